@@ -1,0 +1,127 @@
+//! Matches of colour-swapped pairs.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::play_out;
+use crate::error::{Result, within};
+use crate::game::{Line, Rules};
+use crate::player::{Choice, Player};
+use crate::progress::Progress;
+use crate::record::Record;
+use crate::rng::{self, Rng};
+use crate::stats::{self, Estimate};
+
+/// How each pair of games begins.
+pub(crate) enum Openings {
+    /// This many moves at random.
+    Random(usize),
+    /// Lines from a file, in an order that the seed decides. There is at least one.
+    Listed(Vec<Record>),
+}
+
+impl Openings {
+    /// `plies` if given. Otherwise a few random moves, unless the games are `varied` by a player anyway.
+    pub(crate) fn random(plies: Option<usize>, rules: Rules, varied: bool) -> Result<Self> {
+        let plies = plies.unwrap_or(if rules == Rules::Othello && !varied { 8 } else { 0 });
+        within("random_plies", plies, 0..=rules.longest())?;
+        Ok(Self::Random(plies))
+    }
+}
+
+pub(crate) struct Match {
+    pub(crate) rules: Rules,
+    /// Rounded up to whole pairs.
+    pub(crate) games: usize,
+    pub(crate) seed: u64,
+    pub(crate) openings: Openings,
+}
+
+/// A match from the first player's side.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    pub(crate) games: u64,
+    pub(crate) wins: u64,
+    pub(crate) draws: u64,
+    pub(crate) losses: u64,
+    /// The games that differ, even under symmetry.
+    pub(crate) distinct: u64,
+    pub(crate) score: f64,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+    pub(crate) elo: f64,
+    pub(crate) elo_low: f64,
+    pub(crate) elo_high: f64,
+}
+
+impl Match {
+    pub(crate) const MOST_GAMES: usize = 10_000_000;
+
+    /// Plays the match. In each pair of games that it returns, `a` is Black in the first.
+    pub(crate) fn play(
+        &self,
+        a: &dyn Player,
+        b: &dyn Player,
+        progress: &Progress,
+    ) -> Result<(Standing, Vec<[Record; 2]>)> {
+        let seed = rng::derive(self.seed, "match");
+        let listed = if let Openings::Listed(lines) = &self.openings { lines.len() } else { 0 };
+        let order = Rng::new(seed, u64::MAX).permutation(listed);
+        let play_pair = |pair: usize| {
+            let mut rng = Rng::new(seed, pair as u64);
+            let mut line = match &self.openings {
+                Openings::Listed(lines) => Line::replay(self.rules, &lines[order[pair % listed]].moves)?,
+                Openings::Random(plies) => {
+                    let mut line = Line::new(self.rules);
+                    while line.history().turn() < *plies && !line.position().is_over() {
+                        line.push(Choice::from(line.position().legal).pick(rng.draw()));
+                    }
+                    line
+                }
+            };
+            let opening = line.history().turn();
+            play_out(&mut line, [a, b], &mut rng)?;
+            let first = line.history().into();
+            line.rewind(opening);
+            play_out(&mut line, [b, a], &mut rng)?;
+            progress.advance(2);
+            Ok([first, line.history().into()])
+        };
+        let pairs: Vec<[Record; 2]> =
+            (0..self.games.div_ceil(2)).into_par_iter().map(play_pair).collect::<Result<_>>()?;
+        Ok((self.standing(&pairs), pairs))
+    }
+
+    fn standing(&self, pairs: &[[Record; 2]]) -> Standing {
+        let (mut by_pair, mut by_game) = ([0; 5], [0; 3]);
+        for [first, second] in pairs {
+            let halves =
+                [1 + first.result.unwrap_or(0).signum(), 1 - second.result.unwrap_or(0).signum()].map(|n| n as usize);
+            halves.iter().for_each(|&n| by_game[n] += 1);
+            by_pair[halves[0] + halves[1]] += 1;
+        }
+        let mut signatures: Vec<u64> = pairs.as_flattened().iter().map(|game| game.signature(self.rules)).collect();
+        signatures.sort_unstable();
+        signatures.dedup();
+        Standing::new(by_game, signatures.len() as u64, stats::match_score(by_pair))
+    }
+}
+
+impl Standing {
+    fn new([losses, draws, wins]: [u64; 3], distinct: u64, (score, low, high): (f64, f64, f64)) -> Self {
+        let games = losses + draws + wins;
+        let [elo, elo_low, elo_high] = [score, low, high].map(|score| stats::elo(score, games));
+        Self { games, wins, draws, losses, distinct, score, low, high, elo, elo_low, elo_high }
+    }
+
+    /// The mean of one or more matches, each of another seed's model.
+    pub(crate) fn over_seeds(matches: &[&Self]) -> Self {
+        let total = |of: fn(&Self) -> u64| matches.iter().map(|standing| of(standing)).sum();
+        let score = Estimate::over_seeds(&matches.iter().map(|standing| standing.score).collect::<Vec<_>>(), 0.0);
+        // Where the seeds do not differ at all, one match's interval is all that is known.
+        let (low, high) =
+            score.interval().filter(|(low, high)| high - low > 1e-9).unwrap_or((matches[0].low, matches[0].high));
+        let games = [total(|of| of.losses), total(|of| of.draws), total(|of| of.wins)];
+        Self::new(games, total(|of| of.distinct), (score.mean, low.max(0.0), high.min(1.0)))
+    }
+}

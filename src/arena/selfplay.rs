@@ -1,0 +1,135 @@
+//! Seeded self-play. An attempt depends only on the seed, the part and its own number.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::play_out;
+use crate::error::{Error, Result};
+use crate::game::{Line, Rules};
+use crate::player::{Picker, Player};
+use crate::progress::Progress;
+use crate::record::Record;
+use crate::rng::Rng;
+use crate::text::count;
+
+/// Self-play gives up where fewer than one game in this many is kept.
+const RAREST: usize = 10_000;
+
+/// Which games to keep, by their result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Keep {
+    #[default]
+    All,
+    BlackWins,
+    WhiteWins,
+    Decisive,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Filter {
+    pub(crate) keep: Keep,
+    /// The number of moves that a game must have, if it must fill the board.
+    pub(crate) length: Option<usize>,
+}
+
+impl Filter {
+    pub(crate) fn accepts(self, result: Option<i8>, moves: usize) -> bool {
+        let wanted = match self.keep {
+            Keep::All => true,
+            Keep::BlackWins => matches!(result, Some(1..)),
+            Keep::WhiteWins => matches!(result, Some(..0)),
+            Keep::Decisive => result.is_some_and(|margin| margin != 0),
+        };
+        wanted && self.length.is_none_or(|length| length == moves)
+    }
+}
+
+pub(crate) struct SelfPlay {
+    pub(crate) rules: Rules,
+    /// Black's, then White's.
+    pub(crate) players: [Arc<dyn Player>; 2],
+    /// The same two players, where both are simple enough for the kernel.
+    pub(crate) pickers: Option<[Picker; 2]>,
+    /// Whether the players change colours in every other attempt.
+    pub(crate) alternate: bool,
+    pub(crate) filter: Filter,
+    pub(crate) seed: u64,
+}
+
+impl SelfPlay {
+    /// All the games of one player against itself.
+    pub(crate) fn of(player: Arc<dyn Player>, rules: Rules, seed: u64) -> Self {
+        Self {
+            rules,
+            players: [player.clone(), player],
+            pickers: None,
+            alternate: false,
+            filter: Filter::default(),
+            seed,
+        }
+    }
+
+    /// The first `wanted` games of a part that pass the filter, and the attempts that they took.
+    pub(crate) fn part(&self, part: usize, wanted: usize, progress: &Progress) -> Result<(Vec<Record>, usize)> {
+        let first = (part as u64) << 40;
+        let (mut games, mut tried, mut played) = (Vec::with_capacity(wanted), 0, 0);
+        let (stride, largest) = if self.pickers.is_some() { (256, 16_384) } else { (1, 2048) };
+        while games.len() < wanted {
+            if tried >= RAREST * (games.len() + 1) || tried >= 16 && games.is_empty() && self.never_varies()? {
+                let error =
+                    Error::new(format!("only {} of {} games meet `keep` and `full_board`", games.len(), count(tried)));
+                return Err(error.help("keep other games, or change the players").key("keep").key("games"));
+            }
+            // How many are tried at once changes only the speed.
+            let missing = wanted - games.len();
+            let batch = if tried == 0 { missing.min(16 * stride) } else { missing * tried / games.len().max(1) };
+            let strides = batch.min(largest).div_ceil(stride);
+            let kept: Vec<Vec<(u64, Record)>> = (0..strides)
+                .into_par_iter()
+                .map(|n| first + (tried + n * stride) as u64)
+                .map(|start| self.attempts(start..start + stride as u64))
+                .collect::<Result<_>>()?;
+            tried += strides * stride;
+            for (attempt, game) in kept.into_iter().flatten().take(missing) {
+                games.push(game);
+                played = (attempt - first) as usize + 1;
+            }
+            progress.advance(missing - (wanted - games.len()));
+        }
+        Ok((games, played))
+    }
+
+    fn attempts(&self, attempts: Range<u64>) -> Result<Vec<(u64, Record)>> {
+        let mut kept = Vec::new();
+        for attempt in attempts {
+            let game = self.attempt(attempt)?;
+            kept.extend(self.filter.accepts(game.result, game.moves.len()).then_some((attempt, game)));
+        }
+        Ok(kept)
+    }
+
+    fn attempt(&self, attempt: u64) -> Result<Record> {
+        let black = usize::from(self.alternate && attempt % 2 == 1);
+        let mut line = Line::new(self.rules);
+        play_out(&mut line, [&*self.players[black], &*self.players[1 - black]], &mut Rng::new(self.seed, attempt))?;
+        Ok(line.history().into())
+    }
+
+    /// Whether neither player ever has a choice to leave to chance, so that more attempts are futile.
+    fn never_varies(&self) -> Result<bool> {
+        let line = Line::replay(self.rules, &self.attempt(0)?.moves)?;
+        for (turn, &mv) in line.history().moves.iter().enumerate() {
+            let history = line.history().at(turn);
+            let choice = self.players[history.position().side as usize].choose(history, history.position().legal)?;
+            if choice.chance(mv) < 1.0 {
+                return Ok(false);
+            }
+        }
+        Ok(!self.alternate)
+    }
+}

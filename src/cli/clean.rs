@@ -1,0 +1,38 @@
+//! `fliplab clean`
+
+use serde_json::json;
+
+use super::Console;
+use crate::error::Result;
+use crate::experiment::Workspace;
+use crate::report::Table;
+use crate::text::bytes;
+
+/// List the datasets that no report uses, cached fits, and what killed runs left behind
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fliplab clean --yes")]
+pub(super) struct Args {
+    /// Remove them
+    #[arg(long)]
+    yes: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
+        let items = workspace.clean(self.yes)?;
+        let total: u64 = items.iter().map(|item| item.bytes).sum();
+        console.result(&json!({ "items": items, "bytes": total, "removed": self.yes }), || {
+            let mut table = Table::new(2, ["path", "kind", "size"]);
+            items
+                .iter()
+                .for_each(|item| table.row([&item.path.display().to_string(), item.kind, &bytes(item.bytes as f64)]));
+            match (items.is_empty(), self.yes) {
+                (true, _) => "There is nothing to clean.\n".into(),
+                (_, true) => format!("{}\nRemoved {}.\n", table.text(), bytes(total as f64)),
+                (_, false) => {
+                    format!("{}\n`fliplab clean --yes` removes these {}.\n", table.text(), bytes(total as f64))
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! All printing: results to standard output; progress, warnings and errors to standard error.
+
+use std::io::{BufRead, ErrorKind, Read, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use console::style;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::error::{Error, Result, bail};
+use crate::progress::{Event, Progress};
+use crate::text::printable;
+
+const LONGEST_INPUT: u64 = 1 << 16;
+
+pub(super) struct Console {
+    json: bool,
+    quiet: bool,
+    bar: ProgressBar,
+    /// Whether the reader of standard output has gone.
+    closed: AtomicBool,
+}
+
+fn complain(bar: &ProgressBar, label: console::StyledObject<&str>, text: &str) {
+    let lines: Vec<String> = text.lines().map(printable).collect();
+    bar.suspend(|| drop(writeln!(std::io::stderr(), "{} {}", label.for_stderr().bold(), lines.join("\n"))));
+}
+
+impl Console {
+    pub(super) fn new(json: bool, quiet: bool) -> Self {
+        Self {
+            json,
+            quiet,
+            bar: if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() },
+            closed: AtomicBool::new(false),
+        }
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        let (bar, quiet) = (self.bar.clone(), self.quiet);
+        Progress::new(move |event| match event {
+            Event::Stage(name, steps) => {
+                let template = if steps == 0 {
+                    "{prefix} {spinner} {elapsed}"
+                } else {
+                    "{prefix} {bar:30} {percent:>3}% {elapsed} {wide_msg}"
+                };
+                bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+                bar.reset();
+                bar.set_length(steps);
+                bar.set_prefix(name);
+                bar.set_message("");
+                if !bar.is_hidden() {
+                    bar.enable_steady_tick(Duration::from_millis(200));
+                }
+            }
+            Event::Advance(steps) => bar.inc(steps),
+            Event::Detail(text) => bar.set_message(printable(&text)),
+            Event::Warning(_) if quiet => {}
+            Event::Warning(text) => complain(&bar, style("warning:").yellow(), &text),
+            Event::Failure(text) => complain(&bar, style("error:").red(), &text),
+        })
+    }
+
+    pub(super) fn error(&self, text: &str) {
+        self.clear();
+        complain(&self.bar, style("error:").red(), text);
+    }
+
+    fn clear(&self) {
+        if self.bar.length().is_some() {
+            self.bar.finish_and_clear();
+        }
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn print(&self, text: &str) -> Result<()> {
+        self.clear();
+        let mut out = std::io::stdout().lock();
+        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| {
+            self.closed.store(error.kind() == ErrorKind::BrokenPipe, Ordering::Relaxed);
+            Error::from(error).during("cannot print")
+        })
+    }
+
+    /// Prints a command's result: as JSON, or as the `text` for people.
+    pub(super) fn result(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        self.print(&if self.json { serde_json::to_string_pretty(value).map_err(Error::new)? + "\n" } else { text() })
+    }
+
+    /// Prints for a person at the keyboard, out of the way of any JSON.
+    pub(super) fn say(&self, text: &str) -> Result<()> {
+        if self.json { Ok(std::io::stderr().write_all(text.as_bytes())?) } else { self.print(text) }
+    }
+
+    /// The next line of standard input; none at its end.
+    pub(super) fn read_line(&self) -> Result<Option<String>> {
+        let mut line = Vec::new();
+        if std::io::stdin().lock().take(LONGEST_INPUT).read_until(b'\n', &mut line)? as u64 == LONGEST_INPUT {
+            bail!("a line of input is longer than the limit of 64 KiB");
+        }
+        Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned()))
+    }
+}

@@ -1,0 +1,47 @@
+//! `fliplab generate`
+
+use serde_json::json;
+
+use super::Console;
+use super::options::Changes;
+use crate::dataset::Shard;
+use crate::error::Result;
+use crate::experiment::Workspace;
+use crate::report::Table;
+use crate::text::count;
+
+/// Make only the datasets, or make one again from its manifest
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  fliplab generate flip-study --only turn-and-discs --csv\n  fliplab generate manifest.json"
+)]
+pub(super) struct Args {
+    /// A config file, a bundled name, or a manifest.json
+    experiment: String,
+    #[command(flatten)]
+    changes: Changes,
+    /// Make share I of N, from 0; the same command without this flag collects the shares
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Also write each dataset as a CSV file, in its folder
+    #[arg(long, conflicts_with = "shard")]
+    csv: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
+        let datasets = workspace.generate(&self.changes.request(&self.experiment), self.shard, self.csv)?;
+        console.result(&json!({ "datasets": datasets }), || {
+            if self.shard.is_some() {
+                return "This shard's parts are made. When all are, run the same command without --shard.\n".into();
+            }
+            let mut table = Table::new(1, ["dataset", "games", "rows", "hash"]);
+            for dataset in &datasets {
+                let path = workspace.dir.join(dataset.csv.as_ref().unwrap_or(&dataset.path)).display().to_string();
+                let [games, rows] = [dataset.games, dataset.rows].map(|n| n.map(count).unwrap_or_default());
+                table.row([path, games, rows, dataset.hash.iter().flat_map(|hash| hash.chars().take(8)).collect()]);
+            }
+            table.unbroken().text()
+        })
+    }
+}

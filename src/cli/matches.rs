@@ -1,0 +1,146 @@
+//! `fliplab match`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::Console;
+use super::options::{self, GameChoice, ensure_not_among, venue_for};
+use crate::arena::{Match, Openings, Standing};
+use crate::error::{Result, within};
+use crate::experiment::{self, Workspace};
+use crate::player::PlayerSpec;
+use crate::report::{Table, range, share};
+use crate::text::{count, printable};
+use crate::{disk, inputs, memory, stats};
+
+/// Play two players against each other, or more in a round robin
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  fliplab match weights:swh random --games 10000\n  fliplab match search:2 weights:swh top3 random"
+)]
+pub(super) struct Args {
+    /// See `fliplab list players`
+    #[arg(value_name = "PLAYER", required = true, num_args = 2..=64)]
+    players: Vec<String>,
+    /// Games for each two players, rounded up to colour-swapped pairs
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    games: usize,
+    #[command(flatten)]
+    game: GameChoice,
+    /// Use this seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Open each pair with random moves [default: 8, or 0 if a player has chance of its own]
+    #[arg(long, value_name = "N")]
+    random_plies: Option<usize>,
+    /// Open each pair with a line from this file
+    #[arg(long, value_name = "FILE", conflicts_with = "random_plies")]
+    openings: Option<PathBuf>,
+    /// Write the games to this file, as transcripts
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+}
+
+impl Args {
+    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
+        within("--games", self.games, 1..=Match::MOST_GAMES)?;
+        memory::ensure(self.games as f64 * 400.0, "the match")?;
+        let specs: Vec<PlayerSpec> = self.players.iter().map(|text| options::player(text)).collect::<Result<_>>()?;
+        let rules = self.game.rules(&specs, workspace)?;
+        let players: Vec<_> =
+            specs.iter().map(|spec| spec.build(venue_for(spec, rules, workspace))).collect::<Result<_>>()?;
+        let read: Vec<PathBuf> =
+            inputs::hashes(&specs)?.into_keys().map(PathBuf::from).chain(self.openings.clone()).collect();
+        self.save.iter().try_for_each(|file| ensure_not_among(file, &read))?;
+        let repeatable = !specs.iter().any(PlayerSpec::is_engine);
+        if !repeatable {
+            workspace
+                .progress
+                .warn("an outside engine has dice of its own, so the seed may not give this match again".into());
+        }
+        let pairings: Vec<(usize, usize)> =
+            (0..specs.len()).flat_map(|a| (a + 1..specs.len()).map(move |b| (a, b))).collect();
+        workspace.progress.stage("Playing", pairings.len() * self.games);
+        let (mut standings, mut transcripts) = (Vec::new(), String::new());
+        for &(a, b) in &pairings {
+            let openings = match &self.openings {
+                Some(file) => experiment::openings(file, rules)?,
+                None => Openings::random(self.random_plies, rules, specs[a].varies() || specs[b].varies())?,
+            };
+            let (standing, pairs) = Match { rules, games: self.games, seed: self.seed, openings }.play(
+                &*players[a],
+                &*players[b],
+                &workspace.progress,
+            )?;
+            transcripts.extend(
+                pairs.iter().flatten().filter(|_| self.save.is_some()).map(|game| rules.transcript(&game.moves) + "\n"),
+            );
+            standings.push(standing);
+        }
+        self.save.iter().try_for_each(|file| disk::write(file, &transcripts))?;
+        let names: Vec<String> = specs.iter().map(|spec| printable(&spec.to_string())).collect();
+        let result = |(&(a, b), standing): (&(usize, usize), &Standing)| {
+            let mut fields = json!({ "a": names[a], "b": names[b], "repeatable": repeatable });
+            fields
+                .as_object_mut()
+                .into_iter()
+                .for_each(|fields| fields.extend(disk::json(standing).as_object().cloned().unwrap_or_default()));
+            fields
+        };
+        let results: Vec<_> = pairings.iter().zip(&standings).map(result).collect();
+        if let [standing] = &standings[..] {
+            return console.result(&results[0], || duel(&names, standing));
+        }
+        let mut scores = vec![vec![0.5; names.len()]; names.len()];
+        pairings
+            .iter()
+            .zip(&standings)
+            .for_each(|(&(a, b), standing)| (scores[a][b], scores[b][a]) = (standing.score, 1.0 - standing.score));
+        let ratings = stats::ratings(&scores, standings[0].games);
+        console.result(&json!({ "players": names, "ratings": ratings, "matches": results }), || {
+            cross_table(&names, &scores, &ratings, standings[0].games)
+        })
+    }
+}
+
+fn duel(names: &[String], standing: &Standing) -> String {
+    let Standing { score, low, high, elo, elo_low, elo_high, .. } = *standing;
+    let [games, distinct, wins, draws, losses] =
+        [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses].map(count);
+    let (interval, bound) = (
+        range(Some(low), Some(high)),
+        if score == 1.0 {
+            "at least "
+        } else if score == 0.0 {
+            "at most "
+        } else {
+            ""
+        },
+    );
+    let rating = if bound.is_empty() {
+        format!("{elo:+.0} Elo ({elo_low:+.0} to {elo_high:+.0})")
+    } else {
+        format!("{bound}{:+.0} Elo", if score > 0.5 { elo_low } else { elo_high })
+    };
+    format!(
+        "{} scores {} against {} ({interval}): {rating}.\n{wins} won, {draws} drawn and {losses} lost of {games} games, {distinct} of them distinct.\n",
+        names[0],
+        share(score),
+        names[1]
+    )
+}
+
+fn cross_table(names: &[String], scores: &[Vec<f64>], ratings: &[f64], games: u64) -> String {
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by(|&a, &b| ratings[b].total_cmp(&ratings[a]));
+    let mut table = Table::new(
+        1,
+        ["player".to_owned(), "Elo".to_owned()].into_iter().chain((1..=names.len()).map(|place| format!("vs {place}"))),
+    );
+    for (place, &a) in (1..).zip(&order) {
+        let cells = order.iter().map(|&b| if a == b { "-".into() } else { share(scores[a][b]) });
+        table.row([format!("{place}  {}", names[a]), format!("{:+.0}", ratings[a])].into_iter().chain(cells));
+    }
+    format!("{}\nEach score is over {} games. The ratings have a mean of 0.\n", table.text(), count(games))
+}

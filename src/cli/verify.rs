@@ -1,0 +1,31 @@
+//! `fliplab verify`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::Console;
+use crate::error::Result;
+use crate::experiment::Workspace;
+use crate::text::printable;
+
+/// Check a dataset's files against its manifest, and that its seed still gives them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fliplab verify datasets/othello-top3-top3-*")]
+pub(super) struct Args {
+    /// A dataset's folder, or its manifest.json
+    #[arg(value_name = "DATASET", required = true)]
+    datasets: Vec<PathBuf>,
+}
+
+impl Args {
+    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
+        let mut verified = Vec::new();
+        for path in self.datasets {
+            verified.extend(workspace.verify(&if path.exists() { path } else { workspace.dir.join(path) })?);
+        }
+        console.result(&json!({ "ok": true, "datasets": verified }), || {
+            verified.iter().map(|dataset| format!("ok  {}\n", printable(&dataset.path.display().to_string()))).collect()
+        })
+    }
+}

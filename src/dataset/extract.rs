@@ -1,0 +1,184 @@
+//! Replays games and turns their decisions into rows.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::frame::{Column, Frame};
+use super::{RowSpec, Sides};
+use crate::error::{Context, Error, Result};
+use crate::feature::{Answer, Label, Question, Sheet, Skip, Storage};
+use crate::game::{History, Line, Side};
+use crate::player::{Player, Venue};
+use crate::record::Record;
+
+/// How many decisions or rows gave no row, and why.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Dropped(pub(crate) BTreeMap<Skip, usize>);
+
+impl Dropped {
+    pub(super) fn add(&mut self, why: Skip, count: usize) {
+        if count > 0 {
+            *self.0.entry(why).or_default() += count;
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, more: &Self) {
+        more.0.iter().for_each(|(&why, &count)| self.add(why, count));
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Extractor {
+    pub(crate) question: Arc<Question>,
+    sides: Sides,
+    teacher: Option<Arc<dyn Player>>,
+    pub(super) distinct: bool,
+    /// With `distinct`: for each game, the turns whose position no earlier decision had.
+    firsts: Arc<[u128]>,
+}
+
+/// Walks through games, reusing its buffers.
+pub(crate) struct Walker<'a> {
+    extractor: &'a Extractor,
+    line: Line,
+    sheet: Sheet,
+    pub(crate) dropped: Dropped,
+}
+
+impl Extractor {
+    pub(crate) fn new(question: Arc<Question>, rows: &RowSpec, venue: Venue) -> Result<Self> {
+        if question.label == Label::Outcome && (rows.teacher.is_some() || rows.side == Sides::Winner) {
+            return Err(Error::new(
+                "the `outcome` label cannot be learned from a teacher, or from the winner's side alone",
+            )
+            .key("label"));
+        }
+        let teacher = rows.teacher.as_ref().map(|teacher| teacher.build(venue)).transpose().key("teacher")?;
+        Ok(Self { question, sides: rows.side, teacher, distinct: rows.distinct, firsts: Arc::new([]) })
+    }
+
+    /// This extractor, ready for exactly these games.
+    pub(crate) fn over(&self, games: &[Record]) -> Result<Self> {
+        let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
+        let firsts = |game: &Record| {
+            let line = Line::replay(self.question.rules, &game.moves)?;
+            let positions = line.history().positions.iter().enumerate();
+            let fresh = positions.filter(|(_, at)| self.takes(at.side, game) && seen.insert((at.own, at.opp, at.side)));
+            Ok(fresh.fold(0, |turns, (turn, _)| turns | 1 << turn))
+        };
+        let games = if self.distinct { games } else { &[] };
+        Ok(Self { firsts: games.iter().map(firsts).collect::<Result<_>>()?, ..self.clone() })
+    }
+
+    pub(super) fn without_teacher(&self) -> Self {
+        Self { teacher: None, ..self.clone() }
+    }
+
+    fn takes(&self, side: Side, game: &Record) -> bool {
+        match self.sides {
+            Sides::Both => true,
+            Sides::Black => side == Side::Black,
+            Sides::White => side == Side::White,
+            Sides::Winner => game.result.map(i8::signum) == Some(side.sign()),
+        }
+    }
+
+    pub(crate) fn walker(&self) -> Walker<'_> {
+        Walker {
+            extractor: self,
+            line: Line::new(self.question.rules),
+            sheet: Sheet::default(),
+            dropped: Dropped::default(),
+        }
+    }
+
+    /// The rows of `games`, the first of which has the number `first`.
+    pub(super) fn frame(&self, first: usize, games: &[Record]) -> Result<(Frame, Dropped)> {
+        const CHUNK: usize = 256;
+        let chunks = games.par_chunks(CHUNK).enumerate().map(|(n, games)| self.chunk(first + n * CHUNK, games));
+        let (mut frame, mut dropped) = self.chunk(first, &[])?;
+        for (more, more_dropped) in chunks.collect::<Result<Vec<_>>>()? {
+            frame.append(more);
+            dropped.absorb(&more_dropped);
+        }
+        Ok((frame, dropped))
+    }
+
+    fn chunk(&self, first: usize, games: &[Record]) -> Result<(Frame, Dropped)> {
+        let question = &*self.question;
+        let (mut numbers, mut turns, mut squares, mut legal, mut labels) = (vec![], vec![], vec![], vec![], vec![]);
+        let mut values: Vec<f64> = Vec::new();
+        let mut walker = self.walker();
+        for (number, game) in (first..).zip(games) {
+            walker.walk(number, game, 0..usize::MAX, |_, answer, sheet| {
+                values.extend_from_slice(&sheet.values);
+                for row in 0..sheet.rows {
+                    numbers.push(number as u32);
+                    turns.push(answer.turn as i8);
+                    labels.push(if question.label == Label::Move {
+                        i8::from(row == answer.truth)
+                    } else {
+                        answer.truth as i8
+                    });
+                }
+                match answer.legal {
+                    Some(moves) if question.label == Label::Move => squares.extend(moves.iter().map(|mv| mv.0 as i8)),
+                    Some(moves) => legal.push(moves.0),
+                    None => {}
+                }
+                Ok(())
+            })?;
+        }
+        let mut frame = Frame(vec![("game".into(), Column::UInt32(numbers)), ("turn".into(), Column::Int8(turns))]);
+        for (index, (name, storage)) in question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn") {
+            let values = values.chunks_exact(question.columns.len()).map(|row| row[index]);
+            let column = match storage {
+                Storage::Int8 => Column::Int8(values.map(|value| value as i8).collect()),
+                Storage::Int16 => Column::Int16(values.map(|value| value as i16).collect()),
+                Storage::Float => Column::Float(values.collect()),
+            };
+            frame.0.push((name.clone(), column));
+        }
+        frame.0.extend((question.label == Label::Move).then(|| ("square".into(), Column::Int8(squares))));
+        frame.0.extend((question.label == Label::Square).then(|| ("legal".into(), Column::UInt64(legal))));
+        frame.0.push((question.label.name().into(), Column::Int8(labels)));
+        Ok((frame, walker.dropped))
+    }
+}
+
+impl Walker<'_> {
+    /// Passes each decision of game `number` within `turns` to `take`, with its answer and rows.
+    pub(crate) fn walk(
+        &mut self,
+        number: usize,
+        game: &Record,
+        turns: Range<usize>,
+        mut take: impl FnMut(History, Answer, &Sheet) -> Result<()>,
+    ) -> Result<()> {
+        let Extractor { question, teacher, firsts, .. } = self.extractor;
+        let moves = &game.moves[..turns.end.min(game.moves.len())];
+        self.line.rewind(0);
+        moves.iter().try_for_each(|&mv| self.line.try_push(mv))?;
+        let whole = self.line.history();
+        for turn in (turns.start..moves.len()).filter(|&turn| self.extractor.takes(whole.positions[turn].side, game)) {
+            let (history, mut played) = (whole.at(turn), (moves[turn], whole.positions[turn + 1]));
+            if firsts.get(number).is_some_and(|firsts| firsts >> turn & 1 == 0) {
+                self.dropped.add(Skip::Repeated, 1);
+                continue;
+            }
+            if let Some(teacher) = teacher {
+                let options = question.options(history.position(), history.position().legal);
+                let mv = teacher.choose(history, options)?.best.first().unwrap_or(played.0);
+                played = (mv, question.rules.play(history.position(), mv));
+            }
+            match question.ask(history, played, game.result, &mut self.sheet)? {
+                Ok(answer) => take(history, answer, &self.sheet)?,
+                Err(why) => self.dropped.add(why, 1),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! Games from files: finds them, and reads them whether they are records or our own datasets.
+
+use std::path::{Path, PathBuf};
+
+use super::frame::Frame;
+use super::manifest::{Origin, PART};
+use super::{Dataset, Manifest, parquet};
+use crate::disk;
+use crate::error::{Context, Error, Result};
+use crate::game::Rules;
+use crate::record::{Draft, Entry, Format, Reader, Record};
+
+/// In a folder, files with these endings lie beside games without being any.
+const COMPANIONS: [&str; 7] = ["jou", "trn", "md", "json", "toml", "zip", "html"];
+
+/// The files that paths, folders and globs stand for, each once, in order.
+pub(crate) fn expand(patterns: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = indexmap::IndexSet::new();
+    for (index, pattern) in patterns.iter().enumerate() {
+        files.extend(matches(pattern).key(index)?);
+    }
+    Ok(files.into_iter().collect())
+}
+
+fn matches(pattern: &Path) -> Result<Vec<PathBuf>> {
+    let found = if pattern.exists() || pattern == Path::new("-") {
+        vec![pattern.to_owned()]
+    } else {
+        let options = glob::MatchOptions {
+            case_sensitive: false,
+            require_literal_separator: true,
+            require_literal_leading_dot: true,
+        };
+        // The folders that exist are taken as they are, whatever their names hold.
+        let base = pattern.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
+        let wild = Path::new(&glob::Pattern::escape(&base.to_string_lossy()))
+            .join(pattern.strip_prefix(base).unwrap_or(pattern));
+        glob::glob_with(&wild.to_string_lossy(), options)
+            .map_err(Error::new)
+            .cannot("search", pattern)?
+            .flatten()
+            .collect()
+    };
+    let files: Vec<PathBuf> = found.iter().map(|path| contents(path)).collect::<Result<Vec<_>>>()?.concat();
+    if files.is_empty() {
+        return Err(Error::new(format!("there is no file at {}", pattern.display())));
+    }
+    Ok(files)
+}
+
+fn contents(path: &Path) -> Result<Vec<PathBuf>> {
+    let folder = if path.ends_with(Manifest::FILE) { path.parent().unwrap_or(path) } else { path };
+    if folder.join(Manifest::FILE).is_file() {
+        let manifest = Manifest::read(&folder.join(Manifest::FILE))?;
+        if manifest.settings.rows.is_some() {
+            return contents(&folder.join(".."));
+        }
+        return Ok((0..manifest.parts.len()).map(|index| manifest.part(folder, index).0).collect());
+    }
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let wanted = |path: &PathBuf| {
+        let name = disk::name_of(path).to_lowercase();
+        let companion = COMPANIONS.iter().any(|ending| name.ends_with(&format!(".{ending}")));
+        !companion
+            && ![".", "readme", "licen"].iter().any(|start| name.starts_with(start))
+            && !(path.is_dir() && path.is_symlink())
+    };
+    Ok(disk::entries(path).into_iter().filter(wanted).map(|path| contents(&path)).collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// The games in one part of a dataset.
+pub(crate) fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
+    parquet::read(file)?.0.games(rules).map_err(|error| error.at(file.display()))
+}
+
+/// Passes each Othello game of `files` to `take`.
+pub(crate) fn read_games(
+    reader: &mut Reader,
+    files: &[PathBuf],
+    take: &mut dyn FnMut(Entry) -> Result<()>,
+) -> Result<()> {
+    for file in files {
+        if !parquet::is_parquet(file) {
+            reader.read(file, take)?;
+            continue;
+        }
+        for (number, game) in (1..).zip(read_part(file, Rules::Othello)?) {
+            let draft =
+                Draft { plies: game.moves.into_iter().map(Some).collect(), stated: game.result, ..Draft::default() };
+            reader.accept(Ok(draft), number, &|| file.display().to_string())?.map_or(Ok(()), &mut *take)?;
+        }
+    }
+    Ok(())
+}
+
+impl Dataset {
+    /// Reads the recipe's files, and passes each part to `take` as it fills.
+    pub(super) fn import(&self, mut take: impl FnMut(Frame) -> Result<()>) -> Result<Origin> {
+        let (spec, test_files) = (&self.recipe.games, &self.recipe.test_files);
+        let format = spec.format.as_deref().map(Format::named).transpose()?;
+        let mut reader = Reader { format, skip_invalid: spec.skip_invalid, ..Reader::default() };
+        let (mut origin, mut part) = (Origin::default(), Vec::<Record>::new());
+        for (files, held_out) in [(&spec.files, false), (test_files, true)] {
+            origin.first_test_game = (held_out && !files.is_empty()).then_some(origin.games);
+            let most = spec.count.filter(|_| !held_out).unwrap_or(usize::MAX);
+            read_games(&mut reader, files, &mut |Entry { record, .. }| {
+                origin.played += usize::from(origin.games < most);
+                if origin.games < most && spec.filter(self.rules).accepts(record.result, record.moves.len()) {
+                    origin.games += 1;
+                    part.push(record);
+                }
+                if part.len() < PART {
+                    Ok(())
+                } else {
+                    take(Frame::of_games(self.rules, origin.games - PART, &std::mem::take(&mut part)))
+                }
+            })?;
+        }
+        if origin.games == 0 {
+            return Err(Error::new(format!(
+                "none of the files' {} games meets `keep` and `full_board`",
+                origin.played
+            ))
+            .key("games"));
+        }
+        if !part.is_empty() {
+            take(Frame::of_games(self.rules, origin.games - part.len(), &part))?;
+        }
+        Ok(Origin { skipped: reader.skipped, ..origin })
+    }
+}

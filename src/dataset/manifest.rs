@@ -1,0 +1,151 @@
+//! A dataset's manifest, and the parts that it lists.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::frame::Frame;
+use super::{Dropped, Recipe, parquet};
+use crate::disk::{self, FORMAT};
+use crate::error::{Error, Result};
+use crate::inputs;
+use crate::record::Skipped;
+
+/// The games in every part but the last.
+pub(super) const PART: usize = 65_536;
+
+/// Written last: a folder that has one holds a finished dataset.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format: u32,
+    /// Of the values, not of the Parquet bytes.
+    pub(crate) hash: String,
+    pub(crate) settings: Recipe,
+    /// The hash of each file that the settings name.
+    pub(crate) inputs: BTreeMap<String, String>,
+    pub(crate) regenerable: bool,
+    #[serde(flatten)]
+    pub(crate) origin: Origin,
+    pub(crate) rows: Option<usize>,
+    pub(crate) dropped: Dropped,
+    pub(super) parts: Vec<Receipt>,
+}
+
+/// How the games came about.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// The games kept.
+    pub(crate) games: usize,
+    /// The games played, or read from files, to get them.
+    pub(crate) played: usize,
+    /// Where the games of `test_files` begin.
+    pub(crate) first_test_game: Option<usize>,
+    pub(crate) skipped: Skipped,
+}
+
+/// What one part holds. The part carries a copy, so that it can be trusted before there is a manifest.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Receipt {
+    pub(super) hash: String,
+    pub(super) rows: usize,
+    /// For games, the attempts that they took.
+    pub(super) played: usize,
+    /// For rows, the hash of the games that they come from.
+    pub(super) source: Option<String>,
+    pub(super) dropped: Dropped,
+}
+
+impl Receipt {
+    pub(super) fn of(frame: &Frame) -> Self {
+        Self { hash: frame.hash(), rows: frame.height(), ..Self::default() }
+    }
+
+    pub(super) fn hash_of_all(parts: &[Self]) -> String {
+        disk::digest(&parts.iter().map(|part| &part.hash).collect::<Vec<_>>())
+    }
+}
+
+/// The file of one part.
+pub(super) struct Part(pub(super) PathBuf);
+
+impl Part {
+    pub(super) fn new(folder: &Path, of_rows: bool, index: usize) -> Self {
+        Self(folder.join(if of_rows { "rows" } else { "games" }).join(format!("part-{index:05}.parquet")))
+    }
+
+    pub(super) fn write(&self, frame: &Frame, receipt: &Receipt) -> Result<()> {
+        parquet::write(&self.0, frame, disk::json(receipt).to_string())
+    }
+
+    /// The part as an earlier run left it, if its values match its own receipt.
+    pub(super) fn salvage(&self) -> Option<(Frame, Receipt)> {
+        let (frame, note) = parquet::read(&self.0).ok()?;
+        let receipt: Receipt = serde_json::from_str(&note?).ok()?;
+        (frame.hash() == receipt.hash).then_some((frame, receipt))
+    }
+}
+
+impl Manifest {
+    pub(crate) const FILE: &str = "manifest.json";
+
+    pub(super) fn new(settings: Recipe, regenerable: bool, origin: Origin, parts: Vec<Receipt>) -> Result<Self> {
+        let mut dropped = Dropped::default();
+        parts.iter().for_each(|part| dropped.absorb(&part.dropped));
+        let rows = settings.rows.as_ref().map(|_| parts.iter().map(|part| part.rows).sum());
+        let hash = Receipt::hash_of_all(&parts);
+        Ok(Self {
+            format: FORMAT,
+            hash,
+            inputs: inputs::hashes(&settings)?,
+            settings,
+            regenerable,
+            origin,
+            rows,
+            dropped,
+            parts,
+        })
+    }
+
+    /// `path` is a manifest or its folder.
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        disk::read_versioned(&if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() }, "dataset manifest")
+    }
+
+    pub(super) fn write(&self, folder: &Path) -> Result<()> {
+        disk::write_json(&folder.join(Self::FILE), self)
+    }
+
+    /// The manifest of `folder`, if it and all of its parts are there.
+    pub(crate) fn finished(folder: &Path) -> Option<Self> {
+        Self::read(folder)
+            .ok()
+            .filter(|manifest| (0..manifest.parts.len()).all(|index| manifest.part(folder, index).0.is_file()))
+    }
+
+    pub(super) fn part(&self, folder: &Path, index: usize) -> Part {
+        Part::new(folder, self.settings.rows.is_some(), index)
+    }
+
+    /// Reads a part, and checks that it still holds what it did.
+    pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<Frame> {
+        let Part(path) = self.part(folder, index);
+        let frame = parquet::read(&path).and_then(|(frame, _)| match frame.hash() == self.parts[index].hash {
+            true => Ok(frame),
+            false => Err(Error::new("the values of this part differ from those in its manifest").at(path.display())),
+        });
+        frame.map_err(|error| error.help("delete the part, or pass --force, and it is made again"))
+    }
+
+    /// Checks that the files that the settings name are still what they were.
+    pub(crate) fn check_inputs(&self) -> Result<()> {
+        for (path, hash) in inputs::hashes(&self.settings)
+            .map_err(|error| error.help("if the file has moved, correct its path under `settings` in the manifest"))?
+        {
+            if !self.inputs.values().any(|known| *known == hash) {
+                return Err(Error::new("this file has changed since the dataset was made").at(path));
+            }
+        }
+        Ok(())
+    }
+}

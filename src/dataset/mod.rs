@@ -1,0 +1,25 @@
+//! Games to rows: Parquet parts, manifests, splits and outside tables. Only `parquet` knows polars.
+
+mod cells;
+mod data;
+mod extract;
+mod files;
+mod frame;
+mod manifest;
+mod parquet;
+mod recipe;
+mod rows;
+mod split;
+mod store;
+mod table;
+mod verify;
+
+pub(crate) use data::Data;
+pub(crate) use extract::{Dropped, Extractor};
+pub(crate) use files::{expand, read_games, read_part};
+pub(crate) use manifest::Manifest;
+pub(crate) use recipe::{Dataset, GamesSpec, Recipe, RowSpec, Sides};
+pub(crate) use rows::{Interner, Rows};
+pub(crate) use split::{By, Role, Split, SplitSpec};
+pub(crate) use store::{Shard, Store};
+pub(crate) use table::TableSpec;

@@ -1,0 +1,176 @@
+//! Which rows train a model, and which test it.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Data;
+use crate::error::{Error, Result, within};
+use crate::rng::{self, Rng};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum By {
+    /// A game's rows stay together, and so do games that are equal under symmetry.
+    #[default]
+    Game,
+    /// Exactly as scikit-learn's `train_test_split`.
+    Row,
+}
+
+/// How the rows are divided into training and test rows.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SplitSpec {
+    /// The unit that is drawn.
+    pub(crate) by: By,
+    /// The share that is held out; 0 trains on everything.
+    pub(crate) test: f64,
+    /// By default it follows from the top-level seed.
+    pub(crate) seed: Option<u32>,
+    /// Cross-validates by game over this many folds, in place of `test`.
+    pub(crate) folds: Option<usize>,
+    /// Holds out the games of these files, in place of `test`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) test_files: Vec<PathBuf>,
+}
+
+impl Default for SplitSpec {
+    fn default() -> Self {
+        Self { by: By::Game, test: 0.3, seed: None, folds: None, test_files: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    Train,
+    Test,
+    /// A training game that a held-out file has too.
+    Neither,
+}
+
+#[derive(Clone)]
+pub(crate) struct Split {
+    /// By game, or by decision.
+    roles: Vec<Role>,
+    /// In a split by row, the number of each game's first decision.
+    firsts: Option<Vec<usize>>,
+}
+
+impl Split {
+    /// Gives every one of `games` the same role.
+    pub(crate) fn whole(games: usize, role: Role) -> Self {
+        Self { roles: vec![role; games], firsts: None }
+    }
+
+    /// The role of a game's `nth` decision.
+    pub(crate) fn role(&self, game: usize, nth: usize) -> Role {
+        self.roles[self.firsts.as_ref().map_or(game, |firsts| firsts[game] + nth)]
+    }
+
+    /// Whether a game can have decisions in this role.
+    pub(crate) fn touches(&self, game: usize, role: Role) -> bool {
+        self.firsts.is_some() || self.roles[game] == role
+    }
+}
+
+impl SplitSpec {
+    pub(crate) fn check(&self) -> Result<()> {
+        within("test", self.test, 0.0..=0.99)?;
+        within("folds", self.folds.unwrap_or(2), 2..=100)?;
+        if [self.by == By::Row, self.folds.is_some(), !self.test_files.is_empty()]
+            .iter()
+            .filter(|&&given| given)
+            .count()
+            > 1
+        {
+            return Err(Error::new("`by = \"row\"`, `folds` and `test_files` are three ways to split; choose one"));
+        }
+        Ok(())
+    }
+
+    /// The split, or one for each fold. A split by row needs `data` to have rows.
+    pub(crate) fn splits(&self, data: &Data, seed: u64) -> Result<Vec<Split>> {
+        let seed = self.seed.unwrap_or(rng::derive(seed, "split") as u32);
+        let by_game = |role: &dyn Fn(usize, usize) -> Role| Split {
+            roles: data.groups.iter().enumerate().map(|(game, &group)| role(game, group as usize)).collect(),
+            firsts: None,
+        };
+        let role = |held_out| if held_out { Role::Test } else { Role::Train };
+        let groups = data.group_count();
+        if let (By::Row, Some(rows)) = (self.by, &data.rows) {
+            let mut total = 0;
+            let first = |game| {
+                let first = total;
+                total += rows.decisions(game).count();
+                first
+            };
+            let firsts = Some((0..data.groups.len()).map(first).collect());
+            let mut roles = vec![Role::Train; total];
+            sklearn_permutation(total, seed)[..self.held_out(total)]
+                .iter()
+                .for_each(|&row| roles[row as usize] = Role::Test);
+            return Ok(vec![Split { roles, firsts }]);
+        }
+        if let Some(first) = data.first_test_game {
+            let mut tested = vec![false; groups];
+            data.groups[first..].iter().for_each(|&group| tested[group as usize] = true);
+            return Ok(vec![by_game(&|game, group| {
+                if game < first && tested[group] { Role::Neither } else { role(game >= first) }
+            })]);
+        }
+        if groups < self.folds.unwrap_or(if self.test > 0.0 { 2 } else { 0 }) {
+            let error = Error::new(format!("too few different games or groups to split: {groups}"));
+            return Err(error.help("use more games, or vary the players with `epsilon=0.1`"));
+        }
+        let places = Rng::new(seed.into(), 0).permutation(groups);
+        Ok(match self.folds {
+            Some(folds) => (0..folds).map(|fold| by_game(&|_, group| role(places[group] % folds == fold))).collect(),
+            None => vec![by_game(&|_, group| role(places[group] < self.held_out(groups)))],
+        })
+    }
+
+    fn held_out(&self, of: usize) -> usize {
+        (self.test * of as f64).ceil() as usize
+    }
+}
+
+/// NumPy's legacy shuffle, which scikit-learn uses.
+fn sklearn_permutation(n: usize, seed: u32) -> Vec<u32> {
+    let mut twister = rand_mt::Mt::new(seed);
+    let mut order: Vec<u32> = (0..n as u32).collect();
+    for i in (1..n as u32).rev() {
+        let mask = u32::MAX >> i.leading_zeros();
+        let other = std::iter::repeat_with(|| twister.next_u32() & mask).find(|&other| other <= i).unwrap_or(i);
+        order.swap(i as usize, other as usize);
+    }
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shuffle_is_scikit_learns() {
+        assert_eq!(sklearn_permutation(10, 0), [2, 8, 4, 9, 1, 6, 7, 3, 0, 5]);
+    }
+
+    #[test]
+    fn folds_test_each_game_once_and_keep_groups_together() {
+        let data = Data { groups: (0..60).map(|game| game % 20).collect(), ..Data::default() };
+        let folds = SplitSpec { folds: Some(4), ..SplitSpec::default() }.splits(&data, 1).unwrap();
+        for game in 0..40 {
+            assert_eq!(folds.iter().filter(|fold| fold.role(game, 0) == Role::Test).count(), 1);
+            assert!(folds.iter().all(|fold| fold.role(game, 0) == fold.role(game + 20, 0)));
+        }
+    }
+
+    #[test]
+    fn a_copy_of_a_held_out_game_is_not_trained_on() {
+        let data = Data { groups: vec![0, 1, 1, 2], first_test_game: Some(2), ..Data::default() };
+        let split = SplitSpec::default().splits(&data, 1).unwrap().remove(0);
+        assert_eq!(split.roles, [Role::Train, Role::Neither, Role::Test, Role::Test]);
+    }
+}

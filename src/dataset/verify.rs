@@ -1,0 +1,68 @@
+//! Checks a stored dataset against its manifest, and against what its settings give today.
+
+use std::path::Path;
+
+use super::frame::Frame;
+use super::manifest::{PART, Receipt};
+use super::{Dataset, Manifest};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+
+impl Manifest {
+    /// Checks that the parts in `folder` are those listed, and no others.
+    pub(crate) fn check_files(&self, folder: &Path) -> Result<()> {
+        let held: usize = self.parts.iter().map(|part| part.rows).sum();
+        if Receipt::hash_of_all(&self.parts) != self.hash || held != self.rows.unwrap_or(self.origin.games) {
+            return Err(Error::new("the manifest's hash and counts are not those of the parts that it lists")
+                .at(folder.display()));
+        }
+        (0..self.parts.len()).try_for_each(|index| self.frame(folder, index).map(drop))?;
+        let listed: Vec<_> = (0..self.parts.len()).map(|index| self.part(folder, index).0).collect();
+        let present = disk::entries(self.part(folder, 0).0.parent().unwrap_or(folder));
+        match present
+            .iter()
+            .find(|path| path.extension().is_some_and(|ending| ending == "parquet") && !listed.contains(path))
+        {
+            Some(stray) => Err(Error::new("this part is not in the manifest").at(stray.display())),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Dataset {
+    /// Makes the dataset again, in memory, and checks that it comes out as `manifest` has it.
+    pub(crate) fn check_regenerates(&self, manifest: &Manifest, progress: &Progress) -> Result<()> {
+        let distinct = self.extractor.as_ref().is_some_and(|extractor| extractor.distinct);
+        let (mut hashes, mut all) = (Vec::new(), Vec::new());
+        let mut take = |games: Frame| {
+            match &self.extractor {
+                Some(_) if distinct => all.extend(games.games(self.rules)?),
+                Some(extractor) => {
+                    hashes.push(extractor.frame(hashes.len() * PART, &games.games(self.rules)?)?.0.hash())
+                }
+                None => hashes.push(games.hash()),
+            }
+            Ok(())
+        };
+        progress.stage("Making the games again", manifest.origin.games);
+        if let (Some(self_play), Some(count)) = (&self.self_play, self.recipe.games.count) {
+            for index in 0..count.div_ceil(PART).min(manifest.parts.len() + 1) {
+                let (games, _) = self_play.part(index, PART.min(count - index * PART), progress)?;
+                take(Frame::of_games(self.rules, index * PART, &games))?;
+            }
+        } else {
+            self.import(take)?;
+        }
+        if let Some(extractor) = self.extractor.as_ref().filter(|_| distinct) {
+            let extractor = extractor.over(&all)?;
+            for (index, games) in all.chunks(PART).enumerate() {
+                hashes.push(extractor.frame(index * PART, games)?.0.hash());
+            }
+        }
+        if !hashes.iter().eq(manifest.parts.iter().map(|part| &part.hash)) {
+            return Err(Error::new("the manifest's settings and seed do not give these values"));
+        }
+        Ok(())
+    }
+}

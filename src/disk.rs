@@ -1,0 +1,140 @@
+//! Stored files: whole or absent, versioned, and known by their content.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Context, Error, Result};
+
+/// The version of manifests, results and model files.
+pub(crate) const FORMAT: u32 = 1;
+
+/// How the name of a file begins while it is being written.
+pub(crate) const UNFINISHED: &str = ".unfinished-";
+
+/// Writes beside `path`, syncs and renames, so that a reader sees all of the file or none.
+pub(crate) fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).cannot("create the folder", folder)?;
+    // Opened by hand, because a temporary file is private and datasets are shared.
+    let draft = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path));
+    let draft = draft.cannot("write", path)?;
+    let mut out = Watched { out: BufWriter::with_capacity(1 << 16, draft.as_file()), failed: false };
+    let filled = fill(&mut out);
+    let value = if out.failed { filled.cannot("write", path)? } else { filled? };
+    out.flush().and_then(|()| draft.as_file().sync_data()).cannot("write", path)?;
+    drop(out);
+    draft.persist(path).map_err(|error| error.error).cannot("write", path)?;
+    Ok(value)
+}
+
+/// Remembers a failed write, to tell a full disk from a fault in what was being written.
+struct Watched<W> {
+    out: W,
+    failed: bool,
+}
+
+impl<W: Write> Write for Watched<W> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.out.write(bytes).inspect_err(|_| self.failed = true)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.out.flush().inspect_err(|_| self.failed = true)
+    }
+}
+
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |out| Ok(out.write_all(content.as_ref())?))
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write(path, serde_json::to_string_pretty(value).map_err(Error::new)? + "\n")
+}
+
+/// Reads a JSON file of ours, such as a "model file", after checking its `format`.
+pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u64,
+    }
+    let bytes = fs::read(path).cannot("read", path)?;
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
+    let damaged = |error| Error::new(format!("this is not a {what}, or it is damaged: {error}")).at(path.display());
+    let Version { format } = serde_json::from_slice(bytes).map_err(damaged)?;
+    if format > FORMAT.into() {
+        let cause = format!("this {what} has format {format}, newer than the format {FORMAT} that this fliplab reads");
+        return Err(Error::new(cause).at(path.display()).help("upgrade fliplab"));
+    }
+    serde_json::from_slice(bytes).map_err(damaged)
+}
+
+/// A value of ours as JSON.
+pub(crate) fn json(value: &impl Serialize) -> serde_json::Value {
+    serde_json::to_value(value).unwrap_or_default()
+}
+
+/// The hash of some settings, as hexadecimal digits.
+pub(crate) fn digest(value: &impl Serialize) -> String {
+    let mut value = json(value);
+    value.sort_all_objects();
+    blake3::hash(value.to_string().as_bytes()).to_hex()[..32].to_owned()
+}
+
+/// The hash of a file's content, as `b3sum` prints it.
+pub(crate) fn digest_file(path: &Path) -> Result<String> {
+    if !fs::metadata(path).cannot("read", path)?.is_file() {
+        return Err(Error::new("it is not a regular file")).cannot("read", path);
+    }
+    let mut hasher = blake3::Hasher::new();
+    File::open(path).and_then(|file| hasher.update_reader(file).map(|_| ())).cannot("read", path)?;
+    Ok(hasher.finalize().to_hex().to_string())
+}
+
+/// A user's name for something, made safe as a part of a file name.
+pub(crate) fn slug(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let mut slug = words.collect::<Vec<_>>().join("-");
+    slug.truncate(80);
+    if slug.is_empty() { "unnamed".to_owned() } else { slug }
+}
+
+/// What a folder holds, in order; nothing if there is no such folder.
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The last part of a path, as text.
+pub(crate) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write(&path, "old").unwrap();
+        let failed: Result<()> = write_with(&path, |out| {
+            out.write_all(b"half")?;
+            Err(Error::new("stopped"))
+        });
+        assert!(failed.is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(entries(folder.path()), [path]);
+    }
+
+    #[test]
+    fn a_slug_cannot_leave_its_folder() {
+        assert_eq!(["../../etc/x", "C:\\a b", ".."].map(slug), ["etc-x", "C-a-b", "unnamed"]);
+    }
+}

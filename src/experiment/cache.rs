@@ -1,0 +1,73 @@
+//! Finished work, kept by the hash of all that shaped it. The folder is safe to delete.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Workspace;
+use super::setup::Experiment;
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::inputs;
+use crate::learn::{ModelSpec, Needs};
+
+/// Tells this build from any other, even of the same version: its learners may have changed.
+static BUILD: LazyLock<String> = LazyLock::new(|| {
+    let program = std::env::current_exe().and_then(std::fs::metadata).map(|about| (about.len(), about.modified().ok()));
+    format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.ok())
+});
+
+/// The hashes of one model of one experiment and seed.
+#[derive(Clone)]
+pub(super) struct Keys {
+    /// Covers only what its learner looks at, so that experiments can share a fit.
+    pub(super) model: String,
+    pub(super) scores: String,
+    pub(super) play: Option<String>,
+}
+
+impl Keys {
+    pub(super) fn new(experiment: &Experiment, spec: &ModelSpec) -> Result<Self> {
+        let Experiment { task, config, .. } = experiment;
+        let data = match spec.kind.needs {
+            Needs::Rules => "",
+            Needs::Games => &experiment.split_id,
+            Needs::Labels | Needs::Rows | Needs::Stream => &experiment.rows_id,
+        };
+        let rounds = experiment.rounds_of(spec).map(|rounds| (rounds, &config.play));
+        let model = inputs::identity(&(
+            spec.settings(),
+            experiment.seed,
+            task.game,
+            task.without_features().rows,
+            data,
+            rounds,
+        ))?;
+        let play = config.play.as_ref().map(|play| inputs::identity(&(&model, play, &task.leaks))).transpose()?;
+        Ok(Self { scores: disk::digest(&(&model, &experiment.rows_id)), model, play })
+    }
+}
+
+pub(super) struct Cache(pub(super) PathBuf);
+
+impl Cache {
+    pub(super) fn of(workspace: &Workspace) -> Self {
+        Self(workspace.reports().join(".cache"))
+    }
+
+    /// `what` is a file name such as `model.json`.
+    pub(super) fn path(&self, key: &str, what: &str) -> PathBuf {
+        self.0.join(format!("{}.{what}", disk::digest(&(&*BUILD, key))))
+    }
+
+    /// A damaged entry counts as absent.
+    pub(super) fn get<T: DeserializeOwned>(&self, key: &str, what: &str) -> Option<T> {
+        serde_json::from_slice(&std::fs::read(self.path(key, what)).ok()?).ok()
+    }
+
+    pub(super) fn put(&self, key: &str, what: &str, value: &impl Serialize) -> Result<()> {
+        disk::write_with(&self.path(key, what), |out| serde_json::to_writer(out, value).map_err(Error::new))
+    }
+}

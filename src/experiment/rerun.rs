@@ -1,0 +1,75 @@
+//! Writes a plan back as a config that gives the same results from any folder.
+
+use serde_json::{Map, Value};
+
+use super::plan::Plan;
+use super::setup::Experiment;
+use crate::error::{Error, Result};
+use crate::inputs;
+use crate::learn::BASELINE;
+use crate::text::printable;
+
+/// Adds a variant's sweep to its resolved settings. A value that names files is taken from the
+/// experiment that has it, where the paths are absolute.
+pub(super) fn with_sweep(mut settings: Value, mut axes: Map<String, Value>, experiments: &[Experiment]) -> Value {
+    for (axis, values) in axes.values_mut().enumerate() {
+        for value in values.as_array_mut().into_iter().flatten() {
+            let Some(experiment) = experiments.iter().find(|experiment| experiment.point[axis].value == *value) else {
+                continue;
+            };
+            let setting = &experiment.point[axis];
+            let resolved = experiment.settings().pointer(&setting.pointer()).cloned().unwrap_or_default();
+            let key = setting.path.last().cloned().unwrap_or_default();
+            if inputs::hashes(&Map::from_iter([(key, resolved.clone())])).is_ok_and(|files| !files.is_empty()) {
+                *value = resolved;
+            }
+        }
+    }
+    settings["sweep"] = axes.into();
+    settings
+}
+
+/// Leaves out what TOML cannot say and what goes without saying.
+fn tidy(value: &mut Value, depth: usize) {
+    match value {
+        Value::Object(table) => {
+            table.values_mut().for_each(|item| tidy(item, depth + 1));
+            table.retain(|_, item| !item.is_null() && !(depth == 0 && item.as_object().is_some_and(Map::is_empty)));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, depth + 1)),
+        _ => {}
+    }
+}
+
+impl Plan {
+    pub(super) fn config(&self) -> Result<String> {
+        let mut variants = self.variants.clone();
+        for (_, settings) in &mut variants {
+            settings["models"].as_object_mut().and_then(|models| models.shift_remove(BASELINE));
+            settings["name"] = self.name.as_str().into();
+            tidy(settings, 0);
+        }
+        let mut top = variants[0].1.as_object().cloned().unwrap_or_default();
+        top.retain(|key, value| variants.iter().all(|(_, settings)| settings[key] == *value));
+        top.extend(self.about.clone().map(|about| ("about".to_owned(), about.into())));
+        let own = |(name, settings): (Option<String>, Value)| {
+            let changes = settings.as_object()?.clone().into_iter().filter(|(key, value)| top.get(key) != Some(value));
+            Some((name?, changes.collect::<Value>()))
+        };
+        let variants: Map<String, Value> = variants.into_iter().filter_map(own).collect();
+        top.extend((!variants.is_empty()).then(|| ("variants".to_owned(), variants.into())));
+        let mut files = std::collections::BTreeMap::new();
+        for experiment in self.experiments.iter().filter(|experiment| experiment.seed == experiment.config.seed) {
+            files.extend(inputs::hashes(&experiment.config)?);
+        }
+        let notes: String = files
+            .iter()
+            .map(|(path, hash)| format!("# input, with its BLAKE3 hash: {hash} {}\n", printable(path)))
+            .collect();
+        Ok(format!(
+            "# Written by fliplab {}, with every default filled in.\n{notes}\n{}",
+            env!("CARGO_PKG_VERSION"),
+            toml::to_string(&top).map_err(Error::new)?
+        ))
+    }
+}

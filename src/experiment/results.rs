@@ -1,0 +1,166 @@
+//! What a run found. This is `results.json`, and every other form of the report is made from it.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::config::Published;
+use crate::arena::{Exact, Standing};
+use crate::dataset::Dropped;
+use crate::disk;
+use crate::error::Result;
+use crate::learn::{Exhibit, Importance, Metric};
+
+/// The results of one config. It serialises to the same JSON as `fliplab run --json`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Results {
+    pub(crate) format: u32,
+    pub(crate) version: String,
+    pub(crate) name: String,
+    pub(crate) about: Option<String>,
+    /// The report's folder, relative to the lab's.
+    pub report: PathBuf,
+    /// One entry for each experiment, model and seed that could be fitted.
+    pub results: Vec<Entry>,
+    pub(crate) summary: Vec<Summary>,
+    pub(crate) comparisons: Vec<Comparison>,
+    pub(crate) experiments: Vec<Overview>,
+    /// What could not be fitted, and why.
+    pub failures: Vec<String>,
+}
+
+impl Results {
+    pub(crate) const FILE: &str = "results.json";
+
+    /// Opens a report, given its folder or its `results.json`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        disk::read_versioned(&if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() }, "results file")
+    }
+}
+
+/// How a score stands to the baseline's, or to another's, after Holm's correction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Significantly higher.
+    Above,
+    /// No difference that this run could show.
+    Chance,
+    /// Significantly lower.
+    Below,
+}
+
+/// One model of one experiment and seed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// The variant, and its place in any sweep.
+    pub experiment: String,
+    /// Its name under `[models]`.
+    pub model: String,
+    /// The seed of its games, split and start.
+    pub seed: u64,
+    pub(crate) metric: Metric,
+    /// Accuracy on the training rows; R² for a regression.
+    pub train: Option<f64>,
+    /// The same on the test rows, if there are any.
+    pub test: Option<f64>,
+    /// The low end of the test accuracy's 95% interval.
+    pub test_low: Option<f64>,
+    /// The high end.
+    pub test_high: Option<f64>,
+    pub(crate) train_rows: usize,
+    pub(crate) test_rows: usize,
+    pub(crate) test_decisions: usize,
+    /// Against the baseline. R² has none.
+    pub verdict: Option<Verdict>,
+    pub(crate) p_value: Option<f64>,
+    /// The gain over the baseline that the run would have found four times in five.
+    pub(crate) detectable: Option<f64>,
+    /// The features that give the answer away.
+    pub leaks: Vec<String>,
+    pub(crate) dataset: Option<PathBuf>,
+    /// The saved model, relative to the lab's folder.
+    pub model_file: PathBuf,
+    pub(crate) predictions_file: Option<PathBuf>,
+    pub(crate) play: Vec<Strength>,
+    pub(crate) exact: Option<Exact>,
+    pub(crate) cannot_play: Option<String>,
+    pub(crate) top3: Option<f64>,
+    pub(crate) log_loss: Option<f64>,
+    pub(crate) confusion: Vec<Vec<u64>>,
+    /// A turn, the test accuracy at that turn, and its decisions.
+    pub(crate) by_turn: Vec<(usize, f64, usize)>,
+    pub(crate) importance: Vec<Importance>,
+    pub(crate) exhibits: Vec<Exhibit>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Strength {
+    pub(crate) opponent: String,
+    /// False against an outside engine.
+    pub(crate) repeatable: bool,
+    #[serde(flatten)]
+    pub(crate) standing: Standing,
+}
+
+/// One model of one experiment, as the mean over its seeds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    pub(crate) experiment: String,
+    pub(crate) model: String,
+    pub(crate) seeds: usize,
+    pub(crate) metric: Metric,
+    pub(crate) train: Option<f64>,
+    pub(crate) test: Option<f64>,
+    pub(crate) test_low: Option<f64>,
+    pub(crate) test_high: Option<f64>,
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) p_value: Option<f64>,
+    pub(crate) detectable: Option<f64>,
+    pub(crate) leaks: Vec<String>,
+    /// Whether train far exceeds test.
+    pub(crate) overfits: bool,
+    pub(crate) top3: Option<f64>,
+    pub(crate) log_loss: Option<f64>,
+    pub(crate) play: Vec<Strength>,
+    /// The most lines lost by any seed, and the mean score.
+    pub(crate) exact: Option<Exact>,
+    pub(crate) published: Option<Published>,
+}
+
+/// A paired test of two models of one experiment, or of one model in two experiments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub(crate) experiment: String,
+    pub(crate) model: String,
+    pub(crate) other_experiment: String,
+    pub(crate) other_model: String,
+    /// Test accuracy minus the other's.
+    pub(crate) difference: f64,
+    pub(crate) low: Option<f64>,
+    pub(crate) high: Option<f64>,
+    pub(crate) p_value: f64,
+    pub(crate) verdict: Verdict,
+}
+
+/// What an experiment was, and what data its first seed had.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Overview {
+    pub(crate) name: String,
+    pub(crate) variant: Option<String>,
+    /// Its value for each swept key.
+    pub(crate) sweep: Map<String, Value>,
+    pub(crate) settings: Value,
+    pub(crate) leaks: Vec<String>,
+    pub(crate) classes: Vec<String>,
+    pub(crate) games: Option<usize>,
+    pub(crate) played: Option<usize>,
+    /// Games that equal an earlier one under symmetry.
+    pub(crate) duplicates: usize,
+    pub(crate) skipped_games: usize,
+    pub(crate) dropped: Dropped,
+    pub(crate) regenerable: bool,
+}

@@ -1,0 +1,76 @@
+//! `[play]`: how well a model really plays.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Strength;
+use super::config::PlaySpec;
+use crate::arena::{Exact, Match, Openings};
+use crate::dataset;
+use crate::error::{Context, Error, Result, bail, within};
+use crate::game::Rules;
+use crate::player::{Player, PlayerSpec, Venue, exploring};
+use crate::progress::Progress;
+use crate::record::Reader;
+
+pub(super) struct Opposition {
+    rules: Rules,
+    epsilon: f64,
+    matches: Vec<(PlayerSpec, Arc<dyn Player>, Match)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Played {
+    pub(super) strengths: Vec<Strength>,
+    pub(super) exact: Option<Exact>,
+    /// Why the model cannot play.
+    pub(super) refusal: Option<String>,
+}
+
+/// The games of a file, as openings.
+pub(crate) fn openings(file: &Path, rules: Rules) -> Result<Openings> {
+    if rules != Rules::Othello {
+        bail!("a file of openings holds only Othello");
+    }
+    let mut lines = Vec::new();
+    dataset::read_games(&mut Reader::default(), &dataset::expand(&[file.to_owned()])?, &mut |entry| {
+        lines.push(entry.record);
+        Ok(())
+    })?;
+    if lines.is_empty() {
+        Err(Error::new("the file holds no opening").at(file.display()))
+    } else {
+        Ok(Openings::Listed(lines))
+    }
+}
+
+impl Opposition {
+    pub(super) fn new(play: &PlaySpec, venue: Venue, seed: u64) -> Result<Self> {
+        within("games", play.games, 2..=Match::MOST_GAMES).and(within("epsilon", play.epsilon, 0.0..=1.0))?;
+        let mut matches = Vec::new();
+        for (index, opponent) in play.opponents.iter().enumerate() {
+            let openings = match &play.openings {
+                Some(file) => openings(file, venue.rules).key("openings")?,
+                None => Openings::random(play.random_plies, venue.rules, opponent.varies() || play.epsilon > 0.0)?,
+            };
+            let player = opponent.build(venue).key(index).key("opponents")?;
+            matches.push((opponent.clone(), player, Match { rules: venue.rules, games: play.games, seed, openings }));
+        }
+        Ok(Self { rules: venue.rules, epsilon: play.epsilon, matches })
+    }
+
+    pub(super) fn meet(&self, player: Arc<dyn Player>) -> Result<Played> {
+        let player = exploring(player, self.epsilon);
+        let strength = |(spec, opponent, series): &(PlayerSpec, Arc<dyn Player>, Match)| {
+            let (standing, _) = series.play(&*player, &**opponent, &Progress::default())?;
+            Ok(Strength { opponent: spec.to_string(), repeatable: !spec.is_engine(), standing })
+        };
+        Ok(Played {
+            strengths: self.matches.iter().map(strength).collect::<Result<_>>()?,
+            exact: Exact::of(&*player, self.rules)?,
+            refusal: None,
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! The features that come with fliplab. A new one is one entry of [`all`].
+
+use std::sync::Arc;
+
+use super::{Decision, Feature, Measure, Reads, Scope, Storage, patterns};
+use crate::game::othello::{CORNERS, Ranking, bits, stable_discs};
+use crate::game::{Grid, Rules};
+
+pub(super) fn all() -> Vec<Feature> {
+    let mut features = vec![
+        history("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32)).of(Scope::Any),
+        position("score", "Own discs minus the opponent's.", |own, opp| size(own) - size(opp)),
+        history("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
+        history("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
+        history("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
+        position("custom_score", "`own_weight` minus `opp_weight`.", |own, opp| weight(own) - weight(opp)).wide(),
+        position("parity", "1 if the number of empty squares is odd, else 0.", |own, opp| size(!(own | opp)) % 2),
+        position("taken", "Stones taken so far, in the stone game.", |taken, _| taken as i32).of(Scope::Stones),
+        squares(),
+        candidate_squares(),
+    ];
+    features.extend(both_sides("discs", "Discs of", |own, _| size(own)).map(|feature| feature.of(Scope::Boards)));
+    features.extend(
+        both_sides("weight", "Corners count 10, diagonals 5, others 1, for", |own, _| weight(own)).map(Feature::wide),
+    );
+    features.extend(both_sides("mobility", "Legal moves of", |own, opp| size(bits::legal(own, opp))));
+    features.extend(both_sides("frontier", "Discs next to an empty square, of", |own, opp| {
+        size(own & bits::neighbours(!(own | opp)))
+    }));
+    features.extend(both_sides("corners", "Corners held by", |own, _| size(own & CORNERS)));
+    features
+        .extend(both_sides("stable", "Discs that can never be flipped, of", |own, opp| size(stable_discs(own, opp))));
+    features.extend([1, 2].map(score_lag));
+    features.extend([1, 2, 3].map(rank_lag));
+    features.extend(patterns::all());
+    features
+}
+
+impl Feature {
+    fn of(self, scope: Scope) -> Self {
+        Self { scope, ..self }
+    }
+
+    fn wide(self) -> Self {
+        Self { storage: Storage::Int16, ..self }
+    }
+}
+
+fn history(name: &str, about: &str, measure: impl Fn(&Decision) -> Option<i32> + Send + Sync + 'static) -> Feature {
+    let feature = Feature::of_history(name, about, move |decision| measure(decision).map(f64::from));
+    Feature { symmetric: true, storage: Storage::Int8, ..feature }
+}
+
+fn position(name: &str, about: &str, measure: impl Fn(u64, u64) -> i32 + Send + Sync + 'static) -> Feature {
+    Feature { reads: Reads::Position, ..history(name, about, move |d| Some(measure(d.own(), d.opp()))) }
+}
+
+fn both_sides(
+    name: &str,
+    about: &str,
+    measure: impl Fn(u64, u64) -> i32 + Copy + Send + Sync + 'static,
+) -> [Feature; 2] {
+    [
+        position(&format!("own_{name}"), &format!("{about} the mover."), measure),
+        position(&format!("opp_{name}"), &format!("{about} the opponent."), move |own, opp| measure(opp, own)),
+    ]
+}
+
+fn size(squares: u64) -> i32 {
+    squares.count_ones() as i32
+}
+
+fn weight(discs: u64) -> i32 {
+    const DIAGONALS: u64 = 0x8142_2418_1824_4281;
+    size(discs) + 4 * size(discs & DIAGONALS) + 5 * size(discs & CORNERS)
+}
+
+fn candidate_score(decision: &Decision, rank: usize) -> Option<i32> {
+    let ranking = decision.ranking();
+    Some(size(decision.own()) - size(decision.opp()) + 2 * ranking.flips(ranking.iter().nth(rank)?) as i32 + 1)
+}
+
+fn score_lag(lag: usize) -> Feature {
+    let about = format!("The `score` that the mover of {lag} back saw; 0 before the start.");
+    history(&format!("score_lag{lag}"), &about, move |decision| {
+        let then = decision.turn().checked_sub(lag).map(|turn| decision.history.positions[turn]);
+        Some(then.map_or(0, |position| size(position.own) - size(position.opp)))
+    })
+}
+
+fn rank_lag(lag: usize) -> Feature {
+    let about = format!("The rank of the move {lag} back; missing where there were too few moves.");
+    let feature = history(&format!("rank_lag{lag}"), &about, move |decision| {
+        let turn = decision.turn().checked_sub(lag)?;
+        let (then, mv) = (&decision.history.positions[turn], decision.history.moves[turn]);
+        (then.legal.len() >= decision.candidates).then(|| Ranking::of(then).rank(mv) as i32)
+    });
+    Feature { symmetric: false, ..feature }
+}
+
+fn columns(
+    name: &str,
+    about: &str,
+    reads: Reads,
+    names: fn(Rules, usize) -> Vec<String>,
+    fill: fn(&Decision, &mut Vec<f64>),
+) -> Feature {
+    Feature {
+        storage: Storage::Int8,
+        ..Feature::new(name, about, reads, Measure::Columns(Arc::new(names), Arc::new(fill)))
+    }
+}
+
+fn squares() -> Feature {
+    let names = |rules: Rules, _| {
+        rules.grid().into_iter().flat_map(Grid::squares).map(|square| rules.move_name(square)).collect()
+    };
+    let fill = |d: &Decision, out: &mut Vec<f64>| {
+        out.extend(
+            (0..d.history.rules.slots()).map(|i| f64::from((d.own() >> i & 1) as i8 - (d.opp() >> i & 1) as i8)),
+        );
+    };
+    columns("squares", "One column a square: 1 own, -1 the opponent's, 0 empty.", Reads::Position, names, fill)
+        .of(Scope::Boards)
+}
+
+fn candidate_squares() -> Feature {
+    const CLASSES: [&str; 10] = ["a1", "b1", "c1", "d1", "b2", "c2", "d2", "c3", "d3", "d4"];
+    let names = |_, candidates| {
+        (0..candidates).flat_map(|rank| CLASSES.map(|class| format!("candidate{rank}_{class}"))).collect()
+    };
+    let fill = |d: &Decision, out: &mut Vec<f64>| {
+        for class in d.ranking().iter().take(d.candidates).map(|square| Grid::OTHELLO.class(square)) {
+            out.extend((0..CLASSES.len()).map(|other| f64::from(other == class)));
+        }
+    };
+    columns(
+        "candidate_squares",
+        "Each candidate's class of square, of 10 under symmetry, one-hot.",
+        Reads::History,
+        names,
+        fill,
+    )
+}

@@ -1,0 +1,55 @@
+//! What a feature may look at.
+
+use std::cell::OnceCell;
+
+use crate::game::othello::Ranking;
+use crate::game::{History, Move, Position};
+
+/// One moment of a game, as the side to move sees it.
+///
+/// Sets of squares are bitboards: bit 0 is a1, bit 7 is h1 and bit 63 is h8.
+pub struct Decision<'a> {
+    pub(super) history: History<'a>,
+    pub(super) candidates: usize,
+    /// The move that is being judged, and where it leads.
+    pub(super) played: Option<(Move, Position)>,
+    discs: (u64, u64),
+    ranking: OnceCell<Ranking>,
+}
+
+impl<'a> Decision<'a> {
+    pub(super) fn new(history: History<'a>, candidates: usize, played: Option<(Move, Position)>) -> Self {
+        let position = history.position();
+        Self { history, candidates, played, discs: (position.own, position.opp), ranking: OnceCell::new() }
+    }
+
+    /// The number of moves made so far. Passes do not count.
+    pub fn turn(&self) -> usize {
+        self.history.turn()
+    }
+
+    /// The mover's discs.
+    pub fn own(&self) -> u64 {
+        self.discs.0
+    }
+
+    /// The opponent's discs.
+    pub fn opp(&self) -> u64 {
+        self.discs.1
+    }
+
+    /// The square that was played `lag` moves ago, by either side, from 0 for a1 to 63 for h8.
+    pub fn earlier_move(&self, lag: usize) -> Option<usize> {
+        Some(self.history.moves.get(self.turn().checked_sub(lag)?)?.index())
+    }
+
+    pub(super) fn ranking(&self) -> Ranking {
+        *self.ranking.get_or_init(|| Ranking::of(self.history.position()))
+    }
+
+    /// This decision with the discs as they lie after the move.
+    pub(super) fn after(&self) -> Option<Self> {
+        let (_, next) = self.played?;
+        Some(Self { discs: next.discs(self.history.position().side), ranking: OnceCell::new(), ..*self })
+    }
+}

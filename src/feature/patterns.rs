@@ -1,0 +1,172 @@
+//! Sparse features. A pattern is a tuple of squares with one indicator for each way to fill it,
+//! shared by the tuple's images under the eight symmetries.
+
+use std::sync::{Arc, LazyLock};
+
+use super::{Decision, Feature, Measure, Reads};
+use crate::error::{Error, Result, bail, within};
+use crate::game::othello::{self, bits};
+use crate::game::{Grid, Move, Rules};
+use crate::rng::mix;
+
+/// Ten squares have 3¹⁰ states, the most that 16 bits can number.
+const LONGEST: usize = 10;
+const MOST_TUPLES: usize = 256;
+
+/// Lines, diagonals and corner blocks.
+const STANDARD: [&str; 9] = [
+    "b2a1b1c1d1e1f1g1h1g2",
+    "a2b2c2d2e2f2g2h2",
+    "a3b3c3d3e3f3g3h3",
+    "a4b4c4d4e4f4g4h4",
+    "a1b2c3d4e5f6g7h8",
+    "b1c2d3e4f5g6h7",
+    "c1d2e3f4g5h6",
+    "a1b1c1a2b2c2a3b3c3",
+    "a1b1c1d1e1a2b2c2d2e2",
+];
+
+/// Images that are indexed at once, as one short vector.
+const BLOCK: usize = 8;
+
+pub(super) fn all() -> Vec<Feature> {
+    let standard: [Vec<Move>; 9] = STANDARD.map(|tuple| Rules::Othello.parse_transcript(tuple).unwrap_or_default());
+    vec![
+        patterns("patterns", "Sparse: the contents of lines, diagonals and corner blocks.", Grid::OTHELLO, &standard),
+        cells(
+            "position",
+            "Sparse: the whole position up to symmetry, hashed; an opening book.",
+            Reads::Position,
+            1 << 18,
+            |d| {
+                let (own, opp) = Grid::OTHELLO.canonical(d.own(), d.opp());
+                Some([(mix(mix(own) ^ opp) >> (64 - 18)) as usize])
+            },
+        ),
+        cells("mobilities", "Sparse: both sides' numbers of legal moves, as a pair.", Reads::Position, 16 * 16, |d| {
+            let moves = |own: u64, opp| (bits::legal(own, opp).count_ones() as usize).min(15);
+            Some([moves(d.own(), d.opp()) * 16 + moves(d.opp(), d.own())])
+        }),
+        cells(
+            "move_pair",
+            "Sparse: the square played, with the last move and with the one before.",
+            Reads::Move,
+            65 * 64,
+            |d| {
+                let square = d.played?.0.index();
+                Some([1, 2].map(|lag| d.earlier_move(lag).unwrap_or(64) * 64 + square))
+            },
+        ),
+        cells(
+            "move_shape",
+            "Sparse: the square played, with its neighbours and with the ways it flips.",
+            Reads::Move,
+            10 * 6561,
+            move_shape,
+        ),
+    ]
+}
+
+/// A sparse feature of `N` indicators, each out of its own `size`.
+fn cells<const N: usize>(
+    name: &str,
+    about: &str,
+    reads: Reads,
+    size: usize,
+    measure: fn(&Decision) -> Option<[usize; N]>,
+) -> Feature {
+    let fill = move |decision: &Decision, out: &mut Vec<u32>| {
+        out.extend(measure(decision).into_iter().flatten().enumerate().map(|(slot, cell)| (slot * size + cell) as u32));
+    };
+    Feature::new(name, about, reads, Measure::Cells { size: N * size, active: N, fill: Arc::new(fill) })
+}
+
+/// The move is turned into the triangle a1–d1–d4, so that its images share their indicators.
+fn move_shape(decision: &Decision) -> Option<[usize; 2]> {
+    /// For each square, its eight neighbours as they lie once it is turned.
+    static AROUND: LazyLock<Vec<[u64; 8]>> = LazyLock::new(|| {
+        let grid = Grid::OTHELLO;
+        let around = |square| {
+            let symmetry = (0..8).min_by_key(|&symmetry| grid.turn(square, symmetry)).unwrap_or(0);
+            let mut near: Vec<Move> = crate::game::Moves(bits::neighbours(square.bit())).iter().collect();
+            near.sort_by_key(|&other| grid.turn(other, symmetry));
+            std::array::from_fn(|i| near.get(i).map_or(0, |other| other.bit()))
+        };
+        grid.squares().map(around).collect()
+    });
+    let (square, _) = decision.played?;
+    let (own, opp) = (decision.own(), decision.opp());
+    let flips = othello::flips(own, opp, square);
+    let state = |ones: u64, twos: u64| {
+        let digit = |bit: &u64| usize::from(ones & bit != 0) + 2 * usize::from(twos & bit != 0);
+        AROUND[square.index()].iter().fold(Grid::OTHELLO.class(square), |state, bit| 3 * state + digit(bit))
+    };
+    Some([state(own, opp), state(!(own | opp), flips)])
+}
+
+/// Patterns from a config.
+pub(super) fn own(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<Feature> {
+    within("the number of patterns", tuples.len(), 1..=MOST_TUPLES)?;
+    let mut parsed = Vec::new();
+    for names in tuples {
+        within("the number of squares in a pattern", names.len(), 1..=LONGEST)?;
+        let mut tuple = Vec::new();
+        for name in names {
+            let square = grid.parse(name.as_bytes()).ok_or_else(|| Error::new(format!("`{name}` is not a square")))?;
+            if tuple.contains(&square) {
+                bail!("a pattern names `{name}` twice");
+            }
+            tuple.push(square);
+        }
+        parsed.push(tuple);
+    }
+    Ok(patterns(name, "", grid, &parsed))
+}
+
+fn patterns(name: &str, about: &str, grid: Grid, tuples: &[Vec<Move>]) -> Feature {
+    let (mut images, mut starts, mut size) = (Vec::<Vec<Move>>::new(), Vec::new(), 0);
+    for tuple in tuples {
+        let first = images.len();
+        for symmetry in 0..8 {
+            let image = tuple.iter().map(|&square| grid.turn(square, symmetry)).collect();
+            if !images[first..].contains(&image) {
+                images.push(image);
+                starts.push(size as u32);
+            }
+        }
+        size += 3usize.pow(tuple.len() as u32);
+    }
+    let active = images.len();
+    let shares = LazyLock::new(move || images.chunks(BLOCK).map(shares).collect::<Vec<_>>());
+    let fill = move |decision: &Decision, out: &mut Vec<u32>| {
+        let (own, opp) = (decision.own(), decision.opp());
+        let states: [usize; 16] = std::array::from_fn(|i| {
+            NIBBLES[(own >> (4 * i) & 15) as usize] + 2 * NIBBLES[(opp >> (4 * i) & 15) as usize]
+        });
+        for (table, starts) in shares.iter().zip(starts.chunks(BLOCK)) {
+            let mut sums = [0u16; BLOCK];
+            for (row, &state) in table.iter().zip(&states) {
+                sums = std::array::from_fn(|i| sums[i] + row[state][i]);
+            }
+            out.extend(starts.iter().zip(sums).map(|(start, sum)| start + u32::from(sum)));
+        }
+    };
+    Feature::new(name, about, Reads::Position, Measure::Cells { size, active, fill: Arc::new(fill) })
+}
+
+/// Four bits, read as digits in base 3.
+const NIBBLES: [usize; 16] = [0, 1, 3, 4, 9, 10, 12, 13, 27, 28, 30, 31, 36, 37, 39, 40];
+
+/// What each run of four squares, in each of its 81 states, adds to the state of each image.
+fn shares(images: &[Vec<Move>]) -> [[[u16; BLOCK]; 81]; 16] {
+    let mut table = [[[0; BLOCK]; 81]; 16];
+    for (slot, image) in images.iter().enumerate() {
+        for (place, square) in image.iter().enumerate() {
+            for (state, shares) in table[square.index() / 4].iter_mut().enumerate() {
+                let digit = state as u16 / 3u16.pow(u32::from(square.0 % 4)) % 3;
+                shares[slot] += digit * 3u16.pow(place as u32);
+            }
+        }
+    }
+    table
+}

@@ -1,0 +1,305 @@
+//! What is asked of a decision: a label and the features to answer it from. Datasets and play
+//! both get their rows from [`Question::pose`], so a model sees in play what it saw in training.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Catalog, Decision, Definitions, Expression, Feature, Measure, Reads, Storage};
+use crate::error::{Context, Error, Result, bail, within};
+use crate::game::othello::Ranking;
+use crate::game::{History, Line, Move, Moves, Position, Rules};
+use crate::rng::Rng;
+
+pub(crate) const MOST_COLUMNS: usize = 2000;
+
+/// What a model predicts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Label {
+    /// Which of the candidates was played.
+    Rank,
+    /// Whether the mover won.
+    Outcome,
+    /// Which move was played, with one row for each legal move.
+    Move,
+    /// Which square was played.
+    Square,
+}
+
+impl Label {
+    const ALL: [Self; 4] = [Self::Rank, Self::Outcome, Self::Move, Self::Square];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["rank", "outcome", "move", "square"][self as usize]
+    }
+
+    pub(crate) fn parse(name: &str) -> Result<Self> {
+        let label = Self::ALL.into_iter().find(|label| label.name() == name);
+        label.ok_or_else(|| Error::unknown("label", name, Self::ALL.map(Self::name)))
+    }
+}
+
+/// Why a decision gives no row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Skip {
+    TooFewMoves,
+    NotACandidate,
+    MissingValue,
+    Drawn,
+    NoResult,
+    Repeated,
+    SkipRule,
+}
+
+impl std::fmt::Display for Skip {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::TooFewMoves => "with too few moves",
+            Self::NotACandidate => "where the move was no candidate",
+            Self::MissingValue => "with a missing value",
+            Self::Drawn => "of drawn games",
+            Self::NoResult => "of games without a result",
+            Self::Repeated => "as repeats",
+            Self::SkipRule => "by a skip rule",
+        })
+    }
+}
+
+/// The right answer to one decision, or to one row of a table.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Answer {
+    pub(crate) turn: u8,
+    /// The class; for the `move` label, the number of the row that was played.
+    pub(crate) truth: usize,
+    /// The legal moves, for the `move` and `square` labels.
+    pub(crate) legal: Option<Moves>,
+}
+
+/// Rows of feature values, one after another.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sheet {
+    pub(crate) rows: usize,
+    pub(crate) values: Vec<f64>,
+    /// The sparse indicators that are on; every row has equally many.
+    pub(crate) cells: Vec<u32>,
+}
+
+impl Sheet {
+    pub(crate) fn clear(&mut self) {
+        self.rows = 0;
+        self.values.clear();
+        self.cells.clear();
+    }
+
+    pub(crate) fn row(&self, row: usize) -> (&[f64], &[u32]) {
+        if self.rows == 1 {
+            return (&self.values, &self.cells);
+        }
+        let (values, cells) = (self.values.len() / self.rows, self.cells.len() / self.rows);
+        (&self.values[row * values..][..values], &self.cells[row * cells..][..cells])
+    }
+
+    pub(crate) fn append(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.values.extend(&other.values);
+        self.cells.extend(&other.cells);
+    }
+}
+
+/// Where one feature lies in a row.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Span {
+    pub(crate) name: String,
+    pub(crate) values: Range<usize>,
+    pub(crate) cells: Range<usize>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Question {
+    pub(crate) rules: Rules,
+    pub(crate) label: Label,
+    pub(crate) candidates: usize,
+    pub(crate) features: Vec<Feature>,
+    pub(crate) spans: Vec<Span>,
+    pub(crate) columns: Vec<(String, Storage)>,
+    /// The number of sparse indicators.
+    pub(crate) cells: usize,
+    /// The definitions from the config that the features use.
+    pub(crate) definitions: Definitions,
+    /// For features written in Rust by a user, the hash of their values on some fixed games.
+    pub(crate) probe: Option<String>,
+}
+
+impl Question {
+    pub(crate) fn new(
+        catalog: &Catalog,
+        rules: Rules,
+        label: Label,
+        candidates: usize,
+        names: &[String],
+        own: &Definitions,
+    ) -> Result<Self> {
+        within("candidates", candidates, 2..=32)?;
+        if label == Label::Rank && rules != Rules::Othello {
+            return Err(Error::new("`rank` orders moves by discs flipped, which only Othello has")
+                .help("use `move` or `square`")
+                .key("label"));
+        }
+        let (features, spans, columns, definitions) = Default::default();
+        let mut question =
+            Self { rules, label, candidates, features, spans, columns, cells: 0, definitions, probe: None };
+        let mut added = false;
+        for (index, name) in names.iter().enumerate() {
+            let (feature, used) = catalog.resolve(name, own, rules).key(index).key("features")?;
+            question.definitions.extend(used.iter().filter_map(|name| Some((name.clone(), own.get(name)?.clone()))));
+            added |= used.iter().any(|name| catalog.is_added(name));
+            question.add(feature).key(index).key("features")?;
+        }
+        question.probe = added.then(|| question.probe());
+        Ok(question)
+    }
+
+    fn add(&mut self, feature: Feature) -> Result<()> {
+        if self.features.iter().any(|other| other.name == feature.name) {
+            bail!("feature `{}` is listed twice", feature.name);
+        }
+        let (values, cells) = self.spans.last().map_or((0, 0), |span| (span.values.end, span.cells.end));
+        let (size, active) =
+            if let Measure::Cells { size, active, .. } = feature.measure { (size, active) } else { (0, 0) };
+        self.cells += size;
+        self.columns
+            .extend(feature.columns(self.rules, self.candidates).into_iter().map(|name| (name, feature.storage)));
+        if self.columns.len() > MOST_COLUMNS {
+            bail!("the features are past the limit of {MOST_COLUMNS} columns");
+        }
+        self.spans.push(Span {
+            name: feature.name.clone(),
+            values: values..self.columns.len(),
+            cells: cells..cells + active,
+        });
+        self.features.push(feature);
+        Ok(())
+    }
+
+    /// Code cannot be hashed, but what it measures can.
+    fn probe(&self) -> String {
+        let (mut sheet, mut rng) = (Sheet::default(), Rng::new(0, 0));
+        for _ in 0..50 {
+            let mut line = Line::new(self.rules);
+            while let Some(mv) = line.position().legal.iter().nth(rng.below(line.position().legal.len())) {
+                // A failure is reported when the dataset meets it.
+                let _ = self.pose(line.history(), Some((mv, self.rules.play(line.position(), mv))), &mut sheet);
+                line.push(mv);
+            }
+        }
+        crate::disk::digest(&sheet.values)
+    }
+
+    pub(crate) fn classes(&self) -> usize {
+        match self.label {
+            Label::Rank => self.candidates,
+            Label::Outcome | Label::Move => 2,
+            Label::Square => self.rules.slots(),
+        }
+    }
+
+    pub(crate) fn sees_move(&self) -> bool {
+        self.features.iter().any(|feature| feature.reads == Reads::Move)
+    }
+
+    /// The features that give the answer away.
+    pub(crate) fn leaks(&self) -> Vec<String> {
+        self.features.iter().filter(|feature| feature.leaks(self.label)).map(|feature| feature.name.clone()).collect()
+    }
+
+    /// The moves that an answer can name.
+    pub(crate) fn options(&self, position: &Position, allowed: Moves) -> Moves {
+        if self.label == Label::Rank { Ranking::among(position, allowed).top(self.candidates) } else { allowed }
+    }
+
+    /// Adds one row to `sheet`: the decision at the end of `history`, with a move and the position
+    /// that it leads to. Where a feature is missing, it adds nothing and returns false.
+    pub(crate) fn pose(&self, history: History, played: Option<(Move, Position)>, sheet: &mut Sheet) -> Result<bool> {
+        self.measure(&Decision::new(history, self.candidates, played), sheet)
+    }
+
+    fn measure(&self, decision: &Decision, sheet: &mut Sheet) -> Result<bool> {
+        let (values, cells) = (sheet.values.len(), sheet.cells.len());
+        let mut first_cell = 0;
+        for (feature, span) in self.features.iter().zip(&self.spans) {
+            match &feature.measure {
+                Measure::Number(number) => match number(decision) {
+                    // Adding 0 turns -0 into 0, so that equal rows have equal bits.
+                    Some(value) if value.abs() <= 1e100 => sheet.values.push(value + 0.0),
+                    Some(_) => {
+                        let place = format!("at turn {}, after `{}`", decision.turn(), decision.history.transcript());
+                        return Err(Expression::undefined(&feature.name).at(place));
+                    }
+                    None => {}
+                },
+                Measure::Columns(_, fill) => fill(decision, &mut sheet.values),
+                Measure::Cells { size, fill, .. } => {
+                    fill(decision, &mut sheet.cells);
+                    sheet.cells[cells + span.cells.start..].iter_mut().for_each(|cell| *cell += first_cell);
+                    first_cell += *size as u32;
+                }
+            }
+            if (sheet.values.len(), sheet.cells.len()) != (values + span.values.end, cells + span.cells.end) {
+                sheet.values.truncate(values);
+                sheet.cells.truncate(cells);
+                return Ok(false);
+            }
+        }
+        sheet.rows += 1;
+        Ok(true)
+    }
+
+    /// Fills `sheet` with the rows of a decision whose answer is known, and returns that answer.
+    pub(crate) fn ask(
+        &self,
+        history: History,
+        played: (Move, Position),
+        result: Option<i8>,
+        sheet: &mut Sheet,
+    ) -> Result<Result<Answer, Skip>> {
+        sheet.clear();
+        let (position, mv) = (history.position(), played.0);
+        let decision = Decision::new(history, self.candidates, Some(played));
+        let truth = match self.label {
+            Label::Rank if position.legal.len() < self.candidates => return Ok(Err(Skip::TooFewMoves)),
+            Label::Rank => match decision.ranking().rank(mv) {
+                rank if rank < self.candidates => rank,
+                _ => return Ok(Err(Skip::NotACandidate)),
+            },
+            Label::Outcome => match result {
+                None => return Ok(Err(Skip::NoResult)),
+                Some(0) => return Ok(Err(Skip::Drawn)),
+                Some(result) => usize::from(result.signum() == position.side.sign()),
+            },
+            Label::Move => Moves(position.legal.0 & (mv.bit() - 1)).len(),
+            Label::Square => mv.index(),
+        };
+        let whole = match self.label {
+            Label::Move => self.pose_each(history, position.legal, sheet)?,
+            _ => self.measure(&decision, sheet)?,
+        };
+        let legal = matches!(self.label, Label::Move | Label::Square).then_some(position.legal);
+        Ok(if whole { Ok(Answer { turn: history.turn() as u8, truth, legal }) } else { Err(Skip::MissingValue) })
+    }
+
+    /// Adds a row for each of `moves`, and returns whether none was missing.
+    pub(crate) fn pose_each(&self, history: History, moves: Moves, sheet: &mut Sheet) -> Result<bool> {
+        if self.features.is_empty() {
+            sheet.rows += moves.len();
+            return Ok(true);
+        }
+        for mv in moves.iter() {
+            if !self.pose(history, Some((mv, self.rules.play(history.position(), mv))), sheet)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

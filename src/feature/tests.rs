@@ -1,0 +1,156 @@
+//! Holds every feature to a plain version on an array.
+
+use super::*;
+use crate::game::tests::{Plain, line, random_game};
+use crate::game::{Grid, History, Line};
+
+fn question(names: &[&str], definitions: &str) -> crate::Result<Question> {
+    let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
+    Question::new(&Catalog::default(), Rules::Othello, Label::Rank, 3, &names, &toml::from_str(definitions).unwrap())
+}
+
+fn row(question: &Question, game: History, turn: usize) -> Option<Sheet> {
+    let mut sheet = Sheet::default();
+    let whole = question.pose(game.at(turn), Some((game.moves[turn], game.positions[turn + 1])), &mut sheet).unwrap();
+    whole.then_some(sheet)
+}
+
+fn stable(board: &Plain) -> Vec<usize> {
+    let mut stable = Vec::new();
+    loop {
+        let safe = |square: usize| {
+            Plain::rays(square).chunks(2).all(|line| {
+                let full = line.concat().iter().all(|&at| board.0[at] != 0);
+                full || line.iter().any(|ray| ray.first().is_none_or(|next| stable.contains(next)))
+            })
+        };
+        let grown: Vec<usize> = (0..64).filter(|&square| board.0[square] == 1 && safe(square)).collect();
+        if grown == stable {
+            return stable;
+        }
+        stable = grown;
+    }
+}
+
+fn of_position(name: &str, board: Plain) -> Vec<f64> {
+    let sum = |value: &dyn Fn(usize) -> usize| (0..64).filter(|&at| board.0[at] == 1).map(value).sum::<usize>() as f64;
+    let own = |name: &str| of_position(name, board)[0];
+    let corner = |at| [0, 7, 56, 63].contains(&at);
+    vec![match name {
+        "squares" => return board.0.map(f64::from).to_vec(),
+        "own_discs" => sum(&|_| 1),
+        "own_weight" => sum(&|at| {
+            if corner(at) {
+                10
+            } else if at % 8 == at / 8 || at % 8 + at / 8 == 7 {
+                5
+            } else {
+                1
+            }
+        }),
+        "own_mobility" => board.ranked().len() as f64,
+        "own_frontier" => {
+            sum(&|at| Plain::rays(at).iter().any(|ray| ray.first().is_some_and(|&next| board.0[next] == 0)).into())
+        }
+        "own_corners" => sum(&|at| corner(at).into()),
+        "own_stable" => stable(&board).len() as f64,
+        "score" => own("own_discs") - own("opp_discs"),
+        "custom_score" => own("own_weight") - own("opp_weight"),
+        "parity" => (board.0.iter().filter(|&&disc| disc == 0).count() % 2) as f64,
+        _ => of_position(&format!("own_{}", name.strip_prefix("opp_").expect(name)), board.swapped())[0],
+    }]
+}
+
+fn plain(name: &str, game: History, turn: usize) -> Option<Vec<f64>> {
+    let board = |turn: usize| Plain::of(game.positions[turn].own, game.positions[turn].opp);
+    let candidate = |rank| Some(of_position("score", board(turn).after(*board(turn).ranked().get(rank)?)));
+    let earlier = || turn.checked_sub(name[name.len() - 1..].parse().unwrap());
+    match name {
+        "turn" => Some(vec![turn as f64]),
+        "best_score" => candidate(0),
+        "second_score" => candidate(1),
+        "third_score" => candidate(2),
+        "score_lag1" | "score_lag2" => Some(earlier().map_or(vec![0.0], |then| of_position("score", board(then)))),
+        "rank_lag1" | "rank_lag2" | "rank_lag3" => {
+            let ranked = board(earlier()?).ranked();
+            let rank = ranked.iter().position(|&square| square == game.moves[earlier().unwrap()].index())?;
+            (ranked.len() >= 3).then(|| vec![rank as f64])
+        }
+        "candidate_squares" => {
+            let one_hot = |&at: &usize| {
+                let [x, y] = [at % 8, at / 8].map(|n| n.min(7 - n));
+                [0, 1, 2, 3, 9, 10, 11, 18, 19, 27].map(|first| f64::from(first == x.min(y) * 8 + x.max(y)))
+            };
+            Some(board(turn).ranked().get(..3)?.iter().flat_map(one_hot).collect())
+        }
+        _ => Some(match name.strip_suffix("_after") {
+            Some(name) => of_position(name, board(turn).after(game.moves[turn].index())),
+            None => of_position(name, board(turn)),
+        }),
+    }
+}
+
+#[test]
+fn every_dense_feature_agrees_with_its_plain_version() {
+    let games: Vec<Line> = (0..8).map(|seed| random_game(Rules::Othello, seed)).collect();
+    assert!(games.iter().any(|game| (0..60).any(|turn| game.history().at(turn).follows_pass())));
+    for feature in Catalog::default().features().iter().filter(|f| !f.is_sparse() && f.scope != Scope::Stones) {
+        let twin = (feature.reads == Reads::Position).then(|| format!("{}_after", feature.name));
+        for name in twin.iter().chain([&feature.name]) {
+            let question = question(&[name], "").unwrap();
+            for (game, turn) in
+                games.iter().map(Line::history).flat_map(|game| (0..game.turn()).map(move |turn| (game, turn)))
+            {
+                assert_eq!(
+                    row(&question, game, turn).map(|sheet| sheet.values),
+                    plain(name, game, turn),
+                    "{name} at {turn}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn own_features_are_measured_and_inherit_a_leak() {
+    let own = "lead = 'own_discs - opp_discs'\ngain = 'lead_after - lead'\ncentre = [0, 0, 0, 0, 0, 0, 0, 0, 2, 7]";
+    let question = question(&["lead", "gain", "centre"], own).unwrap();
+    // White is to move with d4 against d5, e4, e5 and f5, and flips one disc.
+    assert_eq!(row(&question, line(Rules::Othello, "f5d6").history(), 1).unwrap().values, [-3.0, 3.0, -16.0]);
+    assert_eq!(question.leaks(), ["gain"]);
+}
+
+#[test]
+fn a_cycle_is_named() {
+    let error = question(&["a"], "a = 'b + 1'\nb = 'a * 2'").err().unwrap();
+    assert_eq!(error.cause(), "feature `a` is defined by itself: a → b → a");
+}
+
+#[test]
+fn a_pattern_reads_its_squares_in_base_three_under_every_symmetry() {
+    let question = question(&["corner"], "corner = ['a1', 'b1', 'c2']").unwrap();
+    let game = random_game(Rules::Othello, 1);
+    for turn in 0..60 {
+        let position = game.history().positions[turn];
+        let digit = |at: usize| u32::from(Plain::of(position.own, position.opp).0[at].rem_euclid(3) as u8);
+        let images =
+            [[0, 1, 10], [7, 6, 13], [56, 57, 50], [63, 62, 53], [0, 8, 17], [56, 48, 41], [7, 15, 22], [63, 55, 46]];
+        let expected = images.map(|[a, b, c]| digit(a) + 3 * digit(b) + 9 * digit(c));
+        assert_eq!(row(&question, game.history(), turn).unwrap().cells, expected);
+    }
+}
+
+#[test]
+fn a_turned_game_switches_on_the_same_indicators() {
+    let question = question(&["patterns_after", "position", "mobilities"], "").unwrap();
+    let game = random_game(Rules::Othello, 2);
+    let moves: Vec<_> = game.history().moves.iter().map(|&mv| Grid::OTHELLO.turn(mv, 4)).collect();
+    let turned = Line::replay(Rules::Othello, &moves).unwrap();
+    for turn in 0..60 {
+        let [mut a, mut b] = [&game, &turned].map(|game| row(&question, game.history(), turn).unwrap().cells);
+        a.sort();
+        b.sort();
+        assert_eq!(a, b);
+        assert!(a.iter().all(|&cell| (cell as usize) < question.cells));
+    }
+}

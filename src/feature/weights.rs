@@ -1,0 +1,72 @@
+//! A weight for each square of a board.
+
+use std::path::Path;
+
+use crate::error::{Error, Result, bail};
+use crate::game::{Grid, Move, Moves};
+use crate::text::{self, DecimalMark, Numbers};
+
+/// Row 1 first.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct SquareWeights(pub(crate) Vec<f64>);
+
+impl SquareWeights {
+    /// The field's standard weights, by class of square.
+    pub(crate) const SWH: [f64; 10] = [1.0, -0.25, 0.1, 0.05, -0.25, 0.01, 0.01, 0.05, 0.02, 0.01];
+    /// The flip study's.
+    pub(crate) const CUSTOM: [f64; 10] = [10.0, 1.0, 1.0, 1.0, 5.0, 1.0, 1.0, 5.0, 1.0, 5.0];
+
+    pub(crate) fn by_class(grid: Grid, classes: &[f64]) -> Self {
+        Self(grid.squares().map(|square| classes[grid.class(square)]).collect())
+    }
+
+    /// From one number a square, or one a class.
+    pub(crate) fn new(grid: Grid, numbers: &[f64]) -> Result<Self> {
+        match numbers.len() {
+            _ if numbers.iter().any(|weight| weight.abs() > 1e15) => bail!("a weight is beyond the limit of 1e15"),
+            n if n == grid.len() => Ok(Self(numbers.to_vec())),
+            n if n == grid.classes() => Ok(Self::by_class(grid, numbers)),
+            n => bail!(
+                "square weights are {} numbers, or {} for the symmetry classes, not {n}",
+                grid.len(),
+                grid.classes()
+            ),
+        }
+    }
+
+    /// Reads numbers between blanks, semicolons or commas. A title, `#` comments and the board's
+    /// letters are passed over.
+    pub(crate) fn read(grid: Grid, path: &Path) -> Result<Self> {
+        let text = text::read_small(path)?;
+        let lines: Vec<&str> = text.lines().map(|line| line.split('#').next().unwrap_or_default()).collect();
+        // Commas part the numbers, unless that leaves a wrong count: then they mark decimals.
+        let with = |mark| Self::new(grid, &numbers(&lines, mark, path)?).map_err(|error| error.at(path.display()));
+        with(DecimalMark::Point).or_else(|error| with(DecimalMark::Comma).map_err(|_| error))
+    }
+
+    pub(crate) fn of(&self, square: Move) -> f64 {
+        self.0[square.index()]
+    }
+
+    /// The weight of `own` minus that of `opp`.
+    pub(crate) fn lead(&self, own: u64, opp: u64) -> f64 {
+        let sum = |discs| Moves(discs).iter().map(|square| self.of(square)).sum::<f64>();
+        sum(own) - sum(opp)
+    }
+}
+
+fn numbers(lines: &[&str], mark: DecimalMark, path: &Path) -> Result<Vec<f64>> {
+    let parts = |c: char| c.is_whitespace() || ";\"[]{}".contains(c) || c == ',' && mark == DecimalMark::Point;
+    let mut numbers = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let cells: Vec<&str> = line.split(parts).filter(|cell| !cell.is_empty()).collect();
+        if numbers.is_empty() && cells.first().is_some_and(|cell| !Numbers::is_number(cell)) {
+            continue;
+        }
+        for cell in cells {
+            let place = |error: Error| error.at(format!("{}:{}", path.display(), index + 1));
+            numbers.push(Numbers::of(Some(mark), []).parse(cell).map_err(place)?);
+        }
+    }
+    Ok(numbers)
+}

@@ -1,0 +1,112 @@
+//! A game in progress, with every position that it has been through.
+
+use super::{Move, Position, Rules};
+use crate::error::{Result, bail};
+
+/// Moves from the start, all legal.
+#[derive(Clone, Debug)]
+pub(crate) struct Line {
+    rules: Rules,
+    positions: Vec<Position>,
+    moves: Vec<Move>,
+}
+
+/// A line up to some turn. It has one position more than it has moves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct History<'a> {
+    pub(crate) rules: Rules,
+    pub(crate) positions: &'a [Position],
+    pub(crate) moves: &'a [Move],
+}
+
+impl Line {
+    pub(crate) fn new(rules: Rules) -> Self {
+        let mut positions = Vec::with_capacity(rules.longest() + 1);
+        positions.push(rules.start());
+        Self { rules, positions, moves: Vec::with_capacity(rules.longest()) }
+    }
+
+    /// The line of `moves`, which are checked.
+    pub(crate) fn replay(rules: Rules, moves: &[Move]) -> Result<Self> {
+        let mut line = Self::new(rules);
+        moves.iter().try_for_each(|&mv| line.try_push(mv))?;
+        Ok(line)
+    }
+
+    /// Plays a move that is known to be legal.
+    pub(crate) fn push(&mut self, mv: Move) {
+        self.positions.push(self.rules.play(self.position(), mv));
+        self.moves.push(mv);
+    }
+
+    pub(crate) fn try_push(&mut self, mv: Move) -> Result<()> {
+        let position = self.position();
+        if !position.legal.contains(mv) {
+            let (number, name) = (self.moves.len() + 1, self.rules.move_name(mv));
+            if position.is_over() {
+                bail!("move {number}, {name}, comes after the end of the game");
+            }
+            bail!("move {number}, {name}, is illegal for {}", position.side);
+        }
+        self.push(mv);
+        Ok(())
+    }
+
+    /// Takes back every move after the first `turn`.
+    pub(crate) fn rewind(&mut self, turn: usize) {
+        self.moves.truncate(turn);
+        self.positions.truncate(turn + 1);
+    }
+
+    /// Plays a legal move for as long as `look` takes.
+    pub(crate) fn trying<T>(&mut self, mv: Move, look: impl FnOnce(&mut Self) -> T) -> T {
+        self.push(mv);
+        let seen = look(self);
+        self.rewind(self.moves.len() - 1);
+        seen
+    }
+
+    pub(crate) fn position(&self) -> &Position {
+        &self.positions[self.moves.len()]
+    }
+
+    pub(crate) fn history(&self) -> History<'_> {
+        History { rules: self.rules, positions: &self.positions, moves: &self.moves }
+    }
+}
+
+impl From<History<'_>> for Line {
+    fn from(history: History) -> Self {
+        Self { rules: history.rules, positions: history.positions.to_vec(), moves: history.moves.to_vec() }
+    }
+}
+
+impl<'a> History<'a> {
+    /// Moves made so far. Passes do not count.
+    pub(crate) fn turn(&self) -> usize {
+        self.moves.len()
+    }
+
+    pub(crate) fn position(&self) -> &'a Position {
+        &self.positions[self.turn()]
+    }
+
+    /// The history as it was at an earlier turn.
+    pub(crate) fn at(&self, turn: usize) -> Self {
+        Self { rules: self.rules, positions: &self.positions[..=turn], moves: &self.moves[..turn] }
+    }
+
+    /// Whether the side to move has its turn because the other had to pass.
+    pub(crate) fn follows_pass(&self) -> bool {
+        matches!(self.positions, [.., before, now] if before.side == now.side && !now.is_over())
+    }
+
+    /// The result from Black's side, once the game is over.
+    pub(crate) fn result(&self) -> Option<i8> {
+        self.position().is_over().then(|| self.rules.result(self.position()))
+    }
+
+    pub(crate) fn transcript(&self) -> String {
+        self.rules.transcript(self.moves)
+    }
+}

@@ -1,0 +1,113 @@
+//! The small values that every game shares.
+
+use serde::{Deserialize, Serialize};
+
+/// A player's colour. Black moves first in every game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub(crate) enum Side {
+    Black,
+    White,
+}
+
+impl Side {
+    pub(crate) fn other(self) -> Self {
+        if self == Self::Black { Self::White } else { Self::Black }
+    }
+
+    /// The factor that turns a result from Black's side into one from this side.
+    pub(crate) fn sign(self) -> i8 {
+        if self == Self::Black { 1 } else { -1 }
+    }
+}
+
+impl std::fmt::Display for Side {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{self:?}")
+    }
+}
+
+/// A square, counted along the rows from a1, or the number of stones taken. Always below 64.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Move(pub(crate) u8);
+
+impl Move {
+    pub(crate) fn bit(self) -> u64 {
+        1 << self.0
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// A set of moves, which iterates from the lowest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Moves(pub(crate) u64);
+
+impl Moves {
+    pub(crate) fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub(crate) fn contains(self, mv: Move) -> bool {
+        self.0 & mv.bit() != 0
+    }
+
+    pub(crate) fn first(self) -> Option<Move> {
+        (self.0 != 0).then(|| Move(self.0.trailing_zeros() as u8))
+    }
+
+    pub(crate) fn iter(mut self) -> impl Iterator<Item = Move> {
+        std::iter::from_fn(move || self.first().inspect(|_| self.0 &= self.0 - 1))
+    }
+
+    /// The moves of the highest value. Values that differ only by rounding are equal.
+    pub(crate) fn best_by(self, mut value: impl FnMut(Move) -> f64) -> Self {
+        let (mut best, mut top) = (0, f64::NEG_INFINITY);
+        for mv in self.iter() {
+            let value = value(mv);
+            if best == 0 || value > top + 1e-9 {
+                (best, top) = (mv.bit(), value);
+            } else if value >= top - 1e-9 {
+                best |= mv.bit();
+            }
+        }
+        Self(best)
+    }
+}
+
+impl FromIterator<Move> for Moves {
+    fn from_iter<I: IntoIterator<Item = Move>>(moves: I) -> Self {
+        Self(moves.into_iter().fold(0, |set, mv| set | mv.bit()))
+    }
+}
+
+impl From<Move> for Moves {
+    fn from(mv: Move) -> Self {
+        Self(mv.bit())
+    }
+}
+
+/// A position, seen from the side to move. In the stone game `own` counts the stones taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Position {
+    pub(crate) own: u64,
+    pub(crate) opp: u64,
+    pub(crate) legal: Moves,
+    pub(crate) side: Side,
+}
+
+impl Position {
+    pub(crate) fn is_over(&self) -> bool {
+        self.legal.is_empty()
+    }
+
+    /// The discs of `side`, and those of its opponent.
+    pub(crate) fn discs(&self, side: Side) -> (u64, u64) {
+        if side == self.side { (self.own, self.opp) } else { (self.opp, self.own) }
+    }
+}

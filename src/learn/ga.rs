@@ -1,0 +1,283 @@
+//! Atsushi Kitamoto's genetic algorithm. It sees no data, and learns by playing.
+//!
+//! In the stone game a genome says what to take for each count already taken. On a board it has a
+//! weight for each class of square.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Advice, Exhibit, Model, Needs, Policy, Series, Task, Trainer, Training};
+use crate::arena::play_out;
+use crate::error::{Context, Error, Result, within};
+use crate::feature::{Label, SquareWeights};
+use crate::game::othello::Ranking;
+use crate::game::{History, Line, Moves, Rules};
+use crate::player::{Choice, Picker, Player, PlayerSpec, Venue, Weighted};
+use crate::record::Record;
+use crate::rng::Rng;
+use crate::stats::mean;
+use crate::text::csv_line;
+
+/// In the final, each elite plays this many times its usual games, so that luck does not pick the winner.
+const FINAL: usize = 20;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Ga {
+    /// The individuals in a generation.
+    population: usize,
+    /// How many of the best survive unchanged.
+    elites: usize,
+    /// The chance of drawing a parent from each tenth of the ranking, best first.
+    bands: Vec<f64>,
+    /// The games that measure an individual's fitness.
+    games: usize,
+    /// The number of generations.
+    generations: usize,
+    /// The chance that a gene mutates: by default 0.03 for a take, 0.2 for a weight.
+    mutation: Option<f64>,
+    /// By default a fresh random table in the stone game, else `random`.
+    opponent: Option<PlayerSpec>,
+}
+
+impl Default for Ga {
+    fn default() -> Self {
+        let bands = vec![40.0, 20.0, 15.0, 10.0, 8.0, 4.0, 2.0, 1.0];
+        Self { population: 100, elites: 10, bands, games: 100, generations: 50, mutation: None, opponent: None }
+    }
+}
+
+type Genome = Vec<f64>;
+
+/// How a genome plays.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Species {
+    game: Rules,
+    /// For the `rank` label, it chooses among so many candidates.
+    candidates: Option<usize>,
+}
+
+struct Individual(Species, Box<dyn Player>);
+
+struct TakeTable(Genome);
+
+impl Player for TakeTable {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        let wanted = self.0[history.position().own as usize];
+        Ok(allowed.best_by(|take| -(f64::from(take.0) - wanted).abs()).into())
+    }
+}
+
+impl Player for Individual {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        self.1
+            .choose(history, self.0.candidates.map_or(allowed, |n| Ranking::among(history.position(), allowed).top(n)))
+    }
+}
+
+impl Species {
+    fn individual(self, genome: &Genome) -> Individual {
+        match self.game.grid() {
+            Some(grid) => Individual(self, Box::new(Weighted(SquareWeights::by_class(grid, genome)))),
+            None => Individual(self, Box::new(TakeTable(genome.clone()))),
+        }
+    }
+
+    /// A new gene, or a mutation of an `old` one.
+    fn gene(self, old: Option<f64>, rng: &mut Rng) -> f64 {
+        match self.game {
+            Rules::Stones(stones) => 1.0 + rng.below(stones.take.into()) as f64,
+            _ => {
+                (old.map_or(rng.unit() * 2.0 - 1.0, |old| old + (0.05 + 0.3 * old.abs()) * rng.normal())
+                    .clamp(-1e6, 1e6)
+                    * 1e3)
+                    .round()
+                    / 1e3
+            }
+        }
+    }
+
+    fn random(self, rng: &mut Rng) -> Genome {
+        let genes = self.game.grid().map_or(self.game.longest(), |grid| grid.classes());
+        (0..genes).map(|_| self.gene(None, rng)).collect()
+    }
+}
+
+impl Trainer for Ga {
+    const KIND: &'static str = "ga";
+    const ABOUT: &'static str = "A genetic algorithm that learns by playing: square weights, or a table of takes.";
+    const NEEDS: Needs = Needs::Rules;
+    type Model = Evolved;
+
+    fn check(&self, venue: Venue) -> Result<()> {
+        within("population", self.population, 4..=10_000).and(within(
+            "elites",
+            self.elites,
+            0..=self.population.saturating_sub(1),
+        ))?;
+        within("games", self.games, 1..=1_000_000).and(within(
+            "generations",
+            self.generations,
+            1..=10_000_000 / self.population,
+        ))?;
+        within("mutation", self.mutation.unwrap_or(0.0), 0.0..=1.0)?;
+        if !(1..=10).contains(&self.bands.len())
+            || self.bands.iter().any(|chance| !(0.0..1e9).contains(chance))
+            || self.bands[0] == 0.0
+        {
+            return Err(Error::new("`bands` are 1 to 10 chances, none negative and the first above 0").key("bands"));
+        }
+        self.opponent.iter().try_for_each(|opponent| opponent.build(venue).map(drop)).key("opponent")
+    }
+
+    fn fit(&self, training: &Training) -> Result<Evolved> {
+        let task = training.task;
+        let species = Species {
+            game: task.game,
+            candidates: (task.label() == Some(Label::Rank)).then_some(task.rows.candidates),
+        };
+        let opponent = match &self.opponent {
+            Some(opponent) => Some(opponent.build(training.venue)?),
+            None => task.game.grid().map(|_| Arc::new(Picker::Random) as Arc<dyn Player>),
+        };
+        let mut rng = Rng::new(training.seed, 0);
+        let mut genomes: Vec<Genome> = (0..self.population).map(|_| species.random(&mut rng)).collect();
+        let mut generations = Vec::new();
+        for generation in 1..=self.generations {
+            training.progress.detail(format!("ga generation {generation} of {}", self.generations));
+            let ranked = rank(species, genomes, opponent.as_deref(), self.games, rng.draw())?;
+            genomes = ranked[..self.elites].iter().map(|(genome, _)| genome.clone()).collect();
+            genomes.resize_with(self.population, || self.child(species, &ranked, &mut rng));
+            generations.push(ranked);
+        }
+        genomes.truncate(self.elites.max(1));
+        let (genome, _) = rank(species, genomes, opponent.as_deref(), FINAL * self.games, rng.draw())?.swap_remove(0);
+        Ok(Evolved { species, genome, games: self.games, generations })
+    }
+}
+
+/// The genomes with their wins, best first.
+fn rank(
+    species: Species,
+    genomes: Vec<Genome>,
+    opponent: Option<&dyn Player>,
+    games: usize,
+    seed: u64,
+) -> Result<Vec<(Genome, usize)>> {
+    let wins = |(index, genome): (usize, Genome)| {
+        let (individual, mut rng, mut line, mut wins) =
+            (species.individual(&genome), Rng::new(seed, index as u64), Line::new(species.game), 0);
+        for game in 0..games {
+            let table = TakeTable(if opponent.is_none() { species.random(&mut rng) } else { Vec::new() });
+            let mut players = [&individual as &dyn Player, opponent.unwrap_or(&table)];
+            players.rotate_left(game % 2);
+            line.rewind(0);
+            play_out(&mut line, players, &mut rng)?;
+            wins += usize::from(line.history().result().map(i8::signum) == Some([1, -1][game % 2]));
+        }
+        Ok((genome, wins))
+    };
+    let mut ranked: Vec<_> = genomes.into_par_iter().enumerate().map(wins).collect::<Result<_>>()?;
+    ranked.sort_by_key(|(_, wins)| std::cmp::Reverse(*wins));
+    Ok(ranked)
+}
+
+impl Ga {
+    /// Uniform crossover of two different parents, then mutation.
+    fn child(&self, species: Species, ranked: &[(Genome, usize)], rng: &mut Rng) -> Genome {
+        let mut parent = || {
+            let lot = rng.unit() * self.bands.iter().sum::<f64>();
+            let band = (0..self.bands.len()).find(|&band| lot < self.bands[..=band].iter().sum()).unwrap_or(0);
+            ((band as f64 + rng.unit()) * ranked.len() as f64 / 10.0) as usize % ranked.len()
+        };
+        let mother = parent();
+        let father = std::iter::repeat_with(parent)
+            .take(100)
+            .find(|&father| father != mother)
+            .unwrap_or((mother + 1) % ranked.len());
+        let mutation = self.mutation.unwrap_or(if species.game.grid().is_some() { 0.2 } else { 0.03 });
+        let gene = |at: usize| {
+            let gene = ranked[[mother, father][rng.below(2)]].0[at];
+            if rng.unit() < mutation { species.gene(Some(gene), rng) } else { gene }
+        };
+        (0..ranked[0].0.len()).map(gene).collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Evolved {
+    species: Species,
+    genome: Genome,
+    games: usize,
+    /// Every generation's genomes with their wins, best first.
+    generations: Vec<Vec<(Genome, usize)>>,
+}
+
+impl From<Evolved> for Model {
+    fn from(evolved: Evolved) -> Self {
+        Self::Policy(Box::new(Champion(evolved.species.individual(&evolved.genome), evolved)))
+    }
+}
+
+struct Champion(Individual, Evolved);
+
+impl Policy for Champion {
+    fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
+        // Whoever asks has narrowed `allowed` to the candidates already.
+        Ok(Advice::Play(self.0.1.choose(history, allowed)?.best))
+    }
+
+    fn explain(&self, _: &Task, _: &[&Record]) -> Vec<Exhibit> {
+        let Evolved { species, genome, games, generations } = &self.1;
+        let shares = |ranked: &Vec<(Genome, usize)>| {
+            ranked.iter().map(|(_, wins)| *wins as f64 / *games as f64).collect::<Vec<_>>()
+        };
+        let series = |name, summary: fn(&[f64]) -> f64| {
+            Series::counted(name, generations.iter().map(|ranked| summary(&shares(ranked))))
+        };
+        let fitness = Exhibit::curve(
+            "Fitness",
+            "generation",
+            "share of games won",
+            vec![series("best", |shares| shares[0]), series("mean", mean)],
+        );
+        let genome = match species.game {
+            Rules::Stones(stones) => {
+                let row = |taken: u8| {
+                    let rule = stones.winning_take(taken).map_or(json!("none wins"), |take| json!(take));
+                    vec![json!(taken), json!((genome[usize::from(taken)] as u8).min(stones.pile - taken)), rule]
+                };
+                Exhibit::table(
+                    "The genome beside the winning rule",
+                    &["taken", "genome takes", "rule takes"],
+                    (0..stones.pile).map(row).collect(),
+                )
+            }
+            game => Exhibit::Board {
+                title: "The evolved weights".into(),
+                values: game.grid().map(|grid| SquareWeights::by_class(grid, genome).0).unwrap_or_default(),
+            },
+        };
+        vec![fitness, genome]
+    }
+
+    fn log(&self) -> Option<String> {
+        let genes = (0..self.1.genome.len()).map(|gene| format!("gene{gene}"));
+        let mut csv = csv_line(["generation", "rank", "wins"].map(String::from).into_iter().chain(genes));
+        for (generation, ranked) in (1..).zip(&self.1.generations) {
+            for (rank, (genome, wins)) in (1..).zip(ranked) {
+                csv += &csv_line(
+                    [generation, rank, *wins]
+                        .map(|n| n.to_string())
+                        .into_iter()
+                        .chain(genome.iter().map(f64::to_string)),
+                );
+            }
+        }
+        Some(csv)
+    }
+}

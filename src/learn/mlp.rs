@@ -1,0 +1,199 @@
+//! A small network, trained by plain stochastic gradient descent on the softmax cross-entropy.
+
+use ndarray::{Array2, Axis};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Exhibit, Row, Scorer, Series, Task, Trainer, Training, softmax};
+use crate::error::{Error, Result, within};
+use crate::player::Venue;
+use crate::rng::Rng;
+use crate::text::count;
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Activation {
+    #[serde(alias = "logistic")]
+    Sigmoid,
+    Tanh,
+    Relu,
+}
+
+impl Activation {
+    fn of(self, input: f64) -> f64 {
+        match self {
+            Self::Sigmoid => 1.0 / (1.0 + (-input).exp()),
+            Self::Tanh => input.tanh(),
+            Self::Relu => input.max(0.0),
+        }
+    }
+
+    fn slope(self, output: f64) -> f64 {
+        match self {
+            Self::Sigmoid => output * (1.0 - output),
+            Self::Tanh => 1.0 - output * output,
+            Self::Relu => f64::from(output > 0.0),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Mlp {
+    /// The size of each hidden layer.
+    #[serde(alias = "hidden_layer_sizes")]
+    layers: Vec<usize>,
+    /// What the hidden units apply.
+    activation: Activation,
+    /// The standard deviation of the initial weights.
+    init: f64,
+    /// The rows in a batch.
+    batch: usize,
+    /// The learning rate.
+    rate: f64,
+    /// The number of batches.
+    steps: usize,
+}
+
+impl Default for Mlp {
+    fn default() -> Self {
+        Self { layers: vec![81], activation: Activation::Sigmoid, init: 1.0, batch: 50, rate: 0.025, steps: 10_000 }
+    }
+}
+
+impl Trainer for Mlp {
+    const KIND: &'static str = "mlp";
+    const ABOUT: &'static str = "A small neural network with a softmax output.";
+    type Model = Network;
+
+    fn check(&self, _: Venue) -> Result<()> {
+        within("layers", self.layers.len(), 0..=8).map_err(|error| error.during("too many layers"))?;
+        self.layers.iter().try_for_each(|&size| within("layers", size, 1..=2048))?;
+        within("init", self.init, 0.0..=100.0).and(within("batch", self.batch, 1..=10_000))?;
+        within("rate", self.rate, 1e-9..=100.0).and(within("steps", self.steps, 1..=100_000_000))
+    }
+
+    fn fit(&self, training: &Training) -> Result<Network> {
+        let (samples, mut rng) = (training.classified_rows()?, Rng::new(training.seed, 0));
+        let sizes = [&[samples.columns()], &self.layers[..], &[samples.classes()]].concat();
+        let mut layers: Vec<Array2<f64>> = sizes
+            .windows(2)
+            .map(|pair| Array2::from_shape_simple_fn((pair[0] + 1, pair[1]), || self.init * rng.normal()))
+            .collect();
+        let (every, mut losses, mut sum) = (self.steps.div_ceil(100), Vec::new(), 0.0);
+        for step in 1..=self.steps {
+            let cases: Vec<usize> =
+                (0..self.batch).map(|_| samples.order[rng.below(samples.order.len())] as usize).collect();
+            let classes: Vec<usize> = cases.iter().map(|&case| samples.classes[case]).collect();
+            let (loss, gradients) =
+                gradients(&layers, self.activation, samples.values.select(Axis(0), &cases), &classes);
+            layers.iter_mut().zip(gradients).for_each(|(layer, gradient)| layer.scaled_add(-self.rate, &gradient));
+            if !loss.is_finite() || step == self.steps && layers.iter().flatten().any(|weight| !weight.is_finite()) {
+                return Err(Error::new(format!("training diverged at step {step}"))
+                    .help("lower `rate` or `init`, or set `standardize = true`"));
+            }
+            sum += loss;
+            if step % every == 0 {
+                losses.push((step as f64, std::mem::take(&mut sum) / every as f64));
+                training.progress.detail(format!("mlp step {} of {}", count(step), count(self.steps)));
+            }
+        }
+        let layers =
+            layers.iter().map(|layer| layer.columns().into_iter().map(|unit| unit.to_vec()).collect()).collect();
+        Ok(Network { layers, activation: self.activation, losses })
+    }
+}
+
+/// The mean loss of a batch and its gradient. Each layer's last row is its bias.
+fn gradients(
+    layers: &[Array2<f64>],
+    activation: Activation,
+    batch: Array2<f64>,
+    classes: &[usize],
+) -> (f64, Vec<Array2<f64>>) {
+    fn parts(layer: &Array2<f64>) -> (ndarray::ArrayView2<'_, f64>, ndarray::ArrayView2<'_, f64>) {
+        layer.view().split_at(Axis(0), layer.nrows() - 1)
+    }
+    let (mut inputs, mut signal) = (Vec::new(), batch);
+    for (depth, (weights, bias)) in layers.iter().map(parts).enumerate() {
+        let sums = signal.dot(&weights) + bias;
+        inputs.push(signal);
+        signal = if depth + 1 < layers.len() { sums.mapv_into(|sum| activation.of(sum)) } else { sums };
+    }
+    let mut loss = 0.0;
+    for (mut row, &class) in signal.rows_mut().into_iter().zip(classes) {
+        let mut chances = row.to_vec();
+        loss += softmax(&mut chances) - row[class];
+        chances[class] -= 1.0;
+        row.iter_mut().zip(chances).for_each(|(slope, error)| *slope = error / classes.len() as f64);
+    }
+    let mut gradients = Vec::new();
+    for (depth, input) in inputs.iter().enumerate().rev() {
+        gradients.insert(
+            0,
+            ndarray::concatenate![Axis(0), input.t().dot(&signal), signal.sum_axis(Axis(0)).insert_axis(Axis(0))],
+        );
+        if depth > 0 {
+            signal = signal.dot(&parts(&layers[depth]).0.t());
+            signal.zip_mut_with(input, |slope, &output| *slope *= activation.slope(output));
+        }
+    }
+    (loss / classes.len() as f64, gradients)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Network {
+    /// For each unit of each layer, its weights and then its bias.
+    layers: Vec<Vec<Vec<f64>>>,
+    activation: Activation,
+    /// The mean training loss up to each of some steps.
+    losses: Vec<(f64, f64)>,
+}
+
+impl Scorer for Network {
+    fn score(&self, row: Row, scores: &mut [f64]) {
+        let mut signal = row.values.to_vec();
+        for (depth, layer) in self.layers.iter().enumerate() {
+            let sums = layer
+                .iter()
+                .map(|unit| unit.iter().zip(signal.iter().chain(&[1.0])).map(|(weight, input)| weight * input).sum());
+            signal =
+                sums.map(|sum| if depth + 1 < self.layers.len() { self.activation.of(sum) } else { sum }).collect();
+        }
+        scores.copy_from_slice(&signal);
+    }
+
+    fn explain(&self, _: &Task) -> Vec<Exhibit> {
+        vec![Exhibit::curve(
+            "Training loss",
+            "step",
+            "cross-entropy",
+            vec![Series::new("loss", self.losses.iter().copied())],
+        )]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        let mut rng = Rng::new(1, 0);
+        let mut random = |shape| Array2::from_shape_simple_fn(shape, || rng.normal());
+        let (layers, batch) = ([(5, 6), (7, 5), (6, 3)].map(&mut random), random((4, 4)));
+        for activation in [Activation::Sigmoid, Activation::Tanh, Activation::Relu] {
+            let at = |layers: &[Array2<f64>]| gradients(layers, activation, batch.clone(), &[0, 2, 1, 2]);
+            for (depth, gradient) in at(&layers).1.iter().enumerate() {
+                for (index, slope) in gradient.indexed_iter() {
+                    let [up, down] = [1e-6, -1e-6].map(|nudge| {
+                        let mut layers = layers.clone();
+                        layers[depth][index] += nudge;
+                        at(&layers).0
+                    });
+                    assert!(((up - down) / 2e-6 - slope).abs() < 1e-6, "layer {depth} at {index:?}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Minoru Maeda's trie learner, which is also an opening book.
+
+use std::collections::{BTreeMap, HashSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Advice, Exhibit, Model, Needs, Policy, Series, Task, Trainer, Training, empty_training_set};
+use crate::error::{Context, Result};
+use crate::game::{History, Line, Move, Moves, Position, Rules};
+use crate::memory;
+use crate::player::{PlayerSpec, Venue};
+use crate::record::Record;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct TrieParams {
+    /// Merges transpositions and symmetries, and backs values up by minimax in place of summing results.
+    merge: bool,
+    /// Who moves where the trie knows nothing. Any but `random` also takes over where every known move has lost.
+    fallback: PlayerSpec,
+}
+
+impl Default for TrieParams {
+    fn default() -> Self {
+        Self { merge: false, fallback: PlayerSpec::RANDOM }
+    }
+}
+
+impl Trainer for TrieParams {
+    const KIND: &'static str = "trie";
+    const ABOUT: &'static str = "A trie of the training games, with their results summed along each line.";
+    const NEEDS: Needs = Needs::Games;
+    type Model = Trie;
+
+    fn check(&self, venue: Venue) -> Result<()> {
+        self.fallback.build(venue).map(drop).key("fallback")
+    }
+
+    fn fit(&self, training: &Training) -> Result<Trie> {
+        let started = training.games().next().ok_or_else(empty_training_set);
+        let moves = started.map(|_| training.data.group_count() * training.task.game.longest())?;
+        memory::ensure(moves as f64 * if self.merge { 250.0 } else { 80.0 }, "the trie")?;
+        let mut trie = Trie::empty(self.merge, self.fallback.clone());
+        trie.learn(training.task.game, training.games().map(|(_, game)| game), 1)?;
+        Ok(trie)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Trie {
+    knowledge: Knowledge,
+    pub(super) fallback: PlayerSpec,
+    /// Whether a move that lost on balance is left to the fallback even though it is the best known.
+    avoids_losses: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Knowledge {
+    /// The published rule. The first node is the root.
+    Sums(Vec<Node>),
+    /// The value of each position, in the order of their keys.
+    Minimax(Vec<(Key, i8)>),
+}
+
+/// A move, the sum of the results after it, the node's first child and its next sibling; 0 for none.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Node(Move, i32, u32, u32);
+
+/// A position up to symmetry: both sides' discs, and the sign of the side to move.
+type Key = (u64, u64, i8);
+
+fn key(rules: Rules, position: &Position) -> Key {
+    let (own, opp) =
+        rules.grid().map_or((position.own, position.opp), |grid| grid.canonical(position.own, position.opp));
+    (own, opp, position.side.sign())
+}
+
+fn child(nodes: &[Node], parent: usize, mv: Move) -> Option<usize> {
+    let mut siblings = std::iter::successors(Some(nodes[parent].2 as usize), |&node| Some(nodes[node].3 as usize))
+        .take_while(|&node| node != 0);
+    siblings.find(|&node| nodes[node].0 == mv)
+}
+
+/// Gives `position` the best value among its known successors, if it has any.
+fn back_up(rules: Rules, position: &Position, values: &mut BTreeMap<Key, i8>, done: &mut HashSet<Key>) -> Option<i8> {
+    let (key, sign) = (key(rules, position), position.side.sign());
+    let known = *values.get(&key)?;
+    if !done.insert(key) {
+        return Some(known);
+    }
+    let best = position
+        .legal
+        .iter()
+        .filter_map(|mv| back_up(rules, &rules.play(position, mv), values, done))
+        .max_by_key(|value| value * sign);
+    values.insert(key, best.unwrap_or(known));
+    best.or(Some(known))
+}
+
+impl Trie {
+    pub(super) fn empty(merge: bool, fallback: PlayerSpec) -> Self {
+        let knowledge = if merge { Knowledge::Minimax(Vec::new()) } else { Knowledge::Sums(vec![Node::default()]) };
+        Self { knowledge, avoids_losses: merge || fallback != PlayerSpec::RANDOM, fallback }
+    }
+
+    pub(super) fn avoiding_losses(self) -> Self {
+        Self { avoids_losses: true, ..self }
+    }
+
+    /// Adds the games that have a result. `weight` matters only to sums.
+    pub(super) fn learn<'a>(
+        &mut self,
+        rules: Rules,
+        games: impl IntoIterator<Item = &'a Record>,
+        weight: i32,
+    ) -> Result<()> {
+        let games = games.into_iter().filter_map(|game| Some((&game.moves, game.result?.signum())));
+        match &mut self.knowledge {
+            Knowledge::Sums(nodes) => {
+                for (moves, result) in games {
+                    moves.iter().fold(0, |parent, &mv| {
+                        let node = child(nodes, parent, mv).unwrap_or_else(|| {
+                            nodes.push(Node(mv, 0, 0, nodes[parent].2));
+                            nodes[parent].2 = nodes.len() as u32 - 1;
+                            nodes.len() - 1
+                        });
+                        nodes[node].1 = nodes[node].1.saturating_add(weight * i32::from(result));
+                        node
+                    });
+                }
+            }
+            Knowledge::Minimax(known) => {
+                let mut values: BTreeMap<Key, i8> = known.drain(..).collect();
+                for (moves, result) in games {
+                    values.extend(
+                        Line::replay(rules, moves)?
+                            .history()
+                            .positions
+                            .iter()
+                            .map(|position| (key(rules, position), result)),
+                    );
+                }
+                back_up(rules, &rules.start(), &mut values, &mut HashSet::new());
+                known.extend(values);
+            }
+        }
+        Ok(())
+    }
+
+    /// What it knows of each move at the end of `history`, from Black's side.
+    fn values<'a>(&'a self, history: History<'a>) -> impl Fn(Move) -> Option<i32> + 'a {
+        let parent = match &self.knowledge {
+            Knowledge::Sums(nodes) => history.moves.iter().try_fold(0, |node, &mv| child(nodes, node, mv)),
+            Knowledge::Minimax(_) => None,
+        };
+        move |mv| match &self.knowledge {
+            Knowledge::Sums(nodes) => Some(nodes[child(nodes, parent?, mv)?].1),
+            Knowledge::Minimax(known) => {
+                let key = key(history.rules, &history.rules.play(history.position(), mv));
+                Some(known[known.binary_search_by_key(&key, |(key, _)| *key).ok()?].1.into())
+            }
+        }
+    }
+}
+
+impl From<Trie> for Model {
+    fn from(trie: Trie) -> Self {
+        Self::Policy(Box::new(trie))
+    }
+}
+
+impl Policy for Trie {
+    fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
+        let (values, sign) = (self.values(history), f64::from(history.position().side.sign()));
+        let merit = |mv| values(mv).map(|value| sign * f64::from(value));
+        let known: Moves = allowed.iter().filter(|&mv| merit(mv).is_some()).collect();
+        let (best, untried) = (known.best_by(|mv| merit(mv).unwrap_or_default()), Moves(allowed.0 & !known.0));
+        Ok(match best.first().and_then(merit) {
+            None => Advice::Open(allowed),
+            Some(..0.0) if self.avoids_losses => Advice::Open(if untried.is_empty() { allowed } else { untried }),
+            Some(_) => Advice::Play(best),
+        })
+    }
+
+    fn fallback(&self) -> Option<&PlayerSpec> {
+        Some(&self.fallback)
+    }
+
+    fn explain(&self, task: &Task, unseen: &[&Record]) -> Vec<Exhibit> {
+        let depth = |game: &&Record| {
+            let line = Line::replay(task.game, &game.moves).ok()?;
+            Some(
+                (0..game.moves.len())
+                    .take_while(|&turn| self.values(line.history().at(turn))(game.moves[turn]).is_some())
+                    .count(),
+            )
+        };
+        let depths: Vec<usize> =
+            unseen.iter().step_by(unseen.len().div_ceil(20_000).max(1)).filter_map(depth).collect();
+        let size = match &self.knowledge {
+            Knowledge::Sums(nodes) => vec![json!("nodes"), json!(nodes.len())],
+            Knowledge::Minimax(known) => vec![json!("positions"), json!(known.len())],
+        };
+        let Some(&deepest) = depths.iter().max() else {
+            return vec![Exhibit::table("Size", &["measure", "value"], vec![size])];
+        };
+        let mean = vec![
+            json!("moves known of an unseen game, on average"),
+            json!(depths.iter().sum::<usize>() as f64 / depths.len() as f64),
+        ];
+        let shares = (1..=deepest + 1)
+            .map(|moves| depths.iter().filter(|&&depth| depth >= moves).count() as f64 / depths.len() as f64);
+        vec![
+            Exhibit::table("Size and depth", &["measure", "value"], vec![size, mean]),
+            Exhibit::curve(
+                "Unseen games that are still known",
+                "moves",
+                "share",
+                vec![Series::counted("known", shares)],
+            ),
+        ]
+    }
+
+    fn as_trie(&self) -> Option<&Self> {
+        Some(self)
+    }
+}

@@ -1,0 +1,42 @@
+//! A lab for machine learning on Othello: seeded self-play, Parquet datasets, honest error bars,
+//! and models that really play.
+//!
+//! Most people use the `fliplab` program. The library is for running experiments from Rust, and
+//! for adding a [`Feature`] or a [`Learner`] of your own. Everything starts at a [`Lab`]:
+//!
+//! ```
+//! use fliplab::{Lab, Request};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let lab = Lab::new().in_dir(folder.path());
+//! let results = lab.run(&Request::new("flip-study").only("discs-after").set("games.count=100"))?;
+//! assert_eq!(results.results[0].leaks, ["own_discs_after", "opp_discs_after"]);
+//! # Ok::<(), fliplab::Error>(())
+//! ```
+
+mod arena;
+mod cli;
+mod dataset;
+mod disk;
+mod error;
+mod experiment;
+mod feature;
+mod game;
+mod inputs;
+mod lab;
+mod learn;
+mod memory;
+mod player;
+mod progress;
+mod record;
+mod report;
+mod rng;
+mod stats;
+mod text;
+
+pub use error::{Error, Result};
+pub use experiment::{Entry, Request, Results, Verdict};
+pub use feature::{Decision, Feature};
+pub use lab::Lab;
+pub use learn::{Learner, Predictor, Samples};
+pub use progress::Event;

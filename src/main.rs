@@ -1,0 +1,5 @@
+//! The `fliplab` program.
+
+fn main() -> std::process::ExitCode {
+    fliplab::Lab::new().main()
+}

@@ -1,0 +1,152 @@
+//! Plays through an outside engine that speaks the Go Text Protocol.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::{Choice, Player};
+use crate::error::{Error, Result, bail, excerpt};
+use crate::game::{History, Move, Moves};
+
+const LONGEST_LINE: u64 = 1 << 16;
+
+/// The process ids of the engines that are running.
+static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends every engine, for a program that is about to exit without unwinding.
+pub(crate) fn stop_engines() {
+    locked(&RUNNING).drain(..).for_each(stop_group);
+}
+
+/// An engine leads a process group, so that the children of a wrapper script end with it.
+fn stop_group(_leader: u32) {
+    #[cfg(unix)]
+    if let Some(group) = rustix::process::Pid::from_raw(_leader as i32) {
+        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+    }
+}
+
+/// Starts as many copies of an engine as there are games at once.
+pub(super) struct Gtp {
+    command: String,
+    timeout: Duration,
+    idle: Mutex<Vec<Engine>>,
+}
+
+impl Gtp {
+    pub(super) fn new(command: &str, seconds: f64) -> Self {
+        Self { command: command.to_owned(), timeout: Duration::from_secs_f64(seconds), idle: Mutex::default() }
+    }
+
+    fn ask(&self, history: History) -> Result<Move> {
+        let mut idle = locked(&self.idle);
+        let in_step =
+            (0..idle.len()).max_by_key(|&i| history.moves.starts_with(&idle[i].moves).then_some(idle[i].moves.len()));
+        let engine = in_step.map(|i| idle.swap_remove(i));
+        drop(idle);
+        let mut engine = engine.map_or_else(|| Engine::start(&self.command, self.timeout), Ok)?;
+        let mv = engine.next_move(history)?;
+        locked(&self.idle).push(engine);
+        Ok(mv)
+    }
+}
+
+impl Player for Gtp {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        let so_far = if history.turn() == 0 { "no move yet".to_owned() } else { history.transcript() };
+        let blame =
+            |error: Error| error.during(format!("engine `{}`", self.command)).at(format!("the game so far: {so_far}"));
+        let mv = self.ask(history).map_err(blame)?;
+        // An engine cannot be told to keep to some of its moves.
+        Ok(if allowed.contains(mv) { mv.into() } else { allowed }.into())
+    }
+}
+
+struct Engine {
+    child: Child,
+    lines: Receiver<String>,
+    timeout: Duration,
+    /// The game on the engine's board.
+    moves: Vec<Move>,
+}
+
+impl Engine {
+    fn start(command: &str, timeout: Duration) -> Result<Self> {
+        let words = shlex::split(command).unwrap_or_default();
+        let Some((program, arguments)) = words.split_first() else {
+            bail!("the command is empty, or a quote is never closed")
+        };
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn().map_err(|error| Error::from(error).during("it cannot be started"))?;
+        locked(&RUNNING).push(child.id());
+        let (sender, lines) = mpsc::sync_channel(16);
+        if let Some(mut output) = child.stdout.take().map(BufReader::new) {
+            // A thread reads, because a pipe cannot be read with a deadline.
+            std::thread::spawn(move || {
+                let mut line = Vec::new();
+                while output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0)
+                    && sender.send(String::from_utf8_lossy(&line).trim().to_owned()).is_ok()
+                {
+                    line.clear();
+                }
+            });
+        }
+        let mut engine = Self { child, lines, timeout, moves: Vec::new() };
+        engine.send("boardsize 8")?;
+        engine.send("clear_board")?;
+        Ok(engine)
+    }
+
+    fn next_move(&mut self, history: History) -> Result<Move> {
+        if !history.moves.starts_with(&self.moves) {
+            self.send("clear_board")?;
+            self.moves.clear();
+        }
+        let colour = |turn: usize| history.positions[turn].side.to_string().to_lowercase();
+        // Passes are left out: engines infer them, and some refuse to be told.
+        for turn in self.moves.len()..history.turn() {
+            self.send(&format!("play {} {}", colour(turn), history.rules.move_name(history.moves[turn])))?;
+        }
+        let reply = self.send(&format!("genmove {}", colour(history.turn())))?;
+        let Some(mv) = history.rules.parse_move(&reply).filter(|&mv| history.position().legal.contains(mv)) else {
+            bail!("it played `{}`, which is illegal for {}", excerpt(&reply), history.position().side);
+        };
+        self.moves = [history.moves, &[mv]].concat();
+        Ok(mv)
+    }
+
+    /// Returns the first line of the reply. Blank lines and chatter are passed over.
+    fn send(&mut self, command: &str) -> Result<String> {
+        let died = || Error::new(format!("it ended before it answered `{command}`"));
+        self.child.stdin.as_mut().ok_or_else(died)?.write_all(format!("{command}\n").as_bytes()).map_err(|_| died())?;
+        let deadline = Instant::now() + self.timeout;
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            match self.lines.recv_timeout(left) {
+                Ok(line) if line.starts_with('=') => return Ok(line[1..].trim().to_owned()),
+                Ok(line) if line.starts_with('?') => bail!("it refused `{command}`: {}", excerpt(line[1..].trim())),
+                Err(RecvTimeoutError::Disconnected) => return Err(died()),
+                Ok(_) | Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+        let error = Error::new(format!("it did not answer `{command}` within {} s", self.timeout.as_secs_f64()));
+        Err(error.help("for a slow engine, write `{ kind = \"gtp\", command = \"…\", timeout = SECONDS }`"))
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        locked(&RUNNING).retain(|&id| id != self.child.id());
+        stop_group(self.child.id());
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

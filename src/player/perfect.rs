@@ -1,0 +1,36 @@
+//! Perfect play in a game that is small enough to solve whole.
+
+use std::collections::HashMap;
+
+use super::{Choice, Player};
+use crate::error::Result;
+use crate::game::{History, Moves, Position, Rules};
+
+/// The result of every position, from Black's side.
+pub(super) struct Perfect(HashMap<Position, i8, foldhash::fast::FixedState>);
+
+impl Perfect {
+    pub(super) fn new(rules: Rules) -> Self {
+        let mut perfect = Self(HashMap::default());
+        perfect.solve(rules, rules.start());
+        perfect
+    }
+
+    fn solve(&mut self, rules: Rules, position: Position) -> i8 {
+        if let Some(&known) = self.0.get(&position) {
+            return known;
+        }
+        let sign = position.side.sign();
+        let best = position.legal.iter().map(|mv| sign * self.solve(rules, rules.play(&position, mv))).max();
+        let result = best.map_or_else(|| rules.result(&position), |best| sign * best);
+        self.0.insert(position, result);
+        result
+    }
+}
+
+impl Player for Perfect {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        let position = history.position();
+        Ok(allowed.best_by(|mv| f64::from(position.side.sign() * self.0[&history.rules.play(position, mv)])).into())
+    }
+}

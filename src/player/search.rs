@@ -1,0 +1,157 @@
+//! Alpha-beta search for Othello, exact near the end.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Choice, Evaluator, Player, endgame};
+use crate::error::Result;
+use crate::feature::SquareWeights;
+use crate::game::othello::{CORNERS, bits, final_margin, stable_edges};
+use crate::game::{Grid, History, Line, Move, Moves, Position};
+
+/// What one disc of a finished game is worth: more than any evaluation.
+const FINISHED: f64 = 1e18;
+
+pub(super) struct Search {
+    pub(super) depth: usize,
+    /// With this many empty squares or fewer, it searches to the end.
+    pub(super) exact: usize,
+    pub(super) evaluator: Arc<dyn Evaluator>,
+}
+
+impl Player for Search {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        let position = *history.position();
+        if allowed.len() == 1 {
+            return Ok(allowed.into());
+        }
+        if (position.own | position.opp).count_zeros() as usize <= self.exact {
+            return Ok(endgame::best_move(position.own, position.opp, allowed)
+                .map_or(allowed, |(mv, _)| mv.into())
+                .into());
+        }
+        let mut line = Line::from(history);
+        let (mut best, mut top) = (Moves(0), f64::NEG_INFINITY);
+        for mv in ordered(history, allowed) {
+            // The window opens just below the best so far, so that equal moves are known as such.
+            let floor = top - 1e-9 * (1.0 + top.abs());
+            let value = self.after(&mut line, mv, self.depth, floor, f64::INFINITY)?;
+            if value > floor {
+                let ties = value - top <= top - floor && !best.is_empty();
+                (best, top) = if ties { (Moves(best.0 | mv.bit()), top) } else { (mv.into(), value) };
+            }
+        }
+        Ok(if best.is_empty() { allowed } else { best }.into())
+    }
+}
+
+impl Search {
+    /// The value of `mv` for the side that plays it.
+    fn after(&self, line: &mut Line, mv: Move, depth: usize, alpha: f64, beta: f64) -> Result<f64> {
+        let mover = line.position().side;
+        line.trying(mv, |line| match line.position().side == mover {
+            true => self.value(line, depth - 1, alpha, beta),
+            false => self.value(line, depth - 1, -beta, -alpha).map(|value| -value),
+        })
+    }
+
+    fn value(&self, line: &mut Line, depth: usize, mut alpha: f64, beta: f64) -> Result<f64> {
+        let position = *line.position();
+        if position.is_over() {
+            return Ok(FINISHED * f64::from(final_margin(position.own, position.opp)));
+        }
+        if depth == 0 {
+            return self.evaluator.value(line.history());
+        }
+        let moves = if depth > 1 { ordered(line.history(), position.legal) } else { position.legal.iter().collect() };
+        let mut best = f64::NEG_INFINITY;
+        for mv in moves {
+            best = best.max(self.after(line, mv, depth, alpha, beta)?);
+            alpha = alpha.max(best);
+            if alpha >= beta {
+                break;
+            }
+        }
+        Ok(best)
+    }
+}
+
+/// Corners and moves that leave few replies come first: they cut off the most.
+fn ordered(history: History, moves: Moves) -> SmallVec<[Move; 32]> {
+    let replies = |mv: Move| {
+        history.rules.play(history.position(), mv).legal.len() as i32 - 4 * i32::from(mv.bit() & CORNERS != 0)
+    };
+    let mut moves: SmallVec<[(i32, Move); 32]> = moves.iter().map(|mv| (replies(mv), mv)).collect();
+    moves.sort_unstable();
+    moves.into_iter().map(|(_, mv)| mv).collect()
+}
+
+/// The default evaluation: square weights, corners, stable edges and mobility.
+pub(super) struct Heuristic(SquareWeights);
+
+impl Default for Heuristic {
+    fn default() -> Self {
+        Self(SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH))
+    }
+}
+
+impl Evaluator for Heuristic {
+    fn value(&self, history: History) -> Result<f64> {
+        let &Position { own, opp, legal, .. } = history.position();
+        let lead = |own: u64, opp: u64| f64::from(own.count_ones()) - f64::from(opp.count_ones());
+        Ok(self.0.lead(own, opp)
+            + 0.5 * lead(own & CORNERS, opp & CORNERS)
+            + 0.3 * lead(stable_edges(own), stable_edges(opp))
+            + 0.12 * lead(legal.0, bits::legal(opp, own)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Rules;
+    use crate::game::tests::random_game;
+
+    /// Minimax without pruning, from Black's side.
+    fn minimax(line: &mut Line, depth: usize) -> f64 {
+        let position = *line.position();
+        let sign = f64::from(position.side.sign());
+        match line.history().result() {
+            Some(result) => FINISHED * f64::from(result),
+            None if depth == 0 => sign * Heuristic::default().value(line.history()).unwrap(),
+            None => {
+                sign * position
+                    .legal
+                    .iter()
+                    .map(|mv| sign * line.trying(mv, |line| minimax(line, depth - 1)))
+                    .fold(f64::MIN, f64::max)
+            }
+        }
+    }
+
+    #[test]
+    fn pruning_finds_the_moves_of_plain_minimax() {
+        let search = Search { depth: 3, exact: 0, evaluator: Arc::new(Heuristic::default()) };
+        for seed in 0..5 {
+            let mut line = random_game(Rules::Othello, seed);
+            for turn in (0..line.history().turn()).rev() {
+                line.rewind(turn);
+                let Position { legal, side, .. } = *line.position();
+                let expected = legal.best_by(|mv| f64::from(side.sign()) * line.trying(mv, |line| minimax(line, 2)));
+                assert_eq!(search.choose(line.history(), legal).unwrap().best, expected);
+            }
+        }
+    }
+
+    #[test]
+    fn the_endgame_solver_finds_the_result_of_plain_minimax() {
+        for seed in 0..20 {
+            let mut line = random_game(Rules::Othello, seed);
+            line.rewind(51);
+            let Position { own, opp, legal, side } = *line.position();
+            let (_, margin) = endgame::best_move(own, opp, legal).unwrap();
+            assert_eq!(FINISHED * f64::from(margin * side.sign()), minimax(&mut line, 9));
+        }
+    }
+}

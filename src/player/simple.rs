@@ -1,0 +1,44 @@
+//! Players that look one move ahead at most.
+
+use super::{Choice, Evaluator, Player};
+use crate::error::Result;
+use crate::feature::SquareWeights;
+use crate::game::othello::{Ranking, flips};
+use crate::game::{History, Moves, Rules};
+
+/// The players that the vector kernel can stand in for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Picker {
+    Random,
+    /// Any of the `n` moves that flip most.
+    Top(usize),
+}
+
+impl Player for Picker {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        Ok(match *self {
+            Self::Random => allowed.into(),
+            Self::Top(n) => Ranking::among(history.position(), allowed).top(n).into(),
+        })
+    }
+}
+
+/// Plays for the largest lead in square weights.
+pub(crate) struct Weighted(pub(crate) SquareWeights);
+
+impl Player for Weighted {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        let before = history.position();
+        let gain = |mv| {
+            let flips = if history.rules == Rules::Othello { flips(before.own, before.opp, mv) } else { 0 };
+            self.0.of(mv) + 2.0 * self.0.lead(flips, 0)
+        };
+        Ok(allowed.best_by(gain).into())
+    }
+}
+
+impl Evaluator for Weighted {
+    fn value(&self, history: History) -> Result<f64> {
+        Ok(self.0.lead(history.position().own, history.position().opp))
+    }
+}

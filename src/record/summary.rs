@@ -1,0 +1,73 @@
+//! What a collection of games holds.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use super::Record;
+use crate::game::{Grid, Move, Rules};
+
+/// The moves that make an opening.
+const OPENING: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Census {
+    counts: Summary,
+    seen: HashSet<u64>,
+    openings: BTreeMap<Vec<Move>, usize>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Summary {
+    pub(crate) games: usize,
+    pub(crate) unfinished: usize,
+    pub(crate) black_wins: usize,
+    pub(crate) white_wins: usize,
+    pub(crate) draws: usize,
+    pub(crate) moves: usize,
+    /// Games that repeat an earlier one, perhaps turned or mirrored.
+    pub(crate) duplicates: usize,
+    /// The number of games of each length.
+    pub(crate) lengths: BTreeMap<usize, usize>,
+    /// The most common, each turned so that it begins with f5.
+    pub(crate) openings: Vec<Opening>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Opening {
+    pub(crate) moves: String,
+    pub(crate) games: usize,
+}
+
+impl Census {
+    pub(crate) fn add(&mut self, game: &Record) {
+        let counts = &mut self.counts;
+        counts.games += 1;
+        counts.moves += game.moves.len();
+        *counts.lengths.entry(game.moves.len()).or_default() += 1;
+        counts.duplicates += usize::from(!self.seen.insert(game.signature(Rules::Othello)));
+        *match game.result.filter(|_| game.is_finished()) {
+            None => &mut counts.unfinished,
+            Some(0) => &mut counts.draws,
+            Some(1..) => &mut counts.black_wins,
+            Some(_) => &mut counts.white_wins,
+        } += 1;
+        if let Some(opening) = game.moves.get(..OPENING) {
+            // These four symmetries leave the start as it is.
+            let images = [0, 3, 4, 7]
+                .map(|symmetry| opening.iter().map(|&mv| Grid::OTHELLO.turn(mv, symmetry)).collect::<Vec<_>>());
+            images
+                .into_iter()
+                .filter(|image| image[0] == Move(37))
+                .for_each(|image| *self.openings.entry(image).or_default() += 1);
+        }
+    }
+
+    pub(crate) fn summary(self) -> Summary {
+        let opening = |(moves, games): (Vec<Move>, usize)| Opening { moves: Rules::Othello.transcript(&moves), games };
+        let mut openings: Vec<Opening> = self.openings.into_iter().map(opening).collect();
+        openings.sort_by_key(|opening| std::cmp::Reverse(opening.games));
+        openings.truncate(5);
+        Summary { openings, ..self.counts }
+    }
+}

@@ -1,0 +1,162 @@
+//! A section for each experiment: its data, and what each of its models shows.
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::csv::plain;
+use super::document::{Block, Chart, Figure, Section, Style};
+use super::marked;
+use super::table::{Cell, Table, Tone, decimals, share};
+use crate::experiment::{Entry, Overview, Results};
+use crate::feature::SquareWeights;
+use crate::game::Grid;
+use crate::learn::{BASELINE, Exhibit, Series};
+use crate::text::{count, plural};
+
+/// The page shows this many rows of a model's table; `results.json` has them all.
+const MOST_ROWS: usize = 40;
+
+pub(super) fn sections(results: &Results) -> Vec<Section> {
+    let section = |experiment: &Overview| {
+        let all: Vec<&Entry> = results.results.iter().filter(|entry| entry.experiment == experiment.name).collect();
+        let entries: Vec<&Entry> = all.iter().copied().filter(|entry| entry.seed == all[0].seed).collect();
+        let mut figures: Vec<_> =
+            [by_turn(&entries), importance(&entries)].into_iter().flatten().chain(own_weights(experiment)).collect();
+        for entry in entries.iter().filter(|entry| entry.model != BASELINE) {
+            let own = entry.exhibits.iter().map(figure).chain(confusion(entry, &experiment.classes));
+            figures.extend(own.map(|(title, figure)| (format!("{}: {title}", entry.model), figure)));
+        }
+        // Figures of a kind are of a size, and so make even rows.
+        figures.sort_by_key(|(_, figure)| match figure {
+            Figure::Chart(_) | Figure::Board(_) => 0,
+            Figure::Table(table) => 1 + table.rows.len() / 8,
+            Figure::Outline(_) => 2,
+        });
+        let about = experiment.settings["about"]
+            .as_str()
+            .filter(|&about| Some(about) != results.about.as_deref())
+            .map(str::to_owned);
+        let seed = (all.len() > entries.len()).then(|| format!("This section shows seed {}.", all[0].seed));
+        let text = about.into_iter().chain([data(experiment, all[0])]).chain(seed).collect::<Vec<_>>().join(" ");
+        let title = format!("Inside {}", marked(&experiment.name, &experiment.leaks));
+        Section {
+            title,
+            folded: results.experiments.len() > 3,
+            blocks: vec![Block::Text(text), Block::Figures(figures)],
+        }
+    };
+    results.experiments.iter().map(section).collect()
+}
+
+fn data(experiment: &Overview, entry: &Entry) -> String {
+    let rows = &experiment.settings["rows"];
+    let features: Vec<String> = rows["features"].as_array().into_iter().flatten().map(plain).collect();
+    let mut text = format!("Predicts {}", plain(&rows["label"]));
+    text += &if features.is_empty() { ".".to_owned() } else { format!(" from {}.", features.join(", ")) };
+    if let Some((games, played)) = experiment.games.zip(experiment.played) {
+        let of = if played > games { format!(", kept of {}", count(played)) } else { String::new() };
+        text += &format!(" {}{of}, with {}.", plural(games, "game"), plural(experiment.duplicates, "duplicate"));
+    }
+    if experiment.skipped_games > 0 {
+        text += &format!(" Skipped: {}.", plural(experiment.skipped_games, "invalid game"));
+    }
+    let dropped: Vec<String> =
+        experiment.dropped.0.iter().map(|(why, rows)| format!("{} {why}", count(rows))).collect();
+    let dropped = if dropped.is_empty() { String::new() } else { format!(" Dropped: {}.", dropped.join(", ")) };
+    text + &format!(
+        " {} and {}.{dropped}",
+        plural(entry.train_rows, "training row"),
+        plural(entry.test_rows, "test row")
+    )
+}
+
+fn by_turn(entries: &[&Entry]) -> Option<(String, Figure)> {
+    // A turn that few games reach would only add noise.
+    let points = |entry: &Entry| {
+        entry
+            .by_turn
+            .iter()
+            .filter(|turn| turn.2 >= 10)
+            .map(|&(turn, accuracy, _)| (turn as f64, accuracy))
+            .collect::<Vec<_>>()
+    };
+    let series: Vec<Series> = entries
+        .iter()
+        .map(|entry| Series::new(&entry.model, points(entry)))
+        .filter(|series| series.points.len() > 1)
+        .collect();
+    (!series.is_empty()).then(|| {
+        (
+            "Accuracy by turn".into(),
+            Figure::Chart(Chart { x: "turn".into(), y: "test accuracy".into(), series, style: Style::Lines }),
+        )
+    })
+}
+
+fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
+    let entries: Vec<&&Entry> = entries.iter().filter(|entry| !entry.importance.is_empty()).collect();
+    let features: IndexSet<&str> =
+        entries.iter().flat_map(|entry| &entry.importance).map(|importance| importance.feature.as_str()).collect();
+    let mut table = Table::new(1, ["feature"].into_iter().chain(entries.iter().map(|entry| entry.model.as_str())));
+    for &feature in features.iter().take(MOST_ROWS) {
+        let cell = |entry: &&&Entry| {
+            let Some(found) = entry.importance.iter().find(|importance| importance.feature == feature) else {
+                return Cell::default();
+            };
+            Cell(
+                share(found.drop),
+                if found.interval.is_some_and(|(low, _)| low > 0.0) { Tone::Above } else { Tone::Plain },
+            )
+        };
+        table.row([feature.into()].into_iter().chain(entries.iter().map(cell)));
+    }
+    (!features.is_empty())
+        .then(|| ("Importance: the test score lost when a feature is shuffled".into(), Figure::Table(table)))
+}
+
+fn own_weights(experiment: &Overview) -> Vec<(String, Figure)> {
+    let board = |(name, definition): (&String, &Value)| {
+        let cells = definition
+            .as_array()?
+            .iter()
+            .flat_map(|item| item.as_array().map_or(std::slice::from_ref(item), Vec::as_slice));
+        let numbers: Vec<f64> = cells.map(Value::as_f64).collect::<Option<_>>()?;
+        let weights = [Grid::OTHELLO, Grid(3)].into_iter().find_map(|grid| SquareWeights::new(grid, &numbers).ok())?;
+        Some((format!("Feature {name}"), Figure::Board(weights.0)))
+    };
+    experiment.settings["features"].as_object().into_iter().flatten().filter_map(board).collect()
+}
+
+fn confusion(entry: &Entry, classes: &[String]) -> Option<(String, Figure)> {
+    let mut table = Table::new(1, ["true \\ predicted"].into_iter().chain(classes.iter().map(String::as_str)));
+    for (class, counts) in classes.iter().zip(&entry.confusion) {
+        table.row([class.clone()].into_iter().chain(counts.iter().map(count)));
+    }
+    (!table.rows.is_empty()).then(|| ("Confusion".into(), Figure::Table(table)))
+}
+
+fn figure(exhibit: &Exhibit) -> (String, Figure) {
+    match exhibit.clone() {
+        Exhibit::Curve { title, x, y, series } => (title, Figure::Chart(Chart { x, y, series, style: Style::Lines })),
+        Exhibit::Board { title, values } => (title, Figure::Board(values)),
+        Exhibit::Outline { title, lines } => (title, Figure::Outline(lines)),
+        Exhibit::Table { title, header, rows } => {
+            let cell = |value: &Value| match value.as_f64() {
+                Some(_) if value.is_u64() => count(value),
+                Some(number) if number != 0.0 && !(1e-3..1e6).contains(&number.abs()) => format!("{number:.1e}"),
+                Some(number) => decimals(number, if number.abs() < 1.0 { 4 } else { 2 }),
+                None => plain(value),
+            };
+            let mut table = Table::new(1, header);
+            rows.iter().take(MOST_ROWS).for_each(|row| table.row(row.iter().map(cell)));
+            (
+                if rows.len() > MOST_ROWS {
+                    format!("{title} ({MOST_ROWS} of {}; results.json has all)", rows.len())
+                } else {
+                    title
+                },
+                Figure::Table(table),
+            )
+        }
+    }
+}

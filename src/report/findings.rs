@@ -1,0 +1,153 @@
+//! What a run found, in words. The first sentence is the answer.
+
+use indexmap::IndexSet;
+
+use super::table::{range, score, share};
+use crate::experiment::{Results, Strength, Summary, Verdict};
+use crate::learn::{BASELINE, Metric};
+use crate::text::plural;
+
+pub(super) fn findings(results: &Results) -> Vec<String> {
+    let learned = || results.summary.iter().filter(|summary| summary.model != BASELINE);
+    let honest: Vec<&Summary> = learned().filter(|summary| summary.leaks.is_empty()).collect();
+    let mut sentences: Vec<String> =
+        [accuracy(results, &honest), exact(results, &honest), play(results, &honest)].into_iter().flatten().collect();
+    let leaking: Vec<_> = results.experiments.iter().filter(|experiment| !experiment.leaks.is_empty()).collect();
+    if !leaking.is_empty() {
+        let features: IndexSet<String> = leaking.iter().flat_map(|experiment| experiment.leaks.clone()).collect();
+        let (names, features) = (list(leaking.iter().map(|experiment| experiment.name.clone())), list(features));
+        sentences.push(format!("Leak in {names}: the move itself shows in {features}, so those scores are no finding and those models cannot play."));
+    }
+    let overfitting: Vec<String> =
+        learned().filter(|summary| summary.overfits).map(|summary| name(results, summary)).collect();
+    if !overfitting.is_empty() {
+        sentences.push(format!("Train far exceeds test for {}, which is a sign of overfitting.", list(overfitting)));
+    }
+    let refusals = results
+        .results
+        .iter()
+        .filter(|entry| entry.leaks.is_empty() && entry.model != BASELINE)
+        .filter_map(|entry| entry.cannot_play.as_ref());
+    sentences.extend(
+        refusals
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .take(3)
+            .map(|why| format!("A model did not play, because {}.", why.replace('`', "'"))),
+    );
+    if results.experiments.iter().any(|experiment| !experiment.regenerable)
+        || learned().flat_map(|summary| &summary.play).any(|play| !play.repeatable)
+    {
+        sentences.push("An outside engine took part, so the seed may not give these games again.".into());
+    }
+    if !results.failures.is_empty() {
+        sentences.push(format!("{} failed.", plural(results.failures.len(), "fit")));
+    }
+    if sentences.is_empty() {
+        sentences.push("No model was tested against the baseline.".into());
+    }
+    sentences
+}
+
+fn name(results: &Results, summary: &Summary) -> String {
+    if results.experiments.len() > 1 {
+        format!("{} in {}", summary.model, summary.experiment)
+    } else {
+        summary.model.clone()
+    }
+}
+
+/// "a, b and c", cut short if there are many.
+fn list(names: impl IntoIterator<Item = String>) -> String {
+    let mut names: Vec<String> = names.into_iter().collect();
+    if names.len() > 4 {
+        let more = names.split_off(3).len();
+        names.push(format!("{more} more"));
+    }
+    match names.pop() {
+        Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+fn best<T>(items: impl DoubleEndedIterator<Item = T>, by: impl Fn(&T) -> f64) -> Option<T> {
+    items.rev().max_by(|a, b| by(a).total_cmp(&by(b)))
+}
+
+fn accuracy(results: &Results, honest: &[&Summary]) -> Option<String> {
+    let tested: Vec<&Summary> = honest.iter().copied().filter(|summary| summary.verdict.is_some()).collect();
+    let with = |verdict| tested.iter().copied().filter(move |summary| summary.verdict == Some(verdict));
+    let baseline = |summary: &Summary| results.baseline(&summary.experiment).unwrap_or_default();
+    if let Some(top) = best(with(Verdict::Above), |summary| summary.test.unwrap_or_default() - baseline(summary)) {
+        let others = match with(Verdict::Above).count() {
+            _ if tested.len() == 1 => String::new(),
+            1 => format!(" It is the only one of {} fits that does.", tested.len()),
+            above => format!(" In all, {above} of {} fits do.", tested.len()),
+        };
+        let (test, interval) = (score(top.test, top.metric), range(top.test_low, top.test_high));
+        return Some(format!(
+            "{} beats the baseline, with a test accuracy of {test} ({interval}) against {}.{others}",
+            name(results, top),
+            share(baseline(top))
+        ));
+    }
+    if tested.is_empty() {
+        let top =
+            best(honest.iter().filter(|summary| summary.metric == Metric::R2 && summary.test.is_some()), |summary| {
+                summary.test.unwrap_or_default()
+            })?;
+        return Some(format!("{} has the best test R², {}.", name(results, top), score(top.test, top.metric)));
+    }
+    let mut detectable: Vec<f64> = tested.iter().filter_map(|summary| summary.detectable).collect();
+    detectable.sort_by(f64::total_cmp);
+    let reach = detectable
+        .get(detectable.len() / 2)
+        .map(|gain| format!(" A gain of about {} would have shown.", share(gain.max(0.001))));
+    let below = with(Verdict::Below).map(|summary| name(results, summary)).collect::<Vec<_>>();
+    let below = (!below.is_empty()).then(|| format!(" Below it: {}.", list(below)));
+    let but = if honest.len() < results.summary.len() - results.experiments.len() { " without a leak" } else { "" };
+    Some(format!(
+        "No model beats the baseline's accuracy{but}.{}{}",
+        reach.unwrap_or_default(),
+        below.unwrap_or_default()
+    ))
+}
+
+fn exact(results: &Results, honest: &[&Summary]) -> Option<String> {
+    let figures = honest.iter().filter_map(|summary| Some((summary, summary.exact.as_ref()?)));
+    let (top, exact) = best(figures, |(_, exact)| {
+        exact.score_against_random - (exact.lost_lines_first + exact.lost_lines_second) as f64
+    })?;
+    let lines = match (exact.lost_lines_first, exact.lost_lines_second) {
+        (0, 0) => "cannot be beaten".to_owned(),
+        (first, second) => {
+            format!("can lose {} as first player and {} as second", plural(first, "line"), plural(second, "line"))
+        }
+    };
+    Some(format!(
+        "{} {lines}; its exact expected score against random is {}.",
+        name(results, top),
+        share(exact.score_against_random)
+    ))
+}
+
+fn play(results: &Results, honest: &[&Summary]) -> Option<String> {
+    let players = honest.iter().filter(|summary| summary.exact.is_none() && !summary.play.is_empty());
+    let top = best(players, |summary| {
+        summary.play.iter().map(|play| play.standing.score).sum::<f64>() / summary.play.len() as f64
+    })?;
+    let result = |Strength { opponent, standing, .. }: &Strength| {
+        format!(
+            "{} against {opponent} ({}; {:+.0} Elo)",
+            share(standing.score),
+            range(Some(standing.low), Some(standing.high)),
+            standing.elo
+        )
+    };
+    Some(format!(
+        "In play {} {}scores {}.",
+        name(results, top),
+        if honest.len() > 1 { "does best, and " } else { "" },
+        list(top.play.iter().map(result))
+    ))
+}

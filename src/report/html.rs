@@ -1,0 +1,138 @@
+//! `report.html`: one file with no script and nothing to fetch. maud escapes all text.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::chart::chart;
+use super::document::{Block, Figure, Panel, Section};
+use super::findings::findings;
+use super::table::{Cell, Table, Tone, decimals, range, share};
+use crate::experiment::Results;
+
+pub(super) fn html(results: &Results, sections: &[Section]) -> String {
+    let (findings, models) = (findings(results), Vec::from_iter(results.models()));
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (results.name) " · fliplab" }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                header {
+                    h1 { (results.name) }
+                    @if let Some(about) = &results.about { p.about { (about) } }
+                    p.finding { (findings[0]) }
+                    @for sentence in &findings[1..] { p { (sentence) } }
+                }
+                @for section in sections {
+                    details open[!section.folded] {
+                        summary { h2 { (section.title) } }
+                        @for part in &section.blocks { (block(part, &models)) }
+                    }
+                }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn class(tone: Tone) -> Option<&'static str> {
+    match tone {
+        Tone::Plain => None,
+        Tone::Faint => Some("faint"),
+        Tone::Above => Some("above"),
+        Tone::Below => Some("below"),
+        Tone::Leak => Some("leak"),
+    }
+}
+
+fn block(block: &Block, models: &[&str]) -> Markup {
+    match block {
+        Block::Text(text) => html! { p.note { (text) } },
+        Block::Command(command) => html! { pre.command { (command) } },
+        Block::Table(rows) => table(rows),
+        Block::Intervals(note, panels) => html! { (intervals(panels)) p.note { (note) } },
+        Block::Figures(figures) => html! {
+            div.figures {
+                @for (title, drawn) in figures {
+                    figure.wide[matches!(drawn, Figure::Table(rows) if rows.header.len() > 5)] {
+                        figcaption { (title) }
+                        @match drawn {
+                            Figure::Chart(plot) => (chart(plot, title, models)),
+                            Figure::Table(rows) => (table(rows)),
+                            Figure::Board(values) => (board(values)),
+                            Figure::Outline(lines) => pre { (lines.join("\n")) },
+                        }
+                    }
+                }
+            }
+        },
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    let left = |column: usize| (column < table.names).then_some("left");
+    html! {
+        div.scroll {
+            table {
+                thead { tr { @for (column, name) in table.header.iter().enumerate() { th align=[left(column)] { (name) } } } }
+                tbody {
+                    @for row in &table.rows {
+                        tr.sub[row[0].0.starts_with(' ')] {
+                            @for (column, Cell(text, tone)) in row.iter().enumerate() { td align=[left(column)] class=[class(*tone)] { (text) } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Drawn with boxes and not as SVG, so that names wrap and stay readable at any width.
+fn intervals(panels: &[Panel]) -> Markup {
+    let offsets = || {
+        panels
+            .iter()
+            .flat_map(|panel| panel.rows.iter().flat_map(|(_, values)| values.map(|value| value - panel.reference)))
+    };
+    let (low, high) = (offsets().fold(-1e-6, f64::min), offsets().fold(1e-6, f64::max));
+    html! {
+        div.panels {
+            @for panel in panels {
+                @let at = |value: f64| 3.0 + 94.0 * (value - panel.reference - low) / (high - low);
+                figure.panel {
+                    figcaption class=[class(panel.title.1)] { (panel.title.0) }
+                    @for (Cell(name, tone), [score, from, to]) in &panel.rows {
+                        div class={ "interval " (class(*tone).unwrap_or_default()) } title=(range(Some(*from), Some(*to))) {
+                            span.name { (name) }
+                            span.track {
+                                i.reference style=(format!("left:{:.1}%", at(panel.reference))) {}
+                                i.bar style=(format!("left:{:.1}%;width:{:.1}%", at(*from), at(*to) - at(*from))) {}
+                                i.dot style=(format!("left:{:.1}%", at(*score))) {}
+                            }
+                            span.value { (share(*score)) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn board(values: &[f64]) -> Markup {
+    let largest = values.iter().fold(1e-12, |largest: f64, value| largest.max(value.abs()));
+    let label = |value: f64| match largest {
+        1e4.. | ..0.01 => format!("{value:.0e}"),
+        100.0.. => format!("{value:.0}"),
+        _ => decimals(value, if largest >= 10.0 { 1 } else { 2 }),
+    };
+    html! {
+        div.board style=(format!("--width:{}", values.len().isqrt())) {
+            @for &value in values {
+                span.negative[value < 0.0] style=(format!("--share:{:.0}%", 60.0 * value.abs() / largest)) { (label(value)) }
+            }
+        }
+    }
+}

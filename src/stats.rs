@@ -1,0 +1,196 @@
+//! Intervals, tests and ratings. Rows of one game are not independent, so the game is the unit.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// The level of every test; intervals cover the rest.
+pub(crate) const ALPHA: f64 = 0.05;
+
+/// Rows that belong together: their group, the credit that they earned, and how many they are.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Cluster(pub(crate) u32, pub(crate) f64, pub(crate) u32);
+
+/// A mean, its standard error, and the number of independent units behind them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Estimate {
+    pub(crate) mean: f64,
+    error: f64,
+    units: usize,
+}
+
+impl Estimate {
+    /// The share of the credit earned.
+    pub(crate) fn accuracy(clusters: &[Cluster]) -> Self {
+        Self::difference(clusters, &[])
+    }
+
+    /// Accuracy of `a` minus that of `b`, paired by group. The two may have different rows.
+    pub(crate) fn difference(a: &[Cluster], b: &[Cluster]) -> Self {
+        let mut mean = 0.0;
+        let mut influence = BTreeMap::new();
+        for (clusters, sign) in [(a, 1.0), (b, -1.0)] {
+            let rows = clusters.iter().map(|c| f64::from(c.2)).sum::<f64>().max(1.0);
+            let accuracy = clusters.iter().map(|c| c.1).sum::<f64>() / rows;
+            mean += sign * accuracy;
+            for &Cluster(group, credit, n) in clusters {
+                *influence.entry(group).or_insert(0.0) += sign * (credit - accuracy * f64::from(n)) / rows;
+            }
+        }
+        let groups = influence.len() as f64;
+        let squares: f64 = influence.values().map(|x| x * x).sum();
+        Self { mean, error: (squares * groups / (groups - 1.0)).sqrt(), units: influence.len() }
+    }
+
+    /// The mean over seeds. Where all seeds split the same games, `overlap` is test rows over
+    /// training rows (Nadeau and Bengio); where each has its own, it is 0.
+    pub(crate) fn over_seeds(scores: &[f64], overlap: f64) -> Self {
+        let k = scores.len() as f64;
+        let mean = mean(scores);
+        let variance = scores.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (k - 1.0);
+        Self { mean, error: (variance * (1.0 / k + overlap)).sqrt(), units: scores.len() }
+    }
+
+    fn student(self) -> Option<StudentsT> {
+        StudentsT::new(0.0, 1.0, self.units as f64 - 1.0).ok()
+    }
+
+    /// The 95% interval. A single unit has none.
+    pub(crate) fn interval(self) -> Option<(f64, f64)> {
+        let half = self.student()?.inverse_cdf(1.0 - ALPHA / 2.0) * self.error;
+        Some((self.mean - half, self.mean + half))
+    }
+
+    /// The two-sided p-value of a true mean of 0.
+    pub(crate) fn p_value(self) -> f64 {
+        match self.student() {
+            Some(t) if self.mean.abs() > 1e-12 => 2.0 * t.sf((self.mean / self.error).abs().min(1e9)),
+            _ => 1.0,
+        }
+    }
+
+    /// The effect that one test among `tests` would find four times in five.
+    pub(crate) fn detectable(self, tests: usize) -> Option<f64> {
+        let t = self.student().filter(|_| self.error > 0.0)?;
+        Some((t.inverse_cdf(1.0 - ALPHA / 2.0 / tests as f64) + t.inverse_cdf(0.8)) * self.error)
+    }
+}
+
+pub(crate) fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// Holm's correction of p-values that are read together.
+pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut corrected = vec![0.0; order.len()];
+    let mut floor = 0.0f64;
+    for (place, &i) in order.iter().enumerate() {
+        floor = floor.max(p_values[i] * (order.len() - place) as f64).min(1.0);
+        corrected[i] = floor;
+    }
+    corrected
+}
+
+/// The mean score of a match and its 95% interval, from how many pairs scored 0, ¼, ½, ¾ and 1.
+pub(crate) fn match_score(pairs: [u64; 5]) -> (f64, f64, f64) {
+    let n = pairs.iter().sum::<u64>() as f64;
+    let average = |f: &dyn Fn(f64) -> f64| (0..5).map(|i| pairs[i] as f64 * f(i as f64 / 4.0)).sum::<f64>() / n;
+    let score = average(&|x| x);
+    let variance = average(&|x| (x - score).powi(2));
+    if variance < 1e-12 {
+        // All pairs were alike, so bound the share of other pairs that could have gone unseen.
+        let unseen = 1.0 - (ALPHA / 2.0).powf(1.0 / n);
+        return (score, score - unseen * score, score + unseen * (1.0 - score));
+    }
+    let half = 1.96 * (variance / n).sqrt();
+    (score, (score - half).max(0.0), (score + half).min(1.0))
+}
+
+/// The rating difference that a score implies. A clean sweep counts as if one game were drawn.
+pub(crate) fn elo(score: f64, games: u64) -> f64 {
+    let margin = 0.5 / games as f64;
+    let score = score.clamp(margin, 1.0 - margin);
+    400.0 * (score / (1.0 - score)).log10()
+}
+
+/// Bradley–Terry ratings with mean 0, where `scores[a][b]` is a's score in `games` games against b.
+pub(crate) fn ratings(scores: &[Vec<f64>], games: u64) -> Vec<f64> {
+    let margin = 0.5 / games as f64;
+    let mut strength = vec![1.0; scores.len()];
+    for _ in 0..20_000 {
+        for a in 0..scores.len() {
+            let others = || (0..scores.len()).filter(move |&b| b != a);
+            let won: f64 = others().map(|b| scores[a][b].clamp(margin, 1.0 - margin)).sum();
+            strength[a] = won / others().map(|b| 1.0 / (strength[a] + strength[b])).sum::<f64>();
+        }
+    }
+    let ratings: Vec<f64> = strength.iter().map(|s: &f64| 400.0 * s.log10()).collect();
+    ratings.iter().map(|rating| rating - mean(&ratings)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clusters(right: [f64; 5]) -> Vec<Cluster> {
+        (0..5).map(|g| Cluster(g as u32, right[g], [4, 3, 4, 2, 6][g])).collect()
+    }
+
+    #[track_caller]
+    fn assert_near(actual: &[f64], expected: &[f64], tolerance: f64) {
+        assert!(actual.iter().zip(expected).all(|(a, e)| (a - e).abs() < tolerance), "{actual:?} is not {expected:?}");
+    }
+
+    #[test]
+    fn the_error_by_game_agrees_with_statsmodels() {
+        let estimate = Estimate::accuracy(&clusters([3., 1., 4., 0., 5.]));
+        let (low, _) = estimate.interval().unwrap();
+        assert_near(&[estimate.mean, estimate.error, low], &[0.684211, 0.137322, 0.684211 - 2.776445 * 0.137322], 1e-5);
+    }
+
+    #[test]
+    fn a_paired_difference_is_the_same_formula_on_each_games_difference() {
+        let paired = Estimate::difference(&clusters([4., 2., 4., 1., 6.]), &clusters([1., 1., 0., 1., 1.]));
+        assert_near(&[paired.mean, paired.error], &[0.684211, 0.137322], 1e-6);
+    }
+
+    #[test]
+    fn a_model_equal_to_the_baseline_has_p_of_one() {
+        let same = clusters([3., 1., 4., 0., 5.]);
+        assert_eq!(Estimate::difference(&same, &same).p_value(), 1.0);
+    }
+
+    #[test]
+    fn holm_never_lets_a_larger_p_overtake_a_smaller() {
+        assert_near(&holm(&[0.01, 0.04, 0.03, 0.005]), &[0.03, 0.06, 0.06, 0.02], 1e-12);
+    }
+
+    #[test]
+    fn seeds_that_share_their_games_get_a_wider_error() {
+        let error = |overlap| Estimate::over_seeds(&[1.0, 2.0, 3.0], overlap).error;
+        assert_near(&[error(0.0), error(0.5)], &[(1.0f64 / 3.0).sqrt(), (5.0f64 / 6.0).sqrt()], 1e-12);
+    }
+
+    #[test]
+    fn pair_counts_give_the_rating_that_fastchess_gives() {
+        let (score, low, high) = match_score([177, 1629, 3083, 1780, 221]);
+        assert_near(&[elo(score, 13_780), (elo(high, 13_780) - elo(low, 13_780)) / 2.0], &[6.03, 3.49], 0.005);
+    }
+
+    #[test]
+    fn a_clean_sweep_gives_a_bound() {
+        let (score, low, high) = match_score([0, 0, 0, 0, 10]);
+        // Clopper and Pearson's bound for 10 of 10, and 19.5 points of 20.
+        assert_near(&[score, low, high, elo(score, 20)], &[1.0, 0.6915, 1.0, 400.0 * 39f64.log10()], 1e-4);
+    }
+
+    #[test]
+    fn ratings_recover_the_differences_that_made_the_scores() {
+        let truth = [200.0, -50.0, -150.0];
+        let scores = truth.map(|a| truth.map(|b| 1.0 / (1.0 + 10f64.powf((b - a) / 400.0))).to_vec());
+        assert_near(&ratings(&scores, 1000), &truth, 1e-6);
+    }
+}

@@ -1,0 +1,11 @@
+//! Text on its way in and out. Every file that people write is decoded here, and only here.
+
+mod decode;
+mod delimited;
+mod number;
+mod show;
+
+pub(crate) use decode::{Text, read_small};
+pub(crate) use delimited::{Delimited, SEARCHED_LINES, same_name};
+pub(crate) use number::{DecimalMark, Numbers};
+pub(crate) use show::{bytes, count, csv_line, plural, printable};

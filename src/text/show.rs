@@ -1,0 +1,51 @@
+//! Writes numbers for people, and keeps users' text from acting as anything but text.
+
+/// A whole number with its thousands marked.
+pub(crate) fn count(n: impl ToString) -> String {
+    let digits = n.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// "1 game", "2,000 games".
+pub(crate) fn plural<N: ToString>(n: N, noun: &str) -> String {
+    let n = count(n);
+    format!("{n} {noun}{}", if n == "1" { "" } else { "s" })
+}
+
+pub(crate) fn bytes(size: f64) -> String {
+    let (unit, name) =
+        [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")].into_iter().find(|(unit, _)| size >= *unit).unwrap_or((1e3, "kB"));
+    format!("{:.1} {name}", size / unit)
+}
+
+/// Spells out the characters that would steer a terminal or break a line.
+pub(crate) fn printable(text: &str) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// One line of CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+pub(crate) fn csv_line<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> String {
+    let cell = |text: &str| {
+        let formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+        let text = if formula { format!("'{text}") } else { text.to_owned() };
+        if text.contains([',', ';', '\t', '"', '\n', '\r']) {
+            format!("\"{}\"", text.replace('"', "\"\""))
+        } else {
+            text
+        }
+    };
+    cells.into_iter().map(|text| cell(text.as_ref())).collect::<Vec<_>>().join(",") + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text() {
+        assert_eq!(csv_line(["=1+1", "-0.5", "a,\"b\"", "@x"]), "'=1+1,-0.5,\"a,\"\"b\"\"\",'@x\n");
+        assert_eq!(printable("a\u{1b}[31m\n"), "a\\u{1b}[31m\\n");
+    }
+}
