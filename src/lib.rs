@@ -15,6 +15,8 @@
 //! ```
 
 mod arena;
+#[doc(hidden)]
+pub mod bench;
 mod cli;
 mod dataset;
 mod disk;

@@ -1,6 +1,7 @@
 //! Players meet: self-play, matches, and exact walks of small games.
 
 mod exact;
+mod kernel;
 mod matches;
 mod selfplay;
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::kernel::{BATCH, Batch, Kernel};
 use super::play_out;
 use crate::error::{Error, Result};
 use crate::game::{Line, Rules};
@@ -53,7 +54,7 @@ pub(crate) struct SelfPlay {
     pub(crate) rules: Rules,
     /// Black's, then White's.
     pub(crate) players: [Arc<dyn Player>; 2],
-    /// The same two players, where both are simple enough for the kernel.
+    /// The same two players, where both are simple enough for the kernel and keep their colours.
     pub(crate) pickers: Option<[Picker; 2]>,
     /// Whether the players change colours in every other attempt.
     pub(crate) alternate: bool,
@@ -78,7 +79,8 @@ impl SelfPlay {
     pub(crate) fn part(&self, part: usize, wanted: usize, progress: &Progress) -> Result<(Vec<Record>, usize)> {
         let first = (part as u64) << 40;
         let (mut games, mut tried, mut played) = (Vec::with_capacity(wanted), 0, 0);
-        let (stride, largest) = if self.pickers.is_some() { (256, 16_384) } else { (1, 2048) };
+        let kernel = self.pickers.map(|pickers| Kernel::chosen().map(|kernel| (kernel, pickers))).transpose()?;
+        let (stride, largest) = if kernel.is_some() { (8 * BATCH, 16_384) } else { (1, 2048) };
         while games.len() < wanted {
             if tried >= RAREST * (games.len() + 1) || tried >= 16 && games.is_empty() && self.never_varies()? {
                 let error =
@@ -92,7 +94,7 @@ impl SelfPlay {
             let kept: Vec<Vec<(u64, Record)>> = (0..strides)
                 .into_par_iter()
                 .map(|n| first + (tried + n * stride) as u64)
-                .map(|start| self.attempts(start..start + stride as u64))
+                .map(|start| self.attempts(start..start + stride as u64, kernel))
                 .collect::<Result<_>>()?;
             tried += strides * stride;
             for (attempt, game) in kept.into_iter().flatten().take(missing) {
@@ -104,11 +106,25 @@ impl SelfPlay {
         Ok((games, played))
     }
 
-    fn attempts(&self, attempts: Range<u64>) -> Result<Vec<(u64, Record)>> {
-        let mut kept = Vec::new();
-        for attempt in attempts {
-            let game = self.attempt(attempt)?;
-            kept.extend(self.filter.accepts(game.result, game.moves.len()).then_some((attempt, game)));
+    /// The games among `attempts` that pass the filter, with their numbers.
+    fn attempts(&self, attempts: Range<u64>, kernel: Option<(Kernel, [Picker; 2])>) -> Result<Vec<(u64, Record)>> {
+        let mut kept = Vec::with_capacity((attempts.end - attempts.start) as usize);
+        let Some((kernel, pickers)) = kernel else {
+            for attempt in attempts {
+                let game = self.attempt(attempt)?;
+                kept.extend(self.filter.accepts(game.result, game.moves.len()).then_some((attempt, game)));
+            }
+            return Ok(kept);
+        };
+        for first in attempts.step_by(BATCH) {
+            let mut batch = Batch::new(pickers, self.seed, first);
+            (kernel.play)(&mut batch);
+            for lane in 0..BATCH {
+                let (result, moves) = batch.end(lane);
+                if self.filter.accepts(Some(result), moves) {
+                    kept.push((first + lane as u64, batch.record(lane)));
+                }
+            }
         }
         Ok(kept)
     }

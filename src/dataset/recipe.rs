@@ -186,7 +186,11 @@ impl Dataset {
         if let (Some(black), Some(white)) = (&games.black, &games.white) {
             let players =
                 [black.build(venue).key("black").key("games")?, white.build(venue).key("white").key("games")?];
-            let pickers = black.picker().zip(white.picker()).filter(|_| rules == Rules::Othello).map(Into::into);
+            let pickers = black
+                .picker()
+                .zip(white.picker())
+                .filter(|_| rules == Rules::Othello && !games.alternate)
+                .map(Into::into);
             let (filter, seed) = (games.filter(rules), recipe.seed.unwrap_or_default());
             self_play = Some(SelfPlay { rules, players, pickers, alternate: games.alternate, filter, seed });
             let kind =

@@ -16,6 +16,8 @@ mod run;
 mod setup;
 mod source;
 mod strength;
+#[cfg(test)]
+mod tests;
 mod verdicts;
 
 use std::fs::File;

@@ -50,10 +50,6 @@ impl Text {
         Ok(Self { name: name.to_owned(), bytes, ahead: VecDeque::new(), line: 0, after_return: false })
     }
 
-    pub(crate) fn name(&self) -> &str {
-        &self.name
-    }
-
     /// The file and the line that was returned last.
     pub(crate) fn place(&self) -> String {
         format!("{}:{}", self.name, self.line)

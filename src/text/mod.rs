@@ -2,6 +2,8 @@
 
 mod decode;
 mod delimited;
+#[cfg(test)]
+pub(crate) mod mutations;
 mod number;
 mod show;
 

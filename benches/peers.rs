@@ -1,0 +1,148 @@
+//! Times fliplab beside its peers, in turns, and prints the ratios: `cargo bench [-- SECTION]`.
+//! It needs a C compiler and Python 3, and Linux for the memory figures.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
+const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+const STUDY: &str = "flip-study --only turn-and-discs --set play=false";
+
+fn main() -> Result<()> {
+    let wanted = std::env::args().nth(1).filter(|word| word != "--bench");
+    if let Some(top) = wanted.as_deref().and_then(|word| word.strip_prefix("--play=")) {
+        return play(top.parse().ok());
+    }
+    let sections = [
+        ("kernel", kernel as fn() -> _),
+        ("generate", generate),
+        ("study", study),
+        ("threads", threads),
+        ("scale", scale),
+    ];
+    let chosen = sections.into_iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name));
+    chosen.into_iter().try_for_each(|(_, section)| section())
+}
+
+/// One core's self-play, in a process of its own so that the environment can force the path.
+fn play(top: Option<usize>) -> Result<()> {
+    const PARTS: usize = 12;
+    const GAMES: usize = 65_536;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let started = Instant::now();
+    pool.install(|| (0..PARTS).try_for_each(|part| fliplab::bench::self_play(top, part, GAMES).map(drop)))?;
+    println!("{}", (PARTS * GAMES) as f64 / started.elapsed().as_secs_f64());
+    Ok(())
+}
+
+fn kernel() -> Result<()> {
+    let target = Path::new(SCRATCH).join("peer");
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--quiet"]).current_dir(format!("{SOURCES}/peer"));
+    measure(build.env("RUSTFLAGS", "-C target-cpu=native").env("CARGO_TARGET_DIR", &target))?;
+    let rate =
+        |command: &mut Command| Ok::<f64, Box<dyn Error>>(String::from_utf8(command.output()?.stdout)?.trim().parse()?);
+    for (path, player) in ["avx512", "avx2", "portable"].into_iter().flat_map(|path| [(path, "random"), (path, "3")]) {
+        let mut ours = Command::new(std::env::current_exe()?);
+        ours.arg(format!("--play={player}")).env("FLIPLAB_KERNEL", path);
+        match in_turns(5, || Ok([rate(&mut ours)?, rate(&mut Command::new(target.join("release/peer")))?])) {
+            Ok([ours, peer]) => {
+                let player = player.replace('3', "top3");
+                println!(
+                    "{player}, {path}: {:.1}x the crate othello ({ours:.0} and {peer:.0} games a second)",
+                    ours / peer
+                );
+            }
+            Err(_) => println!("{path}: not on this processor"),
+        }
+    }
+    Ok(())
+}
+
+fn generate() -> Result<()> {
+    // The C program's time is in proportion to its games, so a fiftieth of them is enough.
+    let mut peer = Command::new(c_baseline()?);
+    peer.args(["3", "sorted", "20000", "1"]);
+    let ours = format!("generate {STUDY} --set games.count=1000000 --threads 1");
+    let [peer, ours] = in_turns(3, || Ok([50.0 * measure(&mut peer)?.0, fliplab(&ours)?.0]))?;
+    println!("1,000,000 kept games to Parquet, one core: {:.0}x plain C ({ours:.1} s and {peer:.0} s)", peer / ours);
+    Ok(())
+}
+
+fn study() -> Result<()> {
+    let python = Path::new(SCRATCH).join("venv/bin/python");
+    measure(Command::new("python3").args(["-m", "venv"]).arg(Path::new(SCRATCH).join("venv")))?;
+    measure(Command::new(&python).args([
+        "-m",
+        "pip",
+        "install",
+        "-r",
+        &format!("{SOURCES}/baseline/requirements.txt"),
+    ]))?;
+    let mut peer = Command::new(&python);
+    peer.arg(format!("{SOURCES}/baseline/study.py")).arg(c_baseline()?).args(["sorted", "1"]);
+    let ours = "run flip-study --models logistic,tree,knn --set play=false --set split.by=row";
+    let [peer, ours] = in_turns(5, || Ok([measure(&mut peer)?.0, fliplab(ours)?.0]))?;
+    println!("eight experiments, three models: {:.1}x scikit-learn ({ours:.2} s and {peer:.2} s)", peer / ours);
+    Ok(())
+}
+
+fn threads() -> Result<()> {
+    let time = |threads| fliplab(&format!("generate {STUDY} --set games.count=1000000 --threads {threads}"));
+    let [one, two] = in_turns(5, || Ok([time(1)?.0, time(2)?.0]))?;
+    println!("generate on two threads: {:.2}x one ({two:.2} s and {one:.2} s)", one / two);
+    Ok(())
+}
+
+fn scale() -> Result<()> {
+    for (command, games) in
+        [("generate", 1_000_000), ("generate", 10_000_000), ("run --models logistic,tree,knn", 1_000_000)]
+    {
+        let (seconds, megabytes) = fliplab(&format!("{command} {STUDY} --set games.count={games} --threads 2"))?;
+        println!("{command}, {games} games: {seconds:.1} s, {megabytes:.0} MB");
+    }
+    Ok(())
+}
+
+/// Of several pairs of figures, the one whose ratio is the median.
+fn in_turns(turns: usize, mut pair: impl FnMut() -> Result<[f64; 2]>) -> Result<[f64; 2]> {
+    let mut pairs: Vec<[f64; 2]> = (0..turns).map(|_| pair()).collect::<Result<_>>()?;
+    pairs.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+    Ok(pairs[turns / 2])
+}
+
+fn c_baseline() -> Result<PathBuf> {
+    let program = Path::new(SCRATCH).join("selfplay");
+    measure(Command::new("cc").args(["-O2", &format!("{SOURCES}/baseline/selfplay.c"), "-o"]).arg(&program))?;
+    Ok(program)
+}
+
+/// Runs fliplab in an empty folder.
+fn fliplab(arguments: &str) -> Result<(f64, f64)> {
+    let folder = tempfile::tempdir_in(SCRATCH)?;
+    measure(Command::new(env!("CARGO_BIN_EXE_fliplab")).args(arguments.split(' ')).current_dir(&folder))
+}
+
+/// A program's wall time in seconds, and its peak resident memory in megabytes.
+fn measure(command: &mut Command) -> Result<(f64, f64)> {
+    let started = Instant::now();
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let status_file = format!("/proc/{}/status", child.id());
+    let watcher = std::thread::spawn(move || {
+        let peak = || {
+            std::thread::sleep(Duration::from_millis(20));
+            let status = std::fs::read_to_string(&status_file).ok()?;
+            status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()
+        };
+        std::iter::from_fn(peak).last().unwrap_or(f64::NAN) * 1024.0 / 1e6
+    });
+    let (status, seconds) = (child.wait()?, started.elapsed().as_secs_f64());
+    if !status.success() {
+        return Err(format!("{command:?} failed").into());
+    }
+    Ok((seconds, watcher.join().unwrap_or(f64::NAN)))
+}

@@ -1,0 +1,113 @@
+//! The lanes of AVX-512 and AVX2. All of the crate's `unsafe` is here.
+//!
+//! Both vector types are private, and are used only by the one function that [`available`] hands out
+//! after it has found their instructions. So wherever such a value exists, those may be executed.
+
+use std::arch::x86_64::*;
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+use super::lockstep::{self, Vector};
+use super::{BATCH, Batch, Kernel};
+use crate::game::othello::bits::Lanes;
+
+pub(super) fn available() -> impl Iterator<Item = Kernel> {
+    #[target_feature(enable = "avx512f")]
+    fn avx512(batch: &mut Batch) {
+        lockstep::play::<Avx512, { BATCH / 8 }>(batch);
+    }
+    #[target_feature(enable = "avx2")]
+    fn avx2(batch: &mut Batch) {
+        lockstep::play::<Avx2, { BATCH / 4 }>(batch);
+    }
+    // SAFETY: it is handed out only if the processor has AVX-512F.
+    let wide = Kernel { name: "avx512", play: |batch| unsafe { avx512(batch) } };
+    // SAFETY: it is handed out only if the processor has AVX2.
+    let narrow = Kernel { name: "avx2", play: |batch| unsafe { avx2(batch) } };
+    let found =
+        [is_x86_feature_detected!("avx512f").then_some(wide), is_x86_feature_detected!("avx2").then_some(narrow)];
+    found.into_iter().flatten()
+}
+
+#[derive(Clone, Copy)]
+struct Avx512(__m512i);
+
+#[derive(Clone, Copy)]
+struct Avx2(__m256i);
+
+/// Methods whose bodies are vector instructions.
+macro_rules! methods {
+    ($(fn $name:ident($($parameter:tt)*) -> $output:ty = $body:expr;)*) => {$(
+        #[inline(always)]
+        fn $name($($parameter)*) -> $output {
+            // SAFETY: the processor has this type's instructions, as the module's head explains. A
+            // load or store goes through a slice that has just been cut to the vector's length.
+            unsafe { $body }
+        }
+    )*};
+}
+
+macro_rules! operators {
+    ($vector:ident, $and:ident, $or:ident, $xor:ident, $left:ident, $right:ident) => {
+        operators!(@ $vector: BitAnd<Self>, fn bitand(self, other: Self) -> Self = Self($and(self.0, other.0)););
+        operators!(@ $vector: BitOr<Self>, fn bitor(self, other: Self) -> Self = Self($or(self.0, other.0)););
+        operators!(@ $vector: BitXor<Self>, fn bitxor(self, other: Self) -> Self = Self($xor(self.0, other.0)););
+        operators!(@ $vector: Not, fn not(self) -> Self = Self($xor(self.0, Self::splat(!0).0)););
+        operators!(@ $vector: Shl<u32>, fn shl(self, by: u32) -> Self = Self($left(self.0, _mm_cvtsi32_si128(by as i32))););
+        operators!(@ $vector: Shr<u32>, fn shr(self, by: u32) -> Self = Self($right(self.0, _mm_cvtsi32_si128(by as i32))););
+    };
+    (@ $vector:ident: $operator:ty, $($method:tt)*) => {
+        impl $operator for $vector {
+            type Output = Self;
+            methods!($($method)*);
+        }
+    };
+}
+
+operators!(Avx512, _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512, _mm512_sll_epi64, _mm512_srl_epi64);
+operators!(Avx2, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256, _mm256_sll_epi64, _mm256_srl_epi64);
+
+impl Lanes for Avx512 {
+    methods! {
+        fn splat(word: u64) -> Self = Self(_mm512_set1_epi64(word as i64));
+        fn minus(self, other: Self) -> Self = Self(_mm512_sub_epi64(self.0, other.0));
+        fn if_zero(self, then: Self, otherwise: Self) -> Self =
+            Self(_mm512_mask_blend_epi64(_mm512_test_epi64_mask(self.0, self.0), then.0, otherwise.0));
+    }
+}
+
+impl Vector for Avx512 {
+    methods! {
+        fn load(words: &[u64]) -> Self = Self(_mm512_loadu_si512(words[..8].as_ptr().cast()));
+        fn store(self, words: &mut [u64]) -> () = _mm512_storeu_si512(words[..8].as_mut_ptr().cast(), self.0);
+        fn plus(self, other: Self) -> Self = Self(_mm512_add_epi64(self.0, other.0));
+        fn times(self, other: Self) -> Self = Self(_mm512_mul_epu32(self.0, other.0));
+        fn left_by(self, amounts: Self) -> Self = Self(_mm512_sllv_epi64(self.0, amounts.0));
+        fn right_by(self, amounts: Self) -> Self = Self(_mm512_srlv_epi64(self.0, amounts.0));
+        fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self =
+            Self(_mm512_mask_blend_epi64(_mm512_cmplt_epi64_mask(self.0, other.0), otherwise.0, then.0));
+        fn is_zero(self) -> bool = _mm512_test_epi64_mask(self.0, self.0) == 0;
+    }
+}
+
+impl Lanes for Avx2 {
+    methods! {
+        fn splat(word: u64) -> Self = Self(_mm256_set1_epi64x(word as i64));
+        fn minus(self, other: Self) -> Self = Self(_mm256_sub_epi64(self.0, other.0));
+        fn if_zero(self, then: Self, otherwise: Self) -> Self =
+            Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpeq_epi64(self.0, _mm256_setzero_si256())));
+    }
+}
+
+impl Vector for Avx2 {
+    methods! {
+        fn load(words: &[u64]) -> Self = Self(_mm256_loadu_si256(words[..4].as_ptr().cast()));
+        fn store(self, words: &mut [u64]) -> () = _mm256_storeu_si256(words[..4].as_mut_ptr().cast(), self.0);
+        fn plus(self, other: Self) -> Self = Self(_mm256_add_epi64(self.0, other.0));
+        fn times(self, other: Self) -> Self = Self(_mm256_mul_epu32(self.0, other.0));
+        fn left_by(self, amounts: Self) -> Self = Self(_mm256_sllv_epi64(self.0, amounts.0));
+        fn right_by(self, amounts: Self) -> Self = Self(_mm256_srlv_epi64(self.0, amounts.0));
+        fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self =
+            Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpgt_epi64(other.0, self.0)));
+        fn is_zero(self) -> bool = _mm256_testz_si256(self.0, self.0) == 1;
+    }
+}

@@ -1,0 +1,61 @@
+//! A seeded fuzzer for parsers. It is quick by default; `FLIPLAB_FUZZ_SECONDS` makes it go on.
+
+use std::time::Instant;
+
+use crate::rng::Rng;
+
+const QUICK: u64 = 3000;
+const PIECES: [&str; 24] = [
+    "\"",
+    "[",
+    "]",
+    "(;",
+    ";)",
+    "{",
+    "}",
+    "\n",
+    "\r",
+    ",",
+    ";",
+    "\t",
+    "-",
+    "=",
+    ".",
+    "\0",
+    "é",
+    "\u{feff}",
+    "pass",
+    "0",
+    "99",
+    "1e999",
+    "18446744073709551616",
+    "[[a]]",
+];
+
+/// Feeds damaged `samples` to `parse`, which must not panic, and must accept some and refuse some.
+pub(crate) fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<()>) {
+    let seconds = std::env::var("FLIPLAB_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
+    let (started, mut outcomes) = (Instant::now(), [0; 2]);
+    for trial in (0..).take_while(|&trial| trial < QUICK || started.elapsed().as_secs() < seconds) {
+        let mut rng = Rng::new(1, trial);
+        let mut bytes = samples[rng.below(samples.len())].clone();
+        for _ in 0..=rng.below(4) {
+            let start = rng.below(bytes.len() + 1);
+            let end = bytes.len().min(start + [0, 1, 1, 4, 1000][rng.below(5)]);
+            let other = &samples[rng.below(samples.len())];
+            let piece = match rng.below(4) {
+                0 => Vec::new(),
+                1 => vec![rng.draw() as u8],
+                2 => PIECES[rng.below(PIECES.len())].repeat([1, 1, 1, 300][rng.below(4)]).into_bytes(),
+                _ => other.iter().skip(rng.below(other.len())).take(rng.below(40)).copied().collect(),
+            };
+            bytes.splice(start..end, piece);
+        }
+        match crate::error::caught(|| parse(&bytes)) {
+            Ok(outcome) => outcomes[usize::from(outcome.is_some())] += 1,
+            Err(why) => panic!("{why}, on {:?}", String::from_utf8_lossy(&bytes)),
+        }
+    }
+    println!("{} inputs refused, {} accepted", outcomes[0], outcomes[1]);
+    assert!(outcomes[0] > 0 && outcomes[1] > 0);
+}
