@@ -30,7 +30,7 @@ fn main() -> Result<()> {
 
 /// One core's self-play, in a process of its own so that the environment can force the path.
 fn play(top: Option<usize>) -> Result<()> {
-    const PARTS: usize = 12;
+    const PARTS: usize = 4;
     const GAMES: usize = 65_536;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     let started = Instant::now();

@@ -1,12 +1,14 @@
-//! Players meet: self-play, matches, and exact walks of small games.
+//! Players meet: self-play, matches, replays, and exact walks of small games.
 
 mod exact;
 mod kernel;
 mod matches;
+mod replayer;
 mod selfplay;
 
 pub(crate) use exact::Exact;
 pub(crate) use matches::{Match, Openings, Standing};
+pub(crate) use replayer::Replayer;
 pub(crate) use selfplay::{Filter, Keep, SelfPlay};
 
 use crate::error::Result;

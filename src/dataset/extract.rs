@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use super::frame::{Column, Frame};
 use super::{RowSpec, Sides};
+use crate::arena::Replayer;
 use crate::error::{Context, Error, Result};
-use crate::feature::{Answer, Label, Question, Sheet, Skip, Storage};
+use crate::feature::{Answer, Label, Question, Sheet, Skip};
 use crate::game::{History, Line, Side};
 use crate::player::{Player, Venue};
 use crate::record::Record;
@@ -40,10 +41,19 @@ pub(crate) struct Extractor {
     firsts: Arc<[u128]>,
 }
 
+/// A decision that has an answer.
+pub(crate) struct Asked<'a> {
+    pub(crate) game: usize,
+    /// Its place among those of its game, from where the walk began.
+    pub(crate) nth: usize,
+    pub(crate) history: History<'a>,
+    pub(crate) answer: Answer,
+}
+
 /// Walks through games, reusing its buffers.
 pub(crate) struct Walker<'a> {
     extractor: &'a Extractor,
-    line: Line,
+    replayer: Replayer,
     sheet: Sheet,
     pub(crate) dropped: Dropped,
 }
@@ -89,7 +99,7 @@ impl Extractor {
     pub(crate) fn walker(&self) -> Walker<'_> {
         Walker {
             extractor: self,
-            line: Line::new(self.question.rules),
+            replayer: Replayer::new(self.question.rules),
             sheet: Sheet::default(),
             dropped: Dropped::default(),
         }
@@ -108,40 +118,31 @@ impl Extractor {
     }
 
     fn chunk(&self, first: usize, games: &[Record]) -> Result<(Frame, Dropped)> {
-        let question = &*self.question;
+        let (question, mut walker) = (&*self.question, self.walker());
         let (mut numbers, mut turns, mut squares, mut legal, mut labels) = (vec![], vec![], vec![], vec![], vec![]);
-        let mut values: Vec<f64> = Vec::new();
-        let mut walker = self.walker();
-        for (number, game) in (first..).zip(games) {
-            walker.walk(number, game, 0..usize::MAX, |_, answer, sheet| {
-                values.extend_from_slice(&sheet.values);
-                for row in 0..sheet.rows {
-                    numbers.push(number as u32);
-                    turns.push(answer.turn as i8);
-                    labels.push(if question.label == Label::Move {
-                        i8::from(row == answer.truth)
-                    } else {
-                        answer.truth as i8
-                    });
-                }
-                match answer.legal {
-                    Some(moves) if question.label == Label::Move => squares.extend(moves.iter().map(|mv| mv.0 as i8)),
-                    Some(moves) => legal.push(moves.0),
-                    None => {}
-                }
-                Ok(())
-            })?;
-        }
+        let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
+        let mut columns: Vec<(usize, Column)> = stored.map(|(at, (_, storage))| (at, Column::new(*storage))).collect();
+        walker.walk((first..).zip(games), 0..usize::MAX, |Asked { game, answer, .. }, sheet| {
+            for row in 0..sheet.rows {
+                let (values, _) = sheet.row(row);
+                columns.iter_mut().for_each(|(at, column)| column.push(values[*at]));
+                numbers.push(game as u32);
+                turns.push(answer.turn as i8);
+                labels.push(if question.label == Label::Move {
+                    i8::from(row == answer.truth)
+                } else {
+                    answer.truth as i8
+                });
+            }
+            match answer.legal {
+                Some(moves) if question.label == Label::Move => squares.extend(moves.iter().map(|mv| mv.0 as i8)),
+                Some(moves) => legal.push(moves.0),
+                None => {}
+            }
+            Ok(())
+        })?;
         let mut frame = Frame(vec![("game".into(), Column::UInt32(numbers)), ("turn".into(), Column::Int8(turns))]);
-        for (index, (name, storage)) in question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn") {
-            let values = values.chunks_exact(question.columns.len()).map(|row| row[index]);
-            let column = match storage {
-                Storage::Int8 => Column::Int8(values.map(|value| value as i8).collect()),
-                Storage::Int16 => Column::Int16(values.map(|value| value as i16).collect()),
-                Storage::Float => Column::Float(values.collect()),
-            };
-            frame.0.push((name.clone(), column));
-        }
+        frame.0.extend(columns.into_iter().map(|(at, column)| (question.columns[at].0.clone(), column)));
         frame.0.extend((question.label == Label::Move).then(|| ("square".into(), Column::Int8(squares))));
         frame.0.extend((question.label == Label::Square).then(|| ("legal".into(), Column::UInt64(legal))));
         frame.0.push((question.label.name().into(), Column::Int8(labels)));
@@ -150,35 +151,41 @@ impl Extractor {
 }
 
 impl Walker<'_> {
-    /// Passes each decision of game `number` within `turns` to `take`, with its answer and rows.
-    pub(crate) fn walk(
+    /// Passes each decision within `turns` of the numbered `games` to `take`, with its rows.
+    pub(crate) fn walk<'a>(
         &mut self,
-        number: usize,
-        game: &Record,
+        games: impl IntoIterator<Item = (usize, &'a Record)>,
         turns: Range<usize>,
-        mut take: impl FnMut(History, Answer, &Sheet) -> Result<()>,
+        mut take: impl FnMut(Asked, &Sheet) -> Result<()>,
     ) -> Result<()> {
-        let Extractor { question, teacher, firsts, .. } = self.extractor;
-        let moves = &game.moves[..turns.end.min(game.moves.len())];
-        self.line.rewind(0);
-        moves.iter().try_for_each(|&mv| self.line.try_push(mv))?;
-        let whole = self.line.history();
-        for turn in (turns.start..moves.len()).filter(|&turn| self.extractor.takes(whole.positions[turn].side, game)) {
-            let (history, mut played) = (whole.at(turn), (moves[turn], whole.positions[turn + 1]));
-            if firsts.get(number).is_some_and(|firsts| firsts >> turn & 1 == 0) {
-                self.dropped.add(Skip::Repeated, 1);
-                continue;
+        let Self { extractor, replayer, sheet, dropped } = self;
+        let Extractor { question, teacher, firsts, .. } = *extractor;
+        let games = games
+            .into_iter()
+            .map(|(game, record)| ((game, record), &record.moves[..turns.end.min(record.moves.len())]));
+        replayer.each(games, |(game, record), replayed| {
+            let (whole, fresh, mut nth) = (replayed.history, firsts.get(game), 0);
+            let taken = [Side::Black, Side::White].map(|side| extractor.takes(side, record));
+            for turn in (turns.start..whole.turn()).filter(|&turn| taken[whole.positions[turn].side as usize]) {
+                let (history, mut played) = (whole.at(turn), (whole.moves[turn], whole.positions[turn + 1]));
+                if fresh.is_some_and(|fresh| fresh >> turn & 1 == 0) {
+                    dropped.add(Skip::Repeated, 1);
+                    continue;
+                }
+                if let Some(teacher) = teacher {
+                    let options = question.options(history.position(), history.position().legal);
+                    let mv = teacher.choose(history, options)?.best.first().unwrap_or(played.0);
+                    played = (mv, question.rules.play(history.position(), mv));
+                }
+                match question.ask(history, replayed.ranking(turn), played, record.result, sheet)? {
+                    Ok(answer) => {
+                        take(Asked { game, nth, history, answer }, sheet)?;
+                        nth += 1;
+                    }
+                    Err(why) => dropped.add(why, 1),
+                }
             }
-            if let Some(teacher) = teacher {
-                let options = question.options(history.position(), history.position().legal);
-                let mv = teacher.choose(history, options)?.best.first().unwrap_or(played.0);
-                played = (mv, question.rules.play(history.position(), mv));
-            }
-            match question.ask(history, played, game.result, &mut self.sheet)? {
-                Ok(answer) => take(history, answer, &self.sheet)?,
-                Err(why) => self.dropped.add(why, 1),
-            }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }

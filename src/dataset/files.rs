@@ -63,9 +63,8 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
     let wanted = |path: &PathBuf| {
         let name = disk::name_of(path).to_lowercase();
         let companion = COMPANIONS.iter().any(|ending| name.ends_with(&format!(".{ending}")));
-        !companion
-            && ![".", "readme", "licen"].iter().any(|start| name.starts_with(start))
-            && !(path.is_dir() && path.is_symlink())
+        let aside = [".", "readme", "licen"].iter().any(|start| name.starts_with(start));
+        !(companion || aside || path.is_dir() && path.is_symlink())
     };
     Ok(disk::entries(path).into_iter().filter(wanted).map(|path| contents(&path)).collect::<Result<Vec<_>>>()?.concat())
 }

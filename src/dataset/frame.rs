@@ -1,6 +1,7 @@
 //! One part of a dataset in memory, and the hash of its values.
 
 use crate::error::{Error, Result};
+use crate::feature::Storage;
 use crate::game::Rules;
 use crate::record::Record;
 
@@ -32,6 +33,30 @@ macro_rules! numbers {
 pub(super) use numbers;
 
 impl Column {
+    /// An empty column for a feature's values.
+    pub(super) fn new(storage: Storage) -> Self {
+        match storage {
+            Storage::Int8 => Self::Int8(Vec::new()),
+            Storage::Int16 => Self::Int16(Vec::new()),
+            Storage::Float => Self::Float(Vec::new()),
+        }
+    }
+
+    /// Adds a value to a column of numbers.
+    #[inline(always)]
+    pub(super) fn push(&mut self, value: f64) {
+        match self {
+            // Nearly every column is of this kind. The sum has a whole number in its low bits, unchecked.
+            Self::Int8(values) => values.push((value + 1.5 * (1u64 << 52) as f64).to_bits() as i8),
+            other => other.push_wide(value),
+        }
+    }
+
+    #[inline(never)]
+    fn push_wide(&mut self, value: f64) {
+        numbers!(self, values => values.push(value as _), _ => {});
+    }
+
     pub(super) fn len(&self) -> usize {
         numbers!(self, values => values.len(), Column::Margin(values) => values.len(), Column::Text(values) => values.len())
     }

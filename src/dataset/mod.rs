@@ -1,4 +1,4 @@
-//! Games to rows: Parquet parts, manifests, splits and outside tables. Only `parquet` knows polars.
+//! Games to rows: Parquet parts, manifests, splits and outside tables. Only this folder knows polars.
 
 mod cells;
 mod data;
@@ -6,6 +6,7 @@ mod extract;
 mod files;
 mod frame;
 mod manifest;
+mod pages;
 mod parquet;
 mod recipe;
 mod rows;
@@ -15,7 +16,7 @@ mod table;
 mod verify;
 
 pub(crate) use data::Data;
-pub(crate) use extract::{Dropped, Extractor};
+pub(crate) use extract::{Asked, Dropped, Extractor};
 pub(crate) use files::{expand, read_games, read_part};
 pub(crate) use manifest::Manifest;
 pub(crate) use recipe::{Dataset, GamesSpec, Recipe, RowSpec, Sides};

@@ -1,16 +1,21 @@
 //! Parquet files, through polars.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use polars::prelude::{
-    self as pl, DataFrame, DataType, KeyValueMetadata, ParallelStrategy, ParquetCompression, ParquetReader,
-    ParquetWriter, PolarsResult, SerReader,
+    self as pl, ArrowField, CompatLevel, DataFrame, DataType, NamedFrom, ParallelStrategy, ParquetReader, PolarsResult,
+    SerReader, Series,
+};
+use polars_parquet::write::{
+    CompressionOptions, Compressor, DynIter, DynStreamingIterator, Encoding, FallibleStreamingIterator, FileWriter,
+    KeyValue, StatisticsOptions, Version, WriteOptions, array_to_columns,
 };
 
 use super::cells::Cell;
 use super::frame::{Column, Frame, numbers};
+use super::pages;
 use crate::disk;
 use crate::error::{Context, Error, Result};
 
@@ -23,17 +28,45 @@ pub(super) fn is_parquet(path: &Path) -> bool {
 }
 
 pub(super) fn write(path: &Path, frame: &Frame, note: String) -> Result<()> {
-    let column = |(name, column): &(String, Column)| {
-        numbers!(column, values => pl::Column::new(name.into(), values),
-            Column::Margin(values) => pl::Column::new(name.into(), values),
-            Column::Text(values) => pl::Column::new(name.into(), values))
+    disk::write_with(path, |out| encode(out, frame, note).map_err(Error::new))
+}
+
+fn encode(out: &mut dyn Write, frame: &Frame, note: String) -> PolarsResult<()> {
+    let array = |column: &Column, rows: usize| {
+        let series = numbers!(column, values => Series::new("".into(), &values[..rows]),
+            Column::Margin(values) => Series::new("".into(), &values[..rows]),
+            Column::Text(values) => Series::new("".into(), &values[..rows]));
+        series.to_arrow(0, CompatLevel::newest())
     };
-    let mut table = DataFrame::new(frame.height(), frame.0.iter().map(column).collect()).map_err(Error::new)?;
-    disk::write_with(path, |out| {
-        let writer = ParquetWriter::new(out).set_parallel(false).with_compression(ParquetCompression::Snappy);
-        let writer = writer.with_key_value_metadata(Some(KeyValueMetadata::from_static(vec![(NOTE.into(), note)])));
-        writer.finish(&mut table).map(drop).map_err(Error::new)
-    })
+    let field = |(name, column): &(String, Column)| {
+        ArrowField::new(name.into(), array(column, 0).dtype().clone(), matches!(column, Column::Margin(_)))
+    };
+    let (statistics, compression) = (StatisticsOptions::empty(), CompressionOptions::Uncompressed);
+    let options = WriteOptions { statistics, version: Version::V1, compression, data_page_size: None };
+    let mut writer = FileWriter::try_new(out, frame.0.iter().map(field).collect(), options)?;
+    let schema = writer.parquet_schema().clone();
+    let chunk = |(index, (_, column)): (usize, &(String, Column))| {
+        let pages = match pages::encode(column, &schema.columns()[index].descriptor) {
+            Some(pages) => pages,
+            None => {
+                let (array, kind) = (array(column, column.len()), schema.fields()[index].clone());
+                array_to_columns(array, kind, options, &[Encoding::Plain])?
+                    .into_iter()
+                    .flatten()
+                    .collect::<PolarsResult<_>>()?
+            }
+        };
+        // Packed numbers and transcripts hardly shrink.
+        let sparse = matches!(column, Column::Int16(_) | Column::UInt64(_) | Column::Float(_));
+        let compression = if sparse { CompressionOptions::Snappy } else { compression };
+        Ok(DynStreamingIterator::new(
+            Compressor::new(pages.into_iter().map(Ok), compression, Vec::new()).map_err(Into::into),
+        ))
+    };
+    if frame.height() > 0 {
+        writer.write(frame.height() as u64, DynIter::new(frame.0.iter().enumerate().map(chunk)))?;
+    }
+    writer.end(Some(vec![KeyValue { key: NOTE.into(), value: Some(note) }])).map(drop)
 }
 
 /// Reads a file and converts it. polars panics on some damaged files, which is an error like any other here.
@@ -91,4 +124,37 @@ pub(super) fn read_cells(path: &Path) -> Result<Vec<(String, Vec<Cell>)>> {
         Ok((column.name().to_string(), cells))
     };
     open(path, |table, _| table.columns().iter().map(convert).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rng::Rng;
+
+    #[test]
+    fn polars_reads_back_every_kind_of_column_at_every_width_and_length() {
+        let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::new(1, 0));
+        for (rows, span) in
+            [0, 1, 7, 8, 9, 1001].into_iter().flat_map(|rows| [1, 2, 3, 5, 9, 17, 33, 65, 256].map(|span| (rows, span)))
+        {
+            let small: Vec<i8> = (0..rows).map(|_| (rng.below(span) as i8).wrapping_sub(100)).collect();
+            let frame = Frame(vec![
+                (
+                    "game".into(),
+                    Column::UInt32((0..rows).map(|row| u32::MAX - 300_000 + row * span as u32 / 3).collect()),
+                ),
+                ("wide".into(), Column::Int16(small.iter().map(|&value| i16::from(value) * 99).collect())),
+                ("float".into(), Column::Float(small.iter().map(|&value| f64::from(value) / 7.0).collect())),
+                ("legal".into(), Column::UInt64((0..rows).map(|_| rng.draw()).collect())),
+                ("moves".into(), Column::Text(small.iter().map(|value| value.to_string().repeat(9)).collect())),
+                (
+                    "result".into(),
+                    Column::Margin(small.iter().map(|&value| (value % 3 != 0).then_some(value)).collect()),
+                ),
+                ("small".into(), Column::Int8(small)),
+            ]);
+            write(&folder.path().join("part"), &frame, "note".into()).unwrap();
+            assert_eq!(read(&folder.path().join("part")).unwrap(), (frame, Some("note".into())));
+        }
+    }
 }

@@ -69,9 +69,13 @@ impl Split {
         self.roles[self.firsts.as_ref().map_or(game, |firsts| firsts[game] + nth)]
     }
 
+    pub(crate) fn is_by_row(&self) -> bool {
+        self.firsts.is_some()
+    }
+
     /// Whether a game can have decisions in this role.
     pub(crate) fn touches(&self, game: usize, role: Role) -> bool {
-        self.firsts.is_some() || self.roles[game] == role
+        self.is_by_row() || self.roles[game] == role
     }
 }
 

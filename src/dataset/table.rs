@@ -37,6 +37,9 @@ pub(crate) struct TableSpec {
     pub(crate) game: GameName,
 }
 
+/// The classes in order, the numbers that they stand for, and each row's class.
+type Labels = (Vec<String>, Vec<f64>, Vec<Option<usize>>);
+
 struct Reading<'a> {
     cells: Cells,
     numbers: Numbers,
@@ -98,7 +101,7 @@ impl TableSpec {
         }
         let group = self.group.as_ref().map(|name| reading.cells.column(name)).transpose()?;
         let mut dropped = Dropped::default();
-        dropped.add(Skip::SkipRule, reading.cells.height() - reading.kept.len());
+        dropped.add(Skip::ByRule, reading.cells.height() - reading.kept.len());
         let (mut interner, mut cases, mut groups) = (Interner::default(), Vec::new(), Vec::new());
         for (index, &row) in reading.kept.iter().enumerate() {
             let whole = values.iter().all(|column| column[index].is_some())
@@ -195,8 +198,7 @@ impl Reading<'_> {
         (0..self.kept.len()).map(value).collect()
     }
 
-    /// The classes in order, the numbers that they stand for, and each row's class.
-    fn labels(&self, name: &str) -> Result<(Vec<String>, Vec<f64>, Vec<Option<usize>>)> {
+    fn labels(&self, name: &str) -> Result<Labels> {
         let cells = self.cells.column(name)?;
         let words: Vec<Option<&str>> = self.kept.iter().map(|&row| cells[row].text()).collect();
         // A few words among numbers are typing errors, and are reported as such.

@@ -83,6 +83,8 @@ pub(super) struct PlaySpec {
     pub(super) games: usize,
     /// The chance that the model moves at random; an opponent has an `epsilon` of its own.
     pub(super) epsilon: f64,
+    /// Whether the model moves at random as often as its opponent does, in place of `epsilon`.
+    pub(super) league: bool,
     /// Random moves that open each pair of games: by default 8, or none if a player has chance of its own.
     pub(super) random_plies: Option<usize>,
     /// A file of openings, in place of random moves.
@@ -91,7 +93,14 @@ pub(super) struct PlaySpec {
 
 impl Default for PlaySpec {
     fn default() -> Self {
-        Self { opponents: vec![PlayerSpec::RANDOM], games: 1000, epsilon: 0.0, random_plies: None, openings: None }
+        Self {
+            opponents: vec![PlayerSpec::RANDOM],
+            games: 1000,
+            epsilon: 0.0,
+            league: false,
+            random_plies: None,
+            openings: None,
+        }
     }
 }
 

@@ -148,7 +148,7 @@ impl Planner<'_> {
             .request
             .only
             .iter()
-            .find(|&name| !listed.contains_key(name) && !(listed.is_empty() && *name == self.source.name))
+            .find(|&name| !(listed.contains_key(name) || listed.is_empty() && *name == self.source.name))
         {
             return Err(Error::unknown("variant", name, listed.keys()).at("--only"));
         }

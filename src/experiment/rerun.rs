@@ -34,7 +34,7 @@ fn tidy(value: &mut Value, depth: usize) {
     match value {
         Value::Object(table) => {
             table.values_mut().for_each(|item| tidy(item, depth + 1));
-            table.retain(|_, item| !item.is_null() && !(depth == 0 && item.as_object().is_some_and(Map::is_empty)));
+            table.retain(|_, item| !(item.is_null() || depth == 0 && item.as_object().is_some_and(Map::is_empty)));
         }
         Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, depth + 1)),
         _ => {}

@@ -17,7 +17,8 @@ use crate::record::Reader;
 
 pub(super) struct Opposition {
     rules: Rules,
-    epsilon: f64,
+    /// None where the model takes that of each opponent.
+    epsilon: Option<f64>,
     matches: Vec<(PlayerSpec, Arc<dyn Player>, Match)>,
 }
 
@@ -58,18 +59,18 @@ impl Opposition {
             let player = opponent.build(venue).key(index).key("opponents")?;
             matches.push((opponent.clone(), player, Match { rules: venue.rules, games: play.games, seed, openings }));
         }
-        Ok(Self { rules: venue.rules, epsilon: play.epsilon, matches })
+        Ok(Self { rules: venue.rules, epsilon: (!play.league).then_some(play.epsilon), matches })
     }
 
     pub(super) fn meet(&self, player: Arc<dyn Player>) -> Result<Played> {
-        let player = exploring(player, self.epsilon);
+        let against = |opponent: &PlayerSpec| exploring(player.clone(), self.epsilon.unwrap_or(opponent.epsilon));
         let strength = |(spec, opponent, series): &(PlayerSpec, Arc<dyn Player>, Match)| {
-            let (standing, _) = series.play(&*player, &**opponent, &Progress::default())?;
+            let (standing, _) = series.play(&*against(spec), &**opponent, &Progress::default())?;
             Ok(Strength { opponent: spec.to_string(), repeatable: !spec.is_engine(), standing })
         };
         Ok(Played {
             strengths: self.matches.iter().map(strength).collect::<Result<_>>()?,
-            exact: Exact::of(&*player, self.rules)?,
+            exact: Exact::of(&*against(&PlayerSpec::RANDOM), self.rules)?,
             refusal: None,
         })
     }

@@ -37,6 +37,6 @@ fn no_mutation_of_a_table_or_of_weights_panics() {
     ];
     let folder = tempfile::tempdir().unwrap();
     mutations::check(&samples, |input| {
-        configs.iter().filter_map(|config| open(folder.path(), config.as_bytes(), input)).last()
+        configs.iter().filter_map(|config| open(folder.path(), config.as_bytes(), input)).reduce(|(), ()| ())
     });
 }

@@ -18,6 +18,7 @@ pub struct Decision<'a> {
 }
 
 impl<'a> Decision<'a> {
+    #[inline]
     pub(super) fn new(history: History<'a>, candidates: usize, played: Option<(Move, Position)>) -> Self {
         let position = history.position();
         Self { history, candidates, played, discs: (position.own, position.opp), ranking: OnceCell::new() }
@@ -43,6 +44,13 @@ impl<'a> Decision<'a> {
         Some(self.history.moves.get(self.turn().checked_sub(lag)?)?.index())
     }
 
+    /// Spares it the ranking of the moves, where that is known.
+    #[inline]
+    pub(super) fn ranked(self, ranking: Option<Ranking>) -> Self {
+        Self { ranking: ranking.map_or_else(OnceCell::new, OnceCell::from), ..self }
+    }
+
+    #[inline]
     pub(super) fn ranking(&self) -> Ranking {
         *self.ranking.get_or_init(|| Ranking::of(self.history.position()))
     }

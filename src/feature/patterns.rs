@@ -26,8 +26,8 @@ const STANDARD: [&str; 9] = [
     "a1b1c1d1e1a2b2c2d2e2",
 ];
 
-/// Images that are indexed at once, as one short vector.
-const BLOCK: usize = 8;
+/// Images that are indexed at once, as a few short vectors.
+const BLOCK: usize = 72;
 
 pub(super) fn all() -> Vec<Feature> {
     let standard: [Vec<Move>; 9] = STANDARD.map(|tuple| Rules::Othello.parse_transcript(tuple).unwrap_or_default());
@@ -146,9 +146,9 @@ fn patterns(name: &str, about: &str, grid: Grid, tuples: &[Vec<Move>]) -> Featur
         for (table, starts) in shares.iter().zip(starts.chunks(BLOCK)) {
             let mut sums = [0u16; BLOCK];
             for (row, &state) in table.iter().zip(&states) {
-                sums = std::array::from_fn(|i| sums[i] + row[state][i]);
+                sums.iter_mut().zip(&row[state]).for_each(|(sum, share)| *sum += share);
             }
-            out.extend(starts.iter().zip(sums).map(|(start, sum)| start + u32::from(sum)));
+            out.extend(starts.iter().zip(&sums).map(|(start, &sum)| start + u32::from(sum)));
         }
     };
     Feature::new(name, about, Reads::Position, Measure::Cells { size, active, fill: Arc::new(fill) })
@@ -158,8 +158,8 @@ fn patterns(name: &str, about: &str, grid: Grid, tuples: &[Vec<Move>]) -> Featur
 const NIBBLES: [usize; 16] = [0, 1, 3, 4, 9, 10, 12, 13, 27, 28, 30, 31, 36, 37, 39, 40];
 
 /// What each run of four squares, in each of its 81 states, adds to the state of each image.
-fn shares(images: &[Vec<Move>]) -> [[[u16; BLOCK]; 81]; 16] {
-    let mut table = [[[0; BLOCK]; 81]; 16];
+fn shares(images: &[Vec<Move>]) -> Vec<[[u16; BLOCK]; 81]> {
+    let mut table = vec![[[0; BLOCK]; 81]; 16];
     for (slot, image) in images.iter().enumerate() {
         for (place, square) in image.iter().enumerate() {
             for (state, shares) in table[square.index() / 4].iter_mut().enumerate() {

@@ -50,7 +50,7 @@ pub(crate) enum Skip {
     Drawn,
     NoResult,
     Repeated,
-    SkipRule,
+    ByRule,
 }
 
 impl std::fmt::Display for Skip {
@@ -62,7 +62,7 @@ impl std::fmt::Display for Skip {
             Self::Drawn => "of drawn games",
             Self::NoResult => "of games without a result",
             Self::Repeated => "as repeats",
-            Self::SkipRule => "by a skip rule",
+            Self::ByRule => "by a skip rule",
         })
     }
 }
@@ -93,6 +93,7 @@ impl Sheet {
         self.cells.clear();
     }
 
+    #[inline]
     pub(crate) fn row(&self, row: usize) -> (&[f64], &[u32]) {
         if self.rows == 1 {
             return (&self.values, &self.cells);
@@ -225,6 +226,7 @@ impl Question {
         self.measure(&Decision::new(history, self.candidates, played), sheet)
     }
 
+    #[inline(always)]
     fn measure(&self, decision: &Decision, sheet: &mut Sheet) -> Result<bool> {
         let (values, cells) = (sheet.values.len(), sheet.cells.len());
         let mut first_cell = 0;
@@ -233,10 +235,7 @@ impl Question {
                 Measure::Number(number) => match number(decision) {
                     // Adding 0 turns -0 into 0, so that equal rows have equal bits.
                     Some(value) if value.abs() <= 1e100 => sheet.values.push(value + 0.0),
-                    Some(_) => {
-                        let place = format!("at turn {}, after `{}`", decision.turn(), decision.history.transcript());
-                        return Err(Expression::undefined(&feature.name).at(place));
-                    }
+                    Some(_) => return Err(undefined(feature, decision.history)),
                     None => {}
                 },
                 Measure::Columns(_, fill) => fill(decision, &mut sheet.values),
@@ -257,16 +256,18 @@ impl Question {
     }
 
     /// Fills `sheet` with the rows of a decision whose answer is known, and returns that answer.
+    #[inline(always)]
     pub(crate) fn ask(
         &self,
         history: History,
+        ranking: Option<Ranking>,
         played: (Move, Position),
         result: Option<i8>,
         sheet: &mut Sheet,
     ) -> Result<Result<Answer, Skip>> {
         sheet.clear();
         let (position, mv) = (history.position(), played.0);
-        let decision = Decision::new(history, self.candidates, Some(played));
+        let decision = Decision::new(history, self.candidates, Some(played)).ranked(ranking);
         let truth = match self.label {
             Label::Rank if position.legal.len() < self.candidates => return Ok(Err(Skip::TooFewMoves)),
             Label::Rank => match decision.ranking().rank(mv) {
@@ -302,4 +303,9 @@ impl Question {
         }
         Ok(true)
     }
+}
+
+#[cold]
+fn undefined(feature: &Feature, history: History) -> Error {
+    Expression::undefined(&feature.name).at(format!("at turn {}, after `{}`", history.turn(), history.transcript()))
 }

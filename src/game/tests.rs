@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::othello::{self, Ranking, bits};
+use super::othello::{self, Ranking};
 use super::*;
 use crate::rng::Rng;
 
@@ -95,7 +95,6 @@ fn bitboards_agree_with_the_plain_array() {
                 let (next, expected) = (Rules::Othello.play(position, mv), plain.after(mv.index()));
                 let (own, opp) = next.discs(position.side);
                 assert_eq!(Plain::of(own, opp), expected);
-                assert_eq!(bits::flips(position.own, position.opp, mv.bit()), position.opp ^ opp);
                 assert_eq!((ranking.rank(mv), ranking.flips(mv) as usize), (rank, plain.flips(mv.index()).len()));
                 let must_pass = expected.swapped().ranked().is_empty() && !expected.ranked().is_empty();
                 assert_eq!(next.side == position.side, must_pass);

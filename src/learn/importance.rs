@@ -43,8 +43,8 @@ impl Sample {
                     take(answer, &Sheet { rows: cases.len(), values, cells: Vec::new() });
                 }
             } else if let Some(extractor) = &data.extractor {
-                extractor.walker().walk(game, &data.games[game], 0..usize::MAX, |_, answer, rows| {
-                    take(answer, rows);
+                extractor.walker().walk([(game, &data.games[game])], 0..usize::MAX, |asked, rows| {
+                    take(asked.answer, rows);
                     Ok(())
                 })?;
             }

@@ -37,12 +37,10 @@ impl Trainer for Majority {
                 let games: Vec<_> = training.games().collect();
                 let count = |games: &[(usize, &crate::record::Record)]| {
                     let (mut walker, mut counts) = (extractor.walker(), vec![0.0; task.outputs()]);
-                    for &(number, game) in games {
-                        walker.walk(number, game, 0..usize::MAX, |_, answer, _| {
-                            counts[answer.truth] += 1.0;
-                            Ok(())
-                        })?;
-                    }
+                    walker.walk(games.iter().copied(), 0..usize::MAX, |asked, _| {
+                        counts[asked.answer.truth] += 1.0;
+                        Ok(())
+                    })?;
                     Ok(counts)
                 };
                 let runs: Vec<Vec<f64>> = games.par_chunks(1024).map(count).collect::<Result<_>>()?;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::tally::Marker;
 use super::{Advice, Fitted, Model, Policy, Row, Scorer, Tally, Task};
-use crate::dataset::{Data, Dropped, Extractor, Interner, Role, Rows, Split};
+use crate::dataset::{Asked, Data, Dropped, Extractor, Interner, Role, Rows, Split};
 use crate::error::{Result, bail};
 use crate::feature::{Label, Question};
 use crate::game::History;
@@ -75,18 +75,18 @@ impl Fitted {
 
     fn replay(&self, data: &Data, extractor: &Extractor, games: Range<usize>, mark: Mark) -> Result<Dropped> {
         let (mut walker, mut scores) = (extractor.walker(), Vec::new());
-        for game in games {
-            let mut nth = 0;
-            walker.walk(game, &data.games[game], 0..usize::MAX, |history, answer, sheet| {
+        walker.walk(
+            games.clone().zip(&data.games[games]),
+            0..usize::MAX,
+            |Asked { game, nth, history, answer }, sheet| {
                 match &self.model {
                     Model::Scorer(scorer) => self.score_sheet(&**scorer, sheet, history.turn(), &mut scores),
                     Model::Policy(policy) => vote(&**policy, &self.task, &extractor.question, history, &mut scores)?,
                 }
                 mark(game, nth, &answer, &scores);
-                nth += 1;
                 Ok(())
-            })?;
-        }
+            },
+        )?;
         Ok(walker.dropped)
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::samples::Scaler;
 use super::{Exhibit, Needs, Row, Scorer, Series, Task, Trainer, Training, empty_training_set, softmax};
-use crate::dataset::{Extractor, Role};
+use crate::dataset::{Asked, Extractor, Role};
 use crate::error::{Error, Result, within};
 use crate::feature::{Label, Sheet};
 use crate::memory;
@@ -110,13 +110,11 @@ impl Trainer for Sgd {
 /// Dense columns are standardised on the first training games, so that one rate suits them all.
 fn scaler(extractor: &Extractor, games: &[(usize, &Record)]) -> Result<Scaler> {
     let (mut walker, mut values, mut rows) = (extractor.walker(), Vec::new(), 0);
-    for &(number, game) in games.iter().take(200) {
-        walker.walk(number, game, 0..usize::MAX, |_, _, sheet| {
-            values.extend(&sheet.values);
-            rows += sheet.rows;
-            Ok(())
-        })?;
-    }
+    walker.walk(games.iter().copied().take(200), 0..usize::MAX, |_, sheet| {
+        values.extend(&sheet.values);
+        rows += sheet.rows;
+        Ok(())
+    })?;
     let values = Array2::from_shape_vec((rows, extractor.question.columns.len()), values).map_err(Error::new)?;
     Ok(Scaler::fit(&values, &Array1::ones(rows)))
 }
@@ -146,30 +144,22 @@ impl Sgd {
         let (mut walker, mut rng, mut slopes) =
             (extractor.walker(), Rng::new(training.seed, turns.end as u64), Vec::new());
         let mut losses = vec![[0.0; 2]; self.epochs];
+        // A split by row counts a game's decisions from its start.
+        let from = if training.split.is_by_row() { 0 } else { turns.start };
         for (epoch, [loss, decisions]) in losses.iter_mut().enumerate() {
             training.progress.detail(format!("sgd from turn {}, epoch {} of {}", turns.start, epoch + 1, self.epochs));
-            for (done, index) in rng.permutation(games.len()).into_iter().enumerate() {
-                let rate = self.rate * (1.0 - (epoch as f64 + done as f64 / games.len() as f64) / self.epochs as f64);
-                let (number, game) = games[index];
-                // A split by row counts a game's decisions from its start.
-                let from = if training.split.touches(number, Role::Test) { 0 } else { turns.start };
-                let mut nth = 0;
-                walker.walk(number, game, from..turns.end, |history, answer, sheet| {
-                    if history.turn() >= turns.start && training.split.role(number, nth) == Role::Train {
-                        *loss += self.step(
-                            weights,
-                            scaler,
-                            sheet,
-                            (extractor.question.label, answer.truth),
-                            rate,
-                            &mut slopes,
-                        );
-                        *decisions += 1.0;
-                    }
-                    nth += 1;
-                    Ok(())
-                })?;
-            }
+            let (order, mut done) = (rng.permutation(games.len()), 0.0);
+            walker.walk(order.into_iter().map(|index| games[index]), from..turns.end, |asked, sheet| {
+                let Asked { game, nth, history, answer } = asked;
+                done += f64::from(nth == 0) / games.len() as f64;
+                if history.turn() >= turns.start && training.split.role(game, nth) == Role::Train {
+                    let rate = self.rate * (1.0 - (epoch as f64 + done) / self.epochs as f64).max(0.0);
+                    *loss +=
+                        self.step(weights, scaler, sheet, (extractor.question.label, answer.truth), rate, &mut slopes);
+                    *decisions += 1.0;
+                }
+                Ok(())
+            })?;
         }
         Ok(losses)
     }

@@ -80,7 +80,7 @@ impl Marker<'_> {
         tally.rows += if self.per_move { scores.len() / outputs } else { 1 };
         tally.decisions += 1;
         let mut list = |truth: String, guess: String, chance: Option<f64>| {
-            let turn = self.task.table.is_none().then(|| answer.turn.to_string()).unwrap_or_default();
+            let turn = if self.task.table.is_none() { answer.turn.to_string() } else { String::new() };
             tally.predictions += &csv_line([
                 game.to_string(),
                 turn,

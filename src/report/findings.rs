@@ -78,7 +78,7 @@ fn accuracy(results: &Results, honest: &[&Summary]) -> Option<String> {
     let tested: Vec<&Summary> = honest.iter().copied().filter(|summary| summary.verdict.is_some()).collect();
     let with = |verdict| tested.iter().copied().filter(move |summary| summary.verdict == Some(verdict));
     let baseline = |summary: &Summary| results.baseline(&summary.experiment).unwrap_or_default();
-    if let Some(top) = best(with(Verdict::Above), |summary| summary.test.unwrap_or_default() - baseline(summary)) {
+    if let Some(top) = best(with(Verdict::Above), |summary| summary.test_low.unwrap_or_default() - baseline(summary)) {
         let others = match with(Verdict::Above).count() {
             _ if tested.len() == 1 => String::new(),
             1 => format!(" It is the only one of {} fits that does.", tested.len()),

@@ -110,7 +110,7 @@ fn decode(bytes: Vec<u8>) -> String {
     let line = String::from_utf8(bytes).unwrap_or_else(|error| {
         let bytes = error.as_bytes();
         // An accented letter and its neighbour can pass for one kanji, but hardly for two in a row.
-        let wide = |c: char| c >= '\u{3000}' && c < '\u{ff61}';
+        let wide = |c: char| ('\u{3000}'..'\u{ff61}').contains(&c);
         let japanese = SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes);
         let japanese = japanese.filter(|text| text.chars().zip(text.chars().skip(1)).any(|(a, b)| wide(a) && wide(b)));
         japanese.unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0).into_owned()

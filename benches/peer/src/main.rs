@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-const GAMES: u32 = 300_000;
+const GAMES: u32 = 100_000;
 
 fn main() {
     let (started, mut state) = (Instant::now(), 1u64);

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::game::othello::bits::{self, Lanes};
-use crate::game::othello::final_margin;
+use super::vector::{PASS, Vector, flips};
+use crate::game::othello::{bits, final_margin};
 use crate::game::{Move, Rules};
 use crate::player::Picker;
 use crate::record::Record;
@@ -11,61 +11,6 @@ use crate::rng::Rng;
 
 /// The games of a batch. Several vectors are worked on in turn, so that one need not wait for itself.
 pub(in crate::arena) const BATCH: usize = 32;
-
-/// A pass among the recorded moves. It is also what a set without a square selects.
-const PASS: u8 = 64;
-
-/// What it takes, beyond the rules, to choose moves in lanes.
-pub(super) trait Vector: Lanes {
-    /// `words` has one for each lane.
-    fn load(words: &[u64]) -> Self;
-    fn store(self, words: &mut [u64]);
-    /// Wrapping addition.
-    fn plus(self, other: Self) -> Self;
-    /// The product of the low 32 bits of each.
-    fn times(self, other: Self) -> Self;
-    /// Shifts each lane left by its own amount; 64 gives 0.
-    fn left_by(self, amounts: Self) -> Self;
-    /// Shifts each lane right by its own amount, which is below 64.
-    fn right_by(self, amounts: Self) -> Self;
-    /// `then` in the lanes where `self` is below `other`, and `otherwise` in the rest. Both are small.
-    fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self;
-    fn is_zero(self) -> bool;
-}
-
-impl Vector for u64 {
-    fn load(words: &[u64]) -> Self {
-        words[0]
-    }
-
-    fn store(self, words: &mut [u64]) {
-        words[0] = self;
-    }
-
-    fn plus(self, other: Self) -> Self {
-        self.wrapping_add(other)
-    }
-
-    fn times(self, other: Self) -> Self {
-        u64::from(self as u32) * u64::from(other as u32)
-    }
-
-    fn left_by(self, amounts: Self) -> Self {
-        self.unbounded_shl(amounts as u32)
-    }
-
-    fn right_by(self, amounts: Self) -> Self {
-        self >> amounts
-    }
-
-    fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self {
-        std::hint::select_unpredictable(self < other, then, otherwise)
-    }
-
-    fn is_zero(self) -> bool {
-        self == 0
-    }
-}
 
 /// Consecutive attempts of one seed. Each array has a word for each game.
 pub(in crate::arena) struct Batch {
@@ -134,7 +79,7 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
         let mut going = none;
         for v in 0..N {
             let square = V::splat(1).left_by(picks[v]);
-            let flips = bits::flips(discs[own][v], discs[opp][v], square);
+            let flips = flips(discs[own][v], discs[opp][v], picks[v]);
             (discs[own][v], discs[opp][v]) = (discs[own][v] | flips | square, discs[opp][v] ^ flips);
             turns[v] = turns[v] >> 8 | picks[v] << 56;
             // A game goes on until its board is full or both sides have passed.

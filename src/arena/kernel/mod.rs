@@ -1,33 +1,47 @@
-//! Self-play of `random` and `topN` with one board in each lane of a vector. Every path plays exactly
-//! the games of [`play_out`](super::play_out); the widest that the processor has is chosen at run time.
+//! Othello with one board in each lane of a vector: self-play of `random` and `topN`, and replays. Every
+//! path plays exactly the games of [`play_out`](super::play_out); the widest is chosen at run time.
 
 mod lockstep;
+mod replay;
+mod vector;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code, reason = "vector instructions")]
 mod x86;
 
 pub(super) use lockstep::{BATCH, Batch};
+pub(super) use replay::{ABREAST, Replay};
 
 use crate::error::{Error, Result};
 
 /// Forces a path.
 const VARIABLE: &str = "FLIPLAB_KERNEL";
 
-/// A way to play a batch that this processor is known to have.
+const PORTABLE: &str = "portable";
+
+/// A path that this processor is known to have.
 #[derive(Clone, Copy)]
 pub(super) struct Kernel {
     name: &'static str,
     pub(super) play: fn(&mut Batch),
+    pub(super) replay: fn(&mut Replay),
 }
 
 impl Kernel {
     /// The widest first.
-    fn available() -> Vec<Self> {
+    pub(super) fn available() -> Vec<Self> {
         let mut kernels = Vec::new();
         #[cfg(target_arch = "x86_64")]
         kernels.extend(x86::available());
-        kernels.push(Self { name: "portable", play: lockstep::play::<u64, BATCH> });
+        kernels.push(Self {
+            name: PORTABLE,
+            play: lockstep::play::<u64, BATCH>,
+            replay: replay::replay::<u64, ABREAST>,
+        });
         kernels
+    }
+
+    pub(super) fn is_wide(self) -> bool {
+        self.name != PORTABLE
     }
 
     pub(super) fn chosen() -> Result<Self> {

@@ -1,32 +1,42 @@
 //! The lanes of AVX-512 and AVX2. All of the crate's `unsafe` is here.
 //!
-//! Both vector types are private, and are used only by the one function that [`available`] hands out
+//! Both vector types are private, and are used only by the functions that [`available`] hands out
 //! after it has found their instructions. So wherever such a value exists, those may be executed.
 
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::lockstep::{self, Vector};
-use super::{BATCH, Batch, Kernel};
+use super::vector::Vector;
+use super::{ABREAST, BATCH, Batch, Kernel, Replay, lockstep, replay};
 use crate::game::othello::bits::Lanes;
 
-pub(super) fn available() -> impl Iterator<Item = Kernel> {
-    #[target_feature(enable = "avx512f")]
-    fn avx512(batch: &mut Batch) {
-        lockstep::play::<Avx512, { BATCH / 8 }>(batch);
-    }
-    #[target_feature(enable = "avx2")]
-    fn avx2(batch: &mut Batch) {
-        lockstep::play::<Avx2, { BATCH / 4 }>(batch);
-    }
-    // SAFETY: it is handed out only if the processor has AVX-512F.
-    let wide = Kernel { name: "avx512", play: |batch| unsafe { avx512(batch) } };
-    // SAFETY: it is handed out only if the processor has AVX2.
-    let narrow = Kernel { name: "avx2", play: |batch| unsafe { avx2(batch) } };
-    let found =
-        [is_x86_feature_detected!("avx512f").then_some(wide), is_x86_feature_detected!("avx2").then_some(narrow)];
-    found.into_iter().flatten()
+/// The kernel of one vector type, if the processor has all of its instructions.
+macro_rules! kernel {
+    ($name:literal, $vector:ident, $lanes:literal, $($feature:tt),*) => {{
+        $(#[target_feature(enable = $feature)])*
+        fn play(batch: &mut Batch) {
+            lockstep::play::<$vector, { BATCH / $lanes }>(batch);
+        }
+        $(#[target_feature(enable = $feature)])*
+        fn replay(games: &mut Replay) {
+            replay::replay::<$vector, { ABREAST / $lanes }>(games);
+        }
+        ($(is_x86_feature_detected!($feature))&&*).then_some(Kernel {
+            name: $name,
+            // SAFETY: it is handed out only if the features have been found.
+            play: |batch| unsafe { play(batch) },
+            // SAFETY: as for `play`.
+            replay: |games| unsafe { replay(games) },
+        })
+    }};
 }
+
+pub(super) fn available() -> impl Iterator<Item = Kernel> {
+    [kernel!("avx512", Avx512, 8, "avx512f", "avx512bw"), kernel!("avx2", Avx2, 4, "avx2")].into_iter().flatten()
+}
+
+/// The order that reverses the bytes of each of two words.
+const REVERSED: [i64; 2] = [0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f];
 
 #[derive(Clone, Copy)]
 struct Avx512(__m512i);
@@ -85,6 +95,8 @@ impl Vector for Avx512 {
         fn right_by(self, amounts: Self) -> Self = Self(_mm512_srlv_epi64(self.0, amounts.0));
         fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self =
             Self(_mm512_mask_blend_epi64(_mm512_cmplt_epi64_mask(self.0, other.0), otherwise.0, then.0));
+        fn upside_down(self) -> Self =
+            Self(_mm512_shuffle_epi8(self.0, _mm512_broadcast_i32x4(_mm_set_epi64x(REVERSED[1], REVERSED[0]))));
         fn is_zero(self) -> bool = _mm512_test_epi64_mask(self.0, self.0) == 0;
     }
 }
@@ -108,6 +120,8 @@ impl Vector for Avx2 {
         fn right_by(self, amounts: Self) -> Self = Self(_mm256_srlv_epi64(self.0, amounts.0));
         fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self =
             Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpgt_epi64(other.0, self.0)));
+        fn upside_down(self) -> Self =
+            Self(_mm256_shuffle_epi8(self.0, _mm256_broadcastsi128_si256(_mm_set_epi64x(REVERSED[1], REVERSED[0]))));
         fn is_zero(self) -> bool = _mm256_testz_si256(self.0, self.0) == 1;
     }
 }

@@ -42,7 +42,7 @@ impl Lanes for u64 {
 }
 
 /// Columns b to g: a run that is confined to them cannot wrap around the board's side.
-const INNER: u64 = 0x7e7e_7e7e_7e7e_7e7e;
+pub(crate) const INNER: u64 = 0x7e7e_7e7e_7e7e_7e7e;
 
 /// Calls `$f::<_, STEP>` for the eight directions, opposite ones next to each other.
 macro_rules! directions {
@@ -62,9 +62,10 @@ fn crossable<L: Lanes>(opp: L, step: i32) -> L {
 
 /// The unbroken runs of `opp` that start one step from `from`.
 #[inline(always)]
-fn runs<L: Lanes>(from: L, opp: L, step: i32) -> L {
+pub(crate) fn runs<L: Lanes>(from: L, opp: L, step: i32) -> L {
     let opp = crossable(opp, step);
-    let pairs = opp & shift(opp, step);
+    // Written so that opposite directions share the work.
+    let pairs = shift(opp & shift(opp, step.abs()), step.min(0));
     let run = opp & shift(from, step);
     let run = run | opp & shift(run, step);
     let run = run | pairs & shift(run, 2 * step);
@@ -80,20 +81,14 @@ fn union<L: Lanes>([a, b, c, d, e, f, g, h]: [L; 8]) -> L {
 pub(crate) fn legal<L: Lanes>(own: L, opp: L) -> L {
     #[inline(always)]
     fn ends<L: Lanes, const STEP: i32>(own: L, opp: L) -> L {
-        shift(runs(own, opp, STEP), STEP)
+        if STEP != 1 {
+            return shift(runs(own, opp, STEP), STEP);
+        }
+        // Along a row, a carry crosses the whole run. It leaves noise on occupied squares.
+        let opp = crossable(opp, STEP);
+        opp.minus(L::splat(0).minus(own << 1 & opp))
     }
     union(directions!(ends(own, opp))) & !(own | opp)
-}
-
-/// The discs that a disc on `square` turns; none if `square` is empty, which is a pass.
-#[inline(always)]
-pub(crate) fn flips<L: Lanes>(own: L, opp: L, square: L) -> L {
-    #[inline(always)]
-    fn closed<L: Lanes, const STEP: i32>(own: L, opp: L, square: L) -> L {
-        let run = runs(square, opp, STEP);
-        (shift(run, STEP) & own).if_zero(L::splat(0), run)
-    }
-    union(directions!(closed(own, opp, square)))
 }
 
 /// Every square's number of flips, as five bit planes from the lowest. Occupied squares hold noise.

@@ -72,7 +72,7 @@ static RAYS: [[u64; 8]; 64] = {
     rays
 };
 
-/// The discs that a move turns. For a single board, table look-ups beat [`bits::flips`].
+/// The discs that a move turns.
 #[inline]
 pub(crate) fn flips(own: u64, opp: u64, mv: Move) -> u64 {
     let rays = &RAYS[mv.index() % 64];

@@ -15,6 +15,11 @@ impl Ranking {
         Self { counts: bits::flip_counts(position.own, position.opp), among }
     }
 
+    /// From the planes of [`bits::flip_counts`].
+    pub(crate) fn from_counts(counts: [u64; 5], among: Moves) -> Self {
+        Self { counts, among }
+    }
+
     pub(crate) fn of(position: &Position) -> Self {
         Self::among(position, position.legal)
     }
@@ -24,6 +29,7 @@ impl Ranking {
     }
 
     /// How many moves rank ahead of `mv`.
+    #[inline]
     pub(crate) fn rank(&self, mv: Move) -> usize {
         let (mut ahead, mut level) = (0, self.among.0);
         for plane in self.counts.iter().rev() {

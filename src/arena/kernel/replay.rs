@@ -1,0 +1,101 @@
+//! Othello games replayed side by side, which also ranks the moves of every position.
+
+use super::vector::{PASS, Vector, flips};
+use crate::game::othello::{Ranking, bits};
+use crate::game::{Move, Moves, Position, Rules, Side};
+
+/// The games that are replayed at once; few enough for all their positions to stay in the first cache.
+pub(in crate::arena) const ABREAST: usize = 8;
+
+/// One position of each game.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Turn {
+    own: [u64; ABREAST],
+    opp: [u64; ABREAST],
+    legal: [u64; ABREAST],
+    /// 1 where White is to move.
+    side: [u64; ABREAST],
+    counts: [[u64; ABREAST]; 5],
+}
+
+pub(in crate::arena) struct Replay {
+    /// The moves, a byte each and eight to a word.
+    moves: [[u64; ABREAST]; 8],
+    longest: usize,
+    turns: [Turn; 61],
+    /// The squares that were played against the rules.
+    illegal: [u64; ABREAST],
+}
+
+impl Replay {
+    pub(in crate::arena) fn new() -> Self {
+        Self { moves: Default::default(), longest: 0, turns: [Turn::default(); 61], illegal: [0; ABREAST] }
+    }
+
+    /// Takes at most [`ABREAST`] games, of at most 60 moves.
+    pub(in crate::arena) fn load<'a>(&mut self, games: impl Iterator<Item = &'a [Move]>) {
+        self.longest = 0;
+        for (lane, moves) in games.enumerate() {
+            let mut bytes = [PASS; 64];
+            bytes.iter_mut().zip(moves).for_each(|(byte, mv)| *byte = mv.0);
+            self.moves
+                .iter_mut()
+                .zip(bytes.as_chunks().0)
+                .for_each(|(words, &bytes)| words[lane] = u64::from_le_bytes(bytes));
+            self.longest = self.longest.max(moves.len());
+        }
+    }
+
+    pub(in crate::arena) fn is_legal(&self, lane: usize) -> bool {
+        self.illegal[lane] == 0
+    }
+
+    /// A legal game's positions from the start. They are noise after its last move.
+    pub(in crate::arena) fn positions(&self, lane: usize) -> impl Iterator<Item = Position> {
+        self.turns.iter().map(move |turn| Position {
+            own: turn.own[lane],
+            opp: turn.opp[lane],
+            legal: Moves(turn.legal[lane]),
+            side: if turn.side[lane] == 0 { Side::Black } else { Side::White },
+        })
+    }
+
+    #[inline]
+    pub(in crate::arena) fn ranking(&self, lane: usize, turn: usize) -> Ranking {
+        let Turn { counts, legal, .. } = &self.turns[turn];
+        Ranking::from_counts(std::array::from_fn(|plane| counts[plane][lane]), Moves(legal[lane]))
+    }
+}
+
+/// Replays the games as `N` vectors.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "a closure would be compiled without the vector instructions")]
+pub(super) fn replay<V: Vector, const N: usize>(games: &mut Replay) {
+    let (start, none, one) = (Rules::Othello.start(), V::splat(0), V::splat(1));
+    for first in (0..ABREAST).step_by(ABREAST / N) {
+        let (mut own, mut opp, mut side, mut illegal) = (V::splat(start.own), V::splat(start.opp), none, none);
+        for (number, turn) in games.turns[..=games.longest].iter_mut().enumerate() {
+            let mut counts = bits::flip_counts(own, opp);
+            let mut legal = bits::legal_from_counts(counts, own, opp);
+            if !legal.if_zero(!(own | opp), none).is_zero() {
+                // As in `othello::position`, a side passes only if the other can move.
+                let replies = legal.if_zero(bits::legal(opp, own), none);
+                (own, opp) = (replies.if_zero(own, opp), replies.if_zero(opp, own));
+                (side, legal) = (replies.if_zero(side, side ^ one), legal | replies);
+                counts = bits::flip_counts(own, opp);
+            }
+            own.store(&mut turn.own[first..]);
+            opp.store(&mut turn.opp[first..]);
+            legal.store(&mut turn.legal[first..]);
+            side.store(&mut turn.side[first..]);
+            for plane in 0..5 {
+                counts[plane].store(&mut turn.counts[plane][first..]);
+            }
+            let at = V::load(&games.moves[number / 8][first..]) >> (number % 8 * 8) as u32 & V::splat(0xff);
+            let (square, flips) = (one.left_by(at), flips(own, opp, at));
+            (own, opp, side, illegal) = (opp ^ flips, own | flips | square, side ^ one, illegal | square & !legal);
+        }
+        illegal.store(&mut games.illegal[first..]);
+    }
+}

@@ -1,0 +1,71 @@
+//! Parquet's dictionary encoding, for the two kinds of column that make up nearly all of a dataset.
+//!
+//! polars encodes a value at a time, which took longer than playing the games. Here the dictionary is
+//! simply every number from the least to the greatest, so a value's index is a subtraction away.
+
+use polars_parquet::parquet::CowBuffer;
+use polars_parquet::parquet::encoding::uleb128;
+use polars_parquet::parquet::page::{DataPage, DataPageHeader, DataPageHeaderV1, DictPage};
+use polars_parquet::write::{Descriptor, Encoding, Page};
+
+use super::frame::Column;
+
+/// The pages of a column without nulls; none if it is better left to polars.
+pub(super) fn encode(column: &Column, descriptor: &Descriptor) -> Option<Vec<Page>> {
+    let (least, span, indices) = match column {
+        Column::Int8(values) => packed(values)?,
+        Column::UInt32(values) => runs(values)?,
+        _ => return None,
+    };
+    let dictionary = (0..=span).flat_map(|index| least.wrapping_add(index).to_le_bytes()).collect();
+    let header = DataPageHeader::V1(DataPageHeaderV1 {
+        num_values: column.len().try_into().ok()?,
+        encoding: Encoding::RleDictionary.into(),
+        definition_level_encoding: Encoding::Rle.into(),
+        repetition_level_encoding: Encoding::Rle.into(),
+        statistics: None,
+    });
+    Some(vec![
+        Page::Dict(DictPage::new(CowBuffer::Owned(dictionary), span as usize + 1, false)),
+        Page::Data(DataPage::new(header, CowBuffer::Owned(indices), descriptor.clone(), column.len())),
+    ])
+}
+
+/// The least value, the largest index, and the encoded indices, whose first byte is their width.
+type Encoded = (u32, u32, Vec<u8>);
+
+fn push_header(bytes: &mut Vec<u8>, header: usize) {
+    let mut digits = [0; 10];
+    let length = uleb128::encode(header as u64, &mut digits);
+    bytes.extend(&digits[..length]);
+}
+
+/// One bit-packed run: each eight indices take as many bytes as one has bits.
+fn packed(values: &[i8]) -> Option<Encoded> {
+    let (least, greatest) = (values.iter().copied().min()?, values.iter().copied().max()?);
+    let span = greatest.abs_diff(least);
+    let (width, (whole, rest)) = (span.max(1).ilog2() as usize + 1, values.as_chunks::<8>());
+    let last = (!rest.is_empty()).then(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(least)));
+    let mut bytes = vec![width as u8];
+    push_header(&mut bytes, values.len().div_ceil(8) << 1 | 1);
+    for eight in whole.iter().chain(&last) {
+        let word = u64::from_le_bytes(eight.map(|value| value.wrapping_sub(least) as u8));
+        let word = word & 0x00ff_00ff_00ff_00ff | (word >> 8 & 0x00ff_00ff_00ff_00ff) << width;
+        let word = word & 0x0000_ffff_0000_ffff | (word >> 16 & 0x0000_ffff_0000_ffff) << (2 * width);
+        bytes.extend((word & 0xffff_ffff | word >> 32 << (4 * width)).to_le_bytes());
+        bytes.truncate(bytes.len() - (8 - width));
+    }
+    Some((i32::from(least) as u32, span.into(), bytes))
+}
+
+/// Runs of equal values, for the numbers of a part's games.
+fn runs(values: &[u32]) -> Option<Encoded> {
+    let (least, mut span, mut bytes) = (*values.first()?, 0, vec![16]);
+    for run in values.chunk_by(u32::eq) {
+        let index = u16::try_from(run[0].checked_sub(least)?).ok()?;
+        push_header(&mut bytes, run.len() << 1);
+        bytes.extend(index.to_le_bytes());
+        span = span.max(index.into());
+    }
+    Some((least, span, bytes))
+}

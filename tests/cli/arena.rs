@@ -1,0 +1,105 @@
+//! Matches, saved models, engines and a person at the keyboard.
+
+use crate::folder::*;
+
+#[test]
+fn the_standard_weights_score_as_published_on_any_threads() {
+    let [one, two] = [1, 2]
+        .map(|threads| Folder::new().json(&format!("match weights:swh random --games 10000 --threads {threads}")));
+    assert_eq!(one, two);
+    assert_near(&one["score"], 0.796, 0.015, "swh against random");
+}
+
+#[test]
+fn a_round_robin_rates_the_stronger_higher_and_saves_its_games() {
+    let folder = Folder::new();
+    let table = folder.json("match random weights:swh search:2,exact=4 --games 100 --save games.txt");
+    assert!(items(&table["ratings"]).iter().map(number).is_sorted());
+    assert_eq!(folder.json("inspect games.txt")["games"], 300);
+}
+
+#[test]
+fn a_saved_model_plays_unless_it_leaks_is_foreign_damaged_or_newer() {
+    let folder = Folder::new();
+    let entries = folder.run("flip-study --only turn-and-discs,discs-after --models tree --set play.games=100");
+    let [sound, leaking] = ["turn-and-discs", "discs-after"].map(|name| entry(&entries, name, "tree"));
+    let file = word(&sound["model_file"]);
+    assert_eq!(folder.json(&format!("match model:{file} top3 --games 100"))["score"], sound["play"][0]["score"]);
+    folder.text(&format!("generate {SMALL} --set games.black=model:{file} --set games.count=10"));
+    folder.fails(&format!("match model:{} top3", word(&leaking["model_file"])), &["it leaks", "own_discs_after"]);
+    let saved = folder.read(file);
+    for (content, cause) in [
+        (saved.replace("\"format\":1", "\"format\":2"), "has format 2, newer than"),
+        (saved.replacen("\"at_most\":", "\"at_most\":1", 1), "does not match its checksum"),
+        (saved[..200].to_owned(), "it is damaged"),
+    ] {
+        folder.write("bad.json", content).fails("match model:bad.json top3", &[cause, "bad.json"]);
+    }
+    folder
+        .write("t.csv", "height,y\n1,0\n2,1\n")
+        .write("t.toml", "table.file='t.csv'\nsplit.test=0\nrows={label='y',features=['height']}");
+    let foreign = folder.run("t.toml --models tree")[1]["model_file"].clone();
+    folder.fails(&format!("match model:{} top3", word(&foreign)), &["columns that no position has"]);
+}
+
+#[test]
+fn fliplab_plays_itself_through_gtp_as_it_does_directly() {
+    let folder = Folder::new();
+    for (player, file) in [(format!("'gtp:{PROGRAM} gtp top1'"), "served.txt"), ("top1".into(), "direct.txt")] {
+        folder.text(&format!("match {player} random --games 40 --save {file}"));
+    }
+    assert_eq!(folder.read("served.txt"), folder.read("direct.txt"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_engine_that_dies_stalls_or_cheats_is_reported_and_leaves_no_process() {
+    let folder = Folder::new();
+    for (on_genmove, cause) in [
+        ("exit", "it ended before"),
+        ("sleep 600", "genmove"),
+        ("printf '= a1\\n\\n'", "it played `a1`, which is illegal"),
+    ] {
+        let script = format!(
+            "echo $$ >> pids\nsleep 600 >/dev/null &\necho $! >> pids\nwhile read word rest; do\nif [ $word = genmove ]; then {on_genmove}; else printf '=\\n\\n'; fi\ndone"
+        );
+        let engine = "\"{ kind = 'gtp', command = 'sh engine.sh', timeout = 2 }\"";
+        folder
+            .write("engine.sh", script)
+            .fails(&format!("match random {engine} --games 2"), &[cause, "the game so far: "]);
+    }
+    // A killed process takes a moment to go, and may linger as a zombie.
+    let alive =
+        |pid: &str| std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "));
+    let gone = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        !folder.read("pids").lines().any(alive)
+    };
+    assert!((0..200).any(gone));
+}
+
+#[test]
+fn a_person_can_mistype_ask_for_a_hint_and_undo_through_a_pipe() {
+    let shown = printed(Folder::new().output("play top1", "z9\nhint\nF5\nundo\nd3\nquit\n"));
+    for part in ["`z9` is not a legal move", "Try ", "White plays f4", "Transcript: d3c3"] {
+        assert!(shown.contains(part), "{part} is not in {shown}");
+    }
+}
+
+#[test]
+fn a_finished_game_is_appended_and_a_book_that_lost_it_plays_otherwise() {
+    // Naming every square in turn plays the first legal one.
+    let squares: String = (0..64).map(|at| format!("{}{}\n", (b'a' + at % 8) as char, at / 8 + 1)).collect();
+    for file in ["games.txt", "osero.txt"] {
+        let folder = Folder::new();
+        let play = |colour| {
+            printed(folder.output(&format!("play top1 --colour {colour} --learn {file}"), &squares.repeat(40)))
+        };
+        let games = ["black", "black", "white", "white"].map(play);
+        let won =
+            games.chunks(2).find(|pair| pair[0].contains("You win.")).expect("the person must win with one colour");
+        assert_ne!(won[0].lines().last(), won[1].lines().last());
+        assert!(games.concat().contains("has no move and passes"));
+        assert_eq!(folder.json(&format!("inspect {file}"))["games"], 4);
+    }
+}

@@ -1,0 +1,111 @@
+//! A file as people really save it gives the clean file's result.
+
+use serde_json::Value;
+
+use crate::folder::*;
+
+/// The same text in other encodings and with other blanks. Each has an `é` or a name in Japanese.
+fn saved_as(text: &str) -> Vec<Vec<u8>> {
+    let wide = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    vec![
+        format!("\u{feff}{text}").into(),
+        wide(u16::to_le_bytes),
+        wide(u16::to_be_bytes),
+        encoding_rs::WINDOWS_1252.encode(text).0.into(),
+        encoding_rs::SHIFT_JIS.encode(&text.replace('é', "前田")).0.into(),
+        text.replace('\n', "\r\n").into(),
+        format!("\n{}", text.replace('\n', "  \n\n")).into(),
+        text.trim_end().into(),
+    ]
+}
+
+/// Those, and the ways that a table with commas can be laid out.
+fn laid_out_as(text: &str) -> Vec<Vec<u8>> {
+    let quoted: String = text.lines().map(|line| format!("\"{}\"\n", line.replace(',', "\",\""))).collect();
+    let layouts = [
+        format!("My results, second try\n\n{text}"),
+        text.replace(',', ";").replace('.', ","),
+        text.replace(',', "\t"),
+        text.replace(',', " , "),
+        text.to_uppercase(),
+        quoted,
+    ];
+    saved_as(text).into_iter().chain(layouts.map(Vec::from)).collect()
+}
+
+fn check(clean: &str, variations: Vec<Vec<u8>>, result: impl Fn(&Folder) -> Value) {
+    let expected = result(Folder::new().write("input", clean));
+    for bytes in variations {
+        assert_eq!(result(Folder::new().write("input", &bytes)), expected, "{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+fn scores(folder: &Folder, config: &str) -> Value {
+    folder
+        .run(config)
+        .iter()
+        .map(|found| ["train", "test", "log_loss", "train_rows"].map(|key| found[key].clone()).to_vec())
+        .collect()
+}
+
+const TABLE: &str = "table.file = 'input'\nrows = { label = 'won', features = ['lead', 'turn'] }\nmodels.logistic = {}";
+
+#[test]
+fn a_table_survives_the_ordinary_variations() {
+    let row = |n: i32| {
+        format!("René,{:.2},{},{}\n", f64::from(n * 37 % 41) / 4.0 - 5.0, n % 7, i32::from(n * 37 % 41 + n % 9 > 24))
+    };
+    let clean = (0..60).map(row).fold("name,lead,turn,won\n".to_owned(), |text, row| text + &row);
+    let mut variations = laid_out_as(&clean);
+    variations.push(clean.replace(",0\n", ",No\n").replace(",1\n", ",yes\n").into());
+    check(&clean, variations, |folder| scores(folder.write("table.toml", TABLE), "table.toml"));
+}
+
+#[test]
+fn transcripts_and_a_csv_of_games_survive_the_ordinary_variations() {
+    let games = |folder: &Folder| {
+        folder.text("convert input --to out.txt");
+        folder.read("out.txt").into()
+    };
+    let clean = "f5d6c3 René\nf5f6d3g5h5h4f7h6c5\nf5d6c5f6e7f4g5e6e3\n";
+    let mut variations = saved_as(clean);
+    variations.extend(
+        [
+            format!("My games\n{clean}"),
+            clean.to_uppercase(),
+            clean.replace("d6", ", d6 "),
+            clean.replace("f5", "1. f5\t"),
+        ]
+        .map(Vec::from),
+    );
+    check(clean, variations, games);
+    let clean = "black,rating,moves,result\nRené,1.5,f5d6c3,-4\nBo,2.25,f5d6c5f6e7f4g5e6e3,64\n";
+    check(clean, laid_out_as(clean), games);
+}
+
+#[test]
+fn a_config_and_square_weights_survive_the_ordinary_variations() {
+    let clean = "about = 'René'\n[games]\ncount = 50\n[rows]\nlabel = 'outcome'\nfeatures = ['score']\n[models]\nlogistic = {}\n";
+    check(clean, saved_as(clean), |folder| scores(folder, "input"));
+    let clean = "1.5,-0.25,0.1,0.05,0.05,0.1,-0.25,1\n".repeat(8);
+    check(&clean, laid_out_as(&clean), |folder| folder.json("match weights:input random --games 50"));
+}
+
+#[test]
+fn an_empty_cell_drops_its_row_and_is_counted() {
+    let folder = Folder::new();
+    folder.write("table.toml", TABLE).write("input", "lead,turn,won\n1,1,0\n,2,1\n3,3,1\n4,4,\n");
+    assert_eq!(folder.json("run table.toml --set split.test=0")["experiments"][0]["dropped"]["missing_value"], 2);
+}
+
+#[test]
+fn an_illegal_game_stops_the_work_unless_it_is_skipped_and_nothing_is_half_written() {
+    let folder = Folder::new();
+    folder.write("games.txt", "f5d6c3\nf5d6a1\n");
+    folder.fails("convert games.txt --to out.pgn", &["game 2: move 3, a1, is illegal", "games.txt:2"]);
+    folder.fails("convert games.txt --to ./games.txt --skip-invalid", &["will not be overwritten"]);
+    assert_eq!(folder.find("*").len(), 1);
+    let skipping = folder.output("inspect - --skip-invalid", &folder.read("games.txt"));
+    assert!(String::from_utf8_lossy(&skipping.stderr).contains("skipped 1 invalid game: game 2: move 3"));
+    assert!(printed(skipping).starts_with("1 game in"));
+}

@@ -1,0 +1,71 @@
+//! With programs that others wrote. `.ci/run` installs them.
+
+use std::process::Command;
+
+use crate::folder::*;
+
+#[test]
+#[ignore = "needs Debian's grhino"]
+fn twenty_full_games_against_gtp_rhino_have_passes_in_them() {
+    let folder = Folder::new();
+    folder.text("match 'gtp:/usr/games/gtp-rhino -l 1 -b 0' random --games 20 --save games.txt");
+    let counts = folder.json("inspect games.txt");
+    assert!(counts["games"] == 20 && counts["unfinished"] == 0);
+    folder.text("convert games.txt --to osero.txt");
+    assert!(folder.read("osero.txt").contains(",99,"));
+}
+
+/// Opens everything, and lists what is drawn and each label that is cut off or lies on another.
+const INSPECTION: &str = "<script>
+    document.querySelectorAll('details').forEach(part => part.open = true);
+    const boxes = (root, what) => [...root.querySelectorAll(what)].map(node => [node.getBoundingClientRect(), node.textContent]);
+    const faults = document.documentElement.scrollWidth > innerWidth ? ['the page scrolls sideways'] : [];
+    for (const svg of document.querySelectorAll('svg')) {
+        const frame = svg.getBoundingClientRect(), labels = boxes(svg, 'text');
+        labels.forEach(([a, text], at) => {
+            const meets = ([b]) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+            const cut = a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1;
+            if (cut || labels.slice(at + 1).some(meets)) faults.push(text);
+        });
+    }
+    const drawn = what => boxes(document, what).filter(([box]) => box.width > 0).length;
+    const cells = [...document.querySelectorAll('td')].map(cell => cell.textContent);
+    document.body.textContent = '@@' + JSON.stringify({ faults, plots: drawn('svg'), points: drawn('circle'), cells }) + '@@';
+</script>";
+
+#[test]
+#[ignore = "needs Chromium"]
+#[cfg(unix)]
+fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered() {
+    for run in ["flip-study", "learning-curve --sweep games.count=10,100,1000 --seeds 2"] {
+        let folder = Folder::new();
+        let results = folder.json(&format!("run {run}"));
+        folder.write("page.html", folder.read(&format!("{}/report.html", word(&results["report"]))) + INSPECTION);
+        for width in [1280, 500] {
+            let mut browser = Command::new("chromium");
+            browser.args([
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+            ]);
+            browser.args([
+                "--disable-component-update",
+                "--disable-sync",
+                "--dump-dom",
+                &format!("--window-size={width},900"),
+            ]);
+            browser.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+            browser.arg(format!("--user-data-dir={}", folder.path(format!("profile{width}")).display()));
+            let page = printed(browser.arg(folder.path("page.html")).output().unwrap());
+            let seen: serde_json::Value = serde_json::from_str(page.split("@@").nth(1).unwrap()).unwrap();
+            assert_eq!(seen["faults"], serde_json::json!([]), "{run} at {width} pixels");
+            assert!(number(&seen["plots"]) >= 3.0 && number(&seen["points"]) >= 10.0);
+            for summary in items(&results["summary"]).iter().filter(|summary| summary["metric"] == "accuracy") {
+                let score = format!("{:.3}", number(&summary["test"]));
+                assert!(items(&seen["cells"]).iter().any(|cell| word(cell).ends_with(&score[1..])), "{score}");
+            }
+        }
+    }
+}

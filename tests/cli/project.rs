@@ -1,0 +1,152 @@
+//! The project keeps its word: the layers, the docs, the sample report, and old files.
+
+use std::path::{Path, PathBuf};
+
+use crate::folder::*;
+
+fn files(pattern: &str) -> Vec<(PathBuf, String)> {
+    let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(PROJECT))).unwrap().flatten();
+    let files: Vec<_> = paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect();
+    assert!(!files.is_empty(), "{pattern}");
+    files
+}
+
+#[test]
+fn each_folder_uses_only_those_below_it() {
+    let layers =
+        ["cli", "report", "experiment", "learn", "dataset", "arena", "player", "feature", "record", "game", "text"];
+    for (path, source) in files("src/**/*.rs") {
+        let top = path.strip_prefix(PROJECT).unwrap().iter().nth(1).unwrap().to_str().unwrap();
+        let own = layers.iter().position(|&layer| layer == top).unwrap_or(layers.len() - 1);
+        let names = |used: &str, layer: &str| {
+            let list = used.strip_prefix('{').and_then(|list| list.split('}').next());
+            list.unwrap_or(used.split([',', ';']).next().unwrap())
+                .split(',')
+                .any(|name| name.trim().split("::").next() == Some(layer))
+        };
+        for layer in layers[..own].iter().filter(|_| !["lab.rs", "bench.rs"].contains(&top)) {
+            assert!(!source.split("crate::").skip(1).any(|used| names(used, layer)), "{} uses {layer}", path.display());
+        }
+        assert!(top == "dataset" || !source.contains("polars"), "{} knows polars", path.display());
+        assert!(
+            top == "cli" || !source.contains("println!") || path.ends_with("mutations.rs"),
+            "{} prints",
+            path.display()
+        );
+    }
+}
+
+/// A `toml` block that opens with `# NAME.toml` is saved as that file, and must pass a dry run. The
+/// `sh` blocks of a page run in order in one folder; a `bash` block needs more than that.
+#[test]
+#[cfg(unix)]
+fn the_configs_and_commands_in_the_docs_work() {
+    let search_path = format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    for (path, page) in [files("README.md"), files("docs/*.md")].concat() {
+        let folder = Folder::new();
+        for (language, block) in page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
+            let name =
+                block.lines().next().and_then(|line| line.strip_prefix("# ")).filter(|name| name.ends_with(".toml"));
+            if let Some(name) = name {
+                folder.write(name, block).text(&format!("run {name} --dry-run"));
+            } else if language == "toml" {
+                block.parse::<toml::Table>().unwrap();
+            } else if language == "sh" {
+                let script = block.replace("cargo run --release --", "fliplab").replace("cargo ", "# ");
+                let mut shell = std::process::Command::new("sh");
+                let output = shell
+                    .args(["-ec", &script])
+                    .env("PATH", &search_path)
+                    .current_dir(folder.path(""))
+                    .output()
+                    .unwrap();
+                assert!(
+                    output.status.success(),
+                    "{}: {block}{}",
+                    path.display(),
+                    String::from_utf8_lossy(&output.stderr)
+                );
+            }
+        }
+        for link in page
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap())
+            .filter(|link| !link.contains("://"))
+        {
+            assert!(path.with_file_name(link).exists(), "{} links to {link}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_reference_names_every_key_and_every_command_has_an_example() {
+    fn keys(schema: &serde_json::Value) -> Vec<String> {
+        let own = schema["properties"].as_object().into_iter().flat_map(|table| table.keys().cloned());
+        let parts = schema
+            .as_object()
+            .into_iter()
+            .flat_map(|table| table.values())
+            .chain(schema.as_array().into_iter().flatten());
+        own.chain(parts.flat_map(keys)).collect()
+    }
+    let (folder, reference) = (Folder::new(), files("docs/config.md").remove(0).1);
+    for key in keys(&folder.json("schema")) {
+        assert!(reference.contains(&format!("`{key}`")) || reference.contains(&format!("`[{key}]`")), "{key}");
+    }
+    let help = folder.text("--help");
+    let commands = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    for command in commands.filter_map(|line| line[2..].split(' ').next()).filter(|name| !["", "help"].contains(name)) {
+        assert!(
+            folder
+                .text(&format!("{command} --help"))
+                .split("Example")
+                .nth(1)
+                .is_some_and(|example| example.contains(command))
+        );
+    }
+}
+
+#[test]
+fn the_sample_report_is_current() {
+    let folder = Folder::new();
+    let report = folder.json("run winning-moves")["report"].clone();
+    for name in ["config.toml", "report.md", "report.html"] {
+        let fresh = folder.read(&format!("{}/{name}", word(&report)));
+        assert!(
+            fresh == files(&format!("reports/sample/{name}"))[0].1,
+            "{name} has changed: run scripts/sample-report"
+        );
+    }
+}
+
+#[test]
+fn what_format_1_stored_still_opens_and_means_the_same() {
+    let folder = Folder::new();
+    let fixture = format!("{PROJECT}/tests/fixtures/format-1");
+    let (file, text) = files("tests/fixtures/format-1/reports/*/results.json").remove(0);
+    assert!(folder.text(&format!("compare {file:?}")).contains("forest"));
+    let stored = fliplab::Results::open(&file).unwrap();
+    assert_eq!(serde_json::to_value(&stored).unwrap(), serde_json::from_str::<serde_json::Value>(&text).unwrap());
+    let (manifest, _) = files("tests/fixtures/format-1/datasets/*/manifest.json").remove(0);
+    assert!(items(&folder.json(&format!("verify {manifest:?}"))["datasets"]).len() > 1);
+    for found in &stored.results {
+        let model = Path::new(&fixture).join(&found.model_file);
+        let scores = folder.json(&format!("evaluate {model:?} {manifest:?}"));
+        assert_near(
+            &scores[if scores["r2"].is_null() { "accuracy" } else { "r2" }],
+            found.train.unwrap(),
+            1e-9,
+            &found.model,
+        );
+        folder.text(&format!("match 'model:{}' random --games 2", model.display()));
+    }
+    for kind in items(&folder.json("list models")["models"]) {
+        assert!(stored.results.iter().any(|found| kind["name"] == found.model), "no fixture of {}", kind["name"]);
+    }
+    let newer = |text: &str| text.replacen("\"format\": 1", "\"format\": 2", 1);
+    folder.write("results.json", newer(&text)).fails("compare results.json", &["format 2, newer than"]);
+    folder
+        .write("manifest.json", newer(&std::fs::read_to_string(manifest).unwrap()))
+        .fails("verify manifest.json", &["format 2, newer than"]);
+}

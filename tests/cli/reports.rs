@@ -1,0 +1,50 @@
+//! What a run leaves behind.
+
+use crate::folder::*;
+
+#[test]
+fn users_names_stay_text_in_every_form() {
+    let folder = Folder::new();
+    let config = "about = \"<script>alert(1)</script> \\u001b[31m\"\ngames.count = 30\nrows.features = ['turn']\n\
+        models.'=1+1' = { kind = 'tree' }\n[variants.'<script>|*x*']";
+    let shown = folder.write("c.toml", config).text("run c.toml");
+    let [page, markdown, csv] = ["report.html", "report.md", "results.csv"]
+        .map(|name| std::fs::read_to_string(&folder.find(&format!("reports/*/{name}"))[0]).unwrap());
+    assert!(!shown.contains('\u{1b}') && shown.contains("<script>|*x*"));
+    assert!(!page.contains("<script") && page.contains("&lt;script&gt;|*x*"));
+    assert!(!markdown.replace("\\<", "").contains("<script") && markdown.contains("\\|\\*x\\*"));
+    assert!(csv.contains("'=1+1") && !csv.contains(",=1+1"));
+}
+
+#[test]
+fn a_moved_report_reruns_to_the_same_results() {
+    let (folder, elsewhere) = (Folder::new(), Folder::new());
+    folder.text("new idea");
+    let first =
+        folder.json("run idea.toml --set games.count=200 --sweep models.tree.max_depth=2,3 --set split.folds=3");
+    std::fs::rename(folder.path(word(&first["report"])), elsewhere.path("mailed")).unwrap();
+    assert_eq!(elsewhere.run("mailed/config.toml"), items(&first["results"]));
+}
+
+#[test]
+fn compare_shows_only_the_settings_that_differ() {
+    let folder = Folder::new();
+    let [a, b] = [100, 200]
+        .map(|games| folder.json(&format!("run {SMALL} --models tree --set games.count={games}"))["report"].clone());
+    let shown = folder.text(&format!("compare {} {}", word(&a), word(&b)));
+    assert!(shown.contains("games.count") && !shown.contains("max_depth"), "{shown}");
+    assert_eq!(items(&folder.json("compare")["reports"]).len(), 2);
+}
+
+#[test]
+fn a_paired_test_and_importance_both_find_the_feature_that_matters() {
+    let folder = Folder::new();
+    let config = "games.count = 1500\nrows.label = 'outcome'\nmodels.logistic = { standardize = true }\n\
+        variants.blind.rows.features = ['parity']\nvariants.seeing.rows.features = ['parity', 'own_corners', 'opp_corners']";
+    let results = folder.write("c.toml", config).json("run c.toml");
+    let paired =
+        items(&results["comparisons"]).iter().find(|test| test["experiment"] != test["other_experiment"]).unwrap();
+    assert_eq!(paired["verdict"], if paired["experiment"] == "seeing" { "above" } else { "below" });
+    let importance = &entry(items(&results["results"]), "seeing", "logistic")["importance"];
+    assert!(number(&importance[1]["drop"]) > number(&importance[0]["drop"]));
+}
