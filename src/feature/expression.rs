@@ -80,14 +80,14 @@ impl Expression {
     }
 }
 
-/// Puts names in braces, or exmex would read `sign_lag` as `sign` of `_lag`. It also refuses the
-/// forms that exmex would accept with a surprising meaning, such as `* a b`.
+/// Puts names in braces, or exmex would read `sign_lag` as `sign` of `_lag`, and `min` and `max` between
+/// their values, because exmex cannot nest their calls. It also refuses the forms that exmex would
+/// accept with a surprising meaning, such as `* a b`.
 fn mark_names(text: &str) -> Result<String> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
     let (mut marked, mut rest, mut after_value) = (String::new(), text.trim(), false);
-    // For each open bracket, the commas that it still needs.
-    let mut open: Vec<usize> = Vec::new();
-    let mut commas = 0;
+    // For each open bracket, the function that still waits for its comma.
+    let (mut open, mut called) = (Vec::<Option<&str>>::new(), None);
     while let Some(first) = rest.chars().next() {
         let length = match first {
             _ if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
@@ -103,21 +103,26 @@ fn mark_names(text: &str) -> Result<String> {
         if after_value == (is_word(first) || first == '(') && !(first == '-' || first == '+') {
             bail!("`{token}` is out of place");
         }
-        match (first, open.last_mut()) {
-            ('(', _) => open.push(std::mem::take(&mut commas)),
-            (')', Some(0)) => drop(open.pop()),
-            (',', Some(needed @ 1..)) => *needed -= 1,
+        after_value = is_word(first) && !calls || first == ')';
+        marked += &match (first, open.last_mut()) {
+            ('(', _) => {
+                open.push(called.take());
+                "((".to_owned()
+            }
+            (')', Some(None)) => open.pop().map(|_| "))".to_owned()).unwrap_or_default(),
+            (',', Some(waiting @ Some(_))) => format!(") {} (", waiting.take().unwrap_or_default()),
             (')' | ',', _) => bail!("`{token}` is out of place; `min` and `max` take two values"),
-            _ if calls => commas = usize::from(matches!(token, "min" | "max")),
-            _ if is_word(first) || "+-*/%<>".contains(first) || length == 2 && first.is_ascii() => {}
+            _ if calls && matches!(token, "min" | "max") => {
+                called = Some(token);
+                String::new()
+            }
+            _ if after_value && (first.is_alphabetic() || first == '_') => format!("{{{token}}} "),
+            _ if is_word(first) || "+-*/%<>".contains(first) || length == 2 && first.is_ascii() => format!("{token} "),
             _ => bail!("there is no operator `{token}`"),
-        }
+        };
         if open.len() > DEEPEST {
             bail!("brackets nest deeper than the limit of {DEEPEST}");
         }
-        after_value = is_word(first) && !calls || first == ')';
-        let is_name = after_value && (first.is_alphabetic() || first == '_');
-        marked += &if is_name { format!("{{{token}}} ") } else { format!("{token} ") };
     }
     if !after_value || !open.is_empty() {
         bail!("it ends too early");
@@ -142,6 +147,7 @@ mod tests {
             ("a - 2 * -b", 18.0),
             ("max(a - 20, min(b, 1 + 1)) * 2", 4.0),
             ("max(a, b) - max(b, 5)", 7.0),
+            ("-min(max(a, 20), abs(-max(b, (2)) * 3))", -9.0),
             ("abs(max_a - sign_b * 5) % 2", 1.0),
             ("(a >= 4 * b) + (a != 12) + 0.5", 1.5),
         ] {

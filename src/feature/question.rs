@@ -307,5 +307,10 @@ impl Question {
 
 #[cold]
 fn undefined(feature: &Feature, history: History) -> Error {
-    Expression::undefined(&feature.name).at(format!("at turn {}, after `{}`", history.turn(), history.transcript()))
+    let place = if history.turn() == 0 {
+        "at the start".to_owned()
+    } else {
+        format!("after the moves {}", history.transcript())
+    };
+    Expression::undefined(&feature.name).at(place)
 }

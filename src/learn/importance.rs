@@ -10,8 +10,9 @@ use crate::feature::{Answer, Sheet, Span};
 use crate::rng::{self, Rng};
 use crate::stats::Estimate;
 
-/// It is measured on whole test games, until there are this many decisions.
-const DECISIONS: usize = 2000;
+/// It is measured on whole games: a quarter of the test games, but no fewer decisions or more values than these.
+const FEWEST_DECISIONS: usize = 2000;
+const MOST_VALUES: usize = 4_000_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Importance {
@@ -28,7 +29,9 @@ struct Sample(Sheet, Vec<(usize, Answer, usize)>);
 impl Sample {
     fn draw(data: &Data, split: &Split, rng: &mut Rng) -> Result<Self> {
         let Self(mut sheet, mut decisions) = Self::default();
-        for game in rng.permutation(data.groups.len()).into_iter().filter(|&game| split.touches(game, Role::Test)) {
+        let mut games = rng.permutation(data.groups.len());
+        games.retain(|&game| split.touches(game, Role::Test));
+        for (done, &game) in (1..).zip(&games) {
             let mut nth = 0;
             let mut take = |answer, rows: &Sheet| {
                 if split.role(game, nth) == Role::Test {
@@ -48,7 +51,8 @@ impl Sample {
                     Ok(())
                 })?;
             }
-            if decisions.len() >= DECISIONS {
+            let full = sheet.values.len() + sheet.cells.len() > MOST_VALUES || decisions.len() > 50 * FEWEST_DECISIONS;
+            if full || decisions.len() >= FEWEST_DECISIONS && 4 * done >= games.len() {
                 break;
             }
         }

@@ -40,12 +40,31 @@ pub use samples::Samples;
 pub(crate) use tally::{Metric, Score, Tally};
 pub(crate) use task::Task;
 
+use self::registry::Kind;
 use crate::dataset::{Data, Role, Split};
 use crate::error::{Error, Result};
 use crate::game::{History, Moves};
 use crate::player::{PlayerSpec, Venue};
 use crate::progress::Progress;
 use crate::record::Record;
+
+/// Every built-in learner. A new one is one file and one line here.
+fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::of::<majority::Majority>(),
+        Kind::of::<logistic::Logistic>(),
+        Kind::of::<tree::TreeParams>(),
+        Kind::of::<forest::ForestParams>(),
+        Kind::of::<knn::Knn>(),
+        Kind::of::<linear::LeastSquares>(),
+        Kind::of::<linear::Ridge>(),
+        Kind::of::<svc::Svc>(),
+        Kind::of::<mlp::Mlp>(),
+        Kind::of::<sgd::Sgd>(),
+        Kind::of::<trie::TrieParams>(),
+        Kind::of::<ga::Ga>(),
+    ]
+}
 
 /// The model that every other is tested against.
 pub(crate) const BASELINE: &str = "majority";

@@ -1,4 +1,4 @@
-//! Every feature and learner by name. A new learner is one file and one line of [`Registry::default`].
+//! Every feature and learner by name.
 
 use std::sync::Arc;
 
@@ -8,7 +8,6 @@ use serde_json::{Map, Value};
 use super::custom::Custom;
 use super::samples::Scaler;
 use super::{Fitted, Learner, Model, Needs, Samples, Task, Trainer, Training};
-use super::{forest, ga, knn, linear, logistic, majority, mlp, sgd, svc, tree, trie};
 use crate::dataset::By;
 use crate::disk;
 use crate::error::{Context, Error, Result, bail, caught, quoted, typed};
@@ -23,21 +22,7 @@ pub(crate) struct Registry {
 
 impl Default for Registry {
     fn default() -> Self {
-        let kinds = vec![
-            Kind::of::<majority::Majority>(),
-            Kind::of::<logistic::Logistic>(),
-            Kind::of::<tree::TreeParams>(),
-            Kind::of::<forest::ForestParams>(),
-            Kind::of::<knn::Knn>(),
-            Kind::of::<linear::LeastSquares>(),
-            Kind::of::<linear::Ridge>(),
-            Kind::of::<svc::Svc>(),
-            Kind::of::<mlp::Mlp>(),
-            Kind::of::<sgd::Sgd>(),
-            Kind::of::<trie::TrieParams>(),
-            Kind::of::<ga::Ga>(),
-        ];
-        Self { catalog: Catalog::default(), kinds }
+        Self { catalog: Catalog::default(), kinds: super::kinds() }
     }
 }
 
@@ -54,7 +39,7 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
-    fn of<T: Trainer>() -> Self {
+    pub(super) fn of<T: Trainer>() -> Self {
         Self {
             name: T::KIND,
             about: T::ABOUT,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -120,14 +121,17 @@ impl Trie {
         let games = games.into_iter().filter_map(|game| Some((&game.moves, game.result?.signum())));
         match &mut self.knowledge {
             Knowledge::Sums(nodes) => {
-                for (moves, result) in games {
+                // In a small game most games are repeats, and each need go down the trie only once.
+                let mut sums = IndexMap::<&[Move], i32, foldhash::fast::FixedState>::default();
+                games.for_each(|(moves, result)| *sums.entry(moves).or_default() += i32::from(result));
+                for (moves, sum) in sums {
                     moves.iter().fold(0, |parent, &mv| {
                         let node = child(nodes, parent, mv).unwrap_or_else(|| {
                             nodes.push(Node(mv, 0, 0, nodes[parent].2));
                             nodes[parent].2 = nodes.len() as u32 - 1;
                             nodes.len() - 1
                         });
-                        nodes[node].1 = nodes[node].1.saturating_add(weight * i32::from(result));
+                        nodes[node].1 = nodes[node].1.saturating_add(sum.saturating_mul(weight));
                         node
                     });
                 }
@@ -174,13 +178,18 @@ impl From<Trie> for Model {
 
 impl Policy for Trie {
     fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
-        let (values, sign) = (self.values(history), f64::from(history.position().side.sign()));
-        let merit = |mv| values(mv).map(|value| sign * f64::from(value));
-        let known: Moves = allowed.iter().filter(|&mv| merit(mv).is_some()).collect();
-        let (best, untried) = (known.best_by(|mv| merit(mv).unwrap_or_default()), Moves(allowed.0 & !known.0));
-        Ok(match best.first().and_then(merit) {
+        let (values, sign) = (self.values(history), i64::from(history.position().side.sign()));
+        let (mut top, mut best, mut untried) = (None, Moves(0), allowed);
+        for (mv, merit) in allowed.iter().filter_map(|mv| Some((mv, Some(sign * i64::from(values(mv)?))))) {
+            if merit > top {
+                (top, best) = (merit, Moves(0));
+            }
+            best.0 |= if merit == top { mv.bit() } else { 0 };
+            untried.0 ^= mv.bit();
+        }
+        Ok(match top {
             None => Advice::Open(allowed),
-            Some(..0.0) if self.avoids_losses => Advice::Open(if untried.is_empty() { allowed } else { untried }),
+            Some(..0) if self.avoids_losses => Advice::Open(if untried.is_empty() { allowed } else { untried }),
             Some(_) => Advice::Play(best),
         })
     }

@@ -1,15 +1,11 @@
-//! The registry of file formats. A new one is one file and one entry of [`FORMATS`].
+//! What a file format must be able to do, and how a file's format is recognised.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use super::{Draft, Entry, csv, ggf, osero, pgn, transcript, wthor};
+use super::{Draft, Entry, FORMATS, transcript};
 use crate::error::{Context, Error, Result};
 use crate::text::{SEARCHED_LINES, Text};
-
-/// In the order in which they are tried on a file; the last takes whatever is left.
-pub(crate) const FORMATS: [Format; 6] =
-    [wthor::FORMAT, ggf::FORMAT, pgn::FORMAT, osero::FORMAT, csv::FORMAT, transcript::FORMAT];
 
 /// Takes each game of a file, or what is wrong with it, and its place.
 pub(super) type Sink<'a> = &'a mut dyn FnMut(Result<Draft>, &dyn Fn() -> String) -> Result<()>;

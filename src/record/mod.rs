@@ -15,13 +15,17 @@ mod wthor;
 
 use smallvec::SmallVec;
 
-pub(crate) use format::{FORMATS, Format, Writer};
+pub(crate) use format::{Format, Writer};
 pub(crate) use journal::Journal;
 pub(crate) use reader::{Draft, Entry, Reader, Skipped};
 pub(crate) use summary::Census;
 
 use crate::game::{History, Line, Move, Rules};
 use crate::rng::mix;
+
+/// Every format, in the order in which they are tried on a file; the last takes whatever is left.
+pub(crate) const FORMATS: [Format; 6] =
+    [wthor::FORMAT, ggf::FORMAT, pgn::FORMAT, osero::FORMAT, csv::FORMAT, transcript::FORMAT];
 
 /// The legal moves of a game, without passes.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -72,11 +72,12 @@ fn data(experiment: &Overview, entry: &Entry) -> String {
 
 fn by_turn(entries: &[&Entry]) -> Option<(String, Figure)> {
     // A turn that few games reach would only add noise.
+    let fewest = entries.iter().flat_map(|entry| &entry.by_turn).map(|turn| turn.2 / 5).max()?.max(10);
     let points = |entry: &Entry| {
         entry
             .by_turn
             .iter()
-            .filter(|turn| turn.2 >= 10)
+            .filter(|turn| turn.2 >= fewest)
             .map(|&(turn, accuracy, _)| (turn as f64, accuracy))
             .collect::<Vec<_>>()
     };
@@ -103,8 +104,9 @@ fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
             let Some(found) = entry.importance.iter().find(|importance| importance.feature == feature) else {
                 return Cell::default();
             };
+            let margin = found.interval.map(|(low, high)| format!(" ±{}", share((high - low) / 2.0)));
             Cell(
-                share(found.drop),
+                share(found.drop) + &margin.unwrap_or_default(),
                 if found.interval.is_some_and(|(low, _)| low > 0.0) { Tone::Above } else { Tone::Plain },
             )
         };

@@ -80,7 +80,9 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
             large,
             vec![
                 table(scores(results)),
-                text("'Could see' is the gain over the baseline that this run would find four times in five."),
+                text(
+                    "A verdict of chance comes with the gain that the run could see: one that it would find four times in five.",
+                ),
             ],
         ),
         section("Every match", large, vec![table(matches(results))]),

@@ -57,7 +57,7 @@ fn block(block: &Block, models: &[&str]) -> Markup {
         Block::Figures(figures) => html! {
             div.figures {
                 @for (title, drawn) in figures {
-                    figure.wide[matches!(drawn, Figure::Table(rows) if rows.header.len() > 5)] {
+                    figure.wide[matches!(drawn, Figure::Outline(_)) || matches!(drawn, Figure::Table(rows) if rows.header.len() > 5)] {
                         figcaption { (title) }
                         @match drawn {
                             Figure::Chart(plot) => (chart(plot, title, models)),

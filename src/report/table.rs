@@ -90,9 +90,8 @@ impl Table {
             .collect();
         let span = |columns: &[usize]| columns.iter().map(|&column| widths[column] + 2).sum::<usize>();
         let mut blocks: Vec<Vec<usize>> = vec![(0..self.names).collect()];
-        for column in self.names..header.len() {
-            if blocks.last().is_some_and(|block| block.len() > self.names && span(block) + widths[column] > self.width)
-            {
+        for (column, width) in widths.iter().enumerate().skip(self.names) {
+            if blocks.last().is_some_and(|block| block.len() > self.names && span(block) + width > self.width) {
                 blocks.push((0..self.names).collect());
             }
             blocks.last_mut().into_iter().for_each(|block| block.push(column));

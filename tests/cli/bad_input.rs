@@ -40,7 +40,7 @@ fn what_shows_only_in_the_work_is_named_too() {
         ),
         ("--set games.black=top1 --set games.white=top1 --set split.test=0", "only one class"),
         ("--set games.count=2 --set split.test=0.9", "the training set is empty"),
-        ("--set features.a=1/score --set rows.features=[\\'a\\']", "division by zero"),
+        ("--set features.a=1/score --set rows.features=[\\'a\\']", "`a` divides by zero"),
         ("--dir file/under", "cannot create the folder file/under"),
     ] {
         folder.fails(&format!("run c.toml {changes}"), &[cause]);
@@ -80,7 +80,7 @@ fn input_just_past_each_limit_is_refused_under_caps_on_memory_and_time() {
             "too many models",
         ),
         (format!("{GOOD}[play]\ngames = 10000001"), "from 2 to 10000000"),
-        (format!("{GOOD}[features]\na = '{}1'", "1+".repeat(1000)), "2,000"),
+        (format!("{GOOD}[features]\na = '{}1'", "1+".repeat(1000)), "limit of 2000 characters"),
         (format!("{GOOD}[features]\na = '{}1{}'", "(".repeat(33), ")".repeat(33)), "32"),
         (table("wide.csv"), "2001 columns, past the limit"),
         (table("long.csv"), "longer than the limit of 1 MiB"),

@@ -69,3 +69,21 @@ fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered
         }
     }
 }
+
+#[test]
+#[ignore = "needs PYTHON to name an interpreter with pandas, pyarrow and polars"]
+fn pandas_and_polars_open_a_dataset_with_the_line_in_the_docs() {
+    let folder = Folder::new();
+    let made = folder.json(&format!("generate {SMALL} --csv"))["datasets"][0].clone();
+    let page = std::fs::read_to_string(format!("{PROJECT}/docs/datasets.md")).unwrap();
+    let line = page.lines().find(|line| line.contains("pandas.read_parquet")).unwrap();
+    let script = format!(
+        "import pandas, polars\npath = {}\nplain = pandas.read_csv(path + '/rows.csv').to_numpy()\n\
+         {line}\nassert (rows.to_numpy() == plain).all()\n{}\nassert (rows.to_numpy() == plain).all()\n\
+         assert pandas.read_parquet(path + '/../games').moves.str.len().eq(120).sum() == 1000",
+        made["path"],
+        line.replace("pandas", "polars")
+    );
+    let mut python = Command::new(std::env::var("PYTHON").expect("PYTHON is unset"));
+    printed(python.args(["-c", &script]).current_dir(folder.path("")).output().unwrap());
+}

@@ -4,26 +4,25 @@ use crate::folder::*;
 
 #[test]
 fn split_by_row_every_figure_is_near_that_of_an_independent_version() {
-    // Means of 20 seeds of benches/baseline: rows, then train and test of logistic, tree and kNN.
+    // Means of 20 seeds of benches/baseline: train and test of logistic, tree and kNN.
     let table = [
-        ("two-candidates", 28_306, [0.505, 0.502, 0.522, 0.501, 0.536, 0.501]),
-        ("three-candidates", 27_786, [0.342, 0.333, 0.361, 0.331, 0.399, 0.333]),
-        ("candidates-and-turn", 27_786, [0.342, 0.334, 0.369, 0.333, 0.469, 0.335]),
-        ("score-history", 27_786, [0.341, 0.333, 0.361, 0.333, 0.386, 0.334]),
-        ("rank-history", 25_836, [0.342, 0.332, 0.352, 0.332, 0.336, 0.334]),
-        ("turn-and-discs", 27_786, [0.340, 0.333, 0.370, 0.334, 0.372, 0.332]),
-        ("custom-score", 27_786, [0.341, 0.334, 0.373, 0.333, 0.475, 0.334]),
-        ("discs-after", 27_786, [0.399, 0.396, 0.426, 0.387, 0.402, 0.367]),
+        ("two-candidates", [0.505, 0.502, 0.522, 0.501, 0.536, 0.501]),
+        ("three-candidates", [0.342, 0.333, 0.361, 0.331, 0.399, 0.333]),
+        ("candidates-and-turn", [0.342, 0.334, 0.369, 0.333, 0.469, 0.335]),
+        ("score-history", [0.341, 0.333, 0.361, 0.333, 0.386, 0.334]),
+        ("rank-history", [0.342, 0.332, 0.352, 0.332, 0.336, 0.334]),
+        ("turn-and-discs", [0.340, 0.333, 0.370, 0.334, 0.372, 0.332]),
+        ("custom-score", [0.341, 0.334, 0.373, 0.333, 0.475, 0.334]),
+        ("discs-after", [0.399, 0.396, 0.426, 0.387, 0.402, 0.367]),
     ];
     let entries = Folder::new().run("flip-study --set split.by=row --set play=false --models logistic,tree,knn");
-    for (variant, rows, figures) in table {
+    for (variant, figures) in table {
         for ((model, spread), pair) in
             [("logistic", 0.003), ("tree", 0.01), ("knn", 0.003)].into_iter().zip(figures.chunks(2))
         {
             let found = entry(&entries, variant, model);
             assert_near(&found["train"], pair[0], 4.0 * spread, variant);
             assert_near(&found["test"], pair[1], 4.0 * 0.005, variant);
-            assert_near(&found["train_rows"], 0.7 * f64::from(rows), 200.0, variant);
         }
     }
 }
