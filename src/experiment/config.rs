@@ -116,11 +116,15 @@ pub(super) struct RoundsSpec {
     pub(super) epsilon: f64,
     /// Learns from the games of only this many of the latest rounds; by default from all.
     pub(super) window: Option<usize>,
+    /// A player that opens some of those games for one side, to lead the model into positions unlike its own.
+    pub(super) opener: Option<PlayerSpec>,
+    /// The share of the games that it opens.
+    pub(super) opener_share: f64,
 }
 
 impl Default for RoundsSpec {
     fn default() -> Self {
-        Self { count: 3, games: 10_000, epsilon: 0.1, window: None }
+        Self { count: 3, games: 10_000, epsilon: 0.1, window: None, opener: None, opener_share: 0.4 }
     }
 }
 

@@ -7,13 +7,56 @@ use super::fit::Job;
 use super::setup::Experiment;
 use crate::arena::SelfPlay;
 use crate::dataset::{Data, Role, Split};
-use crate::error::Result;
+use crate::error::{Context, Result, within};
+use crate::game::{History, Moves};
 use crate::learn::{Exhibit, Fitted, ModelSpec, Needs, Samples, Series, Training};
 use crate::memory;
-use crate::player::exploring;
+use crate::player::{Choice, Player, Venue, exploring};
 use crate::progress::Progress;
 use crate::record::Record;
 use crate::rng;
+
+impl RoundsSpec {
+    pub(super) fn check(&self, venue: Venue) -> Result<()> {
+        within("count", self.count, 1..=1000)?;
+        within("games", self.games, 1..=100_000_000)?;
+        within("epsilon", self.epsilon, 0.0..=1.0)?;
+        within("window", self.window.unwrap_or(1), 1..=1000)?;
+        within("opener_share", self.opener_share, 0.0..=1.0)?;
+        self.opener.iter().try_for_each(|opener| opener.build(venue).map(drop)).key("opener")
+    }
+
+    /// The games of one round. The opener hands over after a sixth of the game, up to four sixths.
+    fn play(&self, player: Arc<dyn Player>, round: usize, venue: Venue, seed: u64) -> Result<Vec<Record>> {
+        let (player, rules, mut games) = (exploring(player, self.epsilon), venue.rules, Vec::new());
+        let alone = |name: &str| SelfPlay::of(player.clone(), rules, rng::derive(seed, name));
+        if let Some(opener) = &self.opener {
+            let (opener, count) = (opener.build(venue)?, (self.opener_share * self.games as f64) as usize / 4);
+            for sixths in 1..=4 {
+                let relay = Relay { opener: opener.clone(), until: rules.longest() * sixths / 6, then: player.clone() };
+                let players = [player.clone(), Arc::new(relay)];
+                let self_play = SelfPlay { players, alternate: true, ..alone(&format!("opener {sixths}")) };
+                games.extend(self_play.part(round, count, &Progress::default())?.0);
+            }
+        }
+        games.extend(alone("rounds").part(round, self.games - games.len(), &Progress::default())?.0);
+        Ok(games)
+    }
+}
+
+/// One side, played by the opener and then by the model. If the opener played on, the results would
+/// tell who had that side, not how good its positions were.
+struct Relay {
+    opener: Arc<dyn Player>,
+    until: usize,
+    then: Arc<dyn Player>,
+}
+
+impl Player for Relay {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        if history.turn() < self.until { &self.opener } else { &self.then }.choose(history, allowed)
+    }
+}
 
 impl Experiment {
     /// The rounds of a model; none if it does not learn from games.
@@ -49,9 +92,7 @@ impl Job<'_> {
                 break;
             }
             first.progress.detail(format!("round {} of {}", round + 1, rounds.count));
-            let self_play =
-                SelfPlay::of(exploring(player, rounds.epsilon), first.task.game, rng::derive(first.seed, "rounds"));
-            batches.push(self_play.part(round, rounds.games, &Progress::default())?.0);
+            batches.push(rounds.play(player, round, first.venue, first.seed)?);
             batches.drain(..batches.len().saturating_sub(kept));
             let data = Data::of_games(batches.concat(), extractor, self.spec.kind.needs == Needs::Rows)?;
             let split = Split::whole(data.games.len(), Role::Train);
@@ -65,5 +106,35 @@ impl Job<'_> {
             })?);
         }
         Ok((fitted, (!curves.is_empty()).then(|| Exhibit::curve("Strength by round", "round", "score", curves))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::othello::Ranking;
+    use crate::game::{Line, Rules};
+    use crate::learn::Registry;
+    use crate::player::{Picker, PlayerSpec};
+
+    #[test]
+    fn the_opener_has_one_side_of_its_share_of_the_games_and_hands_over() {
+        let opener = PlayerSpec::parse("top1").ok();
+        let rounds = RoundsSpec { games: 100, opener, opener_share: 0.4, ..RoundsSpec::default() };
+        let venue = Venue { rules: Rules::Othello, allow_exec: false, models: &Registry::default() };
+        let games = rounds.play(Arc::new(Picker::Random), 0, venue, 1).unwrap();
+        // The number of games in which a side flips most at every move before this turn.
+        let greedy = |until: usize| {
+            let has_greedy_side = |game: &&Record| {
+                let line = Line::replay(Rules::Othello, &game.moves).unwrap();
+                let mut greedy = [true; 2];
+                for (position, &mv) in line.history().positions.iter().zip(&game.moves).take(until) {
+                    greedy[position.side as usize] &= Ranking::of(position).rank(mv) == 0;
+                }
+                greedy.contains(&true)
+            };
+            games.iter().filter(has_greedy_side).count()
+        };
+        assert_eq!([games.len(), greedy(20), greedy(30), greedy(40), greedy(60)], [100, 30, 20, 10, 0]);
     }
 }

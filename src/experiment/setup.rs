@@ -11,7 +11,7 @@ use super::overrides::Setting;
 use super::strength::Opposition;
 use crate::dataset::{self, By, Data, Dataset, Extractor, Recipe, TableSpec};
 use crate::disk;
-use crate::error::{Context, Error, Result, bail, typed, within};
+use crate::error::{Context, Error, Result, bail, typed};
 use crate::feature::{Definition, Definitions, Expression, Label};
 use crate::game::Rules;
 use crate::inputs;
@@ -114,12 +114,7 @@ impl Experiment {
         }
         if let Some(rounds) = &config.rounds {
             let check = || {
-                within("count", rounds.count, 1..=1000).and(within("games", rounds.games, 1..=100_000_000))?;
-                within("epsilon", rounds.epsilon, 0.0..=1.0).and(within(
-                    "window",
-                    rounds.window.unwrap_or(1),
-                    1..=1000,
-                ))?;
+                rounds.check(venue)?;
                 if question.is_none() || config.split.by == By::Row || config.split.folds.is_some() {
                     bail!("rounds need `[games]`, and one split by game");
                 }

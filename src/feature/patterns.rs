@@ -47,6 +47,9 @@ pub(super) fn all() -> Vec<Feature> {
             let moves = |own: u64, opp| (bits::legal(own, opp).count_ones() as usize).min(15);
             Some([moves(d.own(), d.opp()) * 16 + moves(d.opp(), d.own())])
         }),
+        cells("disc_counts", "Sparse: each side's number of discs, up to 15.", Reads::Position, 16, |d| {
+            Some([d.own(), d.opp()].map(|discs| (discs.count_ones() as usize).min(15)))
+        }),
         cells(
             "move_pair",
             "Sparse: the square played, with the last move and with the one before.",

@@ -21,6 +21,9 @@ use crate::player::Venue;
 use crate::record::Record;
 use crate::rng::Rng;
 
+/// What AdaGrad's sums start from: about twenty decisions' worth, so that the first steps are not wild.
+const ADAGRAD_START: f32 = 5.0;
+
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Sgd {
@@ -34,11 +37,15 @@ pub(super) struct Sgd {
     phases: usize,
     /// How many turns before and after its own a phase also learns from.
     overlap: usize,
+    /// Whether a weight's rate falls as it is used, so that rare patterns are learned faster than common ones.
+    adagrad: bool,
+    /// Above 0, an `outcome` is learned as the sigmoid of the final lead divided by this: less noisy than a win.
+    margin: f64,
 }
 
 impl Default for Sgd {
     fn default() -> Self {
-        Self { epochs: 4, rate: 0.01, alpha: 0.0, phases: 6, overlap: 0 }
+        Self { epochs: 4, rate: 0.01, alpha: 0.0, phases: 6, overlap: 0, adagrad: false, margin: 0.0 }
     }
 }
 
@@ -62,16 +69,12 @@ impl Trainer for Sgd {
     type Model = Phased;
 
     fn check(&self, venue: Venue) -> Result<()> {
-        within("epochs", self.epochs, 1..=10_000).and(within(
-            "phases",
-            self.phases,
-            1..=venue.rules.longest().max(6),
-        ))?;
-        within("rate", self.rate, 1e-9..=10.0).and(within("alpha", self.alpha, 0.0..=1.0)).and(within(
-            "overlap",
-            self.overlap,
-            0..=60,
-        ))
+        within("epochs", self.epochs, 1..=10_000)?;
+        within("rate", self.rate, 1e-9..=10.0)?;
+        within("alpha", self.alpha, 0.0..=1.0)?;
+        within("phases", self.phases, 1..=venue.rules.longest().max(6))?;
+        within("overlap", self.overlap, 0..=60)?;
+        within("margin", self.margin, 0.0..=1000.0)
     }
 
     fn fit(&self, training: &Training) -> Result<Phased> {
@@ -84,9 +87,18 @@ impl Trainer for Sgd {
         let mut model =
             Phased { turns, outputs, scaler: scaler(extractor, &games)?, weights: Vec::new(), losses: Vec::new() };
         let train = |phase: usize| {
-            let mut weights = vec![vec![0.0; size]; outputs];
+            let [weights, squares] = [(); 2].map(|()| vec![vec![0.0; size]; outputs]);
+            let mut descent = Descent {
+                params: self,
+                label: question.label,
+                scaler: &model.scaler,
+                weights,
+                squares,
+                slopes: Vec::new(),
+            };
             let turns = (phase * turns).saturating_sub(self.overlap)..(phase + 1) * turns + self.overlap;
-            let losses = self.descend(training, extractor, &games, &model.scaler, turns, &mut weights)?;
+            let losses = descent.run(training, extractor, &games, turns)?;
+            let mut weights = descent.weights;
             // Four decimals lose nothing that matters, and make the file a third of the size.
             weights.iter_mut().flatten().for_each(|weight: &mut f32| *weight = (*weight * 1e4).round() / 1e4 + 0.0);
             Ok((weights, losses))
@@ -130,33 +142,42 @@ fn logit(weights: &[f32], scaler: &Scaler, (values, cells): (&[f64], &[u32])) ->
     f64::from(sum) + scaler.apply(values).zip(dense).map(|(value, &weight)| value * f64::from(weight)).sum::<f64>()
 }
 
-impl Sgd {
-    /// Trains one phase. Returns each epoch's total loss and number of decisions.
-    fn descend(
-        &self,
+/// One phase in training.
+struct Descent<'a> {
+    params: &'a Sgd,
+    label: Label,
+    scaler: &'a Scaler,
+    /// For each output, as in [`Phased`].
+    weights: Vec<Vec<f32>>,
+    /// For AdaGrad, the sum of each weight's squared slopes.
+    squares: Vec<Vec<f32>>,
+    slopes: Vec<f64>,
+}
+
+impl Descent<'_> {
+    /// Learns from the decisions within `turns`. Returns each epoch's total loss and number of decisions.
+    fn run(
+        &mut self,
         training: &Training,
         extractor: &Extractor,
         games: &[(usize, &Record)],
-        scaler: &Scaler,
         turns: Range<usize>,
-        weights: &mut [Vec<f32>],
     ) -> Result<Vec<[f64; 2]>> {
-        let (mut walker, mut rng, mut slopes) =
-            (extractor.walker(), Rng::new(training.seed, turns.end as u64), Vec::new());
-        let mut losses = vec![[0.0; 2]; self.epochs];
+        let Sgd { epochs, rate, .. } = *self.params;
+        let (mut walker, mut rng) = (extractor.walker(), Rng::new(training.seed, turns.end as u64));
+        let mut losses = vec![[0.0; 2]; epochs];
         // A split by row counts a game's decisions from its start.
         let from = if training.split.is_by_row() { 0 } else { turns.start };
         for (epoch, [loss, decisions]) in losses.iter_mut().enumerate() {
-            training.progress.detail(format!("sgd from turn {}, epoch {} of {}", turns.start, epoch + 1, self.epochs));
+            training.progress.detail(format!("sgd from turn {}, epoch {} of {epochs}", turns.start, epoch + 1));
             let (order, mut done) = (rng.permutation(games.len()), 0.0);
             walker.walk(order.into_iter().map(|index| games[index]), from..turns.end, |asked, sheet| {
                 let Asked { game, nth, history, answer } = asked;
                 done += f64::from(nth == 0) / games.len() as f64;
                 if history.turn() >= turns.start && training.split.role(game, nth) == Role::Train {
-                    let rate = self.rate * (1.0 - (epoch as f64 + done) / self.epochs as f64).max(0.0);
-                    *loss +=
-                        self.step(weights, scaler, sheet, (extractor.question.label, answer.truth), rate, &mut slopes);
+                    *loss += self.judge(sheet, answer.truth, training.data.games[game].result);
                     *decisions += 1.0;
+                    self.step(sheet, rate * (1.0 - (epoch as f64 + done) / epochs as f64).max(0.0));
                 }
                 Ok(())
             })?;
@@ -164,40 +185,46 @@ impl Sgd {
         Ok(losses)
     }
 
-    /// Learns from one decision and returns its loss. The softmax runs over the rows of a `move`,
-    /// the classes of a `rank` or `square`, and for an `outcome` over its one row and a fixed 0.
-    fn step(
-        &self,
-        weights: &mut [Vec<f32>],
-        scaler: &Scaler,
-        sheet: &Sheet,
-        (label, truth): (Label, usize),
-        rate: f64,
-        slopes: &mut Vec<f64>,
-    ) -> f64 {
-        let fixed = usize::from(label == Label::Outcome);
-        slopes.clear();
-        slopes.resize(fixed, 0.0);
-        weights
-            .iter()
-            .for_each(|weights| slopes.extend((0..sheet.rows).map(|row| logit(weights, scaler, sheet.row(row)))));
-        let own = slopes[truth];
-        let loss = softmax(slopes) - own;
-        slopes[truth] -= 1.0;
-        let keep = (1.0 - rate * self.alpha) as f32;
-        // Most moves are plainly bad, and their update would change next to nothing.
-        for (option, slope) in slopes[fixed..].iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3) {
-            let (weights, (values, cells), change) =
-                (&mut weights[option / sheet.rows], sheet.row(option % sheet.rows), (rate * slope) as f32);
-            weights[0] -= change;
-            let (dense, sparse) = weights[1..].split_at_mut(values.len());
-            dense
-                .iter_mut()
-                .zip(scaler.apply(values))
-                .for_each(|(weight, value)| *weight = *weight * keep - change * value as f32);
-            cells.iter().for_each(|&cell| sparse[cell as usize] = sparse[cell as usize] * keep - change);
+    /// Returns the loss of one decision, and finds the slope of each logit. The softmax runs over the
+    /// rows of a `move`, the classes of a `rank` or `square`, and for an `outcome` its one row and a fixed 0.
+    fn judge(&mut self, sheet: &Sheet, truth: usize, result: Option<i8>) -> f64 {
+        self.slopes.clear();
+        if self.label == Label::Outcome {
+            let lead = f64::from(result.unwrap_or(0).unsigned_abs());
+            let certainty = 1.0 / (1.0 + (-lead / self.params.margin.max(1e-9)).exp());
+            let target = if truth == 1 { certainty } else { 1.0 - certainty };
+            let logit = logit(&self.weights[0], self.scaler, sheet.row(0));
+            let mut chances = [0.0, logit];
+            let loss = softmax(&mut chances) - target * logit;
+            self.slopes.push(chances[1] - target);
+            return loss;
         }
+        for weights in &self.weights {
+            self.slopes.extend((0..sheet.rows).map(|row| logit(weights, self.scaler, sheet.row(row))));
+        }
+        let own = self.slopes[truth];
+        let loss = softmax(&mut self.slopes) - own;
+        self.slopes[truth] -= 1.0;
         loss
+    }
+
+    fn step(&mut self, sheet: &Sheet, rate: f64) {
+        let (keep, adagrad) = ((1.0 - rate * self.params.alpha) as f32, self.params.adagrad);
+        // Most moves are plainly bad, and their update would change next to nothing.
+        for (option, &slope) in self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3) {
+            let (output, (values, cells)) = (option / sheet.rows, sheet.row(option % sheet.rows));
+            let (weights, squares) = (&mut self.weights[output], &mut self.squares[output]);
+            let mut update = |at: usize, keep: f32, mut slope: f32| {
+                if adagrad {
+                    squares[at] += slope * slope;
+                    slope /= (1.0 + squares[at] / ADAGRAD_START).sqrt();
+                }
+                weights[at] = weights[at] * keep - rate as f32 * slope;
+            };
+            update(0, 1.0, slope as f32);
+            (1..).zip(self.scaler.apply(values)).for_each(|(at, value)| update(at, keep, (slope * value) as f32));
+            cells.iter().for_each(|&cell| update(1 + values.len() + cell as usize, keep, slope as f32));
+        }
     }
 }
 

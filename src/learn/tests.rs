@@ -108,6 +108,23 @@ fn the_svc_finds_the_optimum_of_two_points() {
 }
 
 #[test]
+fn sgd_learns_the_share_of_wins_or_with_a_margin_the_mean_sigmoid_of_the_leads() {
+    let (rows, mut data, _) = top3_games(300, "outcome", &["turn"]);
+    // Only the first move, with Black ahead by 8 in two games of three and behind by 24 in the third.
+    for (number, game) in data.games.iter_mut().enumerate() {
+        game.moves.truncate(1);
+        game.result = Some(if number % 3 == 0 { -24 } else { 8 });
+    }
+    let soft = (2.0 * 0.7311 + 0.0474) / 3.0;
+    for (margin, adagrad, expected) in [(0, false, 2.0 / 3.0), (8, false, soft), (8, true, soft)] {
+        let settings = json!({ "kind": "sgd", "epochs": 50, "rate": 0.05, "margin": margin, "adagrad": adagrad });
+        let mut chances = scores(&fit(settings, &rows, &data, None), &[0.0]);
+        softmax(&mut chances);
+        assert!((chances[1] - expected).abs() < 0.01, "{chances:?} with a margin of {margin}");
+    }
+}
+
+#[test]
 fn the_neighbours_are_those_of_a_plain_search() {
     let (rows, data, samples) = top3_games(30, "rank", &["turn", "own_mobility", "score"]);
     let model = fit(json!({ "kind": "knn", "k": 10 }), &rows, &data, Some(&samples));
