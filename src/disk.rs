@@ -1,7 +1,7 @@
 //! Stored files: whole or absent, versioned, and known by their content.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -22,28 +22,37 @@ pub(crate) fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Re
     // Opened by hand, because a temporary file is private and datasets are shared.
     let draft = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path));
     let draft = draft.cannot("write", path)?;
-    let mut out = Watched { out: BufWriter::with_capacity(1 << 16, draft.as_file()), failed: false };
+    let mut out = Watched { out: BufWriter::with_capacity(1 << 16, draft.as_file()), failure: None };
     let filled = fill(&mut out);
-    let value = if out.failed { filled.cannot("write", path)? } else { filled? };
-    out.flush().and_then(|()| draft.as_file().sync_data()).cannot("write", path)?;
+    out.failure.take().map_or(Ok(()), Err).cannot("write", path)?;
+    let value = filled?;
+    out.out.flush().and_then(|()| draft.as_file().sync_data()).cannot("write", path)?;
     drop(out);
     draft.persist(path).map_err(|error| error.error).cannot("write", path)?;
     Ok(value)
 }
 
-/// Remembers a failed write, to tell a full disk from a fault in what was being written.
+/// Keeps the error of a failed write, so that a full disk is reported as that and in the system's words.
 struct Watched<W> {
     out: W,
-    failed: bool,
+    failure: Option<io::Error>,
+}
+
+impl<W> Watched<W> {
+    fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.map_err(|error| self.failure.insert(error).kind().into())
+    }
 }
 
 impl<W: Write> Write for Watched<W> {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.out.write(bytes).inspect_err(|_| self.failed = true)
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write_all(bytes);
+        self.watch(written).map(|()| bytes.len())
     }
 
-    fn flush(&mut self) -> std::io::Result<()> {
-        self.out.flush().inspect_err(|_| self.failed = true)
+    fn flush(&mut self) -> io::Result<()> {
+        let flushed = self.out.flush();
+        self.watch(flushed)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -121,17 +120,19 @@ impl Trie {
         let games = games.into_iter().filter_map(|game| Some((&game.moves, game.result?.signum())));
         match &mut self.knowledge {
             Knowledge::Sums(nodes) => {
-                // In a small game most games are repeats, and each need go down the trie only once.
-                let mut sums = IndexMap::<&[Move], i32, foldhash::fast::FixedState>::default();
-                games.for_each(|(moves, result)| *sums.entry(moves).or_default() += i32::from(result));
-                for (moves, sum) in sums {
+                // In the order of their openings, each game finds its nodes in the cache.
+                let mut games: Vec<_> = games.collect();
+                games.sort_by_cached_key(|(moves, _)| {
+                    moves.iter().take(8).fold(0, |key, mv| key << 8 | u64::from(mv.0))
+                });
+                for (moves, result) in games {
                     moves.iter().fold(0, |parent, &mv| {
                         let node = child(nodes, parent, mv).unwrap_or_else(|| {
                             nodes.push(Node(mv, 0, 0, nodes[parent].2));
                             nodes[parent].2 = nodes.len() as u32 - 1;
                             nodes.len() - 1
                         });
-                        nodes[node].1 = nodes[node].1.saturating_add(sum.saturating_mul(weight));
+                        nodes[node].1 = nodes[node].1.saturating_add(i32::from(result) * weight);
                         node
                     });
                 }

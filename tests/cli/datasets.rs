@@ -83,6 +83,17 @@ fn shards_killed_runs_and_parallel_runs_all_end_with_the_same_hash() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_write_that_runs_out_of_room_is_named_and_leaves_nothing_in_the_way() {
+    let folder = Folder::new();
+    let mut capped = std::process::Command::new("sh");
+    capped.args(["-c", &format!("trap '' XFSZ; ulimit -f 50; exec \"$0\" generate {SMALL}"), PROGRAM]);
+    refused(&capped.current_dir(folder.path("")).output().unwrap(), &["cannot write", ".parquet: File too large"]);
+    assert!(folder.find("datasets/*/games/*").is_empty());
+    assert_eq!(dataset(&folder, &format!("generate {SMALL}")), dataset(&Folder::new(), &format!("generate {SMALL}")));
+}
+
+#[test]
 fn the_portable_path_gives_the_same_datasets() {
     let portable = Folder::new();
     let forced = |path| portable.command("generate flip-study --json").env("FLIPLAB_KERNEL", path).output().unwrap();
