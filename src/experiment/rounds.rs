@@ -113,7 +113,7 @@ impl Job<'_> {
 mod tests {
     use super::*;
     use crate::game::othello::Ranking;
-    use crate::game::{Line, Rules};
+    use crate::game::{Line, Rules, Side};
     use crate::learn::Registry;
     use crate::player::{Picker, PlayerSpec};
 
@@ -123,18 +123,20 @@ mod tests {
         let rounds = RoundsSpec { games: 100, opener, opener_share: 0.4, ..RoundsSpec::default() };
         let venue = Venue { rules: Rules::Othello, allow_exec: false, models: &Registry::default() };
         let games = rounds.play(Arc::new(Picker::Random), 0, venue, 1).unwrap();
-        // The number of games in which a side flips most at every move before this turn.
-        let greedy = |until: usize| {
-            let has_greedy_side = |game: &&Record| {
-                let line = Line::replay(Rules::Othello, &game.moves).unwrap();
-                let mut greedy = [true; 2];
-                for (position, &mv) in line.history().positions.iter().zip(&game.moves).take(until) {
-                    greedy[position.side as usize] &= Ranking::of(position).rank(mv) == 0;
-                }
-                greedy.contains(&true)
-            };
-            games.iter().filter(has_greedy_side).count()
+        // The turn up to which one of the sides has always flipped most.
+        let greedy_until = |game: &Record| {
+            let line = Line::replay(Rules::Othello, &game.moves).unwrap();
+            let turns = || line.history().positions.iter().zip(&game.moves);
+            let lapse = |side| turns().position(|(at, &mv)| at.side == side && Ranking::of(at).rank(mv) > 0);
+            [Side::Black, Side::White].map(|side| lapse(side).unwrap_or(60)).into_iter().max().unwrap()
         };
-        assert_eq!([games.len(), greedy(20), greedy(30), greedy(40), greedy(60)], [100, 30, 20, 10, 0]);
+        assert_eq!(games.len(), 100);
+        for (tenth, games) in (1..).zip(games.chunks(10)) {
+            let mut turns: Vec<usize> = games.iter().map(greedy_until).collect();
+            turns.sort_unstable();
+            // Chance may be greedy for a few moves more, and a wipe-out leaves no time for a lapse.
+            let handover = if tenth <= 4 { 10 * tenth } else { 0 };
+            assert!(turns[0] >= handover && turns[5] < handover + 10, "{turns:?} in tenth {tenth}");
+        }
     }
 }
