@@ -100,6 +100,12 @@ impl Error {
         self
     }
 
+    /// Files the error under a path of config keys, outermost first.
+    pub(crate) fn under<'a>(mut self, path: impl IntoIterator<Item = &'a str>) -> Self {
+        self.0.key.splice(..0, path.into_iter().map(str::to_owned));
+        self
+    }
+
     pub(crate) fn key_path(&self) -> &[String] {
         &self.0.key
     }
@@ -115,7 +121,10 @@ impl Display for Error {
         if let Some(place) = &self.0.place {
             write!(f, "\n  {place}")?;
         }
-        self.0.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+        if let Some(help) = &self.0.help {
+            write!(f, "\n  help: {help}")?;
+        }
+        Ok(())
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) fn ensure(needed: f64, what: &str) -> Result<()> {
         return Ok(());
     }
     let cause = format!("{what} would need about {} of memory, and {} is available", bytes(needed), bytes(*AVAILABLE));
-    Err(Error::new(cause).help(
-        "use fewer games or features, or the `sgd` model, which streams; FLIPLAB_MEMORY_MB overrides the measured limit",
-    ))
+    let remedy = "use fewer games or features, or the `sgd` model, which streams; \
+                  FLIPLAB_MEMORY_MB overrides the measured limit";
+    Err(Error::new(cause).help(remedy))
 }

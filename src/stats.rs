@@ -8,9 +8,21 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// The level of every test; intervals cover the rest.
 pub(crate) const ALPHA: f64 = 0.05;
 
-/// Rows that belong together: their group, the credit that they earned, and how many they are.
+/// Decisions that belong together, and the credit that they earned.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Cluster(pub(crate) u32, pub(crate) f64, pub(crate) u32);
+pub(crate) struct Cluster {
+    pub(crate) group: u32,
+    pub(crate) credit: f64,
+    pub(crate) size: u32,
+}
+
+impl Cluster {
+    /// Adds more decisions of the same group.
+    pub(crate) fn absorb(&mut self, more: Self) {
+        self.credit += more.credit;
+        self.size += more.size;
+    }
+}
 
 /// A mean, its standard error, and the number of independent units behind them.
 #[derive(Clone, Copy, Debug)]
@@ -31,11 +43,11 @@ impl Estimate {
         let mut mean = 0.0;
         let mut influence = BTreeMap::new();
         for (clusters, sign) in [(a, 1.0), (b, -1.0)] {
-            let rows = clusters.iter().map(|c| f64::from(c.2)).sum::<f64>().max(1.0);
-            let accuracy = clusters.iter().map(|c| c.1).sum::<f64>() / rows;
+            let rows = clusters.iter().map(|cluster| f64::from(cluster.size)).sum::<f64>().max(1.0);
+            let accuracy = clusters.iter().map(|cluster| cluster.credit).sum::<f64>() / rows;
             mean += sign * accuracy;
-            for &Cluster(group, credit, n) in clusters {
-                *influence.entry(group).or_insert(0.0) += sign * (credit - accuracy * f64::from(n)) / rows;
+            for &Cluster { group, credit, size } in clusters {
+                *influence.entry(group).or_insert(0.0) += sign * (credit - accuracy * f64::from(size)) / rows;
             }
         }
         let groups = influence.len() as f64;
@@ -136,7 +148,7 @@ mod tests {
     use super::*;
 
     fn clusters(right: [f64; 5]) -> Vec<Cluster> {
-        (0..5).map(|g| Cluster(g as u32, right[g], [4, 3, 4, 2, 6][g])).collect()
+        (0..5).map(|g| Cluster { group: g as u32, credit: right[g], size: [4, 3, 4, 2, 6][g] }).collect()
     }
 
     #[track_caller]

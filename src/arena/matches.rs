@@ -95,10 +95,12 @@ impl Match {
     fn standing(&self, pairs: &[[Record; 2]]) -> Standing {
         let (mut by_pair, mut by_game) = ([0; 5], [0; 3]);
         for [first, second] in pairs {
-            let halves =
-                [1 + first.result.unwrap_or(0).signum(), 1 - second.result.unwrap_or(0).signum()].map(|n| n as usize);
-            halves.iter().for_each(|&n| by_game[n] += 1);
-            by_pair[halves[0] + halves[1]] += 1;
+            // The half points of the first player, who is Black and then White.
+            let as_black = (1 + first.result.unwrap_or(0).signum()) as usize;
+            let as_white = (1 - second.result.unwrap_or(0).signum()) as usize;
+            by_game[as_black] += 1;
+            by_game[as_white] += 1;
+            by_pair[as_black + as_white] += 1;
         }
         let mut signatures: Vec<u64> = pairs.as_flattened().iter().map(|game| game.signature(self.rules)).collect();
         signatures.sort_unstable();

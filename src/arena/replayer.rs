@@ -69,13 +69,8 @@ impl Replayer {
                     moves.iter().try_for_each(|&mv| self.line.try_push(mv))?;
                     self.line.history().positions
                 };
-                visit(
-                    with,
-                    Replayed {
-                        history: History { rules, positions, moves },
-                        lane: replay.map(|replay| (replay, lane)),
-                    },
-                )?;
+                let history = History { rules, positions, moves };
+                visit(with, Replayed { history, lane: replay.map(|replay| (replay, lane)) })?;
             }
         }
         Ok(())

@@ -85,7 +85,7 @@ impl SelfPlay {
             if tried >= RAREST * (games.len() + 1) || tried >= 16 && games.is_empty() && self.never_varies()? {
                 let error =
                     Error::new(format!("only {} of {} games meet `keep` and `full_board`", games.len(), count(tried)));
-                return Err(error.help("keep other games, or change the players").key("keep").key("games"));
+                return Err(error.help("keep other games, or change the players").under(["games", "keep"]));
             }
             // How many are tried at once changes only the speed.
             let missing = wanted - games.len();
@@ -112,7 +112,9 @@ impl SelfPlay {
         let Some((kernel, pickers)) = kernel else {
             for attempt in attempts {
                 let game = self.attempt(attempt)?;
-                kept.extend(self.filter.accepts(game.result, game.moves.len()).then_some((attempt, game)));
+                if self.filter.accepts(game.result, game.moves.len()) {
+                    kept.push((attempt, game));
+                }
             }
             return Ok(kept);
         };

@@ -22,17 +22,15 @@ impl Args {
         let items = workspace.clean(self.yes)?;
         let total: u64 = items.iter().map(|item| item.bytes).sum();
         console.result(&json!({ "items": items, "bytes": total, "removed": self.yes }), || {
-            let mut table = Table::new(2, ["path", "kind", "size"]);
-            items
-                .iter()
-                .for_each(|item| table.row([&item.path.display().to_string(), item.kind, &bytes(item.bytes as f64)]));
-            match (items.is_empty(), self.yes) {
-                (true, _) => "There is nothing to clean.\n".into(),
-                (_, true) => format!("{}\nRemoved {}.\n", table.text(), bytes(total as f64)),
-                (_, false) => {
-                    format!("{}\n`fliplab clean --yes` removes these {}.\n", table.text(), bytes(total as f64))
-                }
+            if items.is_empty() {
+                return "There is nothing to clean.\n".into();
             }
+            let mut table = Table::new(2, ["path", "kind", "size"]);
+            for item in &items {
+                table.row([&item.path.display().to_string(), item.kind, &bytes(item.bytes as f64)]);
+            }
+            let verb = if self.yes { "Removed" } else { "`fliplab clean --yes` removes these" };
+            format!("{}\n{verb} {}.\n", table.text(), bytes(total as f64))
         })
     }
 }

@@ -46,16 +46,15 @@ impl Args {
 }
 
 fn list(folders: &[PathBuf], workspace: &Workspace, console: &Console) -> Result<()> {
-    let (mut table, mut runs) = (Table::new(1, ["report, oldest first", "experiments", "fits"]), Vec::new());
+    let mut table = Table::new(1, ["report, oldest first", "experiments", "fits"]);
+    let mut runs = Vec::new();
     for folder in folders {
         match Results::open(folder) {
             Ok(run) => {
-                table.row([
-                    folder.display().to_string(),
-                    run.experiments.len().to_string(),
-                    run.results.len().to_string(),
-                ]);
-                runs.push(json!({ "report": workspace.relative(folder), "name": run.name, "experiments": run.experiments.len(), "fits": run.results.len() }));
+                let (report, experiments, fits) =
+                    (workspace.relative(folder), run.experiments.len(), run.results.len());
+                table.row([folder.display().to_string(), experiments.to_string(), fits.to_string()]);
+                runs.push(json!({ "report": report, "name": run.name, "experiments": experiments, "fits": fits }));
             }
             Err(error) => workspace.progress.warn(error.to_string()),
         }

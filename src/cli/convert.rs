@@ -53,8 +53,10 @@ impl Args {
             Ok(())
         })?;
         let lost = Vec::from_iter(lost);
-        let loss = (!lost.is_empty()).then(|| format!("the {name} format cannot hold {}", quoted(&lost)));
-        reader.skipped.warning().into_iter().chain(loss).for_each(|text| workspace.progress.warn(text));
+        reader.skipped.warn(&workspace.progress);
+        if !lost.is_empty() {
+            workspace.progress.warn(format!("the {name} format cannot hold {}", quoted(&lost)));
+        }
         let fields =
             json!({ "games": games, "skipped": reader.skipped.games, "file": self.to, "format": name, "lost": lost });
         console.result(&fields, || {

@@ -12,9 +12,9 @@ use crate::text::count;
 
 /// Make only the datasets, or make one again from its manifest
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  fliplab generate flip-study --only turn-and-discs --csv\n  fliplab generate manifest.json"
-)]
+#[command(after_help = "Examples:
+  fliplab generate flip-study --only turn-and-discs --csv
+  fliplab generate manifest.json")]
 pub(super) struct Args {
     /// A config file, a bundled name, or a manifest.json
     experiment: String,

@@ -6,7 +6,7 @@ use crate::dataset;
 use crate::disk;
 use crate::error::Result;
 use crate::experiment::Workspace;
-use crate::record::Census;
+use crate::record::{Census, Contents};
 use crate::report::Table;
 use crate::text::{count, plural};
 
@@ -20,45 +20,39 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let ((mut reader, files), mut census) = (self.input.open()?, Census::default());
+        let (mut reader, files) = self.input.open()?;
+        let mut census = Census::default();
         workspace.progress.stage("Reading games", 0);
         dataset::read_games(&mut reader, &files, &mut |entry| {
             census.add(&entry.record);
             Ok(())
         })?;
-        reader.skipped.warning().into_iter().for_each(|text| workspace.progress.warn(text));
-        let summary = census.summary();
-        let mut fields = disk::json(&summary);
+        reader.skipped.warn(&workspace.progress);
+        let contents = census.contents();
+        let mut fields = disk::json(&contents);
         fields["skipped"] = reader.skipped.games.into();
-        console.result(&fields, || {
-            let mut table = Table::new(1, ["", "games", "share"]);
-            let kinds = [
-                ("Black wins", summary.black_wins),
-                ("White wins", summary.white_wins),
-                ("draws", summary.draws),
-                ("unfinished", summary.unfinished),
-                ("duplicates", summary.duplicates),
-            ];
-            let openings =
-                summary.openings.iter().map(|opening| (format!("open with {}", opening.moves), opening.games));
-            for (name, games) in kinds.map(|(name, games)| (name.to_owned(), games)).into_iter().chain(openings) {
-                table.row([name, count(games), format!("{:.1}%", 100.0 * games as f64 / summary.games.max(1) as f64)]);
-            }
-            let lengths = summary.lengths.keys().min().zip(summary.lengths.keys().max());
-            let lengths = lengths.map(|(least, most)| {
-                format!(
-                    ": from {least} to {most} a game, {:.1} on average",
-                    summary.moves as f64 / summary.games as f64
-                )
-            });
-            format!(
-                "{} in {}, with {}{}.\n\n{}",
-                plural(summary.games, "game"),
-                plural(files.len(), "file"),
-                plural(summary.moves, "move"),
-                lengths.unwrap_or_default(),
-                table.text()
-            )
-        })
+        console.result(&fields, || describe(&contents, files.len()))
     }
+}
+
+fn describe(contents: &Contents, files: usize) -> String {
+    let mut table = Table::new(1, ["", "games", "share"]);
+    let mut row = |name: &str, games: usize| {
+        table.row([name, &count(games), &format!("{:.1}%", 100.0 * games as f64 / contents.games.max(1) as f64)]);
+    };
+    row("Black wins", contents.black_wins);
+    row("White wins", contents.white_wins);
+    row("draws", contents.draws);
+    row("unfinished", contents.unfinished);
+    row("duplicates", contents.duplicates);
+    for opening in &contents.openings {
+        row(&format!("open with {}", opening.moves), opening.games);
+    }
+    let [games, files, moves] = [plural(contents.games, "game"), plural(files, "file"), plural(contents.moves, "move")];
+    let mut text = format!("{games} in {files}, with {moves}");
+    if let (Some(least), Some(most)) = (contents.lengths.keys().min(), contents.lengths.keys().max()) {
+        let mean = contents.moves as f64 / contents.games as f64;
+        text += &format!(": from {least} to {most} a game, {mean:.1} on average");
+    }
+    format!("{text}.\n\n{}", table.text())
 }

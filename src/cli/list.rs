@@ -1,6 +1,7 @@
 //! `fliplab list`
 
 use clap::ValueEnum;
+use console::style;
 use serde_json::{Map, Value, json};
 
 use super::Console;
@@ -32,25 +33,21 @@ impl Topic {
     fn items(self, workspace: &Workspace) -> Vec<Value> {
         let about = |text: &str| text.parse::<toml::Table>().ok().and_then(|config| config.get("about").cloned());
         let registry = &workspace.registry;
+        let item = |name: &str, about: &str, key: &str, more: Value| json!({ "name": name, "about": about, key: more });
         match self {
             Self::Experiments => {
                 BUNDLED.iter().map(|(name, text)| json!({ "name": name, "about": about(text) })).collect()
             }
-            Self::Features => {
-                let features = registry.catalog.features().iter();
-                features.map(|feature| json!({ "name": feature.name, "about": feature.about, "has_after": feature.reads == Reads::Position })).collect()
-            }
-            Self::Models => registry
-                .kinds
-                .iter()
-                .map(|kind| json!({ "name": kind.name, "about": kind.about, "parameters": (kind.defaults)() }))
+            Self::Features => (registry.catalog.features().iter())
+                .map(|each| item(&each.name, &each.about, "has_after", (each.reads == Reads::Position).into()))
                 .collect(),
+            Self::Models => {
+                registry.kinds.iter().map(|each| item(each.name, each.about, "parameters", (each.defaults)())).collect()
+            }
             Self::Players => PLAYERS.iter().map(|(name, about)| json!({ "name": name, "about": about })).collect(),
             Self::Formats => FORMATS
                 .iter()
-                .map(
-                    |format| json!({ "name": format.name, "about": format.about, "writable": format.writer.is_some() }),
-                )
+                .map(|each| item(each.name, each.about, "writable", each.writer.is_some().into()))
                 .collect(),
         }
     }
@@ -83,16 +80,10 @@ impl Args {
     pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
         let (mut fields, mut parts) = (Map::new(), Vec::new());
         for &topic in Topic::value_variants().iter().filter(|&&topic| self.topic.is_none_or(|chosen| chosen == topic)) {
-            let (name, items) = (
-                topic.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default(),
-                topic.items(workspace),
-            );
-            parts.push(format!(
-                "{}\n{}  {}\n",
-                console::style(&name).bold(),
-                items.iter().map(describe).collect::<String>(),
-                console::style(topic.note()).dim()
-            ));
+            let name = topic.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+            let items = topic.items(workspace);
+            let lines: String = items.iter().map(describe).collect();
+            parts.push(format!("{}\n{lines}  {}\n", style(&name).bold(), style(topic.note()).dim()));
             fields.insert(name, items.into());
         }
         console.result(&fields, || parts.join("\n"))

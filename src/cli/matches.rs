@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use serde::Serialize;
 use serde_json::json;
 
 use super::Console;
@@ -16,9 +17,9 @@ use crate::{disk, inputs, memory, stats};
 
 /// Play two players against each other, or more in a round robin
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  fliplab match weights:swh random --games 10000\n  fliplab match search:2 weights:swh top3 random"
-)]
+#[command(after_help = "Examples:
+  fliplab match weights:swh random --games 10000
+  fliplab match search:2 weights:swh top3 random")]
 pub(super) struct Args {
     /// See `fliplab list players`
     #[arg(value_name = "PLAYER", required = true, num_args = 2..=64)]
@@ -42,92 +43,77 @@ pub(super) struct Args {
     save: Option<PathBuf>,
 }
 
+/// One match, from the side of `a`.
+#[derive(Serialize)]
+struct Duel<'a> {
+    a: &'a str,
+    b: &'a str,
+    repeatable: bool,
+    #[serde(flatten)]
+    standing: Standing,
+}
+
 impl Args {
     pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
         within("--games", self.games, 1..=Match::MOST_GAMES)?;
         memory::ensure(self.games as f64 * 400.0, "the match")?;
         let specs: Vec<PlayerSpec> = self.players.iter().map(|text| options::player(text)).collect::<Result<_>>()?;
+        let names: Vec<String> = specs.iter().map(|spec| printable(&spec.to_string())).collect();
         let rules = self.game.rules(&specs, workspace)?;
         let players: Vec<_> =
             specs.iter().map(|spec| spec.build(venue_for(spec, rules, workspace))).collect::<Result<_>>()?;
-        let read: Vec<PathBuf> =
-            inputs::hashes(&specs)?.into_keys().map(PathBuf::from).chain(self.openings.clone()).collect();
-        self.save.iter().try_for_each(|file| ensure_not_among(file, &read))?;
-        let repeatable = !specs.iter().any(PlayerSpec::is_engine);
+        if let Some(output) = &self.save {
+            let read = inputs::hashes(&specs)?.into_keys().map(PathBuf::from).chain(self.openings.clone());
+            ensure_not_among(output, &read.collect::<Vec<_>>())?;
+        }
+        let (progress, repeatable) = (&workspace.progress, !specs.iter().any(PlayerSpec::is_engine));
         if !repeatable {
-            workspace
-                .progress
-                .warn("an outside engine has dice of its own, so the seed may not give this match again".into());
+            progress.warn("an outside engine has dice of its own, so the seed may not give this match again".into());
         }
         let pairings: Vec<(usize, usize)> =
             (0..specs.len()).flat_map(|a| (a + 1..specs.len()).map(move |b| (a, b))).collect();
-        workspace.progress.stage("Playing", pairings.len() * self.games);
-        let (mut standings, mut transcripts) = (Vec::new(), String::new());
-        for &(a, b) in &pairings {
+        progress.stage("Playing", pairings.len() * self.games);
+        let (mut duels, mut transcripts) = (Vec::new(), String::new());
+        let mut scores = vec![vec![0.5; names.len()]; names.len()];
+        for (a, b) in pairings {
             let openings = match &self.openings {
                 Some(file) => experiment::openings(file, rules)?,
                 None => Openings::random(self.random_plies, rules, specs[a].varies() || specs[b].varies())?,
             };
-            let (standing, pairs) = Match { rules, games: self.games, seed: self.seed, openings }.play(
-                &*players[a],
-                &*players[b],
-                &workspace.progress,
-            )?;
-            transcripts.extend(
-                pairs.iter().flatten().filter(|_| self.save.is_some()).map(|game| rules.transcript(&game.moves) + "\n"),
-            );
-            standings.push(standing);
+            let series = Match { rules, games: self.games, seed: self.seed, openings };
+            let (standing, pairs) = series.play(&*players[a], &*players[b], progress)?;
+            if self.save.is_some() {
+                transcripts.extend(pairs.iter().flatten().map(|game| rules.transcript(&game.moves) + "\n"));
+            }
+            (scores[a][b], scores[b][a]) = (standing.score, 1.0 - standing.score);
+            duels.push(Duel { a: &names[a], b: &names[b], repeatable, standing });
         }
-        self.save.iter().try_for_each(|file| disk::write(file, &transcripts))?;
-        let names: Vec<String> = specs.iter().map(|spec| printable(&spec.to_string())).collect();
-        let result = |(&(a, b), standing): (&(usize, usize), &Standing)| {
-            let mut fields = json!({ "a": names[a], "b": names[b], "repeatable": repeatable });
-            fields
-                .as_object_mut()
-                .into_iter()
-                .for_each(|fields| fields.extend(disk::json(standing).as_object().cloned().unwrap_or_default()));
-            fields
-        };
-        let results: Vec<_> = pairings.iter().zip(&standings).map(result).collect();
-        if let [standing] = &standings[..] {
-            return console.result(&results[0], || duel(&names, standing));
+        if let Some(output) = &self.save {
+            disk::write(output, transcripts)?;
         }
-        let mut scores = vec![vec![0.5; names.len()]; names.len()];
-        pairings
-            .iter()
-            .zip(&standings)
-            .for_each(|(&(a, b), standing)| (scores[a][b], scores[b][a]) = (standing.score, 1.0 - standing.score));
-        let ratings = stats::ratings(&scores, standings[0].games);
-        console.result(&json!({ "players": names, "ratings": ratings, "matches": results }), || {
-            cross_table(&names, &scores, &ratings, standings[0].games)
-        })
+        if let [duel] = &duels[..] {
+            return console.result(duel, || describe(duel));
+        }
+        let games = duels[0].standing.games;
+        let ratings = stats::ratings(&scores, games);
+        let fields = json!({ "players": names, "ratings": ratings, "matches": duels });
+        console.result(&fields, || cross_table(&names, &scores, &ratings, games))
     }
 }
 
-fn duel(names: &[String], standing: &Standing) -> String {
+fn describe(Duel { a, b, standing, .. }: &Duel) -> String {
     let Standing { score, low, high, elo, elo_low, elo_high, .. } = *standing;
+    let rating = match score {
+        1.0 => format!("at least {elo_low:+.0} Elo"),
+        0.0 => format!("at most {elo_high:+.0} Elo"),
+        _ => format!("{elo:+.0} Elo ({elo_low:+.0} to {elo_high:+.0})"),
+    };
+    let (score, interval) = (share(score), range(Some(low), Some(high)));
     let [games, distinct, wins, draws, losses] =
         [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses].map(count);
-    let (interval, bound) = (
-        range(Some(low), Some(high)),
-        if score == 1.0 {
-            "at least "
-        } else if score == 0.0 {
-            "at most "
-        } else {
-            ""
-        },
-    );
-    let rating = if bound.is_empty() {
-        format!("{elo:+.0} Elo ({elo_low:+.0} to {elo_high:+.0})")
-    } else {
-        format!("{bound}{:+.0} Elo", if score > 0.5 { elo_low } else { elo_high })
-    };
     format!(
-        "{} scores {} against {} ({interval}): {rating}.\n{wins} won, {draws} drawn and {losses} lost of {games} games, {distinct} of them distinct.\n",
-        names[0],
-        share(score),
-        names[1]
+        "{a} scores {score} against {b} ({interval}): {rating}.\n\
+         {wins} won, {draws} drawn and {losses} lost of {games} games, {distinct} of them distinct.\n"
     )
 }
 

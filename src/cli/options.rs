@@ -114,13 +114,10 @@ pub(super) struct GameChoice {
 
 impl GameChoice {
     pub(super) fn rules(&self, players: &[PlayerSpec], workspace: &Workspace) -> Result<Rules> {
-        match players
-            .iter()
-            .find_map(PlayerSpec::model_file)
-            .filter(|_| self.game.is_none() && self.pile.or(self.take).is_none())
-        {
-            Some(file) => Ok(Fitted::load(file, &workspace.registry)?.task.game),
-            None => Rules::new(self.game.unwrap_or_default(), self.pile, self.take),
+        let unstated = self.game.is_none() && self.pile.is_none() && self.take.is_none();
+        match players.iter().find_map(PlayerSpec::model_file) {
+            Some(file) if unstated => Ok(Fitted::load(file, &workspace.registry)?.task.game),
+            _ => Rules::new(self.game.unwrap_or_default(), self.pile, self.take),
         }
     }
 }

@@ -33,7 +33,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     learn: Option<PathBuf>,
     /// How many games each of those counts for
-    #[arg(long, value_name = "N", default_value_t = 3, requires = "learn", value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 3, requires = "learn")]
+    #[arg(value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
     weight: i32,
     /// Use this seed [default: a new one at a terminal, else 1]
     #[arg(long, value_name = "N")]
@@ -55,7 +56,7 @@ impl Args {
             (opponent, journal) = (std::sync::Arc::new(book), Some(opened));
         }
         let fresh = || if std::io::stdin().is_terminal() { std::hash::RandomState::new().hash_one(0) } else { 1 };
-        let mut table = Sitting {
+        let mut sitting = Sitting {
             console,
             line: Line::new(rules),
             person: self.colour,
@@ -67,15 +68,18 @@ impl Args {
             self.colour,
             printable(&spec.to_string())
         ))?;
-        table.play(&*opponent, &*adviser.build(venue)?)?;
-        let history = table.line.history();
-        let saved =
-            journal.filter(|_| history.result().is_some()).map_or(Ok(()), |journal| journal.append(history.into()));
+        sitting.play(&*opponent, &*adviser.build(venue)?)?;
+        let history = sitting.line.history();
+        // The transcript is shown even if it cannot be saved.
+        let saved = match journal {
+            Some(journal) if history.result().is_some() => journal.append(history.into()),
+            _ => Ok(()),
+        };
         let verdict = match history.result().map(|result| result.signum() * self.colour.sign()) {
             None => "The game is unfinished.".to_owned(),
-            Some(sign) => {
-                format!("\n{}{}", board(history), ["You lose.", "It is a draw.", "You win."][(sign + 1) as usize])
-            }
+            Some(1) => format!("\n{}You win.", board(history)),
+            Some(0) => format!("\n{}It is a draw.", board(history)),
+            Some(_) => format!("\n{}You lose.", board(history)),
         };
         let fields = json!({ "transcript": history.transcript(), "result": history.result() });
         console.result(&fields, || format!("{verdict}\nTranscript: {}\n", history.transcript())).and(saved)

@@ -82,13 +82,12 @@ impl Cells {
         let width = self.columns.len();
         if row.len() < width || row[width..].iter().any(|extra| !extra.is_empty()) {
             let fault = if row.len() < width { "short" } else { "long" };
-            return Err(Error::new(format!(
-                "the row is too {fault}: it has {} cells, and the table {width} columns",
-                row.len()
-            ))
-            .at(place));
+            let cause = format!("the row is too {fault}: it has {} cells, and the table {width} columns", row.len());
+            return Err(Error::new(cause).at(place));
         }
-        self.columns.iter_mut().zip(&row).for_each(|((_, cells), text)| cells.push(Cell::of(text)));
+        for ((_, cells), text) in self.columns.iter_mut().zip(&row) {
+            cells.push(Cell::of(text));
+        }
         self.places.push(place);
         Ok(())
     }
@@ -132,7 +131,9 @@ fn cut(line: &str, widths: &[usize], columns: usize) -> Vec<String> {
     let mut fields = Vec::new();
     for (index, &width) in widths.iter().chain(&[usize::MAX]).take(columns).enumerate() {
         let field: String = rest.by_ref().take(if index + 1 == columns { usize::MAX } else { width }).collect();
-        fields.extend((!field.is_empty()).then(|| field.trim().to_owned()));
+        if !field.is_empty() {
+            fields.push(field.trim().to_owned());
+        }
     }
     fields
 }
@@ -152,15 +153,16 @@ fn layout(lines: &[String], given: Option<&[String]>, wanted: &[String]) -> (cha
         let skip = rows.iter().position(|row| row.iter().any(|cell| Numbers::is_number(cell))).unwrap_or(0);
         return (*separator, skip, names.to_vec());
     }
-    let mut best = (0, 0, ',', 0, Vec::new());
+    // The header is the first line with the most of the wanted names, and then with the most cells.
+    let (mut best, mut most) = ((',', 0, Vec::new()), (0, 0));
     for (separator, rows) in readings {
         for (line, row) in rows.into_iter().enumerate() {
             let found = wanted.iter().filter(|name| row.iter().any(|cell| same_name(cell, name))).count();
             let width = if separator == ' ' { filled(&row).min(2) } else { filled(&row) };
-            if (found, width) > (best.0, best.1) {
-                best = (found, width, separator, line + 1, row[..filled(&row)].to_vec());
+            if (found, width) > most {
+                (best, most) = ((separator, line + 1, row[..filled(&row)].to_vec()), (found, width));
             }
         }
     }
-    (best.2, best.3, best.4)
+    best
 }

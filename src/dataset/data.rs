@@ -109,11 +109,9 @@ pub(super) fn number_groups<K: std::hash::Hash + Eq>(keys: impl IntoIterator<Ite
 
 impl Extractor {
     /// Refuses a fit on the rows of `count` games like those of `sample`, if it would not fit in memory.
-    pub(crate) fn ensure_room(&self, sample: &[Record], count: usize) -> Result<()> {
-        let (half, whole) = (&sample[..sample.len() / 2], sample);
-        let [half, whole] =
-            [half, whole].map(|games| Numbered::new(self.frame(0, games)?.0, &self.question).map(|part| part.counts()));
-        let ((_, half_cases), (rows, cases)) = (half?, whole?);
+    fn ensure_room(&self, sample: &[Record], count: usize) -> Result<()> {
+        let counts = |games| Numbered::new(self.frame(0, games)?.0, &self.question).map(|part| part.counts());
+        let ((rows, cases), (_, half_cases)) = (counts(sample)?, counts(&sample[..sample.len() / 2])?);
         // Distinct rows grow as a power of the games: near 1 for boards, near 0 for a few counts.
         let scale = count as f64 / sample.len().max(1) as f64;
         let cases = cases as f64 * scale.powf((cases as f64 / half_cases.max(1) as f64).log2().clamp(0.0, 1.0));
@@ -132,7 +130,9 @@ fn gather(
     for wave in indices.chunks(rayon::current_num_threads()) {
         let parts: Vec<Numbered> =
             wave.par_iter().map(|&index| Numbered::new(part(index)?, &extractor.question)).collect::<Result<_>>()?;
-        parts.into_iter().for_each(|part| gathering.add(part));
+        for part in parts {
+            gathering.add(part);
+        }
     }
     Ok(gathering.finish(games.len()))
 }

@@ -27,7 +27,9 @@ impl Dropped {
     }
 
     pub(crate) fn absorb(&mut self, more: &Self) {
-        more.0.iter().for_each(|(&why, &count)| self.add(why, count));
+        for (&why, &count) in &more.0 {
+            self.add(why, count);
+        }
     }
 }
 
@@ -61,10 +63,8 @@ pub(crate) struct Walker<'a> {
 impl Extractor {
     pub(crate) fn new(question: Arc<Question>, rows: &RowSpec, venue: Venue) -> Result<Self> {
         if question.label == Label::Outcome && (rows.teacher.is_some() || rows.side == Sides::Winner) {
-            return Err(Error::new(
-                "the `outcome` label cannot be learned from a teacher, or from the winner's side alone",
-            )
-            .key("label"));
+            let cause = "the `outcome` label cannot be learned from a teacher, or from the winner's side alone";
+            return Err(Error::new(cause).key("label"));
         }
         let teacher = rows.teacher.as_ref().map(|teacher| teacher.build(venue)).transpose().key("teacher")?;
         Ok(Self { question, sides: rows.side, teacher, distinct: rows.distinct, firsts: Arc::new([]) })
@@ -143,8 +143,11 @@ impl Extractor {
         })?;
         let mut frame = Frame(vec![("game".into(), Column::UInt32(numbers)), ("turn".into(), Column::Int8(turns))]);
         frame.0.extend(columns.into_iter().map(|(at, column)| (question.columns[at].0.clone(), column)));
-        frame.0.extend((question.label == Label::Move).then(|| ("square".into(), Column::Int8(squares))));
-        frame.0.extend((question.label == Label::Square).then(|| ("legal".into(), Column::UInt64(legal))));
+        match question.label {
+            Label::Move => frame.0.push(("square".into(), Column::Int8(squares))),
+            Label::Square => frame.0.push(("legal".into(), Column::UInt64(legal))),
+            Label::Rank | Label::Outcome => {}
+        }
         frame.0.push((question.label.name().into(), Column::Int8(labels)));
         Ok((frame, walker.dropped))
     }

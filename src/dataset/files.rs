@@ -88,7 +88,9 @@ pub(crate) fn read_games(
         for (number, game) in (1..).zip(read_part(file, Rules::Othello)?) {
             let draft =
                 Draft { plies: game.moves.into_iter().map(Some).collect(), stated: game.result, ..Draft::default() };
-            reader.accept(Ok(draft), number, &|| file.display().to_string())?.map_or(Ok(()), &mut *take)?;
+            if let Some(entry) = reader.accept(Ok(draft), number, &|| file.display().to_string())? {
+                take(entry)?;
+            }
         }
     }
     Ok(())
@@ -110,19 +112,15 @@ impl Dataset {
                     origin.games += 1;
                     part.push(record);
                 }
-                if part.len() < PART {
-                    Ok(())
-                } else {
-                    take(Frame::of_games(self.rules, origin.games - PART, &std::mem::take(&mut part)))
+                if part.len() == PART {
+                    take(Frame::of_games(self.rules, origin.games - PART, &std::mem::take(&mut part)))?;
                 }
+                Ok(())
             })?;
         }
         if origin.games == 0 {
-            return Err(Error::new(format!(
-                "none of the files' {} games meets `keep` and `full_board`",
-                origin.played
-            ))
-            .key("games"));
+            let cause = format!("none of the files' {} games meets `keep` and `full_board`", origin.played);
+            return Err(Error::new(cause).key("games"));
         }
         if !part.is_empty() {
             take(Frame::of_games(self.rules, origin.games - part.len(), &part))?;

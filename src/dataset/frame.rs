@@ -58,7 +58,9 @@ impl Column {
     }
 
     pub(super) fn len(&self) -> usize {
-        numbers!(self, values => values.len(), Column::Margin(values) => values.len(), Column::Text(values) => values.len())
+        numbers!(self, values => values.len(),
+            Column::Margin(values) => values.len(),
+            Column::Text(values) => values.len())
     }
 
     #[allow(clippy::unnecessary_cast, reason = "one arm of the macro is f64 already")]
@@ -73,7 +75,8 @@ impl Column {
     }
 
     fn bytes(&self, rows: std::ops::Range<usize>) -> Vec<u8> {
-        numbers!(self, values => values[rows].iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
+        numbers!(self,
+            values => values[rows].iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
             Column::Margin(values) => values[rows].iter().map(|margin| margin.unwrap_or(i8::MIN) as u8).collect(),
             Column::Text(values) => (values[rows].join("\n") + "\n").into_bytes())
     }

@@ -91,7 +91,9 @@ impl Manifest {
 
     pub(super) fn new(settings: Recipe, regenerable: bool, origin: Origin, parts: Vec<Receipt>) -> Result<Self> {
         let mut dropped = Dropped::default();
-        parts.iter().for_each(|part| dropped.absorb(&part.dropped));
+        for part in &parts {
+            dropped.absorb(&part.dropped);
+        }
         let rows = settings.rows.as_ref().map(|_| parts.iter().map(|part| part.rows).sum());
         let hash = Receipt::hash_of_all(&parts);
         Ok(Self {
@@ -130,18 +132,19 @@ impl Manifest {
     /// Reads a part, and checks that it still holds what it did.
     pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<Frame> {
         let Part(path) = self.part(folder, index);
-        let frame = parquet::read(&path).and_then(|(frame, _)| match frame.hash() == self.parts[index].hash {
-            true => Ok(frame),
-            false => Err(Error::new("the values of this part differ from those in its manifest").at(path.display())),
-        });
-        frame.map_err(|error| error.help("delete the part, or pass --force, and it is made again"))
+        let remedy = "delete the part, or pass --force, and it is made again";
+        let (frame, _) = parquet::read(&path).map_err(|error| error.help(remedy))?;
+        if frame.hash() != self.parts[index].hash {
+            let error = Error::new("the values of this part differ from those in its manifest");
+            return Err(error.at(path.display()).help(remedy));
+        }
+        Ok(frame)
     }
 
     /// Checks that the files that the settings name are still what they were.
     pub(crate) fn check_inputs(&self) -> Result<()> {
-        for (path, hash) in inputs::hashes(&self.settings)
-            .map_err(|error| error.help("if the file has moved, correct its path under `settings` in the manifest"))?
-        {
+        let remedy = "if the file has moved, correct its path under `settings` in the manifest";
+        for (path, hash) in inputs::hashes(&self.settings).map_err(|error| error.help(remedy))? {
             if !self.inputs.values().any(|known| *known == hash) {
                 return Err(Error::new("this file has changed since the dataset was made").at(path));
             }

@@ -16,8 +16,8 @@ use polars_parquet::write::{
 use super::cells::Cell;
 use super::frame::{Column, Frame, numbers};
 use super::pages;
-use crate::disk;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Result, caught};
+use crate::{disk, memory};
 
 /// The key of our note in a file's metadata.
 const NOTE: &str = "fliplab";
@@ -69,22 +69,22 @@ fn encode(out: &mut dyn Write, frame: &Frame, note: String) -> PolarsResult<()> 
     writer.end(Some(vec![KeyValue { key: NOTE.into(), value: Some(note) }])).map(drop)
 }
 
-/// Reads a file and converts it. polars panics on some damaged files, which is an error like any other here.
+/// Reads a file and its note, and converts them.
 fn open<T>(path: &Path, convert: impl FnOnce(DataFrame, Option<String>) -> PolarsResult<T>) -> Result<T> {
     let mut reader = ParquetReader::new(File::open(path).cannot("read", path)?).read_parallel(ParallelStrategy::None);
-    let damaged =
-        |why: &dyn std::fmt::Display| Error::new(format!("this is not a sound Parquet file: {why}")).at(path.display());
-    let size = crate::error::caught(|| Ok(reader.get_metadata()?.num_rows as f64 * reader.schema()?.len() as f64));
-    crate::memory::ensure(
-        size.map_err(|why| damaged(&why))?.map_err(|why: pl::PolarsError| damaged(&why))? * 4.0,
-        &path.display().to_string(),
-    )?;
-    let read = crate::error::caught(|| {
+    let size = guarded(path, || Ok(reader.get_metadata()?.num_rows as f64 * reader.schema()?.len() as f64))?;
+    memory::ensure(size * 4.0, &path.display().to_string())?;
+    guarded(path, || {
         let notes = reader.get_metadata()?.key_value_metadata.iter().flatten();
         let note = notes.filter(|pair| pair.key == NOTE).find_map(|pair| pair.value.clone());
         convert(reader.finish()?, note)
-    });
-    read.map_err(|why| damaged(&why))?.map_err(|why| damaged(&why))
+    })
+}
+
+/// polars panics on some damaged files, which is an error like any other here.
+fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+    let read = caught(read).and_then(|read| read.map_err(|why| why.to_string()));
+    read.map_err(|why| Error::new(format!("this is not a sound Parquet file: {why}")).at(path.display()))
 }
 
 /// A part of one of our datasets, and its note.

@@ -69,7 +69,11 @@ pub(super) struct Gathering<'a> {
 }
 
 /// One part's rows, numbered among themselves, so that parts can be read side by side.
-pub(super) struct Numbered(Frame, Interner, Vec<u32>);
+pub(super) struct Numbered {
+    frame: Frame,
+    interner: Interner,
+    cases: Vec<u32>,
+}
 
 impl Numbered {
     pub(super) fn new(frame: Frame, question: &Question) -> Result<Self> {
@@ -78,12 +82,12 @@ impl Numbered {
         let mut interner = Interner::default();
         let cases =
             (0..frame.height()).map(|row| interner.number(columns.iter().map(|column| column.number(row)))).collect();
-        Ok(Self(frame, interner, cases))
+        Ok(Self { frame, interner, cases })
     }
 
     /// The numbers of rows and of cases.
     pub(super) fn counts(&self) -> (usize, usize) {
-        (self.2.len(), self.1.len())
+        (self.cases.len(), self.interner.len())
     }
 }
 
@@ -92,7 +96,7 @@ impl<'a> Gathering<'a> {
         Self { question, interner: Interner::default(), rows: Rows::default() }
     }
 
-    pub(super) fn add(&mut self, Numbered(frame, interner, cases): Numbered) {
+    pub(super) fn add(&mut self, Numbered { frame, interner, cases }: Numbered) {
         let rows = &mut self.rows;
         for (name, column) in &frame.0 {
             match (name.as_str(), column) {
@@ -139,13 +143,8 @@ impl Rows {
         let Range { mut start, end } = self.starts[game]..self.starts[game + 1];
         std::iter::from_fn(move || {
             let turn = *self.turns[start..end].first()?;
-            let rows = start
-                ..start
-                    + if self.moves.is_empty() {
-                        1
-                    } else {
-                        self.turns[start..end].iter().take_while(|&&other| other == turn).count()
-                    };
+            let same_turn = || self.turns[start..end].iter().take_while(|&&other| other == turn).count();
+            let rows = start..start + if self.moves.is_empty() { 1 } else { same_turn() };
             start = rows.end;
             let cases = &self.cases[rows.clone()];
             let answer = match self.moves.get(rows.clone()) {

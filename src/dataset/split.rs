@@ -83,12 +83,8 @@ impl SplitSpec {
     pub(crate) fn check(&self) -> Result<()> {
         within("test", self.test, 0.0..=0.99)?;
         within("folds", self.folds.unwrap_or(2), 2..=100)?;
-        if [self.by == By::Row, self.folds.is_some(), !self.test_files.is_empty()]
-            .iter()
-            .filter(|&&given| given)
-            .count()
-            > 1
-        {
+        let ways = [self.by == By::Row, self.folds.is_some(), !self.test_files.is_empty()];
+        if ways.into_iter().filter(|&given| given).count() > 1 {
             return Err(Error::new("`by = \"row\"`, `folds` and `test_files` are three ways to split; choose one"));
         }
         Ok(())
@@ -112,14 +108,16 @@ impl SplitSpec {
             };
             let firsts = Some((0..data.groups.len()).map(first).collect());
             let mut roles = vec![Role::Train; total];
-            sklearn_permutation(total, seed)[..self.held_out(total)]
-                .iter()
-                .for_each(|&row| roles[row as usize] = Role::Test);
+            for &row in &sklearn_permutation(total, seed)[..self.held_out(total)] {
+                roles[row as usize] = Role::Test;
+            }
             return Ok(vec![Split { roles, firsts }]);
         }
         if let Some(first) = data.first_test_game {
             let mut tested = vec![false; groups];
-            data.groups[first..].iter().for_each(|&group| tested[group as usize] = true);
+            for &group in &data.groups[first..] {
+                tested[group as usize] = true;
+            }
             return Ok(vec![by_game(&|game, group| {
                 if game < first && tested[group] { Role::Neither } else { role(game >= first) }
             })]);

@@ -74,7 +74,9 @@ impl Store<'_> {
         }
         if distinct {
             let all = head.games()?;
-            pending.iter_mut().try_for_each(|(_, extractor)| extractor.over(&all).map(|ready| *extractor = ready))?;
+            for (_, extractor) in &mut pending {
+                *extractor = extractor.over(&all)?;
+            }
         }
         if games.is_none() || !pending.is_empty() {
             self.make_parts(head, games, &pending)?;
@@ -130,19 +132,17 @@ impl Store<'_> {
         if self.shard.is_some() {
             return Ok(None);
         }
-        let games = games.map_or_else(
-            || {
-                let origin = Origin {
-                    games: count,
-                    played: made.iter().map(|(_, games)| games.played).sum(),
-                    ..Origin::default()
-                };
-                let parts = made.iter().map(|(_, games)| games.clone()).collect();
+        let games = match games {
+            Some(manifest) => manifest,
+            None => {
+                let parts: Vec<Receipt> = made.iter().map(|(_, games)| games.clone()).collect();
+                let origin =
+                    Origin { games: count, played: parts.iter().map(|part| part.played).sum(), ..Origin::default() };
                 let manifest = Manifest::new(head.recipe.of_games(), head.is_regenerable(), origin, parts)?;
-                manifest.write(&head.games_folder).map(|()| manifest)
-            },
-            Ok,
-        )?;
+                manifest.write(&head.games_folder)?;
+                manifest
+            }
+        };
         for (column, (dataset, _)) in rows.iter().enumerate() {
             let parts = made.iter().map(|(rows, _)| rows[column].clone()).collect();
             Manifest::new(dataset.recipe.clone(), dataset.is_regenerable(), games.origin.clone(), parts)?
@@ -218,11 +218,8 @@ impl Dataset {
                     out.write_all(csv_line(frame.0.iter().map(|(name, _)| name)).as_bytes())?;
                 }
                 for row in 0..frame.height() {
-                    writeln!(
-                        out,
-                        "{}",
-                        frame.0.iter().map(|(_, column)| column.text(row)).collect::<Vec<_>>().join(",")
-                    )?;
+                    let cells: Vec<String> = frame.0.iter().map(|(_, column)| column.text(row)).collect();
+                    writeln!(out, "{}", cells.join(","))?;
                 }
             }
             Ok(())

@@ -56,15 +56,10 @@ impl TableSpec {
     pub(crate) fn check(&self) -> Result<()> {
         let Some(widths) = &self.widths else { return Ok(()) };
         widths.iter().try_for_each(|&width| within("widths", width, 1..=1000))?;
-        if !self
-            .columns
-            .as_ref()
-            .is_some_and(|names| (widths.len()..=widths.len() + 1).contains(&names.len()) && !names.is_empty())
-        {
-            return Err(Error::new(
-                "`widths` needs `columns` with a name for each width, and one for the rest of the line",
-            )
-            .key("widths"));
+        let names = self.columns.as_ref().map_or(0, Vec::len);
+        if !(widths.len().max(1)..=widths.len() + 1).contains(&names) {
+            let cause = "`widths` needs `columns` with a name for each width, and one for the rest of the line";
+            return Err(Error::new(cause).key("widths"));
         }
         Ok(())
     }
@@ -128,6 +123,7 @@ impl TableSpec {
 }
 
 impl Reading<'_> {
+    /// Adding 0 turns -0 into 0, so that equal rows have equal bits.
     fn number(&self, cell: &Cell) -> Result<Option<f64>> {
         match cell {
             Cell::Missing => Ok(None),
@@ -135,12 +131,11 @@ impl Reading<'_> {
             Cell::Number(number) => bail!("`{number}` is beyond the limit of 1e100"),
             Cell::Text(text) if text.eq_ignore_ascii_case("true") => Ok(Some(1.0)),
             Cell::Text(text) if text.eq_ignore_ascii_case("false") => Ok(Some(0.0)),
-            Cell::Text(text) => self.numbers.parse(text).map(|number| Some(number + 0.0)).map_err(|error| {
-                match Numbers::is_number(text) {
-                    true => error.help("`table.decimal` states the decimal mark"),
-                    false => error,
-                }
-            }),
+            Cell::Text(text) => match self.numbers.parse(text) {
+                Ok(number) => Ok(Some(number + 0.0)),
+                Err(error) if Numbers::is_number(text) => Err(error.help("`table.decimal` states the decimal mark")),
+                Err(error) => Err(error),
+            },
         }
     }
 
@@ -153,12 +148,8 @@ impl Reading<'_> {
                 .number(cell)
                 .is_ok_and(|number| number.is_some() && number == value.as_f64().or(value.as_bool().map(f64::from))),
         };
-        self.kept = self
-            .kept
-            .iter()
-            .copied()
-            .filter(|&row| pairs.is_empty() || !pairs.iter().all(|(cells, value)| equal(&cells[row], value)))
-            .collect();
+        let matches = |row: usize| !pairs.is_empty() && pairs.iter().all(|(cells, value)| equal(&cells[row], value));
+        self.kept = self.kept.iter().copied().filter(|&row| !matches(row)).collect();
         Ok(())
     }
 
@@ -177,23 +168,20 @@ impl Reading<'_> {
         };
         trail.push(name.to_owned());
         if trail.len() > 200 {
-            return Err(Error::new(format!("feature `{name}` is defined by itself, or through too many others"))
-                .key(name)
-                .key("features"));
+            let cause = format!("feature `{name}` is defined by itself, or through too many others");
+            return Err(Error::new(cause).under(["features", name]));
         }
         let expression = Expression::parse(text).key(name).key("features")?;
         let inputs: Vec<Vec<Option<f64>>> =
             expression.inputs().iter().map(|input| self.feature(input, trail)).collect::<Result<_>>()?;
-        let value = |index: usize| match inputs
-            .iter()
-            .map(|input| input[index])
-            .collect::<Option<Vec<f64>>>()
-            .map(|inputs| expression.value(&inputs))
-        {
-            Some(value) if value.is_nan() || value.abs() > 1e100 => {
-                Err(Expression::undefined(name).at(self.cells.place(self.kept[index])))
+        let value = |index: usize| {
+            let inputs: Option<Vec<f64>> = inputs.iter().map(|input| input[index]).collect();
+            match inputs.map(|inputs| expression.value(&inputs)) {
+                Some(value) if value.is_nan() || value.abs() > 1e100 => {
+                    Err(Expression::undefined(name).at(self.cells.place(self.kept[index])))
+                }
+                value => Ok(value),
             }
-            value => Ok(value),
         };
         (0..self.kept.len()).map(value).collect()
     }

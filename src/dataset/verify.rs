@@ -1,6 +1,6 @@
 //! Checks a stored dataset against its manifest, and against what its settings give today.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::frame::Frame;
 use super::manifest::{PART, Receipt};
@@ -20,10 +20,8 @@ impl Manifest {
         (0..self.parts.len()).try_for_each(|index| self.frame(folder, index).map(drop))?;
         let listed: Vec<_> = (0..self.parts.len()).map(|index| self.part(folder, index).0).collect();
         let present = disk::entries(self.part(folder, 0).0.parent().unwrap_or(folder));
-        match present
-            .iter()
-            .find(|path| path.extension().is_some_and(|ending| ending == "parquet") && !listed.contains(path))
-        {
+        let is_part = |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "parquet");
+        match present.iter().filter(is_part).find(|path| !listed.contains(path)) {
             Some(stray) => Err(Error::new("this part is not in the manifest").at(stray.display())),
             None => Ok(()),
         }

@@ -1,5 +1,6 @@
 //! Finds what can be deleted: unused datasets, cached fits, and what killed runs left behind.
 
+use std::fs::{self, TryLockError};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -40,14 +41,37 @@ impl Workspace {
     /// Lists what can go and, if `remove`, deletes exactly that.
     pub(crate) fn clean(&self, remove: bool) -> Result<Vec<Disposable>> {
         let lock = (remove && self.datasets().is_dir()).then(|| self.lock_file()).transpose()?;
-        if lock.as_ref().is_some_and(|lock| matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock))) {
+        if lock.as_ref().is_some_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock))) {
             return Err(Error::new("another fliplab is at work in this folder").help("clean when it has finished"));
         }
+        let mut found: Vec<_> = self.unused_datasets()?.into_iter().map(|folder| (folder, "unused dataset")).collect();
+        let Cache(cache) = Cache::of(self);
+        if cache.is_dir() {
+            found.push((cache, "cached fits"));
+        }
+        for path in self.leftovers() {
+            if !found.iter().any(|(folder, _)| path.starts_with(folder)) {
+                found.push((path, "leftover"));
+            }
+        }
+        let dispose = |(path, kind): (PathBuf, &'static str)| {
+            let bytes =
+                files(&path).iter().filter_map(|file| file.symlink_metadata().ok()).map(|about| about.len()).sum();
+            if remove {
+                let removed = if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+                removed.cannot("remove", &path)?;
+            }
+            Ok(Disposable { path: self.relative(&path), kind, bytes })
+        };
+        found.into_iter().map(dispose).collect()
+    }
+
+    /// The folders of games, and of rows within the others, that no report names.
+    fn unused_datasets(&self) -> Result<Vec<PathBuf>> {
+        // A report may be a link to a folder, which `files` does not follow.
+        let linked = disk::entries(&self.reports()).into_iter().map(|entry| entry.join(Results::FILE));
         let mut used: Vec<PathBuf> = Vec::new();
-        for file in files(&self.reports())
-            .into_iter()
-            .chain(disk::entries(&self.reports()).iter().map(|entry| entry.join(Results::FILE)))
-        {
+        for file in files(&self.reports()).into_iter().chain(linked) {
             if file.ends_with(Results::FILE) && file.is_file() {
                 let results =
                     Results::open(&file).map_err(|error| error.during("cannot tell which datasets a report uses"))?;
@@ -55,40 +79,22 @@ impl Workspace {
             }
         }
         let unused = |folder: &PathBuf| !used.iter().any(|used| used.starts_with(folder));
-        let mut found: Vec<(PathBuf, &str)> = Vec::new();
-        for games in hashed_folders(&self.datasets(), 16) {
-            let folders =
-                if unused(&games) { vec![games] } else { hashed_folders(&games, 16).filter(unused).collect() };
-            found.extend(folders.into_iter().map(|folder| (folder, "unused dataset")));
-        }
-        found.extend(Some(Cache::of(self).0).filter(|cache| cache.is_dir()).map(|cache| (cache, "cached fits")));
-        let is_ours = |entry: &PathBuf| {
-            ["config.toml", "models", "predictions", UNFINISHED]
-                .iter()
-                .any(|name| disk::name_of(entry).starts_with(name))
+        let within = |games: PathBuf| {
+            if unused(&games) { vec![games] } else { hashed_folders(&games, 16).filter(unused).collect() }
         };
-        let killed = hashed_folders(&self.reports(), 8)
-            .filter(|report| report.join("config.toml").is_file() && disk::entries(report).iter().all(is_ours));
-        found.extend(killed.map(|report| (report, "leftover")));
-        for file in [self.datasets(), self.reports()]
-            .iter()
-            .flat_map(|folder| disk::entries(folder))
-            .flat_map(|entry| files(&entry))
-        {
-            if disk::name_of(&file).starts_with(UNFINISHED) && !found.iter().any(|(folder, _)| file.starts_with(folder))
-            {
-                found.push((file, "leftover"));
-            }
-        }
-        let dispose = |(path, kind): (PathBuf, &'static str)| {
-            let bytes =
-                files(&path).iter().filter_map(|file| file.symlink_metadata().ok()).map(|about| about.len()).sum();
-            if remove {
-                if path.is_dir() { std::fs::remove_dir_all(&path) } else { std::fs::remove_file(&path) }
-                    .cannot("remove", &path)?;
-            }
-            Ok(Disposable { path: self.relative(&path), kind, bytes })
+        Ok(hashed_folders(&self.datasets(), 16).flat_map(within).collect())
+    }
+
+    /// The reports that never got their results, and then the files that were never finished.
+    fn leftovers(&self) -> Vec<PathBuf> {
+        let written_first = |entry: &PathBuf| {
+            let name = disk::name_of(entry);
+            ["config.toml", "models", "predictions", UNFINISHED].iter().any(|start| name.starts_with(start))
         };
-        found.into_iter().map(dispose).collect()
+        let reports = hashed_folders(&self.reports(), 8)
+            .filter(|report| report.join("config.toml").is_file() && disk::entries(report).iter().all(written_first));
+        let entries = [self.datasets(), self.reports()].into_iter().flat_map(|folder| disk::entries(&folder));
+        let drafts = entries.flat_map(|entry| files(&entry)).filter(|file| disk::name_of(file).starts_with(UNFINISHED));
+        reports.chain(drafts).collect()
     }
 }

@@ -49,26 +49,23 @@ pub(super) struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        let (name, about, fetch, games, table, features, rows, split, models, play, rounds, published) =
-            Default::default();
-        let (sweep, variants) = Default::default();
         Self {
-            name,
-            about,
-            fetch,
+            name: None,
+            about: None,
+            fetch: None,
             seed: 1,
             seeds: 1,
-            games,
-            table,
-            features,
-            rows,
-            split,
-            models,
-            play,
-            rounds,
-            published,
-            sweep,
-            variants,
+            games: None,
+            table: None,
+            features: Definitions::new(),
+            rows: RowSpec::default(),
+            split: SplitSpec::default(),
+            models: IndexMap::new(),
+            play: None,
+            rounds: None,
+            published: IndexMap::new(),
+            sweep: IndexMap::new(),
+            variants: IndexMap::new(),
         }
     }
 }

@@ -81,10 +81,9 @@ impl Workspace {
             .filter(|dataset| dataset.recipe.games.skip_invalid)
             .map(|dataset| &dataset.games_folder)
             .collect();
-        folders
-            .into_iter()
-            .filter_map(|folder| Manifest::read(folder).ok()?.origin.skipped.warning())
-            .for_each(|text| self.progress.warn(text));
+        for manifest in folders.into_iter().filter_map(|folder| Manifest::read(folder).ok()) {
+            manifest.origin.skipped.warn(&self.progress);
+        }
     }
 
     /// Verifies a dataset with the games that it comes from, or games with all of their rows.

@@ -7,11 +7,10 @@ use serde::Serialize;
 
 use super::Workspace;
 use crate::dataset::{self, Data, Dropped, Extractor, Role, Split, TableSpec};
-use crate::disk;
 use crate::error::{Error, Result, bail};
 use crate::feature::Label;
 use crate::game::Rules;
-use crate::learn::{Fitted, Metric, Tally, Task};
+use crate::learn::{Fitted, Metric, Task};
 use crate::record::Reader;
 
 #[derive(Serialize)]
@@ -47,8 +46,9 @@ impl Workspace {
         }?;
         let [walked, test] =
             fitted.tally(&data, &Split::whole(data.groups.len(), Role::Test), predictions.is_some())?;
-        predictions
-            .map_or(Ok(()), |path| disk::write(path, Tally::PREDICTION_COLUMNS.to_owned() + &test.predictions))?;
+        if let Some(path) = predictions {
+            test.write_predictions(path)?;
+        }
         let score = test.score();
         if score.rows == 0 {
             bail!("the files give no row for this model");
@@ -81,7 +81,9 @@ impl Workspace {
                 Ok(())
             })?;
         } else {
-            files.iter().try_for_each(|file| dataset::read_part(file, task.game).map(|part| games.extend(part)))?;
+            for file in files {
+                games.extend(dataset::read_part(file, task.game)?);
+            }
         }
         Data::of_games(games, &Extractor::new(Arc::new(question), &task.rows, self.venue(task.game))?, false)
     }

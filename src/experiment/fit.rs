@@ -27,8 +27,14 @@ pub(super) struct Prepared {
     data: Data,
     task: Task,
     /// What the saved model is fitted on: the one split, or with folds everything.
-    main: (Split, Option<Samples>),
-    folds: Vec<(Split, Option<Samples>)>,
+    main: Division,
+    folds: Vec<Division>,
+}
+
+/// A split, with its training rows where the data has rows.
+struct Division {
+    split: Split,
+    samples: Option<Samples>,
 }
 
 impl Prepared {
@@ -36,10 +42,7 @@ impl Prepared {
         let data = experiment.load(&workspace.registry)?;
         let mut splits = experiment.config.split.splits(&data, experiment.seed)?;
         let main = if splits.len() == 1 { splits.remove(0) } else { Split::whole(data.groups.len(), Role::Train) };
-        let with_samples = |split: Split| {
-            let samples = Samples::of(&data, &split);
-            (split, samples)
-        };
+        let with_samples = |split: Split| Division { samples: Samples::of(&data, &split), split };
         Ok(Self {
             task: experiment.task.on(&data),
             main: with_samples(main),
@@ -92,13 +95,13 @@ impl Job<'_> {
 
     /// Drops it from the cache.
     pub(super) fn forget(&self) {
-        let entries = [(&self.keys.model, MODEL), (&self.keys.scores, SCORES)]
-            .into_iter()
-            .chain(self.keys.play.iter().map(|key| (key, PLAY)));
-        entries.for_each(|(key, what)| drop(std::fs::remove_file(self.cache().path(key, what))));
+        let Keys { model, scores, play } = &self.keys;
+        for (key, what) in [(model, MODEL), (scores, SCORES)].into_iter().chain(play.as_ref().map(|key| (key, PLAY))) {
+            let _ = std::fs::remove_file(self.cache().path(key, what));
+        }
     }
 
-    fn training<'a>(&'a self, prepared: &'a Prepared, (split, samples): &'a (Split, Option<Samples>)) -> Training<'a> {
+    fn training<'a>(&'a self, prepared: &'a Prepared, Division { split, samples }: &'a Division) -> Training<'a> {
         let (task, progress) = (&prepared.task, &self.workspace.progress);
         let seed = rng::derive(self.experiment.seed, self.spec.kind.name);
         Training {
@@ -127,33 +130,31 @@ impl Job<'_> {
             (fitted, curve) = self.more_rounds(rounds, fitted, training)?;
             cache.put(key, ROUNDS, &curve)?;
         }
-        fitted.log().map_or(Ok(()), |log| disk::write(&cache.path(key, LOG), log))?;
-        fitted.save(&cache.path(key, MODEL)).map(|()| fitted)
+        if let Some(log) = fitted.log() {
+            disk::write(&cache.path(key, LOG), log)?;
+        }
+        fitted.save(&cache.path(key, MODEL))?;
+        Ok(fitted)
     }
 
     /// Fits and scores the model.
     pub(super) fn assess(&self, prepared: &Prepared) -> Result<(Assessment, Arc<Fitted>)> {
         let (fitted, data, cache) = (self.fitted(prepared)?, &prepared.data, self.cache());
-        let (mut tallies, mut importance) = ([Tally::default(), Tally::default()], None);
+        let (mut train, mut test, mut importance) = (Tally::default(), Tally::default(), None);
         for part in if prepared.folds.is_empty() { std::slice::from_ref(&prepared.main) } else { &prepared.folds } {
             let refit = !prepared.folds.is_empty() && self.spec.kind.needs != Needs::Rules;
             let model = if refit { Arc::new(self.spec.fit(self.training(prepared, part))?) } else { fitted.clone() };
+            let [on_train, on_test] = model.tally(data, &part.split, self.predictions)?;
             // Every fold drops the same decisions.
-            tallies[0].dropped = Dropped::default();
-            tallies
-                .iter_mut()
-                .zip(model.tally(data, &part.0, self.predictions)?)
-                .for_each(|(total, tally)| total.merge(tally));
+            train.dropped = Dropped::default();
+            train.merge(on_train);
+            test.merge(on_test);
             if importance.is_none() && self.spec.kind.needs != Needs::Labels {
-                importance = Some(model.importance(data, &part.0, self.experiment.seed)?);
+                importance = Some(model.importance(data, &part.split, self.experiment.seed)?);
             }
         }
-        let [train, test] = tallies;
         if self.predictions {
-            disk::write(
-                &cache.path(&self.keys.scores, PREDICTIONS),
-                Tally::PREDICTION_COLUMNS.to_owned() + &test.predictions,
-            )?;
+            test.write_predictions(&cache.path(&self.keys.scores, PREDICTIONS))?;
         }
         let rounds: Option<Exhibit> = cache.get(&self.keys.model, ROUNDS).flatten();
         let assessment = Assessment {
@@ -161,7 +162,7 @@ impl Job<'_> {
             train: train.score(),
             test: test.score(),
             importance: importance.unwrap_or_default(),
-            exhibits: rounds.into_iter().chain(fitted.explain(data, &prepared.main.0)).collect(),
+            exhibits: rounds.into_iter().chain(fitted.explain(data, &prepared.main.split)).collect(),
             classes: prepared.task.classes.clone(),
             duplicates: data.games.len().saturating_sub(data.group_count()),
         };

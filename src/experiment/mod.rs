@@ -9,7 +9,9 @@ mod evaluate;
 mod fit;
 mod overrides;
 mod plan;
+mod request;
 mod rerun;
+mod resolve;
 mod results;
 mod rounds;
 mod run;
@@ -25,9 +27,11 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use bundled::{BUNDLED, STARTER};
 pub(crate) use config::schema;
-pub use plan::Request;
+pub(crate) use evaluate::Evaluation;
+pub use request::Request;
 pub(crate) use results::{Comparison, Overview, Strength, Summary};
 pub use results::{Entry, Results, Verdict};
+pub(crate) use run::Planned;
 pub(crate) use strength::openings;
 
 use crate::error::{Context, Result};
@@ -73,6 +77,8 @@ impl Workspace {
 
     /// Keeps `clean` away until the result is dropped. Not every shared file system has locks.
     fn occupy(&self) -> Result<File> {
-        self.lock_file().inspect(|file| drop(file.lock_shared()))
+        let file = self.lock_file()?;
+        let _ = file.lock_shared();
+        Ok(file)
     }
 }

@@ -4,7 +4,7 @@
 use serde_json::{Map, Value, json};
 
 use super::source::from_toml;
-use crate::error::{Error, Result, bail, excerpt};
+use crate::error::{Context, Error, Result, bail, excerpt};
 
 /// The top-level keys that hold tables.
 pub(super) const TABLES: [&str; 11] =
@@ -21,7 +21,9 @@ pub(super) fn merge(base: &mut Value, change: &Value) {
         (Value::Object(base), Value::Object(change))
             if base.get("kind").zip(change.get("kind")).is_none_or(|(old, new)| old == new) =>
         {
-            change.iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+            for (key, value) in change {
+                merge(base.entry(key).or_insert(Value::Null), value);
+            }
         }
         (base, change) => *base = change.clone(),
     }
@@ -31,11 +33,10 @@ pub(super) fn merge(base: &mut Value, change: &Value) {
 pub(super) fn prune(document: &mut Value) {
     let Some(top) = document.as_object_mut() else { return };
     top.retain(|key, value| *value != false || !TABLES.contains(&key.as_str()));
-    for (_, named) in top
-        .iter_mut()
-        .filter(|(key, _)| ["models", "features", "published", "sweep", "variants"].contains(&key.as_str()))
-    {
-        named.as_object_mut().into_iter().for_each(|named| named.retain(|_, value| *value != false));
+    for key in ["models", "features", "published", "sweep", "variants"] {
+        if let Some(Value::Object(named)) = top.get_mut(key) {
+            named.retain(|_, value| *value != false);
+        }
     }
 }
 
@@ -77,12 +78,14 @@ impl Setting {
         self.path.join(".")
     }
 
-    pub(super) fn apply(&self, document: &mut Value) {
-        merge(document, &self.path.iter().rev().fold(self.value.clone(), |value, key| json!({ key: value })));
-    }
-
     pub(super) fn pointer(&self) -> String {
         self.path.iter().map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1"))).collect()
+    }
+}
+
+pub(super) fn apply<'a>(settings: impl IntoIterator<Item = &'a Setting>, document: &mut Value) {
+    for Setting { path, value } in settings {
+        merge(document, &path.iter().rev().fold(value.clone(), |value, key| json!({ key: value })));
     }
 }
 
@@ -107,12 +110,12 @@ fn list(text: &str) -> Result<Value> {
 pub(super) fn axes(sweep: &Value, prefix: &str, found: &mut Map<String, Value>) -> Result<()> {
     match sweep {
         Value::Array(values) if !values.is_empty() && !prefix.is_empty() => {
-            drop(found.insert(prefix.to_owned(), sweep.clone()))
+            found.insert(prefix.to_owned(), sweep.clone());
         }
         Value::Object(table) => {
             for (key, value) in table {
-                axes(value, &if prefix.is_empty() { key.clone() } else { format!("{prefix}.{key}") }, found)
-                    .map_err(|error| error.key(key))?;
+                let dotted = if prefix.is_empty() { key.clone() } else { format!("{prefix}.{key}") };
+                axes(value, &dotted, found).key(key)?;
             }
         }
         _ => bail!("a sweep gives each of its keys a list of one or more values"),
@@ -122,18 +125,17 @@ pub(super) fn axes(sweep: &Value, prefix: &str, found: &mut Map<String, Value>) 
 
 /// Every combination of the axes' values, the last axis changing fastest.
 pub(super) fn grid(axes: &Map<String, Value>) -> Result<Vec<Vec<Setting>>> {
-    axes.iter().try_fold(vec![Vec::new()], |points, (key, values)| {
-        let settings: Vec<Setting> = values
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|value| Setting::new(key, value.clone()))
-            .collect::<Result<_>>()?;
-        Ok(points
-            .iter()
-            .flat_map(|point| settings.iter().map(|setting| [&point[..], std::slice::from_ref(setting)].concat()))
-            .collect())
-    })
+    let mut points = vec![Vec::new()];
+    for (key, values) in axes {
+        let mut longer = Vec::new();
+        for point in &points {
+            for value in values.as_array().into_iter().flatten() {
+                longer.push([point.clone(), vec![Setting::new(key, value.clone())?]].concat());
+            }
+        }
+        points = longer;
+    }
+    Ok(points)
 }
 
 #[cfg(test)]
@@ -142,7 +144,8 @@ mod tests {
 
     #[test]
     fn tables_merge_the_rest_replaces_and_false_removes() {
-        let mut document = json!({ "rows": { "side": "white", "features": ["a"] }, "models": { "svc": {}, "knn": { "k": 1 } }, "play": {} });
+        let rows = json!({ "side": "white", "features": ["a"] });
+        let mut document = json!({ "rows": rows, "models": { "svc": {}, "knn": { "k": 1 } }, "play": {} });
         for text in [
             "rows.features=b,c",
             "models.svc=false",
@@ -151,14 +154,12 @@ mod tests {
             "games.full_board=false",
             "games.black=top3,epsilon=0.1",
         ] {
-            Setting::parse(text).unwrap().apply(&mut document);
+            apply([&Setting::parse(text).unwrap()], &mut document);
         }
         prune(&mut document);
         let games = json!({ "full_board": false, "black": "top3,epsilon=0.1" });
-        assert_eq!(
-            document,
-            json!({ "rows": { "side": "white", "features": ["b", "c"] }, "models": { "knn": { "k": 7 } }, "games": games })
-        );
+        let rows = json!({ "side": "white", "features": ["b", "c"] });
+        assert_eq!(document, json!({ "rows": rows, "models": { "knn": { "k": 7 } }, "games": games }));
     }
 
     #[test]

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use super::Workspace;
 use super::config::Config;
 use super::overrides::{self, Setting};
-use super::setup::{self, Experiment};
+use super::resolve::resolve;
+use super::setup::Experiment;
 use super::source::Source;
+use super::{Request, Workspace};
 use crate::disk;
 use crate::error::{Context, Error, Result, bail, typed, within};
 use crate::learn::BASELINE;
@@ -20,39 +21,6 @@ use crate::text::count;
 /// The limits on variants times sweep points, and on those times seeds.
 const MOST_EXPERIMENTS: usize = 1000;
 const MOST_RUNS: usize = 10_000;
-
-/// An experiment to run, with the changes that `fliplab run` takes as flags.
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    pub(crate) experiment: String,
-    pub(crate) only: Vec<String>,
-    pub(crate) models: Vec<String>,
-    pub(crate) sets: Vec<String>,
-    pub(crate) sweeps: Vec<String>,
-    pub(crate) force: bool,
-    pub(crate) predictions: bool,
-}
-
-impl Request {
-    /// The path of a config file, or the name of a bundled one.
-    pub fn new(experiment: impl Into<String>) -> Self {
-        Self { experiment: experiment.into(), ..Self::default() }
-    }
-
-    /// Runs this variant, and others only if they are named too.
-    #[must_use]
-    pub fn only(mut self, variant: impl Into<String>) -> Self {
-        self.only.push(variant.into());
-        self
-    }
-
-    /// Changes a key, as `--set` does: `"games.count=5000"`.
-    #[must_use]
-    pub fn set(mut self, setting: impl Into<String>) -> Self {
-        self.sets.push(setting.into());
-        self
-    }
-}
 
 pub(crate) struct Plan {
     pub(super) name: String,
@@ -92,12 +60,8 @@ impl Planner<'_> {
     fn plan(&self) -> Result<Plan> {
         let variants = self.variants().map_err(|error| self.locate(error, None, &[]))?;
         let top = |key: &str| {
-            self.settings
-                .iter()
-                .rfind(|setting| setting.path == [key])
-                .map_or(&self.source.document[key], |setting| &setting.value)
-                .as_str()
-                .map(str::to_owned)
+            let set = self.settings.iter().rfind(|setting| setting.path == [key]);
+            set.map_or(&self.source.document[key], |setting| &setting.value).as_str().map(str::to_owned)
         };
         let mut plan = Plan {
             name: top("name").unwrap_or_else(|| self.source.name.clone()),
@@ -113,14 +77,11 @@ impl Planner<'_> {
                 .map_err(|error| self.locate(error.key("sweep"), variant.as_deref(), &[]))?;
             let first = plan.experiments.len();
             for point in overrides::grid(&axes)? {
-                let values = point
-                    .iter()
-                    .map(|setting| format!("{}={}", setting.key(), plain(&setting.value)))
-                    .collect::<Vec<_>>();
+                let values = point.iter().map(|setting| format!("{}={}", setting.key(), plain(&setting.value)));
                 let base = variant.clone().or_else(|| point.is_empty().then(|| plan.name.clone()));
                 let name = base.into_iter().chain(values).collect::<Vec<_>>().join(" ");
                 let mut document = document.clone();
-                point.iter().for_each(|setting| setting.apply(&mut document));
+                overrides::apply(&point, &mut document);
                 if names.insert(name.clone()) {
                     let added = self.add(&mut plan, name, variant.as_deref(), &point, document);
                     added.map_err(|error| self.locate(error, variant.as_deref(), &point))?;
@@ -139,34 +100,31 @@ impl Planner<'_> {
         let mut top = self.source.document.clone();
         let (of_variants, of_all): (Vec<&Setting>, _) =
             self.settings.iter().partition(|setting| setting.path[0] == "variants");
-        of_variants.iter().for_each(|setting| setting.apply(&mut top));
+        overrides::apply(of_variants, &mut top);
         overrides::prune(&mut top);
         let listed = top.as_object_mut().and_then(|top| top.shift_remove("variants")).unwrap_or(json!({}));
         let listed: IndexMap<String, Map<String, Value>> = typed(&listed).key("variants")?;
         within("the number of variants", listed.len(), 0..=MOST_EXPERIMENTS)?;
-        if let Some(name) = self
-            .request
-            .only
-            .iter()
-            .find(|&name| !(listed.contains_key(name) || listed.is_empty() && *name == self.source.name))
-        {
+        // A file without variants is one experiment, of its own name.
+        let exists = |name: &String| listed.contains_key(name) || listed.is_empty() && *name == self.source.name;
+        if let Some(name) = self.request.only.iter().find(|name| !exists(name)) {
             return Err(Error::unknown("variant", name, listed.keys()).at("--only"));
         }
         let mut variants: Vec<_> = listed.into_iter().map(|(name, changes)| (Some(name), changes)).collect();
-        variants.extend(variants.is_empty().then(Default::default));
+        if variants.is_empty() {
+            variants.push((None, Map::new()));
+        }
         let mut known: Vec<String> = Vec::new();
         let mut documents = Vec::new();
         for (name, changes) in variants {
             if changes.contains_key("variants") {
-                return Err(Error::new("variants do not nest")
-                    .key("variants")
-                    .key(name.unwrap_or_default())
-                    .key("variants"));
+                let name = name.unwrap_or_default();
+                return Err(Error::new("variants do not nest").under(["variants", &name, "variants"]));
             }
             let mut document = top.clone();
             overrides::merge(&mut document, &changes.into());
             known.extend(document["models"].as_object().into_iter().flat_map(Map::keys).cloned());
-            of_all.iter().for_each(|setting| setting.apply(&mut document));
+            overrides::apply(of_all.iter().copied(), &mut document);
             documents.push((name, document));
         }
         self.choose_models(&mut documents, &known)?;
@@ -189,7 +147,10 @@ impl Planner<'_> {
                 return Err(Error::unknown("model", name, known.into_iter().chain(kinds())).at("on the command line"));
             }
         }
-        for (_, document) in documents.iter_mut().filter(|_| !self.request.models.is_empty()) {
+        if self.request.models.is_empty() {
+            return Ok(());
+        }
+        for (_, document) in documents {
             let chosen = self.request.models.iter().map(|name| {
                 let absent = if known.contains(&name.as_str()) { json!(false) } else { json!({}) };
                 (name.clone(), document["models"].get(name).cloned().unwrap_or(absent))
@@ -203,21 +164,16 @@ impl Planner<'_> {
     fn axes(&self, document: &mut Value, so_far: usize) -> Result<Map<String, Value>> {
         overrides::prune(document);
         let mut axes = Map::new();
-        overrides::axes(
-            &document.as_object_mut().and_then(|top| top.shift_remove("sweep")).unwrap_or(json!({})),
-            "",
-            &mut axes,
-        )?;
+        if let Some(sweep) = document.as_object_mut().and_then(|top| top.shift_remove("sweep")) {
+            overrides::axes(&sweep, "", &mut axes)?;
+        }
         // A key that the command line sets is no longer swept.
         axes.retain(|key, _| !self.settings.iter().any(|setting| setting.key() == *key));
         let points =
             axes.values().fold(1usize, |points, values| points.saturating_mul(values.as_array().map_or(1, Vec::len)));
-        if points.saturating_add(so_far) > MOST_EXPERIMENTS {
-            bail!(
-                "the grid has {} experiments, past the limit of {}",
-                count(points.saturating_add(so_far)),
-                count(MOST_EXPERIMENTS)
-            );
+        let total = points.saturating_add(so_far);
+        if total > MOST_EXPERIMENTS {
+            bail!("the grid has {} experiments, past the limit of {}", count(total), count(MOST_EXPERIMENTS));
         }
         Ok(axes)
     }
@@ -232,9 +188,8 @@ impl Planner<'_> {
     ) -> Result<()> {
         let config = self.resolve(document)?;
         if plan.experiments.len() + config.seeds > MOST_RUNS {
-            return Err(
-                Error::new(format!("experiments times seeds are past the limit of {}", count(MOST_RUNS))).key("seeds")
-            );
+            let cause = format!("experiments times seeds are past the limit of {}", count(MOST_RUNS));
+            return Err(Error::new(cause).key("seeds"));
         }
         for seed in (config.seed..).take(config.seeds) {
             let experiment = Experiment::new(self.workspace, config.clone(), seed)?;
@@ -252,14 +207,14 @@ impl Planner<'_> {
     fn resolve(&self, mut document: Value) -> Result<Config> {
         overrides::prune(&mut document);
         let mut config: Config = typed(&document)?;
-        within("seed", config.seed, 0..=i64::MAX as u64).and(within("seeds", config.seeds, 1..=1000))?;
+        within("seed", config.seed, 0..=i64::MAX as u64)?;
+        within("seeds", config.seeds, 1..=1000)?;
         within("models", config.models.len(), 0..=100).map_err(|error| error.during("too many models"))?;
         let own_baseline =
             config.models.get(BASELINE).is_some_and(|model| model.get("kind").is_some_and(|kind| kind != BASELINE));
         if own_baseline {
-            return Err(Error::new(format!("the name `{BASELINE}` is kept for the baseline"))
-                .key(BASELINE)
-                .key("models"));
+            let cause = format!("the name `{BASELINE}` is kept for the baseline");
+            return Err(Error::new(cause).under(["models", BASELINE]));
         }
         config.models.shift_insert(0, BASELINE.into(), config.models.get(BASELINE).cloned().unwrap_or(json!({})));
         // A path on the command line is relative to the shell's folder, and one in a file to that file.
@@ -275,7 +230,7 @@ impl Planner<'_> {
             Some(how) if error.cause().starts_with("there is no file") => error.help(how.trim()),
             _ => error,
         };
-        setup::resolve(config, &self.workspace.registry, &anchor).map_err(missing)
+        resolve(config, &self.workspace.registry, &anchor).map_err(missing)
     }
 
     fn locate(&self, error: Error, variant: Option<&str>, point: &[Setting]) -> Error {

@@ -45,19 +45,25 @@ impl Plan {
     pub(super) fn config(&self) -> Result<String> {
         let mut variants = self.variants.clone();
         for (_, settings) in &mut variants {
-            settings["models"].as_object_mut().and_then(|models| models.shift_remove(BASELINE));
+            if let Value::Object(models) = &mut settings["models"] {
+                models.shift_remove(BASELINE);
+            }
             settings["name"] = self.name.as_str().into();
             tidy(settings, 0);
         }
         let mut top = variants[0].1.as_object().cloned().unwrap_or_default();
         top.retain(|key, value| variants.iter().all(|(_, settings)| settings[key] == *value));
-        top.extend(self.about.clone().map(|about| ("about".to_owned(), about.into())));
+        if let Some(about) = &self.about {
+            top.insert("about".into(), about.as_str().into());
+        }
         let own = |(name, settings): (Option<String>, Value)| {
             let changes = settings.as_object()?.clone().into_iter().filter(|(key, value)| top.get(key) != Some(value));
             Some((name?, changes.collect::<Value>()))
         };
         let variants: Map<String, Value> = variants.into_iter().filter_map(own).collect();
-        top.extend((!variants.is_empty()).then(|| ("variants".to_owned(), variants.into())));
+        if !variants.is_empty() {
+            top.insert("variants".into(), variants.into());
+        }
         let mut files = std::collections::BTreeMap::new();
         for experiment in self.experiments.iter().filter(|experiment| experiment.seed == experiment.config.seed) {
             files.extend(inputs::hashes(&experiment.config)?);

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
+use super::Strength;
 use super::config::RoundsSpec;
 use super::fit::Job;
 use super::setup::Experiment;
@@ -23,7 +26,10 @@ impl RoundsSpec {
         within("epsilon", self.epsilon, 0.0..=1.0)?;
         within("window", self.window.unwrap_or(1), 1..=1000)?;
         within("opener_share", self.opener_share, 0.0..=1.0)?;
-        self.opener.iter().try_for_each(|opener| opener.build(venue).map(drop)).key("opener")
+        if let Some(opener) = &self.opener {
+            opener.build(venue).key("opener")?;
+        }
+        Ok(())
     }
 
     /// The games of one round. The opener hands over after a sixth of the game, up to four sixths.
@@ -78,15 +84,15 @@ impl Job<'_> {
         let kept = rounds.window.unwrap_or(rounds.count + 1);
         memory::ensure((2 * kept * rounds.games * size_of::<Record>()) as f64, "the games of the rounds")?;
         let mut batches: Vec<Vec<Record>> = vec![first.games().map(|(_, game)| game.clone()).collect()];
-        let mut curves: Vec<Series> = Vec::new();
+        let mut curves = IndexMap::<String, Series>::new();
         for round in 0..=rounds.count {
             let player = fitted.player(&self.workspace.registry.catalog, first.venue)?;
-            let strengths =
-                self.experiment.opposition.as_ref().map(|opposition| opposition.meet(player.clone())).transpose()?;
-            for (index, strength) in strengths.into_iter().flat_map(|played| played.strengths).enumerate() {
-                curves.extend((index == curves.len()).then(|| Series::new(&strength.opponent, [])));
-                curves[index].points.push((round as f64, strength.standing.score));
-                curves[index].intervals.push((strength.standing.low, strength.standing.high));
+            if let Some(opposition) = &self.experiment.opposition {
+                for Strength { opponent, standing, .. } in opposition.meet(player.clone())?.strengths {
+                    let curve = curves.entry(opponent).or_insert_with_key(|opponent| Series::new(opponent, []));
+                    curve.points.push((round as f64, standing.score));
+                    curve.intervals.push((standing.low, standing.high));
+                }
             }
             if round == rounds.count {
                 break;
@@ -105,6 +111,7 @@ impl Job<'_> {
                 ..first
             })?);
         }
+        let curves: Vec<Series> = curves.into_values().collect();
         Ok((fitted, (!curves.is_empty()).then(|| Exhibit::curve("Strength by round", "round", "score", curves))))
     }
 }

@@ -15,6 +15,7 @@ use super::{Entry, Overview, Request, Results, Workspace};
 use crate::dataset::{Manifest, Store};
 use crate::disk::{self, FORMAT};
 use crate::error::{Error, Result, bail};
+use crate::learn::ModelSpec;
 use crate::progress::Event;
 
 /// One line of a dry run.
@@ -30,10 +31,15 @@ impl Workspace {
     /// The jobs of each experiment and seed, the baseline's first.
     fn jobs<'a>(&'a self, plan: &'a Plan, request: &Request) -> Result<Vec<Vec<Job<'a>>>> {
         let mut taken = HashSet::new();
-        let mut job = |experiment: &'a Experiment, spec: &'a crate::learn::ModelSpec| {
-            let mut parts = vec![disk::slug(&spec.name)];
-            parts.splice(..0, (experiment.name != plan.name).then(|| disk::slug(&experiment.name)));
-            parts.extend((experiment.config.seeds > 1).then(|| format!("seed{}", experiment.seed)));
+        let mut job = |experiment: &'a Experiment, spec: &'a ModelSpec| {
+            let mut parts = Vec::new();
+            if experiment.variant.is_some() || !experiment.point.is_empty() {
+                parts.push(disk::slug(&experiment.name));
+            }
+            parts.push(disk::slug(&spec.name));
+            if experiment.config.seeds > 1 {
+                parts.push(format!("seed{}", experiment.seed));
+            }
             let mut stems = (1..).map(|n| if n == 1 { parts.join(".") } else { format!("{}-{n}", parts.join(".")) });
             let stem = stems.find(|stem| taken.insert(stem.to_lowercase())).unwrap_or_default();
             Ok(Job {
@@ -81,14 +87,16 @@ impl Workspace {
             .map_err(|error| plan.locate(error))?;
         self.warn_of_skipped_games(&datasets);
         disk::write(&report.join("config.toml"), plan.config()?)?;
-        jobs.iter().flatten().filter(|_| request.force).for_each(Job::forget);
+        if request.force {
+            jobs.iter().flatten().for_each(Job::forget);
+        }
         self.progress.stage("Fitting and playing", shape.len());
         let (mut done, mut failures, mut experiments) = (Vec::new(), Vec::new(), Vec::<Overview>::new());
         for jobs in &jobs {
             let (mut finished, failed) = self.run_experiment(jobs, &report);
             verdicts::judge_entries(&mut finished);
-            if let Some(first) =
-                finished.first().filter(|first| !experiments.iter().any(|known| known.name == first.entry.experiment))
+            if let Some(first) = finished.first()
+                && !experiments.iter().any(|known| known.name == first.entry.experiment)
             {
                 experiments.push(overview(first.job.experiment, &first.assessment)?);
             }
@@ -137,12 +145,14 @@ impl Workspace {
             self.run_job(job, cached, prepared.as_ref(), report)
                 .map_err(|error| fail(&format!(", {}", job.spec.name), error))
         };
-        let (done, failures): (Vec<_>, _) = jobs[1..]
-            .par_iter()
-            .zip(cached)
-            .with_max_len(1)
-            .partition_map(|job| run(job).map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left));
-        ([baseline].into_iter().chain(done).collect(), failures)
+        let (mut done, mut failures) = (vec![baseline], Vec::new());
+        for outcome in jobs[1..].par_iter().zip(cached).with_max_len(1).map(run).collect::<Vec<_>>() {
+            match outcome {
+                Ok(finished) => done.push(finished),
+                Err(text) => failures.push(text),
+            }
+        }
+        (done, failures)
     }
 
     fn run_job<'a>(

@@ -49,7 +49,8 @@ pub(crate) fn openings(file: &Path, rules: Rules) -> Result<Openings> {
 
 impl Opposition {
     pub(super) fn new(play: &PlaySpec, venue: Venue, seed: u64) -> Result<Self> {
-        within("games", play.games, 2..=Match::MOST_GAMES).and(within("epsilon", play.epsilon, 0.0..=1.0))?;
+        within("games", play.games, 2..=Match::MOST_GAMES)?;
+        within("epsilon", play.epsilon, 0.0..=1.0)?;
         let mut matches = Vec::new();
         for (index, opponent) in play.opponents.iter().enumerate() {
             let openings = match &play.openings {

@@ -46,17 +46,13 @@ fn estimate(a: &Seeds, b: Option<&Seeds>) -> Estimate {
     if pairs.len() <= 1 || same_test {
         let clusters = |done: &Done| done.assessment.test.clusters.clone();
         let ours: Vec<Cluster> = pairs.iter().flat_map(|(done, _)| clusters(done)).collect();
-        return Estimate::difference(
-            &ours,
-            &pairs.iter().filter_map(|(_, other)| *other).flat_map(clusters).collect::<Vec<_>>(),
-        );
+        let theirs: Vec<Cluster> = pairs.iter().filter_map(|(_, other)| *other).flat_map(clusters).collect();
+        return Estimate::difference(&ours, &theirs);
     }
     let test = |done: &Done| done.entry.test.unwrap_or_default();
     let scores: Vec<f64> = pairs.iter().map(|(done, other)| test(done) - other.map_or(0.0, test)).collect();
-    Estimate::over_seeds(
-        &scores,
-        if same_games { a[0].entry.test_rows as f64 / a[0].entry.train_rows.max(1) as f64 } else { 0.0 },
-    )
+    let Entry { test_rows, train_rows, .. } = a[0].entry;
+    Estimate::over_seeds(&scores, if same_games { test_rows as f64 / train_rows.max(1) as f64 } else { 0.0 })
 }
 
 /// The verdicts on some differences that are read together, with their corrected p-values.
@@ -66,11 +62,8 @@ fn judge(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
         ..0.0 => (Verdict::Below, p),
         _ => (Verdict::Above, p),
     };
-    differences
-        .iter()
-        .zip(stats::holm(&differences.iter().map(|difference| difference.p_value()).collect::<Vec<_>>()))
-        .map(verdict)
-        .collect()
+    let p_values: Vec<f64> = differences.iter().map(|difference| difference.p_value()).collect();
+    differences.iter().zip(stats::holm(&p_values)).map(verdict).collect()
 }
 
 /// A model's verdict, p-value and detectable effect.
@@ -133,23 +126,22 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
     let pairs: Vec<_> =
         (0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (&family[a], &family[b]))).collect();
     let differences: Vec<Estimate> = pairs.iter().map(|(a, b)| estimate(a, Some(b))).collect();
-    let comparison = |(((a, b), difference), (verdict, p_value)): ((&(&Seeds, &Seeds), &Estimate), _)| {
-        let (a, b, (low, high)) = (&a[0].entry, &b[0].entry, difference.interval().unzip());
-        let [experiment, model, other_experiment, other_model] =
-            [&a.experiment, &a.model, &b.experiment, &b.model].map(String::clone);
-        Comparison {
-            experiment,
-            model,
-            other_experiment,
-            other_model,
+    let mut comparisons = Vec::new();
+    for (((a, b), difference), (verdict, p_value)) in pairs.iter().zip(&differences).zip(judge(&differences)) {
+        let (low, high) = difference.interval().unzip();
+        comparisons.push(Comparison {
+            experiment: a[0].entry.experiment.clone(),
+            model: a[0].entry.model.clone(),
+            other_experiment: b[0].entry.experiment.clone(),
+            other_model: b[0].entry.model.clone(),
             difference: difference.mean,
             low,
             high,
             p_value,
             verdict,
-        }
-    };
-    pairs.iter().zip(&differences).zip(judge(&differences)).map(comparison).collect()
+        });
+    }
+    comparisons
 }
 
 fn summary(seeds: &Seeds, (verdict, p_value, detectable): Judgement) -> Summary {

@@ -4,8 +4,10 @@ mod builtin;
 mod catalog;
 mod decision;
 mod expression;
+mod label;
 mod patterns;
 mod question;
+mod sheet;
 #[cfg(test)]
 mod tests;
 mod weights;
@@ -15,7 +17,9 @@ use std::sync::Arc;
 pub(crate) use catalog::{Catalog, Definition, Definitions};
 pub use decision::Decision;
 pub(crate) use expression::Expression;
-pub(crate) use question::{Answer, Label, MOST_COLUMNS, Question, Sheet, Skip, Span};
+pub(crate) use label::{Answer, Label, Skip};
+pub(crate) use question::{MOST_COLUMNS, Question};
+pub(crate) use sheet::{Sheet, Span};
 pub(crate) use weights::SquareWeights;
 
 use crate::game::Rules;
@@ -124,7 +128,11 @@ impl Feature {
     /// The same measurement, taken after the move and still from the mover's side.
     fn after(self) -> Self {
         fn later<T: 'static>(fill: Fill<T>) -> Fill<T> {
-            Arc::new(move |decision, out| decision.after().iter().for_each(|after| fill(after, out)))
+            Arc::new(move |decision, out| {
+                if let Some(after) = decision.after() {
+                    fill(&after, out);
+                }
+            })
         }
         let measure = match self.measure {
             Measure::Number(number) => Measure::Number(Arc::new(move |decision| number(&decision.after()?))),

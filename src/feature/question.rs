@@ -1,121 +1,15 @@
 //! What is asked of a decision: a label and the features to answer it from. Datasets and play
 //! both get their rows from [`Question::pose`], so a model sees in play what it saw in training.
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-
-use super::{Catalog, Decision, Definitions, Expression, Feature, Measure, Reads, Storage};
+use super::{
+    Answer, Catalog, Decision, Definitions, Expression, Feature, Label, Measure, Reads, Sheet, Skip, Span, Storage,
+};
 use crate::error::{Context, Error, Result, bail, within};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Move, Moves, Position, Rules};
 use crate::rng::Rng;
 
 pub(crate) const MOST_COLUMNS: usize = 2000;
-
-/// What a model predicts.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Label {
-    /// Which of the candidates was played.
-    Rank,
-    /// Whether the mover won.
-    Outcome,
-    /// Which move was played, with one row for each legal move.
-    Move,
-    /// Which square was played.
-    Square,
-}
-
-impl Label {
-    const ALL: [Self; 4] = [Self::Rank, Self::Outcome, Self::Move, Self::Square];
-
-    pub(crate) fn name(self) -> &'static str {
-        ["rank", "outcome", "move", "square"][self as usize]
-    }
-
-    pub(crate) fn parse(name: &str) -> Result<Self> {
-        let label = Self::ALL.into_iter().find(|label| label.name() == name);
-        label.ok_or_else(|| Error::unknown("label", name, Self::ALL.map(Self::name)))
-    }
-}
-
-/// Why a decision gives no row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Skip {
-    TooFewMoves,
-    NotACandidate,
-    MissingValue,
-    Drawn,
-    NoResult,
-    Repeated,
-    ByRule,
-}
-
-impl std::fmt::Display for Skip {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::TooFewMoves => "with too few moves",
-            Self::NotACandidate => "where the move was no candidate",
-            Self::MissingValue => "with a missing value",
-            Self::Drawn => "of drawn games",
-            Self::NoResult => "of games without a result",
-            Self::Repeated => "as repeats",
-            Self::ByRule => "by a skip rule",
-        })
-    }
-}
-
-/// The right answer to one decision, or to one row of a table.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Answer {
-    pub(crate) turn: u8,
-    /// The class; for the `move` label, the number of the row that was played.
-    pub(crate) truth: usize,
-    /// The legal moves, for the `move` and `square` labels.
-    pub(crate) legal: Option<Moves>,
-}
-
-/// Rows of feature values, one after another.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Sheet {
-    pub(crate) rows: usize,
-    pub(crate) values: Vec<f64>,
-    /// The sparse indicators that are on; every row has equally many.
-    pub(crate) cells: Vec<u32>,
-}
-
-impl Sheet {
-    pub(crate) fn clear(&mut self) {
-        self.rows = 0;
-        self.values.clear();
-        self.cells.clear();
-    }
-
-    #[inline]
-    pub(crate) fn row(&self, row: usize) -> (&[f64], &[u32]) {
-        if self.rows == 1 {
-            return (&self.values, &self.cells);
-        }
-        let (values, cells) = (self.values.len() / self.rows, self.cells.len() / self.rows);
-        (&self.values[row * values..][..values], &self.cells[row * cells..][..cells])
-    }
-
-    pub(crate) fn append(&mut self, other: &Self) {
-        self.rows += other.rows;
-        self.values.extend(&other.values);
-        self.cells.extend(&other.cells);
-    }
-}
-
-/// Where one feature lies in a row.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Span {
-    pub(crate) name: String,
-    pub(crate) values: Range<usize>,
-    pub(crate) cells: Range<usize>,
-}
 
 #[derive(Clone)]
 pub(crate) struct Question {
@@ -148,9 +42,17 @@ impl Question {
                 .help("use `move` or `square`")
                 .key("label"));
         }
-        let (features, spans, columns, definitions) = Default::default();
-        let mut question =
-            Self { rules, label, candidates, features, spans, columns, cells: 0, definitions, probe: None };
+        let mut question = Self {
+            rules,
+            label,
+            candidates,
+            features: Vec::new(),
+            spans: Vec::new(),
+            columns: Vec::new(),
+            cells: 0,
+            definitions: Definitions::new(),
+            probe: None,
+        };
         let mut added = false;
         for (index, name) in names.iter().enumerate() {
             let (feature, used) = catalog.resolve(name, own, rules).key(index).key("features")?;

@@ -55,6 +55,11 @@ impl Exhibit {
         Self::Table { title: title.to_owned(), header: header.iter().map(|&name| name.to_owned()).collect(), rows }
     }
 
+    /// The mean training loss after each of some steps or epochs.
+    pub(super) fn loss(unit: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::curve("Training loss", unit, "cross-entropy", vec![Series::new("loss", points)])
+    }
+
     pub(crate) fn curve(title: &str, x: &str, y: &str, series: Vec<Series>) -> Self {
         Self::Curve { title: title.to_owned(), x: x.to_owned(), y: y.to_owned(), series }
     }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
 use super::samples::Scaler;
-use super::{Exhibit, Model, Output, Registry, Row, Scorer, Task};
+use super::{Exhibit, Model, Output, Policy, Registry, Row, Scorer, Task};
 use crate::dataset::{Data, Role, Split};
 use crate::disk::{self, FORMAT};
 use crate::error::{Error, Result};
@@ -70,6 +70,10 @@ impl Fitted {
         Ok(Self { task, scaler, model, file })
     }
 
+    pub(super) fn policy(&self) -> Option<&dyn Policy> {
+        if let Model::Policy(policy) = &self.model { Some(&**policy) } else { None }
+    }
+
     pub(super) fn output(&self) -> Output {
         if let Model::Scorer(scorer) = &self.model { scorer.output() } else { Output::Margins }
     }
@@ -106,6 +110,6 @@ impl Fitted {
 
     /// The course of its training as CSV, where it keeps one.
     pub(crate) fn log(&self) -> Option<String> {
-        if let Model::Policy(policy) = &self.model { policy.log() } else { None }
+        self.policy()?.log()
     }
 }

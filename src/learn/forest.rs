@@ -60,17 +60,15 @@ impl Trainer for ForestParams {
 
     fn fit(&self, training: &Training) -> Result<Forest> {
         let samples = training.classified_rows()?;
-        let leaves = samples
-            .classes
-            .len()
-            .min(samples.order.len() / self.min_samples_leaf)
-            .min(1 << self.max_depth.unwrap_or(40).min(40));
+        let by_rows = samples.classes.len().min(samples.order.len() / self.min_samples_leaf);
+        let leaves = by_rows.min(1 << self.max_depth.unwrap_or(40).min(40));
         memory::ensure((self.n_estimators * leaves) as f64 * 200.0, "the forest")?;
         let grower = Grower::new(self.tree(), samples, self.max_features.unwrap_or(samples.columns().isqrt()));
         let grow = |tree: usize| {
             let (mut rng, mut weights) = (Rng::new(training.seed, tree as u64), vec![0.0; samples.classes.len()]);
-            (0..samples.order.len())
-                .for_each(|_| weights[samples.order[rng.below(samples.order.len())] as usize] += 1.0);
+            for _ in 0..samples.order.len() {
+                weights[samples.draw(&mut rng)] += 1.0;
+            }
             grower.grow(weights.into_iter(), rng.draw())
         };
         (0..self.n_estimators).into_par_iter().map(grow).collect::<Result<_>>().map(Forest)

@@ -61,7 +61,10 @@ struct Species {
     candidates: Option<usize>,
 }
 
-struct Individual(Species, Box<dyn Player>);
+struct Individual {
+    species: Species,
+    player: Box<dyn Player>,
+}
 
 struct TakeTable(Genome);
 
@@ -74,31 +77,29 @@ impl Player for TakeTable {
 
 impl Player for Individual {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        self.1
-            .choose(history, self.0.candidates.map_or(allowed, |n| Ranking::among(history.position(), allowed).top(n)))
+        let candidates = |n| Ranking::among(history.position(), allowed).top(n);
+        self.player.choose(history, self.species.candidates.map_or(allowed, candidates))
     }
 }
 
 impl Species {
     fn individual(self, genome: &Genome) -> Individual {
-        match self.game.grid() {
-            Some(grid) => Individual(self, Box::new(Weighted(SquareWeights::by_class(grid, genome)))),
-            None => Individual(self, Box::new(TakeTable(genome.clone()))),
-        }
+        let player: Box<dyn Player> = match self.game.grid() {
+            Some(grid) => Box::new(Weighted(SquareWeights::by_class(grid, genome))),
+            None => Box::new(TakeTable(genome.clone())),
+        };
+        Individual { species: self, player }
     }
 
     /// A new gene, or a mutation of an `old` one.
     fn gene(self, old: Option<f64>, rng: &mut Rng) -> f64 {
-        match self.game {
-            Rules::Stones(stones) => 1.0 + rng.below(stones.take.into()) as f64,
-            _ => {
-                (old.map_or(rng.unit() * 2.0 - 1.0, |old| old + (0.05 + 0.3 * old.abs()) * rng.normal())
-                    .clamp(-1e6, 1e6)
-                    * 1e3)
-                    .round()
-                    / 1e3
-            }
+        if let Rules::Stones(stones) = self.game {
+            return 1.0 + rng.below(stones.take.into()) as f64;
         }
+        let fresh = rng.unit() * 2.0 - 1.0;
+        let weight = old.map_or(fresh, |old| old + (0.05 + 0.3 * old.abs()) * rng.normal());
+        // Three decimals keep the log of generations short.
+        (weight.clamp(-1e6, 1e6) * 1e3).round() / 1e3
     }
 
     fn random(self, rng: &mut Rng) -> Genome {
@@ -114,16 +115,10 @@ impl Trainer for Ga {
     type Model = Evolved;
 
     fn check(&self, venue: Venue) -> Result<()> {
-        within("population", self.population, 4..=10_000).and(within(
-            "elites",
-            self.elites,
-            0..=self.population.saturating_sub(1),
-        ))?;
-        within("games", self.games, 1..=1_000_000).and(within(
-            "generations",
-            self.generations,
-            1..=10_000_000 / self.population,
-        ))?;
+        within("population", self.population, 4..=10_000)?;
+        within("elites", self.elites, 0..=self.population.saturating_sub(1))?;
+        within("games", self.games, 1..=1_000_000)?;
+        within("generations", self.generations, 1..=10_000_000 / self.population)?;
         within("mutation", self.mutation.unwrap_or(0.0), 0.0..=1.0)?;
         if !(1..=10).contains(&self.bands.len())
             || self.bands.iter().any(|chance| !(0.0..1e9).contains(chance))
@@ -131,7 +126,10 @@ impl Trainer for Ga {
         {
             return Err(Error::new("`bands` are 1 to 10 chances, none negative and the first above 0").key("bands"));
         }
-        self.opponent.iter().try_for_each(|opponent| opponent.build(venue).map(drop)).key("opponent")
+        if let Some(opponent) = &self.opponent {
+            opponent.build(venue).key("opponent")?;
+        }
+        Ok(())
     }
 
     fn fit(&self, training: &Training) -> Result<Evolved> {
@@ -169,8 +167,8 @@ fn rank(
     seed: u64,
 ) -> Result<Vec<(Genome, usize)>> {
     let wins = |(index, genome): (usize, Genome)| {
-        let (individual, mut rng, mut line, mut wins) =
-            (species.individual(&genome), Rng::new(seed, index as u64), Line::new(species.game), 0);
+        let individual = species.individual(&genome);
+        let (mut rng, mut line, mut wins) = (Rng::new(seed, index as u64), Line::new(species.game), 0);
         for game in 0..games {
             let table = TakeTable(if opponent.is_none() { species.random(&mut rng) } else { Vec::new() });
             let mut players = [&individual as &dyn Player, opponent.unwrap_or(&table)];
@@ -219,20 +217,23 @@ pub(super) struct Evolved {
 
 impl From<Evolved> for Model {
     fn from(evolved: Evolved) -> Self {
-        Self::Policy(Box::new(Champion(evolved.species.individual(&evolved.genome), evolved)))
+        Self::Policy(Box::new(Champion { player: evolved.species.individual(&evolved.genome).player, evolved }))
     }
 }
 
-struct Champion(Individual, Evolved);
+struct Champion {
+    player: Box<dyn Player>,
+    evolved: Evolved,
+}
 
 impl Policy for Champion {
     fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
         // Whoever asks has narrowed `allowed` to the candidates already.
-        Ok(Advice::Play(self.0.1.choose(history, allowed)?.best))
+        Ok(Advice::Play(self.player.choose(history, allowed)?.best))
     }
 
     fn explain(&self, _: &Task, _: &[&Record]) -> Vec<Exhibit> {
-        let Evolved { species, genome, games, generations } = &self.1;
+        let Evolved { species, genome, games, generations } = &self.evolved;
         let shares = |ranked: &Vec<(Genome, usize)>| {
             ranked.iter().map(|(_, wins)| *wins as f64 / *games as f64).collect::<Vec<_>>()
         };
@@ -266,16 +267,12 @@ impl Policy for Champion {
     }
 
     fn log(&self) -> Option<String> {
-        let genes = (0..self.1.genome.len()).map(|gene| format!("gene{gene}"));
+        let genes = (0..self.evolved.genome.len()).map(|gene| format!("gene{gene}"));
         let mut csv = csv_line(["generation", "rank", "wins"].map(String::from).into_iter().chain(genes));
-        for (generation, ranked) in (1..).zip(&self.1.generations) {
+        for (generation, ranked) in (1..).zip(&self.evolved.generations) {
             for (rank, (genome, wins)) in (1..).zip(ranked) {
-                csv += &csv_line(
-                    [generation, rank, *wins]
-                        .map(|n| n.to_string())
-                        .into_iter()
-                        .chain(genome.iter().map(f64::to_string)),
-                );
+                let counts = [generation, rank, *wins].map(|n| n.to_string());
+                csv += &csv_line(counts.into_iter().chain(genome.iter().map(f64::to_string)));
             }
         }
         Some(csv)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tally::Marker;
+use super::marker::Marker;
 use super::{Fitted, Model, Row, Score, Scorer, Tally};
 use crate::dataset::{Data, Role, Split};
 use crate::error::Result;
@@ -22,13 +22,16 @@ pub(crate) struct Importance {
     pub(crate) interval: Option<(f64, f64)>,
 }
 
-/// Test decisions: their rows, and for each its game, its answer and its number of rows.
-#[derive(Default)]
-struct Sample(Sheet, Vec<(usize, Answer, usize)>);
+/// Some of the test decisions.
+struct Sample {
+    sheet: Sheet,
+    /// For each its game, its answer and its number of rows.
+    decisions: Vec<(usize, Answer, usize)>,
+}
 
 impl Sample {
     fn draw(data: &Data, split: &Split, rng: &mut Rng) -> Result<Self> {
-        let Self(mut sheet, mut decisions) = Self::default();
+        let (mut sheet, mut decisions) = (Sheet::default(), Vec::new());
         let mut games = rng.permutation(data.groups.len());
         games.retain(|&game| split.touches(game, Role::Test));
         for (done, &game) in (1..).zip(&games) {
@@ -56,7 +59,7 @@ impl Sample {
                 break;
             }
         }
-        Ok(Self(sheet, decisions))
+        Ok(Self { sheet, decisions })
     }
 }
 
@@ -80,9 +83,10 @@ impl Fitted {
         let spans = data
             .question()
             .map_or_else(|| data.columns.iter().enumerate().map(column).collect(), |question| question.spans.clone());
-        let (order, whole) = (rng.permutation(sample.0.rows), self.score_sample(&**scorer, data, &sample, &sample.0));
+        let (order, whole) =
+            (rng.permutation(sample.sheet.rows), self.score_sample(&**scorer, data, &sample, &sample.sheet));
         let measure = |span: Span| {
-            let without = self.score_sample(&**scorer, data, &sample, &shuffled(&sample.0, &span, &order));
+            let without = self.score_sample(&**scorer, data, &sample, &shuffled(&sample.sheet, &span, &order));
             let interval = Estimate::difference(&whole.clusters, &without.clusters).interval();
             Some(Importance { feature: span.name, drop: whole.value? - without.value?, interval })
         };
@@ -93,7 +97,8 @@ impl Fitted {
         let outputs = self.task.outputs();
         let mut scores = vec![0.0; sheet.rows * outputs];
         if scorer.streams() {
-            let turns = sample.1.iter().flat_map(|(_, answer, rows)| std::iter::repeat_n(answer.turn.into(), *rows));
+            let turns =
+                sample.decisions.iter().flat_map(|(_, answer, rows)| std::iter::repeat_n(answer.turn.into(), *rows));
             for ((row, turn), scores) in turns.enumerate().zip(scores.chunks_mut(outputs)) {
                 let (values, cells) = sheet.row(row);
                 self.score_row(scorer, Row { values, cells, turn }, scores);
@@ -103,7 +108,7 @@ impl Fitted {
         }
         let (marker, mut tally, mut rest) =
             (Marker::new(&self.task, self.output(), &data.numbers), Tally::default(), &scores[..]);
-        for (game, answer, rows) in &sample.1 {
+        for (game, answer, rows) in &sample.decisions {
             let own;
             (own, rest) = rest.split_at(rows * outputs);
             marker.mark(&mut tally, Role::Test, (*game, data.groups[*game]), answer, own);

@@ -55,7 +55,9 @@ impl Trainer for Knn {
         let mut members = vec![Vec::new(); points.len()];
         for (row, &case) in samples.order.iter().enumerate() {
             let members = &mut members[point_of[case as usize] as usize];
-            members.extend((members.len() < self.k).then(|| (row, samples.classes[case as usize])));
+            if members.len() < self.k {
+                members.push((row, samples.classes[case as usize]));
+            }
         }
         let points = (0..points.len()).flat_map(|point| points.get(point)).collect();
         Neighbours::try_from(Stored { params: *self, points, members })

@@ -44,7 +44,8 @@ impl Trainer for Logistic {
     type Model = Linear;
 
     fn check(&self, _: Venue) -> Result<()> {
-        within("C", self.c, 1e-9..=1e9).and(within("max_iter", self.max_iter, 1..=1_000_000))
+        within("C", self.c, 1e-9..=1e9)?;
+        within("max_iter", self.max_iter, 1..=1_000_000)
     }
 
     fn fit(&self, training: &Training) -> Result<Linear> {

@@ -4,7 +4,7 @@ use ndarray::{Array2, Axis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Exhibit, Row, Scorer, Series, Task, Trainer, Training, softmax};
+use super::{Exhibit, Row, Scorer, Task, Trainer, Training, softmax};
 use crate::error::{Error, Result, within};
 use crate::player::Venue;
 use crate::rng::Rng;
@@ -69,8 +69,10 @@ impl Trainer for Mlp {
     fn check(&self, _: Venue) -> Result<()> {
         within("layers", self.layers.len(), 0..=8).map_err(|error| error.during("too many layers"))?;
         self.layers.iter().try_for_each(|&size| within("layers", size, 1..=2048))?;
-        within("init", self.init, 0.0..=100.0).and(within("batch", self.batch, 1..=10_000))?;
-        within("rate", self.rate, 1e-9..=100.0).and(within("steps", self.steps, 1..=100_000_000))
+        within("init", self.init, 0.0..=100.0)?;
+        within("batch", self.batch, 1..=10_000)?;
+        within("rate", self.rate, 1e-9..=100.0)?;
+        within("steps", self.steps, 1..=100_000_000)
     }
 
     fn fit(&self, training: &Training) -> Result<Network> {
@@ -82,8 +84,7 @@ impl Trainer for Mlp {
             .collect();
         let (every, mut losses, mut sum) = (self.steps.div_ceil(100), Vec::new(), 0.0);
         for step in 1..=self.steps {
-            let cases: Vec<usize> =
-                (0..self.batch).map(|_| samples.order[rng.below(samples.order.len())] as usize).collect();
+            let cases: Vec<usize> = (0..self.batch).map(|_| samples.draw(&mut rng)).collect();
             let classes: Vec<usize> = cases.iter().map(|&case| samples.classes[case]).collect();
             let (loss, gradients) =
                 gradients(&layers, self.activation, samples.values.select(Axis(0), &cases), &classes);
@@ -164,12 +165,7 @@ impl Scorer for Network {
     }
 
     fn explain(&self, _: &Task) -> Vec<Exhibit> {
-        vec![Exhibit::curve(
-            "Training loss",
-            "step",
-            "cross-entropy",
-            vec![Series::new("loss", self.losses.iter().copied())],
-        )]
+        vec![Exhibit::loss("step", self.losses.iter().copied())]
     }
 }
 

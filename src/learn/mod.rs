@@ -1,5 +1,6 @@
 //! The learners, one to a file. A fitted model scores rows, saves, loads and plays.
 
+mod book;
 mod custom;
 mod exhibit;
 mod fitted;
@@ -10,6 +11,7 @@ mod knn;
 mod linear;
 mod logistic;
 mod majority;
+mod marker;
 mod mlp;
 mod newton;
 mod playing;
@@ -30,17 +32,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use book::Book;
 pub use custom::{Learner, Predictor};
 pub(crate) use exhibit::{Exhibit, Series};
 pub(crate) use fitted::Fitted;
 pub(crate) use importance::Importance;
-pub(crate) use playing::Book;
 pub(crate) use registry::{ModelSpec, Registry};
 pub use samples::Samples;
 pub(crate) use tally::{Metric, Score, Tally};
 pub(crate) use task::Task;
 
 use self::registry::Kind;
+use self::task::MOST_CLASSES;
 use crate::dataset::{Data, Role, Split};
 use crate::error::{Error, Result};
 use crate::game::{History, Moves};
@@ -120,11 +123,8 @@ impl<'a> Training<'a> {
     fn classified_rows(&self) -> Result<&'a Samples> {
         let samples = self.rows()?;
         if self.task.classes.is_empty() {
-            let error = Error::new(format!(
-                "the label has more than {} different values, too many for a classifier",
-                task::MOST_CLASSES
-            ));
-            return Err(error.help("`linear` and `ridge` predict numbers"));
+            let cause = format!("the label has more than {MOST_CLASSES} different values, too many for a classifier");
+            return Err(Error::new(cause).help("`linear` and `ridge` predict numbers"));
         }
         self.task.ensure_two_classes(&samples.class_counts()).map(|()| samples)
     }

@@ -4,15 +4,13 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::tally::preference;
-use super::trie::Trie;
+use super::marker::preference;
 use super::{Advice, Fitted, Model, Output, Policy, Registry, Scorer, Task};
 use crate::error::{Error, Result, bail, quoted};
 use crate::feature::{Catalog, Label, Question, Sheet};
 use crate::game::othello::Ranking;
 use crate::game::{History, Move, Moves, Rules};
-use crate::player::{Choice, Evaluator, Player, PlayerSpec, SavedModels, Venue, exploring};
-use crate::record::Record;
+use crate::player::{Choice, Evaluator, Player, PlayerSpec, SavedModels, Venue};
 
 thread_local! {
     /// Play asks for millions of rows, so their buffers are kept.
@@ -63,8 +61,7 @@ impl Task {
 impl Fitted {
     pub(crate) fn player(self: &Arc<Self>, catalog: &Catalog, venue: Venue) -> Result<Arc<dyn Player>> {
         let question = self.task.playable(catalog, venue.rules)?;
-        let fallback = if let Model::Policy(policy) = &self.model { policy.fallback() } else { None };
-        let fallback = fallback.unwrap_or(&PlayerSpec::RANDOM).build(venue)?;
+        let fallback = self.policy().and_then(Policy::fallback).unwrap_or(&PlayerSpec::RANDOM).build(venue)?;
         Ok(Arc::new(Playing { fitted: self.clone(), question, fallback }))
     }
 }
@@ -75,7 +72,8 @@ struct Playing {
     fallback: Arc<dyn Player>,
 }
 
-fn follow(policy: &dyn Policy, fallback: &dyn Player, history: History, allowed: Moves) -> Result<Choice> {
+/// Takes the advice of `policy`, and leaves to `fallback` what that leaves open.
+pub(super) fn follow(policy: &dyn Policy, fallback: &dyn Player, history: History, allowed: Moves) -> Result<Choice> {
     match policy.advise(history, allowed)? {
         Advice::Play(best) => Ok(best.into()),
         Advice::Open(moves) => fallback.choose(history, moves),
@@ -193,39 +191,5 @@ impl SavedModels for Registry {
             return Err(refuse(Error::new(format!("it predicts `{}`, not `outcome`", question.label.name()))));
         }
         Ok(Arc::new(Playing { fitted, question, fallback: PlayerSpec::RANDOM.build(venue)? }))
-    }
-}
-
-/// A trie that learns the games that a person plays against it.
-pub(crate) struct Book {
-    trie: Trie,
-    fallback: Arc<dyn Player>,
-}
-
-impl Book {
-    /// Goes on from `opponent` if that is a saved trie; otherwise starts empty, with `opponent` as its fallback.
-    pub(crate) fn new(opponent: &PlayerSpec, registry: &Registry, venue: Venue) -> Result<Self> {
-        let fallback = opponent.build(venue)?;
-        let saved = opponent.model_file().map(|file| Fitted::load(file, registry)).transpose()?;
-        let trie = saved
-            .as_ref()
-            .and_then(|saved| if let Model::Policy(policy) = &saved.model { policy.as_trie() } else { None });
-        Ok(match trie {
-            Some(trie) => Self {
-                fallback: exploring(trie.fallback.build(venue)?, opponent.epsilon),
-                trie: trie.clone().avoiding_losses(),
-            },
-            None => Self { fallback, trie: Trie::empty(false, opponent.clone()).avoiding_losses() },
-        })
-    }
-
-    pub(crate) fn learn(&mut self, rules: Rules, games: &[Record], weight: i32) -> Result<()> {
-        self.trie.learn(rules, games, weight)
-    }
-}
-
-impl Player for Book {
-    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        follow(&self.trie, &*self.fallback, history, allowed)
     }
 }

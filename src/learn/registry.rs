@@ -168,13 +168,16 @@ impl ModelSpec {
     pub(crate) fn fit(&self, training: Training) -> Result<Fitted> {
         let mut prepared: Option<Samples> = None;
         let mut scaler = None;
-        if let Some(samples) =
-            training.samples.filter(|_| self.kind.needs == Needs::Rows && (self.augment || self.standardize))
+        if let Some(samples) = training.samples
+            && self.kind.needs == Needs::Rows
+            && (self.augment || self.standardize)
         {
-            let samples =
-                prepared.insert(if self.augment { samples.augmented(training.task)? } else { samples.clone() });
-            scaler = self.standardize.then(|| Scaler::fit(&samples.values, &samples.weights));
-            scaler.iter().for_each(|scaler| samples.values = scaler.apply_all(&samples.values));
+            let mut samples = if self.augment { samples.augmented(training.task)? } else { samples.clone() };
+            if self.standardize {
+                samples.values =
+                    scaler.insert(Scaler::fit(&samples.values, &samples.weights)).apply_all(&samples.values);
+            }
+            prepared = Some(samples);
         }
         let training = Training { samples: prepared.as_ref().or(training.samples), ..training };
         let (model, saved) = caught(|| self.parameters.fit(&training))

@@ -8,6 +8,7 @@ use crate::dataset::{Data, Interner, Role, Split};
 use crate::error::{Result, bail};
 use crate::feature::Label;
 use crate::game::Move;
+use crate::rng::Rng;
 
 /// Training rows. Equal rows are held once, with their count.
 #[derive(Clone)]
@@ -41,17 +42,14 @@ impl Samples {
         let rows = data.rows.as_ref()?;
         let (mut numbers, mut used, mut order) = (vec![u32::MAX; rows.classes.len()], Vec::new(), Vec::new());
         for game in (0..data.groups.len()).filter(|&game| split.touches(game, Role::Train)) {
-            for (_, (_, cases)) in
-                rows.decisions(game).enumerate().filter(|(nth, _)| split.role(game, *nth) == Role::Train)
-            {
-                for &case in cases {
-                    let number = &mut numbers[case as usize];
-                    if *number == u32::MAX {
-                        *number = used.len() as u32;
-                        used.push(case as usize);
-                    }
-                    order.push(*number);
+            let decisions = rows.decisions(game).enumerate().filter(|(nth, _)| split.role(game, *nth) == Role::Train);
+            for &case in decisions.flat_map(|(_, (_, cases))| cases) {
+                let number = &mut numbers[case as usize];
+                if *number == u32::MAX {
+                    *number = used.len() as u32;
+                    used.push(case as usize);
                 }
+                order.push(*number);
             }
         }
         let values = Array2::from_shape_fn((used.len(), rows.values.ncols()), |(case, column)| {
@@ -70,6 +68,11 @@ impl Samples {
         self.values.row(case).to_slice().unwrap_or_default()
     }
 
+    /// The case of a random row.
+    pub(super) fn draw(&self, rng: &mut Rng) -> usize {
+        self.order[rng.below(self.order.len())] as usize
+    }
+
     pub(super) fn class_counts(&self) -> Vec<f64> {
         let mut counts = vec![0.0; self.class_count];
         self.classes.iter().zip(&self.weights).for_each(|(&class, weight)| counts[class] += weight);
@@ -81,13 +84,8 @@ impl Samples {
         let Some(grid) = task.game.grid() else { bail!("`augment` needs a game with a board") };
         let turned = |column: usize, symmetry| {
             let name = &task.columns[column];
-            let Some(square) = name
-                .get(..2)
-                .and_then(|square| task.game.parse_move(square))
-                .filter(|_| matches!(&name[2..], "" | "_after"))
-            else {
-                return Ok(column);
-            };
+            let square = name.get(..2).and_then(|square| task.game.parse_move(square));
+            let Some(square) = square.filter(|_| matches!(&name[2..], "" | "_after")) else { return Ok(column) };
             let image = task.game.move_name(grid.turn(square, symmetry)) + &name[2..];
             let Some(found) = task.columns.iter().position(|name| *name == image) else {
                 bail!("`augment` needs a column `{image}`")

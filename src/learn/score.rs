@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::tally::Marker;
+use super::marker::Marker;
 use super::{Advice, Fitted, Model, Policy, Row, Scorer, Tally, Task};
 use crate::dataset::{Asked, Data, Dropped, Extractor, Interner, Role, Rows, Split};
 use crate::error::{Result, bail};
-use crate::feature::{Label, Question};
+use crate::feature::{Answer, Label, Question};
 use crate::game::History;
 use crate::game::othello::Ranking;
 
@@ -16,7 +16,7 @@ use crate::game::othello::Ranking;
 const RUN: usize = 128;
 
 /// Takes a decision's game, its place among that game's decisions, its answer and its scores.
-type Mark<'a> = &'a mut dyn FnMut(usize, usize, &crate::feature::Answer, &[f64]);
+type Mark<'a> = &'a mut dyn FnMut(usize, usize, &Answer, &[f64]);
 
 impl Fitted {
     /// The tallies of the training rows and of the test rows.
@@ -24,13 +24,10 @@ impl Fitted {
         let mut marker = Marker { lists_predictions, ..Marker::new(&self.task, self.output(), &data.numbers) };
         marker.shares_ties |= matches!(self.model, Model::Policy(_));
         let stored = match (&self.model, &data.rows) {
-            (Model::Scorer(scorer), Some(rows)) if !scorer.streams() => Some((
-                rows,
-                self.score_distinct(
-                    &**scorer,
-                    rows.values.rows().into_iter().map(|row| row.to_slice().unwrap_or_default()),
-                ),
-            )),
+            (Model::Scorer(scorer), Some(rows)) if !scorer.streams() => {
+                let cases = rows.values.rows().into_iter().map(|row| row.to_slice().unwrap_or_default());
+                Some((rows, self.score_distinct(&**scorer, cases)))
+            }
             _ => None,
         };
         let run = |start: usize| {
@@ -62,7 +59,9 @@ impl Fitted {
         let (mut interner, mut distinct) = (Interner::default(), Vec::new());
         let mut number = |row: &'a [f64]| {
             let number = interner.number(row.iter().copied()) as usize;
-            distinct.extend((number == distinct.len()).then_some(row));
+            if number == distinct.len() {
+                distinct.push(row);
+            }
             number
         };
         let numbers: Vec<usize> = rows.map(&mut number).collect();
@@ -75,18 +74,15 @@ impl Fitted {
 
     fn replay(&self, data: &Data, extractor: &Extractor, games: Range<usize>, mark: Mark) -> Result<Dropped> {
         let (mut walker, mut scores) = (extractor.walker(), Vec::new());
-        walker.walk(
-            games.clone().zip(&data.games[games]),
-            0..usize::MAX,
-            |Asked { game, nth, history, answer }, sheet| {
-                match &self.model {
-                    Model::Scorer(scorer) => self.score_sheet(&**scorer, sheet, history.turn(), &mut scores),
-                    Model::Policy(policy) => vote(&**policy, &self.task, &extractor.question, history, &mut scores)?,
-                }
-                mark(game, nth, &answer, &scores);
-                Ok(())
-            },
-        )?;
+        let numbered = games.clone().zip(&data.games[games]);
+        walker.walk(numbered, 0..usize::MAX, |Asked { game, nth, history, answer }, sheet| {
+            match &self.model {
+                Model::Scorer(scorer) => self.score_sheet(&**scorer, sheet, history.turn(), &mut scores),
+                Model::Policy(policy) => vote(&**policy, &self.task, &extractor.question, history, &mut scores)?,
+            }
+            mark(game, nth, &answer, &scores);
+            Ok(())
+        })?;
         Ok(walker.dropped)
     }
 }

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::samples::Scaler;
-use super::{Exhibit, Needs, Row, Scorer, Series, Task, Trainer, Training, empty_training_set, softmax};
+use super::{Exhibit, Needs, Row, Scorer, Task, Trainer, Training, empty_training_set, softmax};
 use crate::dataset::{Asked, Extractor, Role};
 use crate::error::{Error, Result, within};
 use crate::feature::{Label, Sheet};
@@ -97,18 +97,19 @@ impl Trainer for Sgd {
                 slopes: Vec::new(),
             };
             let turns = (phase * turns).saturating_sub(self.overlap)..(phase + 1) * turns + self.overlap;
-            let losses = descent.run(training, extractor, &games, turns)?;
+            let epochs = descent.run(training, extractor, &games, turns)?;
             let mut weights = descent.weights;
             // Four decimals lose nothing that matters, and make the file a third of the size.
             weights.iter_mut().flatten().for_each(|weight: &mut f32| *weight = (*weight * 1e4).round() / 1e4 + 0.0);
-            Ok((weights, losses))
+            Ok((weights, epochs))
         };
         let phases: Vec<_> = (0..self.phases).into_par_iter().with_max_len(1).map(train).collect::<Result<_>>()?;
-        let total = |epoch: usize, part: usize| phases.iter().map(|(_, losses)| losses[epoch][part]).sum::<f64>();
-        if total(0, 1) == 0.0 {
+        let decisions: f64 = phases.iter().map(|(_, epochs)| epochs[0].decisions).sum();
+        if decisions == 0.0 {
             return Err(empty_training_set());
         }
-        model.losses = (0..self.epochs).map(|epoch| total(epoch, 0) / total(epoch, 1)).collect();
+        let loss = |epoch: usize| phases.iter().map(|(_, epochs)| epochs[epoch].loss).sum::<f64>() / decisions;
+        model.losses = (0..self.epochs).map(loss).collect();
         model.weights = phases.into_iter().map(|(weights, _)| weights).collect();
         if model.weights.iter().flatten().flatten().any(|weight| !weight.is_finite())
             || model.losses.iter().any(|loss| !loss.is_finite())
@@ -142,6 +143,13 @@ fn logit(weights: &[f32], scaler: &Scaler, (values, cells): (&[f64], &[u32])) ->
     f64::from(sum) + scaler.apply(values).zip(dense).map(|(value, &weight)| value * f64::from(weight)).sum::<f64>()
 }
 
+/// The totals of one pass over a phase.
+#[derive(Clone, Default)]
+struct Epoch {
+    loss: f64,
+    decisions: f64,
+}
+
 /// One phase in training.
 struct Descent<'a> {
     params: &'a Sgd,
@@ -155,20 +163,20 @@ struct Descent<'a> {
 }
 
 impl Descent<'_> {
-    /// Learns from the decisions within `turns`. Returns each epoch's total loss and number of decisions.
+    /// Learns from the decisions within `turns`.
     fn run(
         &mut self,
         training: &Training,
         extractor: &Extractor,
         games: &[(usize, &Record)],
         turns: Range<usize>,
-    ) -> Result<Vec<[f64; 2]>> {
+    ) -> Result<Vec<Epoch>> {
         let Sgd { epochs, rate, .. } = *self.params;
         let (mut walker, mut rng) = (extractor.walker(), Rng::new(training.seed, turns.end as u64));
-        let mut losses = vec![[0.0; 2]; epochs];
+        let mut totals = vec![Epoch::default(); epochs];
         // A split by row counts a game's decisions from its start.
         let from = if training.split.is_by_row() { 0 } else { turns.start };
-        for (epoch, [loss, decisions]) in losses.iter_mut().enumerate() {
+        for (epoch, Epoch { loss, decisions }) in totals.iter_mut().enumerate() {
             training.progress.detail(format!("sgd from turn {}, epoch {} of {epochs}", turns.start, epoch + 1));
             let (order, mut done) = (rng.permutation(games.len()), 0.0);
             walker.walk(order.into_iter().map(|index| games[index]), from..turns.end, |asked, sheet| {
@@ -182,7 +190,7 @@ impl Descent<'_> {
                 Ok(())
             })?;
         }
-        Ok(losses)
+        Ok(totals)
     }
 
     /// Returns the loss of one decision, and finds the slope of each logit. The softmax runs over the
@@ -232,10 +240,9 @@ impl Scorer for Phased {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let weights = &self.weights[(row.turn / self.turns).min(self.weights.len() - 1)];
         let first = scores.len() - self.outputs;
-        scores[first..]
-            .iter_mut()
-            .zip(weights)
-            .for_each(|(score, weights)| *score = logit(weights, &self.scaler, (row.values, row.cells)));
+        for (score, weights) in scores[first..].iter_mut().zip(weights) {
+            *score = logit(weights, &self.scaler, (row.values, row.cells));
+        }
     }
 
     fn streams(&self) -> bool {
@@ -243,11 +250,6 @@ impl Scorer for Phased {
     }
 
     fn explain(&self, _: &Task) -> Vec<Exhibit> {
-        vec![Exhibit::curve(
-            "Training loss",
-            "epoch",
-            "cross-entropy",
-            vec![Series::counted("loss", self.losses.iter().copied())],
-        )]
+        vec![Exhibit::loss("epoch", (1..).map(f64::from).zip(self.losses.iter().copied()))]
     }
 }

@@ -28,6 +28,20 @@ pub(crate) struct Task {
 }
 
 impl Task {
+    /// A task on games, of which nothing but the rows is known yet.
+    pub(crate) fn new(game: Rules, rows: &RowSpec) -> Self {
+        Self {
+            game,
+            rows: rows.clone(),
+            features: Definitions::new(),
+            table: None,
+            columns: Vec::new(),
+            classes: Vec::new(),
+            leaks: Vec::new(),
+            probe: None,
+        }
+    }
+
     /// The task, with the columns and classes that `data` turned out to have.
     pub(crate) fn on(&self, data: &Data) -> Self {
         let classes = if data.classes.len() > MOST_CLASSES { Vec::new() } else { data.classes.clone() };

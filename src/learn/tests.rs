@@ -16,9 +16,7 @@ fn venue(registry: &Registry) -> Venue<'_> {
 }
 
 fn fit(settings: Value, rows: &RowSpec, data: &Data, samples: Option<&Samples>) -> Fitted {
-    let (features, table, columns, classes, leaks, probe) = Default::default();
-    let task =
-        Task { game: Rules::Othello, rows: rows.clone(), features, table, columns, classes, leaks, probe }.on(data);
+    let task = Task::new(Rules::Othello, rows).on(data);
     let (registry, split) = (Registry::default(), Split::whole(data.groups.len(), Role::Train));
     let progress = &Progress::default();
     let training = Training { task: &task, data, split: &split, samples, seed: 1, venue: venue(&registry), progress };

@@ -82,15 +82,14 @@ impl Tree {
         question: &str,
         lines: &mut Vec<String>,
     ) {
-        let leaves = || {
-            self.0[range.clone()]
-                .iter()
-                .filter_map(|node| if let Node::Leaf(counts) = node { Some(counts) } else { None })
-        };
-        let counts: Vec<u64> =
-            (0..task.outputs()).map(|class| leaves().map(|counts| u64::from(counts[class])).sum()).collect();
-        let (best, total) =
-            ((0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0), counts.iter().sum::<u64>());
+        let mut counts = vec![0; task.outputs()];
+        for node in &self.0[range.clone()] {
+            if let Node::Leaf(leaf) = node {
+                counts.iter_mut().zip(leaf).for_each(|(count, &more)| *count += u64::from(more));
+            }
+        }
+        let best = (0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0);
+        let total: u64 = counts.iter().sum();
         let share = 100.0 * counts[best] as f64 / total as f64;
         lines.push(format!(
             "{}{question}: {} ({share:.0}% of {})",
@@ -153,8 +152,8 @@ impl<'a> Grower<'a> {
         let splits = depth < self.params.max_depth.unwrap_or(DEEPEST)
             && total >= self.params.min_samples_split as f64
             && !counts.contains(&total);
-        let Some((column, (below, above))) = (if splits { self.best_split(&cases, &counts, seed)? } else { None })
-        else {
+        let split = if splits { self.best_split(&cases, &counts, seed)? } else { None };
+        let Some((column, (below, above))) = split else {
             return Ok(vec![Node::Leaf(counts.into_iter().map(|count| count as u32).collect())]);
         };
         let (values, places) = &self.columns[column];
@@ -173,15 +172,8 @@ impl<'a> Grower<'a> {
         let order = if self.tried < all { Rng::new(seed, 0).permutation(all) } else { (0..all).collect() };
         let (mut best, mut lowest, mut tried) = (None, f64::INFINITY, 0);
         for column in order {
-            let Some(cut) = best_cut(
-                &self.bins(column, cases),
-                counts,
-                self.params.criterion,
-                self.params.min_samples_leaf as f64,
-            )?
-            else {
-                continue;
-            };
+            let (bins, least) = (self.bins(column, cases), self.params.min_samples_leaf as f64);
+            let Some(cut) = best_cut(&bins, counts, self.params.criterion, least)? else { continue };
             if cut.impurity < lowest * (1.0 - 1e-13) {
                 (best, lowest) = (Some((column, cut.between)), cut.impurity);
             }
@@ -200,12 +192,8 @@ impl<'a> Grower<'a> {
         if values.len() * classes <= 8 * cases.len() {
             let mut weights = vec![0.0; values.len() * classes];
             cases.iter().for_each(|&(case, weight)| weights[slot(case)] += weight);
-            return weights
-                .into_iter()
-                .enumerate()
-                .filter(|(_, weight)| *weight > 0.0)
-                .map(|(slot, weight)| bin(slot, weight))
-                .collect();
+            let used = weights.into_iter().enumerate().filter(|(_, weight)| *weight > 0.0);
+            return used.map(|(slot, weight)| bin(slot, weight)).collect();
         }
         let mut slots: Vec<(usize, f64)> = cases.iter().map(|&(case, weight)| (slot(case), weight)).collect();
         slots.sort_unstable_by_key(|(slot, _)| *slot);

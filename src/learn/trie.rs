@@ -39,8 +39,10 @@ impl Trainer for TrieParams {
     }
 
     fn fit(&self, training: &Training) -> Result<Trie> {
-        let started = training.games().next().ok_or_else(empty_training_set);
-        let moves = started.map(|_| training.data.group_count() * training.task.game.longest())?;
+        if training.games().next().is_none() {
+            return Err(empty_training_set());
+        }
+        let moves = training.data.group_count() * training.task.game.longest();
         memory::ensure(moves as f64 * if self.merge { 250.0 } else { 80.0 }, "the trie")?;
         let mut trie = Trie::empty(self.merge, self.fallback.clone());
         trie.learn(training.task.game, training.games().map(|(_, game)| game), 1)?;
@@ -65,9 +67,22 @@ enum Knowledge {
     Minimax(Vec<(Key, i8)>),
 }
 
-/// A move, the sum of the results after it, the node's first child and its next sibling; 0 for none.
+/// Nodes refer to each other by index, with 0 for none. A book has many, so each is saved as a bare list.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Node(Move, i32, u32, u32);
+#[serde(into = "(Move, i32, u32, u32)")]
+struct Node {
+    mv: Move,
+    /// Of the results of the games that came this way.
+    sum: i32,
+    first_child: u32,
+    next_sibling: u32,
+}
+
+impl From<Node> for (Move, i32, u32, u32) {
+    fn from(node: Node) -> Self {
+        (node.mv, node.sum, node.first_child, node.next_sibling)
+    }
+}
 
 /// A position up to symmetry: both sides' discs, and the sign of the side to move.
 type Key = (u64, u64, i8);
@@ -79,9 +94,18 @@ fn key(rules: Rules, position: &Position) -> Key {
 }
 
 fn child(nodes: &[Node], parent: usize, mv: Move) -> Option<usize> {
-    let mut siblings = std::iter::successors(Some(nodes[parent].2 as usize), |&node| Some(nodes[node].3 as usize))
-        .take_while(|&node| node != 0);
-    siblings.find(|&node| nodes[node].0 == mv)
+    let mut node = nodes[parent].first_child as usize;
+    while node != 0 && nodes[node].mv != mv {
+        node = nodes[node].next_sibling as usize;
+    }
+    (node != 0).then_some(node)
+}
+
+fn add_child(nodes: &mut Vec<Node>, parent: usize, mv: Move) -> usize {
+    let node = nodes.len();
+    nodes.push(Node { mv, sum: 0, first_child: 0, next_sibling: nodes[parent].first_child });
+    nodes[parent].first_child = node as u32;
+    node
 }
 
 /// Gives `position` the best value among its known successors, if it has any.
@@ -126,27 +150,18 @@ impl Trie {
                     moves.iter().take(8).fold(0, |key, mv| key << 8 | u64::from(mv.0))
                 });
                 for (moves, result) in games {
-                    moves.iter().fold(0, |parent, &mv| {
-                        let node = child(nodes, parent, mv).unwrap_or_else(|| {
-                            nodes.push(Node(mv, 0, 0, nodes[parent].2));
-                            nodes[parent].2 = nodes.len() as u32 - 1;
-                            nodes.len() - 1
-                        });
-                        nodes[node].1 = nodes[node].1.saturating_add(i32::from(result) * weight);
-                        node
-                    });
+                    let mut node = 0;
+                    for &mv in moves {
+                        node = child(nodes, node, mv).unwrap_or_else(|| add_child(nodes, node, mv));
+                        nodes[node].sum = nodes[node].sum.saturating_add(i32::from(result) * weight);
+                    }
                 }
             }
             Knowledge::Minimax(known) => {
                 let mut values: BTreeMap<Key, i8> = known.drain(..).collect();
                 for (moves, result) in games {
-                    values.extend(
-                        Line::replay(rules, moves)?
-                            .history()
-                            .positions
-                            .iter()
-                            .map(|position| (key(rules, position), result)),
-                    );
+                    let line = Line::replay(rules, moves)?;
+                    values.extend(line.history().positions.iter().map(|position| (key(rules, position), result)));
                 }
                 back_up(rules, &rules.start(), &mut values, &mut HashSet::new());
                 known.extend(values);
@@ -162,7 +177,7 @@ impl Trie {
             Knowledge::Minimax(_) => None,
         };
         move |mv| match &self.knowledge {
-            Knowledge::Sums(nodes) => Some(nodes[child(nodes, parent?, mv)?].1),
+            Knowledge::Sums(nodes) => Some(nodes[child(nodes, parent?, mv)?].sum),
             Knowledge::Minimax(known) => {
                 let key = key(history.rules, &history.rules.play(history.position(), mv));
                 Some(known[known.binary_search_by_key(&key, |(key, _)| *key).ok()?].1.into())
@@ -202,11 +217,8 @@ impl Policy for Trie {
     fn explain(&self, task: &Task, unseen: &[&Record]) -> Vec<Exhibit> {
         let depth = |game: &&Record| {
             let line = Line::replay(task.game, &game.moves).ok()?;
-            Some(
-                (0..game.moves.len())
-                    .take_while(|&turn| self.values(line.history().at(turn))(game.moves[turn]).is_some())
-                    .count(),
-            )
+            let known = |&turn: &usize| self.values(line.history().at(turn))(game.moves[turn]).is_some();
+            Some((0..game.moves.len()).take_while(known).count())
         };
         let depths: Vec<usize> =
             unseen.iter().step_by(unseen.len().div_ceil(20_000).max(1)).filter_map(depth).collect();

@@ -59,18 +59,21 @@ impl Choice {
     }
 }
 
-struct Exploring(Arc<dyn Player>, f64);
+struct Exploring {
+    player: Arc<dyn Player>,
+    epsilon: f64,
+}
 
 impl Player for Exploring {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let choice = self.0.choose(history, allowed)?;
-        Ok(Choice { allowed, epsilon: choice.epsilon + self.1 - choice.epsilon * self.1, ..choice })
+        let choice = self.player.choose(history, allowed)?;
+        Ok(Choice { allowed, epsilon: choice.epsilon + self.epsilon - choice.epsilon * self.epsilon, ..choice })
     }
 }
 
 /// `player`, moving at random with chance `epsilon`.
 pub(crate) fn exploring(player: Arc<dyn Player>, epsilon: f64) -> Arc<dyn Player> {
-    if epsilon == 0.0 { player } else { Arc::new(Exploring(player, epsilon)) }
+    if epsilon == 0.0 { player } else { Arc::new(Exploring { player, epsilon }) }
 }
 
 /// What it takes to turn a [`PlayerSpec`] into a player.

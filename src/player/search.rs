@@ -27,9 +27,8 @@ impl Player for Search {
             return Ok(allowed.into());
         }
         if (position.own | position.opp).count_zeros() as usize <= self.exact {
-            return Ok(endgame::best_move(position.own, position.opp, allowed)
-                .map_or(allowed, |(mv, _)| mv.into())
-                .into());
+            let best = endgame::best_move(position.own, position.opp, allowed);
+            return Ok(best.map_or(allowed, |(mv, _)| mv.into()).into());
         }
         let mut line = Line::from(history);
         let (mut best, mut top) = (Moves(0), f64::NEG_INFINITY);
@@ -50,9 +49,12 @@ impl Search {
     /// The value of `mv` for the side that plays it.
     fn after(&self, line: &mut Line, mv: Move, depth: usize, alpha: f64, beta: f64) -> Result<f64> {
         let mover = line.position().side;
-        line.trying(mv, |line| match line.position().side == mover {
-            true => self.value(line, depth - 1, alpha, beta),
-            false => self.value(line, depth - 1, -beta, -alpha).map(|value| -value),
+        line.trying(mv, |line| {
+            if line.position().side == mover {
+                self.value(line, depth - 1, alpha, beta)
+            } else {
+                self.value(line, depth - 1, -beta, -alpha).map(|value| -value)
+            }
         })
     }
 

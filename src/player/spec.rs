@@ -27,6 +27,7 @@ pub(crate) const PLAYERS: [(&str, &str); 7] = [
     ("gtp:COMMAND", "An outside engine. In a file it needs --allow-exec."),
 ];
 
+const DEPTH: usize = 4;
 const EXACT: usize = 12;
 const TIMEOUT: f64 = 30.0;
 
@@ -96,11 +97,15 @@ impl PlayerSpec {
         match &self.kind {
             Kind::Top { n } => within("the N of topN", *n, 1..=64),
             Kind::Weights { name: Some(_), file: Some(_) } => bail!("weights have a `name` or a `file`, not both"),
+            Kind::Weights { file: Some(file), .. } | Kind::Model { file } if file.as_os_str().is_empty() => {
+                bail!("the player's file has no name")
+            }
             Kind::Search { depth, exact, eval } => {
                 if eval.as_ref().is_some_and(|eval| !matches!(eval.kind, Kind::Weights { .. } | Kind::Model { .. })) {
                     bail!("`eval` must be a `weights` or a `model` player");
                 }
-                within("depth", depth.unwrap_or(4), 1..=12).and(within("exact", exact.unwrap_or(EXACT), 0..=22))
+                within("depth", depth.unwrap_or(DEPTH), 1..=12)?;
+                within("exact", exact.unwrap_or(EXACT), 0..=22)
             }
             Kind::Gtp { timeout, .. } => within("timeout", timeout.unwrap_or(TIMEOUT), 0.01..=86_400.0),
             _ => Ok(()),
@@ -123,7 +128,7 @@ impl PlayerSpec {
                     Some(Kind::Model { file }) => venue.models.evaluator(file, venue).key("eval")?,
                     _ => Arc::new(Heuristic::default()),
                 };
-                Arc::new(Search { depth: depth.unwrap_or(4), exact: exact.unwrap_or(EXACT), evaluator })
+                Arc::new(Search { depth: depth.unwrap_or(DEPTH), exact: exact.unwrap_or(EXACT), evaluator })
             }
             Kind::Gtp { command, .. } if !venue.allow_exec => {
                 return Err(Error::new(format!("this would run the program `{command}`"))
@@ -159,7 +164,9 @@ impl PlayerSpec {
     fn table(&self) -> Map<String, Value> {
         let mut table = disk::json(&self.kind).as_object().cloned().unwrap_or_default();
         table.retain(|_, value| !value.is_null());
-        table.extend((self.epsilon > 0.0).then(|| ("epsilon".into(), self.epsilon.into())));
+        if self.epsilon > 0.0 {
+            table.insert("epsilon".into(), self.epsilon.into());
+        }
         table
     }
 }
@@ -206,9 +213,11 @@ impl fmt::Display for PlayerSpec {
             Kind::Weights { name: Some(Named::Custom), .. } => write!(f, "weights:custom"),
             Kind::Weights { .. } => write!(f, "weights:swh"),
             Kind::Search { depth, exact, eval } => {
-                write!(f, "search:{}", depth.unwrap_or(4))?;
-                exact.iter().try_for_each(|exact| write!(f, ",exact={exact}"))?;
-                eval.iter().try_for_each(|eval| write!(f, ",eval={eval}"))
+                write!(f, "search:{}", depth.unwrap_or(DEPTH))?;
+                if let Some(exact) = exact {
+                    write!(f, ",exact={exact}")?;
+                }
+                if let Some(eval) = eval { write!(f, ",eval={eval}") } else { Ok(()) }
             }
             Kind::Perfect {} => write!(f, "perfect"),
             Kind::Model { file } => write!(f, "model:{}", disk::name_of(file)),

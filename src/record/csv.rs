@@ -30,27 +30,25 @@ struct Layout {
 }
 
 impl Layout {
-    /// The header is the last line without a move, above a row of as many cells that has some.
     fn find(lines: &[String]) -> Option<Self> {
+        let readings = Delimited::readings(lines).into_iter().filter(|(separator, _)| *separator != ' ');
+        readings.filter_map(|(separator, rows)| Self::of(separator, &rows)).max_by_key(|layout| layout.names.len())
+    }
+
+    /// The header is the last line without a move, above a row of as many cells that has some.
+    fn of(separator: char, rows: &[Vec<String>]) -> Option<Self> {
         let length = |cell: &String| transcript::parse(cell).map_or(0, |draft| draft.plies.iter().flatten().count());
-        let layouts = Delimited::readings(lines).into_iter().filter(|(separator, _)| *separator != ' ').filter_map(
-            |(separator, rows)| {
-                let first = rows.iter().position(|row| row.iter().any(|cell| length(cell) > 0))?;
-                let worded = |row: &Vec<String>| {
-                    row.iter().all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit() || c == '#'))
-                };
-                let header = rows[..first]
-                    .iter()
-                    .rposition(|row| row.len() == rows[first].len() && worded(row) && !row.concat().is_empty())?;
-                let total =
-                    |column: usize| rows[first..].iter().filter_map(|row| row.get(column)).map(length).sum::<usize>();
-                let moves = (0..rows[first].len()).max_by_key(|&column| total(column))?;
-                // Where the separator also parts the moves, no one column has most of them.
-                let whole = 2 * total(moves) > (0..rows[first].len()).map(total).sum();
-                whole.then(|| Self { separator, header, names: rows[header].clone(), moves })
-            },
-        );
-        layouts.max_by_key(|layout| layout.names.len())
+        let first = rows.iter().position(|row| row.iter().any(|cell| length(cell) > 0))?;
+        let width = rows[first].len();
+        let worded =
+            |row: &[String]| row.iter().all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit() || c == '#'));
+        let header =
+            rows[..first].iter().rposition(|row| row.len() == width && worded(row) && !row.concat().is_empty())?;
+        let total = |column: usize| rows[first..].iter().filter_map(|row| row.get(column)).map(length).sum::<usize>();
+        let moves = (0..width).max_by_key(|&column| total(column))?;
+        // Where the separator also parts the moves, no one column has most of them.
+        let whole = 2 * total(moves) > (0..width).map(total).sum();
+        whole.then(|| Self { separator, header, names: rows[header].clone(), moves })
     }
 
     fn draft(&self, row: Vec<String>) -> Result<Draft> {

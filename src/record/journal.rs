@@ -37,15 +37,11 @@ impl Journal {
         if rules != Rules::Othello {
             let mut text = source.text()?;
             while let Some(line) = text.next_line()? {
-                let moves: Result<Vec<_>> = rules
-                    .parse_transcript(line.trim())
-                    .ok_or_else(|| Error::new(format!("this is not a game of {rules}")));
-                games.push(
-                    Line::replay(rules, &moves.map_err(|error| error.at(text.place()))?)
-                        .map_err(|error| error.at(text.place()))?
-                        .history()
-                        .into(),
-                );
+                let game = match rules.parse_transcript::<Vec<_>>(line.trim()) {
+                    Some(moves) => Line::replay(rules, &moves),
+                    None => Err(Error::new(format!("this is not a game of {rules}"))),
+                };
+                games.push(game.map_err(|error| error.at(text.place()))?.history().into());
             }
             return Ok((journal, games));
         }

@@ -1,5 +1,6 @@
 //! A game record, and the file formats that hold Othello games.
 
+mod census;
 mod csv;
 mod format;
 mod ggf;
@@ -7,7 +8,6 @@ mod journal;
 mod osero;
 mod pgn;
 mod reader;
-mod summary;
 #[cfg(test)]
 mod tests;
 mod transcript;
@@ -15,10 +15,10 @@ mod wthor;
 
 use smallvec::SmallVec;
 
+pub(crate) use census::{Census, Contents};
 pub(crate) use format::{Format, Writer};
 pub(crate) use journal::Journal;
 pub(crate) use reader::{Draft, Entry, Reader, Skipped};
-pub(crate) use summary::Census;
 
 use crate::game::{History, Line, Move, Rules};
 use crate::rng::mix;

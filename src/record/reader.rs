@@ -9,6 +9,7 @@ use super::format::Source;
 use super::{Format, Record};
 use crate::error::{Context, Error, Result, bail};
 use crate::game::{Line, Move, Rules, Side};
+use crate::progress::Progress;
 use crate::text::plural;
 
 /// A game with what its file says about it, under PGN's names for tags.
@@ -76,10 +77,12 @@ pub(crate) struct Skipped {
 }
 
 impl Skipped {
-    pub(crate) fn warning(&self) -> Option<String> {
-        let more = if self.games > self.reasons.len() { "; and more" } else { "" };
-        (self.games > 0)
-            .then(|| format!("skipped {}: {}{more}", plural(self.games, "invalid game"), self.reasons.join("; ")))
+    /// Warns of them, if there are any.
+    pub(crate) fn warn(&self, progress: &Progress) {
+        if self.games > 0 {
+            let more = if self.games > self.reasons.len() { "; and more" } else { "" };
+            progress.warn(format!("skipped {}: {}{more}", plural(self.games, "invalid game"), self.reasons.join("; ")));
+        }
     }
 }
 

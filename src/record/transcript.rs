@@ -97,7 +97,9 @@ pub(super) fn parse(text: &str) -> Result<Draft> {
     let after = &words[used..];
     draft.stated = after.iter().find_map(|word| margin(word));
     let note: Vec<&str> = after.iter().copied().filter(|word| word.chars().any(char::is_alphabetic)).collect();
-    draft.tags.extend((!note.is_empty()).then(|| ("Note".to_owned(), note.join(" "))));
+    if !note.is_empty() {
+        draft.tags.push(("Note".to_owned(), note.join(" ")));
+    }
     Ok(draft)
 }
 

@@ -100,16 +100,20 @@ pub(super) fn chart(chart: &Chart, title: &str, models: &[&str]) -> Markup {
                         line.whisker x1=(x(at)) x2=(x(at)) y1=(y(low)) y2=(y(high)) {}
                     }
                     @if chart.style == Style::Lines {
-                        polyline points=(series.points.iter().map(|point| format!("{},{} ", x(point.0), y(point.1))).collect::<String>()) {}
+                        polyline points={ @for point in &series.points { (x(point.0)) "," (y(point.1)) " " } } {}
                     }
                     @for point in series.points.iter().filter(|_| few || chart.style != Style::Lines) {
-                        circle cx=(x(point.0)) cy=(y(point.1)) r="3" { title { (format!("{}: {:.4}, {:.4}", series.name, point.0, point.1)) } }
+                        circle cx=(x(point.0)) cy=(y(point.1)) r="3" {
+                            title { (format!("{}: {:.4}, {:.4}", series.name, point.0, point.1)) }
+                        }
                     }
                 }
             }
         }
         ul.legend {
-            @for (index, series) in chart.series.iter().enumerate() { li { i class=(colour(index, &series.name)) {} (series.name) } }
+            @for (index, series) in chart.series.iter().enumerate() {
+                li { i class=(colour(index, &series.name)) {} (series.name) }
+            }
         }
     }
 }

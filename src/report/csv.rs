@@ -1,8 +1,8 @@
 //! `results.csv`: one line for each experiment, model and seed.
 
 use indexmap::IndexSet;
-use serde_json::Value;
 
+use super::{opponents, plain};
 use crate::disk;
 use crate::experiment::Results;
 use crate::text::csv_line;
@@ -31,18 +31,8 @@ const FIELDS: [&str; 18] = [
 const EXACT: [&str; 3] = ["lost_lines_first", "lost_lines_second", "score_against_random"];
 const PLAY: [&str; 5] = ["games", "score", "low", "high", "elo"];
 
-pub(super) fn plain(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
-        other => other.to_string(),
-    }
-}
-
 pub(super) fn csv(results: &Results) -> String {
-    let opponents: IndexSet<&str> =
-        results.results.iter().flat_map(|entry| &entry.play).map(|play| play.opponent.as_str()).collect();
+    let opponents = opponents(&results.summary);
     let swept: IndexSet<&String> = results.experiments.iter().flat_map(|experiment| experiment.sweep.keys()).collect();
     let exact = if results.results.iter().any(|entry| entry.exact.is_some()) { &EXACT[..] } else { &[] };
     let header = FIELDS.iter().chain(exact).map(|&name| name.to_owned()).chain(swept.iter().map(|&key| key.clone()));
@@ -50,15 +40,12 @@ pub(super) fn csv(results: &Results) -> String {
         header.chain(opponents.iter().flat_map(|opponent| PLAY.map(|field| format!("{field}_vs_{opponent}")))),
     );
     for entry in &results.results {
-        let (fields, experiment) =
-            (disk::json(entry), results.experiments.iter().find(|experiment| experiment.name == entry.experiment));
+        let fields = disk::json(entry);
+        let experiment = results.experiments.iter().find(|experiment| experiment.name == entry.experiment);
+        let point = |key: &String| experiment?.sweep.get(key).map(plain);
         let mut cells: Vec<String> = FIELDS.iter().map(|field| plain(&fields[field])).collect();
         cells.extend(exact.iter().map(|field| plain(&fields["exact"][field])));
-        cells.extend(
-            swept
-                .iter()
-                .map(|&key| experiment.and_then(|experiment| experiment.sweep.get(key)).map(plain).unwrap_or_default()),
-        );
+        cells.extend(swept.iter().map(|key| point(key).unwrap_or_default()));
         for &opponent in &opponents {
             let play = disk::json(&entry.play.iter().find(|play| play.opponent == opponent));
             cells.extend(PLAY.map(|field| plain(&play[field])));

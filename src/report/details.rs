@@ -3,10 +3,9 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::csv::plain;
 use super::document::{Block, Chart, Figure, Section, Style};
-use super::marked;
 use super::table::{Cell, Table, Tone, decimals, share};
+use super::{marked, plain};
 use crate::experiment::{Entry, Overview, Results};
 use crate::feature::SquareWeights;
 use crate::game::Grid;
@@ -95,12 +94,12 @@ fn by_turn(entries: &[&Entry]) -> Option<(String, Figure)> {
 }
 
 fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
-    let entries: Vec<&&Entry> = entries.iter().filter(|entry| !entry.importance.is_empty()).collect();
+    let entries: Vec<&Entry> = entries.iter().copied().filter(|entry| !entry.importance.is_empty()).collect();
     let features: IndexSet<&str> =
         entries.iter().flat_map(|entry| &entry.importance).map(|importance| importance.feature.as_str()).collect();
     let mut table = Table::new(1, ["feature"].into_iter().chain(entries.iter().map(|entry| entry.model.as_str())));
     for &feature in features.iter().take(MOST_ROWS) {
-        let cell = |entry: &&&Entry| {
+        let cell = |entry: &&Entry| {
             let Some(found) = entry.importance.iter().find(|importance| importance.feature == feature) else {
                 return Cell::default();
             };
@@ -142,7 +141,7 @@ fn figure(exhibit: &Exhibit) -> (String, Figure) {
         Exhibit::Curve { title, x, y, series } => (title, Figure::Chart(Chart { x, y, series, style: Style::Lines })),
         Exhibit::Board { title, values } => (title, Figure::Board(values)),
         Exhibit::Outline { title, lines } => (title, Figure::Outline(lines)),
-        Exhibit::Table { title, header, rows } => {
+        Exhibit::Table { mut title, header, rows } => {
             let cell = |value: &Value| match value.as_f64() {
                 Some(_) if value.is_u64() => count(value),
                 Some(number) if number != 0.0 && !(1e-3..1e6).contains(&number.abs()) => format!("{number:.1e}"),
@@ -150,15 +149,13 @@ fn figure(exhibit: &Exhibit) -> (String, Figure) {
                 None => plain(value),
             };
             let mut table = Table::new(1, header);
-            rows.iter().take(MOST_ROWS).for_each(|row| table.row(row.iter().map(cell)));
-            (
-                if rows.len() > MOST_ROWS {
-                    format!("{title} ({MOST_ROWS} of {}; results.json has all)", rows.len())
-                } else {
-                    title
-                },
-                Figure::Table(table),
-            )
+            for row in rows.iter().take(MOST_ROWS) {
+                table.row(row.iter().map(cell));
+            }
+            if rows.len() > MOST_ROWS {
+                title += &format!(" ({MOST_ROWS} of {}; results.json has all)", rows.len());
+            }
+            (title, Figure::Table(table))
         }
     }
 }

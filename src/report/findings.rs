@@ -16,25 +16,21 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
     if !leaking.is_empty() {
         let features: IndexSet<String> = leaking.iter().flat_map(|experiment| experiment.leaks.clone()).collect();
         let (names, features) = (list(leaking.iter().map(|experiment| experiment.name.clone())), list(features));
-        sentences.push(format!("Leak in {names}: the move itself shows in {features}, so those scores are no finding and those models cannot play."));
+        sentences.push(format!(
+            "Leak in {names}: the move itself shows in {features}, so those scores are no finding and those \
+             models cannot play."
+        ));
     }
     let overfitting: Vec<String> =
         learned().filter(|summary| summary.overfits).map(|summary| name(results, summary)).collect();
     if !overfitting.is_empty() {
         sentences.push(format!("Train far exceeds test for {}, which is a sign of overfitting.", list(overfitting)));
     }
-    let refusals = results
-        .results
-        .iter()
-        .filter(|entry| entry.leaks.is_empty() && entry.model != BASELINE)
-        .filter_map(|entry| entry.cannot_play.as_ref());
-    sentences.extend(
-        refusals
-            .collect::<IndexSet<_>>()
-            .into_iter()
-            .take(3)
-            .map(|why| format!("A model did not play, because {}.", why.replace('`', "'"))),
-    );
+    let entries = results.results.iter().filter(|entry| entry.leaks.is_empty() && entry.model != BASELINE);
+    let refusals: IndexSet<&String> = entries.filter_map(|entry| entry.cannot_play.as_ref()).collect();
+    for why in refusals.iter().take(3) {
+        sentences.push(format!("A model did not play, because {}.", why.replace('`', "'")));
+    }
     if results.experiments.iter().any(|experiment| !experiment.regenerable)
         || learned().flat_map(|summary| &summary.play).any(|play| !play.repeatable)
     {

@@ -57,7 +57,7 @@ fn block(block: &Block, models: &[&str]) -> Markup {
         Block::Figures(figures) => html! {
             div.figures {
                 @for (title, drawn) in figures {
-                    figure.wide[matches!(drawn, Figure::Outline(_)) || matches!(drawn, Figure::Table(rows) if rows.header.len() > 5)] {
+                    figure.wide[is_wide(drawn)] {
                         figcaption { (title) }
                         @match drawn {
                             Figure::Chart(plot) => (chart(plot, title, models)),
@@ -72,16 +72,28 @@ fn block(block: &Block, models: &[&str]) -> Markup {
     }
 }
 
+fn is_wide(figure: &Figure) -> bool {
+    match figure {
+        Figure::Outline(_) => true,
+        Figure::Table(table) => table.header.len() > 5,
+        Figure::Chart(_) | Figure::Board(_) => false,
+    }
+}
+
 fn table(table: &Table) -> Markup {
     let left = |column: usize| (column < table.names).then_some("left");
     html! {
         div.scroll {
             table {
-                thead { tr { @for (column, name) in table.header.iter().enumerate() { th align=[left(column)] { (name) } } } }
+                thead {
+                    tr { @for (column, name) in table.header.iter().enumerate() { th align=[left(column)] { (name) } } }
+                }
                 tbody {
                     @for row in &table.rows {
                         tr.sub[row[0].0.starts_with(' ')] {
-                            @for (column, Cell(text, tone)) in row.iter().enumerate() { td align=[left(column)] class=[class(*tone)] { (text) } }
+                            @for (column, Cell(text, tone)) in row.iter().enumerate() {
+                                td align=[left(column)] class=[class(*tone)] { (text) }
+                            }
                         }
                     }
                 }
@@ -105,7 +117,8 @@ fn intervals(panels: &[Panel]) -> Markup {
                 figure.panel {
                     figcaption class=[class(panel.title.1)] { (panel.title.0) }
                     @for (Cell(name, tone), [score, from, to]) in &panel.rows {
-                        div class={ "interval " (class(*tone).unwrap_or_default()) } title=(range(Some(*from), Some(*to))) {
+                        @let tone = class(*tone).unwrap_or_default();
+                        div class={ "interval " (tone) } title=(range(Some(*from), Some(*to))) {
                             span.name { (name) }
                             span.track {
                                 i.reference style=(format!("left:{:.1}%", at(panel.reference))) {}
@@ -131,7 +144,8 @@ fn board(values: &[f64]) -> Markup {
     html! {
         div.board style=(format!("--width:{}", values.len().isqrt())) {
             @for &value in values {
-                span.negative[value < 0.0] style=(format!("--share:{:.0}%", 60.0 * value.abs() / largest)) { (label(value)) }
+                @let shade = 60.0 * value.abs() / largest;
+                span.negative[value < 0.0] style=(format!("--share:{shade:.0}%")) { (label(value)) }
             }
         }
     }

@@ -11,7 +11,10 @@ pub(super) fn markdown(results: &Results, sections: &[Section]) -> String {
     parts.extend(results.about.iter().chain(&findings(results)).map(|text| paragraph(text)));
     for section in sections {
         let blocks: Vec<String> = section.blocks.iter().flat_map(block).collect();
-        parts.extend((!blocks.is_empty()).then(|| format!("## {}", escape(&section.title))).into_iter().chain(blocks));
+        if !blocks.is_empty() {
+            parts.push(format!("## {}", escape(&section.title)));
+            parts.extend(blocks);
+        }
     }
     parts.join("\n\n") + "\n"
 }

@@ -7,21 +7,26 @@ mod details;
 mod document;
 mod findings;
 mod html;
+mod listings;
 mod markdown;
+mod plots;
 mod table;
 mod terminal;
 
 use std::path::Path;
 
 use indexmap::IndexSet;
+use serde_json::Value;
 
 pub(crate) use compare::SideBySide;
 pub(crate) use table::{Table, range, share};
 pub(crate) use terminal::{terminal, wrap};
 
+use self::table::{Cell, Tone};
+use crate::arena::Standing;
 use crate::disk;
 use crate::error::Result;
-use crate::experiment::{Results, Summary};
+use crate::experiment::{Results, Strength, Summary};
 use crate::learn::BASELINE;
 
 /// Writes every form of the report into its folder under `dir`.
@@ -44,8 +49,39 @@ impl Results {
         self.summary.chunk_by(|a, b| a.experiment == b.experiment)
     }
 
+    /// Every match, with the model that played it.
+    fn matches(&self) -> impl Iterator<Item = (&Summary, &Strength)> {
+        self.summary.iter().flat_map(|summary| summary.play.iter().map(move |play| (summary, play)))
+    }
+
     fn baseline(&self, experiment: &str) -> Option<f64> {
         self.summary.iter().find(|summary| summary.experiment == experiment && summary.model == BASELINE)?.test
+    }
+}
+
+impl Summary {
+    /// Its experiment's name.
+    fn title(&self) -> Cell {
+        Cell(marked(&self.experiment, &self.leaks), if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak })
+    }
+
+    fn against(&self, opponent: &str) -> Option<&Standing> {
+        self.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)
+    }
+}
+
+/// Everyone that these models played.
+fn opponents<'a>(summaries: impl IntoIterator<Item = &'a Summary>) -> IndexSet<&'a str> {
+    summaries.into_iter().flat_map(|summary| &summary.play).map(|play| play.opponent.as_str()).collect()
+}
+
+/// A JSON value without its quotes and brackets.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
     }
 }
 

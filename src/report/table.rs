@@ -58,14 +58,9 @@ impl Table {
     }
 
     pub(crate) fn row<C: Into<Cell>>(&mut self, cells: impl IntoIterator<Item = C>) {
-        self.rows.push(
-            cells
-                .into_iter()
-                .map(Into::into)
-                .chain(std::iter::repeat(Cell::default()))
-                .take(self.header.len())
-                .collect(),
-        );
+        let mut row: Vec<Cell> = cells.into_iter().map(Into::into).collect();
+        row.resize(self.header.len(), Cell::default());
+        self.rows.push(row);
     }
 
     /// Leaves out the columns in which nothing stands.
@@ -73,7 +68,9 @@ impl Table {
         for column in (self.names..self.header.len()).rev() {
             if self.rows.iter().all(|row| row[column].0.is_empty()) {
                 self.header.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                for row in &mut self.rows {
+                    row.remove(column);
+                }
             }
         }
         self
@@ -89,13 +86,15 @@ impl Table {
             .map(|column| longest(column).min(if column < self.names { usize::MAX } else { 40 }))
             .collect();
         let span = |columns: &[usize]| columns.iter().map(|&column| widths[column] + 2).sum::<usize>();
-        let mut blocks: Vec<Vec<usize>> = vec![(0..self.names).collect()];
+        let (mut blocks, mut block) = (Vec::new(), Vec::from_iter(0..self.names));
         for (column, width) in widths.iter().enumerate().skip(self.names) {
-            if blocks.last().is_some_and(|block| block.len() > self.names && span(block) + width > self.width) {
-                blocks.push((0..self.names).collect());
+            if block.len() > self.names && span(&block) + width > self.width {
+                blocks.push(block.clone());
+                block.truncate(self.names);
             }
-            blocks.last_mut().into_iter().for_each(|block| block.push(column));
+            block.push(column);
         }
+        blocks.push(block);
         let cell = |Cell(text, tone): &Cell, column: usize| {
             let style = match tone {
                 Tone::Plain => Style::new(),

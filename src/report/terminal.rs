@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::findings::findings;
-use super::marked;
+use super::opponents;
 use super::table::{Cell, Table, Tone, WIDTH, score, share};
 use crate::experiment::{Results, Summary, Verdict};
 use crate::learn::Metric;
@@ -26,55 +26,38 @@ pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
 pub(super) fn overview(results: &Results) -> Table {
     let models = results.models();
     let mut table = Table::new(1, ["experiment", "±"].into_iter().chain(models.iter().copied()));
+    let faint = |text: String| Cell(text, Tone::Faint);
     for summaries in results.by_experiment() {
+        // Each experiment has its test scores, and below them those other lines that have a figure.
         let mut line = |name: Cell, margin: Option<f64>, figure: &dyn Fn(&Summary) -> Option<Cell>| {
-            let cells: Vec<Option<Cell>> =
-                models.iter().map(|&model| figure(summaries.iter().find(|summary| summary.model == model)?)).collect();
-            if cells.iter().flatten().any(|cell| !cell.0.is_empty()) || !name.0.starts_with(' ') {
-                table.row(
-                    [name, Cell(margin.map(share).unwrap_or_default(), Tone::Faint)]
-                        .into_iter()
-                        .chain(cells.into_iter().map(Option::unwrap_or_default)),
-                );
+            let cell = |model: &&str| figure(summaries.iter().find(|summary| summary.model == *model)?);
+            let cells: Vec<Cell> = models.iter().map(|model| cell(model).unwrap_or_default()).collect();
+            if cells.iter().any(|cell| !cell.0.is_empty()) || !name.0.starts_with(' ') {
+                table.row([name, faint(margin.map(share).unwrap_or_default())].into_iter().chain(cells));
             }
         };
-        let widest = |halves: &mut dyn Iterator<Item = f64>| halves.map(|width| width / 2.0).reduce(f64::max);
-        let faint = |text: String| Cell(text, Tone::Faint);
-        let leaks = &summaries[0].leaks;
-        let name =
-            Cell(marked(&summaries[0].experiment, leaks), if leaks.is_empty() { Tone::Plain } else { Tone::Leak });
-        line(
-            name,
-            widest(&mut summaries.iter().filter_map(|summary| Some(summary.test_high? - summary.test_low?))),
-            &|summary| {
-                let mark = match summary.verdict {
-                    Some(Verdict::Above) => "▲",
-                    Some(Verdict::Below) => "▼",
-                    _ => "",
-                };
-                Some(Cell(
-                    mark.to_owned() + &score(summary.test, summary.metric),
-                    if leaks.is_empty() { summary.verdict.into() } else { Tone::Leak },
-                ))
-            },
-        );
+        let widest = |width: &dyn Fn(&Summary) -> Option<f64>| {
+            summaries.iter().filter_map(width).reduce(f64::max).map(|width| width / 2.0)
+        };
+        line(summaries[0].title(), widest(&|summary| Some(summary.test_high? - summary.test_low?)), &|summary| {
+            Some(test(summary))
+        });
         line(faint("  train".into()), None, &|summary| Some(faint(score(summary.train, summary.metric))));
         line(faint("  top 3".into()), None, &|summary| summary.top3.map(share).map(faint));
-        let opponents: IndexSet<&str> =
-            summaries.iter().flat_map(|summary| &summary.play).map(|play| play.opponent.as_str()).collect();
-        if results.summary.iter().all(|summary| summary.play.is_empty()) {
+        if results.matches().next().is_none() {
             line(faint("  published test".into()), None, &|summary| {
                 Some(faint(score(summary.published?.test, summary.metric)))
             });
         }
-        for opponent in opponents {
-            let against = |summary: &Summary| {
-                summary.play.iter().find(|play| play.opponent == opponent).map(|play| play.standing.clone())
-            };
-            let margin = widest(&mut summaries.iter().filter_map(against).map(|standing| standing.high - standing.low));
-            line(faint(format!("  vs {opponent}")), margin, &|summary| Some(share(against(summary)?.score).into()));
+        for opponent in opponents(summaries) {
+            let margin = widest(&|summary| summary.against(opponent).map(|standing| standing.high - standing.low));
+            line(faint(format!("  vs {opponent}")), margin, &|summary| {
+                Some(share(summary.against(opponent)?.score).into())
+            });
             if results.experiments.len() == 1 {
-                line(faint("    Elo".into()), None, &|summary| Some(faint(format!("{:+.0}", against(summary)?.elo))));
+                line(faint("    Elo".into()), None, &|summary| {
+                    Some(faint(format!("{:+.0}", summary.against(opponent)?.elo)))
+                });
             }
         }
         line(faint("  lines lost, first".into()), None, &|summary| {
@@ -85,6 +68,17 @@ pub(super) fn overview(results: &Results) -> Table {
         });
     }
     table.trimmed()
+}
+
+/// The test score, with the mark of its verdict.
+fn test(summary: &Summary) -> Cell {
+    let mark = match summary.verdict {
+        Some(Verdict::Above) => "▲",
+        Some(Verdict::Below) => "▼",
+        _ => "",
+    };
+    let tone = if summary.leaks.is_empty() { summary.verdict.into() } else { Tone::Leak };
+    Cell(mark.to_owned() + &score(summary.test, summary.metric), tone)
 }
 
 pub(super) fn legend(results: &Results) -> String {
@@ -99,17 +93,19 @@ pub(super) fn legend(results: &Results) -> String {
     } else {
         format!(" (R² for {})", Vec::from_iter(regressions).join(", "))
     };
-    let seeds = results.summary.iter().map(|summary| summary.seeds).max().filter(|&seeds| seeds > 1);
-    let mut legend = match results.summary.iter().any(|summary| summary.test.is_some()) {
-        true => format!("Test accuracy{r2}; ▲ above and ▼ below the baseline."),
-        false => "Nothing was held out for testing.".to_owned(),
+    let mut legend = if results.summary.iter().any(|summary| summary.test.is_some()) {
+        format!("Test accuracy{r2}; ▲ above and ▼ below the baseline.")
+    } else {
+        "Nothing was held out for testing.".to_owned()
     };
-    if results.summary.iter().any(|summary| !summary.play.is_empty()) {
+    if results.matches().next().is_some() {
         legend += " vs: the score in play.";
     }
+    legend += " ±: the row's widest 95% interval.";
+    if let Some(seeds @ 2..) = results.summary.iter().map(|summary| summary.seeds).max() {
+        legend += &format!(" Means of {seeds} seeds.");
+    }
     legend
-        + " ±: the row's widest 95% interval."
-        + &seeds.map(|seeds| format!(" Means of {seeds} seeds.")).unwrap_or_default()
 }
 
 /// Text in lines of at most `width` characters.

@@ -61,7 +61,8 @@ fn an_engine_that_dies_stalls_or_cheats_is_reported_and_leaves_no_process() {
         ("printf '= a1\\n\\n'", "it played `a1`, which is illegal"),
     ] {
         let script = format!(
-            "echo $$ >> pids\nsleep 600 >/dev/null &\necho $! >> pids\nwhile read word rest; do\nif [ $word = genmove ]; then {on_genmove}; else printf '=\\n\\n'; fi\ndone"
+            "echo $$ >> pids\nsleep 600 >/dev/null &\necho $! >> pids\nwhile read word rest; do\n\
+             if [ $word = genmove ]; then {on_genmove}; else printf '=\\n\\n'; fi\ndone"
         );
         let engine = "\"{ kind = 'gtp', command = 'sh engine.sh', timeout = 2 }\"";
         folder

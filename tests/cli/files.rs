@@ -85,7 +85,8 @@ fn transcripts_and_a_csv_of_games_survive_the_ordinary_variations() {
 
 #[test]
 fn a_config_and_square_weights_survive_the_ordinary_variations() {
-    let clean = "about = 'René'\n[games]\ncount = 50\n[rows]\nlabel = 'outcome'\nfeatures = ['score']\n[models]\nlogistic = {}\n";
+    let clean = "about = 'René'\n[games]\ncount = 50\n[rows]\nlabel = 'outcome'\nfeatures = ['score']\n\
+        [models]\nlogistic = {}\n";
     check(clean, saved_as(clean), |folder| scores(folder, "input"));
     let clean = "1.5,-0.25,0.1,0.05,0.05,0.1,-0.25,1\n".repeat(8);
     check(&clean, laid_out_as(&clean), |folder| folder.json("match weights:input random --games 50"));

@@ -15,23 +15,7 @@ fn twenty_full_games_against_gtp_rhino_have_passes_in_them() {
     assert!(folder.read("osero.txt").contains(",99,"));
 }
 
-/// Opens everything, and lists what is drawn and each label that is cut off or lies on another.
-const INSPECTION: &str = "<script>
-    document.querySelectorAll('details').forEach(part => part.open = true);
-    const boxes = (root, what) => [...root.querySelectorAll(what)].map(node => [node.getBoundingClientRect(), node.textContent]);
-    const faults = document.documentElement.scrollWidth > innerWidth ? ['the page scrolls sideways'] : [];
-    for (const svg of document.querySelectorAll('svg')) {
-        const frame = svg.getBoundingClientRect(), labels = boxes(svg, 'text');
-        labels.forEach(([a, text], at) => {
-            const meets = ([b]) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
-            const cut = a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1;
-            if (cut || labels.slice(at + 1).some(meets)) faults.push(text);
-        });
-    }
-    const drawn = what => boxes(document, what).filter(([box]) => box.width > 0).length;
-    const cells = [...document.querySelectorAll('td')].map(cell => cell.textContent);
-    document.body.textContent = '@@' + JSON.stringify({ faults, plots: drawn('svg'), points: drawn('circle'), cells }) + '@@';
-</script>";
+const INSPECTION: &str = concat!("<script>", include_str!("inspection.js"), "</script>");
 
 #[test]
 #[ignore = "needs Chromium"]

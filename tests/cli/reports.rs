@@ -27,6 +27,20 @@ fn a_moved_report_reruns_to_the_same_results() {
 }
 
 #[test]
+fn a_model_file_is_named_after_its_variant_even_if_the_config_has_that_name() {
+    let folder = Folder::new();
+    let files = |config: &str| {
+        let entries = folder.write("idea.toml", format!("games.count = 20\n{config}")).run("idea.toml");
+        entries
+            .iter()
+            .map(|entry| word(&entry["model_file"]).rsplit('/').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(files(""), ["majority.json"]);
+    assert_eq!(files("[variants.idea]\n[variants.other]"), ["idea.majority.json", "other.majority.json"]);
+}
+
+#[test]
 fn compare_shows_only_the_settings_that_differ() {
     let folder = Folder::new();
     let [a, b] = [100, 200]
@@ -40,7 +54,8 @@ fn compare_shows_only_the_settings_that_differ() {
 fn a_paired_test_and_importance_both_find_the_feature_that_matters() {
     let folder = Folder::new();
     let config = "games.count = 1500\nrows.label = 'outcome'\nmodels.logistic = { standardize = true }\n\
-        variants.blind.rows.features = ['parity']\nvariants.seeing.rows.features = ['parity', 'own_corners', 'opp_corners']";
+        variants.blind.rows.features = ['parity']\n\
+        variants.seeing.rows.features = ['parity', 'own_corners', 'opp_corners']";
     let results = folder.write("c.toml", config).json("run c.toml");
     let paired =
         items(&results["comparisons"]).iter().find(|test| test["experiment"] != test["other_experiment"]).unwrap();

@@ -62,8 +62,10 @@ macro_rules! operators {
         operators!(@ $vector: BitOr<Self>, fn bitor(self, other: Self) -> Self = Self($or(self.0, other.0)););
         operators!(@ $vector: BitXor<Self>, fn bitxor(self, other: Self) -> Self = Self($xor(self.0, other.0)););
         operators!(@ $vector: Not, fn not(self) -> Self = Self($xor(self.0, Self::splat(!0).0)););
-        operators!(@ $vector: Shl<u32>, fn shl(self, by: u32) -> Self = Self($left(self.0, _mm_cvtsi32_si128(by as i32))););
-        operators!(@ $vector: Shr<u32>, fn shr(self, by: u32) -> Self = Self($right(self.0, _mm_cvtsi32_si128(by as i32))););
+        operators!(@ $vector: Shl<u32>, fn shl(self, by: u32) -> Self =
+            Self($left(self.0, _mm_cvtsi32_si128(by as i32))););
+        operators!(@ $vector: Shr<u32>, fn shr(self, by: u32) -> Self =
+            Self($right(self.0, _mm_cvtsi32_si128(by as i32))););
     };
     (@ $vector:ident: $operator:ty, $($method:tt)*) => {
         impl $operator for $vector {

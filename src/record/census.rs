@@ -10,15 +10,17 @@ use crate::game::{Grid, Move, Rules};
 /// The moves that make an opening.
 const OPENING: usize = 4;
 
+const F5: Move = Move(37);
+
 #[derive(Default)]
 pub(crate) struct Census {
-    counts: Summary,
+    counts: Contents,
     seen: HashSet<u64>,
     openings: BTreeMap<Vec<Move>, usize>,
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Summary {
+pub(crate) struct Contents {
     pub(crate) games: usize,
     pub(crate) unfinished: usize,
     pub(crate) black_wins: usize,
@@ -46,28 +48,27 @@ impl Census {
         counts.moves += game.moves.len();
         *counts.lengths.entry(game.moves.len()).or_default() += 1;
         counts.duplicates += usize::from(!self.seen.insert(game.signature(Rules::Othello)));
-        *match game.result.filter(|_| game.is_finished()) {
-            None => &mut counts.unfinished,
-            Some(0) => &mut counts.draws,
-            Some(1..) => &mut counts.black_wins,
-            Some(_) => &mut counts.white_wins,
-        } += 1;
-        if let Some(opening) = game.moves.get(..OPENING) {
-            // These four symmetries leave the start as it is.
-            let images = [0, 3, 4, 7]
-                .map(|symmetry| opening.iter().map(|&mv| Grid::OTHELLO.turn(mv, symmetry)).collect::<Vec<_>>());
-            images
-                .into_iter()
-                .filter(|image| image[0] == Move(37))
-                .for_each(|image| *self.openings.entry(image).or_default() += 1);
+        match game.result.filter(|_| game.is_finished()) {
+            None => counts.unfinished += 1,
+            Some(0) => counts.draws += 1,
+            Some(1..) => counts.black_wins += 1,
+            Some(_) => counts.white_wins += 1,
+        }
+        let Some(opening) = game.moves.get(..OPENING) else { return };
+        // These four symmetries leave the start as it is.
+        for symmetry in [0, 3, 4, 7] {
+            let image: Vec<Move> = opening.iter().map(|&mv| Grid::OTHELLO.turn(mv, symmetry)).collect();
+            if image[0] == F5 {
+                *self.openings.entry(image).or_default() += 1;
+            }
         }
     }
 
-    pub(crate) fn summary(self) -> Summary {
+    pub(crate) fn contents(self) -> Contents {
         let opening = |(moves, games): (Vec<Move>, usize)| Opening { moves: Rules::Othello.transcript(&moves), games };
         let mut openings: Vec<Opening> = self.openings.into_iter().map(opening).collect();
         openings.sort_by_key(|opening| std::cmp::Reverse(opening.games));
         openings.truncate(5);
-        Summary { openings, ..self.counts }
+        Contents { openings, ..self.counts }
     }
 }

@@ -1,0 +1,140 @@
+//! The tables `[games]` and `[rows]` of a config.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::arena::{Filter, Keep};
+use crate::error::{Context, Error, Result, within};
+use crate::feature::{Catalog, Definitions, Label, Question};
+use crate::game::{GameName, Rules};
+use crate::player::PlayerSpec;
+use crate::record::Format;
+
+const MOST_GAMES: usize = 1_000_000_000;
+
+/// Keys that are left out of the settings when unused, so that adding one changes no hash.
+pub(super) fn unused<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The games to learn from: self-play, or files.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct GamesSpec {
+    /// The game to play.
+    pub(crate) game: GameName,
+    /// The stones in the pile, in the stone game; 21 by default.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) pile: Option<usize>,
+    /// The most stones that a turn takes; 3 by default.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) take: Option<usize>,
+    /// The player who moves first; `random` by default.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) black: Option<PlayerSpec>,
+    /// The player who moves second; `random` by default.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) white: Option<PlayerSpec>,
+    /// Whether the two players change colours in every other game.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) alternate: bool,
+    /// Files, folders or globs of real games. They take the place of the players.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) files: Vec<PathBuf>,
+    /// The format of the files, where their content should not decide.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) format: Option<String>,
+    /// Whether to go on without the invalid games of a file.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) skip_invalid: bool,
+    /// The number of games kept: by default 1,000 of self-play, or all of the files.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) count: Option<usize>,
+    /// Which games to keep.
+    pub(crate) keep: Keep,
+    /// Whether to keep only games that fill the board.
+    pub(crate) full_board: bool,
+}
+
+impl GamesSpec {
+    pub(crate) fn rules(&self) -> Result<Rules> {
+        Rules::new(self.game, self.pile, self.take)
+    }
+
+    /// Checks the keys and fills in the defaults, so that equal settings hash alike.
+    pub(crate) fn settle(&mut self) -> Result<()> {
+        let rules = self.rules()?;
+        within("count", self.count.unwrap_or(1), 1..=MOST_GAMES)?;
+        self.format.as_deref().map(Format::named).transpose().key("format")?;
+        if self.full_board && rules.grid().is_none() {
+            return Err(Error::new("no game can meet `full_board`: the stone game has no board").key("full_board"));
+        }
+        if self.files.is_empty() {
+            self.black.get_or_insert(PlayerSpec::RANDOM);
+            self.white.get_or_insert(PlayerSpec::RANDOM);
+            self.count.get_or_insert(1000);
+            (self.format, self.skip_invalid) = (None, false);
+        } else if rules == Rules::Othello {
+            (self.black, self.white, self.alternate) = (None, None, false);
+        } else {
+            return Err(Error::new("game files hold only Othello").key("files"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn filter(&self, rules: Rules) -> Filter {
+        Filter { keep: self.keep, length: self.full_board.then(|| rules.longest()) }
+    }
+}
+
+/// Whose decisions become rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Sides {
+    #[default]
+    Both,
+    Black,
+    White,
+    Winner,
+}
+
+/// What is asked of each decision, and what a model may see of it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RowSpec {
+    /// Whose decisions become rows.
+    pub(crate) side: Sides,
+    /// `rank` (Othello's default), `outcome`, `move` (the other games') or `square`; for a table, any column.
+    pub(crate) label: String,
+    /// The number of moves, by discs flipped, that `rank` chooses among.
+    pub(crate) candidates: usize,
+    /// What a model sees; `fliplab list features` shows the names.
+    pub(crate) features: Vec<String>,
+    /// A player whose choice is the label, in place of the move played.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) teacher: Option<PlayerSpec>,
+    /// Whether to keep only the first decision of each position.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) distinct: bool,
+}
+
+impl Default for RowSpec {
+    fn default() -> Self {
+        Self {
+            side: Sides::Both,
+            label: String::new(),
+            candidates: 3,
+            features: Vec::new(),
+            teacher: None,
+            distinct: false,
+        }
+    }
+}
+
+impl RowSpec {
+    pub(crate) fn question(&self, catalog: &Catalog, rules: Rules, own: &Definitions) -> Result<Question> {
+        Question::new(catalog, rules, Label::parse(&self.label).key("label")?, self.candidates, &self.features, own)
+    }
+}

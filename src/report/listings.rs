@@ -1,0 +1,131 @@
+//! The report's tables of every score, match and comparison.
+
+use super::marked;
+use super::table::{Cell, Table, Tone, decimals, p_value, range, score, share, verdict};
+use crate::experiment::{Results, Summary, Verdict};
+use crate::learn::{BASELINE, Metric};
+use crate::text::count;
+
+pub(super) fn scores(results: &Results) -> Table {
+    let mut table = Table::new(
+        2,
+        [
+            "experiment",
+            "model",
+            "metric",
+            "train",
+            "test",
+            "95% interval",
+            "verdict",
+            "p",
+            "could see",
+            "top 3",
+            "log loss",
+        ],
+    );
+    for summary in &results.summary {
+        let Summary { metric, .. } = *summary;
+        let figures = [
+            if metric == Metric::R2 { "R²" } else { "accuracy" }.to_owned(),
+            score(summary.train, metric),
+            score(summary.test, metric),
+            range(summary.test_low, summary.test_high),
+        ];
+        let verdict =
+            if summary.model == BASELINE { Cell("baseline".into(), Tone::Faint) } else { verdict(summary.verdict) };
+        let could_see = summary.detectable.filter(|_| summary.verdict == Some(Verdict::Chance));
+        let more = [could_see, summary.top3, summary.log_loss].map(|figure| figure.map(share).unwrap_or_default());
+        let head = [summary.title(), summary.model.clone().into()].into_iter().chain(figures.map(Cell::from));
+        table.row(head.chain([verdict, p_value(summary.p_value).into()]).chain(more.map(Cell::from)));
+    }
+    table
+}
+
+pub(super) fn matches(results: &Results) -> Table {
+    let mut table = Table::new(
+        3,
+        [
+            "experiment",
+            "model",
+            "opponent",
+            "games",
+            "distinct",
+            "won",
+            "drawn",
+            "lost",
+            "score",
+            "95% interval",
+            "Elo",
+        ],
+    );
+    for (summary, play) in results.matches() {
+        let standing = &play.standing;
+        let counts = [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses].map(count);
+        let figures =
+            [share(standing.score), range(Some(standing.low), Some(standing.high)), format!("{:+.0}", standing.elo)];
+        table.row(
+            [&summary.experiment, &summary.model, &play.opponent]
+                .map(String::clone)
+                .into_iter()
+                .chain(counts)
+                .chain(figures),
+        );
+    }
+    table
+}
+
+pub(super) fn exact(results: &Results) -> Table {
+    let mut table = Table::new(
+        2,
+        ["experiment", "model", "lines lost as first", "lines lost as second", "exact score against random"],
+    );
+    for (summary, exact) in results.summary.iter().filter_map(|summary| Some((summary, summary.exact.as_ref()?))) {
+        table.row([
+            summary.experiment.clone(),
+            summary.model.clone(),
+            count(exact.lost_lines_first),
+            count(exact.lost_lines_second),
+            decimals(exact.score_against_random, 4),
+        ]);
+    }
+    table
+}
+
+pub(super) fn published(results: &Results) -> Table {
+    let mut table = Table::new(2, ["experiment", "model", "train", "published train", "test", "published test"]);
+    for (summary, published) in results.summary.iter().filter_map(|summary| Some((summary, summary.published?))) {
+        let figures = [summary.train, published.train, summary.test, published.test];
+        let figures = figures.map(|figure| {
+            figure
+                .map(|figure| decimals(figure, if summary.metric == Metric::R2 { 6 } else { 4 }))
+                .unwrap_or_default()
+                .into()
+        });
+        table.row([summary.title(), summary.model.clone().into()].into_iter().chain(figures));
+    }
+    table
+}
+
+pub(super) fn comparisons(results: &Results) -> Table {
+    let mut table = Table::new(3, ["in", "this", "minus this", "difference", "95% interval", "p", "verdict"]);
+    let leaks = |name: &str| {
+        results
+            .experiments
+            .iter()
+            .find(|experiment| experiment.name == name)
+            .map(|experiment| marked(name, &experiment.leaks))
+            .unwrap_or_default()
+    };
+    let mut comparisons: Vec<_> = results.comparisons.iter().collect();
+    comparisons.sort_by_key(|comparison| comparison.verdict == Verdict::Chance);
+    for pair in comparisons {
+        let names = if pair.experiment == pair.other_experiment {
+            [leaks(&pair.experiment), pair.model.clone(), pair.other_model.clone()]
+        } else {
+            [pair.model.clone(), leaks(&pair.experiment), leaks(&pair.other_experiment)]
+        };
+        let figures = [share(pair.difference), range(pair.low, pair.high), p_value(Some(pair.p_value))];
+        table.row(names.into_iter().chain(figures).map(Cell::from).chain([verdict(Some(pair.verdict))]));
+    }
+    table
+}
