@@ -1,6 +1,6 @@
 //! Reads the cells of an outside table, before anything is known about what they mean.
 
-use super::{TableSpec, parquet};
+use super::{TableSpec, arrow, parquet};
 use crate::error::{Context, Error, Result};
 use crate::feature::MOST_COLUMNS;
 use crate::memory;
@@ -39,7 +39,7 @@ impl Cells {
         let mut cells =
             Self { columns: Vec::new(), places: Vec::new(), name: path.display().to_string(), separator: ',' };
         if parquet::is_parquet(path) {
-            cells.columns = parquet::read_cells(path)?;
+            cells.columns = arrow::read_cells(path)?;
             return cells.check_width().map(|()| cells);
         }
         memory::ensure(std::fs::metadata(path).cannot("read", path)?.len() as f64 * 30.0, "reading the table")?;

@@ -1,5 +1,6 @@
 //! Games to rows: Parquet parts, manifests, splits and outside tables. Only this folder knows polars.
 
+mod arrow;
 mod cells;
 mod data;
 mod extract;

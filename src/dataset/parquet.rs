@@ -1,19 +1,18 @@
-//! Parquet files, through polars.
+//! The Parquet parts of our datasets, through polars.
 
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 
 use polars::prelude::{
-    self as pl, ArrowField, CompatLevel, DataFrame, DataType, NamedFrom, ParallelStrategy, ParquetReader, PolarsResult,
-    SerReader, Series,
+    self as pl, ArrowField, CompatLevel, DataType, NamedFrom, ParallelStrategy, ParquetReader, PolarsResult, SerReader,
+    Series,
 };
 use polars_parquet::write::{
     CompressionOptions, Compressor, DynIter, DynStreamingIterator, Encoding, FallibleStreamingIterator, FileWriter,
     KeyValue, StatisticsOptions, Version, WriteOptions, array_to_columns,
 };
 
-use super::cells::Cell;
 use super::frame::{Column, Frame, numbers};
 use super::pages;
 use crate::error::{Context, Error, Result, caught};
@@ -69,20 +68,8 @@ fn encode(out: &mut dyn Write, frame: &Frame, note: String) -> PolarsResult<()> 
     writer.end(Some(vec![KeyValue { key: NOTE.into(), value: Some(note) }])).map(drop)
 }
 
-/// Reads a file and its note, and converts them.
-fn open<T>(path: &Path, convert: impl FnOnce(DataFrame, Option<String>) -> PolarsResult<T>) -> Result<T> {
-    let mut reader = ParquetReader::new(File::open(path).cannot("read", path)?).read_parallel(ParallelStrategy::None);
-    let size = guarded(path, || Ok(reader.get_metadata()?.num_rows as f64 * reader.schema()?.len() as f64))?;
-    memory::ensure(size * 4.0, &path.display().to_string())?;
-    guarded(path, || {
-        let notes = reader.get_metadata()?.key_value_metadata.iter().flatten();
-        let note = notes.filter(|pair| pair.key == NOTE).find_map(|pair| pair.value.clone());
-        convert(reader.finish()?, note)
-    })
-}
-
 /// polars panics on some damaged files, which is an error like any other here.
-fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+pub(super) fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
     let read = caught(read).and_then(|read| read.map_err(|why| why.to_string()));
     read.map_err(|why| Error::new(format!("this is not a sound Parquet file: {why}")).at(path.display()))
 }
@@ -106,24 +93,14 @@ pub(super) fn read(path: &Path) -> Result<(Frame, Option<String>)> {
         };
         Ok((column.name().to_string(), ours))
     };
-    open(path, |table, note| Ok((Frame(table.columns().iter().map(convert).collect::<PolarsResult<_>>()?), note)))
-}
-
-/// The columns of anyone's table.
-pub(super) fn read_cells(path: &Path) -> Result<Vec<(String, Vec<Cell>)>> {
-    let convert = |column: &pl::Column| {
-        let cells = match column.dtype() {
-            DataType::String => column.str()?.iter().map(|text| Cell::of(text.unwrap_or_default().trim())).collect(),
-            kind if kind.is_primitive_numeric() || kind.is_bool() => {
-                let cell =
-                    |number: Option<f64>| number.filter(|number| !number.is_nan()).map_or(Cell::Missing, Cell::Number);
-                column.cast(&DataType::Float64)?.f64()?.iter().map(cell).collect()
-            }
-            kind => vec![Cell::Text(format!("a value of type {kind}")); column.len()],
-        };
-        Ok((column.name().to_string(), cells))
-    };
-    open(path, |table, _| table.columns().iter().map(convert).collect())
+    let mut reader = ParquetReader::new(File::open(path).cannot("read", path)?).read_parallel(ParallelStrategy::None);
+    let size = guarded(path, || Ok(reader.get_metadata()?.num_rows as f64 * reader.schema()?.len() as f64))?;
+    memory::ensure(size * 4.0, &path.display().to_string())?;
+    guarded(path, || {
+        let notes = reader.get_metadata()?.key_value_metadata.iter().flatten();
+        let note = notes.filter(|pair| pair.key == NOTE).find_map(|pair| pair.value.clone());
+        Ok((Frame(reader.finish()?.columns().iter().map(convert).collect::<PolarsResult<_>>()?), note))
+    })
 }
 
 #[cfg(test)]

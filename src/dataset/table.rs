@@ -13,7 +13,7 @@ use super::{Data, Dropped, Interner, RowSpec, Rows};
 use crate::error::{Context, Error, Result, bail, within};
 use crate::feature::{Catalog, Definition, Definitions, Expression, Skip};
 use crate::game::{GameName, Move, Rules};
-use crate::text::{DecimalMark, Numbers};
+use crate::text::{DecimalMark, Numbers, folded};
 
 /// Rows of one's own, in place of `[games]`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -112,7 +112,11 @@ impl TableSpec {
                 continue;
             }
             cases.push(case);
-            groups.push(group.map_or_else(|| row.to_string(), |cells| format!("{:?}", cells[row]).to_lowercase()));
+            groups.push(match group.map(|cells| &cells[row]) {
+                Some(Cell::Text(word)) => folded(word),
+                Some(Cell::Number(number)) => number.to_string(),
+                _ => row.to_string(),
+            });
         }
         if cases.is_empty() {
             return Err(Error::new("the table has no complete row to learn from").at(self.file.display()));
@@ -143,7 +147,7 @@ impl Reading<'_> {
         let pairs: Vec<(&[Cell], &Value)> =
             rule.iter().map(|(name, value)| Ok((self.cells.column(name)?, value))).collect::<Result<_>>()?;
         let equal = |cell: &Cell, value: &Value| match value {
-            Value::String(word) => cell.text().unwrap_or_default().eq_ignore_ascii_case(word),
+            Value::String(word) => folded(cell.text().unwrap_or_default()) == folded(word),
             _ => self
                 .number(cell)
                 .is_ok_and(|number| number.is_some() && number == value.as_f64().or(value.as_bool().map(f64::from))),
@@ -192,9 +196,9 @@ impl Reading<'_> {
         // A few words among numbers are typing errors, and are reported as such.
         if 10 * words.iter().flatten().filter(|word| !Numbers::is_number(word)).count() > words.len() {
             let classes: BTreeMap<String, &str> =
-                words.iter().flatten().rev().map(|&word| (word.to_lowercase(), word)).collect();
+                words.iter().flatten().rev().map(|&word| (folded(word), word)).collect();
             let keys: Vec<&String> = classes.keys().collect();
-            let labels = words.iter().map(|word| keys.binary_search(&&(*word)?.to_lowercase()).ok()).collect();
+            let labels = words.iter().map(|word| keys.binary_search(&&folded((*word)?)).ok()).collect();
             return Ok((classes.values().map(|&word| word.to_owned()).collect(), Vec::new(), labels));
         }
         let values = self.column(name)?;

@@ -12,6 +12,7 @@ use crate::feature::Label;
 use crate::game::Rules;
 use crate::learn::{Fitted, Metric, Task};
 use crate::record::Reader;
+use crate::text::folded;
 
 #[derive(Serialize)]
 pub(crate) struct Evaluation {
@@ -103,7 +104,7 @@ impl Workspace {
             return Ok(data);
         }
         // The table numbers its classes by itself, and may lack some of the model's.
-        let known = |name: &String| task.classes.iter().position(|class| class.to_lowercase() == name.to_lowercase());
+        let known = |name: &String| task.classes.iter().position(|class| folded(class) == folded(name));
         let unknown = |name| Error::unknown("class", name, &task.classes).at(file.display());
         let renumbered: Vec<usize> =
             data.classes.iter().map(|name| known(name).ok_or_else(|| unknown(name))).collect::<Result<_>>()?;

@@ -1,5 +1,7 @@
 //! Tables in text: finds the separator and the header, and splits lines into cells.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Text;
 use crate::error::{Error, Result};
 
@@ -12,10 +14,14 @@ const SEPARATORS: [char; 5] = ['\t', ';', ',', '|', ' '];
 /// The most lines that one quoted cell may span.
 const TALLEST_CELL: usize = 100;
 
-/// Whether two column names differ only in letter case, or in a space for an underscore.
+/// A word without what people vary in typing it: case, width, how an accent is encoded, a full stop after it.
+pub(crate) fn folded(word: &str) -> String {
+    word.trim().trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
+}
+
+/// Whether two column names are one word, with a space as good as an underscore.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    let plain = |name: &str| name.trim().to_lowercase().replace(' ', "_");
-    plain(a) == plain(b)
+    folded(a).replace(' ', "_") == folded(b).replace(' ', "_")
 }
 
 pub(crate) struct Delimited {

@@ -8,6 +8,6 @@ mod number;
 mod show;
 
 pub(crate) use decode::{Text, read_small};
-pub(crate) use delimited::{Delimited, SEARCHED_LINES, same_name};
+pub(crate) use delimited::{Delimited, SEARCHED_LINES, folded, same_name};
 pub(crate) use number::{DecimalMark, Numbers};
 pub(crate) use show::{bytes, count, csv_line, plural, printable};

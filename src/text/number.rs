@@ -57,7 +57,7 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
         return Some(whole.into());
     }
     let (decimal, thousands) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
-    let cell = cell.replace('−', "-");
+    let cell: String = cell.chars().map(narrow).collect();
     let (whole, fraction) = cell.split_once(decimal).unwrap_or((&cell, ""));
     let digits = whole.trim_start_matches(['-', '+']);
     let groups: Vec<&str> = digits.split([thousands, ' ', '\'']).collect();
@@ -70,6 +70,15 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
     let point = if cell.contains(decimal) { "." } else { "" };
     let plain = format!("{}{}{point}{fraction}", &whole[..whole.len() - digits.len()], groups.concat());
     plain.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The plain form of a typeset minus, and of the full-width digits and signs that Japanese keyboards give.
+fn narrow(c: char) -> char {
+    match c {
+        '−' => '-',
+        '＋' | '－' | '０'..='９' => char::from(b'+' + (u32::from(c) - u32::from('＋')) as u8),
+        _ => c,
+    }
 }
 
 #[cfg(test)]
@@ -86,6 +95,7 @@ mod tests {
         assert_eq!(parse(&["1,234", "0,5", "−2"]).unwrap(), [1.234, 0.5, -2.0]);
         assert_eq!(parse(&["1,234", "0.5", "1e3"]).unwrap(), [1234.0, 0.5, 1000.0]);
         assert_eq!(parse(&["1.234,5", "1 000"]).unwrap(), [1234.5, 1000.0]);
+        assert_eq!(parse(&["－１２", "０.９"]).unwrap(), [-12.0, 0.9]);
     }
 
     #[test]

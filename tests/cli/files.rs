@@ -58,6 +58,10 @@ fn a_table_survives_the_ordinary_variations() {
     let clean = (0..60).map(row).fold("name,lead,turn,won\n".to_owned(), |text, row| text + &row);
     let mut variations = laid_out_as(&clean);
     variations.push(clean.replace(",0\n", ",No\n").replace(",1\n", ",yes\n").into());
+    for (usual, no, yes) in [(",lost\n", "lost.", "Ｗｏｎ"), (",défaite\n", "de\u{301}faite", "won")] {
+        let words = clean.replacen(",0\n", &format!(",{no}\n"), 1).replacen(",1\n", &format!(",{yes}\n"), 1);
+        variations.push(words.replace(",0\n", usual).replace(",1\n", ",won\n").into());
+    }
     check(&clean, variations, |folder| scores(folder.write("table.toml", TABLE), "table.toml"));
 }
 

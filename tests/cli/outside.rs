@@ -68,6 +68,41 @@ fn pandas_and_polars_open_a_dataset_with_the_line_in_the_docs() {
         made["path"],
         line.replace("pandas", "polars")
     );
+    python(&folder, &script);
+}
+
+#[test]
+#[ignore = "needs PYTHON to name an interpreter with pandas, pyarrow and polars"]
+fn a_parquet_table_with_columns_of_any_type_gives_the_result_of_its_csv() {
+    let folder = Folder::new();
+    let script = "
+import decimal, pandas, polars
+n = pandas.RangeIndex(90).to_series()
+table = pandas.DataFrame({'day': pandas.to_datetime(n // 3, unit='D'), 'x': n * 37 % 41 / 16 - 1, 'even': n % 2 == 0})
+table['won'] = (4 * table.x + n % 7 > 4).map({True: 'yes', False: 'no'})
+table.loc[5, 'x'] = None
+table.to_csv('plain.csv', index=False)
+table.astype({'won': 'category', 'x': 'float32'}).to_parquet('pandas', row_group_size=40)
+table.assign(
+    day=table.day.dt.date, x=[None if x != x else decimal.Decimal(x) for x in table.x], took=table.day.diff(),
+    zoned=table.day.dt.tz_localize('Asia/Tokyo'), nested=[{'a': [1]}] * 90, nothing=None,
+).to_parquet('types')
+polars.read_csv('plain.csv', try_parse_dates=True).cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
+    python(&folder, script);
+    let scores = |file: &str| {
+        let rows = "rows = { label = 'won', features = ['x', 'even'] }\nmodels.logistic = {}";
+        let found =
+            folder.write("c.toml", format!("table = {{ file = '{file}', group = 'day' }}\n{rows}")).run("c.toml");
+        ["train_rows", "test_rows", "test", "test_low", "log_loss"].map(|key| number(&found[1][key]))
+    };
+    let expected = scores("plain.csv");
+    assert_eq!(expected[0] + expected[1], 89.0);
+    for file in ["pandas", "types", "polars"] {
+        assert_eq!(scores(file), expected, "{file}");
+    }
+}
+
+fn python(folder: &Folder, script: &str) {
     let mut python = Command::new(std::env::var("PYTHON").expect("PYTHON is unset"));
-    printed(python.args(["-c", &script]).current_dir(folder.path("")).output().unwrap());
+    printed(python.args(["-c", script]).current_dir(folder.path("")).output().unwrap());
 }
