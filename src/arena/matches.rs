@@ -120,10 +120,31 @@ impl Standing {
     pub(crate) fn over_seeds(matches: &[&Self]) -> Self {
         let total = |of: fn(&Self) -> u64| matches.iter().map(|standing| of(standing)).sum();
         let score = Estimate::over_seeds(&matches.iter().map(|standing| standing.score).collect::<Vec<_>>(), 0.0);
-        // Where the seeds do not differ at all, one match's interval is all that is known.
-        let (low, high) =
-            score.interval().filter(|(low, high)| high - low > 1e-9).unwrap_or((matches[0].low, matches[0].high));
+        // A few seeds can agree by luck, but their mean is never surer than their games together make it.
+        let pooled = |reach: fn(&Self) -> f64| {
+            matches.iter().map(|standing| reach(standing).powi(2)).sum::<f64>().sqrt() / matches.len() as f64
+        };
+        let (low, high) = score.interval().unwrap_or((score.mean, score.mean));
+        let low = low.min(score.mean - pooled(|of| of.score - of.low));
+        let high = high.max(score.mean + pooled(|of| of.high - of.score));
         let games = [total(|of| of.losses), total(|of| of.draws), total(|of| of.wins)];
         Self::new(games, total(|of| of.distinct), (score.mean, low.max(0.0), high.min(1.0)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mean_over_seeds_is_no_surer_than_its_games_or_its_seeds() {
+        let reach = |scores: [f64; 4]| {
+            let matches = scores.map(|score| Standing::new([400, 0, 600], 1000, (score, score - 0.03, score + 0.03)));
+            let mean = Standing::over_seeds(&matches.each_ref());
+            (mean.high - mean.low) / 2.0
+        };
+        assert!((reach([0.6, 0.6, 0.6, 0.601]) - 0.03 / 2.0).abs() < 1e-9);
+        // t(3) is 3.182, and the standard deviation 0.1155.
+        assert!((reach([0.5, 0.5, 0.7, 0.7]) - 3.182 * 0.1155 / 2.0).abs() < 1e-4);
     }
 }
