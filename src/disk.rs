@@ -96,7 +96,8 @@ pub(crate) fn digest(value: &impl Serialize) -> String {
 /// The hash of a file's content, as `b3sum` prints it.
 pub(crate) fn digest_file(path: &Path) -> Result<String> {
     if !fs::metadata(path).cannot("read", path)?.is_file() {
-        return Err(Error::new("it is not a regular file")).cannot("read", path);
+        let cause = if path.is_dir() { "it is a folder; name a file in it" } else { "it is not a regular file" };
+        return Err(Error::new(cause)).cannot("read", path);
     }
     let mut hasher = blake3::Hasher::new();
     File::open(path).and_then(|file| hasher.update_reader(file).map(|_| ())).cannot("read", path)?;

@@ -2,7 +2,7 @@
 //! walk serves to move them, list them, and hash them by content.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -35,14 +35,19 @@ pub(crate) fn rewrite(settings: &mut Value, change: &mut dyn FnMut(&str) -> Resu
     walk(settings, false, change)
 }
 
-/// The hash of each file that `settings` refer to, by path.
-pub(crate) fn hashes(settings: &impl Serialize) -> Result<BTreeMap<String, String>> {
-    let mut found = BTreeMap::new();
-    rewrite(&mut disk::json(settings), &mut |path| {
-        found.insert(path.to_owned(), disk::digest_file(Path::new(path))?);
+/// The files that `settings` refer to.
+pub(crate) fn paths(settings: &impl Serialize) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    let _ = rewrite(&mut disk::json(settings), &mut |path| {
+        found.push(path.into());
         Ok(String::new())
-    })?;
-    Ok(found)
+    });
+    found
+}
+
+/// The hash of each of those, by path.
+pub(crate) fn hashes(settings: &impl Serialize) -> Result<BTreeMap<String, String>> {
+    paths(settings).iter().map(|path| Ok((path.display().to_string(), disk::digest_file(path)?))).collect()
 }
 
 /// The hash of `settings`, in which a file counts by its content and not by its place.

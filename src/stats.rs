@@ -82,10 +82,10 @@ impl Estimate {
         }
     }
 
-    /// The effect that one test among `tests` would find four times in five.
+    /// The difference of shares that one test among `tests` would find four times in five; 1 if none would do.
     pub(crate) fn detectable(self, tests: usize) -> Option<f64> {
         let t = self.student().filter(|_| self.error > 0.0)?;
-        Some((t.inverse_cdf(1.0 - ALPHA / 2.0 / tests as f64) + t.inverse_cdf(0.8)) * self.error)
+        Some(((t.inverse_cdf(1.0 - ALPHA / 2.0 / tests as f64) + t.inverse_cdf(0.8)) * self.error).min(1.0))
     }
 }
 

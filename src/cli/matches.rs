@@ -1,6 +1,6 @@
 //! `fliplab match`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
@@ -10,7 +10,9 @@ use super::options::{self, GameChoice, ensure_not_among, venue_for};
 use crate::arena::{Match, Openings, Standing};
 use crate::error::{Result, within};
 use crate::experiment::{self, Workspace};
+use crate::game::Rules;
 use crate::player::PlayerSpec;
+use crate::record::{Entry, Format};
 use crate::report::{Table, range, share};
 use crate::text::{count, printable};
 use crate::{disk, inputs, memory, stats};
@@ -38,7 +40,7 @@ pub(super) struct Args {
     /// Open each pair with a line from this file
     #[arg(long, value_name = "FILE", conflicts_with = "random_plies")]
     openings: Option<PathBuf>,
-    /// Write the games to this file, as transcripts
+    /// Write the games to this file: as transcripts, unless it is named NAME.pgn or NAME.csv
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 }
@@ -56,15 +58,14 @@ struct Duel<'a> {
 impl Args {
     pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
         within("--games", self.games, 1..=Match::MOST_GAMES)?;
-        memory::ensure(self.games as f64 * 400.0, "the match")?;
+        memory::ensure(self.games as f64 * if self.save.is_some() { 800.0 } else { 400.0 }, "the match")?;
         let specs: Vec<PlayerSpec> = self.players.iter().map(|text| options::player(text)).collect::<Result<_>>()?;
         let names: Vec<String> = specs.iter().map(|spec| printable(&spec.to_string())).collect();
         let rules = self.game.rules(&specs, workspace)?;
         let players: Vec<_> =
             specs.iter().map(|spec| spec.build(venue_for(spec, rules, workspace))).collect::<Result<_>>()?;
         if let Some(output) = &self.save {
-            let read = inputs::hashes(&specs)?.into_keys().map(PathBuf::from).chain(self.openings.clone());
-            ensure_not_among(output, &read.collect::<Vec<_>>())?;
+            ensure_not_among(output, inputs::paths(&specs).iter().chain(&self.openings))?;
         }
         let (progress, repeatable) = (&workspace.progress, !specs.iter().any(PlayerSpec::is_engine));
         if !repeatable {
@@ -73,7 +74,7 @@ impl Args {
         let pairings: Vec<(usize, usize)> =
             (0..specs.len()).flat_map(|a| (a + 1..specs.len()).map(move |b| (a, b))).collect();
         progress.stage("Playing", pairings.len() * self.games);
-        let (mut duels, mut transcripts) = (Vec::new(), String::new());
+        let (mut duels, mut saved) = (Vec::new(), Vec::new());
         let mut scores = vec![vec![0.5; names.len()]; names.len()];
         for (a, b) in pairings {
             let openings = match &self.openings {
@@ -83,13 +84,18 @@ impl Args {
             let series = Match { rules, games: self.games, seed: self.seed, openings };
             let (standing, pairs) = series.play(&*players[a], &*players[b], progress)?;
             if self.save.is_some() {
-                transcripts.extend(pairs.iter().flatten().map(|game| rules.transcript(&game.moves) + "\n"));
+                for [first, second] in pairs {
+                    saved.extend([
+                        Entry::between(first, &names[a], &names[b]),
+                        Entry::between(second, &names[b], &names[a]),
+                    ]);
+                }
             }
             (scores[a][b], scores[b][a]) = (standing.score, 1.0 - standing.score);
             duels.push(Duel { a: &names[a], b: &names[b], repeatable, standing });
         }
         if let Some(output) = &self.save {
-            disk::write(output, transcripts)?;
+            save(output, rules, &saved)?;
         }
         if let [duel] = &duels[..] {
             return console.result(duel, || describe(duel));
@@ -99,6 +105,19 @@ impl Args {
         let fields = json!({ "players": names, "ratings": ratings, "matches": duels });
         console.result(&fields, || cross_table(&names, &scores, &ratings, games))
     }
+}
+
+fn save(path: &Path, rules: Rules, games: &[Entry]) -> Result<()> {
+    let writer = Format::for_output(path, rules).writer.filter(|_| rules == Rules::Othello);
+    disk::write_with(path, |out| {
+        out.write_all(writer.map_or("", |writer| writer.header).as_bytes())?;
+        for game in games {
+            let text =
+                writer.map_or_else(|| rules.transcript(&game.record.moves) + "\n", |writer| (writer.write)(game));
+            out.write_all(text.as_bytes())?;
+        }
+        Ok(())
+    })
 }
 
 fn describe(Duel { a, b, standing, .. }: &Duel) -> String {

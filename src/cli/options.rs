@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::dataset;
 use crate::error::{Result, bail};
 use crate::experiment::{Request, Workspace};
-use crate::game::{GameName, Rules};
+use crate::game::{GameName, Rules, Stones};
 use crate::learn::Fitted;
 use crate::player::{PlayerSpec, Venue};
 use crate::record::{Format, Reader};
@@ -114,10 +114,14 @@ pub(super) struct GameChoice {
 
 impl GameChoice {
     pub(super) fn rules(&self, players: &[PlayerSpec], workspace: &Workspace) -> Result<Rules> {
-        let unstated = self.game.is_none() && self.pile.is_none() && self.take.is_none();
-        match players.iter().find_map(PlayerSpec::model_file) {
-            Some(file) if unstated => Ok(Fitted::load(file, &workspace.registry)?.task.game),
-            _ => Rules::new(self.game.unwrap_or_default(), self.pile, self.take),
+        let model = players.iter().find_map(PlayerSpec::model_file);
+        let fitted = model.map(|file| Fitted::load(file, &workspace.registry)).transpose()?;
+        match (self.game, fitted.map(|fitted| fitted.task.game)) {
+            (None | Some(GameName::Stones), Some(Rules::Stones(Stones { pile, take }))) => {
+                Rules::new(GameName::Stones, self.pile.or(Some(pile.into())), self.take.or(Some(take.into())))
+            }
+            (None, Some(rules)) if self.pile.is_none() && self.take.is_none() => Ok(rules),
+            (game, _) => Rules::new(game.unwrap_or_default(), self.pile, self.take),
         }
     }
 }

@@ -6,8 +6,9 @@ use std::io::Cursor;
 use std::path::Path;
 
 use polars::prelude::{PolarsError, PolarsResult};
-use polars_arrow::array::{Array, Int128Array, get_display};
-use polars_arrow::datatypes::{ArrowDataType, Field};
+use polars_arrow::array::{Array, BinaryViewArray, Int128Array, Utf8ViewArray, get_display};
+use polars_arrow::datatypes::ArrowDataType::{Decimal, Decimal256, Dictionary, Float16, Float32, Float64};
+use polars_arrow::datatypes::Field;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, PageReader, RowGroupMetadata, column_iter_to_arrays, infer_schema,
     read_metadata,
@@ -47,26 +48,37 @@ fn arrays(file: &[u8], group: &RowGroupMetadata, field: &Field) -> PolarsResult<
         BasicDecompressor::new(PageReader::new(bytes, chunk, Vec::new(), usize::MAX), Vec::new())
     };
     let types = chunks.iter().map(|chunk| &chunk.descriptor().descriptor.primitive_type).collect();
-    Ok(column_iter_to_arrays(chunks.iter().map(pages).collect(), types, field.clone(), None)?.0)
+    // Categories are stored as their values, and so can be read as those.
+    let kind = if let Dictionary(_, values, _) = field.dtype() { values } else { field.dtype() };
+    let field = Field::new(field.name.clone(), kind.clone(), field.is_nullable);
+    Ok(column_iter_to_arrays(chunks.iter().map(pages).collect(), types, field, None)?.0)
 }
 
-fn cells(array: &dyn Array) -> impl Iterator<Item = Cell> {
+/// Each value as a CSV file would have it, but that a fraction needs no guess at its decimal mark.
+fn cells(array: &dyn Array) -> Vec<Cell> {
+    let any = array.as_any();
+    if let Some(texts) = any.downcast_ref::<Utf8ViewArray>() {
+        return texts.iter().map(|text| Cell::of(text.unwrap_or_default().trim())).collect();
+    }
+    if let Some(texts) = any.downcast_ref::<BinaryViewArray>() {
+        return texts.iter().map(|text| Cell::of(String::from_utf8_lossy(text.unwrap_or_default()).trim())).collect();
+    }
     let (show, kind) = (get_display(array, ""), array.dtype());
-    let digits = array.as_any().downcast_ref::<Int128Array>();
-    (0..array.len()).map(move |row| {
+    let cell = |row: usize| {
         let mut text = String::new();
         // Writing to a string cannot fail.
-        let _ = match (kind, digits) {
+        let _ = match (kind, any.downcast_ref::<Int128Array>()) {
             _ if array.is_null(row) => Ok(()),
             // polars would show the decimal 1.05 as 1.5.
-            (ArrowDataType::Decimal(_, scale), Some(digits)) => write!(text, "{}e-{scale}", digits.value(row)),
-            (ArrowDataType::Decimal256(..), _) => write!(text, "a decimal of 256 bits"),
+            (Decimal(_, 0), Some(digits)) => write!(text, "{}", digits.value(row)),
+            (Decimal(_, scale), Some(digits)) => write!(text, "{}e-{scale}", digits.value(row)),
+            (Decimal256(..), _) => write!(text, "a decimal of 256 bits"),
             _ => show(&mut text, row),
         };
-        match (Cell::of(text.trim()), text.parse()) {
-            (Cell::Text(_), Ok(number)) if kind.is_numeric() => Cell::Number(number),
-            (Cell::Text(_), _) if *kind == ArrowDataType::Boolean => Cell::Number(f64::from(text == "true")),
-            (cell, _) => cell,
+        match (kind, text.parse::<f64>()) {
+            (Float16 | Float32 | Float64 | Decimal(_, 1..), Ok(number)) if !number.is_nan() => Cell::Number(number),
+            _ => Cell::of(&text),
         }
-    })
+    };
+    (0..array.len()).map(cell).collect()
 }

@@ -8,7 +8,8 @@ use super::{Dataset, Manifest, parquet};
 use crate::disk;
 use crate::error::{Context, Error, Result};
 use crate::game::Rules;
-use crate::record::{Draft, Entry, Format, Reader, Record};
+use crate::record::{Draft, Entry, Format, Reader, Record, read_small_games};
+use crate::text::Text;
 
 /// In a folder, files with these endings lie beside games without being any.
 const COMPANIONS: [&str; 7] = ["jou", "trn", "md", "json", "toml", "zip", "html"];
@@ -70,8 +71,34 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The games in one part of a dataset.
-pub(crate) fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
+fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
+    let manifest = file.parent().and_then(Path::parent).and_then(|folder| Manifest::read(folder).ok());
+    if let Some(held) = manifest.and_then(|manifest| manifest.settings.games.rules().ok())
+        && held != rules
+    {
+        return Err(Error::new(format!("this dataset holds games of {held}, not of {rules}")).at(file.display()));
+    }
     parquet::read(file)?.0.games(rules).map_err(|error| error.at(file.display()))
+}
+
+/// All games of `files`, of any rules.
+pub(crate) fn collect_games(reader: &mut Reader, files: &[PathBuf], rules: Rules) -> Result<Vec<Record>> {
+    let mut games = Vec::new();
+    if rules == Rules::Othello {
+        read_games(reader, files, &mut |entry| {
+            games.push(entry.record);
+            Ok(())
+        })?;
+        return Ok(games);
+    }
+    for file in files {
+        games.extend(match file {
+            _ if parquet::is_parquet(file) => read_part(file, rules)?,
+            _ if file == Path::new("-") => read_small_games(Text::new(std::io::stdin(), "standard input")?, rules)?,
+            _ => read_small_games(Text::open(file)?, rules)?,
+        });
+    }
+    Ok(games)
 }
 
 /// Passes each Othello game of `files` to `take`.

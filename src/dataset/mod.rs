@@ -19,7 +19,7 @@ mod verify;
 
 pub(crate) use data::Data;
 pub(crate) use extract::{Asked, Dropped, Extractor};
-pub(crate) use files::{expand, read_games, read_part};
+pub(crate) use files::{collect_games, expand, read_games};
 pub(crate) use manifest::Manifest;
 pub(crate) use recipe::{Dataset, Recipe};
 pub(crate) use rows::{Interner, Rows};

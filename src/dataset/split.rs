@@ -124,7 +124,11 @@ impl SplitSpec {
         }
         if groups < self.folds.unwrap_or(if self.test > 0.0 { 2 } else { 0 }) {
             let error = Error::new(format!("too few different games or groups to split: {groups}"));
-            return Err(error.help("use more games, or vary the players with `epsilon=0.1`"));
+            return Err(error.help(if data.games.is_empty() {
+                "a table needs several rows, with several values of any `table.group`"
+            } else {
+                "use more games, or vary the players with `epsilon=0.1`"
+            }));
         }
         let places = Rng::new(seed.into(), 0).permutation(groups);
         Ok(match self.folds {

@@ -1,5 +1,6 @@
 //! Finds what can be deleted: unused datasets, cached fits, and what killed runs left behind.
 
+use std::collections::BTreeSet;
 use std::fs::{self, TryLockError};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use super::cache::Cache;
 use super::{Results, Workspace};
 use crate::disk::{self, UNFINISHED};
 use crate::error::{Context, Error, Result};
+use crate::inputs;
 
 #[derive(Serialize)]
 pub(crate) struct Disposable {
@@ -70,19 +72,29 @@ impl Workspace {
     fn unused_datasets(&self) -> Result<Vec<PathBuf>> {
         // A report may be a link to a folder, which `files` does not follow.
         let linked = disk::entries(&self.reports()).into_iter().map(|entry| entry.join(Results::FILE));
-        let mut used: Vec<PathBuf> = Vec::new();
+        let (mut made, mut read) = (BTreeSet::new(), BTreeSet::new());
         for file in files(&self.reports()).into_iter().chain(linked) {
             if file.ends_with(Results::FILE) && file.is_file() {
                 let results =
                     Results::open(&file).map_err(|error| error.during("cannot tell which datasets a report uses"))?;
-                used.extend(results.results.into_iter().filter_map(|entry| Some(self.dir.join(entry.dataset?))));
+                made.extend(results.results.into_iter().filter_map(|entry| Some(self.dir.join(entry.dataset?))));
+                read.extend(results.experiments.iter().flat_map(|experiment| inputs::paths(&experiment.settings)));
             }
         }
-        let unused = |folder: &PathBuf| !used.iter().any(|used| used.starts_with(folder));
-        let within = |games: PathBuf| {
-            if unused(&games) { vec![games] } else { hashed_folders(&games, 16).filter(unused).collect() }
-        };
-        Ok(hashed_folders(&self.datasets(), 16).flat_map(within).collect())
+        let holds = |folder: &Path, paths: &BTreeSet<PathBuf>| paths.iter().any(|path| path.starts_with(folder));
+        let mut unused = Vec::new();
+        for games in hashed_folders(&self.datasets(), 16) {
+            // As an input, a dataset may have been named by any of its folders, so all of it stays.
+            if holds(&games.canonicalize().cannot("read", &games)?, &read) {
+                continue;
+            }
+            if holds(&games, &made) {
+                unused.extend(hashed_folders(&games, 16).filter(|rows| !holds(rows, &made)));
+            } else {
+                unused.push(games);
+            }
+        }
+        Ok(unused)
     }
 
     /// The reports that never got their results, and then the files that were never finished.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::setup::Experiment;
@@ -9,6 +10,7 @@ use super::{Request, Workspace};
 use crate::dataset::{Dataset, Manifest, Shard, Store};
 use crate::disk;
 use crate::error::{Error, Result, bail};
+use crate::text::count;
 
 /// A dataset on disk. A shard leaves it unfinished, so that only its path is known.
 #[derive(Default, Serialize)]
@@ -62,8 +64,8 @@ impl Workspace {
     fn make(&self, datasets: &[&Dataset], force: bool, shard: Option<Shard>, csv: bool) -> Result<Vec<Generated>> {
         let _occupied = self.occupy()?;
         Store { force, shard, progress: &self.progress }.make(datasets)?;
-        self.warn_of_skipped_games(datasets);
-        let distinct: indexmap::IndexMap<_, _> = datasets.iter().map(|dataset| (&dataset.folder, dataset)).collect();
+        self.warn_of_missing_games(datasets);
+        let distinct: IndexMap<_, _> = datasets.iter().map(|dataset| (&dataset.folder, dataset)).collect();
         let describe = |dataset: &&Dataset| {
             if shard.is_some() {
                 return Ok(Generated { path: self.relative(&dataset.folder), ..Generated::default() });
@@ -75,14 +77,22 @@ impl Workspace {
         distinct.into_values().map(describe).collect()
     }
 
-    pub(super) fn warn_of_skipped_games(&self, datasets: &[&Dataset]) {
-        let folders: indexmap::IndexSet<_> = datasets
-            .iter()
-            .filter(|dataset| dataset.recipe.games.skip_invalid)
-            .map(|dataset| &dataset.games_folder)
-            .collect();
-        for manifest in folders.into_iter().filter_map(|folder| Manifest::read(folder).ok()) {
-            manifest.origin.skipped.warn(&self.progress);
+    /// Says where files gave fewer games than they have, or than were asked for.
+    pub(super) fn warn_of_missing_games(&self, datasets: &[&Dataset]) {
+        let from_files = datasets.iter().filter(|dataset| !dataset.recipe.games.files.is_empty());
+        let counts: IndexMap<_, _> =
+            from_files.map(|dataset| (&dataset.games_folder, dataset.recipe.games.count)).collect();
+        for (folder, wanted) in counts {
+            let Ok(Manifest { origin, .. }) = Manifest::read(folder) else { continue };
+            origin.skipped.warn(&self.progress);
+            let kept = origin.first_test_game.unwrap_or(origin.games);
+            if let Some(wanted) = wanted.filter(|&wanted| wanted > kept) {
+                self.progress.warn(format!(
+                    "`games.count` is {}, but the files give only {}",
+                    count(wanted),
+                    count(kept)
+                ));
+            }
         }
     }
 

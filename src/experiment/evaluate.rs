@@ -9,7 +9,6 @@ use super::Workspace;
 use crate::dataset::{self, Data, Dropped, Extractor, Role, Split, TableSpec};
 use crate::error::{Error, Result, bail};
 use crate::feature::Label;
-use crate::game::Rules;
 use crate::learn::{Fitted, Metric, Task};
 use crate::record::Reader;
 use crate::text::folded;
@@ -38,12 +37,11 @@ impl Workspace {
     ) -> Result<Evaluation> {
         let fitted = Fitted::load(model, &self.registry)?;
         let task = &fitted.task;
-        // The files are first taken for what the model was fitted on, and then for the other kind.
-        let data = match task.table {
-            Some(_) => {
-                self.table_for(task, files).or_else(|error| self.games_for(task, files, reader).map_err(|_| error))
-            }
-            None => self.games_for(task, files, reader).or_else(|error| self.table_for(task, files).map_err(|_| error)),
+        // The files are first taken for what they seem, or the model was fitted on, and then for the other kind.
+        let data = if task.table.is_some() || files.iter().any(|file| file.ends_with("rows.csv")) {
+            self.table_for(task, files).or_else(|error| self.games_for(task, files, reader).map_err(|_| error))
+        } else {
+            self.games_for(task, files, reader).or_else(|error| self.table_for(task, files).map_err(|_| error))
         }?;
         let [walked, test] =
             fitted.tally(&data, &Split::whole(data.groups.len(), Role::Test), predictions.is_some())?;
@@ -75,22 +73,15 @@ impl Workspace {
         if question.classes() != task.classes.len() {
             bail!("the model does not know every class of `{}`", task.rows.label);
         }
-        let mut games = Vec::new();
-        if task.game == Rules::Othello {
-            dataset::read_games(reader, files, &mut |entry| {
-                games.push(entry.record);
-                Ok(())
-            })?;
-        } else {
-            for file in files {
-                games.extend(dataset::read_part(file, task.game)?);
-            }
-        }
+        let games = dataset::collect_games(reader, files, task.game)?;
         Data::of_games(games, &Extractor::new(Arc::new(question), &task.rows, self.venue(task.game))?, false)
     }
 
     fn table_for(&self, task: &Task, files: &[PathBuf]) -> Result<Data> {
         let [file] = files else { bail!("a model is scored on one table at a time") };
+        if file == Path::new("-") {
+            bail!("a table is read from a file, not from standard input");
+        }
         if task.label() == Some(Label::Move) {
             bail!("the `move` label is scored on games");
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
 use super::config::Config;
@@ -12,7 +12,7 @@ use super::overrides::{self, Setting};
 use super::resolve::resolve;
 use super::setup::Experiment;
 use super::source::Source;
-use super::{Request, Workspace};
+use super::{Request, Workspace, rerun};
 use crate::disk;
 use crate::error::{Context, Error, Result, bail, typed, within};
 use crate::learn::BASELINE;
@@ -49,10 +49,12 @@ struct Planner<'a> {
 
 impl Workspace {
     pub(crate) fn plan(&self, request: &Request) -> Result<Plan> {
-        let sets = request.sets.iter().map(|text| Setting::parse(text));
-        let settings =
-            sets.chain(request.sweeps.iter().map(|text| Setting::parse_sweep(text))).collect::<Result<_>>()?;
-        Planner { workspace: self, request, source: Source::open(&request.experiment)?.into(), settings }.plan()
+        let settings = request.settings()?;
+        let source = Arc::new(Source::open(&request.experiment)?);
+        for path in rerun::changed_inputs(&source.text) {
+            self.progress.warn(format!("{path} has changed since the report was made, so the results may differ"));
+        }
+        Planner { workspace: self, request, source, settings }.plan()
     }
 }
 
@@ -90,8 +92,9 @@ impl Planner<'_> {
             let resolved = self
                 .resolve(document)
                 .map_or_else(|_| plan.experiments[first].settings(), |config| disk::json(&config));
-            plan.variants.push((variant, super::rerun::with_sweep(resolved, axes, &plan.experiments[first..])));
+            plan.variants.push((variant, rerun::with_sweep(resolved, axes, &plan.experiments[first..])));
         }
+        self.warn_of_stray_figures(&plan);
         Ok(plan)
     }
 
@@ -162,13 +165,13 @@ impl Planner<'_> {
 
     /// Takes the sweep out of `document`.
     fn axes(&self, document: &mut Value, so_far: usize) -> Result<Map<String, Value>> {
+        let unpruned = document.clone();
         overrides::prune(document);
         let mut axes = Map::new();
         if let Some(sweep) = document.as_object_mut().and_then(|top| top.shift_remove("sweep")) {
             overrides::axes(&sweep, "", &mut axes)?;
         }
-        // A key that the command line sets is no longer swept.
-        axes.retain(|key, _| !self.settings.iter().any(|setting| setting.key() == *key));
+        axes.retain(|key, _| Setting::new(key, Value::Null).map_or(true, |axis| self.is_open(&axis, &unpruned)));
         let points =
             axes.values().fold(1usize, |points, values| points.saturating_mul(values.as_array().map_or(1, Vec::len)));
         let total = points.saturating_add(so_far);
@@ -176,6 +179,30 @@ impl Planner<'_> {
             bail!("the grid has {} experiments, past the limit of {}", count(total), count(MOST_EXPERIMENTS));
         }
         Ok(axes)
+    }
+
+    /// Whether a key is left to its sweep: the command line has not set it, and its table is not taken out.
+    fn is_open(&self, axis: &Setting, document: &Value) -> bool {
+        let (models, path) = (&self.request.models, &axis.path[..]);
+        let unchosen =
+            matches!(path, [table, model, ..] if table == "models" && !models.is_empty() && !models.contains(model));
+        let removed =
+            (1..path.len()).any(|depth| path[..depth].iter().fold(document, |table, key| &table[key]) == false);
+        !unchosen && !removed && !self.settings.iter().any(|setting| setting.path == path)
+    }
+
+    /// Figures under a misspelt name would never be shown.
+    fn warn_of_stray_figures(&self, plan: &Plan) {
+        let configs = || plan.experiments.iter().map(|experiment| &experiment.config);
+        let published: IndexSet<&String> = configs().flat_map(|config| config.published.keys()).collect();
+        for name in published {
+            let is_kind = self.workspace.registry.kinds.iter().any(|kind| kind.name == name);
+            if !is_kind && self.request.models.is_empty() && !configs().any(|config| config.models.contains_key(name)) {
+                self.workspace
+                    .progress
+                    .warn(format!("`[published]` has figures for `{name}`, but there is no such model"));
+            }
+        }
     }
 
     fn add(

@@ -1,5 +1,8 @@
 //! What a user asks to have run.
 
+use super::overrides::Setting;
+use crate::error::{Result, bail};
+
 /// An experiment to run, with the changes that `fliplab run` takes as flags.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -30,5 +33,19 @@ impl Request {
     pub fn set(mut self, setting: impl Into<String>) -> Self {
         self.sets.push(setting.into());
         self
+    }
+
+    /// Its changes to the config, with the sweeps last.
+    pub(super) fn settings(&self) -> Result<Vec<Setting>> {
+        let mut settings: Vec<Setting> = self.sets.iter().map(|text| Setting::parse(text)).collect::<Result<_>>()?;
+        for text in &self.sweeps {
+            let sweep = Setting::parse_sweep(text)?;
+            let key = &sweep.path[1];
+            if settings.iter().any(|earlier| earlier.key() == *key || earlier.path == sweep.path) {
+                bail!("`{key}` is swept, and the command line also gives it other values");
+            }
+            settings.push(sweep);
+        }
+        Ok(settings)
     }
 }

@@ -1,13 +1,24 @@
 //! Writes a plan back as a config that gives the same results from any folder.
 
+use std::path::Path;
+
 use serde_json::{Map, Value};
 
 use super::plan::Plan;
 use super::setup::Experiment;
 use crate::error::{Error, Result};
-use crate::inputs;
 use crate::learn::BASELINE;
 use crate::text::printable;
+use crate::{disk, inputs};
+
+/// How the comment on each input file begins. The hash and the path follow.
+const INPUT_NOTE: &str = "# input, with its BLAKE3 hash: ";
+
+/// The files that a report's config notes, and that are no longer what they were.
+pub(super) fn changed_inputs(config: &str) -> impl Iterator<Item = &str> {
+    let notes = config.lines().filter_map(|line| line.strip_prefix(INPUT_NOTE)?.split_once(' '));
+    notes.filter(|(hash, path)| disk::digest_file(Path::new(path)).is_ok_and(|now| now != *hash)).map(|(_, path)| path)
+}
 
 /// Adds a variant's sweep to its resolved settings. A value that names files is taken from the
 /// experiment that has it, where the paths are absolute.
@@ -20,7 +31,7 @@ pub(super) fn with_sweep(mut settings: Value, mut axes: Map<String, Value>, expe
             let setting = &experiment.point[axis];
             let resolved = experiment.settings().pointer(&setting.pointer()).cloned().unwrap_or_default();
             let key = setting.path.last().cloned().unwrap_or_default();
-            if inputs::hashes(&Map::from_iter([(key, resolved.clone())])).is_ok_and(|files| !files.is_empty()) {
+            if !inputs::paths(&Map::from_iter([(key, resolved.clone())])).is_empty() {
                 *value = resolved;
             }
         }
@@ -68,10 +79,8 @@ impl Plan {
         for experiment in self.experiments.iter().filter(|experiment| experiment.seed == experiment.config.seed) {
             files.extend(inputs::hashes(&experiment.config)?);
         }
-        let notes: String = files
-            .iter()
-            .map(|(path, hash)| format!("# input, with its BLAKE3 hash: {hash} {}\n", printable(path)))
-            .collect();
+        let notes: String =
+            files.iter().map(|(path, hash)| format!("{INPUT_NOTE}{hash} {}\n", printable(path))).collect();
         Ok(format!(
             "# Written by fliplab {}, with every default filled in.\n{notes}\n{}",
             env!("CARGO_PKG_VERSION"),

@@ -85,7 +85,7 @@ impl Workspace {
         Store { force: request.force, shard: None, progress: &self.progress }
             .make(&datasets)
             .map_err(|error| plan.locate(error))?;
-        self.warn_of_skipped_games(&datasets);
+        self.warn_of_missing_games(&datasets);
         disk::write(&report.join("config.toml"), plan.config()?)?;
         if request.force {
             jobs.iter().flatten().for_each(Job::forget);

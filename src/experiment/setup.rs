@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::Workspace;
@@ -135,15 +136,17 @@ fn of_table(workspace: &Workspace, config: &Config, table: &TableSpec) -> Result
     if rows.teacher.is_some() || rows.side != dataset::Sides::Both {
         return Err(Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows"));
     }
-    if let Some(index) = rows.features.iter().position(|name| crate::text::same_name(name, &rows.label)) {
-        let cause = format!("`{}` is the label, so it cannot be a feature too", rows.label);
+    let is_label = |name: &String| crate::text::same_name(name, &rows.label);
+    if let Some(index) = rows.features.iter().position(|name| made_of(name, &config.features).iter().any(is_label)) {
+        let cause = format!("`{}` is the label, so no feature can be made of it", rows.label);
         return Err(Error::new(cause).under(["rows", "features", &index.to_string()]));
     }
     // A column that is named after one of our features is taken to be that feature.
-    let leaks = |name: &&String| {
-        let feature = workspace.registry.catalog.resolve(name, &config.features, rules);
+    let sees_answer = |name: &String| {
+        let feature = workspace.registry.catalog.resolve(name, &Definitions::new(), rules);
         feature.is_ok_and(|(feature, _)| Label::parse(&rows.label).is_ok_and(|label| feature.leaks(label)))
     };
+    let leaks = |name: &&String| made_of(name, &config.features).iter().any(sees_answer);
     let layout = TableSpec { file: PathBuf::new(), ..table.clone() };
     let task = Task {
         table: Some(layout),
@@ -153,4 +156,19 @@ fn of_table(workspace: &Workspace, config: &Config, table: &TableSpec) -> Result
     };
     let id = disk::digest(&(&task.table, disk::digest_file(&table.file).key("file").key("table")?));
     Ok((Input::Table(table.clone()), task, id))
+}
+
+/// A table's feature, and every name that its expression reads, through other expressions too.
+fn made_of(feature: &str, own: &Definitions) -> IndexSet<String> {
+    let mut names = IndexSet::from([feature.to_owned()]);
+    let mut next = 0;
+    while let Some(name) = names.get_index(next) {
+        if let Some(Definition::Expression(text)) = own.get(name)
+            && let Ok(expression) = Expression::parse(text)
+        {
+            names.extend(expression.inputs().iter().cloned());
+        }
+        next += 1;
+    }
+    names
 }

@@ -15,7 +15,7 @@ pub(super) struct Source {
     pub(super) folder: PathBuf,
     pub(super) document: Value,
     shown: String,
-    text: String,
+    pub(super) text: String,
 }
 
 impl Source {

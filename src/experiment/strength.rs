@@ -9,7 +9,7 @@ use super::Strength;
 use super::config::PlaySpec;
 use crate::arena::{Exact, Match, Openings};
 use crate::dataset;
-use crate::error::{Context, Error, Result, bail, within};
+use crate::error::{Context, Error, Result, within};
 use crate::game::Rules;
 use crate::player::{Player, PlayerSpec, Venue, exploring};
 use crate::progress::Progress;
@@ -32,14 +32,7 @@ pub(super) struct Played {
 
 /// The games of a file, as openings.
 pub(crate) fn openings(file: &Path, rules: Rules) -> Result<Openings> {
-    if rules != Rules::Othello {
-        bail!("a file of openings holds only Othello");
-    }
-    let mut lines = Vec::new();
-    dataset::read_games(&mut Reader::default(), &dataset::expand(&[file.to_owned()])?, &mut |entry| {
-        lines.push(entry.record);
-        Ok(())
-    })?;
+    let lines = dataset::collect_games(&mut Reader::default(), &dataset::expand(&[file.to_owned()])?, rules)?;
     if lines.is_empty() {
         Err(Error::new("the file holds no opening").at(file.display()))
     } else {

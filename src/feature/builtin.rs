@@ -15,7 +15,8 @@ pub(super) fn all() -> Vec<Feature> {
         history("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
         position("custom_score", "`own_weight` minus `opp_weight`.", |own, opp| weight(own) - weight(opp)).wide(),
         position("parity", "1 if the number of empty squares is odd, else 0.", |own, opp| size(!(own | opp)) % 2),
-        position("taken", "Stones taken so far, in the stone game.", |taken, _| taken as i32).of(Scope::Stones),
+        // The count is held as the discs of the side to move, which after a move is the opponent.
+        position("taken", "Stones taken so far, in the stone game.", |own, opp| (own + opp) as i32).of(Scope::Stones),
         squares(),
         candidate_squares(),
     ];

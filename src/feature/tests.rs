@@ -112,6 +112,15 @@ fn every_dense_feature_agrees_with_its_plain_version() {
 }
 
 #[test]
+fn the_stones_taken_are_counted_before_and_after_the_move() {
+    let rules = Rules::new(crate::game::GameName::Stones, None, None).unwrap();
+    let names = ["taken", "taken_after"].map(String::from);
+    let question = Question::new(&Catalog::default(), rules, Label::Move, 3, &names, &Definitions::new()).unwrap();
+    let game = Line::replay(rules, &[2, 3].map(crate::game::Move)).unwrap();
+    assert_eq!(row(&question, game.history(), 1).unwrap().values, [2.0, 5.0]);
+}
+
+#[test]
 fn own_features_are_measured_and_inherit_a_leak() {
     let own = "lead = 'own_discs - opp_discs'\ngain = 'lead_after - lead'\ncentre = [0, 0, 0, 0, 0, 0, 0, 0, 2, 7]";
     let question = question(&["lead", "gain", "centre"], own).unwrap();

@@ -20,6 +20,10 @@ const SAMPLE: usize = 2000;
 /// The largest logit that linfa's optimum can have.
 const SAFE_LOGIT: f64 = 8.0;
 
+/// The intercept of a class without rows, such as a centre square. Its optimum is at minus infinity,
+/// and here its probability is 0 already.
+const NEVER: f64 = -1000.0;
+
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Logistic {
@@ -53,7 +57,13 @@ impl Trainer for Logistic {
         // For two classes scikit-learn penalises one weight vector, which is the difference of our two.
         let alpha = if samples.classes() == 2 { 2.0 } else { 1.0 } / self.c;
         let problem = Problem::new(samples, alpha, self.fit_intercept.then_some(0.0));
-        let weights = problem.solve(&CrossEntropy, linfa_fit(&problem.x, samples)?, self.max_iter)?;
+        let mut start = linfa_fit(&problem.x, samples)?;
+        for (class, count) in samples.class_counts().into_iter().enumerate() {
+            if count == 0.0 && self.fit_intercept {
+                start[(samples.columns(), class)] = NEVER;
+            }
+        }
+        let weights = problem.solve(&CrossEntropy, start, self.max_iter)?;
         Ok(Linear::new(weights.view(), Output::Logits))
     }
 }

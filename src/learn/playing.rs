@@ -52,7 +52,7 @@ impl Task {
         self.ensure_no_leak()?;
         let question = self.question(catalog, rules)?;
         if question.label == Label::Outcome && !question.sees_move() {
-            bail!("none of its features sees the move, so all moves look alike to it; add one such as `score_after`");
+            bail!("none of its features sees the move, so all moves look alike to it; add one that ends in `_after`");
         }
         Ok(question)
     }

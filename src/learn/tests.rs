@@ -90,6 +90,20 @@ fn logistic_regression_ends_at_the_optimum_where_linfa_alone_hangs() {
 }
 
 #[test]
+fn logistic_regression_is_not_held_up_by_classes_without_rows() {
+    let (rows, data, samples) = top3_games(10, "square", &["squares"]);
+    let model = fit(json!({ "kind": "logistic", "max_iter": 30 }), &rows, &data, Some(&samples));
+    // With a free intercept, the optimum expects each class as often as it occurs.
+    let mut expected = vec![0.0; 64];
+    for (values, _, count) in samples.rows() {
+        let mut chances = scores(&model, values);
+        softmax(&mut chances);
+        expected.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += count as f64 * chance);
+    }
+    assert!(expected.iter().zip(samples.class_counts()).all(|(a, b)| (a - b).abs() < 1e-4), "{expected:?}");
+}
+
+#[test]
 fn least_squares_stays_small_on_collinear_features_and_ridge_shrinks_as_by_hand() {
     let line = fit_rows(json!({ "kind": "linear" }), &[&[0.0, 0.0, 0.0], &[1.0, 1.0, 1.0], &[2.0, 2.0, 2.0]]);
     assert!((scores(&line, &[4.0, 4.0])[0] - 4.0).abs() < 1e-6 && scores(&line, &[1.0, 0.0])[0].abs() < 1.0);

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Draft, Entry, FORMATS, transcript};
 use crate::error::{Context, Error, Result};
+use crate::game::Rules;
 use crate::text::{SEARCHED_LINES, Text};
 
 /// Takes each game of a file, or what is wrong with it, and its place.
@@ -39,6 +40,11 @@ impl Format {
     pub(crate) fn for_name(path: &Path) -> Option<Self> {
         let name = path.to_string_lossy().to_lowercase();
         FORMATS.into_iter().find(|format| format.writer.is_some_and(|writer| name.ends_with(writer.ending)))
+    }
+
+    /// That, or transcripts, which are also all that the small games have.
+    pub(crate) fn for_output(path: &Path, rules: Rules) -> Self {
+        Self::for_name(path).filter(|_| rules == Rules::Othello).unwrap_or(transcript::FORMAT)
     }
 }
 

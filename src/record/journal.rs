@@ -5,10 +5,10 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use super::format::Source;
-use super::{Entry, Format, Reader, Record, Writer, transcript};
+use super::{Entry, Format, Reader, Record, Writer, read_small_games};
 use crate::disk;
 use crate::error::{Context, Error, Result};
-use crate::game::{Line, Rules};
+use crate::game::Rules;
 
 pub(crate) struct Journal {
     path: PathBuf,
@@ -24,27 +24,15 @@ impl Journal {
         let journal = Self { path: path.canonicalize().cannot("open", path)?, rules, writer: None };
         let (blank, wide) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
         let source = Source::new(Cursor::new(bytes), &path.display().to_string(), None)?;
-        let format = if blank {
-            Format::for_name(path).filter(|format| format.name == "osero").unwrap_or(transcript::FORMAT)
-        } else {
-            source.format()
-        };
+        let format = if blank { Format::for_output(path, rules) } else { source.format() };
         let Some(writer) = format.writer.filter(|writer| writer.header.is_empty() && !wide) else {
             let error = Error::new("games cannot be added to a file of this format or encoding").at(path.display());
             return Err(error.help("`fliplab convert` makes a transcript file of it"));
         };
-        let mut games = Vec::new();
         if rules != Rules::Othello {
-            let mut text = source.text()?;
-            while let Some(line) = text.next_line()? {
-                let game = match rules.parse_transcript::<Vec<_>>(line.trim()) {
-                    Some(moves) => Line::replay(rules, &moves),
-                    None => Err(Error::new(format!("this is not a game of {rules}"))),
-                };
-                games.push(game.map_err(|error| error.at(text.place()))?.history().into());
-            }
-            return Ok((journal, games));
+            return Ok((journal, read_small_games(source.text()?, rules)?));
         }
+        let mut games = Vec::new();
         Reader::default().read_source(source, &mut |entry| {
             games.push(entry.record);
             Ok(())

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 pub(crate) use census::{Census, Contents};
 pub(crate) use format::{Format, Writer};
 pub(crate) use journal::Journal;
-pub(crate) use reader::{Draft, Entry, Reader, Skipped};
+pub(crate) use reader::{Draft, Entry, Reader, Skipped, read_small_games};
 
 use crate::game::{History, Line, Move, Rules};
 use crate::rng::mix;

@@ -10,7 +10,7 @@ use super::{Format, Record};
 use crate::error::{Context, Error, Result, bail};
 use crate::game::{Line, Move, Rules, Side};
 use crate::progress::Progress;
-use crate::text::plural;
+use crate::text::{Text, plural};
 
 /// A game with what its file says about it, under PGN's names for tags.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,10 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    pub(crate) fn between(record: Record, black: &str, white: &str) -> Self {
+        Self { record, tags: vec![("Black".into(), black.into()), ("White".into(), white.into())] }
+    }
+
     pub(super) fn tag(&self, name: &str) -> Option<&str> {
         self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
@@ -142,4 +146,18 @@ impl Reader {
         }
         Ok(None)
     }
+}
+
+/// The transcripts of a game other than Othello, one to a line.
+pub(crate) fn read_small_games(mut text: Text, rules: Rules) -> Result<Vec<Record>> {
+    let mut games = Vec::new();
+    while let Some(line) = text.next_line()? {
+        let game = match rules.parse_transcript::<Vec<_>>(line.trim()) {
+            _ if line.trim().is_empty() => continue,
+            Some(moves) => Line::replay(rules, &moves),
+            None => Err(Error::new(format!("this is not a game of {rules}"))),
+        };
+        games.push(game.map_err(|error| error.at(text.place()))?.history().into());
+    }
+    Ok(games)
 }

@@ -53,6 +53,17 @@ fn flat(settings: &Value) -> Flat {
     flat
 }
 
+/// The settings of a run's first experiment, with all the values of each key that is swept.
+fn first_with_its_sweep(run: &Results) -> Option<Flat> {
+    let first = run.experiments.first()?;
+    let mut settings = flat(&first.settings);
+    for key in first.sweep.keys() {
+        let values: IndexSet<&Value> = run.experiments.iter().filter_map(|other| other.sweep.get(key)).collect();
+        settings.insert(key.clone(), values.into_iter().cloned().collect());
+    }
+    Some(settings)
+}
+
 /// The keys whose values differ between the runs, given each experiment's settings in the runs that
 /// have it. A key that differs alike in all shared experiments is listed once.
 fn differences(settings: &IndexMap<&str, Vec<Option<Flat>>>) -> IndexMap<String, Vec<Value>> {
@@ -95,10 +106,9 @@ impl<'a> SideBySide<'a> {
                 line.or_insert(vec![None; runs.len()])[index] = Some(summary);
             }
         }
-        // Where no experiment is in two runs, their first experiments are compared.
+        // Where no experiment is in two runs, their first experiments stand for them.
         if settings.values().all(|flats| flats.iter().flatten().count() < 2) {
-            let firsts = (0..runs.len()).map(|run| settings.values().find_map(|flats| flats[run].clone())).collect();
-            settings = IndexMap::from([("", firsts)]);
+            settings = IndexMap::from([("", runs.iter().map(first_with_its_sweep).collect())]);
         }
         Self {
             reports: runs.iter().map(|run| disk::name_of(&run.report)).collect(),

@@ -4,8 +4,12 @@ use indexmap::IndexSet;
 
 use super::table::{range, score, share};
 use crate::experiment::{Results, Strength, Summary, Verdict};
+use crate::feature::Skip;
 use crate::learn::{BASELINE, Metric};
 use crate::text::plural;
+
+/// A run that could not see this gain in accuracy says nothing.
+const LARGE_GAIN: f64 = 0.2;
 
 pub(super) fn findings(results: &Results) -> Vec<String> {
     let learned = || results.summary.iter().filter(|summary| summary.model != BASELINE);
@@ -35,6 +39,10 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
         || learned().flat_map(|summary| &summary.play).any(|play| !play.repeatable)
     {
         sentences.push("An outside engine took part, so the seed may not give these games again.".into());
+    }
+    let tables = results.experiments.iter().filter(|experiment| experiment.games.is_none());
+    if let Some(rows) = tables.filter_map(|table| table.dropped.0.get(&Skip::MissingValue)).max() {
+        sentences.push(format!("Dropped from the table: {} with a missing value.", plural(rows, "row")));
     }
     if !results.failures.is_empty() {
         sentences.push(format!("{} failed.", plural(results.failures.len(), "fit")));
@@ -96,9 +104,11 @@ fn accuracy(results: &Results, honest: &[&Summary]) -> Option<String> {
     }
     let mut detectable: Vec<f64> = tested.iter().filter_map(|summary| summary.detectable).collect();
     detectable.sort_by(f64::total_cmp);
-    let reach = detectable
-        .get(detectable.len() / 2)
-        .map(|gain| format!(" A gain of about {} would have shown.", share(gain.max(0.001))));
+    let reach = detectable.get(detectable.len() / 2).map(|&gain| match gain {
+        ..LARGE_GAIN => format!(" A gain of about {} would have shown.", share(gain.max(0.001))),
+        _ if tested[0].seeds > 1 => " But with so few seeds, even a large gain would not have shown.".to_owned(),
+        _ => " But with so few test rows, even a large gain would not have shown.".to_owned(),
+    });
     let below = with(Verdict::Below).map(|summary| name(results, summary)).collect::<Vec<_>>();
     let below = (!below.is_empty()).then(|| format!(" Below it: {}.", list(below)));
     let but = if honest.len() < results.summary.len() - results.experiments.len() { " without a leak" } else { "" };

@@ -93,15 +93,20 @@ pub(super) fn legend(results: &Results) -> String {
     } else {
         format!(" (R² for {})", Vec::from_iter(regressions).join(", "))
     };
-    let mut legend = if results.summary.iter().any(|summary| summary.test.is_some()) {
+    let any = |has: fn(&Summary) -> bool| results.summary.iter().any(has);
+    let mut legend = if any(|summary| summary.verdict.is_some()) {
         format!("Test accuracy{r2}; ▲ above and ▼ below the baseline.")
+    } else if any(|summary| summary.test.is_some()) {
+        "Test R².".to_owned()
     } else {
         "Nothing was held out for testing.".to_owned()
     };
-    if results.matches().next().is_some() {
+    if any(|summary| !summary.play.is_empty()) {
         legend += " vs: the score in play.";
     }
-    legend += " ±: the row's widest 95% interval.";
+    if any(|summary| summary.test_low.is_some() || !summary.play.is_empty()) {
+        legend += " ±: the row's widest 95% interval.";
+    }
     if let Some(seeds @ 2..) = results.summary.iter().map(|summary| summary.seeds).max() {
         legend += &format!(" Means of {seeds} seeds.");
     }

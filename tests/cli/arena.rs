@@ -104,3 +104,27 @@ fn a_finished_game_is_appended_and_a_book_that_lost_it_plays_otherwise() {
         assert_eq!(folder.json(&format!("inspect {file}"))["games"], 4);
     }
 }
+
+#[test]
+fn saved_games_have_the_format_that_their_name_asks_for() {
+    let folder = Folder::new();
+    for name in ["games.txt", "games.pgn", "games.csv"] {
+        folder.text(&format!("match top3 random --games 2 --save {name}"));
+        assert_eq!(folder.json(&format!("inspect {name}")), folder.json("inspect games.txt"));
+    }
+    assert!(folder.read("games.pgn").starts_with("[Black \"top3\"]\n[White \"random\"]"));
+    assert!(folder.read("games.csv").ends_with(",random,top3,,\n"));
+}
+
+#[test]
+fn a_model_of_a_small_game_is_played_and_scored_under_its_own_rules() {
+    let folder = Folder::new();
+    let config = "games = { game = 'stones', pile = 10, take = 4, count = 500 }\nmodels.tree = {}\n\
+        rows = { label = 'move', teacher = 'perfect', features = ['taken_after'] }";
+    let found = folder.write("c.toml", config).run("c.toml").remove(1);
+    let (model, dataset) = (word(&found["model_file"]), word(&found["dataset"]));
+    // Whoever starts on 10 stones wins by force, so two perfect players share the pairs.
+    assert_eq!(folder.json(&format!("match model:{model} perfect --pile 10 --save games.txt"))["score"], 0.5);
+    assert!(number(&folder.json(&format!("evaluate {model} games.txt"))["accuracy"]) > 0.5);
+    folder.fails(&format!("inspect {dataset}"), &["holds games of"]);
+}

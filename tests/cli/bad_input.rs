@@ -41,6 +41,7 @@ fn what_shows_only_in_the_work_is_named_too() {
         ("--set games.black=top1 --set games.white=top1 --set split.test=0", "only one class"),
         ("--set games.count=2 --set split.test=0.9", "the training set is empty"),
         ("--set features.a=1/score --set rows.features=[\\'a\\']", "`a` divides by zero"),
+        ("--set games.count=5 --sweep games.count=10,20", "`games.count` is swept, and"),
         ("--dir file/under", "cannot create the folder file/under"),
     ] {
         folder.fails(&format!("run c.toml {changes}"), &[cause]);
@@ -51,7 +52,16 @@ fn what_shows_only_in_the_work_is_named_too() {
     {
         folder.write("t.csv", format!("x,y\n1,0\n{row}\n")).fails("run t.toml", &[cause, "t.csv:3"]);
     }
+    folder.fails("run t.toml --set features.a=y*2 --set features.b=a+x --set rows.features=b", &["`y` is the label"]);
     assert_eq!(folder.output("run", "").status.code(), Some(2));
+}
+
+#[test]
+fn a_setting_that_can_have_no_effect_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("c.toml", GOOD).text("match random random --games 10 --save games.txt");
+    assert!(folder.warnings("run c.toml --set published.logistc.test=0.3").contains("figures for `logistc`"));
+    assert!(folder.warnings("run c.toml --set games.files=games.txt").contains("is 20, but the files give only 10"));
 }
 
 #[test]

@@ -145,6 +145,18 @@ fn clean_removes_what_no_report_uses_and_nothing_else() {
 }
 
 #[test]
+fn clean_keeps_a_dataset_that_a_report_reads_as_games_or_as_a_table() {
+    for input in ["games.files = ['PATH']", "table.file = 'PATH/rows.csv'"] {
+        let folder = Folder::new();
+        let path = dataset(&folder, &format!("generate {SMALL} --set games.count=30 --csv"))["path"].clone();
+        let rows = "rows = { label = 'rank', features = ['turn'] }";
+        folder.write("c.toml", format!("{}\n{rows}", input.replace("PATH", word(&path)))).text("run c.toml");
+        folder.text("clean --yes");
+        folder.text("run c.toml");
+    }
+}
+
+#[test]
 fn a_fit_that_would_not_fit_in_memory_is_refused_before_any_game() {
     let folder = Folder::new();
     let mut run = folder.command("run winning-moves --set games.count=5000000");

@@ -62,6 +62,15 @@ impl Folder {
         serde_json::from_str(&self.text(&format!("{arguments} --json"))).unwrap()
     }
 
+    /// What a command that succeeds writes to standard error.
+    #[track_caller]
+    pub(crate) fn warnings(&self, arguments: &str) -> String {
+        let output = self.output(arguments, "");
+        let warnings = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(output.status.success(), "{warnings}");
+        warnings
+    }
+
     /// The entries of a run.
     #[track_caller]
     pub(crate) fn run(&self, arguments: &str) -> Vec<Value> {

@@ -81,6 +81,7 @@ n = pandas.RangeIndex(90).to_series()
 table = pandas.DataFrame({'day': pandas.to_datetime(n // 3, unit='D'), 'x': n * 37 % 41 / 16 - 1, 'even': n % 2 == 0})
 table['won'] = (4 * table.x + n % 7 > 4).map({True: 'yes', False: 'no'})
 table.loc[5, 'x'] = None
+table['id'], table['number'] = 2**60 + n // 3, (n % 7 / 2).astype(str)
 table.to_csv('plain.csv', index=False)
 table.astype({'won': 'category', 'x': 'float32'}).to_parquet('pandas', row_group_size=40)
 table.assign(
@@ -89,16 +90,20 @@ table.assign(
 ).to_parquet('types')
 polars.read_csv('plain.csv', try_parse_dates=True).cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
     python(&folder, script);
-    let scores = |file: &str| {
-        let rows = "rows = { label = 'won', features = ['x', 'even'] }\nmodels.logistic = {}";
-        let found =
-            folder.write("c.toml", format!("table = {{ file = '{file}', group = 'day' }}\n{rows}")).run("c.toml");
-        ["train_rows", "test_rows", "test", "test_low", "log_loss"].map(|key| number(&found[1][key]))
-    };
-    let expected = scores("plain.csv");
-    assert_eq!(expected[0] + expected[1], 89.0);
-    for file in ["pandas", "types", "polars"] {
-        assert_eq!(scores(file), expected, "{file}");
+    for (group, label) in [("day", "won"), ("id", "even")] {
+        let answers = |file: &str| {
+            let config = format!(
+                "table = {{ file = '{file}', group = '{group}' }}\nmodels.logistic = {{}}\n\
+                 rows = {{ label = '{label}', features = ['x', 'number'] }}"
+            );
+            let found = folder.write("c.toml", config).run("c.toml --predictions").remove(1);
+            assert_eq!(number(&found["train_rows"]) + number(&found["test_rows"]), 89.0);
+            folder.read(word(&found["predictions_file"])).to_lowercase()
+        };
+        let expected = answers("plain.csv");
+        for file in ["pandas", "types", "polars"] {
+            assert_eq!(answers(file), expected, "{file}");
+        }
     }
 }
 

@@ -41,6 +41,35 @@ fn a_model_file_is_named_after_its_variant_even_if_the_config_has_that_name() {
 }
 
 #[test]
+fn a_rerun_says_when_an_input_has_changed() {
+    let folder = Folder::new();
+    folder.write("c.toml", "games = { count = 20, black = 'weights:w' }").write("w", "1 ".repeat(64));
+    let rerun = format!("run {}", word(&folder.json("run c.toml")["report"]));
+    assert_eq!(folder.warnings(&rerun), "");
+    assert!(folder.write("w", "2 ".repeat(64)).warnings(&rerun).contains("/w has changed since the report was made"));
+}
+
+#[test]
+fn a_sweep_does_not_bring_back_a_model_that_was_left_out() {
+    let folder = Folder::new();
+    let config = "games.count = 20\nrows.features = ['turn']\nmodels = { tree = {}, knn = {} }\n\
+        sweep.'models.tree.max_depth' = [1, 2]\nvariants = { all = {}, some.models.tree = false }";
+    folder.write("c.toml", config);
+    let fits = |flags: &str| {
+        let planned = folder.json(&format!("run c.toml --dry-run {flags}"));
+        items(&planned["fits"]).iter().map(|fit| word(&fit["model"])).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(fits(""), "majority tree knn majority tree knn majority knn");
+    assert_eq!(fits("--models knn"), "majority knn majority knn");
+}
+
+#[test]
+fn a_run_too_small_to_tell_says_so() {
+    let shown = Folder::new().text(&format!("run {SMALL} --models tree --set games.count=10 --seeds 2"));
+    assert!(shown.replace('\n', " ").contains("with so few seeds, even a large gain"), "{shown}");
+}
+
+#[test]
 fn compare_shows_only_the_settings_that_differ() {
     let folder = Folder::new();
     let [a, b] = [100, 200]
@@ -48,6 +77,9 @@ fn compare_shows_only_the_settings_that_differ() {
     let shown = folder.text(&format!("compare {} {}", word(&a), word(&b)));
     assert!(shown.contains("games.count") && !shown.contains("max_depth"), "{shown}");
     assert_eq!(items(&folder.json("compare")["reports"]).len(), 2);
+    let swept = folder.json(&format!("run {SMALL} --models tree --sweep games.count=100,200"))["report"].clone();
+    let settings = &folder.json(&format!("compare {} {}", word(&a), word(&swept)))["settings"];
+    assert_eq!(settings["games.count"], serde_json::json!([100, [100, 200]]));
 }
 
 #[test]
