@@ -121,21 +121,24 @@ pub(crate) fn match_score(pairs: [u64; 5]) -> (f64, f64, f64) {
     (score, (score - half).max(0.0), (score + half).min(1.0))
 }
 
-/// The rating difference that a score implies. A clean sweep counts as if one game were drawn.
-pub(crate) fn elo(score: f64, games: u64) -> f64 {
-    let margin = 0.5 / games as f64;
-    let score = score.clamp(margin, 1.0 - margin);
+/// The rating difference that a score implies.
+pub(crate) fn elo(score: f64) -> f64 {
     400.0 * (score / (1.0 - score)).log10()
+}
+
+/// A score that has a rating: a clean sweep counts as if one game were drawn.
+pub(crate) fn finite_score(score: f64, games: u64) -> f64 {
+    let margin = 0.5 / games as f64;
+    score.clamp(margin, 1.0 - margin)
 }
 
 /// Bradley–Terry ratings with mean 0, where `scores[a][b]` is a's score in `games` games against b.
 pub(crate) fn ratings(scores: &[Vec<f64>], games: u64) -> Vec<f64> {
-    let margin = 0.5 / games as f64;
     let mut strength = vec![1.0; scores.len()];
     for _ in 0..20_000 {
         for a in 0..scores.len() {
             let others = || (0..scores.len()).filter(move |&b| b != a);
-            let won: f64 = others().map(|b| scores[a][b].clamp(margin, 1.0 - margin)).sum();
+            let won: f64 = others().map(|b| finite_score(scores[a][b], games)).sum();
             strength[a] = won / others().map(|b| 1.0 / (strength[a] + strength[b])).sum::<f64>();
         }
     }
@@ -189,14 +192,18 @@ mod tests {
     #[test]
     fn pair_counts_give_the_rating_that_fastchess_gives() {
         let (score, low, high) = match_score([177, 1629, 3083, 1780, 221]);
-        assert_near(&[elo(score, 13_780), (elo(high, 13_780) - elo(low, 13_780)) / 2.0], &[6.03, 3.49], 0.005);
+        assert_near(&[elo(score), (elo(high) - elo(low)) / 2.0], &[6.03, 3.49], 0.005);
     }
 
     #[test]
     fn a_clean_sweep_gives_a_bound() {
         let (score, low, high) = match_score([0, 0, 0, 0, 10]);
         // Clopper and Pearson's bound for 10 of 10, and 19.5 points of 20.
-        assert_near(&[score, low, high, elo(score, 20)], &[1.0, 0.6915, 1.0, 400.0 * 39f64.log10()], 1e-4);
+        assert_near(
+            &[score, low, high, elo(finite_score(score, 20))],
+            &[1.0, 0.6915, 1.0, 400.0 * 39f64.log10()],
+            1e-4,
+        );
     }
 
     #[test]

@@ -50,8 +50,9 @@ pub(crate) struct Standing {
     pub(crate) low: f64,
     pub(crate) high: f64,
     pub(crate) elo: f64,
-    pub(crate) elo_low: f64,
-    pub(crate) elo_high: f64,
+    /// None where the score's interval reaches 0, or 1.
+    pub(crate) elo_low: Option<f64>,
+    pub(crate) elo_high: Option<f64>,
 }
 
 impl Match {
@@ -112,7 +113,8 @@ impl Match {
 impl Standing {
     fn new([losses, draws, wins]: [u64; 3], distinct: u64, (score, low, high): (f64, f64, f64)) -> Self {
         let games = losses + draws + wins;
-        let [elo, elo_low, elo_high] = [score, low, high].map(|score| stats::elo(score, games));
+        let elo = stats::elo(stats::finite_score(score, games));
+        let [elo_low, elo_high] = [low, high].map(|bound| Some(stats::elo(bound)).filter(|elo| elo.is_finite()));
         Self { games, wins, draws, losses, distinct, score, low, high, elo, elo_low, elo_high }
     }
 
@@ -135,6 +137,12 @@ impl Standing {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_bounds_of_a_rating_are_those_of_its_score_however_few_the_games() {
+        let standing = Standing::new([0, 1, 3], 4, (0.875, 1.0 / 101.0, 1.0));
+        assert_eq!((standing.elo_low.map(f64::round), standing.elo_high), (Some(-800.0), None));
+    }
 
     #[test]
     fn the_mean_over_seeds_is_no_surer_than_its_games_or_its_seeds() {

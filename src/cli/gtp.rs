@@ -42,6 +42,8 @@ impl Args {
         let spec = options::player(&self.player)?;
         let player = spec.build(venue_for(&spec, Rules::Othello, workspace))?;
         let (mut line, mut rng) = (Line::new(Rules::Othello), Rng::new(self.seed, 0));
+        // The turns at which a pass was said aloud, so that `undo` takes it back like a move.
+        let mut passes = Vec::new();
         while let Some(text) = console.read_line()? {
             let text = text.to_lowercase();
             let words: Vec<&str> = text.split('#').next().unwrap_or_default().split_whitespace().collect();
@@ -50,7 +52,7 @@ impl Args {
                 [id, rest @ ..] if id.parse::<u64>().is_ok() => (*id, rest),
                 all => ("", all),
             };
-            match answer(words, &mut line, &*player, &mut rng) {
+            match answer(words, &mut line, &mut passes, &*player, &mut rng) {
                 Ok(answer) => console.print(&format!("={id} {}\n\n", answer.trim_end()))?,
                 Err(error) => console.print(&format!("?{id} {}\n\n", error.cause()))?,
             }
@@ -62,7 +64,13 @@ impl Args {
     }
 }
 
-fn answer(words: &[&str], line: &mut Line, player: &dyn Player, rng: &mut Rng) -> Result<String> {
+fn answer(
+    words: &[&str],
+    line: &mut Line,
+    passes: &mut Vec<usize>,
+    player: &dyn Player,
+    rng: &mut Rng,
+) -> Result<String> {
     let history = line.history();
     let position = *history.position();
     let side = |colour: &str| match colour {
@@ -86,21 +94,28 @@ fn answer(words: &[&str], line: &mut Line, player: &dyn Player, rng: &mut Rng) -
                 format!("{}+{}", if margin > 0 { 'B' } else { 'W' }, margin.abs())
             });
         }
-        ["genmove", colour] if must_pass(side(colour)?) => return Ok("pass".into()),
+        ["genmove", colour] if must_pass(side(colour)?) => {
+            passes.push(history.turn());
+            return Ok("pass".into());
+        }
         ["genmove", colour] if side(colour)? == position.side => {
             let mv = player.choose(history, position.legal)?.pick(rng.draw());
             line.push(mv);
             return Ok(Rules::Othello.move_name(mv));
         }
         ["genmove", _] => bail!("it is {}'s turn", position.side),
-        ["play", colour, "pass"] if must_pass(side(colour)?) => {}
+        ["play", colour, "pass"] if must_pass(side(colour)?) => passes.push(history.turn()),
         ["play", colour, square] => match Rules::Othello.parse_move(square).filter(|&mv| position.legal.contains(mv)) {
             Some(mv) if side(colour)? == position.side => line.push(mv),
             _ => bail!("illegal move"),
         },
+        ["undo"] if passes.last() == Some(&history.turn()) => passes.truncate(passes.len() - 1),
         ["undo"] if history.turn() > 0 => line.rewind(history.turn() - 1),
         ["undo"] => bail!("cannot undo"),
-        ["boardsize", "8"] | ["clear_board"] => line.rewind(0),
+        ["boardsize", "8"] | ["clear_board"] => {
+            line.rewind(0);
+            passes.clear();
+        }
         ["boardsize", _] => bail!("unacceptable size"),
         ["komi", _] | ["quit"] => {}
         [command, ..] if COMMANDS.contains(&command) => bail!("syntax error"),

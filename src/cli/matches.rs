@@ -2,18 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::RangedU64ValueParser;
 use serde::Serialize;
 use serde_json::json;
 
 use super::Console;
 use super::options::{self, GameChoice, ensure_not_among, venue_for};
 use crate::arena::{Match, Openings, Standing};
-use crate::error::{Result, within};
+use crate::error::Result;
 use crate::experiment::{self, Workspace};
 use crate::game::Rules;
 use crate::player::PlayerSpec;
 use crate::record::{Entry, Format};
-use crate::report::{Table, range, share};
+use crate::report::{Table, elo, range, rating, share};
 use crate::text::{count, printable};
 use crate::{disk, inputs, memory, stats};
 
@@ -28,6 +29,7 @@ pub(super) struct Args {
     players: Vec<String>,
     /// Games for each two players, rounded up to colour-swapped pairs
     #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Match::MOST_GAMES as u64))]
     games: usize,
     #[command(flatten)]
     game: GameChoice,
@@ -40,7 +42,7 @@ pub(super) struct Args {
     /// Open each pair with a line from this file
     #[arg(long, value_name = "FILE", conflicts_with = "random_plies")]
     openings: Option<PathBuf>,
-    /// Write the games to this file: as transcripts, unless it is named NAME.pgn or NAME.csv
+    /// Write the games to this file: as transcripts, or Othello also as NAME.pgn or NAME.csv
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 }
@@ -57,7 +59,6 @@ struct Duel<'a> {
 
 impl Args {
     pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        within("--games", self.games, 1..=Match::MOST_GAMES)?;
         memory::ensure(self.games as f64 * if self.save.is_some() { 800.0 } else { 400.0 }, "the match")?;
         let specs: Vec<PlayerSpec> = self.players.iter().map(|text| options::player(text)).collect::<Result<_>>()?;
         let names: Vec<String> = specs.iter().map(|spec| printable(&spec.to_string())).collect();
@@ -91,6 +92,9 @@ impl Args {
                     ]);
                 }
             }
+            if rules == Rules::Othello && 2 * standing.distinct < standing.games {
+                progress.warn(format!("{} and {} mostly repeat their games; vary the openings", names[a], names[b]));
+            }
             (scores[a][b], scores[b][a]) = (standing.score, 1.0 - standing.score);
             duels.push(Duel { a: &names[a], b: &names[b], repeatable, standing });
         }
@@ -121,12 +125,14 @@ fn save(path: &Path, rules: Rules, games: &[Entry]) -> Result<()> {
 }
 
 fn describe(Duel { a, b, standing, .. }: &Duel) -> String {
-    let Standing { score, low, high, elo, elo_low, elo_high, .. } = *standing;
-    let rating = match score {
-        1.0 => format!("at least {elo_low:+.0} Elo"),
-        0.0 => format!("at most {elo_high:+.0} Elo"),
-        _ => format!("{elo:+.0} Elo ({elo_low:+.0} to {elo_high:+.0})"),
+    let Standing { score, low, high, elo_low, elo_high, .. } = *standing;
+    let bounds = match (elo_low.map(elo), elo_high.map(elo)) {
+        (Some(low), Some(high)) => format!(" ({low} to {high})"),
+        (Some(low), None) if score < 1.0 => format!(" (at least {low})"),
+        (None, Some(high)) if score > 0.0 => format!(" (at most {high})"),
+        _ => String::new(),
     };
+    let rating = rating(standing) + &bounds;
     let (score, interval) = (share(score), range(Some(low), Some(high)));
     let [games, distinct, wins, draws, losses] =
         [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses].map(count);
@@ -145,7 +151,7 @@ fn cross_table(names: &[String], scores: &[Vec<f64>], ratings: &[f64], games: u6
     );
     for (place, &a) in (1..).zip(&order) {
         let cells = order.iter().map(|&b| if a == b { "-".into() } else { share(scores[a][b]) });
-        table.row([format!("{place}  {}", names[a]), format!("{:+.0}", ratings[a])].into_iter().chain(cells));
+        table.row([format!("{place}  {}", names[a]), elo(ratings[a])].into_iter().chain(cells));
     }
     format!("{}\nEach score is over {} games. The ratings have a mean of 0.\n", table.text(), count(games))
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::frame::Frame;
 use super::{Dropped, Recipe, parquet};
 use crate::disk::{self, FORMAT};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, typed};
 use crate::inputs;
 use crate::record::Skipped;
 
@@ -111,6 +111,10 @@ impl Manifest {
 
     /// `path` is a manifest or its folder.
     pub(crate) fn read(path: &Path) -> Result<Self> {
+        if (path.join("games").is_dir() || path.join("rows").is_dir()) && !path.join(Self::FILE).exists() {
+            let error = Error::new("this dataset is not finished").at(path.display());
+            return Err(error.help("run its `generate` again, without --shard"));
+        }
         disk::read_versioned(&if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() }, "dataset manifest")
     }
 
@@ -141,14 +145,24 @@ impl Manifest {
         Ok(frame)
     }
 
-    /// Checks that the files that the settings name are still what they were.
-    pub(crate) fn check_inputs(&self) -> Result<()> {
-        let remedy = "if the file has moved, correct its path under `settings` in the manifest";
-        for (path, hash) in inputs::hashes(&self.settings).map_err(|error| error.help(remedy))? {
-            if !self.inputs.values().any(|known| *known == hash) {
-                return Err(Error::new("this file has changed since the dataset was made").at(path));
+    /// The settings, with each input file where it is now. One that has moved is known by its content,
+    /// and looked for under the end of its old path: in the current folder, and in those around `manifest`.
+    pub(crate) fn recipe_near(&self, manifest: &Path) -> Result<Recipe> {
+        let manifest = std::path::absolute(manifest)?;
+        let is_input =
+            |path: &Path| disk::digest_file(path).is_ok_and(|hash| self.inputs.values().any(|known| *known == hash));
+        let mut settings = disk::json(&self.settings);
+        inputs::rewrite(&mut settings, &mut |path| {
+            let old = Path::new(path);
+            let endings = || old.ancestors().skip(1).filter_map(|start| old.strip_prefix(start).ok());
+            let folders = [Path::new(".")].into_iter().chain(manifest.ancestors());
+            let moved = folders.flat_map(|folder| endings().map(|ending| folder.join(ending)));
+            match [old.to_owned()].into_iter().chain(moved).find(|path| is_input(path)) {
+                Some(found) => Ok(found.canonicalize()?.to_string_lossy().into_owned()),
+                None if old.exists() => Err(Error::new("this file has changed since the dataset was made").at(path)),
+                None => Err(Error::new(format!("there is no file at {path}")).help("put it beside the manifest")),
             }
-        }
-        Ok(())
+        })?;
+        typed(&settings)
     }
 }

@@ -43,7 +43,11 @@ impl Workspace {
             return Err(Error::new("an outside engine had a part in this dataset, so it cannot be made again")
                 .at(path.display()));
         }
-        let made = self.make(&[&self.dataset_of(&manifest, path)?], request.force, shard, csv)?;
+        let dataset = self.dataset_of(&manifest, path)?;
+        let damaged =
+            |folder: &PathBuf| Manifest::finished(folder).is_some_and(|held| held.check_files(folder).is_err());
+        let force = request.force || damaged(&dataset.games_folder) || damaged(&dataset.folder);
+        let made = self.make(&[&dataset], force, shard, csv)?;
         match &made[0].hash {
             Some(hash) if *hash != manifest.hash => {
                 Err(Error::new(format!("the settings give the hash {hash}, but the manifest has {}", manifest.hash))
@@ -54,9 +58,9 @@ impl Workspace {
     }
 
     fn dataset_of(&self, manifest: &Manifest, path: &Path) -> Result<Dataset> {
-        let dataset = manifest.check_inputs().and_then(|()| {
-            let venue = self.venue(manifest.settings.games.rules()?);
-            Dataset::new(manifest.settings.clone(), &self.datasets(), &self.registry.catalog, venue)
+        let dataset = manifest.recipe_near(path).and_then(|recipe| {
+            let venue = self.venue(recipe.games.rules()?);
+            Dataset::new(recipe, &self.datasets(), &self.registry.catalog, venue)
         });
         dataset.map_err(|error| error.at(path.display()))
     }

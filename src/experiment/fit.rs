@@ -186,7 +186,11 @@ impl Job<'_> {
             Ok(player) => opposition.meet(player)?,
             Err(why) => Played { refusal: Some(why.cause().to_owned()), ..Played::default() },
         };
-        self.cache().put(key, PLAY, &played).map(|()| played)
+        // An outside engine can change behind its command.
+        if played.strengths.iter().all(|strength| strength.repeatable) {
+            self.cache().put(key, PLAY, &played)?;
+        }
+        Ok(played)
     }
 
     /// Copies its files into the report. Returns the model's and, if asked for, the predictions'.

@@ -1,6 +1,8 @@
 //! A fitted model, and its file.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -11,8 +13,10 @@ use super::samples::Scaler;
 use super::{Exhibit, Model, Output, Policy, Registry, Row, Scorer, Task};
 use crate::dataset::{Data, Role, Split};
 use crate::disk::{self, FORMAT};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bail};
 use crate::feature::Sheet;
+use crate::inputs;
+use crate::player::{Player, PlayerSpec, Venue};
 
 /// A model file. The checksum covers the text of `content`, so any damage is found before it is used.
 #[derive(Serialize, Deserialize)]
@@ -28,6 +32,9 @@ struct Content<'a> {
     settings: Value,
     task: Task,
     scaler: Option<Scaler>,
+    /// The hash of each file that its fallback reads.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    inputs: BTreeMap<String, String>,
     #[serde(borrow)]
     model: &'a RawValue,
 }
@@ -36,6 +43,7 @@ pub(crate) struct Fitted {
     pub(crate) task: Task,
     pub(super) model: Model,
     scaler: Option<Scaler>,
+    inputs: BTreeMap<String, String>,
     file: File,
 }
 
@@ -45,10 +53,15 @@ fn checksum(content: &RawValue) -> String {
 
 impl Fitted {
     pub(super) fn new(settings: Value, task: Task, scaler: Option<Scaler>, model: Model, saved: &str) -> Result<Self> {
-        let content = Content { settings, task, scaler, model: serde_json::from_str(saved).map_err(Error::new)? };
+        let inputs = match &model {
+            Model::Policy(policy) => inputs::hashes(&policy.fallback())?,
+            Model::Scorer(_) => BTreeMap::new(),
+        };
+        let content =
+            Content { settings, task, scaler, inputs, model: serde_json::from_str(saved).map_err(Error::new)? };
         let text = serde_json::value::to_raw_value(&content).map_err(Error::new)?;
         let file = File { format: FORMAT, checksum: checksum(&text), content: text };
-        Ok(Self { task: content.task, scaler: content.scaler, model, file })
+        Ok(Self { task: content.task, scaler: content.scaler, inputs: content.inputs, model, file })
     }
 
     pub(crate) fn save(&self, path: &Path) -> Result<()> {
@@ -62,16 +75,27 @@ impl Fitted {
         if checksum(&file.content) != file.checksum {
             return Err(damaged(&"its content does not match its checksum"));
         }
-        let Content { settings, task, scaler, model } =
+        let Content { settings, task, scaler, inputs, model } =
             serde_json::from_str(file.content.get()).map_err(|why| damaged(&why))?;
         let kind =
             registry.kind(settings["kind"].as_str().unwrap_or_default()).map_err(|error| error.at(path.display()))?;
         let model = (kind.load)(model.get()).map_err(|why| damaged(&why))?;
-        Ok(Self { task, scaler, model, file })
+        Ok(Self { task, scaler, inputs, model, file })
     }
 
     pub(super) fn policy(&self) -> Option<&dyn Policy> {
         if let Model::Policy(policy) = &self.model { Some(&**policy) } else { None }
+    }
+
+    /// Who moves where the model has no opinion. A model's file stands for how it plays, so the files
+    /// of that player must be what they were.
+    pub(super) fn fallback(&self, venue: Venue) -> Result<Arc<dyn Player>> {
+        for (path, hash) in &self.inputs {
+            if disk::digest_file(Path::new(path))? != *hash {
+                bail!("its fallback reads {path}, which has changed since it was fitted");
+            }
+        }
+        self.policy().and_then(Policy::fallback).unwrap_or(&PlayerSpec::RANDOM).build(venue)
     }
 
     pub(super) fn output(&self) -> Output {

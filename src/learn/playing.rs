@@ -61,8 +61,7 @@ impl Task {
 impl Fitted {
     pub(crate) fn player(self: &Arc<Self>, catalog: &Catalog, venue: Venue) -> Result<Arc<dyn Player>> {
         let question = self.task.playable(catalog, venue.rules)?;
-        let fallback = self.policy().and_then(Policy::fallback).unwrap_or(&PlayerSpec::RANDOM).build(venue)?;
-        Ok(Arc::new(Playing { fitted: self.clone(), question, fallback }))
+        Ok(Arc::new(Playing { fitted: self.clone(), question, fallback: self.fallback(venue)? }))
     }
 }
 

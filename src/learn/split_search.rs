@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
+/// With more classes than this, keeping linfa repeatable is so slow that the cuts are tried here.
+const MOST_CLASSES: usize = 7;
+
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Criterion {
@@ -51,23 +54,34 @@ pub(super) struct Cut {
 pub(super) fn best_cut(bins: &[Bin], counts: &[f64], criterion: Criterion, least: f64) -> Result<Option<Cut>> {
     let total: f64 = counts.iter().sum();
     let mut left = 0.0;
-    let mut possible = (1..bins.len()).filter(|&end| {
-        left += bins[end - 1].weight;
-        bins[end - 1].level != bins[end].level && left >= least && total - left >= least
+    let possible: Vec<usize> = (1..bins.len())
+        .filter(|&end| {
+            left += bins[end - 1].weight;
+            bins[end - 1].level != bins[end].level && left >= least && total - left >= least
+        })
+        .collect();
+    let few_classes = counts.iter().filter(|&&count| count > 0.0).count() <= MOST_CLASSES;
+    Ok(match possible[..] {
+        // Where no cut gains anything, scikit-learn still makes one: the next level may need it.
+        [first, .., last] if few_classes => {
+            let end = ask_linfa(bins, counts, criterion, least)?.clamp(first, last);
+            best_of(&[end], bins, counts, criterion)
+        }
+        _ => best_of(&possible, bins, counts, criterion),
+    })
+}
+
+/// The first of the purest cuts that leave so many bins on the left.
+fn best_of(ends: &[usize], bins: &[Bin], counts: &[f64], criterion: Criterion) -> Option<Cut> {
+    let (mut left, mut right, mut start) = (vec![0.0; counts.len()], counts.to_vec(), 0);
+    let cuts = ends.iter().map(|&end| {
+        for bin in &bins[std::mem::replace(&mut start, end)..end] {
+            left[bin.class] += bin.weight;
+            right[bin.class] -= bin.weight;
+        }
+        Cut { between: (bins[end - 1].level, bins[end].level), impurity: criterion.of(&left) + criterion.of(&right) }
     });
-    let (Some(first), last) = (possible.next(), possible.last()) else { return Ok(None) };
-    // Where no cut gains anything, scikit-learn still makes one: the next level may need it.
-    let end = match last {
-        Some(last) => ask_linfa(bins, counts, criterion, least)?.clamp(first, last),
-        None => first,
-    };
-    let mut left = vec![0.0; counts.len()];
-    bins[..end].iter().for_each(|bin| left[bin.class] += bin.weight);
-    let right: Vec<f64> = counts.iter().zip(&left).map(|(all, left)| all - left).collect();
-    Ok(Some(Cut {
-        between: (bins[end - 1].level, bins[end].level),
-        impurity: criterion.of(&left) + criterion.of(&right),
-    }))
+    cuts.min_by(|a, b| a.impurity.total_cmp(&b.impurity))
 }
 
 /// The number of bins left of linfa's cut; 0 if it finds none.
@@ -123,8 +137,26 @@ mod tests {
     use super::*;
 
     #[test]
+    fn linfa_finds_as_pure_a_cut_as_trying_them_all() {
+        let mut rng = crate::rng::Rng::new(1, 0);
+        for (classes, criterion) in (2..=MOST_CLASSES).flat_map(|n| [(n, Criterion::Gini), (n, Criterion::Entropy)]) {
+            let bin = |at: usize| Bin {
+                level: (at / classes) as u32,
+                class: at % classes,
+                weight: 1.0 + rng.below(50) as f64,
+            };
+            let bins: Vec<Bin> = (0..9 * classes).map(bin).collect();
+            let count = |class| bins.iter().filter(|bin| bin.class == class).map(|bin| bin.weight).sum();
+            let counts: Vec<f64> = (0..classes).map(count).collect();
+            let ends: Vec<usize> = (1..9).map(|level| level * classes).collect();
+            let found = best_cut(&bins, &counts, criterion, 1.0).unwrap().unwrap();
+            assert_eq!(found.between, best_of(&ends, &bins, &counts, criterion).unwrap().between);
+        }
+    }
+
+    #[test]
     fn classes_come_out_of_any_map_in_order() {
-        for (classes, buckets) in [(3, 4), (4, 8), (7, 16), (9, 16), (14, 32), (28, 64), (60, 128)] {
+        for (classes, buckets) in [(3, 4), (4, 8), (6, 8), (7, 16)] {
             for _ in 0..20 {
                 let mut map = HashMap::new();
                 (0..classes).rev().for_each(|index| *map.entry(Class { index, buckets }).or_insert(0f32) += 1.0);

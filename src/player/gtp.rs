@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::{Choice, Player};
-use crate::error::{Error, Result, bail, excerpt};
+use crate::error::{Error, Result, bail, excerpt, shortened};
 use crate::game::{History, Move, Moves};
 
 const LONGEST_LINE: u64 = 1 << 16;
@@ -71,9 +71,20 @@ impl Player for Gtp {
 struct Engine {
     child: Child,
     lines: Receiver<String>,
+    /// The last line of its standard error, once that has ended.
+    last_words: Receiver<Option<String>>,
     timeout: Duration,
     /// The game on the engine's board.
     moves: Vec<Move>,
+}
+
+fn lines_of(pipe: impl Read) -> impl Iterator<Item = String> {
+    let mut pipe = BufReader::new(pipe);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let length = pipe.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+        (length > 0).then(|| String::from_utf8_lossy(&line).trim().to_owned())
+    })
 }
 
 impl Engine {
@@ -83,24 +94,19 @@ impl Engine {
             bail!("the command is empty, or a quote is never closed")
         };
         let mut command = Command::new(program);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.spawn().map_err(|error| Error::from(error).during("it cannot be started"))?;
         locked(&RUNNING).push(child.id());
         let (sender, lines) = mpsc::sync_channel(16);
-        if let Some(mut output) = child.stdout.take().map(BufReader::new) {
-            // A thread reads, because a pipe cannot be read with a deadline.
-            std::thread::spawn(move || {
-                let mut line = Vec::new();
-                while output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0)
-                    && sender.send(String::from_utf8_lossy(&line).trim().to_owned()).is_ok()
-                {
-                    line.clear();
-                }
-            });
+        let (last_sender, last_words) = mpsc::channel();
+        if let (Some(output), Some(errors)) = (child.stdout.take(), child.stderr.take()) {
+            // Threads read, because a pipe cannot be read with a deadline.
+            std::thread::spawn(move || lines_of(output).try_for_each(|line| sender.send(line)));
+            std::thread::spawn(move || last_sender.send(lines_of(errors).filter(|line| !line.is_empty()).last()));
         }
-        let mut engine = Self { child, lines, timeout, moves: Vec::new() };
+        let mut engine = Self { child, lines, last_words, timeout, moves: Vec::new() };
         engine.send("boardsize 8")?;
         engine.send("clear_board")?;
         Ok(engine)
@@ -124,16 +130,23 @@ impl Engine {
         Ok(mv)
     }
 
+    fn died(&self, command: &str) -> Error {
+        let said = self.last_words.recv_timeout(Duration::from_millis(200)).ok().flatten();
+        let said = said.map(|line| format!(", saying: {}", shortened(&line, 200))).unwrap_or_default();
+        Error::new(format!("it ended before it answered `{command}`{said}"))
+    }
+
     /// Returns the first line of the reply. Blank lines and chatter are passed over.
     fn send(&mut self, command: &str) -> Result<String> {
-        let died = || Error::new(format!("it ended before it answered `{command}`"));
-        self.child.stdin.as_mut().ok_or_else(died)?.write_all(format!("{command}\n").as_bytes()).map_err(|_| died())?;
+        if self.child.stdin.as_mut().is_none_or(|input| input.write_all(format!("{command}\n").as_bytes()).is_err()) {
+            return Err(self.died(command));
+        }
         let deadline = Instant::now() + self.timeout;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
             match self.lines.recv_timeout(left) {
                 Ok(line) if line.starts_with('=') => return Ok(line[1..].trim().to_owned()),
                 Ok(line) if line.starts_with('?') => bail!("it refused `{command}`: {}", excerpt(line[1..].trim())),
-                Err(RecvTimeoutError::Disconnected) => return Err(died()),
+                Err(RecvTimeoutError::Disconnected) => return Err(self.died(command)),
                 Ok(_) | Err(RecvTimeoutError::Timeout) => {}
             }
         }

@@ -191,9 +191,12 @@ fn expand(text: &str) -> Result<Map<String, Value>, String> {
     let mut table = Map::from_iter([("kind".into(), json!(kind))]);
     match (kind, argument) {
         (_, None) => None,
-        ("weights", Some(name @ ("swh" | "custom"))) => table.insert("name".into(), json!(name)),
+        ("weights", Some(name @ ("swh" | "SWH" | "custom"))) => table.insert("name".into(), json!(name.to_lowercase())),
         ("search", Some(depth)) => table.insert("depth".into(), typed(depth)),
         ("top", Some(n)) => table.insert("n".into(), typed(n)),
+        _ if matches!(kind, "random" | "perfect") || kind.starts_with("top") => {
+            return Err(format!("`{kind}` takes no argument"));
+        }
         (_, Some(file)) => table.insert("file".into(), json!(file)),
     };
     for part in parts {

@@ -1,7 +1,7 @@
 //! A table with one column of transcripts.
 
 use super::format::{Sink, Source};
-use super::{Draft, Entry, Format, Writer, transcript};
+use super::{Draft, Entry, Format, Writer, result, transcript};
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
 use crate::text::{Delimited, csv_line, same_name};
@@ -58,7 +58,8 @@ impl Layout {
         let mut draft = transcript::parse(moves)?;
         for (column, (name, cell)) in self.names.iter().zip(row).enumerate() {
             if same_name(name, "result") || same_name(name, "winner") {
-                draft.stated = draft.stated.or_else(|| result(&cell, same_name(name, "winner")));
+                draft.stated = draft.stated.or_else(|| stated(&cell, same_name(name, "winner")));
+                draft.has_result |= cell.contains(char::is_alphanumeric);
             } else if column != self.moves && !cell.is_empty() {
                 let tag = TAGS.into_iter().find(|tag| same_name(tag, name)).unwrap_or(name);
                 draft.tags.push((tag.to_owned(), cell));
@@ -68,14 +69,12 @@ impl Layout {
     }
 }
 
-fn result(cell: &str, names_winner: bool) -> Option<i8> {
-    match cell.to_lowercase().as_str() {
+fn stated(cell: &str, names_winner: bool) -> Option<i8> {
+    match cell.to_lowercase().trim_end_matches(" wins") {
         "black" | "b" => Some(1),
         "white" | "w" => Some(-1),
-        "draw" => Some(0),
-        _ => transcript::margin(cell)
-            .or_else(|| transcript::margin(&format!("+{cell}")))
-            .filter(|margin| !names_winner || margin.abs() <= 1),
+        "0.5" | "0,5" => Some(0),
+        _ => result::bare_margin(cell).filter(|margin| !names_winner || margin.abs() <= 1),
     }
 }
 

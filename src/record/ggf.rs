@@ -1,7 +1,7 @@
 //! The Generic Game Format of the GGS server: `(;GM[Othello]…B[f5]W[d6]…;)`.
 
 use super::format::{Sink, Source};
-use super::{Draft, Format, transcript};
+use super::{Draft, Format, result, transcript};
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::Side;
 
@@ -62,13 +62,21 @@ fn draft(game: &str) -> Result<Draft> {
                 bail!("it is a game of `{}`", excerpt(value))
             }
             "TY" if value.contains('a') => bail!("it is a game of anti-Othello"),
+            // The size comes first among the numbers of a type, as in `s8r20`.
+            "TY" if value
+                .split(|c: char| !c.is_ascii_digit())
+                .find(|size| !size.is_empty())
+                .is_some_and(|size| size != "8") =>
+            {
+                bail!("its board is not 8 by 8")
+            }
             "BO" if !value.trim_start().starts_with('8') => bail!("its board is not 8 by 8"),
             "BO" if !value.split_whitespace().collect::<String>().eq_ignore_ascii_case(START) => {
                 bail!("it starts from an unusual position")
             }
             "RE" => {
                 let score = value.split(':').next().unwrap_or_default();
-                draft.stated = transcript::margin(score).or_else(|| transcript::margin(&format!("+{score}")));
+                draft.stated = result::bare_margin(score);
             }
             "B" | "W" => {
                 let written = value.split('/').next().unwrap_or_default();

@@ -20,14 +20,20 @@ pub(crate) struct Journal {
 impl Journal {
     /// Opens the file, making it if need be, and returns the games that it holds.
     pub(crate) fn open(path: &Path, rules: Rules) -> Result<(Self, Vec<Record>)> {
+        let appendable = |format: Format| format.writer.filter(|writer| writer.header.is_empty());
+        let refuse = |remedy| {
+            Error::new("games cannot be added to a file of this format or encoding").at(path.display()).help(remedy)
+        };
+        if !path.exists() && appendable(Format::for_output(path, rules)).is_none() {
+            return Err(refuse("name it NAME.txt or NAME.pgn"));
+        }
         let (_, bytes) = locked(path).cannot("open", path)?;
         let journal = Self { path: path.canonicalize().cannot("open", path)?, rules, writer: None };
         let (blank, wide) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
         let source = Source::new(Cursor::new(bytes), &path.display().to_string(), None)?;
         let format = if blank { Format::for_output(path, rules) } else { source.format() };
-        let Some(writer) = format.writer.filter(|writer| writer.header.is_empty() && !wide) else {
-            let error = Error::new("games cannot be added to a file of this format or encoding").at(path.display());
-            return Err(error.help("`fliplab convert` makes a transcript file of it"));
+        let Some(writer) = appendable(format).filter(|_| !wide) else {
+            return Err(refuse("`fliplab convert` makes a transcript file of it"));
         };
         if rules != Rules::Othello {
             return Ok((journal, read_small_games(source.text()?, rules)?));

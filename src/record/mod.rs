@@ -8,6 +8,7 @@ mod journal;
 mod osero;
 mod pgn;
 mod reader;
+mod result;
 #[cfg(test)]
 mod tests;
 mod transcript;

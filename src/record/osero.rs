@@ -1,7 +1,7 @@
 //! Minoru Maeda's `osero.txt`: both disc counts, then the moves as numbers, on a mirrored board.
 
 use super::format::{Sink, Source};
-use super::{Draft, Entry, Format, Writer, transcript};
+use super::{Draft, Entry, Format, Writer, result};
 use crate::error::{Result, bail, excerpt};
 use crate::game::{Grid, Line, Rules, Side};
 
@@ -48,7 +48,7 @@ fn draft(line: &str) -> Result<Draft> {
         numbers.push(number);
     }
     let [black, white, moves @ ..] = &numbers[..] else { bail!("it has no disc counts") };
-    let mut draft = Draft { stated: transcript::from_discs(*black, *white), ..Draft::default() };
+    let mut draft = Draft { stated: result::from_discs(*black, *white), ..Draft::default() };
     for &code in moves {
         let square = Grid::OTHELLO.square(code % 10, code / 10);
         if square.is_none() && code != PASS {
@@ -65,7 +65,7 @@ fn write(entry: &Entry) -> String {
     let on_board = end
         .map(|end| end.discs(Side::Black))
         .map(|(black, white)| (black.count_ones() as i8, white.count_ones() as i8));
-    let (black, white) = on_board.unwrap_or_else(|| transcript::to_discs(entry.record.result));
+    let (black, white) = on_board.unwrap_or_else(|| result::to_discs(entry.record.result));
     let code = |square| Grid::OTHELLO.turn(square, MIRROR).0;
     let moves = entry.plies().into_iter().map(|ply| ply.map(code).map_or(PASS, |at| at / 8 * 10 + at % 8));
     moves.fold(format!("{black},{white},"), |line, code| line + &code.to_string() + ",") + "\n"

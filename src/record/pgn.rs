@@ -1,8 +1,8 @@
 //! PGN: tags in brackets, then numbered moves.
 
 use super::format::{Sink, Source};
-use super::{Draft, Entry, Format, Writer, transcript};
-use crate::error::{Error, Result, bail};
+use super::{Draft, Entry, Format, Writer, result, transcript};
+use crate::error::{Error, Result, bail, excerpt};
 use crate::game::Rules;
 
 pub(super) const FORMAT: Format = Format {
@@ -34,12 +34,18 @@ struct Game {
 
 impl Game {
     fn draft(&self) -> Result<Draft> {
-        let uncommented: Vec<&str> =
-            self.moves.split('}').map(|part| part.split('{').next().unwrap_or_default()).collect();
-        let mut draft = transcript::parse(&uncommented.join(" "))?;
+        let mut draft = transcript::parse(&main_line(&self.moves)?)?;
         for (name, value) in &self.tags {
             match name.to_lowercase().as_str() {
-                "result" => draft.stated = transcript::margin(value).or(draft.stated),
+                "result" => {
+                    draft.stated = result::margin(value).or(draft.stated);
+                    draft.has_result = value.contains(|c: char| c.is_alphanumeric() && c != '0');
+                }
+                "variant"
+                    if !["", "standard", "normal", "othello", "reversi"].contains(&value.to_lowercase().as_str()) =>
+                {
+                    bail!("it is a game of the variant `{}`", excerpt(value))
+                }
                 "fen" | "board" | "position" => {
                     bail!("its `{name}` tag sets up a position; only the usual start is read")
                 }
@@ -49,6 +55,30 @@ impl Game {
         }
         Ok(draft)
     }
+}
+
+/// The moves without comments, variations and glyphs such as `$1`.
+fn main_line(text: &str) -> Result<String> {
+    let (mut line, mut depth, mut characters) = (String::new(), 0usize, text.chars());
+    while let Some(c) = characters.next() {
+        match c {
+            '{' if !characters.any(|c| c == '}') => bail!("a comment is never closed"),
+            ';' => _ = characters.find(|&c| c == '\n'),
+            '$' => characters = characters.as_str().trim_start_matches(|c: char| c.is_ascii_digit()).chars(),
+            '(' => depth += 1,
+            ')' if depth > 0 => depth -= 1,
+            _ if depth == 0 && c != '{' => {
+                line.push(c);
+                continue;
+            }
+            _ => {}
+        }
+        line.push(' ');
+    }
+    if depth > 0 {
+        bail!("a variation is never closed");
+    }
+    Ok(line)
 }
 
 fn read(source: Source, sink: Sink) -> Result<()> {
@@ -70,10 +100,17 @@ fn read(source: Source, sink: Sink) -> Result<()> {
         // Whatever stands above the first tag is a title, unless it is moves.
         let title = game.place.is_empty() && !transcript::parse(rest).is_ok_and(|draft| !draft.plies.is_empty());
         if !title && !rest.is_empty() && !rest.starts_with(['%', ';']) {
+            // A game without tags begins where the numbers start again.
+            let restarts = rest.strip_prefix("1.").is_some_and(|after| !after.starts_with('.'));
+            let inside = |(open, close)| game.moves.rfind::<char>(open) > game.moves.rfind::<char>(close);
+            if restarts && game.moves.starts_with("1.") && ![('{', '}'), ('(', ')')].into_iter().any(inside) {
+                let done = std::mem::take(&mut game);
+                sink(done.draft(), &|| done.place.clone())?;
+            }
             if game.place.is_empty() {
                 game.place = text.place();
             }
-            game.moves.extend([rest, " "]);
+            game.moves.extend([rest, "\n"]);
         }
         if game.moves.len() > LONGEST_GAME || game.tags.len() > MOST_TAGS {
             return Err(Error::new(format!("a game is past the limit of 256 KiB or {MOST_TAGS} tags")).at(game.place));
@@ -83,7 +120,7 @@ fn read(source: Source, sink: Sink) -> Result<()> {
 }
 
 fn write(entry: &Entry) -> String {
-    let (black, white) = transcript::to_discs(entry.record.result);
+    let (black, white) = result::to_discs(entry.record.result);
     let result = if entry.record.result.is_some() { format!("{black}-{white}") } else { "*".to_owned() };
     let mut text = String::new();
     for (name, value) in &entry.tags {

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::format::Source;
+use super::result::Statements;
 use super::{Format, Record};
 use crate::error::{Context, Error, Result, bail};
 use crate::game::{Line, Move, Rules, Side};
@@ -44,6 +45,8 @@ pub(crate) struct Draft {
     /// Who made each move, where the format says so.
     pub(crate) sides: Vec<Side>,
     pub(crate) stated: Option<i8>,
+    /// Whether the file has something where a result would be. It may not have been understood.
+    pub(crate) has_result: bool,
     pub(crate) tags: Vec<(String, String)>,
 }
 
@@ -72,12 +75,14 @@ impl Draft {
     }
 }
 
-/// The invalid games that were passed over.
+/// The invalid games that were passed over, and what is in doubt about the others.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Skipped {
     pub(crate) games: usize,
     /// Why, for the first few.
     pub(crate) reasons: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    doubts: Vec<String>,
 }
 
 impl Skipped {
@@ -86,6 +91,9 @@ impl Skipped {
         if self.games > 0 {
             let more = if self.games > self.reasons.len() { "; and more" } else { "" };
             progress.warn(format!("skipped {}: {}{more}", plural(self.games, "invalid game"), self.reasons.join("; ")));
+        }
+        for doubt in self.doubts.iter().take(10) {
+            progress.warn(doubt.clone());
         }
     }
 }
@@ -112,11 +120,15 @@ impl Reader {
     pub(super) fn read_source(&mut self, source: Source, take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
         let (format, name) = (self.format.unwrap_or_else(|| source.format()), source.name.clone());
         let empty = matches!(format.name, "wthor") || source.lines.iter().all(|line| line.trim().is_empty());
-        let mut number = 0;
+        let (mut number, mut statements) = (0, Statements::default());
         (format.read)(source, &mut |draft, place| {
             number += 1;
-            self.accept(draft, number, place)?.map_or(Ok(()), &mut *take)
+            let (stated, has_result) = draft.as_ref().map_or((None, false), |draft| (draft.stated, draft.has_result));
+            let Some(entry) = self.accept(draft, number, place)? else { return Ok(()) };
+            statements.add(stated, has_result, entry.record.result);
+            take(entry)
         })?;
+        self.skipped.doubts.extend(statements.doubts(&name));
         if number == 0 && !empty {
             let error = Error::new(format!("found no game in the format `{}`", format.name)).at(name);
             return Err(error.help("`fliplab list formats` shows what can be read"));

@@ -48,6 +48,7 @@ fn the_cases_that_other_programs_got_wrong_are_read_right() {
     assert_eq!(line.history().positions[8].side, crate::game::Side::White);
     assert!(read("f5pad6").unwrap_err().cause().contains("White passes with a move to make"));
     assert_eq!(read("f5d6c5f6e7f4g5e6e3").unwrap()[0].result, Some(64));
+    assert_eq!(read("[Event \"x\"]\n1. f5 f6\n\n1. e6 f4").unwrap(), [game("f5f6", None), game("e6f4", None)]);
     assert_eq!(read("1. F5 f4 2. F3 g4").unwrap(), [game("f5f4f3g4", None)]);
 }
 
@@ -57,6 +58,10 @@ fn each_format_is_recognised_and_keeps_a_stated_result() {
         (b"+f5-d6+c3: -04 10".to_vec(), -4),
         (b"F5, D6, C3  40-24 Smith".to_vec(), 16),
         (b"[Event \"x\"]\n[Result \"0-1\"]\n1. F5 {good} D6\n2. C3 0-1\n".to_vec(), -1),
+        (b"[Result \"B+4\"]\n1. F5! $1 (1. d3 (1. c4 {)})) D6 ; or f6\n2. C3?".to_vec(), 4),
+        (b"moves,result\nf5d6c3,0.5\n".to_vec(), 0),
+        (b"moves,result\nf5d6c3,White wins\n".to_vec(), -1),
+        (b"f5d6c3 draw".to_vec(), 0),
         (b"id;Winner;Moves\n7;white;f5d6c3\n".to_vec(), -1),
         (b"40,24,42,54,25,\n".to_vec(), 16),
         (GGF.into(), 2),
@@ -75,6 +80,9 @@ fn what_is_not_a_normal_game_is_refused_with_its_place_and_cause() {
         (GGF.replace("O*--- ---*O", "*O--- ---O*").into(), "an unusual position"),
         (GGF.replace(";)", "").into(), "it is cut off"),
         (b"[FEN \"x\"]\n1. f5".to_vec(), "sets up a position"),
+        (b"(;GM[Othello]TY[10]B[f5];)".to_vec(), "its board is not 8 by 8"),
+        (b"[Variant \"Anti\"]\n1. f5".to_vec(), "the variant `Anti`"),
+        (b"[Event \"x\"]\n1. f5 d6 {good\n2. c3".to_vec(), "a comment is never closed"),
         (wthor(4_000_000_000), "promises 4,000,000,000 games, but the file has 84 bytes"),
         (wthor(1)[..50].to_vec(), "has 50 bytes instead of 84"),
     ] {

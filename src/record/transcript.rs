@@ -1,7 +1,7 @@
-//! One game a line, such as `f5d6c3`, and the ways that a score is written after it.
+//! One game a line, such as `f5d6c3`, and perhaps a score after it.
 
 use super::format::{Sink, Source};
-use super::{Draft, Entry, Format, Writer};
+use super::{Draft, Entry, Format, Writer, result};
 use crate::error::{Result, bail, excerpt};
 use crate::game::{Grid, Move, Rules};
 
@@ -35,7 +35,7 @@ fn write(entry: &Entry) -> String {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || ",;:\"'|".contains(c)).filter(|word| !word.is_empty())
+    text.split(|c: char| c.is_whitespace() || ",;:!?\"'|".contains(c)).filter(|word| !word.is_empty())
 }
 
 /// The plies at the start of a word, and whether they are all of it. Move numbers and Logistello's
@@ -95,36 +95,11 @@ pub(super) fn parse(text: &str) -> Result<Draft> {
         break;
     }
     let after = &words[used..];
-    draft.stated = after.iter().find_map(|word| margin(word));
+    draft.stated = after.iter().find_map(|word| result::margin(word));
+    draft.has_result = after.first().is_some_and(|word| word.parse::<f64>().is_ok());
     let note: Vec<&str> = after.iter().copied().filter(|word| word.chars().any(char::is_alphabetic)).collect();
     if !note.is_empty() {
         draft.tags.push(("Note".to_owned(), note.join(" ")));
     }
     Ok(draft)
-}
-
-/// Black's margin, from `47-17`, `1-0`, `1/2-1/2` or `+30`.
-pub(super) fn margin(score: &str) -> Option<i8> {
-    let score = score.trim_matches(['(', ')', ' ']).replace(['–', '−'], "-");
-    let margin = match score.split_once('-') {
-        _ if score.starts_with(['+', '-']) => score.parse::<f64>().ok()?,
-        Some(("1/2", "1/2") | ("½", "½")) => 0.0,
-        Some((black, white)) => return from_discs(black.trim().parse().ok()?, white.trim().parse().ok()?),
-        None => return None,
-    };
-    (margin.abs() <= 64.0).then(|| (margin.abs().ceil() * margin.signum()) as i8)
-}
-
-/// Black's margin from both sides' discs; `0-0` says that there is no result.
-pub(super) fn from_discs(black: u8, white: u8) -> Option<i8> {
-    (1..=64).contains(&black.saturating_add(white)).then(|| black as i8 - white as i8)
-}
-
-/// The reverse of [`from_discs`]. An odd margin cannot come from 64 discs, so it is written as `1-0` is.
-pub(super) fn to_discs(margin: Option<i8>) -> (i8, i8) {
-    match margin {
-        Some(margin) if margin % 2 == 0 => (32 + margin / 2, 32 - margin / 2),
-        Some(margin) => (margin.max(0), (-margin).max(0)),
-        None => (0, 0),
-    }
 }

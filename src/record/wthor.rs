@@ -61,5 +61,5 @@ fn draft(game: &[u8; GAME], year: u16) -> Result<Draft> {
         }
         plies.push(square);
     }
-    Ok(Draft { plies, stated, tags: tags.map(|(name, value)| (name.to_owned(), value)).into(), sides: Vec::new() })
+    Ok(Draft { plies, stated, tags: tags.map(|(name, value)| (name.to_owned(), value)).into(), ..Draft::default() })
 }

@@ -2,20 +2,30 @@
 
 use indexmap::IndexSet;
 
-use super::table::{range, score, share};
-use crate::experiment::{Results, Strength, Summary, Verdict};
+use super::table::{range, rating, score, share};
+use crate::experiment::{Overview, Results, Strength, Summary, Verdict};
 use crate::feature::Skip;
 use crate::learn::{BASELINE, Metric};
-use crate::text::plural;
+use crate::text::{count, plural};
 
 /// A run that could not see this gain in accuracy says nothing.
 const LARGE_GAIN: f64 = 0.2;
 
 pub(super) fn findings(results: &Results) -> Vec<String> {
     let learned = || results.summary.iter().filter(|summary| summary.model != BASELINE);
-    let honest: Vec<&Summary> = learned().filter(|summary| summary.leaks.is_empty()).collect();
+    let one_sided: Vec<&String> =
+        results.experiments.iter().filter(|experiment| is_one_sided(experiment)).map(|one| &one.name).collect();
+    let honest: Vec<&Summary> =
+        learned().filter(|summary| summary.leaks.is_empty() && !one_sided.contains(&&summary.experiment)).collect();
     let mut sentences: Vec<String> =
         [accuracy(results, &honest), exact(results, &honest), play(results, &honest)].into_iter().flatten().collect();
+    if !one_sided.is_empty() {
+        sentences.push(format!(
+            "Leak in {}: only one colour's wins are kept, so the outcome is just who is to move, and those scores \
+             are no finding.",
+            list(one_sided.into_iter().cloned())
+        ));
+    }
     let leaking: Vec<_> = results.experiments.iter().filter(|experiment| !experiment.leaks.is_empty()).collect();
     if !leaking.is_empty() {
         let features: IndexSet<String> = leaking.iter().flat_map(|experiment| experiment.leaks.clone()).collect();
@@ -40,15 +50,36 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
     {
         sentences.push("An outside engine took part, so the seed may not give these games again.".into());
     }
-    let tables = results.experiments.iter().filter(|experiment| experiment.games.is_none());
-    if let Some(rows) = tables.filter_map(|table| table.dropped.0.get(&Skip::MissingValue)).max() {
-        sentences.push(format!("Dropped from the table: {} with a missing value.", plural(rows, "row")));
-    }
+    sentences.extend(results.experiments.iter().flat_map(about_data).collect::<IndexSet<_>>().into_iter().take(3));
     if !results.failures.is_empty() {
         sentences.push(format!("{} failed.", plural(results.failures.len(), "fit")));
     }
     if sentences.is_empty() {
         sentences.push("No model was tested against the baseline.".into());
+    }
+    sentences
+}
+
+fn is_one_sided(Overview { settings, .. }: &Overview) -> bool {
+    let keep = settings["games"]["keep"].as_str();
+    settings["rows"]["label"] == "outcome" && matches!(keep, Some("black-wins" | "white-wins"))
+}
+
+/// What a reader of the scores would not expect of the data behind them.
+fn about_data(experiment: &Overview) -> Vec<String> {
+    let Overview { settings, games, duplicates, dropped, .. } = experiment;
+    let mut sentences = Vec::new();
+    match (*games, dropped.0.get(&Skip::MissingValue)) {
+        (None, Some(rows)) => {
+            sentences.push(format!("Dropped from the table: {} with a missing value.", plural(rows, "row")));
+        }
+        (Some(games), _) if settings["games"]["game"] == "othello" && 2 * duplicates > games => {
+            sentences.push(format!("Only {} of the {} games differ.", count(games - duplicates), count(games)));
+        }
+        _ => {}
+    }
+    if let Some(rounds) = settings["rounds"]["count"].as_u64() {
+        sentences.push(format!("These are the models after {} of self-play.", plural(rounds, "round")));
     }
     sentences
 }
@@ -138,17 +169,17 @@ fn exact(results: &Results, honest: &[&Summary]) -> Option<String> {
 }
 
 fn play(results: &Results, honest: &[&Summary]) -> Option<String> {
-    let players = honest.iter().filter(|summary| summary.exact.is_none() && !summary.play.is_empty());
+    let players = honest.iter().filter(|summary| !summary.play.is_empty());
     let top = best(players, |summary| {
         summary.play.iter().map(|play| play.standing.score).sum::<f64>() / summary.play.len() as f64
     })?;
+    // Exact figures have a sentence of their own.
+    if top.exact.is_some() {
+        return None;
+    }
     let result = |Strength { opponent, standing, .. }: &Strength| {
-        format!(
-            "{} against {opponent} ({}; {:+.0} Elo)",
-            share(standing.score),
-            range(Some(standing.low), Some(standing.high)),
-            standing.elo
-        )
+        let interval = range(Some(standing.low), Some(standing.high));
+        format!("{} against {opponent} ({interval}; {})", share(standing.score), rating(standing))
     };
     Some(format!(
         "In play {} {}scores {}.",

@@ -1,7 +1,7 @@
 //! The report's tables of every score, match and comparison.
 
 use super::marked;
-use super::table::{Cell, Table, Tone, decimals, p_value, range, score, share, verdict};
+use super::table::{Cell, Table, Tone, decimals, elo, p_value, range, score, share, verdict};
 use crate::experiment::{Results, Summary, Verdict};
 use crate::learn::{BASELINE, Metric};
 use crate::text::count;
@@ -61,8 +61,7 @@ pub(super) fn matches(results: &Results) -> Table {
     for (summary, play) in results.matches() {
         let standing = &play.standing;
         let counts = [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses].map(count);
-        let figures =
-            [share(standing.score), range(Some(standing.low), Some(standing.high)), format!("{:+.0}", standing.elo)];
+        let figures = [share(standing.score), range(Some(standing.low), Some(standing.high)), elo(standing.elo)];
         table.row(
             [&summary.experiment, &summary.model, &play.opponent]
                 .map(String::clone)

@@ -19,7 +19,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 pub(crate) use compare::SideBySide;
-pub(crate) use table::{Table, range, share};
+pub(crate) use table::{Table, elo, range, rating, share};
 pub(crate) use terminal::{terminal, wrap};
 
 use self::table::{Cell, Tone};

@@ -2,6 +2,7 @@
 
 use console::{Alignment, Style, measure_text_width, pad_str, truncate_str};
 
+use crate::arena::Standing;
 use crate::experiment::Verdict;
 use crate::learn::Metric;
 use crate::text::printable;
@@ -135,6 +136,20 @@ pub(super) fn score(value: Option<f64>, metric: Metric) -> String {
 
 pub(crate) fn range(low: Option<f64>, high: Option<f64>) -> String {
     low.zip(high).map(|(low, high)| format!("{} to {}", share(low), share(high))).unwrap_or_default()
+}
+
+/// A difference in rating, with its sign.
+pub(crate) fn elo(difference: f64) -> String {
+    format!("{:+}", difference.round() as i64)
+}
+
+/// The Elo of a match. A clean sweep has only a bound.
+pub(crate) fn rating(standing: &Standing) -> String {
+    match (standing.score, standing.elo_low, standing.elo_high) {
+        (1.0, Some(low), _) => format!("at least {} Elo", elo(low)),
+        (0.0, _, Some(high)) => format!("at most {} Elo", elo(high)),
+        _ => format!("{} Elo", elo(standing.elo)),
+    }
 }
 
 pub(super) fn verdict(verdict: Option<Verdict>) -> Cell {

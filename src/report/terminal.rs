@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::findings::findings;
 use super::opponents;
-use super::table::{Cell, Table, Tone, WIDTH, score, share};
+use super::table::{Cell, Table, Tone, WIDTH, elo, score, share};
 use crate::experiment::{Results, Summary, Verdict};
 use crate::learn::Metric;
 use crate::text::{count, printable};
@@ -55,9 +55,7 @@ pub(super) fn overview(results: &Results) -> Table {
                 Some(share(summary.against(opponent)?.score).into())
             });
             if results.experiments.len() == 1 {
-                line(faint("    Elo".into()), None, &|summary| {
-                    Some(faint(format!("{:+.0}", summary.against(opponent)?.elo)))
-                });
+                line(faint("    Elo".into()), None, &|summary| Some(faint(elo(summary.against(opponent)?.elo))));
             }
         }
         line(faint("  lines lost, first".into()), None, &|summary| {

@@ -128,3 +128,29 @@ fn a_model_of_a_small_game_is_played_and_scored_under_its_own_rules() {
     assert!(number(&folder.json(&format!("evaluate {model} games.txt"))["accuracy"]) > 0.5);
     folder.fails(&format!("inspect {dataset}"), &["holds games of"]);
 }
+
+#[test]
+fn the_server_takes_back_a_pass_like_a_move() {
+    let moves = ["b f5", "w f6", "b d3", "w g5", "b h5", "w h4", "b f7", "w h6", "b pass", "w c5"];
+    let commands: String = moves.iter().map(|mv| format!("play {mv}\n")).collect();
+    let answers = printed(Folder::new().output("gtp random", &(commands + "undo\nundo\ngenmove b\n")));
+    assert!(answers.ends_with("= pass\n\n") && !answers.contains('?'), "{answers}");
+}
+
+#[test]
+fn a_trie_does_not_play_once_the_file_of_its_fallback_has_changed() {
+    let folder = Folder::new();
+    folder.write("c.toml", "games.count = 20\nmodels.trie.fallback = 'weights:w'").write("w", "1 ".repeat(64));
+    let duel = format!("match model:{} random --games 2", word(&folder.run("c.toml")[1]["model_file"]));
+    folder.text(&duel);
+    folder.write("w", "2 ".repeat(64)).fails(&duel, &["/w, which has changed"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_engine_is_met_anew_in_each_run_and_its_last_words_are_shown() {
+    let folder = Folder::new();
+    folder.write("c.toml", "games.count = 20\nplay = { games = 2, opponents = ['gtp:sh engine'] }");
+    folder.write("engine", format!("exec {PROGRAM} gtp random")).text("run c.toml --allow-exec");
+    folder.write("engine", "echo no eval.dat >&2").fails("run c.toml --allow-exec", &["saying: no eval.dat"]);
+}

@@ -157,6 +157,18 @@ fn clean_keeps_a_dataset_that_a_report_reads_as_games_or_as_a_table() {
 }
 
 #[test]
+fn a_manifest_finds_its_moved_input_and_mends_a_damaged_part() {
+    let (first, moved) = (Folder::new(), Folder::new());
+    first.write("c.toml", "games.files = ['in/games.txt']").write("in/games.txt", "f5d6c3\nf5f6\n");
+    let path = word(&dataset(&first, "generate c.toml")["path"]).to_owned();
+    std::fs::rename(first.path(""), moved.path("lab")).unwrap();
+    moved.text(&format!("verify lab/{path}"));
+    moved.write(&format!("lab/{path}/games/part-00000.parquet"), "PAR1");
+    moved.text(&format!("generate lab/{path}/manifest.json --dir lab"));
+    moved.text(&format!("verify lab/{path}"));
+}
+
+#[test]
 fn a_fit_that_would_not_fit_in_memory_is_refused_before_any_game() {
     let folder = Folder::new();
     let mut run = folder.command("run winning-moves --set games.count=5000000");

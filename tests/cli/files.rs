@@ -114,3 +114,14 @@ fn an_illegal_game_stops_the_work_unless_it_is_skipped_and_nothing_is_half_writt
     assert!(String::from_utf8_lossy(&skipping.stderr).contains("skipped 1 invalid game: game 2: move 3"));
     assert!(printed(skipping).starts_with("1 game in"));
 }
+
+#[test]
+fn results_that_may_be_misread_get_a_warning() {
+    let folder = Folder::new();
+    let warnings = |text: &str| folder.write("games", text).warnings("inspect games");
+    // Black wins the first game.
+    assert_eq!(warnings("moves,winner\nf5d6c5f6e7f4g5e6e3,1\nf5d6,-1\nf5f6,\n"), "");
+    assert!(warnings("moves,winner\nf5d6c5f6e7f4g5e6e3,0\nf5d6,1\n").contains("the board contradicts"));
+    assert!(warnings("moves,winner\nf5d6,2\nf5f6,Bo\n").contains("2 unfinished games is not understood"));
+    assert!(warnings("1,f5d6,1\n2,f5f6,-1\n").contains("1 unfinished game is not understood"));
+}

@@ -70,6 +70,18 @@ fn a_run_too_small_to_tell_says_so() {
 }
 
 #[test]
+fn the_findings_say_what_is_amiss_with_the_games() {
+    let shown = |games: &str| {
+        let config =
+            format!("games = {games}\nrows = {{ label = 'outcome', features = ['turn'] }}\nmodels.tree = {{}}");
+        Folder::new().write("c.toml", config).text("run c.toml").replace('\n', " ")
+    };
+    let one_sided = shown("{ count = 100, keep = 'white-wins' }");
+    assert!(one_sided.contains("only one colour's wins") && !one_sided.contains("tree beats"), "{one_sided}");
+    assert!(shown("{ count = 200, black = 'top1', white = 'top1,epsilon=0.01' }").contains("of the 200 games differ"));
+}
+
+#[test]
 fn compare_shows_only_the_settings_that_differ() {
     let folder = Folder::new();
     let [a, b] = [100, 200]
