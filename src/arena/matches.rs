@@ -13,6 +13,7 @@ use crate::rng::{self, Rng};
 use crate::stats::{self, Estimate};
 
 /// How each pair of games begins.
+#[derive(Clone)]
 pub(crate) enum Openings {
     /// This many moves at random.
     Random(usize),

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::experiment::{self, Workspace};
 use crate::game::Rules;
 use crate::player::PlayerSpec;
-use crate::record::{Entry, Format};
+use crate::record::{Entry, Writer};
 use crate::report::{Table, elo, range, rating, share};
 use crate::text::{count, printable};
 use crate::{disk, inputs, memory, stats};
@@ -74,12 +74,13 @@ impl Args {
         }
         let pairings: Vec<(usize, usize)> =
             (0..specs.len()).flat_map(|a| (a + 1..specs.len()).map(move |b| (a, b))).collect();
+        let listed = self.openings.as_ref().map(|file| experiment::openings(file, rules)).transpose()?;
         progress.stage("Playing", pairings.len() * self.games);
         let (mut duels, mut saved) = (Vec::new(), Vec::new());
         let mut scores = vec![vec![0.5; names.len()]; names.len()];
         for (a, b) in pairings {
-            let openings = match &self.openings {
-                Some(file) => experiment::openings(file, rules)?,
+            let openings = match &listed {
+                Some(listed) => listed.clone(),
                 None => Openings::random(self.random_plies, rules, specs[a].varies() || specs[b].varies())?,
             };
             let series = Match { rules, games: self.games, seed: self.seed, openings };
@@ -112,13 +113,11 @@ impl Args {
 }
 
 fn save(path: &Path, rules: Rules, games: &[Entry]) -> Result<()> {
-    let writer = Format::for_output(path, rules).writer.filter(|_| rules == Rules::Othello);
+    let writer = Writer::for_output(path, rules);
     disk::write_with(path, |out| {
-        out.write_all(writer.map_or("", |writer| writer.header).as_bytes())?;
+        out.write_all(writer.header.as_bytes())?;
         for game in games {
-            let text =
-                writer.map_or_else(|| rules.transcript(&game.record.moves) + "\n", |writer| (writer.write)(game));
-            out.write_all(text.as_bytes())?;
+            out.write_all(writer.text(rules, game).as_bytes())?;
         }
         Ok(())
     })

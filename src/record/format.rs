@@ -41,10 +41,18 @@ impl Format {
         let name = path.to_string_lossy().to_lowercase();
         FORMATS.into_iter().find(|format| format.writer.is_some_and(|writer| name.ends_with(writer.ending)))
     }
+}
 
-    /// That, or transcripts, which are also all that the small games have.
+impl Writer {
+    /// What a new file's name asks for, or transcripts, which are also all that the small games have.
     pub(crate) fn for_output(path: &Path, rules: Rules) -> Self {
-        Self::for_name(path).filter(|_| rules == Rules::Othello).unwrap_or(transcript::FORMAT)
+        let named = Format::for_name(path).and_then(|format| format.writer);
+        named.filter(|_| rules == Rules::Othello).unwrap_or(transcript::WRITER)
+    }
+
+    /// One game of any rules.
+    pub(crate) fn text(&self, rules: Rules, game: &Entry) -> String {
+        if rules == Rules::Othello { (self.write)(game) } else { rules.transcript(&game.record.moves) + "\n" }
     }
 }
 

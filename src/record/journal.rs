@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use super::format::Source;
-use super::{Entry, Format, Reader, Record, Writer, read_small_games};
+use super::{Entry, Reader, Record, Writer, read_small_games};
 use crate::disk;
 use crate::error::{Context, Error, Result};
 use crate::game::Rules;
@@ -13,28 +13,28 @@ use crate::game::Rules;
 pub(crate) struct Journal {
     path: PathBuf,
     rules: Rules,
-    /// None in the small games, which have no format but our transcripts.
-    writer: Option<Writer>,
+    writer: Writer,
 }
 
 impl Journal {
     /// Opens the file, making it if need be, and returns the games that it holds.
     pub(crate) fn open(path: &Path, rules: Rules) -> Result<(Self, Vec<Record>)> {
-        let appendable = |format: Format| format.writer.filter(|writer| writer.header.is_empty());
+        let appendable = |writer: &Writer| writer.header.is_empty();
         let refuse = |remedy| {
             Error::new("games cannot be added to a file of this format or encoding").at(path.display()).help(remedy)
         };
-        if !path.exists() && appendable(Format::for_output(path, rules)).is_none() {
+        let named = Writer::for_output(path, rules);
+        if !path.exists() && !appendable(&named) {
             return Err(refuse("name it NAME.txt or NAME.pgn"));
         }
         let (_, bytes) = locked(path).cannot("open", path)?;
-        let journal = Self { path: path.canonicalize().cannot("open", path)?, rules, writer: None };
         let (blank, wide) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
         let source = Source::new(Cursor::new(bytes), &path.display().to_string(), None)?;
-        let format = if blank { Format::for_output(path, rules) } else { source.format() };
-        let Some(writer) = appendable(format).filter(|_| !wide) else {
+        let writer = if blank { Some(named) } else { source.format().writer };
+        let Some(writer) = writer.filter(|writer| appendable(writer) && !wide) else {
             return Err(refuse("`fliplab convert` makes a transcript file of it"));
         };
+        let journal = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };
         if rules != Rules::Othello {
             return Ok((journal, read_small_games(source.text()?, rules)?));
         }
@@ -43,7 +43,7 @@ impl Journal {
             games.push(entry.record);
             Ok(())
         })?;
-        Ok((Self { writer: Some(writer), ..journal }, games))
+        Ok((journal, games))
     }
 
     /// Replaces the file by a longer one, so that a crash at any moment leaves whole games.
@@ -52,11 +52,7 @@ impl Journal {
         if bytes.last().is_some_and(|&last| last != b'\n') {
             bytes.push(b'\n');
         }
-        let line = match self.writer {
-            Some(writer) => (writer.write)(&Entry { record, tags: Vec::new() }),
-            None => self.rules.transcript(&record.moves) + "\n",
-        };
-        bytes.extend(line.bytes());
+        bytes.extend(self.writer.text(self.rules, &Entry { record, tags: Vec::new() }).bytes());
         disk::write(&self.path, bytes)
     }
 }

@@ -10,8 +10,10 @@ pub(super) const FORMAT: Format = Format {
     about: "One game a line, as `f5d6c3…`; Logistello's `+f5-d6…` too.",
     recognises: |_| true,
     read,
-    writer: Some(Writer { ending: ".txt", header: "", write, holds: |_| false }),
+    writer: Some(WRITER),
 };
+
+pub(super) const WRITER: Writer = Writer { ending: ".txt", header: "", write, holds: |_| false };
 
 fn read(source: Source, sink: Sink) -> Result<()> {
     let (mut text, mut begun) = (source.text()?, false);
