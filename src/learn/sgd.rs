@@ -87,13 +87,12 @@ impl Trainer for Sgd {
         let mut model =
             Phased { turns, outputs, scaler: scaler(extractor, &games)?, weights: Vec::new(), losses: Vec::new() };
         let train = |phase: usize| {
-            let [weights, squares] = [(); 2].map(|()| vec![vec![0.0; size]; outputs]);
             let mut descent = Descent {
                 params: self,
                 label: question.label,
                 scaler: &model.scaler,
-                weights,
-                squares,
+                weights: vec![vec![0.0; size]; outputs],
+                squares: vec![vec![0.0; if self.adagrad { size } else { 0 }]; outputs],
                 slopes: Vec::new(),
             };
             let turns = (phase * turns).saturating_sub(self.overlap)..(phase + 1) * turns + self.overlap;
