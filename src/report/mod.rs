@@ -65,6 +65,11 @@ impl Summary {
         Cell(marked(&self.experiment, &self.leaks), if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak })
     }
 
+    /// How its test score is shown: a leak overrides the verdict.
+    fn tone(&self) -> Tone {
+        if self.leaks.is_empty() { self.verdict.into() } else { Tone::Leak }
+    }
+
     fn against(&self, opponent: &str) -> Option<&Standing> {
         self.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)
     }

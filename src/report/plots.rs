@@ -3,16 +3,15 @@
 use indexmap::IndexMap;
 
 use super::document::{Block, Chart, Figure, Panel, Style};
-use super::table::{Cell, Tone};
+use super::table::Cell;
 use super::{marked, opponents, plain};
 use crate::experiment::{Results, Summary, Verdict};
 use crate::learn::{Metric, Series};
 
 pub(super) fn accuracy(results: &Results) -> Option<Block> {
     let panel = |summaries: &[Summary]| {
-        let tone = |summary: &Summary| if summary.leaks.is_empty() { summary.verdict.into() } else { Tone::Leak };
         let row = |summary: &Summary| {
-            Some((Cell(summary.model.clone(), tone(summary)), [summary.test?, summary.test_low?, summary.test_high?]))
+            Some((Cell(summary.model.clone(), summary.tone()), [summary.test?, summary.test_low?, summary.test_high?]))
         };
         let rows: Vec<_> = summaries.iter().filter_map(row).collect();
         Some(Panel {

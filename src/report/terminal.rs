@@ -75,8 +75,7 @@ fn test(summary: &Summary) -> Cell {
         Some(Verdict::Below) => "▼",
         _ => "",
     };
-    let tone = if summary.leaks.is_empty() { summary.verdict.into() } else { Tone::Leak };
-    Cell(mark.to_owned() + &score(summary.test, summary.metric), tone)
+    Cell(mark.to_owned() + &score(summary.test, summary.metric), summary.tone())
 }
 
 pub(super) fn legend(results: &Results) -> String {
