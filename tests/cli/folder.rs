@@ -30,6 +30,17 @@ impl Folder {
         self
     }
 
+    /// Copies a file, or a folder with all that it holds.
+    pub(crate) fn copy(&self, from: &Path, to: &str) -> &Self {
+        if from.is_file() {
+            return self.write(to, std::fs::read(from).unwrap());
+        }
+        for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+            self.copy(&entry.path(), &Path::new(to).join(entry.file_name()).to_string_lossy());
+        }
+        self
+    }
+
     pub(crate) fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }

@@ -5,6 +5,7 @@ mod bad_input;
 mod datasets;
 mod files;
 mod folder;
+mod golden;
 mod learners;
 mod outside;
 mod project;

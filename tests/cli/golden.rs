@@ -1,0 +1,90 @@
+//! Every answer that release 0.1 gave is still given. `tests/fixtures/release-0.1` has them.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::folder::*;
+
+/// Of these long lists, only the first items are recorded.
+const ABRIDGED: [&str; 5] = ["by_turn", "points", "rows", "lines", "comparisons"];
+const RECORDED_ITEMS: usize = 3;
+
+#[test]
+fn every_command_gives_what_release_0_1_gave() {
+    let fixtures = Path::new(PROJECT).join("tests/fixtures");
+    let release = fixtures.join("release-0.1");
+    let recorder = std::env::var("FLIPLAB_RECORD").ok();
+
+    let mut differences = Vec::new();
+    for line in std::fs::read_to_string(release.join("commands.txt")).unwrap().lines() {
+        let (name, arguments) = line.split_once(' ').unwrap();
+        let folder = Folder::new();
+        folder.copy(&release.join("inputs"), "").copy(&fixtures.join("format-1"), "stored");
+
+        let file = release.join(format!("answers/{name}.json"));
+        if let Some(old_program) = recorder.as_ref().filter(|_| !file.exists()) {
+            std::fs::write(&file, format!("{}\n", answer(old_program, arguments, &folder))).unwrap();
+            continue;
+        }
+
+        let expected = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        compare(&answer(PROGRAM, arguments, &folder), &expected, name, 1e-6, &mut differences);
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+/// What a program prints as JSON, less what depends on the folder or on the release.
+fn answer(program: &str, arguments: &str, folder: &Folder) -> Value {
+    let here = folder.path("").canonicalize().unwrap();
+    let mut command = Command::new(program);
+    command.args(arguments.split(' ')).arg("--json").current_dir(&here).stdin(Stdio::null());
+
+    let text = printed(command.output().unwrap()).replace(&*here.to_string_lossy(), "HERE");
+    let mut answer: Value = serde_json::from_str(&text).unwrap();
+    answer.as_object_mut().unwrap().shift_remove("version");
+    abridge(&mut answer);
+    answer
+}
+
+fn abridge(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(abridge),
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                if let Some(items) = field.as_array_mut().filter(|_| ABRIDGED.contains(&&**key)) {
+                    items.truncate(RECORDED_ITEMS);
+                }
+                abridge(field);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Notes each place where `found` lacks what `expected` has, or has something else.
+fn compare(found: &Value, expected: &Value, place: &str, tolerance: f64, notes: &mut Vec<String>) {
+    match (found, expected) {
+        (Value::Object(found), Value::Object(expected)) => {
+            // Two solvers that reach one optimum may still call a near tie differently.
+            let is_logistic = expected.get("model").is_some_and(|model| model == "logistic");
+            let tolerance = if is_logistic { 0.002 } else { tolerance };
+            for (key, expected) in expected {
+                let place = format!("{place}.{key}");
+                match found.get(key) {
+                    Some(found) => compare(found, expected, &place, tolerance, notes),
+                    None => notes.push(format!("{place} is missing")),
+                }
+            }
+        }
+        (Value::Array(found), Value::Array(expected)) if found.len() == expected.len() => {
+            for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+                compare(found, expected, &format!("{place}[{index}]"), tolerance, notes);
+            }
+        }
+        (Value::Number(_), Value::Number(_)) if (number(found) - number(expected)).abs() <= tolerance => {}
+        _ if found == expected => {}
+        _ => notes.push(format!("{place} is {found}, and was {expected}")),
+    }
+}
