@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, ErrorKind, Result, ResultExt};
 
 /// The version of manifests, results and model files.
 pub(crate) const FORMAT: u32 = 1;
@@ -72,11 +72,18 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str) -> Re
     }
     let bytes = fs::read(path).cannot("read", path)?;
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
-    let damaged = |error| Error::new(format!("this is not a {what}, or it is damaged: {error}")).at(path.display());
+    let damaged = |error| {
+        let cause = format!("this is not a {what}, or it is damaged: {error}");
+        Error::of(ErrorKind::Damaged, cause).at(path.display())
+    };
+
     let Version { format } = serde_json::from_slice(bytes).map_err(damaged)?;
     if format > FORMAT.into() {
-        let cause = format!("this {what} has format {format}, newer than the format {FORMAT} that this fliplab reads");
-        return Err(Error::new(cause).at(path.display()).help("upgrade fliplab"));
+        let cause = format!(
+            "this {what} has format {format}, newer than the format {FORMAT} that this fliplab \
+             reads"
+        );
+        return Err(Error::of(ErrorKind::NewerFormat, cause).at(path.display()).help("upgrade fliplab"));
     }
     serde_json::from_slice(bytes).map_err(damaged)
 }

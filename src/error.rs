@@ -1,21 +1,55 @@
-//! The one error type: a cause, the place it was found, and a way out.
+//! The one error type: a kind, a cause, the place it was found, and a way out.
 
 use std::fmt::{self, Display};
+use std::io;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 /// What every fallible call of this crate returns.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why something could not be done. Its `Display` form is meant for the user.
+/// Why something could not be done. Its `Display` form is meant for the user, and may be reworded
+/// in any release; a program tells errors apart by their [`kind`](Self::kind).
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug, Default)]
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A setting, an argument or the content of a user's file is wrong.
+    Invalid,
+    /// A table of settings has a key that it does not take.
+    UnknownKey,
+    /// There is no feature, model, player, column or the like of that name.
+    UnknownName,
+    /// A file is not there.
+    NotFound,
+    /// A file could not be read or written.
+    Io,
+    /// A dataset, a report or a model file is no longer as it was written.
+    Damaged,
+    /// A later release wrote the file.
+    NewerFormat,
+    /// The work would not fit in memory.
+    OutOfMemory,
+    /// It would start a program, which the lab has not been allowed to do.
+    NotAllowed,
+    /// An outside engine died, stalled or broke the rules.
+    Engine,
+    /// A model could not be fitted to these rows.
+    Fit,
+    /// The work was stopped through a [`Cancel`](crate::Cancel).
+    Cancelled,
+}
+
+#[derive(Clone, Debug)]
 struct Details {
+    kind: ErrorKind,
     cause: String,
     place: Option<String>,
     help: Option<String>,
+    /// The config key that it belongs to, outermost part first.
     key: Vec<String>,
 }
 
@@ -26,51 +60,43 @@ macro_rules! bail {
 pub(crate) use bail;
 
 impl Error {
-    /// An error with this cause.
+    /// An error with this cause, of the kind [`ErrorKind::Invalid`].
     pub fn new(cause: impl Display) -> Self {
-        Self(Box::new(Details { cause: cause.to_string(), ..Details::default() }))
+        Self::of(ErrorKind::Invalid, cause)
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub(crate) fn of(kind: ErrorKind, cause: impl Display) -> Self {
+        let cause = cause.to_string();
+        Self(Box::new(Details { kind, cause, place: None, help: None, key: Vec::new() }))
+    }
+
+    pub(crate) fn no_file(path: &Path) -> Self {
+        Self::of(ErrorKind::NotFound, format!("there is no file at {}", path.display()))
     }
 
     /// A name that is not among the `known` ones, with the nearest as a suggestion.
     pub(crate) fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
-        let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
         let name = excerpt(name);
+        let error = Self::of(ErrorKind::UnknownName, format!("unknown {what} `{name}`"));
+
+        let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
         let likeness =
             |other: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
-        let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let error = Self::new(format!("unknown {what} `{name}`"));
-        match nearest {
+        match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             Some(nearest) if likeness(nearest) >= 0.5 => error.help(format!("did you mean `{nearest}`?")),
             Some(_) if known.len() <= 16 => error.help(format!("choose from {}.", quoted(&known))),
             _ => error,
         }
     }
 
-    /// Rewords one of serde's messages for someone who writes a config.
-    pub(crate) fn from_serde(message: &str) -> Self {
-        let unknown = message.strip_prefix("unknown ").and_then(|rest| rest.split_once(" `"));
-        if let Some((what, names)) = unknown {
-            let mut names = names.split('`').step_by(2);
-            let what = what.replace("field", "key").replace("variant", "value");
-            return Self::unknown(&what, names.next().unwrap_or_default(), names);
-        }
-        let whole = "expected a whole number, 0 or more";
-        let plain = [
-            ("expected usize", whole),
-            ("expected u64", whole),
-            ("expected u32", whole),
-            ("expected f64", "expected a number"),
-            ("a sequence", "a list"),
-            ("type: sequence", "type: list"),
-            ("a map", "a table"),
-            ("type: map", "type: table"),
-            ("missing field", "missing key"),
-        ];
-        let message = plain.iter().fold(message.to_owned(), |text, (from, to)| text.replace(from, to));
-        match message.split_once("expected struct") {
-            Some((found, _)) => Self::new(format!("{found}expected a table")),
-            None => Self::new(message),
-        }
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
     }
 
     /// Names the place, unless a more exact one is known already.
@@ -130,29 +156,41 @@ impl Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        // One of our own may have passed through a library that reads for us.
+        error.downcast().unwrap_or_else(|error: io::Error| {
+            let missing = error.kind() == io::ErrorKind::NotFound;
+            let kind = if missing { ErrorKind::NotFound } else { ErrorKind::Io };
+
+            // Some libraries append the name of a temporary file, which tells the user nothing.
+            let text = error.to_string();
+            Self::of(kind, text.split(" (os error").next().unwrap_or(&text))
+        })
+    }
+}
+
 /// Adds the whereabouts to a failed result.
-pub(crate) trait Context<T> {
+pub(crate) trait ResultExt<T> {
     /// Files the error under a config key.
     fn key(self, key: impl Display) -> Result<T>;
+    /// Names the file that the error is in.
+    fn in_file(self, path: &Path) -> Result<T>;
     /// Says what could not be done to which file.
     fn cannot(self, verb: &str, path: &Path) -> Result<T>;
 }
 
-impl<T, E: Into<Error>> Context<T> for Result<T, E> {
+impl<T, E: Into<Error>> ResultExt<T> for Result<T, E> {
     fn key(self, key: impl Display) -> Result<T> {
         self.map_err(|error| error.into().key(key))
     }
 
+    fn in_file(self, path: &Path) -> Result<T> {
+        self.map_err(|error| error.into().at(path.display()))
+    }
+
     fn cannot(self, verb: &str, path: &Path) -> Result<T> {
         self.map_err(|error| error.into().during(format!("cannot {verb} {}", path.display())))
-    }
-}
-
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
-        // Some libraries append the name of a temporary file, which tells the user nothing.
-        let text = error.to_string();
-        Self::new(text.split(" (os error").next().unwrap_or(&text))
     }
 }
 
@@ -163,19 +201,6 @@ pub(crate) fn within<T: PartialOrd + Display>(key: &str, value: T, range: RangeI
     }
     let (low, high) = range.into_inner();
     Err(Error::new(format!("`{key}` must be from {low} to {high}, not {value}")).key(key))
-}
-
-/// Reads settings into their type. An error carries the key that it belongs to.
-pub(crate) fn typed<T: serde::de::DeserializeOwned>(value: &serde_json::Value) -> Result<T> {
-    use serde_path_to_error::Segment;
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let plain = Error::from_serde(&error.inner().to_string());
-        error.path().iter().rev().fold(plain, |error, segment| match segment {
-            Segment::Seq { index } => error.key(index),
-            Segment::Map { key } => error.key(key),
-            _ => error,
-        })
-    })
 }
 
 /// Names in backticks, with commas between them.
@@ -199,7 +224,8 @@ pub(crate) fn shortened(text: &str, characters: usize) -> String {
 /// Runs another crate's code, and returns the message if it panics.
 pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let text = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
         text.unwrap_or("no reason given").to_owned()
     })
 }

@@ -1,58 +1,127 @@
-//! The files that settings refer to. They sit under a few well-known keys, at any depth, so one
-//! walk serves to move them, list them, and hash them by content.
+//! What settings refer to outside themselves: files, and players that a program has registered.
+//! One walk serves to find them, list them, and hash them by what they are.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-use serde_json::Value;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::disk;
-use crate::error::{Context, Result};
+use crate::error::{Result, ResultExt};
 
-const PATH_KEYS: [&str; 4] = ["file", "files", "test_files", "openings"];
+/// The path of a file that is read. In a hash it stands for the file's content.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub(crate) struct InputFile(pub(crate) PathBuf);
 
-/// Replaces every path in `settings` with what `change` makes of it.
-pub(crate) fn rewrite(settings: &mut Value, change: &mut dyn FnMut(&str) -> Result<String>) -> Result<()> {
-    fn walk(value: &mut Value, is_path: bool, change: &mut dyn FnMut(&str) -> Result<String>) -> Result<()> {
-        match value {
-            Value::String(path) if is_path => *path = change(path)?,
-            Value::Array(items) => {
-                for (index, item) in items.iter_mut().enumerate() {
-                    walk(item, is_path, change).key(index)?;
-                }
-            }
-            // The keys under `features` are the user's own names.
-            Value::Object(table) => {
-                for (key, item) in table.iter_mut().filter(|(key, _)| *key != "features") {
-                    walk(item, PATH_KEYS.contains(&key.as_str()), change).key(key)?;
-                }
-            }
-            _ => {}
+impl std::ops::Deref for InputFile {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl AsRef<Path> for InputFile {
+    fn as_ref(&self) -> &Path {
+        &self.0
+    }
+}
+
+pub(crate) enum Input<'a> {
+    File(&'a mut InputFile),
+    /// A registered player, and what stands for it in a hash once it has been looked up.
+    Player {
+        name: &'a str,
+        identity: &'a mut Option<String>,
+    },
+}
+
+/// Settings that may refer to inputs.
+pub(crate) trait Inputs {
+    /// Shows `visitor` each field that can hold one.
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()>;
+}
+
+/// Takes an input, and the keys that lead to it.
+type Take<'a> = &'a mut dyn FnMut(Input, &[String]) -> Result<()>;
+
+pub(crate) struct Visitor<'a> {
+    keys: Vec<String>,
+    take: Take<'a>,
+}
+
+impl Visitor<'_> {
+    pub(crate) fn field(&mut self, key: impl Display, value: &mut impl Inputs) -> Result<()> {
+        self.keys.push(key.to_string());
+        let visited = value.visit(self);
+        self.keys.pop();
+        visited.key(key)
+    }
+
+    pub(crate) fn input(&mut self, input: Input) -> Result<()> {
+        (self.take)(input, &self.keys)
+    }
+}
+
+impl Inputs for InputFile {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.input(Input::File(self))
+    }
+}
+
+impl<T: Inputs> Inputs for Option<T> {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        self.as_mut().map_or(Ok(()), |value| value.visit(visitor))
+    }
+}
+
+impl<T: Inputs> Inputs for Vec<T> {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        self.iter_mut().enumerate().try_for_each(|(index, item)| visitor.field(index, item))
+    }
+}
+
+/// Passes each input of `settings` to `take`. An error is filed under the input's key.
+pub(crate) fn each(settings: &mut impl Inputs, take: Take) -> Result<()> {
+    settings.visit(&mut Visitor { keys: Vec::new(), take })
+}
+
+/// Replaces each path in `settings` with what `change` makes of it and of its keys.
+pub(crate) fn rewrite(
+    settings: &mut impl Inputs,
+    mut change: impl FnMut(&Path, &[String]) -> Result<PathBuf>,
+) -> Result<()> {
+    each(settings, &mut |input, keys| {
+        if let Input::File(file) = input {
+            file.0 = change(file, keys)?;
         }
         Ok(())
-    }
-    walk(settings, false, change)
+    })
 }
 
 /// The files that `settings` refer to.
-pub(crate) fn paths(settings: &impl Serialize) -> Vec<PathBuf> {
+pub(crate) fn files(settings: &(impl Inputs + Clone)) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    let _ = rewrite(&mut disk::json(settings), &mut |path| {
-        found.push(path.into());
-        Ok(String::new())
+    // Listing cannot fail.
+    let _ = rewrite(&mut settings.clone(), |path, _| {
+        found.push(path.to_owned());
+        Ok(PathBuf::new())
     });
     found
 }
 
 /// The hash of each of those, by path.
-pub(crate) fn hashes(settings: &impl Serialize) -> Result<BTreeMap<String, String>> {
-    paths(settings).iter().map(|path| Ok((path.display().to_string(), disk::digest_file(path)?))).collect()
+pub(crate) fn hashes(settings: &(impl Inputs + Clone)) -> Result<BTreeMap<String, String>> {
+    let hash = |path: &PathBuf| Ok((path.display().to_string(), disk::digest_file(path)?));
+    files(settings).iter().map(hash).collect()
 }
 
-/// The hash of `settings`, in which a file counts by its content and not by its place.
-pub(crate) fn identity(settings: &impl Serialize) -> Result<String> {
-    let mut settings = disk::json(settings);
-    rewrite(&mut settings, &mut |path| disk::digest_file(Path::new(path)))?;
-    Ok(disk::digest(&settings))
+/// `settings` as they are hashed: each file counts by its content, and not by its place.
+pub(crate) fn by_content<T: Inputs + Clone>(settings: &T) -> Result<T> {
+    let mut settings = settings.clone();
+    rewrite(&mut settings, |path, _| Ok(disk::digest_file(path)?.into()))?;
+    Ok(settings)
 }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use crate::error::Result;
 use crate::experiment::{Request, Results, Workspace};
 use crate::feature::Feature;
 use crate::learn::Learner;
-use crate::progress::{Event, Progress};
+use crate::progress::Event;
 use crate::{cli, report};
 
 /// The features and learners that configs can name, and the folder that results go to.
@@ -51,7 +52,7 @@ impl Lab {
     /// Calls `listener`, from any thread, as the work goes on.
     #[must_use]
     pub fn on_event(mut self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        self.0.progress = Progress::new(listener);
+        self.0.progress.listener = Some(Arc::new(listener));
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::bytes;
 
 /// The bytes that were free for this process when it first asked.
@@ -31,5 +31,5 @@ pub(crate) fn ensure(needed: f64, what: &str) -> Result<()> {
     let cause = format!("{what} would need about {} of memory, and {} is available", bytes(needed), bytes(*AVAILABLE));
     let remedy = "use fewer games or features, or the `sgd` model, which streams; \
                   FLIPLAB_MEMORY_MB overrides the measured limit";
-    Err(Error::new(cause).help(remedy))
+    Err(Error::of(ErrorKind::OutOfMemory, cause).help(remedy))
 }

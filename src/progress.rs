@@ -1,6 +1,10 @@
-//! How long work tells its caller what it is doing. The library itself never prints.
+//! How long work tells its caller what it is doing, and how the caller stops it. The library
+//! itself never prints.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{Error, ErrorKind, Result};
 
 /// Something that happened during a run.
 #[derive(Clone, Debug)]
@@ -18,17 +22,48 @@ pub enum Event {
     Failure(String),
 }
 
-/// Passes events to a listener, from any thread.
+/// Stops a lab's work, from any thread. Clones share one switch.
+///
+/// The work ends at its next step with [`ErrorKind::Cancelled`]. What it had finished is kept, so
+/// the same request goes on from there.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A switch that has not been thrown.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Throws it, for good.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// The caller's end of the work: who listens, and whether it is still wanted.
 #[derive(Clone, Default)]
-pub(crate) struct Progress(Option<Arc<dyn Fn(Event) + Send + Sync>>);
+pub(crate) struct Progress {
+    pub(crate) listener: Option<Arc<dyn Fn(Event) + Send + Sync>>,
+    pub(crate) cancel: Cancel,
+}
 
 impl Progress {
-    pub(crate) fn new(listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(listener)))
+    /// For work within a step: it reports nothing, but can be cancelled.
+    pub(crate) fn silent(&self) -> Self {
+        Self { listener: None, cancel: self.cancel.clone() }
+    }
+
+    /// Fails once the work has been cancelled. Every long loop asks.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.cancel.0.load(Ordering::Relaxed) {
+            return Err(Error::of(ErrorKind::Cancelled, "the work was cancelled"));
+        }
+        Ok(())
     }
 
     pub(crate) fn send(&self, event: Event) {
-        if let Some(listener) = &self.0 {
+        if let Some(listener) = &self.listener {
             listener(event);
         }
     }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::play_out;
+use super::play::play_out;
 use crate::error::{Result, within};
 use crate::game::{Line, Rules};
 use crate::player::{Choice, Player};
@@ -70,6 +70,7 @@ impl Match {
         let listed = if let Openings::Listed(lines) = &self.openings { lines.len() } else { 0 };
         let order = Rng::new(seed, u64::MAX).permutation(listed);
         let play_pair = |pair: usize| {
+            progress.check()?;
             let mut rng = Rng::new(seed, pair as u64);
             let mut line = match &self.openings {
                 Openings::Listed(lines) => Line::replay(self.rules, &lines[order[pair % listed]].moves)?,

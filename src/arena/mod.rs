@@ -3,29 +3,12 @@
 mod exact;
 mod kernel;
 mod matches;
+mod play;
 mod replayer;
 mod selfplay;
 
 pub(crate) use exact::Exact;
 pub(crate) use matches::{Match, Openings, Standing};
+pub(crate) use play::play_out;
 pub(crate) use replayer::Replayer;
 pub(crate) use selfplay::{Filter, Keep, SelfPlay};
-
-use crate::error::Result;
-use crate::game::Line;
-use crate::player::Player;
-use crate::rng::Rng;
-
-/// Plays `line` to its end, with Black's player first. Every turn uses one draw, a pass too: that
-/// is how games in vector lanes stay in step, and so it is part of the dataset format.
-pub(crate) fn play_out(line: &mut Line, players: [&dyn Player; 2], rng: &mut Rng) -> Result<()> {
-    while !line.position().is_over() {
-        let history = line.history();
-        if history.follows_pass() {
-            rng.draw();
-        }
-        let choice = players[history.position().side as usize].choose(history, history.position().legal)?;
-        line.push(choice.pick(rng.draw()));
-    }
-    Ok(())
-}

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::kernel::{BATCH, Batch, Kernel};
-use super::play_out;
+use super::play::play_out;
 use crate::error::{Error, Result};
 use crate::game::{Line, Rules};
 use crate::player::{Picker, Player};
@@ -94,7 +94,10 @@ impl SelfPlay {
             let kept: Vec<Vec<(u64, Record)>> = (0..strides)
                 .into_par_iter()
                 .map(|n| first + (tried + n * stride) as u64)
-                .map(|start| self.attempts(start..start + stride as u64, kernel))
+                .map(|start| {
+                    progress.check()?;
+                    self.attempts(start..start + stride as u64, kernel)
+                })
                 .collect::<Result<_>>()?;
             tried += strides * stride;
             for (attempt, game) in kept.into_iter().flatten().take(missing) {

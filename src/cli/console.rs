@@ -1,6 +1,7 @@
 //! All printing: results to standard output; progress, warnings and errors to standard error.
 
 use std::io::{BufRead, ErrorKind, Read, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::error::{Error, Result, bail};
-use crate::progress::{Event, Progress};
+use crate::progress::Event;
 use crate::text::printable;
 
 const LONGEST_INPUT: u64 = 1 << 16;
@@ -37,9 +38,9 @@ impl Console {
         }
     }
 
-    pub(super) fn progress(&self) -> Progress {
+    pub(super) fn listener(&self) -> Arc<dyn Fn(Event) + Send + Sync> {
         let (bar, quiet) = (self.bar.clone(), self.quiet);
-        Progress::new(move |event| match event {
+        Arc::new(move |event| match event {
             Event::Stage(name, steps) => {
                 let template = if steps == 0 {
                     "{prefix} {spinner} {elapsed}"

@@ -7,12 +7,11 @@ use serde_json::json;
 
 use super::Console;
 use super::options::{GameFiles, ensure_not_among};
-use crate::dataset;
-use crate::disk;
 use crate::error::{Error, Result, bail, excerpt, quoted};
 use crate::experiment::Workspace;
 use crate::record::Format;
 use crate::text::{plural, printable};
+use crate::{dataset, disk};
 
 /// Write files of games in another format
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use super::Console;
 use super::board::board;
-use super::options::{self, venue_for};
+use super::options::{self, context_for};
 use crate::error::{Result, bail};
 use crate::experiment::Workspace;
 use crate::game::{Line, Rules, Side};
@@ -40,7 +40,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
         let spec = options::player(&self.player)?;
-        let player = spec.build(venue_for(&spec, Rules::Othello, workspace))?;
+        let player = spec.build(context_for(&spec, Rules::Othello, workspace))?;
         let (mut line, mut rng) = (Line::new(Rules::Othello), Rng::new(self.seed, 0));
         // The turns at which a pass was said aloud, so that `undo` takes it back like a move.
         let mut passes = Vec::new();

@@ -2,13 +2,12 @@
 
 use super::Console;
 use super::options::GameFiles;
-use crate::dataset;
-use crate::disk;
 use crate::error::Result;
 use crate::experiment::Workspace;
 use crate::record::{Census, Contents};
 use crate::report::Table;
 use crate::text::{count, plural};
+use crate::{dataset, disk};
 
 /// Say what files of games hold
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Console;
-use super::options::{self, GameChoice, ensure_not_among, venue_for};
+use super::options::{self, GameChoice, context_for, ensure_not_among};
 use crate::arena::{Match, Openings, Standing};
 use crate::error::Result;
 use crate::experiment::{self, Workspace};
@@ -16,7 +16,7 @@ use crate::player::PlayerSpec;
 use crate::record::{Entry, Writer};
 use crate::report::{Table, elo, range, rating, share};
 use crate::text::{count, printable};
-use crate::{disk, inputs, memory, stats};
+use crate::{disk, memory, stats};
 
 /// Play two players against each other, or more in a round robin
 #[derive(clap::Args)]
@@ -64,9 +64,9 @@ impl Args {
         let names: Vec<String> = specs.iter().map(|spec| printable(&spec.to_string())).collect();
         let rules = self.game.rules(&specs, workspace)?;
         let players: Vec<_> =
-            specs.iter().map(|spec| spec.build(venue_for(spec, rules, workspace))).collect::<Result<_>>()?;
+            specs.iter().map(|spec| spec.build(context_for(spec, rules, workspace))).collect::<Result<_>>()?;
         if let Some(output) = &self.save {
-            ensure_not_among(output, inputs::paths(&specs).iter().chain(&self.openings))?;
+            ensure_not_among(output, crate::paths::paths(&specs).iter().chain(&self.openings))?;
         }
         let (progress, repeatable) = (&workspace.progress, !specs.iter().any(PlayerSpec::is_engine));
         if !repeatable {

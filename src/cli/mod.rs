@@ -86,7 +86,7 @@ pub(crate) fn main(mut workspace: Workspace) -> ExitCode {
     let console = Console::new(global.json, global.quiet);
     workspace.dir = global.dir.unwrap_or(workspace.dir);
     workspace.allow_exec |= global.allow_exec;
-    workspace.progress = console.progress();
+    workspace.progress.listener = Some(console.listener());
     // Files are whole or absent at any moment, so only engines need stopping.
     let _ = ctrlc::set_handler(|| {
         crate::player::stop_engines();

@@ -7,7 +7,7 @@ use crate::error::{Result, bail};
 use crate::experiment::{Request, Workspace};
 use crate::game::{GameName, Rules, Stones};
 use crate::learn::Fitted;
-use crate::player::{PlayerSpec, Venue};
+use crate::player::{Context, PlayerSpec};
 use crate::record::{Format, Reader};
 
 /// Changes to a config.
@@ -127,8 +127,8 @@ impl GameChoice {
 }
 
 /// Where a player from the command line plays. Typing an engine's command is permission to run it.
-pub(super) fn venue_for<'a>(player: &PlayerSpec, rules: Rules, workspace: &'a Workspace) -> Venue<'a> {
-    Venue { allow_exec: workspace.allow_exec || player.is_engine(), ..workspace.venue(rules) }
+pub(super) fn context_for<'a>(player: &PlayerSpec, rules: Rules, workspace: &'a Workspace) -> Context<'a> {
+    Context { allow_exec: workspace.allow_exec || player.is_engine(), ..workspace.context(rules) }
 }
 
 pub(super) fn player(text: &str) -> Result<PlayerSpec> {

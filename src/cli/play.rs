@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Console;
 use super::board::{board, mark};
-use super::options::{self, GameChoice, venue_for};
+use super::options::{self, GameChoice, context_for};
 use crate::error::{Result, bail, excerpt};
 use crate::experiment::Workspace;
 use crate::game::{Line, Rules, Side};
@@ -47,11 +47,11 @@ impl Args {
         let rules = self.game.rules(named.as_slice(), workspace)?;
         let adviser = options::player(if rules == Rules::Othello { "search:4" } else { "perfect" })?;
         let spec = named.unwrap_or_else(|| adviser.clone());
-        let venue = venue_for(&spec, rules, workspace);
-        let (mut opponent, mut journal) = (spec.build(venue)?, None);
+        let context = context_for(&spec, rules, workspace);
+        let (mut opponent, mut journal) = (spec.build(context)?, None);
         if let Some(file) = &self.learn {
             let (opened, games) = Journal::open(file, rules)?;
-            let mut book = Book::new(&spec, &workspace.registry, venue)?;
+            let mut book = Book::new(&spec, &workspace.registry, context)?;
             book.learn(rules, &games, self.weight)?;
             (opponent, journal) = (std::sync::Arc::new(book), Some(opened));
         }
@@ -68,7 +68,7 @@ impl Args {
             self.colour,
             printable(&spec.to_string())
         ))?;
-        sitting.play(&*opponent, &*adviser.build(venue)?)?;
+        sitting.play(&*opponent, &*adviser.build(context)?)?;
         let history = sitting.line.history();
         // The transcript is shown even if it cannot be saved.
         let saved = match journal {

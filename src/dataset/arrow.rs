@@ -16,7 +16,7 @@ use polars_parquet::read::{
 
 use super::cells::Cell;
 use super::parquet::guarded;
-use crate::error::{Context, Result};
+use crate::error::{Result, ResultExt};
 use crate::memory;
 
 pub(super) fn read_cells(path: &Path) -> Result<Vec<(String, Vec<Cell>)>> {

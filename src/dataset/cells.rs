@@ -1,7 +1,7 @@
 //! Reads the cells of an outside table, before anything is known about what they mean.
 
 use super::{TableSpec, arrow, parquet};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result, ResultExt};
 use crate::feature::MOST_COLUMNS;
 use crate::memory;
 use crate::text::{DecimalMark, Delimited, Numbers, SEARCHED_LINES, Text, same_name};

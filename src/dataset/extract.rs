@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use super::frame::{Column, Frame};
 use super::{RowSpec, Sides};
 use crate::arena::Replayer;
-use crate::error::{Context, Error, Result};
-use crate::feature::{Answer, Label, Question, Sheet, Skip};
+use crate::error::{Error, Result, ResultExt};
+use crate::feature::{Answer, Batch, Label, Question, Skip};
 use crate::game::{History, Line, Side};
-use crate::player::{Player, Venue};
+use crate::player::{Context, Player};
 use crate::record::Record;
 
 /// How many decisions or rows gave no row, and why.
@@ -56,17 +56,17 @@ pub(crate) struct Asked<'a> {
 pub(crate) struct Walker<'a> {
     extractor: &'a Extractor,
     replayer: Replayer,
-    sheet: Sheet,
+    batch: Batch,
     pub(crate) dropped: Dropped,
 }
 
 impl Extractor {
-    pub(crate) fn new(question: Arc<Question>, rows: &RowSpec, venue: Venue) -> Result<Self> {
+    pub(crate) fn new(question: Arc<Question>, rows: &RowSpec, context: Context) -> Result<Self> {
         if question.label == Label::Outcome && (rows.teacher.is_some() || rows.side == Sides::Winner) {
             let cause = "the `outcome` label cannot be learned from a teacher, or from the winner's side alone";
             return Err(Error::new(cause).key("label"));
         }
-        let teacher = rows.teacher.as_ref().map(|teacher| teacher.build(venue)).transpose().key("teacher")?;
+        let teacher = rows.teacher.as_ref().map(|teacher| teacher.build(context)).transpose().key("teacher")?;
         Ok(Self { question, sides: rows.side, teacher, distinct: rows.distinct, firsts: Arc::new([]) })
     }
 
@@ -100,7 +100,7 @@ impl Extractor {
         Walker {
             extractor: self,
             replayer: Replayer::new(self.question.rules),
-            sheet: Sheet::default(),
+            batch: Batch::default(),
             dropped: Dropped::default(),
         }
     }
@@ -122,9 +122,9 @@ impl Extractor {
         let (mut numbers, mut turns, mut squares, mut legal, mut labels) = (vec![], vec![], vec![], vec![], vec![]);
         let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
         let mut columns: Vec<(usize, Column)> = stored.map(|(at, (_, storage))| (at, Column::new(*storage))).collect();
-        walker.walk((first..).zip(games), 0..usize::MAX, |Asked { game, answer, .. }, sheet| {
-            for row in 0..sheet.rows {
-                let (values, _) = sheet.row(row);
+        walker.walk((first..).zip(games), 0..usize::MAX, |Asked { game, answer, .. }, batch| {
+            for row in 0..batch.rows {
+                let (values, _) = batch.row(row);
                 columns.iter_mut().for_each(|(at, column)| column.push(values[*at]));
                 numbers.push(game as u32);
                 turns.push(answer.turn as i8);
@@ -159,9 +159,9 @@ impl Walker<'_> {
         &mut self,
         games: impl IntoIterator<Item = (usize, &'a Record)>,
         turns: Range<usize>,
-        mut take: impl FnMut(Asked, &Sheet) -> Result<()>,
+        mut take: impl FnMut(Asked, &Batch) -> Result<()>,
     ) -> Result<()> {
-        let Self { extractor, replayer, sheet, dropped } = self;
+        let Self { extractor, replayer, batch, dropped } = self;
         let Extractor { question, teacher, firsts, .. } = *extractor;
         let games = games
             .into_iter()
@@ -180,9 +180,9 @@ impl Walker<'_> {
                     let mv = teacher.choose(history, options)?.best.first().unwrap_or(played.0);
                     played = (mv, question.rules.play(history.position(), mv));
                 }
-                match question.ask(history, replayed.ranking(turn), played, record.result, sheet)? {
+                match question.ask(history, replayed.ranking(turn), played, record.result, batch)? {
                     Ok(answer) => {
-                        take(Asked { game, nth, history, answer }, sheet)?;
+                        take(Asked { game, nth, history, answer }, batch)?;
                         nth += 1;
                     }
                     Err(why) => dropped.add(why, 1),

@@ -6,7 +6,7 @@ use super::frame::Frame;
 use super::manifest::{Origin, PART};
 use super::{Dataset, Manifest, parquet};
 use crate::disk;
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
 use crate::record::{Draft, Entry, Format, Reader, Record, read_small_games};
 use crate::text::Text;
@@ -44,7 +44,7 @@ fn matches(pattern: &Path) -> Result<Vec<PathBuf>> {
     };
     let files: Vec<PathBuf> = found.iter().map(|path| contents(path)).collect::<Result<Vec<_>>>()?.concat();
     if files.is_empty() {
-        return Err(Error::new(format!("there is no file at {}", pattern.display())));
+        return Err(Error::no_file(pattern));
     }
     Ok(files)
 }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::frame::Frame;
 use super::{Dropped, Recipe, parquet};
 use crate::disk::{self, FORMAT};
-use crate::error::{Error, Result, typed};
-use crate::inputs;
+use crate::error::{Error, Result};
 use crate::record::Skipped;
+use crate::typed::typed;
 
 /// The games in every part but the last.
 pub(super) const PART: usize = 65_536;
@@ -99,7 +99,7 @@ impl Manifest {
         Ok(Self {
             format: FORMAT,
             hash,
-            inputs: inputs::hashes(&settings)?,
+            inputs: crate::paths::hashes(&settings)?,
             settings,
             regenerable,
             origin,
@@ -152,7 +152,7 @@ impl Manifest {
         let is_input =
             |path: &Path| disk::digest_file(path).is_ok_and(|hash| self.inputs.values().any(|known| *known == hash));
         let mut settings = disk::json(&self.settings);
-        inputs::rewrite(&mut settings, &mut |path| {
+        crate::paths::rewrite(&mut settings, &mut |path| {
             let old = Path::new(path);
             let endings = || old.ancestors().skip(1).filter_map(|start| old.strip_prefix(start).ok());
             let folders = [Path::new(".")].into_iter().chain(manifest.ancestors());

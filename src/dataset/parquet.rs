@@ -15,7 +15,7 @@ use polars_parquet::write::{
 
 use super::frame::{Column, Frame, numbers};
 use super::pages;
-use crate::error::{Context, Error, Result, caught};
+use crate::error::{Error, Result, ResultExt, caught};
 use crate::{disk, memory};
 
 /// The key of our note in a file's metadata.

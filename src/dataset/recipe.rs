@@ -9,11 +9,10 @@ use super::settings::unused;
 use super::{Extractor, GamesSpec, RowSpec};
 use crate::arena::SelfPlay;
 use crate::disk::{self, FORMAT};
-use crate::error::{Context, Result};
+use crate::error::{Result, ResultExt};
 use crate::feature::{Catalog, Definitions};
 use crate::game::Rules;
-use crate::inputs;
-use crate::player::{PlayerSpec, Venue};
+use crate::player::{Context, PlayerSpec};
 
 /// Everything that it takes to make a dataset again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,14 +49,14 @@ pub(crate) struct Dataset {
 
 impl Dataset {
     /// `root` is the `datasets` folder.
-    pub(crate) fn new(mut recipe: Recipe, root: &Path, catalog: &Catalog, venue: Venue) -> Result<Self> {
+    pub(crate) fn new(mut recipe: Recipe, root: &Path, catalog: &Catalog, context: Context) -> Result<Self> {
         recipe.games.settle().key("games")?;
-        let (games, rules) = (&recipe.games, venue.rules);
+        let (games, rules) = (&recipe.games, context.rules);
         let mut name = format!("{}-files", rules.name());
         let mut self_play = None;
         if let (Some(black), Some(white)) = (&games.black, &games.white) {
             let players =
-                [black.build(venue).key("black").key("games")?, white.build(venue).key("white").key("games")?];
+                [black.build(context).key("black").key("games")?, white.build(context).key("white").key("games")?];
             let pickers = black
                 .picker()
                 .zip(white.picker())
@@ -69,15 +68,16 @@ impl Dataset {
                 |player: &PlayerSpec| disk::slug(player.to_string().split([':', ',']).next().unwrap_or_default());
             name = format!("{}-{}-{}", rules.name(), kind(black), kind(white));
         }
-        let games_hash = inputs::identity(&(FORMAT, recipe.of_games()))?;
+        let games_hash = crate::paths::identity(&(FORMAT, recipe.of_games()))?;
         let games_folder = root.join(format!("{name}-{}", &games_hash[..16]));
         let (mut folder, mut extractor) = (games_folder.clone(), None);
         if let Some(rows) = &recipe.rows {
             let question = rows.question(catalog, rules, &recipe.features).key("rows")?;
-            let hash = inputs::identity(&(&games_hash, rows, disk::digest(&question.definitions), &question.probe))?;
+            let hash =
+                crate::paths::identity(&(&games_hash, rows, disk::digest(&question.definitions), &question.probe))?;
             folder.push(format!("rows-{}", &hash[..16]));
             recipe.features = question.definitions.clone();
-            extractor = Some(Extractor::new(Arc::new(question), rows, venue).key("rows")?);
+            extractor = Some(Extractor::new(Arc::new(question), rows, context).key("rows")?);
         }
         Ok(Self { recipe, rules, games_folder, folder, extractor, self_play })
     }

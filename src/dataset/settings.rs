@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arena::{Filter, Keep};
-use crate::error::{Context, Error, Result, within};
+use crate::error::{Error, Result, ResultExt, within};
 use crate::feature::{Catalog, Definitions, Label, Question};
 use crate::game::{GameName, Rules};
 use crate::player::PlayerSpec;

@@ -8,12 +8,11 @@ use rayon::prelude::*;
 use super::frame::Frame;
 use super::manifest::{Origin, PART, Part, Receipt};
 use super::{Dataset, Extractor, Manifest};
-use crate::disk;
 use crate::error::{Error, Result, bail};
-use crate::memory;
 use crate::progress::Progress;
 use crate::record::Record;
 use crate::text::csv_line;
+use crate::{disk, memory};
 
 /// A share of the parts: those whose number leaves `index` when divided by `of`.
 #[derive(Clone, Copy, Debug)]

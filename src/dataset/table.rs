@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::cells::{Cell, Cells};
 use super::data::number_groups;
 use super::{Data, Dropped, Interner, RowSpec, Rows};
-use crate::error::{Context, Error, Result, bail, within};
+use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::feature::{Catalog, Definition, Definitions, Expression, Skip};
 use crate::game::{GameName, Move, Rules};
 use crate::text::{DecimalMark, Numbers, folded};

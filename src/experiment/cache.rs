@@ -10,7 +10,6 @@ use super::Workspace;
 use super::setup::Experiment;
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::inputs;
 use crate::learn::{ModelSpec, Needs};
 
 /// Tells this build from any other, even of the same version: its learners may have changed.
@@ -37,7 +36,7 @@ impl Keys {
             Needs::Labels | Needs::Rows | Needs::Stream => &experiment.rows_id,
         };
         let rounds = experiment.rounds_of(spec).map(|rounds| (rounds, &config.play));
-        let model = inputs::identity(&(
+        let model = crate::paths::identity(&(
             spec.settings(),
             experiment.seed,
             task.game,
@@ -45,7 +44,7 @@ impl Keys {
             data,
             rounds,
         ))?;
-        let play = config.play.as_ref().map(|play| inputs::identity(&(&model, play, &task.leaks))).transpose()?;
+        let play = config.play.as_ref().map(|play| crate::paths::identity(&(&model, play, &task.leaks))).transpose()?;
         Ok(Self { scores: disk::digest(&(&model, &experiment.rows_id)), model, play })
     }
 }

@@ -9,8 +9,7 @@ use serde::Serialize;
 use super::cache::Cache;
 use super::{Results, Workspace};
 use crate::disk::{self, UNFINISHED};
-use crate::error::{Context, Error, Result};
-use crate::inputs;
+use crate::error::{Error, Result, ResultExt};
 
 #[derive(Serialize)]
 pub(crate) struct Disposable {
@@ -78,7 +77,9 @@ impl Workspace {
                 let results =
                     Results::open(&file).map_err(|error| error.during("cannot tell which datasets a report uses"))?;
                 made.extend(results.results.into_iter().filter_map(|entry| Some(self.dir.join(entry.dataset?))));
-                read.extend(results.experiments.iter().flat_map(|experiment| inputs::paths(&experiment.settings)));
+                read.extend(
+                    results.experiments.iter().flat_map(|experiment| crate::paths::paths(&experiment.settings)),
+                );
             }
         }
         let holds = |folder: &Path, paths: &BTreeSet<PathBuf>| paths.iter().any(|path| path.starts_with(folder));

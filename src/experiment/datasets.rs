@@ -59,8 +59,8 @@ impl Workspace {
 
     fn dataset_of(&self, manifest: &Manifest, path: &Path) -> Result<Dataset> {
         let dataset = manifest.recipe_near(path).and_then(|recipe| {
-            let venue = self.venue(recipe.games.rules()?);
-            Dataset::new(recipe, &self.datasets(), &self.registry.catalog, venue)
+            let context = self.context(recipe.games.rules()?);
+            Dataset::new(recipe, &self.datasets(), &self.registry.catalog, context)
         });
         dataset.map_err(|error| error.at(path.display()))
     }

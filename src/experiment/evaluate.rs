@@ -74,7 +74,7 @@ impl Workspace {
             bail!("the model does not know every class of `{}`", task.rows.label);
         }
         let games = dataset::collect_games(reader, files, task.game)?;
-        Data::of_games(games, &Extractor::new(Arc::new(question), &task.rows, self.venue(task.game))?, false)
+        Data::of_games(games, &Extractor::new(Arc::new(question), &task.rows, self.context(task.game))?, false)
     }
 
     fn table_for(&self, task: &Task, files: &[PathBuf]) -> Result<Data> {

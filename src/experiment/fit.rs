@@ -10,10 +10,9 @@ use super::cache::{Cache, Keys};
 use super::setup::Experiment;
 use super::strength::Played;
 use crate::dataset::{Data, Dropped, Role, Split};
-use crate::disk;
-use crate::error::{Context, Result};
+use crate::error::{Result, ResultExt};
 use crate::learn::{Exhibit, Fitted, Importance, ModelSpec, Needs, Samples, Score, Tally, Task, Training};
-use crate::rng;
+use crate::{disk, rng};
 
 const MODEL: &str = "model.json";
 const ROUNDS: &str = "rounds.json";
@@ -110,7 +109,7 @@ impl Job<'_> {
             split,
             samples: samples.as_ref(),
             seed,
-            venue: self.workspace.venue(task.game),
+            context: self.workspace.context(task.game),
             progress,
         }
     }
@@ -181,7 +180,7 @@ impl Job<'_> {
         // A model that reads no feature still does not play for an experiment that leaks.
         let player = task
             .ensure_no_leak()
-            .and_then(|()| fitted.player(&self.workspace.registry.catalog, self.workspace.venue(task.game)));
+            .and_then(|()| fitted.player(&self.workspace.registry.catalog, self.workspace.context(task.game)));
         let played = match player {
             Ok(player) => opposition.meet(player)?,
             Err(why) => Played { refusal: Some(why.cause().to_owned()), ..Played::default() },

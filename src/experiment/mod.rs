@@ -34,10 +34,10 @@ pub use results::{Entry, Results, Verdict};
 pub(crate) use run::Planned;
 pub(crate) use strength::openings;
 
-use crate::error::{Context, Result};
+use crate::error::{Result, ResultExt};
 use crate::game::Rules;
 use crate::learn::Registry;
-use crate::player::Venue;
+use crate::player::Context;
 use crate::progress::Progress;
 
 /// Where and with what experiments run. Nothing in it but the registry shapes a result.
@@ -51,8 +51,8 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub(crate) fn venue(&self, rules: Rules) -> Venue<'_> {
-        Venue { rules, allow_exec: self.allow_exec, models: &self.registry }
+    pub(crate) fn context(&self, rules: Rules) -> Context<'_> {
+        Context { rules, allow_exec: self.allow_exec, roster: &self.registry }
     }
 
     fn datasets(&self) -> PathBuf {

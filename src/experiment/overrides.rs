@@ -4,7 +4,7 @@
 use serde_json::{Map, Value, json};
 
 use super::source::from_toml;
-use crate::error::{Context, Error, Result, bail, excerpt};
+use crate::error::{Error, Result, ResultExt, bail, excerpt};
 
 /// The top-level keys that hold tables.
 pub(super) const TABLES: [&str; 11] =

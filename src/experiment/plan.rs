@@ -14,9 +14,10 @@ use super::setup::Experiment;
 use super::source::Source;
 use super::{Request, Workspace, rerun};
 use crate::disk;
-use crate::error::{Context, Error, Result, bail, typed, within};
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail, within};
 use crate::learn::BASELINE;
 use crate::text::count;
+use crate::typed::typed;
 
 /// The limits on variants times sweep points, and on those times seeds.
 const MOST_EXPERIMENTS: usize = 1000;
@@ -254,7 +255,7 @@ impl Planner<'_> {
             |path: &str| if typed_in(path) { Path::new(path).to_owned() } else { self.source.folder.join(path) };
         let fetch = config.fetch.clone();
         let missing = |error: Error| match &fetch {
-            Some(how) if error.cause().starts_with("there is no file") => error.help(how.trim()),
+            Some(how) if error.kind() == ErrorKind::NotFound => error.help(how.trim()),
             _ => error,
         };
         resolve(config, &self.workspace.registry, &anchor).map_err(missing)
@@ -265,7 +266,9 @@ impl Planner<'_> {
         let causes = |setting: &&Setting| {
             path.starts_with(&setting.path)
                 || path.len() > 1 && setting.path.starts_with(path)
-                || error.cause().starts_with("unknown") && !path.is_empty() && setting.path.starts_with(path)
+                || matches!(error.kind(), ErrorKind::UnknownKey | ErrorKind::UnknownName)
+                    && !path.is_empty()
+                    && setting.path.starts_with(path)
         };
         let place = match (point.iter().rfind(causes), self.settings.iter().rfind(causes)) {
             (Some(swept), _) => format!("in the sweep over `{}`", swept.key()),

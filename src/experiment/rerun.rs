@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 
 use super::plan::Plan;
 use super::setup::Experiment;
+use crate::disk;
 use crate::error::{Error, Result};
 use crate::learn::BASELINE;
 use crate::text::printable;
-use crate::{disk, inputs};
 
 /// How the comment on each input file begins. The hash and the path follow.
 const INPUT_NOTE: &str = "# input, with its BLAKE3 hash: ";
@@ -31,7 +31,7 @@ pub(super) fn with_sweep(mut settings: Value, mut axes: Map<String, Value>, expe
             let setting = &experiment.point[axis];
             let resolved = experiment.settings().pointer(&setting.pointer()).cloned().unwrap_or_default();
             let key = setting.path.last().cloned().unwrap_or_default();
-            if !inputs::paths(&Map::from_iter([(key, resolved.clone())])).is_empty() {
+            if !crate::paths::paths(&Map::from_iter([(key, resolved.clone())])).is_empty() {
                 *value = resolved;
             }
         }
@@ -77,7 +77,7 @@ impl Plan {
         }
         let mut files = std::collections::BTreeMap::new();
         for experiment in self.experiments.iter().filter(|experiment| experiment.seed == experiment.config.seed) {
-            files.extend(inputs::hashes(&experiment.config)?);
+            files.extend(crate::paths::hashes(&experiment.config)?);
         }
         let notes: String =
             files.iter().map(|(path, hash)| format!("{INPUT_NOTE}{hash} {}\n", printable(path))).collect();

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::config::Config;
-use crate::error::{Context, Error, Result, bail, typed};
+use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::Label;
 use crate::game::Rules;
 use crate::learn::Registry;
-use crate::{dataset, disk, inputs};
+use crate::typed::typed;
+use crate::{dataset, disk};
 
 /// `anchor` says what a path is relative to.
 pub(super) fn resolve(mut config: Config, registry: &Registry, anchor: &dyn Fn(&str) -> PathBuf) -> Result<Config> {
@@ -47,7 +48,7 @@ fn locate_files(config: &Config, anchor: &dyn Fn(&str) -> PathBuf) -> Result<Con
         Ok(path.canonicalize().unwrap_or(path).to_string_lossy().into_owned())
     };
     let mut settings = disk::json(config);
-    inputs::rewrite(&mut settings, &mut absolute)?;
+    crate::paths::rewrite(&mut settings, &mut absolute)?;
     let mut config: Config = typed(&settings)?;
     config.split.test_files = dataset::expand(&config.split.test_files).key("test_files").key("split")?;
     let files = config.games.as_ref().map_or(&[][..], |games| &games.files);
@@ -64,8 +65,8 @@ fn locate_files(config: &Config, anchor: &dyn Fn(&str) -> PathBuf) -> Result<Con
             return Err(error.under(["split", "test_files"]));
         }
     }
-    inputs::rewrite(&mut disk::json(&config), &mut |path| {
-        if Path::new(path).exists() { Ok(String::new()) } else { bail!("there is no file at {path}") }
+    crate::paths::rewrite(&mut disk::json(&config), &mut |path| {
+        if Path::new(path).exists() { Ok(String::new()) } else { Err(Error::no_file(Path::new(path))) }
     })?;
     Ok(config)
 }

@@ -10,34 +10,33 @@ use super::fit::Job;
 use super::setup::Experiment;
 use crate::arena::SelfPlay;
 use crate::dataset::{Data, Role, Split};
-use crate::error::{Context, Result, within};
+use crate::error::{Result, ResultExt, within};
 use crate::game::{History, Moves};
 use crate::learn::{Exhibit, Fitted, ModelSpec, Needs, Samples, Series, Training};
-use crate::memory;
-use crate::player::{Choice, Player, Venue, exploring};
+use crate::player::{Choice, Context, Player, exploring};
 use crate::progress::Progress;
 use crate::record::Record;
-use crate::rng;
+use crate::{memory, rng};
 
 impl RoundsSpec {
-    pub(super) fn check(&self, venue: Venue) -> Result<()> {
+    pub(super) fn check(&self, context: Context) -> Result<()> {
         within("count", self.count, 1..=1000)?;
         within("games", self.games, 1..=100_000_000)?;
         within("epsilon", self.epsilon, 0.0..=1.0)?;
         within("window", self.window.unwrap_or(1), 1..=1000)?;
         within("opener_share", self.opener_share, 0.0..=1.0)?;
         if let Some(opener) = &self.opener {
-            opener.build(venue).key("opener")?;
+            opener.build(context).key("opener")?;
         }
         Ok(())
     }
 
     /// The games of one round. The opener hands over after a sixth of the game, up to four sixths.
-    fn play(&self, player: Arc<dyn Player>, round: usize, venue: Venue, seed: u64) -> Result<Vec<Record>> {
-        let (player, rules, mut games) = (exploring(player, self.epsilon), venue.rules, Vec::new());
+    fn play(&self, player: Arc<dyn Player>, round: usize, context: Context, seed: u64) -> Result<Vec<Record>> {
+        let (player, rules, mut games) = (exploring(player, self.epsilon), context.rules, Vec::new());
         let alone = |name: &str| SelfPlay::of(player.clone(), rules, rng::derive(seed, name));
         if let Some(opener) = &self.opener {
-            let (opener, count) = (opener.build(venue)?, (self.opener_share * self.games as f64) as usize / 4);
+            let (opener, count) = (opener.build(context)?, (self.opener_share * self.games as f64) as usize / 4);
             for sixths in 1..=4 {
                 let relay = Relay { opener: opener.clone(), until: rules.longest() * sixths / 6, then: player.clone() };
                 let players = [player.clone(), Arc::new(relay)];
@@ -86,7 +85,7 @@ impl Job<'_> {
         let mut batches: Vec<Vec<Record>> = vec![first.games().map(|(_, game)| game.clone()).collect()];
         let mut curves = IndexMap::<String, Series>::new();
         for round in 0..=rounds.count {
-            let player = fitted.player(&self.workspace.registry.catalog, first.venue)?;
+            let player = fitted.player(&self.workspace.registry.catalog, first.context)?;
             if let Some(opposition) = &self.experiment.opposition {
                 for Strength { opponent, standing, .. } in opposition.meet(player.clone())?.strengths {
                     let curve = curves.entry(opponent).or_insert_with_key(|opponent| Series::new(opponent, []));
@@ -98,7 +97,7 @@ impl Job<'_> {
                 break;
             }
             first.progress.detail(format!("round {} of {}", round + 1, rounds.count));
-            batches.push(rounds.play(player, round, first.venue, first.seed)?);
+            batches.push(rounds.play(player, round, first.context, first.seed)?);
             batches.drain(..batches.len().saturating_sub(kept));
             let data = Data::of_games(batches.concat(), extractor, self.spec.kind.needs == Needs::Rows)?;
             let split = Split::whole(data.games.len(), Role::Train);
@@ -128,8 +127,8 @@ mod tests {
     fn the_opener_has_one_side_of_its_share_of_the_games_and_hands_over() {
         let opener = PlayerSpec::parse("top1").ok();
         let rounds = RoundsSpec { games: 100, opener, opener_share: 0.4, ..RoundsSpec::default() };
-        let venue = Venue { rules: Rules::Othello, allow_exec: false, models: &Registry::default() };
-        let games = rounds.play(Arc::new(Picker::Random), 0, venue, 1).unwrap();
+        let context = Context { rules: Rules::Othello, allow_exec: false, roster: &Registry::default() };
+        let games = rounds.play(Arc::new(Picker::Random), 0, context, 1).unwrap();
         // The turn up to which one of the sides has always flipped most.
         let greedy_until = |game: &Record| {
             let line = Line::replay(Rules::Othello, &game.moves).unwrap();

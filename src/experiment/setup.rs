@@ -12,9 +12,8 @@ use super::overrides::Setting;
 use super::strength::Opposition;
 use crate::dataset::{self, By, Data, Dataset, Extractor, Recipe, TableSpec};
 use crate::disk;
-use crate::error::{Context, Error, Result, bail};
+use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::{Definition, Definitions, Expression, Label};
-use crate::inputs;
 use crate::learn::{ModelSpec, Needs, Registry, Task};
 
 /// One experiment with one seed, checked and ready to run.
@@ -49,14 +48,14 @@ impl Experiment {
             Some(table) => of_table(workspace, &config, table)?,
             None => of_games(workspace, &config, &models, seed)?,
         };
-        let venue = workspace.venue(task.game);
+        let context = workspace.context(task.game);
         let question = if let Input::Games(_, extractor) = &input { Some(&*extractor.question) } else { None };
         for model in &models {
-            model.check(&task, question, config.split.by, venue).key(&model.name).key("models")?;
+            model.check(&task, question, config.split.by, context).key(&model.name).key("models")?;
         }
         if let Some(rounds) = &config.rounds {
             let check = || {
-                rounds.check(venue)?;
+                rounds.check(context)?;
                 if question.is_none() || config.split.by == By::Row || config.split.folds.is_some() {
                     bail!("rounds need `[games]`, and one split by game");
                 }
@@ -65,9 +64,10 @@ impl Experiment {
             };
             check().key("rounds")?;
         }
-        let opposition = config.play.as_ref().map(|play| Opposition::new(play, venue, seed)).transpose().key("play")?;
-        let split_id = inputs::identity(&(source_id, &config.split, seed))?;
-        let rows_id = inputs::identity(&(&split_id, &task.rows, disk::digest(&task.features), &task.probe))?;
+        let opposition =
+            config.play.as_ref().map(|play| Opposition::new(play, context, seed)).transpose().key("play")?;
+        let split_id = crate::paths::identity(&(source_id, &config.split, seed))?;
+        let rows_id = crate::paths::identity(&(&split_id, &task.rows, disk::digest(&task.features), &task.probe))?;
         Ok(Self {
             name: String::new(),
             variant: None,
@@ -121,8 +121,8 @@ fn of_games(workspace: &Workspace, config: &Config, models: &[ModelSpec], seed: 
         rows: stores_rows.then(|| config.rows.clone()),
         features: if stores_rows { task.features.clone() } else { Definitions::new() },
     };
-    let dataset = Dataset::new(recipe, &workspace.datasets(), catalog, workspace.venue(rules))?;
-    let extractor = Extractor::new(question, &config.rows, workspace.venue(rules)).key("rows")?;
+    let dataset = Dataset::new(recipe, &workspace.datasets(), catalog, workspace.context(rules))?;
+    let extractor = Extractor::new(question, &config.rows, workspace.context(rules)).key("rows")?;
     let id = disk::name_of(&dataset.games_folder);
     Ok((Input::Games(Box::new(dataset), extractor), task, id))
 }

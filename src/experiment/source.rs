@@ -6,7 +6,7 @@ use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
 use super::BUNDLED;
-use crate::error::{Context, Error, Result, bail};
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
 use crate::text;
 
 pub(super) struct Source {
@@ -60,7 +60,7 @@ impl Source {
     /// Points an error at the line of its key: in the variant if that has the key, else at the top.
     pub(super) fn locate(&self, error: Error, variant: Option<&str>) -> Error {
         let root = DeTable::parse(&self.text).map(|root| DeValue::Table(root.into_inner()));
-        let on_key = error.cause().starts_with("unknown key");
+        let on_key = error.kind() == ErrorKind::UnknownKey;
         let follow = |prefix: &[&str]| {
             let (mut value, mut found) = (root.as_ref().ok()?, None);
             for (depth, step) in

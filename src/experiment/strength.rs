@@ -9,9 +9,9 @@ use super::Strength;
 use super::config::PlaySpec;
 use crate::arena::{Exact, Match, Openings};
 use crate::dataset;
-use crate::error::{Context, Error, Result, within};
+use crate::error::{Error, Result, ResultExt, within};
 use crate::game::Rules;
-use crate::player::{Player, PlayerSpec, Venue, exploring};
+use crate::player::{Context, Player, PlayerSpec, exploring};
 use crate::progress::Progress;
 use crate::record::Reader;
 
@@ -41,19 +41,19 @@ pub(crate) fn openings(file: &Path, rules: Rules) -> Result<Openings> {
 }
 
 impl Opposition {
-    pub(super) fn new(play: &PlaySpec, venue: Venue, seed: u64) -> Result<Self> {
+    pub(super) fn new(play: &PlaySpec, context: Context, seed: u64) -> Result<Self> {
         within("games", play.games, 2..=Match::MOST_GAMES)?;
         within("epsilon", play.epsilon, 0.0..=1.0)?;
         let mut matches = Vec::new();
         for (index, opponent) in play.opponents.iter().enumerate() {
             let openings = match &play.openings {
-                Some(file) => openings(file, venue.rules).key("openings")?,
-                None => Openings::random(play.random_plies, venue.rules, opponent.varies() || play.epsilon > 0.0)?,
+                Some(file) => openings(file, context.rules).key("openings")?,
+                None => Openings::random(play.random_plies, context.rules, opponent.varies() || play.epsilon > 0.0)?,
             };
-            let player = opponent.build(venue).key(index).key("opponents")?;
-            matches.push((opponent.clone(), player, Match { rules: venue.rules, games: play.games, seed, openings }));
+            let player = opponent.build(context).key(index).key("opponents")?;
+            matches.push((opponent.clone(), player, Match { rules: context.rules, games: play.games, seed, openings }));
         }
-        Ok(Self { rules: venue.rules, epsilon: (!play.league).then_some(play.epsilon), matches })
+        Ok(Self { rules: context.rules, epsilon: (!play.league).then_some(play.epsilon), matches })
     }
 
     pub(super) fn meet(&self, player: Arc<dyn Player>) -> Result<Played> {

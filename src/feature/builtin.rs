@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Decision, Feature, Measure, Reads, Scope, Storage, patterns};
+use super::decision::Decision;
+use super::measure::{Feature, Measure, Reads, Scope, Storage};
+use super::patterns;
 use crate::game::othello::{CORNERS, Ranking, bits, stable_discs};
 use crate::game::{Grid, Rules};
 

@@ -7,8 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Expression, Feature, Measure, Reads, Scope, SquareWeights, Storage, builtin, patterns};
-use crate::error::{Context, Error, Result, bail};
+use super::expression::Expression;
+use super::measure::{Feature, Measure, Reads, Scope, Storage};
+use super::weights::SquareWeights;
+use super::{builtin, patterns};
+use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
 
 /// The most features that one expression may read, counting through other expressions.

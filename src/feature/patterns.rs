@@ -3,7 +3,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Decision, Feature, Measure, Reads};
+use super::decision::Decision;
+use super::measure::{Feature, Measure, Reads};
 use crate::error::{Error, Result, bail, within};
 use crate::game::othello::{self, bits};
 use crate::game::{Grid, Move, Rules};

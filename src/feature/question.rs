@@ -1,10 +1,13 @@
 //! What is asked of a decision: a label and the features to answer it from. Datasets and play
 //! both get their rows from [`Question::pose`], so a model sees in play what it saw in training.
 
-use super::{
-    Answer, Catalog, Decision, Definitions, Expression, Feature, Label, Measure, Reads, Sheet, Skip, Span, Storage,
-};
-use crate::error::{Context, Error, Result, bail, within};
+use super::batch::{Batch, Span};
+use super::catalog::{Catalog, Definitions};
+use super::decision::Decision;
+use super::expression::Expression;
+use super::label::{Answer, Label, Skip};
+use super::measure::{Feature, Measure, Reads, Storage};
+use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Move, Moves, Position, Rules};
 use crate::rng::Rng;
@@ -88,16 +91,16 @@ impl Question {
 
     /// Code cannot be hashed, but what it measures can.
     fn probe(&self) -> String {
-        let (mut sheet, mut rng) = (Sheet::default(), Rng::new(0, 0));
+        let (mut batch, mut rng) = (Batch::default(), Rng::new(0, 0));
         for _ in 0..50 {
             let mut line = Line::new(self.rules);
             while let Some(mv) = line.position().legal.iter().nth(rng.below(line.position().legal.len())) {
                 // A failure is reported when the dataset meets it.
-                let _ = self.pose(line.history(), Some((mv, self.rules.play(line.position(), mv))), &mut sheet);
+                let _ = self.pose(line.history(), Some((mv, self.rules.play(line.position(), mv))), &mut batch);
                 line.push(mv);
             }
         }
-        crate::disk::digest(&sheet.values)
+        crate::disk::digest(&batch.values)
     }
 
     pub(crate) fn classes(&self) -> usize {
@@ -122,42 +125,42 @@ impl Question {
         if self.label == Label::Rank { Ranking::among(position, allowed).top(self.candidates) } else { allowed }
     }
 
-    /// Adds one row to `sheet`: the decision at the end of `history`, with a move and the position
+    /// Adds one row to `batch`: the decision at the end of `history`, with a move and the position
     /// that it leads to. Where a feature is missing, it adds nothing and returns false.
-    pub(crate) fn pose(&self, history: History, played: Option<(Move, Position)>, sheet: &mut Sheet) -> Result<bool> {
-        self.measure(&Decision::new(history, self.candidates, played), sheet)
+    pub(crate) fn pose(&self, history: History, played: Option<(Move, Position)>, batch: &mut Batch) -> Result<bool> {
+        self.measure(&Decision::new(history, self.candidates, played), batch)
     }
 
     #[inline(always)]
-    fn measure(&self, decision: &Decision, sheet: &mut Sheet) -> Result<bool> {
-        let (values, cells) = (sheet.values.len(), sheet.cells.len());
+    fn measure(&self, decision: &Decision, batch: &mut Batch) -> Result<bool> {
+        let (values, cells) = (batch.values.len(), batch.cells.len());
         let mut first_cell = 0;
         for (feature, span) in self.features.iter().zip(&self.spans) {
             match &feature.measure {
                 Measure::Number(number) => match number(decision) {
                     // Adding 0 turns -0 into 0, so that equal rows have equal bits.
-                    Some(value) if value.abs() <= 1e100 => sheet.values.push(value + 0.0),
+                    Some(value) if value.abs() <= 1e100 => batch.values.push(value + 0.0),
                     Some(_) => return Err(undefined(feature, decision.history)),
                     None => {}
                 },
-                Measure::Columns(_, fill) => fill(decision, &mut sheet.values),
+                Measure::Columns(_, fill) => fill(decision, &mut batch.values),
                 Measure::Cells { size, fill, .. } => {
-                    fill(decision, &mut sheet.cells);
-                    sheet.cells[cells + span.cells.start..].iter_mut().for_each(|cell| *cell += first_cell);
+                    fill(decision, &mut batch.cells);
+                    batch.cells[cells + span.cells.start..].iter_mut().for_each(|cell| *cell += first_cell);
                     first_cell += *size as u32;
                 }
             }
-            if (sheet.values.len(), sheet.cells.len()) != (values + span.values.end, cells + span.cells.end) {
-                sheet.values.truncate(values);
-                sheet.cells.truncate(cells);
+            if (batch.values.len(), batch.cells.len()) != (values + span.values.end, cells + span.cells.end) {
+                batch.values.truncate(values);
+                batch.cells.truncate(cells);
                 return Ok(false);
             }
         }
-        sheet.rows += 1;
+        batch.rows += 1;
         Ok(true)
     }
 
-    /// Fills `sheet` with the rows of a decision whose answer is known, and returns that answer.
+    /// Fills `batch` with the rows of a decision whose answer is known, and returns that answer.
     #[inline(always)]
     pub(crate) fn ask(
         &self,
@@ -165,9 +168,9 @@ impl Question {
         ranking: Option<Ranking>,
         played: (Move, Position),
         result: Option<i8>,
-        sheet: &mut Sheet,
+        batch: &mut Batch,
     ) -> Result<Result<Answer, Skip>> {
-        sheet.clear();
+        batch.clear();
         let (position, mv) = (history.position(), played.0);
         let decision = Decision::new(history, self.candidates, Some(played)).ranked(ranking);
         let truth = match self.label {
@@ -185,21 +188,21 @@ impl Question {
             Label::Square => mv.index(),
         };
         let whole = match self.label {
-            Label::Move => self.pose_each(history, position.legal, sheet)?,
-            _ => self.measure(&decision, sheet)?,
+            Label::Move => self.pose_each(history, position.legal, batch)?,
+            _ => self.measure(&decision, batch)?,
         };
         let legal = matches!(self.label, Label::Move | Label::Square).then_some(position.legal);
         Ok(if whole { Ok(Answer { turn: history.turn() as u8, truth, legal }) } else { Err(Skip::MissingValue) })
     }
 
     /// Adds a row for each of `moves`, and returns whether none was missing.
-    pub(crate) fn pose_each(&self, history: History, moves: Moves, sheet: &mut Sheet) -> Result<bool> {
+    pub(crate) fn pose_each(&self, history: History, moves: Moves, batch: &mut Batch) -> Result<bool> {
         if self.features.is_empty() {
-            sheet.rows += moves.len();
+            batch.rows += moves.len();
             return Ok(true);
         }
         for mv in moves.iter() {
-            if !self.pose(history, Some((mv, self.rules.play(history.position(), mv))), sheet)? {
+            if !self.pose(history, Some((mv, self.rules.play(history.position(), mv))), batch)? {
                 return Ok(false);
             }
         }

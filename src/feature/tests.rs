@@ -1,18 +1,19 @@
 //! Holds every feature to a plain version on an array.
 
+use super::measure::Scope;
 use super::*;
 use crate::game::tests::{Plain, line, random_game};
-use crate::game::{Grid, History, Line};
+use crate::game::{Grid, History, Line, Rules};
 
 fn question(names: &[&str], definitions: &str) -> crate::Result<Question> {
     let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
     Question::new(&Catalog::default(), Rules::Othello, Label::Rank, 3, &names, &toml::from_str(definitions).unwrap())
 }
 
-fn row(question: &Question, game: History, turn: usize) -> Option<Sheet> {
-    let mut sheet = Sheet::default();
-    let whole = question.pose(game.at(turn), Some((game.moves[turn], game.positions[turn + 1])), &mut sheet).unwrap();
-    whole.then_some(sheet)
+fn row(question: &Question, game: History, turn: usize) -> Option<Batch> {
+    let mut batch = Batch::default();
+    let whole = question.pose(game.at(turn), Some((game.moves[turn], game.positions[turn + 1])), &mut batch).unwrap();
+    whole.then_some(batch)
 }
 
 fn stable(board: &Plain) -> Vec<usize> {
@@ -102,7 +103,7 @@ fn every_dense_feature_agrees_with_its_plain_version() {
                 games.iter().map(Line::history).flat_map(|game| (0..game.turn()).map(move |turn| (game, turn)))
             {
                 assert_eq!(
-                    row(&question, game, turn).map(|sheet| sheet.values),
+                    row(&question, game, turn).map(|batch| batch.values),
                     plain(name, game, turn),
                     "{name} at {turn}"
                 );

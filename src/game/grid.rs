@@ -1,6 +1,6 @@
 //! A square board: the names of its squares and its eight symmetries.
 
-use super::{Move, Moves};
+use super::position::{Move, Moves};
 
 /// A board of this width.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! A game in progress, with every position that it has been through.
 
-use super::{Move, Position, Rules};
+use super::position::{Move, Position};
+use super::rules::Rules;
 use crate::error::{Result, bail};
 
 /// Moves from the start, all legal.

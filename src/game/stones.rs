@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Game, Grid, Move, Moves, Position, Side};
+use super::grid::Grid;
+use super::interface::Game;
+use super::position::{Move, Moves, Position, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stones {

@@ -1,6 +1,8 @@
 //! Tic-tac-toe.
 
-use super::{Game, Grid, Move, Moves, Position, Side};
+use super::grid::Grid;
+use super::interface::Game;
+use super::position::{Move, Moves, Position, Side};
 
 pub(super) struct Tictactoe;
 

@@ -7,7 +7,7 @@ use super::trie::Trie;
 use super::{Fitted, Policy, Registry};
 use crate::error::Result;
 use crate::game::{History, Moves, Rules};
-use crate::player::{Choice, Player, PlayerSpec, Venue, exploring};
+use crate::player::{Choice, Context, Player, PlayerSpec, exploring};
 use crate::record::Record;
 
 /// A trie that learns the games that a person plays against it.
@@ -18,12 +18,12 @@ pub(crate) struct Book {
 
 impl Book {
     /// Goes on from `opponent` if that is a saved trie; otherwise starts empty, with `opponent` as its fallback.
-    pub(crate) fn new(opponent: &PlayerSpec, registry: &Registry, venue: Venue) -> Result<Self> {
-        let fallback = opponent.build(venue)?;
+    pub(crate) fn new(opponent: &PlayerSpec, registry: &Registry, context: Context) -> Result<Self> {
+        let fallback = opponent.build(context)?;
         let saved = opponent.model_file().map(|file| Fitted::load(file, registry)).transpose()?;
         Ok(match saved.as_ref().and_then(Fitted::policy).and_then(Policy::as_trie) {
             Some(trie) => Self {
-                fallback: exploring(trie.fallback.build(venue)?, opponent.epsilon),
+                fallback: exploring(trie.fallback.build(context)?, opponent.epsilon),
                 trie: trie.clone().avoiding_losses(),
             },
             None => Self { fallback, trie: Trie::empty(false, opponent.clone()).avoiding_losses() },

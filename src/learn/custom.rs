@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Row, Samples, Scorer, Trainer, Training, log_share};
 use crate::error::Result;
-use crate::player::Venue;
+use crate::player::Context;
 
 /// A classifier of your own. The type holds its parameters, as they are written under `[models]`.
 ///
@@ -53,7 +53,7 @@ impl<L: Learner> Trainer for Custom<L> {
     const ABOUT: &'static str = L::ABOUT;
     type Model = Custom<L::Model>;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         self.0.check()
     }
 

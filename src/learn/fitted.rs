@@ -14,9 +14,8 @@ use super::{Exhibit, Model, Output, Policy, Registry, Row, Scorer, Task};
 use crate::dataset::{Data, Role, Split};
 use crate::disk::{self, FORMAT};
 use crate::error::{Error, Result, bail};
-use crate::feature::Sheet;
-use crate::inputs;
-use crate::player::{Player, PlayerSpec, Venue};
+use crate::feature::Batch;
+use crate::player::{Context, Player, PlayerSpec};
 
 /// A model file. The checksum covers the text of `content`, so any damage is found before it is used.
 #[derive(Serialize, Deserialize)]
@@ -54,7 +53,7 @@ fn checksum(content: &RawValue) -> String {
 impl Fitted {
     pub(super) fn new(settings: Value, task: Task, scaler: Option<Scaler>, model: Model, saved: &str) -> Result<Self> {
         let inputs = match &model {
-            Model::Policy(policy) => inputs::hashes(&policy.fallback())?,
+            Model::Policy(policy) => crate::paths::hashes(&policy.fallback())?,
             Model::Scorer(_) => BTreeMap::new(),
         };
         let content =
@@ -89,13 +88,13 @@ impl Fitted {
 
     /// Who moves where the model has no opinion. A model's file stands for how it plays, so the files
     /// of that player must be what they were.
-    pub(super) fn fallback(&self, venue: Venue) -> Result<Arc<dyn Player>> {
+    pub(super) fn fallback(&self, context: Context) -> Result<Arc<dyn Player>> {
         for (path, hash) in &self.inputs {
             if disk::digest_file(Path::new(path))? != *hash {
                 bail!("its fallback reads {path}, which has changed since it was fitted");
             }
         }
-        self.policy().and_then(Policy::fallback).unwrap_or(&PlayerSpec::RANDOM).build(venue)
+        self.policy().and_then(Policy::fallback).unwrap_or(&PlayerSpec::RANDOM).build(context)
     }
 
     pub(super) fn output(&self) -> Output {
@@ -112,12 +111,12 @@ impl Fitted {
         }
     }
 
-    /// Replaces `scores` with those of each row of `sheet`, one row after another.
-    pub(super) fn score_sheet(&self, scorer: &dyn Scorer, sheet: &Sheet, turn: usize, scores: &mut Vec<f64>) {
+    /// Replaces `scores` with those of each row of `batch`, one row after another.
+    pub(super) fn score_batch(&self, scorer: &dyn Scorer, batch: &Batch, turn: usize, scores: &mut Vec<f64>) {
         scores.clear();
-        scores.resize(sheet.rows * self.task.outputs(), 0.0);
+        scores.resize(batch.rows * self.task.outputs(), 0.0);
         for (row, scores) in scores.chunks_mut(self.task.outputs()).enumerate() {
-            let (values, cells) = sheet.row(row);
+            let (values, cells) = batch.row(row);
             self.score_row(scorer, Row { values, cells, turn }, scores);
         }
     }

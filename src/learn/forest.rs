@@ -9,7 +9,7 @@ use super::tree::{Grower, Tree, TreeParams};
 use super::{Row, Scorer, Trainer, Training, log_share};
 use crate::error::{Result, within};
 use crate::memory;
-use crate::player::Venue;
+use crate::player::Context;
 use crate::rng::Rng;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -52,10 +52,10 @@ impl Trainer for ForestParams {
     const ABOUT: &'static str = "A random forest of such trees, each on a bootstrap sample.";
     type Model = Forest;
 
-    fn check(&self, venue: Venue) -> Result<()> {
+    fn check(&self, context: Context) -> Result<()> {
         within("n_estimators", self.n_estimators, 1..=10_000)?;
         within("max_features", self.max_features.unwrap_or(1), 1..=crate::feature::MOST_COLUMNS)?;
-        self.tree().check(venue)
+        self.tree().check(context)
     }
 
     fn fit(&self, training: &Training) -> Result<Forest> {

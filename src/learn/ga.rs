@@ -12,11 +12,11 @@ use serde_json::json;
 
 use super::{Advice, Exhibit, Model, Needs, Policy, Series, Task, Trainer, Training};
 use crate::arena::play_out;
-use crate::error::{Context, Error, Result, within};
+use crate::error::{Error, Result, ResultExt, within};
 use crate::feature::{Label, SquareWeights};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Moves, Rules};
-use crate::player::{Choice, Picker, Player, PlayerSpec, Venue, Weighted};
+use crate::player::{Choice, Context, Picker, Player, PlayerSpec, Weighted};
 use crate::record::Record;
 use crate::rng::Rng;
 use crate::stats::mean;
@@ -114,7 +114,7 @@ impl Trainer for Ga {
     const NEEDS: Needs = Needs::Rules;
     type Model = Evolved;
 
-    fn check(&self, venue: Venue) -> Result<()> {
+    fn check(&self, context: Context) -> Result<()> {
         within("population", self.population, 4..=10_000)?;
         within("elites", self.elites, 0..=self.population.saturating_sub(1))?;
         within("games", self.games, 1..=1_000_000)?;
@@ -127,7 +127,7 @@ impl Trainer for Ga {
             return Err(Error::new("`bands` are 1 to 10 chances, none negative and the first above 0").key("bands"));
         }
         if let Some(opponent) = &self.opponent {
-            opponent.build(venue).key("opponent")?;
+            opponent.build(context).key("opponent")?;
         }
         Ok(())
     }
@@ -139,7 +139,7 @@ impl Trainer for Ga {
             candidates: (task.label() == Some(Label::Rank)).then_some(task.rows.candidates),
         };
         let opponent = match &self.opponent {
-            Some(opponent) => Some(opponent.build(training.venue)?),
+            Some(opponent) => Some(opponent.build(training.context)?),
             None => task.game.grid().map(|_| Arc::new(Picker::Random) as Arc<dyn Player>),
         };
         let mut rng = Rng::new(training.seed, 0);

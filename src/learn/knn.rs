@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Row, Scorer, Trainer, Training, log_share};
 use crate::dataset::Interner;
 use crate::error::{Error, Result, bail, within};
-use crate::player::Venue;
+use crate::player::Context;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -40,7 +40,7 @@ impl Trainer for Knn {
     const ABOUT: &'static str = "The vote of the k nearest rows (linfa-nn).";
     type Model = Neighbours;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         within("k", self.k, 1..=100_000)
     }
 

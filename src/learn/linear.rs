@@ -11,7 +11,7 @@ use super::{Exhibit, Output, Row, Scorer, Task, Trainer, Training};
 use crate::error::{Error, Result, bail, within};
 use crate::feature::SquareWeights;
 use crate::game::Grid;
-use crate::player::Venue;
+use crate::player::Context;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Linear {
@@ -95,7 +95,7 @@ impl Trainer for LeastSquares {
     const ABOUT: &'static str = "Least squares on the label as a number (linfa-linear), scored by R².";
     type Model = Linear;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         Ok(())
     }
 
@@ -124,7 +124,7 @@ impl Trainer for Ridge {
     const ABOUT: &'static str = "Least squares with an L2 penalty (linfa-linear), scored by R².";
     type Model = Linear;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         within("alpha", self.alpha, 0.0..=1e12)
     }
 

@@ -12,7 +12,7 @@ use super::linear::Linear;
 use super::newton::{Loss, Problem};
 use super::{Output, Samples, Trainer, Training, softmax};
 use crate::error::{Error, Result, within};
-use crate::player::Venue;
+use crate::player::Context;
 
 /// The rows that linfa gets.
 const SAMPLE: usize = 2000;
@@ -47,7 +47,7 @@ impl Trainer for Logistic {
     const ABOUT: &'static str = "Multinomial logistic regression with an L2 penalty (linfa-logistic).";
     type Model = Linear;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         within("C", self.c, 1e-9..=1e9)?;
         within("max_iter", self.max_iter, 1..=1_000_000)
     }
@@ -105,7 +105,7 @@ impl Loss for CrossEntropy {
         loss
     }
 
-    fn bend(&self, state: &[f64], direction: &mut [f64]) {
+    fn hessian_product(&self, state: &[f64], direction: &mut [f64]) {
         let mean: f64 = state.iter().zip(&*direction).map(|(p, d)| p * d).sum();
         direction.iter_mut().zip(state).for_each(|(d, p)| *d = p * (*d - mean));
     }

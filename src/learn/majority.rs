@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{BASELINE, Needs, Output, Row, Scorer, Trainer, Training, log_share};
 use crate::error::Result;
 use crate::feature::Label;
-use crate::player::Venue;
+use crate::player::Context;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +25,7 @@ impl Trainer for Majority {
     const NEEDS: Needs = Needs::Labels;
     type Model = Constant;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Exhibit, Row, Scorer, Task, Trainer, Training, softmax};
 use crate::error::{Error, Result, within};
-use crate::player::Venue;
+use crate::player::Context;
 use crate::rng::Rng;
 use crate::text::count;
 
@@ -66,7 +66,7 @@ impl Trainer for Mlp {
     const ABOUT: &'static str = "A small neural network with a softmax output.";
     type Model = Network;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         within("layers", self.layers.len(), 0..=8).map_err(|error| error.during("too many layers"))?;
         self.layers.iter().try_for_each(|&size| within("layers", size, 1..=2048))?;
         within("init", self.init, 0.0..=100.0)?;

@@ -28,10 +28,6 @@ mod tests;
 mod tree;
 mod trie;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 pub(crate) use book::Book;
 pub use custom::{Learner, Predictor};
 pub(crate) use exhibit::{Exhibit, Series};
@@ -39,6 +35,9 @@ pub(crate) use fitted::Fitted;
 pub(crate) use importance::Importance;
 pub(crate) use registry::{ModelSpec, Registry};
 pub use samples::Samples;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 pub(crate) use tally::{Metric, Score, Tally};
 pub(crate) use task::Task;
 
@@ -47,7 +46,7 @@ use self::task::MOST_CLASSES;
 use crate::dataset::{Data, Role, Split};
 use crate::error::{Error, Result};
 use crate::game::{History, Moves};
-use crate::player::{PlayerSpec, Venue};
+use crate::player::{Context, PlayerSpec};
 use crate::progress::Progress;
 use crate::record::Record;
 
@@ -95,7 +94,7 @@ trait Trainer: Default + Serialize + DeserializeOwned + JsonSchema + Send + Sync
     type Model: Serialize + DeserializeOwned + Into<Model>;
 
     /// Refuses bad parameters before any work is done.
-    fn check(&self, venue: Venue) -> Result<()>;
+    fn check(&self, context: Context) -> Result<()>;
 
     fn fit(&self, training: &Training) -> Result<Self::Model>;
 }
@@ -109,7 +108,7 @@ pub(crate) struct Training<'a> {
     /// The training rows, where the data has rows.
     pub(crate) samples: Option<&'a Samples>,
     pub(crate) seed: u64,
-    pub(crate) venue: Venue<'a>,
+    pub(crate) context: Context<'a>,
     pub(crate) progress: &'a Progress,
 }
 

@@ -10,10 +10,10 @@ use crate::error::{Error, Result};
 
 /// The loss of one row, as a function of its scores.
 pub(super) trait Loss {
-    /// Returns the loss. It replaces `scores` with their gradient, and writes what [`Self::bend`] needs.
+    /// Returns the loss. It replaces `scores` with their gradient, and writes what [`Self::hessian_product`] needs.
     fn at(&self, scores: &mut [f64], class: usize, state: &mut [f64]) -> f64;
     /// Multiplies `direction` by the Hessian.
-    fn bend(&self, state: &[f64], direction: &mut [f64]);
+    fn hessian_product(&self, state: &[f64], direction: &mut [f64]);
     /// The mean of the Hessian's diagonal.
     fn curvature(&self, state: &[f64]) -> f64;
 }
@@ -88,14 +88,16 @@ impl<'a> Problem<'a> {
         let enough = size * 1e-4;
         for _ in 0..100 {
             let mut slopes = self.scores(&direction);
-            rows(&mut slopes).zip(rows(&mut point.states)).for_each(|(slopes, state)| loss.bend(state, slopes));
-            let bent = self.gather(slopes, &direction);
-            let length = size / inner(&direction, &bent);
+            rows(&mut slopes)
+                .zip(rows(&mut point.states))
+                .for_each(|(slopes, state)| loss.hessian_product(state, slopes));
+            let product = self.gather(slopes, &direction);
+            let length = size / inner(&direction, &product);
             if !(length.is_finite() && length > 0.0) {
                 break;
             }
             step.scaled_add(length, &direction);
-            residual.scaled_add(-length, &bent);
+            residual.scaled_add(-length, &product);
             let guided = inverse.dot(&residual);
             let before = std::mem::replace(&mut size, inner(&residual, &guided));
             if size <= enough {

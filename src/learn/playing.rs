@@ -7,14 +7,14 @@ use std::sync::Arc;
 use super::marker::preference;
 use super::{Advice, Fitted, Model, Output, Policy, Registry, Scorer, Task};
 use crate::error::{Error, Result, bail, quoted};
-use crate::feature::{Catalog, Label, Question, Sheet};
+use crate::feature::{Batch, Catalog, Label, Question};
 use crate::game::othello::Ranking;
 use crate::game::{History, Move, Moves, Rules};
-use crate::player::{Choice, Evaluator, Player, PlayerSpec, SavedModels, Venue};
+use crate::player::{Choice, Context, Evaluator, Player, PlayerSpec, Registered, Roster};
 
 thread_local! {
     /// Play asks for millions of rows, so their buffers are kept.
-    static SCRATCH: RefCell<(Sheet, Vec<f64>)> = RefCell::default();
+    static SCRATCH: RefCell<(Batch, Vec<f64>)> = RefCell::default();
 }
 
 impl Task {
@@ -59,9 +59,9 @@ impl Task {
 }
 
 impl Fitted {
-    pub(crate) fn player(self: &Arc<Self>, catalog: &Catalog, venue: Venue) -> Result<Arc<dyn Player>> {
-        let question = self.task.playable(catalog, venue.rules)?;
-        Ok(Arc::new(Playing { fitted: self.clone(), question, fallback: self.fallback(venue)? }))
+    pub(crate) fn player(self: &Arc<Self>, catalog: &Catalog, context: Context) -> Result<Arc<dyn Player>> {
+        let question = self.task.playable(catalog, context.rules)?;
+        Ok(Arc::new(Playing { fitted: self.clone(), question, fallback: self.fallback(context)? }))
     }
 }
 
@@ -97,13 +97,13 @@ impl Playing {
         &self,
         scorer: &dyn Scorer,
         turn: usize,
-        pose: impl FnOnce(&mut Sheet) -> Result<bool>,
+        pose: impl FnOnce(&mut Batch) -> Result<bool>,
         read: impl FnOnce(&[f64]) -> T,
     ) -> Result<Option<T>> {
-        SCRATCH.with_borrow_mut(|(sheet, scores)| {
-            sheet.clear();
-            Ok(pose(sheet)?.then(|| {
-                self.fitted.score_sheet(scorer, sheet, turn, scores);
+        SCRATCH.with_borrow_mut(|(batch, scores)| {
+            batch.clear();
+            Ok(pose(batch)?.then(|| {
+                self.fitted.score_batch(scorer, batch, turn, scores);
                 read(scores)
             }))
         })
@@ -125,7 +125,7 @@ impl Playing {
                 .reduce(|best, next| if merit(next.0) > merit(best.0) { next } else { best })
                 .map(|(_, mv)| Moves::from(mv))
         };
-        let one_row = |sheet: &mut Sheet| question.pose(history, None, sheet);
+        let one_row = |batch: &mut Batch| question.pose(history, None, batch);
         let chosen = match question.label {
             Label::Rank => {
                 let candidates = &mut Ranking::of(position).iter().take(question.candidates).enumerate();
@@ -133,7 +133,7 @@ impl Playing {
                 let chosen = self.scored(
                     scorer,
                     history.turn(),
-                    |sheet| Ok(enough && one_row(sheet)?),
+                    |batch| Ok(enough && one_row(batch)?),
                     |scores| pick(scores, candidates),
                 )?;
                 return Ok(chosen.flatten().unwrap_or_else(|| Ranking::among(position, allowed).top(1)));
@@ -146,7 +146,7 @@ impl Playing {
             Label::Outcome | Label::Move => self.scored(
                 scorer,
                 history.turn(),
-                |sheet| question.pose_each(history, allowed, sheet),
+                |batch| question.pose_each(history, allowed, batch),
                 |scores| {
                     let mut rows = scores.chunks(self.fitted.task.outputs());
                     allowed.best_by(|_| rows.next().map_or(0.0, |row| preference(row, output)))
@@ -169,26 +169,30 @@ impl Evaluator for Playing {
         let lead = self.scored(
             &**scorer,
             decision.turn(),
-            |sheet| self.question.pose(decision, played, sheet),
+            |batch| self.question.pose(decision, played, batch),
             |scores| preference(scores, scorer.output()) - even,
         )?;
         Ok(lead.unwrap_or(0.0) * f64::from(decision.position().side.sign() * history.position().side.sign()))
     }
 }
 
-impl SavedModels for Registry {
-    fn player(&self, file: &Path, venue: Venue) -> Result<Arc<dyn Player>> {
-        let fitted = Arc::new(Fitted::load(file, self)?);
-        fitted.player(&self.catalog, venue).map_err(|error| error.during("this model cannot play").at(file.display()))
+impl Roster for Registry {
+    fn registered(&self, name: &str) -> Result<&Registered> {
+        Err(Error::unknown("player", name, PlayerSpec::kinds()))
     }
 
-    fn evaluator(&self, file: &Path, venue: Venue) -> Result<Arc<dyn Evaluator>> {
+    fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>> {
+        let fitted = Arc::new(Fitted::load(file, self)?);
+        fitted.player(&self.catalog, context).map_err(|error| error.during("this model cannot play").at(file.display()))
+    }
+
+    fn model_evaluator(&self, file: &Path, context: Context) -> Result<Arc<dyn Evaluator>> {
         let fitted = Arc::new(Fitted::load(file, self)?);
         let refuse = |error: Error| error.during("this model cannot judge positions").at(file.display());
-        let question = fitted.task.question(&self.catalog, venue.rules).map_err(refuse)?;
+        let question = fitted.task.question(&self.catalog, context.rules).map_err(refuse)?;
         if question.label != Label::Outcome {
             return Err(refuse(Error::new(format!("it predicts `{}`, not `outcome`", question.label.name()))));
         }
-        Ok(Arc::new(Playing { fitted, question, fallback: PlayerSpec::RANDOM.build(venue)? }))
+        Ok(Arc::new(Playing { fitted, question, fallback: PlayerSpec::RANDOM.build(context)? }))
     }
 }

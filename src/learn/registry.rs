@@ -10,9 +10,10 @@ use super::samples::Scaler;
 use super::{Fitted, Learner, Model, Needs, Samples, Task, Trainer, Training};
 use crate::dataset::By;
 use crate::disk;
-use crate::error::{Context, Error, Result, bail, caught, quoted, typed};
+use crate::error::{Error, Result, ResultExt, bail, caught, quoted};
 use crate::feature::{Catalog, Label, Question};
-use crate::player::Venue;
+use crate::player::Context;
+use crate::typed::typed;
 
 #[derive(Clone)]
 pub(crate) struct Registry {
@@ -54,7 +55,7 @@ impl Kind {
 
 trait Parameters: Send + Sync {
     fn json(&self) -> Value;
-    fn check(&self, venue: Venue) -> Result<()>;
+    fn check(&self, context: Context) -> Result<()>;
     /// The model, and its saved form.
     fn fit(&self, training: &Training) -> Result<(Model, String)>;
 }
@@ -64,8 +65,8 @@ impl<T: Trainer> Parameters for T {
         disk::json(self)
     }
 
-    fn check(&self, venue: Venue) -> Result<()> {
-        Trainer::check(self, venue)
+    fn check(&self, context: Context) -> Result<()> {
+        Trainer::check(self, context)
     }
 
     fn fit(&self, training: &Training) -> Result<(Model, String)> {
@@ -131,7 +132,7 @@ impl ModelSpec {
     }
 
     /// Says beforehand what it cannot work with. A table has no `question`.
-    pub(crate) fn check(&self, task: &Task, question: Option<&Question>, by: By, venue: Venue) -> Result<()> {
+    pub(crate) fn check(&self, task: &Task, question: Option<&Question>, by: By, context: Context) -> Result<()> {
         let (kind, needs) = (self.kind.name, self.kind.needs);
         let features = || question.iter().flat_map(|question| &question.features);
         let sparse: Vec<&str> =
@@ -158,7 +159,7 @@ impl ModelSpec {
                 Some(feature) => {
                     format!("cannot take `augment`, because `{}` changes as the board turns", feature.name)
                 }
-                None => return self.parameters.check(venue),
+                None => return self.parameters.check(context),
             },
         };
         Err(Error::new(format!("`{kind}` {obstacle}"))

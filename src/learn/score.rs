@@ -75,9 +75,9 @@ impl Fitted {
     fn replay(&self, data: &Data, extractor: &Extractor, games: Range<usize>, mark: Mark) -> Result<Dropped> {
         let (mut walker, mut scores) = (extractor.walker(), Vec::new());
         let numbered = games.clone().zip(&data.games[games]);
-        walker.walk(numbered, 0..usize::MAX, |Asked { game, nth, history, answer }, sheet| {
+        walker.walk(numbered, 0..usize::MAX, |Asked { game, nth, history, answer }, batch| {
             match &self.model {
-                Model::Scorer(scorer) => self.score_sheet(&**scorer, sheet, history.turn(), &mut scores),
+                Model::Scorer(scorer) => self.score_batch(&**scorer, batch, history.turn(), &mut scores),
                 Model::Policy(policy) => vote(&**policy, &self.task, &extractor.question, history, &mut scores)?,
             }
             mark(game, nth, &answer, &scores);

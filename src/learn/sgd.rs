@@ -15,9 +15,9 @@ use super::samples::Scaler;
 use super::{Exhibit, Needs, Row, Scorer, Task, Trainer, Training, empty_training_set, softmax};
 use crate::dataset::{Asked, Extractor, Role};
 use crate::error::{Error, Result, within};
-use crate::feature::{Label, Sheet};
+use crate::feature::{Batch, Label};
 use crate::memory;
-use crate::player::Venue;
+use crate::player::Context;
 use crate::record::Record;
 use crate::rng::Rng;
 
@@ -68,11 +68,11 @@ impl Trainer for Sgd {
     const NEEDS: Needs = Needs::Stream;
     type Model = Phased;
 
-    fn check(&self, venue: Venue) -> Result<()> {
+    fn check(&self, context: Context) -> Result<()> {
         within("epochs", self.epochs, 1..=10_000)?;
         within("rate", self.rate, 1e-9..=10.0)?;
         within("alpha", self.alpha, 0.0..=1.0)?;
-        within("phases", self.phases, 1..=venue.rules.longest().max(6))?;
+        within("phases", self.phases, 1..=context.rules.longest().max(6))?;
         within("overlap", self.overlap, 0..=60)?;
         within("margin", self.margin, 0.0..=1000.0)
     }
@@ -122,9 +122,9 @@ impl Trainer for Sgd {
 /// Dense columns are standardised on the first training games, so that one rate suits them all.
 fn scaler(extractor: &Extractor, games: &[(usize, &Record)]) -> Result<Scaler> {
     let (mut walker, mut values, mut rows) = (extractor.walker(), Vec::new(), 0);
-    walker.walk(games.iter().copied().take(200), 0..usize::MAX, |_, sheet| {
-        values.extend(&sheet.values);
-        rows += sheet.rows;
+    walker.walk(games.iter().copied().take(200), 0..usize::MAX, |_, batch| {
+        values.extend(&batch.values);
+        rows += batch.rows;
         Ok(())
     })?;
     let values = Array2::from_shape_vec((rows, extractor.question.columns.len()), values).map_err(Error::new)?;
@@ -178,13 +178,13 @@ impl Descent<'_> {
         for (epoch, Epoch { loss, decisions }) in totals.iter_mut().enumerate() {
             training.progress.detail(format!("sgd from turn {}, epoch {} of {epochs}", turns.start, epoch + 1));
             let (order, mut done) = (rng.permutation(games.len()), 0.0);
-            walker.walk(order.into_iter().map(|index| games[index]), from..turns.end, |asked, sheet| {
+            walker.walk(order.into_iter().map(|index| games[index]), from..turns.end, |asked, batch| {
                 let Asked { game, nth, history, answer } = asked;
                 done += f64::from(nth == 0) / games.len() as f64;
                 if history.turn() >= turns.start && training.split.role(game, nth) == Role::Train {
-                    *loss += self.judge(sheet, answer.truth, training.data.games[game].result);
+                    *loss += self.judge(batch, answer.truth, training.data.games[game].result);
                     *decisions += 1.0;
-                    self.step(sheet, rate * (1.0 - (epoch as f64 + done) / epochs as f64).max(0.0));
+                    self.step(batch, rate * (1.0 - (epoch as f64 + done) / epochs as f64).max(0.0));
                 }
                 Ok(())
             })?;
@@ -194,20 +194,20 @@ impl Descent<'_> {
 
     /// Returns the loss of one decision, and finds the slope of each logit. The softmax runs over the
     /// rows of a `move`, the classes of a `rank` or `square`, and for an `outcome` its one row and a fixed 0.
-    fn judge(&mut self, sheet: &Sheet, truth: usize, result: Option<i8>) -> f64 {
+    fn judge(&mut self, batch: &Batch, truth: usize, result: Option<i8>) -> f64 {
         self.slopes.clear();
         if self.label == Label::Outcome {
             let lead = f64::from(result.unwrap_or(0).unsigned_abs());
             let certainty = 1.0 / (1.0 + (-lead / self.params.margin.max(1e-9)).exp());
             let target = if truth == 1 { certainty } else { 1.0 - certainty };
-            let logit = logit(&self.weights[0], self.scaler, sheet.row(0));
+            let logit = logit(&self.weights[0], self.scaler, batch.row(0));
             let mut chances = [0.0, logit];
             let loss = softmax(&mut chances) - target * logit;
             self.slopes.push(chances[1] - target);
             return loss;
         }
         for weights in &self.weights {
-            self.slopes.extend((0..sheet.rows).map(|row| logit(weights, self.scaler, sheet.row(row))));
+            self.slopes.extend((0..batch.rows).map(|row| logit(weights, self.scaler, batch.row(row))));
         }
         let own = self.slopes[truth];
         let loss = softmax(&mut self.slopes) - own;
@@ -215,11 +215,11 @@ impl Descent<'_> {
         loss
     }
 
-    fn step(&mut self, sheet: &Sheet, rate: f64) {
+    fn step(&mut self, batch: &Batch, rate: f64) {
         let (keep, adagrad) = ((1.0 - rate * self.params.alpha) as f32, self.params.adagrad);
         // Most moves are plainly bad, and their update would change next to nothing.
         for (option, &slope) in self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3) {
-            let (output, (values, cells)) = (option / sheet.rows, sheet.row(option % sheet.rows));
+            let (output, (values, cells)) = (option / batch.rows, batch.row(option % batch.rows));
             let (weights, squares) = (&mut self.weights[output], &mut self.squares[output]);
             let mut update = |at: usize, keep: f32, mut slope: f32| {
                 if adagrad {

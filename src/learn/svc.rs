@@ -9,7 +9,7 @@ use super::linear::Linear;
 use super::newton::{Loss, Problem};
 use super::{Output, Trainer, Training};
 use crate::error::{Result, within};
-use crate::player::Venue;
+use crate::player::Context;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -34,7 +34,7 @@ impl Trainer for Svc {
     const ABOUT: &'static str = "A linear SVC: squared hinge, each class against the rest.";
     type Model = Linear;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         within("C", self.c, 1e-9..=1e9)?;
         within("max_iter", self.max_iter, 1..=1_000_000)
     }
@@ -67,7 +67,7 @@ impl Loss for SquaredHinge {
         loss
     }
 
-    fn bend(&self, state: &[f64], direction: &mut [f64]) {
+    fn hessian_product(&self, state: &[f64], direction: &mut [f64]) {
         direction.iter_mut().zip(state).for_each(|(direction, state)| *direction *= state);
     }
 

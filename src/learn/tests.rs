@@ -11,15 +11,16 @@ use crate::feature::{Catalog, Definitions};
 use crate::game::{Line, Rules};
 use crate::player::{Picker, Player};
 
-fn venue(registry: &Registry) -> Venue<'_> {
-    Venue { rules: Rules::Othello, allow_exec: false, models: registry }
+fn context(registry: &Registry) -> Context<'_> {
+    Context { rules: Rules::Othello, allow_exec: false, roster: registry }
 }
 
 fn fit(settings: Value, rows: &RowSpec, data: &Data, samples: Option<&Samples>) -> Fitted {
     let task = Task::new(Rules::Othello, rows).on(data);
     let (registry, split) = (Registry::default(), Split::whole(data.groups.len(), Role::Train));
     let progress = &Progress::default();
-    let training = Training { task: &task, data, split: &split, samples, seed: 1, venue: venue(&registry), progress };
+    let training =
+        Training { task: &task, data, split: &split, samples, seed: 1, context: context(&registry), progress };
     registry.spec("model", &settings).unwrap().fit(training).unwrap()
 }
 
@@ -50,7 +51,7 @@ fn top3_games(count: usize, label: &str, features: &[&str]) -> (RowSpec, Data, S
         ..RowSpec::default()
     };
     let question = rows.question(&Catalog::default(), Rules::Othello, &Definitions::new()).unwrap();
-    let extractor = Extractor::new(Arc::new(question), &rows, venue(&Registry::default())).unwrap();
+    let extractor = Extractor::new(Arc::new(question), &rows, context(&Registry::default())).unwrap();
     let games =
         SelfPlay::of(Arc::new(Picker::Top(3)), Rules::Othello, 1).part(0, count, &Progress::default()).unwrap().0;
     let data = Data::of_games(games, &extractor, true).unwrap();
@@ -167,7 +168,7 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
         model.save(&path).unwrap();
         let [before, after] = [model, Fitted::load(&path, &registry).unwrap()].map(|model| {
             let [_, tally] = model.tally(&data, &Split::whole(20, Role::Test), true).unwrap();
-            let player = Arc::new(model).player(&registry.catalog, venue(&registry)).unwrap();
+            let player = Arc::new(model).player(&registry.catalog, context(&registry)).unwrap();
             let games = SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &Progress::default()).unwrap();
             (tally.predictions.clone(), tally.score().log_loss, games)
         });
@@ -190,7 +191,7 @@ fn a_model_sees_in_play_the_rows_that_the_dataset_has() {
         let mut model = fit(json!({ "kind": "majority" }), &rows, &data, Some(&samples));
         model.model = Spy.into();
         let (player, stored) =
-            (Arc::new(model).player(&registry.catalog, venue(&registry)).unwrap(), data.rows.unwrap());
+            (Arc::new(model).player(&registry.catalog, context(&registry)).unwrap(), data.rows.unwrap());
         for (number, game) in data.games.iter().enumerate() {
             let line = Line::replay(Rules::Othello, &game.moves).unwrap();
             for (answer, cases) in stored.decisions(number).filter(|(_, cases)| label == "rank" || cases.len() > 1) {
@@ -206,8 +207,8 @@ fn a_model_sees_in_play_the_rows_that_the_dataset_has() {
 #[test]
 fn a_book_that_lost_a_line_leaves_it() {
     let (registry, search) = (Registry::default(), PlayerSpec::parse("search:1,exact=0").unwrap());
-    let mut book = Book::new(&search, &registry, venue(&registry)).unwrap();
-    let opponent = PlayerSpec::parse("search:4,exact=8").unwrap().build(venue(&registry)).unwrap();
+    let mut book = Book::new(&search, &registry, context(&registry)).unwrap();
+    let opponent = PlayerSpec::parse("search:4,exact=8").unwrap().build(context(&registry)).unwrap();
     let play = |book: &Book| {
         let mut line = Line::new(Rules::Othello);
         crate::arena::play_out(&mut line, [&*opponent, book as &dyn Player], &mut crate::rng::Rng::new(1, 0)).unwrap();

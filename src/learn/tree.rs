@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::split_search::{Bin, Criterion, best_cut};
 use super::{Exhibit, Row, Samples, Scorer, Task, Trainer, Training, log_share};
 use crate::error::{Result, within};
-use crate::player::Venue;
+use crate::player::Context;
 use crate::rng::{self, Rng};
 use crate::text::plural;
 
@@ -36,7 +36,7 @@ impl Trainer for TreeParams {
     const ABOUT: &'static str = "A decision tree (linfa-trees).";
     type Model = Tree;
 
-    fn check(&self, _: Venue) -> Result<()> {
+    fn check(&self, _: Context) -> Result<()> {
         within("max_depth", self.max_depth.unwrap_or(1), 1..=DEEPEST)?;
         within("min_samples_split", self.min_samples_split, 2..=1_000_000_000)?;
         within("min_samples_leaf", self.min_samples_leaf, 1..=1_000_000_000)

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Advice, Exhibit, Model, Needs, Policy, Series, Task, Trainer, Training, empty_training_set};
-use crate::error::{Context, Result};
+use crate::error::{Result, ResultExt};
 use crate::game::{History, Line, Move, Moves, Position, Rules};
 use crate::memory;
-use crate::player::{PlayerSpec, Venue};
+use crate::player::{Context, PlayerSpec};
 use crate::record::Record;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -34,8 +34,8 @@ impl Trainer for TrieParams {
     const NEEDS: Needs = Needs::Games;
     type Model = Trie;
 
-    fn check(&self, venue: Venue) -> Result<()> {
-        self.fallback.build(venue).map(drop).key("fallback")
+    fn check(&self, context: Context) -> Result<()> {
+        self.fallback.build(context).map(drop).key("fallback")
     }
 
     fn fit(&self, training: &Training) -> Result<Trie> {

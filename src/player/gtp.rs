@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Choice, Player};
-use crate::error::{Error, Result, bail, excerpt, shortened};
+use super::choice::{Choice, Player};
+use crate::error::{Error, ErrorKind, Result, bail, excerpt, shortened};
 use crate::game::{History, Move, Moves};
 
 const LONGEST_LINE: u64 = 1 << 16;
@@ -59,9 +59,11 @@ impl Gtp {
 
 impl Player for Gtp {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let so_far = if history.turn() == 0 { "no move yet".to_owned() } else { history.transcript() };
-        let blame =
-            |error: Error| error.during(format!("engine `{}`", self.command)).at(format!("the game so far: {so_far}"));
+        let blame = |error: Error| {
+            let so_far = if history.turn() == 0 { "no move yet".to_owned() } else { history.transcript() };
+            let error = error.with_kind(ErrorKind::Engine).at(format!("the game so far: {so_far}"));
+            error.during(format!("engine `{}`", self.command))
+        };
         let mv = self.ask(history).map_err(blame)?;
         // An engine cannot be told to keep to some of its moves.
         Ok(if allowed.contains(mv) { mv.into() } else { allowed }.into())

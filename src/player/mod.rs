@@ -1,92 +1,17 @@
 //! What it is to play, and the players that learn nothing.
 
+mod build;
+mod choice;
 mod endgame;
 mod gtp;
 mod perfect;
 mod search;
+mod shorthand;
 mod simple;
 mod spec;
 
-use std::path::Path;
-use std::sync::Arc;
-
+pub(crate) use build::{Context, Registered, Roster};
+pub(crate) use choice::{Choice, Evaluator, Player, exploring};
 pub(crate) use gtp::stop_engines;
 pub(crate) use simple::{Picker, Weighted};
 pub(crate) use spec::{PLAYERS, PlayerSpec};
-
-use crate::error::Result;
-use crate::game::{History, Move, Moves, Rules};
-use crate::rng;
-
-/// A player says what it would do and leaves the dice to the caller. So one player serves every
-/// thread, and its chances can be summed exactly.
-pub(crate) trait Player: Send + Sync {
-    /// Its choice among `allowed`, which is a non-empty set of legal moves.
-    fn choose(&self, history: History, allowed: Moves) -> Result<Choice>;
-}
-
-/// Judges unfinished games for a search.
-pub(crate) trait Evaluator: Send + Sync {
-    /// How good the end of `history` is for the side to move; at least one move has been made.
-    fn value(&self, history: History) -> Result<f64>;
-}
-
-/// One of `best` at random or, with chance `epsilon`, one of `allowed`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Choice {
-    pub(crate) best: Moves,
-    allowed: Moves,
-    epsilon: f64,
-}
-
-impl From<Moves> for Choice {
-    fn from(best: Moves) -> Self {
-        Self { best, allowed: best, epsilon: 0.0 }
-    }
-}
-
-impl Choice {
-    /// The move for one random draw. Its low half decides on exploring, its high half on the move.
-    pub(crate) fn pick(self, draw: u64) -> Move {
-        let explores = f64::from(draw as u32) < self.epsilon * 2f64.powi(32);
-        let moves = if explores { self.allowed } else { self.best };
-        moves.iter().nth(rng::scale(draw, moves.len())).unwrap_or_default()
-    }
-
-    pub(crate) fn chance(self, mv: Move) -> f64 {
-        let share = |moves: Moves| f64::from(moves.contains(mv)) / moves.len() as f64;
-        (1.0 - self.epsilon) * share(self.best) + self.epsilon * share(self.allowed)
-    }
-}
-
-struct Exploring {
-    player: Arc<dyn Player>,
-    epsilon: f64,
-}
-
-impl Player for Exploring {
-    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let choice = self.player.choose(history, allowed)?;
-        Ok(Choice { allowed, epsilon: choice.epsilon + self.epsilon - choice.epsilon * self.epsilon, ..choice })
-    }
-}
-
-/// `player`, moving at random with chance `epsilon`.
-pub(crate) fn exploring(player: Arc<dyn Player>, epsilon: f64) -> Arc<dyn Player> {
-    if epsilon == 0.0 { player } else { Arc::new(Exploring { player, epsilon }) }
-}
-
-/// What it takes to turn a [`PlayerSpec`] into a player.
-#[derive(Clone, Copy)]
-pub(crate) struct Venue<'a> {
-    pub(crate) rules: Rules,
-    /// Whether a player may start a program.
-    pub(crate) allow_exec: bool,
-    pub(crate) models: &'a dyn SavedModels,
-}
-
-/// Opens model files, which belong to a higher layer.
-pub(crate) trait SavedModels: Sync {
-    fn player(&self, file: &Path, venue: Venue) -> Result<Arc<dyn Player>>;
-    fn evaluator(&self, file: &Path, venue: Venue) -> Result<Arc<dyn Evaluator>>;
-}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Choice, Player};
+use super::choice::{Choice, Player};
 use crate::error::Result;
 use crate::game::{History, Moves, Position, Rules};
 

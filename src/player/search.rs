@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Choice, Evaluator, Player, endgame};
+use super::choice::{Choice, Evaluator, Player};
+use super::endgame;
 use crate::error::Result;
 use crate::feature::SquareWeights;
 use crate::game::othello::{CORNERS, bits, final_margin, stable_edges};

@@ -1,6 +1,6 @@
 //! Players that look one move ahead at most.
 
-use super::{Choice, Evaluator, Player};
+use super::choice::{Choice, Evaluator, Player};
 use crate::error::Result;
 use crate::feature::SquareWeights;
 use crate::game::othello::{Ranking, flips};

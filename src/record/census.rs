@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use super::Record;
+use super::entry::Record;
 use crate::game::{Grid, Move, Rules};
 
 /// The moves that make an opening.

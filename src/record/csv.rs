@@ -1,7 +1,9 @@
 //! A table with one column of transcripts.
 
-use super::format::{Sink, Source};
-use super::{Draft, Entry, Format, Writer, result, transcript};
+use super::draft::Draft;
+use super::entry::Entry;
+use super::format::{Format, Sink, Source, Writer};
+use super::{result, transcript};
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
 use crate::text::{Delimited, csv_line, same_name};

@@ -1,10 +1,11 @@
-//! What a file format must be able to do, and how a file's format is recognised.
+//! What a file format must be able to do.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use super::{Draft, Entry, FORMATS, transcript};
-use crate::error::{Context, Error, Result};
+use super::draft::Draft;
+use super::entry::Entry;
+use crate::error::{Result, ResultExt};
 use crate::game::Rules;
 use crate::text::{SEARCHED_LINES, Text};
 
@@ -30,26 +31,7 @@ pub(crate) struct Writer {
     pub(crate) holds: fn(&str) -> bool,
 }
 
-impl Format {
-    pub(crate) fn named(name: &str) -> Result<Self> {
-        let format = FORMATS.into_iter().find(|format| format.name.eq_ignore_ascii_case(name));
-        format.ok_or_else(|| Error::unknown("format", name, FORMATS.map(|format| format.name)))
-    }
-
-    /// The format that a new file's name asks for.
-    pub(crate) fn for_name(path: &Path) -> Option<Self> {
-        let name = path.to_string_lossy().to_lowercase();
-        FORMATS.into_iter().find(|format| format.writer.is_some_and(|writer| name.ends_with(writer.ending)))
-    }
-}
-
 impl Writer {
-    /// What a new file's name asks for, or transcripts, which are also all that the small games have.
-    pub(crate) fn for_output(path: &Path, rules: Rules) -> Self {
-        let named = Format::for_name(path).and_then(|format| format.writer);
-        named.filter(|_| rules == Rules::Othello).unwrap_or(transcript::WRITER)
-    }
-
     /// One game of any rules.
     pub(crate) fn text(&self, rules: Rules, game: &Entry) -> String {
         if rules == Rules::Othello { (self.write)(game) } else { rules.transcript(&game.record.moves) + "\n" }
@@ -74,10 +56,6 @@ impl Source {
         let lines =
             Text::new(Cursor::new(head.clone()), name).and_then(|mut text| Ok(text.peek(SEARCHED_LINES)?.to_vec()));
         Ok(Self { name: name.to_owned(), head, lines: lines.unwrap_or_default(), size, rest: Box::new(bytes) })
-    }
-
-    pub(super) fn format(&self) -> Format {
-        FORMATS.into_iter().find(|format| (format.recognises)(self)).unwrap_or(transcript::FORMAT)
     }
 
     pub(super) fn bytes(self) -> impl Read {

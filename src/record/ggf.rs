@@ -1,7 +1,8 @@
 //! The Generic Game Format of the GGS server: `(;GM[Othello]…B[f5]W[d6]…;)`.
 
-use super::format::{Sink, Source};
-use super::{Draft, Format, result, transcript};
+use super::draft::Draft;
+use super::format::{Format, Sink, Source};
+use super::{result, transcript};
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::Side;
 

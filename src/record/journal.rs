@@ -4,10 +4,11 @@ use std::fs::{File, OpenOptions};
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use super::format::Source;
-use super::{Entry, Reader, Record, Writer, read_small_games};
+use super::entry::{Entry, Record};
+use super::format::{Source, Writer};
+use super::reader::{Reader, read_small_games};
 use crate::disk;
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
 
 pub(crate) struct Journal {

@@ -1,7 +1,9 @@
 //! Minoru Maeda's `osero.txt`: both disc counts, then the moves as numbers, on a mirrored board.
 
-use super::format::{Sink, Source};
-use super::{Draft, Entry, Format, Writer, result};
+use super::draft::Draft;
+use super::entry::Entry;
+use super::format::{Format, Sink, Source, Writer};
+use super::result;
 use crate::error::{Result, bail, excerpt};
 use crate::game::{Grid, Line, Rules, Side};
 

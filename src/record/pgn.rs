@@ -1,7 +1,9 @@
 //! PGN: tags in brackets, then numbered moves.
 
-use super::format::{Sink, Source};
-use super::{Draft, Entry, Format, Writer, result, transcript};
+use super::draft::Draft;
+use super::entry::Entry;
+use super::format::{Format, Sink, Source, Writer};
+use super::{result, transcript};
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::Rules;
 

@@ -5,75 +5,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::format::Source;
+use super::draft::Draft;
+use super::entry::{Entry, Record};
+use super::format::{Format, Source};
 use super::result::Statements;
-use super::{Format, Record};
-use crate::error::{Context, Error, Result, bail};
-use crate::game::{Line, Move, Rules, Side};
+use crate::error::{Error, Result, ResultExt};
+use crate::game::{Line, Rules};
 use crate::progress::Progress;
 use crate::text::{Text, plural};
-
-/// A game with what its file says about it, under PGN's names for tags.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Entry {
-    pub(crate) record: Record,
-    pub(crate) tags: Vec<(String, String)>,
-}
-
-impl Entry {
-    pub(crate) fn between(record: Record, black: &str, white: &str) -> Self {
-        Self { record, tags: vec![("Black".into(), black.into()), ("White".into(), white.into())] }
-    }
-
-    pub(super) fn tag(&self, name: &str) -> Option<&str> {
-        self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
-    }
-
-    /// The moves with a `None` for each pass.
-    pub(super) fn plies(&self) -> Vec<Option<Move>> {
-        let Ok(line) = Line::replay(Rules::Othello, &self.record.moves) else { return Vec::new() };
-        let ply = |(turn, &mv)| line.history().at(turn).follows_pass().then_some(None).into_iter().chain([Some(mv)]);
-        self.record.moves.iter().enumerate().flat_map(ply).collect()
-    }
-}
-
-/// A game as a file has it, not yet checked.
-#[derive(Debug, Default)]
-pub(crate) struct Draft {
-    /// `None` is a pass.
-    pub(crate) plies: Vec<Option<Move>>,
-    /// Who made each move, where the format says so.
-    pub(crate) sides: Vec<Side>,
-    pub(crate) stated: Option<i8>,
-    /// Whether the file has something where a result would be. It may not have been understood.
-    pub(crate) has_result: bool,
-    pub(crate) tags: Vec<(String, String)>,
-}
-
-impl Draft {
-    pub(super) fn check(self) -> Result<Entry> {
-        let mut line = Line::new(Rules::Othello);
-        let mut passed = false;
-        for ply in self.plies {
-            let (history, number) = (line.history(), line.history().turn() + 1);
-            let side = history.position().side;
-            match ply {
-                None if history.position().is_over() || history.follows_pass() && !passed => {}
-                None => bail!("at move {number}, {side} passes with a move to make"),
-                Some(_) if self.sides.get(number - 1) == Some(&side.other()) => {
-                    bail!("move {number} is given to {}, but {side} is to move", side.other())
-                }
-                Some(mv) => line.try_push(mv)?,
-            }
-            passed = ply.is_none();
-        }
-        let record = Record::from(line.history());
-        if record.moves.is_empty() {
-            bail!("it has no moves");
-        }
-        Ok(Entry { record: Record { result: record.result.or(self.stated), ..record }, tags: self.tags })
-    }
-}
 
 /// The invalid games that were passed over, and what is in doubt about the others.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

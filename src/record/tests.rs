@@ -6,6 +6,7 @@ use super::format::Source;
 use super::*;
 use crate::error::Result;
 use crate::game::tests::random_game;
+use crate::game::{Line, Rules};
 use crate::rng::Rng;
 
 const WITH_PASS: &str = "f5f6d3g5h5h4f7h6c5";

@@ -1,7 +1,9 @@
 //! One game a line, such as `f5d6c3`, and perhaps a score after it.
 
-use super::format::{Sink, Source};
-use super::{Draft, Entry, Format, Writer, result};
+use super::draft::Draft;
+use super::entry::Entry;
+use super::format::{Format, Sink, Source, Writer};
+use super::result;
 use crate::error::{Result, bail, excerpt};
 use crate::game::{Grid, Move, Rules};
 

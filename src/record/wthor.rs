@@ -2,8 +2,8 @@
 
 use std::io::{BufReader, Read};
 
-use super::format::{Sink, Source};
-use super::{Draft, Format};
+use super::draft::Draft;
+use super::format::{Format, Sink, Source};
 use crate::error::{Error, Result, bail};
 use crate::game::Grid;
 use crate::text::{count, plural};

@@ -11,7 +11,7 @@ const RIGHT: f64 = 322.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 190.0;
 
-/// As many as the style sheet has.
+/// As many as the style batch has.
 const COLOURS: usize = 10;
 
 struct Axis {

@@ -15,10 +15,9 @@ mod terminal;
 
 use std::path::Path;
 
+pub(crate) use compare::SideBySide;
 use indexmap::IndexSet;
 use serde_json::Value;
-
-pub(crate) use compare::SideBySide;
 pub(crate) use table::{Table, elo, range, rating, share};
 pub(crate) use terminal::{terminal, wrap};
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use encoding_rs::{SHIFT_JIS, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result, ResultExt};
 
 const LONGEST_LINE: usize = 1 << 20;
 

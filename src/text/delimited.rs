@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Text;
+use super::decode::Text;
 use crate::error::{Error, Result};
 
 /// How far down a header is looked for.

@@ -1,7 +1,9 @@
 //! Othello with one board in each lane of a vector: self-play of `random` and `topN`, and replays. Every
-//! path plays exactly the games of [`play_out`](super::play_out); the widest is chosen at run time.
+//! path plays exactly the games of [`play_out`](super::play::play_out); the widest is chosen at run time.
 
+mod dispatch;
 mod lockstep;
+mod path;
 mod replay;
 mod vector;
 #[cfg(target_arch = "x86_64")]
@@ -9,86 +11,5 @@ mod vector;
 mod x86;
 
 pub(super) use lockstep::{BATCH, Batch};
+pub(super) use path::Kernel;
 pub(super) use replay::{ABREAST, Replay};
-
-use crate::error::{Error, Result};
-
-/// Forces a path.
-const VARIABLE: &str = "FLIPLAB_KERNEL";
-
-const PORTABLE: &str = "portable";
-
-/// A path that this processor is known to have.
-#[derive(Clone, Copy)]
-pub(super) struct Kernel {
-    name: &'static str,
-    pub(super) play: fn(&mut Batch),
-    pub(super) replay: fn(&mut Replay),
-}
-
-impl Kernel {
-    /// The widest first.
-    pub(super) fn available() -> Vec<Self> {
-        let mut kernels = Vec::new();
-        #[cfg(target_arch = "x86_64")]
-        kernels.extend(x86::available());
-        kernels.push(Self {
-            name: PORTABLE,
-            play: lockstep::play::<u64, BATCH>,
-            replay: replay::replay::<u64, ABREAST>,
-        });
-        kernels
-    }
-
-    pub(super) fn is_wide(self) -> bool {
-        self.name != PORTABLE
-    }
-
-    pub(super) fn chosen() -> Result<Self> {
-        let kernels = Self::available();
-        let wanted = std::env::var(VARIABLE).unwrap_or_default();
-        let found = kernels.iter().find(|kernel| wanted.is_empty() || kernel.name.eq_ignore_ascii_case(&wanted));
-        found.copied().ok_or_else(|| {
-            let names: Vec<&str> = kernels.iter().map(|kernel| kernel.name).collect();
-            Error::new(format!("this processor has no path `{wanted}`"))
-                .at(format!("in the variable {VARIABLE}"))
-                .help(format!("it has {}", crate::error::quoted(&names)))
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::arena::play_out;
-    use crate::game::{Line, Rules};
-    use crate::player::Picker::{Random, Top};
-    use crate::record::Record;
-    use crate::rng::Rng;
-
-    #[test]
-    fn every_path_plays_the_games_of_the_ordinary_players() {
-        let (mut short, mut with_pass) = (0, 0);
-        for pickers in [[Random, Random], [Top(3), Top(3)], [Top(1), Random], [Top(64), Top(2)]] {
-            for first in (0..100).map(|n| (7 << 40) + n * BATCH as u64) {
-                let mut ordinary = |attempt| {
-                    let mut line = Line::new(Rules::Othello);
-                    play_out(&mut line, [&pickers[0], &pickers[1]], &mut Rng::new(5, attempt)).unwrap();
-                    short += usize::from(line.history().turn() < 60);
-                    with_pass += (0..line.history().turn()).filter(|&at| line.history().at(at).follows_pass()).count();
-                    Record::from(line.history())
-                };
-                let expected: Vec<Record> = (first..).take(BATCH).map(&mut ordinary).collect();
-                for kernel in Kernel::available() {
-                    let mut batch = Batch::new(pickers, 5, first);
-                    (kernel.play)(&mut batch);
-                    for (lane, game) in expected.iter().enumerate() {
-                        assert_eq!(batch.record(lane), *game, "{} with {pickers:?}", kernel.name);
-                        assert_eq!(batch.end(lane), (game.result.unwrap(), game.moves.len()));
-                    }
-                }
-            }
-        }
-        assert!(short > 50 && with_pass > 1000, "the games must have early ends and passes");
-    }
-}

@@ -6,8 +6,11 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
+use super::lockstep::{BATCH, Batch};
+use super::path::Kernel;
+use super::replay::{ABREAST, Replay};
 use super::vector::Vector;
-use super::{ABREAST, BATCH, Batch, Kernel, Replay, lockstep, replay};
+use super::{lockstep, replay};
 use crate::game::othello::bits::Lanes;
 
 /// The kernel of one vector type, if the processor has all of its instructions.

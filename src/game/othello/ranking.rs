@@ -1,7 +1,7 @@
 //! The legal moves in order of discs flipped; equal moves rank by square, a1 first.
 
 use super::bits;
-use crate::game::{Move, Moves, Position};
+use crate::game::position::{Move, Moves, Position};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ranking {

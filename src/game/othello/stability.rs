@@ -1,7 +1,7 @@
 //! Discs that can never be flipped. Both rules are safe, but miss some rare stable discs.
 
-use super::{CORNERS, RAYS};
-use crate::game::Moves;
+use super::board::{CORNERS, RAYS};
+use crate::game::position::Moves;
 
 const SIDES: u64 = 0x8181_8181_8181_8181;
 const ENDS: u64 = 0xff00_0000_0000_00ff;

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 /// Rows of feature values, one after another.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sheet {
+pub(crate) struct Batch {
     pub(crate) rows: usize,
     pub(crate) values: Vec<f64>,
     /// The sparse indicators that are on; every row has equally many.
     pub(crate) cells: Vec<u32>,
 }
 
-impl Sheet {
+impl Batch {
     pub(crate) fn clear(&mut self) {
         self.rows = 0;
         self.values.clear();

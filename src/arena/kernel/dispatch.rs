@@ -1,0 +1,81 @@
+//! Chooses the path: the widest that this processor has.
+
+use super::lockstep::BATCH;
+use super::path::Kernel;
+use super::replay::ABREAST;
+#[cfg(target_arch = "x86_64")]
+use super::x86;
+use crate::error::{Error, Result};
+
+/// Forces a path.
+const VARIABLE: &str = "FLIPLAB_KERNEL";
+
+const PORTABLE: &str = "portable";
+
+impl Kernel {
+    /// The widest first.
+    pub(crate) fn available() -> Vec<Self> {
+        let mut kernels = Vec::new();
+        #[cfg(target_arch = "x86_64")]
+        kernels.extend(x86::available());
+        kernels.push(Self {
+            name: PORTABLE,
+            play: super::lockstep::play::<u64, BATCH>,
+            replay: super::replay::replay::<u64, ABREAST>,
+        });
+        kernels
+    }
+
+    pub(crate) fn is_wide(self) -> bool {
+        self.name != PORTABLE
+    }
+
+    pub(crate) fn chosen() -> Result<Self> {
+        let kernels = Self::available();
+        let wanted = std::env::var(VARIABLE).unwrap_or_default();
+        let found = kernels.iter().find(|kernel| wanted.is_empty() || kernel.name.eq_ignore_ascii_case(&wanted));
+        found.copied().ok_or_else(|| {
+            let names: Vec<&str> = kernels.iter().map(|kernel| kernel.name).collect();
+            Error::new(format!("this processor has no path `{wanted}`"))
+                .at(format!("in the variable {VARIABLE}"))
+                .help(format!("it has {}", crate::error::quoted(&names)))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::kernel::lockstep::Batch;
+    use crate::arena::play::play_out;
+    use crate::game::{Line, Rules};
+    use crate::player::Picker::{Random, Top};
+    use crate::record::Record;
+    use crate::rng::Rng;
+
+    #[test]
+    fn every_path_plays_the_games_of_the_ordinary_players() {
+        let (mut short, mut with_pass) = (0, 0);
+        for pickers in [[Random, Random], [Top(3), Top(3)], [Top(1), Random], [Top(64), Top(2)]] {
+            for first in (0..100).map(|n| (7 << 40) + n * BATCH as u64) {
+                let mut ordinary = |attempt| {
+                    let mut line = Line::new(Rules::Othello);
+                    play_out(&mut line, [&pickers[0], &pickers[1]], &mut Rng::new(5, attempt)).unwrap();
+                    short += usize::from(line.history().turn() < 60);
+                    with_pass += (0..line.history().turn()).filter(|&at| line.history().at(at).follows_pass()).count();
+                    Record::from(line.history())
+                };
+                let expected: Vec<Record> = (first..).take(BATCH).map(&mut ordinary).collect();
+                for kernel in Kernel::available() {
+                    let mut batch = Batch::new(pickers, 5, first);
+                    (kernel.play)(&mut batch);
+                    for (lane, game) in expected.iter().enumerate() {
+                        assert_eq!(batch.record(lane), *game, "{} with {pickers:?}", kernel.name);
+                        assert_eq!(batch.end(lane), (game.result.unwrap(), game.moves.len()));
+                    }
+                }
+            }
+        }
+        assert!(short > 50 && with_pass > 1000, "the games must have early ends and passes");
+    }
+}

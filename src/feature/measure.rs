@@ -1,0 +1,141 @@
+//! A feature: what it measures, what it depends on, and how its values are stored.
+
+use std::sync::Arc;
+
+use super::decision::Decision;
+use super::label::Label;
+use crate::game::Rules;
+
+/// A named measurement, taken from the side of the player who is to move.
+#[derive(Clone)]
+pub struct Feature {
+    pub(crate) name: String,
+    pub(crate) about: String,
+    pub(crate) scope: Scope,
+    pub(crate) reads: Reads,
+    /// Whether turning the board leaves its value as it is.
+    pub(crate) symmetric: bool,
+    pub(crate) storage: Storage,
+    pub(super) measure: Measure,
+}
+
+/// The games that have a feature.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scope {
+    Any,
+    Boards,
+    Othello,
+    Stones,
+}
+
+/// What a feature depends on, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reads {
+    /// The position alone, so it can also be measured after the move, as `NAME_after`.
+    Position,
+    /// The game so far.
+    History,
+    /// The move played, too.
+    Move,
+}
+
+/// The narrowest type that holds every value of a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Storage {
+    Int8,
+    Int16,
+    Float,
+}
+
+pub(super) type Fill<T> = Arc<dyn Fn(&Decision, &mut Vec<T>) + Send + Sync>;
+pub(super) type Number = Arc<dyn Fn(&Decision) -> Option<f64> + Send + Sync>;
+pub(super) type Names = Arc<dyn Fn(Rules, usize) -> Vec<String> + Send + Sync>;
+
+#[derive(Clone)]
+pub(super) enum Measure {
+    /// One number, which may be missing.
+    Number(Number),
+    /// Several numbers, named for a game and a number of candidates. Too few mean missing.
+    Columns(Names, Fill<f64>),
+    /// Sparse: of `size` indicators, the `active` ones that are on.
+    Cells { size: usize, active: usize, fill: Fill<u32> },
+}
+
+impl Feature {
+    /// A feature of an Othello position. It can also be asked for as `NAME_after`, on the position
+    /// that the move leads to, so `measure` should read only the discs.
+    ///
+    /// ```
+    /// let top_row = fliplab::Feature::of_position("top_row", "Own discs on row 1.", |decision| {
+    ///     (decision.own() & 0xff).count_ones().into()
+    /// });
+    /// let lab = fliplab::Lab::new().with_feature(top_row);
+    /// ```
+    pub fn of_position(name: &str, about: &str, measure: impl Fn(&Decision) -> f64 + Send + Sync + 'static) -> Self {
+        Self { reads: Reads::Position, ..Self::of_history(name, about, move |decision| Some(measure(decision))) }
+    }
+
+    /// A feature of an Othello game so far. Where it gives `None`, the row is dropped and counted.
+    pub fn of_history(
+        name: &str,
+        about: &str,
+        measure: impl Fn(&Decision) -> Option<f64> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, about, Reads::History, Measure::Number(Arc::new(measure)))
+    }
+
+    pub(super) fn new(name: &str, about: &str, reads: Reads, measure: Measure) -> Self {
+        let (name, about) = (name.to_owned(), about.to_owned());
+        Self { name, about, scope: Scope::Othello, reads, symmetric: false, storage: Storage::Float, measure }
+    }
+
+    /// Whether it gives away the answer to this label.
+    pub(crate) fn leaks(&self, label: Label) -> bool {
+        self.reads == Reads::Move && matches!(label, Label::Rank | Label::Square)
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        matches!(self.measure, Measure::Cells { .. })
+    }
+
+    /// The names of its dense columns.
+    pub(crate) fn columns(&self, rules: Rules, candidates: usize) -> Vec<String> {
+        match &self.measure {
+            Measure::Number(_) => vec![self.name.clone()],
+            Measure::Columns(names, _) => names(rules, candidates),
+            Measure::Cells { .. } => Vec::new(),
+        }
+    }
+
+    /// The same measurement, taken after the move and still from the mover's side.
+    pub(super) fn after(self) -> Self {
+        fn later<T: 'static>(fill: Fill<T>) -> Fill<T> {
+            Arc::new(move |decision, out| {
+                if let Some(after) = decision.after() {
+                    fill(&after, out);
+                }
+            })
+        }
+        let measure = match self.measure {
+            Measure::Number(number) => Measure::Number(Arc::new(move |decision| number(&decision.after()?))),
+            Measure::Columns(names, fill) => {
+                let names =
+                    move |rules, candidates| names(rules, candidates).into_iter().map(|name| name + "_after").collect();
+                Measure::Columns(Arc::new(names), later(fill))
+            }
+            Measure::Cells { size, active, fill } => Measure::Cells { size, active, fill: later(fill) },
+        };
+        Self { name: self.name + "_after", reads: Reads::Move, measure, ..self }
+    }
+}
+
+impl Scope {
+    pub(super) fn includes(self, rules: Rules) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Boards => rules.grid().is_some(),
+            Self::Othello => rules == Rules::Othello,
+            Self::Stones => matches!(rules, Rules::Stones(_)),
+        }
+    }
+}

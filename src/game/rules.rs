@@ -1,0 +1,114 @@
+//! One of the games, with its settings: the value that the rest of the crate passes around.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::grid::Grid;
+use super::interface::Game;
+use super::othello::Othello;
+use super::position::Move;
+use super::stones::Stones;
+use super::tictactoe::Tictactoe;
+use crate::error::{Result, bail, within};
+
+/// The name of a game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum GameName {
+    #[default]
+    Othello,
+    Tictactoe,
+    Stones,
+}
+
+/// One game, with its settings.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Rules {
+    Othello,
+    Tictactoe,
+    Stones(Stones),
+}
+
+impl std::ops::Deref for Rules {
+    type Target = dyn Game;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Othello => &Othello,
+            Self::Tictactoe => &Tictactoe,
+            Self::Stones(stones) => stones,
+        }
+    }
+}
+
+impl Rules {
+    pub(crate) fn new(name: GameName, pile: Option<usize>, take: Option<usize>) -> Result<Self> {
+        match name {
+            GameName::Stones => {
+                let (pile, take) = (pile.unwrap_or(21), take.unwrap_or(3));
+                within("pile", pile, 2..=127)?;
+                within("take", take, 2..=63)?;
+                Ok(Self::Stones(Stones { pile: pile as u8, take: take as u8 }))
+            }
+            _ if pile.or(take).is_some() => bail!("`pile` and `take` belong to the game `stones`"),
+            GameName::Othello => Ok(Self::Othello),
+            GameName::Tictactoe => Ok(Self::Tictactoe),
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Othello => "othello",
+            Self::Tictactoe => "tictactoe",
+            Self::Stones(_) => "stones",
+        }
+    }
+
+    /// One more than the largest move.
+    pub(crate) fn slots(self) -> usize {
+        match self {
+            Self::Stones(stones) => usize::from(stones.take) + 1,
+            _ => self.grid().map_or(0, Grid::len),
+        }
+    }
+
+    pub(crate) fn move_name(self, mv: Move) -> String {
+        self.grid().map_or_else(|| mv.0.to_string(), |grid| grid.name(mv).map(char::from).iter().collect())
+    }
+
+    pub(crate) fn parse_move(self, text: &str) -> Option<Move> {
+        match self.grid() {
+            Some(grid) => grid.parse(text.as_bytes()),
+            None => text.parse().ok().filter(|&take| take < 64).map(Move),
+        }
+    }
+
+    /// Moves as one line of text: `f5d6c3` on a board, else `1 3 2`.
+    pub(crate) fn transcript(self, moves: &[Move]) -> String {
+        let Some(grid) = self.grid() else {
+            return moves.iter().map(|&mv| self.move_name(mv)).collect::<Vec<_>>().join(" ");
+        };
+        let names: Vec<[u8; 2]> = moves.iter().map(|&mv| grid.name(mv)).collect();
+        String::from_utf8(names.into_flattened()).unwrap_or_default()
+    }
+
+    /// The moves of what [`Self::transcript`] wrote. Their legality is not checked.
+    pub(crate) fn parse_transcript<C: FromIterator<Move>>(self, text: &str) -> Option<C> {
+        match self.grid() {
+            Some(grid) => text.as_bytes().chunks(2).map(|name| grid.parse(name)).collect(),
+            None => text.split_whitespace().map(|word| self.parse_move(word)).collect(),
+        }
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stones(Stones { pile, take }) => write!(f, "stones (pile {pile}, take {take})"),
+            _ => f.write_str(self.name()),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Turns a [`PlayerSpec`] into a player.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::choice::{Evaluator, Player, exploring};
+use super::gtp::Gtp;
+use super::perfect::Perfect;
+use super::search::{Heuristic, Search};
+use super::simple::{Picker, Weighted};
+use super::spec::{DEPTH, EXACT, Kind, Named, PlayerSpec, TIMEOUT};
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
+use crate::feature::SquareWeights;
+use crate::game::{Grid, Rules};
+
+/// What it takes to do so.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) rules: Rules,
+    /// Whether a player may start a program.
+    pub(crate) allow_exec: bool,
+    pub(crate) roster: &'a dyn Roster,
+}
+
+/// The players that only a higher layer knows: saved models, and those that a program registered.
+pub(crate) trait Roster: Sync {
+    fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>>;
+    fn model_evaluator(&self, file: &Path, context: Context) -> Result<Arc<dyn Evaluator>>;
+    fn registered(&self, name: &str) -> Result<&Registered>;
+}
+
+#[derive(Clone)]
+pub(crate) struct Registered {
+    /// What stands for its way of playing in the hashes of datasets and matches.
+    pub(crate) identity: String,
+    pub(crate) player: Arc<dyn Player>,
+}
+
+impl PlayerSpec {
+    pub(crate) fn build(&self, context: Context) -> Result<Arc<dyn Player>> {
+        let rules = context.rules;
+        let player: Arc<dyn Player> = match &self.kind {
+            Kind::Random {} => Arc::new(Picker::Random),
+            Kind::Model { file } => context.roster.model_player(file, context)?,
+            Kind::Registered { name, identity, has_options } => {
+                let known = context.roster.registered(name)?;
+                if *has_options {
+                    bail!("`{name}` takes no argument, and no key but `epsilon`");
+                }
+                if identity.as_ref().is_some_and(|then| *then != known.identity) {
+                    bail!("the player `{name}` has changed its identity since this was made");
+                }
+                known.player.clone()
+            }
+            Kind::Perfect {} if rules == Rules::Othello => {
+                bail!("Othello is too large for `perfect`; try `search:6`")
+            }
+            Kind::Perfect {} => Arc::new(Perfect::new(rules)),
+
+            _ if rules != Rules::Othello => bail!("`{self}` plays Othello, not {rules}"),
+            Kind::Top { n } => Arc::new(Picker::Top(*n)),
+            Kind::Weights { name, file } => Arc::new(weighted(*name, file.as_deref())?),
+            Kind::Search { depth, exact, eval } => Arc::new(Search {
+                depth: depth.unwrap_or(DEPTH),
+                exact: exact.unwrap_or(EXACT),
+                evaluator: evaluator(eval.as_deref(), context).key("eval")?,
+            }),
+            Kind::Gtp { command, .. } if !context.allow_exec => {
+                let cause = format!("this would run the program `{command}`");
+                let error = Error::of(ErrorKind::NotAllowed, cause);
+                return Err(error.help("if you trust it, pass --allow-exec"));
+            }
+            Kind::Gtp { command, timeout } => Arc::new(Gtp::new(command, timeout.unwrap_or(TIMEOUT))),
+        };
+        Ok(exploring(player, self.epsilon))
+    }
+}
+
+fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Evaluator>> {
+    Ok(match eval.map(|eval| &eval.kind) {
+        Some(Kind::Weights { name, file }) => Arc::new(weighted(*name, file.as_deref())?),
+        Some(Kind::Model { file }) => context.roster.model_evaluator(file, context)?,
+        _ => Arc::new(Heuristic::default()),
+    })
+}
+
+fn weighted(name: Option<Named>, file: Option<&Path>) -> Result<Weighted> {
+    Ok(Weighted(match (file, name) {
+        (Some(file), _) => SquareWeights::read(Grid::OTHELLO, file)?,
+        (_, Some(Named::Custom)) => SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::CUSTOM),
+        _ => SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH),
+    }))
+}

@@ -1,0 +1,70 @@
+//! Brings the ways of writing a player into one form: its kind, and a table of the rest.
+
+use serde_json::{Map, Value};
+
+use crate::disk;
+use crate::error::{Result, bail};
+
+type Fields = Map<String, Value>;
+
+/// `written` is a table, a TOML table in a text, or a shorthand.
+pub(super) fn expand(written: Value) -> Result<(String, Fields)> {
+    let mut fields = match written {
+        Value::Object(table) => table,
+        Value::String(text) if text.starts_with('{') => inline_table(&text)?,
+        Value::String(text) => shorthand(text.trim())?,
+        _ => bail!("a player is a text such as \"top3\", or a table with a `kind`"),
+    };
+    let Some(Value::String(kind)) = fields.shift_remove("kind") else { bail!("a player's table needs a `kind`") };
+
+    if let Some(n) = top_n(&kind) {
+        fields.insert("n".into(), n.into());
+        return Ok(("top".into(), fields));
+    }
+    Ok((kind, fields))
+}
+
+fn top_n(kind: &str) -> Option<u64> {
+    kind.strip_prefix("top")?.parse().ok()
+}
+
+fn inline_table(text: &str) -> Result<Fields> {
+    match text.parse::<toml::Value>().map(|table| disk::json(&table)) {
+        Ok(Value::Object(table)) => Ok(table),
+        _ => bail!("this is not a TOML table"),
+    }
+}
+
+fn shorthand(text: &str) -> Result<Fields> {
+    let field = |key: &str, value: Value| (key.to_owned(), value);
+    if let Some(command) = text.strip_prefix("gtp:") {
+        return Ok(Map::from_iter([field("kind", "gtp".into()), field("command", command.into())]));
+    }
+
+    let mut parts = text.split(',').map(str::trim);
+    let head = parts.next().unwrap_or_default();
+    let (kind, argument) = head.split_once(':').unzip();
+    let kind = kind.unwrap_or(head);
+
+    let mut fields = Map::from_iter([field("kind", kind.into())]);
+    if let Some(argument) = argument {
+        fields.extend([match (kind, argument) {
+            ("weights", "swh" | "SWH" | "custom") => field("name", argument.to_lowercase().into()),
+            ("search", _) => field("depth", number_or_text(argument)),
+            ("top", _) => field("n", number_or_text(argument)),
+            _ if matches!(kind, "random" | "perfect") || top_n(kind).is_some() => {
+                bail!("`{kind}` takes no argument")
+            }
+            _ => field("file", argument.into()),
+        }]);
+    }
+    for part in parts {
+        let Some((key, value)) = part.split_once('=') else { bail!("`{part}` is not of the form key=value") };
+        fields.insert(key.trim().into(), number_or_text(value.trim()));
+    }
+    Ok(fields)
+}
+
+fn number_or_text(text: &str) -> Value {
+    text.parse().map_or_else(|_| text.into(), Value::Number)
+}
