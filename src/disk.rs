@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use polars::prelude::{CsvWriter, DataFrame, SerWriter};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +63,17 @@ pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, serde_json::to_string_pretty(value).map_err(Error::new)? + "\n")
+}
+
+/// Writes one table, which may come in several parts. Its users' text must be inert already.
+pub(crate) fn write_csv(path: &Path, parts: impl IntoIterator<Item = Result<DataFrame>>) -> Result<()> {
+    write_with(path, |out| {
+        for (index, part) in parts.into_iter().enumerate() {
+            let mut writer = CsvWriter::new(&mut *out).include_header(index == 0);
+            writer.finish(&mut part?).map_err(Error::new)?;
+        }
+        Ok(())
+    })
 }
 
 /// Reads a JSON file of ours, such as a "model file", after checking its `format`.

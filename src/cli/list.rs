@@ -10,7 +10,7 @@ use crate::experiment::{BUNDLED, Workspace};
 use crate::feature::Reads;
 use crate::player::PLAYERS;
 use crate::record::FORMATS;
-use crate::report::wrap;
+use crate::text::wrap;
 
 /// Show the experiments, features, models, players and formats
 #[derive(clap::Args)]

@@ -94,7 +94,6 @@ pub(crate) fn collect_games(reader: &mut Reader, files: &[PathBuf], rules: Rules
     for file in files {
         games.extend(match file {
             _ if parquet::is_parquet(file) => read_part(file, rules)?,
-            _ if file == Path::new("-") => read_small_games(Text::new(std::io::stdin(), "standard input")?, rules)?,
             _ => read_small_games(Text::open(file)?, rules)?,
         });
     }

@@ -1,9 +1,12 @@
 //! One part of a dataset in memory, and the hash of its values.
 
+use polars::prelude::{DataFrame, NamedFrom, Series};
+
 use crate::error::{Error, Result};
 use crate::feature::Storage;
 use crate::game::Rules;
 use crate::record::Record;
+use crate::text::inert;
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Column {
@@ -30,7 +33,6 @@ macro_rules! numbers {
         }
     };
 }
-pub(super) use numbers;
 
 impl Column {
     /// An empty column for a feature's values.
@@ -68,10 +70,11 @@ impl Column {
         numbers!(self, values => values[row] as f64, _ => f64::NAN)
     }
 
-    pub(super) fn text(&self, row: usize) -> String {
-        numbers!(self, values => values[row].to_string(),
-            Column::Margin(values) => values[row].map(|margin| margin.to_string()).unwrap_or_default(),
-            Column::Text(values) => values[row].clone())
+    /// The first `rows` values, for polars.
+    pub(super) fn series(&self, name: &str, rows: usize) -> Series {
+        numbers!(self, values => Series::new(name.into(), &values[..rows]),
+            Column::Margin(values) => Series::new(name.into(), &values[..rows]),
+            Column::Text(values) => Series::new(name.into(), &values[..rows]))
     }
 
     fn bytes(&self, rows: std::ops::Range<usize>) -> Vec<u8> {
@@ -111,6 +114,11 @@ impl Frame {
 
     pub(super) fn height(&self) -> usize {
         self.0.first().map_or(0, |(_, column)| column.len())
+    }
+
+    pub(super) fn to_polars(&self) -> Result<DataFrame> {
+        let column = |(name, column): &(String, Column)| column.series(&inert(name), column.len()).into();
+        DataFrame::new(self.height(), self.0.iter().map(column).collect()).map_err(Error::new)
     }
 
     /// The bytes that its values take.

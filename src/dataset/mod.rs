@@ -1,7 +1,5 @@
 //! Games to rows: Parquet parts, manifests, splits and outside tables. Only this folder knows polars.
 
-mod arrow;
-mod cells;
 mod data;
 mod extract;
 mod files;

@@ -1,21 +1,21 @@
-//! The Parquet parts of our datasets, through polars.
+//! Parquet files, through polars.
 
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 
 use polars::prelude::{
-    self as pl, ArrowField, CompatLevel, DataType, NamedFrom, ParallelStrategy, ParquetReader, PolarsResult, SerReader,
-    Series,
+    self as pl, ArrowField, CompatLevel, DataFrame, DataType, NamedFrom, ParallelStrategy, ParquetReader, PolarsResult,
+    SerReader,
 };
 use polars_parquet::write::{
     CompressionOptions, Compressor, DynIter, DynStreamingIterator, Encoding, FallibleStreamingIterator, FileWriter,
     KeyValue, StatisticsOptions, Version, WriteOptions, array_to_columns,
 };
 
-use super::frame::{Column, Frame, numbers};
+use super::frame::{Column, Frame};
 use super::pages;
-use crate::error::{Error, Result, ResultExt, caught};
+use crate::error::{Error, ErrorKind, Result, ResultExt, caught};
 use crate::{disk, memory};
 
 /// The key of our note in a file's metadata.
@@ -31,37 +31,37 @@ pub(super) fn write(path: &Path, frame: &Frame, note: String) -> Result<()> {
 }
 
 fn encode(out: &mut dyn Write, frame: &Frame, note: String) -> PolarsResult<()> {
-    let array = |column: &Column, rows: usize| {
-        let series = numbers!(column, values => Series::new("".into(), &values[..rows]),
-            Column::Margin(values) => Series::new("".into(), &values[..rows]),
-            Column::Text(values) => Series::new("".into(), &values[..rows]));
-        series.to_arrow(0, CompatLevel::newest())
+    let options = WriteOptions {
+        statistics: StatisticsOptions::empty(),
+        version: Version::V1,
+        compression: CompressionOptions::Uncompressed,
+        data_page_size: None,
     };
+    let array = |column: &Column, rows| column.series("", rows).to_arrow(0, CompatLevel::newest());
     let field = |(name, column): &(String, Column)| {
-        ArrowField::new(name.into(), array(column, 0).dtype().clone(), matches!(column, Column::Margin(_)))
+        let nullable = matches!(column, Column::Margin(_));
+        ArrowField::new(name.into(), array(column, 0).dtype().clone(), nullable)
     };
-    let (statistics, compression) = (StatisticsOptions::empty(), CompressionOptions::Uncompressed);
-    let options = WriteOptions { statistics, version: Version::V1, compression, data_page_size: None };
     let mut writer = FileWriter::try_new(out, frame.0.iter().map(field).collect(), options)?;
+
     let schema = writer.parquet_schema().clone();
     let chunk = |(index, (_, column)): (usize, &(String, Column))| {
         let pages = match pages::encode(column, &schema.columns()[index].descriptor) {
             Some(pages) => pages,
             None => {
                 let (array, kind) = (array(column, column.len()), schema.fields()[index].clone());
-                array_to_columns(array, kind, options, &[Encoding::Plain])?
-                    .into_iter()
-                    .flatten()
-                    .collect::<PolarsResult<_>>()?
+                let encoded = array_to_columns(array, kind, options, &[Encoding::Plain])?;
+                encoded.into_iter().flatten().collect::<PolarsResult<_>>()?
             }
         };
+
         // Packed numbers and transcripts hardly shrink.
-        let sparse = matches!(column, Column::Int16(_) | Column::UInt64(_) | Column::Float(_));
-        let compression = if sparse { CompressionOptions::Snappy } else { compression };
-        Ok(DynStreamingIterator::new(
-            Compressor::new(pages.into_iter().map(Ok), compression, Vec::new()).map_err(Into::into),
-        ))
+        let shrinks = matches!(column, Column::Int16(_) | Column::UInt64(_) | Column::Float(_));
+        let compression = if shrinks { CompressionOptions::Snappy } else { options.compression };
+        let pages = Compressor::new(pages.into_iter().map(Ok), compression, Vec::new());
+        Ok(DynStreamingIterator::new(pages.map_err(Into::into)))
     };
+
     if frame.height() > 0 {
         writer.write(frame.height() as u64, DynIter::new(frame.0.iter().enumerate().map(chunk)))?;
     }
@@ -69,37 +69,53 @@ fn encode(out: &mut dyn Write, frame: &Frame, note: String) -> PolarsResult<()> 
 }
 
 /// polars panics on some damaged files, which is an error like any other here.
-pub(super) fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
     let read = caught(read).and_then(|read| read.map_err(|why| why.to_string()));
-    read.map_err(|why| Error::new(format!("this is not a sound Parquet file: {why}")).at(path.display()))
+    read.map_err(|why| {
+        let cause = format!("this is not a sound Parquet file: {why}");
+        Error::of(ErrorKind::Damaged, cause).at(path.display())
+    })
+}
+
+/// Anyone's Parquet file, and our note if it has one.
+pub(super) fn read_frame(path: &Path) -> Result<(DataFrame, Option<String>)> {
+    let file = File::open(path).cannot("read", path)?;
+    let mut reader = ParquetReader::new(file).read_parallel(ParallelStrategy::None);
+
+    let (rows, columns) = guarded(path, || Ok((reader.num_rows()?, reader.schema()?.len())))?;
+    memory::ensure(rows as f64 * columns as f64 * 4.0, &path.display().to_string())?;
+
+    guarded(path, || {
+        let notes = reader.get_metadata()?.key_value_metadata.iter().flatten();
+        let note = notes.filter(|pair| pair.key == NOTE).find_map(|pair| pair.value.clone());
+        Ok((reader.finish()?, note))
+    })
 }
 
 /// A part of one of our datasets, and its note.
 pub(super) fn read(path: &Path) -> Result<(Frame, Option<String>)> {
+    let (frame, note) = read_frame(path)?;
+    let named = |column: &pl::Column| Ok((column.name().to_string(), from_polars(column)?));
+    let columns = guarded(path, || frame.columns().iter().map(named).collect())?;
+    Ok((Frame(columns), note))
+}
+
+fn from_polars(column: &pl::Column) -> PolarsResult<Column> {
     fn values<T: pl::PolarsNumericType>(chunks: &pl::ChunkedArray<T>) -> Vec<T::Native> {
         chunks.data_views().collect::<Vec<_>>().concat()
     }
-    let convert = |column: &pl::Column| {
-        let ours = match column.dtype() {
-            DataType::Int8 if column.name() == "result" => Column::Margin(column.i8()?.iter().collect()),
-            DataType::Int8 => Column::Int8(values(column.i8()?)),
-            DataType::Int16 => Column::Int16(values(column.i16()?)),
-            DataType::UInt32 => Column::UInt32(values(column.u32()?)),
-            DataType::UInt64 => Column::UInt64(values(column.u64()?)),
-            DataType::String => {
-                Column::Text(column.str()?.iter().map(|text| text.unwrap_or_default().to_owned()).collect())
-            }
-            _ => Column::Float(values(column.cast(&DataType::Float64)?.f64()?)),
-        };
-        Ok((column.name().to_string(), ours))
-    };
-    let mut reader = ParquetReader::new(File::open(path).cannot("read", path)?).read_parallel(ParallelStrategy::None);
-    let size = guarded(path, || Ok(reader.get_metadata()?.num_rows as f64 * reader.schema()?.len() as f64))?;
-    memory::ensure(size * 4.0, &path.display().to_string())?;
-    guarded(path, || {
-        let notes = reader.get_metadata()?.key_value_metadata.iter().flatten();
-        let note = notes.filter(|pair| pair.key == NOTE).find_map(|pair| pair.value.clone());
-        Ok((Frame(reader.finish()?.columns().iter().map(convert).collect::<PolarsResult<_>>()?), note))
+
+    Ok(match column.dtype() {
+        DataType::Int8 if column.name() == "result" => Column::Margin(column.i8()?.iter().collect()),
+        DataType::Int8 => Column::Int8(values(column.i8()?)),
+        DataType::Int16 => Column::Int16(values(column.i16()?)),
+        DataType::UInt32 => Column::UInt32(values(column.u32()?)),
+        DataType::UInt64 => Column::UInt64(values(column.u64()?)),
+        DataType::String => {
+            let texts = column.str()?.iter();
+            Column::Text(texts.map(|text| text.unwrap_or_default().to_owned()).collect())
+        }
+        _ => Column::Float(values(column.cast(&DataType::Float64)?.f64()?)),
     })
 }
 

@@ -1,6 +1,5 @@
 //! Makes datasets part by part, keeping whatever an earlier or a parallel run has finished.
 
-use std::io::Write;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -11,7 +10,6 @@ use super::{Dataset, Extractor, Manifest};
 use crate::error::{Error, Result, bail};
 use crate::progress::Progress;
 use crate::record::Record;
-use crate::text::csv_line;
 use crate::{disk, memory};
 
 /// A share of the parts: those whose number leaves `index` when divided by `of`.
@@ -210,18 +208,7 @@ impl Dataset {
     /// Writes a finished dataset to a CSV file.
     pub(crate) fn export(&self, path: &Path) -> Result<()> {
         let manifest = Manifest::read(&self.folder)?;
-        disk::write_with(path, |out: &mut dyn Write| {
-            for index in 0..manifest.parts.len() {
-                let frame = manifest.frame(&self.folder, index)?;
-                if index == 0 {
-                    out.write_all(csv_line(frame.0.iter().map(|(name, _)| name)).as_bytes())?;
-                }
-                for row in 0..frame.height() {
-                    let cells: Vec<String> = frame.0.iter().map(|(_, column)| column.text(row)).collect();
-                    writeln!(out, "{}", cells.join(","))?;
-                }
-            }
-            Ok(())
-        })
+        let part = |index| manifest.frame(&self.folder, index)?.to_polars();
+        disk::write_csv(path, (0..manifest.parts.len()).map(part))
     }
 }

@@ -6,7 +6,8 @@ use super::format::{Format, Sink, Source, Writer};
 use super::{result, transcript};
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
-use crate::text::{Delimited, csv_line, same_name};
+use crate::text;
+use crate::text::{BLANKS, Body, Delimited, csv_line, same_name};
 
 pub(super) const FORMAT: Format = Format {
     name: "csv",
@@ -24,7 +25,7 @@ pub(super) const FORMAT: Format = Format {
 const TAGS: [&str; 4] = ["Black", "White", "Event", "Date"];
 
 struct Layout {
-    separator: char,
+    separator: u8,
     /// The line of the header, from 0.
     header: usize,
     names: Vec<String>,
@@ -33,12 +34,12 @@ struct Layout {
 
 impl Layout {
     fn find(lines: &[String]) -> Option<Self> {
-        let readings = Delimited::readings(lines).into_iter().filter(|(separator, _)| *separator != ' ');
+        let readings = text::readings(lines).into_iter().filter(|(separator, _)| *separator != BLANKS);
         readings.filter_map(|(separator, rows)| Self::of(separator, &rows)).max_by_key(|layout| layout.names.len())
     }
 
     /// The header is the last line without a move, above a row of as many cells that has some.
-    fn of(separator: char, rows: &[Vec<String>]) -> Option<Self> {
+    fn of(separator: u8, rows: &[Vec<String>]) -> Option<Self> {
         let length = |cell: &String| transcript::parse(cell).map_or(0, |draft| draft.plies.iter().flatten().count());
         let first = rows.iter().position(|row| row.iter().any(|cell| length(cell) > 0))?;
         let width = rows[first].len();
@@ -53,18 +54,18 @@ impl Layout {
         whole.then(|| Self { separator, header, names: rows[header].clone(), moves })
     }
 
-    fn draft(&self, row: Vec<String>) -> Result<Draft> {
+    fn draft(&self, row: Vec<&str>) -> Result<Draft> {
         let Some(moves) = row.get(self.moves) else {
             bail!("the row ends before the column `{}`", self.names[self.moves])
         };
         let mut draft = transcript::parse(moves)?;
         for (column, (name, cell)) in self.names.iter().zip(row).enumerate() {
             if same_name(name, "result") || same_name(name, "winner") {
-                draft.stated = draft.stated.or_else(|| stated(&cell, same_name(name, "winner")));
+                draft.stated = draft.stated.or_else(|| stated(cell, same_name(name, "winner")));
                 draft.has_result |= cell.contains(char::is_alphanumeric);
             } else if column != self.moves && !cell.is_empty() {
                 let tag = TAGS.into_iter().find(|tag| same_name(tag, name)).unwrap_or(name);
-                draft.tags.push((tag.to_owned(), cell));
+                draft.tags.push((tag.to_owned(), cell.to_owned()));
             }
         }
         Ok(draft)
@@ -83,9 +84,14 @@ fn stated(cell: &str, names_winner: bool) -> Option<i8> {
 fn read(source: Source, sink: Sink) -> Result<()> {
     let layout = Layout::find(&source.lines)
         .ok_or_else(|| Error::new("found no header above a column of transcripts").at(&source.name))?;
-    let mut table = Delimited::new(source.text()?, layout.separator, layout.header + 1)?;
-    while let Some(row) = table.next_row()? {
-        sink(layout.draft(row), &|| table.text.place())?;
+    let (name, above) = (source.name.clone(), layout.header + 1);
+    let body = Body::new(source.text(), layout.separator, above)?;
+
+    let mut table = Delimited::new(body, layout.separator, &name, above);
+    while let Some((row, line)) = table.next_row()? {
+        if row.iter().any(|cell| !cell.is_empty()) {
+            sink(layout.draft(row), &|| format!("{name}:{line}"))?;
+        }
     }
     Ok(())
 }

@@ -3,10 +3,13 @@
 use std::io::{Cursor, Read};
 use std::path::Path;
 
+use encoding_rs::Encoding;
+
 use super::draft::Draft;
 use super::entry::Entry;
 use crate::error::{Result, ResultExt};
 use crate::game::Rules;
+use crate::text;
 use crate::text::{SEARCHED_LINES, Text};
 
 /// Takes each game of a file, or what is wrong with it, and its place.
@@ -46,24 +49,39 @@ pub(super) struct Source {
     pub(super) lines: Vec<String>,
     /// The size of the whole, where it is a file.
     pub(super) size: Option<u64>,
+    encoding: &'static Encoding,
     rest: Box<dyn Read>,
 }
 
 impl Source {
-    pub(super) fn new(mut bytes: impl Read + 'static, name: &str, size: Option<u64>) -> Result<Self> {
+    /// The path `-` is standard input.
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let (bytes, encoding) = text::open(path).cannot("read", path)?;
+        let size = path.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        Self::new(bytes, encoding, &text::shown(path), size)
+    }
+
+    pub(super) fn of_bytes(bytes: Vec<u8>, name: &str) -> Result<Self> {
+        let (encoding, size) = (text::encoding_of(&bytes[..])?, bytes.len() as u64);
+        Self::new(Box::new(Cursor::new(bytes)), encoding, name, Some(size))
+    }
+
+    fn new(mut rest: Box<dyn Read>, encoding: &'static Encoding, name: &str, size: Option<u64>) -> Result<Self> {
         let mut head = Vec::new();
-        bytes.by_ref().take(1 << 16).read_to_end(&mut head).cannot("read", Path::new(name))?;
-        let lines =
-            Text::new(Cursor::new(head.clone()), name).and_then(|mut text| Ok(text.peek(SEARCHED_LINES)?.to_vec()));
-        Ok(Self { name: name.to_owned(), head, lines: lines.unwrap_or_default(), size, rest: Box::new(bytes) })
+        rest.by_ref().take(1 << 16).read_to_end(&mut head).cannot("read", Path::new(name))?;
+
+        // The head may end within a character, which spoils only its last line.
+        let mut text = Text::new(Cursor::new(head.clone()), encoding, name);
+        let lines = std::iter::from_fn(|| text.next_line().ok()?).take(SEARCHED_LINES).collect();
+        Ok(Self { name: name.to_owned(), head, lines, size, encoding, rest })
     }
 
     pub(super) fn bytes(self) -> impl Read {
         Cursor::new(self.head).chain(self.rest)
     }
 
-    pub(super) fn text(self) -> Result<Text> {
-        let name = self.name.clone();
-        Text::new(self.bytes(), &name)
+    pub(super) fn text(self) -> Text {
+        let (name, encoding) = (self.name.clone(), self.encoding);
+        Text::new(self.bytes(), encoding, &name)
     }
 }

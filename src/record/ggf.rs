@@ -20,7 +20,7 @@ const LONGEST_GAME: usize = 1 << 18;
 const START: &str = "8---------------------------O*------*O---------------------------*";
 
 fn read(source: Source, sink: Sink) -> Result<()> {
-    let mut text = source.text()?;
+    let mut text = source.text();
     // The place and the text of the game that has been opened.
     let mut open: Option<(String, String)> = None;
     while let Some(line) = text.next_line()? {

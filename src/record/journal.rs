@@ -1,7 +1,7 @@
 //! A file of games that grows by one game at a time, perhaps from several programs at once.
 
 use std::fs::{File, OpenOptions};
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::entry::{Entry, Record};
@@ -30,14 +30,14 @@ impl Journal {
         }
         let (_, bytes) = locked(path).cannot("open", path)?;
         let (blank, wide) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
-        let source = Source::new(Cursor::new(bytes), &path.display().to_string(), None)?;
+        let source = Source::of_bytes(bytes, &path.display().to_string())?;
         let writer = if blank { Some(named) } else { source.format().writer };
         let Some(writer) = writer.filter(|writer| appendable(writer) && !wide) else {
             return Err(refuse("`fliplab convert` makes a transcript file of it"));
         };
         let journal = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };
         if rules != Rules::Othello {
-            return Ok((journal, read_small_games(source.text()?, rules)?));
+            return Ok((journal, read_small_games(source.text(), rules)?));
         }
         let mut games = Vec::new();
         Reader::default().read_source(source, &mut |entry| {

@@ -32,7 +32,7 @@ fn fields(line: &str) -> impl Iterator<Item = &str> {
 }
 
 fn read(source: Source, sink: Sink) -> Result<()> {
-    let (mut text, mut begun) = (source.text()?, false);
+    let (mut text, mut begun) = (source.text(), false);
     while let Some(line) = text.next_line()? {
         let Some(first) = fields(&line).next() else { continue };
         begun |= first.parse::<u8>().is_ok();

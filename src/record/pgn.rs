@@ -84,7 +84,7 @@ fn main_line(text: &str) -> Result<String> {
 }
 
 fn read(source: Source, sink: Sink) -> Result<()> {
-    let (mut text, mut game) = (source.text()?, Game::default());
+    let (mut text, mut game) = (source.text(), Game::default());
     while let Some(line) = text.next_line()? {
         let mut rest = line.as_str();
         while let Some((name, value, after)) = tag(rest) {

@@ -1,6 +1,5 @@
 //! Reads a file of any format, and replays every game so that only legal ones get through.
 
-use std::fs::File;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +8,7 @@ use super::draft::Draft;
 use super::entry::{Entry, Record};
 use super::format::{Format, Source};
 use super::result::Statements;
-use crate::error::{Error, Result, ResultExt};
+use crate::error::{Error, Result};
 use crate::game::{Line, Rules};
 use crate::progress::Progress;
 use crate::text::{Text, plural};
@@ -48,12 +47,7 @@ pub(crate) struct Reader {
 impl Reader {
     /// Passes each game of a file to `take`. The path `-` is standard input.
     pub(crate) fn read(&mut self, path: &Path, take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
-        if path == Path::new("-") {
-            return self.read_source(Source::new(std::io::stdin(), "standard input", None)?, take);
-        }
-        let file = File::open(path).cannot("read", path)?;
-        let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        self.read_source(Source::new(file, &path.display().to_string(), size)?, take)
+        self.read_source(Source::open(path)?, take)
     }
 
     pub(super) fn read_source(&mut self, source: Source, take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {

@@ -1,7 +1,5 @@
 //! Every format as people write it, round trips, and a seeded mutation test of the parsers.
 
-use std::io::Cursor;
-
 use super::format::Source;
 use super::*;
 use crate::error::Result;
@@ -14,9 +12,8 @@ const GGF: &str = "1 (;GM[Othello]PB[x]RB[1800]KB[f5]RE[+2.000]\
     BO[8 -------- -------- -------- ---O*--- ---*O--- -------- -------- -------- *]B[f5/0.1/2]W[D6]B[c3];)";
 
 fn read(bytes: impl Into<Vec<u8>>) -> Result<Vec<Record>> {
-    let (bytes, mut games) = (bytes.into(), Vec::new());
-    let size = bytes.len() as u64;
-    Reader::default().read_source(Source::new(Cursor::new(bytes), "file", Some(size))?, &mut |entry| {
+    let mut games = Vec::new();
+    Reader::default().read_source(Source::of_bytes(bytes.into(), "file")?, &mut |entry| {
         games.push(entry.record);
         Ok(())
     })?;

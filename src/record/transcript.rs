@@ -18,7 +18,7 @@ pub(super) const FORMAT: Format = Format {
 pub(super) const WRITER: Writer = Writer { ending: ".txt", header: "", write, holds: |_| false };
 
 fn read(source: Source, sink: Sink) -> Result<()> {
-    let (mut text, mut begun) = (source.text()?, false);
+    let (mut text, mut begun) = (source.text(), false);
     while let Some(line) = text.next_line()? {
         let line = line.split('#').next().unwrap_or_default();
         let title = !begun && !words(line).any(begins_with_move);

@@ -6,8 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::table::{Cell, Table, Tone, score, share};
-use super::{marked, opponents, plain};
+use super::figures::{score, share};
+use super::table::{Cell, Table, Tone};
+use super::views::{marked, opponents, plain};
 use crate::disk;
 use crate::error::excerpt;
 use crate::experiment::{Results, Summary};

@@ -4,8 +4,9 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::document::{Block, Chart, Figure, Section, Style};
-use super::table::{Cell, Table, Tone, decimals, share};
-use super::{marked, plain};
+use super::figures::{decimals, share};
+use super::table::{Cell, Table, Tone};
+use super::views::{marked, plain};
 use crate::experiment::{Entry, Overview, Results};
 use crate::feature::SquareWeights;
 use crate::game::Grid;

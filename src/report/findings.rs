@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::table::{range, rating, score, share};
+use super::figures::{range, rating, score, share};
 use crate::experiment::{Overview, Results, Strength, Summary, Verdict};
 use crate::feature::Skip;
 use crate::learn::{BASELINE, Metric};

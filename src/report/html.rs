@@ -4,8 +4,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::chart;
 use super::document::{Block, Figure, Panel, Section};
+use super::figures::{decimals, range, share};
 use super::findings::findings;
-use super::table::{Cell, Table, Tone, decimals, range, share};
+use super::table::{Cell, Table, Tone};
 use crate::experiment::Results;
 
 pub(super) fn html(results: &Results, sections: &[Section]) -> String {

@@ -1,7 +1,8 @@
 //! The report's tables of every score, match and comparison.
 
-use super::marked;
-use super::table::{Cell, Table, Tone, decimals, elo, p_value, range, score, share, verdict};
+use super::figures::{decimals, elo, p_value, range, score, share, verdict};
+use super::table::{Cell, Table, Tone};
+use super::views::marked;
 use crate::experiment::{Results, Summary, Verdict};
 use crate::learn::{BASELINE, Metric};
 use crate::text::count;

@@ -1,8 +1,9 @@
 //! `report.md`: the text and the tables. Charts are left to the page.
 
 use super::document::{Block, Figure, Section};
+use super::figures::decimals;
 use super::findings::findings;
-use super::table::{Cell, Table, decimals};
+use super::table::{Cell, Table};
 use crate::experiment::Results;
 use crate::text::printable;
 

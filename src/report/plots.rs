@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::document::{Block, Chart, Figure, Panel, Style};
 use super::table::Cell;
-use super::{marked, opponents, plain};
+use super::views::{marked, opponents, plain};
 use crate::experiment::{Results, Summary, Verdict};
 use crate::learn::{Metric, Series};
 

@@ -1,14 +1,19 @@
-//! A table of text, and the way that scores are written in one.
+//! A table of text, which comfy-table lays out for the terminal.
 
-use console::{Alignment, Style, measure_text_width, pad_str, truncate_str};
+use comfy_table::{Attribute, CellAlignment, Color, presets};
 
-use crate::arena::Standing;
+use crate::error::shortened;
 use crate::experiment::Verdict;
-use crate::learn::Metric;
 use crate::text::printable;
 
 /// The columns of a terminal that a table may fill.
 pub(super) const WIDTH: usize = 100;
+
+/// A longer name over a column of figures is cut short.
+const WIDEST_FIGURE: usize = 40;
+
+/// The blanks between two columns.
+const GAP: u16 = 2;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Tone {
@@ -79,83 +84,58 @@ impl Table {
 
     /// Aligned text, in colour if that goes to a terminal. Figures that do not fit go on below.
     pub(crate) fn text(&self) -> String {
-        let header: Vec<Cell> = self.header.iter().map(|name| Cell(name.clone(), Tone::Faint)).collect();
-        let lines = || [&header].into_iter().chain(&self.rows);
-        let longest =
-            |column: usize| lines().map(|line| measure_text_width(&printable(&line[column].0))).max().unwrap_or(0);
-        let widths: Vec<usize> = (0..header.len())
-            .map(|column| longest(column).min(if column < self.names { usize::MAX } else { 40 }))
-            .collect();
-        let span = |columns: &[usize]| columns.iter().map(|&column| widths[column] + 2).sum::<usize>();
-        let (mut blocks, mut block) = (Vec::new(), Vec::from_iter(0..self.names));
-        for (column, width) in widths.iter().enumerate().skip(self.names) {
-            if block.len() > self.names && span(&block) + width > self.width {
-                blocks.push(block.clone());
-                block.truncate(self.names);
+        let all: Vec<usize> = (0..self.header.len()).collect();
+        let widths = self.laid_out(&all).column_max_content_widths();
+        let span = |columns: &[usize]| {
+            columns.iter().map(|&column| usize::from(widths[column].saturating_add(GAP))).sum::<usize>()
+        };
+
+        let (names, figures) = all.split_at(self.names);
+        let (mut blocks, mut block) = (Vec::new(), names.to_vec());
+        for &column in figures {
+            if block.len() > names.len() && span(&block) + usize::from(widths[column]) > self.width {
+                blocks.push(std::mem::replace(&mut block, names.to_vec()));
             }
             block.push(column);
         }
         blocks.push(block);
-        let cell = |Cell(text, tone): &Cell, column: usize| {
-            let style = match tone {
-                Tone::Plain => Style::new(),
-                Tone::Faint => Style::new().dim(),
-                Tone::Above => Style::new().green().bold(),
-                Tone::Below => Style::new().red(),
-                Tone::Leak => Style::new().yellow(),
-            };
-            let text = style.apply_to(truncate_str(&printable(text), widths[column], "…")).to_string();
-            pad_str(&text, widths[column], if column < self.names { Alignment::Left } else { Alignment::Right }, None)
-                .into_owned()
-        };
-        let line = |line: &Vec<Cell>, block: &[usize]| {
-            block.iter().map(|&column| cell(&line[column], column)).collect::<Vec<_>>().join("  ")
-        };
-        let block = |block: &Vec<usize>| {
-            lines().map(|cells| line(cells, block).trim_end().to_owned() + "\n").collect::<String>()
-        };
-        blocks.iter().map(block).collect::<Vec<_>>().join("\n")
+
+        let texts = blocks.iter().map(|block| self.laid_out(block).trim_fmt() + "\n");
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
+    fn laid_out(&self, columns: &[usize]) -> comfy_table::Table {
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING).force_no_tty();
+        if console::colors_enabled() {
+            table.enforce_styling();
+        }
+
+        let header = self.header.iter().map(|name| Cell(name.clone(), Tone::Faint)).collect();
+        for row in [&header].into_iter().chain(&self.rows) {
+            table.add_row(columns.iter().map(|&column| row[column].styled(column < self.names)));
+        }
+        for column in table.column_iter_mut() {
+            column.set_padding((0, GAP));
+        }
+        table
     }
 }
 
-/// A share of 1 without its leading zero: `.347`.
-pub(crate) fn share(value: f64) -> String {
-    decimals(value, 3)
-}
-
-pub(super) fn decimals(value: f64, places: usize) -> String {
-    let digits = format!("{:.places$}", value.abs());
-    let sign = if value < 0.0 && digits.contains(|c| ('1'..='9').contains(&c)) { "-" } else { "" };
-    format!("{sign}{}", digits.strip_prefix('0').unwrap_or(&digits))
-}
-
-/// An R² is often tiny, so it gets a place more.
-pub(super) fn score(value: Option<f64>, metric: Metric) -> String {
-    value.map(|value| decimals(value, if metric == Metric::R2 { 4 } else { 3 })).unwrap_or_default()
-}
-
-pub(crate) fn range(low: Option<f64>, high: Option<f64>) -> String {
-    low.zip(high).map(|(low, high)| format!("{} to {}", share(low), share(high))).unwrap_or_default()
-}
-
-/// A difference in rating, with its sign.
-pub(crate) fn elo(difference: f64) -> String {
-    format!("{:+}", difference.round() as i64)
-}
-
-/// The Elo of a match. A clean sweep has only a bound.
-pub(crate) fn rating(standing: &Standing) -> String {
-    match (standing.score, standing.elo_low, standing.elo_high) {
-        (1.0, Some(low), _) => format!("at least {} Elo", elo(low)),
-        (0.0, _, Some(high)) => format!("at most {} Elo", elo(high)),
-        _ => format!("{} Elo", elo(standing.elo)),
+impl Cell {
+    fn styled(&self, is_name: bool) -> comfy_table::Cell {
+        let text = printable(&self.0);
+        let cell = if is_name {
+            comfy_table::Cell::new(text)
+        } else {
+            comfy_table::Cell::new(shortened(&text, WIDEST_FIGURE)).set_alignment(CellAlignment::Right)
+        };
+        match self.1 {
+            Tone::Plain => cell,
+            Tone::Faint => cell.add_attribute(Attribute::Dim),
+            Tone::Above => cell.fg(Color::DarkGreen).add_attribute(Attribute::Bold),
+            Tone::Below => cell.fg(Color::DarkRed),
+            Tone::Leak => cell.fg(Color::DarkYellow),
+        }
     }
-}
-
-pub(super) fn verdict(verdict: Option<Verdict>) -> Cell {
-    Cell(crate::disk::json(&verdict).as_str().unwrap_or_default().to_owned(), verdict.into())
-}
-
-pub(super) fn p_value(p: Option<f64>) -> String {
-    p.map(|p| if p < 0.001 { "<.001".to_owned() } else { share(p) }).unwrap_or_default()
 }

@@ -2,12 +2,13 @@
 
 use indexmap::IndexSet;
 
+use super::figures::{elo, score, share};
 use super::findings::findings;
-use super::opponents;
-use super::table::{Cell, Table, Tone, WIDTH, elo, score, share};
+use super::table::{Cell, Table, Tone, WIDTH};
+use super::views::opponents;
 use crate::experiment::{Results, Summary, Verdict};
 use crate::learn::Metric;
-use crate::text::{count, printable};
+use crate::text::{count, printable, wrap};
 
 pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
     let title =
@@ -108,17 +109,4 @@ pub(super) fn legend(results: &Results) -> String {
         legend += &format!(" Means of {seeds} seeds.");
     }
     legend
-}
-
-/// Text in lines of at most `width` characters.
-pub(crate) fn wrap(text: &str, width: usize) -> String {
-    let mut lines = vec![String::new()];
-    for word in text.split_whitespace().map(printable) {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() => *line = word,
-            Some(line) if line.chars().count() + word.chars().count() < width => line.extend([" ", &word]),
-            _ => lines.push(word),
-        }
-    }
-    lines.join("\n") + "\n"
 }

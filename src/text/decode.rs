@@ -2,10 +2,13 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
+use std::io;
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs::{SHIFT_JIS, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::error::{Error, Result, ResultExt};
 
@@ -13,6 +16,22 @@ const LONGEST_LINE: usize = 1 << 20;
 
 /// The limit on a file that is read whole: a config, or square weights.
 const LARGEST_SMALL_FILE: usize = 1 << 20;
+
+/// The encoding is named from the first stretch of so many bytes that is not all ASCII.
+const EVIDENCE: u64 = 1 << 20;
+
+/// The encoding that chardetng takes some bytes to be in. A byte-order mark overrules it.
+pub(crate) fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    loop {
+        let mut chunk = Vec::new();
+        bytes.by_ref().take(EVIDENCE).read_to_end(&mut chunk)?;
+        let is_last = (chunk.len() as u64) < EVIDENCE;
+        if detector.feed(&chunk, is_last) || is_last {
+            return Ok(detector.guess(None, Utf8Detection::Allow));
+        }
+    }
+}
 
 /// A stream of lines without their ends.
 pub(crate) struct Text {
@@ -26,28 +45,29 @@ pub(crate) struct Text {
 
 impl Text {
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        Self::new(File::open(path).cannot("read", path)?, &path.display().to_string())
+        let (bytes, encoding) = open(path).cannot("read", path)?;
+        Ok(Self::new(bytes, encoding, &shown(path)))
     }
 
-    pub(crate) fn new(mut source: impl Read + 'static, name: &str) -> Result<Self> {
-        let mut head = Vec::new();
-        source.by_ref().take(4).read_to_end(&mut head).cannot("read", Path::new(name))?;
-        let unmarked = match head[..] {
-            [1..=127, 0, 1..=127, 0] => Some(UTF_16LE),
-            [0, 1..=127, 0, 1..=127] => Some(UTF_16BE),
-            [b'P', b'K', 3, 4] | [0xd0, 0xcf, 0x11, 0xe0] | [0x1f, 0x8b, ..] => {
-                let error = Error::new("this is a workbook or an archive, not text").at(name);
-                return Err(error.help("save it as CSV, or unpack it"));
-            }
-            _ => None,
-        };
-        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .encoding(unmarked)
+    pub(crate) fn new(bytes: impl Read + 'static, encoding: &'static Encoding, name: &str) -> Self {
+        // UTF-8 passes as it is, so that a bad byte in it is an error and not a `\u{fffd}`.
+        let decoded = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
+            .bom_override(true)
             .utf8_passthru(true)
             .strip_bom(true)
-            .build(Cursor::new(head).chain(source));
-        let bytes = Box::new(BufReader::with_capacity(1 << 16, decoded));
-        Ok(Self { name: name.to_owned(), bytes, ahead: VecDeque::new(), line: 0, after_return: false })
+            .build(bytes);
+        Self {
+            name: name.to_owned(),
+            bytes: Box::new(BufReader::with_capacity(1 << 16, decoded)),
+            ahead: VecDeque::new(),
+            line: 0,
+            after_return: false,
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
     }
 
     /// The file and the line that was returned last.
@@ -75,51 +95,78 @@ impl Text {
     }
 
     fn read(&mut self) -> Result<Option<String>> {
-        let refuse = |cause: &str| Error::new(cause).at(format!("{}:{}", self.name, self.line + self.ahead.len() + 1));
+        let Some(bytes) = self.read_bytes()? else { return Ok(None) };
+        if bytes.contains(&0) {
+            return Err(self.refuse("this is not text: it holds a zero byte").help(
+                "save a workbook as CSV, unpack an archive, and save UTF-16 that has no \
+                 byte-order mark as UTF-8",
+            ));
+        }
+        let line = String::from_utf8(bytes)
+            .map_err(|_| self.refuse("this line is not UTF-8, as those before it are").help("save all as UTF-8"))?;
+
+        if line.is_ascii() && !line.ends_with('\u{1a}') {
+            return Ok(Some(line));
+        }
+        // Joined files have marks in the middle, old ones end in Ctrl-Z, and pasted text has hard
+        // spaces.
+        let visible = line.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
+        Ok(Some(visible.replace(['\u{a0}', '\u{202f}'], " ")))
+    }
+
+    /// Up to the next `\n`, `\r` or `\r\n`. A zero byte ends the line too, and stays in it.
+    fn read_bytes(&mut self) -> Result<Option<Vec<u8>>> {
         let mut line = Vec::new();
         loop {
             let buffer = self.bytes.fill_buf().cannot("read", Path::new(&self.name))?;
             if buffer.is_empty() {
-                return Ok((!line.is_empty()).then(|| decode(line)));
+                return Ok(Some(line).filter(|line| !line.is_empty()));
             }
             if std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
                 self.bytes.consume(1);
                 continue;
             }
+
             let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
-            line.extend(&buffer[..end.unwrap_or(buffer.len())]);
+            let (ending, length) = (end.map(|end| buffer[end]), end.unwrap_or(buffer.len()));
+            line.extend(&buffer[..length]);
+            self.bytes.consume(length + usize::from(ending.is_some()));
             if line.len() > LONGEST_LINE {
-                return Err(refuse("the line is longer than the limit of 1 MiB"));
+                return Err(self.refuse("the line is longer than the limit of 1 MiB"));
             }
-            let (ending, used) = end.map_or((None, buffer.len()), |end| (Some(buffer[end]), end + 1));
-            self.bytes.consume(used);
-            match ending {
-                Some(0) => return Err(refuse("this is not text: it holds a zero byte")),
-                Some(ending) => {
-                    self.after_return = ending == b'\r';
-                    return Ok(Some(decode(line)));
-                }
-                None => {}
+
+            if let Some(ending) = ending {
+                self.after_return = ending == b'\r';
+                line.extend((ending == 0).then_some(0));
+                return Ok(Some(line));
             }
         }
     }
+
+    /// An error in the line that is being read.
+    fn refuse(&self, cause: &str) -> Error {
+        Error::new(cause).at(format!("{}:{}", self.name, self.line + self.ahead.len() + 1))
+    }
 }
 
-/// UTF-8 where it is that, else Shift-JIS where it reads as Japanese, else Windows' Latin-1.
-fn decode(bytes: Vec<u8>) -> String {
-    let line = String::from_utf8(bytes).unwrap_or_else(|error| {
-        let bytes = error.as_bytes();
-        // An accented letter and its neighbour can pass for one kanji, but hardly for two in a row.
-        let wide = |c: char| ('\u{3000}'..'\u{ff61}').contains(&c);
-        let japanese = SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes);
-        let japanese = japanese.filter(|text| text.chars().zip(text.chars().skip(1)).any(|(a, b)| wide(a) && wide(b)));
-        japanese.unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0).into_owned()
-    });
-    // Joined files have marks in the middle, old ones end in Ctrl-Z, and pasted text has hard spaces.
-    if line.is_ascii() && !line.ends_with('\u{1a}') {
-        return line;
+/// The bytes of a file, or of standard input for `-`, and their encoding.
+pub(crate) fn open(path: &Path) -> io::Result<(Box<dyn Read>, &'static Encoding)> {
+    let is_input = path == Path::new("-");
+    let mut bytes: Box<dyn Read> = if is_input { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    if path.is_file() && !is_input {
+        return Ok((bytes, encoding_of(File::open(path)?)?));
     }
-    line.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "").replace(['\u{a0}', '\u{202f}'], " ")
+
+    // A pipe cannot be read twice, so its beginning has to tell.
+    let mut head = Vec::new();
+    bytes.by_ref().take(EVIDENCE).read_to_end(&mut head)?;
+    let encoding = encoding_of(&head[..])?;
+    Ok((Box::new(Cursor::new(head).chain(bytes)), encoding))
+}
+
+/// How a path that is read is named in a message.
+pub(crate) fn shown(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
 }
 
 /// All of a small file, with plain line ends.
@@ -140,7 +187,7 @@ mod tests {
     use super::*;
 
     fn lines(bytes: &[u8]) -> Result<Vec<String>> {
-        Ok(Text::new(Cursor::new(bytes.to_vec()), "file")?.peek(9)?.to_vec())
+        Ok(Text::new(Cursor::new(bytes.to_vec()), encoding_of(bytes)?, "file").peek(9)?.to_vec())
     }
 
     #[test]
@@ -152,7 +199,6 @@ mod tests {
             b"Ren\xe9e\r\rb\r".to_vec(),
             wide("\u{feff}Renée\r\n\r\nb", u16::to_le_bytes),
             wide("\u{feff}Renée\n\nb", u16::to_be_bytes),
-            wide("Renée\n\nb", u16::to_le_bytes),
         ] {
             assert_eq!(lines(&bytes).unwrap(), ["Renée", "", "b"]);
         }
@@ -160,8 +206,21 @@ mod tests {
     }
 
     #[test]
+    fn an_accent_far_down_a_file_still_decides_its_encoding() {
+        let late = [&b"x\n".repeat(EVIDENCE as usize)[..], b"Ren\xe9e"].concat();
+        assert_eq!(encoding_of(&late[..]).unwrap().decode(b"Ren\xe9e").0, "Renée");
+    }
+
+    #[test]
+    fn what_no_library_can_tell_gets_its_cause() {
+        assert!(lines(b"a\0,\0b\0").unwrap_err().to_string().contains("UTF-16 that has no"));
+        let mut mixed = Text::new(&b"\xc3\xa9\n\xe9\n"[..], UTF_8, "file");
+        assert!(mixed.peek(2).unwrap_err().to_string().contains("not UTF-8, as those before it are\n  file:2"));
+    }
+
+    #[test]
     fn an_endless_line_is_refused() {
-        let error = Text::new(std::io::repeat(b'x'), "file").unwrap().next_line().unwrap_err();
+        let error = Text::new(io::repeat(b'x'), UTF_8, "file").next_line().unwrap_err();
         assert_eq!(error.to_string(), "the line is longer than the limit of 1 MiB\n  file:1");
     }
 }

@@ -1,6 +1,9 @@
-//! Tables in text: finds the separator and the header, and splits lines into cells.
+//! Tables in text, as a stream of rows with their lines. The crate `csv` splits them.
 
-use unicode_normalization::UnicodeNormalization;
+use std::collections::VecDeque;
+use std::io::{self, Chain, Read};
+
+use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::decode::Text;
 use crate::error::{Error, Result};
@@ -8,92 +11,149 @@ use crate::error::{Error, Result};
 /// How far down a header is looked for.
 pub(crate) const SEARCHED_LINES: usize = 50;
 
-/// A space stands for any run of blanks.
-const SEPARATORS: [char; 5] = ['\t', ';', ',', '|', ' '];
+/// As a separator, it stands for any run of blanks.
+pub(crate) const BLANKS: u8 = b' ';
 
-/// The most lines that one quoted cell may span.
-const TALLEST_CELL: usize = 100;
+const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
 
-/// A word without what people vary in typing it: case, width, how an accent is encoded, a full stop after it.
-pub(crate) fn folded(word: &str) -> String {
-    word.trim().trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
-}
+/// The most lines that one row may span.
+const TALLEST_ROW: u64 = 100;
 
-/// Whether two column names are one word, with a space as good as an underscore.
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    folded(a).replace(' ', "_") == folded(b).replace(' ', "_")
-}
+/// A last line that no text has. It ends up in a cell if a quote is never closed.
+const END: &str = "\0";
 
-pub(crate) struct Delimited {
-    pub(crate) text: Text,
-    separator: char,
-}
+/// The cells of each line, under one separator.
+pub(crate) type Reading = (u8, Vec<Vec<String>>);
 
-impl Delimited {
-    /// Some lines, split by each separator in turn.
-    pub(crate) fn readings(lines: &[String]) -> [(char, Vec<Vec<String>>); 5] {
-        let reading = |separator| lines.iter().map(|line| split(line, separator).unwrap_or_default()).collect();
-        SEPARATORS.map(|separator| (separator, reading(separator)))
-    }
+/// Some lines, split by each separator in turn.
+pub(crate) fn readings(lines: &[String]) -> [Reading; 5] {
+    SEPARATORS.map(|separator| {
+        let text: String = lines.iter().map(|line| tidy(line, separator)).collect();
+        let mut reader = csv_reader(text.as_bytes(), separator);
 
-    /// Reads cells from the line after the first `skip`.
-    pub(crate) fn new(mut text: Text, separator: char, skip: usize) -> Result<Self> {
-        (0..skip).try_for_each(|_| text.next_line().map(drop))?;
-        Ok(Self { text, separator })
-    }
-
-    /// The cells of the next row that is not blank.
-    pub(crate) fn next_row(&mut self) -> Result<Option<Vec<String>>> {
-        while let Some(mut line) = self.text.next_line()? {
-            let (mut cells, mut opened) = (split(&line, self.separator), None);
-            for _ in 0..TALLEST_CELL {
-                if cells.is_some() {
-                    break;
-                }
-                opened.get_or_insert_with(|| self.text.place());
-                let Some(more) = self.text.next_line()? else { break };
-                line = format!("{line}\n{more}");
-                cells = split(&line, self.separator);
-            }
-            let cells = cells.ok_or_else(|| Error::new("a quote is never closed").at(opened.unwrap_or_default()))?;
-            if cells.iter().any(|cell| !cell.is_empty()) {
-                return Ok(Some(cells));
-            }
+        let mut rows = Vec::new();
+        for record in reader.records().flatten() {
+            rows.resize(first_line(&record) as usize - 1, Vec::new());
+            rows.push(record.iter().map(|cell| cell.trim().to_owned()).collect());
         }
-        Ok(None)
+        (separator, rows)
+    })
+}
+
+/// A line and its end, without the blanks that a CSV reader would take for content: those of a
+/// run, and those outside quotes. An empty line gets a blank, so that readers count it.
+fn tidy(line: &str, separator: u8) -> String {
+    let separator = char::from(separator);
+    let line = if separator == char::from(BLANKS) {
+        line.split_whitespace().collect::<Vec<_>>().join(" ")
+    } else if line.contains('"') {
+        line.split(separator).map(trim_around_quotes).collect::<Vec<_>>().join(&separator.to_string())
+    } else {
+        line.to_owned()
+    };
+    if line.is_empty() { " \n".to_owned() } else { line + "\n" }
+}
+
+fn trim_around_quotes(piece: &str) -> &str {
+    let piece = Some(piece.trim_start()).filter(|rest| rest.starts_with('"')).unwrap_or(piece);
+    Some(piece.trim_end()).filter(|rest| rest.ends_with('"')).unwrap_or(piece)
+}
+
+fn csv_reader<R: Read>(bytes: R, separator: u8) -> Reader<R> {
+    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(bytes)
+}
+
+fn first_line(record: &StringRecord) -> u64 {
+    record.position().map_or(1, csv::Position::line)
+}
+
+/// The lines of a text below its header, as a CSV reader wants them.
+pub(crate) struct Body {
+    text: Text,
+    separator: u8,
+    unread: VecDeque<u8>,
+}
+
+impl Body {
+    pub(crate) fn new(mut text: Text, separator: u8, lines_above: usize) -> Result<Self> {
+        (0..lines_above).try_for_each(|_| text.next_line().map(drop))?;
+        Ok(Self { text, separator, unread: VecDeque::new() })
     }
 }
 
-/// The trimmed cells of a line; none if a quote is still open at its end. Unlike strict CSV,
-/// this allows blanks before a quote and runs of blanks as a separator.
-fn split(line: &str, separator: char) -> Option<Vec<String>> {
-    let blanks = separator == ' ';
-    let (mut cells, mut cell, mut quoted) = (Vec::new(), String::new(), false);
-    let mut characters = if blanks { line.trim() } else { line }.chars().peekable();
-    while let Some(c) = characters.next() {
-        match c {
-            '"' if quoted && characters.next_if_eq(&'"').is_some() => cell.push('"'),
-            '"' if quoted || cell.trim().is_empty() => quoted = !quoted,
-            _ if !quoted && (c == separator || blanks && c.is_whitespace()) => {
-                while blanks && characters.next_if(|c| c.is_whitespace()).is_some() {}
-                cells.push(cell.trim().to_owned());
-                cell.clear();
-            }
-            _ => cell.push(c),
+impl Read for Body {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.is_empty()
+            && let Some(line) = self.text.next_line().map_err(io::Error::other)?
+        {
+            self.unread = tidy(&line, self.separator).into_bytes().into();
+        }
+        self.unread.read(buffer)
+    }
+}
+
+/// The rows of a [`Body`], blank ones too.
+pub(crate) struct Delimited<R> {
+    reader: Reader<Chain<R, &'static [u8]>>,
+    record: StringRecord,
+    name: String,
+    lines_above: usize,
+}
+
+impl<R: Read> Delimited<R> {
+    pub(crate) fn new(body: R, separator: u8, name: &str, lines_above: usize) -> Self {
+        Self {
+            reader: csv_reader(body.chain(END.as_bytes()), separator),
+            record: StringRecord::new(),
+            name: name.to_owned(),
+            lines_above,
         }
     }
-    cells.push(cell.trim().to_owned());
-    (!quoted).then_some(cells)
+
+    /// The trimmed cells of the next row, and the line of the file that it begins on.
+    pub(crate) fn next_row(&mut self) -> Result<Option<(Vec<&str>, usize)>> {
+        self.reader.read_record(&mut self.record).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => Error::from(error),
+            other => Error::new(format!("{other:?}")).at(&self.name),
+        })?;
+        if self.record.is_empty() || self.record.as_slice() == END {
+            return Ok(None);
+        }
+
+        let line = self.lines_above + first_line(&self.record) as usize;
+        let height = self.reader.position().line() - first_line(&self.record);
+        if self.record.as_slice().ends_with(END) || height > TALLEST_ROW {
+            return Err(Error::new("a quote is never closed").at(format!("{}:{line}", self.name)));
+        }
+        Ok(Some((self.record.iter().map(str::trim).collect(), line)))
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn rows(text: &'static str, separator: u8) -> Result<Vec<(String, usize)>> {
+        let body = Body::new(Text::new(text.as_bytes(), encoding_rs::UTF_8, "file"), separator, 1)?;
+        let mut table = Delimited::new(body, separator, "file", 1);
+        let mut rows = Vec::new();
+        while let Some((cells, line)) = table.next_row()? {
+            rows.push((cells.join("/"), line));
+        }
+        Ok(rows)
+    }
+
     #[test]
-    fn quotes_and_blanks_are_understood() {
-        assert_eq!(split(r#" a , "b,""c""" ,,5" x"#, ',').unwrap(), ["a", "b,\"c\"", "", "5\" x"]);
-        assert_eq!(split("  1 \t 2  3 ", ' ').unwrap(), ["1", "2", "3"]);
-        assert_eq!(split("a,\"b", ','), None);
+    fn quotes_and_blanks_are_understood_and_each_row_knows_its_line() {
+        let commas = rows("title\n a , \"b, c\" ,,5\" x\n\n\"d\ne\",\"\"\"\"\nf", b',').unwrap();
+        let expected = [("a/b, c//5\" x", 2), ("", 3), ("d\ne/\"", 4), ("f", 6)];
+        assert_eq!(commas, expected.map(|(cells, line)| (cells.to_owned(), line)));
+        assert_eq!(rows("title\n  1 \t 2  \"3 4\" ", BLANKS).unwrap()[0].0, "1/2/3 4");
+    }
+
+    #[test]
+    fn a_quote_that_is_never_closed_is_named_at_its_line() {
+        let error = rows("title\na,b\nc,\"d\ne,f\n", b',').unwrap_err();
+        assert_eq!(error.to_string(), "a quote is never closed\n  file:3");
     }
 }

@@ -6,8 +6,10 @@ mod delimited;
 pub(crate) mod mutations;
 mod number;
 mod show;
+mod words;
 
-pub(crate) use decode::{Text, read_small};
-pub(crate) use delimited::{Delimited, SEARCHED_LINES, folded, same_name};
+pub(crate) use decode::{Text, encoding_of, open, read_small, shown};
+pub(crate) use delimited::{BLANKS, Body, Delimited, SEARCHED_LINES, readings};
 pub(crate) use number::{DecimalMark, Numbers};
-pub(crate) use show::{bytes, count, csv_line, plural, printable};
+pub(crate) use show::{bytes, count, csv_line, inert, plural, printable, wrap};
+pub(crate) use words::{folded, folded_name, same_name};

@@ -25,18 +25,25 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-/// One line of CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+/// A cell of CSV. One that a spreadsheet would run as a formula gets a leading apostrophe.
+pub(crate) fn inert(text: &str) -> String {
+    let formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if formula { format!("'{text}") } else { text.to_owned() }
+}
+
+/// One line of CSV, for a file that is written as a stream.
 pub(crate) fn csv_line<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> String {
-    let cell = |text: &str| {
-        let formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-        let text = if formula { format!("'{text}") } else { text.to_owned() };
-        if text.contains([',', ';', '\t', '"', '\n', '\r']) {
-            format!("\"{}\"", text.replace('"', "\"\""))
-        } else {
-            text
-        }
-    };
-    cells.into_iter().map(|text| cell(text.as_ref())).collect::<Vec<_>>().join(",") + "\n"
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    // Writing to memory cannot fail.
+    let _ = writer.write_record(cells.into_iter().map(|cell| inert(cell.as_ref())));
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}
+
+/// A user's text in lines of at most `width` columns, each with its end.
+pub(crate) fn wrap(text: &str, width: usize) -> String {
+    let words: Vec<String> = text.split_whitespace().map(printable).collect();
+    let options = textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation).break_words(false);
+    textwrap::fill(&words.join(" "), options) + "\n"
 }
 
 #[cfg(test)]

@@ -97,6 +97,35 @@ fn a_config_and_square_weights_survive_the_ordinary_variations() {
 }
 
 #[test]
+fn quotes_blanks_and_ragged_ends_leave_a_table_as_it_is() {
+    let clean = "name,lead,turn,won\nAl,1,1,0\nBo,2,5,1\nCy,4,3,1\nDi,3,4,0\n";
+    let variations = [
+        clean.replace("Bo", "6\" Bo"),
+        clean.replace("Bo,", " \"Bo, \"\"the\"\"\nsecond\" ,"),
+        clean.replace("name", "\"first\nname\""),
+        clean.replace(",1\n", ",1,,\n,,,\n"),
+        clean.replace(',', "  ").replace("Bo", "\"Bo Bo\""),
+        clean.replace(',', "|").replace('\n', "\r"),
+    ];
+    check(clean, variations.map(Vec::from).into(), |folder| {
+        scores(folder.write("table.toml", TABLE), "table.toml --set split.test=0")
+    });
+}
+
+#[test]
+fn a_table_that_cannot_be_read_for_sure_is_refused_at_its_line() {
+    let folder = Folder::new();
+    for (rows, cause) in [
+        ("\"Al\",1,1,0\n\n6\" Bo,2,5,1\nCy,4,3,1\n", "a quote stands within a cell"),
+        ("\"Al\nAl\",1,1,0\nBo,2,5,\"1\nCy,4,3,1\n", "a quote is never closed"),
+        ("Al,1,1,0\n\nBo,2,5,1,7\n", "the row is too long"),
+    ] {
+        folder.write("table.toml", TABLE).write("input", format!("name,lead,turn,won\n{rows}"));
+        folder.fails("run table.toml", &[cause, "input:4"]);
+    }
+}
+
+#[test]
 fn an_empty_cell_drops_its_row_and_is_counted() {
     let folder = Folder::new();
     folder.write("table.toml", TABLE).write("input", "lead,turn,won\n1,1,0\n,2,1\n3,3,1\n4,4,\n");

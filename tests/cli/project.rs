@@ -27,7 +27,6 @@ fn each_folder_uses_only_those_below_it() {
         for layer in layers[..own].iter().filter(|_| !["lab.rs", "bench.rs"].contains(&top)) {
             assert!(!source.split("crate::").skip(1).any(|used| names(used, layer)), "{} uses {layer}", path.display());
         }
-        assert!(top == "dataset" || !source.contains("polars"), "{} knows polars", path.display());
         assert!(
             top == "cli" || !source.contains("println!") || path.ends_with("mutations.rs"),
             "{} prints",

@@ -1,41 +1,19 @@
 //! A user's own table, as rows to learn from.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cells::{Cell, Cells};
-use super::data::number_groups;
-use super::{Data, Dropped, Interner, RowSpec, Rows};
-use crate::error::{Error, Result, ResultExt, bail, within};
+use super::spec::TableSpec;
+use crate::dataset::data::{Data, number_groups};
+use crate::dataset::extract::Dropped;
+use crate::dataset::rows::{Interner, Rows};
+use crate::dataset::settings::RowSpec;
+use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::{Catalog, Definition, Definitions, Expression, Skip};
-use crate::game::{GameName, Move, Rules};
-use crate::text::{DecimalMark, Numbers, folded};
-
-/// Rows of one's own, in place of `[games]`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct TableSpec {
-    /// CSV, TSV, Parquet, or fixed width.
-    pub(crate) file: PathBuf,
-    /// The names of the columns, for a file without a header.
-    pub(crate) columns: Option<Vec<String>>,
-    /// Fixed widths; the rest of the line is the last column.
-    pub(crate) widths: Option<Vec<usize>>,
-    /// Drops a row that matches every pair of any entry.
-    #[serde(default)]
-    pub(crate) skip: Vec<BTreeMap<String, Value>>,
-    /// The column that keeps rows together in a split.
-    pub(crate) group: Option<String>,
-    /// The decimal mark, where the file leaves it in doubt.
-    pub(crate) decimal: Option<DecimalMark>,
-    /// The game whose features the columns are named after; such a model can play.
-    #[serde(default)]
-    pub(crate) game: GameName,
-}
+use crate::game::Move;
+use crate::text::{Numbers, folded};
 
 /// The classes in order, the numbers that they stand for, and each row's class.
 type Labels = (Vec<String>, Vec<f64>, Vec<Option<usize>>);
@@ -49,21 +27,6 @@ struct Reading<'a> {
 }
 
 impl TableSpec {
-    pub(crate) fn rules(&self) -> Result<Rules> {
-        Rules::new(self.game, None, None)
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        let Some(widths) = &self.widths else { return Ok(()) };
-        widths.iter().try_for_each(|&width| within("widths", width, 1..=1000))?;
-        let names = self.columns.as_ref().map_or(0, Vec::len);
-        if !(widths.len().max(1)..=widths.len() + 1).contains(&names) {
-            let cause = "`widths` needs `columns` with a name for each width, and one for the rest of the line";
-            return Err(Error::new(cause).key("widths"));
-        }
-        Ok(())
-    }
-
     pub(crate) fn load(&self, rows: &RowSpec, own: &Definitions, catalog: &Catalog) -> Result<Data> {
         let rules = self.rules()?;
         // A feature such as `squares` stands for its columns, unless the table has one of that name.
@@ -73,10 +36,8 @@ impl TableSpec {
         };
         let wanted: Vec<String> = rows.features.iter().flat_map(spread).chain([rows.label.clone()]).collect();
         let cells = Cells::read(self, &wanted)?;
-        let columns = rows
-            .features
-            .iter()
-            .flat_map(|name| if cells.column(name).is_ok() { vec![name.clone()] } else { spread(name) });
+        let columns =
+            rows.features.iter().flat_map(|name| if cells.has(name) { vec![name.clone()] } else { spread(name) });
         let columns: Vec<String> = columns.collect();
         let mut reading =
             Reading { numbers: cells.numbers(self.decimal), kept: (0..cells.height()).collect(), cells, own };
@@ -100,7 +61,7 @@ impl TableSpec {
         let (mut interner, mut cases, mut groups) = (Interner::default(), Vec::new(), Vec::new());
         for (index, &row) in reading.kept.iter().enumerate() {
             let whole = values.iter().all(|column| column[index].is_some())
-                && group.is_none_or(|cells| cells[row] != Cell::Missing);
+                && group.as_ref().is_none_or(|cells| cells[row] != Cell::Missing);
             let Some(class) = labels[index].filter(|_| whole) else {
                 dropped.add(Skip::MissingValue, 1);
                 continue;
@@ -112,7 +73,7 @@ impl TableSpec {
                 continue;
             }
             cases.push(case);
-            groups.push(match group.map(|cells| &cells[row]) {
+            groups.push(match group.as_ref().map(|cells| &cells[row]) {
                 Some(Cell::Text(word)) => folded(word),
                 Some(Cell::Number(number)) => number.to_string(),
                 _ => row.to_string(),
@@ -144,7 +105,7 @@ impl Reading<'_> {
     }
 
     fn skip(&mut self, rule: &BTreeMap<String, Value>) -> Result<()> {
-        let pairs: Vec<(&[Cell], &Value)> =
+        let pairs: Vec<(Vec<Cell>, &Value)> =
             rule.iter().map(|(name, value)| Ok((self.cells.column(name)?, value))).collect::<Result<_>>()?;
         let equal = |cell: &Cell, value: &Value| match value {
             Value::String(word) => folded(cell.text().unwrap_or_default()) == folded(word),
@@ -167,7 +128,7 @@ impl Reading<'_> {
 
     /// A column, or an expression over columns. `trail` holds every expression that has been opened.
     fn feature(&self, name: &str, trail: &mut Vec<String>) -> Result<Vec<Option<f64>>> {
-        let Some(Definition::Expression(text)) = self.own.get(name).filter(|_| self.cells.column(name).is_err()) else {
+        let Some(Definition::Expression(text)) = self.own.get(name).filter(|_| !self.cells.has(name)) else {
             return self.column(name);
         };
         trail.push(name.to_owned());

@@ -1,0 +1,154 @@
+//! The cells of a user's table, before anything is known about what they mean.
+
+use std::path::Path;
+
+use polars::prelude::{Column, DataFrame, DataType, PolarsResult};
+
+use super::layout::Layout;
+use super::spec::TableSpec;
+use super::text::{Lined, delimited, fixed_width};
+use crate::dataset::parquet;
+use crate::error::{Error, Result, ResultExt, bail};
+use crate::feature::MOST_COLUMNS;
+use crate::memory;
+use crate::text::{DecimalMark, Numbers, SEARCHED_LINES, Text, folded_name};
+
+const MISSING: [&str; 6] = ["", "na", "n/a", "#n/a", "nan", "null"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Cell {
+    Missing,
+    /// A fraction from a Parquet file, which needs no guess at its decimal mark.
+    Number(f64),
+    Text(String),
+}
+
+impl Cell {
+    fn of(text: Option<&str>) -> Self {
+        let text = text.unwrap_or_default().trim();
+        let is_missing = MISSING.iter().any(|word| word.eq_ignore_ascii_case(text));
+        if is_missing { Self::Missing } else { Self::Text(text.to_owned()) }
+    }
+
+    pub(super) fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
+pub(super) struct Cells {
+    file: String,
+    frame: DataFrame,
+    /// The name of each column, as it is written and folded. Two may be alike.
+    names: Vec<(String, String)>,
+    /// The line of each row. A Parquet file has none.
+    lines: Vec<usize>,
+    separator: u8,
+}
+
+impl Cells {
+    /// The header is told from a title by the `wanted` names in it.
+    pub(super) fn read(spec: &TableSpec, wanted: &[String]) -> Result<Self> {
+        let path: &Path = &spec.file;
+        if parquet::is_parquet(path) {
+            let (frame, _) = parquet::read_frame(path)?;
+            let names: Vec<String> = frame.columns().iter().map(|c| c.name().to_string()).collect();
+            check_size(&names).in_file(path)?;
+            return Ok(Self::new(path, (frame, Vec::new()), names, b','));
+        }
+
+        let size = std::fs::metadata(path).cannot("read", path)?.len();
+        memory::ensure(size as f64 * 30.0, "reading the table")?;
+        let mut text = Text::open(path)?;
+        if let (Some(names), Some(widths)) = (&spec.columns, &spec.widths) {
+            check_size(names).in_file(path)?;
+            return Ok(Self::new(path, fixed_width(text, widths, names.len())?, names.clone(), b','));
+        }
+
+        let top = text.peek(SEARCHED_LINES)?;
+        let layout = match &spec.columns {
+            Some(names) => Layout::with_names(top, names),
+            None => Layout::with_header(top, wanted),
+        };
+        check_size(&layout.names).in_file(path)?;
+        Ok(Self::new(path, delimited(text, &layout)?, layout.names, layout.separator))
+    }
+
+    fn new(path: &Path, (frame, lines): Lined, names: Vec<String>, separator: u8) -> Self {
+        let names = names.into_iter().map(|name| (name.clone(), folded_name(&name))).collect();
+        Self { file: path.display().to_string(), frame, names, lines, separator }
+    }
+
+    pub(super) fn height(&self) -> usize {
+        self.frame.height()
+    }
+
+    pub(super) fn place(&self, row: usize) -> String {
+        match self.lines.get(row) {
+            Some(line) => format!("{}:{line}", self.file),
+            None => format!("{}, row {}", self.file, row + 1),
+        }
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.columns_named(name).len() == 1
+    }
+
+    /// The columns of exactly this name, or else those of a like name.
+    fn columns_named(&self, name: &str) -> Vec<usize> {
+        let (all, folded) = (0..self.names.len(), folded_name(name));
+        let exact: Vec<usize> = all.clone().filter(|&at| self.names[at].0 == name).collect();
+        if exact.is_empty() { all.filter(|&at| self.names[at].1 == folded).collect() } else { exact }
+    }
+
+    pub(super) fn column(&self, name: &str) -> Result<Vec<Cell>> {
+        let names = || self.names.iter().map(|(name, _)| name);
+        let found = match self.columns_named(name)[..] {
+            [at] => {
+                let column = &self.frame.columns()[at];
+                cells(column).map_err(|_| {
+                    let kind = column.dtype();
+                    Error::new(format!("column `{name}` holds {kind}, not numbers or words"))
+                })
+            }
+            [] if names().all(|name| Numbers::is_number(name)) => {
+                Err(Error::new("the table has no header").help("name its columns in `table.columns`"))
+            }
+            [] => Err(Error::unknown("column", name, names())),
+            _ => Err(Error::new(format!("the table has several columns named `{name}`"))),
+        };
+        found.map_err(|error| error.at(&self.file))
+    }
+
+    /// How this file writes numbers. Where no cell tells, the usual mark for its separator holds,
+    /// unless the other mark appears.
+    pub(super) fn numbers(&self, stated: Option<DecimalMark>) -> Numbers {
+        let texts = || {
+            let columns = self.frame.columns().iter().filter_map(|column| column.try_str());
+            columns.flat_map(|column| column.iter().flatten().map(str::trim))
+        };
+        let (usual, other) = match self.separator {
+            b';' => (DecimalMark::Comma, '.'),
+            _ => (DecimalMark::Point, ','),
+        };
+        let has_other = texts().any(|text| text.contains(other) && Numbers::is_number(text));
+        Numbers::of(stated, texts()).or(Some(usual).filter(|_| !has_other))
+    }
+}
+
+fn check_size(names: &[String]) -> Result<()> {
+    match names.len() {
+        0 => bail!("the table is empty"),
+        n if n > MOST_COLUMNS => bail!("the table has {n} columns, past the limit of {MOST_COLUMNS}"),
+        _ => Ok(()),
+    }
+}
+
+/// Each value as a CSV file would have it, so that a narrow float's 0.1 is 0.1.
+fn cells(column: &Column) -> PolarsResult<Vec<Cell>> {
+    let is_fraction = column.dtype().is_float() || matches!(column.dtype(), DataType::Decimal(_, 1..));
+    let cell = |text: Option<&str>| match text.filter(|_| is_fraction).map(str::parse::<f64>) {
+        Some(Ok(number)) if !number.is_nan() => Cell::Number(number),
+        _ => Cell::of(text),
+    };
+    Ok(column.cast(&DataType::String)?.str()?.iter().map(cell).collect())
+}

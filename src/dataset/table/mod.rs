@@ -1,0 +1,9 @@
+//! A user's own table. polars reads it, and `load` turns its cells into rows to learn from.
+
+mod cells;
+mod layout;
+mod load;
+mod spec;
+mod text;
+
+pub(crate) use spec::TableSpec;

@@ -1,0 +1,51 @@
+//! The table `[table]` of a config.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::error::{Error, Result, within};
+use crate::game::{GameName, Rules};
+use crate::text::DecimalMark;
+
+/// Rows of one's own, in place of `[games]`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TableSpec {
+    /// CSV, TSV, Parquet, or fixed width.
+    pub(crate) file: PathBuf,
+    /// The names of the columns, for a file without a header.
+    pub(crate) columns: Option<Vec<String>>,
+    /// Fixed widths; the rest of the line is the last column.
+    pub(crate) widths: Option<Vec<usize>>,
+    /// Drops a row that matches every pair of any entry.
+    #[serde(default)]
+    pub(crate) skip: Vec<BTreeMap<String, Value>>,
+    /// The column that keeps rows together in a split.
+    pub(crate) group: Option<String>,
+    /// The decimal mark, where the file leaves it in doubt.
+    pub(crate) decimal: Option<DecimalMark>,
+    /// The game whose features the columns are named after; such a model can play.
+    #[serde(default)]
+    pub(crate) game: GameName,
+}
+
+impl TableSpec {
+    pub(crate) fn rules(&self) -> Result<Rules> {
+        Rules::new(self.game, None, None)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let Some(widths) = &self.widths else { return Ok(()) };
+        widths.iter().try_for_each(|&width| within("widths", width, 1..=1000))?;
+        let names = self.columns.as_ref().map_or(0, Vec::len);
+        if !(widths.len().max(1)..=widths.len() + 1).contains(&names) {
+            let cause = "`widths` needs `columns` with a name for each width, and one for the rest of the line";
+            return Err(Error::new(cause).key("widths"));
+        }
+        Ok(())
+    }
+}
