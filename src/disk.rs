@@ -8,7 +8,7 @@ use polars::prelude::{CsvWriter, DataFrame, SerWriter};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, ErrorKind, Result, ResultExt};
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
 
 /// The version of manifests, results and model files.
 pub(crate) const FORMAT: u32 = 1;
@@ -74,6 +74,19 @@ pub(crate) fn write_csv(path: &Path, parts: impl IntoIterator<Item = Result<Data
         }
         Ok(())
     })
+}
+
+/// Refuses to write over a file that is being read.
+pub(crate) fn ensure_not_among(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let real = |input: &Path| if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize();
+    if inputs.into_iter().any(|input| real(input.as_ref()).is_ok_and(|input| input == target)) {
+        bail!("{} is an input, and will not be overwritten", output.display());
+    }
+    if !target.is_file() {
+        bail!("{} is not a regular file", output.display());
+    }
+    Ok(())
 }
 
 /// Reads a JSON file of ours, such as a "model file", after checking its `format`.

@@ -18,6 +18,7 @@ mod arena;
 #[doc(hidden)]
 pub mod bench;
 mod cli;
+mod config;
 mod dataset;
 mod disk;
 mod error;
@@ -28,19 +29,27 @@ mod inputs;
 mod lab;
 mod learn;
 mod memory;
-mod paths;
+mod model;
 mod player;
 mod progress;
 mod record;
 mod report;
 mod rng;
+mod score;
 mod stats;
 mod text;
 mod typed;
 
+pub use arena::Standing;
+pub use config::Request;
+pub use dataset::Samples;
 pub use error::{Error, ErrorKind, Result};
-pub use experiment::{Entry, Request, Results, Verdict};
+pub use experiment::{Entry, Results, Strength};
 pub use feature::{Decision, Feature};
-pub use lab::Lab;
-pub use learn::{Learner, Predictor, Samples};
+pub use game::{Move, Side};
+pub use lab::{
+    Board, Dataset, Game, Lab, Model, Pairing, PastRun, Player, Rows, Session, SessionOptions, Standings, Tournament,
+};
+pub use learn::{Estimator, Learner, Predictor};
 pub use progress::{Cancel, Event};
+pub use score::{Metric, Verdict};

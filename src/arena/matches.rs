@@ -40,20 +40,30 @@ pub(crate) struct Match {
 
 /// A match from the first player's side.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Standing {
-    pub(crate) games: u64,
-    pub(crate) wins: u64,
-    pub(crate) draws: u64,
-    pub(crate) losses: u64,
+#[non_exhaustive]
+pub struct Standing {
+    /// The games played, half with each colour.
+    pub games: u64,
+    /// The games won.
+    pub wins: u64,
+    /// The games drawn.
+    pub draws: u64,
+    /// The games lost.
+    pub losses: u64,
     /// The games that differ, even under symmetry.
-    pub(crate) distinct: u64,
-    pub(crate) score: f64,
-    pub(crate) low: f64,
-    pub(crate) high: f64,
-    pub(crate) elo: f64,
-    /// None where the score's interval reaches 0, or 1.
-    pub(crate) elo_low: Option<f64>,
-    pub(crate) elo_high: Option<f64>,
+    pub distinct: u64,
+    /// The share of the points, where a draw counts half.
+    pub score: f64,
+    /// The low end of the score's 95% interval.
+    pub low: f64,
+    /// The high end.
+    pub high: f64,
+    /// The difference in rating that the score implies.
+    pub elo: f64,
+    /// That of `low`; none where it is 0.
+    pub elo_low: Option<f64>,
+    /// That of `high`; none where it is 1.
+    pub elo_high: Option<f64>,
 }
 
 impl Match {

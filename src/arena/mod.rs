@@ -8,7 +8,8 @@ mod replayer;
 mod selfplay;
 
 pub(crate) use exact::Exact;
-pub(crate) use matches::{Match, Openings, Standing};
+pub use matches::Standing;
+pub(crate) use matches::{Match, Openings};
 pub(crate) use play::play_out;
 pub(crate) use replayer::Replayer;
 pub(crate) use selfplay::{Filter, Keep, SelfPlay};

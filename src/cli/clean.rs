@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::Console;
+use super::console::Console;
 use crate::error::Result;
-use crate::experiment::Workspace;
+use crate::lab::Lab;
 use crate::report::Table;
 use crate::text::bytes;
 
@@ -18,8 +18,8 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let items = workspace.clean(self.yes)?;
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let items = lab.clean(self.yes)?;
         let total: u64 = items.iter().map(|item| item.bytes).sum();
         console.result(&json!({ "items": items, "bytes": total, "removed": self.yes }), || {
             if items.is_empty() {

@@ -1,13 +1,13 @@
 //! `fliplab compare`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::Console;
-use crate::disk;
-use crate::error::{Error, Result};
-use crate::experiment::{Results, Workspace};
+use super::console::Console;
+use crate::error::Result;
+use crate::experiment::Results;
+use crate::lab::{Lab, PastRun};
 use crate::report::{SideBySide, Table};
 
 /// Put runs side by side, with only the settings that differ; with no argument, list past runs
@@ -20,46 +20,26 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let mut past: Vec<PathBuf> = disk::entries(&workspace.reports())
-            .into_iter()
-            .filter(|folder| folder.join(Results::FILE).is_file())
-            .collect();
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         if self.reports.is_empty() {
-            past.sort_by_cached_key(|folder| {
-                folder.join(Results::FILE).metadata().and_then(|about| about.modified()).ok()
-            });
-            return list(&past, workspace, console);
+            let runs = lab.past_runs()?;
+            return console.result(&json!({ "reports": runs }), || list(&runs, &lab.dir));
         }
-        let open = |name: &PathBuf| {
-            let found = [name.clone(), workspace.dir.join(name), workspace.reports().join(name)]
-                .into_iter()
-                .find(|path| path.exists());
-            Results::open(found.ok_or_else(|| {
-                Error::unknown("report", &disk::name_of(name), past.iter().map(|folder| disk::name_of(folder)))
-            })?)
-        };
-        let runs: Vec<Results> = self.reports.iter().map(open).collect::<Result<_>>()?;
-        let both = SideBySide::new(&runs);
-        console.result(&both, || both.text())
+
+        let runs: Vec<Results> = self.reports.iter().map(|report| lab.open_run(report)).collect::<Result<_>>()?;
+        let all = SideBySide::new(&runs);
+        console.result(&all, || all.text())
     }
 }
 
-fn list(folders: &[PathBuf], workspace: &Workspace, console: &Console) -> Result<()> {
-    let mut table = Table::new(1, ["report, oldest first", "experiments", "fits"]);
-    let mut runs = Vec::new();
-    for folder in folders {
-        match Results::open(folder) {
-            Ok(run) => {
-                let (report, experiments, fits) =
-                    (workspace.relative(folder), run.experiments.len(), run.results.len());
-                table.row([folder.display().to_string(), experiments.to_string(), fits.to_string()]);
-                runs.push(json!({ "report": report, "name": run.name, "experiments": experiments, "fits": fits }));
-            }
-            Err(error) => workspace.progress.warn(error.to_string()),
-        }
+fn list(runs: &[PastRun], dir: &Path) -> String {
+    if runs.is_empty() {
+        return "There is no report here yet.\n".into();
     }
-    console.result(&json!({ "reports": runs }), || {
-        if runs.is_empty() { "There is no report here yet.\n".into() } else { table.unbroken().text() }
-    })
+
+    let mut table = Table::new(1, ["report, oldest first", "experiments", "fits"]);
+    for run in runs {
+        table.row([dir.join(&run.report).display().to_string(), run.experiments.to_string(), run.fits.to_string()]);
+    }
+    table.unbroken().text()
 }

@@ -1,7 +1,6 @@
 //! All printing: results to standard output; progress, warnings and errors to standard error.
 
 use std::io::{BufRead, ErrorKind, Read, Write};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -10,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::error::{Error, Result, bail};
+use crate::lab::Board;
 use crate::progress::Event;
 use crate::text::printable;
 
@@ -28,6 +28,35 @@ fn complain(bar: &ProgressBar, label: console::StyledObject<&str>, text: &str) {
     bar.suspend(|| drop(writeln!(std::io::stderr(), "{} {}", label.for_stderr().bold(), lines.join("\n"))));
 }
 
+fn start_stage(bar: &ProgressBar, name: String, steps: u64) {
+    let template = match steps {
+        0 => "{prefix} {spinner} {elapsed}",
+        _ => "{prefix} {bar:30} {percent:>3}% {elapsed} {wide_msg}",
+    };
+    bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+
+    bar.reset();
+    bar.set_length(steps);
+    bar.set_prefix(name);
+    bar.set_message("");
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+}
+
+/// A position as text, in colour if that goes to a terminal.
+pub(super) fn painted(board: &Board) -> String {
+    board.draw(|mark| {
+        let painted = match mark {
+            'X' => style(mark).cyan().bold(),
+            'O' => style(mark).yellow().bold(),
+            '*' => style(mark).green(),
+            _ => style(mark).dim(),
+        };
+        painted.to_string()
+    })
+}
+
 impl Console {
     pub(super) fn new(json: bool, quiet: bool) -> Self {
         Self {
@@ -38,30 +67,16 @@ impl Console {
         }
     }
 
-    pub(super) fn listener(&self) -> Arc<dyn Fn(Event) + Send + Sync> {
+    pub(super) fn listener(&self) -> impl Fn(Event) + Send + Sync + 'static {
         let (bar, quiet) = (self.bar.clone(), self.quiet);
-        Arc::new(move |event| match event {
-            Event::Stage(name, steps) => {
-                let template = if steps == 0 {
-                    "{prefix} {spinner} {elapsed}"
-                } else {
-                    "{prefix} {bar:30} {percent:>3}% {elapsed} {wide_msg}"
-                };
-                bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
-                bar.reset();
-                bar.set_length(steps);
-                bar.set_prefix(name);
-                bar.set_message("");
-                if !bar.is_hidden() {
-                    bar.enable_steady_tick(Duration::from_millis(200));
-                }
-            }
+        move |event| match event {
+            Event::Stage(name, steps) => start_stage(&bar, name, steps),
             Event::Advance(steps) => bar.inc(steps),
             Event::Detail(text) => bar.set_message(printable(&text)),
             Event::Warning(_) if quiet => {}
             Event::Warning(text) => complain(&bar, style("warning:").yellow(), &text),
             Event::Failure(text) => complain(&bar, style("error:").red(), &text),
-        })
+        }
     }
 
     pub(super) fn error(&self, text: &str) {

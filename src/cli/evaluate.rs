@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Console;
-use super::options::{GameFiles, ensure_not_among};
+use super::console::Console;
+use super::options::FileFlags;
 use crate::error::{Result, quoted};
-use crate::experiment::{Evaluation, Workspace};
+use crate::lab::{Evaluation, Lab};
 use crate::report::{range, share};
 use crate::text::{count, plural, printable};
 
@@ -16,21 +16,15 @@ pub(super) struct Args {
     /// A file from a report's models/
     model: PathBuf,
     #[command(flatten)]
-    input: GameFiles,
+    input: FileFlags,
     /// Write each prediction to this CSV file
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let (mut reader, files) = self.input.open()?;
-        if let Some(output) = &self.predictions {
-            ensure_not_among(output, files.iter().chain([&self.model]))?;
-        }
-        workspace.progress.stage("Scoring", 0);
-        let scores = workspace.evaluate(&self.model, &files, &mut reader, self.predictions.as_deref())?;
-        reader.skipped.warn(&workspace.progress);
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let scores = lab.evaluate(&self.model, &self.input.files()?, self.predictions.as_deref())?;
         console.result(&scores, || describe(&scores))
     }
 }

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::Console;
+use super::console::Console;
 use super::options::Changes;
 use crate::dataset::Shard;
 use crate::error::Result;
-use crate::experiment::Workspace;
+use crate::lab::Lab;
 use crate::report::Table;
 use crate::text::count;
 
@@ -29,15 +29,15 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let datasets = workspace.generate(&self.changes.request(&self.experiment), self.shard, self.csv)?;
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let datasets = lab.generate(&self.changes.request(&self.experiment), self.shard, self.csv)?;
         console.result(&json!({ "datasets": datasets }), || {
             if self.shard.is_some() {
                 return "This shard's parts are made. When all are, run the same command without --shard.\n".into();
             }
             let mut table = Table::new(1, ["dataset", "games", "rows", "hash"]);
             for dataset in &datasets {
-                let path = workspace.dir.join(dataset.csv.as_ref().unwrap_or(&dataset.path)).display().to_string();
+                let path = lab.dir.join(dataset.csv.as_ref().unwrap_or(&dataset.path)).display().to_string();
                 let [games, rows] = [dataset.games, dataset.rows].map(|n| n.map(count).unwrap_or_default());
                 table.row([path, games, rows, dataset.hash.iter().flat_map(|hash| hash.chars().take(8)).collect()]);
             }

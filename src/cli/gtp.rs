@@ -1,12 +1,10 @@
 //! `fliplab gtp`
 
-use super::Console;
-use super::board::board;
-use super::options::{self, context_for};
+use super::console::{Console, painted};
 use crate::error::{Result, bail};
-use crate::experiment::Workspace;
-use crate::game::{Line, Rules, Side};
-use crate::player::Player;
+use crate::game::{Rules, Side};
+use crate::lab::{Board, Game, Lab, Player};
+use crate::player::PlayerSpec;
 use crate::rng::Rng;
 
 const COMMANDS: [&str; 14] = [
@@ -38,12 +36,14 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let spec = options::player(&self.player)?;
-        let player = spec.build(context_for(&spec, Rules::Othello, workspace))?;
-        let (mut line, mut rng) = (Line::new(Rules::Othello), Rng::new(self.seed, 0));
-        // The turns at which a pass was said aloud, so that `undo` takes it back like a move.
-        let mut passes = Vec::new();
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let mut server = Server {
+            player: lab.build(&PlayerSpec::parse(&self.player)?, Rules::Othello, true)?,
+            board: Board::new(Game::OTHELLO),
+            passes: Vec::new(),
+            rng: Rng::new(self.seed, 0),
+        };
+
         while let Some(text) = console.read_line()? {
             let text = text.to_lowercase();
             let words: Vec<&str> = text.split('#').next().unwrap_or_default().split_whitespace().collect();
@@ -52,7 +52,8 @@ impl Args {
                 [id, rest @ ..] if id.parse::<u64>().is_ok() => (*id, rest),
                 all => ("", all),
             };
-            match answer(words, &mut line, &mut passes, &*player, &mut rng) {
+
+            match server.answer(words) {
                 Ok(answer) => console.print(&format!("={id} {}\n\n", answer.trim_end()))?,
                 Err(error) => console.print(&format!("?{id} {}\n\n", error.cause()))?,
             }
@@ -64,62 +65,80 @@ impl Args {
     }
 }
 
-fn answer(
-    words: &[&str],
-    line: &mut Line,
-    passes: &mut Vec<usize>,
-    player: &dyn Player,
-    rng: &mut Rng,
-) -> Result<String> {
-    let history = line.history();
-    let position = *history.position();
-    let side = |colour: &str| match colour {
+/// The protocol's view of a game, in which a pass is a move.
+struct Server {
+    player: Player,
+    board: Board,
+    /// The turns at which a pass was said aloud, so that `undo` takes it back like a move.
+    passes: Vec<usize>,
+    rng: Rng,
+}
+
+impl Server {
+    fn answer(&mut self, words: &[&str]) -> Result<String> {
+        Ok(match *words {
+            ["protocol_version"] => "2".into(),
+            ["name"] => "fliplab".into(),
+            ["version"] => env!("CARGO_PKG_VERSION").into(),
+            ["known_command", command] => COMMANDS.contains(&command).to_string(),
+            ["list_commands"] => COMMANDS.join("\n"),
+            ["showboard"] => format!("\n{}", painted(&self.board)),
+            ["final_score"] => match self.board.result() {
+                None => bail!("cannot score"),
+                Some(0) => "0".into(),
+                Some(margin) => format!("{}+{}", if margin > 0 { 'B' } else { 'W' }, margin.abs()),
+            },
+            ["genmove", colour] => self.generate(side(colour)?)?,
+            _ => self.obey(words).map(|()| String::new())?,
+        })
+    }
+
+    /// The commands whose answer is empty.
+    fn obey(&mut self, words: &[&str]) -> Result<()> {
+        let turn = self.board.moves().len();
+        match *words {
+            ["play", colour, "pass"] if self.must_pass(side(colour)?) => self.passes.push(turn),
+            ["play", colour, square] => {
+                let has_turn = self.board.to_move() == Some(side(colour)?);
+                if !has_turn || self.board.parse_move(square).and_then(|mv| self.board.play(mv)).is_err() {
+                    bail!("illegal move");
+                }
+            }
+            ["undo"] if self.passes.last() == Some(&turn) => _ = self.passes.pop(),
+            ["undo"] if turn > 0 => _ = self.board.undo(),
+            ["undo"] => bail!("cannot undo"),
+            ["boardsize", "8"] | ["clear_board"] => (self.board, self.passes) = (Board::new(Game::OTHELLO), Vec::new()),
+            ["boardsize", _] => bail!("unacceptable size"),
+            ["komi", _] | ["quit"] => {}
+            [command, ..] if COMMANDS.contains(&command) => bail!("syntax error"),
+            _ => bail!("unknown command"),
+        }
+        Ok(())
+    }
+
+    fn generate(&mut self, side: Side) -> Result<String> {
+        if self.must_pass(side) {
+            self.passes.push(self.board.moves().len());
+            return Ok("pass".into());
+        }
+        if self.board.to_move() != Some(side) {
+            bail!("it is {}'s turn", side.other());
+        }
+
+        let mv = self.player.choice(&self.board)?.pick(self.rng.draw());
+        self.board.play(mv)?;
+        Ok(self.board.move_name(mv))
+    }
+
+    fn must_pass(&self, side: Side) -> bool {
+        self.board.to_move().is_none_or(|mover| mover != side && self.board.0.history().follows_pass())
+    }
+}
+
+fn side(colour: &str) -> Result<Side> {
+    match colour {
         "b" | "black" => Ok(Side::Black),
         "w" | "white" => Ok(Side::White),
         _ => bail!("syntax error"),
-    };
-    let must_pass = |side| position.is_over() || side != position.side && history.follows_pass();
-    match *words {
-        ["protocol_version"] => return Ok("2".into()),
-        ["name"] => return Ok("fliplab".into()),
-        ["version"] => return Ok(env!("CARGO_PKG_VERSION").into()),
-        ["known_command", command] => return Ok(COMMANDS.contains(&command).to_string()),
-        ["list_commands"] => return Ok(COMMANDS.join("\n")),
-        ["showboard"] => return Ok(format!("\n{}", board(history))),
-        ["final_score"] => {
-            let Some(margin) = history.result() else { bail!("cannot score") };
-            return Ok(if margin == 0 {
-                "0".into()
-            } else {
-                format!("{}+{}", if margin > 0 { 'B' } else { 'W' }, margin.abs())
-            });
-        }
-        ["genmove", colour] if must_pass(side(colour)?) => {
-            passes.push(history.turn());
-            return Ok("pass".into());
-        }
-        ["genmove", colour] if side(colour)? == position.side => {
-            let mv = player.choose(history, position.legal)?.pick(rng.draw());
-            line.push(mv);
-            return Ok(Rules::Othello.move_name(mv));
-        }
-        ["genmove", _] => bail!("it is {}'s turn", position.side),
-        ["play", colour, "pass"] if must_pass(side(colour)?) => passes.push(history.turn()),
-        ["play", colour, square] => match Rules::Othello.parse_move(square).filter(|&mv| position.legal.contains(mv)) {
-            Some(mv) if side(colour)? == position.side => line.push(mv),
-            _ => bail!("illegal move"),
-        },
-        ["undo"] if passes.last() == Some(&history.turn()) => passes.truncate(passes.len() - 1),
-        ["undo"] if history.turn() > 0 => line.rewind(history.turn() - 1),
-        ["undo"] => bail!("cannot undo"),
-        ["boardsize", "8"] | ["clear_board"] => {
-            line.rewind(0);
-            passes.clear();
-        }
-        ["boardsize", _] => bail!("unacceptable size"),
-        ["komi", _] | ["quit"] => {}
-        [command, ..] if COMMANDS.contains(&command) => bail!("syntax error"),
-        _ => bail!("unknown command"),
     }
-    Ok(String::new())
 }

@@ -1,36 +1,25 @@
 //! `fliplab inspect`
 
-use super::Console;
-use super::options::GameFiles;
+use super::console::Console;
+use super::options::FileFlags;
 use crate::error::Result;
-use crate::experiment::Workspace;
-use crate::record::{Census, Contents};
+use crate::lab::Lab;
+use crate::record::Contents;
 use crate::report::Table;
 use crate::text::{count, plural};
-use crate::{dataset, disk};
 
 /// Say what files of games hold
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fliplab inspect wthor/")]
 pub(super) struct Args {
     #[command(flatten)]
-    input: GameFiles,
+    input: FileFlags,
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let (mut reader, files) = self.input.open()?;
-        let mut census = Census::default();
-        workspace.progress.stage("Reading games", 0);
-        dataset::read_games(&mut reader, &files, &mut |entry| {
-            census.add(&entry.record);
-            Ok(())
-        })?;
-        reader.skipped.warn(&workspace.progress);
-        let contents = census.contents();
-        let mut fields = disk::json(&contents);
-        fields["skipped"] = reader.skipped.games.into();
-        console.result(&fields, || describe(&contents, files.len()))
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let found = lab.inspect(&self.input.files()?)?;
+        console.result(&found, || describe(&found.contents, found.files))
     }
 }
 

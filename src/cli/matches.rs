@@ -1,22 +1,16 @@
 //! `fliplab match`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use serde::Serialize;
-use serde_json::json;
 
-use super::Console;
-use super::options::{self, GameChoice, context_for, ensure_not_among};
-use crate::arena::{Match, Openings, Standing};
+use super::console::Console;
+use super::options::GameFlags;
+use crate::arena::{Match, Standing};
 use crate::error::Result;
-use crate::experiment::{self, Workspace};
-use crate::game::Rules;
-use crate::player::PlayerSpec;
-use crate::record::{Entry, Writer};
+use crate::lab::{Lab, Pairing, Standings, Tournament};
 use crate::report::{Table, elo, range, rating, share};
-use crate::text::{count, printable};
-use crate::{disk, memory, stats};
+use crate::text::count;
 
 /// Play two players against each other, or more in a round robin
 #[derive(clap::Args)]
@@ -32,7 +26,7 @@ pub(super) struct Args {
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Match::MOST_GAMES as u64))]
     games: usize,
     #[command(flatten)]
-    game: GameChoice,
+    game: GameFlags,
     /// Use this seed
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -47,83 +41,27 @@ pub(super) struct Args {
     save: Option<PathBuf>,
 }
 
-/// One match, from the side of `a`.
-#[derive(Serialize)]
-struct Duel<'a> {
-    a: &'a str,
-    b: &'a str,
-    repeatable: bool,
-    #[serde(flatten)]
-    standing: Standing,
-}
-
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        memory::ensure(self.games as f64 * if self.save.is_some() { 800.0 } else { 400.0 }, "the match")?;
-        let specs: Vec<PlayerSpec> = self.players.iter().map(|text| options::player(text)).collect::<Result<_>>()?;
-        let names: Vec<String> = specs.iter().map(|spec| printable(&spec.to_string())).collect();
-        let rules = self.game.rules(&specs, workspace)?;
-        let players: Vec<_> =
-            specs.iter().map(|spec| spec.build(context_for(spec, rules, workspace))).collect::<Result<_>>()?;
-        if let Some(output) = &self.save {
-            ensure_not_among(output, crate::paths::paths(&specs).iter().chain(&self.openings))?;
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let standings = lab.tournament(&Tournament {
+            game: self.game.choice(),
+            players: self.players,
+            games: self.games,
+            seed: self.seed,
+            random_plies: self.random_plies,
+            openings: self.openings,
+            save: self.save,
+            typed: true,
+        })?;
+
+        match &standings.matches[..] {
+            [only] => console.result(only, || describe(only)),
+            _ => console.result(&standings, || cross_table(&standings)),
         }
-        let (progress, repeatable) = (&workspace.progress, !specs.iter().any(PlayerSpec::is_engine));
-        if !repeatable {
-            progress.warn("an outside engine has dice of its own, so the seed may not give this match again".into());
-        }
-        let pairings: Vec<(usize, usize)> =
-            (0..specs.len()).flat_map(|a| (a + 1..specs.len()).map(move |b| (a, b))).collect();
-        let listed = self.openings.as_ref().map(|file| experiment::openings(file, rules)).transpose()?;
-        progress.stage("Playing", pairings.len() * self.games);
-        let (mut duels, mut saved) = (Vec::new(), Vec::new());
-        let mut scores = vec![vec![0.5; names.len()]; names.len()];
-        for (a, b) in pairings {
-            let openings = match &listed {
-                Some(listed) => listed.clone(),
-                None => Openings::random(self.random_plies, rules, specs[a].varies() || specs[b].varies())?,
-            };
-            let series = Match { rules, games: self.games, seed: self.seed, openings };
-            let (standing, pairs) = series.play(&*players[a], &*players[b], progress)?;
-            if self.save.is_some() {
-                for [first, second] in pairs {
-                    saved.extend([
-                        Entry::between(first, &names[a], &names[b]),
-                        Entry::between(second, &names[b], &names[a]),
-                    ]);
-                }
-            }
-            if rules == Rules::Othello && 2 * standing.distinct < standing.games {
-                progress.warn(format!("{} and {} mostly repeat their games; vary the openings", names[a], names[b]));
-            }
-            (scores[a][b], scores[b][a]) = (standing.score, 1.0 - standing.score);
-            duels.push(Duel { a: &names[a], b: &names[b], repeatable, standing });
-        }
-        if let Some(output) = &self.save {
-            save(output, rules, &saved)?;
-        }
-        if let [duel] = &duels[..] {
-            return console.result(duel, || describe(duel));
-        }
-        let games = duels[0].standing.games;
-        let ratings = stats::ratings(&scores, games);
-        let fields = json!({ "players": names, "ratings": ratings, "matches": duels });
-        console.result(&fields, || cross_table(&names, &scores, &ratings, games))
     }
 }
 
-fn save(path: &Path, rules: Rules, games: &[Entry]) -> Result<()> {
-    let writer = Writer::for_output(path, rules);
-    disk::write_with(path, |out| {
-        out.write_all(writer.header.as_bytes())?;
-        for game in games {
-            out.write_all(writer.text(rules, game).as_bytes())?;
-        }
-        Ok(())
-    })
-}
-
-fn describe(Duel { a, b, standing, .. }: &Duel) -> String {
+fn describe(Pairing { a, b, standing, .. }: &Pairing) -> String {
     let Standing { score, low, high, elo_low, elo_high, .. } = *standing;
     let bounds = match (elo_low.map(elo), elo_high.map(elo)) {
         (Some(low), Some(high)) => format!(" ({low} to {high})"),
@@ -141,7 +79,8 @@ fn describe(Duel { a, b, standing, .. }: &Duel) -> String {
     )
 }
 
-fn cross_table(names: &[String], scores: &[Vec<f64>], ratings: &[f64], games: u64) -> String {
+fn cross_table(Standings { players: names, ratings, matches, scores }: &Standings) -> String {
+    let games = matches[0].standing.games;
     let mut order: Vec<usize> = (0..names.len()).collect();
     order.sort_by(|&a, &b| ratings[b].total_cmp(&ratings[a]));
     let mut table = Table::new(

@@ -1,16 +1,11 @@
 //! `fliplab new`
 
-use std::path::PathBuf;
-
 use serde_json::json;
 
-use super::Console;
-use crate::disk;
-use crate::error::{Error, Result, bail};
-use crate::experiment::{self, BUNDLED, STARTER, Workspace};
+use super::console::Console;
+use crate::error::Result;
+use crate::lab::Lab;
 use crate::text::printable;
-
-const SCHEMA: &str = "fliplab.schema.json";
 
 /// Write a commented config to start from, and a schema for your editor beside it
 #[derive(clap::Args)]
@@ -24,19 +19,8 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let file: PathBuf = workspace.dir.join(format!("{}.toml", self.name.trim_end_matches(".toml")));
-        if file.symlink_metadata().is_ok() {
-            bail!("{} exists already", file.display());
-        }
-        let bundled = |from: &String| {
-            let found = BUNDLED.iter().find(|(name, _)| name == from);
-            found
-                .map(|(_, text)| *text)
-                .ok_or_else(|| Error::unknown("experiment", from, BUNDLED.iter().map(|(name, _)| name)))
-        };
-        disk::write(&file, format!("#:schema ./{SCHEMA}\n{}", self.from.as_ref().map_or(Ok(STARTER), bundled)?))?;
-        disk::write_json(&file.with_file_name(SCHEMA), &experiment::schema(&workspace.registry))?;
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let file = lab.new_config(&self.name, self.from.as_deref())?;
         let shown = printable(&file.display().to_string());
         console.result(&json!({ "file": file }), || format!("Wrote {shown}. Edit it, then: fliplab run {shown}\n"))
     }

@@ -1,14 +1,12 @@
 //! Flags that several commands share.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use crate::dataset;
+use crate::config::Request;
 use crate::error::{Result, bail};
-use crate::experiment::{Request, Workspace};
-use crate::game::{GameName, Rules, Stones};
-use crate::learn::Fitted;
-use crate::player::{Context, PlayerSpec};
-use crate::record::{Format, Reader};
+use crate::game::GameName;
+use crate::lab::{GameChoice, GameFiles};
 
 /// Changes to a config.
 #[derive(clap::Args)]
@@ -62,7 +60,7 @@ impl Changes {
 
 /// Files of games.
 #[derive(clap::Args)]
-pub(super) struct GameFiles {
+pub(super) struct FileFlags {
     /// Files, folders, globs or datasets; `-` is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
@@ -74,33 +72,18 @@ pub(super) struct GameFiles {
     skip_invalid: bool,
 }
 
-impl GameFiles {
-    pub(super) fn open(&self) -> Result<(Reader, Vec<PathBuf>)> {
-        use std::io::IsTerminal;
+impl FileFlags {
+    pub(super) fn files(self) -> Result<GameFiles> {
         if self.files.iter().any(|file| file == Path::new("-")) && std::io::stdin().is_terminal() {
             bail!("name a file, or pipe one in");
         }
-        let format = self.format.as_deref().map(Format::named).transpose()?;
-        Ok((Reader { format, skip_invalid: self.skip_invalid, ..Reader::default() }, dataset::expand(&self.files)?))
+        Ok(GameFiles { patterns: self.files, format: self.format, skip_invalid: self.skip_invalid })
     }
-}
-
-/// Refuses to write over a file that is being read.
-pub(super) fn ensure_not_among<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    let real = |input: &Path| if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize();
-    if inputs.into_iter().any(|input| real(input).is_ok_and(|input| input == target)) {
-        bail!("{} is an input, and will not be overwritten", output.display());
-    }
-    if !target.is_file() {
-        bail!("{} is not a regular file", output.display());
-    }
-    Ok(())
 }
 
 /// The game to play.
 #[derive(clap::Args)]
-pub(super) struct GameChoice {
+pub(super) struct GameFlags {
     /// The game [default: that of a model among the players, else othello]
     #[arg(long, value_name = "NAME")]
     game: Option<GameName>,
@@ -112,25 +95,8 @@ pub(super) struct GameChoice {
     take: Option<usize>,
 }
 
-impl GameChoice {
-    pub(super) fn rules(&self, players: &[PlayerSpec], workspace: &Workspace) -> Result<Rules> {
-        let model = players.iter().find_map(PlayerSpec::model_file);
-        let fitted = model.map(|file| Fitted::load(file, &workspace.registry)).transpose()?;
-        match (self.game, fitted.map(|fitted| fitted.task.game)) {
-            (None | Some(GameName::Stones), Some(Rules::Stones(Stones { pile, take }))) => {
-                Rules::new(GameName::Stones, self.pile.or(Some(pile.into())), self.take.or(Some(take.into())))
-            }
-            (None, Some(rules)) if self.pile.is_none() && self.take.is_none() => Ok(rules),
-            (game, _) => Rules::new(game.unwrap_or_default(), self.pile, self.take),
-        }
+impl GameFlags {
+    pub(super) fn choice(&self) -> GameChoice {
+        GameChoice { name: self.game, pile: self.pile, take: self.take }
     }
-}
-
-/// Where a player from the command line plays. Typing an engine's command is permission to run it.
-pub(super) fn context_for<'a>(player: &PlayerSpec, rules: Rules, workspace: &'a Workspace) -> Context<'a> {
-    Context { allow_exec: workspace.allow_exec || player.is_engine(), ..workspace.context(rules) }
-}
-
-pub(super) fn player(text: &str) -> Result<PlayerSpec> {
-    PlayerSpec::parse(text).map_err(|error| error.help("`fliplab list players` shows them all"))
 }

@@ -6,16 +6,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::Console;
-use super::board::{board, mark};
-use super::options::{self, GameChoice, context_for};
-use crate::error::{Result, bail, excerpt};
-use crate::experiment::Workspace;
-use crate::game::{Line, Rules, Side};
-use crate::learn::Book;
-use crate::player::Player;
-use crate::record::Journal;
-use crate::rng::Rng;
+use super::console::{Console, painted};
+use super::options::GameFlags;
+use crate::error::{Result, excerpt};
+use crate::game::Side;
+use crate::lab::{Board, Lab, Session, SessionOptions};
 use crate::text::printable;
 
 /// Play a game yourself, in the terminal
@@ -26,9 +21,9 @@ pub(super) struct Args {
     opponent: Option<String>,
     /// Your colour; Black moves first
     #[arg(long, visible_alias = "color", default_value = "black")]
-    colour: Side,
+    colour: Colour,
     #[command(flatten)]
-    game: GameChoice,
+    game: GameFlags,
     /// Let the opponent learn from the games in this file, and add this game to it
     #[arg(long, value_name = "FILE")]
     learn: Option<PathBuf>,
@@ -41,112 +36,98 @@ pub(super) struct Args {
     seed: Option<u64>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Colour {
+    Black,
+    White,
+}
+
+const QUIT: [&str; 4] = ["quit", "q", "exit", "resign"];
+
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let named = self.opponent.as_deref().map(options::player).transpose()?;
-        let rules = self.game.rules(named.as_slice(), workspace)?;
-        let adviser = options::player(if rules == Rules::Othello { "search:4" } else { "perfect" })?;
-        let spec = named.unwrap_or_else(|| adviser.clone());
-        let context = context_for(&spec, rules, workspace);
-        let (mut opponent, mut journal) = (spec.build(context)?, None);
-        if let Some(file) = &self.learn {
-            let (opened, games) = Journal::open(file, rules)?;
-            let mut book = Book::new(&spec, &workspace.registry, context)?;
-            book.learn(rules, &games, self.weight)?;
-            (opponent, journal) = (std::sync::Arc::new(book), Some(opened));
-        }
-        let fresh = || if std::io::stdin().is_terminal() { std::hash::RandomState::new().hash_one(0) } else { 1 };
-        let mut sitting = Sitting {
-            console,
-            line: Line::new(rules),
-            person: self.colour,
-            rng: Rng::new(self.seed.unwrap_or_else(fresh), 0),
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let (side, mark) = match self.colour {
+            Colour::Black => (Side::Black, " (X)"),
+            Colour::White => (Side::White, " (O)"),
         };
-        let marks = if rules.grid().is_some() { format!(" ({})", mark(self.colour)) } else { String::new() };
-        console.say(&format!(
-            "You are {}{marks} against {}. Type a move, undo, hint or quit.\n",
-            self.colour,
-            printable(&spec.to_string())
-        ))?;
-        sitting.play(&*opponent, &*adviser.build(context)?)?;
-        let history = sitting.line.history();
+        let fresh_seed = || if std::io::stdin().is_terminal() { std::hash::RandomState::new().hash_one(0) } else { 1 };
+        let mut session = lab.session(&SessionOptions {
+            game: self.game.choice(),
+            opponent: self.opponent,
+            side,
+            seed: self.seed.unwrap_or_else(fresh_seed),
+            learn: self.learn,
+            weight: self.weight,
+            typed: true,
+        })?;
+
+        let mark = if session.board().game().0.grid().is_some() { mark } else { "" };
+        let opponent = printable(&session.opponent_name);
+        console.say(&format!("You are {side}{mark} against {opponent}. Type a move, undo, hint or quit.\n"))?;
+        converse(&mut session, console)?;
+
         // The transcript is shown even if it cannot be saved.
-        let saved = match journal {
-            Some(journal) if history.result().is_some() => journal.append(history.into()),
-            _ => Ok(()),
-        };
-        let verdict = match history.result().map(|result| result.signum() * self.colour.sign()) {
-            None => "The game is unfinished.".to_owned(),
-            Some(1) => format!("\n{}You win.", board(history)),
-            Some(0) => format!("\n{}It is a draw.", board(history)),
-            Some(_) => format!("\n{}You lose.", board(history)),
-        };
-        let fields = json!({ "transcript": history.transcript(), "result": history.result() });
-        console.result(&fields, || format!("{verdict}\nTranscript: {}\n", history.transcript())).and(saved)
+        let board = session.board().clone();
+        let saved = session.finish();
+        let fields = json!({ "transcript": board.transcript(), "result": board.result() });
+        console.result(&fields, || farewell(&board, side)).and(saved)
     }
 }
 
-struct Sitting<'a> {
-    console: &'a Console,
-    line: Line,
-    person: Side,
-    rng: Rng,
+/// Goes on until the game ends or the person leaves.
+fn converse(session: &mut Session, console: &Console) -> Result<()> {
+    while let Some(side) = session.board().to_move() {
+        if session.board().0.history().follows_pass() {
+            console.say(&format!("{} has no move and passes.\n", side.other()))?;
+        }
+        if let Some(mv) = session.reply()? {
+            console.say(&format!("{side} plays {}.\n", session.board().move_name(mv)))?;
+            continue;
+        }
+
+        console.say(&format!("\n{}", painted(session.board())))?;
+        loop {
+            let Some(typed) = ask(console)? else { return Ok(()) };
+            let Some(answer) = obey(session, &typed)? else { break };
+            console.say(&format!("{}\n", printable(&answer)))?;
+        }
+    }
+    Ok(())
 }
 
-impl Sitting<'_> {
-    /// Goes on until the game ends or the person leaves.
-    fn play(&mut self, opponent: &dyn Player, adviser: &dyn Player) -> Result<()> {
-        while !self.line.position().is_over() {
-            let (history, side) = (self.line.history(), self.line.position().side);
-            if history.follows_pass() {
-                self.console.say(&format!("{} has no move and passes.\n", side.other()))?;
-            }
-            if side != self.person {
-                let mv = opponent.choose(history, history.position().legal)?.pick(self.rng.draw());
-                self.console.say(&format!("{side} plays {}.\n", history.rules.move_name(mv)))?;
-                self.line.push(mv);
-                continue;
-            }
-            self.console.say(&format!("\n{}", board(history)))?;
-            loop {
-                self.console.say("Your move: ")?;
-                let typed = self.console.read_line()?.map(|text| text.to_lowercase());
-                if !std::io::stdin().is_terminal() || typed.is_none() {
-                    self.console.say(&(printable(&excerpt(typed.as_deref().unwrap_or_default())) + "\n"))?;
-                }
-                let Some(typed) = typed.filter(|typed| !["quit", "q", "exit", "resign"].contains(&typed.as_str()))
-                else {
-                    return Ok(());
-                };
-                match self.obey(&typed, adviser) {
-                    Ok(()) => break,
-                    Err(answer) => self.console.say(&format!("{}\n", printable(answer.cause())))?,
-                }
-            }
-        }
-        Ok(())
-    }
+/// What the person types next; none if they leave.
+fn ask(console: &Console) -> Result<Option<String>> {
+    console.say("Your move: ")?;
+    let typed = console.read_line()?.map(|text| text.to_lowercase());
 
-    /// Changes the position as asked. An error is the answer to give, before asking again.
-    fn obey(&mut self, typed: &str, adviser: &dyn Player) -> Result<()> {
-        let history = self.line.history();
-        let (rules, legal) = (history.rules, history.position().legal);
-        match (typed, rules.parse_move(&typed.replace(' ', "")).filter(|&mv| legal.contains(mv))) {
-            (_, Some(mv)) => self.line.push(mv),
-            ("undo" | "u", _) => match (0..history.turn()).rfind(|&turn| history.positions[turn].side == self.person) {
-                Some(turn) => self.line.rewind(turn),
-                None => bail!("There is no move of yours to take back."),
-            },
-            ("hint" | "h" | "?", _) => bail!("Try {}.", rules.move_name(adviser.choose(history, legal)?.pick(0))),
-            _ => {
-                let moves: Vec<String> = legal.iter().map(|mv| rules.move_name(mv)).collect();
-                bail!(
-                    "`{}` is not a legal move. Type one of {}, or undo, hint or quit.",
-                    excerpt(typed),
-                    moves.join(" ")
-                );
-            }
-        }
-        Ok(())
+    // What comes through a pipe has not been shown.
+    if !std::io::stdin().is_terminal() || typed.is_none() {
+        console.say(&(printable(&excerpt(typed.as_deref().unwrap_or_default())) + "\n"))?;
     }
+    Ok(typed.filter(|typed| !QUIT.contains(&typed.as_str())))
+}
+
+/// Changes the position as asked, or returns the answer to give before asking again.
+fn obey(session: &mut Session, typed: &str) -> Result<Option<String>> {
+    let board = session.board().clone();
+    Ok(match typed {
+        "undo" | "u" => session.undo().is_none().then(|| "There is no move of yours to take back.".into()),
+        "hint" | "h" | "?" => Some(format!("Try {}.", board.move_name(session.hint()?))),
+        _ if board.parse_move(&typed.replace(' ', "")).and_then(|mv| session.play(mv)).is_ok() => None,
+        _ => {
+            let moves = Vec::from_iter(board.legal_moves().into_iter().map(|mv| board.move_name(mv)));
+            let (typed, moves) = (excerpt(typed), moves.join(" "));
+            Some(format!("`{typed}` is not a legal move. Type one of {moves}, or undo, hint or quit."))
+        }
+    })
+}
+
+fn farewell(board: &Board, side: Side) -> String {
+    let verdict = match board.result().map(|result| result.signum() * side.sign()) {
+        None => "The game is unfinished.".to_owned(),
+        Some(1) => format!("\n{}You win.", painted(board)),
+        Some(0) => format!("\n{}It is a draw.", painted(board)),
+        Some(_) => format!("\n{}You lose.", painted(board)),
+    };
+    format!("{verdict}\nTranscript: {}\n", board.transcript())
 }

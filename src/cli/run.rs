@@ -2,10 +2,12 @@
 
 use serde_json::json;
 
-use super::Console;
+use super::console::Console;
 use super::options::Changes;
+use crate::config::Request;
 use crate::error::{Error, Result, bail};
-use crate::experiment::{Planned, Request, Workspace};
+use crate::experiment::{Planned, Results};
+use crate::lab::Lab;
 use crate::report::{self, Table};
 use crate::text::plural;
 
@@ -35,33 +37,27 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
-        let mut plans = Vec::new();
-        for experiment in &self.experiments {
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let plan = |experiment: &String| {
             let request = self.changes.request(experiment);
-            let request = Request { models: self.models.clone(), predictions: self.predictions, ..request };
-            plans.push((workspace.plan(&request)?, request));
-        }
+            lab.plan(&Request { models: self.models.clone(), predictions: self.predictions, ..request })
+        };
+        let plans: Vec<_> = self.experiments.iter().map(plan).collect::<Result<_>>()?;
         if self.dry_run {
-            let mut fits = Vec::new();
-            for (plan, request) in &plans {
-                fits.extend(workspace.dry_run(plan, request)?);
-            }
+            let fits: Vec<Planned> = plans.iter().flat_map(|plan| lab.dry_run(plan)).collect();
             return console.result(&json!({ "fits": fits }), || describe_dry_run(&fits));
         }
-        let all: Vec<_> =
-            plans.iter().map(|(plan, request)| workspace.run(plan, request, &report::write)).collect::<Result<_>>()?;
-        let text =
-            || all.iter().map(|results| report::terminal(results, &workspace.dir)).collect::<Vec<_>>().join("\n");
+
+        let all: Vec<Results> = plans.iter().map(|plan| lab.carry_out(plan)).collect::<Result<_>>()?;
+        let text = || Vec::from_iter(all.iter().map(|results| report::terminal(results, &lab.dir))).join("\n");
         match &all[..] {
             [only] => console.result(only, text)?,
             _ => console.result(&all, text)?,
         }
-        if self.open {
-            for results in &all {
-                if let Err(why) = open::that_detached(workspace.dir.join(&results.report).join("report.html")) {
-                    workspace.progress.warn(Error::from(why).during("cannot start a browser").to_string());
-                }
+
+        for results in all.iter().filter(|_| self.open) {
+            if let Err(why) = open::that_detached(lab.dir.join(&results.report).join("report.html")) {
+                lab.progress.warn(Error::from(why).during("cannot start a browser").to_string());
             }
         }
         match all.iter().map(|results| results.failures.len()).sum() {

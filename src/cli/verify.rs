@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::Console;
+use super::console::Console;
 use crate::error::Result;
-use crate::experiment::Workspace;
+use crate::lab::Lab;
 use crate::text::printable;
 
 /// Check a dataset's files against its manifest, and that its seed still gives them
@@ -19,10 +19,10 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, workspace: &Workspace, console: &Console) -> Result<()> {
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let mut verified = Vec::new();
         for path in self.datasets {
-            verified.extend(workspace.verify(&if path.exists() { path } else { workspace.dir.join(path) })?);
+            verified.extend(lab.verify(&path)?);
         }
         console.result(&json!({ "ok": true, "datasets": verified }), || {
             verified.iter().map(|dataset| format!("ok  {}\n", printable(&dataset.path.display().to_string()))).collect()

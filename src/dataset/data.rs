@@ -1,156 +1,214 @@
-//! What one experiment learns from, in memory.
+//! What one experiment learns from, in memory, and the one way to walk through it.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::manifest::PART;
-use super::rows::{Gathering, Numbered};
-use super::{Dataset, Dropped, Extractor, Manifest, Rows};
-use crate::arena::SelfPlay;
+use super::example::Example;
+use super::extract::Extractor;
+use super::interner::number_groups;
+use super::lessons::Lessons;
+use super::manifest::Manifest;
+use super::part::PART;
+use super::rows::Rows;
+use super::stored::Dataset;
 use crate::error::Result;
-use crate::feature::{Label, Question};
-use crate::game::Move;
-use crate::memory;
-use crate::player::Picker;
-use crate::progress::Progress;
+use crate::feature::{Dropped, Span, Target};
 use crate::record::Record;
 
-/// The bytes that a fit needs for each row, and for each value of a distinct row.
-const ROW_BYTES: f64 = 24.0;
-const VALUE_BYTES: f64 = 48.0;
+pub(crate) enum Data {
+    /// A user's table: rows, and no games.
+    Table(Table),
+    /// Games, with their rows.
+    Stored(Games, Rows),
+    /// Games whose rows are made anew on each walk, because they are sparse or no model needs them
+    /// all at once.
+    Replayed(Games),
+}
 
-#[derive(Default)]
-pub(crate) struct Data {
-    /// A table has none.
-    pub(crate) games: Vec<Record>,
-    pub(crate) extractor: Option<Extractor>,
-    /// Left out where every model streams over the games.
-    pub(crate) rows: Option<Rows>,
-    /// For each game, or each row of a table, the group that stays together in a split. Groups are
-    /// numbered from 0 as they first come.
-    pub(crate) groups: Vec<u32>,
-    pub(crate) first_test_game: Option<usize>,
-    pub(crate) columns: Vec<String>,
-    /// The name of each class of the label.
-    pub(crate) classes: Vec<String>,
-    /// The number that each class stands for; none where the classes are words.
-    pub(crate) numbers: Vec<f64>,
-    /// What was lost in making the stored rows.
-    pub(crate) dropped: Dropped,
+pub(crate) struct Table {
+    pub(super) rows: Rows,
+    pub(super) groups: Vec<u32>,
+    pub(super) columns: Vec<String>,
+    pub(super) target: Target,
+}
+
+pub(crate) struct Games {
+    records: Vec<Record>,
+    groups: Vec<u32>,
+    /// Where the games of `test_files` begin.
+    first_test_game: Option<usize>,
+    extractor: Extractor,
+}
+
+impl Games {
+    fn new(records: Vec<Record>, extractor: Extractor, first_test_game: Option<usize>) -> Self {
+        let rules = extractor.question.rules;
+        let signatures: Vec<u64> = records.par_iter().map(|game| game.signature(rules)).collect();
+        Self { records, groups: number_groups(signatures), first_test_game, extractor }
+    }
 }
 
 impl Data {
     /// Games that are not stored as a dataset.
     pub(crate) fn of_games(games: Vec<Record>, extractor: &Extractor, with_rows: bool) -> Result<Self> {
         let extractor = extractor.over(&games)?;
-        let part = |index: usize| {
-            Ok(extractor.frame(index * PART, &games[index * PART..games.len().min((index + 1) * PART)])?.0)
+        let part = |extractor: &Extractor, index: usize| {
+            let first = index * PART;
+            extractor.part(first, &games[first..games.len().min(first + PART)])
         };
-        let rows = with_rows.then(|| gather(&extractor, &games, part)).transpose()?;
-        Ok(Self::new(games, extractor, rows))
+
+        if with_rows {
+            let rows = Rows::of_parts(&extractor.question, games.len(), |index| part(&extractor, index))?;
+            return Ok(Self::Stored(Games::new(games, extractor, None), rows));
+        }
+        let lessons = extractor.of_lessons().map(|teaching| {
+            let parts = (0..games.len().div_ceil(PART)).map(|index| Ok(part(&teaching, index)?.0));
+            Lessons::new(teaching.question.label, games.len(), parts)
+        });
+        let extractor = extractor.with_lessons(lessons.transpose()?);
+        Ok(Self::Replayed(Games::new(games, extractor, None)))
     }
 
-    /// Reads a finished dataset: its games, and its rows if it has any.
-    pub(crate) fn load(dataset: &Dataset, extractor: &Extractor) -> Result<Self> {
+    /// Reads a finished dataset: its games, and its rows or else its teacher's `lessons`.
+    pub(crate) fn load(dataset: &Dataset, lessons: Option<&Dataset>, extractor: &Extractor) -> Result<Self> {
         let (games, manifest) = (dataset.games()?, Manifest::read(&dataset.folder)?);
-        let extractor = extractor.over(&games)?;
-        let rows = manifest
-            .rows
-            .map(|_| gather(&extractor, &games, |index| manifest.frame(&dataset.folder, index)))
-            .transpose()?;
-        Ok(Self {
-            first_test_game: manifest.origin.first_test_game,
-            dropped: manifest.dropped,
-            ..Self::new(games, extractor, rows)
-        })
+        let first_test_game = manifest.origin.first_test_game;
+
+        if manifest.rows.is_some() {
+            let part = |index| Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()));
+            let rows = Rows::of_parts(&extractor.question, games.len(), part)?;
+            return Ok(Self::Stored(Games::new(games, extractor.clone(), first_test_game), rows));
+        }
+        let lessons = lessons.map(|Dataset { folder, .. }| {
+            let label = extractor.question.label.of_lessons();
+            Lessons::new(label, games.len(), Manifest::read(folder)?.frames(folder))
+        });
+        let extractor = extractor.over(&games)?.with_lessons(lessons.transpose()?);
+        Ok(Self::Replayed(Games::new(games, extractor, first_test_game)))
     }
 
-    fn new(games: Vec<Record>, extractor: Extractor, rows: Option<Rows>) -> Self {
-        let question = &*extractor.question;
-        let signatures: Vec<u64> = games.par_iter().map(|game| game.signature(question.rules)).collect();
-        let name = |class: usize| {
-            if question.label == Label::Square {
-                question.rules.move_name(Move(class as u8))
-            } else {
-                class.to_string()
+    /// Passes each decision within `turns` of these `games` to `visit`, in order. Returns what gave
+    /// no row on the way, which adds to what [`Self::dropped`] has.
+    #[inline]
+    pub(crate) fn walk(
+        &self,
+        games: impl IntoIterator<Item = usize>,
+        turns: Range<usize>,
+        mut visit: impl FnMut(&Example) -> Result<()>,
+    ) -> Result<Dropped> {
+        match self {
+            Self::Table(Table { rows, .. }) | Self::Stored(_, rows) => {
+                games.into_iter().try_for_each(|game| rows.walk(game, &turns, &mut visit))?;
+                Ok(Dropped::default())
             }
-        };
-        Self {
-            groups: number_groups(signatures),
-            columns: question.columns.iter().map(|(name, _)| name.clone()).collect(),
-            classes: (0..question.classes()).map(name).collect(),
-            numbers: (0..question.classes()).map(|class| class as f64).collect(),
-            games,
-            rows,
-            extractor: Some(extractor),
-            ..Self::default()
+            Self::Replayed(Games { records, extractor, .. }) => {
+                extractor.walk(games.into_iter().map(|game| (game, &records[game])), turns, visit)
+            }
         }
     }
 
-    pub(crate) fn question(&self) -> Option<&Question> {
-        self.extractor.as_ref().map(|extractor| &*extractor.question)
+    /// For each game, the group that stays together in a split. Groups are numbered from 0 as they
+    /// first come.
+    pub(crate) fn groups(&self) -> &[u32] {
+        match self {
+            Self::Table(table) => &table.groups,
+            Self::Stored(games, _) | Self::Replayed(games) => &games.groups,
+        }
+    }
+
+    /// The number of games. In a table each row counts as one.
+    pub(crate) fn len(&self) -> usize {
+        self.groups().len()
     }
 
     pub(crate) fn group_count(&self) -> usize {
-        self.groups.iter().max().map_or(0, |&last| last as usize + 1)
+        self.groups().iter().max().map_or(0, |&last| last as usize + 1)
     }
-}
 
-pub(super) fn number_groups<K: std::hash::Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<u32> {
-    let mut numbers = HashMap::with_hasher(foldhash::fast::FixedState::default());
-    let number = |key| {
-        let next = numbers.len() as u32;
-        *numbers.entry(key).or_insert(next)
-    };
-    keys.into_iter().map(number).collect()
-}
-
-impl Extractor {
-    /// Refuses a fit on the rows of `count` games like those of `sample`, if it would not fit in memory.
-    fn ensure_room(&self, sample: &[Record], count: usize) -> Result<()> {
-        let counts = |games| Numbered::new(self.frame(0, games)?.0, &self.question).map(|part| part.counts());
-        let ((rows, cases), (_, half_cases)) = (counts(sample)?, counts(&sample[..sample.len() / 2])?);
-        // Distinct rows grow as a power of the games: near 1 for boards, near 0 for a few counts.
-        let scale = count as f64 / sample.len().max(1) as f64;
-        let cases = cases as f64 * scale.powf((cases as f64 / half_cases.max(1) as f64).log2().clamp(0.0, 1.0));
-        let bytes = rows as f64 * scale * ROW_BYTES + cases * (self.question.columns.len() + 2) as f64 * VALUE_BYTES;
-        memory::ensure(bytes + (count * 2 * size_of::<Record>()) as f64, "a fit on these rows")
-    }
-}
-
-fn gather(
-    extractor: &Extractor,
-    games: &[Record],
-    part: impl Fn(usize) -> Result<super::frame::Frame> + Sync,
-) -> Result<Rows> {
-    let mut gathering = Gathering::new(&extractor.question);
-    let indices: Vec<usize> = (0..games.len().div_ceil(PART)).collect();
-    for wave in indices.chunks(rayon::current_num_threads()) {
-        let parts: Vec<Numbered> =
-            wave.par_iter().map(|&index| Numbered::new(part(index)?, &extractor.question)).collect::<Result<_>>()?;
-        for part in parts {
-            gathering.add(part);
+    pub(crate) fn target(&self) -> Target {
+        match self {
+            Self::Table(table) => table.target.clone(),
+            Self::Stored(games, _) | Self::Replayed(games) => games.extractor.question.target(),
         }
     }
-    Ok(gathering.finish(games.len()))
+
+    pub(crate) fn columns(&self) -> Vec<String> {
+        match self {
+            Self::Table(table) => table.columns.clone(),
+            Self::Stored(games, _) | Self::Replayed(games) => games.extractor.question.column_names(),
+        }
+    }
+
+    /// Where each feature lies in a row. Each column of a table is a feature.
+    pub(crate) fn spans(&self) -> Vec<Span> {
+        let span = |(at, name): (usize, &String)| Span { name: name.clone(), values: at..at + 1, cells: 0..0 };
+        match self {
+            Self::Table(table) => table.columns.iter().enumerate().map(span).collect(),
+            Self::Stored(games, _) | Self::Replayed(games) => games.extractor.question.spans.clone(),
+        }
+    }
+
+    /// The number of sparse indicators.
+    pub(crate) fn cells(&self) -> usize {
+        self.games().map_or(0, |games| games.extractor.question.cells)
+    }
+
+    /// The games themselves. A table has none.
+    pub(crate) fn records(&self) -> &[Record] {
+        self.games().map_or(&[], |games| &games.records)
+    }
+
+    pub(super) fn first_test_game(&self) -> Option<usize> {
+        self.games()?.first_test_game
+    }
+
+    /// The values of each distinct row that it holds, by [case](Example::cases).
+    pub(crate) fn cases(&self) -> impl Iterator<Item = &[f64]> {
+        let cases = self.rows().into_iter().flat_map(|rows| rows.values.rows());
+        cases.map(|case| case.to_slice().unwrap_or_default())
+    }
+
+    /// What was lost in making the rows that it holds.
+    pub(crate) fn dropped(&self) -> Dropped {
+        self.rows().map(|rows| rows.dropped.clone()).unwrap_or_default()
+    }
+
+    fn games(&self) -> Option<&Games> {
+        match self {
+            Self::Table(_) => None,
+            Self::Stored(games, _) | Self::Replayed(games) => Some(games),
+        }
+    }
+
+    pub(super) fn rows(&self) -> Option<&Rows> {
+        match self {
+            Self::Table(Table { rows, .. }) | Self::Stored(_, rows) => Some(rows),
+            Self::Replayed(_) => None,
+        }
+    }
 }
 
-impl Dataset {
-    /// Refuses, before any game is stored, a dataset whose rows could not be fitted.
-    pub(crate) fn ensure_room(&self) -> Result<()> {
-        const SAMPLE: usize = 1024;
-        let count = Manifest::finished(&self.games_folder)
-            .map(|manifest| manifest.origin.games)
-            .or(self.recipe.games.count)
-            .unwrap_or(0);
-        memory::ensure((count * 2 * size_of::<Record>()) as f64, "holding the games")?;
-        let Some(extractor) = self.extractor.as_ref().filter(|extractor| count > SAMPLE && !extractor.distinct) else {
-            return Ok(());
-        };
-        // Random games stand in for the real ones, which may be slow to play.
-        let sample = SelfPlay::of(Arc::new(Picker::Random), self.rules, 0).part(0, SAMPLE, &Progress::default())?.0;
-        extractor.without_teacher().ensure_room(&sample, count)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dataset::interner::Interner;
+    use crate::feature::Classes;
+
+    impl Data {
+        /// A table of rows that each end in their class.
+        pub(crate) fn of_rows(rows: &[impl AsRef<[f64]>]) -> Self {
+            let (mut interner, width) = (Interner::default(), rows[0].as_ref().len() - 1);
+            let cases = rows.iter().map(|row| interner.number(row.as_ref().iter().copied())).collect();
+            let last_class = rows.iter().map(|row| row.as_ref()[width] as usize).max().unwrap();
+
+            let target = Target::Class(Classes::counted(last_class + 1));
+            Self::Table(Table {
+                groups: (0..rows.len() as u32).collect(),
+                rows: Rows::of_table(interner.cases(width), cases, &target, Dropped::default()),
+                columns: Classes::counted(width).names,
+                target,
+            })
+        }
     }
 }

@@ -1,37 +1,29 @@
 //! Replays games and turns their decisions into rows.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use polars::prelude::DataFrame;
 use rayon::prelude::*;
 
-use super::frame::{Column, Frame};
-use super::{RowSpec, Sides};
+use super::builder::PartBuilder;
+use super::example::{Example, Held};
+use super::lessons::Lessons;
+use super::settings::{RowSpec, Sides};
 use crate::arena::Replayer;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Answer, Batch, Label, Question, Skip};
-use crate::game::{History, Line, Side};
+use crate::feature::{Batch, Dropped, Label, Question, Skip};
+use crate::game::{History, Line, Move, Side};
 use crate::player::{Context, Player};
+use crate::progress::Progress;
 use crate::record::Record;
 
-/// How many decisions or rows gave no row, and why.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Dropped(pub(crate) BTreeMap<Skip, usize>);
+/// The games that one thread turns into rows at a time.
+const CHUNK: usize = 256;
 
-impl Dropped {
-    pub(super) fn add(&mut self, why: Skip, count: usize) {
-        if count > 0 {
-            *self.0.entry(why).or_default() += count;
-        }
-    }
-
-    pub(crate) fn absorb(&mut self, more: &Self) {
-        for (&why, &count) in &more.0 {
-            self.add(why, count);
-        }
-    }
-}
+/// Every turn of a game.
+pub(crate) const WHOLE_GAME: Range<usize> = 0..usize::MAX;
 
 #[derive(Clone)]
 pub(crate) struct Extractor {
@@ -39,52 +31,65 @@ pub(crate) struct Extractor {
     sides: Sides,
     teacher: Option<Arc<dyn Player>>,
     pub(super) distinct: bool,
+    progress: Progress,
     /// With `distinct`: for each game, the turns whose position no earlier decision had.
     firsts: Arc<[u128]>,
-}
-
-/// A decision that has an answer.
-pub(crate) struct Asked<'a> {
-    pub(crate) game: usize,
-    /// Its place among those of its game, from where the walk began.
-    pub(crate) nth: usize,
-    pub(crate) history: History<'a>,
-    pub(crate) answer: Answer,
-}
-
-/// Walks through games, reusing its buffers.
-pub(crate) struct Walker<'a> {
-    extractor: &'a Extractor,
-    replayer: Replayer,
-    batch: Batch,
-    pub(crate) dropped: Dropped,
+    /// What the teacher has said of these games already.
+    lessons: Option<Arc<Lessons>>,
 }
 
 impl Extractor {
     pub(crate) fn new(question: Arc<Question>, rows: &RowSpec, context: Context) -> Result<Self> {
         if question.label == Label::Outcome && (rows.teacher.is_some() || rows.side == Sides::Winner) {
-            let cause = "the `outcome` label cannot be learned from a teacher, or from the winner's side alone";
+            let cause = "the `outcome` label cannot be learned from a teacher, or from the \
+                         winner's side alone";
             return Err(Error::new(cause).key("label"));
         }
-        let teacher = rows.teacher.as_ref().map(|teacher| teacher.build(context)).transpose().key("teacher")?;
-        Ok(Self { question, sides: rows.side, teacher, distinct: rows.distinct, firsts: Arc::new([]) })
+
+        let teacher = rows.teacher.as_ref().map(|teacher| teacher.build(context));
+        Ok(Self {
+            question,
+            sides: rows.side,
+            teacher: teacher.transpose().key("teacher")?,
+            distinct: rows.distinct,
+            progress: context.progress.silent(),
+            firsts: Arc::new([]),
+            lessons: None,
+        })
     }
 
     /// This extractor, ready for exactly these games.
-    pub(crate) fn over(&self, games: &[Record]) -> Result<Self> {
+    pub(super) fn over(&self, games: &[Record]) -> Result<Self> {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
         let firsts = |game: &Record| {
             let line = Line::replay(self.question.rules, &game.moves)?;
-            let positions = line.history().positions.iter().enumerate();
-            let fresh = positions.filter(|(_, at)| self.takes(at.side, game) && seen.insert((at.own, at.opp, at.side)));
+            let fresh = line
+                .history()
+                .positions
+                .iter()
+                .enumerate()
+                .filter(|(_, at)| self.takes(at.side, game) && seen.insert((at.own, at.opp, at.side)));
             Ok(fresh.fold(0, |turns, (turn, _)| turns | 1 << turn))
         };
+
         let games = if self.distinct { games } else { &[] };
-        Ok(Self { firsts: games.iter().map(firsts).collect::<Result<_>>()?, ..self.clone() })
+        let firsts = games.iter().map(firsts).collect::<Result<_>>()?;
+        Ok(Self { firsts, lessons: None, ..self.clone() })
     }
 
     pub(super) fn without_teacher(&self) -> Self {
         Self { teacher: None, ..self.clone() }
+    }
+
+    /// The extractor of its teacher's [`Lessons`], if it has a teacher.
+    pub(super) fn of_lessons(&self) -> Option<Self> {
+        let Question { rules, label, candidates, .. } = *self.question;
+        let question = Arc::new(Question::bare(rules, label.of_lessons(), candidates));
+        self.teacher.is_some().then(|| Self { question, ..self.clone() })
+    }
+
+    pub(super) fn with_lessons(self, lessons: Option<Lessons>) -> Self {
+        Self { lessons: lessons.map(Arc::new), ..self }
     }
 
     fn takes(&self, side: Side, game: &Record) -> bool {
@@ -96,99 +101,81 @@ impl Extractor {
         }
     }
 
-    pub(crate) fn walker(&self) -> Walker<'_> {
-        Walker {
-            extractor: self,
-            replayer: Replayer::new(self.question.rules),
-            batch: Batch::default(),
-            dropped: Dropped::default(),
-        }
-    }
-
     /// The rows of `games`, the first of which has the number `first`.
-    pub(super) fn frame(&self, first: usize, games: &[Record]) -> Result<(Frame, Dropped)> {
-        const CHUNK: usize = 256;
-        let chunks = games.par_chunks(CHUNK).enumerate().map(|(n, games)| self.chunk(first + n * CHUNK, games));
-        let (mut frame, mut dropped) = self.chunk(first, &[])?;
-        for (more, more_dropped) in chunks.collect::<Result<Vec<_>>>()? {
-            frame.append(more);
+    pub(super) fn part(&self, first: usize, games: &[Record]) -> Result<(DataFrame, Dropped)> {
+        let build = |(chunk, games): (usize, &[Record])| {
+            let mut builder = PartBuilder::new(&self.question);
+            let numbered = (first + chunk * CHUNK..).zip(games);
+            let dropped = self.walk(numbered, WHOLE_GAME, |example| {
+                builder.push(example);
+                Ok(())
+            })?;
+            Ok((builder, dropped))
+        };
+        let chunks: Vec<_> = games.par_chunks(CHUNK).enumerate().map(build).collect::<Result<_>>()?;
+
+        let (mut builder, mut dropped) = (PartBuilder::new(&self.question), Dropped::default());
+        for (more, more_dropped) in chunks {
+            builder.append(more);
             dropped.absorb(&more_dropped);
         }
-        Ok((frame, dropped))
+        Ok((builder.finish()?, dropped))
     }
 
-    fn chunk(&self, first: usize, games: &[Record]) -> Result<(Frame, Dropped)> {
-        let (question, mut walker) = (&*self.question, self.walker());
-        let (mut numbers, mut turns, mut squares, mut legal, mut labels) = (vec![], vec![], vec![], vec![], vec![]);
-        let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
-        let mut columns: Vec<(usize, Column)> = stored.map(|(at, (_, storage))| (at, Column::new(*storage))).collect();
-        walker.walk((first..).zip(games), 0..usize::MAX, |Asked { game, answer, .. }, batch| {
-            for row in 0..batch.rows {
-                let (values, _) = batch.row(row);
-                columns.iter_mut().for_each(|(at, column)| column.push(values[*at]));
-                numbers.push(game as u32);
-                turns.push(answer.turn as i8);
-                labels.push(if question.label == Label::Move {
-                    i8::from(row == answer.truth)
-                } else {
-                    answer.truth as i8
-                });
-            }
-            match answer.legal {
-                Some(moves) if question.label == Label::Move => squares.extend(moves.iter().map(|mv| mv.0 as i8)),
-                Some(moves) => legal.push(moves.0),
-                None => {}
-            }
-            Ok(())
-        })?;
-        let mut frame = Frame(vec![("game".into(), Column::UInt32(numbers)), ("turn".into(), Column::Int8(turns))]);
-        frame.0.extend(columns.into_iter().map(|(at, column)| (question.columns[at].0.clone(), column)));
-        match question.label {
-            Label::Move => frame.0.push(("square".into(), Column::Int8(squares))),
-            Label::Square => frame.0.push(("legal".into(), Column::UInt64(legal))),
-            Label::Rank | Label::Outcome => {}
-        }
-        frame.0.push((question.label.name().into(), Column::Int8(labels)));
-        Ok((frame, walker.dropped))
-    }
-}
-
-impl Walker<'_> {
-    /// Passes each decision within `turns` of the numbered `games` to `take`, with its rows.
-    pub(crate) fn walk<'a>(
-        &mut self,
+    /// Passes each decision within `turns` of the numbered `games` to `visit`. Returns what gave
+    /// no row.
+    pub(super) fn walk<'a>(
+        &self,
         games: impl IntoIterator<Item = (usize, &'a Record)>,
         turns: Range<usize>,
-        mut take: impl FnMut(Asked, &Batch) -> Result<()>,
-    ) -> Result<()> {
-        let Self { extractor, replayer, batch, dropped } = self;
-        let Extractor { question, teacher, firsts, .. } = *extractor;
+        mut visit: impl FnMut(&Example) -> Result<()>,
+    ) -> Result<Dropped> {
+        let (question, mut batch, mut dropped) = (&*self.question, Batch::default(), Dropped::default());
         let games = games
             .into_iter()
             .map(|(game, record)| ((game, record), &record.moves[..turns.end.min(record.moves.len())]));
-        replayer.each(games, |(game, record), replayed| {
-            let (whole, fresh, mut nth) = (replayed.history, firsts.get(game), 0);
-            let taken = [Side::Black, Side::White].map(|side| extractor.takes(side, record));
-            for turn in (turns.start..whole.turn()).filter(|&turn| taken[whole.positions[turn].side as usize]) {
-                let (history, mut played) = (whole.at(turn), (whole.moves[turn], whole.positions[turn + 1]));
+
+        Replayer::new(question.rules).each(games, |(game, record), replayed| {
+            self.progress.check()?;
+            let (whole, fresh) = (replayed.history, self.firsts.get(game));
+            let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
+
+            let mut nth = 0;
+            for turn in turns.start..whole.turn() {
+                if !taken[whole.positions[turn].side as usize] {
+                    continue;
+                }
                 if fresh.is_some_and(|fresh| fresh >> turn & 1 == 0) {
                     dropped.add(Skip::Repeated, 1);
                     continue;
                 }
-                if let Some(teacher) = teacher {
-                    let options = question.options(history.position(), history.position().legal);
-                    let mv = teacher.choose(history, options)?.best.first().unwrap_or(played.0);
-                    played = (mv, question.rules.play(history.position(), mv));
-                }
-                match question.ask(history, replayed.ranking(turn), played, record.result, batch)? {
+
+                let history = whole.at(turn);
+                let played = match self.taught(game, history)? {
+                    Some(mv) => (mv, question.rules.play(history.position(), mv)),
+                    None => (whole.moves[turn], whole.positions[turn + 1]),
+                };
+                match question.ask(history, replayed.ranking(turn), played, record.result, &mut batch)? {
                     Ok(answer) => {
-                        take(Asked { game, nth, history, answer }, batch)?;
+                        visit(&Example { game, nth, turn, answer, held: Held::Batch(&batch) })?;
                         nth += 1;
                     }
                     Err(why) => dropped.add(why, 1),
                 }
             }
             Ok(())
-        })
+        })?;
+        Ok(dropped)
+    }
+
+    /// The teacher's move, if there is a teacher.
+    #[inline(always)]
+    fn taught(&self, game: usize, history: History) -> Result<Option<Move>> {
+        let Some(teacher) = &self.teacher else { return Ok(None) };
+        if let Some(lessons) = &self.lessons {
+            return Ok(lessons.taught(game, history));
+        }
+        let options = self.question.options(history.position(), history.position().legal);
+        Ok(teacher.choose(history, options)?.best.first())
     }
 }

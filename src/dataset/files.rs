@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::frame::Frame;
-use super::manifest::{Origin, PART};
-use super::{Dataset, Manifest, parquet};
+use polars::prelude::DataFrame;
+
+use super::manifest::{Manifest, Origin};
+use super::part::PART;
+use super::stored::Dataset;
+use super::{parquet, part};
 use crate::disk;
 use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
+use crate::progress::Progress;
 use crate::record::{Draft, Entry, Format, Reader, Record, read_small_games};
 use crate::text::Text;
 
@@ -15,10 +19,10 @@ use crate::text::Text;
 const COMPANIONS: [&str; 7] = ["jou", "trn", "md", "json", "toml", "zip", "html"];
 
 /// The files that paths, folders and globs stand for, each once, in order.
-pub(crate) fn expand(patterns: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub(crate) fn expand(patterns: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
     let mut files = indexmap::IndexSet::new();
     for (index, pattern) in patterns.iter().enumerate() {
-        files.extend(matches(pattern).key(index)?);
+        files.extend(matches(pattern.as_ref()).key(index)?);
     }
     Ok(files.into_iter().collect())
 }
@@ -78,7 +82,7 @@ fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
     {
         return Err(Error::new(format!("this dataset holds games of {held}, not of {rules}")).at(file.display()));
     }
-    parquet::read(file)?.0.games(rules).map_err(|error| error.at(file.display()))
+    part::games(&parquet::read(file)?.0, rules).in_file(file)
 }
 
 /// All games of `files`, of any rules.
@@ -103,10 +107,10 @@ pub(crate) fn collect_games(reader: &mut Reader, files: &[PathBuf], rules: Rules
 /// Passes each Othello game of `files` to `take`.
 pub(crate) fn read_games(
     reader: &mut Reader,
-    files: &[PathBuf],
+    files: &[impl AsRef<Path>],
     take: &mut dyn FnMut(Entry) -> Result<()>,
 ) -> Result<()> {
-    for file in files {
+    for file in files.iter().map(AsRef::as_ref) {
         if !parquet::is_parquet(file) {
             reader.read(file, take)?;
             continue;
@@ -124,22 +128,23 @@ pub(crate) fn read_games(
 
 impl Dataset {
     /// Reads the recipe's files, and passes each part to `take` as it fills.
-    pub(super) fn import(&self, mut take: impl FnMut(Frame) -> Result<()>) -> Result<Origin> {
+    pub(super) fn import(&self, progress: &Progress, mut take: impl FnMut(DataFrame) -> Result<()>) -> Result<Origin> {
         let (spec, test_files) = (&self.recipe.games, &self.recipe.test_files);
         let format = spec.format.as_deref().map(Format::named).transpose()?;
         let mut reader = Reader { format, skip_invalid: spec.skip_invalid, ..Reader::default() };
-        let (mut origin, mut part) = (Origin::default(), Vec::<Record>::new());
+        let (mut origin, mut kept) = (Origin::default(), Vec::<Record>::new());
         for (files, held_out) in [(&spec.files, false), (test_files, true)] {
             origin.first_test_game = (held_out && !files.is_empty()).then_some(origin.games);
             let most = spec.count.filter(|_| !held_out).unwrap_or(usize::MAX);
             read_games(&mut reader, files, &mut |Entry { record, .. }| {
+                progress.check()?;
                 origin.played += usize::from(origin.games < most);
                 if origin.games < most && spec.filter(self.rules).accepts(record.result, record.moves.len()) {
                     origin.games += 1;
-                    part.push(record);
+                    kept.push(record);
                 }
-                if part.len() == PART {
-                    take(Frame::of_games(self.rules, origin.games - PART, &std::mem::take(&mut part)))?;
+                if kept.len() == PART {
+                    take(part::of_games(self.rules, origin.games - PART, &std::mem::take(&mut kept))?)?;
                 }
                 Ok(())
             })?;
@@ -148,8 +153,8 @@ impl Dataset {
             let cause = format!("none of the files' {} games meets `keep` and `full_board`", origin.played);
             return Err(Error::new(cause).key("games"));
         }
-        if !part.is_empty() {
-            take(Frame::of_games(self.rules, origin.games - part.len(), &part))?;
+        if !kept.is_empty() {
+            take(part::of_games(self.rules, origin.games - kept.len(), &kept)?)?;
         }
         Ok(Origin { skipped: reader.skipped, ..origin })
     }

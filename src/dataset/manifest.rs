@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use polars::prelude::DataFrame;
 use serde::{Deserialize, Serialize};
 
-use super::frame::Frame;
-use super::{Dropped, Recipe, parquet};
+use super::recipe::Recipe;
+use super::{parquet, part};
 use crate::disk::{self, FORMAT};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::feature::Dropped;
+use crate::inputs;
 use crate::record::Skipped;
-use crate::typed::typed;
-
-/// The games in every part but the last.
-pub(super) const PART: usize = 65_536;
 
 /// Written last: a folder that has one holds a finished dataset.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,8 +56,8 @@ pub(super) struct Receipt {
 }
 
 impl Receipt {
-    pub(super) fn of(frame: &Frame) -> Self {
-        Self { hash: frame.hash(), rows: frame.height(), ..Self::default() }
+    pub(super) fn of(frame: &DataFrame) -> Self {
+        Self { hash: part::hash(frame), rows: frame.height(), ..Self::default() }
     }
 
     pub(super) fn hash_of_all(parts: &[Self]) -> String {
@@ -67,22 +66,22 @@ impl Receipt {
 }
 
 /// The file of one part.
-pub(super) struct Part(pub(super) PathBuf);
+pub(super) struct PartFile(pub(super) PathBuf);
 
-impl Part {
+impl PartFile {
     pub(super) fn new(folder: &Path, of_rows: bool, index: usize) -> Self {
         Self(folder.join(if of_rows { "rows" } else { "games" }).join(format!("part-{index:05}.parquet")))
     }
 
-    pub(super) fn write(&self, frame: &Frame, receipt: &Receipt) -> Result<()> {
+    pub(super) fn write(&self, frame: &DataFrame, receipt: &Receipt) -> Result<()> {
         parquet::write(&self.0, frame, disk::json(receipt).to_string())
     }
 
     /// The part as an earlier run left it, if its values match its own receipt.
-    pub(super) fn salvage(&self) -> Option<(Frame, Receipt)> {
+    pub(super) fn salvage(&self) -> Option<(DataFrame, Receipt)> {
         let (frame, note) = parquet::read(&self.0).ok()?;
         let receipt: Receipt = serde_json::from_str(&note?).ok()?;
-        (frame.hash() == receipt.hash).then_some((frame, receipt))
+        (part::hash(&frame) == receipt.hash).then_some((frame, receipt))
     }
 }
 
@@ -99,7 +98,7 @@ impl Manifest {
         Ok(Self {
             format: FORMAT,
             hash,
-            inputs: crate::paths::hashes(&settings)?,
+            inputs: inputs::hashes(&settings)?,
             settings,
             regenerable,
             origin,
@@ -129,20 +128,25 @@ impl Manifest {
             .filter(|manifest| (0..manifest.parts.len()).all(|index| manifest.part(folder, index).0.is_file()))
     }
 
-    pub(super) fn part(&self, folder: &Path, index: usize) -> Part {
-        Part::new(folder, self.settings.rows.is_some(), index)
+    pub(super) fn part(&self, folder: &Path, index: usize) -> PartFile {
+        PartFile::new(folder, self.settings.rows.is_some(), index)
     }
 
     /// Reads a part, and checks that it still holds what it did.
-    pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<Frame> {
-        let Part(path) = self.part(folder, index);
+    pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<DataFrame> {
+        let PartFile(path) = self.part(folder, index);
         let remedy = "delete the part, or pass --force, and it is made again";
         let (frame, _) = parquet::read(&path).map_err(|error| error.help(remedy))?;
-        if frame.hash() != self.parts[index].hash {
-            let error = Error::new("the values of this part differ from those in its manifest");
+        if part::hash(&frame) != self.parts[index].hash {
+            let error = Error::of(ErrorKind::Damaged, "the values of this part differ from those in its manifest");
             return Err(error.at(path.display()).help(remedy));
         }
         Ok(frame)
+    }
+
+    /// Every part in turn.
+    pub(super) fn frames(&self, folder: &Path) -> impl Iterator<Item = Result<DataFrame>> {
+        (0..self.parts.len()).map(|index| self.frame(folder, index))
     }
 
     /// The settings, with each input file where it is now. One that has moved is known by its content,
@@ -151,18 +155,21 @@ impl Manifest {
         let manifest = std::path::absolute(manifest)?;
         let is_input =
             |path: &Path| disk::digest_file(path).is_ok_and(|hash| self.inputs.values().any(|known| *known == hash));
-        let mut settings = disk::json(&self.settings);
-        crate::paths::rewrite(&mut settings, &mut |path| {
-            let old = Path::new(path);
+
+        let mut recipe = self.settings.clone();
+        inputs::rewrite(&mut recipe, |old, _| {
             let endings = || old.ancestors().skip(1).filter_map(|start| old.strip_prefix(start).ok());
             let folders = [Path::new(".")].into_iter().chain(manifest.ancestors());
             let moved = folders.flat_map(|folder| endings().map(|ending| folder.join(ending)));
+
             match [old.to_owned()].into_iter().chain(moved).find(|path| is_input(path)) {
-                Some(found) => Ok(found.canonicalize()?.to_string_lossy().into_owned()),
-                None if old.exists() => Err(Error::new("this file has changed since the dataset was made").at(path)),
-                None => Err(Error::new(format!("there is no file at {path}")).help("put it beside the manifest")),
+                Some(found) => Ok(found.canonicalize()?),
+                None if old.exists() => {
+                    Err(Error::new("this file has changed since the dataset was made").at(old.display()))
+                }
+                None => Err(Error::no_file(old).help("put it beside the manifest")),
             }
         })?;
-        typed(&settings)
+        Ok(recipe)
     }
 }

@@ -3,18 +3,19 @@
 //! polars encodes a value at a time, which took longer than playing the games. Here the dictionary is
 //! simply every number from the least to the greatest, so a value's index is a subtraction away.
 
+use polars::prelude::{Column, DataType};
 use polars_parquet::parquet::CowBuffer;
 use polars_parquet::parquet::encoding::uleb128;
 use polars_parquet::parquet::page::{DataPage, DataPageHeader, DataPageHeaderV1, DictPage};
 use polars_parquet::write::{Descriptor, Encoding, Page};
 
-use super::frame::Column;
+use super::part::RESULT;
 
 /// The pages of a column without nulls; none if it is better left to polars.
 pub(super) fn encode(column: &Column, descriptor: &Descriptor) -> Option<Vec<Page>> {
-    let (least, span, indices) = match column {
-        Column::Int8(values) => packed(values)?,
-        Column::UInt32(values) => runs(values)?,
+    let (least, span, indices) = match column.dtype() {
+        DataType::Int8 if column.name() != RESULT => packed(column.try_i8()?.cont_slice().ok()?)?,
+        DataType::UInt32 => runs(column.try_u32()?.cont_slice().ok()?)?,
         _ => return None,
     };
     let dictionary = (0..=span).flat_map(|index| least.wrapping_add(index).to_le_bytes()).collect();

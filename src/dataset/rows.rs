@@ -2,163 +2,173 @@
 
 use std::ops::Range;
 
-use indexmap::IndexSet;
 use ndarray::Array2;
+use polars::prelude::{DataFrame, Int8Type, UInt32Type, UInt64Type};
+use rayon::prelude::*;
 
-use super::frame::{Column, Frame};
+use super::example::{Example, Held};
+use super::interner::Interner;
+use super::part;
+use super::part::PART;
 use crate::error::Result;
-use crate::feature::{Answer, Label, Question};
+use crate::feature::{Answer, Dropped, Label, Question, Target};
 use crate::game::{Move, Moves};
 
-/// Numbers distinct lists of values in the order that they first come.
-#[derive(Default)]
-pub(crate) struct Interner {
-    seen: IndexSet<Box<[u64]>, foldhash::fast::FixedState>,
-    key: Vec<u64>,
-}
-
-impl Interner {
-    pub(crate) fn number(&mut self, values: impl IntoIterator<Item = f64>) -> u32 {
-        self.key.clear();
-        self.key.extend(values.into_iter().map(f64::to_bits));
-        let known = self.seen.get_index_of(self.key.as_slice());
-        known.unwrap_or_else(|| self.seen.insert_full(self.key.as_slice().into()).0) as u32
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.seen.len()
-    }
-
-    pub(crate) fn get(&self, number: usize) -> impl Iterator<Item = f64> {
-        self.seen[number].iter().map(|&bits| f64::from_bits(bits))
-    }
-
-    /// The first `width` values of each list.
-    pub(crate) fn matrix(&self, width: usize) -> Array2<f64> {
-        Array2::from_shape_fn((self.len(), width), |(list, at)| f64::from_bits(self.seen[list][at]))
-    }
-
-    /// The cases of lists that are `width` values and then a class.
-    pub(crate) fn cases(&self, width: usize) -> (Array2<f64>, Vec<usize>) {
-        (self.matrix(width), self.seen.iter().map(|list| f64::from_bits(list[width]) as usize).collect())
-    }
-}
-
-#[derive(Default)]
 pub(crate) struct Rows {
     /// The feature values of each case.
-    pub(crate) values: Array2<f64>,
-    /// The class of each case.
-    pub(crate) classes: Vec<usize>,
+    pub(super) values: Array2<f64>,
+    /// The [label](Answer::label) of each case.
+    pub(super) labels: Vec<f64>,
     /// The case of each row.
     cases: Vec<u32>,
     turns: Vec<u8>,
-    /// For the `square` label, each row's legal moves.
-    legal: Vec<u64>,
-    /// For the `move` label, each row's move.
-    moves: Vec<Move>,
+    shape: Shape,
     /// Where the rows of each game begin, and where the last end.
     starts: Vec<usize>,
+    /// What was lost in making them.
+    pub(super) dropped: Dropped,
 }
 
-/// Gathers the rows of games, part by part.
-pub(super) struct Gathering<'a> {
-    question: &'a Question,
-    interner: Interner,
-    rows: Rows,
+/// What kind of answer the rows have, with whatever else that needs to know of each row.
+enum Shape {
+    Class,
+    /// The legal moves.
+    Square(Vec<Moves>),
+    /// The move that the row stands for.
+    Choice(Vec<Move>),
+    Number,
 }
 
-/// One part's rows, numbered among themselves, so that parts can be read side by side.
-pub(super) struct Numbered {
-    frame: Frame,
-    interner: Interner,
-    cases: Vec<u32>,
-}
+impl Rows {
+    fn empty(shape: Shape) -> Self {
+        let (values, labels) = Interner::default().cases(0);
+        Self {
+            values,
+            labels,
+            cases: Vec::new(),
+            turns: Vec::new(),
+            shape,
+            starts: Vec::new(),
+            dropped: Dropped::default(),
+        }
+    }
 
-impl Numbered {
-    pub(super) fn new(frame: Frame, question: &Question) -> Result<Self> {
-        let names = question.columns.iter().map(|(name, _)| name.as_str()).chain([question.label.name()]);
-        let columns: Vec<&Column> = names.map(|name| frame.column(name)).collect::<Result<_>>()?;
-        let mut interner = Interner::default();
-        let cases =
-            (0..frame.height()).map(|row| interner.number(columns.iter().map(|column| column.number(row)))).collect();
-        Ok(Self { frame, interner, cases })
+    /// The rows of a table, each of which counts as a game of its own.
+    pub(super) fn of_table(
+        (values, labels): (Array2<f64>, Vec<f64>),
+        cases: Vec<u32>,
+        target: &Target,
+        dropped: Dropped,
+    ) -> Self {
+        let shape = if *target == Target::Number { Shape::Number } else { Shape::Class };
+        let (turns, starts) = (vec![0; cases.len()], (0..=cases.len()).collect());
+        Self { values, labels, cases, turns, shape, starts, dropped }
+    }
+
+    /// The rows of so many games, from the parts that `read` gives by their number.
+    pub(super) fn of_parts(
+        question: &Question,
+        games: usize,
+        read: impl Fn(usize) -> Result<(DataFrame, Dropped)> + Sync,
+    ) -> Result<Self> {
+        let shape = match question.target() {
+            Target::Class(_) if question.label == Label::Square => Shape::Square(Vec::new()),
+            Target::Class(_) => Shape::Class,
+            Target::Choice => Shape::Choice(Vec::new()),
+            Target::Number => Shape::Number,
+        };
+        let (mut rows, mut interner) = (Self::empty(shape), Interner::default());
+
+        // One part a thread at a time, which bounds the memory.
+        let indices: Vec<usize> = (0..games.div_ceil(PART)).collect();
+        for wave in indices.chunks(rayon::current_num_threads()) {
+            let number = |&index: &usize| {
+                let (part, dropped) = read(index)?;
+                Ok((number_cases(&part, question)?, part, dropped))
+            };
+            for ((own, cases), part, dropped) in wave.par_iter().map(number).collect::<Result<Vec<_>>>()? {
+                let renumbered: Vec<u32> = (0..own.len()).map(|case| interner.number(own.get(case))).collect();
+                rows.add(&part, cases.into_iter().map(|case| renumbered[case as usize]))?;
+                rows.dropped.absorb(&dropped);
+            }
+        }
+
+        rows.starts.resize(games + 1, rows.cases.len());
+        (rows.values, rows.labels) = interner.cases(question.columns.len());
+        Ok(rows)
+    }
+
+    fn add(&mut self, part: &DataFrame, cases: impl Iterator<Item = u32>) -> Result<()> {
+        for (row, &game) in (self.cases.len()..).zip(part::values::<UInt32Type>(part, "game")?) {
+            self.starts.resize(self.starts.len().max(game as usize + 1), row);
+        }
+        self.cases.extend(cases);
+        self.turns.extend(part::values::<Int8Type>(part, "turn")?.iter().map(|&turn| turn as u8));
+
+        match &mut self.shape {
+            Shape::Square(legal) => {
+                legal.extend(part::values::<UInt64Type>(part, "legal")?.iter().copied().map(Moves));
+            }
+            Shape::Choice(moves) => {
+                let squares = part::values::<Int8Type>(part, "square")?;
+                moves.extend(squares.iter().map(|&square| Move(square as u8)));
+            }
+            Shape::Class | Shape::Number => {}
+        }
+        Ok(())
     }
 
     /// The numbers of rows and of cases.
     pub(super) fn counts(&self) -> (usize, usize) {
-        (self.cases.len(), self.interner.len())
-    }
-}
-
-impl<'a> Gathering<'a> {
-    pub(super) fn new(question: &'a Question) -> Self {
-        Self { question, interner: Interner::default(), rows: Rows::default() }
+        (self.cases.len(), self.labels.len())
     }
 
-    pub(super) fn add(&mut self, Numbered { frame, interner, cases }: Numbered) {
-        let rows = &mut self.rows;
-        for (name, column) in &frame.0 {
-            match (name.as_str(), column) {
-                ("game", Column::UInt32(games)) => {
-                    for (row, &game) in (rows.cases.len()..).zip(games) {
-                        rows.starts.resize(rows.starts.len().max(game as usize + 1), row);
-                    }
-                }
-                ("turn", Column::Int8(turns)) => rows.turns.extend(turns.iter().map(|&turn| turn as u8)),
-                ("legal", Column::UInt64(legal)) => rows.legal.extend(legal),
-                ("square", Column::Int8(moves)) if self.question.label == Label::Move => {
-                    rows.moves.extend(moves.iter().map(|&mv| Move(mv as u8)))
-                }
-                _ => {}
+    /// Passes each decision within `turns` of one game to `visit`.
+    #[inline]
+    pub(super) fn walk(
+        &self,
+        game: usize,
+        turns: &Range<usize>,
+        visit: &mut impl FnMut(&Example) -> Result<()>,
+    ) -> Result<()> {
+        let (values, width) = (self.values.as_slice().unwrap_or_default(), self.values.ncols());
+        let (mut start, mut nth) = (self.starts[game], 0);
+
+        // The rows of one decision are those of one turn.
+        for same in self.turns[start..self.starts[game + 1]].chunk_by(u8::eq) {
+            let (rows, turn) = (start..start + same.len(), usize::from(same[0]));
+            start = rows.end;
+            if turns.contains(&turn) {
+                let held = Held::Cases { values, width, cases: &self.cases[rows.clone()] };
+                visit(&Example { game, nth, turn, answer: self.answer(rows), held })?;
+                nth += 1;
             }
         }
-        let renumbered: Vec<u32> = (0..interner.len()).map(|case| self.interner.number(interner.get(case))).collect();
-        rows.cases.extend(cases.into_iter().map(|case| renumbered[case as usize]));
+        Ok(())
     }
 
-    pub(super) fn finish(mut self, games: usize) -> Rows {
-        self.rows.starts.resize(games + 1, self.rows.cases.len());
-        let (values, classes) = self.interner.cases(self.question.columns.len());
-        Rows { values, classes, ..self.rows }
+    #[inline]
+    fn answer(&self, rows: Range<usize>) -> Answer {
+        let label = |row: usize| self.labels[self.cases[row] as usize];
+        match &self.shape {
+            Shape::Class => Answer::Class { class: label(rows.start) as usize, legal: None },
+            Shape::Square(legal) => Answer::Class { class: label(rows.start) as usize, legal: Some(legal[rows.start]) },
+            Shape::Choice(moves) => Answer::Choice {
+                played: rows.clone().position(|row| label(row) == 1.0).unwrap_or(0),
+                among: moves[rows].iter().copied().collect(),
+            },
+            Shape::Number => Answer::Number(label(rows.start)),
+        }
     }
 }
 
-impl Rows {
-    /// The rows of a table, each of which counts as a game of its own.
-    pub(super) fn of_table(interner: &Interner, width: usize, cases: Vec<u32>) -> Self {
-        let (values, classes) = interner.cases(width);
-        Self {
-            values,
-            classes,
-            turns: vec![0; cases.len()],
-            starts: (0..=cases.len()).collect(),
-            cases,
-            ..Self::default()
-        }
-    }
+/// The cases of one part, and the case of each of its rows.
+fn number_cases(part: &DataFrame, question: &Question) -> Result<(Interner, Vec<u32>)> {
+    let names = question.columns.iter().map(|(name, _)| name.as_str()).chain([question.label.name()]);
+    let columns: Vec<_> = names.map(|name| part::getter(part, name)).collect::<Result<_>>()?;
 
-    /// Each decision of a game: its answer, and the cases of its rows.
-    pub(crate) fn decisions(&self, game: usize) -> impl Iterator<Item = (Answer, &[u32])> {
-        let Range { mut start, end } = self.starts[game]..self.starts[game + 1];
-        std::iter::from_fn(move || {
-            let turn = *self.turns[start..end].first()?;
-            let same_turn = || self.turns[start..end].iter().take_while(|&&other| other == turn).count();
-            let rows = start..start + if self.moves.is_empty() { 1 } else { same_turn() };
-            start = rows.end;
-            let cases = &self.cases[rows.clone()];
-            let answer = match self.moves.get(rows.clone()) {
-                Some(moves) => {
-                    let truth = cases.iter().position(|&case| self.classes[case as usize] == 1).unwrap_or(0);
-                    Answer { turn, truth, legal: Some(moves.iter().copied().collect()) }
-                }
-                None => Answer {
-                    turn,
-                    truth: self.classes[cases[0] as usize],
-                    legal: self.legal.get(rows.start).copied().map(Moves),
-                },
-            };
-            Some((answer, cases))
-        })
-    }
+    let mut interner = Interner::default();
+    let case = |row| interner.number(columns.iter().map(|column| column(row)));
+    let cases = (0..part.height()).map(case).collect();
+    Ok((interner, cases))
 }

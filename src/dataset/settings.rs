@@ -1,14 +1,13 @@
 //! The tables `[games]` and `[rows]` of a config.
 
-use std::path::PathBuf;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arena::{Filter, Keep};
 use crate::error::{Error, Result, ResultExt, within};
-use crate::feature::{Catalog, Definitions, Label, Question};
+use crate::feature::{Catalog, Definitions, Label, LabelSpec, Question};
 use crate::game::{GameName, Rules};
+use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::player::PlayerSpec;
 use crate::record::Format;
 
@@ -42,7 +41,7 @@ pub(crate) struct GamesSpec {
     pub(crate) alternate: bool,
     /// Files, folders or globs of real games. They take the place of the players.
     #[serde(skip_serializing_if = "unused")]
-    pub(crate) files: Vec<PathBuf>,
+    pub(crate) files: Vec<InputFile>,
     /// The format of the files, where their content should not decide.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) format: Option<String>,
@@ -89,6 +88,14 @@ impl GamesSpec {
     }
 }
 
+impl Inputs for GamesSpec {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.field("black", &mut self.black)?;
+        visitor.field("white", &mut self.white)?;
+        visitor.field("files", &mut self.files)
+    }
+}
+
 /// Whose decisions become rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -107,7 +114,7 @@ pub(crate) struct RowSpec {
     /// Whose decisions become rows.
     pub(crate) side: Sides,
     /// `rank` (Othello's default), `outcome`, `move` (the other games') or `square`; for a table, any column.
-    pub(crate) label: String,
+    pub(crate) label: LabelSpec,
     /// The number of moves, by discs flipped, that `rank` chooses among.
     pub(crate) candidates: usize,
     /// What a model sees; `fliplab list features` shows the names.
@@ -124,7 +131,7 @@ impl Default for RowSpec {
     fn default() -> Self {
         Self {
             side: Sides::Both,
-            label: String::new(),
+            label: LabelSpec::Known(Label::Rank),
             candidates: 3,
             features: Vec::new(),
             teacher: None,
@@ -133,8 +140,24 @@ impl Default for RowSpec {
     }
 }
 
+impl Inputs for RowSpec {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.field("teacher", &mut self.teacher)
+    }
+}
+
 impl RowSpec {
+    pub(crate) fn without_features(&self) -> Self {
+        Self { features: Vec::new(), ..self.clone() }
+    }
+
+    /// The rows that hold its teacher's moves and nothing else, if it has a teacher.
+    pub(crate) fn of_lessons(&self) -> Option<Self> {
+        let label = LabelSpec::Known(self.label.of_games().ok()?.of_lessons());
+        self.teacher.is_some().then(|| Self { label, ..self.without_features() })
+    }
+
     pub(crate) fn question(&self, catalog: &Catalog, rules: Rules, own: &Definitions) -> Result<Question> {
-        Question::new(catalog, rules, Label::parse(&self.label).key("label")?, self.candidates, &self.features, own)
+        Question::new(catalog, rules, self.label.of_games().key("label")?, self.candidates, &self.features, own)
     }
 }

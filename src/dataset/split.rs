@@ -1,12 +1,15 @@
 //! Which rows train a model, and which test it.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Data;
+use super::data::Data;
+use super::example::Example;
+use super::extract::WHOLE_GAME;
 use crate::error::{Error, Result, within};
+use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::rng::{self, Rng};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -33,7 +36,7 @@ pub(crate) struct SplitSpec {
     pub(crate) folds: Option<usize>,
     /// Holds out the games of these files, in place of `test`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) test_files: Vec<PathBuf>,
+    pub(crate) test_files: Vec<InputFile>,
 }
 
 impl Default for SplitSpec {
@@ -73,9 +76,46 @@ impl Split {
         self.firsts.is_some()
     }
 
-    /// Whether a game can have decisions in this role.
-    pub(crate) fn touches(&self, game: usize, role: Role) -> bool {
-        self.is_by_row() || self.roles[game] == role
+    /// The games that can have decisions in this role.
+    pub(crate) fn games(&self, role: Role) -> impl Iterator<Item = usize> {
+        let count = self.firsts.as_ref().map_or(self.roles.len(), Vec::len);
+        (0..count).filter(move |&game| self.is_by_row() || self.roles[game] == role)
+    }
+
+    /// Walks those decisions of some `games` that have this role.
+    pub(crate) fn walk(
+        &self,
+        data: &Data,
+        role: Role,
+        games: impl IntoIterator<Item = usize>,
+        mut visit: impl FnMut(&Example) -> Result<()>,
+    ) -> Result<()> {
+        let visit = |example: &Example| {
+            if self.role(example.game, example.nth) == role { visit(example) } else { Ok(()) }
+        };
+        data.walk(games, WHOLE_GAME, visit).map(drop)
+    }
+
+    /// Gives each game a role by its number and its group.
+    fn by_game(groups: &[u32], role: impl Fn(usize, usize) -> Role) -> Self {
+        let roles = groups.iter().enumerate().map(|(game, &group)| role(game, group as usize));
+        Self { roles: roles.collect(), firsts: None }
+    }
+
+    /// Tests the games from `first` on, and trains on those before that no test game repeats.
+    fn from_game(first: usize, groups: &[u32]) -> Self {
+        let tested: HashSet<usize> = groups[first..].iter().map(|&group| group as usize).collect();
+        Self::by_game(groups, |game, group| match game >= first {
+            true => Role::Test,
+            false if tested.contains(&group) => Role::Neither,
+            false => Role::Train,
+        })
+    }
+}
+
+impl Inputs for SplitSpec {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.field("test_files", &mut self.test_files)
     }
 }
 
@@ -90,51 +130,52 @@ impl SplitSpec {
         Ok(())
     }
 
-    /// The split, or one for each fold. A split by row needs `data` to have rows.
+    /// The split, or one for each fold.
     pub(crate) fn splits(&self, data: &Data, seed: u64) -> Result<Vec<Split>> {
         let seed = self.seed.unwrap_or(rng::derive(seed, "split") as u32);
-        let by_game = |role: &dyn Fn(usize, usize) -> Role| Split {
-            roles: data.groups.iter().enumerate().map(|(game, &group)| role(game, group as usize)).collect(),
-            firsts: None,
-        };
-        let role = |held_out| if held_out { Role::Test } else { Role::Train };
+        if self.by == By::Row {
+            return Ok(vec![self.by_row(data, seed)?]);
+        }
+        if let Some(first) = data.first_test_game() {
+            return Ok(vec![Split::from_game(first, data.groups())]);
+        }
+
         let groups = data.group_count();
-        if let (By::Row, Some(rows)) = (self.by, &data.rows) {
-            let mut total = 0;
-            let first = |game| {
-                let first = total;
-                total += rows.decisions(game).count();
-                first
-            };
-            let firsts = Some((0..data.groups.len()).map(first).collect());
-            let mut roles = vec![Role::Train; total];
-            for &row in &sklearn_permutation(total, seed)[..self.held_out(total)] {
-                roles[row as usize] = Role::Test;
-            }
-            return Ok(vec![Split { roles, firsts }]);
-        }
-        if let Some(first) = data.first_test_game {
-            let mut tested = vec![false; groups];
-            for &group in &data.groups[first..] {
-                tested[group as usize] = true;
-            }
-            return Ok(vec![by_game(&|game, group| {
-                if game < first && tested[group] { Role::Neither } else { role(game >= first) }
-            })]);
-        }
         if groups < self.folds.unwrap_or(if self.test > 0.0 { 2 } else { 0 }) {
             let error = Error::new(format!("too few different games or groups to split: {groups}"));
-            return Err(error.help(if data.games.is_empty() {
-                "a table needs several rows, with several values of any `table.group`"
-            } else {
-                "use more games, or vary the players with `epsilon=0.1`"
+            return Err(error.help(match data {
+                Data::Table(_) => "a table needs several rows, with several values of any `table.group`",
+                _ => "use more games, or vary the players with `epsilon=0.1`",
             }));
         }
-        let places = Rng::new(seed.into(), 0).permutation(groups);
-        Ok(match self.folds {
-            Some(folds) => (0..folds).map(|fold| by_game(&|_, group| role(places[group] % folds == fold))).collect(),
-            None => vec![by_game(&|_, group| role(places[group] < self.held_out(groups)))],
-        })
+        Ok(self.by_group(data.groups(), groups, seed))
+    }
+
+    fn by_group(&self, groups: &[u32], count: usize, seed: u32) -> Vec<Split> {
+        let places = Rng::new(seed.into(), 0).permutation(count);
+        let split = |is_tested: &dyn Fn(usize) -> bool| {
+            Split::by_game(groups, |_, group| if is_tested(places[group]) { Role::Test } else { Role::Train })
+        };
+        match self.folds {
+            Some(folds) => (0..folds).map(|fold| split(&|place| place % folds == fold)).collect(),
+            None => vec![split(&|place| place < self.held_out(count))],
+        }
+    }
+
+    fn by_row(&self, data: &Data, seed: u32) -> Result<Split> {
+        let (mut firsts, mut total) = (Vec::new(), 0);
+        data.walk(0..data.len(), WHOLE_GAME, |example| {
+            firsts.resize(example.game + 1, total);
+            total += 1;
+            Ok(())
+        })?;
+        firsts.resize(data.len(), total);
+
+        let mut roles = vec![Role::Train; total];
+        for &row in &sklearn_permutation(total, seed)[..self.held_out(total)] {
+            roles[row as usize] = Role::Test;
+        }
+        Ok(Split { roles, firsts: Some(firsts) })
     }
 
     fn held_out(&self, of: usize) -> usize {
@@ -165,8 +206,8 @@ mod tests {
 
     #[test]
     fn folds_test_each_game_once_and_keep_groups_together() {
-        let data = Data { groups: (0..60).map(|game| game % 20).collect(), ..Data::default() };
-        let folds = SplitSpec { folds: Some(4), ..SplitSpec::default() }.splits(&data, 1).unwrap();
+        let groups: Vec<u32> = (0..60).map(|game| game % 20).collect();
+        let folds = SplitSpec { folds: Some(4), ..SplitSpec::default() }.by_group(&groups, 20, 1);
         for game in 0..40 {
             assert_eq!(folds.iter().filter(|fold| fold.role(game, 0) == Role::Test).count(), 1);
             assert!(folds.iter().all(|fold| fold.role(game, 0) == fold.role(game + 20, 0)));
@@ -175,8 +216,7 @@ mod tests {
 
     #[test]
     fn a_copy_of_a_held_out_game_is_not_trained_on() {
-        let data = Data { groups: vec![0, 1, 1, 2], first_test_game: Some(2), ..Data::default() };
-        let split = SplitSpec::default().splits(&data, 1).unwrap().remove(0);
+        let split = Split::from_game(2, &[0, 1, 1, 2]);
         assert_eq!(split.roles, [Role::Train, Role::Neither, Role::Test, Role::Test]);
     }
 }

@@ -2,15 +2,19 @@
 
 use std::path::Path;
 
+use polars::prelude::{DataFrame, UInt32Type};
 use rayon::prelude::*;
 
-use super::frame::Frame;
-use super::manifest::{Origin, PART, Part, Receipt};
-use super::{Dataset, Extractor, Manifest};
+use super::extract::Extractor;
+use super::manifest::{Manifest, Origin, PartFile, Receipt};
+use super::part;
+use super::part::PART;
+use super::stored::Dataset;
 use crate::error::{Error, Result, bail};
+use crate::memory;
 use crate::progress::Progress;
 use crate::record::Record;
-use crate::{disk, memory};
+use crate::text::count;
 
 /// A share of the parts: those whose number leaves `index` when divided by `of`.
 #[derive(Clone, Copy, Debug)]
@@ -39,16 +43,8 @@ pub(crate) struct Store<'a> {
 }
 
 impl Store<'_> {
-    /// Makes whatever is missing of `datasets`. Those with the same games play them once.
-    pub(crate) fn make(&self, datasets: &[&Dataset]) -> Result<()> {
-        let mut families = indexmap::IndexMap::<_, indexmap::IndexMap<_, _>>::new();
-        for &dataset in datasets {
-            families.entry(&dataset.games_folder).or_default().insert(&dataset.folder, dataset);
-        }
-        families.into_values().try_for_each(|family| self.make_family(&family.into_values().collect::<Vec<_>>()))
-    }
-
-    fn make_family(&self, family: &[&Dataset]) -> Result<()> {
+    /// Makes whatever is missing of a `family` of one or more datasets, which have the same games.
+    pub(crate) fn make(&self, family: &[&Dataset]) -> Result<()> {
         let head = family[0];
         let finished = |folder| Manifest::finished(folder).filter(|_| !self.force);
         let mut games = finished(&head.games_folder);
@@ -78,15 +74,31 @@ impl Store<'_> {
         if games.is_none() || !pending.is_empty() {
             self.make_parts(head, games, &pending)?;
         }
+        self.warn_of_missing_games(head)
+    }
+
+    /// Says where files gave fewer games than they have, or than were asked for.
+    fn warn_of_missing_games(&self, dataset: &Dataset) -> Result<()> {
+        if dataset.self_play.is_some() {
+            return Ok(());
+        }
+        let origin = Manifest::read(&dataset.games_folder)?.origin;
+        origin.skipped.warn(self.progress);
+
+        let kept = origin.first_test_game.unwrap_or(origin.games);
+        if let Some(wanted) = dataset.recipe.games.count.filter(|&wanted| wanted > kept) {
+            let (wanted, kept) = (count(wanted), count(kept));
+            self.progress.warn(format!("`games.count` is {wanted}, but the files give only {kept}"));
+        }
         Ok(())
     }
 
     fn import(&self, dataset: &Dataset) -> Result<Manifest> {
         self.progress.stage("Reading games", 0);
         let mut parts = Vec::new();
-        let origin = dataset.import(|frame| {
+        let origin = dataset.import(self.progress, |frame| {
             let receipt = Receipt::of(&frame);
-            Part::new(&dataset.games_folder, false, parts.len()).write(&frame, &receipt)?;
+            PartFile::new(&dataset.games_folder, false, parts.len()).write(&frame, &receipt)?;
             parts.push(receipt);
             Ok(())
         })?;
@@ -102,69 +114,73 @@ impl Store<'_> {
         games: Option<Manifest>,
         rows: &[(&Dataset, Extractor)],
     ) -> Result<Option<Manifest>> {
-        let count =
-            games.as_ref().map_or(head.recipe.games.count.unwrap_or_default(), |manifest| manifest.origin.games);
-        let mine = |index: &usize| self.shard.is_none_or(|shard| index % shard.of == shard.index);
-        let indices: Vec<usize> = (0..count.div_ceil(PART)).filter(mine).collect();
+        let stored = games.as_ref().map(|manifest| manifest.origin.games);
+        let count = stored.or(head.recipe.games.count).unwrap_or_default();
         let size = |index: usize| PART.min(count - index * PART);
-        self.progress.stage("Making games and rows", indices.iter().map(|&index| size(index) * (1 + rows.len())).sum());
-        let make = |index: usize| {
+
+        let is_mine = |index: &usize| self.shard.is_none_or(|shard| index % shard.of == shard.index);
+        let indices: Vec<usize> = (0..count.div_ceil(PART)).filter(is_mine).collect();
+        let steps = indices.iter().map(|&index| size(index) * (1 + rows.len())).sum();
+        self.progress.stage("Making games and rows", steps);
+
+        let make = |&index: &usize| {
             let (records, receipt) = match &games {
-                Some(manifest) => {
-                    self.progress.advance(size(index));
-                    (manifest.frame(&head.games_folder, index)?.games(head.rules)?, manifest.parts[index].clone())
-                }
+                Some(manifest) => self.stored_games(head, manifest, index)?,
                 None => self.games_part(head, index, size(index))?,
             };
-            let rows = rows
+            let of_rows = rows
                 .par_iter()
                 .map(|(dataset, extractor)| self.rows_part(&dataset.folder, extractor, index, &records, &receipt));
-            Ok((rows.collect::<Result<Vec<_>>>()?, receipt))
+            Ok((of_rows.collect::<Result<Vec<_>>>()?, receipt))
         };
+
         // One part a thread at a time, which bounds the memory.
-        let mut made: Vec<(Vec<Receipt>, Receipt)> = Vec::new();
+        let (mut of_rows, mut of_games) = (Vec::new(), Vec::new());
         for wave in indices.chunks(rayon::current_num_threads()) {
-            made.extend(wave.par_iter().map(|&index| make(index)).collect::<Result<Vec<_>>>()?);
+            for (rows, games) in wave.par_iter().map(make).collect::<Result<Vec<_>>>()? {
+                of_rows.push(rows);
+                of_games.push(games);
+            }
         }
         if self.shard.is_some() {
             return Ok(None);
         }
-        let games = match games {
-            Some(manifest) => manifest,
-            None => {
-                let parts: Vec<Receipt> = made.iter().map(|(_, games)| games.clone()).collect();
-                let origin =
-                    Origin { games: count, played: parts.iter().map(|part| part.played).sum(), ..Origin::default() };
-                let manifest = Manifest::new(head.recipe.of_games(), head.is_regenerable(), origin, parts)?;
-                manifest.write(&head.games_folder)?;
-                manifest
-            }
-        };
-        for (column, (dataset, _)) in rows.iter().enumerate() {
-            let parts = made.iter().map(|(rows, _)| rows[column].clone()).collect();
-            Manifest::new(dataset.recipe.clone(), dataset.is_regenerable(), games.origin.clone(), parts)?
-                .write(&dataset.folder)?;
+
+        let games = games.map_or_else(|| finish_games(head, count, of_games), Ok)?;
+        for (nth, (dataset, _)) in rows.iter().enumerate() {
+            let parts = of_rows.iter().map(|receipts| receipts[nth].clone()).collect();
+            let (recipe, origin) = (dataset.recipe.clone(), games.origin.clone());
+            Manifest::new(recipe, dataset.is_regenerable(), origin, parts)?.write(&dataset.folder)?;
         }
         Ok(Some(games))
     }
 
-    fn salvage(&self, part: &Part) -> Option<(Frame, Receipt)> {
-        if self.force { None } else { part.salvage() }
+    fn stored_games(&self, dataset: &Dataset, manifest: &Manifest, index: usize) -> Result<(Vec<Record>, Receipt)> {
+        let games = part::games(&manifest.frame(&dataset.games_folder, index)?, dataset.rules)?;
+        self.progress.advance(games.len());
+        Ok((games, manifest.parts[index].clone()))
+    }
+
+    fn salvage(&self, file: &PartFile) -> Option<(DataFrame, Receipt)> {
+        if self.force { None } else { file.salvage() }
     }
 
     fn games_part(&self, dataset: &Dataset, index: usize, size: usize) -> Result<(Vec<Record>, Receipt)> {
-        let part = Part::new(&dataset.games_folder, false, index);
-        let in_place = |frame: &Frame| frame.height() == size && frame.0[0].1.number(0) == (index * PART) as f64;
-        if let Some((frame, receipt)) = self.salvage(&part).filter(|(frame, _)| in_place(frame)) {
+        let file = PartFile::new(&dataset.games_folder, false, index);
+        let in_place = |frame: &DataFrame| {
+            let numbers = part::values::<UInt32Type>(frame, "game").unwrap_or_default();
+            numbers.len() == size && numbers[0] as usize == index * PART
+        };
+        if let Some((frame, receipt)) = self.salvage(&file).filter(|(frame, _)| in_place(frame)) {
             self.progress.advance(size);
-            return Ok((frame.games(dataset.rules)?, receipt));
+            return Ok((part::games(&frame, dataset.rules)?, receipt));
         }
         let self_play =
             dataset.self_play.as_ref().ok_or_else(|| Error::new("the dataset has neither players nor files"))?;
         let (records, played) = self_play.part(index, size, self.progress)?;
-        let frame = Frame::of_games(dataset.rules, index * PART, &records);
+        let frame = part::of_games(dataset.rules, index * PART, &records)?;
         let receipt = Receipt { played, ..Receipt::of(&frame) };
-        part.write(&frame, &receipt)?;
+        file.write(&frame, &receipt)?;
         Ok((records, receipt))
     }
 
@@ -176,16 +192,19 @@ impl Store<'_> {
         games: &[Record],
         source: &Receipt,
     ) -> Result<Receipt> {
-        let (part, source) = (Part::new(folder, true, index), Some(source.hash.clone()));
-        let receipt = match self.salvage(&part).filter(|(_, receipt)| receipt.source == source) {
+        let (file, source) = (PartFile::new(folder, true, index), Some(source.hash.clone()));
+        let receipt = match self.salvage(&file).filter(|(_, receipt)| receipt.source == source) {
             Some((_, receipt)) => receipt,
             None => {
-                let (sample, _) = extractor.frame(index * PART, &games[..games.len().min(16)])?;
+                let (sample, _) = extractor.part(index * PART, &games[..games.len().min(16)])?;
                 let at_once = 3.0 * rayon::current_num_threads() as f64;
-                memory::ensure(at_once * sample.size() as f64 * games.len() as f64 / 16.0, "making the rows")?;
-                let (frame, dropped) = extractor.frame(index * PART, games)?;
+                memory::ensure(
+                    at_once * sample.estimated_size() as f64 * games.len() as f64 / 16.0,
+                    "making the rows",
+                )?;
+                let (frame, dropped) = extractor.part(index * PART, games)?;
                 let receipt = Receipt { source, dropped, ..Receipt::of(&frame) };
-                part.write(&frame, &receipt)?;
+                file.write(&frame, &receipt)?;
                 receipt
             }
         };
@@ -194,21 +213,12 @@ impl Store<'_> {
     }
 }
 
-impl Dataset {
-    /// The games of a finished dataset.
-    pub(crate) fn games(&self) -> Result<Vec<Record>> {
-        let manifest = Manifest::read(&self.games_folder)?;
-        memory::ensure((manifest.origin.games * 2 * size_of::<Record>()) as f64, "holding the games")?;
-        let parts = (0..manifest.parts.len())
-            .into_par_iter()
-            .map(|index| manifest.frame(&self.games_folder, index)?.games(self.rules));
-        Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-    }
+/// Writes the manifest of `count` games that have been played.
+fn finish_games(dataset: &Dataset, count: usize, parts: Vec<Receipt>) -> Result<Manifest> {
+    let played = parts.iter().map(|part| part.played).sum();
+    let origin = Origin { games: count, played, ..Origin::default() };
 
-    /// Writes a finished dataset to a CSV file.
-    pub(crate) fn export(&self, path: &Path) -> Result<()> {
-        let manifest = Manifest::read(&self.folder)?;
-        let part = |index| manifest.frame(&self.folder, index)?.to_polars();
-        disk::write_csv(path, (0..manifest.parts.len()).map(part))
-    }
+    let manifest = Manifest::new(dataset.recipe.of_games(), dataset.is_regenerable(), origin, parts)?;
+    manifest.write(&dataset.games_folder)?;
+    Ok(manifest)
 }

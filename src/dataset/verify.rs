@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::frame::Frame;
-use super::manifest::{PART, Receipt};
-use super::{Dataset, Manifest};
+use polars::prelude::DataFrame;
+
+use super::manifest::{Manifest, Receipt};
+use super::part;
+use super::part::PART;
+use super::stored::Dataset;
 use crate::disk;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 
 impl Manifest {
@@ -14,15 +17,18 @@ impl Manifest {
     pub(crate) fn check_files(&self, folder: &Path) -> Result<()> {
         let held: usize = self.parts.iter().map(|part| part.rows).sum();
         if Receipt::hash_of_all(&self.parts) != self.hash || held != self.rows.unwrap_or(self.origin.games) {
-            return Err(Error::new("the manifest's hash and counts are not those of the parts that it lists")
-                .at(folder.display()));
+            return Err(Error::of(
+                ErrorKind::Damaged,
+                "the manifest's hash and counts are not those of the parts that it lists",
+            )
+            .at(folder.display()));
         }
-        (0..self.parts.len()).try_for_each(|index| self.frame(folder, index).map(drop))?;
+        self.frames(folder).try_for_each(|part| part.map(drop))?;
         let listed: Vec<_> = (0..self.parts.len()).map(|index| self.part(folder, index).0).collect();
         let present = disk::entries(self.part(folder, 0).0.parent().unwrap_or(folder));
         let is_part = |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "parquet");
         match present.iter().filter(is_part).find(|path| !listed.contains(path)) {
-            Some(stray) => Err(Error::new("this part is not in the manifest").at(stray.display())),
+            Some(stray) => Err(Error::of(ErrorKind::Damaged, "this part is not in the manifest").at(stray.display())),
             None => Ok(()),
         }
     }
@@ -33,13 +39,14 @@ impl Dataset {
     pub(crate) fn check_regenerates(&self, manifest: &Manifest, progress: &Progress) -> Result<()> {
         let distinct = self.extractor.as_ref().is_some_and(|extractor| extractor.distinct);
         let (mut hashes, mut all) = (Vec::new(), Vec::new());
-        let mut take = |games: Frame| {
+        let mut take = |games: DataFrame| {
             match &self.extractor {
-                Some(_) if distinct => all.extend(games.games(self.rules)?),
+                Some(_) if distinct => all.extend(part::games(&games, self.rules)?),
                 Some(extractor) => {
-                    hashes.push(extractor.frame(hashes.len() * PART, &games.games(self.rules)?)?.0.hash())
+                    let (rows, _) = extractor.part(hashes.len() * PART, &part::games(&games, self.rules)?)?;
+                    hashes.push(part::hash(&rows));
                 }
-                None => hashes.push(games.hash()),
+                None => hashes.push(part::hash(&games)),
             }
             Ok(())
         };
@@ -47,19 +54,19 @@ impl Dataset {
         if let (Some(self_play), Some(count)) = (&self.self_play, self.recipe.games.count) {
             for index in 0..count.div_ceil(PART).min(manifest.parts.len() + 1) {
                 let (games, _) = self_play.part(index, PART.min(count - index * PART), progress)?;
-                take(Frame::of_games(self.rules, index * PART, &games))?;
+                take(part::of_games(self.rules, index * PART, &games)?)?;
             }
         } else {
-            self.import(take)?;
+            self.import(progress, take)?;
         }
         if let Some(extractor) = self.extractor.as_ref().filter(|_| distinct) {
             let extractor = extractor.over(&all)?;
             for (index, games) in all.chunks(PART).enumerate() {
-                hashes.push(extractor.frame(index * PART, games)?.0.hash());
+                hashes.push(part::hash(&extractor.part(index * PART, games)?.0));
             }
         }
         if !hashes.iter().eq(manifest.parts.iter().map(|part| &part.hash)) {
-            return Err(Error::new("the manifest's settings and seed do not give these values"));
+            return Err(Error::of(ErrorKind::Damaged, "the manifest's settings and seed do not give these values"));
         }
         Ok(())
     }

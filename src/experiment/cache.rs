@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Workspace;
+use super::rounds::rounds_of;
 use super::setup::Experiment;
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::learn::{ModelSpec, Needs};
+use crate::model::Needs;
 
 /// Tells this build from any other, even of the same version: its learners may have changed.
 static BUILD: LazyLock<String> = LazyLock::new(|| {
@@ -28,34 +28,30 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub(super) fn new(experiment: &Experiment, spec: &ModelSpec) -> Result<Self> {
-        let Experiment { task, config, .. } = experiment;
+    /// For the experiment's `nth` model.
+    pub(super) fn new(experiment: &Experiment, nth: usize) -> Self {
+        let Experiment { task, seed, hashed, .. } = experiment;
+        let (config, spec) = (&hashed.config, &hashed.models[nth]);
+
         let data = match spec.kind.needs {
             Needs::Rules => "",
             Needs::Games => &experiment.split_id,
             Needs::Labels | Needs::Rows | Needs::Stream => &experiment.rows_id,
         };
-        let rounds = experiment.rounds_of(spec).map(|rounds| (rounds, &config.play));
-        let model = crate::paths::identity(&(
-            spec.settings(),
-            experiment.seed,
-            task.game,
-            task.without_features().rows,
-            data,
-            rounds,
-        ))?;
-        let play = config.play.as_ref().map(|play| crate::paths::identity(&(&model, play, &task.leaks))).transpose()?;
-        Ok(Self { scores: disk::digest(&(&model, &experiment.rows_id)), model, play })
+        let rounds = rounds_of(config, spec).map(|rounds| (rounds, &config.play));
+        let mut model = disk::digest(&(spec.settings(), seed, task.game, config.rows.without_features(), data, rounds));
+        if let Some(identity) = &spec.kind.identity {
+            model = disk::digest(&(model, identity));
+        }
+
+        let play = config.play.as_ref().map(|play| disk::digest(&(&model, play, &task.leaks)));
+        Self { scores: disk::digest(&(&model, &experiment.rows_id)), model, play }
     }
 }
 
 pub(super) struct Cache(pub(super) PathBuf);
 
 impl Cache {
-    pub(super) fn of(workspace: &Workspace) -> Self {
-        Self(workspace.reports().join(".cache"))
-    }
-
     /// `what` is a file name such as `model.json`.
     pub(super) fn path(&self, key: &str, what: &str) -> PathBuf {
         self.0.join(format!("{}.{what}", disk::digest(&(&*BUILD, key))))

@@ -5,19 +5,23 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::config::Published;
-use crate::arena::{Exact, Standing};
-use crate::dataset::Dropped;
+use super::strength::Strength;
+use crate::arena::Exact;
+use crate::config::{Config, Published};
 use crate::disk;
 use crate::error::Result;
-use crate::learn::{Exhibit, Importance, Metric};
+use crate::feature::Dropped;
+use crate::model::Exhibit;
+use crate::score::{Importance, Metric, Verdict};
 
 /// The results of one config. It serialises to the same JSON as `fliplab run --json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Results {
     pub(crate) format: u32,
     pub(crate) version: String,
-    pub(crate) name: String,
+    /// The name of the config.
+    pub name: String,
     pub(crate) about: Option<String>,
     /// The report's folder, relative to the lab's.
     pub report: PathBuf,
@@ -40,21 +44,9 @@ impl Results {
     }
 }
 
-/// How a score stands to the baseline's, or to another's, after Holm's correction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// Significantly higher.
-    Above,
-    /// No difference that this run could show.
-    Chance,
-    /// Significantly lower.
-    Below,
-}
-
 /// One model of one experiment and seed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Entry {
     /// The variant, and its place in any sweep.
     pub experiment: String,
@@ -62,7 +54,12 @@ pub struct Entry {
     pub model: String,
     /// The seed of its games, split and start.
     pub seed: u64,
-    pub(crate) metric: Metric,
+    /// The crate that fitted it, such as `linfa-logistic` or `fliplab`; for a learner that a program
+    /// registered, its name. The results of release 0.1 do not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fitted_by: Option<String>,
+    /// What `train` and `test` measure.
+    pub metric: Metric,
     /// Accuracy on the training rows; R² for a regression.
     pub train: Option<f64>,
     /// The same on the test rows, if there are any.
@@ -71,23 +68,31 @@ pub struct Entry {
     pub test_low: Option<f64>,
     /// The high end.
     pub test_high: Option<f64>,
-    pub(crate) train_rows: usize,
-    pub(crate) test_rows: usize,
+    /// The number of training rows.
+    pub train_rows: usize,
+    /// The number of test rows.
+    pub test_rows: usize,
     pub(crate) test_decisions: usize,
     /// Against the baseline. R² has none.
     pub verdict: Option<Verdict>,
-    pub(crate) p_value: Option<f64>,
+    /// The p-value behind the verdict, corrected for the other models.
+    pub p_value: Option<f64>,
     /// The gain over the baseline that the run would have found four times in five.
     pub(crate) detectable: Option<f64>,
     /// The features that give the answer away.
     pub leaks: Vec<String>,
     pub(crate) dataset: Option<PathBuf>,
+    /// The dataset of its teacher's moves, where `dataset` has no rows that hold them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) teacher_dataset: Option<PathBuf>,
     /// The saved model, relative to the lab's folder.
     pub model_file: PathBuf,
     pub(crate) predictions_file: Option<PathBuf>,
-    pub(crate) play: Vec<Strength>,
+    /// Its match against each opponent of `[play]`.
+    pub play: Vec<Strength>,
     pub(crate) exact: Option<Exact>,
-    pub(crate) cannot_play: Option<String>,
+    /// Why it played none of them.
+    pub cannot_play: Option<String>,
     pub(crate) top3: Option<f64>,
     pub(crate) log_loss: Option<f64>,
     pub(crate) confusion: Vec<Vec<u64>>,
@@ -95,15 +100,6 @@ pub struct Entry {
     pub(crate) by_turn: Vec<(usize, f64, usize)>,
     pub(crate) importance: Vec<Importance>,
     pub(crate) exhibits: Vec<Exhibit>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Strength {
-    pub(crate) opponent: String,
-    /// False against an outside engine.
-    pub(crate) repeatable: bool,
-    #[serde(flatten)]
-    pub(crate) standing: Standing,
 }
 
 /// One model of one experiment, as the mean over its seeds.
@@ -153,7 +149,7 @@ pub(crate) struct Overview {
     pub(crate) variant: Option<String>,
     /// Its value for each swept key.
     pub(crate) sweep: Map<String, Value>,
-    pub(crate) settings: Value,
+    pub(crate) settings: Config,
     pub(crate) leaks: Vec<String>,
     pub(crate) classes: Vec<String>,
     pub(crate) games: Option<usize>,

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::Strength;
-use super::config::RoundsSpec;
-use super::fit::Job;
-use super::setup::Experiment;
+use super::setup::{Experiment, Source};
+use super::strength::Strength;
 use crate::arena::SelfPlay;
-use crate::dataset::{Data, Role, Split};
+use crate::config::{Config, RoundsSpec};
+use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::{Result, ResultExt, within};
+use crate::feature::Catalog;
 use crate::game::{History, Moves};
-use crate::learn::{Exhibit, Fitted, ModelSpec, Needs, Samples, Series, Training};
+use crate::model::{Exhibit, Fitted, ModelSpec, Needs, Series, Training};
 use crate::player::{Choice, Context, Player, exploring};
 use crate::progress::Progress;
 use crate::record::Record;
@@ -41,10 +41,10 @@ impl RoundsSpec {
                 let relay = Relay { opener: opener.clone(), until: rules.longest() * sixths / 6, then: player.clone() };
                 let players = [player.clone(), Arc::new(relay)];
                 let self_play = SelfPlay { players, alternate: true, ..alone(&format!("opener {sixths}")) };
-                games.extend(self_play.part(round, count, &Progress::default())?.0);
+                games.extend(self_play.part(round, count, context.progress)?.0);
             }
         }
-        games.extend(alone("rounds").part(round, self.games - games.len(), &Progress::default())?.0);
+        games.extend(alone("rounds").part(round, self.games - games.len(), context.progress)?.0);
         Ok(games)
     }
 }
@@ -63,71 +63,89 @@ impl Player for Relay {
     }
 }
 
-impl Experiment {
-    /// The rounds of a model; none if it does not learn from games.
-    pub(super) fn rounds_of(&self, spec: &ModelSpec) -> Option<&RoundsSpec> {
-        self.config.rounds.as_ref().filter(|_| !matches!(spec.kind.needs, Needs::Labels | Needs::Rules))
-    }
+/// The rounds of a model; none if it does not learn from games.
+pub(super) fn rounds_of<'a>(config: &'a Config, spec: &ModelSpec) -> Option<&'a RoundsSpec> {
+    config.rounds.as_ref().filter(|_| !matches!(spec.kind.needs, Needs::Labels | Needs::Rules))
 }
 
-impl Job<'_> {
-    /// Goes on from the model of round 0. Returns the last round's, and a plot of their strength.
-    /// The opponents of `[play]` only measure: nothing is learned or chosen from those games.
-    pub(super) fn more_rounds(
-        &self,
-        rounds: &RoundsSpec,
-        mut fitted: Arc<Fitted>,
-        first: Training,
-    ) -> Result<(Arc<Fitted>, Option<Exhibit>)> {
-        let Some(extractor) = &first.data.extractor else { return Ok((fitted, None)) };
-        let kept = rounds.window.unwrap_or(rounds.count + 1);
-        memory::ensure((2 * kept * rounds.games * size_of::<Record>()) as f64, "the games of the rounds")?;
-        let mut batches: Vec<Vec<Record>> = vec![first.games().map(|(_, game)| game.clone()).collect()];
-        let mut curves = IndexMap::<String, Series>::new();
-        for round in 0..=rounds.count {
-            let player = fitted.player(&self.workspace.registry.catalog, first.context)?;
-            if let Some(opposition) = &self.experiment.opposition {
-                for Strength { opponent, standing, .. } in opposition.meet(player.clone())?.strengths {
-                    let curve = curves.entry(opponent).or_insert_with_key(|opponent| Series::new(opponent, []));
-                    curve.points.push((round as f64, standing.score));
-                    curve.intervals.push((standing.low, standing.high));
-                }
-            }
-            if round == rounds.count {
-                break;
-            }
-            first.progress.detail(format!("round {} of {}", round + 1, rounds.count));
-            batches.push(rounds.play(player, round, first.context, first.seed)?);
-            batches.drain(..batches.len().saturating_sub(kept));
-            let data = Data::of_games(batches.concat(), extractor, self.spec.kind.needs == Needs::Rows)?;
-            let split = Split::whole(data.games.len(), Role::Train);
-            let samples = Samples::of(&data, &split);
-            fitted = Arc::new(self.spec.fit(Training {
-                data: &data,
-                split: &split,
-                samples: samples.as_ref(),
-                progress: &Progress::default(),
-                ..first
-            })?);
+/// Fits a model through all of its rounds, if it has any. Returns the last, and a plot of their
+/// strength. The opponents of `[play]` only measure: nothing is learned or chosen from those games.
+pub(super) fn fit(
+    experiment: &Experiment,
+    spec: &ModelSpec,
+    first: Training,
+    catalog: &Catalog,
+) -> Result<(Arc<Fitted>, Option<Exhibit>)> {
+    let mut fitted = Arc::new(spec.fit(first)?);
+    let (Some(rounds), Source::Games(source)) = (rounds_of(experiment.config(), spec), &experiment.source) else {
+        return Ok((fitted, None));
+    };
+    let window = rounds.window.unwrap_or(rounds.count + 1);
+    memory::ensure((2 * window * rounds.games * size_of::<Record>()) as f64, "the games of the rounds")?;
+
+    let context = Context { progress: &first.context.progress.silent(), ..first.context };
+    let mut batches: Vec<Vec<Record>> = vec![first.records().cloned().collect()];
+    let mut curves = Curves::default();
+    for round in 0..rounds.count {
+        let player = fitted.player(catalog, context)?;
+        curves.measure(experiment, &player, context.progress)?;
+
+        first.report(format!("round {} of {}", round + 1, rounds.count))?;
+        batches.push(rounds.play(player, round, context, first.seed)?);
+        batches.drain(..batches.len().saturating_sub(window));
+
+        let data = Data::of_games(batches.concat(), &source.extractor, spec.kind.needs == Needs::Rows)?;
+        let fold = Fold::new(Split::whole(data.len(), Role::Train));
+        fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
+    }
+
+    curves.measure(experiment, &fitted.player(catalog, context)?, context.progress)?;
+    Ok((fitted, curves.plot()))
+}
+
+/// The score of each round's model, by opponent.
+#[derive(Default)]
+struct Curves {
+    rounds: usize,
+    by_opponent: IndexMap<String, Series>,
+}
+
+impl Curves {
+    fn measure(&mut self, experiment: &Experiment, player: &Arc<dyn Player>, progress: &Progress) -> Result<()> {
+        let Some(opposition) = &experiment.opposition else { return Ok(()) };
+        for Strength { opponent, standing, .. } in opposition.meet(player.clone(), progress)?.strengths {
+            let curve = self.by_opponent.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
+            curve.points.push((self.rounds as f64, standing.score));
+            curve.intervals.push((standing.low, standing.high));
         }
-        let curves: Vec<Series> = curves.into_values().collect();
-        Ok((fitted, (!curves.is_empty()).then(|| Exhibit::curve("Strength by round", "round", "score", curves))))
+        self.rounds += 1;
+        Ok(())
+    }
+
+    fn plot(self) -> Option<Exhibit> {
+        let curves: Vec<Series> = self.by_opponent.into_values().collect();
+        (!curves.is_empty()).then(|| Exhibit::curve("Strength by round", "round", "score", curves))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Registry;
     use crate::game::othello::Ranking;
     use crate::game::{Line, Rules, Side};
-    use crate::learn::Registry;
     use crate::player::{Picker, PlayerSpec};
 
     #[test]
     fn the_opener_has_one_side_of_its_share_of_the_games_and_hands_over() {
         let opener = PlayerSpec::parse("top1").ok();
         let rounds = RoundsSpec { games: 100, opener, opener_share: 0.4, ..RoundsSpec::default() };
-        let context = Context { rules: Rules::Othello, allow_exec: false, roster: &Registry::default() };
+        let context = Context {
+            rules: Rules::Othello,
+            allow_exec: false,
+            roster: &Registry::default(),
+            progress: &Progress::default(),
+        };
         let games = rounds.play(Arc::new(Picker::Random), 0, context, 1).unwrap();
         // The turn up to which one of the sides has always flipped most.
         let greedy_until = |game: &Record| {

@@ -1,174 +1,169 @@
-//! Turns the names in one config into players, features and learners.
+//! Turns the names in one point's settings into players, features and learners.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-use serde_json::Value;
-
-use super::Workspace;
-use super::config::Config;
-use super::overrides::Setting;
+use super::environment::Environment;
 use super::strength::Opposition;
-use crate::dataset::{self, By, Data, Dataset, Extractor, Recipe, TableSpec};
-use crate::disk;
+use crate::config::{Config, Point, RoundsSpec, Settings};
+use crate::dataset::{By, Data, Dataset, Extractor, Recipe, RowSpec, Sides, TableSpec};
 use crate::error::{Error, Result, ResultExt, bail};
-use crate::feature::{Definition, Definitions, Expression, Label};
-use crate::learn::{ModelSpec, Needs, Registry, Task};
+use crate::feature::{Catalog, Definitions, Formula};
+use crate::model::{ModelSpec, Needs, Task};
+use crate::player::Context;
+use crate::score::Varies;
+use crate::{disk, inputs};
 
-/// One experiment with one seed, checked and ready to run.
-pub(super) struct Experiment {
-    pub(super) name: String,
-    pub(super) variant: Option<String>,
-    /// Its place in a sweep.
-    pub(super) point: Vec<Setting>,
-    pub(super) seed: u64,
-    pub(super) config: Config,
-    /// Without the columns and classes, which only the data knows.
-    pub(super) task: Task,
-    pub(super) input: Input,
-    pub(super) models: Vec<ModelSpec>,
+/// One point of a study with one seed, checked and ready to run.
+pub(crate) struct Experiment {
+    pub(crate) point: Arc<Point>,
+    pub(crate) seed: u64,
+    pub(crate) task: Task,
+    pub(super) source: Source,
     pub(super) opposition: Option<Opposition>,
+    /// The settings as they are hashed, with each file by its content.
+    pub(super) hashed: Arc<Settings>,
     /// The hash of the games or the table, and of how they are split.
     pub(super) split_id: String,
     /// That, and all that decides the rows.
     pub(super) rows_id: String,
 }
 
-pub(super) enum Input {
-    Games(Box<Dataset>, Extractor),
+pub(super) enum Source {
+    Games(Box<GameSource>),
     Table(TableSpec),
 }
 
+pub(super) struct GameSource {
+    dataset: Dataset,
+    /// The teacher's moves, where the dataset has no rows that hold them.
+    lessons: Option<Dataset>,
+    pub(super) extractor: Extractor,
+}
+
 impl Experiment {
-    pub(super) fn new(workspace: &Workspace, config: Config, seed: u64) -> Result<Self> {
-        let spec = |(name, settings): (&String, _)| workspace.registry.spec(name, settings);
-        let models: Vec<ModelSpec> = config.models.iter().map(spec).collect::<Result<_>>()?;
-        let (input, task, source_id) = match &config.table {
-            Some(table) => of_table(workspace, &config, table)?,
-            None => of_games(workspace, &config, &models, seed)?,
+    /// One for each seed of the point.
+    pub(super) fn all_of(point: &Arc<Point>, environment: Environment) -> Result<Vec<Self>> {
+        let hashed = Arc::new(inputs::by_content(&point.settings)?);
+        point.seeds().map(|seed| Self::new(point, &hashed, seed, environment)).collect()
+    }
+
+    fn new(point: &Arc<Point>, hashed: &Arc<Settings>, seed: u64, environment: Environment) -> Result<Self> {
+        let (settings, catalog) = (&point.settings, &environment.registry.catalog);
+        let (source, task) = match &settings.config.table {
+            Some(table) => (Source::Table(table.clone()), table_task(table, &settings.config, catalog)?),
+            None => {
+                let games = GameSource::new(settings, seed, environment)?;
+                let task = Task::of_games(&games.extractor.question, &settings.config.rows);
+                (Source::Games(Box::new(games)), task)
+            }
         };
-        let context = workspace.context(task.game);
-        let question = if let Input::Games(_, extractor) = &input { Some(&*extractor.question) } else { None };
-        for model in &models {
-            model.check(&task, question, config.split.by, context).key(&model.name).key("models")?;
+
+        let context = environment.context(task.game);
+        check_models(settings, &source, &task, context)?;
+        if let Some(rounds) = &settings.config.rounds {
+            check_rounds(rounds, &settings.config, &task, catalog, context).key("rounds")?;
         }
-        if let Some(rounds) = &config.rounds {
-            let check = || {
-                rounds.check(context)?;
-                if question.is_none() || config.split.by == By::Row || config.split.folds.is_some() {
-                    bail!("rounds need `[games]`, and one split by game");
-                }
-                task.playable(&workspace.registry.catalog, task.game)
-                    .map_err(|error| error.during("rounds need a model that can play"))
+        let opposition = settings.config.play.as_ref().map(|play| Opposition::new(play, context, seed));
+        let opposition = opposition.transpose().key("play")?;
+
+        let source_id = match &source {
+            Source::Games(games) => disk::name_of(&games.dataset.games_folder),
+            Source::Table(_) => disk::digest(&(&task.table, hashed.config.table.as_ref().map(|table| &table.file))),
+        };
+        let split_id = disk::digest(&(source_id, &hashed.config.split, seed));
+        let rows_id = disk::digest(&(&split_id, &hashed.config.rows, disk::digest(&task.features), &task.probe));
+        Ok(Self { point: point.clone(), seed, task, source, opposition, hashed: hashed.clone(), split_id, rows_id })
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.point.settings.config
+    }
+
+    /// The dataset that it learns from. A table has none.
+    pub(crate) fn dataset(&self) -> Option<&Dataset> {
+        if let Source::Games(games) = &self.source { Some(&games.dataset) } else { None }
+    }
+
+    pub(super) fn lessons(&self) -> Option<&Dataset> {
+        if let Source::Games(games) = &self.source { games.lessons.as_ref() } else { None }
+    }
+
+    /// Reads its table, or its datasets, which must have been made.
+    pub(crate) fn load(&self, catalog: &Catalog) -> Result<Data> {
+        match &self.source {
+            Source::Games(games) => Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor),
+            Source::Table(table) => table.load(&self.task.rows, &self.task.features, catalog, None),
+        }
+    }
+
+    pub(super) fn varies(&self) -> Varies {
+        let Config { games, split, .. } = self.config();
+        if games.as_ref().is_some_and(|games| games.files.is_empty()) {
+            Varies::Games
+        } else if split.seed.is_some() || split.folds.is_some() || !split.test_files.is_empty() {
+            Varies::Nothing
+        } else {
+            Varies::Split
+        }
+    }
+}
+
+impl GameSource {
+    fn new(Settings { config, models }: &Settings, seed: u64, environment: Environment) -> Result<Self> {
+        let games = config.games.clone().unwrap_or_default();
+        let (catalog, context) = (&environment.registry.catalog, environment.context(games.rules()?));
+        catalog.check(&config.features, context.rules).key("features")?;
+        let question = Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
+
+        // Rows are stored unless they are sparse, or every model takes them one at a time.
+        let any_needs = |needs| models.iter().any(|model| model.kind.needs == needs);
+        let is_dense = question.cells == 0 && !question.columns.is_empty();
+        let stores_rows =
+            config.split.by == By::Row || is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream));
+        let rows = stores_rows.then(|| config.rows.clone());
+        let lessons = config.rows.of_lessons().filter(|_| !stores_rows);
+
+        let dataset = |rows: Option<RowSpec>| {
+            let recipe = Recipe {
+                seed: games.files.is_empty().then_some(seed),
+                games: games.clone(),
+                test_files: config.split.test_files.clone(),
+                features: if rows.is_some() { config.features.clone() } else { Definitions::new() },
+                rows,
             };
-            check().key("rounds")?;
-        }
-        let opposition =
-            config.play.as_ref().map(|play| Opposition::new(play, context, seed)).transpose().key("play")?;
-        let split_id = crate::paths::identity(&(source_id, &config.split, seed))?;
-        let rows_id = crate::paths::identity(&(&split_id, &task.rows, disk::digest(&task.features), &task.probe))?;
+            Dataset::new(recipe, &environment.datasets(), catalog, context)
+        };
         Ok(Self {
-            name: String::new(),
-            variant: None,
-            point: Vec::new(),
-            seed,
-            config,
-            task,
-            input,
-            models,
-            opposition,
-            split_id,
-            rows_id,
+            dataset: dataset(rows)?,
+            lessons: lessons.map(|rows| dataset(Some(rows))).transpose()?,
+            extractor: Extractor::new(question, &config.rows, context).key("rows")?,
         })
     }
-
-    pub(super) fn settings(&self) -> Value {
-        disk::json(&self.config)
-    }
-
-    pub(super) fn dataset(&self) -> Option<&Dataset> {
-        if let Input::Games(dataset, _) = &self.input { Some(dataset) } else { None }
-    }
-
-    pub(super) fn load(&self, registry: &Registry) -> Result<Data> {
-        match &self.input {
-            Input::Games(dataset, extractor) => Data::load(dataset, extractor),
-            Input::Table(table) => table.load(&self.config.rows, &self.config.features, &registry.catalog),
-        }
-    }
 }
 
-fn of_games(workspace: &Workspace, config: &Config, models: &[ModelSpec], seed: u64) -> Result<(Input, Task, String)> {
-    let games = config.games.clone().unwrap_or_default();
-    let (rules, catalog) = (games.rules()?, &workspace.registry.catalog);
-    catalog.check(&config.features, rules).key("features")?;
-    let question = Arc::new(config.rows.question(catalog, rules, &config.features).key("rows")?);
-    let task = Task {
-        features: question.definitions.clone(),
-        leaks: question.leaks(),
-        probe: question.probe.clone(),
-        ..Task::new(rules, &config.rows)
-    };
-    // Rows are stored unless they are sparse, or every model would make its own from the games.
-    let needs = |needs| models.iter().any(|model| model.kind.needs == needs);
-    let stores_rows = config.split.by == By::Row
-        || question.cells == 0 && !question.columns.is_empty() && (needs(Needs::Rows) || !needs(Needs::Stream));
-    let recipe = Recipe {
-        seed: games.files.is_empty().then_some(seed),
-        games,
-        test_files: config.split.test_files.clone(),
-        rows: stores_rows.then(|| config.rows.clone()),
-        features: if stores_rows { task.features.clone() } else { Definitions::new() },
-    };
-    let dataset = Dataset::new(recipe, &workspace.datasets(), catalog, workspace.context(rules))?;
-    let extractor = Extractor::new(question, &config.rows, workspace.context(rules)).key("rows")?;
-    let id = disk::name_of(&dataset.games_folder);
-    Ok((Input::Games(Box::new(dataset), extractor), task, id))
-}
-
-fn of_table(workspace: &Workspace, config: &Config, table: &TableSpec) -> Result<(Input, Task, String)> {
-    let (rules, rows) = (table.rules()?, &config.rows);
-    for (name, definition) in &config.features {
-        let Definition::Expression(text) = definition else { continue };
-        Expression::parse(text).key(name).key("features")?;
+fn table_task(table: &TableSpec, Config { rows, features, .. }: &Config, catalog: &Catalog) -> Result<Task> {
+    for name in features.keys() {
+        Formula::over_columns(name, features, |_| false).key(name).key("features")?;
     }
-    if rows.teacher.is_some() || rows.side != dataset::Sides::Both {
+    if rows.teacher.is_some() || rows.side != Sides::Both {
         return Err(Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows"));
     }
-    let is_label = |name: &String| crate::text::same_name(name, &rows.label);
-    if let Some(index) = rows.features.iter().position(|name| made_of(name, &config.features).iter().any(is_label)) {
-        let cause = format!("`{}` is the label, so no feature can be made of it", rows.label);
-        return Err(Error::new(cause).under(["rows", "features", &index.to_string()]));
-    }
-    // A column that is named after one of our features is taken to be that feature.
-    let sees_answer = |name: &String| {
-        let feature = workspace.registry.catalog.resolve(name, &Definitions::new(), rules);
-        feature.is_ok_and(|(feature, _)| Label::parse(&rows.label).is_ok_and(|label| feature.leaks(label)))
-    };
-    let leaks = |name: &&String| made_of(name, &config.features).iter().any(sees_answer);
-    let layout = TableSpec { file: PathBuf::new(), ..table.clone() };
-    let task = Task {
-        table: Some(layout),
-        leaks: rows.features.iter().filter(leaks).cloned().collect(),
-        features: config.features.clone(),
-        ..Task::new(rules, rows)
-    };
-    let id = disk::digest(&(&task.table, disk::digest_file(&table.file).key("file").key("table")?));
-    Ok((Input::Table(table.clone()), task, id))
+    Task::of_table(table, rows, features, catalog)
 }
 
-/// A table's feature, and every name that its expression reads, through other expressions too.
-fn made_of(feature: &str, own: &Definitions) -> IndexSet<String> {
-    let mut names = IndexSet::from([feature.to_owned()]);
-    let mut next = 0;
-    while let Some(name) = names.get_index(next) {
-        if let Some(Definition::Expression(text)) = own.get(name)
-            && let Ok(expression) = Expression::parse(text)
-        {
-            names.extend(expression.inputs().iter().cloned());
-        }
-        next += 1;
+fn check_models(settings: &Settings, source: &Source, task: &Task, context: Context) -> Result<()> {
+    let features = match source {
+        Source::Games(games) => &games.extractor.question.features[..],
+        Source::Table(_) => &[],
+    };
+    let check = |model: &ModelSpec| model.check(task, features, settings.config.split.by, context).key(&model.name);
+    settings.models.iter().try_for_each(check).key("models")
+}
+
+fn check_rounds(rounds: &RoundsSpec, config: &Config, task: &Task, catalog: &Catalog, context: Context) -> Result<()> {
+    rounds.check(context)?;
+    if config.games.is_none() || config.split.by == By::Row || config.split.folds.is_some() {
+        bail!("rounds need `[games]`, and one split by game");
     }
-    names
+    task.playable(catalog, task.game).map(drop).map_err(|error| error.during("rounds need a model that can play"))
 }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Strength;
-use super::config::PlaySpec;
-use crate::arena::{Exact, Match, Openings};
+use crate::arena::{Exact, Match, Openings, Standing};
+use crate::config::PlaySpec;
 use crate::dataset;
 use crate::error::{Error, Result, ResultExt, within};
 use crate::game::Rules;
@@ -15,6 +14,20 @@ use crate::player::{Context, Player, PlayerSpec, exploring};
 use crate::progress::Progress;
 use crate::record::Reader;
 
+/// A model's match against one opponent.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Strength {
+    /// The opponent, as a player is written.
+    pub opponent: String,
+    /// Whether the seed gives these games again, which an outside engine does not promise.
+    pub repeatable: bool,
+    /// The match, from the model's side.
+    #[serde(flatten)]
+    pub standing: Standing,
+}
+
+/// The matches that each model of an experiment plays.
 pub(super) struct Opposition {
     rules: Rules,
     /// None where the model takes that of each opponent.
@@ -32,7 +45,7 @@ pub(super) struct Played {
 
 /// The games of a file, as openings.
 pub(crate) fn openings(file: &Path, rules: Rules) -> Result<Openings> {
-    let lines = dataset::collect_games(&mut Reader::default(), &dataset::expand(&[file.to_owned()])?, rules)?;
+    let lines = dataset::collect_games(&mut Reader::default(), &dataset::expand(&[file])?, rules)?;
     if lines.is_empty() {
         Err(Error::new("the file holds no opening").at(file.display()))
     } else {
@@ -44,22 +57,24 @@ impl Opposition {
     pub(super) fn new(play: &PlaySpec, context: Context, seed: u64) -> Result<Self> {
         within("games", play.games, 2..=Match::MOST_GAMES)?;
         within("epsilon", play.epsilon, 0.0..=1.0)?;
+        let listed = play.openings.as_ref().map(|file| openings(file, context.rules));
+        let listed = listed.transpose().key("openings")?;
+
         let mut matches = Vec::new();
         for (index, opponent) in play.opponents.iter().enumerate() {
-            let openings = match &play.openings {
-                Some(file) => openings(file, context.rules).key("openings")?,
-                None => Openings::random(play.random_plies, context.rules, opponent.varies() || play.epsilon > 0.0)?,
-            };
+            let varied = opponent.varies() || play.epsilon > 0.0;
+            let random = || Openings::random(play.random_plies, context.rules, varied);
+            let openings = listed.clone().map_or_else(random, Ok)?;
             let player = opponent.build(context).key(index).key("opponents")?;
             matches.push((opponent.clone(), player, Match { rules: context.rules, games: play.games, seed, openings }));
         }
         Ok(Self { rules: context.rules, epsilon: (!play.league).then_some(play.epsilon), matches })
     }
 
-    pub(super) fn meet(&self, player: Arc<dyn Player>) -> Result<Played> {
+    pub(super) fn meet(&self, player: Arc<dyn Player>, progress: &Progress) -> Result<Played> {
         let against = |opponent: &PlayerSpec| exploring(player.clone(), self.epsilon.unwrap_or(opponent.epsilon));
         let strength = |(spec, opponent, series): &(PlayerSpec, Arc<dyn Player>, Match)| {
-            let (standing, _) = series.play(&*against(spec), &**opponent, &Progress::default())?;
+            let (standing, _) = series.play(&*against(spec), &**opponent, &progress.silent())?;
             Ok(Strength { opponent: spec.to_string(), repeatable: !spec.is_engine(), standing })
         };
         Ok(Played {

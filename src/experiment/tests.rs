@@ -1,15 +1,24 @@
 //! Damaged configs and tables end in a plan, in data or in an error, and never in a panic.
 
-use super::*;
+use std::path::Path;
+
+use super::environment::Environment;
+use super::plan::Plan;
+use crate::config::{Registry, Request, STARTER};
+use crate::progress::Progress;
 use crate::text::mutations;
 
 /// Plans a config beside a file `input`, and loads that if it is the config's table.
 fn open(folder: &Path, config: &[u8], input: &[u8]) -> Option<()> {
-    let (workspace, path) = (Workspace::default(), folder.join("config.toml"));
+    let path = folder.join("config.toml");
     std::fs::write(&path, config).and(std::fs::write(folder.join("input"), input)).unwrap();
-    let plan = workspace.plan(&Request::new(path.to_string_lossy())).ok()?;
+
+    let (registry, progress) = (&Registry::default(), &Progress::default());
+    let environment = Environment { registry, dir: folder, allow_exec: false, progress };
+    let plan = Plan::new(&Request::new(path.to_string_lossy()), environment).ok()?;
+
     let mut tables = plan.experiments.iter().filter(|experiment| experiment.dataset().is_none());
-    tables.try_for_each(|experiment| experiment.load(&workspace.registry).map(drop)).ok()
+    tables.try_for_each(|experiment| experiment.load(&registry.catalog).map(drop)).ok()
 }
 
 #[test]

@@ -2,6 +2,15 @@
 
 use std::ops::Range;
 
+/// What a model sees of a decision, or of one of its moves.
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    pub(crate) values: &'a [f64],
+    /// The sparse indicators that are on.
+    pub(crate) cells: &'a [u32],
+    pub(crate) turn: usize,
+}
+
 /// Rows of feature values, one after another.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Batch {
@@ -19,18 +28,18 @@ impl Batch {
     }
 
     #[inline]
-    pub(crate) fn row(&self, row: usize) -> (&[f64], &[u32]) {
+    pub(crate) fn row(&self, row: usize, turn: usize) -> Row<'_> {
         if self.rows == 1 {
-            return (&self.values, &self.cells);
+            return Row { values: &self.values, cells: &self.cells, turn };
         }
         let (values, cells) = (self.values.len() / self.rows, self.cells.len() / self.rows);
-        (&self.values[row * values..][..values], &self.cells[row * cells..][..cells])
+        Row { values: &self.values[row * values..][..values], cells: &self.cells[row * cells..][..cells], turn }
     }
 
-    pub(crate) fn append(&mut self, other: &Self) {
-        self.rows += other.rows;
-        self.values.extend(&other.values);
-        self.cells.extend(&other.cells);
+    pub(crate) fn push(&mut self, row: Row) {
+        self.rows += 1;
+        self.values.extend(row.values);
+        self.cells.extend(row.cells);
     }
 }
 

@@ -1,13 +1,14 @@
-//! What a model predicts of a decision: the labels, their answers, and why there may be none.
+//! What a model predicts of a decision: the labels, and why a decision may have none.
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::game::Moves;
 
 /// What a model predicts.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Label {
     /// Which of the candidates was played.
     Rank,
@@ -26,9 +27,52 @@ impl Label {
         ["rank", "outcome", "move", "square"][self as usize]
     }
 
-    pub(crate) fn parse(name: &str) -> Result<Self> {
-        let label = Self::ALL.into_iter().find(|label| label.name() == name);
-        label.ok_or_else(|| Error::unknown("label", name, Self::ALL.map(Self::name)))
+    /// The label under which a teacher's moves are stored, in one row a decision.
+    pub(crate) fn of_lessons(self) -> Self {
+        if self == Self::Move { Self::Square } else { self }
+    }
+}
+
+/// `rows.label` as it is written: one of the labels of games, or any column of a table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "String", into = "String")]
+pub(crate) enum LabelSpec {
+    /// In a table, it is the column of that name.
+    Known(Label),
+    Column(String),
+}
+
+impl LabelSpec {
+    pub(crate) fn name(&self) -> &str {
+        match self {
+            Self::Known(label) => label.name(),
+            Self::Column(name) => name,
+        }
+    }
+
+    /// The label that is to be asked of games.
+    pub(crate) fn of_games(&self) -> Result<Label> {
+        match self {
+            Self::Known(label) => Ok(*label),
+            Self::Column(name) => Err(Error::unknown("label", name, Label::ALL.map(Label::name))),
+        }
+    }
+
+    pub(crate) fn is(&self, label: Label) -> bool {
+        *self == Self::Known(label)
+    }
+}
+
+impl From<String> for LabelSpec {
+    fn from(name: String) -> Self {
+        let known = Label::ALL.into_iter().find(|label| label.name() == name);
+        known.map_or(Self::Column(name), Self::Known)
+    }
+}
+
+impl From<LabelSpec> for String {
+    fn from(label: LabelSpec) -> Self {
+        label.name().to_owned()
     }
 }
 
@@ -59,12 +103,20 @@ impl std::fmt::Display for Skip {
     }
 }
 
-/// The right answer to one decision, or to one row of a table.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Answer {
-    pub(crate) turn: u8,
-    /// The class; for the `move` label, the number of the row that was played.
-    pub(crate) truth: usize,
-    /// The legal moves, for the `move` and `square` labels.
-    pub(crate) legal: Option<Moves>,
+/// How many decisions or rows gave no row, and why.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Dropped(pub(crate) BTreeMap<Skip, usize>);
+
+impl Dropped {
+    pub(crate) fn add(&mut self, why: Skip, count: usize) {
+        if count > 0 {
+            *self.0.entry(why).or_default() += count;
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, more: &Self) {
+        for (&why, &count) in &more.0 {
+            self.add(why, count);
+        }
+    }
 }

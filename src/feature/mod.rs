@@ -5,20 +5,24 @@ mod builtin;
 mod catalog;
 mod decision;
 mod expression;
+mod formula;
 mod label;
 mod measure;
 mod patterns;
 mod question;
+mod target;
 #[cfg(test)]
 mod tests;
 mod weights;
 
-pub(crate) use batch::{Batch, Span};
-pub(crate) use catalog::{Catalog, Definition, Definitions};
+pub(crate) use batch::{Batch, Row, Span};
+pub(crate) use catalog::Catalog;
 pub use decision::Decision;
 pub(crate) use expression::Expression;
-pub(crate) use label::{Answer, Label, Skip};
+pub(crate) use formula::{Definition, Definitions, Form, Formula};
+pub(crate) use label::{Dropped, Label, LabelSpec, Skip};
 pub use measure::Feature;
 pub(crate) use measure::{Reads, Storage};
 pub(crate) use question::{MOST_COLUMNS, Question};
+pub(crate) use target::{Answer, Classes, Target};
 pub(crate) use weights::SquareWeights;

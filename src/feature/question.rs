@@ -2,11 +2,13 @@
 //! both get their rows from [`Question::pose`], so a model sees in play what it saw in training.
 
 use super::batch::{Batch, Span};
-use super::catalog::{Catalog, Definitions};
+use super::catalog::Catalog;
 use super::decision::Decision;
 use super::expression::Expression;
-use super::label::{Answer, Label, Skip};
+use super::formula::Definitions;
+use super::label::{Label, Skip};
 use super::measure::{Feature, Measure, Reads, Storage};
+use super::target::{Answer, Classes, Target};
 use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Move, Moves, Position, Rules};
@@ -45,17 +47,7 @@ impl Question {
                 .help("use `move` or `square`")
                 .key("label"));
         }
-        let mut question = Self {
-            rules,
-            label,
-            candidates,
-            features: Vec::new(),
-            spans: Vec::new(),
-            columns: Vec::new(),
-            cells: 0,
-            definitions: Definitions::new(),
-            probe: None,
-        };
+        let mut question = Self::bare(rules, label, candidates);
         let mut added = false;
         for (index, name) in names.iter().enumerate() {
             let (feature, used) = catalog.resolve(name, own, rules).key(index).key("features")?;
@@ -65,6 +57,21 @@ impl Question {
         }
         question.probe = added.then(|| question.probe());
         Ok(question)
+    }
+
+    /// A question without features.
+    pub(crate) fn bare(rules: Rules, label: Label, candidates: usize) -> Self {
+        Self {
+            rules,
+            label,
+            candidates,
+            features: Vec::new(),
+            spans: Vec::new(),
+            columns: Vec::new(),
+            cells: 0,
+            definitions: Definitions::new(),
+            probe: None,
+        }
     }
 
     fn add(&mut self, feature: Feature) -> Result<()> {
@@ -103,12 +110,17 @@ impl Question {
         crate::disk::digest(&batch.values)
     }
 
-    pub(crate) fn classes(&self) -> usize {
+    pub(crate) fn target(&self) -> Target {
         match self.label {
-            Label::Rank => self.candidates,
-            Label::Outcome | Label::Move => 2,
-            Label::Square => self.rules.slots(),
+            Label::Rank => Target::Class(Classes::counted(self.candidates)),
+            Label::Outcome => Target::Class(Classes::counted(2)),
+            Label::Square => Target::Class(Classes::moves_of(self.rules)),
+            Label::Move => Target::Choice,
         }
+    }
+
+    pub(crate) fn column_names(&self) -> Vec<String> {
+        self.columns.iter().map(|(name, _)| name.clone()).collect()
     }
 
     pub(crate) fn sees_move(&self) -> bool {
@@ -173,26 +185,33 @@ impl Question {
         batch.clear();
         let (position, mv) = (history.position(), played.0);
         let decision = Decision::new(history, self.candidates, Some(played)).ranked(ranking);
-        let truth = match self.label {
+
+        let answer = match self.label {
             Label::Rank if position.legal.len() < self.candidates => return Ok(Err(Skip::TooFewMoves)),
             Label::Rank => match decision.ranking().rank(mv) {
-                rank if rank < self.candidates => rank,
+                class if class < self.candidates => Answer::Class { class, legal: None },
                 _ => return Ok(Err(Skip::NotACandidate)),
             },
             Label::Outcome => match result {
                 None => return Ok(Err(Skip::NoResult)),
                 Some(0) => return Ok(Err(Skip::Drawn)),
-                Some(result) => usize::from(result.signum() == position.side.sign()),
+                Some(result) => {
+                    let won = result.signum() == position.side.sign();
+                    Answer::Class { class: won.into(), legal: None }
+                }
             },
-            Label::Move => Moves(position.legal.0 & (mv.bit() - 1)).len(),
-            Label::Square => mv.index(),
+            Label::Move => {
+                let earlier = Moves(position.legal.0 & (mv.bit() - 1));
+                Answer::Choice { played: earlier.len(), among: position.legal }
+            }
+            Label::Square => Answer::Class { class: mv.index(), legal: Some(position.legal) },
         };
-        let whole = match self.label {
-            Label::Move => self.pose_each(history, position.legal, batch)?,
+
+        let whole = match answer {
+            Answer::Choice { among, .. } => self.pose_each(history, among, batch)?,
             _ => self.measure(&decision, batch)?,
         };
-        let legal = matches!(self.label, Label::Move | Label::Square).then_some(position.legal);
-        Ok(if whole { Ok(Answer { turn: history.turn() as u8, truth, legal }) } else { Err(Skip::MissingValue) })
+        Ok(if whole { Ok(answer) } else { Err(Skip::MissingValue) })
     }
 
     /// Adds a row for each of `moves`, and returns whether none was missing.

@@ -1,5 +1,6 @@
 //! Holds every feature to a plain version on an array.
 
+use super::formula::Definitions;
 use super::measure::Scope;
 use super::*;
 use crate::game::tests::{Plain, line, random_game};

@@ -13,6 +13,7 @@ mod tictactoe;
 
 pub(crate) use grid::Grid;
 pub(crate) use line::{History, Line};
-pub(crate) use position::{Move, Moves, Position, Side};
+pub use position::{Move, Side};
+pub(crate) use position::{Moves, Position};
 pub(crate) use rules::{GameName, Rules};
 pub(crate) use stones::Stones;

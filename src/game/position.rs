@@ -1,16 +1,18 @@
 //! The small values that every game shares.
 
-use serde::{Deserialize, Serialize};
-
 /// A player's colour. Black moves first in every game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
-pub(crate) enum Side {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The first player.
     Black,
+    /// The second player.
     White,
 }
 
 impl Side {
-    pub(crate) fn other(self) -> Self {
+    /// The opponent.
+    #[must_use]
+    pub fn other(self) -> Self {
         if self == Self::Black { Self::White } else { Self::Black }
     }
 
@@ -27,15 +29,16 @@ impl std::fmt::Display for Side {
 }
 
 /// A square, counted along the rows from a1, or the number of stones taken. Always below 64.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Move(pub(crate) u8);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move(pub(crate) u8);
 
 impl Move {
     pub(crate) fn bit(self) -> u64 {
         1 << self.0
     }
 
-    pub(crate) fn index(self) -> usize {
+    /// The square from 0 for a1, or the number of stones.
+    pub fn index(self) -> usize {
         self.0.into()
     }
 }

@@ -10,12 +10,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Advice, Exhibit, Model, Needs, Policy, Series, Task, Trainer, Training};
 use crate::arena::play_out;
 use crate::error::{Error, Result, ResultExt, within};
 use crate::feature::{Label, SquareWeights};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Moves, Rules};
+use crate::inputs::Visitor;
+use crate::model::{Advice, Exhibit, Learned, Needs, OURSELVES, Policy, Series, Task, Trained, Trainer, Training};
 use crate::player::{Choice, Context, Picker, Player, PlayerSpec, Weighted};
 use crate::record::Record;
 use crate::rng::Rng;
@@ -25,7 +26,7 @@ use crate::text::csv_line;
 /// In the final, each elite plays this many times its usual games, so that luck does not pick the winner.
 const FINAL: usize = 20;
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Ga {
     /// The individuals in a generation.
@@ -132,7 +133,11 @@ impl Trainer for Ga {
         Ok(())
     }
 
-    fn fit(&self, training: &Training) -> Result<Evolved> {
+    fn inputs(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.field("opponent", &mut self.opponent)
+    }
+
+    fn fit(&self, training: &Training) -> Result<Trained<Evolved>> {
         let task = training.task;
         let species = Species {
             game: task.game,
@@ -146,7 +151,7 @@ impl Trainer for Ga {
         let mut genomes: Vec<Genome> = (0..self.population).map(|_| species.random(&mut rng)).collect();
         let mut generations = Vec::new();
         for generation in 1..=self.generations {
-            training.progress.detail(format!("ga generation {generation} of {}", self.generations));
+            training.report(format!("ga generation {generation} of {}", self.generations))?;
             let ranked = rank(species, genomes, opponent.as_deref(), self.games, rng.draw())?;
             genomes = ranked[..self.elites].iter().map(|(genome, _)| genome.clone()).collect();
             genomes.resize_with(self.population, || self.child(species, &ranked, &mut rng));
@@ -154,7 +159,7 @@ impl Trainer for Ga {
         }
         genomes.truncate(self.elites.max(1));
         let (genome, _) = rank(species, genomes, opponent.as_deref(), FINAL * self.games, rng.draw())?.swap_remove(0);
-        Ok(Evolved { species, genome, games: self.games, generations })
+        Ok(Trained::by(OURSELVES, Evolved { species, genome, games: self.games, generations }))
     }
 }
 
@@ -215,13 +220,16 @@ pub(super) struct Evolved {
     generations: Vec<Vec<(Genome, usize)>>,
 }
 
-impl From<Evolved> for Model {
+impl From<Evolved> for Learned {
     fn from(evolved: Evolved) -> Self {
         Self::Policy(Box::new(Champion { player: evolved.species.individual(&evolved.genome).player, evolved }))
     }
 }
 
+#[derive(Serialize)]
+#[serde(transparent)]
 struct Champion {
+    #[serde(skip)]
     player: Box<dyn Player>,
     evolved: Evolved,
 }

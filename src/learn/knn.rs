@@ -6,9 +6,10 @@ use ndarray::{Array2, aview1};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Row, Scorer, Trainer, Training, log_share};
 use crate::dataset::Interner;
-use crate::error::{Error, Result, bail, within};
+use crate::error::{Error, ErrorKind, Result, within};
+use crate::feature::Row;
+use crate::model::{RowModel, Trained, Trainer, Training, log_share};
 use crate::player::Context;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -44,10 +45,11 @@ impl Trainer for Knn {
         within("k", self.k, 1..=100_000)
     }
 
-    fn fit(&self, training: &Training) -> Result<Neighbours> {
+    fn fit(&self, training: &Training) -> Result<Trained<Neighbours>> {
         let samples = training.classified_rows()?;
         if self.k > samples.order.len() {
-            bail!("`k` is {}, but there are only {} training rows", self.k, samples.order.len());
+            let cause = format!("`k` is {}, but there are only {} training rows", self.k, samples.order.len());
+            return Err(Error::of(ErrorKind::Fit, cause));
         }
         // Only distinct points are indexed: it is faster, and linfa's ball tree overflows on duplicates.
         let mut points = Interner::default();
@@ -56,11 +58,11 @@ impl Trainer for Knn {
         for (row, &case) in samples.order.iter().enumerate() {
             let members = &mut members[point_of[case as usize] as usize];
             if members.len() < self.k {
-                members.push((row, samples.classes[case as usize]));
+                members.push((row, samples.class(case as usize)));
             }
         }
         let points = (0..points.len()).flat_map(|point| points.get(point)).collect();
-        Neighbours::try_from(Stored { params: *self, points, members })
+        Ok(Trained::by("linfa-nn", Stored { params: *self, points, members }.try_into()?))
     }
 }
 
@@ -119,7 +121,7 @@ impl Neighbours {
     }
 }
 
-impl Scorer for Neighbours {
+impl RowModel for Neighbours {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let Knn { k, weights } = self.stored.params;
         // The search widens until it has passed every point that ties with the k-th row.

@@ -1,15 +1,16 @@
 //! The baseline: always the most common class, or for the `move` label a uniform guess.
 
+use ndarray::aview1;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BASELINE, Needs, Output, Row, Scorer, Trainer, Training, log_share};
+use crate::dataset::Role;
 use crate::error::Result;
-use crate::feature::Label;
-use crate::player::Context;
+use crate::feature::{Row, Target};
+use crate::model::{BASELINE, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share};
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Majority {}
 
@@ -25,40 +26,47 @@ impl Trainer for Majority {
     const NEEDS: Needs = Needs::Labels;
     type Model = Constant;
 
-    fn check(&self, _: Context) -> Result<()> {
-        Ok(())
-    }
-
-    fn fit(&self, training: &Training) -> Result<Constant> {
-        let task = training.task;
-        let counts = match (training.samples, &training.data.extractor) {
-            (_, Some(_)) if task.label() == Some(Label::Move) => vec![1.0; 2],
-            (None, Some(extractor)) => {
-                let games: Vec<_> = training.games().collect();
-                let count = |games: &[(usize, &crate::record::Record)]| {
-                    let (mut walker, mut counts) = (extractor.walker(), vec![0.0; task.outputs()]);
-                    walker.walk(games.iter().copied(), 0..usize::MAX, |asked, _| {
-                        counts[asked.answer.truth] += 1.0;
-                        Ok(())
-                    })?;
-                    Ok(counts)
-                };
-                let runs: Vec<Vec<f64>> = games.par_chunks(1024).map(count).collect::<Result<_>>()?;
-                (0..task.outputs()).map(|class| runs.iter().map(|counts| counts[class]).sum()).collect()
+    fn fit(&self, training: &Training) -> Result<Trained<Constant>> {
+        let model = match training.task.target {
+            Target::Number => {
+                let samples = training.rows()?;
+                let mean = samples.weights.dot(&aview1(&samples.labels)) / samples.weights.sum();
+                Constant { scores: vec![mean], output: Output::Value }
             }
-            _ => training.rows()?.class_counts(),
+            Target::Choice => Constant::of_counts(&[1.0; 2]),
+            Target::Class(_) => {
+                let counts = class_counts(training)?;
+                training.ensure_two_classes(&counts)?;
+                Constant::of_counts(&counts)
+            }
         };
-        let total: f64 = counts.iter().sum();
-        if task.classes.is_empty() {
-            let mean = counts.iter().zip(&training.data.numbers).map(|(count, number)| count * number / total).sum();
-            return Ok(Constant { scores: vec![mean], output: Output::Value });
-        }
-        task.ensure_two_classes(&counts)?;
-        Ok(Constant { scores: counts.iter().map(|&count| log_share(count, total)).collect(), output: Output::Logits })
+        Ok(Trained::by(OURSELVES, model))
     }
 }
 
-impl Scorer for Constant {
+fn class_counts(training: &Training) -> Result<Vec<f64>> {
+    let classes = training.task.target.outputs();
+    let count = |games: &[usize]| {
+        let mut counts = vec![0.0; classes];
+        training.fold.split.walk(training.data, Role::Train, games.iter().copied(), |example| {
+            counts[example.answer.label(0) as usize] += 1.0;
+            Ok(())
+        })?;
+        Ok(counts)
+    };
+
+    let runs: Vec<Vec<f64>> = training.games().par_chunks(1024).map(count).collect::<Result<_>>()?;
+    Ok((0..classes).map(|class| runs.iter().map(|counts| counts[class]).sum()).collect())
+}
+
+impl Constant {
+    fn of_counts(counts: &[f64]) -> Self {
+        let total = counts.iter().sum();
+        Self { scores: counts.iter().map(|&count| log_share(count, total)).collect(), output: Output::Logits }
+    }
+}
+
+impl RowModel for Constant {
     fn score(&self, _: Row, scores: &mut [f64]) {
         scores.copy_from_slice(&self.scores);
     }

@@ -4,8 +4,9 @@ use ndarray::{Array2, Axis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Exhibit, Row, Scorer, Task, Trainer, Training, softmax};
-use crate::error::{Error, Result, within};
+use crate::error::{Error, ErrorKind, Result, within};
+use crate::feature::Row;
+use crate::model::{Exhibit, OURSELVES, RowModel, Task, Trained, Trainer, Training, softmax};
 use crate::player::Context;
 use crate::rng::Rng;
 use crate::text::count;
@@ -37,7 +38,7 @@ impl Activation {
     }
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Mlp {
     /// The size of each hidden layer.
@@ -75,7 +76,7 @@ impl Trainer for Mlp {
         within("steps", self.steps, 1..=100_000_000)
     }
 
-    fn fit(&self, training: &Training) -> Result<Network> {
+    fn fit(&self, training: &Training) -> Result<Trained<Network>> {
         let (samples, mut rng) = (training.classified_rows()?, Rng::new(training.seed, 0));
         let sizes = [&[samples.columns()], &self.layers[..], &[samples.classes()]].concat();
         let mut layers: Vec<Array2<f64>> = sizes
@@ -84,24 +85,25 @@ impl Trainer for Mlp {
             .collect();
         let (every, mut losses, mut sum) = (self.steps.div_ceil(100), Vec::new(), 0.0);
         for step in 1..=self.steps {
+            training.context.progress.check()?;
             let cases: Vec<usize> = (0..self.batch).map(|_| samples.draw(&mut rng)).collect();
-            let classes: Vec<usize> = cases.iter().map(|&case| samples.classes[case]).collect();
+            let classes: Vec<usize> = cases.iter().map(|&case| samples.class(case)).collect();
             let (loss, gradients) =
                 gradients(&layers, self.activation, samples.values.select(Axis(0), &cases), &classes);
             layers.iter_mut().zip(gradients).for_each(|(layer, gradient)| layer.scaled_add(-self.rate, &gradient));
             if !loss.is_finite() || step == self.steps && layers.iter().flatten().any(|weight| !weight.is_finite()) {
-                return Err(Error::new(format!("training diverged at step {step}"))
+                return Err(Error::of(ErrorKind::Fit, format!("training diverged at step {step}"))
                     .help("lower `rate` or `init`, or set `standardize = true`"));
             }
             sum += loss;
             if step % every == 0 {
                 losses.push((step as f64, std::mem::take(&mut sum) / every as f64));
-                training.progress.detail(format!("mlp step {} of {}", count(step), count(self.steps)));
+                training.report(format!("mlp step {} of {}", count(step), count(self.steps)))?;
             }
         }
         let layers =
             layers.iter().map(|layer| layer.columns().into_iter().map(|unit| unit.to_vec()).collect()).collect();
-        Ok(Network { layers, activation: self.activation, losses })
+        Ok(Trained::by(OURSELVES, Network { layers, activation: self.activation, losses }))
     }
 }
 
@@ -151,7 +153,7 @@ pub(super) struct Network {
     losses: Vec<(f64, f64)>,
 }
 
-impl Scorer for Network {
+impl RowModel for Network {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let mut signal = row.values.to_vec();
         for (depth, layer) in self.layers.iter().enumerate() {

@@ -1,5 +1,5 @@
-//! A sparse logistic and softmax learner. It makes its rows from the games as it goes, so its
-//! memory does not grow with them.
+//! A sparse logistic and softmax learner. It takes one decision at a time, so its rows
+//! need never be in memory together.
 //!
 //! Each phase of the game has weights of its own and is trained on its own thread, in a seeded
 //! order. That keeps the weights in cache, and the result the same on any number of threads.
@@ -11,20 +11,20 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::samples::Scaler;
-use super::{Exhibit, Needs, Row, Scorer, Task, Trainer, Training, empty_training_set, softmax};
-use crate::dataset::{Asked, Extractor, Role};
-use crate::error::{Error, Result, within};
-use crate::feature::{Batch, Label};
+use crate::dataset::{Example, Role, WHOLE_GAME};
+use crate::error::{Error, ErrorKind, Result, within};
+use crate::feature::{Answer, Batch, Label, Row};
 use crate::memory;
+use crate::model::{
+    Exhibit, Needs, OURSELVES, RowModel, Scaler, Task, Trained, Trainer, Training, empty_training_set, softmax,
+};
 use crate::player::Context;
-use crate::record::Record;
 use crate::rng::Rng;
 
 /// What AdaGrad's sums start from: about twenty decisions' worth, so that the first steps are not wild.
 const ADAGRAD_START: f32 = 5.0;
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Sgd {
     /// Passes over the training games.
@@ -77,61 +77,66 @@ impl Trainer for Sgd {
         within("margin", self.margin, 0.0..=1000.0)
     }
 
-    fn fit(&self, training: &Training) -> Result<Phased> {
-        let extractor = training.data.extractor.as_ref().ok_or_else(empty_training_set)?;
-        let (question, games) = (&*extractor.question, training.games().collect::<Vec<_>>());
-        let outputs = if matches!(question.label, Label::Outcome | Label::Move) { 1 } else { question.classes() };
-        let size = 1 + question.columns.len() + question.cells;
+    fn fit(&self, training: &Training) -> Result<Trained<Phased>> {
+        let (task, games) = (training.task, training.games());
+        let is_yes_or_no = matches!(task.label(), Some(Label::Outcome | Label::Move));
+        let outputs = if is_yes_or_no { 1 } else { task.target.outputs() };
+        let size = 1 + task.columns.len() + training.data.cells();
         memory::ensure((self.phases * outputs * size) as f64 * 40.0, "the weights")?;
-        let turns = question.rules.longest().div_ceil(self.phases);
-        let mut model =
-            Phased { turns, outputs, scaler: scaler(extractor, &games)?, weights: Vec::new(), losses: Vec::new() };
+
+        let turns = task.game.longest().div_ceil(self.phases);
+        let scaler = scaler(training, &games)?;
         let train = |phase: usize| {
             let mut descent = Descent {
                 params: self,
-                label: question.label,
-                scaler: &model.scaler,
+                training,
+                scaler: &scaler,
                 weights: vec![vec![0.0; size]; outputs],
                 squares: vec![vec![0.0; if self.adagrad { size } else { 0 }]; outputs],
                 slopes: Vec::new(),
             };
-            let turns = (phase * turns).saturating_sub(self.overlap)..(phase + 1) * turns + self.overlap;
-            let epochs = descent.run(training, extractor, &games, turns)?;
-            let mut weights = descent.weights;
-            // Four decimals lose nothing that matters, and make the file a third of the size.
-            weights.iter_mut().flatten().for_each(|weight: &mut f32| *weight = (*weight * 1e4).round() / 1e4 + 0.0);
-            Ok((weights, epochs))
+            let first = (phase * turns).saturating_sub(self.overlap);
+            let epochs = descent.run(&games, first..(phase + 1) * turns + self.overlap)?;
+            Ok((descent.rounded_weights(), epochs))
         };
-        let phases: Vec<_> = (0..self.phases).into_par_iter().with_max_len(1).map(train).collect::<Result<_>>()?;
-        let decisions: f64 = phases.iter().map(|(_, epochs)| epochs[0].decisions).sum();
+        let phases = (0..self.phases).into_par_iter().with_max_len(1).map(train);
+        let (weights, epochs): (Vec<_>, Vec<Vec<Epoch>>) = phases.collect::<Result<_>>()?;
+
+        let decisions: f64 = epochs.iter().map(|of_phase| of_phase[0].decisions).sum();
         if decisions == 0.0 {
             return Err(empty_training_set());
         }
-        let loss = |epoch: usize| phases.iter().map(|(_, epochs)| epochs[epoch].loss).sum::<f64>() / decisions;
-        model.losses = (0..self.epochs).map(loss).collect();
-        model.weights = phases.into_iter().map(|(weights, _)| weights).collect();
-        if model.weights.iter().flatten().flatten().any(|weight| !weight.is_finite())
-            || model.losses.iter().any(|loss| !loss.is_finite())
-        {
-            return Err(Error::new("training diverged").help("lower `rate`"));
+        let loss = |epoch: usize| epochs.iter().map(|of_phase| of_phase[epoch].loss).sum::<f64>() / decisions;
+        let model = Phased { turns, outputs, scaler, weights, losses: (0..self.epochs).map(loss).collect() };
+
+        if !model.is_finite() {
+            return Err(Error::of(ErrorKind::Fit, "training diverged").help("lower `rate`"));
         }
-        Ok(model)
+        Ok(Trained::by(OURSELVES, model))
+    }
+}
+
+impl Phased {
+    fn is_finite(&self) -> bool {
+        self.weights.iter().flatten().flatten().all(|weight| weight.is_finite())
+            && self.losses.iter().all(|loss| loss.is_finite())
     }
 }
 
 /// Dense columns are standardised on the first training games, so that one rate suits them all.
-fn scaler(extractor: &Extractor, games: &[(usize, &Record)]) -> Result<Scaler> {
-    let (mut walker, mut values, mut rows) = (extractor.walker(), Vec::new(), 0);
-    walker.walk(games.iter().copied().take(200), 0..usize::MAX, |_, batch| {
-        values.extend(&batch.values);
-        rows += batch.rows;
+fn scaler(training: &Training, games: &[usize]) -> Result<Scaler> {
+    let mut batch = Batch::default();
+    training.data.walk(games.iter().copied().take(200), WHOLE_GAME, |example| {
+        example.rows().for_each(|row| batch.push(Row { cells: &[], ..row }));
         Ok(())
     })?;
-    let values = Array2::from_shape_vec((rows, extractor.question.columns.len()), values).map_err(Error::new)?;
-    Ok(Scaler::fit(&values, &Array1::ones(rows)))
+
+    let shape = (batch.rows, training.task.columns.len());
+    let values = Array2::from_shape_vec(shape, batch.values).map_err(Error::new)?;
+    Ok(Scaler::fit(&values, &Array1::ones(batch.rows)))
 }
 
-fn logit(weights: &[f32], scaler: &Scaler, (values, cells): (&[f64], &[u32])) -> f64 {
+fn logit(weights: &[f32], scaler: &Scaler, Row { values, cells, .. }: Row) -> f64 {
     let (dense, sparse) = weights[1..].split_at(values.len());
     // Four sums at once, so that the look-ups do not wait for each other's additions.
     let (quads, rest) = cells.as_chunks::<4>();
@@ -152,7 +157,7 @@ struct Epoch {
 /// One phase in training.
 struct Descent<'a> {
     params: &'a Sgd,
-    label: Label,
+    training: &'a Training<'a>,
     scaler: &'a Scaler,
     /// For each output, as in [`Phased`].
     weights: Vec<Vec<f32>>,
@@ -163,51 +168,54 @@ struct Descent<'a> {
 
 impl Descent<'_> {
     /// Learns from the decisions within `turns`.
-    fn run(
-        &mut self,
-        training: &Training,
-        extractor: &Extractor,
-        games: &[(usize, &Record)],
-        turns: Range<usize>,
-    ) -> Result<Vec<Epoch>> {
+    fn run(&mut self, games: &[usize], turns: Range<usize>) -> Result<Vec<Epoch>> {
+        let mut rng = Rng::new(self.training.seed, turns.end as u64);
+        let epochs = self.params.epochs;
+        let run_epoch = |epoch: usize| {
+            self.training.report(format!("sgd from turn {}, epoch {} of {epochs}", turns.start, epoch + 1))?;
+            let order: Vec<usize> = rng.permutation(games.len()).into_iter().map(|at| games[at]).collect();
+            self.epoch(epoch, &order, &turns)
+        };
+        (0..epochs).map(run_epoch).collect()
+    }
+
+    fn epoch(&mut self, epoch: usize, games: &[usize], turns: &Range<usize>) -> Result<Epoch> {
         let Sgd { epochs, rate, .. } = *self.params;
-        let (mut walker, mut rng) = (extractor.walker(), Rng::new(training.seed, turns.end as u64));
-        let mut totals = vec![Epoch::default(); epochs];
+        let Training { data, fold, .. } = *self.training;
         // A split by row counts a game's decisions from its start.
-        let from = if training.split.is_by_row() { 0 } else { turns.start };
-        for (epoch, Epoch { loss, decisions }) in totals.iter_mut().enumerate() {
-            training.progress.detail(format!("sgd from turn {}, epoch {} of {epochs}", turns.start, epoch + 1));
-            let (order, mut done) = (rng.permutation(games.len()), 0.0);
-            walker.walk(order.into_iter().map(|index| games[index]), from..turns.end, |asked, batch| {
-                let Asked { game, nth, history, answer } = asked;
-                done += f64::from(nth == 0) / games.len() as f64;
-                if history.turn() >= turns.start && training.split.role(game, nth) == Role::Train {
-                    *loss += self.judge(batch, answer.truth, training.data.games[game].result);
-                    *decisions += 1.0;
-                    self.step(batch, rate * (1.0 - (epoch as f64 + done) / epochs as f64).max(0.0));
-                }
-                Ok(())
-            })?;
-        }
+        let from = if fold.split.is_by_row() { 0 } else { turns.start };
+
+        let (mut totals, mut done) = (Epoch::default(), 0.0);
+        data.walk(games.iter().copied(), from..turns.end, |example| {
+            done += f64::from(example.nth == 0) / games.len() as f64;
+            if example.turn >= turns.start && fold.split.role(example.game, example.nth) == Role::Train {
+                totals.loss += self.loss(example);
+                totals.decisions += 1.0;
+                self.step(example, rate * (1.0 - (epoch as f64 + done) / epochs as f64).max(0.0));
+            }
+            Ok(())
+        })?;
         Ok(totals)
     }
 
-    /// Returns the loss of one decision, and finds the slope of each logit. The softmax runs over the
-    /// rows of a `move`, the classes of a `rank` or `square`, and for an `outcome` its one row and a fixed 0.
-    fn judge(&mut self, batch: &Batch, truth: usize, result: Option<i8>) -> f64 {
+    /// Four decimals lose nothing that matters, and make the file a third of the size.
+    fn rounded_weights(mut self) -> Vec<Vec<f32>> {
+        self.weights.iter_mut().flatten().for_each(|weight| *weight = (*weight * 1e4).round() / 1e4 + 0.0);
+        self.weights
+    }
+
+    /// Returns the loss of one decision, and finds the slope of each logit. The softmax runs over
+    /// the rows of a choice, or the classes of one row.
+    fn loss(&mut self, example: &Example) -> f64 {
         self.slopes.clear();
-        if self.label == Label::Outcome {
-            let lead = f64::from(result.unwrap_or(0).unsigned_abs());
-            let certainty = 1.0 / (1.0 + (-lead / self.params.margin.max(1e-9)).exp());
-            let target = if truth == 1 { certainty } else { 1.0 - certainty };
-            let logit = logit(&self.weights[0], self.scaler, batch.row(0));
-            let mut chances = [0.0, logit];
-            let loss = softmax(&mut chances) - target * logit;
-            self.slopes.push(chances[1] - target);
-            return loss;
-        }
+        let truth = match example.answer {
+            Answer::Choice { played, .. } => played,
+            Answer::Class { class, .. } if self.weights.len() > 1 => class,
+            outcome => return self.outcome_loss(example, outcome.label(0) == 1.0),
+        };
+
         for weights in &self.weights {
-            self.slopes.extend((0..batch.rows).map(|row| logit(weights, self.scaler, batch.row(row))));
+            self.slopes.extend(example.rows().map(|row| logit(weights, self.scaler, row)));
         }
         let own = self.slopes[truth];
         let loss = softmax(&mut self.slopes) - own;
@@ -215,11 +223,27 @@ impl Descent<'_> {
         loss
     }
 
-    fn step(&mut self, batch: &Batch, rate: f64) {
+    /// The same for an outcome, whose one logit stands against a fixed 0.
+    fn outcome_loss(&mut self, example: &Example, won: bool) -> f64 {
+        let result = self.training.data.records()[example.game].result;
+        let lead = f64::from(result.unwrap_or(0).unsigned_abs());
+        let certainty = 1.0 / (1.0 + (-lead / self.params.margin.max(1e-9)).exp());
+        let target = if won { certainty } else { 1.0 - certainty };
+
+        let logit = logit(&self.weights[0], self.scaler, example.row(0));
+        let mut chances = [0.0, logit];
+        let loss = softmax(&mut chances) - target * logit;
+        self.slopes.push(chances[1] - target);
+        loss
+    }
+
+    fn step(&mut self, example: &Example, rate: f64) {
         let (keep, adagrad) = ((1.0 - rate * self.params.alpha) as f32, self.params.adagrad);
+        let rows = example.row_count();
+
         // Most moves are plainly bad, and their update would change next to nothing.
         for (option, &slope) in self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3) {
-            let (output, (values, cells)) = (option / batch.rows, batch.row(option % batch.rows));
+            let (output, Row { values, cells, .. }) = (option / rows, example.row(option % rows));
             let (weights, squares) = (&mut self.weights[output], &mut self.squares[output]);
             let mut update = |at: usize, keep: f32, mut slope: f32| {
                 if adagrad {
@@ -235,17 +259,17 @@ impl Descent<'_> {
     }
 }
 
-impl Scorer for Phased {
+impl RowModel for Phased {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let weights = &self.weights[(row.turn / self.turns).min(self.weights.len() - 1)];
         let first = scores.len() - self.outputs;
         for (score, weights) in scores[first..].iter_mut().zip(weights) {
-            *score = logit(weights, &self.scaler, (row.values, row.cells));
+            *score = logit(weights, &self.scaler, row);
         }
     }
 
-    fn streams(&self) -> bool {
-        true
+    fn reads_values_only(&self) -> bool {
+        false
     }
 
     fn explain(&self, _: &Task) -> Vec<Exhibit> {

@@ -1,62 +1,83 @@
 //! Learners on small cases whose answers are known, and the ways that linfa goes wrong.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::*;
 use crate::arena::SelfPlay;
-use crate::dataset::{Extractor, Interner, RowSpec};
-use crate::feature::{Catalog, Definitions};
+use crate::config::Registry;
+use crate::dataset::{Data, Example, Extractor, Fold, Role, RowSpec, Samples, Split, WHOLE_GAME};
+use crate::feature::{Definitions, Row};
 use crate::game::{Line, Rules};
-use crate::player::{Picker, Player};
+use crate::model::{Fitted, ModelSpec, RowModel, Task, Training, softmax};
+use crate::player::{Context, Picker};
+use crate::progress::Progress;
+use crate::record::Record;
+use crate::score;
+use crate::typed::typed;
 
-fn context(registry: &Registry) -> Context<'_> {
-    Context { rules: Rules::Othello, allow_exec: false, roster: registry }
+static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::default);
+static PROGRESS: LazyLock<Progress> = LazyLock::new(Progress::default);
+
+fn context() -> Context<'static> {
+    Context { rules: Rules::Othello, allow_exec: false, roster: &*REGISTRY, progress: &PROGRESS }
 }
 
-fn fit(settings: Value, rows: &RowSpec, data: &Data, samples: Option<&Samples>) -> Fitted {
-    let task = Task::new(Rules::Othello, rows).on(data);
-    let (registry, split) = (Registry::default(), Split::whole(data.groups.len(), Role::Train));
-    let progress = &Progress::default();
-    let training =
-        Training { task: &task, data, split: &split, samples, seed: 1, context: context(&registry), progress };
-    registry.spec("model", &settings).unwrap().fit(training).unwrap()
+/// Data, all of which is trained on.
+struct Problem {
+    task: Task,
+    data: Data,
+    fold: Fold,
 }
 
-/// Fits rows of values that end in their class.
+impl Problem {
+    fn new(data: Data, rows: &RowSpec) -> Self {
+        let question = rows.question(&REGISTRY.catalog, Rules::Othello, &Definitions::new()).unwrap();
+        let fold = Fold::new(Split::whole(data.len(), Role::Train));
+        Self { task: Task::of_games(&question, rows).on(&data), data, fold }
+    }
+
+    /// Rows of values that end in their class.
+    fn of_rows(rows: &[impl AsRef<[f64]>]) -> Self {
+        Self::new(Data::of_rows(rows), &RowSpec::default())
+    }
+
+    fn of_games(games: Vec<Record>, label: &str, features: &[&str]) -> Self {
+        let rows: RowSpec = typed(&json!({ "label": label, "features": features })).unwrap();
+        let question = rows.question(&REGISTRY.catalog, Rules::Othello, &Definitions::new()).unwrap();
+        let extractor = Extractor::new(Arc::new(question), &rows, context()).unwrap();
+        Self::new(Data::of_games(games, &extractor, true).unwrap(), &rows)
+    }
+
+    fn samples(&self) -> &Samples {
+        self.fold.samples(&self.data)
+    }
+
+    fn fit(&self, settings: Value) -> Fitted {
+        let Self { task, data, fold } = self;
+        let spec = ModelSpec::new("model", &typed(&settings).unwrap(), &REGISTRY.kinds).unwrap();
+        spec.fit(Training { task, data, fold, seed: 1, context: context() }).unwrap()
+    }
+}
+
+fn top3_games(count: usize) -> Vec<Record> {
+    SelfPlay::of(Arc::new(Picker::Top(3)), Rules::Othello, 1).part(0, count, &PROGRESS).unwrap().0
+}
+
 fn fit_rows(settings: Value, rows: &[&[f64]]) -> Fitted {
-    let (mut interner, width) = (Interner::default(), rows[0].len() - 1);
-    let order = rows.iter().map(|row| interner.number(row.iter().copied())).collect();
-    let numbers: Vec<f64> = (0..=rows.iter().map(|row| row[width] as u8).max().unwrap()).map(f64::from).collect();
-    let samples = Samples::new(interner.cases(width), order, numbers.len());
-    let data = Data { classes: numbers.iter().map(f64::to_string).collect(), numbers, ..Data::default() };
-    fit(settings, &RowSpec::default(), &data, Some(&samples))
+    Problem::of_rows(rows).fit(settings)
 }
 
 fn scores(fitted: &Fitted, values: &[f64]) -> Vec<f64> {
-    let Model::Scorer(scorer) = &fitted.model else { panic!("not a scorer") };
-    fitted.score_distinct(&**scorer, [values].into_iter())
+    let mut scores = Vec::new();
+    fitted.score([Row { values, cells: &[], turn: 0 }], &mut scores);
+    scores
 }
 
 fn predict(fitted: &Fitted, values: &[f64]) -> usize {
     let scores = scores(fitted, values);
     (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap()
-}
-
-fn top3_games(count: usize, label: &str, features: &[&str]) -> (RowSpec, Data, Samples) {
-    let rows = RowSpec {
-        label: label.into(),
-        features: features.iter().map(|&name| name.into()).collect(),
-        ..RowSpec::default()
-    };
-    let question = rows.question(&Catalog::default(), Rules::Othello, &Definitions::new()).unwrap();
-    let extractor = Extractor::new(Arc::new(question), &rows, context(&Registry::default())).unwrap();
-    let games =
-        SelfPlay::of(Arc::new(Picker::Top(3)), Rules::Othello, 1).part(0, count, &Progress::default()).unwrap().0;
-    let data = Data::of_games(games, &extractor, true).unwrap();
-    let samples = Samples::of(&data, &Split::whole(count, Role::Train)).unwrap();
-    (rows, data, samples)
 }
 
 #[test]
@@ -70,14 +91,15 @@ fn the_tree_splits_below_its_root_where_values_tie() {
 
 #[test]
 fn logistic_regression_ends_at_the_optimum_where_linfa_alone_hangs() {
-    let (rows, data, samples) = top3_games(500, "rank", &["second_score", "own_discs_after", "own_discs", "score"]);
-    let model = fit(json!({ "kind": "logistic" }), &rows, &data, Some(&samples));
+    let problem =
+        Problem::of_games(top3_games(500), "rank", &["second_score", "own_discs_after", "own_discs", "score"]);
+    let model = problem.fit(json!({ "kind": "logistic" }));
     // The gradient of the penalised loss, from the model's scores alone.
     let (origin, mut right) = (scores(&model, &[0.0; 4]), 0);
     let weight =
         |column, class: usize| scores(&model, &[0, 1, 2, 3].map(|at| f64::from(at == column)))[class] - origin[class];
     let mut gradient = [0, 1, 2].map(|class| [0, 1, 2, 3, 4].map(|column| weight(column, class)));
-    for (values, truth, count) in samples.rows() {
+    for (values, truth, count) in problem.samples().rows() {
         let mut chances = scores(&model, values);
         softmax(&mut chances);
         for (class, slopes) in gradient.iter_mut().enumerate() {
@@ -87,21 +109,21 @@ fn logistic_regression_ends_at_the_optimum_where_linfa_alone_hangs() {
         right += count * usize::from(predict(&model, values) == truth);
     }
     assert!(gradient.as_flattened().iter().all(|slope| slope.abs() < 1e-3), "{gradient:?}");
-    assert!((0.67..0.73).contains(&(right as f64 / samples.order.len() as f64)));
+    assert!((0.67..0.73).contains(&(right as f64 / problem.samples().order.len() as f64)));
 }
 
 #[test]
 fn logistic_regression_is_not_held_up_by_classes_without_rows() {
-    let (rows, data, samples) = top3_games(10, "square", &["squares"]);
-    let model = fit(json!({ "kind": "logistic", "max_iter": 30 }), &rows, &data, Some(&samples));
+    let problem = Problem::of_games(top3_games(10), "square", &["squares"]);
+    let model = problem.fit(json!({ "kind": "logistic", "max_iter": 30 }));
     // With a free intercept, the optimum expects each class as often as it occurs.
     let mut expected = vec![0.0; 64];
-    for (values, _, count) in samples.rows() {
+    for (values, _, count) in problem.samples().rows() {
         let mut chances = scores(&model, values);
         softmax(&mut chances);
         expected.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += count as f64 * chance);
     }
-    assert!(expected.iter().zip(samples.class_counts()).all(|(a, b)| (a - b).abs() < 1e-4), "{expected:?}");
+    assert!(expected.iter().zip(problem.samples().class_counts()).all(|(a, b)| (a - b).abs() < 1e-4), "{expected:?}");
 }
 
 #[test]
@@ -122,16 +144,18 @@ fn the_svc_finds_the_optimum_of_two_points() {
 
 #[test]
 fn sgd_learns_the_share_of_wins_or_with_a_margin_the_mean_sigmoid_of_the_leads() {
-    let (rows, mut data, _) = top3_games(300, "outcome", &["turn"]);
+    let mut games = top3_games(300);
     // Only the first move, with Black ahead by 8 in two games of three and behind by 24 in the third.
-    for (number, game) in data.games.iter_mut().enumerate() {
+    for (number, game) in games.iter_mut().enumerate() {
         game.moves.truncate(1);
         game.result = Some(if number % 3 == 0 { -24 } else { 8 });
     }
+    let problem = Problem::of_games(games, "outcome", &["turn"]);
+
     let soft = (2.0 * 0.7311 + 0.0474) / 3.0;
     for (margin, adagrad, expected) in [(0, false, 2.0 / 3.0), (8, false, soft), (8, true, soft)] {
         let settings = json!({ "kind": "sgd", "epochs": 50, "rate": 0.05, "margin": margin, "adagrad": adagrad });
-        let mut chances = scores(&fit(settings, &rows, &data, None), &[0.0]);
+        let mut chances = scores(&problem.fit(settings), &[0.0]);
         softmax(&mut chances);
         assert!((chances[1] - expected).abs() < 0.01, "{chances:?} with a margin of {margin}");
     }
@@ -139,13 +163,15 @@ fn sgd_learns_the_share_of_wins_or_with_a_margin_the_mean_sigmoid_of_the_leads()
 
 #[test]
 fn the_neighbours_are_those_of_a_plain_search() {
-    let (rows, data, samples) = top3_games(30, "rank", &["turn", "own_mobility", "score"]);
-    let model = fit(json!({ "kind": "knn", "k": 10 }), &rows, &data, Some(&samples));
-    for (query, ..) in samples.rows().step_by(5) {
-        let mut cases: Vec<usize> = samples.order.iter().map(|&case| case as usize).collect();
-        cases
-            .sort_by_key(|&case| samples.row(case).iter().zip(query).map(|(a, b)| (a - b).powi(2) as u64).sum::<u64>());
-        let votes = [0, 1, 2].map(|class| cases[..10].iter().filter(|&&case| samples.classes[case] == class).count());
+    let problem = Problem::of_games(top3_games(30), "rank", &["turn", "own_mobility", "score"]);
+    let model = problem.fit(json!({ "kind": "knn", "k": 10 }));
+    for (query, ..) in problem.samples().rows().step_by(5) {
+        let mut cases: Vec<usize> = problem.samples().order.iter().map(|&case| case as usize).collect();
+        cases.sort_by_key(|&case| {
+            problem.samples().row(case).iter().zip(query).map(|(a, b)| (a - b).powi(2) as u64).sum::<u64>()
+        });
+        let votes =
+            [0, 1, 2].map(|class| cases[..10].iter().filter(|&&case| problem.samples().class(case) == class).count());
         assert_eq!(
             scores(&model, query).iter().map(|log| (10.0 * log.exp()).round() as usize).collect::<Vec<_>>(),
             votes
@@ -155,20 +181,21 @@ fn the_neighbours_are_those_of_a_plain_search() {
 
 #[test]
 fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
-    let (rows, data, samples) = top3_games(20, "rank", &["turn", "score", "candidate_squares"]);
-    let (folder, registry) = (tempfile::tempdir().unwrap(), Registry::default());
-    for kind in &registry.kinds {
+    let problem = Problem::of_games(top3_games(20), "rank", &["turn", "score", "candidate_squares"]);
+    let folder = tempfile::tempdir().unwrap();
+    for kind in &REGISTRY.kinds {
         let mut settings = json!({ "kind": kind.name, "standardize": true });
         for key in
             ["steps", "generations", "n_estimators"].into_iter().filter(|key| (kind.defaults)().get(key).is_some())
         {
             settings[key] = 3.into();
         }
-        let (model, path) = (fit(settings, &rows, &data, Some(&samples)), folder.path().join(kind.name));
+        let (model, path) = (problem.fit(settings), folder.path().join(&kind.name));
         model.save(&path).unwrap();
-        let [before, after] = [model, Fitted::load(&path, &registry).unwrap()].map(|model| {
-            let [_, tally] = model.tally(&data, &Split::whole(20, Role::Test), true).unwrap();
-            let player = Arc::new(model).player(&registry.catalog, context(&registry)).unwrap();
+        let [before, after] = [model, Fitted::load(&path, &REGISTRY.kinds).unwrap()].map(|model| {
+            let all = Split::whole(20, Role::Test);
+            let tally = score::tally(&model, &problem.data, &all, true, &PROGRESS).unwrap().test;
+            let player = Arc::new(model).player(&REGISTRY.catalog, context()).unwrap();
             let games = SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &Progress::default()).unwrap();
             (tally.predictions.clone(), tally.score().log_loss, games)
         });
@@ -178,44 +205,32 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
 
 #[test]
 fn a_model_sees_in_play_the_rows_that_the_dataset_has() {
-    static SEEN: std::sync::Mutex<Vec<Vec<f64>>> = std::sync::Mutex::new(Vec::new());
+    static SEEN: Mutex<Vec<Vec<f64>>> = Mutex::new(Vec::new());
+    #[derive(Serialize)]
     struct Spy;
-    impl Scorer for Spy {
+    impl RowModel for Spy {
         fn score(&self, row: Row, _: &mut [f64]) {
             SEEN.lock().unwrap().push(row.values.to_vec());
         }
     }
-    let registry = Registry::default();
     for (label, last) in [("rank", "candidate_squares"), ("move", "squares_after")] {
-        let (rows, data, samples) = top3_games(10, label, &["turn", "score_lag2", "rank_lag1", "own_stable", last]);
-        let mut model = fit(json!({ "kind": "majority" }), &rows, &data, Some(&samples));
-        model.model = Spy.into();
-        let (player, stored) =
-            (Arc::new(model).player(&registry.catalog, context(&registry)).unwrap(), data.rows.unwrap());
-        for (number, game) in data.games.iter().enumerate() {
-            let line = Line::replay(Rules::Othello, &game.moves).unwrap();
-            for (answer, cases) in stored.decisions(number).filter(|(_, cases)| label == "rank" || cases.len() > 1) {
-                let history = line.history().at(answer.turn.into());
-                player.choose(history, history.position().legal).unwrap();
-                let expected: Vec<_> = cases.iter().map(|&case| stored.values.row(case as usize).to_vec()).collect();
-                assert_eq!(std::mem::take(&mut *SEEN.lock().unwrap()), expected);
-            }
-        }
-    }
-}
+        let problem =
+            Problem::of_games(top3_games(10), label, &["turn", "score_lag2", "rank_lag1", "own_stable", last]);
+        let mut model = problem.fit(json!({ "kind": "majority" }));
+        model.learned = Spy.into();
+        let player = Arc::new(model).player(&REGISTRY.catalog, context()).unwrap();
 
-#[test]
-fn a_book_that_lost_a_line_leaves_it() {
-    let (registry, search) = (Registry::default(), PlayerSpec::parse("search:1,exact=0").unwrap());
-    let mut book = Book::new(&search, &registry, context(&registry)).unwrap();
-    let opponent = PlayerSpec::parse("search:4,exact=8").unwrap().build(context(&registry)).unwrap();
-    let play = |book: &Book| {
-        let mut line = Line::new(Rules::Othello);
-        crate::arena::play_out(&mut line, [&*opponent, book as &dyn Player], &mut crate::rng::Rng::new(1, 0)).unwrap();
-        Record::from(line.history())
-    };
-    let lost = play(&book);
-    assert!(lost.result > Some(0) && play(&book) == lost, "the book must lose, and in the same way each time");
-    book.learn(Rules::Othello, std::slice::from_ref(&lost), 3).unwrap();
-    assert_ne!(play(&book).moves, lost.moves);
+        let compare = |example: &Example| {
+            let line = Line::replay(Rules::Othello, &problem.data.records()[example.game].moves)?;
+            let history = line.history().at(example.turn);
+            player.choose(history, history.position().legal)?;
+
+            // A forced move is played without a look.
+            let stored = example.rows().filter(|_| history.position().legal.len() > 1);
+            let stored: Vec<_> = stored.map(|row| row.values.to_vec()).collect();
+            assert_eq!(std::mem::take(&mut *SEEN.lock().unwrap()), stored);
+            Ok(())
+        };
+        problem.data.walk(0..10, WHOLE_GAME, compare).unwrap();
+    }
 }

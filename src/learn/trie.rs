@@ -6,14 +6,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Advice, Exhibit, Model, Needs, Policy, Series, Task, Trainer, Training, empty_training_set};
 use crate::error::{Result, ResultExt};
 use crate::game::{History, Line, Move, Moves, Position, Rules};
+use crate::inputs::Visitor;
 use crate::memory;
+use crate::model::{
+    Advice, Exhibit, Learned, Needs, OURSELVES, Policy, Series, Task, Trained, Trainer, Training, empty_training_set,
+};
 use crate::player::{Context, PlayerSpec};
 use crate::record::Record;
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct TrieParams {
     /// Merges transpositions and symmetries, and backs values up by minimax in place of summing results.
@@ -38,22 +41,26 @@ impl Trainer for TrieParams {
         self.fallback.build(context).map(drop).key("fallback")
     }
 
-    fn fit(&self, training: &Training) -> Result<Trie> {
-        if training.games().next().is_none() {
+    fn inputs(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.field("fallback", &mut self.fallback)
+    }
+
+    fn fit(&self, training: &Training) -> Result<Trained<Trie>> {
+        if training.records().next().is_none() {
             return Err(empty_training_set());
         }
         let moves = training.data.group_count() * training.task.game.longest();
         memory::ensure(moves as f64 * if self.merge { 250.0 } else { 80.0 }, "the trie")?;
         let mut trie = Trie::empty(self.merge, self.fallback.clone());
-        trie.learn(training.task.game, training.games().map(|(_, game)| game), 1)?;
-        Ok(trie)
+        trie.learn(training.task.game, training.records(), 1)?;
+        Ok(Trained::by(OURSELVES, trie))
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Trie {
+pub(crate) struct Trie {
     knowledge: Knowledge,
-    pub(super) fallback: PlayerSpec,
+    pub(crate) fallback: PlayerSpec,
     /// Whether a move that lost on balance is left to the fallback even though it is the best known.
     avoids_losses: bool,
 }
@@ -69,7 +76,7 @@ enum Knowledge {
 
 /// Nodes refer to each other by index, with 0 for none. A book has many, so each is saved as a bare list.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(into = "(Move, i32, u32, u32)")]
+#[serde(from = "SavedNode", into = "SavedNode")]
 struct Node {
     mv: Move,
     /// Of the results of the games that came this way.
@@ -78,9 +85,17 @@ struct Node {
     next_sibling: u32,
 }
 
-impl From<Node> for (Move, i32, u32, u32) {
+type SavedNode = (u8, i32, u32, u32);
+
+impl From<SavedNode> for Node {
+    fn from((mv, sum, first_child, next_sibling): SavedNode) -> Self {
+        Self { mv: Move(mv), sum, first_child, next_sibling }
+    }
+}
+
+impl From<Node> for SavedNode {
     fn from(node: Node) -> Self {
-        (node.mv, node.sum, node.first_child, node.next_sibling)
+        (node.mv.0, node.sum, node.first_child, node.next_sibling)
     }
 }
 
@@ -125,17 +140,17 @@ fn back_up(rules: Rules, position: &Position, values: &mut BTreeMap<Key, i8>, do
 }
 
 impl Trie {
-    pub(super) fn empty(merge: bool, fallback: PlayerSpec) -> Self {
+    pub(crate) fn empty(merge: bool, fallback: PlayerSpec) -> Self {
         let knowledge = if merge { Knowledge::Minimax(Vec::new()) } else { Knowledge::Sums(vec![Node::default()]) };
         Self { knowledge, avoids_losses: merge || fallback != PlayerSpec::RANDOM, fallback }
     }
 
-    pub(super) fn avoiding_losses(self) -> Self {
+    pub(crate) fn avoiding_losses(self) -> Self {
         Self { avoids_losses: true, ..self }
     }
 
     /// Adds the games that have a result. `weight` matters only to sums.
-    pub(super) fn learn<'a>(
+    pub(crate) fn learn<'a>(
         &mut self,
         rules: Rules,
         games: impl IntoIterator<Item = &'a Record>,
@@ -186,7 +201,7 @@ impl Trie {
     }
 }
 
-impl From<Trie> for Model {
+impl From<Trie> for Learned {
     fn from(trie: Trie) -> Self {
         Self::Policy(Box::new(trie))
     }
@@ -244,9 +259,5 @@ impl Policy for Trie {
                 vec![Series::counted("known", shares)],
             ),
         ]
-    }
-
-    fn as_trie(&self) -> Option<&Self> {
-        Some(self)
     }
 }

@@ -12,14 +12,16 @@ use super::spec::{DEPTH, EXACT, Kind, Named, PlayerSpec, TIMEOUT};
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
 use crate::feature::SquareWeights;
 use crate::game::{Grid, Rules};
+use crate::progress::Progress;
 
-/// What it takes to do so.
+/// What players and learners work within: the game, what is allowed, and who waits for them.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(crate) rules: Rules,
     /// Whether a player may start a program.
     pub(crate) allow_exec: bool,
     pub(crate) roster: &'a dyn Roster,
+    pub(crate) progress: &'a Progress,
 }
 
 /// The players that only a higher layer knows: saved models, and those that a program registered.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::figures::{score, share};
 use super::table::{Cell, Table, Tone};
 use super::views::{marked, opponents, plain};
+use crate::config::Config;
 use crate::disk;
 use crate::error::excerpt;
 use crate::experiment::{Results, Summary};
@@ -47,9 +48,9 @@ fn flatten(value: &Value, key: &str, into: &mut Flat) {
 }
 
 /// The settings that can shape a result.
-fn flat(settings: &Value) -> Flat {
+fn flat(settings: &Config) -> Flat {
     let mut flat = Flat::new();
-    flatten(settings, "", &mut flat);
+    flatten(&disk::json(settings), "", &mut flat);
     flat.retain(|key, _| !matches!(key.split('.').next(), Some("name" | "about" | "fetch" | "published")));
     flat
 }

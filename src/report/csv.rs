@@ -52,6 +52,7 @@ pub(super) fn table(results: &Results) -> Result<DataFrame> {
     for opponent in opponents(&results.summary) {
         add_match(&mut table, opponent);
     }
+    table.add_text("fitted_by", |entry| entry.fitted_by.clone());
     DataFrame::new(results.results.len(), table.columns.into_values().collect()).map_err(Error::new)
 }
 

@@ -7,10 +7,10 @@ use super::document::{Block, Chart, Figure, Section, Style};
 use super::figures::{decimals, share};
 use super::table::{Cell, Table, Tone};
 use super::views::{marked, plain};
+use crate::dataset::RowSpec;
 use crate::experiment::{Entry, Overview, Results};
-use crate::feature::SquareWeights;
-use crate::game::Grid;
-use crate::learn::{BASELINE, Exhibit, Series};
+use crate::feature::{Definition, SquareWeights};
+use crate::model::{BASELINE, Exhibit, Series};
 use crate::text::{count, plural};
 
 /// The page shows this many rows of a model's table; `results.json` has them all.
@@ -32,10 +32,7 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
             Figure::Table(table) => 1 + table.rows.len() / 8,
             Figure::Outline(_) => 2,
         });
-        let about = experiment.settings["about"]
-            .as_str()
-            .filter(|&about| Some(about) != results.about.as_deref())
-            .map(str::to_owned);
+        let about = experiment.settings.about.clone().filter(|about| Some(about) != results.about.as_ref());
         let seed = (all.len() > entries.len()).then(|| format!("This section shows seed {}.", all[0].seed));
         let text = about.into_iter().chain([data(experiment, all[0])]).chain(seed).collect::<Vec<_>>().join(" ");
         let title = format!("Inside {}", marked(&experiment.name, &experiment.leaks));
@@ -49,9 +46,8 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
 }
 
 fn data(experiment: &Overview, entry: &Entry) -> String {
-    let rows = &experiment.settings["rows"];
-    let features: Vec<String> = rows["features"].as_array().into_iter().flatten().map(plain).collect();
-    let mut text = format!("Predicts {}", plain(&rows["label"]));
+    let RowSpec { label, features, .. } = &experiment.settings.rows;
+    let mut text = format!("Predicts {}", label.name());
     text += &if features.is_empty() { ".".to_owned() } else { format!(" from {}.", features.join(", ")) };
     if let Some((games, played)) = experiment.games.zip(experiment.played) {
         let of = if played > games { format!(", kept of {}", count(played)) } else { String::new() };
@@ -117,16 +113,16 @@ fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
 }
 
 fn own_weights(experiment: &Overview) -> Vec<(String, Figure)> {
-    let board = |(name, definition): (&String, &Value)| {
-        let cells = definition
-            .as_array()?
-            .iter()
-            .flat_map(|item| item.as_array().map_or(std::slice::from_ref(item), Vec::as_slice));
-        let numbers: Vec<f64> = cells.map(Value::as_f64).collect::<Option<_>>()?;
-        let weights = [Grid::OTHELLO, Grid(3)].into_iter().find_map(|grid| SquareWeights::new(grid, &numbers).ok())?;
-        Some((format!("Feature {name}"), Figure::Board(weights.0)))
+    let board = |(name, definition): (&String, &Definition)| {
+        let numbers = match definition {
+            Definition::Weights(numbers) => numbers.clone(),
+            Definition::WeightRows(rows) => rows.concat(),
+            _ => return None,
+        };
+        let grid = experiment.settings.games.as_ref()?.rules().ok()?.grid()?;
+        Some((format!("Feature {name}"), Figure::Board(SquareWeights::new(grid, &numbers).ok()?.0)))
     };
-    experiment.settings["features"].as_object().into_iter().flatten().filter_map(board).collect()
+    experiment.settings.features.iter().filter_map(board).collect()
 }
 
 fn confusion(entry: &Entry, classes: &[String]) -> Option<(String, Figure)> {

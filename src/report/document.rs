@@ -1,7 +1,7 @@
 //! The report as sections of text, tables and figures, which Markdown and HTML both render.
 
 use super::table::{Cell, Table};
-use crate::learn::Series;
+use crate::model::Series;
 
 pub(super) struct Section {
     pub(super) title: String,

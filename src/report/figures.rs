@@ -2,8 +2,7 @@
 
 use super::table::Cell;
 use crate::arena::Standing;
-use crate::experiment::Verdict;
-use crate::learn::Metric;
+use crate::score::{Metric, Verdict};
 
 /// A share of 1 without its leading zero: `.347`.
 pub(crate) fn share(value: f64) -> String {

@@ -3,9 +3,12 @@
 use indexmap::IndexSet;
 
 use super::figures::{range, rating, score, share};
-use crate::experiment::{Overview, Results, Strength, Summary, Verdict};
-use crate::feature::Skip;
-use crate::learn::{BASELINE, Metric};
+use crate::arena::Keep;
+use crate::experiment::{Overview, Results, Strength, Summary};
+use crate::feature::{Label, Skip};
+use crate::game::GameName;
+use crate::model::BASELINE;
+use crate::score::{Metric, Verdict};
 use crate::text::{count, plural};
 
 /// A run that could not see this gain in accuracy says nothing.
@@ -61,25 +64,27 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
 }
 
 fn is_one_sided(Overview { settings, .. }: &Overview) -> bool {
-    let keep = settings["games"]["keep"].as_str();
-    settings["rows"]["label"] == "outcome" && matches!(keep, Some("black-wins" | "white-wins"))
+    let keep = settings.games.as_ref().map(|games| games.keep);
+    settings.rows.label.is(Label::Outcome) && matches!(keep, Some(Keep::BlackWins | Keep::WhiteWins))
 }
 
 /// What a reader of the scores would not expect of the data behind them.
 fn about_data(experiment: &Overview) -> Vec<String> {
     let Overview { settings, games, duplicates, dropped, .. } = experiment;
+    let is_othello = settings.games.as_ref().is_some_and(|games| games.game == GameName::Othello);
+
     let mut sentences = Vec::new();
     match (*games, dropped.0.get(&Skip::MissingValue)) {
         (None, Some(rows)) => {
             sentences.push(format!("Dropped from the table: {} with a missing value.", plural(rows, "row")));
         }
-        (Some(games), _) if settings["games"]["game"] == "othello" && 2 * duplicates > games => {
+        (Some(games), _) if is_othello && 2 * duplicates > games => {
             sentences.push(format!("Only {} of the {} games differ.", count(games - duplicates), count(games)));
         }
         _ => {}
     }
-    if let Some(rounds) = settings["rounds"]["count"].as_u64() {
-        sentences.push(format!("These are the models after {} of self-play.", plural(rounds, "round")));
+    if let Some(rounds) = &settings.rounds {
+        sentences.push(format!("These are the models after {} of self-play.", plural(rounds.count, "round")));
     }
     sentences
 }

@@ -3,8 +3,9 @@
 use super::figures::{decimals, elo, p_value, range, score, share, verdict};
 use super::table::{Cell, Table, Tone};
 use super::views::marked;
-use crate::experiment::{Results, Summary, Verdict};
-use crate::learn::{BASELINE, Metric};
+use crate::experiment::{Results, Summary};
+use crate::model::BASELINE;
+use crate::score::{Metric, Verdict};
 use crate::text::count;
 
 pub(super) fn scores(results: &Results) -> Table {

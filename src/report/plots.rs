@@ -5,8 +5,9 @@ use indexmap::IndexMap;
 use super::document::{Block, Chart, Figure, Panel, Style};
 use super::table::Cell;
 use super::views::{marked, opponents, plain};
-use crate::experiment::{Results, Summary, Verdict};
-use crate::learn::{Metric, Series};
+use crate::experiment::{Results, Summary};
+use crate::model::Series;
+use crate::score::{Metric, Verdict};
 
 pub(super) fn accuracy(results: &Results) -> Option<Block> {
     let panel = |summaries: &[Summary]| {

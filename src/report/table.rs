@@ -3,7 +3,7 @@
 use comfy_table::{Attribute, CellAlignment, Color, presets};
 
 use crate::error::shortened;
-use crate::experiment::Verdict;
+use crate::score::Verdict;
 use crate::text::printable;
 
 /// The columns of a terminal that a table may fill.

@@ -6,8 +6,8 @@ use super::figures::{elo, score, share};
 use super::findings::findings;
 use super::table::{Cell, Table, Tone, WIDTH};
 use super::views::opponents;
-use crate::experiment::{Results, Summary, Verdict};
-use crate::learn::Metric;
+use crate::experiment::{Results, Summary};
+use crate::score::{Metric, Verdict};
 use crate::text::{count, printable, wrap};
 
 pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::table::{Cell, Tone};
 use crate::arena::Standing;
 use crate::experiment::{Results, Strength, Summary};
-use crate::learn::BASELINE;
+use crate::model::BASELINE;
 
 impl Results {
     /// The models of all experiments, in the order of the config.

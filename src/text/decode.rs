@@ -15,7 +15,7 @@ use crate::error::{Error, Result, ResultExt};
 const LONGEST_LINE: usize = 1 << 20;
 
 /// The limit on a file that is read whole: a config, or square weights.
-const LARGEST_SMALL_FILE: usize = 1 << 20;
+pub(crate) const LARGEST_SMALL_FILE: usize = 1 << 20;
 
 /// The encoding is named from the first stretch of so many bytes that is not all ASCII.
 const EVIDENCE: u64 = 1 << 20;

@@ -8,7 +8,7 @@ mod number;
 mod show;
 mod words;
 
-pub(crate) use decode::{Text, encoding_of, open, read_small, shown};
+pub(crate) use decode::{LARGEST_SMALL_FILE, Text, encoding_of, open, read_small, shown};
 pub(crate) use delimited::{BLANKS, Body, Delimited, SEARCHED_LINES, readings};
 pub(crate) use number::{DecimalMark, Numbers};
 pub(crate) use show::{bytes, count, csv_line, inert, plural, printable, wrap};

@@ -6,6 +6,7 @@ mod datasets;
 mod files;
 mod folder;
 mod golden;
+mod layers;
 mod learners;
 mod outside;
 mod project;

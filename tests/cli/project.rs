@@ -1,38 +1,14 @@
-//! The project keeps its word: the layers, the docs, the sample report, and old files.
+//! The project keeps its word: the docs, the sample report, and old files.
 
 use std::path::{Path, PathBuf};
 
 use crate::folder::*;
 
-fn files(pattern: &str) -> Vec<(PathBuf, String)> {
+pub(crate) fn files(pattern: &str) -> Vec<(PathBuf, String)> {
     let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(PROJECT))).unwrap().flatten();
     let files: Vec<_> = paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect();
     assert!(!files.is_empty(), "{pattern}");
     files
-}
-
-#[test]
-fn each_folder_uses_only_those_below_it() {
-    let layers =
-        ["cli", "report", "experiment", "learn", "dataset", "arena", "player", "feature", "record", "game", "text"];
-    for (path, source) in files("src/**/*.rs") {
-        let top = path.strip_prefix(PROJECT).unwrap().iter().nth(1).unwrap().to_str().unwrap();
-        let own = layers.iter().position(|&layer| layer == top).unwrap_or(layers.len() - 1);
-        let names = |used: &str, layer: &str| {
-            let list = used.strip_prefix('{').and_then(|list| list.split('}').next());
-            list.unwrap_or(used.split([',', ';']).next().unwrap())
-                .split(',')
-                .any(|name| name.trim().split("::").next() == Some(layer))
-        };
-        for layer in layers[..own].iter().filter(|_| !["lab.rs", "bench.rs"].contains(&top)) {
-            assert!(!source.split("crate::").skip(1).any(|used| names(used, layer)), "{} uses {layer}", path.display());
-        }
-        assert!(
-            top == "cli" || !source.contains("println!") || path.ends_with("mutations.rs"),
-            "{} prints",
-            path.display()
-        );
-    }
 }
 
 /// A `toml` block that opens with `# NAME.toml` is saved as that file, and must pass a dry run. The

@@ -14,7 +14,7 @@ const PORTABLE: &str = "portable";
 
 impl Kernel {
     /// The widest first.
-    pub(crate) fn available() -> Vec<Self> {
+    pub(in crate::arena) fn available() -> Vec<Self> {
         let mut kernels = Vec::new();
         #[cfg(target_arch = "x86_64")]
         kernels.extend(x86::available());
@@ -26,11 +26,11 @@ impl Kernel {
         kernels
     }
 
-    pub(crate) fn is_wide(self) -> bool {
+    pub(in crate::arena) fn is_wide(self) -> bool {
         self.name != PORTABLE
     }
 
-    pub(crate) fn chosen() -> Result<Self> {
+    pub(in crate::arena) fn chosen() -> Result<Self> {
         let kernels = Self::available();
         let wanted = std::env::var(VARIABLE).unwrap_or_default();
         let found = kernels.iter().find(|kernel| wanted.is_empty() || kernel.name.eq_ignore_ascii_case(&wanted));

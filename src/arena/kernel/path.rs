@@ -5,8 +5,8 @@ use super::replay::Replay;
 
 /// A path that this processor is known to have.
 #[derive(Clone, Copy)]
-pub(crate) struct Kernel {
+pub(in crate::arena) struct Kernel {
     pub(super) name: &'static str,
-    pub(crate) play: fn(&mut Batch),
-    pub(crate) replay: fn(&mut Replay),
+    pub(in crate::arena) play: fn(&mut Batch),
+    pub(in crate::arena) replay: fn(&mut Replay),
 }

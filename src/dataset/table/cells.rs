@@ -50,7 +50,7 @@ impl Cells {
     pub(super) fn read(spec: &TableSpec, wanted: &[String]) -> Result<Self> {
         let path: &Path = &spec.file;
         if parquet::is_parquet(path) {
-            let (frame, _) = parquet::read_frame(path)?;
+            let (frame, _) = parquet::read(path)?;
             let names: Vec<String> = frame.columns().iter().map(|c| c.name().to_string()).collect();
             check_size(&names).in_file(path)?;
             return Ok(Self::new(path, (frame, Vec::new()), names, b','));

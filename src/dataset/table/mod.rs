@@ -1,9 +1,12 @@
 //! A user's own table. polars reads it, and `load` turns its cells into rows to learn from.
 
 mod cells;
+mod labels;
 mod layout;
 mod load;
+mod reading;
 mod spec;
 mod text;
 
+pub(crate) use labels::MOST_CLASSES;
 pub(crate) use spec::TableSpec;

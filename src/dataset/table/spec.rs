@@ -1,7 +1,6 @@
 //! The table `[table]` of a config.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,6 +8,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Result, within};
 use crate::game::{GameName, Rules};
+use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::text::DecimalMark;
 
 /// Rows of one's own, in place of `[games]`.
@@ -16,7 +16,7 @@ use crate::text::DecimalMark;
 #[serde(deny_unknown_fields)]
 pub(crate) struct TableSpec {
     /// CSV, TSV, Parquet, or fixed width.
-    pub(crate) file: PathBuf,
+    pub(crate) file: InputFile,
     /// The names of the columns, for a file without a header.
     pub(crate) columns: Option<Vec<String>>,
     /// Fixed widths; the rest of the line is the last column.
@@ -31,6 +31,12 @@ pub(crate) struct TableSpec {
     /// The game whose features the columns are named after; such a model can play.
     #[serde(default)]
     pub(crate) game: GameName,
+}
+
+impl Inputs for TableSpec {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.field("file", &mut self.file)
+    }
 }
 
 impl TableSpec {

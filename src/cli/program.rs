@@ -1,0 +1,129 @@
+//! The program: its commands, the flags that they all take, and its exit status.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::console::Console;
+use super::{clean, compare, convert, evaluate, generate, gtp, inspect, list, matches, new, play, run, verify};
+use crate::error::{Error, Result, bail, caught};
+use crate::lab::Lab;
+
+/// A lab for machine learning on Othello.
+#[derive(Parser)]
+#[command(name = "fliplab", version, max_term_width = 100, after_help = "Example:\n  fliplab run flip-study")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten, next_help_heading = "Options of every command")]
+    global: Global,
+}
+
+#[derive(clap::Args)]
+struct Global {
+    /// Print the result alone, as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Use this many threads [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Show no progress and no warnings
+    #[arg(long, short, global = true)]
+    quiet: bool,
+    /// Put datasets/ and reports/ in this folder [default: .]
+    #[arg(long, global = true)]
+    dir: Option<PathBuf>,
+    /// Let a config or a model file start the engines that it names
+    #[arg(long, global = true)]
+    allow_exec: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Generate(generate::Args),
+    Verify(verify::Args),
+    Compare(compare::Args),
+    Match(matches::Args),
+    Play(play::Args),
+    Gtp(gtp::Args),
+    Inspect(inspect::Args),
+    Convert(convert::Args),
+    Evaluate(evaluate::Args),
+    List(list::Args),
+    New(new::Args),
+    Clean(clean::Args),
+    /// Print the JSON schema of a config
+    #[command(after_help = "Example:\n  fliplab schema > fliplab.schema.json")]
+    Schema,
+    /// Print a script that completes commands in a shell
+    #[command(after_help = "Example:\n  source <(fliplab completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Lab {
+    /// Becomes the whole `fliplab` command line, with this lab's features, learners and players.
+    /// Unlike the rest of the library it prints, and it takes over Ctrl-C and the panic hook.
+    pub fn main(self) -> ExitCode {
+        let Cli { command, global } = Cli::parse();
+        let console = Console::new(global.json, global.quiet);
+
+        let mut lab = self.on_event(console.listener());
+        if let Some(dir) = global.dir {
+            lab = lab.in_dir(dir);
+        }
+        if global.allow_exec {
+            lab = lab.allow_exec();
+        }
+
+        // Files are whole or absent at any moment, so only engines need stopping.
+        let _ = ctrlc::set_handler(|| {
+            crate::player::stop_engines();
+            std::process::exit(130);
+        });
+        std::panic::set_hook(Box::new(|_| {}));
+
+        match on_threads(global.threads, || dispatch(command, &lab, &console)) {
+            Err(error) if !console.is_closed() => {
+                console.error(&error.to_string());
+                ExitCode::FAILURE
+            }
+            _ => ExitCode::SUCCESS,
+        }
+    }
+}
+
+/// Runs `work` in a pool of so many threads. A panic becomes an error.
+fn on_threads(threads: Option<u16>, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into());
+    let pool = pool.stack_size(16 << 20).build().map_err(Error::new)?;
+    pool.install(|| caught(work)).unwrap_or_else(|why| bail!("this is a bug in fliplab: {why}"))
+}
+
+fn dispatch(command: Command, lab: &Lab, console: &Console) -> Result<()> {
+    match command {
+        Command::Run(args) => args.run(lab, console),
+        Command::Generate(args) => args.run(lab, console),
+        Command::Verify(args) => args.run(lab, console),
+        Command::Compare(args) => args.run(lab, console),
+        Command::Match(args) => args.run(lab, console),
+        Command::Play(args) => args.run(lab, console),
+        Command::Gtp(args) => args.run(lab, console),
+        Command::Inspect(args) => args.run(lab, console),
+        Command::Convert(args) => args.run(lab, console),
+        Command::Evaluate(args) => args.run(lab, console),
+        Command::List(args) => args.run(lab, console),
+        Command::New(args) => args.run(lab, console),
+        Command::Clean(args) => args.run(lab, console),
+        Command::Schema => console.print(&format!("{:#}\n", lab.schema())),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "fliplab", &mut script);
+            console.print(&String::from_utf8_lossy(&script))
+        }
+    }
+}

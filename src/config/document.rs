@@ -1,0 +1,106 @@
+//! A config while it is merged. It remembers each layer that went into it, so any key can be traced
+//! to where it was written: for the place of an error, and for the folder that a path starts from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::change::{Change, merge};
+use super::source::Source;
+use crate::error::{Error, Result};
+
+#[derive(Clone)]
+pub(super) struct Document {
+    pub(super) value: Value,
+    pub(super) origins: Origins,
+}
+
+/// The layers of a document, the earliest first.
+#[derive(Clone)]
+pub(super) struct Origins {
+    source: Arc<Source>,
+    layers: Vec<Layer>,
+}
+
+#[derive(Clone)]
+struct Layer {
+    written: Arc<Value>,
+    /// The table within `written` that was merged: a variant's, or the whole.
+    prefix: Vec<String>,
+    /// How a message names it, unless it is the config's own text.
+    place: Option<String>,
+    on_command_line: bool,
+}
+
+impl Document {
+    pub(super) fn parse(source: Arc<Source>) -> Result<Self> {
+        let value = source.parse()?;
+        let text = Layer { written: Arc::new(value.clone()), prefix: Vec::new(), place: None, on_command_line: false };
+        Ok(Self { value, origins: Origins { source, layers: vec![text] } })
+    }
+
+    pub(super) fn set(&mut self, change: &Change) {
+        self.apply(change, format!("in `{}`, set on the command line", change.key()), true);
+    }
+
+    pub(super) fn sweep(&mut self, change: &Change, on_command_line: bool) {
+        self.apply(change, format!("in the sweep over `{}`", change.key()), on_command_line);
+    }
+
+    fn apply(&mut self, change: &Change, place: String, on_command_line: bool) {
+        let written = Arc::new(change.nested());
+        merge(&mut self.value, &written);
+        self.origins.layers.push(Layer { written, prefix: Vec::new(), place: Some(place), on_command_line });
+    }
+
+    /// This document with the `changes` of a variant, which any of its layers may have had a part in.
+    pub(super) fn with_variant(&self, name: &str, changes: &Value) -> Self {
+        let mut document = self.clone();
+        merge(&mut document.value, changes);
+
+        let prefix = vec!["variants".to_owned(), name.to_owned()];
+        let layers = self.origins.layers.iter().map(|layer| Layer { prefix: prefix.clone(), ..layer.clone() });
+        document.origins.layers.extend(layers);
+        document
+    }
+
+    /// Takes a table of the top level out.
+    pub(super) fn take(&mut self, key: &str) -> Option<Value> {
+        self.value.as_object_mut()?.shift_remove(key)
+    }
+}
+
+impl Layer {
+    /// How many of `keys` it has. One that has a whole value on the way has set them all.
+    fn reach(&self, keys: &[String]) -> Option<usize> {
+        let mut value = self.prefix.iter().try_fold(&*self.written, |table, key| table.get(key))?;
+        for (depth, key) in keys.iter().enumerate() {
+            let Value::Object(table) = value else { break };
+            let Some(inner) = table.get(key) else { return Some(depth) };
+            value = inner;
+        }
+        Some(keys.len())
+    }
+}
+
+impl Origins {
+    /// The last of the layers that say the most about a key; the text, if none says anything.
+    fn of(&self, keys: &[String]) -> &Layer {
+        let speaking = self.layers.iter().filter(|layer| layer.reach(keys) > Some(0));
+        speaking.max_by_key(|layer| layer.reach(keys)).unwrap_or(&self.layers[0])
+    }
+
+    /// Points an error at where its key was written.
+    pub(super) fn locate(&self, error: Error) -> Error {
+        match self.of(error.key_path()) {
+            Layer { place: Some(place), .. } => error.at(place),
+            Layer { prefix, .. } => self.source.locate(error, prefix),
+        }
+    }
+
+    /// What the path under these `keys` is relative to: the shell's folder, or the config's.
+    pub(super) fn folder(&self, keys: &[String]) -> &Path {
+        if self.of(keys).on_command_line { Path::new("") } else { &self.source.folder }
+    }
+}

@@ -1,0 +1,24 @@
+//! From a config's text and the command line to typed settings, and from an error back to its line.
+
+mod bundled;
+mod change;
+mod document;
+mod expand;
+mod keys;
+mod registry;
+mod request;
+mod rerun;
+mod resolve;
+mod schema;
+mod source;
+mod study;
+mod sweep;
+
+pub(crate) use bundled::{BUNDLED, STARTER, bundled};
+pub(crate) use expand::expand;
+pub(crate) use keys::{Config, PlaySpec, Published, RoundsSpec};
+pub(crate) use registry::Registry;
+pub use request::Request;
+pub(crate) use resolve::Settings;
+pub(crate) use schema::schema;
+pub(crate) use study::{Point, Study};

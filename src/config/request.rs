@@ -1,0 +1,88 @@
+//! What a user asks to have run.
+
+use super::change::Change;
+use super::source::Source;
+use crate::error::{Result, bail};
+
+/// An experiment to run, with the changes that `fliplab run` takes as flags.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub(crate) experiment: String,
+    /// The config itself, where `experiment` is only its name.
+    pub(crate) text: Option<String>,
+    pub(crate) only: Vec<String>,
+    pub(crate) models: Vec<String>,
+    pub(crate) sets: Vec<String>,
+    pub(crate) sweeps: Vec<String>,
+    pub(crate) force: bool,
+    pub(crate) predictions: bool,
+}
+
+impl Request {
+    /// The path of a config file, or the name of a bundled one.
+    pub fn new(experiment: impl Into<String>) -> Self {
+        Self { experiment: experiment.into(), ..Self::default() }
+    }
+
+    /// A config given as text. `name` names its report and its errors, and its paths are relative
+    /// to the current folder.
+    pub fn from_toml(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { text: Some(text.into()), ..Self::new(name) }
+    }
+
+    /// Runs this variant, and others only if they are named too.
+    #[must_use]
+    pub fn only(mut self, variant: impl Into<String>) -> Self {
+        self.only.push(variant.into());
+        self
+    }
+
+    /// Fits this model and the baseline, and others only if they are named too.
+    #[must_use]
+    pub fn model(mut self, name: impl Into<String>) -> Self {
+        self.models.push(name.into());
+        self
+    }
+
+    /// Changes a key, as `--set` does: `"games.count=5000"`.
+    #[must_use]
+    pub fn set(mut self, setting: impl Into<String>) -> Self {
+        self.sets.push(setting.into());
+        self
+    }
+
+    /// Tries each value of a key, as `--sweep` does: `"models.knn.k=1,5,25"`.
+    #[must_use]
+    pub fn sweep(mut self, values: impl Into<String>) -> Self {
+        self.sweeps.push(values.into());
+        self
+    }
+
+    /// Reuses no dataset and no fit.
+    #[must_use]
+    pub fn force(mut self) -> Self {
+        self.force = true;
+        self
+    }
+
+    pub(super) fn source(&self) -> Result<Source> {
+        match &self.text {
+            Some(text) => Source::of_text(&self.experiment, text),
+            None => Source::open(&self.experiment),
+        }
+    }
+
+    /// Its changes to the config, with the sweeps last.
+    pub(super) fn changes(&self) -> Result<Vec<Change>> {
+        let mut changes: Vec<Change> = self.sets.iter().map(|text| Change::parse(text)).collect::<Result<_>>()?;
+        for text in &self.sweeps {
+            let sweep = Change::parse_sweep(text)?;
+            let key = &sweep.path[1];
+            if changes.iter().any(|earlier| earlier.key() == *key || earlier.path == sweep.path) {
+                bail!("`{key}` is swept, and the command line also gives it other values");
+            }
+            changes.push(sweep);
+        }
+        Ok(changes)
+    }
+}

@@ -1,0 +1,149 @@
+//! Gives a merged document its types, once, and completes it: every default filled in, and every
+//! path absolute and known to exist.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::change::prune;
+use super::document::{Document, Origins};
+use super::keys::Config;
+use super::registry::Registry;
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail, within};
+use crate::feature::{Label, LabelSpec};
+use crate::game::GameName;
+use crate::inputs::{Input, InputFile, Inputs, Visitor};
+use crate::model::{BASELINE, ModelSettings, ModelSpec};
+use crate::player::Roster;
+use crate::typed::typed;
+use crate::{dataset, inputs};
+
+const MOST_MODELS: usize = 100;
+
+/// A config, with its models' parameters typed.
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub(crate) config: Config,
+    /// The baseline is the first.
+    pub(crate) models: Vec<ModelSpec>,
+}
+
+impl Inputs for Settings {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        struct Models<'a>(&'a mut [ModelSpec]);
+        impl Inputs for Models<'_> {
+            fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+                self.0.iter_mut().try_for_each(|model| visitor.field(model.name.clone(), model))
+            }
+        }
+
+        self.config.visit(visitor)?;
+        visitor.field("models", &mut Models(&mut self.models))
+    }
+}
+
+impl Settings {
+    /// Types the models of a config.
+    pub(crate) fn new(config: Config, registry: &Registry) -> Result<Self> {
+        let model = |(name, settings): (&String, _)| ModelSpec::new(name, settings, &registry.kinds).key(name);
+        Ok(Self { models: config.models.iter().map(model).collect::<Result<_>>().key("models")?, config })
+    }
+
+    pub(super) fn resolve(document: &Document, registry: &Registry) -> Result<Self> {
+        let mut value = document.value.clone();
+        prune(&mut value);
+        let mut config: Config = typed(&value)?;
+
+        within("seed", config.seed, 0..=i64::MAX as u64)?;
+        within("seeds", config.seeds, 1..=1000)?;
+        add_baseline(&mut config.models)?;
+
+        let mut settings = Self::new(config, registry)?;
+        settings.identify_players(registry)?;
+        settings.config.split.check().key("split")?;
+        settle_source(&mut settings.config, value["rows"].get("label").is_some())?;
+
+        let fetch = settings.config.fetch.clone();
+        settings.find_files(&document.origins).map_err(|error| match fetch {
+            Some(how) if error.kind() == ErrorKind::NotFound => error.help(how.trim()),
+            _ => error,
+        })?;
+
+        let recorded = settings.models.iter().map(|model| (model.name.clone(), model.settings()));
+        settings.config.models = recorded.collect();
+        Ok(settings)
+    }
+
+    /// Writes into each registered player what identifies it now, so that it reaches every hash.
+    fn identify_players(&mut self, registry: &Registry) -> Result<()> {
+        inputs::each(self, &mut |input, _| {
+            if let Input::Player { name, identity } = input {
+                *identity = Some(registry.registered(name)?.identity.clone());
+            }
+            Ok(())
+        })
+    }
+
+    fn find_files(&mut self, origins: &Origins) -> Result<()> {
+        inputs::rewrite(self, |path, keys| {
+            if path == Path::new("-") || path.as_os_str().is_empty() {
+                bail!("a config needs a file here, whose content it can hash");
+            }
+            let path = std::path::absolute(origins.folder(keys).join(path))?;
+            Ok(path.canonicalize().unwrap_or(path))
+        })?;
+
+        expand_game_files(&mut self.config)?;
+        inputs::rewrite(self, |path, _| if path.exists() { Ok(path.to_owned()) } else { Err(Error::no_file(path)) })
+    }
+}
+
+fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {
+    within("models", models.len(), 0..=MOST_MODELS).map_err(|error| error.during("too many models"))?;
+
+    let baseline = models.shift_remove(BASELINE).unwrap_or_default();
+    if baseline.kind.as_ref().is_some_and(|kind| kind != BASELINE) {
+        let cause = format!("the name `{BASELINE}` is kept for the baseline");
+        return Err(Error::new(cause).under(["models", BASELINE]));
+    }
+    models.shift_insert(0, BASELINE.into(), baseline);
+    Ok(())
+}
+
+/// Checks that there is one source of rows, and fills in the defaults that depend on it.
+fn settle_source(config: &mut Config, has_label: bool) -> Result<()> {
+    match (&mut config.games, &config.table) {
+        (Some(_), Some(_)) => Err(Error::new("an experiment has `[games]` or a `[table]`, not both").key("table")),
+        (None, None) => Err(Error::new("the experiment has neither `[games]` nor a `[table]`")
+            .help("`fliplab new NAME` writes a config to start from")),
+        (None, Some(_)) if !has_label => Err(Error::new("`rows.label` must name a column of the table").key("rows")),
+        (None, Some(table)) => table.check().key("table"),
+        (Some(games), None) => {
+            if !has_label && games.game != GameName::Othello {
+                config.rows.label = LabelSpec::Known(Label::Move);
+            }
+            games.settle().key("games")
+        }
+    }
+}
+
+/// Replaces folders and globs by their files, and trains on none that is held out.
+fn expand_game_files(config: &mut Config) -> Result<()> {
+    let expand =
+        |patterns: &[InputFile]| Ok::<_, Error>(dataset::expand(patterns)?.into_iter().map(InputFile).collect());
+    let refuse = |cause: &str| Err(Error::new(cause).under(["split", "test_files"]));
+
+    let held_out = &mut config.split.test_files;
+    *held_out = expand(held_out).key("test_files").key("split")?;
+    let Some(games) = config.games.as_mut().filter(|games| !games.files.is_empty()) else {
+        return if held_out.is_empty() { Ok(()) } else { refuse("`test_files` needs `games.files` to train on") };
+    };
+
+    let held_out: Vec<PathBuf> = held_out.iter().filter_map(|file| file.canonicalize().ok()).collect();
+    games.files = expand(&games.files).key("files").key("games")?;
+    games.files.retain(|file| !file.canonicalize().is_ok_and(|file| held_out.contains(&file)));
+    if games.files.is_empty() {
+        return refuse("every file is held out, so the training set is empty");
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! A config's text, and the way back from a key to its line.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use toml::de::{DeTable, DeValue};
+
+use super::bundled::bundled;
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
+use crate::text;
+use crate::text::LARGEST_SMALL_FILE;
+
+pub(super) struct Source {
+    pub(super) name: String,
+    /// What its paths are relative to.
+    pub(super) folder: PathBuf,
+    /// How it is named in a message.
+    shown: String,
+    pub(super) text: String,
+}
+
+impl Source {
+    /// Opens a config file, a report's folder, or a bundled experiment.
+    pub(super) fn open(experiment: &str) -> Result<Self> {
+        let path = Path::new(experiment);
+        let files = [path.to_owned(), path.join("config.toml"), format!("{experiment}.toml").into()];
+        if let Some(file) = files.iter().find(|file| file.exists() && !file.is_dir()) {
+            return Ok(Self {
+                name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+                folder: file.parent().unwrap_or(file).to_owned(),
+                shown: file.display().to_string(),
+                text: text::read_small(file)?,
+            });
+        }
+
+        if path.extension().is_some() || path.components().count() > 1 {
+            return Err(Error::of(ErrorKind::NotFound, format!("there is no config file at {experiment}")));
+        }
+        let source = Self::of_text(experiment, bundled(experiment)?)?;
+        Ok(Self { shown: format!("{experiment} (bundled)"), ..source })
+    }
+
+    /// A config that is in no file. Its paths are relative to the current folder.
+    pub(super) fn of_text(name: &str, text: &str) -> Result<Self> {
+        if text.len() > LARGEST_SMALL_FILE {
+            return Err(Error::new("the config is larger than the limit of 1 MiB").at(name));
+        }
+        Ok(Self { name: name.to_owned(), folder: PathBuf::new(), shown: name.to_owned(), text: text.to_owned() })
+    }
+
+    pub(super) fn parse(&self) -> Result<Value> {
+        let table = toml::from_str(&self.text).map_err(|error: toml::de::Error| {
+            let start = error.span().map_or(0, |span| span.start);
+            let cause = format!("this is not valid TOML: {}", error.message().trim());
+            let error = Error::new(cause).at(self.place(start));
+            let is_curly = self.text.get(start..).is_some_and(|rest| rest.starts_with(['“', '‘']));
+            if is_curly { error.help("use straight quotes") } else { error }
+        })?;
+        from_toml(&table).map_err(|error| self.locate(error, &[]))
+    }
+
+    fn place(&self, offset: usize) -> String {
+        let before = self.text.get(..offset).unwrap_or_default();
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
+        format!("{}:{}:{}", self.shown, before.matches('\n').count() + 1, column + 1)
+    }
+
+    /// Points an error at as much of its key as the text has, within the table at `prefix`.
+    pub(super) fn locate(&self, error: Error, prefix: &[String]) -> Error {
+        let keys = prefix.iter().chain(error.key_path());
+        let offset = self.offset(keys, error.kind() == ErrorKind::UnknownKey);
+        error.at(offset.map_or_else(|| self.shown.clone(), |offset| self.place(offset)))
+    }
+
+    /// Where the value of a key begins, or the key itself if that is `at_fault` or opens a table.
+    fn offset<'a>(&self, keys: impl Iterator<Item = &'a String>, at_fault: bool) -> Option<usize> {
+        let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+        let (mut value, mut offset) = (&root, None);
+
+        for step in keys {
+            let found = match value {
+                DeValue::Table(table) => table.get_key_value(step.as_str()).map(|(key, item)| {
+                    (if at_fault || item.get_ref().is_table() { key.span() } else { item.span() }, item)
+                }),
+                DeValue::Array(items) => {
+                    let item = step.parse().ok().and_then(|index: usize| items.get(index));
+                    item.map(|item| (item.span(), item))
+                }
+                _ => None,
+            };
+            let Some((span, item)) = found else { break };
+            (value, offset) = (item.get_ref(), Some(span.start));
+        }
+        offset
+    }
+}
+
+/// TOML as JSON, which has no dates and no numbers that are not finite.
+pub(super) fn from_toml(value: &toml::Value) -> Result<Value> {
+    Ok(match value {
+        toml::Value::Float(number) if !number.is_finite() => bail!("`{number}` is not a finite number"),
+        toml::Value::Datetime(date) => date.to_string().into(),
+        toml::Value::Array(items) => {
+            items.iter().enumerate().map(|(index, item)| from_toml(item).key(index)).collect::<Result<_>>()?
+        }
+        toml::Value::Table(table) => {
+            table.iter().map(|(key, item)| Ok((key.clone(), from_toml(item).key(key)?))).collect::<Result<_>>()?
+        }
+        plain => crate::disk::json(plain),
+    })
+}

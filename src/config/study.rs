@@ -1,0 +1,47 @@
+//! All that one config asks for, typed.
+
+use std::sync::Arc;
+
+use super::change::Change;
+use super::document::Origins;
+use super::keys::Config;
+use super::resolve::Settings;
+use super::sweep::Axis;
+use crate::error::Error;
+
+pub(crate) struct Study {
+    pub(crate) name: String,
+    pub(crate) about: Option<String>,
+    /// Sweep point by sweep point within each variant.
+    pub(crate) points: Vec<Arc<Point>>,
+    pub(super) variants: Vec<Variant>,
+}
+
+/// One variant at one place of its sweep. With a seed it is an experiment.
+pub(crate) struct Point {
+    pub(crate) name: String,
+    /// None in a file without variants.
+    pub(crate) variant: Option<String>,
+    /// Its value of each swept key.
+    pub(crate) sweep: Vec<Change>,
+    pub(crate) settings: Settings,
+    pub(super) origins: Origins,
+}
+
+impl Point {
+    /// Points an error at where its key was written.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        self.origins.locate(error)
+    }
+
+    pub(crate) fn seeds(&self) -> impl Iterator<Item = u64> {
+        (self.settings.config.seed..).take(self.settings.config.seeds)
+    }
+}
+
+/// A variant before its sweep, as it is written back into a report.
+pub(super) struct Variant {
+    pub(super) name: Option<String>,
+    pub(super) config: Config,
+    pub(super) axes: Vec<Axis>,
+}

@@ -1,0 +1,73 @@
+//! The grid of a `[sweep]` table.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::change::Change;
+use crate::error::{Result, ResultExt, bail};
+
+/// One swept key.
+pub(super) struct Axis {
+    /// As it was written, with dots.
+    pub(super) key: String,
+    pub(super) values: Vec<Change>,
+}
+
+impl Axis {
+    pub(super) fn path(&self) -> &[String] {
+        &self.values[0].path
+    }
+}
+
+/// The axes of a sweep, whose keys may be dotted or nested. Of two for one key, the later counts.
+pub(super) fn axes(sweep: &Value) -> Result<Vec<Axis>> {
+    let mut found = IndexMap::new();
+    collect(sweep, "", &mut found)?;
+    Ok(found.into_iter().map(|(key, values)| Axis { key, values }).collect())
+}
+
+fn collect(sweep: &Value, prefix: &str, found: &mut IndexMap<String, Vec<Change>>) -> Result<()> {
+    match sweep {
+        Value::Array(values) if !values.is_empty() && !prefix.is_empty() => {
+            let changes = values.iter().map(|value| Change::new(prefix, value.clone()));
+            found.insert(prefix.to_owned(), changes.collect::<Result<_>>()?);
+        }
+        Value::Object(table) => {
+            for (key, value) in table {
+                let dotted = if prefix.is_empty() { key.clone() } else { format!("{prefix}.{key}") };
+                collect(value, &dotted, found).key(key)?;
+            }
+        }
+        _ => bail!("a sweep gives each of its keys a list of one or more values"),
+    }
+    Ok(())
+}
+
+/// The number of points in the grid.
+pub(super) fn size(axes: &[Axis]) -> usize {
+    axes.iter().fold(1, |points, axis| points.saturating_mul(axis.values.len()))
+}
+
+/// Every combination of the axes' values, the last axis changing fastest.
+pub(super) fn grid(axes: &[Axis]) -> Vec<Vec<Change>> {
+    let mut points = vec![Vec::new()];
+    for axis in axes {
+        let extended = |point: &Vec<Change>| {
+            Vec::from_iter(axis.values.iter().map(|value| [point, std::slice::from_ref(value)].concat()))
+        };
+        points = points.iter().flat_map(extended).collect();
+    }
+    points
+}
+
+/// A point of the grid as it reads in an experiment's name.
+pub(super) fn describe(change: &Change) -> String {
+    fn plain(value: &Value) -> String {
+        match value {
+            Value::String(text) => text.clone(),
+            Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join("+"),
+            other => other.to_string(),
+        }
+    }
+    format!("{}={}", change.key(), plain(&change.value))
+}

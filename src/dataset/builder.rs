@@ -1,0 +1,138 @@
+//! Collects rows column by column, in the narrowest types, until they become a data frame.
+
+use polars::prelude::{
+    ChunkedArray, Column, DataFrame, Float64Type, Int8Type, Int16Type, IntoColumn, PolarsNumericType, UInt32Type,
+    UInt64Type,
+};
+
+use super::example::Example;
+use crate::error::{Error, Result};
+use crate::feature::{Answer, Label, Question, Storage, Target};
+
+/// The values of one feature, or of the label.
+enum Values {
+    Int8(Vec<i8>),
+    Int16(Vec<i16>),
+    Float(Vec<f64>),
+}
+
+impl Values {
+    fn new(storage: Storage) -> Self {
+        match storage {
+            Storage::Int8 => Self::Int8(Vec::new()),
+            Storage::Int16 => Self::Int16(Vec::new()),
+            Storage::Float => Self::Float(Vec::new()),
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: f64) {
+        match self {
+            // Nearly every column is of this kind. The sum has the whole number in its low bits,
+            // which spares the range check of a cast.
+            Self::Int8(values) => values.push((value + 1.5 * (1u64 << 52) as f64).to_bits() as i8),
+            wide => wide.push_wide(value),
+        }
+    }
+
+    #[inline(never)]
+    fn push_wide(&mut self, value: f64) {
+        match self {
+            Self::Int8(values) => values.push(value as i8),
+            Self::Int16(values) => values.push(value as i16),
+            Self::Float(values) => values.push(value),
+        }
+    }
+
+    fn append(&mut self, more: Self) {
+        match (self, more) {
+            (Self::Int8(values), Self::Int8(more)) => values.extend(more),
+            (Self::Int16(values), Self::Int16(more)) => values.extend(more),
+            (Self::Float(values), Self::Float(more)) => values.extend(more),
+            _ => unreachable!("builders of one question have the same types"),
+        }
+    }
+
+    fn finish(self, name: &str) -> Column {
+        match self {
+            Self::Int8(values) => column::<Int8Type>(name, values),
+            Self::Int16(values) => column::<Int16Type>(name, values),
+            Self::Float(values) => column::<Float64Type>(name, values),
+        }
+    }
+}
+
+fn column<T: PolarsNumericType>(name: &str, values: Vec<T::Native>) -> Column {
+    ChunkedArray::<T>::from_vec(name.into(), values).into_column()
+}
+
+pub(super) struct PartBuilder<'a> {
+    question: &'a Question,
+    games: Vec<u32>,
+    turns: Vec<i8>,
+    /// Each with its place in a row. The feature `turn` has its column anyway.
+    features: Vec<(usize, Values)>,
+    /// For the label `move`, the move of each row.
+    squares: Vec<i8>,
+    /// For the label `square`, the legal moves.
+    legal: Vec<u64>,
+    labels: Values,
+}
+
+impl<'a> PartBuilder<'a> {
+    pub(super) fn new(question: &'a Question) -> Self {
+        let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
+        let is_number = question.target() == Target::Number;
+        Self {
+            question,
+            games: Vec::new(),
+            turns: Vec::new(),
+            features: stored.map(|(at, (_, storage))| (at, Values::new(*storage))).collect(),
+            squares: Vec::new(),
+            legal: Vec::new(),
+            labels: Values::new(if is_number { Storage::Float } else { Storage::Int8 }),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, example: &Example) {
+        for row in 0..example.row_count() {
+            let values = example.row(row).values;
+            self.features.iter_mut().for_each(|(at, column)| column.push(values[*at]));
+            self.games.push(example.game as u32);
+            self.turns.push(example.turn as i8);
+            self.labels.push(example.answer.label(row));
+        }
+
+        match example.answer {
+            Answer::Choice { among, .. } => self.squares.extend(among.iter().map(|mv| mv.0 as i8)),
+            Answer::Class { legal: Some(legal), .. } => self.legal.push(legal.0),
+            Answer::Class { .. } | Answer::Number(_) => {}
+        }
+    }
+
+    pub(super) fn append(&mut self, more: Self) {
+        self.games.extend(more.games);
+        self.turns.extend(more.turns);
+        self.squares.extend(more.squares);
+        self.legal.extend(more.legal);
+        self.labels.append(more.labels);
+        for ((_, values), (_, more)) in self.features.iter_mut().zip(more.features) {
+            values.append(more);
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<DataFrame> {
+        let (question, height) = (self.question, self.games.len());
+        let mut columns = vec![column::<UInt32Type>("game", self.games), column::<Int8Type>("turn", self.turns)];
+        columns.extend(self.features.into_iter().map(|(at, values)| values.finish(&question.columns[at].0)));
+
+        match question.label {
+            Label::Move => columns.push(column::<Int8Type>("square", self.squares)),
+            Label::Square => columns.push(column::<UInt64Type>("legal", self.legal)),
+            Label::Rank | Label::Outcome => {}
+        }
+        columns.push(self.labels.finish(question.label.name()));
+        DataFrame::new(height, columns).map_err(Error::new)
+    }
+}

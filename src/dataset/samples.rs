@@ -1,0 +1,148 @@
+//! Training rows, as learners get them.
+
+use std::sync::OnceLock;
+
+use ndarray::{Array1, Array2};
+
+use super::data::Data;
+use super::interner::Interner;
+use super::split::{Role, Split};
+use crate::error::{Error, Result};
+use crate::game::{Grid, Move};
+use crate::rng::Rng;
+
+/// Training rows. Equal rows are held once, with their count.
+#[derive(Clone)]
+pub struct Samples {
+    /// The values of each case, which is a distinct row.
+    pub(crate) values: Array2<f64>,
+    /// The [label](crate::feature::Answer::label) of each case.
+    pub(crate) labels: Vec<f64>,
+    /// How often each case occurs.
+    pub(crate) weights: Array1<f64>,
+    /// The case of each training row, in the order of the data.
+    pub(crate) order: Vec<u32>,
+    classes: usize,
+}
+
+impl Samples {
+    /// Each distinct row: its feature values, its class, and how many times it occurs.
+    pub fn rows(&self) -> impl Iterator<Item = (&[f64], usize, usize)> {
+        (0..self.labels.len()).map(|case| (self.row(case), self.class(case), self.weights[case] as usize))
+    }
+
+    /// The number of classes of the label, which are numbered from 0.
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    /// The number of values in a row.
+    pub fn columns(&self) -> usize {
+        self.values.ncols()
+    }
+
+    fn new((values, labels): (Array2<f64>, Vec<f64>), order: Vec<u32>, classes: usize) -> Self {
+        let mut weights = Array1::zeros(labels.len());
+        order.iter().for_each(|&case| weights[case as usize] += 1.0);
+        Self { values, labels, weights, order, classes }
+    }
+
+    /// The training rows among those that `data` holds.
+    fn of(data: &Data, split: &Split) -> Self {
+        let Some(rows) = data.rows() else { return Self::new(Interner::default().cases(0), Vec::new(), 0) };
+
+        let mut renumbered = vec![u32::MAX; rows.labels.len()];
+        let (mut used, mut order) = (Vec::new(), Vec::new());
+        // Walking rows that are held cannot fail.
+        let _ = split.walk(data, Role::Train, split.games(Role::Train), |example| {
+            for &case in example.cases() {
+                let number = &mut renumbered[case as usize];
+                if *number == u32::MAX {
+                    *number = used.len() as u32;
+                    used.push(case as usize);
+                }
+                order.push(*number);
+            }
+            Ok(())
+        });
+
+        let shape = (used.len(), rows.values.ncols());
+        let values = Array2::from_shape_fn(shape, |(case, column)| rows.values[(used[case], column)]);
+        let labels = used.iter().map(|&case| rows.labels[case]).collect();
+        Self::new((values, labels), order, data.target().outputs())
+    }
+
+    pub(crate) fn row(&self, case: usize) -> &[f64] {
+        self.values.row(case).to_slice().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn class(&self, case: usize) -> usize {
+        self.labels[case] as u32 as usize
+    }
+
+    /// The case of a random row.
+    pub(crate) fn draw(&self, rng: &mut Rng) -> usize {
+        self.order[rng.below(self.order.len())] as usize
+    }
+
+    pub(crate) fn class_counts(&self) -> Vec<f64> {
+        let mut counts = vec![0.0; self.classes];
+        self.rows().for_each(|(_, class, count)| counts[class] += count as f64);
+        counts
+    }
+
+    /// Every row under all eight symmetries. Of the `columns`, those of squares move, and so does
+    /// the label if it is a square.
+    pub(crate) fn augmented(&self, grid: Grid, columns: &[String], label_is_square: bool) -> Result<Self> {
+        let (mut interner, mut order) = (Interner::default(), Vec::new());
+        let mut turned = vec![0.0; self.columns()];
+
+        for symmetry in 0..8 {
+            let places = (0..columns.len()).map(|column| image_of(column, columns, grid, symmetry));
+            let places: Vec<usize> = places.collect::<Result<_>>()?;
+            let image = |case: usize| {
+                places.iter().zip(self.row(case)).for_each(|(&place, &value)| turned[place] = value);
+                let mut label = self.labels[case];
+                if label_is_square {
+                    label = grid.turn(Move(label as u8), symmetry).0.into();
+                }
+                interner.number(turned.iter().copied().chain([label]))
+            };
+            let images: Vec<u32> = (0..self.labels.len()).map(image).collect();
+            order.extend(self.order.iter().map(|&case| images[case as usize]));
+        }
+        Ok(Self::new(interner.cases(self.columns()), order, self.classes))
+    }
+}
+
+/// The column that one of `columns` becomes under a symmetry: itself, unless it is a square's.
+fn image_of(column: usize, columns: &[String], grid: Grid, symmetry: usize) -> Result<usize> {
+    let Some((name, ending @ ("" | "_after"))) = columns[column].split_at_checked(2) else { return Ok(column) };
+    let Some(square) = grid.parse(name.as_bytes()) else { return Ok(column) };
+
+    let image = String::from_utf8_lossy(&grid.name(grid.turn(square, symmetry))).into_owned() + ending;
+    let found = columns.iter().position(|name| *name == image);
+    found.ok_or_else(|| Error::new(format!("`augment` needs a column `{image}`")))
+}
+
+/// One split of the data. Its training rows are gathered when a learner first asks, and then shared.
+pub(crate) struct Fold {
+    pub(crate) split: Split,
+    samples: OnceLock<Samples>,
+}
+
+impl Fold {
+    pub(crate) fn new(split: Split) -> Self {
+        Self { split, samples: OnceLock::new() }
+    }
+
+    /// The same split, with its training rows prepared in some way.
+    pub(crate) fn with_samples(&self, samples: Samples) -> Self {
+        Self { split: self.split.clone(), samples: samples.into() }
+    }
+
+    pub(crate) fn samples(&self, data: &Data) -> &Samples {
+        self.samples.get_or_init(|| Samples::of(data, &self.split))
+    }
+}

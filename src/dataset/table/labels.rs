@@ -1,0 +1,90 @@
+//! Reads a table's label column, and decides whether it holds classes or a quantity.
+
+use std::collections::BTreeMap;
+
+use super::reading::{Reading, Values};
+use crate::error::{Error, Result, bail};
+use crate::feature::{Classes, Label, LabelSpec, Target};
+use crate::game::Rules;
+use crate::text::{Numbers, count, folded};
+
+/// A classifier takes no more classes than this.
+pub(crate) const MOST_CLASSES: usize = 100;
+
+/// A label column as its different values, in order, and each row's place among them.
+pub(super) struct Levels {
+    classes: Classes,
+    of_row: Vec<Option<usize>>,
+}
+
+impl Levels {
+    pub(super) fn read(reading: &Reading, label: &LabelSpec, rules: Rules) -> Result<Self> {
+        let cells = reading.cells.column(label.name())?;
+        let words: Vec<Option<&str>> = reading.kept.iter().map(|&row| cells[row].text()).collect();
+        // A few words among numbers are typing errors, and are reported as such.
+        if 10 * words.iter().flatten().filter(|word| !Numbers::is_number(word)).count() > words.len() {
+            return Ok(Self::of_words(&words));
+        }
+
+        let values = reading.column(label.name())?;
+        let is_square = |number: &f64| number.fract() == 0.0 && (0.0..rules.slots() as f64).contains(number);
+        if label.is(Label::Square) && values.iter().flatten().all(is_square) {
+            let of_row = values.iter().map(|value| value.map(|square| square as usize)).collect();
+            return Ok(Self { classes: Classes::moves_of(rules), of_row });
+        }
+        Ok(Self::of_numbers(&values))
+    }
+
+    /// A class is named by the first spelling of its word.
+    fn of_words(words: &[Option<&str>]) -> Self {
+        let spellings: BTreeMap<String, &str> =
+            words.iter().flatten().rev().map(|&word| (folded(word), word)).collect();
+        let keys: Vec<&String> = spellings.keys().collect();
+        Self {
+            of_row: words.iter().map(|word| keys.binary_search(&&folded((*word)?)).ok()).collect(),
+            classes: Classes { names: spellings.values().map(|&word| word.to_owned()).collect(), numbers: None },
+        }
+    }
+
+    fn of_numbers(values: &[Option<f64>]) -> Self {
+        let mut numbers: Vec<f64> = values.iter().flatten().copied().collect();
+        numbers.sort_by(f64::total_cmp);
+        numbers.dedup();
+
+        let level = |value: f64| numbers.partition_point(|&number| number < value);
+        Self {
+            of_row: values.iter().map(|value| value.map(level)).collect(),
+            classes: Classes::named(numbers.iter().map(f64::to_string).collect()),
+        }
+    }
+
+    /// What the column is taken for where nothing says otherwise: numbers too many to be classes
+    /// are a quantity.
+    pub(super) fn target(&self) -> Result<Target> {
+        match (self.classes.names.len(), &self.classes.numbers) {
+            (..=MOST_CLASSES, _) => Ok(Target::Class(self.classes.clone())),
+            (_, Some(_)) => Ok(Target::Number),
+            (words, None) => {
+                bail!("the label has {} different words, past the limit of {MOST_CLASSES} classes", count(words))
+            }
+        }
+    }
+
+    /// The [label](crate::feature::Answer::label) of each row, for `target`. That may be a saved
+    /// model's, with classes that this table lacks.
+    pub(super) fn labels(&self, target: &Target) -> Result<Values> {
+        let of_level: Vec<f64> = match (target, &self.classes.numbers) {
+            (Target::Number, Some(numbers)) => numbers.clone(),
+            (Target::Number, None) => bail!("the label's values are words, and a regression needs numbers"),
+            _ => {
+                let known = target.class_names();
+                let class = |name: &String| {
+                    let found = known.iter().position(|class| folded(class) == folded(name));
+                    found.map(|class| class as f64).ok_or_else(|| Error::unknown("class", name, &known))
+                };
+                self.classes.names.iter().map(class).collect::<Result<_>>()?
+            }
+        };
+        Ok(self.of_row.iter().map(|level| level.map(|level| of_level[level])).collect())
+    }
+}

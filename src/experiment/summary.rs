@@ -1,0 +1,152 @@
+//! Verdicts, means over seeds and paired comparisons. None of them is cached, since each depends
+//! on which other models ran.
+
+use indexmap::IndexMap;
+
+use super::job::{Assessment, Job};
+use super::results::{Comparison, Entry, Summary};
+use super::strength::Strength;
+use crate::arena::{Exact, Standing};
+use crate::model::BASELINE;
+use crate::score::{Judgement, Scores, against_baseline, judge};
+use crate::stats::Estimate;
+use crate::{disk, stats};
+
+/// By how much train must exceed test for a warning.
+const OVERFIT: f64 = 0.1;
+
+/// Among more than this many, each is compared only with the first.
+const MOST_PAIRED: usize = 12;
+
+/// A finished job.
+pub(super) struct Done<'a> {
+    pub(super) job: &'a Job<'a>,
+    pub(super) assessment: Assessment,
+    pub(super) entry: Entry,
+}
+
+/// One model of one experiment, seed by seed. There is at least one.
+type Seeds<'a, 'b> = Vec<&'a Done<'b>>;
+
+fn scores<'a>(seeds: &[&'a Done]) -> Scores<'a> {
+    let of_seed = |&done: &&'a Done| (done.entry.seed, &done.assessment.train, &done.assessment.test);
+    Scores { varies: seeds[0].job.experiment.varies(), seeds: seeds.iter().map(of_seed).collect() }
+}
+
+/// Gives each entry its verdict. `done` are the models of one experiment and seed.
+pub(super) fn judge_entries(done: &mut [Done]) {
+    let judgements = against_baseline(&Vec::from_iter(done.iter().map(|done| scores(&[done]))));
+    for (Done { entry, .. }, Judgement { verdict, p_value, detectable }) in done.iter_mut().zip(judgements) {
+        (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
+    }
+}
+
+pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>) {
+    let mut experiments = IndexMap::<&str, IndexMap<&str, Seeds>>::new();
+    for done in done {
+        let models = experiments.entry(&done.entry.experiment).or_default();
+        models.entry(&done.entry.model).or_default().push(done);
+    }
+
+    let (mut summaries, mut comparisons, mut all_learned) = (Vec::new(), Vec::new(), Vec::new());
+    for models in experiments.into_values() {
+        let judgements = against_baseline(&Vec::from_iter(models.values().map(|seeds| scores(seeds))));
+        summaries.extend(models.values().zip(judgements).map(|(seeds, judgement)| summary(seeds, judgement)));
+
+        // The first is the baseline.
+        let learned = Vec::from_iter(models.into_values().skip(1).filter(|seeds| scores(seeds).has_accuracy()));
+        comparisons.extend(compare(&learned));
+        all_learned.extend(learned);
+    }
+
+    comparisons.extend(rivals(all_learned).iter().flat_map(|family| compare(family)));
+    (summaries, comparisons)
+}
+
+/// The families of fits that have one name and the same decisions, and differ in something else.
+fn rivals<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>>> {
+    let mut families = IndexMap::<_, Vec<Seeds>>::new();
+    for seeds in learned {
+        let Job { experiment, spec, keys, .. } = seeds[0].job;
+        let decisions = (&experiment.split_id, disk::digest(&experiment.task.rows.without_features()));
+
+        let family = families.entry((&spec.name, decisions)).or_default();
+        if family.iter().all(|other| other[0].job.keys.model != keys.model) {
+            family.push(seeds);
+        }
+    }
+    families.into_values().collect()
+}
+
+fn compare(family: &[Seeds]) -> Vec<Comparison> {
+    let earlier = |later: usize| if family.len() > MOST_PAIRED { later.min(1) } else { later };
+    let pairs = Vec::from_iter((0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (a, b))));
+    let leads = Vec::from_iter(pairs.iter().map(|&(a, b)| scores(&family[a]).lead_over(&scores(&family[b]))));
+
+    let comparison = |((&(a, b), lead), (verdict, p_value)): ((_, &Estimate), _)| {
+        let [ours, theirs] = [a, b].map(|at: usize| &family[at][0].entry);
+        let (low, high) = lead.interval().unzip();
+        Comparison {
+            experiment: ours.experiment.clone(),
+            model: ours.model.clone(),
+            other_experiment: theirs.experiment.clone(),
+            other_model: theirs.model.clone(),
+            difference: lead.mean,
+            low,
+            high,
+            p_value,
+            verdict,
+        }
+    };
+    pairs.iter().zip(&leads).zip(judge(&leads)).map(comparison).collect()
+}
+
+fn summary(seeds: &Seeds, Judgement { verdict, p_value, detectable }: Judgement) -> Summary {
+    let (first, scores) = (&seeds[0].entry, scores(seeds));
+    let mean = |of: fn(&Entry) -> Option<f64>| {
+        let all: Option<Vec<f64>> = seeds.iter().map(|done| of(&done.entry)).collect();
+        all.map(|all| stats::mean(&all))
+    };
+    let (train, test) = (mean(|entry| entry.train), mean(|entry| entry.test));
+    let interval = scores.has_accuracy().then(|| scores.accuracy().interval()).flatten();
+    let (test_low, test_high) = interval.map(|(low, high)| (low.max(0.0), high.min(1.0))).unzip();
+
+    Summary {
+        experiment: first.experiment.clone(),
+        model: first.model.clone(),
+        seeds: seeds.len(),
+        metric: first.metric,
+        train,
+        test,
+        test_low,
+        test_high,
+        verdict,
+        p_value,
+        detectable,
+        leaks: first.leaks.clone(),
+        overfits: first.model != BASELINE && train.zip(test).is_some_and(|(train, test)| train - test > OVERFIT),
+        top3: mean(|entry| entry.top3),
+        log_loss: mean(|entry| entry.log_loss),
+        play: mean_strengths(seeds),
+        exact: worst_exact(seeds),
+        published: seeds[0].job.experiment.config().published.get(&first.model).copied(),
+    }
+}
+
+fn mean_strengths(seeds: &Seeds) -> Vec<Strength> {
+    let over_seeds = |(nth, strength): (usize, &Strength)| {
+        let standings = seeds.iter().filter_map(|done| Some(&done.entry.play.get(nth)?.standing));
+        Strength { standing: Standing::over_seeds(&Vec::from_iter(standings)), ..strength.clone() }
+    };
+    seeds[0].entry.play.iter().enumerate().map(over_seeds).collect()
+}
+
+/// The most lines lost by any seed, and the mean score.
+fn worst_exact(seeds: &Seeds) -> Option<Exact> {
+    let all: Vec<&Exact> = seeds.iter().map(|done| done.entry.exact.as_ref()).collect::<Option<_>>()?;
+    Some(Exact {
+        lost_lines_first: all.iter().map(|exact| exact.lost_lines_first).max()?,
+        lost_lines_second: all.iter().map(|exact| exact.lost_lines_second).max()?,
+        score_against_random: stats::mean(&Vec::from_iter(all.iter().map(|exact| exact.score_against_random))),
+    })
+}

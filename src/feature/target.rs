@@ -1,0 +1,96 @@
+//! The three kinds of thing that a model can be asked for, and the right answer to each.
+
+use crate::game::{Move, Moves, Rules};
+
+/// What kind of answer a label has.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Target {
+    /// One of a few classes. A decision has one row.
+    Class(Classes),
+    /// One of the legal moves. A decision has a row for each, of the class 1 if it was played.
+    Choice,
+    /// A quantity. A decision has one row.
+    Number,
+}
+
+/// The right answer to one decision, or to one row of a table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Answer {
+    /// Where the classes are squares, only the `legal` ones can be right.
+    Class {
+        class: usize,
+        legal: Option<Moves>,
+    },
+    /// `played` counts among the rows, which are those of the moves `among`, from the lowest.
+    Choice {
+        played: usize,
+        among: Moves,
+    },
+    Number(f64),
+}
+
+/// The classes of a label, in order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Classes {
+    pub(crate) names: Vec<String>,
+    /// The number that each stands for in a regression; none where they are mere words.
+    pub(crate) numbers: Option<Vec<f64>>,
+}
+
+impl Classes {
+    /// The classes 0, 1 and so on.
+    pub(crate) fn counted(count: usize) -> Self {
+        Self::named((0..count).map(|class| class.to_string()).collect())
+    }
+
+    /// A class for each move of a game.
+    pub(crate) fn moves_of(rules: Rules) -> Self {
+        let names = (0..rules.slots()).map(|slot| rules.move_name(Move(slot as u8))).collect();
+        Self { names, ..Self::counted(rules.slots()) }
+    }
+
+    pub(crate) fn named(names: Vec<String>) -> Self {
+        let number = |name: &String| name.parse().ok().filter(|number: &f64| number.is_finite());
+        Self { numbers: names.iter().map(number).collect(), names }
+    }
+}
+
+impl Target {
+    /// The names of the classes that a row can have.
+    pub(crate) fn class_names(&self) -> Vec<String> {
+        match self {
+            Self::Class(classes) => classes.names.clone(),
+            Self::Choice => Classes::counted(2).names,
+            Self::Number => Vec::new(),
+        }
+    }
+
+    /// The number of scores that a model gives for a row.
+    pub(crate) fn outputs(&self) -> usize {
+        match self {
+            Self::Class(classes) => classes.names.len(),
+            Self::Choice => 2,
+            Self::Number => 1,
+        }
+    }
+
+    /// What a regression is to predict for a row of this [label](Answer::label).
+    pub(crate) fn number(&self, label: f64) -> f64 {
+        match self {
+            Self::Class(Classes { numbers: Some(numbers), .. }) => numbers[label as usize],
+            _ => label,
+        }
+    }
+}
+
+impl Answer {
+    /// The label of one of the decision's rows, as it is stored: a class's number, or the quantity.
+    #[inline]
+    pub(crate) fn label(&self, row: usize) -> f64 {
+        match *self {
+            Self::Class { class, .. } => f64::from(class as u32),
+            Self::Choice { played, .. } => f64::from(row == played),
+            Self::Number(number) => number,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! An experiment's rows, for a program to learn from in its own way.
+
+use std::path::PathBuf;
+
+use super::workbench::Lab;
+use crate::config::Request;
+use crate::dataset::{Data, Role, Split, WHOLE_GAME};
+use crate::error::{Error, Result, bail};
+use crate::memory;
+
+/// The rows of one experiment, split as its models get them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dataset {
+    /// The names of the values in a row, in order.
+    pub columns: Vec<String>,
+    /// The names of the label's classes; none if it is a quantity.
+    pub classes: Vec<String>,
+    /// The features that give the answer away.
+    pub leaks: Vec<String>,
+    /// The folder of its Parquet files, relative to the lab's. A table has none.
+    pub path: Option<PathBuf>,
+    /// The training rows; with `folds`, those of the first.
+    pub train: Rows,
+    /// The test rows.
+    pub test: Rows,
+}
+
+/// Some rows. Every list has them in the same order.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Rows {
+    /// The values of the columns, one row after another.
+    pub values: Vec<f64>,
+    /// The number of each row's class, or its quantity. For the label `move` there is a row for each
+    /// legal move, with 1 for the one played.
+    pub labels: Vec<f64>,
+    /// Rows of one group belong together, as those of a game do, and are not independent.
+    pub groups: Vec<u32>,
+    /// The number of each row's game. In a table each row counts as one.
+    pub games: Vec<u32>,
+    /// The moves made before each row's decision; 0 in a table.
+    pub turns: Vec<u32>,
+}
+
+impl Rows {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty()
+    }
+
+    /// Each row's values, and its label.
+    pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
+        let width = self.values.len() / self.len().max(1);
+        self.labels.iter().enumerate().map(move |(row, &label)| (&self.values[row * width..][..width], label))
+    }
+
+    fn of(data: &Data, split: &Split, role: Role) -> Result<Self> {
+        let mut rows = Self::default();
+        split.walk(data, role, split.games(role), |example| {
+            for (nth, row) in example.rows().enumerate() {
+                rows.values.extend(row.values);
+                rows.labels.push(example.answer.label(nth));
+                rows.groups.push(data.groups()[example.game]);
+                rows.games.push(example.game as u32);
+                rows.turns.push(example.turn as u32);
+            }
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+}
+
+impl Lab {
+    /// Makes or reads the rows of a request, which must come to one experiment with one seed, and
+    /// have no sparse feature. Nothing is fitted.
+    pub fn dataset(&self, request: &Request) -> Result<Dataset> {
+        let plan = self.plan(request)?;
+        let [experiment] = &plan.experiments[..] else {
+            let cause = format!("a dataset is of one experiment and seed, and this has {}", plan.experiments.len());
+            return Err(Error::new(cause).help("choose a variant with `only`, and set `sweep=false` and `seeds=1`"));
+        };
+
+        plan.ensure_room()?;
+        let _occupied = self.occupy()?;
+        plan.make_datasets(None, &self.progress)?;
+
+        let data = experiment.load(&self.registry.catalog)?;
+        if data.cells() > 0 {
+            bail!("a sparse feature has no columns, so these rows cannot be handed over");
+        }
+        let split = experiment.config().split.splits(&data, experiment.seed)?.swap_remove(0);
+
+        let mut rows = 0;
+        data.walk(0..data.len(), WHOLE_GAME, |example| {
+            rows += example.row_count();
+            self.progress.check()
+        })?;
+        memory::ensure(rows as f64 * (data.columns().len() + 3) as f64 * 8.0, "these rows")?;
+
+        Ok(Dataset {
+            columns: data.columns(),
+            classes: data.target().class_names(),
+            leaks: experiment.task.leaks.clone(),
+            path: experiment.dataset().map(|dataset| self.environment().relative(&dataset.folder)),
+            train: Rows::of(&data, &split, Role::Train)?,
+            test: Rows::of(&data, &split, Role::Test)?,
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Scores a saved model on other games or another table.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::files::GameFiles;
+use super::workbench::Lab;
+use crate::dataset::{Data, Extractor, Role, Split, TableSpec, collect_games};
+use crate::error::{Result, bail};
+use crate::feature::{Dropped, Target};
+use crate::inputs::InputFile;
+use crate::model::Task;
+use crate::record::Reader;
+use crate::score::{Metric, Tallies, write_predictions};
+use crate::{disk, score};
+
+#[derive(Serialize)]
+pub(crate) struct Evaluation {
+    pub(crate) rows: usize,
+    pub(crate) decisions: usize,
+    pub(crate) accuracy: Option<f64>,
+    pub(crate) low: Option<f64>,
+    pub(crate) high: Option<f64>,
+    pub(crate) r2: Option<f64>,
+    pub(crate) top3: Option<f64>,
+    pub(crate) log_loss: Option<f64>,
+    pub(crate) leaks: Vec<String>,
+    pub(crate) dropped: Dropped,
+}
+
+impl Lab {
+    /// `predictions` is a file to write each of them to.
+    pub(crate) fn evaluate(&self, model: &Path, input: &GameFiles, predictions: Option<&Path>) -> Result<Evaluation> {
+        let (mut reader, files) = input.open()?;
+        if let Some(output) = predictions {
+            disk::ensure_not_among(output, files.iter().map(PathBuf::as_path).chain([model]))?;
+        }
+        self.progress.stage("Scoring", 0);
+
+        let fitted = self.registry.load(model)?;
+        let data = self.data_for(&fitted.task, &files, &mut reader)?;
+        reader.skipped.warn(&self.progress);
+
+        let split = Split::whole(data.len(), Role::Test);
+        let Tallies { test, dropped, .. } =
+            score::tally(&fitted, &data, &split, predictions.is_some(), &self.progress)?;
+        if let Some(path) = predictions {
+            write_predictions(path, &test.predictions, &fitted.task)?;
+        }
+
+        let score = test.score();
+        if score.rows == 0 {
+            bail!("the files give no row for this model");
+        }
+        let value = |metric| score.value.filter(|_| score.metric == metric);
+        let (low, high) = score.interval().unzip();
+        Ok(Evaluation {
+            rows: score.rows,
+            decisions: score.decisions,
+            accuracy: value(Metric::Accuracy),
+            low,
+            high,
+            r2: value(Metric::R2),
+            top3: score.top3,
+            log_loss: score.log_loss,
+            leaks: fitted.task.leaks.clone(),
+            dropped,
+        })
+    }
+
+    /// The files are first taken for what they seem, or the model was fitted on, and then for the
+    /// other kind. The first attempt's error counts.
+    fn data_for(&self, task: &Task, files: &[PathBuf], reader: &mut Reader) -> Result<Data> {
+        if task.table.is_some() || files.iter().any(|file| file.ends_with("rows.csv")) {
+            self.table_for(task, files).or_else(|error| self.games_for(task, files, reader).or(Err(error)))
+        } else {
+            self.games_for(task, files, reader).or_else(|error| self.table_for(task, files).or(Err(error)))
+        }
+    }
+
+    fn games_for(&self, task: &Task, files: &[PathBuf], reader: &mut Reader) -> Result<Data> {
+        let question = task.question(&self.registry.catalog, task.game)?;
+        if question.target().outputs() != task.target.outputs() {
+            bail!("the model does not know every class of `{}`", task.rows.label.name());
+        }
+
+        let extractor = Extractor::new(Arc::new(question), &task.rows, self.environment().context(task.game))?;
+        Data::of_games(collect_games(reader, files, task.game)?, &extractor, false)
+    }
+
+    fn table_for(&self, task: &Task, files: &[PathBuf]) -> Result<Data> {
+        let [file] = files else { bail!("a model is scored on one table at a time") };
+        if file == Path::new("-") {
+            bail!("a table is read from a file, not from standard input");
+        }
+        if task.target == Target::Choice {
+            bail!("the `move` label is scored on games");
+        }
+
+        let table = TableSpec { file: InputFile(file.clone()), ..task.table.clone().unwrap_or_default() };
+        let data = table.load(&task.rows, &task.features, &self.registry.catalog, Some(&task.target))?;
+        if data.columns() != task.columns {
+            bail!("the table does not have the model's columns");
+        }
+        Ok(data)
+    }
+}

@@ -1,0 +1,100 @@
+//! Says what files of games hold, and writes them in another format.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::workbench::Lab;
+use crate::dataset::read_games;
+use crate::disk;
+use crate::error::{Error, Result, bail, excerpt, quoted};
+use crate::record::{Census, Contents, Entry, Format, Reader};
+
+/// No more lost tags than this are named.
+const MOST_LOST: usize = 30;
+
+/// Files of games, and how to read them.
+pub(crate) struct GameFiles {
+    /// Files, folders, globs or datasets; `-` is standard input.
+    pub(crate) patterns: Vec<PathBuf>,
+    /// Overrides what their content suggests.
+    pub(crate) format: Option<String>,
+    pub(crate) skip_invalid: bool,
+}
+
+impl GameFiles {
+    pub(super) fn open(&self) -> Result<(Reader, Vec<PathBuf>)> {
+        let format = self.format.as_deref().map(Format::named).transpose()?;
+        let reader = Reader { format, skip_invalid: self.skip_invalid, ..Reader::default() };
+        Ok((reader, crate::dataset::expand(&self.patterns)?))
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Inspection {
+    #[serde(flatten)]
+    pub(crate) contents: Contents,
+    pub(crate) skipped: usize,
+    #[serde(skip)]
+    pub(crate) files: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Conversion {
+    pub(crate) games: usize,
+    skipped: usize,
+    file: PathBuf,
+    format: &'static str,
+    /// The tags that the format cannot hold.
+    lost: Vec<String>,
+}
+
+impl Lab {
+    pub(crate) fn inspect(&self, input: &GameFiles) -> Result<Inspection> {
+        let (mut reader, files) = input.open()?;
+        self.progress.stage("Reading games", 0);
+
+        let mut census = Census::default();
+        read_games(&mut reader, &files, &mut |entry| {
+            census.add(&entry.record);
+            self.progress.check()
+        })?;
+
+        reader.skipped.warn(&self.progress);
+        Ok(Inspection { contents: census.contents(), skipped: reader.skipped.games, files: files.len() })
+    }
+
+    /// The name of the `output` decides its format, unless `format` does.
+    pub(crate) fn convert(&self, input: &GameFiles, output: &Path, format: Option<&str>) -> Result<Conversion> {
+        let (mut reader, files) = input.open()?;
+        disk::ensure_not_among(output, &files)?;
+        let format = format.map(Format::named).transpose()?.or_else(|| Format::for_name(output));
+        let Some(Format { name, writer: Some(writer), .. }) = format else {
+            return Err(Error::new("that is not a format that can be written")
+                .help("name the file NAME.txt, NAME.pgn, NAME.csv or osero.txt, or pass --to-format"));
+        };
+        self.progress.stage("Converting", 0);
+
+        let (mut games, mut lost) = (0, IndexSet::new());
+        disk::write_with(output, |out| {
+            out.write_all(writer.header.as_bytes())?;
+            read_games(&mut reader, &files, &mut |entry: Entry| {
+                games += 1;
+                let tags = entry.tags.iter().map(|(tag, _)| tag);
+                lost.extend(tags.filter(|tag| !(writer.holds)(tag)).map(|tag| excerpt(tag)));
+                lost.truncate(MOST_LOST);
+                out.write_all((writer.write)(&entry).as_bytes())?;
+                self.progress.check()
+            })?;
+            if games == 0 { bail!("there is no game to write") } else { Ok(()) }
+        })?;
+
+        let lost = Vec::from_iter(lost);
+        reader.skipped.warn(&self.progress);
+        if !lost.is_empty() {
+            self.progress.warn(format!("the {name} format cannot hold {}", quoted(&lost)));
+        }
+        Ok(Conversion { games, skipped: reader.skipped.games, file: output.to_owned(), format: name, lost })
+    }
+}

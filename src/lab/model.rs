@@ -1,0 +1,79 @@
+//! A saved model, for a program to ask.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::board::Game;
+use super::player::Player;
+use super::workbench::Lab;
+use crate::error::{Result, bail};
+use crate::feature::Row;
+use crate::model::{Fitted, Output, softmax};
+use crate::text::plural;
+
+/// A fitted model, as a report's `models` folder holds them.
+#[derive(Clone)]
+pub struct Model {
+    fitted: Arc<Fitted>,
+    lab: Lab,
+}
+
+impl Lab {
+    /// Opens a model file, such as an [`Entry::model_file`](crate::Entry::model_file). A relative
+    /// path is looked for in the lab's folder, and then in the current one.
+    pub fn model(&self, file: impl AsRef<Path>) -> Result<Model> {
+        let in_lab = self.dir.join(&file);
+        let fitted = self.registry.load(if in_lab.exists() { &in_lab } else { file.as_ref() })?;
+        Ok(Model { fitted, lab: self.clone() })
+    }
+}
+
+impl Model {
+    /// The kind of learner that made it, such as `logistic`.
+    pub fn kind(&self) -> &str {
+        self.fitted.settings.kind.as_deref().unwrap_or_default()
+    }
+
+    /// The game that it belongs to.
+    pub fn game(&self) -> Game {
+        Game(self.fitted.task.game)
+    }
+
+    /// The names of the values in a row, in order.
+    pub fn columns(&self) -> &[String] {
+        &self.fitted.task.columns
+    }
+
+    /// The names of the label's classes; none if it is a quantity.
+    pub fn classes(&self) -> Vec<String> {
+        self.fitted.task.target.class_names()
+    }
+
+    /// What it says of one row: each class's probability, each class's margin from an `svc`, or one
+    /// number from a regression.
+    ///
+    /// An `sgd`, a `trie` and a `ga` need the game itself, and answer only as a
+    /// [`player`](Self::player).
+    pub fn predict(&self, row: &[f64]) -> Result<Vec<f64>> {
+        if !self.fitted.reads_values_only() {
+            bail!("a model of the kind `{}` needs more than a row; let it play", self.kind());
+        }
+        if row.len() != self.columns().len() || !row.iter().all(|value| value.abs() <= 1e100) {
+            bail!("a row of this model is {}, each within ±1e100", plural(self.columns().len(), "number"));
+        }
+
+        let mut scores = Vec::new();
+        self.fitted.score([Row { values: row, cells: &[], turn: 0 }], &mut scores);
+        if self.fitted.output() == Output::Logits {
+            softmax(&mut scores);
+        }
+        Ok(scores)
+    }
+
+    /// The model as a player. One that leaks, or whose columns no position has, says why it cannot.
+    pub fn player(&self) -> Result<Player> {
+        let rules = self.fitted.task.game;
+        let inner = self.fitted.player(&self.lab.registry.catalog, self.lab.environment().context(rules));
+        Ok(Player { rules, inner: inner.map_err(|error| error.during("this model cannot play"))? })
+    }
+}

@@ -1,0 +1,134 @@
+//! Players by name, and a program's own.
+
+use std::sync::Arc;
+
+use super::board::{Board, Game};
+use super::workbench::Lab;
+use crate::error::{Error, Result, bail};
+use crate::game::{GameName, History, Move, Moves, Rules, Stones};
+use crate::player::{self as inner, Choice, Context, PlayerSpec, Registered};
+use crate::rng::Rng;
+
+/// Someone who can move: a built-in player, an engine, a saved model, or one of your own.
+#[derive(Clone)]
+pub struct Player {
+    pub(super) rules: Rules,
+    pub(super) inner: Arc<dyn inner::Player>,
+}
+
+impl Player {
+    /// The moves that it likes best. Its `epsilon` plays no part.
+    pub fn best_moves(&self, board: &Board) -> Result<Vec<Move>> {
+        Ok(self.choice(board)?.best.iter().collect())
+    }
+
+    /// One move. The `seed` and the turn decide whatever it leaves to chance.
+    pub fn choose(&self, board: &Board, seed: u64) -> Result<Move> {
+        Ok(self.choice(board)?.pick(Rng::new(seed, board.moves().len() as u64).draw()))
+    }
+
+    pub(crate) fn choice(&self, board: &Board) -> Result<Choice> {
+        let history = board.0.history();
+        if history.rules != self.rules {
+            bail!("this player plays {}, not {}", self.rules, history.rules);
+        }
+        if history.position().is_over() {
+            bail!("the game is over");
+        }
+        self.inner.choose(history, history.position().legal)
+    }
+}
+
+/// Which game is meant, as far as it has been said.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct GameChoice {
+    pub(crate) name: Option<GameName>,
+    pub(crate) pile: Option<usize>,
+    pub(crate) take: Option<usize>,
+}
+
+impl From<Game> for GameChoice {
+    fn from(Game(rules): Game) -> Self {
+        let named = |name| Self { name: Some(name), ..Self::default() };
+        match rules {
+            Rules::Othello => named(GameName::Othello),
+            Rules::Tictactoe => named(GameName::Tictactoe),
+            Rules::Stones(Stones { pile, take }) => {
+                Self { pile: Some(pile.into()), take: Some(take.into()), ..named(GameName::Stones) }
+            }
+        }
+    }
+}
+
+/// A player that a program has registered.
+struct Own<F> {
+    name: String,
+    best_moves: F,
+}
+
+impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player for Own<F> {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        let blame = |error: Error| {
+            let place = format!("the game so far: {}", history.transcript());
+            error.during(format!("player `{}`", self.name)).at(place)
+        };
+        let best = (self.best_moves)(&Board(history.into()), &Vec::from_iter(allowed.iter()));
+        let best: Moves = best.map_err(blame)?.into_iter().collect();
+
+        if best.is_empty() || !best.iter().all(|mv| allowed.contains(mv)) {
+            return Err(blame(Error::new("it must name one or more of the moves that it is given")));
+        }
+        Ok(best.into())
+    }
+}
+
+impl Lab {
+    /// Adds a player, which configs and matches can then name like any other. A built-in player's
+    /// name keeps its meaning.
+    ///
+    /// `best_moves` gets a position and the moves to choose among, and returns those that it likes
+    /// best. The lab picks among them by the seed, so it must have no dice of its own.
+    ///
+    /// `identity` stands for how it plays in the hashes of datasets, fits and matches. They are
+    /// reused only under the same identity, so it must change whenever the player's moves do.
+    #[must_use]
+    pub fn with_player(
+        mut self,
+        name: &str,
+        identity: &str,
+        best_moves: impl Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync + 'static,
+    ) -> Self {
+        let player = Arc::new(Own { name: name.to_owned(), best_moves });
+        self.registry.players.insert(name.to_owned(), Registered { identity: identity.to_owned(), player });
+        self
+    }
+
+    /// The player that a text such as `search:4` or `model:FILE` names.
+    pub fn player(&self, game: Game, player: &str) -> Result<Player> {
+        self.build(&PlayerSpec::parse(player)?, game.0, false)
+    }
+
+    /// A person who has `typed` an engine's command has given leave to run it.
+    pub(crate) fn build(&self, spec: &PlayerSpec, rules: Rules, typed: bool) -> Result<Player> {
+        Ok(Player { rules, inner: spec.build(self.context_for(spec, rules, typed))? })
+    }
+
+    pub(super) fn context_for(&self, spec: &PlayerSpec, rules: Rules, typed: bool) -> Context<'_> {
+        let allow_exec = self.allow_exec || typed && spec.is_engine();
+        Context { allow_exec, ..self.environment().context(rules) }
+    }
+
+    /// What the choice leaves open is taken from a model among the players, or else is the default.
+    pub(super) fn rules_for(&self, choice: GameChoice, players: &[PlayerSpec]) -> Result<Rules> {
+        let GameChoice { name, pile, take } = choice;
+        let model = players.iter().find_map(PlayerSpec::model_file).map(|file| self.registry.load(file));
+
+        match (name, model.transpose()?.map(|fitted| fitted.task.game)) {
+            (None | Some(GameName::Stones), Some(Rules::Stones(own))) => {
+                Rules::new(GameName::Stones, pile.or(Some(own.pile.into())), take.or(Some(own.take.into())))
+            }
+            (None, Some(rules)) if pile.or(take).is_none() => Ok(rules),
+            _ => Rules::new(name.unwrap_or_default(), pile, take),
+        }
+    }
+}

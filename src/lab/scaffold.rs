@@ -1,0 +1,31 @@
+//! Writes a config to start from, and the schema that lets an editor check it.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::workbench::Lab;
+use crate::config::{STARTER, bundled};
+use crate::error::{Result, bail};
+use crate::{config, disk};
+
+const SCHEMA: &str = "fliplab.schema.json";
+
+impl Lab {
+    pub(crate) fn schema(&self) -> Value {
+        config::schema(&self.registry)
+    }
+
+    /// Writes `NAME.toml` in the lab's folder: the starter, or a copy of a bundled experiment.
+    pub(crate) fn new_config(&self, name: &str, from: Option<&str>) -> Result<PathBuf> {
+        let file = self.dir.join(format!("{}.toml", name.trim_end_matches(".toml")));
+        if file.symlink_metadata().is_ok() {
+            bail!("{} exists already", file.display());
+        }
+
+        let text = from.map_or(Ok(STARTER), bundled)?;
+        disk::write(&file, format!("#:schema ./{SCHEMA}\n{text}"))?;
+        disk::write_json(&file.with_file_name(SCHEMA), &self.schema())?;
+        Ok(file)
+    }
+}

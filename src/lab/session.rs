@@ -1,0 +1,173 @@
+//! A game between a person and a player, one move at a time.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::board::{Board, Game};
+use super::book::Book;
+use super::player::{GameChoice, Player};
+use super::workbench::Lab;
+use crate::error::{Result, bail};
+use crate::game::{Move, Rules, Side};
+use crate::player::PlayerSpec;
+use crate::progress::Progress;
+use crate::record::Journal;
+use crate::rng::Rng;
+
+/// The game that a person asks for. By default they are Black, against `search:4` in Othello and
+/// `perfect` in the small games, with the seed 1.
+#[derive(Clone, Debug)]
+pub struct SessionOptions {
+    pub(crate) opponent: Option<String>,
+    pub(crate) side: Side,
+    pub(crate) game: GameChoice,
+    pub(crate) seed: u64,
+    pub(crate) learn: Option<PathBuf>,
+    /// How many games each of those in `learn` counts for.
+    pub(crate) weight: i32,
+    /// Whether a person has typed the opponent.
+    pub(crate) typed: bool,
+}
+
+impl Default for SessionOptions {
+    fn default() -> Self {
+        Self {
+            opponent: None,
+            side: Side::Black,
+            game: GameChoice::default(),
+            seed: 1,
+            learn: None,
+            weight: 3,
+            typed: false,
+        }
+    }
+}
+
+impl SessionOptions {
+    /// The opponent, such as `search:2` or `model:FILE`.
+    #[must_use]
+    pub fn against(self, opponent: impl Into<String>) -> Self {
+        Self { opponent: Some(opponent.into()), ..self }
+    }
+
+    /// The person's colour.
+    #[must_use]
+    pub fn side(self, side: Side) -> Self {
+        Self { side, ..self }
+    }
+
+    /// The game to play; by default that of a model, or else Othello.
+    #[must_use]
+    pub fn game(self, game: Game) -> Self {
+        Self { game: game.into(), ..self }
+    }
+
+    /// The seed of the opponent's chances.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Lets the opponent learn from the games in this file. [`Session::finish`] adds to it.
+    #[must_use]
+    pub fn learn(self, file: impl Into<PathBuf>) -> Self {
+        Self { learn: Some(file.into()), ..self }
+    }
+}
+
+/// A game in progress between a person and a player.
+pub struct Session {
+    board: Board,
+    side: Side,
+    pub(crate) opponent_name: String,
+    opponent: Player,
+    adviser: Player,
+    rng: Rng,
+    journal: Option<Journal>,
+    progress: Progress,
+}
+
+impl Lab {
+    /// Sets up a game for a person to play. Nobody has moved yet.
+    pub fn session(&self, options: &SessionOptions) -> Result<Session> {
+        let named = options.opponent.as_deref().map(PlayerSpec::parse).transpose()?;
+        let rules = self.rules_for(options.game, named.as_slice())?;
+        let adviser = PlayerSpec::parse(if rules == Rules::Othello { "search:4" } else { "perfect" })?;
+        let spec = named.unwrap_or_else(|| adviser.clone());
+
+        let (mut opponent, mut journal) = (self.build(&spec, rules, options.typed)?, None);
+        if let Some(file) = &options.learn {
+            let (opened, games) = Journal::open(file, rules)?;
+            let mut book = Book::new(&spec, &self.registry, self.context_for(&spec, rules, options.typed))?;
+            book.learn(rules, &games, options.weight)?;
+            (opponent.inner, journal) = (Arc::new(book), Some(opened));
+        }
+
+        Ok(Session {
+            board: Board::new(Game(rules)),
+            side: options.side,
+            opponent_name: spec.to_string(),
+            opponent,
+            adviser: self.build(&adviser, rules, false)?,
+            rng: Rng::new(options.seed, 0),
+            journal,
+            progress: self.progress.clone(),
+        })
+    }
+}
+
+impl Session {
+    /// The position.
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// Whether the game waits for the person.
+    pub fn is_persons_turn(&self) -> bool {
+        self.board.to_move() == Some(self.side)
+    }
+
+    /// Plays the person's move.
+    pub fn play(&mut self, mv: Move) -> Result<()> {
+        if self.board.to_move() == Some(self.side.other()) {
+            bail!("it is {}'s turn", self.side.other());
+        }
+        self.board.play(mv)
+    }
+
+    /// Lets the opponent make one move, and returns it; none if it is not the opponent's turn.
+    /// Where the person has to pass, the opponent has several turns in a row.
+    pub fn reply(&mut self) -> Result<Option<Move>> {
+        if self.board.to_move() != Some(self.side.other()) {
+            return Ok(None);
+        }
+        self.progress.check()?;
+
+        let mv = self.opponent.choice(&self.board)?.pick(self.rng.draw());
+        self.board.play(mv)?;
+        Ok(Some(mv))
+    }
+
+    /// Takes back the person's last move and all after it, and returns that move.
+    pub fn undo(&mut self) -> Option<Move> {
+        let history = self.board.0.history();
+        let turn = (0..history.turn()).rfind(|&turn| history.positions[turn].side == self.side)?;
+        let mv = history.moves[turn];
+        self.board.0.rewind(turn);
+        Some(mv)
+    }
+
+    /// A good move for whoever is to move.
+    pub fn hint(&self) -> Result<Move> {
+        self.progress.check()?;
+        Ok(self.adviser.choice(&self.board)?.pick(0))
+    }
+
+    /// Ends the session. A finished game is added to the file that the opponent learns from.
+    pub fn finish(self) -> Result<()> {
+        match self.journal {
+            Some(journal) if self.board.result().is_some() => journal.append(self.board.0.history().into()),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The lab itself: what it knows, where it works, and who watches.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::config::Registry;
+use crate::error::{Result, ResultExt};
+use crate::experiment::Environment;
+use crate::feature::Feature;
+use crate::learn::{Estimator, Learner};
+use crate::model::Kind;
+use crate::progress::{Cancel, Event, Progress};
+
+/// The features, learners and players that configs can name, and the folder that results go to.
+///
+/// Everything starts here; the [guide](crate::guide) shows how. Long work runs on rayon's current
+/// thread pool. A clone is cheap, and may have its own folder, listener and [`Cancel`].
+#[derive(Clone, Default)]
+pub struct Lab {
+    pub(crate) registry: Registry,
+    pub(crate) dir: PathBuf,
+    pub(super) allow_exec: bool,
+    pub(crate) progress: Progress,
+}
+
+impl Lab {
+    /// A lab with everything built in, which works in the current folder and reports no progress.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Puts `datasets` and `reports` in this folder.
+    #[must_use]
+    pub fn in_dir(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.dir = dir.into();
+        self
+    }
+
+    /// Adds a feature. It takes the place of any other of its name.
+    #[must_use]
+    pub fn with_feature(mut self, feature: Feature) -> Self {
+        self.registry.catalog.add(feature);
+        self
+    }
+
+    /// Adds a kind of model. It takes the place of any other of its name.
+    #[must_use]
+    pub fn with_learner<L: Learner>(mut self) -> Self {
+        self.registry.add_kind(Kind::of_learner::<L>());
+        self
+    }
+
+    /// The same for a learner that is made at run time. `about` is its line in `fliplab list`.
+    #[must_use]
+    pub fn with_estimator(mut self, name: &str, about: &str, estimator: impl Estimator) -> Self {
+        self.registry.add_kind(Kind::of_estimator(name, about, estimator));
+        self
+    }
+
+    /// Lets configs, model files and matches start the programs that they name as players.
+    #[must_use]
+    pub fn allow_exec(mut self) -> Self {
+        self.allow_exec = true;
+        self
+    }
+
+    /// Calls `listener`, from any thread, as the work goes on.
+    #[must_use]
+    pub fn on_event(mut self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        self.progress.listener = Some(Arc::new(listener));
+        self
+    }
+
+    /// Stops whatever this lab is doing once `cancel` is thrown.
+    #[must_use]
+    pub fn with_cancel(mut self, cancel: Cancel) -> Self {
+        self.progress.cancel = cancel;
+        self
+    }
+
+    pub(super) fn environment(&self) -> Environment<'_> {
+        Environment { registry: &self.registry, dir: &self.dir, allow_exec: self.allow_exec, progress: &self.progress }
+    }
+
+    /// The file that runs share a lock on, and that `clean` must have to itself.
+    pub(super) fn lock_file(&self) -> Result<File> {
+        let folder = self.environment().datasets();
+        std::fs::create_dir_all(&folder).cannot("create the folder", &folder)?;
+        File::options().append(true).read(true).create(true).open(folder.join(".lock")).cannot("write in", &folder)
+    }
+
+    /// Keeps `clean` away until the result is dropped. Not every shared file system has locks.
+    pub(super) fn occupy(&self) -> Result<File> {
+        let file = self.lock_file()?;
+        let _ = file.lock_shared();
+        Ok(file)
+    }
+}

@@ -1,0 +1,95 @@
+//! The model that all linear learners make.
+
+use ndarray::ArrayView2;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::feature::{Row, SquareWeights};
+use crate::game::Grid;
+use crate::model::{Exhibit, Output, RowModel, Task};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Linear {
+    /// For each output, a weight for each column and then the intercept.
+    pub(super) weights: Vec<Vec<f64>>,
+    pub(super) output: Output,
+}
+
+impl Linear {
+    /// From a matrix with a column for each output, whose last row is the intercept.
+    pub(super) fn new(weights: ArrayView2<f64>, output: Output) -> Self {
+        Self { weights: weights.columns().into_iter().map(|column| column.to_vec()).collect(), output }
+    }
+}
+
+impl RowModel for Linear {
+    fn score(&self, row: Row, scores: &mut [f64]) {
+        for (score, weights) in scores.iter_mut().zip(&self.weights) {
+            *score = weights.iter().zip(row.values.iter().chain(&[1.0])).map(|(weight, value)| weight * value).sum();
+        }
+    }
+
+    fn output(&self) -> Output {
+        self.output
+    }
+
+    fn explain(&self, task: &Task) -> Vec<Exhibit> {
+        // Two classes have one set of coefficients between them, as in scikit-learn.
+        let classes = task.target.class_names();
+        let (names, weights) = match &self.weights[..] {
+            [only] => (vec![task.rows.label.name().to_owned()], vec![only.clone()]),
+            [no, yes] => (classes[1..].to_vec(), vec![yes.iter().zip(no).map(|(yes, no)| yes - no).collect()]),
+            all => (classes, all.to_vec()),
+        };
+
+        let mut exhibits = vec![coefficients(task, &names, &weights)];
+        if task.table.is_none() {
+            exhibits.extend(square_weights(task, &weights));
+            exhibits.extend(self.candidate_weights(task));
+        }
+        exhibits
+    }
+}
+
+impl Linear {
+    /// With the feature `candidate_squares`: how each class of square favours its candidate.
+    fn candidate_weights(&self, task: &Task) -> Option<Exhibit> {
+        let first = task.columns.iter().position(|column| column == "candidate0_a1")?;
+        let (candidates, classes) = (task.rows.candidates, Grid::OTHELLO.classes());
+        if self.weights.len() != candidates {
+            return None;
+        }
+
+        let pull = |class: usize| {
+            let own = (0..candidates).map(|rank| self.weights[rank][first + classes * rank + class]);
+            own.sum::<f64>() / candidates as f64
+        };
+        let pulls: Vec<f64> = (0..classes).map(pull).collect();
+        Some(Exhibit::Board {
+            title: "How a candidate's square favours it".into(),
+            values: SquareWeights::by_class(Grid::OTHELLO, &pulls).0,
+        })
+    }
+}
+
+fn coefficients(task: &Task, names: &[String], weights: &[Vec<f64>]) -> Exhibit {
+    let columns = task.columns.iter().map(String::as_str).chain(["(intercept)"]);
+    let row = |(at, column)| {
+        let cells = weights.iter().map(|weights: &Vec<f64>| json!(weights[at]));
+        [json!(column)].into_iter().chain(cells).collect()
+    };
+    let header = ["column".to_owned()].into_iter().chain(names.iter().map(|name| format!("for {name}")));
+    Exhibit::Table {
+        title: "Coefficients".into(),
+        header: header.collect(),
+        rows: columns.enumerate().map(row).collect(),
+    }
+}
+
+/// With the feature `squares` and one set of weights: those on a board.
+fn square_weights(task: &Task, weights: &[Vec<f64>]) -> Option<Exhibit> {
+    let at = |name: &str| task.columns.iter().position(|column| column == name);
+    let ([weights], Some(first)) = (weights, at("a1").or(at("a1_after"))) else { return None };
+    let values = weights.get(first..first + task.game.slots())?.to_vec();
+    Some(Exhibit::Board { title: "Weight of each square".into(), values })
+}

@@ -1,0 +1,89 @@
+//! A random forest: our tree, bagged. linfa-ensemble would bag linfa's faulty one.
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::split::Criterion;
+use super::tree::{Grower, Tree, TreeParams};
+use crate::error::{Result, within};
+use crate::feature::Row;
+use crate::memory;
+use crate::model::{RowModel, Trained, Trainer, Training, log_share};
+use crate::player::Context;
+use crate::rng::Rng;
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ForestParams {
+    /// The number of trees.
+    #[serde(alias = "trees")]
+    n_estimators: usize,
+    /// The columns that each split looks at; by default the square root of their number.
+    max_features: Option<usize>,
+    /// How a split is judged.
+    criterion: Criterion,
+    /// The most questions on a path; by default as many as it takes, up to 200.
+    max_depth: Option<usize>,
+    /// The fewest rows that a node must have to be split.
+    min_samples_split: usize,
+    /// The fewest rows in a leaf.
+    min_samples_leaf: usize,
+}
+
+impl Default for ForestParams {
+    fn default() -> Self {
+        let TreeParams { criterion, max_depth, min_samples_split, min_samples_leaf } = TreeParams::default();
+        Self { n_estimators: 100, max_features: None, criterion, max_depth, min_samples_split, min_samples_leaf }
+    }
+}
+
+impl ForestParams {
+    fn tree(&self) -> TreeParams {
+        let Self { criterion, max_depth, min_samples_split, min_samples_leaf, .. } = *self;
+        TreeParams { criterion, max_depth, min_samples_split, min_samples_leaf }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Forest(Vec<Tree>);
+
+impl Trainer for ForestParams {
+    const KIND: &'static str = "forest";
+    const ABOUT: &'static str = "A random forest of such trees, each on a bootstrap sample.";
+    type Model = Forest;
+
+    fn check(&self, context: Context) -> Result<()> {
+        within("n_estimators", self.n_estimators, 1..=10_000)?;
+        within("max_features", self.max_features.unwrap_or(1), 1..=crate::feature::MOST_COLUMNS)?;
+        self.tree().check(context)
+    }
+
+    fn fit(&self, training: &Training) -> Result<Trained<Forest>> {
+        let samples = training.classified_rows()?;
+        let by_rows = samples.labels.len().min(samples.order.len() / self.min_samples_leaf);
+        let leaves = by_rows.min(1 << self.max_depth.unwrap_or(40).min(40));
+        memory::ensure((self.n_estimators * leaves) as f64 * 200.0, "the forest")?;
+        let tried = self.max_features.unwrap_or(samples.columns().isqrt());
+        let grower = Grower::new(self.tree(), samples, tried, training.context.progress);
+        let grow = |tree: usize| {
+            let (mut rng, mut weights) = (Rng::new(training.seed, tree as u64), vec![0.0; samples.labels.len()]);
+            for _ in 0..samples.order.len() {
+                weights[samples.draw(&mut rng)] += 1.0;
+            }
+            grower.grow(weights.into_iter(), rng.draw())
+        };
+        let trees = (0..self.n_estimators).into_par_iter().map(grow).collect::<Result<_>>()?;
+        Ok(Trained::by(grower.chooser(), Forest(trees)))
+    }
+}
+
+impl RowModel for Forest {
+    fn score(&self, row: Row, scores: &mut [f64]) {
+        for counts in self.0.iter().map(|tree| tree.leaf(row.values)) {
+            let total: f64 = counts.iter().copied().map(f64::from).sum();
+            scores.iter_mut().zip(counts).for_each(|(score, &count)| *score += f64::from(count) / total);
+        }
+        scores.iter_mut().for_each(|score| *score = log_share(*score, self.0.len() as f64));
+    }
+}

@@ -1,0 +1,66 @@
+//! What a model shows of itself. The report draws these without knowing the learner.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(crate) enum Exhibit {
+    /// Its cells are numbers or text.
+    Table {
+        title: String,
+        header: Vec<String>,
+        rows: Vec<Vec<Value>>,
+    },
+    Curve {
+        title: String,
+        x: String,
+        y: String,
+        series: Vec<Series>,
+    },
+    /// A number for each square, row 1 first.
+    Board {
+        title: String,
+        values: Vec<f64>,
+    },
+    /// Lines whose indentation matters.
+    Outline {
+        title: String,
+        lines: Vec<String>,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Series {
+    pub(crate) name: String,
+    pub(crate) points: Vec<(f64, f64)>,
+    /// The interval of each point, where there is one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) intervals: Vec<(f64, f64)>,
+}
+
+impl Series {
+    pub(crate) fn new(name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { name: name.to_owned(), points: points.into_iter().collect(), intervals: Vec::new() }
+    }
+
+    /// Values at 1, 2, 3 and so on.
+    pub(crate) fn counted(name: &str, values: impl IntoIterator<Item = f64>) -> Self {
+        Self::new(name, (1..).map(f64::from).zip(values))
+    }
+}
+
+impl Exhibit {
+    pub(crate) fn table(title: &str, header: &[&str], rows: Vec<Vec<Value>>) -> Self {
+        Self::Table { title: title.to_owned(), header: header.iter().map(|&name| name.to_owned()).collect(), rows }
+    }
+
+    /// The mean training loss after each of some steps or epochs.
+    pub(crate) fn loss(unit: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::curve("Training loss", unit, "cross-entropy", vec![Series::new("loss", points)])
+    }
+
+    pub(crate) fn curve(title: &str, x: &str, y: &str, series: Vec<Series>) -> Self {
+        Self::Curve { title: title.to_owned(), x: x.to_owned(), y: y.to_owned(), series }
+    }
+}

@@ -1,0 +1,113 @@
+//! The file of a model. Its types are the format, and stay apart from those that the code works with.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::fitted::Fitted;
+use super::kind::{Kind, ModelSettings};
+use super::learned::Learned;
+use super::scaler::Scaler;
+use super::task::Task;
+use crate::dataset::{RowSpec, TableSpec};
+use crate::disk;
+use crate::disk::FORMAT;
+use crate::error::{Error, ErrorKind, Result, ResultExt};
+use crate::feature::{Classes, Definitions, Label, Target};
+use crate::game::Rules;
+
+/// The checksum covers the text of `content`, so any damage is found before it is used.
+#[derive(Serialize, Deserialize)]
+struct ModelFile {
+    format: u32,
+    checksum: String,
+    content: Box<RawValue>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Content<'a> {
+    settings: ModelSettings,
+    task: SavedTask,
+    scaler: Option<Scaler>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    inputs: BTreeMap<String, String>,
+    fitted_by: Option<String>,
+    #[serde(borrow)]
+    model: &'a RawValue,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedTask {
+    game: Rules,
+    rows: RowSpec,
+    features: Definitions,
+    table: Option<TableSpec>,
+    columns: Vec<String>,
+    /// None for a number.
+    classes: Vec<String>,
+    leaks: Vec<String>,
+    probe: Option<String>,
+}
+
+impl From<Task> for SavedTask {
+    fn from(task: Task) -> Self {
+        let Task { game, rows, features, table, columns, target, leaks, probe } = task;
+        Self { game, rows, features, table, columns, classes: target.class_names(), leaks, probe }
+    }
+}
+
+impl From<SavedTask> for Task {
+    fn from(saved: SavedTask) -> Self {
+        let SavedTask { game, rows, features, table, columns, classes, leaks, probe } = saved;
+        let target = match &classes[..] {
+            [] => Target::Number,
+            _ if table.is_none() && rows.label.is(Label::Move) => Target::Choice,
+            _ => Target::Class(Classes::named(classes)),
+        };
+        Self { game, rows, features, table, columns, target, leaks, probe }
+    }
+}
+
+fn checksum(content: &RawValue) -> String {
+    blake3::hash(content.get().as_bytes()).to_hex().to_string()
+}
+
+impl Fitted {
+    pub(crate) fn save(&self, path: &Path) -> Result<()> {
+        let model = match &self.learned {
+            Learned::Rows(model) => model.to_json(),
+            Learned::Policy(policy) => policy.to_json(),
+        };
+        let content = Content {
+            settings: self.settings.clone(),
+            task: self.task.clone().into(),
+            scaler: self.scaler.clone(),
+            inputs: self.inputs.clone(),
+            fitted_by: self.by.clone(),
+            model: &model.map_err(Error::new)?,
+        };
+
+        let content = serde_json::value::to_raw_value(&content).map_err(Error::new)?;
+        let file = ModelFile { format: FORMAT, checksum: checksum(&content), content };
+        disk::write_with(path, |out| serde_json::to_writer(out, &file).map_err(Error::new))
+    }
+
+    pub(crate) fn load(path: &Path, kinds: &[Kind]) -> Result<Self> {
+        let damaged = |why: &dyn fmt::Display| {
+            Error::of(ErrorKind::Damaged, format!("this model file is damaged: {why}")).at(path.display())
+        };
+        let file: ModelFile = disk::read_versioned(path, "model file")?;
+        if checksum(&file.content) != file.checksum {
+            return Err(damaged(&"its content does not match its checksum"));
+        }
+
+        let Content { settings, task, scaler, inputs, fitted_by, model } =
+            serde_json::from_str(file.content.get()).map_err(|why| damaged(&why))?;
+        let kind = Kind::named(settings.kind.as_deref().unwrap_or_default(), kinds).in_file(path)?;
+        let learned = (kind.load)(model.get()).map_err(|why| damaged(&why))?;
+        Ok(Self { settings, task: task.into(), learned, by: fitted_by, scaler, inputs })
+    }
+}

@@ -1,0 +1,128 @@
+//! A fitted model, with all that it takes to use it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::exhibit::Exhibit;
+use super::kind::ModelSettings;
+use super::learned::{Learned, Policy};
+use super::output::Output;
+use super::scaler::Scaler;
+use super::task::Task;
+use super::training::Trained;
+use crate::dataset::{Data, Interner, Role, Split};
+use crate::error::{Result, bail};
+use crate::feature::Row;
+use crate::player::{Context, Player, PlayerSpec};
+use crate::progress::Progress;
+use crate::{disk, inputs};
+
+pub(crate) struct Fitted {
+    pub(crate) settings: ModelSettings,
+    pub(crate) task: Task,
+    pub(crate) learned: Learned,
+    /// The crate whose code found it. Release 0.1 did not record that.
+    pub(crate) by: Option<String>,
+    pub(super) scaler: Option<Scaler>,
+    /// The hash of each file that its fallback reads.
+    pub(super) inputs: BTreeMap<String, String>,
+}
+
+impl Fitted {
+    pub(super) fn new(
+        settings: ModelSettings,
+        task: &Task,
+        scaler: Option<Scaler>,
+        trained: Trained<Learned>,
+    ) -> Result<Self> {
+        let (task, inputs) = match &trained.model {
+            Learned::Rows(_) => (task.clone(), BTreeMap::new()),
+            Learned::Policy(policy) => (task.without_features(), inputs::hashes(&policy.fallback().cloned())?),
+        };
+        Ok(Self { settings, task, learned: trained.model, by: Some(trained.by), scaler, inputs })
+    }
+
+    pub(crate) fn policy(&self) -> Option<&dyn Policy> {
+        if let Learned::Policy(policy) = &self.learned { Some(&**policy) } else { None }
+    }
+
+    /// Who moves where the model has no opinion. A model's file stands for how it plays, so the
+    /// files of that player must be what they were.
+    pub(super) fn fallback(&self, context: Context) -> Result<Arc<dyn Player>> {
+        for (path, hash) in &self.inputs {
+            if disk::digest_file(Path::new(path))? != *hash {
+                bail!("its fallback reads {path}, which has changed since it was fitted");
+            }
+        }
+        self.policy().and_then(Policy::fallback).unwrap_or(&PlayerSpec::RANDOM).build(context)
+    }
+
+    pub(crate) fn output(&self) -> Output {
+        if let Learned::Rows(model) = &self.learned { model.output() } else { Output::Margins }
+    }
+
+    /// Whether the scores of a row follow from its dense values alone.
+    pub(crate) fn reads_values_only(&self) -> bool {
+        matches!(&self.learned, Learned::Rows(model) if model.reads_values_only())
+    }
+
+    /// Scores a row as it comes from the data. `scores` start as zeros, and a policy leaves them so.
+    fn score_row(&self, row: Row, scores: &mut [f64]) {
+        let Learned::Rows(model) = &self.learned else { return };
+        match &self.scaler {
+            Some(scaler) => {
+                let values: SmallVec<[f64; 64]> = scaler.apply(row.values).collect();
+                model.score(Row { values: &values, ..row }, scores);
+            }
+            None => model.score(row, scores),
+        }
+    }
+
+    /// Replaces `scores` with those of each of `rows`, one row after another.
+    pub(crate) fn score<'a>(&self, rows: impl IntoIterator<Item = Row<'a>>, scores: &mut Vec<f64>) {
+        scores.clear();
+        for row in rows {
+            let start = scores.len();
+            scores.resize(start + self.task.target.outputs(), 0.0);
+            self.score_row(row, &mut scores[start..]);
+        }
+    }
+
+    /// The same for a model that [reads values only](Self::reads_values_only), on all threads.
+    /// Equal rows are scored once.
+    pub(crate) fn score_values<'a>(
+        &self,
+        rows: impl Iterator<Item = &'a [f64]>,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        let (mut interner, mut distinct, mut numbers) = (Interner::default(), Vec::new(), Vec::new());
+        for row in rows {
+            numbers.push(interner.number(row.iter().copied()) as usize);
+            if interner.len() > distinct.len() {
+                distinct.push(row);
+            }
+        }
+
+        let outputs = self.task.target.outputs();
+        let mut scores = vec![0.0; distinct.len() * outputs];
+        scores.par_chunks_mut(outputs).zip(distinct).with_min_len(64).try_for_each(|(scores, values)| {
+            self.score_row(Row { values, cells: &[], turn: 0 }, scores);
+            progress.check()
+        })?;
+        Ok(numbers.into_iter().flat_map(|number| &scores[number * outputs..][..outputs]).copied().collect())
+    }
+
+    pub(crate) fn explain(&self, data: &Data, split: &Split) -> Vec<Exhibit> {
+        match &self.learned {
+            Learned::Rows(model) => model.explain(&self.task),
+            Learned::Policy(policy) => {
+                let unseen = split.games(Role::Test).filter_map(|game| data.records().get(game));
+                policy.explain(&self.task, &unseen.collect::<Vec<_>>())
+            }
+        }
+    }
+}

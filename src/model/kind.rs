@@ -1,0 +1,99 @@
+//! A learner with its types erased, so that built-in and registered ones can be listed together.
+
+use std::sync::Arc;
+
+use dyn_clone::DynClone;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::learned::Learned;
+use super::training::{Needs, Trained, Trainer, Training};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::inputs::Visitor;
+use crate::player::Context;
+use crate::typed::typed;
+
+/// The model that every other is tested against.
+pub(crate) const BASELINE: &str = "majority";
+
+type Parse = Arc<dyn Fn(&Value) -> Result<Box<dyn Parameters>> + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) struct Kind {
+    pub(crate) name: String,
+    pub(crate) about: String,
+    pub(crate) needs: Needs,
+    /// What stands for a registered learner's code in the cache's keys.
+    pub(crate) identity: Option<String>,
+    pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
+    pub(crate) defaults: fn() -> Value,
+    pub(crate) parse: Parse,
+    pub(crate) load: fn(&str) -> serde_json::Result<Learned>,
+}
+
+impl Kind {
+    pub(crate) fn of<T: Trainer>() -> Self {
+        Self {
+            name: T::KIND.to_owned(),
+            about: T::ABOUT.to_owned(),
+            needs: T::NEEDS,
+            identity: None,
+            schema: T::json_schema,
+            defaults: || disk::json(&T::default()),
+            parse: Arc::new(|value| Ok(Box::new(typed::<T>(value)?))),
+            load: |text| serde_json::from_str::<T::Model>(text).map(Into::into),
+        }
+    }
+
+    pub(crate) fn named<'a>(name: &str, kinds: &'a [Self]) -> Result<&'a Self> {
+        kinds.iter().find(|kind| kind.name == name).ok_or_else(|| {
+            Error::unknown("model", name, kinds.iter().map(|kind| &kind.name))
+                .help("`fliplab list models` shows them all")
+        })
+    }
+}
+
+/// The parameters of one model, of any kind.
+pub(crate) trait Parameters: DynClone + Send + Sync {
+    fn json(&self) -> Value;
+    fn check(&self, context: Context) -> Result<()>;
+    fn inputs(&mut self, visitor: &mut Visitor) -> Result<()>;
+    fn fit(&self, training: &Training) -> Result<Trained<Learned>>;
+}
+
+dyn_clone::clone_trait_object!(Parameters);
+
+impl<T: Trainer> Parameters for T {
+    fn json(&self) -> Value {
+        disk::json(self)
+    }
+
+    fn check(&self, context: Context) -> Result<()> {
+        Trainer::check(self, context)
+    }
+
+    fn inputs(&mut self, visitor: &mut Visitor) -> Result<()> {
+        Trainer::inputs(self, visitor)
+    }
+
+    fn fit(&self, training: &Training) -> Result<Trained<Learned>> {
+        let Trained { model, by } = Trainer::fit(self, training)?;
+        Ok(Trained { model: model.into(), by })
+    }
+}
+
+/// An entry of `[models]` as it is written and recorded. Only its kind knows its parameters' types.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct ModelSettings {
+    /// By default the entry's name.
+    pub(crate) kind: Option<String>,
+    #[serde(flatten)]
+    pub(crate) parameters: Map<String, Value>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) standardize: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) augment: bool,
+}

@@ -1,0 +1,23 @@
+//! A fitted model: how it comes about, and how it predicts, explains itself, is saved and plays.
+
+mod exhibit;
+mod file;
+mod fitted;
+mod kind;
+mod learned;
+mod output;
+mod playing;
+mod scaler;
+mod spec;
+mod task;
+mod training;
+
+pub(crate) use exhibit::{Exhibit, Series};
+pub(crate) use fitted::Fitted;
+pub(crate) use kind::{BASELINE, Kind, ModelSettings, Parameters};
+pub(crate) use learned::{Advice, Learned, Policy, RowModel};
+pub(crate) use output::{Output, log_share, softmax};
+pub(crate) use scaler::Scaler;
+pub(crate) use spec::ModelSpec;
+pub(crate) use task::Task;
+pub(crate) use training::{Needs, OURSELVES, Trained, Trainer, Training, empty_training_set};

@@ -1,0 +1,137 @@
+//! One entry of `[models]`, with its parameters typed: what it can work with, and its fit.
+
+use super::fitted::Fitted;
+use super::kind::{Kind, ModelSettings, Parameters};
+use super::scaler::Scaler;
+use super::task::Task;
+use super::training::{Needs, Training};
+use crate::dataset::{By, Fold};
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail, caught, quoted};
+use crate::feature::{Feature, Label};
+use crate::inputs::{Inputs, Visitor};
+use crate::player::Context;
+
+#[derive(Clone)]
+pub(crate) struct ModelSpec {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    standardize: bool,
+    augment: bool,
+    parameters: Box<dyn Parameters>,
+}
+
+impl Inputs for ModelSpec {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        self.parameters.inputs(visitor)
+    }
+}
+
+impl ModelSpec {
+    pub(crate) fn new(name: &str, settings: &ModelSettings, kinds: &[Kind]) -> Result<Self> {
+        let kind = match &settings.kind {
+            Some(kind) => Kind::named(kind, kinds).key("kind")?,
+            None => Kind::named(name, kinds)?,
+        };
+
+        // The learner would not know to suggest a key that is not its own.
+        let is_near = |key: &&String| strsim::damerau_levenshtein(key, "standardize") < 3;
+        if let Some(key) = settings.parameters.keys().find(is_near) {
+            return Err(Error::unknown("key", key, ["standardize"]).with_kind(ErrorKind::UnknownKey).key(key));
+        }
+
+        Ok(Self {
+            name: name.to_owned(),
+            kind: kind.clone(),
+            standardize: settings.standardize,
+            augment: settings.augment,
+            parameters: (kind.parse)(&settings.parameters.clone().into())?,
+        })
+    }
+
+    /// Its settings with every default filled in.
+    pub(crate) fn settings(&self) -> ModelSettings {
+        ModelSettings {
+            kind: Some(self.kind.name.clone()),
+            parameters: self.parameters.json().as_object().cloned().unwrap_or_default(),
+            standardize: self.standardize,
+            augment: self.augment,
+        }
+    }
+
+    /// Says beforehand what it cannot work with. A table has no `features` of a game.
+    pub(crate) fn check(&self, task: &Task, features: &[Feature], by: By, context: Context) -> Result<()> {
+        match self.obstacle(task, features, by).or_else(|| self.obstacle_to_augment(task, features)) {
+            None => self.parameters.check(context),
+            Some(obstacle) => Err(Error::new(format!("`{}` {obstacle}", self.kind.name))
+                .help(format!("`--set models.{}=false` leaves it out", self.name))),
+        }
+    }
+
+    fn obstacle(&self, task: &Task, features: &[Feature], by: By) -> Option<String> {
+        let sparse = features.iter().filter(|feature| feature.is_sparse());
+        let sparse: Vec<&String> = sparse.map(|feature| &feature.name).collect();
+
+        Some(match self.kind.needs {
+            Needs::Stream | Needs::Games | Needs::Rules if task.table.is_some() => {
+                "needs games, and a `[table]` has none".into()
+            }
+            Needs::Games if by == By::Row => {
+                "learns from whole games, which a split by row would leak into the test set".into()
+            }
+            Needs::Games | Needs::Rules if task.label() == Some(Label::Outcome) => {
+                "chooses moves, so it cannot predict the `outcome`".into()
+            }
+            Needs::Rows | Needs::Stream if task.rows.features.is_empty() => {
+                "needs at least one feature in `rows.features`".into()
+            }
+            Needs::Rows if !sparse.is_empty() => format!("cannot take the sparse {}; `sgd` can", quoted(&sparse)),
+            _ => return None,
+        })
+    }
+
+    fn obstacle_to_augment(&self, task: &Task, features: &[Feature]) -> Option<String> {
+        let is_board = |name: &String| name == "squares" || name == "squares_after";
+        if !self.augment {
+            return None;
+        }
+        if self.kind.needs != Needs::Rows || !task.rows.features.iter().any(is_board) {
+            return Some("can take `augment` only if it learns from dense rows that have the feature `squares`".into());
+        }
+
+        let feature = features.iter().find(|feature| !feature.symmetric && !is_board(&feature.name))?;
+        Some(format!("cannot take `augment`, because `{}` changes as the board turns", feature.name))
+    }
+
+    pub(crate) fn fit(&self, training: Training) -> Result<Fitted> {
+        training.context.progress.check()?;
+        let (prepared, scaler) = self.prepare(&training)?;
+        let training = Training { fold: prepared.as_ref().unwrap_or(training.fold), ..training };
+
+        let broke_down = |why| Error::of(ErrorKind::Fit, format!("the learner broke down: {why}"));
+        let trained = caught(|| self.parameters.fit(&training)).map_err(broke_down)??;
+        Fitted::new(self.settings(), training.task, scaler, trained)
+    }
+
+    /// The training rows augmented and standardised, if either is asked for.
+    fn prepare(&self, training: &Training) -> Result<(Option<Fold>, Option<Scaler>)> {
+        if self.kind.needs != Needs::Rows || !(self.augment || self.standardize) {
+            return Ok((None, None));
+        }
+
+        let (task, samples) = (training.task, training.rows()?);
+        let mut samples = match task.game.grid() {
+            _ if !self.augment => samples.clone(),
+            None => bail!("`augment` needs a game with a board"),
+            Some(grid) => {
+                let label_is_square = task.rows.label.is(Label::Square) && samples.classes() == grid.len();
+                samples.augmented(grid, &task.columns, label_is_square)?
+            }
+        };
+
+        let scaler = self.standardize.then(|| Scaler::fit(&samples.values, &samples.weights));
+        if let Some(scaler) = &scaler {
+            samples.values = scaler.apply_all(&samples.values);
+        }
+        Ok((Some(training.fold.with_samples(samples)), scaler))
+    }
+}

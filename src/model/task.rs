@@ -1,0 +1,143 @@
+//! What a model was asked to learn. A saved model carries it, so it needs no config.
+
+use crate::dataset::{Data, RowSpec, TableSpec};
+use crate::error::{Error, Result, ResultExt, bail, quoted};
+use crate::feature::{Catalog, Classes, Definitions, Formula, Label, LabelSpec, Question, Target};
+use crate::game::Rules;
+use crate::inputs::InputFile;
+use crate::text::same_name;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Task {
+    pub(crate) game: Rules,
+    pub(crate) rows: RowSpec,
+    /// The user's own definitions.
+    pub(crate) features: Definitions,
+    /// How the table was laid out, for a model that was fitted on one.
+    pub(crate) table: Option<TableSpec>,
+    pub(crate) columns: Vec<String>,
+    pub(crate) target: Target,
+    /// The features that give the answer away.
+    pub(crate) leaks: Vec<String>,
+    /// The hash of what a library user's features measured.
+    pub(crate) probe: Option<String>,
+}
+
+impl Task {
+    pub(crate) fn of_games(question: &Question, rows: &RowSpec) -> Self {
+        Self {
+            game: question.rules,
+            rows: rows.clone(),
+            features: question.definitions.clone(),
+            table: None,
+            columns: question.column_names(),
+            target: question.target(),
+            leaks: question.leaks(),
+            probe: question.probe.clone(),
+        }
+    }
+
+    /// Its columns and its target are not known until it is [`on`](Self::on) the table's data.
+    pub(crate) fn of_table(table: &TableSpec, rows: &RowSpec, own: &Definitions, catalog: &Catalog) -> Result<Self> {
+        let (game, label) = (table.rules()?, &rows.label);
+        // A column that is named after one of our features is taken to be that feature.
+        let sees_answer = |column: &&str| {
+            let feature = catalog.namesake(column, game);
+            matches!((feature, label), (Some(feature), LabelSpec::Known(label)) if feature.leaks(*label))
+        };
+
+        let mut leaks = Vec::new();
+        for (index, name) in rows.features.iter().enumerate() {
+            let formula = Formula::over_columns(name, own, |_| false).key(name).key("features")?;
+            if formula.names().iter().any(|part| same_name(part, label.name())) {
+                let cause = format!("`{}` is the label, so no feature can be made of it", label.name());
+                return Err(Error::new(cause).key(index).under(["rows", "features"]));
+            }
+            leaks.extend(formula.names().iter().any(sees_answer).then(|| name.clone()));
+        }
+
+        Ok(Self {
+            game,
+            rows: rows.clone(),
+            features: own.clone(),
+            table: Some(TableSpec { file: InputFile::default(), ..table.clone() }),
+            columns: Vec::new(),
+            target: Target::Class(Classes::default()),
+            leaks,
+            probe: None,
+        })
+    }
+
+    /// The task, with the columns and the target that `data` turned out to have.
+    pub(crate) fn on(&self, data: &Data) -> Self {
+        Self { columns: data.columns(), target: data.target(), ..self.clone() }
+    }
+
+    /// The task as a learner sees it that looks at no feature.
+    pub(super) fn without_features(&self) -> Self {
+        Self {
+            rows: self.rows.without_features(),
+            features: Definitions::new(),
+            columns: Vec::new(),
+            leaks: Vec::new(),
+            probe: None,
+            ..self.clone()
+        }
+    }
+
+    /// A table's label is a plain column, whatever its name.
+    pub(crate) fn label(&self) -> Option<Label> {
+        match self.rows.label {
+            LabelSpec::Known(label) if self.table.is_none() => Some(label),
+            _ => None,
+        }
+    }
+
+    /// How positions become this task's rows.
+    pub(crate) fn question(&self, catalog: &Catalog, rules: Rules) -> Result<Question> {
+        if self.game != rules {
+            bail!("it was fitted on {}, not on {rules}", self.game);
+        }
+
+        let foreign = |why: &str| Error::new(format!("it was fitted on columns that no position has ({why})"));
+        let question = self.rows.question(catalog, rules, &self.features).map_err(|error| foreign(error.cause()))?;
+        if !self.columns.is_empty() && !self.is_answered_by(&question) {
+            let label = self.rows.label.name();
+            return Err(foreign(&format!("they, or the values of `{label}`, are not those of the game")));
+        }
+
+        if question.probe != self.probe {
+            bail!("a feature of the user's own has changed since it was fitted");
+        }
+        Ok(question)
+    }
+
+    /// Whether a game gives its columns and classes. A table may lack the last of the classes.
+    fn is_answered_by(&self, question: &Question) -> bool {
+        let (ours, of_game) = (self.target.class_names(), question.target().class_names());
+        let same_classes =
+            ours.len() >= 2 && (of_game.starts_with(&ours) || Classes::counted(of_game.len()).names.starts_with(&ours));
+        let lacks_cells = question.cells > 0 && self.table.is_some();
+        same_classes && self.columns == question.column_names() && !lacks_cells
+    }
+
+    pub(crate) fn ensure_no_leak(&self) -> Result<()> {
+        if !self.leaks.is_empty() {
+            bail!("it leaks: {} would have to see the move before it is chosen", quoted(&self.leaks));
+        }
+        Ok(())
+    }
+
+    /// The question of a model that is to play.
+    pub(crate) fn playable(&self, catalog: &Catalog, rules: Rules) -> Result<Question> {
+        self.ensure_no_leak()?;
+        let question = self.question(catalog, rules)?;
+        if question.label == Label::Outcome && !question.sees_move() {
+            bail!(
+                "none of its features sees the move, so all moves look alike to it; add one that \
+                 ends in `_after`"
+            );
+        }
+        Ok(question)
+    }
+}

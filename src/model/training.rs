@@ -1,0 +1,128 @@
+//! What a learner is given, and what it gives back.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::learned::Learned;
+use super::task::Task;
+use crate::dataset::{Data, Fold, MOST_CLASSES, Role, Samples};
+use crate::error::{Error, ErrorKind, Result};
+use crate::feature::Target;
+use crate::inputs::Visitor;
+use crate::player::Context;
+use crate::record::Record;
+
+/// Stands in `fitted_by` for our own code.
+pub(crate) const OURSELVES: &str = "fliplab";
+
+/// What a learner learns from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Needs {
+    /// Only the labels, wherever they come from.
+    Labels,
+    /// Dense rows in memory.
+    Rows,
+    /// Rows, dense or sparse, one decision at a time.
+    Stream,
+    /// The training games themselves.
+    Games,
+    /// Nothing but the rules.
+    Rules,
+}
+
+/// A built-in learner's parameters, which know how to fit a model.
+pub(crate) trait Trainer:
+    Clone + Default + Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static
+{
+    const KIND: &'static str;
+    const ABOUT: &'static str;
+    const NEEDS: Needs = Needs::Rows;
+    type Model: DeserializeOwned + Into<Learned>;
+
+    /// Refuses bad parameters before any work is done.
+    fn check(&self, _context: Context) -> Result<()> {
+        Ok(())
+    }
+
+    /// Shows `visitor` the parameters that can name a file or a player.
+    fn inputs(&mut self, _visitor: &mut Visitor) -> Result<()> {
+        Ok(())
+    }
+
+    fn fit(&self, training: &Training) -> Result<Trained<Self::Model>>;
+}
+
+/// A model, and the crate whose code found it.
+pub(crate) struct Trained<M> {
+    pub(crate) model: M,
+    pub(crate) by: String,
+}
+
+impl<M> Trained<M> {
+    pub(crate) fn by(by: &str, model: M) -> Self {
+        Self { model, by: by.to_owned() }
+    }
+}
+
+/// Everything that a learner might want to learn from.
+#[derive(Clone, Copy)]
+pub(crate) struct Training<'a> {
+    pub(crate) task: &'a Task,
+    pub(crate) data: &'a Data,
+    pub(crate) fold: &'a Fold,
+    pub(crate) seed: u64,
+    pub(crate) context: Context<'a>,
+}
+
+impl<'a> Training<'a> {
+    /// The training rows, for a learner that predicts a number.
+    pub(crate) fn rows(&self) -> Result<&'a Samples> {
+        Some(self.fold.samples(self.data)).filter(|samples| !samples.order.is_empty()).ok_or_else(empty_training_set)
+    }
+
+    /// The training rows, for a learner that tells classes apart.
+    pub(crate) fn classified_rows(&self) -> Result<&'a Samples> {
+        let samples = self.rows()?;
+        if self.task.target == Target::Number {
+            let cause = format!("the label has more than {MOST_CLASSES} different values, too many for a classifier");
+            return Err(Error::new(cause).help("`linear` and `ridge` predict numbers"));
+        }
+        self.ensure_two_classes(&samples.class_counts())?;
+        Ok(samples)
+    }
+
+    /// `counts` are those of the training rows, by class.
+    pub(crate) fn ensure_two_classes(&self, counts: &[f64]) -> Result<()> {
+        let present: Vec<usize> = (0..counts.len()).filter(|&class| counts[class] > 0.0).collect();
+        match present[..] {
+            [] => Err(empty_training_set()),
+            [only] => {
+                let (label, class) = (self.task.rows.label.name(), &self.task.target.class_names()[only]);
+                let cause = format!("the training set has only one class: every `{label}` is `{class}`");
+                Err(Error::of(ErrorKind::Fit, cause).help("use more games, or other players, `keep` or `rows.side`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The numbers of the training games.
+    pub(crate) fn games(&self) -> Vec<usize> {
+        self.fold.split.games(Role::Train).collect()
+    }
+
+    /// The training games themselves.
+    pub(crate) fn records(&self) -> impl Iterator<Item = &'a Record> {
+        self.fold.split.games(Role::Train).filter_map(|game| self.data.records().get(game))
+    }
+
+    /// Says how far the fit has come, and fails if it has been cancelled.
+    pub(crate) fn report(&self, detail: String) -> Result<()> {
+        self.context.progress.detail(detail);
+        self.context.progress.check()
+    }
+}
+
+pub(crate) fn empty_training_set() -> Error {
+    Error::of(ErrorKind::Fit, "the training set is empty").help("use more games or rows, or a smaller `split.test`")
+}

@@ -1,0 +1,118 @@
+//! Permutation importance: how much the test score falls when one feature is shuffled.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::scorer::{Asked, Scorer};
+use super::tally::{Score, Tally};
+use crate::dataset::{Data, Role, Split};
+use crate::error::Result;
+use crate::feature::{Batch, Row, Span};
+use crate::model::Fitted;
+use crate::progress::Progress;
+use crate::rng;
+use crate::rng::Rng;
+use crate::stats::Estimate;
+
+/// It is measured on whole games: a quarter of the test games, within these bounds.
+const FEWEST_DECISIONS: usize = 2000;
+const MOST_DECISIONS: usize = 100_000;
+const MOST_VALUES: usize = 4_000_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Importance {
+    pub(crate) feature: String,
+    pub(crate) drop: f64,
+    /// The interval of a drop in accuracy.
+    pub(crate) interval: Option<(f64, f64)>,
+}
+
+/// A policy reads no feature, and has none.
+pub(crate) fn importance(
+    fitted: &Fitted,
+    data: &Data,
+    split: &Split,
+    seed: u64,
+    progress: &Progress,
+) -> Result<Vec<Importance>> {
+    if fitted.policy().is_some() {
+        return Ok(Vec::new());
+    }
+
+    let mut rng = Rng::new(rng::derive(seed, "importance"), 0);
+    let sample = Sample::draw(data, split, &mut rng)?;
+    let order = rng.permutation(sample.batch.rows);
+    let whole = sample.score(&sample.batch, fitted, data, progress)?;
+
+    let mut found = Vec::new();
+    for span in data.spans() {
+        let without = sample.score(&shuffled(&sample.batch, &span, &order), fitted, data, progress)?;
+        if let Some((before, after)) = whole.value.zip(without.value) {
+            let interval = Estimate::difference(&whole.clusters, &without.clusters).interval();
+            found.push(Importance { feature: span.name, drop: before - after, interval });
+        }
+    }
+    Ok(found)
+}
+
+/// Some of the test decisions.
+#[derive(Default)]
+struct Sample {
+    batch: Batch,
+    /// Each with its rows in the batch.
+    decisions: Vec<(Asked, Range<usize>)>,
+}
+
+impl Sample {
+    fn draw(data: &Data, split: &Split, rng: &mut Rng) -> Result<Self> {
+        let tested: HashSet<usize> = split.games(Role::Test).collect();
+        let mut games = rng.permutation(data.len());
+        games.retain(|game| tested.contains(game));
+
+        let Self { mut batch, mut decisions } = Self::default();
+        for (done, &game) in (1..).zip(&games) {
+            split.walk(data, Role::Test, [game], |example| {
+                decisions.push((example.into(), batch.rows..batch.rows + example.row_count()));
+                example.rows().for_each(|row| batch.push(row));
+                Ok(())
+            })?;
+
+            let is_full = batch.values.len() + batch.cells.len() > MOST_VALUES || decisions.len() > MOST_DECISIONS;
+            if is_full || decisions.len() >= FEWEST_DECISIONS && 4 * done >= games.len() {
+                break;
+            }
+        }
+        Ok(Self { batch, decisions })
+    }
+
+    /// The score on its decisions, with `batch` in place of their rows.
+    fn score(&self, batch: &Batch, fitted: &Fitted, data: &Data, progress: &Progress) -> Result<Score> {
+        let rows = self.decisions.iter().flat_map(|(asked, rows)| rows.clone().map(|row| batch.row(row, asked.turn)));
+        let mut scores = Vec::new();
+        if fitted.reads_values_only() {
+            scores = fitted.score_values(rows.map(|row| row.values), progress)?;
+        } else {
+            fitted.score(rows, &mut scores);
+        }
+
+        let (scorer, outputs) = (Scorer::new(fitted, data, false), fitted.task.target.outputs());
+        let mut tally = Tally::default();
+        for (asked, rows) in &self.decisions {
+            scorer.add(&mut tally, Role::Test, *asked, &scores[rows.start * outputs..rows.end * outputs]);
+        }
+        Ok(tally.score())
+    }
+}
+
+/// `batch`, with one feature's values taken from the rows in that `order`.
+fn shuffled(batch: &Batch, span: &Span, order: &[usize]) -> Batch {
+    let mut shuffled = batch.clone();
+    for (to, &from) in order.iter().enumerate() {
+        let Row { values, cells, .. } = batch.row(from, 0);
+        shuffled.values[to * values.len()..][span.values.clone()].copy_from_slice(&values[span.values.clone()]);
+        shuffled.cells[to * cells.len()..][span.cells.clone()].copy_from_slice(&cells[span.cells.clone()]);
+    }
+    shuffled
+}

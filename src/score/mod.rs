@@ -1,0 +1,16 @@
+//! How well a model answers: metrics, predictions, importance and verdicts.
+
+mod importance;
+mod predictions;
+mod scorer;
+mod tally;
+mod verdict;
+mod walk;
+
+pub(crate) use importance::{Importance, importance};
+pub(crate) use predictions::write_predictions;
+pub use tally::Metric;
+pub(crate) use tally::Score;
+pub use verdict::Verdict;
+pub(crate) use verdict::{Judgement, Scores, Varies, against_baseline, judge};
+pub(crate) use walk::{Tallies, tally};

@@ -1,0 +1,121 @@
+//! Holds a model's scores for one decision against its answer.
+
+use smallvec::SmallVec;
+
+use super::predictions::{Prediction, Said};
+use super::tally::Tally;
+use crate::dataset::{Data, Example, Role};
+use crate::feature::{Answer, Target};
+use crate::game::{Move, Moves};
+use crate::model::{Fitted, Output, log_share, softmax};
+use crate::stats::Cluster;
+
+/// A confusion matrix of more classes than this is too large to read.
+const MOST_CONFUSED: usize = 12;
+
+/// One score for each answer that could be given: a class, or a legal move.
+type Options = SmallVec<[f64; 16]>;
+
+/// What the scorer needs to know of a decision.
+#[derive(Clone, Copy)]
+pub(super) struct Asked {
+    game: usize,
+    pub(super) turn: usize,
+    answer: Answer,
+}
+
+impl From<&Example<'_>> for Asked {
+    fn from(example: &Example) -> Self {
+        Self { game: example.game, turn: example.turn, answer: example.answer }
+    }
+}
+
+pub(super) struct Scorer<'a> {
+    target: &'a Target,
+    groups: &'a [u32],
+    output: Output,
+    /// Whether equal best scores share the credit. Otherwise the lowest class wins, as in
+    /// scikit-learn.
+    shares_ties: bool,
+    lists_predictions: bool,
+}
+
+impl<'a> Scorer<'a> {
+    pub(super) fn new(fitted: &'a Fitted, data: &'a Data, lists_predictions: bool) -> Self {
+        Self {
+            target: &fitted.task.target,
+            groups: data.groups(),
+            output: fitted.output(),
+            shares_ties: data.target() == Target::Choice || fitted.policy().is_some(),
+            lists_predictions,
+        }
+    }
+
+    /// Adds one decision, from the scores of its rows. Training rows get only the main score.
+    #[inline]
+    pub(super) fn add(&self, tally: &mut Tally, role: Role, asked: Asked, scores: &[f64]) {
+        match asked.answer {
+            Answer::Number(truth) => self.add_number(tally, role, asked, truth, scores[0]),
+            Answer::Class { class, .. } if self.output == Output::Value => {
+                self.add_number(tally, role, asked, self.target.number(class as f64), scores[0]);
+            }
+            Answer::Class { class, legal } => {
+                let mut options = Options::from_slice(scores);
+                let is_illegal = |slot: usize| legal.is_some_and(|legal| !legal.contains(Move(slot as u8)));
+                (0..scores.len()).filter(|&slot| is_illegal(slot)).for_each(|slot| options[slot] = f64::NEG_INFINITY);
+                self.add_pick(tally, role, asked, class, options);
+            }
+            Answer::Choice { played, .. } => {
+                let rows = scores.chunks(self.target.outputs());
+                self.add_pick(tally, role, asked, played, rows.map(|row| self.output.preference(row)).collect());
+            }
+        }
+    }
+
+    fn add_number(&self, tally: &mut Tally, role: Role, asked: Asked, truth: f64, guess: f64) {
+        tally.add_error(truth, guess);
+        if role == Role::Test {
+            self.list(tally, asked, [truth, guess].map(Said::Number), None);
+        }
+    }
+
+    fn add_pick(&self, tally: &mut Tally, role: Role, asked: Asked, truth: usize, mut options: Options) {
+        let better = |best: usize, option: usize| if options[option] > options[best] { option } else { best };
+        let guess = (1..options.len()).fold(0, better);
+        let credit = if self.shares_ties { share(&options, truth, 1) } else { f64::from(guess == truth) };
+
+        let moves = if let Answer::Choice { among, .. } = asked.answer { Some(among) } else { None };
+        tally.add_credit(moves.map_or(1, Moves::len), credit);
+        if role != Role::Test {
+            return;
+        }
+
+        let top3 = moves.map(|_| share(&options, truth, 3));
+        let (mut probability, mut loss) = (None, None);
+        if self.output == Output::Logits {
+            softmax(&mut options);
+            (probability, loss) = (Some(options[guess]), Some(-log_share(options[truth], 1.0)));
+        }
+        let cluster = Cluster { group: self.groups[asked.game], credit, size: 1 };
+        tally.add_details(cluster, asked.turn, top3, loss);
+        if !self.shares_ties && options.len() <= MOST_CONFUSED {
+            tally.add_confusion(options.len(), truth, guess);
+        }
+
+        let said = |option| moves.and_then(|moves| moves.iter().nth(option)).map_or(Said::Class(option), Said::Move);
+        self.list(tally, asked, [truth, guess].map(said), probability);
+    }
+
+    fn list(&self, tally: &mut Tally, asked: Asked, [truth, guess]: [Said; 2], probability: Option<f64>) {
+        if self.lists_predictions {
+            tally.predictions.push(Prediction { game: asked.game, turn: asked.turn, truth, guess, probability });
+        }
+    }
+}
+
+/// The share of the best `places` that the `truth` holds among `options`, if ties go by lot.
+fn share(options: &[f64], truth: usize, places: usize) -> f64 {
+    let above = options.iter().filter(|&&other| other > options[truth]).count();
+    let level = options.iter().filter(|&&other| other == options[truth]).count();
+    (places.saturating_sub(above) as f64 / level.max(1) as f64).min(1.0)
+}

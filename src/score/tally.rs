@@ -1,0 +1,164 @@
+//! Adds up how a model has answered.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::predictions::Prediction;
+use crate::stats::{Cluster, Estimate};
+
+/// What a score measures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Metric {
+    /// The share of decisions that a model gets right.
+    #[default]
+    Accuracy,
+    /// The share of the label's variance that a regression explains.
+    R2,
+}
+
+/// Sums over the decisions of one role.
+#[derive(Clone, Default)]
+pub(crate) struct Tally {
+    metric: Metric,
+    rows: usize,
+    decisions: usize,
+    credit: f64,
+    top3: Option<f64>,
+    loss: Option<f64>,
+    moments: Moments,
+    clusters: Vec<Cluster>,
+    confusion: Vec<Vec<u64>>,
+    by_turn: Vec<(f64, usize)>,
+    /// Where they were asked for.
+    pub(crate) predictions: Vec<Prediction>,
+}
+
+/// What R² is made of.
+#[derive(Clone, Default)]
+struct Moments {
+    /// Of the truths.
+    mean: f64,
+    squared_deviations: f64,
+    squared_errors: f64,
+}
+
+fn sum(a: Option<f64>, b: Option<f64>) -> Option<f64> {
+    a.into_iter().chain(b).reduce(|a, b| a + b)
+}
+
+/// A model's results on the rows of one role.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Score {
+    pub(crate) metric: Metric,
+    /// None without rows, or for an R² of a label that never varies.
+    pub(crate) value: Option<f64>,
+    pub(crate) rows: usize,
+    pub(crate) decisions: usize,
+    pub(crate) top3: Option<f64>,
+    pub(crate) log_loss: Option<f64>,
+    pub(crate) clusters: Vec<Cluster>,
+    /// True classes down, predicted ones across.
+    pub(crate) confusion: Vec<Vec<u64>>,
+    /// A turn, the accuracy at that turn, and its decisions.
+    pub(crate) by_turn: Vec<(usize, f64, usize)>,
+}
+
+impl Score {
+    pub(crate) fn interval(&self) -> Option<(f64, f64)> {
+        Estimate::accuracy(&self.clusters).interval().map(|(low, high)| (low.max(0.0), high.min(1.0)))
+    }
+}
+
+impl Tally {
+    /// Counts a decision that is scored by accuracy.
+    pub(super) fn add_credit(&mut self, rows: usize, credit: f64) {
+        self.rows += rows;
+        self.decisions += 1;
+        self.credit += credit;
+    }
+
+    /// Counts a row that is scored by R².
+    pub(super) fn add_error(&mut self, truth: f64, predicted: f64) {
+        self.add_credit(1, 0.0);
+        self.metric = Metric::R2;
+        self.add_moments(
+            1,
+            Moments { mean: truth, squared_deviations: 0.0, squared_errors: (truth - predicted).powi(2) },
+        );
+    }
+
+    /// Adds what is kept only of a test decision.
+    pub(super) fn add_details(&mut self, cluster: Cluster, turn: usize, top3: Option<f64>, loss: Option<f64>) {
+        (self.top3, self.loss) = (sum(self.top3, top3), sum(self.loss, loss));
+        self.add_turn(turn, (cluster.credit, 1));
+        match self.clusters.last_mut() {
+            Some(last) if last.group == cluster.group => last.absorb(cluster),
+            _ => self.clusters.push(cluster),
+        }
+    }
+
+    pub(super) fn add_confusion(&mut self, classes: usize, truth: usize, guess: usize) {
+        self.confusion.resize_with(classes, || vec![0; classes]);
+        self.confusion[truth][guess] += 1;
+    }
+
+    /// Chan's update, for `added` decisions that are counted already.
+    fn add_moments(&mut self, added: usize, more: Moments) {
+        let (share, gap) = (added as f64 / self.decisions.max(1) as f64, more.mean - self.moments.mean);
+        self.moments.mean += gap * share;
+        self.moments.squared_deviations +=
+            more.squared_deviations + gap * gap * share * (self.decisions - added) as f64;
+        self.moments.squared_errors += more.squared_errors;
+    }
+
+    fn add_turn(&mut self, turn: usize, (credit, decisions): (f64, usize)) {
+        self.by_turn.resize(self.by_turn.len().max(turn + 1), (0.0, 0));
+        self.by_turn[turn] = (self.by_turn[turn].0 + credit, self.by_turn[turn].1 + decisions);
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        if other.decisions == 0 {
+            return;
+        }
+        self.metric = other.metric;
+        self.rows += other.rows;
+        self.decisions += other.decisions;
+        self.credit += other.credit;
+        (self.top3, self.loss) = (sum(self.top3, other.top3), sum(self.loss, other.loss));
+        self.add_moments(other.decisions, other.moments);
+        self.clusters.extend(other.clusters);
+        self.predictions.extend(other.predictions);
+        for (turn, sums) in other.by_turn.into_iter().enumerate() {
+            self.add_turn(turn, sums);
+        }
+        self.confusion.resize_with(other.confusion.len(), || vec![0; other.confusion.len()]);
+        self.confusion.iter_mut().flatten().zip(other.confusion.concat()).for_each(|(count, more)| *count += more);
+    }
+
+    pub(crate) fn score(self) -> Score {
+        let mean = |total: f64| total / self.decisions as f64;
+        let value = match self.metric {
+            Metric::Accuracy => mean(self.credit),
+            Metric::R2 => 1.0 - self.moments.squared_errors / self.moments.squared_deviations,
+        };
+        let mut groups = BTreeMap::<u32, Cluster>::new();
+        for cluster in self.clusters {
+            groups.entry(cluster.group).and_modify(|known| known.absorb(cluster)).or_insert(cluster);
+        }
+        let turns = self.by_turn.into_iter().enumerate().filter(|(_, (_, decisions))| *decisions > 0);
+        Score {
+            metric: self.metric,
+            value: value.is_finite().then_some(value),
+            rows: self.rows,
+            decisions: self.decisions,
+            top3: self.top3.map(mean),
+            log_loss: self.loss.map(mean),
+            clusters: groups.into_values().collect(),
+            confusion: self.confusion,
+            by_turn: turns.map(|(turn, (credit, decisions))| (turn, credit / decisions as f64, decisions)).collect(),
+        }
+    }
+}

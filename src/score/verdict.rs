@@ -1,0 +1,107 @@
+//! Whether one test score is truly above another.
+
+use serde::{Deserialize, Serialize};
+
+use super::tally::{Metric, Score};
+use crate::stats;
+use crate::stats::{ALPHA, Cluster, Estimate};
+
+/// How a score stands to the baseline's, or to another's, after Holm's correction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Significantly higher.
+    Above,
+    /// No difference that this run could show.
+    Chance,
+    /// Significantly lower.
+    Below,
+}
+
+/// What differs between the seeds of an experiment, which decides what its unit of chance is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Varies {
+    /// Each seed has games of its own.
+    Games,
+    /// The seeds split the same games differently.
+    Split,
+    /// They test the very same rows, and so say nothing about other rows.
+    Nothing,
+}
+
+/// One model of one experiment, seed by seed.
+pub(crate) struct Scores<'a> {
+    pub(crate) varies: Varies,
+    /// Each seed, with its training and test scores.
+    pub(crate) seeds: Vec<(u64, &'a Score, &'a Score)>,
+}
+
+impl Scores<'_> {
+    pub(crate) fn has_accuracy(&self) -> bool {
+        self.seeds.iter().all(|(_, train, test)| train.metric == Metric::Accuracy && test.value.is_some())
+    }
+
+    /// The test accuracy.
+    pub(crate) fn accuracy(&self) -> Estimate {
+        self.estimate(self.seeds.iter().map(|&(_, _, test)| (test, None)).collect())
+    }
+
+    /// Its lead in test accuracy, over the seeds that both have.
+    pub(crate) fn lead_over(&self, other: &Self) -> Estimate {
+        let paired = self.seeds.iter().filter_map(|&(seed, _, test)| {
+            let &(_, _, theirs) = other.seeds.iter().find(|(theirs, ..)| *theirs == seed)?;
+            Some((test, Some(theirs)))
+        });
+        self.estimate(paired.collect())
+    }
+
+    fn estimate(&self, pairs: Vec<(&Score, Option<&Score>)>) -> Estimate {
+        if pairs.len() <= 1 || self.varies == Varies::Nothing {
+            let ours: Vec<Cluster> = pairs.iter().flat_map(|(ours, _)| &ours.clusters).copied().collect();
+            let theirs = pairs.iter().filter_map(|(_, theirs)| *theirs).flat_map(|theirs| &theirs.clusters);
+            return Estimate::difference(&ours, &theirs.copied().collect::<Vec<_>>());
+        }
+
+        let value = |score: &Score| score.value.unwrap_or_default();
+        let leads: Vec<f64> = pairs.iter().map(|(ours, theirs)| value(ours) - theirs.map_or(0.0, value)).collect();
+        let (_, train, test) = self.seeds[0];
+        let overlap = test.rows as f64 / train.rows.max(1) as f64;
+        Estimate::over_seeds(&leads, if self.varies == Varies::Split { overlap } else { 0.0 })
+    }
+}
+
+/// The verdicts on some differences that are read together, with their corrected p-values.
+pub(crate) fn judge(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
+    let verdict = |(difference, p): (&Estimate, f64)| match difference.mean {
+        _ if p >= ALPHA => (Verdict::Chance, p),
+        ..0.0 => (Verdict::Below, p),
+        _ => (Verdict::Above, p),
+    };
+    let p_values: Vec<f64> = differences.iter().map(|difference| difference.p_value()).collect();
+    differences.iter().zip(stats::holm(&p_values)).map(verdict).collect()
+}
+
+/// How a model stands to the baseline.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Judgement {
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) p_value: Option<f64>,
+    /// The gain that the run would have found four times in five.
+    pub(crate) detectable: Option<f64>,
+}
+
+/// Tests the models of one experiment against the first, which is the baseline.
+pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
+    let mut judgements = vec![Judgement::default(); models.len()];
+    let Some(baseline) = models.first().filter(|baseline| baseline.has_accuracy()) else { return judgements };
+    judgements[0].verdict = Some(Verdict::Chance);
+
+    let tested: Vec<usize> = (1..models.len()).filter(|&model| models[model].has_accuracy()).collect();
+    let leads: Vec<Estimate> = tested.iter().map(|&model| models[model].lead_over(baseline)).collect();
+    for ((&model, lead), (verdict, p)) in tested.iter().zip(&leads).zip(judge(&leads)) {
+        let detectable = lead.detectable(tested.len());
+        judgements[model] = Judgement { verdict: Some(verdict), p_value: Some(p), detectable };
+    }
+    judgements
+}
