@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock, Mutex};
 
+use ndarray::Array2;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -14,6 +15,7 @@ use crate::model::{Fitted, ModelSpec, RowModel, Task, Training, softmax};
 use crate::player::{Context, Picker};
 use crate::progress::Progress;
 use crate::record::Record;
+use crate::rng::Rng;
 use crate::score;
 use crate::typed::typed;
 
@@ -89,27 +91,84 @@ fn the_tree_splits_below_its_root_where_values_tie() {
     }
 }
 
-#[test]
-fn logistic_regression_ends_at_the_optimum_where_linfa_alone_hangs() {
-    let problem =
-        Problem::of_games(top3_games(500), "rank", &["second_score", "own_discs_after", "own_discs", "score"]);
-    let model = problem.fit(json!({ "kind": "logistic" }));
-    // The gradient of the penalised loss, from the model's scores alone.
-    let (origin, mut right) = (scores(&model, &[0.0; 4]), 0);
-    let weight =
-        |column, class: usize| scores(&model, &[0, 1, 2, 3].map(|at| f64::from(at == column)))[class] - origin[class];
-    let mut gradient = [0, 1, 2].map(|class| [0, 1, 2, 3, 4].map(|column| weight(column, class)));
-    for (values, truth, count) in problem.samples().rows() {
-        let mut chances = scores(&model, values);
-        softmax(&mut chances);
-        for (class, slopes) in gradient.iter_mut().enumerate() {
-            let error = count as f64 * (chances[class] - f64::from(class == truth));
-            slopes.iter_mut().zip(values.iter().chain(&[1.0])).for_each(|(slope, value)| *slope += error * value);
+/// The largest slope of the loss that scikit-learn states, from a model's scores alone. Each column
+/// counts in its own spreads, and the loss by the row.
+fn steepest_slope(model: &Fitted, samples: &Samples, c: f64) -> f64 {
+    let (columns, classes) = (samples.columns(), samples.classes());
+    let origin = scores(model, &vec![0.0; columns]);
+    let unit = |column: usize| Vec::from_iter((0..columns).map(|at| f64::from(at == column)));
+    let alpha = if classes == 2 { 2.0 } else { 1.0 } / c;
+
+    let mut gradient = Array2::from_shape_fn((columns + 1, classes), |(column, class)| {
+        alpha * (scores(model, &unit(column))[class] - origin[class])
+    });
+    for (values, truth, count) in samples.rows() {
+        let mut errors = scores(model, values);
+        softmax(&mut errors);
+        errors[truth] -= 1.0;
+        for ((column, class), slope) in gradient.indexed_iter_mut() {
+            *slope += count as f64 * errors[class] * values.get(column).unwrap_or(&1.0);
         }
-        right += count * usize::from(predict(&model, values) == truth);
     }
-    assert!(gradient.as_flattened().iter().all(|slope| slope.abs() < 1e-3), "{gradient:?}");
-    assert!((0.67..0.73).contains(&(right as f64 / problem.samples().order.len() as f64)));
+
+    let size = |column: usize| {
+        samples.rows().fold(1.0, |most, (values, ..)| values.get(column).map_or(most, |value| value.abs().max(most)))
+    };
+    let slopes = gradient.indexed_iter().map(|((column, _), slope)| slope.abs() / size(column));
+    slopes.fold(0.0, f64::max) / samples.order.len() as f64
+}
+
+#[test]
+fn linfa_fits_a_weak_signal_and_newton_the_strong_one_on_which_linfa_hangs() {
+    for (features, fitted_by, accuracy) in [
+        (&["turn", "own_discs_after", "opp_discs_after"][..], "linfa-logistic", 0.38..0.42),
+        (&["second_score", "own_discs_after", "own_discs", "score"], "fliplab", 0.67..0.73),
+    ] {
+        let problem = Problem::of_games(top3_games(400), "rank", features);
+        let (model, samples) = (problem.fit(json!({ "kind": "logistic" })), problem.samples());
+        assert_eq!(model.by.as_deref(), Some(fitted_by));
+        assert!(steepest_slope(&model, samples, 1.0) < 1e-7);
+
+        let right = samples.rows().filter(|&(values, truth, _)| predict(&model, values) == truth);
+        let right: usize = right.map(|(.., count)| count).sum();
+        assert!(accuracy.contains(&(right as f64 / samples.order.len() as f64)), "{right}");
+    }
+}
+
+/// Rows with signals from none to perfect, on scales far apart, with outliers and rare indicators.
+fn awkward_rows(rng: &mut Rng) -> Vec<Vec<f64>> {
+    let (count, width, classes) = ([6, 40, 400][rng.below(3)], 1 + rng.below(4), 2 + rng.below(3));
+    let column = |_| {
+        let signal = [0.0, 0.0, 0.3, 1.0, 20.0][rng.below(5)];
+        (signal, [0.01, 1.0, 1.0, 100.0][rng.below(4)], [1.0, 1.0, 0.05][rng.below(3)])
+    };
+    let columns: Vec<(f64, f64, f64)> = (0..width).map(column).collect();
+
+    let row = |nth: usize| {
+        let class = if nth < classes { nth } else { rng.below(classes) } as f64;
+        let value = |&(signal, scale, density): &(f64, f64, f64)| {
+            let outlier = if rng.unit() < 0.002 { 50.0 } else { 1.0 };
+            f64::from(rng.unit() < density) * (signal * class + rng.normal()).round() * scale * outlier
+        };
+        columns.iter().map(value).chain([class]).collect()
+    };
+    (0..count).map(row).collect()
+}
+
+#[test]
+fn logistic_regression_ends_at_the_optimum_whoever_fits_it() {
+    let mut by_linfa = 0;
+    for seed in 0..300 {
+        let mut rng = Rng::new(seed, 0);
+        let (problem, c) = (Problem::of_rows(&awkward_rows(&mut rng)), [0.01, 1.0, 1e4][rng.below(3)]);
+
+        let model = problem.fit(json!({ "kind": "logistic", "C": c }));
+
+        let slope = steepest_slope(&model, problem.samples(), c);
+        assert!(slope < 1e-5, "{slope} with the seed {seed}");
+        by_linfa += usize::from(model.by.as_deref() == Some("linfa-logistic"));
+    }
+    assert!((50..250).contains(&by_linfa), "both solvers must have their share: {by_linfa}");
 }
 
 #[test]

@@ -1,25 +1,24 @@
 //! Multinomial logistic regression with an L2 penalty, at scikit-learn's optimum.
 //!
-//! linfa-logistic ignores counts, and hangs or stops early once logits span about 34. So it fits a
-//! sample under a penalty that keeps its logits small, and Newton steps on all rows finish the job.
+//! linfa-logistic fits it wherever that is safe and quick, and the result is checked. Newton's
+//! method takes the strong signals and the large data, and finishes what linfa leaves short.
 
-use linfa::prelude::{Dataset, Fit};
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lbfgs;
 use super::model::Linear;
 use super::newton::{Loss, Problem};
 use crate::dataset::Samples;
-use crate::error::{Error, Result, within};
+use crate::error::{Result, within};
 use crate::model::{OURSELVES, Output, Trained, Trainer, Training, softmax};
 use crate::player::Context;
+use crate::stats;
 
-/// The rows that linfa gets.
-const SAMPLE: usize = 2000;
-
-/// The largest logit that linfa's optimum can have.
-const SAFE_LOGIT: f64 = 8.0;
+/// linfa's loss is wrong once the logits of two rows are about 34 apart, and then it crawls, hangs
+/// or stops early. It gets a problem only if no logit looks like moving further than this.
+const SAFE_REACH: f64 = 12.0;
 
 /// The intercept of a class without rows, such as a centre square. Its optimum is at minus infinity,
 /// and here its probability is 0 already.
@@ -58,40 +57,35 @@ impl Trainer for Logistic {
         // For two classes scikit-learn penalises one weight vector, which is the difference of our two.
         let alpha = if samples.classes() == 2 { 2.0 } else { 1.0 } / self.c;
         let problem = Problem::new(samples, alpha, self.fit_intercept.then_some(0.0));
-        let mut start = linfa_fit(&problem.x, samples)?;
-        for (class, count) in samples.class_counts().into_iter().enumerate() {
-            if count == 0.0 && self.fit_intercept {
-                start[(samples.columns(), class)] = NEVER;
+        let mut theta = without_features(samples, self.fit_intercept);
+
+        if lbfgs::is_quick(samples)
+            && problem.reach(&CrossEntropy, &theta)? <= SAFE_REACH
+            && let Some(weights) = lbfgs::fit(samples, alpha, self.fit_intercept, &theta)
+            && weights.iter().all(|weight| weight.is_finite())
+        {
+            theta = problem.standardised(&weights);
+            if problem.is_optimum(&CrossEntropy, &theta)? {
+                return Ok(Trained::by("linfa-logistic", Linear::new(weights.view(), Output::Logits)));
             }
         }
-        let weights = problem.solve(&CrossEntropy, start, self.max_iter, training.context.progress)?;
+
+        let weights = problem.solve(&CrossEntropy, theta, self.max_iter, training.context.progress)?;
         Ok(Trained::by(OURSELVES, Linear::new(weights.view(), Output::Logits)))
     }
 }
 
-fn linfa_fit(x: &Array2<f64>, samples: &Samples) -> Result<Array2<f64>> {
-    let cases: Vec<usize> =
-        samples.order.iter().step_by(samples.order.len().div_ceil(SAMPLE)).map(|&case| case as usize).collect();
-    let (x, y) = (x.select(Axis(0), &cases), cases.iter().map(|&case| samples.class(case)).collect::<Array1<_>>());
-    let mut weights = Array2::zeros((x.ncols(), samples.classes()));
-    let longest = x.rows().into_iter().map(|row| row.dot(&row)).fold(0.0, f64::max);
-    if longest == 0.0 || y.iter().all(|&class| class == y[0]) {
-        return Ok(weights);
+/// Where both solvers start: no weight on any column, and intercepts that give each class its
+/// share. They add up to 0, as scikit-learn's do.
+fn without_features(samples: &Samples, has_intercept: bool) -> Array2<f64> {
+    let mut weights = Array2::zeros((samples.columns() + 1, samples.classes()));
+    if has_intercept {
+        let counts = samples.class_counts();
+        let logs = Vec::from_iter(counts.iter().filter(|&&count| count > 0.0).map(|count| count.ln()));
+        let intercept = |&count: &f64| if count > 0.0 { count.ln() - stats::mean(&logs) } else { NEVER };
+        weights.row_mut(samples.columns()).assign(&Array1::from_iter(counts.iter().map(intercept)));
     }
-    // No step that lowers the loss from n·ln(k) can have a penalty above it, which bounds the weights.
-    // Scaling by √n keeps the curvature near 1, so that the first trial step is not wild either.
-    let scale = (cases.len() as f64 * longest).sqrt();
-    let alpha = 2.0 * (samples.classes() as f64).ln() / SAFE_LOGIT.powi(2);
-    let learner = linfa_logistic::MultiLogisticRegression::new()
-        .with_intercept(false)
-        .alpha(alpha)
-        .max_iterations(10)
-        .gradient_tolerance(1e-2);
-    let fit = learner.fit(&Dataset::new(x / scale, y)).map_err(Error::new)?;
-    for (column, &class) in fit.params().columns().into_iter().zip(fit.classes()) {
-        weights.column_mut(class).assign(&(&column / scale));
-    }
-    Ok(weights)
+    weights
 }
 
 /// Its state is the probabilities.

@@ -1,5 +1,6 @@
 //! The learners of a linear model, and the solver that two of them share.
 
+mod lbfgs;
 mod logistic;
 mod model;
 mod newton;
