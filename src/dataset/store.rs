@@ -196,7 +196,8 @@ impl Store<'_> {
         let receipt = match self.salvage(&file).filter(|(_, receipt)| receipt.source == source) {
             Some((_, receipt)) => receipt,
             None => {
-                let (sample, _) = extractor.part(index * PART, &games[..games.len().min(16)])?;
+                let few = &games[..games.len().min(16)];
+                let (sample, _) = extractor.without_teacher().part(index * PART, few)?;
                 let at_once = 3.0 * rayon::current_num_threads() as f64;
                 memory::ensure(
                     at_once * sample.estimated_size() as f64 * games.len() as f64 / 16.0,
