@@ -68,9 +68,7 @@ fn main() -> Result<ExitCode> {
         return Ok(lab.main());
     }
     let folder = tempfile::tempdir()?;
-    let config = folder.path().join("edges.toml");
-    std::fs::write(&config, CONFIG)?;
-    for entry in lab.in_dir(folder.path()).run(&Request::new(config.to_string_lossy()))?.results {
+    for entry in lab.in_dir(folder.path()).run(&Request::from_toml("edges", CONFIG))?.results {
         println!("{:10} {:.3} {:?}", entry.model, entry.test.unwrap_or(f64::NAN), entry.verdict);
     }
     Ok(ExitCode::SUCCESS)

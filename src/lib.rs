@@ -1,18 +1,4 @@
-//! A lab for machine learning on Othello: seeded self-play, Parquet datasets, honest error bars,
-//! and models that really play.
-//!
-//! Most people use the `fliplab` program. The library is for running experiments from Rust, and
-//! for adding a [`Feature`] or a [`Learner`] of your own. Everything starts at a [`Lab`]:
-//!
-//! ```
-//! use fliplab::{Lab, Request};
-//!
-//! # let folder = tempfile::tempdir()?;
-//! let lab = Lab::new().in_dir(folder.path());
-//! let results = lab.run(&Request::new("flip-study").only("discs-after").set("games.count=100"))?;
-//! assert_eq!(results.results[0].leaks, ["own_discs_after", "opp_discs_after"]);
-//! # Ok::<(), fliplab::Error>(())
-//! ```
+#![doc = include_str!("../docs/library.md")]
 
 mod arena;
 #[doc(hidden)]

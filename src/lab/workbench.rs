@@ -14,7 +14,7 @@ use crate::progress::{Cancel, Event, Progress};
 
 /// The features, learners and players that configs can name, and the folder that results go to.
 ///
-/// Everything starts here; the [guide](crate::guide) shows how. Long work runs on rayon's current
+/// Everything starts here; the [guide](crate) shows how. Long work runs on rayon's current
 /// thread pool. A clone is cheap, and may have its own folder, listener and [`Cancel`].
 #[derive(Clone, Default)]
 pub struct Lab {
