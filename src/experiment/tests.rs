@@ -23,7 +23,7 @@ fn open(folder: &Path, config: &[u8], input: &[u8]) -> Option<()> {
 
 #[test]
 fn no_mutation_of_a_config_panics() {
-    let own = "[features]\na = 'max(score, 2) / (1 + turn^2)'\nb = [1, 2, 3, 4, 5, 6, 7, 8, 9, 0]\nc = [['a1', 'b2']]\n\
+    let own = "[features]\na = 'max(score, 2) / (1 + turn * turn)'\nb = [1, 2, 3, 4, 5, 6, 7, 8, 9, 0]\nc = [['a1', 'b2']]\n\
         [games]\nblack = { kind = 'search', depth = 2, eval = 'weights:swh' }\n[rows]\nfeatures = ['a', 'b', 'c']\n\
         [models]\nsgd = {}\n[sweep]\n'games.count' = [10, 20]\n";
     let folder = tempfile::tempdir().unwrap();

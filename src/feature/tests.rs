@@ -165,3 +165,30 @@ fn a_turned_game_switches_on_the_same_indicators() {
         assert!(a.iter().all(|&cell| (cell as usize) < question.cells));
     }
 }
+
+#[test]
+fn move_pair_names_the_square_with_each_of_the_two_moves_before_it() {
+    let (question, game) = (question(&["move_pair"], "").unwrap(), line(Rules::Othello, "f5d6c3"));
+    // f5 is square 37, d6 43 and c3 18. A move that was never made counts as 64.
+    let pairs = [[(64, 37), (64, 37)], [(37, 43), (64, 43)], [(43, 18), (37, 18)]];
+
+    for (turn, [last, before]) in pairs.into_iter().enumerate() {
+        let expected = [last.0 * 64 + last.1, 65 * 64 + before.0 * 64 + before.1];
+        assert_eq!(row(&question, game.history(), turn).unwrap().cells, expected);
+    }
+}
+
+#[test]
+fn move_shape_reads_the_neighbours_and_flips_of_a_square_as_it_lies_when_turned() {
+    let question = question(&["move_shape"], "").unwrap();
+    let in_base_three = |class, digits: [u32; 8]| digits.iter().fold(class, |sum, digit| 3 * sum + digit);
+
+    // Each first move is d3 when turned, of class 8. Its neighbours are c2 d2 e2, c3 e3, c4 d4 e4,
+    // where d4 is the opponent's and is flipped, and e4 is the mover's.
+    let discs = in_base_three(8, [0, 0, 0, 0, 0, 0, 2, 1]);
+    let flips = 10 * 6561 + in_base_three(8, [1, 1, 1, 1, 1, 1, 2, 0]);
+    for first in ["d3", "c4", "f5", "e6"] {
+        let game = line(Rules::Othello, first);
+        assert_eq!(row(&question, game.history(), 0).unwrap().cells, [discs, flips], "{first}");
+    }
+}

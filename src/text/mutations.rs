@@ -34,6 +34,11 @@ const PIECES: [&str; 24] = [
 
 /// Feeds damaged `samples` to `parse`, which must not panic, and must accept some and refuse some.
 pub(crate) fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<()>) {
+    for sample in samples {
+        // Mutations of a sample that is refused anyway would never get far.
+        assert!(parse(sample).is_some(), "refused: {}", String::from_utf8_lossy(sample));
+    }
+
     let seconds = std::env::var("FLIPLAB_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
     let (started, mut outcomes) = (Instant::now(), [0; 2]);
     for trial in (0..).take_while(|&trial| trial < QUICK || started.elapsed().as_secs() < seconds) {

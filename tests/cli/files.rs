@@ -126,6 +126,36 @@ fn a_table_that_cannot_be_read_for_sure_is_refused_at_its_line() {
 }
 
 #[test]
+fn every_column_of_a_wide_table_is_found_whatever_its_case() {
+    let line = |cell: &dyn Fn(usize) -> String| Vec::from_iter((0..800).map(cell)).join(",") + "\n";
+    // Only the last column tells the label.
+    let row = |row: usize| format!("{},", row % 2) + &line(&|at| (row % 2 * (at / 799)).to_string());
+    let table = (0..100).map(row).fold("y,".to_owned() + &line(&|at| format!("C{at}")), |all, row| all + &row);
+    let features = line(&|at| format!("'c{at}'"));
+
+    let folder = Folder::new();
+    let config = format!("table.file = 't.csv'\nmodels.tree = {{}}\n[rows]\nlabel = 'y'\nfeatures = [{features}]");
+    let tree = folder.write("t.csv", table).write("c.toml", config).run("c.toml").remove(1);
+    assert_eq!((number(&tree["test"]), number(&tree["test_rows"])), (1.0, 30.0));
+}
+
+#[test]
+fn numbers_too_many_for_classes_are_a_quantity_and_such_words_are_refused() {
+    let folder = Folder::new();
+    let rows: String = (0..400).map(|n| format!("{n},{},w{n}\n", 3 * n + 1000)).collect();
+    let config = "table.file = 't.csv'\nrows = { label = 'y', features = ['x'] }\nmodels.linear = {}";
+    folder.write("t.csv", format!("x,y,word\n{rows}")).write("c.toml", config);
+
+    let line = folder.run("c.toml").remove(1);
+    folder.write("new.csv", "x,y\n-1000,-2000\n0.5,1001.5\n");
+    let scores = folder.json(&format!("evaluate {} new.csv", word(&line["model_file"])));
+    assert_near(&scores["r2"], 1.0, 1e-9, "y = 3x + 1000");
+
+    folder.fails("run c.toml --models tree", &["too many for a classifier"]);
+    folder.fails("run c.toml --set rows.label=word", &["400 different words", "t.csv"]);
+}
+
+#[test]
 fn an_empty_cell_drops_its_row_and_is_counted() {
     let folder = Folder::new();
     folder.write("table.toml", TABLE).write("input", "lead,turn,won\n1,1,0\n,2,1\n3,3,1\n4,4,\n");

@@ -1,13 +1,15 @@
-//! The program as its users meet it. Tests that need other people's data or programs are ignored by default.
+//! The program and the library as their users meet them. Tests that need other people's data or programs are ignored by default.
 
 mod arena;
 mod bad_input;
+mod config;
 mod datasets;
 mod files;
 mod folder;
 mod golden;
 mod layers;
 mod learners;
+mod library;
 mod outside;
 mod project;
 mod real_data;

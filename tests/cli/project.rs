@@ -116,8 +116,9 @@ fn what_format_1_stored_still_opens_and_means_the_same() {
         );
         folder.text(&format!("match 'model:{}' random --games 2", model.display()));
     }
-    for kind in items(&folder.json("list models")["models"]) {
-        assert!(stored.results.iter().any(|found| kind["name"] == found.model), "no fixture of {}", kind["name"]);
+    // The kinds that format 1 had. A later learner has no file of that format.
+    for kind in "majority logistic tree forest knn linear ridge svc mlp sgd trie ga".split(' ') {
+        assert!(stored.results.iter().any(|found| found.model == kind), "no fixture of {kind}");
     }
     let newer = |text: &str| text.replacen("\"format\": 1", "\"format\": 2", 1);
     folder.write("results.json", newer(&text)).fails("compare results.json", &["format 2, newer than"]);

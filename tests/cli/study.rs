@@ -15,16 +15,30 @@ fn split_by_row_every_figure_is_near_that_of_an_independent_version() {
         ("custom-score", [0.341, 0.334, 0.373, 0.333, 0.475, 0.334]),
         ("discs-after", [0.399, 0.396, 0.426, 0.387, 0.402, 0.367]),
     ];
-    let entries = Folder::new().run("flip-study --set split.by=row --set play=false --models logistic,tree,knn");
+    let results =
+        Folder::new().json("run flip-study --set split.by=row --set play=false --models logistic,tree,knn --seeds 5");
+    let means = items(&results["summary"]);
+
     for (variant, figures) in table {
-        for ((model, spread), pair) in
-            [("logistic", 0.003), ("tree", 0.01), ("knn", 0.003)].into_iter().zip(figures.chunks(2))
-        {
-            let found = entry(&entries, variant, model);
-            assert_near(&found["train"], pair[0], 4.0 * spread, variant);
-            assert_near(&found["test"], pair[1], 4.0 * 0.005, variant);
+        let guess = number(&entry(means, variant, "majority")["train"]);
+        for (model, pair) in ["logistic", "tree", "knn"].into_iter().zip(figures.chunks(2)) {
+            let (found, what) = (entry(means, variant, model), format!("{model} in {variant}"));
+            assert_near(&found["train"], pair[0], if model == "tree" { 0.01 } else { 0.005 }, &what);
+            assert_near(&found["test"], pair[1], 0.008, &what);
+
+            // On noise the test score is a guess's, but a real fit learns some of its own rows.
+            // Only kNN on 27 different rows cannot.
+            let learns = number(&found["train"]) > guess + 0.001;
+            assert!(learns || what == "knn in rank-history", "{what} does no better than a guess");
         }
     }
+}
+
+#[test]
+fn linfa_fits_all_24_logistic_tree_and_knn_models_of_the_study() {
+    let entries = Folder::new().run("flip-study --set play=false --models logistic,tree,knn,svc");
+    let fitted_by: Vec<&str> = entries.iter().map(|found| word(&found["fitted_by"])).collect();
+    assert_eq!(fitted_by, ["fliplab", "linfa-logistic", "linfa-trees", "linfa-nn", "fliplab"].repeat(8));
 }
 
 #[test]

@@ -1,0 +1,44 @@
+//! A key is traced to where it was written: for its errors, and for its paths.
+
+use crate::folder::*;
+
+#[test]
+fn a_path_starts_from_the_config_or_from_the_shell_by_where_it_was_written() {
+    let folder = Folder::new();
+    let config = "games.files = ['transcript']\nvariants.only = {}";
+    folder.write("far/c.toml", config).write("far/transcript", "f5\nd3\n").write("transcript", "f5\n");
+    let games = |flags: &str| folder.json(&format!("generate far/c.toml {flags}"))["datasets"][0]["games"].clone();
+
+    assert_eq!(games("--set games.format=transcript"), 2);
+    assert_eq!(games("--set games.files=transcript"), 1);
+    assert_eq!(games("--set variants.only.games.files=transcript"), 1);
+    assert_eq!(games("--sweep \"games.files=[['transcript']]\""), 1);
+}
+
+#[test]
+fn a_column_named_file_is_no_path() {
+    let folder = Folder::new();
+    let config = "table = { file = 't.csv', skip = [{ file = 't.csv' }] }\nsplit.test = 0\n\
+        rows = { label = 'y', features = ['x'] }";
+    folder.write("c.toml", config).write("t.csv", "file,x,y\nt.csv,1,0\na,2,1\nt.csv,3,1\nb,4,0\n");
+    assert_eq!(folder.run("c.toml")[0]["train_rows"], 2);
+}
+
+#[test]
+fn an_error_points_at_the_layer_that_set_its_key() {
+    let folder = Folder::new();
+    let config = "games.count = 20\nrows.features = ['turn']\nmodels.knn.k = 3\n\
+        [variants.good]\n[variants.bad]\nmodels.knn.k = 0\ngames.keep = 'all'";
+    folder.write("c.toml", config);
+
+    for (flags, expected) in [
+        ("", ["`k` must be from", "c.toml:6:16"]),
+        ("--set models.knn.k=-1", ["a whole number", "in `models.knn.k`, set on the command line"]),
+        ("--only good --sweep models.knn.k=1,0", ["`k` must be", "in the sweep over `models.knn.k`"]),
+        ("--set games.black=serch:4,exact=2", ["did you mean `search`?", "in `games.black`"]),
+        ("--set games.black=search:4,exakt=2", ["unknown key `exakt`", "did you mean `exact`?"]),
+        ("--set rows.label=outcom", ["unknown label `outcom`", "did you mean `outcome`?"]),
+    ] {
+        folder.fails(&format!("run c.toml {flags}"), &expected);
+    }
+}
