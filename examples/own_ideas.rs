@@ -42,10 +42,16 @@ impl Learner for Centroid {
         let mean = |class: usize| {
             let rows = || samples.rows().filter(|&(_, other, _)| other == class);
             let total = rows().map(|(_, _, count)| count).sum::<usize>().max(1) as f64;
-            let of_column = |at: usize| rows().map(|(values, _, count)| values[at] * count as f64 / total).sum();
+            let of_column = |at: usize| {
+                rows().map(|(values, _, count)| values[at] * count as f64 / total).sum()
+            };
             (0..samples.columns()).map(of_column).collect()
         };
-        Ok(Means { by_class: (0..samples.classes()).map(mean).collect(), sharpness: self.sharpness })
+
+        Ok(Means {
+            by_class: (0..samples.classes()).map(mean).collect(),
+            sharpness: self.sharpness,
+        })
     }
 }
 
@@ -60,9 +66,12 @@ impl Predictor for Means {
 
 fn main() -> Result<ExitCode> {
     const EDGES: u64 = 0xff81_8181_8181_81ff;
-    let edge_lead = Feature::of_position("edge_lead", "Own edge discs minus the opponent's.", |decision| {
-        f64::from((decision.own() & EDGES).count_ones()) - f64::from((decision.opp() & EDGES).count_ones())
-    });
+    let edge_lead =
+        Feature::of_position("edge_lead", "Own edge discs minus the opponent's.", |decision| {
+            f64::from((decision.own() & EDGES).count_ones())
+                - f64::from((decision.opp() & EDGES).count_ones())
+        });
+
     let lab = Lab::new().with_feature(edge_lead).with_learner::<Centroid>();
     if std::env::args().len() > 1 {
         return Ok(lab.main());

@@ -1,4 +1,5 @@
-//! What the benchmarks need of the inside. It is not part of the API, and may change in any release.
+//! What the benchmarks need of the inside. It is not part of the API, and may change in any
+//! release.
 
 use std::sync::Arc;
 
@@ -11,6 +12,15 @@ use crate::progress::Progress;
 /// Records one part of `random` or `topN` self-play in memory, and returns its number of moves.
 pub fn self_play(top: Option<usize>, part: usize, games: usize) -> Result<usize> {
     let picker = top.map_or(Picker::Random, Picker::Top);
-    let self_play = SelfPlay { pickers: Some([picker; 2]), ..SelfPlay::of(Arc::new(picker), Rules::Othello, 1) };
-    Ok(self_play.part(part, games, &Progress::default())?.0.iter().map(|game| game.moves.len()).sum())
+    let self_play = SelfPlay {
+        pickers: Some([picker; 2]),
+        ..SelfPlay::of(Arc::new(picker), Rules::Othello, 1)
+    };
+
+    Ok(self_play
+        .part(part, games, &Progress::default())?
+        .0
+        .iter()
+        .map(|game| game.moves.len())
+        .sum())
 }

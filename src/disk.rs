@@ -17,14 +17,22 @@ pub(crate) const FORMAT: u32 = 1;
 pub(crate) const UNFINISHED: &str = ".unfinished-";
 
 /// Writes beside `path`, syncs and renames, so that a reader sees all of the file or none.
-pub(crate) fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+pub(crate) fn write_with<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).cannot("create the folder", folder)?;
+
     // Opened by hand, because a temporary file is private and datasets are shared.
-    let draft = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path));
+    let draft =
+        tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path));
     let draft = draft.cannot("write", path)?;
-    let mut out = Watched { out: BufWriter::with_capacity(1 << 16, draft.as_file()), failure: None };
+    let mut out =
+        Watched { out: BufWriter::with_capacity(1 << 16, draft.as_file()), failure: None };
     let filled = fill(&mut out);
+
     out.failure.take().map_or(Ok(()), Err).cannot("write", path)?;
     let value = filled?;
     out.out.flush().and_then(|()| draft.as_file().sync_data()).cannot("write", path)?;
@@ -33,7 +41,8 @@ pub(crate) fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Re
     Ok(value)
 }
 
-/// Keeps the error of a failed write, so that a full disk is reported as that and in the system's words.
+/// Keeps the error of a failed write, so that a full disk is reported as that and in the system's
+/// words.
 struct Watched<W> {
     out: W,
     failure: Option<io::Error>,
@@ -66,7 +75,10 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 /// Writes one table, which may come in several parts. Its users' text must be inert already.
-pub(crate) fn write_csv(path: &Path, parts: impl IntoIterator<Item = Result<DataFrame>>) -> Result<()> {
+pub(crate) fn write_csv(
+    path: &Path,
+    parts: impl IntoIterator<Item = Result<DataFrame>>,
+) -> Result<()> {
     write_with(path, |out| {
         for (index, part) in parts.into_iter().enumerate() {
             let mut writer = CsvWriter::new(&mut *out).include_header(index == 0);
@@ -77,12 +89,18 @@ pub(crate) fn write_csv(path: &Path, parts: impl IntoIterator<Item = Result<Data
 }
 
 /// Refuses to write over a file that is being read.
-pub(crate) fn ensure_not_among(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+pub(crate) fn ensure_not_among(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
     let Ok(target) = output.canonicalize() else { return Ok(()) };
-    let real = |input: &Path| if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize();
+    let real = |input: &Path| {
+        if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize()
+    };
     if inputs.into_iter().any(|input| real(input.as_ref()).is_ok_and(|input| input == target)) {
         bail!("{} is an input, and will not be overwritten", output.display());
     }
+
     if !target.is_file() {
         bail!("{} is not a regular file", output.display());
     }
@@ -108,7 +126,9 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str) -> Re
             "this {what} has format {format}, newer than the format {FORMAT} that this fliplab \
              reads"
         );
-        return Err(Error::of(ErrorKind::NewerFormat, cause).at(path.display()).help("upgrade fliplab"));
+        return Err(Error::of(ErrorKind::NewerFormat, cause)
+            .at(path.display())
+            .help("upgrade fliplab"));
     }
     serde_json::from_slice(bytes).map_err(damaged)
 }
@@ -128,17 +148,26 @@ pub(crate) fn digest(value: &impl Serialize) -> String {
 /// The hash of a file's content, as `b3sum` prints it.
 pub(crate) fn digest_file(path: &Path) -> Result<String> {
     if !fs::metadata(path).cannot("read", path)?.is_file() {
-        let cause = if path.is_dir() { "it is a folder; name a file in it" } else { "it is not a regular file" };
+        let cause = if path.is_dir() {
+            "it is a folder; name a file in it"
+        } else {
+            "it is not a regular file"
+        };
         return Err(Error::new(cause)).cannot("read", path);
     }
+
     let mut hasher = blake3::Hasher::new();
-    File::open(path).and_then(|file| hasher.update_reader(file).map(|_| ())).cannot("read", path)?;
+    File::open(path)
+        .and_then(|file| hasher.update_reader(file).map(|_| ()))
+        .cannot("read", path)?;
     Ok(hasher.finalize().to_hex().to_string())
 }
 
 /// A user's name for something, made safe as a part of a file name.
 pub(crate) fn slug(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let words = name
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty());
     let mut slug = words.collect::<Vec<_>>().join("-");
     slug.truncate(80);
     if slug.is_empty() { "unnamed".to_owned() } else { slug }
@@ -170,6 +199,7 @@ mod tests {
             out.write_all(b"half")?;
             Err(Error::new("stopped"))
         });
+
         assert!(failed.is_err());
         assert_eq!(fs::read_to_string(&path).unwrap(), "old");
         assert_eq!(entries(folder.path()), [path]);

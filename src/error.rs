@@ -80,15 +80,22 @@ impl Error {
     }
 
     /// A name that is not among the `known` ones, with the nearest as a suggestion.
-    pub(crate) fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
+    pub(crate) fn unknown<S: AsRef<str>>(
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
         let name = excerpt(name);
         let error = Self::of(ErrorKind::UnknownName, format!("unknown {what} `{name}`"));
 
         let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        let likeness =
-            |other: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+        let likeness = |other: &str| {
+            strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase())
+        };
         match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(nearest) if likeness(nearest) >= 0.5 => error.help(format!("did you mean `{nearest}`?")),
+            Some(nearest) if likeness(nearest) >= 0.5 => {
+                error.help(format!("did you mean `{nearest}`?"))
+            }
             Some(_) if known.len() <= 16 => error.help(format!("choose from {}.", quoted(&known))),
             _ => error,
         }
@@ -195,7 +202,11 @@ impl<T, E: Into<Error>> ResultExt<T> for Result<T, E> {
 }
 
 /// Checks that the setting `key` lies in `range`.
-pub(crate) fn within<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+pub(crate) fn within<T: PartialOrd + Display>(
+    key: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
     if range.contains(&value) {
         return Ok(());
     }

@@ -34,7 +34,8 @@ pub use experiment::{Entry, Results, Strength};
 pub use feature::{Decision, Feature};
 pub use game::{Move, Side};
 pub use lab::{
-    Board, Dataset, Game, Lab, Model, Pairing, PastRun, Player, Rows, Session, SessionOptions, Standings, Tournament,
+    Board, Dataset, Game, Lab, Model, Pairing, PastRun, Player, Rows, Session, SessionOptions,
+    Standings, Tournament,
 };
 pub use learn::{Estimator, Learner, Predictor};
 pub use progress::{Cancel, Event};

@@ -18,8 +18,12 @@ fn measured() -> u64 {
     let address_space = rustix::process::getrlimit(rustix::process::Resource::As).current;
     #[cfg(not(unix))]
     let address_space = None;
-    let limits =
-        [Some(system.available_memory()), system.cgroup_limits().map(|limits| limits.total_memory), address_space];
+
+    let limits = [
+        Some(system.available_memory()),
+        system.cgroup_limits().map(|limits| limits.total_memory),
+        address_space,
+    ];
     limits.into_iter().flatten().filter(|&limit| limit > 0).min().unwrap_or(u64::MAX)
 }
 
@@ -28,7 +32,12 @@ pub(crate) fn ensure(needed: f64, what: &str) -> Result<()> {
     if needed <= *AVAILABLE {
         return Ok(());
     }
-    let cause = format!("{what} would need about {} of memory, and {} is available", bytes(needed), bytes(*AVAILABLE));
+    let cause = format!(
+        "{what} would need about {} of memory, and {} is available",
+        bytes(needed),
+        bytes(*AVAILABLE)
+    );
+
     let remedy = "use fewer games or features, or the `sgd` model, which streams; \
                   FLIPLAB_MEMORY_MB overrides the measured limit";
     Err(Error::of(ErrorKind::OutOfMemory, cause).help(remedy))

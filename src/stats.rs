@@ -47,9 +47,11 @@ impl Estimate {
             let accuracy = clusters.iter().map(|cluster| cluster.credit).sum::<f64>() / rows;
             mean += sign * accuracy;
             for &Cluster { group, credit, size } in clusters {
-                *influence.entry(group).or_insert(0.0) += sign * (credit - accuracy * f64::from(size)) / rows;
+                *influence.entry(group).or_insert(0.0) +=
+                    sign * (credit - accuracy * f64::from(size)) / rows;
             }
         }
+
         let groups = influence.len() as f64;
         let squares: f64 = influence.values().map(|x| x * x).sum();
         Self { mean, error: (squares * groups / (groups - 1.0)).sqrt(), units: influence.len() }
@@ -77,15 +79,21 @@ impl Estimate {
     /// The two-sided p-value of a true mean of 0.
     pub(crate) fn p_value(self) -> f64 {
         match self.student() {
-            Some(t) if self.mean.abs() > 1e-12 => 2.0 * t.sf((self.mean / self.error).abs().min(1e9)),
+            Some(t) if self.mean.abs() > 1e-12 => {
+                2.0 * t.sf((self.mean / self.error).abs().min(1e9))
+            }
             _ => 1.0,
         }
     }
 
-    /// The difference of shares that one test among `tests` would find four times in five; 1 if none would do.
+    /// The difference of shares that one test among `tests` would find four times in five; 1 if
+    /// none would do.
     pub(crate) fn detectable(self, tests: usize) -> Option<f64> {
         let t = self.student().filter(|_| self.error > 0.0)?;
-        Some(((t.inverse_cdf(1.0 - ALPHA / 2.0 / tests as f64) + t.inverse_cdf(0.8)) * self.error).min(1.0))
+        Some(
+            ((t.inverse_cdf(1.0 - ALPHA / 2.0 / tests as f64) + t.inverse_cdf(0.8)) * self.error)
+                .min(1.0),
+        )
     }
 }
 
@@ -98,6 +106,7 @@ pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let mut corrected = vec![0.0; order.len()];
+
     let mut floor = 0.0f64;
     for (place, &i) in order.iter().enumerate() {
         floor = floor.max(p_values[i] * (order.len() - place) as f64).min(1.0);
@@ -109,14 +118,18 @@ pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
 /// The mean score of a match and its 95% interval, from how many pairs scored 0, ¼, ½, ¾ and 1.
 pub(crate) fn match_score(pairs: [u64; 5]) -> (f64, f64, f64) {
     let n = pairs.iter().sum::<u64>() as f64;
-    let average = |f: &dyn Fn(f64) -> f64| (0..5).map(|i| pairs[i] as f64 * f(i as f64 / 4.0)).sum::<f64>() / n;
+    let average = |f: &dyn Fn(f64) -> f64| {
+        (0..5).map(|i| pairs[i] as f64 * f(i as f64 / 4.0)).sum::<f64>() / n
+    };
     let score = average(&|x| x);
     let variance = average(&|x| (x - score).powi(2));
+
     if variance < 1e-12 {
         // All pairs were alike, so bound the share of other pairs that could have gone unseen.
         let unseen = 1.0 - (ALPHA / 2.0).powf(1.0 / n);
         return (score, score - unseen * score, score + unseen * (1.0 - score));
     }
+
     let half = 1.96 * (variance / n).sqrt();
     (score, (score - half).max(0.0), (score + half).min(1.0))
 }
@@ -142,6 +155,7 @@ pub(crate) fn ratings(scores: &[Vec<f64>], games: u64) -> Vec<f64> {
             strength[a] = won / others().map(|b| 1.0 / (strength[a] + strength[b])).sum::<f64>();
         }
     }
+
     let ratings: Vec<f64> = strength.iter().map(|s: &f64| 400.0 * s.log10()).collect();
     ratings.iter().map(|rating| rating - mean(&ratings)).collect()
 }
@@ -151,24 +165,34 @@ mod tests {
     use super::*;
 
     fn clusters(right: [f64; 5]) -> Vec<Cluster> {
-        (0..5).map(|g| Cluster { group: g as u32, credit: right[g], size: [4, 3, 4, 2, 6][g] }).collect()
+        (0..5)
+            .map(|g| Cluster { group: g as u32, credit: right[g], size: [4, 3, 4, 2, 6][g] })
+            .collect()
     }
 
     #[track_caller]
     fn assert_near(actual: &[f64], expected: &[f64], tolerance: f64) {
-        assert!(actual.iter().zip(expected).all(|(a, e)| (a - e).abs() < tolerance), "{actual:?} is not {expected:?}");
+        assert!(
+            actual.iter().zip(expected).all(|(a, e)| (a - e).abs() < tolerance),
+            "{actual:?} is not {expected:?}"
+        );
     }
 
     #[test]
     fn the_error_by_game_agrees_with_statsmodels() {
         let estimate = Estimate::accuracy(&clusters([3., 1., 4., 0., 5.]));
         let (low, _) = estimate.interval().unwrap();
-        assert_near(&[estimate.mean, estimate.error, low], &[0.684211, 0.137322, 0.684211 - 2.776445 * 0.137322], 1e-5);
+        assert_near(
+            &[estimate.mean, estimate.error, low],
+            &[0.684211, 0.137322, 0.684211 - 2.776445 * 0.137322],
+            1e-5,
+        );
     }
 
     #[test]
     fn a_paired_difference_is_the_same_formula_on_each_games_difference() {
-        let paired = Estimate::difference(&clusters([4., 2., 4., 1., 6.]), &clusters([1., 1., 0., 1., 1.]));
+        let paired =
+            Estimate::difference(&clusters([4., 2., 4., 1., 6.]), &clusters([1., 1., 0., 1., 1.]));
         assert_near(&[paired.mean, paired.error], &[0.684211, 0.137322], 1e-6);
     }
 
@@ -186,7 +210,11 @@ mod tests {
     #[test]
     fn seeds_that_share_their_games_get_a_wider_error() {
         let error = |overlap| Estimate::over_seeds(&[1.0, 2.0, 3.0], overlap).error;
-        assert_near(&[error(0.0), error(0.5)], &[(1.0f64 / 3.0).sqrt(), (5.0f64 / 6.0).sqrt()], 1e-12);
+        assert_near(
+            &[error(0.0), error(0.5)],
+            &[(1.0f64 / 3.0).sqrt(), (5.0f64 / 6.0).sqrt()],
+            1e-12,
+        );
     }
 
     #[test]
@@ -209,7 +237,8 @@ mod tests {
     #[test]
     fn ratings_recover_the_differences_that_made_the_scores() {
         let truth = [200.0, -50.0, -150.0];
-        let scores = truth.map(|a| truth.map(|b| 1.0 / (1.0 + 10f64.powf((b - a) / 400.0))).to_vec());
+        let scores =
+            truth.map(|a| truth.map(|b| 1.0 / (1.0 + 10f64.powf((b - a) / 400.0))).to_vec());
         assert_near(&ratings(&scores, 1000), &truth, 1e-6);
     }
 }

@@ -49,7 +49,9 @@ impl<'a, E: de::Error> Setting<'a, E> {
         Self(value, PhantomData)
     }
 
-    fn entries(table: &'a Map<String, Value>) -> MapDeserializer<'a, impl Iterator<Item = (&'a str, Self)>, E> {
+    fn entries(
+        table: &'a Map<String, Value>,
+    ) -> MapDeserializer<'a, impl Iterator<Item = (&'a str, Self)>, E> {
         MapDeserializer::new(table.iter().map(|(key, value)| (key.as_str(), Self::new(value))))
     }
 
@@ -92,7 +94,9 @@ impl<'a, E: de::Error> Deserializer<'a> for Setting<'a, E> {
                 (_, Some(negative)) => visitor.visit_i64(negative),
                 _ => visitor.visit_f64(number.as_f64().unwrap_or(f64::NAN)),
             },
-            Value::Array(items) => SeqDeserializer::new(items.iter().map(Self::new)).deserialize_any(visitor),
+            Value::Array(items) => {
+                SeqDeserializer::new(items.iter().map(Self::new)).deserialize_any(visitor)
+            }
             Value::Object(table) => Self::entries(table).deserialize_any(visitor),
         }
     }
@@ -101,11 +105,20 @@ impl<'a, E: de::Error> Deserializer<'a> for Setting<'a, E> {
         if self.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &str, visitor: V) -> Result<V::Value, E> {
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, E> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'a>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, E> {
+    fn deserialize_enum<V: Visitor<'a>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, E> {
         match self.0 {
             Value::String(name) => visitor.visit_enum(name.as_str().into_deserializer()),
             Value::Object(table) if table.len() == 1 => {

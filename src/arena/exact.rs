@@ -27,6 +27,7 @@ impl Exact {
         let mut steps = 0;
         let mut walk_as = |side| walk(player, side, &mut Line::new(rules), &mut steps);
         let (first, second) = (walk_as(Side::Black)?, walk_as(Side::White)?);
+
         let exact = Self {
             lost_lines_first: first.0,
             lost_lines_second: second.0,
@@ -43,9 +44,14 @@ fn walk(player: &dyn Player, side: Side, line: &mut Line, steps: &mut u64) -> Re
         let result = result.signum() * side.sign();
         return Ok((u64::from(result < 0), f64::from(result + 1) / 2.0));
     }
+
     let position = *line.position();
-    let choice =
-        if position.side == side { player.choose(line.history(), position.legal)? } else { position.legal.into() };
+    let choice = if position.side == side {
+        player.choose(line.history(), position.legal)?
+    } else {
+        position.legal.into()
+    };
+
     let (mut lost, mut score) = (0, 0.0);
     for mv in position.legal.iter().filter(|&mv| choice.chance(mv) > 0.0) {
         let below = line.trying(mv, |line| walk(player, side, line, steps))?;

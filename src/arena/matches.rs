@@ -22,7 +22,8 @@ pub(crate) enum Openings {
 }
 
 impl Openings {
-    /// `plies` if given. Otherwise a few random moves, unless the games are `varied` by a player anyway.
+    /// `plies` if given. Otherwise a few random moves, unless the games are `varied` by a player
+    /// anyway.
     pub(crate) fn random(plies: Option<usize>, rules: Rules, varied: bool) -> Result<Self> {
         let plies = plies.unwrap_or(if rules == Rules::Othello && !varied { 8 } else { 0 });
         within("random_plies", plies, 0..=rules.longest())?;
@@ -83,7 +84,9 @@ impl Match {
             progress.check()?;
             let mut rng = Rng::new(seed, pair as u64);
             let mut line = match &self.openings {
-                Openings::Listed(lines) => Line::replay(self.rules, &lines[order[pair % listed]].moves)?,
+                Openings::Listed(lines) => {
+                    Line::replay(self.rules, &lines[order[pair % listed]].moves)?
+                }
                 Openings::Random(plies) => {
                     let mut line = Line::new(self.rules);
                     while line.history().turn() < *plies && !line.position().is_over() {
@@ -115,7 +118,9 @@ impl Match {
             by_game[as_white] += 1;
             by_pair[as_black + as_white] += 1;
         }
-        let mut signatures: Vec<u64> = pairs.as_flattened().iter().map(|game| game.signature(self.rules)).collect();
+
+        let mut signatures: Vec<u64> =
+            pairs.as_flattened().iter().map(|game| game.signature(self.rules)).collect();
         signatures.sort_unstable();
         signatures.dedup();
         Standing::new(by_game, signatures.len() as u64, stats::match_score(by_pair))
@@ -123,21 +128,33 @@ impl Match {
 }
 
 impl Standing {
-    fn new([losses, draws, wins]: [u64; 3], distinct: u64, (score, low, high): (f64, f64, f64)) -> Self {
+    fn new(
+        [losses, draws, wins]: [u64; 3],
+        distinct: u64,
+        (score, low, high): (f64, f64, f64),
+    ) -> Self {
         let games = losses + draws + wins;
         let elo = stats::elo(stats::finite_score(score, games));
-        let [elo_low, elo_high] = [low, high].map(|bound| Some(stats::elo(bound)).filter(|elo| elo.is_finite()));
+        let [elo_low, elo_high] =
+            [low, high].map(|bound| Some(stats::elo(bound)).filter(|elo| elo.is_finite()));
         Self { games, wins, draws, losses, distinct, score, low, high, elo, elo_low, elo_high }
     }
 
     /// The mean of one or more matches, each of another seed's model.
     pub(crate) fn over_seeds(matches: &[&Self]) -> Self {
         let total = |of: fn(&Self) -> u64| matches.iter().map(|standing| of(standing)).sum();
-        let score = Estimate::over_seeds(&matches.iter().map(|standing| standing.score).collect::<Vec<_>>(), 0.0);
-        // A few seeds can agree by luck, but their mean is never surer than their games together make it.
+        let score = Estimate::over_seeds(
+            &matches.iter().map(|standing| standing.score).collect::<Vec<_>>(),
+            0.0,
+        );
+
+        // A few seeds can agree by luck, but their mean is never surer than their games together
+        // make it.
         let pooled = |reach: fn(&Self) -> f64| {
-            matches.iter().map(|standing| reach(standing).powi(2)).sum::<f64>().sqrt() / matches.len() as f64
+            matches.iter().map(|standing| reach(standing).powi(2)).sum::<f64>().sqrt()
+                / matches.len() as f64
         };
+
         let (low, high) = score.interval().unwrap_or((score.mean, score.mean));
         let low = low.min(score.mean - pooled(|of| of.score - of.low));
         let high = high.max(score.mean + pooled(|of| of.high - of.score));
@@ -159,11 +176,14 @@ mod tests {
     #[test]
     fn the_mean_over_seeds_is_no_surer_than_its_games_or_its_seeds() {
         let reach = |scores: [f64; 4]| {
-            let matches = scores.map(|score| Standing::new([400, 0, 600], 1000, (score, score - 0.03, score + 0.03)));
+            let matches = scores.map(|score| {
+                Standing::new([400, 0, 600], 1000, (score, score - 0.03, score + 0.03))
+            });
             let mean = Standing::over_seeds(&matches.each_ref());
             (mean.high - mean.low) / 2.0
         };
         assert!((reach([0.6, 0.6, 0.6, 0.601]) - 0.03 / 2.0).abs() < 1e-9);
+
         // t(3) is 3.182, and the standard deviation 0.1155.
         assert!((reach([0.5, 0.5, 0.7, 0.7]) - 3.182 * 0.1155 / 2.0).abs() < 1e-4);
     }

@@ -13,7 +13,8 @@ pub(crate) fn play_out(line: &mut Line, players: [&dyn Player; 2], rng: &mut Rng
         if history.follows_pass() {
             rng.draw();
         }
-        let choice = players[history.position().side as usize].choose(history, history.position().legal)?;
+        let choice =
+            players[history.position().side as usize].choose(history, history.position().legal)?;
         line.push(choice.pick(rng.draw()));
     }
     Ok(())

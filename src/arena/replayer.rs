@@ -29,7 +29,8 @@ impl Replayed<'_> {
 
 impl Replayer {
     pub(crate) fn new(rules: Rules) -> Self {
-        let kernel = Kernel::chosen().ok().filter(|kernel| rules == Rules::Othello && kernel.is_wide());
+        let kernel =
+            Kernel::chosen().ok().filter(|kernel| rules == Rules::Othello && kernel.is_wide());
         Self::with(rules, kernel)
     }
 
@@ -51,7 +52,8 @@ impl Replayer {
         let (mut games, rules) = (games.into_iter().peekable(), self.line.history().rules);
         while games.peek().is_some() {
             let batch: SmallVec<[_; ABREAST]> = games.by_ref().take(ABREAST).collect();
-            let lanes = self.lanes.as_mut().filter(|_| batch.iter().all(|(_, moves)| moves.len() <= 60));
+            let lanes =
+                self.lanes.as_mut().filter(|_| batch.iter().all(|(_, moves)| moves.len() <= 60));
             let replay = lanes.map(|(kernel, replay)| {
                 replay.load(batch.iter().map(|(_, moves)| *moves));
                 (kernel.replay)(replay);
@@ -84,14 +86,17 @@ mod tests {
 
     #[test]
     fn every_path_gives_the_positions_and_rankings_of_a_plain_replay() {
-        let mut lines: Vec<Line> = (0..1500).map(|seed| random_game(Rules::Othello, seed)).collect();
+        let mut lines: Vec<Line> =
+            (0..1500).map(|seed| random_game(Rules::Othello, seed)).collect();
         lines.iter_mut().step_by(7).zip(0..).for_each(|(line, cut)| line.rewind(cut % 61));
         for kernel in Kernel::available() {
             let mut replayer = Replayer::with(Rules::Othello, Some(kernel));
             let check = |line: &Line, replayed: Replayed| {
                 assert_eq!(replayed.history.positions, line.history().positions);
                 for (turn, position) in line.history().positions.iter().enumerate() {
-                    assert!(replayed.ranking(turn).unwrap().iter().eq(Ranking::of(position).iter()));
+                    assert!(
+                        replayed.ranking(turn).unwrap().iter().eq(Ranking::of(position).iter())
+                    );
                 }
                 Ok(())
             };

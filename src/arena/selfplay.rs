@@ -76,20 +76,40 @@ impl SelfPlay {
     }
 
     /// The first `wanted` games of a part that pass the filter, and the attempts that they took.
-    pub(crate) fn part(&self, part: usize, wanted: usize, progress: &Progress) -> Result<(Vec<Record>, usize)> {
+    pub(crate) fn part(
+        &self,
+        part: usize,
+        wanted: usize,
+        progress: &Progress,
+    ) -> Result<(Vec<Record>, usize)> {
         let first = (part as u64) << 40;
         let (mut games, mut tried, mut played) = (Vec::with_capacity(wanted), 0, 0);
-        let kernel = self.pickers.map(|pickers| Kernel::chosen().map(|kernel| (kernel, pickers))).transpose()?;
+        let kernel = self
+            .pickers
+            .map(|pickers| Kernel::chosen().map(|kernel| (kernel, pickers)))
+            .transpose()?;
+
         let (stride, largest) = if kernel.is_some() { (8 * BATCH, 16_384) } else { (1, 2048) };
         while games.len() < wanted {
-            if tried >= RAREST * (games.len() + 1) || tried >= 16 && games.is_empty() && self.never_varies()? {
-                let error =
-                    Error::new(format!("only {} of {} games meet `keep` and `full_board`", games.len(), count(tried)));
-                return Err(error.help("keep other games, or change the players").under(["games", "keep"]));
+            if tried >= RAREST * (games.len() + 1)
+                || tried >= 16 && games.is_empty() && self.never_varies()?
+            {
+                let error = Error::new(format!(
+                    "only {} of {} games meet `keep` and `full_board`",
+                    games.len(),
+                    count(tried)
+                ));
+                return Err(error
+                    .help("keep other games, or change the players")
+                    .under(["games", "keep"]));
             }
             // How many are tried at once changes only the speed.
             let missing = wanted - games.len();
-            let batch = if tried == 0 { missing.min(16 * stride) } else { missing * tried / games.len().max(1) };
+            let batch = if tried == 0 {
+                missing.min(16 * stride)
+            } else {
+                missing * tried / games.len().max(1)
+            };
             let strides = batch.min(largest).div_ceil(stride);
             let kept: Vec<Vec<(u64, Record)>> = (0..strides)
                 .into_par_iter()
@@ -110,7 +130,11 @@ impl SelfPlay {
     }
 
     /// The games among `attempts` that pass the filter, with their numbers.
-    fn attempts(&self, attempts: Range<u64>, kernel: Option<(Kernel, [Picker; 2])>) -> Result<Vec<(u64, Record)>> {
+    fn attempts(
+        &self,
+        attempts: Range<u64>,
+        kernel: Option<(Kernel, [Picker; 2])>,
+    ) -> Result<Vec<(u64, Record)>> {
         let mut kept = Vec::with_capacity((attempts.end - attempts.start) as usize);
         let Some((kernel, pickers)) = kernel else {
             for attempt in attempts {
@@ -121,6 +145,7 @@ impl SelfPlay {
             }
             return Ok(kept);
         };
+
         for first in attempts.step_by(BATCH) {
             let mut batch = Batch::new(pickers, self.seed, first);
             (kernel.play)(&mut batch);
@@ -137,16 +162,22 @@ impl SelfPlay {
     fn attempt(&self, attempt: u64) -> Result<Record> {
         let black = usize::from(self.alternate && attempt % 2 == 1);
         let mut line = Line::new(self.rules);
-        play_out(&mut line, [&*self.players[black], &*self.players[1 - black]], &mut Rng::new(self.seed, attempt))?;
+        play_out(
+            &mut line,
+            [&*self.players[black], &*self.players[1 - black]],
+            &mut Rng::new(self.seed, attempt),
+        )?;
         Ok(line.history().into())
     }
 
-    /// Whether neither player ever has a choice to leave to chance, so that more attempts are futile.
+    /// Whether neither player ever has a choice to leave to chance, so that more attempts are
+    /// futile.
     fn never_varies(&self) -> Result<bool> {
         let line = Line::replay(self.rules, &self.attempt(0)?.moves)?;
         for (turn, &mv) in line.history().moves.iter().enumerate() {
             let history = line.history().at(turn);
-            let choice = self.players[history.position().side as usize].choose(history, history.position().legal)?;
+            let choice = self.players[history.position().side as usize]
+                .choose(history, history.position().legal)?;
             if choice.chance(mv) < 1.0 {
                 return Ok(false);
             }

@@ -26,7 +26,8 @@ impl Args {
             return console.result(&json!({ "reports": runs }), || list(&runs, &lab.dir));
         }
 
-        let runs: Vec<Results> = self.reports.iter().map(|report| lab.open_run(report)).collect::<Result<_>>()?;
+        let runs: Vec<Results> =
+            self.reports.iter().map(|report| lab.open_run(report)).collect::<Result<_>>()?;
         let all = SideBySide::new(&runs);
         console.result(&all, || all.text())
     }
@@ -39,7 +40,11 @@ fn list(runs: &[PastRun], dir: &Path) -> String {
 
     let mut table = Table::new(1, ["report, oldest first", "experiments", "fits"]);
     for run in runs {
-        table.row([dir.join(&run.report).display().to_string(), run.experiments.to_string(), run.fits.to_string()]);
+        table.row([
+            dir.join(&run.report).display().to_string(),
+            run.experiments.to_string(),
+            run.fits.to_string(),
+        ]);
     }
     table.unbroken().text()
 }

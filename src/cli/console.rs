@@ -25,7 +25,9 @@ pub(super) struct Console {
 
 fn complain(bar: &ProgressBar, label: console::StyledObject<&str>, text: &str) {
     let lines: Vec<String> = text.lines().map(printable).collect();
-    bar.suspend(|| drop(writeln!(std::io::stderr(), "{} {}", label.for_stderr().bold(), lines.join("\n"))));
+    bar.suspend(|| {
+        drop(writeln!(std::io::stderr(), "{} {}", label.for_stderr().bold(), lines.join("\n")))
+    });
 }
 
 fn start_stage(bar: &ProgressBar, name: String, steps: u64) {
@@ -33,7 +35,9 @@ fn start_stage(bar: &ProgressBar, name: String, steps: u64) {
         0 => "{prefix} {spinner} {elapsed}",
         _ => "{prefix} {bar:30} {percent:>3}% {elapsed} {wide_msg}",
     };
-    bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+    bar.set_style(
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+    );
 
     bar.reset();
     bar.set_length(steps);
@@ -104,8 +108,16 @@ impl Console {
     }
 
     /// Prints a command's result: as JSON, or as the `text` for people.
-    pub(super) fn result(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        self.print(&if self.json { serde_json::to_string_pretty(value).map_err(Error::new)? + "\n" } else { text() })
+    pub(super) fn result(
+        &self,
+        value: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
+        self.print(&if self.json {
+            serde_json::to_string_pretty(value).map_err(Error::new)? + "\n"
+        } else {
+            text()
+        })
     }
 
     /// Prints for a person at the keyboard, out of the way of any JSON.
@@ -116,9 +128,14 @@ impl Console {
     /// The next line of standard input; none at its end.
     pub(super) fn read_line(&self) -> Result<Option<String>> {
         let mut line = Vec::new();
-        if std::io::stdin().lock().take(LONGEST_INPUT).read_until(b'\n', &mut line)? as u64 == LONGEST_INPUT {
+        if std::io::stdin().lock().take(LONGEST_INPUT).read_until(b'\n', &mut line)? as u64
+            == LONGEST_INPUT
+        {
             bail!("a line of input is longer than the limit of 64 KiB");
         }
-        Ok((!line.is_empty()).then(|| String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned()))
+
+        Ok((!line.is_empty()).then(|| {
+            String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned()
+        }))
     }
 }

@@ -11,7 +11,8 @@ use crate::text::{count, plural, printable};
 
 /// Score a saved model on other games or another table
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  fliplab evaluate reports/winning-moves-*/models/logistic.json games.txt")]
+#[command(after_help = "Example:
+  fliplab evaluate reports/winning-moves-*/models/logistic.json games.txt")]
 pub(super) struct Args {
     /// A file from a report's models/
     model: PathBuf,
@@ -24,28 +25,40 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
-        let scores = lab.evaluate(&self.model, &self.input.files()?, self.predictions.as_deref())?;
+        let scores =
+            lab.evaluate(&self.model, &self.input.files()?, self.predictions.as_deref())?;
         console.result(&scores, || describe(&scores))
     }
 }
 
 fn describe(scores: &Evaluation) -> String {
-    let interval = scores.low.map(|_| format!(" ({})", range(scores.low, scores.high))).unwrap_or_default();
+    let interval =
+        scores.low.map(|_| format!(" ({})", range(scores.low, scores.high))).unwrap_or_default();
     let figures = [
         ("accuracy", scores.accuracy, interval.as_str()),
         ("R²", scores.r2, ""),
         ("top 3", scores.top3, ""),
         ("log loss", scores.log_loss, ""),
     ];
-    let figures: Vec<String> =
-        figures.iter().filter_map(|(name, value, more)| Some(format!("{name} {}{more}", share((*value)?)))).collect();
-    let size = plural(scores.decisions, if scores.rows == scores.decisions { "row" } else { "decision" });
+
+    let figures: Vec<String> = figures
+        .iter()
+        .filter_map(|(name, value, more)| Some(format!("{name} {}{more}", share((*value)?))))
+        .collect();
+
+    let size =
+        plural(scores.decisions, if scores.rows == scores.decisions { "row" } else { "decision" });
+
     let mut text = format!("On {size}: {}.\n", figures.join(", "));
     for (why, rows) in &scores.dropped.0 {
         text += &format!("Dropped {} {why}.\n", count(rows));
     }
+
     if !scores.leaks.is_empty() {
-        text += &format!("This model leaks: the move itself shows in {}.\n", printable(&quoted(&scores.leaks)));
+        text += &format!(
+            "This model leaks: the move itself shows in {}.\n",
+            printable(&quoted(&scores.leaks))
+        );
     }
     text
 }

@@ -46,7 +46,8 @@ impl Args {
 
         while let Some(text) = console.read_line()? {
             let text = text.to_lowercase();
-            let words: Vec<&str> = text.split('#').next().unwrap_or_default().split_whitespace().collect();
+            let words: Vec<&str> =
+                text.split('#').next().unwrap_or_default().split_whitespace().collect();
             let (id, words) = match &words[..] {
                 [] => continue,
                 [id, rest @ ..] if id.parse::<u64>().is_ok() => (*id, rest),
@@ -100,14 +101,18 @@ impl Server {
             ["play", colour, "pass"] if self.must_pass(side(colour)?) => self.passes.push(turn),
             ["play", colour, square] => {
                 let has_turn = self.board.to_move() == Some(side(colour)?);
-                if !has_turn || self.board.parse_move(square).and_then(|mv| self.board.play(mv)).is_err() {
+                if !has_turn
+                    || self.board.parse_move(square).and_then(|mv| self.board.play(mv)).is_err()
+                {
                     bail!("illegal move");
                 }
             }
             ["undo"] if self.passes.last() == Some(&turn) => _ = self.passes.pop(),
             ["undo"] if turn > 0 => _ = self.board.undo(),
             ["undo"] => bail!("cannot undo"),
-            ["boardsize", "8"] | ["clear_board"] => (self.board, self.passes) = (Board::new(Game::OTHELLO), Vec::new()),
+            ["boardsize", "8"] | ["clear_board"] => {
+                (self.board, self.passes) = (Board::new(Game::OTHELLO), Vec::new())
+            }
             ["boardsize", _] => bail!("unacceptable size"),
             ["komi", _] | ["quit"] => {}
             [command, ..] if COMMANDS.contains(&command) => bail!("syntax error"),
@@ -131,7 +136,9 @@ impl Server {
     }
 
     fn must_pass(&self, side: Side) -> bool {
-        self.board.to_move().is_none_or(|mover| mover != side && self.board.0.history().follows_pass())
+        self.board
+            .to_move()
+            .is_none_or(|mover| mover != side && self.board.0.history().follows_pass())
     }
 }
 

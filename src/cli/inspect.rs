@@ -26,9 +26,14 @@ impl Args {
 fn describe(contents: &Contents, files: usize) -> String {
     let mut table = Table::new(1, ["", "games", "share"]);
     let mut row = |name: &str, games: usize| {
-        table.row([name, &count(games), &format!("{:.1}%", 100.0 * games as f64 / contents.games.max(1) as f64)]);
+        table.row([
+            name,
+            &count(games),
+            &format!("{:.1}%", 100.0 * games as f64 / contents.games.max(1) as f64),
+        ]);
     };
     row("Black wins", contents.black_wins);
+
     row("White wins", contents.white_wins);
     row("draws", contents.draws);
     row("unfinished", contents.unfinished);
@@ -36,9 +41,13 @@ fn describe(contents: &Contents, files: usize) -> String {
     for opening in &contents.openings {
         row(&format!("open with {}", opening.moves), opening.games);
     }
-    let [games, files, moves] = [plural(contents.games, "game"), plural(files, "file"), plural(contents.moves, "move")];
+
+    let [games, files, moves] =
+        [plural(contents.games, "game"), plural(files, "file"), plural(contents.moves, "move")];
     let mut text = format!("{games} in {files}, with {moves}");
-    if let (Some(least), Some(most)) = (contents.lengths.keys().min(), contents.lengths.keys().max()) {
+    if let (Some(least), Some(most)) =
+        (contents.lengths.keys().min(), contents.lengths.keys().max())
+    {
         let mean = contents.moves as f64 / contents.games as f64;
         text += &format!(": from {least} to {most} a game, {mean:.1} on average");
     }

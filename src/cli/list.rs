@@ -27,7 +27,10 @@ impl Args {
 
         let (mut fields, mut parts) = (IndexMap::new(), Vec::new());
         for &topic in topics {
-            let name = topic.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+            let name = topic
+                .to_possible_value()
+                .map(|value| value.get_name().to_owned())
+                .unwrap_or_default();
             let items = lab.list(topic);
             let lines: String = items.iter().map(describe).collect();
             parts.push(format!("{}\n{lines}  {}\n", style(&name).bold(), style(note(topic)).dim()));
@@ -40,18 +43,26 @@ impl Args {
 fn note(topic: Topic) -> &'static str {
     match topic {
         Topic::Experiments => "`fliplab new NAME --from EXPERIMENT` copies one.",
-        Topic::Features => "All are from the mover's side. * Also as NAME_after, measured after the move.",
-        Topic::Models => "Any takes `standardize = true`, and with the feature `squares` also `augment = true`.",
-        Topic::Players => "Any takes `epsilon`, the chance of a random move, as in `search:4,epsilon=0.1`.",
+        Topic::Features => {
+            "All are from the mover's side. * Also as NAME_after, measured after the move."
+        }
+        Topic::Models => {
+            "Any takes `standardize = true`, and with the feature `squares` also `augment = true`."
+        }
+        Topic::Players => {
+            "Any takes `epsilon`, the chance of a random move, as in `search:4,epsilon=0.1`."
+        }
         Topic::Formats => "* `convert` can write it.",
     }
 }
 
 fn describe(item: &Listed) -> String {
-    let parameter =
-        |(key, value): (&String, &Value)| if value.is_null() { key.clone() } else { format!("{key}={value}") };
+    let parameter = |(key, value): (&String, &Value)| {
+        if value.is_null() { key.clone() } else { format!("{key}={value}") }
+    };
     let parameters = item.parameters.iter().filter_map(Value::as_object).flatten().map(parameter);
-    let text = wrap(&item.about, ABOUT_WIDTH) + &wrap(&Vec::from_iter(parameters).join(", "), ABOUT_WIDTH);
+    let text =
+        wrap(&item.about, ABOUT_WIDTH) + &wrap(&Vec::from_iter(parameters).join(", "), ABOUT_WIDTH);
 
     let star = if item.has_after.or(item.writable) == Some(true) { " *" } else { "" };
     let name = format!("  {:21} ", printable(&item.name) + star);

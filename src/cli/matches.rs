@@ -69,13 +69,16 @@ fn describe(Pairing { a, b, standing, .. }: &Pairing) -> String {
         (None, Some(high)) if score > 0.0 => format!(" (at most {high})"),
         _ => String::new(),
     };
+
     let rating = rating(standing) + &bounds;
     let (score, interval) = (share(score), range(Some(low), Some(high)));
     let [games, distinct, wins, draws, losses] =
-        [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses].map(count);
+        [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses]
+            .map(count);
     format!(
         "{a} scores {score} against {b} ({interval}): {rating}.\n\
-         {wins} won, {draws} drawn and {losses} lost of {games} games, {distinct} of them distinct.\n"
+         {wins} won, {draws} drawn and {losses} lost of {games} games, {distinct} of them \
+         distinct.\n"
     )
 }
 
@@ -85,11 +88,19 @@ fn cross_table(Standings { players: names, ratings, matches, scores }: &Standing
     order.sort_by(|&a, &b| ratings[b].total_cmp(&ratings[a]));
     let mut table = Table::new(
         1,
-        ["player".to_owned(), "Elo".to_owned()].into_iter().chain((1..=names.len()).map(|place| format!("vs {place}"))),
+        ["player".to_owned(), "Elo".to_owned()]
+            .into_iter()
+            .chain((1..=names.len()).map(|place| format!("vs {place}"))),
     );
+
     for (place, &a) in (1..).zip(&order) {
         let cells = order.iter().map(|&b| if a == b { "-".into() } else { share(scores[a][b]) });
         table.row([format!("{place}  {}", names[a]), elo(ratings[a])].into_iter().chain(cells));
     }
-    format!("{}\nEach score is over {} games. The ratings have a mean of 0.\n", table.text(), count(games))
+
+    format!(
+        "{}\nEach score is over {} games. The ratings have a mean of 0.\n",
+        table.text(),
+        count(games)
+    )
 }

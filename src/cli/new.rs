@@ -9,7 +9,9 @@ use crate::text::printable;
 
 /// Write a commented config to start from, and a schema for your editor beside it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  fliplab new mobility\n  fliplab new my-study --from flip-study")]
+#[command(
+    after_help = "Examples:\n  fliplab new mobility\n  fliplab new my-study --from flip-study"
+)]
 pub(super) struct Args {
     /// The file is NAME.toml
     name: String,
@@ -22,6 +24,8 @@ impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let file = lab.new_config(&self.name, self.from.as_deref())?;
         let shown = printable(&file.display().to_string());
-        console.result(&json!({ "file": file }), || format!("Wrote {shown}. Edit it, then: fliplab run {shown}\n"))
+        console.result(&json!({ "file": file }), || {
+            format!("Wrote {shown}. Edit it, then: fliplab run {shown}\n")
+        })
     }
 }

@@ -48,6 +48,7 @@ impl Changes {
         sets.extend(self.seed.map(|seed| format!("seed={seed}")));
         sets.extend(self.seeds.map(|seeds| format!("seeds={seeds}")));
         sets.extend(self.skip_invalid.then(|| "games.skip_invalid=true".to_owned()));
+
         Request {
             only: self.only.clone(),
             sets,

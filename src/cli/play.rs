@@ -15,7 +15,9 @@ use crate::text::printable;
 
 /// Play a game yourself, in the terminal
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  fliplab play search:2 --colour white\n  fliplab play --learn my-games.txt")]
+#[command(after_help = "Examples:
+  fliplab play search:2 --colour white
+  fliplab play --learn my-games.txt")]
 pub(super) struct Args {
     /// See `fliplab list players` [default: search:4, or perfect in the small games]
     opponent: Option<String>,
@@ -50,7 +52,13 @@ impl Args {
             Colour::Black => (Side::Black, " (X)"),
             Colour::White => (Side::White, " (O)"),
         };
-        let fresh_seed = || if std::io::stdin().is_terminal() { std::hash::RandomState::new().hash_one(0) } else { 1 };
+        let fresh_seed = || {
+            if std::io::stdin().is_terminal() {
+                std::hash::RandomState::new().hash_one(0)
+            } else {
+                1
+            }
+        };
         let mut session = lab.session(&SessionOptions {
             game: self.game.choice(),
             opponent: self.opponent,
@@ -63,7 +71,9 @@ impl Args {
 
         let mark = if session.board().game().0.grid().is_some() { mark } else { "" };
         let opponent = printable(&session.opponent_name);
-        console.say(&format!("You are {side}{mark} against {opponent}. Type a move, undo, hint or quit.\n"))?;
+        console.say(&format!(
+            "You are {side}{mark} against {opponent}. Type a move, undo, hint or quit.\n"
+        ))?;
         converse(&mut session, console)?;
 
         // The transcript is shown even if it cannot be saved.
@@ -111,13 +121,20 @@ fn ask(console: &Console) -> Result<Option<String>> {
 fn obey(session: &mut Session, typed: &str) -> Result<Option<String>> {
     let board = session.board().clone();
     Ok(match typed {
-        "undo" | "u" => session.undo().is_none().then(|| "There is no move of yours to take back.".into()),
+        "undo" | "u" => {
+            session.undo().is_none().then(|| "There is no move of yours to take back.".into())
+        }
         "hint" | "h" | "?" => Some(format!("Try {}.", board.move_name(session.hint()?))),
-        _ if board.parse_move(&typed.replace(' ', "")).and_then(|mv| session.play(mv)).is_ok() => None,
+        _ if board.parse_move(&typed.replace(' ', "")).and_then(|mv| session.play(mv)).is_ok() => {
+            None
+        }
         _ => {
-            let moves = Vec::from_iter(board.legal_moves().into_iter().map(|mv| board.move_name(mv)));
+            let moves =
+                Vec::from_iter(board.legal_moves().into_iter().map(|mv| board.move_name(mv)));
             let (typed, moves) = (excerpt(typed), moves.join(" "));
-            Some(format!("`{typed}` is not a legal move. Type one of {moves}, or undo, hint or quit."))
+            Some(format!(
+                "`{typed}` is not a legal move. Type one of {moves}, or undo, hint or quit."
+            ))
         }
     })
 }

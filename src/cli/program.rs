@@ -6,13 +6,21 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::console::Console;
-use super::{clean, compare, convert, evaluate, generate, gtp, inspect, list, matches, new, play, run, verify};
+use super::{
+    clean, compare, convert, evaluate, generate, gtp, inspect, list, matches, new, play, run,
+    verify,
+};
 use crate::error::{Error, Result, bail, caught};
 use crate::lab::Lab;
 
 /// A lab for machine learning on Othello.
 #[derive(Parser)]
-#[command(name = "fliplab", version, max_term_width = 100, after_help = "Example:\n  fliplab run flip-study")]
+#[command(
+    name = "fliplab",
+    version,
+    max_term_width = 100,
+    after_help = "Example:\n  fliplab run flip-study"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -26,7 +34,8 @@ struct Global {
     #[arg(long, global = true)]
     json: bool,
     /// Use this many threads [default: all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Show no progress and no warnings
     #[arg(long, short, global = true)]

@@ -40,7 +40,11 @@ impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let plan = |experiment: &String| {
             let request = self.changes.request(experiment);
-            lab.plan(&Request { models: self.models.clone(), predictions: self.predictions, ..request })
+            lab.plan(&Request {
+                models: self.models.clone(),
+                predictions: self.predictions,
+                ..request
+            })
         };
         let plans: Vec<_> = self.experiments.iter().map(plan).collect::<Result<_>>()?;
         if self.dry_run {
@@ -48,21 +52,27 @@ impl Args {
             return console.result(&json!({ "fits": fits }), || describe_dry_run(&fits));
         }
 
-        let all: Vec<Results> = plans.iter().map(|plan| lab.carry_out(plan)).collect::<Result<_>>()?;
-        let text = || Vec::from_iter(all.iter().map(|results| report::terminal(results, &lab.dir))).join("\n");
+        let all: Vec<Results> =
+            plans.iter().map(|plan| lab.carry_out(plan)).collect::<Result<_>>()?;
+        let text = || {
+            Vec::from_iter(all.iter().map(|results| report::terminal(results, &lab.dir))).join("\n")
+        };
         match &all[..] {
             [only] => console.result(only, text)?,
             _ => console.result(&all, text)?,
         }
 
         for results in all.iter().filter(|_| self.open) {
-            if let Err(why) = open::that_detached(lab.dir.join(&results.report).join("report.html")) {
+            if let Err(why) = open::that_detached(lab.dir.join(&results.report).join("report.html"))
+            {
                 lab.progress.warn(Error::from(why).during("cannot start a browser").to_string());
             }
         }
         match all.iter().map(|results| results.failures.len()).sum() {
             0 => Ok(()),
-            failed => bail!("{} failed; the others are in the report", plural::<usize>(failed, "fit")),
+            failed => {
+                bail!("{} failed; the others are in the report", plural::<usize>(failed, "fit"))
+            }
         }
     }
 }
@@ -70,8 +80,14 @@ impl Args {
 fn describe_dry_run(fits: &[Planned]) -> String {
     let mut table = Table::new(4, ["experiment", "model", "seed", "state"]);
     for Planned { experiment, model, seed, cached } in fits {
-        table.row([experiment.as_str(), model, &seed.to_string(), if *cached { "cached" } else { "to run" }]);
+        table.row([
+            experiment.as_str(),
+            model,
+            &seed.to_string(),
+            if *cached { "cached" } else { "to run" },
+        ]);
     }
+
     let cached = fits.iter().filter(|fit| fit.cached).count();
     format!("{}\n{} to run, {cached} cached.\n", table.text(), plural(fits.len() - cached, "fit"))
 }

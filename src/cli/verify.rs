@@ -24,8 +24,12 @@ impl Args {
         for path in self.datasets {
             verified.extend(lab.verify(&path)?);
         }
+
         console.result(&json!({ "ok": true, "datasets": verified }), || {
-            verified.iter().map(|dataset| format!("ok  {}\n", printable(&dataset.path.display().to_string()))).collect()
+            verified
+                .iter()
+                .map(|dataset| format!("ok  {}\n", printable(&dataset.path.display().to_string())))
+                .collect()
         })
     }
 }

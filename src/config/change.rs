@@ -7,11 +7,23 @@ use super::source::from_toml;
 use crate::error::{Error, Result, bail, excerpt};
 
 /// The top-level keys that hold tables.
-pub(super) const TABLES: [&str; 11] =
-    ["games", "table", "features", "rows", "split", "models", "play", "rounds", "published", "sweep", "variants"];
+pub(super) const TABLES: [&str; 11] = [
+    "games",
+    "table",
+    "features",
+    "rows",
+    "split",
+    "models",
+    "play",
+    "rounds",
+    "published",
+    "sweep",
+    "variants",
+];
 
 /// Keys that hold lists, so that on the command line `a,b` can stand for `["a", "b"]`.
-const LISTS: [&str; 7] = ["features", "files", "test_files", "opponents", "columns", "widths", "layers"];
+const LISTS: [&str; 7] =
+    ["features", "files", "test_files", "opponents", "columns", "widths", "layers"];
 
 const DEEPEST_KEY: usize = 16;
 
@@ -38,6 +50,7 @@ pub(super) fn prune(document: &mut Value) {
             named.retain(|_, value| *value != false);
         }
     }
+
     if let Some(Value::Object(models)) = top.get_mut("models") {
         models.values_mut().filter(|model| **model == true).for_each(|model| *model = json!({}));
     }
@@ -57,7 +70,9 @@ impl Change {
             quoted ^= c == '"';
             c == '.' && !quoted
         });
-        let path: Vec<String> = parts.map(|part| part.trim().trim_matches('"').to_owned()).collect();
+
+        let path: Vec<String> =
+            parts.map(|part| part.trim().trim_matches('"').to_owned()).collect();
         if path.len() > DEEPEST_KEY || path.iter().any(String::is_empty) {
             bail!("`{}` is not a key such as `games.count`", excerpt(key));
         }
@@ -67,7 +82,8 @@ impl Change {
     /// Reads `KEY=VALUE`. Where the value is not TOML, it is a text.
     pub(super) fn parse(text: &str) -> Result<Self> {
         let (key, value) = split(text)?;
-        let is_list = LISTS.contains(&key.rsplit('.').next().unwrap_or_default()) && key.contains('.');
+        let is_list =
+            LISTS.contains(&key.rsplit('.').next().unwrap_or_default()) && key.contains('.');
         Self::new(key, if is_list { list(value)? } else { scalar(value)? })
     }
 
@@ -88,8 +104,9 @@ impl Change {
 }
 
 fn split(text: &str) -> Result<(&str, &str)> {
-    let (key, value) =
-        text.split_once('=').ok_or_else(|| Error::new(format!("`{}` is not of the form KEY=VALUE", excerpt(text))))?;
+    let (key, value) = text
+        .split_once('=')
+        .ok_or_else(|| Error::new(format!("`{}` is not of the form KEY=VALUE", excerpt(text))))?;
     Ok((key.trim(), value.trim()))
 }
 
@@ -100,7 +117,12 @@ fn scalar(text: &str) -> Result<Value> {
 fn list(text: &str) -> Result<Value> {
     match (scalar(text)?, scalar(&format!("[{text}]"))?) {
         (whole @ Value::Array(_), _) | (_, whole @ Value::Array(_)) => Ok(whole),
-        _ => text.trim_start_matches('[').trim_end_matches(']').split(',').map(|item| scalar(item.trim())).collect(),
+        _ => text
+            .trim_start_matches('[')
+            .trim_end_matches(']')
+            .split(',')
+            .map(|item| scalar(item.trim()))
+            .collect(),
     }
 }
 
@@ -111,7 +133,8 @@ mod tests {
     #[test]
     fn tables_merge_the_rest_replaces_and_false_removes() {
         let rows = json!({ "side": "white", "features": ["a"] });
-        let mut document = json!({ "rows": rows, "models": { "svc": {}, "knn": { "k": 1 } }, "play": {} });
+        let mut document =
+            json!({ "rows": rows, "models": { "svc": {}, "knn": { "k": 1 } }, "play": {} });
         for text in [
             "rows.features=b,c",
             "models.svc=false",
@@ -122,10 +145,14 @@ mod tests {
         ] {
             merge(&mut document, &Change::parse(text).unwrap().nested());
         }
+
         prune(&mut document);
         let games = json!({ "full_board": false, "black": "top3,epsilon=0.1" });
         let rows = json!({ "side": "white", "features": ["b", "c"] });
-        assert_eq!(document, json!({ "rows": rows, "models": { "knn": { "k": 7 } }, "games": games }));
+        assert_eq!(
+            document,
+            json!({ "rows": rows, "models": { "knn": { "k": 7 } }, "games": games })
+        );
     }
 
     #[test]

@@ -36,7 +36,12 @@ struct Layer {
 impl Document {
     pub(super) fn parse(source: Arc<Source>) -> Result<Self> {
         let value = source.parse()?;
-        let text = Layer { written: Arc::new(value.clone()), prefix: Vec::new(), place: None, on_command_line: false };
+        let text = Layer {
+            written: Arc::new(value.clone()),
+            prefix: Vec::new(),
+            place: None,
+            on_command_line: false,
+        };
         Ok(Self { value, origins: Origins { source, layers: vec![text] } })
     }
 
@@ -51,16 +56,26 @@ impl Document {
     fn apply(&mut self, change: &Change, place: String, on_command_line: bool) {
         let written = Arc::new(change.nested());
         merge(&mut self.value, &written);
-        self.origins.layers.push(Layer { written, prefix: Vec::new(), place: Some(place), on_command_line });
+        self.origins.layers.push(Layer {
+            written,
+            prefix: Vec::new(),
+            place: Some(place),
+            on_command_line,
+        });
     }
 
-    /// This document with the `changes` of a variant, which any of its layers may have had a part in.
+    /// This document with the `changes` of a variant, which any of its layers may have had a part
+    /// in.
     pub(super) fn with_variant(&self, name: &str, changes: &Value) -> Self {
         let mut document = self.clone();
         merge(&mut document.value, changes);
 
         let prefix = vec!["variants".to_owned(), name.to_owned()];
-        let layers = self.origins.layers.iter().map(|layer| Layer { prefix: prefix.clone(), ..layer.clone() });
+        let layers = self
+            .origins
+            .layers
+            .iter()
+            .map(|layer| Layer { prefix: prefix.clone(), ..layer.clone() });
         document.origins.layers.extend(layers);
         document
     }

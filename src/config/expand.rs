@@ -30,7 +30,9 @@ pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress
     let source = Arc::new(request.source()?);
     let top = Document::parse(source.clone())?;
     for path in rerun::changed_inputs(&source.text) {
-        progress.warn(format!("{path} has changed since the report was made, so the results may differ"));
+        progress.warn(format!(
+            "{path} has changed since the report was made, so the results may differ"
+        ));
     }
 
     let text_of = |key: &str| {
@@ -38,16 +40,19 @@ pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress
         set.map_or(&top.value[key], |change| &change.value).as_str().map(str::to_owned)
     };
     let name = text_of("name").unwrap_or_else(|| source.name.clone());
-    let mut study = Study { name, about: text_of("about"), points: Vec::new(), variants: Vec::new() };
+    let mut study =
+        Study { name, about: text_of("about"), points: Vec::new(), variants: Vec::new() };
 
     let expansion = Expansion { request, registry, changes: &changes };
-    let variants = expansion.variants(top.clone(), &source.name).map_err(|error| top.origins.locate(error))?;
+    let variants =
+        expansion.variants(top.clone(), &source.name).map_err(|error| top.origins.locate(error))?;
     for (name, document) in variants {
         expansion.add_variant(&mut study, name, document)?;
     }
 
     for name in expansion.stray_figures(&study) {
-        progress.warn(format!("`[published]` has figures for `{name}`, but there is no such model"));
+        progress
+            .warn(format!("`[published]` has figures for `{name}`, but there is no such model"));
     }
     Ok(study)
 }
@@ -71,22 +76,28 @@ impl Expansion<'_> {
             typed(&top.take("variants").unwrap_or(json!({}))).key("variants")?;
         within("the number of variants", listed.len(), 0..=MOST_POINTS)?;
         // A file without variants is one experiment, of its own name.
-        let exists = |name: &String| listed.contains_key(name) || listed.is_empty() && name == file_name;
+        let exists =
+            |name: &String| listed.contains_key(name) || listed.is_empty() && name == file_name;
         if let Some(name) = self.request.only.iter().find(|name| !exists(name)) {
             return Err(Error::unknown("variant", name, listed.keys()).at("--only"));
         }
 
-        let mut variants: Vec<Merged> = Vec::from_iter(listed.is_empty().then(|| (None, top.clone())));
+        let mut variants: Vec<Merged> =
+            Vec::from_iter(listed.is_empty().then(|| (None, top.clone())));
         for (name, changes) in listed {
             if changes.contains_key("variants") {
-                return Err(Error::new("variants do not nest").under(["variants", &name, "variants"]));
+                return Err(
+                    Error::new("variants do not nest").under(["variants", &name, "variants"])
+                );
             }
             variants.push((Some(name.clone()), top.with_variant(&name, &changes.into())));
         }
 
         let known = self.known_models(&variants)?;
         let only = &self.request.only;
-        variants.retain(|(name, _)| only.is_empty() || name.as_ref().is_none_or(|name| only.contains(name)));
+        variants.retain(|(name, _)| {
+            only.is_empty() || name.as_ref().is_none_or(|name| only.contains(name))
+        });
         for (_, document) in &mut variants {
             of_all.iter().for_each(|change| document.set(change));
             self.choose_models(&mut document.value, &known);
@@ -97,7 +108,8 @@ impl Expansion<'_> {
     /// The models that any variant or `--set` has. Refuses a name on the command line that is
     /// neither one of those nor a kind.
     fn known_models(&self, variants: &[Merged]) -> Result<IndexSet<String>> {
-        let in_file = variants.iter().filter_map(|(_, document)| document.value["models"].as_object());
+        let in_file =
+            variants.iter().filter_map(|(_, document)| document.value["models"].as_object());
         let mut known: IndexSet<String> = in_file.flat_map(Map::keys).cloned().collect();
 
         let mut named: Vec<&String> = self.request.models.iter().collect();
@@ -109,9 +121,13 @@ impl Expansion<'_> {
             }
         }
 
-        if let Some(name) = named.into_iter().find(|&name| !known.contains(name) && !self.registry.has_kind(name)) {
+        if let Some(name) =
+            named.into_iter().find(|&name| !known.contains(name) && !self.registry.has_kind(name))
+        {
             let kinds = self.registry.kinds.iter().map(|kind| &kind.name);
-            return Err(Error::unknown("model", name, known.iter().chain(kinds)).at("on the command line"));
+            return Err(
+                Error::unknown("model", name, known.iter().chain(kinds)).at("on the command line")
+            );
         }
         Ok(known)
     }
@@ -127,20 +143,27 @@ impl Expansion<'_> {
         }
     }
 
-    fn add_variant(&self, study: &mut Study, variant: Option<String>, mut document: Document) -> Result<()> {
+    fn add_variant(
+        &self,
+        study: &mut Study,
+        variant: Option<String>,
+        mut document: Document,
+    ) -> Result<()> {
         let axes = self.take_axes(&mut document, study.points.len());
         let axes = axes.map_err(|error| document.origins.locate(error.key("sweep")))?;
 
         let mut first = None;
         for changes in sweep::grid(&axes) {
             let base = variant.clone().or_else(|| changes.is_empty().then(|| study.name.clone()));
-            let name = Vec::from_iter(base.into_iter().chain(changes.iter().map(sweep::describe))).join(" ");
+            let name = Vec::from_iter(base.into_iter().chain(changes.iter().map(sweep::describe)))
+                .join(" ");
             let point = self.point(name, variant.clone(), changes, document.clone())?;
             first.get_or_insert_with(|| point.settings.config.clone());
 
             let runs: usize = study.points.iter().map(|point| point.settings.config.seeds).sum();
             if runs + point.settings.config.seeds > MOST_RUNS {
-                let cause = format!("experiments times seeds are past the limit of {}", count(MOST_RUNS));
+                let cause =
+                    format!("experiments times seeds are past the limit of {}", count(MOST_RUNS));
                 return Err(point.locate(Error::new(cause).key("seeds")));
             }
             if study.points.iter().all(|earlier| earlier.name != point.name) {
@@ -150,7 +173,8 @@ impl Expansion<'_> {
 
         // Without its sweep a variant may lack a key, and then its first point stands for it.
         let unswept = (!axes.is_empty()).then(|| Settings::resolve(&document, self.registry).ok());
-        let config = unswept.flatten().map(|settings| settings.config).or(first).unwrap_or_default();
+        let config =
+            unswept.flatten().map(|settings| settings.config).or(first).unwrap_or_default();
         study.variants.push(Variant { name: variant, config, axes });
         Ok(())
     }
@@ -163,11 +187,13 @@ impl Expansion<'_> {
         mut document: Document,
     ) -> Result<Point> {
         for change in &sweep {
-            let sweeps_it = |given: &Change| given.key().ends_with(&format!("sweep.{}", change.key()));
+            let sweeps_it =
+                |given: &Change| given.key().ends_with(&format!("sweep.{}", change.key()));
             document.sweep(change, self.changes.iter().any(sweeps_it));
         }
 
-        let settings = Settings::resolve(&document, self.registry).map_err(|error| document.origins.locate(error))?;
+        let settings = Settings::resolve(&document, self.registry)
+            .map_err(|error| document.origins.locate(error))?;
         Ok(Point { name, variant, sweep, settings, origins: document.origins })
     }
 
@@ -181,7 +207,11 @@ impl Expansion<'_> {
 
         let total = sweep::size(&axes).saturating_add(points_so_far);
         if total > MOST_POINTS {
-            bail!("the grid has {} experiments, past the limit of {}", count(total), count(MOST_POINTS));
+            bail!(
+                "the grid has {} experiments, past the limit of {}",
+                count(total),
+                count(MOST_POINTS)
+            );
         }
         Ok(axes)
     }
@@ -191,9 +221,12 @@ impl Expansion<'_> {
     fn is_open(&self, path: &[String], document: &Value) -> bool {
         let chosen = &self.request.models;
         let is_unchosen = match path {
-            [table, model, ..] if table == "models" => !chosen.is_empty() && !chosen.contains(model),
+            [table, model, ..] if table == "models" => {
+                !chosen.is_empty() && !chosen.contains(model)
+            }
             _ => false,
         };
+
         let at = |depth: usize| path[..depth].iter().fold(document, |table, key| &table[key]);
         let is_removed = (1..path.len()).any(|depth| at(depth) == false);
         !is_unchosen && !is_removed && !self.changes.iter().any(|change| change.path == path)
@@ -202,8 +235,9 @@ impl Expansion<'_> {
     /// Published figures under a misspelt name, which would never be shown.
     fn stray_figures<'a>(&self, study: &'a Study) -> IndexSet<&'a String> {
         let configs = || study.points.iter().map(|point| &point.settings.config);
-        let is_known =
-            |name: &String| self.registry.has_kind(name) || configs().any(|config| config.models.contains_key(name));
+        let is_known = |name: &String| {
+            self.registry.has_kind(name) || configs().any(|config| config.models.contains_key(name))
+        };
 
         let published = configs().flat_map(|config| config.published.keys());
         published.filter(|name| self.request.models.is_empty() && !is_known(name)).collect()

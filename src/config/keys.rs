@@ -93,7 +93,8 @@ pub(crate) struct PlaySpec {
     pub(crate) epsilon: f64,
     /// Whether the model moves at random as often as its opponent does, in place of `epsilon`.
     pub(crate) league: bool,
-    /// Random moves that open each pair of games: by default 8, or none if a player has chance of its own.
+    /// Random moves that open each pair of games: by default 8, or none if a player has chance of
+    /// its own.
     pub(crate) random_plies: Option<usize>,
     /// A file of openings, in place of random moves.
     pub(crate) openings: Option<InputFile>,
@@ -131,7 +132,8 @@ pub(crate) struct RoundsSpec {
     pub(crate) epsilon: f64,
     /// Learns from the games of only this many of the latest rounds; by default from all.
     pub(crate) window: Option<usize>,
-    /// A player that opens some of those games for one side, to lead the model into positions unlike its own.
+    /// A player that opens some of those games for one side, to lead the model into positions
+    /// unlike its own.
     pub(crate) opener: Option<PlayerSpec>,
     /// The share of the games that it opens.
     pub(crate) opener_share: f64,
@@ -139,7 +141,14 @@ pub(crate) struct RoundsSpec {
 
 impl Default for RoundsSpec {
     fn default() -> Self {
-        Self { count: 3, games: 10_000, epsilon: 0.1, window: None, opener: None, opener_share: 0.4 }
+        Self {
+            count: 3,
+            games: 10_000,
+            epsilon: 0.1,
+            window: None,
+            opener: None,
+            opener_share: 0.4,
+        }
     }
 }
 

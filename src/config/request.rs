@@ -74,7 +74,8 @@ impl Request {
 
     /// Its changes to the config, with the sweeps last.
     pub(super) fn changes(&self) -> Result<Vec<Change>> {
-        let mut changes: Vec<Change> = self.sets.iter().map(|text| Change::parse(text)).collect::<Result<_>>()?;
+        let mut changes: Vec<Change> =
+            self.sets.iter().map(|text| Change::parse(text)).collect::<Result<_>>()?;
         for text in &self.sweeps {
             let sweep = Change::parse_sweep(text)?;
             let key = &sweep.path[1];

@@ -21,7 +21,9 @@ const INPUT_NOTE: &str = "# input, with its BLAKE3 hash: ";
 /// The files that a report's config notes, and that are no longer what they were.
 pub(super) fn changed_inputs(config: &str) -> impl Iterator<Item = &str> {
     let notes = config.lines().filter_map(|line| line.strip_prefix(INPUT_NOTE)?.split_once(' '));
-    notes.filter(|(hash, path)| disk::digest_file(Path::new(path)).is_ok_and(|now| now != *hash)).map(|(_, path)| path)
+    notes
+        .filter(|(hash, path)| disk::digest_file(Path::new(path)).is_ok_and(|now| now != *hash))
+        .map(|(_, path)| path)
 }
 
 /// Leaves out what TOML cannot say and what goes without saying.
@@ -29,7 +31,9 @@ fn tidy(value: &mut Value, depth: usize) {
     match value {
         Value::Object(table) => {
             table.values_mut().for_each(|item| tidy(item, depth + 1));
-            table.retain(|_, item| !(item.is_null() || depth == 0 && item.as_object().is_some_and(Map::is_empty)));
+            table.retain(|_, item| {
+                !(item.is_null() || depth == 0 && item.as_object().is_some_and(Map::is_empty))
+            });
         }
         Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, depth + 1)),
         _ => {}
@@ -39,7 +43,8 @@ fn tidy(value: &mut Value, depth: usize) {
 impl Study {
     /// The text of a report's `config.toml`.
     pub(crate) fn to_toml(&self) -> Result<String> {
-        let variants: Vec<Value> = self.variants.iter().map(|variant| self.written(variant)).collect();
+        let variants: Vec<Value> =
+            self.variants.iter().map(|variant| self.written(variant)).collect();
 
         // What all variants share goes to the top.
         let mut top = variants[0].as_object().cloned().unwrap_or_default();
@@ -49,10 +54,15 @@ impl Study {
         }
 
         let own = |(variant, written): (&Variant, Value)| {
-            let changes = written.as_object()?.clone().into_iter().filter(|(key, value)| top.get(key) != Some(value));
+            let changes = written
+                .as_object()?
+                .clone()
+                .into_iter()
+                .filter(|(key, value)| top.get(key) != Some(value));
             Some((variant.name.clone()?, changes.collect::<Value>()))
         };
-        let variants: Map<String, Value> = self.variants.iter().zip(variants).filter_map(own).collect();
+        let variants: Map<String, Value> =
+            self.variants.iter().zip(variants).filter_map(own).collect();
         if !variants.is_empty() {
             top.insert("variants".into(), variants.into());
         }
@@ -70,9 +80,12 @@ impl Study {
         config.name = Some(self.name.clone());
         config.models.shift_remove(BASELINE);
 
-        let values = |axis: &Axis| Value::from_iter(axis.values.iter().map(|change| self.swept(variant, change)));
+        let values = |axis: &Axis| {
+            Value::from_iter(axis.values.iter().map(|change| self.swept(variant, change)))
+        };
         let mut written = disk::json(&config);
-        written["sweep"] = variant.axes.iter().map(|axis| (axis.key.clone(), values(axis))).collect();
+        written["sweep"] =
+            variant.axes.iter().map(|axis| (axis.key.clone(), values(axis))).collect();
         tidy(&mut written, 0);
         written
     }
@@ -80,7 +93,8 @@ impl Study {
     /// A swept value. One that names files is taken from a point that has it, where the paths are
     /// absolute.
     fn swept(&self, variant: &Variant, change: &Change) -> Value {
-        let has_it = |point: &&Arc<Point>| point.variant == variant.name && point.sweep.contains(change);
+        let has_it =
+            |point: &&Arc<Point>| point.variant == variant.name && point.sweep.contains(change);
         let Some(point) = self.points.iter().find(has_it) else { return change.value.clone() };
 
         let mut names_files = false;
@@ -92,13 +106,22 @@ impl Study {
         if !names_files {
             return change.value.clone();
         }
-        change.path.iter().fold(&disk::json(&point.settings.config), |table, key| &table[key]).clone()
+        change
+            .path
+            .iter()
+            .fold(&disk::json(&point.settings.config), |table, key| &table[key])
+            .clone()
     }
 
     fn input_notes(&self) -> Result<String> {
-        let files: BTreeSet<PathBuf> = self.points.iter().flat_map(|point| inputs::files(&point.settings)).collect();
+        let files: BTreeSet<PathBuf> =
+            self.points.iter().flat_map(|point| inputs::files(&point.settings)).collect();
         let note = |file: &PathBuf| {
-            Ok(format!("{INPUT_NOTE}{} {}\n", disk::digest_file(file)?, printable(&file.display().to_string())))
+            Ok(format!(
+                "{INPUT_NOTE}{} {}\n",
+                disk::digest_file(file)?,
+                printable(&file.display().to_string())
+            ))
         };
         files.iter().map(note).collect()
     }

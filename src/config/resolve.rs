@@ -45,8 +45,13 @@ impl Inputs for Settings {
 impl Settings {
     /// Types the models of a config.
     pub(crate) fn new(config: Config, registry: &Registry) -> Result<Self> {
-        let model = |(name, settings): (&String, _)| ModelSpec::new(name, settings, &registry.kinds).key(name);
-        Ok(Self { models: config.models.iter().map(model).collect::<Result<_>>().key("models")?, config })
+        let model = |(name, settings): (&String, _)| {
+            ModelSpec::new(name, settings, &registry.kinds).key(name)
+        };
+        Ok(Self {
+            models: config.models.iter().map(model).collect::<Result<_>>().key("models")?,
+            config,
+        })
     }
 
     pub(super) fn resolve(document: &Document, registry: &Registry) -> Result<Self> {
@@ -94,12 +99,15 @@ impl Settings {
         })?;
 
         expand_game_files(&mut self.config)?;
-        inputs::rewrite(self, |path, _| if path.exists() { Ok(path.to_owned()) } else { Err(Error::no_file(path)) })
+        inputs::rewrite(self, |path, _| {
+            if path.exists() { Ok(path.to_owned()) } else { Err(Error::no_file(path)) }
+        })
     }
 }
 
 fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {
-    within("models", models.len(), 0..=MOST_MODELS).map_err(|error| error.during("too many models"))?;
+    within("models", models.len(), 0..=MOST_MODELS)
+        .map_err(|error| error.during("too many models"))?;
 
     let baseline = models.shift_remove(BASELINE).unwrap_or_default();
     if baseline.kind.as_ref().is_some_and(|kind| kind != BASELINE) {
@@ -113,10 +121,14 @@ fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {
 /// Checks that there is one source of rows, and fills in the defaults that depend on it.
 fn settle_source(config: &mut Config, has_label: bool) -> Result<()> {
     match (&mut config.games, &config.table) {
-        (Some(_), Some(_)) => Err(Error::new("an experiment has `[games]` or a `[table]`, not both").key("table")),
+        (Some(_), Some(_)) => {
+            Err(Error::new("an experiment has `[games]` or a `[table]`, not both").key("table"))
+        }
         (None, None) => Err(Error::new("the experiment has neither `[games]` nor a `[table]`")
             .help("`fliplab new NAME` writes a config to start from")),
-        (None, Some(_)) if !has_label => Err(Error::new("`rows.label` must name a column of the table").key("rows")),
+        (None, Some(_)) if !has_label => {
+            Err(Error::new("`rows.label` must name a column of the table").key("rows"))
+        }
         (None, Some(table)) => table.check().key("table"),
         (Some(games), None) => {
             if !has_label && games.game != GameName::Othello {
@@ -129,17 +141,23 @@ fn settle_source(config: &mut Config, has_label: bool) -> Result<()> {
 
 /// Replaces folders and globs by their files, and trains on none that is held out.
 fn expand_game_files(config: &mut Config) -> Result<()> {
-    let expand =
-        |patterns: &[InputFile]| Ok::<_, Error>(dataset::expand(patterns)?.into_iter().map(InputFile).collect());
+    let expand = |patterns: &[InputFile]| {
+        Ok::<_, Error>(dataset::expand(patterns)?.into_iter().map(InputFile).collect())
+    };
     let refuse = |cause: &str| Err(Error::new(cause).under(["split", "test_files"]));
 
     let held_out = &mut config.split.test_files;
     *held_out = expand(held_out).key("test_files").key("split")?;
     let Some(games) = config.games.as_mut().filter(|games| !games.files.is_empty()) else {
-        return if held_out.is_empty() { Ok(()) } else { refuse("`test_files` needs `games.files` to train on") };
+        return if held_out.is_empty() {
+            Ok(())
+        } else {
+            refuse("`test_files` needs `games.files` to train on")
+        };
     };
 
-    let held_out: Vec<PathBuf> = held_out.iter().filter_map(|file| file.canonicalize().ok()).collect();
+    let held_out: Vec<PathBuf> =
+        held_out.iter().filter_map(|file| file.canonicalize().ok()).collect();
     games.files = expand(&games.files).key("files").key("games")?;
     games.files.retain(|file| !file.canonicalize().is_ok_and(|file| held_out.contains(&file)));
     if games.files.is_empty() {

@@ -11,7 +11,9 @@ use crate::disk;
 use crate::model::Kind;
 
 pub(crate) fn schema(registry: &Registry) -> Value {
-    let mut generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut generator = SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator();
     let (mut by_name, mut by_kind) = (Map::new(), Vec::new());
     for kind in &registry.kinds {
         let model = of_model(kind, &mut generator);
@@ -25,7 +27,8 @@ pub(crate) fn schema(registry: &Registry) -> Value {
     keys["models"]["properties"] = by_name.into();
     keys["models"]["additionalProperties"] = json!({ "anyOf": by_kind });
     keys["variants"]["additionalProperties"] = json!({ "$ref": "#" });
-    keys["published"]["additionalProperties"] = removable(keys["published"]["additionalProperties"].take());
+    keys["published"]["additionalProperties"] =
+        removable(keys["published"]["additionalProperties"].take());
 
     // A variant may give a part of a table, so no key of it is required.
     keys["table"]["required"] = json!([]);

@@ -23,7 +23,8 @@ impl Source {
     /// Opens a config file, a report's folder, or a bundled experiment.
     pub(super) fn open(experiment: &str) -> Result<Self> {
         let path = Path::new(experiment);
-        let files = [path.to_owned(), path.join("config.toml"), format!("{experiment}.toml").into()];
+        let files =
+            [path.to_owned(), path.join("config.toml"), format!("{experiment}.toml").into()];
         if let Some(file) = files.iter().find(|file| file.exists() && !file.is_dir()) {
             return Ok(Self {
                 name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
@@ -34,7 +35,10 @@ impl Source {
         }
 
         if path.extension().is_some() || path.components().count() > 1 {
-            return Err(Error::of(ErrorKind::NotFound, format!("there is no config file at {experiment}")));
+            return Err(Error::of(
+                ErrorKind::NotFound,
+                format!("there is no config file at {experiment}"),
+            ));
         }
         let source = Self::of_text(experiment, bundled(experiment)?)?;
         Ok(Self { shown: format!("{experiment} (bundled)"), ..source })
@@ -45,7 +49,12 @@ impl Source {
         if text.len() > LARGEST_SMALL_FILE {
             return Err(Error::new("the config is larger than the limit of 1 MiB").at(name));
         }
-        Ok(Self { name: name.to_owned(), folder: PathBuf::new(), shown: name.to_owned(), text: text.to_owned() })
+        Ok(Self {
+            name: name.to_owned(),
+            folder: PathBuf::new(),
+            shown: name.to_owned(),
+            text: text.to_owned(),
+        })
     }
 
     pub(super) fn parse(&self) -> Result<Value> {
@@ -80,7 +89,14 @@ impl Source {
         for step in keys {
             let found = match value {
                 DeValue::Table(table) => table.get_key_value(step.as_str()).map(|(key, item)| {
-                    (if at_fault || item.get_ref().is_table() { key.span() } else { item.span() }, item)
+                    (
+                        if at_fault || item.get_ref().is_table() {
+                            key.span()
+                        } else {
+                            item.span()
+                        },
+                        item,
+                    )
                 }),
                 DeValue::Array(items) => {
                     let item = step.parse().ok().and_then(|index: usize| items.get(index));
@@ -98,14 +114,19 @@ impl Source {
 /// TOML as JSON, which has no dates and no numbers that are not finite.
 pub(super) fn from_toml(value: &toml::Value) -> Result<Value> {
     Ok(match value {
-        toml::Value::Float(number) if !number.is_finite() => bail!("`{number}` is not a finite number"),
+        toml::Value::Float(number) if !number.is_finite() => {
+            bail!("`{number}` is not a finite number")
+        }
         toml::Value::Datetime(date) => date.to_string().into(),
-        toml::Value::Array(items) => {
-            items.iter().enumerate().map(|(index, item)| from_toml(item).key(index)).collect::<Result<_>>()?
-        }
-        toml::Value::Table(table) => {
-            table.iter().map(|(key, item)| Ok((key.clone(), from_toml(item).key(key)?))).collect::<Result<_>>()?
-        }
+        toml::Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| from_toml(item).key(index))
+            .collect::<Result<_>>()?,
+        toml::Value::Table(table) => table
+            .iter()
+            .map(|(key, item)| Ok((key.clone(), from_toml(item).key(key)?)))
+            .collect::<Result<_>>()?,
         plain => crate::disk::json(plain),
     })
 }

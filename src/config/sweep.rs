@@ -34,7 +34,8 @@ fn collect(sweep: &Value, prefix: &str, found: &mut IndexMap<String, Vec<Change>
         }
         Value::Object(table) => {
             for (key, value) in table {
-                let dotted = if prefix.is_empty() { key.clone() } else { format!("{prefix}.{key}") };
+                let dotted =
+                    if prefix.is_empty() { key.clone() } else { format!("{prefix}.{key}") };
                 collect(value, &dotted, found).key(key)?;
             }
         }
@@ -53,7 +54,9 @@ pub(super) fn grid(axes: &[Axis]) -> Vec<Vec<Change>> {
     let mut points = vec![Vec::new()];
     for axis in axes {
         let extended = |point: &Vec<Change>| {
-            Vec::from_iter(axis.values.iter().map(|value| [point, std::slice::from_ref(value)].concat()))
+            Vec::from_iter(
+                axis.values.iter().map(|value| [point, std::slice::from_ref(value)].concat()),
+            )
         };
         points = points.iter().flat_map(extended).collect();
     }

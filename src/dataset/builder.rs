@@ -1,8 +1,8 @@
 //! Collects rows column by column, in the narrowest types, until they become a data frame.
 
 use polars::prelude::{
-    ChunkedArray, Column, DataFrame, Float64Type, Int8Type, Int16Type, IntoColumn, PolarsNumericType, UInt32Type,
-    UInt64Type,
+    ChunkedArray, Column, DataFrame, Float64Type, Int8Type, Int16Type, IntoColumn,
+    PolarsNumericType, UInt32Type, UInt64Type,
 };
 
 use super::example::Example;
@@ -124,8 +124,11 @@ impl<'a> PartBuilder<'a> {
 
     pub(super) fn finish(self) -> Result<DataFrame> {
         let (question, height) = (self.question, self.games.len());
-        let mut columns = vec![column::<UInt32Type>("game", self.games), column::<Int8Type>("turn", self.turns)];
-        columns.extend(self.features.into_iter().map(|(at, values)| values.finish(&question.columns[at].0)));
+        let mut columns =
+            vec![column::<UInt32Type>("game", self.games), column::<Int8Type>("turn", self.turns)];
+        columns.extend(
+            self.features.into_iter().map(|(at, values)| values.finish(&question.columns[at].0)),
+        );
 
         match question.label {
             Label::Move => columns.push(column::<Int8Type>("square", self.squares)),

@@ -51,7 +51,11 @@ impl Games {
 
 impl Data {
     /// Games that are not stored as a dataset.
-    pub(crate) fn of_games(games: Vec<Record>, extractor: &Extractor, with_rows: bool) -> Result<Self> {
+    pub(crate) fn of_games(
+        games: Vec<Record>,
+        extractor: &Extractor,
+        with_rows: bool,
+    ) -> Result<Self> {
         let extractor = extractor.over(&games)?;
         let part = |extractor: &Extractor, index: usize| {
             let first = index * PART;
@@ -59,7 +63,8 @@ impl Data {
         };
 
         if with_rows {
-            let rows = Rows::of_parts(&extractor.question, games.len(), |index| part(&extractor, index))?;
+            let rows =
+                Rows::of_parts(&extractor.question, games.len(), |index| part(&extractor, index))?;
             return Ok(Self::Stored(Games::new(games, extractor, None), rows));
         }
         let lessons = extractor.of_lessons().map(|teaching| {
@@ -71,12 +76,18 @@ impl Data {
     }
 
     /// Reads a finished dataset: its games, and its rows or else its teacher's `lessons`.
-    pub(crate) fn load(dataset: &Dataset, lessons: Option<&Dataset>, extractor: &Extractor) -> Result<Self> {
+    pub(crate) fn load(
+        dataset: &Dataset,
+        lessons: Option<&Dataset>,
+        extractor: &Extractor,
+    ) -> Result<Self> {
         let (games, manifest) = (dataset.games()?, Manifest::read(&dataset.folder)?);
         let first_test_game = manifest.origin.first_test_game;
 
         if manifest.rows.is_some() {
-            let part = |index| Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()));
+            let part = |index| {
+                Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()))
+            };
             let rows = Rows::of_parts(&extractor.question, games.len(), part)?;
             return Ok(Self::Stored(Games::new(games, extractor.clone(), first_test_game), rows));
         }
@@ -136,16 +147,25 @@ impl Data {
     pub(crate) fn columns(&self) -> Vec<String> {
         match self {
             Self::Table(table) => table.columns.clone(),
-            Self::Stored(games, _) | Self::Replayed(games) => games.extractor.question.column_names(),
+            Self::Stored(games, _) | Self::Replayed(games) => {
+                games.extractor.question.column_names()
+            }
         }
     }
 
     /// Where each feature lies in a row. Each column of a table is a feature.
     pub(crate) fn spans(&self) -> Vec<Span> {
-        let span = |(at, name): (usize, &String)| Span { name: name.clone(), values: at..at + 1, cells: 0..0 };
+        let span = |(at, name): (usize, &String)| Span {
+            name: name.clone(),
+            values: at..at + 1,
+            cells: 0..0,
+        };
+
         match self {
             Self::Table(table) => table.columns.iter().enumerate().map(span).collect(),
-            Self::Stored(games, _) | Self::Replayed(games) => games.extractor.question.spans.clone(),
+            Self::Stored(games, _) | Self::Replayed(games) => {
+                games.extractor.question.spans.clone()
+            }
         }
     }
 
@@ -199,7 +219,8 @@ mod tests {
         /// A table of rows that each end in their class.
         pub(crate) fn of_rows(rows: &[impl AsRef<[f64]>]) -> Self {
             let (mut interner, width) = (Interner::default(), rows[0].as_ref().len() - 1);
-            let cases = rows.iter().map(|row| interner.number(row.as_ref().iter().copied())).collect();
+            let cases =
+                rows.iter().map(|row| interner.number(row.as_ref().iter().copied())).collect();
             let last_class = rows.iter().map(|row| row.as_ref()[width] as usize).max().unwrap();
 
             let target = Target::Class(Classes::counted(last_class + 1));

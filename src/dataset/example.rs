@@ -33,9 +33,11 @@ impl<'a> Example<'a> {
     #[inline]
     pub(crate) fn row(&self, row: usize) -> Row<'a> {
         match self.held {
-            Held::Cases { values, width, cases } => {
-                Row { values: &values[cases[row] as usize * width..][..width], cells: &[], turn: self.turn }
-            }
+            Held::Cases { values, width, cases } => Row {
+                values: &values[cases[row] as usize * width..][..width],
+                cells: &[],
+                turn: self.turn,
+            },
             Held::Batch(batch) => batch.row(row, self.turn),
         }
     }

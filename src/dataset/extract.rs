@@ -40,7 +40,9 @@ pub(crate) struct Extractor {
 
 impl Extractor {
     pub(crate) fn new(question: Arc<Question>, rows: &RowSpec, context: Context) -> Result<Self> {
-        if question.label == Label::Outcome && (rows.teacher.is_some() || rows.side == Sides::Winner) {
+        if question.label == Label::Outcome
+            && (rows.teacher.is_some() || rows.side == Sides::Winner)
+        {
             let cause = "the `outcome` label cannot be learned from a teacher, or from the \
                          winner's side alone";
             return Err(Error::new(cause).key("label"));
@@ -63,12 +65,9 @@ impl Extractor {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
         let firsts = |game: &Record| {
             let line = Line::replay(self.question.rules, &game.moves)?;
-            let fresh = line
-                .history()
-                .positions
-                .iter()
-                .enumerate()
-                .filter(|(_, at)| self.takes(at.side, game) && seen.insert((at.own, at.opp, at.side)));
+            let fresh = line.history().positions.iter().enumerate().filter(|(_, at)| {
+                self.takes(at.side, game) && seen.insert((at.own, at.opp, at.side))
+            });
             Ok(fresh.fold(0, |turns, (turn, _)| turns | 1 << turn))
         };
 
@@ -112,7 +111,8 @@ impl Extractor {
             })?;
             Ok((builder, dropped))
         };
-        let chunks: Vec<_> = games.par_chunks(CHUNK).enumerate().map(build).collect::<Result<_>>()?;
+        let chunks: Vec<_> =
+            games.par_chunks(CHUNK).enumerate().map(build).collect::<Result<_>>()?;
 
         let (mut builder, mut dropped) = (PartBuilder::new(&self.question), Dropped::default());
         for (more, more_dropped) in chunks {
@@ -130,10 +130,11 @@ impl Extractor {
         turns: Range<usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
-        let (question, mut batch, mut dropped) = (&*self.question, Batch::default(), Dropped::default());
-        let games = games
-            .into_iter()
-            .map(|(game, record)| ((game, record), &record.moves[..turns.end.min(record.moves.len())]));
+        let (question, mut batch, mut dropped) =
+            (&*self.question, Batch::default(), Dropped::default());
+        let games = games.into_iter().map(|(game, record)| {
+            ((game, record), &record.moves[..turns.end.min(record.moves.len())])
+        });
 
         Replayer::new(question.rules).each(games, |(game, record), replayed| {
             self.progress.check()?;
@@ -155,7 +156,13 @@ impl Extractor {
                     Some(mv) => (mv, question.rules.play(history.position(), mv)),
                     None => (whole.moves[turn], whole.positions[turn + 1]),
                 };
-                match question.ask(history, replayed.ranking(turn), played, record.result, &mut batch)? {
+                match question.ask(
+                    history,
+                    replayed.ranking(turn),
+                    played,
+                    record.result,
+                    &mut batch,
+                )? {
                     Ok(answer) => {
                         visit(&Example { game, nth, turn, answer, held: Held::Batch(&batch) })?;
                         nth += 1;

@@ -46,7 +46,9 @@ fn matches(pattern: &Path) -> Result<Vec<PathBuf>> {
             .flatten()
             .collect()
     };
-    let files: Vec<PathBuf> = found.iter().map(|path| contents(path)).collect::<Result<Vec<_>>>()?.concat();
+
+    let files: Vec<PathBuf> =
+        found.iter().map(|path| contents(path)).collect::<Result<Vec<_>>>()?.concat();
     if files.is_empty() {
         return Err(Error::no_file(pattern));
     }
@@ -62,6 +64,7 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
         }
         return Ok((0..manifest.parts.len()).map(|index| manifest.part(folder, index).0).collect());
     }
+
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
@@ -71,22 +74,34 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
         let aside = [".", "readme", "licen"].iter().any(|start| name.starts_with(start));
         !(companion || aside || path.is_dir() && path.is_symlink())
     };
-    Ok(disk::entries(path).into_iter().filter(wanted).map(|path| contents(&path)).collect::<Result<Vec<_>>>()?.concat())
+
+    Ok(disk::entries(path)
+        .into_iter()
+        .filter(wanted)
+        .map(|path| contents(&path))
+        .collect::<Result<Vec<_>>>()?
+        .concat())
 }
 
 /// The games in one part of a dataset.
 fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
-    let manifest = file.parent().and_then(Path::parent).and_then(|folder| Manifest::read(folder).ok());
+    let manifest =
+        file.parent().and_then(Path::parent).and_then(|folder| Manifest::read(folder).ok());
     if let Some(held) = manifest.and_then(|manifest| manifest.settings.games.rules().ok())
         && held != rules
     {
-        return Err(Error::new(format!("this dataset holds games of {held}, not of {rules}")).at(file.display()));
+        return Err(Error::new(format!("this dataset holds games of {held}, not of {rules}"))
+            .at(file.display()));
     }
     part::games(&parquet::read(file)?.0, rules).in_file(file)
 }
 
 /// All games of `files`, of any rules.
-pub(crate) fn collect_games(reader: &mut Reader, files: &[PathBuf], rules: Rules) -> Result<Vec<Record>> {
+pub(crate) fn collect_games(
+    reader: &mut Reader,
+    files: &[PathBuf],
+    rules: Rules,
+) -> Result<Vec<Record>> {
     let mut games = Vec::new();
     if rules == Rules::Othello {
         read_games(reader, files, &mut |entry| {
@@ -95,6 +110,7 @@ pub(crate) fn collect_games(reader: &mut Reader, files: &[PathBuf], rules: Rules
         })?;
         return Ok(games);
     }
+
     for file in files {
         games.extend(match file {
             _ if parquet::is_parquet(file) => read_part(file, rules)?,
@@ -116,8 +132,11 @@ pub(crate) fn read_games(
             continue;
         }
         for (number, game) in (1..).zip(read_part(file, Rules::Othello)?) {
-            let draft =
-                Draft { plies: game.moves.into_iter().map(Some).collect(), stated: game.result, ..Draft::default() };
+            let draft = Draft {
+                plies: game.moves.into_iter().map(Some).collect(),
+                stated: game.result,
+                ..Draft::default()
+            };
             if let Some(entry) = reader.accept(Ok(draft), number, &|| file.display().to_string())? {
                 take(entry)?;
             }
@@ -128,10 +147,15 @@ pub(crate) fn read_games(
 
 impl Dataset {
     /// Reads the recipe's files, and passes each part to `take` as it fills.
-    pub(super) fn import(&self, progress: &Progress, mut take: impl FnMut(DataFrame) -> Result<()>) -> Result<Origin> {
+    pub(super) fn import(
+        &self,
+        progress: &Progress,
+        mut take: impl FnMut(DataFrame) -> Result<()>,
+    ) -> Result<Origin> {
         let (spec, test_files) = (&self.recipe.games, &self.recipe.test_files);
         let format = spec.format.as_deref().map(Format::named).transpose()?;
         let mut reader = Reader { format, skip_invalid: spec.skip_invalid, ..Reader::default() };
+
         let (mut origin, mut kept) = (Origin::default(), Vec::<Record>::new());
         for (files, held_out) in [(&spec.files, false), (test_files, true)] {
             origin.first_test_game = (held_out && !files.is_empty()).then_some(origin.games);
@@ -139,20 +163,29 @@ impl Dataset {
             read_games(&mut reader, files, &mut |Entry { record, .. }| {
                 progress.check()?;
                 origin.played += usize::from(origin.games < most);
-                if origin.games < most && spec.filter(self.rules).accepts(record.result, record.moves.len()) {
+                if origin.games < most
+                    && spec.filter(self.rules).accepts(record.result, record.moves.len())
+                {
                     origin.games += 1;
                     kept.push(record);
                 }
                 if kept.len() == PART {
-                    take(part::of_games(self.rules, origin.games - PART, &std::mem::take(&mut kept))?)?;
+                    take(part::of_games(
+                        self.rules,
+                        origin.games - PART,
+                        &std::mem::take(&mut kept),
+                    )?)?;
                 }
                 Ok(())
             })?;
         }
+
         if origin.games == 0 {
-            let cause = format!("none of the files' {} games meets `keep` and `full_board`", origin.played);
+            let cause =
+                format!("none of the files' {} games meets `keep` and `full_board`", origin.played);
             return Err(Error::new(cause).key("games"));
         }
+
         if !kept.is_empty() {
             take(part::of_games(self.rules, origin.games - kept.len(), &kept)?)?;
         }

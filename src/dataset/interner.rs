@@ -38,7 +38,9 @@ impl Interner {
 }
 
 /// A number for each key, counted from 0 as they first come.
-pub(super) fn number_groups<K: std::hash::Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<u32> {
+pub(super) fn number_groups<K: std::hash::Hash + Eq>(
+    keys: impl IntoIterator<Item = K>,
+) -> Vec<u32> {
     let mut seen = IndexSet::with_hasher(foldhash::fast::FixedState::default());
     keys.into_iter().map(|key| seen.insert_full(key).0 as u32).collect()
 }

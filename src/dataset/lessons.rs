@@ -21,7 +21,11 @@ pub(super) struct Lessons {
 
 impl Lessons {
     /// From the `parts` of the rows that so many games gave for `label`.
-    pub(super) fn new(label: Label, games: usize, parts: impl Iterator<Item = Result<DataFrame>>) -> Result<Self> {
+    pub(super) fn new(
+        label: Label,
+        games: usize,
+        parts: impl Iterator<Item = Result<DataFrame>>,
+    ) -> Result<Self> {
         let mut classes = vec![SmallVec::new(); games];
         for rows in parts {
             let rows = rows?;

@@ -43,7 +43,8 @@ pub(crate) struct Origin {
     pub(crate) skipped: Skipped,
 }
 
-/// What one part holds. The part carries a copy, so that it can be trusted before there is a manifest.
+/// What one part holds. The part carries a copy, so that it can be trusted before there is a
+/// manifest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Receipt {
     pub(super) hash: String,
@@ -70,7 +71,11 @@ pub(super) struct PartFile(pub(super) PathBuf);
 
 impl PartFile {
     pub(super) fn new(folder: &Path, of_rows: bool, index: usize) -> Self {
-        Self(folder.join(if of_rows { "rows" } else { "games" }).join(format!("part-{index:05}.parquet")))
+        Self(
+            folder
+                .join(if of_rows { "rows" } else { "games" })
+                .join(format!("part-{index:05}.parquet")),
+        )
     }
 
     pub(super) fn write(&self, frame: &DataFrame, receipt: &Receipt) -> Result<()> {
@@ -88,13 +93,19 @@ impl PartFile {
 impl Manifest {
     pub(crate) const FILE: &str = "manifest.json";
 
-    pub(super) fn new(settings: Recipe, regenerable: bool, origin: Origin, parts: Vec<Receipt>) -> Result<Self> {
+    pub(super) fn new(
+        settings: Recipe,
+        regenerable: bool,
+        origin: Origin,
+        parts: Vec<Receipt>,
+    ) -> Result<Self> {
         let mut dropped = Dropped::default();
         for part in &parts {
             dropped.absorb(&part.dropped);
         }
         let rows = settings.rows.as_ref().map(|_| parts.iter().map(|part| part.rows).sum());
         let hash = Receipt::hash_of_all(&parts);
+
         Ok(Self {
             format: FORMAT,
             hash,
@@ -110,11 +121,17 @@ impl Manifest {
 
     /// `path` is a manifest or its folder.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        if (path.join("games").is_dir() || path.join("rows").is_dir()) && !path.join(Self::FILE).exists() {
+        if (path.join("games").is_dir() || path.join("rows").is_dir())
+            && !path.join(Self::FILE).exists()
+        {
             let error = Error::new("this dataset is not finished").at(path.display());
             return Err(error.help("run its `generate` again, without --shard"));
         }
-        disk::read_versioned(&if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() }, "dataset manifest")
+
+        disk::read_versioned(
+            &if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() },
+            "dataset manifest",
+        )
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
@@ -123,9 +140,9 @@ impl Manifest {
 
     /// The manifest of `folder`, if it and all of its parts are there.
     pub(crate) fn finished(folder: &Path) -> Option<Self> {
-        Self::read(folder)
-            .ok()
-            .filter(|manifest| (0..manifest.parts.len()).all(|index| manifest.part(folder, index).0.is_file()))
+        Self::read(folder).ok().filter(|manifest| {
+            (0..manifest.parts.len()).all(|index| manifest.part(folder, index).0.is_file())
+        })
     }
 
     pub(super) fn part(&self, folder: &Path, index: usize) -> PartFile {
@@ -138,7 +155,10 @@ impl Manifest {
         let remedy = "delete the part, or pass --force, and it is made again";
         let (frame, _) = parquet::read(&path).map_err(|error| error.help(remedy))?;
         if part::hash(&frame) != self.parts[index].hash {
-            let error = Error::of(ErrorKind::Damaged, "the values of this part differ from those in its manifest");
+            let error = Error::of(
+                ErrorKind::Damaged,
+                "the values of this part differ from those in its manifest",
+            );
             return Err(error.at(path.display()).help(remedy));
         }
         Ok(frame)
@@ -149,23 +169,28 @@ impl Manifest {
         (0..self.parts.len()).map(|index| self.frame(folder, index))
     }
 
-    /// The settings, with each input file where it is now. One that has moved is known by its content,
-    /// and looked for under the end of its old path: in the current folder, and in those around `manifest`.
+    /// The settings, with each input file where it is now. One that has moved is known by its
+    /// content, and looked for under the end of its old path: in the current folder, and in those
+    /// around `manifest`.
     pub(crate) fn recipe_near(&self, manifest: &Path) -> Result<Recipe> {
         let manifest = std::path::absolute(manifest)?;
-        let is_input =
-            |path: &Path| disk::digest_file(path).is_ok_and(|hash| self.inputs.values().any(|known| *known == hash));
+        let is_input = |path: &Path| {
+            disk::digest_file(path)
+                .is_ok_and(|hash| self.inputs.values().any(|known| *known == hash))
+        };
 
         let mut recipe = self.settings.clone();
         inputs::rewrite(&mut recipe, |old, _| {
-            let endings = || old.ancestors().skip(1).filter_map(|start| old.strip_prefix(start).ok());
+            let endings =
+                || old.ancestors().skip(1).filter_map(|start| old.strip_prefix(start).ok());
             let folders = [Path::new(".")].into_iter().chain(manifest.ancestors());
             let moved = folders.flat_map(|folder| endings().map(|ending| folder.join(ending)));
 
             match [old.to_owned()].into_iter().chain(moved).find(|path| is_input(path)) {
                 Some(found) => Ok(found.canonicalize()?),
                 None if old.exists() => {
-                    Err(Error::new("this file has changed since the dataset was made").at(old.display()))
+                    Err(Error::new("this file has changed since the dataset was made")
+                        .at(old.display()))
                 }
                 None => Err(Error::no_file(old).help("put it beside the manifest")),
             }

@@ -1,7 +1,7 @@
 //! Parquet's dictionary encoding, for the two kinds of column that make up nearly all of a dataset.
 //!
-//! polars encodes a value at a time, which took longer than playing the games. Here the dictionary is
-//! simply every number from the least to the greatest, so a value's index is a subtraction away.
+//! polars encodes a value at a time, which took longer than playing the games. Here the dictionary
+//! is simply every number from the least to the greatest, so a value's index is a subtraction away.
 
 use polars::prelude::{Column, DataType};
 use polars_parquet::parquet::CowBuffer;
@@ -18,6 +18,7 @@ pub(super) fn encode(column: &Column, descriptor: &Descriptor) -> Option<Vec<Pag
         DataType::UInt32 => runs(column.try_u32()?.cont_slice().ok()?)?,
         _ => return None,
     };
+
     let dictionary = (0..=span).flat_map(|index| least.wrapping_add(index).to_le_bytes()).collect();
     let header = DataPageHeader::V1(DataPageHeaderV1 {
         num_values: column.len().try_into().ok()?,
@@ -26,9 +27,15 @@ pub(super) fn encode(column: &Column, descriptor: &Descriptor) -> Option<Vec<Pag
         repetition_level_encoding: Encoding::Rle.into(),
         statistics: None,
     });
+
     Some(vec![
         Page::Dict(DictPage::new(CowBuffer::Owned(dictionary), span as usize + 1, false)),
-        Page::Data(DataPage::new(header, CowBuffer::Owned(indices), descriptor.clone(), column.len())),
+        Page::Data(DataPage::new(
+            header,
+            CowBuffer::Owned(indices),
+            descriptor.clone(),
+            column.len(),
+        )),
     ])
 }
 
@@ -46,13 +53,16 @@ fn packed(values: &[i8]) -> Option<Encoded> {
     let (least, greatest) = (values.iter().copied().min()?, values.iter().copied().max()?);
     let span = greatest.abs_diff(least);
     let (width, (whole, rest)) = (span.max(1).ilog2() as usize + 1, values.as_chunks::<8>());
-    let last = (!rest.is_empty()).then(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(least)));
+    let last = (!rest.is_empty())
+        .then(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(least)));
     let mut bytes = vec![width as u8];
     push_header(&mut bytes, values.len().div_ceil(8) << 1 | 1);
+
     for eight in whole.iter().chain(&last) {
         let word = u64::from_le_bytes(eight.map(|value| value.wrapping_sub(least) as u8));
         let word = word & 0x00ff_00ff_00ff_00ff | (word >> 8 & 0x00ff_00ff_00ff_00ff) << width;
-        let word = word & 0x0000_ffff_0000_ffff | (word >> 16 & 0x0000_ffff_0000_ffff) << (2 * width);
+        let word =
+            word & 0x0000_ffff_0000_ffff | (word >> 16 & 0x0000_ffff_0000_ffff) << (2 * width);
         bytes.extend((word & 0xffff_ffff | word >> 32 << (4 * width)).to_le_bytes());
         bytes.truncate(bytes.len() - (8 - width));
     }

@@ -5,11 +5,13 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use polars::prelude::{
-    ArrowField, Column, CompatLevel, DataFrame, DataType, ParallelStrategy, ParquetReader, PolarsResult, SerReader,
+    ArrowField, Column, CompatLevel, DataFrame, DataType, ParallelStrategy, ParquetReader,
+    PolarsResult, SerReader,
 };
 use polars_parquet::write::{
-    CompressionOptions, Compressor, DynIter, DynStreamingIterator, Encoding, FallibleStreamingIterator, FileWriter,
-    KeyValue, StatisticsOptions, Version, WriteOptions, array_to_columns,
+    CompressionOptions, Compressor, DynIter, DynStreamingIterator, Encoding,
+    FallibleStreamingIterator, FileWriter, KeyValue, StatisticsOptions, Version, WriteOptions,
+    array_to_columns,
 };
 
 use super::pages;
@@ -22,7 +24,9 @@ const NOTE: &str = "fliplab";
 
 pub(super) fn is_parquet(path: &Path) -> bool {
     let mut magic = [0; 4];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"PAR1"
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && magic == *b"PAR1"
 }
 
 pub(super) fn write(path: &Path, frame: &DataFrame, note: String) -> Result<()> {
@@ -41,7 +45,8 @@ fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<
         let kind = column.dtype().to_arrow(CompatLevel::newest());
         ArrowField::new(column.name().clone(), kind, column.name() == RESULT)
     };
-    let mut writer = FileWriter::try_new(out, frame.columns().iter().map(field).collect(), options)?;
+    let mut writer =
+        FileWriter::try_new(out, frame.columns().iter().map(field).collect(), options)?;
 
     let schema = writer.parquet_schema().clone();
     let chunk = |(index, column): (usize, &Column)| {
@@ -56,14 +61,18 @@ fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<
         };
 
         // Packed numbers and transcripts hardly shrink.
-        let shrinks = matches!(column.dtype(), DataType::Int16 | DataType::UInt64 | DataType::Float64);
+        let shrinks =
+            matches!(column.dtype(), DataType::Int16 | DataType::UInt64 | DataType::Float64);
         let compression = if shrinks { CompressionOptions::Snappy } else { options.compression };
         let pages = Compressor::new(pages.into_iter().map(Ok), compression, Vec::new());
         Ok(DynStreamingIterator::new(pages.map_err(Into::into)))
     };
 
     if frame.height() > 0 {
-        writer.write(frame.height() as u64, DynIter::new(frame.columns().iter().enumerate().map(chunk)))?;
+        writer.write(
+            frame.height() as u64,
+            DynIter::new(frame.columns().iter().enumerate().map(chunk)),
+        )?;
     }
     writer.end(Some(vec![KeyValue { key: NOTE.into(), value: Some(note) }])).map(drop)
 }
@@ -102,13 +111,16 @@ mod tests {
     #[test]
     fn polars_reads_back_every_kind_of_column_at_every_width_and_length() {
         let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::new(1, 0));
-        for (rows, span) in
-            [0, 1, 7, 8, 9, 1001].into_iter().flat_map(|rows| [1, 2, 3, 5, 9, 17, 33, 65, 256].map(|span| (rows, span)))
+        for (rows, span) in [0, 1, 7, 8, 9, 1001]
+            .into_iter()
+            .flat_map(|rows| [1, 2, 3, 5, 9, 17, 33, 65, 256].map(|span| (rows, span)))
         {
-            let small: Vec<i8> = (0..rows).map(|_| (rng.below(span) as i8).wrapping_sub(100)).collect();
+            let small: Vec<i8> =
+                (0..rows).map(|_| (rng.below(span) as i8).wrapping_sub(100)).collect();
+            let games = (0..rows).map(|row| u32::MAX - 300_000 + row * span as u32 / 3);
             let each = || small.iter().copied();
             let frame = polars::df!(
-                "game" => Vec::from_iter((0..rows).map(|row| u32::MAX - 300_000 + row * span as u32 / 3)),
+                "game" => Vec::from_iter(games),
                 "wide" => Vec::from_iter(each().map(|value| i16::from(value) * 99)),
                 "float" => Vec::from_iter(each().map(|value| f64::from(value) / 7.0)),
                 "legal" => Vec::from_iter(each().map(|_| rng.draw())),

@@ -2,7 +2,8 @@
 //! and its values are read and hashed.
 
 use polars::prelude::{
-    ChunkedArray, Column, DataFrame, DataType, Float64Type, Int8Type, Int16Type, PolarsError, PolarsNumericType,
+    ChunkedArray, Column, DataFrame, DataType, Float64Type, Int8Type, Int16Type, PolarsError,
+    PolarsNumericType,
 };
 
 use crate::error::{Error, ErrorKind, Result, bail};
@@ -35,15 +36,22 @@ pub(super) fn of_games(rules: Rules, first: usize, games: &[Record]) -> Result<D
 pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<Record>> {
     let moves = part.column("moves").and_then(Column::str);
     let results = part.column(RESULT).and_then(Column::i8);
-    let (Ok(moves), Ok(results)) = (moves, results) else { bail!("these are not the games of a fliplab dataset") };
+    let (Ok(moves), Ok(results)) = (moves, results) else {
+        bail!("these are not the games of a fliplab dataset")
+    };
 
-    let game = |(text, result): (Option<&str>, _)| Some(Record { moves: rules.parse_transcript(text?)?, result });
+    let game = |(text, result): (Option<&str>, _)| {
+        Some(Record { moves: rules.parse_transcript(text?)?, result })
+    };
     let games: Option<_> = moves.iter().zip(results.iter()).map(game).collect();
     games.ok_or_else(|| Error::new(format!("the moves are not those of {rules}")))
 }
 
 /// The values of a column whose type is known.
-pub(super) fn values<'a, T: PolarsNumericType>(part: &'a DataFrame, name: &str) -> Result<&'a [T::Native]> {
+pub(super) fn values<'a, T: PolarsNumericType>(
+    part: &'a DataFrame,
+    name: &str,
+) -> Result<&'a [T::Native]> {
     let read = || part.column(name)?.as_materialized_series().unpack::<T>()?.cont_slice();
     read().map_err(|why: PolarsError| Error::of(ErrorKind::Damaged, why))
 }
@@ -53,11 +61,17 @@ pub(super) type Getter<'a> = Box<dyn Fn(usize) -> f64 + 'a>;
 
 /// A feature's or a label's column, whatever its [`Storage`](crate::feature::Storage).
 pub(super) fn getter<'a>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> {
-    fn of<'a, T: PolarsNumericType<Native: Into<f64>>>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> {
+    fn of<'a, T: PolarsNumericType<Native: Into<f64>>>(
+        part: &'a DataFrame,
+        name: &str,
+    ) -> Result<Getter<'a>> {
         let values = values::<T>(part, name)?;
         Ok(Box::new(|row| values[row].into()))
     }
-    of::<Int8Type>(part, name).or_else(|_| of::<Int16Type>(part, name)).or_else(|_| of::<Float64Type>(part, name))
+
+    of::<Int8Type>(part, name)
+        .or_else(|_| of::<Int16Type>(part, name))
+        .or_else(|_| of::<Float64Type>(part, name))
 }
 
 /// Covers the names and the values, so it does not depend on how Parquet encodes them.
@@ -76,8 +90,11 @@ fn hash_values(column: &Column) -> blake3::Hash {
         bytes: impl Fn(T::Native) -> [u8; N],
         hasher: &mut blake3::Hasher,
     ) {
-        for block in column.into_iter().flat_map(|all| all.data_views()).flat_map(|view| view.chunks(BLOCK)) {
-            hasher.update(block.iter().map(|&value| bytes(value)).collect::<Vec<_>>().as_flattened());
+        for block in
+            column.into_iter().flat_map(|all| all.data_views()).flat_map(|view| view.chunks(BLOCK))
+        {
+            hasher
+                .update(block.iter().map(|&value| bytes(value)).collect::<Vec<_>>().as_flattened());
         }
     }
 

@@ -43,7 +43,8 @@ fn row_bytes(extractor: &Extractor, games: usize) -> Result<f64> {
     let (sample, _) = self_play.part(0, SAMPLE, &Progress::default())?;
 
     let counts = |games: &[Record]| {
-        Rows::of_parts(question, games.len(), |_| extractor.part(0, games)).map(|rows| rows.counts())
+        Rows::of_parts(question, games.len(), |_| extractor.part(0, games))
+            .map(|rows| rows.counts())
     };
     let (rows, cases) = counts(&sample)?;
     let (_, cases_of_half) = counts(&sample[..SAMPLE / 2])?;

@@ -86,8 +86,11 @@ impl Rows {
                 let (part, dropped) = read(index)?;
                 Ok((number_cases(&part, question)?, part, dropped))
             };
-            for ((own, cases), part, dropped) in wave.par_iter().map(number).collect::<Result<Vec<_>>>()? {
-                let renumbered: Vec<u32> = (0..own.len()).map(|case| interner.number(own.get(case))).collect();
+            for ((own, cases), part, dropped) in
+                wave.par_iter().map(number).collect::<Result<Vec<_>>>()?
+            {
+                let renumbered: Vec<u32> =
+                    (0..own.len()).map(|case| interner.number(own.get(case))).collect();
                 rows.add(&part, cases.into_iter().map(|case| renumbered[case as usize]))?;
                 rows.dropped.absorb(&dropped);
             }
@@ -152,7 +155,9 @@ impl Rows {
         let label = |row: usize| self.labels[self.cases[row] as usize];
         match &self.shape {
             Shape::Class => Answer::Class { class: label(rows.start) as usize, legal: None },
-            Shape::Square(legal) => Answer::Class { class: label(rows.start) as usize, legal: Some(legal[rows.start]) },
+            Shape::Square(legal) => {
+                Answer::Class { class: label(rows.start) as usize, legal: Some(legal[rows.start]) }
+            }
             Shape::Choice(moves) => Answer::Choice {
                 played: rows.clone().position(|row| label(row) == 1.0).unwrap_or(0),
                 among: moves[rows].iter().copied().collect(),
@@ -164,7 +169,8 @@ impl Rows {
 
 /// The cases of one part, and the case of each of its rows.
 fn number_cases(part: &DataFrame, question: &Question) -> Result<(Interner, Vec<u32>)> {
-    let names = question.columns.iter().map(|(name, _)| name.as_str()).chain([question.label.name()]);
+    let names =
+        question.columns.iter().map(|(name, _)| name.as_str()).chain([question.label.name()]);
     let columns: Vec<_> = names.map(|name| part::getter(part, name)).collect::<Result<_>>()?;
 
     let mut interner = Interner::default();

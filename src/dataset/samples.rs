@@ -28,7 +28,8 @@ pub struct Samples {
 impl Samples {
     /// Each distinct row: its feature values, its class, and how many times it occurs.
     pub fn rows(&self) -> impl Iterator<Item = (&[f64], usize, usize)> {
-        (0..self.labels.len()).map(|case| (self.row(case), self.class(case), self.weights[case] as usize))
+        (0..self.labels.len())
+            .map(|case| (self.row(case), self.class(case), self.weights[case] as usize))
     }
 
     /// The number of classes of the label, which are numbered from 0.
@@ -49,7 +50,9 @@ impl Samples {
 
     /// The training rows among those that `data` holds.
     fn of(data: &Data, split: &Split) -> Self {
-        let Some(rows) = data.rows() else { return Self::new(Interner::default().cases(0), Vec::new(), 0) };
+        let Some(rows) = data.rows() else {
+            return Self::new(Interner::default().cases(0), Vec::new(), 0);
+        };
 
         let mut renumbered = vec![u32::MAX; rows.labels.len()];
         let (mut used, mut order) = (Vec::new(), Vec::new());
@@ -67,7 +70,8 @@ impl Samples {
         });
 
         let shape = (used.len(), rows.values.ncols());
-        let values = Array2::from_shape_fn(shape, |(case, column)| rows.values[(used[case], column)]);
+        let values =
+            Array2::from_shape_fn(shape, |(case, column)| rows.values[(used[case], column)]);
         let labels = used.iter().map(|&case| rows.labels[case]).collect();
         Self::new((values, labels), order, data.target().outputs())
     }
@@ -94,7 +98,12 @@ impl Samples {
 
     /// Every row under all eight symmetries. Of the `columns`, those of squares move, and so does
     /// the label if it is a square.
-    pub(crate) fn augmented(&self, grid: Grid, columns: &[String], label_is_square: bool) -> Result<Self> {
+    pub(crate) fn augmented(
+        &self,
+        grid: Grid,
+        columns: &[String],
+        label_is_square: bool,
+    ) -> Result<Self> {
         let (mut interner, mut order) = (Interner::default(), Vec::new());
         let mut turned = vec![0.0; self.columns()];
 
@@ -102,7 +111,10 @@ impl Samples {
             let places = (0..columns.len()).map(|column| image_of(column, columns, grid, symmetry));
             let places: Vec<usize> = places.collect::<Result<_>>()?;
             let image = |case: usize| {
-                places.iter().zip(self.row(case)).for_each(|(&place, &value)| turned[place] = value);
+                places
+                    .iter()
+                    .zip(self.row(case))
+                    .for_each(|(&place, &value)| turned[place] = value);
                 let mut label = self.labels[case];
                 if label_is_square {
                     label = grid.turn(Move(label as u8), symmetry).0.into();
@@ -118,15 +130,19 @@ impl Samples {
 
 /// The column that one of `columns` becomes under a symmetry: itself, unless it is a square's.
 fn image_of(column: usize, columns: &[String], grid: Grid, symmetry: usize) -> Result<usize> {
-    let Some((name, ending @ ("" | "_after"))) = columns[column].split_at_checked(2) else { return Ok(column) };
+    let Some((name, ending @ ("" | "_after"))) = columns[column].split_at_checked(2) else {
+        return Ok(column);
+    };
     let Some(square) = grid.parse(name.as_bytes()) else { return Ok(column) };
 
-    let image = String::from_utf8_lossy(&grid.name(grid.turn(square, symmetry))).into_owned() + ending;
+    let image =
+        String::from_utf8_lossy(&grid.name(grid.turn(square, symmetry))).into_owned() + ending;
     let found = columns.iter().position(|name| *name == image);
     found.ok_or_else(|| Error::new(format!("`augment` needs a column `{image}`")))
 }
 
-/// One split of the data. Its training rows are gathered when a learner first asks, and then shared.
+/// One split of the data. Its training rows are gathered when a learner first asks, and then
+/// shared.
 pub(crate) struct Fold {
     pub(crate) split: Split,
     samples: OnceLock<Samples>,

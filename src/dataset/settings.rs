@@ -68,8 +68,10 @@ impl GamesSpec {
         within("count", self.count.unwrap_or(1), 1..=MOST_GAMES)?;
         self.format.as_deref().map(Format::named).transpose().key("format")?;
         if self.full_board && rules.grid().is_none() {
-            return Err(Error::new("no game can meet `full_board`: the stone game has no board").key("full_board"));
+            return Err(Error::new("no game can meet `full_board`: the stone game has no board")
+                .key("full_board"));
         }
+
         if self.files.is_empty() {
             self.black.get_or_insert(PlayerSpec::RANDOM);
             self.white.get_or_insert(PlayerSpec::RANDOM);
@@ -113,7 +115,8 @@ pub(crate) enum Sides {
 pub(crate) struct RowSpec {
     /// Whose decisions become rows.
     pub(crate) side: Sides,
-    /// `rank` (Othello's default), `outcome`, `move` (the other games') or `square`; for a table, any column.
+    /// `rank` (Othello's default), `outcome`, `move` (the other games') or `square`; for a table,
+    /// any column.
     pub(crate) label: LabelSpec,
     /// The number of moves, by discs flipped, that `rank` chooses among.
     pub(crate) candidates: usize,
@@ -157,7 +160,19 @@ impl RowSpec {
         self.teacher.is_some().then(|| Self { label, ..self.without_features() })
     }
 
-    pub(crate) fn question(&self, catalog: &Catalog, rules: Rules, own: &Definitions) -> Result<Question> {
-        Question::new(catalog, rules, self.label.of_games().key("label")?, self.candidates, &self.features, own)
+    pub(crate) fn question(
+        &self,
+        catalog: &Catalog,
+        rules: Rules,
+        own: &Definitions,
+    ) -> Result<Question> {
+        Question::new(
+            catalog,
+            rules,
+            self.label.of_games().key("label")?,
+            self.candidates,
+            &self.features,
+            own,
+        )
     }
 }

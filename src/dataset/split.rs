@@ -125,7 +125,9 @@ impl SplitSpec {
         within("folds", self.folds.unwrap_or(2), 2..=100)?;
         let ways = [self.by == By::Row, self.folds.is_some(), !self.test_files.is_empty()];
         if ways.into_iter().filter(|&given| given).count() > 1 {
-            return Err(Error::new("`by = \"row\"`, `folds` and `test_files` are three ways to split; choose one"));
+            return Err(Error::new(
+                "`by = \"row\"`, `folds` and `test_files` are three ways to split; choose one",
+            ));
         }
         Ok(())
     }
@@ -144,7 +146,9 @@ impl SplitSpec {
         if groups < self.folds.unwrap_or(if self.test > 0.0 { 2 } else { 0 }) {
             let error = Error::new(format!("too few different games or groups to split: {groups}"));
             return Err(error.help(match data {
-                Data::Table(_) => "a table needs several rows, with several values of any `table.group`",
+                Data::Table(_) => {
+                    "a table needs several rows, with several values of any `table.group`"
+                }
                 _ => "use more games, or vary the players with `epsilon=0.1`",
             }));
         }
@@ -154,8 +158,12 @@ impl SplitSpec {
     fn by_group(&self, groups: &[u32], count: usize, seed: u32) -> Vec<Split> {
         let places = Rng::new(seed.into(), 0).permutation(count);
         let split = |is_tested: &dyn Fn(usize) -> bool| {
-            Split::by_game(groups, |_, group| if is_tested(places[group]) { Role::Test } else { Role::Train })
+            Split::by_game(
+                groups,
+                |_, group| if is_tested(places[group]) { Role::Test } else { Role::Train },
+            )
         };
+
         match self.folds {
             Some(folds) => (0..folds).map(|fold| split(&|place| place % folds == fold)).collect(),
             None => vec![split(&|place| place < self.held_out(count))],
@@ -189,7 +197,9 @@ fn sklearn_permutation(n: usize, seed: u32) -> Vec<u32> {
     let mut order: Vec<u32> = (0..n as u32).collect();
     for i in (1..n as u32).rev() {
         let mask = u32::MAX >> i.leading_zeros();
-        let other = std::iter::repeat_with(|| twister.next_u32() & mask).find(|&other| other <= i).unwrap_or(i);
+        let other = std::iter::repeat_with(|| twister.next_u32() & mask)
+            .find(|&other| other <= i)
+            .unwrap_or(i);
         order.swap(i as usize, other as usize);
     }
     order

@@ -27,10 +27,12 @@ impl std::str::FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let shard = text
-            .split_once('/')
-            .and_then(|(index, of)| Some(Self { index: index.parse().ok()?, of: of.parse().ok()? }));
-        shard.filter(|shard| shard.index < shard.of).ok_or("a shard is I/N with I from 0 to N-1, such as 0/4")
+        let shard = text.split_once('/').and_then(|(index, of)| {
+            Some(Self { index: index.parse().ok()?, of: of.parse().ok()? })
+        });
+        shard
+            .filter(|shard| shard.index < shard.of)
+            .ok_or("a shard is I/N with I from 0 to N-1, such as 0/4")
     }
 }
 
@@ -46,35 +48,52 @@ impl Store<'_> {
     /// Makes whatever is missing of a `family` of one or more datasets, which have the same games.
     pub(crate) fn make(&self, family: &[&Dataset]) -> Result<()> {
         let head = family[0];
-        let finished = |folder| Manifest::finished(folder).filter(|_| !self.force);
-        let mut games = finished(&head.games_folder);
-        let is_current = |rows: Manifest| {
-            games.as_ref().is_some_and(|games| {
-                rows.parts.iter().map(|part| part.source.as_ref()).eq(games.parts.iter().map(|part| Some(&part.hash)))
-            })
-        };
-        let pending = family.iter().filter(|dataset| !finished(&dataset.folder).is_some_and(is_current));
-        let mut pending: Vec<(&Dataset, Extractor)> =
-            pending.filter_map(|&dataset| Some((dataset, dataset.extractor.clone()?))).collect();
+        let mut games = self.finished(&head.games_folder);
+        let mut pending = self.pending_rows(family, games.as_ref());
+
         let distinct = pending.iter().any(|(_, extractor)| extractor.distinct);
         if self.shard.is_some() && (distinct || head.self_play.is_none()) {
             bail!("only self-play without `rows.distinct` can be made in shards");
         }
+
         if games.is_none() && head.self_play.is_none() {
             games = Some(self.import(head)?);
         } else if games.is_none() && distinct {
             games = self.make_parts(head, None, &[])?;
         }
+
         if distinct {
             let all = head.games()?;
             for (_, extractor) in &mut pending {
                 *extractor = extractor.over(&all)?;
             }
         }
+
         if games.is_none() || !pending.is_empty() {
             self.make_parts(head, games, &pending)?;
         }
         self.warn_of_missing_games(head)
+    }
+
+    fn finished(&self, folder: &Path) -> Option<Manifest> {
+        if self.force { None } else { Manifest::finished(folder) }
+    }
+
+    /// The datasets whose rows are missing, or were made from other games than these.
+    fn pending_rows<'a>(
+        &self,
+        family: &[&'a Dataset],
+        games: Option<&Manifest>,
+    ) -> Vec<(&'a Dataset, Extractor)> {
+        let is_current = |dataset: &Dataset| {
+            let Some((rows, games)) = self.finished(&dataset.folder).zip(games) else {
+                return false;
+            };
+            let sources = rows.parts.iter().map(|part| part.source.as_ref());
+            sources.eq(games.parts.iter().map(|part| Some(&part.hash)))
+        };
+        let pending = family.iter().filter(|dataset| !is_current(dataset));
+        pending.filter_map(|&dataset| Some((dataset, dataset.extractor.clone()?))).collect()
     }
 
     /// Says where files gave fewer games than they have, or than were asked for.
@@ -88,7 +107,8 @@ impl Store<'_> {
         let kept = origin.first_test_game.unwrap_or(origin.games);
         if let Some(wanted) = dataset.recipe.games.count.filter(|&wanted| wanted > kept) {
             let (wanted, kept) = (count(wanted), count(kept));
-            self.progress.warn(format!("`games.count` is {wanted}, but the files give only {kept}"));
+            self.progress
+                .warn(format!("`games.count` is {wanted}, but the files give only {kept}"));
         }
         Ok(())
     }
@@ -102,12 +122,14 @@ impl Store<'_> {
             parts.push(receipt);
             Ok(())
         })?;
+
         let manifest = Manifest::new(dataset.recipe.of_games(), true, origin, parts)?;
         manifest.write(&dataset.games_folder)?;
         Ok(manifest)
     }
 
-    /// Makes the parts of `rows`, and of the games unless their manifest is given, which it returns.
+    /// Makes the parts of `rows`, and of the games unless their manifest is given, which it
+    /// returns.
     fn make_parts(
         &self,
         head: &Dataset,
@@ -118,7 +140,8 @@ impl Store<'_> {
         let count = stored.or(head.recipe.games.count).unwrap_or_default();
         let size = |index: usize| PART.min(count - index * PART);
 
-        let is_mine = |index: &usize| self.shard.is_none_or(|shard| index % shard.of == shard.index);
+        let is_mine =
+            |index: &usize| self.shard.is_none_or(|shard| index % shard.of == shard.index);
         let indices: Vec<usize> = (0..count.div_ceil(PART)).filter(is_mine).collect();
         let steps = indices.iter().map(|&index| size(index) * (1 + rows.len())).sum();
         self.progress.stage("Making games and rows", steps);
@@ -128,9 +151,9 @@ impl Store<'_> {
                 Some(manifest) => self.stored_games(head, manifest, index)?,
                 None => self.games_part(head, index, size(index))?,
             };
-            let of_rows = rows
-                .par_iter()
-                .map(|(dataset, extractor)| self.rows_part(&dataset.folder, extractor, index, &records, &receipt));
+            let of_rows = rows.par_iter().map(|(dataset, extractor)| {
+                self.rows_part(&dataset.folder, extractor, index, &records, &receipt)
+            });
             Ok((of_rows.collect::<Result<Vec<_>>>()?, receipt))
         };
 
@@ -150,12 +173,18 @@ impl Store<'_> {
         for (nth, (dataset, _)) in rows.iter().enumerate() {
             let parts = of_rows.iter().map(|receipts| receipts[nth].clone()).collect();
             let (recipe, origin) = (dataset.recipe.clone(), games.origin.clone());
-            Manifest::new(recipe, dataset.is_regenerable(), origin, parts)?.write(&dataset.folder)?;
+            Manifest::new(recipe, dataset.is_regenerable(), origin, parts)?
+                .write(&dataset.folder)?;
         }
         Ok(Some(games))
     }
 
-    fn stored_games(&self, dataset: &Dataset, manifest: &Manifest, index: usize) -> Result<(Vec<Record>, Receipt)> {
+    fn stored_games(
+        &self,
+        dataset: &Dataset,
+        manifest: &Manifest,
+        index: usize,
+    ) -> Result<(Vec<Record>, Receipt)> {
         let games = part::games(&manifest.frame(&dataset.games_folder, index)?, dataset.rules)?;
         self.progress.advance(games.len());
         Ok((games, manifest.parts[index].clone()))
@@ -165,18 +194,28 @@ impl Store<'_> {
         if self.force { None } else { file.salvage() }
     }
 
-    fn games_part(&self, dataset: &Dataset, index: usize, size: usize) -> Result<(Vec<Record>, Receipt)> {
+    fn games_part(
+        &self,
+        dataset: &Dataset,
+        index: usize,
+        size: usize,
+    ) -> Result<(Vec<Record>, Receipt)> {
         let file = PartFile::new(&dataset.games_folder, false, index);
         let in_place = |frame: &DataFrame| {
             let numbers = part::values::<UInt32Type>(frame, "game").unwrap_or_default();
             numbers.len() == size && numbers[0] as usize == index * PART
         };
+
         if let Some((frame, receipt)) = self.salvage(&file).filter(|(frame, _)| in_place(frame)) {
             self.progress.advance(size);
             return Ok((part::games(&frame, dataset.rules)?, receipt));
         }
-        let self_play =
-            dataset.self_play.as_ref().ok_or_else(|| Error::new("the dataset has neither players nor files"))?;
+
+        let self_play = dataset
+            .self_play
+            .as_ref()
+            .ok_or_else(|| Error::new("the dataset has neither players nor files"))?;
+
         let (records, played) = self_play.part(index, size, self.progress)?;
         let frame = part::of_games(dataset.rules, index * PART, &records)?;
         let receipt = Receipt { played, ..Receipt::of(&frame) };
@@ -209,6 +248,7 @@ impl Store<'_> {
                 receipt
             }
         };
+
         self.progress.advance(games.len());
         Ok(receipt)
     }
@@ -219,7 +259,8 @@ fn finish_games(dataset: &Dataset, count: usize, parts: Vec<Receipt>) -> Result<
     let played = parts.iter().map(|part| part.played).sum();
     let origin = Origin { games: count, played, ..Origin::default() };
 
-    let manifest = Manifest::new(dataset.recipe.of_games(), dataset.is_regenerable(), origin, parts)?;
+    let manifest =
+        Manifest::new(dataset.recipe.of_games(), dataset.is_regenerable(), origin, parts)?;
     manifest.write(&dataset.games_folder)?;
     Ok(manifest)
 }

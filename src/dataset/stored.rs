@@ -33,7 +33,12 @@ pub(crate) struct Dataset {
 
 impl Dataset {
     /// `root` is the `datasets` folder.
-    pub(crate) fn new(mut recipe: Recipe, root: &Path, catalog: &Catalog, context: Context) -> Result<Self> {
+    pub(crate) fn new(
+        mut recipe: Recipe,
+        root: &Path,
+        catalog: &Catalog,
+        context: Context,
+    ) -> Result<Self> {
         recipe.games.settle().key("games")?;
         let self_play = self_play(&recipe, context).key("games")?;
 
@@ -42,13 +47,19 @@ impl Dataset {
             Some((black, white)) => format!("{}-{}", kind_of(black), kind_of(white)),
             None => "files".to_owned(),
         };
-        let games_folder = root.join(format!("{}-{source}-{}", context.rules.name(), &games_hash[..16]));
+        let games_folder =
+            root.join(format!("{}-{source}-{}", context.rules.name(), &games_hash[..16]));
 
         let (mut folder, mut extractor) = (games_folder.clone(), None);
         if let Some(rows) = &recipe.rows {
             let question = rows.question(catalog, context.rules, &recipe.features).key("rows")?;
             let definitions = disk::digest(&question.definitions);
-            let hash = disk::digest(&(&games_hash, inputs::by_content(rows)?, definitions, &question.probe));
+            let hash = disk::digest(&(
+                &games_hash,
+                inputs::by_content(rows)?,
+                definitions,
+                &question.probe,
+            ));
             folder.push(format!("rows-{}", &hash[..16]));
 
             recipe.features = question.definitions.clone();
@@ -67,10 +78,14 @@ impl Dataset {
     /// The games of a finished dataset.
     pub(crate) fn games(&self) -> Result<Vec<Record>> {
         let manifest = Manifest::read(&self.games_folder)?;
-        memory::ensure((manifest.origin.games * 2 * size_of::<Record>()) as f64, "holding the games")?;
+        memory::ensure(
+            (manifest.origin.games * 2 * size_of::<Record>()) as f64,
+            "holding the games",
+        )?;
 
         let read = |index| part::games(&manifest.frame(&self.games_folder, index)?, self.rules);
-        let parts: Vec<_> = (0..manifest.parts.len()).into_par_iter().map(read).collect::<Result<_>>()?;
+        let parts: Vec<_> =
+            (0..manifest.parts.len()).into_par_iter().map(read).collect::<Result<_>>()?;
         Ok(parts.into_iter().flatten().collect())
     }
 
@@ -78,11 +93,16 @@ impl Dataset {
     pub(crate) fn export(&self, path: &Path) -> Result<()> {
         let with_inert_names = |part: Result<DataFrame>| {
             let mut part = part?;
-            let names: Vec<String> = part.columns().iter().map(|column| inert(column.name())).collect();
+            let names: Vec<String> =
+                part.columns().iter().map(|column| inert(column.name())).collect();
             part.set_column_names(&names).map_err(Error::new)?;
             Ok(part)
         };
-        disk::write_csv(path, Manifest::read(&self.folder)?.frames(&self.folder).map(with_inert_names))
+
+        disk::write_csv(
+            path,
+            Manifest::read(&self.folder)?.frames(&self.folder).map(with_inert_names),
+        )
     }
 }
 

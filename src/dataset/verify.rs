@@ -16,19 +16,25 @@ impl Manifest {
     /// Checks that the parts in `folder` are those listed, and no others.
     pub(crate) fn check_files(&self, folder: &Path) -> Result<()> {
         let held: usize = self.parts.iter().map(|part| part.rows).sum();
-        if Receipt::hash_of_all(&self.parts) != self.hash || held != self.rows.unwrap_or(self.origin.games) {
+        if Receipt::hash_of_all(&self.parts) != self.hash
+            || held != self.rows.unwrap_or(self.origin.games)
+        {
             return Err(Error::of(
                 ErrorKind::Damaged,
                 "the manifest's hash and counts are not those of the parts that it lists",
             )
             .at(folder.display()));
         }
+
         self.frames(folder).try_for_each(|part| part.map(drop))?;
-        let listed: Vec<_> = (0..self.parts.len()).map(|index| self.part(folder, index).0).collect();
+        let listed: Vec<_> =
+            (0..self.parts.len()).map(|index| self.part(folder, index).0).collect();
         let present = disk::entries(self.part(folder, 0).0.parent().unwrap_or(folder));
         let is_part = |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "parquet");
+
         match present.iter().filter(is_part).find(|path| !listed.contains(path)) {
-            Some(stray) => Err(Error::of(ErrorKind::Damaged, "this part is not in the manifest").at(stray.display())),
+            Some(stray) => Err(Error::of(ErrorKind::Damaged, "this part is not in the manifest")
+                .at(stray.display())),
             None => Ok(()),
         }
     }
@@ -43,13 +49,15 @@ impl Dataset {
             match &self.extractor {
                 Some(_) if distinct => all.extend(part::games(&games, self.rules)?),
                 Some(extractor) => {
-                    let (rows, _) = extractor.part(hashes.len() * PART, &part::games(&games, self.rules)?)?;
+                    let (rows, _) =
+                        extractor.part(hashes.len() * PART, &part::games(&games, self.rules)?)?;
                     hashes.push(part::hash(&rows));
                 }
                 None => hashes.push(part::hash(&games)),
             }
             Ok(())
         };
+
         progress.stage("Making the games again", manifest.origin.games);
         if let (Some(self_play), Some(count)) = (&self.self_play, self.recipe.games.count) {
             for index in 0..count.div_ceil(PART).min(manifest.parts.len() + 1) {
@@ -59,14 +67,19 @@ impl Dataset {
         } else {
             self.import(progress, take)?;
         }
+
         if let Some(extractor) = self.extractor.as_ref().filter(|_| distinct) {
             let extractor = extractor.over(&all)?;
             for (index, games) in all.chunks(PART).enumerate() {
                 hashes.push(part::hash(&extractor.part(index * PART, games)?.0));
             }
         }
+
         if !hashes.iter().eq(manifest.parts.iter().map(|part| &part.hash)) {
-            return Err(Error::of(ErrorKind::Damaged, "the manifest's settings and seed do not give these values"));
+            return Err(Error::of(
+                ErrorKind::Damaged,
+                "the manifest's settings and seed do not give these values",
+            ));
         }
         Ok(())
     }

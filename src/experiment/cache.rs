@@ -14,7 +14,9 @@ use crate::model::Needs;
 
 /// Tells this build from any other, even of the same version: its learners may have changed.
 static BUILD: LazyLock<String> = LazyLock::new(|| {
-    let program = std::env::current_exe().and_then(std::fs::metadata).map(|about| (about.len(), about.modified().ok()));
+    let program = std::env::current_exe()
+        .and_then(std::fs::metadata)
+        .map(|about| (about.len(), about.modified().ok()));
     format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.ok())
 });
 
@@ -39,7 +41,14 @@ impl Keys {
             Needs::Labels | Needs::Rows | Needs::Stream => &experiment.rows_id,
         };
         let rounds = rounds_of(config, spec).map(|rounds| (rounds, &config.play));
-        let mut model = disk::digest(&(spec.settings(), seed, task.game, config.rows.without_features(), data, rounds));
+        let mut model = disk::digest(&(
+            spec.settings(),
+            seed,
+            task.game,
+            config.rows.without_features(),
+            data,
+            rounds,
+        ));
         if let Some(identity) = &spec.kind.identity {
             model = disk::digest(&(model, identity));
         }
@@ -63,6 +72,8 @@ impl Cache {
     }
 
     pub(super) fn put(&self, key: &str, what: &str, value: &impl Serialize) -> Result<()> {
-        disk::write_with(&self.path(key, what), |out| serde_json::to_writer(out, value).map_err(Error::new))
+        disk::write_with(&self.path(key, what), |out| {
+            serde_json::to_writer(out, value).map_err(Error::new)
+        })
     }
 }

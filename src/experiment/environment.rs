@@ -19,7 +19,12 @@ pub(crate) struct Environment<'a> {
 
 impl<'a> Environment<'a> {
     pub(crate) fn context(self, rules: Rules) -> Context<'a> {
-        Context { rules, allow_exec: self.allow_exec, roster: self.registry, progress: self.progress }
+        Context {
+            rules,
+            allow_exec: self.allow_exec,
+            roster: self.registry,
+            progress: self.progress,
+        }
     }
 
     pub(crate) fn datasets(self) -> PathBuf {

@@ -37,7 +37,12 @@ impl Prepared {
     pub(super) fn new(experiment: &Experiment, catalog: &Catalog) -> Result<Self> {
         let data = experiment.load(catalog)?;
         let mut splits = experiment.config().split.splits(&data, experiment.seed)?;
-        let main = if splits.len() == 1 { splits.remove(0) } else { Split::whole(data.len(), Role::Train) };
+        let main = if splits.len() == 1 {
+            splits.remove(0)
+        } else {
+            Split::whole(data.len(), Role::Train)
+        };
+
         Ok(Self {
             task: experiment.task.on(&data),
             main: Fold::new(main),
@@ -92,12 +97,18 @@ impl Job<'_> {
     /// Drops it from the cache.
     pub(super) fn forget(&self) {
         let Keys { model, scores, play } = &self.keys;
-        for (key, what) in [(model, MODEL), (scores, SCORES)].into_iter().chain(play.iter().map(|key| (key, PLAY))) {
+        for (key, what) in
+            [(model, MODEL), (scores, SCORES)].into_iter().chain(play.iter().map(|key| (key, PLAY)))
+        {
             let _ = std::fs::remove_file(self.cache().path(key, what));
         }
     }
 
-    fn training<'a>(&'a self, Prepared { task, data, .. }: &'a Prepared, fold: &'a Fold) -> Training<'a> {
+    fn training<'a>(
+        &'a self,
+        Prepared { task, data, .. }: &'a Prepared,
+        fold: &'a Fold,
+    ) -> Training<'a> {
         let seed = rng::derive(self.experiment.seed, &self.spec.kind.name);
         Training { task, data, fold, seed, context: self.environment.context(task.game) }
     }
@@ -114,7 +125,8 @@ impl Job<'_> {
 
         let (cache, key) = (self.cache(), &self.keys.model);
         let training = self.training(prepared, &prepared.main);
-        let (fitted, curve) = rounds::fit(self.experiment, self.spec, training, &self.environment.registry.catalog)?;
+        let (fitted, curve) =
+            rounds::fit(self.experiment, self.spec, training, &self.environment.registry.catalog)?;
 
         if let Some(curve) = curve {
             cache.put(key, ROUNDS, &curve)?;
@@ -128,21 +140,33 @@ impl Job<'_> {
 
     /// Fits and scores the model.
     pub(super) fn assess(&self, prepared: &Prepared) -> Result<(Assessment, Arc<Fitted>)> {
-        let (fitted, data, progress) = (self.fitted(prepared)?, &prepared.data, self.environment.progress);
-        let folds = if prepared.folds.is_empty() { std::slice::from_ref(&prepared.main) } else { &prepared.folds };
+        let (fitted, data, progress) =
+            (self.fitted(prepared)?, &prepared.data, self.environment.progress);
+        let folds = if prepared.folds.is_empty() {
+            std::slice::from_ref(&prepared.main)
+        } else {
+            &prepared.folds
+        };
         let refits = !prepared.folds.is_empty() && self.spec.kind.needs != Needs::Rules;
 
-        let (mut total, mut importance, mut fitted_by) = (Tallies::default(), Vec::new(), fitted.by.clone());
+        let (mut total, mut importance, mut fitted_by) =
+            (Tallies::default(), Vec::new(), fitted.by.clone());
         for (nth, fold) in folds.iter().enumerate() {
-            let model = if refits { Arc::new(self.spec.fit(self.training(prepared, fold))?) } else { fitted.clone() };
+            let model = if refits {
+                Arc::new(self.spec.fit(self.training(prepared, fold))?)
+            } else {
+                fitted.clone()
+            };
             if model.by != fitted_by {
                 fitted_by = Some(OURSELVES.to_owned());
             }
             if nth == 0 && self.spec.kind.needs != Needs::Labels {
-                importance = score::importance(&model, data, &fold.split, self.experiment.seed, progress)?;
+                importance =
+                    score::importance(&model, data, &fold.split, self.experiment.seed, progress)?;
             }
 
-            let Tallies { train, test, dropped } = score::tally(&model, data, &fold.split, self.predictions, progress)?;
+            let Tallies { train, test, dropped } =
+                score::tally(&model, data, &fold.split, self.predictions, progress)?;
             total.train.merge(train);
             total.test.merge(test);
             // Every fold drops the same decisions.
@@ -151,7 +175,11 @@ impl Job<'_> {
 
         let cache = self.cache();
         if self.predictions {
-            write_predictions(&cache.path(&self.keys.scores, PREDICTIONS), &total.test.predictions, &prepared.task)?;
+            write_predictions(
+                &cache.path(&self.keys.scores, PREDICTIONS),
+                &total.test.predictions,
+                &prepared.task,
+            )?;
         }
         let by_round: Option<Exhibit> = cache.get(&self.keys.model, ROUNDS);
         let assessment = Assessment {
@@ -159,7 +187,10 @@ impl Job<'_> {
             train: total.train.score(),
             test: total.test.score(),
             importance,
-            exhibits: by_round.into_iter().chain(fitted.explain(data, &prepared.main.split)).collect(),
+            exhibits: by_round
+                .into_iter()
+                .chain(fitted.explain(data, &prepared.main.split))
+                .collect(),
             classes: prepared.task.target.class_names(),
             duplicates: data.records().len().saturating_sub(data.group_count()),
             dropped: total.dropped,
@@ -178,7 +209,8 @@ impl Job<'_> {
         }
 
         let (fitted, task) = (fitted.map_or_else(|| self.saved(), Ok)?, &self.experiment.task);
-        let (catalog, context) = (&self.environment.registry.catalog, self.environment.context(task.game));
+        let (catalog, context) =
+            (&self.environment.registry.catalog, self.environment.context(task.game));
         // A model that reads no feature still does not play for an experiment that leaks.
         let played = match task.ensure_no_leak().and_then(|()| fitted.player(catalog, context)) {
             Ok(player) => opposition.meet(player, context.progress)?,
@@ -204,7 +236,8 @@ impl Job<'_> {
         if self.cache().path(model, LOG).is_file() {
             copy(model, LOG, format!("models/{stem}.{LOG}"))?;
         }
-        let predictions = self.predictions.then(|| copy(scores, PREDICTIONS, format!("predictions/{stem}.csv")));
+        let predictions =
+            self.predictions.then(|| copy(scores, PREDICTIONS, format!("predictions/{stem}.csv")));
         Ok((copy(model, MODEL, format!("models/{stem}.json"))?, predictions.transpose()?))
     }
 }

@@ -1,4 +1,5 @@
-//! The experiments of a config, all checked before any work starts, and the datasets that they need.
+//! The experiments of a config, all checked before any work starts, and the datasets that they
+//! need.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -42,14 +43,19 @@ impl Plan {
         let mut experiments = Vec::new();
         for point in &study.points {
             environment.progress.check()?;
-            experiments.extend(Experiment::all_of(point, environment).map_err(|error| point.locate(error))?);
+            experiments.extend(
+                Experiment::all_of(point, environment).map_err(|error| point.locate(error))?,
+            );
         }
         Ok(Self { study, experiments, force: request.force, predictions: request.predictions })
     }
 
     /// Refuses a plan whose rows could not be fitted in memory. The first seeds stand for all.
     pub(crate) fn ensure_room(&self) -> Result<()> {
-        let firsts = self.experiments.iter().filter(|experiment| experiment.seed == experiment.config().seed);
+        let firsts = self
+            .experiments
+            .iter()
+            .filter(|experiment| experiment.seed == experiment.config().seed);
         firsts.filter_map(Experiment::dataset).try_for_each(Dataset::ensure_room)
     }
 
@@ -58,7 +64,9 @@ impl Plan {
         let mut families = IndexMap::<&Path, (&Point, IndexMap<&Path, &Dataset>)>::new();
         for experiment in &self.experiments {
             for dataset in experiment.dataset().into_iter().chain(experiment.lessons()) {
-                let family = families.entry(&dataset.games_folder).or_insert((&experiment.point, IndexMap::new()));
+                let family = families
+                    .entry(&dataset.games_folder)
+                    .or_insert((&experiment.point, IndexMap::new()));
                 family.1.insert(&dataset.folder, dataset);
             }
         }
@@ -66,7 +74,9 @@ impl Plan {
         let store = Store { force: self.force, shard, progress };
         for (point, family) in families.into_values() {
             // A setting may turn out to be wrong only in the course of the work.
-            let locate = |error: Error| if error.key_path().is_empty() { error } else { point.locate(error) };
+            let locate = |error: Error| {
+                if error.key_path().is_empty() { error } else { point.locate(error) }
+            };
             store.make(&Vec::from_iter(family.into_values())).map_err(locate)?;
         }
         Ok(())
@@ -114,5 +124,8 @@ fn stem(experiment: &Experiment, spec: &ModelSpec) -> String {
 /// Numbers a name that is `taken`, even in another case: some file systems would not tell.
 fn unique(name: String, taken: &mut HashSet<String>) -> String {
     let numbered = (2..).map(|number| format!("{name}-{number}"));
-    std::iter::once(name.clone()).chain(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+    std::iter::once(name.clone())
+        .chain(numbered)
+        .find(|name| taken.insert(name.to_lowercase()))
+        .unwrap_or_default()
 }

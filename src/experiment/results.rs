@@ -40,7 +40,10 @@ impl Results {
     /// Opens a report, given its folder or its `results.json`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        disk::read_versioned(&if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() }, "results file")
+        disk::read_versioned(
+            &if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() },
+            "results file",
+        )
     }
 }
 
@@ -54,8 +57,8 @@ pub struct Entry {
     pub model: String,
     /// The seed of its games, split and start.
     pub seed: u64,
-    /// The crate that fitted it, such as `linfa-logistic` or `fliplab`; for a learner that a program
-    /// registered, its name. The results of release 0.1 do not say.
+    /// The crate that fitted it, such as `linfa-logistic` or `fliplab`; for a learner that a
+    /// program registered, its name. The results of release 0.1 do not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fitted_by: Option<String>,
     /// What `train` and `test` measure.

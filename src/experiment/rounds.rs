@@ -32,18 +32,32 @@ impl RoundsSpec {
     }
 
     /// The games of one round. The opener hands over after a sixth of the game, up to four sixths.
-    fn play(&self, player: Arc<dyn Player>, round: usize, context: Context, seed: u64) -> Result<Vec<Record>> {
-        let (player, rules, mut games) = (exploring(player, self.epsilon), context.rules, Vec::new());
+    fn play(
+        &self,
+        player: Arc<dyn Player>,
+        round: usize,
+        context: Context,
+        seed: u64,
+    ) -> Result<Vec<Record>> {
+        let (player, rules, mut games) =
+            (exploring(player, self.epsilon), context.rules, Vec::new());
         let alone = |name: &str| SelfPlay::of(player.clone(), rules, rng::derive(seed, name));
         if let Some(opener) = &self.opener {
-            let (opener, count) = (opener.build(context)?, (self.opener_share * self.games as f64) as usize / 4);
+            let (opener, count) =
+                (opener.build(context)?, (self.opener_share * self.games as f64) as usize / 4);
             for sixths in 1..=4 {
-                let relay = Relay { opener: opener.clone(), until: rules.longest() * sixths / 6, then: player.clone() };
+                let relay = Relay {
+                    opener: opener.clone(),
+                    until: rules.longest() * sixths / 6,
+                    then: player.clone(),
+                };
                 let players = [player.clone(), Arc::new(relay)];
-                let self_play = SelfPlay { players, alternate: true, ..alone(&format!("opener {sixths}")) };
+                let self_play =
+                    SelfPlay { players, alternate: true, ..alone(&format!("opener {sixths}")) };
                 games.extend(self_play.part(round, count, context.progress)?.0);
             }
         }
+
         games.extend(alone("rounds").part(round, self.games - games.len(), context.progress)?.0);
         Ok(games)
     }
@@ -77,11 +91,16 @@ pub(super) fn fit(
     catalog: &Catalog,
 ) -> Result<(Arc<Fitted>, Option<Exhibit>)> {
     let mut fitted = Arc::new(spec.fit(first)?);
-    let (Some(rounds), Source::Games(source)) = (rounds_of(experiment.config(), spec), &experiment.source) else {
+    let (Some(rounds), Source::Games(source)) =
+        (rounds_of(experiment.config(), spec), &experiment.source)
+    else {
         return Ok((fitted, None));
     };
     let window = rounds.window.unwrap_or(rounds.count + 1);
-    memory::ensure((2 * window * rounds.games * size_of::<Record>()) as f64, "the games of the rounds")?;
+    memory::ensure(
+        (2 * window * rounds.games * size_of::<Record>()) as f64,
+        "the games of the rounds",
+    )?;
 
     let context = Context { progress: &first.context.progress.silent(), ..first.context };
     let mut batches: Vec<Vec<Record>> = vec![first.records().cloned().collect()];
@@ -94,7 +113,8 @@ pub(super) fn fit(
         batches.push(rounds.play(player, round, context, first.seed)?);
         batches.drain(..batches.len().saturating_sub(window));
 
-        let data = Data::of_games(batches.concat(), &source.extractor, spec.kind.needs == Needs::Rows)?;
+        let data =
+            Data::of_games(batches.concat(), &source.extractor, spec.kind.needs == Needs::Rows)?;
         let fold = Fold::new(Split::whole(data.len(), Role::Train));
         fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
     }
@@ -111,13 +131,22 @@ struct Curves {
 }
 
 impl Curves {
-    fn measure(&mut self, experiment: &Experiment, player: &Arc<dyn Player>, progress: &Progress) -> Result<()> {
+    fn measure(
+        &mut self,
+        experiment: &Experiment,
+        player: &Arc<dyn Player>,
+        progress: &Progress,
+    ) -> Result<()> {
         let Some(opposition) = &experiment.opposition else { return Ok(()) };
-        for Strength { opponent, standing, .. } in opposition.meet(player.clone(), progress)?.strengths {
-            let curve = self.by_opponent.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
+        for Strength { opponent, standing, .. } in
+            opposition.meet(player.clone(), progress)?.strengths
+        {
+            let curve =
+                self.by_opponent.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
             curve.points.push((self.rounds as f64, standing.score));
             curve.intervals.push((standing.low, standing.high));
         }
+
         self.rounds += 1;
         Ok(())
     }
@@ -146,14 +175,22 @@ mod tests {
             roster: &Registry::default(),
             progress: &Progress::default(),
         };
+
         let games = rounds.play(Arc::new(Picker::Random), 0, context, 1).unwrap();
         // The turn up to which one of the sides has always flipped most.
         let greedy_until = |game: &Record| {
             let line = Line::replay(Rules::Othello, &game.moves).unwrap();
             let turns = || line.history().positions.iter().zip(&game.moves);
-            let lapse = |side| turns().position(|(at, &mv)| at.side == side && Ranking::of(at).rank(mv) > 0);
-            [Side::Black, Side::White].map(|side| lapse(side).unwrap_or(60)).into_iter().max().unwrap()
+            let lapse = |side| {
+                turns().position(|(at, &mv)| at.side == side && Ranking::of(at).rank(mv) > 0)
+            };
+            [Side::Black, Side::White]
+                .map(|side| lapse(side).unwrap_or(60))
+                .into_iter()
+                .max()
+                .unwrap()
         };
+
         assert_eq!(games.len(), 100);
         for (tenth, games) in (1..).zip(games.chunks(10)) {
             let mut turns: Vec<usize> = games.iter().map(greedy_until).collect();

@@ -1,4 +1,5 @@
-//! Carries out a plan. One experiment's data is in memory at a time, and its models run side by side.
+//! Carries out a plan. One experiment's data is in memory at a time, and its models run side by
+//! side.
 
 use std::fs;
 use std::path::Path;
@@ -21,7 +22,11 @@ impl Plan {
     /// Makes the datasets and the fits, and writes the report's config and models.
     pub(crate) fn run(&self, environment: Environment) -> Result<Results> {
         let jobs = self.jobs(environment);
-        let shape: Vec<_> = jobs.iter().flatten().map(|job| (&job.stem, &job.keys.scores, &job.keys.play)).collect();
+        let shape: Vec<_> = jobs
+            .iter()
+            .flatten()
+            .map(|job| (&job.stem, &job.keys.scores, &job.keys.play))
+            .collect();
         let name = format!("{}-{}", disk::slug(&self.study.name), &disk::digest(&shape)[..8]);
         let report = environment.reports().join(name);
 
@@ -41,10 +46,12 @@ impl Plan {
             failures.extend(failed);
         }
         if done.is_empty() {
-            let _ = fs::remove_file(report.join("config.toml")).and_then(|()| fs::remove_dir(&report));
+            let _ =
+                fs::remove_file(report.join("config.toml")).and_then(|()| fs::remove_dir(&report));
             // A command has shown the failures as they came, but a program may not have listened.
             let first = failures.first().map(|failure| format!(". The first failure: {failure}"));
-            let untold = first.filter(|_| environment.progress.listener.is_none()).unwrap_or_default();
+            let untold =
+                first.filter(|_| environment.progress.listener.is_none()).unwrap_or_default();
             return Err(Error::of(ErrorKind::Fit, format!("no model could be fitted{untold}")));
         }
 
@@ -71,19 +78,23 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec
     environment.progress.detail(experiment.point.name.clone());
 
     let mut cached: Vec<Option<Assessment>> = jobs.par_iter().map(Job::cached).collect();
-    let prepared = cached.iter().any(Option::is_none).then(|| Prepared::new(experiment, &environment.registry.catalog));
+    let prepared = cached
+        .iter()
+        .any(Option::is_none)
+        .then(|| Prepared::new(experiment, &environment.registry.catalog));
 
     // Where the data or the baseline fails, every model would fail in the same words.
-    let start = prepared
-        .transpose()
-        .and_then(|prepared| Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref(), report)?, prepared)));
+    let start = prepared.transpose().and_then(|prepared| {
+        Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref(), report)?, prepared))
+    });
     let (baseline, prepared) = match start {
         Ok(start) => start,
         Err(error) => return (Vec::new(), vec![announce(error, &jobs[0], None)]),
     };
 
     let run = |(job, cached): (&'a Job, _)| {
-        run_job(job, cached, prepared.as_ref(), report).map_err(|error| announce(error, job, Some(&job.spec.name)))
+        run_job(job, cached, prepared.as_ref(), report)
+            .map_err(|error| announce(error, job, Some(&job.spec.name)))
     };
     let (mut done, mut failures) = (vec![baseline], Vec::new());
     for outcome in jobs[1..].par_iter().zip(cached).with_max_len(1).map(run).collect::<Vec<_>>() {
@@ -96,7 +107,11 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec
 }
 
 /// Tells the caller of a failure at once, and returns its text.
-fn announce(error: Error, Job { experiment, environment, .. }: &Job, model: Option<&str>) -> String {
+fn announce(
+    error: Error,
+    Job { experiment, environment, .. }: &Job,
+    model: Option<&str>,
+) -> String {
     let seed = (experiment.config().seeds > 1).then(|| format!("seed {}", experiment.seed));
     let names = [Some(experiment.point.name.as_str()), model, seed.as_deref()];
 
@@ -116,7 +131,9 @@ fn run_job<'a>(
 ) -> Result<Done<'a>> {
     let (assessment, fitted) = match (cached, prepared) {
         (Some(assessment), _) => (assessment, None),
-        (None, Some(prepared)) => job.assess(prepared).map(|(assessment, fitted)| (assessment, Some(fitted)))?,
+        (None, Some(prepared)) => {
+            job.assess(prepared).map(|(assessment, fitted)| (assessment, Some(fitted)))?
+        }
         (None, None) => unreachable!("the data is prepared whenever a job is not cached"),
     };
     let played = job.play(fitted)?;
@@ -162,7 +179,8 @@ fn run_job<'a>(
 
 fn overview(Done { job, assessment, .. }: &Done) -> Result<Overview> {
     let (experiment, point) = (job.experiment, &job.experiment.point);
-    let manifest = experiment.dataset().map(|dataset| Manifest::read(&dataset.folder)).transpose()?;
+    let manifest =
+        experiment.dataset().map(|dataset| Manifest::read(&dataset.folder)).transpose()?;
     let origin = manifest.as_ref().map(|manifest| &manifest.origin);
 
     Ok(Overview {
@@ -177,6 +195,10 @@ fn overview(Done { job, assessment, .. }: &Done) -> Result<Overview> {
         duplicates: assessment.duplicates,
         skipped_games: origin.map_or(0, |origin| origin.skipped.games),
         dropped: assessment.dropped.clone(),
-        regenerable: experiment.dataset().into_iter().chain(experiment.lessons()).all(Dataset::is_regenerable),
+        regenerable: experiment
+            .dataset()
+            .into_iter()
+            .chain(experiment.lessons())
+            .all(Dataset::is_regenerable),
     })
 }

@@ -47,10 +47,17 @@ impl Experiment {
         point.seeds().map(|seed| Self::new(point, &hashed, seed, environment)).collect()
     }
 
-    fn new(point: &Arc<Point>, hashed: &Arc<Settings>, seed: u64, environment: Environment) -> Result<Self> {
+    fn new(
+        point: &Arc<Point>,
+        hashed: &Arc<Settings>,
+        seed: u64,
+        environment: Environment,
+    ) -> Result<Self> {
         let (settings, catalog) = (&point.settings, &environment.registry.catalog);
         let (source, task) = match &settings.config.table {
-            Some(table) => (Source::Table(table.clone()), table_task(table, &settings.config, catalog)?),
+            Some(table) => {
+                (Source::Table(table.clone()), table_task(table, &settings.config, catalog)?)
+            }
             None => {
                 let games = GameSource::new(settings, seed, environment)?;
                 let task = Task::of_games(&games.extractor.question, &settings.config.rows);
@@ -63,16 +70,33 @@ impl Experiment {
         if let Some(rounds) = &settings.config.rounds {
             check_rounds(rounds, &settings.config, &task, catalog, context).key("rounds")?;
         }
-        let opposition = settings.config.play.as_ref().map(|play| Opposition::new(play, context, seed));
+        let opposition =
+            settings.config.play.as_ref().map(|play| Opposition::new(play, context, seed));
         let opposition = opposition.transpose().key("play")?;
 
         let source_id = match &source {
             Source::Games(games) => disk::name_of(&games.dataset.games_folder),
-            Source::Table(_) => disk::digest(&(&task.table, hashed.config.table.as_ref().map(|table| &table.file))),
+            Source::Table(_) => {
+                disk::digest(&(&task.table, hashed.config.table.as_ref().map(|table| &table.file)))
+            }
         };
         let split_id = disk::digest(&(source_id, &hashed.config.split, seed));
-        let rows_id = disk::digest(&(&split_id, &hashed.config.rows, disk::digest(&task.features), &task.probe));
-        Ok(Self { point: point.clone(), seed, task, source, opposition, hashed: hashed.clone(), split_id, rows_id })
+        let rows_id = disk::digest(&(
+            &split_id,
+            &hashed.config.rows,
+            disk::digest(&task.features),
+            &task.probe,
+        ));
+        Ok(Self {
+            point: point.clone(),
+            seed,
+            task,
+            source,
+            opposition,
+            hashed: hashed.clone(),
+            split_id,
+            rows_id,
+        })
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -91,7 +115,9 @@ impl Experiment {
     /// Reads its table, or its datasets, which must have been made.
     pub(crate) fn load(&self, catalog: &Catalog) -> Result<Data> {
         match &self.source {
-            Source::Games(games) => Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor),
+            Source::Games(games) => {
+                Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor)
+            }
             Source::Table(table) => table.load(&self.task.rows, &self.task.features, catalog, None),
         }
     }
@@ -109,17 +135,23 @@ impl Experiment {
 }
 
 impl GameSource {
-    fn new(Settings { config, models }: &Settings, seed: u64, environment: Environment) -> Result<Self> {
+    fn new(
+        Settings { config, models }: &Settings,
+        seed: u64,
+        environment: Environment,
+    ) -> Result<Self> {
         let games = config.games.clone().unwrap_or_default();
-        let (catalog, context) = (&environment.registry.catalog, environment.context(games.rules()?));
+        let (catalog, context) =
+            (&environment.registry.catalog, environment.context(games.rules()?));
         catalog.check(&config.features, context.rules).key("features")?;
-        let question = Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
+        let question =
+            Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
 
         // Rows are stored unless they are sparse, or every model takes them one at a time.
         let any_needs = |needs| models.iter().any(|model| model.kind.needs == needs);
         let is_dense = question.cells == 0 && !question.columns.is_empty();
-        let stores_rows =
-            config.split.by == By::Row || is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream));
+        let stores_rows = config.split.by == By::Row
+            || is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream));
         let rows = stores_rows.then(|| config.rows.clone());
         let lessons = config.rows.of_lessons().filter(|_| !stores_rows);
 
@@ -141,12 +173,18 @@ impl GameSource {
     }
 }
 
-fn table_task(table: &TableSpec, Config { rows, features, .. }: &Config, catalog: &Catalog) -> Result<Task> {
+fn table_task(
+    table: &TableSpec,
+    Config { rows, features, .. }: &Config,
+    catalog: &Catalog,
+) -> Result<Task> {
     for name in features.keys() {
         Formula::over_columns(name, features, |_| false).key(name).key("features")?;
     }
     if rows.teacher.is_some() || rows.side != Sides::Both {
-        return Err(Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows"));
+        return Err(
+            Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows")
+        );
     }
     Task::of_table(table, rows, features, catalog)
 }
@@ -156,14 +194,24 @@ fn check_models(settings: &Settings, source: &Source, task: &Task, context: Cont
         Source::Games(games) => &games.extractor.question.features[..],
         Source::Table(_) => &[],
     };
-    let check = |model: &ModelSpec| model.check(task, features, settings.config.split.by, context).key(&model.name);
+    let check = |model: &ModelSpec| {
+        model.check(task, features, settings.config.split.by, context).key(&model.name)
+    };
     settings.models.iter().try_for_each(check).key("models")
 }
 
-fn check_rounds(rounds: &RoundsSpec, config: &Config, task: &Task, catalog: &Catalog, context: Context) -> Result<()> {
+fn check_rounds(
+    rounds: &RoundsSpec,
+    config: &Config,
+    task: &Task,
+    catalog: &Catalog,
+    context: Context,
+) -> Result<()> {
     rounds.check(context)?;
     if config.games.is_none() || config.split.by == By::Row || config.split.folds.is_some() {
         bail!("rounds need `[games]`, and one split by game");
     }
-    task.playable(catalog, task.game).map(drop).map_err(|error| error.during("rounds need a model that can play"))
+    task.playable(catalog, task.game)
+        .map(drop)
+        .map_err(|error| error.during("rounds need a model that can play"))
 }

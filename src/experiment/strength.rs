@@ -66,17 +66,24 @@ impl Opposition {
             let random = || Openings::random(play.random_plies, context.rules, varied);
             let openings = listed.clone().map_or_else(random, Ok)?;
             let player = opponent.build(context).key(index).key("opponents")?;
-            matches.push((opponent.clone(), player, Match { rules: context.rules, games: play.games, seed, openings }));
+            matches.push((
+                opponent.clone(),
+                player,
+                Match { rules: context.rules, games: play.games, seed, openings },
+            ));
         }
         Ok(Self { rules: context.rules, epsilon: (!play.league).then_some(play.epsilon), matches })
     }
 
     pub(super) fn meet(&self, player: Arc<dyn Player>, progress: &Progress) -> Result<Played> {
-        let against = |opponent: &PlayerSpec| exploring(player.clone(), self.epsilon.unwrap_or(opponent.epsilon));
+        let against = |opponent: &PlayerSpec| {
+            exploring(player.clone(), self.epsilon.unwrap_or(opponent.epsilon))
+        };
         let strength = |(spec, opponent, series): &(PlayerSpec, Arc<dyn Player>, Match)| {
             let (standing, _) = series.play(&*against(spec), &**opponent, &progress.silent())?;
             Ok(Strength { opponent: spec.to_string(), repeatable: !spec.is_engine(), standing })
         };
+
         Ok(Played {
             strengths: self.matches.iter().map(strength).collect::<Result<_>>()?,
             exact: Exact::of(&*against(&PlayerSpec::RANDOM), self.rules)?,

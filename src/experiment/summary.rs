@@ -29,14 +29,17 @@ pub(super) struct Done<'a> {
 type Seeds<'a, 'b> = Vec<&'a Done<'b>>;
 
 fn scores<'a>(seeds: &[&'a Done]) -> Scores<'a> {
-    let of_seed = |&done: &&'a Done| (done.entry.seed, &done.assessment.train, &done.assessment.test);
+    let of_seed =
+        |&done: &&'a Done| (done.entry.seed, &done.assessment.train, &done.assessment.test);
     Scores { varies: seeds[0].job.experiment.varies(), seeds: seeds.iter().map(of_seed).collect() }
 }
 
 /// Gives each entry its verdict. `done` are the models of one experiment and seed.
 pub(super) fn judge_entries(done: &mut [Done]) {
     let judgements = against_baseline(&Vec::from_iter(done.iter().map(|done| scores(&[done]))));
-    for (Done { entry, .. }, Judgement { verdict, p_value, detectable }) in done.iter_mut().zip(judgements) {
+    for (Done { entry, .. }, Judgement { verdict, p_value, detectable }) in
+        done.iter_mut().zip(judgements)
+    {
         (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
     }
 }
@@ -50,11 +53,16 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>) {
 
     let (mut summaries, mut comparisons, mut all_learned) = (Vec::new(), Vec::new(), Vec::new());
     for models in experiments.into_values() {
-        let judgements = against_baseline(&Vec::from_iter(models.values().map(|seeds| scores(seeds))));
-        summaries.extend(models.values().zip(judgements).map(|(seeds, judgement)| summary(seeds, judgement)));
+        let judgements =
+            against_baseline(&Vec::from_iter(models.values().map(|seeds| scores(seeds))));
+        summaries.extend(
+            models.values().zip(judgements).map(|(seeds, judgement)| summary(seeds, judgement)),
+        );
 
         // The first is the baseline.
-        let learned = Vec::from_iter(models.into_values().skip(1).filter(|seeds| scores(seeds).has_accuracy()));
+        let learned = Vec::from_iter(
+            models.into_values().skip(1).filter(|seeds| scores(seeds).has_accuracy()),
+        );
         comparisons.extend(compare(&learned));
         all_learned.extend(learned);
     }
@@ -68,7 +76,8 @@ fn rivals<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>>> {
     let mut families = IndexMap::<_, Vec<Seeds>>::new();
     for seeds in learned {
         let Job { experiment, spec, keys, .. } = seeds[0].job;
-        let decisions = (&experiment.split_id, disk::digest(&experiment.task.rows.without_features()));
+        let decisions =
+            (&experiment.split_id, disk::digest(&experiment.task.rows.without_features()));
 
         let family = families.entry((&spec.name, decisions)).or_default();
         if family.iter().all(|other| other[0].job.keys.model != keys.model) {
@@ -80,8 +89,11 @@ fn rivals<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>>> {
 
 fn compare(family: &[Seeds]) -> Vec<Comparison> {
     let earlier = |later: usize| if family.len() > MOST_PAIRED { later.min(1) } else { later };
-    let pairs = Vec::from_iter((0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (a, b))));
-    let leads = Vec::from_iter(pairs.iter().map(|&(a, b)| scores(&family[a]).lead_over(&scores(&family[b]))));
+    let pairs =
+        Vec::from_iter((0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (a, b))));
+    let leads = Vec::from_iter(
+        pairs.iter().map(|&(a, b)| scores(&family[a]).lead_over(&scores(&family[b]))),
+    );
 
     let comparison = |((&(a, b), lead), (verdict, p_value)): ((_, &Estimate), _)| {
         let [ours, theirs] = [a, b].map(|at: usize| &family[at][0].entry);
@@ -124,7 +136,8 @@ fn summary(seeds: &Seeds, Judgement { verdict, p_value, detectable }: Judgement)
         p_value,
         detectable,
         leaks: first.leaks.clone(),
-        overfits: first.model != BASELINE && train.zip(test).is_some_and(|(train, test)| train - test > OVERFIT),
+        overfits: first.model != BASELINE
+            && train.zip(test).is_some_and(|(train, test)| train - test > OVERFIT),
         top3: mean(|entry| entry.top3),
         log_loss: mean(|entry| entry.log_loss),
         play: mean_strengths(seeds),
@@ -143,10 +156,13 @@ fn mean_strengths(seeds: &Seeds) -> Vec<Strength> {
 
 /// The most lines lost by any seed, and the mean score.
 fn worst_exact(seeds: &Seeds) -> Option<Exact> {
-    let all: Vec<&Exact> = seeds.iter().map(|done| done.entry.exact.as_ref()).collect::<Option<_>>()?;
+    let all: Vec<&Exact> =
+        seeds.iter().map(|done| done.entry.exact.as_ref()).collect::<Option<_>>()?;
     Some(Exact {
         lost_lines_first: all.iter().map(|exact| exact.lost_lines_first).max()?,
         lost_lines_second: all.iter().map(|exact| exact.lost_lines_second).max()?,
-        score_against_random: stats::mean(&Vec::from_iter(all.iter().map(|exact| exact.score_against_random))),
+        score_against_random: stats::mean(&Vec::from_iter(
+            all.iter().map(|exact| exact.score_against_random),
+        )),
     })
 }

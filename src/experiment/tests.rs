@@ -23,8 +23,10 @@ fn open(folder: &Path, config: &[u8], input: &[u8]) -> Option<()> {
 
 #[test]
 fn no_mutation_of_a_config_panics() {
-    let own = "[features]\na = 'max(score, 2) / (1 + turn * turn)'\nb = [1, 2, 3, 4, 5, 6, 7, 8, 9, 0]\nc = [['a1', 'b2']]\n\
-        [games]\nblack = { kind = 'search', depth = 2, eval = 'weights:swh' }\n[rows]\nfeatures = ['a', 'b', 'c']\n\
+    let own = "[features]\na = 'max(score, 2) / (1 + turn * turn)'\n\
+        b = [1, 2, 3, 4, 5, 6, 7, 8, 9, 0]\nc = [['a1', 'b2']]\n\
+        [games]\nblack = { kind = 'search', depth = 2, eval = 'weights:swh' }\n[rows]\n\
+        features = ['a', 'b', 'c']\n\
         [models]\nsgd = {}\n[sweep]\n'games.count' = [10, 20]\n";
     let folder = tempfile::tempdir().unwrap();
     mutations::check(&[STARTER.into(), own.into()], |config| open(folder.path(), config, b""));
@@ -38,14 +40,19 @@ fn no_mutation_of_a_table_or_of_weights_panics() {
         format!("table = {{ file = 'input', columns = ['x', 'y'], widths = [3] }}{rows}"),
         "games.black = 'weights:input'".to_owned(),
     ];
+
     let samples = [
         "x,y\n1.5,0\n\"2\",1\n,1\n".into(),
         "Title\nX;Y\n1,5;no\n2;yes\n".into(),
         "  1-1\n 12 0\n".into(),
         "0.5 -1 ".repeat(32).into(),
     ];
+
     let folder = tempfile::tempdir().unwrap();
     mutations::check(&samples, |input| {
-        configs.iter().filter_map(|config| open(folder.path(), config.as_bytes(), input)).reduce(|(), ()| ())
+        configs
+            .iter()
+            .filter_map(|config| open(folder.path(), config.as_bytes(), input))
+            .reduce(|(), ()| ())
     });
 }

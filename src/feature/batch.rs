@@ -33,7 +33,12 @@ impl Batch {
             return Row { values: &self.values, cells: &self.cells, turn };
         }
         let (values, cells) = (self.values.len() / self.rows, self.cells.len() / self.rows);
-        Row { values: &self.values[row * values..][..values], cells: &self.cells[row * cells..][..cells], turn }
+
+        Row {
+            values: &self.values[row * values..][..values],
+            cells: &self.cells[row * cells..][..cells],
+            turn,
+        }
     }
 
     pub(crate) fn push(&mut self, row: Row) {

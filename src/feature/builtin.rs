@@ -10,29 +10,46 @@ use crate::game::{Grid, Rules};
 
 pub(super) fn all() -> Vec<Feature> {
     let mut features = vec![
-        history("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32)).of(Scope::Any),
+        history("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32))
+            .of(Scope::Any),
         position("score", "Own discs minus the opponent's.", |own, opp| size(own) - size(opp)),
         history("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
         history("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
         history("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
-        position("custom_score", "`own_weight` minus `opp_weight`.", |own, opp| weight(own) - weight(opp)).wide(),
-        position("parity", "1 if the number of empty squares is odd, else 0.", |own, opp| size(!(own | opp)) % 2),
+        position("custom_score", "`own_weight` minus `opp_weight`.", |own, opp| {
+            weight(own) - weight(opp)
+        })
+        .wide(),
+        position("parity", "1 if the number of empty squares is odd, else 0.", |own, opp| {
+            size(!(own | opp)) % 2
+        }),
         // The count is held as the discs of the side to move, which after a move is the opponent.
-        position("taken", "Stones taken so far, in the stone game.", |own, opp| (own + opp) as i32).of(Scope::Stones),
+        position("taken", "Stones taken so far, in the stone game.", |own, opp| (own + opp) as i32)
+            .of(Scope::Stones),
         squares(),
         candidate_squares(),
     ];
-    features.extend(both_sides("discs", "Discs of", |own, _| size(own)).map(|feature| feature.of(Scope::Boards)));
+
     features.extend(
-        both_sides("weight", "Corners count 10, diagonals 5, others 1, for", |own, _| weight(own)).map(Feature::wide),
+        both_sides("discs", "Discs of", |own, _| size(own))
+            .map(|feature| feature.of(Scope::Boards)),
     );
-    features.extend(both_sides("mobility", "Legal moves of", |own, opp| size(bits::legal(own, opp))));
+
+    features.extend(
+        both_sides("weight", "Corners count 10, diagonals 5, others 1, for", |own, _| weight(own))
+            .map(Feature::wide),
+    );
+
+    features
+        .extend(both_sides("mobility", "Legal moves of", |own, opp| size(bits::legal(own, opp))));
     features.extend(both_sides("frontier", "Discs next to an empty square, of", |own, opp| {
         size(own & bits::neighbours(!(own | opp)))
     }));
     features.extend(both_sides("corners", "Corners held by", |own, _| size(own & CORNERS)));
-    features
-        .extend(both_sides("stable", "Discs that can never be flipped, of", |own, opp| size(stable_discs(own, opp))));
+    features.extend(both_sides("stable", "Discs that can never be flipped, of", |own, opp| {
+        size(stable_discs(own, opp))
+    }));
+
     features.extend([1, 2].map(score_lag));
     features.extend([1, 2, 3].map(rank_lag));
     features.extend(patterns::all());
@@ -49,13 +66,25 @@ impl Feature {
     }
 }
 
-fn history(name: &str, about: &str, measure: impl Fn(&Decision) -> Option<i32> + Send + Sync + 'static) -> Feature {
-    let feature = Feature::of_history(name, about, move |decision| measure(decision).map(f64::from));
+fn history(
+    name: &str,
+    about: &str,
+    measure: impl Fn(&Decision) -> Option<i32> + Send + Sync + 'static,
+) -> Feature {
+    let feature =
+        Feature::of_history(name, about, move |decision| measure(decision).map(f64::from));
     Feature { symmetric: true, storage: Storage::Int8, ..feature }
 }
 
-fn position(name: &str, about: &str, measure: impl Fn(u64, u64) -> i32 + Send + Sync + 'static) -> Feature {
-    Feature { reads: Reads::Position, ..history(name, about, move |d| Some(measure(d.own(), d.opp()))) }
+fn position(
+    name: &str,
+    about: &str,
+    measure: impl Fn(u64, u64) -> i32 + Send + Sync + 'static,
+) -> Feature {
+    Feature {
+        reads: Reads::Position,
+        ..history(name, about, move |d| Some(measure(d.own(), d.opp())))
+    }
 }
 
 fn both_sides(
@@ -65,7 +94,9 @@ fn both_sides(
 ) -> [Feature; 2] {
     [
         position(&format!("own_{name}"), &format!("{about} the mover."), measure),
-        position(&format!("opp_{name}"), &format!("{about} the opponent."), move |own, opp| measure(opp, own)),
+        position(&format!("opp_{name}"), &format!("{about} the opponent."), move |own, opp| {
+            measure(opp, own)
+        }),
     ]
 }
 
@@ -80,7 +111,11 @@ fn weight(discs: u64) -> i32 {
 
 fn candidate_score(decision: &Decision, rank: usize) -> Option<i32> {
     let ranking = decision.ranking();
-    Some(size(decision.own()) - size(decision.opp()) + 2 * ranking.flips(ranking.iter().nth(rank)?) as i32 + 1)
+    Some(
+        size(decision.own()) - size(decision.opp())
+            + 2 * ranking.flips(ranking.iter().nth(rank)?) as i32
+            + 1,
+    )
 }
 
 fn score_lag(lag: usize) -> Feature {
@@ -116,27 +151,46 @@ fn columns(
 
 fn squares() -> Feature {
     let names = |rules: Rules, _| {
-        rules.grid().into_iter().flat_map(Grid::squares).map(|square| rules.move_name(square)).collect()
+        rules
+            .grid()
+            .into_iter()
+            .flat_map(Grid::squares)
+            .map(|square| rules.move_name(square))
+            .collect()
     };
+
     let fill = |d: &Decision, out: &mut Vec<f64>| {
         out.extend(
-            (0..d.history.rules.slots()).map(|i| f64::from((d.own() >> i & 1) as i8 - (d.opp() >> i & 1) as i8)),
+            (0..d.history.rules.slots())
+                .map(|i| f64::from((d.own() >> i & 1) as i8 - (d.opp() >> i & 1) as i8)),
         );
     };
-    columns("squares", "One column a square: 1 own, -1 the opponent's, 0 empty.", Reads::Position, names, fill)
-        .of(Scope::Boards)
+
+    columns(
+        "squares",
+        "One column a square: 1 own, -1 the opponent's, 0 empty.",
+        Reads::Position,
+        names,
+        fill,
+    )
+    .of(Scope::Boards)
 }
 
 fn candidate_squares() -> Feature {
     const CLASSES: [&str; 10] = ["a1", "b1", "c1", "d1", "b2", "c2", "d2", "c3", "d3", "d4"];
     let names = |_, candidates| {
-        (0..candidates).flat_map(|rank| CLASSES.map(|class| format!("candidate{rank}_{class}"))).collect()
+        (0..candidates)
+            .flat_map(|rank| CLASSES.map(|class| format!("candidate{rank}_{class}")))
+            .collect()
     };
+
     let fill = |d: &Decision, out: &mut Vec<f64>| {
-        for class in d.ranking().iter().take(d.candidates).map(|square| Grid::OTHELLO.class(square)) {
+        for class in d.ranking().iter().take(d.candidates).map(|square| Grid::OTHELLO.class(square))
+        {
             out.extend((0..CLASSES.len()).map(|other| f64::from(other == class)));
         }
     };
+
     columns(
         "candidate_squares",
         "Each candidate's class of square, of 10 under symmetry, one-hot.",

@@ -48,7 +48,12 @@ impl Catalog {
     }
 
     /// The feature of this name, and the names of all that it is made of.
-    pub(crate) fn resolve(&self, name: &str, own: &Definitions, rules: Rules) -> Result<(Feature, Vec<String>)> {
+    pub(crate) fn resolve(
+        &self,
+        name: &str,
+        own: &Definitions,
+        rules: Rules,
+    ) -> Result<(Feature, Vec<String>)> {
         let is_given = |name: &str| !own.contains_key(name) && self.registered(name).is_some();
         let formula = Formula::resolve(name, own, &is_given)?;
         let used = formula.names().into_iter().map(str::to_owned).collect();
@@ -87,12 +92,17 @@ impl Catalog {
                 Some(_) => bail!("{} has no feature `{name}`", rules.name()),
                 None => Err(self.unknown(name, own)),
             },
-            Form::After(base) if matches!(base.form, Form::Given) && self.registered(&base.name).is_none() => {
+            Form::After(base)
+                if matches!(base.form, Form::Given) && self.registered(&base.name).is_none() =>
+            {
                 Err(self.unknown(name, own))
             }
             Form::After(base) => match self.compile(*base, own, rules)? {
                 base if base.reads == Reads::Position => Ok(base.after()),
-                base => bail!("`{}` depends on more than the position, so there is no `{name}`", base.name),
+                base => bail!(
+                    "`{}` depends on more than the position, so there is no `{name}`",
+                    base.name
+                ),
             },
             Form::Expression(expression, inputs) => {
                 let inputs = inputs.into_iter().map(|input| self.compile(input, own, rules));
@@ -106,7 +116,8 @@ impl Catalog {
     fn unknown(&self, name: &str, own: &Definitions) -> Error {
         let known = || self.features.iter().map(|feature| &feature.name).chain(own.keys());
         let twins = known().filter(|_| name.contains("_aft")).map(|name| format!("{name}_after"));
-        Error::unknown("feature", name, known().cloned().chain(twins)).help("`fliplab list features` shows them all")
+        Error::unknown("feature", name, known().cloned().chain(twins))
+            .help("`fliplab list features` shows them all")
     }
 }
 
@@ -121,7 +132,8 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
     let inputs: Vec<_> = inputs.into_iter().map(number).collect::<Result<_>>()?;
 
     let measure = Measure::Number(Arc::new(move |decision| {
-        let values: Option<SmallVec<[f64; 8]>> = inputs.iter().map(|input| input(decision)).collect();
+        let values: Option<SmallVec<[f64; 8]>> =
+            inputs.iter().map(|input| input(decision)).collect();
         Some(expression.value(&values?))
     }));
     Ok(Feature { symmetric, scope: Scope::Any, ..Feature::new(name, "", reads, measure) })
@@ -129,14 +141,19 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
 
 fn weights(name: &str, grid: Grid, numbers: &[f64]) -> Result<Feature> {
     let weights = SquareWeights::new(grid, numbers)?;
-    let symmetric =
-        grid.squares().all(|square| (0..8).all(|turn| weights.of(grid.turn(square, turn)) == weights.of(square)));
+    let symmetric = grid
+        .squares()
+        .all(|square| (0..8).all(|turn| weights.of(grid.turn(square, turn)) == weights.of(square)));
+
     let storage = match weights.0.iter().map(|weight| weight.abs()).sum() {
         _ if weights.0.iter().any(|weight| weight.fract() != 0.0) => Storage::Float,
         ..=127.0 => Storage::Int8,
         ..=32767.0 => Storage::Int16,
         _ => Storage::Float,
     };
-    let feature = Feature::of_position(name, "", move |decision| weights.lead(decision.own(), decision.opp()));
+
+    let feature = Feature::of_position(name, "", move |decision| {
+        weights.lead(decision.own(), decision.opp())
+    });
     Ok(Feature { symmetric, storage, ..feature })
 }

@@ -19,9 +19,19 @@ pub struct Decision<'a> {
 
 impl<'a> Decision<'a> {
     #[inline]
-    pub(super) fn new(history: History<'a>, candidates: usize, played: Option<(Move, Position)>) -> Self {
+    pub(super) fn new(
+        history: History<'a>,
+        candidates: usize,
+        played: Option<(Move, Position)>,
+    ) -> Self {
         let position = history.position();
-        Self { history, candidates, played, discs: (position.own, position.opp), ranking: OnceCell::new() }
+        Self {
+            history,
+            candidates,
+            played,
+            discs: (position.own, position.opp),
+            ranking: OnceCell::new(),
+        }
     }
 
     /// The number of moves made so far. Passes do not count.
@@ -58,6 +68,10 @@ impl<'a> Decision<'a> {
     /// This decision with the discs as they lie after the move.
     pub(super) fn after(&self) -> Option<Self> {
         let (_, next) = self.played?;
-        Some(Self { discs: next.discs(self.history.position().side), ranking: OnceCell::new(), ..*self })
+        Some(Self {
+            discs: next.discs(self.history.position().side),
+            ranking: OnceCell::new(),
+            ..*self
+        })
     }
 }

@@ -17,9 +17,13 @@ impl MakeOperators<f64> for Operators {
         // Every operator passes NaN on, so that a division by zero cannot hide in a comparison.
         macro_rules! operator {
             ($name:literal, $priority:literal, |$a:ident, $b:ident| $value:expr) => {
-                Operator::make_bin($name, binary($priority, |$a: f64, $b: f64| f64::from($value) + 0.0 * $a + 0.0 * $b))
+                Operator::make_bin(
+                    $name,
+                    binary($priority, |$a: f64, $b: f64| f64::from($value) + 0.0 * $a + 0.0 * $b),
+                )
             };
         }
+
         vec![
             operator!("==", 0, |a, b| a == b),
             operator!("!=", 0, |a, b| a != b),
@@ -52,10 +56,13 @@ impl Expression {
             bail!("the expression is longer than the limit of {LONGEST} characters");
         }
         let malformed = |why: String| {
-            Error::new(format!("malformed expression: {why}"))
-                .help(format!("use features, numbers, brackets, + - * / %, comparisons and {}", FUNCTIONS.join(", ")))
+            Error::new(format!("malformed expression: {why}")).help(format!(
+                "use features, numbers, brackets, + - * / %, comparisons and {}",
+                FUNCTIONS.join(", ")
+            ))
         };
         let marked = mark_names(text).map_err(|error| malformed(error.cause().to_owned()))?;
+
         FlatEx::parse(&marked)
             .map(Self)
             .map_err(|_| malformed(format!("an operator or a value is out of place in `{text}`")))
@@ -74,20 +81,22 @@ impl Expression {
     /// The error for a value that is not finite.
     pub(crate) fn undefined(feature: &str) -> Error {
         Error::new(format!(
-            "feature `{feature}` divides by zero, overflows, or takes a root or log that does not exist"
+            "feature `{feature}` divides by zero, overflows, or takes a root or log that does \
+             not exist"
         ))
         .help("guard it, as in `a / max(b, 1)`")
     }
 }
 
-/// Puts names in braces, or exmex would read `sign_lag` as `sign` of `_lag`, and `min` and `max` between
-/// their values, because exmex cannot nest their calls. It also refuses the forms that exmex would
-/// accept with a surprising meaning, such as `* a b`.
+/// Puts names in braces, or exmex would read `sign_lag` as `sign` of `_lag`, and `min` and `max`
+/// between their values, because exmex cannot nest their calls. It also refuses the forms that
+/// exmex would accept with a surprising meaning, such as `* a b`.
 fn mark_names(text: &str) -> Result<String> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
     let (mut marked, mut rest, mut after_value) = (String::new(), text.trim(), false);
     // For each open bracket, the function that still waits for its comma.
     let (mut open, mut called) = (Vec::<Option<&str>>::new(), None);
+
     while let Some(first) = rest.chars().next() {
         let length = match first {
             _ if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
@@ -117,13 +126,16 @@ fn mark_names(text: &str) -> Result<String> {
                 String::new()
             }
             _ if after_value && (first.is_alphabetic() || first == '_') => format!("{{{token}}} "),
-            _ if is_word(first) || "+-*/%<>".contains(first) || length == 2 && first.is_ascii() => format!("{token} "),
+            _ if is_word(first) || "+-*/%<>".contains(first) || length == 2 && first.is_ascii() => {
+                format!("{token} ")
+            }
             _ => bail!("there is no operator `{token}`"),
         };
         if open.len() > DEEPEST {
             bail!("brackets nest deeper than the limit of {DEEPEST}");
         }
     }
+
     if !after_value || !open.is_empty() {
         bail!("it ends too early");
     }
@@ -157,7 +169,9 @@ mod tests {
 
     #[test]
     fn a_division_by_zero_cannot_hide() {
-        for text in ["a / 0", "min(a / (b - 3), 1)", "a / (b - 3) > 1", "1 / (a / 0)", "sign(a % 0)"] {
+        for text in
+            ["a / 0", "min(a / (b - 3), 1)", "a / (b - 3) > 1", "1 / (a / 0)", "sign(a % 0)"]
+        {
             assert!(!value(text).is_finite(), "{text}");
         }
     }

@@ -15,7 +15,10 @@ const DEEPEST: usize = 32;
 
 /// A feature of the user's own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "a feature is an expression in quotes, square weights, or lists of squares")]
+#[serde(
+    untagged,
+    expecting = "a feature is an expression in quotes, square weights, or lists of squares"
+)]
 pub(crate) enum Definition {
     /// Arithmetic over other features.
     Expression(String),
@@ -49,7 +52,11 @@ pub(crate) enum Form<'a> {
 
 impl<'a> Formula<'a> {
     /// Expands `name`, down to the names that `is_given` accepts or that nothing defines.
-    pub(crate) fn resolve(name: &str, definitions: &'a Definitions, is_given: &dyn Fn(&str) -> bool) -> Result<Self> {
+    pub(crate) fn resolve(
+        name: &str,
+        definitions: &'a Definitions,
+        is_given: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
         Resolver { definitions, is_given, trail: Vec::new(), reads: 0 }.resolve(name)
     }
 
@@ -59,7 +66,8 @@ impl<'a> Formula<'a> {
         definitions: &'a Definitions,
         is_column: impl Fn(&str) -> bool,
     ) -> Result<Self> {
-        let is_expression = |name: &str| matches!(definitions.get(name), Some(Definition::Expression(_)));
+        let is_expression =
+            |name: &str| matches!(definitions.get(name), Some(Definition::Expression(_)));
         Self::resolve(name, definitions, &|name| !is_expression(name) || is_column(name))
     }
 
@@ -86,7 +94,10 @@ impl<'a> Resolver<'a, '_> {
     fn resolve(&mut self, name: &str) -> Result<Formula<'a>> {
         self.reads += 1;
         if self.reads > MOST_READS || self.trail.len() > DEEPEST {
-            bail!("the definition is past the limit of {MOST_READS} features read, or of {DEEPEST} levels");
+            bail!(
+                "the definition is past the limit of {MOST_READS} features read, or of \
+                 {DEEPEST} levels"
+            );
         }
 
         let form = match self.definitions.get(name) {
@@ -111,7 +122,8 @@ impl<'a> Resolver<'a, '_> {
         let expression = Expression::parse(text)?;
 
         self.trail.push(name.to_owned());
-        let inputs = expression.inputs().iter().map(|input| self.resolve(input)).collect::<Result<_>>()?;
+        let inputs =
+            expression.inputs().iter().map(|input| self.resolve(input)).collect::<Result<_>>()?;
         self.trail.pop();
         Ok(Form::Expression(Box::new(expression), inputs))
     }

@@ -71,8 +71,15 @@ impl Feature {
     /// });
     /// let lab = fliplab::Lab::new().with_feature(top_row);
     /// ```
-    pub fn of_position(name: &str, about: &str, measure: impl Fn(&Decision) -> f64 + Send + Sync + 'static) -> Self {
-        Self { reads: Reads::Position, ..Self::of_history(name, about, move |decision| Some(measure(decision))) }
+    pub fn of_position(
+        name: &str,
+        about: &str,
+        measure: impl Fn(&Decision) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            reads: Reads::Position,
+            ..Self::of_history(name, about, move |decision| Some(measure(decision)))
+        }
     }
 
     /// A feature of an Othello game so far. Where it gives `None`, the row is dropped and counted.
@@ -86,7 +93,15 @@ impl Feature {
 
     pub(super) fn new(name: &str, about: &str, reads: Reads, measure: Measure) -> Self {
         let (name, about) = (name.to_owned(), about.to_owned());
-        Self { name, about, scope: Scope::Othello, reads, symmetric: false, storage: Storage::Float, measure }
+        Self {
+            name,
+            about,
+            scope: Scope::Othello,
+            reads,
+            symmetric: false,
+            storage: Storage::Float,
+            measure,
+        }
     }
 
     /// Whether it gives away the answer to this label.
@@ -116,14 +131,20 @@ impl Feature {
                 }
             })
         }
+
         let measure = match self.measure {
-            Measure::Number(number) => Measure::Number(Arc::new(move |decision| number(&decision.after()?))),
+            Measure::Number(number) => {
+                Measure::Number(Arc::new(move |decision| number(&decision.after()?)))
+            }
             Measure::Columns(names, fill) => {
-                let names =
-                    move |rules, candidates| names(rules, candidates).into_iter().map(|name| name + "_after").collect();
+                let names = move |rules, candidates| {
+                    names(rules, candidates).into_iter().map(|name| name + "_after").collect()
+                };
                 Measure::Columns(Arc::new(names), later(fill))
             }
-            Measure::Cells { size, active, fill } => Measure::Cells { size, active, fill: later(fill) },
+            Measure::Cells { size, active, fill } => {
+                Measure::Cells { size, active, fill: later(fill) }
+            }
         };
         Self { name: self.name + "_after", reads: Reads::Move, measure, ..self }
     }

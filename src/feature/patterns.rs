@@ -31,9 +31,15 @@ const STANDARD: [&str; 9] = [
 const BLOCK: usize = 72;
 
 pub(super) fn all() -> Vec<Feature> {
-    let standard: [Vec<Move>; 9] = STANDARD.map(|tuple| Rules::Othello.parse_transcript(tuple).unwrap_or_default());
+    let standard: [Vec<Move>; 9] =
+        STANDARD.map(|tuple| Rules::Othello.parse_transcript(tuple).unwrap_or_default());
     vec![
-        patterns("patterns", "Sparse: the contents of lines, diagonals and corner blocks.", Grid::OTHELLO, &standard),
+        patterns(
+            "patterns",
+            "Sparse: the contents of lines, diagonals and corner blocks.",
+            Grid::OTHELLO,
+            &standard,
+        ),
         cells(
             "position",
             "Sparse: the whole position up to symmetry, hashed; an opening book.",
@@ -44,13 +50,23 @@ pub(super) fn all() -> Vec<Feature> {
                 Some([(mix(mix(own) ^ opp) >> (64 - 18)) as usize])
             },
         ),
-        cells("mobilities", "Sparse: both sides' numbers of legal moves, as a pair.", Reads::Position, 16 * 16, |d| {
-            let moves = |own: u64, opp| (bits::legal(own, opp).count_ones() as usize).min(15);
-            Some([moves(d.own(), d.opp()) * 16 + moves(d.opp(), d.own())])
-        }),
-        cells("disc_counts", "Sparse: each side's number of discs, up to 15.", Reads::Position, 16, |d| {
-            Some([d.own(), d.opp()].map(|discs| (discs.count_ones() as usize).min(15)))
-        }),
+        cells(
+            "mobilities",
+            "Sparse: both sides' numbers of legal moves, as a pair.",
+            Reads::Position,
+            16 * 16,
+            |d| {
+                let moves = |own: u64, opp| (bits::legal(own, opp).count_ones() as usize).min(15);
+                Some([moves(d.own(), d.opp()) * 16 + moves(d.opp(), d.own())])
+            },
+        ),
+        cells(
+            "disc_counts",
+            "Sparse: each side's number of discs, up to 15.",
+            Reads::Position,
+            16,
+            |d| Some([d.own(), d.opp()].map(|discs| (discs.count_ones() as usize).min(15))),
+        ),
         cells(
             "move_pair",
             "Sparse: the square played, with the last move and with the one before.",
@@ -80,9 +96,21 @@ fn cells<const N: usize>(
     measure: fn(&Decision) -> Option<[usize; N]>,
 ) -> Feature {
     let fill = move |decision: &Decision, out: &mut Vec<u32>| {
-        out.extend(measure(decision).into_iter().flatten().enumerate().map(|(slot, cell)| (slot * size + cell) as u32));
+        out.extend(
+            measure(decision)
+                .into_iter()
+                .flatten()
+                .enumerate()
+                .map(|(slot, cell)| (slot * size + cell) as u32),
+        );
     };
-    Feature::new(name, about, reads, Measure::Cells { size: N * size, active: N, fill: Arc::new(fill) })
+
+    Feature::new(
+        name,
+        about,
+        reads,
+        Measure::Cells { size: N * size, active: N, fill: Arc::new(fill) },
+    )
 }
 
 /// The move is turned into the triangle a1–d1–d4, so that its images share their indicators.
@@ -92,18 +120,22 @@ fn move_shape(decision: &Decision) -> Option<[usize; 2]> {
         let grid = Grid::OTHELLO;
         let around = |square| {
             let symmetry = (0..8).min_by_key(|&symmetry| grid.turn(square, symmetry)).unwrap_or(0);
-            let mut near: Vec<Move> = crate::game::Moves(bits::neighbours(square.bit())).iter().collect();
+            let mut near: Vec<Move> =
+                crate::game::Moves(bits::neighbours(square.bit())).iter().collect();
             near.sort_by_key(|&other| grid.turn(other, symmetry));
             std::array::from_fn(|i| near.get(i).map_or(0, |other| other.bit()))
         };
         grid.squares().map(around).collect()
     });
+
     let (square, _) = decision.played?;
     let (own, opp) = (decision.own(), decision.opp());
     let flips = othello::flips(own, opp, square);
     let state = |ones: u64, twos: u64| {
         let digit = |bit: &u64| usize::from(ones & bit != 0) + 2 * usize::from(twos & bit != 0);
-        AROUND[square.index()].iter().fold(Grid::OTHELLO.class(square), |state, bit| 3 * state + digit(bit))
+        AROUND[square.index()]
+            .iter()
+            .fold(Grid::OTHELLO.class(square), |state, bit| 3 * state + digit(bit))
     };
     Some([state(own, opp), state(!(own | opp), flips)])
 }
@@ -116,7 +148,9 @@ pub(super) fn own(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<Feat
         within("the number of squares in a pattern", names.len(), 1..=LONGEST)?;
         let mut tuple = Vec::new();
         for name in names {
-            let square = grid.parse(name.as_bytes()).ok_or_else(|| Error::new(format!("`{name}` is not a square")))?;
+            let square = grid
+                .parse(name.as_bytes())
+                .ok_or_else(|| Error::new(format!("`{name}` is not a square")))?;
             if tuple.contains(&square) {
                 bail!("a pattern names `{name}` twice");
             }
@@ -140,6 +174,7 @@ fn patterns(name: &str, about: &str, grid: Grid, tuples: &[Vec<Move>]) -> Featur
         }
         size += 3usize.pow(tuple.len() as u32);
     }
+
     let active = images.len();
     let shares = LazyLock::new(move || images.chunks(BLOCK).map(shares).collect::<Vec<_>>());
     let fill = move |decision: &Decision, out: &mut Vec<u32>| {
@@ -155,7 +190,13 @@ fn patterns(name: &str, about: &str, grid: Grid, tuples: &[Vec<Move>]) -> Featur
             out.extend(starts.iter().zip(&sums).map(|(start, &sum)| start + u32::from(sum)));
         }
     };
-    Feature::new(name, about, Reads::Position, Measure::Cells { size, active, fill: Arc::new(fill) })
+
+    Feature::new(
+        name,
+        about,
+        Reads::Position,
+        Measure::Cells { size, active, fill: Arc::new(fill) },
+    )
 }
 
 /// Four bits, read as digits in base 3.

@@ -47,14 +47,18 @@ impl Question {
                 .help("use `move` or `square`")
                 .key("label"));
         }
+
         let mut question = Self::bare(rules, label, candidates);
         let mut added = false;
         for (index, name) in names.iter().enumerate() {
             let (feature, used) = catalog.resolve(name, own, rules).key(index).key("features")?;
-            question.definitions.extend(used.iter().filter_map(|name| Some((name.clone(), own.get(name)?.clone()))));
+            question.definitions.extend(
+                used.iter().filter_map(|name| Some((name.clone(), own.get(name)?.clone()))),
+            );
             added |= used.iter().any(|name| catalog.is_added(name));
             question.add(feature).key(index).key("features")?;
         }
+
         question.probe = added.then(|| question.probe());
         Ok(question)
     }
@@ -78,12 +82,23 @@ impl Question {
         if self.features.iter().any(|other| other.name == feature.name) {
             bail!("feature `{}` is listed twice", feature.name);
         }
-        let (values, cells) = self.spans.last().map_or((0, 0), |span| (span.values.end, span.cells.end));
-        let (size, active) =
-            if let Measure::Cells { size, active, .. } = feature.measure { (size, active) } else { (0, 0) };
+        let (values, cells) =
+            self.spans.last().map_or((0, 0), |span| (span.values.end, span.cells.end));
+
+        let (size, active) = if let Measure::Cells { size, active, .. } = feature.measure {
+            (size, active)
+        } else {
+            (0, 0)
+        };
+
         self.cells += size;
-        self.columns
-            .extend(feature.columns(self.rules, self.candidates).into_iter().map(|name| (name, feature.storage)));
+        self.columns.extend(
+            feature
+                .columns(self.rules, self.candidates)
+                .into_iter()
+                .map(|name| (name, feature.storage)),
+        );
+
         if self.columns.len() > MOST_COLUMNS {
             bail!("the features are past the limit of {MOST_COLUMNS} columns");
         }
@@ -92,6 +107,7 @@ impl Question {
             values: values..self.columns.len(),
             cells: cells..cells + active,
         });
+
         self.features.push(feature);
         Ok(())
     }
@@ -101,9 +117,15 @@ impl Question {
         let (mut batch, mut rng) = (Batch::default(), Rng::new(0, 0));
         for _ in 0..50 {
             let mut line = Line::new(self.rules);
-            while let Some(mv) = line.position().legal.iter().nth(rng.below(line.position().legal.len())) {
+            while let Some(mv) =
+                line.position().legal.iter().nth(rng.below(line.position().legal.len()))
+            {
                 // A failure is reported when the dataset meets it.
-                let _ = self.pose(line.history(), Some((mv, self.rules.play(line.position(), mv))), &mut batch);
+                let _ = self.pose(
+                    line.history(),
+                    Some((mv, self.rules.play(line.position(), mv))),
+                    &mut batch,
+                );
                 line.push(mv);
             }
         }
@@ -129,17 +151,30 @@ impl Question {
 
     /// The features that give the answer away.
     pub(crate) fn leaks(&self) -> Vec<String> {
-        self.features.iter().filter(|feature| feature.leaks(self.label)).map(|feature| feature.name.clone()).collect()
+        self.features
+            .iter()
+            .filter(|feature| feature.leaks(self.label))
+            .map(|feature| feature.name.clone())
+            .collect()
     }
 
     /// The moves that an answer can name.
     pub(crate) fn options(&self, position: &Position, allowed: Moves) -> Moves {
-        if self.label == Label::Rank { Ranking::among(position, allowed).top(self.candidates) } else { allowed }
+        if self.label == Label::Rank {
+            Ranking::among(position, allowed).top(self.candidates)
+        } else {
+            allowed
+        }
     }
 
     /// Adds one row to `batch`: the decision at the end of `history`, with a move and the position
     /// that it leads to. Where a feature is missing, it adds nothing and returns false.
-    pub(crate) fn pose(&self, history: History, played: Option<(Move, Position)>, batch: &mut Batch) -> Result<bool> {
+    pub(crate) fn pose(
+        &self,
+        history: History,
+        played: Option<(Move, Position)>,
+        batch: &mut Batch,
+    ) -> Result<bool> {
         self.measure(&Decision::new(history, self.candidates, played), batch)
     }
 
@@ -158,16 +193,21 @@ impl Question {
                 Measure::Columns(_, fill) => fill(decision, &mut batch.values),
                 Measure::Cells { size, fill, .. } => {
                     fill(decision, &mut batch.cells);
-                    batch.cells[cells + span.cells.start..].iter_mut().for_each(|cell| *cell += first_cell);
+                    batch.cells[cells + span.cells.start..]
+                        .iter_mut()
+                        .for_each(|cell| *cell += first_cell);
                     first_cell += *size as u32;
                 }
             }
-            if (batch.values.len(), batch.cells.len()) != (values + span.values.end, cells + span.cells.end) {
+            if (batch.values.len(), batch.cells.len())
+                != (values + span.values.end, cells + span.cells.end)
+            {
                 batch.values.truncate(values);
                 batch.cells.truncate(cells);
                 return Ok(false);
             }
         }
+
         batch.rows += 1;
         Ok(true)
     }
@@ -187,7 +227,9 @@ impl Question {
         let decision = Decision::new(history, self.candidates, Some(played)).ranked(ranking);
 
         let answer = match self.label {
-            Label::Rank if position.legal.len() < self.candidates => return Ok(Err(Skip::TooFewMoves)),
+            Label::Rank if position.legal.len() < self.candidates => {
+                return Ok(Err(Skip::TooFewMoves));
+            }
             Label::Rank => match decision.ranking().rank(mv) {
                 class if class < self.candidates => Answer::Class { class, legal: None },
                 _ => return Ok(Err(Skip::NotACandidate)),
@@ -215,11 +257,17 @@ impl Question {
     }
 
     /// Adds a row for each of `moves`, and returns whether none was missing.
-    pub(crate) fn pose_each(&self, history: History, moves: Moves, batch: &mut Batch) -> Result<bool> {
+    pub(crate) fn pose_each(
+        &self,
+        history: History,
+        moves: Moves,
+        batch: &mut Batch,
+    ) -> Result<bool> {
         if self.features.is_empty() {
             batch.rows += moves.len();
             return Ok(true);
         }
+
         for mv in moves.iter() {
             if !self.pose(history, Some((mv, self.rules.play(history.position(), mv))), batch)? {
                 return Ok(false);

@@ -8,12 +8,21 @@ use crate::game::{Grid, History, Line, Rules};
 
 fn question(names: &[&str], definitions: &str) -> crate::Result<Question> {
     let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
-    Question::new(&Catalog::default(), Rules::Othello, Label::Rank, 3, &names, &toml::from_str(definitions).unwrap())
+    Question::new(
+        &Catalog::default(),
+        Rules::Othello,
+        Label::Rank,
+        3,
+        &names,
+        &toml::from_str(definitions).unwrap(),
+    )
 }
 
 fn row(question: &Question, game: History, turn: usize) -> Option<Batch> {
     let mut batch = Batch::default();
-    let whole = question.pose(game.at(turn), Some((game.moves[turn], game.positions[turn + 1])), &mut batch).unwrap();
+    let whole = question
+        .pose(game.at(turn), Some((game.moves[turn], game.positions[turn + 1])), &mut batch)
+        .unwrap();
     whole.then_some(batch)
 }
 
@@ -26,7 +35,8 @@ fn stable(board: &Plain) -> Vec<usize> {
                 full || line.iter().any(|ray| ray.first().is_none_or(|next| stable.contains(next)))
             })
         };
-        let grown: Vec<usize> = (0..64).filter(|&square| board.0[square] == 1 && safe(square)).collect();
+        let grown: Vec<usize> =
+            (0..64).filter(|&square| board.0[square] == 1 && safe(square)).collect();
         if grown == stable {
             return stable;
         }
@@ -35,9 +45,12 @@ fn stable(board: &Plain) -> Vec<usize> {
 }
 
 fn of_position(name: &str, board: Plain) -> Vec<f64> {
-    let sum = |value: &dyn Fn(usize) -> usize| (0..64).filter(|&at| board.0[at] == 1).map(value).sum::<usize>() as f64;
+    let sum = |value: &dyn Fn(usize) -> usize| {
+        (0..64).filter(|&at| board.0[at] == 1).map(value).sum::<usize>() as f64
+    };
     let own = |name: &str| of_position(name, board)[0];
     let corner = |at| [0, 7, 56, 63].contains(&at);
+
     vec![match name {
         "squares" => return board.0.map(f64::from).to_vec(),
         "own_discs" => sum(&|_| 1),
@@ -51,37 +64,50 @@ fn of_position(name: &str, board: Plain) -> Vec<f64> {
             }
         }),
         "own_mobility" => board.ranked().len() as f64,
-        "own_frontier" => {
-            sum(&|at| Plain::rays(at).iter().any(|ray| ray.first().is_some_and(|&next| board.0[next] == 0)).into())
-        }
+        "own_frontier" => sum(&|at| {
+            Plain::rays(at)
+                .iter()
+                .any(|ray| ray.first().is_some_and(|&next| board.0[next] == 0))
+                .into()
+        }),
         "own_corners" => sum(&|at| corner(at).into()),
         "own_stable" => stable(&board).len() as f64,
         "score" => own("own_discs") - own("opp_discs"),
         "custom_score" => own("own_weight") - own("opp_weight"),
         "parity" => (board.0.iter().filter(|&&disc| disc == 0).count() % 2) as f64,
-        _ => of_position(&format!("own_{}", name.strip_prefix("opp_").expect(name)), board.swapped())[0],
+        _ => {
+            of_position(&format!("own_{}", name.strip_prefix("opp_").expect(name)), board.swapped())
+                [0]
+        }
     }]
 }
 
 fn plain(name: &str, game: History, turn: usize) -> Option<Vec<f64>> {
     let board = |turn: usize| Plain::of(game.positions[turn].own, game.positions[turn].opp);
-    let candidate = |rank| Some(of_position("score", board(turn).after(*board(turn).ranked().get(rank)?)));
+    let candidate =
+        |rank| Some(of_position("score", board(turn).after(*board(turn).ranked().get(rank)?)));
     let earlier = || turn.checked_sub(name[name.len() - 1..].parse().unwrap());
+
     match name {
         "turn" => Some(vec![turn as f64]),
         "best_score" => candidate(0),
         "second_score" => candidate(1),
         "third_score" => candidate(2),
-        "score_lag1" | "score_lag2" => Some(earlier().map_or(vec![0.0], |then| of_position("score", board(then)))),
+        "score_lag1" | "score_lag2" => {
+            Some(earlier().map_or(vec![0.0], |then| of_position("score", board(then))))
+        }
         "rank_lag1" | "rank_lag2" | "rank_lag3" => {
             let ranked = board(earlier()?).ranked();
-            let rank = ranked.iter().position(|&square| square == game.moves[earlier().unwrap()].index())?;
+            let rank = ranked
+                .iter()
+                .position(|&square| square == game.moves[earlier().unwrap()].index())?;
             (ranked.len() >= 3).then(|| vec![rank as f64])
         }
         "candidate_squares" => {
             let one_hot = |&at: &usize| {
                 let [x, y] = [at % 8, at / 8].map(|n| n.min(7 - n));
-                [0, 1, 2, 3, 9, 10, 11, 18, 19, 27].map(|first| f64::from(first == x.min(y) * 8 + x.max(y)))
+                [0, 1, 2, 3, 9, 10, 11, 18, 19, 27]
+                    .map(|first| f64::from(first == x.min(y) * 8 + x.max(y)))
             };
             Some(board(turn).ranked().get(..3)?.iter().flat_map(one_hot).collect())
         }
@@ -96,12 +122,16 @@ fn plain(name: &str, game: History, turn: usize) -> Option<Vec<f64>> {
 fn every_dense_feature_agrees_with_its_plain_version() {
     let games: Vec<Line> = (0..8).map(|seed| random_game(Rules::Othello, seed)).collect();
     assert!(games.iter().any(|game| (0..60).any(|turn| game.history().at(turn).follows_pass())));
-    for feature in Catalog::default().features().iter().filter(|f| !f.is_sparse() && f.scope != Scope::Stones) {
+    for feature in
+        Catalog::default().features().iter().filter(|f| !f.is_sparse() && f.scope != Scope::Stones)
+    {
         let twin = (feature.reads == Reads::Position).then(|| format!("{}_after", feature.name));
         for name in twin.iter().chain([&feature.name]) {
             let question = question(&[name], "").unwrap();
-            for (game, turn) in
-                games.iter().map(Line::history).flat_map(|game| (0..game.turn()).map(move |turn| (game, turn)))
+            for (game, turn) in games
+                .iter()
+                .map(Line::history)
+                .flat_map(|game| (0..game.turn()).map(move |turn| (game, turn)))
             {
                 assert_eq!(
                     row(&question, game, turn).map(|batch| batch.values),
@@ -117,17 +147,24 @@ fn every_dense_feature_agrees_with_its_plain_version() {
 fn the_stones_taken_are_counted_before_and_after_the_move() {
     let rules = Rules::new(crate::game::GameName::Stones, None, None).unwrap();
     let names = ["taken", "taken_after"].map(String::from);
-    let question = Question::new(&Catalog::default(), rules, Label::Move, 3, &names, &Definitions::new()).unwrap();
+    let question =
+        Question::new(&Catalog::default(), rules, Label::Move, 3, &names, &Definitions::new())
+            .unwrap();
     let game = Line::replay(rules, &[2, 3].map(crate::game::Move)).unwrap();
     assert_eq!(row(&question, game.history(), 1).unwrap().values, [2.0, 5.0]);
 }
 
 #[test]
 fn own_features_are_measured_and_inherit_a_leak() {
-    let own = "lead = 'own_discs - opp_discs'\ngain = 'lead_after - lead'\ncentre = [0, 0, 0, 0, 0, 0, 0, 0, 2, 7]";
+    let own = "lead = 'own_discs - opp_discs'\ngain = 'lead_after - lead'\n\
+        centre = [0, 0, 0, 0, 0, 0, 0, 0, 2, 7]";
     let question = question(&["lead", "gain", "centre"], own).unwrap();
+
     // White is to move with d4 against d5, e4, e5 and f5, and flips one disc.
-    assert_eq!(row(&question, line(Rules::Othello, "f5d6").history(), 1).unwrap().values, [-3.0, 3.0, -16.0]);
+    assert_eq!(
+        row(&question, line(Rules::Othello, "f5d6").history(), 1).unwrap().values,
+        [-3.0, 3.0, -16.0]
+    );
     assert_eq!(question.leaks(), ["gain"]);
 }
 
@@ -143,9 +180,18 @@ fn a_pattern_reads_its_squares_in_base_three_under_every_symmetry() {
     let game = random_game(Rules::Othello, 1);
     for turn in 0..60 {
         let position = game.history().positions[turn];
-        let digit = |at: usize| u32::from(Plain::of(position.own, position.opp).0[at].rem_euclid(3) as u8);
-        let images =
-            [[0, 1, 10], [7, 6, 13], [56, 57, 50], [63, 62, 53], [0, 8, 17], [56, 48, 41], [7, 15, 22], [63, 55, 46]];
+        let digit =
+            |at: usize| u32::from(Plain::of(position.own, position.opp).0[at].rem_euclid(3) as u8);
+        let images = [
+            [0, 1, 10],
+            [7, 6, 13],
+            [56, 57, 50],
+            [63, 62, 53],
+            [0, 8, 17],
+            [56, 48, 41],
+            [7, 15, 22],
+            [63, 55, 46],
+        ];
         let expected = images.map(|[a, b, c]| digit(a) + 3 * digit(b) + 9 * digit(c));
         assert_eq!(row(&question, game.history(), turn).unwrap().cells, expected);
     }
@@ -157,8 +203,10 @@ fn a_turned_game_switches_on_the_same_indicators() {
     let game = random_game(Rules::Othello, 2);
     let moves: Vec<_> = game.history().moves.iter().map(|&mv| Grid::OTHELLO.turn(mv, 4)).collect();
     let turned = Line::replay(Rules::Othello, &moves).unwrap();
+
     for turn in 0..60 {
-        let [mut a, mut b] = [&game, &turned].map(|game| row(&question, game.history(), turn).unwrap().cells);
+        let [mut a, mut b] =
+            [&game, &turned].map(|game| row(&question, game.history(), turn).unwrap().cells);
         a.sort();
         b.sort();
         assert_eq!(a, b);
@@ -181,7 +229,8 @@ fn move_pair_names_the_square_with_each_of_the_two_moves_before_it() {
 #[test]
 fn move_shape_reads_the_neighbours_and_flips_of_a_square_as_it_lies_when_turned() {
     let question = question(&["move_shape"], "").unwrap();
-    let in_base_three = |class, digits: [u32; 8]| digits.iter().fold(class, |sum, digit| 3 * sum + digit);
+    let in_base_three =
+        |class, digits: [u32; 8]| digits.iter().fold(class, |sum, digit| 3 * sum + digit);
 
     // Each first move is d3 when turned, of class 8. Its neighbours are c2 d2 e2, c3 e3, c4 d4 e4,
     // where d4 is the opponent's and is flipped, and e4 is the mover's.

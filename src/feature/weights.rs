@@ -23,7 +23,9 @@ impl SquareWeights {
     /// From one number a square, or one a class.
     pub(crate) fn new(grid: Grid, numbers: &[f64]) -> Result<Self> {
         match numbers.len() {
-            _ if numbers.iter().any(|weight| weight.abs() > 1e15) => bail!("a weight is beyond the limit of 1e15"),
+            _ if numbers.iter().any(|weight| weight.abs() > 1e15) => {
+                bail!("a weight is beyond the limit of 1e15")
+            }
             n if n == grid.len() => Ok(Self(numbers.to_vec())),
             n if n == grid.classes() => Ok(Self::by_class(grid, numbers)),
             n => bail!(
@@ -38,9 +40,12 @@ impl SquareWeights {
     /// letters are passed over.
     pub(crate) fn read(grid: Grid, path: &Path) -> Result<Self> {
         let text = text::read_small(path)?;
-        let lines: Vec<&str> = text.lines().map(|line| line.split('#').next().unwrap_or_default()).collect();
+        let lines: Vec<&str> =
+            text.lines().map(|line| line.split('#').next().unwrap_or_default()).collect();
         // Commas part the numbers, unless that leaves a wrong count: then they mark decimals.
-        let with = |mark| Self::new(grid, &numbers(&lines, mark, path)?).map_err(|error| error.at(path.display()));
+        let with = |mark| {
+            Self::new(grid, &numbers(&lines, mark, path)?).map_err(|error| error.at(path.display()))
+        };
         with(DecimalMark::Point).or_else(|error| with(DecimalMark::Comma).map_err(|_| error))
     }
 
@@ -56,7 +61,10 @@ impl SquareWeights {
 }
 
 fn numbers(lines: &[&str], mark: DecimalMark, path: &Path) -> Result<Vec<f64>> {
-    let parts = |c: char| c.is_whitespace() || ";\"[]{}".contains(c) || c == ',' && mark == DecimalMark::Point;
+    let parts = |c: char| {
+        c.is_whitespace() || ";\"[]{}".contains(c) || c == ',' && mark == DecimalMark::Point
+    };
+
     let mut numbers = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         let cells: Vec<&str> = line.split(parts).filter(|cell| !cell.is_empty()).collect();

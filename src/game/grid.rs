@@ -21,7 +21,11 @@ impl Grid {
     /// Column and row, from 0.
     fn place(self, square: Move) -> (u8, u8) {
         // A division by a constant is much cheaper, and Othello is the hot case.
-        if self.0 == 8 { (square.0 % 8, square.0 / 8) } else { (square.0 % self.0, square.0 / self.0) }
+        if self.0 == 8 {
+            (square.0 % 8, square.0 / 8)
+        } else {
+            (square.0 % self.0, square.0 / self.0)
+        }
     }
 
     pub(crate) fn square(self, column: u8, row: u8) -> Option<Move> {
@@ -50,16 +54,24 @@ impl Grid {
     /// A set of squares under a symmetry.
     pub(crate) fn turn_all(self, mut squares: u64, symmetry: usize) -> u64 {
         if self != Self::OTHELLO {
-            return Moves(squares).iter().map(|square| self.turn(square, symmetry)).collect::<Moves>().0;
+            return Moves(squares)
+                .iter()
+                .map(|square| self.turn(square, symmetry))
+                .collect::<Moves>()
+                .0;
         }
+
         if symmetry & 1 != 0 {
             squares = squares.reverse_bits().swap_bytes();
         }
         if symmetry & 2 != 0 {
             squares = squares.swap_bytes();
         }
+
         if symmetry & 4 != 0 {
-            for (shift, mask) in [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)] {
+            for (shift, mask) in
+                [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)]
+            {
                 let swapped = (squares ^ squares >> shift) & mask;
                 squares ^= swapped | swapped << shift;
             }
@@ -69,7 +81,9 @@ impl Grid {
 
     /// The least of a board's eight images, which stands for them all.
     pub(crate) fn canonical(self, own: u64, opp: u64) -> (u64, u64) {
-        (1..8).map(|symmetry| (self.turn_all(own, symmetry), self.turn_all(opp, symmetry))).fold((own, opp), Ord::min)
+        (1..8)
+            .map(|symmetry| (self.turn_all(own, symmetry), self.turn_all(opp, symmetry)))
+            .fold((own, opp), Ord::min)
     }
 
     /// The class of a square under symmetry. On Othello's board the ten classes are numbered in

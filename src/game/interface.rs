@@ -7,7 +7,8 @@ use super::position::{Move, Position};
 pub(crate) trait Game: Sync {
     fn start(&self) -> Position;
 
-    /// The position after a legal move. A side without a move is skipped, so a pass is never played.
+    /// The position after a legal move. A side without a move is skipped, so a pass is never
+    /// played.
     fn play(&self, position: &Position, mv: Move) -> Position;
 
     /// By how much Black has won a finished game: negative if White has.

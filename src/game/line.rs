@@ -49,6 +49,7 @@ impl Line {
             }
             bail!("move {number}, {name}, is illegal for {}", position.side);
         }
+
         self.push(mv);
         Ok(())
     }
@@ -78,7 +79,11 @@ impl Line {
 
 impl From<History<'_>> for Line {
     fn from(history: History) -> Self {
-        Self { rules: history.rules, positions: history.positions.to_vec(), moves: history.moves.to_vec() }
+        Self {
+            rules: history.rules,
+            positions: history.positions.to_vec(),
+            moves: history.moves.to_vec(),
+        }
     }
 }
 

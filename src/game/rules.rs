@@ -14,7 +14,9 @@ use super::tictactoe::Tictactoe;
 use crate::error::{Result, bail, within};
 
 /// The name of a game.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum GameName {
     #[default]
@@ -76,7 +78,8 @@ impl Rules {
     }
 
     pub(crate) fn move_name(self, mv: Move) -> String {
-        self.grid().map_or_else(|| mv.0.to_string(), |grid| grid.name(mv).map(char::from).iter().collect())
+        self.grid()
+            .map_or_else(|| mv.0.to_string(), |grid| grid.name(mv).map(char::from).iter().collect())
     }
 
     pub(crate) fn parse_move(self, text: &str) -> Option<Move> {

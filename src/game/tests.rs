@@ -52,7 +52,8 @@ impl Plain {
 
     /// The legal moves, most flips first.
     pub(crate) fn ranked(&self) -> Vec<usize> {
-        let mut moves: Vec<usize> = (0..64).filter(|&square| !self.flips(square).is_empty()).collect();
+        let mut moves: Vec<usize> =
+            (0..64).filter(|&square| !self.flips(square).is_empty()).collect();
         moves.sort_by_cached_key(|&square| std::cmp::Reverse(self.flips(square).len()));
         moves
     }
@@ -95,8 +96,12 @@ fn bitboards_agree_with_the_plain_array() {
                 let (next, expected) = (Rules::Othello.play(position, mv), plain.after(mv.index()));
                 let (own, opp) = next.discs(position.side);
                 assert_eq!(Plain::of(own, opp), expected);
-                assert_eq!((ranking.rank(mv), ranking.flips(mv) as usize), (rank, plain.flips(mv.index()).len()));
-                let must_pass = expected.swapped().ranked().is_empty() && !expected.ranked().is_empty();
+                assert_eq!(
+                    (ranking.rank(mv), ranking.flips(mv) as usize),
+                    (rank, plain.flips(mv.index()).len())
+                );
+                let must_pass =
+                    expected.swapped().ranked().is_empty() && !expected.ranked().is_empty();
                 assert_eq!(next.side == position.side, must_pass);
             }
         }
@@ -105,7 +110,9 @@ fn bitboards_agree_with_the_plain_array() {
 
 #[test]
 fn every_game_passes_the_rules_checker() {
-    for rules in [Rules::Othello, Rules::Tictactoe, STONES, Rules::Stones(Stones { pile: 127, take: 63 })] {
+    for rules in
+        [Rules::Othello, Rules::Tictactoe, STONES, Rules::Stones(Stones { pile: 127, take: 63 })]
+    {
         for seed in 0..200 {
             let game = random_game(rules, seed);
             let history = game.history();
@@ -116,7 +123,8 @@ fn every_game_passes_the_rules_checker() {
                 history
                     .positions
                     .iter()
-                    .all(|p| p.own & p.opp == 0 && p.legal.iter().all(|mv| mv.index() < rules.slots()))
+                    .all(|p| p.own & p.opp == 0
+                        && p.legal.iter().all(|mv| mv.index() < rules.slots()))
             );
             assert!(game.clone().try_push(Move(1)).is_err());
         }
@@ -130,28 +138,52 @@ fn tictactoe_has_its_known_games_and_positions() {
         if position.is_over() {
             results[(1 - Rules::Tictactoe.result(&position)) as usize] += 1;
         }
-        position.legal.iter().for_each(|mv| walk(Rules::Tictactoe.play(&position, mv), results, seen));
+        position
+            .legal
+            .iter()
+            .for_each(|mv| walk(Rules::Tictactoe.play(&position, mv), results, seen));
     }
+
     let (mut results, mut seen) = ([0; 3], HashSet::new());
     walk(Rules::Tictactoe.start(), &mut results, &mut seen);
-    assert_eq!((results, results.iter().sum(), seen.len()), ([131_184, 46_080, 77_904], 255_168, 5478));
+    assert_eq!(
+        (results, results.iter().sum(), seen.len()),
+        ([131_184, 46_080, 77_904], 255_168, 5478)
+    );
 }
 
 #[test]
 fn games_end_with_the_right_result() {
-    assert_eq!(line(Rules::Tictactoe, "a1b1c1a2b2c2b3a3c3").history().result(), Some(1), "a win on the ninth move");
-    assert_eq!(line(STONES, "3 3 3 3 3 3 3").history().result(), Some(-1), "Black took the last stone");
-    assert_eq!(line(Rules::Othello, "f5d6c5f6e7f4g5e6e3").history().result(), Some(64), "13 to 0 on the board");
+    assert_eq!(
+        line(Rules::Tictactoe, "a1b1c1a2b2c2b3a3c3").history().result(),
+        Some(1),
+        "a win on the ninth move"
+    );
+
+    assert_eq!(
+        line(STONES, "3 3 3 3 3 3 3").history().result(),
+        Some(-1),
+        "Black took the last stone"
+    );
+
+    assert_eq!(
+        line(Rules::Othello, "f5d6c5f6e7f4g5e6e3").history().result(),
+        Some(64),
+        "13 to 0 on the board"
+    );
 }
 
 #[test]
 fn a_board_turns_as_its_squares_do_and_classes_ignore_turning() {
     for grid in [Grid(3), Grid::OTHELLO] {
-        for (square, symmetry) in grid.squares().flat_map(|square| (0..8).map(move |symmetry| (square, symmetry))) {
+        for (square, symmetry) in
+            grid.squares().flat_map(|square| (0..8).map(move |symmetry| (square, symmetry)))
+        {
             assert_eq!(grid.turn_all(square.bit(), symmetry), grid.turn(square, symmetry).bit());
             assert_eq!(grid.class(grid.turn(square, symmetry)), grid.class(square));
         }
     }
+
     let firsts: Vec<Move> = Rules::Othello.parse_transcript("a1b1c1d1b2c2d2c3d3d4").unwrap();
     assert!(firsts.into_iter().map(|square| Grid::OTHELLO.class(square)).eq(0..10));
 }

@@ -102,7 +102,9 @@ impl Board {
     /// The move of a name such as `f5`, legal or not.
     pub fn parse_move(&self, name: &str) -> Result<Move> {
         let rules = self.game().0;
-        rules.parse_move(name).ok_or_else(|| Error::new(format!("`{}` is not a move of {rules}", excerpt(name))))
+        rules
+            .parse_move(name)
+            .ok_or_else(|| Error::new(format!("`{}` is not a move of {rules}", excerpt(name))))
     }
 
     /// The name of a move in this game.
@@ -127,16 +129,22 @@ impl Board {
                 _ if position.legal.contains(square) => '*',
                 _ => '.',
             });
-            if self.moves().last() == Some(&square) { format!("({mark})") } else { format!(" {mark} ") }
+            if self.moves().last() == Some(&square) {
+                format!("({mark})")
+            } else {
+                format!(" {mark} ")
+            }
         };
 
-        let letters: String = (0..grid.0).map(|column| format!("  {}", char::from(b'a' + column))).collect();
+        let letters: String =
+            (0..grid.0).map(|column| format!("  {}", char::from(b'a' + column))).collect();
         let mut text = format!(" {letters}\n");
         for (number, row) in (1..).zip(Vec::from_iter(grid.squares()).chunks(grid.0.into())) {
             text += &format!("{number} {}\n", row.iter().map(cell).collect::<String>().trim_end());
         }
         if rules == Rules::Othello {
-            text += &format!("Black (X) {}, White (O) {}\n", black.count_ones(), white.count_ones());
+            text +=
+                &format!("Black (X) {}, White (O) {}\n", black.count_ones(), white.count_ones());
         }
         text
     }

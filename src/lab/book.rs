@@ -19,7 +19,11 @@ pub(super) struct Book {
 impl Book {
     /// Goes on from `opponent` if that is a saved trie. Otherwise it starts empty, with `opponent`
     /// as its fallback.
-    pub(super) fn new(opponent: &PlayerSpec, registry: &Registry, context: Context) -> Result<Self> {
+    pub(super) fn new(
+        opponent: &PlayerSpec,
+        registry: &Registry,
+        context: Context,
+    ) -> Result<Self> {
         let fallback = opponent.build(context)?;
         let saved = opponent.model_file().map(|file| registry.load(file)).transpose()?;
         let policy = saved.as_deref().and_then(Fitted::policy);
@@ -56,17 +60,24 @@ mod tests {
     #[test]
     fn a_book_that_lost_a_line_leaves_it() {
         let (registry, progress) = (Registry::default(), &Progress::default());
-        let context = Context { rules: Rules::Othello, allow_exec: false, roster: &registry, progress };
+        let context =
+            Context { rules: Rules::Othello, allow_exec: false, roster: &registry, progress };
         let search = PlayerSpec::parse("search:1,exact=0").unwrap();
         let mut book = Book::new(&search, &registry, context).unwrap();
         let opponent = PlayerSpec::parse("search:4,exact=8").unwrap().build(context).unwrap();
+
         let play = |book: &Book| {
             let mut line = Line::new(Rules::Othello);
             play_out(&mut line, [&*opponent, book as &dyn Player], &mut Rng::new(1, 0)).unwrap();
             Record::from(line.history())
         };
         let lost = play(&book);
-        assert!(lost.result > Some(0) && play(&book) == lost, "the book must lose, and in the same way each time");
+
+        assert!(
+            lost.result > Some(0) && play(&book) == lost,
+            "the book must lose, and in the same way each time"
+        );
+
         book.learn(Rules::Othello, std::slice::from_ref(&lost), 3).unwrap();
         assert_ne!(play(&book).moves, lost.moves);
     }

@@ -32,8 +32,8 @@ pub struct Dataset {
 pub struct Rows {
     /// The values of the columns, one row after another.
     pub values: Vec<f64>,
-    /// The number of each row's class, or its quantity. For the label `move` there is a row for each
-    /// legal move, with 1 for the one played.
+    /// The number of each row's class, or its quantity. For the label `move` there is a row for
+    /// each legal move, with 1 for the one played.
     pub labels: Vec<f64>,
     /// Rows of one group belong together, as those of a game do, and are not independent.
     pub groups: Vec<u32>,
@@ -57,7 +57,10 @@ impl Rows {
     /// Each row's values, and its label.
     pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
         let width = self.values.len() / self.len().max(1);
-        self.labels.iter().enumerate().map(move |(row, &label)| (&self.values[row * width..][..width], label))
+        self.labels
+            .iter()
+            .enumerate()
+            .map(move |(row, &label)| (&self.values[row * width..][..width], label))
     }
 
     fn of(data: &Data, split: &Split, role: Role) -> Result<Self> {
@@ -82,8 +85,12 @@ impl Lab {
     pub fn dataset(&self, request: &Request) -> Result<Dataset> {
         let plan = self.plan(request)?;
         let [experiment] = &plan.experiments[..] else {
-            let cause = format!("a dataset is of one experiment and seed, and this has {}", plan.experiments.len());
-            return Err(Error::new(cause).help("choose a variant with `only`, and set `sweep=false` and `seeds=1`"));
+            let cause = format!(
+                "a dataset is of one experiment and seed, and this has {}",
+                plan.experiments.len()
+            );
+            return Err(Error::new(cause)
+                .help("choose a variant with `only`, and set `sweep=false` and `seeds=1`"));
         };
 
         plan.ensure_room()?;

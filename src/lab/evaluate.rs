@@ -32,7 +32,12 @@ pub(crate) struct Evaluation {
 
 impl Lab {
     /// `predictions` is a file to write each of them to.
-    pub(crate) fn evaluate(&self, model: &Path, input: &GameFiles, predictions: Option<&Path>) -> Result<Evaluation> {
+    pub(crate) fn evaluate(
+        &self,
+        model: &Path,
+        input: &GameFiles,
+        predictions: Option<&Path>,
+    ) -> Result<Evaluation> {
         let (mut reader, files) = input.open()?;
         if let Some(output) = predictions {
             disk::ensure_not_among(output, files.iter().map(PathBuf::as_path).chain([model]))?;
@@ -74,9 +79,11 @@ impl Lab {
     /// other kind. The first attempt's error counts.
     fn data_for(&self, task: &Task, files: &[PathBuf], reader: &mut Reader) -> Result<Data> {
         if task.table.is_some() || files.iter().any(|file| file.ends_with("rows.csv")) {
-            self.table_for(task, files).or_else(|error| self.games_for(task, files, reader).or(Err(error)))
+            self.table_for(task, files)
+                .or_else(|error| self.games_for(task, files, reader).or(Err(error)))
         } else {
-            self.games_for(task, files, reader).or_else(|error| self.table_for(task, files).or(Err(error)))
+            self.games_for(task, files, reader)
+                .or_else(|error| self.table_for(task, files).or(Err(error)))
         }
     }
 
@@ -86,7 +93,8 @@ impl Lab {
             bail!("the model does not know every class of `{}`", task.rows.label.name());
         }
 
-        let extractor = Extractor::new(Arc::new(question), &task.rows, self.environment().context(task.game))?;
+        let extractor =
+            Extractor::new(Arc::new(question), &task.rows, self.environment().context(task.game))?;
         Data::of_games(collect_games(reader, files, task.game)?, &extractor, false)
     }
 
@@ -99,8 +107,10 @@ impl Lab {
             bail!("the `move` label is scored on games");
         }
 
-        let table = TableSpec { file: InputFile(file.clone()), ..task.table.clone().unwrap_or_default() };
-        let data = table.load(&task.rows, &task.features, &self.registry.catalog, Some(&task.target))?;
+        let table =
+            TableSpec { file: InputFile(file.clone()), ..task.table.clone().unwrap_or_default() };
+        let data =
+            table.load(&task.rows, &task.features, &self.registry.catalog, Some(&task.target))?;
         if data.columns() != task.columns {
             bail!("the table does not have the model's columns");
         }

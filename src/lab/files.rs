@@ -62,17 +62,27 @@ impl Lab {
         })?;
 
         reader.skipped.warn(&self.progress);
-        Ok(Inspection { contents: census.contents(), skipped: reader.skipped.games, files: files.len() })
+        Ok(Inspection {
+            contents: census.contents(),
+            skipped: reader.skipped.games,
+            files: files.len(),
+        })
     }
 
     /// The name of the `output` decides its format, unless `format` does.
-    pub(crate) fn convert(&self, input: &GameFiles, output: &Path, format: Option<&str>) -> Result<Conversion> {
+    pub(crate) fn convert(
+        &self,
+        input: &GameFiles,
+        output: &Path,
+        format: Option<&str>,
+    ) -> Result<Conversion> {
         let (mut reader, files) = input.open()?;
         disk::ensure_not_among(output, &files)?;
         let format = format.map(Format::named).transpose()?.or_else(|| Format::for_name(output));
         let Some(Format { name, writer: Some(writer), .. }) = format else {
-            return Err(Error::new("that is not a format that can be written")
-                .help("name the file NAME.txt, NAME.pgn, NAME.csv or osero.txt, or pass --to-format"));
+            return Err(Error::new("that is not a format that can be written").help(
+                "name the file NAME.txt, NAME.pgn, NAME.csv or osero.txt, or pass --to-format",
+            ));
         };
         self.progress.stage("Converting", 0);
 
@@ -95,6 +105,12 @@ impl Lab {
         if !lost.is_empty() {
             self.progress.warn(format!("the {name} format cannot hold {}", quoted(&lost)));
         }
-        Ok(Conversion { games, skipped: reader.skipped.games, file: output.to_owned(), format: name, lost })
+        Ok(Conversion {
+            games,
+            skipped: reader.skipped.games,
+            file: output.to_owned(),
+            format: name,
+            lost,
+        })
     }
 }

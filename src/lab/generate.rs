@@ -24,15 +24,29 @@ pub(crate) struct Generated {
 
 impl Generated {
     pub(super) fn of(path: PathBuf, Manifest { hash, origin, rows, .. }: Manifest) -> Self {
-        Self { path, hash: Some(hash), games: Some(origin.games), played: Some(origin.played), rows, csv: None }
+        Self {
+            path,
+            hash: Some(hash),
+            games: Some(origin.games),
+            played: Some(origin.played),
+            rows,
+            csv: None,
+        }
     }
 }
 
 impl Lab {
     /// The request names a config, or the manifest of a dataset to make again.
-    pub(crate) fn generate(&self, request: &Request, shard: Option<Shard>, csv: bool) -> Result<Vec<Generated>> {
+    pub(crate) fn generate(
+        &self,
+        request: &Request,
+        shard: Option<Shard>,
+        csv: bool,
+    ) -> Result<Vec<Generated>> {
         let path = Path::new(&request.experiment);
-        if path.extension().is_some_and(|ending| ending == "json") || path.join(Manifest::FILE).is_file() {
+        if path.extension().is_some_and(|ending| ending == "json")
+            || path.join(Manifest::FILE).is_file()
+        {
             return Ok(vec![self.regenerate(request, shard, csv)?]);
         }
 
@@ -60,15 +74,20 @@ impl Lab {
         }
 
         let dataset = self.dataset_of(&manifest, path)?;
-        let is_damaged =
-            |folder: &Path| Manifest::finished(folder).is_some_and(|held| held.check_files(folder).is_err());
-        let force = request.force || is_damaged(&dataset.games_folder) || is_damaged(&dataset.folder);
+        let is_damaged = |folder: &Path| {
+            Manifest::finished(folder).is_some_and(|held| held.check_files(folder).is_err())
+        };
+        let force =
+            request.force || is_damaged(&dataset.games_folder) || is_damaged(&dataset.folder);
 
         let _occupied = self.occupy()?;
         Store { force, shard, progress: &self.progress }.make(&[&dataset])?;
         let made = self.describe(&dataset, shard, csv)?;
         if let Some(hash) = made.hash.as_ref().filter(|&hash| *hash != manifest.hash) {
-            let cause = format!("the settings give the hash {hash}, but the manifest has {}", manifest.hash);
+            let cause = format!(
+                "the settings give the hash {hash}, but the manifest has {}",
+                manifest.hash
+            );
             return Err(Error::new(cause).at(path.display()));
         }
         Ok(made)
@@ -92,6 +111,9 @@ impl Lab {
         if csv {
             dataset.export(&dataset.folder.join(name))?;
         }
-        Ok(Generated { csv: csv.then(|| path.join(name)), ..Generated::of(path, Manifest::read(&dataset.folder)?) })
+        Ok(Generated {
+            csv: csv.then(|| path.join(name)),
+            ..Generated::of(path, Manifest::read(&dataset.folder)?)
+        })
     }
 }

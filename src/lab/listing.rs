@@ -50,8 +50,10 @@ impl Lab {
             has_after: Some(*reads == Reads::Position),
             ..Listed::new(name, about)
         };
-        let model =
-            |kind: &Kind| Listed { parameters: Some((kind.defaults)()), ..Listed::new(&kind.name, &kind.about) };
+        let model = |kind: &Kind| Listed {
+            parameters: Some((kind.defaults)()),
+            ..Listed::new(&kind.name, &kind.about)
+        };
         let format = |format: Format| Listed {
             writable: Some(format.writer.is_some()),
             ..Listed::new(format.name, format.about)
@@ -62,8 +64,16 @@ impl Lab {
             Topic::Features => self.registry.catalog.features().iter().map(feature).collect(),
             Topic::Models => self.registry.kinds.iter().map(model).collect(),
             Topic::Players => {
-                let added = self.registry.players.keys().map(|name| (name.as_str(), "Added by this program."));
-                PLAYERS.into_iter().chain(added).map(|(name, about)| Listed::new(name, about)).collect()
+                let added = self
+                    .registry
+                    .players
+                    .keys()
+                    .map(|name| (name.as_str(), "Added by this program."));
+                PLAYERS
+                    .into_iter()
+                    .chain(added)
+                    .map(|(name, about)| Listed::new(name, about))
+                    .collect()
             }
             Topic::Formats => FORMATS.map(format).into(),
         }

@@ -59,7 +59,10 @@ impl Model {
             bail!("a model of the kind `{}` needs more than a row; let it play", self.kind());
         }
         if row.len() != self.columns().len() || !row.iter().all(|value| value.abs() <= 1e100) {
-            bail!("a row of this model is {}, each within ±1e100", plural(self.columns().len(), "number"));
+            bail!(
+                "a row of this model is {}, each within ±1e100",
+                plural(self.columns().len(), "number")
+            );
         }
 
         let mut scores = Vec::new();
@@ -73,7 +76,8 @@ impl Model {
     /// The model as a player. One that leaks, or whose columns no position has, says why it cannot.
     pub fn player(&self) -> Result<Player> {
         let rules = self.fitted.task.game;
-        let inner = self.fitted.player(&self.lab.registry.catalog, self.lab.environment().context(rules));
+        let inner =
+            self.fitted.player(&self.lab.registry.catalog, self.lab.environment().context(rules));
         Ok(Player { rules, inner: inner.map_err(|error| error.during("this model cannot play"))? })
     }
 }

@@ -76,7 +76,9 @@ impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player fo
         let best: Moves = best.map_err(blame)?.into_iter().collect();
 
         if best.is_empty() || !best.iter().all(|mv| allowed.contains(mv)) {
-            return Err(blame(Error::new("it must name one or more of the moves that it is given")));
+            return Err(blame(Error::new(
+                "it must name one or more of the moves that it is given",
+            )));
         }
         Ok(best.into())
     }
@@ -99,7 +101,9 @@ impl Lab {
         best_moves: impl Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync + 'static,
     ) -> Self {
         let player = Arc::new(Own { name: name.to_owned(), best_moves });
-        self.registry.players.insert(name.to_owned(), Registered { identity: identity.to_owned(), player });
+        self.registry
+            .players
+            .insert(name.to_owned(), Registered { identity: identity.to_owned(), player });
         self
     }
 
@@ -121,12 +125,15 @@ impl Lab {
     /// What the choice leaves open is taken from a model among the players, or else is the default.
     pub(super) fn rules_for(&self, choice: GameChoice, players: &[PlayerSpec]) -> Result<Rules> {
         let GameChoice { name, pile, take } = choice;
-        let model = players.iter().find_map(PlayerSpec::model_file).map(|file| self.registry.load(file));
+        let model =
+            players.iter().find_map(PlayerSpec::model_file).map(|file| self.registry.load(file));
 
         match (name, model.transpose()?.map(|fitted| fitted.task.game)) {
-            (None | Some(GameName::Stones), Some(Rules::Stones(own))) => {
-                Rules::new(GameName::Stones, pile.or(Some(own.pile.into())), take.or(Some(own.take.into())))
-            }
+            (None | Some(GameName::Stones), Some(Rules::Stones(own))) => Rules::new(
+                GameName::Stones,
+                pile.or(Some(own.pile.into())),
+                take.or(Some(own.take.into())),
+            ),
             (None, Some(rules)) if pile.or(take).is_none() => Ok(rules),
             _ => Rules::new(name.unwrap_or_default(), pile, take),
         }

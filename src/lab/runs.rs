@@ -27,8 +27,9 @@ impl Lab {
     /// The reports in the lab's folder, oldest first. One that cannot be read gets a warning.
     pub fn past_runs(&self) -> Result<Vec<PastRun>> {
         let mut folders = self.report_folders();
-        folders
-            .sort_by_cached_key(|folder| folder.join(Results::FILE).metadata().and_then(|file| file.modified()).ok());
+        folders.sort_by_cached_key(|folder| {
+            folder.join(Results::FILE).metadata().and_then(|file| file.modified()).ok()
+        });
         self.progress.stage("Reading reports", folders.len());
 
         let mut runs = Vec::new();
@@ -51,7 +52,8 @@ impl Lab {
     /// The results of a report, given its path, a path within the lab's folder, or its name.
     pub fn open_run(&self, report: impl AsRef<Path>) -> Result<Results> {
         let report = report.as_ref();
-        let places = [report.to_owned(), self.dir.join(report), self.environment().reports().join(report)];
+        let places =
+            [report.to_owned(), self.dir.join(report), self.environment().reports().join(report)];
         let Some(found) = places.into_iter().find(|path| path.exists()) else {
             let known = self.report_folders().into_iter().map(|folder| disk::name_of(&folder));
             return Err(Error::unknown("report", &disk::name_of(report), known));

@@ -92,13 +92,15 @@ impl Lab {
     pub fn session(&self, options: &SessionOptions) -> Result<Session> {
         let named = options.opponent.as_deref().map(PlayerSpec::parse).transpose()?;
         let rules = self.rules_for(options.game, named.as_slice())?;
-        let adviser = PlayerSpec::parse(if rules == Rules::Othello { "search:4" } else { "perfect" })?;
+        let adviser =
+            PlayerSpec::parse(if rules == Rules::Othello { "search:4" } else { "perfect" })?;
         let spec = named.unwrap_or_else(|| adviser.clone());
 
         let (mut opponent, mut journal) = (self.build(&spec, rules, options.typed)?, None);
         if let Some(file) = &options.learn {
             let (opened, games) = Journal::open(file, rules)?;
-            let mut book = Book::new(&spec, &self.registry, self.context_for(&spec, rules, options.typed))?;
+            let mut book =
+                Book::new(&spec, &self.registry, self.context_for(&spec, rules, options.typed))?;
             book.learn(rules, &games, options.weight)?;
             (opponent.inner, journal) = (Arc::new(book), Some(opened));
         }
@@ -166,7 +168,9 @@ impl Session {
     /// Ends the session. A finished game is added to the file that the opponent learns from.
     pub fn finish(self) -> Result<()> {
         match self.journal {
-            Some(journal) if self.board.result().is_some() => journal.append(self.board.0.history().into()),
+            Some(journal) if self.board.result().is_some() => {
+                journal.append(self.board.0.history().into())
+            }
             _ => Ok(()),
         }
     }

@@ -127,15 +127,21 @@ impl Lab {
         let pairings = Vec::from_iter((0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))));
         self.progress.stage("Playing", pairings.len() * games);
 
-        let (mut matches, mut saved, mut scores) = (Vec::new(), Vec::new(), vec![vec![0.5; count]; count]);
+        let (mut matches, mut saved, mut scores) =
+            (Vec::new(), Vec::new(), vec![vec![0.5; count]; count]);
         for (first, second) in pairings {
             let (a, b) = (&entrants[first], &entrants[second]);
             let random = || Openings::random(tournament.random_plies, rules, a.varies || b.varies);
-            let series = Match { rules, games, seed, openings: listed.clone().map_or_else(random, Ok)? };
-            let (standing, pairs) = series.play(&*a.player.inner, &*b.player.inner, &self.progress)?;
+            let series =
+                Match { rules, games, seed, openings: listed.clone().map_or_else(random, Ok)? };
+            let (standing, pairs) =
+                series.play(&*a.player.inner, &*b.player.inner, &self.progress)?;
 
             if rules == Rules::Othello && 2 * standing.distinct < standing.games {
-                self.progress.warn(format!("{} and {} mostly repeat their games; vary the openings", a.name, b.name));
+                self.progress.warn(format!(
+                    "{} and {} mostly repeat their games; vary the openings",
+                    a.name, b.name
+                ));
             }
             for [as_black, as_white] in pairs.into_iter().filter(|_| save.is_some()) {
                 saved.push(Entry::between(as_black, &a.name, &b.name));
@@ -149,7 +155,12 @@ impl Lab {
             write_games(file, rules, &saved)?;
         }
         let ratings = stats::ratings(&scores, matches[0].standing.games);
-        Ok(Standings { players: entrants.into_iter().map(|entrant| entrant.name).collect(), ratings, matches, scores })
+        Ok(Standings {
+            players: entrants.into_iter().map(|entrant| entrant.name).collect(),
+            ratings,
+            matches,
+            scores,
+        })
     }
 
     /// Checks a tournament. Returns its game, its players, and whether the seed can repeat it.
@@ -169,7 +180,10 @@ impl Lab {
         let entrants = specs.iter().map(entrant).collect::<Result<_>>()?;
 
         if let Some(output) = &tournament.save {
-            disk::ensure_not_among(output, inputs::files(&specs).iter().chain(&tournament.openings))?;
+            disk::ensure_not_among(
+                output,
+                inputs::files(&specs).iter().chain(&tournament.openings),
+            )?;
         }
         let repeatable = !specs.iter().any(PlayerSpec::is_engine);
         if !repeatable {

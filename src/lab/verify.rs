@@ -22,7 +22,11 @@ impl Lab {
             None => disk::entries(folder),
         };
         let related = related.into_iter().filter(|folder| folder.join(Manifest::FILE).is_file());
-        [folder.to_owned()].into_iter().chain(related).map(|folder| self.verify_one(folder)).collect()
+        [folder.to_owned()]
+            .into_iter()
+            .chain(related)
+            .map(|folder| self.verify_one(folder))
+            .collect()
     }
 
     fn verify_one(&self, folder: PathBuf) -> Result<Generated> {

@@ -56,7 +56,12 @@ pub trait Estimator: Send + Sync + 'static {
     }
 
     /// Fits a model. Equal `parameters`, `samples` and `seed` must give equal models.
-    fn fit(&self, parameters: &Self::Parameters, samples: &Samples, seed: u64) -> Result<Self::Model>;
+    fn fit(
+        &self,
+        parameters: &Self::Parameters,
+        samples: &Samples,
+        seed: u64,
+    ) -> Result<Self::Model>;
 }
 
 /// A model fitted by a [`Learner`] or an [`Estimator`].
@@ -99,7 +104,8 @@ impl Kind {
             // To serde, a type without fields is nothing, and not an empty table.
             let has_none = defaults().is_null() && *table == json!({});
             let parameters = Arc::new(typed(if has_none { &Value::Null } else { table })?);
-            let configured = Configured { kind: kind.clone(), estimator: estimator.clone(), parameters };
+            let configured =
+                Configured { kind: kind.clone(), estimator: estimator.clone(), parameters };
             Ok(Box::new(configured) as Box<dyn Parameters>)
         };
 
@@ -126,7 +132,11 @@ struct Configured<E: Estimator> {
 // Deriving it would ask the estimator itself to be `Clone`.
 impl<E: Estimator> Clone for Configured<E> {
     fn clone(&self) -> Self {
-        Self { kind: self.kind.clone(), estimator: self.estimator.clone(), parameters: self.parameters.clone() }
+        Self {
+            kind: self.kind.clone(),
+            estimator: self.estimator.clone(),
+            parameters: self.parameters.clone(),
+        }
     }
 }
 
@@ -144,7 +154,8 @@ impl<E: Estimator> Parameters for Configured<E> {
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Learned>> {
-        let model = self.estimator.fit(&self.parameters, training.classified_rows()?, training.seed)?;
+        let model =
+            self.estimator.fit(&self.parameters, training.classified_rows()?, training.seed)?;
         Ok(Trained::by(&self.kind, Custom(model).into()))
     }
 }

@@ -16,14 +16,17 @@ use crate::feature::{Label, SquareWeights};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Moves, Rules};
 use crate::inputs::Visitor;
-use crate::model::{Advice, Exhibit, Learned, Needs, OURSELVES, Policy, Series, Task, Trained, Trainer, Training};
+use crate::model::{
+    Advice, Exhibit, Learned, Needs, OURSELVES, Policy, Series, Task, Trained, Trainer, Training,
+};
 use crate::player::{Choice, Context, Picker, Player, PlayerSpec, Weighted};
 use crate::record::Record;
 use crate::rng::Rng;
 use crate::stats::mean;
 use crate::text::csv_line;
 
-/// In the final, each elite plays this many times its usual games, so that luck does not pick the winner.
+/// In the final, each elite plays this many times its usual games, so that luck does not pick the
+/// winner.
 const FINAL: usize = 20;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -48,7 +51,15 @@ pub(super) struct Ga {
 impl Default for Ga {
     fn default() -> Self {
         let bands = vec![40.0, 20.0, 15.0, 10.0, 8.0, 4.0, 2.0, 1.0];
-        Self { population: 100, elites: 10, bands, games: 100, generations: 50, mutation: None, opponent: None }
+        Self {
+            population: 100,
+            elites: 10,
+            bands,
+            games: 100,
+            generations: 50,
+            mutation: None,
+            opponent: None,
+        }
     }
 }
 
@@ -111,7 +122,8 @@ impl Species {
 
 impl Trainer for Ga {
     const KIND: &'static str = "ga";
-    const ABOUT: &'static str = "A genetic algorithm that learns by playing: square weights, or a table of takes.";
+    const ABOUT: &'static str =
+        "A genetic algorithm that learns by playing: square weights, or a table of takes.";
     const NEEDS: Needs = Needs::Rules;
     type Model = Evolved;
 
@@ -121,12 +133,15 @@ impl Trainer for Ga {
         within("games", self.games, 1..=1_000_000)?;
         within("generations", self.generations, 1..=10_000_000 / self.population)?;
         within("mutation", self.mutation.unwrap_or(0.0), 0.0..=1.0)?;
+
         if !(1..=10).contains(&self.bands.len())
             || self.bands.iter().any(|chance| !(0.0..1e9).contains(chance))
             || self.bands[0] == 0.0
         {
-            return Err(Error::new("`bands` are 1 to 10 chances, none negative and the first above 0").key("bands"));
+            let cause = "`bands` are 1 to 10 chances, none negative and the first above 0";
+            return Err(Error::new(cause).key("bands"));
         }
+
         if let Some(opponent) = &self.opponent {
             opponent.build(context).key("opponent")?;
         }
@@ -143,12 +158,16 @@ impl Trainer for Ga {
             game: task.game,
             candidates: (task.label() == Some(Label::Rank)).then_some(task.rows.candidates),
         };
+
         let opponent = match &self.opponent {
             Some(opponent) => Some(opponent.build(training.context)?),
             None => task.game.grid().map(|_| Arc::new(Picker::Random) as Arc<dyn Player>),
         };
+
         let mut rng = Rng::new(training.seed, 0);
-        let mut genomes: Vec<Genome> = (0..self.population).map(|_| species.random(&mut rng)).collect();
+        let mut genomes: Vec<Genome> =
+            (0..self.population).map(|_| species.random(&mut rng)).collect();
+
         let mut generations = Vec::new();
         for generation in 1..=self.generations {
             training.report(format!("ga generation {generation} of {}", self.generations))?;
@@ -157,8 +176,11 @@ impl Trainer for Ga {
             genomes.resize_with(self.population, || self.child(species, &ranked, &mut rng));
             generations.push(ranked);
         }
+
         genomes.truncate(self.elites.max(1));
-        let (genome, _) = rank(species, genomes, opponent.as_deref(), FINAL * self.games, rng.draw())?.swap_remove(0);
+        let (genome, _) =
+            rank(species, genomes, opponent.as_deref(), FINAL * self.games, rng.draw())?
+                .swap_remove(0);
         Ok(Trained::by(OURSELVES, Evolved { species, genome, games: self.games, generations }))
     }
 }
@@ -173,9 +195,11 @@ fn rank(
 ) -> Result<Vec<(Genome, usize)>> {
     let wins = |(index, genome): (usize, Genome)| {
         let individual = species.individual(&genome);
-        let (mut rng, mut line, mut wins) = (Rng::new(seed, index as u64), Line::new(species.game), 0);
+        let (mut rng, mut line, mut wins) =
+            (Rng::new(seed, index as u64), Line::new(species.game), 0);
         for game in 0..games {
-            let table = TakeTable(if opponent.is_none() { species.random(&mut rng) } else { Vec::new() });
+            let table =
+                TakeTable(if opponent.is_none() { species.random(&mut rng) } else { Vec::new() });
             let mut players = [&individual as &dyn Player, opponent.unwrap_or(&table)];
             players.rotate_left(game % 2);
             line.rewind(0);
@@ -184,7 +208,9 @@ fn rank(
         }
         Ok((genome, wins))
     };
-    let mut ranked: Vec<_> = genomes.into_par_iter().enumerate().map(wins).collect::<Result<_>>()?;
+    let mut ranked: Vec<_> =
+        genomes.into_par_iter().enumerate().map(wins).collect::<Result<_>>()?;
+
     ranked.sort_by_key(|(_, wins)| std::cmp::Reverse(*wins));
     Ok(ranked)
 }
@@ -194,15 +220,20 @@ impl Ga {
     fn child(&self, species: Species, ranked: &[(Genome, usize)], rng: &mut Rng) -> Genome {
         let mut parent = || {
             let lot = rng.unit() * self.bands.iter().sum::<f64>();
-            let band = (0..self.bands.len()).find(|&band| lot < self.bands[..=band].iter().sum()).unwrap_or(0);
+            let band = (0..self.bands.len())
+                .find(|&band| lot < self.bands[..=band].iter().sum())
+                .unwrap_or(0);
             ((band as f64 + rng.unit()) * ranked.len() as f64 / 10.0) as usize % ranked.len()
         };
         let mother = parent();
+
         let father = std::iter::repeat_with(parent)
             .take(100)
             .find(|&father| father != mother)
             .unwrap_or((mother + 1) % ranked.len());
-        let mutation = self.mutation.unwrap_or(if species.game.grid().is_some() { 0.2 } else { 0.03 });
+
+        let mutation =
+            self.mutation.unwrap_or(if species.game.grid().is_some() { 0.2 } else { 0.03 });
         let gene = |at: usize| {
             let gene = ranked[[mother, father][rng.below(2)]].0[at];
             if rng.unit() < mutation { species.gene(Some(gene), rng) } else { gene }
@@ -222,7 +253,10 @@ pub(super) struct Evolved {
 
 impl From<Evolved> for Learned {
     fn from(evolved: Evolved) -> Self {
-        Self::Policy(Box::new(Champion { player: evolved.species.individual(&evolved.genome).player, evolved }))
+        Self::Policy(Box::new(Champion {
+            player: evolved.species.individual(&evolved.genome).player,
+            evolved,
+        }))
     }
 }
 
@@ -248,17 +282,24 @@ impl Policy for Champion {
         let series = |name, summary: fn(&[f64]) -> f64| {
             Series::counted(name, generations.iter().map(|ranked| summary(&shares(ranked))))
         };
+
         let fitness = Exhibit::curve(
             "Fitness",
             "generation",
             "share of games won",
             vec![series("best", |shares| shares[0]), series("mean", mean)],
         );
+
         let genome = match species.game {
             Rules::Stones(stones) => {
                 let row = |taken: u8| {
-                    let rule = stones.winning_take(taken).map_or(json!("none wins"), |take| json!(take));
-                    vec![json!(taken), json!((genome[usize::from(taken)] as u8).min(stones.pile - taken)), rule]
+                    let rule =
+                        stones.winning_take(taken).map_or(json!("none wins"), |take| json!(take));
+                    vec![
+                        json!(taken),
+                        json!((genome[usize::from(taken)] as u8).min(stones.pile - taken)),
+                        rule,
+                    ]
                 };
                 Exhibit::table(
                     "The genome beside the winning rule",
@@ -268,7 +309,10 @@ impl Policy for Champion {
             }
             game => Exhibit::Board {
                 title: "The evolved weights".into(),
-                values: game.grid().map(|grid| SquareWeights::by_class(grid, genome).0).unwrap_or_default(),
+                values: game
+                    .grid()
+                    .map(|grid| SquareWeights::by_class(grid, genome).0)
+                    .unwrap_or_default(),
             },
         };
         vec![fitness, genome]
@@ -276,7 +320,8 @@ impl Policy for Champion {
 
     fn log(&self) -> Option<String> {
         let genes = (0..self.evolved.genome.len()).map(|gene| format!("gene{gene}"));
-        let mut csv = csv_line(["generation", "rank", "wins"].map(String::from).into_iter().chain(genes));
+        let mut csv =
+            csv_line(["generation", "rank", "wins"].map(String::from).into_iter().chain(genes));
         for (generation, ranked) in (1..).zip(&self.evolved.generations) {
             for (rank, (genome, wins)) in (1..).zip(ranked) {
                 let counts = [generation, rank, *wins].map(|n| n.to_string());

@@ -48,12 +48,20 @@ impl Trainer for Knn {
     fn fit(&self, training: &Training) -> Result<Trained<Neighbours>> {
         let samples = training.classified_rows()?;
         if self.k > samples.order.len() {
-            let cause = format!("`k` is {}, but there are only {} training rows", self.k, samples.order.len());
+            let cause = format!(
+                "`k` is {}, but there are only {} training rows",
+                self.k,
+                samples.order.len()
+            );
             return Err(Error::of(ErrorKind::Fit, cause));
         }
-        // Only distinct points are indexed: it is faster, and linfa's ball tree overflows on duplicates.
+
+        // Only distinct points are indexed: it is faster, and linfa's ball tree overflows on
+        // duplicates.
         let mut points = Interner::default();
-        let point_of: Vec<u32> = samples.rows().map(|(values, ..)| points.number(values.iter().copied())).collect();
+        let point_of: Vec<u32> =
+            samples.rows().map(|(values, ..)| points.number(values.iter().copied())).collect();
+
         let mut members = vec![Vec::new(); points.len()];
         for (row, &case) in samples.order.iter().enumerate() {
             let members = &mut members[point_of[case as usize] as usize];
@@ -61,6 +69,7 @@ impl Trainer for Knn {
                 members.push((row, samples.class(case as usize)));
             }
         }
+
         let points = (0..points.len()).flat_map(|point| points.get(point)).collect();
         Ok(Trained::by("linfa-nn", Stored { params: *self, points, members }.try_into()?))
     }
@@ -101,21 +110,26 @@ impl TryFrom<Stored> for Neighbours {
     fn try_from(stored: Stored) -> Result<Self> {
         let shape = (stored.members.len(), stored.points.len() / stored.members.len().max(1));
         let points = Array2::from_shape_vec(shape, stored.points.clone()).map_err(Error::new)?;
-        let index = Indexed::try_new(points, |points| KdTreeIndex::new(points, 16, L2Dist)).map_err(Error::new)?;
+        let index = Indexed::try_new(points, |points| KdTreeIndex::new(points, 16, L2Dist))
+            .map_err(Error::new)?;
         Ok(Self { stored, index })
     }
 }
 
 impl Neighbours {
-    /// The squared distance, number and class of the rows of the nearest `points` points, nearest first.
+    /// The squared distance, number and class of the rows of the nearest `points` points, nearest
+    /// first.
     fn rows_near(&self, query: &[f64], points: usize) -> Vec<(f64, usize, usize)> {
         let mut rows = Vec::with_capacity(2 * points);
         self.index.with_dependent(|_, index| {
             for (point, number) in index.k_nearest(aview1(query), points).unwrap_or_default() {
                 let distance = point.iter().zip(query).map(|(a, b)| (a - b) * (a - b)).sum();
-                rows.extend(self.stored.members[number].iter().map(|&(row, class)| (distance, row, class)));
+                rows.extend(
+                    self.stored.members[number].iter().map(|&(row, class)| (distance, row, class)),
+                );
             }
         });
+
         rows.sort_unstable_by(|a: &(f64, usize, usize), b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         rows
     }
@@ -126,11 +140,15 @@ impl RowModel for Neighbours {
         let Knn { k, weights } = self.stored.params;
         // The search widens until it has passed every point that ties with the k-th row.
         let mut points = k + 4;
+
         let mut rows = self.rows_near(row.values, points);
-        while points < self.stored.members.len() && rows.get(k - 1).map(|row| row.0) == rows.last().map(|row| row.0) {
+        while points < self.stored.members.len()
+            && rows.get(k - 1).map(|row| row.0) == rows.last().map(|row| row.0)
+        {
             points *= 2;
             rows = self.rows_near(row.values, points);
         }
+
         for &(distance, _, class) in rows.iter().take(k) {
             scores[class] += match weights {
                 Weights::Uniform => 1.0,
@@ -138,6 +156,7 @@ impl RowModel for Neighbours {
                 Weights::Distance => distance.sqrt().recip(),
             };
         }
+
         let total = scores.iter().sum();
         scores.iter_mut().for_each(|score| *score = log_share(*score, total));
     }

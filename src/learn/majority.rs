@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::dataset::Role;
 use crate::error::Result;
 use crate::feature::{Row, Target};
-use crate::model::{BASELINE, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share};
+use crate::model::{
+    BASELINE, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share,
+};
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +24,8 @@ pub(super) struct Constant {
 
 impl Trainer for Majority {
     const KIND: &'static str = BASELINE;
-    const ABOUT: &'static str = "The baseline, always added: the most common class, or a uniform guess among moves.";
+    const ABOUT: &'static str =
+        "The baseline, always added: the most common class, or a uniform guess among moves.";
     const NEEDS: Needs = Needs::Labels;
     type Model = Constant;
 
@@ -55,14 +58,18 @@ fn class_counts(training: &Training) -> Result<Vec<f64>> {
         Ok(counts)
     };
 
-    let runs: Vec<Vec<f64>> = training.games().par_chunks(1024).map(count).collect::<Result<_>>()?;
+    let runs: Vec<Vec<f64>> =
+        training.games().par_chunks(1024).map(count).collect::<Result<_>>()?;
     Ok((0..classes).map(|class| runs.iter().map(|counts| counts[class]).sum()).collect())
 }
 
 impl Constant {
     fn of_counts(counts: &[f64]) -> Self {
         let total = counts.iter().sum();
-        Self { scores: counts.iter().map(|&count| log_share(count, total)).collect(), output: Output::Logits }
+        Self {
+            scores: counts.iter().map(|&count| log_share(count, total)).collect(),
+            output: Output::Logits,
+        }
     }
 }
 

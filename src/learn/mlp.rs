@@ -58,7 +58,14 @@ pub(super) struct Mlp {
 
 impl Default for Mlp {
     fn default() -> Self {
-        Self { layers: vec![81], activation: Activation::Sigmoid, init: 1.0, batch: 50, rate: 0.025, steps: 10_000 }
+        Self {
+            layers: vec![81],
+            activation: Activation::Sigmoid,
+            init: 1.0,
+            batch: 50,
+            rate: 0.025,
+            steps: 10_000,
+        }
     }
 }
 
@@ -68,7 +75,8 @@ impl Trainer for Mlp {
     type Model = Network;
 
     fn check(&self, _: Context) -> Result<()> {
-        within("layers", self.layers.len(), 0..=8).map_err(|error| error.during("too many layers"))?;
+        within("layers", self.layers.len(), 0..=8)
+            .map_err(|error| error.during("too many layers"))?;
         self.layers.iter().try_for_each(|&size| within("layers", size, 1..=2048))?;
         within("init", self.init, 0.0..=100.0)?;
         within("batch", self.batch, 1..=10_000)?;
@@ -81,17 +89,29 @@ impl Trainer for Mlp {
         let sizes = [&[samples.columns()], &self.layers[..], &[samples.classes()]].concat();
         let mut layers: Vec<Array2<f64>> = sizes
             .windows(2)
-            .map(|pair| Array2::from_shape_simple_fn((pair[0] + 1, pair[1]), || self.init * rng.normal()))
+            .map(|pair| {
+                Array2::from_shape_simple_fn((pair[0] + 1, pair[1]), || self.init * rng.normal())
+            })
             .collect();
+
         let (every, mut losses, mut sum) = (self.steps.div_ceil(100), Vec::new(), 0.0);
         for step in 1..=self.steps {
             training.context.progress.check()?;
             let cases: Vec<usize> = (0..self.batch).map(|_| samples.draw(&mut rng)).collect();
             let classes: Vec<usize> = cases.iter().map(|&case| samples.class(case)).collect();
-            let (loss, gradients) =
-                gradients(&layers, self.activation, samples.values.select(Axis(0), &cases), &classes);
-            layers.iter_mut().zip(gradients).for_each(|(layer, gradient)| layer.scaled_add(-self.rate, &gradient));
-            if !loss.is_finite() || step == self.steps && layers.iter().flatten().any(|weight| !weight.is_finite()) {
+            let (loss, gradients) = gradients(
+                &layers,
+                self.activation,
+                samples.values.select(Axis(0), &cases),
+                &classes,
+            );
+            layers
+                .iter_mut()
+                .zip(gradients)
+                .for_each(|(layer, gradient)| layer.scaled_add(-self.rate, &gradient));
+            if !loss.is_finite()
+                || step == self.steps && layers.iter().flatten().any(|weight| !weight.is_finite())
+            {
                 return Err(Error::of(ErrorKind::Fit, format!("training diverged at step {step}"))
                     .help("lower `rate` or `init`, or set `standardize = true`"));
             }
@@ -101,8 +121,11 @@ impl Trainer for Mlp {
                 training.report(format!("mlp step {} of {}", count(step), count(self.steps)))?;
             }
         }
-        let layers =
-            layers.iter().map(|layer| layer.columns().into_iter().map(|unit| unit.to_vec()).collect()).collect();
+
+        let layers = layers
+            .iter()
+            .map(|layer| layer.columns().into_iter().map(|unit| unit.to_vec()).collect())
+            .collect();
         Ok(Trained::by(OURSELVES, Network { layers, activation: self.activation, losses }))
     }
 }
@@ -117,24 +140,34 @@ fn gradients(
     fn parts(layer: &Array2<f64>) -> (ndarray::ArrayView2<'_, f64>, ndarray::ArrayView2<'_, f64>) {
         layer.view().split_at(Axis(0), layer.nrows() - 1)
     }
+
     let (mut inputs, mut signal) = (Vec::new(), batch);
     for (depth, (weights, bias)) in layers.iter().map(parts).enumerate() {
         let sums = signal.dot(&weights) + bias;
         inputs.push(signal);
-        signal = if depth + 1 < layers.len() { sums.mapv_into(|sum| activation.of(sum)) } else { sums };
+        signal =
+            if depth + 1 < layers.len() { sums.mapv_into(|sum| activation.of(sum)) } else { sums };
     }
+
     let mut loss = 0.0;
     for (mut row, &class) in signal.rows_mut().into_iter().zip(classes) {
         let mut chances = row.to_vec();
         loss += softmax(&mut chances) - row[class];
         chances[class] -= 1.0;
-        row.iter_mut().zip(chances).for_each(|(slope, error)| *slope = error / classes.len() as f64);
+        row.iter_mut()
+            .zip(chances)
+            .for_each(|(slope, error)| *slope = error / classes.len() as f64);
     }
+
     let mut gradients = Vec::new();
     for (depth, input) in inputs.iter().enumerate().rev() {
         gradients.insert(
             0,
-            ndarray::concatenate![Axis(0), input.t().dot(&signal), signal.sum_axis(Axis(0)).insert_axis(Axis(0))],
+            ndarray::concatenate![
+                Axis(0),
+                input.t().dot(&signal),
+                signal.sum_axis(Axis(0)).insert_axis(Axis(0))
+            ],
         );
         if depth > 0 {
             signal = signal.dot(&parts(&layers[depth]).0.t());
@@ -157,11 +190,17 @@ impl RowModel for Network {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let mut signal = row.values.to_vec();
         for (depth, layer) in self.layers.iter().enumerate() {
-            let sums = layer
-                .iter()
-                .map(|unit| unit.iter().zip(signal.iter().chain(&[1.0])).map(|(weight, input)| weight * input).sum());
-            signal =
-                sums.map(|sum| if depth + 1 < self.layers.len() { self.activation.of(sum) } else { sum }).collect();
+            let sums = layer.iter().map(|unit| {
+                unit.iter()
+                    .zip(signal.iter().chain(&[1.0]))
+                    .map(|(weight, input)| weight * input)
+                    .sum()
+            });
+            signal = sums
+                .map(
+                    |sum| if depth + 1 < self.layers.len() { self.activation.of(sum) } else { sum },
+                )
+                .collect();
         }
         scores.copy_from_slice(&signal);
     }
@@ -181,7 +220,9 @@ mod tests {
         let mut random = |shape| Array2::from_shape_simple_fn(shape, || rng.normal());
         let (layers, batch) = ([(5, 6), (7, 5), (6, 3)].map(&mut random), random((4, 4)));
         for activation in [Activation::Sigmoid, Activation::Tanh, Activation::Relu] {
-            let at = |layers: &[Array2<f64>]| gradients(layers, activation, batch.clone(), &[0, 2, 1, 2]);
+            let at = |layers: &[Array2<f64>]| {
+                gradients(layers, activation, batch.clone(), &[0, 2, 1, 2])
+            };
             for (depth, gradient) in at(&layers).1.iter().enumerate() {
                 for (index, slope) in gradient.indexed_iter() {
                     let [up, down] = [1e-6, -1e-6].map(|nudge| {
@@ -189,7 +230,10 @@ mod tests {
                         layers[depth][index] += nudge;
                         at(&layers).0
                     });
-                    assert!(((up - down) / 2e-6 - slope).abs() < 1e-6, "layer {depth} at {index:?}");
+                    assert!(
+                        ((up - down) / 2e-6 - slope).abs() < 1e-6,
+                        "layer {depth} at {index:?}"
+                    );
                 }
             }
         }

@@ -16,12 +16,14 @@ use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Answer, Batch, Label, Row};
 use crate::memory;
 use crate::model::{
-    Exhibit, Needs, OURSELVES, RowModel, Scaler, Task, Trained, Trainer, Training, empty_training_set, softmax,
+    Exhibit, Needs, OURSELVES, RowModel, Scaler, Task, Trained, Trainer, Training,
+    empty_training_set, softmax,
 };
 use crate::player::Context;
 use crate::rng::Rng;
 
-/// What AdaGrad's sums start from: about twenty decisions' worth, so that the first steps are not wild.
+/// What AdaGrad's sums start from: about twenty decisions' worth, so that the first steps are not
+/// wild.
 const ADAGRAD_START: f32 = 5.0;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -37,15 +39,25 @@ pub(super) struct Sgd {
     phases: usize,
     /// How many turns before and after its own a phase also learns from.
     overlap: usize,
-    /// Whether a weight's rate falls as it is used, so that rare patterns are learned faster than common ones.
+    /// Whether a weight's rate falls as it is used, so that rare patterns are learned faster than
+    /// common ones.
     adagrad: bool,
-    /// Above 0, an `outcome` is learned as the sigmoid of the final lead divided by this: less noisy than a win.
+    /// Above 0, an `outcome` is learned as the sigmoid of the final lead divided by this: less
+    /// noisy than a win.
     margin: f64,
 }
 
 impl Default for Sgd {
     fn default() -> Self {
-        Self { epochs: 4, rate: 0.01, alpha: 0.0, phases: 6, overlap: 0, adagrad: false, margin: 0.0 }
+        Self {
+            epochs: 4,
+            rate: 0.01,
+            alpha: 0.0,
+            phases: 6,
+            overlap: 0,
+            adagrad: false,
+            margin: 0.0,
+        }
     }
 }
 
@@ -56,7 +68,8 @@ pub(super) struct Phased {
     /// 1 where a row is a yes or a no, else the number of classes.
     outputs: usize,
     scaler: Scaler,
-    /// For each phase and output: the intercept, a weight for each column, and one for each indicator.
+    /// For each phase and output: the intercept, a weight for each column, and one for each
+    /// indicator.
     weights: Vec<Vec<Vec<f32>>>,
     /// The mean training loss in each epoch.
     losses: Vec<f64>,
@@ -64,7 +77,8 @@ pub(super) struct Phased {
 
 impl Trainer for Sgd {
     const KIND: &'static str = "sgd";
-    const ABOUT: &'static str = "Logistic or softmax regression that streams over games and takes sparse patterns.";
+    const ABOUT: &'static str =
+        "Logistic or softmax regression that streams over games and takes sparse patterns.";
     const NEEDS: Needs = Needs::Stream;
     type Model = Phased;
 
@@ -106,8 +120,16 @@ impl Trainer for Sgd {
         if decisions == 0.0 {
             return Err(empty_training_set());
         }
-        let loss = |epoch: usize| epochs.iter().map(|of_phase| of_phase[epoch].loss).sum::<f64>() / decisions;
-        let model = Phased { turns, outputs, scaler, weights, losses: (0..self.epochs).map(loss).collect() };
+        let loss = |epoch: usize| {
+            epochs.iter().map(|of_phase| of_phase[epoch].loss).sum::<f64>() / decisions
+        };
+        let model = Phased {
+            turns,
+            outputs,
+            scaler,
+            weights,
+            losses: (0..self.epochs).map(loss).collect(),
+        };
 
         if !model.is_finite() {
             return Err(Error::of(ErrorKind::Fit, "training diverged").help("lower `rate`"));
@@ -140,11 +162,18 @@ fn logit(weights: &[f32], scaler: &Scaler, Row { values, cells, .. }: Row) -> f6
     let (dense, sparse) = weights[1..].split_at(values.len());
     // Four sums at once, so that the look-ups do not wait for each other's additions.
     let (quads, rest) = cells.as_chunks::<4>();
-    let sums = quads
-        .iter()
-        .fold([weights[0], 0.0, 0.0, 0.0], |sums, quad| std::array::from_fn(|i| sums[i] + sparse[quad[i] as usize]));
-    let sum = sums.iter().sum::<f32>() + rest.iter().map(|&cell| sparse[cell as usize]).sum::<f32>();
-    f64::from(sum) + scaler.apply(values).zip(dense).map(|(value, &weight)| value * f64::from(weight)).sum::<f64>()
+    let sums = quads.iter().fold([weights[0], 0.0, 0.0, 0.0], |sums, quad| {
+        std::array::from_fn(|i| sums[i] + sparse[quad[i] as usize])
+    });
+    let sum =
+        sums.iter().sum::<f32>() + rest.iter().map(|&cell| sparse[cell as usize]).sum::<f32>();
+
+    f64::from(sum)
+        + scaler
+            .apply(values)
+            .zip(dense)
+            .map(|(value, &weight)| value * f64::from(weight))
+            .sum::<f64>()
 }
 
 /// The totals of one pass over a phase.
@@ -172,8 +201,13 @@ impl Descent<'_> {
         let mut rng = Rng::new(self.training.seed, turns.end as u64);
         let epochs = self.params.epochs;
         let run_epoch = |epoch: usize| {
-            self.training.report(format!("sgd from turn {}, epoch {} of {epochs}", turns.start, epoch + 1))?;
-            let order: Vec<usize> = rng.permutation(games.len()).into_iter().map(|at| games[at]).collect();
+            self.training.report(format!(
+                "sgd from turn {}, epoch {} of {epochs}",
+                turns.start,
+                epoch + 1
+            ))?;
+            let order: Vec<usize> =
+                rng.permutation(games.len()).into_iter().map(|at| games[at]).collect();
             self.epoch(epoch, &order, &turns)
         };
         (0..epochs).map(run_epoch).collect()
@@ -188,7 +222,9 @@ impl Descent<'_> {
         let (mut totals, mut done) = (Epoch::default(), 0.0);
         data.walk(games.iter().copied(), from..turns.end, |example| {
             done += f64::from(example.nth == 0) / games.len() as f64;
-            if example.turn >= turns.start && fold.split.role(example.game, example.nth) == Role::Train {
+            if example.turn >= turns.start
+                && fold.split.role(example.game, example.nth) == Role::Train
+            {
                 totals.loss += self.loss(example);
                 totals.decisions += 1.0;
                 self.step(example, rate * (1.0 - (epoch as f64 + done) / epochs as f64).max(0.0));
@@ -200,7 +236,10 @@ impl Descent<'_> {
 
     /// Four decimals lose nothing that matters, and make the file a third of the size.
     fn rounded_weights(mut self) -> Vec<Vec<f32>> {
-        self.weights.iter_mut().flatten().for_each(|weight| *weight = (*weight * 1e4).round() / 1e4 + 0.0);
+        self.weights
+            .iter_mut()
+            .flatten()
+            .for_each(|weight| *weight = (*weight * 1e4).round() / 1e4 + 0.0);
         self.weights
     }
 
@@ -242,7 +281,9 @@ impl Descent<'_> {
         let rows = example.row_count();
 
         // Most moves are plainly bad, and their update would change next to nothing.
-        for (option, &slope) in self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3) {
+        for (option, &slope) in
+            self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3)
+        {
             let (output, Row { values, cells, .. }) = (option / rows, example.row(option % rows));
             let (weights, squares) = (&mut self.weights[output], &mut self.squares[output]);
             let mut update = |at: usize, keep: f32, mut slope: f32| {
@@ -253,8 +294,12 @@ impl Descent<'_> {
                 weights[at] = weights[at] * keep - rate as f32 * slope;
             };
             update(0, 1.0, slope as f32);
-            (1..).zip(self.scaler.apply(values)).for_each(|(at, value)| update(at, keep, (slope * value) as f32));
-            cells.iter().for_each(|&cell| update(1 + values.len() + cell as usize, keep, slope as f32));
+            (1..)
+                .zip(self.scaler.apply(values))
+                .for_each(|(at, value)| update(at, keep, (slope * value) as f32));
+            cells
+                .iter()
+                .for_each(|&cell| update(1 + values.len() + cell as usize, keep, slope as f32));
         }
     }
 }

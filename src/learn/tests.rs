@@ -35,7 +35,8 @@ struct Problem {
 
 impl Problem {
     fn new(data: Data, rows: &RowSpec) -> Self {
-        let question = rows.question(&REGISTRY.catalog, Rules::Othello, &Definitions::new()).unwrap();
+        let question =
+            rows.question(&REGISTRY.catalog, Rules::Othello, &Definitions::new()).unwrap();
         let fold = Fold::new(Split::whole(data.len(), Role::Train));
         Self { task: Task::of_games(&question, rows).on(&data), data, fold }
     }
@@ -47,7 +48,8 @@ impl Problem {
 
     fn of_games(games: Vec<Record>, label: &str, features: &[&str]) -> Self {
         let rows: RowSpec = typed(&json!({ "label": label, "features": features })).unwrap();
-        let question = rows.question(&REGISTRY.catalog, Rules::Othello, &Definitions::new()).unwrap();
+        let question =
+            rows.question(&REGISTRY.catalog, Rules::Othello, &Definitions::new()).unwrap();
         let extractor = Extractor::new(Arc::new(question), &rows, context()).unwrap();
         Self::new(Data::of_games(games, &extractor, true).unwrap(), &rows)
     }
@@ -84,7 +86,8 @@ fn predict(fitted: &Fitted, values: &[f64]) -> usize {
 
 #[test]
 fn the_tree_splits_below_its_root_where_values_tie() {
-    let rows: [&[f64]; 4] = [&[1.0, 0.0, 0.0], &[1.0, 1.0, 1.0], &[0.0, 0.0, 2.0], &[0.0, 1.0, 2.0]];
+    let rows: [&[f64]; 4] =
+        [&[1.0, 0.0, 0.0], &[1.0, 1.0, 1.0], &[0.0, 0.0, 2.0], &[0.0, 1.0, 2.0]];
     for criterion in ["gini", "entropy"] {
         let tree = fit_rows(json!({ "kind": "tree", "criterion": criterion }), &rows);
         assert_eq!(rows.map(|row| predict(&tree, &row[..2])), [0, 1, 2, 2]);
@@ -112,7 +115,9 @@ fn steepest_slope(model: &Fitted, samples: &Samples, c: f64) -> f64 {
     }
 
     let size = |column: usize| {
-        samples.rows().fold(1.0, |most, (values, ..)| values.get(column).map_or(most, |value| value.abs().max(most)))
+        samples.rows().fold(1.0, |most, (values, ..)| {
+            values.get(column).map_or(most, |value| value.abs().max(most))
+        })
     };
     let slopes = gradient.indexed_iter().map(|((column, _), slope)| slope.abs() / size(column));
     slopes.fold(0.0, f64::max) / samples.order.len() as f64
@@ -148,7 +153,10 @@ fn awkward_rows(rng: &mut Rng) -> Vec<Vec<f64>> {
         let class = if nth < classes { nth } else { rng.below(classes) } as f64;
         let value = |&(signal, scale, density): &(f64, f64, f64)| {
             let outlier = if rng.unit() < 0.002 { 50.0 } else { 1.0 };
-            f64::from(rng.unit() < density) * (signal * class + rng.normal()).round() * scale * outlier
+            f64::from(rng.unit() < density)
+                * (signal * class + rng.normal()).round()
+                * scale
+                * outlier
         };
         columns.iter().map(value).chain([class]).collect()
     };
@@ -160,7 +168,8 @@ fn logistic_regression_ends_at_the_optimum_whoever_fits_it() {
     let mut by_linfa = 0;
     for seed in 0..300 {
         let mut rng = Rng::new(seed, 0);
-        let (problem, c) = (Problem::of_rows(&awkward_rows(&mut rng)), [0.01, 1.0, 1e4][rng.below(3)]);
+        let (problem, c) =
+            (Problem::of_rows(&awkward_rows(&mut rng)), [0.01, 1.0, 1e4][rng.below(3)]);
 
         let model = problem.fit(json!({ "kind": "logistic", "C": c }));
 
@@ -177,18 +186,31 @@ fn logistic_regression_is_not_held_up_by_classes_without_rows() {
     let model = problem.fit(json!({ "kind": "logistic", "max_iter": 30 }));
     // With a free intercept, the optimum expects each class as often as it occurs.
     let mut expected = vec![0.0; 64];
+
     for (values, _, count) in problem.samples().rows() {
         let mut chances = scores(&model, values);
         softmax(&mut chances);
         expected.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += count as f64 * chance);
     }
-    assert!(expected.iter().zip(problem.samples().class_counts()).all(|(a, b)| (a - b).abs() < 1e-4), "{expected:?}");
+
+    assert!(
+        expected.iter().zip(problem.samples().class_counts()).all(|(a, b)| (a - b).abs() < 1e-4),
+        "{expected:?}"
+    );
 }
 
 #[test]
 fn least_squares_stays_small_on_collinear_features_and_ridge_shrinks_as_by_hand() {
-    let line = fit_rows(json!({ "kind": "linear" }), &[&[0.0, 0.0, 0.0], &[1.0, 1.0, 1.0], &[2.0, 2.0, 2.0]]);
-    assert!((scores(&line, &[4.0, 4.0])[0] - 4.0).abs() < 1e-6 && scores(&line, &[1.0, 0.0])[0].abs() < 1.0);
+    let line = fit_rows(
+        json!({ "kind": "linear" }),
+        &[&[0.0, 0.0, 0.0], &[1.0, 1.0, 1.0], &[2.0, 2.0, 2.0]],
+    );
+
+    assert!(
+        (scores(&line, &[4.0, 4.0])[0] - 4.0).abs() < 1e-6
+            && scores(&line, &[1.0, 0.0])[0].abs() < 1.0
+    );
+
     // The slope is Sxy / (Sxx + alpha) = 2 / 3, through the point (1, 1).
     let ridge = fit_rows(json!({ "kind": "ridge" }), &[&[0.0, 0.0], &[1.0, 1.0], &[2.0, 2.0]]);
     assert!((scores(&ridge, &[4.0])[0] - 3.0).abs() < 1e-9);
@@ -204,7 +226,8 @@ fn the_svc_finds_the_optimum_of_two_points() {
 #[test]
 fn sgd_learns_the_share_of_wins_or_with_a_margin_the_mean_sigmoid_of_the_leads() {
     let mut games = top3_games(300);
-    // Only the first move, with Black ahead by 8 in two games of three and behind by 24 in the third.
+    // Only the first move, with Black ahead by 8 in two games of three and behind by 24 in the
+    // third.
     for (number, game) in games.iter_mut().enumerate() {
         game.moves.truncate(1);
         game.result = Some(if number % 3 == 0 { -24 } else { 8 });
@@ -213,7 +236,9 @@ fn sgd_learns_the_share_of_wins_or_with_a_margin_the_mean_sigmoid_of_the_leads()
 
     let soft = (2.0 * 0.7311 + 0.0474) / 3.0;
     for (margin, adagrad, expected) in [(0, false, 2.0 / 3.0), (8, false, soft), (8, true, soft)] {
-        let settings = json!({ "kind": "sgd", "epochs": 50, "rate": 0.05, "margin": margin, "adagrad": adagrad });
+        let settings = json!({
+            "kind": "sgd", "epochs": 50, "rate": 0.05, "margin": margin, "adagrad": adagrad
+        });
         let mut chances = scores(&problem.fit(settings), &[0.0]);
         softmax(&mut chances);
         assert!((chances[1] - expected).abs() < 0.01, "{chances:?} with a margin of {margin}");
@@ -225,14 +250,25 @@ fn the_neighbours_are_those_of_a_plain_search() {
     let problem = Problem::of_games(top3_games(30), "rank", &["turn", "own_mobility", "score"]);
     let model = problem.fit(json!({ "kind": "knn", "k": 10 }));
     for (query, ..) in problem.samples().rows().step_by(5) {
-        let mut cases: Vec<usize> = problem.samples().order.iter().map(|&case| case as usize).collect();
+        let mut cases: Vec<usize> =
+            problem.samples().order.iter().map(|&case| case as usize).collect();
         cases.sort_by_key(|&case| {
-            problem.samples().row(case).iter().zip(query).map(|(a, b)| (a - b).powi(2) as u64).sum::<u64>()
+            problem
+                .samples()
+                .row(case)
+                .iter()
+                .zip(query)
+                .map(|(a, b)| (a - b).powi(2) as u64)
+                .sum::<u64>()
         });
-        let votes =
-            [0, 1, 2].map(|class| cases[..10].iter().filter(|&&case| problem.samples().class(case) == class).count());
+        let votes = [0, 1, 2].map(|class| {
+            cases[..10].iter().filter(|&&case| problem.samples().class(case) == class).count()
+        });
         assert_eq!(
-            scores(&model, query).iter().map(|log| (10.0 * log.exp()).round() as usize).collect::<Vec<_>>(),
+            scores(&model, query)
+                .iter()
+                .map(|log| (10.0 * log.exp()).round() as usize)
+                .collect::<Vec<_>>(),
             votes
         );
     }
@@ -240,12 +276,14 @@ fn the_neighbours_are_those_of_a_plain_search() {
 
 #[test]
 fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
-    let problem = Problem::of_games(top3_games(20), "rank", &["turn", "score", "candidate_squares"]);
+    let problem =
+        Problem::of_games(top3_games(20), "rank", &["turn", "score", "candidate_squares"]);
     let folder = tempfile::tempdir().unwrap();
     for kind in &REGISTRY.kinds {
         let mut settings = json!({ "kind": kind.name, "standardize": true });
-        for key in
-            ["steps", "generations", "n_estimators"].into_iter().filter(|key| (kind.defaults)().get(key).is_some())
+        for key in ["steps", "generations", "n_estimators"]
+            .into_iter()
+            .filter(|key| (kind.defaults)().get(key).is_some())
         {
             settings[key] = 3.into();
         }
@@ -255,7 +293,8 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
             let all = Split::whole(20, Role::Test);
             let tally = score::tally(&model, &problem.data, &all, true, &PROGRESS).unwrap().test;
             let player = Arc::new(model).player(&REGISTRY.catalog, context()).unwrap();
-            let games = SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &Progress::default()).unwrap();
+            let games =
+                SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &Progress::default()).unwrap();
             (tally.predictions.clone(), tally.score().log_loss, games)
         });
         assert!(before == after && !before.0.is_empty(), "{}", kind.name);
@@ -273,8 +312,11 @@ fn a_model_sees_in_play_the_rows_that_the_dataset_has() {
         }
     }
     for (label, last) in [("rank", "candidate_squares"), ("move", "squares_after")] {
-        let problem =
-            Problem::of_games(top3_games(10), label, &["turn", "score_lag2", "rank_lag1", "own_stable", last]);
+        let problem = Problem::of_games(
+            top3_games(10),
+            label,
+            &["turn", "score_lag2", "rank_lag1", "own_stable", last],
+        );
         let mut model = problem.fit(json!({ "kind": "majority" }));
         model.learned = Spy.into();
         let player = Arc::new(model).player(&REGISTRY.catalog, context()).unwrap();

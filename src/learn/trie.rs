@@ -11,7 +11,8 @@ use crate::game::{History, Line, Move, Moves, Position, Rules};
 use crate::inputs::Visitor;
 use crate::memory;
 use crate::model::{
-    Advice, Exhibit, Learned, Needs, OURSELVES, Policy, Series, Task, Trained, Trainer, Training, empty_training_set,
+    Advice, Exhibit, Learned, Needs, OURSELVES, Policy, Series, Task, Trained, Trainer, Training,
+    empty_training_set,
 };
 use crate::player::{Context, PlayerSpec};
 use crate::record::Record;
@@ -19,9 +20,11 @@ use crate::record::Record;
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct TrieParams {
-    /// Merges transpositions and symmetries, and backs values up by minimax in place of summing results.
+    /// Merges transpositions and symmetries, and backs values up by minimax in place of summing
+    /// results.
     merge: bool,
-    /// Who moves where the trie knows nothing. Any but `random` also takes over where every known move has lost.
+    /// Who moves where the trie knows nothing. Any but `random` also takes over where every known
+    /// move has lost.
     fallback: PlayerSpec,
 }
 
@@ -33,7 +36,8 @@ impl Default for TrieParams {
 
 impl Trainer for TrieParams {
     const KIND: &'static str = "trie";
-    const ABOUT: &'static str = "A trie of the training games, with their results summed along each line.";
+    const ABOUT: &'static str =
+        "A trie of the training games, with their results summed along each line.";
     const NEEDS: Needs = Needs::Games;
     type Model = Trie;
 
@@ -61,7 +65,8 @@ impl Trainer for TrieParams {
 pub(crate) struct Trie {
     knowledge: Knowledge,
     pub(crate) fallback: PlayerSpec,
-    /// Whether a move that lost on balance is left to the fallback even though it is the best known.
+    /// Whether a move that lost on balance is left to the fallback even though it is the best
+    /// known.
     avoids_losses: bool,
 }
 
@@ -74,7 +79,8 @@ enum Knowledge {
     Minimax(Vec<(Key, i8)>),
 }
 
-/// Nodes refer to each other by index, with 0 for none. A book has many, so each is saved as a bare list.
+/// Nodes refer to each other by index, with 0 for none. A book has many, so each is saved as a bare
+/// list.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(from = "SavedNode", into = "SavedNode")]
 struct Node {
@@ -103,8 +109,9 @@ impl From<Node> for SavedNode {
 type Key = (u64, u64, i8);
 
 fn key(rules: Rules, position: &Position) -> Key {
-    let (own, opp) =
-        rules.grid().map_or((position.own, position.opp), |grid| grid.canonical(position.own, position.opp));
+    let (own, opp) = rules
+        .grid()
+        .map_or((position.own, position.opp), |grid| grid.canonical(position.own, position.opp));
     (own, opp, position.side.sign())
 }
 
@@ -124,24 +131,35 @@ fn add_child(nodes: &mut Vec<Node>, parent: usize, mv: Move) -> usize {
 }
 
 /// Gives `position` the best value among its known successors, if it has any.
-fn back_up(rules: Rules, position: &Position, values: &mut BTreeMap<Key, i8>, done: &mut HashSet<Key>) -> Option<i8> {
+fn back_up(
+    rules: Rules,
+    position: &Position,
+    values: &mut BTreeMap<Key, i8>,
+    done: &mut HashSet<Key>,
+) -> Option<i8> {
     let (key, sign) = (key(rules, position), position.side.sign());
     let known = *values.get(&key)?;
     if !done.insert(key) {
         return Some(known);
     }
+
     let best = position
         .legal
         .iter()
         .filter_map(|mv| back_up(rules, &rules.play(position, mv), values, done))
         .max_by_key(|value| value * sign);
+
     values.insert(key, best.unwrap_or(known));
     best.or(Some(known))
 }
 
 impl Trie {
     pub(crate) fn empty(merge: bool, fallback: PlayerSpec) -> Self {
-        let knowledge = if merge { Knowledge::Minimax(Vec::new()) } else { Knowledge::Sums(vec![Node::default()]) };
+        let knowledge = if merge {
+            Knowledge::Minimax(Vec::new())
+        } else {
+            Knowledge::Sums(vec![Node::default()])
+        };
         Self { knowledge, avoids_losses: merge || fallback != PlayerSpec::RANDOM, fallback }
     }
 
@@ -168,7 +186,8 @@ impl Trie {
                     let mut node = 0;
                     for &mv in moves {
                         node = child(nodes, node, mv).unwrap_or_else(|| add_child(nodes, node, mv));
-                        nodes[node].sum = nodes[node].sum.saturating_add(i32::from(result) * weight);
+                        nodes[node].sum =
+                            nodes[node].sum.saturating_add(i32::from(result) * weight);
                     }
                 }
             }
@@ -176,7 +195,12 @@ impl Trie {
                 let mut values: BTreeMap<Key, i8> = known.drain(..).collect();
                 for (moves, result) in games {
                     let line = Line::replay(rules, moves)?;
-                    values.extend(line.history().positions.iter().map(|position| (key(rules, position), result)));
+                    values.extend(
+                        line.history()
+                            .positions
+                            .iter()
+                            .map(|position| (key(rules, position), result)),
+                    );
                 }
                 back_up(rules, &rules.start(), &mut values, &mut HashSet::new());
                 known.extend(values);
@@ -188,9 +212,12 @@ impl Trie {
     /// What it knows of each move at the end of `history`, from Black's side.
     fn values<'a>(&'a self, history: History<'a>) -> impl Fn(Move) -> Option<i32> + 'a {
         let parent = match &self.knowledge {
-            Knowledge::Sums(nodes) => history.moves.iter().try_fold(0, |node, &mv| child(nodes, node, mv)),
+            Knowledge::Sums(nodes) => {
+                history.moves.iter().try_fold(0, |node, &mv| child(nodes, node, mv))
+            }
             Knowledge::Minimax(_) => None,
         };
+
         move |mv| match &self.knowledge {
             Knowledge::Sums(nodes) => Some(nodes[child(nodes, parent?, mv)?].sum),
             Knowledge::Minimax(known) => {
@@ -211,16 +238,21 @@ impl Policy for Trie {
     fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
         let (values, sign) = (self.values(history), i64::from(history.position().side.sign()));
         let (mut top, mut best, mut untried) = (None, Moves(0), allowed);
-        for (mv, merit) in allowed.iter().filter_map(|mv| Some((mv, Some(sign * i64::from(values(mv)?))))) {
+        for (mv, merit) in
+            allowed.iter().filter_map(|mv| Some((mv, Some(sign * i64::from(values(mv)?)))))
+        {
             if merit > top {
                 (top, best) = (merit, Moves(0));
             }
             best.0 |= if merit == top { mv.bit() } else { 0 };
             untried.0 ^= mv.bit();
         }
+
         Ok(match top {
             None => Advice::Open(allowed),
-            Some(..0) if self.avoids_losses => Advice::Open(if untried.is_empty() { allowed } else { untried }),
+            Some(..0) if self.avoids_losses => {
+                Advice::Open(if untried.is_empty() { allowed } else { untried })
+            }
             Some(_) => Advice::Play(best),
         })
     }
@@ -232,15 +264,18 @@ impl Policy for Trie {
     fn explain(&self, task: &Task, unseen: &[&Record]) -> Vec<Exhibit> {
         let depth = |game: &&Record| {
             let line = Line::replay(task.game, &game.moves).ok()?;
-            let known = |&turn: &usize| self.values(line.history().at(turn))(game.moves[turn]).is_some();
+            let known =
+                |&turn: &usize| self.values(line.history().at(turn))(game.moves[turn]).is_some();
             Some((0..game.moves.len()).take_while(known).count())
         };
         let depths: Vec<usize> =
             unseen.iter().step_by(unseen.len().div_ceil(20_000).max(1)).filter_map(depth).collect();
+
         let size = match &self.knowledge {
             Knowledge::Sums(nodes) => vec![json!("nodes"), json!(nodes.len())],
             Knowledge::Minimax(known) => vec![json!("positions"), json!(known.len())],
         };
+
         let Some(&deepest) = depths.iter().max() else {
             return vec![Exhibit::table("Size", &["measure", "value"], vec![size])];
         };
@@ -248,8 +283,10 @@ impl Policy for Trie {
             json!("moves known of an unseen game, on average"),
             json!(depths.iter().sum::<usize>() as f64 / depths.len() as f64),
         ];
-        let shares = (1..=deepest + 1)
-            .map(|moves| depths.iter().filter(|&&depth| depth >= moves).count() as f64 / depths.len() as f64);
+
+        let shares = (1..=deepest + 1).map(|moves| {
+            depths.iter().filter(|&&depth| depth >= moves).count() as f64 / depths.len() as f64
+        });
         vec![
             Exhibit::table("Size and depth", &["measure", "value"], vec![size, mean]),
             Exhibit::curve(

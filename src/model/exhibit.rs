@@ -52,7 +52,11 @@ impl Series {
 
 impl Exhibit {
     pub(crate) fn table(title: &str, header: &[&str], rows: Vec<Vec<Value>>) -> Self {
-        Self::Table { title: title.to_owned(), header: header.iter().map(|&name| name.to_owned()).collect(), rows }
+        Self::Table {
+            title: title.to_owned(),
+            header: header.iter().map(|&name| name.to_owned()).collect(),
+            rows,
+        }
     }
 
     /// The mean training loss after each of some steps or epochs.

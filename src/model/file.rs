@@ -1,4 +1,5 @@
-//! The file of a model. Its types are the format, and stay apart from those that the code works with.
+//! The file of a model. Its types are the format, and stay apart from those that the code works
+//! with.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -97,7 +98,8 @@ impl Fitted {
 
     pub(crate) fn load(path: &Path, kinds: &[Kind]) -> Result<Self> {
         let damaged = |why: &dyn fmt::Display| {
-            Error::of(ErrorKind::Damaged, format!("this model file is damaged: {why}")).at(path.display())
+            Error::of(ErrorKind::Damaged, format!("this model file is damaged: {why}"))
+                .at(path.display())
         };
         let file: ModelFile = disk::read_versioned(path, "model file")?;
         if checksum(&file.content) != file.checksum {
@@ -106,7 +108,8 @@ impl Fitted {
 
         let Content { settings, task, scaler, inputs, fitted_by, model } =
             serde_json::from_str(file.content.get()).map_err(|why| damaged(&why))?;
-        let kind = Kind::named(settings.kind.as_deref().unwrap_or_default(), kinds).in_file(path)?;
+        let kind =
+            Kind::named(settings.kind.as_deref().unwrap_or_default(), kinds).in_file(path)?;
         let learned = (kind.load)(model.get()).map_err(|why| damaged(&why))?;
         Ok(Self { settings, task: task.into(), learned, by: fitted_by, scaler, inputs })
     }

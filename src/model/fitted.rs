@@ -41,7 +41,9 @@ impl Fitted {
     ) -> Result<Self> {
         let (task, inputs) = match &trained.model {
             Learned::Rows(_) => (task.clone(), BTreeMap::new()),
-            Learned::Policy(policy) => (task.without_features(), inputs::hashes(&policy.fallback().cloned())?),
+            Learned::Policy(policy) => {
+                (task.without_features(), inputs::hashes(&policy.fallback().cloned())?)
+            }
         };
         Ok(Self { settings, task, learned: trained.model, by: Some(trained.by), scaler, inputs })
     }
@@ -70,7 +72,8 @@ impl Fitted {
         matches!(&self.learned, Learned::Rows(model) if model.reads_values_only())
     }
 
-    /// Scores a row as it comes from the data. `scores` start as zeros, and a policy leaves them so.
+    /// Scores a row as it comes from the data. `scores` start as zeros, and a policy leaves them
+    /// so.
     fn score_row(&self, row: Row, scores: &mut [f64]) {
         let Learned::Rows(model) = &self.learned else { return };
         match &self.scaler {
@@ -99,7 +102,8 @@ impl Fitted {
         rows: impl Iterator<Item = &'a [f64]>,
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        let (mut interner, mut distinct, mut numbers) = (Interner::default(), Vec::new(), Vec::new());
+        let (mut interner, mut distinct, mut numbers) =
+            (Interner::default(), Vec::new(), Vec::new());
         for row in rows {
             numbers.push(interner.number(row.iter().copied()) as usize);
             if interner.len() > distinct.len() {
@@ -109,11 +113,17 @@ impl Fitted {
 
         let outputs = self.task.target.outputs();
         let mut scores = vec![0.0; distinct.len() * outputs];
-        scores.par_chunks_mut(outputs).zip(distinct).with_min_len(64).try_for_each(|(scores, values)| {
-            self.score_row(Row { values, cells: &[], turn: 0 }, scores);
-            progress.check()
-        })?;
-        Ok(numbers.into_iter().flat_map(|number| &scores[number * outputs..][..outputs]).copied().collect())
+        scores.par_chunks_mut(outputs).zip(distinct).with_min_len(64).try_for_each(
+            |(scores, values)| {
+                self.score_row(Row { values, cells: &[], turn: 0 }, scores);
+                progress.check()
+            },
+        )?;
+        Ok(numbers
+            .into_iter()
+            .flat_map(|number| &scores[number * outputs..][..outputs])
+            .copied()
+            .collect())
     }
 
     pub(crate) fn explain(&self, data: &Data, split: &Split) -> Vec<Exhibit> {

@@ -17,12 +17,20 @@ thread_local! {
 }
 
 impl Fitted {
-    pub(crate) fn player(self: &Arc<Self>, catalog: &Catalog, context: Context) -> Result<Arc<dyn Player>> {
+    pub(crate) fn player(
+        self: &Arc<Self>,
+        catalog: &Catalog,
+        context: Context,
+    ) -> Result<Arc<dyn Player>> {
         let question = self.task.playable(catalog, context.rules)?;
         Ok(Arc::new(Playing { fitted: self.clone(), question, fallback: self.fallback(context)? }))
     }
 
-    pub(crate) fn evaluator(self: &Arc<Self>, catalog: &Catalog, context: Context) -> Result<Arc<dyn Evaluator>> {
+    pub(crate) fn evaluator(
+        self: &Arc<Self>,
+        catalog: &Catalog,
+        context: Context,
+    ) -> Result<Arc<dyn Evaluator>> {
         let question = self.task.question(catalog, context.rules)?;
         if question.label != Label::Outcome {
             bail!("it predicts `{}`, not `outcome`", question.label.name());
@@ -88,7 +96,11 @@ impl Playing {
 
     /// Of `options`, each a class and its move: that of the highest score, or the nearest to a
     /// predicted number. The first of equals wins.
-    fn best_class(&self, history: History, options: impl Iterator<Item = (usize, Move)>) -> Result<Option<Move>> {
+    fn best_class(
+        &self,
+        history: History,
+        options: impl Iterator<Item = (usize, Move)>,
+    ) -> Result<Option<Move>> {
         let pick = |scores: &[f64]| {
             let merit = |class: usize| match self.fitted.output() {
                 Output::Value => -(scores[0] - class as f64).abs(),
@@ -96,7 +108,8 @@ impl Playing {
             };
             options.reduce(|best, next| if merit(next.0) > merit(best.0) { next } else { best })
         };
-        let best = self.scored(history.turn(), |batch| self.question.pose(history, None, batch), pick)?;
+        let best =
+            self.scored(history.turn(), |batch| self.question.pose(history, None, batch), pick)?;
         Ok(best.flatten().map(|(_, mv)| mv))
     }
 

@@ -24,7 +24,10 @@ impl Scaler {
     }
 
     pub(crate) fn apply<'a>(&'a self, row: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-        row.iter().zip(&self.means).zip(&self.spreads).map(|((value, mean), spread)| (value - mean) / spread)
+        row.iter()
+            .zip(&self.means)
+            .zip(&self.spreads)
+            .map(|((value, mean), spread)| (value - mean) / spread)
     }
 
     pub(crate) fn apply_all(&self, values: &Array2<f64>) -> Array2<f64> {

@@ -36,7 +36,9 @@ impl ModelSpec {
         // The learner would not know to suggest a key that is not its own.
         let is_near = |key: &&String| strsim::damerau_levenshtein(key, "standardize") < 3;
         if let Some(key) = settings.parameters.keys().find(is_near) {
-            return Err(Error::unknown("key", key, ["standardize"]).with_kind(ErrorKind::UnknownKey).key(key));
+            return Err(Error::unknown("key", key, ["standardize"])
+                .with_kind(ErrorKind::UnknownKey)
+                .key(key));
         }
 
         Ok(Self {
@@ -59,8 +61,15 @@ impl ModelSpec {
     }
 
     /// Says beforehand what it cannot work with. A table has no `features` of a game.
-    pub(crate) fn check(&self, task: &Task, features: &[Feature], by: By, context: Context) -> Result<()> {
-        match self.obstacle(task, features, by).or_else(|| self.obstacle_to_augment(task, features)) {
+    pub(crate) fn check(
+        &self,
+        task: &Task,
+        features: &[Feature],
+        by: By,
+        context: Context,
+    ) -> Result<()> {
+        match self.obstacle(task, features, by).or_else(|| self.obstacle_to_augment(task, features))
+        {
             None => self.parameters.check(context),
             Some(obstacle) => Err(Error::new(format!("`{}` {obstacle}", self.kind.name))
                 .help(format!("`--set models.{}=false` leaves it out", self.name))),
@@ -84,7 +93,9 @@ impl ModelSpec {
             Needs::Rows | Needs::Stream if task.rows.features.is_empty() => {
                 "needs at least one feature in `rows.features`".into()
             }
-            Needs::Rows if !sparse.is_empty() => format!("cannot take the sparse {}; `sgd` can", quoted(&sparse)),
+            Needs::Rows if !sparse.is_empty() => {
+                format!("cannot take the sparse {}; `sgd` can", quoted(&sparse))
+            }
             _ => return None,
         })
     }
@@ -95,11 +106,19 @@ impl ModelSpec {
             return None;
         }
         if self.kind.needs != Needs::Rows || !task.rows.features.iter().any(is_board) {
-            return Some("can take `augment` only if it learns from dense rows that have the feature `squares`".into());
+            return Some(
+                "can take `augment` only if it learns from dense rows that have the \
+                feature `squares`"
+                    .into(),
+            );
         }
 
-        let feature = features.iter().find(|feature| !feature.symmetric && !is_board(&feature.name))?;
-        Some(format!("cannot take `augment`, because `{}` changes as the board turns", feature.name))
+        let feature =
+            features.iter().find(|feature| !feature.symmetric && !is_board(&feature.name))?;
+        Some(format!(
+            "cannot take `augment`, because `{}` changes as the board turns",
+            feature.name
+        ))
     }
 
     pub(crate) fn fit(&self, training: Training) -> Result<Fitted> {
@@ -123,7 +142,8 @@ impl ModelSpec {
             _ if !self.augment => samples.clone(),
             None => bail!("`augment` needs a game with a board"),
             Some(grid) => {
-                let label_is_square = task.rows.label.is(Label::Square) && samples.classes() == grid.len();
+                let label_is_square =
+                    task.rows.label.is(Label::Square) && samples.classes() == grid.len();
                 samples.augmented(grid, &task.columns, label_is_square)?
             }
         };

@@ -38,19 +38,25 @@ impl Task {
     }
 
     /// Its columns and its target are not known until it is [`on`](Self::on) the table's data.
-    pub(crate) fn of_table(table: &TableSpec, rows: &RowSpec, own: &Definitions, catalog: &Catalog) -> Result<Self> {
+    pub(crate) fn of_table(
+        table: &TableSpec,
+        rows: &RowSpec,
+        own: &Definitions,
+        catalog: &Catalog,
+    ) -> Result<Self> {
         let (game, label) = (table.rules()?, &rows.label);
         // A column that is named after one of our features is taken to be that feature.
         let sees_answer = |column: &&str| {
-            let feature = catalog.namesake(column, game);
-            matches!((feature, label), (Some(feature), LabelSpec::Known(label)) if feature.leaks(*label))
+            let both = catalog.namesake(column, game).zip(label.of_games().ok());
+            both.is_some_and(|(feature, label)| feature.leaks(label))
         };
 
         let mut leaks = Vec::new();
         for (index, name) in rows.features.iter().enumerate() {
             let formula = Formula::over_columns(name, own, |_| false).key(name).key("features")?;
             if formula.names().iter().any(|part| same_name(part, label.name())) {
-                let cause = format!("`{}` is the label, so no feature can be made of it", label.name());
+                let cause =
+                    format!("`{}` is the label, so no feature can be made of it", label.name());
                 return Err(Error::new(cause).key(index).under(["rows", "features"]));
             }
             leaks.extend(formula.names().iter().any(sees_answer).then(|| name.clone()));
@@ -99,11 +105,18 @@ impl Task {
             bail!("it was fitted on {}, not on {rules}", self.game);
         }
 
-        let foreign = |why: &str| Error::new(format!("it was fitted on columns that no position has ({why})"));
-        let question = self.rows.question(catalog, rules, &self.features).map_err(|error| foreign(error.cause()))?;
+        let foreign = |why: &str| {
+            Error::new(format!("it was fitted on columns that no position has ({why})"))
+        };
+        let question = self
+            .rows
+            .question(catalog, rules, &self.features)
+            .map_err(|error| foreign(error.cause()))?;
         if !self.columns.is_empty() && !self.is_answered_by(&question) {
             let label = self.rows.label.name();
-            return Err(foreign(&format!("they, or the values of `{label}`, are not those of the game")));
+            return Err(foreign(&format!(
+                "they, or the values of `{label}`, are not those of the game"
+            )));
         }
 
         if question.probe != self.probe {
@@ -115,15 +128,19 @@ impl Task {
     /// Whether a game gives its columns and classes. A table may lack the last of the classes.
     fn is_answered_by(&self, question: &Question) -> bool {
         let (ours, of_game) = (self.target.class_names(), question.target().class_names());
-        let same_classes =
-            ours.len() >= 2 && (of_game.starts_with(&ours) || Classes::counted(of_game.len()).names.starts_with(&ours));
+        let same_classes = ours.len() >= 2
+            && (of_game.starts_with(&ours)
+                || Classes::counted(of_game.len()).names.starts_with(&ours));
         let lacks_cells = question.cells > 0 && self.table.is_some();
         same_classes && self.columns == question.column_names() && !lacks_cells
     }
 
     pub(crate) fn ensure_no_leak(&self) -> Result<()> {
         if !self.leaks.is_empty() {
-            bail!("it leaks: {} would have to see the move before it is chosen", quoted(&self.leaks));
+            bail!(
+                "it leaks: {} would have to see the move before it is chosen",
+                quoted(&self.leaks)
+            );
         }
         Ok(())
     }

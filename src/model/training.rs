@@ -78,16 +78,21 @@ pub(crate) struct Training<'a> {
 impl<'a> Training<'a> {
     /// The training rows, for a learner that predicts a number.
     pub(crate) fn rows(&self) -> Result<&'a Samples> {
-        Some(self.fold.samples(self.data)).filter(|samples| !samples.order.is_empty()).ok_or_else(empty_training_set)
+        Some(self.fold.samples(self.data))
+            .filter(|samples| !samples.order.is_empty())
+            .ok_or_else(empty_training_set)
     }
 
     /// The training rows, for a learner that tells classes apart.
     pub(crate) fn classified_rows(&self) -> Result<&'a Samples> {
         let samples = self.rows()?;
         if self.task.target == Target::Number {
-            let cause = format!("the label has more than {MOST_CLASSES} different values, too many for a classifier");
+            let cause = format!(
+                "the label has more than {MOST_CLASSES} different values, too many for a classifier"
+            );
             return Err(Error::new(cause).help("`linear` and `ridge` predict numbers"));
         }
+
         self.ensure_two_classes(&samples.class_counts())?;
         Ok(samples)
     }
@@ -98,9 +103,12 @@ impl<'a> Training<'a> {
         match present[..] {
             [] => Err(empty_training_set()),
             [only] => {
-                let (label, class) = (self.task.rows.label.name(), &self.task.target.class_names()[only]);
-                let cause = format!("the training set has only one class: every `{label}` is `{class}`");
-                Err(Error::of(ErrorKind::Fit, cause).help("use more games, or other players, `keep` or `rows.side`"))
+                let (label, class) =
+                    (self.task.rows.label.name(), &self.task.target.class_names()[only]);
+                let cause =
+                    format!("the training set has only one class: every `{label}` is `{class}`");
+                Err(Error::of(ErrorKind::Fit, cause)
+                    .help("use more games, or other players, `keep` or `rows.side`"))
             }
             _ => Ok(()),
         }
@@ -124,5 +132,6 @@ impl<'a> Training<'a> {
 }
 
 pub(crate) fn empty_training_set() -> Error {
-    Error::of(ErrorKind::Fit, "the training set is empty").help("use more games or rows, or a smaller `split.test`")
+    Error::of(ErrorKind::Fit, "the training set is empty")
+        .help("use more games or rows, or a smaller `split.test`")
 }

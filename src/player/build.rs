@@ -72,7 +72,9 @@ impl PlayerSpec {
                 let error = Error::of(ErrorKind::NotAllowed, cause);
                 return Err(error.help("if you trust it, pass --allow-exec"));
             }
-            Kind::Gtp { command, timeout } => Arc::new(Gtp::new(command, timeout.unwrap_or(TIMEOUT))),
+            Kind::Gtp { command, timeout } => {
+                Arc::new(Gtp::new(command, timeout.unwrap_or(TIMEOUT)))
+            }
         };
         Ok(exploring(player, self.epsilon))
     }

@@ -55,7 +55,11 @@ struct Exploring {
 impl Player for Exploring {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let choice = self.player.choose(history, allowed)?;
-        Ok(Choice { allowed, epsilon: choice.epsilon + self.epsilon - choice.epsilon * self.epsilon, ..choice })
+        Ok(Choice {
+            allowed,
+            epsilon: choice.epsilon + self.epsilon - choice.epsilon * self.epsilon,
+            ..choice
+        })
     }
 }
 

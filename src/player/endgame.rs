@@ -29,6 +29,7 @@ fn search(own: u64, opp: u64, moves: Moves, mut alpha: i8, beta: i8) -> (Move, i
         let flips = flips(own, opp, mv);
         (opp ^ flips, own | flips | mv.bit())
     };
+
     let sorted = (own | opp).count_zeros() >= SORTED_FROM;
     let replies = |mv| {
         let (next, mover) = after(mv);
@@ -37,9 +38,11 @@ fn search(own: u64, opp: u64, moves: Moves, mut alpha: i8, beta: i8) -> (Move, i
     };
     let mut order: SmallVec<[(u8, Move); 24]> =
         moves.iter().map(|mv| (if sorted { replies(mv) } else { 0 }, mv)).collect();
+
     if sorted {
         order.sort_unstable();
     }
+
     let mut best = (order[0].1, -65);
     for (_, mv) in order {
         let (next, mover) = after(mv);
@@ -66,13 +69,25 @@ mod tests {
     #[test]
     #[ignore = "needs FLIPLAB_TEST_DATA"]
     fn all_19_fforum_endgames_get_their_published_score() {
-        let folder = std::path::PathBuf::from(std::env::var_os("FLIPLAB_TEST_DATA").expect("FLIPLAB_TEST_DATA"));
+        let folder = std::path::PathBuf::from(
+            std::env::var_os("FLIPLAB_TEST_DATA").expect("FLIPLAB_TEST_DATA"),
+        );
         let solve = |line: &str| {
-            let discs =
-                |mark| line.bytes().take(64).enumerate().map(|(at, cell)| u64::from(cell == mark) << at).sum::<u64>();
-            let (own, opp) = if &line[65..66] == "X" { (discs(b'X'), discs(b'O')) } else { (discs(b'O'), discs(b'X')) };
+            let discs = |mark| {
+                line.bytes()
+                    .take(64)
+                    .enumerate()
+                    .map(|(at, cell)| u64::from(cell == mark) << at)
+                    .sum::<u64>()
+            };
+            let (own, opp) = if &line[65..66] == "X" {
+                (discs(b'X'), discs(b'O'))
+            } else {
+                (discs(b'O'), discs(b'X'))
+            };
             best_move(own, opp, Moves(bits::legal(own, opp))).unwrap().1
         };
+
         let text = std::fs::read_to_string(folder.join("endgame/fforum-1-19.obf")).unwrap();
         let scores: Vec<i8> = text.lines().filter(|line| !line.is_empty()).map(solve).collect();
         assert_eq!(scores, [18, 10, 2, 0, 32, 14, 8, 8, -8, 10, 30, -8, 14, 18, 4, 24, 8, -2, 8]);

@@ -41,16 +41,22 @@ pub(super) struct Gtp {
 
 impl Gtp {
     pub(super) fn new(command: &str, seconds: f64) -> Self {
-        Self { command: command.to_owned(), timeout: Duration::from_secs_f64(seconds), idle: Mutex::default() }
+        Self {
+            command: command.to_owned(),
+            timeout: Duration::from_secs_f64(seconds),
+            idle: Mutex::default(),
+        }
     }
 
     fn ask(&self, history: History) -> Result<Move> {
         let mut idle = locked(&self.idle);
-        let in_step =
-            (0..idle.len()).max_by_key(|&i| history.moves.starts_with(&idle[i].moves).then_some(idle[i].moves.len()));
+        let in_step = (0..idle.len()).max_by_key(|&i| {
+            history.moves.starts_with(&idle[i].moves).then_some(idle[i].moves.len())
+        });
         let engine = in_step.map(|i| idle.swap_remove(i));
         drop(idle);
         let mut engine = engine.map_or_else(|| Engine::start(&self.command, self.timeout), Ok)?;
+
         let mv = engine.next_move(history)?;
         locked(&self.idle).push(engine);
         Ok(mv)
@@ -60,11 +66,13 @@ impl Gtp {
 impl Player for Gtp {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let blame = |error: Error| {
-            let so_far = if history.turn() == 0 { "no move yet".to_owned() } else { history.transcript() };
+            let so_far =
+                if history.turn() == 0 { "no move yet".to_owned() } else { history.transcript() };
             let error = error.with_kind(ErrorKind::Engine).at(format!("the game so far: {so_far}"));
             error.during(format!("engine `{}`", self.command))
         };
         let mv = self.ask(history).map_err(blame)?;
+
         // An engine cannot be told to keep to some of its moves.
         Ok(if allowed.contains(mv) { mv.into() } else { allowed }.into())
     }
@@ -99,15 +107,21 @@ impl Engine {
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.spawn().map_err(|error| Error::from(error).during("it cannot be started"))?;
+
+        let mut child =
+            command.spawn().map_err(|error| Error::from(error).during("it cannot be started"))?;
         locked(&RUNNING).push(child.id());
         let (sender, lines) = mpsc::sync_channel(16);
         let (last_sender, last_words) = mpsc::channel();
+
         if let (Some(output), Some(errors)) = (child.stdout.take(), child.stderr.take()) {
             // Threads read, because a pipe cannot be read with a deadline.
             std::thread::spawn(move || lines_of(output).try_for_each(|line| sender.send(line)));
-            std::thread::spawn(move || last_sender.send(lines_of(errors).filter(|line| !line.is_empty()).last()));
+            std::thread::spawn(move || {
+                last_sender.send(lines_of(errors).filter(|line| !line.is_empty()).last())
+            });
         }
+
         let mut engine = Self { child, lines, last_words, timeout, moves: Vec::new() };
         engine.send("boardsize 8")?;
         engine.send("clear_board")?;
@@ -119,41 +133,70 @@ impl Engine {
             self.send("clear_board")?;
             self.moves.clear();
         }
+
         let colour = |turn: usize| history.positions[turn].side.to_string().to_lowercase();
         // Passes are left out: engines infer them, and some refuse to be told.
         for turn in self.moves.len()..history.turn() {
-            self.send(&format!("play {} {}", colour(turn), history.rules.move_name(history.moves[turn])))?;
+            self.send(&format!(
+                "play {} {}",
+                colour(turn),
+                history.rules.move_name(history.moves[turn])
+            ))?;
         }
+
         let reply = self.send(&format!("genmove {}", colour(history.turn())))?;
-        let Some(mv) = history.rules.parse_move(&reply).filter(|&mv| history.position().legal.contains(mv)) else {
-            bail!("it played `{}`, which is illegal for {}", excerpt(&reply), history.position().side);
+        let Some(mv) =
+            history.rules.parse_move(&reply).filter(|&mv| history.position().legal.contains(mv))
+        else {
+            bail!(
+                "it played `{}`, which is illegal for {}",
+                excerpt(&reply),
+                history.position().side
+            );
         };
+
         self.moves = [history.moves, &[mv]].concat();
         Ok(mv)
     }
 
     fn died(&self, command: &str) -> Error {
         let said = self.last_words.recv_timeout(Duration::from_millis(200)).ok().flatten();
-        let said = said.map(|line| format!(", saying: {}", shortened(&line, 200))).unwrap_or_default();
+        let said =
+            said.map(|line| format!(", saying: {}", shortened(&line, 200))).unwrap_or_default();
         Error::new(format!("it ended before it answered `{command}`{said}"))
     }
 
     /// Returns the first line of the reply. Blank lines and chatter are passed over.
     fn send(&mut self, command: &str) -> Result<String> {
-        if self.child.stdin.as_mut().is_none_or(|input| input.write_all(format!("{command}\n").as_bytes()).is_err()) {
+        if self
+            .child
+            .stdin
+            .as_mut()
+            .is_none_or(|input| input.write_all(format!("{command}\n").as_bytes()).is_err())
+        {
             return Err(self.died(command));
         }
+
         let deadline = Instant::now() + self.timeout;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
             match self.lines.recv_timeout(left) {
                 Ok(line) if line.starts_with('=') => return Ok(line[1..].trim().to_owned()),
-                Ok(line) if line.starts_with('?') => bail!("it refused `{command}`: {}", excerpt(line[1..].trim())),
+                Ok(line) if line.starts_with('?') => {
+                    bail!("it refused `{command}`: {}", excerpt(line[1..].trim()))
+                }
                 Err(RecvTimeoutError::Disconnected) => return Err(self.died(command)),
                 Ok(_) | Err(RecvTimeoutError::Timeout) => {}
             }
         }
-        let error = Error::new(format!("it did not answer `{command}` within {} s", self.timeout.as_secs_f64()));
-        Err(error.help("for a slow engine, write `{ kind = \"gtp\", command = \"…\", timeout = SECONDS }`"))
+
+        let error = Error::new(format!(
+            "it did not answer `{command}` within {} s",
+            self.timeout.as_secs_f64()
+        ));
+
+        Err(error.help(
+            "for a slow engine, write `{ kind = \"gtp\", command = \"…\", timeout = SECONDS }`",
+        ))
     }
 }
 

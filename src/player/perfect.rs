@@ -21,7 +21,13 @@ impl Perfect {
             return known;
         }
         let sign = position.side.sign();
-        let best = position.legal.iter().map(|mv| sign * self.solve(rules, rules.play(&position, mv))).max();
+
+        let best = position
+            .legal
+            .iter()
+            .map(|mv| sign * self.solve(rules, rules.play(&position, mv)))
+            .max();
+
         let result = best.map_or_else(|| rules.result(&position), |best| sign * best);
         self.0.insert(position, result);
         result
@@ -31,6 +37,10 @@ impl Perfect {
 impl Player for Perfect {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let position = history.position();
-        Ok(allowed.best_by(|mv| f64::from(position.side.sign() * self.0[&history.rules.play(position, mv)])).into())
+        Ok(allowed
+            .best_by(|mv| {
+                f64::from(position.side.sign() * self.0[&history.rules.play(position, mv)])
+            })
+            .into())
     }
 }

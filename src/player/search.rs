@@ -27,10 +27,12 @@ impl Player for Search {
         if allowed.len() == 1 {
             return Ok(allowed.into());
         }
+
         if (position.own | position.opp).count_zeros() as usize <= self.exact {
             let best = endgame::best_move(position.own, position.opp, allowed);
             return Ok(best.map_or(allowed, |(mv, _)| mv.into()).into());
         }
+
         let mut line = Line::from(history);
         let (mut best, mut top) = (Moves(0), f64::NEG_INFINITY);
         for mv in ordered(history, allowed) {
@@ -39,7 +41,8 @@ impl Player for Search {
             let value = self.after(&mut line, mv, self.depth, floor, f64::INFINITY)?;
             if value > floor {
                 let ties = value - top <= top - floor && !best.is_empty();
-                (best, top) = if ties { (Moves(best.0 | mv.bit()), top) } else { (mv.into(), value) };
+                (best, top) =
+                    if ties { (Moves(best.0 | mv.bit()), top) } else { (mv.into(), value) };
             }
         }
         Ok(if best.is_empty() { allowed } else { best }.into())
@@ -67,7 +70,13 @@ impl Search {
         if depth == 0 {
             return self.evaluator.value(line.history());
         }
-        let moves = if depth > 1 { ordered(line.history(), position.legal) } else { position.legal.iter().collect() };
+
+        let moves = if depth > 1 {
+            ordered(line.history(), position.legal)
+        } else {
+            position.legal.iter().collect()
+        };
+
         let mut best = f64::NEG_INFINITY;
         for mv in moves {
             best = best.max(self.after(line, mv, depth, alpha, beta)?);
@@ -83,7 +92,8 @@ impl Search {
 /// Corners and moves that leave few replies come first: they cut off the most.
 fn ordered(history: History, moves: Moves) -> SmallVec<[Move; 32]> {
     let replies = |mv: Move| {
-        history.rules.play(history.position(), mv).legal.len() as i32 - 4 * i32::from(mv.bit() & CORNERS != 0)
+        history.rules.play(history.position(), mv).legal.len() as i32
+            - 4 * i32::from(mv.bit() & CORNERS != 0)
     };
     let mut moves: SmallVec<[(i32, Move); 32]> = moves.iter().map(|mv| (replies(mv), mv)).collect();
     moves.sort_unstable();
@@ -141,7 +151,9 @@ mod tests {
             for turn in (0..line.history().turn()).rev() {
                 line.rewind(turn);
                 let Position { legal, side, .. } = *line.position();
-                let expected = legal.best_by(|mv| f64::from(side.sign()) * line.trying(mv, |line| minimax(line, 2)));
+                let expected = legal.best_by(|mv| {
+                    f64::from(side.sign()) * line.trying(mv, |line| minimax(line, 2))
+                });
                 assert_eq!(search.choose(line.history(), legal).unwrap().best, expected);
             }
         }

@@ -15,7 +15,9 @@ pub(super) fn expand(written: Value) -> Result<(String, Fields)> {
         Value::String(text) => shorthand(text.trim())?,
         _ => bail!("a player is a text such as \"top3\", or a table with a `kind`"),
     };
-    let Some(Value::String(kind)) = fields.shift_remove("kind") else { bail!("a player's table needs a `kind`") };
+    let Some(Value::String(kind)) = fields.shift_remove("kind") else {
+        bail!("a player's table needs a `kind`")
+    };
 
     if let Some(n) = top_n(&kind) {
         fields.insert("n".into(), n.into());
@@ -59,7 +61,9 @@ fn shorthand(text: &str) -> Result<Fields> {
         }]);
     }
     for part in parts {
-        let Some((key, value)) = part.split_once('=') else { bail!("`{part}` is not of the form key=value") };
+        let Some((key, value)) = part.split_once('=') else {
+            bail!("`{part}` is not of the form key=value")
+        };
         fields.insert(key.trim().into(), number_or_text(value.trim()));
     }
     Ok(fields)

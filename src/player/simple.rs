@@ -30,7 +30,8 @@ impl Player for Weighted {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let before = history.position();
         let gain = |mv| {
-            let flips = if history.rules == Rules::Othello { flips(before.own, before.opp, mv) } else { 0 };
+            let flips =
+                if history.rules == Rules::Othello { flips(before.own, before.opp, mv) } else { 0 };
             self.0.of(mv) + 2.0 * self.0.lead(flips, 0)
         };
         Ok(allowed.best_by(gain).into())

@@ -20,7 +20,10 @@ use crate::typed::{Setting, typed};
 pub(crate) const PLAYERS: [(&str, &str); 7] = [
     ("random", "Any legal move."),
     ("top3", "Any of the 3 moves that flip most discs; any other number works too."),
-    ("weights:swh", "The largest lead in square weights: `swh`, `custom`, or a file of 64 numbers."),
+    (
+        "weights:swh",
+        "The largest lead in square weights: `swh`, `custom`, or a file of 64 numbers.",
+    ),
     (
         "search:4",
         "Alpha-beta to that depth. `eval` is a `weights` or `model` player; `exact=12` solves the \
@@ -122,18 +125,23 @@ impl PlayerSpec {
             Kind::Weights { name: Some(_), file: Some(_) } => {
                 bail!("weights have a `name` or a `file`, not both")
             }
-            Kind::Weights { file: Some(file), .. } | Kind::Model { file } if file.as_os_str().is_empty() => {
+            Kind::Weights { file: Some(file), .. } | Kind::Model { file }
+                if file.as_os_str().is_empty() =>
+            {
                 bail!("the player's file has no name")
             }
             Kind::Search { depth, exact, eval } => {
-                let judges = |eval: &Self| matches!(eval.kind, Kind::Weights { .. } | Kind::Model { .. });
+                let judges =
+                    |eval: &Self| matches!(eval.kind, Kind::Weights { .. } | Kind::Model { .. });
                 if !eval.as_deref().is_none_or(judges) {
                     bail!("`eval` must be a `weights` or a `model` player");
                 }
                 within("depth", depth.unwrap_or(DEPTH), 1..=12)?;
                 within("exact", exact.unwrap_or(EXACT), 0..=22)
             }
-            Kind::Gtp { timeout, .. } => within("timeout", timeout.unwrap_or(TIMEOUT), 0.01..=86_400.0),
+            Kind::Gtp { timeout, .. } => {
+                within("timeout", timeout.unwrap_or(TIMEOUT), 0.01..=86_400.0)
+            }
             _ => Ok(()),
         }
     }
@@ -163,7 +171,9 @@ impl Inputs for PlayerSpec {
             Kind::Weights { file, .. } => visitor.field("file", file),
             Kind::Model { file } => visitor.field("file", file),
             Kind::Search { eval: Some(eval), .. } => visitor.field("eval", &mut **eval),
-            Kind::Registered { name, identity, .. } => visitor.input(Input::Player { name, identity }),
+            Kind::Registered { name, identity, .. } => {
+                visitor.input(Input::Player { name, identity })
+            }
             _ => Ok(()),
         }
     }
@@ -217,7 +227,8 @@ impl<'de> Deserialize<'de> for PlayerSpec {
         let (name, mut fields) = shorthand::expand(written).map_err(D::Error::custom)?;
 
         let epsilon = fields.shift_remove("epsilon").map_or(Some(0.0), |value| value.as_f64());
-        let epsilon = epsilon.ok_or_else(|| D::Error::custom("`epsilon` is a number from 0 to 1"))?;
+        let epsilon =
+            epsilon.ok_or_else(|| D::Error::custom("`epsilon` is a number from 0 to 1"))?;
 
         let kind = if name == "top" || Self::kinds().any(|kind| kind == name) {
             Kind::deserialize(Setting::<D::Error>::new(&json!({ name: fields })))?

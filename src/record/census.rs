@@ -48,16 +48,19 @@ impl Census {
         counts.moves += game.moves.len();
         *counts.lengths.entry(game.moves.len()).or_default() += 1;
         counts.duplicates += usize::from(!self.seen.insert(game.signature(Rules::Othello)));
+
         match game.result.filter(|_| game.is_finished()) {
             None => counts.unfinished += 1,
             Some(0) => counts.draws += 1,
             Some(1..) => counts.black_wins += 1,
             Some(_) => counts.white_wins += 1,
         }
+
         let Some(opening) = game.moves.get(..OPENING) else { return };
         // These four symmetries leave the start as it is.
         for symmetry in [0, 3, 4, 7] {
-            let image: Vec<Move> = opening.iter().map(|&mv| Grid::OTHELLO.turn(mv, symmetry)).collect();
+            let image: Vec<Move> =
+                opening.iter().map(|&mv| Grid::OTHELLO.turn(mv, symmetry)).collect();
             if image[0] == F5 {
                 *self.openings.entry(image).or_default() += 1;
             }
@@ -65,7 +68,10 @@ impl Census {
     }
 
     pub(crate) fn contents(self) -> Contents {
-        let opening = |(moves, games): (Vec<Move>, usize)| Opening { moves: Rules::Othello.transcript(&moves), games };
+        let opening = |(moves, games): (Vec<Move>, usize)| Opening {
+            moves: Rules::Othello.transcript(&moves),
+            games,
+        };
         let mut openings: Vec<Opening> = self.openings.into_iter().map(opening).collect();
         openings.sort_by_key(|opening| std::cmp::Reverse(opening.games));
         openings.truncate(5);

@@ -34,21 +34,32 @@ struct Layout {
 
 impl Layout {
     fn find(lines: &[String]) -> Option<Self> {
-        let readings = text::readings(lines).into_iter().filter(|(separator, _)| *separator != BLANKS);
-        readings.filter_map(|(separator, rows)| Self::of(separator, &rows)).max_by_key(|layout| layout.names.len())
+        let readings =
+            text::readings(lines).into_iter().filter(|(separator, _)| *separator != BLANKS);
+        readings
+            .filter_map(|(separator, rows)| Self::of(separator, &rows))
+            .max_by_key(|layout| layout.names.len())
     }
 
     /// The header is the last line without a move, above a row of as many cells that has some.
     fn of(separator: u8, rows: &[Vec<String>]) -> Option<Self> {
-        let length = |cell: &String| transcript::parse(cell).map_or(0, |draft| draft.plies.iter().flatten().count());
+        let length = |cell: &String| {
+            transcript::parse(cell).map_or(0, |draft| draft.plies.iter().flatten().count())
+        };
         let first = rows.iter().position(|row| row.iter().any(|cell| length(cell) > 0))?;
         let width = rows[first].len();
-        let worded =
-            |row: &[String]| row.iter().all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit() || c == '#'));
-        let header =
-            rows[..first].iter().rposition(|row| row.len() == width && worded(row) && !row.concat().is_empty())?;
-        let total = |column: usize| rows[first..].iter().filter_map(|row| row.get(column)).map(length).sum::<usize>();
+        let worded = |row: &[String]| {
+            row.iter().all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit() || c == '#'))
+        };
+        let header = rows[..first]
+            .iter()
+            .rposition(|row| row.len() == width && worded(row) && !row.concat().is_empty())?;
+
+        let total = |column: usize| {
+            rows[first..].iter().filter_map(|row| row.get(column)).map(length).sum::<usize>()
+        };
         let moves = (0..width).max_by_key(|&column| total(column))?;
+
         // Where the separator also parts the moves, no one column has most of them.
         let whole = 2 * total(moves) > (0..width).map(total).sum();
         whole.then(|| Self { separator, header, names: rows[header].clone(), moves })
@@ -58,6 +69,7 @@ impl Layout {
         let Some(moves) = row.get(self.moves) else {
             bail!("the row ends before the column `{}`", self.names[self.moves])
         };
+
         let mut draft = transcript::parse(moves)?;
         for (column, (name, cell)) in self.names.iter().zip(row).enumerate() {
             if same_name(name, "result") || same_name(name, "winner") {
@@ -82,8 +94,9 @@ fn stated(cell: &str, names_winner: bool) -> Option<i8> {
 }
 
 fn read(source: Source, sink: Sink) -> Result<()> {
-    let layout = Layout::find(&source.lines)
-        .ok_or_else(|| Error::new("found no header above a column of transcripts").at(&source.name))?;
+    let layout = Layout::find(&source.lines).ok_or_else(|| {
+        Error::new("found no header above a column of transcripts").at(&source.name)
+    })?;
     let (name, above) = (source.name.clone(), layout.header + 1);
     let body = Body::new(source.text(), layout.separator, above)?;
 
@@ -101,5 +114,7 @@ fn write(entry: &Entry) -> String {
         Rules::Othello.transcript(&entry.record.moves),
         entry.record.result.map(|margin| margin.to_string()).unwrap_or_default(),
     ];
-    csv_line(game.iter().map(String::as_str).chain(TAGS.map(|tag| entry.tag(tag).unwrap_or_default())))
+    csv_line(
+        game.iter().map(String::as_str).chain(TAGS.map(|tag| entry.tag(tag).unwrap_or_default())),
+    )
 }

@@ -34,10 +34,15 @@ impl Draft {
             }
             passed = ply.is_none();
         }
+
         let record = Record::from(line.history());
         if record.moves.is_empty() {
             bail!("it has no moves");
         }
-        Ok(Entry { record: Record { result: record.result.or(self.stated), ..record }, tags: self.tags })
+
+        Ok(Entry {
+            record: Record { result: record.result.or(self.stated), ..record },
+            tags: self.tags,
+        })
     }
 }

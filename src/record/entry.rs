@@ -22,7 +22,8 @@ impl From<History<'_>> for Record {
 impl Record {
     /// Whether an Othello game was played to its end.
     pub(super) fn is_finished(&self) -> bool {
-        self.moves.len() == 60 || Line::replay(Rules::Othello, &self.moves).is_ok_and(|line| line.position().is_over())
+        self.moves.len() == 60
+            || Line::replay(Rules::Othello, &self.moves).is_ok_and(|line| line.position().is_over())
     }
 
     /// The symmetry that turns the game into the least of its images.
@@ -36,7 +37,9 @@ impl Record {
     pub(crate) fn signature(&self, rules: Rules) -> u64 {
         let (grid, symmetry) = (rules.grid(), self.upright(rules));
         let upright = |&mv: &Move| u64::from(grid.map_or(mv, |grid| grid.turn(mv, symmetry)).0) + 1;
-        self.moves.chunks(8).fold(0, |hash, moves| mix(hash ^ moves.iter().fold(0, |word, mv| word << 8 | upright(mv))))
+        self.moves.chunks(8).fold(0, |hash, moves| {
+            mix(hash ^ moves.iter().fold(0, |word, mv| word << 8 | upright(mv)))
+        })
     }
 }
 
@@ -53,13 +56,18 @@ impl Entry {
     }
 
     pub(super) fn tag(&self, name: &str) -> Option<&str> {
-        self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.tags
+            .iter()
+            .find(|(tag, _)| tag.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     /// The moves with a `None` for each pass.
     pub(super) fn plies(&self) -> Vec<Option<Move>> {
         let Ok(line) = Line::replay(Rules::Othello, &self.record.moves) else { return Vec::new() };
-        let ply = |(turn, &mv)| line.history().at(turn).follows_pass().then_some(None).into_iter().chain([Some(mv)]);
+        let ply = |(turn, &mv)| {
+            line.history().at(turn).follows_pass().then_some(None).into_iter().chain([Some(mv)])
+        };
         self.record.moves.iter().enumerate().flat_map(ply).collect()
     }
 }

@@ -37,7 +37,11 @@ pub(crate) struct Writer {
 impl Writer {
     /// One game of any rules.
     pub(crate) fn text(&self, rules: Rules, game: &Entry) -> String {
-        if rules == Rules::Othello { (self.write)(game) } else { rules.transcript(&game.record.moves) + "\n" }
+        if rules == Rules::Othello {
+            (self.write)(game)
+        } else {
+            rules.transcript(&game.record.moves) + "\n"
+        }
     }
 }
 
@@ -66,7 +70,12 @@ impl Source {
         Self::new(Box::new(Cursor::new(bytes)), encoding, name, Some(size))
     }
 
-    fn new(mut rest: Box<dyn Read>, encoding: &'static Encoding, name: &str, size: Option<u64>) -> Result<Self> {
+    fn new(
+        mut rest: Box<dyn Read>,
+        encoding: &'static Encoding,
+        name: &str,
+        size: Option<u64>,
+    ) -> Result<Self> {
         let mut head = Vec::new();
         rest.by_ref().take(1 << 16).read_to_end(&mut head).cannot("read", Path::new(name))?;
 

@@ -20,12 +20,15 @@ impl Format {
     /// The format that a new file's name asks for.
     pub(crate) fn for_name(path: &Path) -> Option<Self> {
         let name = path.to_string_lossy().to_lowercase();
-        FORMATS.into_iter().find(|format| format.writer.is_some_and(|writer| name.ends_with(writer.ending)))
+        FORMATS
+            .into_iter()
+            .find(|format| format.writer.is_some_and(|writer| name.ends_with(writer.ending)))
     }
 }
 
 impl Writer {
-    /// What a new file's name asks for, or transcripts, which are also all that the small games have.
+    /// What a new file's name asks for, or transcripts, which are also all that the small games
+    /// have.
     pub(crate) fn for_output(path: &Path, rules: Rules) -> Self {
         let named = Format::for_name(path).and_then(|format| format.writer);
         named.filter(|_| rules == Rules::Othello).unwrap_or(transcript::WRITER)

@@ -36,7 +36,9 @@ fn read(source: Source, sink: Sink) -> Result<()> {
                     sink(Err(Error::new("it is cut off")), &|| place.clone())?;
                 }
             }
-            if let Some((place, game)) = open.take_if(|(_, game)| game.ends_with(";)") || game.len() > LONGEST_GAME) {
+            if let Some((place, game)) =
+                open.take_if(|(_, game)| game.ends_with(";)") || game.len() > LONGEST_GAME)
+            {
                 sink(draft(&game), &|| place.clone())?;
             }
         }
@@ -48,6 +50,7 @@ fn draft(game: &str) -> Result<Draft> {
     if game.len() > LONGEST_GAME {
         bail!("it is past the limit of 256 KiB");
     }
+
     let mut draft = Draft::default();
     for (key, value) in game.split(']').filter_map(|property| property.split_once('[')) {
         let key = key.trim().to_uppercase();
@@ -81,8 +84,13 @@ fn draft(game: &str) -> Result<Draft> {
             }
             "B" | "W" => {
                 let written = value.split('/').next().unwrap_or_default();
-                let Ok(&[ply]) = transcript::parse(written).map(|parsed| parsed.plies).as_deref() else {
-                    bail!("move {}, `{}`, is not a square from a1 to h8", draft.sides.len() + 1, excerpt(written));
+                let Ok(&[ply]) = transcript::parse(written).map(|parsed| parsed.plies).as_deref()
+                else {
+                    bail!(
+                        "move {}, `{}`, is not a square from a1 to h8",
+                        draft.sides.len() + 1,
+                        excerpt(written)
+                    );
                 };
                 draft.plies.push(ply);
                 draft.sides.extend(ply.map(|_| if key == "B" { Side::Black } else { Side::White }));

@@ -22,8 +22,11 @@ impl Journal {
     pub(crate) fn open(path: &Path, rules: Rules) -> Result<(Self, Vec<Record>)> {
         let appendable = |writer: &Writer| writer.header.is_empty();
         let refuse = |remedy| {
-            Error::new("games cannot be added to a file of this format or encoding").at(path.display()).help(remedy)
+            Error::new("games cannot be added to a file of this format or encoding")
+                .at(path.display())
+                .help(remedy)
         };
+
         let named = Writer::for_output(path, rules);
         if !path.exists() && !appendable(&named) {
             return Err(refuse("name it NAME.txt or NAME.pgn"));
@@ -31,6 +34,7 @@ impl Journal {
         let (_, bytes) = locked(path).cannot("open", path)?;
         let (blank, wide) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
         let source = Source::of_bytes(bytes, &path.display().to_string())?;
+
         let writer = if blank { Some(named) } else { source.format().writer };
         let Some(writer) = writer.filter(|writer| appendable(writer) && !wide) else {
             return Err(refuse("`fliplab convert` makes a transcript file of it"));
@@ -39,6 +43,7 @@ impl Journal {
         if rules != Rules::Othello {
             return Ok((journal, read_small_games(source.text(), rules)?));
         }
+
         let mut games = Vec::new();
         Reader::default().read_source(source, &mut |entry| {
             games.push(entry.record);
@@ -74,5 +79,9 @@ fn locked(path: &Path) -> std::io::Result<(File, Vec<u8>)> {
 
 fn file_size(path: &Path) -> std::io::Result<u64> {
     let about = std::fs::metadata(path)?;
-    if about.is_file() { Ok(about.len()) } else { Err(std::io::Error::other("it is not a regular file")) }
+    if about.is_file() {
+        Ok(about.len())
+    } else {
+        Err(std::io::Error::other("it is not a regular file"))
+    }
 }

@@ -11,12 +11,11 @@ pub(super) const FORMAT: Format = Format {
     name: "osero",
     about: "Minoru Maeda's `osero.txt`: disc counts, then moves as numbers.",
     recognises: |source| {
-        let numeric = |line: &&String| fields(line).next().is_some_and(|first| first.parse::<u8>().is_ok());
-        source
-            .lines
-            .iter()
-            .find(numeric)
-            .is_some_and(|line| fields(line).count() > 2 && fields(line).all(|field| field.parse::<u8>().is_ok()))
+        let numeric =
+            |line: &&String| fields(line).next().is_some_and(|first| first.parse::<u8>().is_ok());
+        source.lines.iter().find(numeric).is_some_and(|line| {
+            fields(line).count() > 2 && fields(line).all(|field| field.parse::<u8>().is_ok())
+        })
     },
     read,
     writer: Some(Writer { ending: "osero.txt", header: "", write, holds: |_| false }),
@@ -46,15 +45,21 @@ fn read(source: Source, sink: Sink) -> Result<()> {
 fn draft(line: &str) -> Result<Draft> {
     let mut numbers = Vec::new();
     for field in fields(line) {
-        let Ok(number) = field.parse::<u8>() else { bail!("`{}` is not a number from 0 to 99", excerpt(field)) };
+        let Ok(number) = field.parse::<u8>() else {
+            bail!("`{}` is not a number from 0 to 99", excerpt(field))
+        };
         numbers.push(number);
     }
+
     let [black, white, moves @ ..] = &numbers[..] else { bail!("it has no disc counts") };
     let mut draft = Draft { stated: result::from_discs(*black, *white), ..Draft::default() };
     for &code in moves {
         let square = Grid::OTHELLO.square(code % 10, code / 10);
         if square.is_none() && code != PASS {
-            bail!("move {}, code {code}, is not a square", draft.plies.iter().flatten().count() + 1);
+            bail!(
+                "move {}, code {code}, is not a square",
+                draft.plies.iter().flatten().count() + 1
+            );
         }
         draft.plies.push(square.map(|square| Grid::OTHELLO.turn(square, MIRROR)));
     }
@@ -62,13 +67,17 @@ fn draft(line: &str) -> Result<Draft> {
 }
 
 fn write(entry: &Entry) -> String {
-    let end =
-        Line::replay(Rules::Othello, &entry.record.moves).ok().map(|line| *line.position()).filter(|end| end.is_over());
+    let end = Line::replay(Rules::Othello, &entry.record.moves)
+        .ok()
+        .map(|line| *line.position())
+        .filter(|end| end.is_over());
+
     let on_board = end
         .map(|end| end.discs(Side::Black))
         .map(|(black, white)| (black.count_ones() as i8, white.count_ones() as i8));
     let (black, white) = on_board.unwrap_or_else(|| result::to_discs(entry.record.result));
     let code = |square| Grid::OTHELLO.turn(square, MIRROR).0;
-    let moves = entry.plies().into_iter().map(|ply| ply.map(code).map_or(PASS, |at| at / 8 * 10 + at % 8));
+    let moves =
+        entry.plies().into_iter().map(|ply| ply.map(code).map_or(PASS, |at| at / 8 * 10 + at % 8));
     moves.fold(format!("{black},{white},"), |line, code| line + &code.to_string() + ",") + "\n"
 }

@@ -44,14 +44,17 @@ impl Game {
                     draft.has_result = value.contains(|c: char| c.is_alphanumeric() && c != '0');
                 }
                 "variant"
-                    if !["", "standard", "normal", "othello", "reversi"].contains(&value.to_lowercase().as_str()) =>
+                    if !["", "standard", "normal", "othello", "reversi"]
+                        .contains(&value.to_lowercase().as_str()) =>
                 {
                     bail!("it is a game of the variant `{}`", excerpt(value))
                 }
                 "fen" | "board" | "position" => {
                     bail!("its `{name}` tag sets up a position; only the usual start is read")
                 }
-                "size" | "boardsize" if !matches!(value.as_str(), "8" | "8x8") => bail!("its board is not 8 by 8"),
+                "size" | "boardsize" if !matches!(value.as_str(), "8" | "8x8") => {
+                    bail!("its board is not 8 by 8")
+                }
                 _ => draft.tags.push((name.clone(), value.clone())),
             }
         }
@@ -66,7 +69,10 @@ fn main_line(text: &str) -> Result<String> {
         match c {
             '{' if !characters.any(|c| c == '}') => bail!("a comment is never closed"),
             ';' => _ = characters.find(|&c| c == '\n'),
-            '$' => characters = characters.as_str().trim_start_matches(|c: char| c.is_ascii_digit()).chars(),
+            '$' => {
+                characters =
+                    characters.as_str().trim_start_matches(|c: char| c.is_ascii_digit()).chars()
+            }
             '(' => depth += 1,
             ')' if depth > 0 => depth -= 1,
             _ if depth == 0 && c != '{' => {
@@ -77,6 +83,7 @@ fn main_line(text: &str) -> Result<String> {
         }
         line.push(' ');
     }
+
     if depth > 0 {
         bail!("a variation is never closed");
     }
@@ -100,12 +107,17 @@ fn read(source: Source, sink: Sink) -> Result<()> {
         }
         let rest = rest.trim();
         // Whatever stands above the first tag is a title, unless it is moves.
-        let title = game.place.is_empty() && !transcript::parse(rest).is_ok_and(|draft| !draft.plies.is_empty());
+        let title = game.place.is_empty()
+            && !transcript::parse(rest).is_ok_and(|draft| !draft.plies.is_empty());
         if !title && !rest.is_empty() && !rest.starts_with(['%', ';']) {
             // A game without tags begins where the numbers start again.
             let restarts = rest.strip_prefix("1.").is_some_and(|after| !after.starts_with('.'));
-            let inside = |(open, close)| game.moves.rfind::<char>(open) > game.moves.rfind::<char>(close);
-            if restarts && game.moves.starts_with("1.") && ![('{', '}'), ('(', ')')].into_iter().any(inside) {
+            let inside =
+                |(open, close)| game.moves.rfind::<char>(open) > game.moves.rfind::<char>(close);
+            if restarts
+                && game.moves.starts_with("1.")
+                && ![('{', '}'), ('(', ')')].into_iter().any(inside)
+            {
                 let done = std::mem::take(&mut game);
                 sink(done.draft(), &|| done.place.clone())?;
             }
@@ -115,7 +127,8 @@ fn read(source: Source, sink: Sink) -> Result<()> {
             game.moves.extend([rest, "\n"]);
         }
         if game.moves.len() > LONGEST_GAME || game.tags.len() > MOST_TAGS {
-            return Err(Error::new(format!("a game is past the limit of 256 KiB or {MOST_TAGS} tags")).at(game.place));
+            let cause = format!("a game is past the limit of 256 KiB or {MOST_TAGS} tags");
+            return Err(Error::new(cause).at(game.place));
         }
     }
     if game.place.is_empty() { Ok(()) } else { sink(game.draft(), &|| game.place.clone()) }
@@ -123,15 +136,23 @@ fn read(source: Source, sink: Sink) -> Result<()> {
 
 fn write(entry: &Entry) -> String {
     let (black, white) = result::to_discs(entry.record.result);
-    let result = if entry.record.result.is_some() { format!("{black}-{white}") } else { "*".to_owned() };
+    let result =
+        if entry.record.result.is_some() { format!("{black}-{white}") } else { "*".to_owned() };
+
     let mut text = String::new();
     for (name, value) in &entry.tags {
-        let value = value.replace('\\', "\\\\").replace('"', "\\\"").replace(']', ")").replace(char::is_control, " ");
+        let value = value
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace(']', ")")
+            .replace(char::is_control, " ");
         text += &format!("[{} \"{value}\"]\n", crate::disk::slug(name).replace('-', "_"));
     }
+
     text += &format!("[Result \"{result}\"]\n\n");
     for (number, pair) in entry.record.moves.chunks(2).enumerate() {
-        let pair: Vec<String> = pair.iter().map(|&mv| Rules::Othello.move_name(mv).to_uppercase()).collect();
+        let pair: Vec<String> =
+            pair.iter().map(|&mv| Rules::Othello.move_name(mv).to_uppercase()).collect();
         text += &format!("{}. {}\n", number + 1, pair.join(" "));
     }
     text + &result + "\n\n"

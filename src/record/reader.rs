@@ -28,8 +28,13 @@ impl Skipped {
     pub(crate) fn warn(&self, progress: &Progress) {
         if self.games > 0 {
             let more = if self.games > self.reasons.len() { "; and more" } else { "" };
-            progress.warn(format!("skipped {}: {}{more}", plural(self.games, "invalid game"), self.reasons.join("; ")));
+            progress.warn(format!(
+                "skipped {}: {}{more}",
+                plural(self.games, "invalid game"),
+                self.reasons.join("; ")
+            ));
         }
+
         for doubt in self.doubts.iter().take(10) {
             progress.warn(doubt.clone());
         }
@@ -46,24 +51,37 @@ pub(crate) struct Reader {
 
 impl Reader {
     /// Passes each game of a file to `take`. The path `-` is standard input.
-    pub(crate) fn read(&mut self, path: &Path, take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
+    pub(crate) fn read(
+        &mut self,
+        path: &Path,
+        take: &mut dyn FnMut(Entry) -> Result<()>,
+    ) -> Result<()> {
         self.read_source(Source::open(path)?, take)
     }
 
-    pub(super) fn read_source(&mut self, source: Source, take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
+    pub(super) fn read_source(
+        &mut self,
+        source: Source,
+        take: &mut dyn FnMut(Entry) -> Result<()>,
+    ) -> Result<()> {
         let (format, name) = (self.format.unwrap_or_else(|| source.format()), source.name.clone());
-        let empty = matches!(format.name, "wthor") || source.lines.iter().all(|line| line.trim().is_empty());
+        let empty = matches!(format.name, "wthor")
+            || source.lines.iter().all(|line| line.trim().is_empty());
         let (mut number, mut statements) = (0, Statements::default());
+
         (format.read)(source, &mut |draft, place| {
             number += 1;
-            let (stated, has_result) = draft.as_ref().map_or((None, false), |draft| (draft.stated, draft.has_result));
+            let (stated, has_result) =
+                draft.as_ref().map_or((None, false), |draft| (draft.stated, draft.has_result));
             let Some(entry) = self.accept(draft, number, place)? else { return Ok(()) };
             statements.add(stated, has_result, entry.record.result);
             take(entry)
         })?;
+
         self.skipped.doubts.extend(statements.doubts(&name));
         if number == 0 && !empty {
-            let error = Error::new(format!("found no game in the format `{}`", format.name)).at(name);
+            let error =
+                Error::new(format!("found no game in the format `{}`", format.name)).at(name);
             return Err(error.help("`fliplab list formats` shows what can be read"));
         }
         Ok(())
@@ -80,11 +98,13 @@ impl Reader {
             Ok(entry) => return Ok(Some(entry)),
             Err(error) => error.during(format!("game {number}")),
         };
+
         if !self.skip_invalid {
-            return Err(error
-                .at(place())
-                .help("--skip-invalid, or `games.skip_invalid` in a config, goes on without such games"));
+            return Err(error.at(place()).help(
+                "--skip-invalid, or `games.skip_invalid` in a config, goes on without such games",
+            ));
         }
+
         self.skipped.games += 1;
         if self.skipped.reasons.len() < 10 {
             self.skipped.reasons.push(format!("{} ({})", error.cause(), place()));

@@ -9,7 +9,9 @@ pub(super) fn margin(score: &str) -> Option<i8> {
     let margin = match score.split_once('-') {
         _ if score.starts_with(['+', '-']) => score.parse::<f64>().ok()?,
         Some(("1/2", "1/2") | ("½", "½")) => 0.0,
-        Some((black, white)) => return from_discs(black.trim().parse().ok()?, white.trim().parse().ok()?),
+        Some((black, white)) => {
+            return from_discs(black.trim().parse().ok()?, white.trim().parse().ok()?);
+        }
         None => return None,
     };
     (margin.abs() <= 64.0).then(|| (margin.abs().ceil() * margin.signum()) as i8)
@@ -25,7 +27,8 @@ pub(super) fn from_discs(black: u8, white: u8) -> Option<i8> {
     (1..=64).contains(&black.saturating_add(white)).then(|| black as i8 - white as i8)
 }
 
-/// The reverse of [`from_discs`]. An odd margin cannot come from 64 discs, so it is written as `1-0` is.
+/// The reverse of [`from_discs`]. An odd margin cannot come from 64 discs, so it is written as
+/// `1-0` is.
 pub(super) fn to_discs(margin: Option<i8>) -> (i8, i8) {
     match margin {
         Some(margin) if margin % 2 == 0 => (32 + margin / 2, 32 - margin / 2),
@@ -46,7 +49,8 @@ pub(super) struct Statements {
 impl Statements {
     pub(super) fn add(&mut self, stated: Option<i8>, has_result: bool, result: Option<i8>) {
         self.understood += usize::from(stated.is_some());
-        self.contradicted += usize::from(stated.is_some() && stated.map(i8::signum) != result.map(i8::signum));
+        self.contradicted +=
+            usize::from(stated.is_some() && stated.map(i8::signum) != result.map(i8::signum));
         self.unread += usize::from(has_result && result.is_none());
     }
 
@@ -56,13 +60,17 @@ impl Statements {
         if 10 * self.contradicted > self.understood {
             let games = plural(self.contradicted, "game");
             doubts.push(format!(
-                "{file}: the board contradicts the stated result of {games}; the board counts, but the results of \
+                "{file}: the board contradicts the stated result of {games}; the board counts, \
+                 but the results of \
                  unfinished games may be misread"
             ));
         }
+
         if self.unread > 0 {
             let games = plural(self.unread, "unfinished game");
-            doubts.push(format!("{file}: the result of {games} is not understood; write it as 40-24, 1-0 or +16"));
+            doubts.push(format!(
+                "{file}: the result of {games} is not understood; write it as 40-24, 1-0 or +16"
+            ));
         }
         doubts
     }

@@ -39,7 +39,8 @@ fn write(entry: &Entry) -> String {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || ",;:!?\"'|".contains(c)).filter(|word| !word.is_empty())
+    text.split(|c: char| c.is_whitespace() || ",;:!?\"'|".contains(c))
+        .filter(|word| !word.is_empty())
 }
 
 /// The plies at the start of a word, and whether they are all of it. Move numbers and Logistello's
@@ -47,8 +48,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn scan(word: &str, plies: &mut Vec<Option<Move>>) -> bool {
     let mut rest = word.as_bytes();
     while !rest.is_empty() {
-        let starts =
-            |with: &&str| rest.get(..with.len()).is_some_and(|start| start.eq_ignore_ascii_case(with.as_bytes()));
+        let starts = |with: &&str| {
+            rest.get(..with.len()).is_some_and(|start| start.eq_ignore_ascii_case(with.as_bytes()))
+        };
         let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let used = if let Some(square) = rest.get(..2).and_then(|name| Grid::OTHELLO.parse(name)) {
             plies.push(Some(square));
@@ -80,15 +82,19 @@ pub(super) fn parse(text: &str) -> Result<Draft> {
     let mut draft = Draft::default();
     // The words up to the last that had a ply in it.
     let mut used = 0;
+
     for (index, word) in words.iter().enumerate() {
         let before = draft.plies.len();
         if scan(word, &mut draft.plies) {
             used = if draft.plies.len() > before { index + 1 } else { used };
             continue;
         }
-        let like_a_square =
-            matches!(word.as_bytes(), [b'A'..=b'z', b'0'..=b'9'] | [b'A'..=b'z', b'0'..=b'9', b'0'..=b'9']);
-        if before == 0 || like_a_square || words[index..].iter().any(|word| begins_with_move(word)) {
+        let like_a_square = matches!(
+            word.as_bytes(),
+            [b'A'..=b'z', b'0'..=b'9'] | [b'A'..=b'z', b'0'..=b'9', b'0'..=b'9']
+        );
+        if before == 0 || like_a_square || words[index..].iter().any(|word| begins_with_move(word))
+        {
             bail!(
                 "move {} in `{}` is not a square from a1 to h8",
                 draft.plies.iter().flatten().count() + 1,
@@ -98,10 +104,12 @@ pub(super) fn parse(text: &str) -> Result<Draft> {
         draft.plies.truncate(before);
         break;
     }
+
     let after = &words[used..];
     draft.stated = after.iter().find_map(|word| result::margin(word));
     draft.has_result = after.first().is_some_and(|word| word.parse::<f64>().is_ok());
-    let note: Vec<&str> = after.iter().copied().filter(|word| word.chars().any(char::is_alphabetic)).collect();
+    let note: Vec<&str> =
+        after.iter().copied().filter(|word| word.chars().any(char::is_alphabetic)).collect();
     if !note.is_empty() {
         draft.tags.push(("Note".to_owned(), note.join(" ")));
     }

@@ -33,26 +33,44 @@ fn read(source: Source, sink: Sink) -> Result<()> {
     if !matches!(header[12], 0 | 8) {
         return Err(refuse(format!("the games are on a board of size {}, not 8", header[12])));
     }
-    let mismatch =
-        |found: String| refuse(format!("the WTHOR header promises {}, but the file {found}", plural(games, "game")));
+
+    let mismatch = |found: String| {
+        refuse(format!("the WTHOR header promises {}, but the file {found}", plural(games, "game")))
+    };
     let expected = HEADER as u64 + GAME as u64 * u64::from(games);
     if let Some(size) = size.filter(|&size| size != expected) {
         return Err(mismatch(format!("has {} bytes instead of {}", count(size), count(expected))));
     }
+
     let year = u16::from_le_bytes([header[10], header[11]]);
     let mut game = [0; GAME];
     for number in 1..=games {
-        bytes.read_exact(&mut game).map_err(|_| mismatch(format!("is cut off in game {number}")))?;
+        bytes
+            .read_exact(&mut game)
+            .map_err(|_| mismatch(format!("is cut off in game {number}")))?;
         sink(draft(&game, year), &|| name.clone())?;
     }
-    if bytes.read_exact(&mut [0]).is_ok() { Err(mismatch("goes on after them".into())) } else { Ok(()) }
+
+    if bytes.read_exact(&mut [0]).is_ok() {
+        Err(mismatch("goes on after them".into()))
+    } else {
+        Ok(())
+    }
 }
 
 fn draft(game: &[u8; GAME], year: u16) -> Result<Draft> {
     let number = |at: usize| format!("#{}", u16::from_le_bytes([game[at], game[at + 1]]));
-    let tags = [("Event", number(0)), ("Date", year.to_string()), ("Black", number(2)), ("White", number(4))];
+    let tags = [
+        ("Event", number(0)),
+        ("Date", year.to_string()),
+        ("Black", number(2)),
+        ("White", number(4)),
+    ];
+
     let stated = (game[6] <= 64).then(|| (2 * i16::from(game[6]) - 64) as i8);
-    let moves = &game[8..game.iter().rposition(|&code| code != 0).map_or(8, |last| (last + 1).max(8))];
+    let moves =
+        &game[8..game.iter().rposition(|&code| code != 0).map_or(8, |last| (last + 1).max(8))];
+
     let mut plies = Vec::with_capacity(moves.len());
     for &code in moves {
         let square = Grid::OTHELLO.square((code % 10).wrapping_sub(1), (code / 10).wrapping_sub(1));
@@ -61,5 +79,11 @@ fn draft(game: &[u8; GAME], year: u16) -> Result<Draft> {
         }
         plies.push(square);
     }
-    Ok(Draft { plies, stated, tags: tags.map(|(name, value)| (name.to_owned(), value)).into(), ..Draft::default() })
+
+    Ok(Draft {
+        plies,
+        stated,
+        tags: tags.map(|(name, value)| (name.to_owned(), value)).into(),
+        ..Draft::default()
+    })
 }

@@ -23,8 +23,11 @@ struct Axis {
 
 impl Axis {
     fn new(values: &[f64], may_be_logarithmic: bool) -> Self {
-        let (low, high) =
-            (values.iter().copied().fold(f64::MAX, f64::min), values.iter().copied().fold(f64::MIN, f64::max));
+        let (low, high) = (
+            values.iter().copied().fold(f64::MAX, f64::min),
+            values.iter().copied().fold(f64::MIN, f64::max),
+        );
+
         if may_be_logarithmic && low > 0.0 && high / low >= 100.0 {
             let (low, high) = (low.log10().floor(), high.log10().ceil());
             let powers = (low as i32..=high as i32).step_by(((high - low) / 5.0).ceil() as usize);
@@ -32,11 +35,19 @@ impl Axis {
                 low,
                 high,
                 logarithmic: true,
-                ticks: powers.map(|power| 10f64.powi(power)).map(|tick| (tick, label(tick, tick))).collect(),
+                ticks: powers
+                    .map(|power| 10f64.powi(power))
+                    .map(|tick| (tick, label(tick, tick)))
+                    .collect(),
             };
         }
-        let margin =
-            if high - low < 1e-9 * (1.0 + high.abs()) { 0.05 * (1.0 + high.abs()) } else { 0.04 * (high - low) };
+
+        let margin = if high - low < 1e-9 * (1.0 + high.abs()) {
+            0.05 * (1.0 + high.abs())
+        } else {
+            0.04 * (high - low)
+        };
+
         let (low, high) = (low - margin, high + margin);
         let unit = 10f64.powf(((high - low) / 6.0).log10().floor());
         let step = [1.0, 2.0, 5.0]
@@ -44,8 +55,16 @@ impl Axis {
             .into_iter()
             .find(|step| (high - low) / step <= 6.0)
             .unwrap_or(10.0 * unit);
-        let ticks = (0..7).map(|n| ((low / step).ceil() + f64::from(n)) * step).take_while(|&tick| tick <= high);
-        Self { low, high, logarithmic: false, ticks: ticks.map(|tick| (tick, label(tick + 0.0, step))).collect() }
+
+        let ticks = (0..7)
+            .map(|n| ((low / step).ceil() + f64::from(n)) * step)
+            .take_while(|&tick| tick <= high);
+        Self {
+            low,
+            high,
+            logarithmic: false,
+            ticks: ticks.map(|tick| (tick, label(tick + 0.0, step))).collect(),
+        }
     }
 
     fn place(&self, value: f64, from: f64, to: f64) -> f64 {
@@ -70,17 +89,29 @@ fn label(tick: f64, step: f64) -> String {
 pub(super) fn chart(chart: &Chart, title: &str, models: &[&str]) -> Markup {
     let (xs, mut ys): (Vec<f64>, Vec<f64>) =
         chart.series.iter().flat_map(|series| series.points.iter().copied()).unzip();
-    ys.extend(chart.series.iter().flat_map(|series| &series.intervals).flat_map(|&(low, high)| [low, high]));
+    ys.extend(
+        chart
+            .series
+            .iter()
+            .flat_map(|series| &series.intervals)
+            .flat_map(|&(low, high)| [low, high]),
+    );
+
     let few = chart.series.iter().all(|series| series.points.len() <= 16);
+    let has_dots = few || chart.style != Style::Lines;
     let (across, up) = match chart.style {
-        Style::Diagonal => (Axis::new(&[&xs[..], &ys].concat(), false), Axis::new(&[&xs[..], &ys].concat(), false)),
+        Style::Diagonal => {
+            (Axis::new(&[&xs[..], &ys].concat(), false), Axis::new(&[&xs[..], &ys].concat(), false))
+        }
         style => (Axis::new(&xs, few && style == Style::Lines), Axis::new(&ys, false)),
     };
+
     let (x, y) = (|value| across.place(value, LEFT, RIGHT), |value| up.place(value, BOTTOM, TOP));
     let colour = |index: usize, name: &str| match models.iter().position(|model| *model == name) {
         None if name == "leak" => "leak".to_owned(),
         found => format!("c{}", found.unwrap_or(index + 1) % COLOURS),
     };
+
     html! {
         svg viewBox="0 0 340 230" role="img" aria-label=(title) {
             @for (tick, text) in &up.ticks {
@@ -92,17 +123,23 @@ pub(super) fn chart(chart: &Chart, title: &str, models: &[&str]) -> Markup {
                 text x=(x(*tick)) y=(BOTTOM + 15.0) text-anchor="middle" { (text) }
             }
             text x=((LEFT + RIGHT) / 2.0) y="223" text-anchor="middle" { (shortened(&chart.x, 40)) }
-            text transform="translate(11 104) rotate(-90)" text-anchor="middle" { (shortened(&chart.y, 30)) }
-            @if chart.style == Style::Diagonal { line.diagonal x1=(LEFT) y1=(BOTTOM) x2=(RIGHT) y2=(TOP) {} }
+            text transform="translate(11 104) rotate(-90)" text-anchor="middle" {
+                (shortened(&chart.y, 30))
+            }
+            @if chart.style == Style::Diagonal {
+                line.diagonal x1=(LEFT) y1=(BOTTOM) x2=(RIGHT) y2=(TOP) {}
+            }
             @for (index, series) in chart.series.iter().enumerate() {
                 g class=(colour(index, &series.name)) {
                     @for (&(at, _), &(low, high)) in series.points.iter().zip(&series.intervals) {
                         line.whisker x1=(x(at)) x2=(x(at)) y1=(y(low)) y2=(y(high)) {}
                     }
                     @if chart.style == Style::Lines {
-                        polyline points={ @for point in &series.points { (x(point.0)) "," (y(point.1)) " " } } {}
+                        polyline points={
+                            @for point in &series.points { (x(point.0)) "," (y(point.1)) " " }
+                        } {}
                     }
-                    @for point in series.points.iter().filter(|_| few || chart.style != Style::Lines) {
+                    @for point in series.points.iter().filter(|_| has_dots) {
                         circle cx=(x(point.0)) cy=(y(point.1)) r="3" {
                             title { (format!("{}: {:.4}, {:.4}", series.name, point.0, point.1)) }
                         }

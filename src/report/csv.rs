@@ -23,11 +23,15 @@ impl<'a> Columns<'a> {
         Series: NamedFrom<Vec<Option<T>>, [Option<T>]>,
     {
         let values: Vec<Option<T>> = self.entries.iter().map(value).collect();
-        self.columns.entry(name.to_owned()).or_insert(Series::new(inert(name).into(), values).into());
+        self.columns
+            .entry(name.to_owned())
+            .or_insert(Series::new(inert(name).into(), values).into());
     }
 
     fn add_text(&mut self, name: &str, text: impl Fn(&'a Entry) -> Option<String>) {
-        self.add(name, |entry| text(entry).filter(|text| !text.is_empty()).map(|text| inert(&text)));
+        self.add(name, |entry| {
+            text(entry).filter(|text| !text.is_empty()).map(|text| inert(&text))
+        });
     }
 }
 
@@ -41,7 +45,8 @@ pub(super) fn table(results: &Results) -> Result<DataFrame> {
         table.add("score_against_random", |entry| Some(entry.exact.as_ref()?.score_against_random));
     }
 
-    let swept: IndexSet<&String> = results.experiments.iter().flat_map(|each| each.sweep.keys()).collect();
+    let swept: IndexSet<&String> =
+        results.experiments.iter().flat_map(|each| each.sweep.keys()).collect();
     for key in swept {
         table.add_text(key, |entry| {
             let experiment = results.experiments.iter().find(|each| each.name == entry.experiment);
@@ -82,8 +87,9 @@ fn add_scores(table: &mut Columns) {
 
 fn add_match<'a>(table: &mut Columns<'a>, opponent: &str) {
     let name = |field: &str| format!("{field}_vs_{opponent}");
-    let standing =
-        |entry: &'a Entry| entry.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing);
+    let standing = |entry: &'a Entry| {
+        entry.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)
+    };
 
     table.add(&name("games"), |entry| Some(standing(entry)?.games));
     table.add(&name("score"), |entry| Some(standing(entry)?.score));

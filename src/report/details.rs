@@ -18,13 +18,20 @@ const MOST_ROWS: usize = 40;
 
 pub(super) fn sections(results: &Results) -> Vec<Section> {
     let section = |experiment: &Overview| {
-        let all: Vec<&Entry> = results.results.iter().filter(|entry| entry.experiment == experiment.name).collect();
-        let entries: Vec<&Entry> = all.iter().copied().filter(|entry| entry.seed == all[0].seed).collect();
-        let mut figures: Vec<_> =
-            [by_turn(&entries), importance(&entries)].into_iter().flatten().chain(own_weights(experiment)).collect();
+        let all: Vec<&Entry> =
+            results.results.iter().filter(|entry| entry.experiment == experiment.name).collect();
+        let entries: Vec<&Entry> =
+            all.iter().copied().filter(|entry| entry.seed == all[0].seed).collect();
+        let mut figures: Vec<_> = [by_turn(&entries), importance(&entries)]
+            .into_iter()
+            .flatten()
+            .chain(own_weights(experiment))
+            .collect();
         for entry in entries.iter().filter(|entry| entry.model != BASELINE) {
-            let own = entry.exhibits.iter().map(figure).chain(confusion(entry, &experiment.classes));
-            figures.extend(own.map(|(title, figure)| (format!("{}: {title}", entry.model), figure)));
+            let own =
+                entry.exhibits.iter().map(figure).chain(confusion(entry, &experiment.classes));
+            figures
+                .extend(own.map(|(title, figure)| (format!("{}: {title}", entry.model), figure)));
         }
         // Figures of a kind are of a size, and so make even rows.
         figures.sort_by_key(|(_, figure)| match figure {
@@ -32,9 +39,16 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
             Figure::Table(table) => 1 + table.rows.len() / 8,
             Figure::Outline(_) => 2,
         });
-        let about = experiment.settings.about.clone().filter(|about| Some(about) != results.about.as_ref());
-        let seed = (all.len() > entries.len()).then(|| format!("This section shows seed {}.", all[0].seed));
-        let text = about.into_iter().chain([data(experiment, all[0])]).chain(seed).collect::<Vec<_>>().join(" ");
+        let about =
+            experiment.settings.about.clone().filter(|about| Some(about) != results.about.as_ref());
+        let seed = (all.len() > entries.len())
+            .then(|| format!("This section shows seed {}.", all[0].seed));
+        let text = about
+            .into_iter()
+            .chain([data(experiment, all[0])])
+            .chain(seed)
+            .collect::<Vec<_>>()
+            .join(" ");
         let title = format!("Inside {}", marked(&experiment.name, &experiment.leaks));
         Section {
             title,
@@ -48,17 +62,34 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
 fn data(experiment: &Overview, entry: &Entry) -> String {
     let RowSpec { label, features, .. } = &experiment.settings.rows;
     let mut text = format!("Predicts {}", label.name());
-    text += &if features.is_empty() { ".".to_owned() } else { format!(" from {}.", features.join(", ")) };
+    text += &if features.is_empty() {
+        ".".to_owned()
+    } else {
+        format!(" from {}.", features.join(", "))
+    };
+
     if let Some((games, played)) = experiment.games.zip(experiment.played) {
-        let of = if played > games { format!(", kept of {}", count(played)) } else { String::new() };
-        text += &format!(" {}{of}, with {}.", plural(games, "game"), plural(experiment.duplicates, "duplicate"));
+        let of =
+            if played > games { format!(", kept of {}", count(played)) } else { String::new() };
+        text += &format!(
+            " {}{of}, with {}.",
+            plural(games, "game"),
+            plural(experiment.duplicates, "duplicate")
+        );
     }
+
     if experiment.skipped_games > 0 {
         text += &format!(" Skipped: {}.", plural(experiment.skipped_games, "invalid game"));
     }
     let dropped: Vec<String> =
         experiment.dropped.0.iter().map(|(why, rows)| format!("{} {why}", count(rows))).collect();
-    let dropped = if dropped.is_empty() { String::new() } else { format!(" Dropped: {}.", dropped.join(", ")) };
+
+    let dropped = if dropped.is_empty() {
+        String::new()
+    } else {
+        format!(" Dropped: {}.", dropped.join(", "))
+    };
+
     text + &format!(
         " {} and {}.{dropped}",
         plural(entry.train_rows, "training row"),
@@ -68,7 +99,8 @@ fn data(experiment: &Overview, entry: &Entry) -> String {
 
 fn by_turn(entries: &[&Entry]) -> Option<(String, Figure)> {
     // A turn that few games reach would only add noise.
-    let fewest = entries.iter().flat_map(|entry| &entry.by_turn).map(|turn| turn.2 / 5).max()?.max(10);
+    let fewest =
+        entries.iter().flat_map(|entry| &entry.by_turn).map(|turn| turn.2 / 5).max()?.max(10);
     let points = |entry: &Entry| {
         entry
             .by_turn
@@ -77,39 +109,64 @@ fn by_turn(entries: &[&Entry]) -> Option<(String, Figure)> {
             .map(|&(turn, accuracy, _)| (turn as f64, accuracy))
             .collect::<Vec<_>>()
     };
+
     let series: Vec<Series> = entries
         .iter()
         .map(|entry| Series::new(&entry.model, points(entry)))
         .filter(|series| series.points.len() > 1)
         .collect();
+
     (!series.is_empty()).then(|| {
         (
             "Accuracy by turn".into(),
-            Figure::Chart(Chart { x: "turn".into(), y: "test accuracy".into(), series, style: Style::Lines }),
+            Figure::Chart(Chart {
+                x: "turn".into(),
+                y: "test accuracy".into(),
+                series,
+                style: Style::Lines,
+            }),
         )
     })
 }
 
 fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
-    let entries: Vec<&Entry> = entries.iter().copied().filter(|entry| !entry.importance.is_empty()).collect();
-    let features: IndexSet<&str> =
-        entries.iter().flat_map(|entry| &entry.importance).map(|importance| importance.feature.as_str()).collect();
-    let mut table = Table::new(1, ["feature"].into_iter().chain(entries.iter().map(|entry| entry.model.as_str())));
+    let entries: Vec<&Entry> =
+        entries.iter().copied().filter(|entry| !entry.importance.is_empty()).collect();
+    let features: IndexSet<&str> = entries
+        .iter()
+        .flat_map(|entry| &entry.importance)
+        .map(|importance| importance.feature.as_str())
+        .collect();
+
+    let mut table = Table::new(
+        1,
+        ["feature"].into_iter().chain(entries.iter().map(|entry| entry.model.as_str())),
+    );
+
     for &feature in features.iter().take(MOST_ROWS) {
         let cell = |entry: &&Entry| {
-            let Some(found) = entry.importance.iter().find(|importance| importance.feature == feature) else {
+            let Some(found) =
+                entry.importance.iter().find(|importance| importance.feature == feature)
+            else {
                 return Cell::default();
             };
-            let margin = found.interval.map(|(low, high)| format!(" ±{}", share((high - low) / 2.0)));
+            let margin =
+                found.interval.map(|(low, high)| format!(" ±{}", share((high - low) / 2.0)));
             Cell(
                 share(found.drop) + &margin.unwrap_or_default(),
-                if found.interval.is_some_and(|(low, _)| low > 0.0) { Tone::Above } else { Tone::Plain },
+                if found.interval.is_some_and(|(low, _)| low > 0.0) {
+                    Tone::Above
+                } else {
+                    Tone::Plain
+                },
             )
         };
         table.row([feature.into()].into_iter().chain(entries.iter().map(cell)));
     }
-    (!features.is_empty())
-        .then(|| ("Importance: the test score lost when a feature is shuffled".into(), Figure::Table(table)))
+
+    (!features.is_empty()).then(|| {
+        ("Importance: the test score lost when a feature is shuffled".into(), Figure::Table(table))
+    })
 }
 
 fn own_weights(experiment: &Overview) -> Vec<(String, Figure)> {
@@ -126,7 +183,8 @@ fn own_weights(experiment: &Overview) -> Vec<(String, Figure)> {
 }
 
 fn confusion(entry: &Entry, classes: &[String]) -> Option<(String, Figure)> {
-    let mut table = Table::new(1, ["true \\ predicted"].into_iter().chain(classes.iter().map(String::as_str)));
+    let mut table =
+        Table::new(1, ["true \\ predicted"].into_iter().chain(classes.iter().map(String::as_str)));
     for (class, counts) in classes.iter().zip(&entry.confusion) {
         table.row([class.clone()].into_iter().chain(counts.iter().map(count)));
     }
@@ -135,13 +193,17 @@ fn confusion(entry: &Entry, classes: &[String]) -> Option<(String, Figure)> {
 
 fn figure(exhibit: &Exhibit) -> (String, Figure) {
     match exhibit.clone() {
-        Exhibit::Curve { title, x, y, series } => (title, Figure::Chart(Chart { x, y, series, style: Style::Lines })),
+        Exhibit::Curve { title, x, y, series } => {
+            (title, Figure::Chart(Chart { x, y, series, style: Style::Lines }))
+        }
         Exhibit::Board { title, values } => (title, Figure::Board(values)),
         Exhibit::Outline { title, lines } => (title, Figure::Outline(lines)),
         Exhibit::Table { mut title, header, rows } => {
             let cell = |value: &Value| match value.as_f64() {
                 Some(_) if value.is_u64() => count(value),
-                Some(number) if number != 0.0 && !(1e-3..1e6).contains(&number.abs()) => format!("{number:.1e}"),
+                Some(number) if number != 0.0 && !(1e-3..1e6).contains(&number.abs()) => {
+                    format!("{number:.1e}")
+                }
                 Some(number) => decimals(number, if number.abs() < 1.0 { 4 } else { 2 }),
                 None => plain(value),
             };

@@ -21,7 +21,9 @@ pub(super) fn score(value: Option<f64>, metric: Metric) -> String {
 }
 
 pub(crate) fn range(low: Option<f64>, high: Option<f64>) -> String {
-    low.zip(high).map(|(low, high)| format!("{} to {}", share(low), share(high))).unwrap_or_default()
+    low.zip(high)
+        .map(|(low, high)| format!("{} to {}", share(low), share(high)))
+        .unwrap_or_default()
 }
 
 /// A difference in rating, with its sign.

@@ -87,7 +87,11 @@ fn table(table: &Table) -> Markup {
         div.scroll {
             table {
                 thead {
-                    tr { @for (column, name) in table.header.iter().enumerate() { th align=[left(column)] { (name) } } }
+                    tr {
+                        @for (column, name) in table.header.iter().enumerate() {
+                            th align=[left(column)] { (name) }
+                        }
+                    }
                 }
                 tbody {
                     @for row in &table.rows {
@@ -106,11 +110,12 @@ fn table(table: &Table) -> Markup {
 /// Drawn with boxes and not as SVG, so that names wrap and stay readable at any width.
 fn intervals(panels: &[Panel]) -> Markup {
     let offsets = || {
-        panels
-            .iter()
-            .flat_map(|panel| panel.rows.iter().flat_map(|(_, values)| values.map(|value| value - panel.reference)))
+        panels.iter().flat_map(|panel| {
+            panel.rows.iter().flat_map(|(_, values)| values.map(|value| value - panel.reference))
+        })
     };
     let (low, high) = (offsets().fold(-1e-6, f64::min), offsets().fold(1e-6, f64::max));
+
     html! {
         div.panels {
             @for panel in panels {
@@ -123,7 +128,8 @@ fn intervals(panels: &[Panel]) -> Markup {
                             span.name { (name) }
                             span.track {
                                 i.reference style=(format!("left:{:.1}%", at(panel.reference))) {}
-                                i.bar style=(format!("left:{:.1}%;width:{:.1}%", at(*from), at(*to) - at(*from))) {}
+                                @let (left, width) = (at(*from), at(*to) - at(*from));
+                                i.bar style=(format!("left:{left:.1}%;width:{width:.1}%")) {}
                                 i.dot style=(format!("left:{:.1}%", at(*score))) {}
                             }
                             span.value { (share(*score)) }
@@ -142,6 +148,7 @@ fn board(values: &[f64]) -> Markup {
         100.0.. => format!("{value:.0}"),
         _ => decimals(value, if largest >= 10.0 { 1 } else { 2 }),
     };
+
     html! {
         div.board style=(format!("--width:{}", values.len().isqrt())) {
             @for &value in values {

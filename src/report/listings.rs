@@ -25,6 +25,7 @@ pub(super) fn scores(results: &Results) -> Table {
             "log loss",
         ],
     );
+
     for summary in &results.summary {
         let Summary { metric, .. } = *summary;
         let figures = [
@@ -33,12 +34,20 @@ pub(super) fn scores(results: &Results) -> Table {
             score(summary.test, metric),
             range(summary.test_low, summary.test_high),
         ];
-        let verdict =
-            if summary.model == BASELINE { Cell("baseline".into(), Tone::Faint) } else { verdict(summary.verdict) };
+        let verdict = if summary.model == BASELINE {
+            Cell("baseline".into(), Tone::Faint)
+        } else {
+            verdict(summary.verdict)
+        };
         let could_see = summary.detectable.filter(|_| summary.verdict == Some(Verdict::Chance));
-        let more = [could_see, summary.top3, summary.log_loss].map(|figure| figure.map(share).unwrap_or_default());
-        let head = [summary.title(), summary.model.clone().into()].into_iter().chain(figures.map(Cell::from));
-        table.row(head.chain([verdict, p_value(summary.p_value).into()]).chain(more.map(Cell::from)));
+        let more = [could_see, summary.top3, summary.log_loss]
+            .map(|figure| figure.map(share).unwrap_or_default());
+        let head = [summary.title(), summary.model.clone().into()]
+            .into_iter()
+            .chain(figures.map(Cell::from));
+        table.row(
+            head.chain([verdict, p_value(summary.p_value).into()]).chain(more.map(Cell::from)),
+        );
     }
     table
 }
@@ -60,10 +69,17 @@ pub(super) fn matches(results: &Results) -> Table {
             "Elo",
         ],
     );
+
     for (summary, play) in results.matches() {
         let standing = &play.standing;
-        let counts = [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses].map(count);
-        let figures = [share(standing.score), range(Some(standing.low), Some(standing.high)), elo(standing.elo)];
+        let counts =
+            [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses]
+                .map(count);
+        let figures = [
+            share(standing.score),
+            range(Some(standing.low), Some(standing.high)),
+            elo(standing.elo),
+        ];
         table.row(
             [&summary.experiment, &summary.model, &play.opponent]
                 .map(String::clone)
@@ -78,9 +94,18 @@ pub(super) fn matches(results: &Results) -> Table {
 pub(super) fn exact(results: &Results) -> Table {
     let mut table = Table::new(
         2,
-        ["experiment", "model", "lines lost as first", "lines lost as second", "exact score against random"],
+        [
+            "experiment",
+            "model",
+            "lines lost as first",
+            "lines lost as second",
+            "exact score against random",
+        ],
     );
-    for (summary, exact) in results.summary.iter().filter_map(|summary| Some((summary, summary.exact.as_ref()?))) {
+
+    for (summary, exact) in
+        results.summary.iter().filter_map(|summary| Some((summary, summary.exact.as_ref()?)))
+    {
         table.row([
             summary.experiment.clone(),
             summary.model.clone(),
@@ -93,8 +118,14 @@ pub(super) fn exact(results: &Results) -> Table {
 }
 
 pub(super) fn published(results: &Results) -> Table {
-    let mut table = Table::new(2, ["experiment", "model", "train", "published train", "test", "published test"]);
-    for (summary, published) in results.summary.iter().filter_map(|summary| Some((summary, summary.published?))) {
+    let mut table = Table::new(
+        2,
+        ["experiment", "model", "train", "published train", "test", "published test"],
+    );
+
+    for (summary, published) in
+        results.summary.iter().filter_map(|summary| Some((summary, summary.published?)))
+    {
         let figures = [summary.train, published.train, summary.test, published.test];
         let figures = figures.map(|figure| {
             figure
@@ -108,7 +139,8 @@ pub(super) fn published(results: &Results) -> Table {
 }
 
 pub(super) fn comparisons(results: &Results) -> Table {
-    let mut table = Table::new(3, ["in", "this", "minus this", "difference", "95% interval", "p", "verdict"]);
+    let mut table =
+        Table::new(3, ["in", "this", "minus this", "difference", "95% interval", "p", "verdict"]);
     let leaks = |name: &str| {
         results
             .experiments
@@ -117,6 +149,7 @@ pub(super) fn comparisons(results: &Results) -> Table {
             .map(|experiment| marked(name, &experiment.leaks))
             .unwrap_or_default()
     };
+
     let mut comparisons: Vec<_> = results.comparisons.iter().collect();
     comparisons.sort_by_key(|comparison| comparison.verdict == Verdict::Chance);
     for pair in comparisons {
@@ -125,8 +158,11 @@ pub(super) fn comparisons(results: &Results) -> Table {
         } else {
             [pair.model.clone(), leaks(&pair.experiment), leaks(&pair.other_experiment)]
         };
-        let figures = [share(pair.difference), range(pair.low, pair.high), p_value(Some(pair.p_value))];
-        table.row(names.into_iter().chain(figures).map(Cell::from).chain([verdict(Some(pair.verdict))]));
+        let figures =
+            [share(pair.difference), range(pair.low, pair.high), p_value(Some(pair.p_value))];
+        table.row(
+            names.into_iter().chain(figures).map(Cell::from).chain([verdict(Some(pair.verdict))]),
+        );
     }
     table
 }

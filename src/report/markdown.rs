@@ -28,7 +28,9 @@ fn block(block: &Block) -> Vec<String> {
         Block::Intervals(..) => Vec::new(),
         Block::Figures(figures) => figures
             .iter()
-            .filter_map(|(title, drawn)| Some(format!("### {}\n\n{}", escape(title), figure(drawn)?)))
+            .filter_map(|(title, drawn)| {
+                Some(format!("### {}\n\n{}", escape(title), figure(drawn)?))
+            })
             .collect(),
     }
 }
@@ -39,24 +41,34 @@ fn figure(figure: &Figure) -> Option<String> {
         Figure::Table(rows) => Some(table(rows)),
         Figure::Outline(lines) => Some(code(lines)),
         Figure::Board(values) => {
-            let row = |row: &[f64]| row.iter().map(|&value| format!("{:>7}", decimals(value, 2))).collect();
+            let row = |row: &[f64]| {
+                row.iter().map(|&value| format!("{:>7}", decimals(value, 2))).collect()
+            };
             Some(code(&values.chunks(values.len().isqrt().max(1)).map(row).collect::<Vec<_>>()))
         }
     }
 }
 
-/// Indented, because no content can close such a block. Angle brackets go, for readers that show it raw.
+/// Indented, because no content can close such a block. Angle brackets go, for readers that show it
+/// raw.
 fn code(lines: &[String]) -> String {
-    lines.iter().map(|line| format!("    {}", printable(line).replace('<', "‹"))).collect::<Vec<_>>().join("\n")
+    lines
+        .iter()
+        .map(|line| format!("    {}", printable(line).replace('<', "‹")))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let rule =
-        (0..table.header.len()).map(|column| if column < table.names { "---" } else { "--:" }.to_owned()).collect();
-    let cell =
-        |Cell(text, _): &Cell| if text.starts_with(' ') { "&emsp;" } else { "" }.to_owned() + &escape(text.trim());
+    let rule = (0..table.header.len())
+        .map(|column| if column < table.names { "---" } else { "--:" }.to_owned())
+        .collect();
+    let cell = |Cell(text, _): &Cell| {
+        if text.starts_with(' ') { "&emsp;" } else { "" }.to_owned() + &escape(text.trim())
+    };
     let rows = table.rows.iter().map(|row| row.iter().map(cell).collect());
+
     [table.header.iter().map(|name| escape(name)).collect(), rule]
         .into_iter()
         .chain(rows)
@@ -70,7 +82,8 @@ fn paragraph(text: &str) -> String {
     // At the start of a line these would make a list or a rule.
     match text.find(|c: char| !c.is_ascii_digit()) {
         Some(at)
-            if text[at..].starts_with(['-', '+', '=']) && at == 0 || text[at..].starts_with(['.', ')']) && at > 0 =>
+            if text[at..].starts_with(['-', '+', '=']) && at == 0
+                || text[at..].starts_with(['.', ')']) && at > 0 =>
         {
             format!("{}\\{}", &text[..at], &text[at..])
         }
@@ -85,6 +98,7 @@ fn escape(text: &str) -> String {
             && characters[at - 1].is_alphanumeric()
             && characters.get(at + 1).is_some_and(|next| next.is_alphanumeric())
     };
+
     let escaped = |(at, &c): (usize, &char)| match c {
         '<' => "&lt;".to_owned(),
         '>' => "&gt;".to_owned(),

@@ -5,9 +5,10 @@ use super::table::Table;
 use super::{details, listings, plots, terminal};
 use crate::experiment::Results;
 
-const COULD_SEE: &str =
-    "A verdict of chance comes with the gain that the run could see: one that it would find four times in five.";
-const PAIRED: &str = "Differences in test accuracy, paired by game or by seed, and Holm-corrected within each family.";
+const COULD_SEE: &str = "A verdict of chance comes with the gain that the run could see: one that \
+    it would find four times in five.";
+const PAIRED: &str = "Differences in test accuracy, paired by game or by seed, and Holm-corrected \
+    within each family.";
 
 /// A table with more rows than this is folded away.
 const LONG: usize = 12;
@@ -17,6 +18,7 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
     let table = |table: Table| (!table.rows.is_empty()).then(|| Block::Table(table.trimmed()));
     let figures = |figures: Vec<_>| (!figures.is_empty()).then_some(Block::Figures(figures));
     let mut sections = Vec::new();
+
     // A section that would have nothing but its notes is left out.
     let mut add = |title: &str, folded, blocks: Vec<Option<Block>>| {
         let blocks: Vec<Block> = blocks.into_iter().flatten().collect();
@@ -24,6 +26,7 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
             sections.push(Section { title: title.to_owned(), folded, blocks });
         }
     };
+
     let (overview, legend) = (terminal::overview(results), terminal::legend(results));
     let charts = plots::sweeps(results).into_iter().chain(plots::scatters(results)).collect();
     let large = results.summary.len() > LONG;
@@ -31,6 +34,7 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
     add("At a glance", false, vec![figures(charts)]);
     add("Playing strength", false, vec![plots::strength(results), table(listings::exact(results))]);
     add("Every score", large, vec![table(listings::scores(results)), text(COULD_SEE)]);
+
     add("Every match", large, vec![table(listings::matches(results))]);
     add("Beside the published scores", large, vec![table(listings::published(results))]);
     add(
@@ -38,15 +42,21 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
         results.comparisons.len() > LONG,
         vec![text(PAIRED), table(listings::comparisons(results))],
     );
+
     if !results.failures.is_empty() {
         let blocks = results.failures.iter().cloned().map(Block::Text).collect();
         sections.push(Section { title: "Failures".into(), folded: false, blocks });
     }
+
     sections.extend(details::sections(results));
     let blocks = vec![
-        Block::Text(format!("Made by fliplab {}. The folder's config.toml has every setting.", results.version)),
+        Block::Text(format!(
+            "Made by fliplab {}. The folder's config.toml has every setting.",
+            results.version
+        )),
         Block::Command(format!("fliplab run {}/config.toml", results.report.display())),
     ];
+
     sections.push(Section { title: "Run it again".into(), folded: false, blocks });
     sections
 }

@@ -55,7 +55,12 @@ pub(crate) struct Table {
 
 impl Table {
     pub(crate) fn new<S: Into<String>>(names: usize, header: impl IntoIterator<Item = S>) -> Self {
-        Self { names, header: header.into_iter().map(Into::into).collect(), rows: Vec::new(), width: WIDTH }
+        Self {
+            names,
+            header: header.into_iter().map(Into::into).collect(),
+            rows: Vec::new(),
+            width: WIDTH,
+        }
     }
 
     /// Keeps each row on one line however long, as a list of paths should be.
@@ -87,13 +92,17 @@ impl Table {
         let all: Vec<usize> = (0..self.header.len()).collect();
         let widths = self.laid_out(&all).column_max_content_widths();
         let span = |columns: &[usize]| {
-            columns.iter().map(|&column| usize::from(widths[column].saturating_add(GAP))).sum::<usize>()
+            columns
+                .iter()
+                .map(|&column| usize::from(widths[column].saturating_add(GAP)))
+                .sum::<usize>()
         };
 
         let (names, figures) = all.split_at(self.names);
         let (mut blocks, mut block) = (Vec::new(), names.to_vec());
         for &column in figures {
-            if block.len() > names.len() && span(&block) + usize::from(widths[column]) > self.width {
+            if block.len() > names.len() && span(&block) + usize::from(widths[column]) > self.width
+            {
                 blocks.push(std::mem::replace(&mut block, names.to_vec()));
             }
             block.push(column);
@@ -128,8 +137,10 @@ impl Cell {
         let cell = if is_name {
             comfy_table::Cell::new(text)
         } else {
-            comfy_table::Cell::new(shortened(&text, WIDEST_FIGURE)).set_alignment(CellAlignment::Right)
+            comfy_table::Cell::new(shortened(&text, WIDEST_FIGURE))
+                .set_alignment(CellAlignment::Right)
         };
+
         match self.1 {
             Tone::Plain => cell,
             Tone::Faint => cell.add_attribute(Attribute::Dim),

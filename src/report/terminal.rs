@@ -11,8 +11,11 @@ use crate::score::{Metric, Verdict};
 use crate::text::{count, printable, wrap};
 
 pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
-    let title =
-        results.about.as_ref().map_or(results.name.clone(), |about| format!("{}: {}", results.name, about.trim()));
+    let title = results
+        .about
+        .as_ref()
+        .map_or(results.name.clone(), |about| format!("{}: {}", results.name, about.trim()));
+
     let path = dir.join(&results.report).join("report.html");
     let findings: String = findings(results).iter().map(|sentence| wrap(sentence, WIDTH)).collect();
     format!(
@@ -27,46 +30,83 @@ pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
 pub(super) fn overview(results: &Results) -> Table {
     let models = results.models();
     let mut table = Table::new(1, ["experiment", "±"].into_iter().chain(models.iter().copied()));
-    let faint = |text: String| Cell(text, Tone::Faint);
     for summaries in results.by_experiment() {
-        // Each experiment has its test scores, and below them those other lines that have a figure.
-        let mut line = |name: Cell, margin: Option<f64>, figure: &dyn Fn(&Summary) -> Option<Cell>| {
-            let cell = |model: &&str| figure(summaries.iter().find(|summary| summary.model == *model)?);
-            let cells: Vec<Cell> = models.iter().map(|model| cell(model).unwrap_or_default()).collect();
-            if cells.iter().any(|cell| !cell.0.is_empty()) || !name.0.starts_with(' ') {
-                table.row([name, faint(margin.map(share).unwrap_or_default())].into_iter().chain(cells));
-            }
-        };
-        let widest = |width: &dyn Fn(&Summary) -> Option<f64>| {
-            summaries.iter().filter_map(width).reduce(f64::max).map(|width| width / 2.0)
-        };
-        line(summaries[0].title(), widest(&|summary| Some(summary.test_high? - summary.test_low?)), &|summary| {
-            Some(test(summary))
-        });
-        line(faint("  train".into()), None, &|summary| Some(faint(score(summary.train, summary.metric))));
-        line(faint("  top 3".into()), None, &|summary| summary.top3.map(share).map(faint));
-        if results.matches().next().is_none() {
-            line(faint("  published test".into()), None, &|summary| {
-                Some(faint(score(summary.published?.test, summary.metric)))
+        let mut lines = Lines { table: &mut table, models: &models, summaries };
+        // The published scores give way to the matches, so that the table stays short.
+        lines.add_scores(results.matches().next().is_none());
+        lines.add_matches(results.experiments.len() == 1);
+    }
+    table.trimmed()
+}
+
+/// Adds one experiment's lines: its test scores, and below them whatever else has a figure.
+struct Lines<'a> {
+    table: &'a mut Table,
+    models: &'a IndexSet<&'a str>,
+    summaries: &'a [Summary],
+}
+
+impl Lines<'_> {
+    fn add_scores(&mut self, with_published: bool) {
+        let margin = self.widest(|summary| summary.test_low.zip(summary.test_high));
+        let tests = self.cells(|summary| Some(test(summary)));
+        self.table.row([self.summaries[0].title(), margin].into_iter().chain(tests));
+
+        self.add_faint("train", |summary| Some(score(summary.train, summary.metric)));
+        self.add_faint("top 3", |summary| summary.top3.map(share));
+        if with_published {
+            self.add_faint("published test", |summary| {
+                Some(score(summary.published?.test, summary.metric))
             });
         }
-        for opponent in opponents(summaries) {
-            let margin = widest(&|summary| summary.against(opponent).map(|standing| standing.high - standing.low));
-            line(faint(format!("  vs {opponent}")), margin, &|summary| {
+    }
+
+    fn add_matches(&mut self, with_elo: bool) {
+        for opponent in opponents(self.summaries) {
+            let margin = self.widest(|summary| {
+                summary.against(opponent).map(|standing| (standing.low, standing.high))
+            });
+            self.add(&format!("vs {opponent}"), margin, |summary| {
                 Some(share(summary.against(opponent)?.score).into())
             });
-            if results.experiments.len() == 1 {
-                line(faint("    Elo".into()), None, &|summary| Some(faint(elo(summary.against(opponent)?.elo))));
+            if with_elo {
+                self.add_faint("  Elo", |summary| Some(elo(summary.against(opponent)?.elo)));
             }
         }
-        line(faint("  lines lost, first".into()), None, &|summary| {
+
+        self.add("lines lost, first", Cell::default(), |summary| {
             Some(count(summary.exact.as_ref()?.lost_lines_first).into())
         });
-        line(faint("  lines lost, second".into()), None, &|summary| {
+        self.add("lines lost, second", Cell::default(), |summary| {
             Some(count(summary.exact.as_ref()?.lost_lines_second).into())
         });
     }
-    table.trimmed()
+
+    fn add_faint(&mut self, name: &str, figure: impl Fn(&Summary) -> Option<String>) {
+        self.add(name, Cell::default(), |summary| Some(Cell(figure(summary)?, Tone::Faint)));
+    }
+
+    fn add(&mut self, name: &str, margin: Cell, figure: impl Fn(&Summary) -> Option<Cell>) {
+        let cells = self.cells(figure);
+        if cells.iter().any(|cell| !cell.0.is_empty()) {
+            self.table
+                .row([Cell(format!("  {name}"), Tone::Faint), margin].into_iter().chain(cells));
+        }
+    }
+
+    /// A cell for each model of the report, empty where this experiment has no such figure.
+    fn cells(&self, figure: impl Fn(&Summary) -> Option<Cell>) -> Vec<Cell> {
+        let cell =
+            |model: &&str| figure(self.summaries.iter().find(|summary| summary.model == *model)?);
+        self.models.iter().map(|model| cell(model).unwrap_or_default()).collect()
+    }
+
+    /// Half of the widest of the models' intervals.
+    fn widest(&self, interval: impl Fn(&Summary) -> Option<(f64, f64)>) -> Cell {
+        let halves =
+            self.summaries.iter().filter_map(interval).map(|(low, high)| (high - low) / 2.0);
+        Cell(halves.reduce(f64::max).map(share).unwrap_or_default(), Tone::Faint)
+    }
 }
 
 /// The test score, with the mark of its verdict.
@@ -86,11 +126,13 @@ pub(super) fn legend(results: &Results) -> String {
         .filter(|summary| summary.metric == Metric::R2)
         .map(|summary| summary.model.as_str())
         .collect();
+
     let r2 = if regressions.is_empty() {
         String::new()
     } else {
         format!(" (R² for {})", Vec::from_iter(regressions).join(", "))
     };
+
     let any = |has: fn(&Summary) -> bool| results.summary.iter().any(has);
     let mut legend = if any(|summary| summary.verdict.is_some()) {
         format!("Test accuracy{r2}; ▲ above and ▼ below the baseline.")
@@ -99,6 +141,7 @@ pub(super) fn legend(results: &Results) -> String {
     } else {
         "Nothing was held out for testing.".to_owned()
     };
+
     if any(|summary| !summary.play.is_empty()) {
         legend += " vs: the score in play.";
     }

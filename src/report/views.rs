@@ -25,14 +25,20 @@ impl Results {
     }
 
     pub(super) fn baseline(&self, experiment: &str) -> Option<f64> {
-        self.summary.iter().find(|summary| summary.experiment == experiment && summary.model == BASELINE)?.test
+        self.summary
+            .iter()
+            .find(|summary| summary.experiment == experiment && summary.model == BASELINE)?
+            .test
     }
 }
 
 impl Summary {
     /// Its experiment's name.
     pub(super) fn title(&self) -> Cell {
-        Cell(marked(&self.experiment, &self.leaks), if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak })
+        Cell(
+            marked(&self.experiment, &self.leaks),
+            if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak },
+        )
     }
 
     /// How its test score is shown: a leak overrides the verdict.
@@ -47,7 +53,11 @@ impl Summary {
 
 /// Everyone that these models played.
 pub(super) fn opponents<'a>(summaries: impl IntoIterator<Item = &'a Summary>) -> IndexSet<&'a str> {
-    summaries.into_iter().flat_map(|summary| &summary.play).map(|play| play.opponent.as_str()).collect()
+    summaries
+        .into_iter()
+        .flat_map(|summary| &summary.play)
+        .map(|play| play.opponent.as_str())
+        .collect()
 }
 
 /// A JSON value without its quotes and brackets.

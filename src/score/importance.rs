@@ -48,7 +48,8 @@ pub(crate) fn importance(
 
     let mut found = Vec::new();
     for span in data.spans() {
-        let without = sample.score(&shuffled(&sample.batch, &span, &order), fitted, data, progress)?;
+        let without =
+            sample.score(&shuffled(&sample.batch, &span, &order), fitted, data, progress)?;
         if let Some((before, after)) = whole.value.zip(without.value) {
             let interval = Estimate::difference(&whole.clusters, &without.clusters).interval();
             found.push(Importance { feature: span.name, drop: before - after, interval });
@@ -79,7 +80,8 @@ impl Sample {
                 Ok(())
             })?;
 
-            let is_full = batch.values.len() + batch.cells.len() > MOST_VALUES || decisions.len() > MOST_DECISIONS;
+            let is_full = batch.values.len() + batch.cells.len() > MOST_VALUES
+                || decisions.len() > MOST_DECISIONS;
             if is_full || decisions.len() >= FEWEST_DECISIONS && 4 * done >= games.len() {
                 break;
             }
@@ -88,8 +90,17 @@ impl Sample {
     }
 
     /// The score on its decisions, with `batch` in place of their rows.
-    fn score(&self, batch: &Batch, fitted: &Fitted, data: &Data, progress: &Progress) -> Result<Score> {
-        let rows = self.decisions.iter().flat_map(|(asked, rows)| rows.clone().map(|row| batch.row(row, asked.turn)));
+    fn score(
+        &self,
+        batch: &Batch,
+        fitted: &Fitted,
+        data: &Data,
+        progress: &Progress,
+    ) -> Result<Score> {
+        let rows = self
+            .decisions
+            .iter()
+            .flat_map(|(asked, rows)| rows.clone().map(|row| batch.row(row, asked.turn)));
         let mut scores = Vec::new();
         if fitted.reads_values_only() {
             scores = fitted.score_values(rows.map(|row| row.values), progress)?;
@@ -100,7 +111,12 @@ impl Sample {
         let (scorer, outputs) = (Scorer::new(fitted, data, false), fitted.task.target.outputs());
         let mut tally = Tally::default();
         for (asked, rows) in &self.decisions {
-            scorer.add(&mut tally, Role::Test, *asked, &scores[rows.start * outputs..rows.end * outputs]);
+            scorer.add(
+                &mut tally,
+                Role::Test,
+                *asked,
+                &scores[rows.start * outputs..rows.end * outputs],
+            );
         }
         Ok(tally.score())
     }
@@ -111,8 +127,10 @@ fn shuffled(batch: &Batch, span: &Span, order: &[usize]) -> Batch {
     let mut shuffled = batch.clone();
     for (to, &from) in order.iter().enumerate() {
         let Row { values, cells, .. } = batch.row(from, 0);
-        shuffled.values[to * values.len()..][span.values.clone()].copy_from_slice(&values[span.values.clone()]);
-        shuffled.cells[to * cells.len()..][span.cells.clone()].copy_from_slice(&cells[span.cells.clone()]);
+        shuffled.values[to * values.len()..][span.values.clone()]
+            .copy_from_slice(&values[span.values.clone()]);
+        shuffled.cells[to * cells.len()..][span.cells.clone()]
+            .copy_from_slice(&cells[span.cells.clone()]);
     }
     shuffled
 }

@@ -31,7 +31,11 @@ pub(super) enum Said {
     Number(f64),
 }
 
-pub(crate) fn write_predictions(path: &Path, predictions: &[Prediction], task: &Task) -> Result<()> {
+pub(crate) fn write_predictions(
+    path: &Path,
+    predictions: &[Prediction],
+    task: &Task,
+) -> Result<()> {
     // An empty table still has its header.
     let chunks = predictions.chunks(CHUNK).chain(predictions.is_empty().then_some(&[][..]));
     disk::write_csv(path, chunks.map(|chunk| table(chunk, task)))

@@ -61,13 +61,22 @@ impl<'a> Scorer<'a> {
             }
             Answer::Class { class, legal } => {
                 let mut options = Options::from_slice(scores);
-                let is_illegal = |slot: usize| legal.is_some_and(|legal| !legal.contains(Move(slot as u8)));
-                (0..scores.len()).filter(|&slot| is_illegal(slot)).for_each(|slot| options[slot] = f64::NEG_INFINITY);
+                let is_illegal =
+                    |slot: usize| legal.is_some_and(|legal| !legal.contains(Move(slot as u8)));
+                (0..scores.len())
+                    .filter(|&slot| is_illegal(slot))
+                    .for_each(|slot| options[slot] = f64::NEG_INFINITY);
                 self.add_pick(tally, role, asked, class, options);
             }
             Answer::Choice { played, .. } => {
                 let rows = scores.chunks(self.target.outputs());
-                self.add_pick(tally, role, asked, played, rows.map(|row| self.output.preference(row)).collect());
+                self.add_pick(
+                    tally,
+                    role,
+                    asked,
+                    played,
+                    rows.map(|row| self.output.preference(row)).collect(),
+                );
             }
         }
     }
@@ -79,12 +88,23 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    fn add_pick(&self, tally: &mut Tally, role: Role, asked: Asked, truth: usize, mut options: Options) {
-        let better = |best: usize, option: usize| if options[option] > options[best] { option } else { best };
+    fn add_pick(
+        &self,
+        tally: &mut Tally,
+        role: Role,
+        asked: Asked,
+        truth: usize,
+        mut options: Options,
+    ) {
+        let better = |best: usize, option: usize| {
+            if options[option] > options[best] { option } else { best }
+        };
         let guess = (1..options.len()).fold(0, better);
-        let credit = if self.shares_ties { share(&options, truth, 1) } else { f64::from(guess == truth) };
+        let credit =
+            if self.shares_ties { share(&options, truth, 1) } else { f64::from(guess == truth) };
 
-        let moves = if let Answer::Choice { among, .. } = asked.answer { Some(among) } else { None };
+        let moves =
+            if let Answer::Choice { among, .. } = asked.answer { Some(among) } else { None };
         tally.add_credit(moves.map_or(1, Moves::len), credit);
         if role != Role::Test {
             return;
@@ -102,13 +122,27 @@ impl<'a> Scorer<'a> {
             tally.add_confusion(options.len(), truth, guess);
         }
 
-        let said = |option| moves.and_then(|moves| moves.iter().nth(option)).map_or(Said::Class(option), Said::Move);
+        let said = |option| {
+            moves.and_then(|moves| moves.iter().nth(option)).map_or(Said::Class(option), Said::Move)
+        };
         self.list(tally, asked, [truth, guess].map(said), probability);
     }
 
-    fn list(&self, tally: &mut Tally, asked: Asked, [truth, guess]: [Said; 2], probability: Option<f64>) {
+    fn list(
+        &self,
+        tally: &mut Tally,
+        asked: Asked,
+        [truth, guess]: [Said; 2],
+        probability: Option<f64>,
+    ) {
         if self.lists_predictions {
-            tally.predictions.push(Prediction { game: asked.game, turn: asked.turn, truth, guess, probability });
+            tally.predictions.push(Prediction {
+                game: asked.game,
+                turn: asked.turn,
+                truth,
+                guess,
+                probability,
+            });
         }
     }
 }

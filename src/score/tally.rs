@@ -68,7 +68,9 @@ pub(crate) struct Score {
 
 impl Score {
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        Estimate::accuracy(&self.clusters).interval().map(|(low, high)| (low.max(0.0), high.min(1.0)))
+        Estimate::accuracy(&self.clusters)
+            .interval()
+            .map(|(low, high)| (low.max(0.0), high.min(1.0)))
     }
 }
 
@@ -86,12 +88,22 @@ impl Tally {
         self.metric = Metric::R2;
         self.add_moments(
             1,
-            Moments { mean: truth, squared_deviations: 0.0, squared_errors: (truth - predicted).powi(2) },
+            Moments {
+                mean: truth,
+                squared_deviations: 0.0,
+                squared_errors: (truth - predicted).powi(2),
+            },
         );
     }
 
     /// Adds what is kept only of a test decision.
-    pub(super) fn add_details(&mut self, cluster: Cluster, turn: usize, top3: Option<f64>, loss: Option<f64>) {
+    pub(super) fn add_details(
+        &mut self,
+        cluster: Cluster,
+        turn: usize,
+        top3: Option<f64>,
+        loss: Option<f64>,
+    ) {
         (self.top3, self.loss) = (sum(self.top3, top3), sum(self.loss, loss));
         self.add_turn(turn, (cluster.credit, 1));
         match self.clusters.last_mut() {
@@ -107,7 +119,8 @@ impl Tally {
 
     /// Chan's update, for `added` decisions that are counted already.
     fn add_moments(&mut self, added: usize, more: Moments) {
-        let (share, gap) = (added as f64 / self.decisions.max(1) as f64, more.mean - self.moments.mean);
+        let (share, gap) =
+            (added as f64 / self.decisions.max(1) as f64, more.mean - self.moments.mean);
         self.moments.mean += gap * share;
         self.moments.squared_deviations +=
             more.squared_deviations + gap * gap * share * (self.decisions - added) as f64;
@@ -127,6 +140,7 @@ impl Tally {
         self.rows += other.rows;
         self.decisions += other.decisions;
         self.credit += other.credit;
+
         (self.top3, self.loss) = (sum(self.top3, other.top3), sum(self.loss, other.loss));
         self.add_moments(other.decisions, other.moments);
         self.clusters.extend(other.clusters);
@@ -134,8 +148,13 @@ impl Tally {
         for (turn, sums) in other.by_turn.into_iter().enumerate() {
             self.add_turn(turn, sums);
         }
+
         self.confusion.resize_with(other.confusion.len(), || vec![0; other.confusion.len()]);
-        self.confusion.iter_mut().flatten().zip(other.confusion.concat()).for_each(|(count, more)| *count += more);
+        self.confusion
+            .iter_mut()
+            .flatten()
+            .zip(other.confusion.concat())
+            .for_each(|(count, more)| *count += more);
     }
 
     pub(crate) fn score(self) -> Score {
@@ -144,11 +163,17 @@ impl Tally {
             Metric::Accuracy => mean(self.credit),
             Metric::R2 => 1.0 - self.moments.squared_errors / self.moments.squared_deviations,
         };
+
         let mut groups = BTreeMap::<u32, Cluster>::new();
         for cluster in self.clusters {
-            groups.entry(cluster.group).and_modify(|known| known.absorb(cluster)).or_insert(cluster);
+            groups
+                .entry(cluster.group)
+                .and_modify(|known| known.absorb(cluster))
+                .or_insert(cluster);
         }
-        let turns = self.by_turn.into_iter().enumerate().filter(|(_, (_, decisions))| *decisions > 0);
+
+        let turns =
+            self.by_turn.into_iter().enumerate().filter(|(_, (_, decisions))| *decisions > 0);
         Score {
             metric: self.metric,
             value: value.is_finite().then_some(value),
@@ -158,7 +183,9 @@ impl Tally {
             log_loss: self.loss.map(mean),
             clusters: groups.into_values().collect(),
             confusion: self.confusion,
-            by_turn: turns.map(|(turn, (credit, decisions))| (turn, credit / decisions as f64, decisions)).collect(),
+            by_turn: turns
+                .map(|(turn, (credit, decisions))| (turn, credit / decisions as f64, decisions))
+                .collect(),
         }
     }
 }

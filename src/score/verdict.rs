@@ -39,7 +39,9 @@ pub(crate) struct Scores<'a> {
 
 impl Scores<'_> {
     pub(crate) fn has_accuracy(&self) -> bool {
-        self.seeds.iter().all(|(_, train, test)| train.metric == Metric::Accuracy && test.value.is_some())
+        self.seeds
+            .iter()
+            .all(|(_, train, test)| train.metric == Metric::Accuracy && test.value.is_some())
     }
 
     /// The test accuracy.
@@ -58,13 +60,16 @@ impl Scores<'_> {
 
     fn estimate(&self, pairs: Vec<(&Score, Option<&Score>)>) -> Estimate {
         if pairs.len() <= 1 || self.varies == Varies::Nothing {
-            let ours: Vec<Cluster> = pairs.iter().flat_map(|(ours, _)| &ours.clusters).copied().collect();
-            let theirs = pairs.iter().filter_map(|(_, theirs)| *theirs).flat_map(|theirs| &theirs.clusters);
+            let ours: Vec<Cluster> =
+                pairs.iter().flat_map(|(ours, _)| &ours.clusters).copied().collect();
+            let theirs =
+                pairs.iter().filter_map(|(_, theirs)| *theirs).flat_map(|theirs| &theirs.clusters);
             return Estimate::difference(&ours, &theirs.copied().collect::<Vec<_>>());
         }
 
         let value = |score: &Score| score.value.unwrap_or_default();
-        let leads: Vec<f64> = pairs.iter().map(|(ours, theirs)| value(ours) - theirs.map_or(0.0, value)).collect();
+        let leads: Vec<f64> =
+            pairs.iter().map(|(ours, theirs)| value(ours) - theirs.map_or(0.0, value)).collect();
         let (_, train, test) = self.seeds[0];
         let overlap = test.rows as f64 / train.rows.max(1) as f64;
         Estimate::over_seeds(&leads, if self.varies == Varies::Split { overlap } else { 0.0 })
@@ -94,11 +99,15 @@ pub(crate) struct Judgement {
 /// Tests the models of one experiment against the first, which is the baseline.
 pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
     let mut judgements = vec![Judgement::default(); models.len()];
-    let Some(baseline) = models.first().filter(|baseline| baseline.has_accuracy()) else { return judgements };
+    let Some(baseline) = models.first().filter(|baseline| baseline.has_accuracy()) else {
+        return judgements;
+    };
     judgements[0].verdict = Some(Verdict::Chance);
 
-    let tested: Vec<usize> = (1..models.len()).filter(|&model| models[model].has_accuracy()).collect();
-    let leads: Vec<Estimate> = tested.iter().map(|&model| models[model].lead_over(baseline)).collect();
+    let tested: Vec<usize> =
+        (1..models.len()).filter(|&model| models[model].has_accuracy()).collect();
+    let leads: Vec<Estimate> =
+        tested.iter().map(|&model| models[model].lead_over(baseline)).collect();
     for ((&model, lead), (verdict, p)) in tested.iter().zip(&leads).zip(judge(&leads)) {
         let detectable = lead.detectable(tested.len());
         judgements[model] = Judgement { verdict: Some(verdict), p_value: Some(p), detectable };

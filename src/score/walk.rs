@@ -34,11 +34,16 @@ pub(crate) fn tally(
     progress: &Progress,
 ) -> Result<Tallies> {
     let scorer = Scorer::new(fitted, data, lists_predictions);
-    let of_cases = if fitted.reads_values_only() { fitted.score_values(data.cases(), progress)? } else { Vec::new() };
+    let of_cases = if fitted.reads_values_only() {
+        fitted.score_values(data.cases(), progress)?
+    } else {
+        Vec::new()
+    };
 
     let run = |&start: &usize| {
         progress.check()?;
-        let mut answers = Answers { fitted, data, of_cases: &of_cases, scores: Vec::new(), replayed: None };
+        let mut answers =
+            Answers { fitted, data, of_cases: &of_cases, scores: Vec::new(), replayed: None };
         let (mut train, mut test) = (Tally::default(), Tally::default());
 
         let dropped = data.walk(start..data.len().min(start + RUN), WHOLE_GAME, |example| {
@@ -101,20 +106,25 @@ impl Answers<'_> {
         let task = &self.fitted.task;
         let line = match (&mut self.replayed, self.data.records().get(example.game)) {
             (Some((game, line)), _) if *game == example.game => line,
-            (replayed, Some(record)) => &mut replayed.insert((example.game, Line::replay(task.game, &record.moves)?)).1,
+            (replayed, Some(record)) => {
+                &mut replayed.insert((example.game, Line::replay(task.game, &record.moves)?)).1
+            }
             (_, None) => bail!("this model needs games, and a table has none"),
         };
         let history = line.history().at(example.turn);
         let position = history.position();
 
         let is_rank = task.label() == Some(Label::Rank);
-        let options = if is_rank { Ranking::of(position).top(task.rows.candidates) } else { position.legal };
+        let options =
+            if is_rank { Ranking::of(position).top(task.rows.candidates) } else { position.legal };
         let (Advice::Play(chosen) | Advice::Open(chosen)) = policy.advise(history, options)?;
         let score = |mv| f64::from(chosen.contains(mv));
 
         self.scores.clear();
         match example.answer {
-            Answer::Choice { among, .. } => self.scores.extend(among.iter().flat_map(|mv| [0.0, score(mv)])),
+            Answer::Choice { among, .. } => {
+                self.scores.extend(among.iter().flat_map(|mv| [0.0, score(mv)]))
+            }
             _ if is_rank => self.scores.extend(Ranking::among(position, options).iter().map(score)),
             _ => self.scores.extend((0..task.target.outputs() as u8).map(Move).map(score)),
         }

@@ -57,6 +57,7 @@ impl Text {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(bytes);
+
         Self {
             name: name.to_owned(),
             bytes: Box::new(BufReader::with_capacity(1 << 16, decoded)),
@@ -102,8 +103,9 @@ impl Text {
                  byte-order mark as UTF-8",
             ));
         }
-        let line = String::from_utf8(bytes)
-            .map_err(|_| self.refuse("this line is not UTF-8, as those before it are").help("save all as UTF-8"))?;
+        let line = String::from_utf8(bytes).map_err(|_| {
+            self.refuse("this line is not UTF-8, as those before it are").help("save all as UTF-8")
+        })?;
 
         if line.is_ascii() && !line.ends_with('\u{1a}') {
             return Ok(Some(line));
@@ -152,7 +154,8 @@ impl Text {
 /// The bytes of a file, or of standard input for `-`, and their encoding.
 pub(crate) fn open(path: &Path) -> io::Result<(Box<dyn Read>, &'static Encoding)> {
     let is_input = path == Path::new("-");
-    let mut bytes: Box<dyn Read> = if is_input { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes: Box<dyn Read> =
+        if is_input { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     if path.is_file() && !is_input {
         return Ok((bytes, encoding_of(File::open(path)?)?));
     }
@@ -192,7 +195,9 @@ mod tests {
 
     #[test]
     fn every_encoding_and_line_end_gives_the_same_lines() {
-        let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+        let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+        };
         for bytes in [
             b"Ren\xc3\xa9e\n\nb".to_vec(),
             b"\xef\xbb\xbfRen\xc3\xa9e\r\n\r\nb\r\n".to_vec(),
@@ -215,7 +220,13 @@ mod tests {
     fn what_no_library_can_tell_gets_its_cause() {
         assert!(lines(b"a\0,\0b\0").unwrap_err().to_string().contains("UTF-16 that has no"));
         let mut mixed = Text::new(&b"\xc3\xa9\n\xe9\n"[..], UTF_8, "file");
-        assert!(mixed.peek(2).unwrap_err().to_string().contains("not UTF-8, as those before it are\n  file:2"));
+        assert!(
+            mixed
+                .peek(2)
+                .unwrap_err()
+                .to_string()
+                .contains("not UTF-8, as those before it are\n  file:2")
+        );
     }
 
     #[test]

@@ -47,7 +47,10 @@ fn tidy(line: &str, separator: u8) -> String {
     let line = if separator == char::from(BLANKS) {
         line.split_whitespace().collect::<Vec<_>>().join(" ")
     } else if line.contains('"') {
-        line.split(separator).map(trim_around_quotes).collect::<Vec<_>>().join(&separator.to_string())
+        line.split(separator)
+            .map(trim_around_quotes)
+            .collect::<Vec<_>>()
+            .join(&separator.to_string())
     } else {
         line.to_owned()
     };

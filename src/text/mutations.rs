@@ -51,8 +51,12 @@ pub(crate) fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<
             let piece = match rng.below(4) {
                 0 => Vec::new(),
                 1 => vec![rng.draw() as u8],
-                2 => PIECES[rng.below(PIECES.len())].repeat([1, 1, 1, 300][rng.below(4)]).into_bytes(),
-                _ => other.iter().skip(rng.below(other.len())).take(rng.below(40)).copied().collect(),
+                2 => PIECES[rng.below(PIECES.len())]
+                    .repeat([1, 1, 1, 300][rng.below(4)])
+                    .into_bytes(),
+                _ => {
+                    other.iter().skip(rng.below(other.len())).take(rng.below(40)).copied().collect()
+                }
             };
             bytes.splice(start..end, piece);
         }

@@ -19,14 +19,21 @@ pub(crate) enum DecimalMark {
 pub(crate) struct Numbers(Option<DecimalMark>);
 
 impl Numbers {
-    /// Takes the mark that is `stated`, or else the first that one of `cells` leaves no doubt about.
-    pub(crate) fn of<'a>(stated: Option<DecimalMark>, cells: impl IntoIterator<Item = &'a str>) -> Self {
-        let telling = |cell: &str| match (read(cell, DecimalMark::Point), read(cell, DecimalMark::Comma)) {
-            (Some(_), None) => Some(DecimalMark::Point),
-            (None, Some(_)) => Some(DecimalMark::Comma),
-            _ => None,
-        };
-        Self(stated.or_else(|| cells.into_iter().filter(|cell| cell.contains(['.', ','])).find_map(telling)))
+    /// Takes the mark that is `stated`, or else the first that one of `cells` leaves no doubt
+    /// about.
+    pub(crate) fn of<'a>(
+        stated: Option<DecimalMark>,
+        cells: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let telling =
+            |cell: &str| match (read(cell, DecimalMark::Point), read(cell, DecimalMark::Comma)) {
+                (Some(_), None) => Some(DecimalMark::Point),
+                (None, Some(_)) => Some(DecimalMark::Comma),
+                _ => None,
+            };
+        Self(stated.or_else(|| {
+            cells.into_iter().filter(|cell| cell.contains(['.', ','])).find_map(telling)
+        }))
     }
 
     /// Settles on `mark` if no cell did.
@@ -42,7 +49,9 @@ impl Numbers {
     pub(crate) fn parse(self, cell: &str) -> Result<f64> {
         let number = read(cell, self.0.unwrap_or(DecimalMark::Point));
         let cause = match number {
-            Some(_) if self.0.is_none() && cell.contains(['.', ',']) => "could hold a decimal mark or a thousands mark",
+            Some(_) if self.0.is_none() && cell.contains(['.', ',']) => {
+                "could hold a decimal mark or a thousands mark"
+            }
             Some(number) if number.abs() <= 1e100 => return Ok(number),
             Some(_) => "is beyond the limit of 1e100",
             None if Self::is_number(cell) => "has another decimal mark than the rest of the file",
@@ -60,6 +69,7 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
     let cell: String = cell.chars().map(narrow).collect();
     let (whole, fraction) = cell.split_once(decimal).unwrap_or((&cell, ""));
     let digits = whole.trim_start_matches(['-', '+']);
+
     let groups: Vec<&str> = digits.split([thousands, ' ', '\'']).collect();
     let grouped = matches!(groups[0].len(), 1..=3)
         && !digits.starts_with('0')
@@ -67,12 +77,15 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
     if groups.len() > 1 && !grouped {
         return None;
     }
+
     let point = if cell.contains(decimal) { "." } else { "" };
-    let plain = format!("{}{}{point}{fraction}", &whole[..whole.len() - digits.len()], groups.concat());
+    let plain =
+        format!("{}{}{point}{fraction}", &whole[..whole.len() - digits.len()], groups.concat());
     plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// The plain form of a typeset minus, and of the full-width digits and signs that Japanese keyboards give.
+/// The plain form of a typeset minus, and of the full-width digits and signs that Japanese
+/// keyboards give.
 fn narrow(c: char) -> char {
     match c {
         '−' => '-',

@@ -14,20 +14,26 @@ pub(crate) fn plural<N: ToString>(n: N, noun: &str) -> String {
 }
 
 pub(crate) fn bytes(size: f64) -> String {
-    let (unit, name) =
-        [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")].into_iter().find(|(unit, _)| size >= *unit).unwrap_or((1e3, "kB"));
+    let (unit, name) = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")]
+        .into_iter()
+        .find(|(unit, _)| size >= *unit)
+        .unwrap_or((1e3, "kB"));
     format!("{:.1} {name}", size / unit)
 }
 
 /// Spells out the characters that would steer a terminal or break a line.
 pub(crate) fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 /// A cell of CSV. One that a spreadsheet would run as a formula gets a leading apostrophe.
 pub(crate) fn inert(text: &str) -> String {
-    let formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    let formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
     if formula { format!("'{text}") } else { text.to_owned() }
 }
 
@@ -42,7 +48,9 @@ pub(crate) fn csv_line<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Str
 /// A user's text in lines of at most `width` columns, each with its end.
 pub(crate) fn wrap(text: &str, width: usize) -> String {
     let words: Vec<String> = text.split_whitespace().map(printable).collect();
-    let options = textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation).break_words(false);
+    let options = textwrap::Options::new(width)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
     textwrap::fill(&words.join(" "), options) + "\n"
 }
 

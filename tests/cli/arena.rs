@@ -4,8 +4,9 @@ use crate::folder::*;
 
 #[test]
 fn the_standard_weights_score_as_published_on_any_threads() {
-    let [one, two] = [1, 2]
-        .map(|threads| Folder::new().json(&format!("match weights:swh random --games 10000 --threads {threads}")));
+    let [one, two] = [1, 2].map(|threads| {
+        Folder::new().json(&format!("match weights:swh random --games 10000 --threads {threads}"))
+    });
     assert_eq!(one, two);
     assert_near(&one["score"], 0.796, 0.015, "swh against random");
 }
@@ -13,7 +14,8 @@ fn the_standard_weights_score_as_published_on_any_threads() {
 #[test]
 fn a_round_robin_rates_the_stronger_higher_and_saves_its_games() {
     let folder = Folder::new();
-    let table = folder.json("match random weights:swh search:2,exact=4 --games 100 --save games.txt");
+    let table =
+        folder.json("match random weights:swh search:2,exact=4 --games 100 --save games.txt");
     assert!(items(&table["ratings"]).iter().map(number).is_sorted());
     assert_eq!(folder.json("inspect games.txt")["games"], 300);
 }
@@ -21,12 +23,23 @@ fn a_round_robin_rates_the_stronger_higher_and_saves_its_games() {
 #[test]
 fn a_saved_model_plays_unless_it_leaks_is_foreign_damaged_or_newer() {
     let folder = Folder::new();
-    let entries = folder.run("flip-study --only turn-and-discs,discs-after --models tree --set play.games=100");
-    let [sound, leaking] = ["turn-and-discs", "discs-after"].map(|name| entry(&entries, name, "tree"));
+    let entries = folder
+        .run("flip-study --only turn-and-discs,discs-after --models tree --set play.games=100");
+    let [sound, leaking] =
+        ["turn-and-discs", "discs-after"].map(|name| entry(&entries, name, "tree"));
     let file = word(&sound["model_file"]);
-    assert_eq!(folder.json(&format!("match model:{file} top3 --games 100"))["score"], sound["play"][0]["score"]);
+
+    assert_eq!(
+        folder.json(&format!("match model:{file} top3 --games 100"))["score"],
+        sound["play"][0]["score"]
+    );
+
     folder.text(&format!("generate {SMALL} --set games.black=model:{file} --set games.count=10"));
-    folder.fails(&format!("match model:{} top3", word(&leaking["model_file"])), &["it leaks", "own_discs_after"]);
+    folder.fails(
+        &format!("match model:{} top3", word(&leaking["model_file"])),
+        &["it leaks", "own_discs_after"],
+    );
+
     let saved = folder.read(file);
     for (content, cause) in [
         (saved.replace("\"format\":1", "\"format\":2"), "has format 2, newer than"),
@@ -35,17 +48,21 @@ fn a_saved_model_plays_unless_it_leaks_is_foreign_damaged_or_newer() {
     ] {
         folder.write("bad.json", content).fails("match model:bad.json top3", &[cause, "bad.json"]);
     }
+
     folder
         .write("t.csv", "height,y\n1,0\n2,1\n")
         .write("t.toml", "table.file='t.csv'\nsplit.test=0\nrows={label='y',features=['height']}");
     let foreign = folder.run("t.toml --models tree")[1]["model_file"].clone();
-    folder.fails(&format!("match model:{} top3", word(&foreign)), &["columns that no position has"]);
+    folder
+        .fails(&format!("match model:{} top3", word(&foreign)), &["columns that no position has"]);
 }
 
 #[test]
 fn fliplab_plays_itself_through_gtp_as_it_does_directly() {
     let folder = Folder::new();
-    for (player, file) in [(format!("'gtp:{PROGRAM} gtp top1'"), "served.txt"), ("top1".into(), "direct.txt")] {
+    for (player, file) in
+        [(format!("'gtp:{PROGRAM} gtp top1'"), "served.txt"), ("top1".into(), "direct.txt")]
+    {
         folder.text(&format!("match {player} random --games 40 --save {file}"));
     }
     assert_eq!(folder.read("served.txt"), folder.read("direct.txt"));
@@ -69,9 +86,13 @@ fn an_engine_that_dies_stalls_or_cheats_is_reported_and_leaves_no_process() {
             .write("engine.sh", script)
             .fails(&format!("match random {engine} --games 2"), &[cause, "the game so far: "]);
     }
+
     // A killed process takes a moment to go, and may linger as a zombie.
-    let alive =
-        |pid: &str| std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "));
+    let alive = |pid: &str| {
+        std::fs::read_to_string(format!("/proc/{pid}/stat"))
+            .is_ok_and(|stat| !stat.contains(") Z "))
+    };
+
     let gone = |_| {
         std::thread::sleep(std::time::Duration::from_millis(50));
         !folder.read("pids").lines().any(alive)
@@ -90,15 +111,21 @@ fn a_person_can_mistype_ask_for_a_hint_and_undo_through_a_pipe() {
 #[test]
 fn a_finished_game_is_appended_and_a_book_that_lost_it_plays_otherwise() {
     // Naming every square in turn plays the first legal one.
-    let squares: String = (0..64).map(|at| format!("{}{}\n", (b'a' + at % 8) as char, at / 8 + 1)).collect();
+    let squares: String =
+        (0..64).map(|at| format!("{}{}\n", (b'a' + at % 8) as char, at / 8 + 1)).collect();
     for file in ["games.txt", "osero.txt"] {
         let folder = Folder::new();
         let play = |colour| {
-            printed(folder.output(&format!("play top1 --colour {colour} --learn {file}"), &squares.repeat(40)))
+            printed(folder.output(
+                &format!("play top1 --colour {colour} --learn {file}"),
+                &squares.repeat(40),
+            ))
         };
         let games = ["black", "black", "white", "white"].map(play);
-        let won =
-            games.chunks(2).find(|pair| pair[0].contains("You win.")).expect("the person must win with one colour");
+        let won = games
+            .chunks(2)
+            .find(|pair| pair[0].contains("You win."))
+            .expect("the person must win with one colour");
         assert_ne!(won[0].lines().last(), won[1].lines().last());
         assert!(games.concat().contains("has no move and passes"));
         assert_eq!(folder.json(&format!("inspect {file}"))["games"], 4);
@@ -123,8 +150,13 @@ fn a_model_of_a_small_game_is_played_and_scored_under_its_own_rules() {
         rows = { label = 'move', teacher = 'perfect', features = ['taken_after'] }";
     let found = folder.write("c.toml", config).run("c.toml").remove(1);
     let (model, dataset) = (word(&found["model_file"]), word(&found["dataset"]));
+
     // Whoever starts on 10 stones wins by force, so two perfect players share the pairs.
-    assert_eq!(folder.json(&format!("match model:{model} perfect --pile 10 --save games.txt"))["score"], 0.5);
+    assert_eq!(
+        folder.json(&format!("match model:{model} perfect --pile 10 --save games.txt"))["score"],
+        0.5
+    );
+
     assert!(number(&folder.json(&format!("evaluate {model} games.txt"))["accuracy"]) > 0.5);
     folder.fails(&format!("inspect {dataset}"), &["holds games of"]);
 }
@@ -133,15 +165,19 @@ fn a_model_of_a_small_game_is_played_and_scored_under_its_own_rules() {
 fn the_server_takes_back_a_pass_like_a_move() {
     let moves = ["b f5", "w f6", "b d3", "w g5", "b h5", "w h4", "b f7", "w h6", "b pass", "w c5"];
     let commands: String = moves.iter().map(|mv| format!("play {mv}\n")).collect();
-    let answers = printed(Folder::new().output("gtp random", &(commands + "undo\nundo\ngenmove b\n")));
+    let answers =
+        printed(Folder::new().output("gtp random", &(commands + "undo\nundo\ngenmove b\n")));
     assert!(answers.ends_with("= pass\n\n") && !answers.contains('?'), "{answers}");
 }
 
 #[test]
 fn a_trie_does_not_play_once_the_file_of_its_fallback_has_changed() {
     let folder = Folder::new();
-    folder.write("c.toml", "games.count = 20\nmodels.trie.fallback = 'weights:w'").write("w", "1 ".repeat(64));
-    let duel = format!("match model:{} random --games 2", word(&folder.run("c.toml")[1]["model_file"]));
+    folder
+        .write("c.toml", "games.count = 20\nmodels.trie.fallback = 'weights:w'")
+        .write("w", "1 ".repeat(64));
+    let duel =
+        format!("match model:{} random --games 2", word(&folder.run("c.toml")[1]["model_file"]));
     folder.text(&duel);
     folder.write("w", "2 ".repeat(64)).fails(&duel, &["/w, which has changed"]);
 }
@@ -152,5 +188,7 @@ fn an_engine_is_met_anew_in_each_run_and_its_last_words_are_shown() {
     let folder = Folder::new();
     folder.write("c.toml", "games.count = 20\nplay = { games = 2, opponents = ['gtp:sh engine'] }");
     folder.write("engine", format!("exec {PROGRAM} gtp random")).text("run c.toml --allow-exec");
-    folder.write("engine", "echo no eval.dat >&2").fails("run c.toml --allow-exec", &["saying: no eval.dat"]);
+    folder
+        .write("engine", "echo no eval.dat >&2")
+        .fails("run c.toml --allow-exec", &["saying: no eval.dat"]);
 }

@@ -6,8 +6,13 @@ use crate::folder::*;
 fn a_path_starts_from_the_config_or_from_the_shell_by_where_it_was_written() {
     let folder = Folder::new();
     let config = "games.files = ['transcript']\nvariants.only = {}";
-    folder.write("far/c.toml", config).write("far/transcript", "f5\nd3\n").write("transcript", "f5\n");
-    let games = |flags: &str| folder.json(&format!("generate far/c.toml {flags}"))["datasets"][0]["games"].clone();
+    folder
+        .write("far/c.toml", config)
+        .write("far/transcript", "f5\nd3\n")
+        .write("transcript", "f5\n");
+    let games = |flags: &str| {
+        folder.json(&format!("generate far/c.toml {flags}"))["datasets"][0]["games"].clone()
+    };
 
     assert_eq!(games("--set games.format=transcript"), 2);
     assert_eq!(games("--set games.files=transcript"), 1);
@@ -34,7 +39,10 @@ fn an_error_points_at_the_layer_that_set_its_key() {
     for (flags, expected) in [
         ("", ["`k` must be from", "c.toml:6:16"]),
         ("--set models.knn.k=-1", ["a whole number", "in `models.knn.k`, set on the command line"]),
-        ("--only good --sweep models.knn.k=1,0", ["`k` must be", "in the sweep over `models.knn.k`"]),
+        (
+            "--only good --sweep models.knn.k=1,0",
+            ["`k` must be", "in the sweep over `models.knn.k`"],
+        ),
         ("--set games.black=serch:4,exact=2", ["did you mean `search`?", "in `games.black`"]),
         ("--set games.black=search:4,exakt=2", ["unknown key `exakt`", "did you mean `exact`?"]),
         ("--set rows.label=outcom", ["unknown label `outcom`", "did you mean `outcome`?"]),

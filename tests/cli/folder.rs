@@ -115,8 +115,16 @@ pub(crate) fn printed(output: Output) -> String {
 #[track_caller]
 pub(crate) fn refused(output: &Output, expected: &[&str]) {
     let message = String::from_utf8_lossy(&output.stderr);
-    assert!(expected.iter().all(|part| message.contains(part)), "expected {expected:?} in: {message}");
-    assert!(output.status.code() == Some(1) && !message.contains("a bug in fliplab"), "{}: {message}", output.status);
+    assert!(
+        expected.iter().all(|part| message.contains(part)),
+        "expected {expected:?} in: {message}"
+    );
+
+    assert!(
+        output.status.code() == Some(1) && !message.contains("a bug in fliplab"),
+        "{}: {message}",
+        output.status
+    );
 }
 
 pub(crate) fn items(list: &Value) -> &[Value] {
@@ -135,10 +143,16 @@ pub(crate) fn word(value: &Value) -> &str {
 
 #[track_caller]
 pub(crate) fn entry<'a>(entries: &'a [Value], experiment: &str, model: &str) -> &'a Value {
-    entries.iter().find(|entry| entry["experiment"] == experiment && entry["model"] == model).unwrap()
+    entries
+        .iter()
+        .find(|entry| entry["experiment"] == experiment && entry["model"] == model)
+        .unwrap()
 }
 
 #[track_caller]
 pub(crate) fn assert_near(found: &Value, expected: f64, tolerance: f64, what: &str) {
-    assert!((number(found) - expected).abs() <= tolerance, "{what}: {found} is not within {tolerance} of {expected}");
+    assert!(
+        (number(found) - expected).abs() <= tolerance,
+        "{what}: {found} is not within {tolerance} of {expected}"
+    );
 }

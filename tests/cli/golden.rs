@@ -25,7 +25,8 @@ fn every_command_gives_what_release_0_1_gave() {
 
         let file = release.join(format!("answers/{name}.json"));
         if let Some(old_program) = recorder.as_ref().filter(|_| !file.exists()) {
-            std::fs::write(&file, format!("{}\n", answer(old_program, arguments, &folder))).unwrap();
+            std::fs::write(&file, format!("{}\n", answer(old_program, arguments, &folder)))
+                .unwrap();
             continue;
         }
 
@@ -83,7 +84,8 @@ fn compare(found: &Value, expected: &Value, place: &str, tolerance: f64, notes: 
                 compare(found, expected, &format!("{place}[{index}]"), tolerance, notes);
             }
         }
-        (Value::Number(_), Value::Number(_)) if (number(found) - number(expected)).abs() <= tolerance => {}
+        (Value::Number(_), Value::Number(_))
+            if (number(found) - number(expected)).abs() <= tolerance => {}
         _ if found == expected => {}
         _ => notes.push(format!("{place} is {found}, and was {expected}")),
     }

@@ -68,7 +68,8 @@ fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
 
         for (start, base) in [("crate::", &[][..]), ("super::", parent)] {
             for path in code.split(start).skip(1).flat_map(paths) {
-                let full: Module = base.iter().cloned().chain(path.into_iter().map(String::from)).collect();
+                let full: Module =
+                    base.iter().cloned().chain(path.into_iter().map(String::from)).collect();
                 let prefixes = (1..=full.len()).map(|length| full[..length].to_vec());
                 used.extend(prefixes.rev().find(|prefix| modules.contains_key(prefix)));
             }
@@ -96,7 +97,9 @@ fn no_files_import_each_other_even_by_way_of_others() {
     let mut left = imports();
     assert!(left[&vec!["typed".to_owned()]].contains(&vec!["error".to_owned()]));
 
-    while let Some(leaf) = left.iter().find(|(_, used)| used.is_empty()).map(|(module, _)| module.clone()) {
+    while let Some(leaf) =
+        left.iter().find(|(_, used)| used.is_empty()).map(|(module, _)| module.clone())
+    {
         left.remove(&leaf);
         left.values_mut().for_each(|used| _ = used.remove(&leaf));
     }
@@ -109,6 +112,9 @@ fn no_files_import_each_other_even_by_way_of_others() {
 #[test]
 fn only_the_command_line_prints() {
     for (module, code) in modules().into_iter().filter(|(module, _)| module[0] != "cli") {
-        assert!(!["println!", "stdout()", "stderr()"].iter().any(|call| code.contains(call)), "{module:?}");
+        assert!(
+            !["println!", "stdout()", "stderr()"].iter().any(|call| code.contains(call)),
+            "{module:?}"
+        );
     }
 }

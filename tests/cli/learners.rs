@@ -29,7 +29,14 @@ fn the_network_learns_to_lose_no_line() {
 fn evolution_finds_the_stone_games_rule_and_good_square_weights() {
     let folder = Folder::new();
     let stones = of_model(folder.run("stones-ga --seeds 10"), "ga");
-    assert!(stones.iter().filter(|found| number(&found["exact"]["score_against_random"]) >= 0.99).count() >= 9);
+    assert!(
+        stones
+            .iter()
+            .filter(|found| number(&found["exact"]["score_against_random"]) >= 0.99)
+            .count()
+            >= 9
+    );
+
     let log = folder.read(&word(&stones[0]["model_file"]).replace(".json", ".generations.csv"));
     assert_eq!(log.lines().count(), 1 + 50 * 100);
     assert!(number(&folder.run("othello-ga")[1]["play"][0]["score"]) >= 0.88);
@@ -40,7 +47,9 @@ fn every_model_that_fits_a_label_beats_the_baseline_on_an_easy_task() {
     let folder = Folder::new();
     folder.write(
         "easy.toml",
-        "games = { black = 'weights:swh,epsilon=0.3', white = 'weights:swh,epsilon=0.3', count = 300 }
+        "games.black = 'weights:swh,epsilon=0.3'
+         games.white = 'weights:swh,epsilon=0.3'
+         games.count = 300
          features.swh = [1, -0.25, 0.1, 0.05, -0.25, 0.01, 0.01, 0.05, 0.02, 0.01]
          features.gain = 'swh_after - swh'
          [models]
@@ -55,6 +64,7 @@ fn every_model_that_fits_a_label_beats_the_baseline_on_an_easy_task() {
          move.rows = { label = 'move', features = ['gain'] }
          outcome.rows = { label = 'outcome', features = ['swh_after'] }",
     );
+
     for found in folder.run("easy.toml").iter().filter(|found| found["model"] != "majority") {
         assert_eq!(found["verdict"], "above", "{} for {}", found["model"], found["experiment"]);
         assert_eq!(found["top3"].is_number(), found["experiment"] == "move");
@@ -64,13 +74,16 @@ fn every_model_that_fits_a_label_beats_the_baseline_on_an_easy_task() {
 #[test]
 fn rounds_of_self_play_gain_strength_alike_on_any_threads_and_serve_a_search() {
     let folders = [Folder::new(), Folder::new()];
-    let small = "self-taught --set games.count=4000 --set rounds.games=4000 --set rounds.count=2 --set play.games=1000";
+    let small = "self-taught --set games.count=4000 --set rounds.games=4000 --set rounds.count=2 \
+        --set play.games=1000";
     let [one, two] = [0, 1].map(|n| folders[n].run(&format!("{small} --threads {}", n + 1)));
+
     assert!(one == two);
     let curve = items(&one[1]["exhibits"][0]["series"][1]["points"]);
     assert!(number(&curve[2][1]) > number(&curve[0][1]) + 0.05, "{curve:?}");
     let file = word(&one[1]["model_file"]);
-    let deeper = folders[0].json(&format!("match search:3,exact=0,eval=model:{file} model:{file} --games 200"));
+    let deeper = folders[0]
+        .json(&format!("match search:3,exact=0,eval=model:{file} model:{file} --games 200"));
     assert!(number(&deeper["low"]) > 0.5);
 }
 
@@ -78,10 +91,16 @@ fn rounds_of_self_play_gain_strength_alike_on_any_threads_and_serve_a_search() {
 fn evaluate_gives_a_models_training_score_on_its_training_games() {
     let folder = Folder::new();
     let fitted = folder.run(&format!("{SMALL} --models tree --set split.test=0")).remove(1);
-    let command = format!("evaluate {} {} --predictions p.csv", word(&fitted["model_file"]), word(&fitted["dataset"]));
+    let command = format!(
+        "evaluate {} {} --predictions p.csv",
+        word(&fitted["model_file"]),
+        word(&fitted["dataset"])
+    );
+
     let scores = folder.json(&command);
     assert_eq!([&scores["accuracy"], &scores["rows"]], [&fitted["train"], &fitted["train_rows"]]);
     let predictions = folder.read("p.csv");
-    let right = predictions.lines().filter(|line| line.split(',').nth(2) == line.split(',').nth(3)).count();
+    let right =
+        predictions.lines().filter(|line| line.split(',').nth(2) == line.split(',').nth(3)).count();
     assert_near(&scores["accuracy"], right as f64 / number(&scores["rows"]), 1e-12, "predictions");
 }

@@ -145,7 +145,8 @@ const SPIED: &str = "games.count = 10\nsplit.test = 0\nmodels.spy = {}\n\
 #[test]
 fn a_fit_is_reused_only_under_the_same_identity() {
     let folder = Folder::new();
-    let fits = [1, 1, 2].map(|version| Spy { version, ..Spy::default() }.watch(&folder, SPIED).len());
+    let fits =
+        [1, 1, 2].map(|version| Spy { version, ..Spy::default() }.watch(&folder, SPIED).len());
     assert_eq!(fits, [1, 0, 1]);
 }
 
@@ -191,14 +192,19 @@ fn a_teacher_is_asked_once_a_decision_whatever_the_epochs_and_runs() {
 fn a_player_of_ones_own_plays_anywhere_and_its_games_follow_its_identity() {
     let folder = Folder::new();
     let with = |identity, last: bool| {
-        let pick = move |_: &Board, moves: &[Move]| Ok(vec![moves[if last { moves.len() - 1 } else { 0 }]]);
+        let pick = move |_: &Board, moves: &[Move]| {
+            Ok(vec![moves[if last { moves.len() - 1 } else { 0 }]])
+        };
         lab(&folder).with_player("mine", identity, pick)
     };
     let config = "games = { black = 'mine', count = 5 }\nrows.label = 'square'\nsplit.test = 0";
     let first_move = |lab: Lab| lab.dataset(&request(config)).unwrap().train.labels[0];
 
     // d3 is square 19, and e6 is 44.
-    assert_eq!([with("a", false), with("b", true), with("a", true)].map(first_move), [19.0, 44.0, 19.0]);
+    assert_eq!(
+        [with("a", false), with("b", true), with("a", true)].map(first_move),
+        [19.0, 44.0, 19.0]
+    );
 
     let duel = Tournament::new(["mine", "random"]).games(4).save(folder.path("games.txt"));
     assert_eq!(with("a", false).tournament(&duel).unwrap().matches[0].a, "mine");
@@ -211,8 +217,10 @@ fn a_player_of_ones_own_plays_anywhere_and_its_games_follow_its_identity() {
 #[test]
 fn a_datasets_rows_and_a_models_predictions_give_the_score_of_the_run() {
     let folder = Folder::new();
-    let (lab, request) = (lab(&folder), Request::new("flip-study").only("discs-after").model("knn"));
-    let (entry, data) = (lab.run(&request).unwrap().results.remove(1), lab.dataset(&request).unwrap());
+    let (lab, request) =
+        (lab(&folder), Request::new("flip-study").only("discs-after").model("knn"));
+    let (entry, data) =
+        (lab.run(&request).unwrap().results.remove(1), lab.dataset(&request).unwrap());
     let model = lab.model(&entry.model_file).unwrap();
 
     let is_right = |&(row, label): &(&[f64], f64)| {
@@ -275,7 +283,8 @@ fn a_cancelled_run_goes_on_to_the_results_of_an_unbroken_one() {
     assert!(impatient(&broken, midway).run(&request).is_err());
     assert!(lab(&broken).past_runs().unwrap().is_empty());
 
-    let [a, b] = [broken, whole].map(|folder| serde_json::json!(lab(&folder).run(&request).unwrap()));
+    let [a, b] =
+        [broken, whole].map(|folder| serde_json::json!(lab(&folder).run(&request).unwrap()));
     assert_eq!(a, b);
 }
 
@@ -296,7 +305,8 @@ fn errors_have_their_kinds() {
         assert_eq!(lab.run(&request(config)).unwrap_err().kind(), kind, "{config}");
     }
 
-    for (content, kind) in [("{", ErrorKind::Damaged), ("{\"format\": 99}", ErrorKind::NewerFormat)] {
+    for (content, kind) in [("{", ErrorKind::Damaged), ("{\"format\": 99}", ErrorKind::NewerFormat)]
+    {
         folder.write("model.json", content);
         assert_eq!(lab.model("model.json").err().unwrap().kind(), kind);
     }

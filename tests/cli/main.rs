@@ -1,4 +1,5 @@
-//! The program and the library as their users meet them. Tests that need other people's data or programs are ignored by default.
+//! The program and the library as their users meet them. Tests that need other people's data or
+//! programs are ignored by default.
 
 mod arena;
 mod bad_input;

@@ -24,7 +24,10 @@ fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered
     for run in ["flip-study", "learning-curve --sweep games.count=10,100,1000 --seeds 2"] {
         let folder = Folder::new();
         let results = folder.json(&format!("run {run}"));
-        folder.write("page.html", folder.read(&format!("{}/report.html", word(&results["report"]))) + INSPECTION);
+        folder.write(
+            "page.html",
+            folder.read(&format!("{}/report.html", word(&results["report"]))) + INSPECTION,
+        );
         for width in [1280, 500] {
             let mut browser = Command::new("chromium");
             browser.args([
@@ -41,14 +44,23 @@ fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered
                 &format!("--window-size={width},900"),
             ]);
             browser.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-            browser.arg(format!("--user-data-dir={}", folder.path(format!("profile{width}")).display()));
+            browser.arg(format!(
+                "--user-data-dir={}",
+                folder.path(format!("profile{width}")).display()
+            ));
             let page = printed(browser.arg(folder.path("page.html")).output().unwrap());
-            let seen: serde_json::Value = serde_json::from_str(page.split("@@").nth(1).unwrap()).unwrap();
+            let seen: serde_json::Value =
+                serde_json::from_str(page.split("@@").nth(1).unwrap()).unwrap();
             assert_eq!(seen["faults"], serde_json::json!([]), "{run} at {width} pixels");
             assert!(number(&seen["plots"]) >= 3.0 && number(&seen["points"]) >= 10.0);
-            for summary in items(&results["summary"]).iter().filter(|summary| summary["metric"] == "accuracy") {
+            for summary in
+                items(&results["summary"]).iter().filter(|summary| summary["metric"] == "accuracy")
+            {
                 let score = format!("{:.3}", number(&summary["test"]));
-                assert!(items(&seen["cells"]).iter().any(|cell| word(cell).ends_with(&score[1..])), "{score}");
+                assert!(
+                    items(&seen["cells"]).iter().any(|cell| word(cell).ends_with(&score[1..])),
+                    "{score}"
+                );
             }
         }
     }
@@ -61,9 +73,11 @@ fn pandas_and_polars_open_a_dataset_with_the_line_in_the_docs() {
     let made = folder.json(&format!("generate {SMALL} --csv"))["datasets"][0].clone();
     let page = std::fs::read_to_string(format!("{PROJECT}/docs/datasets.md")).unwrap();
     let line = page.lines().find(|line| line.contains("pandas.read_parquet")).unwrap();
+
     let script = format!(
         "import pandas, polars\npath = {}\nplain = pandas.read_csv(path + '/rows.csv').to_numpy()\n\
-         {line}\nassert (rows.to_numpy() == plain).all()\n{}\nassert (rows.to_numpy() == plain).all()\n\
+         {line}\nassert (rows.to_numpy() == plain).all()\n{}\n\
+         assert (rows.to_numpy() == plain).all()\n\
          assert pandas.read_parquet(path + '/../games').moves.str.len().eq(120).sum() == 1000",
         made["path"],
         line.replace("pandas", "polars")
@@ -78,18 +92,22 @@ fn a_parquet_table_with_columns_of_any_type_gives_the_result_of_its_csv() {
     let script = "
 import decimal, pandas, polars
 n = pandas.RangeIndex(90).to_series()
-table = pandas.DataFrame({'day': pandas.to_datetime(n // 3, unit='D'), 'x': n * 37 % 41 / 16 - 1, 'even': n % 2 == 0})
+table = pandas.DataFrame({'day': pandas.to_datetime(n // 3, unit='D'), 'even': n % 2 == 0})
+table['x'] = n * 37 % 41 / 16 - 1
 table['won'] = (4 * table.x + n % 7 > 4).map({True: 'yes', False: 'no'})
 table.loc[5, 'x'] = None
 table['id'], table['number'] = 2**60 + n // 3, (n % 7 / 2).astype(str)
 table.to_csv('plain.csv', index=False)
 table.astype({'won': 'category', 'x': 'float32'}).to_parquet('pandas', row_group_size=40)
 table.assign(
-    day=table.day.dt.date, x=[None if x != x else decimal.Decimal(x) for x in table.x], took=table.day.diff(),
+    day=table.day.dt.date, x=[None if x != x else decimal.Decimal(x) for x in table.x],
+    took=table.day.diff(),
     zoned=table.day.dt.tz_localize('Asia/Tokyo'), nested=[{'a': [1]}] * 90, nothing=None,
 ).to_parquet('types')
-polars.read_csv('plain.csv', try_parse_dates=True).cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
+plain = polars.read_csv('plain.csv', try_parse_dates=True)
+plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
     python(&folder, script);
+
     for (group, label) in [("day", "won"), ("id", "even")] {
         let answers = |file: &str| {
             let config = format!(

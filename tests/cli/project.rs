@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::folder::*;
 
 pub(crate) fn files(pattern: &str) -> Vec<(PathBuf, String)> {
-    let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(PROJECT))).unwrap().flatten();
-    let files: Vec<_> = paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect();
+    let paths =
+        glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(PROJECT))).unwrap().flatten();
+    let files: Vec<_> =
+        paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect();
     assert!(!files.is_empty(), "{pattern}");
     files
 }
@@ -16,18 +18,29 @@ pub(crate) fn files(pattern: &str) -> Vec<(PathBuf, String)> {
 #[test]
 #[cfg(unix)]
 fn the_configs_and_commands_in_the_docs_work() {
-    let search_path = format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let search_path = format!(
+        "{}:{}",
+        Path::new(PROGRAM).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
+
     for (path, page) in [files("README.md"), files("docs/*.md")].concat() {
         let folder = Folder::new();
-        for (language, block) in page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
-            let name =
-                block.lines().next().and_then(|line| line.strip_prefix("# ")).filter(|name| name.ends_with(".toml"));
+        for (language, block) in
+            page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+        {
+            let name = block
+                .lines()
+                .next()
+                .and_then(|line| line.strip_prefix("# "))
+                .filter(|name| name.ends_with(".toml"));
             if let Some(name) = name {
                 folder.write(name, block).text(&format!("run {name} --dry-run"));
             } else if language == "toml" {
                 block.parse::<toml::Table>().unwrap();
             } else if language == "sh" {
-                let script = block.replace("cargo run --release --", "fliplab").replace("cargo ", "# ");
+                let script =
+                    block.replace("cargo run --release --", "fliplab").replace("cargo ", "# ");
                 let mut shell = std::process::Command::new("sh");
                 let output = shell
                     .args(["-ec", &script])
@@ -57,7 +70,8 @@ fn the_configs_and_commands_in_the_docs_work() {
 #[test]
 fn the_reference_names_every_key_and_every_command_has_an_example() {
     fn keys(schema: &serde_json::Value) -> Vec<String> {
-        let own = schema["properties"].as_object().into_iter().flat_map(|table| table.keys().cloned());
+        let own =
+            schema["properties"].as_object().into_iter().flat_map(|table| table.keys().cloned());
         let parts = schema
             .as_object()
             .into_iter()
@@ -65,13 +79,22 @@ fn the_reference_names_every_key_and_every_command_has_an_example() {
             .chain(schema.as_array().into_iter().flatten());
         own.chain(parts.flat_map(keys)).collect()
     }
+
     let (folder, reference) = (Folder::new(), files("docs/config.md").remove(0).1);
     for key in keys(&folder.json("schema")) {
-        assert!(reference.contains(&format!("`{key}`")) || reference.contains(&format!("`[{key}]`")), "{key}");
+        assert!(
+            reference.contains(&format!("`{key}`")) || reference.contains(&format!("`[{key}]`")),
+            "{key}"
+        );
     }
+
     let help = folder.text("--help");
-    let commands = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    for command in commands.filter_map(|line| line[2..].split(' ').next()).filter(|name| !["", "help"].contains(name)) {
+    let commands =
+        help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    for command in commands
+        .filter_map(|line| line[2..].split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+    {
         assert!(
             folder
                 .text(&format!("{command} --help"))
@@ -102,7 +125,12 @@ fn what_format_1_stored_still_opens_and_means_the_same() {
     let (file, text) = files("tests/fixtures/format-1/reports/*/results.json").remove(0);
     assert!(folder.text(&format!("compare {file:?}")).contains("forest"));
     let stored = fliplab::Results::open(&file).unwrap();
-    assert_eq!(serde_json::to_value(&stored).unwrap(), serde_json::from_str::<serde_json::Value>(&text).unwrap());
+
+    assert_eq!(
+        serde_json::to_value(&stored).unwrap(),
+        serde_json::from_str::<serde_json::Value>(&text).unwrap()
+    );
+
     let (manifest, _) = files("tests/fixtures/format-1/datasets/*/manifest.json").remove(0);
     assert!(items(&folder.json(&format!("verify {manifest:?}"))["datasets"]).len() > 1);
     for found in &stored.results {
@@ -116,12 +144,16 @@ fn what_format_1_stored_still_opens_and_means_the_same() {
         );
         folder.text(&format!("match 'model:{}' random --games 2", model.display()));
     }
+
     // The kinds that format 1 had. A later learner has no file of that format.
     for kind in "majority logistic tree forest knn linear ridge svc mlp sgd trie ga".split(' ') {
         assert!(stored.results.iter().any(|found| found.model == kind), "no fixture of {kind}");
     }
+
     let newer = |text: &str| text.replacen("\"format\": 1", "\"format\": 2", 1);
-    folder.write("results.json", newer(&text)).fails("compare results.json", &["format 2, newer than"]);
+    folder
+        .write("results.json", newer(&text))
+        .fails("compare results.json", &["format 2, newer than"]);
     folder
         .write("manifest.json", newer(&std::fs::read_to_string(manifest).unwrap()))
         .fails("verify manifest.json", &["format 2, newer than"]);

@@ -24,6 +24,7 @@ fn the_authors_files_give_all_42_published_pairs() {
         ("customscore", "custom-score"),
         ("turnnum_and_num_", "discs-after"),
     ];
+
     let folder = Folder::new();
     folder.fails("run flip-study-original", &["there is no file", "git clone"]);
     for (name, _) in names {
@@ -32,12 +33,17 @@ fn the_authors_files_give_all_42_published_pairs() {
             std::fs::read(data(&format!("flip-study/{name}.txt"))).unwrap(),
         );
     }
-    let (entries, expected) =
-        (folder.run("flip-study-original"), std::fs::read_to_string(data("flip-study/expected.csv")).unwrap());
+
+    let (entries, expected) = (
+        folder.run("flip-study-original"),
+        std::fs::read_to_string(data("flip-study/expected.csv")).unwrap(),
+    );
+
     assert_eq!(expected.lines().count(), 1 + 42);
     for line in expected.lines().skip(1) {
         let cells: Vec<&str> = line.split(',').collect();
-        let found = entry(&entries, names.iter().find(|(name, _)| *name == cells[0]).unwrap().1, cells[1]);
+        let found =
+            entry(&entries, names.iter().find(|(name, _)| *name == cells[0]).unwrap().1, cells[1]);
         // The published SVC had not converged, so it is held to a rerun.
         let (column, tolerance) = match cells[1] {
             "svc" => (5, 0.003),
@@ -46,7 +52,11 @@ fn the_authors_files_give_all_42_published_pairs() {
             "knn" => (3, 0.015),
             _ => (3, 0.00001),
         };
-        assert_eq!(Ok(number(&found["train_rows"]) + number(&found["test_rows"])), cells[2].parse(), "{line}");
+        assert_eq!(
+            Ok(number(&found["train_rows"]) + number(&found["test_rows"])),
+            cells[2].parse(),
+            "{line}"
+        );
         assert_near(&found["train"], cells[column].parse().unwrap(), tolerance, line);
         assert_near(&found["test"], cells[column + 1].parse().unwrap(), tolerance, line);
     }
@@ -74,6 +84,7 @@ fn inspect_agrees_with_an_independent_replay() {
             .map(|field| counts[field].as_u64().unwrap());
         assert_eq!(found, expected, "{name}");
     }
+
     assert_eq!(inspect("records/selfplay_0000000.txt")["duplicates"], 606);
     let [binary, text] = ["wthor/WTH_1985.wtb", "records/WTH_1985.pgn"].map(|name| {
         folder.text(&format!("convert {:?} --to games.txt", data(name)));
@@ -87,10 +98,14 @@ fn inspect_agrees_with_an_independent_replay() {
 fn published_weights_score_as_published_and_listed_openings_vary_the_games() {
     let folder = Folder::new();
     std::fs::copy(data("weights/lucas_runarsson_2006.wpc"), folder.path("lr.wpc")).unwrap();
-    let league = folder.json("match weights:lr.wpc,epsilon=0.1 weights:swh,epsilon=0.1 --games 10000");
+    let league =
+        folder.json("match weights:lr.wpc,epsilon=0.1 weights:swh,epsilon=0.1 --games 10000");
+
     assert_near(&league["score"], 0.549, 0.015, "against swh");
-    let varied =
-        folder.json(&format!("match top1 weights:swh --games 2000 --openings {:?}", data("openings/xot_small.txt")));
+    let varied = folder.json(&format!(
+        "match top1 weights:swh --games 2000 --openings {:?}",
+        data("openings/xot_small.txt")
+    ));
     assert!(number(&varied["distinct"]) > 1990.0);
 }
 
@@ -103,15 +118,24 @@ fn the_network_trains_on_the_31_published_boards_and_plays() {
         .write(name, std::fs::read(data(&format!("tictactoe/{name}"))).unwrap())
         .run("tictactoe-original")
         .remove(1);
-    assert!(network["train_rows"] == 31 && number(&network["exact"]["score_against_random"]) > 0.55);
+
+    assert!(
+        network["train_rows"] == 31 && number(&network["exact"]["score_against_random"]) > 0.55
+    );
 }
 
 #[test]
 #[ignore = "needs FLIPLAB_TEST_DATA"]
 fn two_years_of_expert_games_predict_much_of_a_third() {
-    let files = |years: &[u32]| years.iter().map(|year| data(&format!("wthor/WTH_{year}.wtb"))).collect::<Vec<_>>();
-    let changes =
-        format!("--set 'games.files={:?}' --set 'split.test_files={:?}'", files(&[2018, 2019]), files(&[2020]));
+    let files = |years: &[u32]| {
+        years.iter().map(|year| data(&format!("wthor/WTH_{year}.wtb"))).collect::<Vec<_>>()
+    };
+    let changes = format!(
+        "--set 'games.files={:?}' --set 'split.test_files={:?}'",
+        files(&[2018, 2019]),
+        files(&[2020])
+    );
+
     let entries = Folder::new().run(&format!("expert-moves {changes}"));
     assert_near(&entries[0]["test"], 0.193, 0.005, "a uniform guess");
     assert!(number(&entries[1]["test"]) > 0.45);

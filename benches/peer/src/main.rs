@@ -8,7 +8,8 @@ const GAMES: u32 = 100_000;
 fn main() {
     let (started, mut state) = (Instant::now(), 1u64);
     for _ in 0..GAMES {
-        let (mut game, mut moves, mut length, mut passes) = (othello::Game::default(), [0; 60], 0, 0);
+        let (mut game, mut moves, mut length, mut passes) =
+            (othello::Game::default(), [0; 60], 0, 0);
         while passes < 2 && length < 60 {
             let mut legal = game.available_moves();
             if legal == 0 {

@@ -33,7 +33,10 @@ impl Kernel {
     pub(in crate::arena) fn chosen() -> Result<Self> {
         let kernels = Self::available();
         let wanted = std::env::var(VARIABLE).unwrap_or_default();
-        let found = kernels.iter().find(|kernel| wanted.is_empty() || kernel.name.eq_ignore_ascii_case(&wanted));
+        let found = kernels
+            .iter()
+            .find(|kernel| wanted.is_empty() || kernel.name.eq_ignore_ascii_case(&wanted));
+
         found.copied().ok_or_else(|| {
             let names: Vec<&str> = kernels.iter().map(|kernel| kernel.name).collect();
             Error::new(format!("this processor has no path `{wanted}`"))
@@ -60,9 +63,12 @@ mod tests {
             for first in (0..100).map(|n| (7 << 40) + n * BATCH as u64) {
                 let mut ordinary = |attempt| {
                     let mut line = Line::new(Rules::Othello);
-                    play_out(&mut line, [&pickers[0], &pickers[1]], &mut Rng::new(5, attempt)).unwrap();
+                    play_out(&mut line, [&pickers[0], &pickers[1]], &mut Rng::new(5, attempt))
+                        .unwrap();
                     short += usize::from(line.history().turn() < 60);
-                    with_pass += (0..line.history().turn()).filter(|&at| line.history().at(at).follows_pass()).count();
+                    with_pass += (0..line.history().turn())
+                        .filter(|&at| line.history().at(at).follows_pass())
+                        .count();
                     Record::from(line.history())
                 };
                 let expected: Vec<Record> = (first..).take(BATCH).map(&mut ordinary).collect();

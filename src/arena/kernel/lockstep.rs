@@ -9,7 +9,8 @@ use crate::player::Picker;
 use crate::record::Record;
 use crate::rng::Rng;
 
-/// The games of a batch. Several vectors are worked on in turn, so that one need not wait for itself.
+/// The games of a batch. Several vectors are worked on in turn, so that one need not wait for
+/// itself.
 pub(in crate::arena) const BATCH: usize = 32;
 
 /// Consecutive attempts of one seed. Each array has a word for each game.
@@ -27,7 +28,8 @@ pub(in crate::arena) struct Batch {
 
 impl Batch {
     pub(in crate::arena) fn new(pickers: [Picker; 2], seed: u64, first: u64) -> Self {
-        let states: [_; BATCH] = std::array::from_fn(|lane| Rng::new(seed, first + lane as u64).state);
+        let states: [_; BATCH] =
+            std::array::from_fn(|lane| Rng::new(seed, first + lane as u64).state);
         let dice = [0, 1].map(|half| states.map(|state| state[half]));
         Self { pickers, dice, discs: [[0; BATCH]; 2], turns: [[0; BATCH]; 16], words: 0 }
     }
@@ -51,6 +53,7 @@ impl Batch {
                 count += usize::from(turn != PASS);
             }
         }
+
         let moves = SmallVec::from_buf_and_len(std::array::from_fn(|at| moves[at]), count);
         Record { moves, result: Some(self.end(lane).0) }
     }
@@ -58,16 +61,22 @@ impl Batch {
 
 /// Plays a batch as `N` vectors.
 #[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "a closure would be compiled without the vector instructions")]
+#[allow(
+    clippy::needless_range_loop,
+    reason = "a closure would be compiled without the vector instructions"
+)]
 pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
     let lanes = |vector: usize| vector * (BATCH / N)..(vector + 1) * (BATCH / N);
     let (start, none) = (Rules::Othello.start(), V::splat(0));
     let mut discs = [[V::splat(start.own); N], [V::splat(start.opp); N]];
+
     let mut dice = [[none; 2]; N];
     for v in 0..N {
         dice[v] = [V::load(&batch.dice[0][lanes(v)]), V::load(&batch.dice[1][lanes(v)])];
     }
-    let (mut options, mut picks, mut turns, mut last) = ([none; N], [none; N], [none; N], [!none; N]);
+
+    let (mut options, mut picks, mut turns, mut last) =
+        ([none; N], [none; N], [none; N], [!none; N]);
     for turn in 0.. {
         let (own, opp) = (turn % 2, 1 - turn % 2);
         for v in 0..N {
@@ -80,7 +89,8 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
         for v in 0..N {
             let square = V::splat(1).left_by(picks[v]);
             let flips = flips(discs[own][v], discs[opp][v], picks[v]);
-            (discs[own][v], discs[opp][v]) = (discs[own][v] | flips | square, discs[opp][v] ^ flips);
+            (discs[own][v], discs[opp][v]) =
+                (discs[own][v] | flips | square, discs[opp][v] ^ flips);
             turns[v] = turns[v] >> 8 | picks[v] << 56;
             // A game goes on until its board is full or both sides have passed.
             going = going | (square | last[v]).if_zero(none, !(discs[0][v] | discs[1][v]));
@@ -130,20 +140,30 @@ fn draw<V: Vector>(state: &mut [V; 2]) -> V {
     rotated(a.plus(b), 17).plus(a)
 }
 
-/// [`Choice::pick`](crate::player::Choice::pick) in each lane: the number of the square, or [`PASS`].
+/// [`Choice::pick`](crate::player::Choice::pick) in each lane: the number of the square, or
+/// [`PASS`].
 #[inline(always)]
 fn pick<V: Vector>(options: V, draw: V) -> V {
-    // The number of options in each run of 2, 4 … 32 squares. Each wider sum leaves noise above its field.
+    // The number of options in each run of 2, 4 … 32 squares. Each wider sum leaves noise above its
+    // field.
     let in2 = options.minus(options >> 1 & V::splat(0x5555_5555_5555_5555));
-    let in4 = (in2 & V::splat(0x3333_3333_3333_3333)).plus(in2 >> 2 & V::splat(0x3333_3333_3333_3333));
+    let in4 =
+        (in2 & V::splat(0x3333_3333_3333_3333)).plus(in2 >> 2 & V::splat(0x3333_3333_3333_3333));
     let in8 = in4.plus(in4 >> 4) & V::splat(0x0f0f_0f0f_0f0f_0f0f);
     let in16 = in8.plus(in8 >> 8);
+
     let in32 = in16.plus(in16 >> 16);
     let count = in32.plus(in32 >> 32) & V::splat(0xff);
+
     let (mut ahead, mut square) = ((draw >> 32).times(count) >> 32, V::splat(0));
-    for (counts, width, field) in
-        [(in32, 32, 0xff), (in16, 16, 0xff), (in8, 8, 0xff), (in4, 4, 15), (in2, 2, 3), (options, 1, 1)]
-    {
+    for (counts, width, field) in [
+        (in32, 32, 0xff),
+        (in16, 16, 0xff),
+        (in8, 8, 0xff),
+        (in4, 4, 15),
+        (in2, 2, 3),
+        (options, 1, 1),
+    ] {
         let lower = counts.right_by(square) & V::splat(field);
         square = ahead.if_below(lower, square, square.plus(V::splat(width)));
         ahead = ahead.if_below(lower, ahead, ahead.minus(lower));

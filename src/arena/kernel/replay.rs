@@ -4,7 +4,8 @@ use super::vector::{PASS, Vector, flips};
 use crate::game::othello::{Ranking, bits};
 use crate::game::{Move, Moves, Position, Rules, Side};
 
-/// The games that are replayed at once; few enough for all their positions to stay in the first cache.
+/// The games that are replayed at once; few enough for all their positions to stay in the first
+/// cache.
 pub(in crate::arena) const ABREAST: usize = 8;
 
 /// One position of each game.
@@ -30,7 +31,12 @@ pub(in crate::arena) struct Replay {
 
 impl Replay {
     pub(in crate::arena) fn new() -> Self {
-        Self { moves: Default::default(), longest: 0, turns: [Turn::default(); 61], illegal: [0; ABREAST] }
+        Self {
+            moves: Default::default(),
+            longest: 0,
+            turns: [Turn::default(); 61],
+            illegal: [0; ABREAST],
+        }
     }
 
     /// Takes at most [`ABREAST`] games, of at most 60 moves.
@@ -70,11 +76,15 @@ impl Replay {
 
 /// Replays the games as `N` vectors.
 #[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "a closure would be compiled without the vector instructions")]
+#[allow(
+    clippy::needless_range_loop,
+    reason = "a closure would be compiled without the vector instructions"
+)]
 pub(super) fn replay<V: Vector, const N: usize>(games: &mut Replay) {
     let (start, none, one) = (Rules::Othello.start(), V::splat(0), V::splat(1));
     for first in (0..ABREAST).step_by(ABREAST / N) {
-        let (mut own, mut opp, mut side, mut illegal) = (V::splat(start.own), V::splat(start.opp), none, none);
+        let (mut own, mut opp, mut side, mut illegal) =
+            (V::splat(start.own), V::splat(start.opp), none, none);
         for (number, turn) in games.turns[..=games.longest].iter_mut().enumerate() {
             let mut counts = bits::flip_counts(own, opp);
             let mut legal = bits::legal_from_counts(counts, own, opp);
@@ -92,9 +102,11 @@ pub(super) fn replay<V: Vector, const N: usize>(games: &mut Replay) {
             for plane in 0..5 {
                 counts[plane].store(&mut turn.counts[plane][first..]);
             }
-            let at = V::load(&games.moves[number / 8][first..]) >> (number % 8 * 8) as u32 & V::splat(0xff);
+            let at = V::load(&games.moves[number / 8][first..]) >> (number % 8 * 8) as u32
+                & V::splat(0xff);
             let (square, flips) = (one.left_by(at), flips(own, opp, at));
-            (own, opp, side, illegal) = (opp ^ flips, own | flips | square, side ^ one, illegal | square & !legal);
+            (own, opp, side, illegal) =
+                (opp ^ flips, own | flips | square, side ^ one, illegal | square & !legal);
         }
         illegal.store(&mut games.illegal[first..]);
     }

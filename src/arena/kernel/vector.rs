@@ -1,4 +1,5 @@
-//! The operations of a vector of boards, and a move made with them. One word is the portable vector.
+//! The operations of a vector of boards, and a move made with them. One word is the portable
+//! vector.
 
 use crate::game::othello::bits::{self, INNER, Lanes};
 
@@ -18,7 +19,8 @@ pub(super) trait Vector: Lanes {
     fn left_by(self, amounts: Self) -> Self;
     /// Shifts each lane right by its own amount, which is below 64.
     fn right_by(self, amounts: Self) -> Self;
-    /// `then` in the lanes where `self` is below `other`, and `otherwise` in the rest. Both are small.
+    /// `then` in the lanes where `self` is below `other`, and `otherwise` in the rest. Both are
+    /// small.
     fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self;
     /// Reverses the bytes, which turns a board upside down.
     fn upside_down(self) -> Self;
@@ -74,6 +76,7 @@ pub(super) fn flips<V: Vector>(own: V, opp: V, at: V) -> V {
         let before = stops.minus(V::splat(1));
         (stops & !before & own).if_zero(V::splat(0), before & ray & crossable)
     }
+
     #[inline(always)]
     fn down_the_board<V: Vector>(own: V, opp: V, at: V) -> V {
         let inner = opp & V::splat(INNER);
@@ -81,6 +84,7 @@ pub(super) fn flips<V: Vector>(own: V, opp: V, at: V) -> V {
             | along(0x8040_2010_0804_0200, own, inner, at)
             | along(0x0002_0408_1020_4080, own, inner, at)
     }
+
     let leftwards = bits::runs(V::splat(1).left_by(at), opp, -1);
     (leftwards >> 1 & own).if_zero(V::splat(0), leftwards)
         | along(0xfe, own, opp & V::splat(INNER), at)

@@ -35,7 +35,9 @@ macro_rules! kernel {
 }
 
 pub(super) fn available() -> impl Iterator<Item = Kernel> {
-    [kernel!("avx512", Avx512, 8, "avx512f", "avx512bw"), kernel!("avx2", Avx2, 4, "avx2")].into_iter().flatten()
+    [kernel!("avx512", Avx512, 8, "avx512f", "avx512bw"), kernel!("avx2", Avx2, 4, "avx2")]
+        .into_iter()
+        .flatten()
 }
 
 /// The order that reverses the bytes of each of two words.
@@ -61,9 +63,12 @@ macro_rules! methods {
 
 macro_rules! operators {
     ($vector:ident, $and:ident, $or:ident, $xor:ident, $left:ident, $right:ident) => {
-        operators!(@ $vector: BitAnd<Self>, fn bitand(self, other: Self) -> Self = Self($and(self.0, other.0)););
-        operators!(@ $vector: BitOr<Self>, fn bitor(self, other: Self) -> Self = Self($or(self.0, other.0)););
-        operators!(@ $vector: BitXor<Self>, fn bitxor(self, other: Self) -> Self = Self($xor(self.0, other.0)););
+        operators!(@ $vector: BitAnd<Self>,
+            fn bitand(self, other: Self) -> Self = Self($and(self.0, other.0)););
+        operators!(@ $vector: BitOr<Self>,
+            fn bitor(self, other: Self) -> Self = Self($or(self.0, other.0)););
+        operators!(@ $vector: BitXor<Self>,
+            fn bitxor(self, other: Self) -> Self = Self($xor(self.0, other.0)););
         operators!(@ $vector: Not, fn not(self) -> Self = Self($xor(self.0, Self::splat(!0).0)););
         operators!(@ $vector: Shl<u32>, fn shl(self, by: u32) -> Self =
             Self($left(self.0, _mm_cvtsi32_si128(by as i32))););
@@ -78,30 +83,51 @@ macro_rules! operators {
     };
 }
 
-operators!(Avx512, _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512, _mm512_sll_epi64, _mm512_srl_epi64);
-operators!(Avx2, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256, _mm256_sll_epi64, _mm256_srl_epi64);
+operators!(
+    Avx512,
+    _mm512_and_si512,
+    _mm512_or_si512,
+    _mm512_xor_si512,
+    _mm512_sll_epi64,
+    _mm512_srl_epi64
+);
+operators!(
+    Avx2,
+    _mm256_and_si256,
+    _mm256_or_si256,
+    _mm256_xor_si256,
+    _mm256_sll_epi64,
+    _mm256_srl_epi64
+);
 
 impl Lanes for Avx512 {
     methods! {
         fn splat(word: u64) -> Self = Self(_mm512_set1_epi64(word as i64));
         fn minus(self, other: Self) -> Self = Self(_mm512_sub_epi64(self.0, other.0));
         fn if_zero(self, then: Self, otherwise: Self) -> Self =
-            Self(_mm512_mask_blend_epi64(_mm512_test_epi64_mask(self.0, self.0), then.0, otherwise.0));
+            Self(_mm512_mask_blend_epi64(
+                _mm512_test_epi64_mask(self.0, self.0), then.0, otherwise.0
+            ));
     }
 }
 
 impl Vector for Avx512 {
     methods! {
         fn load(words: &[u64]) -> Self = Self(_mm512_loadu_si512(words[..8].as_ptr().cast()));
-        fn store(self, words: &mut [u64]) -> () = _mm512_storeu_si512(words[..8].as_mut_ptr().cast(), self.0);
+        fn store(self, words: &mut [u64]) -> () =
+            _mm512_storeu_si512(words[..8].as_mut_ptr().cast(), self.0);
         fn plus(self, other: Self) -> Self = Self(_mm512_add_epi64(self.0, other.0));
         fn times(self, other: Self) -> Self = Self(_mm512_mul_epu32(self.0, other.0));
         fn left_by(self, amounts: Self) -> Self = Self(_mm512_sllv_epi64(self.0, amounts.0));
         fn right_by(self, amounts: Self) -> Self = Self(_mm512_srlv_epi64(self.0, amounts.0));
         fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self =
-            Self(_mm512_mask_blend_epi64(_mm512_cmplt_epi64_mask(self.0, other.0), otherwise.0, then.0));
+            Self(_mm512_mask_blend_epi64(
+                _mm512_cmplt_epi64_mask(self.0, other.0), otherwise.0, then.0
+            ));
         fn upside_down(self) -> Self =
-            Self(_mm512_shuffle_epi8(self.0, _mm512_broadcast_i32x4(_mm_set_epi64x(REVERSED[1], REVERSED[0]))));
+            Self(_mm512_shuffle_epi8(
+                self.0, _mm512_broadcast_i32x4(_mm_set_epi64x(REVERSED[1], REVERSED[0]))
+            ));
         fn is_zero(self) -> bool = _mm512_test_epi64_mask(self.0, self.0) == 0;
     }
 }
@@ -111,14 +137,17 @@ impl Lanes for Avx2 {
         fn splat(word: u64) -> Self = Self(_mm256_set1_epi64x(word as i64));
         fn minus(self, other: Self) -> Self = Self(_mm256_sub_epi64(self.0, other.0));
         fn if_zero(self, then: Self, otherwise: Self) -> Self =
-            Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpeq_epi64(self.0, _mm256_setzero_si256())));
+            Self(_mm256_blendv_epi8(
+                otherwise.0, then.0, _mm256_cmpeq_epi64(self.0, _mm256_setzero_si256())
+            ));
     }
 }
 
 impl Vector for Avx2 {
     methods! {
         fn load(words: &[u64]) -> Self = Self(_mm256_loadu_si256(words[..4].as_ptr().cast()));
-        fn store(self, words: &mut [u64]) -> () = _mm256_storeu_si256(words[..4].as_mut_ptr().cast(), self.0);
+        fn store(self, words: &mut [u64]) -> () =
+            _mm256_storeu_si256(words[..4].as_mut_ptr().cast(), self.0);
         fn plus(self, other: Self) -> Self = Self(_mm256_add_epi64(self.0, other.0));
         fn times(self, other: Self) -> Self = Self(_mm256_mul_epu32(self.0, other.0));
         fn left_by(self, amounts: Self) -> Self = Self(_mm256_sllv_epi64(self.0, amounts.0));
@@ -126,7 +155,9 @@ impl Vector for Avx2 {
         fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self =
             Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpgt_epi64(other.0, self.0)));
         fn upside_down(self) -> Self =
-            Self(_mm256_shuffle_epi8(self.0, _mm256_broadcastsi128_si256(_mm_set_epi64x(REVERSED[1], REVERSED[0]))));
+            Self(_mm256_shuffle_epi8(
+                self.0, _mm256_broadcastsi128_si256(_mm_set_epi64x(REVERSED[1], REVERSED[0]))
+            ));
         fn is_zero(self) -> bool = _mm256_testz_si256(self.0, self.0) == 1;
     }
 }

@@ -61,7 +61,12 @@ impl Cells {
         let mut text = Text::open(path)?;
         if let (Some(names), Some(widths)) = (&spec.columns, &spec.widths) {
             check_size(names).in_file(path)?;
-            return Ok(Self::new(path, fixed_width(text, widths, names.len())?, names.clone(), b','));
+            return Ok(Self::new(
+                path,
+                fixed_width(text, widths, names.len())?,
+                names.clone(),
+                b',',
+            ));
         }
 
         let top = text.peek(SEARCHED_LINES)?;
@@ -97,7 +102,11 @@ impl Cells {
     fn columns_named(&self, name: &str) -> Vec<usize> {
         let (all, folded) = (0..self.names.len(), folded_name(name));
         let exact: Vec<usize> = all.clone().filter(|&at| self.names[at].0 == name).collect();
-        if exact.is_empty() { all.filter(|&at| self.names[at].1 == folded).collect() } else { exact }
+        if exact.is_empty() {
+            all.filter(|&at| self.names[at].1 == folded).collect()
+        } else {
+            exact
+        }
     }
 
     pub(super) fn column(&self, name: &str) -> Result<Vec<Cell>> {
@@ -111,7 +120,8 @@ impl Cells {
                 })
             }
             [] if names().all(|name| Numbers::is_number(name)) => {
-                Err(Error::new("the table has no header").help("name its columns in `table.columns`"))
+                Err(Error::new("the table has no header")
+                    .help("name its columns in `table.columns`"))
             }
             [] => Err(Error::unknown("column", name, names())),
             _ => Err(Error::new(format!("the table has several columns named `{name}`"))),
@@ -126,10 +136,12 @@ impl Cells {
             let columns = self.frame.columns().iter().filter_map(|column| column.try_str());
             columns.flat_map(|column| column.iter().flatten().map(str::trim))
         };
+
         let (usual, other) = match self.separator {
             b';' => (DecimalMark::Comma, '.'),
             _ => (DecimalMark::Point, ','),
         };
+
         let has_other = texts().any(|text| text.contains(other) && Numbers::is_number(text));
         Numbers::of(stated, texts()).or(Some(usual).filter(|_| !has_other))
     }
@@ -138,14 +150,17 @@ impl Cells {
 fn check_size(names: &[String]) -> Result<()> {
     match names.len() {
         0 => bail!("the table is empty"),
-        n if n > MOST_COLUMNS => bail!("the table has {n} columns, past the limit of {MOST_COLUMNS}"),
+        n if n > MOST_COLUMNS => {
+            bail!("the table has {n} columns, past the limit of {MOST_COLUMNS}")
+        }
         _ => Ok(()),
     }
 }
 
 /// Each value as a CSV file would have it, so that a narrow float's 0.1 is 0.1.
 fn cells(column: &Column) -> PolarsResult<Vec<Cell>> {
-    let is_fraction = column.dtype().is_float() || matches!(column.dtype(), DataType::Decimal(_, 1..));
+    let is_fraction =
+        column.dtype().is_float() || matches!(column.dtype(), DataType::Decimal(_, 1..));
     let cell = |text: Option<&str>| match text.filter(|_| is_fraction).map(str::parse::<f64>) {
         Some(Ok(number)) if !number.is_nan() => Cell::Number(number),
         _ => Cell::of(text),

@@ -22,12 +22,15 @@ impl Levels {
         let cells = reading.cells.column(label.name())?;
         let words: Vec<Option<&str>> = reading.kept.iter().map(|&row| cells[row].text()).collect();
         // A few words among numbers are typing errors, and are reported as such.
-        if 10 * words.iter().flatten().filter(|word| !Numbers::is_number(word)).count() > words.len() {
+        if 10 * words.iter().flatten().filter(|word| !Numbers::is_number(word)).count()
+            > words.len()
+        {
             return Ok(Self::of_words(&words));
         }
 
         let values = reading.column(label.name())?;
-        let is_square = |number: &f64| number.fract() == 0.0 && (0.0..rules.slots() as f64).contains(number);
+        let is_square =
+            |number: &f64| number.fract() == 0.0 && (0.0..rules.slots() as f64).contains(number);
         if label.is(Label::Square) && values.iter().flatten().all(is_square) {
             let of_row = values.iter().map(|value| value.map(|square| square as usize)).collect();
             return Ok(Self { classes: Classes::moves_of(rules), of_row });
@@ -42,7 +45,10 @@ impl Levels {
         let keys: Vec<&String> = spellings.keys().collect();
         Self {
             of_row: words.iter().map(|word| keys.binary_search(&&folded((*word)?)).ok()).collect(),
-            classes: Classes { names: spellings.values().map(|&word| word.to_owned()).collect(), numbers: None },
+            classes: Classes {
+                names: spellings.values().map(|&word| word.to_owned()).collect(),
+                numbers: None,
+            },
         }
     }
 
@@ -65,7 +71,10 @@ impl Levels {
             (..=MOST_CLASSES, _) => Ok(Target::Class(self.classes.clone())),
             (_, Some(_)) => Ok(Target::Number),
             (words, None) => {
-                bail!("the label has {} different words, past the limit of {MOST_CLASSES} classes", count(words))
+                bail!(
+                    "the label has {} different words, past the limit of {MOST_CLASSES} classes",
+                    count(words)
+                )
             }
         }
     }
@@ -75,12 +84,16 @@ impl Levels {
     pub(super) fn labels(&self, target: &Target) -> Result<Values> {
         let of_level: Vec<f64> = match (target, &self.classes.numbers) {
             (Target::Number, Some(numbers)) => numbers.clone(),
-            (Target::Number, None) => bail!("the label's values are words, and a regression needs numbers"),
+            (Target::Number, None) => {
+                bail!("the label's values are words, and a regression needs numbers")
+            }
             _ => {
                 let known = target.class_names();
                 let class = |name: &String| {
                     let found = known.iter().position(|class| folded(class) == folded(name));
-                    found.map(|class| class as f64).ok_or_else(|| Error::unknown("class", name, &known))
+                    found
+                        .map(|class| class as f64)
+                        .ok_or_else(|| Error::unknown("class", name, &known))
                 };
                 self.classes.names.iter().map(class).collect::<Result<_>>()?
             }

@@ -35,7 +35,8 @@ impl Layout {
                 let merit = (names.intersection(&wanted).count(), width);
                 if merit > best_merit {
                     // A quoted name may hold a line break.
-                    let height = 1 + row.iter().map(|cell| cell.matches('\n').count()).sum::<usize>();
+                    let height =
+                        1 + row.iter().map(|cell| cell.matches('\n').count()).sum::<usize>();
                     best = Self { separator, lines_above: line + height, names: row.to_vec() };
                     best_merit = merit;
                 }

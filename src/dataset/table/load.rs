@@ -22,18 +22,24 @@ impl TableSpec {
         target: Option<&Target>,
     ) -> Result<Data> {
         let rules = self.rules()?;
-        // A feature such as `squares` stands for its columns, unless the table has one of that name.
+        // A feature such as `squares` stands for its columns, unless the table has one of that
+        // name.
         let spread = |name: &String| match catalog.namesake(name, rules) {
-            Some(feature) if !feature.is_sparse() => feature.columns(rules, rows.candidates.min(32)),
+            Some(feature) if !feature.is_sparse() => {
+                feature.columns(rules, rows.candidates.min(32))
+            }
             _ => vec![name.clone()],
         };
-        let wanted: Vec<String> = rows.features.iter().flat_map(spread).chain([rows.label.name().into()]).collect();
+        let wanted: Vec<String> =
+            rows.features.iter().flat_map(spread).chain([rows.label.name().into()]).collect();
         let reading = Reading::new(Cells::read(self, &wanted)?, self)?;
 
         let is_column = |name: &str| reading.cells.has(name);
-        let columns_of = |name: &String| if is_column(name) { vec![name.clone()] } else { spread(name) };
+        let columns_of =
+            |name: &String| if is_column(name) { vec![name.clone()] } else { spread(name) };
         let columns: Vec<String> = rows.features.iter().flat_map(columns_of).collect();
-        let feature = |name: &String| reading.feature(&Formula::over_columns(name, own, is_column)?);
+        let feature =
+            |name: &String| reading.feature(&Formula::over_columns(name, own, is_column)?);
         let mut values: Vec<Values> = columns.iter().map(feature).collect::<Result<_>>()?;
 
         let levels = Levels::read(&reading, &rows.label, rules)?;
@@ -82,7 +88,9 @@ impl TableSpec {
         }
 
         if cases.is_empty() {
-            return Err(Error::new("the table has no complete row to learn from").at(self.file.display()));
+            return Err(
+                Error::new("the table has no complete row to learn from").at(self.file.display())
+            );
         }
         let rows = Rows::of_table(interner.cases(columns.len() - 1), cases, target, dropped);
         Ok((rows, number_groups(groups)))

@@ -22,7 +22,12 @@ pub(super) type Values = Vec<Option<f64>>;
 
 impl Reading {
     pub(super) fn new(cells: Cells, spec: &TableSpec) -> Result<Self> {
-        let mut reading = Self { numbers: cells.numbers(spec.decimal), kept: (0..cells.height()).collect(), cells };
+        let mut reading = Self {
+            numbers: cells.numbers(spec.decimal),
+            kept: (0..cells.height()).collect(),
+            cells,
+        };
+
         for rule in spec.skip.iter().filter(|rule| !rule.is_empty()) {
             reading.skip(rule).key("skip").key("table")?;
         }
@@ -34,7 +39,8 @@ impl Reading {
         let pairs = rule.iter().map(|(name, value)| Ok((self.cells.column(name)?, value)));
         let pairs: Vec<(Vec<Cell>, &Value)> = pairs.collect::<Result<_>>()?;
 
-        let matches = |row: usize| pairs.iter().all(|(cells, value)| self.equals(&cells[row], value));
+        let matches =
+            |row: usize| pairs.iter().all(|(cells, value)| self.equals(&cells[row], value));
         self.kept = self.kept.iter().copied().filter(|&row| !matches(row)).collect();
         Ok(())
     }
@@ -61,6 +67,7 @@ impl Reading {
                 parsed => parsed?,
             },
         };
+
         // Adding 0 turns -0 into 0, so that equal rows have equal bits.
         Ok(Some(number + 0.0))
     }
@@ -69,15 +76,19 @@ impl Reading {
         let cells = self.cells.column(name)?;
         let number = |&row: &usize| {
             let number = self.number(&cells[row]);
-            number.map_err(|error| error.during(format!("column `{name}`")).at(self.cells.place(row)))
+            number
+                .map_err(|error| error.during(format!("column `{name}`")).at(self.cells.place(row)))
         };
         self.kept.iter().map(number).collect()
     }
 
     /// A column, or an expression over columns.
     pub(super) fn feature(&self, formula: &Formula) -> Result<Values> {
-        let Form::Expression(expression, inputs) = &formula.form else { return self.column(&formula.name) };
-        let inputs: Vec<Values> = inputs.iter().map(|input| self.feature(input)).collect::<Result<_>>()?;
+        let Form::Expression(expression, inputs) = &formula.form else {
+            return self.column(&formula.name);
+        };
+        let inputs: Vec<Values> =
+            inputs.iter().map(|input| self.feature(input)).collect::<Result<_>>()?;
 
         let value = |(index, &row): (usize, &usize)| {
             let inputs: Option<Vec<f64>> = inputs.iter().map(|input| input[index]).collect();

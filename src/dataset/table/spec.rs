@@ -49,7 +49,8 @@ impl TableSpec {
         widths.iter().try_for_each(|&width| within("widths", width, 1..=1000))?;
         let names = self.columns.as_ref().map_or(0, Vec::len);
         if !(widths.len().max(1)..=widths.len() + 1).contains(&names) {
-            let cause = "`widths` needs `columns` with a name for each width, and one for the rest of the line";
+            let cause = "`widths` needs `columns` with a name for each width, and one for the \
+                rest of the line";
             return Err(Error::new(cause).key("widths"));
         }
         Ok(())

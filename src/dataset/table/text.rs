@@ -5,8 +5,8 @@ use std::io::{Cursor, Read};
 use std::sync::Arc;
 
 use polars::prelude::{
-    BooleanChunked, Column, CsvReadOptions, DataFrame, DataType, Field, NewChunkedArray, PolarsResult, Schema,
-    SerReader,
+    BooleanChunked, Column, CsvReadOptions, DataFrame, DataType, Field, NewChunkedArray,
+    PolarsResult, Schema, SerReader,
 };
 
 use super::layout::{Layout, filled};
@@ -47,11 +47,14 @@ pub(super) fn delimited(text: Text, layout: &Layout) -> Result<Lined> {
 
 fn read_csv(body: &str, separator: u8, width: usize) -> PolarsResult<DataFrame> {
     let names: Vec<String> = (0..width).map(|column| column.to_string()).collect();
-    let schema: Schema = names.iter().map(|name| Field::new(name.into(), DataType::String)).collect();
+    let schema: Schema =
+        names.iter().map(|name| Field::new(name.into(), DataType::String)).collect();
     let text = format!("{}\n{body}", names.join(&char::from(separator).to_string()));
 
     // Where no cell opens with a quote, one within a cell is just a character.
-    let has_quoted_cells = [b'\n', separator].iter().any(|&before| text.contains(&format!("{}\"", char::from(before))));
+    let has_quoted_cells = [b'\n', separator]
+        .iter()
+        .any(|&before| text.contains(&format!("{}\"", char::from(before))));
     CsvReadOptions::default()
         .with_schema(Some(Arc::new(schema)))
         .map_parse_options(|options| {
@@ -84,7 +87,8 @@ pub(super) fn fixed_width(mut text: Text, widths: &[usize], columns: usize) -> R
         lines.push(number);
     }
 
-    let column = |(index, cells): (usize, Vec<String>)| Column::new(index.to_string().into(), cells);
+    let column =
+        |(index, cells): (usize, Vec<String>)| Column::new(index.to_string().into(), cells);
     let frame = DataFrame::new(lines.len(), cells.into_iter().enumerate().map(column).collect());
     Ok((frame.map_err(Error::new)?, lines))
 }

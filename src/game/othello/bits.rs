@@ -46,7 +46,9 @@ pub(crate) const INNER: u64 = 0x7e7e_7e7e_7e7e_7e7e;
 
 /// Calls `$f::<_, STEP>` for the eight directions, opposite ones next to each other.
 macro_rules! directions {
-    ($f:ident($($argument:expr),*)) => { directions!($f($($argument),*), [1, -1, 8, -8, 7, -7, 9, -9]) };
+    ($f:ident($($argument:expr),*)) => {
+        directions!($f($($argument),*), [1, -1, 8, -8, 7, -7, 9, -9])
+    };
     ($f:ident $arguments:tt, [$($step:literal),*]) => { [$($f::<_, $step> $arguments),*] };
 }
 
@@ -105,6 +107,7 @@ pub(crate) fn flip_counts<L: Lanes>(own: L, opp: L) -> [L; 5] {
         let six = shift(five & opp, STEP);
         [one | three | five, two | three | six, four | five | six, L::splat(0), L::splat(0)]
     }
+
     /// Adds numbers whose sum is known to fit `BITS` planes.
     #[inline(always)]
     fn add<L: Lanes, const BITS: usize>(a: [L; 5], b: [L; 5]) -> [L; 5] {
@@ -115,6 +118,7 @@ pub(crate) fn flip_counts<L: Lanes>(own: L, opp: L) -> [L; 5] {
         }
         sum
     }
+
     // One line through a square flips at most six discs, both ways together.
     let [a, b, c, d, e, f, g, h] = directions!(count(own, opp));
     let straight = add::<_, 4>(add::<_, 3>(a, b), add::<_, 3>(c, d));

@@ -51,7 +51,8 @@ pub(crate) fn final_margin(own: u64, opp: u64) -> i8 {
     lead + lead.signum() * (own | opp).count_zeros() as i8
 }
 
-/// For each square, the squares seen from it in eight directions; the first four lead to higher bits.
+/// For each square, the squares seen from it in eight directions; the first four lead to higher
+/// bits.
 pub(super) static RAYS: [[u64; 8]; 64] = {
     let steps = [(1, 0), (-1, 1), (0, 1), (1, 1), (-1, 0), (1, -1), (0, -1), (-1, -1)];
     let mut rays = [[0; 8]; 64];
@@ -78,6 +79,7 @@ pub(crate) fn flips(own: u64, opp: u64, mv: Move) -> u64 {
         let anchor = stops & stops.wrapping_neg() & own;
         flips |= anchor.saturating_sub(1) & ray;
     }
+
     for &ray in &rays[4..] {
         let anchor = 1 << (ray & !opp | 1).ilog2() & ray & own;
         flips |= (anchor << 1).wrapping_neg() & ray;

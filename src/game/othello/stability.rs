@@ -14,10 +14,14 @@ pub(crate) fn stable_discs(own: u64, opp: u64) -> u64 {
         let rays = &RAYS[empty.index()];
         (0..4).for_each(|axis| full[axis] &= !(rays[axis] | rays[axis + 4]));
     }
+
     // A shift that wraps around lands on a side, where the edge already counts.
     let axes = [(1, SIDES), (7, SIDES | ENDS), (8, ENDS), (9, SIDES | ENDS)];
     grow(0, |stable| {
-        let safe = axes.iter().zip(full).map(|(&(step, edge), full)| full | edge | stable << step | stable >> step);
+        let safe = axes
+            .iter()
+            .zip(full)
+            .map(|(&(step, edge), full)| full | edge | stable << step | stable >> step);
         safe.fold(own, |discs, safe| discs & safe)
     })
 }
@@ -25,7 +29,10 @@ pub(crate) fn stable_discs(own: u64, opp: u64) -> u64 {
 /// Discs joined to a corner of their colour along an edge.
 pub(crate) fn stable_edges(own: u64) -> u64 {
     grow(own & CORNERS, |stable| {
-        stable | own & ((stable << 1 | stable >> 1) & ENDS & !SIDES | (stable << 8 | stable >> 8) & SIDES)
+        stable
+            | own
+                & ((stable << 1 | stable >> 1) & ENDS & !SIDES
+                    | (stable << 8 | stable >> 8) & SIDES)
     })
 }
 

@@ -19,8 +19,8 @@ const MOST_ITERATIONS: u64 = 150;
 const TOLERANCE: f64 = 2e-8;
 
 /// Its line search has no limit and cannot be stopped, and no test beforehand is sure to keep it
-/// from every problem on which it crawls. A fit of [`MOST_WORK`] takes about a second; one that takes
-/// this long is left behind on its thread.
+/// from every problem on which it crawls. A fit of [`MOST_WORK`] takes about a second; one that
+/// takes this long is left behind on its thread.
 const PATIENCE: Duration = Duration::from_secs(20);
 
 pub(super) fn is_quick(samples: &Samples) -> bool {
@@ -29,14 +29,20 @@ pub(super) fn is_quick(samples: &Samples) -> bool {
 
 /// The weights that linfa ends with, if it ends: a column for each class, with the intercepts in
 /// the last row. `start` has that shape too, and is 0 but for its intercepts.
-pub(super) fn fit(samples: &Samples, alpha: f64, has_intercept: bool, start: &Array2<f64>) -> Option<Array2<f64>> {
+pub(super) fn fit(
+    samples: &Samples,
+    alpha: f64,
+    has_intercept: bool,
+    start: &Array2<f64>,
+) -> Option<Array2<f64>> {
     let (rows, columns) = (samples.order.len(), samples.columns());
     let cases: Vec<usize> = samples.order.iter().map(|&case| case as usize).collect();
     let x = samples.values.select(Axis(0), &cases);
     let y: Array1<usize> = cases.iter().map(|&case| samples.class(case)).collect();
 
     // Centring, and one scale for all columns, leave the optimum where it is.
-    let centre = x.mean_axis(Axis(0)).filter(|_| has_intercept).unwrap_or_else(|| Array1::zeros(columns));
+    let centre =
+        x.mean_axis(Axis(0)).filter(|_| has_intercept).unwrap_or_else(|| Array1::zeros(columns));
     let x = x - &centre;
     let scale = Some(x.pow2().sum() / rows as f64).filter(|square| square.is_normal())?.sqrt();
 

@@ -20,8 +20,8 @@ use crate::stats;
 /// or stops early. It gets a problem only if no logit looks like moving further than this.
 const SAFE_REACH: f64 = 12.0;
 
-/// The intercept of a class without rows, such as a centre square. Its optimum is at minus infinity,
-/// and here its probability is 0 already.
+/// The intercept of a class without rows, such as a centre square. Its optimum is at minus
+/// infinity, and here its probability is 0 already.
 const NEVER: f64 = -1000.0;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -44,7 +44,8 @@ impl Default for Logistic {
 
 impl Trainer for Logistic {
     const KIND: &'static str = "logistic";
-    const ABOUT: &'static str = "Multinomial logistic regression with an L2 penalty (linfa-logistic).";
+    const ABOUT: &'static str =
+        "Multinomial logistic regression with an L2 penalty (linfa-logistic).";
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {
@@ -54,7 +55,8 @@ impl Trainer for Logistic {
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
         let samples = training.classified_rows()?;
-        // For two classes scikit-learn penalises one weight vector, which is the difference of our two.
+        // For two classes scikit-learn penalises one weight vector, which is the difference of our
+        // two.
         let alpha = if samples.classes() == 2 { 2.0 } else { 1.0 } / self.c;
         let problem = Problem::new(samples, alpha, self.fit_intercept.then_some(0.0));
         let mut theta = without_features(samples, self.fit_intercept);
@@ -66,11 +68,15 @@ impl Trainer for Logistic {
         {
             theta = problem.standardised(&weights);
             if problem.is_optimum(&CrossEntropy, &theta)? {
-                return Ok(Trained::by("linfa-logistic", Linear::new(weights.view(), Output::Logits)));
+                return Ok(Trained::by(
+                    "linfa-logistic",
+                    Linear::new(weights.view(), Output::Logits),
+                ));
             }
         }
 
-        let weights = problem.solve(&CrossEntropy, theta, self.max_iter, training.context.progress)?;
+        let weights =
+            problem.solve(&CrossEntropy, theta, self.max_iter, training.context.progress)?;
         Ok(Trained::by(OURSELVES, Linear::new(weights.view(), Output::Logits)))
     }
 }
@@ -81,8 +87,10 @@ fn without_features(samples: &Samples, has_intercept: bool) -> Array2<f64> {
     let mut weights = Array2::zeros((samples.columns() + 1, samples.classes()));
     if has_intercept {
         let counts = samples.class_counts();
-        let logs = Vec::from_iter(counts.iter().filter(|&&count| count > 0.0).map(|count| count.ln()));
-        let intercept = |&count: &f64| if count > 0.0 { count.ln() - stats::mean(&logs) } else { NEVER };
+        let logs =
+            Vec::from_iter(counts.iter().filter(|&&count| count > 0.0).map(|count| count.ln()));
+        let intercept =
+            |&count: &f64| if count > 0.0 { count.ln() - stats::mean(&logs) } else { NEVER };
         weights.row_mut(samples.columns()).assign(&Array1::from_iter(counts.iter().map(intercept)));
     }
     weights

@@ -18,14 +18,21 @@ pub(crate) struct Linear {
 impl Linear {
     /// From a matrix with a column for each output, whose last row is the intercept.
     pub(super) fn new(weights: ArrayView2<f64>, output: Output) -> Self {
-        Self { weights: weights.columns().into_iter().map(|column| column.to_vec()).collect(), output }
+        Self {
+            weights: weights.columns().into_iter().map(|column| column.to_vec()).collect(),
+            output,
+        }
     }
 }
 
 impl RowModel for Linear {
     fn score(&self, row: Row, scores: &mut [f64]) {
         for (score, weights) in scores.iter_mut().zip(&self.weights) {
-            *score = weights.iter().zip(row.values.iter().chain(&[1.0])).map(|(weight, value)| weight * value).sum();
+            *score = weights
+                .iter()
+                .zip(row.values.iter().chain(&[1.0]))
+                .map(|(weight, value)| weight * value)
+                .sum();
         }
     }
 
@@ -38,7 +45,10 @@ impl RowModel for Linear {
         let classes = task.target.class_names();
         let (names, weights) = match &self.weights[..] {
             [only] => (vec![task.rows.label.name().to_owned()], vec![only.clone()]),
-            [no, yes] => (classes[1..].to_vec(), vec![yes.iter().zip(no).map(|(yes, no)| yes - no).collect()]),
+            [no, yes] => (
+                classes[1..].to_vec(),
+                vec![yes.iter().zip(no).map(|(yes, no)| yes - no).collect()],
+            ),
             all => (classes, all.to_vec()),
         };
 
@@ -61,7 +71,8 @@ impl Linear {
         }
 
         let pull = |class: usize| {
-            let own = (0..candidates).map(|rank| self.weights[rank][first + classes * rank + class]);
+            let own =
+                (0..candidates).map(|rank| self.weights[rank][first + classes * rank + class]);
             own.sum::<f64>() / candidates as f64
         };
         let pulls: Vec<f64> = (0..classes).map(pull).collect();
@@ -78,7 +89,9 @@ fn coefficients(task: &Task, names: &[String], weights: &[Vec<f64>]) -> Exhibit 
         let cells = weights.iter().map(|weights: &Vec<f64>| json!(weights[at]));
         [json!(column)].into_iter().chain(cells).collect()
     };
-    let header = ["column".to_owned()].into_iter().chain(names.iter().map(|name| format!("for {name}")));
+
+    let header =
+        ["column".to_owned()].into_iter().chain(names.iter().map(|name| format!("for {name}")));
     Exhibit::Table {
         title: "Coefficients".into(),
         header: header.collect(),

@@ -11,7 +11,8 @@ use crate::progress::Progress;
 
 /// The loss of one row, as a function of its scores.
 pub(super) trait Loss {
-    /// Returns the loss. It replaces `scores` with their gradient, and writes what [`Self::hessian_product`] needs.
+    /// Returns the loss. It replaces `scores` with their gradient, and writes what
+    /// [`Self::hessian_product`] needs.
     fn value(&self, scores: &mut [f64], class: usize, state: &mut [f64]) -> f64;
     /// Multiplies `direction` by the Hessian.
     fn hessian_product(&self, state: &[f64], direction: &mut [f64]);
@@ -64,7 +65,8 @@ impl<'a> Problem<'a> {
             scaler.means.fill(0.0);
         }
 
-        let mut x = Array2::from_elem((samples.labels.len(), columns + 1), f64::from(intercept.is_some()));
+        let mut x =
+            Array2::from_elem((samples.labels.len(), columns + 1), f64::from(intercept.is_some()));
         x.slice_mut(s![.., ..columns]).assign(&scaler.apply_all(&samples.values));
 
         let mut restore = Array2::eye(columns + 1);
@@ -74,7 +76,8 @@ impl<'a> Problem<'a> {
         }
 
         let factors = std::iter::repeat_n(alpha, columns).chain([intercept.unwrap_or(1.0)]);
-        let penalty = restore.t().dot(&(&restore * &Array1::from_iter(factors).insert_axis(Axis(1))));
+        let penalty =
+            restore.t().dot(&(&restore * &Array1::from_iter(factors).insert_axis(Axis(1))));
         Self { samples, x, scaler, restore, penalty }
     }
 
@@ -100,7 +103,10 @@ impl<'a> Problem<'a> {
                 let next = self.point(loss, &trial);
                 (next.value <= point.value - 1e-4 * length * promise).then_some((next, trial))
             };
-            let Some(better) = (0..50).map(|halvings| 0.5f64.powi(halvings)).find_map(attempt) else { break };
+            let Some(better) = (0..50).map(|halvings| 0.5f64.powi(halvings)).find_map(attempt)
+            else {
+                break;
+            };
             (point, theta) = better;
         }
         Err(Error::of(ErrorKind::Fit, "the fit did not reach its optimum")
@@ -143,13 +149,20 @@ impl<'a> Problem<'a> {
         let mut states = Array2::zeros(scores.dim());
 
         let mut value = inner(theta, &self.penalty.dot(theta)) / 2.0;
-        for (case, (scores, state)) in rows_mut(&mut scores).zip(rows_mut(&mut states)).enumerate() {
-            value += self.samples.weights[case] * loss.value(scores, self.samples.class(case), state);
+        for (case, (scores, state)) in rows_mut(&mut scores).zip(rows_mut(&mut states)).enumerate()
+        {
+            value +=
+                self.samples.weights[case] * loss.value(scores, self.samples.class(case), state);
         }
         Point { value, gradient: self.gather(scores, theta), states }
     }
 
-    fn hessian_product(&self, loss: &impl Loss, point: &Point, direction: &Array2<f64>) -> Array2<f64> {
+    fn hessian_product(
+        &self,
+        loss: &impl Loss,
+        point: &Point,
+        direction: &Array2<f64>,
+    ) -> Array2<f64> {
         let mut slopes = self.scores(direction);
         for (slopes, state) in rows_mut(&mut slopes).zip(rows(&point.states)) {
             loss.hessian_product(state, slopes);
@@ -158,7 +171,8 @@ impl<'a> Problem<'a> {
     }
 
     fn preconditioner(&self, loss: &impl Loss, point: &Point) -> Result<Array2<f64>> {
-        let curvatures: Array1<f64> = rows(&point.states).map(|state| loss.curvature(state)).collect();
+        let curvatures: Array1<f64> =
+            rows(&point.states).map(|state| loss.curvature(state)).collect();
         let weighted = &self.x * &(curvatures * &self.samples.weights).insert_axis(Axis(1));
 
         let mut hessian = self.x.t().dot(&weighted) + &self.penalty;

@@ -26,7 +26,8 @@ impl Default for LeastSquares {
 
 impl Trainer for LeastSquares {
     const KIND: &'static str = "linear";
-    const ABOUT: &'static str = "Least squares on the label as a number (linfa-linear), scored by R².";
+    const ABOUT: &'static str =
+        "Least squares on the label as a number (linfa-linear), scored by R².";
     type Model = Linear;
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
@@ -63,28 +64,50 @@ impl Trainer for Ridge {
         if matches!(target, Target::Class(Classes { numbers: None, .. })) && samples.classes() > 2 {
             bail!("the label's values are words, and a regression needs numbers");
         }
-        let targets: Array1<f64> = samples.labels.iter().map(|&label| target.number(label)).collect();
+        let targets: Array1<f64> =
+            samples.labels.iter().map(|&label| target.number(label)).collect();
         let (cases, columns, total) = (targets.len(), samples.columns(), samples.weights.sum());
+
         let mut scaler = Scaler::fit(&samples.values, &samples.weights);
         let mut centre = targets.dot(&samples.weights) / total;
         if !self.fit_intercept {
             (scaler.means, centre) = (vec![0.0; columns], 0.0);
         }
-        // linfa knows neither weights nor a penalty, so both become rows. The penalty is never quite
-        // 0, or collinear features would get huge coefficients.
-        let (mut x, mut y) = (Array2::zeros((cases + columns, columns)), Array1::zeros(cases + columns));
+
+        // linfa knows neither weights nor a penalty, so both become rows. The penalty is never
+        // quite 0, or collinear features would get huge coefficients.
+        let (mut x, mut y) =
+            (Array2::zeros((cases + columns, columns)), Array1::zeros(cases + columns));
+
         let roots = samples.weights.mapv(f64::sqrt);
-        x.slice_mut(s![..cases, ..])
-            .assign(&(scaler.apply_all(&samples.values) * roots.view().insert_axis(ndarray::Axis(1))));
+        x.slice_mut(s![..cases, ..]).assign(
+            &(scaler.apply_all(&samples.values) * roots.view().insert_axis(ndarray::Axis(1))),
+        );
         y.slice_mut(s![..cases]).assign(&((targets - centre) * &roots));
         for (column, spread) in scaler.spreads.iter().enumerate() {
             x[(cases + column, column)] = (self.alpha.sqrt() / spread).max(1e-6 * total.sqrt());
         }
-        let fit =
-            linfa_linear::LinearRegression::new().with_intercept(false).fit(&Dataset::new(x, y)).map_err(Error::new)?;
-        let mut weights: Vec<f64> =
-            fit.params().iter().zip(&scaler.spreads).map(|(weight, spread)| weight / spread).collect();
-        weights.push(centre - weights.iter().zip(&scaler.means).map(|(weight, mean)| weight * mean).sum::<f64>());
+
+        let fit = linfa_linear::LinearRegression::new()
+            .with_intercept(false)
+            .fit(&Dataset::new(x, y))
+            .map_err(Error::new)?;
+
+        let mut weights: Vec<f64> = fit
+            .params()
+            .iter()
+            .zip(&scaler.spreads)
+            .map(|(weight, spread)| weight / spread)
+            .collect();
+
+        weights.push(
+            centre
+                - weights
+                    .iter()
+                    .zip(&scaler.means)
+                    .map(|(weight, mean)| weight * mean)
+                    .sum::<f64>(),
+        );
         Ok(Trained::by("linfa-linear", Linear { weights: vec![weights], output: Output::Value }))
     }
 }

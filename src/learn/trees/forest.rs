@@ -33,8 +33,16 @@ pub(crate) struct ForestParams {
 
 impl Default for ForestParams {
     fn default() -> Self {
-        let TreeParams { criterion, max_depth, min_samples_split, min_samples_leaf } = TreeParams::default();
-        Self { n_estimators: 100, max_features: None, criterion, max_depth, min_samples_split, min_samples_leaf }
+        let TreeParams { criterion, max_depth, min_samples_split, min_samples_leaf } =
+            TreeParams::default();
+        Self {
+            n_estimators: 100,
+            max_features: None,
+            criterion,
+            max_depth,
+            min_samples_split,
+            min_samples_leaf,
+        }
     }
 }
 
@@ -66,8 +74,10 @@ impl Trainer for ForestParams {
         memory::ensure((self.n_estimators * leaves) as f64 * 200.0, "the forest")?;
         let tried = self.max_features.unwrap_or(samples.columns().isqrt());
         let grower = Grower::new(self.tree(), samples, tried, training.context.progress);
+
         let grow = |tree: usize| {
-            let (mut rng, mut weights) = (Rng::new(training.seed, tree as u64), vec![0.0; samples.labels.len()]);
+            let (mut rng, mut weights) =
+                (Rng::new(training.seed, tree as u64), vec![0.0; samples.labels.len()]);
             for _ in 0..samples.order.len() {
                 weights[samples.draw(&mut rng)] += 1.0;
             }
@@ -82,7 +92,10 @@ impl RowModel for Forest {
     fn score(&self, row: Row, scores: &mut [f64]) {
         for counts in self.0.iter().map(|tree| tree.leaf(row.values)) {
             let total: f64 = counts.iter().copied().map(f64::from).sum();
-            scores.iter_mut().zip(counts).for_each(|(score, &count)| *score += f64::from(count) / total);
+            scores
+                .iter_mut()
+                .zip(counts)
+                .for_each(|(score, &count)| *score += f64::from(count) / total);
         }
         scores.iter_mut().for_each(|score| *score = log_share(*score, self.0.len() as f64));
     }

@@ -30,7 +30,11 @@ impl Criterion {
     fn of(self, counts: &[f64]) -> f64 {
         let total: f64 = counts.iter().sum();
         let term = |&count: &f64| {
-            if self == Self::Gini { count * (1.0 - count / total) } else { -count * (count / total).ln() }
+            if self == Self::Gini {
+                count * (1.0 - count / total)
+            } else {
+                -count * (count / total).ln()
+            }
         };
         counts.iter().filter(|&&count| count > 0.0).map(term).sum()
     }
@@ -55,8 +59,14 @@ pub(super) fn suits_linfa(counts: &[f64]) -> bool {
     counts.iter().filter(|&&count| count > 0.0).count() <= MOST_CLASSES
 }
 
-/// The best cut of sorted `bins` that leaves `least` on each side. `counts` are the node's, by class.
-pub(super) fn best_cut(bins: &[Bin], counts: &[f64], criterion: Criterion, least: f64) -> Result<Option<Cut>> {
+/// The best cut of sorted `bins` that leaves `least` on each side. `counts` are the node's, by
+/// class.
+pub(super) fn best_cut(
+    bins: &[Bin],
+    counts: &[f64],
+    criterion: Criterion,
+    least: f64,
+) -> Result<Option<Cut>> {
     let total: f64 = counts.iter().sum();
     let mut left = 0.0;
     let possible: Vec<usize> = (1..bins.len())
@@ -65,6 +75,7 @@ pub(super) fn best_cut(bins: &[Bin], counts: &[f64], criterion: Criterion, least
             bins[end - 1].level != bins[end].level && left >= least && total - left >= least
         })
         .collect();
+
     Ok(match possible[..] {
         // Where no cut gains anything, scikit-learn still makes one: the next level may need it.
         [first, .., last] if suits_linfa(counts) => {
@@ -83,7 +94,10 @@ fn best_of(ends: &[usize], bins: &[Bin], counts: &[f64], criterion: Criterion) -
             left[bin.class] += bin.weight;
             right[bin.class] -= bin.weight;
         }
-        Cut { between: (bins[end - 1].level, bins[end].level), impurity: criterion.of(&left) + criterion.of(&right) }
+        Cut {
+            between: (bins[end - 1].level, bins[end].level),
+            impurity: criterion.of(&left) + criterion.of(&right),
+        }
     });
     cuts.min_by(|a, b| a.impurity.total_cmp(&b.impurity))
 }
@@ -97,19 +111,28 @@ fn ask_linfa(bins: &[Bin], counts: &[f64], criterion: Criterion, least: f64) -> 
         3 => 4,
         n => (n * 8 / 7 + 1).next_power_of_two(),
     };
+
     // linfa sums in f32, which is exact only for whole numbers below 2²⁴.
     let unit = (counts.iter().sum::<f64>() / 8e6).ceil();
     let x = Array2::from_shape_fn((bins.len(), 1), |(bin, _)| f64::from(bins[bin].level));
-    let y: Array1<Class> =
-        bins.iter().map(|bin| Class { index: present.partition_point(|&class| class < bin.class), buckets }).collect();
+    let y: Array1<Class> = bins
+        .iter()
+        .map(|bin| Class { index: present.partition_point(|&class| class < bin.class), buckets })
+        .collect();
+
     let weights = bins.iter().map(|bin| (bin.weight / unit).ceil() as f32).collect();
     let stump = DecisionTree::params()
-        .split_quality(if criterion == Criterion::Gini { SplitQuality::Gini } else { SplitQuality::Entropy })
+        .split_quality(if criterion == Criterion::Gini {
+            SplitQuality::Gini
+        } else {
+            SplitQuality::Entropy
+        })
         .max_depth(Some(1))
         .min_weight_leaf((least / unit) as f32)
         .min_impurity_decrease(f64::EPSILON)
         .fit(&Dataset::new(x, y).with_weights(weights))
         .map_err(Error::new)?;
+
     // linfa prunes a stump whose sides vote alike, but its root remembers the split.
     let (_, threshold, gain) = stump.root_node().split();
     Ok(if gain > 0.0 { bins.partition_point(|bin| f64::from(bin.level) <= threshold) } else { 0 })
@@ -143,14 +166,17 @@ mod tests {
     #[test]
     fn linfa_finds_as_pure_a_cut_as_trying_them_all() {
         let mut rng = crate::rng::Rng::new(1, 0);
-        for (classes, criterion) in (2..=MOST_CLASSES).flat_map(|n| [(n, Criterion::Gini), (n, Criterion::Entropy)]) {
+        for (classes, criterion) in
+            (2..=MOST_CLASSES).flat_map(|n| [(n, Criterion::Gini), (n, Criterion::Entropy)])
+        {
             let bin = |at: usize| Bin {
                 level: (at / classes) as u32,
                 class: at % classes,
                 weight: 1.0 + rng.below(50) as f64,
             };
             let bins: Vec<Bin> = (0..9 * classes).map(bin).collect();
-            let count = |class| bins.iter().filter(|bin| bin.class == class).map(|bin| bin.weight).sum();
+            let count =
+                |class| bins.iter().filter(|bin| bin.class == class).map(|bin| bin.weight).sum();
             let counts: Vec<f64> = (0..classes).map(count).collect();
             let ends: Vec<usize> = (1..9).map(|level| level * classes).collect();
             let found = best_cut(&bins, &counts, criterion, 1.0).unwrap().unwrap();
@@ -163,7 +189,9 @@ mod tests {
         for (classes, buckets) in [(3, 4), (4, 8), (6, 8), (7, 16)] {
             for _ in 0..20 {
                 let mut map = HashMap::new();
-                (0..classes).rev().for_each(|index| *map.entry(Class { index, buckets }).or_insert(0f32) += 1.0);
+                (0..classes)
+                    .rev()
+                    .for_each(|index| *map.entry(Class { index, buckets }).or_insert(0f32) += 1.0);
                 assert!(map.keys().map(|class| class.index).eq(0..classes));
             }
         }

@@ -30,7 +30,12 @@ pub(crate) struct TreeParams {
 
 impl Default for TreeParams {
     fn default() -> Self {
-        Self { criterion: Criterion::Gini, max_depth: None, min_samples_split: 2, min_samples_leaf: 1 }
+        Self {
+            criterion: Criterion::Gini,
+            max_depth: None,
+            min_samples_split: 2,
+            min_samples_leaf: 1,
+        }
     }
 }
 
@@ -71,7 +76,9 @@ impl Tree {
         let mut at = 0;
         loop {
             match self.0[at] {
-                Node::Split { column, at_most, skip } => at += if values[column] <= at_most { 1 } else { skip.max(1) },
+                Node::Split { column, at_most, skip } => {
+                    at += if values[column] <= at_most { 1 } else { skip.max(1) }
+                }
                 Node::Leaf(ref counts) => return counts,
             }
         }
@@ -92,6 +99,7 @@ impl Tree {
                 counts.iter_mut().zip(leaf).for_each(|(count, &more)| *count += u64::from(more));
             }
         }
+
         let best = (0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0);
         let total: u64 = counts.iter().sum();
         let share = 100.0 * counts[best] as f64 / total as f64;
@@ -101,9 +109,17 @@ impl Tree {
             task.target.class_names()[best],
             plural(total, "row")
         ));
+
         if let (Node::Split { column, at_most, skip }, 0..3) = (&self.0[range.start], depth) {
-            let (name, middle, at_most) = (&task.columns[*column], range.start + skip, *at_most as f32);
-            self.outline(task, range.start + 1..middle, depth + 1, &format!("{name} ≤ {at_most}"), lines);
+            let (name, middle, at_most) =
+                (&task.columns[*column], range.start + skip, *at_most as f32);
+            self.outline(
+                task,
+                range.start + 1..middle,
+                depth + 1,
+                &format!("{name} ≤ {at_most}"),
+                lines,
+            );
             self.outline(task, middle..range.end, depth + 1, &format!("{name} > {at_most}"), lines);
         }
     }
@@ -113,13 +129,19 @@ impl RowModel for Tree {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let counts = self.leaf(row.values);
         let total = counts.iter().copied().map(f64::from).sum();
-        scores.iter_mut().zip(counts).for_each(|(score, &count)| *score = log_share(count.into(), total));
+        scores
+            .iter_mut()
+            .zip(counts)
+            .for_each(|(score, &count)| *score = log_share(count.into(), total));
     }
 
     fn explain(&self, task: &Task) -> Vec<Exhibit> {
         let mut lines = Vec::new();
         self.outline(task, 0..self.0.len(), 0, "all", &mut lines);
-        vec![Exhibit::Outline { title: format!("The top of the tree, of {}", plural(self.0.len(), "node")), lines }]
+        vec![Exhibit::Outline {
+            title: format!("The top of the tree, of {}", plural(self.0.len(), "node")),
+            lines,
+        }]
     }
 }
 
@@ -135,12 +157,20 @@ pub(super) struct Grower<'a> {
 }
 
 impl<'a> Grower<'a> {
-    pub(super) fn new(params: TreeParams, samples: &'a Samples, tried: usize, progress: &'a Progress) -> Self {
+    pub(super) fn new(
+        params: TreeParams,
+        samples: &'a Samples,
+        tried: usize,
+        progress: &'a Progress,
+    ) -> Self {
         let levels = |column: ndarray::ArrayView1<f64>| {
             let mut values = column.to_vec();
             values.sort_unstable_by(f64::total_cmp);
             values.dedup();
-            let places = column.iter().map(|value| values.partition_point(|other| other < value) as u32).collect();
+            let places = column
+                .iter()
+                .map(|value| values.partition_point(|other| other < value) as u32)
+                .collect();
             (values, places)
         };
         let columns = samples.values.columns().into_iter().map(levels).collect();
@@ -153,7 +183,8 @@ impl<'a> Grower<'a> {
     }
 
     pub(super) fn grow(&self, weights: impl Iterator<Item = f64>, seed: u64) -> Result<Tree> {
-        self.subtree(weights.enumerate().filter(|(_, weight)| *weight > 0.0).collect(), 0, seed).map(Tree)
+        self.subtree(weights.enumerate().filter(|(_, weight)| *weight > 0.0).collect(), 0, seed)
+            .map(Tree)
     }
 
     fn subtree(&self, cases: Vec<(usize, f64)>, depth: usize, seed: u64) -> Result<Vec<Node>> {
@@ -164,28 +195,44 @@ impl<'a> Grower<'a> {
         let splits = depth < self.params.max_depth.unwrap_or(DEEPEST)
             && total >= self.params.min_samples_split as f64
             && !counts.contains(&total);
+
         let split = if splits { self.best_split(&cases, &counts, seed)? } else { None };
         let Some((column, (below, above))) = split else {
             return Ok(vec![Node::Leaf(counts.into_iter().map(|count| count as u32).collect())]);
         };
         let (values, places) = &self.columns[column];
         let (left, right) = cases.into_iter().partition(|&(case, _)| places[case] <= below);
+
         let (left, right) = rayon::join(
             || self.subtree(left, depth + 1, rng::mix(seed)),
             || self.subtree(right, depth + 1, rng::mix(!seed)),
         );
+
         let (left, (below, above)) = (left?, (values[below as usize], values[above as usize]));
         let at_most = Some(below.midpoint(above)).filter(|&middle| middle < above).unwrap_or(below);
-        Ok([Node::Split { column, at_most, skip: left.len() + 1 }].into_iter().chain(left).chain(right?).collect())
+        Ok([Node::Split { column, at_most, skip: left.len() + 1 }]
+            .into_iter()
+            .chain(left)
+            .chain(right?)
+            .collect())
     }
 
-    fn best_split(&self, cases: &[(usize, f64)], counts: &[f64], seed: u64) -> Result<Option<(usize, (u32, u32))>> {
+    fn best_split(
+        &self,
+        cases: &[(usize, f64)],
+        counts: &[f64],
+        seed: u64,
+    ) -> Result<Option<(usize, (u32, u32))>> {
         let all = self.columns.len();
-        let order = if self.tried < all { Rng::new(seed, 0).permutation(all) } else { (0..all).collect() };
+        let order =
+            if self.tried < all { Rng::new(seed, 0).permutation(all) } else { (0..all).collect() };
+
         let (mut best, mut lowest, mut tried) = (None, f64::INFINITY, 0);
         for column in order {
             let (bins, least) = (self.bins(column, cases), self.params.min_samples_leaf as f64);
-            let Some(cut) = best_cut(&bins, counts, self.params.criterion, least)? else { continue };
+            let Some(cut) = best_cut(&bins, counts, self.params.criterion, least)? else {
+                continue;
+            };
             if cut.impurity < lowest * (1.0 - 1e-13) {
                 (best, lowest) = (Some((column, cut.between)), cut.impurity);
             }
@@ -200,15 +247,25 @@ impl<'a> Grower<'a> {
     fn bins(&self, column: usize, cases: &[(usize, f64)]) -> Vec<Bin> {
         let ((values, places), classes) = (&self.columns[column], self.samples.classes());
         let slot = |case: usize| places[case] as usize * classes + self.samples.class(case);
-        let bin = |slot: usize, weight| Bin { level: (slot / classes) as u32, class: slot % classes, weight };
+        let bin = |slot: usize, weight| Bin {
+            level: (slot / classes) as u32,
+            class: slot % classes,
+            weight,
+        };
+
         if values.len() * classes <= 8 * cases.len() {
             let mut weights = vec![0.0; values.len() * classes];
             cases.iter().for_each(|&(case, weight)| weights[slot(case)] += weight);
             let used = weights.into_iter().enumerate().filter(|(_, weight)| *weight > 0.0);
             return used.map(|(slot, weight)| bin(slot, weight)).collect();
         }
-        let mut slots: Vec<(usize, f64)> = cases.iter().map(|&(case, weight)| (slot(case), weight)).collect();
+
+        let mut slots: Vec<(usize, f64)> =
+            cases.iter().map(|&(case, weight)| (slot(case), weight)).collect();
         slots.sort_unstable_by_key(|(slot, _)| *slot);
-        slots.chunk_by(|a, b| a.0 == b.0).map(|run| bin(run[0].0, run.iter().map(|(_, weight)| weight).sum())).collect()
+        slots
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|run| bin(run[0].0, run.iter().map(|(_, weight)| weight).sum()))
+            .collect()
     }
 }
