@@ -17,14 +17,19 @@ fn main() -> Result<()> {
     if let Some(top) = wanted.as_deref().and_then(|word| word.strip_prefix("--play=")) {
         return play(top.parse().ok());
     }
+
     let sections = [
         ("kernel", kernel as fn() -> _),
         ("generate", generate),
         ("study", study),
+        ("table", table),
         ("threads", threads),
         ("scale", scale),
     ];
-    let chosen = sections.into_iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name));
+
+    let chosen = sections
+        .into_iter()
+        .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name));
     chosen.into_iter().try_for_each(|(_, section)| section())
 }
 
@@ -34,7 +39,10 @@ fn play(top: Option<usize>) -> Result<()> {
     const GAMES: usize = 65_536;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     let started = Instant::now();
-    pool.install(|| (0..PARTS).try_for_each(|part| fliplab::bench::self_play(top, part, GAMES).map(drop)))?;
+    pool.install(|| {
+        (0..PARTS).try_for_each(|part| fliplab::bench::self_play(top, part, GAMES).map(drop))
+    })?;
+
     println!("{}", (PARTS * GAMES) as f64 / started.elapsed().as_secs_f64());
     Ok(())
 }
@@ -44,16 +52,23 @@ fn kernel() -> Result<()> {
     let mut build = Command::new(env!("CARGO"));
     build.args(["build", "--release", "--quiet"]).current_dir(format!("{SOURCES}/peer"));
     measure(build.env("RUSTFLAGS", "-C target-cpu=native").env("CARGO_TARGET_DIR", &target))?;
-    let rate =
-        |command: &mut Command| Ok::<f64, Box<dyn Error>>(String::from_utf8(command.output()?.stdout)?.trim().parse()?);
-    for (path, player) in ["avx512", "avx2", "portable"].into_iter().flat_map(|path| [(path, "random"), (path, "3")]) {
+    let rate = |command: &mut Command| {
+        Ok::<f64, Box<dyn Error>>(String::from_utf8(command.output()?.stdout)?.trim().parse()?)
+    };
+
+    for (path, player) in
+        ["avx512", "avx2", "portable"].into_iter().flat_map(|path| [(path, "random"), (path, "3")])
+    {
         let mut ours = Command::new(std::env::current_exe()?);
         ours.arg(format!("--play={player}")).env("FLIPLAB_KERNEL", path);
-        match in_turns(5, || Ok([rate(&mut ours)?, rate(&mut Command::new(target.join("release/peer")))?])) {
+        match in_turns(5, || {
+            Ok([rate(&mut ours)?, rate(&mut Command::new(target.join("release/peer")))?])
+        }) {
             Ok([ours, peer]) => {
                 let player = player.replace('3', "top3");
                 println!(
-                    "{player}, {path}: {:.1}x the crate othello ({ours:.0} and {peer:.0} games a second)",
+                    "{player}, {path}: {:.1}x the crate othello ({ours:.0} and {peer:.0} games \
+                     a second)",
                     ours / peer
                 );
             }
@@ -69,40 +84,68 @@ fn generate() -> Result<()> {
     peer.args(["3", "sorted", "20000", "1"]);
     let ours = format!("generate {STUDY} --set games.count=1000000 --threads 1");
     let [peer, ours] = in_turns(3, || Ok([50.0 * measure(&mut peer)?.0, fliplab(&ours)?.0]))?;
-    println!("1,000,000 kept games to Parquet, one core: {:.0}x plain C ({ours:.1} s and {peer:.0} s)", peer / ours);
+
+    println!(
+        "1,000,000 kept games to Parquet, one core: {:.0}x plain C ({ours:.1} s and {peer:.0} s)",
+        peer / ours
+    );
     Ok(())
 }
 
 fn study() -> Result<()> {
-    let python = Path::new(SCRATCH).join("venv/bin/python");
-    measure(Command::new("python3").args(["-m", "venv"]).arg(Path::new(SCRATCH).join("venv")))?;
-    measure(Command::new(&python).args([
-        "-m",
-        "pip",
-        "install",
-        "-r",
-        &format!("{SOURCES}/baseline/requirements.txt"),
-    ]))?;
-    let mut peer = Command::new(&python);
+    let mut peer = python()?;
     peer.arg(format!("{SOURCES}/baseline/study.py")).arg(c_baseline()?).args(["sorted", "1"]);
     let ours = "run flip-study --models logistic,tree,knn --set play=false --set split.by=row";
     let [peer, ours] = in_turns(5, || Ok([measure(&mut peer)?.0, fliplab(ours)?.0]))?;
-    println!("eight experiments, three models: {:.1}x scikit-learn ({ours:.2} s and {peer:.2} s)", peer / ours);
+
+    println!(
+        "eight experiments, three models: {:.1}x scikit-learn ({ours:.2} s and {peer:.2} s)",
+        peer / ours
+    );
+    Ok(())
+}
+
+fn table() -> Result<()> {
+    let line = |cell: &dyn Fn(usize) -> String| Vec::from_iter((0..800).map(cell)).join(",") + "\n";
+    let rows: String = (0..100).map(|row| line(&|at| (row * (at + 1) % 7).to_string())).collect();
+    let table = Path::new(SCRATCH).join("wide.csv");
+    std::fs::write(&table, line(&|at| format!("c{at}")) + &rows)?;
+
+    let features = Vec::from_iter((1..800).map(|at| format!("c{at}")));
+    let config = table.with_extension("toml");
+    let rows = format!("rows = {{ label = 'c0', features = {features:?} }}");
+    std::fs::write(&config, format!("table.file = 'wide.csv'\n{rows}"))?;
+
+    let mut peer = python()?;
+    peer.args(["-c", "import polars, sys; polars.read_csv(sys.argv[1])"]).arg(&table);
+    let mut ours = Command::new(env!("CARGO_BIN_EXE_fliplab"));
+    ours.args(["run", "wide.toml", "--force"]).current_dir(SCRATCH);
+
+    let [peer, ours] = in_turns(5, || Ok([measure(&mut peer)?.0, measure(&mut ours)?.0]))?;
+    println!(
+        "100 rows of 800 columns: {:.1}x Python's polars ({ours:.2} s and {peer:.2} s)",
+        peer / ours
+    );
     Ok(())
 }
 
 fn threads() -> Result<()> {
-    let time = |threads| fliplab(&format!("generate {STUDY} --set games.count=1000000 --threads {threads}"));
+    let time = |threads| {
+        fliplab(&format!("generate {STUDY} --set games.count=1000000 --threads {threads}"))
+    };
     let [one, two] = in_turns(5, || Ok([time(1)?.0, time(2)?.0]))?;
     println!("generate on two threads: {:.2}x one ({two:.2} s and {one:.2} s)", one / two);
     Ok(())
 }
 
 fn scale() -> Result<()> {
-    for (command, games) in
-        [("generate", 1_000_000), ("generate", 10_000_000), ("run --models logistic,tree,knn", 1_000_000)]
-    {
-        let (seconds, megabytes) = fliplab(&format!("{command} {STUDY} --set games.count={games} --threads 2"))?;
+    for (command, games) in [
+        ("generate", 1_000_000),
+        ("generate", 10_000_000),
+        ("run --models logistic,tree,knn", 1_000_000),
+    ] {
+        let (seconds, megabytes) =
+            fliplab(&format!("{command} {STUDY} --set games.count={games} --threads 2"))?;
         println!("{command}, {games} games: {seconds:.1} s, {megabytes:.0} MB");
     }
     Ok(())
@@ -115,16 +158,33 @@ fn in_turns(turns: usize, mut pair: impl FnMut() -> Result<[f64; 2]>) -> Result<
     Ok(pairs[turns / 2])
 }
 
+/// An interpreter that has the peers' packages.
+fn python() -> Result<Command> {
+    let folder = Path::new(SCRATCH).join("venv");
+    measure(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
+
+    let requirements = format!("{SOURCES}/baseline/requirements.txt");
+    let python = folder.join("bin/python");
+    measure(Command::new(&python).args(["-m", "pip", "install", "-r", &requirements]))?;
+    Ok(Command::new(python))
+}
+
 fn c_baseline() -> Result<PathBuf> {
     let program = Path::new(SCRATCH).join("selfplay");
-    measure(Command::new("cc").args(["-O2", &format!("{SOURCES}/baseline/selfplay.c"), "-o"]).arg(&program))?;
+    measure(
+        Command::new("cc")
+            .args(["-O2", &format!("{SOURCES}/baseline/selfplay.c"), "-o"])
+            .arg(&program),
+    )?;
     Ok(program)
 }
 
 /// Runs fliplab in an empty folder.
 fn fliplab(arguments: &str) -> Result<(f64, f64)> {
     let folder = tempfile::tempdir_in(SCRATCH)?;
-    measure(Command::new(env!("CARGO_BIN_EXE_fliplab")).args(arguments.split(' ')).current_dir(&folder))
+    measure(
+        Command::new(env!("CARGO_BIN_EXE_fliplab")).args(arguments.split(' ')).current_dir(&folder),
+    )
 }
 
 /// A program's wall time in seconds, and its peak resident memory in megabytes.
@@ -140,6 +200,7 @@ fn measure(command: &mut Command) -> Result<(f64, f64)> {
         };
         std::iter::from_fn(peak).last().unwrap_or(f64::NAN) * 1024.0 / 1e6
     });
+
     let (status, seconds) = (child.wait()?, started.elapsed().as_secs_f64());
     if !status.success() {
         return Err(format!("{command:?} failed").into());
