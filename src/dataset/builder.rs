@@ -9,7 +9,7 @@ use super::example::Example;
 use crate::error::{Error, Result};
 use crate::feature::{Answer, Label, Question, Storage, Target};
 
-/// The values of one feature, or of the label.
+/// The values of one feature.
 enum Values {
     Int8(Vec<i8>),
     Int16(Vec<i16>),
@@ -76,13 +76,15 @@ pub(super) struct PartBuilder<'a> {
     squares: Vec<i8>,
     /// For the label `square`, the legal moves.
     legal: Vec<u64>,
-    labels: Values,
+    /// The label is in one of these two, by its target.
+    classes: Vec<i8>,
+    numbers: Vec<f64>,
 }
 
 impl<'a> PartBuilder<'a> {
     pub(super) fn new(question: &'a Question) -> Self {
         let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
-        let is_number = question.target() == Target::Number;
+
         Self {
             question,
             games: Vec::new(),
@@ -90,7 +92,8 @@ impl<'a> PartBuilder<'a> {
             features: stored.map(|(at, (_, storage))| (at, Values::new(*storage))).collect(),
             squares: Vec::new(),
             legal: Vec::new(),
-            labels: Values::new(if is_number { Storage::Float } else { Storage::Int8 }),
+            classes: Vec::new(),
+            numbers: Vec::new(),
         }
     }
 
@@ -101,13 +104,20 @@ impl<'a> PartBuilder<'a> {
             self.features.iter_mut().for_each(|(at, column)| column.push(values[*at]));
             self.games.push(example.game as u32);
             self.turns.push(example.turn as i8);
-            self.labels.push(example.answer.label(row));
         }
 
         match example.answer {
-            Answer::Choice { among, .. } => self.squares.extend(among.iter().map(|mv| mv.0 as i8)),
-            Answer::Class { legal: Some(legal), .. } => self.legal.push(legal.0),
-            Answer::Class { .. } | Answer::Number(_) => {}
+            Answer::Class { class, legal } => {
+                self.classes.push(class as i8);
+                if let Some(legal) = legal {
+                    self.legal.push(legal.0);
+                }
+            }
+            Answer::Choice { played, among } => {
+                self.classes.extend((0..among.len()).map(|row| i8::from(row == played)));
+                self.squares.extend(among.iter().map(|mv| mv.0 as i8));
+            }
+            Answer::Number(number) => self.numbers.push(number),
         }
     }
 
@@ -116,7 +126,8 @@ impl<'a> PartBuilder<'a> {
         self.turns.extend(more.turns);
         self.squares.extend(more.squares);
         self.legal.extend(more.legal);
-        self.labels.append(more.labels);
+        self.classes.extend(more.classes);
+        self.numbers.extend(more.numbers);
         for ((_, values), (_, more)) in self.features.iter_mut().zip(more.features) {
             values.append(more);
         }
@@ -135,7 +146,10 @@ impl<'a> PartBuilder<'a> {
             Label::Square => columns.push(column::<UInt64Type>("legal", self.legal)),
             Label::Rank | Label::Outcome => {}
         }
-        columns.push(self.labels.finish(question.label.name()));
+        columns.push(match question.target() {
+            Target::Number => column::<Float64Type>(question.label.name(), self.numbers),
+            _ => column::<Int8Type>(question.label.name(), self.classes),
+        });
         DataFrame::new(height, columns).map_err(Error::new)
     }
 }

@@ -22,7 +22,7 @@ pub(super) enum Held<'a> {
 
 impl<'a> Example<'a> {
     /// One, but for a choice among moves.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn row_count(&self) -> usize {
         match self.held {
             Held::Cases { cases, .. } => cases.len(),
@@ -30,7 +30,7 @@ impl<'a> Example<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn row(&self, row: usize) -> Row<'a> {
         match self.held {
             Held::Cases { values, width, cases } => Row {

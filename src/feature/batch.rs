@@ -27,7 +27,7 @@ impl Batch {
         self.cells.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn row(&self, row: usize, turn: usize) -> Row<'_> {
         if self.rows == 1 {
             return Row { values: &self.values, cells: &self.cells, turn };

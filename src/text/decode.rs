@@ -18,7 +18,10 @@ const LONGEST_LINE: usize = 1 << 20;
 pub(crate) const LARGEST_SMALL_FILE: usize = 1 << 20;
 
 /// The encoding is named from the first stretch of so many bytes that is not all ASCII.
-const EVIDENCE: u64 = 1 << 20;
+const EVIDENCE: u64 = 1 << 16;
+
+/// A pipe cannot be read twice, so this much of its beginning has to tell.
+const PIPE_HEAD: u64 = 1 << 20;
 
 /// The encoding that chardetng takes some bytes to be in. A byte-order mark overrules it.
 pub(crate) fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding> {
@@ -160,9 +163,8 @@ pub(crate) fn open(path: &Path) -> io::Result<(Box<dyn Read>, &'static Encoding)
         return Ok((bytes, encoding_of(File::open(path)?)?));
     }
 
-    // A pipe cannot be read twice, so its beginning has to tell.
     let mut head = Vec::new();
-    bytes.by_ref().take(EVIDENCE).read_to_end(&mut head)?;
+    bytes.by_ref().take(PIPE_HEAD).read_to_end(&mut head)?;
     let encoding = encoding_of(&head[..])?;
     Ok((Box::new(Cursor::new(head).chain(bytes)), encoding))
 }
