@@ -3,15 +3,17 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use polars::prelude::{
-    ArrowField, Column, CompatLevel, DataFrame, DataType, ParallelStrategy, ParquetReader,
-    PolarsResult, SerReader,
+    ArrowDataType, ArrowField, Column, CompatLevel, DataFrame, DataType, ParallelStrategy,
+    ParquetReader, PolarsResult, SerReader,
 };
+use polars_parquet::read::{FileMetadata, infer_schema, read_metadata};
 use polars_parquet::write::{
     CompressionOptions, Compressor, DynIter, DynStreamingIterator, Encoding,
     FallibleStreamingIterator, FileWriter, KeyValue, StatisticsOptions, Version, WriteOptions,
-    array_to_columns,
+    array_to_columns, schema_to_metadata_key,
 };
 
 use super::pages;
@@ -88,19 +90,32 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
 
 /// Anyone's Parquet file, and our note if it has one.
 pub(super) fn read(path: &Path) -> Result<(DataFrame, Option<String>)> {
-    let file = File::open(path).cannot("read", path)?;
+    let mut file = File::open(path).cannot("read", path)?;
+    let mut metadata = guarded(path, || Ok(read_metadata(&mut file)?))?;
+    let values = metadata.num_rows as f64 * metadata.schema().columns().len() as f64;
+    memory::ensure(values * 4.0, &path.display().to_string())?;
+
+    let note = guarded(path, || take_notes(&mut metadata))?;
     let mut reader = ParquetReader::new(file).read_parallel(ParallelStrategy::None);
+    reader.set_metadata(Arc::new(metadata));
+    let mut frame = guarded(path, || reader.finish())?;
+    frame.rechunk_mut();
+    Ok((frame, note))
+}
 
-    let (rows, columns) = guarded(path, || Ok((reader.num_rows()?, reader.schema()?.len())))?;
-    memory::ensure(rows as f64 * columns as f64 * 4.0, &path.display().to_string())?;
+/// Returns our note, and drops the writer's own types for the columns: polars refuses some, such
+/// as a period of pandas, and reads Parquet's plain types instead. Only half floats need theirs.
+fn take_notes(metadata: &mut FileMetadata) -> PolarsResult<Option<String>> {
+    let noted = infer_schema(metadata)?;
+    let mut notes = metadata.key_value_metadata.take().into_iter().flatten();
 
-    guarded(path, || {
-        let notes = reader.get_metadata()?.key_value_metadata.iter().flatten();
-        let note = notes.filter(|pair| pair.key == NOTE).find_map(|pair| pair.value.clone());
-        let mut frame = reader.finish()?;
-        frame.rechunk_mut();
-        Ok((frame, note))
-    })
+    let mut plain = infer_schema(metadata)?;
+    for field in noted.iter_values().filter(|field| field.dtype == ArrowDataType::Float16) {
+        plain.insert(field.name.clone(), field.clone());
+    }
+    metadata.key_value_metadata = Some(vec![schema_to_metadata_key(&plain)]);
+
+    Ok(notes.find(|pair| pair.key == NOTE).and_then(|pair| pair.value))
 }
 
 #[cfg(test)]

@@ -98,11 +98,13 @@ table['won'] = (4 * table.x + n % 7 > 4).map({True: 'yes', False: 'no'})
 table.loc[5, 'x'] = None
 table['id'], table['number'] = 2**60 + n // 3, (n % 7 / 2).astype(str)
 table.to_csv('plain.csv', index=False)
+table.astype({'x': 'float16'}).to_parquet('half')
 table.astype({'won': 'category', 'x': 'float32'}).to_parquet('pandas', row_group_size=40)
 table.assign(
     day=table.day.dt.date, x=[None if x != x else decimal.Decimal(x) for x in table.x],
     took=table.day.diff(),
     zoned=table.day.dt.tz_localize('Asia/Tokyo'), nested=[{'a': [1]}] * 90, nothing=None,
+    month=table.day.dt.to_period('M'), offset=table.day.dt.tz_localize('+05:30'),
 ).to_parquet('types')
 plain = polars.read_csv('plain.csv', try_parse_dates=True)
 plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
@@ -119,7 +121,7 @@ plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
             folder.read(word(&found["predictions_file"])).to_lowercase()
         };
         let expected = answers("plain.csv");
-        for file in ["pandas", "types", "polars"] {
+        for file in ["half", "pandas", "types", "polars"] {
             assert_eq!(answers(file), expected, "{file}");
         }
     }
