@@ -155,6 +155,14 @@ fn a_table_that_cannot_be_read_for_sure_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_name_in_an_encoding_that_four_bytes_cannot_tell_gets_that_as_its_cause() {
+    let folder = Folder::new();
+    folder.write("input", encoding_rs::SHIFT_JIS.encode("lead,turn,結果\n1,1,0\n").0);
+    folder.write("table.toml", TABLE.replace("won", "結果"));
+    folder.fails("run table.toml", &["unknown column `結果`", "too short to tell its encoding"]);
+}
+
+#[test]
 fn every_column_of_a_wide_table_is_found_whatever_its_case() {
     let line = |cell: &dyn Fn(usize) -> String| Vec::from_iter((0..800).map(cell)).join(",") + "\n";
     // Only the last column tells the label.

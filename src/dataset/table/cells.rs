@@ -123,7 +123,13 @@ impl Cells {
                 Err(Error::new("the table has no header")
                     .help("name its columns in `table.columns`"))
             }
-            [] => Err(Error::unknown("column", name, names())),
+            [] if names().all(|name| name.is_ascii()) => {
+                Err(Error::unknown("column", name, names()))
+            }
+            [] => Err(Error::unknown("column", name, names()).help(
+                "If its names come out garbled, the file is too short to tell its encoding: save \
+                 it as UTF-8.",
+            )),
             _ => Err(Error::new(format!("the table has several columns named `{name}`"))),
         };
         found.map_err(|error| error.at(&self.file))
