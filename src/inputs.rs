@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::disk;
 use crate::error::{Result, ResultExt};
 
-/// The path of a file that is read. In a hash it stands for the file's content.
+/// The path of a file that is read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(crate) struct InputFile(pub(crate) PathBuf);

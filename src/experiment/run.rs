@@ -16,7 +16,7 @@ use crate::dataset::{Dataset, Manifest};
 use crate::disk;
 use crate::disk::FORMAT;
 use crate::error::{Error, ErrorKind, Result};
-use crate::progress::Event;
+use crate::progress::{Event, Progress};
 
 impl Plan {
     /// Makes the datasets and the fits, and writes the report's config and models.
@@ -48,11 +48,7 @@ impl Plan {
         if done.is_empty() {
             let _ =
                 fs::remove_file(report.join("config.toml")).and_then(|()| fs::remove_dir(&report));
-            // A command has shown the failures as they came, but a program may not have listened.
-            let first = failures.first().map(|failure| format!(". The first failure: {failure}"));
-            let untold =
-                first.filter(|_| environment.progress.listener.is_none()).unwrap_or_default();
-            return Err(Error::of(ErrorKind::Fit, format!("no model could be fitted{untold}")));
+            return Err(nothing_fitted(&failures[0], environment.progress));
         }
 
         let (summary, comparisons) = summary::summarise(&done);
@@ -67,13 +63,24 @@ impl Plan {
             results: done.into_iter().map(|done| done.entry).collect(),
             summary,
             comparisons,
-            failures,
+            failures: failures.iter().map(Error::to_string).collect(),
         })
     }
 }
 
+/// The error of a run in which every fit failed, as the `first` did.
+fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
+    const CAUSE: &str = "no model could be fitted";
+    // A listener has heard of each failure as it came.
+    if progress.listener.is_some() {
+        Error::of(first.kind(), CAUSE)
+    } else {
+        first.clone().during(CAUSE)
+    }
+}
+
 /// The jobs that finished, and what stopped the others.
-fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec<String>) {
+fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec<Error>) {
     let Job { experiment, environment, .. } = jobs[0];
     environment.progress.detail(experiment.point.name.clone());
 
@@ -100,27 +107,22 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec
     for outcome in jobs[1..].par_iter().zip(cached).with_max_len(1).map(run).collect::<Vec<_>>() {
         match outcome {
             Ok(finished) => done.push(finished),
-            Err(text) => failures.push(text),
+            Err(error) => failures.push(error),
         }
     }
     (done, failures)
 }
 
-/// Tells the caller of a failure at once, and returns its text.
-fn announce(
-    error: Error,
-    Job { experiment, environment, .. }: &Job,
-    model: Option<&str>,
-) -> String {
+/// Tells the caller of a failure at once, and returns it with the job's name.
+fn announce(error: Error, Job { experiment, environment, .. }: &Job, model: Option<&str>) -> Error {
     let seed = (experiment.config().seeds > 1).then(|| format!("seed {}", experiment.seed));
     let names = [Some(experiment.point.name.as_str()), model, seed.as_deref()];
 
-    let is_failure = error.kind() != ErrorKind::Cancelled;
-    let text = error.during(Vec::from_iter(names.into_iter().flatten()).join(", ")).to_string();
-    if is_failure {
-        environment.progress.send(Event::Failure(text.clone()));
+    let error = error.during(Vec::from_iter(names.into_iter().flatten()).join(", "));
+    if error.kind() != ErrorKind::Cancelled {
+        environment.progress.send(Event::Failure(error.to_string()));
     }
-    text
+    error
 }
 
 fn run_job<'a>(
