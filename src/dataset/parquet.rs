@@ -91,7 +91,7 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
 /// Anyone's Parquet file, and our note if it has one.
 pub(super) fn read(path: &Path) -> Result<(DataFrame, Option<String>)> {
     let mut file = File::open(path).cannot("read", path)?;
-    let mut metadata = guarded(path, || Ok(read_metadata(&mut file)?))?;
+    let mut metadata = guarded(path, || read_metadata(&mut file))?;
     let values = metadata.num_rows as f64 * metadata.schema().columns().len() as f64;
     memory::ensure(values * 4.0, &path.display().to_string())?;
 
