@@ -16,7 +16,9 @@ const MOST_WORK: usize = 1_500_000;
 const MOST_ITERATIONS: u64 = 150;
 
 /// For each row. linfa's own applies to the summed loss, and so would never be met on many rows.
-const TOLERANCE: f64 = 2e-8;
+/// Below this, its line search spends seconds on gains that are lost in the rounding of the loss.
+/// At five times this, it begins to stop short of the optimum.
+const TOLERANCE: f64 = 1e-7;
 
 /// Its line search has no limit and cannot be stopped, and no test beforehand is sure to keep it
 /// from every problem on which it crawls. A fit of [`MOST_WORK`] takes about a second; one that
