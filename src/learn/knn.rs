@@ -1,8 +1,8 @@
 //! Nearest neighbours through linfa-nn. Of equally near rows, the earlier in the data counts.
 
-use linfa_nn::distance::L2Dist;
+use linfa_nn::distance::Distance;
 use linfa_nn::{KdTreeIndex, NearestNeighbourIndex};
-use ndarray::{Array2, aview1};
+use ndarray::{Array2, ArrayView, Dimension, aview1};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -84,7 +84,36 @@ struct Stored {
     members: Vec<Vec<(usize, usize)>>,
 }
 
-type Index<'a> = KdTreeIndex<'a, f64, L2Dist>;
+/// linfa's `L2Dist` without its checks of shape, which take longer than a sum of a few columns.
+#[derive(Clone)]
+struct Euclidean;
+
+impl Distance<f64> for Euclidean {
+    fn distance<D: Dimension>(&self, a: ArrayView<f64, D>, b: ArrayView<f64, D>) -> f64 {
+        self.rdistance(a, b).sqrt()
+    }
+
+    fn rdistance<D: Dimension>(&self, a: ArrayView<f64, D>, b: ArrayView<f64, D>) -> f64 {
+        a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+    }
+
+    fn rdist_to_dist(&self, square: f64) -> f64 {
+        square.sqrt()
+    }
+
+    fn dist_to_rdist(&self, distance: f64) -> f64 {
+        distance * distance
+    }
+}
+
+/// A training row, and the square of its distance from a query.
+struct Neighbour {
+    square: f64,
+    row: usize,
+    class: usize,
+}
+
+type Index<'a> = KdTreeIndex<'a, f64, Euclidean>;
 
 self_cell::self_cell!(
     /// linfa's index borrows its points.
@@ -110,50 +139,58 @@ impl TryFrom<Stored> for Neighbours {
     fn try_from(stored: Stored) -> Result<Self> {
         let shape = (stored.members.len(), stored.points.len() / stored.members.len().max(1));
         let points = Array2::from_shape_vec(shape, stored.points.clone()).map_err(Error::new)?;
-        let index = Indexed::try_new(points, |points| KdTreeIndex::new(points, 16, L2Dist))
+        let index = Indexed::try_new(points, |points| KdTreeIndex::new(points, 16, Euclidean))
             .map_err(Error::new)?;
         Ok(Self { stored, index })
     }
 }
 
 impl Neighbours {
-    /// The squared distance, number and class of the rows of the nearest `points` points, nearest
-    /// first.
-    fn rows_near(&self, query: &[f64], points: usize) -> Vec<(f64, usize, usize)> {
-        let mut rows = Vec::with_capacity(2 * points);
-        self.index.with_dependent(|_, index| {
-            for (point, number) in index.k_nearest(aview1(query), points).unwrap_or_default() {
-                let distance = point.iter().zip(query).map(|(a, b)| (a - b) * (a - b)).sum();
-                rows.extend(
-                    self.stored.members[number].iter().map(|&(row, class)| (distance, row, class)),
-                );
+    /// The `k` nearest rows, nearest first.
+    fn nearest(&self, query: &[f64]) -> Vec<Neighbour> {
+        // The search widens until it has passed every point that ties with the k-th row.
+        let k = self.stored.params.k;
+        let mut points = k + 4;
+        let mut rows = loop {
+            match self.contenders(query, points) {
+                Some(rows) => break rows,
+                None => points *= 2,
             }
-        });
+        };
 
-        rows.sort_unstable_by(|a: &(f64, usize, usize), b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        rows.sort_unstable_by(|a, b| a.square.total_cmp(&b.square).then(a.row.cmp(&b.row)));
+        rows.truncate(k);
         rows
+    }
+
+    /// Every row that is as near as the k-th, if the nearest `points` points surely hold them all.
+    fn contenders(&self, query: &[f64], points: usize) -> Option<Vec<Neighbour>> {
+        let Stored { params, members, .. } = &self.stored;
+        let query = aview1(query);
+
+        self.index.with_dependent(|_, index| {
+            let mut rows: Vec<Neighbour> = Vec::with_capacity(2 * params.k);
+            for (point, number) in index.k_nearest(query, points).unwrap_or_default() {
+                let square = Euclidean.rdistance(point, query);
+                if rows.get(params.k - 1).is_some_and(|kth| kth.square < square) {
+                    return Some(rows);
+                }
+                let neighbour = |&(row, class)| Neighbour { square, row, class };
+                rows.extend(members[number].iter().map(neighbour));
+            }
+            (points >= members.len()).then_some(rows)
+        })
     }
 }
 
 impl RowModel for Neighbours {
     fn score(&self, row: Row, scores: &mut [f64]) {
-        let Knn { k, weights } = self.stored.params;
-        // The search widens until it has passed every point that ties with the k-th row.
-        let mut points = k + 4;
-
-        let mut rows = self.rows_near(row.values, points);
-        while points < self.stored.members.len()
-            && rows.get(k - 1).map(|row| row.0) == rows.last().map(|row| row.0)
-        {
-            points *= 2;
-            rows = self.rows_near(row.values, points);
-        }
-
-        for &(distance, _, class) in rows.iter().take(k) {
-            scores[class] += match weights {
+        let rows = self.nearest(row.values);
+        for &Neighbour { square, class, .. } in &rows {
+            scores[class] += match self.stored.params.weights {
                 Weights::Uniform => 1.0,
-                Weights::Distance if rows[0].0 == 0.0 => f64::from(distance == 0.0),
-                Weights::Distance => distance.sqrt().recip(),
+                Weights::Distance if rows[0].square == 0.0 => f64::from(square == 0.0),
+                Weights::Distance => square.sqrt().recip(),
             };
         }
 
