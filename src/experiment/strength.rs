@@ -60,9 +60,9 @@ impl Opposition {
         let listed = play.openings.as_ref().map(|file| openings(file, context.rules));
         let listed = listed.transpose().key("openings")?;
 
-        let mut matches = Vec::new();
+        let (epsilon, mut matches) = ((!play.league).then_some(play.epsilon), Vec::new());
         for (index, opponent) in play.opponents.iter().enumerate() {
-            let varied = opponent.varies() || play.epsilon > 0.0;
+            let varied = opponent.varies() || epsilon.is_some_and(|epsilon| epsilon > 0.0);
             let random = || Openings::random(play.random_plies, context.rules, varied);
             let openings = listed.clone().map_or_else(random, Ok)?;
             let player = opponent.build(context).key(index).key("opponents")?;
@@ -72,7 +72,7 @@ impl Opposition {
                 Match { rules: context.rules, games: play.games, seed, openings },
             ));
         }
-        Ok(Self { rules: context.rules, epsilon: (!play.league).then_some(play.epsilon), matches })
+        Ok(Self { rules: context.rules, epsilon, matches })
     }
 
     pub(super) fn meet(&self, player: Arc<dyn Player>, progress: &Progress) -> Result<Played> {
