@@ -8,28 +8,51 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// The level of every test; intervals cover the rest.
 pub(crate) const ALPHA: f64 = 0.05;
 
+/// The normal distribution's 97.5% point.
+const Z: f64 = 1.96;
+
+/// A difference of shares below this is rounding.
+const TINY: f64 = 1e-12;
+
+/// With fewer units' worth of right answers than this, or of wrong ones, their spread says too
+/// little about the units that were not seen.
+const FEW: f64 = 5.0;
+
 /// Decisions that belong together, and the credit that they earned.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Cluster {
-    pub(crate) group: u32,
+    /// Stands for their game, their group of a table, or their opening.
+    pub(crate) unit: u64,
     pub(crate) credit: f64,
     pub(crate) size: u32,
 }
 
 impl Cluster {
-    /// Adds more decisions of the same group.
+    /// Adds more decisions of the same unit.
     pub(crate) fn absorb(&mut self, more: Self) {
         self.credit += more.credit;
         self.size += more.size;
     }
 }
 
-/// A mean, its standard error, and the number of independent units behind them.
+/// A mean, its standard error, and how much lies behind them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Estimate {
     pub(crate) mean: f64,
     error: f64,
-    units: usize,
+    /// The figures whose spread gave the error: the units, or the seeds.
+    figures: usize,
+    /// The independent units.
+    pub(crate) units: usize,
+    /// Of a difference, the units in which the two sides differ at all.
+    differing: usize,
+}
+
+/// What one unit adds to a difference.
+#[derive(Default)]
+struct Contribution {
+    influence: f64,
+    lead: f64,
 }
 
 impl Estimate {
@@ -38,52 +61,74 @@ impl Estimate {
         Self::difference(clusters, &[])
     }
 
-    /// Accuracy of `a` minus that of `b`, paired by group. The two may have different rows.
+    /// Accuracy of `a` minus that of `b`, paired by unit. The two may have different rows.
     pub(crate) fn difference(a: &[Cluster], b: &[Cluster]) -> Self {
         let mut mean = 0.0;
-        let mut influence = BTreeMap::new();
+        let mut by_unit = BTreeMap::<u64, Contribution>::new();
         for (clusters, sign) in [(a, 1.0), (b, -1.0)] {
             let rows = clusters.iter().map(|cluster| f64::from(cluster.size)).sum::<f64>().max(1.0);
             let accuracy = clusters.iter().map(|cluster| cluster.credit).sum::<f64>() / rows;
             mean += sign * accuracy;
-            for &Cluster { group, credit, size } in clusters {
-                *influence.entry(group).or_insert(0.0) +=
-                    sign * (credit - accuracy * f64::from(size)) / rows;
+            for &Cluster { unit, credit, size } in clusters {
+                let unit = by_unit.entry(unit).or_default();
+                unit.influence += sign * (credit - accuracy * f64::from(size)) / rows;
+                unit.lead += sign * credit / f64::from(size);
             }
         }
 
-        let groups = influence.len() as f64;
-        let squares: f64 = influence.values().map(|x| x * x).sum();
-        Self { mean, error: (squares * groups / (groups - 1.0)).sqrt(), units: influence.len() }
+        let units = by_unit.len();
+        let squares: f64 = by_unit.values().map(|unit| unit.influence.powi(2)).sum();
+        let error = (squares * units as f64 / (units as f64 - 1.0)).sqrt();
+        let differing = by_unit.values().filter(|unit| unit.lead.abs() > TINY).count();
+        Self { mean, error, figures: units, units, differing }
     }
 
     /// The mean over seeds. Where all seeds split the same games, `overlap` is test rows over
     /// training rows (Nadeau and Bengio); where each has its own, it is 0.
     pub(crate) fn over_seeds(scores: &[f64], overlap: f64) -> Self {
-        let k = scores.len() as f64;
-        let mean = mean(scores);
-        let variance = scores.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (k - 1.0);
-        Self { mean, error: (variance * (1.0 / k + overlap)).sqrt(), units: scores.len() }
+        let (seeds, mean) = (scores.len(), mean(scores));
+        let variance =
+            scores.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (seeds as f64 - 1.0);
+        let error = (variance * (1.0 / seeds as f64 + overlap)).sqrt();
+        Self { mean, error, figures: seeds, units: seeds, differing: seeds }
+    }
+
+    /// This mean over seeds, given the `pooled` estimate from all of their units. Seeds that
+    /// `repeat` each other's units agree for that reason alone, and are no surer than those.
+    pub(crate) fn resting_on(self, pooled: Self, repeat: bool) -> Self {
+        let spread = if repeat && pooled.reach() > self.reach() { pooled } else { self };
+        Self { mean: self.mean, error: spread.error, figures: spread.figures, ..pooled }
     }
 
     fn student(self) -> Option<StudentsT> {
-        StudentsT::new(0.0, 1.0, self.units as f64 - 1.0).ok()
+        StudentsT::new(0.0, 1.0, self.figures as f64 - 1.0).ok()
     }
 
-    /// The 95% interval. A single unit has none.
+    fn reach(self) -> Option<f64> {
+        Some(self.student()?.inverse_cdf(1.0 - ALPHA / 2.0) * self.error)
+    }
+
+    /// Student's 95% interval. A single unit has none.
     pub(crate) fn interval(self) -> Option<(f64, f64)> {
-        let half = self.student()?.inverse_cdf(1.0 - ALPHA / 2.0) * self.error;
-        Some((self.mean - half, self.mean + half))
+        self.reach().map(|reach| (self.mean - reach, self.mean + reach))
     }
 
-    /// The two-sided p-value of a true mean of 0.
+    /// That of a share, which lies between 0 and 1.
+    pub(crate) fn share_interval(self) -> Option<(f64, f64)> {
+        Some(with_unseen(self.mean, self.interval()?, self.units, 0.0))
+    }
+
+    /// That of a difference of shares.
+    pub(crate) fn lead_interval(self) -> Option<(f64, f64)> {
+        Some(with_unseen(self.mean, self.interval()?, self.units, -1.0))
+    }
+
+    /// The two-sided p-value of a true mean of 0. It is never below the chance that all of the
+    /// differing units fall to one side.
     pub(crate) fn p_value(self) -> f64 {
-        match self.student() {
-            Some(t) if self.mean.abs() > 1e-12 => {
-                2.0 * t.sf((self.mean / self.error).abs().min(1e9))
-            }
-            _ => 1.0,
-        }
+        let Some(t) = self.student().filter(|_| self.mean.abs() > TINY) else { return 1.0 };
+        let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0).min(1.0);
+        (2.0 * t.sf((self.mean / self.error).abs().min(1e9))).max(all_one_way)
     }
 
     /// The difference of shares that one test among `tests` would find four times in five; 1 if
@@ -95,6 +140,16 @@ impl Estimate {
                 .min(1.0),
         )
     }
+}
+
+/// Keeps the interval of a `mean` between `least` and 1. Where its spread is nil or rests on
+/// [`FEW`] units, it also leaves room for a share of unseen units with any score: the share that
+/// Wilson's interval allows when all `units` are alike.
+fn with_unseen(mean: f64, (low, high): (f64, f64), units: usize, least: f64) -> (f64, f64) {
+    let (below, above) = (mean - least, 1.0 - mean);
+    let is_scant = high - low < TINY || units as f64 * below.min(above) < FEW;
+    let unseen = if is_scant { Z * Z / (units as f64 + Z * Z) } else { 0.0 };
+    (low.min(mean - unseen * below).max(least), high.max(mean + unseen * above).min(1.0))
 }
 
 pub(crate) fn mean(values: &[f64]) -> f64 {
@@ -124,14 +179,13 @@ pub(crate) fn match_score(pairs: [u64; 5]) -> (f64, f64, f64) {
     let score = average(&|x| x);
     let variance = average(&|x| (x - score).powi(2));
 
-    if variance < 1e-12 {
-        // All pairs were alike, so bound the share of other pairs that could have gone unseen.
-        let unseen = 1.0 - (ALPHA / 2.0).powf(1.0 / n);
-        return (score, score - unseen * score, score + unseen * (1.0 - score));
-    }
+    // Where all pairs were alike, Clopper and Pearson bound the share of pairs that are not.
+    let unseen = if variance < TINY { 1.0 - (ALPHA / 2.0).powf(1.0 / n) } else { 0.0 };
+    let reach = Z * (variance / n).sqrt();
+    let interval = (score - reach - unseen * score, score + reach + unseen * (1.0 - score));
 
-    let half = 1.96 * (variance / n).sqrt();
-    (score, (score - half).max(0.0), (score + half).min(1.0))
+    let (low, high) = with_unseen(score, interval, n as usize, 0.0);
+    (score, low, high)
 }
 
 /// The rating difference that a score implies.
@@ -166,7 +220,7 @@ mod tests {
 
     fn clusters(right: [f64; 5]) -> Vec<Cluster> {
         (0..5)
-            .map(|g| Cluster { group: g as u32, credit: right[g], size: [4, 3, 4, 2, 6][g] })
+            .map(|g| Cluster { unit: g as u64, credit: right[g], size: [4, 3, 4, 2, 6][g] })
             .collect()
     }
 
@@ -200,6 +254,25 @@ mod tests {
     fn a_model_equal_to_the_baseline_has_p_of_one() {
         let same = clusters([3., 1., 4., 0., 5.]);
         assert_eq!(Estimate::difference(&same, &same).p_value(), 1.0);
+    }
+
+    /// One row a unit, of which the first are `right`.
+    fn rows(right: u64, of: u64) -> Vec<Cluster> {
+        (0..of).map(|unit| Cluster { unit, credit: f64::from(unit < right), size: 1 }).collect()
+    }
+
+    #[test]
+    fn where_all_rows_are_right_or_all_wrong_the_interval_is_wilsons() {
+        // statsmodels: proportion_confint(6, 6, method="wilson"), and 0 of 100.
+        for (right, of, expected) in [(6, 6, [0.60967, 1.0]), (0, 100, [0.0, 0.03699])] {
+            let interval = Estimate::accuracy(&rows(right, of)).share_interval().unwrap();
+            assert_near(&<[f64; 2]>::from(interval), &expected, 1e-4);
+        }
+    }
+
+    #[test]
+    fn three_rows_that_all_go_one_way_are_no_rarer_than_three_coins() {
+        assert_eq!(Estimate::difference(&rows(3, 3), &rows(0, 3)).p_value(), 0.25);
     }
 
     #[test]

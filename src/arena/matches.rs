@@ -1,5 +1,7 @@
 //! Matches of colour-swapped pairs.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +12,7 @@ use crate::player::{Choice, Player};
 use crate::progress::Progress;
 use crate::record::Record;
 use crate::rng::{self, Rng};
-use crate::stats::{self, Estimate};
+use crate::stats::{self, Cluster, Estimate};
 
 /// How each pair of games begins.
 #[derive(Clone)]
@@ -53,6 +55,10 @@ pub struct Standing {
     pub losses: u64,
     /// The games that differ, even under symmetry.
     pub distinct: u64,
+    /// The number of different openings, where they come from a file or repeat their games. The
+    /// interval then rests on those, however many games were played.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) openings: Option<u64>,
     /// The share of the points, where a draw counts half.
     pub score: f64,
     /// The low end of the score's 95% interval.
@@ -105,25 +111,43 @@ impl Match {
         };
         let pairs: Vec<[Record; 2]> =
             (0..self.games.div_ceil(2)).into_par_iter().map(play_pair).collect::<Result<_>>()?;
-        Ok((self.standing(&pairs), pairs))
+        Ok((self.standing(&pairs, &order), pairs))
     }
 
-    fn standing(&self, pairs: &[[Record; 2]]) -> Standing {
-        let (mut by_pair, mut by_game) = ([0; 5], [0; 3]);
-        for [first, second] in pairs {
+    /// `order` is that in which any listed openings were played.
+    fn standing(&self, pairs: &[[Record; 2]], order: &[usize]) -> Standing {
+        let signature = |game: &Record| game.signature(self.rules);
+        let (mut by_pair, mut by_game, mut clusters) = ([0; 5], [0; 3], Vec::new());
+        for (pair, [first, second]) in pairs.iter().enumerate() {
             // The half points of the first player, who is Black and then White.
             let as_black = (1 + first.result.unwrap_or(0).signum()) as usize;
             let as_white = (1 - second.result.unwrap_or(0).signum()) as usize;
             by_game[as_black] += 1;
             by_game[as_white] += 1;
             by_pair[as_black + as_white] += 1;
+
+            let unit = match &self.openings {
+                Openings::Listed(lines) => signature(&lines[order[pair % lines.len()]]),
+                _ if self.rules == Rules::Othello => rng::mix(signature(first)) ^ signature(second),
+                // A small game repeats itself however its players vary.
+                _ => pair as u64,
+            };
+            clusters.push(Cluster { unit, credit: (as_black + as_white) as f64 / 4.0, size: 1 });
         }
 
-        let mut signatures: Vec<u64> =
-            pairs.as_flattened().iter().map(|game| game.signature(self.rules)).collect();
-        signatures.sort_unstable();
-        signatures.dedup();
-        Standing::new(by_game, signatures.len() as u64, stats::match_score(by_pair))
+        let by_opening = Estimate::accuracy(&clusters);
+        let is_listed = matches!(self.openings, Openings::Listed(_));
+        // Random openings that meet now and then are still independent draws.
+        let repeats = by_opening.units * if is_listed { 1 } else { 2 } < pairs.len();
+        let (low, high) = by_opening.share_interval().unwrap_or((0.0, 1.0));
+        let score =
+            if repeats { (by_opening.mean, low, high) } else { stats::match_score(by_pair) };
+
+        let distinct: HashSet<u64> = pairs.as_flattened().iter().map(signature).collect();
+        Standing {
+            openings: (repeats || is_listed).then_some(by_opening.units as u64),
+            ..Standing::new(by_game, distinct.len() as u64, score)
+        }
     }
 }
 
@@ -137,7 +161,26 @@ impl Standing {
         let elo = stats::elo(stats::finite_score(score, games));
         let [elo_low, elo_high] =
             [low, high].map(|bound| Some(stats::elo(bound)).filter(|elo| elo.is_finite()));
-        Self { games, wins, draws, losses, distinct, score, low, high, elo, elo_low, elo_high }
+        let openings = None;
+        Self {
+            games,
+            wins,
+            draws,
+            losses,
+            distinct,
+            openings,
+            score,
+            low,
+            high,
+            elo,
+            elo_low,
+            elo_high,
+        }
+    }
+
+    /// Whether most of its games are copies of others, which in Othello is no accident.
+    pub(crate) fn mostly_repeats(&self, rules: Rules) -> bool {
+        rules == Rules::Othello && 2 * self.distinct < self.games
     }
 
     /// The mean of one or more matches, each of another seed's model.
@@ -149,17 +192,20 @@ impl Standing {
         );
 
         // A few seeds can agree by luck, but their mean is never surer than their games together
-        // make it.
+        // make it. Seeds that go through the same openings count as one match.
+        let openings = matches.iter().filter_map(|standing| standing.openings).max();
+        let independent = if openings.is_some() { 1 } else { matches.len() };
         let pooled = |reach: fn(&Self) -> f64| {
-            matches.iter().map(|standing| reach(standing).powi(2)).sum::<f64>().sqrt()
-                / matches.len() as f64
+            let squares = Vec::from_iter(matches.iter().map(|standing| reach(standing).powi(2)));
+            (stats::mean(&squares) / independent as f64).sqrt()
         };
 
         let (low, high) = score.interval().unwrap_or((score.mean, score.mean));
         let low = low.min(score.mean - pooled(|of| of.score - of.low));
         let high = high.max(score.mean + pooled(|of| of.high - of.score));
         let games = [total(|of| of.losses), total(|of| of.draws), total(|of| of.wins)];
-        Self::new(games, total(|of| of.distinct), (score.mean, low.max(0.0), high.min(1.0)))
+        let score = (score.mean, low.max(0.0), high.min(1.0));
+        Self { openings, ..Self::new(games, total(|of| of.distinct), score) }
     }
 }
 

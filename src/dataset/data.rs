@@ -35,6 +35,8 @@ pub(crate) struct Table {
 
 pub(crate) struct Games {
     records: Vec<Record>,
+    /// Equal for games that are equal under symmetry.
+    signatures: Vec<u64>,
     groups: Vec<u32>,
     /// Where the games of `test_files` begin.
     first_test_game: Option<usize>,
@@ -45,7 +47,8 @@ impl Games {
     fn new(records: Vec<Record>, extractor: Extractor, first_test_game: Option<usize>) -> Self {
         let rules = extractor.question.rules;
         let signatures: Vec<u64> = records.par_iter().map(|game| game.signature(rules)).collect();
-        Self { records, groups: number_groups(signatures), first_test_game, extractor }
+        let groups = number_groups(&signatures);
+        Self { records, signatures, groups, first_test_game, extractor }
     }
 }
 
@@ -125,6 +128,15 @@ impl Data {
         match self {
             Self::Table(table) => &table.groups,
             Self::Stored(games, _) | Self::Replayed(games) => &games.groups,
+        }
+    }
+
+    /// Stands for a game's group in the statistics. Unlike the group's number, it is the same for
+    /// that game under any seed.
+    pub(crate) fn unit(&self, game: usize) -> u64 {
+        match self {
+            Self::Table(table) => table.groups[game].into(),
+            Self::Stored(games, _) | Self::Replayed(games) => games.signatures[game],
         }
     }
 

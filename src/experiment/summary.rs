@@ -97,7 +97,7 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
 
     let comparison = |((&(a, b), lead), (verdict, p_value)): ((_, &Estimate), _)| {
         let [ours, theirs] = [a, b].map(|at: usize| &family[at][0].entry);
-        let (low, high) = lead.interval().unzip();
+        let (low, high) = lead.lead_interval().unzip();
         Comparison {
             experiment: ours.experiment.clone(),
             model: ours.model.clone(),
@@ -120,8 +120,8 @@ fn summary(seeds: &Seeds, Judgement { verdict, p_value, detectable }: Judgement)
         all.map(|all| stats::mean(&all))
     };
     let (train, test) = (mean(|entry| entry.train), mean(|entry| entry.test));
-    let interval = scores.has_accuracy().then(|| scores.accuracy().interval()).flatten();
-    let (test_low, test_high) = interval.map(|(low, high)| (low.max(0.0), high.min(1.0))).unzip();
+    let interval = scores.has_accuracy().then(|| scores.accuracy().share_interval());
+    let (test_low, test_high) = interval.flatten().unzip();
 
     Summary {
         experiment: first.experiment.clone(),

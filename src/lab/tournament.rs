@@ -137,7 +137,7 @@ impl Lab {
             let (standing, pairs) =
                 series.play(&*a.player.inner, &*b.player.inner, &self.progress)?;
 
-            if rules == Rules::Othello && 2 * standing.distinct < standing.games {
+            if standing.mostly_repeats(rules) {
                 self.progress.warn(format!(
                     "{} and {} mostly repeat their games; vary the openings",
                     a.name, b.name

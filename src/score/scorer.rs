@@ -32,7 +32,7 @@ impl From<&Example<'_>> for Asked {
 
 pub(super) struct Scorer<'a> {
     target: &'a Target,
-    groups: &'a [u32],
+    data: &'a Data,
     output: Output,
     /// Whether equal best scores share the credit. Otherwise the lowest class wins, as in
     /// scikit-learn.
@@ -44,7 +44,7 @@ impl<'a> Scorer<'a> {
     pub(super) fn new(fitted: &'a Fitted, data: &'a Data, lists_predictions: bool) -> Self {
         Self {
             target: &fitted.task.target,
-            groups: data.groups(),
+            data,
             output: fitted.output(),
             shares_ties: data.target() == Target::Choice || fitted.policy().is_some(),
             lists_predictions,
@@ -116,7 +116,7 @@ impl<'a> Scorer<'a> {
             softmax(&mut options);
             (probability, loss) = (Some(options[guess]), Some(-log_share(options[truth], 1.0)));
         }
-        let cluster = Cluster { group: self.groups[asked.game], credit, size: 1 };
+        let cluster = Cluster { unit: self.data.unit(asked.game), credit, size: 1 };
         tally.add_details(cluster, asked.turn, top3, loss);
         if !self.shares_ties && options.len() <= MOST_CONFUSED {
             tally.add_confusion(options.len(), truth, guess);

@@ -68,9 +68,7 @@ pub(crate) struct Score {
 
 impl Score {
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        Estimate::accuracy(&self.clusters)
-            .interval()
-            .map(|(low, high)| (low.max(0.0), high.min(1.0)))
+        Estimate::accuracy(&self.clusters).share_interval()
     }
 }
 
@@ -107,7 +105,7 @@ impl Tally {
         (self.top3, self.loss) = (sum(self.top3, top3), sum(self.loss, loss));
         self.add_turn(turn, (cluster.credit, 1));
         match self.clusters.last_mut() {
-            Some(last) if last.group == cluster.group => last.absorb(cluster),
+            Some(last) if last.unit == cluster.unit => last.absorb(cluster),
             _ => self.clusters.push(cluster),
         }
     }
@@ -164,12 +162,9 @@ impl Tally {
             Metric::R2 => 1.0 - self.moments.squared_errors / self.moments.squared_deviations,
         };
 
-        let mut groups = BTreeMap::<u32, Cluster>::new();
+        let mut units = BTreeMap::<u64, Cluster>::new();
         for cluster in self.clusters {
-            groups
-                .entry(cluster.group)
-                .and_modify(|known| known.absorb(cluster))
-                .or_insert(cluster);
+            units.entry(cluster.unit).and_modify(|known| known.absorb(cluster)).or_insert(cluster);
         }
 
         let turns =
@@ -181,7 +176,7 @@ impl Tally {
             decisions: self.decisions,
             top3: self.top3.map(mean),
             log_loss: self.loss.map(mean),
-            clusters: groups.into_values().collect(),
+            clusters: units.into_values().collect(),
             confusion: self.confusion,
             by_turn: turns
                 .map(|(turn, (credit, decisions))| (turn, credit / decisions as f64, decisions))

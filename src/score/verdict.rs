@@ -59,20 +59,24 @@ impl Scores<'_> {
     }
 
     fn estimate(&self, pairs: Vec<(&Score, Option<&Score>)>) -> Estimate {
-        if pairs.len() <= 1 || self.varies == Varies::Nothing {
-            let ours: Vec<Cluster> =
-                pairs.iter().flat_map(|(ours, _)| &ours.clusters).copied().collect();
-            let theirs =
-                pairs.iter().filter_map(|(_, theirs)| *theirs).flat_map(|theirs| &theirs.clusters);
-            return Estimate::difference(&ours, &theirs.copied().collect::<Vec<_>>());
-        }
+        let ours: Vec<Cluster> = pairs.iter().flat_map(|(ours, _)| ours.clusters.clone()).collect();
+        let theirs = pairs.iter().filter_map(|(_, theirs)| *theirs);
+        let theirs: Vec<Cluster> = theirs.flat_map(|theirs| theirs.clusters.clone()).collect();
+        let pooled = Estimate::difference(&ours, &theirs);
+
+        let (_, train, test) = self.seeds[0];
+        let (overlap, repeat) = match self.varies {
+            Varies::Nothing => return pooled,
+            _ if pairs.len() <= 1 => return pooled,
+            Varies::Split => (test.rows as f64 / train.rows.max(1) as f64, false),
+            // Players with little chance of their own give every seed the same few games.
+            Varies::Games => (0.0, pooled.units < ours.len()),
+        };
 
         let value = |score: &Score| score.value.unwrap_or_default();
         let leads: Vec<f64> =
             pairs.iter().map(|(ours, theirs)| value(ours) - theirs.map_or(0.0, value)).collect();
-        let (_, train, test) = self.seeds[0];
-        let overlap = test.rows as f64 / train.rows.max(1) as f64;
-        Estimate::over_seeds(&leads, if self.varies == Varies::Split { overlap } else { 0.0 })
+        Estimate::over_seeds(&leads, overlap).resting_on(pooled, repeat)
     }
 }
 
