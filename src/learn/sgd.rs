@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Example, Role, WHOLE_GAME};
+use crate::dataset::{Example, Role};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Answer, Batch, Label, Row};
 use crate::memory;
@@ -63,8 +63,10 @@ impl Default for Sgd {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Phased {
-    /// The turns in a phase.
+    /// So many turns make up `phases` phases. Release 0.1 gave those of one phase.
     turns: usize,
+    #[serde(default = "one")]
+    phases: usize,
     /// 1 where a row is a yes or a no, else the number of classes.
     outputs: usize,
     scaler: Scaler,
@@ -73,6 +75,10 @@ pub(super) struct Phased {
     weights: Vec<Vec<Vec<f32>>>,
     /// The mean training loss in each epoch.
     losses: Vec<f64>,
+}
+
+fn one() -> usize {
+    1
 }
 
 impl Trainer for Sgd {
@@ -98,7 +104,8 @@ impl Trainer for Sgd {
         let size = 1 + task.columns.len() + training.data.cells();
         memory::ensure((self.phases * outputs * size) as f64 * 40.0, "the weights")?;
 
-        let turns = task.game.longest().div_ceil(self.phases);
+        let turns = task.game.longest();
+        let first_turn = |phase: usize| (phase * turns).div_ceil(self.phases);
         let scaler = scaler(training, &games)?;
         let train = |phase: usize| {
             let mut descent = Descent {
@@ -109,8 +116,8 @@ impl Trainer for Sgd {
                 squares: vec![vec![0.0; if self.adagrad { size } else { 0 }]; outputs],
                 slopes: Vec::new(),
             };
-            let first = (phase * turns).saturating_sub(self.overlap);
-            let epochs = descent.run(&games, first..(phase + 1) * turns + self.overlap)?;
+            let first = first_turn(phase).saturating_sub(self.overlap);
+            let epochs = descent.run(&games, first..first_turn(phase + 1) + self.overlap)?;
             Ok((descent.rounded_weights(), epochs))
         };
         let phases = (0..self.phases).into_par_iter().with_max_len(1).map(train);
@@ -125,6 +132,7 @@ impl Trainer for Sgd {
         };
         let model = Phased {
             turns,
+            phases: self.phases,
             outputs,
             scaler,
             weights,
@@ -148,7 +156,8 @@ impl Phased {
 /// Dense columns are standardised on the first training games, so that one rate suits them all.
 fn scaler(training: &Training, games: &[usize]) -> Result<Scaler> {
     let mut batch = Batch::default();
-    training.data.walk(games.iter().copied().take(200), WHOLE_GAME, |example| {
+    let first_games = games.iter().copied().take(200);
+    training.fold.split.walk(training.data, Role::Train, first_games, |example| {
         example.rows().for_each(|row| batch.push(Row { cells: &[], ..row }));
         Ok(())
     })?;
@@ -306,7 +315,8 @@ impl Descent<'_> {
 
 impl RowModel for Phased {
     fn score(&self, row: Row, scores: &mut [f64]) {
-        let weights = &self.weights[(row.turn / self.turns).min(self.weights.len() - 1)];
+        let weights =
+            &self.weights[(row.turn * self.phases / self.turns).min(self.weights.len() - 1)];
         let first = scores.len() - self.outputs;
         for (score, weights) in scores[first..].iter_mut().zip(weights) {
             *score = logit(weights, &self.scaler, row);
