@@ -4,10 +4,10 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::split::Criterion;
+use super::split::{Criterion, Mass};
 use super::tree::{Grower, Tree, TreeParams};
 use crate::error::{Result, within};
-use crate::feature::Row;
+use crate::feature::{MOST_COLUMNS, Row};
 use crate::memory;
 use crate::model::{RowModel, Trained, Trainer, Training, log_share};
 use crate::player::Context;
@@ -19,8 +19,8 @@ pub(crate) struct ForestParams {
     /// The number of trees.
     #[serde(alias = "trees")]
     n_estimators: usize,
-    /// The columns that each split looks at; by default the square root of their number.
-    max_features: Option<usize>,
+    /// The columns that each split looks at: a number, a share, `log2`, or by default `sqrt`.
+    max_features: Option<MaxFeatures>,
     /// How a split is judged.
     criterion: Criterion,
     /// The most questions on a path; by default as many as it takes, up to 200.
@@ -29,6 +29,21 @@ pub(crate) struct ForestParams {
     min_samples_split: usize,
     /// The fewest rows in a leaf.
     min_samples_leaf: usize,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "`max_features` is a whole number, a share, \"sqrt\" or \"log2\"")]
+enum MaxFeatures {
+    Count(usize),
+    Share(f64),
+    Rule(Rule),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Rule {
+    Sqrt,
+    Log2,
 }
 
 impl Default for ForestParams {
@@ -47,6 +62,17 @@ impl Default for ForestParams {
 }
 
 impl ForestParams {
+    /// How many of so many `columns` a split looks at.
+    fn tried(&self, columns: usize) -> usize {
+        let tried = match self.max_features {
+            Some(MaxFeatures::Count(count)) => count,
+            Some(MaxFeatures::Share(share)) => (share * columns as f64) as usize,
+            Some(MaxFeatures::Rule(Rule::Log2)) => columns.max(1).ilog2() as usize,
+            Some(MaxFeatures::Rule(Rule::Sqrt)) | None => columns.isqrt(),
+        };
+        tried.max(1)
+    }
+
     fn tree(&self) -> TreeParams {
         let Self { criterion, max_depth, min_samples_split, min_samples_leaf, .. } = *self;
         TreeParams { criterion, max_depth, min_samples_split, min_samples_leaf }
@@ -63,7 +89,11 @@ impl Trainer for ForestParams {
 
     fn check(&self, context: Context) -> Result<()> {
         within("n_estimators", self.n_estimators, 1..=10_000)?;
-        within("max_features", self.max_features.unwrap_or(1), 1..=crate::feature::MOST_COLUMNS)?;
+        match self.max_features {
+            Some(MaxFeatures::Count(count)) => within("max_features", count, 1..=MOST_COLUMNS)?,
+            Some(MaxFeatures::Share(share)) => within("max_features", share, 0.0001..=1.0)?,
+            _ => {}
+        }
         self.tree().check(context)
     }
 
@@ -72,16 +102,19 @@ impl Trainer for ForestParams {
         let by_rows = samples.labels.len().min(samples.order.len() / self.min_samples_leaf);
         let leaves = by_rows.min(1 << self.max_depth.unwrap_or(40).min(40));
         memory::ensure((self.n_estimators * leaves) as f64 * 200.0, "the forest")?;
-        let tried = self.max_features.unwrap_or(samples.columns().isqrt());
+        let tried = self.tried(samples.columns());
         let grower = Grower::new(self.tree(), samples, tried, training.context.progress);
 
         let grow = |tree: usize| {
-            let (mut rng, mut weights) =
-                (Rng::new(training.seed, tree as u64), vec![0.0; samples.labels.len()]);
-            for _ in 0..samples.order.len() {
-                weights[samples.draw(&mut rng)] += 1.0;
+            let (mut rng, rows) = (Rng::new(training.seed, tree as u64), samples.order.len());
+            let mut masses = vec![Mass::default(); samples.labels.len()];
+            let mut is_drawn = vec![false; rows];
+            for row in (0..rows).map(|_| rng.below(rows)) {
+                let mass = &mut masses[samples.order[row] as usize];
+                mass.weight += 1.0;
+                mass.rows += usize::from(!std::mem::replace(&mut is_drawn[row], true));
             }
-            grower.grow(weights.into_iter(), rng.draw())
+            grower.grow(masses.into_iter(), rng.draw())
         };
         let trees = (0..self.n_estimators).into_par_iter().map(grow).collect::<Result<_>>()?;
         Ok(Trained::by(grower.chooser(), Forest(trees)))

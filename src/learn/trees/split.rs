@@ -40,12 +40,25 @@ impl Criterion {
     }
 }
 
-/// The weight of one class at one of a column's values, which are numbered in order.
+/// The rows of one class at one of a column's values, which are numbered in order.
 #[derive(Clone, Copy)]
 pub(super) struct Bin {
     pub(super) level: u32,
     pub(super) class: usize,
+    pub(super) mass: Mass,
+}
+
+/// Some rows. A forest draws a row several times, which adds to its weight but leaves it one row.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mass {
     pub(super) weight: f64,
+    pub(super) rows: usize,
+}
+
+impl Mass {
+    pub(super) fn plus(self, more: Self) -> Self {
+        Self { weight: self.weight + more.weight, rows: self.rows + more.rows }
+    }
 }
 
 pub(super) struct Cut {
@@ -59,19 +72,19 @@ pub(super) fn suits_linfa(counts: &[f64]) -> bool {
     counts.iter().filter(|&&count| count > 0.0).count() <= MOST_CLASSES
 }
 
-/// The best cut of sorted `bins` that leaves `least` on each side. `counts` are the node's, by
+/// The best cut of sorted `bins` that leaves `least` rows on each side. `counts` are the node's, by
 /// class.
 pub(super) fn best_cut(
     bins: &[Bin],
     counts: &[f64],
     criterion: Criterion,
-    least: f64,
+    least: usize,
 ) -> Result<Option<Cut>> {
-    let total: f64 = counts.iter().sum();
-    let mut left = 0.0;
+    let total: usize = bins.iter().map(|bin| bin.mass.rows).sum();
+    let mut left = 0;
     let possible: Vec<usize> = (1..bins.len())
         .filter(|&end| {
-            left += bins[end - 1].weight;
+            left += bins[end - 1].mass.rows;
             bins[end - 1].level != bins[end].level && left >= least && total - left >= least
         })
         .collect();
@@ -79,7 +92,8 @@ pub(super) fn best_cut(
     Ok(match possible[..] {
         // Where no cut gains anything, scikit-learn still makes one: the next level may need it.
         [first, .., last] if suits_linfa(counts) => {
-            let end = ask_linfa(bins, counts, criterion, least)?.clamp(first, last);
+            let levels = (bins[first - 1].level, bins[last].level);
+            let end = ask_linfa(bins, counts, criterion, levels)?.clamp(first, last);
             best_of(&[end], bins, counts, criterion)
         }
         _ => best_of(&possible, bins, counts, criterion),
@@ -91,8 +105,8 @@ fn best_of(ends: &[usize], bins: &[Bin], counts: &[f64], criterion: Criterion) -
     let (mut left, mut right, mut start) = (vec![0.0; counts.len()], counts.to_vec(), 0);
     let cuts = ends.iter().map(|&end| {
         for bin in &bins[std::mem::replace(&mut start, end)..end] {
-            left[bin.class] += bin.weight;
-            right[bin.class] -= bin.weight;
+            left[bin.class] += bin.mass.weight;
+            right[bin.class] -= bin.mass.weight;
         }
         Cut {
             between: (bins[end - 1].level, bins[end].level),
@@ -102,8 +116,14 @@ fn best_of(ends: &[usize], bins: &[Bin], counts: &[f64], criterion: Criterion) -
     cuts.min_by(|a, b| a.impurity.total_cmp(&b.impurity))
 }
 
-/// The number of bins left of linfa's cut; 0 if it finds none.
-fn ask_linfa(bins: &[Bin], counts: &[f64], criterion: Criterion, least: f64) -> Result<usize> {
+/// The number of bins left of linfa's cut between the levels `lowest` and `highest`; 0 if it finds
+/// none. linfa knows only weights, so it is kept to that range by merging the levels outside it.
+fn ask_linfa(
+    bins: &[Bin],
+    counts: &[f64],
+    criterion: Criterion,
+    (lowest, highest): (u32, u32),
+) -> Result<usize> {
     let present: Vec<usize> = (0..counts.len()).filter(|&class| counts[class] > 0.0).collect();
     let buckets = match present.len() {
         // A sum of two is the same in either order.
@@ -114,13 +134,14 @@ fn ask_linfa(bins: &[Bin], counts: &[f64], criterion: Criterion, least: f64) -> 
 
     // linfa sums in f32, which is exact only for whole numbers below 2²⁴.
     let unit = (counts.iter().sum::<f64>() / 8e6).ceil();
-    let x = Array2::from_shape_fn((bins.len(), 1), |(bin, _)| f64::from(bins[bin].level));
+    let level = |bin: usize| f64::from(bins[bin].level.clamp(lowest, highest));
+    let x = Array2::from_shape_fn((bins.len(), 1), |(bin, _)| level(bin));
     let y: Array1<Class> = bins
         .iter()
         .map(|bin| Class { index: present.partition_point(|&class| class < bin.class), buckets })
         .collect();
 
-    let weights = bins.iter().map(|bin| (bin.weight / unit).ceil() as f32).collect();
+    let weights = bins.iter().map(|bin| (bin.mass.weight / unit).ceil() as f32).collect();
     let stump = DecisionTree::params()
         .split_quality(if criterion == Criterion::Gini {
             SplitQuality::Gini
@@ -128,7 +149,6 @@ fn ask_linfa(bins: &[Bin], counts: &[f64], criterion: Criterion, least: f64) -> 
             SplitQuality::Entropy
         })
         .max_depth(Some(1))
-        .min_weight_leaf((least / unit) as f32)
         .min_impurity_decrease(f64::EPSILON)
         .fit(&Dataset::new(x, y).with_weights(weights))
         .map_err(Error::new)?;
@@ -172,14 +192,15 @@ mod tests {
             let bin = |at: usize| Bin {
                 level: (at / classes) as u32,
                 class: at % classes,
-                weight: 1.0 + rng.below(50) as f64,
+                mass: Mass { weight: 1.0 + rng.below(50) as f64, rows: 1 },
             };
             let bins: Vec<Bin> = (0..9 * classes).map(bin).collect();
-            let count =
-                |class| bins.iter().filter(|bin| bin.class == class).map(|bin| bin.weight).sum();
+            let count = |class| {
+                bins.iter().filter(|bin| bin.class == class).map(|bin| bin.mass.weight).sum()
+            };
             let counts: Vec<f64> = (0..classes).map(count).collect();
             let ends: Vec<usize> = (1..9).map(|level| level * classes).collect();
-            let found = best_cut(&bins, &counts, criterion, 1.0).unwrap().unwrap();
+            let found = best_cut(&bins, &counts, criterion, 1).unwrap().unwrap();
             assert_eq!(found.between, best_of(&ends, &bins, &counts, criterion).unwrap().between);
         }
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::split::{Bin, Criterion, best_cut, suits_linfa};
+use super::split::{Bin, Criterion, Mass, best_cut, suits_linfa};
 use crate::dataset::Samples;
 use crate::error::{Result, within};
 use crate::feature::Row;
@@ -53,7 +53,8 @@ impl Trainer for TreeParams {
     fn fit(&self, training: &Training) -> Result<Trained<Tree>> {
         let samples = training.classified_rows()?;
         let grower = Grower::new(*self, samples, samples.columns(), training.context.progress);
-        Ok(Trained::by(grower.chooser(), grower.grow(samples.weights.iter().copied(), 0)?))
+        let masses = samples.weights.iter().map(|&weight| Mass { weight, rows: weight as usize });
+        Ok(Trained::by(grower.chooser(), grower.grow(masses, 0)?))
     }
 }
 
@@ -182,19 +183,20 @@ impl<'a> Grower<'a> {
         if suits_linfa(&self.samples.class_counts()) { "linfa-trees" } else { OURSELVES }
     }
 
-    pub(super) fn grow(&self, weights: impl Iterator<Item = f64>, seed: u64) -> Result<Tree> {
-        self.subtree(weights.enumerate().filter(|(_, weight)| *weight > 0.0).collect(), 0, seed)
-            .map(Tree)
+    /// `masses` are those of each case.
+    pub(super) fn grow(&self, masses: impl Iterator<Item = Mass>, seed: u64) -> Result<Tree> {
+        let cases = masses.enumerate().filter(|(_, mass)| mass.rows > 0).collect();
+        self.subtree(cases, 0, seed).map(Tree)
     }
 
-    fn subtree(&self, cases: Vec<(usize, f64)>, depth: usize, seed: u64) -> Result<Vec<Node>> {
+    fn subtree(&self, cases: Vec<(usize, Mass)>, depth: usize, seed: u64) -> Result<Vec<Node>> {
         self.progress.check()?;
         let mut counts = vec![0.0; self.samples.classes()];
-        cases.iter().for_each(|&(case, weight)| counts[self.samples.class(case)] += weight);
-        let total: f64 = counts.iter().sum();
+        cases.iter().for_each(|&(case, mass)| counts[self.samples.class(case)] += mass.weight);
+        let total = cases.iter().map(|&(_, mass)| mass).fold(Mass::default(), Mass::plus);
         let splits = depth < self.params.max_depth.unwrap_or(DEEPEST)
-            && total >= self.params.min_samples_split as f64
-            && !counts.contains(&total);
+            && total.rows >= self.params.min_samples_split
+            && !counts.contains(&total.weight);
 
         let split = if splits { self.best_split(&cases, &counts, seed)? } else { None };
         let Some((column, (below, above))) = split else {
@@ -219,7 +221,7 @@ impl<'a> Grower<'a> {
 
     fn best_split(
         &self,
-        cases: &[(usize, f64)],
+        cases: &[(usize, Mass)],
         counts: &[f64],
         seed: u64,
     ) -> Result<Option<(usize, (u32, u32))>> {
@@ -227,45 +229,45 @@ impl<'a> Grower<'a> {
         let order =
             if self.tried < all { Rng::new(seed, 0).permutation(all) } else { (0..all).collect() };
 
-        let (mut best, mut lowest, mut tried) = (None, f64::INFINITY, 0);
-        for column in order {
-            let (bins, least) = (self.bins(column, cases), self.params.min_samples_leaf as f64);
-            let Some(cut) = best_cut(&bins, counts, self.params.criterion, least)? else {
-                continue;
-            };
-            if cut.impurity < lowest * (1.0 - 1e-13) {
+        let TreeParams { criterion, min_samples_leaf, .. } = self.params;
+        let (mut best, mut lowest, mut any_varies) = (None, f64::INFINITY, false);
+        for (tried, column) in (1..).zip(order) {
+            let bins = self.bins(column, cases);
+            if let Some(cut) = best_cut(&bins, counts, criterion, min_samples_leaf)?
+                && cut.impurity < lowest * (1.0 - 1e-13)
+            {
                 (best, lowest) = (Some((column, cut.between)), cut.impurity);
             }
-            tried += 1;
-            if tried == self.tried {
+
+            // As in scikit-learn, it looks further only while every column so far is constant.
+            any_varies |= bins.iter().any(|bin| bin.level != bins[0].level);
+            if tried >= self.tried && any_varies {
                 break;
             }
         }
         Ok(best)
     }
 
-    fn bins(&self, column: usize, cases: &[(usize, f64)]) -> Vec<Bin> {
+    fn bins(&self, column: usize, cases: &[(usize, Mass)]) -> Vec<Bin> {
         let ((values, places), classes) = (&self.columns[column], self.samples.classes());
         let slot = |case: usize| places[case] as usize * classes + self.samples.class(case);
-        let bin = |slot: usize, weight| Bin {
-            level: (slot / classes) as u32,
-            class: slot % classes,
-            weight,
-        };
+        let bin =
+            |slot: usize, mass| Bin { level: (slot / classes) as u32, class: slot % classes, mass };
 
         if values.len() * classes <= 8 * cases.len() {
-            let mut weights = vec![0.0; values.len() * classes];
-            cases.iter().for_each(|&(case, weight)| weights[slot(case)] += weight);
-            let used = weights.into_iter().enumerate().filter(|(_, weight)| *weight > 0.0);
-            return used.map(|(slot, weight)| bin(slot, weight)).collect();
+            let mut masses = vec![Mass::default(); values.len() * classes];
+            for &(case, mass) in cases {
+                masses[slot(case)] = masses[slot(case)].plus(mass);
+            }
+            let used = masses.into_iter().enumerate().filter(|(_, mass)| mass.rows > 0);
+            return used.map(|(slot, mass)| bin(slot, mass)).collect();
         }
 
-        let mut slots: Vec<(usize, f64)> =
-            cases.iter().map(|&(case, weight)| (slot(case), weight)).collect();
+        let mut slots = Vec::from_iter(cases.iter().map(|&(case, mass)| (slot(case), mass)));
         slots.sort_unstable_by_key(|(slot, _)| *slot);
-        slots
-            .chunk_by(|a, b| a.0 == b.0)
-            .map(|run| bin(run[0].0, run.iter().map(|(_, weight)| weight).sum()))
-            .collect()
+        let merged = |run: &[(usize, Mass)]| {
+            bin(run[0].0, run.iter().map(|&(_, mass)| mass).fold(Mass::default(), Mass::plus))
+        };
+        slots.chunk_by(|a, b| a.0 == b.0).map(merged).collect()
     }
 }
