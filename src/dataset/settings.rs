@@ -125,7 +125,7 @@ pub(crate) struct RowSpec {
     /// A player whose choice is the label, in place of the move played.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) teacher: Option<PlayerSpec>,
-    /// Whether to keep only the first decision of each position.
+    /// Whether to keep only the first decision of each position; in a table, the first row of each set of features.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) distinct: bool,
 }

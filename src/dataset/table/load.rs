@@ -70,6 +70,7 @@ impl TableSpec {
         dropped.add(Skip::ByRule, reading.cells.height() - reading.kept.len());
 
         let (mut interner, mut cases, mut groups) = (Interner::default(), Vec::new(), Vec::new());
+        let mut seen = Interner::default();
         for (index, &row) in reading.kept.iter().enumerate() {
             let values: Option<Vec<f64>> = columns.iter().map(|column| column[index]).collect();
             let Some((values, group)) = values.zip(group_of(row)) else {
@@ -77,13 +78,13 @@ impl TableSpec {
                 continue;
             };
 
-            let known = interner.len();
-            let case = interner.number(values);
-            if distinct && (case as usize) < known {
+            // The label has no say: else rare labels would be kept as often as common ones.
+            let (known, features) = (seen.len(), &values[..values.len() - 1]);
+            if distinct && (seen.number(features.iter().copied()) as usize) < known {
                 dropped.add(Skip::Repeated, 1);
                 continue;
             }
-            cases.push(case);
+            cases.push(interner.number(values));
             groups.push(group);
         }
 
