@@ -32,7 +32,7 @@ pub(crate) use recipe::Recipe;
 pub(crate) use samples::Fold;
 pub use samples::Samples;
 pub(crate) use settings::{GamesSpec, RowSpec, Sides};
-pub(crate) use split::{By, Role, Split, SplitSpec};
+pub(crate) use split::{By, Holdout, Role, Split, SplitSpec};
 pub(crate) use store::{Shard, Store};
 pub(crate) use stored::Dataset;
 pub(crate) use table::{MOST_CLASSES, TableSpec};

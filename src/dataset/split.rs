@@ -1,6 +1,7 @@
 //! Which rows train a model, and which test it.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,9 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::data::Data;
 use super::example::Example;
 use super::extract::WHOLE_GAME;
+use super::interner::number_groups;
 use crate::error::{Error, Result, within};
+use crate::feature::Target;
 use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::rng::{self, Rng};
+use crate::text::count;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -49,7 +53,7 @@ impl Default for SplitSpec {
 pub(crate) enum Role {
     Train,
     Test,
-    /// A training game that a held-out file has too.
+    /// A training game that a held-out file has too, or a test game while the others are tuned on.
     Neither,
 }
 
@@ -76,10 +80,16 @@ impl Split {
         self.firsts.is_some()
     }
 
-    /// The games that can have decisions in this role.
+    /// The roles of a game's decisions; one for all, in a split by game.
+    fn roles_of(&self, game: usize) -> Range<usize> {
+        let Some(firsts) = &self.firsts else { return game..game + 1 };
+        firsts[game]..firsts.get(game + 1).copied().unwrap_or(self.roles.len())
+    }
+
+    /// The games that have decisions in this role.
     pub(crate) fn games(&self, role: Role) -> impl Iterator<Item = usize> {
         let count = self.firsts.as_ref().map_or(self.roles.len(), Vec::len);
-        (0..count).filter(move |&game| self.is_by_row() || self.roles[game] == role)
+        (0..count).filter(move |&game| self.roles[self.roles_of(game)].contains(&role))
     }
 
     /// Walks those decisions of some `games` that have this role.
@@ -96,20 +106,102 @@ impl Split {
         data.walk(games, WHOLE_GAME, visit).map(drop)
     }
 
-    /// Gives each game a role by its number and its group.
-    fn by_game(groups: &[u32], role: impl Fn(usize, usize) -> Role) -> Self {
-        let roles = groups.iter().enumerate().map(|(game, &group)| role(game, group as usize));
-        Self { roles: roles.collect(), firsts: None }
-    }
-
     /// Tests the games from `first` on, and trains on those before that no test game repeats.
     fn from_game(first: usize, groups: &[u32]) -> Self {
-        let tested: HashSet<usize> = groups[first..].iter().map(|&group| group as usize).collect();
-        Self::by_game(groups, |game, group| match game >= first {
+        let tested: HashSet<&u32> = groups[first..].iter().collect();
+        let role = |(game, group)| match game >= first {
             true => Role::Test,
-            false if tested.contains(&group) => Role::Neither,
+            false if tested.contains(group) => Role::Neither,
             false => Role::Train,
+        };
+        Self { roles: groups.iter().enumerate().map(role).collect(), firsts: None }
+    }
+
+    /// Splits its training games again, with each group kept together. Its test rows have no part
+    /// in that, and no role in the splits that come out.
+    pub(crate) fn divide(&self, data: &Data, holdout: Holdout, seed: u64) -> Result<Vec<Self>> {
+        let games = Vec::from_iter(self.games(Role::Train));
+        let groups = number_groups(games.iter().map(|&game| data.groups()[game]));
+        let count = groups.iter().max().map_or(0, |&last| last as usize + 1);
+        holdout.ensure_enough(count, data)?;
+
+        let mut places = Rng::new(seed, 0).permutation(count);
+        if let (Holdout::Folds(_), Data::Table(_), Target::Class(_)) =
+            (holdout, data, data.target())
+        {
+            let mut classes = vec![0; count];
+            let mut groups = groups.iter();
+            self.walk(data, Role::Train, games.iter().copied(), |example| {
+                classes[*groups.next().unwrap_or(&0) as usize] = example.answer.label(0) as usize;
+                Ok(())
+            })?;
+            stratify(&mut places, &classes);
+        }
+
+        let split = |is_tested: &dyn Fn(usize) -> bool| {
+            let mut roles = vec![Role::Neither; self.roles.len()];
+            for (&game, &group) in games.iter().zip(&groups) {
+                let role = if is_tested(places[group as usize]) { Role::Test } else { Role::Train };
+                let trained = self.roles_of(game).filter(|&at| self.roles[at] == Role::Train);
+                trained.for_each(|at| roles[at] = role);
+            }
+            Self { roles, firsts: self.firsts.clone() }
+        };
+        Ok(match holdout {
+            Holdout::Folds(folds) => {
+                (0..folds).map(|fold| split(&|place| place % folds == fold)).collect()
+            }
+            Holdout::Share(share) => vec![split(&|place| place < held_out(share, count))],
         })
+    }
+}
+
+/// Renumbers the `places` of some groups class by class, so that dealing them out in turn gives
+/// each fold its share of each class.
+fn stratify(places: &mut [usize], classes: &[usize]) {
+    let mut order = Vec::from_iter(0..places.len());
+    order.sort_unstable_by_key(|&group| (classes[group], places[group]));
+    order.into_iter().enumerate().for_each(|(place, group)| places[group] = place);
+}
+
+fn held_out(share: f64, of: usize) -> usize {
+    (share * of as f64).ceil() as usize
+}
+
+/// What is held out of some games.
+#[derive(Clone, Copy)]
+pub(crate) enum Holdout {
+    Share(f64),
+    /// Each of so many folds in turn.
+    Folds(usize),
+}
+
+impl Holdout {
+    /// The fewest groups that leave one on each side of every split.
+    fn fewest(self) -> usize {
+        match self {
+            Self::Folds(folds) => folds,
+            Self::Share(0.0) => 0,
+            Self::Share(share) => (2..).find(|&count| held_out(share, count) < count).unwrap_or(2),
+        }
+    }
+
+    fn ensure_enough(self, groups: usize, data: &Data) -> Result<()> {
+        if groups >= self.fewest() {
+            return Ok(());
+        }
+        let (unit, help) = match data {
+            Data::Table(_) => ("rows or groups", "use more rows, or more values of `table.group`"),
+            _ => ("games", "use more games, or vary the players with `epsilon=0.1`"),
+        };
+        let what = match self {
+            Self::Folds(folds) => format!("{folds} folds need"),
+            Self::Share(share) => format!("holding out {share} needs"),
+        };
+
+        let (needed, groups) = (self.fewest(), count(groups));
+        let cause = format!("too few different {unit}: {what} at least {needed}, not {groups}");
+        Err(Error::new(cause).help(help))
     }
 }
 
@@ -142,32 +234,8 @@ impl SplitSpec {
             return Ok(vec![Split::from_game(first, data.groups())]);
         }
 
-        let groups = data.group_count();
-        if groups < self.folds.unwrap_or(if self.test > 0.0 { 2 } else { 0 }) {
-            let error = Error::new(format!("too few different games or groups to split: {groups}"));
-            return Err(error.help(match data {
-                Data::Table(_) => {
-                    "a table needs several rows, with several values of any `table.group`"
-                }
-                _ => "use more games, or vary the players with `epsilon=0.1`",
-            }));
-        }
-        Ok(self.by_group(data.groups(), groups, seed))
-    }
-
-    fn by_group(&self, groups: &[u32], count: usize, seed: u32) -> Vec<Split> {
-        let places = Rng::new(seed.into(), 0).permutation(count);
-        let split = |is_tested: &dyn Fn(usize) -> bool| {
-            Split::by_game(
-                groups,
-                |_, group| if is_tested(places[group]) { Role::Test } else { Role::Train },
-            )
-        };
-
-        match self.folds {
-            Some(folds) => (0..folds).map(|fold| split(&|place| place % folds == fold)).collect(),
-            None => vec![split(&|place| place < self.held_out(count))],
-        }
+        let holdout = self.folds.map_or(Holdout::Share(self.test), Holdout::Folds);
+        Split::whole(data.len(), Role::Train).divide(data, holdout, seed.into())
     }
 
     fn by_row(&self, data: &Data, seed: u32) -> Result<Split> {
@@ -180,14 +248,10 @@ impl SplitSpec {
         firsts.resize(data.len(), total);
 
         let mut roles = vec![Role::Train; total];
-        for &row in &sklearn_permutation(total, seed)[..self.held_out(total)] {
+        for &row in &sklearn_permutation(total, seed)[..held_out(self.test, total)] {
             roles[row as usize] = Role::Test;
         }
         Ok(Split { roles, firsts: Some(firsts) })
-    }
-
-    fn held_out(&self, of: usize) -> usize {
-        (self.test * of as f64).ceil() as usize
     }
 }
 
@@ -214,13 +278,34 @@ mod tests {
         assert_eq!(sklearn_permutation(10, 0), [2, 8, 4, 9, 1, 6, 7, 3, 0, 5]);
     }
 
+    /// Sixty rows, of which every third is of class 1.
+    fn table() -> Data {
+        Data::of_rows(&Vec::from_iter((0..60).map(|row| [row.into(), f64::from(row % 3 == 0)])))
+    }
+
     #[test]
-    fn folds_test_each_game_once_and_keep_groups_together() {
-        let groups: Vec<u32> = (0..60).map(|game| game % 20).collect();
-        let folds = SplitSpec { folds: Some(4), ..SplitSpec::default() }.by_group(&groups, 20, 1);
-        for game in 0..40 {
-            assert_eq!(folds.iter().filter(|fold| fold.role(game, 0) == Role::Test).count(), 1);
-            assert!(folds.iter().all(|fold| fold.role(game, 0) == fold.role(game + 20, 0)));
+    fn folds_test_each_row_once_and_have_equal_shares_of_each_class() {
+        let folds =
+            SplitSpec { folds: Some(4), ..SplitSpec::default() }.splits(&table(), 1).unwrap();
+        for row in 0..60 {
+            assert_eq!(folds.iter().filter(|fold| fold.role(row, 0) == Role::Test).count(), 1);
+        }
+        for fold in folds {
+            assert_eq!(fold.games(Role::Test).filter(|row| row % 3 == 0).count(), 5);
+        }
+    }
+
+    #[test]
+    fn dividing_a_split_deals_out_its_training_rows_and_no_others() {
+        for by in [By::Game, By::Row] {
+            let outer =
+                SplitSpec { by, ..SplitSpec::default() }.splits(&table(), 1).unwrap().remove(0);
+            let folds = outer.divide(&table(), Holdout::Folds(3), 2).unwrap();
+
+            let mut tested = Vec::from_iter(folds.iter().flat_map(|fold| fold.games(Role::Test)));
+            tested.sort_unstable();
+            assert_eq!(tested, Vec::from_iter(outer.games(Role::Train)));
+            assert!(folds.iter().all(|fold| fold.games(Role::Neither).eq(outer.games(Role::Test))));
         }
     }
 
