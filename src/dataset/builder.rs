@@ -6,6 +6,7 @@ use polars::prelude::{
 };
 
 use super::example::Example;
+use super::part::TIES;
 use crate::error::{Error, Result};
 use crate::feature::{Answer, Label, Question, Storage, Target};
 
@@ -76,13 +77,15 @@ pub(super) struct PartBuilder<'a> {
     squares: Vec<i8>,
     /// For the label `square`, the legal moves.
     legal: Vec<u64>,
+    /// With a teacher, the answers that it likes equally.
+    ties: Option<Vec<u64>>,
     /// The label is in one of these two, by its target.
     classes: Vec<i8>,
     numbers: Vec<f64>,
 }
 
 impl<'a> PartBuilder<'a> {
-    pub(super) fn new(question: &'a Question) -> Self {
+    pub(super) fn new(question: &'a Question, has_teacher: bool) -> Self {
         let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
 
         Self {
@@ -92,6 +95,7 @@ impl<'a> PartBuilder<'a> {
             features: stored.map(|(at, (_, storage))| (at, Values::new(*storage))).collect(),
             squares: Vec::new(),
             legal: Vec::new(),
+            ties: has_teacher.then(Vec::new),
             classes: Vec::new(),
             numbers: Vec::new(),
         }
@@ -104,6 +108,10 @@ impl<'a> PartBuilder<'a> {
             self.features.iter_mut().for_each(|(at, column)| column.push(values[*at]));
             self.games.push(example.game as u32);
             self.turns.push(example.turn as i8);
+        }
+
+        if let Some(ties) = &mut self.ties {
+            ties.resize(self.games.len(), example.ties.0);
         }
 
         match example.answer {
@@ -126,6 +134,9 @@ impl<'a> PartBuilder<'a> {
         self.turns.extend(more.turns);
         self.squares.extend(more.squares);
         self.legal.extend(more.legal);
+        if let Some((ties, more)) = self.ties.as_mut().zip(more.ties) {
+            ties.extend(more);
+        }
         self.classes.extend(more.classes);
         self.numbers.extend(more.numbers);
         for ((_, values), (_, more)) in self.features.iter_mut().zip(more.features) {
@@ -150,6 +161,7 @@ impl<'a> PartBuilder<'a> {
             Target::Number => column::<Float64Type>(question.label.name(), self.numbers),
             _ => column::<Int8Type>(question.label.name(), self.classes),
         });
+        columns.extend(self.ties.map(|ties| column::<UInt64Type>(TIES, ties)));
         DataFrame::new(height, columns).map_err(Error::new)
     }
 }

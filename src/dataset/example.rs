@@ -1,6 +1,6 @@
 //! A decision with its answer and its rows: what every walk over data yields.
 
-use crate::feature::{Answer, Batch, Row};
+use crate::feature::{Answer, Batch, Row, Ties};
 
 pub(crate) struct Example<'a> {
     /// Its game's number. In a table each row counts as a game.
@@ -9,6 +9,7 @@ pub(crate) struct Example<'a> {
     pub(crate) nth: usize,
     pub(crate) turn: usize,
     pub(crate) answer: Answer,
+    pub(crate) ties: Ties,
     pub(super) held: Held<'a>,
 }
 

@@ -13,8 +13,8 @@ use super::lessons::Lessons;
 use super::settings::{RowSpec, Sides};
 use crate::arena::Replayer;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Batch, Dropped, Label, Question, Skip};
-use crate::game::{History, Line, Move, Side};
+use crate::feature::{Batch, Dropped, Label, Question, Skip, Ties};
+use crate::game::{History, Line, Moves, Side};
 use crate::player::{Context, Player};
 use crate::progress::Progress;
 use crate::record::Record;
@@ -76,6 +76,10 @@ impl Extractor {
         Ok(Self { firsts, lessons: None, ..self.clone() })
     }
 
+    pub(super) fn has_teacher(&self) -> bool {
+        self.teacher.is_some()
+    }
+
     pub(super) fn without_teacher(&self) -> Self {
         Self { teacher: None, ..self.clone() }
     }
@@ -84,7 +88,7 @@ impl Extractor {
     pub(super) fn of_lessons(&self) -> Option<Self> {
         let Question { rules, label, candidates, .. } = *self.question;
         let question = Arc::new(Question::bare(rules, label.of_lessons(), candidates));
-        self.teacher.is_some().then(|| Self { question, ..self.clone() })
+        self.has_teacher().then(|| Self { question, ..self.clone() })
     }
 
     pub(super) fn with_lessons(self, lessons: Option<Lessons>) -> Self {
@@ -102,8 +106,9 @@ impl Extractor {
 
     /// The rows of `games`, the first of which has the number `first`.
     pub(super) fn part(&self, first: usize, games: &[Record]) -> Result<(DataFrame, Dropped)> {
+        let new_builder = || PartBuilder::new(&self.question, self.has_teacher());
         let build = |(chunk, games): (usize, &[Record])| {
-            let mut builder = PartBuilder::new(&self.question);
+            let mut builder = new_builder();
             let numbered = (first + chunk * CHUNK..).zip(games);
             let dropped = self.walk(numbered, WHOLE_GAME, |example| {
                 builder.push(example);
@@ -114,7 +119,7 @@ impl Extractor {
         let chunks: Vec<_> =
             games.par_chunks(CHUNK).enumerate().map(build).collect::<Result<_>>()?;
 
-        let (mut builder, mut dropped) = (PartBuilder::new(&self.question), Dropped::default());
+        let (mut builder, mut dropped) = (new_builder(), Dropped::default());
         for (more, more_dropped) in chunks {
             builder.append(more);
             dropped.absorb(&more_dropped);
@@ -152,9 +157,12 @@ impl Extractor {
                 }
 
                 let history = whole.at(turn);
-                let played = match self.taught(game, history)? {
-                    Some(mv) => (mv, question.rules.play(history.position(), mv)),
-                    None => (whole.moves[turn], whole.positions[turn + 1]),
+                let (played, ties) = match self.taught(game, history)? {
+                    Some(best) => {
+                        let (position, mv) = (history.position(), best.first().unwrap_or_default());
+                        ((mv, question.rules.play(position, mv)), question.ties(position, best))
+                    }
+                    None => ((whole.moves[turn], whole.positions[turn + 1]), Ties::default()),
                 };
                 match question.ask(
                     history,
@@ -164,7 +172,8 @@ impl Extractor {
                     &mut batch,
                 )? {
                     Ok(answer) => {
-                        visit(&Example { game, nth, turn, answer, held: Held::Batch(&batch) })?;
+                        let held = Held::Batch(&batch);
+                        visit(&Example { game, nth, turn, answer, ties, held })?;
                         nth += 1;
                     }
                     Err(why) => dropped.add(why, 1),
@@ -175,14 +184,14 @@ impl Extractor {
         Ok(dropped)
     }
 
-    /// The teacher's move, if there is a teacher.
+    /// The teacher's best moves, if there is a teacher. The lowest of them is the label.
     #[inline(always)]
-    fn taught(&self, game: usize, history: History) -> Result<Option<Move>> {
+    fn taught(&self, game: usize, history: History) -> Result<Option<Moves>> {
         let Some(teacher) = &self.teacher else { return Ok(None) };
         if let Some(lessons) = &self.lessons {
-            return Ok(lessons.taught(game, history));
+            return Ok(Some(lessons.taught(game, history)));
         }
         let options = self.question.options(history.position(), history.position().legal);
-        Ok(teacher.choose(history, options)?.best.first())
+        Ok(Some(teacher.choose(history, options)?.wanted))
     }
 }

@@ -48,6 +48,9 @@ pub(crate) struct Origin {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Receipt {
     pub(super) hash: String,
+    /// For a teacher's rows, the hash of its equally good moves. Release 0.1 did not keep those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) ties: Option<String>,
     pub(super) rows: usize,
     /// For games, the attempts that they took.
     pub(super) played: usize,
@@ -58,7 +61,12 @@ pub(super) struct Receipt {
 
 impl Receipt {
     pub(super) fn of(frame: &DataFrame) -> Self {
-        Self { hash: part::hash(frame), rows: frame.height(), ..Self::default() }
+        let (hash, ties) = (part::hash(frame), part::hash_of_ties(frame));
+        Self { hash, ties, rows: frame.height(), ..Self::default() }
+    }
+
+    fn is_of(&self, frame: &DataFrame) -> bool {
+        self.hash == part::hash(frame) && self.ties == part::hash_of_ties(frame)
     }
 
     pub(super) fn hash_of_all(parts: &[Self]) -> String {
@@ -86,7 +94,7 @@ impl PartFile {
     pub(super) fn salvage(&self) -> Option<(DataFrame, Receipt)> {
         let (frame, note) = parquet::read(&self.0).ok()?;
         let receipt: Receipt = serde_json::from_str(&note?).ok()?;
-        (part::hash(&frame) == receipt.hash).then_some((frame, receipt))
+        receipt.is_of(&frame).then_some((frame, receipt))
     }
 }
 
@@ -154,7 +162,7 @@ impl Manifest {
         let PartFile(path) = self.part(folder, index);
         let remedy = "delete the part, or pass --force, and it is made again";
         let (frame, _) = parquet::read(&path).map_err(|error| error.help(remedy))?;
-        if part::hash(&frame) != self.parts[index].hash {
+        if !self.parts[index].is_of(&frame) {
             let error = Error::of(
                 ErrorKind::Damaged,
                 "the values of this part differ from those in its manifest",

@@ -16,6 +16,10 @@ pub(super) const PART: usize = 65_536;
 /// The only column that can lack a value: an unfinished game may have no result.
 pub(super) const RESULT: &str = "result";
 
+/// The column of a teacher's [`Ties`](crate::feature::Ties). It has a hash of its own, so that a
+/// dataset's hash is the same with it as in release 0.1 without.
+pub(super) const TIES: &str = "teacher_best";
+
 /// Values are hashed so many at a time.
 const BLOCK: usize = 1 << 14;
 
@@ -77,10 +81,14 @@ pub(super) fn getter<'a>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> 
 /// Covers the names and the values, so it does not depend on how Parquet encodes them.
 pub(super) fn hash(part: &DataFrame) -> String {
     let mut hasher = blake3::Hasher::new();
-    for column in part.columns() {
+    for column in part.columns().iter().filter(|column| column.name() != TIES) {
         hasher.update(column.name().as_bytes()).update(hash_values(column).as_bytes());
     }
     hasher.finalize().to_hex()[..32].to_owned()
+}
+
+pub(super) fn hash_of_ties(part: &DataFrame) -> Option<String> {
+    Some(hash_values(part.column(TIES).ok()?).to_hex()[..32].to_owned())
 }
 
 /// A column of a type that no part has gets the hash of nothing, which no manifest has.

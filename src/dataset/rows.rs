@@ -11,7 +11,7 @@ use super::interner::Interner;
 use super::part;
 use super::part::PART;
 use crate::error::Result;
-use crate::feature::{Answer, Dropped, Label, Question, Target};
+use crate::feature::{Answer, Dropped, Label, Question, Target, Ties};
 use crate::game::{Move, Moves};
 
 pub(crate) struct Rows {
@@ -22,6 +22,8 @@ pub(crate) struct Rows {
     /// The case of each row.
     cases: Vec<u32>,
     turns: Vec<u8>,
+    /// Those of each row, if it has a teacher.
+    ties: Vec<u64>,
     shape: Shape,
     /// Where the rows of each game begin, and where the last end.
     starts: Vec<usize>,
@@ -47,6 +49,7 @@ impl Rows {
             labels,
             cases: Vec::new(),
             turns: Vec::new(),
+            ties: Vec::new(),
             shape,
             starts: Vec::new(),
             dropped: Dropped::default(),
@@ -62,7 +65,7 @@ impl Rows {
     ) -> Self {
         let shape = if *target == Target::Number { Shape::Number } else { Shape::Class };
         let (turns, starts) = (vec![0; cases.len()], (0..=cases.len()).collect());
-        Self { values, labels, cases, turns, shape, starts, dropped }
+        Self { values, labels, cases, turns, ties: Vec::new(), shape, starts, dropped }
     }
 
     /// The rows of so many games, from the parts that `read` gives by their number.
@@ -107,6 +110,7 @@ impl Rows {
         }
         self.cases.extend(cases);
         self.turns.extend(part::values::<Int8Type>(part, "turn")?.iter().map(|&turn| turn as u8));
+        self.ties.extend(part::values::<UInt64Type>(part, part::TIES).unwrap_or_default());
 
         match &mut self.shape {
             Shape::Square(legal) => {
@@ -143,7 +147,8 @@ impl Rows {
             start = rows.end;
             if turns.contains(&turn) {
                 let held = Held::Cases { values, width, cases: &self.cases[rows.clone()] };
-                visit(&Example { game, nth, turn, answer: self.answer(rows), held })?;
+                let ties = Ties(self.ties.get(rows.start).copied().unwrap_or(0));
+                visit(&Example { game, nth, turn, answer: self.answer(rows), ties, held })?;
                 nth += 1;
             }
         }

@@ -79,21 +79,22 @@ impl Store<'_> {
         if self.force { None } else { Manifest::finished(folder) }
     }
 
-    /// The datasets whose rows are missing, or were made from other games than these.
+    /// The datasets whose rows are missing, or no longer current.
     fn pending_rows<'a>(
         &self,
         family: &[&'a Dataset],
         games: Option<&Manifest>,
     ) -> Vec<(&'a Dataset, Extractor)> {
-        let is_current = |dataset: &Dataset| {
+        let is_pending = |(dataset, extractor): &(&Dataset, Extractor)| {
             let Some((rows, games)) = self.finished(&dataset.folder).zip(games) else {
-                return false;
+                return true;
             };
-            let sources = rows.parts.iter().map(|part| part.source.as_ref());
-            sources.eq(games.parts.iter().map(|part| Some(&part.hash)))
+            let mut parts = rows.parts.iter().zip(&games.parts);
+            rows.parts.len() != games.parts.len()
+                || !parts.all(|(rows, games)| is_current(rows, games, extractor))
         };
-        let pending = family.iter().filter(|dataset| !is_current(dataset));
-        pending.filter_map(|&dataset| Some((dataset, dataset.extractor.clone()?))).collect()
+        let all = family.iter().filter_map(|&dataset| Some((dataset, dataset.extractor.clone()?)));
+        all.filter(is_pending).collect()
     }
 
     /// Says where files gave fewer games than they have, or than were asked for.
@@ -231,27 +232,34 @@ impl Store<'_> {
         games: &[Record],
         source: &Receipt,
     ) -> Result<Receipt> {
-        let (file, source) = (PartFile::new(folder, true, index), Some(source.hash.clone()));
-        let receipt = match self.salvage(&file).filter(|(_, receipt)| receipt.source == source) {
-            Some((_, receipt)) => receipt,
-            None => {
-                let few = &games[..games.len().min(16)];
-                let (sample, _) = extractor.without_teacher().part(index * PART, few)?;
-                let at_once = 3.0 * rayon::current_num_threads() as f64;
-                memory::ensure(
-                    at_once * sample.estimated_size() as f64 * games.len() as f64 / 16.0,
-                    "making the rows",
-                )?;
-                let (frame, dropped) = extractor.part(index * PART, games)?;
-                let receipt = Receipt { source, dropped, ..Receipt::of(&frame) };
-                file.write(&frame, &receipt)?;
-                receipt
-            }
-        };
+        let file = PartFile::new(folder, true, index);
+        let receipt =
+            match self.salvage(&file).filter(|(_, rows)| is_current(rows, source, extractor)) {
+                Some((_, receipt)) => receipt,
+                None => {
+                    let few = &games[..games.len().min(16)];
+                    let (sample, _) = extractor.without_teacher().part(index * PART, few)?;
+                    let at_once = 3.0 * rayon::current_num_threads() as f64;
+                    memory::ensure(
+                        at_once * sample.estimated_size() as f64 * games.len() as f64 / 16.0,
+                        "making the rows",
+                    )?;
+                    let (frame, dropped) = extractor.part(index * PART, games)?;
+                    let source = Some(source.hash.clone());
+                    let receipt = Receipt { source, dropped, ..Receipt::of(&frame) };
+                    file.write(&frame, &receipt)?;
+                    receipt
+                }
+            };
 
         self.progress.advance(games.len());
         Ok(receipt)
     }
+}
+
+/// Whether a part of `rows` was made from these `games`, and has its teacher's ties.
+fn is_current(rows: &Receipt, games: &Receipt, extractor: &Extractor) -> bool {
+    rows.source.as_ref() == Some(&games.hash) && rows.ties.is_some() == extractor.has_teacher()
 }
 
 /// Writes the manifest of `count` games that have been played.

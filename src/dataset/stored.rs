@@ -54,12 +54,16 @@ impl Dataset {
         if let Some(rows) = &recipe.rows {
             let question = rows.question(catalog, context.rules, &recipe.features).key("rows")?;
             let definitions = disk::digest(&question.definitions);
-            let hash = disk::digest(&(
+            let mut hash = disk::digest(&(
                 &games_hash,
                 inputs::by_content(rows)?,
                 definitions,
                 &question.probe,
             ));
+            if rows.teacher.as_ref().is_some_and(PlayerSpec::is_engine) {
+                // Release 0.1's rows of an engine can be neither trusted nor made again.
+                hash = disk::digest(&hash);
+            }
             folder.push(format!("rows-{}", &hash[..16]));
 
             recipe.features = question.definitions.clone();

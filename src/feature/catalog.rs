@@ -13,7 +13,8 @@ use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
 
 /// The columns of a dataset that are not features.
-const OTHER_COLUMNS: [&str; 6] = ["game", "rank", "outcome", "move", "square", "legal"];
+const OTHER_COLUMNS: [&str; 7] =
+    ["game", "rank", "outcome", "move", "square", "legal", "teacher_best"];
 
 /// Every registered feature.
 #[derive(Clone)]

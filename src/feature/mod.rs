@@ -24,5 +24,5 @@ pub(crate) use label::{Dropped, Label, LabelSpec, Skip};
 pub use measure::Feature;
 pub(crate) use measure::{Reads, Storage};
 pub(crate) use question::{MOST_COLUMNS, Question};
-pub(crate) use target::{Answer, Classes, Target};
+pub(crate) use target::{Answer, Classes, Target, Ties};
 pub(crate) use weights::SquareWeights;

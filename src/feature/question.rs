@@ -8,7 +8,7 @@ use super::expression::Expression;
 use super::formula::Definitions;
 use super::label::{Label, Skip};
 use super::measure::{Feature, Measure, Reads, Storage};
-use super::target::{Answer, Classes, Target};
+use super::target::{Answer, Classes, Target, Ties};
 use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Move, Moves, Position, Rules};
@@ -165,6 +165,18 @@ impl Question {
         } else {
             allowed
         }
+    }
+
+    /// A teacher's `best` moves, as answers.
+    pub(crate) fn ties(&self, position: &Position, best: Moves) -> Ties {
+        let bits = |moves: &mut dyn Iterator<Item = Move>| {
+            (0..).zip(moves).fold(0, |bits, (nth, mv)| bits | u64::from(best.contains(mv)) << nth)
+        };
+        Ties(match self.label {
+            Label::Rank => bits(&mut Ranking::of(position).iter()),
+            Label::Move => bits(&mut position.legal.iter()),
+            Label::Square | Label::Outcome => best.0,
+        })
     }
 
     /// Adds one row to `batch`: the decision at the end of `history`, with a move and the position

@@ -29,6 +29,11 @@ pub(crate) enum Answer {
     Number(f64),
 }
 
+/// The answers that a teacher likes equally, all of which are right: a bit for each class, or for
+/// each row of a choice. Without a teacher it is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Ties(pub(crate) u64);
+
 /// The classes of a label, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Classes {
@@ -84,6 +89,16 @@ impl Target {
 }
 
 impl Answer {
+    /// Whether a class, or a row of a choice, is this answer or one of its `ties`.
+    #[inline]
+    pub(crate) fn accepts(&self, option: usize, ties: Ties) -> bool {
+        let is_own = match *self {
+            Self::Class { class: own, .. } | Self::Choice { played: own, .. } => option == own,
+            Self::Number(_) => false,
+        };
+        is_own || option < 64 && ties.0 >> option & 1 == 1
+    }
+
     /// The label of one of the decision's rows, as it is stored: a class's number, or the quantity.
     #[inline]
     pub(crate) fn label(&self, row: usize) -> f64 {

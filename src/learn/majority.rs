@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::dataset::Role;
 use crate::error::Result;
-use crate::feature::{Row, Target};
+use crate::feature::{Row, Target, Ties};
 use crate::model::{
     BASELINE, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share,
 };
@@ -52,7 +52,14 @@ fn class_counts(training: &Training) -> Result<Vec<f64>> {
     let count = |games: &[usize]| {
         let mut counts = vec![0.0; classes];
         training.fold.split.walk(training.data, Role::Train, games.iter().copied(), |example| {
-            counts[example.answer.label(0) as usize] += 1.0;
+            if example.ties == Ties::default() {
+                counts[example.answer.label(0) as usize] += 1.0;
+            } else {
+                // The best constant is the class that is right most often.
+                let right =
+                    (0..classes).filter(|&class| example.answer.accepts(class, example.ties));
+                right.for_each(|class| counts[class] += 1.0);
+            }
             Ok(())
         })?;
         Ok(counts)

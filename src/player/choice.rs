@@ -23,17 +23,25 @@ pub(crate) trait Evaluator: Send + Sync {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Choice {
     pub(crate) best: Moves,
+    /// The same, unless the player cannot be kept to the allowed moves and wanted another.
+    pub(crate) wanted: Moves,
     allowed: Moves,
     epsilon: f64,
 }
 
 impl From<Moves> for Choice {
     fn from(best: Moves) -> Self {
-        Self { best, allowed: best, epsilon: 0.0 }
+        Self { best, wanted: best, allowed: best, epsilon: 0.0 }
     }
 }
 
 impl Choice {
+    /// That of a player who wants `mv`, and takes any of `allowed` if that is not among them.
+    pub(super) fn wanting(mv: Move, allowed: Moves) -> Self {
+        let best = if allowed.contains(mv) { mv.into() } else { allowed };
+        Self { wanted: mv.into(), ..best.into() }
+    }
+
     /// The move for one random draw. Its low half decides on exploring, its high half on the move.
     pub(crate) fn pick(self, draw: u64) -> Move {
         let explores = f64::from(draw as u32) < self.epsilon * 2f64.powi(32);

@@ -74,7 +74,7 @@ impl Player for Gtp {
         let mv = self.ask(history).map_err(blame)?;
 
         // An engine cannot be told to keep to some of its moves.
-        Ok(if allowed.contains(mv) { mv.into() } else { allowed }.into())
+        Ok(Choice::wanting(mv, allowed))
     }
 }
 

@@ -21,6 +21,8 @@ pub(crate) struct Prediction {
     pub(super) guess: Said,
     /// Of the guess, where the model gives probabilities.
     pub(super) probability: Option<f64>,
+    /// What it adds to the accuracy: a part of 1 where the model likes several answers equally.
+    pub(super) credit: Option<f64>,
 }
 
 /// An answer, right or not.
@@ -58,6 +60,7 @@ fn table(predictions: &[Prediction], task: &Task) -> Result<DataFrame> {
         Column::new("truth".into(), Vec::from_iter(each().map(|of| name(of.truth)))),
         Column::new("predicted".into(), Vec::from_iter(each().map(|of| name(of.guess)))),
         Column::new("probability".into(), Vec::from_iter(each().map(probability))),
+        Column::new("credit".into(), Vec::from_iter(each().map(|of| of.credit))),
     ];
     DataFrame::new(predictions.len(), columns).map_err(Error::new)
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::predictions::{Prediction, Said};
 use super::tally::Tally;
 use crate::dataset::{Data, Example, Role};
-use crate::feature::{Answer, Target};
+use crate::feature::{Answer, Target, Ties};
 use crate::game::{Move, Moves};
 use crate::model::{Fitted, Output, log_share, softmax};
 use crate::stats::Cluster;
@@ -22,11 +22,12 @@ pub(super) struct Asked {
     game: usize,
     pub(super) turn: usize,
     answer: Answer,
+    ties: Ties,
 }
 
 impl From<&Example<'_>> for Asked {
     fn from(example: &Example) -> Self {
-        Self { game: example.game, turn: example.turn, answer: example.answer }
+        Self { game: example.game, turn: example.turn, answer: example.answer, ties: example.ties }
     }
 }
 
@@ -84,7 +85,7 @@ impl<'a> Scorer<'a> {
     fn add_number(&self, tally: &mut Tally, role: Role, asked: Asked, truth: f64, guess: f64) {
         tally.add_error(truth, guess);
         if role == Role::Test {
-            self.list(tally, asked, [truth, guess].map(Said::Number), None);
+            self.list(tally, asked, [truth, guess].map(Said::Number), None, None);
         }
     }
 
@@ -100,8 +101,9 @@ impl<'a> Scorer<'a> {
             if options[option] > options[best] { option } else { best }
         };
         let guess = (1..options.len()).fold(0, better);
+        let is_right = |option: usize| asked.answer.accepts(option, asked.ties);
         let credit =
-            if self.shares_ties { share(&options, truth, 1) } else { f64::from(guess == truth) };
+            if self.shares_ties { share(&options, is_right, 1) } else { is_right(guess).into() };
 
         let moves =
             if let Answer::Choice { among, .. } = asked.answer { Some(among) } else { None };
@@ -110,12 +112,16 @@ impl<'a> Scorer<'a> {
             return;
         }
 
-        let top3 = moves.map(|_| share(&options, truth, 3));
+        let top3 = moves.map(|_| share(&options, is_right, 3));
         let (mut probability, mut loss) = (None, None);
         if self.output == Output::Logits {
             softmax(&mut options);
-            (probability, loss) = (Some(options[guess]), Some(-log_share(options[truth], 1.0)));
+            let right = (0..options.len()).filter(|&option| is_right(option));
+            let right: f64 = right.map(|option| options[option]).sum();
+            (probability, loss) = (Some(options[guess]), Some(-log_share(right, 1.0)));
         }
+
+        let truth = if is_right(guess) { guess } else { truth };
         let cluster = Cluster { unit: self.data.unit(asked.game), credit, size: 1 };
         tally.add_details(cluster, asked.turn, top3, loss);
         if !self.shares_ties && options.len() <= MOST_CONFUSED {
@@ -125,7 +131,7 @@ impl<'a> Scorer<'a> {
         let said = |option| {
             moves.and_then(|moves| moves.iter().nth(option)).map_or(Said::Class(option), Said::Move)
         };
-        self.list(tally, asked, [truth, guess].map(said), probability);
+        self.list(tally, asked, [truth, guess].map(said), probability, Some(credit));
     }
 
     fn list(
@@ -134,6 +140,7 @@ impl<'a> Scorer<'a> {
         asked: Asked,
         [truth, guess]: [Said; 2],
         probability: Option<f64>,
+        credit: Option<f64>,
     ) {
         if self.lists_predictions {
             tally.predictions.push(Prediction {
@@ -142,14 +149,38 @@ impl<'a> Scorer<'a> {
                 truth,
                 guess,
                 probability,
+                credit,
             });
         }
     }
 }
 
-/// The share of the best `places` that the `truth` holds among `options`, if ties go by lot.
-fn share(options: &[f64], truth: usize, places: usize) -> f64 {
-    let above = options.iter().filter(|&&other| other > options[truth]).count();
-    let level = options.iter().filter(|&&other| other == options[truth]).count();
-    (places.saturating_sub(above) as f64 / level.max(1) as f64).min(1.0)
+/// The chance that a right option is among the best `places`, if equal scores go by lot.
+fn share(options: &[f64], is_right: impl Fn(usize) -> bool, places: usize) -> f64 {
+    let right =
+        || (0..options.len()).filter(|&option| is_right(option)).map(|option| options[option]);
+    let best = right().fold(f64::NEG_INFINITY, f64::max);
+    let above = options.iter().filter(|&&score| score > best).count();
+    let level = options.iter().filter(|&&score| score == best).count();
+    let wrong = level - right().filter(|&score| score == best).count();
+
+    let misses = |drawn: usize| wrong.saturating_sub(drawn) as f64 / (level - drawn) as f64;
+    1.0 - (0..places.saturating_sub(above).min(level)).map(misses).product::<f64>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_scores_share_the_credit_as_a_lot_would() {
+        let scores = [2.0, 1.0, 1.0, 1.0, 1.0, 0.0];
+        let chance = |right: &[usize], places| share(&scores, |at| right.contains(&at), places);
+
+        assert_eq!([chance(&[0, 5], 1), chance(&[1], 1), chance(&[5], 3)], [1.0, 0.0, 0.0]);
+        // Two of the four equals get a place. Of the six ways, three have the first and five have
+        // one of the first two.
+        assert!((chance(&[1], 3) - 0.5).abs() < 1e-12);
+        assert!((chance(&[1, 2], 3) - 5.0 / 6.0).abs() < 1e-12);
+    }
 }
