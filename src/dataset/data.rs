@@ -140,6 +140,14 @@ impl Data {
         }
     }
 
+    /// Equal for equal games, and for equal rows of a table.
+    pub(crate) fn fingerprint(&self, game: usize) -> u64 {
+        match self {
+            Self::Table(table) => table.rows.fingerprint(game),
+            _ => self.unit(game),
+        }
+    }
+
     /// The number of games. In a table each row counts as one.
     pub(crate) fn len(&self) -> usize {
         self.groups().len()

@@ -15,7 +15,7 @@ use crate::record::Record;
 
 /// The bytes that a fit needs for each row, and for each value of a distinct row.
 const ROW_BYTES: f64 = 24.0;
-const VALUE_BYTES: f64 = 48.0;
+pub(super) const VALUE_BYTES: f64 = 48.0;
 
 /// The games that the size of the rows is estimated from.
 const SAMPLE: usize = 1024;

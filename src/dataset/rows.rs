@@ -13,6 +13,7 @@ use super::part::PART;
 use crate::error::Result;
 use crate::feature::{Answer, Dropped, Label, Question, Target, Ties};
 use crate::game::{Move, Moves};
+use crate::rng;
 
 pub(crate) struct Rows {
     /// The feature values of each case.
@@ -128,6 +129,13 @@ impl Rows {
     /// The numbers of rows and of cases.
     pub(super) fn counts(&self) -> (usize, usize) {
         (self.cases.len(), self.labels.len())
+    }
+
+    /// A hash of a row's values and label.
+    pub(super) fn fingerprint(&self, row: usize) -> u64 {
+        let case = self.cases[row] as usize;
+        let values = self.values.row(case).into_iter().chain([&self.labels[case]]);
+        values.fold(0, |hash, value| rng::mix(hash ^ value.to_bits()))
     }
 
     /// Passes each decision within `turns` of one game to `visit`.

@@ -6,9 +6,12 @@ use ndarray::{Array1, Array2};
 
 use super::data::Data;
 use super::interner::Interner;
+use super::pairs::Pairing;
+use super::room::VALUE_BYTES;
 use super::split::{Role, Split};
 use crate::error::{Error, Result};
 use crate::game::{Grid, Move};
+use crate::memory;
 use crate::rng::Rng;
 
 /// Training rows. Equal rows are held once, with their count.
@@ -76,6 +79,31 @@ impl Samples {
         Self::new((values, labels), order, data.target().outputs())
     }
 
+    /// Each right move of the training decisions beside each wrong one, both ways round.
+    pub(crate) fn of_pairs(data: &Data, split: &Split, pairing: Pairing) -> Result<Self> {
+        let width = pairing.columns(&data.columns()).len();
+        let (mut interner, mut order, mut checked) = (Interner::default(), Vec::new(), 1 << 16);
+
+        split.walk(data, Role::Train, split.games(Role::Train), |example| {
+            let is_right = |row: &usize| example.answer.accepts(*row, example.ties);
+            for right in (0..example.row_count()).filter(is_right) {
+                for wrong in (0..example.row_count()).filter(|row| !is_right(row)) {
+                    let [right, wrong] = [right, wrong].map(|row| example.row(row).values);
+                    order.push(interner.number(pairing.row(right, wrong).chain([1.0])));
+                    order.push(interner.number(pairing.row(wrong, right).chain([0.0])));
+                }
+            }
+
+            // How many of the pairs differ shows only as they come.
+            if interner.len() > checked {
+                checked += checked / 2;
+                memory::ensure((checked * (width + 2)) as f64 * VALUE_BYTES, "the pairs of moves")?;
+            }
+            Ok(())
+        })?;
+        Ok(Self::new(interner.cases(width), order, 2))
+    }
+
     pub(crate) fn row(&self, case: usize) -> &[f64] {
         self.values.row(case).to_slice().unwrap_or_default()
     }
@@ -97,7 +125,7 @@ impl Samples {
     }
 
     /// Every row under all eight symmetries. Of the `columns`, those of squares move, and so does
-    /// the label if it is a square.
+    /// the label if it is a square. The row of a pair may have the columns twice.
     pub(crate) fn augmented(
         &self,
         grid: Grid,
@@ -110,6 +138,9 @@ impl Samples {
         for symmetry in 0..8 {
             let places = (0..columns.len()).map(|column| image_of(column, columns, grid, symmetry));
             let places: Vec<usize> = places.collect::<Result<_>>()?;
+            let starts = (0..self.columns()).step_by(columns.len());
+            let places =
+                Vec::from_iter(starts.flat_map(|start| places.iter().map(move |at| start + at)));
             let image = |case: usize| {
                 places
                     .iter()

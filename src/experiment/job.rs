@@ -14,7 +14,7 @@ use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::{Error, Result, ResultExt};
 use crate::feature::{Catalog, Dropped};
 use crate::model::{Exhibit, Fitted, ModelSpec, Needs, OURSELVES, Policy, Task, Training};
-use crate::score::{Importance, Score, Tallies, write_predictions};
+use crate::score::{Extent, Importance, Score, Tallies, write_predictions};
 use crate::{disk, rng, score};
 
 const MODEL: &str = "model.json";
@@ -125,8 +125,13 @@ impl Job<'_> {
 
         let (cache, key) = (self.cache(), &self.keys.model);
         let training = self.training(prepared, &prepared.main);
-        let (fitted, curve) =
-            rounds::fit(self.experiment, self.spec, training, &self.environment.registry.catalog)?;
+        let (fitted, curve) = rounds::fit(
+            self.experiment,
+            self.spec,
+            training,
+            self.experiment.opposition.as_ref(),
+            &self.environment.registry.catalog,
+        )?;
 
         if let Some(curve) = curve {
             cache.put(key, ROUNDS, &curve)?;
@@ -165,8 +170,13 @@ impl Job<'_> {
                     score::importance(&model, data, &fold.split, self.experiment.seed, progress)?;
             }
 
-            let Tallies { train, test, dropped } =
-                score::tally(&model, data, &fold.split, self.predictions, progress)?;
+            let Tallies { train, test, dropped } = score::tally(
+                &model,
+                data,
+                &fold.split,
+                Extent::all_rows(self.predictions),
+                progress,
+            )?;
             total.train.merge(train);
             total.test.merge(test);
             // Every fold drops the same decisions.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::setup::{Experiment, Source};
-use super::strength::Strength;
+use super::strength::{Opposition, Strength};
 use crate::arena::SelfPlay;
 use crate::config::{Config, RoundsSpec};
 use crate::dataset::{Data, Fold, Role, Split};
@@ -79,15 +79,16 @@ impl Player for Relay {
 
 /// The rounds of a model; none if it does not learn from games.
 pub(super) fn rounds_of<'a>(config: &'a Config, spec: &ModelSpec) -> Option<&'a RoundsSpec> {
-    config.rounds.as_ref().filter(|_| !matches!(spec.kind.needs, Needs::Labels | Needs::Rules))
+    config.rounds.as_ref().filter(|_| spec.kind.needs.studies_data())
 }
 
 /// Fits a model through all of its rounds, if it has any. Returns the last, and a plot of their
-/// strength. The opponents of `[play]` only measure: nothing is learned or chosen from those games.
+/// strength against any `opposition`. That only measures: no round is learned or chosen from it.
 pub(super) fn fit(
     experiment: &Experiment,
     spec: &ModelSpec,
     first: Training,
+    opposition: Option<&Opposition>,
     catalog: &Catalog,
 ) -> Result<(Arc<Fitted>, Option<Exhibit>)> {
     let mut fitted = Arc::new(spec.fit(first)?);
@@ -107,7 +108,7 @@ pub(super) fn fit(
     let mut curves = Curves::default();
     for round in 0..rounds.count {
         let player = fitted.player(catalog, context)?;
-        curves.measure(experiment, &player, context.progress)?;
+        curves.measure(opposition, &player, context.progress)?;
 
         first.report(format!("round {} of {}", round + 1, rounds.count))?;
         batches.push(rounds.play(player, round, context, first.seed)?);
@@ -119,7 +120,7 @@ pub(super) fn fit(
         fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
     }
 
-    curves.measure(experiment, &fitted.player(catalog, context)?, context.progress)?;
+    curves.measure(opposition, &fitted.player(catalog, context)?, context.progress)?;
     Ok((fitted, curves.plot()))
 }
 
@@ -133,11 +134,11 @@ struct Curves {
 impl Curves {
     fn measure(
         &mut self,
-        experiment: &Experiment,
+        opposition: Option<&Opposition>,
         player: &Arc<dyn Player>,
         progress: &Progress,
     ) -> Result<()> {
-        let Some(opposition) = &experiment.opposition else { return Ok(()) };
+        let Some(opposition) = opposition else { return Ok(()) };
         for Strength { opponent, standing, .. } in
             opposition.meet(player.clone(), progress)?.strengths
         {

@@ -11,9 +11,10 @@ use crate::dataset::{Data, Extractor, Role, Split, TableSpec, collect_games};
 use crate::error::{Result, bail};
 use crate::feature::{Dropped, Target};
 use crate::inputs::InputFile;
-use crate::model::Task;
+use crate::model::{Fitted, Task};
 use crate::record::Reader;
-use crate::score::{Metric, Tallies, write_predictions};
+use crate::score::{Extent, Metric, Tallies, write_predictions};
+use crate::text::{count, plural};
 use crate::{disk, score};
 
 #[derive(Serialize)]
@@ -28,6 +29,8 @@ pub(crate) struct Evaluation {
     pub(crate) log_loss: Option<f64>,
     pub(crate) leaks: Vec<String>,
     pub(crate) dropped: Dropped,
+    /// How many of the games, or rows of a table, it was trained on. Its file may not say.
+    pub(crate) trained_on: Option<usize>,
 }
 
 impl Lab {
@@ -49,8 +52,9 @@ impl Lab {
         reader.skipped.warn(&self.progress);
 
         let split = Split::whole(data.len(), Role::Test);
+        let extent = Extent::all_rows(predictions.is_some());
         let Tallies { test, dropped, .. } =
-            score::tally(&fitted, &data, &split, predictions.is_some(), &self.progress)?;
+            score::tally(&fitted, &data, &split, extent, &self.progress)?;
         if let Some(path) = predictions {
             write_predictions(path, &test.predictions, &fitted.task)?;
         }
@@ -72,7 +76,25 @@ impl Lab {
             log_loss: score.log_loss,
             leaks: fitted.task.leaks.clone(),
             dropped,
+            trained_on: self.trained_on(&fitted, &data),
         })
+    }
+
+    /// Counts what the model has seen of `data`, and warns if that is anything.
+    fn trained_on(&self, fitted: &Fitted, data: &Data) -> Option<usize> {
+        let is_table = matches!(data, Data::Table(_));
+        let seen = fitted.seen.as_ref().filter(|_| fitted.task.table.is_some() == is_table)?;
+
+        let known = seen.among(data);
+        if known > 0 {
+            self.progress.warn(format!(
+                "the model was trained on {}{} of these {}, so its score flatters it",
+                if seen.is_whole() { "" } else { "about " },
+                count(known),
+                plural(data.len(), if is_table { "row" } else { "game" })
+            ));
+        }
+        Some(known)
     }
 
     /// The files are first taken for what they seem, or the model was fitted on, and then for the

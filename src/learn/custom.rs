@@ -12,7 +12,9 @@ use crate::disk;
 use crate::error::Result;
 use crate::feature::Row;
 use crate::inputs::Visitor;
-use crate::model::{Kind, Learned, Needs, Parameters, RowModel, Trained, Training, log_share};
+use crate::model::{
+    Kind, Learned, Needs, Output, Parameters, RowModel, Trained, Training, log_share,
+};
 use crate::player::Context;
 use crate::typed::typed;
 
@@ -34,6 +36,9 @@ pub trait Learner: Default + Serialize + DeserializeOwned + Send + Sync + 'stati
     }
 
     /// Fits a model. Equal `samples` and `seed` must give equal models.
+    ///
+    /// For the label `move`, a row is a pair of the moves of one decision: the first one's values
+    /// minus the second's, and then its own. Its class is 1 if the first was played.
     fn fit(&self, samples: &Samples, seed: u64) -> Result<Self::Model>;
 }
 
@@ -113,6 +118,9 @@ impl Kind {
             name: name.to_owned(),
             about: about.to_owned(),
             needs: Needs::Rows,
+            output: Output::Logits,
+            is_linear: false,
+            aliases: &[],
             identity,
             schema: |_| schemars::json_schema!({ "type": "object" }),
             defaults,

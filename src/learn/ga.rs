@@ -17,7 +17,8 @@ use crate::game::othello::Ranking;
 use crate::game::{History, Line, Moves, Rules};
 use crate::inputs::Visitor;
 use crate::model::{
-    Advice, Exhibit, Learned, Needs, OURSELVES, Policy, Series, Task, Trained, Trainer, Training,
+    Advice, Exhibit, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained, Trainer,
+    Training,
 };
 use crate::player::{Choice, Context, Picker, Player, PlayerSpec, Weighted};
 use crate::record::Record;
@@ -125,6 +126,7 @@ impl Trainer for Ga {
     const ABOUT: &'static str =
         "A genetic algorithm that learns by playing: square weights, or a table of takes.";
     const NEEDS: Needs = Needs::Rules;
+    const OUTPUT: Output = Output::Margins;
     type Model = Evolved;
 
     fn check(&self, context: Context) -> Result<()> {

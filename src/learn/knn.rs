@@ -39,6 +39,7 @@ impl Default for Knn {
 impl Trainer for Knn {
     const KIND: &'static str = "knn";
     const ABOUT: &'static str = "The vote of the k nearest rows (linfa-nn).";
+    const ALIASES: &'static [(&'static str, &'static str)] = &[("n_neighbors", "k")];
     type Model = Neighbours;
 
     fn check(&self, _: Context) -> Result<()> {

@@ -72,6 +72,7 @@ impl Default for Mlp {
 impl Trainer for Mlp {
     const KIND: &'static str = "mlp";
     const ABOUT: &'static str = "A small neural network with a softmax output.";
+    const ALIASES: &'static [(&'static str, &'static str)] = &[("hidden_layer_sizes", "layers")];
     type Model = Network;
 
     fn check(&self, _: Context) -> Result<()> {

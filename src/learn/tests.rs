@@ -291,7 +291,10 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
         model.save(&path).unwrap();
         let [before, after] = [model, Fitted::load(&path, &REGISTRY.kinds).unwrap()].map(|model| {
             let all = Split::whole(20, Role::Test);
-            let tally = score::tally(&model, &problem.data, &all, true, &PROGRESS).unwrap().test;
+            let tally =
+                score::tally(&model, &problem.data, &all, score::Extent::Predictions, &PROGRESS)
+                    .unwrap()
+                    .test;
             let player = Arc::new(model).player(&REGISTRY.catalog, context()).unwrap();
             let games =
                 SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &Progress::default()).unwrap();

@@ -11,8 +11,8 @@ use crate::game::{History, Line, Move, Moves, Position, Rules};
 use crate::inputs::Visitor;
 use crate::memory;
 use crate::model::{
-    Advice, Exhibit, Learned, Needs, OURSELVES, Policy, Series, Task, Trained, Trainer, Training,
-    empty_training_set,
+    Advice, Exhibit, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained, Trainer,
+    Training, empty_training_set,
 };
 use crate::player::{Context, PlayerSpec};
 use crate::record::Record;
@@ -39,6 +39,7 @@ impl Trainer for TrieParams {
     const ABOUT: &'static str =
         "A trie of the training games, with their results summed along each line.";
     const NEEDS: Needs = Needs::Games;
+    const OUTPUT: Output = Output::Margins;
     type Model = Trie;
 
     fn check(&self, context: Context) -> Result<()> {

@@ -12,6 +12,7 @@ use super::fitted::Fitted;
 use super::kind::{Kind, ModelSettings};
 use super::learned::Learned;
 use super::scaler::Scaler;
+use super::seen::Seen;
 use super::task::Task;
 use crate::dataset::{RowSpec, TableSpec};
 use crate::disk;
@@ -36,6 +37,9 @@ struct Content<'a> {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     inputs: BTreeMap<String, String>,
     fitted_by: Option<String>,
+    #[serde(default)]
+    duels: bool,
+    seen: Option<Seen>,
     #[serde(borrow)]
     model: &'a RawValue,
 }
@@ -88,6 +92,8 @@ impl Fitted {
             scaler: self.scaler.clone(),
             inputs: self.inputs.clone(),
             fitted_by: self.by.clone(),
+            duels: self.duels,
+            seen: self.seen.clone(),
             model: &model.map_err(Error::new)?,
         };
 
@@ -106,11 +112,20 @@ impl Fitted {
             return Err(damaged(&"its content does not match its checksum"));
         }
 
-        let Content { settings, task, scaler, inputs, fitted_by, model } =
+        let Content { settings, task, scaler, inputs, fitted_by, duels, seen, model } =
             serde_json::from_str(file.content.get()).map_err(|why| damaged(&why))?;
         let kind =
             Kind::named(settings.kind.as_deref().unwrap_or_default(), kinds).in_file(path)?;
         let learned = (kind.load)(model.get()).map_err(|why| damaged(&why))?;
-        Ok(Self { settings, task: task.into(), learned, by: fitted_by, scaler, inputs })
+        Ok(Self {
+            settings,
+            task: task.into(),
+            learned,
+            by: fitted_by,
+            seen,
+            duels,
+            scaler,
+            inputs,
+        })
     }
 }

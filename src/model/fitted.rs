@@ -7,14 +7,16 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use super::duels::Duels;
 use super::exhibit::Exhibit;
 use super::kind::ModelSettings;
 use super::learned::{Learned, Policy};
-use super::output::Output;
+use super::output::{Output, softmax};
 use super::scaler::Scaler;
+use super::seen::Seen;
 use super::task::Task;
 use super::training::Trained;
-use crate::dataset::{Data, Interner, Role, Split};
+use crate::dataset::{Data, Interner, Pairing, Role, Split};
 use crate::error::{Result, bail};
 use crate::feature::Row;
 use crate::player::{Context, Player, PlayerSpec};
@@ -27,6 +29,10 @@ pub(crate) struct Fitted {
     pub(crate) learned: Learned,
     /// The crate whose code found it. Release 0.1 did not record that.
     pub(crate) by: Option<String>,
+    /// What it was trained on, if it learns from data. Release 0.1 did not record that.
+    pub(crate) seen: Option<Seen>,
+    /// Whether what it learned scores pairs of moves, [with their values](Pairing::WithValues).
+    pub(super) duels: bool,
     pub(super) scaler: Option<Scaler>,
     /// The hash of each file that its fallback reads.
     pub(super) inputs: BTreeMap<String, String>,
@@ -37,6 +43,7 @@ impl Fitted {
         settings: ModelSettings,
         task: &Task,
         scaler: Option<Scaler>,
+        duels: bool,
         trained: Trained<Learned>,
     ) -> Result<Self> {
         let (task, inputs) = match &trained.model {
@@ -45,7 +52,8 @@ impl Fitted {
                 (task.without_features(), inputs::hashes(&policy.fallback().cloned())?)
             }
         };
-        Ok(Self { settings, task, learned: trained.model, by: Some(trained.by), scaler, inputs })
+        let (learned, by) = (trained.model, Some(trained.by));
+        Ok(Self { settings, task, learned, by, seen: None, duels, scaler, inputs })
     }
 
     pub(crate) fn policy(&self) -> Option<&dyn Policy> {
@@ -69,7 +77,7 @@ impl Fitted {
 
     /// Whether the scores of a row follow from its dense values alone.
     pub(crate) fn reads_values_only(&self) -> bool {
-        matches!(&self.learned, Learned::Rows(model) if model.reads_values_only())
+        matches!(&self.learned, Learned::Rows(model) if model.reads_values_only()) && !self.duels
     }
 
     /// Scores a row as it comes from the data. `scores` start as zeros, and a policy leaves them
@@ -85,9 +93,25 @@ impl Fitted {
         }
     }
 
-    /// Replaces `scores` with those of each of `rows`, one row after another.
+    /// Replaces `scores` with those of the `rows` of one decision, one row after another.
     pub(crate) fn score<'a>(&self, rows: impl IntoIterator<Item = Row<'a>>, scores: &mut Vec<f64>) {
+        self.score_after(&mut Duels::default(), rows, scores);
+    }
+
+    /// The same, with what this model has said in any earlier `duels`.
+    pub(crate) fn score_after<'a>(
+        &self,
+        duels: &mut Duels,
+        rows: impl IntoIterator<Item = Row<'a>>,
+        scores: &mut Vec<f64>,
+    ) {
         scores.clear();
+        if self.duels {
+            let moves = Vec::from_iter(rows.into_iter().map(|row| row.values));
+            let ranked = duels.rank(&moves, |pair| self.chance_of_first(pair));
+            return scores.extend(ranked.into_iter().flat_map(|score| [0.0, score]));
+        }
+
         for row in rows {
             let start = scores.len();
             scores.resize(start + self.task.target.outputs(), 0.0);
@@ -95,8 +119,15 @@ impl Fitted {
         }
     }
 
-    /// The same for a model that [reads values only](Self::reads_values_only), on all threads.
-    /// Equal rows are scored once.
+    fn chance_of_first(&self, pair: &[f64]) -> f64 {
+        let mut chances = [0.0; 2];
+        self.score_row(Row { values: pair, cells: &[], turn: 0 }, &mut chances);
+        softmax(&mut chances);
+        chances[1]
+    }
+
+    /// The scores of any rows, for a model that [reads values only](Self::reads_values_only), on
+    /// all threads. Equal rows are scored once.
     pub(crate) fn score_values<'a>(
         &self,
         rows: impl Iterator<Item = &'a [f64]>,
@@ -128,6 +159,10 @@ impl Fitted {
 
     pub(crate) fn explain(&self, data: &Data, split: &Split) -> Vec<Exhibit> {
         match &self.learned {
+            Learned::Rows(model) if self.duels => {
+                let columns = Pairing::WithValues.columns(&self.task.columns);
+                model.explain(&Task { columns, ..self.task.clone() })
+            }
             Learned::Rows(model) => model.explain(&self.task),
             Learned::Policy(policy) => {
                 let unseen = split.games(Role::Test).filter_map(|game| data.records().get(game));

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::learned::Learned;
+use super::output::Output;
 use super::training::{Needs, Trained, Trainer, Training};
 use crate::disk;
 use crate::error::{Error, Result};
@@ -25,6 +26,9 @@ pub(crate) struct Kind {
     pub(crate) name: String,
     pub(crate) about: String,
     pub(crate) needs: Needs,
+    pub(crate) output: Output,
+    pub(crate) is_linear: bool,
+    pub(crate) aliases: &'static [(&'static str, &'static str)],
     /// What stands for a registered learner's code in the cache's keys.
     pub(crate) identity: Option<String>,
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
@@ -39,6 +43,9 @@ impl Kind {
             name: T::KIND.to_owned(),
             about: T::ABOUT.to_owned(),
             needs: T::NEEDS,
+            output: T::OUTPUT,
+            is_linear: T::IS_LINEAR,
+            aliases: T::ALIASES,
             identity: None,
             schema: T::json_schema,
             defaults: || disk::json(&T::default()),

@@ -1,5 +1,6 @@
 //! A fitted model: how it comes about, and how it predicts, explains itself, is saved and plays.
 
+mod duels;
 mod exhibit;
 mod file;
 mod fitted;
@@ -8,10 +9,12 @@ mod learned;
 mod output;
 mod playing;
 mod scaler;
+mod seen;
 mod spec;
 mod task;
 mod training;
 
+pub(crate) use duels::Duels;
 pub(crate) use exhibit::{Exhibit, Series};
 pub(crate) use fitted::Fitted;
 pub(crate) use kind::{BASELINE, Kind, ModelSettings, Parameters};

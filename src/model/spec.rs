@@ -1,13 +1,16 @@
 //! One entry of `[models]`, with its parameters typed: what it can work with, and its fit.
 
+use std::borrow::Cow;
+
 use super::fitted::Fitted;
 use super::kind::{Kind, ModelSettings, Parameters};
 use super::scaler::Scaler;
+use super::seen::Seen;
 use super::task::Task;
 use super::training::{Needs, Training};
-use crate::dataset::{By, Fold};
+use crate::dataset::{By, Fold, Pairing, Samples};
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail, caught, quoted};
-use crate::feature::{Feature, Label};
+use crate::feature::{Feature, Label, Target};
 use crate::inputs::{Inputs, Visitor};
 use crate::player::Context;
 
@@ -128,18 +131,33 @@ impl ModelSpec {
 
         let broke_down = |why| Error::of(ErrorKind::Fit, format!("the learner broke down: {why}"));
         let trained = caught(|| self.parameters.fit(&training)).map_err(broke_down)??;
-        Fitted::new(self.settings(), training.task, scaler, trained)
+        let duels = self.pairing(training.task) == Some(Pairing::WithValues);
+        let fitted = Fitted::new(self.settings(), training.task, scaler, duels, trained)?;
+
+        let seen =
+            self.kind.needs.studies_data().then(|| Seen::of(training.data, &training.fold.split));
+        Ok(Fitted { seen, ..fitted })
     }
 
-    /// The training rows augmented and standardised, if either is asked for.
-    fn prepare(&self, training: &Training) -> Result<(Option<Fold>, Option<Scaler>)> {
-        if self.kind.needs != Needs::Rows || !(self.augment || self.standardize) {
-            return Ok((None, None));
-        }
+    /// How it compares moves, if it learns a choice among them from dense rows.
+    fn pairing(&self, task: &Task) -> Option<Pairing> {
+        let pairing = if self.kind.is_linear { Pairing::Differences } else { Pairing::WithValues };
+        (self.kind.needs == Needs::Rows && task.target == Target::Choice).then_some(pairing)
+    }
 
-        let (task, samples) = (training.task, training.rows()?);
+    /// The training rows paired, augmented and standardised, if any of that is called for.
+    fn prepare(&self, training: &Training) -> Result<(Option<Fold>, Option<Scaler>)> {
+        let Training { task, data, fold, .. } = *training;
+        let samples = match self.pairing(task) {
+            Some(pairing) => Cow::Owned(Samples::of_pairs(data, &fold.split, pairing)?),
+            None if self.kind.needs == Needs::Rows && (self.augment || self.standardize) => {
+                Cow::Borrowed(training.rows()?)
+            }
+            None => return Ok((None, None)),
+        };
+
         let mut samples = match task.game.grid() {
-            _ if !self.augment => samples.clone(),
+            _ if !self.augment => samples.into_owned(),
             None => bail!("`augment` needs a game with a board"),
             Some(grid) => {
                 let label_is_square =
@@ -152,6 +170,6 @@ impl ModelSpec {
         if let Some(scaler) = &scaler {
             samples.values = scaler.apply_all(&samples.values);
         }
-        Ok((Some(training.fold.with_samples(samples)), scaler))
+        Ok((Some(fold.with_samples(samples)), scaler))
     }
 }

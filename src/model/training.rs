@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::learned::Learned;
+use super::output::Output;
 use super::task::Task;
 use crate::dataset::{Data, Fold, MOST_CLASSES, Role, Samples};
 use crate::error::{Error, ErrorKind, Result};
@@ -31,6 +32,13 @@ pub(crate) enum Needs {
     Rules,
 }
 
+impl Needs {
+    /// Whether the model depends on more of the data than how common each class is.
+    pub(crate) fn studies_data(self) -> bool {
+        !matches!(self, Self::Labels | Self::Rules)
+    }
+}
+
 /// A built-in learner's parameters, which know how to fit a model.
 pub(crate) trait Trainer:
     Clone + Default + Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static
@@ -38,6 +46,12 @@ pub(crate) trait Trainer:
     const KIND: &'static str;
     const ABOUT: &'static str;
     const NEEDS: Needs = Needs::Rows;
+    /// What its models' scores mean.
+    const OUTPUT: Output = Output::Logits;
+    /// Whether those are linear in a row's values.
+    const IS_LINEAR: bool = false;
+    /// Other names that its parameters take, each with the usual one.
+    const ALIASES: &'static [(&'static str, &'static str)] = &[];
     type Model: DeserializeOwned + Into<Learned>;
 
     /// Refuses bad parameters before any work is done.

@@ -10,7 +10,7 @@ use super::tally::{Score, Tally};
 use crate::dataset::{Data, Role, Split};
 use crate::error::Result;
 use crate::feature::{Batch, Row, Span};
-use crate::model::Fitted;
+use crate::model::{Duels, Fitted};
 use crate::progress::Progress;
 use crate::rng;
 use crate::rng::Rng;
@@ -97,16 +97,18 @@ impl Sample {
         data: &Data,
         progress: &Progress,
     ) -> Result<Score> {
-        let rows = self
-            .decisions
-            .iter()
-            .flat_map(|(asked, rows)| rows.clone().map(|row| batch.row(row, asked.turn)));
-        let mut scores = Vec::new();
-        if fitted.reads_values_only() {
-            scores = fitted.score_values(rows.map(|row| row.values), progress)?;
+        let scores = if fitted.reads_values_only() {
+            fitted.score_values((0..batch.rows).map(|row| batch.row(row, 0).values), progress)?
         } else {
-            fitted.score(rows, &mut scores);
-        }
+            let (mut all, mut scores, mut duels) = (Vec::new(), Vec::new(), Duels::default());
+            for (asked, rows) in &self.decisions {
+                progress.check()?;
+                let rows = rows.clone().map(|row| batch.row(row, asked.turn));
+                fitted.score_after(&mut duels, rows, &mut scores);
+                all.append(&mut scores);
+            }
+            all
+        };
 
         let (scorer, outputs) = (Scorer::new(fitted, data, false), fitted.task.target.outputs());
         let mut tally = Tally::default();

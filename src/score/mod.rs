@@ -13,4 +13,4 @@ pub use tally::Metric;
 pub(crate) use tally::Score;
 pub use verdict::Verdict;
 pub(crate) use verdict::{Judgement, Scores, Varies, against_baseline, judge};
-pub(crate) use walk::{Tallies, tally};
+pub(crate) use walk::{Extent, Tallies, tally};

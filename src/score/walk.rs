@@ -9,7 +9,7 @@ use crate::error::{Result, bail};
 use crate::feature::{Answer, Dropped, Label};
 use crate::game::othello::Ranking;
 use crate::game::{Line, Move};
-use crate::model::{Advice, Fitted, Policy};
+use crate::model::{Advice, Duels, Fitted, Policy};
 use crate::progress::Progress;
 
 /// Games are tallied in runs of this many and merged in order, so that no sum depends on threads.
@@ -26,32 +26,51 @@ pub(crate) struct Tallies {
     pub(crate) dropped: Dropped,
 }
 
+/// How much of a split is scored.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    TestRows,
+    AllRows,
+    /// All rows, with a list of the test rows' predictions.
+    Predictions,
+}
+
+impl Extent {
+    pub(crate) fn all_rows(lists_predictions: bool) -> Self {
+        if lists_predictions { Self::Predictions } else { Self::AllRows }
+    }
+}
+
 pub(crate) fn tally(
     fitted: &Fitted,
     data: &Data,
     split: &Split,
-    lists_predictions: bool,
+    extent: Extent,
     progress: &Progress,
 ) -> Result<Tallies> {
-    let scorer = Scorer::new(fitted, data, lists_predictions);
-    let of_cases = if fitted.reads_values_only() {
-        fitted.score_values(data.cases(), progress)?
-    } else {
-        Vec::new()
+    let scorer = Scorer::new(fitted, data, extent == Extent::Predictions);
+    let (games, of_cases) = match extent {
+        Extent::TestRows => {
+            (split.games(Role::Test).collect(), score_test_cases(fitted, data, split, progress)?)
+        }
+        _ if fitted.reads_values_only() => {
+            (Vec::from_iter(0..data.len()), fitted.score_values(data.cases(), progress)?)
+        }
+        _ => (Vec::from_iter(0..data.len()), Vec::new()),
     };
 
-    let run = |&start: &usize| {
-        progress.check()?;
-        let mut answers =
-            Answers { fitted, data, of_cases: &of_cases, scores: Vec::new(), replayed: None };
+    let run = |games: &[usize]| {
+        let (of_cases, scores, duels) = (&of_cases[..], Vec::new(), Duels::default());
+        let mut answers = Answers { fitted, data, of_cases, scores, duels, replayed: None };
         let (mut train, mut test) = (Tally::default(), Tally::default());
 
-        let dropped = data.walk(start..data.len().min(start + RUN), WHOLE_GAME, |example| {
+        let dropped = data.walk(games.iter().copied(), WHOLE_GAME, |example| {
+            progress.check()?;
             let role = split.role(example.game, example.nth);
             let tally = match role {
-                Role::Train => &mut train,
+                Role::Train if extent != Extent::TestRows => &mut train,
                 Role::Test => &mut test,
-                Role::Neither => return Ok(()),
+                _ => return Ok(()),
             };
             scorer.add(tally, role, example.into(), answers.scores(example)?);
             Ok(())
@@ -60,15 +79,42 @@ pub(crate) fn tally(
     };
 
     let mut total = Tallies { dropped: data.dropped(), ..Tallies::default() };
-    let starts: Vec<usize> = (0..data.len()).step_by(RUN).collect();
-    for wave in starts.chunks(WAVE) {
-        for more in wave.par_iter().map(run).collect::<Result<Vec<_>>>()? {
+    for wave in games.chunks(RUN * WAVE) {
+        for more in wave.par_chunks(RUN).map(run).collect::<Result<Vec<_>>>()? {
             total.train.merge(more.train);
             total.test.merge(more.test);
             total.dropped.absorb(&more.dropped);
         }
     }
     Ok(total)
+}
+
+/// The scores of the data's distinct rows, with zeros for those that no test row has. None, unless
+/// the values alone decide them.
+fn score_test_cases(
+    fitted: &Fitted,
+    data: &Data,
+    split: &Split,
+    progress: &Progress,
+) -> Result<Vec<f64>> {
+    let mut is_tested = vec![false; data.cases().count()];
+    if is_tested.is_empty() || !fitted.reads_values_only() {
+        return Ok(Vec::new());
+    }
+    split.walk(data, Role::Test, split.games(Role::Test), |example| {
+        example.cases().iter().for_each(|&case| is_tested[case as usize] = true);
+        Ok(())
+    })?;
+
+    let tested = || data.cases().enumerate().filter(|&(case, _)| is_tested[case]);
+    let scores = fitted.score_values(tested().map(|(_, values)| values), progress)?;
+
+    let outputs = fitted.task.target.outputs();
+    let mut all = vec![0.0; is_tested.len() * outputs];
+    for ((case, _), scores) in tested().zip(scores.chunks(outputs)) {
+        all[case * outputs..][..outputs].copy_from_slice(scores);
+    }
+    Ok(all)
 }
 
 /// Gets a model's scores for one decision after another.
@@ -78,6 +124,7 @@ struct Answers<'a> {
     /// The scores of the data's distinct rows, where they could be found beforehand.
     of_cases: &'a [f64],
     scores: Vec<f64>,
+    duels: Duels,
     /// The game that a policy was last asked about.
     replayed: Option<(usize, Line)>,
 }
@@ -91,7 +138,9 @@ impl Answers<'_> {
 
         match (self.fitted.policy(), example.cases()) {
             (Some(policy), _) => self.vote(policy, example)?,
-            _ if self.of_cases.is_empty() => self.fitted.score(example.rows(), &mut self.scores),
+            _ if self.of_cases.is_empty() => {
+                self.fitted.score_after(&mut self.duels, example.rows(), &mut self.scores);
+            }
             (_, [case]) => return Ok(of_case(case)),
             (_, cases) => {
                 self.scores.clear();

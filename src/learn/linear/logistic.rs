@@ -46,6 +46,8 @@ impl Trainer for Logistic {
     const KIND: &'static str = "logistic";
     const ABOUT: &'static str =
         "Multinomial logistic regression with an L2 penalty (linfa-logistic).";
+    const IS_LINEAR: bool = true;
+    const ALIASES: &'static [(&'static str, &'static str)] = &[("c", "C")];
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {

@@ -28,6 +28,8 @@ impl Trainer for LeastSquares {
     const KIND: &'static str = "linear";
     const ABOUT: &'static str =
         "Least squares on the label as a number (linfa-linear), scored by R².";
+    const OUTPUT: Output = Output::Value;
+    const IS_LINEAR: bool = true;
     type Model = Linear;
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
@@ -53,6 +55,8 @@ impl Default for Ridge {
 impl Trainer for Ridge {
     const KIND: &'static str = "ridge";
     const ABOUT: &'static str = "Least squares with an L2 penalty (linfa-linear), scored by R².";
+    const OUTPUT: Output = Output::Value;
+    const IS_LINEAR: bool = true;
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {

@@ -32,6 +32,9 @@ impl Default for Svc {
 impl Trainer for Svc {
     const KIND: &'static str = "svc";
     const ABOUT: &'static str = "A linear SVC: squared hinge, each class against the rest.";
+    const OUTPUT: Output = Output::Margins;
+    const IS_LINEAR: bool = true;
+    const ALIASES: &'static [(&'static str, &'static str)] = &[("c", "C")];
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {

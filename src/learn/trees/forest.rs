@@ -85,6 +85,7 @@ pub(crate) struct Forest(Vec<Tree>);
 impl Trainer for ForestParams {
     const KIND: &'static str = "forest";
     const ABOUT: &'static str = "A random forest of such trees, each on a bootstrap sample.";
+    const ALIASES: &'static [(&'static str, &'static str)] = &[("trees", "n_estimators")];
     type Model = Forest;
 
     fn check(&self, context: Context) -> Result<()> {

@@ -1,0 +1,29 @@
+//! A choice among moves, as pairs of the moves of one decision. A learner that judged each move
+//! alone would mostly learn how positions differ, and not how their moves do.
+
+/// What a learner sees of two moves. Its class is 1 if the first was played, and 0 if the second.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pairing {
+    /// The first one's values minus the second's. A linear model of those ranks single moves too.
+    Differences,
+    /// Those, and then the first one's own values.
+    WithValues,
+}
+
+impl Pairing {
+    pub(crate) fn row<'a>(
+        self,
+        first: &'a [f64],
+        second: &'a [f64],
+    ) -> impl Iterator<Item = f64> + 'a {
+        let own = if self == Self::WithValues { first } else { &[] };
+        first.iter().zip(second).map(|(first, second)| first - second).chain(own.iter().copied())
+    }
+
+    /// The names of such a row's values.
+    pub(crate) fn columns(self, of_a_move: &[String]) -> Vec<String> {
+        let own = if self == Self::WithValues { of_a_move } else { &[] };
+        let differences = of_a_move.iter().map(|name| format!("{name} − the other move's"));
+        differences.chain(own.iter().cloned()).collect()
+    }
+}
