@@ -139,6 +139,12 @@ impl Error {
         self
     }
 
+    /// Files the error under these keys, in place of those that it has.
+    pub(crate) fn refiled<'a>(mut self, path: impl IntoIterator<Item = &'a str>) -> Self {
+        self.0.key.clear();
+        self.under(path)
+    }
+
     pub(crate) fn key_path(&self) -> &[String] {
         &self.0.key
     }

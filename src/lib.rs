@@ -30,7 +30,7 @@ pub use arena::Standing;
 pub use config::Request;
 pub use dataset::Samples;
 pub use error::{Error, ErrorKind, Result};
-pub use experiment::{Entry, Results, Strength};
+pub use experiment::{Entry, Results, Strength, Trial, Winner};
 pub use feature::{Decision, Feature};
 pub use game::{Move, Side};
 pub use lab::{

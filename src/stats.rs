@@ -156,6 +156,12 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+/// Whether so many `hits` of `tries` lie three standard errors above a `share` of them.
+pub(crate) fn surely_exceeds(hits: usize, tries: usize, share: f64) -> bool {
+    let expected = share * tries as f64;
+    hits as f64 > expected + 3.0 * (expected * (1.0 - share)).sqrt()
+}
+
 /// Holm's correction of p-values that are read together.
 pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();

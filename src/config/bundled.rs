@@ -12,6 +12,7 @@ macro_rules! bundle {
 pub(crate) const BUNDLED: &[(&str, &str)] = &bundle![
     "flip-study",
     "flip-study-original",
+    "flip-study-tuned",
     "learning-curve",
     "winning-moves",
     "tictactoe-trie",

@@ -7,13 +7,14 @@ use super::source::from_toml;
 use crate::error::{Error, Result, bail, excerpt};
 
 /// The top-level keys that hold tables.
-pub(super) const TABLES: [&str; 11] = [
+pub(super) const TABLES: [&str; 12] = [
     "games",
     "table",
     "features",
     "rows",
     "split",
     "models",
+    "tuning",
     "play",
     "rounds",
     "published",
@@ -41,6 +42,16 @@ pub(super) fn merge(base: &mut Value, change: &Value) {
     }
 }
 
+/// A key that `change` sets in one of the document's models is no longer tuned there.
+pub(super) fn untune(document: &mut Value, change: &Value) {
+    for (name, keys) in change["models"].as_object().into_iter().flatten() {
+        let model = document.get_mut("models").and_then(|models| models.get_mut(name));
+        if let Some(Value::Object(tune)) = model.and_then(|model| model.get_mut("tune")) {
+            tune.retain(|key, _| keys.get(key).is_none());
+        }
+    }
+}
+
 /// Takes out the tables that have been set to `false`. A model that is `true` has its defaults.
 pub(super) fn prune(document: &mut Value) {
     let Some(top) = document.as_object_mut() else { return };
@@ -53,6 +64,9 @@ pub(super) fn prune(document: &mut Value) {
 
     if let Some(Value::Object(models)) = top.get_mut("models") {
         models.values_mut().filter(|model| **model == true).for_each(|model| *model = json!({}));
+        for model in models.values_mut().filter_map(Value::as_object_mut) {
+            model.retain(|key, value| key != "tune" || *value != false);
+        }
     }
 }
 
@@ -82,8 +96,11 @@ impl Change {
     /// Reads `KEY=VALUE`. Where the value is not TOML, it is a text.
     pub(super) fn parse(text: &str) -> Result<Self> {
         let (key, value) = split(text)?;
-        let is_list =
-            LISTS.contains(&key.rsplit('.').next().unwrap_or_default()) && key.contains('.');
+        let is_list = match key.split('.').collect::<Vec<_>>()[..] {
+            [.., "models", _, "tune", _] => true,
+            [_, .., last] => LISTS.contains(&last),
+            _ => false,
+        };
         Self::new(key, if is_list { list(value)? } else { scalar(value)? })
     }
 

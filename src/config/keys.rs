@@ -5,11 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::dataset::{GamesSpec, RowSpec, SplitSpec, TableSpec};
-use crate::error::Result;
+use crate::dataset::{GamesSpec, Holdout, RowSpec, SplitSpec, TableSpec};
+use crate::error::{Error, Result, within};
 use crate::feature::Definitions;
 use crate::inputs::{InputFile, Inputs, Visitor};
-use crate::model::ModelSettings;
+use crate::model::{MOST_TRIALS, ModelSettings};
 use crate::player::PlayerSpec;
 
 /// A fliplab experiment.
@@ -34,6 +34,8 @@ pub(crate) struct Config {
     pub(crate) split: SplitSpec,
     /// The models by name. The name is also the kind, unless `kind` says otherwise.
     pub(crate) models: IndexMap<String, ModelSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tuning: Option<TuningSpec>,
     pub(crate) play: Option<PlaySpec>,
     pub(crate) rounds: Option<RoundsSpec>,
     /// Figures to show beside ours, by model.
@@ -60,6 +62,7 @@ impl Default for Config {
             rows: RowSpec::default(),
             split: SplitSpec::default(),
             models: IndexMap::new(),
+            tuning: None,
             play: None,
             rounds: None,
             published: IndexMap::new(),
@@ -78,6 +81,51 @@ impl Inputs for Config {
         visitor.field("split", &mut self.split)?;
         visitor.field("play", &mut self.play)?;
         visitor.field("rounds", &mut self.rounds)
+    }
+}
+
+/// How each model's `tune` is decided, on the training games alone.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TuningSpec {
+    /// Cross-validates each point over this many folds of the training games; by default 3.
+    folds: Option<usize>,
+    /// Holds out this share of the training games, in place of `folds`.
+    validation: Option<f64>,
+    /// What the best point is best at.
+    pub(crate) by: Goal,
+    /// Of a larger grid, tries a seeded sample of this many points.
+    pub(crate) trials: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Goal {
+    /// The experiment's metric.
+    #[default]
+    Score,
+    /// The lowest log loss.
+    LogLoss,
+    /// The mean score against the opponents of `[play]`.
+    Play,
+}
+
+impl TuningSpec {
+    const FOLDS: usize = 3;
+
+    pub(super) fn check(&self) -> Result<()> {
+        within("folds", self.folds.unwrap_or(Self::FOLDS), 2..=100)?;
+        within("validation", self.validation.unwrap_or(0.5), 0.01..=0.99)?;
+        within("trials", self.trials.unwrap_or(1), 1..=MOST_TRIALS)?;
+        if self.folds.is_some() && self.validation.is_some() {
+            let cause = "`folds` and `validation` are two ways to score a trial; choose one";
+            return Err(Error::new(cause).key("validation"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn holdout(&self) -> Holdout {
+        self.validation.map_or(Holdout::Folds(self.folds.unwrap_or(Self::FOLDS)), Holdout::Share)
     }
 }
 

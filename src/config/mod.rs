@@ -16,7 +16,7 @@ mod sweep;
 
 pub(crate) use bundled::{BUNDLED, STARTER, bundled};
 pub(crate) use expand::expand;
-pub(crate) use keys::{Config, PlaySpec, Published, RoundsSpec};
+pub(crate) use keys::{Config, Goal, PlaySpec, Published, RoundsSpec, TuningSpec};
 pub(crate) use registry::Registry;
 pub use request::Request;
 pub(crate) use resolve::Settings;

@@ -7,13 +7,13 @@ use indexmap::IndexMap;
 
 use super::change::prune;
 use super::document::{Document, Origins};
-use super::keys::Config;
+use super::keys::{Config, TuningSpec};
 use super::registry::Registry;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail, within};
 use crate::feature::{Label, LabelSpec};
 use crate::game::GameName;
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
-use crate::model::{BASELINE, ModelSettings, ModelSpec};
+use crate::model::{BASELINE, ModelGrid, ModelSettings};
 use crate::player::Roster;
 use crate::typed::typed;
 use crate::{dataset, inputs};
@@ -25,15 +25,17 @@ const MOST_MODELS: usize = 100;
 pub(crate) struct Settings {
     pub(crate) config: Config,
     /// The baseline is the first.
-    pub(crate) models: Vec<ModelSpec>,
+    pub(crate) models: Vec<ModelGrid>,
 }
 
 impl Inputs for Settings {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
-        struct Models<'a>(&'a mut [ModelSpec]);
+        struct Models<'a>(&'a mut [ModelGrid]);
         impl Inputs for Models<'_> {
             fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
-                self.0.iter_mut().try_for_each(|model| visitor.field(model.name.clone(), model))
+                self.0
+                    .iter_mut()
+                    .try_for_each(|model| visitor.field(model.first.name.clone(), model))
             }
         }
 
@@ -46,7 +48,7 @@ impl Settings {
     /// Types the models of a config.
     pub(crate) fn new(config: Config, registry: &Registry) -> Result<Self> {
         let model = |(name, settings): (&String, _)| {
-            ModelSpec::new(name, settings, &registry.kinds).key(name)
+            ModelGrid::new(name, settings, &registry.kinds).key(name)
         };
         Ok(Self {
             models: config.models.iter().map(model).collect::<Result<_>>().key("models")?,
@@ -66,6 +68,7 @@ impl Settings {
         let mut settings = Self::new(config, registry)?;
         settings.identify_players(registry)?;
         settings.config.split.check().key("split")?;
+        settings.config.tuning.as_ref().map(TuningSpec::check).transpose().key("tuning")?;
         settle_source(&mut settings.config, value["rows"].get("label").is_some())?;
 
         let fetch = settings.config.fetch.clone();
@@ -74,7 +77,8 @@ impl Settings {
             _ => error,
         })?;
 
-        let recorded = settings.models.iter().map(|model| (model.name.clone(), model.settings()));
+        let recorded =
+            settings.models.iter().map(|model| (model.first.name.clone(), model.settings()));
         settings.config.models = recorded.collect();
         Ok(settings)
     }

@@ -46,6 +46,11 @@ fn of_model(kind: &Kind, generator: &mut SchemaGenerator) -> Value {
     model["properties"]["kind"] = json!({ "const": kind.name });
     model["properties"]["standardize"] = flag("Scales each column on the training rows.");
     model["properties"]["augment"] = flag("Adds the training rows' images under symmetry.");
+    model["properties"]["tune"] = removable(json!({
+        "type": "object",
+        "description": "Lists of values by key. The best point is chosen on the training games.",
+        "additionalProperties": { "type": "array", "minItems": 1 },
+    }));
     model
 }
 

@@ -31,6 +31,10 @@ pub(crate) struct Table {
     pub(super) groups: Vec<u32>,
     pub(super) columns: Vec<String>,
     pub(super) target: Target,
+    /// Whether it has no `group`, though its rows share the values of a column `game`.
+    pub(super) has_loose_games: bool,
+    /// Whether its label is a fact about a whole group or game, and not about one row.
+    pub(super) labels_whole_games: bool,
 }
 
 pub(crate) struct Games {
@@ -199,6 +203,14 @@ impl Data {
         self.games().map_or(&[], |games| &games.records)
     }
 
+    pub(crate) fn has_loose_games(&self) -> bool {
+        matches!(self, Self::Table(table) if table.has_loose_games)
+    }
+
+    pub(crate) fn labels_whole_games(&self) -> bool {
+        matches!(self, Self::Table(table) if table.labels_whole_games)
+    }
+
     pub(super) fn first_test_game(&self) -> Option<usize> {
         self.games()?.first_test_game
     }
@@ -249,6 +261,8 @@ mod tests {
                 rows: Rows::of_table(interner.cases(width), cases, &target, Dropped::default()),
                 columns: Classes::counted(width).names,
                 target,
+                has_loose_games: false,
+                labels_whole_games: false,
             })
         }
     }

@@ -169,7 +169,7 @@ fn held_out(share: f64, of: usize) -> usize {
 }
 
 /// What is held out of some games.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
 pub(crate) enum Holdout {
     Share(f64),
     /// Each of so many folds in turn.

@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::rounds::rounds_of;
 use super::setup::Experiment;
+use crate::config::Goal;
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::model::Needs;
+use crate::model::{GridPoint, ModelSettings, ModelSpec, Needs};
 
 /// Tells this build from any other, even of the same version: its learners may have changed.
 static BUILD: LazyLock<String> = LazyLock::new(|| {
@@ -32,29 +33,53 @@ pub(super) struct Keys {
 impl Keys {
     /// For the experiment's `nth` model.
     pub(super) fn new(experiment: &Experiment, nth: usize) -> Self {
-        let Experiment { task, seed, hashed, .. } = experiment;
-        let (config, spec) = (&hashed.config, &hashed.models[nth]);
+        let Experiment { task, hashed, .. } = experiment;
+        let grid = &hashed.models[nth];
 
-        let data = match spec.kind.needs {
-            Needs::Rules => "",
-            Needs::Games => &experiment.split_id,
-            Needs::Labels | Needs::Rows | Needs::Stream => &experiment.rows_id,
-        };
-        let rounds = rounds_of(config, spec).map(|rounds| (rounds, &config.play));
-        let mut model = disk::digest(&(
-            spec.settings(),
-            seed,
-            task.game,
-            config.rows.without_features(),
-            data,
-            rounds,
-        ));
-        if let Some(identity) = &spec.kind.identity {
-            model = disk::digest(&(model, identity));
+        let mut model = of_fit(experiment, &grid.first, grid.settings());
+        if grid.is_tuned() {
+            model = disk::digest(&(model, of_method(experiment), experiment.tuning().trials));
         }
-
-        let play = config.play.as_ref().map(|play| disk::digest(&(&model, play, &task.leaks)));
+        let play =
+            hashed.config.play.as_ref().map(|play| disk::digest(&(&model, play, &task.leaks)));
         Self { scores: disk::digest(&(&model, &experiment.rows_id)), model, play }
+    }
+}
+
+/// The key of one point of the `nth` model's grid, in one `fold` of the experiment or on all of its
+/// training games. It does not cover the rest of the grid, so a wider one reuses it.
+pub(super) fn trial_key(
+    experiment: &Experiment,
+    nth: usize,
+    point: &GridPoint,
+    fold: Option<usize>,
+) -> Result<String> {
+    let spec = experiment.hashed.models[nth].model(point)?;
+    Ok(disk::digest(&(of_fit(experiment, &spec, spec.settings()), of_method(experiment), fold)))
+}
+
+/// The hash of a fit with these `settings`, by the learner of `spec`.
+fn of_fit(experiment: &Experiment, spec: &ModelSpec, settings: ModelSettings) -> String {
+    let Experiment { task, seed, hashed, .. } = experiment;
+    let config = &hashed.config;
+    let data = match spec.kind.needs {
+        Needs::Rules => "",
+        Needs::Games => &experiment.split_id,
+        Needs::Labels | Needs::Rows | Needs::Stream => &experiment.rows_id,
+    };
+
+    let rounds = rounds_of(config, spec).map(|rounds| (rounds, &config.play));
+    let fit =
+        disk::digest(&(settings, seed, task.game, config.rows.without_features(), data, rounds));
+    spec.kind.identity.as_ref().map_or(fit.clone(), |identity| disk::digest(&(fit, identity)))
+}
+
+/// The hash of how a trial is scored.
+fn of_method(experiment: &Experiment) -> String {
+    let tuning = experiment.tuning();
+    match tuning.by {
+        Goal::Play => disk::digest(&experiment.hashed.config.play),
+        goal => disk::digest(&(goal, tuning.holdout(), &experiment.rows_id)),
     }
 }
 

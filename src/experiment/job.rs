@@ -1,4 +1,4 @@
-//! One model of one experiment and seed: fitted, scored and played, each step at most once.
+//! One model of one experiment and seed: tuned, fitted, scored and played, each step at most once.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,13 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Keys};
 use super::environment::Environment;
+use super::prepared::Prepared;
 use super::rounds;
 use super::setup::Experiment;
 use super::strength::Played;
-use crate::dataset::{Data, Fold, Role, Split};
+use super::tuning::{Tuned, Tuner};
+use crate::dataset::Fold;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Catalog, Dropped};
-use crate::model::{Exhibit, Fitted, ModelSpec, Needs, OURSELVES, Policy, Task, Training};
+use crate::feature::Dropped;
+use crate::model::{Exhibit, Fitted, ModelSpec, Needs, OURSELVES, Policy, Training};
 use crate::score::{Extent, Importance, Score, Tallies, write_predictions};
 use crate::{disk, rng, score};
 
@@ -24,40 +26,18 @@ const SCORES: &str = "scores.json";
 const PREDICTIONS: &str = "predictions.csv";
 const PLAY: &str = "play.json";
 
-/// An experiment's data, split and ready for all of its models.
-pub(super) struct Prepared {
-    data: Data,
-    task: Task,
-    /// What the saved model is fitted on: the one split, or with folds everything.
-    main: Fold,
-    folds: Vec<Fold>,
-}
-
-impl Prepared {
-    pub(super) fn new(experiment: &Experiment, catalog: &Catalog) -> Result<Self> {
-        let data = experiment.load(catalog)?;
-        let mut splits = experiment.config().split.splits(&data, experiment.seed)?;
-        let main = if splits.len() == 1 {
-            splits.remove(0)
-        } else {
-            Split::whole(data.len(), Role::Train)
-        };
-
-        Ok(Self {
-            task: experiment.task.on(&data),
-            main: Fold::new(main),
-            folds: splits.into_iter().map(Fold::new).collect(),
-            data,
-        })
-    }
-}
-
 /// How a model did on its data.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Assessment {
     pub(super) fitted_by: Option<String>,
     pub(super) train: Score,
     pub(super) test: Score,
+    /// Of a baseline under folds: its test score when it knows only the other folds' labels.
+    pub(super) refitted: Option<Score>,
+    pub(super) tuned: Option<Tuned>,
+    pub(super) leaks: Vec<String>,
+    /// Whether its table's rows seem to come from games, and are not grouped by them.
+    pub(super) has_loose_games: bool,
     pub(super) importance: Vec<Importance>,
     pub(super) exhibits: Vec<Exhibit>,
     pub(super) classes: Vec<String>,
@@ -68,11 +48,24 @@ pub(super) struct Assessment {
 pub(super) struct Job<'a> {
     pub(super) environment: Environment<'a>,
     pub(super) experiment: &'a Experiment,
+    /// Its place among the experiment's models.
+    pub(super) nth: usize,
+    /// Before any tuning.
     pub(super) spec: &'a ModelSpec,
     pub(super) keys: Keys,
     /// The name of its files in the report, without an ending.
     pub(super) stem: String,
     pub(super) predictions: bool,
+    pub(super) force: bool,
+}
+
+/// A model's answers on the one split, or added up over the folds.
+#[derive(Default)]
+struct Tested {
+    tallies: Tallies,
+    importance: Vec<Importance>,
+    /// The crates that fitted the models of the folds.
+    fitted_by: Vec<Option<String>>,
 }
 
 impl Job<'_> {
@@ -92,6 +85,13 @@ impl Job<'_> {
     pub(super) fn is_finished(&self) -> bool {
         let has_played = |key: &String| self.cache().get::<Played>(key, PLAY).is_some();
         self.cached().is_some() && self.keys.play.as_ref().is_none_or(has_played)
+    }
+
+    /// The trials of its tuning, which is done again within each fold.
+    pub(super) fn trial_count(&self) -> usize {
+        let is_tuned = self.experiment.point.settings.models[self.nth].is_tuned();
+        let tunings = 1 + self.experiment.config().split.folds.unwrap_or(0);
+        if is_tuned { tunings * self.experiment.trials[self.nth].len() } else { 0 }
     }
 
     /// Drops it from the cache.
@@ -117,8 +117,20 @@ impl Job<'_> {
         self.environment.registry.load(&self.cache().path(&self.keys.model, MODEL))
     }
 
+    /// The model to fit on the training games of one of the folds, or else on all.
+    fn choose(
+        &self,
+        prepared: &Prepared,
+        fold: Option<usize>,
+    ) -> Result<(ModelSpec, Option<Tuned>)> {
+        let Self { environment, experiment, nth, force, .. } = *self;
+        let training =
+            self.training(prepared, fold.map_or(&prepared.main, |at| &prepared.folds[at]));
+        Tuner { environment, experiment, nth, fold, force }.choose(training)
+    }
+
     /// The model that the report keeps.
-    fn fitted(&self, prepared: &Prepared) -> Result<Arc<Fitted>> {
+    fn fitted(&self, prepared: &Prepared, spec: &ModelSpec) -> Result<Arc<Fitted>> {
         if let Ok(saved) = self.saved() {
             return Ok(saved);
         }
@@ -127,7 +139,7 @@ impl Job<'_> {
         let training = self.training(prepared, &prepared.main);
         let (fitted, curve) = rounds::fit(
             self.experiment,
-            self.spec,
+            spec,
             training,
             self.experiment.opposition.as_ref(),
             &self.environment.registry.catalog,
@@ -143,59 +155,39 @@ impl Job<'_> {
         Ok(fitted)
     }
 
-    /// Fits and scores the model.
+    /// Tunes, fits and scores the model.
     pub(super) fn assess(&self, prepared: &Prepared) -> Result<(Assessment, Arc<Fitted>)> {
-        let (fitted, data, progress) =
-            (self.fitted(prepared)?, &prepared.data, self.environment.progress);
-        let folds = if prepared.folds.is_empty() {
-            std::slice::from_ref(&prepared.main)
-        } else {
-            &prepared.folds
+        let (spec, tuned) = self.choose(prepared, None)?;
+        let fitted = self.fitted(prepared, &spec)?;
+        let refit = |nth: usize| {
+            let (spec, _) = self.choose(prepared, Some(nth))?;
+            spec.fit(self.training(prepared, &prepared.folds[nth])).map(Arc::new)
         };
-        let refits = !prepared.folds.is_empty() && self.spec.kind.needs != Needs::Rules;
 
-        let (mut total, mut importance, mut fitted_by) =
-            (Tallies::default(), Vec::new(), fitted.by.clone());
-        for (nth, fold) in folds.iter().enumerate() {
-            let model = if refits {
-                Arc::new(self.spec.fit(self.training(prepared, fold))?)
-            } else {
-                fitted.clone()
-            };
-            if model.by != fitted_by {
-                fitted_by = Some(OURSELVES.to_owned());
-            }
-            if nth == 0 && self.spec.kind.needs != Needs::Labels {
-                importance =
-                    score::importance(&model, data, &fold.split, self.experiment.seed, progress)?;
-            }
+        // The most common class of the other folds is the rarer in the one held out, so a baseline
+        // keeps that of all rows.
+        let (has_folds, needs) = (!prepared.folds.is_empty(), self.spec.kind.needs);
+        let refits = has_folds && (needs.studies_data() || tuned.is_some());
+        let Tested { tallies, importance, fitted_by } =
+            self.test(prepared, |nth| if refits { refit(nth) } else { Ok(fitted.clone()) })?;
+        let refitted = (has_folds && self.nth == 0).then(|| self.test(prepared, refit).ok());
 
-            let Tallies { train, test, dropped } = score::tally(
-                &model,
-                data,
-                &fold.split,
-                Extent::all_rows(self.predictions),
-                progress,
-            )?;
-            total.train.merge(train);
-            total.test.merge(test);
-            // Every fold drops the same decisions.
-            total.dropped = dropped;
-        }
-
-        let cache = self.cache();
+        let (cache, data) = (self.cache(), &prepared.data);
         if self.predictions {
-            write_predictions(
-                &cache.path(&self.keys.scores, PREDICTIONS),
-                &total.test.predictions,
-                &prepared.task,
-            )?;
+            let path = cache.path(&self.keys.scores, PREDICTIONS);
+            write_predictions(&path, &tallies.test.predictions, &prepared.task)?;
         }
         let by_round: Option<Exhibit> = cache.get(&self.keys.model, ROUNDS);
+        let by_one_crate = fitted_by.iter().all(|by| *by == fitted.by);
+
         let assessment = Assessment {
-            fitted_by,
-            train: total.train.score(),
-            test: total.test.score(),
+            fitted_by: if by_one_crate { fitted.by.clone() } else { Some(OURSELVES.to_owned()) },
+            train: tallies.train.score(),
+            test: tallies.test.score(),
+            refitted: refitted.flatten().map(|tested| tested.tallies.test.score()),
+            tuned,
+            leaks: prepared.leaks.clone(),
+            has_loose_games: data.has_loose_games(),
             importance,
             exhibits: by_round
                 .into_iter()
@@ -203,10 +195,39 @@ impl Job<'_> {
                 .collect(),
             classes: prepared.task.target.class_names(),
             duplicates: data.records().len().saturating_sub(data.group_count()),
-            dropped: total.dropped,
+            dropped: tallies.dropped,
         };
         cache.put(&self.keys.scores, SCORES, &assessment)?;
         Ok((assessment, fitted))
+    }
+
+    /// Scores the `model` of each fold, by its number, or of the one split.
+    fn test(
+        &self,
+        prepared: &Prepared,
+        model: impl Fn(usize) -> Result<Arc<Fitted>>,
+    ) -> Result<Tested> {
+        let Prepared { data, main, folds, .. } = prepared;
+        let folds = if folds.is_empty() { std::slice::from_ref(main) } else { folds };
+        let (extent, progress) = (Extent::all_rows(self.predictions), self.environment.progress);
+
+        let mut tested = Tested::default();
+        for (nth, Fold { split, .. }) in folds.iter().enumerate() {
+            let model = model(nth)?;
+            if nth == 0 && self.spec.kind.needs != Needs::Labels {
+                tested.importance =
+                    score::importance(&model, data, split, self.experiment.seed, progress)?;
+            }
+
+            let Tallies { train, test, dropped } =
+                score::tally(&model, data, split, extent, progress)?;
+            tested.tallies.train.merge(train);
+            tested.tallies.test.merge(test);
+            // Every fold drops the same decisions.
+            tested.tallies.dropped = dropped;
+            tested.fitted_by.push(model.by.clone());
+        }
+        Ok(tested)
     }
 
     /// Plays the model, which is read from the cache unless it is at hand.

@@ -4,6 +4,7 @@ mod cache;
 mod environment;
 mod job;
 mod plan;
+mod prepared;
 mod results;
 mod rounds;
 mod run;
@@ -12,11 +13,14 @@ mod strength;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod tuning;
+mod warnings;
 
 pub(crate) use environment::Environment;
 pub(crate) use plan::{Plan, Planned};
-pub use results::{Entry, Results};
+pub use results::{Entry, Results, Winner};
 pub(crate) use results::{Overview, Summary};
 pub(crate) use setup::Experiment;
 pub use strength::Strength;
 pub(crate) use strength::openings;
+pub use tuning::Trial;

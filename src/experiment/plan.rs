@@ -14,7 +14,7 @@ use super::setup::Experiment;
 use crate::config::{Point, Request, Study};
 use crate::dataset::{Dataset, Shard, Store};
 use crate::error::{Error, Result};
-use crate::model::ModelSpec;
+use crate::model::{ModelGrid, ModelSpec};
 use crate::progress::Progress;
 use crate::{config, disk};
 
@@ -86,13 +86,15 @@ impl Plan {
     pub(super) fn jobs<'a>(&'a self, environment: Environment<'a>) -> Vec<Vec<Job<'a>>> {
         let (mut all, mut taken) = (Vec::new(), HashSet::new());
         for experiment in &self.experiments {
-            let job = |(nth, spec): (usize, &'a ModelSpec)| Job {
+            let job = |(nth, grid): (usize, &'a ModelGrid)| Job {
                 environment,
                 experiment,
-                spec,
+                nth,
+                spec: &grid.first,
                 keys: Keys::new(experiment, nth),
-                stem: unique(stem(experiment, spec), &mut taken),
+                stem: unique(stem(experiment, &grid.first), &mut taken),
                 predictions: self.predictions,
+                force: self.force,
             };
             all.push(experiment.point.settings.models.iter().enumerate().map(job).collect());
         }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::strength::Strength;
+use super::tuning::Trial;
 use crate::arena::Exact;
 use crate::config::{Config, Published};
 use crate::disk;
@@ -27,6 +28,13 @@ pub struct Results {
     pub report: PathBuf,
     /// One entry for each experiment, model and seed that could be fitted.
     pub results: Vec<Entry>,
+    /// The fits without a leak that beat their baseline, corrected for every fit of the report.
+    /// The results of release 0.1 name none.
+    #[serde(default)]
+    pub winners: Vec<Winner>,
+    /// What could mislead a reader of these results, and the way out.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     pub(crate) summary: Vec<Summary>,
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) experiments: Vec<Overview>,
@@ -47,6 +55,16 @@ impl Results {
     }
 }
 
+/// One model of one experiment that beats the baseline, over all of its seeds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Winner {
+    /// The variant, and its place in any sweep.
+    pub experiment: String,
+    /// Its name under `[models]`.
+    pub model: String,
+}
+
 /// One model of one experiment and seed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -61,6 +79,12 @@ pub struct Entry {
     /// program registered, its name. The results of release 0.1 do not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fitted_by: Option<String>,
+    /// The values that were chosen from its `tune`. With `split.folds` they are the saved model's,
+    /// and each fold chose its own.
+    pub tuned: Option<Map<String, Value>>,
+    /// The points that were tried, in the grid's order.
+    #[serde(default)]
+    pub trials: Vec<Trial>,
     /// What `train` and `test` measure.
     pub metric: Metric,
     /// Accuracy on the training rows; R² for a regression.
@@ -82,7 +106,8 @@ pub struct Entry {
     pub p_value: Option<f64>,
     /// The gain over the baseline that the run would have found four times in five.
     pub(crate) detectable: Option<f64>,
-    /// The features that give the answer away.
+    /// What gives the answer away: a feature by its name, and anything else by the key of the
+    /// config that mends it, such as `split.by`.
     pub leaks: Vec<String>,
     pub(crate) dataset: Option<PathBuf>,
     /// The dataset of its teacher's moves, where `dataset` has no rows that hold them.
@@ -111,6 +136,9 @@ pub(crate) struct Summary {
     pub(crate) experiment: String,
     pub(crate) model: String,
     pub(crate) seeds: usize,
+    /// The seeds whose own verdict is `above`. Release 0.1 did not count them.
+    #[serde(default)]
+    pub(crate) seeds_above: usize,
     pub(crate) metric: Metric,
     pub(crate) train: Option<f64>,
     pub(crate) test: Option<f64>,

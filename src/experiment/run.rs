@@ -7,11 +7,13 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::environment::Environment;
-use super::job::{Assessment, Job, Prepared};
+use super::job::{Assessment, Job};
 use super::plan::Plan;
+use super::prepared::Prepared;
 use super::results::{Entry, Overview, Results};
 use super::summary;
 use super::summary::Done;
+use super::warnings::warnings;
 use crate::dataset::{Dataset, Manifest};
 use crate::disk;
 use crate::disk::FORMAT;
@@ -36,7 +38,8 @@ impl Plan {
             jobs.iter().flatten().for_each(Job::forget);
         }
 
-        environment.progress.stage("Fitting and playing", shape.len());
+        let trials: usize = jobs.iter().flatten().map(Job::trial_count).sum();
+        environment.progress.stage("Fitting and playing", shape.len() + trials);
         let (mut done, mut failures) = (Vec::new(), Vec::new());
         for jobs in &jobs {
             let (mut finished, failed) = run_experiment(jobs, &report);
@@ -51,7 +54,11 @@ impl Plan {
             return Err(nothing_fitted(&failures[0], environment.progress));
         }
 
-        let (summary, comparisons) = summary::summarise(&done);
+        summary::share_leaks(&mut done);
+        let (summary, comparisons, winners) = summary::summarise(&done);
+        let warnings = warnings(&done);
+        warnings.iter().for_each(|warning| environment.progress.warn(warning.clone()));
+
         let by_point = done.chunk_by(|a, b| a.entry.experiment == b.entry.experiment);
         Ok(Results {
             format: FORMAT,
@@ -61,6 +68,8 @@ impl Plan {
             report: environment.relative(&report),
             experiments: by_point.map(|done| overview(&done[0])).collect::<Result<_>>()?,
             results: done.into_iter().map(|done| done.entry).collect(),
+            winners,
+            warnings,
             summary,
             comparisons,
             failures: failures.iter().map(Error::to_string).collect(),
@@ -132,7 +141,10 @@ fn run_job<'a>(
     report: &Path,
 ) -> Result<Done<'a>> {
     let (assessment, fitted) = match (cached, prepared) {
-        (Some(assessment), _) => (assessment, None),
+        (Some(assessment), _) => {
+            job.environment.progress.advance(job.trial_count());
+            (assessment, None)
+        }
         (None, Some(prepared)) => {
             job.assess(prepared).map(|(assessment, fitted)| (assessment, Some(fitted)))?
         }
@@ -141,7 +153,8 @@ fn run_job<'a>(
     let played = job.play(fitted)?;
     let (model_file, predictions_file) = job.deliver(report)?;
 
-    let (Job { experiment, environment, .. }, Assessment { train, test, .. }) = (job, &assessment);
+    let (Job { experiment, environment, .. }, Assessment { train, test, tuned, .. }) =
+        (job, &assessment);
     let folder = |dataset: &Dataset| environment.relative(&dataset.folder);
     let (test_low, test_high) = test.interval().unzip();
     let entry = Entry {
@@ -149,6 +162,8 @@ fn run_job<'a>(
         model: job.spec.name.clone(),
         seed: experiment.seed,
         fitted_by: assessment.fitted_by.clone(),
+        tuned: tuned.as_ref().map(|tuned| tuned.parameters.clone()),
+        trials: tuned.as_ref().map(|tuned| tuned.trials.clone()).unwrap_or_default(),
         metric: train.metric,
         train: train.value,
         test: test.value,
@@ -160,7 +175,7 @@ fn run_job<'a>(
         verdict: None,
         p_value: None,
         detectable: None,
-        leaks: experiment.task.leaks.clone(),
+        leaks: assessment.leaks.clone(),
         dataset: experiment.dataset().map(folder),
         teacher_dataset: experiment.lessons().map(folder),
         model_file,
@@ -179,7 +194,7 @@ fn run_job<'a>(
     Ok(Done { job, assessment, entry })
 }
 
-fn overview(Done { job, assessment, .. }: &Done) -> Result<Overview> {
+fn overview(Done { job, assessment, entry }: &Done) -> Result<Overview> {
     let (experiment, point) = (job.experiment, &job.experiment.point);
     let manifest =
         experiment.dataset().map(|dataset| Manifest::read(&dataset.folder)).transpose()?;
@@ -190,7 +205,7 @@ fn overview(Done { job, assessment, .. }: &Done) -> Result<Overview> {
         variant: point.variant.clone(),
         sweep: point.sweep.iter().map(|change| (change.key(), change.value.clone())).collect(),
         settings: experiment.config().clone(),
-        leaks: experiment.task.leaks.clone(),
+        leaks: entry.leaks.clone(),
         classes: assessment.classes.clone(),
         games: origin.map(|origin| origin.games),
         played: origin.map(|origin| origin.played),

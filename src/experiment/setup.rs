@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::environment::Environment;
 use super::strength::Opposition;
-use crate::config::{Config, Point, RoundsSpec, Settings};
+use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
 use crate::dataset::{By, Data, Dataset, Extractor, Recipe, RowSpec, Sides, TableSpec};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::{Catalog, Definitions, Formula};
-use crate::model::{ModelSpec, Needs, Task};
+use crate::model::{GridPoint, ModelGrid, Needs, Output, Task};
 use crate::player::Context;
-use crate::score::Varies;
-use crate::{disk, inputs};
+use crate::score::{Leak, Varies};
+use crate::{disk, inputs, rng};
 
 /// One point of a study with one seed, checked and ready to run.
 pub(crate) struct Experiment {
@@ -20,6 +20,10 @@ pub(crate) struct Experiment {
     pub(crate) task: Task,
     pub(super) source: Source,
     pub(super) opposition: Option<Opposition>,
+    /// The matches that choose a model's parameters, where it is tuned by play.
+    pub(super) sparring: Option<Opposition>,
+    /// For each model, the points of its grid that are tried.
+    pub(super) trials: Vec<Vec<GridPoint>>,
     /// The settings as they are hashed, with each file by its content.
     pub(super) hashed: Arc<Settings>,
     /// The hash of the games or the table, and of how they are split.
@@ -66,13 +70,14 @@ impl Experiment {
         };
 
         let context = environment.context(task.game);
-        check_models(settings, &source, &task, context)?;
+        let trials = plan_trials(settings, &source, &task, seed, context)?;
         if let Some(rounds) = &settings.config.rounds {
             check_rounds(rounds, &settings.config, &task, catalog, context).key("rounds")?;
         }
         let opposition =
             settings.config.play.as_ref().map(|play| Opposition::new(play, context, seed));
         let opposition = opposition.transpose().key("play")?;
+        let sparring = sparring(settings, &task, seed, catalog, context)?;
 
         let source_id = match &source {
             Source::Games(games) => disk::name_of(&games.dataset.games_folder),
@@ -93,6 +98,8 @@ impl Experiment {
             task,
             source,
             opposition,
+            sparring,
+            trials,
             hashed: hashed.clone(),
             split_id,
             rows_id,
@@ -101,6 +108,10 @@ impl Experiment {
 
     pub(crate) fn config(&self) -> &Config {
         &self.point.settings.config
+    }
+
+    pub(super) fn tuning(&self) -> TuningSpec {
+        self.config().tuning.unwrap_or_default()
     }
 
     /// The dataset that it learns from. A table has none.
@@ -120,6 +131,18 @@ impl Experiment {
             }
             Source::Table(table) => table.load(&self.task.rows, &self.task.features, catalog, None),
         }
+    }
+
+    /// All that gives the answer away, once its `data` is known.
+    pub(crate) fn leaks(&self, data: &Data) -> Vec<String> {
+        let Config { games, split, .. } = self.config();
+        let others = Leak::all_in(data, &self.task, games.as_ref(), split);
+        self.task
+            .leaks
+            .iter()
+            .cloned()
+            .chain(others.iter().map(|leak| leak.name().into()))
+            .collect()
     }
 
     pub(super) fn varies(&self) -> Varies {
@@ -148,7 +171,7 @@ impl GameSource {
             Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
 
         // Rows are stored unless they are sparse, or every model takes them one at a time.
-        let any_needs = |needs| models.iter().any(|model| model.kind.needs == needs);
+        let any_needs = |needs| models.iter().any(|model| model.first.kind.needs == needs);
         let is_dense = question.cells == 0 && !question.columns.is_empty();
         let stores_rows = config.split.by == By::Row
             || is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream));
@@ -189,15 +212,62 @@ fn table_task(
     Task::of_table(table, rows, features, catalog)
 }
 
-fn check_models(settings: &Settings, source: &Source, task: &Task, context: Context) -> Result<()> {
+/// Checks each model, and returns the points of its grid that are to be tried.
+fn plan_trials(
+    settings: &Settings,
+    source: &Source,
+    task: &Task,
+    seed: u64,
+    context: Context,
+) -> Result<Vec<Vec<GridPoint>>> {
     let features = match source {
         Source::Games(games) => &games.extractor.question.features[..],
         Source::Table(_) => &[],
     };
-    let check = |model: &ModelSpec| {
-        model.check(task, features, settings.config.split.by, context).key(&model.name)
+    let tuning = settings.config.tuning.unwrap_or_default();
+
+    let plan = |grid: &ModelGrid| {
+        let kind = &grid.first.kind;
+        if grid.is_tuned() && tuning.by == Goal::LogLoss && kind.output != Output::Logits {
+            let cause = format!("`{}` gives no probabilities, so it has no log loss", kind.name);
+            return Err(Error::new(cause).help("tune it with `by = \"score\"`").key("tune"));
+        }
+        let points = grid.points(tuning.trials, rng::derive(seed, "trials"))?;
+        grid.check(&points, |model| {
+            model.check(task, features, settings.config.split.by, context)
+        })?;
+        Ok(points)
     };
-    settings.models.iter().try_for_each(check).key("models")
+    let plans = settings.models.iter().map(|grid| plan(grid).key(&grid.first.name));
+    plans.collect::<Result<_>>().key("models")
+}
+
+/// The matches that choose among trials, if any do. They have a seed of their own and no listed
+/// openings, so that none of their games is one of the reported match.
+fn sparring(
+    settings: &Settings,
+    task: &Task,
+    seed: u64,
+    catalog: &Catalog,
+    context: Context,
+) -> Result<Option<Opposition>> {
+    let Config { tuning, play, .. } = &settings.config;
+    let tuned = || settings.models.iter().filter(|grid| grid.is_tuned());
+    if tuning.is_none_or(|tuning| tuning.by != Goal::Play) || tuned().next().is_none() {
+        return Ok(None);
+    }
+
+    let refuse = |error: Error| error.during("cannot tune by play").refiled(["tuning", "by"]);
+    let Some(play) = play.as_ref().filter(|play| !play.opponents.is_empty()) else {
+        return Err(refuse(Error::new("no opponent is named in `[play]`")));
+    };
+    task.ensure_no_leak().map_err(refuse)?;
+    if tuned().any(|grid| matches!(grid.first.kind.needs, Needs::Rows | Needs::Stream)) {
+        task.playable(catalog, task.game).map_err(refuse)?;
+    }
+
+    let play = PlaySpec { openings: None, ..play.clone() };
+    Opposition::new(&play, context, rng::derive(seed, "sparring")).map(Some).key("play")
 }
 
 fn check_rounds(

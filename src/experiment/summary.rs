@@ -1,16 +1,16 @@
 //! Verdicts, means over seeds and paired comparisons. None of them is cached, since each depends
 //! on which other models ran.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::job::{Assessment, Job};
-use super::results::{Comparison, Entry, Summary};
+use super::results::{Comparison, Entry, Summary, Winner};
 use super::strength::Strength;
 use crate::arena::{Exact, Standing};
 use crate::model::BASELINE;
-use crate::score::{Judgement, Scores, against_baseline, judge};
+use crate::score::{Judgement, Score, Scores, Verdict, against_baseline, judge};
 use crate::stats::Estimate;
-use crate::{disk, stats};
+use crate::{disk, score, stats};
 
 /// By how much train must exceed test for a warning.
 const OVERFIT: f64 = 0.1;
@@ -29,22 +29,40 @@ pub(super) struct Done<'a> {
 type Seeds<'a, 'b> = Vec<&'a Done<'b>>;
 
 fn scores<'a>(seeds: &[&'a Done]) -> Scores<'a> {
-    let of_seed =
-        |&done: &&'a Done| (done.entry.seed, &done.assessment.train, &done.assessment.test);
-    Scores { varies: seeds[0].job.experiment.varies(), seeds: seeds.iter().map(of_seed).collect() }
+    let varies = seeds[0].job.experiment.varies();
+    let with = |test: fn(&Assessment) -> Option<&Score>| {
+        let of_seed = |Done { entry, assessment, .. }: &'a Done| {
+            Some((entry.seed, &assessment.train, test(assessment)?))
+        };
+        seeds.iter().copied().filter_map(of_seed).collect::<Vec<_>>()
+    };
+
+    let refitted =
+        Scores { varies, seeds: with(|scores| scores.refitted.as_ref()), refitted: None };
+    let refitted = (refitted.seeds.len() == seeds.len()).then(|| Box::new(refitted));
+    Scores { varies, seeds: with(|scores| Some(&scores.test)), refitted }
 }
 
 /// Gives each entry its verdict. `done` are the models of one experiment and seed.
 pub(super) fn judge_entries(done: &mut [Done]) {
     let judgements = against_baseline(&Vec::from_iter(done.iter().map(|done| scores(&[done]))));
-    for (Done { entry, .. }, Judgement { verdict, p_value, detectable }) in
+    for (Done { entry, .. }, Judgement { verdict, p_value, detectable, .. }) in
         done.iter_mut().zip(judgements)
     {
         (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
     }
 }
 
-pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>) {
+/// Gives every entry of an experiment the leaks that any of its seeds showed.
+pub(super) fn share_leaks(done: &mut [Done]) {
+    for same in done.chunk_by_mut(|a, b| a.entry.experiment == b.entry.experiment) {
+        let leaks: IndexSet<String> =
+            same.iter().flat_map(|done| done.entry.leaks.clone()).collect();
+        same.iter_mut().for_each(|done| done.entry.leaks = leaks.iter().cloned().collect());
+    }
+}
+
+pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>, Vec<Winner>) {
     let mut experiments = IndexMap::<&str, IndexMap<&str, Seeds>>::new();
     for done in done {
         let models = experiments.entry(&done.entry.experiment).or_default();
@@ -52,12 +70,14 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>) {
     }
 
     let (mut summaries, mut comparisons, mut all_learned) = (Vec::new(), Vec::new(), Vec::new());
+    let mut honest = Vec::new();
     for models in experiments.into_values() {
         let judgements =
             against_baseline(&Vec::from_iter(models.values().map(|seeds| scores(seeds))));
-        summaries.extend(
-            models.values().zip(judgements).map(|(seeds, judgement)| summary(seeds, judgement)),
-        );
+        for (seeds, judgement) in models.values().zip(judgements) {
+            summaries.push(summary(seeds, judgement));
+            honest.extend(seeds[0].entry.leaks.is_empty().then_some((&seeds[0].entry, judgement)));
+        }
 
         // The first is the baseline.
         let learned = Vec::from_iter(
@@ -68,7 +88,17 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>) {
     }
 
     comparisons.extend(rivals(all_learned).iter().flat_map(|family| compare(family)));
-    (summaries, comparisons)
+    (summaries, comparisons, winners(honest))
+}
+
+fn winners(honest: Vec<(&Entry, Judgement)>) -> Vec<Winner> {
+    let (entries, judgements): (Vec<_>, Vec<_>) = honest.into_iter().unzip();
+    let winning = entries.into_iter().zip(score::winners(&judgements)).filter(|(_, wins)| *wins);
+    let winner = |(entry, _): (&Entry, _)| Winner {
+        experiment: entry.experiment.clone(),
+        model: entry.model.clone(),
+    };
+    winning.map(winner).collect()
 }
 
 /// The families of fits that have one name and the same decisions, and differ in something else.
@@ -113,7 +143,7 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
     pairs.iter().zip(&leads).zip(judge(&leads)).map(comparison).collect()
 }
 
-fn summary(seeds: &Seeds, Judgement { verdict, p_value, detectable }: Judgement) -> Summary {
+fn summary(seeds: &Seeds, Judgement { verdict, p_value, detectable, .. }: Judgement) -> Summary {
     let (first, scores) = (&seeds[0].entry, scores(seeds));
     let mean = |of: fn(&Entry) -> Option<f64>| {
         let all: Option<Vec<f64>> = seeds.iter().map(|done| of(&done.entry)).collect();
@@ -127,6 +157,7 @@ fn summary(seeds: &Seeds, Judgement { verdict, p_value, detectable }: Judgement)
         experiment: first.experiment.clone(),
         model: first.model.clone(),
         seeds: seeds.len(),
+        seeds_above: seeds.iter().filter(|done| done.entry.verdict == Some(Verdict::Above)).count(),
         metric: first.metric,
         train,
         test,

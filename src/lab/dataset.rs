@@ -16,7 +16,8 @@ pub struct Dataset {
     pub columns: Vec<String>,
     /// The names of the label's classes; none if it is a quantity.
     pub classes: Vec<String>,
-    /// The features that give the answer away.
+    /// What gives the answer away: a feature by its name, and anything else by the key of the
+    /// config that mends it, such as `split.by`.
     pub leaks: Vec<String>,
     /// The folder of its Parquet files, relative to the lab's. A table has none.
     pub path: Option<PathBuf>,
@@ -113,7 +114,7 @@ impl Lab {
         Ok(Dataset {
             columns: data.columns(),
             classes: data.target().class_names(),
-            leaks: experiment.task.leaks.clone(),
+            leaks: experiment.leaks(&data),
             path: experiment.dataset().map(|dataset| self.environment().relative(&dataset.folder)),
             train: Rows::of(&data, &split, Role::Train)?,
             test: Rows::of(&data, &split, Role::Test)?,

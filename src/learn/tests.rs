@@ -11,7 +11,7 @@ use crate::config::Registry;
 use crate::dataset::{Data, Example, Extractor, Fold, Role, RowSpec, Samples, Split, WHOLE_GAME};
 use crate::feature::{Definitions, Row};
 use crate::game::{Line, Rules};
-use crate::model::{Fitted, ModelSpec, RowModel, Task, Training, softmax};
+use crate::model::{Fitted, ModelGrid, RowModel, Task, Training, softmax};
 use crate::player::{Context, Picker};
 use crate::progress::Progress;
 use crate::record::Record;
@@ -60,7 +60,8 @@ impl Problem {
 
     fn fit(&self, settings: Value) -> Fitted {
         let Self { task, data, fold } = self;
-        let spec = ModelSpec::new("model", &typed(&settings).unwrap(), &REGISTRY.kinds).unwrap();
+        let spec =
+            ModelGrid::new("model", &typed(&settings).unwrap(), &REGISTRY.kinds).unwrap().first;
         spec.fit(Training { task, data, fold, seed: 1, context: context() }).unwrap()
     }
 }

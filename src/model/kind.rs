@@ -54,6 +54,11 @@ impl Kind {
         }
     }
 
+    /// The name of a parameter, given that or an alias.
+    pub(super) fn usual_name<'a>(&self, key: &'a str) -> &'a str {
+        self.aliases.iter().find(|(alias, _)| *alias == key).map_or(key, |(_, usual)| usual)
+    }
+
     pub(crate) fn named<'a>(name: &str, kinds: &'a [Self]) -> Result<&'a Self> {
         kinds.iter().find(|kind| kind.name == name).ok_or_else(|| {
             Error::unknown("model", name, kinds.iter().map(|kind| &kind.name))
@@ -103,4 +108,23 @@ pub(crate) struct ModelSettings {
     pub(crate) standardize: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) augment: bool,
+    /// Lists of values to choose among, by key.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub(crate) tune: Map<String, Value>,
+}
+
+impl ModelSettings {
+    /// These settings of a model of that `kind`, with some `values` in place of their own.
+    pub(super) fn with(&self, values: &Map<String, Value>, kind: &Kind) -> Result<Self> {
+        let mut own = Self { tune: Map::new(), ..self.clone() };
+        let is_replaced =
+            |key: &str| values.keys().any(|new| kind.usual_name(new) == kind.usual_name(key));
+        own.parameters.retain(|key, _| !is_replaced(key));
+
+        let mut table = disk::json(&own);
+        for (key, value) in values {
+            table[key] = value.clone();
+        }
+        typed(&table)
+    }
 }

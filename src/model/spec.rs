@@ -1,4 +1,4 @@
-//! One entry of `[models]`, with its parameters typed: what it can work with, and its fit.
+//! One model with its parameters typed: what it can work with, and its fit.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use super::seen::Seen;
 use super::task::Task;
 use super::training::{Needs, Training};
 use crate::dataset::{By, Fold, Pairing, Samples};
-use crate::error::{Error, ErrorKind, Result, ResultExt, bail, caught, quoted};
+use crate::error::{Error, ErrorKind, Result, bail, caught, quoted};
 use crate::feature::{Feature, Label, Target};
 use crate::inputs::{Inputs, Visitor};
 use crate::player::Context;
@@ -30,18 +30,15 @@ impl Inputs for ModelSpec {
 }
 
 impl ModelSpec {
-    pub(crate) fn new(name: &str, settings: &ModelSettings, kinds: &[Kind]) -> Result<Self> {
-        let kind = match &settings.kind {
-            Some(kind) => Kind::named(kind, kinds).key("kind")?,
-            None => Kind::named(name, kinds)?,
-        };
-
+    pub(super) fn new(name: &str, settings: &ModelSettings, kind: &Kind) -> Result<Self> {
         // The learner would not know to suggest a key that is not its own.
-        let is_near = |key: &&String| strsim::damerau_levenshtein(key, "standardize") < 3;
-        if let Some(key) = settings.parameters.keys().find(is_near) {
-            return Err(Error::unknown("key", key, ["standardize"])
-                .with_kind(ErrorKind::UnknownKey)
-                .key(key));
+        for key in settings.parameters.keys() {
+            let is_near = |shared: &&str| strsim::normalized_damerau_levenshtein(key, shared) > 0.7;
+            if let Some(meant) = ["standardize", "tune"].into_iter().find(is_near) {
+                return Err(Error::unknown("key", key, [meant])
+                    .with_kind(ErrorKind::UnknownKey)
+                    .key(key));
+            }
         }
 
         Ok(Self {
@@ -60,6 +57,7 @@ impl ModelSpec {
             parameters: self.parameters.json().as_object().cloned().unwrap_or_default(),
             standardize: self.standardize,
             augment: self.augment,
+            ..ModelSettings::default()
         }
     }
 
@@ -73,10 +71,14 @@ impl ModelSpec {
     ) -> Result<()> {
         match self.obstacle(task, features, by).or_else(|| self.obstacle_to_augment(task, features))
         {
-            None => self.parameters.check(context),
+            None => self.check_parameters(context),
             Some(obstacle) => Err(Error::new(format!("`{}` {obstacle}", self.kind.name))
                 .help(format!("`--set models.{}=false` leaves it out", self.name))),
         }
+    }
+
+    pub(crate) fn check_parameters(&self, context: Context) -> Result<()> {
+        self.parameters.check(context)
     }
 
     fn obstacle(&self, task: &Task, features: &[Feature], by: By) -> Option<String> {

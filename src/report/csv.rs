@@ -4,7 +4,7 @@
 use indexmap::{IndexMap, IndexSet};
 use polars::prelude::{Column, DataFrame, NamedFrom, Series};
 
-use super::views::{opponents, plain};
+use super::views::{assignments, opponents, plain};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::experiment::{Entry, Results};
@@ -58,6 +58,9 @@ pub(super) fn table(results: &Results) -> Result<DataFrame> {
         add_match(&mut table, opponent);
     }
     table.add_text("fitted_by", |entry| entry.fitted_by.clone());
+    if results.results.iter().any(|entry| entry.tuned.is_some()) {
+        table.add_text("tuned", |entry| entry.tuned.as_ref().map(assignments));
+    }
     DataFrame::new(results.results.len(), table.columns.into_values().collect()).map_err(Error::new)
 }
 

@@ -35,7 +35,7 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
         }
         // Figures of a kind are of a size, and so make even rows.
         figures.sort_by_key(|(_, figure)| match figure {
-            Figure::Chart(_) | Figure::Board(_) => 0,
+            Figure::Chart(_) | Figure::HeatMap(_) | Figure::Board(_) => 0,
             Figure::Table(table) => 1 + table.rows.len() / 8,
             Figure::Outline(_) => 2,
         });

@@ -1,5 +1,8 @@
 //! The report as sections of text, tables and figures, which Markdown and HTML both render.
 
+use indexmap::IndexMap;
+
+use super::figures::share;
 use super::table::{Cell, Table};
 use crate::model::Series;
 
@@ -22,6 +25,7 @@ pub(super) enum Block {
 
 pub(super) enum Figure {
     Chart(Chart),
+    HeatMap(HeatMap),
     Table(Table),
     Board(Vec<f64>),
     Outline(Vec<String>),
@@ -32,6 +36,37 @@ pub(super) struct Chart {
     pub(super) y: String,
     pub(super) series: Vec<Series>,
     pub(super) style: Style,
+}
+
+pub(super) struct HeatMap {
+    /// The name of each axis, and its labels.
+    pub(super) across: (String, Vec<String>),
+    pub(super) down: (String, Vec<String>),
+    /// By row and column. Some may be missing.
+    pub(super) cells: IndexMap<(usize, usize), f64>,
+    /// The best of them.
+    pub(super) chosen: (usize, usize),
+    pub(super) note: String,
+}
+
+impl HeatMap {
+    /// Its figures, with the chosen one marked.
+    pub(super) fn table(&self) -> Table {
+        let ((across, columns), (down, rows)) = (&self.across, &self.down);
+        let corner =
+            if down.is_empty() { across.clone() } else { format!("{down} ↓ {across} →") };
+        let mut table = Table::new(1, [&corner].into_iter().chain(columns));
+
+        for (row, label) in rows.iter().enumerate() {
+            let cell = |column: usize| {
+                let mark = if (row, column) == self.chosen { "• " } else { "" };
+                self.cells.get(&(row, column)).map(|&value| mark.to_owned() + &share(value))
+            };
+            let cells = (0..columns.len()).map(|column| cell(column).unwrap_or_default());
+            table.row([label.clone()].into_iter().chain(cells));
+        }
+        table
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

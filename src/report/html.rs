@@ -3,9 +3,9 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::chart;
-use super::document::{Block, Figure, Panel, Section};
+use super::document::{Block, Figure, HeatMap, Panel, Section};
 use super::figures::{decimals, range, share};
-use super::findings::findings;
+use super::findings::{findings, warnings};
 use super::table::{Cell, Table, Tone};
 use crate::experiment::Results;
 
@@ -26,6 +26,7 @@ pub(super) fn html(results: &Results, sections: &[Section]) -> String {
                     @if let Some(about) = &results.about { p.about { (about) } }
                     p.finding { (findings[0]) }
                     @for sentence in &findings[1..] { p { (sentence) } }
+                    @for sentence in warnings(results) { p.leak { (sentence) } }
                 }
                 @for section in sections {
                     details open[!section.folded] {
@@ -62,6 +63,7 @@ fn block(block: &Block, models: &[&str]) -> Markup {
                         figcaption { (title) }
                         @match drawn {
                             Figure::Chart(plot) => (chart(plot, title, models)),
+                            Figure::HeatMap(map) => (heat_map(map)),
                             Figure::Table(rows) => (table(rows)),
                             Figure::Board(values) => (board(values)),
                             Figure::Outline(lines) => pre { (lines.join("\n")) },
@@ -77,6 +79,7 @@ fn is_wide(figure: &Figure) -> bool {
     match figure {
         Figure::Outline(_) => true,
         Figure::Table(table) => table.header.len() > 5,
+        Figure::HeatMap(map) => map.across.1.len() > 7,
         Figure::Chart(_) | Figure::Board(_) => false,
     }
 }
@@ -104,6 +107,35 @@ fn table(table: &Table) -> Markup {
                 }
             }
         }
+    }
+}
+
+fn heat_map(map: &HeatMap) -> Markup {
+    let ((across, columns), (down, rows)) = (&map.across, &map.down);
+    let best = map.cells[&map.chosen];
+    let widest = map.cells.values().fold(1e-12, |gap: f64, value| gap.max((value - best).abs()));
+
+    html! {
+        div.scroll {
+            table.heat {
+                tr { th {} th colspan=(columns.len()) { (across) } }
+                tr { th { (down) } @for label in columns { th { (label) } } }
+                @for (row, label) in rows.iter().enumerate() {
+                    tr {
+                        th { (label) }
+                        @for column in 0..columns.len() {
+                            @let value = map.cells.get(&(row, column)).copied();
+                            @let nearness = value.map_or(0.0, |at| 1.0 - (at - best).abs() / widest);
+                            td.chosen[(row, column) == map.chosen]
+                                style=(format!("--share:{:.0}%", 60.0 * nearness)) {
+                                (value.map(share).unwrap_or_default())
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        p.note { (map.note) " The frame marks the choice." }
     }
 }
 

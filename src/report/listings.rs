@@ -81,8 +81,7 @@ pub(super) fn matches(results: &Results) -> Table {
             elo(standing.elo),
         ];
         table.row(
-            [&summary.experiment, &summary.model, &play.opponent]
-                .map(String::clone)
+            [summary.title().0, summary.model.clone(), play.opponent.clone()]
                 .into_iter()
                 .chain(counts)
                 .chain(figures),
@@ -107,7 +106,7 @@ pub(super) fn exact(results: &Results) -> Table {
         results.summary.iter().filter_map(|summary| Some((summary, summary.exact.as_ref()?)))
     {
         table.row([
-            summary.experiment.clone(),
+            summary.title().0,
             summary.model.clone(),
             count(exact.lost_lines_first),
             count(exact.lost_lines_second),

@@ -2,7 +2,7 @@
 
 use super::document::{Block, Figure, Section};
 use super::figures::decimals;
-use super::findings::findings;
+use super::findings::{findings, warnings};
 use super::table::{Cell, Table};
 use crate::experiment::Results;
 use crate::text::printable;
@@ -10,6 +10,7 @@ use crate::text::printable;
 pub(super) fn markdown(results: &Results, sections: &[Section]) -> String {
     let mut parts = vec![format!("# {}", escape(&results.name))];
     parts.extend(results.about.iter().chain(&findings(results)).map(|text| paragraph(text)));
+    parts.extend(warnings(results).map(|text| paragraph(&text)));
     for section in sections {
         let blocks: Vec<String> = section.blocks.iter().flat_map(block).collect();
         if !blocks.is_empty() {
@@ -38,6 +39,9 @@ fn block(block: &Block) -> Vec<String> {
 fn figure(figure: &Figure) -> Option<String> {
     match figure {
         Figure::Chart(_) => None,
+        Figure::HeatMap(map) => {
+            Some(format!("{}\n\n{}", table(&map.table()), paragraph(&map.note)))
+        }
         Figure::Table(rows) => Some(table(rows)),
         Figure::Outline(lines) => Some(code(lines)),
         Figure::Board(values) => {

@@ -2,7 +2,7 @@
 
 use super::document::{Block, Section};
 use super::table::Table;
-use super::{details, listings, plots, terminal};
+use super::{details, listings, plots, terminal, tuning};
 use crate::experiment::Results;
 
 const COULD_SEE: &str = "A verdict of chance comes with the gain that the run could see: one that \
@@ -31,6 +31,8 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
     let charts = plots::sweeps(results).into_iter().chain(plots::scatters(results)).collect();
     let large = results.summary.len() > LONG;
     add("Accuracy", false, vec![plots::accuracy(results), table(overview), text(&legend)]);
+    let (choices, trials) = (tuning::choices(results), tuning::figures(results));
+    add("Tuning", false, vec![table(choices), text(tuning::NOTE), figures(trials)]);
     add("At a glance", false, vec![figures(charts)]);
     add("Playing strength", false, vec![plots::strength(results), table(listings::exact(results))]);
     add("Every score", large, vec![table(listings::scores(results)), text(COULD_SEE)]);

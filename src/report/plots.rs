@@ -36,7 +36,7 @@ pub(super) fn accuracy(results: &Results) -> Option<Block> {
 pub(super) fn strength(results: &Results) -> Option<Block> {
     let mut panels = IndexMap::<_, Panel>::new();
     for (summary, play) in results.matches() {
-        let title = format!("{} against {}", summary.experiment, play.opponent);
+        let title = format!("{} against {}", summary.title().0, play.opponent);
         let panel = panels.entry(title.clone()).or_insert(Panel {
             title: title.into(),
             reference: 0.5,

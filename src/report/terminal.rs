@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::figures::{elo, score, share};
 use super::findings::findings;
 use super::table::{Cell, Table, Tone, WIDTH};
+use super::tuning;
 use super::views::opponents;
 use crate::experiment::{Results, Summary};
 use crate::score::{Metric, Verdict};
@@ -18,8 +19,10 @@ pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
 
     let path = dir.join(&results.report).join("report.html");
     let findings: String = findings(results).iter().map(|sentence| wrap(sentence, WIDTH)).collect();
+    let choices = Some(tuning::choices(results)).filter(|table| !table.rows.is_empty());
+    let choices = choices.map(|table| table.text() + "\n").unwrap_or_default();
     format!(
-        "{}\n{}\n{}\n{findings}Report: {}\n",
+        "{}\n{choices}{}\n{}\n{findings}Report: {}\n",
         wrap(&title, WIDTH),
         overview(results).text(),
         wrap(&legend(results), WIDTH),

@@ -1,7 +1,7 @@
 //! The ways of looking at results that every form of the report shares.
 
 use indexmap::IndexSet;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::table::{Cell, Tone};
 use crate::arena::Standing;
@@ -12,6 +12,16 @@ impl Results {
     /// The models of all experiments, in the order of the config.
     pub(super) fn models(&self) -> IndexSet<&str> {
         self.summary.iter().map(|summary| summary.model.as_str()).collect()
+    }
+
+    /// Every fit but the baselines.
+    pub(super) fn learned(&self) -> impl DoubleEndedIterator<Item = &Summary> {
+        self.summary.iter().filter(|summary| summary.model != BASELINE)
+    }
+
+    /// A fit, as a sentence names it.
+    pub(super) fn name_of(&self, Summary { model, experiment, .. }: &Summary) -> String {
+        if self.experiments.len() > 1 { format!("{model} in {experiment}") } else { model.clone() }
     }
 
     /// The models of each experiment in turn.
@@ -60,12 +70,44 @@ pub(super) fn opponents<'a>(summaries: impl IntoIterator<Item = &'a Summary>) ->
         .collect()
 }
 
+/// The first of the best.
+pub(super) fn best<T>(
+    items: impl DoubleEndedIterator<Item = T>,
+    by: impl Fn(&T) -> f64,
+) -> Option<T> {
+    items.rev().max_by(|a, b| by(a).total_cmp(&by(b)))
+}
+
+/// "a, b and c", cut short if there are many.
+pub(super) fn list(names: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
+    if names.len() > 4 {
+        let more = names.split_off(3).len();
+        names.push(format!("{more} more"));
+    }
+
+    match names.pop() {
+        Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// Such as `k=5 weights=distance`.
+pub(super) fn assignments(values: &Map<String, Value>) -> String {
+    Vec::from_iter(values.iter().map(|(key, value)| format!("{key}={}", plain(value)))).join(" ")
+}
+
 /// A JSON value without its quotes and brackets.
 pub(super) fn plain(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
+        // JSON would write a small number with an exponent.
+        Value::Number(number) => number
+            .as_f64()
+            .filter(|number| (1e-9..1.0).contains(number))
+            .map_or_else(|| number.to_string(), |small| small.to_string()),
         other => other.to_string(),
     }
 }

@@ -1,6 +1,7 @@
 //! How well a model answers: metrics, predictions, importance and verdicts.
 
 mod importance;
+mod leak;
 mod predictions;
 mod scorer;
 mod tally;
@@ -8,9 +9,10 @@ mod verdict;
 mod walk;
 
 pub(crate) use importance::{Importance, importance};
+pub(crate) use leak::Leak;
 pub(crate) use predictions::write_predictions;
 pub use tally::Metric;
 pub(crate) use tally::Score;
 pub use verdict::Verdict;
-pub(crate) use verdict::{Judgement, Scores, Varies, against_baseline, judge};
+pub(crate) use verdict::{Judgement, Scores, Varies, against_baseline, judge, winners};
 pub(crate) use walk::{Extent, Tallies, tally};

@@ -35,6 +35,8 @@ pub(crate) struct Scores<'a> {
     pub(crate) varies: Varies,
     /// Each seed, with its training and test scores.
     pub(crate) seeds: Vec<(u64, &'a Score, &'a Score)>,
+    /// Of a baseline under folds: its scores when it is fitted anew in each, as the models are.
+    pub(crate) refitted: Option<Box<Self>>,
 }
 
 impl Scores<'_> {
@@ -56,6 +58,19 @@ impl Scores<'_> {
             Some((test, Some(theirs)))
         });
         self.estimate(paired.collect())
+    }
+
+    /// Under folds, a model that learns only how common the classes are falls below the baseline,
+    /// for what it is tested on is missing from its count. That much of a deficit is not held
+    /// against it.
+    fn lead_over_baseline(&self, baseline: &Self) -> Estimate {
+        let lead = self.lead_over(baseline);
+        let Some(refitted) = baseline.refitted.as_ref().filter(|_| lead.mean < 0.0) else {
+            return lead;
+        };
+        let mut fair = self.lead_over(refitted);
+        fair.mean = fair.mean.min(0.0);
+        if fair.p_value() > lead.p_value() { fair } else { lead }
     }
 
     fn estimate(&self, pairs: Vec<(&Score, Option<&Score>)>) -> Estimate {
@@ -91,6 +106,16 @@ pub(crate) fn judge(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
     differences.iter().zip(stats::holm(&p_values)).map(verdict).collect()
 }
 
+/// Which of a whole report's fits beat their baselines, corrected for all that were tested.
+pub(crate) fn winners(judgements: &[Judgement]) -> Vec<bool> {
+    let leads = Vec::from_iter(judgements.iter().filter_map(|judgement| judgement.lead));
+    let mut wins = judge(&leads).into_iter().map(|(verdict, _)| verdict == Verdict::Above);
+    judgements
+        .iter()
+        .map(|judgement| judgement.lead.is_some() && wins.next() == Some(true))
+        .collect()
+}
+
 /// How a model stands to the baseline.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Judgement {
@@ -98,6 +123,7 @@ pub(crate) struct Judgement {
     pub(crate) p_value: Option<f64>,
     /// The gain that the run would have found four times in five.
     pub(crate) detectable: Option<f64>,
+    lead: Option<Estimate>,
 }
 
 /// Tests the models of one experiment against the first, which is the baseline.
@@ -110,11 +136,12 @@ pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
 
     let tested: Vec<usize> =
         (1..models.len()).filter(|&model| models[model].has_accuracy()).collect();
-    let leads: Vec<Estimate> =
-        tested.iter().map(|&model| models[model].lead_over(baseline)).collect();
+    let leads =
+        Vec::from_iter(tested.iter().map(|&model| models[model].lead_over_baseline(baseline)));
     for ((&model, lead), (verdict, p)) in tested.iter().zip(&leads).zip(judge(&leads)) {
         let detectable = lead.detectable(tested.len());
-        judgements[model] = Judgement { verdict: Some(verdict), p_value: Some(p), detectable };
+        judgements[model] =
+            Judgement { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(*lead) };
     }
     judgements
 }

@@ -11,7 +11,7 @@ use crate::dataset::parquet;
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::MOST_COLUMNS;
 use crate::memory;
-use crate::text::{DecimalMark, Numbers, SEARCHED_LINES, Text, folded_name};
+use crate::text::{DecimalMark, Numbers, SEARCHED_LINES, Text, folded, folded_name};
 
 const MISSING: [&str; 6] = ["", "na", "n/a", "#n/a", "nan", "null"];
 
@@ -28,6 +28,15 @@ impl Cell {
         let text = text.unwrap_or_default().trim();
         let is_missing = MISSING.iter().any(|word| word.eq_ignore_ascii_case(text));
         if is_missing { Self::Missing } else { Self::Text(text.to_owned()) }
+    }
+
+    /// Equal for cells that name the same group.
+    pub(super) fn identity(&self) -> Option<String> {
+        match self {
+            Self::Missing => None,
+            Self::Text(word) => Some(folded(word)),
+            Self::Number(number) => Some(number.to_string()),
+        }
     }
 
     pub(super) fn text(&self) -> Option<&str> {

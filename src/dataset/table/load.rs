@@ -1,6 +1,8 @@
 //! A user's own table, as rows to learn from.
 
-use super::cells::{Cell, Cells};
+use std::collections::HashMap;
+
+use super::cells::Cells;
 use super::labels::Levels;
 use super::reading::{Reading, Values};
 use super::spec::TableSpec;
@@ -9,8 +11,17 @@ use crate::dataset::interner::{Interner, number_groups};
 use crate::dataset::rows::Rows;
 use crate::dataset::settings::RowSpec;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Catalog, Definitions, Dropped, Formula, Skip, Target};
-use crate::text::folded;
+use crate::feature::{Catalog, Definitions, Dropped, Formula, Label, LabelSpec, Skip, Target};
+use crate::text::same_name;
+
+/// The column that numbers the games in fliplab's own rows, and in many others'.
+const GAME: &str = "game";
+
+#[derive(PartialEq)]
+enum Games {
+    OneLabelEach,
+    Mixed,
+}
 
 impl TableSpec {
     /// `target` is that of a model which is to be scored on the table; else the label decides.
@@ -46,8 +57,43 @@ impl TableSpec {
         let target = target.cloned().map_or_else(|| levels.target(), Ok).in_file(&self.file)?;
         values.push(levels.labels(&target).in_file(&self.file)?);
 
+        let games = self.games(&reading, &values[columns.len()], &rows.label)?;
         let (rows, groups) = self.gather(&reading, &values, &target, rows.distinct)?;
-        Ok(Data::Table(Table { rows, groups, columns, target }))
+        Ok(Data::Table(Table {
+            rows,
+            groups,
+            columns,
+            target,
+            has_loose_games: self.group.is_none() && games.is_some(),
+            labels_whole_games: games == Some(Games::OneLabelEach),
+        }))
+    }
+
+    /// How the `labels` lie in the groups, or in the games of a column `game`; none unless some of
+    /// those have several rows.
+    fn games(
+        &self,
+        reading: &Reading,
+        labels: &Values,
+        label: &LabelSpec,
+    ) -> Result<Option<Games>> {
+        let name = self.group.as_deref().unwrap_or(GAME);
+        if !reading.cells.has(name) || same_name(name, label.name()) {
+            return Ok(None);
+        }
+
+        let cells = reading.cells.column(name)?;
+        let (mut latest, mut repeats, mut differ) = (HashMap::new(), false, false);
+        for (&row, label) in reading.kept.iter().zip(labels) {
+            let Some((game, label)) = cells[row].identity().zip(*label) else { continue };
+            if let Some(before) = latest.insert(game, label) {
+                (repeats, differ) = (true, differ || before != label);
+            }
+        }
+
+        // An outcome is from the mover's side, so it changes from row to row.
+        let is_of_game = !differ || label.is(Label::Outcome);
+        Ok(repeats.then_some(if is_of_game { Games::OneLabelEach } else { Games::Mixed }))
     }
 
     /// The complete rows, and their groups. The last of the `columns` is the label.
@@ -59,10 +105,8 @@ impl TableSpec {
         distinct: bool,
     ) -> Result<(Rows, Vec<u32>)> {
         let group_cells = self.group.as_ref().map(|name| reading.cells.column(name)).transpose()?;
-        let group_of = |row: usize| match group_cells.as_ref().map(|cells| &cells[row]) {
-            Some(Cell::Missing) => None,
-            Some(Cell::Text(word)) => Some(folded(word)),
-            Some(Cell::Number(number)) => Some(number.to_string()),
+        let group_of = |row: usize| match &group_cells {
+            Some(cells) => cells[row].identity(),
             None => Some(row.to_string()),
         };
 

@@ -1,0 +1,74 @@
+//! What a run should have been asked differently, each time with the way out.
+
+use indexmap::IndexSet;
+
+use super::setup::Source;
+use super::strength::Strength;
+use super::summary::Done;
+use crate::feature::Label;
+use crate::model::Needs;
+use crate::text::{count, plural};
+
+pub(super) fn warnings(done: &[Done]) -> Vec<String> {
+    let has_several = done.iter().any(|other| other.entry.experiment != done[0].entry.experiment);
+    let mut warnings = IndexSet::new();
+    for done in done {
+        let name = match has_several {
+            true => format!("`{}` in `{}`", done.entry.model, done.entry.experiment),
+            false => format!("`{}`", done.entry.model),
+        };
+        warnings.extend(about_data(done).map(str::to_owned));
+        warnings.extend(about_tuning(done, &name));
+        warnings.extend(about_matches(done));
+    }
+
+    let has_tuning = done.iter().any(|done| done.job.experiment.config().tuning.is_some());
+    if has_tuning && done.iter().all(|done| done.entry.tuned.is_none()) {
+        warnings.insert("`[tuning]` did nothing, because no model has a `tune`".into());
+    }
+    warnings.into_iter().collect()
+}
+
+fn about_data(Done { job, assessment, .. }: &Done) -> Option<&'static str> {
+    if assessment.has_loose_games {
+        return Some(
+            "the table has a column `game` and no `group`, so one game's rows are on both sides of \
+             the split and count as independent; set `table.group = \"game\"`",
+        );
+    }
+
+    let Source::Games(games) = &job.experiment.source else { return None };
+    let question = &games.extractor.question;
+    let reads_features = matches!(job.spec.kind.needs, Needs::Rows | Needs::Stream);
+    (reads_features && question.label == Label::Move && !question.sees_move()).then_some(
+        "where no feature sees the move, all moves of a decision look alike and a model can only \
+         guess; add one that ends in `_after`",
+    )
+}
+
+fn about_tuning(Done { assessment, .. }: &Done, name: &str) -> Vec<String> {
+    let Some(tuned) = &assessment.tuned else { return Vec::new() };
+    let at_edge = |key: &String| {
+        let value = &tuned.parameters[key];
+        format!("{name} is best with {key} = {value}, at the edge of its grid; try values beyond")
+    };
+
+    let failures = Vec::from_iter(tuned.trials.iter().filter_map(|trial| trial.failure.as_ref()));
+    let failed = failures.first().map(|why| {
+        let (failed, all) = (count(failures.len()), plural(tuned.trials.len(), "trial"));
+        format!("for {name}, {failed} of {all} failed and had no part in the choice: {why}")
+    });
+    tuned.edges.iter().map(at_edge).chain(failed).collect()
+}
+
+fn about_matches(Done { job, entry, .. }: &Done) -> Vec<String> {
+    let repeating =
+        entry.play.iter().filter(|play| play.standing.mostly_repeats(job.experiment.task.game));
+    let warning = |Strength { opponent, .. }: &Strength| {
+        format!(
+            "games against {opponent} mostly repeat each other, so the interval rests on the few \
+             that differ; give `[play]` more `openings` or `random_plies`"
+        )
+    };
+    repeating.map(warning).collect()
+}

@@ -1,0 +1,131 @@
+//! The answer about accuracy, which names none but the winners, and the doubts that go with it.
+
+use super::figures::{range, score, share};
+use super::views::{best, list};
+use crate::experiment::{Results, Summary};
+use crate::score::{Metric, Verdict};
+use crate::stats::ALPHA;
+use crate::text::count;
+
+/// A run that could not see this gain in accuracy says nothing.
+const LARGE_GAIN: f64 = 0.2;
+
+fn honest(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
+    results.learned().filter(|summary| summary.leaks.is_empty())
+}
+
+fn tested(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
+    honest(results).filter(|summary| summary.verdict.is_some())
+}
+
+fn is_winner(results: &Results, Summary { experiment, model, .. }: &Summary) -> bool {
+    results.winners.iter().any(|winner| winner.experiment == *experiment && winner.model == *model)
+}
+
+pub(super) fn accuracy(results: &Results) -> Option<String> {
+    if tested(results).next().is_none() {
+        return regression(results);
+    }
+    Some(best_winner(results).unwrap_or_else(|| no_winner(results)))
+}
+
+fn best_winner(results: &Results) -> Option<String> {
+    let baseline = |summary: &Summary| results.baseline(&summary.experiment).unwrap_or_default();
+    let winners = tested(results).filter(|summary| is_winner(results, summary));
+    let top = best(winners, |summary| summary.test_low.unwrap_or_default() - baseline(summary))?;
+
+    let others = match (results.winners.len(), tested(results).count()) {
+        (_, 1) => String::new(),
+        (1, all) => format!(" It is the only one of {all} fits that does."),
+        (winners, all) => format!(" In all, {winners} of {all} fits do."),
+    };
+    Some(format!(
+        "{} beats the baseline, with a test accuracy of {} ({}) against {}.{others}",
+        results.name_of(top),
+        score(top.test, top.metric),
+        range(top.test_low, top.test_high),
+        share(baseline(top))
+    ))
+}
+
+fn no_winner(results: &Results) -> String {
+    let mut detectable = Vec::from_iter(tested(results).filter_map(|summary| summary.detectable));
+    detectable.sort_by(f64::total_cmp);
+    let has_seeds = tested(results).any(|summary| summary.seeds > 1);
+    let few = if has_seeds { "seeds" } else { "test rows" };
+
+    let reach = match detectable.get(detectable.len() / 2) {
+        Some(&gain @ ..LARGE_GAIN) => {
+            format!(" A gain of about {} would have shown.", share(gain.max(0.001)))
+        }
+        Some(_) => format!(" But with so few {few}, even a large gain would not have shown."),
+        None => String::new(),
+    };
+    let any_leaks = honest(results).count() < results.learned().count();
+    let but = if any_leaks { " without a leak" } else { "" };
+    format!("No model beats the baseline's accuracy{but}.{reach}")
+}
+
+fn regression(results: &Results) -> Option<String> {
+    let fits = honest(results).filter(|summary| summary.metric == Metric::R2);
+    let (top, test) = best(fits.filter_map(|fit| Some((fit, fit.test?))), |(_, test)| *test)?;
+    if test <= 0.0 {
+        return Some("No model has a test R² above 0: none does better than the mean.".into());
+    }
+    Some(format!(
+        "{} has the best test R², {}. An R² is not tested against chance.",
+        results.name_of(top),
+        score(top.test, top.metric)
+    ))
+}
+
+/// Where the table's marks and the answer seem to disagree, or the answer is too kind.
+pub(super) fn doubts(results: &Results) -> impl Iterator<Item = String> {
+    let doubts = [lucky(results), too_few_seeds(results), below(results), swept(results)];
+    doubts.into_iter().flatten()
+}
+
+fn lucky(results: &Results) -> Option<String> {
+    let above = tested(results).filter(|summary| summary.verdict == Some(Verdict::Above));
+    let marks = match above.filter(|summary| !is_winner(results, summary)).count() {
+        0 => return None,
+        1 => "One of the marks ▲ is".to_owned(),
+        several => format!("{} of the marks ▲ are", count(several)),
+    };
+    Some(format!("{marks} no more than luck would give among {} fits.", tested(results).count()))
+}
+
+fn too_few_seeds(results: &Results) -> Option<String> {
+    let is_steady = |summary: &&Summary| {
+        summary.seeds > 1 && 2 * summary.seeds_above > summary.seeds && !is_winner(results, summary)
+    };
+    let steady = Vec::from_iter(tested(results).filter(is_steady));
+    let tally = |summary: &&Summary| {
+        let Summary { seeds, seeds_above, .. } = summary;
+        format!("{} in {seeds_above} of {seeds} seeds", results.name_of(summary))
+    };
+
+    let seeds = steady.first()?.seeds;
+    Some(format!(
+        "Above the baseline: {}. But {seeds} seeds are too few to bound the mean; run more.",
+        list(steady.iter().map(tally))
+    ))
+}
+
+fn below(results: &Results) -> Option<String> {
+    let level = ALPHA / results.experiments.len() as f64;
+    let is_below = |summary: &&Summary| {
+        summary.verdict == Some(Verdict::Below) && summary.p_value.is_some_and(|p| p < level)
+    };
+    let names = Vec::from_iter(tested(results).filter(is_below).map(|fit| results.name_of(fit)));
+    (!names.is_empty()).then(|| format!("Below the baseline: {}.", list(names)))
+}
+
+fn swept(results: &Results) -> Option<String> {
+    let points = results.experiments.iter().filter(|point| !point.sweep.is_empty()).count();
+    (points > 1).then(|| {
+        "The best point of a sweep is picked on the test rows, which flatters its score. To choose a \
+         model's parameters without them, use its key tune."
+            .to_owned()
+    })
+}

@@ -1,0 +1,169 @@
+//! What tuning chose, and how its trials did.
+
+use std::cmp::Reverse;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+
+use super::document::{Chart, Figure, HeatMap, Style};
+use super::figures::share;
+use super::table::{Cell, Table, Tone};
+use super::views::{assignments, marked, plain};
+use crate::config::Goal;
+use crate::experiment::{Entry, Results, Summary, Trial};
+use crate::model::Series;
+use crate::score::Metric;
+
+pub(super) const NOTE: &str = "Each choice was made on the training set alone. The model was then \
+    fitted on all of that, and tested once. A choice's own score is the best of many, and flatters it.";
+
+/// A fit that was tuned.
+struct Tuning<'a> {
+    summary: &'a Summary,
+    /// One for each seed.
+    entries: Vec<&'a Entry>,
+    goal: Goal,
+}
+
+fn tunings(results: &Results) -> Vec<Tuning<'_>> {
+    let mut all = Vec::new();
+    for (experiment, summaries) in results.experiments.iter().zip(results.by_experiment()) {
+        let goal = experiment.settings.tuning.unwrap_or_default().by;
+        for summary in summaries {
+            let is_own = |entry: &&Entry| {
+                entry.tuned.is_some()
+                    && entry.experiment == experiment.name
+                    && entry.model == summary.model
+            };
+            let entries = Vec::from_iter(results.results.iter().filter(is_own));
+            all.extend((!entries.is_empty()).then_some(Tuning { summary, entries, goal }));
+        }
+    }
+    all
+}
+
+/// The trial that was chosen.
+fn choice(entry: &Entry) -> Option<&Trial> {
+    entry.trials.iter().find(|trial| Some(&trial.parameters) == entry.tuned.as_ref())
+}
+
+impl Tuning<'_> {
+    fn measure(&self) -> &'static str {
+        match (self.goal, self.summary.metric) {
+            (Goal::Play, _) => "score in play",
+            (Goal::LogLoss, _) => "held-out log loss",
+            (Goal::Score, Metric::R2) => "held-out R²",
+            (Goal::Score, Metric::Accuracy) => "held-out accuracy",
+        }
+    }
+
+    /// The most common choice, and the score that it had in the first seed to make it.
+    fn usual_choice(&self) -> Option<(String, f64)> {
+        let times =
+            |entry: &Entry| self.entries.iter().filter(|other| other.tuned == entry.tuned).count();
+        let entry = self.entries.iter().min_by_key(|entry| Reverse(times(entry)))?;
+        let Trial { parameters, score, .. } = choice(entry)?;
+
+        let mut text = assignments(parameters);
+        if self.entries.len() > 1 {
+            text += &format!(" ({} of {} seeds)", times(entry), self.entries.len());
+        }
+        Some((text, (*score)?))
+    }
+
+    /// A curve over one number. Otherwise a heat map of the two keys with the most values, each
+    /// cell with its best trial.
+    fn figure(&self) -> Option<Figure> {
+        let (trials, chosen) = (&self.entries[0].trials, choice(self.entries[0])?);
+        let mut axes =
+            Vec::from_iter(chosen.parameters.keys().map(|key| (key, values(trials, key))));
+        axes.sort_by_key(|(_, values)| Reverse(values.len()));
+        axes.retain(|(_, values)| values.len() > 1);
+
+        let (across, xs) = axes.first()?;
+        let down = axes.get(1);
+        if down.is_none() && xs.iter().all(|value| value.is_number()) {
+            return self.curve(across, trials, chosen);
+        }
+
+        let place = |trial: &Trial| {
+            let at = |(key, values): &(&String, IndexSet<&Value>)| {
+                values.get_index_of(&trial.parameters[*key])
+            };
+            Some((down.map_or(Some(0), at)?, at(&axes[0])?))
+        };
+        let better = if self.goal == Goal::LogLoss { f64::min } else { f64::max };
+        let mut cells = IndexMap::new();
+        for (place, score) in trials.iter().filter_map(|trial| place(trial).zip(trial.score)) {
+            cells.entry(place).and_modify(|best| *best = better(*best, score)).or_insert(score);
+        }
+
+        let labels = |values: &IndexSet<&Value>| values.iter().copied().map(plain).collect();
+        let others = if axes.len() > 2 { ", at the best of the other keys" } else { "" };
+        Some(Figure::HeatMap(HeatMap {
+            across: ((*across).clone(), labels(xs)),
+            down: down.map_or((String::new(), vec![String::new()]), |(key, values)| {
+                ((*key).clone(), labels(values))
+            }),
+            cells,
+            chosen: place(chosen)?,
+            note: format!("Cells give the {}{others}.", self.measure()),
+        }))
+    }
+
+    fn curve(&self, key: &str, trials: &[Trial], chosen: &Trial) -> Option<Figure> {
+        let point = |trial: &Trial| trial.parameters[key].as_f64().zip(trial.score);
+        let mut points = Vec::from_iter(trials.iter().filter_map(point));
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let series = vec![Series::new("trials", points), Series::new("chosen", [point(chosen)?])];
+        Some(Figure::Chart(Chart {
+            x: key.to_owned(),
+            y: self.measure().to_owned(),
+            series,
+            style: Style::Lines,
+        }))
+    }
+}
+
+/// The values that a key was tried with. Numbers are in order.
+fn values<'a>(trials: &'a [Trial], key: &str) -> IndexSet<&'a Value> {
+    let mut values: IndexSet<&Value> = trials.iter().map(|trial| &trial.parameters[key]).collect();
+    let number = |value: &Value| value.as_f64().unwrap_or(f64::INFINITY);
+    values.sort_by(|a, b| number(a).total_cmp(&number(b)));
+    values
+}
+
+pub(super) fn choices(results: &Results) -> Table {
+    let tunings = tunings(results);
+    let measures: IndexSet<&str> = tunings.iter().map(Tuning::measure).collect();
+    let mut table = Table::new(
+        3,
+        ["tuned in", "model", "chosen", "trials"].into_iter().chain(measures.iter().copied()),
+    );
+
+    for tuning in &tunings {
+        let Some((choice, score)) = tuning.usual_choice() else { continue };
+        let names = [tuning.summary.title(), tuning.summary.model.clone().into(), choice.into()];
+        let figure = |&measure: &&str| {
+            if measure == tuning.measure() { share(score) } else { String::new() }
+        };
+
+        let figures = [tuning.entries[0].trials.len().to_string()]
+            .into_iter()
+            .chain(measures.iter().map(figure));
+        table.row(names.into_iter().chain(figures.map(|text| Cell(text, Tone::Faint))));
+    }
+    table
+}
+
+/// The trials of each fit's first seed.
+pub(super) fn figures(results: &Results) -> Vec<(String, Figure)> {
+    let figure = |tuning: &Tuning| {
+        let Summary { seeds, leaks, .. } = tuning.summary;
+        let seed = (*seeds > 1).then(|| format!(", seed {}", tuning.entries[0].seed));
+        let title = marked(&results.name_of(tuning.summary), leaks) + &seed.unwrap_or_default();
+        Some((title, tuning.figure()?))
+    };
+    tunings(results).iter().filter_map(figure).collect()
+}
