@@ -1,12 +1,17 @@
 //! A choice among moves, as pairs of the moves of one decision. A learner that judged each move
 //! alone would mostly learn how positions differ, and not how their moves do.
 
+use serde::{Deserialize, Serialize};
+
 /// What a learner sees of two moves. Its class is 1 if the first was played, and 0 if the second.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Pairing {
-    /// The first one's values minus the second's. A linear model of those ranks single moves too.
+    /// The first one's values minus the second's.
     Differences,
-    /// Those, and then the first one's own values.
+    /// The same for a linear model, which can then rank single moves.
+    Linear,
+    /// The differences, and then the first one's own values.
     WithValues,
 }
 

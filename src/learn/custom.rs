@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::dataset::Samples;
+use crate::dataset::{Pairing, Samples};
 use crate::disk;
 use crate::error::Result;
 use crate::feature::Row;
@@ -119,7 +119,7 @@ impl Kind {
             about: about.to_owned(),
             needs: Needs::Rows,
             output: Output::Logits,
-            is_linear: false,
+            pairing: Pairing::WithValues,
             aliases: &[],
             identity,
             schema: |_| schemars::json_schema!({ "type": "object" }),

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView, Dimension, aview1};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::Interner;
+use crate::dataset::{Interner, Pairing};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::Row;
 use crate::model::{RowModel, Trained, Trainer, Training, log_share};
@@ -40,6 +40,8 @@ impl Trainer for Knn {
     const KIND: &'static str = "knn";
     const ABOUT: &'static str = "The vote of the k nearest rows (linfa-nn).";
     const ALIASES: &'static [(&'static str, &'static str)] = &[("n_neighbors", "k")];
+    // In a distance, the moves' own values would drown their differences.
+    const PAIRING: Pairing = Pairing::Differences;
     type Model = Neighbours;
 
     fn check(&self, _: Context) -> Result<()> {

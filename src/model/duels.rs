@@ -18,12 +18,17 @@ pub(crate) struct Duels {
 
 impl Duels {
     /// The log of each move's chance to be played. `ask` gives the chance of a pair's first move.
-    pub(super) fn rank(&mut self, moves: &[&[f64]], ask: impl Fn(&[f64]) -> f64) -> Vec<f64> {
+    pub(super) fn rank(
+        &mut self,
+        moves: &[&[f64]],
+        pairing: Pairing,
+        ask: impl Fn(&[f64]) -> f64,
+    ) -> Vec<f64> {
         let count = moves.len();
         let (mut wins, mut row) = (vec![0.0; count * count], Vec::new());
         for (at, win) in wins.iter_mut().enumerate().filter(|(at, _)| at / count != at % count) {
             row.clear();
-            row.extend(Pairing::WithValues.row(moves[at / count], moves[at % count]));
+            row.extend(pairing.row(moves[at / count], moves[at % count]));
             *win = self.chance(&row, &ask);
         }
 
@@ -57,7 +62,8 @@ mod tests {
     fn duels_won_in_proportion_to_weights_give_each_move_its_share_and_equals_the_same() {
         // A pair's row is the difference and the first one's weight.
         let ask = |row: &[f64]| row[1] / (2.0 * row[1] - row[0]);
-        let logs = Duels::default().rank(&[&[1.0], &[2.0], &[5.0], &[2.0]], ask);
+        let logs =
+            Duels::default().rank(&[&[1.0], &[2.0], &[5.0], &[2.0]], Pairing::WithValues, ask);
 
         assert_eq!(logs[1], logs[3]);
         for (log, share) in logs.iter().zip([0.1, 0.2, 0.5, 0.2]) {

@@ -14,7 +14,7 @@ use super::learned::Learned;
 use super::scaler::Scaler;
 use super::seen::Seen;
 use super::task::Task;
-use crate::dataset::{RowSpec, TableSpec};
+use crate::dataset::{Pairing, RowSpec, TableSpec};
 use crate::disk;
 use crate::disk::FORMAT;
 use crate::error::{Error, ErrorKind, Result, ResultExt};
@@ -37,8 +37,7 @@ struct Content<'a> {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     inputs: BTreeMap<String, String>,
     fitted_by: Option<String>,
-    #[serde(default)]
-    duels: bool,
+    duels: Option<Pairing>,
     seen: Option<Seen>,
     #[serde(borrow)]
     model: &'a RawValue,

@@ -31,8 +31,8 @@ pub(crate) struct Fitted {
     pub(crate) by: Option<String>,
     /// What it was trained on, if it learns from data. Release 0.1 did not record that.
     pub(crate) seen: Option<Seen>,
-    /// Whether what it learned scores pairs of moves, [with their values](Pairing::WithValues).
-    pub(super) duels: bool,
+    /// Where what it learned scores pairs of moves, what it sees of them.
+    pub(super) duels: Option<Pairing>,
     pub(super) scaler: Option<Scaler>,
     /// The hash of each file that its fallback reads.
     pub(super) inputs: BTreeMap<String, String>,
@@ -43,7 +43,7 @@ impl Fitted {
         settings: ModelSettings,
         task: &Task,
         scaler: Option<Scaler>,
-        duels: bool,
+        duels: Option<Pairing>,
         trained: Trained<Learned>,
     ) -> Result<Self> {
         let (task, inputs) = match &trained.model {
@@ -77,7 +77,8 @@ impl Fitted {
 
     /// Whether the scores of a row follow from its dense values alone.
     pub(crate) fn reads_values_only(&self) -> bool {
-        matches!(&self.learned, Learned::Rows(model) if model.reads_values_only()) && !self.duels
+        matches!(&self.learned, Learned::Rows(model) if model.reads_values_only())
+            && self.duels.is_none()
     }
 
     /// Scores a row as it comes from the data. `scores` start as zeros, and a policy leaves them
@@ -106,9 +107,9 @@ impl Fitted {
         scores: &mut Vec<f64>,
     ) {
         scores.clear();
-        if self.duels {
+        if let Some(pairing) = self.duels {
             let moves = Vec::from_iter(rows.into_iter().map(|row| row.values));
-            let ranked = duels.rank(&moves, |pair| self.chance_of_first(pair));
+            let ranked = duels.rank(&moves, pairing, |pair| self.chance_of_first(pair));
             return scores.extend(ranked.into_iter().flat_map(|score| [0.0, score]));
         }
 
@@ -158,13 +159,13 @@ impl Fitted {
     }
 
     pub(crate) fn explain(&self, data: &Data, split: &Split) -> Vec<Exhibit> {
-        match &self.learned {
-            Learned::Rows(model) if self.duels => {
-                let columns = Pairing::WithValues.columns(&self.task.columns);
+        match (&self.learned, self.duels) {
+            (Learned::Rows(model), Some(pairing)) => {
+                let columns = pairing.columns(&self.task.columns);
                 model.explain(&Task { columns, ..self.task.clone() })
             }
-            Learned::Rows(model) => model.explain(&self.task),
-            Learned::Policy(policy) => {
+            (Learned::Rows(model), None) => model.explain(&self.task),
+            (Learned::Policy(policy), _) => {
                 let unseen = split.games(Role::Test).filter_map(|game| data.records().get(game));
                 policy.explain(&self.task, &unseen.collect::<Vec<_>>())
             }

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::learned::Learned;
 use super::output::Output;
 use super::training::{Needs, Trained, Trainer, Training};
+use crate::dataset::Pairing;
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::inputs::Visitor;
@@ -27,7 +28,7 @@ pub(crate) struct Kind {
     pub(crate) about: String,
     pub(crate) needs: Needs,
     pub(crate) output: Output,
-    pub(crate) is_linear: bool,
+    pub(crate) pairing: Pairing,
     pub(crate) aliases: &'static [(&'static str, &'static str)],
     /// What stands for a registered learner's code in the cache's keys.
     pub(crate) identity: Option<String>,
@@ -44,7 +45,7 @@ impl Kind {
             about: T::ABOUT.to_owned(),
             needs: T::NEEDS,
             output: T::OUTPUT,
-            is_linear: T::IS_LINEAR,
+            pairing: T::PAIRING,
             aliases: T::ALIASES,
             identity: None,
             schema: T::json_schema,

@@ -133,7 +133,7 @@ impl ModelSpec {
 
         let broke_down = |why| Error::of(ErrorKind::Fit, format!("the learner broke down: {why}"));
         let trained = caught(|| self.parameters.fit(&training)).map_err(broke_down)??;
-        let duels = self.pairing(training.task) == Some(Pairing::WithValues);
+        let duels = self.pairing(training.task).filter(|&pairing| pairing != Pairing::Linear);
         let fitted = Fitted::new(self.settings(), training.task, scaler, duels, trained)?;
 
         let seen =
@@ -143,8 +143,8 @@ impl ModelSpec {
 
     /// How it compares moves, if it learns a choice among them from dense rows.
     fn pairing(&self, task: &Task) -> Option<Pairing> {
-        let pairing = if self.kind.is_linear { Pairing::Differences } else { Pairing::WithValues };
-        (self.kind.needs == Needs::Rows && task.target == Target::Choice).then_some(pairing)
+        let compares = self.kind.needs == Needs::Rows && task.target == Target::Choice;
+        compares.then_some(self.kind.pairing)
     }
 
     /// The training rows paired, augmented and standardised, if any of that is called for.

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::learned::Learned;
 use super::output::Output;
 use super::task::Task;
-use crate::dataset::{Data, Fold, MOST_CLASSES, Role, Samples};
+use crate::dataset::{Data, Fold, MOST_CLASSES, Pairing, Role, Samples};
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Target;
 use crate::inputs::Visitor;
@@ -48,8 +48,8 @@ pub(crate) trait Trainer:
     const NEEDS: Needs = Needs::Rows;
     /// What its models' scores mean.
     const OUTPUT: Output = Output::Logits;
-    /// Whether those are linear in a row's values.
-    const IS_LINEAR: bool = false;
+    /// What it sees of two moves, where it learns a choice among them from dense rows.
+    const PAIRING: Pairing = Pairing::WithValues;
     /// Other names that its parameters take, each with the usual one.
     const ALIASES: &'static [(&'static str, &'static str)] = &[];
     type Model: DeserializeOwned + Into<Learned>;

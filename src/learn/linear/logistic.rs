@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::lbfgs;
 use super::model::Linear;
 use super::newton::{Loss, Problem};
-use crate::dataset::Samples;
+use crate::dataset::{Pairing, Samples};
 use crate::error::{Result, within};
 use crate::model::{OURSELVES, Output, Trained, Trainer, Training, softmax};
 use crate::player::Context;
@@ -46,7 +46,7 @@ impl Trainer for Logistic {
     const KIND: &'static str = "logistic";
     const ABOUT: &'static str =
         "Multinomial logistic regression with an L2 penalty (linfa-logistic).";
-    const IS_LINEAR: bool = true;
+    const PAIRING: Pairing = Pairing::Linear;
     const ALIASES: &'static [(&'static str, &'static str)] = &[("c", "C")];
     type Model = Linear;
 

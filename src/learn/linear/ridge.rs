@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::model::Linear;
+use crate::dataset::Pairing;
 use crate::error::{Error, Result, bail, within};
 use crate::feature::{Classes, Target};
 use crate::model::{Output, Scaler, Trained, Trainer, Training};
@@ -29,7 +30,7 @@ impl Trainer for LeastSquares {
     const ABOUT: &'static str =
         "Least squares on the label as a number (linfa-linear), scored by R².";
     const OUTPUT: Output = Output::Value;
-    const IS_LINEAR: bool = true;
+    const PAIRING: Pairing = Pairing::Linear;
     type Model = Linear;
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
@@ -56,7 +57,7 @@ impl Trainer for Ridge {
     const KIND: &'static str = "ridge";
     const ABOUT: &'static str = "Least squares with an L2 penalty (linfa-linear), scored by R².";
     const OUTPUT: Output = Output::Value;
-    const IS_LINEAR: bool = true;
+    const PAIRING: Pairing = Pairing::Linear;
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::Linear;
 use super::newton::{Loss, Problem};
+use crate::dataset::Pairing;
 use crate::error::{Result, within};
 use crate::model::{OURSELVES, Output, Trained, Trainer, Training};
 use crate::player::Context;
@@ -33,7 +34,7 @@ impl Trainer for Svc {
     const KIND: &'static str = "svc";
     const ABOUT: &'static str = "A linear SVC: squared hinge, each class against the rest.";
     const OUTPUT: Output = Output::Margins;
-    const IS_LINEAR: bool = true;
+    const PAIRING: Pairing = Pairing::Linear;
     const ALIASES: &'static [(&'static str, &'static str)] = &[("c", "C")];
     type Model = Linear;
 
