@@ -87,12 +87,9 @@ pub(super) fn doubts(results: &Results) -> impl Iterator<Item = String> {
 
 fn lucky(results: &Results) -> Option<String> {
     let above = tested(results).filter(|summary| summary.verdict == Some(Verdict::Above));
-    let marks = match above.filter(|summary| !is_winner(results, summary)).count() {
-        0 => return None,
-        1 => "One of the marks ▲ is".to_owned(),
-        several => format!("{} of the marks ▲ are", count(several)),
-    };
-    Some(format!("{marks} no more than luck would give among {} fits.", tested(results).count()))
+    let marks = above.filter(|summary| !is_winner(results, summary)).count();
+    let fits = count(tested(results).count());
+    (marks > 0).then(|| format!("Among {fits} fits, luck could explain {marks} of the marks ▲."))
 }
 
 fn too_few_seeds(results: &Results) -> Option<String> {
@@ -124,8 +121,8 @@ fn below(results: &Results) -> Option<String> {
 fn swept(results: &Results) -> Option<String> {
     let points = results.experiments.iter().filter(|point| !point.sweep.is_empty()).count();
     (points > 1).then(|| {
-        "The best point of a sweep is picked on the test rows, which flatters its score. To choose a \
-         model's parameters without them, use its key tune."
+        "The best point of a sweep is picked on the test rows, which flatters its score. A \
+         model's 'tune' chooses its parameters without them."
             .to_owned()
     })
 }

@@ -22,7 +22,7 @@ pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
     let choices = Some(tuning::choices(results)).filter(|table| !table.rows.is_empty());
     let choices = choices.map(|table| table.text() + "\n").unwrap_or_default();
     format!(
-        "{}\n{choices}{}\n{}\n{findings}Report: {}\n",
+        "{}\n{}\n{}\n{choices}{findings}Report: {}\n",
         wrap(&title, WIDTH),
         overview(results).text(),
         wrap(&legend(results), WIDTH),
