@@ -10,7 +10,7 @@ use super::data::Data;
 use super::example::Example;
 use super::extract::WHOLE_GAME;
 use super::interner::number_groups;
-use crate::error::{Error, Result, within};
+use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::Target;
 use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::rng::{self, Rng};
@@ -194,14 +194,18 @@ impl Holdout {
             Data::Table(_) => ("rows or groups", "use more rows, or more values of `table.group`"),
             _ => ("games", "use more games, or vary the players with `epsilon=0.1`"),
         };
-        let what = match self {
-            Self::Folds(folds) => format!("{folds} folds need"),
-            Self::Share(share) => format!("holding out {share} needs"),
+        let (what, kind) = match self {
+            Self::Folds(folds) => (format!("{folds} folds need"), ErrorKind::Invalid),
+            Self::Share(_) if groups < 2 => ("a split needs".to_owned(), ErrorKind::Invalid),
+            Self::Share(share) => (
+                format!("the training set is empty, for holding out {share} needs"),
+                ErrorKind::Fit,
+            ),
         };
 
         let (needed, groups) = (self.fewest(), count(groups));
         let cause = format!("too few different {unit}: {what} at least {needed}, not {groups}");
-        Err(Error::new(cause).help(help))
+        Err(Error::of(kind, cause).help(help))
     }
 }
 
