@@ -247,6 +247,49 @@ fn sgd_learns_the_share_of_wins_or_with_a_margin_the_mean_sigmoid_of_the_leads()
 }
 
 #[test]
+fn sgd_has_as_many_phases_as_were_asked_for() {
+    let problem = Problem::of_games(top3_games(50), "outcome", &["score"]);
+    for phases in [1, 7, 31, 45, 59, 60] {
+        let model = problem.fit(json!({ "kind": "sgd", "phases": phases }));
+        let at_turn = |turn: usize| {
+            let mut scores = Vec::new();
+            model.score([Row { values: &[1.0], cells: &[], turn }], &mut scores);
+            scores
+        };
+
+        let mut answers = Vec::from_iter((0..60).map(at_turn));
+        answers.dedup();
+        assert_eq!(answers.len(), phases);
+    }
+}
+
+#[test]
+fn a_forest_counts_a_row_once_however_often_it_was_drawn() {
+    // A bootstrap sample of 50 rows has about 32 different ones, too few for two leaves of 22.
+    let rows = Vec::from_iter((0..50).map(|row| [f64::from(row), f64::from(row >= 25)]));
+    let problem = Problem::of_rows(&rows);
+    let splits = |least: usize| {
+        let settings =
+            json!({ "kind": "forest", "min_samples_leaf": least, "max_features": "sqrt" });
+        let forest = problem.fit(settings);
+        scores(&forest, &[0.0]) != scores(&forest, &[49.0])
+    };
+    assert_eq!([10, 22].map(splits), [true, false]);
+}
+
+#[test]
+fn an_alias_sets_the_parameter_that_it_stands_for() {
+    for kind in &REGISTRY.kinds {
+        for &(alias, usual) in kind.aliases {
+            // A key that the learner does not know is refused, and so is one that it gets twice.
+            let value = &(kind.defaults)()[usual];
+            assert!((kind.parse)(&json!({ alias: value })).is_ok(), "{alias}");
+            assert!((kind.parse)(&json!({ alias: value, usual: value })).is_err(), "{alias}");
+        }
+    }
+}
+
+#[test]
 fn the_neighbours_are_those_of_a_plain_search() {
     let problem = Problem::of_games(top3_games(30), "rank", &["turn", "own_mobility", "score"]);
     let model = problem.fit(json!({ "kind": "knn", "k": 10 }));

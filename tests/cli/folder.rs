@@ -73,6 +73,12 @@ impl Folder {
         serde_json::from_str(&self.text(&format!("{arguments} --json"))).unwrap()
     }
 
+    /// What a command prints, with its lines joined so that a sentence can be looked for.
+    #[track_caller]
+    pub(crate) fn prose(&self, arguments: &str) -> String {
+        self.text(arguments).replace('\n', " ")
+    }
+
     /// What a command that succeeds writes to standard error.
     #[track_caller]
     pub(crate) fn warnings(&self, arguments: &str) -> String {

@@ -1,4 +1,5 @@
-//! Every answer that release 0.1 gave is still given. `tests/fixtures/release-0.1` has them.
+//! Every answer that release 0.1 gave is still given, unless it is listed as wrong.
+//! `tests/fixtures/release-0.1` has them.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -32,6 +33,14 @@ fn every_command_gives_what_release_0_1_gave() {
 
         let expected = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
         compare(&answer(PROGRAM, arguments, &folder), &expected, name, 1e-6, &mut differences);
+    }
+
+    let corrected = std::fs::read_to_string(release.join("corrected.txt")).unwrap();
+    for line in corrected.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let places = glob::Pattern::new(&format!("{line} is *")).unwrap();
+        let before = differences.len();
+        differences.retain(|note| !places.matches(&note.replace('[', ".").replace(']', "")));
+        assert!(differences.len() < before, "nothing is corrected at {line}");
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }

@@ -4,6 +4,7 @@
 mod arena;
 mod bad_input;
 mod config;
+mod controls;
 mod datasets;
 mod files;
 mod folder;
@@ -16,3 +17,6 @@ mod project;
 mod real_data;
 mod reports;
 mod study;
+mod tables;
+mod tuning;
+mod verdicts;

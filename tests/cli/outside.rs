@@ -2,7 +2,10 @@
 
 use std::process::Command;
 
+use serde_json::Value;
+
 use crate::folder::*;
+use crate::tables::{READS_TABLE, csv, signal};
 
 #[test]
 #[ignore = "needs Debian's grhino"]
@@ -21,7 +24,8 @@ const INSPECTION: &str = concat!("<script>", include_str!("inspection.js"), "</s
 #[ignore = "needs Chromium"]
 #[cfg(unix)]
 fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered() {
-    for run in ["flip-study", "learning-curve --sweep games.count=10,100,1000 --seeds 2"] {
+    let curve = "learning-curve --sweep games.count=10,100,1000 --seeds 2";
+    for run in ["flip-study", curve, "flip-study-tuned --set games.count=200"] {
         let folder = Folder::new();
         let results = folder.json(&format!("run {run}"));
         folder.write(
@@ -49,8 +53,7 @@ fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered
                 folder.path(format!("profile{width}")).display()
             ));
             let page = printed(browser.arg(folder.path("page.html")).output().unwrap());
-            let seen: serde_json::Value =
-                serde_json::from_str(page.split("@@").nth(1).unwrap()).unwrap();
+            let seen: Value = serde_json::from_str(page.split("@@").nth(1).unwrap()).unwrap();
             assert_eq!(seen["faults"], serde_json::json!([]), "{run} at {width} pixels");
             assert!(number(&seen["plots"]) >= 3.0 && number(&seen["points"]) >= 10.0);
             for summary in
@@ -127,7 +130,73 @@ plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
     }
 }
 
-fn python(folder: &Folder, script: &str) {
+#[test]
+#[ignore = "needs PYTHON to name an interpreter with pandas and scikit-learn"]
+fn on_the_same_folds_tuning_picks_what_grid_search_cv_picks() {
+    // With as many groups as folds, each group is a fold.
+    let config = "table.group = 'g'\nsplit.test = 0\ntuning.folds = 5
+        models.logistic.tune.C = [0.0003, 0.003, 0.03, 0.3, 3]
+        models.tree.tune = { max_depth = [1, 2, 3, 4, 5], min_samples_leaf = [5, 20, 60] }";
+    let script = "
+import json, pandas
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.tree import DecisionTreeClassifier
+rows = pandas.read_csv('t.csv')
+def search(model, **grid):
+    found = GridSearchCV(model, grid, cv=PredefinedSplit(rows.g)).fit(rows[list('abc')], rows.y)
+    return [found.best_params_, found.cv_results_['mean_test_score'].tolist()]
+print(json.dumps([
+    [search(LogisticRegression(tol=1e-10), C=[0.0003, 0.003, 0.03, 0.3, 3])],
+    [search(DecisionTreeClassifier(random_state=state), max_depth=[1, 2, 3, 4, 5],
+            min_samples_leaf=[5, 20, 60]) for state in range(5)],
+]))";
+
+    for seed in 1..=5 {
+        let folder = Folder::new();
+        folder.write("t.csv", csv(&signal(1000, seed), 5));
+        let ours = folder.write("c.toml", format!("{READS_TABLE}{config}")).run("c.toml");
+        let theirs: [Vec<(Value, Vec<f64>)>; 2] =
+            serde_json::from_str(&python(&folder, script)).unwrap();
+
+        // Of equally good cuts in two columns scikit-learn takes one at random, so its tree has
+        // several searches.
+        for (fit, searches) in ours[1..].iter().zip(theirs) {
+            let is_ours = |(choice, scores): &(Value, Vec<f64>)| {
+                let mut pairs = items(&fit["trials"]).iter().zip(scores);
+                *choice == fit["tuned"]
+                    && pairs.all(|(trial, score)| (number(&trial["score"]) - score).abs() < 0.0025)
+            };
+            assert!(searches.iter().any(is_ours), "{} and {searches:?}", fit["trials"]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs PYTHON to name an interpreter with pandas and scikit-learn"]
+fn a_forests_trees_have_as_many_leaves_as_scikit_learns() {
+    let folder = Folder::new();
+    let config = "split.test = 0
+        models.forest = { n_estimators = 300, min_samples_leaf = 20, max_features = 'sqrt' }";
+    folder
+        .write("t.csv", csv(&signal(400, 1), 1))
+        .write("c.toml", format!("{READS_TABLE}{config}"));
+
+    let file = folder.read(word(&folder.run("c.toml")[1]["model_file"]));
+    let forest = &serde_json::from_str::<Value>(&file).unwrap()["content"]["model"];
+    let leaves = items(forest).iter().flat_map(items).filter(|node| node.is_array()).count();
+
+    let script = "
+import pandas
+from sklearn.ensemble import RandomForestClassifier
+rows = pandas.read_csv('t.csv')
+forest = RandomForestClassifier(300, min_samples_leaf=20, random_state=0)
+print(sum(tree.get_n_leaves() for tree in forest.fit(rows[list('abc')], rows.y)) / 300)";
+    let theirs = python(&folder, script).trim().parse().unwrap();
+    assert_near(&(leaves as f64 / 300.0).into(), theirs, 0.3, "leaves of a tree");
+}
+
+fn python(folder: &Folder, script: &str) -> String {
     let mut python = Command::new(std::env::var("PYTHON").expect("PYTHON is unset"));
-    printed(python.args(["-c", script]).current_dir(folder.path("")).output().unwrap());
+    printed(python.args(["-c", script]).current_dir(folder.path("")).output().unwrap())
 }

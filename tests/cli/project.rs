@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use crate::folder::*;
 
 pub(crate) fn files(pattern: &str) -> Vec<(PathBuf, String)> {
@@ -69,7 +71,7 @@ fn the_configs_and_commands_in_the_docs_work() {
 
 #[test]
 fn the_reference_names_every_key_and_every_command_has_an_example() {
-    fn keys(schema: &serde_json::Value) -> Vec<String> {
+    fn keys(schema: &Value) -> Vec<String> {
         let own =
             schema["properties"].as_object().into_iter().flat_map(|table| table.keys().cloned());
         let parts = schema
@@ -118,6 +120,19 @@ fn the_sample_report_is_current() {
     }
 }
 
+/// Whether `found` is `expected`, but for any fields that were added.
+fn holds(found: &Value, expected: &Value) -> bool {
+    match (found, expected) {
+        (Value::Object(found), Value::Object(expected)) => expected
+            .iter()
+            .all(|(key, expected)| found.get(key).is_some_and(|found| holds(found, expected))),
+        (Value::Array(found), Value::Array(expected)) if found.len() == expected.len() => {
+            found.iter().zip(expected).all(|(found, expected)| holds(found, expected))
+        }
+        _ => found == expected,
+    }
+}
+
 #[test]
 fn what_format_1_stored_still_opens_and_means_the_same() {
     let folder = Folder::new();
@@ -126,10 +141,7 @@ fn what_format_1_stored_still_opens_and_means_the_same() {
     assert!(folder.text(&format!("compare {file:?}")).contains("forest"));
     let stored = fliplab::Results::open(&file).unwrap();
 
-    assert_eq!(
-        serde_json::to_value(&stored).unwrap(),
-        serde_json::from_str::<serde_json::Value>(&text).unwrap()
-    );
+    assert!(holds(&serde_json::to_value(&stored).unwrap(), &serde_json::from_str(&text).unwrap()));
 
     let (manifest, _) = files("tests/fixtures/format-1/datasets/*/manifest.json").remove(0);
     assert!(items(&folder.json(&format!("verify {manifest:?}"))["datasets"]).len() > 1);

@@ -140,3 +140,16 @@ fn two_years_of_expert_games_predict_much_of_a_third() {
     assert_near(&entries[0]["test"], 0.193, 0.005, "a uniform guess");
     assert!(number(&entries[1]["test"]) > 0.45);
 }
+
+#[test]
+#[ignore = "needs FLIPLAB_TEST_DATA"]
+fn logistic_regression_names_experts_moves_as_often_as_sgd() {
+    let config = format!(
+        "games.files = [{:?}]\nmodels = {{ logistic = {{}}, sgd.phases = 1 }}
+         rows = {{ label = 'move', features = ['own_mobility_after'] }}",
+        data("wthor/WTH_2022.wtb")
+    );
+    for fit in &Folder::new().write("c.toml", config).run("c.toml")[1..] {
+        assert_near(&fit["test"], 0.266, 0.005, word(&fit["model"]));
+    }
+}
