@@ -46,6 +46,8 @@ pub(crate) struct Estimate {
     pub(crate) units: usize,
     /// Of a difference, the units in which the two sides differ at all.
     differing: usize,
+    /// The number of estimates of which it was picked as the most extreme.
+    among: usize,
 }
 
 /// What one unit adds to a difference.
@@ -80,7 +82,7 @@ impl Estimate {
         let squares: f64 = by_unit.values().map(|unit| unit.influence.powi(2)).sum();
         let error = (squares * units as f64 / (units as f64 - 1.0)).sqrt();
         let differing = by_unit.values().filter(|unit| unit.lead.abs() > TINY).count();
-        Self { mean, error, figures: units, units, differing }
+        Self { mean, error, figures: units, units, differing, among: 1 }
     }
 
     /// The mean over seeds. Where all seeds split the same games, `overlap` is test rows over
@@ -90,7 +92,7 @@ impl Estimate {
         let variance =
             scores.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (seeds as f64 - 1.0);
         let error = (variance * (1.0 / seeds as f64 + overlap)).sqrt();
-        Self { mean, error, figures: seeds, units: seeds, differing: seeds }
+        Self { mean, error, figures: seeds, units: seeds, differing: seeds, among: 1 }
     }
 
     /// This mean over seeds, given the `pooled` estimate from all of their units. Seeds that
@@ -98,6 +100,11 @@ impl Estimate {
     pub(crate) fn resting_on(self, pooled: Self, repeat: bool) -> Self {
         let spread = if repeat && pooled.reach() > self.reach() { pooled } else { self };
         Self { mean: self.mean, error: spread.error, figures: spread.figures, ..pooled }
+    }
+
+    /// This estimate as the most extreme of so many, for which its p-value is corrected.
+    pub(crate) fn picked_among(self, among: usize) -> Self {
+        Self { among, ..self }
     }
 
     fn student(self) -> Option<StudentsT> {
@@ -127,8 +134,9 @@ impl Estimate {
     /// differing units fall to one side.
     pub(crate) fn p_value(self) -> f64 {
         let Some(t) = self.student().filter(|_| self.mean.abs() > TINY) else { return 1.0 };
-        let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0).min(1.0);
-        (2.0 * t.sf((self.mean / self.error).abs().min(1e9))).max(all_one_way)
+        let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0);
+        let alone = (2.0 * t.sf((self.mean / self.error).abs().min(1e9))).max(all_one_way);
+        (alone * self.among as f64).min(1.0)
     }
 
     /// The difference of shares that one test among `tests` would find four times in five; 1 if

@@ -33,6 +33,8 @@ pub(crate) enum Varies {
 /// One model of one experiment, seed by seed.
 pub(crate) struct Scores<'a> {
     pub(crate) varies: Varies,
+    /// The number of the label's classes.
+    pub(crate) classes: usize,
     /// Each seed, with its training and test scores.
     pub(crate) seeds: Vec<(u64, &'a Score, &'a Score)>,
     /// Of a baseline under folds: its scores when it is fitted anew in each, as the models are.
@@ -60,9 +62,9 @@ impl Scores<'_> {
         self.estimate(paired.collect())
     }
 
-    /// Under folds, a model that learns only how common the classes are falls below the baseline,
-    /// for what it is tested on is missing from its count. That much of a deficit is not held
-    /// against it.
+    /// Under folds, two things put a model below the baseline and are not held against it. What it
+    /// is tested on is missing from its count of the classes, and the baseline's class is the best
+    /// of them all on the very rows that are tested.
     fn lead_over_baseline(&self, baseline: &Self) -> Estimate {
         let lead = self.lead_over(baseline);
         let Some(refitted) = baseline.refitted.as_ref().filter(|_| lead.mean < 0.0) else {
@@ -70,7 +72,7 @@ impl Scores<'_> {
         };
         let mut fair = self.lead_over(refitted);
         fair.mean = fair.mean.min(0.0);
-        if fair.p_value() > lead.p_value() { fair } else { lead }
+        if fair.p_value() > lead.p_value() { fair } else { lead }.picked_among(baseline.classes)
     }
 
     fn estimate(&self, pairs: Vec<(&Score, Option<&Score>)>) -> Estimate {

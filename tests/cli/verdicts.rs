@@ -29,6 +29,16 @@ fn folds_find_nothing_in_a_balanced_table_of_noise() {
 }
 
 #[test]
+fn folds_find_nothing_in_self_play_either_way() {
+    let fits = Folder::new().run(&format!(
+        "{SMALL} --set games.keep=all --set games.count=100 --set split.folds=5 --seeds 100 \
+         --models logistic,tree"
+    ));
+    let alarms = fits.chunks(3).filter(|seed| seed.iter().any(|fit| fit["verdict"] != "chance"));
+    assert!(alarms.count() <= 7);
+}
+
+#[test]
 fn the_luckiest_point_of_a_sweep_over_noise_is_no_winner() {
     let config = "games = { black = 'top3', white = 'top3', count = 300 }
         rows.label = 'rank'
