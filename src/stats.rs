@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// The level of every test; intervals cover the rest.
 pub(crate) const ALPHA: f64 = 0.05;
@@ -200,6 +200,13 @@ pub(crate) fn match_score(pairs: [u64; 5]) -> (f64, f64, f64) {
 
     let (low, high) = with_unseen(score, interval, n as usize, 0.0);
     (score, low, high)
+}
+
+/// Whether a match's `score`, whose interval begins at `low`, seems to be above a half only for
+/// being the best of so many `matches`.
+pub(crate) fn may_be_lucky(score: f64, low: f64, matches: usize) -> bool {
+    let p_value = 2.0 * Normal::standard().sf(Z * (score - 0.5) / (score - low));
+    low > 0.5 && p_value * matches as f64 >= ALPHA
 }
 
 /// The rating difference that a score implies.

@@ -10,6 +10,7 @@ use crate::feature::Skip;
 use crate::game::GameName;
 use crate::model::BASELINE;
 use crate::score::Leak;
+use crate::stats;
 use crate::text::{count, plural};
 
 pub(super) fn findings(results: &Results) -> Vec<String> {
@@ -157,10 +158,19 @@ fn play(results: &Results) -> Option<String> {
         format!("{} against {opponent} ({interval}; {})", share(standing.score), rating(standing))
     };
 
+    let rivals = players().count();
+    let is_lucky = |Strength { standing, .. }: &Strength| {
+        stats::may_be_lucky(standing.score, standing.low, rivals)
+    };
+    let doubt = match top.play.iter().all(is_lucky) {
+        true => format!(" As the best of {}, it may owe that to luck.", count(rivals)),
+        false => String::new(),
+    };
+
     Some(format!(
-        "In play {} {}scores {}.",
+        "In play {} {}scores {}.{doubt}",
         results.name_of(top),
-        if players().count() > 1 { "does best, and " } else { "" },
+        if rivals > 1 { "does best, and " } else { "" },
         list(top.play.iter().map(result))
     ))
 }

@@ -62,6 +62,15 @@ fn the_luckiest_point_of_a_sweep_over_noise_is_no_winner() {
 }
 
 #[test]
+fn the_best_of_many_even_matches_is_called_lucky_and_a_real_lead_is_not() {
+    // .545 ± .042 is 2.1 standard errors, and one of 21 even matches has that every other time.
+    let folder = Folder::new();
+    let shown = |models: &str| folder.prose(&format!("run flip-study --models {models}"));
+    assert!(shown("logistic,tree,knn").contains("As the best of 21, it may owe that to luck."));
+    assert!(!shown("tree,ga").contains("to luck"));
+}
+
+#[test]
 fn every_learner_compares_the_moves_of_one_decision() {
     // The player flips all that it can. The turn is the same for all moves of a decision, and its
     // weight in the feature is far above that of the flips.
