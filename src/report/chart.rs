@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::document::{Chart, Style};
+use super::document::{CHOSEN, Chart, Style};
 use crate::error::shortened;
 
 /// The plot's edges within a picture of 340 by 230.
@@ -11,7 +11,7 @@ const RIGHT: f64 = 322.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 190.0;
 
-/// As many as the style batch has.
+/// As many as the style sheet has.
 const COLOURS: usize = 10;
 
 struct Axis {
@@ -106,7 +106,10 @@ pub(super) fn chart(chart: &Chart, title: &str, models: &[&str]) -> Markup {
         style => (Axis::new(&xs, few && style == Style::Lines), Axis::new(&ys, false)),
     };
 
-    let (x, y) = (|value| across.place(value, LEFT, RIGHT), |value| up.place(value, BOTTOM, TOP));
+    // Long ticks push the plot away from the axis's name.
+    let longest = up.ticks.iter().map(|(_, text)| text.len()).max().unwrap_or(0);
+    let left = LEFT.max(22.0 + 6.5 * longest as f64);
+    let (x, y) = (|value| across.place(value, left, RIGHT), |value| up.place(value, BOTTOM, TOP));
     let colour = |index: usize, name: &str| match models.iter().position(|model| *model == name) {
         None if name == "leak" => "leak".to_owned(),
         found => format!("c{}", found.unwrap_or(index + 1) % COLOURS),
@@ -115,19 +118,19 @@ pub(super) fn chart(chart: &Chart, title: &str, models: &[&str]) -> Markup {
     html! {
         svg viewBox="0 0 340 230" role="img" aria-label=(title) {
             @for (tick, text) in &up.ticks {
-                line.grid x1=(LEFT) x2=(RIGHT) y1=(y(*tick)) y2=(y(*tick)) {}
-                text x=(LEFT - 5.0) y=(y(*tick) + 3.5) text-anchor="end" { (text) }
+                line.grid x1=(left) x2=(RIGHT) y1=(y(*tick)) y2=(y(*tick)) {}
+                text x=(left - 5.0) y=(y(*tick) + 3.5) text-anchor="end" { (text) }
             }
             @for (tick, text) in &across.ticks {
                 line.grid x1=(x(*tick)) x2=(x(*tick)) y1=(TOP) y2=(BOTTOM) {}
                 text x=(x(*tick)) y=(BOTTOM + 15.0) text-anchor="middle" { (text) }
             }
-            text x=((LEFT + RIGHT) / 2.0) y="223" text-anchor="middle" { (shortened(&chart.x, 40)) }
+            text x=((left + RIGHT) / 2.0) y="223" text-anchor="middle" { (shortened(&chart.x, 40)) }
             text transform="translate(11 104) rotate(-90)" text-anchor="middle" {
                 (shortened(&chart.y, 30))
             }
             @if chart.style == Style::Diagonal {
-                line.diagonal x1=(LEFT) y1=(BOTTOM) x2=(RIGHT) y2=(TOP) {}
+                line.diagonal x1=(left) y1=(BOTTOM) x2=(RIGHT) y2=(TOP) {}
             }
             @for (index, series) in chart.series.iter().enumerate() {
                 g class=(colour(index, &series.name)) {
@@ -140,7 +143,7 @@ pub(super) fn chart(chart: &Chart, title: &str, models: &[&str]) -> Markup {
                         } {}
                     }
                     @for point in series.points.iter().filter(|_| has_dots) {
-                        circle cx=(x(point.0)) cy=(y(point.1)) r="3" {
+                        circle cx=(x(point.0)) cy=(y(point.1)) r=(if series.name == CHOSEN { 6 } else { 3 }) {
                             title { (format!("{}: {:.4}, {:.4}", series.name, point.0, point.1)) }
                         }
                     }

@@ -31,6 +31,9 @@ pub(super) enum Figure {
     Outline(Vec<String>),
 }
 
+/// The series of this name is drawn with larger dots.
+pub(super) const CHOSEN: &str = "chosen";
+
 pub(super) struct Chart {
     pub(super) x: String,
     pub(super) y: String,

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::document::{Chart, Figure, HeatMap, Style};
+use super::document::{CHOSEN, Chart, Figure, HeatMap, Style};
 use super::figures::share;
 use super::table::{Cell, Table, Tone};
 use super::views::{assignments, marked, plain};
@@ -116,7 +116,7 @@ impl Tuning<'_> {
         let mut points = Vec::from_iter(trials.iter().filter_map(point));
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-        let series = vec![Series::new("trials", points), Series::new("chosen", [point(chosen)?])];
+        let series = vec![Series::new("trials", points), Series::new(CHOSEN, [point(chosen)?])];
         Some(Figure::Chart(Chart {
             x: key.to_owned(),
             y: self.measure().to_owned(),
