@@ -103,10 +103,14 @@ fn the_square_is_told_only_where_the_player_has_a_preference() {
 #[test]
 fn the_outcome_is_told_only_by_a_feature_that_bears_on_it() {
     let rows = |side: &str, feature: &str| {
-        format!("{SWH}rows = {{ label = 'outcome', side = '{side}', features = ['{feature}'] }}")
+        format!(
+            "{SWH}features.x = '{feature}'
+             rows = {{ label = 'outcome', side = '{side}', features = ['x'] }}"
+        )
     };
+    // A later turn would show whether someone has passed, and that does bear on it.
+    let mut blind = of_othello("random", 400, &rows("black", "min(turn, 20)"));
     // Black loses more often than it wins, so a model that follows noise is truly below the baseline.
-    let mut blind = of_othello("random", 400, &rows("black", "turn"));
     blind.retain(|fit| fit["verdict"] != "below");
     assert_chance(&blind);
 
