@@ -22,6 +22,7 @@ fn main() -> Result<()> {
         ("kernel", kernel as fn() -> _),
         ("generate", generate),
         ("study", study),
+        ("tuning", tuning),
         ("table", table),
         ("threads", threads),
         ("scale", scale),
@@ -52,9 +53,6 @@ fn kernel() -> Result<()> {
     let mut build = Command::new(env!("CARGO"));
     build.args(["build", "--release", "--quiet"]).current_dir(format!("{SOURCES}/peer"));
     measure(build.env("RUSTFLAGS", "-C target-cpu=native").env("CARGO_TARGET_DIR", &target))?;
-    let rate = |command: &mut Command| {
-        Ok::<f64, Box<dyn Error>>(String::from_utf8(command.output()?.stdout)?.trim().parse()?)
-    };
 
     for (path, player) in
         ["avx512", "avx2", "portable"].into_iter().flat_map(|path| [(path, "random"), (path, "3")])
@@ -62,7 +60,7 @@ fn kernel() -> Result<()> {
         let mut ours = Command::new(std::env::current_exe()?);
         ours.arg(format!("--play={player}")).env("FLIPLAB_KERNEL", path);
         match in_turns(5, || {
-            Ok([rate(&mut ours)?, rate(&mut Command::new(target.join("release/peer")))?])
+            Ok([figure(&mut ours)?, figure(&mut Command::new(target.join("release/peer")))?])
         }) {
             Ok([ours, peer]) => {
                 let player = player.replace('3', "top3");
@@ -100,6 +98,39 @@ fn study() -> Result<()> {
 
     println!(
         "eight experiments, three models: {:.1}x scikit-learn ({ours:.2} s and {peer:.2} s)",
+        peer / ours
+    );
+    Ok(())
+}
+
+/// The same grid on the same rows, as a table with three folds by game.
+fn tuning() -> Result<()> {
+    let folder = tempfile::tempdir_in(SCRATCH)?;
+    let program = |arguments: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_fliplab"));
+        command.args(arguments.split(' ')).current_dir(&folder);
+        command
+    };
+    measure(&mut program(&format!("generate {STUDY} --csv")))?;
+    let pattern = folder.path().join("datasets/*/rows-*/rows.csv");
+    let rows = glob::glob(&pattern.to_string_lossy())?.next().ok_or("no rows.csv")??;
+
+    let config = format!(
+        "table = {{ file = {rows:?}, group = 'game' }}
+         rows = {{ label = 'rank', features = ['turn', 'own_discs', 'opp_discs'] }}
+         split.test = 0
+         [models.tree]
+         criterion = 'entropy'
+         tune.max_depth = [1, 2, 4, 6, 8, 12, 16]
+         tune.min_samples_leaf = [1, 10, 50, 200, 1000]"
+    );
+    std::fs::write(folder.path().join("tuning.toml"), config)?;
+
+    let (mut peer, mut ours) = (python()?, program("run tuning.toml --force"));
+    peer.arg(format!("{SOURCES}/baseline/tuning.py")).arg(rows);
+    let [peer, ours] = in_turns(5, || Ok([figure(&mut peer)?, measure(&mut ours)?.0]))?;
+    println!(
+        "35 trees on three folds: {:.1}x GridSearchCV ({ours:.2} s and {peer:.2} s)",
         peer / ours
     );
     Ok(())
@@ -185,6 +216,11 @@ fn fliplab(arguments: &str) -> Result<(f64, f64)> {
     measure(
         Command::new(env!("CARGO_BIN_EXE_fliplab")).args(arguments.split(' ')).current_dir(&folder),
     )
+}
+
+/// The number that a program prints.
+fn figure(command: &mut Command) -> Result<f64> {
+    Ok(String::from_utf8(command.output()?.stdout)?.trim().parse()?)
 }
 
 /// A program's wall time in seconds, and its peak resident memory in megabytes.
