@@ -47,7 +47,8 @@ fn note(topic: Topic) -> &'static str {
             "All are from the mover's side. * Also as NAME_after, measured after the move."
         }
         Topic::Models => {
-            "Any takes `standardize = true`, and with the feature `squares` also `augment = true`."
+            "Any takes `standardize = true`, and with the feature `squares` also `augment = true`.\n  \
+             `tune` lists values to choose among, as in `tune = { max_depth = [2, 4, 8] }`."
         }
         Topic::Players => {
             "Any takes `epsilon`, the chance of a random move, as in `search:4,epsilon=0.1`."
