@@ -46,8 +46,8 @@ pub(crate) struct Estimate {
     pub(crate) units: usize,
     /// Of a difference, the units in which the two sides differ at all.
     differing: usize,
-    /// The number of estimates of which it was picked as the most extreme.
-    among: usize,
+    /// Its p-value allows for so many times its error.
+    doubt: f64,
 }
 
 /// What one unit adds to a difference.
@@ -82,7 +82,7 @@ impl Estimate {
         let squares: f64 = by_unit.values().map(|unit| unit.influence.powi(2)).sum();
         let error = (squares * units as f64 / (units as f64 - 1.0)).sqrt();
         let differing = by_unit.values().filter(|unit| unit.lead.abs() > TINY).count();
-        Self { mean, error, figures: units, units, differing, among: 1 }
+        Self { mean, error, figures: units, units, differing, doubt: 1.0 }
     }
 
     /// The mean over seeds. Where all seeds split the same games, `overlap` is test rows over
@@ -92,7 +92,7 @@ impl Estimate {
         let variance =
             scores.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (seeds as f64 - 1.0);
         let error = (variance * (1.0 / seeds as f64 + overlap)).sqrt();
-        Self { mean, error, figures: seeds, units: seeds, differing: seeds, among: 1 }
+        Self { mean, error, figures: seeds, units: seeds, differing: seeds, doubt: 1.0 }
     }
 
     /// This mean over seeds, given the `pooled` estimate from all of their units. Seeds that
@@ -102,9 +102,9 @@ impl Estimate {
         Self { mean: self.mean, error: spread.error, figures: spread.figures, ..pooled }
     }
 
-    /// This estimate as the most extreme of so many, for which its p-value is corrected.
-    pub(crate) fn picked_among(self, among: usize) -> Self {
-        Self { among, ..self }
+    /// This estimate, tested as if its error were `doubt` times as large.
+    pub(crate) fn doubted(self, doubt: f64) -> Self {
+        Self { doubt, ..self }
     }
 
     fn student(self) -> Option<StudentsT> {
@@ -134,9 +134,9 @@ impl Estimate {
     /// differing units fall to one side.
     pub(crate) fn p_value(self) -> f64 {
         let Some(t) = self.student().filter(|_| self.mean.abs() > TINY) else { return 1.0 };
-        let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0);
-        let alone = (2.0 * t.sf((self.mean / self.error).abs().min(1e9))).max(all_one_way);
-        (alone * self.among as f64).min(1.0)
+        let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0).min(1.0);
+        let errors = self.mean.abs() / (self.error * self.doubt);
+        (2.0 * t.sf(errors.min(1e9))).max(all_one_way)
     }
 
     /// The difference of shares that one test among `tests` would find four times in five; 1 if

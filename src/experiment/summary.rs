@@ -29,7 +29,7 @@ pub(super) struct Done<'a> {
 type Seeds<'a, 'b> = Vec<&'a Done<'b>>;
 
 fn scores<'a>(seeds: &[&'a Done]) -> Scores<'a> {
-    let (varies, classes) = (seeds[0].job.experiment.varies(), seeds[0].assessment.classes.len());
+    let varies = seeds[0].job.experiment.varies();
     let with = |test: fn(&Assessment) -> Option<&Score>| {
         let of_seed = |Done { entry, assessment, .. }: &'a Done| {
             Some((entry.seed, &assessment.train, test(assessment)?))
@@ -38,9 +38,9 @@ fn scores<'a>(seeds: &[&'a Done]) -> Scores<'a> {
     };
 
     let refitted =
-        Scores { varies, classes, seeds: with(|scores| scores.refitted.as_ref()), refitted: None };
+        Scores { varies, seeds: with(|scores| scores.refitted.as_ref()), refitted: None };
     let refitted = (refitted.seeds.len() == seeds.len()).then(|| Box::new(refitted));
-    Scores { varies, classes, seeds: with(|scores| Some(&scores.test)), refitted }
+    Scores { varies, seeds: with(|scores| Some(&scores.test)), refitted }
 }
 
 /// Gives each entry its verdict. `done` are the models of one experiment and seed.

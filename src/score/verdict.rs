@@ -6,6 +6,10 @@ use super::tally::{Metric, Score};
 use crate::stats;
 use crate::stats::{ALPHA, Cluster, Estimate};
 
+/// Where classes are nearly tied, holding out a fold tips a model against that fold, in all folds at
+/// once. On noise its score then falls up to twice as far as the spread of the games suggests.
+const DOUBT_OF_A_DEFICIT: f64 = 2.0;
+
 /// How a score stands to the baseline's, or to another's, after Holm's correction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,8 +37,6 @@ pub(crate) enum Varies {
 /// One model of one experiment, seed by seed.
 pub(crate) struct Scores<'a> {
     pub(crate) varies: Varies,
-    /// The number of the label's classes.
-    pub(crate) classes: usize,
     /// Each seed, with its training and test scores.
     pub(crate) seeds: Vec<(u64, &'a Score, &'a Score)>,
     /// Of a baseline under folds: its scores when it is fitted anew in each, as the models are.
@@ -62,9 +64,9 @@ impl Scores<'_> {
         self.estimate(paired.collect())
     }
 
-    /// Under folds, two things put a model below the baseline and are not held against it. What it
-    /// is tested on is missing from its count of the classes, and the baseline's class is the best
-    /// of them all on the very rows that are tested.
+    /// Under folds, a model that learns only how common the classes are falls below the baseline,
+    /// for what it is tested on is missing from its count. That much of a deficit is not held
+    /// against it, and the rest is [doubted](DOUBT_OF_A_DEFICIT).
     fn lead_over_baseline(&self, baseline: &Self) -> Estimate {
         let lead = self.lead_over(baseline);
         let Some(refitted) = baseline.refitted.as_ref().filter(|_| lead.mean < 0.0) else {
@@ -72,7 +74,7 @@ impl Scores<'_> {
         };
         let mut fair = self.lead_over(refitted);
         fair.mean = fair.mean.min(0.0);
-        if fair.p_value() > lead.p_value() { fair } else { lead }.picked_among(baseline.classes)
+        if fair.p_value() > lead.p_value() { fair } else { lead }.doubted(DOUBT_OF_A_DEFICIT)
     }
 
     fn estimate(&self, pairs: Vec<(&Score, Option<&Score>)>) -> Estimate {

@@ -31,11 +31,11 @@ fn folds_find_nothing_in_a_balanced_table_of_noise() {
 #[test]
 fn folds_find_nothing_in_self_play_either_way() {
     let fits = Folder::new().run(&format!(
-        "{SMALL} --set games.keep=all --set games.count=100 --set split.folds=5 --seeds 100 \
+        "{SMALL} --set games.keep=all --set games.count=40 --set split.folds=40 --seeds 60 \
          --models logistic,tree"
     ));
     let alarms = fits.chunks(3).filter(|seed| seed.iter().any(|fit| fit["verdict"] != "chance"));
-    assert!(alarms.count() <= 7);
+    assert!(alarms.count() <= 4);
 }
 
 #[test]
