@@ -106,12 +106,7 @@ fn study() -> Result<()> {
 /// The same grid on the same rows, as a table with three folds by game.
 fn tuning() -> Result<()> {
     let folder = tempfile::tempdir_in(SCRATCH)?;
-    let program = |arguments: &str| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_fliplab"));
-        command.args(arguments.split(' ')).current_dir(&folder);
-        command
-    };
-    measure(&mut program(&format!("generate {STUDY} --csv")))?;
+    measure(&mut program(&format!("generate {STUDY} --csv"), &folder))?;
     let pattern = folder.path().join("datasets/*/rows-*/rows.csv");
     let rows = glob::glob(&pattern.to_string_lossy())?.next().ok_or("no rows.csv")??;
 
@@ -126,7 +121,7 @@ fn tuning() -> Result<()> {
     );
     std::fs::write(folder.path().join("tuning.toml"), config)?;
 
-    let (mut peer, mut ours) = (python()?, program("run tuning.toml --force"));
+    let (mut peer, mut ours) = (python()?, program("run tuning.toml --force", &folder));
     peer.arg(format!("{SOURCES}/baseline/tuning.py")).arg(rows);
     let [peer, ours] = in_turns(5, || Ok([figure(&mut peer)?, measure(&mut ours)?.0]))?;
     println!(
@@ -149,8 +144,7 @@ fn table() -> Result<()> {
 
     let mut peer = python()?;
     peer.args(["-c", "import polars, sys; polars.read_csv(sys.argv[1])"]).arg(&table);
-    let mut ours = Command::new(env!("CARGO_BIN_EXE_fliplab"));
-    ours.args(["run", "wide.toml", "--force"]).current_dir(SCRATCH);
+    let mut ours = program("run wide.toml --force", SCRATCH);
 
     let [peer, ours] = in_turns(5, || Ok([measure(&mut peer)?.0, measure(&mut ours)?.0]))?;
     println!(
@@ -213,9 +207,13 @@ fn c_baseline() -> Result<PathBuf> {
 /// Runs fliplab in an empty folder.
 fn fliplab(arguments: &str) -> Result<(f64, f64)> {
     let folder = tempfile::tempdir_in(SCRATCH)?;
-    measure(
-        Command::new(env!("CARGO_BIN_EXE_fliplab")).args(arguments.split(' ')).current_dir(&folder),
-    )
+    measure(&mut program(arguments, &folder))
+}
+
+fn program(arguments: &str, folder: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fliplab"));
+    command.args(arguments.split(' ')).current_dir(folder);
+    command
 }
 
 /// The number that a program prints.
