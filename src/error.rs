@@ -23,6 +23,8 @@ pub enum ErrorKind {
     UnknownKey,
     /// There is no feature, model, player, column or the like of that name.
     UnknownName,
+    /// A file is in none of the formats of games.
+    UnknownFormat,
     /// A file is not there.
     NotFound,
     /// A file could not be read or written.

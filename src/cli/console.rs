@@ -1,6 +1,8 @@
 //! All printing: results to standard output; progress, warnings and errors to standard error.
 
+use std::collections::HashSet;
 use std::io::{BufRead, ErrorKind, Read, Write};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -73,11 +75,16 @@ impl Console {
 
     pub(super) fn listener(&self) -> impl Fn(Event) + Send + Sync + 'static {
         let (bar, quiet) = (self.bar.clone(), self.quiet);
+        // A file that several experiments read gives each the same warning.
+        let said = Mutex::new(HashSet::new());
+        let is_new =
+            move |text: &str| said.lock().is_ok_and(|mut said| said.insert(text.to_owned()));
+
         move |event| match event {
             Event::Stage(name, steps) => start_stage(&bar, name, steps),
             Event::Advance(steps) => bar.inc(steps),
             Event::Detail(text) => bar.set_message(printable(&text)),
-            Event::Warning(_) if quiet => {}
+            Event::Warning(text) if quiet || !is_new(&text) => {}
             Event::Warning(text) => complain(&bar, style("warning:").yellow(), &text),
             Event::Failure(text) => complain(&bar, style("error:").red(), &text),
         }

@@ -15,8 +15,8 @@ use crate::progress::Progress;
 use crate::record::{Draft, Entry, Format, Reader, Record, read_small_games};
 use crate::text::Text;
 
-/// In a folder, files with these endings lie beside games without being any.
-const COMPANIONS: [&str; 7] = ["jou", "trn", "md", "json", "toml", "zip", "html"];
+/// In a folder, files with these endings lie beside games without being any. So may JSON.
+const COMPANIONS: [&str; 6] = ["jou", "trn", "md", "toml", "zip", "html"];
 
 /// The files that paths, folders and globs stand for, each once, in order.
 pub(crate) fn expand(patterns: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
@@ -70,7 +70,8 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
     }
     let wanted = |path: &PathBuf| {
         let name = disk::name_of(path).to_lowercase();
-        let companion = COMPANIONS.iter().any(|ending| name.ends_with(&format!(".{ending}")));
+        let companion = COMPANIONS.iter().any(|ending| name.ends_with(&format!(".{ending}")))
+            || name.ends_with(".json") && Reader::is_foreign(path);
         let aside = [".", "readme", "licen"].iter().any(|start| name.starts_with(start));
         !(companion || aside || path.is_dir() && path.is_symlink())
     };
@@ -189,6 +190,6 @@ impl Dataset {
         if !kept.is_empty() {
             take(part::of_games(self.rules, origin.games - kept.len(), &kept)?)?;
         }
-        Ok(Origin { skipped: reader.skipped, ..origin })
+        Ok(Origin { skipped: reader.skipped, reader: Some(Reader::VERSION), ..origin })
     }
 }

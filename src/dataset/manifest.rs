@@ -41,6 +41,9 @@ pub(crate) struct Origin {
     /// Where the games of `test_files` begin.
     pub(crate) first_test_game: Option<usize>,
     pub(crate) skipped: Skipped,
+    /// For files, the [`Reader::VERSION`](crate::record::Reader::VERSION) that read them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) reader: Option<u32>,
 }
 
 /// What one part holds. The part carries a copy, so that it can be trusted before there is a

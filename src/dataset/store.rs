@@ -13,7 +13,7 @@ use super::stored::Dataset;
 use crate::error::{Error, Result, bail};
 use crate::memory;
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::{Reader, Record};
 use crate::text::count;
 
 /// A share of the parts: those whose number leaves `index` when divided by `of`.
@@ -48,7 +48,10 @@ impl Store<'_> {
     /// Makes whatever is missing of a `family` of one or more datasets, which have the same games.
     pub(crate) fn make(&self, family: &[&Dataset]) -> Result<()> {
         let head = family[0];
-        let mut games = self.finished(&head.games_folder);
+        let is_as_read_today = |games: &Manifest| {
+            head.self_play.is_some() || games.origin.reader == Some(Reader::VERSION)
+        };
+        let mut games = self.finished(&head.games_folder).filter(is_as_read_today);
         let mut pending = self.pending_rows(family, games.as_ref());
 
         let distinct = pending.iter().any(|(_, extractor)| extractor.distinct);

@@ -44,8 +44,11 @@ pub(super) struct Played {
 }
 
 /// The games of a file, as openings.
-pub(crate) fn openings(file: &Path, rules: Rules) -> Result<Openings> {
-    let lines = dataset::collect_games(&mut Reader::default(), &dataset::expand(&[file])?, rules)?;
+pub(crate) fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result<Openings> {
+    let mut reader = Reader::default();
+    let lines = dataset::collect_games(&mut reader, &dataset::expand(&[file])?, rules)?;
+    reader.skipped.warn(progress);
+
     if lines.is_empty() {
         Err(Error::new("the file holds no opening").at(file.display()))
     } else {
@@ -57,7 +60,8 @@ impl Opposition {
     pub(super) fn new(play: &PlaySpec, context: Context, seed: u64) -> Result<Self> {
         within("games", play.games, 2..=Match::MOST_GAMES)?;
         within("epsilon", play.epsilon, 0.0..=1.0)?;
-        let listed = play.openings.as_ref().map(|file| openings(file, context.rules));
+        let listed =
+            play.openings.as_ref().map(|file| openings(file, context.rules, context.progress));
         let listed = listed.transpose().key("openings")?;
 
         let (epsilon, mut matches) = ((!play.league).then_some(play.epsilon), Vec::new());

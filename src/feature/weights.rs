@@ -4,7 +4,8 @@ use std::path::Path;
 
 use crate::error::{Error, Result, bail};
 use crate::game::{Grid, Move, Moves};
-use crate::text::{self, DecimalMark, Numbers};
+use crate::progress::Progress;
+use crate::text::{self, DecimalMark, Numbers, PassedOver};
 
 /// Row 1 first.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -37,14 +38,27 @@ impl SquareWeights {
     }
 
     /// Reads numbers between blanks, semicolons or commas. A title, `#` comments and the board's
-    /// letters are passed over.
-    pub(crate) fn read(grid: Grid, path: &Path) -> Result<Self> {
+    /// letters are passed over, with a notice.
+    pub(crate) fn read(grid: Grid, path: &Path, progress: &Progress) -> Result<Self> {
         let text = text::read_small(path)?;
         let lines: Vec<&str> =
             text.lines().map(|line| line.split('#').next().unwrap_or_default()).collect();
+
+        let is_data =
+            |line: &&str| cells(line, DecimalMark::Point).next().is_some_and(Numbers::is_number);
+        let (titles, mut passed_over) =
+            (lines.iter().position(is_data).unwrap_or(0), PassedOver::default());
+        for (index, line) in text.lines().enumerate() {
+            if index < titles || lines[index].trim().is_empty() {
+                passed_over.add(index + 1, line);
+            }
+        }
+        passed_over.notice(&text::shown(path)).into_iter().for_each(|text| progress.warn(text));
+
         // Commas part the numbers, unless that leaves a wrong count: then they mark decimals.
         let with = |mark| {
-            Self::new(grid, &numbers(&lines, mark, path)?).map_err(|error| error.at(path.display()))
+            Self::new(grid, &numbers(&lines, titles, mark, path)?)
+                .map_err(|error| error.at(path.display()))
         };
         with(DecimalMark::Point).or_else(|error| with(DecimalMark::Comma).map_err(|_| error))
     }
@@ -60,18 +74,18 @@ impl SquareWeights {
     }
 }
 
-fn numbers(lines: &[&str], mark: DecimalMark, path: &Path) -> Result<Vec<f64>> {
-    let parts = |c: char| {
+fn cells(line: &str, mark: DecimalMark) -> impl Iterator<Item = &str> {
+    let parts = move |c: char| {
         c.is_whitespace() || ";\"[]{}".contains(c) || c == ',' && mark == DecimalMark::Point
     };
+    line.split(parts).filter(|cell| !cell.is_empty())
+}
 
+/// Those of the `lines` below so many `titles`.
+fn numbers(lines: &[&str], titles: usize, mark: DecimalMark, path: &Path) -> Result<Vec<f64>> {
     let mut numbers = Vec::new();
-    for (index, line) in lines.iter().enumerate() {
-        let cells: Vec<&str> = line.split(parts).filter(|cell| !cell.is_empty()).collect();
-        if numbers.is_empty() && cells.first().is_some_and(|cell| !Numbers::is_number(cell)) {
-            continue;
-        }
-        for cell in cells {
+    for (index, line) in lines.iter().enumerate().skip(titles) {
+        for cell in cells(line, mark) {
             let place = |error: Error| error.at(format!("{}:{}", path.display(), index + 1));
             numbers.push(Numbers::of(Some(mark), []).parse(cell).map_err(place)?);
         }

@@ -98,7 +98,7 @@ impl Lab {
 
         let (mut opponent, mut journal) = (self.build(&spec, rules, options.typed)?, None);
         if let Some(file) = &options.learn {
-            let (opened, games) = Journal::open(file, rules)?;
+            let (opened, games) = Journal::open(file, rules, &self.progress)?;
             let mut book =
                 Book::new(&spec, &self.registry, self.context_for(&spec, rules, options.typed))?;
             book.learn(rules, &games, options.weight)?;

@@ -121,7 +121,11 @@ impl Lab {
     pub fn tournament(&self, tournament: &Tournament) -> Result<Standings> {
         let Tournament { games, seed, ref save, .. } = *tournament;
         let (rules, entrants, repeatable) = self.admit(tournament)?;
-        let listed = tournament.openings.as_ref().map(|file| openings(file, rules)).transpose()?;
+        let listed = tournament
+            .openings
+            .as_ref()
+            .map(|file| openings(file, rules, &self.progress))
+            .transpose()?;
 
         let count = entrants.len();
         let pairings = Vec::from_iter((0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))));

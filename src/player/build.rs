@@ -61,7 +61,7 @@ impl PlayerSpec {
 
             _ if rules != Rules::Othello => bail!("`{self}` plays Othello, not {rules}"),
             Kind::Top { n } => Arc::new(Picker::Top(*n)),
-            Kind::Weights { name, file } => Arc::new(weighted(*name, file.as_deref())?),
+            Kind::Weights { name, file } => Arc::new(weighted(*name, file.as_deref(), context)?),
             Kind::Search { depth, exact, eval } => Arc::new(Search {
                 depth: depth.unwrap_or(DEPTH),
                 exact: exact.unwrap_or(EXACT),
@@ -82,15 +82,15 @@ impl PlayerSpec {
 
 fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Evaluator>> {
     Ok(match eval.map(|eval| &eval.kind) {
-        Some(Kind::Weights { name, file }) => Arc::new(weighted(*name, file.as_deref())?),
+        Some(Kind::Weights { name, file }) => Arc::new(weighted(*name, file.as_deref(), context)?),
         Some(Kind::Model { file }) => context.roster.model_evaluator(file, context)?,
         _ => Arc::new(Heuristic::default()),
     })
 }
 
-fn weighted(name: Option<Named>, file: Option<&Path>) -> Result<Weighted> {
+fn weighted(name: Option<Named>, file: Option<&Path>, context: Context) -> Result<Weighted> {
     Ok(Weighted(match (file, name) {
-        (Some(file), _) => SquareWeights::read(Grid::OTHELLO, file)?,
+        (Some(file), _) => SquareWeights::read(Grid::OTHELLO, file, context.progress)?,
         (_, Some(Named::Custom)) => SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::CUSTOM),
         _ => SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH),
     }))

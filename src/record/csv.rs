@@ -1,9 +1,11 @@
 //! A table with one column of transcripts.
 
-use super::draft::Draft;
+use super::draft::{Draft, MAIN_TAGS};
 use super::entry::Entry;
-use super::format::{Format, Sink, Source, Writer};
-use super::{result, transcript};
+use super::format::{Format, Writer};
+use super::moves;
+use super::sink::Sink;
+use super::source::Source;
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
 use crate::text;
@@ -18,11 +20,9 @@ pub(super) const FORMAT: Format = Format {
         ending: ".csv",
         header: "moves,result,black,white,event,date\n",
         write,
-        holds: |tag| TAGS.iter().any(|name| same_name(name, tag)),
+        holds: |tag| MAIN_TAGS.iter().any(|name| same_name(name, tag)),
     }),
 };
-
-const TAGS: [&str; 4] = ["Black", "White", "Event", "Date"];
 
 struct Layout {
     separator: u8,
@@ -43,9 +43,7 @@ impl Layout {
 
     /// The header is the last line without a move, above a row of as many cells that has some.
     fn of(separator: u8, rows: &[Vec<String>]) -> Option<Self> {
-        let length = |cell: &String| {
-            transcript::parse(cell).map_or(0, |draft| draft.plies.iter().flatten().count())
-        };
+        let length = |cell: &String| moves::parse(cell).map_or(0, |draft| draft.moves().count());
         let first = rows.iter().position(|row| row.iter().any(|cell| length(cell) > 0))?;
         let width = rows[first].len();
         let worded = |row: &[String]| {
@@ -70,42 +68,28 @@ impl Layout {
             bail!("the row ends before the column `{}`", self.names[self.moves])
         };
 
-        let mut draft = transcript::parse(moves)?;
-        for (column, (name, cell)) in self.names.iter().zip(row).enumerate() {
-            if same_name(name, "result") || same_name(name, "winner") {
-                draft.stated = draft.stated.or_else(|| stated(cell, same_name(name, "winner")));
-                draft.has_result |= cell.contains(char::is_alphanumeric);
-            } else if column != self.moves && !cell.is_empty() {
-                let tag = TAGS.into_iter().find(|tag| same_name(tag, name)).unwrap_or(name);
-                draft.tags.push((tag.to_owned(), cell.to_owned()));
-            }
-        }
+        let mut draft = moves::parse(moves)?;
+        let cells = self.names.iter().map(String::as_str).zip(&row).enumerate();
+        draft.describe(cells.filter(|(column, _)| *column != self.moves).map(|(_, cell)| cell));
         Ok(draft)
     }
 }
 
-fn stated(cell: &str, names_winner: bool) -> Option<i8> {
-    match cell.to_lowercase().trim_end_matches(" wins") {
-        "black" | "b" => Some(1),
-        "white" | "w" => Some(-1),
-        "0.5" | "0,5" => Some(0),
-        _ => result::bare_margin(cell).filter(|margin| !names_winner || margin.abs() <= 1),
-    }
-}
-
-fn read(source: Source, sink: Sink) -> Result<()> {
+fn read(source: Source, sink: &mut Sink) -> Result<()> {
     let layout = Layout::find(&source.lines).ok_or_else(|| {
         Error::new("found no header above a column of transcripts").at(&source.name)
     })?;
     let (name, above) = (source.name.clone(), layout.header + 1);
+    sink.passed_over.add_top(&source.lines[..layout.header]);
     let body = Body::new(source.text(), layout.separator, above)?;
 
     let mut table = Delimited::new(body, layout.separator, &name, above);
     while let Some((row, line)) = table.next_row()? {
         if row.iter().any(|cell| !cell.is_empty()) {
-            sink(layout.draft(row), &|| format!("{name}:{line}"))?;
+            sink.game(layout.draft(row), &|| format!("{name}:{line}"))?;
         }
     }
+    sink.notices.extend(table.notice());
     Ok(())
 }
 
@@ -115,6 +99,8 @@ fn write(entry: &Entry) -> String {
         entry.record.result.map(|margin| margin.to_string()).unwrap_or_default(),
     ];
     csv_line(
-        game.iter().map(String::as_str).chain(TAGS.map(|tag| entry.tag(tag).unwrap_or_default())),
+        game.iter()
+            .map(String::as_str)
+            .chain(MAIN_TAGS.map(|tag| entry.tag(tag).unwrap_or_default())),
     )
 }

@@ -1,8 +1,16 @@
 //! A game on its way from a file, and the replay that checks it.
 
 use super::entry::{Entry, Record};
+use super::result;
 use crate::error::{Result, bail};
-use crate::game::{Line, Move, Rules, Side};
+use crate::game::{Grid, Line, Move, Rules, Side};
+use crate::text::same_name;
+
+/// The tags that every writer with any room for tags holds.
+pub(super) const MAIN_TAGS: [&str; 4] = ["Black", "White", "Event", "Date"];
+
+/// The symmetry that swaps left and right.
+pub(super) const MIRROR: usize = 1;
 
 /// A game as a file has it, not yet checked.
 #[derive(Debug, Default)]
@@ -18,6 +26,49 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
+    pub(super) fn moves(&self) -> impl Iterator<Item = Move> {
+        self.plies.iter().flatten().copied()
+    }
+
+    /// How many of its moves are legal before one is not.
+    pub(super) fn legal_moves(&self) -> usize {
+        let mut line = Line::new(Rules::Othello);
+        self.moves().take_while(|&mv| line.try_push(mv).is_ok()).count()
+    }
+
+    /// Whether it begins as a game of Othello does, which is seldom chance.
+    pub(super) fn opens_well(&self) -> bool {
+        self.legal_moves() >= self.moves().count().clamp(1, 4)
+    }
+
+    pub(super) fn mirrored(mut self) -> Self {
+        self.plies.iter_mut().flatten().for_each(|mv| *mv = Grid::OTHELLO.turn(*mv, MIRROR));
+        self
+    }
+
+    /// Adds a tag, unless its value is empty.
+    pub(super) fn note(&mut self, tag: &str, value: &str) {
+        if !value.is_empty() {
+            self.tags.push((tag.to_owned(), value.to_owned()));
+        }
+    }
+
+    /// Takes the result and the tags from the names and values that stand beside the moves.
+    pub(super) fn describe<'a>(
+        &mut self,
+        fields: impl Iterator<Item = (&'a str, impl AsRef<str>)>,
+    ) {
+        let mut stated = result::Fields::default();
+        for (name, value) in fields {
+            if !stated.take(name, value.as_ref()) {
+                let tag = MAIN_TAGS.into_iter().find(|tag| same_name(tag, name));
+                self.note(tag.unwrap_or(name), value.as_ref());
+            }
+        }
+        self.stated = self.stated.or(stated.margin());
+        self.has_result |= stated.has_any;
+    }
+
     pub(super) fn check(self) -> Result<Entry> {
         let mut line = Line::new(Rules::Othello);
         let mut passed = false;

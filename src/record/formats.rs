@@ -2,14 +2,24 @@
 
 use std::path::Path;
 
-use super::format::{Format, Source, Writer};
-use super::{csv, ggf, osero, pgn, transcript, wthor};
+use super::format::{Format, Writer};
+use super::source::Source;
+use super::{csv, ggf, json, numbers, osero, pgn, sgf, transcript, wthor};
 use crate::error::{Error, Result};
 use crate::game::Rules;
 
 /// Every format, in the order in which they are tried on a file; the last takes whatever is left.
-pub(crate) const FORMATS: [Format; 6] =
-    [wthor::FORMAT, ggf::FORMAT, pgn::FORMAT, osero::FORMAT, csv::FORMAT, transcript::FORMAT];
+pub(crate) const FORMATS: [Format; 9] = [
+    wthor::FORMAT,
+    osero::FORMAT,
+    numbers::FORMAT,
+    json::FORMAT,
+    sgf::FORMAT,
+    ggf::FORMAT,
+    pgn::FORMAT,
+    csv::FORMAT,
+    transcript::FORMAT,
+];
 
 impl Format {
     pub(crate) fn named(name: &str) -> Result<Self> {

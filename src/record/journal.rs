@@ -5,11 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::entry::{Entry, Record};
-use super::format::{Source, Writer};
+use super::format::Writer;
 use super::reader::{Reader, read_small_games};
+use super::source::Source;
 use crate::disk;
 use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
+use crate::progress::Progress;
 
 pub(crate) struct Journal {
     path: PathBuf,
@@ -19,7 +21,11 @@ pub(crate) struct Journal {
 
 impl Journal {
     /// Opens the file, making it if need be, and returns the games that it holds.
-    pub(crate) fn open(path: &Path, rules: Rules) -> Result<(Self, Vec<Record>)> {
+    pub(crate) fn open(
+        path: &Path,
+        rules: Rules,
+        progress: &Progress,
+    ) -> Result<(Self, Vec<Record>)> {
         let appendable = |writer: &Writer| writer.header.is_empty();
         let refuse = |remedy| {
             Error::new("games cannot be added to a file of this format or encoding")
@@ -44,11 +50,12 @@ impl Journal {
             return Ok((journal, read_small_games(source.text(), rules)?));
         }
 
-        let mut games = Vec::new();
-        Reader::default().read_source(source, &mut |entry| {
+        let (mut games, mut reader) = (Vec::new(), Reader::default());
+        reader.read_source(source, &mut |entry| {
             games.push(entry.record);
             Ok(())
         })?;
+        reader.skipped.warn(progress);
         Ok((journal, games))
     }
 

@@ -1,69 +1,45 @@
 //! Minoru Maeda's `osero.txt`: both disc counts, then the moves as numbers, on a mirrored board.
 
-use super::draft::Draft;
+use super::draft::{Draft, MIRROR};
 use super::entry::Entry;
-use super::format::{Format, Sink, Source, Writer};
-use super::result;
-use crate::error::{Result, bail, excerpt};
+use super::format::{Format, Writer};
+use super::{numbers, result};
+use crate::error::{Result, bail};
 use crate::game::{Grid, Line, Rules, Side};
 
 pub(super) const FORMAT: Format = Format {
     name: "osero",
     about: "Minoru Maeda's `osero.txt`: disc counts, then moves as numbers.",
     recognises: |source| {
-        let numeric =
-            |line: &&String| fields(line).next().is_some_and(|first| first.parse::<u8>().is_ok());
-        source.lines.iter().find(numeric).is_some_and(|line| {
-            fields(line).count() > 2 && fields(line).all(|field| field.parse::<u8>().is_ok())
-        })
+        let mut games = source.lines.iter().filter_map(|line| game(line)?.ok());
+        games.any(|draft| draft.opens_well() && draft.plies.len() > 1)
     },
-    read,
+    read: |source, sink| sink.each_line(source, game),
     writer: Some(Writer { ending: "osero.txt", header: "", write, holds: |_| false }),
 };
 
 const PASS: u8 = 99;
 
-/// The symmetry that swaps left and right.
-const MIRROR: usize = 1;
-
-fn fields(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| c.is_whitespace() || ",;\"".contains(c)).filter(|field| !field.is_empty())
+fn game(line: &str) -> Option<Result<Draft>> {
+    Some(numbers::on_line(line)?.and_then(|numbers| draft(&numbers)))
 }
 
-fn read(source: Source, sink: Sink) -> Result<()> {
-    let (mut text, mut begun) = (source.text(), false);
-    while let Some(line) = text.next_line()? {
-        let Some(first) = fields(&line).next() else { continue };
-        begun |= first.parse::<u8>().is_ok();
-        if begun {
-            sink(draft(&line), &|| text.place())?;
-        }
-    }
-    Ok(())
-}
-
-fn draft(line: &str) -> Result<Draft> {
-    let mut numbers = Vec::new();
-    for field in fields(line) {
-        let Ok(number) = field.parse::<u8>() else {
-            bail!("`{}` is not a number from 0 to 99", excerpt(field))
-        };
-        numbers.push(number);
-    }
-
+fn draft(numbers: &[i64]) -> Result<Draft> {
+    let Ok(numbers) = numbers.iter().map(|&n| u8::try_from(n)).collect::<Result<Vec<_>, _>>()
+    else {
+        bail!("it has a number that is not from 0 to 99")
+    };
     let [black, white, moves @ ..] = &numbers[..] else { bail!("it has no disc counts") };
+
     let mut draft = Draft { stated: result::from_discs(*black, *white), ..Draft::default() };
     for &code in moves {
         let square = Grid::OTHELLO.square(code % 10, code / 10);
         if square.is_none() && code != PASS {
-            bail!(
-                "move {}, code {code}, is not a square",
-                draft.plies.iter().flatten().count() + 1
-            );
+            bail!("move {}, code {code}, is not a square", draft.moves().count() + 1);
         }
-        draft.plies.push(square.map(|square| Grid::OTHELLO.turn(square, MIRROR)));
+        draft.plies.push(square);
     }
-    Ok(draft)
+    Ok(draft.mirrored())
 }
 
 fn write(entry: &Entry) -> String {

@@ -2,15 +2,18 @@
 
 use super::draft::Draft;
 use super::entry::Entry;
-use super::format::{Format, Sink, Source, Writer};
-use super::{result, transcript};
-use crate::error::{Error, Result, bail, excerpt};
+use super::format::{Format, Writer};
+use super::sink::Sink;
+use super::source::Source;
+use super::start::{Start, ensure_eight};
+use super::{moves, result};
+use crate::error::{Error, Result, bail};
 use crate::game::Rules;
 
 pub(super) const FORMAT: Format = Format {
     name: "pgn",
     about: "Tags in brackets, then numbered moves.",
-    recognises: |source| source.lines.iter().any(|line| tag(line).is_some()),
+    recognises: |source| source.lines.iter().any(|line| tag(line).is_some()) || runs_on(source),
     read,
     writer: Some(Writer { ending: ".pgn", header: "", write, holds: |_| true }),
 };
@@ -18,13 +21,25 @@ pub(super) const FORMAT: Format = Format {
 const LONGEST_GAME: usize = 1 << 18;
 const MOST_TAGS: usize = 200;
 
+/// Whether the second line of numbered moves goes on with the game of the first.
+fn runs_on(source: &Source) -> bool {
+    let mut numbered =
+        source.lines.iter().map(|line| line.trim_start()).filter(|line| moves::is_game(line));
+    let (Some(first), Some(second)) = (numbered.next(), numbered.next()) else { return false };
+    let joined = moves::parse(&format!("{first} {second}"));
+    first.starts_with("1.")
+        && second.starts_with(|c: char| c.is_ascii_digit())
+        && joined.is_ok_and(|draft| draft.legal_moves() == draft.moves().count())
+}
+
 /// The tag that a line begins with, and the rest of the line.
 fn tag(line: &str) -> Option<(&str, String, &str)> {
     let (name, rest) = line.trim_start().strip_prefix('[')?.split_once(['"', '“'])?;
     let closes = |&(end, _): &(usize, &str)| rest[..end].trim_end().ends_with(['"', '”']);
     let (end, _) = rest.match_indices(']').find(closes)?;
     let value = rest[..end].trim_end().strip_suffix(['"', '”'])?;
-    Some((name.trim(), value.replace("\\\"", "\"").replace("\\\\", "\\"), &rest[end + 1..]))
+    let name = Some(name.trim()).filter(|name| name.starts_with(char::is_alphanumeric))?;
+    Some((name, value.replace("\\\"", "\"").replace("\\\\", "\\"), &rest[end + 1..]))
 }
 
 #[derive(Default)]
@@ -36,29 +51,44 @@ struct Game {
 
 impl Game {
     fn draft(&self) -> Result<Draft> {
-        let mut draft = transcript::parse(&main_line(&self.moves)?)?;
+        let mut draft = moves::parse(&main_line(&self.moves)?)?;
         for (name, value) in &self.tags {
             match name.to_lowercase().as_str() {
                 "result" => {
                     draft.stated = result::margin(value).or(draft.stated);
                     draft.has_result = value.contains(|c: char| c.is_alphanumeric() && c != '0');
                 }
-                "variant"
-                    if !["", "standard", "normal", "othello", "reversi"]
-                        .contains(&value.to_lowercase().as_str()) =>
-                {
-                    bail!("it is a game of the variant `{}`", excerpt(value))
+                "fen" | "board" | "position" if value.len() > 8 => {
+                    let start = Start::parse(value).map(|(start, _)| start);
+                    draft = start.unwrap_or_else(|| Start::of_fen(value)).of(draft)?;
                 }
-                "fen" | "board" | "position" => {
-                    bail!("its `{name}` tag sets up a position; only the usual start is read")
-                }
-                "size" | "boardsize" if !matches!(value.as_str(), "8" | "8x8") => {
-                    bail!("its board is not 8 by 8")
-                }
+                "size" | "boardsize" => ensure_eight(value)?,
                 _ => draft.tags.push((name.clone(), value.clone())),
             }
         }
         Ok(draft)
+    }
+
+    /// Whether a tag of this name begins the next game. Tags may repeat within one.
+    fn ends_before(&self, tag: &str) -> bool {
+        let has_all_tags = self.tags.iter().any(|(name, _)| name == "Result");
+        !self.moves.is_empty() || has_all_tags && tag == self.tags[0].0 && tag != "Result"
+    }
+
+    /// Whether this `line` of moves does. A game without tags begins where the numbers start again.
+    fn ends_before_moves(&self, line: &str) -> bool {
+        let restarts = line.strip_prefix("1.").is_some_and(|after| !after.starts_with('.'));
+        let is_inside =
+            |(open, close)| self.moves.rfind::<char>(open) > self.moves.rfind::<char>(close);
+        restarts
+            && self.moves.starts_with("1.")
+            && ![('{', '}'), ('(', ')')].into_iter().any(is_inside)
+    }
+
+    /// Hands over what it has, if anything, and begins anew at `place`.
+    fn restart(&mut self, place: String, sink: &mut Sink) -> Result<()> {
+        let done = std::mem::replace(self, Self { place, ..Self::default() });
+        if done.place.is_empty() { Ok(()) } else { sink.game(done.draft(), &|| done.place.clone()) }
     }
 }
 
@@ -90,48 +120,35 @@ fn main_line(text: &str) -> Result<String> {
     Ok(line)
 }
 
-fn read(source: Source, sink: Sink) -> Result<()> {
+fn read(source: Source, sink: &mut Sink) -> Result<()> {
     let (mut text, mut game) = (source.text(), Game::default());
     while let Some(line) = text.next_line()? {
         let mut rest = line.as_str();
         while let Some((name, value, after)) = tag(rest) {
-            if !game.moves.is_empty() || game.tags.iter().any(|(other, _)| other == name) {
-                let done = std::mem::take(&mut game);
-                sink(done.draft(), &|| done.place.clone())?;
-            }
-            if game.tags.is_empty() {
-                game.place = text.place();
+            if game.place.is_empty() || game.ends_before(name) {
+                game.restart(text.place(), sink)?;
             }
             game.tags.push((name.to_owned(), value));
             rest = if game.tags.len() > MOST_TAGS { "" } else { after };
         }
+
         let rest = rest.trim();
-        // Whatever stands above the first tag is a title, unless it is moves.
-        let title = game.place.is_empty()
-            && !transcript::parse(rest).is_ok_and(|draft| !draft.plies.is_empty());
-        if !title && !rest.is_empty() && !rest.starts_with(['%', ';']) {
-            // A game without tags begins where the numbers start again.
-            let restarts = rest.strip_prefix("1.").is_some_and(|after| !after.starts_with('.'));
-            let inside =
-                |(open, close)| game.moves.rfind::<char>(open) > game.moves.rfind::<char>(close);
-            if restarts
-                && game.moves.starts_with("1.")
-                && ![('{', '}'), ('(', ')')].into_iter().any(inside)
-            {
-                let done = std::mem::take(&mut game);
-                sink(done.draft(), &|| done.place.clone())?;
-            }
-            if game.place.is_empty() {
-                game.place = text.place();
+        let is_title = game.place.is_empty() && !moves::is_game(rest);
+        if is_title || rest.starts_with(['%', ';']) {
+            sink.passed_over.add(text.line(), rest);
+        } else if !rest.is_empty() {
+            if game.place.is_empty() || game.ends_before_moves(rest) {
+                game.restart(text.place(), sink)?;
             }
             game.moves.extend([rest, "\n"]);
         }
+
         if game.moves.len() > LONGEST_GAME || game.tags.len() > MOST_TAGS {
             let cause = format!("a game is past the limit of 256 KiB or {MOST_TAGS} tags");
             return Err(Error::new(cause).at(game.place));
         }
     }
-    if game.place.is_empty() { Ok(()) } else { sink(game.draft(), &|| game.place.clone()) }
+    game.restart(String::new(), sink)
 }
 
 fn write(entry: &Entry) -> String {

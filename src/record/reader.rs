@@ -6,21 +6,26 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use super::entry::{Entry, Record};
-use super::format::{Format, Source};
+use super::format::Format;
 use super::result::Statements;
-use crate::error::{Error, Result};
+use super::sink::Sink;
+use super::source::Source;
+use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Line, Rules};
 use crate::progress::Progress;
 use crate::text::{Text, plural};
 
-/// The invalid games that were passed over, and what is in doubt about the others.
+/// So many reasons and doubts are spelt out, and the rest counted.
+const MOST_NAMED: usize = 10;
+
+/// The invalid games and the lines that were passed over, and what is in doubt about the rest.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Skipped {
     pub(crate) games: usize,
     /// Why, for the first few.
     pub(crate) reasons: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    doubts: Vec<String>,
+    pub(super) doubts: Vec<String>,
 }
 
 impl Skipped {
@@ -35,8 +40,11 @@ impl Skipped {
             ));
         }
 
-        for doubt in self.doubts.iter().take(10) {
-            progress.warn(doubt.clone());
+        let (named, more) = self.doubts.split_at(self.doubts.len().min(MOST_NAMED));
+        named.iter().for_each(|doubt| progress.warn(doubt.clone()));
+        if !more.is_empty() {
+            let notices = plural(more.len(), "such notice");
+            progress.warn(format!("and {notices}; `fliplab inspect FILE` gives those of a file"));
         }
     }
 }
@@ -50,6 +58,10 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
+    /// Goes up whenever a file can give other games than it did, so that it is read again. Release
+    /// 0.1 had none.
+    pub(crate) const VERSION: u32 = 1;
+
     /// Passes each game of a file to `take`. The path `-` is standard input.
     pub(crate) fn read(
         &mut self,
@@ -59,32 +71,59 @@ impl Reader {
         self.read_source(Source::open(path)?, take)
     }
 
+    /// Whether a file is in no format of games, as far as its first game tells.
+    pub(crate) fn is_foreign(path: &Path) -> bool {
+        let first = Self::default().read(path, &mut |_| Err(Error::new("it has a game")));
+        first.is_err_and(|error| error.kind() == ErrorKind::UnknownFormat)
+    }
+
     pub(super) fn read_source(
         &mut self,
         source: Source,
         take: &mut dyn FnMut(Entry) -> Result<()>,
     ) -> Result<()> {
         let (format, name) = (self.format.unwrap_or_else(|| source.format()), source.name.clone());
-        let empty = matches!(format.name, "wthor")
-            || source.lines.iter().all(|line| line.trim().is_empty());
+        let is_empty = format.name == "wthor"
+            || source.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
         let (mut number, mut statements) = (0, Statements::default());
+        // A move on each line is no list of games.
+        let mut has_single_moves = self.format.is_none();
 
-        (format.read)(source, &mut |draft, place| {
+        let mut game = |draft: Result<Draft>, place: &dyn Fn() -> String| {
             number += 1;
-            let (stated, has_result) =
-                draft.as_ref().map_or((None, false), |draft| (draft.stated, draft.has_result));
-            let Some(entry) = self.accept(draft, number, place)? else { return Ok(()) };
-            statements.add(stated, has_result, entry.record.result);
-            take(entry)
-        })?;
+            let sound = draft.as_ref().ok();
+            has_single_moves &= sound.is_some_and(|draft| draft.plies.len() == 1);
+            if has_single_moves && number > 1 && sound.is_some_and(|draft| !draft.opens_well()) {
+                return Err(Error::of(ErrorKind::UnknownFormat, "single moves"));
+            }
 
-        self.skipped.doubts.extend(statements.doubts(&name));
-        if number == 0 && !empty {
-            let error =
-                Error::new(format!("found no game in the format `{}`", format.name)).at(name);
-            return Err(error.help("`fliplab list formats` shows what can be read"));
+            let (stated, has_result) =
+                sound.map_or((None, false), |draft| (draft.stated, draft.has_result));
+            let Some(entry) = self.accept(draft, number, place)? else { return Ok(()) };
+            statements.add(stated, has_result, &entry);
+            take(entry)
+        };
+        let mut sink = Sink::new(&mut game);
+        let read = (format.read)(source, &mut sink);
+        let notices = sink.passed_over.notice(&name).into_iter().chain(sink.notices);
+
+        match read {
+            Err(error) if error.kind() != ErrorKind::UnknownFormat => Err(error),
+            Ok(()) if number > 0 || is_empty => {
+                self.skipped.doubts.extend(notices.chain(statements.doubts(&name)));
+                Ok(())
+            }
+            _ => Err(self.finds_no_game().at(name)),
         }
-        Ok(())
+    }
+
+    fn finds_no_game(&self) -> Error {
+        let cause = match self.format {
+            Some(format) => format!("found no game in the format `{}`", format.name),
+            None => "found no game: the format of this file is not known".to_owned(),
+        };
+        Error::of(ErrorKind::UnknownFormat, cause)
+            .help("`fliplab list formats` shows what can be read")
     }
 
     /// Checks game `number` of a file. An invalid one is an error, or `None` if those are skipped.
@@ -106,7 +145,7 @@ impl Reader {
         }
 
         self.skipped.games += 1;
-        if self.skipped.reasons.len() < 10 {
+        if self.skipped.reasons.len() < MOST_NAMED {
             self.skipped.reasons.push(format!("{} ({})", error.cause(), place()));
         }
         Ok(None)

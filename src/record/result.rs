@@ -1,12 +1,19 @@
 //! The ways that files state a result, and whether they have been understood.
 
+use super::entry::Entry;
 use crate::text::plural;
+
+const WAYS_TO_WIN: [&str; 6] = ["r", "resign", "t", "time", "f", "forfeit"];
 
 /// Black's margin, from `47-17`, `1-0`, `1/2-1/2`, `+30`, `B+30` or `draw`.
 pub(super) fn margin(score: &str) -> Option<i8> {
     let score = score.trim_matches(['(', ')', ' ']).replace(['–', '−', ':'], "-").to_lowercase();
     let score = score.replace("b+", "+").replace("w+", "-").replace("draw", "+0");
     let margin = match score.split_once('-') {
+        // SGF's wins by resignation, on time and by forfeit.
+        _ if score.strip_prefix(['+', '-']).is_some_and(|why| WAYS_TO_WIN.contains(&why)) => {
+            return Some(if score.starts_with('+') { 1 } else { -1 });
+        }
         _ if score.starts_with(['+', '-']) => score.parse::<f64>().ok()?,
         Some(("1/2", "1/2") | ("½", "½")) => 0.0,
         Some((black, white)) => {
@@ -37,6 +44,64 @@ pub(super) fn to_discs(margin: Option<i8>) -> (i8, i8) {
     }
 }
 
+/// What the columns of a row, or the keys of an object, say of the result.
+#[derive(Default)]
+pub(super) struct Fields {
+    margin: Option<i8>,
+    /// Black's and White's.
+    discs: [Option<u8>; 2],
+    /// Whether any of them seems to state a result.
+    pub(super) has_any: bool,
+}
+
+impl Fields {
+    /// Returns whether the field is the result and nothing more.
+    pub(super) fn take(&mut self, name: &str, value: &str) -> bool {
+        let letters = name.chars().filter(char::is_ascii_alphabetic);
+        let name: String = letters.map(|letter| letter.to_ascii_lowercase()).collect();
+        let Some(word) = RESULT_WORDS.into_iter().find(|word| name.contains(word)) else {
+            return false;
+        };
+        self.has_any |= value.contains(char::is_alphanumeric);
+
+        match (word, name.replace(word, "").replace("final", "").as_str()) {
+            ("result" | "winner" | "outcome", "") => {
+                self.margin = self.margin.or_else(|| in_words(value, word == "winner"));
+                return true;
+            }
+            // A bare number may be a margin or Black's discs.
+            ("score", "") => self.margin = self.margin.or_else(|| margin(value)),
+            ("score" | "discs" | "disks" | "stones", side @ ("black" | "white")) => {
+                let discs = value.trim_end_matches(".0").parse().ok().filter(|&discs| discs <= 64);
+                self.discs[usize::from(side == "white")] = discs;
+            }
+            _ => {}
+        }
+        false
+    }
+
+    /// Where only one side's discs are given, the other has the rest.
+    pub(super) fn margin(&self) -> Option<i8> {
+        let by_discs = || match self.discs {
+            [Some(black), white] => from_discs(black, white.unwrap_or(64 - black)),
+            [None, white] => from_discs(64 - white?, white?),
+        };
+        self.margin.or_else(by_discs)
+    }
+}
+
+const RESULT_WORDS: [&str; 8] =
+    ["result", "winner", "outcome", "margin", "score", "discs", "disks", "stones"];
+
+fn in_words(value: &str, names_winner: bool) -> Option<i8> {
+    match value.to_lowercase().trim_end_matches(" wins") {
+        "black" | "b" => Some(1),
+        "white" | "w" => Some(-1),
+        "0.5" | "0,5" => Some(0),
+        _ => bare_margin(value).filter(|margin| !names_winner || margin.abs() <= 1),
+    }
+}
+
 /// How well one file's stated results are understood. Only unfinished games depend on them, but the
 /// finished ones show whether they mean what they are taken to.
 #[derive(Default)]
@@ -44,10 +109,14 @@ pub(super) struct Statements {
     understood: usize,
     contradicted: usize,
     unread: usize,
+    /// The games whose aim, by their tags, was to lose.
+    anti: usize,
 }
 
 impl Statements {
-    pub(super) fn add(&mut self, stated: Option<i8>, has_result: bool, result: Option<i8>) {
+    pub(super) fn add(&mut self, stated: Option<i8>, has_result: bool, game: &Entry) {
+        let (result, variant) = (game.record.result, game.tag("Variant"));
+        self.anti += usize::from(variant.is_some_and(|name| name.to_lowercase().contains("anti")));
         self.understood += usize::from(stated.is_some());
         self.contradicted +=
             usize::from(stated.is_some() && stated.map(i8::signum) != result.map(i8::signum));
@@ -61,8 +130,7 @@ impl Statements {
             let games = plural(self.contradicted, "game");
             doubts.push(format!(
                 "{file}: the board contradicts the stated result of {games}; the board counts, \
-                 but the results of \
-                 unfinished games may be misread"
+                 but the results of unfinished games may be misread"
             ));
         }
 
@@ -70,6 +138,14 @@ impl Statements {
             let games = plural(self.unread, "unfinished game");
             doubts.push(format!(
                 "{file}: the result of {games} is not understood; write it as 40-24, 1-0 or +16"
+            ));
+        }
+
+        if self.anti > 0 {
+            let games = plural(self.anti, "game");
+            doubts.push(format!(
+                "{file}: {games} tagged as anti-Othello, in which the aim is to lose, will count as \
+                 ordinary"
             ));
         }
         doubts

@@ -1,24 +1,32 @@
 //! Every format as people write it, round trips, and a seeded mutation test of the parsers.
 
-use super::format::Source;
+use super::source::Source;
 use super::*;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::game::tests::random_game;
-use crate::game::{Line, Rules};
+use crate::game::{Line, Move, Rules};
+use crate::progress::Progress;
 use crate::rng::Rng;
+use crate::text::mutations;
 
 const WITH_PASS: &str = "f5f6d3g5h5h4f7h6c5";
+const USUAL_START: &str = "---------------------------OX------XO---------------------------";
 const GGF: &str = "1 (;GM[Othello]PB[x]RB[1800]KB[f5]RE[+2.000]\
     BO[8 -------- -------- -------- ---O*--- ---*O--- -------- -------- -------- \
     *]B[f5/0.1/2]W[D6]B[c3];)";
 
-fn read(bytes: impl Into<Vec<u8>>) -> Result<Vec<Record>> {
-    let mut games = Vec::new();
-    Reader::default().read_source(Source::of_bytes(bytes.into(), "file")?, &mut |entry| {
+/// The games, and the warnings.
+fn read_aloud(bytes: impl Into<Vec<u8>>) -> Result<(Vec<Record>, Vec<String>)> {
+    let (mut games, mut reader) = (Vec::new(), Reader::default());
+    reader.read_source(Source::of_bytes(bytes.into(), "file")?, &mut |entry| {
         games.push(entry.record);
         Ok(())
     })?;
-    Ok(games)
+    Ok((games, reader.skipped.doubts))
+}
+
+fn read(bytes: impl Into<Vec<u8>>) -> Result<Vec<Record>> {
+    Ok(read_aloud(bytes)?.0)
 }
 
 fn game(transcript: &str, result: Option<i8>) -> Record {
@@ -85,6 +93,16 @@ fn each_format_is_recognised_and_keeps_a_stated_result() {
         (b"id;Winner;Moves\n7;white;f5d6c3\n".to_vec(), -1),
         (b"40,24,42,54,25,\n".to_vec(), 16),
         (GGF.into(), 2),
+        (b"moves,black_score\nf5d6c3,20\n".to_vec(), -24),
+        (b"White discs;Black discs;Moves\n10;20;f5d6c3\n".to_vec(), 10),
+        (b"moves,whiteScore\nf5d6c3,20\n".to_vec(), 24),
+        (b"(;GM[2]RE[W+R];B[f5];W[d6];B[c3])".to_vec(), -1),
+        (br#"{"kifu": "f5d6c3", "winner": "black"}"#.to_vec(), 1),
+        (
+            br#"{"position":{"moves":[{"m":"f5"},{"m":"d6"},{"m":"c3"},{"s":"LOSE:TIMEUP"}]}}"#
+                .to_vec(),
+            1,
+        ),
         (wthor(1), 16),
     ] {
         assert_eq!(
@@ -97,6 +115,80 @@ fn each_format_is_recognised_and_keeps_a_stated_result() {
 }
 
 #[test]
+fn a_game_is_found_however_people_wrap_it() {
+    let mirrored = USUAL_START.replace("OX------XO", "XO------OX");
+    for text in [
+        "ｆ５　ｄ６，Ｃ３",
+        "Round A1: f5 d6 c3",
+        "Game #7 Ann-Bob f5d6c3",
+        "https://example.org/board?moves=f5d6c3",
+        "['f5', 'd6', 'c3']",
+        "1. f5 d6\n2. c3",
+        &format!("{USUAL_START}Xf5d6c3"),
+        &format!("first {} * F5 D6 C3", USUAL_START.replace('-', ".")),
+        &format!("{mirrored} X c5e6f3"),
+        "[Date \"?\"]\n[Date \"0\"]\n[Variant \"XOT 8x8\"]\n1. f5 d6 2. c3",
+        "[FEN \"8/8/8/3Pp3/3pP3/8/8/8 b - - 0 1\"]\n1. f5 d6 2. c3",
+        "(;GM[Reversi 2]TY[standard]B[f5]W[d6]B[c3];)",
+        "(\n;FF[4]C[a \\] (b)]AB[ed][de]AW[dd][ee]\n;B[fe](;W[df];B[cc])(;W[ff]))",
+        r#"["f5", "d6", "c3"]"#,
+        r#"[["F5", "D6", "C3"]]"#,
+        "[\n37,\n43,\n18\n]",
+        r#"{"name": "club", "games": [{"moves": [37, 43, 18]}]}"#,
+        r#"{"position": {"startPos": "f5d6", "moves": [{"t": 1, "m": "c3"}]}}"#,
+        "37 43 18 -1 -1",
+        "38,44,19,0",
+        "56 64 33",
+        "45;53;22",
+        "[34, 40, 19]",
+    ] {
+        assert_eq!(read_aloud(text).unwrap(), (vec![game("f5d6c3", None)], vec![]), "{text}");
+    }
+}
+
+#[test]
+fn a_json_list_may_be_longer_than_any_line() {
+    let list = format!("[{}\"f5\"]", format!("\"{WITH_PASS}\", ").repeat(60_000));
+    assert!(list.len() > 1 << 20);
+    assert_eq!(read(list).unwrap().len(), 60_001);
+}
+
+#[test]
+fn whatever_is_passed_over_or_in_doubt_is_named() {
+    for (text, notice) in [
+        ("F5 openings\nf5d6c3", "passed over 1 line: line 1, `F5 openings`"),
+        ("f5d6c3\n\n# f5f6\nThe end", "passed over 2 lines: line 3, `# f5f6`; line 4, `The end`"),
+        ("Club\nmoves,result\nf5d6c3,", "line 1, `Club`"),
+        ("Club\n[Event \"x\"]\n% later\n1. f5 d6 2. c3", "line 1, `Club`; line 3, `% later`"),
+        ("(;GM[2];B[f5];W[d6];B[c3]) won", "line 1, `won`"),
+        ("Club\n0,0,42,54,25,", "line 1, `Club`"),
+        ("moves,note\nf5d6c3,\"a\nf5f6,b\"", "into 1 row, the first at line 2"),
+        ("moves,score\nf5d6c3,20", "1 unfinished game is not understood"),
+        ("(;TY[s8a]B[f5]W[d6]B[c3];)", "1 game tagged as anti-Othello"),
+    ] {
+        let (games, notices) = read_aloud(text).unwrap();
+        assert_eq!(games, [game("f5d6c3", None)], "{text}");
+        assert!(notices.len() == 1 && notices[0].contains(notice), "{notices:?}");
+    }
+}
+
+#[test]
+fn a_format_that_is_not_known_is_called_that() {
+    for text in [
+        "1 4 5\n0 5 3\n1 3 2",
+        "f5\nd6\nc3",
+        "game,move\n1,f5\n1,d6",
+        "1 f5 Black\n2 d6 White",
+        "<games>\n<game>f5d6c3d3</game>\n</games>",
+        r#"{"name": "club", "moves": 60}"#,
+        r#"[["a", "b"], ["c", "d"]]"#,
+        "Dear Ann,\nsee you on Monday.",
+    ] {
+        assert_eq!(read(text).unwrap_err().kind(), ErrorKind::UnknownFormat, "{text}");
+    }
+}
+
+#[test]
 fn what_is_not_a_normal_game_is_refused_with_its_place_and_cause() {
     for (bytes, expected) in [
         (b"f5d6\n\nf5d6a1\n".to_vec(), "game 2: move 3, a1, is illegal for Black\n  file:3"),
@@ -104,9 +196,21 @@ fn what_is_not_a_normal_game_is_refused_with_its_place_and_cause() {
         (GGF.replace("BO[8", "BO[10").into(), "its board is not 8 by 8"),
         (GGF.replace("O*--- ---*O", "*O--- ---O*").into(), "an unusual position"),
         (GGF.replace(";)", "").into(), "it is cut off"),
-        (b"[FEN \"x\"]\n1. f5".to_vec(), "sets up a position"),
-        (b"(;GM[Othello]TY[10]B[f5];)".to_vec(), "its board is not 8 by 8"),
-        (b"[Variant \"Anti\"]\n1. f5".to_vec(), "the variant `Anti`"),
+        (b"[FEN \"8/8/8/3Pp3/3ppp2/8/8/8 w\"]\n1. f6".to_vec(), "an unusual position"),
+        (format!("{USUAL_START} O f4f5").into(), "an unusual position"),
+        (format!("X{} X f5d6", &USUAL_START[1..]).into(), "an unusual position"),
+        (b"(;GM[2]SZ[6];B[c2])".to_vec(), "its board is not 8 by 8"),
+        (b"(;GM[2]AB[aa][ed][de]AW[dd][ee];B[f5])".to_vec(), "an unusual position"),
+        (b"(;GM[2];B[f5]\n(;GM[2];B[f5])".to_vec(), "game 1: it is cut off\n  file:1"),
+        (b"g9 d6 c4\nf5d6".to_vec(), "game 1: move 1 in `g9` is not a square"),
+        (b"Moves: f%d6c4d3e6\nf5d6".to_vec(), "game 1: move 1 in `f%d6c4d3e6`"),
+        (
+            b"[\n\"f5d6\",\n\"f5a1\"\n]".to_vec(),
+            "game 2: move 2, a1, is illegal for White\n  file:3",
+        ),
+        (b"[\"f5d6\", 7]".to_vec(), "game 2: it has no moves"),
+        (b"[\"f5d6\",\n\"f5".to_vec(), "this JSON cannot be read"),
+        (b"37 43 18 19\n37 4x 18 19".to_vec(), "game 2: `4x` is not a whole number"),
         (b"[Event \"x\"]\n1. f5 d6 {good\n2. c3".to_vec(), "a comment is never closed"),
         (wthor(4_000_000_000), "promises 4,000,000,000 games, but the file has 84 bytes"),
         (wthor(1)[..50].to_vec(), "has 50 bytes instead of 84"),
@@ -147,27 +251,69 @@ fn games_equal_under_symmetry_share_a_signature() {
 fn appends_from_several_threads_all_arrive() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("games.txt");
+    let open = || Journal::open(&path, Rules::Othello, &Progress::default()).unwrap();
     std::thread::scope(|scope| {
         for seeds in [0..10, 10..20, 20..30] {
-            let (journal, _) = Journal::open(&path, Rules::Othello).unwrap();
+            let (journal, _) = open();
             let append = move |seed| {
                 journal.append(random_game(Rules::Othello, seed).history().into()).unwrap()
             };
             scope.spawn(move || seeds.for_each(append));
         }
     });
-    assert_eq!(Journal::open(&path, Rules::Othello).unwrap().1.len(), 30);
+    assert_eq!(open().1.len(), 30);
+}
+
+/// The same three games in every format of text. The second is short.
+fn samples() -> Vec<String> {
+    let whole = |seed| Record::from(random_game(Rules::Othello, seed).history());
+    let games = [whole(1), game(WITH_PASS, None), whole(2)];
+    let each = |between: &str, write: &dyn Fn(char, Move) -> String| {
+        games.each_ref().map(|game| {
+            let line = Line::replay(Rules::Othello, &game.moves).unwrap();
+            let sides = line.history().positions.iter().map(|at| at.side.to_string().remove(0));
+            Vec::from_iter(sides.zip(&game.moves).map(|(side, &mv)| write(side, mv))).join(between)
+        })
+    };
+    let lines =
+        |games: [String; 3], around: &str| games.map(|game| around.replace('@', &game)).concat();
+    let name = |mv| Rules::Othello.move_name(mv);
+
+    let plain = each("", &|_, mv| name(mv));
+    let nodes = each("", &|side, mv| format!(";{side}[{}]", name(mv)));
+    let quest = each(",", &|_, mv| format!(r#"{{"m":"{}"}}"#, name(mv)));
+    let mut samples = vec![
+        lines(plain.clone(), &format!("Game: {USUAL_START} X @\n")),
+        lines(nodes.clone().map(|game| game.replace(';', "")), "(;GM[Othello]PB[x]@;)\n"),
+        lines(nodes, "(;GM[2]SZ[8]\nAB[ed][de]AW[dd][ee]\n@)\n"),
+        lines(each(", ", &|_, mv| mv.0.to_string()), "[@]\n"),
+        lines(quest, "{\"players\":[\"a\",\"b\"],\"position\":{\"moves\":[@]}}\n"),
+        serde_json::to_string_pretty(&serde_json::json!({ "games": plain })).unwrap(),
+    ];
+    samples.extend(FORMATS.iter().filter_map(|format| Some(written(format.writer?, &games))));
+    samples
+}
+
+#[test]
+fn damage_to_one_line_gives_an_error_or_a_notice_or_loses_no_game() {
+    for sample in samples() {
+        let (games, notices) = read_aloud(&*sample).unwrap();
+        assert_eq!((games.len(), notices), (3, vec![]), "{sample}");
+
+        for damaged in mutations::of_one_line(&sample) {
+            if let Ok((games, notices)) = read_aloud(&*damaged) {
+                assert!(games.len() == 3 || !notices.is_empty(), "{damaged}");
+            }
+        }
+    }
 }
 
 #[test]
 fn no_mutation_makes_a_parser_panic_or_pass_an_illegal_game() {
-    let games = [random_game(Rules::Othello, 1).history().into(), game(WITH_PASS, Some(2))];
-    let mut samples = vec![GGF.into(), wthor(1)];
-    samples.extend(
-        FORMATS.iter().filter_map(|format| Some(written(format.writer?, &games).into_bytes())),
-    );
+    let mut samples = Vec::from_iter(samples().into_iter().map(String::into_bytes));
+    samples.extend([GGF.into(), wthor(1), b"[FEN \"8/8/8/3Pp3/3pP3/8/8/8\"]\n1. f5".into()]);
 
-    crate::text::mutations::check(&samples, |bytes| {
+    mutations::check(&samples, |bytes| {
         let games = read(bytes).ok()?;
         assert!(games.iter().all(|game| Line::replay(Rules::Othello, &game.moves).is_ok()));
         Some(())

@@ -3,7 +3,9 @@
 use std::io::{BufReader, Read};
 
 use super::draft::Draft;
-use super::format::{Format, Sink, Source};
+use super::format::Format;
+use super::sink::Sink;
+use super::source::Source;
 use crate::error::{Error, Result, bail};
 use crate::game::Grid;
 use crate::text::{count, plural};
@@ -23,7 +25,7 @@ pub(super) const FORMAT: Format = Format {
 const HEADER: usize = 16;
 const GAME: usize = 68;
 
-fn read(source: Source, sink: Sink) -> Result<()> {
+fn read(source: Source, sink: &mut Sink) -> Result<()> {
     let (name, size) = (source.name.clone(), source.size);
     let refuse = |cause: String| Error::new(cause).at(&name);
     let mut bytes = BufReader::new(source.bytes());
@@ -48,7 +50,7 @@ fn read(source: Source, sink: Sink) -> Result<()> {
         bytes
             .read_exact(&mut game)
             .map_err(|_| mismatch(format!("is cut off in game {number}")))?;
-        sink(draft(&game, year), &|| name.clone())?;
+        sink.game(draft(&game, year), &|| name.clone())?;
     }
 
     if bytes.read_exact(&mut [0]).is_ok() {

@@ -36,6 +36,16 @@ pub(crate) fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding>
     }
 }
 
+/// Some bytes as UTF-8. That passes as it is, so a bad byte in it stays one, and is no `\u{fffd}`.
+pub(crate) fn decoded(bytes: impl Read, encoding: &'static Encoding) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
+        .bom_override(true)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes)
+}
+
 /// A stream of lines without their ends.
 pub(crate) struct Text {
     name: String,
@@ -53,17 +63,9 @@ impl Text {
     }
 
     pub(crate) fn new(bytes: impl Read + 'static, encoding: &'static Encoding, name: &str) -> Self {
-        // UTF-8 passes as it is, so that a bad byte in it is an error and not a `\u{fffd}`.
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(bytes);
-
         Self {
             name: name.to_owned(),
-            bytes: Box::new(BufReader::with_capacity(1 << 16, decoded)),
+            bytes: Box::new(BufReader::with_capacity(1 << 16, decoded(bytes, encoding))),
             ahead: VecDeque::new(),
             line: 0,
             after_return: false,
@@ -74,7 +76,12 @@ impl Text {
         &self.name
     }
 
-    /// The file and the line that was returned last.
+    /// The number of the line that was returned last.
+    pub(crate) fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The file and that line.
     pub(crate) fn place(&self) -> String {
         format!("{}:{}", self.name, self.line)
     }

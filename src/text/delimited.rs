@@ -6,6 +6,7 @@ use std::io::{self, Chain, Read};
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::decode::Text;
+use super::show::plural;
 use crate::error::{Error, Result};
 
 /// How far down a header is looked for.
@@ -21,6 +22,8 @@ const TALLEST_ROW: u64 = 100;
 
 /// A last line that no text has. It ends up in a cell if a quote is never closed.
 const END: &str = "\0";
+
+const NEVER_CLOSED: &str = "a quote is never closed";
 
 /// The cells of each line, under one separator.
 pub(crate) type Reading = (u8, Vec<Vec<String>>);
@@ -75,12 +78,33 @@ pub(crate) struct Body {
     text: Text,
     separator: u8,
     unread: VecDeque<u8>,
+    /// The place of a quote that has opened a cell, and is not closed yet.
+    open_quote: Option<String>,
 }
 
 impl Body {
     pub(crate) fn new(mut text: Text, separator: u8, lines_above: usize) -> Result<Self> {
         (0..lines_above).try_for_each(|_| text.next_line().map(drop))?;
-        Ok(Self { text, separator, unread: VecDeque::new() })
+        Ok(Self { text, separator, unread: VecDeque::new(), open_quote: None })
+    }
+
+    /// Refuses a stray quote, which would make one cell of all the rows up to the next quote. It
+    /// shows in that this one ends no cell.
+    fn follow_quotes(&mut self, line: &str) -> Result<()> {
+        let mut earlier = self.open_quote.clone();
+        for piece in line.trim_end_matches('\n').split(char::from(self.separator)) {
+            let quoted = match (&self.open_quote, piece.strip_prefix('"')) {
+                (Some(_), _) => piece,
+                (None, Some(rest)) => rest,
+                (None, None) => continue,
+            };
+            match (quoted.replace("\"\"", "").split_once('"'), &earlier) {
+                (None, _) => _ = self.open_quote.get_or_insert_with(|| self.text.place()),
+                (Some((_, "")), _) | (Some(_), None) => (self.open_quote, earlier) = (None, None),
+                (Some(_), Some(place)) => return Err(Error::new(NEVER_CLOSED).at(place)),
+            }
+        }
+        Ok(())
     }
 }
 
@@ -89,7 +113,11 @@ impl Read for Body {
         if self.unread.is_empty()
             && let Some(line) = self.text.next_line().map_err(io::Error::other)?
         {
-            self.unread = tidy(&line, self.separator).into_bytes().into();
+            let line = tidy(&line, self.separator);
+            if line.contains('"') {
+                self.follow_quotes(&line).map_err(io::Error::other)?;
+            }
+            self.unread = line.into_bytes().into();
         }
         self.unread.read(buffer)
     }
@@ -101,6 +129,8 @@ pub(crate) struct Delimited<R> {
     record: StringRecord,
     name: String,
     lines_above: usize,
+    /// The first line of each row that has several.
+    tall_rows: Vec<usize>,
 }
 
 impl<R: Read> Delimited<R> {
@@ -110,7 +140,15 @@ impl<R: Read> Delimited<R> {
             record: StringRecord::new(),
             name: name.to_owned(),
             lines_above,
+            tall_rows: Vec::new(),
         }
+    }
+
+    /// Tells of the rows that span lines. Two stray quotes make one too.
+    pub(crate) fn notice(&self) -> Option<String> {
+        let (name, first, rows) = (&self.name, self.tall_rows.first()?, self.tall_rows.len());
+        let rows = plural(rows, "row");
+        Some(format!("{name}: quotes join several lines into {rows}, the first at line {first}"))
     }
 
     /// The trimmed cells of the next row, and the line of the file that it begins on.
@@ -126,8 +164,9 @@ impl<R: Read> Delimited<R> {
         let line = self.lines_above + first_line(&self.record) as usize;
         let height = self.reader.position().line() - first_line(&self.record);
         if self.record.as_slice().ends_with(END) || height > TALLEST_ROW {
-            return Err(Error::new("a quote is never closed").at(format!("{}:{line}", self.name)));
+            return Err(Error::new(NEVER_CLOSED).at(format!("{}:{line}", self.name)));
         }
+        self.tall_rows.extend((height > 1).then_some(line));
         Ok(Some((self.record.iter().map(str::trim).collect(), line)))
     }
 }

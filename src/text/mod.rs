@@ -4,12 +4,14 @@ mod decode;
 mod delimited;
 #[cfg(test)]
 pub(crate) mod mutations;
+mod notice;
 mod number;
 mod show;
 mod words;
 
-pub(crate) use decode::{LARGEST_SMALL_FILE, Text, encoding_of, open, read_small, shown};
+pub(crate) use decode::{LARGEST_SMALL_FILE, Text, decoded, encoding_of, open, read_small, shown};
 pub(crate) use delimited::{BLANKS, Body, Delimited, SEARCHED_LINES, readings};
+pub(crate) use notice::PassedOver;
 pub(crate) use number::{DecimalMark, Numbers};
 pub(crate) use show::{bytes, count, csv_line, inert, plural, printable, wrap};
-pub(crate) use words::{folded, folded_name, same_name};
+pub(crate) use words::{folded, folded_name, narrowed, same_name};

@@ -68,3 +68,29 @@ pub(crate) fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<
     println!("{} inputs refused, {} accepted", outcomes[0], outcomes[1]);
     assert!(outcomes[0] > 0 && outcomes[1] > 0);
 }
+
+/// Copies of an ASCII `text`, each with a slip in one line. That line keeps a letter or a digit if
+/// it had one, for a line that is gone leaves nothing to notice.
+pub(crate) fn of_one_line(text: &str) -> impl Iterator<Item = String> {
+    let damage = move |trial| {
+        let (mut rng, mut lines) = (Rng::new(2, trial), Vec::from_iter(text.lines()));
+        // Readers take the first lines for titles, so those get more than their share.
+        let at = rng.below(lines.len()).min([0, 1, usize::MAX, usize::MAX][rng.below(4)]);
+        let line = lines[at];
+
+        let start = [0, rng.below(line.len() + 1)][rng.below(3).min(1)];
+        let end = line.len().min(start + [0, 0, 1, 1, 3, line.len()][rng.below(6)]);
+        let piece = match rng.below(3) {
+            0 => String::new(),
+            1 => char::from(b' ' + rng.below(95) as u8).into(),
+            _ => PIECES[rng.below(PIECES.len())].replace(['\n', '\r'], "#"),
+        };
+
+        let damaged = format!("{}{piece}{}", &line[..start], &line[end..]);
+        let is_gone =
+            line.contains(char::is_alphanumeric) && !damaged.contains(char::is_alphanumeric);
+        lines[at] = &damaged;
+        (!is_gone).then(|| lines.join("\n"))
+    };
+    (0..QUICK).filter_map(damage)
+}

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::words::narrowed;
 use crate::error::{Error, Result, excerpt};
 
 /// The mark before the decimals.
@@ -66,7 +67,7 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
         return Some(whole.into());
     }
     let (decimal, thousands) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
-    let cell: String = cell.chars().map(narrow).collect();
+    let cell = narrowed(cell);
     let (whole, fraction) = cell.split_once(decimal).unwrap_or((&cell, ""));
     let digits = whole.trim_start_matches(['-', '+']);
 
@@ -82,16 +83,6 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
     let plain =
         format!("{}{}{point}{fraction}", &whole[..whole.len() - digits.len()], groups.concat());
     plain.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// The plain form of a typeset minus, and of the full-width digits and signs that Japanese
-/// keyboards give.
-fn narrow(c: char) -> char {
-    match c {
-        '−' => '-',
-        '＋' | '－' | '０'..='９' => char::from(b'+' + (u32::from(c) - u32::from('＋')) as u8),
-        _ => c,
-    }
 }
 
 #[cfg(test)]

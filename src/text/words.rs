@@ -1,5 +1,7 @@
 //! When two words that people have typed are the same word.
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 
 /// A word without what people vary in typing it: case, width, how an accent is encoded, and a full
@@ -15,4 +17,15 @@ pub(crate) fn folded_name(name: &str) -> String {
 
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
     folded_name(a) == folded_name(b)
+}
+
+/// A text with plain letters, digits and signs for the full-width ones that Japanese keyboards
+/// give, and for a typeset minus.
+pub(crate) fn narrowed(text: &str) -> Cow<'_, str> {
+    let narrow = |c: char| match c {
+        '−' => '-',
+        '！'..='～' => char::from(b'!' + (u32::from(c) - u32::from('！')) as u8),
+        _ => c,
+    };
+    if text.is_ascii() { text.into() } else { text.chars().map(narrow).collect() }
 }

@@ -1,0 +1,134 @@
+//! Moves by the names of their squares, as every format of text has them.
+
+use super::draft::Draft;
+use super::result;
+use super::start::Start;
+use crate::error::{Result, bail, excerpt};
+use crate::game::{Grid, Move};
+use crate::text::narrowed;
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let parts = |c: char| {
+        !c.is_ascii_alphanumeric() && (c.is_whitespace() || ",;:!?\"'|=()[]{}、".contains(c))
+    };
+    text.split(parts).filter(|word| !word.is_empty())
+}
+
+/// The plies at the start of a word, and whether they are all of it. Move numbers and Logistello's
+/// signs are passed over.
+fn scan(word: &str, plies: &mut Vec<Option<Move>>) -> bool {
+    let mut rest = word.as_bytes();
+    while !rest.is_empty() {
+        let starts = |with: &&str| {
+            rest.get(..with.len()).is_some_and(|start| start.eq_ignore_ascii_case(with.as_bytes()))
+        };
+        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let used = if let Some(square) = rest.get(..2).and_then(|name| Grid::OTHELLO.parse(name)) {
+            plies.push(Some(square));
+            2
+        } else if let Some(pass) = ["pass", "pa", "ps", "--"].into_iter().find(starts) {
+            plies.push(None);
+            pass.len()
+        } else if rest.get(digits) == Some(&b'.') || digits == word.len() {
+            (digits + 1).min(rest.len())
+        } else if matches!(rest, [b'+' | b'-', b'A'..=b'z', ..] | [b'-']) {
+            1
+        } else {
+            return false;
+        };
+        rest = &rest[used..];
+    }
+    true
+}
+
+fn moves_at_start(word: &str) -> usize {
+    let mut plies = Vec::new();
+    scan(word, &mut plies);
+    plies.iter().flatten().count()
+}
+
+/// Such as `f5`, but also `j9` or `f55`.
+fn is_like_a_square(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'A'..=b'z', b'0'..=b'9'] | [b'A'..=b'z', b'0'..=b'9', b'0'..=b'9'])
+}
+
+/// Whether a word is several moves, even with a slip of the finger among them.
+fn is_like_a_run(word: &str) -> bool {
+    let (pairs, odd) = word.as_bytes().as_chunks::<2>();
+    let is_pair =
+        |[letter, digit]: &[u8; 2]| letter.is_ascii_alphabetic() && digit.is_ascii_digit();
+    let are_squares = |six: &[u8]| six.chunks(2).all(|name| Grid::OTHELLO.parse(name).is_some());
+
+    // Squares within markup are those of some other format.
+    let has_three = !word.contains('<') && word.as_bytes().windows(6).any(are_squares);
+    has_three || pairs.len() > 1 && odd.is_empty() && pairs.iter().all(is_pair)
+}
+
+/// Whether a word is meant for one or more moves.
+pub(super) fn is_like_moves(word: &str) -> bool {
+    is_like_a_run(word) || is_like_a_square(word) || moves_at_start(word) > 0
+}
+
+/// Whether a text is meant for a game, sound or not. One square among other words is prose.
+pub(super) fn is_game(text: &str) -> bool {
+    let mut lettered = words(text).filter(|word| word.contains(char::is_alphabetic));
+    if words(text).any(|word| is_like_a_run(word) || moves_at_start(word) > 1) {
+        return true;
+    }
+    match words(text).filter(|word| is_like_moves(word)).count() {
+        0 => false,
+        1 => lettered.all(|word| moves_at_start(word) == 1),
+        _ => words(text).any(|word| moves_at_start(word) > 0),
+    }
+}
+
+/// One move or a pass.
+pub(super) fn ply(text: &str) -> Option<Option<Move>> {
+    let mut plies = Vec::new();
+    let is_whole = scan(narrowed(text).trim(), &mut plies);
+    plies.pop().filter(|_| is_whole && plies.is_empty())
+}
+
+/// Perhaps the board, then moves, and then perhaps a score or names.
+pub(super) fn parse(text: &str) -> Result<Draft> {
+    let text = narrowed(text);
+    match Start::parse(&text) {
+        Some((start, rest)) => {
+            // What follows an unusual board need not be moves.
+            let draft =
+                parse_words(rest).or_else(|error| start.of(Draft::default()).and(Err(error)));
+            start.of(draft?)
+        }
+        None => parse_words(&text),
+    }
+}
+
+fn parse_words(text: &str) -> Result<Draft> {
+    let words: Vec<&str> = words(text).collect();
+    let mut draft = Draft::default();
+    // The words up to the last that had a ply in it.
+    let mut used = 0;
+
+    for (index, word) in words.iter().enumerate() {
+        let before = draft.plies.len();
+        if scan(word, &mut draft.plies) {
+            used = if draft.plies.len() > before { index + 1 } else { used };
+            continue;
+        }
+
+        let goes_on = |word: &&str| moves_at_start(word) > 0 || is_like_a_run(word);
+        if before == 0 || is_like_a_square(word) || words[index..].iter().any(goes_on) {
+            let number = draft.moves().count() + 1;
+            bail!("move {number} in `{}` is not a square from a1 to h8", excerpt(word));
+        }
+        draft.plies.truncate(before);
+        break;
+    }
+
+    let after = &words[used..];
+    draft.stated = after.iter().find_map(|word| result::margin(word));
+    draft.has_result = after.first().is_some_and(|word| word.parse::<f64>().is_ok());
+    let note = after.iter().copied().filter(|word| word.contains(char::is_alphabetic));
+    draft.note("Note", &Vec::from_iter(note).join(" "));
+    Ok(draft)
+}

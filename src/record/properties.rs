@@ -1,0 +1,146 @@
+//! What SGF and GGF share: a game is `(;KEY[value]…)`, over any number of lines.
+
+use super::draft::Draft;
+use super::result;
+use super::sink::Sink;
+use super::source::Source;
+use crate::error::{Error, Result, bail, excerpt};
+use crate::game::{Move, Side};
+
+const LONGEST_GAME: usize = 1 << 20;
+
+/// The keys that become tags, each with PGN's name for it.
+const TAGS: [(&str, &str); 9] = [
+    ("PB", "Black"),
+    ("PW", "White"),
+    ("EV", "Event"),
+    ("PC", "Site"),
+    ("DT", "Date"),
+    ("RB", "BlackElo"),
+    ("RW", "WhiteElo"),
+    ("BR", "BlackElo"),
+    ("WR", "WhiteElo"),
+];
+
+/// The keys and values of one game's main line, in order.
+#[derive(Default)]
+pub(super) struct Properties(Vec<(String, String)>);
+
+impl Properties {
+    pub(super) fn all<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(own, _)| own == key).map(|(_, value)| value.as_str())
+    }
+
+    /// The moves, the result and the tags. `ply` reads the value of a move.
+    pub(super) fn draft(&self, ply: fn(&str) -> Option<Option<Move>>) -> Result<Draft> {
+        let mut draft = Draft::default();
+        for (key, value) in &self.0 {
+            if let Some((_, tag)) = TAGS.iter().find(|(own, _)| own == key) {
+                draft.note(tag, value);
+            } else if key == "RE" {
+                draft.stated = result::bare_margin(value.split(':').next().unwrap_or_default());
+                draft.has_result = value.contains(char::is_alphanumeric);
+            } else if key == "B" || key == "W" {
+                let Some(ply) = ply(value) else {
+                    let (number, value) = (draft.sides.len() + 1, excerpt(value));
+                    bail!("move {number}, `{value}`, is not a square from a1 to h8");
+                };
+                draft.plies.push(ply);
+                draft.sides.extend(ply.map(|_| if key == "B" { Side::Black } else { Side::White }));
+            }
+        }
+        Ok(draft)
+    }
+}
+
+/// A game that has been opened.
+#[derive(Default)]
+struct Game {
+    place: String,
+    properties: Properties,
+    length: usize,
+    /// How many variations are open.
+    depth: usize,
+    /// The main line is the first variation at each fork, so it ends with the first that ends.
+    is_past_main_line: bool,
+    key: String,
+    /// The key of the last value. One key may have several.
+    last_key: String,
+    value: Option<String>,
+    is_escaped: bool,
+}
+
+impl Game {
+    /// Takes one character, and returns whether that ends the game.
+    fn take(&mut self, c: char) -> bool {
+        self.length += 1;
+        match (c, &mut self.value) {
+            (_, Some(value)) if std::mem::take(&mut self.is_escaped) => value.push(c),
+            ('\\', Some(_)) => self.is_escaped = true,
+            (']', Some(_)) => self.close_value(),
+            (_, Some(value)) => value.push(c),
+            ('[', None) => self.value = Some(String::new()),
+            ('(', None) => self.depth += 1,
+            (')', None) if self.depth == 0 => return true,
+            (')', None) => (self.depth, self.is_past_main_line) = (self.depth - 1, true),
+            _ => self.key.extend(c.is_alphabetic().then(|| c.to_ascii_uppercase())),
+        }
+        false
+    }
+
+    fn close_value(&mut self) {
+        if !self.key.is_empty() {
+            self.last_key = std::mem::take(&mut self.key);
+        }
+        let value = self.value.take().filter(|_| !self.is_past_main_line);
+        self.properties.0.extend(value.map(|value| (self.last_key.clone(), value)));
+    }
+}
+
+/// Whether `text` opens a game, and not a variation. Any game that is still open was cut off.
+fn opens_game(text: &str) -> bool {
+    text.starts_with("(;GM[") || text.starts_with("(;FF[")
+}
+
+/// Passes each game of the source to `sink`, as `draft` reads it.
+pub(super) fn read(
+    source: Source,
+    sink: &mut Sink,
+    draft: fn(&Properties) -> Result<Draft>,
+) -> Result<()> {
+    let cut_off = || Err(Error::new("it is cut off"));
+    let (mut text, mut open) = (source.text(), None::<Game>);
+    while let Some(line) = text.next_line()? {
+        let (line, mut outside) = (line + "\n", String::new());
+        for (at, c) in line.char_indices() {
+            if let Some(game) = open.take_if(|_| opens_game(&line[at..])) {
+                sink.game(cut_off(), &|| game.place.clone())?;
+            }
+            match &mut open {
+                None if c == '('
+                    && line[at + 1..].trim_start().chars().take(1).all(|c| c == ';') =>
+                {
+                    open = Some(Game { place: text.place(), ..Game::default() });
+                }
+                None => outside.push(c),
+                Some(game) if game.length > LONGEST_GAME => {
+                    return Err(Error::new("a game is past the limit of 1 MiB").at(&game.place));
+                }
+                Some(game) => {
+                    if game.take(c) {
+                        sink.game(draft(&game.properties), &|| game.place.clone())?;
+                        open = None;
+                    }
+                }
+            }
+        }
+
+        if outside.contains("B[") || outside.contains("W[") {
+            sink.game(Err(Error::new("it does not begin with `(;`")), &|| text.place())?;
+        } else if outside.trim().parse::<u32>().is_err() || outside == line {
+            // A number before the games of a line is their count.
+            sink.passed_over.add(text.line(), &outside);
+        }
+    }
+    open.map_or(Ok(()), |game| sink.game(cut_off(), &|| game.place.clone()))
+}

@@ -1,0 +1,70 @@
+//! A file of games, with enough of its beginning at hand to tell its format.
+
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use encoding_rs::Encoding;
+
+use crate::error::{Result, ResultExt};
+use crate::text;
+use crate::text::{SEARCHED_LINES, Text};
+
+pub(super) struct Source {
+    pub(super) name: String,
+    pub(super) head: Vec<u8>,
+    /// The first lines, if it is text.
+    pub(super) lines: Vec<String>,
+    /// The size of the whole, where it is a file.
+    pub(super) size: Option<u64>,
+    encoding: &'static Encoding,
+    rest: Box<dyn Read>,
+}
+
+impl Source {
+    /// The path `-` is standard input.
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let (bytes, encoding) = text::open(path).cannot("read", path)?;
+        let size = path.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        Self::new(bytes, encoding, &text::shown(path), size)
+    }
+
+    pub(super) fn of_bytes(bytes: Vec<u8>, name: &str) -> Result<Self> {
+        let (encoding, size) = (text::encoding_of(&bytes[..])?, bytes.len() as u64);
+        Self::new(Box::new(Cursor::new(bytes)), encoding, name, Some(size))
+    }
+
+    fn new(
+        mut rest: Box<dyn Read>,
+        encoding: &'static Encoding,
+        name: &str,
+        size: Option<u64>,
+    ) -> Result<Self> {
+        let mut head = Vec::new();
+        rest.by_ref().take(1 << 16).read_to_end(&mut head).cannot("read", Path::new(name))?;
+
+        // The head may end within a character, which spoils only its last line.
+        let mut text = Text::new(Cursor::new(head.clone()), encoding, name);
+        let lines = std::iter::from_fn(|| text.next_line().ok()?).take(SEARCHED_LINES).collect();
+        Ok(Self { name: name.to_owned(), head, lines, size, encoding, rest })
+    }
+
+    /// Whether any of the first lines has this in it.
+    pub(super) fn mentions(&self, mark: &str) -> bool {
+        self.lines.iter().any(|line| line.contains(mark))
+    }
+
+    /// As UTF-8, for a format whose lines mean nothing.
+    pub(super) fn decoded(self) -> impl Read {
+        let encoding = self.encoding;
+        text::decoded(self.bytes(), encoding)
+    }
+
+    pub(super) fn bytes(self) -> impl Read {
+        Cursor::new(self.head).chain(self.rest)
+    }
+
+    pub(super) fn text(self) -> Text {
+        let (name, encoding) = (self.name.clone(), self.encoding);
+        Text::new(self.bytes(), encoding, &name)
+    }
+}
