@@ -145,15 +145,40 @@ pub(crate) fn digest(value: &impl Serialize) -> String {
     blake3::hash(value.to_string().as_bytes()).to_hex()[..32].to_owned()
 }
 
-/// The hash of a file's content, as `b3sum` prints it.
+/// The Parquet files in a folder and below it, which make up one table. Hidden ones and those such
+/// as `_metadata` are none of its parts.
+pub(crate) fn parts(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_part = |file: &PathBuf| {
+        let mut steps = file.strip_prefix(folder).into_iter().flatten();
+        file.extension()
+            .is_some_and(|ending| ["parquet", "parq", "pq"].iter().any(|e| ending == *e))
+            && !steps.any(|step| step.to_string_lossy().starts_with(['.', '_']))
+    };
+    let parts = Vec::from_iter(entries(folder).iter().flat_map(|path| files(path)).filter(is_part));
+    if parts.is_empty() {
+        let cause = "it is a folder without Parquet files; name a file in it";
+        return Err(Error::new(cause)).cannot("read", folder);
+    }
+    Ok(parts)
+}
+
+/// Everything under `path`, without following links.
+pub(crate) fn files(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() && !path.is_symlink() {
+        entries(path).iter().flat_map(|entry| files(entry)).collect()
+    } else {
+        vec![path.to_owned()]
+    }
+}
+
+/// The hash of a file's content, as `b3sum` prints it. That of a folder covers its [`parts`].
 pub(crate) fn digest_file(path: &Path) -> Result<String> {
+    if path.is_dir() {
+        let hashes = parts(path)?.iter().map(|part| digest_file(part)).collect::<Result<Vec<_>>>();
+        return Ok(digest(&hashes?));
+    }
     if !fs::metadata(path).cannot("read", path)?.is_file() {
-        let cause = if path.is_dir() {
-            "it is a folder; name a file in it"
-        } else {
-            "it is not a regular file"
-        };
-        return Err(Error::new(cause)).cannot("read", path);
+        return Err(Error::new("it is not a regular file")).cannot("read", path);
     }
 
     let mut hasher = blake3::Hasher::new();

@@ -31,6 +31,8 @@ pub(crate) struct Table {
     pub(super) groups: Vec<u32>,
     pub(super) columns: Vec<String>,
     pub(super) target: Target,
+    /// What the user should know of how its file was read.
+    pub(super) notices: Vec<String>,
     /// Whether it has no `group`, though its rows share the values of a column `game`.
     pub(super) has_loose_games: bool,
     /// Whether its label is a fact about a whole group or game, and not about one row.
@@ -203,6 +205,11 @@ impl Data {
         self.games().map_or(&[], |games| &games.records)
     }
 
+    /// What a table's reader has passed over or guessed.
+    pub(crate) fn notices(&self) -> &[String] {
+        if let Self::Table(table) = self { &table.notices } else { &[] }
+    }
+
     pub(crate) fn has_loose_games(&self) -> bool {
         matches!(self, Self::Table(table) if table.has_loose_games)
     }
@@ -261,6 +268,7 @@ mod tests {
                 rows: Rows::of_table(interner.cases(width), cases, &target, Dropped::default()),
                 columns: Classes::counted(width).names,
                 target,
+                notices: Vec::new(),
                 has_loose_games: false,
                 labels_whole_games: false,
             })

@@ -38,6 +38,7 @@ pub(super) struct Assessment {
     pub(super) leaks: Vec<String>,
     /// Whether its table's rows seem to come from games, and are not grouped by them.
     pub(super) has_loose_games: bool,
+    pub(super) notices: Vec<String>,
     pub(super) importance: Vec<Importance>,
     pub(super) exhibits: Vec<Exhibit>,
     pub(super) classes: Vec<String>,
@@ -188,6 +189,7 @@ impl Job<'_> {
             tuned,
             leaks: prepared.leaks.clone(),
             has_loose_games: data.has_loose_games(),
+            notices: data.notices().to_vec(),
             importance,
             exhibits: by_round
                 .into_iter()

@@ -5,11 +5,12 @@ use std::path::Path;
 use super::environment::Environment;
 use super::plan::Plan;
 use crate::config::{Registry, Request, STARTER};
+use crate::dataset::Data;
 use crate::progress::Progress;
 use crate::text::mutations;
 
 /// Plans a config beside a file `input`, and loads that if it is the config's table.
-fn open(folder: &Path, config: &[u8], input: &[u8]) -> Option<()> {
+fn load(folder: &Path, config: &[u8], input: &[u8]) -> Option<Vec<Data>> {
     let path = folder.join("config.toml");
     std::fs::write(&path, config).and(std::fs::write(folder.join("input"), input)).unwrap();
 
@@ -17,8 +18,35 @@ fn open(folder: &Path, config: &[u8], input: &[u8]) -> Option<()> {
     let environment = Environment { registry, dir: folder, allow_exec: false, progress };
     let plan = Plan::new(&Request::new(path.to_string_lossy()), environment).ok()?;
 
-    let mut tables = plan.experiments.iter().filter(|experiment| experiment.dataset().is_none());
-    tables.try_for_each(|experiment| experiment.load(&registry.catalog).map(drop)).ok()
+    let tables = plan.experiments.iter().filter(|experiment| experiment.dataset().is_none());
+    tables.map(|experiment| experiment.load(&registry.catalog).ok()).collect()
+}
+
+fn open(folder: &Path, config: &[u8], input: &[u8]) -> Option<()> {
+    load(folder, config, input).map(drop)
+}
+
+#[test]
+fn damage_to_one_line_of_a_table_gives_an_error_or_a_notice_or_loses_no_row() {
+    let folder = tempfile::tempdir().unwrap();
+    for (keys, table) in [
+        ("", "n,x,y\nAl,1,a\nBo,2,b\n\"Cy\",3,a\nDi,4,b\n"),
+        ("", "\"x\" \"y\"\n\"1\" 1 \"a\"\n\"2\" 2 \"b\"\n\"3\" 3 \"a\"\n\"4\" 4 \"b\"\n"),
+        ("columns = ['x', 'n', 'y']", "true,NA,a\nfalse,NA,b\ntrue,7,a\nfalse,8,b\n"),
+    ] {
+        let config =
+            format!("rows = {{ label = 'y', features = ['x'] }}\n[table]\nfile = 'input'\n{keys}");
+        let rows = |table: &str| {
+            let data = load(folder.path(), config.as_bytes(), table.as_bytes())?.remove(0);
+            let passed_over = data.notices().iter().any(|notice| notice.contains("line"));
+            (!passed_over).then(|| data.len() + data.dropped().0.values().sum::<usize>())
+        };
+
+        assert_eq!(rows(table), Some(4));
+        for damaged in mutations::of_one_line(table).take(600) {
+            assert_eq!(rows(&damaged).unwrap_or(4), 4, "{damaged}");
+        }
+    }
 }
 
 #[test]

@@ -17,6 +17,7 @@ pub(super) fn warnings(done: &[Done]) -> Vec<String> {
             true => format!("`{}` in `{}`", done.entry.model, done.entry.experiment),
             false => format!("`{}`", done.entry.model),
         };
+        warnings.extend(done.assessment.notices.iter().cloned());
         warnings.extend(about_data(done).map(str::to_owned));
         warnings.extend(about_tuning(done, &name));
         warnings.extend(about_matches(done));

@@ -99,6 +99,7 @@ impl Lab {
         plan.make_datasets(None, &self.progress)?;
 
         let data = experiment.load(&self.registry.catalog)?;
+        data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
         if data.cells() > 0 {
             bail!("a sparse feature has no columns, so these rows cannot be handed over");
         }

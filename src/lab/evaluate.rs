@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::files::GameFiles;
 use super::workbench::Lab;
-use crate::dataset::{Data, Extractor, Role, Split, TableSpec, collect_games};
+use crate::dataset::{Data, Extractor, Manifest, Role, Split, TableSpec, collect_games};
 use crate::error::{Result, bail};
 use crate::feature::{Dropped, Target};
 use crate::inputs::InputFile;
@@ -33,6 +33,14 @@ pub(crate) struct Evaluation {
     pub(crate) trained_on: Option<usize>,
 }
 
+/// Whether a folder's Parquet files are the parts of one table, and not those of a dataset's games.
+fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
+    let is_of_games = folder.ends_with("games") || folder.join(Manifest::FILE).exists();
+    (task.table.is_some() || folder.ends_with("rows"))
+        && !is_of_games
+        && disk::parts(folder).is_ok()
+}
+
 impl Lab {
     /// `predictions` is a file to write each of them to.
     pub(crate) fn evaluate(
@@ -48,7 +56,13 @@ impl Lab {
         self.progress.stage("Scoring", 0);
 
         let fitted = self.registry.load(model)?;
-        let data = self.data_for(&fitted.task, &files, &mut reader)?;
+        let data = match &input.patterns[..] {
+            [folder] if is_folder_of_rows(folder, &fitted.task) => {
+                self.table_for(&fitted.task, &input.patterns)?
+            }
+            _ => self.data_for(&fitted.task, &files, &mut reader)?,
+        };
+        data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
         reader.skipped.warn(&self.progress);
 
         let split = Split::whole(data.len(), Role::Test);

@@ -12,6 +12,7 @@ mod golden;
 mod layers;
 mod learners;
 mod library;
+mod misread;
 mod outside;
 mod project;
 mod real_data;

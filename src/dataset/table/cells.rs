@@ -4,16 +4,14 @@ use std::path::Path;
 
 use polars::prelude::{Column, DataFrame, DataType, PolarsResult};
 
-use super::layout::Layout;
+use super::layout::{Layout, MISSING};
 use super::spec::TableSpec;
 use super::text::{Lined, delimited, fixed_width};
 use crate::dataset::parquet;
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::MOST_COLUMNS;
-use crate::memory;
 use crate::text::{DecimalMark, Numbers, SEARCHED_LINES, Text, folded, folded_name};
-
-const MISSING: [&str; 6] = ["", "na", "n/a", "#n/a", "nan", "null"];
+use crate::{disk, memory};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Cell {
@@ -26,7 +24,8 @@ pub(super) enum Cell {
 impl Cell {
     fn of(text: Option<&str>) -> Self {
         let text = text.unwrap_or_default().trim();
-        let is_missing = MISSING.iter().any(|word| word.eq_ignore_ascii_case(text));
+        let is_missing =
+            text.is_empty() || MISSING.iter().any(|word| word.eq_ignore_ascii_case(text));
         if is_missing { Self::Missing } else { Self::Text(text.to_owned()) }
     }
 
@@ -46,23 +45,23 @@ impl Cell {
 
 pub(super) struct Cells {
     file: String,
-    frame: DataFrame,
+    /// The rows, file by file. Only a folder has several, and all have the same columns.
+    parts: Vec<(String, DataFrame)>,
     /// The name of each column, as it is written and folded. Two may be alike.
     names: Vec<(String, String)>,
     /// The line of each row. A Parquet file has none.
     lines: Vec<usize>,
     separator: u8,
+    /// What the user should know of how the file was read.
+    pub(super) notices: Vec<String>,
 }
 
 impl Cells {
     /// The header is told from a title by the `wanted` names in it.
     pub(super) fn read(spec: &TableSpec, wanted: &[String]) -> Result<Self> {
         let path: &Path = &spec.file;
-        if parquet::is_parquet(path) {
-            let (frame, _) = parquet::read(path)?;
-            let names: Vec<String> = frame.columns().iter().map(|c| c.name().to_string()).collect();
-            check_size(&names).in_file(path)?;
-            return Ok(Self::new(path, (frame, Vec::new()), names, b','));
+        if path.is_dir() || parquet::is_parquet(path) {
+            return Self::of_parquet(path);
         }
 
         let size = std::fs::metadata(path).cannot("read", path)?.len();
@@ -70,12 +69,7 @@ impl Cells {
         let mut text = Text::open(path)?;
         if let (Some(names), Some(widths)) = (&spec.columns, &spec.widths) {
             check_size(names).in_file(path)?;
-            return Ok(Self::new(
-                path,
-                fixed_width(text, widths, names.len())?,
-                names.clone(),
-                b',',
-            ));
+            return Ok(Self::new(path, fixed_width(text, widths, names.len())?, names));
         }
 
         let top = text.peek(SEARCHED_LINES)?;
@@ -84,23 +78,57 @@ impl Cells {
             None => Layout::with_header(top, wanted),
         };
         check_size(&layout.names).in_file(path)?;
-        Ok(Self::new(path, delimited(text, &layout)?, layout.names, layout.separator))
+
+        let mut notices = layout.notices(top, &path.display().to_string());
+        let cells = Self::new(path, delimited(text, &layout, &mut notices)?, &layout.names);
+        Ok(Self { separator: layout.separator, notices, ..cells })
     }
 
-    fn new(path: &Path, (frame, lines): Lined, names: Vec<String>, separator: u8) -> Self {
-        let names = names.into_iter().map(|name| (name.clone(), folded_name(&name))).collect();
-        Self { file: path.display().to_string(), frame, names, lines, separator }
+    /// A Parquet file, or a folder of them.
+    fn of_parquet(path: &Path) -> Result<Self> {
+        let files = if path.is_dir() { disk::parts(path)? } else { vec![path.to_owned()] };
+        let (mut parts, mut first) = (Vec::new(), None);
+        for file in files {
+            let (frame, _) = parquet::read(&file)?;
+            let own = Vec::from_iter(frame.columns().iter().map(|c| c.name().to_string()));
+            check_size(&own).in_file(&file)?;
+
+            let (names, other) = first.get_or_insert_with(|| (own, file.clone()));
+            let differ = |_| Error::new(format!("this part lacks a column of {}", other.display()));
+            let frame = frame.select(names.iter()).map_err(differ).in_file(&file)?;
+            parts.push((file.display().to_string(), frame));
+        }
+
+        let names = first.map(|(names, _)| names).unwrap_or_default();
+        Ok(Self { parts, ..Self::new(path, Lined::default(), &names) })
+    }
+
+    fn new(path: &Path, (frame, lines): Lined, names: &[String]) -> Self {
+        let names = names.iter().map(|name| (name.clone(), folded_name(name))).collect();
+        let file = path.display().to_string();
+        let parts = vec![(file.clone(), frame)];
+        Self { file, parts, names, lines, separator: b',', notices: Vec::new() }
+    }
+
+    fn frames(&self) -> impl Iterator<Item = &DataFrame> {
+        self.parts.iter().map(|(_, frame)| frame)
     }
 
     pub(super) fn height(&self) -> usize {
-        self.frame.height()
+        self.frames().map(DataFrame::height).sum()
     }
 
-    pub(super) fn place(&self, row: usize) -> String {
-        match self.lines.get(row) {
-            Some(line) => format!("{}:{line}", self.file),
-            None => format!("{}, row {}", self.file, row + 1),
+    pub(super) fn place(&self, mut row: usize) -> String {
+        if let Some(line) = self.lines.get(row) {
+            return format!("{}:{line}", self.file);
         }
+        for (file, frame) in &self.parts {
+            if row < frame.height() {
+                return format!("{file}, row {}", row + 1);
+            }
+            row -= frame.height();
+        }
+        self.file.clone()
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
@@ -121,13 +149,14 @@ impl Cells {
     pub(super) fn column(&self, name: &str) -> Result<Vec<Cell>> {
         let names = || self.names.iter().map(|(name, _)| name);
         let found = match self.columns_named(name)[..] {
-            [at] => {
-                let column = &self.frame.columns()[at];
-                cells(column).map_err(|_| {
+            [at] => self.frames().try_fold(Vec::new(), |mut all, frame| {
+                let column = &frame.columns()[at];
+                all.append(&mut cells(column).map_err(|_| {
                     let kind = column.dtype();
                     Error::new(format!("column `{name}` holds {kind}, not numbers or words"))
-                })
-            }
+                })?);
+                Ok(all)
+            }),
             [] if names().all(|name| Numbers::is_number(name)) => {
                 Err(Error::new("the table has no header")
                     .help("name its columns in `table.columns`"))
@@ -148,7 +177,8 @@ impl Cells {
     /// unless the other mark appears.
     pub(super) fn numbers(&self, stated: Option<DecimalMark>) -> Numbers {
         let texts = || {
-            let columns = self.frame.columns().iter().filter_map(|column| column.try_str());
+            let columns =
+                self.frames().flat_map(DataFrame::columns).filter_map(|column| column.try_str());
             columns.flat_map(|column| column.iter().flatten().map(str::trim))
         };
 

@@ -5,13 +5,21 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::text;
-use crate::text::{BLANKS, Numbers, folded_name};
+use crate::text::{BLANKS, Numbers, PassedOver, folded_name, same_name};
 
+/// What stands in a cell that has no value, if it is not empty.
+pub(super) const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "nan", "null"];
+
+#[derive(Default)]
 pub(super) struct Layout {
     pub(super) separator: u8,
-    /// The lines above the first row.
+    /// The lines at the top that are neither the header nor a row.
+    pub(super) titles: usize,
+    /// Those, and the lines of the header.
     pub(super) lines_above: usize,
     pub(super) names: Vec<String>,
+    /// Whether each row begins with a name that the header has no cell for, as R writes them.
+    pub(super) has_row_names: bool,
 }
 
 /// The cells of a row up to its last that is not empty.
@@ -23,8 +31,7 @@ impl Layout {
     /// The header is the first line with the most of the `wanted` names, and then the most cells.
     pub(super) fn with_header(lines: &[String], wanted: &[String]) -> Self {
         let wanted: HashSet<String> = wanted.iter().map(|name| folded_name(name)).collect();
-        let mut best = Self { separator: b',', lines_above: 0, names: Vec::new() };
-        let mut best_merit = (0, 0);
+        let (mut best, mut best_merit) = (Self::default(), (0, 0));
 
         for (separator, rows) in text::readings(lines) {
             for (line, row) in rows.iter().map(|row| filled(row)).enumerate() {
@@ -34,15 +41,29 @@ impl Layout {
 
                 let merit = (names.intersection(&wanted).count(), width);
                 if merit > best_merit {
-                    // A quoted name may hold a line break.
-                    let height =
-                        1 + row.iter().map(|cell| cell.matches('\n').count()).sum::<usize>();
-                    best = Self { separator, lines_above: line + height, names: row.to_vec() };
-                    best_merit = merit;
+                    (best, best_merit) = (Self::below(line, &rows, separator), merit);
                 }
             }
         }
         best
+    }
+
+    /// With the `header`-th of these `rows` as its header.
+    fn below(header: usize, rows: &[Vec<String>], separator: u8) -> Self {
+        let mut names = filled(&rows[header]).to_vec();
+        // A quoted name may hold a line break.
+        let height = 1 + names.iter().map(|name| name.matches('\n').count()).sum::<usize>();
+
+        let body = Vec::from_iter(rows[header + 1..].iter().filter(|row| !filled(row).is_empty()));
+        let firsts: HashSet<&String> = body.iter().map(|row| &row[0]).collect();
+        let has_row_names = body.len() > 1
+            && firsts.len() == body.len()
+            && body.iter().all(|row| row.len() == rows[header].len() + 1)
+            && body.iter().any(|row| filled(row).len() > names.len());
+        if has_row_names {
+            names.insert(0, String::new());
+        }
+        Self { separator, titles: header, lines_above: header + height, names, has_row_names }
     }
 
     /// The separator is the first that gives the most rows a cell for each of the `names`.
@@ -54,9 +75,29 @@ impl Layout {
         });
         let [(separator, rows), ..] = readings;
 
-        // Lines without any number are a title, or a header that the names replace.
-        let has_number = |row: &Vec<String>| row.iter().any(|cell| Numbers::is_number(cell));
-        let lines_above = rows.iter().position(has_number).unwrap_or(0);
-        Self { separator, lines_above, names: names.to_vec() }
+        // Lines without a value that a feature could have are a title, or a header.
+        let is_value = |cell: &String| {
+            let mut words = MISSING.iter().chain(&["true", "false"]);
+            Numbers::is_number(cell) || words.any(|word| word.eq_ignore_ascii_case(cell))
+        };
+        let lines_above = rows.iter().position(|row| row.iter().any(is_value)).unwrap_or(0);
+
+        let says_names = |row: &Vec<String>| {
+            row.len() == names.len() && row.iter().zip(names).all(|(a, b)| same_name(a, b))
+        };
+        let titles = lines_above - usize::from(rows[..lines_above].last().is_some_and(says_names));
+        Self { separator, titles, lines_above, names: names.to_vec(), has_row_names: false }
+    }
+
+    /// What the user should know of how the `top` of a `file` was taken.
+    pub(super) fn notices(&self, top: &[String], file: &str) -> Vec<String> {
+        let mut passed_over = PassedOver::default();
+        passed_over.add_top(&top[..self.titles]);
+        let row_names = self.has_row_names.then(|| {
+            format!(
+                "{file}: the header is one cell short, so the first column is taken for row names"
+            )
+        });
+        passed_over.notice(file).into_iter().chain(row_names).collect()
     }
 }

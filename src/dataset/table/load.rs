@@ -64,6 +64,7 @@ impl TableSpec {
             groups,
             columns,
             target,
+            notices: reading.cells.notices,
             has_loose_games: self.group.is_none() && games.is_some(),
             labels_whole_games: games == Some(Games::OneLabelEach),
         }))

@@ -15,7 +15,7 @@ use crate::text::DecimalMark;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TableSpec {
-    /// CSV, TSV, Parquet, or fixed width.
+    /// CSV, TSV, fixed width, Parquet, or a folder of Parquet files.
     pub(crate) file: InputFile,
     /// The names of the columns, for a file without a header.
     pub(crate) columns: Option<Vec<String>>,

@@ -16,8 +16,8 @@ use crate::text::{Body, Delimited, Text};
 /// The rows that are not blank, and the line that each is on. The columns are named by number.
 pub(super) type Lined = (DataFrame, Vec<usize>);
 
-pub(super) fn delimited(text: Text, layout: &Layout) -> Result<Lined> {
-    let Layout { separator, lines_above, ref names } = *layout;
+pub(super) fn delimited(text: Text, layout: &Layout, notices: &mut Vec<String>) -> Result<Lined> {
+    let Layout { separator, lines_above, ref names, .. } = *layout;
     let file = text.name().to_owned();
     let mut body = String::new();
     Body::new(text, separator, lines_above)?.read_to_string(&mut body)?;
@@ -34,6 +34,7 @@ pub(super) fn delimited(text: Text, layout: &Layout) -> Result<Lined> {
         }
         first_quote = first_quote.or(cells.iter().any(|cell| cell.contains('"')).then_some(line));
     }
+    notices.extend(rows.notice());
 
     let has_cells = BooleanChunked::from_slice("".into(), &has_cells);
     let frame = read_csv(&body, separator, names.len()).and_then(|frame| frame.filter(&has_cells));
