@@ -1,14 +1,13 @@
 //! A file of games that grows by one game at a time, perhaps from several programs at once.
 
-use std::fs::{File, OpenOptions};
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::entry::{Entry, Record};
 use super::format::Writer;
 use super::reader::{Reader, read_small_games};
 use super::source::Source;
-use crate::disk;
 use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
 use crate::progress::Progress;
@@ -59,36 +58,29 @@ impl Journal {
         Ok((journal, games))
     }
 
-    /// Replaces the file by a longer one, so that a crash at any moment leaves whole games.
+    /// Adds to the file itself, so that its owner, mode and links stay. The game is one write, which
+    /// is taken back if it fails.
     pub(crate) fn append(&self, record: Record) -> Result<()> {
-        let (_lock, mut bytes) = locked(&self.path).cannot("open", &self.path)?;
-        if bytes.last().is_some_and(|&last| last != b'\n') {
-            bytes.push(b'\n');
-        }
-        bytes.extend(self.writer.text(self.rules, &Entry { record, tags: Vec::new() }).bytes());
-        disk::write(&self.path, bytes)
+        let (mut file, bytes) = locked(&self.path).cannot("open", &self.path)?;
+        let line_end = if bytes.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
+        let game = self.writer.text(self.rules, &Entry { record, tags: Vec::new() });
+
+        let written = file.write_all((line_end.to_owned() + &game).as_bytes());
+        let written = written.and_then(|()| file.sync_data());
+        written.inspect_err(|_| drop(file.set_len(bytes.len() as u64))).cannot("write", &self.path)
     }
 }
 
-/// The locked file and its content.
-fn locked(path: &Path) -> std::io::Result<(File, Vec<u8>)> {
-    loop {
-        let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
-        file.lock()?;
-        // Whoever held the lock may have replaced the file, which always makes it longer.
-        if file.metadata()?.len() == std::fs::metadata(path)?.len() {
-            let mut bytes = Vec::new();
-            Read::by_ref(&mut file).take(file_size(path)?).read_to_end(&mut bytes)?;
-            return Ok((file, bytes));
-        }
+/// The locked file, read to its end, and its content.
+fn locked(path: &Path) -> io::Result<(File, Vec<u8>)> {
+    let mut file =
+        File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
     }
-}
+    file.lock()?;
 
-fn file_size(path: &Path) -> std::io::Result<u64> {
-    let about = std::fs::metadata(path)?;
-    if about.is_file() {
-        Ok(about.len())
-    } else {
-        Err(std::io::Error::other("it is not a regular file"))
-    }
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok((file, bytes))
 }
