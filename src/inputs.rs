@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::disk;
 use crate::error::{Result, ResultExt};
 
+/// The current folder, a report's, `reports` and the lab's.
+const NEAREST: usize = 4;
+
 /// The path of a file that is read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
@@ -124,4 +127,25 @@ pub(crate) fn by_content<T: Inputs + Clone>(settings: &T) -> Result<T> {
     let mut settings = settings.clone();
     rewrite(&mut settings, |path, _| Ok(disk::digest_file(path)?.into()))?;
     Ok(settings)
+}
+
+/// Where the file is that was at `old`, on this machine or another, and had this `hash`. It is
+/// looked for under each end of its old path, in the current folder and in those around `near`, and
+/// then by its name in their subfolders.
+pub(crate) fn find(old: &Path, hash: &str, near: &Path) -> Option<PathBuf> {
+    let (written, near) = (old.to_string_lossy(), std::path::absolute(near).ok()?);
+    let steps = Vec::from_iter(written.split(['/', '\\']).filter(|step| !step.is_empty()));
+    let folders = || [Path::new(".")].into_iter().chain(near.ancestors());
+
+    let endings = || (0..steps.len()).map(|first| PathBuf::from_iter(&steps[first..]));
+    let beside = folders().flat_map(|folder| endings().map(|ending| folder.join(ending)));
+
+    let name = steps.last()?;
+    let subfolders = folders().take(NEAREST).flat_map(disk::entries);
+    let subfolders = subfolders.flat_map(|sub| [disk::entries(&sub), vec![sub]].concat());
+
+    let is_it = |path: &PathBuf| disk::digest_file(path).is_ok_and(|now| now == hash);
+    let mut places =
+        [old.to_owned()].into_iter().chain(beside).chain(subfolders.map(|sub| sub.join(name)));
+    places.find(is_it)?.canonicalize().ok()
 }

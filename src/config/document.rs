@@ -1,7 +1,7 @@
 //! A config while it is merged. It remembers each layer that went into it, so any key can be traced
 //! to where it was written: for the place of an error, and for the folder that a path starts from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -116,8 +116,13 @@ impl Origins {
         }
     }
 
-    /// What the path under these `keys` is relative to: the shell's folder, or the config's.
-    pub(super) fn folder(&self, keys: &[String]) -> &Path {
-        if self.of(keys).on_command_line { Path::new("") } else { &self.source.folder }
+    /// The file that the `path` under these `keys` names. It is relative to the shell's folder, or
+    /// to the config's.
+    pub(super) fn file(&self, path: &Path, keys: &[String]) -> PathBuf {
+        let Source { folder, moved, .. } = &*self.source;
+        if self.of(keys).on_command_line {
+            return path.to_owned();
+        }
+        moved.get(path).cloned().unwrap_or_else(|| folder.join(path))
     }
 }

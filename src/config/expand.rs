@@ -12,7 +12,7 @@ use super::request::Request;
 use super::resolve::Settings;
 use super::study::{Point, Study, Variant};
 use super::sweep::Axis;
-use super::{rerun, sweep};
+use super::{notes, sweep};
 use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::progress::Progress;
 use crate::text::count;
@@ -27,13 +27,10 @@ type Merged = (Option<String>, Document);
 
 pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Result<Study> {
     let changes = request.changes()?;
-    let source = Arc::new(request.source()?);
+    let mut source = request.source()?;
+    source.moved = notes::whereabouts(&source.text, &source.folder, progress);
+    let source = Arc::new(source);
     let top = Document::parse(source.clone())?;
-    for path in rerun::changed_inputs(&source.text) {
-        progress.warn(format!(
-            "{path} has changed since the report was made, so the results may differ"
-        ));
-    }
 
     let text_of = |key: &str| {
         let set = changes.iter().rfind(|change| change.path == [key]);

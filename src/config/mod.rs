@@ -5,6 +5,7 @@ mod change;
 mod document;
 mod expand;
 mod keys;
+mod notes;
 mod registry;
 mod request;
 mod rerun;

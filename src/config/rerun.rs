@@ -1,30 +1,17 @@
 //! Writes a study back as a config that gives the same results from any folder.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
 use super::change::Change;
+use super::notes;
 use super::study::{Point, Study, Variant};
 use super::sweep::Axis;
 use crate::error::{Error, Result};
 use crate::inputs::Input;
 use crate::model::BASELINE;
-use crate::text::printable;
 use crate::{disk, inputs};
-
-/// How the comment on each input file begins. The hash and the path follow.
-const INPUT_NOTE: &str = "# input, with its BLAKE3 hash: ";
-
-/// The files that a report's config notes, and that are no longer what they were.
-pub(super) fn changed_inputs(config: &str) -> impl Iterator<Item = &str> {
-    let notes = config.lines().filter_map(|line| line.strip_prefix(INPUT_NOTE)?.split_once(' '));
-    notes
-        .filter(|(hash, path)| disk::digest_file(Path::new(path)).is_ok_and(|now| now != *hash))
-        .map(|(_, path)| path)
-}
 
 /// Leaves out what TOML cannot say and what goes without saying.
 fn tidy(value: &mut Value, depth: usize) {
@@ -67,10 +54,11 @@ impl Study {
             top.insert("variants".into(), variants.into());
         }
 
+        let files = self.points.iter().flat_map(|point| inputs::files(&point.settings));
         Ok(format!(
             "# Written by fliplab {}, with every default filled in.\n{}\n{}",
             env!("CARGO_PKG_VERSION"),
-            self.input_notes()?,
+            notes::of(&files.collect())?,
             toml::to_string(&top).map_err(Error::new)?
         ))
     }
@@ -111,18 +99,5 @@ impl Study {
             .iter()
             .fold(&disk::json(&point.settings.config), |table, key| &table[key])
             .clone()
-    }
-
-    fn input_notes(&self) -> Result<String> {
-        let files: BTreeSet<PathBuf> =
-            self.points.iter().flat_map(|point| inputs::files(&point.settings)).collect();
-        let note = |file: &PathBuf| {
-            Ok(format!(
-                "{INPUT_NOTE}{} {}\n",
-                disk::digest_file(file)?,
-                printable(&file.display().to_string())
-            ))
-        };
-        files.iter().map(note).collect()
     }
 }

@@ -98,7 +98,7 @@ impl Settings {
             if path == Path::new("-") || path.as_os_str().is_empty() {
                 bail!("a config needs a file here, whose content it can hash");
             }
-            let path = std::path::absolute(origins.folder(keys).join(path))?;
+            let path = std::path::absolute(origins.file(path, keys))?;
             Ok(path.canonicalize().unwrap_or(path))
         })?;
 

@@ -1,5 +1,6 @@
 //! A config's text, and the way back from a key to its line.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -17,6 +18,8 @@ pub(super) struct Source {
     /// How it is named in a message.
     shown: String,
     pub(super) text: String,
+    /// Where the inputs of a report's config are now, by the paths that it gives.
+    pub(super) moved: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Source {
@@ -31,6 +34,7 @@ impl Source {
                 folder: file.parent().unwrap_or(file).to_owned(),
                 shown: file.display().to_string(),
                 text: text::read_small(file)?,
+                moved: BTreeMap::new(),
             });
         }
 
@@ -54,6 +58,7 @@ impl Source {
             folder: PathBuf::new(),
             shown: name.to_owned(),
             text: text.to_owned(),
+            moved: BTreeMap::new(),
         })
     }
 
