@@ -89,9 +89,10 @@ impl Lab {
             lab = lab.allow_exec();
         }
 
-        // Files are whole or absent at any moment, so only engines need stopping.
+        // Files are whole or absent at any moment, so only engines and drafts need ending.
         let _ = ctrlc::set_handler(|| {
             crate::player::stop_engines();
+            crate::disk::remove_open_drafts();
             std::process::exit(130);
         });
         std::panic::set_hook(Box::new(|_| {}));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use polars::prelude::DataFrame;
 
 use super::manifest::{Manifest, Origin};
+use super::parquet::Parquet;
 use super::part::PART;
 use super::stored::Dataset;
 use super::{parquet, part};
@@ -62,7 +63,7 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
         if manifest.settings.rows.is_some() {
             return contents(&folder.join(".."));
         }
-        return Ok((0..manifest.parts.len()).map(|index| manifest.part(folder, index).0).collect());
+        return Ok(manifest.files(folder));
     }
 
     if !path.is_dir() {
@@ -94,7 +95,7 @@ fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
         return Err(Error::new(format!("this dataset holds games of {held}, not of {rules}"))
             .at(file.display()));
     }
-    part::games(&parquet::read(file)?.0, rules).in_file(file)
+    part::games(&Parquet::open(file)?.read()?, rules).in_file(file)
 }
 
 /// All games of `files`, of any rules.

@@ -1,11 +1,13 @@
 //! A dataset's manifest, and the parts that it lists.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use polars::prelude::DataFrame;
 use serde::{Deserialize, Serialize};
 
+use super::parquet::Parquet;
 use super::recipe::Recipe;
 use super::{parquet, part};
 use crate::disk::{self, FORMAT};
@@ -13,6 +15,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Dropped;
 use crate::inputs;
 use crate::record::Skipped;
+use crate::text::inert;
 
 /// Written last: a folder that has one holds a finished dataset.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,11 +96,22 @@ impl PartFile {
         parquet::write(&self.0, frame, disk::json(receipt).to_string())
     }
 
+    /// What the file says that it holds. Only a part of ours says so.
+    pub(super) fn receipt(&self) -> Option<Receipt> {
+        serde_json::from_str(Parquet::open(&self.0).ok()?.note()?).ok()
+    }
+
     /// The part as an earlier run left it, if its values match its own receipt.
     pub(super) fn salvage(&self) -> Option<(DataFrame, Receipt)> {
-        let (frame, note) = parquet::read(&self.0).ok()?;
-        let receipt: Receipt = serde_json::from_str(&note?).ok()?;
-        receipt.is_of(&frame).then_some((frame, receipt))
+        let (receipt, file) = (self.receipt()?, Parquet::open(&self.0).ok()?);
+        let is_widened = file.is_widened();
+        let frame = file.read_narrow().ok().filter(|frame| receipt.is_of(frame))?;
+
+        // The parts of one folder must have the same types.
+        if !is_widened {
+            self.write(&frame, &receipt).ok()?;
+        }
+        Some((frame, receipt))
     }
 }
 
@@ -145,26 +159,35 @@ impl Manifest {
         )
     }
 
+    pub(crate) fn ensure_not_newer(folder: &Path) -> Result<()> {
+        disk::ensure_not_newer(&folder.join(Self::FILE), "dataset manifest")
+    }
+
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
         disk::write_json(&folder.join(Self::FILE), self)
     }
 
     /// The manifest of `folder`, if it and all of its parts are there.
     pub(crate) fn finished(folder: &Path) -> Option<Self> {
-        Self::read(folder).ok().filter(|manifest| {
-            (0..manifest.parts.len()).all(|index| manifest.part(folder, index).0.is_file())
-        })
+        let is_whole = |manifest: &Self| manifest.files(folder).iter().all(|part| part.is_file());
+        Self::read(folder).ok().filter(is_whole)
     }
 
     pub(super) fn part(&self, folder: &Path, index: usize) -> PartFile {
         PartFile::new(folder, self.settings.rows.is_some(), index)
     }
 
+    /// The file of each part.
+    pub(super) fn files(&self, folder: &Path) -> Vec<PathBuf> {
+        (0..self.parts.len()).map(|index| self.part(folder, index).0).collect()
+    }
+
     /// Reads a part, and checks that it still holds what it did.
     pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<DataFrame> {
         let PartFile(path) = self.part(folder, index);
         let remedy = "delete the part, or pass --force, and it is made again";
-        let (frame, _) = parquet::read(&path).map_err(|error| error.help(remedy))?;
+        let frame = Parquet::open(&path).and_then(Parquet::read_narrow);
+        let frame = frame.map_err(|error| error.help(remedy))?;
         if !self.parts[index].is_of(&frame) {
             let error = Error::of(
                 ErrorKind::Damaged,
@@ -180,25 +203,28 @@ impl Manifest {
         (0..self.parts.len()).map(|index| self.frame(folder, index))
     }
 
-    /// The settings, with each input file where it is now. One that has moved is known by its
-    /// content, and looked for under the end of its old path: in the current folder, and in those
-    /// around `manifest`.
-    pub(crate) fn recipe_near(&self, manifest: &Path) -> Result<Recipe> {
-        let manifest = std::path::absolute(manifest)?;
-        let is_input = |path: &Path| {
-            disk::digest_file(path)
-                .is_ok_and(|hash| self.inputs.values().any(|known| *known == hash))
-        };
+    /// The name of the CSV file that the dataset is exported to, in its folder.
+    pub(crate) fn csv_name(&self) -> &'static str {
+        if self.rows.is_some() { "rows.csv" } else { "games.csv" }
+    }
 
+    pub(crate) fn export(&self, folder: &Path, out: &mut dyn Write) -> Result<()> {
+        let with_inert_names = |part: Result<DataFrame>| {
+            let mut part = part?;
+            let names = Vec::from_iter(part.columns().iter().map(|column| inert(column.name())));
+            part.set_column_names(&names).map_err(Error::new)?;
+            Ok(part)
+        };
+        disk::write_csv_to(out, self.frames(folder).map(with_inert_names))
+    }
+
+    /// The settings, with each input file where it is now. One that has moved is looked for around
+    /// `manifest`.
+    pub(crate) fn recipe_near(&self, manifest: &Path) -> Result<Recipe> {
         let mut recipe = self.settings.clone();
         inputs::rewrite(&mut recipe, |old, _| {
-            let endings =
-                || old.ancestors().skip(1).filter_map(|start| old.strip_prefix(start).ok());
-            let folders = [Path::new(".")].into_iter().chain(manifest.ancestors());
-            let moved = folders.flat_map(|folder| endings().map(|ending| folder.join(ending)));
-
-            match [old.to_owned()].into_iter().chain(moved).find(|path| is_input(path)) {
-                Some(found) => Ok(found.canonicalize()?),
+            match self.hash_of(old).and_then(|hash| inputs::find(old, hash, manifest)) {
+                Some(found) => Ok(found),
                 None if old.exists() => {
                     Err(Error::new("this file has changed since the dataset was made")
                         .at(old.display()))
@@ -207,5 +233,10 @@ impl Manifest {
             }
         })?;
         Ok(recipe)
+    }
+
+    /// That of an `input` file, as it was.
+    pub(super) fn hash_of(&self, input: &Path) -> Option<&str> {
+        self.inputs.get(&input.display().to_string()).map(String::as_str)
     }
 }

@@ -1,5 +1,6 @@
 //! From games or a table to rows: the store of Parquet parts, the data in memory, and its splits.
 
+mod belongings;
 mod builder;
 mod data;
 mod example;
@@ -23,6 +24,7 @@ mod stored;
 mod table;
 mod verify;
 
+pub(crate) use belongings::Belongings;
 pub(crate) use data::Data;
 pub(crate) use example::Example;
 pub(crate) use extract::{Extractor, WHOLE_GAME};

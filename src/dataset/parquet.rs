@@ -24,6 +24,10 @@ use crate::{disk, memory};
 /// The key of our note in a file's metadata.
 const NOTE: &str = "fliplab";
 
+/// The key of the columns' types as they are in memory. In the file no integer has fewer than 32
+/// bits, so that a reader's arithmetic does not overflow.
+const NARROW_SCHEMA: &str = "fliplab:schema";
+
 pub(super) fn is_parquet(path: &Path) -> bool {
     let mut magic = [0; 4];
     path.is_file()
@@ -32,7 +36,9 @@ pub(super) fn is_parquet(path: &Path) -> bool {
 }
 
 pub(super) fn write(path: &Path, frame: &DataFrame, note: String) -> Result<()> {
-    disk::write_with(path, |out| encode(out, frame, note).map_err(Error::new))
+    // Readers take every file in a folder of parts for a part, so the draft lies above it.
+    let above = path.parent().and_then(Path::parent).unwrap_or(path);
+    disk::write_via(above, path, |out| encode(out, frame, note).map_err(Error::new))
 }
 
 fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<()> {
@@ -47,8 +53,16 @@ fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<
         let kind = column.dtype().to_arrow(CompatLevel::newest());
         ArrowField::new(column.name().clone(), kind, column.name() == RESULT)
     };
-    let mut writer =
-        FileWriter::try_new(out, frame.columns().iter().map(field).collect(), options)?;
+    let widened = |mut field: ArrowField| {
+        use ArrowDataType::{Int8, Int16, Int32, UInt32};
+        if matches!(field.dtype, Int8 | Int16 | UInt32) {
+            field.dtype = Int32;
+        }
+        field
+    };
+    let fields = || frame.columns().iter().map(field);
+    let narrow = schema_to_metadata_key(&fields().collect());
+    let mut writer = FileWriter::try_new(out, fields().map(widened).collect(), options)?;
 
     let schema = writer.parquet_schema().clone();
     let chunk = |(index, column): (usize, &Column)| {
@@ -76,7 +90,8 @@ fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<
             DynIter::new(frame.columns().iter().enumerate().map(chunk)),
         )?;
     }
-    writer.end(Some(vec![KeyValue { key: NOTE.into(), value: Some(note) }])).map(drop)
+    let notes = [(NOTE, Some(note)), (NARROW_SCHEMA, narrow.value)];
+    writer.end(Some(notes.map(|(key, value)| KeyValue { key: key.into(), value }).into())).map(drop)
 }
 
 /// polars panics on some damaged files, which is an error like any other here.
@@ -88,34 +103,70 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
     })
 }
 
-/// Anyone's Parquet file, and our note if it has one.
-pub(super) fn read(path: &Path) -> Result<(DataFrame, Option<String>)> {
-    let mut file = File::open(path).cannot("read", path)?;
-    let mut metadata = guarded(path, || read_metadata(&mut file))?;
-    let values = metadata.num_rows as f64 * metadata.schema().columns().len() as f64;
-    memory::ensure(values * 4.0, &path.display().to_string())?;
-
-    let note = guarded(path, || take_notes(&mut metadata))?;
-    let mut reader = ParquetReader::new(file).read_parallel(ParallelStrategy::None);
-    reader.set_metadata(Arc::new(metadata));
-    let mut frame = guarded(path, || reader.finish())?;
-    frame.rechunk_mut();
-    Ok((frame, note))
+/// A Parquet file of which only the end has been read.
+pub(super) struct Parquet<'a> {
+    path: &'a Path,
+    file: File,
+    metadata: FileMetadata,
 }
 
-/// Returns our note, and drops the writer's own types for the columns: polars refuses some, such
-/// as a period of pandas, and reads Parquet's plain types instead. Only half floats need theirs.
-fn take_notes(metadata: &mut FileMetadata) -> PolarsResult<Option<String>> {
-    let noted = infer_schema(metadata)?;
-    let mut notes = metadata.key_value_metadata.take().into_iter().flatten();
-
-    let mut plain = infer_schema(metadata)?;
-    for field in noted.iter_values().filter(|field| field.dtype == ArrowDataType::Float16) {
-        plain.insert(field.name.clone(), field.clone());
+impl<'a> Parquet<'a> {
+    pub(super) fn open(path: &'a Path) -> Result<Self> {
+        let mut file = File::open(path).cannot("read", path)?;
+        let metadata = guarded(path, || read_metadata(&mut file))?;
+        Ok(Self { path, file, metadata })
     }
-    metadata.key_value_metadata = Some(vec![schema_to_metadata_key(&plain)]);
 
-    Ok(notes.find(|pair| pair.key == NOTE).and_then(|pair| pair.value))
+    fn value(&self, key: &str) -> Option<&str> {
+        let mut pairs = self.metadata.key_value_metadata.iter().flatten();
+        pairs.find(|pair| pair.key == key)?.value.as_deref()
+    }
+
+    pub(super) fn note(&self) -> Option<&str> {
+        self.value(NOTE)
+    }
+
+    /// Whether its integers are wide. Those of release 0.1 are not.
+    pub(super) fn is_widened(&self) -> bool {
+        self.value(NARROW_SCHEMA).is_some()
+    }
+
+    /// One of our own, with the types that it was written from. Only its hash shows that they still
+    /// fit.
+    pub(super) fn read_narrow(mut self) -> Result<DataFrame> {
+        let Some(narrow) = self.value(NARROW_SCHEMA).map(str::to_owned) else { return self.read() };
+        let key = schema_to_metadata_key(&Default::default()).key;
+        self.metadata.key_value_metadata = Some(vec![KeyValue { key, value: Some(narrow) }]);
+        self.decode()
+    }
+
+    /// Anyone's. The writer's own types for the columns are dropped: polars refuses some, such as a
+    /// period of pandas, and reads Parquet's plain types instead. Only half floats need theirs.
+    pub(super) fn read(mut self) -> Result<DataFrame> {
+        guarded(self.path, || {
+            let noted = infer_schema(&self.metadata)?;
+            self.metadata.key_value_metadata = None;
+
+            let mut plain = infer_schema(&self.metadata)?;
+            for field in noted.iter_values().filter(|field| field.dtype == ArrowDataType::Float16) {
+                plain.insert(field.name.clone(), field.clone());
+            }
+            self.metadata.key_value_metadata = Some(vec![schema_to_metadata_key(&plain)]);
+            Ok(())
+        })?;
+        self.decode()
+    }
+
+    fn decode(self) -> Result<DataFrame> {
+        let values = self.metadata.num_rows as f64 * self.metadata.schema().columns().len() as f64;
+        memory::ensure(values * 4.0, &self.path.display().to_string())?;
+
+        let mut reader = ParquetReader::new(self.file).read_parallel(ParallelStrategy::None);
+        reader.set_metadata(Arc::new(self.metadata));
+        let mut frame = guarded(self.path, || reader.finish())?;
+        frame.rechunk_mut();
+        Ok(frame)
+    }
 }
 
 #[cfg(test)]
@@ -132,7 +183,7 @@ mod tests {
         {
             let small: Vec<i8> =
                 (0..rows).map(|_| (rng.below(span) as i8).wrapping_sub(100)).collect();
-            let games = (0..rows).map(|row| u32::MAX - 300_000 + row * span as u32 / 3);
+            let games = (0..rows).map(|row| 1_000_000_000 + row * span as u32 / 3);
             let each = || small.iter().copied();
             let frame = polars::df!(
                 "game" => Vec::from_iter(games),
@@ -145,10 +196,18 @@ mod tests {
             )
             .unwrap();
 
-            write(&folder.path().join("part"), &frame, "note".into()).unwrap();
-            let (found, note) = read(&folder.path().join("part")).unwrap();
-            assert!(found.equals_missing(&frame) && found.dtypes() == frame.dtypes());
-            assert_eq!(note.as_deref(), Some("note"));
+            let path = folder.path().join("rows/part");
+            write(&path, &frame, "note".into()).unwrap();
+            let open = || Parquet::open(&path).unwrap();
+            assert_eq!(open().note(), Some("note"));
+
+            let (narrow, wide) = (open().read_narrow().unwrap(), open().read().unwrap());
+            assert!(narrow.equals_missing(&frame) && narrow.dtypes() == frame.dtypes());
+            for name in ["game", "wide", RESULT, "small"] {
+                let expected = frame.column(name).unwrap().cast(&DataType::Int32).unwrap();
+                let found = wide.column(name).unwrap();
+                assert!(found.dtype() == &DataType::Int32 && found.equals_missing(&expected));
+            }
         }
     }
 }

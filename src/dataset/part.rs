@@ -39,8 +39,8 @@ pub(super) fn of_games(rules: Rules, first: usize, games: &[Record]) -> Result<D
 /// The reverse of [`of_games`].
 pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<Record>> {
     let moves = part.column("moves").and_then(Column::str);
-    let results = part.column(RESULT).and_then(Column::i8);
-    let (Ok(moves), Ok(results)) = (moves, results) else {
+    let results = part.column(RESULT).and_then(|results| results.strict_cast(&DataType::Int8));
+    let (Ok(moves), Ok(Ok(results))) = (moves, results.as_ref().map(Column::i8)) else {
         bail!("these are not the games of a fliplab dataset")
     };
 

@@ -5,11 +5,13 @@ use std::path::Path;
 use polars::prelude::{DataFrame, UInt32Type};
 use rayon::prelude::*;
 
+use super::belongings::draft_folders;
 use super::extract::Extractor;
 use super::manifest::{Manifest, Origin, PartFile, Receipt};
 use super::part;
 use super::part::PART;
 use super::stored::Dataset;
+use crate::disk::{self, OLD_DRAFT};
 use crate::error::{Error, Result, bail};
 use crate::memory;
 use crate::progress::Progress;
@@ -48,6 +50,9 @@ impl Store<'_> {
     /// Makes whatever is missing of a `family` of one or more datasets, which have the same games.
     pub(crate) fn make(&self, family: &[&Dataset]) -> Result<()> {
         let head = family[0];
+        let folders = || family.iter().map(|dataset| &dataset.folder).chain([&head.games_folder]);
+        folders().try_for_each(|folder| Manifest::ensure_not_newer(folder))?;
+
         let is_as_read_today = |games: &Manifest| {
             head.self_play.is_some() || games.origin.reader == Some(Reader::VERSION)
         };
@@ -74,6 +79,11 @@ impl Store<'_> {
 
         if games.is_none() || !pending.is_empty() {
             self.make_parts(head, games, &pending)?;
+        }
+        if self.shard.is_none() {
+            folders()
+                .flat_map(|folder| draft_folders(folder))
+                .for_each(|at| disk::sweep(&at, OLD_DRAFT));
         }
         self.warn_of_missing_games(head)
     }
@@ -177,8 +187,7 @@ impl Store<'_> {
         for (nth, (dataset, _)) in rows.iter().enumerate() {
             let parts = of_rows.iter().map(|receipts| receipts[nth].clone()).collect();
             let (recipe, origin) = (dataset.recipe.clone(), games.origin.clone());
-            Manifest::new(recipe, dataset.is_regenerable(), origin, parts)?
-                .write(&dataset.folder)?;
+            Manifest::new(recipe, dataset.is_regenerable, origin, parts)?.write(&dataset.folder)?;
         }
         Ok(Some(games))
     }
@@ -270,8 +279,7 @@ fn finish_games(dataset: &Dataset, count: usize, parts: Vec<Receipt>) -> Result<
     let played = parts.iter().map(|part| part.played).sum();
     let origin = Origin { games: count, played, ..Origin::default() };
 
-    let manifest =
-        Manifest::new(dataset.recipe.of_games(), dataset.is_regenerable(), origin, parts)?;
+    let manifest = Manifest::new(dataset.recipe.of_games(), dataset.is_regenerable, origin, parts)?;
     manifest.write(&dataset.games_folder)?;
     Ok(manifest)
 }

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use polars::prelude::DataFrame;
 use rayon::prelude::*;
 
 use super::extract::Extractor;
@@ -12,12 +11,11 @@ use super::part;
 use super::recipe::Recipe;
 use crate::arena::SelfPlay;
 use crate::disk::FORMAT;
-use crate::error::{Error, Result, ResultExt};
+use crate::error::{Result, ResultExt};
 use crate::feature::Catalog;
 use crate::game::Rules;
 use crate::player::{Context, PlayerSpec};
 use crate::record::Record;
-use crate::text::inert;
 use crate::{disk, inputs, memory};
 
 /// A recipe that has been checked and is ready to be made.
@@ -28,6 +26,8 @@ pub(crate) struct Dataset {
     /// The folder of the rows, or of the games where the recipe has no rows.
     pub(crate) folder: PathBuf,
     pub(crate) extractor: Option<Extractor>,
+    /// Whether the seed gives the same values again, which an outside engine does not promise.
+    pub(crate) is_regenerable: bool,
     pub(super) self_play: Option<SelfPlay>,
 }
 
@@ -42,13 +42,8 @@ impl Dataset {
         recipe.games.settle().key("games")?;
         let self_play = self_play(&recipe, context).key("games")?;
 
-        let games_hash = disk::digest(&(FORMAT, inputs::by_content(&recipe.of_games())?));
-        let source = match recipe.games.black.as_ref().zip(recipe.games.white.as_ref()) {
-            Some((black, white)) => format!("{}-{}", kind_of(black), kind_of(white)),
-            None => "files".to_owned(),
-        };
-        let games_folder =
-            root.join(format!("{}-{source}-{}", context.rules.name(), &games_hash[..16]));
+        let (games_hash, name) = games_name(&inputs::by_content(&recipe.of_games())?)?;
+        let games_folder = root.join(name);
 
         let (mut folder, mut extractor) = (games_folder.clone(), None);
         if let Some(rows) = &recipe.rows {
@@ -69,14 +64,19 @@ impl Dataset {
             recipe.features = question.definitions.clone();
             extractor = Some(Extractor::new(Arc::new(question), rows, context).key("rows")?);
         }
-        Ok(Self { recipe, rules: context.rules, games_folder, folder, extractor, self_play })
+
+        let teacher = recipe.rows.as_ref().and_then(|rows| rows.teacher.as_ref());
+        let mut players = recipe.games.black.iter().chain(&recipe.games.white).chain(teacher);
+        let is_regenerable = !players.any(|player| player.needs_engine(context));
+        let rules = context.rules;
+        Ok(Self { recipe, rules, games_folder, folder, extractor, is_regenerable, self_play })
     }
 
-    /// Whether the seed gives the same values again, which an outside engine does not promise.
-    pub(crate) fn is_regenerable(&self) -> bool {
-        let Recipe { games, rows, .. } = &self.recipe;
-        let teacher = rows.as_ref().and_then(|rows| rows.teacher.as_ref());
-        !games.black.iter().chain(&games.white).chain(teacher).any(PlayerSpec::is_engine)
+    /// What tells this dataset from another of the same name. There can be one only if it is not
+    /// regenerable.
+    pub(crate) fn content(&self) -> Option<String> {
+        let hash = || disk::digest_file(&self.folder.join(Manifest::FILE)).unwrap_or_default();
+        (!self.is_regenerable).then(hash)
     }
 
     /// The games of a finished dataset.
@@ -92,22 +92,17 @@ impl Dataset {
             (0..manifest.parts.len()).into_par_iter().map(read).collect::<Result<_>>()?;
         Ok(parts.into_iter().flatten().collect())
     }
+}
 
-    /// Writes a finished dataset to a CSV file.
-    pub(crate) fn export(&self, path: &Path) -> Result<()> {
-        let with_inert_names = |part: Result<DataFrame>| {
-            let mut part = part?;
-            let names: Vec<String> =
-                part.columns().iter().map(|column| inert(column.name())).collect();
-            part.set_column_names(&names).map_err(Error::new)?;
-            Ok(part)
-        };
-
-        disk::write_csv(
-            path,
-            Manifest::read(&self.folder)?.frames(&self.folder).map(with_inert_names),
-        )
-    }
+/// The hash of the games of a `recipe` that has each file by its content, and their folder's name.
+pub(super) fn games_name(recipe: &Recipe) -> Result<(String, String)> {
+    let (hash, games) = (disk::digest(&(FORMAT, recipe)), &recipe.games);
+    let source = match games.black.as_ref().zip(games.white.as_ref()) {
+        Some((black, white)) => format!("{}-{}", kind_of(black), kind_of(white)),
+        None => "files".to_owned(),
+    };
+    let name = format!("{}-{source}-{}", games.rules()?.name(), &hash[..16]);
+    Ok((hash, name))
 }
 
 /// Games from files have none.

@@ -27,8 +27,7 @@ impl Manifest {
         }
 
         self.frames(folder).try_for_each(|part| part.map(drop))?;
-        let listed: Vec<_> =
-            (0..self.parts.len()).map(|index| self.part(folder, index).0).collect();
+        let listed = self.files(folder);
         let present = disk::entries(self.part(folder, 0).0.parent().unwrap_or(folder));
         let is_part = |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "parquet");
 

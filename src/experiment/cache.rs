@@ -1,10 +1,12 @@
-//! Finished work, kept by the hash of all that shaped it. The folder is safe to delete.
+//! Finished work, kept by the hash of all that shaped it. Each entry is checked when it is read,
+//! and the folder is safe to delete.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::rounds::rounds_of;
 use super::setup::Experiment;
@@ -42,7 +44,7 @@ impl Keys {
         }
         let play =
             hashed.config.play.as_ref().map(|play| disk::digest(&(&model, play, &task.leaks)));
-        Self { scores: disk::digest(&(&model, &experiment.rows_id)), model, play }
+        Self { scores: disk::digest(&(&model, experiment.rows_id())), model, play }
     }
 }
 
@@ -63,9 +65,9 @@ fn of_fit(experiment: &Experiment, spec: &ModelSpec, settings: ModelSettings) ->
     let Experiment { task, seed, hashed, .. } = experiment;
     let config = &hashed.config;
     let data = match spec.kind.needs {
-        Needs::Rules => "",
-        Needs::Games => &experiment.split_id,
-        Needs::Labels | Needs::Rows | Needs::Stream => &experiment.rows_id,
+        Needs::Rules => String::new(),
+        Needs::Games => experiment.split_id(),
+        Needs::Labels | Needs::Rows | Needs::Stream => experiment.rows_id(),
     };
 
     let rounds = rounds_of(config, spec).map(|rounds| (rounds, &config.play));
@@ -79,26 +81,64 @@ fn of_method(experiment: &Experiment) -> String {
     let tuning = experiment.tuning();
     match tuning.by {
         Goal::Play => disk::digest(&experiment.hashed.config.play),
-        goal => disk::digest(&(goal, tuning.holdout(), &experiment.rows_id)),
+        goal => disk::digest(&(goal, tuning.holdout(), experiment.rows_id())),
     }
 }
 
-pub(super) struct Cache(pub(super) PathBuf);
+pub(crate) struct Cache(pub(crate) PathBuf);
+
+/// An entry as it is stored. The checksum covers its name too.
+#[derive(Serialize, Deserialize)]
+struct Sealed {
+    checksum: String,
+    content: Box<RawValue>,
+}
+
+fn checksum(path: &Path, content: &RawValue) -> String {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(disk::name_of(path).as_bytes()).update(content.get().as_bytes());
+    hasher.finalize().to_hex().to_string()
+}
 
 impl Cache {
-    /// `what` is a file name such as `model.json`.
+    /// `what` is a file name such as `model.json`. A file that is not [put](Self::put) there counts
+    /// only with the hash that some entry has for it.
     pub(super) fn path(&self, key: &str, what: &str) -> PathBuf {
         self.0.join(format!("{}.{what}", disk::digest(&(&*BUILD, key))))
     }
 
+    /// Whether such a file is there, and has this `hash`.
+    pub(super) fn holds(&self, key: &str, what: &str, hash: &str) -> bool {
+        disk::digest_file(&self.path(key, what)).is_ok_and(|found| found == hash)
+    }
+
     /// A damaged entry counts as absent.
     pub(super) fn get<T: DeserializeOwned>(&self, key: &str, what: &str) -> Option<T> {
-        serde_json::from_slice(&std::fs::read(self.path(key, what)).ok()?).ok()
+        let path = self.path(key, what);
+        let sealed: Sealed = serde_json::from_slice(&std::fs::read(&path).ok()?).ok()?;
+        let is_sound = sealed.checksum == checksum(&path, &sealed.content);
+        serde_json::from_str(sealed.content.get()).ok().filter(|_| is_sound)
     }
 
     pub(super) fn put(&self, key: &str, what: &str, value: &impl Serialize) -> Result<()> {
-        disk::write_with(&self.path(key, what), |out| {
-            serde_json::to_writer(out, value).map_err(Error::new)
-        })
+        let (path, content) = (self.path(key, what), to_raw_value(value).map_err(Error::new)?);
+        let sealed = Sealed { checksum: checksum(&path, &content), content };
+        disk::write_with(&path, |out| serde_json::to_writer(out, &sealed).map_err(Error::new))
+    }
+
+    /// Its entries and drafts, of any build but one with a newer format.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let is_hash =
+            |key: &str| key.len() == 32 && key.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_ours = |file: &PathBuf| match disk::name_of(file) {
+            name if name.starts_with(disk::OLD_DRAFT) => true,
+            name if name.ends_with(".model.json")
+                && disk::ensure_not_newer(file, "model").is_err() =>
+            {
+                false
+            }
+            name => name.split_once('.').is_some_and(|(key, _)| is_hash(key)),
+        };
+        disk::entries(&self.0).into_iter().filter(|file| file.is_file()).filter(is_ours).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! One model of one experiment and seed: tuned, fitted, scored and played, each step at most once.
 
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,22 +15,34 @@ use super::setup::Experiment;
 use super::strength::Played;
 use super::tuning::{Tuned, Tuner};
 use crate::dataset::Fold;
-use crate::error::{Error, Result, ResultExt};
+use crate::error::{Result, ResultExt};
 use crate::feature::Dropped;
 use crate::model::{Exhibit, Fitted, ModelSpec, Needs, OURSELVES, Policy, Training};
 use crate::score::{Extent, Importance, Score, Tallies, write_predictions};
 use crate::{disk, rng, score};
 
 const MODEL: &str = "model.json";
-const ROUNDS: &str = "rounds.json";
-const LOG: &str = "generations.csv";
+const FIT: &str = "fit.json";
 const SCORES: &str = "scores.json";
 const PREDICTIONS: &str = "predictions.csv";
 const PLAY: &str = "play.json";
 
+/// What is kept of a fit beside its model's file.
+#[derive(Serialize, Deserialize)]
+struct Fit {
+    /// The hash of that file.
+    model: String,
+    by_round: Option<Exhibit>,
+    /// The course of its training, as CSV.
+    log: Option<String>,
+}
+
 /// How a model did on its data.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Assessment {
+    /// The hashes of its model's file, and of any file of predictions.
+    model: String,
+    predictions: Option<String>,
     pub(super) fitted_by: Option<String>,
     pub(super) train: Score,
     pub(super) test: Score,
@@ -57,6 +71,7 @@ pub(super) struct Job<'a> {
     /// The name of its files in the report, without an ending.
     pub(super) stem: String,
     pub(super) predictions: bool,
+    /// Whether to reuse nothing.
     pub(super) force: bool,
 }
 
@@ -74,12 +89,20 @@ impl Job<'_> {
         Cache(self.environment.cache())
     }
 
+    /// Its fit, if the cache holds that model whole.
+    fn cached_fit(&self) -> Option<Fit> {
+        let (cache, key) = (self.cache(), &self.keys.model);
+        cache.get(key, FIT).filter(|fit: &Fit| cache.holds(key, MODEL, &fit.model))
+    }
+
     /// Its scores, if they and the files that go with them are in the cache.
     pub(super) fn cached(&self) -> Option<Assessment> {
-        let (cache, keys) = (self.cache(), &self.keys);
-        let has_files = cache.path(&keys.model, MODEL).is_file()
-            && (!self.predictions || cache.path(&keys.scores, PREDICTIONS).is_file());
-        cache.get(&keys.scores, SCORES).filter(|_| has_files)
+        let (cache, key) = (self.cache(), &self.keys.scores);
+        let scores: Assessment = cache.get(key, SCORES)?;
+
+        let is_held = |hash: &String| cache.holds(key, PREDICTIONS, hash);
+        let has_predictions = !self.predictions || scores.predictions.as_ref().is_some_and(is_held);
+        (has_predictions && self.cached_fit()?.model == scores.model).then_some(scores)
     }
 
     /// Whether nothing at all is left to compute.
@@ -99,7 +122,7 @@ impl Job<'_> {
     pub(super) fn forget(&self) {
         let Keys { model, scores, play } = &self.keys;
         for (key, what) in
-            [(model, MODEL), (scores, SCORES)].into_iter().chain(play.iter().map(|key| (key, PLAY)))
+            [(model, FIT), (scores, SCORES)].into_iter().chain(play.iter().map(|key| (key, PLAY)))
         {
             let _ = std::fs::remove_file(self.cache().path(key, what));
         }
@@ -131,14 +154,16 @@ impl Job<'_> {
     }
 
     /// The model that the report keeps.
-    fn fitted(&self, prepared: &Prepared, spec: &ModelSpec) -> Result<Arc<Fitted>> {
-        if let Ok(saved) = self.saved() {
-            return Ok(saved);
+    fn fitted(&self, prepared: &Prepared, spec: &ModelSpec) -> Result<(Arc<Fitted>, Fit)> {
+        if let Some(fit) = self.cached_fit()
+            && let Ok(saved) = self.saved()
+        {
+            return Ok((saved, fit));
         }
 
         let (cache, key) = (self.cache(), &self.keys.model);
         let training = self.training(prepared, &prepared.main);
-        let (fitted, curve) = rounds::fit(
+        let (fitted, by_round) = rounds::fit(
             self.experiment,
             spec,
             training,
@@ -146,20 +171,18 @@ impl Job<'_> {
             &self.environment.registry.catalog,
         )?;
 
-        if let Some(curve) = curve {
-            cache.put(key, ROUNDS, &curve)?;
-        }
-        if let Some(log) = fitted.policy().and_then(Policy::log) {
-            disk::write(&cache.path(key, LOG), log)?;
-        }
-        fitted.save(&cache.path(key, MODEL))?;
-        Ok(fitted)
+        let file = cache.path(key, MODEL);
+        fitted.save(&file)?;
+        let log = fitted.policy().and_then(Policy::log);
+        let fit = Fit { model: disk::digest_file(&file)?, by_round, log };
+        cache.put(key, FIT, &fit)?;
+        Ok((fitted, fit))
     }
 
     /// Tunes, fits and scores the model.
     pub(super) fn assess(&self, prepared: &Prepared) -> Result<(Assessment, Arc<Fitted>)> {
         let (spec, tuned) = self.choose(prepared, None)?;
-        let fitted = self.fitted(prepared, &spec)?;
+        let (fitted, Fit { model, by_round, .. }) = self.fitted(prepared, &spec)?;
         let refit = |nth: usize| {
             let (spec, _) = self.choose(prepared, Some(nth))?;
             spec.fit(self.training(prepared, &prepared.folds[nth])).map(Arc::new)
@@ -174,14 +197,16 @@ impl Job<'_> {
         let refitted = (has_folds && self.nth == 0).then(|| self.test(prepared, refit).ok());
 
         let (cache, data) = (self.cache(), &prepared.data);
-        if self.predictions {
+        let predictions = self.predictions.then(|| {
             let path = cache.path(&self.keys.scores, PREDICTIONS);
             write_predictions(&path, &tallies.test.predictions, &prepared.task)?;
-        }
-        let by_round: Option<Exhibit> = cache.get(&self.keys.model, ROUNDS);
+            disk::digest_file(&path)
+        });
         let by_one_crate = fitted_by.iter().all(|by| *by == fitted.by);
 
         let assessment = Assessment {
+            model,
+            predictions: predictions.transpose()?,
             fitted_by: if by_one_crate { fitted.by.clone() } else { Some(OURSELVES.to_owned()) },
             train: tallies.train.score(),
             test: tallies.test.score(),
@@ -245,10 +270,15 @@ impl Job<'_> {
         let (catalog, context) =
             (&self.environment.registry.catalog, self.environment.context(task.game));
         // A model that reads no feature still does not play for an experiment that leaks.
-        let played = match task.ensure_no_leak().and_then(|()| fitted.player(catalog, context)) {
+        let mut played = match task.ensure_no_leak().and_then(|()| fitted.player(catalog, context))
+        {
             Ok(player) => opposition.meet(player, context.progress)?,
             Err(why) => Played { refusal: Some(why.cause().to_owned()), ..Played::default() },
         };
+
+        if context.needs_engine(|context| fitted.player(catalog, context)) {
+            played.strengths.iter_mut().for_each(|strength| strength.repeatable = false);
+        }
 
         // An outside engine can change behind its command.
         if played.strengths.iter().all(|strength| strength.repeatable) {
@@ -257,20 +287,27 @@ impl Job<'_> {
         Ok(played)
     }
 
-    /// Copies its files into the report. Returns the model's and, if asked for, the predictions'.
-    pub(super) fn deliver(&self, report: &Path) -> Result<(PathBuf, Option<PathBuf>)> {
-        let (Keys { model, scores, .. }, stem) = (&self.keys, &self.stem);
-        let copy = |key: &str, what: &str, name: String| {
-            let (from, to) = (self.cache().path(key, what), report.join(name));
-            disk::write(&to, std::fs::read(&from).cannot("read", &from)?)?;
-            Ok::<_, Error>(self.environment.relative(&to))
+    /// The places in a `report` of its model's file and, if asked for, its predictions'.
+    pub(super) fn files(&self, report: &Path) -> (PathBuf, Option<PathBuf>) {
+        let file =
+            |folder: &str, ending: &str| report.join(format!("{folder}/{}.{ending}", self.stem));
+        (file("models", "json"), self.predictions.then(|| file("predictions", "csv")))
+    }
+
+    /// Copies them there from the cache.
+    pub(super) fn deliver(&self, report: &Path) -> Result<()> {
+        let (cache, (model, predictions)) = (self.cache(), self.files(report));
+        let copy = |from: PathBuf, to: &Path| {
+            let mut file = File::open(&from).cannot("read", &from)?;
+            disk::write_with(to, |out| Ok(io::copy(&mut file, out)?)).map(drop)
         };
 
-        if self.cache().path(model, LOG).is_file() {
-            copy(model, LOG, format!("models/{stem}.{LOG}"))?;
+        if let Some(Fit { log: Some(log), .. }) = cache.get(&self.keys.model, FIT) {
+            disk::write(&model.with_extension("generations.csv"), log)?;
         }
-        let predictions =
-            self.predictions.then(|| copy(scores, PREDICTIONS, format!("predictions/{stem}.csv")));
-        Ok((copy(model, MODEL, format!("models/{stem}.json"))?, predictions.transpose()?))
+        if let Some(predictions) = predictions {
+            copy(cache.path(&self.keys.scores, PREDICTIONS), &predictions)?;
+        }
+        copy(cache.path(&self.keys.model, MODEL), &model)
     }
 }

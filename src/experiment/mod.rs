@@ -16,6 +16,7 @@ mod tests;
 mod tuning;
 mod warnings;
 
+pub(crate) use cache::Cache;
 pub(crate) use environment::Environment;
 pub(crate) use plan::{Plan, Planned};
 pub use results::{Entry, Results, Winner};

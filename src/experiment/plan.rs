@@ -63,7 +63,7 @@ impl Plan {
     pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
         let mut families = IndexMap::<&Path, (&Point, IndexMap<&Path, &Dataset>)>::new();
         for experiment in &self.experiments {
-            for dataset in experiment.dataset().into_iter().chain(experiment.lessons()) {
+            for dataset in experiment.datasets() {
                 let family = families
                     .entry(&dataset.games_folder)
                     .or_insert((&experiment.point, IndexMap::new()));
@@ -86,6 +86,7 @@ impl Plan {
     pub(super) fn jobs<'a>(&'a self, environment: Environment<'a>) -> Vec<Vec<Job<'a>>> {
         let (mut all, mut taken) = (Vec::new(), HashSet::new());
         for experiment in &self.experiments {
+            let context = environment.context(experiment.task.game);
             let job = |(nth, grid): (usize, &'a ModelGrid)| Job {
                 environment,
                 experiment,
@@ -94,7 +95,7 @@ impl Plan {
                 keys: Keys::new(experiment, nth),
                 stem: unique(stem(experiment, &grid.first), &mut taken),
                 predictions: self.predictions,
-                force: self.force,
+                force: self.force || experiment.fits_with_engine(nth, context),
             };
             all.push(experiment.point.settings.models.iter().enumerate().map(job).collect());
         }
@@ -106,7 +107,7 @@ impl Plan {
             experiment: job.experiment.point.name.clone(),
             model: job.spec.name.clone(),
             seed: job.experiment.seed,
-            cached: !self.force && job.is_finished(),
+            cached: !job.force && job.is_finished(),
         };
         self.jobs(environment).iter().flatten().map(planned).collect()
     }

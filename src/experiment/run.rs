@@ -1,7 +1,6 @@
 //! Carries out a plan. One experiment's data is in memory at a time, and its models run side by
 //! side.
 
-use std::fs;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -23,6 +22,8 @@ use crate::progress::{Event, Progress};
 impl Plan {
     /// Makes the datasets and the fits, and writes the report's config and models.
     pub(crate) fn run(&self, environment: Environment) -> Result<Results> {
+        self.make_datasets(None, environment.progress)?;
+
         let jobs = self.jobs(environment);
         let shape: Vec<_> = jobs
             .iter()
@@ -32,11 +33,12 @@ impl Plan {
         let name = format!("{}-{}", disk::slug(&self.study.name), &disk::digest(&shape)[..8]);
         let report = environment.reports().join(name);
 
-        self.make_datasets(None, environment.progress)?;
-        disk::write(&report.join("config.toml"), self.study.to_toml()?)?;
-        if self.force {
-            jobs.iter().flatten().for_each(Job::forget);
+        disk::ensure_not_newer(&report.join(Results::FILE), "results file")?;
+        for job in jobs.iter().flatten() {
+            disk::ensure_not_newer(&job.files(&report).0, "model file")?;
         }
+        jobs.iter().flatten().filter(|job| job.force).for_each(Job::forget);
+        let config = self.study.to_toml()?;
 
         let trials: usize = jobs.iter().flatten().map(Job::trial_count).sum();
         environment.progress.stage("Fitting and playing", shape.len() + trials);
@@ -49,10 +51,12 @@ impl Plan {
             failures.extend(failed);
         }
         if done.is_empty() {
-            let _ =
-                fs::remove_file(report.join("config.toml")).and_then(|()| fs::remove_dir(&report));
             return Err(nothing_fitted(&failures[0], environment.progress));
         }
+
+        // Up to here all work is in the cache, so a run that is killed leaves no half report.
+        disk::write(&report.join("config.toml"), config)?;
+        done.par_iter().try_for_each(|done| done.job.deliver(&report))?;
 
         summary::share_leaks(&mut done);
         let (summary, comparisons, winners) = summary::summarise(&done);
@@ -151,7 +155,7 @@ fn run_job<'a>(
         (None, None) => unreachable!("the data is prepared whenever a job is not cached"),
     };
     let played = job.play(fitted)?;
-    let (model_file, predictions_file) = job.deliver(report)?;
+    let (model_file, predictions_file) = job.files(report);
 
     let (Job { experiment, environment, .. }, Assessment { train, test, tuned, .. }) =
         (job, &assessment);
@@ -178,8 +182,8 @@ fn run_job<'a>(
         leaks: assessment.leaks.clone(),
         dataset: experiment.dataset().map(folder),
         teacher_dataset: experiment.lessons().map(folder),
-        model_file,
-        predictions_file,
+        model_file: environment.relative(&model_file),
+        predictions_file: predictions_file.map(|file| environment.relative(&file)),
         play: played.strengths,
         exact: played.exact,
         cannot_play: played.refusal,
@@ -212,10 +216,6 @@ fn overview(Done { job, assessment, entry }: &Done) -> Result<Overview> {
         duplicates: assessment.duplicates,
         skipped_games: origin.map_or(0, |origin| origin.skipped.games),
         dropped: assessment.dropped.clone(),
-        regenerable: experiment
-            .dataset()
-            .into_iter()
-            .chain(experiment.lessons())
-            .all(Dataset::is_regenerable),
+        regenerable: experiment.datasets().all(|dataset| dataset.is_regenerable),
     })
 }

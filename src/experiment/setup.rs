@@ -26,10 +26,8 @@ pub(crate) struct Experiment {
     pub(super) trials: Vec<Vec<GridPoint>>,
     /// The settings as they are hashed, with each file by its content.
     pub(super) hashed: Arc<Settings>,
-    /// The hash of the games or the table, and of how they are split.
-    pub(super) split_id: String,
-    /// That, and all that decides the rows.
-    pub(super) rows_id: String,
+    split_id: String,
+    rows_id: String,
 }
 
 pub(super) enum Source {
@@ -110,6 +108,37 @@ impl Experiment {
         &self.point.settings.config
     }
 
+    /// The hash of the games or the table, and of how they are split.
+    pub(super) fn split_id(&self) -> String {
+        self.with_content(&self.split_id)
+    }
+
+    /// That, and all that decides the rows.
+    pub(super) fn rows_id(&self) -> String {
+        self.with_content(&self.rows_id)
+    }
+
+    /// Where settings do not decide the data, its content counts too.
+    fn with_content(&self, id: &str) -> String {
+        let contents = Vec::from_iter(self.datasets().filter_map(Dataset::content));
+        if contents.is_empty() { id.to_owned() } else { disk::digest(&(id, contents)) }
+    }
+
+    /// Whether an outside engine has a part in choosing or fitting the `nth` model, in its plot of
+    /// rounds or in its moves.
+    pub(super) fn fits_with_engine(&self, nth: usize, context: Context) -> bool {
+        let (config, grid) = (self.config(), &self.point.settings.models[nth]);
+        let rounds = config.rounds.as_ref().filter(|_| grid.first.kind.needs.studies_data());
+        let meets_opponents = rounds.is_some() || grid.is_tuned() && self.sparring.is_some();
+
+        let opponents =
+            config.play.iter().filter(|_| meets_opponents).flat_map(|play| &play.opponents);
+        let mut players = opponents.chain(rounds.and_then(|rounds| rounds.opener.as_ref()));
+        let check =
+            |context| grid.check(&self.trials[nth], |model| model.check_parameters(context));
+        players.any(|player| player.needs_engine(context)) || context.needs_engine(check)
+    }
+
     pub(super) fn tuning(&self) -> TuningSpec {
         self.config().tuning.unwrap_or_default()
     }
@@ -121,6 +150,11 @@ impl Experiment {
 
     pub(super) fn lessons(&self) -> Option<&Dataset> {
         if let Source::Games(games) = &self.source { games.lessons.as_ref() } else { None }
+    }
+
+    /// Both of those.
+    pub(super) fn datasets(&self) -> impl Iterator<Item = &Dataset> {
+        self.dataset().into_iter().chain(self.lessons())
     }
 
     /// Reads its table, or its datasets, which must have been made.

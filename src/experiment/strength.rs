@@ -32,7 +32,14 @@ pub(super) struct Opposition {
     rules: Rules,
     /// None where the model takes that of each opponent.
     epsilon: Option<f64>,
-    matches: Vec<(PlayerSpec, Arc<dyn Player>, Match)>,
+    opponents: Vec<Opponent>,
+}
+
+struct Opponent {
+    spec: PlayerSpec,
+    player: Arc<dyn Player>,
+    series: Match,
+    is_repeatable: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -64,32 +71,33 @@ impl Opposition {
             play.openings.as_ref().map(|file| openings(file, context.rules, context.progress));
         let listed = listed.transpose().key("openings")?;
 
-        let (epsilon, mut matches) = ((!play.league).then_some(play.epsilon), Vec::new());
+        let (epsilon, mut opponents) = ((!play.league).then_some(play.epsilon), Vec::new());
         for (index, opponent) in play.opponents.iter().enumerate() {
             let varied = opponent.varies() || epsilon.is_some_and(|epsilon| epsilon > 0.0);
             let random = || Openings::random(play.random_plies, context.rules, varied);
             let openings = listed.clone().map_or_else(random, Ok)?;
             let player = opponent.build(context).key(index).key("opponents")?;
-            matches.push((
-                opponent.clone(),
+            opponents.push(Opponent {
+                spec: opponent.clone(),
                 player,
-                Match { rules: context.rules, games: play.games, seed, openings },
-            ));
+                series: Match { rules: context.rules, games: play.games, seed, openings },
+                is_repeatable: !opponent.needs_engine(context),
+            });
         }
-        Ok(Self { rules: context.rules, epsilon, matches })
+        Ok(Self { rules: context.rules, epsilon, opponents })
     }
 
     pub(super) fn meet(&self, player: Arc<dyn Player>, progress: &Progress) -> Result<Played> {
         let against = |opponent: &PlayerSpec| {
             exploring(player.clone(), self.epsilon.unwrap_or(opponent.epsilon))
         };
-        let strength = |(spec, opponent, series): &(PlayerSpec, Arc<dyn Player>, Match)| {
-            let (standing, _) = series.play(&*against(spec), &**opponent, &progress.silent())?;
-            Ok(Strength { opponent: spec.to_string(), repeatable: !spec.is_engine(), standing })
+        let strength = |Opponent { spec, player, series, is_repeatable }: &Opponent| {
+            let (standing, _) = series.play(&*against(spec), &**player, &progress.silent())?;
+            Ok(Strength { opponent: spec.to_string(), repeatable: *is_repeatable, standing })
         };
 
         Ok(Played {
-            strengths: self.matches.iter().map(strength).collect::<Result<_>>()?,
+            strengths: self.opponents.iter().map(strength).collect::<Result<_>>()?,
             exact: Exact::of(&*against(&PlayerSpec::RANDOM), self.rules)?,
             refusal: None,
         })

@@ -107,7 +107,7 @@ fn rivals<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>>> {
     for seeds in learned {
         let Job { experiment, spec, keys, .. } = seeds[0].job;
         let decisions =
-            (&experiment.split_id, disk::digest(&experiment.task.rows.without_features()));
+            (experiment.split_id(), disk::digest(&experiment.task.rows.without_features()));
 
         let family = families.entry((&spec.name, decisions)).or_default();
         if family.iter().all(|other| other[0].job.keys.model != keys.model) {

@@ -1,16 +1,19 @@
-//! Finds what can be deleted: unused datasets, cached fits, and what killed runs left behind.
+//! Finds what can be deleted: unused datasets, cached fits, and what killed runs left behind. It
+//! deletes file by file, and only those that fliplab provably made.
 
 use std::collections::BTreeSet;
 use std::fs::{self, TryLockError};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::workbench::Lab;
 use crate::config::Settings;
-use crate::disk::{self, UNFINISHED};
+use crate::dataset::Belongings;
+use crate::disk::{self, DRAFT};
 use crate::error::{Error, Result, ResultExt};
-use crate::experiment::{Overview, Results};
+use crate::experiment::{Cache, Overview, Results};
 use crate::inputs;
 
 #[derive(Serialize)]
@@ -20,140 +23,135 @@ pub(crate) struct Disposable {
     pub(crate) bytes: u64,
 }
 
-/// Everything under `path`, without following links.
-fn files(path: &Path) -> Vec<PathBuf> {
-    if path.is_dir() && !path.is_symlink() {
-        disk::entries(path).iter().flat_map(|entry| files(entry)).collect()
-    } else {
-        vec![path.to_owned()]
+/// A file or a folder, what it is, and those of its files that can go.
+struct Found {
+    path: PathBuf,
+    kind: &'static str,
+    files: Vec<PathBuf>,
+}
+
+impl Found {
+    fn unused(dataset: &Belongings) -> Self {
+        let files = [dataset.drafts(), dataset.files()].concat();
+        Self { path: dataset.folder.clone(), kind: "unused dataset", files }
+    }
+
+    fn remove(&self) -> Result<()> {
+        for file in &self.files {
+            fs::remove_file(file).cannot("remove", file)?;
+            // A folder goes only once it is empty.
+            let folders = file.ancestors().skip(1).take_while(|at| at.starts_with(&self.path));
+            folders.for_each(|folder| drop(fs::remove_dir(folder)));
+        }
+        Ok(())
     }
 }
 
-/// The folders in `parent` whose names end in a hash of this length, as ours do.
-fn hashed_folders(parent: &Path, digits: usize) -> impl Iterator<Item = PathBuf> + use<> {
-    let hashed = move |name: String| {
-        name.rsplit_once('-').is_some_and(|(_, hash)| {
-            hash.len() == digits && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
-        })
-    };
-    disk::entries(parent)
-        .into_iter()
-        .filter(move |path| path.is_dir() && !path.is_symlink() && hashed(disk::name_of(path)))
+/// What the reports need.
+#[derive(Default)]
+struct Used {
+    /// The datasets that they were made from.
+    made: BTreeSet<PathBuf>,
+    /// The files that they read.
+    read: BTreeSet<PathBuf>,
+}
+
+impl Used {
+    /// The whole of some `games`, or those of their rows that no report was made from.
+    fn unused_of(&self, games: &Belongings) -> Vec<Found> {
+        let is_used =
+            |dataset: &Belongings| self.made.iter().any(|path| path.starts_with(&dataset.folder));
+        // As an input, a dataset may have been named by any of its folders, and before the lab was
+        // moved. So all of it stays.
+        let name = games.folder.file_name();
+        if self.read.iter().flatten().any(|step| Some(step) == name) {
+            Vec::new()
+        } else if is_used(games) {
+            games.rows.iter().filter(|rows| !is_used(rows)).map(Found::unused).collect()
+        } else {
+            vec![Found::unused(games)]
+        }
+    }
 }
 
 impl Lab {
     /// Lists what can go and, if `remove`, deletes exactly that.
     pub(crate) fn clean(&self, remove: bool) -> Result<Vec<Disposable>> {
-        let lock = (remove && self.environment().datasets().is_dir())
-            .then(|| self.lock_file())
-            .transpose()?;
-        if lock
-            .as_ref()
-            .is_some_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
-        {
+        let locks = remove && self.environment().datasets().is_dir();
+        let lock = locks.then(|| self.lock_file()).transpose()?;
+        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(fs::File::try_lock) {
             return Err(Error::new("another fliplab is at work in this folder")
                 .help("clean when it has finished"));
         }
 
-        let mut found: Vec<_> =
-            self.unused_datasets()?.into_iter().map(|folder| (folder, "unused dataset")).collect();
-        let cache = self.environment().cache();
-        if cache.is_dir() {
-            found.push((cache, "cached fits"));
-        }
-
-        for path in self.leftovers() {
-            if !found.iter().any(|(folder, _)| path.starts_with(folder)) {
-                found.push((path, "leftover"));
-            }
-        }
-
-        let dispose = |(path, kind): (PathBuf, &'static str)| {
-            let bytes = files(&path)
-                .iter()
-                .filter_map(|file| file.symlink_metadata().ok())
-                .map(|about| about.len())
-                .sum();
+        let dispose = |found: Found| {
+            let sizes = found.files.iter().filter_map(|file| file.symlink_metadata().ok());
+            let bytes = sizes.map(|about| about.len()).sum();
             if remove {
-                let removed =
-                    if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
-                removed.cannot("remove", &path)?;
+                found.remove()?;
             }
-            Ok(Disposable { path: self.environment().relative(&path), kind, bytes })
+            Ok(Disposable {
+                path: self.environment().relative(&found.path),
+                kind: found.kind,
+                bytes,
+            })
         };
-        found.into_iter().map(dispose).collect()
+        self.disposable()?.into_iter().map(dispose).collect()
     }
 
-    /// The folders of games, and of rows within the others, that no report names.
-    fn unused_datasets(&self) -> Result<Vec<PathBuf>> {
-        let (made, read) = self.named_in_reports()?;
-        let holds = |folder: &Path, paths: &BTreeSet<PathBuf>| {
-            paths.iter().any(|path| path.starts_with(folder))
-        };
+    fn disposable(&self) -> Result<Vec<Found>> {
+        let (environment, used) = (self.environment(), self.used()?);
+        let datasets = Belongings::all_in(&environment.datasets());
+        let mut found = Vec::from_iter(datasets.iter().flat_map(|games| used.unused_of(games)));
 
-        let mut unused = Vec::new();
-        for games in hashed_folders(&self.environment().datasets(), 16) {
-            // As an input, a dataset may have been named by any of its folders, so all of it stays.
-            if holds(&games.canonicalize().cannot("read", &games)?, &read) {
-                continue;
-            }
-            if holds(&games, &made) {
-                unused.extend(hashed_folders(&games, 16).filter(|rows| !holds(rows, &made)));
-            } else {
-                unused.push(games);
+        let files = Cache(environment.cache()).files();
+        found.push(Found { path: environment.cache(), kind: "cached fits", files });
+        found.retain(|found| !found.files.is_empty());
+
+        let in_reports = disk::files(&environment.reports()).into_iter();
+        let in_reports = in_reports.filter(|file| disk::name_of(file).starts_with(DRAFT));
+        for draft in datasets.iter().flat_map(Belongings::drafts).chain(in_reports) {
+            if !found.iter().any(|found| found.files.contains(&draft)) {
+                found.push(Found { path: draft.clone(), kind: "leftover", files: vec![draft] });
             }
         }
-        Ok(unused)
+        Ok(found)
     }
 
-    /// The datasets that the reports were made from, and the files that they read.
-    fn named_in_reports(&self) -> Result<(BTreeSet<PathBuf>, BTreeSet<PathBuf>)> {
+    fn used(&self) -> Result<Used> {
         let reports = self.environment().reports();
         // A report may be a link to a folder, which `files` does not follow.
         let linked = disk::entries(&reports).into_iter().map(|entry| entry.join(Results::FILE));
-        let found = files(&reports).into_iter().chain(linked);
+        let found = disk::files(&reports).into_iter().chain(linked);
 
-        let (mut made, mut read) = (BTreeSet::new(), BTreeSet::new());
+        let mut used = Used::default();
         for file in found.filter(|file| file.ends_with(Results::FILE) && file.is_file()) {
             self.progress.check()?;
-            let results = Results::open(&file)
-                .map_err(|error| error.during("cannot tell which datasets a report uses"))?;
+            let results = match Results::open(&file) {
+                Err(_) if is_foreign(&file) => continue,
+                opened => opened
+                    .map_err(|error| error.during("cannot tell which datasets a report uses"))?,
+            };
 
-            let datasets = results
-                .results
-                .into_iter()
-                .flat_map(|entry| [entry.dataset, entry.teacher_dataset]);
-            made.extend(datasets.flatten().map(|dataset| self.dir.join(dataset)));
+            let entries = results.results.into_iter();
+            let datasets = entries.flat_map(|entry| [entry.dataset, entry.teacher_dataset]);
+            used.made.extend(datasets.flatten().map(|dataset| self.dir.join(dataset)));
             for Overview { settings: mut config, .. } in results.experiments {
                 // Only built-in learners name files, and another program may have had more.
                 config.models.retain(
                     |_, model| matches!(&model.kind, Some(kind) if self.registry.has_kind(kind)),
                 );
-                read.extend(inputs::files(&config));
-                read.extend(Settings::new(config, &self.registry).iter().flat_map(inputs::files));
+                used.read.extend(inputs::files(&config));
+                used.read
+                    .extend(Settings::new(config, &self.registry).iter().flat_map(inputs::files));
             }
         }
-        Ok((made, read))
+        Ok(used)
     }
+}
 
-    /// The reports that never got their results, and then the files that were never finished.
-    fn leftovers(&self) -> Vec<PathBuf> {
-        let written_first = |entry: &PathBuf| {
-            let name = disk::name_of(entry);
-            ["config.toml", "models", "predictions", UNFINISHED]
-                .iter()
-                .any(|start| name.starts_with(start))
-        };
-        let reports = hashed_folders(&self.environment().reports(), 8).filter(|report| {
-            report.join("config.toml").is_file() && disk::entries(report).iter().all(written_first)
-        });
-
-        let entries = [self.environment().datasets(), self.environment().reports()]
-            .into_iter()
-            .flat_map(|folder| disk::entries(&folder));
-        let drafts = entries
-            .flat_map(|entry| files(&entry))
-            .filter(|file| disk::name_of(file).starts_with(UNFINISHED));
-        reports.chain(drafts).collect()
-    }
+/// Whether a file is sound JSON of some other program's.
+fn is_foreign(file: &Path) -> bool {
+    let json = fs::read(file).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    json.is_some_and(|json| json.get("format").is_none() && json.get("experiments").is_none())
 }

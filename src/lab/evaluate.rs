@@ -51,7 +51,8 @@ impl Lab {
     ) -> Result<Evaluation> {
         let (mut reader, files) = input.open()?;
         if let Some(output) = predictions {
-            disk::ensure_not_among(output, files.iter().map(PathBuf::as_path).chain([model]))?;
+            let inputs = files.iter().map(PathBuf::as_path).chain([model]);
+            disk::claim_output(output, inputs, &self.progress)?;
         }
         self.progress.stage("Scoring", 0);
 

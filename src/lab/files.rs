@@ -77,13 +77,13 @@ impl Lab {
         format: Option<&str>,
     ) -> Result<Conversion> {
         let (mut reader, files) = input.open()?;
-        disk::ensure_not_among(output, &files)?;
         let format = format.map(Format::named).transpose()?.or_else(|| Format::for_name(output));
         let Some(Format { name, writer: Some(writer), .. }) = format else {
             return Err(Error::new("that is not a format that can be written").help(
                 "name the file NAME.txt, NAME.pgn, NAME.csv or osero.txt, or pass --to-format",
             ));
         };
+        disk::claim_output(output, &files, &self.progress)?;
         self.progress.stage("Converting", 0);
 
         let (mut games, mut lost) = (0, IndexSet::new());

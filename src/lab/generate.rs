@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::workbench::Lab;
 use crate::config::Request;
 use crate::dataset::{Dataset, Manifest, Shard, Store};
+use crate::disk;
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::experiment::Experiment;
 
@@ -107,13 +108,16 @@ impl Lab {
             return Ok(Generated { path, ..Generated::default() });
         }
 
-        let name = if dataset.extractor.is_some() { "rows.csv" } else { "games.csv" };
+        let manifest = Manifest::read(&dataset.folder)?;
+        let file = dataset.folder.join(manifest.csv_name());
         if csv {
-            dataset.export(&dataset.folder.join(name))?;
+            let before = disk::digest_file(&file).ok();
+            disk::write_with(&file, |out| manifest.export(&dataset.folder, out))?;
+            if before.is_some() && before != disk::digest_file(&file).ok() {
+                self.progress.warn(format!("{} held other rows, and is replaced", file.display()));
+            }
         }
-        Ok(Generated {
-            csv: csv.then(|| path.join(name)),
-            ..Generated::of(path, Manifest::read(&dataset.folder)?)
-        })
+        let csv = csv.then(|| self.environment().relative(&file));
+        Ok(Generated { csv, ..Generated::of(path, manifest) })
     }
 }

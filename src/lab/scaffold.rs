@@ -25,7 +25,16 @@ impl Lab {
 
         let text = from.map_or(Ok(STARTER), bundled)?;
         disk::write(&file, format!("#:schema ./{SCHEMA}\n{text}"))?;
-        disk::write_json(&file.with_file_name(SCHEMA), &self.schema())?;
+
+        let (path, schema) = (file.with_file_name(SCHEMA), self.schema());
+        let is_ours = |text: Vec<u8>| {
+            serde_json::from_slice(&text).is_ok_and(|old: Value| old["title"] == schema["title"])
+        };
+        if std::fs::read(&path).map_or(true, is_ours) {
+            disk::write_json(&path, &schema)?;
+        } else {
+            self.progress.warn(format!("{} is not fliplab's, and stays as it is", path.display()));
+        }
         Ok(file)
     }
 }

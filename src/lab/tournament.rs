@@ -184,12 +184,14 @@ impl Lab {
         let entrants = specs.iter().map(entrant).collect::<Result<_>>()?;
 
         if let Some(output) = &tournament.save {
-            disk::ensure_not_among(
+            disk::claim_output(
                 output,
                 inputs::files(&specs).iter().chain(&tournament.openings),
+                &self.progress,
             )?;
         }
-        let repeatable = !specs.iter().any(PlayerSpec::is_engine);
+        let context = self.environment().context(rules);
+        let repeatable = !specs.iter().any(|spec| spec.needs_engine(context));
         if !repeatable {
             let why = "an outside engine has dice of its own";
             self.progress.warn(format!("{why}, so the seed may not give this match again"));

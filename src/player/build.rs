@@ -24,6 +24,15 @@ pub(crate) struct Context<'a> {
     pub(crate) progress: &'a Progress,
 }
 
+impl Context<'_> {
+    /// Whether an outside engine has a part in what `build` makes, however deep within. Such work
+    /// cannot be repeated, and the engine can change behind its command.
+    pub(crate) fn needs_engine<T>(self, build: impl FnOnce(Self) -> Result<T>) -> bool {
+        let without_leave = || build(Self { allow_exec: false, ..self });
+        self.allow_exec && without_leave().is_err_and(|error| error.kind() == ErrorKind::NotAllowed)
+    }
+}
+
 /// The players that only a higher layer knows: saved models, and those that a program registered.
 pub(crate) trait Roster: Sync {
     fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>>;
@@ -39,6 +48,11 @@ pub(crate) struct Registered {
 }
 
 impl PlayerSpec {
+    /// Whether it is an outside engine, or a model that falls back on one.
+    pub(crate) fn needs_engine(&self, context: Context) -> bool {
+        self.is_engine() || context.needs_engine(|context| self.build(context))
+    }
+
     pub(crate) fn build(&self, context: Context) -> Result<Arc<dyn Player>> {
         let rules = context.rules;
         let player: Arc<dyn Player> = match &self.kind {

@@ -110,15 +110,12 @@ fn a_person_can_mistype_ask_for_a_hint_and_undo_through_a_pipe() {
 
 #[test]
 fn a_finished_game_is_appended_and_a_book_that_lost_it_plays_otherwise() {
-    // Naming every square in turn plays the first legal one.
-    let squares: String =
-        (0..64).map(|at| format!("{}{}\n", (b'a' + at % 8) as char, at / 8 + 1)).collect();
     for file in ["games.txt", "osero.txt"] {
         let folder = Folder::new();
         let play = |colour| {
             printed(folder.output(
                 &format!("play top1 --colour {colour} --learn {file}"),
-                &squares.repeat(40),
+                &every_square().repeat(40),
             ))
         };
         let games = ["black", "black", "white", "white"].map(play);

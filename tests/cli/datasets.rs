@@ -143,7 +143,7 @@ fn exported_rows_give_the_same_scores_as_a_table() {
     };
     let expected = scores(folder.run(&format!("{SMALL} {models}")));
 
-    for file in ["rows.csv", "rows/part-00000.parquet"] {
+    for file in ["rows.csv", "rows/part-00000.parquet", "rows"] {
         let config = format!(
             "table.file = '{}/{file}'\n\
              rows = {{ label = 'rank', features = ['turn', 'own_discs', 'opp_discs'] }}\n\
@@ -156,6 +156,32 @@ fn exported_rows_give_the_same_scores_as_a_table() {
             "{file}"
         );
     }
+}
+
+#[test]
+fn a_folder_of_parts_is_one_table_and_any_part_that_changes_changes_the_fit() {
+    let folder = Folder::new();
+    let mut sizes = [20, 30, 40].into_iter().map(|games| {
+        let made = dataset(&folder, &format!("generate {SMALL} --set games.count={games}"));
+        (folder.path(word(&made["path"])).join("rows/part-00000.parquet"), number(&made["rows"]))
+    });
+    folder.write("parts/_SUCCESS", "").write("parts/.a.parquet", "hidden");
+    folder.write(
+        "c.toml",
+        "table.file = 'parts'\nsplit.test = 0\nrows = { label = 'rank', features = ['turn'] }",
+    );
+
+    let (part, first) = sizes.next().unwrap();
+    folder.copy(&part, "parts/a.parquet");
+    for (part, rows) in sizes {
+        let fit = folder.copy(&part, "parts/more/b.parquet").run("c.toml").remove(0);
+        assert_eq!(number(&fit["train_rows"]), first + rows);
+        let scores = folder.json(&format!("evaluate {} parts", fit["model_file"]));
+        assert_eq!(number(&scores["rows"]), first + rows);
+    }
+    folder
+        .write("parts/c.parquet", "PAR1")
+        .fails("run c.toml", &["not a sound Parquet", "c.parquet"]);
 }
 
 #[test]

@@ -162,3 +162,8 @@ pub(crate) fn assert_near(found: &Value, expected: f64, tolerance: f64, what: &s
         "{what}: {found} is not within {tolerance} of {expected}"
     );
 }
+
+/// A line for each square. Typing them all plays the first legal one.
+pub(crate) fn every_square() -> String {
+    (0..64).map(|at| format!("{}{}\n", (b'a' + at % 8) as char, at / 8 + 1)).collect()
+}

@@ -9,6 +9,7 @@ mod datasets;
 mod files;
 mod folder;
 mod golden;
+mod keeping;
 mod layers;
 mod learners;
 mod library;

@@ -81,6 +81,9 @@ fn pandas_and_polars_open_a_dataset_with_the_line_in_the_docs() {
         "import pandas, polars\npath = {}\nplain = pandas.read_csv(path + '/rows.csv').to_numpy()\n\
          {line}\nassert (rows.to_numpy() == plain).all()\n{}\n\
          assert (rows.to_numpy() == plain).all()\n\
+         for frame in rows, pandas.read_parquet(path + '/rows'):\n    \
+             assert (frame['own_discs'] * frame['opp_discs']).max() > 800\n    \
+             assert (frame['game'] - 1).min() == -1\n\
          assert pandas.read_parquet(path + '/../games').moves.str.len().eq(120).sum() == 1000",
         made["path"],
         line.replace("pandas", "polars")

@@ -138,14 +138,14 @@ fn a_wider_grid_reuses_its_trials_and_a_report_reruns_to_the_same_choice() {
     let kept = folder.find("reports/.cache/*.trial.json");
     assert_eq!(kept.len(), 2);
 
-    // A score that no fit gives shows where the trial came from.
-    kept.iter().for_each(|file| std::fs::write(file, "0.125").unwrap());
-    let wider = "run c.toml --set models.tree.tune.max_depth=1,2,3";
-    let scores = of_each(items(&folder.json(wider)["results"][1]["trials"]), "score");
-    assert!(scores[..2] == [0.125, 0.125] && number(&scores[2]) > 0.7, "{scores:?}");
+    let written =
+        || Vec::from_iter(kept.iter().map(|file| file.metadata().unwrap().modified().unwrap()));
+    let (before, wider) = (written(), "run c.toml --set models.tree.tune.max_depth=1,2,3");
+    folder.text(wider);
+    assert!(written() == before && folder.find("reports/.cache/*.trial.json").len() == 3);
 
     let fresh = folder.json(&format!("{wider} --force"));
-    assert!(number(&fresh["results"][1]["trials"][0]["score"]) > 0.5);
+    assert_ne!(written(), before);
     let rerun = folder.run(&format!("{} --force", word(&fresh["report"])));
     assert_eq!(rerun, items(&fresh["results"]));
 }

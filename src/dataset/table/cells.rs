@@ -7,7 +7,7 @@ use polars::prelude::{Column, DataFrame, DataType, PolarsResult};
 use super::layout::{Layout, MISSING};
 use super::spec::TableSpec;
 use super::text::{Lined, delimited, fixed_width};
-use crate::dataset::parquet;
+use crate::dataset::parquet::{self, Parquet};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::MOST_COLUMNS;
 use crate::text::{DecimalMark, Numbers, SEARCHED_LINES, Text, folded, folded_name};
@@ -89,7 +89,7 @@ impl Cells {
         let files = if path.is_dir() { disk::parts(path)? } else { vec![path.to_owned()] };
         let (mut parts, mut first) = (Vec::new(), None);
         for file in files {
-            let (frame, _) = parquet::read(&file)?;
+            let frame = Parquet::open(&file)?.read()?;
             let own = Vec::from_iter(frame.columns().iter().map(|c| c.name().to_string()));
             check_size(&own).in_file(&file)?;
 

@@ -1,0 +1,99 @@
+//! The files in a folder of datasets that fliplab provably made. A name is no proof.
+
+use std::path::{Path, PathBuf};
+
+use super::manifest::{Manifest, PartFile};
+use super::stored::games_name;
+use crate::disk::{self, OLD_DRAFT};
+use crate::game::GameName;
+use crate::inputs;
+
+/// A folder of games, or of rows within one, and our files in it.
+pub(crate) struct Belongings {
+    pub(crate) folder: PathBuf,
+    pub(crate) rows: Vec<Self>,
+    manifest: Option<Manifest>,
+    parts: Vec<PathBuf>,
+}
+
+/// Where the drafts of a dataset's files may lie.
+pub(super) fn draft_folders(folder: &Path) -> [PathBuf; 3] {
+    [folder.to_owned(), folder.join("games"), folder.join("rows")]
+}
+
+/// The folders in `parent` that have such a `prefix` and end in a hash, as ours do.
+fn hashed_folders(parent: &Path, prefix: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let is_hash =
+        |hash: &str| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_hashed = |folder: &PathBuf| {
+        let name = disk::name_of(folder);
+        name.split('-').next().is_some_and(&prefix) && name.rsplit('-').next().is_some_and(is_hash)
+    };
+    disk::entries(parent).into_iter().filter(|path| !path.is_symlink()).filter(is_hashed).collect()
+}
+
+impl Belongings {
+    /// The datasets in `root`. One of which any manifest has a newer format is not among them.
+    pub(crate) fn all_in(root: &Path) -> Vec<Self> {
+        let of_games = |folder: PathBuf| {
+            let rows = hashed_folders(&folder, |prefix| prefix == "rows");
+            let rows = rows.into_iter().map(Self::of).collect::<Option<_>>()?;
+            Some(Self { rows, ..Self::of(folder)? }).filter(Self::has_its_own_name)
+        };
+        let is_game = |name: &str| <GameName as clap::ValueEnum>::from_str(name, false).is_ok();
+        hashed_folders(root, is_game).into_iter().filter_map(of_games).collect()
+    }
+
+    fn of(folder: PathBuf) -> Option<Self> {
+        Manifest::ensure_not_newer(&folder).ok()?;
+        let manifest = Manifest::read(&folder.join(Manifest::FILE)).ok();
+
+        let listed = Vec::from_iter(manifest.iter().flat_map(|manifest| manifest.files(&folder)));
+        let has_receipt = |file: &PathBuf| {
+            let name = disk::name_of(file);
+            let number = name.strip_prefix("part-").and_then(|rest| rest.strip_suffix(".parquet"));
+            number.is_some_and(|number| number.parse::<usize>().is_ok())
+                && PartFile(file.clone()).receipt().is_some()
+        };
+        let held = ["games", "rows"].into_iter().flat_map(|name| disk::files(&folder.join(name)));
+        let parts = held.filter(|file| listed.contains(file) || has_receipt(file)).collect();
+        Some(Self { folder, rows: Vec::new(), manifest, parts })
+    }
+
+    /// Whether its manifest, if it has one, hashes to its name. A copy that a user keeps does not.
+    fn has_its_own_name(&self) -> bool {
+        self.manifest.as_ref().is_none_or(|manifest| {
+            let mut recipe = manifest.settings.clone();
+            let by_content =
+                |path: &Path, _: &[String]| Ok(manifest.hash_of(path).unwrap_or("").into());
+            let name = inputs::rewrite(&mut recipe, by_content).and_then(|()| games_name(&recipe));
+            name.is_ok_and(|(_, name)| name == disk::name_of(&self.folder))
+        })
+    }
+
+    /// What killed programs left in it, and in its folders of rows.
+    pub(crate) fn drafts(&self) -> Vec<PathBuf> {
+        let is_ours = self.manifest.is_some() || !self.parts.is_empty();
+        let prefix = if is_ours { OLD_DRAFT } else { disk::DRAFT };
+        let own = draft_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
+        let own = own.filter(|file| file.is_file() && disk::name_of(file).starts_with(prefix));
+        own.chain(self.rows.iter().flat_map(Self::drafts)).collect()
+    }
+
+    /// All of its files but the drafts, with those of its rows.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let mut files = Vec::from_iter(self.rows.iter().flat_map(Self::files));
+        if let Some(manifest) = &self.manifest {
+            files.extend(self.unchanged_export(manifest));
+            files.push(self.folder.join(Manifest::FILE));
+        }
+        [files, self.parts.clone()].concat()
+    }
+
+    fn unchanged_export(&self, manifest: &Manifest) -> Option<PathBuf> {
+        let file = self.folder.join(manifest.csv_name());
+        let (hash, mut fresh) = (disk::digest_file(&file).ok()?, blake3::Hasher::new());
+        manifest.export(&self.folder, &mut fresh).ok()?;
+        (fresh.finalize().to_hex().as_str() == hash).then_some(file)
+    }
+}

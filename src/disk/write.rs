@@ -1,0 +1,208 @@
+//! Writes a file as a draft and then renames it, so that a reader sees all of it or none.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use polars::prelude::{CsvWriter, DataFrame, SerWriter};
+use serde::Serialize;
+use tempfile::NamedTempFile;
+
+use super::folders::{entries, name_of};
+use crate::error::{Error, Result, ResultExt, bail};
+use crate::progress::Progress;
+
+/// How the name of a draft begins. It proves the file ours wherever it lies.
+pub(crate) const DRAFT: &str = ".unfinished-fliplab-";
+
+/// The same in release 0.1, which is proof only in a folder of ours.
+pub(crate) const OLD_DRAFT: &str = ".unfinished-";
+
+static OPEN_DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn open_drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    OPEN_DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a program that is about to exit without unwinding.
+pub(crate) fn remove_open_drafts() {
+    open_drafts().drain(..).for_each(|draft| drop(fs::remove_file(draft)));
+}
+
+/// Removes the drafts that killed programs left in `folder`. One that is being written is locked.
+pub(crate) fn sweep(folder: &Path, prefix: &str) {
+    for draft in entries(folder).iter().filter(|path| name_of(path).starts_with(prefix)) {
+        if let Ok(file) = File::options().write(true).open(draft)
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(draft);
+        }
+    }
+}
+
+fn new_draft(folder: &Path) -> io::Result<NamedTempFile> {
+    // Opened by hand, because a temporary file is private and datasets are shared.
+    tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| {
+        let file = File::create_new(path)?;
+        // Not every shared file system has locks. A sweep that came first makes it try again.
+        let _ = file.lock();
+        if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+    })
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub(crate) fn write_with<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    write_via(folder_of(path), path, fill)
+}
+
+/// The same, with the draft in a `folder` above, where it is in no reader's way.
+pub(crate) fn write_via<T>(
+    folder: &Path,
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    fs::create_dir_all(folder_of(path)).cannot("create the folder", folder_of(path))?;
+    let draft = new_draft(folder).cannot("write", path)?;
+    if let Some(old) = path.symlink_metadata().ok().filter(fs::Metadata::is_file) {
+        let _ = draft.as_file().set_permissions(old.permissions());
+    }
+
+    open_drafts().push(draft.path().to_owned());
+    let filled = fill_and_sync(draft.as_file(), path, fill);
+    open_drafts().retain(|open| open != draft.path());
+
+    let value = filled?;
+    draft.persist(path).map_err(|error| error.error).cannot("write", path)?;
+    Ok(value)
+}
+
+fn fill_and_sync<T>(
+    draft: &File,
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let mut out = Watched { out: BufWriter::with_capacity(1 << 16, draft), failure: None };
+    let filled = fill(&mut out);
+
+    out.failure.take().map_or(Ok(()), Err).cannot("write", path)?;
+    let value = filled?;
+    out.out.flush().and_then(|()| draft.sync_data()).cannot("write", path)?;
+    Ok(value)
+}
+
+/// Keeps the error of a failed write, so that a full disk is reported as that and in the system's
+/// words.
+struct Watched<W> {
+    out: W,
+    failure: Option<io::Error>,
+}
+
+impl<W> Watched<W> {
+    fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.map_err(|error| self.failure.insert(error).kind().into())
+    }
+}
+
+impl<W: Write> Write for Watched<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write_all(bytes);
+        self.watch(written).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let flushed = self.out.flush();
+        self.watch(flushed)
+    }
+}
+
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |out| Ok(out.write_all(content.as_ref())?))
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write(path, serde_json::to_string_pretty(value).map_err(Error::new)? + "\n")
+}
+
+/// Writes one table, which may come in several parts. Its users' text must be inert already.
+pub(crate) fn write_csv(
+    path: &Path,
+    parts: impl IntoIterator<Item = Result<DataFrame>>,
+) -> Result<()> {
+    write_with(path, |out| write_csv_to(out, parts))
+}
+
+pub(crate) fn write_csv_to(
+    out: &mut dyn Write,
+    parts: impl IntoIterator<Item = Result<DataFrame>>,
+) -> Result<()> {
+    for (index, part) in parts.into_iter().enumerate() {
+        let mut writer = CsvWriter::new(&mut *out).include_header(index == 0);
+        writer.finish(&mut part?).map_err(Error::new)?;
+    }
+    Ok(())
+}
+
+/// Makes ready for a file that the user has named. It refuses one that is being read, and gives
+/// notice of any other that is there.
+pub(crate) fn claim_output(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    progress: &Progress,
+) -> Result<()> {
+    sweep(folder_of(output), DRAFT);
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let real = |input: &Path| {
+        if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize()
+    };
+    if inputs.into_iter().any(|input| real(input.as_ref()).is_ok_and(|input| input == target)) {
+        bail!("{} is an input, and will not be overwritten", output.display());
+    }
+
+    if !target.is_file() {
+        bail!("{} is not a regular file", output.display());
+    }
+    progress.warn(format!("{} exists already, and will be replaced", output.display()));
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write(&path, "old").unwrap();
+        let failed: Result<()> = write_with(&path, |out| {
+            out.write_all(b"half")?;
+            Err(Error::new("stopped"))
+        });
+
+        assert!(failed.is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(entries(folder.path()), [path]);
+    }
+
+    #[test]
+    fn a_sweep_removes_an_abandoned_draft_and_not_one_that_is_being_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, notes) = (folder.path().join("file"), folder.path().join(".unfinished-notes"));
+        fs::write(folder.path().join(format!("{DRAFT}killed")), "half").unwrap();
+        fs::write(&notes, "mine").unwrap();
+
+        let sweep_meanwhile = |_: &mut dyn Write| {
+            sweep(folder.path(), DRAFT);
+            Ok(())
+        };
+        write_with(&path, sweep_meanwhile).unwrap();
+        assert_eq!(entries(folder.path()), [notes, path]);
+    }
+}
