@@ -39,6 +39,8 @@ pub enum ErrorKind {
     NotAllowed,
     /// An outside engine died, stalled or broke the rules.
     Engine,
+    /// An outside engine resigned where its move was needed.
+    Resigned,
     /// A model could not be fitted to these rows.
     Fit,
     /// The work was stopped through a [`Cancel`](crate::Cancel).

@@ -102,12 +102,11 @@ impl Match {
                 }
             };
             let opening = line.history().turn();
-            play_out(&mut line, [a, b], &mut rng)?;
-            let first = line.history().into();
+            let first = play_out(&mut line, [a, b], &mut rng)?;
             line.rewind(opening);
-            play_out(&mut line, [b, a], &mut rng)?;
+            let second = play_out(&mut line, [b, a], &mut rng)?;
             progress.advance(2);
-            Ok([first, line.history().into()])
+            Ok([first, second])
         };
         let pairs: Vec<[Record; 2]> =
             (0..self.games.div_ceil(2)).into_par_iter().map(play_pair).collect::<Result<_>>()?;

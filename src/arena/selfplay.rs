@@ -161,13 +161,8 @@ impl SelfPlay {
 
     fn attempt(&self, attempt: u64) -> Result<Record> {
         let black = usize::from(self.alternate && attempt % 2 == 1);
-        let mut line = Line::new(self.rules);
-        play_out(
-            &mut line,
-            [&*self.players[black], &*self.players[1 - black]],
-            &mut Rng::new(self.seed, attempt),
-        )?;
-        Ok(line.history().into())
+        let players = [&*self.players[black], &*self.players[1 - black]];
+        play_out(&mut Line::new(self.rules), players, &mut Rng::new(self.seed, attempt))
     }
 
     /// Whether neither player ever has a choice to leave to chance, so that more attempts are

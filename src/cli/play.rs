@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::console::{Console, painted};
 use super::options::GameFlags;
-use crate::error::{Result, excerpt};
+use crate::error::{ErrorKind, Result, excerpt};
 use crate::game::Side;
 use crate::lab::{Board, Lab, Session, SessionOptions};
 use crate::text::printable;
@@ -74,13 +74,18 @@ impl Args {
         console.say(&format!(
             "You are {side}{mark} against {opponent}. Type a move, undo, hint or quit.\n"
         ))?;
-        converse(&mut session, console)?;
+        let has_resigned = match converse(&mut session, console) {
+            Err(error) if error.kind() == ErrorKind::Resigned => true,
+            ended => ended.map(|()| false)?,
+        };
 
         // The transcript is shown even if it cannot be saved.
         let board = session.board().clone();
         let saved = session.finish();
-        let fields = json!({ "transcript": board.transcript(), "result": board.result() });
-        console.result(&fields, || farewell(&board, side)).and(saved)
+        let (transcript, result) = (board.transcript(), board.result());
+        let fields =
+            json!({ "transcript": transcript, "result": result, "resigned": has_resigned });
+        console.result(&fields, || farewell(&board, side, has_resigned)).and(saved)
     }
 }
 
@@ -139,8 +144,9 @@ fn obey(session: &mut Session, typed: &str) -> Result<Option<String>> {
     })
 }
 
-fn farewell(board: &Board, side: Side) -> String {
+fn farewell(board: &Board, side: Side, has_resigned: bool) -> String {
     let verdict = match board.result().map(|result| result.signum() * side.sign()) {
+        None if has_resigned => format!("{} resigns. You win.", side.other()),
         None => "The game is unfinished.".to_owned(),
         Some(1) => format!("\n{}You win.", painted(board)),
         Some(0) => format!("\n{}It is a draw.", painted(board)),

@@ -205,8 +205,8 @@ fn rank(
             let mut players = [&individual as &dyn Player, opponent.unwrap_or(&table)];
             players.rotate_left(game % 2);
             line.rewind(0);
-            play_out(&mut line, players, &mut rng)?;
-            wins += usize::from(line.history().result().map(i8::signum) == Some([1, -1][game % 2]));
+            let result = play_out(&mut line, players, &mut rng)?.result;
+            wins += usize::from(result.map(i8::signum) == Some([1, -1][game % 2]));
         }
         Ok((genome, wins))
     };

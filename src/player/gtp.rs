@@ -48,7 +48,8 @@ impl Gtp {
         }
     }
 
-    fn ask(&self, history: History) -> Result<Move> {
+    /// Its move; none if it resigns.
+    fn ask(&self, history: History) -> Result<Option<Move>> {
         let mut idle = locked(&self.idle);
         let in_step = (0..idle.len()).max_by_key(|&i| {
             history.moves.starts_with(&idle[i].moves).then_some(idle[i].moves.len())
@@ -68,10 +69,13 @@ impl Player for Gtp {
         let blame = |error: Error| {
             let so_far =
                 if history.turn() == 0 { "no move yet".to_owned() } else { history.transcript() };
-            let error = error.with_kind(ErrorKind::Engine).at(format!("the game so far: {so_far}"));
-            error.during(format!("engine `{}`", self.command))
+            error
+                .at(format!("the game so far: {so_far}"))
+                .during(format!("engine `{}`", self.command))
         };
-        let mv = self.ask(history).map_err(blame)?;
+        let answer =
+            self.ask(history).map_err(|error| blame(error.with_kind(ErrorKind::Engine)))?;
+        let mv = answer.ok_or_else(|| blame(Error::of(ErrorKind::Resigned, "it resigned")))?;
 
         // An engine cannot be told to keep to some of its moves.
         Ok(Choice::wanting(mv, allowed))
@@ -97,9 +101,17 @@ fn lines_of(pipe: impl Read) -> impl Iterator<Item = String> {
     })
 }
 
+/// A command's words as a shell has them; none if a quote is never closed. On Windows a backslash
+/// parts a path, and escapes nothing.
+fn words(command: &str, is_windows: bool) -> Vec<String> {
+    // No command holds a zero, so it can stand in for them.
+    let hidden = if is_windows { command.replace('\\', "\0") } else { command.to_owned() };
+    shlex::split(&hidden).iter().flatten().map(|word| word.replace('\0', "\\")).collect()
+}
+
 impl Engine {
     fn start(command: &str, timeout: Duration) -> Result<Self> {
-        let words = shlex::split(command).unwrap_or_default();
+        let words = words(command, cfg!(windows));
         let Some((program, arguments)) = words.split_first() else {
             bail!("the command is empty, or a quote is never closed")
         };
@@ -128,7 +140,7 @@ impl Engine {
         Ok(engine)
     }
 
-    fn next_move(&mut self, history: History) -> Result<Move> {
+    fn next_move(&mut self, history: History) -> Result<Option<Move>> {
         if !history.moves.starts_with(&self.moves) {
             self.send("clear_board")?;
             self.moves.clear();
@@ -145,6 +157,11 @@ impl Engine {
         }
 
         let reply = self.send(&format!("genmove {}", colour(history.turn())))?;
+        self.moves = history.moves.to_vec();
+        if reply.eq_ignore_ascii_case("resign") {
+            return Ok(None);
+        }
+
         let Some(mv) =
             history.rules.parse_move(&reply).filter(|&mv| history.position().legal.contains(mv))
         else {
@@ -155,8 +172,8 @@ impl Engine {
             );
         };
 
-        self.moves = [history.moves, &[mv]].concat();
-        Ok(mv)
+        self.moves.push(mv);
+        Ok(Some(mv))
     }
 
     fn died(&self, command: &str) -> Error {
@@ -206,5 +223,18 @@ impl Drop for Engine {
         stop_group(self.child.id());
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_keeps_its_backslashes_on_windows() {
+        let command = r#"C:\Tools\edax.exe -book "\\nas\My books\" -l 2"#;
+        let expected = [r"C:\Tools\edax.exe", "-book", r"\\nas\My books\", "-l", "2"];
+        assert_eq!(words(command, true), expected);
+        assert_eq!(words(r"./my\ engine -l", false), ["./my engine", "-l"]);
     }
 }
