@@ -1,13 +1,13 @@
 //! `fliplab gtp`
 
 use super::console::{Console, painted};
-use crate::error::{Result, bail};
+use crate::error::{ErrorKind, Result, bail};
 use crate::game::{Rules, Side};
 use crate::lab::{Board, Game, Lab, Player};
 use crate::player::PlayerSpec;
 use crate::rng::Rng;
 
-const COMMANDS: [&str; 14] = [
+const COMMANDS: [&str; 24] = [
     "protocol_version",
     "name",
     "version",
@@ -22,6 +22,16 @@ const COMMANDS: [&str; 14] = [
     "undo",
     "showboard",
     "final_score",
+    "list_games",
+    "set_game",
+    "gogui-analyze_commands",
+    "gogui-rules_game_id",
+    "gogui-rules_board",
+    "gogui-rules_board_size",
+    "gogui-rules_legal_moves",
+    "gogui-rules_side_to_move",
+    "gogui-rules_final_result",
+    "gogui-rules_captured_count",
 ];
 
 /// Serve an Othello player to other programs, over the Go Text Protocol
@@ -89,6 +99,21 @@ impl Server {
                 Some(0) => "0".into(),
                 Some(margin) => format!("{}+{}", if margin > 0 { 'B' } else { 'W' }, margin.abs()),
             },
+            ["list_games" | "gogui-rules_game_id"] => "Othello".into(),
+            ["gogui-rules_board_size"] => "8".into(),
+            ["gogui-rules_board"] => self.diagram(),
+            ["gogui-rules_legal_moves"] => {
+                let moves = self.board.legal_moves().into_iter();
+                Vec::from_iter(moves.map(|mv| self.board.move_name(mv))).join(" ")
+            }
+            ["gogui-rules_side_to_move"] => self.board.0.position().side.to_string().to_lowercase(),
+            ["gogui-rules_captured_count"] => "0 0".into(),
+            ["gogui-rules_final_result"] => match self.board.result() {
+                None => "unknown".into(),
+                Some(0) => "Draw".into(),
+                Some(lead @ 1..) => format!("Black wins by {lead}"),
+                Some(lead) => format!("White wins by {}", -lead),
+            },
             ["genmove", colour] => self.generate(side(colour)?)?,
             _ => self.obey(words).map(|()| String::new())?,
         })
@@ -114,7 +139,9 @@ impl Server {
                 (self.board, self.passes) = (Board::new(Game::OTHELLO), Vec::new())
             }
             ["boardsize", _] => bail!("unacceptable size"),
-            ["komi", _] | ["quit"] => {}
+            ["set_game", "othello" | "reversi"] | ["komi", _] => {}
+            ["set_game", _, ..] => bail!("unsupported game"),
+            ["gogui-analyze_commands" | "quit"] => {}
             [command, ..] if COMMANDS.contains(&command) => bail!("syntax error"),
             _ => bail!("unknown command"),
         }
@@ -130,9 +157,24 @@ impl Server {
             bail!("it is {}'s turn", side.other());
         }
 
-        let mv = self.player.choice(&self.board)?.pick(self.rng.draw());
+        let mv = match self.player.choice(&self.board) {
+            Err(error) if error.kind() == ErrorKind::Resigned => return Ok("resign".into()),
+            choice => choice?.pick(self.rng.draw()),
+        };
         self.board.play(mv)?;
         Ok(self.board.move_name(mv))
+    }
+
+    /// As GoGui reads a board: like one of Go, with row 1 at the bottom.
+    fn diagram(&self) -> String {
+        let (black, white) = self.board.0.position().discs(Side::Black);
+        let cell = |square: u32| match (black >> square & 1, white >> square & 1) {
+            (1, _) => 'X',
+            (_, 1) => 'O',
+            _ => '.',
+        };
+        let row = |row: u32| String::from_iter((8 * row..8 * row + 8).map(cell));
+        Vec::from_iter((0..8).rev().map(row)).join("\n")
     }
 
     fn must_pass(&self, side: Side) -> bool {
