@@ -14,21 +14,27 @@ pub(crate) fn schema(registry: &Registry) -> Value {
     let mut generator = SchemaSettings::draft07()
         .with(|settings| settings.inline_subschemas = true)
         .into_generator();
-    let (mut by_name, mut by_kind) = (Map::new(), Vec::new());
-    for kind in &registry.kinds {
-        let model = of_model(kind, &mut generator);
-        by_name.insert(kind.name.clone(), removable(model.clone()));
-        by_kind.push(model);
-    }
-    by_kind.push(json!({ "const": false }));
+    let models: Map<String, Value> = registry
+        .kinds
+        .iter()
+        .map(|kind| (kind.name.clone(), of_model(kind, &mut generator)))
+        .collect();
+
+    // A model is `true` for its defaults, and `false` for none. Its `kind` overrules its name.
+    let (any, flag) = (json!({ "$ref": "#/definitions/model" }), json!({ "type": "boolean" }));
+    let of_any_kind = json!({ "required": ["kind"], "allOf": [any] });
+    let by_name =
+        |(name, own): (&String, _)| (name.clone(), json!({ "anyOf": [own, of_any_kind, flag] }));
 
     let mut schema = disk::json(&generator.into_root_schema_for::<Config>());
+    schema["definitions"]["model"] = json!({ "anyOf": Vec::from_iter(models.values()) });
     let keys = &mut schema["properties"];
-    keys["models"]["properties"] = by_name.into();
-    keys["models"]["additionalProperties"] = json!({ "anyOf": by_kind });
+    keys["models"]["properties"] = models.iter().map(by_name).collect();
+    keys["models"]["additionalProperties"] = json!({ "anyOf": [any, flag] });
     keys["variants"]["additionalProperties"] = json!({ "$ref": "#" });
-    keys["published"]["additionalProperties"] =
-        removable(keys["published"]["additionalProperties"].take());
+    for named in ["features", "published", "variants"] {
+        keys[named]["additionalProperties"] = removable(keys[named]["additionalProperties"].take());
+    }
 
     // A variant may give a part of a table, so no key of it is required.
     keys["table"]["required"] = json!([]);
@@ -43,6 +49,10 @@ fn of_model(kind: &Kind, generator: &mut SchemaGenerator) -> Value {
     let mut model = disk::json(&(kind.schema)(generator));
 
     model["description"] = kind.about.as_str().into();
+    for (alias, usual) in kind.aliases {
+        model["properties"][alias] = model["properties"][usual].clone();
+        model["properties"][alias]["description"] = format!("The same as `{usual}`.").into();
+    }
     model["properties"]["kind"] = json!({ "const": kind.name });
     model["properties"]["standardize"] = flag("Scales each column on the training rows.");
     model["properties"]["augment"] = flag("Adds the training rows' images under symmetry.");

@@ -13,6 +13,7 @@ use crate::text::count;
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(extend("enum" = ["sigmoid", "logistic", "tanh", "relu"]))]
 enum Activation {
     #[serde(alias = "logistic")]
     Sigmoid,

@@ -15,6 +15,7 @@ mod learners;
 mod library;
 mod misread;
 mod outside;
+mod programs;
 mod project;
 mod real_data;
 mod reports;

@@ -199,6 +199,32 @@ print(sum(tree.get_n_leaves() for tree in forest.fit(rows[list('abc')], rows.y))
     assert_near(&(leaves as f64 / 300.0).into(), theirs, 0.3, "leaves of a tree");
 }
 
+#[test]
+#[ignore = "needs PYTHON to name an interpreter with jsonschema"]
+fn the_schema_takes_the_configs_that_fliplab_takes_and_refuses_their_typos() {
+    let folder = Folder::new();
+    folder.write("schema.json", folder.text("schema"));
+    let script = "
+import json, jsonschema, pathlib, tomllib
+schema = jsonschema.Draft7Validator(json.load(open('schema.json')))
+print(schema.is_valid(tomllib.loads(pathlib.Path('c.toml').read_text())))";
+
+    for (keys, is_sound) in [
+        ("models = { knn.n_neighbors = 3, logistic.c = 2, forest.trees = 5, svc.c = 1 }", true),
+        ("models.mlp = { hidden_layer_sizes = [3], activation = 'logistic' }", true),
+        ("models = { tree.criterion = 'log_loss', knn = true, svc = false }", true),
+        ("models = { tree = { kind = 'knn', k = 3 }, mine = { kind = 'svc', c = 1 } }", true),
+        ("features.a = 'turn'\nvariants = { one.features.a = false, two = false }", true),
+        ("models.knn.n_neighbours = 3", false),
+        ("models.tree = { kind = 'knn', max_depth = 3 }", false),
+        ("models.tree.criterion = 'gain'", false),
+    ] {
+        folder.write("c.toml", format!("games.count = 9\nrows.features = ['turn']\n{keys}"));
+        assert_eq!(folder.output("run c.toml --dry-run", "").status.success(), is_sound, "{keys}");
+        assert_eq!(python(&folder, script).trim() == "True", is_sound, "{keys}");
+    }
+}
+
 fn python(folder: &Folder, script: &str) -> String {
     let mut python = Command::new(std::env::var("PYTHON").expect("PYTHON is unset"));
     printed(python.args(["-c", script]).current_dir(folder.path("")).output().unwrap())

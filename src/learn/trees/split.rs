@@ -18,6 +18,7 @@ const MOST_CLASSES: usize = 7;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(extend("enum" = ["gini", "entropy", "log_loss"]))]
 pub(super) enum Criterion {
     #[default]
     Gini,
