@@ -1,5 +1,7 @@
 //! Reads a file of any format, and replays every game so that only legal ones get through.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +19,8 @@ use crate::text::{Text, plural};
 
 /// So many reasons and doubts are spelt out, and the rest counted.
 const MOST_NAMED: usize = 10;
+
+const DOUBT: &str = "(or the format of this file may not be known: see `fliplab list formats`)";
 
 /// The invalid games and the lines that were passed over, and what is in doubt about the rest.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -77,6 +81,22 @@ impl Reader {
         first.is_err_and(|error| error.kind() == ErrorKind::UnknownFormat)
     }
 
+    /// The sound games within the first `bytes` of a file.
+    pub(crate) fn sample(path: &Path, bytes: u64) -> Vec<Record> {
+        let (mut head, mut games) = (Vec::new(), Vec::new());
+        let _ = File::open(path).and_then(|file| file.take(bytes).read_to_end(&mut head));
+
+        // It ends in an error where the file is cut.
+        let _ = Source::of_bytes(head, "").and_then(|mut source| {
+            source.size = None;
+            Self { skip_invalid: true, ..Self::default() }.read_source(source, &mut |entry| {
+                games.push(entry.record);
+                Ok(())
+            })
+        });
+        games
+    }
+
     pub(super) fn read_source(
         &mut self,
         source: Source,
@@ -86,8 +106,9 @@ impl Reader {
         let is_empty = format.name == "wthor"
             || source.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
         let (mut number, mut statements) = (0, Statements::default());
+        let is_guessed = self.format.is_none();
         // A move on each line is no list of games.
-        let mut has_single_moves = self.format.is_none();
+        let mut has_single_moves = is_guessed;
 
         let mut game = |draft: Result<Draft>, place: &dyn Fn() -> String| {
             number += 1;
@@ -99,7 +120,12 @@ impl Reader {
 
             let (stated, has_result) =
                 sound.map_or((None, false), |draft| (draft.stated, draft.has_result));
-            let Some(entry) = self.accept(draft, number, place)? else { return Ok(()) };
+            let is_doubtful = is_guessed && number == 1 && !sound.is_some_and(Draft::opens_well);
+            let accepted = self.accept(draft, number, place);
+            let accepted =
+                accepted.map_err(|error| if is_doubtful { error.help(DOUBT) } else { error });
+            let Some(entry) = accepted? else { return Ok(()) };
+
             statements.add(stated, has_result, &entry);
             take(entry)
         };

@@ -20,7 +20,7 @@ pub(super) const FORMAT: Format = Format {
 pub(super) const WRITER: Writer = Writer { ending: ".txt", header: "", write, holds: |_| false };
 
 /// The game on a line, unless that is prose or a comment.
-pub(super) fn game(line: &str) -> Option<Result<Draft>> {
+fn game(line: &str) -> Option<Result<Draft>> {
     let line = narrowed(line);
     // A `#` opens a comment, except within a label such as `Game #7`.
     let line = match line.split_once('#') {
@@ -41,8 +41,9 @@ pub(super) fn game(line: &str) -> Option<Result<Draft>> {
 /// The bytes before the board or the moves. What looks like a mistyped move is no label, unless a
 /// colon sets it apart.
 fn label_length(line: &str) -> usize {
-    let apart = line.split_once(':').filter(|(label, _)| !moves::is_game(label));
-    let apart = apart.filter(|(_, rest)| moves::is_game(rest));
+    let is_label = |text: &str| !moves::is_game(text) && Start::parse(text).is_none();
+    let apart =
+        line.split_once(':').filter(|(label, rest)| is_label(label) && moves::is_game(rest));
     let from = apart.map_or(0, |(label, _)| label.len());
 
     let offset = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
