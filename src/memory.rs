@@ -1,44 +1,105 @@
 //! Refuses work that would not fit in memory, before it starts.
 
-use std::sync::LazyLock;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::bytes;
 
-/// The bytes that were free for this process when it first asked.
-static AVAILABLE: LazyLock<f64> = LazyLock::new(|| {
-    let stated = std::env::var("FLIPLAB_MEMORY_MB").ok().and_then(|text| text.parse::<f64>().ok());
-    stated.map_or_else(|| measured() as f64, |megabytes| megabytes * 1e6)
-});
+/// What any work takes besides its data: code that is paged in, buffers and the like.
+const OVERHEAD: f64 = 32e6;
 
-fn measured() -> u64 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    #[cfg(unix)]
-    let address_space = rustix::process::getrlimit(rustix::process::Resource::As).current;
-    #[cfg(not(unix))]
-    let address_space = None;
+/// Sizes are only foreseen.
+const SLACK: f64 = 1.25;
 
-    let limits = [
-        Some(system.available_memory()),
-        system.cgroup_limits().map(|limits| limits.total_memory),
-        address_space,
-    ];
-    limits.into_iter().flatten().filter(|&limit| limit > 0).min().unwrap_or(u64::MAX)
+/// The allocator keeps blocks of a middling size once they are freed: such a share of the work, up
+/// to so many bytes.
+const KEPT_SHARE: f64 = 0.45;
+const MOST_KEPT: f64 = 70e6;
+
+/// Of address space, more is reserved than is used: by each thread's heap, and by lists that grow.
+const RESERVED_BY_THREAD: f64 = 70e6;
+const RESERVED_BY_BYTE: f64 = 1.1;
+
+/// The memory of this process at one moment, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    used: f64,
+    free: f64,
 }
 
-/// Checks that `what` has room for `needed` bytes.
-pub(crate) fn ensure(needed: f64, what: &str) -> Result<()> {
-    if needed <= *AVAILABLE {
-        return Ok(());
-    }
-    let cause = format!(
-        "{what} would need about {} of memory, and {} is available",
-        bytes(needed),
-        bytes(*AVAILABLE)
-    );
+impl Room {
+    /// Under the limits of the machine, of the process's own cgroup, and of its address space.
+    pub(crate) fn measure() -> Self {
+        let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok());
+        system.refresh_memory();
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(own.as_slice()),
+            false,
+            ProcessRefreshKind::nothing().with_memory().without_tasks(),
+        );
+        let process = own.and_then(|id| system.process(id));
+        let (used, reserved) = process.map_or((0, 0), |own| (own.memory(), own.virtual_memory()));
 
-    let remedy = "use fewer games or features, or the `sgd` model, which streams; \
-                  FLIPLAB_MEMORY_MB overrides the measured limit";
-    Err(Error::of(ErrorKind::OutOfMemory, cause).help(remedy))
+        let stated =
+            std::env::var("FLIPLAB_MEMORY_MB").ok().and_then(|text| text.parse::<f64>().ok());
+        if let Some(megabytes) = stated {
+            return Self { used: used as f64, free: megabytes * 1e6 - used as f64 };
+        }
+
+        // In a container the process's own cgroup may be out of sight, and is then the root.
+        let cgroup = process.and_then(|own| own.cgroup_limits()).or_else(|| system.cgroup_limits());
+        let limits = [
+            Some(system.available_memory()).filter(|&free| free > 0).map(|free| free as f64),
+            cgroup.map(|cgroup| cgroup.total_memory as f64 - cgroup.rss as f64),
+            address_space().map(|limit| {
+                let heaps = RESERVED_BY_THREAD * rayon::current_num_threads() as f64;
+                (limit as f64 - reserved as f64 - heaps) / RESERVED_BY_BYTE
+            }),
+        ];
+        Self { used: used as f64, free: limits.into_iter().flatten().fold(f64::INFINITY, f64::min) }
+    }
+
+    /// What the process will hold at most, in work that takes so many `more` bytes.
+    pub(crate) fn peak(self, more: f64) -> f64 {
+        self.used + OVERHEAD + SLACK * more + MOST_KEPT.min(KEPT_SHARE * more)
+    }
+
+    pub(crate) fn holds(self, more: f64) -> bool {
+        self.peak(more) <= self.used + self.free
+    }
+
+    /// Checks that there is room for `what`, which takes so many `more` bytes.
+    pub(crate) fn ensure(self, more: f64, what: &str) -> Result<()> {
+        if self.holds(more) {
+            return Ok(());
+        }
+        let (needed, available) = (bytes(self.peak(more)), bytes((self.used + self.free).max(0.0)));
+        let cause =
+            format!("{what} would need about {needed} of memory, and {available} is available");
+        let remedy = "use fewer games, features or threads, a smaller model, or `sgd`, which streams; \
+                      FLIPLAB_MEMORY_MB overrides the measured limit";
+        Err(Error::of(ErrorKind::OutOfMemory, cause).help(remedy))
+    }
+}
+
+#[cfg(unix)]
+fn address_space() -> Option<u64> {
+    rustix::process::getrlimit(rustix::process::Resource::As).current
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<u64> {
+    None
+}
+
+/// Checks that there is room now for `what`, which takes so many `more` bytes.
+pub(crate) fn ensure(more: f64, what: &str) -> Result<()> {
+    Room::measure().ensure(more, what)
+}
+
+/// The most that some pieces of work take together, when each thread does one of them at a time.
+pub(crate) fn side_by_side(peaks: impl IntoIterator<Item = f64>) -> f64 {
+    let mut peaks = Vec::from_iter(peaks);
+    peaks.sort_unstable_by(|a, b| b.total_cmp(a));
+    peaks.iter().take(rayon::current_num_threads()).sum()
 }

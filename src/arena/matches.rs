@@ -76,6 +76,11 @@ pub struct Standing {
 impl Match {
     pub(crate) const MOST_GAMES: usize = 10_000_000;
 
+    /// The peak of a match of so many `games`: their records, and what the interval is made of.
+    pub(crate) fn bytes(games: usize) -> f64 {
+        135.0 * games as f64
+    }
+
     /// Plays the match. In each pair of games that it returns, `a` is Black in the first.
     pub(crate) fn play(
         &self,

@@ -6,10 +6,10 @@ use super::console::Console;
 use super::options::Changes;
 use crate::config::Request;
 use crate::error::{Error, Result, bail};
-use crate::experiment::{Planned, Results};
+use crate::experiment::{Plan, Planned, Results};
 use crate::lab::Lab;
 use crate::report::{self, Table};
-use crate::text::plural;
+use crate::text::{bytes, plural};
 
 /// Make the data, fit and play the models, and write the report
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub(super) struct Args {
     models: Vec<String>,
     #[command(flatten)]
     changes: Changes,
-    /// List what would run and what is cached, and stop
+    /// List what would run, what is cached and the memory needed, and stop
     #[arg(long)]
     dry_run: bool,
     /// Write the prediction for each test row into the report
@@ -49,7 +49,10 @@ impl Args {
         let plans: Vec<_> = self.experiments.iter().map(plan).collect::<Result<_>>()?;
         if self.dry_run {
             let fits: Vec<Planned> = plans.iter().flat_map(|plan| lab.dry_run(plan)).collect();
-            return console.result(&json!({ "fits": fits }), || describe_dry_run(&fits));
+            let peaks = plans.iter().map(Plan::peak).collect::<Result<Option<Vec<_>>>>()?;
+            let memory = peaks.map(|peaks| peaks.into_iter().fold(0.0, f64::max) as u64);
+            let fields = json!({ "fits": fits, "memory": memory });
+            return console.result(&fields, || describe_dry_run(&fits, memory));
         }
 
         let all: Vec<Results> =
@@ -77,7 +80,7 @@ impl Args {
     }
 }
 
-fn describe_dry_run(fits: &[Planned]) -> String {
+fn describe_dry_run(fits: &[Planned], memory: Option<u64>) -> String {
     let mut table = Table::new(4, ["experiment", "model", "seed", "state"]);
     for Planned { experiment, model, seed, cached } in fits {
         table.row([
@@ -89,5 +92,7 @@ fn describe_dry_run(fits: &[Planned]) -> String {
     }
 
     let cached = fits.iter().filter(|fit| fit.cached).count();
-    format!("{}\n{} to run, {cached} cached.\n", table.text(), plural(fits.len() - cached, "fit"))
+    let needed = memory.map(|peak| format!(" It needs about {} of memory.", bytes(peak as f64)));
+    let (to_run, needed) = (plural(fits.len() - cached, "fit"), needed.unwrap_or_default());
+    format!("{}\n{to_run} to run, {cached} cached.{needed}\n", table.text())
 }

@@ -265,7 +265,12 @@ mod tests {
             let target = Target::Class(Classes::counted(last_class + 1));
             Self::Table(Table {
                 groups: (0..rows.len() as u32).collect(),
-                rows: Rows::of_table(interner.cases(width), cases, &target, Dropped::default()),
+                rows: Rows::of_table(
+                    interner.into_cases(width),
+                    cases,
+                    &target,
+                    Dropped::default(),
+                ),
                 columns: Classes::counted(width).names,
                 target,
                 notices: Vec::new(),

@@ -9,15 +9,22 @@ use super::parquet::Parquet;
 use super::part::PART;
 use super::stored::Dataset;
 use super::{parquet, part};
-use crate::disk;
 use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
 use crate::progress::Progress;
 use crate::record::{Draft, Entry, Format, Reader, Record, read_small_games};
 use crate::text::Text;
+use crate::{disk, memory};
 
 /// In a folder, files with these endings lie beside games without being any. So may JSON.
 const COMPANIONS: [&str; 6] = ["jou", "trn", "md", "toml", "zip", "html"];
+
+/// To tell how many games there are, so much is read of so many files.
+const SAMPLED_FILES: usize = 8;
+const SAMPLED_BYTES: u64 = 1 << 16;
+
+/// The bytes of a game that is collected and scored.
+const COLLECTED_GAME: f64 = 320.0;
 
 /// The files that paths, folders and globs stand for, each once, in order.
 pub(crate) fn expand(patterns: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
@@ -98,6 +105,26 @@ fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
     part::games(&Parquet::open(file)?.read()?, rules).in_file(file)
 }
 
+/// Some Othello games from the beginnings of `files`, and about how many those hold.
+pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<Record>, f64) {
+    let size = |file: &Path| file.metadata().map_or(0, |about| about.len());
+    let (mut games, mut read) = (Vec::new(), 0);
+    for file in files.iter().map(AsRef::as_ref).step_by(files.len().div_ceil(SAMPLED_FILES).max(1))
+    {
+        if parquet::is_parquet(file) {
+            games.extend(read_part(file, Rules::Othello).unwrap_or_default());
+            read += size(file);
+        } else if file.is_file() {
+            games.extend(Reader::sample(file, SAMPLED_BYTES));
+            read += size(file).min(SAMPLED_BYTES);
+        }
+    }
+
+    let all: u64 = files.iter().map(|file| size(file.as_ref())).sum();
+    let count = games.len() as f64 * all as f64 / read.max(1) as f64;
+    (games, count)
+}
+
 /// All games of `files`, of any rules.
 pub(crate) fn collect_games(
     reader: &mut Reader,
@@ -106,6 +133,7 @@ pub(crate) fn collect_games(
 ) -> Result<Vec<Record>> {
     let mut games = Vec::new();
     if rules == Rules::Othello {
+        memory::ensure(sample_files(files).1 * COLLECTED_GAME, "the games of these files")?;
         read_games(reader, files, &mut |entry| {
             games.push(entry.record);
             Ok(())

@@ -18,8 +18,8 @@ use polars_parquet::write::{
 
 use super::pages;
 use super::part::RESULT;
+use crate::disk;
 use crate::error::{Error, ErrorKind, Result, ResultExt, caught};
-use crate::{disk, memory};
 
 /// The key of our note in a file's metadata.
 const NOTE: &str = "fliplab";
@@ -122,6 +122,11 @@ impl<'a> Parquet<'a> {
         pairs.find(|pair| pair.key == key)?.value.as_deref()
     }
 
+    /// Its numbers of rows and of columns.
+    pub(super) fn shape(&self) -> (usize, usize) {
+        (self.metadata.num_rows, self.metadata.schema().columns().len())
+    }
+
     pub(super) fn note(&self) -> Option<&str> {
         self.value(NOTE)
     }
@@ -158,9 +163,6 @@ impl<'a> Parquet<'a> {
     }
 
     fn decode(self) -> Result<DataFrame> {
-        let values = self.metadata.num_rows as f64 * self.metadata.schema().columns().len() as f64;
-        memory::ensure(values * 4.0, &self.path.display().to_string())?;
-
         let mut reader = ParquetReader::new(self.file).read_parallel(ParallelStrategy::None);
         reader.set_metadata(Arc::new(self.metadata));
         let mut frame = guarded(self.path, || reader.finish())?;

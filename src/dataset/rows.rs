@@ -44,7 +44,7 @@ enum Shape {
 
 impl Rows {
     fn empty(shape: Shape) -> Self {
-        let (values, labels) = Interner::default().cases(0);
+        let (values, labels) = Interner::default().into_cases(0);
         Self {
             values,
             labels,
@@ -101,7 +101,7 @@ impl Rows {
         }
 
         rows.starts.resize(games + 1, rows.cases.len());
-        (rows.values, rows.labels) = interner.cases(question.columns.len());
+        (rows.values, rows.labels) = interner.into_cases(question.columns.len());
         Ok(rows)
     }
 
@@ -124,11 +124,6 @@ impl Rows {
             Shape::Class | Shape::Number => {}
         }
         Ok(())
-    }
-
-    /// The numbers of rows and of cases.
-    pub(super) fn counts(&self) -> (usize, usize) {
-        (self.cases.len(), self.labels.len())
     }
 
     /// A hash of a row's values and label.

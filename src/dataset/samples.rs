@@ -7,11 +7,9 @@ use ndarray::{Array1, Array2};
 use super::data::Data;
 use super::interner::Interner;
 use super::pairs::Pairing;
-use super::room::VALUE_BYTES;
 use super::split::{Role, Split};
 use crate::error::{Error, Result};
 use crate::game::{Grid, Move};
-use crate::memory;
 use crate::rng::Rng;
 
 /// Training rows. Equal rows are held once, with their count.
@@ -52,9 +50,9 @@ impl Samples {
     }
 
     /// The training rows among those that `data` holds.
-    fn of(data: &Data, split: &Split) -> Self {
+    pub(super) fn of(data: &Data, split: &Split) -> Self {
         let Some(rows) = data.rows() else {
-            return Self::new(Interner::default().cases(0), Vec::new(), 0);
+            return Self::new(Interner::default().into_cases(0), Vec::new(), 0);
         };
 
         let mut renumbered = vec![u32::MAX; rows.labels.len()];
@@ -82,7 +80,7 @@ impl Samples {
     /// Each right move of the training decisions beside each wrong one, both ways round.
     pub(crate) fn of_pairs(data: &Data, split: &Split, pairing: Pairing) -> Result<Self> {
         let width = pairing.columns(&data.columns()).len();
-        let (mut interner, mut order, mut checked) = (Interner::default(), Vec::new(), 1 << 16);
+        let (mut interner, mut order) = (Interner::default(), Vec::new());
 
         split.walk(data, Role::Train, split.games(Role::Train), |example| {
             let is_right = |row: &usize| example.answer.accepts(*row, example.ties);
@@ -93,15 +91,9 @@ impl Samples {
                     order.push(interner.number(pairing.row(wrong, right).chain([0.0])));
                 }
             }
-
-            // How many of the pairs differ shows only as they come.
-            if interner.len() > checked {
-                checked += checked / 2;
-                memory::ensure((checked * (width + 2)) as f64 * VALUE_BYTES, "the pairs of moves")?;
-            }
             Ok(())
         })?;
-        Ok(Self::new(interner.cases(width), order, 2))
+        Ok(Self::new(interner.into_cases(width), order, 2))
     }
 
     pub(crate) fn row(&self, case: usize) -> &[f64] {
@@ -155,7 +147,7 @@ impl Samples {
             let images: Vec<u32> = (0..self.labels.len()).map(image).collect();
             order.extend(self.order.iter().map(|&case| images[case as usize]));
         }
-        Ok(Self::new(interner.cases(self.columns()), order, self.classes))
+        Ok(Self::new(interner.into_cases(self.columns()), order, self.classes))
     }
 }
 

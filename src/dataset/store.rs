@@ -64,6 +64,10 @@ impl Store<'_> {
             bail!("only self-play without `rows.distinct` can be made in shards");
         }
 
+        if games.is_none() || !pending.is_empty() {
+            memory::ensure(Dataset::bytes_to_make(family)?, "making this dataset")?;
+        }
+
         if games.is_none() && head.self_play.is_none() {
             games = Some(self.import(head)?);
         } else if games.is_none() && distinct {
@@ -249,13 +253,6 @@ impl Store<'_> {
             match self.salvage(&file).filter(|(_, rows)| is_current(rows, source, extractor)) {
                 Some((_, receipt)) => receipt,
                 None => {
-                    let few = &games[..games.len().min(16)];
-                    let (sample, _) = extractor.without_teacher().part(index * PART, few)?;
-                    let at_once = 3.0 * rayon::current_num_threads() as f64;
-                    memory::ensure(
-                        at_once * sample.estimated_size() as f64 * games.len() as f64 / 16.0,
-                        "making the rows",
-                    )?;
                     let (frame, dropped) = extractor.part(index * PART, games)?;
                     let source = Some(source.hash.clone());
                     let receipt = Receipt { source, dropped, ..Receipt::of(&frame) };

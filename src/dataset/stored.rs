@@ -16,7 +16,7 @@ use crate::feature::Catalog;
 use crate::game::Rules;
 use crate::player::{Context, PlayerSpec};
 use crate::record::Record;
-use crate::{disk, inputs, memory};
+use crate::{disk, inputs};
 
 /// A recipe that has been checked and is ready to be made.
 pub(crate) struct Dataset {
@@ -82,11 +82,6 @@ impl Dataset {
     /// The games of a finished dataset.
     pub(crate) fn games(&self) -> Result<Vec<Record>> {
         let manifest = Manifest::read(&self.games_folder)?;
-        memory::ensure(
-            (manifest.origin.games * 2 * size_of::<Record>()) as f64,
-            "holding the games",
-        )?;
-
         let read = |index| part::games(&manifest.frame(&self.games_folder, index)?, self.rules);
         let parts: Vec<_> =
             (0..manifest.parts.len()).into_par_iter().map(read).collect::<Result<_>>()?;

@@ -141,15 +141,13 @@ impl Job<'_> {
         self.environment.registry.load(&self.cache().path(&self.keys.model, MODEL))
     }
 
-    /// The model to fit on the training games of one of the folds, or else on all.
+    /// The model to fit in that `training`, which is on one `fold` or else on all training games.
     fn choose(
         &self,
-        prepared: &Prepared,
+        training: Training,
         fold: Option<usize>,
     ) -> Result<(ModelSpec, Option<Tuned>)> {
         let Self { environment, experiment, nth, force, .. } = *self;
-        let training =
-            self.training(prepared, fold.map_or(&prepared.main, |at| &prepared.folds[at]));
         Tuner { environment, experiment, nth, fold, force }.choose(training)
     }
 
@@ -181,11 +179,12 @@ impl Job<'_> {
 
     /// Tunes, fits and scores the model.
     pub(super) fn assess(&self, prepared: &Prepared) -> Result<(Assessment, Arc<Fitted>)> {
-        let (spec, tuned) = self.choose(prepared, None)?;
+        let (spec, tuned) = self.choose(self.training(prepared, &prepared.main), None)?;
         let (fitted, Fit { model, by_round, .. }) = self.fitted(prepared, &spec)?;
         let refit = |nth: usize| {
-            let (spec, _) = self.choose(prepared, Some(nth))?;
-            spec.fit(self.training(prepared, &prepared.folds[nth])).map(Arc::new)
+            let fold = Fold::new(prepared.folds[nth].clone());
+            let training = self.training(prepared, &fold);
+            self.choose(training, Some(nth))?.0.fit(training).map(Arc::new)
         };
 
         // The most common class of the other folds is the rarer in the one held out, so a baseline
@@ -235,11 +234,11 @@ impl Job<'_> {
         model: impl Fn(usize) -> Result<Arc<Fitted>>,
     ) -> Result<Tested> {
         let Prepared { data, main, folds, .. } = prepared;
-        let folds = if folds.is_empty() { std::slice::from_ref(main) } else { folds };
+        let folds = if folds.is_empty() { std::slice::from_ref(&main.split) } else { folds };
         let (extent, progress) = (Extent::all_rows(self.predictions), self.environment.progress);
 
         let mut tested = Tested::default();
-        for (nth, Fold { split, .. }) in folds.iter().enumerate() {
+        for (nth, split) in folds.iter().enumerate() {
             let model = model(nth)?;
             if nth == 0 && self.spec.kind.needs != Needs::Labels {
                 tested.importance =

@@ -9,11 +9,13 @@ use serde::Serialize;
 
 use super::cache::Keys;
 use super::environment::Environment;
+use super::footprint;
 use super::job::Job;
 use super::setup::Experiment;
 use crate::config::{Point, Request, Study};
-use crate::dataset::{Dataset, Shard, Store};
+use crate::dataset::{Dataset, Look, Shard, Store};
 use crate::error::{Error, Result};
+use crate::memory::Room;
 use crate::model::{ModelGrid, ModelSpec};
 use crate::progress::Progress;
 use crate::{config, disk};
@@ -50,17 +52,47 @@ impl Plan {
         Ok(Self { study, experiments, force: request.force, predictions: request.predictions })
     }
 
-    /// Refuses a plan whose rows could not be fitted in memory. The first seeds stand for all.
+    /// Refuses a plan that would not fit in memory. Most are seen to fit at a glance.
     pub(crate) fn ensure_room(&self) -> Result<()> {
-        let firsts = self
-            .experiments
-            .iter()
-            .filter(|experiment| experiment.seed == experiment.config().seed);
-        firsts.filter_map(Experiment::dataset).try_for_each(Dataset::ensure_room)
+        let room = Room::measure();
+        let at_a_glance = self.bytes(Look::Glance)?;
+        // Tables are checked as they are read.
+        if at_a_glance == 0.0 || room.holds(2.0 * at_a_glance) {
+            return Ok(());
+        }
+        room.ensure(self.bytes(Look::Close)?, "this run")
     }
 
-    /// Makes whatever is missing of its datasets. Those with the same games play them once.
-    pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
+    /// The most memory that the process will hold; none if that depends on a table.
+    pub(crate) fn peak(&self) -> Result<Option<f64>> {
+        let has_table = self.experiments.iter().any(|experiment| experiment.dataset().is_none());
+        let room = Room::measure();
+        Ok(Some(room.peak(self.bytes(Look::Close)?)).filter(|_| !has_table))
+    }
+
+    /// Datasets are made first, and then one experiment is loaded at a time. The first seed of each
+    /// stands for all.
+    fn bytes(&self, look: Look) -> Result<f64> {
+        let (mut peak, mut kept) = (0.0, 0.0);
+        for (point, family) in self.families() {
+            if family[0].recipe.seed.is_none_or(|seed| seed == point.settings.config.seed) {
+                peak = Dataset::bytes_to_make(&family)?.max(peak);
+            }
+        }
+
+        let mut by_rows = IndexMap::<String, Vec<&Experiment>>::new();
+        for first in self.experiments.iter().filter(|first| first.seed == first.config().seed) {
+            by_rows.entry(first.rows_id()).or_default().push(first);
+        }
+        for alike in by_rows.values() {
+            let (own, results) = footprint::of_games(alike, look, self.predictions)?;
+            (peak, kept) = (own.max(peak), kept + results);
+        }
+        Ok(peak + kept)
+    }
+
+    /// Its datasets, grouped by their games, each group with the first point that has it.
+    fn families(&self) -> Vec<(&Point, Vec<&Dataset>)> {
         let mut families = IndexMap::<&Path, (&Point, IndexMap<&Path, &Dataset>)>::new();
         for experiment in &self.experiments {
             for dataset in experiment.datasets() {
@@ -70,14 +102,18 @@ impl Plan {
                 family.1.insert(&dataset.folder, dataset);
             }
         }
+        families.into_values().map(|(point, all)| (point, all.into_values().collect())).collect()
+    }
 
+    /// Makes whatever is missing of its datasets. Those with the same games play them once.
+    pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
         let store = Store { force: self.force, shard, progress };
-        for (point, family) in families.into_values() {
+        for (point, family) in self.families() {
             // A setting may turn out to be wrong only in the course of the work.
             let locate = |error: Error| {
                 if error.key_path().is_empty() { error } else { point.locate(error) }
             };
-            store.make(&Vec::from_iter(family.into_values())).map_err(locate)?;
+            store.make(&family).map_err(locate)?;
         }
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! An experiment's data, split and ready for all of its models.
 
+use super::footprint;
 use super::setup::Experiment;
 use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::Result;
 use crate::feature::Catalog;
+use crate::memory::Room;
 use crate::model::Task;
 
 pub(super) struct Prepared {
@@ -11,14 +13,28 @@ pub(super) struct Prepared {
     pub(super) task: Task,
     /// What the saved model is fitted on: the one split, or with folds everything.
     pub(super) main: Fold,
-    pub(super) folds: Vec<Fold>,
+    /// Each job gathers the rows of one at a time.
+    pub(super) folds: Vec<Split>,
     /// All that gives the answer away.
     pub(super) leaks: Vec<String>,
 }
 
 impl Prepared {
-    pub(super) fn new(experiment: &Experiment, catalog: &Catalog) -> Result<Self> {
+    pub(super) fn new(
+        experiment: &Experiment,
+        catalog: &Catalog,
+        has_predictions: bool,
+    ) -> Result<Self> {
         let data = experiment.load(catalog)?;
+        let task = experiment.task.on(&data);
+        if experiment.dataset().is_none() {
+            let room = Room::measure();
+            room.ensure(
+                footprint::of_table(experiment, &data, &task, has_predictions)?,
+                "the fits on this table",
+            )?;
+        }
+
         let mut splits = experiment.config().split.splits(&data, experiment.seed)?;
         let main = if splits.len() == 1 {
             splits.remove(0)
@@ -27,9 +43,9 @@ impl Prepared {
         };
 
         Ok(Self {
-            task: experiment.task.on(&data),
+            task,
             main: Fold::new(main),
-            folds: splits.into_iter().map(Fold::new).collect(),
+            folds: splits,
             leaks: experiment.leaks(&data),
             data,
         })

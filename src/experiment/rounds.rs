@@ -16,7 +16,7 @@ use crate::model::{Exhibit, Fitted, ModelSpec, Needs, Series, Training};
 use crate::player::{Choice, Context, Player, exploring};
 use crate::progress::Progress;
 use crate::record::Record;
-use crate::{memory, rng};
+use crate::rng;
 
 impl RoundsSpec {
     pub(super) fn check(&self, context: Context) -> Result<()> {
@@ -98,10 +98,6 @@ pub(super) fn fit(
         return Ok((fitted, None));
     };
     let window = rounds.window.unwrap_or(rounds.count + 1);
-    memory::ensure(
-        (2 * window * rounds.games * size_of::<Record>()) as f64,
-        "the games of the rounds",
-    )?;
 
     let context = Context { progress: &first.context.progress.silent(), ..first.context };
     let mut batches: Vec<Vec<Record>> = vec![first.records().cloned().collect()];

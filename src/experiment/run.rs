@@ -94,14 +94,14 @@ fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
 
 /// The jobs that finished, and what stopped the others.
 fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec<Error>) {
-    let Job { experiment, environment, .. } = jobs[0];
+    let Job { experiment, environment, predictions, .. } = jobs[0];
     environment.progress.detail(experiment.point.name.clone());
 
     let mut cached: Vec<Option<Assessment>> = jobs.par_iter().map(Job::cached).collect();
     let prepared = cached
         .iter()
         .any(Option::is_none)
-        .then(|| Prepared::new(experiment, &environment.registry.catalog));
+        .then(|| Prepared::new(experiment, &environment.registry.catalog, predictions));
 
     // Where the data or the baseline fails, every model would fail in the same words.
     let start = prepared.transpose().and_then(|prepared| {

@@ -18,6 +18,9 @@ use crate::{disk, inputs, memory, stats};
 
 const MOST_PLAYERS: usize = 64;
 
+/// The bytes of a game that waits to be saved, with its players' names.
+const SAVED_GAME: f64 = 300.0;
+
 /// Who is to play whom: each of the players meets each other, in colour-swapped pairs of games.
 #[derive(Clone, Debug)]
 pub struct Tournament {
@@ -171,8 +174,9 @@ impl Lab {
     fn admit(&self, tournament: &Tournament) -> Result<(Rules, Vec<Entrant>, bool)> {
         within("the number of players", tournament.players.len(), 2..=MOST_PLAYERS)?;
         within("games", tournament.games, 1..=Match::MOST_GAMES)?;
-        let bytes_a_game = if tournament.save.is_some() { 800.0 } else { 400.0 };
-        memory::ensure(tournament.games as f64 * bytes_a_game, "the match")?;
+        let matches = tournament.players.len() * (tournament.players.len() - 1) / 2;
+        let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };
+        memory::ensure(Match::bytes(tournament.games) + SAVED_GAME * saved as f64, "the match")?;
 
         let specs: Vec<PlayerSpec> =
             tournament.players.iter().map(|text| PlayerSpec::parse(text)).collect::<Result<_>>()?;

@@ -7,13 +7,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::dataset::{Pairing, Samples};
+use crate::dataset::{Pairing, Samples, Size};
 use crate::disk;
 use crate::error::Result;
 use crate::feature::Row;
 use crate::inputs::Visitor;
 use crate::model::{
-    Kind, Learned, Needs, Output, Parameters, RowModel, Trained, Training, log_share,
+    Footprint, Kind, Learned, Needs, Output, Parameters, RowModel, Trained, Training, log_share,
 };
 use crate::player::Context;
 use crate::typed::typed;
@@ -159,6 +159,11 @@ impl<E: Estimator> Parameters for Configured<E> {
 
     fn inputs(&mut self, _: &mut Visitor) -> Result<()> {
         Ok(())
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        // Nothing is known of it, and most learners copy their rows once.
+        Footprint::of_work(size.matrix())
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Learned>> {

@@ -11,14 +11,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::arena::play_out;
+use crate::dataset::Size;
 use crate::error::{Error, Result, ResultExt, within};
 use crate::feature::{Label, SquareWeights};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Moves, Rules};
 use crate::inputs::Visitor;
 use crate::model::{
-    Advice, Exhibit, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained, Trainer,
-    Training,
+    Advice, Exhibit, Footprint, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained,
+    Trainer, Training,
 };
 use crate::player::{Choice, Context, Picker, Player, PlayerSpec, Weighted};
 use crate::record::Record;
@@ -152,6 +153,14 @@ impl Trainer for Ga {
 
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()> {
         visitor.field("opponent", &mut self.opponent)
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        // Every individual is kept, and is written to the file and to the log.
+        let genes = size.rules.grid().map_or(size.rules.longest(), |grid| grid.classes()) as f64;
+        let individuals = (self.population * self.generations) as f64;
+        let model = individuals * (8.0 * genes + 96.0);
+        Footprint { peak: model, model, file: individuals * (10.0 * genes + 20.0) }
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Evolved>> {

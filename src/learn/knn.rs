@@ -6,10 +6,10 @@ use ndarray::{Array2, ArrayView, Dimension, aview1};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Interner, Pairing};
+use crate::dataset::{Interner, Pairing, Size};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::Row;
-use crate::model::{RowModel, Trained, Trainer, Training, log_share};
+use crate::model::{Footprint, RowModel, Trained, Trainer, Training, log_share};
 use crate::player::Context;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -48,6 +48,14 @@ impl Trainer for Knn {
         within("k", self.k, 1..=100_000)
     }
 
+    fn memory(&self, size: Size) -> Footprint {
+        // The points twice, and the members and the share of the index of each.
+        let values = size.points * size.columns;
+        let members = size.rows.min(self.k as f64 * size.points);
+        let model = 16.0 * values + 16.0 * members + 200.0 * size.points;
+        Footprint { peak: model, model, file: 5.0 * values + 12.0 * members }
+    }
+
     fn fit(&self, training: &Training) -> Result<Trained<Neighbours>> {
         let samples = training.classified_rows()?;
         if self.k > samples.order.len() {
@@ -73,7 +81,7 @@ impl Trainer for Knn {
             }
         }
 
-        let points = (0..points.len()).flat_map(|point| points.get(point)).collect();
+        let points = points.into_values();
         Ok(Trained::by("linfa-nn", Stored { params: *self, points, members }.try_into()?))
     }
 }

@@ -5,11 +5,11 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::Role;
+use crate::dataset::{Role, Size};
 use crate::error::Result;
 use crate::feature::{Row, Target, Ties};
 use crate::model::{
-    BASELINE, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share,
+    BASELINE, Footprint, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share,
 };
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -28,6 +28,10 @@ impl Trainer for Majority {
         "The baseline, always added: the most common class, or a uniform guess among moves.";
     const NEEDS: Needs = Needs::Labels;
     type Model = Constant;
+
+    fn memory(&self, size: Size) -> Footprint {
+        Footprint::of_work(8.0 * size.games)
+    }
 
     fn fit(&self, training: &Training) -> Result<Trained<Constant>> {
         let model = match training.task.target {

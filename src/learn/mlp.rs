@@ -4,9 +4,12 @@ use ndarray::{Array2, Axis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::Size;
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::Row;
-use crate::model::{Exhibit, OURSELVES, RowModel, Task, Trained, Trainer, Training, softmax};
+use crate::model::{
+    Exhibit, Footprint, OURSELVES, RowModel, Task, Trained, Trainer, Training, softmax,
+};
 use crate::player::Context;
 use crate::rng::Rng;
 use crate::text::count;
@@ -84,6 +87,21 @@ impl Trainer for Mlp {
         within("batch", self.batch, 1..=10_000)?;
         within("rate", self.rate, 1e-9..=100.0)?;
         within("steps", self.steps, 1..=100_000_000)
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        let hidden = self.layers.iter().map(|&units| units as f64);
+        let sizes = Vec::from_iter([size.columns].into_iter().chain(hidden).chain([size.outputs]));
+        let weights: f64 = sizes.windows(2).map(|pair| (pair[0] + 1.0) * pair[1]).sum();
+
+        // A batch has a signal at each unit, and two more at the layer that is worked on.
+        let widest = sizes.iter().copied().fold(0.0, f64::max);
+        let signals = self.batch as f64 * (sizes.iter().sum::<f64>() + 2.0 * widest);
+        Footprint {
+            peak: 8.0 * (2.5 * weights + signals),
+            model: 8.0 * weights,
+            file: 20.0 * weights,
+        }
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Network>> {

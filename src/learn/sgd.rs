@@ -11,12 +11,12 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Example, Role};
+use crate::dataset::{Example, Role, Size};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Answer, Batch, Label, Row};
 use crate::memory;
 use crate::model::{
-    Exhibit, Needs, OURSELVES, RowModel, Scaler, Task, Trained, Trainer, Training,
+    Exhibit, Footprint, Needs, OURSELVES, RowModel, Scaler, Task, Trained, Trainer, Training,
     empty_training_set, softmax,
 };
 use crate::player::Context;
@@ -97,12 +97,22 @@ impl Trainer for Sgd {
         within("margin", self.margin, 0.0..=1000.0)
     }
 
+    fn memory(&self, size: Size) -> Footprint {
+        let outputs = if size.outputs > 2.0 { size.outputs } else { 1.0 };
+        let phase = 4.0 * outputs * (1.0 + size.columns + size.cells);
+        let model = self.phases as f64 * phase;
+
+        // Each phase in training has an order of the games, and AdaGrad's sums.
+        let training = 16.0 * size.games + if self.adagrad { phase } else { 0.0 };
+        let peak = model + memory::side_by_side(vec![training; self.phases]);
+        Footprint { peak, model, file: 1.5 * model }
+    }
+
     fn fit(&self, training: &Training) -> Result<Trained<Phased>> {
         let (task, games) = (training.task, training.games());
         let is_yes_or_no = matches!(task.label(), Some(Label::Outcome | Label::Move));
         let outputs = if is_yes_or_no { 1 } else { task.target.outputs() };
         let size = 1 + task.columns.len() + training.data.cells();
-        memory::ensure((self.phases * outputs * size) as f64 * 40.0, "the weights")?;
 
         let turns = task.game.longest();
         let first_turn = |phase: usize| (phase * turns).div_ceil(self.phases);

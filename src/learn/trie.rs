@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::dataset::Size;
 use crate::error::{Result, ResultExt};
 use crate::game::{History, Line, Move, Moves, Position, Rules};
 use crate::inputs::Visitor;
-use crate::memory;
 use crate::model::{
-    Advice, Exhibit, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained, Trainer,
-    Training, empty_training_set,
+    Advice, Exhibit, Footprint, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained,
+    Trainer, Training, empty_training_set,
 };
 use crate::player::{Context, PlayerSpec};
 use crate::record::Record;
@@ -50,12 +50,29 @@ impl Trainer for TrieParams {
         visitor.field("fallback", &mut self.fallback)
     }
 
+    fn memory(&self, size: Size) -> Footprint {
+        let moves = size.games * size.rules.longest() as f64;
+        // A small game has few positions, and few lines too.
+        let (moves, positions) = match size.rules {
+            Rules::Tictactoe => (moves.min(550_000.0), 765.0),
+            Rules::Stones(_) => (moves, 256.0),
+            Rules::Othello => (moves, moves),
+        };
+        if self.merge {
+            Footprint { peak: 130.0 * positions, model: 32.0 * positions, file: 46.0 * positions }
+        } else {
+            Footprint {
+                peak: 16.0 * moves + 40.0 * size.games,
+                model: 16.0 * moves,
+                file: 18.0 * moves,
+            }
+        }
+    }
+
     fn fit(&self, training: &Training) -> Result<Trained<Trie>> {
         if training.records().next().is_none() {
             return Err(empty_training_set());
         }
-        let moves = training.data.group_count() * training.task.game.longest();
-        memory::ensure(moves as f64 * if self.merge { 250.0 } else { 80.0 }, "the trie")?;
         let mut trie = Trie::empty(self.merge, self.fallback.clone());
         trie.learn(training.task.game, training.records(), 1)?;
         Ok(Trained::by(OURSELVES, trie))

@@ -9,8 +9,8 @@ use serde_json::{Map, Value};
 
 use super::learned::Learned;
 use super::output::Output;
-use super::training::{Needs, Trained, Trainer, Training};
-use crate::dataset::Pairing;
+use super::training::{Footprint, Needs, Trained, Trainer, Training};
+use crate::dataset::{Pairing, Size};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::inputs::Visitor;
@@ -73,6 +73,7 @@ pub(crate) trait Parameters: DynClone + Send + Sync {
     fn json(&self) -> Value;
     fn check(&self, context: Context) -> Result<()>;
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()>;
+    fn memory(&self, size: Size) -> Footprint;
     fn fit(&self, training: &Training) -> Result<Trained<Learned>>;
 }
 
@@ -89,6 +90,10 @@ impl<T: Trainer> Parameters for T {
 
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()> {
         Trainer::inputs(self, visitor)
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        Trainer::memory(self, size)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Learned>> {

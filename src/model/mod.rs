@@ -25,4 +25,6 @@ pub(crate) use output::{Output, log_share, softmax};
 pub(crate) use scaler::Scaler;
 pub(crate) use spec::ModelSpec;
 pub(crate) use task::Task;
-pub(crate) use training::{Needs, OURSELVES, Trained, Trainer, Training, empty_training_set};
+pub(crate) use training::{
+    Footprint, Needs, OURSELVES, Trained, Trainer, Training, empty_training_set,
+};

@@ -7,8 +7,8 @@ use super::kind::{Kind, ModelSettings, Parameters};
 use super::scaler::Scaler;
 use super::seen::Seen;
 use super::task::Task;
-use super::training::{Needs, Training};
-use crate::dataset::{By, Fold, Pairing, Samples};
+use super::training::{Footprint, Needs, Training};
+use crate::dataset::{By, Fold, Forecast, Pairing, Samples, Size};
 use crate::error::{Error, ErrorKind, Result, bail, caught, quoted};
 use crate::feature::{Feature, Label, Target};
 use crate::inputs::{Inputs, Visitor};
@@ -139,6 +139,30 @@ impl ModelSpec {
         let seen =
             self.kind.needs.studies_data().then(|| Seen::of(training.data, &training.fold.split));
         Ok(Fitted { seen, ..fitted })
+    }
+
+    /// What [`Self::fit`] takes on so many training `games`, beside their rows.
+    pub(crate) fn memory(&self, task: &Task, forecast: &Forecast, games: f64) -> Footprint {
+        let pairing = self.pairing(task);
+        let size = forecast.size(games, pairing);
+        let paired = if pairing.is_some() { size.samples() } else { 0.0 };
+
+        let images = if self.augment { 8.0 } else { 1.0 };
+        let [rows, cases, points] =
+            [size.rows, size.cases, size.points].map(|count| images * count);
+        let size = Size { rows, cases, points, ..size };
+        let is_copied = self.kind.needs == Needs::Rows && (self.augment || self.standardize);
+        let prepared = if is_copied { size.samples() } else { paired };
+
+        let own = self.parameters.memory(size);
+        let scaling = if self.standardize && is_copied { size.matrix() } else { 0.0 };
+        let preparing = if self.augment { paired + scaling } else { scaling };
+        Footprint { peak: prepared + own.peak.max(preparing), ..own }
+    }
+
+    /// Whether its fit takes the training rows as they are, which it shares with other models.
+    pub(crate) fn shares_rows(&self, task: &Task) -> bool {
+        self.kind.needs == Needs::Rows && self.pairing(task).is_none()
     }
 
     /// How it compares moves, if it learns a choice among them from dense rows.

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::learned::Learned;
 use super::output::Output;
 use super::task::Task;
-use crate::dataset::{Data, Fold, MOST_CLASSES, Pairing, Role, Samples};
+use crate::dataset::{Data, Fold, MOST_CLASSES, Pairing, Role, Samples, Size};
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Target;
 use crate::inputs::Visitor;
@@ -64,7 +64,27 @@ pub(crate) trait Trainer:
         Ok(())
     }
 
+    /// What a fit takes on training data of this `size`, beside that data.
+    fn memory(&self, size: Size) -> Footprint;
+
     fn fit(&self, training: &Training) -> Result<Trained<Self::Model>>;
+}
+
+/// The bytes of a fit.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Footprint {
+    /// The most at any moment of it, with the model.
+    pub(crate) peak: f64,
+    pub(crate) model: f64,
+    /// The model as JSON.
+    pub(crate) file: f64,
+}
+
+impl Footprint {
+    /// That of a fit whose model is too small to count.
+    pub(crate) fn of_work(peak: f64) -> Self {
+        Self { peak, ..Self::default() }
+    }
 }
 
 /// A model, and the crate whose code found it.

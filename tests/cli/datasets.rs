@@ -238,14 +238,3 @@ fn a_manifest_finds_its_moved_input_and_mends_a_damaged_part() {
     moved.text(&format!("generate lab/{path}/manifest.json --dir lab"));
     moved.text(&format!("verify lab/{path}"));
 }
-
-#[test]
-fn a_fit_that_would_not_fit_in_memory_is_refused_before_any_game() {
-    let folder = Folder::new();
-    let mut run = folder.command("run winning-moves --set games.count=5000000");
-    refused(
-        &run.env("FLIPLAB_MEMORY_MB", "2000").output().unwrap(),
-        &["would need about", "use fewer games"],
-    );
-    assert!(folder.find("datasets/*").is_empty());
-}

@@ -13,6 +13,7 @@ mod keeping;
 mod layers;
 mod learners;
 mod library;
+mod memory;
 mod misread;
 mod outside;
 mod programs;

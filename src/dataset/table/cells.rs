@@ -1,17 +1,20 @@
 //! The cells of a user's table, before anything is known about what they mean.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use polars::prelude::{Column, DataFrame, DataType, PolarsResult};
 
 use super::layout::{Layout, MISSING};
 use super::spec::TableSpec;
 use super::text::{Lined, delimited, fixed_width};
+use crate::dataset::footprint;
 use crate::dataset::parquet::{self, Parquet};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::MOST_COLUMNS;
 use crate::text::{DecimalMark, Numbers, SEARCHED_LINES, Text, folded, folded_name};
-use crate::{disk, memory};
+use crate::{disk, memory, stats};
+
+const READING: &str = "reading the table";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Cell {
@@ -61,32 +64,46 @@ impl Cells {
     pub(super) fn read(spec: &TableSpec, wanted: &[String]) -> Result<Self> {
         let path: &Path = &spec.file;
         if path.is_dir() || parquet::is_parquet(path) {
-            return Self::of_parquet(path);
+            return Self::of_parquet(path, wanted.len());
         }
 
-        let size = std::fs::metadata(path).cannot("read", path)?.len();
-        memory::ensure(size as f64 * 30.0, "reading the table")?;
+        let size = std::fs::metadata(path).cannot("read", path)?.len() as f64;
         let mut text = Text::open(path)?;
-        if let (Some(names), Some(widths)) = (&spec.columns, &spec.widths) {
+        let top = text.peek(SEARCHED_LINES)?;
+        // The last of the first lines are likelier to be rows.
+        let lengths =
+            Vec::from_iter(top[top.len() / 2..].iter().map(|line| line.len() as f64 + 1.0));
+        let ensure_room = |names: &[String]| {
             check_size(names).in_file(path)?;
+            let rows = size / stats::mean(&lengths).max(names.len() as f64);
+            memory::ensure(footprint::of_text(size, rows, names.len(), wanted.len()), READING)
+        };
+
+        if let (Some(names), Some(widths)) = (&spec.columns, &spec.widths) {
+            ensure_room(names)?;
             return Ok(Self::new(path, fixed_width(text, widths, names.len())?, names));
         }
 
-        let top = text.peek(SEARCHED_LINES)?;
         let layout = match &spec.columns {
             Some(names) => Layout::with_names(top, names),
             None => Layout::with_header(top, wanted),
         };
-        check_size(&layout.names).in_file(path)?;
+        ensure_room(&layout.names)?;
 
         let mut notices = layout.notices(top, &path.display().to_string());
         let cells = Self::new(path, delimited(text, &layout, &mut notices)?, &layout.names);
         Ok(Self { separator: layout.separator, notices, ..cells })
     }
 
-    /// A Parquet file, or a folder of them.
-    fn of_parquet(path: &Path) -> Result<Self> {
+    /// A Parquet file or a folder of them, of which so many columns are `used`.
+    fn of_parquet(path: &Path, used: usize) -> Result<Self> {
         let files = if path.is_dir() { disk::parts(path)? } else { vec![path.to_owned()] };
+        let need = |file: &PathBuf| {
+            let (rows, columns) = Parquet::open(file)?.shape();
+            Ok(footprint::of_parquet(rows as f64, columns, used))
+        };
+        memory::ensure(files.iter().map(need).sum::<Result<f64>>()?, READING)?;
+
         let (mut parts, mut first) = (Vec::new(), None);
         for file in files {
             let frame = Parquet::open(&file)?.read()?;

@@ -138,7 +138,7 @@ impl TableSpec {
                 Error::new("the table has no complete row to learn from").at(self.file.display())
             );
         }
-        let rows = Rows::of_table(interner.cases(columns.len() - 1), cases, target, dropped);
+        let rows = Rows::of_table(interner.into_cases(columns.len() - 1), cases, target, dropped);
         Ok((rows, number_groups(groups)))
     }
 }

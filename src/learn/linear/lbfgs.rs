@@ -7,7 +7,7 @@ use linfa::prelude::{Dataset, Fit};
 use linfa_logistic::MultiLogisticRegression;
 use ndarray::{Array1, Array2, Axis, s};
 
-use crate::dataset::Samples;
+use crate::dataset::{Samples, Size};
 
 /// linfa knows no counts, so each of its steps passes over every row. Past this many rows times
 /// classes times columns and a little, it takes seconds where Newton's method takes a moment.
@@ -27,6 +27,12 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 pub(super) fn is_quick(samples: &Samples) -> bool {
     samples.order.len() * samples.classes() * (samples.columns() + 8) <= MOST_WORK
+}
+
+/// A few copies of every row, if it gets them.
+pub(super) fn bytes(size: Size) -> f64 {
+    let is_quick = size.rows * size.outputs * (size.columns + 8.0) <= MOST_WORK as f64;
+    if is_quick { 24.0 * size.rows * (size.columns + size.outputs) } else { 0.0 }
 }
 
 /// The weights that linfa ends with, if it ends: a column for each class, with the intercepts in

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::lbfgs;
 use super::model::Linear;
 use super::newton::{Loss, Problem};
-use crate::dataset::{Pairing, Samples};
+use crate::dataset::{Pairing, Samples, Size};
 use crate::error::{Result, within};
-use crate::model::{OURSELVES, Output, Trained, Trainer, Training, softmax};
+use crate::model::{Footprint, OURSELVES, Output, Trained, Trainer, Training, softmax};
 use crate::player::Context;
 use crate::stats;
 
@@ -53,6 +53,10 @@ impl Trainer for Logistic {
     fn check(&self, _: Context) -> Result<()> {
         within("C", self.c, 1e-9..=1e9)?;
         within("max_iter", self.max_iter, 1..=1_000_000)
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        Footprint::of_work(Problem::bytes(size) + lbfgs::bytes(size))
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {

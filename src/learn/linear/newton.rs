@@ -4,7 +4,7 @@
 use linfa_linalg::cholesky::InverseC;
 use ndarray::{Array1, Array2, Axis, aview1, s};
 
-use crate::dataset::Samples;
+use crate::dataset::{Samples, Size};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Scaler;
 use crate::progress::Progress;
@@ -79,6 +79,11 @@ impl<'a> Problem<'a> {
         let penalty =
             restore.t().dot(&(&restore * &Array1::from_iter(factors).insert_axis(Axis(1))));
         Self { samples, x, scaler, restore, penalty }
+    }
+
+    /// The rows twice, four sets of their scores, and a few Hessians.
+    pub(super) fn bytes(size: Size) -> f64 {
+        2.0 * size.matrix() + 32.0 * size.cases * size.outputs + 48.0 * size.columns.powi(2)
     }
 
     /// The optimum, as coefficients of the original columns.

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::model::Linear;
-use crate::dataset::Pairing;
+use crate::dataset::{Pairing, Size};
 use crate::error::{Error, Result, bail, within};
 use crate::feature::{Classes, Target};
-use crate::model::{Output, Scaler, Trained, Trainer, Training};
+use crate::model::{Footprint, Output, Scaler, Trained, Trainer, Training};
 use crate::player::Context;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -32,6 +32,10 @@ impl Trainer for LeastSquares {
     const OUTPUT: Output = Output::Value;
     const PAIRING: Pairing = Pairing::Linear;
     type Model = Linear;
+
+    fn memory(&self, size: Size) -> Footprint {
+        Ridge::default().memory(size)
+    }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
         Ridge { alpha: 0.0, fit_intercept: self.fit_intercept }.fit(training)
@@ -62,6 +66,11 @@ impl Trainer for Ridge {
 
     fn check(&self, _: Context) -> Result<()> {
         within("alpha", self.alpha, 0.0..=1e12)
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        // The rows weighted, and linfa's copy of them.
+        Footprint::of_work(2.0 * size.matrix() + 32.0 * size.cases + 32.0 * size.columns.powi(2))
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::model::Linear;
 use super::newton::{Loss, Problem};
-use crate::dataset::Pairing;
+use crate::dataset::{Pairing, Size};
 use crate::error::{Result, within};
-use crate::model::{OURSELVES, Output, Trained, Trainer, Training};
+use crate::model::{Footprint, OURSELVES, Output, Trained, Trainer, Training};
 use crate::player::Context;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +41,10 @@ impl Trainer for Svc {
     fn check(&self, _: Context) -> Result<()> {
         within("C", self.c, 1e-9..=1e9)?;
         within("max_iter", self.max_iter, 1..=1_000_000)
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        Footprint::of_work(Problem::bytes(size))
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {

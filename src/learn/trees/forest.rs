@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::split::{Criterion, Mass};
 use super::tree::{Grower, Tree, TreeParams};
+use crate::dataset::Size;
 use crate::error::{Result, within};
 use crate::feature::{MOST_COLUMNS, Row};
-use crate::memory;
-use crate::model::{RowModel, Trained, Trainer, Training, log_share};
+use crate::model::{Footprint, RowModel, Trained, Trainer, Training, log_share};
 use crate::player::Context;
 use crate::rng::Rng;
 
@@ -98,11 +98,16 @@ impl Trainer for ForestParams {
         self.tree().check(context)
     }
 
+    fn memory(&self, size: Size) -> Footprint {
+        // A bootstrap sample has 63% of the rows.
+        let (tree, trees) = (self.tree().bytes(size, 0.63 * size.rows), self.n_estimators as f64);
+        let growing = Grower::bytes(size, self.n_estimators.min(rayon::current_num_threads()));
+        let model = trees * tree.model;
+        Footprint { peak: growing + model, model, file: trees * tree.file }
+    }
+
     fn fit(&self, training: &Training) -> Result<Trained<Forest>> {
         let samples = training.classified_rows()?;
-        let by_rows = samples.labels.len().min(samples.order.len() / self.min_samples_leaf);
-        let leaves = by_rows.min(1 << self.max_depth.unwrap_or(40).min(40));
-        memory::ensure((self.n_estimators * leaves) as f64 * 200.0, "the forest")?;
         let tried = self.tried(samples.columns());
         let grower = Grower::new(self.tree(), samples, tried, training.context.progress);
 

@@ -4,10 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::split::{Bin, Criterion, Mass, best_cut, suits_linfa};
-use crate::dataset::Samples;
+use crate::dataset::{Samples, Size};
 use crate::error::{Result, within};
 use crate::feature::Row;
-use crate::model::{Exhibit, OURSELVES, RowModel, Task, Trained, Trainer, Training, log_share};
+use crate::model::{
+    Exhibit, Footprint, OURSELVES, RowModel, Task, Trained, Trainer, Training, log_share,
+};
 use crate::player::Context;
 use crate::progress::Progress;
 use crate::rng::{self, Rng};
@@ -39,6 +41,20 @@ impl Default for TreeParams {
     }
 }
 
+impl TreeParams {
+    /// Those of a tree that is grown on so many different `rows`.
+    pub(super) fn bytes(&self, size: Size, rows: f64) -> Footprint {
+        // On noise, the more classes there are, the fewer rows a pure leaf has.
+        let pure = rows * 0.9 * (1.0 - 1.0 / size.outputs.max(2.0)).powf(1.5);
+        let allowed = rows / self.min_samples_leaf.max(self.min_samples_split / 2) as f64;
+        let deepest = (self.max_depth.unwrap_or(DEEPEST) as f64).exp2();
+
+        let leaves = pure.min(size.points).min(allowed).min(deepest);
+        let model = leaves * (96.0 + 8.0 * size.outputs);
+        Footprint { peak: model, model, file: leaves * (46.0 + 2.0 * size.outputs) }
+    }
+}
+
 impl Trainer for TreeParams {
     const KIND: &'static str = "tree";
     const ABOUT: &'static str = "A decision tree (linfa-trees).";
@@ -48,6 +64,11 @@ impl Trainer for TreeParams {
         within("max_depth", self.max_depth.unwrap_or(1), 1..=DEEPEST)?;
         within("min_samples_split", self.min_samples_split, 2..=1_000_000_000)?;
         within("min_samples_leaf", self.min_samples_leaf, 1..=1_000_000_000)
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        let tree = self.bytes(size, size.rows);
+        Footprint { peak: Grower::bytes(size, 1) + 2.0 * tree.model, ..tree }
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Tree>> {
@@ -168,6 +189,7 @@ impl<'a> Grower<'a> {
             let mut values = column.to_vec();
             values.sort_unstable_by(f64::total_cmp);
             values.dedup();
+            values.shrink_to_fit();
             let places = column
                 .iter()
                 .map(|value| values.partition_point(|other| other < value) as u32)
@@ -176,6 +198,11 @@ impl<'a> Grower<'a> {
         };
         let columns = samples.values.columns().into_iter().map(levels).collect();
         Self { params, samples, tried, columns, progress }
+    }
+
+    /// The place of each value, and the lists of cases of so many `trees` that grow at once.
+    pub(super) fn bytes(size: Size, trees: usize) -> f64 {
+        size.matrix() / 2.0 + trees as f64 * (size.rows + 100.0 * size.cases)
     }
 
     /// The crate that chooses every split, for `fitted_by`.
