@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::{Manifest, PartFile};
 use super::stored::games_name;
-use crate::disk::{self, OLD_DRAFT};
 use crate::game::GameName;
-use crate::inputs;
+use crate::{disk, inputs};
 
 /// A folder of games, or of rows within one, and our files in it.
 pub(crate) struct Belongings {
@@ -74,9 +73,9 @@ impl Belongings {
     /// What killed programs left in it, and in its folders of rows.
     pub(crate) fn drafts(&self) -> Vec<PathBuf> {
         let is_ours = self.manifest.is_some() || !self.parts.is_empty();
-        let prefix = if is_ours { OLD_DRAFT } else { disk::DRAFT };
+        let is_draft = if is_ours { disk::is_any_draft } else { disk::is_draft };
         let own = draft_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
-        let own = own.filter(|file| file.is_file() && disk::name_of(file).starts_with(prefix));
+        let own = own.filter(|file| file.is_file() && is_draft(file));
         own.chain(self.rows.iter().flat_map(Self::drafts)).collect()
     }
 

@@ -11,7 +11,7 @@ use super::manifest::{Manifest, Origin, PartFile, Receipt};
 use super::part;
 use super::part::PART;
 use super::stored::Dataset;
-use crate::disk::{self, OLD_DRAFT};
+use crate::disk;
 use crate::error::{Error, Result, bail};
 use crate::memory;
 use crate::progress::Progress;
@@ -87,7 +87,7 @@ impl Store<'_> {
         if self.shard.is_none() {
             folders()
                 .flat_map(|folder| draft_folders(folder))
-                .for_each(|at| disk::sweep(&at, OLD_DRAFT));
+                .for_each(|at| disk::sweep(&at, disk::is_any_draft));
         }
         self.warn_of_missing_games(head)
     }

@@ -9,6 +9,6 @@ pub(crate) use content::{digest, digest_file, json};
 pub(crate) use folders::{entries, files, name_of, parts, slug};
 pub(crate) use versioned::{FORMAT, ensure_not_newer, read_versioned};
 pub(crate) use write::{
-    DRAFT, OLD_DRAFT, claim_output, remove_open_drafts, sweep, write, write_csv, write_csv_to,
-    write_json, write_via, write_with,
+    claim_output, is_any_draft, is_draft, remove_open_drafts, sweep, write, write_csv,
+    write_csv_to, write_json, write_via, write_with,
 };

@@ -13,11 +13,8 @@ use super::folders::{entries, name_of};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::progress::Progress;
 
-/// How the name of a draft begins. It proves the file ours wherever it lies.
-pub(crate) const DRAFT: &str = ".unfinished-fliplab-";
-
-/// The same in release 0.1, which is proof only in a folder of ours.
-pub(crate) const OLD_DRAFT: &str = ".unfinished-";
+/// How the name of a draft begins.
+const DRAFT: &str = ".unfinished-fliplab-";
 
 static OPEN_DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -30,9 +27,21 @@ pub(crate) fn remove_open_drafts() {
     open_drafts().drain(..).for_each(|draft| drop(fs::remove_file(draft)));
 }
 
+/// Whether a file is a draft. Its name proves it ours wherever it lies.
+pub(crate) fn is_draft(file: &Path) -> bool {
+    name_of(file).starts_with(DRAFT)
+}
+
+/// The same in a folder that is known to be ours, where the plainer name that release 0.1 gave its
+/// drafts is proof too.
+pub(crate) fn is_any_draft(file: &Path) -> bool {
+    let is_random = |rest: &str| rest.len() <= 6 && rest.bytes().all(|b| b.is_ascii_alphanumeric());
+    is_draft(file) || name_of(file).strip_prefix(".unfinished-").is_some_and(is_random)
+}
+
 /// Removes the drafts that killed programs left in `folder`. One that is being written is locked.
-pub(crate) fn sweep(folder: &Path, prefix: &str) {
-    for draft in entries(folder).iter().filter(|path| name_of(path).starts_with(prefix)) {
+pub(crate) fn sweep(folder: &Path, is_draft: fn(&Path) -> bool) {
+    for draft in entries(folder).iter().filter(|path| is_draft(path)) {
         if let Ok(file) = File::options().write(true).open(draft)
             && file.try_lock().is_ok()
         {
@@ -156,7 +165,7 @@ pub(crate) fn claim_output(
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
     progress: &Progress,
 ) -> Result<()> {
-    sweep(folder_of(output), DRAFT);
+    sweep(folder_of(output), is_draft);
     let Ok(target) = output.canonicalize() else { return Ok(()) };
     let real = |input: &Path| {
         if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize()
@@ -199,7 +208,7 @@ mod tests {
         fs::write(&notes, "mine").unwrap();
 
         let sweep_meanwhile = |_: &mut dyn Write| {
-            sweep(folder.path(), DRAFT);
+            sweep(folder.path(), is_draft);
             Ok(())
         };
         write_with(&path, sweep_meanwhile).unwrap();

@@ -130,15 +130,14 @@ impl Cache {
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let is_hash =
             |key: &str| key.len() == 32 && key.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_ours = |file: &PathBuf| match disk::name_of(file) {
-            name if name.starts_with(disk::OLD_DRAFT) => true,
-            name if name.ends_with(".model.json")
-                && disk::ensure_not_newer(file, "model").is_err() =>
-            {
-                false
-            }
-            name => name.split_once('.').is_some_and(|(key, _)| is_hash(key)),
+        let is_entry = |file: &Path| {
+            let name = disk::name_of(file);
+            let is_newer = || disk::ensure_not_newer(file, "model file").is_err();
+            name.split_once('.')
+                .is_some_and(|(key, what)| is_hash(key) && !(what == "model.json" && is_newer()))
         };
-        disk::entries(&self.0).into_iter().filter(|file| file.is_file()).filter(is_ours).collect()
+
+        let files = disk::entries(&self.0).into_iter().filter(|file| file.is_file());
+        files.filter(|file| disk::is_any_draft(file) || is_entry(file)).collect()
     }
 }

@@ -11,10 +11,9 @@ use serde_json::Value;
 use super::workbench::Lab;
 use crate::config::Settings;
 use crate::dataset::Belongings;
-use crate::disk::{self, DRAFT};
 use crate::error::{Error, Result, ResultExt};
 use crate::experiment::{Cache, Overview, Results};
-use crate::inputs;
+use crate::{disk, inputs};
 
 #[derive(Serialize)]
 pub(crate) struct Disposable {
@@ -109,7 +108,7 @@ impl Lab {
         found.retain(|found| !found.files.is_empty());
 
         let in_reports = disk::files(&environment.reports()).into_iter();
-        let in_reports = in_reports.filter(|file| disk::name_of(file).starts_with(DRAFT));
+        let in_reports = in_reports.filter(|file| disk::is_draft(file));
         for draft in datasets.iter().flat_map(Belongings::drafts).chain(in_reports) {
             if !found.iter().any(|found| found.files.contains(&draft)) {
                 found.push(Found { path: draft.clone(), kind: "leftover", files: vec![draft] });
