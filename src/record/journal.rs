@@ -58,8 +58,8 @@ impl Journal {
         Ok((journal, games))
     }
 
-    /// Adds to the file itself, so that its owner, mode and links stay. The game is one write, which
-    /// is taken back if it fails.
+    /// Adds to the file itself, so that its owner, mode and links stay. The game is one write,
+    /// which is taken back if it fails.
     pub(crate) fn append(&self, record: Record) -> Result<()> {
         let (mut file, bytes) = locked(&self.path).cannot("open", &self.path)?;
         let line_end = if bytes.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };

@@ -53,6 +53,23 @@ impl Skipped {
     }
 }
 
+/// A format that was told from a file's content, and may be wrong.
+struct Guess {
+    has_single_moves: bool,
+}
+
+impl Guess {
+    /// Whether game `number` casts doubt on it. A move on each line disproves it.
+    fn doubt(&mut self, game: Option<&Draft>, number: usize) -> Result<bool> {
+        self.has_single_moves &= game.is_some_and(|draft| draft.plies.len() == 1);
+        let is_odd = || !game.is_some_and(Draft::opens_well);
+        if self.has_single_moves && number > 1 && is_odd() {
+            return Err(Error::of(ErrorKind::UnknownFormat, "a move on each line"));
+        }
+        Ok(number == 1 && is_odd())
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Reader {
     /// Overrides what the content suggests.
@@ -106,26 +123,20 @@ impl Reader {
         let is_empty = format.name == "wthor"
             || source.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
         let (mut number, mut statements) = (0, Statements::default());
-        let is_guessed = self.format.is_none();
-        // A move on each line is no list of games.
-        let mut has_single_moves = is_guessed;
+        let mut guess = self.format.is_none().then_some(Guess { has_single_moves: true });
 
         let mut game = |draft: Result<Draft>, place: &dyn Fn() -> String| {
             number += 1;
             let sound = draft.as_ref().ok();
-            has_single_moves &= sound.is_some_and(|draft| draft.plies.len() == 1);
-            if has_single_moves && number > 1 && sound.is_some_and(|draft| !draft.opens_well()) {
-                return Err(Error::of(ErrorKind::UnknownFormat, "single moves"));
-            }
-
+            let is_in_doubt =
+                guess.as_mut().map_or(Ok(false), |guess| guess.doubt(sound, number))?;
             let (stated, has_result) =
                 sound.map_or((None, false), |draft| (draft.stated, draft.has_result));
-            let is_doubtful = is_guessed && number == 1 && !sound.is_some_and(Draft::opens_well);
-            let accepted = self.accept(draft, number, place);
-            let accepted =
-                accepted.map_err(|error| if is_doubtful { error.help(DOUBT) } else { error });
-            let Some(entry) = accepted? else { return Ok(()) };
 
+            let explain = |error: Error| if is_in_doubt { error.help(DOUBT) } else { error };
+            let Some(entry) = self.accept(draft, number, place).map_err(explain)? else {
+                return Ok(());
+            };
             statements.add(stated, has_result, &entry);
             take(entry)
         };

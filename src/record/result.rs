@@ -144,8 +144,8 @@ impl Statements {
         if self.anti > 0 {
             let games = plural(self.anti, "game");
             doubts.push(format!(
-                "{file}: {games} tagged as anti-Othello, in which the aim is to lose, will count as \
-                 ordinary"
+                "{file}: {games} tagged as anti-Othello, in which the aim is to lose, will count \
+                 as ordinary"
             ));
         }
         doubts

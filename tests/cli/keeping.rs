@@ -133,7 +133,8 @@ fn fits_follow_the_games_that_an_engine_has_played_anew() {
 fn nothing_else_that_an_engine_had_a_part_in_is_reused() {
     for config in [
         "play.games = 2\nmodels.trie.fallback = 'gtp:sh engine'",
-        "models.ga = { population = 4, elites = 1, generations = 1, games = 1, opponent = 'gtp:sh engine' }",
+        "[models.ga]\npopulation = 4\nelites = 1\ngenerations = 1\ngames = 1\n\
+         opponent = 'gtp:sh engine'",
         "models.sgd = {}\nrounds = { count = 1, games = 20, opener = 'gtp:sh engine' }",
     ] {
         let folder = with_config(config);
