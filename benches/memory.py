@@ -13,7 +13,12 @@ from pathlib import Path
 
 PROGRAM = Path(__file__).resolve().parent.parent / "target/release/fliplab"
 
-BOARD = {"rank": "squares", "outcome": "squares", "move": "squares_after", "square": "squares"}
+BOARD = {
+    "rank": "squares",
+    "outcome": "squares",
+    "move": "squares_after",
+    "square": "squares",
+}
 
 # Enough columns to make most rows differ, and few enough for a k-d tree.
 COUNTS = ["turn", "own_discs", "own_mobility", "opp_mobility", "score"]
@@ -54,7 +59,9 @@ STAGES = {
 def config(learner: str, label: str, games: int) -> str:
     features = [BOARD[label]]
     if learner == "knn":
-        features = [name + "_after" for name in COUNTS[1:]] if label == "move" else COUNTS
+        features = (
+            [name + "_after" for name in COUNTS[1:]] if label == "move" else COUNTS
+        )
     elif learner in ("trie", "ga"):
         features = []
     elif learner == "sgd":
@@ -83,7 +90,9 @@ def lines() -> dict[str, list[tuple[int, str]]]:
             if label == "move" and learner not in ("trie", "ga"):
                 small //= 10
             sizes = (small, 10 * small)
-            found[f"{learner} {label}"] = [(n, config(learner, label, n)) for n in sizes]
+            found[f"{learner} {label}"] = [
+                (n, config(learner, label, n)) for n in sizes
+            ]
     for name, (small, keys) in STAGES.items():
         found[name] = [(n, stage(keys, n)) for n in (small, 10 * small)]
     return found
@@ -104,7 +113,9 @@ def foreseen_and_measured(text: str) -> tuple[int, int]:
 
 
 def main() -> None:
-    print("| Run | Games | Peak, MB | Estimate ÷ peak | Games | Peak, MB | Estimate ÷ peak |")
+    print(
+        "| Run | Games | Peak, MB | Estimate ÷ peak | Games | Peak, MB | Estimate ÷ peak |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name, sizes in lines().items():
         if all(word in name.split() for word in sys.argv[1:]):

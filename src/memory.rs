@@ -16,8 +16,9 @@ const SLACK: f64 = 1.25;
 const KEPT_SHARE: f64 = 0.45;
 const MOST_KEPT: f64 = 70e6;
 
-/// Of address space, more is reserved than is used: by each thread's heap, and by lists that grow.
-const RESERVED_BY_THREAD: f64 = 70e6;
+/// Of address space, more is reserved than is used: by the heaps of threads that libraries start,
+/// and by lists that grow.
+const RESERVED_BY_THREADS: f64 = 140e6;
 const RESERVED_BY_BYTE: f64 = 1.1;
 
 /// The memory of this process at one moment, in bytes.
@@ -52,8 +53,7 @@ impl Room {
             Some(system.available_memory()).filter(|&free| free > 0).map(|free| free as f64),
             cgroup.map(|cgroup| cgroup.total_memory as f64 - cgroup.rss as f64),
             address_space().map(|limit| {
-                let heaps = RESERVED_BY_THREAD * rayon::current_num_threads() as f64;
-                (limit as f64 - reserved as f64 - heaps) / RESERVED_BY_BYTE
+                (limit as f64 - reserved as f64 - RESERVED_BY_THREADS) / RESERVED_BY_BYTE
             }),
         ];
         Self { used: used as f64, free: limits.into_iter().flatten().fold(f64::INFINITY, f64::min) }
@@ -76,8 +76,8 @@ impl Room {
         let (needed, available) = (bytes(self.peak(more)), bytes((self.used + self.free).max(0.0)));
         let cause =
             format!("{what} would need about {needed} of memory, and {available} is available");
-        let remedy = "use fewer games, features or threads, a smaller model, or `sgd`, which streams; \
-                      FLIPLAB_MEMORY_MB overrides the measured limit";
+        let remedy = "use fewer games, features or threads, a smaller model, or `sgd`, which \
+                      streams; FLIPLAB_MEMORY_MB overrides the measured limit";
         Err(Error::of(ErrorKind::OutOfMemory, cause).help(remedy))
     }
 }

@@ -110,7 +110,9 @@ impl Lab {
 /// Runs `work` in a pool of so many threads. A panic becomes an error.
 fn on_threads(threads: Option<u16>, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into());
-    let pool = pool.stack_size(16 << 20).build().map_err(Error::new)?;
+    let pool = pool.stack_size(16 << 20).build().map_err(|why| {
+        Error::new(why).during("cannot start the threads").help("ask for fewer with --threads")
+    })?;
     pool.install(|| caught(work)).unwrap_or_else(|why| bail!("this is a bug in fliplab: {why}"))
 }
 

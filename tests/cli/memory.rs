@@ -62,6 +62,51 @@ fn the_least_address_space_that_passes_the_check_is_enough() {
     }
 }
 
+/// Lays mock cgroups of both versions over the real ones, with a limit on the process's own alone.
+const MOCK_CGROUPS: &str = r#"
+set -e
+own=$(sed -n -e 's/^[0-9]*:memory://p' -e 's/^0:://p' /proc/self/cgroup | head -1)
+mount -t tmpfs mock /sys/fs/cgroup
+for root in /sys/fs/cgroup /sys/fs/cgroup/memory; do
+    mkdir -p "$root$own" && cd "$root$own" && limit=500000000
+    while [ "$PWD" != "$(dirname $root)" ]; do
+        echo $limit | tee memory.max > memory.limit_in_bytes
+        echo 0 | tee memory.current > memory.usage_in_bytes
+        printf 'anon 0\ntotal_rss 0\n' > memory.stat
+        limit=9000000000000 && cd ..
+    done
+done
+exec "$0" run "$1" --dir "$2"
+"#;
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_limit_of_its_own_cgroup_counts_and_not_only_the_roots() {
+    let in_a_namespace =
+        |arguments: &[&str]| Command::new("unshare").arg("-rm").args(arguments).output();
+    if !in_a_namespace(&["true"]).is_ok_and(|output| output.status.success()) {
+        return eprintln!("not tested: this machine allows no mount namespace");
+    }
+
+    let folder = Folder::new();
+    folder.write("c.toml", format!("games.count = 10000\n{BOARDS}"));
+    let [config, lab] = ["c.toml", ""].map(|name| folder.path(name).display().to_string());
+    let output = in_a_namespace(&["sh", "-c", MOCK_CGROUPS, PROGRAM, &config, &lab]).unwrap();
+    refused(&output, &["of memory, and 5"]);
+}
+
+#[test]
+fn a_slurm_task_has_room_for_a_part_of_boards() {
+    let script = std::fs::read_to_string(format!("{PROJECT}/scripts/generate.sbatch")).unwrap();
+    let asked =
+        script.split("--mem-per-cpu=").nth(1).and_then(|rest| rest.split_once('G')).unwrap();
+
+    let folder = Folder::new();
+    folder.write("c.toml", format!("games.count = 1000000\n{BOARDS}"));
+    let mut task = folder.command("generate c.toml --shard 0/16 --threads 1");
+    printed(task.env("FLIPLAB_MEMORY_MB", format!("{}000", asked.0)).output().unwrap());
+}
+
 #[test]
 fn every_way_to_need_more_is_counted() {
     let folder = Folder::new();
