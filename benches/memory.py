@@ -1,7 +1,7 @@
 """Sets the memory that `fliplab run --dry-run` foresees beside the peak that the run then has.
 
 Usage: python3 benches/memory.py [WORD...], after `cargo build --release`. Words choose among the
-lines. It takes about a quarter of an hour, and 8 GB.
+lines. It takes about a quarter of an hour, and 3 GB.
 """
 
 import json
