@@ -65,9 +65,11 @@ impl Plan {
 
     /// The most memory that the process will hold; none if that depends on a table.
     pub(crate) fn peak(&self) -> Result<Option<f64>> {
-        let has_table = self.experiments.iter().any(|experiment| experiment.dataset().is_none());
+        if self.experiments.iter().any(|experiment| experiment.dataset().is_none()) {
+            return Ok(None);
+        }
         let room = Room::measure();
-        Ok(Some(room.peak(self.bytes(Look::Close)?)).filter(|_| !has_table))
+        Ok(Some(room.peak(self.bytes(Look::Close)?)))
     }
 
     /// Datasets are made first, and then one experiment is loaded at a time. The first seed of each
