@@ -22,11 +22,10 @@ pub(super) fn draft_folders(folder: &Path) -> [PathBuf; 3] {
 
 /// The folders in `parent` that have such a `prefix` and end in a hash, as ours do.
 fn hashed_folders(parent: &Path, prefix: impl Fn(&str) -> bool) -> Vec<PathBuf> {
-    let is_hash =
-        |hash: &str| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_hashed = |folder: &PathBuf| {
         let name = disk::name_of(folder);
-        name.split('-').next().is_some_and(&prefix) && name.rsplit('-').next().is_some_and(is_hash)
+        name.split('-').next().is_some_and(&prefix)
+            && name.rsplit('-').next().is_some_and(|end| disk::is_hash(end, 16))
     };
     disk::entries(parent).into_iter().filter(|path| !path.is_symlink()).filter(is_hashed).collect()
 }

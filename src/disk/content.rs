@@ -20,6 +20,11 @@ pub(crate) fn digest(value: &impl Serialize) -> String {
     blake3::hash(value.to_string().as_bytes()).to_hex()[..32].to_owned()
 }
 
+/// Whether a part of a name could be so many `digits` of such a hash.
+pub(crate) fn is_hash(text: &str, digits: usize) -> bool {
+    text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 /// The hash of a file's content, as `b3sum` prints it. That of a folder covers its [`parts`].
 pub(crate) fn digest_file(path: &Path) -> Result<String> {
     if path.is_dir() {

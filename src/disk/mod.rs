@@ -5,7 +5,7 @@ mod folders;
 mod versioned;
 mod write;
 
-pub(crate) use content::{digest, digest_file, json};
+pub(crate) use content::{digest, digest_file, is_hash, json};
 pub(crate) use folders::{entries, files, name_of, parts, slug};
 pub(crate) use versioned::{FORMAT, ensure_not_newer, read_versioned};
 pub(crate) use write::{

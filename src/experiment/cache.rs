@@ -8,8 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::rounds::rounds_of;
-use super::setup::Experiment;
+use super::setup::{Experiment, rounds_of};
 use crate::config::Goal;
 use crate::disk;
 use crate::error::{Error, Result};
@@ -128,13 +127,12 @@ impl Cache {
 
     /// Its entries and drafts, of any build but one with a newer format.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
-        let is_hash =
-            |key: &str| key.len() == 32 && key.bytes().all(|byte| byte.is_ascii_hexdigit());
         let is_entry = |file: &Path| {
             let name = disk::name_of(file);
             let is_newer = || disk::ensure_not_newer(file, "model file").is_err();
-            name.split_once('.')
-                .is_some_and(|(key, what)| is_hash(key) && !(what == "model.json" && is_newer()))
+            name.split_once('.').is_some_and(|(key, what)| {
+                disk::is_hash(key, 32) && !(what == "model.json" && is_newer())
+            })
         };
 
         let files = disk::entries(&self.0).into_iter().filter(|file| file.is_file());

@@ -1,8 +1,7 @@
 //! The memory that a run will take. Each stage and each learner says its own need, and here they
 //! are added up in the way that they overlap.
 
-use super::rounds::rounds_of;
-use super::setup::{Experiment, Source};
+use super::setup::{Experiment, Source, rounds_of};
 use crate::arena::Match;
 use crate::config::Goal;
 use crate::dataset::{Data, Extractor, Forecast, Holdout, Look};

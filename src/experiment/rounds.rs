@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::setup::{Experiment, Source};
+use super::setup::{Experiment, Source, rounds_of};
 use super::strength::{Opposition, Strength};
 use crate::arena::SelfPlay;
-use crate::config::{Config, RoundsSpec};
+use crate::config::RoundsSpec;
 use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::{Result, ResultExt, within};
 use crate::feature::Catalog;
@@ -75,11 +75,6 @@ impl Player for Relay {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         if history.turn() < self.until { &self.opener } else { &self.then }.choose(history, allowed)
     }
-}
-
-/// The rounds of a model; none if it does not learn from games.
-pub(super) fn rounds_of<'a>(config: &'a Config, spec: &ModelSpec) -> Option<&'a RoundsSpec> {
-    config.rounds.as_ref().filter(|_| spec.kind.needs.studies_data())
 }
 
 /// Fits a model through all of its rounds, if it has any. Returns the last, and a plot of their

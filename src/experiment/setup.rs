@@ -8,7 +8,7 @@ use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningS
 use crate::dataset::{By, Data, Dataset, Extractor, Recipe, RowSpec, Sides, TableSpec};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::{Catalog, Definitions, Formula};
-use crate::model::{GridPoint, ModelGrid, Needs, Output, Task};
+use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Output, Task};
 use crate::player::Context;
 use crate::score::{Leak, Varies};
 use crate::{disk, inputs, rng};
@@ -128,7 +128,7 @@ impl Experiment {
     /// rounds or in its moves.
     pub(super) fn fits_with_engine(&self, nth: usize, context: Context) -> bool {
         let (config, grid) = (self.config(), &self.point.settings.models[nth]);
-        let rounds = config.rounds.as_ref().filter(|_| grid.first.kind.needs.studies_data());
+        let rounds = rounds_of(config, &grid.first);
         let meets_opponents = rounds.is_some() || grid.is_tuned() && self.sparring.is_some();
 
         let opponents =
@@ -228,6 +228,11 @@ impl GameSource {
             extractor: Extractor::new(question, &config.rows, context).key("rows")?,
         })
     }
+}
+
+/// The rounds of a model; none if it does not learn from games.
+pub(super) fn rounds_of<'a>(config: &'a Config, spec: &ModelSpec) -> Option<&'a RoundsSpec> {
+    config.rounds.as_ref().filter(|_| spec.kind.needs.studies_data())
 }
 
 fn table_task(
