@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::example::Example;
-use super::extract::Extractor;
+use super::extract::{Extractor, WHOLE_GAME};
 use super::interner::number_groups;
 use super::lessons::Lessons;
 use super::manifest::Manifest;
@@ -13,7 +13,7 @@ use super::part::PART;
 use super::rows::Rows;
 use super::stored::Dataset;
 use crate::error::Result;
-use crate::feature::{Dropped, Span, Target};
+use crate::feature::{Dropped, Question, Span, Target};
 use crate::record::Record;
 
 pub(crate) enum Data {
@@ -231,6 +231,26 @@ impl Data {
     /// What was lost in making the rows that it holds.
     pub(crate) fn dropped(&self) -> Dropped {
         self.rows().map(|rows| rows.dropped.clone()).unwrap_or_default()
+    }
+
+    /// What its rows answer. A table has its own columns.
+    pub(crate) fn question(&self) -> Option<&Question> {
+        self.games().map(|games| &*games.extractor.question)
+    }
+
+    /// Fails if it gives no row at all, and says why.
+    pub(crate) fn ensure_rows(&self) -> Result<()> {
+        let (mut dropped, mut has_rows) = (self.dropped(), false);
+        for game in 0..self.len() {
+            dropped.absorb(&self.walk([game], WHOLE_GAME, |_| {
+                has_rows = true;
+                Ok(())
+            })?);
+            if has_rows {
+                return Ok(());
+            }
+        }
+        Err(dropped.left_nothing())
     }
 
     fn games(&self) -> Option<&Games> {

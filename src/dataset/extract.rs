@@ -64,11 +64,14 @@ impl Extractor {
     pub(super) fn over(&self, games: &[Record]) -> Result<Self> {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
         let firsts = |game: &Record| {
-            let line = Line::replay(self.question.rules, &game.moves)?;
-            let fresh = line.history().positions.iter().enumerate().filter(|(_, at)| {
-                self.takes(at.side, game) && seen.insert((at.own, at.opp, at.side))
-            });
-            Ok(fresh.fold(0, |turns, (turn, _)| turns | 1 << turn))
+            let (line, mut turns) = (Line::replay(self.question.rules, &game.moves)?, 0);
+            let whole = line.history();
+            for (turn, at) in whole.positions[..whole.turn()].iter().enumerate() {
+                let counts = self.takes(at.side, game)
+                    && self.question.rejects(whole.at(turn), whole.played(turn))?.is_none();
+                turns |= u128::from(counts && seen.insert((at.own, at.opp, at.side))) << turn;
+            }
+            Ok(turns)
         };
 
         let games = if self.distinct { games } else { &[] };
@@ -86,8 +89,7 @@ impl Extractor {
 
     /// The extractor of its teacher's [`Lessons`], if it has a teacher.
     pub(super) fn of_lessons(&self) -> Option<Self> {
-        let Question { rules, label, candidates, .. } = *self.question;
-        let question = Arc::new(Question::bare(rules, label.of_lessons(), candidates));
+        let question = Arc::new(self.question.of_lessons());
         self.has_teacher().then(|| Self { question, ..self.clone() })
     }
 
@@ -151,18 +153,21 @@ impl Extractor {
                 if !taken[whole.positions[turn].side as usize] {
                     continue;
                 }
-                if fresh.is_some_and(|fresh| fresh >> turn & 1 == 0) {
-                    dropped.add(Skip::Repeated, 1);
+
+                // The filter sees the move of the game, so no teacher is asked in vain.
+                let history = whole.at(turn);
+                let repeat = fresh.filter(|&fresh| fresh >> turn & 1 == 0).map(|_| Skip::Repeated);
+                if let Some(why) = question.rejects(history, whole.played(turn))?.or(repeat) {
+                    dropped.add(why, 1);
                     continue;
                 }
 
-                let history = whole.at(turn);
                 let (played, ties) = match self.taught(game, history)? {
                     Some(best) => {
                         let (position, mv) = (history.position(), best.first().unwrap_or_default());
                         ((mv, question.rules.play(position, mv)), question.ties(position, best))
                     }
-                    None => ((whole.moves[turn], whole.positions[turn + 1]), Ties::default()),
+                    None => (whole.played(turn), Ties::default()),
                 };
                 match question.ask(
                     history,

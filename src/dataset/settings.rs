@@ -39,6 +39,9 @@ pub(crate) struct GamesSpec {
     /// Whether the two players change colours in every other game.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) alternate: bool,
+    /// Random moves that open each game, before the players take over.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) random_plies: usize,
     /// Files, folders or globs of real games. They take the place of the players.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) files: Vec<InputFile>,
@@ -66,6 +69,7 @@ impl GamesSpec {
     pub(crate) fn settle(&mut self) -> Result<()> {
         let rules = self.rules()?;
         within("count", self.count.unwrap_or(1), 1..=MOST_GAMES)?;
+        within("random_plies", self.random_plies, 0..=rules.longest())?;
         self.format.as_deref().map(Format::named).transpose().key("format")?;
         if self.full_board && rules.grid().is_none() {
             return Err(Error::new("no game can meet `full_board`: the stone game has no board")
@@ -78,7 +82,8 @@ impl GamesSpec {
             self.count.get_or_insert(1000);
             (self.format, self.skip_invalid) = (None, false);
         } else if rules == Rules::Othello {
-            (self.black, self.white, self.alternate) = (None, None, false);
+            (self.black, self.white) = (None, None);
+            (self.alternate, self.random_plies) = (false, 0);
         } else {
             return Err(Error::new("game files hold only Othello").key("files"));
         }
@@ -128,6 +133,9 @@ pub(crate) struct RowSpec {
     /// Whether to keep only the first decision of each position; in a table, the first row of each set of features.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) distinct: bool,
+    /// An expression, such as `turn >= 40`. Decisions for which it is 0 are dropped and counted.
+    #[serde(rename = "where", skip_serializing_if = "unused")]
+    pub(crate) filter: Option<String>,
 }
 
 impl Default for RowSpec {
@@ -139,6 +147,7 @@ impl Default for RowSpec {
             features: Vec::new(),
             teacher: None,
             distinct: false,
+            filter: None,
         }
     }
 }
@@ -172,6 +181,7 @@ impl RowSpec {
             self.label.of_games().key("label")?,
             self.candidates,
             &self.features,
+            self.filter.as_deref(),
             own,
         )
     }

@@ -14,7 +14,7 @@ use crate::disk::FORMAT;
 use crate::error::{Result, ResultExt};
 use crate::feature::Catalog;
 use crate::game::Rules;
-use crate::player::{Context, PlayerSpec};
+use crate::player::{Context, Picker, Player, PlayerSpec, Relay};
 use crate::record::Record;
 use crate::{disk, inputs};
 
@@ -105,10 +105,15 @@ fn self_play(recipe: &Recipe, context: Context) -> Result<Option<SelfPlay>> {
     let (games, rules) = (&recipe.games, context.rules);
     let (Some(black), Some(white)) = (&games.black, &games.white) else { return Ok(None) };
 
-    let fits_kernel = rules == Rules::Othello && !games.alternate;
+    let player = |spec: &PlayerSpec| -> Result<Arc<dyn Player>> {
+        let (opener, then) = (Arc::new(Picker::Random), spec.build(context)?);
+        Ok(Arc::new(Relay { opener, until: games.random_plies, then }))
+    };
+
+    let fits_kernel = rules == Rules::Othello && !games.alternate && games.random_plies == 0;
     Ok(Some(SelfPlay {
         rules,
-        players: [black.build(context).key("black")?, white.build(context).key("white")?],
+        players: [player(black).key("black")?, player(white).key("white")?],
         pickers: black.picker().zip(white.picker()).filter(|_| fits_kernel).map(Into::into),
         alternate: games.alternate,
         filter: games.filter(rules),

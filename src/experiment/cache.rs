@@ -65,8 +65,8 @@ fn of_fit(experiment: &Experiment, spec: &ModelSpec, settings: ModelSettings) ->
     let config = &hashed.config;
     let data = match spec.kind.needs {
         Needs::Rules => String::new(),
-        Needs::Games => experiment.split_id(),
-        Needs::Labels | Needs::Rows | Needs::Stream => experiment.rows_id(),
+        Needs::Games if config.rows.filter.is_none() => experiment.split_id(),
+        Needs::Games | Needs::Labels | Needs::Rows | Needs::Stream => experiment.rows_id(),
     };
 
     let rounds = rounds_of(config, spec).map(|rounds| (rounds, &config.play));

@@ -11,9 +11,8 @@ use crate::config::RoundsSpec;
 use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::{Result, ResultExt, within};
 use crate::feature::Catalog;
-use crate::game::{History, Moves};
 use crate::model::{Exhibit, Fitted, ModelSpec, Needs, Series, Training};
-use crate::player::{Choice, Context, Player, exploring};
+use crate::player::{Context, Player, Relay, exploring};
 use crate::progress::Progress;
 use crate::record::Record;
 use crate::rng;
@@ -45,6 +44,8 @@ impl RoundsSpec {
         if let Some(opener) = &self.opener {
             let (opener, count) =
                 (opener.build(context)?, (self.opener_share * self.games as f64) as usize / 4);
+            // If the opener played on, the results would tell who had that side, and not how good its
+            // positions were.
             for sixths in 1..=4 {
                 let relay = Relay {
                     opener: opener.clone(),
@@ -60,20 +61,6 @@ impl RoundsSpec {
 
         games.extend(alone("rounds").part(round, self.games - games.len(), context.progress)?.0);
         Ok(games)
-    }
-}
-
-/// One side, played by the opener and then by the model. If the opener played on, the results would
-/// tell who had that side, not how good its positions were.
-struct Relay {
-    opener: Arc<dyn Player>,
-    until: usize,
-    then: Arc<dyn Player>,
-}
-
-impl Player for Relay {
-    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        if history.turn() < self.until { &self.opener } else { &self.then }.choose(history, allowed)
     }
 }
 

@@ -161,7 +161,11 @@ impl Experiment {
     pub(crate) fn load(&self, catalog: &Catalog) -> Result<Data> {
         match &self.source {
             Source::Games(games) => {
-                Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor)
+                let data = Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor)?;
+                if self.task.rows.filter.is_some() {
+                    data.ensure_rows()?;
+                }
+                Ok(data)
             }
             Source::Table(table) => table.load(&self.task.rows, &self.task.features, catalog, None),
         }
@@ -240,9 +244,14 @@ fn table_task(
     Config { rows, features, .. }: &Config,
     catalog: &Catalog,
 ) -> Result<Task> {
+    let is_given = Formula::over_columns(features, |_| false);
     for name in features.keys() {
-        Formula::over_columns(name, features, |_| false).key(name).key("features")?;
+        Formula::resolve(name, features, &is_given).key(name).key("features")?;
     }
+    if let Some(text) = &rows.filter {
+        Formula::of_filter(text, features, &is_given).key("where").key("rows")?;
+    }
+
     if rows.teacher.is_some() || rows.side != Sides::Both {
         return Err(
             Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows")

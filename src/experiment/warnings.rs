@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::setup::Source;
 use super::strength::Strength;
 use super::summary::Done;
+use crate::config::Config;
 use crate::feature::Label;
 use crate::model::Needs;
 use crate::text::{count, plural};
@@ -19,6 +20,7 @@ pub(super) fn warnings(done: &[Done]) -> Vec<String> {
         };
         warnings.extend(done.assessment.notices.iter().cloned());
         warnings.extend(about_data(done).map(str::to_owned));
+        warnings.extend(about_openings(done));
         warnings.extend(about_tuning(done, &name));
         warnings.extend(about_matches(done));
     }
@@ -45,6 +47,19 @@ fn about_data(Done { job, assessment, .. }: &Done) -> Option<&'static str> {
         "where no feature sees the move, all moves of a decision look alike and a model can only \
          guess; add one that ends in `_after`",
     )
+}
+
+fn about_openings(Done { job, .. }: &Done) -> Option<String> {
+    let Config { games, rows, .. } = job.experiment.config();
+    let plies = games.as_ref()?.random_plies;
+    let imitates = job.experiment.task.label()?.is_move() && rows.teacher.is_none();
+
+    (plies > 0 && imitates && rows.filter.is_none()).then(|| {
+        format!(
+            "the random moves that open each game are among those to be predicted; \
+             `rows.where = \"turn >= {plies}\"` leaves them out"
+        )
+    })
 }
 
 fn about_tuning(Done { assessment, .. }: &Done, name: &str) -> Vec<String> {

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use super::decision::Decision;
 use super::measure::{Feature, Measure, Reads, Scope, Storage};
 use super::patterns;
-use crate::game::othello::{CORNERS, Ranking, bits, stable_discs};
-use crate::game::{Grid, Rules};
+use crate::game::othello::{CORNERS, Ranking, bits, flips, stable_discs};
+use crate::game::{Grid, Move, Rules};
 
 pub(super) fn all() -> Vec<Feature> {
     let mut features = vec![
-        history("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32))
+        moment("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32))
             .of(Scope::Any),
         position("score", "Own discs minus the opponent's.", |own, opp| size(own) - size(opp)),
-        history("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
-        history("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
-        history("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
+        moment("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
+        moment("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
+        moment("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
         position("custom_score", "`own_weight` minus `opp_weight`.", |own, opp| {
             weight(own) - weight(opp)
         })
@@ -52,8 +52,48 @@ pub(super) fn all() -> Vec<Feature> {
 
     features.extend([1, 2].map(score_lag));
     features.extend([1, 2, 3].map(rank_lag));
+    features.extend(later().into_iter().map(|feature| Feature { yields_name: true, ..feature }));
     features.extend(patterns::all());
     features
+}
+
+/// Those that release 0.1 did not have.
+fn later() -> Vec<Feature> {
+    let empties = |d: &Decision| Some(d.history.rules.slots() as i32 - size(d.own() | d.opp()));
+    let colour = |d: &Decision| d.has_colour.then(|| d.history.position().side.sign().into());
+    let square =
+        of_move("move_square", "The square played, from 0 for a1 to 63 for h8.", |_, mv| {
+            Some(mv.0.into())
+        });
+
+    let mut features = vec![
+        Feature { reads: Reads::Position, ..history("empties", "Empty squares.", empties) }
+            .of(Scope::Boards),
+        moment("colour", "1 if the mover is Black, -1 if White.", colour).of(Scope::Any),
+        of_move("flips", "The discs that the move flips.", |d, mv| {
+            Some(size(flips(d.own(), d.opp(), mv)))
+        }),
+        Feature { symmetric: false, ..square }.of(Scope::Boards),
+        of_move(
+            "move_class",
+            "The class of the square played, from 0 to 9: a1, b1, c1, d1, b2, c2, d2, c3, d3, d4.",
+            |d, mv| Some(d.history.rules.grid()?.class(mv) as i32),
+        )
+        .of(Scope::Boards),
+    ];
+    features.extend(both_sides(
+        "potential_mobility",
+        "Empty squares next to the other side's discs, for",
+        |own, opp| size(bits::neighbours(opp) & !(own | opp)),
+    ));
+    features
+}
+
+/// One square by its name, such as `b2`.
+pub(super) fn square(name: &str, rules: Rules) -> Option<Feature> {
+    let bit = rules.grid()?.parse(name.as_bytes())?.bit();
+    let feature = position(name, "", move |own, opp| size(own & bit) - size(opp & bit));
+    Some(Feature { symmetric: false, ..feature }.of(Scope::Boards))
 }
 
 impl Feature {
@@ -74,6 +114,18 @@ fn history(
     let feature =
         Feature::of_history(name, about, move |decision| measure(decision).map(f64::from));
     Feature { symmetric: true, storage: Storage::Int8, ..feature }
+}
+
+fn moment(
+    name: &str,
+    about: &str,
+    measure: impl Fn(&Decision) -> Option<i32> + Send + Sync + 'static,
+) -> Feature {
+    Feature { reads: Reads::Moment, ..history(name, about, measure) }
+}
+
+fn of_move(name: &str, about: &str, measure: fn(&Decision, Move) -> Option<i32>) -> Feature {
+    Feature { reads: Reads::Move, ..history(name, about, move |d| measure(d, d.played?.0)) }
 }
 
 fn position(
@@ -121,15 +173,14 @@ fn candidate_score(decision: &Decision, rank: usize) -> Option<i32> {
 fn score_lag(lag: usize) -> Feature {
     let about = format!("The `score` that the mover of {lag} back saw; 0 before the start.");
     history(&format!("score_lag{lag}"), &about, move |decision| {
-        let then = decision.turn().checked_sub(lag).map(|turn| decision.history.positions[turn]);
-        Some(then.map_or(0, |position| size(position.own) - size(position.opp)))
+        Some(decision.earlier(lag).map_or(0, |then| size(then.own()) - size(then.opp())))
     })
 }
 
 fn rank_lag(lag: usize) -> Feature {
     let about = format!("The rank of the move {lag} back; missing where there were too few moves.");
     let feature = history(&format!("rank_lag{lag}"), &about, move |decision| {
-        let turn = decision.turn().checked_sub(lag)?;
+        let turn = decision.history.turn().checked_sub(lag)?;
         let (then, mv) = (&decision.history.positions[turn], decision.history.moves[turn]);
         (then.legal.len() >= decision.candidates).then(|| Ranking::of(then).rank(mv) as i32)
     });
@@ -194,7 +245,7 @@ fn candidate_squares() -> Feature {
     columns(
         "candidate_squares",
         "Each candidate's class of square, of 10 under symmetry, one-hot.",
-        Reads::History,
+        Reads::Moment,
         names,
         fill,
     )

@@ -43,28 +43,29 @@ impl Catalog {
         self.features.iter().rfind(|feature| feature.name == name)
     }
 
+    /// A registered feature, or a square.
+    fn given(&self, name: &str, rules: Rules) -> Option<Feature> {
+        self.registered(name).cloned().or_else(|| builtin::square(name, rules))
+    }
+
     /// Whether `name` was registered by a program that uses the library.
     pub(super) fn is_added(&self, name: &str) -> bool {
         self.features[self.built_in..].iter().any(|feature| feature.name == name)
     }
 
-    /// The feature of this name, and the names of all that it is made of.
-    pub(crate) fn resolve(
-        &self,
-        name: &str,
-        own: &Definitions,
-        rules: Rules,
-    ) -> Result<(Feature, Vec<String>)> {
-        let is_given = |name: &str| !own.contains_key(name) && self.registered(name).is_some();
-        let formula = Formula::resolve(name, own, &is_given)?;
-        let used = formula.names().into_iter().map(str::to_owned).collect();
-        Ok((self.compile(formula, own, rules)?, used))
+    /// The names that are not looked for among one's `own` definitions.
+    pub(super) fn is_given(&self, own: &Definitions) -> impl Fn(&str) -> bool {
+        |name| !own.contains_key(name) && self.registered(name).is_some()
+    }
+
+    fn resolve(&self, name: &str, own: &Definitions, rules: Rules) -> Result<Feature> {
+        self.compile(Formula::resolve(name, own, &self.is_given(own))?, own, rules)
     }
 
     /// The registered feature that a table's column is named after, if any.
     pub(crate) fn namesake(&self, column: &str, rules: Rules) -> Option<Feature> {
         self.registered(column).or_else(|| self.registered(column.strip_suffix("_after")?))?;
-        self.resolve(column, &Definitions::new(), rules).ok().map(|(feature, _)| feature)
+        self.resolve(column, &Definitions::new(), rules).ok()
     }
 
     /// Checks every definition, used or not.
@@ -72,7 +73,8 @@ impl Catalog {
         for name in own.keys() {
             let is_square = rules.grid().and_then(|grid| grid.parse(name.as_bytes())).is_some();
             let is_column = is_square || OTHER_COLUMNS.contains(&name.as_str());
-            if self.registered(name).is_some() || is_column || name.ends_with("_after") {
+            let is_taken = self.registered(name).is_some_and(|feature| !feature.yields_name);
+            if is_taken || is_column || name.ends_with("_after") {
                 let cause = format!(
                     "the name `{name}` is taken by a built-in feature, a column, or the ending \
                      `_after`"
@@ -84,17 +86,22 @@ impl Catalog {
         Ok(())
     }
 
-    fn compile(&self, formula: Formula, own: &Definitions, rules: Rules) -> Result<Feature> {
+    pub(super) fn compile(
+        &self,
+        formula: Formula,
+        own: &Definitions,
+        rules: Rules,
+    ) -> Result<Feature> {
         let name = &formula.name;
         let grid = || rules.grid().ok_or_else(|| Error::new("the stone game has no squares"));
         match formula.form {
-            Form::Given => match self.registered(name) {
-                Some(feature) if feature.scope.includes(rules) => Ok(feature.clone()),
+            Form::Given => match self.given(name, rules) {
+                Some(feature) if feature.scope.includes(rules) => Ok(feature),
                 Some(_) => bail!("{} has no feature `{name}`", rules.name()),
                 None => Err(self.unknown(name, own)),
             },
             Form::After(base)
-                if matches!(base.form, Form::Given) && self.registered(&base.name).is_none() =>
+                if matches!(base.form, Form::Given) && self.given(&base.name, rules).is_none() =>
             {
                 Err(self.unknown(name, own))
             }
@@ -123,7 +130,10 @@ impl Catalog {
 }
 
 fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<Feature> {
-    let reads = inputs.iter().map(|input| input.reads).max().unwrap_or(Reads::Position);
+    // Even an earlier move is history.
+    let lags = Vec::from_iter(expression.inputs().map(|input| input.lag));
+    let reads = |(input, &lag): (&Feature, _)| if lag > 0 { Reads::History } else { input.reads };
+    let reads = inputs.iter().zip(&lags).map(reads).max().unwrap_or(Reads::Position);
     let symmetric = inputs.iter().all(|input| input.symmetric);
 
     let number = |input: Feature| match input.measure {
@@ -133,9 +143,11 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
     let inputs: Vec<_> = inputs.into_iter().map(number).collect::<Result<_>>()?;
 
     let measure = Measure::Number(Arc::new(move |decision| {
-        let values: Option<SmallVec<[f64; 8]>> =
-            inputs.iter().map(|input| input(decision)).collect();
-        Some(expression.value(&values?))
+        let values = inputs.iter().zip(&lags).map(|(input, &lag)| match lag {
+            0 => input(decision),
+            _ => input(&decision.earlier(lag)?),
+        });
+        expression.value(&SmallVec::<[_; 8]>::from_iter(values))
     }));
     Ok(Feature { symmetric, scope: Scope::Any, ..Feature::new(name, "", reads, measure) })
 }

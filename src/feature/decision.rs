@@ -13,6 +13,8 @@ pub struct Decision<'a> {
     pub(super) candidates: usize,
     /// The move that is being judged, and where it leads.
     pub(super) played: Option<(Move, Position)>,
+    /// A position from a file may not say whose it is.
+    pub(super) has_colour: bool,
     discs: (u64, u64),
     ranking: OnceCell<Ranking>,
 }
@@ -29,6 +31,7 @@ impl<'a> Decision<'a> {
             history,
             candidates,
             played,
+            has_colour: true,
             discs: (position.own, position.opp),
             ranking: OnceCell::new(),
         }
@@ -36,7 +39,7 @@ impl<'a> Decision<'a> {
 
     /// The number of moves made so far. Passes do not count.
     pub fn turn(&self) -> usize {
-        self.history.turn()
+        self.history.age()
     }
 
     /// The mover's discs.
@@ -51,7 +54,7 @@ impl<'a> Decision<'a> {
 
     /// The square that was played `lag` moves ago, by either side, from 0 for a1 to 63 for h8.
     pub fn earlier_move(&self, lag: usize) -> Option<usize> {
-        Some(self.history.moves.get(self.turn().checked_sub(lag)?)?.index())
+        Some(self.history.moves.get(self.history.turn().checked_sub(lag)?)?.index())
     }
 
     /// Spares it the ranking of the moves, where that is known.
@@ -63,6 +66,12 @@ impl<'a> Decision<'a> {
     #[inline]
     pub(super) fn ranking(&self) -> Ranking {
         *self.ranking.get_or_init(|| Ranking::of(self.history.position()))
+    }
+
+    /// The decision of `lag` moves ago, with the move that was made at it.
+    pub(super) fn earlier(&self, lag: usize) -> Option<Self> {
+        let turn = self.history.turn().checked_sub(lag)?;
+        Some(Self::new(self.history.at(turn), self.candidates, Some(self.history.played(turn))))
     }
 
     /// This decision with the discs as they lie after the move.

@@ -1,81 +1,69 @@
-//! Arithmetic over other features, such as `own_discs - opp_discs`.
+//! Arithmetic and logic over other features, such as `own_discs - opp_discs`.
 
-use exmex::{BinOp, Express, FlatEx, MakeOperators, Operator};
+use indexmap::IndexSet;
 
-use crate::error::{Error, Result, bail};
+use super::syntax::{self, Input, Node};
+use crate::error::{Error, Result, bail, excerpt};
 
 const LONGEST: usize = 2000;
-const DEEPEST: usize = 32;
-const FUNCTIONS: [&str; 7] = ["abs", "sqrt", "log", "exp", "sign", "min", "max"];
-
-#[derive(Clone, Debug)]
-struct Operators;
-
-impl MakeOperators<f64> for Operators {
-    fn make<'a>() -> Vec<Operator<'a, f64>> {
-        let binary = |prio, apply| BinOp { apply, prio, is_commutative: false };
-        // Every operator passes NaN on, so that a division by zero cannot hide in a comparison.
-        macro_rules! operator {
-            ($name:literal, $priority:literal, |$a:ident, $b:ident| $value:expr) => {
-                Operator::make_bin(
-                    $name,
-                    binary($priority, |$a: f64, $b: f64| f64::from($value) + 0.0 * $a + 0.0 * $b),
-                )
-            };
-        }
-
-        vec![
-            operator!("==", 0, |a, b| a == b),
-            operator!("!=", 0, |a, b| a != b),
-            operator!("<=", 0, |a, b| a <= b),
-            operator!(">=", 0, |a, b| a >= b),
-            operator!("<", 0, |a, b| a < b),
-            operator!(">", 0, |a, b| a > b),
-            operator!("min", 0, |a, b| a.min(b)),
-            operator!("max", 0, |a, b| a.max(b)),
-            Operator::make_bin_unary("+", binary(1, |a, b| a + b), |a| a),
-            Operator::make_bin_unary("-", binary(1, |a, b| a - b), |a| -a),
-            operator!("*", 2, |a, b| a * b),
-            operator!("/", 2, |a, b| a / b),
-            operator!("%", 2, |a, b| a.rem_euclid(b)),
-            Operator::make_unary("abs", f64::abs),
-            Operator::make_unary("sqrt", f64::sqrt),
-            Operator::make_unary("log", f64::ln),
-            Operator::make_unary("exp", |a| a.exp() + 0.0 * a),
-            Operator::make_unary("sign", |a| f64::from(a > 0.0) - f64::from(a < 0.0) + 0.0 * a),
-        ]
-    }
-}
 
 #[derive(Clone)]
-pub(crate) struct Expression(FlatEx<f64, Operators>);
+pub(crate) struct Expression {
+    root: Node,
+    inputs: IndexSet<Input>,
+    /// For each name of the text, its place among the inputs.
+    places: Vec<usize>,
+}
 
 impl Expression {
     pub(crate) fn parse(text: &str) -> Result<Self> {
         if text.len() > LONGEST {
             bail!("the expression is longer than the limit of {LONGEST} characters");
         }
-        let malformed = |why: String| {
-            Error::new(format!("malformed expression: {why}")).help(format!(
-                "use features, numbers, brackets, + - * / %, comparisons and {}",
-                FUNCTIONS.join(", ")
-            ))
-        };
-        let marked = mark_names(text).map_err(|error| malformed(error.cause().to_owned()))?;
 
-        FlatEx::parse(&marked)
-            .map(Self)
-            .map_err(|_| malformed(format!("an operator or a value is out of place in `{text}`")))
+        let (root, names) = syntax::parse(text).map_err(|error| {
+            error.during(format!("malformed expression `{}`", excerpt(text))).help(
+                "use features, squares, numbers, brackets, + - * / %, comparisons, and, or, not, \
+                 if, lag, abs, sqrt, log, exp, sign, min and max",
+            )
+        })?;
+
+        let mut inputs = IndexSet::new();
+        let places = names.into_iter().map(|name| inputs.insert_full(name).0).collect();
+        Ok(Self { root, inputs, places })
     }
 
-    /// The names that it reads, in the order that [`Self::value`] takes them.
-    pub(crate) fn inputs(&self) -> &[String] {
-        self.0.var_names()
+    /// What it reads, in the order that [`Self::value`] takes it.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.inputs.iter()
     }
 
-    /// Not finite where the arithmetic has no answer.
-    pub(crate) fn value(&self, inputs: &[f64]) -> f64 {
-        self.0.eval(inputs).unwrap_or(f64::NAN)
+    /// None where an input that counts is missing, and not finite where the arithmetic has no
+    /// answer.
+    pub(crate) fn value(&self, inputs: &[Option<f64>]) -> Option<f64> {
+        self.value_of(&self.root, inputs)
+    }
+
+    fn value_of(&self, node: &Node, inputs: &[Option<f64>]) -> Option<f64> {
+        let value = |node| self.value_of(node, inputs);
+
+        // What is not finite is passed on, so that a division by zero cannot hide in a comparison.
+        Some(match node {
+            Node::Number(number) => *number,
+            Node::Name(nth) => inputs[self.places[*nth]]?,
+            Node::Unary(apply, inner) => {
+                let inner = value(inner)?;
+                apply(inner) + 0.0 * inner
+            }
+            Node::Binary(apply, sides) => {
+                let (left, right) = (value(&sides[0])?, value(&sides[1])?);
+                apply(left, right) + 0.0 * left + 0.0 * right
+            }
+            Node::If(parts) => {
+                let condition = value(&parts[0])?;
+                value(&parts[if condition == 0.0 { 2 } else { 1 }])? + 0.0 * condition
+            }
+        })
     }
 
     /// The error for a value that is not finite.
@@ -88,67 +76,51 @@ impl Expression {
     }
 }
 
-/// Puts names in braces, or exmex would read `sign_lag` as `sign` of `_lag`, and `min` and `max`
-/// between their values, because exmex cannot nest their calls. It also refuses the forms that
-/// exmex would accept with a surprising meaning, such as `* a b`.
-fn mark_names(text: &str) -> Result<String> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
-    let (mut marked, mut rest, mut after_value) = (String::new(), text.trim(), false);
-    // For each open bracket, the function that still waits for its comma.
-    let (mut open, mut called) = (Vec::<Option<&str>>::new(), None);
-
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            _ if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
-            '<' | '>' | '=' | '!' if rest[1..].starts_with('=') => 2,
-            _ => first.len_utf8(),
-        };
-        let token = &rest[..length];
-        rest = rest[length..].trim_start();
-        let calls = is_word(first) && rest.starts_with('(');
-        if calls && !FUNCTIONS.contains(&token) {
-            bail!("there is no function `{token}`");
-        }
-        if after_value == (is_word(first) || first == '(') && !(first == '-' || first == '+') {
-            bail!("`{token}` is out of place");
-        }
-        after_value = is_word(first) && !calls || first == ')';
-        marked += &match (first, open.last_mut()) {
-            ('(', _) => {
-                open.push(called.take());
-                "((".to_owned()
-            }
-            (')', Some(None)) => open.pop().map(|_| "))".to_owned()).unwrap_or_default(),
-            (',', Some(waiting @ Some(_))) => format!(") {} (", waiting.take().unwrap_or_default()),
-            (')' | ',', _) => bail!("`{token}` is out of place; `min` and `max` take two values"),
-            _ if calls && matches!(token, "min" | "max") => {
-                called = Some(token);
-                String::new()
-            }
-            _ if after_value && (first.is_alphabetic() || first == '_') => format!("{{{token}}} "),
-            _ if is_word(first) || "+-*/%<>".contains(first) || length == 2 && first.is_ascii() => {
-                format!("{token} ")
-            }
-            _ => bail!("there is no operator `{token}`"),
-        };
-        if open.len() > DEEPEST {
-            bail!("brackets nest deeper than the limit of {DEEPEST}");
-        }
-    }
-
-    if !after_value || !open.is_empty() {
-        bail!("it ends too early");
-    }
-    Ok(marked)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn value(text: &str) -> f64 {
+    /// With 12 for a name that ends in `a`, 3 for one that ends in `b`, and any other missing.
+    fn value_if_any(text: &str) -> Option<f64> {
         let expression = Expression::parse(text).unwrap();
-        expression.value(&[12.0, 3.0][..expression.inputs().len()])
+        let of = |input: &Input| match input.name.chars().last() {
+            Some('a') => Some(12.0 - input.lag as f64),
+            Some('b') => Some(3.0),
+            _ => None,
+        };
+        expression.value(&Vec::from_iter(expression.inputs().map(of)))
+    }
+
+    fn value(text: &str) -> f64 {
+        value_if_any(text).unwrap()
+    }
+
+    #[test]
+    fn logic_binds_as_in_python() {
+        for (text, expected) in [
+            ("a > 1 or b > 5 and b > 6", 1.0),
+            ("(a > 1 or b > 5) and b > 6", 0.0),
+            ("not a == 3", 1.0),
+            ("not a and b - 3", 0.0),
+            ("not (a and b - 3)", 1.0),
+            ("not not a", 1.0),
+            ("(a and b) + (0 or a)", 2.0),
+            ("if(a < b, 1, if(b, 2, 3)) * 2", 4.0),
+            ("a - lag(a + lag(a, 2), 3)", 12.0 - 9.0 - 7.0),
+            ("-a % 5", 3.0),
+        ] {
+            assert_eq!(value(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_branch_that_is_not_taken_may_be_missing_or_undefined() {
+        for text in ["if(b == 3, 1, a / 0)", "if(b, 1, gone)", "b or gone", "not (0 and 1 / 0)"] {
+            assert_eq!(value_if_any(text), Some(1.0), "{text}");
+        }
+        for text in ["if(gone, 1, 1)", "a and gone", "0 * gone", "not + and - or * lag"] {
+            assert_eq!(value_if_any(text), None, "{text}");
+        }
     }
 
     #[test]
@@ -169,9 +141,16 @@ mod tests {
 
     #[test]
     fn a_division_by_zero_cannot_hide() {
-        for text in
-            ["a / 0", "min(a / (b - 3), 1)", "a / (b - 3) > 1", "1 / (a / 0)", "sign(a % 0)"]
-        {
+        for text in [
+            "a / 0",
+            "min(a / (b - 3), 1)",
+            "a / (b - 3) > 1",
+            "1 / (a / 0)",
+            "sign(a % 0)",
+            "if(a / 0, 1, 2)",
+            "not a / 0",
+            "b and a / 0",
+        ] {
             assert!(!value(text).is_finite(), "{text}");
         }
     }
@@ -192,6 +171,15 @@ mod tests {
             "a ^ 2",
             "a = b",
             "1.2.3",
+            "a and",
+            "if(a, b)",
+            "(a, b)",
+            "lag(a)",
+            "lag(a, 0)",
+            "lag(a, 1.5)",
+            "lag(a, b)",
+            "lag(a, -1)",
+            "a && b",
             "é§",
             &deep,
         ] {

@@ -13,6 +13,9 @@ use crate::error::{Result, bail};
 const MOST_READS: usize = 1000;
 const DEEPEST: usize = 32;
 
+/// What the filter is called where a feature would have its name.
+pub(crate) const FILTER: &str = "rows.where";
+
 /// A feature of the user's own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
@@ -60,15 +63,25 @@ impl<'a> Formula<'a> {
         Resolver { definitions, is_given, trail: Vec::new(), reads: 0 }.resolve(name)
     }
 
-    /// For a table, where only expressions are defined, and a column goes before a definition.
-    pub(crate) fn over_columns(
-        name: &str,
+    /// The same for the expression of `rows.where`, which has no name of its own.
+    pub(crate) fn of_filter(
+        text: &str,
         definitions: &'a Definitions,
-        is_column: impl Fn(&str) -> bool,
+        is_given: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        let is_expression =
-            |name: &str| matches!(definitions.get(name), Some(Definition::Expression(_)));
-        Self::resolve(name, definitions, &|name| !is_expression(name) || is_column(name))
+        let mut resolver = Resolver { definitions, is_given, trail: Vec::new(), reads: 0 };
+        Ok(Self { name: FILTER.to_owned(), form: resolver.expression(FILTER, text)? })
+    }
+
+    /// The `is_given` of a table, where only expressions are defined, and a column goes before a
+    /// definition.
+    pub(crate) fn over_columns(
+        definitions: &Definitions,
+        is_column: impl Fn(&str) -> bool,
+    ) -> impl Fn(&str) -> bool {
+        move |name| {
+            !matches!(definitions.get(name), Some(Definition::Expression(_))) || is_column(name)
+        }
     }
 
     /// Its own name, and every name within it.
@@ -123,7 +136,7 @@ impl<'a> Resolver<'a, '_> {
 
         self.trail.push(name.to_owned());
         let inputs =
-            expression.inputs().iter().map(|input| self.resolve(input)).collect::<Result<_>>()?;
+            expression.inputs().map(|input| self.resolve(&input.name)).collect::<Result<_>>()?;
         self.trail.pop();
         Ok(Form::Expression(Box::new(expression), inputs))
     }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::text::count;
 
 /// What a model predicts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +26,11 @@ impl Label {
 
     pub(crate) fn name(self) -> &'static str {
         ["rank", "outcome", "move", "square"][self as usize]
+    }
+
+    /// Whether it names a move.
+    pub(crate) fn is_move(self) -> bool {
+        matches!(self, Self::Rank | Self::Move | Self::Square)
     }
 
     /// The label under which a teacher's moves are stored, in one row a decision.
@@ -87,6 +93,7 @@ pub(crate) enum Skip {
     NoResult,
     Repeated,
     ByRule,
+    Filtered,
 }
 
 impl std::fmt::Display for Skip {
@@ -99,6 +106,7 @@ impl std::fmt::Display for Skip {
             Self::NoResult => "of games without a result",
             Self::Repeated => "as repeats",
             Self::ByRule => "by a skip rule",
+            Self::Filtered => "by the filter",
         })
     }
 }
@@ -112,6 +120,18 @@ impl Dropped {
         if count > 0 {
             *self.0.entry(why).or_default() += count;
         }
+    }
+
+    /// The error for data of which nothing is left.
+    pub(crate) fn left_nothing(&self) -> Error {
+        let reasons = self.0.iter().map(|(why, rows)| format!("{} {why}", count(rows)));
+        let reasons = Vec::from_iter(reasons).join(", ");
+
+        if self.0.contains_key(&Skip::Filtered) {
+            return Error::new(format!("`rows.where` leaves no rows (dropped: {reasons})"))
+                .under(["rows", "where"]);
+        }
+        Error::new(format!("there are no rows (dropped: {reasons})"))
     }
 
     pub(crate) fn absorb(&mut self, more: &Self) {

@@ -16,6 +16,9 @@ pub struct Feature {
     /// Whether turning the board leaves its value as it is.
     pub(crate) symmetric: bool,
     pub(crate) storage: Storage,
+    /// Whether a config may give its name to a feature of its own. So it is with those that came
+    /// after release 0.1, whose configs may have done so.
+    pub(super) yields_name: bool,
     pub(super) measure: Measure,
 }
 
@@ -33,6 +36,8 @@ pub(crate) enum Scope {
 pub(crate) enum Reads {
     /// The position alone, so it can also be measured after the move, as `NAME_after`.
     Position,
+    /// All that a board shows of a game: its turn and its legal moves too.
+    Moment,
     /// The game so far.
     History,
     /// The move played, too.
@@ -100,6 +105,7 @@ impl Feature {
             reads,
             symmetric: false,
             storage: Storage::Float,
+            yields_name: false,
             measure,
         }
     }

@@ -10,6 +10,7 @@ mod label;
 mod measure;
 mod patterns;
 mod question;
+mod syntax;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,7 @@ pub(crate) use batch::{Batch, Row, Span};
 pub(crate) use catalog::Catalog;
 pub use decision::Decision;
 pub(crate) use expression::Expression;
-pub(crate) use formula::{Definition, Definitions, Form, Formula};
+pub(crate) use formula::{Definition, Definitions, FILTER, Form, Formula};
 pub(crate) use label::{Dropped, Label, LabelSpec, Skip};
 pub use measure::Feature;
 pub(crate) use measure::{Reads, Storage};

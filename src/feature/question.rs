@@ -5,7 +5,7 @@ use super::batch::{Batch, Span};
 use super::catalog::Catalog;
 use super::decision::Decision;
 use super::expression::Expression;
-use super::formula::Definitions;
+use super::formula::{Definitions, Formula};
 use super::label::{Label, Skip};
 use super::measure::{Feature, Measure, Reads, Storage};
 use super::target::{Answer, Classes, Target, Ties};
@@ -22,6 +22,8 @@ pub(crate) struct Question {
     pub(crate) label: Label,
     pub(crate) candidates: usize,
     pub(crate) features: Vec<Feature>,
+    /// `rows.where`.
+    pub(crate) filter: Option<Feature>,
     pub(crate) spans: Vec<Span>,
     pub(crate) columns: Vec<(String, Storage)>,
     /// The number of sparse indicators.
@@ -39,6 +41,7 @@ impl Question {
         label: Label,
         candidates: usize,
         names: &[String],
+        filter: Option<&str>,
         own: &Definitions,
     ) -> Result<Self> {
         within("candidates", candidates, 2..=32)?;
@@ -49,27 +52,42 @@ impl Question {
         }
 
         let mut question = Self::bare(rules, label, candidates);
-        let mut added = false;
+        let (is_given, mut is_added) = (catalog.is_given(own), false);
+        let mut compile = |question: &mut Self, formula: Result<Formula>| {
+            let formula = formula?;
+            for name in formula.names() {
+                question.definitions.extend(own.get(name).map(|text| (name.into(), text.clone())));
+                is_added |= catalog.is_added(name);
+            }
+            catalog.compile(formula, own, rules)
+        };
+
         for (index, name) in names.iter().enumerate() {
-            let (feature, used) = catalog.resolve(name, own, rules).key(index).key("features")?;
-            question.definitions.extend(
-                used.iter().filter_map(|name| Some((name.clone(), own.get(name)?.clone()))),
-            );
-            added |= used.iter().any(|name| catalog.is_added(name));
-            question.add(feature).key(index).key("features")?;
+            let feature = compile(&mut question, Formula::resolve(name, own, &is_given));
+            feature.and_then(|feature| question.add(feature)).key(index).key("features")?;
+        }
+        if let Some(text) = filter {
+            let filter = compile(&mut question, Formula::of_filter(text, own, &is_given));
+            question.filter = Some(filter.key("where")?);
         }
 
-        question.probe = added.then(|| question.probe());
+        question.probe = is_added.then(|| question.probe());
         Ok(question)
     }
 
-    /// A question without features.
-    pub(crate) fn bare(rules: Rules, label: Label, candidates: usize) -> Self {
+    /// The question of its teacher's lessons: the same decisions, without features.
+    pub(crate) fn of_lessons(&self) -> Self {
+        let bare = Self::bare(self.rules, self.label.of_lessons(), self.candidates);
+        Self { filter: self.filter.clone(), ..bare }
+    }
+
+    fn bare(rules: Rules, label: Label, candidates: usize) -> Self {
         Self {
             rules,
             label,
             candidates,
             features: Vec::new(),
+            filter: None,
             spans: Vec::new(),
             columns: Vec::new(),
             cells: 0,
@@ -92,12 +110,12 @@ impl Question {
         };
 
         self.cells += size;
-        self.columns.extend(
-            feature
-                .columns(self.rules, self.candidates)
-                .into_iter()
-                .map(|name| (name, feature.storage)),
-        );
+        for name in feature.columns(self.rules, self.candidates) {
+            if name == self.label.name() || self.columns.iter().any(|(other, _)| *other == name) {
+                bail!("the rows would have two columns named `{name}`");
+            }
+            self.columns.push((name, feature.storage));
+        }
 
         if self.columns.len() > MOST_COLUMNS {
             bail!("the features are past the limit of {MOST_COLUMNS} columns");
@@ -121,11 +139,10 @@ impl Question {
                 line.position().legal.iter().nth(rng.below(line.position().legal.len()))
             {
                 // A failure is reported when the dataset meets it.
-                let _ = self.pose(
-                    line.history(),
-                    Some((mv, self.rules.play(line.position(), mv))),
-                    &mut batch,
-                );
+                let played = (mv, self.rules.play(line.position(), mv));
+                if let Ok(None) = self.rejects(line.history(), played) {
+                    let _ = self.pose(line.history(), Some(played), &mut batch);
+                }
                 line.push(mv);
             }
         }
@@ -147,6 +164,11 @@ impl Question {
 
     pub(crate) fn sees_move(&self) -> bool {
         self.features.iter().any(|feature| feature.reads == Reads::Move)
+    }
+
+    /// Whether the filter sees the move that the label names.
+    pub(crate) fn filters_by_answer(&self) -> bool {
+        self.label.is_move() && self.filter.as_ref().is_some_and(|own| own.reads == Reads::Move)
     }
 
     /// The features that give the answer away.
@@ -177,6 +199,21 @@ impl Question {
             Label::Move => bits(&mut position.legal.iter()),
             Label::Square | Label::Outcome => best.0,
         })
+    }
+
+    /// Why the filter drops the decision at the end of `history`, if it does.
+    #[inline]
+    pub(crate) fn rejects(
+        &self,
+        history: History,
+        played: (Move, Position),
+    ) -> Result<Option<Skip>> {
+        match &self.filter {
+            None => Ok(None),
+            Some(filter) => {
+                rejection(filter, &Decision::new(history, self.candidates, Some(played)))
+            }
+        }
     }
 
     /// Adds one row to `batch`: the decision at the end of `history`, with a move and the position
@@ -287,6 +324,15 @@ impl Question {
         }
         Ok(true)
     }
+}
+
+fn rejection(filter: &Feature, decision: &Decision) -> Result<Option<Skip>> {
+    let Measure::Number(number) = &filter.measure else { return Ok(None) };
+    Ok(match number(decision) {
+        None => Some(Skip::MissingValue),
+        Some(value) if !value.is_finite() => return Err(undefined(filter, decision.history)),
+        Some(value) => (value == 0.0).then_some(Skip::Filtered),
+    })
 }
 
 #[cold]

@@ -14,6 +14,7 @@ fn question(names: &[&str], definitions: &str) -> crate::Result<Question> {
         Label::Rank,
         3,
         &names,
+        None,
         &toml::from_str(definitions).unwrap(),
     )
 }
@@ -70,6 +71,15 @@ fn of_position(name: &str, board: Plain) -> Vec<f64> {
                 .any(|ray| ray.first().is_some_and(|&next| board.0[next] == 0))
                 .into()
         }),
+        "own_potential_mobility" => {
+            let is_beside = |at| {
+                Plain::rays(at)
+                    .iter()
+                    .any(|ray| ray.first().is_some_and(|&next| board.0[next] == -1))
+            };
+            (0..64).filter(|&at| board.0[at] == 0 && is_beside(at)).count() as f64
+        }
+        "empties" => 64.0 - own("own_discs") - own("opp_discs"),
         "own_corners" => sum(&|at| corner(at).into()),
         "own_stable" => stable(&board).len() as f64,
         "score" => own("own_discs") - own("opp_discs"),
@@ -90,6 +100,22 @@ fn plain(name: &str, game: History, turn: usize) -> Option<Vec<f64>> {
 
     match name {
         "turn" => Some(vec![turn as f64]),
+        "colour" => {
+            let passes = (1..=turn).filter(|&at| game.at(at).follows_pass()).count();
+            Some(vec![[1.0, -1.0][(turn + passes) % 2]])
+        }
+        "flips" => {
+            let [before, after] =
+                ["opp_discs", "opp_discs_after"].map(|name| plain(name, game, turn));
+            Some(vec![before?[0] - after?[0]])
+        }
+        "move_square" => Some(vec![game.moves[turn].index() as f64]),
+        "move_class" => {
+            let quarter = [[0, 1, 2, 3], [1, 4, 5, 6], [2, 5, 7, 8], [3, 6, 8, 9]];
+            let at = game.moves[turn].index();
+            let [x, y] = [at % 8, at / 8].map(|n| n.min(7 - n));
+            Some(vec![quarter[y][x].into()])
+        }
         "best_score" => candidate(0),
         "second_score" => candidate(1),
         "third_score" => candidate(2),
@@ -147,9 +173,16 @@ fn every_dense_feature_agrees_with_its_plain_version() {
 fn the_stones_taken_are_counted_before_and_after_the_move() {
     let rules = Rules::new(crate::game::GameName::Stones, None, None).unwrap();
     let names = ["taken", "taken_after"].map(String::from);
-    let question =
-        Question::new(&Catalog::default(), rules, Label::Move, 3, &names, &Definitions::new())
-            .unwrap();
+    let question = Question::new(
+        &Catalog::default(),
+        rules,
+        Label::Move,
+        3,
+        &names,
+        None,
+        &Definitions::new(),
+    )
+    .unwrap();
     let game = Line::replay(rules, &[2, 3].map(crate::game::Move)).unwrap();
     assert_eq!(row(&question, game.history(), 1).unwrap().values, [2.0, 5.0]);
 }
@@ -166,6 +199,33 @@ fn own_features_are_measured_and_inherit_a_leak() {
         [-3.0, 3.0, -16.0]
     );
     assert_eq!(question.leaks(), ["gain"]);
+}
+
+#[test]
+fn squares_have_names_and_lag_looks_at_an_earlier_decision() {
+    let own = "risk = 'if(d6 == 0 and e5 == -1 and not f5_after, 1, 2 * d4_after)'
+               last = 'lag(flips + 10 * own_discs, 1)'";
+    let question = question(&["risk", "last", "d4"], own).unwrap();
+    let game = line(Rules::Othello, "f5d6c3");
+    let values = |turn| row(&question, game.history(), turn).map(|batch| batch.values);
+
+    // Black had two discs and White one, each flipped one, and c3 takes d4.
+    assert_eq!(
+        [0, 1, 2].map(values),
+        [None, Some(vec![2.0, 21.0, 1.0]), Some(vec![2.0, 11.0, -1.0])]
+    );
+    assert_eq!(question.leaks(), ["risk"]);
+}
+
+#[test]
+fn a_config_may_keep_its_own_feature_of_a_name_that_is_now_built_in() {
+    let own = "flips = '7'\nempties = 'turn'";
+    Catalog::default().check(&toml::from_str(own).unwrap(), Rules::Othello).unwrap();
+
+    let question = question(&["flips", "empties"], own).unwrap();
+    let game = line(Rules::Othello, "f5d6");
+    assert_eq!(row(&question, game.history(), 1).unwrap().values, [7.0, 1.0]);
+    assert!(question.leaks().is_empty());
 }
 
 #[test]

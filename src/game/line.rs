@@ -93,6 +93,17 @@ impl<'a> History<'a> {
         self.moves.len()
     }
 
+    /// The moves that it took to reach the position. That is the [turn](Self::turn), unless the
+    /// history begins at a position from a file.
+    #[inline]
+    pub(crate) fn age(&self) -> usize {
+        let Position { own, opp, .. } = *self.position();
+        match self.rules {
+            Rules::Othello => ((own | opp).count_ones() as usize).saturating_sub(4),
+            _ => self.turn(),
+        }
+    }
+
     pub(crate) fn position(&self) -> &'a Position {
         &self.positions[self.turn()]
     }
@@ -100,6 +111,12 @@ impl<'a> History<'a> {
     /// The history as it was at an earlier turn.
     pub(crate) fn at(&self, turn: usize) -> Self {
         Self { rules: self.rules, positions: &self.positions[..=turn], moves: &self.moves[..turn] }
+    }
+
+    /// The move that was made at an earlier turn, and where it led.
+    #[inline]
+    pub(crate) fn played(&self, turn: usize) -> (Move, Position) {
+        (self.moves[turn], self.positions[turn + 1])
     }
 
     /// Whether the side to move has its turn because the other had to pass.

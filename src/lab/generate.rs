@@ -109,6 +109,10 @@ impl Lab {
         }
 
         let manifest = Manifest::read(&dataset.folder)?;
+        if manifest.rows == Some(0) {
+            self.progress.warn(manifest.dropped.left_nothing().cause().to_owned());
+        }
+
         let file = dataset.folder.join(manifest.csv_name());
         if csv {
             let before = disk::digest_file(&file).ok();

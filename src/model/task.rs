@@ -53,7 +53,9 @@ impl Task {
 
         let mut leaks = Vec::new();
         for (index, name) in rows.features.iter().enumerate() {
-            let formula = Formula::over_columns(name, own, |_| false).key(name).key("features")?;
+            let formula = Formula::resolve(name, own, &Formula::over_columns(own, |_| false))
+                .key(name)
+                .key("features")?;
             if formula.names().iter().any(|part| same_name(part, label.name())) {
                 let cause =
                     format!("`{}` is the label, so no feature can be made of it", label.name());
@@ -83,7 +85,7 @@ impl Task {
     pub(super) fn without_features(&self) -> Self {
         Self {
             rows: self.rows.without_features(),
-            features: Definitions::new(),
+            features: self.rows.filter.as_ref().map(|_| self.features.clone()).unwrap_or_default(),
             columns: Vec::new(),
             leaks: Vec::new(),
             probe: None,

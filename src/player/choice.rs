@@ -75,3 +75,16 @@ impl Player for Exploring {
 pub(crate) fn exploring(player: Arc<dyn Player>, epsilon: f64) -> Arc<dyn Player> {
     if epsilon == 0.0 { player } else { Arc::new(Exploring { player, epsilon }) }
 }
+
+/// One side, played by an opener and, from some turn on, by another.
+pub(crate) struct Relay {
+    pub(crate) opener: Arc<dyn Player>,
+    pub(crate) until: usize,
+    pub(crate) then: Arc<dyn Player>,
+}
+
+impl Player for Relay {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        if history.turn() < self.until { &self.opener } else { &self.then }.choose(history, allowed)
+    }
+}

@@ -11,7 +11,7 @@ mod simple;
 mod spec;
 
 pub(crate) use build::{Context, Registered, Roster};
-pub(crate) use choice::{Choice, Evaluator, Player, exploring};
+pub(crate) use choice::{Choice, Evaluator, Player, Relay, exploring};
 pub(crate) use gtp::stop_engines;
 pub(crate) use simple::{Picker, Weighted};
 pub(crate) use spec::{PLAYERS, PlayerSpec};

@@ -3,7 +3,7 @@
 
 use crate::arena::Keep;
 use crate::dataset::{By, Data, GamesSpec, Sides, SplitSpec};
-use crate::feature::Label;
+use crate::feature::{FILTER, Label, Question};
 use crate::model::Task;
 use crate::stats;
 
@@ -16,11 +16,17 @@ pub(crate) enum Leak {
     Ungrouped,
     OneColourKept,
     OneColourWins,
+    FilteredByMove,
 }
 
 impl Leak {
-    const ALL: [Self; 4] =
-        [Self::SplitByRow, Self::Ungrouped, Self::OneColourKept, Self::OneColourWins];
+    const ALL: [Self; 5] = [
+        Self::SplitByRow,
+        Self::Ungrouped,
+        Self::OneColourKept,
+        Self::OneColourWins,
+        Self::FilteredByMove,
+    ];
 
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|leak| leak.name() == name)
@@ -32,6 +38,7 @@ impl Leak {
             Self::Ungrouped => "table.group",
             Self::OneColourKept => "games.keep",
             Self::OneColourWins => "rows.side",
+            Self::FilteredByMove => FILTER,
         }
     }
 
@@ -40,6 +47,7 @@ impl Leak {
             Self::SplitByRow | Self::Ungrouped => {
                 "the label belongs to a whole game, whose rows are on both sides of the split"
             }
+            Self::FilteredByMove => "the decisions are chosen by the move that is to be predicted",
             Self::OneColourKept => {
                 "only one colour's wins are kept, and the outcome is just who is to move"
             }
@@ -53,6 +61,7 @@ impl Leak {
     pub(crate) fn remedy(self) -> &'static str {
         match self {
             Self::SplitByRow => "Split by game.",
+            Self::FilteredByMove => "Filter by the position or the history.",
             Self::Ungrouped => "Set table.group to the column of games.",
             Self::OneColourKept => "Keep both colours' wins.",
             Self::OneColourWins => "Set games.alternate, or take one side's rows with rows.side.",
@@ -80,7 +89,13 @@ impl Leak {
             Some(Keep::BlackWins | Keep::WhiteWins) => Some(Self::OneColourKept),
             _ => one_colour_wins(data).then_some(Self::OneColourWins),
         };
-        by_split.into_iter().chain(by_colour).collect()
+        let by_filter =
+            data.question().is_some_and(Question::filters_by_answer) && task.rows.teacher.is_none();
+        by_split
+            .into_iter()
+            .chain(by_colour)
+            .chain(by_filter.then_some(Self::FilteredByMove))
+            .collect()
     }
 }
 

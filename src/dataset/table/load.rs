@@ -11,7 +11,7 @@ use crate::dataset::interner::{Interner, number_groups};
 use crate::dataset::rows::Rows;
 use crate::dataset::settings::RowSpec;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Catalog, Definitions, Dropped, Formula, Label, LabelSpec, Skip, Target};
+use crate::feature::{Catalog, Definitions, Formula, Label, LabelSpec, Skip, Target};
 use crate::text::same_name;
 
 /// The column that numbers the games in fliplab's own rows, and in many others'.
@@ -43,14 +43,23 @@ impl TableSpec {
         };
         let wanted: Vec<String> =
             rows.features.iter().flat_map(spread).chain([rows.label.name().into()]).collect();
-        let reading = Reading::new(Cells::read(self, &wanted)?, self)?;
+        let mut reading = Reading::new(Cells::read(self, &wanted)?, self)?;
+        if let Some(text) = &rows.filter {
+            let filter = Formula::of_filter(
+                text,
+                own,
+                &Formula::over_columns(own, |name| reading.cells.has(name)),
+            );
+            reading.filter(&filter?)?;
+        }
 
         let is_column = |name: &str| reading.cells.has(name);
         let columns_of =
             |name: &String| if is_column(name) { vec![name.clone()] } else { spread(name) };
         let columns: Vec<String> = rows.features.iter().flat_map(columns_of).collect();
-        let feature =
-            |name: &String| reading.feature(&Formula::over_columns(name, own, is_column)?);
+        let feature = |name: &String| {
+            reading.feature(&Formula::resolve(name, own, &Formula::over_columns(own, is_column))?)
+        };
         let mut values: Vec<Values> = columns.iter().map(feature).collect::<Result<_>>()?;
 
         let levels = Levels::read(&reading, &rows.label, rules)?;
@@ -111,8 +120,7 @@ impl TableSpec {
             None => Some(row.to_string()),
         };
 
-        let mut dropped = Dropped::default();
-        dropped.add(Skip::ByRule, reading.cells.height() - reading.kept.len());
+        let mut dropped = reading.dropped.clone();
 
         let (mut interner, mut cases, mut groups) = (Interner::default(), Vec::new(), Vec::new());
         let mut seen = Interner::default();

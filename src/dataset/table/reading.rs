@@ -7,14 +7,15 @@ use serde_json::Value;
 use super::cells::{Cell, Cells};
 use super::spec::TableSpec;
 use crate::error::{Result, ResultExt, bail};
-use crate::feature::{Expression, Form, Formula};
+use crate::feature::{Dropped, Expression, Form, Formula, Skip};
 use crate::text::{Numbers, folded};
 
 pub(super) struct Reading {
     pub(super) cells: Cells,
     numbers: Numbers,
-    /// The rows that no `skip` entry matches. Columns of values have only these.
+    /// The rows that `skip` and `where` leave. Columns of values have only these.
     pub(super) kept: Vec<usize>,
+    pub(super) dropped: Dropped,
 }
 
 /// A value for each row that is kept, unless it is missing.
@@ -25,12 +26,14 @@ impl Reading {
         let mut reading = Self {
             numbers: cells.numbers(spec.decimal),
             kept: (0..cells.height()).collect(),
+            dropped: Dropped::default(),
             cells,
         };
 
         for rule in spec.skip.iter().filter(|rule| !rule.is_empty()) {
             reading.skip(rule).key("skip").key("table")?;
         }
+        reading.dropped.add(Skip::ByRule, reading.cells.height() - reading.kept.len());
         Ok(reading)
     }
 
@@ -82,23 +85,44 @@ impl Reading {
         self.kept.iter().map(number).collect()
     }
 
-    /// A column, or an expression over columns.
+    /// A column, or an expression over columns, which must have an answer in every row.
     pub(super) fn feature(&self, formula: &Formula) -> Result<Values> {
+        let values = self.values(formula)?;
+        let is_undefined = |value: f64| value.is_nan() || value.abs() > 1e100;
+        match values.iter().position(|value| value.is_some_and(is_undefined)) {
+            Some(at) => {
+                Err(Expression::undefined(&formula.name).at(self.cells.place(self.kept[at])))
+            }
+            None => Ok(values),
+        }
+    }
+
+    fn values(&self, formula: &Formula) -> Result<Values> {
         let Form::Expression(expression, inputs) = &formula.form else {
             return self.column(&formula.name);
         };
-        let inputs: Vec<Values> =
-            inputs.iter().map(|input| self.feature(input)).collect::<Result<_>>()?;
+        if expression.inputs().any(|input| input.lag > 0) {
+            bail!("`lag` needs the history of a game, and a `[table]` has none");
+        }
 
-        let value = |(index, &row): (usize, &usize)| {
-            let inputs: Option<Vec<f64>> = inputs.iter().map(|input| input[index]).collect();
-            match inputs.map(|inputs| expression.value(&inputs)) {
-                Some(value) if value.is_nan() || value.abs() > 1e100 => {
-                    Err(Expression::undefined(&formula.name).at(self.cells.place(row)))
-                }
-                value => Ok(value),
+        let inputs: Vec<Values> =
+            inputs.iter().map(|input| self.values(input)).collect::<Result<_>>()?;
+        let value =
+            |row: usize| expression.value(&Vec::from_iter(inputs.iter().map(|input| input[row])));
+        Ok((0..self.kept.len()).map(value).collect())
+    }
+
+    /// Drops the rows for which an expression is 0 or missing.
+    pub(super) fn filter(&mut self, formula: &Formula) -> Result<()> {
+        let values = self.feature(formula)?;
+        for (row, value) in std::mem::take(&mut self.kept).into_iter().zip(values) {
+            match value {
+                None => self.dropped.add(Skip::MissingValue, 1),
+                Some(0.0) => self.dropped.add(Skip::Filtered, 1),
+                Some(_) => self.kept.push(row),
             }
-        };
-        self.kept.iter().enumerate().map(value).collect()
+        }
+
+        if self.kept.is_empty() { Err(self.dropped.left_nothing()) } else { Ok(()) }
     }
 }

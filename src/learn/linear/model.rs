@@ -101,8 +101,15 @@ fn coefficients(task: &Task, names: &[String], weights: &[Vec<f64>]) -> Exhibit 
 
 /// With the feature `squares` and one set of weights: those on a board.
 fn square_weights(task: &Task, weights: &[Vec<f64>]) -> Option<Exhibit> {
-    let at = |name: &str| task.columns.iter().position(|column| column == name);
-    let ([weights], Some(first)) = (weights, at("a1").or(at("a1_after"))) else { return None };
-    let values = weights.get(first..first + task.game.slots())?.to_vec();
+    let ([weights], Some(grid)) = (weights, task.game.grid()) else { return None };
+    let with_ending = |ending: &str| {
+        let weight = |square| {
+            let name = task.game.move_name(square) + ending;
+            task.columns.iter().position(|column| *column == name).map(|at| weights[at])
+        };
+        grid.squares().map(weight).collect::<Option<_>>()
+    };
+
+    let values = with_ending("").or_else(|| with_ending("_after"))?;
     Some(Exhibit::Board { title: "Weight of each square".into(), values })
 }
