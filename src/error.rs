@@ -131,6 +131,12 @@ impl Error {
         self
     }
 
+    /// Puts the subject before a cause that lacks one.
+    pub(crate) fn about(mut self, subject: impl Display) -> Self {
+        self.0.cause = format!("{subject} {}", self.0.cause);
+        self
+    }
+
     /// Files the error under a config key, outside the keys that it has already.
     pub(crate) fn key(mut self, key: impl Display) -> Self {
         self.0.key.insert(0, key.to_string());

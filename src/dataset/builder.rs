@@ -6,6 +6,7 @@ use polars::prelude::{
 };
 
 use super::example::Example;
+use super::matrix::as_byte;
 use super::part::TIES;
 use crate::error::{Error, Result};
 use crate::feature::{Answer, Label, Question, Storage, Target};
@@ -29,9 +30,8 @@ impl Values {
     #[inline(always)]
     fn push(&mut self, value: f64) {
         match self {
-            // Nearly every column is of this kind. The sum has the whole number in its low bits,
-            // which spares the range check of a cast.
-            Self::Int8(values) => values.push((value + 1.5 * (1u64 << 52) as f64).to_bits() as i8),
+            // Nearly every column is of this kind.
+            Self::Int8(values) => values.push(as_byte(value)),
             wide => wide.push_wide(value),
         }
     }

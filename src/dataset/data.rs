@@ -9,6 +9,7 @@ use super::extract::{Extractor, WHOLE_GAME};
 use super::interner::number_groups;
 use super::lessons::Lessons;
 use super::manifest::Manifest;
+use super::matrix::Matrix;
 use super::part::PART;
 use super::rows::Rows;
 use super::stored::Dataset;
@@ -223,9 +224,8 @@ impl Data {
     }
 
     /// The values of each distinct row that it holds, by [case](Example::cases).
-    pub(crate) fn cases(&self) -> impl Iterator<Item = &[f64]> {
-        let cases = self.rows().into_iter().flat_map(|rows| rows.values.rows());
-        cases.map(|case| case.to_slice().unwrap_or_default())
+    pub(crate) fn cases(&self) -> Option<&Matrix> {
+        self.rows().map(|rows| &rows.values)
     }
 
     /// What was lost in making the rows that it holds.
@@ -278,19 +278,16 @@ mod tests {
         /// A table of rows that each end in their class.
         pub(crate) fn of_rows(rows: &[impl AsRef<[f64]>]) -> Self {
             let (mut interner, width) = (Interner::default(), rows[0].as_ref().len() - 1);
-            let cases =
-                rows.iter().map(|row| interner.number(row.as_ref().iter().copied())).collect();
+            let cases = rows
+                .iter()
+                .map(|row| interner.case(&row.as_ref()[..width], row.as_ref()[width]))
+                .collect();
             let last_class = rows.iter().map(|row| row.as_ref()[width] as usize).max().unwrap();
 
             let target = Target::Class(Classes::counted(last_class + 1));
             Self::Table(Table {
                 groups: (0..rows.len() as u32).collect(),
-                rows: Rows::of_table(
-                    interner.into_cases(width),
-                    cases,
-                    &target,
-                    Dropped::default(),
-                ),
+                rows: Rows::of_table(interner, cases, &target, Dropped::default()),
                 columns: Classes::counted(width).names,
                 target,
                 notices: Vec::new(),

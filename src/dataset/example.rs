@@ -1,5 +1,8 @@
 //! A decision with its answer and its rows: what every walk over data yields.
 
+use std::cell::OnceCell;
+
+use super::matrix::Matrix;
 use crate::feature::{Answer, Batch, Row, Ties};
 
 pub(crate) struct Example<'a> {
@@ -13,10 +16,9 @@ pub(crate) struct Example<'a> {
     pub(super) held: Held<'a>,
 }
 
-#[derive(Clone, Copy)]
 pub(super) enum Held<'a> {
-    /// Among the data's distinct rows, which have so many values each.
-    Cases { values: &'a [f64], width: usize, cases: &'a [u32] },
+    /// Among the data's distinct rows. They become floats only if a visitor asks for them.
+    Cases { values: &'a Matrix, cases: &'a [u32], floats: OnceCell<Vec<f64>> },
     /// Measured for this visit.
     Batch(&'a Batch),
 }
@@ -32,19 +34,19 @@ impl<'a> Example<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn row(&self, row: usize) -> Row<'a> {
-        match self.held {
-            Held::Cases { values, width, cases } => Row {
-                values: &values[cases[row] as usize * width..][..width],
-                cells: &[],
-                turn: self.turn,
-            },
+    pub(crate) fn row(&self, row: usize) -> Row<'_> {
+        match &self.held {
+            Held::Cases { values, cases, floats } => {
+                let floats = floats.get_or_init(|| as_floats(values, cases));
+                let values = &floats[row * values.width()..][..values.width()];
+                Row { values, cells: &[], turn: self.turn }
+            }
             Held::Batch(batch) => batch.row(row, self.turn),
         }
     }
 
     #[inline]
-    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'a>> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.row_count()).map(|row| self.row(row))
     }
 
@@ -53,4 +55,10 @@ impl<'a> Example<'a> {
     pub(crate) fn cases(&self) -> &'a [u32] {
         if let Held::Cases { cases, .. } = self.held { cases } else { &[] }
     }
+}
+
+fn as_floats(values: &Matrix, cases: &[u32]) -> Vec<f64> {
+    let mut floats = Vec::with_capacity(cases.len() * values.width());
+    cases.iter().for_each(|&case| values.read(case as usize, &mut floats));
+    floats
 }

@@ -43,7 +43,7 @@ impl Size {
 
     /// One more copy of the distinct rows, with the table that finds them.
     pub(crate) fn interned(self) -> f64 {
-        self.matrix() + 16.0 * self.cases
+        self.matrix() + 24.0 * self.cases
     }
 }
 

@@ -45,6 +45,8 @@ pub(crate) struct Size {
     /// Those that differ in more than their label.
     pub(crate) points: f64,
     pub(crate) columns: f64,
+    /// What one value takes in memory.
+    pub(crate) value_bytes: f64,
     /// The sparse indicators, and those that are set in one row.
     pub(crate) cells: f64,
     pub(crate) active_cells: f64,
@@ -55,7 +57,12 @@ pub(crate) struct Size {
 impl Size {
     /// The bytes of one copy of the distinct rows.
     pub(crate) fn matrix(self) -> f64 {
-        8.0 * self.cases * (self.columns + 1.0)
+        self.cases * (self.value_bytes * self.columns + 8.0)
+    }
+
+    /// The same rows, with no value held in a byte.
+    pub(crate) fn as_floats(self) -> Self {
+        Self { value_bytes: 8.0, ..self }
     }
 }
 
@@ -98,18 +105,23 @@ struct Counts {
     rows: f64,
     cases: Growth,
     points: Growth,
+    /// Whether the values are bytes, with room for the larger ones that more games may bring.
+    are_bytes: bool,
 }
 
 impl Counts {
     fn of(samples: &Samples) -> Self {
         let mut points = Interner::default();
-        let of_case =
-            Vec::from_iter(samples.rows().map(|(row, ..)| points.number(row.iter().copied())));
+        let of_case = Vec::from_iter(
+            (0..samples.values.len()).map(|case| points.point(&samples.values.row(case))),
+        );
+        let is_small = |byte: &i8| byte.unsigned_abs() <= 100;
         let of_row = Vec::from_iter(samples.order.iter().map(|&case| of_case[case as usize]));
         Self {
             rows: of_row.len() as f64,
             cases: Growth::of(&samples.order),
             points: Growth::of(&of_row),
+            are_bytes: samples.values.bytes().is_some_and(|bytes| bytes.iter().all(is_small)),
         }
     }
 }
@@ -151,6 +163,7 @@ impl<'a> Forecast<'a> {
             cases: distinct(counts.cases),
             points: distinct(counts.points),
             columns: pairing.map_or(columns.len(), |way| way.columns(&columns).len()) as f64,
+            value_bytes: if counts.are_bytes { 1.0 } else { 8.0 },
             cells: sample.cells() as f64,
             active_cells: sample.spans().iter().map(|span| span.cells.len() as f64).sum(),
             outputs: sample.target().outputs() as f64,

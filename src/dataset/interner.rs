@@ -5,71 +5,67 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use indexmap::IndexSet;
-use ndarray::Array2;
 
-/// Numbers distinct lists of values in the order that they first come. All are of one length.
+use super::matrix::Matrix;
+
+/// Numbers distinct rows in the order that they first come. All are of one width.
 #[derive(Default)]
 pub(crate) struct Interner {
-    /// One list after another. As one block, it is given back to the system whole.
-    values: Vec<f64>,
-    width: usize,
-    numbers: HashTable<u32>,
-}
-
-fn hash(list: &[f64]) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    list.iter().for_each(|value| hasher.write_u64(value.to_bits()));
-    hasher.finish()
+    pub(crate) values: Matrix,
+    /// They are held apart, for a label with a fraction would make floats of all values.
+    pub(crate) labels: Vec<f64>,
+    /// Each row's number, and its hash.
+    numbers: HashTable<(u32, u32)>,
 }
 
 impl Interner {
-    pub(crate) fn number(&mut self, list: impl IntoIterator<Item = f64>) -> u32 {
-        let Self { values, width, numbers } = self;
-        let (start, next) = (values.len(), numbers.len() as u32);
-        // Doubling would reserve far more address space than is ever used.
-        if values.capacity() < start + *width {
-            values.reserve_exact(*width + start / 8);
-        }
-        values.extend(list);
-        *width = values.len() - start;
+    /// The number of a row that has no label.
+    pub(crate) fn point(&mut self, values: &[f64]) -> u32 {
+        self.case(values, 0.0)
+    }
 
-        let get = |&number: &u32| &values[number as usize * *width..][..*width];
-        let is_same = |known: &u32| {
-            get(known).iter().zip(get(&next)).all(|(a, b)| a.to_bits() == b.to_bits())
+    #[inline]
+    pub(crate) fn case(&mut self, values: &[f64], label: f64) -> u32 {
+        // Adding 0 turns -0 into 0, so that equal rows have equal bits.
+        let mut hasher = FixedState::default().build_hasher();
+        values.iter().chain([&label]).for_each(|value| hasher.write_u64((value + 0.0).to_bits()));
+        let hash = (hasher.finish() >> 32) as u32;
+
+        let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let is_same = |&(number, known): &(u32, u32)| {
+            known == hash
+                && self.labels[number as usize] == label
+                && self.values.has(number as usize, values)
         };
-        let entry = numbers.entry(hash(get(&next)), is_same, |known| hash(get(known)));
-        let number = *entry.or_insert(next).get();
+        let next = self.labels.len() as u32;
+        let entry = self.numbers.entry(widened(hash), is_same, |&(_, known)| widened(known));
 
-        if number != next {
-            values.truncate(start);
+        let (number, _) = *entry.or_insert((next, hash)).get();
+        if number == next {
+            self.values.push(values);
+            self.labels.push(label);
         }
         number
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.numbers.len()
+        self.labels.len()
     }
 
-    pub(crate) fn get(&self, number: usize) -> impl Iterator<Item = f64> {
-        self.values[number * self.width..][..self.width].iter().copied()
-    }
-
-    /// All lists, one after another.
-    pub(crate) fn into_values(self) -> Vec<f64> {
-        self.values
-    }
-
-    /// For lists that are `width` values and then a label: the values, and the labels.
-    pub(super) fn into_cases(self, width: usize) -> (Array2<f64>, Vec<f64>) {
-        let (count, mut values) = (self.len(), self.into_values());
-        let labels = values.iter().skip(width).step_by(width + 1).copied().collect();
-        for case in 0..count {
-            values.copy_within(case * (width + 1)..case * (width + 1) + width, case * width);
+    /// Takes in the rows of `more`, and returns the number that each has here.
+    pub(super) fn absorb(&mut self, more: Self) -> Vec<u32> {
+        if self.labels.is_empty() {
+            *self = more;
+            return (0..self.len() as u32).collect();
         }
 
-        values.truncate(count * width);
-        values.shrink_to_fit();
-        (Array2::from_shape_vec((count, width), values).unwrap_or_default(), labels)
+        let mut row = Vec::new();
+        let number = |(case, &label): (usize, &f64)| {
+            row.clear();
+            more.values.read(case, &mut row);
+            self.case(&row, label)
+        };
+        more.labels.iter().enumerate().map(number).collect()
     }
 }
 

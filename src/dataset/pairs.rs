@@ -16,13 +16,13 @@ pub(crate) enum Pairing {
 }
 
 impl Pairing {
-    pub(crate) fn row<'a>(
-        self,
-        first: &'a [f64],
-        second: &'a [f64],
-    ) -> impl Iterator<Item = f64> + 'a {
+    /// Writes the pair into `row`, and returns that.
+    pub(crate) fn row<'a>(self, first: &[f64], second: &[f64], row: &'a mut Vec<f64>) -> &'a [f64] {
         let own = if self == Self::WithValues { first } else { &[] };
-        first.iter().zip(second).map(|(first, second)| first - second).chain(own.iter().copied())
+        row.clear();
+        row.extend(first.iter().zip(second).map(|(first, second)| first - second));
+        row.extend(own);
+        row
     }
 
     /// The names of such a row's values.

@@ -1,13 +1,14 @@
 //! Dense rows in memory. Few of them differ, so each distinct one is held once, as a *case*.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use ndarray::Array2;
 use polars::prelude::{DataFrame, Int8Type, UInt32Type, UInt64Type};
 use rayon::prelude::*;
 
 use super::example::{Example, Held};
 use super::interner::Interner;
+use super::matrix::Matrix;
 use super::part;
 use super::part::PART;
 use crate::error::Result;
@@ -17,7 +18,7 @@ use crate::rng;
 
 pub(crate) struct Rows {
     /// The feature values of each case.
-    pub(super) values: Array2<f64>,
+    pub(super) values: Matrix,
     /// The [label](Answer::label) of each case.
     pub(super) labels: Vec<f64>,
     /// The case of each row.
@@ -44,10 +45,9 @@ enum Shape {
 
 impl Rows {
     fn empty(shape: Shape) -> Self {
-        let (values, labels) = Interner::default().into_cases(0);
         Self {
-            values,
-            labels,
+            values: Matrix::default(),
+            labels: Vec::new(),
             cases: Vec::new(),
             turns: Vec::new(),
             ties: Vec::new(),
@@ -59,7 +59,7 @@ impl Rows {
 
     /// The rows of a table, each of which counts as a game of its own.
     pub(super) fn of_table(
-        (values, labels): (Array2<f64>, Vec<f64>),
+        Interner { values, labels, .. }: Interner,
         cases: Vec<u32>,
         target: &Target,
         dropped: Dropped,
@@ -93,15 +93,14 @@ impl Rows {
             for ((own, cases), part, dropped) in
                 wave.par_iter().map(number).collect::<Result<Vec<_>>>()?
             {
-                let renumbered: Vec<u32> =
-                    (0..own.len()).map(|case| interner.number(own.get(case))).collect();
+                let renumbered = interner.absorb(own);
                 rows.add(&part, cases.into_iter().map(|case| renumbered[case as usize]))?;
                 rows.dropped.absorb(&dropped);
             }
         }
 
         rows.starts.resize(games + 1, rows.cases.len());
-        (rows.values, rows.labels) = interner.into_cases(question.columns.len());
+        (rows.values, rows.labels) = (interner.values, interner.labels);
         Ok(rows)
     }
 
@@ -129,7 +128,7 @@ impl Rows {
     /// A hash of a row's values and label.
     pub(super) fn fingerprint(&self, row: usize) -> u64 {
         let case = self.cases[row] as usize;
-        let values = self.values.row(case).into_iter().chain([&self.labels[case]]);
+        let values = self.values.row(case).into_iter().chain([self.labels[case]]);
         values.fold(0, |hash, value| rng::mix(hash ^ value.to_bits()))
     }
 
@@ -141,7 +140,6 @@ impl Rows {
         turns: &Range<usize>,
         visit: &mut impl FnMut(&Example) -> Result<()>,
     ) -> Result<()> {
-        let (values, width) = (self.values.as_slice().unwrap_or_default(), self.values.ncols());
         let (mut start, mut nth) = (self.starts[game], 0);
 
         // The rows of one decision are those of one turn.
@@ -149,7 +147,11 @@ impl Rows {
             let (rows, turn) = (start..start + same.len(), usize::from(same[0]));
             start = rows.end;
             if turns.contains(&turn) {
-                let held = Held::Cases { values, width, cases: &self.cases[rows.clone()] };
+                let held = Held::Cases {
+                    values: &self.values,
+                    cases: &self.cases[rows.clone()],
+                    floats: OnceCell::new(),
+                };
                 let ties = Ties(self.ties.get(rows.start).copied().unwrap_or(0));
                 visit(&Example { game, nth, turn, answer: self.answer(rows), ties, held })?;
                 nth += 1;
@@ -177,12 +179,15 @@ impl Rows {
 
 /// The cases of one part, and the case of each of its rows.
 fn number_cases(part: &DataFrame, question: &Question) -> Result<(Interner, Vec<u32>)> {
-    let names =
-        question.columns.iter().map(|(name, _)| name.as_str()).chain([question.label.name()]);
-    let columns: Vec<_> = names.map(|name| part::getter(part, name)).collect::<Result<_>>()?;
+    let columns = question.columns.iter().map(|(name, _)| part::getter(part, name));
+    let columns: Vec<_> = columns.collect::<Result<_>>()?;
+    let label = part::getter(part, question.label.name())?;
 
-    let mut interner = Interner::default();
-    let case = |row| interner.number(columns.iter().map(|column| column(row)));
+    let (mut interner, mut values) = (Interner::default(), vec![0.0; columns.len()]);
+    let case = |row| {
+        values.iter_mut().zip(&columns).for_each(|(value, column)| *value = column(row));
+        interner.case(&values, label(row))
+    };
     let cases = (0..part.height()).map(case).collect();
     Ok((interner, cases))
 }

@@ -6,6 +6,7 @@ use ndarray::{Array1, Array2};
 
 use super::data::Data;
 use super::interner::Interner;
+use super::matrix::Matrix;
 use super::pairs::Pairing;
 use super::split::{Role, Split};
 use crate::error::{Error, Result};
@@ -16,7 +17,7 @@ use crate::rng::Rng;
 #[derive(Clone)]
 pub struct Samples {
     /// The values of each case, which is a distinct row.
-    pub(crate) values: Array2<f64>,
+    pub(crate) values: Matrix,
     /// The [label](crate::feature::Answer::label) of each case.
     pub(crate) labels: Vec<f64>,
     /// How often each case occurs.
@@ -24,13 +25,17 @@ pub struct Samples {
     /// The case of each training row, in the order of the data.
     pub(crate) order: Vec<u32>,
     classes: usize,
+    /// The values again, if a program has asked for its [rows](Self::rows).
+    floats: OnceLock<Array2<f64>>,
 }
 
 impl Samples {
     /// Each distinct row: its feature values, its class, and how many times it occurs.
     pub fn rows(&self) -> impl Iterator<Item = (&[f64], usize, usize)> {
-        (0..self.labels.len())
-            .map(|case| (self.row(case), self.class(case), self.weights[case] as usize))
+        let floats = self.floats.get_or_init(|| self.values.floats(0..self.values.len()));
+        floats.rows().into_iter().enumerate().map(|(case, row)| {
+            (row.to_slice().unwrap_or_default(), self.class(case), self.weights[case] as usize)
+        })
     }
 
     /// The number of classes of the label, which are numbered from 0.
@@ -40,19 +45,19 @@ impl Samples {
 
     /// The number of values in a row.
     pub fn columns(&self) -> usize {
-        self.values.ncols()
+        self.values.width()
     }
 
-    fn new((values, labels): (Array2<f64>, Vec<f64>), order: Vec<u32>, classes: usize) -> Self {
+    fn new(values: Matrix, labels: Vec<f64>, order: Vec<u32>, classes: usize) -> Self {
         let mut weights = Array1::zeros(labels.len());
         order.iter().for_each(|&case| weights[case as usize] += 1.0);
-        Self { values, labels, weights, order, classes }
+        Self { values, labels, weights, order, classes, floats: OnceLock::new() }
     }
 
     /// The training rows among those that `data` holds.
     pub(super) fn of(data: &Data, split: &Split) -> Self {
         let Some(rows) = data.rows() else {
-            return Self::new(Interner::default().into_cases(0), Vec::new(), 0);
+            return Self::new(Matrix::default(), Vec::new(), Vec::new(), 0);
         };
 
         let mut renumbered = vec![u32::MAX; rows.labels.len()];
@@ -70,34 +75,32 @@ impl Samples {
             Ok(())
         });
 
-        let shape = (used.len(), rows.values.ncols());
-        let values =
-            Array2::from_shape_fn(shape, |(case, column)| rows.values[(used[case], column)]);
         let labels = used.iter().map(|&case| rows.labels[case]).collect();
-        Self::new((values, labels), order, data.target().outputs())
+        Self::new(rows.values.select(&used), labels, order, data.target().outputs())
     }
 
     /// Each right move of the training decisions beside each wrong one, both ways round.
     pub(crate) fn of_pairs(data: &Data, split: &Split, pairing: Pairing) -> Result<Self> {
-        let width = pairing.columns(&data.columns()).len();
-        let (mut interner, mut order) = (Interner::default(), Vec::new());
+        let (mut interner, mut order, mut pair) = (Interner::default(), Vec::new(), Vec::new());
 
         split.walk(data, Role::Train, split.games(Role::Train), |example| {
             let is_right = |row: &usize| example.answer.accepts(*row, example.ties);
             for right in (0..example.row_count()).filter(is_right) {
                 for wrong in (0..example.row_count()).filter(|row| !is_right(row)) {
                     let [right, wrong] = [right, wrong].map(|row| example.row(row).values);
-                    order.push(interner.number(pairing.row(right, wrong).chain([1.0])));
-                    order.push(interner.number(pairing.row(wrong, right).chain([0.0])));
+                    order.push(interner.case(pairing.row(right, wrong, &mut pair), 1.0));
+                    order.push(interner.case(pairing.row(wrong, right, &mut pair), 0.0));
                 }
             }
             Ok(())
         })?;
-        Ok(Self::new(interner.into_cases(width), order, 2))
+        Ok(Self::new(interner.values, interner.labels, order, 2))
     }
 
-    pub(crate) fn row(&self, case: usize) -> &[f64] {
-        self.values.row(case).to_slice().unwrap_or_default()
+    /// The same rows, with each one's values changed.
+    pub(crate) fn mapped(self, change: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+        let values = (0..self.values.len()).map(|case| change(&self.values.row(case))).collect();
+        Self { values, floats: OnceLock::new(), ..self }
     }
 
     #[inline]
@@ -112,7 +115,7 @@ impl Samples {
 
     pub(crate) fn class_counts(&self) -> Vec<f64> {
         let mut counts = vec![0.0; self.classes];
-        self.rows().for_each(|(_, class, count)| counts[class] += count as f64);
+        self.weights.indexed_iter().for_each(|(case, count)| counts[self.class(case)] += count);
         counts
     }
 
@@ -136,18 +139,18 @@ impl Samples {
             let image = |case: usize| {
                 places
                     .iter()
-                    .zip(self.row(case))
-                    .for_each(|(&place, &value)| turned[place] = value);
+                    .zip(self.values.row(case))
+                    .for_each(|(&place, value)| turned[place] = value);
                 let mut label = self.labels[case];
                 if label_is_square {
                     label = grid.turn(Move(label as u8), symmetry).0.into();
                 }
-                interner.number(turned.iter().copied().chain([label]))
+                interner.case(&turned, label)
             };
             let images: Vec<u32> = (0..self.labels.len()).map(image).collect();
             order.extend(self.order.iter().map(|&case| images[case as usize]));
         }
-        Ok(Self::new(interner.into_cases(self.columns()), order, self.classes))
+        Ok(Self::new(interner.values, interner.labels, order, self.classes))
     }
 }
 

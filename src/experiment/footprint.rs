@@ -169,13 +169,16 @@ impl Work<'_> {
         let tallies = TESTED_GAME * tested.games + 16.0 * all.games + predictions;
 
         let by_values = with_rows && matches!(spec.kind.needs, Needs::Labels | Needs::Rows);
-        let scores = all.points * (8.0 * (all.columns + all.outputs) + 32.0)
+        let scores = all.points * (all.value_bytes * all.columns + 8.0 * all.outputs + 32.0)
             + all.cases * 8.0 * (all.outputs + 1.0);
 
         // The sample is held, shuffled and told apart.
         let most_rows = if self.task.target == Target::Choice { 1e6 } else { 1e5 };
         let most_rows = f64::min(most_rows, 4e6 / (all.columns + all.active_cells));
-        let row = 24.0 * all.columns + 8.0 * all.active_cells + 16.0 * all.outputs + 100.0;
+        let row = (16.0 + all.value_bytes) * all.columns
+            + 8.0 * all.active_cells
+            + 16.0 * all.outputs
+            + 100.0;
         let importance = match spec.kind.needs {
             Needs::Rows | Needs::Stream => row * most_rows.min(tested.rows / 4.0),
             _ => 0.0,

@@ -14,6 +14,7 @@ use crate::feature::Row;
 use crate::inputs::Visitor;
 use crate::model::{
     Footprint, Kind, Learned, Needs, Output, Parameters, RowModel, Trained, Training, log_share,
+    only_classes,
 };
 use crate::player::Context;
 use crate::typed::typed;
@@ -157,18 +158,21 @@ impl<E: Estimator> Parameters for Configured<E> {
         self.estimator.check(&self.parameters)
     }
 
+    fn check_numbers(&self) -> Result<()> {
+        Err(only_classes())
+    }
+
     fn inputs(&mut self, _: &mut Visitor) -> Result<()> {
         Ok(())
     }
 
     fn memory(&self, size: Size) -> Footprint {
-        // Nothing is known of it, and most learners copy their rows once.
-        Footprint::of_work(size.matrix())
+        // It gets the rows as floats. Nothing is known of it, and most learners copy them once.
+        Footprint::of_work(2.0 * size.as_floats().matrix())
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Learned>> {
-        let model =
-            self.estimator.fit(&self.parameters, training.classified_rows()?, training.seed)?;
+        let model = self.estimator.fit(&self.parameters, training.varied_rows()?, training.seed)?;
         Ok(Trained::by(&self.kind, Custom(model).into()))
     }
 }

@@ -1,10 +1,10 @@
 //! Every built-in learner. A new one is one file and one line here.
 
 use super::ga::Ga;
-use super::knn::Knn;
 use super::linear::{LeastSquares, Logistic, Ridge, Svc};
 use super::majority::Majority;
 use super::mlp::Mlp;
+use super::neighbours::Knn;
 use super::sgd::Sgd;
 use super::trees::{ForestParams, TreeParams};
 use super::trie::TrieParams;

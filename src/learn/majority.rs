@@ -29,6 +29,10 @@ impl Trainer for Majority {
     const NEEDS: Needs = Needs::Labels;
     type Model = Constant;
 
+    fn check_numbers(&self) -> Result<()> {
+        Ok(())
+    }
+
     fn memory(&self, size: Size) -> Footprint {
         Footprint::of_work(8.0 * size.games)
     }

@@ -89,6 +89,10 @@ impl Trainer for Mlp {
         within("steps", self.steps, 1..=100_000_000)
     }
 
+    fn check_numbers(&self) -> Result<()> {
+        Ok(())
+    }
+
     fn memory(&self, size: Size) -> Footprint {
         let hidden = self.layers.iter().map(|&units| units as f64);
         let sizes = Vec::from_iter([size.columns].into_iter().chain(hidden).chain([size.outputs]));
@@ -105,7 +109,7 @@ impl Trainer for Mlp {
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Network>> {
-        let (samples, mut rng) = (training.classified_rows()?, Rng::new(training.seed, 0));
+        let (samples, mut rng) = (training.varied_rows()?, Rng::new(training.seed, 0));
         let sizes = [&[samples.columns()], &self.layers[..], &[samples.classes()]].concat();
         let mut layers: Vec<Array2<f64>> = sizes
             .windows(2)
@@ -122,7 +126,7 @@ impl Trainer for Mlp {
             let (loss, gradients) = gradients(
                 &layers,
                 self.activation,
-                samples.values.select(Axis(0), &cases),
+                samples.values.floats(cases.iter().copied()),
                 &classes,
             );
             layers

@@ -3,10 +3,11 @@
 mod custom;
 mod ga;
 mod kinds;
-mod knn;
+
 mod linear;
 mod majority;
 mod mlp;
+mod neighbours;
 mod sgd;
 #[cfg(test)]
 mod tests;

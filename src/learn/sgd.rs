@@ -6,14 +6,14 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2};
+use ndarray::Array1;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Example, Role, Size};
+use crate::dataset::{Example, Matrix, Role, Size};
 use crate::error::{Error, ErrorKind, Result, within};
-use crate::feature::{Answer, Batch, Label, Row};
+use crate::feature::{Answer, Label, Row};
 use crate::memory;
 use crate::model::{
     Exhibit, Footprint, Needs, OURSELVES, RowModel, Scaler, Task, Trained, Trainer, Training,
@@ -97,6 +97,10 @@ impl Trainer for Sgd {
         within("margin", self.margin, 0.0..=1000.0)
     }
 
+    fn check_numbers(&self) -> Result<()> {
+        Ok(())
+    }
+
     fn memory(&self, size: Size) -> Footprint {
         let outputs = if size.outputs > 2.0 { size.outputs } else { 1.0 };
         let phase = 4.0 * outputs * (1.0 + size.columns + size.cells);
@@ -165,16 +169,18 @@ impl Phased {
 
 /// Dense columns are standardised on the first training games, so that one rate suits them all.
 fn scaler(training: &Training, games: &[usize]) -> Result<Scaler> {
-    let mut batch = Batch::default();
+    let mut values = Matrix::default();
     let first_games = games.iter().copied().take(200);
     training.fold.split.walk(training.data, Role::Train, first_games, |example| {
-        example.rows().for_each(|row| batch.push(Row { cells: &[], ..row }));
+        example.rows().for_each(|row| values.push(row.values));
         Ok(())
     })?;
 
-    let shape = (batch.rows, training.task.columns.len());
-    let values = Array2::from_shape_vec(shape, batch.values).map_err(Error::new)?;
-    Ok(Scaler::fit(&values, &Array1::ones(batch.rows)))
+    // Where those games give no row, the columns stay as they are.
+    if values.len() == 0 {
+        values.push(&vec![0.0; training.task.columns.len()]);
+    }
+    Ok(Scaler::fit(&values, &Array1::ones(values.len())))
 }
 
 fn logit(weights: &[f32], scaler: &Scaler, Row { values, cells, .. }: Row) -> f64 {

@@ -299,6 +299,7 @@ fn the_neighbours_are_those_of_a_plain_search() {
         cases.sort_by_key(|&case| {
             problem
                 .samples()
+                .values
                 .row(case)
                 .iter()
                 .zip(query)

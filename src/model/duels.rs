@@ -27,9 +27,7 @@ impl Duels {
         let count = moves.len();
         let (mut wins, mut row) = (vec![0.0; count * count], Vec::new());
         for (at, win) in wins.iter_mut().enumerate().filter(|(at, _)| at / count != at % count) {
-            row.clear();
-            row.extend(pairing.row(moves[at / count], moves[at % count]));
-            *win = self.chance(&row, &ask);
+            *win = self.chance(pairing.row(moves[at / count], moves[at % count], &mut row), &ask);
         }
 
         // If each move is played in proportion to some weight, the odds of a duel are the ratio
@@ -46,7 +44,7 @@ impl Duels {
         if self.chances.len() * row.len() > MOST_REMEMBERED {
             *self = Self::default();
         }
-        let number = self.known.number(row.iter().copied()) as usize;
+        let number = self.known.point(row) as usize;
         if number == self.chances.len() {
             self.chances.push(ask(row));
         }

@@ -23,6 +23,9 @@ use crate::player::{Context, Player, PlayerSpec};
 use crate::progress::Progress;
 use crate::{disk, inputs};
 
+/// The most rows that a model is given at once.
+const BLOCK: usize = 4096;
+
 pub(crate) struct Fitted {
     pub(crate) settings: ModelSettings,
     pub(crate) task: Task,
@@ -127,35 +130,37 @@ impl Fitted {
         chances[1]
     }
 
-    /// The scores of any rows, for a model that [reads values only](Self::reads_values_only), on
-    /// all threads. Equal rows are scored once.
-    pub(crate) fn score_values<'a>(
+    /// The scores of so many rows, each of which `read` adds to a list, for a model that [reads
+    /// values only](Self::reads_values_only). Equal rows are scored once, on all threads.
+    pub(crate) fn score_values(
         &self,
-        rows: impl Iterator<Item = &'a [f64]>,
+        count: usize,
+        read: impl Fn(usize, &mut Vec<f64>),
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        let (mut interner, mut distinct, mut numbers) =
-            (Interner::default(), Vec::new(), Vec::new());
-        for row in rows {
-            numbers.push(interner.number(row.iter().copied()) as usize);
-            if interner.len() > distinct.len() {
-                distinct.push(row);
-            }
-        }
+        let Learned::Rows(model) = &self.learned else { return Ok(Vec::new()) };
+        let (mut points, mut values) = (Interner::default(), Vec::new());
+        let number = |row: usize| {
+            values.clear();
+            read(row, &mut values);
+            points.point(&values) as usize
+        };
+        let numbers = Vec::from_iter((0..count).map(number));
 
         let outputs = self.task.target.outputs();
-        let mut scores = vec![0.0; distinct.len() * outputs];
-        scores.par_chunks_mut(outputs).zip(distinct).with_min_len(64).try_for_each(
-            |(scores, values)| {
-                self.score_row(Row { values, cells: &[], turn: 0 }, scores);
-                progress.check()
-            },
-        )?;
-        Ok(numbers
-            .into_iter()
-            .flat_map(|number| &scores[number * outputs..][..outputs])
-            .copied()
-            .collect())
+        let block = (points.len() / (4 * rayon::current_num_threads())).clamp(1, BLOCK);
+        let mut scores = vec![0.0; points.len() * outputs];
+        scores.par_chunks_mut(block * outputs).enumerate().try_for_each(|(nth, scores)| {
+            let mut rows = points.values.floats(nth * block..nth * block + scores.len() / outputs);
+            if let Some(scaler) = &self.scaler {
+                rows = scaler.apply_all(rows);
+            }
+            model.score_all(rows.view(), scores);
+            progress.check()
+        })?;
+
+        let of_row = |number: usize| &scores[number * outputs..][..outputs];
+        Ok(numbers.into_iter().flat_map(of_row).copied().collect())
     }
 
     pub(crate) fn explain(&self, data: &Data, split: &Split) -> Vec<Exhibit> {

@@ -72,6 +72,8 @@ impl Kind {
 pub(crate) trait Parameters: DynClone + Send + Sync {
     fn json(&self) -> Value;
     fn check(&self, context: Context) -> Result<()>;
+
+    fn check_numbers(&self) -> Result<()>;
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()>;
     fn memory(&self, size: Size) -> Footprint;
     fn fit(&self, training: &Training) -> Result<Trained<Learned>>;
@@ -86,6 +88,10 @@ impl<T: Trainer> Parameters for T {
 
     fn check(&self, context: Context) -> Result<()> {
         Trainer::check(self, context)
+    }
+
+    fn check_numbers(&self) -> Result<()> {
+        Trainer::check_numbers(self)
     }
 
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use ndarray::ArrayView2;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -40,6 +41,17 @@ impl<T: Serialize> Saved for T {
 pub(crate) trait RowModel: Saved + Send + Sync + 'static {
     /// Fills `scores`, which has a place for each class and starts as zeros.
     fn score(&self, row: Row, scores: &mut [f64]);
+
+    /// The same for many rows of dense values, with the scores of one after those of another.
+    fn score_all(&self, rows: ArrayView2<f64>, scores: &mut [f64]) {
+        let outputs = scores.len() / rows.nrows();
+        for (row, scores) in rows.rows().into_iter().zip(scores.chunks_mut(outputs)) {
+            self.score(
+                Row { values: row.as_slice().unwrap_or_default(), cells: &[], turn: 0 },
+                scores,
+            );
+        }
+    }
 
     fn output(&self) -> Output {
         Output::Logits

@@ -22,9 +22,9 @@ pub(crate) use grid::{GridPoint, MOST_TRIALS, ModelGrid};
 pub(crate) use kind::{BASELINE, Kind, ModelSettings, Parameters};
 pub(crate) use learned::{Advice, Learned, Policy, RowModel};
 pub(crate) use output::{Output, log_share, softmax};
-pub(crate) use scaler::Scaler;
+pub(crate) use scaler::{Scale, Scaler};
 pub(crate) use spec::ModelSpec;
 pub(crate) use task::Task;
 pub(crate) use training::{
-    Footprint, Needs, OURSELVES, Trained, Trainer, Training, empty_training_set,
+    Footprint, Needs, OURSELVES, Trained, Trainer, Training, empty_training_set, only_classes,
 };

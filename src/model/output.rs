@@ -14,6 +14,11 @@ pub(crate) enum Output {
 }
 
 impl Output {
+    /// That of a learner that gives either a number or probabilities.
+    pub(crate) fn of_numbers(is_numeric: bool) -> Self {
+        if is_numeric { Self::Value } else { Self::Logits }
+    }
+
     /// How much the scores of a row with two classes favour class 1.
     pub(crate) fn preference(self, scores: &[f64]) -> f64 {
         if self == Self::Value { scores[0] } else { scores[1] - scores[0] }

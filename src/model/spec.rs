@@ -71,10 +71,22 @@ impl ModelSpec {
     ) -> Result<()> {
         match self.obstacle(task, features, by).or_else(|| self.obstacle_to_augment(task, features))
         {
-            None => self.check_parameters(context),
-            Some(obstacle) => Err(Error::new(format!("`{}` {obstacle}", self.kind.name))
-                .help(format!("`--set models.{}=false` leaves it out", self.name))),
+            None => self.check_target(task).and_then(|()| self.check_parameters(context)),
+            Some(obstacle) => Err(self.refusal(Error::new(obstacle))),
         }
+    }
+
+    /// A table's target may be known only once it has been read.
+    fn check_target(&self, task: &Task) -> Result<()> {
+        if task.target != Target::Number {
+            return Ok(());
+        }
+        self.parameters.check_numbers().map_err(|why| self.refusal(why))
+    }
+
+    fn refusal(&self, why: Error) -> Error {
+        why.about(format!("`{}`", self.kind.name))
+            .help(format!("`--set models.{}=false` leaves it out", self.name))
     }
 
     pub(crate) fn check_parameters(&self, context: Context) -> Result<()> {
@@ -128,6 +140,7 @@ impl ModelSpec {
 
     pub(crate) fn fit(&self, training: Training) -> Result<Fitted> {
         training.context.progress.check()?;
+        self.check_target(training.task)?;
         let (prepared, scaler) = self.prepare(&training)?;
         let training = Training { fold: prepared.as_ref().unwrap_or(training.fold), ..training };
 
@@ -150,12 +163,13 @@ impl ModelSpec {
         let images = if self.augment { 8.0 } else { 1.0 };
         let [rows, cases, points] =
             [size.rows, size.cases, size.points].map(|count| images * count);
-        let size = Size { rows, cases, points, ..size };
+        let unscaled = Size { rows, cases, points, ..size };
+        let size = if self.standardize { unscaled.as_floats() } else { unscaled };
         let is_copied = self.kind.needs == Needs::Rows && (self.augment || self.standardize);
         let prepared = if is_copied { size.samples() } else { paired };
 
         let own = self.parameters.memory(size);
-        let scaling = if self.standardize && is_copied { size.matrix() } else { 0.0 };
+        let scaling = if self.standardize && is_copied { unscaled.matrix() } else { 0.0 };
         let preparing = if self.augment { paired + scaling } else { scaling };
         Footprint { peak: prepared + own.peak.max(preparing), ..own }
     }
@@ -194,7 +208,7 @@ impl ModelSpec {
 
         let scaler = self.standardize.then(|| Scaler::fit(&samples.values, &samples.weights));
         if let Some(scaler) = &scaler {
-            samples.values = scaler.apply_all(&samples.values);
+            samples = samples.mapped(|row| scaler.apply(row).collect());
         }
         Ok((Some(fold.with_samples(samples)), scaler))
     }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::learned::Learned;
 use super::output::Output;
 use super::task::Task;
-use crate::dataset::{Data, Fold, MOST_CLASSES, Pairing, Role, Samples, Size};
+use crate::dataset::{Data, Fold, Pairing, Role, Samples, Size};
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Target;
 use crate::inputs::Visitor;
@@ -57,6 +57,11 @@ pub(crate) trait Trainer:
     /// Refuses bad parameters before any work is done.
     fn check(&self, _context: Context) -> Result<()> {
         Ok(())
+    }
+
+    /// Refuses a label that is a number, unless it can predict one.
+    fn check_numbers(&self) -> Result<()> {
+        Err(only_classes())
     }
 
     /// Shows `visitor` the parameters that can name a file or a player.
@@ -110,24 +115,19 @@ pub(crate) struct Training<'a> {
 }
 
 impl<'a> Training<'a> {
-    /// The training rows, for a learner that predicts a number.
+    /// The training rows, of which there is at least one.
     pub(crate) fn rows(&self) -> Result<&'a Samples> {
         Some(self.fold.samples(self.data))
             .filter(|samples| !samples.order.is_empty())
             .ok_or_else(empty_training_set)
     }
 
-    /// The training rows, for a learner that tells classes apart.
-    pub(crate) fn classified_rows(&self) -> Result<&'a Samples> {
+    /// The same, which must have two classes unless the label is a number.
+    pub(crate) fn varied_rows(&self) -> Result<&'a Samples> {
         let samples = self.rows()?;
-        if self.task.target == Target::Number {
-            let cause = format!(
-                "the label has more than {MOST_CLASSES} different values, too many for a classifier"
-            );
-            return Err(Error::new(cause).help("`linear` and `ridge` predict numbers"));
+        if self.task.target != Target::Number {
+            self.ensure_two_classes(&samples.class_counts())?;
         }
-
-        self.ensure_two_classes(&samples.class_counts())?;
         Ok(samples)
     }
 
@@ -168,4 +168,10 @@ impl<'a> Training<'a> {
 pub(crate) fn empty_training_set() -> Error {
     Error::of(ErrorKind::Fit, "the training set is empty")
         .help("use more games or rows, or a smaller `split.test`")
+}
+
+/// Why a classifier is refused. Its name goes before this.
+pub(crate) fn only_classes() -> Error {
+    Error::new("tells classes apart, and the label is a number")
+        .help("`linear`, `ridge`, `tree`, `forest`, `knn`, `mlp` and `sgd` predict numbers;")
 }

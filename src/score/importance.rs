@@ -98,7 +98,8 @@ impl Sample {
         progress: &Progress,
     ) -> Result<Score> {
         let scores = if fitted.reads_values_only() {
-            fitted.score_values((0..batch.rows).map(|row| batch.row(row, 0).values), progress)?
+            let read = |row, values: &mut Vec<f64>| values.extend(batch.row(row, 0).values);
+            fitted.score_values(batch.rows, read, progress)?
         } else {
             let (mut all, mut scores, mut duels) = (Vec::new(), Vec::new(), Duels::default());
             for (asked, rows) in &self.decisions {

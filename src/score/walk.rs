@@ -49,15 +49,12 @@ pub(crate) fn tally(
     progress: &Progress,
 ) -> Result<Tallies> {
     let scorer = Scorer::new(fitted, data, extent == Extent::Predictions);
-    let (games, of_cases) = match extent {
-        Extent::TestRows => {
-            (split.games(Role::Test).collect(), score_test_cases(fitted, data, split, progress)?)
-        }
-        _ if fitted.reads_values_only() => {
-            (Vec::from_iter(0..data.len()), fitted.score_values(data.cases(), progress)?)
-        }
-        _ => (Vec::from_iter(0..data.len()), Vec::new()),
+    let games = match extent {
+        Extent::TestRows => Vec::from_iter(split.games(Role::Test)),
+        _ => Vec::from_iter(0..data.len()),
     };
+    let of_cases =
+        score_cases(fitted, data, (extent == Extent::TestRows).then_some(split), progress)?;
 
     let run = |games: &[usize]| {
         let (of_cases, scores, duels) = (&of_cases[..], Vec::new(), Duels::default());
@@ -89,29 +86,33 @@ pub(crate) fn tally(
     Ok(total)
 }
 
-/// The scores of the data's distinct rows, with zeros for those that no test row has. None, unless
-/// the values alone decide them.
-fn score_test_cases(
+/// The scores of the data's distinct rows; none, unless the values alone decide them. With a split
+/// whose test rows are all that is `wanted`, the others get zeros.
+fn score_cases(
     fitted: &Fitted,
     data: &Data,
-    split: &Split,
+    wanted: Option<&Split>,
     progress: &Progress,
 ) -> Result<Vec<f64>> {
-    let mut is_tested = vec![false; data.cases().count()];
-    if is_tested.is_empty() || !fitted.reads_values_only() {
+    let Some(cases) = data.cases().filter(|_| fitted.reads_values_only()) else {
         return Ok(Vec::new());
-    }
+    };
+    let Some(split) = wanted else {
+        return fitted.score_values(cases.len(), |case, row| cases.read(case, row), progress);
+    };
+
+    let mut is_tested = vec![false; cases.len()];
     split.walk(data, Role::Test, split.games(Role::Test), |example| {
         example.cases().iter().for_each(|&case| is_tested[case as usize] = true);
         Ok(())
     })?;
-
-    let tested = || data.cases().enumerate().filter(|&(case, _)| is_tested[case]);
-    let scores = fitted.score_values(tested().map(|(_, values)| values), progress)?;
+    let tested = Vec::from_iter((0..cases.len()).filter(|&case| is_tested[case]));
+    let scores =
+        fitted.score_values(tested.len(), |nth, row| cases.read(tested[nth], row), progress)?;
 
     let outputs = fitted.task.target.outputs();
-    let mut all = vec![0.0; is_tested.len() * outputs];
-    for ((case, _), scores) in tested().zip(scores.chunks(outputs)) {
+    let mut all = vec![0.0; cases.len() * outputs];
+    for (case, scores) in tested.into_iter().zip(scores.chunks(outputs)) {
         all[case * outputs..][..outputs].copy_from_slice(scores);
     }
     Ok(all)

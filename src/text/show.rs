@@ -54,6 +54,17 @@ pub(crate) fn wrap(text: &str, width: usize) -> String {
     textwrap::fill(&words.join(" "), options) + "\n"
 }
 
+/// A quantity in any unit, with at least three digits: `12.35`, `0.0123`, `1235`.
+pub(crate) fn amount(value: f64) -> String {
+    let places = match value.abs() {
+        0.0 | 1.0..1e3 => 2,
+        1e3..1e7 => 0,
+        size @ 1e-4..1.0 => 2 + (-size.log10()).ceil() as usize,
+        _ => return format!("{value:.2e}"),
+    };
+    format!("{:.places$}", value + 0.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

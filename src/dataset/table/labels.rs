@@ -9,7 +9,7 @@ use crate::game::Rules;
 use crate::text::{Numbers, count, folded};
 
 /// A classifier takes no more classes than this.
-pub(crate) const MOST_CLASSES: usize = 100;
+const MOST_CLASSES: usize = 100;
 
 /// A label column as its different values, in order, and each row's place among them.
 pub(super) struct Levels {

@@ -132,12 +132,12 @@ impl TableSpec {
             };
 
             // The label has no say: else rare labels would be kept as often as common ones.
-            let (known, features) = (seen.len(), &values[..values.len() - 1]);
-            if distinct && (seen.number(features.iter().copied()) as usize) < known {
+            let (known, (features, label)) = (seen.len(), values.split_at(values.len() - 1));
+            if distinct && (seen.point(features) as usize) < known {
                 dropped.add(Skip::Repeated, 1);
                 continue;
             }
-            cases.push(interner.number(values));
+            cases.push(interner.case(features, label[0]));
             groups.push(group);
         }
 
@@ -146,7 +146,7 @@ impl TableSpec {
                 Error::new("the table has no complete row to learn from").at(self.file.display())
             );
         }
-        let rows = Rows::of_table(interner.into_cases(columns.len() - 1), cases, target, dropped);
+        let rows = Rows::of_table(interner, cases, target, dropped);
         Ok((rows, number_groups(groups)))
     }
 }

@@ -8,5 +8,4 @@ mod reading;
 mod spec;
 mod text;
 
-pub(crate) use labels::MOST_CLASSES;
 pub(crate) use spec::TableSpec;

@@ -45,7 +45,7 @@ pub(super) fn fit(
 ) -> Option<Array2<f64>> {
     let (rows, columns) = (samples.order.len(), samples.columns());
     let cases: Vec<usize> = samples.order.iter().map(|&case| case as usize).collect();
-    let x = samples.values.select(Axis(0), &cases);
+    let x = samples.values.floats(cases.iter().copied());
     let y: Array1<usize> = cases.iter().map(|&case| samples.class(case)).collect();
 
     // Centring, and one scale for all columns, leave the optimum where it is.

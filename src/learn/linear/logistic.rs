@@ -60,7 +60,7 @@ impl Trainer for Logistic {
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
-        let samples = training.classified_rows()?;
+        let samples = training.varied_rows()?;
         // For two classes scikit-learn penalises one weight vector, which is the difference of our
         // two.
         let alpha = if samples.classes() == 2 { 2.0 } else { 1.0 } / self.c;

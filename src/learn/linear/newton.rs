@@ -2,7 +2,8 @@
 //! method. Conjugate gradients find each step, so many classes cost no large matrix.
 
 use linfa_linalg::cholesky::InverseC;
-use ndarray::{Array1, Array2, Axis, aview1, s};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array1, Array2, Axis, aview1};
 
 use crate::dataset::{Samples, Size};
 use crate::error::{Error, ErrorKind, Result};
@@ -26,12 +27,14 @@ const CLOSE_ENOUGH: f64 = 1e-10;
 /// Newton's own steps go on to this share, which takes at most one more.
 const CONVERGED: f64 = 1e-11;
 
+/// The rows are floats only so many at a time.
+const BLOCK: usize = 512;
+
 /// The problem in standardised columns, which has the same optimum and is better conditioned. Its
 /// coefficients, `theta`, have a column for each class and the intercepts in the last row.
 pub(super) struct Problem<'a> {
     samples: &'a Samples,
-    /// The rows, with a last column for the intercept.
-    x: Array2<f64>,
+    has_intercept: bool,
     scaler: Scaler,
     /// Turns coefficients of `x` into those of the original columns.
     restore: Array2<f64>,
@@ -43,7 +46,14 @@ struct Point {
     value: f64,
     gradient: Array2<f64>,
     /// For each case, what the loss keeps for its Hessian.
-    states: Array2<f64>,
+    states: Vec<f64>,
+}
+
+impl Point {
+    fn state(&self, case: usize) -> &[f64] {
+        let classes = self.gradient.ncols();
+        &self.states[case * classes..][..classes]
+    }
 }
 
 /// A Newton step.
@@ -65,10 +75,6 @@ impl<'a> Problem<'a> {
             scaler.means.fill(0.0);
         }
 
-        let mut x =
-            Array2::from_elem((samples.labels.len(), columns + 1), f64::from(intercept.is_some()));
-        x.slice_mut(s![.., ..columns]).assign(&scaler.apply_all(&samples.values));
-
         let mut restore = Array2::eye(columns + 1);
         for (column, (mean, spread)) in scaler.means.iter().zip(&scaler.spreads).enumerate() {
             restore[(column, column)] = 1.0 / spread;
@@ -78,12 +84,12 @@ impl<'a> Problem<'a> {
         let factors = std::iter::repeat_n(alpha, columns).chain([intercept.unwrap_or(1.0)]);
         let penalty =
             restore.t().dot(&(&restore * &Array1::from_iter(factors).insert_axis(Axis(1))));
-        Self { samples, x, scaler, restore, penalty }
+        Self { samples, has_intercept: intercept.is_some(), scaler, restore, penalty }
     }
 
-    /// The rows twice, four sets of their scores, and a few Hessians.
+    /// Two sets of the rows' states, and a few Hessians.
     pub(super) fn bytes(size: Size) -> f64 {
-        2.0 * size.matrix() + 32.0 * size.cases * size.outputs + 48.0 * size.columns.powi(2)
+        16.0 * size.cases * size.outputs + 48.0 * size.columns.powi(2)
     }
 
     /// The optimum, as coefficients of the original columns.
@@ -135,52 +141,72 @@ impl<'a> Problem<'a> {
     /// loss is taken for a parabola: those lie within twice Newton's decrement.
     pub(super) fn reach(&self, loss: &impl Loss, theta: &Array2<f64>) -> Result<f64> {
         let Step { promise, preconditioner, .. } = self.step(loss, &self.point(loss, theta))?;
-        let leverages = (self.x.dot(&preconditioner) * &self.x).sum_axis(Axis(1));
-        Ok(2.0 * (promise * leverages.fold(0.0, |most, &leverage| leverage.max(most))).sqrt())
+        let leverages =
+            self.blocks().flat_map(|(_, x)| (x.dot(&preconditioner) * x).sum_axis(Axis(1)));
+        Ok(2.0 * (promise * leverages.fold(0.0, f64::max)).sqrt())
     }
 
-    fn scores(&self, theta: &Array2<f64>) -> Array2<f64> {
-        self.x.dot(theta).as_standard_layout().into_owned()
+    /// The standardised rows, with a last column for the intercept, each block with its first case.
+    fn blocks(&self) -> impl Iterator<Item = (usize, Array2<f64>)> {
+        let (values, Scaler { means, spreads }) = (&self.samples.values, &self.scaler);
+        let factors = Vec::from_iter(spreads.iter().map(|spread| spread.recip()));
+
+        (0..values.len()).step_by(BLOCK).map(move |first| {
+            let shape = (BLOCK.min(values.len() - first), values.width() + 1);
+            let mut x = Vec::with_capacity(shape.0 * shape.1);
+            for case in first..first + shape.0 {
+                let start = x.len();
+                values.read(case, &mut x);
+                for (value, (mean, factor)) in x[start..].iter_mut().zip(means.iter().zip(&factors))
+                {
+                    *value = (*value - mean) * factor;
+                }
+                x.push(self.has_intercept.into());
+            }
+            (first, Array2::from_shape_vec(shape, x).unwrap_or_default())
+        })
     }
 
-    /// Sums the rows' `slopes` into a gradient of the coefficients, at or along `theta`.
-    fn gather(&self, slopes: Array2<f64>, theta: &Array2<f64>) -> Array2<f64> {
-        let weighted = slopes * self.samples.weights.view().insert_axis(Axis(1));
-        self.x.t().dot(&weighted) + self.penalty.dot(theta)
+    /// A gradient of the coefficients, at or along `theta`. `slopes` replaces the scores of each case
+    /// with their slopes.
+    fn gather(
+        &self,
+        theta: &Array2<f64>,
+        mut slopes: impl FnMut(usize, &mut [f64]),
+    ) -> Array2<f64> {
+        let mut gradient = self.penalty.dot(theta);
+        for (first, x) in self.blocks() {
+            let mut scores = x.dot(theta).as_standard_layout().into_owned();
+            for (case, scores) in (first..).zip(rows_mut(&mut scores)) {
+                slopes(case, scores);
+                scores.iter_mut().for_each(|slope| *slope *= self.samples.weights[case]);
+            }
+            gradient += &x.t().dot(&scores);
+        }
+        gradient
     }
 
     fn point(&self, loss: &impl Loss, theta: &Array2<f64>) -> Point {
-        let mut scores = self.scores(theta);
-        let mut states = Array2::zeros(scores.dim());
-
+        let (samples, classes) = (self.samples, theta.ncols());
+        let mut states = vec![0.0; samples.labels.len() * classes];
         let mut value = inner(theta, &self.penalty.dot(theta)) / 2.0;
-        for (case, (scores, state)) in rows_mut(&mut scores).zip(rows_mut(&mut states)).enumerate()
-        {
-            value +=
-                self.samples.weights[case] * loss.value(scores, self.samples.class(case), state);
-        }
-        Point { value, gradient: self.gather(scores, theta), states }
-    }
 
-    fn hessian_product(
-        &self,
-        loss: &impl Loss,
-        point: &Point,
-        direction: &Array2<f64>,
-    ) -> Array2<f64> {
-        let mut slopes = self.scores(direction);
-        for (slopes, state) in rows_mut(&mut slopes).zip(rows(&point.states)) {
-            loss.hessian_product(state, slopes);
-        }
-        self.gather(slopes, direction)
+        let gradient = self.gather(theta, |case, scores| {
+            let state = &mut states[case * classes..][..classes];
+            value += samples.weights[case] * loss.value(scores, samples.class(case), state);
+        });
+        Point { value, gradient, states }
     }
 
     fn preconditioner(&self, loss: &impl Loss, point: &Point) -> Result<Array2<f64>> {
-        let curvatures: Array1<f64> =
-            rows(&point.states).map(|state| loss.curvature(state)).collect();
-        let weighted = &self.x * &(curvatures * &self.samples.weights).insert_axis(Axis(1));
+        let mut hessian = self.penalty.clone();
+        for (first, x) in self.blocks() {
+            let weight =
+                |case: usize| loss.curvature(point.state(case)) * self.samples.weights[case];
+            let weights = Array1::from_iter((first..first + x.nrows()).map(weight));
+            general_mat_mul(1.0, &x.t(), &(&x * &weights.insert_axis(Axis(1))), 1.0, &mut hessian);
+        }
 
-        let mut hessian = self.x.t().dot(&weighted) + &self.penalty;
         hessian.diag_mut().mapv_inplace(|entry| entry * (1.0 + 1e-9) + 1e-12);
         hessian.invc().map_err(|why| Error::of(ErrorKind::Fit, why))
     }
@@ -198,7 +224,8 @@ impl<'a> Problem<'a> {
             if size <= enough {
                 break;
             }
-            let product = self.hessian_product(loss, point, &direction);
+            let product = self
+                .gather(&direction, |case, slopes| loss.hessian_product(point.state(case), slopes));
             let length = size / inner(&direction, &product);
             if !(length.is_finite() && length > 0.0) {
                 break;
@@ -216,10 +243,6 @@ impl<'a> Problem<'a> {
 
 fn inner(a: &Array2<f64>, b: &Array2<f64>) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn rows(matrix: &Array2<f64>) -> impl Iterator<Item = &[f64]> {
-    matrix.as_slice().unwrap_or_default().chunks(matrix.ncols())
 }
 
 fn rows_mut(matrix: &mut Array2<f64>) -> impl Iterator<Item = &mut [f64]> {

@@ -1,7 +1,8 @@
 //! Least squares and ridge through linfa-linear.
 
 use linfa::prelude::{Dataset, Fit};
-use ndarray::{Array1, Array2, s};
+use linfa_linalg::qr::QRInto;
+use ndarray::{Array1, Array2, Axis, NewAxis, ShapeBuilder, concatenate, s};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,9 @@ use crate::error::{Error, Result, bail, within};
 use crate::feature::{Classes, Target};
 use crate::model::{Footprint, Output, Scaler, Trained, Trainer, Training};
 use crate::player::Context;
+
+/// The rows that are added to the system at a time.
+const BLOCK: usize = 2048;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -32,6 +36,10 @@ impl Trainer for LeastSquares {
     const OUTPUT: Output = Output::Value;
     const PAIRING: Pairing = Pairing::Linear;
     type Model = Linear;
+
+    fn check_numbers(&self) -> Result<()> {
+        Ok(())
+    }
 
     fn memory(&self, size: Size) -> Footprint {
         Ridge::default().memory(size)
@@ -68,9 +76,14 @@ impl Trainer for Ridge {
         within("alpha", self.alpha, 0.0..=1e12)
     }
 
+    fn check_numbers(&self) -> Result<()> {
+        Ok(())
+    }
+
     fn memory(&self, size: Size) -> Footprint {
-        // The rows weighted, and linfa's copy of them.
-        Footprint::of_work(2.0 * size.matrix() + 32.0 * size.cases + 32.0 * size.columns.powi(2))
+        // The labels, and a few copies of a block of rows.
+        let block = (BLOCK as f64 + size.columns) * size.columns;
+        Footprint::of_work(16.0 * size.cases + 32.0 * block)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
@@ -88,20 +101,23 @@ impl Trainer for Ridge {
             (scaler.means, centre) = (vec![0.0; columns], 0.0);
         }
 
-        // linfa knows neither weights nor a penalty, so both become rows. The penalty is never
-        // quite 0, or collinear features would get huge coefficients.
-        let (mut x, mut y) =
-            (Array2::zeros((cases + columns, columns)), Array1::zeros(cases + columns));
-
-        let roots = samples.weights.mapv(f64::sqrt);
-        x.slice_mut(s![..cases, ..]).assign(
-            &(scaler.apply_all(&samples.values) * roots.view().insert_axis(ndarray::Axis(1))),
-        );
-        y.slice_mut(s![..cases]).assign(&((targets - centre) * &roots));
+        // linfa knows neither weights nor a penalty, so both become rows, with the target last. The
+        // penalty is never quite 0, or collinear features would get huge coefficients.
+        let mut system = Array2::zeros((columns, columns + 1));
         for (column, spread) in scaler.spreads.iter().enumerate() {
-            x[(cases + column, column)] = (self.alpha.sqrt() / spread).max(1e-6 * total.sqrt());
+            system[(column, column)] = (self.alpha.sqrt() / spread).max(1e-6 * total.sqrt());
+        }
+        for first in (0..cases).step_by(BLOCK) {
+            training.context.progress.check()?;
+            let block = first..cases.min(first + BLOCK);
+            let x = scaler.apply_all(samples.values.floats(block.clone()));
+            let y = &targets.slice(s![block.clone(), NewAxis]) - centre;
+            let roots = samples.weights.slice(s![block, NewAxis]).sqrt();
+            system = stacked(system, &(concatenate![Axis(1), x, y] * roots))?;
         }
 
+        let (x, y) =
+            (system.slice(s![.., ..columns]).to_owned(), system.column(columns).to_owned());
         let fit = linfa_linear::LinearRegression::new()
             .with_intercept(false)
             .fit(&Dataset::new(x, y))
@@ -124,4 +140,18 @@ impl Trainer for Ridge {
         );
         Ok(Trained::by("linfa-linear", Linear { weights: vec![weights], output: Output::Value }))
     }
+}
+
+/// A `system` of equations with `more` below. It first shrinks to its triangular factor, which has
+/// the same solution, so that all rows need never be floats at once.
+fn stacked(mut system: Array2<f64>, more: &Array2<f64>) -> Result<Array2<f64>> {
+    if system.nrows() > system.ncols() {
+        system = system.qr_into().map_err(Error::new)?.into_r();
+    }
+
+    // The factorisation goes column by column.
+    let mut all = Array2::zeros((system.nrows() + more.nrows(), system.ncols()).f());
+    all.slice_mut(s![..system.nrows(), ..]).assign(&system);
+    all.slice_mut(s![system.nrows().., ..]).assign(more);
+    Ok(all)
 }

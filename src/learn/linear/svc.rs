@@ -48,7 +48,7 @@ impl Trainer for Svc {
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
-        let samples = training.classified_rows()?;
+        let samples = training.varied_rows()?;
         let problem =
             Problem::new(samples, 1.0 / self.c, self.fit_intercept.then_some(1.0 / self.c));
         let mut weights = problem.solve(

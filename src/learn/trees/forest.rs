@@ -1,15 +1,18 @@
 //! A random forest: our tree, bagged. linfa-ensemble would bag linfa's faulty one.
 
+use ndarray::{ArrayView2, Axis, aview1};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::split::{Criterion, Mass};
-use super::tree::{Grower, Tree, TreeParams};
+use super::bins::Mass;
+use super::grow::Grower;
+use super::nodes::Tree;
+use super::tree::{Criterion, TreeParams};
 use crate::dataset::Size;
 use crate::error::{Result, within};
-use crate::feature::{MOST_COLUMNS, Row};
-use crate::model::{Footprint, RowModel, Trained, Trainer, Training, log_share};
+use crate::feature::{MOST_COLUMNS, Row, Target};
+use crate::model::{Footprint, Output, RowModel, Trained, Trainer, Training};
 use crate::player::Context;
 use crate::rng::Rng;
 
@@ -19,7 +22,8 @@ pub(crate) struct ForestParams {
     /// The number of trees.
     #[serde(alias = "trees")]
     n_estimators: usize,
-    /// The columns that each split looks at: a number, a share, `log2`, or by default `sqrt`.
+    /// The columns that each split looks at: a number, a share, `log2` or `sqrt`. By default
+    /// `sqrt`, and all of them where the label is a number.
     max_features: Option<MaxFeatures>,
     /// How a split is judged.
     criterion: Criterion,
@@ -63,11 +67,12 @@ impl Default for ForestParams {
 
 impl ForestParams {
     /// How many of so many `columns` a split looks at.
-    fn tried(&self, columns: usize) -> usize {
+    fn tried(&self, columns: usize, target: &Target) -> usize {
         let tried = match self.max_features {
             Some(MaxFeatures::Count(count)) => count,
             Some(MaxFeatures::Share(share)) => (share * columns as f64) as usize,
             Some(MaxFeatures::Rule(Rule::Log2)) => columns.max(1).ilog2() as usize,
+            None if *target == Target::Number => columns,
             Some(MaxFeatures::Rule(Rule::Sqrt)) | None => columns.isqrt(),
         };
         tried.max(1)
@@ -98,6 +103,10 @@ impl Trainer for ForestParams {
         self.tree().check(context)
     }
 
+    fn check_numbers(&self) -> Result<()> {
+        self.tree().check_numbers()
+    }
+
     fn memory(&self, size: Size) -> Footprint {
         // A bootstrap sample has 63% of the rows.
         let (tree, trees) = (self.tree().bytes(size, 0.63 * size.rows), self.n_estimators as f64);
@@ -107,9 +116,9 @@ impl Trainer for ForestParams {
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Forest>> {
-        let samples = training.classified_rows()?;
-        let tried = self.tried(samples.columns());
-        let grower = Grower::new(self.tree(), samples, tried, training.context.progress);
+        let (samples, target) = (training.varied_rows()?, &training.task.target);
+        let growth = self.tree().growth(target, self.tried(samples.columns(), target));
+        let grower = Grower::new(growth, samples, training.context.progress);
 
         let grow = |tree: usize| {
             let (mut rng, rows) = (Rng::new(training.seed, tree as u64), samples.order.len());
@@ -129,13 +138,16 @@ impl Trainer for ForestParams {
 
 impl RowModel for Forest {
     fn score(&self, row: Row, scores: &mut [f64]) {
-        for counts in self.0.iter().map(|tree| tree.leaf(row.values)) {
-            let total: f64 = counts.iter().copied().map(f64::from).sum();
-            scores
-                .iter_mut()
-                .zip(counts)
-                .for_each(|(score, &count)| *score += f64::from(count) / total);
-        }
-        scores.iter_mut().for_each(|score| *score = log_share(*score, self.0.len() as f64));
+        self.score_all(aview1(row.values).insert_axis(Axis(0)), scores);
+    }
+
+    /// Tree by tree, so that each is in the cache while it is asked.
+    fn score_all(&self, rows: ArrayView2<f64>, scores: &mut [f64]) {
+        self.0.iter().for_each(|tree| tree.add_leaves(rows, scores));
+        self.0[0].finish(scores, self.0.len());
+    }
+
+    fn output(&self) -> Output {
+        self.0[0].output()
     }
 }

@@ -1,0 +1,197 @@
+//! The k nearest rows. Of equally near ones, the earlier in the data counts.
+
+use ndarray::{ArrayView2, Axis, aview1};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::indexed::Indexed;
+use super::nearest::{Members, Nearest};
+use super::products::Products;
+use crate::dataset::{Interner, Matrix, Pairing, Size};
+use crate::error::{Error, ErrorKind, Result, within};
+use crate::feature::{Row, Target};
+use crate::model::{Footprint, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share};
+use crate::player::Context;
+
+/// With more columns than this a k-d tree is no help. scikit-learn draws the line here too.
+const MOST_INDEXED: usize = 15;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Weights {
+    #[default]
+    Uniform,
+    Distance,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Knn {
+    /// The number of neighbours.
+    #[serde(alias = "n_neighbors")]
+    k: usize,
+    /// Whether all neighbours count alike, or by the inverse of their distance.
+    weights: Weights,
+}
+
+impl Default for Knn {
+    fn default() -> Self {
+        Self { k: 5, weights: Weights::Uniform }
+    }
+}
+
+impl Trainer for Knn {
+    const KIND: &'static str = "knn";
+    const ABOUT: &'static str = "The vote or the mean of the k nearest rows (linfa-nn).";
+    const ALIASES: &'static [(&'static str, &'static str)] = &[("n_neighbors", "k")];
+    // In a distance, the moves' own values would drown their differences.
+    const PAIRING: Pairing = Pairing::Differences;
+    type Model = Neighbours;
+
+    fn check(&self, _: Context) -> Result<()> {
+        within("k", self.k, 1..=100_000)
+    }
+
+    fn check_numbers(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        let values = size.points * size.columns;
+        let members = size.rows.min(self.k as f64 * size.points);
+        let search = match size.columns as usize {
+            ..=MOST_INDEXED => 8.0 * values + 200.0 * size.points,
+            _ => 4.0 * values + 100.0 * size.points,
+        };
+        let model = size.value_bytes * values + 16.0 * members + search;
+        Footprint { peak: model, model, file: 2.5 * size.value_bytes * values + 14.0 * members }
+    }
+
+    fn fit(&self, training: &Training) -> Result<Trained<Neighbours>> {
+        let samples = training.varied_rows()?;
+        if self.k > samples.order.len() {
+            let cause = format!(
+                "`k` is {}, but there are only {} training rows",
+                self.k,
+                samples.order.len()
+            );
+            return Err(Error::of(ErrorKind::Fit, cause));
+        }
+
+        // Only distinct points are indexed: it is faster, and linfa's ball tree overflows on
+        // duplicates.
+        let mut points = Interner::default();
+        let point = |case: usize| points.point(&samples.values.row(case)) as usize;
+        let point_of = Vec::from_iter((0..samples.values.len()).map(point));
+
+        let mut members = vec![Vec::new(); points.len()];
+        for (row, &case) in samples.order.iter().enumerate() {
+            let members = &mut members[point_of[case as usize]];
+            if members.len() < self.k {
+                members.push((row, samples.labels[case as usize]));
+            }
+        }
+
+        let is_numeric = training.task.target == Target::Number;
+        let model =
+            Neighbours::new(Stored { params: *self, points: points.values, members, is_numeric })?;
+        Ok(Trained::by(
+            if let Search::Indexed(_) = model.search { "linfa-nn" } else { OURSELVES },
+            model,
+        ))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<Points> {
+    params: Knn,
+    /// The distinct points. A file has their values in one list.
+    points: Points,
+    /// The first `k` rows of each.
+    members: Vec<Members>,
+    /// Whether their labels are quantities, and no classes.
+    #[serde(default)]
+    is_numeric: bool,
+}
+
+enum Search {
+    Indexed(Indexed),
+    Products(Products),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(try_from = "Stored<Vec<f64>>")]
+pub(crate) struct Neighbours {
+    #[serde(flatten)]
+    stored: Stored<Matrix>,
+    #[serde(skip_serializing)]
+    search: Search,
+}
+
+impl TryFrom<Stored<Vec<f64>>> for Neighbours {
+    type Error = Error;
+
+    fn try_from(Stored { params, points, members, is_numeric }: Stored<Vec<f64>>) -> Result<Self> {
+        let width = points.len() / members.len().max(1);
+        let points = points.chunks(width.max(1)).collect();
+        Self::new(Stored { params, points, members, is_numeric })
+    }
+}
+
+impl Neighbours {
+    fn new(stored: Stored<Matrix>) -> Result<Self> {
+        let search = match stored.points.width() {
+            ..=MOST_INDEXED => Search::Indexed(Indexed::of(&stored.points)?),
+            _ => Search::Products(Products::of(&stored.points)),
+        };
+        Ok(Self { stored, search })
+    }
+
+    fn vote(&self, nearest: Nearest, scores: &mut [f64]) {
+        let rows = nearest.into_rows();
+        let weight = |square: f64| match self.stored.params.weights {
+            Weights::Uniform => 1.0,
+            Weights::Distance if rows[0].0 == 0.0 => f64::from(square == 0.0),
+            Weights::Distance => square.sqrt().recip(),
+        };
+        let votes = || rows.iter().map(|&(square, label)| (weight(square), label));
+        let total: f64 = votes().map(|(weight, _)| weight).sum();
+
+        if self.stored.is_numeric {
+            scores[0] = votes().map(|(weight, label)| weight * label).sum::<f64>() / total;
+        } else {
+            votes().for_each(|(weight, class)| scores[class as usize] += weight);
+            scores.iter_mut().for_each(|score| *score = log_share(*score, total));
+        }
+    }
+}
+
+impl RowModel for Neighbours {
+    fn score(&self, row: Row, scores: &mut [f64]) {
+        self.score_all(aview1(row.values).insert_axis(Axis(0)), scores);
+    }
+
+    fn score_all(&self, rows: ArrayView2<f64>, scores: &mut [f64]) {
+        let Stored { params: Knn { k, .. }, points, members, .. } = &self.stored;
+        let scores = scores.chunks_mut(scores.len() / rows.nrows());
+
+        match &self.search {
+            Search::Indexed(index) => {
+                for (row, scores) in rows.rows().into_iter().zip(scores) {
+                    self.vote(index.search(row, *k, members), scores);
+                }
+            }
+            Search::Products(products) => {
+                let found = products.search(rows, *k, points, members);
+                found
+                    .into_iter()
+                    .zip(scores)
+                    .for_each(|(nearest, scores)| self.vote(nearest, scores));
+            }
+        }
+    }
+
+    fn output(&self) -> Output {
+        Output::of_numbers(self.stored.is_numeric)
+    }
+}

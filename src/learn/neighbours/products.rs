@@ -1,0 +1,128 @@
+//! Neighbours in many dimensions, where a tree would visit nearly every point.
+//!
+//! The square of a distance is |q|² − 2 q·p + |p|², so one matrix product gives a whole tile of
+//! them. That is done in `f32`, and only rules points out: those that its rounding leaves in doubt
+//! are measured exactly.
+
+use ndarray::linalg::{general_mat_mul, general_mat_vec_mul};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+
+use super::nearest::{Members, Nearest};
+use crate::dataset::Matrix;
+
+/// So many queries by so many points fit in the processor's cache.
+const TILE: (usize, usize) = (256, 512);
+
+/// Products are held against a bound so many at a time.
+const RUN: usize = 32;
+
+pub(super) struct Products {
+    /// The points are moved by this, and then shrunk to within 1.
+    centre: Array1<f64>,
+    scale: f64,
+    /// The share of |q|² + |p|² that rounding may add.
+    slack: f64,
+    /// Each point, and then its |p|² less that share.
+    points: Array2<f32>,
+}
+
+/// One query's search.
+struct Search {
+    nearest: Nearest,
+    /// Its |q|², less the slack.
+    norm: f64,
+    /// A point whose product is above this is too far.
+    bound: f32,
+}
+
+impl Products {
+    pub(super) fn of(points: &Matrix) -> Self {
+        let columns = || 0..points.width();
+        let centre = Array1::from_iter(columns().map(|at| points.column(at).sum::<f64>()))
+            / points.len() as f64;
+        let offsets = columns().flat_map(|at| points.column(at).map(move |value| (at, value)));
+        let scale = offsets.map(|(at, value)| (value - centre[at]).abs()).fold(1e-100, f64::max);
+        let slack = 2.0 * (points.width() + 4) as f64 * f64::from(f32::EPSILON);
+
+        let mut table = Array2::zeros((points.len(), points.width() + 1));
+        for (number, mut row) in table.rows_mut().into_iter().enumerate() {
+            let point = (Array1::from(points.row(number)) - &centre) / scale;
+            let values = point.iter().copied().chain([point.dot(&point) * (1.0 - slack)]);
+            row.iter_mut().zip(values).for_each(|(held, value)| *held = value as f32);
+        }
+        Self { centre, scale, slack, points: table }
+    }
+
+    /// The `k` nearest rows of each query. `points` are those that it was made of.
+    pub(super) fn search(
+        &self,
+        queries: ArrayView2<f64>,
+        k: usize,
+        points: &Matrix,
+        members: &[Members],
+    ) -> Vec<Nearest> {
+        let (mut all, mut point) = (Vec::new(), Vec::new());
+        for queries in queries.axis_chunks_iter(Axis(0), TILE.0) {
+            let (factors, mut searches) = self.begin(queries, k);
+
+            self.each_tile(&factors, |query, first, products| {
+                let search = &mut searches[query];
+                for (first, run) in (first..).step_by(RUN).zip(products.chunks(RUN)) {
+                    if run.iter().fold(true, |are_far, &product| are_far & (product > search.bound))
+                    {
+                        continue;
+                    }
+                    for (number, &product) in (first..).zip(run) {
+                        if product > search.bound {
+                            continue;
+                        }
+                        point.clear();
+                        points.read(number, &mut point);
+                        let gaps = point.iter().zip(queries.row(query)).map(|(a, b)| a - b);
+                        search.nearest.meet(gaps.map(|gap| gap * gap).sum(), &members[number]);
+                        search.bound = self.bound(search);
+                    }
+                }
+            });
+            all.extend(searches.into_iter().map(|search| search.nearest));
+        }
+        all
+    }
+
+    /// Each query as −2q and then 1, and its search.
+    fn begin(&self, queries: ArrayView2<f64>, k: usize) -> (Array2<f32>, Vec<Search>) {
+        let moved = (&queries - &self.centre) / self.scale;
+        let mut factors = Array2::ones((moved.nrows(), moved.ncols() + 1));
+        factors.slice_mut(s![.., ..-1]).assign(&moved.mapv(|value| -2.0 * value as f32));
+
+        let norms = moved.rows().into_iter().map(|query| query.dot(&query) * (1.0 - self.slack));
+        let search = |norm| Search { nearest: Nearest::new(k), norm, bound: f32::INFINITY };
+        (factors, norms.map(search).collect())
+    }
+
+    /// Passes the products of each query with some points to `visit`, with the first of those.
+    fn each_tile(&self, factors: &Array2<f32>, mut visit: impl FnMut(usize, usize, &[f32])) {
+        let mut products = Array2::zeros((factors.nrows(), TILE.1));
+        for (tile, points) in self.points.axis_chunks_iter(Axis(0), TILE.1).enumerate() {
+            let mut products = products.slice_mut(s![.., ..points.nrows()]);
+            // In play the queries come one by one, and a matrix product would copy every point.
+            if factors.nrows() == 1 {
+                general_mat_vec_mul(1.0, &points, &factors.row(0), 0.0, &mut products.row_mut(0));
+            } else {
+                general_mat_mul(1.0, factors, &points.t(), 0.0, &mut products);
+            }
+
+            for (query, row) in products.rows().into_iter().enumerate() {
+                visit(query, tile * TILE.1, row.as_slice().unwrap_or_default());
+            }
+        }
+    }
+
+    fn bound(&self, Search { nearest, norm, .. }: &Search) -> f32 {
+        // The products of a query that far out overflow, and tell nothing.
+        if *norm > 1e30 {
+            return f32::INFINITY;
+        }
+        ((nearest.reach() / self.scale.powi(2) - norm + 1e-30) as f32).next_up()
+    }
+}

@@ -1,0 +1,217 @@
+//! Grows trees on the same rows under different weights.
+
+use super::bins::{Bin, Histograms, Levels, Mass, Member};
+use super::nodes::{Node, Tree};
+use super::split::{Cut, Cutter, Impurity};
+use super::stump::MOST_CLASSES;
+use crate::dataset::{Samples, Size};
+use crate::error::Result;
+use crate::model::OURSELVES;
+use crate::progress::Progress;
+use crate::rng::{self, Rng};
+
+/// A stump takes linfa microseconds, and a tree asks for one for each node and column. So it gets
+/// only trees on up to so many values of distinct rows.
+const MOST_FOR_LINFA: usize = 100_000;
+
+/// The two sides of a node with more cases than this are grown side by side.
+const MOST_ALONE: usize = 4096;
+
+/// When a node is split, and how.
+pub(super) struct Growth {
+    pub(super) impurity: Impurity,
+    pub(super) max_depth: usize,
+    pub(super) min_samples_split: usize,
+    pub(super) min_samples_leaf: usize,
+    /// How many columns a node looks at; if fewer than all, they are drawn at random.
+    pub(super) tried: usize,
+}
+
+pub(super) struct Grower<'a> {
+    growth: Growth,
+    samples: &'a Samples,
+    levels: Levels<'a>,
+    asks_linfa: bool,
+    progress: &'a Progress,
+}
+
+/// The nodes that one thread has grown, and its buffers.
+#[derive(Default)]
+struct Branch {
+    nodes: Vec<Node>,
+    histograms: Histograms,
+    totals: Vec<Mass>,
+    left: Vec<Mass>,
+}
+
+impl<'a> Grower<'a> {
+    pub(super) fn new(growth: Growth, samples: &'a Samples, progress: &'a Progress) -> Self {
+        let classes = || samples.class_counts().iter().filter(|&&count| count > 0.0).count();
+        let asks_linfa = growth.impurity != Impurity::SquaredError
+            && samples.values.len() * samples.columns() <= MOST_FOR_LINFA
+            && classes() <= MOST_CLASSES;
+
+        Self { growth, samples, levels: Levels::of(&samples.values), asks_linfa, progress }
+    }
+
+    /// The level of each value, and the members of so many `trees` that grow at once.
+    pub(super) fn bytes(size: Size, trees: usize) -> f64 {
+        let levels = if size.value_bytes > 1.0 { size.matrix() / 2.0 } else { 0.0 };
+        levels + trees as f64 * (size.rows + 60.0 * size.cases)
+    }
+
+    /// The crate that chooses every split, for `fitted_by`.
+    pub(super) fn chooser(&self) -> &'static str {
+        if self.asks_linfa { "linfa-trees" } else { OURSELVES }
+    }
+
+    /// `masses` are those of each case.
+    pub(super) fn grow(&self, masses: impl Iterator<Item = Mass>, seed: u64) -> Result<Tree> {
+        let member = |(case, mass): (u32, Mass)| {
+            let class =
+                if self.is_numeric() { 0 } else { self.samples.class(case as usize) as u32 };
+            Member { case, class, mass }
+        };
+        let mut members =
+            Vec::from_iter((0..).zip(masses).filter(|(_, mass)| mass.rows > 0).map(member));
+
+        let mut branch = Branch::default();
+        self.subtree(&mut members, 0, seed, &mut branch)?;
+        branch.nodes.shrink_to_fit();
+        Ok(Tree(branch.nodes))
+    }
+
+    fn is_numeric(&self) -> bool {
+        self.growth.impurity == Impurity::SquaredError
+    }
+
+    /// Adds the nodes of some `members` to `branch`.
+    fn subtree(
+        &self,
+        members: &mut [Member],
+        depth: usize,
+        seed: u64,
+        branch: &mut Branch,
+    ) -> Result<()> {
+        self.progress.check()?;
+        let (origin, is_pure) = self.add_up(members, &mut branch.totals);
+        let rows: usize = branch.totals.iter().map(|mass| mass.rows).sum();
+
+        let splits =
+            !is_pure && depth < self.growth.max_depth && rows >= self.growth.min_samples_split;
+        let split = if splits { self.best_split(members, seed, branch)? } else { None };
+        let Some((column, Cut { between: (below, above), .. })) = split else {
+            branch.nodes.push(self.leaf(origin, &branch.totals));
+            return Ok(());
+        };
+
+        let (own, is_large) = (branch.nodes.len(), members.len() > MOST_ALONE);
+        branch.nodes.push(Node::Counts([].into()));
+        let (left, right) =
+            partition(members, |member| self.levels.level(member.case, column) <= below);
+        let mut grow_left = |branch: &mut Branch| {
+            self.subtree(left, depth + 1, rng::mix(seed), branch).map(|()| branch.nodes.len() - own)
+        };
+        let mut grow_right =
+            |branch: &mut Branch| self.subtree(right, depth + 1, rng::mix(!seed), branch);
+
+        let skip = if is_large {
+            let mut other = Branch::default();
+            let (skip, right) = rayon::join(|| grow_left(branch), || grow_right(&mut other));
+            branch.nodes.append(&mut other.nodes);
+            right.and(skip)?
+        } else {
+            let skip = grow_left(branch)?;
+            grow_right(branch).map(|()| skip)?
+        };
+
+        let [below, above] = [below, above].map(|level| self.levels.values[column][level as usize]);
+        let at_most = Some(below.midpoint(above)).filter(|&middle| middle < above).unwrap_or(below);
+        branch.nodes[own] = Node::Split { column: column as u32, at_most, skip: skip as u32 };
+        Ok(())
+    }
+
+    /// Finds a node's `totals`. Labels are summed as they differ from the first, which keeps their
+    /// digits however large they are. Returns that one, and whether all are equal to it.
+    fn add_up(&self, members: &mut [Member], totals: &mut Vec<Mass>) -> (f64, bool) {
+        totals.clear();
+        totals.resize(self.samples.classes(), Mass::default());
+
+        let label = |member: &Member| self.samples.labels[member.case as usize];
+        let (origin, mut is_pure) = (label(&members[0]), true);
+        for member in members {
+            member.mass.sum = member.mass.weight * (label(member) - origin);
+            is_pure &= member.mass.sum == 0.0;
+            totals[member.class as usize] += member.mass;
+        }
+        (origin, is_pure)
+    }
+
+    fn leaf(&self, origin: f64, totals: &[Mass]) -> Node {
+        if self.is_numeric() {
+            let Mass { weight, sum, .. } = totals[0];
+            return Node::Mean { mean: origin + sum / weight, rows: weight as u32 };
+        }
+        Node::Counts(totals.iter().map(|mass| mass.weight as u32).collect())
+    }
+
+    /// A column and its cut. Of equally good ones, the first that is tried wins.
+    fn best_split(
+        &self,
+        members: &[Member],
+        seed: u64,
+        branch: &mut Branch,
+    ) -> Result<Option<(usize, Cut)>> {
+        let Growth { impurity, min_samples_leaf: least, tried, .. } = self.growth;
+        let cutter =
+            Cutter { impurity, asks_linfa: self.asks_linfa, least, totals: &branch.totals };
+        let all = self.samples.columns();
+        let order =
+            if tried < all { Rng::new(seed, 0).permutation(all) } else { (0..all).collect() };
+
+        let (mut best, mut any_varies) = (None::<(usize, Cut)>, false);
+        let (first, others) = order.split_at(tried.min(all));
+
+        // As in scikit-learn, it looks further only while every column so far is constant.
+        for columns in [first].into_iter().chain(others.chunks(1)) {
+            let consider = |column: usize, bins: &[Bin]| {
+                if bins[0].level != bins[bins.len() - 1].level {
+                    let to_beat = best.as_ref().map_or(f64::INFINITY, |(_, best)| {
+                        best.impurity - 1e-13 * best.impurity.abs()
+                    });
+                    let cut = cutter
+                        .best_cut(bins, &mut branch.left)?
+                        .filter(|cut| cut.impurity < to_beat);
+                    (best, any_varies) = (cut.map(|cut| (column, cut)).or(best.take()), true);
+                }
+                Ok(())
+            };
+            branch.histograms.each(
+                &self.levels,
+                columns,
+                members,
+                cutter.totals.len(),
+                consider,
+            )?;
+            if any_varies {
+                break;
+            }
+        }
+        Ok(best)
+    }
+}
+
+/// Those that are `left`, and the others.
+fn partition(
+    members: &mut [Member],
+    is_left: impl Fn(&Member) -> bool,
+) -> (&mut [Member], &mut [Member]) {
+    // Swapping every member spares the branch that no processor could foresee.
+    let mut count = 0;
+    for at in 0..members.len() {
+        let is_left = is_left(&members[at]);
+        members.swap(count, at);
+        count += usize::from(is_left);
+    }
+    members.split_at_mut(count)
+}
