@@ -18,7 +18,7 @@ const TINY: f64 = 1e-12;
 /// little about the units that were not seen.
 const FEW: f64 = 5.0;
 
-/// Decisions that belong together, and the credit that they earned.
+/// Decisions that belong together, and their credit: right answers, or absolute errors.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Cluster {
     /// Stands for their game, their group of a table, or their opening.
@@ -58,22 +58,22 @@ struct Contribution {
 }
 
 impl Estimate {
-    /// The share of the credit earned.
-    pub(crate) fn accuracy(clusters: &[Cluster]) -> Self {
+    /// The mean credit of a decision.
+    pub(crate) fn of(clusters: &[Cluster]) -> Self {
         Self::difference(clusters, &[])
     }
 
-    /// Accuracy of `a` minus that of `b`, paired by unit. The two may have different rows.
+    /// The mean of `a` minus that of `b`, paired by unit. The two may have different rows.
     pub(crate) fn difference(a: &[Cluster], b: &[Cluster]) -> Self {
         let mut mean = 0.0;
         let mut by_unit = BTreeMap::<u64, Contribution>::new();
         for (clusters, sign) in [(a, 1.0), (b, -1.0)] {
             let rows = clusters.iter().map(|cluster| f64::from(cluster.size)).sum::<f64>().max(1.0);
-            let accuracy = clusters.iter().map(|cluster| cluster.credit).sum::<f64>() / rows;
-            mean += sign * accuracy;
+            let own = clusters.iter().map(|cluster| cluster.credit).sum::<f64>() / rows;
+            mean += sign * own;
             for &Cluster { unit, credit, size } in clusters {
                 let unit = by_unit.entry(unit).or_default();
-                unit.influence += sign * (credit - accuracy * f64::from(size)) / rows;
+                unit.influence += sign * (credit - own * f64::from(size)) / rows;
                 unit.lead += sign * credit / f64::from(size);
             }
         }
@@ -100,6 +100,11 @@ impl Estimate {
     pub(crate) fn resting_on(self, pooled: Self, repeat: bool) -> Self {
         let spread = if repeat && pooled.reach() > self.reach() { pooled } else { self };
         Self { mean: self.mean, error: spread.error, figures: spread.figures, ..pooled }
+    }
+
+    /// With a factor of 1 or -1.
+    pub(crate) fn signed(self, sign: f64) -> Self {
+        Self { mean: sign * self.mean, ..self }
     }
 
     /// This estimate, tested as if its error were `doubt` times as large.
@@ -139,14 +144,10 @@ impl Estimate {
         (2.0 * t.sf(errors.min(1e9))).max(all_one_way)
     }
 
-    /// The difference of shares that one test among `tests` would find four times in five; 1 if
-    /// none would do.
+    /// The difference that one test among `tests` would find four times in five.
     pub(crate) fn detectable(self, tests: usize) -> Option<f64> {
         let t = self.student().filter(|_| self.error > 0.0)?;
-        Some(
-            ((t.inverse_cdf(1.0 - ALPHA / 2.0 / tests as f64) + t.inverse_cdf(0.8)) * self.error)
-                .min(1.0),
-        )
+        Some((t.inverse_cdf(1.0 - ALPHA / 2.0 / tests as f64) + t.inverse_cdf(0.8)) * self.error)
     }
 }
 
@@ -255,7 +256,7 @@ mod tests {
 
     #[test]
     fn the_error_by_game_agrees_with_statsmodels() {
-        let estimate = Estimate::accuracy(&clusters([3., 1., 4., 0., 5.]));
+        let estimate = Estimate::of(&clusters([3., 1., 4., 0., 5.]));
         let (low, _) = estimate.interval().unwrap();
         assert_near(
             &[estimate.mean, estimate.error, low],
@@ -286,7 +287,7 @@ mod tests {
     fn where_all_rows_are_right_or_all_wrong_the_interval_is_wilsons() {
         // statsmodels: proportion_confint(6, 6, method="wilson"), and 0 of 100.
         for (right, of, expected) in [(6, 6, [0.60967, 1.0]), (0, 100, [0.0, 0.03699])] {
-            let interval = Estimate::accuracy(&rows(right, of)).share_interval().unwrap();
+            let interval = Estimate::of(&rows(right, of)).share_interval().unwrap();
             assert_near(&<[f64; 2]>::from(interval), &expected, 1e-4);
         }
     }

@@ -139,7 +139,7 @@ impl Match {
             clusters.push(Cluster { unit, credit: (as_black + as_white) as f64 / 4.0, size: 1 });
         }
 
-        let by_opening = Estimate::accuracy(&clusters);
+        let by_opening = Estimate::of(&clusters);
         let is_listed = matches!(self.openings, Openings::Listed(_));
         // Random openings that meet now and then are still independent draws.
         let repeats = by_opening.units * if is_listed { 1 } else { 2 } < pairs.len();

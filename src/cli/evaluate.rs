@@ -6,8 +6,9 @@ use super::console::Console;
 use super::options::FileFlags;
 use crate::error::{Result, quoted};
 use crate::lab::{Evaluation, Lab};
-use crate::report::{range, share};
-use crate::text::{count, plural, printable};
+use crate::report::{figure, interval, share};
+use crate::score::Metric;
+use crate::text::{amount, count, plural, printable};
 
 /// Score a saved model on other games or another table
 #[derive(clap::Args)]
@@ -32,19 +33,20 @@ impl Args {
 }
 
 fn describe(scores: &Evaluation) -> String {
-    let interval =
-        scores.low.map(|_| format!(" ({})", range(scores.low, scores.high))).unwrap_or_default();
+    let with_interval = |value: Option<f64>, metric: Metric| {
+        let ends = scores.low.map(|_| format!(" ({})", interval(scores.low, scores.high, metric)));
+        value.map(|value| figure(value, metric) + &ends.unwrap_or_default())
+    };
     let figures = [
-        ("accuracy", scores.accuracy, interval.as_str()),
-        ("R²", scores.r2, ""),
-        ("top 3", scores.top3, ""),
-        ("log loss", scores.log_loss, ""),
+        ("accuracy", with_interval(scores.accuracy, Metric::Accuracy)),
+        ("mean absolute error", with_interval(scores.mae, Metric::Mae)),
+        ("RMSE", scores.mae.and(scores.rmse).map(amount)),
+        ("R²", scores.r2.map(share)),
+        ("top 3", scores.top3.map(share)),
+        ("log loss", scores.log_loss.map(share)),
     ];
-
-    let figures: Vec<String> = figures
-        .iter()
-        .filter_map(|(name, value, more)| Some(format!("{name} {}{more}", share((*value)?))))
-        .collect();
+    let figures = figures.into_iter().filter_map(|(name, text)| Some(format!("{name} {}", text?)));
+    let figures = Vec::from_iter(figures);
 
     let size =
         plural(scores.decisions, if scores.rows == scores.decisions { "row" } else { "decision" });

@@ -49,11 +49,12 @@ impl Belongings {
         let listed = Vec::from_iter(manifest.iter().flat_map(|manifest| manifest.files(&folder)));
         let has_receipt = |file: &PathBuf| {
             let name = disk::name_of(file);
-            let number = name.strip_prefix("part-").and_then(|rest| rest.strip_suffix(".parquet"));
+            let number = name.strip_prefix("part-").or(name.strip_prefix("unfinished-"));
+            let number = number.and_then(|rest| rest.strip_suffix(".parquet"));
             number.is_some_and(|number| number.parse::<usize>().is_ok())
                 && PartFile(file.clone()).receipt().is_some()
         };
-        let held = ["games", "rows"].into_iter().flat_map(|name| disk::files(&folder.join(name)));
+        let held = draft_folders(&folder).into_iter().flat_map(|at| disk::files(&at));
         let parts = held.filter(|file| listed.contains(file) || has_receipt(file)).collect();
         Some(Self { folder, rows: Vec::new(), manifest, parts })
     }

@@ -81,11 +81,11 @@ pub(super) struct PartBuilder<'a> {
     ties: Option<Vec<u64>>,
     /// The label is in one of these two, by its target.
     classes: Vec<i8>,
-    numbers: Vec<f64>,
+    numbers: Values,
 }
 
 impl<'a> PartBuilder<'a> {
-    pub(super) fn new(question: &'a Question, has_teacher: bool) -> Self {
+    pub(super) fn new(question: &'a Question, has_ties: bool) -> Self {
         let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
 
         Self {
@@ -95,9 +95,13 @@ impl<'a> PartBuilder<'a> {
             features: stored.map(|(at, (_, storage))| (at, Values::new(*storage))).collect(),
             squares: Vec::new(),
             legal: Vec::new(),
-            ties: has_teacher.then(Vec::new),
+            ties: has_ties.then(Vec::new),
             classes: Vec::new(),
-            numbers: Vec::new(),
+            numbers: Values::new(if question.label == Label::Margin {
+                Storage::Int8
+            } else {
+                Storage::Float
+            }),
         }
     }
 
@@ -138,7 +142,7 @@ impl<'a> PartBuilder<'a> {
             ties.extend(more);
         }
         self.classes.extend(more.classes);
-        self.numbers.extend(more.numbers);
+        self.numbers.append(more.numbers);
         for ((_, values), (_, more)) in self.features.iter_mut().zip(more.features) {
             values.append(more);
         }
@@ -155,10 +159,10 @@ impl<'a> PartBuilder<'a> {
         match question.label {
             Label::Move => columns.push(column::<Int8Type>("square", self.squares)),
             Label::Square => columns.push(column::<UInt64Type>("legal", self.legal)),
-            Label::Rank | Label::Outcome => {}
+            _ => {}
         }
         columns.push(match question.target() {
-            Target::Number => column::<Float64Type>(question.label.name(), self.numbers),
+            Target::Number => self.numbers.finish(question.label.name()),
             _ => column::<Int8Type>(question.label.name(), self.classes),
         });
         columns.extend(self.ties.map(|ties| column::<UInt64Type>(TIES, ties)));

@@ -79,7 +79,7 @@ impl Data {
         }
         let lessons = extractor.of_lessons().map(|teaching| {
             let parts = (0..games.len().div_ceil(PART)).map(|index| Ok(part(&teaching, index)?.0));
-            Lessons::new(teaching.question.label, games.len(), parts)
+            Lessons::new(teaching.question.label, 0..games.len(), parts)
         });
         let extractor = extractor.with_lessons(lessons.transpose()?);
         Ok(Self::Replayed(Games::new(games, extractor, None)))
@@ -103,7 +103,7 @@ impl Data {
         }
         let lessons = lessons.map(|Dataset { folder, .. }| {
             let label = extractor.question.label.of_lessons();
-            Lessons::new(label, games.len(), Manifest::read(folder)?.frames(folder))
+            Lessons::new(label, 0..games.len(), Manifest::read(folder)?.frames(folder))
         });
         let extractor = extractor.over(&games)?.with_lessons(lessons.transpose()?);
         Ok(Self::Replayed(Games::new(games, extractor, first_test_game)))

@@ -11,15 +11,16 @@ use super::builder::PartBuilder;
 use super::example::{Example, Held};
 use super::lessons::Lessons;
 use super::settings::{RowSpec, Sides};
+use super::teacher::{Lesson, Teacher};
 use crate::arena::Replayer;
-use crate::error::{Error, Result, ResultExt};
+use crate::error::Result;
 use crate::feature::{Batch, Dropped, Label, Question, Skip, Ties};
-use crate::game::{History, Line, Moves, Side};
-use crate::player::{Context, Player};
+use crate::game::{Line, Side};
+use crate::player::Context;
 use crate::progress::Progress;
 use crate::record::Record;
 
-/// The games that one thread turns into rows at a time.
+/// The most games that one thread turns into rows at a time.
 const CHUNK: usize = 256;
 
 /// Every turn of a game.
@@ -29,34 +30,22 @@ pub(crate) const WHOLE_GAME: Range<usize> = 0..usize::MAX;
 pub(crate) struct Extractor {
     pub(crate) question: Arc<Question>,
     sides: Sides,
-    teacher: Option<Arc<dyn Player>>,
+    teacher: Option<Teacher>,
     pub(super) distinct: bool,
     progress: Progress,
     /// With `distinct`: for each game, the turns whose position no earlier decision had.
     firsts: Arc<[u128]>,
-    /// What the teacher has said of these games already.
-    lessons: Option<Arc<Lessons>>,
 }
 
 impl Extractor {
     pub(crate) fn new(question: Arc<Question>, rows: &RowSpec, context: Context) -> Result<Self> {
-        if question.label == Label::Outcome
-            && (rows.teacher.is_some() || rows.side == Sides::Winner)
-        {
-            let cause = "the `outcome` label cannot be learned from a teacher, or from the \
-                         winner's side alone";
-            return Err(Error::new(cause).key("label"));
-        }
-
-        let teacher = rows.teacher.as_ref().map(|teacher| teacher.build(context));
         Ok(Self {
+            teacher: Teacher::of(rows, question.label, context)?,
             question,
             sides: rows.side,
-            teacher: teacher.transpose().key("teacher")?,
             distinct: rows.distinct,
             progress: context.progress.silent(),
             firsts: Arc::new([]),
-            lessons: None,
         })
     }
 
@@ -76,15 +65,21 @@ impl Extractor {
 
         let games = if self.distinct { games } else { &[] };
         let firsts = games.iter().map(firsts).collect::<Result<_>>()?;
-        Ok(Self { firsts, lessons: None, ..self.clone() })
+        Ok(Self { firsts, ..self.clone() }.with_lessons(None))
     }
 
     pub(super) fn has_teacher(&self) -> bool {
         self.teacher.is_some()
     }
 
-    pub(super) fn without_teacher(&self) -> Self {
-        Self { teacher: None, ..self.clone() }
+    /// Whether its rows list the moves that a teacher likes equally.
+    pub(super) fn has_ties(&self) -> bool {
+        self.teacher.as_ref().is_some_and(Teacher::names_moves)
+    }
+
+    /// One that gives rows like its own, without waiting for its teacher.
+    pub(super) fn stand_in(&self) -> Self {
+        Self { teacher: self.teacher.as_ref().and_then(Teacher::stand_in), ..self.clone() }
     }
 
     /// The extractor of its teacher's [`Lessons`], if it has a teacher.
@@ -93,8 +88,11 @@ impl Extractor {
         self.has_teacher().then(|| Self { question, ..self.clone() })
     }
 
-    pub(super) fn with_lessons(self, lessons: Option<Lessons>) -> Self {
-        Self { lessons: lessons.map(Arc::new), ..self }
+    pub(super) fn with_lessons(mut self, lessons: Option<Lessons>) -> Self {
+        if let Some(teacher) = &mut self.teacher {
+            teacher.lessons = lessons.map(Arc::new);
+        }
+        self
     }
 
     fn takes(&self, side: Side, game: &Record) -> bool {
@@ -108,10 +106,12 @@ impl Extractor {
 
     /// The rows of `games`, the first of which has the number `first`.
     pub(super) fn part(&self, first: usize, games: &[Record]) -> Result<(DataFrame, Dropped)> {
-        let new_builder = || PartBuilder::new(&self.question, self.has_teacher());
+        let new_builder = || PartBuilder::new(&self.question, self.has_ties());
+        // A slow teacher must have every core, however few the games.
+        let size = (games.len() / (16 * rayon::current_num_threads())).clamp(1, CHUNK);
         let build = |(chunk, games): (usize, &[Record])| {
             let mut builder = new_builder();
-            let numbered = (first + chunk * CHUNK..).zip(games);
+            let numbered = (first + chunk * size..).zip(games);
             let dropped = self.walk(numbered, WHOLE_GAME, |example| {
                 builder.push(example);
                 Ok(())
@@ -119,7 +119,7 @@ impl Extractor {
             Ok((builder, dropped))
         };
         let chunks: Vec<_> =
-            games.par_chunks(CHUNK).enumerate().map(build).collect::<Result<_>>()?;
+            games.par_chunks(size).with_max_len(1).enumerate().map(build).collect::<Result<_>>()?;
 
         let (mut builder, mut dropped) = (new_builder(), Dropped::default());
         for (more, more_dropped) in chunks {
@@ -148,7 +148,9 @@ impl Extractor {
             let (whole, fresh) = (replayed.history, self.firsts.get(game));
             let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
 
-            let mut nth = 0;
+            // What a file says of an unfinished game may tell who won, but is no count of discs.
+            let counts = question.label != Label::Margin || record.is_finished(question.rules);
+            let (result, mut nth) = (record.result.filter(|_| counts), 0);
             for turn in turns.start..whole.turn() {
                 if !taken[whole.positions[turn].side as usize] {
                     continue;
@@ -162,20 +164,25 @@ impl Extractor {
                     continue;
                 }
 
-                let (played, ties) = match self.taught(game, history)? {
-                    Some(best) => {
-                        let (position, mv) = (history.position(), best.first().unwrap_or_default());
-                        ((mv, question.rules.play(position, mv)), question.ties(position, best))
+                let position = history.position();
+                let (mut played, mut ties) = (whole.played(turn), Ties::default());
+                let mut lead = result.map(|result| f64::from(result * position.side.sign()));
+                match self
+                    .teacher
+                    .as_ref()
+                    .map(|own| own.lesson(question, game, history))
+                    .transpose()?
+                {
+                    Some(Lesson::Best(best)) => {
+                        let mv = best.first().unwrap_or_default();
+                        played = (mv, question.rules.play(position, mv));
+                        ties = question.ties(position, best);
                     }
-                    None => (whole.played(turn), Ties::default()),
-                };
-                match question.ask(
-                    history,
-                    replayed.ranking(turn),
-                    played,
-                    record.result,
-                    &mut batch,
-                )? {
+                    Some(Lesson::Value(value)) => lead = Some(value),
+                    None => {}
+                }
+
+                match question.ask(history, replayed.ranking(turn), played, lead, &mut batch)? {
                     Ok(answer) => {
                         let held = Held::Batch(&batch);
                         visit(&Example { game, nth, turn, answer, ties, held })?;
@@ -187,16 +194,5 @@ impl Extractor {
             Ok(())
         })?;
         Ok(dropped)
-    }
-
-    /// The teacher's best moves, if there is a teacher. The lowest of them is the label.
-    #[inline(always)]
-    fn taught(&self, game: usize, history: History) -> Result<Option<Moves>> {
-        let Some(teacher) = &self.teacher else { return Ok(None) };
-        if let Some(lessons) = &self.lessons {
-            return Ok(Some(lessons.taught(game, history)));
-        }
-        let options = self.question.options(history.position(), history.position().legal);
-        Ok(Some(teacher.choose(history, options)?.wanted))
     }
 }

@@ -55,13 +55,14 @@ impl Extractor {
             Storage::Int16 => 2.0,
             Storage::Float => 8.0,
         };
-        self.question.columns.iter().map(width).sum::<f64>() + self.bytes_held()
+        let label = if self.question.label == Label::Value { 8.0 } else { 0.0 };
+        self.question.columns.iter().map(width).sum::<f64>() + label + self.bytes_held()
     }
 
     /// One row in memory, without its values.
     fn bytes_held(&self) -> f64 {
         let bitboards =
-            usize::from(self.has_teacher()) + usize::from(self.question.label == Label::Square);
+            usize::from(self.has_ties()) + usize::from(self.question.label == Label::Square);
         5.5 + 8.0 * bitboards as f64
     }
 

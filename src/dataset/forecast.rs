@@ -172,8 +172,8 @@ impl<'a> Forecast<'a> {
 }
 
 impl Dataset {
-    /// A sample with the rows of an `extractor`, and the number of games that it stands for. Random
-    /// players and no teacher stand in for slow ones.
+    /// A sample with the rows of an `extractor`, and the number of games that it stands for. Quick
+    /// players and teachers stand in for slow ones.
     pub(crate) fn sample(&self, extractor: &Extractor, look: Look) -> Result<(Data, f64)> {
         let question = &extractor.question;
         let rows_a_game = self.rules.longest() * if question.label == Label::Move { 10 } else { 1 };
@@ -185,7 +185,7 @@ impl Dataset {
         games.truncate(count.ceil() as usize);
 
         // What fails here may not in the real games, and if it does, it is reported from there.
-        let extractor = extractor.without_teacher();
+        let extractor = extractor.stand_in();
         let sample = Data::of_games(games, &extractor, true);
         Ok((sample.or_else(|_| Data::of_games(Vec::new(), &extractor, true))?, count))
     }

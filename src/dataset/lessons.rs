@@ -1,7 +1,9 @@
-//! A teacher's moves in a set of games. They are stored as rows without features, so that a learner
-//! that replays the games in each epoch never has the teacher think again.
+//! What a teacher has said of a set of games. That is stored as rows without features, so that it
+//! never thinks again: for no other features, and in no later epoch.
 
-use polars::prelude::{DataFrame, Int8Type, UInt32Type, UInt64Type};
+use std::ops::Range;
+
+use polars::prelude::{DataFrame, Float64Type, Int8Type, UInt32Type, UInt64Type};
 
 use super::part;
 use crate::error::Result;
@@ -11,36 +13,52 @@ use crate::game::{History, Moves};
 
 pub(super) struct Lessons {
     label: Label,
-    /// For each game and turn, the ranks or the squares of the teacher's best moves, as bits. A
-    /// turn that gave no row has none.
-    best: Vec<Vec<u64>>,
+    first_game: usize,
+    /// For each game and turn, the bits of a value, or of the ranks or the squares of the best
+    /// moves. A turn that gave no row has none.
+    said: Vec<Vec<u64>>,
 }
 
 impl Lessons {
-    /// From the `parts` of the rows that so many games gave for `label`.
+    /// From the `parts` of the rows that some `games` gave for `label`.
     pub(super) fn new(
         label: Label,
-        games: usize,
-        parts: impl Iterator<Item = Result<DataFrame>>,
+        games: Range<usize>,
+        parts: impl IntoIterator<Item = Result<DataFrame>>,
     ) -> Result<Self> {
-        let mut best = vec![Vec::new(); games];
+        let mut said = vec![Vec::new(); games.len()];
         for rows in parts {
             let rows = rows?;
             let numbers = part::values::<UInt32Type>(&rows, "game")?;
             let turns = part::values::<Int8Type>(&rows, "turn")?;
-            let ties = part::values::<UInt64Type>(&rows, part::TIES)?;
+            let answers = if label == Label::Value {
+                let values = part::values::<Float64Type>(&rows, label.name())?;
+                values.iter().map(|value| value.to_bits()).collect()
+            } else {
+                part::values::<UInt64Type>(&rows, part::TIES)?.to_vec()
+            };
 
-            for ((&game, &turn), &ties) in numbers.iter().zip(turns).zip(ties) {
-                best[game as usize].resize(turn as usize, 0);
-                best[game as usize].push(ties);
+            for ((&game, &turn), answer) in numbers.iter().zip(turns).zip(answers) {
+                let of_game = &mut said[game as usize - games.start];
+                of_game.resize(turn as usize, 0);
+                of_game.push(answer);
             }
         }
-        Ok(Self { label, best })
+        Ok(Self { label, first_game: games.start, said })
     }
 
-    /// The teacher's best moves at the end of `history`, which is a part of that game.
-    pub(super) fn taught(&self, game: usize, history: History) -> Moves {
-        let bits = self.best[game].get(history.turn()).copied().unwrap_or(0);
+    fn bits(&self, game: usize, history: History) -> u64 {
+        self.said[game - self.first_game].get(history.turn()).copied().unwrap_or(0)
+    }
+
+    /// The teacher's value at the end of `history`, which is a part of that game.
+    pub(super) fn value(&self, game: usize, history: History) -> f64 {
+        f64::from_bits(self.bits(game, history))
+    }
+
+    /// Its best moves there.
+    pub(super) fn best(&self, game: usize, history: History) -> Moves {
+        let bits = self.bits(game, history);
         if self.label != Label::Rank {
             return Moves(bits);
         }

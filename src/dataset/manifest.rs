@@ -92,6 +92,11 @@ impl PartFile {
         )
     }
 
+    /// The beginning of a part of rows. It lies where no reader of the parts will take it for one.
+    pub(super) fn unfinished(folder: &Path, index: usize) -> Self {
+        Self(folder.join(format!("unfinished-{index:05}.parquet")))
+    }
+
     pub(super) fn write(&self, frame: &DataFrame, receipt: &Receipt) -> Result<()> {
         parquet::write(&self.0, frame, disk::json(receipt).to_string())
     }

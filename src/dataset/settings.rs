@@ -114,20 +114,31 @@ pub(crate) enum Sides {
     Winner,
 }
 
+/// What a table's label holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum LabelKind {
+    Class,
+    Number,
+}
+
 /// What is asked of each decision, and what a model may see of it.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RowSpec {
     /// Whose decisions become rows.
     pub(crate) side: Sides,
-    /// `rank` (Othello's default), `outcome`, `move` (the other games') or `square`; for a table,
-    /// any column.
+    /// `rank` (Othello's default), `outcome`, `move` (the other games'), `square`, or one of the
+    /// numbers `margin` and `value`; for a table, any column.
     pub(crate) label: LabelSpec,
+    /// For a table: whether the label holds classes, or a number that is scored by its error.
+    #[serde(skip_serializing_if = "unused")]
+    pub(crate) target: Option<LabelKind>,
     /// The number of moves, by discs flipped, that `rank` chooses among.
     pub(crate) candidates: usize,
     /// What a model sees; `fliplab list features` shows the names.
     pub(crate) features: Vec<String>,
-    /// A player whose choice is the label, in place of the move played.
+    /// A player whose choice is the label, in place of the move played; for `value`, its judge.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) teacher: Option<PlayerSpec>,
     /// Whether to keep only the first decision of each position; in a table, the first row of each set of features.
@@ -143,6 +154,7 @@ impl Default for RowSpec {
         Self {
             side: Sides::Both,
             label: LabelSpec::Known(Label::Rank),
+            target: None,
             candidates: 3,
             features: Vec::new(),
             teacher: None,
@@ -163,7 +175,7 @@ impl RowSpec {
         Self { features: Vec::new(), ..self.clone() }
     }
 
-    /// The rows that hold its teacher's moves and nothing else, if it has a teacher.
+    /// The rows that hold its teacher's answers and nothing else, if it has a teacher.
     pub(crate) fn of_lessons(&self) -> Option<Self> {
         let label = LabelSpec::Known(self.label.of_games().ok()?.of_lessons());
         self.teacher.is_some().then(|| Self { label, ..self.without_features() })
@@ -175,10 +187,21 @@ impl RowSpec {
         rules: Rules,
         own: &Definitions,
     ) -> Result<Question> {
+        let label = self.label.of_games().key("label")?;
+        if self.target.is_some_and(|kind| (kind == LabelKind::Number) != label.is_number()) {
+            let cause = format!(
+                "`target` is for a `[table]`, and cannot change what `{}` is",
+                label.name()
+            );
+            return Err(Error::new(cause)
+                .help("`margin` and `value` are the numbers of a game")
+                .key("target"));
+        }
+
         Question::new(
             catalog,
             rules,
-            self.label.of_games().key("label")?,
+            label,
             self.candidates,
             &self.features,
             self.filter.as_deref(),

@@ -7,9 +7,11 @@ use rayon::prelude::*;
 
 use super::belongings::draft_folders;
 use super::extract::Extractor;
+use super::lessons::Lessons;
 use super::manifest::{Manifest, Origin, PartFile, Receipt};
 use super::part;
 use super::part::PART;
+use super::resume::Teaching;
 use super::stored::Dataset;
 use crate::disk;
 use crate::error::{Error, Result, bail};
@@ -96,7 +98,7 @@ impl Store<'_> {
         if self.force { None } else { Manifest::finished(folder) }
     }
 
-    /// The datasets whose rows are missing, or no longer current.
+    /// The datasets whose rows are missing, or no longer current. Lessons come before their users.
     fn pending_rows<'a>(
         &self,
         family: &[&'a Dataset],
@@ -111,7 +113,9 @@ impl Store<'_> {
                 || !parts.all(|(rows, games)| is_current(rows, games, extractor))
         };
         let all = family.iter().filter_map(|&dataset| Some((dataset, dataset.extractor.clone()?)));
-        all.filter(is_pending).collect()
+        let mut pending = Vec::from_iter(all.filter(is_pending));
+        pending.sort_by_key(|(dataset, _)| dataset.lessons.is_some());
+        pending
     }
 
     /// Says where files gave fewer games than they have, or than were asked for.
@@ -169,10 +173,14 @@ impl Store<'_> {
                 Some(manifest) => self.stored_games(head, manifest, index)?,
                 None => self.games_part(head, index, size(index))?,
             };
-            let of_rows = rows.par_iter().map(|(dataset, extractor)| {
-                self.rows_part(&dataset.folder, extractor, index, &records, &receipt)
-            });
-            Ok((of_rows.collect::<Result<Vec<_>>>()?, receipt))
+            let mut of_rows = Vec::new();
+            for together in rows.chunk_by(|a, b| a.0.lessons.is_some() == b.0.lessons.is_some()) {
+                let made = together.par_iter().map(|(dataset, extractor)| {
+                    self.rows_part(dataset, extractor, index, &records, &receipt)
+                });
+                of_rows.extend(made.collect::<Result<Vec<_>>>()?);
+            }
+            Ok((of_rows, receipt))
         };
 
         // One part a thread at a time, which bounds the memory.
@@ -242,33 +250,48 @@ impl Store<'_> {
 
     fn rows_part(
         &self,
-        folder: &Path,
+        dataset: &Dataset,
         extractor: &Extractor,
         index: usize,
         games: &[Record],
         source: &Receipt,
     ) -> Result<Receipt> {
-        let file = PartFile::new(folder, true, index);
-        let receipt =
-            match self.salvage(&file).filter(|(_, rows)| is_current(rows, source, extractor)) {
-                Some((_, receipt)) => receipt,
-                None => {
-                    let (frame, dropped) = extractor.part(index * PART, games)?;
-                    let source = Some(source.hash.clone());
-                    let receipt = Receipt { source, dropped, ..Receipt::of(&frame) };
-                    file.write(&frame, &receipt)?;
-                    receipt
-                }
-            };
+        let (file, first) = (PartFile::new(&dataset.folder, true, index), index * PART);
+        let if_current = |part: Option<(DataFrame, Receipt)>| {
+            part.filter(|(_, rows)| is_current(rows, source, extractor))
+        };
+        if let Some((_, receipt)) = if_current(self.salvage(&file)) {
+            self.progress.advance(games.len());
+            return Ok(receipt);
+        }
 
-        self.progress.advance(games.len());
+        let lessons = dataset
+            .lessons
+            .as_ref()
+            .and_then(|folder| if_current(PartFile::new(folder, true, index).salvage()));
+        let (frame, dropped) = if lessons.is_none() && extractor.has_teacher() {
+            let saved = PartFile::unfinished(&dataset.folder, index);
+            Teaching { extractor, games, first, source: &source.hash, saved }
+                .rows(self.force, self.progress)?
+        } else {
+            let label = extractor.question.label.of_lessons();
+            let lessons = lessons
+                .map(|(rows, _)| Lessons::new(label, first..first + games.len(), [Ok(rows)]));
+            let rows = extractor.clone().with_lessons(lessons.transpose()?).part(first, games)?;
+            self.progress.advance(games.len());
+            rows
+        };
+
+        let receipt = Receipt { source: Some(source.hash.clone()), dropped, ..Receipt::of(&frame) };
+        file.write(&frame, &receipt)?;
+        let _ = std::fs::remove_file(PartFile::unfinished(&dataset.folder, index).0);
         Ok(receipt)
     }
 }
 
 /// Whether a part of `rows` was made from these `games`, and has its teacher's ties.
 fn is_current(rows: &Receipt, games: &Receipt, extractor: &Extractor) -> bool {
-    rows.source.as_ref() == Some(&games.hash) && rows.ties.is_some() == extractor.has_teacher()
+    rows.source.as_ref() == Some(&games.hash) && rows.ties.is_some() == extractor.has_ties()
 }
 
 /// Writes the manifest of `count` games that have been played.

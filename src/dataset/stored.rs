@@ -26,6 +26,8 @@ pub(crate) struct Dataset {
     /// The folder of the rows, or of the games where the recipe has no rows.
     pub(crate) folder: PathBuf,
     pub(crate) extractor: Option<Extractor>,
+    /// The folder of another dataset, made with it, from which it takes its teacher's answers.
+    pub(crate) lessons: Option<PathBuf>,
     /// Whether the seed gives the same values again, which an outside engine does not promise.
     pub(crate) is_regenerable: bool,
     pub(super) self_play: Option<SelfPlay>,
@@ -69,7 +71,16 @@ impl Dataset {
         let mut players = recipe.games.black.iter().chain(&recipe.games.white).chain(teacher);
         let is_regenerable = !players.any(|player| player.needs_engine(context));
         let rules = context.rules;
-        Ok(Self { recipe, rules, games_folder, folder, extractor, is_regenerable, self_play })
+        Ok(Self {
+            recipe,
+            rules,
+            games_folder,
+            folder,
+            extractor,
+            lessons: None,
+            is_regenerable,
+            self_play,
+        })
     }
 
     /// What tells this dataset from another of the same name. There can be one only if it is not

@@ -87,14 +87,18 @@ pub struct Entry {
     pub trials: Vec<Trial>,
     /// What `train` and `test` measure.
     pub metric: Metric,
-    /// Accuracy on the training rows; R² for a regression.
+    /// The score on the training rows.
     pub train: Option<f64>,
     /// The same on the test rows, if there are any.
     pub test: Option<f64>,
-    /// The low end of the test accuracy's 95% interval.
+    /// The low end of the test score's 95% interval.
     pub test_low: Option<f64>,
     /// The high end.
     pub test_high: Option<f64>,
+    /// For a number, the root of the mean squared error on the test rows.
+    pub rmse: Option<f64>,
+    /// For a number, the share of its variance that the model explains on the test rows.
+    pub r2: Option<f64>,
     /// The number of training rows.
     pub train_rows: usize,
     /// The number of test rows.
@@ -110,7 +114,7 @@ pub struct Entry {
     /// config that mends it, such as `split.by`.
     pub leaks: Vec<String>,
     pub(crate) dataset: Option<PathBuf>,
-    /// The dataset of its teacher's moves, where `dataset` has no rows that hold them.
+    /// The dataset of its teacher's answers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) teacher_dataset: Option<PathBuf>,
     /// The saved model, relative to the lab's folder.
@@ -124,8 +128,11 @@ pub struct Entry {
     pub(crate) top3: Option<f64>,
     pub(crate) log_loss: Option<f64>,
     pub(crate) confusion: Vec<Vec<u64>>,
-    /// A turn, the test accuracy at that turn, and its decisions.
+    /// A turn, the test score at that turn, and its decisions.
     pub(crate) by_turn: Vec<(usize, f64, usize)>,
+    /// A sample of the test rows: each one's true number, and its prediction.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) predicted: Vec<(f64, f64)>,
     pub(crate) importance: Vec<Importance>,
     pub(crate) exhibits: Vec<Exhibit>,
 }
@@ -148,8 +155,10 @@ pub(crate) struct Summary {
     pub(crate) p_value: Option<f64>,
     pub(crate) detectable: Option<f64>,
     pub(crate) leaks: Vec<String>,
-    /// Whether train far exceeds test.
+    /// Whether train is far better than test.
     pub(crate) overfits: bool,
+    pub(crate) rmse: Option<f64>,
+    pub(crate) r2: Option<f64>,
     pub(crate) top3: Option<f64>,
     pub(crate) log_loss: Option<f64>,
     pub(crate) play: Vec<Strength>,
@@ -165,7 +174,7 @@ pub(crate) struct Comparison {
     pub(crate) model: String,
     pub(crate) other_experiment: String,
     pub(crate) other_model: String,
-    /// Test accuracy minus the other's.
+    /// Its test score minus the other's.
     pub(crate) difference: f64,
     pub(crate) low: Option<f64>,
     pub(crate) high: Option<f64>,

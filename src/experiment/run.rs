@@ -173,6 +173,8 @@ fn run_job<'a>(
         test: test.value,
         test_low,
         test_high,
+        rmse: test.rmse,
+        r2: test.r2,
         train_rows: train.rows,
         test_rows: test.rows,
         test_decisions: test.decisions,
@@ -190,7 +192,8 @@ fn run_job<'a>(
         top3: test.top3,
         log_loss: test.log_loss,
         confusion: test.confusion.clone(),
-        by_turn: if experiment.dataset().is_some() { test.by_turn.clone() } else { Vec::new() },
+        by_turn: if experiment.task.table.is_none() { test.by_turn.clone() } else { Vec::new() },
+        predicted: test.predicted.clone(),
         importance: assessment.importance.clone(),
         exhibits: assessment.exhibits.clone(),
     };

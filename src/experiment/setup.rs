@@ -7,7 +7,7 @@ use super::strength::Opposition;
 use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
 use crate::dataset::{By, Data, Dataset, Extractor, Recipe, RowSpec, Sides, TableSpec};
 use crate::error::{Error, Result, ResultExt, bail};
-use crate::feature::{Catalog, Definitions, Formula};
+use crate::feature::{Catalog, Definitions, Formula, Target};
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Output, Task};
 use crate::player::Context;
 use crate::score::{Leak, Varies};
@@ -37,7 +37,7 @@ pub(super) enum Source {
 
 pub(super) struct GameSource {
     dataset: Dataset,
-    /// The teacher's moves, where the dataset has no rows that hold them.
+    /// The teacher's answers, which all features of the same decisions share.
     lessons: Option<Dataset>,
     pub(super) extractor: Extractor,
 }
@@ -214,7 +214,6 @@ impl GameSource {
         let stores_rows = config.split.by == By::Row
             || is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream));
         let rows = stores_rows.then(|| config.rows.clone());
-        let lessons = config.rows.of_lessons().filter(|_| !stores_rows);
 
         let dataset = |rows: Option<RowSpec>| {
             let recipe = Recipe {
@@ -226,11 +225,12 @@ impl GameSource {
             };
             Dataset::new(recipe, &environment.datasets(), catalog, context)
         };
-        Ok(Self {
-            dataset: dataset(rows)?,
-            lessons: lessons.map(|rows| dataset(Some(rows))).transpose()?,
-            extractor: Extractor::new(question, &config.rows, context).key("rows")?,
-        })
+        let (mut own, lessons) = (dataset(rows)?, config.rows.of_lessons().map(Some).map(dataset));
+        let lessons = lessons.transpose()?.filter(|lessons| lessons.folder != own.folder);
+        own.lessons = lessons.as_ref().map(|lessons| lessons.folder.clone());
+
+        let extractor = Extractor::new(question, &config.rows, context).key("rows")?;
+        Ok(Self { dataset: own, lessons, extractor })
     }
 }
 
@@ -276,7 +276,8 @@ fn plan_trials(
 
     let plan = |grid: &ModelGrid| {
         let kind = &grid.first.kind;
-        if grid.is_tuned() && tuning.by == Goal::LogLoss && kind.output != Output::Logits {
+        let has_chances = kind.output == Output::Logits && task.target != Target::Number;
+        if grid.is_tuned() && tuning.by == Goal::LogLoss && !has_chances {
             let cause = format!("`{}` gives no probabilities, so it has no log loss", kind.name);
             return Err(Error::new(cause).help("tune it with `by = \"score\"`").key("tune"));
         }

@@ -8,11 +8,12 @@ use super::results::{Comparison, Entry, Summary, Winner};
 use super::strength::Strength;
 use crate::arena::{Exact, Standing};
 use crate::model::BASELINE;
-use crate::score::{Judgement, Score, Scores, Verdict, against_baseline, judge};
+use crate::score::{Judgement, Metric, Score, Scores, Verdict, against_baseline, judge};
 use crate::stats::Estimate;
 use crate::{disk, score, stats};
 
-/// By how much train must exceed test for a warning.
+/// By how much train must be better than test for a warning. For an error, it is a share of the
+/// baseline's.
 const OVERFIT: f64 = 0.1;
 
 /// Among more than this many, each is compared only with the first.
@@ -75,13 +76,13 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>, Vec<Wi
         let judgements =
             against_baseline(&Vec::from_iter(models.values().map(|seeds| scores(seeds))));
         for (seeds, judgement) in models.values().zip(judgements) {
-            summaries.push(summary(seeds, judgement));
+            summaries.push(summary(seeds, judgement, models[0][0].entry.test));
             honest.extend(seeds[0].entry.leaks.is_empty().then_some((&seeds[0].entry, judgement)));
         }
 
         // The first is the baseline.
         let learned = Vec::from_iter(
-            models.into_values().skip(1).filter(|seeds| scores(seeds).has_accuracy()),
+            models.into_values().skip(1).filter(|seeds| scores(seeds).is_testable()),
         );
         comparisons.extend(compare(&learned));
         all_learned.extend(learned);
@@ -127,13 +128,14 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
 
     let comparison = |((&(a, b), lead), (verdict, p_value)): ((_, &Estimate), _)| {
         let [ours, theirs] = [a, b].map(|at: usize| &family[at][0].entry);
-        let (low, high) = lead.lead_interval().unzip();
+        let difference = lead.signed(ours.metric.sign());
+        let (low, high) = ours.metric.lead_interval(difference).unzip();
         Comparison {
             experiment: ours.experiment.clone(),
             model: ours.model.clone(),
             other_experiment: theirs.experiment.clone(),
             other_model: theirs.model.clone(),
-            difference: lead.mean,
+            difference: difference.mean,
             low,
             high,
             p_value,
@@ -143,15 +145,20 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
     pairs.iter().zip(&leads).zip(judge(&leads)).map(comparison).collect()
 }
 
-fn summary(seeds: &Seeds, Judgement { verdict, p_value, detectable, .. }: Judgement) -> Summary {
+/// `baseline` is the test score of that model.
+fn summary(seeds: &Seeds, judgement: Judgement, baseline: Option<f64>) -> Summary {
+    let Judgement { verdict, p_value, detectable, .. } = judgement;
     let (first, scores) = (&seeds[0].entry, scores(seeds));
     let mean = |of: fn(&Entry) -> Option<f64>| {
         let all: Option<Vec<f64>> = seeds.iter().map(|done| of(&done.entry)).collect();
         all.map(|all| stats::mean(&all))
     };
     let (train, test) = (mean(|entry| entry.train), mean(|entry| entry.test));
-    let interval = scores.has_accuracy().then(|| scores.accuracy().share_interval());
-    let (test_low, test_high) = interval.flatten().unzip();
+    let (test_low, test_high) = scores.interval().unzip();
+    let overfits = |(train, test): (f64, f64)| match first.metric {
+        Metric::Mae => test - train > OVERFIT * baseline.unwrap_or(f64::MAX),
+        _ => train - test > OVERFIT,
+    };
 
     Summary {
         experiment: first.experiment.clone(),
@@ -167,8 +174,9 @@ fn summary(seeds: &Seeds, Judgement { verdict, p_value, detectable, .. }: Judgem
         p_value,
         detectable,
         leaks: first.leaks.clone(),
-        overfits: first.model != BASELINE
-            && train.zip(test).is_some_and(|(train, test)| train - test > OVERFIT),
+        overfits: first.model != BASELINE && train.zip(test).is_some_and(overfits),
+        rmse: mean(|entry| entry.rmse),
+        r2: mean(|entry| entry.r2),
         top3: mean(|entry| entry.top3),
         log_loss: mean(|entry| entry.log_loss),
         play: mean_strengths(seeds),

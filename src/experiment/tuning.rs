@@ -13,7 +13,7 @@ use super::strength::Opposition;
 use crate::config::Goal;
 use crate::dataset::Fold;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Training};
+use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task, Training};
 use crate::player::Context;
 use crate::score::{Extent, Score};
 use crate::{rng, score, stats};
@@ -89,7 +89,7 @@ impl Tuner<'_> {
         let trials: Vec<Trial> =
             points.par_iter().with_max_len(1).map(trial).collect::<Result<_>>()?;
 
-        let best = self.best(&trials)?;
+        let best = self.best(&trials, training.task)?;
         let (point, parameters) = (&points[best[0]], trials[best[0]].parameters.clone());
         let mut edges = grid.edges(point, |model| model.check_parameters(training.context));
         // Where another value does as well, there is no slope to follow.
@@ -98,8 +98,12 @@ impl Tuner<'_> {
     }
 
     /// The places of the trials that share the best score, in order. There is at least one.
-    fn best(&self, trials: &[Trial]) -> Result<Vec<usize>> {
-        let sign = if self.experiment.tuning().by == Goal::LogLoss { -1.0 } else { 1.0 };
+    fn best(&self, trials: &[Trial], task: &Task) -> Result<Vec<usize>> {
+        let is_loss = match self.experiment.tuning().by {
+            Goal::Score => task.measures_error(),
+            goal => goal == Goal::LogLoss,
+        };
+        let sign = if is_loss { -1.0 } else { 1.0 };
         let merit = |trial: &Trial| trial.score.map(|score| sign * score);
 
         let Some(top) = trials.iter().filter_map(merit).reduce(f64::max) else {

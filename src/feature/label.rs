@@ -19,13 +19,18 @@ pub(crate) enum Label {
     Move,
     /// Which square was played.
     Square,
+    /// The game's final lead, for the mover.
+    Margin,
+    /// What a teacher, or a file of positions, says that the position is worth.
+    Value,
 }
 
 impl Label {
-    const ALL: [Self; 4] = [Self::Rank, Self::Outcome, Self::Move, Self::Square];
+    const ALL: [Self; 6] =
+        [Self::Rank, Self::Outcome, Self::Move, Self::Square, Self::Margin, Self::Value];
 
     pub(crate) fn name(self) -> &'static str {
-        ["rank", "outcome", "move", "square"][self as usize]
+        ["rank", "outcome", "move", "square", "margin", "value"][self as usize]
     }
 
     /// Whether it names a move.
@@ -33,7 +38,16 @@ impl Label {
         matches!(self, Self::Rank | Self::Move | Self::Square)
     }
 
-    /// The label under which a teacher's moves are stored, in one row a decision.
+    /// Whether it follows from the game's result.
+    pub(crate) fn is_result(self) -> bool {
+        matches!(self, Self::Outcome | Self::Margin)
+    }
+
+    pub(crate) fn is_number(self) -> bool {
+        matches!(self, Self::Margin | Self::Value)
+    }
+
+    /// The label under which a teacher's answers are stored, in one row a decision.
     pub(crate) fn of_lessons(self) -> Self {
         if self == Self::Move { Self::Square } else { self }
     }
@@ -94,6 +108,7 @@ pub(crate) enum Skip {
     Repeated,
     ByRule,
     Filtered,
+    Unfinished,
 }
 
 impl std::fmt::Display for Skip {
@@ -104,6 +119,7 @@ impl std::fmt::Display for Skip {
             Self::MissingValue => "with a missing value",
             Self::Drawn => "of drawn games",
             Self::NoResult => "of games without a result",
+            Self::Unfinished => "of games that were not played to the end",
             Self::Repeated => "as repeats",
             Self::ByRule => "by a skip rule",
             Self::Filtered => "by the filter",

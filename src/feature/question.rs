@@ -155,6 +155,7 @@ impl Question {
             Label::Outcome => Target::Class(Classes::counted(2)),
             Label::Square => Target::Class(Classes::moves_of(self.rules)),
             Label::Move => Target::Choice,
+            Label::Margin | Label::Value => Target::Number,
         }
     }
 
@@ -197,7 +198,7 @@ impl Question {
         Ties(match self.label {
             Label::Rank => bits(&mut Ranking::of(position).iter()),
             Label::Move => bits(&mut position.legal.iter()),
-            Label::Square | Label::Outcome => best.0,
+            _ => best.0,
         })
     }
 
@@ -262,13 +263,14 @@ impl Question {
     }
 
     /// Fills `batch` with the rows of a decision whose answer is known, and returns that answer.
+    /// `lead` is the result or the value that the label is made of, for the mover.
     #[inline(always)]
     pub(crate) fn ask(
         &self,
         history: History,
         ranking: Option<Ranking>,
         played: (Move, Position),
-        result: Option<i8>,
+        lead: Option<f64>,
         batch: &mut Batch,
     ) -> Result<Result<Answer, Skip>> {
         batch.clear();
@@ -283,13 +285,14 @@ impl Question {
                 class if class < self.candidates => Answer::Class { class, legal: None },
                 _ => return Ok(Err(Skip::NotACandidate)),
             },
-            Label::Outcome => match result {
+            Label::Outcome => match lead {
                 None => return Ok(Err(Skip::NoResult)),
-                Some(0) => return Ok(Err(Skip::Drawn)),
-                Some(result) => {
-                    let won = result.signum() == position.side.sign();
-                    Answer::Class { class: won.into(), legal: None }
-                }
+                Some(0.0) => return Ok(Err(Skip::Drawn)),
+                Some(lead) => Answer::Class { class: (lead > 0.0).into(), legal: None },
+            },
+            Label::Margin | Label::Value => match lead {
+                None => return Ok(Err(Skip::Unfinished)),
+                Some(lead) => Answer::Number(lead + 0.0),
             },
             Label::Move => {
                 let earlier = Moves(position.legal.0 & (mv.bit() - 1));

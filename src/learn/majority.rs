@@ -1,4 +1,4 @@
-//! The baseline: always the most common class, or for the `move` label a uniform guess.
+//! The baseline: the most common class, the median, or for the `move` label a uniform guess.
 
 use ndarray::aview1;
 use rayon::prelude::*;
@@ -9,7 +9,8 @@ use crate::dataset::{Role, Size};
 use crate::error::Result;
 use crate::feature::{Row, Target, Ties};
 use crate::model::{
-    BASELINE, Footprint, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share,
+    BASELINE, Footprint, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training,
+    empty_training_set, log_share,
 };
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -24,8 +25,7 @@ pub(super) struct Constant {
 
 impl Trainer for Majority {
     const KIND: &'static str = BASELINE;
-    const ABOUT: &'static str =
-        "The baseline, always added: the most common class, or a uniform guess among moves.";
+    const ABOUT: &'static str = "The baseline, always added: the most common class, the median, or a uniform guess at a move.";
     const NEEDS: Needs = Needs::Labels;
     type Model = Constant;
 
@@ -34,11 +34,16 @@ impl Trainer for Majority {
     }
 
     fn memory(&self, size: Size) -> Footprint {
-        Footprint::of_work(8.0 * size.games)
+        Footprint::of_work(
+            8.0 * size.games + if size.outputs == 1.0 { 32.0 * size.cases } else { 0.0 },
+        )
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Constant>> {
         let model = match training.task.target {
+            Target::Number if training.task.measures_error() => {
+                Constant { scores: vec![median(training)?], output: Output::Value }
+            }
             Target::Number => {
                 let samples = training.rows()?;
                 let mean = samples.weights.dot(&aview1(&samples.labels)) / samples.weights.sum();
@@ -76,6 +81,34 @@ fn class_counts(training: &Training) -> Result<Vec<f64>> {
     let runs: Vec<Vec<f64>> =
         training.games().par_chunks(1024).map(count).collect::<Result<_>>()?;
     Ok((0..classes).map(|class| runs.iter().map(|counts| counts[class]).sum()).collect())
+}
+
+fn median(training: &Training) -> Result<f64> {
+    let count = |games: &[usize]| {
+        let mut labels = Vec::new();
+        training.fold.split.walk(training.data, Role::Train, games.iter().copied(), |example| {
+            labels.push(example.answer.label(0));
+            Ok(())
+        })?;
+        labels.sort_unstable_by(f64::total_cmp);
+        Ok(labels.chunk_by(f64::eq).map(|same| (same[0], same.len())).collect())
+    };
+    let runs: Vec<Vec<(f64, usize)>> =
+        training.games().par_chunks(1024).map(count).collect::<Result<_>>()?;
+
+    let mut counts = runs.concat();
+    counts.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let nth = |place: usize| {
+        let mut passed = 0;
+        let reaches = |(_, count): &&(f64, usize)| {
+            passed += count;
+            passed > place
+        };
+        counts.iter().find(reaches).map(|&(label, _)| label).ok_or_else(empty_training_set)
+    };
+
+    let rows: usize = counts.iter().map(|(_, count)| count).sum();
+    Ok(nth(rows.saturating_sub(1) / 2)?.midpoint(nth(rows / 2)?))
 }
 
 impl Constant {

@@ -1,4 +1,5 @@
-//! A small network, trained by plain stochastic gradient descent on the softmax cross-entropy.
+//! A small network, trained by plain stochastic gradient descent on the softmax cross-entropy,
+//! or on the squared error of a number.
 
 use ndarray::{Array2, Axis};
 use schemars::JsonSchema;
@@ -6,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::dataset::Size;
 use crate::error::{Error, ErrorKind, Result, within};
-use crate::feature::Row;
+use crate::feature::{Row, Target};
 use crate::model::{
-    Exhibit, Footprint, OURSELVES, RowModel, Task, Trained, Trainer, Training, softmax,
+    Exhibit, Footprint, OURSELVES, Output, RowModel, Scale, Task, Trained, Trainer, Training,
+    softmax,
 };
 use crate::player::Context;
 use crate::rng::Rng;
@@ -75,7 +77,7 @@ impl Default for Mlp {
 
 impl Trainer for Mlp {
     const KIND: &'static str = "mlp";
-    const ABOUT: &'static str = "A small neural network with a softmax output.";
+    const ABOUT: &'static str = "A small neural network.";
     const ALIASES: &'static [(&'static str, &'static str)] = &[("hidden_layer_sizes", "layers")];
     type Model = Network;
 
@@ -118,16 +120,26 @@ impl Trainer for Mlp {
             })
             .collect();
 
+        // A number is learned in units of its spread, starting from its mean.
+        let is_numeric = training.task.target == Target::Number;
+        let scale = is_numeric.then(|| Scale::fit(samples.labels.clone().into(), &samples.weights));
+        if is_numeric {
+            layers[self.layers.len()].fill(0.0);
+        }
+
         let (every, mut losses, mut sum) = (self.steps.div_ceil(100), Vec::new(), 0.0);
         for step in 1..=self.steps {
             training.context.progress.check()?;
             let cases: Vec<usize> = (0..self.batch).map(|_| samples.draw(&mut rng)).collect();
-            let classes: Vec<usize> = cases.iter().map(|&case| samples.class(case)).collect();
+            let loss = |row: usize, outputs: &mut [f64]| match scale {
+                Some(scale) => squared_error(outputs, samples.labels[cases[row]], scale),
+                None => cross_entropy(outputs, samples.class(cases[row])),
+            };
             let (loss, gradients) = gradients(
                 &layers,
                 self.activation,
                 samples.values.floats(cases.iter().copied()),
-                &classes,
+                loss,
             );
             layers
                 .iter_mut()
@@ -150,8 +162,22 @@ impl Trainer for Mlp {
             .iter()
             .map(|layer| layer.columns().into_iter().map(|unit| unit.to_vec()).collect())
             .collect();
-        Ok(Trained::by(OURSELVES, Network { layers, activation: self.activation, losses }))
+        Ok(Trained::by(OURSELVES, Network { layers, activation: self.activation, scale, losses }))
     }
+}
+
+/// The loss of one row, whose `outputs` it replaces with their slopes.
+fn cross_entropy(outputs: &mut [f64], class: usize) -> f64 {
+    let own = outputs[class];
+    let loss = softmax(outputs) - own;
+    outputs[class] -= 1.0;
+    loss
+}
+
+/// The same for a number. The loss is in the label's units, and the slope is not.
+fn squared_error(outputs: &mut [f64], truth: f64, scale: Scale) -> f64 {
+    outputs[0] -= scale.apply(truth);
+    (outputs[0] * scale.spread).powi(2)
 }
 
 /// The mean loss of a batch and its gradient. Each layer's last row is its bias.
@@ -159,7 +185,7 @@ fn gradients(
     layers: &[Array2<f64>],
     activation: Activation,
     batch: Array2<f64>,
-    classes: &[usize],
+    loss_of: impl Fn(usize, &mut [f64]) -> f64,
 ) -> (f64, Vec<Array2<f64>>) {
     fn parts(layer: &Array2<f64>) -> (ndarray::ArrayView2<'_, f64>, ndarray::ArrayView2<'_, f64>) {
         layer.view().split_at(Axis(0), layer.nrows() - 1)
@@ -173,14 +199,11 @@ fn gradients(
             if depth + 1 < layers.len() { sums.mapv_into(|sum| activation.of(sum)) } else { sums };
     }
 
-    let mut loss = 0.0;
-    for (mut row, &class) in signal.rows_mut().into_iter().zip(classes) {
-        let mut chances = row.to_vec();
-        loss += softmax(&mut chances) - row[class];
-        chances[class] -= 1.0;
-        row.iter_mut()
-            .zip(chances)
-            .for_each(|(slope, error)| *slope = error / classes.len() as f64);
+    let (mut loss, rows) = (0.0, signal.nrows() as f64);
+    for (nth, mut row) in signal.rows_mut().into_iter().enumerate() {
+        let mut slopes = row.to_vec();
+        loss += loss_of(nth, &mut slopes);
+        row.iter_mut().zip(slopes).for_each(|(mean, slope)| *mean = slope / rows);
     }
 
     let mut gradients = Vec::new();
@@ -198,7 +221,7 @@ fn gradients(
             signal.zip_mut_with(input, |slope, &output| *slope *= activation.slope(output));
         }
     }
-    (loss / classes.len() as f64, gradients)
+    (loss / rows, gradients)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -206,6 +229,9 @@ pub(super) struct Network {
     /// For each unit of each layer, its weights and then its bias.
     layers: Vec<Vec<Vec<f64>>>,
     activation: Activation,
+    /// That of the label, if it is a number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    scale: Option<Scale>,
     /// The mean training loss up to each of some steps.
     losses: Vec<(f64, f64)>,
 }
@@ -227,10 +253,17 @@ impl RowModel for Network {
                 .collect();
         }
         scores.copy_from_slice(&signal);
+        if let Some(scale) = self.scale {
+            scores[0] = scale.undo(scores[0]);
+        }
+    }
+
+    fn output(&self) -> Output {
+        Output::of_numbers(self.scale.is_some())
     }
 
     fn explain(&self, _: &Task) -> Vec<Exhibit> {
-        vec![Exhibit::loss("step", self.losses.iter().copied())]
+        vec![Exhibit::loss("step", self.output(), self.losses.iter().copied())]
     }
 }
 
@@ -245,7 +278,9 @@ mod tests {
         let (layers, batch) = ([(5, 6), (7, 5), (6, 3)].map(&mut random), random((4, 4)));
         for activation in [Activation::Sigmoid, Activation::Tanh, Activation::Relu] {
             let at = |layers: &[Array2<f64>]| {
-                gradients(layers, activation, batch.clone(), &[0, 2, 1, 2])
+                gradients(layers, activation, batch.clone(), |row, outputs| {
+                    cross_entropy(outputs, [0, 2, 1, 2][row])
+                })
             };
             for (depth, gradient) in at(&layers).1.iter().enumerate() {
                 for (index, slope) in gradient.indexed_iter() {

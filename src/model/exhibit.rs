@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::output::Output;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(crate) enum Exhibit {
@@ -59,9 +61,14 @@ impl Exhibit {
         }
     }
 
-    /// The mean training loss after each of some steps or epochs.
-    pub(crate) fn loss(unit: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self::curve("Training loss", unit, "cross-entropy", vec![Series::new("loss", points)])
+    /// The mean training loss of a model with this `output`, after each of some steps or epochs.
+    pub(crate) fn loss(
+        unit: &str,
+        output: Output,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        let loss = if output == Output::Value { "squared error" } else { "cross-entropy" };
+        Self::curve("Training loss", unit, loss, vec![Series::new("loss", points)])
     }
 
     pub(crate) fn curve(title: &str, x: &str, y: &str, series: Vec<Series>) -> Self {

@@ -8,8 +8,8 @@ use super::output::Output;
 use crate::error::{Result, bail};
 use crate::feature::{Batch, Catalog, Label, Question};
 use crate::game::othello::Ranking;
-use crate::game::{History, Move, Moves};
-use crate::player::{Choice, Context, Evaluator, Picker, Player};
+use crate::game::{History, Line, Move, Moves};
+use crate::player::{Choice, Context, Evaluator, FINISHED, Picker, Player};
 
 thread_local! {
     /// Play asks for millions of rows, so their buffers are kept.
@@ -32,8 +32,8 @@ impl Fitted {
         context: Context,
     ) -> Result<Arc<dyn Evaluator>> {
         let question = self.task.question(catalog, context.rules)?;
-        if question.label != Label::Outcome {
-            bail!("it predicts `{}`, not `outcome`", question.label.name());
+        if question.label.is_move() {
+            bail!("it predicts `{}`, not `outcome`, `margin` or `value`", question.label.name());
         }
         Ok(Arc::new(Playing { fitted: self.clone(), question, fallback: Arc::new(Picker::Random) }))
     }
@@ -59,7 +59,10 @@ impl Player for Playing {
                 let squares = allowed.iter().map(|mv| (mv.index(), mv));
                 self.best_class(history, squares)?.map_or(allowed, Moves::from)
             }
-            Label::Outcome | Label::Move => self.best_rows(history, allowed)?.unwrap_or(allowed),
+            Label::Margin | Label::Value if !self.question.sees_move() => {
+                self.best_positions(history, allowed)?
+            }
+            _ => self.best_rows(history, allowed)?.unwrap_or(allowed),
         };
         Ok(best.into())
     }
@@ -109,8 +112,22 @@ impl Playing {
             options.reduce(|best, next| if merit(next.0) > merit(best.0) { next } else { best })
         };
         let best =
-            self.scored(history.turn(), |batch| self.question.pose(history, None, batch), pick)?;
+            self.scored(history.age(), |batch| self.question.pose(history, None, batch), pick)?;
         Ok(best.flatten().map(|(_, mv)| mv))
+    }
+
+    /// The moves that lead to the positions that the model likes best, as in a search of one move.
+    fn best_positions(&self, history: History, allowed: Moves) -> Result<Moves> {
+        let (mut line, mover) = (Line::from(history), history.position().side);
+        let for_mover = |line: &mut Line| match line.history().result() {
+            Some(result) => Ok(FINISHED * f64::from(result * mover.sign())),
+            None if line.position().side == mover => self.value(line.history()),
+            None => self.value(line.history()).map(|value| -value),
+        };
+
+        let values = allowed.iter().map(|mv| line.trying(mv, for_mover));
+        let mut values = values.collect::<Result<Vec<f64>>>()?.into_iter();
+        Ok(allowed.best_by(|_| values.next().unwrap_or_default()))
     }
 
     /// The moves whose rows the model likes best.
@@ -120,7 +137,7 @@ impl Playing {
             let mut rows = scores.chunks(self.fitted.task.target.outputs());
             allowed.best_by(|_| rows.next().map_or(0.0, |row| output.preference(row)))
         };
-        self.scored(history.turn(), |batch| self.question.pose_each(history, allowed, batch), pick)
+        self.scored(history.age(), |batch| self.question.pose_each(history, allowed, batch), pick)
     }
 }
 
@@ -133,11 +150,19 @@ impl Evaluator for Playing {
         };
 
         let output = self.fitted.output();
-        let even = if output == Output::Value { 0.5 } else { 0.0 };
+        let even = if output == Output::Value && self.question.label == Label::Outcome {
+            0.5
+        } else {
+            0.0
+        };
         let pose = |batch: &mut Batch| self.question.pose(decision, played, batch);
-        let lead = self.scored(decision.turn(), pose, |scores| output.preference(scores) - even)?;
+        let lead = self.scored(decision.age(), pose, |scores| output.preference(scores) - even)?;
 
         let sign = decision.position().side.sign() * history.position().side.sign();
         Ok(lead.unwrap_or(0.0) * f64::from(sign))
+    }
+
+    fn discs_a_point(&self) -> Option<f64> {
+        self.question.label.is_number().then_some(1.0)
     }
 }

@@ -98,14 +98,14 @@ impl ModelSpec {
         let sparse: Vec<&String> = sparse.map(|feature| &feature.name).collect();
 
         Some(match self.kind.needs {
-            Needs::Stream | Needs::Games | Needs::Rules if task.table.is_some() => {
+            Needs::Games | Needs::Rules if task.table.is_some() => {
                 "needs games, and a `[table]` has none".into()
             }
             Needs::Games if by == By::Row => {
                 "learns from whole games, which a split by row would leak into the test set".into()
             }
-            Needs::Games | Needs::Rules if task.label() == Some(Label::Outcome) => {
-                "chooses moves, so it cannot predict the `outcome`".into()
+            Needs::Games | Needs::Rules if task.label().is_some_and(|label| !label.is_move()) => {
+                format!("chooses moves, so it cannot predict the `{}`", task.rows.label.name())
             }
             Needs::Rows | Needs::Stream if task.rows.features.is_empty() => {
                 "needs at least one feature in `rows.features`".into()

@@ -1,6 +1,6 @@
 //! What a model was asked to learn. A saved model carries it, so it needs no config.
 
-use crate::dataset::{Data, RowSpec, TableSpec};
+use crate::dataset::{Data, LabelKind, RowSpec, TableSpec};
 use crate::error::{Error, Result, ResultExt, bail, quoted};
 use crate::feature::{Catalog, Classes, Definitions, Formula, Label, LabelSpec, Question, Target};
 use crate::game::Rules;
@@ -70,7 +70,10 @@ impl Task {
             features: own.clone(),
             table: Some(TableSpec { file: InputFile::default(), ..table.clone() }),
             columns: Vec::new(),
-            target: Target::Class(Classes::default()),
+            target: match rows.target {
+                Some(LabelKind::Number) => Target::Number,
+                _ => Target::Class(Classes::default()),
+            },
             leaks,
             probe: None,
         })
@@ -99,6 +102,12 @@ impl Task {
             LabelSpec::Known(label) if self.table.is_none() => Some(label),
             _ => None,
         }
+    }
+
+    /// Whether it is scored by its error. A table's quantity that no `rows.target` states keeps the
+    /// R² of release 0.1.
+    pub(crate) fn measures_error(&self) -> bool {
+        self.target == Target::Number && (self.table.is_none() || self.rows.target.is_some())
     }
 
     /// How positions become this task's rows.
@@ -134,7 +143,8 @@ impl Task {
             && (of_game.starts_with(&ours)
                 || Classes::counted(of_game.len()).names.starts_with(&ours));
         let lacks_cells = question.cells > 0 && self.table.is_some();
-        same_classes && self.columns == question.column_names() && !lacks_cells
+        let both_numbers = self.target == Target::Number && question.label.is_number();
+        (same_classes || both_numbers) && self.columns == question.column_names() && !lacks_cells
     }
 
     pub(crate) fn ensure_no_leak(&self) -> Result<()> {

@@ -76,11 +76,7 @@ impl PlayerSpec {
             _ if rules != Rules::Othello => bail!("`{self}` plays Othello, not {rules}"),
             Kind::Top { n } => Arc::new(Picker::Top(*n)),
             Kind::Weights { name, file } => Arc::new(weighted(*name, file.as_deref(), context)?),
-            Kind::Search { depth, exact, eval } => Arc::new(Search {
-                depth: depth.unwrap_or(DEPTH),
-                exact: exact.unwrap_or(EXACT),
-                evaluator: evaluator(eval.as_deref(), context).key("eval")?,
-            }),
+            Kind::Search { depth, exact, eval } => Arc::new(search(*depth, *exact, eval, context)?),
             Kind::Gtp { command, .. } if !context.allow_exec => {
                 let cause = format!("this would run the program `{command}`");
                 let error = Error::of(ErrorKind::NotAllowed, cause);
@@ -92,6 +88,34 @@ impl PlayerSpec {
         };
         Ok(exploring(player, self.epsilon))
     }
+
+    /// Its values of positions, which must be in discs.
+    pub(crate) fn judge(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
+        let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules == Rules::Othello)
+        {
+            (Kind::Search { depth, exact, eval }, true) => {
+                Some(Arc::new(search(*depth, *exact, eval, context)?))
+            }
+            (Kind::Perfect {}, false) => Some(Arc::new(Perfect::new(context.rules))),
+            (Kind::Model { file }, _) => Some(context.roster.model_evaluator(file, context)?),
+            _ => None,
+        };
+
+        judge.filter(|judge| judge.discs_a_point().is_some()).ok_or_else(|| {
+        Error::new(format!("`{self}` cannot say how many discs a position of {} is worth", context.rules))
+            .help("`search:N` can, as can a model of `margin` or `value`, and `perfect` in the small games")
+    })
+    }
+}
+
+fn search(
+    depth: Option<usize>,
+    exact: Option<usize>,
+    eval: &Option<Box<PlayerSpec>>,
+    context: Context,
+) -> Result<Search> {
+    let evaluator = evaluator(eval.as_deref(), context).key("eval")?;
+    Ok(Search { depth: depth.unwrap_or(DEPTH), exact: exact.unwrap_or(EXACT), evaluator })
 }
 
 fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Evaluator>> {

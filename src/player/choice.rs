@@ -15,8 +15,13 @@ pub(crate) trait Player: Send + Sync {
 
 /// Judges unfinished games for a search.
 pub(crate) trait Evaluator: Send + Sync {
-    /// How good the end of `history` is for the side to move; at least one move has been made.
+    /// How good the end of `history` is for the side to move.
     fn value(&self, history: History) -> Result<f64>;
+
+    /// The discs of a final margin that one point of its values is worth, if that is known.
+    fn discs_a_point(&self) -> Option<f64> {
+        None
+    }
 }
 
 /// One of `best` at random or, with chance `epsilon`, one of `allowed`.

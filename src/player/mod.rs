@@ -13,5 +13,6 @@ mod spec;
 pub(crate) use build::{Context, Registered, Roster};
 pub(crate) use choice::{Choice, Evaluator, Player, Relay, exploring};
 pub(crate) use gtp::stop_engines;
+pub(crate) use search::FINISHED;
 pub(crate) use simple::{Picker, Weighted};
 pub(crate) use spec::{PLAYERS, PlayerSpec};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::choice::{Choice, Player};
+use super::choice::{Choice, Evaluator, Player};
 use crate::error::Result;
 use crate::game::{History, Moves, Position, Rules};
 
@@ -42,5 +42,15 @@ impl Player for Perfect {
                 f64::from(position.side.sign() * self.0[&history.rules.play(position, mv)])
             })
             .into())
+    }
+}
+
+impl Evaluator for Perfect {
+    fn value(&self, history: History) -> Result<f64> {
+        Ok((history.position().side.sign() * self.0[history.position()]).into())
+    }
+
+    fn discs_a_point(&self) -> Option<f64> {
+        Some(1.0)
     }
 }

@@ -12,7 +12,7 @@ use crate::game::othello::{CORNERS, bits, final_margin, stable_edges};
 use crate::game::{Grid, History, Line, Move, Moves, Position};
 
 /// What one disc of a finished game is worth: more than any evaluation.
-const FINISHED: f64 = 1e18;
+pub(crate) const FINISHED: f64 = 1e18;
 
 pub(super) struct Search {
     pub(super) depth: usize,
@@ -28,7 +28,7 @@ impl Player for Search {
             return Ok(allowed.into());
         }
 
-        if (position.own | position.opp).count_zeros() as usize <= self.exact {
+        if self.solves(&position) {
             let best = endgame::best_move(position.own, position.opp, allowed);
             return Ok(best.map_or(allowed, |(mv, _)| mv.into()).into());
         }
@@ -49,20 +49,47 @@ impl Player for Search {
     }
 }
 
+/// In discs, if its own evaluator tells how many a point is worth.
+impl Evaluator for Search {
+    fn value(&self, history: History) -> Result<f64> {
+        let position @ &Position { own, opp, legal, .. } = history.position();
+        if self.solves(position)
+            && let Some((_, margin)) = endgame::best_move(own, opp, legal)
+        {
+            return Ok(margin.into());
+        }
+
+        let value =
+            self.negamax(&mut history.into(), self.depth, f64::NEG_INFINITY, f64::INFINITY)?;
+        Ok(match value.abs() {
+            FINISHED.. => (value / FINISHED).round(),
+            _ => (value * self.evaluator.discs_a_point().unwrap_or(1.0)).clamp(-64.0, 64.0),
+        })
+    }
+
+    fn discs_a_point(&self) -> Option<f64> {
+        self.evaluator.discs_a_point().and(Some(1.0))
+    }
+}
+
 impl Search {
+    fn solves(&self, position: &Position) -> bool {
+        (position.own | position.opp).count_zeros() as usize <= self.exact
+    }
+
     /// The value of `mv` for the side that plays it.
     fn after(&self, line: &mut Line, mv: Move, depth: usize, alpha: f64, beta: f64) -> Result<f64> {
         let mover = line.position().side;
         line.trying(mv, |line| {
             if line.position().side == mover {
-                self.value(line, depth - 1, alpha, beta)
+                self.negamax(line, depth - 1, alpha, beta)
             } else {
-                self.value(line, depth - 1, -beta, -alpha).map(|value| -value)
+                self.negamax(line, depth - 1, -beta, -alpha).map(|value| -value)
             }
         })
     }
 
-    fn value(&self, line: &mut Line, depth: usize, mut alpha: f64, beta: f64) -> Result<f64> {
+    fn negamax(&self, line: &mut Line, depth: usize, mut alpha: f64, beta: f64) -> Result<f64> {
         let position = *line.position();
         if position.is_over() {
             return Ok(FINISHED * f64::from(final_margin(position.own, position.opp)));
@@ -117,6 +144,12 @@ impl Evaluator for Heuristic {
             + 0.5 * lead(own & CORNERS, opp & CORNERS)
             + 0.3 * lead(stable_edges(own), stable_edges(opp))
             + 0.12 * lead(legal.0, bits::legal(opp, own)))
+    }
+
+    /// The slope of the final margin on the value of `search:4`, in its own games. Datasets hold such
+    /// values, so it never changes.
+    fn discs_a_point(&self) -> Option<f64> {
+        Some(1.0)
     }
 }
 

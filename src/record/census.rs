@@ -49,7 +49,7 @@ impl Census {
         *counts.lengths.entry(game.moves.len()).or_default() += 1;
         counts.duplicates += usize::from(!self.seen.insert(game.signature(Rules::Othello)));
 
-        match game.result.filter(|_| game.is_finished()) {
+        match game.result.filter(|_| game.is_finished(Rules::Othello)) {
             None => counts.unfinished += 1,
             Some(0) => counts.draws += 1,
             Some(1..) => counts.black_wins += 1,

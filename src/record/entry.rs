@@ -20,10 +20,10 @@ impl From<History<'_>> for Record {
 }
 
 impl Record {
-    /// Whether an Othello game was played to its end.
-    pub(super) fn is_finished(&self) -> bool {
-        self.moves.len() == 60
-            || Line::replay(Rules::Othello, &self.moves).is_ok_and(|line| line.position().is_over())
+    /// Whether it was played to its end.
+    pub(crate) fn is_finished(&self, rules: Rules) -> bool {
+        self.moves.len() == rules.longest()
+            || Line::replay(rules, &self.moves).is_ok_and(|line| line.position().is_over())
     }
 
     /// The symmetry that turns the game into the least of its images.

@@ -55,7 +55,9 @@ fn label_length(line: &str) -> usize {
 fn write(entry: &Entry) -> String {
     let moves = Rules::Othello.transcript(&entry.record.moves);
     match entry.record.result {
-        Some(margin) if !entry.record.is_finished() => format!("{moves} {margin:+}\n"),
+        Some(margin) if !entry.record.is_finished(Rules::Othello) => {
+            format!("{moves} {margin:+}\n")
+        }
         _ => moves + "\n",
     }
 }

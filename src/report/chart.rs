@@ -98,6 +98,8 @@ pub(super) fn chart(chart: &Chart, title: &str, models: &[&str]) -> Markup {
     );
 
     let few = chart.series.iter().all(|series| series.points.len() <= 16);
+    let is_cloud =
+        chart.style != Style::Lines && chart.series.iter().any(|own| own.points.len() > 100);
     let has_dots = few || chart.style != Style::Lines;
     let (across, up) = match chart.style {
         Style::Diagonal => {
@@ -142,7 +144,10 @@ pub(super) fn chart(chart: &Chart, title: &str, models: &[&str]) -> Markup {
                             @for point in &series.points { (x(point.0)) "," (y(point.1)) " " }
                         } {}
                     }
-                    @for point in series.points.iter().filter(|_| has_dots) {
+                    @for point in series.points.iter().filter(|_| is_cloud) {
+                        circle.cloud cx=(x(point.0)) cy=(y(point.1)) r="1.8" {}
+                    }
+                    @for point in series.points.iter().filter(|_| has_dots && !is_cloud) {
                         circle cx=(x(point.0)) cy=(y(point.1)) r=(if series.name == CHOSEN { 6 } else { 3 }) {
                             title { (format!("{}: {:.4}, {:.4}", series.name, point.0, point.1)) }
                         }

@@ -7,12 +7,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::differences::differences;
-use super::figures::{score, share};
+use super::figures::{figure, score, share};
 use super::table::{Cell, Table, Tone};
 use super::views::{marked, opponents, plain};
 use crate::disk;
 use crate::error::excerpt;
 use crate::experiment::{Results, Summary};
+use crate::score::Metric;
 
 /// Every list has one item for each run.
 #[derive(Serialize)]
@@ -66,15 +67,19 @@ impl<'a> SideBySide<'a> {
             settings.row(once(key.clone()).chain(values.iter().map(shown)));
         }
 
-        let margin = |(low, high): (f64, f64)| format!(" ± {}", share((high - low) / 2.0));
+        let margin =
+            |(low, high): (f64, f64), metric| format!(" ± {}", figure((high - low) / 2.0, metric));
         for Line { experiment, model, runs } in &self.results {
             let test = |summary: &Summary| {
-                let margin =
-                    summary.test_low.zip(summary.test_high).map(margin).unwrap_or_default();
-                Cell(
-                    marked(&(score(summary.test, summary.metric) + &margin), &summary.leaks),
-                    summary.verdict.into(),
-                )
+                let margin = summary
+                    .test_low
+                    .zip(summary.test_high)
+                    .map(|ends| margin(ends, summary.metric));
+                let kind = if summary.metric == Metric::Mae { "error " } else { "" };
+                let text = kind.to_owned()
+                    + &score(summary.test, summary.metric)
+                    + &margin.unwrap_or_default();
+                Cell(marked(&text, &summary.leaks), summary.verdict.into())
             };
             let cells = runs.iter().map(|summary| summary.map(test).unwrap_or_default());
             scores.row(once(format!("{experiment} {model}").trim().into()).chain(cells));
@@ -82,7 +87,8 @@ impl<'a> SideBySide<'a> {
                 let cells = runs.iter().map(|summary| {
                     match summary.and_then(|summary| summary.against(opponent)) {
                         Some(standing) => {
-                            share(standing.score) + &margin((standing.low, standing.high))
+                            share(standing.score)
+                                + &margin((standing.low, standing.high), Metric::Accuracy)
                         }
                         None => String::new(),
                     }

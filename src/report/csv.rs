@@ -8,6 +8,7 @@ use super::views::{assignments, opponents, plain};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::experiment::{Entry, Results};
+use crate::score::Metric;
 use crate::text::inert;
 
 /// A column, by its name, for each thing that is known of an entry.
@@ -61,6 +62,11 @@ pub(super) fn table(results: &Results) -> Result<DataFrame> {
     if results.results.iter().any(|entry| entry.tuned.is_some()) {
         table.add_text("tuned", |entry| entry.tuned.as_ref().map(assignments));
     }
+    if results.results.iter().any(|entry| entry.metric == Metric::Mae) {
+        table.add("rmse", |entry| entry.rmse);
+        table.add("r2", |entry| entry.r2);
+    }
+
     DataFrame::new(results.results.len(), table.columns.into_values().collect()).map_err(Error::new)
 }
 

@@ -4,14 +4,15 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::document::{Block, Chart, Figure, Section, Style};
-use super::figures::{decimals, share};
+use super::figures::{decimals, metric_name, share, title};
 use super::table::{Cell, Table, Tone};
 use super::views::{marked, plain};
 use crate::dataset::RowSpec;
 use crate::experiment::{Entry, Overview, Results};
 use crate::feature::{Definition, SquareWeights};
 use crate::model::{BASELINE, Exhibit, Series};
-use crate::text::{count, plural};
+use crate::score::Metric;
+use crate::text::{amount, count, plural};
 
 /// The page shows this many rows of a model's table; `results.json` has them all.
 const MOST_ROWS: usize = 40;
@@ -22,14 +23,15 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
             results.results.iter().filter(|entry| entry.experiment == experiment.name).collect();
         let entries: Vec<&Entry> =
             all.iter().copied().filter(|entry| entry.seed == all[0].seed).collect();
-        let mut figures: Vec<_> = [by_turn(&entries), importance(&entries)]
-            .into_iter()
-            .flatten()
-            .chain(own_weights(experiment))
-            .collect();
+        let mut figures: Vec<_> =
+            [by_turn(&entries, results.unit(&experiment.name)), importance(&entries)]
+                .into_iter()
+                .flatten()
+                .chain(own_weights(experiment))
+                .collect();
         for entry in entries.iter().filter(|entry| entry.model != BASELINE) {
-            let own =
-                entry.exhibits.iter().map(figure).chain(confusion(entry, &experiment.classes));
+            let own = predicted(entry).into_iter().chain(entry.exhibits.iter().map(figure));
+            let own = own.chain(confusion(entry, &experiment.classes));
             figures
                 .extend(own.map(|(title, figure)| (format!("{}: {title}", entry.model), figure)));
         }
@@ -97,7 +99,7 @@ fn data(experiment: &Overview, entry: &Entry) -> String {
     )
 }
 
-fn by_turn(entries: &[&Entry]) -> Option<(String, Figure)> {
+fn by_turn(entries: &[&Entry], unit: &str) -> Option<(String, Figure)> {
     // A turn that few games reach would only add noise.
     let fewest =
         entries.iter().flat_map(|entry| &entry.by_turn).map(|turn| turn.2 / 5).max()?.max(10);
@@ -106,7 +108,7 @@ fn by_turn(entries: &[&Entry]) -> Option<(String, Figure)> {
             .by_turn
             .iter()
             .filter(|turn| turn.2 >= fewest)
-            .map(|&(turn, accuracy, _)| (turn as f64, accuracy))
+            .map(|&(turn, score, _)| (turn as f64, score))
             .collect::<Vec<_>>()
     };
 
@@ -116,17 +118,20 @@ fn by_turn(entries: &[&Entry]) -> Option<(String, Figure)> {
         .filter(|series| series.points.len() > 1)
         .collect();
 
-    (!series.is_empty()).then(|| {
-        (
-            "Accuracy by turn".into(),
-            Figure::Chart(Chart {
-                x: "turn".into(),
-                y: "test accuracy".into(),
-                series,
-                style: Style::Lines,
-            }),
-        )
-    })
+    let metric = entries.first()?.metric;
+    let y = match (metric, unit) {
+        (Metric::Mae, unit) if !unit.is_empty() => format!("test error, in{unit}"),
+        _ => format!("test {}", metric_name(metric)),
+    };
+    let chart = Chart { x: "turn".into(), y, series, style: Style::Lines };
+    (!chart.series.is_empty()).then(|| (format!("{} by turn", title(metric)), Figure::Chart(chart)))
+}
+
+fn predicted(entry: &Entry) -> Option<(String, Figure)> {
+    let series = vec![Series::new(&entry.model, entry.predicted.iter().copied())];
+    let chart = Chart { x: "true".into(), y: "predicted".into(), series, style: Style::Diagonal };
+    let title = format!("Predicted against true, on {}", plural(entry.predicted.len(), "test row"));
+    (!entry.predicted.is_empty()).then_some((title, Figure::Chart(chart)))
 }
 
 fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
@@ -150,10 +155,11 @@ fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
             else {
                 return Cell::default();
             };
+            let shown = if entry.metric == Metric::Mae { amount } else { share };
             let margin =
-                found.interval.map(|(low, high)| format!(" ±{}", share((high - low) / 2.0)));
+                found.interval.map(|(low, high)| format!(" ±{}", shown((high - low) / 2.0)));
             Cell(
-                share(found.drop) + &margin.unwrap_or_default(),
+                shown(found.drop) + &margin.unwrap_or_default(),
                 if found.interval.is_some_and(|(low, _)| low > 0.0) {
                     Tone::Above
                 } else {
@@ -164,9 +170,8 @@ fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
         table.row([feature.into()].into_iter().chain(entries.iter().map(cell)));
     }
 
-    (!features.is_empty()).then(|| {
-        ("Importance: the test score lost when a feature is shuffled".into(), Figure::Table(table))
-    })
+    let cost = if entries.first()?.metric == Metric::Mae { "error added" } else { "score lost" };
+    Some((format!("Importance: the test {cost} when a feature is shuffled"), Figure::Table(table)))
 }
 
 fn own_weights(experiment: &Overview) -> Vec<(String, Figure)> {

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::figures::share;
 use super::table::{Cell, Table};
 use crate::model::Series;
+use crate::score::Metric;
 
 pub(super) struct Section {
     pub(super) title: String,
@@ -82,6 +83,7 @@ pub(super) enum Style {
 
 pub(super) struct Panel {
     pub(super) title: Cell,
+    pub(super) metric: Metric,
     pub(super) reference: f64,
     /// A name, its score, and the ends of the interval.
     pub(super) rows: Vec<(Cell, [f64; 3])>,

@@ -3,6 +3,7 @@
 use super::table::Cell;
 use crate::arena::Standing;
 use crate::score::{Metric, Verdict};
+use crate::text::amount;
 
 /// A share of 1 without its leading zero: `.347`.
 pub(crate) fn share(value: f64) -> String {
@@ -15,15 +16,41 @@ pub(super) fn decimals(value: f64, places: usize) -> String {
     format!("{sign}{}", digits.strip_prefix('0').unwrap_or(&digits))
 }
 
-/// An R² is often tiny, so it gets a place more.
-pub(super) fn score(value: Option<f64>, metric: Metric) -> String {
-    value.map(|value| decimals(value, if metric == Metric::R2 { 4 } else { 3 })).unwrap_or_default()
+/// A score, or a difference of scores. An R² is often tiny, so it gets a place more.
+pub(crate) fn figure(value: f64, metric: Metric) -> String {
+    match metric {
+        Metric::Accuracy => share(value),
+        Metric::R2 => decimals(value, 4),
+        Metric::Mae => amount(value),
+    }
 }
 
+pub(super) fn score(value: Option<f64>, metric: Metric) -> String {
+    value.map(|value| figure(value, metric)).unwrap_or_default()
+}
+
+/// An interval of shares.
 pub(crate) fn range(low: Option<f64>, high: Option<f64>) -> String {
-    low.zip(high)
-        .map(|(low, high)| format!("{} to {}", share(low), share(high)))
-        .unwrap_or_default()
+    interval(low, high, Metric::Accuracy)
+}
+
+pub(crate) fn interval(low: Option<f64>, high: Option<f64>, metric: Metric) -> String {
+    let both = |(low, high)| format!("{} to {}", figure(low, metric), figure(high, metric));
+    low.zip(high).map(both).unwrap_or_default()
+}
+
+pub(super) fn metric_name(metric: Metric) -> &'static str {
+    match metric {
+        Metric::Accuracy => "accuracy",
+        Metric::R2 => "R²",
+        Metric::Mae => "error",
+    }
+}
+
+/// That name, to begin a title.
+pub(super) fn title(metric: Metric) -> String {
+    let (first, rest) = metric_name(metric).split_at(1);
+    first.to_uppercase() + rest
 }
 
 /// A difference in rating, with its sign.
@@ -40,8 +67,17 @@ pub(crate) fn rating(standing: &Standing) -> String {
     }
 }
 
-pub(super) fn verdict(verdict: Option<Verdict>) -> Cell {
-    Cell(crate::disk::json(&verdict).as_str().unwrap_or_default().to_owned(), verdict.into())
+/// An error that is `above` the baseline is lower, so it gets another word.
+pub(super) fn verdict(verdict: Option<Verdict>, metric: Metric) -> Cell {
+    let word = match (verdict, metric) {
+        (None, _) => "",
+        (Some(Verdict::Chance), _) => "chance",
+        (Some(Verdict::Above), Metric::Mae) => "better",
+        (Some(Verdict::Below), Metric::Mae) => "worse",
+        (Some(Verdict::Above), _) => "above",
+        (Some(Verdict::Below), _) => "below",
+    };
+    Cell(word.to_owned(), verdict.into())
 }
 
 pub(super) fn p_value(p: Option<f64>) -> String {

@@ -3,19 +3,20 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::figures::{range, rating, share};
-use super::headline::{accuracy, doubts};
+use super::headline::{answers, doubts};
 use super::views::{best, list};
 use crate::experiment::{Overview, Results, Strength};
 use crate::feature::Skip;
 use crate::game::GameName;
 use crate::model::BASELINE;
-use crate::score::Leak;
+use crate::score::{Leak, Metric};
 use crate::stats;
 use crate::text::{count, plural};
 
 pub(super) fn findings(results: &Results) -> Vec<String> {
-    let answers = [accuracy(results), exact(results), play(results)];
-    let mut sentences: Vec<String> = answers.into_iter().flatten().collect();
+    let mut sentences = answers(results);
+    sentences.extend(exact(results));
+    sentences.extend(play(results));
     sentences.extend(doubts(results));
     sentences.extend(leaks(results));
     sentences.extend(overfitting(results));
@@ -65,7 +66,8 @@ fn overfitting(results: &Results) -> Option<String> {
     let overfit = results.learned().filter(|summary| summary.overfits);
     let names: Vec<String> = overfit.map(|summary| results.name_of(summary)).collect();
     (!names.is_empty()).then(|| {
-        format!("Train far exceeds test for {}, which is a sign of overfitting.", list(names))
+        let is_better = if results.has(Metric::Mae) { "is far better than" } else { "far exceeds" };
+        format!("Train {is_better} test for {}, which is a sign of overfitting.", list(names))
     })
 }
 

@@ -1,13 +1,13 @@
-//! The answer about accuracy, which names none but the winners, and the doubts that go with it.
+//! The answer about the test scores, which names none but the winners, and the doubts that go with it.
 
-use super::figures::{range, score, share};
+use super::figures::{figure, interval, metric_name, score};
 use super::views::{best, list};
 use crate::experiment::{Results, Summary};
 use crate::score::{Metric, Verdict};
 use crate::stats::ALPHA;
 use crate::text::count;
 
-/// A run that could not see this gain in accuracy says nothing.
+/// A run says nothing if it could not see this gain in accuracy, or this share of an error.
 const LARGE_GAIN: f64 = 0.2;
 
 fn honest(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
@@ -22,48 +22,66 @@ fn is_winner(results: &Results, Summary { experiment, model, .. }: &Summary) -> 
     results.winners.iter().any(|winner| winner.experiment == *experiment && winner.model == *model)
 }
 
-pub(super) fn accuracy(results: &Results) -> Option<String> {
-    if tested(results).next().is_none() {
-        return regression(results);
-    }
-    Some(best_winner(results).unwrap_or_else(|| no_winner(results)))
+/// A sentence on the accuracies and one on the errors, as far as there are any.
+pub(super) fn answers(results: &Results) -> Vec<String> {
+    let answer = |metric: Metric| {
+        let fits = Vec::from_iter(tested(results).filter(|summary| summary.metric == metric));
+        (!fits.is_empty())
+            .then(|| best_winner(results, &fits).unwrap_or_else(|| no_winner(results, &fits)))
+    };
+
+    let answers = Vec::from_iter([Metric::Accuracy, Metric::Mae].into_iter().filter_map(answer));
+    if answers.is_empty() { regression(results).into_iter().collect() } else { answers }
 }
 
-fn best_winner(results: &Results) -> Option<String> {
+/// Of `fits` that have one metric.
+fn best_winner(results: &Results, fits: &[&Summary]) -> Option<String> {
     let baseline = |summary: &Summary| results.baseline(&summary.experiment).unwrap_or_default();
-    let winners = tested(results).filter(|summary| is_winner(results, summary));
-    let top = best(winners, |summary| summary.test_low.unwrap_or_default() - baseline(summary))?;
+    let winners = Vec::from_iter(fits.iter().copied().filter(|fit| is_winner(results, fit)));
+    let top = best(winners.iter(), |summary| match summary.metric {
+        Metric::Mae => -summary.test.unwrap_or_default() / baseline(summary),
+        _ => summary.test_low.unwrap_or_default() - baseline(summary),
+    })?;
 
-    let others = match (results.winners.len(), tested(results).count()) {
+    let others = match (winners.len(), fits.len()) {
         (_, 1) => String::new(),
         (1, all) => format!(" It is the only one of {all} fits that does."),
         (winners, all) => format!(" In all, {winners} of {all} fits do."),
     };
+    let unit = if top.metric == Metric::Mae { results.unit(&top.experiment) } else { "" };
     Some(format!(
-        "{} beats the baseline, with a test accuracy of {} ({}) against {}.{others}",
+        "{} beats the baseline, with a test {} of {}{unit} ({}) against {}.{others}",
         results.name_of(top),
+        metric_name(top.metric),
         score(top.test, top.metric),
-        range(top.test_low, top.test_high),
-        share(baseline(top))
+        interval(top.test_low, top.test_high, top.metric),
+        figure(baseline(top), top.metric)
     ))
 }
 
-fn no_winner(results: &Results) -> String {
-    let mut detectable = Vec::from_iter(tested(results).filter_map(|summary| summary.detectable));
+fn no_winner(results: &Results, fits: &[&Summary]) -> String {
+    let mut detectable = Vec::from_iter(fits.iter().filter_map(|summary| summary.detectable));
     detectable.sort_by(f64::total_cmp);
-    let has_seeds = tested(results).any(|summary| summary.seeds > 1);
-    let few = if has_seeds { "seeds" } else { "test rows" };
 
+    let Summary { metric, ref experiment, .. } = *fits[0];
+    let (whole, least, unit) = match metric {
+        Metric::Mae => {
+            (results.baseline(experiment).unwrap_or_default(), 0.0, results.unit(experiment))
+        }
+        _ => (1.0, 0.001, ""),
+    };
+    let few = if fits.iter().any(|summary| summary.seeds > 1) { "seeds" } else { "test rows" };
     let reach = match detectable.get(detectable.len() / 2) {
-        Some(&gain @ ..LARGE_GAIN) => {
-            format!(" A gain of about {} would have shown.", share(gain.max(0.001)))
+        Some(&gain) if gain < LARGE_GAIN * whole => {
+            format!(" A gain of about {}{unit} would have shown.", figure(gain.max(least), metric))
         }
         Some(_) => format!(" But with so few {few}, even a large gain would not have shown."),
         None => String::new(),
     };
+
     let any_leaks = honest(results).count() < results.learned().count();
     let but = if any_leaks { " without a leak" } else { "" };
-    format!("No model beats the baseline's accuracy{but}.{reach}")
+    format!("No model beats the baseline's {}{but}.{reach}", metric_name(metric))
 }
 
 fn regression(results: &Results) -> Option<String> {
@@ -104,7 +122,8 @@ fn too_few_seeds(results: &Results) -> Option<String> {
 
     let seeds = steady.first()?.seeds;
     Some(format!(
-        "Above the baseline: {}. But {seeds} seeds are too few to bound the mean; run more.",
+        "{} the baseline: {}. But {seeds} seeds are too few to bound the mean; run more.",
+        if results.has(Metric::Mae) { "Better than" } else { "Above" },
         list(steady.iter().map(tally))
     ))
 }
@@ -115,7 +134,8 @@ fn below(results: &Results) -> Option<String> {
         summary.verdict == Some(Verdict::Below) && summary.p_value.is_some_and(|p| p < level)
     };
     let names = Vec::from_iter(tested(results).filter(is_below).map(|fit| results.name_of(fit)));
-    (!names.is_empty()).then(|| format!("Below the baseline: {}.", list(names)))
+    let worse = if results.has(Metric::Mae) { "Worse than" } else { "Below" };
+    (!names.is_empty()).then(|| format!("{worse} the baseline: {}.", list(names)))
 }
 
 fn swept(results: &Results) -> Option<String> {

@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::chart;
 use super::document::{Block, Figure, HeatMap, Panel, Section};
-use super::figures::{decimals, range, share};
+use super::figures::{decimals, figure, interval, share};
 use super::findings::{findings, warnings};
 use super::table::{Cell, Table, Tone};
 use crate::experiment::Results;
@@ -156,7 +156,8 @@ fn intervals(panels: &[Panel]) -> Markup {
                     figcaption class=[class(panel.title.1)] { (panel.title.0) }
                     @for (Cell(name, tone), [score, from, to]) in &panel.rows {
                         @let tone = class(*tone).unwrap_or_default();
-                        div class={ "interval " (tone) } title=(range(Some(*from), Some(*to))) {
+                        @let ends = interval(Some(*from), Some(*to), panel.metric);
+                        div class={ "interval " (tone) } title=(ends) {
                             span.name { (name) }
                             span.track {
                                 i.reference style=(format!("left:{:.1}%", at(panel.reference))) {}
@@ -164,7 +165,7 @@ fn intervals(panels: &[Panel]) -> Markup {
                                 i.bar style=(format!("left:{left:.1}%;width:{width:.1}%")) {}
                                 i.dot style=(format!("left:{:.1}%", at(*score))) {}
                             }
-                            span.value { (share(*score)) }
+                            span.value { (figure(*score, panel.metric)) }
                         }
                     }
                 }

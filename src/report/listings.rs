@@ -1,6 +1,6 @@
 //! The report's tables of every score, match and comparison.
 
-use super::figures::{decimals, elo, p_value, range, score, share, verdict};
+use super::figures::{decimals, elo, interval, metric_name, p_value, range, score, share, verdict};
 use super::table::{Cell, Table, Tone};
 use super::views::marked;
 use crate::experiment::{Results, Summary};
@@ -21,6 +21,8 @@ pub(super) fn scores(results: &Results) -> Table {
             "verdict",
             "p",
             "could see",
+            "RMSE",
+            "R²",
             "top 3",
             "log loss",
         ],
@@ -29,19 +31,24 @@ pub(super) fn scores(results: &Results) -> Table {
     for summary in &results.summary {
         let Summary { metric, .. } = *summary;
         let figures = [
-            if metric == Metric::R2 { "R²" } else { "accuracy" }.to_owned(),
+            metric_name(metric).to_owned(),
             score(summary.train, metric),
             score(summary.test, metric),
-            range(summary.test_low, summary.test_high),
+            interval(summary.test_low, summary.test_high, metric),
         ];
         let verdict = if summary.model == BASELINE {
             Cell("baseline".into(), Tone::Faint)
         } else {
-            verdict(summary.verdict)
+            verdict(summary.verdict, metric)
         };
         let could_see = summary.detectable.filter(|_| summary.verdict == Some(Verdict::Chance));
-        let more = [could_see, summary.top3, summary.log_loss]
-            .map(|figure| figure.map(share).unwrap_or_default());
+        let more = [
+            score(could_see, metric),
+            score(summary.rmse, Metric::Mae),
+            score(summary.r2.filter(|_| metric == Metric::Mae), Metric::R2),
+            score(summary.top3, Metric::Accuracy),
+            score(summary.log_loss, Metric::Accuracy),
+        ];
         let head = [summary.title(), summary.model.clone().into()]
             .into_iter()
             .chain(figures.map(Cell::from));
@@ -157,10 +164,19 @@ pub(super) fn comparisons(results: &Results) -> Table {
         } else {
             [pair.model.clone(), leaks(&pair.experiment), leaks(&pair.other_experiment)]
         };
-        let figures =
-            [share(pair.difference), range(pair.low, pair.high), p_value(Some(pair.p_value))];
+        let is_own = |own: &&Summary| own.experiment == pair.experiment && own.model == pair.model;
+        let metric = results.summary.iter().find(is_own).map(|own| own.metric).unwrap_or_default();
+        let figures = [
+            score(Some(pair.difference), metric),
+            interval(pair.low, pair.high, metric),
+            p_value(Some(pair.p_value)),
+        ];
         table.row(
-            names.into_iter().chain(figures).map(Cell::from).chain([verdict(Some(pair.verdict))]),
+            names
+                .into_iter()
+                .chain(figures)
+                .map(Cell::from)
+                .chain([verdict(Some(pair.verdict), metric)]),
         );
     }
     table

@@ -21,7 +21,7 @@ mod views;
 mod write;
 
 pub(crate) use compare::SideBySide;
-pub(crate) use figures::{elo, range, rating, share};
+pub(crate) use figures::{elo, figure, interval, range, rating, share};
 pub(crate) use table::Table;
 pub(crate) use terminal::terminal;
 pub(crate) use write::write;

@@ -4,11 +4,15 @@ use super::document::{Block, Section};
 use super::table::Table;
 use super::{details, listings, plots, terminal, tuning};
 use crate::experiment::Results;
+use crate::score::Metric;
 
 const COULD_SEE: &str = "A verdict of chance comes with the gain that the run could see: one that \
     it would find four times in five.";
-const PAIRED: &str = "Differences in test accuracy, paired by game or by seed, and Holm-corrected \
+const PAIRED: &str = "Differences in test scores, paired by game or by seed, and Holm-corrected \
     within each family.";
+
+/// The scores that have intervals.
+const TESTED: [Metric; 2] = [Metric::Accuracy, Metric::Mae];
 
 /// A table with more rows than this is folded away.
 const LONG: usize = 12;
@@ -28,9 +32,16 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
     };
 
     let (overview, legend) = (terminal::overview(results), terminal::legend(results));
-    let charts = plots::sweeps(results).into_iter().chain(plots::scatters(results)).collect();
+    let scatters = TESTED.into_iter().flat_map(|metric| plots::scatters(results, metric));
+    let charts = plots::sweeps(results).into_iter().chain(scatters).collect();
     let large = results.summary.len() > LONG;
-    add("Accuracy", false, vec![plots::accuracy(results), table(overview), text(&legend)]);
+    let title = match TESTED.map(|metric| results.has(metric)) {
+        [true, true] => "Accuracy and error",
+        [false, true] => "Error",
+        [_, false] => "Accuracy",
+    };
+    let [accuracies, errors] = TESTED.map(|metric| plots::scores(results, metric));
+    add(title, false, vec![accuracies, errors, table(overview), text(&legend)]);
     let (choices, trials) = (tuning::choices(results), tuning::figures(results));
     add("Tuning", false, vec![table(choices), text(tuning::NOTE), figures(trials)]);
     add("At a glance", false, vec![figures(charts)]);

@@ -3,13 +3,15 @@
 use indexmap::IndexMap;
 
 use super::document::{Block, Chart, Figure, Panel, Style};
+use super::figures::{metric_name, title};
 use super::table::Cell;
 use super::views::{marked, opponents, plain};
 use crate::experiment::{Overview, Results, Strength, Summary};
 use crate::model::Series;
 use crate::score::{Metric, Verdict};
 
-pub(super) fn accuracy(results: &Results) -> Option<Block> {
+/// The experiments that have this `metric`, on one scale.
+pub(super) fn scores(results: &Results, metric: Metric) -> Option<Block> {
     let panel = |summaries: &[Summary]| {
         let row = |summary: &Summary| {
             Some((
@@ -20,17 +22,25 @@ pub(super) fn accuracy(results: &Results) -> Option<Block> {
         let rows: Vec<_> = summaries.iter().filter_map(row).collect();
         Some(Panel {
             title: summaries[0].title(),
+            metric,
             reference: results.baseline(&summaries[0].experiment).filter(|_| !rows.is_empty())?,
             rows,
         })
     };
-    let panels: Vec<Panel> = results.by_experiment().filter_map(panel).collect();
+    let panels: Vec<Panel> =
+        results.by_experiment().filter(|own| own[0].metric == metric).filter_map(panel).collect();
 
-    (!panels.is_empty()).then_some(Block::Intervals(
-        "Test accuracy with its 95% interval. The upright line is the baseline, and all panels \
-         have one scale.",
-        panels,
-    ))
+    let note = match metric {
+        Metric::Mae => {
+            "The mean absolute test error with its 95% interval; left is better. The upright \
+         line is the baseline, and all panels have one scale."
+        }
+        _ => {
+            "Test accuracy with its 95% interval. The upright line is the baseline, and all panels \
+         have one scale."
+        }
+    };
+    (!panels.is_empty()).then_some(Block::Intervals(note, panels))
 }
 
 pub(super) fn strength(results: &Results) -> Option<Block> {
@@ -39,6 +49,7 @@ pub(super) fn strength(results: &Results) -> Option<Block> {
         let title = format!("{} against {}", summary.title().0, play.opponent);
         let panel = panels.entry(title.clone()).or_insert(Panel {
             title: title.into(),
+            metric: Metric::Accuracy,
             reference: 0.5,
             rows: Vec::new(),
         });
@@ -98,10 +109,9 @@ fn sweep_title(experiment: &Overview, swept: &str) -> String {
 
 /// A model's test score and its matches at `x`, each with the name of its axis.
 fn marks(summary: &Summary, x: f64) -> Vec<(String, Mark)> {
-    let metric = if summary.metric == Metric::R2 { "test R²" } else { "test accuracy" };
     let test = summary.test.map(|test| {
         let (low, high) = summary.test_low.zip(summary.test_high).unwrap_or((test, test));
-        (metric.to_owned(), [x, test, low, high])
+        (format!("test {}", metric_name(summary.metric)), [x, test, low, high])
     });
 
     let play = summary.play.iter().map(|Strength { opponent, standing, .. }| {
@@ -118,13 +128,12 @@ fn curve(model: &str, mut marks: Vec<Mark>) -> Series {
     }
 }
 
-pub(super) fn scatters(results: &Results) -> Vec<(String, Figure)> {
+pub(super) fn scatters(results: &Results, metric: Metric) -> Vec<(String, Figure)> {
+    let [train, test] = ["train", "test"].map(|role| format!("{role} {}", metric_name(metric)));
     let scatter =
         |title: &str, x: &str, y: &str, style, point: &dyn Fn(&Summary) -> Option<(f64, f64)>| {
             let mut models = IndexMap::<&str, Vec<_>>::new();
-            for summary in
-                results.summary.iter().filter(|summary| summary.metric == Metric::Accuracy)
-            {
+            for summary in results.summary.iter().filter(|summary| summary.metric == metric) {
                 if let Some(point) = point(summary) {
                     models
                         .entry(if summary.leaks.is_empty() { &summary.model } else { "leak" })
@@ -142,21 +151,17 @@ pub(super) fn scatters(results: &Results) -> Vec<(String, Figure)> {
     let strength = |opponent: &str| {
         let point = |summary: &Summary| Some((summary.test?, summary.against(opponent)?.score));
         scatter(
-            &format!("Accuracy against strength, playing {opponent}"),
-            "test accuracy",
+            &format!("{} against strength, playing {opponent}", title(metric)),
+            &test,
             "score in play",
             Style::Dots,
             &point,
         )
     };
 
-    let overfit = scatter(
-        "Train against test",
-        "train accuracy",
-        "test accuracy",
-        Style::Diagonal,
-        &|summary| summary.train.zip(summary.test),
-    );
+    let overfit = scatter("Train against test", &train, &test, Style::Diagonal, &|summary| {
+        summary.train.zip(summary.test)
+    });
 
     overfit
         .into_iter()

@@ -6,10 +6,10 @@ use super::figures::{elo, score, share};
 use super::findings::findings;
 use super::table::{Cell, Table, Tone, WIDTH};
 use super::tuning;
-use super::views::opponents;
+use super::views::{list, opponents};
 use crate::experiment::{Results, Summary};
 use crate::score::{Metric, Verdict};
-use crate::text::{count, printable, wrap};
+use crate::text::{amount, count, printable, wrap};
 
 pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
     let title = results
@@ -51,11 +51,16 @@ struct Lines<'a> {
 
 impl Lines<'_> {
     fn add_scores(&mut self, with_published: bool) {
-        let margin = self.widest(|summary| summary.test_low.zip(summary.test_high));
+        let metric = self.summaries[0].metric;
+        let margin = self.widest(metric, |summary| summary.test_low.zip(summary.test_high));
         let tests = self.cells(|summary| Some(test(summary)));
         self.table.row([self.summaries[0].title(), margin].into_iter().chain(tests));
 
         self.add_faint("train", |summary| Some(score(summary.train, summary.metric)));
+        if metric == Metric::Mae {
+            self.add_faint("test RMSE", |summary| summary.rmse.map(amount));
+            self.add_faint("test R²", |summary| summary.r2.map(share));
+        }
         self.add_faint("top 3", |summary| summary.top3.map(share));
         if with_published {
             self.add_faint("published test", |summary| {
@@ -66,7 +71,7 @@ impl Lines<'_> {
 
     fn add_matches(&mut self, with_elo: bool) {
         for opponent in opponents(self.summaries) {
-            let margin = self.widest(|summary| {
+            let margin = self.widest(Metric::Accuracy, |summary| {
                 summary.against(opponent).map(|standing| (standing.low, standing.high))
             });
             self.add(&format!("vs {opponent}"), margin, |summary| {
@@ -105,10 +110,10 @@ impl Lines<'_> {
     }
 
     /// Half of the widest of the models' intervals.
-    fn widest(&self, interval: impl Fn(&Summary) -> Option<(f64, f64)>) -> Cell {
+    fn widest(&self, metric: Metric, interval: impl Fn(&Summary) -> Option<(f64, f64)>) -> Cell {
         let halves =
             self.summaries.iter().filter_map(interval).map(|(low, high)| (high - low) / 2.0);
-        Cell(halves.reduce(f64::max).map(share).unwrap_or_default(), Tone::Faint)
+        Cell(score(halves.reduce(f64::max), metric), Tone::Faint)
     }
 }
 
@@ -137,9 +142,11 @@ pub(super) fn legend(results: &Results) -> String {
     };
 
     let any = |has: fn(&Summary) -> bool| results.summary.iter().any(has);
-    let mut legend = if any(|summary| summary.verdict.is_some()) {
+    let mut legend = if let Some(errors) = errors(results) {
+        format!("{errors}{r2}; ▲ better and ▼ worse than the baseline.")
+    } else if any(|summary| summary.verdict.is_some()) {
         format!("Test accuracy{r2}; ▲ above and ▼ below the baseline.")
-    } else if any(|summary| summary.test.is_some()) {
+    } else if any(|summary| summary.test.is_some() && summary.metric == Metric::R2) {
         "Test R².".to_owned()
     } else {
         "Nothing was held out for testing.".to_owned()
@@ -155,4 +162,18 @@ pub(super) fn legend(results: &Results) -> String {
         legend += &format!(" Means of {seeds} seeds.");
     }
     legend
+}
+
+/// What the scores are, if any of those that were tested is an error.
+fn errors(results: &Results) -> Option<String> {
+    let errors =
+        results.summary.iter().filter(|own| own.metric == Metric::Mae && own.test.is_some());
+    let experiments = IndexSet::<_>::from_iter(errors.map(|summary| &summary.experiment));
+    let unit = results.unit(experiments.first()?);
+    let error = format!("mean absolute error{}{unit}", if unit.is_empty() { "" } else { " in" });
+
+    Some(match results.has(Metric::Accuracy) {
+        true => format!("Test accuracy, but for {} the {error}", list(experiments)),
+        false => format!("The test rows' {error}"),
+    })
 }

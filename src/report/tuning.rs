@@ -54,6 +54,7 @@ impl Tuning<'_> {
             (Goal::LogLoss, _) => "held-out log loss",
             (Goal::Score, Metric::R2) => "held-out R²",
             (Goal::Score, Metric::Accuracy) => "held-out accuracy",
+            (Goal::Score, Metric::Mae) => "held-out error",
         }
     }
 
@@ -92,7 +93,11 @@ impl Tuning<'_> {
             };
             Some((down.map_or(Some(0), at)?, at(&axes[0])?))
         };
-        let better = if self.goal == Goal::LogLoss { f64::min } else { f64::max };
+        let is_loss = matches!(
+            (self.goal, self.summary.metric),
+            (Goal::LogLoss, _) | (Goal::Score, Metric::Mae)
+        );
+        let better = if is_loss { f64::min } else { f64::max };
         let mut cells = IndexMap::new();
         for (place, score) in trials.iter().filter_map(|trial| place(trial).zip(trial.score)) {
             cells.entry(place).and_modify(|best| *best = better(*best, score)).or_insert(score);

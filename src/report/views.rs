@@ -5,8 +5,10 @@ use serde_json::{Map, Value};
 
 use super::table::{Cell, Tone};
 use crate::arena::Standing;
-use crate::experiment::{Results, Strength, Summary};
+use crate::experiment::{Overview, Results, Strength, Summary};
+use crate::game::GameName;
 use crate::model::BASELINE;
+use crate::score::Metric;
 
 impl Results {
     /// The models of all experiments, in the order of the config.
@@ -32,6 +34,20 @@ impl Results {
     /// Every match, with the model that played it.
     pub(super) fn matches(&self) -> impl Iterator<Item = (&Summary, &Strength)> {
         self.summary.iter().flat_map(|summary| summary.play.iter().map(move |play| (summary, play)))
+    }
+
+    /// Whether any score is of this kind.
+    pub(super) fn has(&self, metric: Metric) -> bool {
+        self.summary.iter().any(|summary| summary.metric == metric)
+    }
+
+    /// What an experiment's errors are counted in, to follow a figure.
+    pub(super) fn unit(&self, experiment: &str) -> &'static str {
+        let is_othello = |Overview { name, settings, .. }: &Overview| {
+            let is_small = settings.games.as_ref().is_some_and(|own| own.game != GameName::Othello);
+            name == experiment && settings.table.is_none() && !is_small
+        };
+        if self.experiments.iter().any(is_othello) { " discs" } else { "" }
     }
 
     pub(super) fn baseline(&self, experiment: &str) -> Option<f64> {

@@ -1,4 +1,4 @@
-//! Permutation importance: how much the test score falls when one feature is shuffled.
+//! Permutation importance: how much worse the test score gets when one feature is shuffled.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -25,7 +25,7 @@ const MOST_VALUES: usize = 4_000_000;
 pub(crate) struct Importance {
     pub(crate) feature: String,
     pub(crate) drop: f64,
-    /// The interval of a drop in accuracy.
+    /// That of the drop. R² has none.
     pub(crate) interval: Option<(f64, f64)>,
 }
 
@@ -51,8 +51,10 @@ pub(crate) fn importance(
         let without =
             sample.score(&shuffled(&sample.batch, &span, &order), fitted, data, progress)?;
         if let Some((before, after)) = whole.value.zip(without.value) {
-            let interval = Estimate::difference(&whole.clusters, &without.clusters).interval();
-            found.push(Importance { feature: span.name, drop: before - after, interval });
+            let sign = whole.metric.sign();
+            let interval =
+                Estimate::difference(&whole.clusters, &without.clusters).signed(sign).interval();
+            found.push(Importance { feature: span.name, drop: sign * (before - after), interval });
         }
     }
     Ok(found)

@@ -75,8 +75,8 @@ impl Leak {
         games: Option<&GamesSpec>,
         split: &SplitSpec,
     ) -> Vec<Self> {
-        let is_outcome = task.label() == Some(Label::Outcome);
-        let of_games = is_outcome || data.labels_whole_games();
+        let is_result = task.label().is_some_and(Label::is_result);
+        let of_games = is_result || task.label() == Some(Label::Value) || data.labels_whole_games();
         let by_split = match split.by {
             _ if !of_games || split.test == 0.0 && split.folds.is_none() => None,
             _ if data.has_loose_games() => Some(Self::Ungrouped),
@@ -85,7 +85,7 @@ impl Leak {
         };
 
         let by_colour = match games.map(|games| games.keep) {
-            _ if !is_outcome || task.rows.side != Sides::Both => None,
+            _ if !is_result || task.rows.side != Sides::Both => None,
             Some(Keep::BlackWins | Keep::WhiteWins) => Some(Self::OneColourKept),
             _ => one_colour_wins(data).then_some(Self::OneColourWins),
         };

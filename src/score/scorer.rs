@@ -3,11 +3,12 @@
 use smallvec::SmallVec;
 
 use super::predictions::{Prediction, Said};
-use super::tally::Tally;
+use super::tally::{Metric, Tally};
 use crate::dataset::{Data, Example, Role};
 use crate::feature::{Answer, Target, Ties};
 use crate::game::{Move, Moves};
 use crate::model::{Fitted, Output, log_share, softmax};
+use crate::rng;
 use crate::stats::Cluster;
 
 /// A confusion matrix of more classes than this is too large to read.
@@ -35,6 +36,8 @@ pub(super) struct Scorer<'a> {
     target: &'a Target,
     data: &'a Data,
     output: Output,
+    /// That of a number.
+    metric: Metric,
     /// Whether equal best scores share the credit. Otherwise the lowest class wins, as in
     /// scikit-learn.
     shares_ties: bool,
@@ -47,6 +50,7 @@ impl<'a> Scorer<'a> {
             target: &fitted.task.target,
             data,
             output: fitted.output(),
+            metric: if fitted.task.measures_error() { Metric::Mae } else { Metric::R2 },
             shares_ties: data.target() == Target::Choice || fitted.policy().is_some(),
             lists_predictions,
         }
@@ -83,10 +87,17 @@ impl<'a> Scorer<'a> {
     }
 
     fn add_number(&self, tally: &mut Tally, role: Role, asked: Asked, truth: f64, guess: f64) {
-        tally.add_error(truth, guess);
-        if role == Role::Test {
-            self.list(tally, asked, [truth, guess].map(Said::Number), None, None);
+        tally.add_error(self.metric, truth, guess);
+        if role != Role::Test {
+            return;
         }
+
+        if self.metric == Metric::Mae {
+            let (unit, credit) = (self.data.unit(asked.game), (truth - guess).abs());
+            tally.add_details(Cluster { unit, credit, size: 1 }, asked.turn, None, None);
+            tally.add_plotted(rng::mix((asked.game << 8 | asked.turn) as u64), truth, guess);
+        }
+        self.list(tally, asked, [truth, guess].map(Said::Number), None, None);
     }
 
     fn add_pick(

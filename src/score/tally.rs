@@ -17,7 +17,33 @@ pub enum Metric {
     Accuracy,
     /// The share of the label's variance that a regression explains.
     R2,
+    /// The mean absolute error of a number; for the labels of games, in discs. Lower is better.
+    Mae,
 }
+
+impl Metric {
+    /// The factor that makes more the better.
+    pub(crate) fn sign(self) -> f64 {
+        if self == Self::Mae { -1.0 } else { 1.0 }
+    }
+
+    /// The 95% interval of a score. R² has none.
+    pub(crate) fn interval(self, score: Estimate) -> Option<(f64, f64)> {
+        match self {
+            Self::Accuracy => score.share_interval(),
+            Self::Mae => score.interval().map(|(low, high)| (low.max(0.0), high)),
+            Self::R2 => None,
+        }
+    }
+
+    /// That of a difference of two scores.
+    pub(crate) fn lead_interval(self, lead: Estimate) -> Option<(f64, f64)> {
+        if self == Self::Accuracy { lead.lead_interval() } else { lead.interval() }
+    }
+}
+
+/// So many test rows are kept, to plot their predictions against the truth.
+const PLOTTED: usize = 300;
 
 /// Sums over the decisions of one role.
 #[derive(Clone, Default)]
@@ -25,6 +51,7 @@ pub(crate) struct Tally {
     metric: Metric,
     rows: usize,
     decisions: usize,
+    /// Right answers, or absolute errors.
     credit: f64,
     top3: Option<f64>,
     loss: Option<f64>,
@@ -32,6 +59,8 @@ pub(crate) struct Tally {
     clusters: Vec<Cluster>,
     confusion: Vec<Vec<u64>>,
     by_turn: Vec<(f64, usize)>,
+    /// A lot, a true number and its prediction. Those with the lowest lots are a fair sample.
+    plotted: Vec<(u64, f64, f64)>,
     /// Where they were asked for.
     pub(crate) predictions: Vec<Prediction>,
 }
@@ -57,18 +86,22 @@ pub(crate) struct Score {
     pub(crate) value: Option<f64>,
     pub(crate) rows: usize,
     pub(crate) decisions: usize,
+    pub(crate) rmse: Option<f64>,
+    pub(crate) r2: Option<f64>,
     pub(crate) top3: Option<f64>,
     pub(crate) log_loss: Option<f64>,
     pub(crate) clusters: Vec<Cluster>,
     /// True classes down, predicted ones across.
     pub(crate) confusion: Vec<Vec<u64>>,
-    /// A turn, the accuracy at that turn, and its decisions.
+    /// A turn, the score at that turn, and its decisions.
     pub(crate) by_turn: Vec<(usize, f64, usize)>,
+    /// Some true numbers, each with its prediction.
+    pub(crate) predicted: Vec<(f64, f64)>,
 }
 
 impl Score {
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        Estimate::accuracy(&self.clusters).share_interval()
+        self.metric.interval(Estimate::of(&self.clusters))
     }
 }
 
@@ -80,10 +113,10 @@ impl Tally {
         self.credit += credit;
     }
 
-    /// Counts a row that is scored by R².
-    pub(super) fn add_error(&mut self, truth: f64, predicted: f64) {
-        self.add_credit(1, 0.0);
-        self.metric = Metric::R2;
+    /// Counts a row with a number.
+    pub(super) fn add_error(&mut self, metric: Metric, truth: f64, predicted: f64) {
+        self.add_credit(1, (truth - predicted).abs());
+        self.metric = metric;
         self.add_moments(
             1,
             Moments {
@@ -108,6 +141,18 @@ impl Tally {
             Some(last) if last.unit == cluster.unit => last.absorb(cluster),
             _ => self.clusters.push(cluster),
         }
+    }
+
+    pub(super) fn add_plotted(&mut self, lot: u64, truth: f64, predicted: f64) {
+        self.plotted.push((lot, truth, predicted));
+        if self.plotted.len() > 4 * PLOTTED {
+            self.thin_out();
+        }
+    }
+
+    fn thin_out(&mut self) {
+        self.plotted.sort_by_key(|&(lot, ..)| lot);
+        self.plotted.truncate(PLOTTED);
     }
 
     pub(super) fn add_confusion(&mut self, classes: usize, truth: usize, guess: usize) {
@@ -143,6 +188,8 @@ impl Tally {
         self.add_moments(other.decisions, other.moments);
         self.clusters.extend(other.clusters);
         self.predictions.extend(other.predictions);
+        self.plotted.extend(other.plotted);
+        self.thin_out();
         for (turn, sums) in other.by_turn.into_iter().enumerate() {
             self.add_turn(turn, sums);
         }
@@ -155,12 +202,14 @@ impl Tally {
             .for_each(|(count, more)| *count += more);
     }
 
-    pub(crate) fn score(self) -> Score {
+    pub(crate) fn score(mut self) -> Score {
+        self.thin_out();
         let mean = |total: f64| total / self.decisions as f64;
-        let value = match self.metric {
-            Metric::Accuracy => mean(self.credit),
-            Metric::R2 => 1.0 - self.moments.squared_errors / self.moments.squared_deviations,
+        let of_numbers = |value: f64| {
+            Some(value).filter(|_| self.metric != Metric::Accuracy && value.is_finite())
         };
+        let r2 = 1.0 - self.moments.squared_errors / self.moments.squared_deviations;
+        let value = if self.metric == Metric::R2 { r2 } else { mean(self.credit) };
 
         let mut units = BTreeMap::<u64, Cluster>::new();
         for cluster in self.clusters {
@@ -174,6 +223,9 @@ impl Tally {
             value: value.is_finite().then_some(value),
             rows: self.rows,
             decisions: self.decisions,
+            rmse: of_numbers(mean(self.moments.squared_errors).sqrt()),
+            r2: of_numbers(r2),
+            predicted: self.plotted.iter().map(|&(_, truth, guess)| (truth, guess)).collect(),
             top3: self.top3.map(mean),
             log_loss: self.loss.map(mean),
             clusters: units.into_values().collect(),

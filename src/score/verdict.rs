@@ -1,4 +1,4 @@
-//! Whether one test score is truly above another.
+//! Whether one test score is truly better than another.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +15,11 @@ const DOUBT_OF_A_DEFICIT: f64 = 2.0;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Significantly higher.
+    /// Significantly better: a higher accuracy, or a lower error.
     Above,
     /// No difference that this run could show.
     Chance,
-    /// Significantly lower.
+    /// Significantly worse.
     Below,
 }
 
@@ -44,24 +44,28 @@ pub(crate) struct Scores<'a> {
 }
 
 impl Scores<'_> {
-    pub(crate) fn has_accuracy(&self) -> bool {
-        self.seeds
-            .iter()
-            .all(|(_, train, test)| train.metric == Metric::Accuracy && test.value.is_some())
+    pub(crate) fn metric(&self) -> Metric {
+        self.seeds[0].1.metric
     }
 
-    /// The test accuracy.
-    pub(crate) fn accuracy(&self) -> Estimate {
-        self.estimate(self.seeds.iter().map(|&(_, _, test)| (test, None)).collect())
+    /// Whether it has a test score with an error bar.
+    pub(crate) fn is_testable(&self) -> bool {
+        self.metric() != Metric::R2 && self.seeds.iter().all(|(_, _, test)| test.value.is_some())
     }
 
-    /// Its lead in test accuracy, over the seeds that both have.
+    /// The interval of its test score.
+    pub(crate) fn interval(&self) -> Option<(f64, f64)> {
+        let tests = || self.seeds.iter().map(|&(_, _, test)| (test, None)).collect();
+        self.metric().interval(self.is_testable().then(|| self.estimate(tests()))?)
+    }
+
+    /// By how much its test score is better, over the seeds that both have.
     pub(crate) fn lead_over(&self, other: &Self) -> Estimate {
         let paired = self.seeds.iter().filter_map(|&(seed, _, test)| {
             let &(_, _, theirs) = other.seeds.iter().find(|(theirs, ..)| *theirs == seed)?;
             Some((test, Some(theirs)))
         });
-        self.estimate(paired.collect())
+        self.estimate(paired.collect()).signed(self.metric().sign())
     }
 
     /// Under folds, a model that learns only how common the classes are falls below the baseline,
@@ -133,17 +137,18 @@ pub(crate) struct Judgement {
 /// Tests the models of one experiment against the first, which is the baseline.
 pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
     let mut judgements = vec![Judgement::default(); models.len()];
-    let Some(baseline) = models.first().filter(|baseline| baseline.has_accuracy()) else {
+    let Some(baseline) = models.first().filter(|baseline| baseline.is_testable()) else {
         return judgements;
     };
     judgements[0].verdict = Some(Verdict::Chance);
 
     let tested: Vec<usize> =
-        (1..models.len()).filter(|&model| models[model].has_accuracy()).collect();
+        (1..models.len()).filter(|&model| models[model].is_testable()).collect();
     let leads =
         Vec::from_iter(tested.iter().map(|&model| models[model].lead_over_baseline(baseline)));
     for ((&model, lead), (verdict, p)) in tested.iter().zip(&leads).zip(judge(&leads)) {
-        let detectable = lead.detectable(tested.len());
+        let most = if baseline.metric() == Metric::Accuracy { 1.0 } else { f64::MAX };
+        let detectable = lead.detectable(tested.len()).map(|gain| gain.min(most));
         judgements[model] =
             Judgement { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(*lead) };
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::reading::{Reading, Values};
+use crate::dataset::settings::LabelKind;
 use crate::error::{Error, Result, bail};
 use crate::feature::{Classes, Label, LabelSpec, Target};
 use crate::game::Rules;
@@ -10,6 +11,9 @@ use crate::text::{Numbers, count, folded};
 
 /// A classifier takes no more classes than this.
 const MOST_CLASSES: usize = 100;
+
+/// More different numbers than this are seldom meant for classes.
+const FEW_CLASSES: usize = 20;
 
 /// A label column as its different values, in order, and each row's place among them.
 pub(super) struct Levels {
@@ -64,19 +68,36 @@ impl Levels {
         }
     }
 
-    /// What the column is taken for where nothing says otherwise: numbers too many to be classes
-    /// are a quantity.
-    pub(super) fn target(&self) -> Result<Target> {
-        match (self.classes.names.len(), &self.classes.numbers) {
-            (..=MOST_CLASSES, _) => Ok(Target::Class(self.classes.clone())),
-            (_, Some(_)) => Ok(Target::Number),
-            (words, None) => {
+    /// Where no `kind` is stated, numbers too many to be classes are a quantity.
+    pub(super) fn target(&self, kind: Option<LabelKind>) -> Result<Target> {
+        match (kind, self.classes.names.len(), &self.classes.numbers) {
+            (Some(LabelKind::Number), ..) => Ok(Target::Number),
+            (_, ..=MOST_CLASSES, _) => Ok(Target::Class(self.classes.clone())),
+            (None, _, Some(_)) => Ok(Target::Number),
+            (_, values, numbers) => {
+                let (values, what) =
+                    (count(values), if numbers.is_some() { "values" } else { "words" });
                 bail!(
-                    "the label has {} different words, past the limit of {MOST_CLASSES} classes",
-                    count(words)
+                    "the label has {values} different {what}, past the limit of {MOST_CLASSES} classes"
                 )
             }
         }
+    }
+
+    /// What to tell a user who has left the kind of a `label` open, if it looks like a quantity.
+    pub(super) fn doubt(&self, label: &LabelSpec) -> Option<String> {
+        let (values, name) = (self.classes.numbers.as_ref()?.len(), label.name());
+        let taken = match values {
+            _ if label.is(Label::Square) => return None,
+            ..=FEW_CLASSES => return None,
+            _ if values <= MOST_CLASSES => {
+                format!("the {values} numbers of `{name}` are taken for classes")
+            }
+            _ => format!("`{name}` is scored by R² alone"),
+        };
+        Some(format!(
+            "{taken}; `rows.target = \"number\"` scores the error, with intervals and verdicts"
+        ))
     }
 
     /// The [label](crate::feature::Answer::label) of each row, for `target`. That may be a saved

@@ -63,7 +63,9 @@ impl TableSpec {
         let mut values: Vec<Values> = columns.iter().map(feature).collect::<Result<_>>()?;
 
         let levels = Levels::read(&reading, &rows.label, rules)?;
-        let target = target.cloned().map_or_else(|| levels.target(), Ok).in_file(&self.file)?;
+        let doubt = levels.doubt(&rows.label).filter(|_| target.is_none() && rows.target.is_none());
+        let target =
+            target.cloned().map_or_else(|| levels.target(rows.target), Ok).in_file(&self.file)?;
         values.push(levels.labels(&target).in_file(&self.file)?);
 
         let games = self.games(&reading, &values[columns.len()], &rows.label)?;
@@ -73,7 +75,7 @@ impl TableSpec {
             groups,
             columns,
             target,
-            notices: reading.cells.notices,
+            notices: reading.cells.notices.into_iter().chain(doubt).collect(),
             has_loose_games: self.group.is_none() && games.is_some(),
             labels_whole_games: games == Some(Games::OneLabelEach),
         }))
@@ -101,8 +103,8 @@ impl TableSpec {
             }
         }
 
-        // An outcome is from the mover's side, so it changes from row to row.
-        let is_of_game = !differ || label.is(Label::Outcome);
+        // A result is from the mover's side, so it changes from row to row.
+        let is_of_game = !differ || label.of_games().is_ok_and(Label::is_result);
         Ok(repeats.then_some(if is_of_game { Games::OneLabelEach } else { Games::Mixed }))
     }
 

@@ -31,8 +31,7 @@ impl Default for LeastSquares {
 
 impl Trainer for LeastSquares {
     const KIND: &'static str = "linear";
-    const ABOUT: &'static str =
-        "Least squares on the label as a number (linfa-linear), scored by R².";
+    const ABOUT: &'static str = "Least squares on the label as a number (linfa-linear).";
     const OUTPUT: Output = Output::Value;
     const PAIRING: Pairing = Pairing::Linear;
     type Model = Linear;
@@ -67,7 +66,7 @@ impl Default for Ridge {
 
 impl Trainer for Ridge {
     const KIND: &'static str = "ridge";
-    const ABOUT: &'static str = "Least squares with an L2 penalty (linfa-linear), scored by R².";
+    const ABOUT: &'static str = "Least squares with an L2 penalty (linfa-linear).";
     const OUTPUT: Output = Output::Value;
     const PAIRING: Pairing = Pairing::Linear;
     type Model = Linear;

@@ -1,0 +1,83 @@
+//! A player whose opinion is the label.
+
+use std::sync::Arc;
+
+use super::lessons::Lessons;
+use super::settings::{RowSpec, Sides};
+use crate::error::{Error, Result, ResultExt};
+use crate::feature::{Label, Question, SquareWeights};
+use crate::game::{Grid, History, Moves};
+use crate::player::{Context, Evaluator, Player, Weighted};
+
+#[derive(Clone)]
+pub(super) struct Teacher {
+    person: Person,
+    /// What it has said of the games already.
+    pub(super) lessons: Option<Arc<Lessons>>,
+}
+
+#[derive(Clone)]
+enum Person {
+    Player(Arc<dyn Player>),
+    Judge(Arc<dyn Evaluator>),
+}
+
+pub(super) enum Lesson {
+    /// The lowest of them is the label.
+    Best(Moves),
+    Value(f64),
+}
+
+impl Teacher {
+    /// That of some `rows`, which must have one if their label needs it, and only then.
+    pub(super) fn of(rows: &RowSpec, label: Label, context: Context) -> Result<Option<Self>> {
+        if label.is_result() && (rows.teacher.is_some() || rows.side == Sides::Winner) {
+            let cause = format!(
+                "the `{}` label cannot be learned from a teacher, or from the winner's side alone",
+                label.name()
+            );
+            return Err(Error::new(cause).key("label"));
+        }
+
+        let person = match (&rows.teacher, label) {
+            (Some(spec), Label::Value) => Person::Judge(spec.judge(context).key("teacher")?),
+            (Some(spec), _) => Person::Player(spec.build(context).key("teacher")?),
+            (None, Label::Value) => {
+                let error = Error::new("on games, the label `value` needs a teacher to judge them");
+                let help = "add `teacher = \"search:4\"`, or learn the games' own `margin`";
+                return Err(error.help(help).key("label"));
+            }
+            (None, _) => return Ok(None),
+        };
+        Ok(Some(Self { person, lessons: None }))
+    }
+
+    /// One that takes no time, and gives as many different rows. A game's own moves do so.
+    pub(super) fn stand_in(&self) -> Option<Self> {
+        let weights = Weighted(SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH));
+        (!self.names_moves())
+            .then(|| Self { person: Person::Judge(Arc::new(weights)), lessons: None })
+    }
+
+    pub(super) fn names_moves(&self) -> bool {
+        matches!(self.person, Person::Player(_))
+    }
+
+    /// What it says at the end of `history`, which is a part of that game.
+    pub(super) fn lesson(
+        &self,
+        question: &Question,
+        game: usize,
+        history: History,
+    ) -> Result<Lesson> {
+        Ok(match (&self.person, &self.lessons) {
+            (Person::Player(_), Some(lessons)) => Lesson::Best(lessons.best(game, history)),
+            (Person::Judge(_), Some(lessons)) => Lesson::Value(lessons.value(game, history)),
+            (Person::Player(player), None) => {
+                let options = question.options(history.position(), history.position().legal);
+                Lesson::Best(player.choose(history, options)?.wanted)
+            }
+            (Person::Judge(judge), None) => Lesson::Value(judge.value(history)?),
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! The training of one phase.
+
+use std::ops::Range;
+
+use super::params::Sgd;
+use super::phased::logit;
+use crate::dataset::{Example, Role};
+use crate::error::Result;
+use crate::feature::{Answer, Row};
+use crate::model::{Scale, Scaler, Training, softmax};
+use crate::rng::Rng;
+
+/// What AdaGrad's sums start from: about twenty decisions' worth, so that the first steps are not
+/// wild.
+const ADAGRAD_START: f32 = 5.0;
+
+/// The totals of one pass over a phase.
+#[derive(Clone, Default)]
+pub(super) struct Epoch {
+    pub(super) loss: f64,
+    pub(super) decisions: f64,
+}
+
+pub(super) struct Descent<'a> {
+    pub(super) params: &'a Sgd,
+    pub(super) training: &'a Training<'a>,
+    pub(super) scaler: &'a Scaler,
+    /// That of the label, if it is a number.
+    pub(super) scale: Option<Scale>,
+    /// For each output, as in the model.
+    pub(super) weights: Vec<Vec<f32>>,
+    /// For AdaGrad, the sum of each weight's squared slopes.
+    pub(super) squares: Vec<Vec<f32>>,
+    pub(super) slopes: Vec<f64>,
+}
+
+impl Descent<'_> {
+    /// Learns from the decisions within `turns`.
+    pub(super) fn run(&mut self, games: &[usize], turns: Range<usize>) -> Result<Vec<Epoch>> {
+        let mut rng = Rng::new(self.training.seed, turns.end as u64);
+        let epochs = self.params.epochs;
+        let run_epoch = |epoch: usize| {
+            self.training.report(format!(
+                "sgd from turn {}, epoch {} of {epochs}",
+                turns.start,
+                epoch + 1
+            ))?;
+            let order: Vec<usize> =
+                rng.permutation(games.len()).into_iter().map(|at| games[at]).collect();
+            self.epoch(epoch, &order, &turns)
+        };
+        (0..epochs).map(run_epoch).collect()
+    }
+
+    fn epoch(&mut self, epoch: usize, games: &[usize], turns: &Range<usize>) -> Result<Epoch> {
+        let Sgd { epochs, rate, .. } = *self.params;
+        let Training { data, fold, .. } = *self.training;
+        // A split by row counts a game's decisions from its start.
+        let from = if fold.split.is_by_row() { 0 } else { turns.start };
+
+        let (mut totals, mut done) = (Epoch::default(), 0.0);
+        data.walk(games.iter().copied(), from..turns.end, |example| {
+            done += f64::from(example.nth == 0) / games.len() as f64;
+            if example.turn >= turns.start
+                && fold.split.role(example.game, example.nth) == Role::Train
+            {
+                totals.loss += self.loss(example);
+                totals.decisions += 1.0;
+                self.step(example, rate * (1.0 - (epoch as f64 + done) / epochs as f64).max(0.0));
+            }
+            Ok(())
+        })?;
+        Ok(totals)
+    }
+
+    /// Four decimals lose nothing that matters, and make the file a third of the size.
+    pub(super) fn rounded_weights(mut self) -> Vec<Vec<f32>> {
+        self.weights
+            .iter_mut()
+            .flatten()
+            .for_each(|weight| *weight = (*weight * 1e4).round() / 1e4 + 0.0);
+        self.weights
+    }
+
+    /// Returns the loss of one decision, and finds the slope of each logit. The softmax runs over
+    /// the rows of a choice, or the classes of one row.
+    fn loss(&mut self, example: &Example) -> f64 {
+        self.slopes.clear();
+        let truth = match example.answer {
+            Answer::Number(truth) => return self.number_loss(example.row(0), truth),
+            Answer::Choice { played, .. } => played,
+            Answer::Class { class, .. } if self.weights.len() > 1 => class,
+            outcome => return self.outcome_loss(example, outcome.label(0) == 1.0),
+        };
+
+        for weights in &self.weights {
+            self.slopes.extend(example.rows().map(|row| logit(weights, self.scaler, row)));
+        }
+        let own = self.slopes[truth];
+        let loss = softmax(&mut self.slopes) - own;
+        self.slopes[truth] -= 1.0;
+        loss
+    }
+
+    /// The same for an outcome, whose one logit stands against a fixed 0.
+    fn outcome_loss(&mut self, example: &Example, won: bool) -> f64 {
+        let result = self.training.data.records()[example.game].result;
+        let lead = f64::from(result.unwrap_or(0).unsigned_abs());
+        let certainty = 1.0 / (1.0 + (-lead / self.params.margin.max(1e-9)).exp());
+        let target = if won { certainty } else { 1.0 - certainty };
+
+        let logit = logit(&self.weights[0], self.scaler, example.row(0));
+        let mut chances = [0.0, logit];
+        let loss = softmax(&mut chances) - target * logit;
+        self.slopes.push(chances[1] - target);
+        loss
+    }
+
+    /// The same for a number, which is learned in units of its spread.
+    fn number_loss(&mut self, row: Row, truth: f64) -> f64 {
+        let scale = self.scale.unwrap_or(Scale { mean: 0.0, spread: 1.0 });
+        let error = logit(&self.weights[0], self.scaler, row) - scale.apply(truth);
+
+        // A squared error's slope has no bound, so a step is kept from going past the truth. Up to
+        // eight images of a pattern may share one weight.
+        let dense: f64 = self.scaler.apply(row.values).map(|value| value * value).sum();
+        let reach = 1.0 + dense + 8.0 * row.cells.len() as f64;
+        self.slopes.push(error / (1.0 + self.params.rate * reach));
+        (error * scale.spread).powi(2)
+    }
+
+    fn step(&mut self, example: &Example, rate: f64) {
+        let (keep, adagrad) = ((1.0 - rate * self.params.alpha) as f32, self.params.adagrad);
+        let rows = example.row_count();
+
+        // Most moves are plainly bad, and their update would change next to nothing.
+        for (option, &slope) in
+            self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3)
+        {
+            let (output, Row { values, cells, .. }) = (option / rows, example.row(option % rows));
+            let (weights, squares) = (&mut self.weights[output], &mut self.squares[output]);
+            let mut update = |at: usize, keep: f32, mut slope: f32| {
+                if adagrad {
+                    squares[at] += slope * slope;
+                    slope /= (1.0 + squares[at] / ADAGRAD_START).sqrt();
+                }
+                weights[at] = weights[at] * keep - rate as f32 * slope;
+            };
+            update(0, 1.0, slope as f32);
+            (1..)
+                .zip(self.scaler.apply(values))
+                .for_each(|(at, value)| update(at, keep, (slope * value) as f32));
+            cells
+                .iter()
+                .for_each(|&cell| update(1 + values.len() + cell as usize, keep, slope as f32));
+        }
+    }
+}

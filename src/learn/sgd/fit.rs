@@ -1,0 +1,131 @@
+//! Fits all phases, side by side.
+
+use ndarray::Array1;
+use rayon::prelude::*;
+
+use super::descent::{Descent, Epoch};
+use super::params::Sgd;
+use super::phased::Phased;
+use crate::dataset::{Matrix, Role, Size};
+use crate::error::{Error, ErrorKind, Result, within};
+use crate::feature::{Label, Target};
+use crate::memory;
+use crate::model::{
+    Footprint, Needs, OURSELVES, Scale, Scaler, Trained, Trainer, Training, empty_training_set,
+};
+use crate::player::Context;
+
+/// Columns and labels are standardised on the first of the training games.
+const SCALING_GAMES: usize = 200;
+
+/// Where a game gives one row at most, on so many from all over the training set.
+const SCALING_ROWS: usize = 10_000;
+
+impl Trainer for Sgd {
+    const KIND: &'static str = "sgd";
+    const ABOUT: &'static str =
+        "Logistic, softmax or linear regression that streams, and takes sparse patterns.";
+    const NEEDS: Needs = Needs::Stream;
+    type Model = Phased;
+
+    fn check(&self, context: Context) -> Result<()> {
+        within("epochs", self.epochs, 1..=10_000)?;
+        within("rate", self.rate, 1e-9..=10.0)?;
+        within("alpha", self.alpha, 0.0..=1.0)?;
+        within("phases", self.phases, 1..=context.rules.longest().max(6))?;
+        within("overlap", self.overlap, 0..=60)?;
+        within("margin", self.margin, 0.0..=1000.0)
+    }
+
+    fn check_numbers(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn memory(&self, size: Size) -> Footprint {
+        let outputs = if size.outputs > 2.0 { size.outputs } else { 1.0 };
+        let phase = 4.0 * outputs * (1.0 + size.columns + size.cells);
+        let model = self.phases as f64 * phase;
+
+        // Each phase in training has an order of the games, and AdaGrad's sums.
+        let training = 16.0 * size.games + if self.adagrad { phase } else { 0.0 };
+        let peak = model + memory::side_by_side(vec![training; self.phases]);
+        Footprint { peak, model, file: 1.5 * model }
+    }
+
+    fn fit(&self, training: &Training) -> Result<Trained<Phased>> {
+        let (task, games) = (training.task, training.games());
+        let is_yes_or_no = matches!(task.label(), Some(Label::Outcome | Label::Move));
+        let outputs = if is_yes_or_no { 1 } else { task.target.outputs() };
+        let size = 1 + task.columns.len() + training.data.cells();
+
+        let turns = task.game.longest();
+        // The rows of a table have no turn.
+        let phases = if task.table.is_some() { 1 } else { self.phases };
+        let first_turn = |phase: usize| (phase * turns).div_ceil(phases);
+        let (scaler, scale) = scales(training, &games)?;
+        let scale = Some(scale).filter(|_| task.target == Target::Number);
+        let train = |phase: usize| {
+            let mut descent = Descent {
+                params: self,
+                training,
+                scaler: &scaler,
+                scale,
+                weights: vec![vec![0.0; size]; outputs],
+                squares: vec![vec![0.0; if self.adagrad { size } else { 0 }]; outputs],
+                slopes: Vec::new(),
+            };
+            let first = first_turn(phase).saturating_sub(self.overlap);
+            let epochs = descent.run(&games, first..first_turn(phase + 1) + self.overlap)?;
+            Ok((descent.rounded_weights(), epochs))
+        };
+        let trained = (0..phases).into_par_iter().with_max_len(1).map(train);
+        let (weights, epochs): (Vec<_>, Vec<Vec<Epoch>>) = trained.collect::<Result<_>>()?;
+
+        let decisions: f64 = epochs.iter().map(|of_phase| of_phase[0].decisions).sum();
+        if decisions == 0.0 {
+            return Err(empty_training_set());
+        }
+        let loss = |epoch: usize| {
+            epochs.iter().map(|of_phase| of_phase[epoch].loss).sum::<f64>() / decisions
+        };
+        let model = Phased {
+            turns,
+            phases,
+            outputs,
+            scaler,
+            scale,
+            weights,
+            losses: (0..self.epochs).map(loss).collect(),
+        };
+
+        if !model.is_finite() {
+            return Err(Error::of(ErrorKind::Fit, "training diverged").help("lower `rate`"));
+        }
+        Ok(Trained::by(OURSELVES, model))
+    }
+}
+
+/// The scales of the dense columns and of the label, so that one rate suits them all.
+fn scales(training: &Training, games: &[usize]) -> Result<(Scaler, Scale)> {
+    let (mut values, mut labels) = (Matrix::default(), Vec::new());
+    let mut add = |games: &mut dyn Iterator<Item = &usize>| {
+        training.fold.split.walk(training.data, Role::Train, games.copied(), |example| {
+            example.rows().for_each(|row| values.push(row.values));
+            labels.resize(values.len(), example.answer.label(0));
+            Ok(())
+        })
+    };
+
+    if training.data.records().is_empty() {
+        add(&mut games.iter().step_by(games.len().div_ceil(SCALING_ROWS).max(1)))?;
+    } else {
+        add(&mut games.iter().take(SCALING_GAMES))?;
+    }
+    if labels.is_empty() {
+        values.push(&vec![0.0; training.task.columns.len()]);
+        labels.push(0.0);
+    }
+
+    let weights = Array1::ones(labels.len());
+    Ok((Scaler::fit(&values, &weights), Scale::fit(labels.into(), &weights)))
+}
