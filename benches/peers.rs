@@ -1,6 +1,7 @@
 //! Times fliplab beside its peers, in turns, and prints the ratios: `cargo bench [-- SECTION]`.
 //! It needs a C compiler and Python 3, and Linux for the memory figures.
 
+use std::collections::HashMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -23,6 +24,8 @@ fn main() -> Result<()> {
         ("generate", generate),
         ("study", study),
         ("tuning", tuning),
+        ("dense", dense),
+        ("positions", positions),
         ("table", table),
         ("threads", threads),
         ("scale", scale),
@@ -128,6 +131,61 @@ fn tuning() -> Result<()> {
         "35 trees on three folds: {:.1}x GridSearchCV ({ours:.2} s and {peer:.2} s)",
         peer / ours
     );
+    Ok(())
+}
+
+/// Whole runs on `squares`, whose rows all differ, beside the fit and the predictions alone.
+fn dense() -> Result<()> {
+    for (model, games) in [("knn", 300), ("knn", 1000), ("tree", 10_000), ("forest", 1000)] {
+        let folder = tempfile::tempdir_in(SCRATCH)?;
+        std::fs::write(folder.path().join("dense.toml"), on_squares(model, games))?;
+        measure(&mut program("rows dense.toml --to rows.parquet", &folder))?;
+
+        let (mut peer, mut ours) =
+            (python()?, program("run dense.toml --force --threads 1", &folder));
+        peer.arg(format!("{SOURCES}/baseline/dense.py"))
+            .arg(folder.path().join("rows.parquet"))
+            .arg(model);
+        peer.envs(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"].map(|name| (name, "1")));
+
+        let [peer, ours] = in_turns(3, || Ok([figure(&mut peer)?, measure(&mut ours)?.0]))?;
+        println!(
+            "{model} on {games} games: {:.1}x scikit-learn ({ours:.2} s and {peer:.2} s)",
+            peer / ours
+        );
+    }
+
+    let config = Path::new(SCRATCH).join("logistic.toml");
+    std::fs::write(config, on_squares("logistic", 10_000))?;
+    let (seconds, megabytes) = measure(&mut program("run logistic.toml --force", SCRATCH))?;
+    println!("logistic on 10000 games: {seconds:.1} s, {megabytes:.0} MB");
+    Ok(())
+}
+
+fn on_squares(model: &str, games: usize) -> String {
+    format!(
+        "games.count = {games}\nrows = {{ label = 'outcome', features = ['squares'] }}\nmodels.{model} = {{}}"
+    )
+}
+
+/// A million positions of self-play, each with its game's margin.
+fn positions() -> Result<()> {
+    let folder = tempfile::tempdir_in(SCRATCH)?;
+    std::fs::write(folder.path().join("games.toml"), "games.count = 17000\nrows.label = 'margin'")?;
+    measure(&mut program("rows games.toml --to rows.csv", &folder))?;
+
+    let (mut rows, mut lines) =
+        (csv::Reader::from_path(folder.path().join("rows.csv"))?, String::new());
+    for row in rows.deserialize::<HashMap<String, String>>().take(1_000_000) {
+        let row = row?;
+        lines += &format!("{} {}\n", row["board"], row["margin"]);
+    }
+    std::fs::write(folder.path().join("million.txt"), lines)?;
+
+    let config = "positions.files = ['million.txt']\nrows.features = ['patterns']\nmodels.sgd = {}";
+    std::fs::write(folder.path().join("positions.toml"), config)?;
+    let (seconds, megabytes) = measure(&mut program("run positions.toml --threads 2", &folder))?;
+    println!("sgd on the patterns of 1000000 positions: {seconds:.1} s, {megabytes:.0} MB");
     Ok(())
 }
 

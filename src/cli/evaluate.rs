@@ -10,7 +10,7 @@ use crate::report::{figure, interval, share};
 use crate::score::Metric;
 use crate::text::{amount, count, plural, printable};
 
-/// Score a saved model on other games or another table
+/// Score a saved model on other games, positions or another table
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   fliplab evaluate reports/winning-moves-*/models/logistic.json games.txt")]

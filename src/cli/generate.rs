@@ -23,7 +23,7 @@ pub(super) struct Args {
     /// Make share I of N, from 0; the same command without this flag collects the shares
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Also write each dataset as a CSV file, in its folder
+    /// Also write each dataset as a CSV file, in its folder; `fliplab rows` adds the split
     #[arg(long, conflicts_with = "shard")]
     csv: bool,
 }

@@ -3,12 +3,12 @@
 use super::console::Console;
 use super::options::FileFlags;
 use crate::error::Result;
-use crate::lab::Lab;
-use crate::record::Contents;
+use crate::lab::{Held, Lab};
+use crate::record::{Contents, PositionCensus};
 use crate::report::Table;
-use crate::text::{count, plural};
+use crate::text::{amount, count, plural};
 
-/// Say what files of games hold
+/// Say what files of games or positions hold
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fliplab inspect wthor/")]
 pub(super) struct Args {
@@ -19,7 +19,10 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let found = lab.inspect(&self.input.files()?)?;
-        console.result(&found, || describe(&found.contents, found.files))
+        console.result(&found, || match &found.held {
+            Held::Games(games) => describe(games, found.files),
+            Held::Positions(positions) => describe_positions(positions, found.files),
+        })
     }
 }
 
@@ -50,6 +53,32 @@ fn describe(contents: &Contents, files: usize) -> String {
     {
         let mean = contents.moves as f64 / contents.games as f64;
         text += &format!(": from {least} to {most} a game, {mean:.1} on average");
+    }
+    format!("{text}.\n\n{}", table.text())
+}
+
+fn describe_positions(census: &PositionCensus, files: usize) -> String {
+    let mut text = format!("{} in {}", plural(census.positions, "position"), plural(files, "file"));
+    if let Some((least, most)) = census.empties.keys().min().zip(census.empties.keys().max()) {
+        text += &format!(", with {least} to {most} empty squares");
+    }
+    if let (Some(least), Some(most), Some(mean)) =
+        (census.least_score, census.greatest_score, census.mean_score)
+    {
+        text += &format!(
+            ".\nThe mover's scores are from {least} to {most}, and {} on average",
+            amount(mean)
+        );
+    }
+
+    let mut table = Table::new(1, ["", "positions", "share"]);
+    for (name, positions) in [
+        ("with a score", census.scored),
+        ("game over", census.finished),
+        ("duplicates", census.duplicates),
+    ] {
+        let share = 100.0 * positions as f64 / census.positions as f64;
+        table.row([name, &count(positions), &format!("{share:.1}%")]);
     }
     format!("{text}.\n\n{}", table.text())
 }

@@ -11,7 +11,7 @@ use crate::lab::{Lab, Listed, Topic};
 use crate::text::{printable, wrap};
 
 /// The columns that a description may fill.
-const ABOUT_WIDTH: usize = 76;
+const ABOUT_WIDTH: usize = 73;
 
 /// Show the experiments, features, models, players and formats
 #[derive(clap::Args)]
@@ -44,7 +44,8 @@ fn note(topic: Topic) -> &'static str {
     match topic {
         Topic::Experiments => "`fliplab new NAME --from EXPERIMENT` copies one.",
         Topic::Features => {
-            "All are from the mover's side. * Also as NAME_after, measured after the move."
+            "All are from the mover's side. * Also as NAME_after, measured after the move.\n  \
+             † Needs a game; a position has the others. A square's name, such as a1, is a feature too."
         }
         Topic::Models => {
             "Any takes `standardize = true`, and with the feature `squares` also `augment = true`.\n  \
@@ -53,7 +54,9 @@ fn note(topic: Topic) -> &'static str {
         Topic::Players => {
             "Any takes `epsilon`, the chance of a random move, as in `search:4,epsilon=0.1`."
         }
-        Topic::Formats => "* `convert` can write it.",
+        Topic::Formats => {
+            "* `convert` can write it. Positions are .obf, or lines of a board and a score."
+        }
     }
 }
 
@@ -65,7 +68,11 @@ fn describe(item: &Listed) -> String {
     let text =
         wrap(&item.about, ABOUT_WIDTH) + &wrap(&Vec::from_iter(parameters).join(", "), ABOUT_WIDTH);
 
-    let star = if item.has_after.or(item.writable) == Some(true) { " *" } else { "" };
-    let name = format!("  {:21} ", printable(&item.name) + star);
-    name + textwrap::indent(text.trim(), &" ".repeat(24)).trim_start() + "\n"
+    let star = match (item.has_after.or(item.writable), item.of_positions) {
+        (Some(true), _) => " *",
+        (_, Some(false)) => " †",
+        _ => "",
+    };
+    let name = format!("  {:24} ", printable(&item.name) + star);
+    name + textwrap::indent(text.trim(), &" ".repeat(27)).trim_start() + "\n"
 }

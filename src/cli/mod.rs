@@ -14,5 +14,6 @@ mod new;
 mod options;
 mod play;
 mod program;
+mod rows;
 mod run;
 mod verify;

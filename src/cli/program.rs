@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::console::Console;
 use super::{
-    clean, compare, convert, evaluate, generate, gtp, inspect, list, matches, new, play, run,
+    clean, compare, convert, evaluate, generate, gtp, inspect, list, matches, new, play, rows, run,
     verify,
 };
 use crate::error::{Error, Result, bail, caught};
@@ -52,6 +52,7 @@ struct Global {
 enum Command {
     Run(run::Args),
     Generate(generate::Args),
+    Rows(rows::Args),
     Verify(verify::Args),
     Compare(compare::Args),
     Match(matches::Args),
@@ -120,6 +121,7 @@ fn dispatch(command: Command, lab: &Lab, console: &Console) -> Result<()> {
     match command {
         Command::Run(args) => args.run(lab, console),
         Command::Generate(args) => args.run(lab, console),
+        Command::Rows(args) => args.run(lab, console),
         Command::Verify(args) => args.run(lab, console),
         Command::Compare(args) => args.run(lab, console),
         Command::Match(args) => args.run(lab, console),

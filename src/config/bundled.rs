@@ -22,6 +22,7 @@ pub(crate) const BUNDLED: &[(&str, &str)] = &bundle![
     "stones-ga",
     "othello-ga",
     "who-wins",
+    "disc-margin",
     "expert-moves",
     "self-taught"
 ];

@@ -7,8 +7,9 @@ use super::source::from_toml;
 use crate::error::{Error, Result, bail, excerpt};
 
 /// The top-level keys that hold tables.
-pub(super) const TABLES: [&str; 12] = [
+pub(super) const TABLES: [&str; 13] = [
     "games",
+    "positions",
     "table",
     "features",
     "rows",

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::dataset::{GamesSpec, Holdout, RowSpec, SplitSpec, TableSpec};
+use crate::dataset::{GamesSpec, Holdout, PositionsSpec, RowSpec, SplitSpec, TableSpec};
 use crate::error::{Error, Result, within};
 use crate::feature::Definitions;
 use crate::inputs::{InputFile, Inputs, Visitor};
@@ -27,6 +27,8 @@ pub(crate) struct Config {
     /// Runs this many seeds, counting up from `seed`.
     pub(crate) seeds: usize,
     pub(crate) games: Option<GamesSpec>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) positions: Option<PositionsSpec>,
     pub(crate) table: Option<TableSpec>,
     /// Features of your own, by name.
     pub(crate) features: Definitions,
@@ -57,6 +59,7 @@ impl Default for Config {
             seed: 1,
             seeds: 1,
             games: None,
+            positions: None,
             table: None,
             features: Definitions::new(),
             rows: RowSpec::default(),
@@ -76,6 +79,7 @@ impl Default for Config {
 impl Inputs for Config {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         visitor.field("games", &mut self.games)?;
+        visitor.field("positions", &mut self.positions)?;
         visitor.field("table", &mut self.table)?;
         visitor.field("rows", &mut self.rows)?;
         visitor.field("split", &mut self.split)?;

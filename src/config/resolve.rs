@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use serde_json::{Value, json};
 
 use super::change::prune;
 use super::document::{Document, Origins};
@@ -59,6 +60,13 @@ impl Settings {
     pub(super) fn resolve(document: &Document, registry: &Registry) -> Result<Self> {
         let mut value = document.value.clone();
         prune(&mut value);
+
+        // That is what the flag --skip-invalid sets.
+        if value["positions"].is_object() && value["games"] == json!({ "skip_invalid": true }) {
+            value["positions"]["skip_invalid"] = true.into();
+            value["games"] = Value::Null;
+        }
+
         let mut config: Config = typed(&value)?;
 
         within("seed", config.seed, 0..=i64::MAX as u64)?;
@@ -102,7 +110,7 @@ impl Settings {
             Ok(path.canonicalize().unwrap_or(path))
         })?;
 
-        expand_game_files(&mut self.config)?;
+        expand_files(&mut self.config)?;
         inputs::rewrite(self, |path, _| {
             if path.exists() { Ok(path.to_owned()) } else { Err(Error::no_file(path)) }
         })
@@ -124,27 +132,43 @@ fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {
 
 /// Checks that there is one source of rows, and fills in the defaults that depend on it.
 fn settle_source(config: &mut Config, has_label: bool) -> Result<()> {
-    match (&mut config.games, &config.table) {
-        (Some(_), Some(_)) => {
-            Err(Error::new("an experiment has `[games]` or a `[table]`, not both").key("table"))
-        }
-        (None, None) => Err(Error::new("the experiment has neither `[games]` nor a `[table]`")
-            .help("`fliplab new NAME` writes a config to start from")),
-        (None, Some(_)) if !has_label => {
-            Err(Error::new("`rows.label` must name a column of the table").key("rows"))
-        }
-        (None, Some(table)) => table.check().key("table"),
-        (Some(games), None) => {
+    let Config { games, positions, table, rows, .. } = config;
+    match (games, positions, table) {
+        (Some(games), None, None) => {
             if !has_label && games.game != GameName::Othello {
-                config.rows.label = LabelSpec::Known(Label::Move);
+                rows.label = LabelSpec::Known(Label::Move);
             }
             games.settle().key("games")
+        }
+        (None, Some(positions), None) => {
+            if !has_label {
+                rows.label = LabelSpec::Known(Label::Value);
+            }
+            if positions.files.is_empty() {
+                return Err(Error::new("`positions.files` names no file").key("positions"));
+            }
+            Ok(())
+        }
+        (None, None, Some(_)) if !has_label => {
+            Err(Error::new("`rows.label` must name a column of the table").key("rows"))
+        }
+        (None, None, Some(table)) => table.check().key("table"),
+        (None, None, None) => Err(Error::new(
+            "the experiment has neither `[games]` nor a `[table]`, nor `[positions]`",
+        )
+        .help("`fliplab new NAME` writes a config to start from")),
+        (Some(_), None, Some(_)) => {
+            Err(Error::new("an experiment has `[games]` or a `[table]`, not both").key("table"))
+        }
+        (_, Some(_), _) => {
+            Err(Error::new("`[positions]` take the place of `[games]` or a `[table]`")
+                .key("positions"))
         }
     }
 }
 
 /// Replaces folders and globs by their files, and trains on none that is held out.
-fn expand_game_files(config: &mut Config) -> Result<()> {
+fn expand_files(config: &mut Config) -> Result<()> {
     let expand = |patterns: &[InputFile]| {
         Ok::<_, Error>(dataset::expand(patterns)?.into_iter().map(InputFile).collect())
     };
@@ -152,19 +176,18 @@ fn expand_game_files(config: &mut Config) -> Result<()> {
 
     let held_out = &mut config.split.test_files;
     *held_out = expand(held_out).key("test_files").key("split")?;
-    let Some(games) = config.games.as_mut().filter(|games| !games.files.is_empty()) else {
-        return if held_out.is_empty() {
-            Ok(())
-        } else {
-            refuse("`test_files` needs `games.files` to train on")
-        };
+    let (source, files) = match (&mut config.games, &mut config.positions) {
+        (Some(games), _) if !games.files.is_empty() => ("games", &mut games.files),
+        (_, Some(positions)) => ("positions", &mut positions.files),
+        _ if held_out.is_empty() => return Ok(()),
+        _ => return refuse("`test_files` needs `games.files` or `positions.files` to train on"),
     };
 
     let held_out: Vec<PathBuf> =
         held_out.iter().filter_map(|file| file.canonicalize().ok()).collect();
-    games.files = expand(&games.files).key("files").key("games")?;
-    games.files.retain(|file| !file.canonicalize().is_ok_and(|file| held_out.contains(&file)));
-    if games.files.is_empty() {
+    *files = expand(files).key("files").key(source)?;
+    files.retain(|file| !file.canonicalize().is_ok_and(|file| held_out.contains(&file)));
+    if files.is_empty() {
         return refuse("every file is held out, so the training set is empty");
     }
     Ok(())

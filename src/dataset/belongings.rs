@@ -54,7 +54,7 @@ impl Belongings {
             number.is_some_and(|number| number.parse::<usize>().is_ok())
                 && PartFile(file.clone()).receipt().is_some()
         };
-        let held = draft_folders(&folder).into_iter().flat_map(|at| disk::files(&at));
+        let held = draft_folders(&folder).into_iter().flat_map(|at| disk::entries(&at));
         let parts = held.filter(|file| listed.contains(file) || has_receipt(file)).collect();
         Some(Self { folder, rows: Vec::new(), manifest, parts })
     }

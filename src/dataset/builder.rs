@@ -12,14 +12,14 @@ use crate::error::{Error, Result};
 use crate::feature::{Answer, Label, Question, Storage, Target};
 
 /// The values of one feature.
-enum Values {
+pub(super) enum Values {
     Int8(Vec<i8>),
     Int16(Vec<i16>),
     Float(Vec<f64>),
 }
 
 impl Values {
-    fn new(storage: Storage) -> Self {
+    pub(super) fn new(storage: Storage) -> Self {
         match storage {
             Storage::Int8 => Self::Int8(Vec::new()),
             Storage::Int16 => Self::Int16(Vec::new()),
@@ -28,7 +28,7 @@ impl Values {
     }
 
     #[inline(always)]
-    fn push(&mut self, value: f64) {
+    pub(super) fn push(&mut self, value: f64) {
         match self {
             // Nearly every column is of this kind.
             Self::Int8(values) => values.push(as_byte(value)),
@@ -54,7 +54,7 @@ impl Values {
         }
     }
 
-    fn finish(self, name: &str) -> Column {
+    pub(super) fn finish(self, name: &str) -> Column {
         match self {
             Self::Int8(values) => column::<Int8Type>(name, values),
             Self::Int16(values) => column::<Int16Type>(name, values),
@@ -97,11 +97,7 @@ impl<'a> PartBuilder<'a> {
             legal: Vec::new(),
             ties: has_ties.then(Vec::new),
             classes: Vec::new(),
-            numbers: Values::new(if question.label == Label::Margin {
-                Storage::Int8
-            } else {
-                Storage::Float
-            }),
+            numbers: Values::new(question.label.storage()),
         }
     }
 

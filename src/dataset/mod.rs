@@ -1,21 +1,24 @@
-//! From games or a table to rows: the store of Parquet parts, the data in memory, and its splits.
+//! From games, positions or a table to rows: the store of Parquet parts, the data in memory, and its splits.
 
 mod belongings;
 mod builder;
 mod data;
 mod example;
+mod export;
 mod extract;
 mod files;
 mod footprint;
 mod forecast;
 mod interner;
 mod lessons;
+mod load;
 mod manifest;
 mod matrix;
 mod pages;
 mod pairs;
 mod parquet;
 mod part;
+mod positions;
 mod recipe;
 mod resume;
 mod rows;
@@ -31,13 +34,16 @@ mod verify;
 pub(crate) use belongings::Belongings;
 pub(crate) use data::Data;
 pub(crate) use example::Example;
+pub(crate) use export::Export;
 pub(crate) use extract::{Extractor, WHOLE_GAME};
 pub(crate) use files::{collect_games, expand, read_games};
 pub(crate) use forecast::{Forecast, Look, Size};
 pub(crate) use interner::Interner;
+pub(crate) use load::PositionSource;
 pub(crate) use manifest::Manifest;
 pub(crate) use matrix::Matrix;
 pub(crate) use pairs::Pairing;
+pub(crate) use positions::{Positions, PositionsSpec};
 pub(crate) use recipe::Recipe;
 pub(crate) use samples::Fold;
 pub use samples::Samples;

@@ -38,16 +38,26 @@ pub(super) fn is_parquet(path: &Path) -> bool {
 pub(super) fn write(path: &Path, frame: &DataFrame, note: String) -> Result<()> {
     // Readers take every file in a folder of parts for a part, so the draft lies above it.
     let above = path.parent().and_then(Path::parent).unwrap_or(path);
-    disk::write_via(above, path, |out| encode(out, frame, note).map_err(Error::new))
+    disk::write_via(above, path, |out| encode(out, [Ok(frame.clone())], note))
 }
 
-fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<()> {
-    let options = WriteOptions {
+fn options() -> WriteOptions {
+    WriteOptions {
         statistics: StatisticsOptions::empty(),
         version: Version::V1,
         compression: CompressionOptions::Uncompressed,
         data_page_size: None,
-    };
+    }
+}
+
+/// One or more `frames` with the same columns, each as a group of rows.
+pub(super) fn encode(
+    out: &mut dyn Write,
+    frames: impl IntoIterator<Item = Result<DataFrame>>,
+    note: String,
+) -> Result<()> {
+    let mut frames = frames.into_iter();
+    let first = frames.next().transpose()?.unwrap_or_default();
 
     let field = |column: &Column| {
         let kind = column.dtype().to_arrow(CompatLevel::newest());
@@ -60,10 +70,21 @@ fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<
         }
         field
     };
-    let fields = || frame.columns().iter().map(field);
+    let fields = || first.columns().iter().map(field);
     let narrow = schema_to_metadata_key(&fields().collect());
-    let mut writer = FileWriter::try_new(out, fields().map(widened).collect(), options)?;
+    let mut writer =
+        FileWriter::try_new(out, fields().map(widened).collect(), options()).map_err(Error::new)?;
 
+    for frame in [Ok(first)].into_iter().chain(frames) {
+        write_rows(&mut writer, &frame?).map_err(Error::new)?;
+    }
+
+    let notes = [(NOTE, Some(note)), (NARROW_SCHEMA, narrow.value)];
+    let notes = notes.map(|(key, value)| KeyValue { key: key.into(), value });
+    writer.end(Some(notes.into())).map(drop).map_err(Error::new)
+}
+
+fn write_rows(writer: &mut FileWriter<&mut dyn Write>, frame: &DataFrame) -> PolarsResult<()> {
     let schema = writer.parquet_schema().clone();
     let chunk = |(index, column): (usize, &Column)| {
         let pages = match pages::encode(column, &schema.columns()[index].descriptor) {
@@ -71,7 +92,7 @@ fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<
             None => {
                 let array = column.clone().rechunk_to_arrow(CompatLevel::newest());
                 let kind = schema.fields()[index].clone();
-                let encoded = array_to_columns(array, kind, options, &[Encoding::Plain])?;
+                let encoded = array_to_columns(array, kind, options(), &[Encoding::Plain])?;
                 encoded.into_iter().flatten().collect::<PolarsResult<_>>()?
             }
         };
@@ -79,7 +100,7 @@ fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<
         // Packed numbers and transcripts hardly shrink.
         let shrinks =
             matches!(column.dtype(), DataType::Int16 | DataType::UInt64 | DataType::Float64);
-        let compression = if shrinks { CompressionOptions::Snappy } else { options.compression };
+        let compression = if shrinks { CompressionOptions::Snappy } else { options().compression };
         let pages = Compressor::new(pages.into_iter().map(Ok), compression, Vec::new());
         Ok(DynStreamingIterator::new(pages.map_err(Into::into)))
     };
@@ -90,8 +111,7 @@ fn encode(out: &mut dyn Write, frame: &DataFrame, note: String) -> PolarsResult<
             DynIter::new(frame.columns().iter().enumerate().map(chunk)),
         )?;
     }
-    let notes = [(NOTE, Some(note)), (NARROW_SCHEMA, narrow.value)];
-    writer.end(Some(notes.map(|(key, value)| KeyValue { key: key.into(), value }).into())).map(drop)
+    Ok(())
 }
 
 /// polars panics on some damaged files, which is an error like any other here.

@@ -12,9 +12,6 @@ use crate::feature::Dropped;
 use crate::progress::Progress;
 use crate::record::Record;
 
-/// Batches of games double until one takes this long, and each such batch is saved.
-const WORTH_SAVING: Duration = Duration::from_secs(1);
-
 pub(super) struct Teaching<'a> {
     pub(super) extractor: &'a Extractor,
     pub(super) games: &'a [Record],
@@ -23,6 +20,8 @@ pub(super) struct Teaching<'a> {
     pub(super) source: &'a str,
     /// Holds the rows so far. Its receipt has their games as `played`.
     pub(super) saved: PartFile,
+    /// Batches of games double until one takes this long, and each such batch is saved.
+    pub(super) patience: Duration,
 }
 
 impl Teaching<'_> {
@@ -46,7 +45,7 @@ impl Teaching<'_> {
             done += games.len();
             progress.advance(games.len());
 
-            if started.elapsed() < WORTH_SAVING {
+            if started.elapsed() < self.patience {
                 size *= 2;
             } else if done < self.games.len() {
                 let (source, dropped) = (Some(self.source.to_owned()), dropped.clone());
@@ -57,5 +56,70 @@ impl Teaching<'_> {
             }
         }
         Ok((rows, dropped))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+    use crate::arena::SelfPlay;
+    use crate::dataset::RowSpec;
+    use crate::error::bail;
+    use crate::feature::{Catalog, Definitions};
+    use crate::game::{History, Moves, Rules};
+    use crate::player::{Choice, Context, Picker, Player, Registered};
+
+    /// Has so many answers left, and then fails.
+    struct Tiring(AtomicUsize);
+
+    impl Player for Tiring {
+        fn choose(&self, _: History, allowed: Moves) -> Result<Choice> {
+            if self
+                .0
+                .fetch_update(Ordering::SeqCst, Ordering::SeqCst, |left| left.checked_sub(1))
+                .is_err()
+            {
+                bail!("tired");
+            }
+            Ok(allowed.into())
+        }
+    }
+
+    #[test]
+    fn a_teacher_that_was_stopped_is_asked_only_for_the_rest() {
+        let (teacher, progress) = (Arc::new(Tiring(0.into())), Progress::default());
+        let mut roster = crate::config::Registry::default();
+        roster
+            .players
+            .insert("tiring".into(), Registered { identity: "1".into(), player: teacher.clone() });
+
+        let rules = Rules::Othello;
+        let rows: RowSpec =
+            toml::from_str("label = 'square'\nteacher = 'tiring'\nwhere = 'turn < 5'").unwrap();
+        let question = rows.question(&Catalog::default(), rules, &Definitions::new()).unwrap();
+        let context = Context { rules, allow_exec: false, roster: &roster, progress: &progress };
+        let extractor = &Extractor::new(question.into(), &rows, context).unwrap();
+
+        let count = 20 * rayon::current_num_threads();
+        let games =
+            &SelfPlay::of(Arc::new(Picker::Random), rules, 1).part(0, count, &progress).unwrap().0;
+        let folder = tempfile::tempdir().unwrap();
+        let with_answers = |answers: usize, source: &str| {
+            teacher.0.store(answers, Ordering::SeqCst);
+            let saved = PartFile::unfinished(&folder.path().join("rows"), 0);
+            Teaching { extractor, games, first: 0, source, saved, patience: Duration::ZERO }
+                .rows(false, &progress)
+        };
+
+        assert!(with_answers(3 * count, "games").is_err());
+        let (resumed, dropped) = with_answers(2 * count, "games").unwrap();
+        assert!(with_answers(2 * count, "other games").is_err());
+
+        teacher.0.store(5 * count, Ordering::SeqCst);
+        let (whole, all_dropped) = extractor.part(0, games).unwrap();
+        assert!(resumed.equals(&whole) && dropped == all_dropped);
     }
 }

@@ -7,13 +7,16 @@ use polars::prelude::{DataFrame, Int8Type, UInt32Type, UInt64Type};
 use rayon::prelude::*;
 
 use super::example::{Example, Held};
+use super::extract::WHOLE_GAME;
 use super::interner::Interner;
 use super::matrix::Matrix;
 use super::part;
 use super::part::PART;
+use super::positions::Positions;
 use crate::error::Result;
 use crate::feature::{Answer, Dropped, Label, Question, Target, Ties};
 use crate::game::{Move, Moves};
+use crate::progress::Progress;
 use crate::rng;
 
 pub(crate) struct Rows {
@@ -67,6 +70,21 @@ impl Rows {
         let shape = if *target == Target::Number { Shape::Number } else { Shape::Class };
         let (turns, starts) = (vec![0; cases.len()], (0..=cases.len()).collect());
         Self { values, labels, cases, turns, ties: Vec::new(), shape, starts, dropped }
+    }
+
+    /// Those of positions, each of which gives one row or none.
+    pub(super) fn of_positions(positions: &Positions, progress: &Progress) -> Result<Self> {
+        let (mut rows, mut interner, count) =
+            (Self::empty(Shape::Number), Interner::default(), positions.all.len());
+        rows.dropped = positions.walk(0..count, WHOLE_GAME, |example| {
+            rows.starts.resize(example.game + 1, rows.cases.len());
+            rows.cases.push(interner.case(example.row(0).values, example.answer.label(0)));
+            rows.turns.push(example.turn as u8);
+            progress.check()
+        })?;
+
+        rows.starts.resize(count + 1, rows.cases.len());
+        Ok(Self { values: interner.values, labels: interner.labels, ..rows })
     }
 
     /// The rows of so many games, from the parts that `read` gives by their number.

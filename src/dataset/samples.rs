@@ -56,7 +56,7 @@ impl Samples {
 
     /// The training rows among those that `data` holds.
     pub(super) fn of(data: &Data, split: &Split) -> Self {
-        let Some(rows) = data.rows() else {
+        let Some(rows) = &data.rows else {
             return Self::new(Matrix::default(), Vec::new(), Vec::new(), 0);
         };
 

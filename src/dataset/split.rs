@@ -6,7 +6,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::data::Data;
+use super::data::{Data, Source};
 use super::example::Example;
 use super::extract::WHOLE_GAME;
 use super::interner::number_groups;
@@ -38,7 +38,7 @@ pub(crate) struct SplitSpec {
     pub(crate) seed: Option<u32>,
     /// Cross-validates by game over this many folds, in place of `test`.
     pub(crate) folds: Option<usize>,
-    /// Holds out the games of these files, in place of `test`.
+    /// Holds out the games or positions of these files, in place of `test`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) test_files: Vec<InputFile>,
 }
@@ -55,6 +55,16 @@ pub(crate) enum Role {
     Test,
     /// A training game that a held-out file has too, or a test game while the others are tuned on.
     Neither,
+}
+
+impl Role {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Train => "train",
+            Self::Test => "test",
+            Self::Neither => "unused",
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -126,8 +136,8 @@ impl Split {
         holdout.ensure_enough(count, data)?;
 
         let mut places = Rng::new(seed, 0).permutation(count);
-        if let (Holdout::Folds(_), Data::Table(_), Target::Class(_)) =
-            (holdout, data, data.target())
+        if data.is_table()
+            && let (Holdout::Folds(_), Target::Class(_)) = (holdout, data.target())
         {
             let mut classes = vec![0; count];
             let mut groups = groups.iter();
@@ -190,8 +200,11 @@ impl Holdout {
         if groups >= self.fewest() {
             return Ok(());
         }
-        let (unit, help) = match data {
-            Data::Table(_) => ("rows or groups", "use more rows, or more values of `table.group`"),
+        let (unit, help) = match &data.source {
+            Source::Table(_) => {
+                ("rows or groups", "use more rows, or more values of `table.group`")
+            }
+            Source::Positions(_) => ("positions", "use more of them"),
             _ => ("games", "use more games, or vary the players with `epsilon=0.1`"),
         };
         let (what, kind) = match self {
@@ -234,7 +247,7 @@ impl SplitSpec {
         if self.by == By::Row {
             return Ok(vec![self.by_row(data, seed)?]);
         }
-        if let Some(first) = data.first_test_game() {
+        if let Some(first) = data.first_test_game {
             return Ok(vec![Split::from_game(first, data.groups())]);
         }
 

@@ -1,6 +1,7 @@
 //! Makes datasets part by part, keeping whatever an earlier or a parallel run has finished.
 
 use std::path::Path;
+use std::time::Duration;
 
 use polars::prelude::{DataFrame, UInt32Type};
 use rayon::prelude::*;
@@ -19,6 +20,9 @@ use crate::memory;
 use crate::progress::Progress;
 use crate::record::{Reader, Record};
 use crate::text::count;
+
+/// So much of a teacher's work is saved, even within a part.
+const WORTH_SAVING: Duration = Duration::from_secs(1);
 
 /// A share of the parts: those whose number leaves `index` when divided by `of`.
 #[derive(Clone, Copy, Debug)]
@@ -271,8 +275,15 @@ impl Store<'_> {
             .and_then(|folder| if_current(PartFile::new(folder, true, index).salvage()));
         let (frame, dropped) = if lessons.is_none() && extractor.has_teacher() {
             let saved = PartFile::unfinished(&dataset.folder, index);
-            Teaching { extractor, games, first, source: &source.hash, saved }
-                .rows(self.force, self.progress)?
+            Teaching {
+                extractor,
+                games,
+                first,
+                source: &source.hash,
+                saved,
+                patience: WORTH_SAVING,
+            }
+            .rows(self.force, self.progress)?
         } else {
             let label = extractor.question.label.of_lessons();
             let lessons = lessons

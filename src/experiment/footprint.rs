@@ -1,7 +1,8 @@
 //! The memory that a run will take. Each stage and each learner says its own need, and here they
 //! are added up in the way that they overlap.
 
-use super::setup::{Experiment, Source, rounds_of};
+use super::setup::{Experiment, rounds_of};
+use super::source::Source;
 use crate::arena::Match;
 use crate::config::Goal;
 use crate::dataset::{Data, Extractor, Forecast, Holdout, Look};
@@ -51,15 +52,15 @@ pub(super) fn of_games(
     Ok((peak, kept))
 }
 
-/// The peak of an experiment's jobs on a table that has been read.
-pub(super) fn of_table(
+/// The peak of an experiment's jobs on a table or on positions that have been read.
+pub(super) fn of_loaded(
     experiment: &Experiment,
     data: &Data,
     task: &Task,
     has_predictions: bool,
 ) -> Result<f64> {
     let forecast = &Forecast::new(data, task.game, data.len() as f64);
-    Work { experiment, task, forecast, has_predictions }.jobs(true)
+    Work { experiment, task, forecast, has_predictions }.jobs(data.cases().is_some())
 }
 
 impl Work<'_> {

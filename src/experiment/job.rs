@@ -56,6 +56,8 @@ pub(super) struct Assessment {
     pub(super) importance: Vec<Importance>,
     pub(super) exhibits: Vec<Exhibit>,
     pub(super) classes: Vec<String>,
+    /// Its games, positions or rows of a table.
+    pub(super) size: usize,
     pub(super) duplicates: usize,
     pub(super) dropped: Dropped,
 }
@@ -220,7 +222,8 @@ impl Job<'_> {
                 .chain(fitted.explain(data, &prepared.main.split))
                 .collect(),
             classes: prepared.task.target.class_names(),
-            duplicates: data.records().len().saturating_sub(data.group_count()),
+            size: data.len(),
+            duplicates: data.duplicates(),
             dropped: tallies.dropped,
         };
         cache.put(&self.keys.scores, SCORES, &assessment)?;

@@ -10,6 +10,7 @@ mod results;
 mod rounds;
 mod run;
 mod setup;
+mod source;
 mod strength;
 mod summary;
 #[cfg(test)]

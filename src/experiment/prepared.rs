@@ -1,10 +1,11 @@
 //! An experiment's data, split and ready for all of its models.
 
+use super::environment::Environment;
 use super::footprint;
 use super::setup::Experiment;
 use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::Result;
-use crate::feature::Catalog;
+
 use crate::memory::Room;
 use crate::model::Task;
 
@@ -22,16 +23,20 @@ pub(super) struct Prepared {
 impl Prepared {
     pub(super) fn new(
         experiment: &Experiment,
-        catalog: &Catalog,
+        environment: Environment,
         has_predictions: bool,
     ) -> Result<Self> {
-        let data = experiment.load(catalog)?;
+        let data = experiment.load(environment)?;
         let task = experiment.task.on(&data);
         if experiment.dataset().is_none() {
             let room = Room::measure();
             room.ensure(
-                footprint::of_table(experiment, &data, &task, has_predictions)?,
-                "the fits on this table",
+                footprint::of_loaded(experiment, &data, &task, has_predictions)?,
+                if data.is_table() {
+                    "the fits on this table"
+                } else {
+                    "the fits on these positions"
+                },
             )?;
         }
 

@@ -194,7 +194,9 @@ pub(crate) struct Overview {
     pub(crate) classes: Vec<String>,
     pub(crate) games: Option<usize>,
     pub(crate) played: Option<usize>,
-    /// Games that equal an earlier one under symmetry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) positions: Option<usize>,
+    /// Games or positions that equal an earlier one under symmetry.
     pub(crate) duplicates: usize,
     pub(crate) skipped_games: usize,
     pub(crate) dropped: Dropped,

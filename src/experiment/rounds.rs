@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::setup::{Experiment, Source, rounds_of};
+use super::setup::{Experiment, rounds_of};
+use super::source::Source;
 use super::strength::{Opposition, Strength};
 use crate::arena::SelfPlay;
 use crate::config::RoundsSpec;

@@ -101,7 +101,7 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec
     let prepared = cached
         .iter()
         .any(Option::is_none)
-        .then(|| Prepared::new(experiment, &environment.registry.catalog, predictions));
+        .then(|| Prepared::new(experiment, environment, predictions));
 
     // Where the data or the baseline fails, every model would fail in the same words.
     let start = prepared.transpose().and_then(|prepared| {
@@ -216,6 +216,7 @@ fn overview(Done { job, assessment, entry }: &Done) -> Result<Overview> {
         classes: assessment.classes.clone(),
         games: origin.map(|origin| origin.games),
         played: origin.map(|origin| origin.played),
+        positions: experiment.config().positions.as_ref().map(|_| assessment.size),
         duplicates: assessment.duplicates,
         skipped_games: origin.map_or(0, |origin| origin.skipped.games),
         dropped: assessment.dropped.clone(),

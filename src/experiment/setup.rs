@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::environment::Environment;
+use super::source::Source;
 use super::strength::Opposition;
 use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
-use crate::dataset::{By, Data, Dataset, Extractor, Recipe, RowSpec, Sides, TableSpec};
+use crate::dataset::{By, Data, Dataset};
 use crate::error::{Error, Result, ResultExt, bail};
-use crate::feature::{Catalog, Definitions, Formula, Target};
+use crate::feature::{Catalog, Target};
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Output, Task};
 use crate::player::Context;
 use crate::score::{Leak, Varies};
@@ -30,18 +31,6 @@ pub(crate) struct Experiment {
     rows_id: String,
 }
 
-pub(super) enum Source {
-    Games(Box<GameSource>),
-    Table(TableSpec),
-}
-
-pub(super) struct GameSource {
-    dataset: Dataset,
-    /// The teacher's answers, which all features of the same decisions share.
-    lessons: Option<Dataset>,
-    pub(super) extractor: Extractor,
-}
-
 impl Experiment {
     /// One for each seed of the point.
     pub(super) fn all_of(point: &Arc<Point>, environment: Environment) -> Result<Vec<Self>> {
@@ -56,16 +45,7 @@ impl Experiment {
         environment: Environment,
     ) -> Result<Self> {
         let (settings, catalog) = (&point.settings, &environment.registry.catalog);
-        let (source, task) = match &settings.config.table {
-            Some(table) => {
-                (Source::Table(table.clone()), table_task(table, &settings.config, catalog)?)
-            }
-            None => {
-                let games = GameSource::new(settings, seed, environment)?;
-                let task = Task::of_games(&games.extractor.question, &settings.config.rows);
-                (Source::Games(Box::new(games)), task)
-            }
-        };
+        let (source, task) = Source::new(settings, seed, environment)?;
 
         let context = environment.context(task.game);
         let trials = plan_trials(settings, &source, &task, seed, context)?;
@@ -79,6 +59,7 @@ impl Experiment {
 
         let source_id = match &source {
             Source::Games(games) => disk::name_of(&games.dataset.games_folder),
+            Source::Positions(_) => disk::digest(&hashed.config.positions),
             Source::Table(_) => {
                 disk::digest(&(&task.table, hashed.config.table.as_ref().map(|table| &table.file)))
             }
@@ -143,7 +124,7 @@ impl Experiment {
         self.config().tuning.unwrap_or_default()
     }
 
-    /// The dataset that it learns from. A table has none.
+    /// The dataset that it learns from. A table and positions have none.
     pub(crate) fn dataset(&self) -> Option<&Dataset> {
         if let Source::Games(games) = &self.source { Some(&games.dataset) } else { None }
     }
@@ -157,18 +138,23 @@ impl Experiment {
         self.dataset().into_iter().chain(self.lessons())
     }
 
-    /// Reads its table, or its datasets, which must have been made.
-    pub(crate) fn load(&self, catalog: &Catalog) -> Result<Data> {
-        match &self.source {
+    /// Reads its table or its positions, or its datasets, which must have been made.
+    pub(crate) fn load(&self, environment: Environment) -> Result<Data> {
+        let Task { rows, features, .. } = &self.task;
+        let data = match &self.source {
             Source::Games(games) => {
-                let data = Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor)?;
-                if self.task.rows.filter.is_some() {
-                    data.ensure_rows()?;
-                }
-                Ok(data)
+                Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor)?
             }
-            Source::Table(table) => table.load(&self.task.rows, &self.task.features, catalog, None),
+            Source::Positions(positions) => positions.load(environment.progress)?,
+            Source::Table(table) => {
+                table.load(rows, features, &environment.registry.catalog, None)?
+            }
+        };
+
+        if rows.filter.is_some() || self.dataset().is_none() {
+            data.ensure_rows()?;
         }
+        Ok(data)
     }
 
     /// All that gives the answer away, once its `data` is known.
@@ -195,69 +181,9 @@ impl Experiment {
     }
 }
 
-impl GameSource {
-    fn new(
-        Settings { config, models }: &Settings,
-        seed: u64,
-        environment: Environment,
-    ) -> Result<Self> {
-        let games = config.games.clone().unwrap_or_default();
-        let (catalog, context) =
-            (&environment.registry.catalog, environment.context(games.rules()?));
-        catalog.check(&config.features, context.rules).key("features")?;
-        let question =
-            Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
-
-        // Rows are stored unless they are sparse, or every model takes them one at a time.
-        let any_needs = |needs| models.iter().any(|model| model.first.kind.needs == needs);
-        let is_dense = question.cells == 0 && !question.columns.is_empty();
-        let stores_rows = config.split.by == By::Row
-            || is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream));
-        let rows = stores_rows.then(|| config.rows.clone());
-
-        let dataset = |rows: Option<RowSpec>| {
-            let recipe = Recipe {
-                seed: games.files.is_empty().then_some(seed),
-                games: games.clone(),
-                test_files: config.split.test_files.clone(),
-                features: if rows.is_some() { config.features.clone() } else { Definitions::new() },
-                rows,
-            };
-            Dataset::new(recipe, &environment.datasets(), catalog, context)
-        };
-        let (mut own, lessons) = (dataset(rows)?, config.rows.of_lessons().map(Some).map(dataset));
-        let lessons = lessons.transpose()?.filter(|lessons| lessons.folder != own.folder);
-        own.lessons = lessons.as_ref().map(|lessons| lessons.folder.clone());
-
-        let extractor = Extractor::new(question, &config.rows, context).key("rows")?;
-        Ok(Self { dataset: own, lessons, extractor })
-    }
-}
-
 /// The rounds of a model; none if it does not learn from games.
 pub(super) fn rounds_of<'a>(config: &'a Config, spec: &ModelSpec) -> Option<&'a RoundsSpec> {
     config.rounds.as_ref().filter(|_| spec.kind.needs.studies_data())
-}
-
-fn table_task(
-    table: &TableSpec,
-    Config { rows, features, .. }: &Config,
-    catalog: &Catalog,
-) -> Result<Task> {
-    let is_given = Formula::over_columns(features, |_| false);
-    for name in features.keys() {
-        Formula::resolve(name, features, &is_given).key(name).key("features")?;
-    }
-    if let Some(text) = &rows.filter {
-        Formula::of_filter(text, features, &is_given).key("where").key("rows")?;
-    }
-
-    if rows.teacher.is_some() || rows.side != Sides::Both {
-        return Err(
-            Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows")
-        );
-    }
-    Task::of_table(table, rows, features, catalog)
 }
 
 /// Checks each model, and returns the points of its grid that are to be tried.
@@ -270,6 +196,7 @@ fn plan_trials(
 ) -> Result<Vec<Vec<GridPoint>>> {
     let features = match source {
         Source::Games(games) => &games.extractor.question.features[..],
+        Source::Positions(positions) => &positions.question.features,
         Source::Table(_) => &[],
     };
     let tuning = settings.config.tuning.unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::setup::Source;
+use super::source::Source;
 use super::strength::Strength;
 use super::summary::Done;
 use crate::config::Config;

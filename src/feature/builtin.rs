@@ -1,4 +1,4 @@
-//! The features that come with fliplab. A new one is one entry of [`all`].
+//! The features that come with fliplab. A new one is one entry of [`later`].
 
 use std::sync::Arc;
 

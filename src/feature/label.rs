@@ -109,6 +109,8 @@ pub(crate) enum Skip {
     ByRule,
     Filtered,
     Unfinished,
+    NoScore,
+    GameOver,
 }
 
 impl std::fmt::Display for Skip {
@@ -120,6 +122,8 @@ impl std::fmt::Display for Skip {
             Self::Drawn => "of drawn games",
             Self::NoResult => "of games without a result",
             Self::Unfinished => "of games that were not played to the end",
+            Self::NoScore => "without a score",
+            Self::GameOver => "where the game is over",
             Self::Repeated => "as repeats",
             Self::ByRule => "by a skip rule",
             Self::Filtered => "by the filter",

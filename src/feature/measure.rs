@@ -156,6 +156,12 @@ impl Feature {
     }
 }
 
+impl Label {
+    pub(crate) fn storage(self) -> Storage {
+        if self == Self::Value { Storage::Float } else { Storage::Int8 }
+    }
+}
+
 impl Scope {
     pub(super) fn includes(self, rules: Rules) -> bool {
         match self {

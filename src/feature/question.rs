@@ -11,7 +11,7 @@ use super::measure::{Feature, Measure, Reads, Storage};
 use super::target::{Answer, Classes, Target, Ties};
 use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::game::othello::Ranking;
-use crate::game::{History, Line, Move, Moves, Position, Rules};
+use crate::game::{Diagram, Grid, History, Line, Move, Moves, Position, Rules};
 use crate::rng::Rng;
 
 pub(crate) const MOST_COLUMNS: usize = 2000;
@@ -308,6 +308,43 @@ impl Question {
         Ok(if whole { Ok(answer) } else { Err(Skip::MissingValue) })
     }
 
+    /// Refuses what a position cannot tell without its game.
+    pub(crate) fn ensure_no_history(&self) -> Result<()> {
+        let check = |feature: &Feature| {
+            let needs = match feature.reads {
+                Reads::Position | Reads::Moment => return Ok(()),
+                Reads::History => "the history of a game",
+                Reads::Move => "the move that was played",
+            };
+            Err(Error::new(format!(
+                "`{}` needs {needs}, and a file of positions has no history",
+                feature.name
+            ))
+            .help("`fliplab list features` marks those that a position has"))
+        };
+
+        for (index, feature) in self.features.iter().enumerate() {
+            check(feature).key(index).key("features")?;
+        }
+        self.filter.iter().try_for_each(check).key("where")
+    }
+
+    /// Fills `batch` with the row of a position from a file, or says why it has none.
+    pub(crate) fn ask_of(&self, diagram: Diagram, batch: &mut Batch) -> Result<Option<Skip>> {
+        let Some(position) = diagram.position() else { return Ok(Some(Skip::GameOver)) };
+        let history = History { rules: self.rules, positions: &[position], moves: &[] };
+        let mut decision = Decision::new(history, self.candidates, None);
+        decision.has_colour = diagram.side.is_some();
+
+        if let Some(filter) = &self.filter
+            && let Some(why) = rejection(filter, &decision)?
+        {
+            return Ok(Some(why));
+        }
+        batch.clear();
+        Ok((!self.measure(&decision, batch)?).then_some(Skip::MissingValue))
+    }
+
     /// Adds a row for each of `moves`, and returns whether none was missing.
     pub(crate) fn pose_each(
         &self,
@@ -340,10 +377,12 @@ fn rejection(filter: &Feature, decision: &Decision) -> Result<Option<Skip>> {
 
 #[cold]
 fn undefined(feature: &Feature, history: History) -> Error {
-    let place = if history.turn() == 0 {
-        "at the start".to_owned()
-    } else {
-        format!("after the moves {}", history.transcript())
+    let place = match (history.turn(), history.age()) {
+        (0, 0) => "at the start".to_owned(),
+        (0, _) => {
+            format!("in the position {}", Diagram::from(history.position()).cells(Grid::OTHELLO))
+        }
+        _ => format!("after the moves {}", history.transcript()),
     };
     Expression::undefined(&feature.name).at(place)
 }

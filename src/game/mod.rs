@@ -1,5 +1,6 @@
 //! The rules of each game, behind one trait. Nothing here reads or writes a file.
 
+mod diagram;
 mod grid;
 mod interface;
 mod line;
@@ -11,6 +12,7 @@ mod stones;
 pub(crate) mod tests;
 mod tictactoe;
 
+pub(crate) use diagram::Diagram;
 pub(crate) use grid::Grid;
 pub(crate) use line::{History, Line};
 pub use position::{Move, Side};

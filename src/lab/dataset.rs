@@ -6,6 +6,7 @@ use super::workbench::Lab;
 use crate::config::Request;
 use crate::dataset::{Data, Role, Split, WHOLE_GAME};
 use crate::error::{Error, Result, bail};
+use crate::experiment::{Experiment, Plan};
 use crate::memory;
 
 /// The rows of one experiment, split as its models get them.
@@ -42,6 +43,9 @@ pub struct Rows {
     pub games: Vec<u32>,
     /// The moves made before each row's decision; 0 in a table.
     pub turns: Vec<u32>,
+    /// The mover's discs and the opponent's before each row's decision, as bitboards from bit 0 for
+    /// a1. A table and the stone game have none.
+    pub boards: Vec<[u64; 2]>,
 }
 
 impl Rows {
@@ -66,16 +70,20 @@ impl Rows {
 
     fn of(data: &Data, split: &Split, role: Role) -> Result<Self> {
         let mut rows = Self::default();
-        split.walk(data, role, split.games(role), |example| {
-            for (nth, row) in example.rows().enumerate() {
-                rows.values.extend(row.values);
-                rows.labels.push(example.answer.label(nth));
-                rows.groups.push(data.groups()[example.game]);
-                rows.games.push(example.game as u32);
-                rows.turns.push(example.turn as u32);
-            }
-            Ok(())
-        })?;
+        for game in split.games(role) {
+            data.walk_boards(game, |example, board| {
+                let has_role = split.role(game, example.nth) == role;
+                for (nth, row) in example.rows().enumerate().filter(|_| has_role) {
+                    rows.values.extend(row.values);
+                    rows.labels.push(example.answer.label(nth));
+                    rows.groups.push(data.groups()[game]);
+                    rows.games.push(game as u32);
+                    rows.turns.push(example.turn as u32);
+                    rows.boards.extend(board.map(|board| [board.own, board.opp]));
+                }
+                Ok(())
+            })?;
+        }
         Ok(rows)
     }
 }
@@ -85,6 +93,33 @@ impl Lab {
     /// have no sparse feature. Nothing is fitted.
     pub fn dataset(&self, request: &Request) -> Result<Dataset> {
         let plan = self.plan(request)?;
+        let (experiment, data, splits) = self.split_data(&plan)?;
+        if data.cells() > 0 {
+            bail!("a sparse feature has no columns, so these rows cannot be handed over");
+        }
+
+        let mut rows = 0;
+        data.walk(0..data.len(), WHOLE_GAME, |example| {
+            rows += example.row_count();
+            self.progress.check()
+        })?;
+        memory::ensure(rows as f64 * (data.columns().len() + 5) as f64 * 8.0, "these rows")?;
+
+        Ok(Dataset {
+            columns: data.columns(),
+            classes: data.target().class_names(),
+            leaks: experiment.leaks(&data),
+            path: experiment.dataset().map(|dataset| self.environment().relative(&dataset.folder)),
+            train: Rows::of(&data, &splits[0], Role::Train)?,
+            test: Rows::of(&data, &splits[0], Role::Test)?,
+        })
+    }
+
+    /// The one experiment of a `plan`, its data, and its split or its folds.
+    pub(super) fn split_data<'a>(
+        &self,
+        plan: &'a Plan,
+    ) -> Result<(&'a Experiment, Data, Vec<Split>)> {
         let [experiment] = &plan.experiments[..] else {
             let cause = format!(
                 "a dataset is of one experiment and seed, and this has {}",
@@ -97,28 +132,10 @@ impl Lab {
         plan.ensure_room()?;
         let _occupied = self.occupy()?;
         plan.make_datasets(None, &self.progress)?;
-
-        let data = experiment.load(&self.registry.catalog)?;
+        let data = experiment.load(self.environment())?;
         data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
-        if data.cells() > 0 {
-            bail!("a sparse feature has no columns, so these rows cannot be handed over");
-        }
-        let split = experiment.config().split.splits(&data, experiment.seed)?.swap_remove(0);
 
-        let mut rows = 0;
-        data.walk(0..data.len(), WHOLE_GAME, |example| {
-            rows += example.row_count();
-            self.progress.check()
-        })?;
-        memory::ensure(rows as f64 * (data.columns().len() + 3) as f64 * 8.0, "these rows")?;
-
-        Ok(Dataset {
-            columns: data.columns(),
-            classes: data.target().class_names(),
-            leaks: experiment.leaks(&data),
-            path: experiment.dataset().map(|dataset| self.environment().relative(&dataset.folder)),
-            train: Rows::of(&data, &split, Role::Train)?,
-            test: Rows::of(&data, &split, Role::Test)?,
-        })
+        let splits = experiment.config().split.splits(&data, experiment.seed)?;
+        Ok((experiment, data, splits))
     }
 }

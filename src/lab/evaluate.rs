@@ -1,15 +1,15 @@
-//! Scores a saved model on other games or another table.
+//! Scores a saved model on other games, positions or another table.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::files::GameFiles;
+use super::files::{GameFiles, positions_alone};
 use super::workbench::Lab;
-use crate::dataset::{Data, Extractor, Manifest, Role, Split, TableSpec, collect_games};
+use crate::dataset::{Data, Extractor, Manifest, Positions, Role, Split, TableSpec, collect_games};
 use crate::error::{Result, bail};
-use crate::feature::{Dropped, Target};
+use crate::feature::{Dropped, Label, Target};
 use crate::inputs::InputFile;
 use crate::model::{Fitted, Task};
 use crate::record::Reader;
@@ -79,7 +79,7 @@ impl Lab {
 
         let score = test.score();
         if score.rows == 0 {
-            bail!("the files give no row for this model");
+            return Err(dropped.left_nothing().during("the files give no row for this model"));
         }
         let value = |metric| score.value.filter(|_| score.metric == metric);
         let (low, high) = score.interval().unzip();
@@ -102,8 +102,8 @@ impl Lab {
 
     /// Counts what the model has seen of `data`, and warns if that is anything.
     fn trained_on(&self, fitted: &Fitted, data: &Data) -> Option<usize> {
-        let is_table = matches!(data, Data::Table(_));
-        let seen = fitted.seen.as_ref().filter(|_| fitted.task.table.is_some() == is_table)?;
+        let seen =
+            fitted.seen.as_ref().filter(|_| fitted.task.table.is_some() == data.is_table())?;
 
         let known = seen.among(data);
         if known > 0 {
@@ -111,7 +111,7 @@ impl Lab {
                 "the model was trained on {}{} of these {}, so its score flatters it",
                 if seen.is_whole() { "" } else { "about " },
                 count(known),
-                plural(data.len(), if is_table { "row" } else { "game" })
+                plural(data.len(), data.noun())
             ));
         }
         Some(known)
@@ -130,14 +130,36 @@ impl Lab {
     }
 
     fn games_for(&self, task: &Task, files: &[PathBuf], reader: &mut Reader) -> Result<Data> {
-        let question = task.question(&self.registry.catalog, task.game)?;
+        let mut question = task.question(&self.registry.catalog, task.game)?;
         if question.target().outputs() != task.target.outputs() {
             bail!("the model does not know every class of `{}`", task.rows.label.name());
         }
 
+        reader.positions = Some(Vec::new());
+        let games = collect_games(reader, files, task.game)?;
+        if let Some(positions) = positions_alone(reader, games.len())? {
+            if !question.label.is_number() {
+                bail!(
+                    "the model predicts `{}`, and positions have only a score in discs",
+                    question.label.name()
+                );
+            }
+            question.ensure_no_history()?;
+            return Ok(Data::of_positions(Positions::new(
+                positions,
+                Arc::new(question),
+                task.rows.distinct,
+            )));
+        }
+
+        if question.label == Label::Value && task.rows.teacher.is_none() && !games.is_empty() {
+            self.progress
+                .warn("games have no scores, so the model is held to their final margins".into());
+            question.label = Label::Margin;
+        }
         let extractor =
             Extractor::new(Arc::new(question), &task.rows, self.environment().context(task.game))?;
-        Data::of_games(collect_games(reader, files, task.game)?, &extractor, false)
+        Data::of_games(games, &extractor, false)
     }
 
     fn table_for(&self, task: &Task, files: &[PathBuf]) -> Result<Data> {

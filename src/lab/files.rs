@@ -1,4 +1,4 @@
-//! Says what files of games hold, and writes them in another format.
+//! Says what files of games or positions hold, and writes games in another format.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use super::workbench::Lab;
 use crate::dataset::read_games;
 use crate::disk;
 use crate::error::{Error, Result, bail, excerpt, quoted};
-use crate::record::{Census, Contents, Entry, Format, Reader};
+use crate::record::{Census, Contents, Entry, Format, PositionCensus, Reader, Scored};
 
 /// No more lost tags than this are named.
 const MOST_LOST: usize = 30;
@@ -32,9 +32,16 @@ impl GameFiles {
 }
 
 #[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Held {
+    Games(Contents),
+    Positions(PositionCensus),
+}
+
+#[derive(Serialize)]
 pub(crate) struct Inspection {
     #[serde(flatten)]
-    pub(crate) contents: Contents,
+    pub(crate) held: Held,
     pub(crate) skipped: usize,
     #[serde(skip)]
     pub(crate) files: usize,
@@ -50,10 +57,20 @@ pub(crate) struct Conversion {
     lost: Vec<String>,
 }
 
+/// The positions that a `reader` has met, if any. It must not have met `games` too.
+pub(super) fn positions_alone(reader: &mut Reader, games: usize) -> Result<Option<Vec<Scored>>> {
+    let positions = reader.positions.take().filter(|positions| !positions.is_empty());
+    if positions.is_some() && games > 0 {
+        bail!("some of these files hold games and some positions; give one kind at a time");
+    }
+    Ok(positions)
+}
+
 impl Lab {
     pub(crate) fn inspect(&self, input: &GameFiles) -> Result<Inspection> {
         let (mut reader, files) = input.open()?;
-        self.progress.stage("Reading games", 0);
+        reader.positions = Some(Vec::new());
+        self.progress.stage("Reading", 0);
 
         let mut census = Census::default();
         read_games(&mut reader, &files, &mut |entry| {
@@ -62,11 +79,12 @@ impl Lab {
         })?;
 
         reader.skipped.warn(&self.progress);
-        Ok(Inspection {
-            contents: census.contents(),
-            skipped: reader.skipped.games,
-            files: files.len(),
-        })
+        let games = census.contents();
+        let held = match positions_alone(&mut reader, games.games)? {
+            Some(positions) => Held::Positions(PositionCensus::of(&positions)),
+            None => Held::Games(games),
+        };
+        Ok(Inspection { held, skipped: reader.skipped.games, files: files.len() })
     }
 
     /// The name of the `output` decides its format, unless `format` does.

@@ -55,7 +55,9 @@ impl Lab {
         let datasets = plan.experiments.iter().filter_map(Experiment::dataset);
         let datasets: IndexMap<_, _> = datasets.map(|dataset| (&dataset.folder, dataset)).collect();
         if datasets.is_empty() {
-            bail!("there is nothing to generate: the experiment reads a `[table]`");
+            bail!(
+                "there is nothing to generate: the experiment reads a `[table]` or `[positions]`"
+            );
         }
 
         let _occupied = self.occupy()?;

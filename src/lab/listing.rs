@@ -26,6 +26,9 @@ pub(crate) struct Listed {
     /// Of a feature: whether it can be measured after the move too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) has_after: Option<bool>,
+    /// Of a feature: whether a position has it, without its game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) of_positions: Option<bool>,
     /// Of a model: its defaults.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) parameters: Option<Value>,
@@ -48,6 +51,7 @@ impl Lab {
         };
         let feature = |Feature { name, about, reads, .. }: &Feature| Listed {
             has_after: Some(*reads == Reads::Position),
+            of_positions: Some(*reads <= Reads::Moment),
             ..Listed::new(name, about)
         };
         let model = |kind: &Kind| Listed {

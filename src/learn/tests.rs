@@ -320,6 +320,60 @@ fn the_neighbours_are_those_of_a_plain_search() {
 }
 
 #[test]
+fn the_matrix_product_loses_no_neighbour_to_rounding_on_any_scale() {
+    let mut rng = Rng::new(1, 0);
+    for (offset, step, first) in
+        [(0.0, 1.0, 1.0), (1e9, 0.1, 1.0), (0.0, 1e-30, 1.0), (5.0, 1.0, 1e7)]
+    {
+        let mut row = |class: usize| {
+            let value =
+                |at| offset + step * rng.below(3) as f64 * if at == 0 { first } else { 1.0 };
+            Vec::from_iter((0..20).map(value).chain([class as f64]))
+        };
+        let rows = Vec::from_iter((0..700).map(|nth| row(nth % 7)));
+        let mut queries = Vec::from_iter((0..300).map(|_| row(0)[..20].to_vec()));
+        queries.extend([rows[3][..20].to_vec(), vec![1e60; 20]]);
+
+        let model = Problem::of_rows(&rows).fit(json!({ "kind": "knn", "k": 4 }));
+        let read = |nth: usize, out: &mut Vec<f64>| out.extend(&queries[nth]);
+        let all = model.score_values(queries.len(), read, &PROGRESS).unwrap();
+
+        for (query, together) in queries.iter().zip(all.chunks(7)) {
+            let square =
+                |row: &Vec<f64>| row.iter().zip(query).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
+            let mut nearest = Vec::from_iter(&rows);
+            nearest.sort_by(|a, b| square(a).total_cmp(&square(b)));
+
+            let votes = (0..7)
+                .map(|class| nearest[..4].iter().filter(|row| row[20] == f64::from(class)).count());
+            assert!(votes.eq(together.iter().map(|log| (4.0 * log.exp()).round() as usize)));
+            assert_eq!(scores(&model, query), together);
+        }
+    }
+}
+
+#[test]
+fn a_tree_on_bytes_is_the_tree_on_the_same_values_as_floats() {
+    let problem = Problem::of_games(top3_games(100), "outcome", &["squares", "score"]);
+    let shifted = |by: f64| {
+        let cases = Vec::from_iter(problem.samples().rows());
+        let row = |&case: &u32| {
+            let (values, class, _) = cases[case as usize];
+            Vec::from_iter(values.iter().map(|value| value + by).chain([class as f64]))
+        };
+        Vec::from_iter(problem.samples().order.iter().map(row))
+    };
+
+    let [bytes, floats] = [0.0, 0.25].map(|by| {
+        let (rows, forest) = (shifted(by), json!({ "kind": "forest", "n_estimators": 3 }));
+        let model = Problem::of_rows(&rows).fit(forest);
+        assert_eq!(model.by.as_deref(), Some("fliplab"));
+        Vec::from_iter(rows.iter().map(|row| scores(&model, &row[..65])))
+    });
+    assert!(bytes == floats);
+}
+
+#[test]
 fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
     let problem =
         Problem::of_games(top3_games(20), "rank", &["turn", "score", "candidate_squares"]);

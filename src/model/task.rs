@@ -47,7 +47,8 @@ impl Task {
         let (game, label) = (table.rules()?, &rows.label);
         // A column that is named after one of our features is taken to be that feature.
         let sees_answer = |column: &&str| {
-            let both = catalog.namesake(column, game).zip(label.of_games().ok());
+            let feature = catalog.namesake(column, game).filter(|_| !own.contains_key(*column));
+            let both = feature.zip(label.of_games().ok());
             both.is_some_and(|(feature, label)| feature.leaks(label))
         };
 

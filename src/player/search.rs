@@ -146,10 +146,10 @@ impl Evaluator for Heuristic {
             + 0.12 * lead(legal.0, bits::legal(opp, own)))
     }
 
-    /// The slope of the final margin on the value of `search:4`, in its own games. Datasets hold such
-    /// values, so it never changes.
+    /// The slope of the final margin on the value of `search:4`, in its own games, rounded.
+    /// Datasets hold such values, so it never changes.
     fn discs_a_point(&self) -> Option<f64> {
-        Some(1.0)
+        Some(5.0)
     }
 }
 

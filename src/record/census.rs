@@ -1,11 +1,13 @@
-//! What a collection of games holds.
+//! What a collection of games or of positions holds.
 
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
 use super::entry::Record;
-use crate::game::{Grid, Move, Rules};
+use super::positions::Scored;
+use crate::game::{Diagram, Grid, Move, Rules};
+use crate::stats;
 
 /// The moves that make an opening.
 const OPENING: usize = 4;
@@ -76,5 +78,43 @@ impl Census {
         openings.sort_by_key(|opening| std::cmp::Reverse(opening.games));
         openings.truncate(5);
         Contents { openings, ..self.counts }
+    }
+}
+
+/// What a collection of positions holds.
+#[derive(Serialize)]
+pub(crate) struct PositionCensus {
+    pub(crate) positions: usize,
+    /// Those that have a score.
+    pub(crate) scored: usize,
+    /// Those in which neither side can move.
+    pub(crate) finished: usize,
+    /// Those that repeat an earlier one, perhaps turned or mirrored.
+    pub(crate) duplicates: usize,
+    /// The number of positions with each number of empty squares.
+    pub(crate) empties: BTreeMap<usize, usize>,
+    pub(crate) least_score: Option<f64>,
+    pub(crate) greatest_score: Option<f64>,
+    pub(crate) mean_score: Option<f64>,
+}
+
+impl PositionCensus {
+    pub(crate) fn of(positions: &[Scored]) -> Self {
+        let diagrams = || positions.iter().map(|position| position.diagram);
+        let scores = Vec::from_iter(positions.iter().filter_map(|position| position.score));
+        let mut empties = BTreeMap::new();
+        diagrams().for_each(|diagram| *empties.entry(diagram.empties()).or_default() += 1);
+
+        Self {
+            positions: positions.len(),
+            scored: scores.len(),
+            finished: diagrams().filter(|diagram| diagram.position().is_none()).count(),
+            duplicates: positions.len()
+                - HashSet::<u64>::from_iter(diagrams().map(Diagram::signature)).len(),
+            empties,
+            least_score: scores.iter().copied().reduce(f64::min),
+            greatest_score: scores.iter().copied().reduce(f64::max),
+            mean_score: (!scores.is_empty()).then(|| stats::mean(&scores)),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A game record, and the file formats that hold Othello games.
+//! A game record, and the file formats that hold Othello games or positions.
 
 mod census;
 mod csv;
@@ -14,6 +14,7 @@ mod moves;
 mod numbers;
 mod osero;
 mod pgn;
+mod positions;
 mod properties;
 mod reader;
 mod result;
@@ -26,10 +27,11 @@ mod tests;
 mod transcript;
 mod wthor;
 
-pub(crate) use census::{Census, Contents};
+pub(crate) use census::{Census, Contents, PositionCensus};
 pub(crate) use draft::Draft;
 pub(crate) use entry::{Entry, Record};
 pub(crate) use format::{Format, Writer};
 pub(crate) use formats::FORMATS;
 pub(crate) use journal::Journal;
+pub(crate) use positions::Scored;
 pub(crate) use reader::{Reader, Skipped, read_small_games};

@@ -9,16 +9,21 @@ use serde::{Deserialize, Serialize};
 use super::draft::Draft;
 use super::entry::{Entry, Record};
 use super::format::Format;
+use super::positions::{self, Scored};
 use super::result::Statements;
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Line, Rules};
+use crate::memory;
 use crate::progress::Progress;
 use crate::text::{Text, plural};
 
 /// So many reasons and doubts are spelt out, and the rest counted.
 const MOST_NAMED: usize = 10;
+
+/// The memory that positions take, with their groups and roles, for each byte of their file.
+const BYTES_A_BYTE: f64 = 1.5;
 
 const DOUBT: &str = "(or the format of this file may not be known: see `fliplab list formats`)";
 
@@ -30,25 +35,44 @@ pub(crate) struct Skipped {
     pub(crate) reasons: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) doubts: Vec<String>,
+    /// Whether it counts positions, and not games.
+    #[serde(skip)]
+    of_positions: bool,
 }
 
 impl Skipped {
     /// Warns of them, if there are any.
     pub(crate) fn warn(&self, progress: &Progress) {
+        self.warnings().into_iter().for_each(|warning| progress.warn(warning));
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
         if self.games > 0 {
             let more = if self.games > self.reasons.len() { "; and more" } else { "" };
-            progress.warn(format!(
+            warnings.push(format!(
                 "skipped {}: {}{more}",
-                plural(self.games, "invalid game"),
+                plural(
+                    self.games,
+                    if self.of_positions { "invalid position" } else { "invalid game" }
+                ),
                 self.reasons.join("; ")
             ));
         }
 
         let (named, more) = self.doubts.split_at(self.doubts.len().min(MOST_NAMED));
-        named.iter().for_each(|doubt| progress.warn(doubt.clone()));
+        warnings.extend_from_slice(named);
         if !more.is_empty() {
             let notices = plural(more.len(), "such notice");
-            progress.warn(format!("and {notices}; `fliplab inspect FILE` gives those of a file"));
+            warnings.push(format!("and {notices}; `fliplab inspect FILE` gives those of a file"));
+        }
+        warnings
+    }
+
+    fn add(&mut self, error: &Error, place: &dyn Fn() -> String) {
+        self.games += 1;
+        if self.reasons.len() < MOST_NAMED {
+            self.reasons.push(format!("{} ({})", error.cause(), place()));
         }
     }
 }
@@ -76,6 +100,8 @@ pub(crate) struct Reader {
     pub(crate) format: Option<Format>,
     pub(crate) skip_invalid: bool,
     pub(crate) skipped: Skipped,
+    /// Takes those of any file that holds positions. Without it, such a file is refused.
+    pub(crate) positions: Option<Vec<Scored>>,
 }
 
 impl Reader {
@@ -119,6 +145,10 @@ impl Reader {
         source: Source,
         take: &mut dyn FnMut(Entry) -> Result<()>,
     ) -> Result<()> {
+        if self.format.is_none() && positions::recognises(&source) {
+            return self.add_positions(source);
+        }
+
         let (format, name) = (self.format.unwrap_or_else(|| source.format()), source.name.clone());
         let is_empty = format.name == "wthor"
             || source.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
@@ -154,6 +184,45 @@ impl Reader {
         }
     }
 
+    /// Adds those of a file that must hold positions to [`Self::positions`].
+    pub(crate) fn read_positions(&mut self, path: &Path) -> Result<()> {
+        self.positions.get_or_insert_default();
+        self.add_positions(Source::open(path)?)
+    }
+
+    fn add_positions(&mut self, source: Source) -> Result<()> {
+        let Self { positions: Some(all), skipped, skip_invalid, .. } = self else {
+            let error = Error::new("this file holds positions, and no games").at(source.name);
+            return Err(error.help("`[positions]` in a config, `inspect` and `evaluate` take it"));
+        };
+        memory::ensure(source.size.unwrap_or(0) as f64 * BYTES_A_BYTE, "these positions")?;
+
+        let (name, mut lines) = (source.name.clone(), 0);
+        skipped.of_positions = true;
+        let passed_over = positions::read(source, |position, place| {
+            match position {
+                Ok(position) => all.push(position),
+                Err(error) if *skip_invalid => skipped.add(&error, place),
+                Err(error) => {
+                    let help = "--skip-invalid, or `positions.skip_invalid` in a config, goes on without such lines";
+                    return Err(error.at(place()).help(help));
+                }
+            }
+            lines += 1;
+            Ok(())
+        })?;
+
+        if lines == 0 {
+            let help =
+                "a line has 64 cells of `X`, `O` or `-` and then a score, or is as in `.obf`";
+            return Err(Error::of(ErrorKind::UnknownFormat, "found no position")
+                .at(name)
+                .help(help));
+        }
+        skipped.doubts.extend(passed_over.notice(&name));
+        Ok(())
+    }
+
     fn finds_no_game(&self) -> Error {
         let cause = match self.format {
             Some(format) => format!("found no game in the format `{}`", format.name),
@@ -181,10 +250,7 @@ impl Reader {
             ));
         }
 
-        self.skipped.games += 1;
-        if self.skipped.reasons.len() < MOST_NAMED {
-            self.skipped.reasons.push(format!("{} ({})", error.cause(), place()));
-        }
+        self.skipped.add(&error, place);
         Ok(None)
     }
 }

@@ -199,7 +199,7 @@ fn what_is_not_a_normal_game_is_refused_with_its_place_and_cause() {
         (b"[FEN \"8/8/8/3Pp3/3ppp2/8/8/8 w\"]\n1. f6".to_vec(), "an unusual position"),
         (format!("{USUAL_START} O f4f5").into(), "an unusual position"),
         (format!("X{} X f5d6", &USUAL_START[1..]).into(), "an unusual position"),
-        (format!("X{} X; G8:+18; H1:+12; H7:+6;", &USUAL_START[1..]).into(), "an unusual position"),
+        (format!("X{} X; G8:+18; H1:+12; H7:+6;", &USUAL_START[1..]).into(), "holds positions"),
         (b"[Event \"Chess\"]\n1. e4 e5".to_vec(), "the format of this file may not be known"),
         (b"(;GM[2]SZ[6];B[c2])".to_vec(), "its board is not 8 by 8"),
         (b"(;GM[2]AB[aa][ed][de]AW[dd][ee];B[f5])".to_vec(), "an unusual position"),

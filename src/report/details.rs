@@ -62,12 +62,13 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
 }
 
 fn data(experiment: &Overview, entry: &Entry) -> String {
-    let RowSpec { label, features, .. } = &experiment.settings.rows;
+    let RowSpec { label, features, filter, .. } = &experiment.settings.rows;
     let mut text = format!("Predicts {}", label.name());
+    let filter = filter.as_ref().map(|filter| format!(", where {filter}")).unwrap_or_default();
     text += &if features.is_empty() {
-        ".".to_owned()
+        format!("{filter}.")
     } else {
-        format!(" from {}.", features.join(", "))
+        format!(" from {}{filter}.", features.join(", "))
     };
 
     if let Some((games, played)) = experiment.games.zip(experiment.played) {
@@ -80,6 +81,13 @@ fn data(experiment: &Overview, entry: &Entry) -> String {
         );
     }
 
+    if let Some(positions) = experiment.positions {
+        text += &format!(
+            " {}, with {}.",
+            plural(positions, "position"),
+            plural(experiment.duplicates, "duplicate")
+        );
+    }
     if experiment.skipped_games > 0 {
         text += &format!(" Skipped: {}.", plural(experiment.skipped_games, "invalid game"));
     }

@@ -96,6 +96,13 @@ fn about_data(experiment: &Overview) -> Vec<String> {
 
     let mut sentences = Vec::new();
     match (*games, dropped.0.get(&Skip::MissingValue)) {
+        (None, _) if settings.positions.is_some() => {
+            let unasked =
+                dropped.0.iter().filter(|(why, _)| !matches!(why, Skip::Filtered | Skip::Repeated));
+            sentences.extend(
+                unasked.map(|(why, rows)| format!("Dropped: {} {why}.", plural(rows, "position"))),
+            );
+        }
         (None, Some(rows)) => {
             sentences.push(format!(
                 "Dropped from the table: {} with a missing value.",

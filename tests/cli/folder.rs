@@ -1,5 +1,6 @@
 //! An empty folder to run fliplab in, and ways to read its answers.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -43,6 +44,11 @@ impl Folder {
 
     pub(crate) fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The rows of a CSV file, each by the names in its header.
+    pub(crate) fn table(&self, name: &str) -> Vec<HashMap<String, String>> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     /// The files that match a glob.
@@ -104,6 +110,7 @@ impl Folder {
     pub(crate) fn kill_at(&self, arguments: &str, pattern: &str, files: usize) {
         let (mut child, started) = (self.command(arguments).spawn().unwrap(), Instant::now());
         while self.find(pattern).len() < files {
+            assert!(child.try_wait().unwrap().is_none(), "it ended before {pattern} came");
             assert!(started.elapsed() < Duration::from_secs(600), "{pattern} never came");
             std::thread::sleep(Duration::from_millis(1));
         }

@@ -89,7 +89,7 @@ fn the_limit_of_its_own_cgroup_counts_and_not_only_the_roots() {
     }
 
     let folder = Folder::new();
-    folder.write("c.toml", format!("games.count = 10000\n{BOARDS}"));
+    folder.write("c.toml", format!("games.count = 60000\n{BOARDS}"));
     let [config, lab] = ["c.toml", ""].map(|name| folder.path(name).display().to_string());
     let output = in_a_namespace(&["sh", "-c", MOCK_CGROUPS, PROGRAM, &config, &lab]).unwrap();
     refused(&output, &["of memory, and 5"]);

@@ -225,6 +225,50 @@ print(schema.is_valid(tomllib.loads(pathlib.Path('c.toml').read_text())))";
     }
 }
 
+#[test]
+#[ignore = "needs PYTHON"]
+fn the_regressors_agree_with_scikit_learns() {
+    let folder = Folder::new();
+    folder.write(
+        "c.toml",
+        "games.count = 150
+        rows = { label = 'margin', features = ['squares', 'turn', 'own_mobility'] }
+        [models]
+        ridge.alpha = 3
+        tree.max_depth = 5
+        knn = { k = 7, weights = 'distance', standardize = true }",
+    );
+    folder.text("rows c.toml --to rows.parquet");
+    folder.text("run c.toml --predictions");
+
+    let gaps = python(
+        &folder,
+        r#"
+import glob, pandas as pd
+from sklearn import linear_model, neighbors, pipeline, preprocessing, tree
+rows = pd.read_parquet("rows.parquet")
+x, train = rows.filter(regex="^([a-h][1-8]|turn|own_mobility)$").to_numpy(float), rows.split == "train"
+knn = neighbors.KNeighborsRegressor(7, weights="distance")
+for name, model in [
+    ("ridge", linear_model.Ridge(3)),
+    ("tree", tree.DecisionTreeRegressor(max_depth=5, random_state=0)),
+    ("knn", pipeline.make_pipeline(preprocessing.StandardScaler(), knn)),
+]:
+    theirs = model.fit(x[train], rows.margin[train]).predict(x[~train])
+    ours = pd.read_csv(glob.glob(f"reports/*/predictions/{name}.csv")[0]).predicted
+    differs = (abs(ours - theirs) > 1e-6).to_numpy()
+    if name == "knn":
+        # Where the last neighbour ties with the next, either may count.
+        distances, _ = knn.kneighbors(model[0].transform(x[~train]), 8)
+        differs = differs[(distances[:, 7] - distances[:, 6] > 1e-6) & (distances[:, 0] > 1e-6)]
+    print(differs.mean())
+"#,
+    );
+
+    let gaps = Vec::from_iter(gaps.lines().map(|share| share.parse::<f64>().unwrap()));
+    assert!(gaps[0] == 0.0 && gaps[1] < 0.01 && gaps[2] == 0.0, "{gaps:?}");
+}
+
 fn python(folder: &Folder, script: &str) -> String {
     let mut python = Command::new(std::env::var("PYTHON").expect("PYTHON is unset"));
     printed(python.args(["-c", script]).current_dir(folder.path("")).output().unwrap())

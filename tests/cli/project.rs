@@ -70,7 +70,7 @@ fn the_configs_and_commands_in_the_docs_work() {
 }
 
 #[test]
-fn the_reference_names_every_key_and_every_command_has_an_example() {
+fn the_reference_names_every_key_and_feature_and_every_command_has_an_example() {
     fn keys(schema: &Value) -> Vec<String> {
         let own =
             schema["properties"].as_object().into_iter().flat_map(|table| table.keys().cloned());
@@ -88,6 +88,11 @@ fn the_reference_names_every_key_and_every_command_has_an_example() {
             reference.contains(&format!("`{key}`")) || reference.contains(&format!("`[{key}]`")),
             "{key}"
         );
+    }
+
+    let features = files("docs/features.md").remove(0).1;
+    for feature in items(&folder.json("list features")["features"]) {
+        assert!(features.contains(&format!("`{}`", word(&feature["name"]))), "{feature}");
     }
 
     let help = folder.text("--help");

@@ -6,7 +6,7 @@ use super::cells::Cells;
 use super::labels::Levels;
 use super::reading::{Reading, Values};
 use super::spec::TableSpec;
-use crate::dataset::data::{Data, Table};
+use crate::dataset::data::{Data, Source, Table};
 use crate::dataset::interner::{Interner, number_groups};
 use crate::dataset::rows::Rows;
 use crate::dataset::settings::RowSpec;
@@ -70,15 +70,14 @@ impl TableSpec {
 
         let games = self.games(&reading, &values[columns.len()], &rows.label)?;
         let (rows, groups) = self.gather(&reading, &values, &target, rows.distinct)?;
-        Ok(Data::Table(Table {
-            rows,
-            groups,
+        let table = Table {
             columns,
             target,
-            notices: reading.cells.notices.into_iter().chain(doubt).collect(),
             has_loose_games: self.group.is_none() && games.is_some(),
             labels_whole_games: games == Some(Games::OneLabelEach),
-        }))
+        };
+        let notices = reading.cells.notices.into_iter().chain(doubt).collect();
+        Ok(Data { notices, ..Data::new(Source::Table(table), Some(rows), groups) })
     }
 
     /// How the `labels` lie in the groups, or in the games of a column `game`; none unless some of

@@ -39,6 +39,9 @@ impl Descent<'_> {
     pub(super) fn run(&mut self, games: &[usize], turns: Range<usize>) -> Result<Vec<Epoch>> {
         let mut rng = Rng::new(self.training.seed, turns.end as u64);
         let epochs = self.params.epochs;
+        let games = Vec::from_iter(
+            games.iter().copied().filter(|&game| self.training.data.may_reach(game, &turns)),
+        );
         let run_epoch = |epoch: usize| {
             self.training.report(format!(
                 "sgd from turn {}, epoch {} of {epochs}",

@@ -1,0 +1,142 @@
+//! The ways in which games and positions become [`Data`]. A table has its own.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::data::{Data, Games, Source};
+use super::extract::Extractor;
+use super::interner::number_groups;
+use super::lessons::Lessons;
+use super::manifest::Manifest;
+use super::part::PART;
+use super::positions::{Positions, PositionsSpec};
+use super::rows::Rows;
+use super::stored::Dataset;
+use crate::error::{Error, Result};
+use crate::feature::{Question, Storage};
+use crate::inputs::InputFile;
+use crate::memory;
+use crate::progress::Progress;
+use crate::record::{Reader, Record};
+
+impl Data {
+    fn with_games(records: Vec<Record>, extractor: Extractor, rows: Option<Rows>) -> Self {
+        let rules = extractor.question.rules;
+        let signatures: Vec<u64> = records.par_iter().map(|game| game.signature(rules)).collect();
+        let groups = number_groups(&signatures);
+        Self::new(Source::Games(Games { records, signatures, extractor }), rows, groups)
+    }
+
+    /// Games that are not stored as a dataset.
+    pub(crate) fn of_games(
+        games: Vec<Record>,
+        extractor: &Extractor,
+        with_rows: bool,
+    ) -> Result<Self> {
+        let extractor = extractor.over(&games)?;
+        let part = |extractor: &Extractor, index: usize| {
+            let first = index * PART;
+            extractor.part(first, &games[first..games.len().min(first + PART)])
+        };
+
+        if with_rows {
+            let rows =
+                Rows::of_parts(&extractor.question, games.len(), |index| part(&extractor, index))?;
+            return Ok(Self::with_games(games, extractor, Some(rows)));
+        }
+        let lessons = extractor.of_lessons().map(|teaching| {
+            let parts = (0..games.len().div_ceil(PART)).map(|index| Ok(part(&teaching, index)?.0));
+            Lessons::new(teaching.question.label, 0..games.len(), parts)
+        });
+        let extractor = extractor.with_lessons(lessons.transpose()?);
+        Ok(Self::with_games(games, extractor, None))
+    }
+
+    /// Reads a finished dataset: its games, and its rows or else its teacher's `lessons`.
+    pub(crate) fn load(
+        dataset: &Dataset,
+        lessons: Option<&Dataset>,
+        extractor: &Extractor,
+    ) -> Result<Self> {
+        let (games, manifest) = (dataset.games()?, Manifest::read(&dataset.folder)?);
+        let first_test_game = manifest.origin.first_test_game;
+
+        if manifest.rows.is_some() {
+            let part = |index| {
+                Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()))
+            };
+            let rows = Rows::of_parts(&extractor.question, games.len(), part)?;
+            return Ok(Self {
+                first_test_game,
+                ..Self::with_games(games, extractor.clone(), Some(rows))
+            });
+        }
+        let lessons = lessons.map(|Dataset { folder, .. }| {
+            let label = extractor.question.label.of_lessons();
+            Lessons::new(label, 0..games.len(), Manifest::read(folder)?.frames(folder))
+        });
+        let extractor = extractor.over(&games)?.with_lessons(lessons.transpose()?);
+        Ok(Self { first_test_game, ..Self::with_games(games, extractor, None) })
+    }
+
+    /// Positions whose rows are made anew on each walk.
+    pub(crate) fn of_positions(positions: Positions) -> Self {
+        let groups = number_groups(positions.all.iter().map(|own| own.diagram.signature()));
+        Self::new(Source::Positions(positions), None, groups)
+    }
+}
+
+/// The positions of an experiment, before they are read.
+pub(crate) struct PositionSource {
+    pub(crate) spec: PositionsSpec,
+    /// Files whose positions come last, and are held out for testing.
+    pub(crate) test_files: Vec<InputFile>,
+    pub(crate) question: Arc<Question>,
+    pub(crate) distinct: bool,
+    /// Whether a model needs all rows at once.
+    pub(crate) with_rows: bool,
+}
+
+impl PositionSource {
+    pub(crate) fn load(&self, progress: &Progress) -> Result<Data> {
+        let mut reader = Reader { skip_invalid: self.spec.skip_invalid, ..Reader::default() };
+        let mut read = |files: &[InputFile]| {
+            files
+                .iter()
+                .try_for_each(|file| progress.check().and_then(|()| reader.read_positions(file)))?;
+            Ok::<_, Error>(reader.positions.as_ref().map_or(0, Vec::len))
+        };
+        let first_test_game = Some(read(&self.spec.files)?).filter(|_| !self.test_files.is_empty());
+        read(&self.test_files)?;
+
+        let positions = Positions::new(
+            reader.positions.unwrap_or_default(),
+            self.question.clone(),
+            self.distinct,
+        );
+        let mut notices = reader.skipped.warnings();
+        notices.extend(positions.doubt().filter(|_| first_test_game.is_none()));
+
+        let rows = self.with_rows.then(|| {
+            memory::ensure(
+                positions.all.len() as f64 * self.bytes_a_row(),
+                "the rows of these positions",
+            )?;
+            Rows::of_positions(&positions, progress)
+        });
+        Ok(Data {
+            rows: rows.transpose()?,
+            first_test_game,
+            notices,
+            ..Data::of_positions(positions)
+        })
+    }
+
+    /// The rows are held once, and twice more while the fits' memory is foreseen.
+    fn bytes_a_row(&self) -> f64 {
+        let columns = &self.question.columns;
+        let are_bytes = columns.iter().all(|(_, storage)| *storage == Storage::Int8);
+        3.0 * (columns.len() as f64 * if are_bytes { 1.0 } else { 8.0 } + 40.0)
+    }
+}

@@ -1,0 +1,99 @@
+//! Scored positions from files. Each counts as a game with one decision.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::example::{Example, Held};
+use crate::error::Result;
+use crate::feature::{Answer, Batch, Dropped, Question, Skip, Ties};
+use crate::game::Diagram;
+use crate::inputs::{InputFile, Inputs, Visitor};
+use crate::record::Scored;
+
+/// Positions with scores, in place of `[games]`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PositionsSpec {
+    /// Files, folders or globs: `.obf`, or lines of a board and a score.
+    pub(crate) files: Vec<InputFile>,
+    /// Whether to go on without the invalid lines of a file.
+    pub(crate) skip_invalid: bool,
+}
+
+impl Inputs for PositionsSpec {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.field("files", &mut self.files)
+    }
+}
+
+pub(crate) struct Positions {
+    pub(super) all: Vec<Scored>,
+    pub(super) question: Arc<Question>,
+    /// With `distinct`, whether each is the same as an earlier one.
+    repeats: Vec<bool>,
+}
+
+/// The moves that it took to get there.
+fn turn(diagram: Diagram) -> usize {
+    60usize.saturating_sub(diagram.empties())
+}
+
+impl Positions {
+    pub(crate) fn new(all: Vec<Scored>, question: Arc<Question>, distinct: bool) -> Self {
+        let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
+        let is_repeat = |own: &Scored| own.score.is_some() && !seen.insert(own.diagram);
+        let repeats = if distinct { all.iter().map(is_repeat).collect() } else { Vec::new() };
+        Self { all, question, repeats }
+    }
+
+    pub(super) fn is_within(&self, number: usize, turns: &Range<usize>) -> bool {
+        turns.contains(&turn(self.all[number].diagram))
+    }
+
+    /// Passes each of those with these `numbers` to `visit`, if it lies within `turns`. Returns what
+    /// gave no row.
+    pub(super) fn walk(
+        &self,
+        numbers: impl IntoIterator<Item = usize>,
+        turns: Range<usize>,
+        mut visit: impl FnMut(&Example) -> Result<()>,
+    ) -> Result<Dropped> {
+        let (mut batch, mut dropped) = (Batch::default(), Dropped::default());
+        for game in numbers.into_iter().filter(|&number| self.is_within(number, &turns)) {
+            let Scored { diagram, score } = self.all[game];
+            let repeat = (self.repeats.get(game) == Some(&true)).then_some(Skip::Repeated);
+
+            match (self.question.ask_of(diagram, &mut batch)?.or(repeat), score) {
+                (Some(why), _) => dropped.add(why, 1),
+                (None, None) => dropped.add(Skip::NoScore, 1),
+                (None, Some(score)) => {
+                    let (answer, held) = (Answer::Number(score), Held::Batch(&batch));
+                    visit(&Example {
+                        game,
+                        nth: 0,
+                        turn: turn(diagram),
+                        answer,
+                        ties: Ties::default(),
+                        held,
+                    })?;
+                }
+            }
+        }
+        Ok(dropped)
+    }
+
+    /// A warning, if many follow from the one before by a move. No split can see such games.
+    pub(super) fn doubt(&self) -> Option<String> {
+        let filled = |own: &Scored| own.diagram.own | own.diagram.opp;
+        let follows = |pair: &&[Scored]| (filled(&pair[0]) ^ filled(&pair[1])).count_ones() == 1;
+
+        (5 * self.all.windows(2).filter(follows).count() > self.all.len()).then(|| {
+            "many positions are one move from the line before, so whole games may lie on both \
+             sides of the split, which flatters the scores; hold out other games with `split.test_files`".to_owned()
+        })
+    }
+}

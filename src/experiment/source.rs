@@ -1,0 +1,152 @@
+//! Where an experiment's rows come from, checked: games, positions or a table.
+
+use std::sync::Arc;
+
+use super::environment::Environment;
+use crate::config::{Config, Settings};
+use crate::dataset::{
+    By, Dataset, Extractor, PositionSource, PositionsSpec, Recipe, RowSpec, Sides, TableSpec,
+};
+use crate::error::{Error, Result, ResultExt};
+use crate::feature::{Catalog, Definitions, Formula, Label, Question};
+use crate::game::Rules;
+use crate::model::{ModelGrid, Needs, Task};
+
+pub(super) enum Source {
+    Games(Box<GameSource>),
+    Positions(PositionSource),
+    Table(TableSpec),
+}
+
+pub(super) struct GameSource {
+    pub(super) dataset: Dataset,
+    /// The teacher's answers, which all features of the same decisions share.
+    pub(super) lessons: Option<Dataset>,
+    pub(super) extractor: Extractor,
+}
+
+impl Source {
+    /// With what is asked of it.
+    pub(super) fn new(
+        settings: &Settings,
+        seed: u64,
+        environment: Environment,
+    ) -> Result<(Self, Task)> {
+        let (config, catalog) = (&settings.config, &environment.registry.catalog);
+        if let Some(table) = &config.table {
+            return Ok((Self::Table(table.clone()), table_task(table, config, catalog)?));
+        }
+
+        if let Some(spec) = &config.positions {
+            let positions = position_source(spec, settings, catalog)?;
+            let task = Task::of_games(&positions.question, &config.rows);
+            return Ok((Self::Positions(positions), task));
+        }
+
+        let games = GameSource::new(settings, seed, environment)?;
+        let task = Task::of_games(&games.extractor.question, &config.rows);
+        Ok((Self::Games(Box::new(games)), task))
+    }
+}
+
+impl GameSource {
+    fn new(
+        Settings { config, models }: &Settings,
+        seed: u64,
+        environment: Environment,
+    ) -> Result<Self> {
+        let games = config.games.clone().unwrap_or_default();
+        let (catalog, context) =
+            (&environment.registry.catalog, environment.context(games.rules()?));
+        catalog.check(&config.features, context.rules).key("features")?;
+        let question =
+            Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
+
+        let stores_rows = config.split.by == By::Row || keeps_rows(&question, models);
+        let rows = stores_rows.then(|| config.rows.clone());
+
+        let dataset = |rows: Option<RowSpec>| {
+            let recipe = Recipe {
+                seed: games.files.is_empty().then_some(seed),
+                games: games.clone(),
+                test_files: config.split.test_files.clone(),
+                features: if rows.is_some() { config.features.clone() } else { Definitions::new() },
+                rows,
+            };
+            Dataset::new(recipe, &environment.datasets(), catalog, context)
+        };
+        let (mut own, lessons) = (dataset(rows)?, config.rows.of_lessons().map(Some).map(dataset));
+        let lessons = lessons.transpose()?.filter(|lessons| lessons.folder != own.folder);
+        own.lessons = lessons.as_ref().map(|lessons| lessons.folder.clone());
+
+        let extractor = Extractor::new(question, &config.rows, context).key("rows")?;
+        Ok(Self { dataset: own, lessons, extractor })
+    }
+}
+
+/// Rows are kept unless they are sparse, or every model takes them one at a time.
+fn keeps_rows(question: &Question, models: &[ModelGrid]) -> bool {
+    let any_needs = |needs| models.iter().any(|model| model.first.kind.needs == needs);
+    let is_dense = question.cells == 0 && !question.columns.is_empty();
+    is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream))
+}
+
+fn position_source(
+    spec: &PositionsSpec,
+    Settings { config, models }: &Settings,
+    catalog: &Catalog,
+) -> Result<PositionSource> {
+    let Config { rows, features, split, .. } = config;
+    let refuse = |cause: &str, path: [&str; 2]| Err(Error::new(cause).under(path));
+    if !rows.label.is(Label::Value) {
+        return refuse(
+            "the label of `[positions]` is `value`, the score in their files",
+            ["rows", "label"],
+        );
+    } else if rows.teacher.is_some() {
+        return refuse("`[positions]` have their scores, and take no teacher", ["rows", "teacher"]);
+    } else if rows.side != Sides::Both {
+        return refuse(
+            "`side` needs games; `where = \"colour == 1\"` keeps Black's positions",
+            ["rows", "side"],
+        );
+    } else if split.by == By::Row {
+        return refuse(
+            "a split by row would part positions that are equal under symmetry",
+            ["split", "by"],
+        );
+    }
+
+    catalog.check(features, Rules::Othello).key("features")?;
+    let question = rows.question(catalog, Rules::Othello, features).key("rows")?;
+    question.ensure_no_history().key("rows")?;
+
+    Ok(PositionSource {
+        spec: spec.clone(),
+        test_files: split.test_files.clone(),
+        distinct: rows.distinct,
+        with_rows: keeps_rows(&question, models),
+        question: Arc::new(question),
+    })
+}
+
+fn table_task(
+    table: &TableSpec,
+    Config { rows, features, .. }: &Config,
+    catalog: &Catalog,
+) -> Result<Task> {
+    let is_given = Formula::over_columns(features, |_| false);
+    for name in features.keys() {
+        Formula::resolve(name, features, &is_given).key(name).key("features")?;
+    }
+    if let Some(text) = &rows.filter {
+        Formula::of_filter(text, features, &is_given).key("where").key("rows")?;
+    }
+
+    if rows.teacher.is_some() || rows.side != Sides::Both {
+        return Err(
+            Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows")
+        );
+    }
+    Task::of_table(table, rows, features, catalog)
+}
