@@ -18,6 +18,7 @@ BOARD = {
     "outcome": "squares",
     "move": "squares_after",
     "square": "squares",
+    "margin": "squares",
 }
 
 # Enough columns to make most rows differ, and few enough for a k-d tree.
@@ -52,6 +53,7 @@ STAGES = {
     "tuning": (1000, "models.tree.tune.min_samples_leaf = [1, 2, 3]"),
     "rounds": (1000, "rounds = { count = 2, games = @ }"),
     "matches": (1000, "play.games = @00"),
+    "knn on boards": (100, "models.knn = {}"),
     "three models": (1000, "models.logistic = {}\nmodels.ridge = {}"),
 }
 
@@ -84,7 +86,9 @@ def lines() -> dict[str, list[tuple[int, str]]]:
     found = {}
     for learner in LEARNERS:
         for label in BOARD:
-            if label == "outcome" and learner in ("trie", "ga"):
+            if label in ("outcome", "margin") and learner in ("trie", "ga"):
+                continue
+            if label == "margin" and learner in ("logistic", "svc"):
                 continue
             small = GAMES.get(learner, 1000)
             if label == "move" and learner not in ("trie", "ga"):

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::feature::Target;
 use crate::memory::side_by_side;
 use crate::model::{Footprint, ModelSpec, Needs, Task};
+use crate::score::MOST_SCORES;
 
 /// A test game's share of the credit: in a tally, in the cache, and kept for the summary.
 const TESTED_GAME: f64 = 200.0;
@@ -170,8 +171,10 @@ impl Work<'_> {
         let tallies = TESTED_GAME * tested.games + 16.0 * all.games + predictions;
 
         let by_values = with_rows && matches!(spec.kind.needs, Needs::Labels | Needs::Rows);
-        let scores = all.points * (all.value_bytes * all.columns + 8.0 * all.outputs + 32.0)
-            + all.cases * 8.0 * (all.outputs + 1.0);
+        let at_once = (MOST_SCORES as f64 / (all.cases * all.outputs)).min(1.0);
+        let of_points = all.points * (all.value_bytes * all.columns + 8.0 * all.outputs + 32.0);
+        let scores =
+            5.0 * all.cases + at_once * (of_points + all.cases * 8.0 * (all.outputs + 2.0));
 
         // The sample is held, shuffled and told apart.
         let most_rows = if self.task.target == Target::Choice { 1e6 } else { 1e5 };

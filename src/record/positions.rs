@@ -44,7 +44,7 @@ pub(super) fn recognises(source: &Source) -> bool {
     };
 
     let has_markup = ["pgn", "ggf", "sgf", "json"].contains(&source.format().name);
-!has_markup && source.lines.iter().any(is_position) && !source.lines.iter().any(is_game)
+    !has_markup && source.lines.iter().any(is_position) && !source.lines.iter().any(is_game)
 }
 
 /// Passes each position, or what is wrong with it, to `take` with its place. Returns the titles and

@@ -12,7 +12,7 @@ use crate::experiment::{Entry, Overview, Results};
 use crate::feature::{Definition, SquareWeights};
 use crate::model::{BASELINE, Exhibit, Series};
 use crate::score::Metric;
-use crate::text::{amount, count, plural};
+use crate::text::{amount_beside, count, plural};
 
 /// The page shows this many rows of a model's table; `results.json` has them all.
 const MOST_ROWS: usize = 40;
@@ -163,7 +163,10 @@ fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
             else {
                 return Cell::default();
             };
-            let shown = if entry.metric == Metric::Mae { amount } else { share };
+            let shown = |value: f64| match (entry.metric, entry.test) {
+                (Metric::Mae, Some(error)) => amount_beside(value, error),
+                _ => share(value),
+            };
             let margin =
                 found.interval.map(|(low, high)| format!(" ±{}", shown((high - low) / 2.0)));
             Cell(

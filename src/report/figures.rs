@@ -3,7 +3,7 @@
 use super::table::Cell;
 use crate::arena::Standing;
 use crate::score::{Metric, Verdict};
-use crate::text::amount;
+use crate::text::{amount, signed_digits};
 
 /// A share of 1 without its leading zero: `.347`.
 pub(crate) fn share(value: f64) -> String {
@@ -11,8 +11,7 @@ pub(crate) fn share(value: f64) -> String {
 }
 
 pub(super) fn decimals(value: f64, places: usize) -> String {
-    let digits = format!("{:.places$}", value.abs());
-    let sign = if value < 0.0 && digits.contains(|c| ('1'..='9').contains(&c)) { "-" } else { "" };
+    let (sign, digits) = signed_digits(value, places);
     format!("{sign}{}", digits.strip_prefix('0').unwrap_or(&digits))
 }
 

@@ -78,7 +78,10 @@ fn block(block: &Block, models: &[&str]) -> Markup {
 fn is_wide(figure: &Figure) -> bool {
     match figure {
         Figure::Outline(_) => true,
-        Figure::Table(table) => table.header.len() > 5,
+        Figure::Table(table) => {
+            let length = |row: &Vec<Cell>| row.iter().map(|cell| cell.0.len() + 2).sum::<usize>();
+            table.header.len() > 5 || table.rows.iter().any(|row| length(row) > 50)
+        }
         Figure::HeatMap(map) => map.across.1.len() > 7,
         Figure::Chart(_) | Figure::Board(_) => false,
     }

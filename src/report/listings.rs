@@ -1,9 +1,11 @@
 //! The report's tables of every score, match and comparison.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::figures::{decimals, elo, interval, metric_name, p_value, range, score, share, verdict};
 use super::table::{Cell, Table, Tone};
 use super::views::marked;
-use crate::experiment::{Results, Summary};
+use crate::experiment::{Entry, Results, Summary};
 use crate::model::BASELINE;
 use crate::score::{Metric, Verdict};
 use crate::text::count;
@@ -54,6 +56,42 @@ pub(super) fn scores(results: &Results) -> Table {
             .chain(figures.map(Cell::from));
         table.row(
             head.chain([verdict, p_value(summary.p_value).into()]).chain(more.map(Cell::from)),
+        );
+    }
+    table
+}
+
+/// The test error of each fit of a number in each ten turns, over all of its seeds.
+pub(super) fn errors_by_turn(results: &Results) -> Table {
+    const TURNS: usize = 10;
+    let stretches = |summary: &Summary| {
+        let is_own =
+            |entry: &&Entry| entry.experiment == summary.experiment && entry.model == summary.model;
+        let mut sums = BTreeMap::<usize, (f64, f64)>::new();
+        for &(turn, error, rows) in
+            results.results.iter().filter(is_own).flat_map(|entry| &entry.by_turn)
+        {
+            let (errors, all_rows) = sums.entry(turn / TURNS * TURNS).or_default();
+            (*errors, *all_rows) = (*errors + error * rows as f64, *all_rows + rows as f64);
+        }
+        sums
+    };
+
+    let fits = results.summary.iter().filter(|summary| summary.metric == Metric::Mae);
+    let fits = Vec::from_iter(fits.map(|summary| (summary, stretches(summary))));
+    let firsts = BTreeSet::from_iter(fits.iter().flat_map(|(_, sums)| sums.keys()));
+    let header = firsts.iter().map(|&first| format!("{first}-{}", first + TURNS - 1));
+
+    let mut table =
+        Table::new(2, ["error by turn".into(), "model".into()].into_iter().chain(header));
+    for (summary, sums) in fits.iter().filter(|(_, sums)| sums.len() > 1) {
+        let error = |first: &&usize| {
+            score(sums.get(first).map(|(errors, rows)| errors / rows), Metric::Mae).into()
+        };
+        table.row(
+            [summary.title(), summary.model.clone().into()]
+                .into_iter()
+                .chain(firsts.iter().map(error)),
         );
     }
     table

@@ -42,6 +42,8 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
     };
     let [accuracies, errors] = TESTED.map(|metric| plots::scores(results, metric));
     add(title, false, vec![accuracies, errors, table(overview), text(&legend)]);
+    add("Error by turn", large, vec![table(listings::errors_by_turn(results))]);
+
     let (choices, trials) = (tuning::choices(results), tuning::figures(results));
     add("Tuning", false, vec![table(choices), text(tuning::NOTE), figures(trials)]);
     add("At a glance", false, vec![figures(charts)]);

@@ -5,11 +5,14 @@ use indexmap::IndexSet;
 use super::figures::{elo, score, share};
 use super::findings::findings;
 use super::table::{Cell, Table, Tone, WIDTH};
-use super::tuning;
 use super::views::{list, opponents};
+use super::{listings, tuning};
 use crate::experiment::{Results, Summary};
 use crate::score::{Metric, Verdict};
 use crate::text::{amount, count, printable, wrap};
+
+/// The errors by turn of more fits than this are left to the report.
+const MOST_BY_TURN: usize = 12;
 
 pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
     let title = results
@@ -19,10 +22,15 @@ pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
 
     let path = dir.join(&results.report).join("report.html");
     let findings: String = findings(results).iter().map(|sentence| wrap(sentence, WIDTH)).collect();
-    let choices = Some(tuning::choices(results)).filter(|table| !table.rows.is_empty());
-    let choices = choices.map(|table| table.text() + "\n").unwrap_or_default();
+    let by_turn =
+        Some(listings::errors_by_turn(results)).filter(|table| table.rows.len() <= MOST_BY_TURN);
+    let more = by_turn
+        .into_iter()
+        .chain([tuning::choices(results)])
+        .filter(|table| !table.rows.is_empty());
+    let more: String = more.map(|table| table.text() + "\n").collect();
     format!(
-        "{}\n{}\n{}\n{choices}{findings}Report: {}\n",
+        "{}\n{}\n{}\n{more}{findings}Report: {}\n",
         wrap(&title, WIDTH),
         overview(results).text(),
         wrap(&legend(results), WIDTH),

@@ -1,5 +1,6 @@
 //! How well a model answers: metrics, predictions, importance and verdicts.
 
+mod cases;
 mod importance;
 mod leak;
 mod predictions;
@@ -8,6 +9,7 @@ mod tally;
 mod verdict;
 mod walk;
 
+pub(crate) use cases::MOST_SCORES;
 pub(crate) use importance::{Importance, importance};
 pub(crate) use leak::Leak;
 pub(crate) use predictions::write_predictions;

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::cases::{CaseScorer, CaseScores};
 use super::scorer::Scorer;
 use super::tally::Tally;
 use crate::dataset::{Data, Example, Role, Split, WHOLE_GAME};
@@ -53,11 +54,10 @@ pub(crate) fn tally(
         Extent::TestRows => Vec::from_iter(split.games(Role::Test)),
         _ => Vec::from_iter(0..data.len()),
     };
-    let of_cases =
-        score_cases(fitted, data, (extent == Extent::TestRows).then_some(split), progress)?;
+    let tests = (extent == Extent::TestRows).then_some(split);
 
-    let run = |games: &[usize]| {
-        let (of_cases, scores, duels) = (&of_cases[..], Vec::new(), Duels::default());
+    let run = |games: &[usize], of_cases: Option<&CaseScores>| {
+        let (scores, duels) = (Vec::new(), Duels::default());
         let mut answers = Answers { fitted, data, of_cases, scores, duels, replayed: None };
         let (mut train, mut test) = (Tally::default(), Tally::default());
 
@@ -76,46 +76,22 @@ pub(crate) fn tally(
     };
 
     let mut total = Tallies { dropped: data.dropped(), ..Tallies::default() };
-    for wave in games.chunks(RUN * WAVE) {
-        for more in wave.par_chunks(RUN).map(run).collect::<Result<Vec<_>>>()? {
-            total.train.merge(more.train);
-            total.test.merge(more.test);
-            total.dropped.absorb(&more.dropped);
+    let case_scorer = CaseScorer::new(fitted, data);
+    let at_once = case_scorer.as_ref().map_or(games.len(), CaseScorer::games_at_once);
+
+    for games in games.chunks(at_once.max(1).next_multiple_of(RUN)) {
+        let of_cases =
+            case_scorer.as_ref().map(|own| own.score(games, tests, progress)).transpose()?;
+        for wave in games.chunks(RUN * WAVE) {
+            let runs = wave.par_chunks(RUN).map(|games| run(games, of_cases.as_ref()));
+            for more in runs.collect::<Result<Vec<_>>>()? {
+                total.train.merge(more.train);
+                total.test.merge(more.test);
+                total.dropped.absorb(&more.dropped);
+            }
         }
     }
     Ok(total)
-}
-
-/// The scores of the data's distinct rows; none, unless the values alone decide them. With a split
-/// whose test rows are all that is `wanted`, the others get zeros.
-fn score_cases(
-    fitted: &Fitted,
-    data: &Data,
-    wanted: Option<&Split>,
-    progress: &Progress,
-) -> Result<Vec<f64>> {
-    let Some(cases) = data.cases().filter(|_| fitted.reads_values_only()) else {
-        return Ok(Vec::new());
-    };
-    let Some(split) = wanted else {
-        return fitted.score_values(cases.len(), |case, row| cases.read(case, row), progress);
-    };
-
-    let mut is_tested = vec![false; cases.len()];
-    split.walk(data, Role::Test, split.games(Role::Test), |example| {
-        example.cases().iter().for_each(|&case| is_tested[case as usize] = true);
-        Ok(())
-    })?;
-    let tested = Vec::from_iter((0..cases.len()).filter(|&case| is_tested[case]));
-    let scores =
-        fitted.score_values(tested.len(), |nth, row| cases.read(tested[nth], row), progress)?;
-
-    let outputs = fitted.task.target.outputs();
-    let mut all = vec![0.0; cases.len() * outputs];
-    for (case, scores) in tested.into_iter().zip(scores.chunks(outputs)) {
-        all[case * outputs..][..outputs].copy_from_slice(scores);
-    }
-    Ok(all)
 }
 
 /// Gets a model's scores for one decision after another.
@@ -123,7 +99,7 @@ struct Answers<'a> {
     fitted: &'a Fitted,
     data: &'a Data,
     /// The scores of the data's distinct rows, where they could be found beforehand.
-    of_cases: &'a [f64],
+    of_cases: Option<&'a CaseScores>,
     scores: Vec<f64>,
     duels: Duels,
     /// The game that a policy was last asked about.
@@ -134,18 +110,15 @@ impl Answers<'_> {
     /// Those of each row, one row after another.
     #[inline]
     fn scores(&mut self, example: &Example) -> Result<&[f64]> {
-        let outputs = self.fitted.task.target.outputs();
-        let of_case = |&case: &u32| &self.of_cases[case as usize * outputs..][..outputs];
-
-        match (self.fitted.policy(), example.cases()) {
-            (Some(policy), _) => self.vote(policy, example)?,
-            _ if self.of_cases.is_empty() => {
-                self.fitted.score_after(&mut self.duels, example.rows(), &mut self.scores);
+        match (self.fitted.policy(), self.of_cases, example.cases()) {
+            (Some(policy), ..) => self.vote(policy, example)?,
+            (_, None, _) => {
+                self.fitted.score_after(&mut self.duels, example.rows(), &mut self.scores)
             }
-            (_, [case]) => return Ok(of_case(case)),
-            (_, cases) => {
+            (_, Some(known), &[case]) => return Ok(known.of(case)),
+            (_, Some(known), cases) => {
                 self.scores.clear();
-                self.scores.extend(cases.iter().flat_map(of_case));
+                self.scores.extend(cases.iter().flat_map(|&case| known.of(case)));
             }
         }
         Ok(&self.scores)

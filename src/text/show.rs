@@ -56,13 +56,25 @@ pub(crate) fn wrap(text: &str, width: usize) -> String {
 
 /// A quantity in any unit, with at least three digits: `12.35`, `0.0123`, `1235`.
 pub(crate) fn amount(value: f64) -> String {
-    let places = match value.abs() {
+    amount_beside(value, value)
+}
+
+/// With as many decimals as an `other` amount has.
+pub(crate) fn amount_beside(value: f64, other: f64) -> String {
+    let places = match other.abs() {
         0.0 | 1.0..1e3 => 2,
         1e3..1e7 => 0,
         size @ 1e-4..1.0 => 2 + (-size.log10()).ceil() as usize,
         _ => return format!("{value:.2e}"),
     };
-    format!("{:.places$}", value + 0.0)
+    let (sign, digits) = signed_digits(value, places);
+    format!("{sign}{digits}")
+}
+
+/// What is rounded to 0 has no sign.
+pub(crate) fn signed_digits(value: f64, places: usize) -> (&'static str, String) {
+    let digits = format!("{:.places$}", value.abs());
+    (if value < 0.0 && digits.contains(|c| ('1'..='9').contains(&c)) { "-" } else { "" }, digits)
 }
 
 #[cfg(test)]

@@ -87,9 +87,9 @@ impl<'a> Problem<'a> {
         Self { samples, has_intercept: intercept.is_some(), scaler, restore, penalty }
     }
 
-    /// Two sets of the rows' states, and a few Hessians.
+    /// The rows' states, and a few Hessians.
     pub(super) fn bytes(size: Size) -> f64 {
-        16.0 * size.cases * size.outputs + 48.0 * size.columns.powi(2)
+        8.0 * size.cases * size.outputs + 48.0 * size.columns.powi(2)
     }
 
     /// The optimum, as coefficients of the original columns.
@@ -107,6 +107,9 @@ impl<'a> Problem<'a> {
             if promise <= CONVERGED * (1.0 + point.value) {
                 return Ok(self.restore.dot(&(theta + change)));
             }
+
+            // The states may be the most that is in memory, and each trial has its own.
+            point.states = Vec::new();
 
             // The step is halved until it gains a fair part of its promise.
             let attempt = |length: f64| {

@@ -66,7 +66,8 @@ impl Products {
             let (factors, mut searches) = self.begin(queries, k);
 
             self.each_tile(&factors, |query, first, products| {
-                let search = &mut searches[query];
+                let (search, own) =
+                    (&mut searches[query], queries.row(query).to_slice().unwrap_or_default());
                 for (first, run) in (first..).step_by(RUN).zip(products.chunks(RUN)) {
                     if run.iter().fold(true, |are_far, &product| are_far & (product > search.bound))
                     {
@@ -78,7 +79,7 @@ impl Products {
                         }
                         point.clear();
                         points.read(number, &mut point);
-                        let gaps = point.iter().zip(queries.row(query)).map(|(a, b)| a - b);
+                        let gaps = point.iter().zip(own).map(|(a, b)| a - b);
                         search.nearest.meet(gaps.map(|gap| gap * gap).sum(), &members[number]);
                         search.bound = self.bound(search);
                     }
