@@ -45,14 +45,15 @@ pub(super) struct Problem<'a> {
 struct Point {
     value: f64,
     gradient: Array2<f64>,
-    /// For each case, what the loss keeps for its Hessian.
-    states: Vec<f64>,
+    /// For each case, what the loss keeps for its Hessian. Held by the block, they fit into the
+    /// memory that loading the rows has freed.
+    states: Vec<Vec<f64>>,
 }
 
 impl Point {
     fn state(&self, case: usize) -> &[f64] {
         let classes = self.gradient.ncols();
-        &self.states[case * classes..][..classes]
+        &self.states[case / BLOCK][case % BLOCK * classes..][..classes]
     }
 }
 
@@ -191,11 +192,11 @@ impl<'a> Problem<'a> {
 
     fn point(&self, loss: &impl Loss, theta: &Array2<f64>) -> Point {
         let (samples, classes) = (self.samples, theta.ncols());
-        let mut states = vec![0.0; samples.labels.len() * classes];
+        let mut states = vec![vec![0.0; BLOCK * classes]; samples.labels.len().div_ceil(BLOCK)];
         let mut value = inner(theta, &self.penalty.dot(theta)) / 2.0;
 
         let gradient = self.gather(theta, |case, scores| {
-            let state = &mut states[case * classes..][..classes];
+            let state = &mut states[case / BLOCK][case % BLOCK * classes..][..classes];
             value += samples.weights[case] * loss.value(scores, samples.class(case), state);
         });
         Point { value, gradient, states }
