@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::syntax::{self, Input, Node};
+use super::syntax::{self, Input, Node, Parsed};
 use crate::error::{Error, Result, bail, excerpt};
 
 const LONGEST: usize = 2000;
@@ -13,6 +13,7 @@ pub(crate) struct Expression {
     inputs: IndexSet<Input>,
     /// For each name of the text, its place among the inputs.
     places: Vec<usize>,
+    has_chain: bool,
 }
 
 impl Expression {
@@ -21,7 +22,7 @@ impl Expression {
             bail!("the expression is longer than the limit of {LONGEST} characters");
         }
 
-        let (root, names) = syntax::parse(text).map_err(|error| {
+        let Parsed { root, names, has_chain } = syntax::parse(text).map_err(|error| {
             error.during(format!("malformed expression `{}`", excerpt(text))).help(
                 "use features, squares, numbers, brackets, + - * / %, comparisons, and, or, not, \
                  if, lag, abs, sqrt, log, exp, sign, min and max",
@@ -30,7 +31,16 @@ impl Expression {
 
         let mut inputs = IndexSet::new();
         let places = names.into_iter().map(|name| inputs.insert_full(name).0).collect();
-        Ok(Self { root, inputs, places })
+        Ok(Self { root, inputs, places, has_chain })
+    }
+
+    /// Why it may not mean what its author thinks. Stored features may have such a chain, so it
+    /// keeps its value.
+    pub(crate) fn pitfall(&self) -> Option<&'static str> {
+        self.has_chain.then_some(
+            "in a chain such as `a < b < c`, the 1 or 0 of `a < b` is compared with `c`; write \
+             `a < b and b < c`, or set brackets",
+        )
     }
 
     /// What it reads, in the order that [`Self::value`] takes it.
@@ -136,6 +146,18 @@ mod tests {
             ("(a >= 4 * b) + (a != 12) + 0.5", 1.5),
         ] {
             assert_eq!(value(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_comparisons_in_a_row_are_a_pitfall() {
+        let has_pitfall = |text| Expression::parse(text).unwrap().pitfall().is_some();
+
+        for text in ["10 < a <= 20", "if(a == b + 1 == 2, 1, 0)", "b or not 1 < a < 2"] {
+            assert!(has_pitfall(text), "{text}");
+        }
+        for text in ["10 < a and a < 20", "(a < b) == 1", "a < b + 1", "min(a < b, b < 1)"] {
+            assert!(!has_pitfall(text), "{text}");
         }
     }
 

@@ -36,17 +36,25 @@ enum Binding {
     Product,
 }
 
-/// The tree of a `text`, and each name in it.
-pub(super) fn parse(text: &str) -> Result<(Node, Vec<Input>)> {
-    let mut parser = Parser { rest: text, names: Vec::new(), depth: 0 };
+pub(super) struct Parsed {
+    pub(super) root: Node,
+    /// Each name in the text.
+    pub(super) names: Vec<Input>,
+    /// Whether one comparison follows another without brackets, as in `a < b < c`.
+    pub(super) has_chain: bool,
+}
+
+pub(super) fn parse(text: &str) -> Result<Parsed> {
+    let mut parser = Parser { rest: text, names: Vec::new(), has_chain: false, depth: 0 };
     let root = parser.expression(Binding::Whole)?;
     parser.expect("")?;
-    Ok((root, parser.names))
+    Ok(Parsed { root, names: parser.names, has_chain: parser.has_chain })
 }
 
 struct Parser<'a> {
     rest: &'a str,
     names: Vec<Input>,
+    has_chain: bool,
     /// The brackets that are open.
     depth: usize,
 }
@@ -87,6 +95,9 @@ impl<'a> Parser<'a> {
         while let Some((binding, apply)) = operator(self.peek()).filter(|(own, _)| *own > outer) {
             self.take();
             let right = self.expression(binding)?;
+            self.has_chain |= binding == Binding::Comparison
+                && operator(self.peek()).is_some_and(|(next, _)| next == binding);
+
             left = match apply {
                 Some(apply) => Node::Binary(apply, [left, right].into()),
                 None if binding == Binding::Or => {

@@ -75,6 +75,16 @@ fn a_filter_keeps_what_it_says_and_counts_the_rest_whether_rows_are_stored_or_no
 }
 
 #[test]
+fn a_chain_of_comparisons_is_refused_in_a_filter_and_doubted_in_a_feature() {
+    let folder = Folder::new();
+    folder.write("c.toml", format!("{CONFIG}features.middle = '20 < turn < 40'"));
+
+    folder.fails("run c.toml --set 'rows.where=20 < turn < 40'", &["a < b and b < c"]);
+    let warnings = &folder.json("run c.toml --set rows.features=middle")["warnings"];
+    assert!(warnings.to_string().contains("feature `middle`: in a chain"), "{warnings}");
+}
+
+#[test]
 fn a_filter_works_on_a_tables_columns() {
     let folder = Folder::new();
     let rows = tables::signal(200, 1);
