@@ -60,7 +60,8 @@ fn describe(contents: &Contents, files: usize) -> String {
 fn describe_positions(census: &PositionCensus, files: usize) -> String {
     let mut text = format!("{} in {}", plural(census.positions, "position"), plural(files, "file"));
     if let Some((least, most)) = census.empties.keys().min().zip(census.empties.keys().max()) {
-        text += &format!(", with {least} to {most} empty squares");
+        let from = if least < most { format!("{least} to ") } else { String::new() };
+        text += &format!(", with {from}{}", plural(*most, "empty square"));
     }
     if let (Some(least), Some(most), Some(mean)) =
         (census.least_score, census.greatest_score, census.mean_score)
