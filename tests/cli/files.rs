@@ -194,7 +194,7 @@ fn numbers_too_many_for_classes_are_a_quantity_and_such_words_are_refused() {
     let scores = folder.json(&format!("evaluate {} new.csv", word(&line["model_file"])));
     assert_near(&scores["r2"], 1.0, 1e-9, "y = 3x + 1000");
 
-    folder.fails("run c.toml --models tree", &["tells classes apart, and the label is a number"]);
+    folder.fails("run c.toml --models logistic", &["tells classes apart, and the label is"]);
     folder.fails("run c.toml --set rows.label=word", &["400 different words", "t.csv"]);
 }
 

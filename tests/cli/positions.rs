@@ -57,8 +57,9 @@ fn both_kinds_of_file_give_the_same_rows_and_patterns_stream() {
     assert_eq!([&lines[0]["test"], &lines[0]["by_turn"]], [&obf[0]["test"], &obf[0]["by_turn"]]);
     assert_near(&obf[1]["test"], 0.0, 1e-6, "the error of an exact model");
 
-    let sparse =
-        "c.toml --set rows.features=patterns --set models.linear=false --set models.sgd.phases=1";
+    // So few positions take more passes than the default.
+    let sparse = "c.toml --set rows.features=patterns --set models.linear=false \
+                  --set models.sgd.phases=1 --set models.sgd.epochs=16";
     let sgd = folder.run(sparse).remove(1);
     assert!(number(&sgd["test"]) < 0.6 * number(&lines[0]["test"]), "{}", sgd["test"]);
 
