@@ -15,8 +15,8 @@ use crate::record::Record;
 /// Each row of a table, and each position, counts as a game.
 pub(crate) struct Data {
     pub(super) source: Source,
-    /// Without them, rows are made anew on each walk, because they are sparse or no model needs them
-    /// all at once. A table always has them.
+    /// Without them, rows are made anew on each walk, because they are sparse or no model needs
+    /// them all at once. A table always has them.
     pub(super) rows: Option<Rows>,
     pub(super) groups: Vec<u32>,
     /// Where the games of `test_files` begin.

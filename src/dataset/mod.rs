@@ -1,4 +1,5 @@
-//! From games, positions or a table to rows: the store of Parquet parts, the data in memory, and its splits.
+//! From games, positions or a table to rows: the store of Parquet parts, the data in memory,
+//! and its splits.
 
 mod belongings;
 mod builder;

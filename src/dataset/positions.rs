@@ -54,8 +54,8 @@ impl Positions {
         turns.contains(&turn(self.all[number].diagram))
     }
 
-    /// Passes each of those with these `numbers` to `visit`, if it lies within `turns`. Returns what
-    /// gave no row.
+    /// Passes each of those with these `numbers` to `visit`, if it lies within `turns`. Returns
+    /// what gave no row.
     pub(super) fn walk(
         &self,
         numbers: impl IntoIterator<Item = usize>,

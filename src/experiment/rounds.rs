@@ -45,8 +45,8 @@ impl RoundsSpec {
         if let Some(opener) = &self.opener {
             let (opener, count) =
                 (opener.build(context)?, (self.opener_share * self.games as f64) as usize / 4);
-            // If the opener played on, the results would tell who had that side, and not how good its
-            // positions were.
+            // If the opener played on, the results would tell who had that side, and not how good
+            // its positions were.
             for sixths in 1..=4 {
                 let relay = Relay {
                     opener: opener.clone(),

@@ -102,9 +102,14 @@ impl PlayerSpec {
         };
 
         judge.filter(|judge| judge.discs_a_point().is_some()).ok_or_else(|| {
-        Error::new(format!("`{self}` cannot say how many discs a position of {} is worth", context.rules))
-            .help("`search:N` can, as can a model of `margin` or `value`, and `perfect` in the small games")
-    })
+            let rules = context.rules;
+            let cause =
+                format!("`{self}` cannot say how many discs a position of {rules} is worth");
+            Error::new(cause).help(
+                "`search:N` can, as can a model of `margin` or `value`, and `perfect` in the \
+                 small games",
+            )
+        })
     }
 }
 

@@ -1,4 +1,5 @@
-//! The answer about the test scores, which names none but the winners, and the doubts that go with it.
+//! The answer about the test scores, which names none but the winners, and the doubts that go
+//! with it.
 
 use super::figures::{figure, interval, metric_name, score};
 use super::views::{best, list};

@@ -171,8 +171,8 @@ impl<'a> Problem<'a> {
         })
     }
 
-    /// A gradient of the coefficients, at or along `theta`. `slopes` replaces the scores of each case
-    /// with their slopes.
+    /// A gradient of the coefficients, at or along `theta`. `slopes` replaces the scores of each
+    /// case with their slopes.
     fn gather(
         &self,
         theta: &Array2<f64>,
