@@ -125,6 +125,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn without_help(mut self) -> Self {
+        self.0.help = None;
+        self
+    }
+
     /// Says what was being done, ahead of the cause.
     pub(crate) fn during(mut self, work: impl Display) -> Self {
         self.0.cause = format!("{work}: {}", self.0.cause);

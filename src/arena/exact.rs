@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::game::{Line, Rules, Side};
+use crate::game::{Line, Move, Rules, Side};
 use crate::player::Player;
 
 /// The walk gives up after this many positions.
@@ -16,6 +16,16 @@ pub(crate) struct Exact {
     pub(crate) lost_lines_second: u64,
     /// Its expected score against `random`, over both colours.
     pub(crate) score_against_random: f64,
+    /// The shortest of the games that it can lose.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) lost_line: Option<LostLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LostLine {
+    pub(crate) moves: String,
+    /// Whether it made the first of them.
+    pub(crate) as_first: bool,
 }
 
 impl Exact {
@@ -24,40 +34,58 @@ impl Exact {
         if rules == Rules::Othello {
             return Ok(None);
         }
-        let mut steps = 0;
-        let mut walk_as = |side| walk(player, side, &mut Line::new(rules), &mut steps);
+        let mut walk = Walk { player, steps: 0, shortest_loss: None };
+        let mut walk_as = |side| walk.below(side, &mut Line::new(rules));
         let (first, second) = (walk_as(Side::Black)?, walk_as(Side::White)?);
 
         let exact = Self {
             lost_lines_first: first.0,
             lost_lines_second: second.0,
             score_against_random: (first.1 + second.1) / 2.0,
+            lost_line: walk.shortest_loss.map(|(moves, side)| LostLine {
+                moves: rules.transcript(&moves),
+                as_first: side == Side::Black,
+            }),
         };
-        Ok((steps <= MOST_STEPS).then_some(exact))
+        Ok((walk.steps <= MOST_STEPS).then_some(exact))
     }
 }
 
-/// The lines that `side` can lose from here, and its expected score.
-fn walk(player: &dyn Player, side: Side, line: &mut Line, steps: &mut u64) -> Result<(u64, f64)> {
-    *steps += 1;
-    if let Some(result) = line.history().result().or((*steps > MOST_STEPS).then_some(0)) {
-        let result = result.signum() * side.sign();
-        return Ok((u64::from(result < 0), f64::from(result + 1) / 2.0));
-    }
+struct Walk<'a> {
+    player: &'a dyn Player,
+    steps: u64,
+    /// With the side that the player had.
+    shortest_loss: Option<(Vec<Move>, Side)>,
+}
 
-    let position = *line.position();
-    let choice = if position.side == side {
-        player.choose(line.history(), position.legal)?
-    } else {
-        position.legal.into()
-    };
+impl Walk<'_> {
+    /// The lines that the player can lose as `side` from here, and its expected score.
+    fn below(&mut self, side: Side, line: &mut Line) -> Result<(u64, f64)> {
+        self.steps += 1;
+        let history = line.history();
+        if let Some(result) = history.result().or((self.steps > MOST_STEPS).then_some(0)) {
+            let result = result.signum() * side.sign();
+            let is_longer = |(known, _): &(Vec<Move>, Side)| known.len() > history.turn();
+            if result < 0 && self.shortest_loss.as_ref().is_none_or(is_longer) {
+                self.shortest_loss = Some((history.moves.to_vec(), side));
+            }
+            return Ok((u64::from(result < 0), f64::from(result + 1) / 2.0));
+        }
 
-    let (mut lost, mut score) = (0, 0.0);
-    for mv in position.legal.iter().filter(|&mv| choice.chance(mv) > 0.0) {
-        let below = line.trying(mv, |line| walk(player, side, line, steps))?;
-        (lost, score) = (lost + below.0, score + choice.chance(mv) * below.1);
+        let position = *line.position();
+        let choice = if position.side == side {
+            self.player.choose(history, position.legal)?
+        } else {
+            position.legal.into()
+        };
+
+        let (mut lost, mut score) = (0, 0.0);
+        for mv in position.legal.iter().filter(|&mv| choice.chance(mv) > 0.0) {
+            let below = line.trying(mv, |line| self.below(side, line))?;
+            (lost, score) = (lost + below.0, score + choice.chance(mv) * below.1);
+        }
+        Ok((lost, score))
     }
-    Ok((lost, score))
 }
 
 #[cfg(test)]
@@ -70,5 +98,11 @@ mod tests {
         let exact = Exact::of(&Picker::Random, Rules::Tictactoe).unwrap().unwrap();
         assert_eq!((exact.lost_lines_first, exact.lost_lines_second), (77_904, 131_184));
         assert!((exact.score_against_random - 0.5).abs() < 1e-12);
+
+        // The first player needs three moves to win.
+        let LostLine { moves, as_first } = exact.lost_line.unwrap();
+        let moves: Vec<Move> = Rules::Tictactoe.parse_transcript(&moves).unwrap();
+        let result = Line::replay(Rules::Tictactoe, &moves).unwrap().history().result();
+        assert_eq!((moves.len(), result, as_first), (5, Some(1), false));
     }
 }

@@ -11,7 +11,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::error::{Error, Result, bail};
-use crate::lab::Board;
 use crate::progress::Event;
 use crate::text::printable;
 
@@ -50,17 +49,15 @@ fn start_stage(bar: &ProgressBar, name: String, steps: u64) {
     }
 }
 
-/// A position as text, in colour if that goes to a terminal.
-pub(super) fn painted(board: &Board) -> String {
-    board.draw(|mark| {
-        let painted = match mark {
-            'X' => style(mark).cyan().bold(),
-            'O' => style(mark).yellow().bold(),
-            '*' => style(mark).green(),
-            _ => style(mark).dim(),
-        };
-        painted.to_string()
-    })
+/// A square's mark, in colour if that goes to a terminal.
+pub(super) fn paint(mark: char) -> String {
+    let painted = match mark {
+        'X' => style(mark).cyan().bold(),
+        'O' => style(mark).yellow().bold(),
+        '*' => style(mark).green(),
+        _ => style(mark).dim(),
+    };
+    painted.to_string()
 }
 
 impl Console {

@@ -3,31 +3,39 @@
 use std::path::PathBuf;
 
 use super::console::Console;
-use super::options::FileFlags;
+use super::options::{FileFlags, GameFlags};
 use crate::error::{Result, quoted};
 use crate::lab::{Evaluation, Lab};
 use crate::report::{figure, interval, share};
 use crate::score::Metric;
 use crate::text::{amount, count, plural, printable};
 
-/// Score a saved model on other games, positions or another table
+/// Score a saved model or any player on games, positions or a table
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  fliplab evaluate reports/winning-moves-*/models/logistic.json games.txt")]
+#[command(after_help = "Examples:
+  fliplab evaluate reports/winning-moves-*/models/logistic.json games.txt
+  fliplab evaluate engine:4 fforum-1-19.obf")]
 pub(super) struct Args {
-    /// A file from a report's models/
-    model: PathBuf,
+    /// A file from a report's models/, or a player
+    #[arg(value_name = "MODEL")]
+    subject: PathBuf,
     #[command(flatten)]
     input: FileFlags,
     /// Write each prediction to this CSV file
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
+    #[command(flatten)]
+    game: GameFlags,
 }
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
-        let scores =
-            lab.evaluate(&self.model, &self.input.files()?, self.predictions.as_deref())?;
+        let scores = lab.evaluate(
+            &self.subject,
+            self.game.choice(),
+            &self.input.files()?,
+            self.predictions.as_deref(),
+        )?;
         console.result(&scores, || describe(&scores))
     }
 }
@@ -51,7 +59,16 @@ fn describe(scores: &Evaluation) -> String {
     let size =
         plural(scores.decisions, if scores.rows == scores.decisions { "row" } else { "decision" });
 
-    let mut text = format!("On {size}: {}.\n", figures.join(", "));
+    let mut text = String::new();
+    if scores.decisions > 0 {
+        text += &format!("On {size}: {}.\n", figures.join(", "));
+    }
+    if let Some((loss, positions)) = scores.move_loss.zip(scores.move_loss_positions) {
+        text += &format!(
+            "On {} with a score for every move, its move loses {loss:.2} discs on average.\n",
+            plural(positions, "position")
+        );
+    }
     for (why, rows) in &scores.dropped.0 {
         text += &format!("Dropped {} {why}.\n", count(rows));
     }

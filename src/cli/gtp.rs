@@ -1,6 +1,6 @@
 //! `fliplab gtp`
 
-use super::console::{Console, painted};
+use super::console::{Console, paint};
 use crate::error::{ErrorKind, Result, bail};
 use crate::game::{Rules, Side};
 use crate::lab::{Board, Game, Lab, Player};
@@ -93,7 +93,7 @@ impl Server {
             ["version"] => env!("CARGO_PKG_VERSION").into(),
             ["known_command", command] => COMMANDS.contains(&command).to_string(),
             ["list_commands"] => COMMANDS.join("\n"),
-            ["showboard"] => format!("\n{}", painted(&self.board)),
+            ["showboard"] => format!("\n{}", self.board.draw(paint)),
             ["final_score"] => match self.board.result() {
                 None => bail!("cannot score"),
                 Some(0) => "0".into(),

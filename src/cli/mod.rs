@@ -1,10 +1,12 @@
 //! The command line. Each command is one file: it parses, calls the lab, and prints.
 
+mod analyse;
 mod clean;
 mod compare;
 mod console;
 mod convert;
 mod evaluate;
+mod export;
 mod generate;
 mod gtp;
 mod inspect;
@@ -16,4 +18,6 @@ mod play;
 mod program;
 mod rows;
 mod run;
+mod solve;
+mod values;
 mod verify;

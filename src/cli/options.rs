@@ -65,7 +65,20 @@ pub(super) struct FileFlags {
     /// Files, folders, globs or datasets; `-` is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
-    /// Read them in this format, whatever their content suggests
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+impl FileFlags {
+    pub(super) fn files(self) -> Result<GameFiles> {
+        self.reading.of(self.files)
+    }
+}
+
+/// How files of games are read.
+#[derive(clap::Args)]
+pub(super) struct ReadFlags {
+    /// Read files in this format, whatever their content suggests
     #[arg(long)]
     format: Option<String>,
     /// Go on without invalid games
@@ -73,12 +86,12 @@ pub(super) struct FileFlags {
     skip_invalid: bool,
 }
 
-impl FileFlags {
-    pub(super) fn files(self) -> Result<GameFiles> {
-        if self.files.iter().any(|file| file == Path::new("-")) && std::io::stdin().is_terminal() {
+impl ReadFlags {
+    pub(super) fn of(self, patterns: Vec<PathBuf>) -> Result<GameFiles> {
+        if patterns.iter().any(|file| file == Path::new("-")) && std::io::stdin().is_terminal() {
             bail!("name a file, or pipe one in");
         }
-        Ok(GameFiles { patterns: self.files, format: self.format, skip_invalid: self.skip_invalid })
+        Ok(GameFiles { patterns, format: self.format, skip_invalid: self.skip_invalid })
     }
 }
 

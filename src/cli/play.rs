@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::console::{Console, painted};
+use super::console::{Console, paint};
 use super::options::GameFlags;
+use super::values;
 use crate::error::{ErrorKind, Result, excerpt};
 use crate::game::Side;
 use crate::lab::{Board, Lab, Session, SessionOptions};
@@ -17,6 +18,7 @@ use crate::text::printable;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   fliplab play search:2 --colour white
+  fliplab play engine:4 --from f5d6c3d3c4
   fliplab play --learn my-games.txt")]
 pub(super) struct Args {
     /// See `fliplab list players` [default: search:4, or perfect in the small games]
@@ -26,6 +28,9 @@ pub(super) struct Args {
     colour: Colour,
     #[command(flatten)]
     game: GameFlags,
+    /// Begin after these moves
+    #[arg(long, value_name = "MOVES")]
+    from: Option<String>,
     /// Let the opponent learn from the games in this file, and add this game to it
     #[arg(long, value_name = "FILE")]
     learn: Option<PathBuf>,
@@ -63,6 +68,7 @@ impl Args {
             game: self.game.choice(),
             opponent: self.opponent,
             side,
+            opening: self.from.unwrap_or_default(),
             seed: self.seed.unwrap_or_else(fresh_seed),
             learn: self.learn,
             weight: self.weight,
@@ -100,11 +106,11 @@ fn converse(session: &mut Session, console: &Console) -> Result<()> {
             continue;
         }
 
-        console.say(&format!("\n{}", painted(session.board())))?;
+        console.say(&format!("\n{}", session.board().draw(paint)))?;
         loop {
             let Some(typed) = ask(console)? else { return Ok(()) };
             let Some(answer) = obey(session, &typed)? else { break };
-            console.say(&format!("{}\n", printable(&answer)))?;
+            console.say(&answer)?;
         }
     }
     Ok(())
@@ -127,30 +133,37 @@ fn obey(session: &mut Session, typed: &str) -> Result<Option<String>> {
     let board = session.board().clone();
     Ok(match typed {
         "undo" | "u" => {
-            session.undo().is_none().then(|| "There is no move of yours to take back.".into())
+            session.undo().is_none().then(|| "There is no move of yours to take back.\n".into())
         }
-        "hint" | "h" | "?" => Some(format!("Try {}.", board.move_name(session.hint()?))),
+        "hint" | "h" | "?" => Some(hint(session)?),
         _ if board.parse_move(&typed.replace(' ', "")).and_then(|mv| session.play(mv)).is_ok() => {
             None
         }
         _ => {
             let moves =
                 Vec::from_iter(board.legal_moves().into_iter().map(|mv| board.move_name(mv)));
-            let (typed, moves) = (excerpt(typed), moves.join(" "));
+            let (typed, moves) = (printable(&excerpt(typed)), moves.join(" "));
             Some(format!(
-                "`{typed}` is not a legal move. Type one of {moves}, or undo, hint or quit."
+                "`{typed}` is not a legal move. Type one of {moves}, or undo, hint or quit.\n"
             ))
         }
     })
+}
+
+fn hint(session: &Session) -> Result<String> {
+    let advice = session.advice()?;
+    let (board, meaning) =
+        (values::board(&advice, session.board().game().0), values::meaning(advice.unit));
+    Ok(format!("Try {}. The values are {meaning}.\n{board}", advice.moves[0].name))
 }
 
 fn farewell(board: &Board, side: Side, has_resigned: bool) -> String {
     let verdict = match board.result().map(|result| result.signum() * side.sign()) {
         None if has_resigned => format!("{} resigns. You win.", side.other()),
         None => "The game is unfinished.".to_owned(),
-        Some(1) => format!("\n{}You win.", painted(board)),
-        Some(0) => format!("\n{}It is a draw.", painted(board)),
-        Some(_) => format!("\n{}You lose.", painted(board)),
+        Some(1) => format!("\n{}You win.", board.draw(paint)),
+        Some(0) => format!("\n{}It is a draw.", board.draw(paint)),
+        Some(_) => format!("\n{}You lose.", board.draw(paint)),
     };
     format!("{verdict}\nTranscript: {}\n", board.transcript())
 }

@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::console::Console;
 use super::{
-    clean, compare, convert, evaluate, generate, gtp, inspect, list, matches, new, play, rows, run,
-    verify,
+    analyse, clean, compare, convert, evaluate, export, generate, gtp, inspect, list, matches, new,
+    play, rows, run, solve, verify,
 };
 use crate::error::{Error, Result, bail, caught};
 use crate::lab::Lab;
@@ -57,10 +57,13 @@ enum Command {
     Compare(compare::Args),
     Match(matches::Args),
     Play(play::Args),
+    Analyse(analyse::Args),
+    Solve(solve::Args),
     Gtp(gtp::Args),
     Inspect(inspect::Args),
     Convert(convert::Args),
     Evaluate(evaluate::Args),
+    Export(export::Args),
     List(list::Args),
     New(new::Args),
     Clean(clean::Args),
@@ -126,10 +129,13 @@ fn dispatch(command: Command, lab: &Lab, console: &Console) -> Result<()> {
         Command::Compare(args) => args.run(lab, console),
         Command::Match(args) => args.run(lab, console),
         Command::Play(args) => args.run(lab, console),
+        Command::Analyse(args) => args.run(lab, console),
+        Command::Solve(args) => args.run(lab, console),
         Command::Gtp(args) => args.run(lab, console),
         Command::Inspect(args) => args.run(lab, console),
         Command::Convert(args) => args.run(lab, console),
         Command::Evaluate(args) => args.run(lab, console),
+        Command::Export(args) => args.run(lab, console),
         Command::List(args) => args.run(lab, console),
         Command::New(args) => args.run(lab, console),
         Command::Clean(args) => args.run(lab, console),

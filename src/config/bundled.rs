@@ -24,7 +24,9 @@ pub(crate) const BUNDLED: &[(&str, &str)] = &bundle![
     "who-wins",
     "disc-margin",
     "expert-moves",
-    "self-taught"
+    "expert-search",
+    "self-taught",
+    "engine-from-zero"
 ];
 
 /// What `fliplab new` writes.

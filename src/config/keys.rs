@@ -81,6 +81,7 @@ impl Inputs for Config {
         visitor.field("games", &mut self.games)?;
         visitor.field("positions", &mut self.positions)?;
         visitor.field("table", &mut self.table)?;
+        visitor.field("features", &mut self.features)?;
         visitor.field("rows", &mut self.rows)?;
         visitor.field("split", &mut self.split)?;
         visitor.field("play", &mut self.play)?;

@@ -1,7 +1,7 @@
 //! Everything that a config can name: features, learners, and the players that a program added.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 
@@ -9,7 +9,10 @@ use crate::error::{Error, Result, ResultExt};
 use crate::feature::Catalog;
 use crate::learn;
 use crate::model::{Fitted, Kind};
-use crate::player::{Context, Evaluator, Player, PlayerSpec, Registered, Roster};
+use crate::player::{Context, Evaluator, Player, PlayerSpec, Registered, Roster, Tables};
+
+/// What `engine-from-zero` learns. `engine:N` is part of the hashes of datasets, so it stays as it is.
+const ENGINE: &[u8] = include_bytes!("../../assets/engine.json");
 
 #[derive(Clone)]
 pub(crate) struct Registry {
@@ -38,6 +41,12 @@ impl Registry {
     pub(crate) fn load(&self, file: &Path) -> Result<Arc<Fitted>> {
         Fitted::load(file, &self.kinds).map(Arc::new)
     }
+
+    /// The model of `engine`. It is to be used with the default registry, as a program may have
+    /// given its features' names to others.
+    pub(crate) fn bundled_model() -> Result<Fitted> {
+        Fitted::parse(ENGINE, &learn::built_in())
+    }
 }
 
 impl Roster for Registry {
@@ -49,6 +58,22 @@ impl Roster for Registry {
     fn model_evaluator(&self, file: &Path, context: Context) -> Result<Arc<dyn Evaluator>> {
         let evaluator = self.load(file)?.evaluator(&self.catalog, context);
         evaluator.map_err(|error| error.during("this model cannot judge positions")).in_file(file)
+    }
+
+    fn model_tables(&self, file: &Path) -> Result<Option<Arc<Tables>>> {
+        let weights = self.load(file)?.evaluation(&self.catalog);
+        Ok(weights.map(|weights| Arc::new(Tables::new(&weights))))
+    }
+
+    fn bundled_tables(&self) -> Result<Arc<Tables>> {
+        static TABLES: OnceLock<Result<Arc<Tables>>> = OnceLock::new();
+        let compile = || {
+            let weights = Self::bundled_model()?.evaluation(&Catalog::default());
+            let weights =
+                weights.ok_or_else(|| Error::new("the bundled model is no evaluation"))?;
+            Ok(Arc::new(Tables::new(&weights)))
+        };
+        TABLES.get_or_init(compile).clone()
     }
 
     fn registered(&self, name: &str) -> Result<&Registered> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::manifest::{Manifest, PartFile};
+use super::opinions;
 use super::stored::games_name;
 use crate::game::GameName;
 use crate::{disk, inputs};
@@ -11,6 +12,7 @@ use crate::{disk, inputs};
 pub(crate) struct Belongings {
     pub(crate) folder: PathBuf,
     pub(crate) rows: Vec<Self>,
+    opinions: Vec<Self>,
     manifest: Option<Manifest>,
     parts: Vec<PathBuf>,
 }
@@ -36,7 +38,11 @@ impl Belongings {
         let of_games = |folder: PathBuf| {
             let rows = hashed_folders(&folder, |prefix| prefix == "rows");
             let rows = rows.into_iter().map(Self::of).collect::<Option<_>>()?;
-            Some(Self { rows, ..Self::of(folder)? }).filter(Self::has_its_own_name)
+
+            // What players have said of the games goes with the games.
+            let said = hashed_folders(&folder, |prefix| prefix == opinions::PREFIX);
+            let opinions = said.into_iter().filter_map(Self::of).collect();
+            Some(Self { rows, opinions, ..Self::of(folder)? }).filter(Self::has_its_own_name)
         };
         let is_game = |name: &str| <GameName as clap::ValueEnum>::from_str(name, false).is_ok();
         hashed_folders(root, is_game).into_iter().filter_map(of_games).collect()
@@ -56,7 +62,7 @@ impl Belongings {
         };
         let held = draft_folders(&folder).into_iter().flat_map(|at| disk::entries(&at));
         let parts = held.filter(|file| listed.contains(file) || has_receipt(file)).collect();
-        Some(Self { folder, rows: Vec::new(), manifest, parts })
+        Some(Self { folder, rows: Vec::new(), opinions: Vec::new(), manifest, parts })
     }
 
     /// Whether its manifest, if it has one, hashes to its name. A copy that a user keeps does not.
@@ -70,18 +76,19 @@ impl Belongings {
         })
     }
 
-    /// What killed programs left in it, and in its folders of rows.
+    /// What killed programs left in it, and in the folders within it.
     pub(crate) fn drafts(&self) -> Vec<PathBuf> {
         let is_ours = self.manifest.is_some() || !self.parts.is_empty();
         let is_draft = if is_ours { disk::is_any_draft } else { disk::is_draft };
         let own = draft_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
         let own = own.filter(|file| file.is_file() && is_draft(file));
-        own.chain(self.rows.iter().flat_map(Self::drafts)).collect()
+        own.chain(self.rows.iter().chain(&self.opinions).flat_map(Self::drafts)).collect()
     }
 
-    /// All of its files but the drafts, with those of its rows.
+    /// All of its files but the drafts, with those of the folders within it.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
-        let mut files = Vec::from_iter(self.rows.iter().flat_map(Self::files));
+        let mut files =
+            Vec::from_iter(self.rows.iter().chain(&self.opinions).flat_map(Self::files));
         if let Some(manifest) = &self.manifest {
             files.extend(self.unchanged_export(manifest));
             files.push(self.folder.join(Manifest::FILE));

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use polars::prelude::DataFrame;
@@ -10,11 +11,12 @@ use rayon::prelude::*;
 use super::builder::PartBuilder;
 use super::example::{Example, Held};
 use super::lessons::Lessons;
+use super::opinions::Consultation;
 use super::settings::{RowSpec, Sides};
 use super::teacher::{Lesson, Teacher};
 use crate::arena::Replayer;
-use crate::error::Result;
-use crate::feature::{Batch, Dropped, Label, Question, Skip, Ties};
+use crate::error::{Result, ResultExt};
+use crate::feature::{Batch, Dropped, Label, Panel, Question, Skip, Ties};
 use crate::game::{Line, Side};
 use crate::player::Context;
 use crate::progress::Progress;
@@ -29,6 +31,7 @@ pub(crate) const WHOLE_GAME: Range<usize> = 0..usize::MAX;
 #[derive(Clone)]
 pub(crate) struct Extractor {
     pub(crate) question: Arc<Question>,
+    pub(super) panel: Panel,
     sides: Sides,
     teacher: Option<Teacher>,
     pub(super) distinct: bool,
@@ -40,7 +43,8 @@ pub(crate) struct Extractor {
 impl Extractor {
     pub(crate) fn new(question: Arc<Question>, rows: &RowSpec, context: Context) -> Result<Self> {
         Ok(Self {
-            teacher: Teacher::of(rows, question.label, context)?,
+            teacher: Teacher::of(rows, question.label, context).key("rows")?,
+            panel: question.panel(context)?,
             question,
             sides: rows.side,
             distinct: rows.distinct,
@@ -52,20 +56,36 @@ impl Extractor {
     /// This extractor, ready for exactly these games.
     pub(super) fn over(&self, games: &[Record]) -> Result<Self> {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
-        let firsts = |game: &Record| {
+        let firsts = |(number, game): (usize, &Record)| {
             let (line, mut turns) = (Line::replay(self.question.rules, &game.moves)?, 0);
-            let whole = line.history();
+            let (whole, opinions) = (line.history(), self.panel.opinions(Some(number)));
             for (turn, at) in whole.positions[..whole.turn()].iter().enumerate() {
                 let counts = self.takes(at.side, game)
-                    && self.question.rejects(whole.at(turn), whole.played(turn))?.is_none();
+                    && self
+                        .question
+                        .rejects(whole.at(turn), &opinions, whole.played(turn))?
+                        .is_none();
                 turns |= u128::from(counts && seen.insert((at.own, at.opp, at.side))) << turn;
             }
-            Ok(turns)
+            opinions.check().map(|()| turns)
         };
 
         let games = if self.distinct { games } else { &[] };
-        let firsts = games.iter().map(firsts).collect::<Result<_>>()?;
+        let firsts = games.iter().enumerate().map(firsts).collect::<Result<_>>()?;
         Ok(Self { firsts, ..self.clone() }.with_lessons(None))
+    }
+
+    /// This extractor, with what the players among its features think of some `games`, from the
+    /// number `first`. That is kept in the `folder` of the games, if they have one.
+    pub(super) fn briefed(
+        &self,
+        first: usize,
+        games: &[Record],
+        folder: Option<&Path>,
+    ) -> Result<Self> {
+        let (rules, progress) = (self.question.rules, &self.progress);
+        let panel = Consultation { rules, games, first, folder, progress }.brief(&self.panel)?;
+        Ok(Self { panel, ..self.clone() })
     }
 
     pub(super) fn has_teacher(&self) -> bool {
@@ -77,9 +97,13 @@ impl Extractor {
         self.teacher.as_ref().is_some_and(Teacher::names_moves)
     }
 
-    /// One that gives rows like its own, without waiting for its teacher.
+    /// One that gives rows like its own, without waiting for any player.
     pub(super) fn stand_in(&self) -> Self {
-        Self { teacher: self.teacher.as_ref().and_then(Teacher::stand_in), ..self.clone() }
+        Self {
+            teacher: self.teacher.as_ref().and_then(Teacher::stand_in),
+            panel: Panel::standing_in_for(self.panel.0.iter().map(|adviser| &adviser.spec)),
+            ..self.clone()
+        }
     }
 
     /// The extractor of its teacher's [`Lessons`], if it has a teacher.
@@ -146,6 +170,7 @@ impl Extractor {
         Replayer::new(question.rules).each(games, |(game, record), replayed| {
             self.progress.check()?;
             let (whole, fresh) = (replayed.history, self.firsts.get(game));
+            let opinions = &self.panel.opinions(Some(game));
             let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
 
             // What a file says of an unfinished game may tell who won, but is no count of discs.
@@ -159,7 +184,9 @@ impl Extractor {
                 // The filter sees the move of the game, so no teacher is asked in vain.
                 let history = whole.at(turn);
                 let repeat = fresh.filter(|&fresh| fresh >> turn & 1 == 0).map(|_| Skip::Repeated);
-                if let Some(why) = question.rejects(history, whole.played(turn))?.or(repeat) {
+                if let Some(why) =
+                    question.rejects(history, opinions, whole.played(turn))?.or(repeat)
+                {
                     dropped.add(why, 1);
                     continue;
                 }
@@ -182,7 +209,8 @@ impl Extractor {
                     None => {}
                 }
 
-                match question.ask(history, replayed.ranking(turn), played, lead, &mut batch)? {
+                let ranking = replayed.ranking(turn);
+                match question.ask(history, opinions, ranking, played, lead, &mut batch)? {
                     Ok(answer) => {
                         let held = Held::Batch(&batch);
                         visit(&Example { game, nth, turn, answer, ties, held })?;
@@ -191,7 +219,7 @@ impl Extractor {
                     Err(why) => dropped.add(why, 1),
                 }
             }
-            Ok(())
+            opinions.check()
         })?;
         Ok(dropped)
     }

@@ -19,6 +19,9 @@ const GAME_IN_PART: f64 = 420.0;
 /// A position in the set that `distinct` keeps, which is copied as it grows.
 const POSITION: f64 = 60.0;
 
+/// The legal moves of a decision, on average and with room to spare.
+const MOVES: f64 = 9.5;
+
 /// The games of one part, and how many parts are worked on at once.
 fn wave(games: f64) -> (f64, f64) {
     let part = games.min(PART as f64);
@@ -66,6 +69,11 @@ impl Extractor {
         5.5 + 8.0 * bitboards as f64
     }
 
+    /// What the players among its features think of one game.
+    fn bytes_of_opinions(&self) -> f64 {
+        self.panel.0.len() as f64 * 4.0 * MOVES * self.question.rules.longest() as f64
+    }
+
     /// The set of positions, if it keeps only distinct ones.
     fn bytes_to_tell_apart(&self, size: Size) -> f64 {
         let positions = size.games * size.rules.longest() as f64;
@@ -81,6 +89,7 @@ impl Extractor {
         let (part, parts) = wave(games);
         // Rows are made in chunks, which are then joined.
         let frames = 1.8 * parts * forecast.size(part, None).rows * self.bytes_in_frame();
+        let frames = frames + parts * part * self.bytes_of_opinions();
         frames.max(self.bytes_to_tell_apart(forecast.size(games, None)))
     }
 
@@ -95,7 +104,7 @@ impl Extractor {
         let reading = (games * GAME).max(parts * part * (GAME_IN_PART - GAME));
         if !with_rows {
             let lessons = if self.has_teacher() { 10.0 * size.rules.longest() as f64 } else { 0.0 };
-            let held = games * (GAME + lessons);
+            let held = games * (GAME + lessons + self.bytes_of_opinions());
             return (held, held + reading.max(self.bytes_to_tell_apart(size)));
         }
 

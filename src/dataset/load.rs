@@ -14,7 +14,7 @@ use super::positions::{Positions, PositionsSpec};
 use super::rows::Rows;
 use super::stored::Dataset;
 use crate::error::{Error, Result};
-use crate::feature::{Question, Storage};
+use crate::feature::{Panel, Question, Storage};
 use crate::inputs::InputFile;
 use crate::memory;
 use crate::progress::Progress;
@@ -34,7 +34,7 @@ impl Data {
         extractor: &Extractor,
         with_rows: bool,
     ) -> Result<Self> {
-        let extractor = extractor.over(&games)?;
+        let extractor = extractor.briefed(0, &games, None)?.over(&games)?;
         let part = |extractor: &Extractor, index: usize| {
             let first = index * PART;
             extractor.part(first, &games[first..games.len().min(first + PART)])
@@ -76,6 +76,7 @@ impl Data {
             let label = extractor.question.label.of_lessons();
             Lessons::new(label, 0..games.len(), Manifest::read(folder)?.frames(folder))
         });
+        let extractor = extractor.briefed(0, &games, Some(&dataset.games_folder))?;
         let extractor = extractor.over(&games)?.with_lessons(lessons.transpose()?);
         Ok(Self { first_test_game, ..Self::with_games(games, extractor, None) })
     }
@@ -93,6 +94,7 @@ pub(crate) struct PositionSource {
     /// Files whose positions come last, and are held out for testing.
     pub(crate) test_files: Vec<InputFile>,
     pub(crate) question: Arc<Question>,
+    pub(crate) panel: Panel,
     pub(crate) distinct: bool,
     /// Whether a model needs all rows at once.
     pub(crate) with_rows: bool,
@@ -113,6 +115,7 @@ impl PositionSource {
         let positions = Positions::new(
             reader.positions.unwrap_or_default(),
             self.question.clone(),
+            self.panel.clone(),
             self.distinct,
         );
         let mut notices = reader.skipped.warnings();

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::parquet::Parquet;
 use super::recipe::Recipe;
 use super::{parquet, part};
-use crate::disk::{self, FORMAT};
+use crate::disk::{self, FORMAT, Versioned};
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Dropped;
 use crate::inputs;
@@ -158,14 +158,12 @@ impl Manifest {
             return Err(error.help("run its `generate` again, without --shard"));
         }
 
-        disk::read_versioned(
-            &if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() },
-            "dataset manifest",
-        )
+        let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
+        Versioned::MANIFEST.read(&file)
     }
 
     pub(crate) fn ensure_not_newer(folder: &Path) -> Result<()> {
-        disk::ensure_not_newer(&folder.join(Self::FILE), "dataset manifest")
+        Versioned::MANIFEST.ensure_not_newer(&folder.join(Self::FILE))
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<()> {

@@ -15,6 +15,7 @@ mod lessons;
 mod load;
 mod manifest;
 mod matrix;
+mod opinions;
 mod pages;
 mod pairs;
 mod parquet;

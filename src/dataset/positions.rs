@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::example::{Example, Held};
 use crate::error::Result;
-use crate::feature::{Answer, Batch, Dropped, Question, Skip, Ties};
+use crate::feature::{Answer, Batch, Dropped, Panel, Question, Skip, Ties};
 use crate::game::Diagram;
 use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::record::Scored;
@@ -33,6 +33,7 @@ impl Inputs for PositionsSpec {
 pub(crate) struct Positions {
     pub(super) all: Vec<Scored>,
     pub(super) question: Arc<Question>,
+    panel: Panel,
     /// With `distinct`, whether each is the same as an earlier one.
     repeats: Vec<bool>,
 }
@@ -43,11 +44,16 @@ fn turn(diagram: Diagram) -> usize {
 }
 
 impl Positions {
-    pub(crate) fn new(all: Vec<Scored>, question: Arc<Question>, distinct: bool) -> Self {
+    pub(crate) fn new(
+        all: Vec<Scored>,
+        question: Arc<Question>,
+        panel: Panel,
+        distinct: bool,
+    ) -> Self {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
         let is_repeat = |own: &Scored| own.score.is_some() && !seen.insert(own.diagram);
         let repeats = if distinct { all.iter().map(is_repeat).collect() } else { Vec::new() };
-        Self { all, question, repeats }
+        Self { all, question, panel, repeats }
     }
 
     pub(super) fn is_within(&self, number: usize, turns: &Range<usize>) -> bool {
@@ -67,7 +73,11 @@ impl Positions {
             let Scored { diagram, score } = self.all[game];
             let repeat = (self.repeats.get(game) == Some(&true)).then_some(Skip::Repeated);
 
-            match (self.question.ask_of(diagram, &mut batch)?.or(repeat), score) {
+            let opinions = self.panel.opinions(None);
+            let skip = self.question.ask_of(diagram, &opinions, &mut batch)?;
+            opinions.check()?;
+
+            match (skip.or(repeat), score) {
                 (Some(why), _) => dropped.add(why, 1),
                 (None, None) => dropped.add(Skip::NoScore, 1),
                 (None, Some(score)) => {

@@ -33,6 +33,7 @@ impl Inputs for Recipe {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         visitor.field("games", &mut self.games)?;
         visitor.field("test_files", &mut self.test_files)?;
+        visitor.field("features", &mut self.features)?;
         visitor.field("rows", &mut self.rows)
     }
 }

@@ -10,6 +10,7 @@ use super::belongings::draft_folders;
 use super::extract::Extractor;
 use super::lessons::Lessons;
 use super::manifest::{Manifest, Origin, PartFile, Receipt};
+use super::opinions::{self, Consultation};
 use super::part;
 use super::part::PART;
 use super::resume::Teaching;
@@ -96,6 +97,24 @@ impl Store<'_> {
                 .for_each(|at| disk::sweep(&at, disk::is_any_draft));
         }
         self.warn_of_missing_games(head)
+    }
+
+    /// With `force`, deletes what the players among the features have said of a dataset's games.
+    pub(crate) fn forget_opinions(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
+        let is_wanted = self.force && self.shard.is_none();
+        if is_wanted { opinions::forget(&extractor.panel, &dataset.games_folder) } else { Ok(()) }
+    }
+
+    /// Stores what they say of the games of a finished dataset. One with rows has done so already.
+    pub(crate) fn make_opinions(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
+        let (panel, folder) = (&extractor.panel, Some(&*dataset.games_folder));
+        if panel.0.is_empty() || dataset.extractor.is_some() || self.shard.is_some() {
+            return Ok(());
+        }
+
+        let (games, progress) = (&dataset.games()?, self.progress);
+        progress.stage("Asking the features' players", games.len() * panel.0.len());
+        Consultation { rules: dataset.rules, games, first: 0, folder, progress }.store(panel)
     }
 
     fn finished(&self, folder: &Path) -> Option<Manifest> {
@@ -269,6 +288,7 @@ impl Store<'_> {
             return Ok(receipt);
         }
 
+        let extractor = &extractor.briefed(first, games, Some(&dataset.games_folder))?;
         let lessons = dataset
             .lessons
             .as_ref()

@@ -50,7 +50,7 @@ impl Dataset {
         let (mut folder, mut extractor) = (games_folder.clone(), None);
         if let Some(rows) = &recipe.rows {
             let question = rows.question(catalog, context.rules, &recipe.features).key("rows")?;
-            let definitions = disk::digest(&question.definitions);
+            let definitions = disk::digest(&inputs::by_content(&question.definitions)?);
             let mut hash = disk::digest(&(
                 &games_hash,
                 inputs::by_content(rows)?,
@@ -64,11 +64,13 @@ impl Dataset {
             folder.push(format!("rows-{}", &hash[..16]));
 
             recipe.features = question.definitions.clone();
-            extractor = Some(Extractor::new(Arc::new(question), rows, context).key("rows")?);
+            extractor = Some(Extractor::new(Arc::new(question), rows, context)?);
         }
 
         let teacher = recipe.rows.as_ref().and_then(|rows| rows.teacher.as_ref());
-        let mut players = recipe.games.black.iter().chain(&recipe.games.white).chain(teacher);
+        let advisers = extractor.iter().flat_map(|own| &own.panel.0).map(|adviser| &adviser.spec);
+        let sides = recipe.games.black.iter().chain(&recipe.games.white);
+        let mut players = sides.chain(teacher).chain(advisers);
         let is_regenerable = !players.any(|player| player.needs_engine(context));
         let rules = context.rules;
         Ok(Self {

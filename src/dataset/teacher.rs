@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::lessons::Lessons;
 use super::settings::{RowSpec, Sides};
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Label, Question, SquareWeights};
-use crate::game::{Grid, History, Moves};
+use crate::feature::{Label, Question};
+use crate::game::{History, Moves};
 use crate::player::{Context, Evaluator, Player, Weighted};
 
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl Teacher {
             (Some(spec), _) => Person::Player(spec.build(context).key("teacher")?),
             (None, Label::Value) => {
                 let error = Error::new("on games, the label `value` needs a teacher to judge them");
-                let help = "add `teacher = \"search:4\"`, or learn the games' own `margin`";
+                let help = "add `teacher = \"engine:4\"`, or learn the games' own `margin`";
                 return Err(error.help(help).key("label"));
             }
             (None, _) => return Ok(None),
@@ -54,9 +54,8 @@ impl Teacher {
 
     /// One that takes no time, and gives as many different rows. A game's own moves do so.
     pub(super) fn stand_in(&self) -> Option<Self> {
-        let weights = Weighted(SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH));
         (!self.names_moves())
-            .then(|| Self { person: Person::Judge(Arc::new(weights)), lessons: None })
+            .then(|| Self { person: Person::Judge(Arc::new(Weighted::standard())), lessons: None })
     }
 
     pub(super) fn names_moves(&self) -> bool {

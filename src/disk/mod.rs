@@ -2,12 +2,14 @@
 
 mod content;
 mod folders;
+mod sealed;
 mod versioned;
 mod write;
 
 pub(crate) use content::{digest, digest_file, is_hash, json};
 pub(crate) use folders::{entries, files, name_of, parts, slug};
-pub(crate) use versioned::{FORMAT, ensure_not_newer, read_versioned};
+pub(crate) use sealed::Sealed;
+pub(crate) use versioned::{FORMAT, Versioned};
 pub(crate) use write::{
     claim_output, is_any_draft, is_draft, remove_open_drafts, sweep, write, write_csv,
     write_csv_to, write_json, write_via, write_with,

@@ -8,39 +8,55 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::error::{Error, ErrorKind, Result, ResultExt};
 
-/// The version of manifests, results and model files.
+/// The version of manifests, results and plain model files. It is part of a dataset's hash.
 pub(crate) const FORMAT: u32 = 1;
 
-/// Reads a JSON file of ours, such as a "model file", after checking its `format`.
-pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u64,
-    }
-    let bytes = fs::read(path).cannot("read", path)?;
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
-    let damaged = |error| {
-        let cause = format!("this is not a {what}, or it is damaged: {error}");
-        Error::of(ErrorKind::Damaged, cause).at(path.display())
-    };
-
-    let Version { format } = serde_json::from_slice(bytes).map_err(damaged)?;
-    if format > FORMAT.into() {
-        let cause = format!(
-            "this {what} has format {format}, newer than the format {FORMAT} that this fliplab \
-             reads"
-        );
-        return Err(Error::of(ErrorKind::NewerFormat, cause)
-            .at(path.display())
-            .help("upgrade fliplab"));
-    }
-    serde_json::from_slice(bytes).map_err(damaged)
+/// One kind of JSON file of ours.
+#[derive(Clone, Copy)]
+pub(crate) struct Versioned {
+    what: &'static str,
+    pub(crate) newest: u32,
 }
 
-/// Refuses a file that a later release wrote, so that it is neither replaced nor deleted.
-pub(crate) fn ensure_not_newer(path: &Path, what: &str) -> Result<()> {
-    match read_versioned::<IgnoredAny>(path, what) {
-        Err(error) if error.kind() == ErrorKind::NewerFormat => Err(error),
-        _ => Ok(()),
+impl Versioned {
+    pub(crate) const MANIFEST: Self = Self { what: "dataset manifest", newest: FORMAT };
+    pub(crate) const RESULTS: Self = Self { what: "results file", newest: FORMAT };
+    /// Format 2 is that of a model that is packed.
+    pub(crate) const MODEL: Self = Self { what: "model file", newest: 2 };
+
+    /// Reads such a file, after checking its `format`.
+    pub(crate) fn read<T: DeserializeOwned>(self, path: &Path) -> Result<T> {
+        self.parse(&fs::read(path).cannot("read", path)?).in_file(path)
+    }
+
+    pub(crate) fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        let Self { what, newest } = self;
+        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+        let damaged = |error| {
+            let cause = format!("this is not a {what}, or it is damaged: {error}");
+            Error::of(ErrorKind::Damaged, cause)
+        };
+
+        let Version { format } = serde_json::from_slice(bytes).map_err(damaged)?;
+        if format > newest.into() {
+            let cause = format!(
+                "this {what} has format {format}, newer than the format {newest} that this \
+                 fliplab reads"
+            );
+            return Err(Error::of(ErrorKind::NewerFormat, cause).help("upgrade fliplab"));
+        }
+        serde_json::from_slice(bytes).map_err(damaged)
+    }
+
+    /// Refuses a file that a later release wrote, so that it is neither replaced nor deleted.
+    pub(crate) fn ensure_not_newer(self, path: &Path) -> Result<()> {
+        match self.read::<IgnoredAny>(path) {
+            Err(error) if error.kind() == ErrorKind::NewerFormat => Err(error),
+            _ => Ok(()),
+        }
     }
 }

@@ -4,14 +4,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
 
 use super::setup::{Experiment, rounds_of};
 use crate::config::Goal;
-use crate::disk;
-use crate::error::{Error, Result};
+use crate::disk::{self, Sealed, Versioned};
+use crate::error::Result;
 use crate::model::{GridPoint, ModelSettings, ModelSpec, Needs};
 
 /// Tells this build from any other, even of the same version: its learners may have changed.
@@ -65,6 +64,7 @@ fn of_fit(experiment: &Experiment, spec: &ModelSpec, settings: ModelSettings) ->
     let config = &hashed.config;
     let data = match spec.kind.needs {
         Needs::Rules => String::new(),
+        Needs::Patterns => disk::digest(&(&config.rows.features, &config.features)),
         Needs::Games if config.rows.filter.is_none() => experiment.split_id(),
         Needs::Games | Needs::Labels | Needs::Rows | Needs::Stream => experiment.rows_id(),
     };
@@ -86,19 +86,6 @@ fn of_method(experiment: &Experiment) -> String {
 
 pub(crate) struct Cache(pub(crate) PathBuf);
 
-/// An entry as it is stored. The checksum covers its name too.
-#[derive(Serialize, Deserialize)]
-struct Sealed {
-    checksum: String,
-    content: Box<RawValue>,
-}
-
-fn checksum(path: &Path, content: &RawValue) -> String {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(disk::name_of(path).as_bytes()).update(content.get().as_bytes());
-    hasher.finalize().to_hex().to_string()
-}
-
 impl Cache {
     /// `what` is a file name such as `model.json`. A file that is not [put](Self::put) there counts
     /// only with the hash that some entry has for it.
@@ -111,25 +98,24 @@ impl Cache {
         disk::digest_file(&self.path(key, what)).is_ok_and(|found| found == hash)
     }
 
+    pub(super) fn entry(&self, key: &str, what: &str) -> Sealed {
+        Sealed(self.path(key, what))
+    }
+
     /// A damaged entry counts as absent.
     pub(super) fn get<T: DeserializeOwned>(&self, key: &str, what: &str) -> Option<T> {
-        let path = self.path(key, what);
-        let sealed: Sealed = serde_json::from_slice(&std::fs::read(&path).ok()?).ok()?;
-        let is_sound = sealed.checksum == checksum(&path, &sealed.content);
-        serde_json::from_str(sealed.content.get()).ok().filter(|_| is_sound)
+        self.entry(key, what).get()
     }
 
     pub(super) fn put(&self, key: &str, what: &str, value: &impl Serialize) -> Result<()> {
-        let (path, content) = (self.path(key, what), to_raw_value(value).map_err(Error::new)?);
-        let sealed = Sealed { checksum: checksum(&path, &content), content };
-        disk::write_with(&path, |out| serde_json::to_writer(out, &sealed).map_err(Error::new))
+        self.entry(key, what).put(value)
     }
 
     /// Its entries and drafts, of any build but one with a newer format.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let is_entry = |file: &Path| {
             let name = disk::name_of(file);
-            let is_newer = || disk::ensure_not_newer(file, "model file").is_err();
+            let is_newer = || Versioned::MODEL.ensure_not_newer(file).is_err();
             name.split_once('.').is_some_and(|(key, what)| {
                 disk::is_hash(key, 32) && !(what == "model.json" && is_newer())
             })

@@ -184,7 +184,7 @@ impl Work<'_> {
             + 16.0 * all.outputs
             + 100.0;
         let importance = match spec.kind.needs {
-            Needs::Rows | Needs::Stream => row * most_rows.min(tested.rows / 4.0),
+            Needs::Rows | Needs::Stream | Needs::Patterns => row * most_rows.min(tested.rows / 4.0),
             _ => 0.0,
         };
         tallies + importance.max(if by_values { scores } else { 0.0 })

@@ -23,6 +23,7 @@ use crate::{disk, rng, score};
 
 const MODEL: &str = "model.json";
 const FIT: &str = "fit.json";
+const CHECKPOINT: &str = "checkpoint.json";
 const SCORES: &str = "scores.json";
 const PREDICTIONS: &str = "predictions.csv";
 const PLAY: &str = "play.json";
@@ -123,10 +124,9 @@ impl Job<'_> {
     /// Drops it from the cache.
     pub(super) fn forget(&self) {
         let Keys { model, scores, play } = &self.keys;
-        for (key, what) in
-            [(model, FIT), (scores, SCORES)].into_iter().chain(play.iter().map(|key| (key, PLAY)))
-        {
-            let _ = std::fs::remove_file(self.cache().path(key, what));
+        let entries = [(model, FIT), (model, CHECKPOINT), (scores, SCORES)];
+        for (key, what) in entries.into_iter().chain(play.iter().map(|key| (key, PLAY))) {
+            self.cache().entry(key, what).remove();
         }
     }
 
@@ -136,7 +136,8 @@ impl Job<'_> {
         fold: &'a Fold,
     ) -> Training<'a> {
         let seed = rng::derive(self.experiment.seed, &self.spec.kind.name);
-        Training { task, data, fold, seed, context: self.environment.context(task.game) }
+        let context = self.environment.context(task.game);
+        Training { task, data, fold, seed, context, checkpoint: None }
     }
 
     fn saved(&self) -> Result<Arc<Fitted>> {
@@ -162,7 +163,9 @@ impl Job<'_> {
         }
 
         let (cache, key) = (self.cache(), &self.keys.model);
-        let training = self.training(prepared, &prepared.main);
+        let checkpoint = cache.entry(key, CHECKPOINT);
+        let training =
+            Training { checkpoint: Some(&checkpoint), ..self.training(prepared, &prepared.main) };
         let (fitted, by_round) = rounds::fit(
             self.experiment,
             spec,
@@ -176,6 +179,7 @@ impl Job<'_> {
         let log = fitted.policy().and_then(Policy::log);
         let fit = Fit { model: disk::digest_file(&file)?, by_round, log };
         cache.put(key, FIT, &fit)?;
+        checkpoint.remove();
         Ok((fitted, fit))
     }
 

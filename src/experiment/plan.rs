@@ -110,6 +110,9 @@ impl Plan {
     /// Makes whatever is missing of its datasets. Those with the same games play them once.
     pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
         let store = Store { force: self.force, shard, progress };
+        let extractions = || self.experiments.iter().filter_map(Experiment::extraction);
+        extractions().try_for_each(|(dataset, own)| store.forget_opinions(dataset, own))?;
+
         for (point, family) in self.families() {
             // A setting may turn out to be wrong only in the course of the work.
             let locate = |error: Error| {
@@ -117,7 +120,7 @@ impl Plan {
             };
             store.make(&family).map_err(locate)?;
         }
-        Ok(())
+        extractions().try_for_each(|(dataset, own)| store.make_opinions(dataset, own))
     }
 
     /// The jobs of each experiment, the baseline's first.

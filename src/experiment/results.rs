@@ -48,10 +48,8 @@ impl Results {
     /// Opens a report, given its folder or its `results.json`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        disk::read_versioned(
-            &if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() },
-            "results file",
-        )
+        let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
+        disk::Versioned::RESULTS.read(&file)
     }
 }
 

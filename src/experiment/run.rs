@@ -15,7 +15,7 @@ use super::summary::Done;
 use super::warnings::warnings;
 use crate::dataset::{Dataset, Manifest};
 use crate::disk;
-use crate::disk::FORMAT;
+use crate::disk::{FORMAT, Versioned};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::{Event, Progress};
 
@@ -33,9 +33,9 @@ impl Plan {
         let name = format!("{}-{}", disk::slug(&self.study.name), &disk::digest(&shape)[..8]);
         let report = environment.reports().join(name);
 
-        disk::ensure_not_newer(&report.join(Results::FILE), "results file")?;
+        Versioned::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
         for job in jobs.iter().flatten() {
-            disk::ensure_not_newer(&job.files(&report).0, "model file")?;
+            Versioned::MODEL.ensure_not_newer(&job.files(&report).0)?;
         }
         jobs.iter().flatten().filter(|job| job.force).for_each(Job::forget);
         let config = self.study.to_toml()?;

@@ -6,7 +6,7 @@ use super::environment::Environment;
 use super::source::Source;
 use super::strength::Opposition;
 use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
-use crate::dataset::{By, Data, Dataset};
+use crate::dataset::{By, Data, Dataset, Extractor};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::{Catalog, Target};
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Output, Task};
@@ -68,7 +68,7 @@ impl Experiment {
         let rows_id = disk::digest(&(
             &split_id,
             &hashed.config.rows,
-            disk::digest(&task.features),
+            disk::digest(&inputs::by_content(&task.features)?),
             &task.probe,
         ));
         Ok(Self {
@@ -127,6 +127,12 @@ impl Experiment {
     /// The dataset that it learns from. A table and positions have none.
     pub(crate) fn dataset(&self) -> Option<&Dataset> {
         if let Source::Games(games) = &self.source { Some(&games.dataset) } else { None }
+    }
+
+    /// That dataset, and what makes its games into this experiment's rows.
+    pub(super) fn extraction(&self) -> Option<(&Dataset, &Extractor)> {
+        let Source::Games(games) = &self.source else { return None };
+        Some((&games.dataset, &games.extractor))
     }
 
     pub(super) fn lessons(&self) -> Option<&Dataset> {

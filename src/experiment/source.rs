@@ -38,7 +38,7 @@ impl Source {
         }
 
         if let Some(spec) = &config.positions {
-            let positions = position_source(spec, settings, catalog)?;
+            let positions = position_source(spec, settings, environment)?;
             let task = Task::of_games(&positions.question, &config.rows);
             return Ok((Self::Positions(positions), task));
         }
@@ -79,7 +79,7 @@ impl GameSource {
         let lessons = lessons.transpose()?.filter(|lessons| lessons.folder != own.folder);
         own.lessons = lessons.as_ref().map(|lessons| lessons.folder.clone());
 
-        let extractor = Extractor::new(question, &config.rows, context).key("rows")?;
+        let extractor = Extractor::new(question, &config.rows, context)?;
         Ok(Self { dataset: own, lessons, extractor })
     }
 }
@@ -94,7 +94,7 @@ fn keeps_rows(question: &Question, models: &[ModelGrid]) -> bool {
 fn position_source(
     spec: &PositionsSpec,
     Settings { config, models }: &Settings,
-    catalog: &Catalog,
+    environment: Environment,
 ) -> Result<PositionSource> {
     let Config { rows, features, split, .. } = config;
     let refuse = |cause: &str, path: [&str; 2]| Err(Error::new(cause).under(path));
@@ -117,6 +117,7 @@ fn position_source(
         );
     }
 
+    let catalog = &environment.registry.catalog;
     catalog.check(features, Rules::Othello).key("features")?;
     let question = rows.question(catalog, Rules::Othello, features).key("rows")?;
     question.ensure_no_history().key("rows")?;
@@ -126,6 +127,7 @@ fn position_source(
         test_files: split.test_files.clone(),
         distinct: rows.distinct,
         with_rows: keeps_rows(&question, models),
+        panel: question.panel(environment.context(Rules::Othello))?,
         question: Arc::new(question),
     })
 }

@@ -200,6 +200,7 @@ fn worst_exact(seeds: &Seeds) -> Option<Exact> {
     Some(Exact {
         lost_lines_first: all.iter().map(|exact| exact.lost_lines_first).max()?,
         lost_lines_second: all.iter().map(|exact| exact.lost_lines_second).max()?,
+        lost_line: all.iter().find_map(|exact| exact.lost_line.clone()),
         score_against_random: stats::mean(&Vec::from_iter(
             all.iter().map(|exact| exact.score_against_random),
         )),

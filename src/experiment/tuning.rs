@@ -155,7 +155,8 @@ impl Tuner<'_> {
                 strengths.iter().map(|strength| strength.standing.score).collect()
             }
             Ground::Folds(folds) => {
-                let for_all = (spec.kind.needs == Needs::Rules).then(|| fit(training.fold));
+                let needs_no_data = matches!(spec.kind.needs, Needs::Rules | Needs::Patterns);
+                let for_all = needs_no_data.then(|| fit(training.fold));
                 let validate = |fold: &Fold| {
                     let fitted = for_all.clone().unwrap_or_else(|| fit(fold))?;
                     let tallies = score::tally(

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use super::expression::Expression;
 use super::formula::{Definitions, Form, Formula};
 use super::measure::{Feature, Measure, Reads, Scope, Storage};
-use super::weights::SquareWeights;
 use super::{builtin, patterns};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
+use crate::player::SquareWeights;
 
 /// The columns of a dataset that are not features.
 const OTHER_COLUMNS: [&str; 7] =
@@ -118,6 +118,7 @@ impl Catalog {
             }
             Form::Weights(numbers) => weights(name, grid()?, &numbers),
             Form::Patterns(tuples) => patterns::own(name, grid()?, tuples),
+            Form::Advice(advice) => Ok(advice.feature(name)),
         }
     }
 
@@ -135,6 +136,7 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
     let reads = |(input, &lag): (&Feature, _)| if lag > 0 { Reads::History } else { input.reads };
     let reads = inputs.iter().zip(&lags).map(reads).max().unwrap_or(Reads::Position);
     let symmetric = inputs.iter().all(|input| input.symmetric);
+    let looks_back = lags.iter().any(|&lag| lag > 0) || inputs.iter().any(Feature::needs_game);
 
     let number = |input: Feature| match input.measure {
         Measure::Number(number) => Ok(number),
@@ -149,7 +151,12 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
         });
         expression.value(&SmallVec::<[_; 8]>::from_iter(values))
     }));
-    Ok(Feature { symmetric, scope: Scope::Any, ..Feature::new(name, "", reads, measure) })
+    Ok(Feature {
+        symmetric,
+        looks_back,
+        scope: Scope::Any,
+        ..Feature::new(name, "", reads, measure)
+    })
 }
 
 fn weights(name: &str, grid: Grid, numbers: &[f64]) -> Result<Feature> {

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::opinions::Opinions;
 use crate::game::othello::Ranking;
 use crate::game::{History, Move, Position};
 
@@ -10,6 +11,7 @@ use crate::game::{History, Move, Position};
 /// Sets of squares are bitboards: bit 0 is a1, bit 7 is h1 and bit 63 is h8.
 pub struct Decision<'a> {
     pub(super) history: History<'a>,
+    pub(super) opinions: &'a Opinions<'a>,
     pub(super) candidates: usize,
     /// The move that is being judged, and where it leads.
     pub(super) played: Option<(Move, Position)>,
@@ -23,12 +25,14 @@ impl<'a> Decision<'a> {
     #[inline]
     pub(super) fn new(
         history: History<'a>,
+        opinions: &'a Opinions<'a>,
         candidates: usize,
         played: Option<(Move, Position)>,
     ) -> Self {
         let position = history.position();
         Self {
             history,
+            opinions,
             candidates,
             played,
             has_colour: true,
@@ -71,7 +75,8 @@ impl<'a> Decision<'a> {
     /// The decision of `lag` moves ago, with the move that was made at it.
     pub(super) fn earlier(&self, lag: usize) -> Option<Self> {
         let turn = self.history.turn().checked_sub(lag)?;
-        Some(Self::new(self.history.at(turn), self.candidates, Some(self.history.played(turn))))
+        let played = Some(self.history.played(turn));
+        Some(Self::new(self.history.at(turn), self.opinions, self.candidates, played))
     }
 
     /// This decision with the discs as they lie after the move.

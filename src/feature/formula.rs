@@ -4,10 +4,15 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
 
+use super::advice::Advice;
 use super::expression::Expression;
 use crate::error::{Result, bail};
+use crate::inputs::{Inputs, Visitor};
+use crate::typed::Setting;
 
 /// The most names that one expression may read, counting through other expressions.
 const MOST_READS: usize = 1000;
@@ -19,8 +24,10 @@ pub(crate) const FILTER: &str = "rows.where";
 /// A feature of the user's own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
+    remote = "Self",
     untagged,
-    expecting = "a feature is an expression in quotes, square weights, or lists of squares"
+    expecting = "a feature is an expression in quotes, square weights, lists of squares, or a table \
+                 with a `player`"
 )]
 pub(crate) enum Definition {
     /// Arithmetic over other features.
@@ -33,9 +40,36 @@ pub(crate) enum Definition {
     Pattern(Vec<String>),
     /// Several tuples of squares.
     Patterns(Vec<Vec<String>>),
+    /// What a player thinks of the move.
+    Advice(Advice),
+}
+
+impl Serialize for Definition {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// A table can be of one kind only, so what is wrong within it can be told.
+impl<'de> Deserialize<'de> for Definition {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            table @ Value::Object(_) => Advice::deserialize(Setting::new(&table)).map(Self::Advice),
+            other => Self::deserialize(other).map_err(D::Error::custom),
+        }
+    }
 }
 
 pub(crate) type Definitions = BTreeMap<String, Definition>;
+
+impl Inputs for Definitions {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        self.iter_mut().try_for_each(|(name, definition)| match definition {
+            Definition::Advice(advice) => visitor.field(name, advice),
+            _ => Ok(()),
+        })
+    }
+}
 
 /// A name, with all that it is made of.
 pub(crate) struct Formula<'a> {
@@ -49,6 +83,7 @@ pub(crate) enum Form<'a> {
     Expression(Box<Expression>, Vec<Formula<'a>>),
     Weights(Vec<f64>),
     Patterns(&'a [Vec<String>]),
+    Advice(&'a Advice),
     /// `NAME_after`.
     After(Box<Formula<'a>>),
 }
@@ -93,7 +128,7 @@ impl<'a> Formula<'a> {
         let parts = match &self.form {
             Form::Expression(_, inputs) => inputs,
             Form::After(base) => std::slice::from_ref(&**base),
-            Form::Given | Form::Weights(_) | Form::Patterns(_) => &[],
+            Form::Given | Form::Weights(_) | Form::Patterns(_) | Form::Advice(_) => &[],
         };
         [self.name.as_str()].into_iter().chain(parts.iter().flat_map(Self::names)).collect()
     }
@@ -124,6 +159,7 @@ impl<'a> Resolver<'a, '_> {
             Some(Definition::WeightRows(rows)) => Form::Weights(rows.concat()),
             Some(Definition::Pattern(squares)) => Form::Patterns(std::slice::from_ref(squares)),
             Some(Definition::Patterns(tuples)) => Form::Patterns(tuples),
+            Some(Definition::Advice(advice)) => Form::Advice(advice),
             None => match name.strip_suffix("_after") {
                 Some(base) => Form::After(Box::new(self.resolve(base)?)),
                 None => Form::Given,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::decision::Decision;
 use super::label::Label;
-use crate::game::Rules;
+use crate::game::{Rules, Term};
 
 /// A named measurement, taken from the side of the player who is to move.
 #[derive(Clone)]
@@ -19,6 +19,10 @@ pub struct Feature {
     /// Whether a config may give its name to a feature of its own. So it is with those that came
     /// after release 0.1, whose configs may have done so.
     pub(super) yields_name: bool,
+    /// Whether it reads earlier moves besides the one played.
+    pub(super) looks_back: bool,
+    /// What its cells are made of, if an engine can look them up.
+    pub(crate) terms: Vec<Term>,
     pub(super) measure: Measure,
 }
 
@@ -106,6 +110,8 @@ impl Feature {
             symmetric: false,
             storage: Storage::Float,
             yields_name: false,
+            looks_back: false,
+            terms: Vec::new(),
             measure,
         }
     }
@@ -113,6 +119,11 @@ impl Feature {
     /// Whether it gives away the answer to this label.
     pub(crate) fn leaks(&self, label: Label) -> bool {
         self.reads == Reads::Move && matches!(label, Label::Rank | Label::Square)
+    }
+
+    /// Whether it cannot be measured without the moves that led to the position.
+    pub(crate) fn needs_game(&self) -> bool {
+        self.reads == Reads::History || self.looks_back
     }
 
     pub(crate) fn is_sparse(&self) -> bool {

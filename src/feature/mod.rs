@@ -1,5 +1,6 @@
 //! Named measurements of a decision. One definition serves datasets, real games and play.
 
+mod advice;
 mod batch;
 mod builtin;
 mod catalog;
@@ -8,13 +9,13 @@ mod expression;
 mod formula;
 mod label;
 mod measure;
+mod opinions;
 mod patterns;
 mod question;
 mod syntax;
 mod target;
 #[cfg(test)]
 mod tests;
-mod weights;
 
 pub(crate) use batch::{Batch, Row, Span};
 pub(crate) use catalog::Catalog;
@@ -24,6 +25,6 @@ pub(crate) use formula::{Definition, Definitions, FILTER, Form, Formula};
 pub(crate) use label::{Dropped, Label, LabelSpec, Skip};
 pub use measure::Feature;
 pub(crate) use measure::{Reads, Storage};
+pub(crate) use opinions::{Adviser, GameValues, Opinions, Panel};
 pub(crate) use question::{MOST_COLUMNS, Question};
 pub(crate) use target::{Answer, Classes, Target, Ties};
-pub(crate) use weights::SquareWeights;

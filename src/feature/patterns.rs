@@ -7,7 +7,7 @@ use super::decision::Decision;
 use super::measure::{Feature, Measure, Reads};
 use crate::error::{Error, Result, bail, within};
 use crate::game::othello::{self, bits};
-use crate::game::{Grid, Move, Rules};
+use crate::game::{Cells, Grid, Move, Rules, Term, Tuple};
 use crate::rng::mix;
 
 /// Ten squares have 3¹⁰ states, the most that 16 bits can number.
@@ -27,12 +27,20 @@ const STANDARD: [&str; 9] = [
     "a1b1c1d1e1a2b2c2d2e2",
 ];
 
-/// Images that are indexed at once, as a few short vectors.
-const BLOCK: usize = 72;
-
 pub(super) fn all() -> Vec<Feature> {
     let standard: [Vec<Move>; 9] =
         STANDARD.map(|tuple| Rules::Othello.parse_transcript(tuple).unwrap_or_default());
+    let move_pair = cells(
+        "move_pair",
+        "Sparse: the square played, with the last move and with the one before.",
+        Reads::Move,
+        65 * 64,
+        |d| {
+            let square = d.played?.0.index();
+            Some([1, 2].map(|lag| d.earlier_move(lag).unwrap_or(64) * 64 + square))
+        },
+    );
+
     vec![
         patterns(
             "patterns",
@@ -50,33 +58,19 @@ pub(super) fn all() -> Vec<Feature> {
                 Some([(mix(mix(own) ^ opp) >> (64 - 18)) as usize])
             },
         ),
-        cells(
+        of_terms(
             "mobilities",
             "Sparse: both sides' numbers of legal moves, as a pair.",
-            Reads::Position,
-            16 * 16,
-            |d| {
-                let moves = |own: u64, opp| (bits::legal(own, opp).count_ones() as usize).min(15);
-                Some([moves(d.own(), d.opp()) * 16 + moves(d.opp(), d.own())])
-            },
+            Grid::OTHELLO,
+            vec![Term::Mobilities],
         ),
-        cells(
+        of_terms(
             "disc_counts",
             "Sparse: each side's number of discs, up to 15.",
-            Reads::Position,
-            16,
-            |d| Some([d.own(), d.opp()].map(|discs| (discs.count_ones() as usize).min(15))),
+            Grid::OTHELLO,
+            vec![Term::DiscCounts],
         ),
-        cells(
-            "move_pair",
-            "Sparse: the square played, with the last move and with the one before.",
-            Reads::Move,
-            65 * 64,
-            |d| {
-                let square = d.played?.0.index();
-                Some([1, 2].map(|lag| d.earlier_move(lag).unwrap_or(64) * 64 + square))
-            },
-        ),
+        Feature { looks_back: true, ..move_pair },
         cells(
             "move_shape",
             "Sparse: the square played, with its neighbours and with the ways it flips.",
@@ -88,12 +82,12 @@ pub(super) fn all() -> Vec<Feature> {
 }
 
 /// A sparse feature of `N` indicators, each out of its own `size`.
-fn cells<const N: usize>(
+pub(super) fn cells<const N: usize>(
     name: &str,
     about: &str,
     reads: Reads,
     size: usize,
-    measure: fn(&Decision) -> Option<[usize; N]>,
+    measure: impl Fn(&Decision) -> Option<[usize; N]> + Send + Sync + 'static,
 ) -> Feature {
     let fill = move |decision: &Decision, out: &mut Vec<u32>| {
         out.extend(
@@ -162,56 +156,16 @@ pub(super) fn own(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<Feat
 }
 
 fn patterns(name: &str, about: &str, grid: Grid, tuples: &[Vec<Move>]) -> Feature {
-    let (mut images, mut starts, mut size) = (Vec::<Vec<Move>>::new(), Vec::new(), 0);
-    for tuple in tuples {
-        let first = images.len();
-        for symmetry in 0..8 {
-            let image = tuple.iter().map(|&square| grid.turn(square, symmetry)).collect();
-            if !images[first..].contains(&image) {
-                images.push(image);
-                starts.push(size as u32);
-            }
-        }
-        size += 3usize.pow(tuple.len() as u32);
-    }
-
-    let active = images.len();
-    let shares = LazyLock::new(move || images.chunks(BLOCK).map(shares).collect::<Vec<_>>());
-    let fill = move |decision: &Decision, out: &mut Vec<u32>| {
-        let (own, opp) = (decision.own(), decision.opp());
-        let states: [usize; 16] = std::array::from_fn(|i| {
-            NIBBLES[(own >> (4 * i) & 15) as usize] + 2 * NIBBLES[(opp >> (4 * i) & 15) as usize]
-        });
-        for (table, starts) in shares.iter().zip(starts.chunks(BLOCK)) {
-            let mut sums = [0u16; BLOCK];
-            for (row, &state) in table.iter().zip(&states) {
-                sums.iter_mut().zip(&row[state]).for_each(|(sum, share)| *sum += share);
-            }
-            out.extend(starts.iter().zip(&sums).map(|(start, &sum)| start + u32::from(sum)));
-        }
-    };
-
-    Feature::new(
-        name,
-        about,
-        Reads::Position,
-        Measure::Cells { size, active, fill: Arc::new(fill) },
-    )
+    let terms = tuples.iter().map(|squares| Term::Pattern(Tuple(squares.clone())));
+    of_terms(name, about, grid, terms.collect())
 }
 
-/// Four bits, read as digits in base 3.
-const NIBBLES: [usize; 16] = [0, 1, 3, 4, 9, 10, 12, 13, 27, 28, 30, 31, 36, 37, 39, 40];
+fn of_terms(name: &str, about: &str, grid: Grid, terms: Vec<Term>) -> Feature {
+    let (size, active) = (terms.iter().map(Term::size).sum(), Cells::active(grid, &terms));
+    let own = terms.clone();
+    let cells = LazyLock::new(move || Cells::new(grid, &own));
 
-/// What each run of four squares, in each of its 81 states, adds to the state of each image.
-fn shares(images: &[Vec<Move>]) -> Vec<[[u16; BLOCK]; 81]> {
-    let mut table = vec![[[0; BLOCK]; 81]; 16];
-    for (slot, image) in images.iter().enumerate() {
-        for (place, square) in image.iter().enumerate() {
-            for (state, shares) in table[square.index() / 4].iter_mut().enumerate() {
-                let digit = state as u16 / 3u16.pow(u32::from(square.0 % 4)) % 3;
-                shares[slot] += digit * 3u16.pow(place as u32);
-            }
-        }
-    }
-    table
+    let fill = move |d: &Decision, out: &mut Vec<u32>| cells.find(d.own(), d.opp(), out);
+    let measure = Measure::Cells { size, active, fill: Arc::new(fill) };
+    Feature { terms, ..Feature::new(name, about, Reads::Position, measure) }
 }

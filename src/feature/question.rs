@@ -5,13 +5,15 @@ use super::batch::{Batch, Span};
 use super::catalog::Catalog;
 use super::decision::Decision;
 use super::expression::Expression;
-use super::formula::{Definitions, Formula};
+use super::formula::{Definition, Definitions, Formula};
 use super::label::{Label, Skip};
 use super::measure::{Feature, Measure, Reads, Storage};
+use super::opinions::{Opinions, Panel};
 use super::target::{Answer, Classes, Target, Ties};
 use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::game::othello::Ranking;
-use crate::game::{Diagram, Grid, History, Line, Move, Moves, Position, Rules};
+use crate::game::{Diagram, Grid, History, Line, Move, Moves, Position, Rules, Term};
+use crate::player::Context;
 use crate::rng::Rng;
 
 pub(crate) const MOST_COLUMNS: usize = 2000;
@@ -81,6 +83,18 @@ impl Question {
         Self { filter: self.filter.clone(), ..bare }
     }
 
+    /// The players that its features ask.
+    pub(crate) fn panel(&self, context: Context) -> Result<Panel> {
+        let mut panel = Panel::default();
+        for (name, definition) in &self.definitions {
+            if let Definition::Advice(advice) = definition {
+                let seated = panel.seat(&advice.player, context);
+                seated.map_err(|error| error.under(["features", name, "player"]))?;
+            }
+        }
+        Ok(panel)
+    }
+
     fn bare(rules: Rules, label: Label, candidates: usize) -> Self {
         Self {
             rules,
@@ -130,18 +144,24 @@ impl Question {
         Ok(())
     }
 
-    /// Code cannot be hashed, but what it measures can.
+    /// Code cannot be hashed, but what it measures can. Any quick players will do for that.
     fn probe(&self) -> String {
+        let players = self.definitions.values().filter_map(|definition| match definition {
+            Definition::Advice(advice) => Some(&advice.player),
+            _ => None,
+        });
+        let panel = Panel::standing_in_for(players);
+
         let (mut batch, mut rng) = (Batch::default(), Rng::new(0, 0));
         for _ in 0..50 {
-            let mut line = Line::new(self.rules);
+            let (mut line, opinions) = (Line::new(self.rules), &panel.opinions(None));
             while let Some(mv) =
                 line.position().legal.iter().nth(rng.below(line.position().legal.len()))
             {
                 // A failure is reported when the dataset meets it.
                 let played = (mv, self.rules.play(line.position(), mv));
-                if let Ok(None) = self.rejects(line.history(), played) {
-                    let _ = self.pose(line.history(), Some(played), &mut batch);
+                if let Ok(None) = self.rejects(line.history(), opinions, played) {
+                    let _ = self.pose(line.history(), opinions, Some(played), &mut batch);
                 }
                 line.push(mv);
             }
@@ -165,6 +185,13 @@ impl Question {
 
     pub(crate) fn sees_move(&self) -> bool {
         self.features.iter().any(|feature| feature.reads == Reads::Move)
+    }
+
+    /// The terms of all its features, if it has nothing else.
+    pub(crate) fn terms(&self) -> Option<Vec<Term>> {
+        let terms = Vec::from_iter(self.features.iter().map(|feature| &feature.terms[..]));
+        let are_all = !terms.is_empty() && terms.iter().all(|own| !own.is_empty());
+        (are_all && self.rules == Rules::Othello).then(|| terms.concat())
     }
 
     /// Whether the filter sees the move that the label names.
@@ -207,12 +234,13 @@ impl Question {
     pub(crate) fn rejects(
         &self,
         history: History,
+        opinions: &Opinions,
         played: (Move, Position),
     ) -> Result<Option<Skip>> {
         match &self.filter {
             None => Ok(None),
             Some(filter) => {
-                rejection(filter, &Decision::new(history, self.candidates, Some(played)))
+                rejection(filter, &Decision::new(history, opinions, self.candidates, Some(played)))
             }
         }
     }
@@ -222,10 +250,11 @@ impl Question {
     pub(crate) fn pose(
         &self,
         history: History,
+        opinions: &Opinions,
         played: Option<(Move, Position)>,
         batch: &mut Batch,
     ) -> Result<bool> {
-        self.measure(&Decision::new(history, self.candidates, played), batch)
+        self.measure(&Decision::new(history, opinions, self.candidates, played), batch)
     }
 
     #[inline(always)]
@@ -268,6 +297,7 @@ impl Question {
     pub(crate) fn ask(
         &self,
         history: History,
+        opinions: &Opinions,
         ranking: Option<Ranking>,
         played: (Move, Position),
         lead: Option<f64>,
@@ -275,7 +305,8 @@ impl Question {
     ) -> Result<Result<Answer, Skip>> {
         batch.clear();
         let (position, mv) = (history.position(), played.0);
-        let decision = Decision::new(history, self.candidates, Some(played)).ranked(ranking);
+        let decision =
+            Decision::new(history, opinions, self.candidates, Some(played)).ranked(ranking);
 
         let answer = match self.label {
             Label::Rank if position.legal.len() < self.candidates => {
@@ -302,7 +333,7 @@ impl Question {
         };
 
         let whole = match answer {
-            Answer::Choice { among, .. } => self.pose_each(history, among, batch)?,
+            Answer::Choice { among, .. } => self.pose_each(history, opinions, among, batch)?,
             _ => self.measure(&decision, batch)?,
         };
         Ok(if whole { Ok(answer) } else { Err(Skip::MissingValue) })
@@ -330,10 +361,15 @@ impl Question {
     }
 
     /// Fills `batch` with the row of a position from a file, or says why it has none.
-    pub(crate) fn ask_of(&self, diagram: Diagram, batch: &mut Batch) -> Result<Option<Skip>> {
+    pub(crate) fn ask_of(
+        &self,
+        diagram: Diagram,
+        opinions: &Opinions,
+        batch: &mut Batch,
+    ) -> Result<Option<Skip>> {
         let Some(position) = diagram.position() else { return Ok(Some(Skip::GameOver)) };
         let history = History { rules: self.rules, positions: &[position], moves: &[] };
-        let mut decision = Decision::new(history, self.candidates, None);
+        let mut decision = Decision::new(history, opinions, self.candidates, None);
         decision.has_colour = diagram.side.is_some();
 
         if let Some(filter) = &self.filter
@@ -349,6 +385,7 @@ impl Question {
     pub(crate) fn pose_each(
         &self,
         history: History,
+        opinions: &Opinions,
         moves: Moves,
         batch: &mut Batch,
     ) -> Result<bool> {
@@ -358,7 +395,8 @@ impl Question {
         }
 
         for mv in moves.iter() {
-            if !self.pose(history, Some((mv, self.rules.play(history.position(), mv))), batch)? {
+            let played = Some((mv, self.rules.play(history.position(), mv)));
+            if !self.pose(history, opinions, played, batch)? {
                 return Ok(false);
             }
         }

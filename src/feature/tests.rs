@@ -21,9 +21,8 @@ fn question(names: &[&str], definitions: &str) -> crate::Result<Question> {
 
 fn row(question: &Question, game: History, turn: usize) -> Option<Batch> {
     let mut batch = Batch::default();
-    let whole = question
-        .pose(game.at(turn), Some((game.moves[turn], game.positions[turn + 1])), &mut batch)
-        .unwrap();
+    let (panel, played) = (Panel::default(), Some(game.played(turn)));
+    let whole = question.pose(game.at(turn), &panel.opinions(None), played, &mut batch).unwrap();
     whole.then_some(batch)
 }
 

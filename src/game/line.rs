@@ -104,6 +104,19 @@ impl<'a> History<'a> {
         }
     }
 
+    /// Whether it begins at the start, and not at a position from a file.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.positions[0] == self.rules.start()
+    }
+
+    /// Refuses a bare position on behalf of `who`.
+    pub(crate) fn ensure_whole(&self, who: &str) -> Result<()> {
+        if !self.is_whole() {
+            bail!("{who} needs the moves of a game, and a position from a file has none");
+        }
+        Ok(())
+    }
+
     pub(crate) fn position(&self) -> &'a Position {
         &self.positions[self.turn()]
     }

@@ -8,14 +8,17 @@ pub(crate) mod othello;
 mod position;
 mod rules;
 mod stones;
+mod terms;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tictactoe;
 
 pub(crate) use diagram::Diagram;
 pub(crate) use grid::Grid;
+pub(crate) use interface::Game;
 pub(crate) use line::{History, Line};
 pub use position::{Move, Side};
 pub(crate) use position::{Moves, Position};
 pub(crate) use rules::{GameName, Rules};
 pub(crate) use stones::Stones;
+pub(crate) use terms::{Block, COUNTS, Cells, Term, Tuple, capped};

@@ -1,40 +1,22 @@
-//! Scores a saved model on other games, positions or another table.
+//! Scores a saved model or any player on games, positions or a table.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Serialize;
-
+use super::evaluation::Evaluation;
 use super::files::{GameFiles, positions_alone};
+use super::player::GameChoice;
 use super::workbench::Lab;
 use crate::dataset::{Data, Extractor, Manifest, Positions, Role, Split, TableSpec, collect_games};
 use crate::error::{Result, bail};
-use crate::feature::{Dropped, Label, Target};
+use crate::feature::{Label, Target};
 use crate::inputs::InputFile;
 use crate::model::{Fitted, Task};
-use crate::record::Reader;
-use crate::score::{Extent, Metric, Tallies, write_predictions};
+use crate::player::PlayerSpec;
+use crate::record::{Listed, Reader};
+use crate::score::{Extent, Tallies, write_predictions};
 use crate::text::{count, plural};
-use crate::{disk, score};
-
-#[derive(Serialize)]
-pub(crate) struct Evaluation {
-    pub(crate) rows: usize,
-    pub(crate) decisions: usize,
-    pub(crate) accuracy: Option<f64>,
-    pub(crate) mae: Option<f64>,
-    /// The interval of either.
-    pub(crate) low: Option<f64>,
-    pub(crate) high: Option<f64>,
-    pub(crate) rmse: Option<f64>,
-    pub(crate) r2: Option<f64>,
-    pub(crate) top3: Option<f64>,
-    pub(crate) log_loss: Option<f64>,
-    pub(crate) leaks: Vec<String>,
-    pub(crate) dropped: Dropped,
-    /// How many of the games, or rows of a table, it was trained on. Its file may not say.
-    pub(crate) trained_on: Option<usize>,
-}
+use crate::{disk, inputs, score};
 
 /// Whether a folder's Parquet files are the parts of one table, and not those of a dataset's games.
 fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
@@ -45,26 +27,62 @@ fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
 }
 
 impl Lab {
-    /// `predictions` is a file to write each of them to.
+    /// `subject` is a model's file or a player. `predictions` is a file to write each of them to.
     pub(crate) fn evaluate(
+        &self,
+        subject: &Path,
+        game: GameChoice,
+        input: &GameFiles,
+        predictions: Option<&Path>,
+    ) -> Result<Evaluation> {
+        let spec = match subject.to_str() {
+            Some(text) if !subject.is_file() => PlayerSpec::parse_or_file(text)?,
+            _ => PlayerSpec::of_model(subject),
+        };
+        if let Some(output) = predictions {
+            let inputs = input.open()?.1.into_iter().chain(inputs::files(&spec));
+            disk::claim_output(output, Vec::from_iter(inputs), &self.progress)?;
+        }
+
+        match spec.model_file().filter(|_| spec.epsilon == 0.0) {
+            Some(model) => self.evaluate_model(model, input, predictions),
+            None => self.evaluate_player(&spec, game, input, predictions),
+        }
+    }
+
+    fn evaluate_model(
         &self,
         model: &Path,
         input: &GameFiles,
         predictions: Option<&Path>,
     ) -> Result<Evaluation> {
-        let (mut reader, files) = input.open()?;
-        if let Some(output) = predictions {
-            let inputs = files.iter().map(PathBuf::as_path).chain([model]);
-            disk::claim_output(output, inputs, &self.progress)?;
-        }
+        let (reader, files) = input.open()?;
+        let mut reader = reader.listing();
         self.progress.stage("Scoring", 0);
 
         let fitted = self.registry.load(model)?;
+        fitted.check_inputs()?;
         let data = match &input.patterns[..] {
             [folder] if is_folder_of_rows(folder, &fitted.task) => {
-                self.table_for(&fitted.task, &input.patterns)?
+                self.table_for(&fitted.task, &input.patterns)
             }
-            _ => self.data_for(&fitted.task, &files, &mut reader)?,
+            _ => self.data_for(&fitted.task, &files, &mut reader),
+        };
+
+        // A model that gives no value in discs still has a move.
+        let listed = reader.listed.take().unwrap_or_default();
+        let is_telling = listed.iter().any(Listed::scores_every_move);
+        let context = self.environment().context(fitted.task.game);
+        let player =
+            is_telling.then(|| fitted.player(&self.registry.catalog, context).ok()).flatten();
+        let loss = player.map(|player| score::move_loss(&*player, &listed, &self.progress));
+        let loss = loss.and_then(Result::ok).flatten();
+        let data = match data {
+            Err(_) if loss.is_some() && predictions.is_none() => {
+                reader.skipped.warn(&self.progress);
+                return Ok(Evaluation::default().with_move_loss(loss));
+            }
+            data => data?,
         };
         data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
         reader.skipped.warn(&self.progress);
@@ -81,22 +99,11 @@ impl Lab {
         if score.rows == 0 {
             return Err(dropped.left_nothing().during("the files give no row for this model"));
         }
-        let value = |metric| score.value.filter(|_| score.metric == metric);
-        let (low, high) = score.interval().unzip();
         Ok(Evaluation {
-            rows: score.rows,
-            decisions: score.decisions,
-            accuracy: value(Metric::Accuracy),
-            low,
-            high,
-            mae: value(Metric::Mae),
-            rmse: score.rmse,
-            r2: score.r2,
-            top3: score.top3,
-            log_loss: score.log_loss,
             leaks: fitted.task.leaks.clone(),
             dropped,
             trained_on: self.trained_on(&fitted, &data),
+            ..Evaluation::of(&score).with_move_loss(loss)
         })
     }
 
@@ -135,7 +142,7 @@ impl Lab {
             bail!("the model does not know every class of `{}`", task.rows.label.name());
         }
 
-        reader.positions = Some(Vec::new());
+        let context = self.environment().context(task.game);
         let games = collect_games(reader, files, task.game)?;
         if let Some(positions) = positions_alone(reader, games.len())? {
             if !question.label.is_number() {
@@ -145,11 +152,9 @@ impl Lab {
                 );
             }
             question.ensure_no_history()?;
-            return Ok(Data::of_positions(Positions::new(
-                positions,
-                Arc::new(question),
-                task.rows.distinct,
-            )));
+            let panel = question.panel(context)?;
+            let positions = Positions::new(positions, question.into(), panel, task.rows.distinct);
+            return Ok(Data::of_positions(positions));
         }
 
         if question.label == Label::Value && task.rows.teacher.is_none() && !games.is_empty() {
@@ -157,8 +162,7 @@ impl Lab {
                 .warn("games have no scores, so the model is held to their final margins".into());
             question.label = Label::Margin;
         }
-        let extractor =
-            Extractor::new(Arc::new(question), &task.rows, self.environment().context(task.game))?;
+        let extractor = Extractor::new(Arc::new(question), &task.rows, context)?;
         Data::of_games(games, &extractor, false)
     }
 

@@ -9,7 +9,7 @@ use super::workbench::Lab;
 use crate::dataset::read_games;
 use crate::disk;
 use crate::error::{Error, Result, bail, excerpt, quoted};
-use crate::record::{Census, Contents, Entry, Format, PositionCensus, Reader, Scored};
+use crate::record::{Census, Contents, Entry, Format, Listed, PositionCensus, Reader, Scored};
 
 /// No more lost tags than this are named.
 const MOST_LOST: usize = 30;
@@ -24,10 +24,13 @@ pub(crate) struct GameFiles {
 }
 
 impl GameFiles {
-    pub(super) fn open(&self) -> Result<(Reader, Vec<PathBuf>)> {
+    pub(super) fn reader(&self) -> Result<Reader> {
         let format = self.format.as_deref().map(Format::named).transpose()?;
-        let reader = Reader { format, skip_invalid: self.skip_invalid, ..Reader::default() };
-        Ok((reader, crate::dataset::expand(&self.patterns)?))
+        Ok(Reader { format, skip_invalid: self.skip_invalid, ..Reader::default() })
+    }
+
+    pub(super) fn open(&self) -> Result<(Reader, Vec<PathBuf>)> {
+        Ok((self.reader()?, crate::dataset::expand(&self.patterns)?))
     }
 }
 
@@ -64,6 +67,11 @@ pub(super) fn positions_alone(reader: &mut Reader, games: usize) -> Result<Optio
         bail!("some of these files hold games and some positions; give one kind at a time");
     }
     Ok(positions)
+}
+
+/// The same from a reader that is listing them.
+pub(super) fn listed_alone(reader: &mut Reader, games: usize) -> Result<Option<Vec<Listed>>> {
+    Ok(positions_alone(reader, games)?.and(reader.listed.take()))
 }
 
 impl Lab {

@@ -1,10 +1,14 @@
 //! What can be done in a lab, one file a use case. The public API is made of these.
 
+mod analyse;
 mod board;
 mod book;
 mod clean;
 mod dataset;
 mod evaluate;
+mod evaluation;
+mod examine;
+mod export;
 mod files;
 mod generate;
 mod listing;
@@ -15,13 +19,16 @@ mod run;
 mod runs;
 mod scaffold;
 mod session;
+mod solve;
+mod subjects;
 mod tournament;
 mod verify;
 mod workbench;
 
+pub(crate) use analyse::{Analysed, Analysis, AnalysisRequest, Valued};
 pub use board::{Board, Game};
 pub use dataset::{Dataset, Rows};
-pub(crate) use evaluate::Evaluation;
+pub(crate) use evaluation::Evaluation;
 pub(crate) use files::{GameFiles, Held};
 pub(crate) use listing::{Listed, Topic};
 pub use model::Model;
@@ -29,5 +36,6 @@ pub(crate) use player::GameChoice;
 pub use player::Player;
 pub use runs::PastRun;
 pub use session::{Session, SessionOptions};
+pub(crate) use solve::{MOST_EMPTIES, Solutions, Solved};
 pub use tournament::{Pairing, Standings, Tournament};
 pub use workbench::Lab;

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::analyse::{Analysed, default_adviser};
 use super::board::{Board, Game};
 use super::book::Book;
 use super::player::{GameChoice, Player};
+use super::subjects::typed_game;
 use super::workbench::Lab;
 use crate::error::{Result, bail};
 use crate::game::{Move, Rules, Side};
@@ -20,6 +22,8 @@ use crate::rng::Rng;
 pub struct SessionOptions {
     pub(crate) opponent: Option<String>,
     pub(crate) side: Side,
+    /// The moves that it begins after.
+    pub(crate) opening: String,
     pub(crate) game: GameChoice,
     pub(crate) seed: u64,
     pub(crate) learn: Option<PathBuf>,
@@ -34,6 +38,7 @@ impl Default for SessionOptions {
         Self {
             opponent: None,
             side: Side::Black,
+            opening: String::new(),
             game: GameChoice::default(),
             seed: 1,
             learn: None,
@@ -54,6 +59,12 @@ impl SessionOptions {
     #[must_use]
     pub fn side(self, side: Side) -> Self {
         Self { side, ..self }
+    }
+
+    /// Begins after the moves of a transcript, which cannot be taken back.
+    #[must_use]
+    pub fn after(self, transcript: impl Into<String>) -> Self {
+        Self { opening: transcript.into(), ..self }
     }
 
     /// The game to play; by default that of a model, or else Othello.
@@ -78,6 +89,8 @@ impl SessionOptions {
 /// A game in progress between a person and a player.
 pub struct Session {
     board: Board,
+    /// The turn at which it began.
+    first_turn: usize,
     side: Side,
     pub(crate) opponent_name: String,
     opponent: Player,
@@ -88,13 +101,16 @@ pub struct Session {
 }
 
 impl Lab {
-    /// Sets up a game for a person to play. Nobody has moved yet.
+    /// Sets up a game for a person to play.
     pub fn session(&self, options: &SessionOptions) -> Result<Session> {
         let named = options.opponent.as_deref().map(PlayerSpec::parse).transpose()?;
         let rules = self.rules_for(options.game, named.as_slice())?;
-        let adviser =
-            PlayerSpec::parse(if rules == Rules::Othello { "search:4" } else { "perfect" })?;
-        let spec = named.unwrap_or_else(|| adviser.clone());
+        let usual = if rules == Rules::Othello { "search:4" } else { "perfect" };
+        let spec = named.map_or_else(|| PlayerSpec::parse(usual), Ok)?;
+        let line = typed_game(&options.opening, rules)?;
+        if line.position().is_over() {
+            bail!("the game is over after these moves");
+        }
 
         let (mut opponent, mut journal) = (self.build(&spec, rules, options.typed)?, None);
         if let Some(file) = &options.learn {
@@ -106,11 +122,12 @@ impl Lab {
         }
 
         Ok(Session {
-            board: Board::new(Game(rules)),
+            first_turn: line.history().turn(),
+            board: Board(line),
             side: options.side,
             opponent_name: spec.to_string(),
             opponent,
-            adviser: self.build(&adviser, rules, false)?,
+            adviser: self.build(&default_adviser(rules)?, rules, false)?,
             rng: Rng::new(options.seed, 0),
             journal,
             progress: self.progress.clone(),
@@ -153,7 +170,8 @@ impl Session {
     /// Takes back the person's last move and all after it, and returns that move.
     pub fn undo(&mut self) -> Option<Move> {
         let history = self.board.0.history();
-        let turn = (0..history.turn()).rfind(|&turn| history.positions[turn].side == self.side)?;
+        let is_own = |&turn: &usize| history.positions[turn].side == self.side;
+        let turn = (self.first_turn..history.turn()).rfind(is_own)?;
         let mv = history.moves[turn];
         self.board.0.rewind(turn);
         Some(mv)
@@ -163,6 +181,11 @@ impl Session {
     pub fn hint(&self) -> Result<Move> {
         self.progress.check()?;
         Ok(self.adviser.choice(&self.board)?.pick(0))
+    }
+
+    /// The value of each move, in a game that is not over.
+    pub(crate) fn advice(&self) -> Result<Analysed> {
+        Analysed::new(&*self.adviser.inner, 1, self.board.0.history(), None)
     }
 
     /// Ends the session. A finished game is added to the file that the opponent learns from.

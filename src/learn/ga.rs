@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::arena::play_out;
 use crate::dataset::Size;
 use crate::error::{Error, Result, ResultExt, within};
-use crate::feature::{Label, SquareWeights};
+use crate::feature::Label;
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Moves, Rules};
 use crate::inputs::Visitor;
@@ -21,7 +21,9 @@ use crate::model::{
     Advice, Exhibit, Footprint, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained,
     Trainer, Training,
 };
-use crate::player::{Choice, Context, Picker, Player, PlayerSpec, Weighted};
+use crate::player::{
+    Choice, Context, Opinion, Picker, Player, PlayerSpec, SquareWeights, Weighted,
+};
 use crate::record::Record;
 use crate::rng::Rng;
 use crate::stats::mean;
@@ -285,6 +287,19 @@ impl Policy for Champion {
         Ok(Advice::Play(self.player.choose(history, allowed)?.best))
     }
 
+    fn opinion(&self, history: History) -> Result<Opinion> {
+        let Evolved { species, genome, .. } = &self.evolved;
+        match species.candidates {
+            Some(_) => species.individual(genome).opinion(history),
+            None => self.player.opinion(history),
+        }
+    }
+
+    fn square_weights(&self) -> Option<SquareWeights> {
+        let Evolved { species, genome, .. } = &self.evolved;
+        Some(SquareWeights::by_class(species.game.grid()?, genome))
+    }
+
     fn explain(&self, _: &Task, _: &[&Record]) -> Vec<Exhibit> {
         let Evolved { species, genome, games, generations } = &self.evolved;
         let shares = |ranked: &Vec<(Genome, usize)>| {
@@ -318,12 +333,9 @@ impl Policy for Champion {
                     (0..stones.pile).map(row).collect(),
                 )
             }
-            game => Exhibit::Board {
+            _ => Exhibit::Board {
                 title: "The evolved weights".into(),
-                values: game
-                    .grid()
-                    .map(|grid| SquareWeights::by_class(grid, genome).0)
-                    .unwrap_or_default(),
+                values: self.square_weights().map(|weights| weights.0).unwrap_or_default(),
             },
         };
         vec![fitness, genome]

@@ -6,6 +6,7 @@ use super::majority::Majority;
 use super::mlp::Mlp;
 use super::neighbours::Knn;
 use super::sgd::Sgd;
+use super::td::Td;
 use super::trees::{ForestParams, TreeParams};
 use super::trie::TrieParams;
 use crate::model::Kind;
@@ -24,5 +25,6 @@ pub(crate) fn built_in() -> Vec<Kind> {
         Kind::of::<Sgd>(),
         Kind::of::<TrieParams>(),
         Kind::of::<Ga>(),
+        Kind::of::<Td>(),
     ]
 }

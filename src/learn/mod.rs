@@ -9,6 +9,7 @@ mod majority;
 mod mlp;
 mod neighbours;
 mod sgd;
+mod td;
 #[cfg(test)]
 mod tests;
 mod trees;

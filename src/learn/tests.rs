@@ -62,7 +62,8 @@ impl Problem {
         let Self { task, data, fold } = self;
         let spec =
             ModelGrid::new("model", &typed(&settings).unwrap(), &REGISTRY.kinds).unwrap().first;
-        spec.fit(Training { task, data, fold, seed: 1, context: context() }).unwrap()
+        spec.fit(Training { task, data, fold, seed: 1, context: context(), checkpoint: None })
+            .unwrap()
     }
 }
 
@@ -375,12 +376,13 @@ fn a_tree_on_bytes_is_the_tree_on_the_same_values_as_floats() {
 
 #[test]
 fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
-    let problem =
-        Problem::of_games(top3_games(20), "rank", &["turn", "score", "candidate_squares"]);
+    let ranks = Problem::of_games(top3_games(20), "rank", &["turn", "score", "candidate_squares"]);
+    let margins = Problem::of_games(top3_games(20), "margin", &["mobilities"]);
     let folder = tempfile::tempdir().unwrap();
     for kind in &REGISTRY.kinds {
-        let mut settings = json!({ "kind": kind.name, "standardize": true });
-        for key in ["steps", "generations", "n_estimators"]
+        let problem = if kind.name == "td" { &margins } else { &ranks };
+        let mut settings = json!({ "kind": kind.name, "standardize": kind.name != "td" });
+        for key in ["steps", "generations", "n_estimators", "games"]
             .into_iter()
             .filter(|key| (kind.defaults)().get(key).is_some())
         {

@@ -14,7 +14,7 @@ use crate::model::{
     Advice, Exhibit, Footprint, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained,
     Trainer, Training, empty_training_set,
 };
-use crate::player::{Context, PlayerSpec};
+use crate::player::{Context, Judged, Opinion, PlayerSpec, Unit};
 use crate::record::Record;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -62,9 +62,9 @@ impl Trainer for TrieParams {
             Footprint { peak: 130.0 * positions, model: 32.0 * positions, file: 46.0 * positions }
         } else {
             Footprint {
-                peak: 16.0 * moves + 40.0 * size.games,
-                model: 16.0 * moves,
-                file: 18.0 * moves,
+                peak: 20.0 * moves + 40.0 * size.games,
+                model: 20.0 * moves,
+                file: 20.0 * moves,
             }
         }
     }
@@ -86,6 +86,9 @@ pub(crate) struct Trie {
     /// Whether a move that lost on balance is left to the fallback even though it is the best
     /// known.
     avoids_losses: bool,
+    /// The games that came by each node of sums. Release 0.1 did not count them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    counts: Vec<u32>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -178,7 +181,8 @@ impl Trie {
         } else {
             Knowledge::Sums(vec![Node::default()])
         };
-        Self { knowledge, avoids_losses: merge || fallback != PlayerSpec::RANDOM, fallback }
+        let avoids_losses = merge || fallback != PlayerSpec::RANDOM;
+        Self { knowledge, avoids_losses, fallback, counts: vec![0; usize::from(!merge)] }
     }
 
     pub(crate) fn avoiding_losses(self) -> Self {
@@ -200,12 +204,17 @@ impl Trie {
                 games.sort_by_cached_key(|(moves, _)| {
                     moves.iter().take(8).fold(0, |key, mv| key << 8 | u64::from(mv.0))
                 });
+                let counts = &mut self.counts;
                 for (moves, result) in games {
                     let mut node = 0;
                     for &mv in moves {
                         node = child(nodes, node, mv).unwrap_or_else(|| add_child(nodes, node, mv));
                         nodes[node].sum =
                             nodes[node].sum.saturating_add(i32::from(result) * weight);
+                        if !counts.is_empty() {
+                            counts.resize(nodes.len(), 0);
+                            counts[node] = counts[node].saturating_add(weight as u32);
+                        }
                     }
                 }
             }
@@ -227,15 +236,22 @@ impl Trie {
         Ok(())
     }
 
+    /// The node of sums that some `moves` from the start lead to.
+    fn node_after(&self, mut moves: impl Iterator<Item = Move>) -> Option<usize> {
+        let Knowledge::Sums(nodes) = &self.knowledge else { return None };
+        moves.try_fold(0, |node, mv| child(nodes, node, mv))
+    }
+
+    fn ensure_known_from_start(&self, history: History) -> Result<()> {
+        match self.knowledge {
+            Knowledge::Sums(_) => history.ensure_whole("a trie"),
+            Knowledge::Minimax(_) => Ok(()),
+        }
+    }
+
     /// What it knows of each move at the end of `history`, from Black's side.
     fn values<'a>(&'a self, history: History<'a>) -> impl Fn(Move) -> Option<i32> + 'a {
-        let parent = match &self.knowledge {
-            Knowledge::Sums(nodes) => {
-                history.moves.iter().try_fold(0, |node, &mv| child(nodes, node, mv))
-            }
-            Knowledge::Minimax(_) => None,
-        };
-
+        let parent = self.node_after(history.moves.iter().copied());
         move |mv| match &self.knowledge {
             Knowledge::Sums(nodes) => Some(nodes[child(nodes, parent?, mv)?].sum),
             Knowledge::Minimax(known) => {
@@ -254,6 +270,7 @@ impl From<Trie> for Learned {
 
 impl Policy for Trie {
     fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
+        self.ensure_known_from_start(history)?;
         let (values, sign) = (self.values(history), i64::from(history.position().side.sign()));
         let (mut top, mut best, mut untried) = (None, Moves(0), allowed);
         for (mv, merit) in
@@ -273,6 +290,20 @@ impl Policy for Trie {
             }
             Some(_) => Advice::Play(best),
         })
+    }
+
+    fn opinion(&self, history: History) -> Result<Opinion> {
+        self.ensure_known_from_start(history)?;
+        let (values, position) = (self.values(history), history.position());
+        let judged = |mv| {
+            let value = values(mv).map(|value| f64::from(value) * f64::from(position.side.sign()));
+            let node = self.node_after(history.moves.iter().copied().chain([mv]));
+            let games = (!self.counts.is_empty()).then(|| node.map_or(0, |node| self.counts[node]));
+            Judged { mv, value: value.map(|value| value + 0.0), games }
+        };
+
+        let unit = if let Knowledge::Sums(_) = self.knowledge { Unit::Sum } else { Unit::Result };
+        Ok(Opinion { unit, is_exact: false, moves: position.legal.iter().map(judged).collect() })
     }
 
     fn fallback(&self) -> Option<&PlayerSpec> {

@@ -11,12 +11,12 @@ use serde_json::value::RawValue;
 use super::fitted::Fitted;
 use super::kind::{Kind, ModelSettings};
 use super::learned::Learned;
+use super::packed::{LARGEST_PLAIN, Packed};
 use super::scaler::Scaler;
 use super::seen::Seen;
 use super::task::Task;
 use crate::dataset::{Pairing, RowSpec, TableSpec};
-use crate::disk;
-use crate::disk::FORMAT;
+use crate::disk::{self, FORMAT, Versioned};
 use crate::error::{Error, ErrorKind, Result, ResultExt};
 use crate::feature::{Classes, Definitions, Label, Target};
 use crate::game::Rules;
@@ -39,8 +39,11 @@ struct Content<'a> {
     fitted_by: Option<String>,
     duels: Option<Pairing>,
     seen: Option<Seen>,
-    #[serde(borrow)]
-    model: &'a RawValue,
+    /// What it has learned is in one of these two.
+    #[serde(borrow, default, skip_serializing_if = "Option::is_none")]
+    model: Option<&'a RawValue>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    packed: Option<Packed>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,6 +88,9 @@ impl Fitted {
             Learned::Rows(model) => model.to_json(),
             Learned::Policy(policy) => policy.to_json(),
         };
+        let model = model.map_err(Error::new)?;
+        let is_large = model.get().len() > LARGEST_PLAIN;
+
         let content = Content {
             settings: self.settings.clone(),
             task: self.task.clone().into(),
@@ -93,29 +99,41 @@ impl Fitted {
             fitted_by: self.by.clone(),
             duels: self.duels,
             seen: self.seen.clone(),
-            model: &model.map_err(Error::new)?,
+            model: (!is_large).then_some(&model),
+            packed: is_large.then(|| Packed::new(model.get())).transpose()?,
         };
 
         let content = serde_json::value::to_raw_value(&content).map_err(Error::new)?;
-        let file = ModelFile { format: FORMAT, checksum: checksum(&content), content };
+        let format = if is_large { Versioned::MODEL.newest } else { FORMAT };
+        let file = ModelFile { format, checksum: checksum(&content), content };
         disk::write_with(path, |out| serde_json::to_writer(out, &file).map_err(Error::new))
     }
 
     pub(crate) fn load(path: &Path, kinds: &[Kind]) -> Result<Self> {
+        Self::of_file(Versioned::MODEL.read(path)?, kinds).in_file(path)
+    }
+
+    /// From the content of a file.
+    pub(crate) fn parse(bytes: &[u8], kinds: &[Kind]) -> Result<Self> {
+        Self::of_file(Versioned::MODEL.parse(bytes)?, kinds)
+    }
+
+    fn of_file(file: ModelFile, kinds: &[Kind]) -> Result<Self> {
         let damaged = |why: &dyn fmt::Display| {
             Error::of(ErrorKind::Damaged, format!("this model file is damaged: {why}"))
-                .at(path.display())
         };
-        let file: ModelFile = disk::read_versioned(path, "model file")?;
         if checksum(&file.content) != file.checksum {
             return Err(damaged(&"its content does not match its checksum"));
         }
 
-        let Content { settings, task, scaler, inputs, fitted_by, duels, seen, model } =
+        let Content { settings, task, scaler, inputs, fitted_by, duels, seen, model, packed } =
             serde_json::from_str(file.content.get()).map_err(|why| damaged(&why))?;
-        let kind =
-            Kind::named(settings.kind.as_deref().unwrap_or_default(), kinds).in_file(path)?;
-        let learned = (kind.load)(model.get()).map_err(|why| damaged(&why))?;
+        let kind = Kind::named(settings.kind.as_deref().unwrap_or_default(), kinds)?;
+        let unpacked = packed.map(|packed| packed.json()).transpose()?;
+        // A model that is `null` is read as none.
+        let json = unpacked.as_deref().or(model.map(RawValue::get)).unwrap_or("null");
+
+        let learned = (kind.load)(json).map_err(|why| damaged(&why))?;
         Ok(Self {
             settings,
             task: task.into(),

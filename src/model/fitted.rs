@@ -37,7 +37,7 @@ pub(crate) struct Fitted {
     /// Where what it learned scores pairs of moves, what it sees of them.
     pub(super) duels: Option<Pairing>,
     pub(super) scaler: Option<Scaler>,
-    /// The hash of each file that its fallback reads.
+    /// The hash of each file that its fallback, or a player among its features, reads.
     pub(super) inputs: BTreeMap<String, String>,
 }
 
@@ -50,7 +50,7 @@ impl Fitted {
         trained: Trained<Learned>,
     ) -> Result<Self> {
         let (task, inputs) = match &trained.model {
-            Learned::Rows(_) => (task.clone(), BTreeMap::new()),
+            Learned::Rows(_) => (task.clone(), inputs::hashes(&task.features)?),
             Learned::Policy(policy) => {
                 (task.without_features(), inputs::hashes(&policy.fallback().cloned())?)
             }
@@ -63,14 +63,19 @@ impl Fitted {
         if let Learned::Policy(policy) = &self.learned { Some(&**policy) } else { None }
     }
 
-    /// Who moves where the model has no opinion. A model's file stands for how it plays, so the
-    /// files of that player must be what they were.
-    pub(super) fn fallback(&self, context: Context) -> Result<Arc<dyn Player>> {
+    /// A model's file stands for how it plays, so the files that it reads must be what they were.
+    pub(crate) fn check_inputs(&self) -> Result<()> {
+        let reader = if self.policy().is_some() { "its fallback" } else { "a feature" };
         for (path, hash) in &self.inputs {
             if disk::digest_file(Path::new(path))? != *hash {
-                bail!("its fallback reads {path}, which has changed since it was fitted");
+                bail!("{reader} reads {path}, which has changed since it was fitted");
             }
         }
+        Ok(())
+    }
+
+    /// Who moves where the model has no opinion.
+    pub(super) fn fallback(&self, context: Context) -> Result<Arc<dyn Player>> {
         self.policy().and_then(Policy::fallback).unwrap_or(&PlayerSpec::RANDOM).build(context)
     }
 

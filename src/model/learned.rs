@@ -12,7 +12,7 @@ use super::task::Task;
 use crate::error::Result;
 use crate::feature::Row;
 use crate::game::{History, Moves};
-use crate::player::{Choice, Player, PlayerSpec};
+use crate::player::{Choice, Opinion, Player, PlayerSpec, SquareWeights};
 use crate::record::Record;
 
 pub(crate) enum Learned {
@@ -62,6 +62,17 @@ pub(crate) trait RowModel: Saved + Send + Sync + 'static {
         true
     }
 
+    /// Whether its scores are sums, with a part for each column and each cell.
+    fn is_linear(&self) -> bool {
+        false
+    }
+
+    /// If it gives one number, from cells alone: the turns that make up its phases, and for each
+    /// phase the intercept and a weight for each cell.
+    fn phases(&self) -> Option<(usize, Vec<Vec<f32>>)> {
+        None
+    }
+
     /// What the report shows of the model.
     fn explain(&self, _task: &Task) -> Vec<Exhibit> {
         Vec::new()
@@ -71,6 +82,14 @@ pub(crate) trait RowModel: Saved + Send + Sync + 'static {
 /// A model that chooses moves from the game itself.
 pub(crate) trait Policy: Saved + Any + Send + Sync {
     fn advise(&self, history: History, allowed: Moves) -> Result<Advice>;
+
+    /// What it thinks of each move.
+    fn opinion(&self, history: History) -> Result<Opinion>;
+
+    /// Those that it plays by, if it does.
+    fn square_weights(&self) -> Option<SquareWeights> {
+        None
+    }
 
     /// Who chooses where the advice is [`Advice::Open`]; chance, by default.
     fn fallback(&self) -> Option<&PlayerSpec> {

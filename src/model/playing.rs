@@ -1,19 +1,19 @@
 //! A fitted model as a player, and as the evaluation of a search.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::fitted::Fitted;
-use super::output::Output;
+use super::output::{Output, softmax};
 use crate::error::{Result, bail};
-use crate::feature::{Batch, Catalog, Label, Question};
+use crate::feature::{Batch, Catalog, Label, Opinions, Panel, Question};
 use crate::game::othello::Ranking;
 use crate::game::{History, Line, Move, Moves};
-use crate::player::{Choice, Context, Evaluator, FINISHED, Picker, Player};
+use crate::player::{Choice, Context, Evaluator, FINISHED, Opinion, Player, Unit};
 
 thread_local! {
     /// Play asks for millions of rows, so their buffers are kept.
-    static SCRATCH: RefCell<(Batch, Vec<f64>)> = RefCell::default();
+    static SCRATCH: Cell<(Batch, Vec<f64>)> = Cell::default();
 }
 
 impl Fitted {
@@ -22,8 +22,7 @@ impl Fitted {
         catalog: &Catalog,
         context: Context,
     ) -> Result<Arc<dyn Player>> {
-        let question = self.task.playable(catalog, context.rules)?;
-        Ok(Arc::new(Playing { fitted: self.clone(), question, fallback: self.fallback(context)? }))
+        Ok(self.playing(self.task.playable(catalog, context.rules)?, context)?)
     }
 
     pub(crate) fn evaluator(
@@ -35,13 +34,28 @@ impl Fitted {
         if question.label.is_move() {
             bail!("it predicts `{}`, not `outcome`, `margin` or `value`", question.label.name());
         }
-        Ok(Arc::new(Playing { fitted: self.clone(), question, fallback: Arc::new(Picker::Random) }))
+        Ok(self.playing(question, context)?)
+    }
+
+    fn playing(self: &Arc<Self>, question: Question, context: Context) -> Result<Arc<Playing>> {
+        self.check_inputs()?;
+        let looks_back = question.features.iter().find(|feature| feature.needs_game());
+        Ok(Arc::new(Playing {
+            fitted: self.clone(),
+            looks_back: looks_back.map(|feature| format!("the feature `{}`", feature.name)),
+            panel: question.panel(context)?,
+            question,
+            fallback: self.fallback(context)?,
+        }))
     }
 }
 
 struct Playing {
     fitted: Arc<Fitted>,
     question: Question,
+    panel: Panel,
+    /// What keeps it from judging a position without its game.
+    looks_back: Option<String>,
     fallback: Arc<dyn Player>,
 }
 
@@ -59,30 +73,149 @@ impl Player for Playing {
                 let squares = allowed.iter().map(|mv| (mv.index(), mv));
                 self.best_class(history, squares)?.map_or(allowed, Moves::from)
             }
-            Label::Margin | Label::Value if !self.question.sees_move() => {
-                self.best_positions(history, allowed)?
+            _ if self.judges_positions() => {
+                let mut values = self.positions_after(history, allowed, FINISHED)?.into_iter();
+                allowed.best_by(|_| values.next().unwrap_or_default())
             }
-            _ => self.best_rows(history, allowed)?.unwrap_or(allowed),
+            _ => {
+                let mut values = self.preferences(history, allowed)?.into_iter().flatten();
+                allowed.best_by(|_| values.next().unwrap_or_default())
+            }
         };
         Ok(best.into())
+    }
+
+    fn opinion(&self, history: History) -> Result<Opinion> {
+        if let Some(policy) = self.fitted.policy() {
+            return policy.opinion(history);
+        }
+
+        let legal = history.position().legal;
+        let opinion = match self.question.label {
+            Label::Rank | Label::Square => self.opinion_of_classes(history)?,
+            _ if self.judges_positions() => {
+                Some(Opinion::new(Unit::Discs, legal, self.positions_after(history, legal, 1.0)?))
+            }
+            _ => self.opinion_of_rows(history)?,
+        };
+        opinion.map_or_else(|| Ok(self.choose(history, legal)?.as_opinion(legal)), Ok)
+    }
+
+    fn parts(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
+        let (output, mut line) = (self.fitted.output(), Line::from(history));
+        line.push(mv);
+        let (after, mover) = (line.history(), history.position().side);
+
+        let (posed, played, class) = match self.question.label {
+            Label::Rank | Label::Square => match self.class_of(history, mv) {
+                Some(class) if output != Output::Value => (history, None, Some(class)),
+                _ => return Ok(Vec::new()),
+            },
+            _ if !self.judges_positions() => (history, Some(after.played(history.turn())), None),
+            _ if after.position().is_over() => return Ok(Vec::new()),
+            _ => (after, None, None),
+        };
+        let sign = f64::from(mover.sign() * posed.position().side.sign());
+        let read = |scores: &[f64]| match class {
+            Some(class) => scores.get(class).copied().unwrap_or_default(),
+            None => sign * output.preference(scores),
+        };
+
+        let mut batch = Batch::default();
+        let is_whole = self.with_opinions(history, |opinions| {
+            self.question.pose(posed, opinions, played, &mut batch)
+        })?;
+        let parts = || self.fitted.parts(&self.question, batch.row(0, posed.age()), read);
+        Ok(is_whole.then(parts).unwrap_or_default())
     }
 }
 
 impl Playing {
-    /// Scores the rows that `pose` writes and hands them to `read`; none if a feature is missing.
+    /// Whether it says what a position is worth, and so has to look a move ahead to play.
+    fn judges_positions(&self) -> bool {
+        self.question.label.is_number() && !self.question.sees_move()
+    }
+
+    /// Lets `measure` have what the players among the features think along `history`.
+    fn with_opinions<T>(
+        &self,
+        history: History,
+        measure: impl FnOnce(&Opinions) -> Result<T>,
+    ) -> Result<T> {
+        self.looks_back.iter().try_for_each(|feature| history.ensure_whole(feature))?;
+        let opinions = self.panel.opinions(None);
+        let measured = measure(&opinions)?;
+        opinions.check().map(|()| measured)
+    }
+
+    /// Scores the rows that `pose` writes of the end of `history`, and hands them to `read`; none
+    /// if a feature is missing.
     fn scored<T>(
         &self,
-        turn: usize,
-        pose: impl FnOnce(&mut Batch) -> Result<bool>,
+        history: History,
+        pose: impl FnOnce(&Opinions, &mut Batch) -> Result<bool>,
         read: impl FnOnce(&[f64]) -> T,
     ) -> Result<Option<T>> {
-        SCRATCH.with_borrow_mut(|(batch, scores)| {
-            batch.clear();
-            Ok(pose(batch)?.then(|| {
-                self.fitted.score((0..batch.rows).map(|row| batch.row(row, turn)), scores);
-                read(scores)
-            }))
-        })
+        // They are taken out, as a feature may ask another model.
+        let (mut batch, mut scores) = SCRATCH.take();
+        batch.clear();
+
+        let is_whole = self.with_opinions(history, |opinions| pose(opinions, &mut batch))?;
+        let found = is_whole.then(|| {
+            let rows = (0..batch.rows).map(|row| batch.row(row, history.age()));
+            self.fitted.score(rows, &mut scores);
+            read(&scores)
+        });
+        SCRATCH.set((batch, scores));
+        Ok(found)
+    }
+
+    /// The class that stands for a move, if it has one.
+    fn class_of(&self, history: History, mv: Move) -> Option<usize> {
+        let (position, count) = (history.position(), self.question.candidates);
+        if self.question.label == Label::Square {
+            return Some(mv.index());
+        }
+        Some(Ranking::of(position).rank(mv))
+            .filter(|&rank| rank < count && position.legal.len() >= count)
+    }
+
+    /// Each move's probability, if the model gives those.
+    fn opinion_of_classes(&self, history: History) -> Result<Option<Opinion>> {
+        let legal = history.position().legal;
+        let read = |scores: &[f64]| {
+            let logit =
+                |mv| self.class_of(history, mv).and_then(|class| scores.get(class)).copied();
+            let mut chances = Vec::from_iter(legal.iter().map(|mv| logit(mv).unwrap_or(f64::MIN)));
+            let has_any = chances.iter().any(|&logit| logit > f64::MIN);
+            softmax(&mut chances);
+            has_any.then(|| Opinion::new(Unit::Probability, legal, chances))
+        };
+        let pose = |opinions: &Opinions, batch: &mut Batch| {
+            self.question.pose(history, opinions, None, batch)
+        };
+        Ok(self
+            .scored(history, pose, read)?
+            .flatten()
+            .filter(|_| self.fitted.output() == Output::Logits))
+    }
+
+    fn opinion_of_rows(&self, history: History) -> Result<Option<Opinion>> {
+        let legal = history.position().legal;
+        let Some(mut values) = self.preferences(history, legal)? else { return Ok(None) };
+        let unit = match (self.question.label, self.fitted.output()) {
+            (Label::Margin | Label::Value, _) => Unit::Discs,
+            (Label::Move, Output::Logits) => {
+                softmax(&mut values);
+                Unit::Probability
+            }
+            (_, Output::Logits) => {
+                values.iter_mut().for_each(|logit| *logit = 1.0 / (1.0 + (-*logit).exp()));
+                Unit::WinProbability
+            }
+            _ => Unit::Points,
+        };
+        Ok(Some(Opinion::new(unit, legal, values)))
     }
 
     /// The first candidate stands in where the moves are too few or a feature is missing.
@@ -111,33 +244,33 @@ impl Playing {
             };
             options.reduce(|best, next| if merit(next.0) > merit(best.0) { next } else { best })
         };
-        let best =
-            self.scored(history.age(), |batch| self.question.pose(history, None, batch), pick)?;
-        Ok(best.flatten().map(|(_, mv)| mv))
+        let pose = |opinions: &Opinions, batch: &mut Batch| {
+            self.question.pose(history, opinions, None, batch)
+        };
+        Ok(self.scored(history, pose, pick)?.flatten().map(|(_, mv)| mv))
     }
 
-    /// The moves that lead to the positions that the model likes best, as in a search of one move.
-    fn best_positions(&self, history: History, allowed: Moves) -> Result<Moves> {
+    /// What the position after each of some `moves` is worth to the mover. A disc of a game that
+    /// is over counts as `finished`.
+    fn positions_after(&self, history: History, moves: Moves, finished: f64) -> Result<Vec<f64>> {
         let (mut line, mover) = (Line::from(history), history.position().side);
         let for_mover = |line: &mut Line| match line.history().result() {
-            Some(result) => Ok(FINISHED * f64::from(result * mover.sign())),
+            Some(result) => Ok(finished * f64::from(result * mover.sign())),
             None if line.position().side == mover => self.value(line.history()),
             None => self.value(line.history()).map(|value| -value),
         };
-
-        let values = allowed.iter().map(|mv| line.trying(mv, for_mover));
-        let mut values = values.collect::<Result<Vec<f64>>>()?.into_iter();
-        Ok(allowed.best_by(|_| values.next().unwrap_or_default()))
+        moves.iter().map(|mv| line.trying(mv, for_mover)).collect()
     }
 
-    /// The moves whose rows the model likes best.
-    fn best_rows(&self, history: History, allowed: Moves) -> Result<Option<Moves>> {
-        let output = self.fitted.output();
-        let pick = |scores: &[f64]| {
-            let mut rows = scores.chunks(self.fitted.task.target.outputs());
-            allowed.best_by(|_| rows.next().map_or(0.0, |row| output.preference(row)))
+    /// How much the model likes the row of each of some `moves`.
+    fn preferences(&self, history: History, moves: Moves) -> Result<Option<Vec<f64>>> {
+        let (output, outputs) = (self.fitted.output(), self.fitted.task.target.outputs());
+        let read =
+            |scores: &[f64]| scores.chunks(outputs).map(|row| output.preference(row)).collect();
+        let pose = |opinions: &Opinions, batch: &mut Batch| {
+            self.question.pose_each(history, opinions, moves, batch)
         };
-        self.scored(history.age(), |batch| self.question.pose_each(history, allowed, batch), pick)
+        self.scored(history, pose, read)
     }
 }
 
@@ -155,8 +288,10 @@ impl Evaluator for Playing {
         } else {
             0.0
         };
-        let pose = |batch: &mut Batch| self.question.pose(decision, played, batch);
-        let lead = self.scored(decision.age(), pose, |scores| output.preference(scores) - even)?;
+        let pose = |opinions: &Opinions, batch: &mut Batch| {
+            self.question.pose(decision, opinions, played, batch)
+        };
+        let lead = self.scored(decision, pose, |scores| output.preference(scores) - even)?;
 
         let sign = decision.position().side.sign() * history.position().side.sign();
         Ok(lead.unwrap_or(0.0) * f64::from(sign))

@@ -10,7 +10,8 @@ use super::task::Task;
 use super::training::{Footprint, Needs, Training};
 use crate::dataset::{By, Fold, Forecast, Pairing, Samples, Size};
 use crate::error::{Error, ErrorKind, Result, bail, caught, quoted};
-use crate::feature::{Feature, Label, Target};
+use crate::feature::{Feature, Label, Reads, Target};
+use crate::game::Rules;
 use crate::inputs::{Inputs, Visitor};
 use crate::player::Context;
 
@@ -96,9 +97,11 @@ impl ModelSpec {
     fn obstacle(&self, task: &Task, features: &[Feature], by: By) -> Option<String> {
         let sparse = features.iter().filter(|feature| feature.is_sparse());
         let sparse: Vec<&String> = sparse.map(|feature| &feature.name).collect();
+        let is_stranger = |own: &&Feature| own.terms.is_empty() || own.reads != Reads::Position;
+        let strangers = Vec::from_iter(features.iter().filter(is_stranger).map(|own| &own.name));
 
         Some(match self.kind.needs {
-            Needs::Games | Needs::Rules if task.table.is_some() => {
+            Needs::Games | Needs::Rules | Needs::Patterns if task.table.is_some() => {
                 "needs games, and a `[table]` has none".into()
             }
             Needs::Games if by == By::Row => {
@@ -107,7 +110,15 @@ impl ModelSpec {
             Needs::Games | Needs::Rules if task.label().is_some_and(|label| !label.is_move()) => {
                 format!("chooses moves, so it cannot predict the `{}`", task.rows.label.name())
             }
-            Needs::Rows | Needs::Stream if task.rows.features.is_empty() => {
+            Needs::Patterns if task.game != Rules::Othello => "plays only Othello".into(),
+            Needs::Patterns if task.target != Target::Number => {
+                "judges positions in discs, so the label must be `value` or `margin`".into()
+            }
+            Needs::Patterns if !strangers.is_empty() => format!(
+                "takes only patterns, `mobilities` and `disc_counts`, and not {}",
+                quoted(&strangers)
+            ),
+            Needs::Rows | Needs::Stream | Needs::Patterns if task.rows.features.is_empty() => {
                 "needs at least one feature in `rows.features`".into()
             }
             Needs::Rows if !sparse.is_empty() => {

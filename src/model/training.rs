@@ -8,6 +8,7 @@ use super::learned::Learned;
 use super::output::Output;
 use super::task::Task;
 use crate::dataset::{Data, Fold, Pairing, Role, Samples, Size};
+use crate::disk::Sealed;
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Target;
 use crate::inputs::Visitor;
@@ -30,12 +31,14 @@ pub(crate) enum Needs {
     Games,
     /// Nothing but the rules.
     Rules,
+    /// The rules, and features that an engine can look up.
+    Patterns,
 }
 
 impl Needs {
     /// Whether the model depends on more of the data than how common each class is.
     pub(crate) fn studies_data(self) -> bool {
-        !matches!(self, Self::Labels | Self::Rules)
+        !matches!(self, Self::Labels | Self::Rules | Self::Patterns)
     }
 }
 
@@ -112,6 +115,8 @@ pub(crate) struct Training<'a> {
     pub(crate) fold: &'a Fold,
     pub(crate) seed: u64,
     pub(crate) context: Context<'a>,
+    /// Where a long fit may keep its state, to go on from if it is stopped.
+    pub(crate) checkpoint: Option<&'a Sealed>,
 }
 
 impl<'a> Training<'a> {

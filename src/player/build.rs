@@ -1,16 +1,20 @@
 //! Turns a [`PlayerSpec`] into a player.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
+use super::alphabeta::{Heuristic, Search};
 use super::choice::{Evaluator, Player, exploring};
 use super::gtp::Gtp;
+use super::nboard::Nboard;
 use super::perfect::Perfect;
-use super::search::{Heuristic, Search};
+use super::process::Program;
+use super::search::{Searcher, Tables};
 use super::simple::{Picker, Weighted};
 use super::spec::{DEPTH, EXACT, Kind, Named, PlayerSpec, TIMEOUT};
+use super::weights::SquareWeights;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
-use crate::feature::SquareWeights;
 use crate::game::{Grid, Rules};
 use crate::progress::Progress;
 
@@ -37,6 +41,10 @@ impl Context<'_> {
 pub(crate) trait Roster: Sync {
     fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>>;
     fn model_evaluator(&self, file: &Path, context: Context) -> Result<Arc<dyn Evaluator>>;
+    /// None unless the model is a pattern evaluation in discs.
+    fn model_tables(&self, file: &Path) -> Result<Option<Arc<Tables>>>;
+    /// Those of the model that comes with fliplab.
+    fn bundled_tables(&self) -> Result<Arc<Tables>>;
     fn registered(&self, name: &str) -> Result<&Registered>;
 }
 
@@ -69,21 +77,18 @@ impl PlayerSpec {
                 known.player.clone()
             }
             Kind::Perfect {} if rules == Rules::Othello => {
-                bail!("Othello is too large for `perfect`; try `search:6`")
+                bail!("Othello is too large for `perfect`; try `engine:6`")
             }
             Kind::Perfect {} => Arc::new(Perfect::new(rules)),
 
             _ if rules != Rules::Othello => bail!("`{self}` plays Othello, not {rules}"),
             Kind::Top { n } => Arc::new(Picker::Top(*n)),
             Kind::Weights { name, file } => Arc::new(weighted(*name, file.as_deref(), context)?),
-            Kind::Search { depth, exact, eval } => Arc::new(search(*depth, *exact, eval, context)?),
-            Kind::Gtp { command, .. } if !context.allow_exec => {
-                let cause = format!("this would run the program `{command}`");
-                let error = Error::of(ErrorKind::NotAllowed, cause);
-                return Err(error.help("if you trust it, pass --allow-exec"));
-            }
             Kind::Gtp { command, timeout } => {
-                Arc::new(Gtp::new(command, timeout.unwrap_or(TIMEOUT)))
+                Arc::new(Gtp::new(program("gtp", command, None, *timeout, context)?))
+            }
+            Kind::Search { .. } | Kind::Engine { .. } | Kind::Nboard { .. } => {
+                self.analyst(context)?.ok_or_else(|| Error::new("it does not search"))?
             }
         };
         Ok(exploring(player, self.epsilon))
@@ -91,13 +96,10 @@ impl PlayerSpec {
 
     /// Its values of positions, which must be in discs.
     pub(crate) fn judge(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
-        let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules == Rules::Othello)
-        {
-            (Kind::Search { depth, exact, eval }, true) => {
-                Some(Arc::new(search(*depth, *exact, eval, context)?))
-            }
-            (Kind::Perfect {}, false) => Some(Arc::new(Perfect::new(context.rules))),
+        let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules) {
             (Kind::Model { file }, _) => Some(context.roster.model_evaluator(file, context)?),
+            (_, Rules::Othello) => self.analyst(context)?.map(|analyst| analyst as _),
+            (Kind::Perfect {}, rules) => Some(Arc::new(Perfect::new(rules))),
             _ => None,
         };
 
@@ -106,21 +108,66 @@ impl PlayerSpec {
             let cause =
                 format!("`{self}` cannot say how many discs a position of {rules} is worth");
             Error::new(cause).help(
-                "`search:N` can, as can a model of `margin` or `value`, and `perfect` in the \
-                 small games",
+                "`engine:N`, `search:N` and `nboard:` can, as can a model of `margin` or `value`, \
+                 and `perfect` in the small games",
             )
         })
     }
+
+    /// The player, if it searches Othello and so can both move and judge.
+    fn analyst(&self, context: Context) -> Result<Option<Arc<dyn Analyst>>> {
+        Ok(Some(match &self.kind {
+            Kind::Search { depth, exact, eval } | Kind::Engine { depth, exact, eval } => {
+                let (depth, exact) = (depth.unwrap_or(DEPTH), exact.unwrap_or(EXACT));
+                let eval = eval.as_deref();
+                if let Kind::Engine { .. } = self.kind
+                    && let Some(tables) = tables(eval, context).key("eval")?
+                {
+                    Arc::new(Searcher { tables, depth, exact })
+                } else {
+                    Arc::new(Search {
+                        depth,
+                        exact,
+                        evaluator: evaluator(eval, context).key("eval")?,
+                    })
+                }
+            }
+            Kind::Nboard { command, depth, dir, timeout } => {
+                let program = program("nboard", command, dir.clone(), *timeout, context)?;
+                Arc::new(Nboard::new(program, depth.unwrap_or(DEPTH)))
+            }
+            _ => return Ok(None),
+        }))
+    }
 }
 
-fn search(
-    depth: Option<usize>,
-    exact: Option<usize>,
-    eval: &Option<Box<PlayerSpec>>,
+trait Analyst: Player + Evaluator {}
+
+impl<T: Player + Evaluator> Analyst for T {}
+
+fn program(
+    protocol: &'static str,
+    command: &str,
+    dir: Option<PathBuf>,
+    seconds: Option<f64>,
     context: Context,
-) -> Result<Search> {
-    let evaluator = evaluator(eval.as_deref(), context).key("eval")?;
-    Ok(Search { depth: depth.unwrap_or(DEPTH), exact: exact.unwrap_or(EXACT), evaluator })
+) -> Result<Program> {
+    if !context.allow_exec {
+        let cause = format!("this would run the program `{command}`");
+        let error = Error::of(ErrorKind::NotAllowed, cause);
+        return Err(error.help("if you trust it, pass --allow-exec"));
+    }
+    let timeout = Duration::from_secs_f64(seconds.unwrap_or(TIMEOUT));
+    Ok(Program { protocol, command: command.to_owned(), dir, timeout })
+}
+
+/// An evaluation that cannot be made into tables is searched the slow way.
+fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<Tables>>> {
+    match eval.map(PlayerSpec::model_file) {
+        None => context.roster.bundled_tables().map(Some),
+        Some(Some(file)) => context.roster.model_tables(file),
+        Some(None) => Ok(None),
+    }
 }
 
 fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Evaluator>> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::opinion::{Opinion, Unit};
 use crate::error::Result;
 use crate::game::{History, Move, Moves};
 use crate::rng;
@@ -11,6 +12,22 @@ use crate::rng;
 pub(crate) trait Player: Send + Sync {
     /// Its choice among `allowed`, which is a non-empty set of legal moves.
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice>;
+
+    /// What it thinks of each move at the end of an unfinished `history`.
+    fn opinion(&self, history: History) -> Result<Opinion> {
+        let legal = history.position().legal;
+        Ok(self.choose(history, legal)?.as_opinion(legal))
+    }
+
+    /// The moves that it expects to follow `mv`, if it looks ahead: its principal variation.
+    fn line_after(&self, _history: History, _mv: Move) -> Vec<Move> {
+        Vec::new()
+    }
+
+    /// If its liking for `mv` is a sum, each part with its name. All moves have the same names.
+    fn parts(&self, _history: History, _mv: Move) -> Result<Vec<(String, f64)>> {
+        Ok(Vec::new())
+    }
 }
 
 /// Judges unfinished games for a search.
@@ -41,7 +58,8 @@ impl From<Moves> for Choice {
 }
 
 impl Choice {
-    /// That of a player who wants `mv`, and takes any of `allowed` if that is not among them.
+    /// That of an outside engine, which cannot be kept to the `allowed` moves. If it wants another,
+    /// any of those will do.
     pub(super) fn wanting(mv: Move, allowed: Moves) -> Self {
         let best = if allowed.contains(mv) { mv.into() } else { allowed };
         Self { wanted: mv.into(), ..best.into() }
@@ -58,6 +76,11 @@ impl Choice {
         let share = |moves: Moves| f64::from(moves.contains(mv)) / moves.len() as f64;
         (1.0 - self.epsilon) * share(self.best) + self.epsilon * share(self.allowed)
     }
+
+    /// Each move's chance, which is all that some players can say.
+    pub(crate) fn as_opinion(self, legal: Moves) -> Opinion {
+        Opinion::new(Unit::Probability, legal, legal.iter().map(|mv| self.chance(mv)))
+    }
 }
 
 struct Exploring {
@@ -73,6 +96,18 @@ impl Player for Exploring {
             epsilon: choice.epsilon + self.epsilon - choice.epsilon * self.epsilon,
             ..choice
         })
+    }
+
+    fn opinion(&self, history: History) -> Result<Opinion> {
+        self.player.opinion(history)
+    }
+
+    fn line_after(&self, history: History, mv: Move) -> Vec<Move> {
+        self.player.line_after(history, mv)
+    }
+
+    fn parts(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
+        self.player.parts(history, mv)
     }
 }
 

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::choice::{Choice, Evaluator, Player};
+use super::opinion::{Opinion, Unit};
 use crate::error::Result;
-use crate::game::{History, Moves, Position, Rules};
+use crate::game::{History, Move, Moves, Position, Rules};
 
 /// The result of every position, from Black's side.
 pub(super) struct Perfect(HashMap<Position, i8, foldhash::fast::FixedState>);
@@ -32,16 +33,23 @@ impl Perfect {
         self.0.insert(position, result);
         result
     }
+
+    /// The result of `mv` for the side that plays it.
+    fn after(&self, history: History, mv: Move) -> f64 {
+        let position = history.position();
+        (position.side.sign() * self.0[&history.rules.play(position, mv)]).into()
+    }
 }
 
 impl Player for Perfect {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let position = history.position();
-        Ok(allowed
-            .best_by(|mv| {
-                f64::from(position.side.sign() * self.0[&history.rules.play(position, mv)])
-            })
-            .into())
+        Ok(allowed.best_by(|mv| self.after(history, mv)).into())
+    }
+
+    fn opinion(&self, history: History) -> Result<Opinion> {
+        let legal = history.position().legal;
+        let results = legal.iter().map(|mv| self.after(history, mv));
+        Ok(Opinion { is_exact: true, ..Opinion::new(Unit::Result, legal, results) })
     }
 }
 

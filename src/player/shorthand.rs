@@ -42,6 +42,22 @@ fn shorthand(text: &str) -> Result<Fields> {
     if let Some(command) = text.strip_prefix("gtp:") {
         return Ok(Map::from_iter([field("kind", "gtp".into()), field("command", command.into())]));
     }
+    if let Some(mut command) = text.strip_prefix("nboard:") {
+        // A command may hold commas, so only its own keys are taken off its end.
+        let mut fields = Map::from_iter([field("kind", "nboard".into())]);
+        while let Some((rest, last)) = command.rsplit_once(',')
+            && let Some((key, value)) = last.trim().split_once('=')
+            && ["depth", "dir", "timeout", "epsilon"].contains(&key)
+        {
+            fields.insert(
+                key.into(),
+                if key == "dir" { value.into() } else { number_or_text(value) },
+            );
+            command = rest;
+        }
+        fields.insert("command".into(), command.into());
+        return Ok(fields);
+    }
 
     let mut parts = text.split(',').map(str::trim);
     let head = parts.next().unwrap_or_default();
@@ -52,7 +68,7 @@ fn shorthand(text: &str) -> Result<Fields> {
     if let Some(argument) = argument {
         fields.extend([match (kind, argument) {
             ("weights", "swh" | "SWH" | "custom") => field("name", argument.to_lowercase().into()),
-            ("search", _) => field("depth", number_or_text(argument)),
+            ("search" | "engine", _) => field("depth", number_or_text(argument)),
             ("top", _) => field("n", number_or_text(argument)),
             _ if matches!(kind, "random" | "perfect") || top_n(kind).is_some() => {
                 bail!("`{kind}` takes no argument")

@@ -1,10 +1,11 @@
 //! Players that look one move ahead at most.
 
 use super::choice::{Choice, Evaluator, Player};
+use super::opinion::{Opinion, Unit};
+use super::weights::SquareWeights;
 use crate::error::Result;
-use crate::feature::SquareWeights;
 use crate::game::othello::{Ranking, flips};
-use crate::game::{History, Moves, Rules};
+use crate::game::{Grid, History, Moves, Rules};
 
 /// The players that the vector kernel can stand in for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +27,12 @@ impl Player for Picker {
 /// Plays for the largest lead in square weights.
 pub(crate) struct Weighted(pub(crate) SquareWeights);
 
+impl Weighted {
+    pub(crate) fn standard() -> Self {
+        Self(SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH))
+    }
+}
+
 impl Player for Weighted {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let before = history.position();
@@ -35,6 +42,15 @@ impl Player for Weighted {
             self.0.of(mv) + 2.0 * self.0.lead(flips, 0)
         };
         Ok(allowed.best_by(gain).into())
+    }
+
+    fn opinion(&self, history: History) -> Result<Opinion> {
+        let before = history.position();
+        let lead = |mv| {
+            let (own, opp) = history.rules.play(before, mv).discs(before.side);
+            self.0.lead(own, opp)
+        };
+        Ok(Opinion::new(Unit::Points, before.legal, before.legal.iter().map(lead)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::de::Error as _;
@@ -17,7 +17,7 @@ use crate::inputs::{Input, InputFile, Inputs, Visitor};
 use crate::typed::{Setting, typed};
 
 /// Each player's shorthand and description.
-pub(crate) const PLAYERS: [(&str, &str); 7] = [
+pub(crate) const PLAYERS: [(&str, &str); 9] = [
     ("random", "Any legal move."),
     ("top3", "Any of the 3 moves that flip most discs; any other number works too."),
     (
@@ -29,9 +29,18 @@ pub(crate) const PLAYERS: [(&str, &str); 7] = [
         "Alpha-beta to that depth. `eval` is a `weights` or `model` player; `exact=12` solves the \
          end.",
     ),
+    (
+        "engine:6",
+        "The strongest: a quick search on self-taught patterns, with values in discs. `eval` and \
+         `exact` are as for `search`.",
+    ),
     ("perfect", "Never errs, in tic-tac-toe and the stone game."),
     ("model:FILE", "A saved model."),
     ("gtp:COMMAND", "An outside engine. In a file it needs --allow-exec."),
+    (
+        "nboard:COMMAND",
+        "One that speaks NBoard, and gives values too. It takes `depth`, and a `dir` to start in.",
+    ),
 ];
 
 pub(super) const DEPTH: usize = 4;
@@ -60,12 +69,23 @@ pub(super) enum Kind {
         exact: Option<usize>,
         eval: Option<Box<PlayerSpec>>,
     },
+    Engine {
+        depth: Option<usize>,
+        exact: Option<usize>,
+        eval: Option<Box<PlayerSpec>>,
+    },
     Perfect {},
     Model {
         file: InputFile,
     },
     Gtp {
         command: String,
+        timeout: Option<f64>,
+    },
+    Nboard {
+        command: String,
+        depth: Option<usize>,
+        dir: Option<PathBuf>,
         timeout: Option<f64>,
     },
     /// Any other name. Only a lab can tell whether a program has registered it.
@@ -91,6 +111,24 @@ impl PlayerSpec {
         typed(&text.into())
     }
 
+    /// The same, where a model may also go by the name of its file alone.
+    pub(crate) fn parse_or_file(text: &str) -> Result<Self> {
+        let kind = text.split([':', ',']).next().unwrap_or_default();
+        let is_file = Path::new(text).is_file() || text.contains(['/', '\\', '.']);
+        if is_file
+            && !text.starts_with('{')
+            && !text.contains('=')
+            && Self::kinds().all(|own| own != kind)
+        {
+            return Ok(Self::of_model(Path::new(text)));
+        }
+        Self::parse(text)
+    }
+
+    pub(crate) fn of_model(file: &Path) -> Self {
+        Self { kind: Kind::Model { file: InputFile(file.to_owned()) }, epsilon: 0.0 }
+    }
+
     /// The names of the built-in kinds.
     pub(crate) fn kinds() -> impl Iterator<Item = &'static str> {
         PLAYERS.iter().filter_map(|(example, _)| example.split(':').next())
@@ -111,7 +149,7 @@ impl PlayerSpec {
 
     /// Whether it is an outside engine, whose games no seed can repeat.
     pub(crate) fn is_engine(&self) -> bool {
-        matches!(self.kind, Kind::Gtp { .. })
+        matches!(self.kind, Kind::Gtp { .. } | Kind::Nboard { .. })
     }
 
     pub(crate) fn model_file(&self) -> Option<&Path> {
@@ -130,7 +168,7 @@ impl PlayerSpec {
             {
                 bail!("the player's file has no name")
             }
-            Kind::Search { depth, exact, eval } => {
+            Kind::Search { depth, exact, eval } | Kind::Engine { depth, exact, eval } => {
                 let judges =
                     |eval: &Self| matches!(eval.kind, Kind::Weights { .. } | Kind::Model { .. });
                 if !eval.as_deref().is_none_or(judges) {
@@ -139,8 +177,10 @@ impl PlayerSpec {
                 within("depth", depth.unwrap_or(DEPTH), 1..=12)?;
                 within("exact", exact.unwrap_or(EXACT), 0..=22)
             }
-            Kind::Gtp { timeout, .. } => {
-                within("timeout", timeout.unwrap_or(TIMEOUT), 0.01..=86_400.0)
+            Kind::Gtp { timeout, .. } => check_timeout(*timeout),
+            Kind::Nboard { depth, timeout, .. } => {
+                within("depth", depth.unwrap_or(DEPTH), 1..=60)?;
+                check_timeout(*timeout)
             }
             _ => Ok(()),
         }
@@ -165,12 +205,18 @@ impl PlayerSpec {
     }
 }
 
+fn check_timeout(seconds: Option<f64>) -> Result<()> {
+    within("timeout", seconds.unwrap_or(TIMEOUT), 0.01..=86_400.0)
+}
+
 impl Inputs for PlayerSpec {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         match &mut self.kind {
             Kind::Weights { file, .. } => visitor.field("file", file),
             Kind::Model { file } => visitor.field("file", file),
-            Kind::Search { eval: Some(eval), .. } => visitor.field("eval", &mut **eval),
+            Kind::Search { eval: Some(eval), .. } | Kind::Engine { eval: Some(eval), .. } => {
+                visitor.field("eval", &mut **eval)
+            }
             Kind::Registered { name, identity, .. } => {
                 visitor.input(Input::Player { name, identity })
             }
@@ -188,8 +234,9 @@ impl fmt::Display for PlayerSpec {
             Kind::Weights { file: Some(file), .. } => write!(f, "weights:{}", disk::name_of(file))?,
             Kind::Weights { name: Some(Named::Custom), .. } => write!(f, "weights:custom")?,
             Kind::Weights { .. } => write!(f, "weights:swh")?,
-            Kind::Search { depth, exact, eval } => {
-                write!(f, "search:{}", depth.unwrap_or(DEPTH))?;
+            Kind::Search { depth, exact, eval } | Kind::Engine { depth, exact, eval } => {
+                let name = if let Kind::Search { .. } = self.kind { "search" } else { "engine" };
+                write!(f, "{name}:{}", depth.unwrap_or(DEPTH))?;
                 if let Some(exact) = exact {
                     write!(f, ",exact={exact}")?;
                 }
@@ -200,6 +247,9 @@ impl fmt::Display for PlayerSpec {
             Kind::Perfect {} => write!(f, "perfect")?,
             Kind::Model { file } => write!(f, "model:{}", disk::name_of(file))?,
             Kind::Gtp { command, .. } => write!(f, "gtp:{command}")?,
+            Kind::Nboard { command, depth, .. } => {
+                write!(f, "nboard:{command},depth={}", depth.unwrap_or(DEPTH))?;
+            }
             Kind::Registered { name, .. } => write!(f, "{name}")?,
         }
         if self.epsilon > 0.0 { write!(f, ",epsilon={}", self.epsilon) } else { Ok(()) }
@@ -213,8 +263,10 @@ impl Serialize for PlayerSpec {
         match self.kind {
             Kind::Weights { file: Some(_), .. }
             | Kind::Search { eval: Some(_), .. }
+            | Kind::Engine { eval: Some(_), .. }
             | Kind::Model { .. }
             | Kind::Gtp { .. }
+            | Kind::Nboard { .. }
             | Kind::Registered { .. } => self.table().serialize(serializer),
             _ => serializer.collect_str(self),
         }
@@ -266,6 +318,11 @@ mod tests {
             (
                 "search:4, eval=model:a/b.json",
                 "{ kind = 'search', depth = 4, eval = { kind = 'model', file = 'a/b.json' } }",
+            ),
+            ("engine:3,exact=0", "{ kind = 'engine', depth = 3, exact = 0 }"),
+            (
+                "nboard:./engine -x a,b=c,depth=2,dir=run",
+                "{ kind = 'nboard', command = './engine -x a,b=c', depth = 2, dir = 'run' }",
             ),
             ("weights:w.wpc", "{ kind = 'weights', file = 'w.wpc' }"),
             ("gtp:engine -x a,b=c", "{ kind = 'gtp', command = 'engine -x a,b=c' }"),

@@ -33,5 +33,5 @@ pub(crate) use entry::{Entry, Record};
 pub(crate) use format::{Format, Writer};
 pub(crate) use formats::FORMATS;
 pub(crate) use journal::Journal;
-pub(crate) use positions::Scored;
+pub(crate) use positions::{Listed, Scored};
 pub(crate) use reader::{Reader, Skipped, read_small_games};

@@ -9,7 +9,7 @@ use super::moves;
 use super::source::Source;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::othello::bits;
-use crate::game::{Diagram, Grid, Moves, Side};
+use crate::game::{Diagram, Grid, Move, Moves, Side};
 use crate::text::{DecimalMark, Numbers, PassedOver, narrowed};
 
 /// What `.obf` fills up a list of moves with.
@@ -21,6 +21,25 @@ pub(crate) struct Scored {
     pub(crate) diagram: Diagram,
     pub(crate) score: Option<f64>,
 }
+
+/// A position with the rest of its line.
+pub(crate) struct Listed {
+    pub(crate) scored: Scored,
+    /// The moves that have a score, each once.
+    pub(crate) moves: Vec<(Move, f64)>,
+    /// Its file and line.
+    pub(crate) place: String,
+}
+
+impl Listed {
+    pub(crate) fn scores_every_move(&self) -> bool {
+        let Diagram { own, opp, .. } = self.scored.diagram;
+        !self.moves.is_empty() && self.moves.len() == Moves(bits::legal(own, opp)).len()
+    }
+}
+
+/// A position, and the score of each move that has one.
+type Parsed = (Scored, Vec<(Move, f64)>);
 
 fn fields(line: &str) -> impl Iterator<Item = &str> {
     let data = line.split(['%', '#']).next().unwrap_or_default();
@@ -51,7 +70,7 @@ pub(super) fn recognises(source: &Source) -> bool {
 /// comments.
 pub(super) fn read(
     source: Source,
-    mut take: impl FnMut(Result<Scored>, &dyn Fn() -> String) -> Result<()>,
+    mut take: impl FnMut(Result<Parsed>, &dyn Fn() -> String) -> Result<()>,
 ) -> Result<PassedOver> {
     let (mut text, mut passed_over, mut has_begun) = (source.text(), PassedOver::default(), false);
     while let Some(line) = text.next_line()? {
@@ -66,7 +85,7 @@ pub(super) fn read(
     Ok(passed_over)
 }
 
-fn parse(line: &str) -> Result<Scored> {
+fn parse(line: &str) -> Result<Parsed> {
     let mut fields = fields(line).filter(|&field| field != PADDING).peekable();
     let (crosses, noughts) = board(fields.next().unwrap_or_default())?;
 
@@ -80,15 +99,19 @@ fn parse(line: &str) -> Result<Scored> {
     let diagram = Diagram { own, opp, side };
 
     let fields = Vec::from_iter(fields.skip(side.is_some().into()));
-    let score = match fields[..] {
-        [only] if !only.contains(':') => Some(discs(only)?),
-        // A file need not list the best move first.
+    let scores = match fields[..] {
+        [only] if !only.contains(':') => vec![(None, discs(only)?)],
         _ => {
-            let scores = fields.into_iter().map(|field| score_of_move(field, diagram));
-            scores.collect::<Result<Vec<_>>>()?.into_iter().reduce(f64::max)
+            fields.into_iter().map(|field| score_of_move(field, diagram)).collect::<Result<_>>()?
         }
     };
-    Ok(Scored { diagram, score })
+
+    // A file need not list the best move first.
+    let score = scores.iter().map(|&(_, score)| score).reduce(f64::max);
+    let mut moves = Vec::from_iter(scores.into_iter().filter_map(|(mv, score)| Some((mv?, score))));
+    moves.sort_by_key(|&(mv, _)| mv);
+    moves.dedup_by_key(|&mut (mv, _)| mv);
+    Ok((Scored { diagram, score }, moves))
 }
 
 /// The squares of `X`, and those of `O`.
@@ -120,7 +143,7 @@ fn discs(score: &str) -> Result<f64> {
 }
 
 /// Such as `G8:+18`.
-fn score_of_move(field: &str, Diagram { own, opp, .. }: Diagram) -> Result<f64> {
+fn score_of_move(field: &str, Diagram { own, opp, .. }: Diagram) -> Result<(Option<Move>, f64)> {
     let Some((name, score)) = field.split_once(':') else {
         bail!(
             "`{}` is out of place: after the board comes one score, or the side to move and moves such as `G8:+18`",
@@ -130,14 +153,13 @@ fn score_of_move(field: &str, Diagram { own, opp, .. }: Diagram) -> Result<f64> 
 
     let legal = Moves(bits::legal(own, opp));
     let is_pass = || ["--", "pa", "ps", "pass"].iter().any(|pass| pass.eq_ignore_ascii_case(name));
-    let is_legal = Grid::OTHELLO
-        .parse(name.as_bytes())
-        .map_or_else(|| is_pass() && legal.is_empty(), |mv| legal.contains(mv));
+    let mv = Grid::OTHELLO.parse(name.as_bytes());
+    let is_legal = mv.map_or_else(|| is_pass() && legal.is_empty(), |mv| legal.contains(mv));
     // Some files give a score without its move.
     if !is_legal && name != "--" && !name.is_empty() {
         bail!("`{}` is not a legal move of the side to move", excerpt(name));
     }
-    discs(score)
+    Ok((mv, discs(score)?))
 }
 
 #[cfg(test)]
@@ -161,7 +183,7 @@ mod tests {
             (",+1.5", as_x, Some(1.5)),
             ("", as_x, None),
         ] {
-            assert_eq!(parse(&format!("{BOARD}{rest}")).unwrap(), Scored { diagram, score });
+            assert_eq!(parse(&format!("{BOARD}{rest}")).unwrap().0, Scored { diagram, score });
         }
     }
 

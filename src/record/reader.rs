@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::draft::Draft;
 use super::entry::{Entry, Record};
 use super::format::Format;
-use super::positions::{self, Scored};
+use super::positions::{self, Listed, Scored};
 use super::result::Statements;
 use super::sink::Sink;
 use super::source::Source;
@@ -102,6 +102,8 @@ pub(crate) struct Reader {
     pub(crate) skipped: Skipped,
     /// Takes those of any file that holds positions. Without it, such a file is refused.
     pub(crate) positions: Option<Vec<Scored>>,
+    /// Takes them too, with the rest of their lines. That is five times the memory.
+    pub(crate) listed: Option<Vec<Listed>>,
 }
 
 impl Reader {
@@ -116,6 +118,22 @@ impl Reader {
         take: &mut dyn FnMut(Entry) -> Result<()>,
     ) -> Result<()> {
         self.read_source(Source::open(path)?, take)
+    }
+
+    /// This reader, taking positions with the rest of their lines.
+    pub(crate) fn listing(self) -> Self {
+        Self { positions: Some(Vec::new()), listed: Some(Vec::new()), ..self }
+    }
+
+    /// The games of a text that was typed in place of a file's name.
+    pub(crate) fn read_typed(&mut self, text: &str) -> Result<Vec<Record>> {
+        let (source, mut games) = (Source::of_bytes(text.into(), "the argument")?, Vec::new());
+        let read = self.read_source(source, &mut |entry| {
+            games.push(entry.record);
+            Ok(())
+        });
+        // What helps with a file does not with a slip of the finger.
+        read.map(|()| games).map_err(Error::without_help)
     }
 
     /// Whether a file is in no format of games, as far as its first game tells.
@@ -191,17 +209,25 @@ impl Reader {
     }
 
     fn add_positions(&mut self, source: Source) -> Result<()> {
-        let Self { positions: Some(all), skipped, skip_invalid, .. } = self else {
+        let Self { positions: Some(all), listed, skipped, skip_invalid, .. } = self else {
             let error = Error::new("this file holds positions, and no games").at(source.name);
-            return Err(error.help("`[positions]` in a config, `inspect` and `evaluate` take it"));
+            return Err(error.help(
+                "`[positions]` in a config, `inspect`, `evaluate`, `solve` and `analyse` take it",
+            ));
         };
-        memory::ensure(source.size.unwrap_or(0) as f64 * BYTES_A_BYTE, "these positions")?;
+        let copies = if listed.is_some() { 5.0 } else { 1.0 };
+        memory::ensure(source.size.unwrap_or(0) as f64 * copies * BYTES_A_BYTE, "these positions")?;
 
         let (name, mut lines) = (source.name.clone(), 0);
         skipped.of_positions = true;
         let passed_over = positions::read(source, |position, place| {
             match position {
-                Ok(position) => all.push(position),
+                Ok((scored, moves)) => {
+                    all.push(scored);
+                    if let Some(listed) = listed {
+                        listed.push(Listed { scored, moves, place: place() });
+                    }
+                }
                 Err(error) if *skip_invalid => skipped.add(&error, place),
                 Err(error) => {
                     let help = "--skip-invalid, or `positions.skip_invalid` in a config, goes on without such lines";

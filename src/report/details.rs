@@ -9,8 +9,9 @@ use super::table::{Cell, Table, Tone};
 use super::views::{marked, plain};
 use crate::dataset::RowSpec;
 use crate::experiment::{Entry, Overview, Results};
-use crate::feature::{Definition, SquareWeights};
+use crate::feature::Definition;
 use crate::model::{BASELINE, Exhibit, Series};
+use crate::player::SquareWeights;
 use crate::score::Metric;
 use crate::text::{amount_beside, count, plural};
 

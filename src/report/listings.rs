@@ -161,6 +161,18 @@ pub(super) fn exact(results: &Results) -> Table {
     table
 }
 
+pub(super) fn lost_lines(results: &Results) -> Table {
+    let mut table = Table::new(4, ["experiment", "model", "as", "moves"]);
+    for summary in results.learned() {
+        let Some(lost) = summary.exact.as_ref().and_then(|exact| exact.lost_line.as_ref()) else {
+            continue;
+        };
+        let side = if lost.as_first { "first player" } else { "second player" };
+        table.row([summary.title().0, summary.model.clone(), side.into(), lost.moves.clone()]);
+    }
+    table
+}
+
 pub(super) fn published(results: &Results) -> Table {
     let mut table = Table::new(
         2,

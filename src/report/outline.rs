@@ -6,6 +6,9 @@ use super::{details, listings, plots, terminal, tuning};
 use crate::experiment::Results;
 use crate::score::Metric;
 
+const LOST: &str = "Each is the shortest. To see what the model thought of its moves, run: fliplab \
+    analyse MOVES --with FILE";
+
 const COULD_SEE: &str = "A verdict of chance comes with the gain that the run could see: one that \
     it would find four times in five.";
 const PAIRED: &str = "Differences in test scores, paired by game or by seed, and Holm-corrected \
@@ -47,7 +50,9 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
     let (choices, trials) = (tuning::choices(results), tuning::figures(results));
     add("Tuning", false, vec![table(choices), text(tuning::NOTE), figures(trials)]);
     add("At a glance", false, vec![figures(charts)]);
-    add("Playing strength", false, vec![plots::strength(results), table(listings::exact(results))]);
+    let (exact, lost) = (listings::exact(results), listings::lost_lines(results));
+    add("Playing strength", false, vec![plots::strength(results), table(exact)]);
+    add("A line that each can lose", false, vec![table(lost), text(LOST)]);
     add("Every score", large, vec![table(listings::scores(results)), text(COULD_SEE)]);
 
     add("Every match", large, vec![table(listings::matches(results))]);

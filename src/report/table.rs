@@ -75,7 +75,7 @@ impl Table {
     }
 
     /// Leaves out the columns in which nothing stands.
-    pub(super) fn trimmed(mut self) -> Self {
+    pub(crate) fn trimmed(mut self) -> Self {
         for column in (self.names..self.header.len()).rev() {
             if self.rows.iter().all(|row| row[column].0.is_empty()) {
                 self.header.remove(column);

@@ -42,7 +42,7 @@ fn a_saved_model_plays_unless_it_leaks_is_foreign_damaged_or_newer() {
 
     let saved = folder.read(file);
     for (content, cause) in [
-        (saved.replace("\"format\":1", "\"format\":2"), "has format 2, newer than"),
+        (saved.replace("\"format\":1", "\"format\":3"), "has format 3, newer than"),
         (saved.replacen("\"at_most\":", "\"at_most\":1", 1), "does not match its checksum"),
         (saved[..200].to_owned(), "it is damaged"),
     ] {

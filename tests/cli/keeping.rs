@@ -20,8 +20,8 @@ fn generated(folder: &Folder, arguments: &str) -> String {
 
 /// Makes a file of ours one of a later release, and returns its new text.
 fn make_newer(folder: &Folder, file: &str) -> String {
-    let text = folder.read(file).replacen("\"format\": 1", "\"format\": 2", 1);
-    folder.write(file, text.replacen("\"format\":1", "\"format\":2", 1)).read(file)
+    let text = folder.read(file).replacen("\"format\": 1", "\"format\": 9", 1);
+    folder.write(file, text.replacen("\"format\":1", "\"format\":9", 1)).read(file)
 }
 
 #[test]
@@ -68,8 +68,8 @@ fn what_a_later_release_wrote_is_neither_replaced_nor_cleaned_away() {
         word(&tree["model_file"]).to_owned(),
     ] {
         let (before, newer) = (folder.read(&file), make_newer(&folder, &file));
-        folder.fails("run c.toml", &["format 2, newer than"]);
-        folder.fails("run c.toml --force", &["format 2, newer than"]);
+        folder.fails("run c.toml", &["format 9, newer than"]);
+        folder.fails("run c.toml --force", &["format 9, newer than"]);
         assert_eq!(folder.read(&file), newer);
         folder.write(&file, before);
     }

@@ -1,4 +1,4 @@
-//! The lanes of AVX-512 and AVX2. All of the crate's `unsafe` is here.
+//! The lanes of AVX-512 and AVX2. All of the kernel's `unsafe` is here.
 //!
 //! Both vector types are private, and are used only by the functions that [`available`] hands out
 //! after it has found their instructions. So wherever such a value exists, those may be executed.

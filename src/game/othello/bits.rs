@@ -143,6 +143,7 @@ pub(crate) fn most_flips<L: Lanes>(counts: &[L; 5], mut among: L) -> L {
 }
 
 /// The squares that touch any of `squares`.
+#[inline]
 pub(crate) fn neighbours(squares: u64) -> u64 {
     let sideways = squares << 1 & !0x0101_0101_0101_0101 | squares >> 1 & !0x8080_8080_8080_8080;
     sideways | (squares | sideways) << 8 | (squares | sideways) >> 8

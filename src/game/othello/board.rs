@@ -46,6 +46,7 @@ pub(crate) fn position(own: u64, opp: u64, side: Side) -> Position {
 }
 
 /// The official margin of a finished game: empty squares go to the winner.
+#[inline]
 pub(crate) fn final_margin(own: u64, opp: u64) -> i8 {
     let lead = own.count_ones() as i8 - opp.count_ones() as i8;
     lead + lead.signum() * (own | opp).count_zeros() as i8
@@ -53,7 +54,7 @@ pub(crate) fn final_margin(own: u64, opp: u64) -> i8 {
 
 /// For each square, the squares seen from it in eight directions; the first four lead to higher
 /// bits.
-pub(super) static RAYS: [[u64; 8]; 64] = {
+pub(crate) static RAYS: [[u64; 8]; 64] = {
     let steps = [(1, 0), (-1, 1), (0, 1), (1, 1), (-1, 0), (1, -1), (0, -1), (-1, -1)];
     let mut rays = [[0; 8]; 64];
     let mut i = 0;

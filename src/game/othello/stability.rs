@@ -8,6 +8,7 @@ const ENDS: u64 = 0xff00_0000_0000_00ff;
 
 /// Discs that on each of their four lines have a full line, the board's edge, or a stable disc of
 /// their own colour next to them.
+#[inline]
 pub(crate) fn stable_discs(own: u64, opp: u64) -> u64 {
     let mut full = [u64::MAX; 4];
     for empty in Moves(!(own | opp)).iter() {

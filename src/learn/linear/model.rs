@@ -4,9 +4,10 @@ use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::feature::{Row, SquareWeights};
+use crate::feature::Row;
 use crate::game::Grid;
 use crate::model::{Exhibit, Output, RowModel, Task};
+use crate::player::SquareWeights;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Linear {
@@ -38,6 +39,10 @@ impl RowModel for Linear {
 
     fn output(&self) -> Output {
         self.output
+    }
+
+    fn is_linear(&self) -> bool {
+        true
     }
 
     fn explain(&self, task: &Task) -> Vec<Exhibit> {

@@ -72,6 +72,23 @@ impl RowModel for Phased {
         false
     }
 
+    fn is_linear(&self) -> bool {
+        true
+    }
+
+    fn phases(&self) -> Option<(usize, Vec<Vec<f32>>)> {
+        let Scale { mean, spread } = self.scale.unwrap_or(Scale { mean: 0.0, spread: 1.0 });
+        let unscaled = |outputs: &Vec<Vec<f32>>| {
+            let mut weights = Vec::from_iter(outputs[0].iter().map(|own| own * spread as f32));
+            weights[0] += mean as f32;
+            weights
+        };
+
+        let is_sparse_number = self.outputs == 1 && self.scaler.means.is_empty();
+        let turns = self.turns * self.weights.len() / self.phases;
+        is_sparse_number.then(|| (turns, self.weights.iter().map(unscaled).collect()))
+    }
+
     fn explain(&self, _: &Task) -> Vec<Exhibit> {
         vec![Exhibit::loss(
             "epoch",

@@ -1,18 +1,22 @@
-//! Alpha-beta search for Othello, exact near the end.
+//! The player `search:N`: alpha-beta on any evaluator, exact near the end. Its games never change.
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::choice::{Choice, Evaluator, Player};
-use super::endgame;
+use super::opinion::{Opinion, Unit};
+use super::search::first_best;
+use super::weights::SquareWeights;
 use crate::error::Result;
-use crate::feature::SquareWeights;
 use crate::game::othello::{CORNERS, bits, final_margin, stable_edges};
 use crate::game::{Grid, History, Line, Move, Moves, Position};
 
 /// What one disc of a finished game is worth: more than any evaluation.
 pub(crate) const FINISHED: f64 = 1e18;
+
+/// The same in an opinion whose points are not discs, where it must still be readable.
+const FINISHED_POINTS: f64 = 1000.0;
 
 pub(super) struct Search {
     pub(super) depth: usize,
@@ -29,7 +33,7 @@ impl Player for Search {
         }
 
         if self.solves(&position) {
-            let best = endgame::best_move(position.own, position.opp, allowed);
+            let best = first_best((&position).into(), allowed);
             return Ok(best.map_or(allowed, |(mv, _)| mv.into()).into());
         }
 
@@ -47,24 +51,38 @@ impl Player for Search {
         }
         Ok(if best.is_empty() { allowed } else { best }.into())
     }
+
+    fn opinion(&self, history: History) -> Result<Opinion> {
+        let position @ &Position { legal, .. } = history.position();
+        if self.solves(position) {
+            let solved = legal.iter().filter_map(|mv| first_best(position.into(), mv.into()));
+            let opinion = Opinion::new(Unit::Discs, legal, solved.map(|(_, score)| score.into()));
+            return Ok(Opinion { is_exact: true, ..opinion });
+        }
+
+        let mut line = Line::from(history);
+        let value = |mv| {
+            let found = self.after(&mut line, mv, self.depth, f64::NEG_INFINITY, f64::INFINITY);
+            found.map(|value| self.scaled(value))
+        };
+        let unit = if self.discs_a_point().is_some() { Unit::Discs } else { Unit::Points };
+        Ok(Opinion::new(unit, legal, legal.iter().map(value).collect::<Result<Vec<_>>>()?))
+    }
 }
 
 /// In discs, if its own evaluator tells how many a point is worth.
 impl Evaluator for Search {
     fn value(&self, history: History) -> Result<f64> {
-        let position @ &Position { own, opp, legal, .. } = history.position();
+        let position = history.position();
         if self.solves(position)
-            && let Some((_, margin)) = endgame::best_move(own, opp, legal)
+            && let Some((_, margin)) = first_best(position.into(), position.legal)
         {
             return Ok(margin.into());
         }
 
         let value =
             self.negamax(&mut history.into(), self.depth, f64::NEG_INFINITY, f64::INFINITY)?;
-        Ok(match value.abs() {
-            FINISHED.. => (value / FINISHED).round(),
-            _ => (value * self.evaluator.discs_a_point().unwrap_or(1.0)).clamp(-64.0, 64.0),
-        })
+        Ok(self.scaled(value))
     }
 
     fn discs_a_point(&self) -> Option<f64> {
@@ -75,6 +93,16 @@ impl Evaluator for Search {
 impl Search {
     fn solves(&self, position: &Position) -> bool {
         (position.own | position.opp).count_zeros() as usize <= self.exact
+    }
+
+    /// A value of the search in discs, or else in the evaluator's points.
+    fn scaled(&self, value: f64) -> f64 {
+        match (value.abs(), self.evaluator.discs_a_point()) {
+            (FINISHED.., Some(_)) => (value / FINISHED).round(),
+            (FINISHED.., None) => (value / FINISHED).round() * FINISHED_POINTS,
+            (_, Some(discs)) => (value * discs).clamp(-64.0, 64.0),
+            (_, None) => value,
+        }
     }
 
     /// The value of `mv` for the side that plays it.
@@ -189,17 +217,6 @@ mod tests {
                 });
                 assert_eq!(search.choose(line.history(), legal).unwrap().best, expected);
             }
-        }
-    }
-
-    #[test]
-    fn the_endgame_solver_finds_the_result_of_plain_minimax() {
-        for seed in 0..20 {
-            let mut line = random_game(Rules::Othello, seed);
-            line.rewind(51);
-            let Position { own, opp, legal, side } = *line.position();
-            let (_, margin) = endgame::best_move(own, opp, legal).unwrap();
-            assert_eq!(FINISHED * f64::from(margin * side.sign()), minimax(&mut line, 9));
         }
     }
 }

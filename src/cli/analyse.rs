@@ -1,0 +1,158 @@
+//! `fliplab analyse`
+
+use std::path::PathBuf;
+
+use super::console::Console;
+use super::options::{GameFlags, ReadFlags};
+use super::values;
+use crate::error::Result;
+use crate::game::{Rules, Side};
+use crate::lab::{Analysed, Analysis, AnalysisRequest, Lab};
+use crate::player::Unit;
+use crate::report::Table;
+use crate::text::{plural, printable, wrap};
+
+const WIDTH: usize = 100;
+
+/// Show what a player or a model thinks of every move of a game
+#[derive(clap::Args)]
+#[command(
+    visible_alias = "analyze",
+    after_help = "Examples:
+  fliplab analyse f5d6c3d3c4
+  fliplab analyse games.pgn --number 3 --with engine:8
+  fliplab analyse b2a1b1 --with reports/tictactoe-trie-*/models/published.trie.json"
+)]
+pub(super) struct Args {
+    /// A transcript, a board, or a file of games or positions; `-` is standard input
+    #[arg(value_name = "GAME")]
+    subject: String,
+    /// A player, or a model's file [default: engine:6, or perfect in the small games]
+    #[arg(long, value_name = "PLAYER")]
+    with: Option<String>,
+    /// Take only this game or position of a file, counting from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    number: Option<u32>,
+    /// Show the board of every move, and not only of the worst
+    #[arg(long)]
+    boards: bool,
+    #[command(flatten)]
+    reading: ReadFlags,
+    #[command(flatten)]
+    game: GameFlags,
+}
+
+impl Args {
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let analysis = lab.analyse(&AnalysisRequest {
+            input: self.reading.of(vec![PathBuf::from(self.subject)])?,
+            player: self.with,
+            game: self.game.choice(),
+            number: self.number.map(|number| number as usize),
+        })?;
+        console.result(&analysis, || describe(&analysis, self.boards))
+    }
+}
+
+fn describe(analysis: &Analysis, with_all_boards: bool) -> String {
+    let Analysis { player, positions, worst, rules } = analysis;
+    let games = Vec::from_iter(positions.chunk_by(|a, b| a.number == b.number));
+    let mut parts = vec![legend(player, positions)];
+
+    for &game in &games {
+        let (played, open) = game.split_at(game.partition_point(|own| own.played.is_some()));
+        if games.len() > 1 {
+            let noun = if played.is_empty() { "Position" } else { "Game" };
+            parts.push(format!("{noun} {}\n", game[0].number));
+        }
+        if !played.is_empty() {
+            parts.extend([table(played), totals(played)]);
+        }
+
+        let mut shown = Vec::from_iter(worst.iter().map(|&at| &positions[at]));
+        shown.retain(|own| own.number == game[0].number);
+        if with_all_boards {
+            shown = played.iter().collect();
+        } else if !shown.is_empty() {
+            parts.push("The worst moves:\n".to_owned());
+        }
+        parts.extend(shown.into_iter().chain(open).map(|own| closer_look(own, *rules)));
+    }
+    parts.join("\n")
+}
+
+fn legend(player: &str, positions: &[Analysed]) -> String {
+    let mut units: Vec<Unit> = Vec::new();
+    for Analysed { unit, .. } in positions {
+        units.extend(Some(unit).filter(|unit| !units.contains(unit)));
+    }
+    let meanings = Vec::from_iter(units.into_iter().map(values::meaning)).join(", or else ");
+
+    let mut text = format!("The values of {} are {meanings}.", printable(player));
+    if positions.iter().any(|own| own.exact && own.played.is_some()) {
+        text += " = marks those of perfect play.";
+    }
+    if positions.iter().flat_map(|own| &own.moves).any(|valued| valued.value.is_none()) {
+        text += " ? marks a move that it has not seen.";
+    }
+    wrap(&text, WIDTH)
+}
+
+fn table(played: &[Analysed]) -> String {
+    let mut table = Table::new(2, ["move", "side", "played", "value", "best", "value", "loss", ""]);
+    for own in played {
+        let name = own.played.clone().unwrap_or_default();
+        let value = own.moves.iter().find(|valued| valued.name == name);
+        let mut row = vec![(own.turn + 1).to_string(), own.position.side.to_string(), name];
+        row.push(value.map(|valued| own.value_of(valued)).unwrap_or_default());
+
+        let best = &own.moves[0];
+        if own.loss != Some(0.0) && best.value.is_some() {
+            row.extend([
+                best.name.clone(),
+                own.value_of(best),
+                own.figure(own.loss).replace('+', ""),
+            ]);
+        }
+        row.resize(7, String::new());
+        row.extend(own.exact.then(|| "=".to_owned()));
+        table.row(row);
+    }
+    table.trimmed().text()
+}
+
+/// How each side did.
+fn totals(played: &[Analysed]) -> String {
+    let of_side = |side: Side| {
+        let own = Vec::from_iter(played.iter().filter(|own| own.position.side == side));
+        let best = own.iter().filter(|own| own.loss == Some(0.0)).count();
+        let lost: f64 = own.iter().filter_map(|own| own.loss).sum();
+
+        let in_discs = played.iter().all(|own| own.unit == Unit::Discs);
+        let discs = if in_discs { format!(", and lost {lost:.1} discs") } else { String::new() };
+        let text =
+            format!("{side} had a best move in {best} of {}{discs}.\n", plural(own.len(), "turn"));
+        if own.is_empty() { String::new() } else { text }
+    };
+    of_side(Side::Black) + &of_side(Side::White)
+}
+
+fn closer_look(own: &Analysed, rules: Rules) -> String {
+    let (number, side) = (own.turn + 1, own.position.side);
+    let mark = match (rules.grid(), side) {
+        (None, _) => "",
+        (_, Side::Black) => " (X)",
+        (_, Side::White) => " (O)",
+    };
+
+    let mut text = match &own.played {
+        Some(played) => format!("Move {number}: {side}{mark} played {played}."),
+        None => format!("Move {number}: {side}{mark} is to move."),
+    };
+    if let Some((best, then)) = own.line.split_first() {
+        let exactly = if own.exact { "exactly " } else { "" };
+        text += &format!(" Best is {best}, at {exactly}{}", own.value_of(&own.moves[0]));
+        text += &if then.is_empty() { ".".into() } else { format!("; then {}.", then.join(" ")) };
+    }
+    wrap(&text, WIDTH) + &values::board(own, rules) + &values::reasons(own)
+}

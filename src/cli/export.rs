@@ -1,0 +1,31 @@
+//! `fliplab export`
+
+use std::path::PathBuf;
+
+use super::console::Console;
+use crate::error::Result;
+use crate::lab::Lab;
+use crate::text::{count, printable};
+
+/// Write a model's weights for another engine
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  fliplab export reports/othello-ga-*/models/ga.json --to evolved.wpc
+  fliplab export engine --to patterns.json")]
+pub(super) struct Args {
+    /// A file from a report's models/, or `engine` for the bundled model
+    model: PathBuf,
+    /// NAME.wpc for square weights, or NAME.json for pattern weights
+    #[arg(long, value_name = "FILE")]
+    to: PathBuf,
+}
+
+impl Args {
+    pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
+        let done = lab.export(&self.model, &self.to)?;
+        let file = printable(&done.file.display().to_string());
+        let text =
+            || format!("Wrote {} weights of {} to {file}.\n", count(done.weights), done.form);
+        console.result(&done, text)
+    }
+}

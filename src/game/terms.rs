@@ -1,0 +1,141 @@
+//! The terms of a pattern evaluation. Each sorts a position into a few of its *cells*, and a model
+//! has a weight for every cell.
+
+use super::grid::Grid;
+use super::othello::bits;
+use super::position::Move;
+
+/// Mobilities and numbers of discs are told apart from 0 to one less than this.
+pub(crate) const COUNTS: usize = 16;
+
+/// Images whose states are found at once, as a few short vectors.
+const BLOCK: usize = 72;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Term {
+    /// A cell for each way to fill some squares, shared by their images under symmetry.
+    Pattern(Tuple),
+    /// A cell for each pair of the two sides' numbers of legal moves.
+    Mobilities,
+    /// A cell for each number of the mover's discs, and one for each of the opponent's.
+    DiscCounts,
+}
+
+impl Term {
+    /// The number of its cells.
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Self::Pattern(tuple) => 3usize.pow(tuple.0.len() as u32),
+            Self::Mobilities => COUNTS * COUNTS,
+            Self::DiscCounts => 2 * COUNTS,
+        }
+    }
+}
+
+/// The number of `squares`, as far as a term counts.
+#[inline(always)]
+pub(crate) fn capped(squares: u64) -> usize {
+    (squares.count_ones() as usize).min(COUNTS - 1)
+}
+
+/// Up to ten squares. Its *state* is a number in base 3 whose lowest digit is the first square's:
+/// 0 if it is empty, 1 for the mover's disc and 2 for the opponent's.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tuple(pub(crate) Vec<Move>);
+
+impl Tuple {
+    /// Its different images, itself first. The same squares in another order are another image.
+    pub(crate) fn images(&self, grid: Grid) -> Vec<Self> {
+        let mut images = Vec::new();
+        for symmetry in 0..8 {
+            let image = Self(self.0.iter().map(|&square| grid.turn(square, symmetry)).collect());
+            if !images.contains(&image) {
+                images.push(image);
+            }
+        }
+        images
+    }
+}
+
+/// Finds the states of up to `N` tuples at once. It holds what each row of discs adds to each.
+pub(crate) struct Block<const N: usize>(Vec<[[u16; N]; 256]>);
+
+impl<const N: usize> Block<N> {
+    pub(crate) fn new(tuples: &[Tuple]) -> Self {
+        let mut rows = vec![[[0; N]; 256]; 8];
+        for (lane, tuple) in tuples.iter().enumerate() {
+            for (place, square) in (0..).zip(&tuple.0) {
+                for (discs, shares) in rows[square.index() / 8].iter_mut().enumerate() {
+                    shares[lane] += (discs >> (square.0 % 8) & 1) as u16 * 3u16.pow(place);
+                }
+            }
+        }
+        Self(rows)
+    }
+
+    #[inline(always)]
+    pub(crate) fn states(&self, own: u64, opp: u64) -> [u16; N] {
+        let mut states = [0; N];
+        for (nth, row) in self.0[..8].iter().enumerate() {
+            let ones = &row[usize::from((own >> (8 * nth)) as u8)];
+            let twos = &row[usize::from((opp >> (8 * nth)) as u8)];
+            for lane in 0..N {
+                states[lane] += ones[lane] + 2 * twos[lane];
+            }
+        }
+        states
+    }
+}
+
+/// Finds the cells of some terms, which are numbered through all of them in order.
+pub(crate) struct Cells {
+    blocks: Vec<Block<BLOCK>>,
+    /// The first cell of each image's pattern.
+    starts: Vec<u32>,
+    /// The other terms, each with its first cell.
+    counts: Vec<(Term, usize)>,
+}
+
+impl Cells {
+    pub(crate) fn new(grid: Grid, terms: &[Term]) -> Self {
+        let (mut images, mut starts, mut counts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut start = 0;
+        for term in terms {
+            if let Term::Pattern(tuple) = term {
+                images.extend(tuple.images(grid));
+                starts.resize(images.len(), start as u32);
+            } else {
+                counts.push((term.clone(), start));
+            }
+            start += term.size();
+        }
+        Self { blocks: images.chunks(BLOCK).map(Block::new).collect(), starts, counts }
+    }
+
+    /// How many cells of these `terms` a position has.
+    pub(crate) fn active(grid: Grid, terms: &[Term]) -> usize {
+        let of_term = |term: &Term| match term {
+            Term::Pattern(tuple) => tuple.images(grid).len(),
+            Term::Mobilities => 1,
+            Term::DiscCounts => 2,
+        };
+        terms.iter().map(of_term).sum()
+    }
+
+    /// Adds those of a position to `out`.
+    pub(crate) fn find(&self, own: u64, opp: u64, out: &mut Vec<u32>) {
+        for (block, starts) in self.blocks.iter().zip(self.starts.chunks(BLOCK)) {
+            let states = block.states(own, opp);
+            out.extend(starts.iter().zip(states).map(|(start, state)| start + u32::from(state)));
+        }
+
+        for (term, start) in &self.counts {
+            if let Term::Mobilities = term {
+                let pair = capped(bits::legal(own, opp)) * COUNTS + capped(bits::legal(opp, own));
+                out.push((start + pair) as u32);
+            } else {
+                out.extend([capped(own), COUNTS + capped(opp)].map(|cell| (start + cell) as u32));
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! What a player thinks of every move of some games or positions, and why.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::files::GameFiles;
+use super::player::GameChoice;
+use super::subjects::Subjects;
+use super::workbench::Lab;
+use crate::error::{Error, Result, bail};
+use crate::game::{Diagram, History, Line, Move, Position, Rules, Side, othello};
+use crate::player::{Judged, Opinion, Player, PlayerSpec, Unit};
+use crate::record::Listed;
+use crate::text::count;
+
+const MOST_POSITIONS: usize = 100_000;
+
+/// So many moves of each game are singled out, and so many reasons given for each.
+const WORST_MOVES: usize = 3;
+const REASONS: usize = 6;
+
+pub(crate) struct AnalysisRequest {
+    pub(crate) input: GameFiles,
+    pub(crate) player: Option<String>,
+    pub(crate) game: GameChoice,
+    /// The one game or position that is wanted, from 1.
+    pub(crate) number: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Analysis {
+    pub(crate) player: String,
+    pub(crate) positions: Vec<Analysed>,
+    /// The places in `positions` of each game's worst moves, from the worst.
+    pub(crate) worst: Vec<usize>,
+    #[serde(skip)]
+    pub(crate) rules: Rules,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Analysed {
+    /// The place of its game, or its own among positions, from 1.
+    pub(crate) number: usize,
+    /// The moves made before it.
+    pub(crate) turn: usize,
+    side: String,
+    pub(crate) played: Option<String>,
+    /// How much worse that is than the best move.
+    pub(crate) loss: Option<f64>,
+    pub(crate) exact: bool,
+    pub(crate) unit: Unit,
+    /// From the best.
+    pub(crate) moves: Vec<Valued>,
+    /// The best move, and what the player expects to follow.
+    pub(crate) line: Vec<String>,
+    /// The move that the reasons hold against the best: the one played, or else the second best.
+    pub(crate) rival: Option<String>,
+    pub(crate) reasons: Vec<Reason>,
+    #[serde(skip)]
+    pub(crate) position: Position,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Valued {
+    #[serde(rename = "move")]
+    pub(crate) name: String,
+    pub(crate) value: Option<f64>,
+    /// The games that a book's value rests on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) count: Option<u32>,
+}
+
+/// What one feature of a linear model adds to the best move's score, less what it adds to the
+/// rival's.
+#[derive(Serialize)]
+pub(crate) struct Reason {
+    pub(crate) feature: String,
+    pub(crate) difference: f64,
+}
+
+/// Who judges where nobody is named.
+pub(super) fn default_adviser(rules: Rules) -> Result<PlayerSpec> {
+    PlayerSpec::parse(if rules == Rules::Othello { "engine:6" } else { "perfect" })
+}
+
+impl Lab {
+    pub(crate) fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
+        let named = request.player.as_deref().map(PlayerSpec::parse_or_file).transpose()?;
+        let rules = self.rules_for(request.game, named.as_slice())?;
+        let spec = named.map_or_else(|| default_adviser(rules), Ok)?;
+        let player = self.build(&spec, rules, true)?.inner;
+
+        let lines = lines(self.subjects(&request.input, rules)?, rules, request.number)?;
+        let mut moments = Vec::new();
+        for (number, line) in &lines {
+            let turns = line.history().turn() + usize::from(!line.position().is_over());
+            moments.extend((0..turns).map(|turn| (*number, line.history(), turn)));
+        }
+        if moments.is_empty() {
+            bail!("the game is over, so there is no move to judge");
+        }
+
+        self.progress.stage("Analysing", moments.len());
+        let analyse = |&(number, whole, turn): &(usize, History, usize)| {
+            self.progress.check()?;
+            let analysed = Analysed::new(&*player, number, whole.at(turn), whole.moves.get(turn));
+            self.progress.advance(1);
+            analysed
+        };
+        let positions: Vec<Analysed> =
+            moments.par_iter().with_max_len(1).map(analyse).collect::<Result<_>>()?;
+        Ok(Analysis { player: spec.to_string(), worst: worst(&positions), positions, rules })
+    }
+}
+
+/// Each game or position that is `wanted`, with its number.
+fn lines(subjects: Subjects, rules: Rules, wanted: Option<usize>) -> Result<Vec<(usize, Line)>> {
+    let (sizes, noun) = match &subjects {
+        Subjects::Games(games) => (games.iter().map(|game| game.moves.len()).collect(), "game"),
+        Subjects::Positions(positions) => (vec![1; positions.len()], "position"),
+    };
+    let numbers = match wanted {
+        Some(number) if number > sizes.len() => {
+            bail!("there is no {noun} {number}: the last is {}", sizes.len())
+        }
+        Some(number) => number..=number,
+        None if sizes.iter().sum::<usize>() > MOST_POSITIONS => {
+            let cause = format!("these are past the limit of {} positions", count(MOST_POSITIONS));
+            return Err(Error::new(cause).help(format!("--number N takes one {noun}")));
+        }
+        None => 1..=sizes.len(),
+    };
+
+    let line = |number: usize| match &subjects {
+        Subjects::Games(games) => Line::replay(rules, &games[number - 1].moves),
+        Subjects::Positions(positions) => Ok(line_from(&positions[number - 1])),
+    };
+    numbers.map(|number| Ok((number, line(number)?))).collect()
+}
+
+/// Where the side to move has to pass, it begins after that.
+fn line_from(listed: &Listed) -> Line {
+    let Diagram { own, opp, side } = listed.scored.diagram;
+    let positions = &[othello::position(own, opp, side.unwrap_or(Side::Black))];
+    History { rules: Rules::Othello, positions, moves: &[] }.into()
+}
+
+fn worst(positions: &[Analysed]) -> Vec<usize> {
+    let loss = |at: usize| positions[at].loss.unwrap_or_default();
+    let losing = Vec::from_iter((0..positions.len()).filter(|&at| loss(at) > 0.0));
+
+    let of_game = |places: &[usize]| {
+        let mut places = places.to_vec();
+        places.sort_by(|&a, &b| loss(b).total_cmp(&loss(a)));
+        places.into_iter().take(WORST_MOVES)
+    };
+    losing.chunk_by(|&a, &b| positions[a].number == positions[b].number).flat_map(of_game).collect()
+}
+
+impl Analysed {
+    /// `history` is unfinished.
+    pub(super) fn new(
+        player: &dyn Player,
+        number: usize,
+        history: History,
+        played: Option<&Move>,
+    ) -> Result<Self> {
+        let (opinion, played) = (player.opinion(history)?, played.copied());
+        let (ranked, name) = (opinion.ranked(), |mv| history.rules.move_name(mv));
+        let Judged { mv: best, value: top, .. } = ranked[0];
+
+        let loss = played.and_then(|mv| Some(top? - opinion.value_of(mv)?));
+        let rival = played.filter(|_| loss > Some(0.0)).or(ranked.get(1).map(|second| second.mv));
+        let reasons =
+            rival.map_or(Ok(Vec::new()), |rival| reasons(player, history, best, rival))?;
+        let line = top.iter().map(|_| best).chain(player.line_after(history, best));
+
+        let Opinion { unit, is_exact, .. } = opinion;
+        let valued = |Judged { mv, value, games }| Valued { name: name(mv), value, count: games };
+        Ok(Self {
+            number,
+            turn: history.age(),
+            side: history.position().side.to_string().to_lowercase(),
+            played: played.map(name),
+            loss,
+            exact: is_exact,
+            unit,
+            moves: ranked.into_iter().map(valued).collect(),
+            line: line.map(name).collect(),
+            rival: rival.filter(|_| !reasons.is_empty()).map(name),
+            reasons,
+            position: *history.position(),
+        })
+    }
+}
+
+/// The largest differences between two moves, and then all the others as one.
+fn reasons(player: &dyn Player, history: History, best: Move, rival: Move) -> Result<Vec<Reason>> {
+    let parts = player.parts(history, best)?.into_iter().zip(player.parts(history, rival)?);
+    let reason = |((feature, own), (_, other)): ((_, f64), (_, f64))| Reason {
+        feature,
+        difference: own - other,
+    };
+    let mut reasons = Vec::from_iter(parts.map(reason).filter(|own| own.difference.abs() > 1e-9));
+    reasons.sort_by(|a, b| b.difference.abs().total_cmp(&a.difference.abs()));
+
+    if reasons.len() > REASONS {
+        let difference = reasons.drain(REASONS - 1..).map(|other| other.difference).sum();
+        reasons.push(Reason { feature: "(all others)".to_owned(), difference });
+    }
+    Ok(reasons)
+}

@@ -1,0 +1,54 @@
+//! The figures that `evaluate` gives.
+
+use serde::Serialize;
+
+use crate::feature::Dropped;
+use crate::score::{Metric, Score};
+
+#[derive(Default, Serialize)]
+pub(crate) struct Evaluation {
+    pub(crate) rows: usize,
+    pub(crate) decisions: usize,
+    pub(crate) accuracy: Option<f64>,
+    pub(crate) mae: Option<f64>,
+    /// The interval of either.
+    pub(crate) low: Option<f64>,
+    pub(crate) high: Option<f64>,
+    pub(crate) rmse: Option<f64>,
+    pub(crate) r2: Option<f64>,
+    pub(crate) top3: Option<f64>,
+    pub(crate) log_loss: Option<f64>,
+    /// The mean discs that its move loses, where a file scores every move.
+    pub(crate) move_loss: Option<f64>,
+    /// The positions that this rests on.
+    pub(crate) move_loss_positions: Option<usize>,
+    pub(crate) leaks: Vec<String>,
+    pub(crate) dropped: Dropped,
+    /// How many of the games, or rows of a table, it was trained on. Its file may not say.
+    pub(crate) trained_on: Option<usize>,
+}
+
+impl Evaluation {
+    pub(super) fn of(score: &Score) -> Self {
+        let value = |metric| score.value.filter(|_| score.metric == metric);
+        let (low, high) = score.interval().unzip();
+        Self {
+            rows: score.rows,
+            decisions: score.decisions,
+            accuracy: value(Metric::Accuracy),
+            low,
+            high,
+            mae: value(Metric::Mae),
+            rmse: score.rmse,
+            r2: score.r2,
+            top3: score.top3,
+            log_loss: score.log_loss,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn with_move_loss(self, loss: Option<(f64, usize)>) -> Self {
+        let (move_loss, move_loss_positions) = loss.unzip();
+        Self { move_loss, move_loss_positions, ..self }
+    }
+}

@@ -1,0 +1,80 @@
+//! Scores a player that is no model: on the moves of games, or on the scores of positions.
+
+use std::path::Path;
+
+use super::evaluation::Evaluation;
+use super::files::GameFiles;
+use super::player::GameChoice;
+use super::subjects::Subjects;
+use super::workbench::Lab;
+use crate::dataset::RowSpec;
+use crate::error::Result;
+use crate::feature::{Definitions, Dropped, Label, LabelSpec, Skip};
+use crate::game::Rules;
+use crate::model::Task;
+use crate::player::PlayerSpec;
+use crate::record::Listed;
+use crate::score::{self, Tally, write_predictions};
+
+impl Lab {
+    pub(super) fn evaluate_player(
+        &self,
+        spec: &PlayerSpec,
+        game: GameChoice,
+        input: &GameFiles,
+        predictions: Option<&Path>,
+    ) -> Result<Evaluation> {
+        let rules = self.rules_for(game, std::slice::from_ref(spec))?;
+        let (player, progress) = (self.build(spec, rules, true)?.inner, &self.progress);
+
+        let positions = match self.subjects(input, rules)? {
+            Subjects::Positions(positions) => positions,
+            Subjects::Games(games) => {
+                progress.stage("Scoring", games.len());
+                let tally =
+                    score::agreement(&*player, &games, rules, predictions.is_some(), progress)?;
+                return self.figures(tally, rules, predictions);
+            }
+        };
+
+        progress.stage("Scoring", positions.len());
+        let loss = score::move_loss(&*player, &positions, progress)?;
+        let tally = match spec.judge(self.context_for(spec, rules, true)) {
+            Ok(judge) => score::errors(&*judge, &positions, progress)?,
+            Err(_) if loss.is_some() => Tally::default(),
+            Err(error) => return Err(error.about("no position has a score for every move, and")),
+        };
+
+        let (figures, dropped) = (self.figures(tally, rules, predictions)?, dropped(&positions));
+        if figures.rows == 0 && loss.is_none() {
+            return Err(dropped.left_nothing());
+        }
+        Ok(Evaluation { dropped, ..figures.with_move_loss(loss) })
+    }
+
+    fn figures(
+        &self,
+        tally: Tally,
+        rules: Rules,
+        predictions: Option<&Path>,
+    ) -> Result<Evaluation> {
+        if let Some(path) = predictions {
+            let rows = RowSpec { label: LabelSpec::Known(Label::Move), ..RowSpec::default() };
+            let question = rows.question(&self.registry.catalog, rules, &Definitions::new())?;
+            write_predictions(path, &tally.predictions, &Task::of_games(&question, &rows))?;
+        }
+        Ok(Evaluation::of(&tally.score()))
+    }
+}
+
+fn dropped(positions: &[Listed]) -> Dropped {
+    let mut dropped = Dropped::default();
+    for Listed { scored, .. } in positions {
+        if scored.diagram.position().is_none() {
+            dropped.add(Skip::GameOver, 1);
+        } else if scored.score.is_none() {
+            dropped.add(Skip::NoScore, 1);
+        }
+    }
+    dropped
+}

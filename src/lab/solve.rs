@@ -1,0 +1,130 @@
+//! Finds the exact scores of endgames.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::files::GameFiles;
+use super::subjects::Subjects;
+use super::workbench::Lab;
+use crate::error::{Error, Result, bail};
+use crate::game::{Diagram, Line, Move, Rules};
+use crate::player::{self, Board, Roster, Tables};
+use crate::record::{Listed, Record};
+use crate::text::{count, plural};
+
+/// Each empty square more takes over twice as long, and so many take days.
+pub(crate) const MOST_EMPTIES: usize = 34;
+
+#[derive(Serialize)]
+pub(crate) struct Solutions {
+    pub(crate) positions: Vec<Solved>,
+    /// The boards that were looked at.
+    pub(crate) nodes: u64,
+    /// The positions with more empty squares than were asked for.
+    pub(crate) left_out: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Solved {
+    /// Its place among all that were read, from 1.
+    pub(crate) number: usize,
+    /// Who is to move, if the file says.
+    pub(crate) side: Option<String>,
+    pub(crate) empties: usize,
+    /// A best move, or `pass`; none if the game is over.
+    #[serde(rename = "move")]
+    pub(crate) best: Option<String>,
+    /// The final margin with perfect play, for the side to move.
+    pub(crate) score: i8,
+    /// The score in the file.
+    pub(crate) expected: Option<f64>,
+    /// Perfect play to the end.
+    pub(crate) line: Vec<String>,
+    pub(crate) nodes: u64,
+}
+
+struct Problem {
+    number: usize,
+    diagram: Diagram,
+    expected: Option<f64>,
+    /// Where it is in its file. A game has only its number.
+    place: Option<String>,
+}
+
+impl Lab {
+    /// Solves positions, or the ends of games. Those with more empty squares than `up_to` are left
+    /// out.
+    pub(crate) fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
+        let mut problems = problems(self.subjects(input, Rules::Othello)?)?;
+        let all = problems.len();
+        problems.retain(|problem| up_to.is_none_or(|most| problem.diagram.empties() <= most));
+        problems.iter().try_for_each(Problem::check)?;
+        if let (Some(most), true) = (up_to, problems.is_empty()) {
+            bail!("every position has more than {}", plural(most, "empty square"));
+        }
+
+        self.progress.stage("Solving", problems.len());
+        let guide = self.registry.bundled_tables()?;
+        let solved = problems.par_iter().with_max_len(1).map(|own| self.solve_one(own, &guide));
+        let positions: Vec<Solved> = solved.collect::<Result<_>>()?;
+
+        let nodes = positions.iter().map(|solved| solved.nodes).sum();
+        Ok(Solutions { left_out: all - positions.len(), positions, nodes })
+    }
+
+    fn solve_one(&self, problem: &Problem, guide: &Tables) -> Result<Solved> {
+        let &Problem { number, diagram, expected, .. } = problem;
+        let watch = |nodes: u64| {
+            let empties = diagram.empties();
+            let nodes = count(nodes / 1_000_000);
+            self.progress.detail(format!("number {number}, {empties} empties: {nodes}M nodes"));
+            self.progress.check()
+        };
+        self.progress.check()?;
+        let solution = player::solve(Board { own: diagram.own, opp: diagram.opp }, guide, &watch)?;
+        self.progress.advance(1);
+
+        let name = |mv: &Option<Move>| mv.map_or("pass".into(), |mv| Rules::Othello.move_name(mv));
+        Ok(Solved {
+            number,
+            side: diagram.side.map(|side| side.to_string().to_lowercase()),
+            empties: diagram.empties(),
+            best: solution.line.first().map(name),
+            score: solution.score,
+            expected,
+            line: solution.line.iter().map(name).collect(),
+            nodes: solution.nodes,
+        })
+    }
+}
+
+fn problems(subjects: Subjects) -> Result<Vec<Problem>> {
+    let of_position = |(number, Listed { scored, place, .. })| {
+        Ok(Problem { number, diagram: scored.diagram, expected: scored.score, place: Some(place) })
+    };
+    let of_game = |(number, game): (usize, Record)| {
+        let diagram = Line::replay(Rules::Othello, &game.moves)?.position().into();
+        Ok(Problem { number, diagram, expected: None, place: None })
+    };
+    match subjects {
+        Subjects::Positions(positions) => (1..).zip(positions).map(of_position).collect(),
+        Subjects::Games(games) => (1..).zip(games).map(of_game).collect(),
+    }
+}
+
+impl Problem {
+    fn check(&self) -> Result<()> {
+        let empties = self.diagram.empties();
+        if empties <= MOST_EMPTIES || self.diagram.position().is_none() {
+            return Ok(());
+        }
+
+        let cause =
+            format!("this position has {empties} empty squares, past the limit of {MOST_EMPTIES}");
+        let place =
+            self.place.clone().unwrap_or_else(|| format!("the end of game {}", self.number));
+        Err(Error::new(cause)
+            .at(place)
+            .help("`fliplab analyse` estimates it, and --up-to N leaves such positions out"))
+    }
+}

@@ -1,0 +1,75 @@
+//! What `solve` and `analyse` are asked about: games or positions, from files or typed in place of
+//! a file's name.
+
+use std::path::Path;
+
+use super::board::{Board, Game};
+use super::files::{GameFiles, listed_alone};
+use super::workbench::Lab;
+use crate::dataset::collect_games;
+use crate::error::{Error, ErrorKind, Result, bail, excerpt};
+use crate::game::{Line, Rules};
+use crate::record::{Listed, Reader, Record};
+
+/// One kind or the other, and at least one.
+pub(super) enum Subjects {
+    Games(Vec<Record>),
+    Positions(Vec<Listed>),
+}
+
+/// The text of an argument that names no file, and is not meant to.
+fn typed_text(input: &GameFiles) -> Option<&str> {
+    let [argument] = &input.patterns[..] else { return None };
+    let text = argument.to_str()?;
+
+    // A board may have dots for its empty squares.
+    let ending = argument.extension().unwrap_or_default().to_string_lossy();
+    let has_ending = ending.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && ending.contains(|letter| !"XOxo".contains(letter));
+    let is_path = text == "-" || text.contains(['/', '\\', '*', '?']) || has_ending;
+    (!is_path && !argument.exists()).then_some(text)
+}
+
+fn read_typed(text: &str, rules: Rules, reader: &mut Reader) -> Result<Vec<Record>> {
+    if rules != Rules::Othello || text.trim().is_empty() {
+        let joined = if rules.grid().is_some() { text.replace(' ', "") } else { text.to_owned() };
+        return Ok(vec![Board::from_transcript(Game(rules), &joined)?.0.history().into()]);
+    }
+    reader.read_typed(text)
+}
+
+/// The game that a person has typed.
+pub(super) fn typed_game(text: &str, rules: Rules) -> Result<Line> {
+    let games =
+        read_typed(text, rules, &mut Reader::default()).map_err(|error| match error.kind() {
+            ErrorKind::UnknownFormat => {
+                Error::new(format!("`{}` is not a transcript", excerpt(text)))
+            }
+            _ => error,
+        })?;
+    let [game] = &games[..] else { bail!("`{}` is not one game", excerpt(text)) };
+    Line::replay(rules, &game.moves)
+}
+
+impl Lab {
+    pub(super) fn subjects(&self, input: &GameFiles, rules: Rules) -> Result<Subjects> {
+        let mut reader = input.reader()?.listing();
+        let games = match typed_text(input) {
+            None => collect_games(&mut reader, &input.open()?.1, rules)?,
+            Some(text) => read_typed(text, rules, &mut reader).map_err(|error| {
+                if error.kind() != ErrorKind::UnknownFormat {
+                    return error;
+                }
+                Error::no_file(Path::new(&excerpt(text)))
+                    .help("nor is that a transcript such as f5d6c3, or a board")
+            })?,
+        };
+        reader.skipped.warn(&self.progress);
+
+        match listed_alone(&mut reader, games.len())? {
+            Some(positions) => Ok(Subjects::Positions(positions)),
+            None if games.is_empty() => bail!("there is no game and no position in this"),
+            None => Ok(Subjects::Games(games)),
+        }
+    }
+}

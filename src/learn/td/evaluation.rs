@@ -1,0 +1,83 @@
+//! The model: whole numbers of a fraction of a disc, for each phase of the game.
+
+use serde::{Deserialize, Serialize};
+
+use crate::feature::Row;
+use crate::model::{Exhibit, Output, RowModel, Series, Task};
+use crate::player::PatternWeights;
+
+/// The steps of a weight in one disc. Finer ones would only store noise.
+const STEPS: f32 = 16.0;
+
+/// Whom it meets as it learns, to measure it. It learns nothing from those games.
+pub(super) const YARDSTICK: &str = "search:3,exact=0";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Evaluation {
+    /// So many turns make up the phases.
+    turns: usize,
+    /// For each phase: the intercept, and then a weight for each cell.
+    weights: Vec<Vec<i16>>,
+    checks: Vec<Check>,
+}
+
+/// How it stood after some of its games.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Check {
+    pub(super) games: usize,
+    /// The mean distance of its values from their targets, in discs.
+    pub(super) error: f64,
+    /// Against the yardstick, with its interval.
+    pub(super) score: (f64, f64, f64),
+}
+
+impl Evaluation {
+    pub(super) fn new(weights: &PatternWeights, checks: Vec<Check>) -> Self {
+        let rounded =
+            |phase: &Vec<f32>| phase.iter().map(|own| (own * STEPS).round() as i16).collect();
+        Self { turns: weights.turns, weights: weights.phases.iter().map(rounded).collect(), checks }
+    }
+}
+
+impl RowModel for Evaluation {
+    fn score(&self, row: Row, scores: &mut [f64]) {
+        let phases = self.weights.len();
+        let weights = &self.weights[(row.turn * phases / self.turns).min(phases - 1)];
+        let sum: i32 = row.cells.iter().map(|&cell| i32::from(weights[1 + cell as usize])).sum();
+        scores[0] = f64::from(i32::from(weights[0]) + sum) / f64::from(STEPS);
+    }
+
+    fn output(&self) -> Output {
+        Output::Value
+    }
+
+    fn reads_values_only(&self) -> bool {
+        false
+    }
+
+    fn is_linear(&self) -> bool {
+        true
+    }
+
+    fn phases(&self) -> Option<(usize, Vec<Vec<f32>>)> {
+        let discs = |phase: &Vec<i16>| phase.iter().map(|&own| f32::from(own) / STEPS).collect();
+        Some((self.turns, self.weights.iter().map(discs).collect()))
+    }
+
+    fn explain(&self, _: &Task) -> Vec<Exhibit> {
+        let series = |name, of: fn(&Check) -> f64| {
+            Series::new(name, self.checks.iter().map(|check| (check.games as f64, of(check))))
+        };
+        let errors = series("error", |check| check.error);
+        let scores = Series {
+            intervals: self.checks.iter().map(|check| (check.score.1, check.score.2)).collect(),
+            ..series(YARDSTICK, |check| check.score.0)
+        };
+
+        let strength = format!("Strength at depth 1, against {YARDSTICK}");
+        vec![
+            Exhibit::curve("Error against its own targets", "games", "discs", vec![errors]),
+            Exhibit::curve(&strength, "games", "score", vec![scores]),
+        ]
+    }
+}

@@ -1,0 +1,116 @@
+//! What can be read off a model whose score is a sum: its parts, and its weights.
+
+use super::fitted::Fitted;
+use super::learned::Learned;
+use crate::error::{Error, Result, bail};
+use crate::feature::{Catalog, Label, Question, Row};
+use crate::game::{Cells, Grid, Term};
+use crate::player::{PatternWeights, SquareWeights};
+
+impl Fitted {
+    fn is_linear(&self) -> bool {
+        matches!(&self.learned, Learned::Rows(model) if model.is_linear()) && self.duels.is_none()
+    }
+
+    /// What each column, each pattern and each other sparse feature of a `row` adds to the number
+    /// that `read` makes of its scores. The rest comes last. A model that is no sum has no parts.
+    pub(super) fn parts(
+        &self,
+        question: &Question,
+        row: Row,
+        read: impl Fn(&[f64]) -> f64,
+    ) -> Vec<(String, f64)> {
+        if !self.is_linear() {
+            return Vec::new();
+        }
+        let (mut scores, mut values) = (Vec::new(), vec![0.0; row.values.len()]);
+        let mut merit = |values: &[f64], cells: &[u32]| {
+            self.score([Row { values, cells, ..row }], &mut scores);
+            read(&scores)
+        };
+        let (rest, mut parts) = (merit(&values, &[]), Vec::new());
+
+        for (at, (name, _)) in question.columns.iter().enumerate() {
+            values[at] = row.values[at];
+            parts.push((name.clone(), merit(&values, &[]) - rest));
+            values[at] = 0.0;
+        }
+
+        let mut cells = row.cells;
+        for (name, count) in sparse_groups(question) {
+            let own = cells.split_off(..count).unwrap_or_default();
+            parts.push((name, merit(&values, own) - rest));
+        }
+        parts.push(("(intercept)".to_owned(), rest));
+        parts
+    }
+
+    /// Its weights, if all its features are patterns and counts, and it gives a row one number.
+    pub(crate) fn pattern_weights(&self, question: &Question) -> Option<PatternWeights> {
+        let Learned::Rows(model) = &self.learned else { return None };
+        let (turns, phases) = model.phases()?;
+        Some(PatternWeights { terms: question.terms()?, turns, phases })
+    }
+
+    /// The same, if they say how many discs a position is worth.
+    pub(crate) fn evaluation(&self, catalog: &Catalog) -> Option<PatternWeights> {
+        let question = self.task.question(catalog, crate::game::Rules::Othello).ok()?;
+        self.pattern_weights(&question)
+            .filter(|_| question.label.is_number() && !question.sees_move())
+    }
+
+    /// A weight for each square, with which `weights:FILE` plays as the model does.
+    pub(crate) fn square_weights(&self) -> Result<SquareWeights> {
+        if let Some(weights) = self.policy().and_then(|policy| policy.square_weights()) {
+            return Ok(weights);
+        }
+
+        let features = Vec::from_iter(self.task.rows.features.iter().map(String::as_str));
+        let judges_boards = match (&features[..], self.task.label()) {
+            (["squares"], Some(label)) => !label.is_move(),
+            (["squares_after"], Some(label)) => !matches!(label, Label::Rank | Label::Square),
+            _ => false,
+        };
+        if !(judges_boards && self.is_linear()) {
+            return Err(Error::new("this model has no square weights").help(
+                "a `ga` has, and so has a linear model of the one feature `squares` or \
+                 `squares_after`",
+            ));
+        }
+
+        let first = self.weights_at(0);
+        if (1..self.task.game.longest()).any(|turn| self.weights_at(turn) != first) {
+            bail!("this model has other square weights in each phase; fit it with `phases = 1`");
+        }
+        Ok(SquareWeights(first))
+    }
+
+    /// What one more in each column adds, at that turn.
+    fn weights_at(&self, turn: usize) -> Vec<f64> {
+        let (columns, mut scores) = (self.task.columns.len(), Vec::new());
+        let mut merit = |one: Option<usize>| {
+            let values = Vec::from_iter((0..columns).map(|at| f64::from(Some(at) == one)));
+            self.score([Row { values: &values, cells: &[], turn }], &mut scores);
+            self.output().preference(&scores)
+        };
+        let rest = merit(None);
+        (0..columns).map(|at| merit(Some(at)) - rest).collect()
+    }
+}
+
+/// The name of each run of a row's cells, and its length.
+fn sparse_groups(question: &Question) -> Vec<(String, usize)> {
+    let (grid, mut groups) = (question.rules.grid().unwrap_or(Grid::OTHELLO), Vec::new());
+    for (feature, span) in question.features.iter().zip(&question.spans) {
+        if feature.terms.len() < 2 {
+            groups.extend(feature.is_sparse().then(|| (feature.name.clone(), span.cells.len())));
+            continue;
+        }
+        for term in &feature.terms {
+            let Term::Pattern(tuple) = term else { continue };
+            let name = format!("{} {}", feature.name, question.rules.transcript(&tuple.0));
+            groups.push((name, Cells::active(grid, std::slice::from_ref(term))));
+        }
+    }
+    groups
+}

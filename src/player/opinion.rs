@@ -1,0 +1,63 @@
+//! What a player thinks of each move of a position.
+
+use serde::Serialize;
+
+use crate::game::{Move, Moves};
+
+/// What the values of an opinion measure. More is always better for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unit {
+    /// The final margin that it expects.
+    Discs,
+    /// A score on a scale of the player's own.
+    Points,
+    /// The chance that the move is played.
+    Probability,
+    /// The chance of winning after the move.
+    WinProbability,
+    /// 1 for a win, 0 for a draw and -1 for a loss.
+    Result,
+    /// The results of the games that went this way, added up.
+    Sum,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Opinion {
+    pub(crate) unit: Unit,
+    /// Whether the values are those of perfect play.
+    pub(crate) is_exact: bool,
+    /// Every legal move, from the lowest.
+    pub(crate) moves: Vec<Judged>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Judged {
+    pub(crate) mv: Move,
+    /// A book has none for a move that it has never seen.
+    pub(crate) value: Option<f64>,
+    /// The games that a book's value rests on.
+    pub(crate) games: Option<u32>,
+}
+
+impl Opinion {
+    /// From a value for each of the `legal` moves, in order.
+    pub(crate) fn new(unit: Unit, legal: Moves, values: impl IntoIterator<Item = f64>) -> Self {
+        // Adding 0 turns -0 into 0.
+        let judged =
+            |(mv, value): (Move, f64)| Judged { mv, value: Some(value + 0.0), games: None };
+        Self { unit, is_exact: false, moves: legal.iter().zip(values).map(judged).collect() }
+    }
+
+    pub(crate) fn value_of(&self, mv: Move) -> Option<f64> {
+        self.moves.iter().find(|judged| judged.mv == mv)?.value
+    }
+
+    /// The moves from the best. Of equals the lowest comes first, and unknown ones come last.
+    pub(crate) fn ranked(&self) -> Vec<Judged> {
+        let merit = |judged: &Judged| judged.value.unwrap_or(f64::NEG_INFINITY);
+        let mut moves = self.moves.clone();
+        moves.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        moves
+    }
+}

@@ -1,0 +1,65 @@
+//! The few operations that a search spends its time in. The search is compiled once for each
+//! kind of processor, and all give the same answers.
+
+use super::board::Board;
+use crate::game::othello::{bits, flips};
+use crate::game::{Move, Moves};
+
+/// The weights that are looked up at once. The bundled model has one block of them.
+pub(super) const LANES: usize = 80;
+
+pub(super) trait Cpu: Copy {
+    /// Runs `work` with this processor's instructions. Only inlined code gets them, so a function
+    /// that calls itself has to enter anew.
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T;
+
+    fn legal(self, board: Board) -> Moves;
+
+    /// The discs that a move on an empty square turns: none if it is illegal.
+    fn flips(self, board: Board, mv: Move) -> u64;
+
+    /// The sum of the weights at `starts[i] + states[i]`. The last weight is never asked for.
+    fn sum(self, weights: &[i16], starts: &[u32; LANES], states: &[u16; LANES]) -> i32;
+
+    /// Starts to fetch `value` into the cache.
+    fn prefetch<T>(self, _value: &T) {}
+
+    #[inline(always)]
+    fn play(self, board: Board, mv: Move) -> Board {
+        board.after(mv, self.flips(board, mv))
+    }
+}
+
+/// Any processor.
+#[derive(Clone, Copy)]
+pub(super) struct Portable;
+
+impl Cpu for Portable {
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    fn legal(self, board: Board) -> Moves {
+        Moves(bits::legal(board.own, board.opp))
+    }
+
+    fn flips(self, board: Board, mv: Move) -> u64 {
+        flips(board.own, board.opp, mv)
+    }
+
+    fn sum(self, weights: &[i16], starts: &[u32; LANES], states: &[u16; LANES]) -> i32 {
+        let weight = |(&start, &state)| weights[start as usize + usize::from(state)];
+        starts.iter().zip(states).map(weight).map(i32::from).sum()
+    }
+}
+
+/// Evaluates `$body` within [`Cpu::enter`].
+macro_rules! entered {
+    ($cpu:expr, $body:expr) => {
+        $cpu.enter(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(super) use entered;

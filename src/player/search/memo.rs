@@ -1,0 +1,102 @@
+//! The transposition table: what a search has found out about the boards that it has met.
+
+use super::board::Board;
+use super::cpu::Cpu;
+use crate::game::Move;
+
+/// The bounds of a board's value, and the move that did best.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    board: Board,
+    pub(super) lower: i16,
+    pub(super) upper: i16,
+    /// The moves that were looked ahead. It is 0 in a free place.
+    pub(super) depth: u8,
+    pub(super) best: Move,
+}
+
+/// One cache line. The first place goes to the deeper search, the second to the later.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Pair([Entry; 2]);
+
+pub(super) struct Memo(Vec<Pair>);
+
+impl Memo {
+    /// With 2 to the power of `bits` pairs of entries.
+    pub(super) fn new(bits: usize) -> Self {
+        Self(vec![Pair::default(); 1 << bits])
+    }
+
+    #[inline(always)]
+    fn place(&self, Board { own, opp }: Board) -> usize {
+        let product =
+            u128::from(own ^ 0x9e37_79b9_7f4a_7c15) * u128::from(opp ^ 0xbf58_476d_1ce4_e5b9);
+        ((product >> 64) ^ product) as usize & (self.0.len() - 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, cpu: impl Cpu, board: Board) {
+        cpu.prefetch(&self.0[self.place(board)]);
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, board: Board) -> Option<Entry> {
+        self.0[self.place(board)].0.iter().find(|entry| entry.board == board).copied()
+    }
+
+    /// Keeps the `value` that a search in the window from `alpha` to `beta` gave.
+    #[inline(always)]
+    pub(super) fn put(&mut self, board: Board, depth: usize, window: Window, found: (Move, i32)) {
+        let (best, value) = found;
+        let lower = if value > window.alpha { value as i16 } else { i16::MIN };
+        let upper = if value < window.beta { value as i16 } else { i16::MAX };
+        let new = Entry { board, lower, upper, depth: depth as u8, best };
+
+        let place = self.place(board);
+        let pair = &mut self.0[place].0;
+        let is_deepest = new.depth >= pair[0].depth;
+        match pair.iter_mut().find(|old| old.board == board) {
+            Some(old) if old.depth == new.depth => {
+                // Where all moves fail, the one that fails least says little.
+                let best = if value > window.alpha { best } else { old.best };
+                *old =
+                    Entry { lower: lower.max(old.lower), upper: upper.min(old.upper), best, ..new };
+            }
+            Some(old) => *old = new,
+            None if is_deepest => *pair = [new, pair[0]],
+            None => pair[1] = new,
+        }
+    }
+}
+
+/// A search is exact strictly between these. Elsewhere it gives a bound on that side.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub(super) alpha: i32,
+    pub(super) beta: i32,
+}
+
+impl Window {
+    /// Past every value, and within an entry's range.
+    pub(super) const INFINITY: i32 = 30_000;
+    pub(super) const ALL: Self = Self { alpha: -Self::INFINITY, beta: Self::INFINITY };
+
+    /// The same for the opponent.
+    #[inline(always)]
+    pub(super) fn opposed(self) -> Self {
+        Self { alpha: -self.beta, beta: -self.alpha }
+    }
+}
+
+impl Entry {
+    /// The answer to a search in that `window`, if the bounds give it.
+    #[inline(always)]
+    pub(super) fn settles(self, window: Window) -> Option<i32> {
+        let (lower, upper) = (i32::from(self.lower), i32::from(self.upper));
+        if lower >= window.beta || lower == upper {
+            return Some(lower);
+        }
+        (upper <= window.alpha).then_some(upper)
+    }
+}

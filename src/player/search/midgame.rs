@@ -1,0 +1,132 @@
+//! Alpha-beta to a fixed depth, on a pattern evaluation. It prunes nothing that could matter, so
+//! its values are those of plain minimax. A pass takes no depth.
+
+use super::board::Board;
+use super::cpu::{Cpu, entered};
+use super::memo::{Memo, Window};
+use super::order::{Child, Children};
+use super::tables::{DISC, Tables};
+use crate::game::othello::CORNERS;
+use crate::game::{Move, Moves};
+
+/// With less depth than this left, a board is quicker searched than looked up.
+const MEMO_FROM: usize = 3;
+
+/// The squares that touch a corner, which are seldom good.
+const BY_CORNERS: u64 = 0x42c3_0000_0000_c342;
+
+pub(super) struct Midgame<'a, C> {
+    cpu: C,
+    tables: &'a Tables,
+    memo: Option<Memo>,
+    /// The last move that cut off a search of one move. It often does so again.
+    killer: Move,
+    pub(super) nodes: u64,
+}
+
+impl<'a, C: Cpu> Midgame<'a, C> {
+    /// For searches of about this `depth`.
+    pub(super) fn new(cpu: C, tables: &'a Tables, depth: usize) -> Self {
+        let memo = (depth >= MEMO_FROM + 3).then(|| Memo::new((3 * depth / 2).min(18)));
+        Self { cpu, tables, memo, killer: Move::default(), nodes: 0 }
+    }
+
+    /// The value of a move for the side that makes it, with `depth` more moves after it.
+    #[inline(always)]
+    pub(super) fn after(&mut self, child: &Child, depth: usize, window: Window) -> i32 {
+        if depth > 0 {
+            return -self.search(child.board, child.replies, depth, window.opposed());
+        }
+        self.nodes += 1;
+        -self.tables.value(self.cpu, child.board, child.replies)
+    }
+
+    /// `depth` is at least 1.
+    pub(super) fn search(
+        &mut self,
+        board: Board,
+        legal: Moves,
+        depth: usize,
+        window: Window,
+    ) -> i32 {
+        entered!(self.cpu, {
+            self.nodes += 1;
+            if legal.is_empty() {
+                return match self.cpu.legal(board.passed()) {
+                    Moves(0) => DISC * board.margin(),
+                    replies => -self.search(board.passed(), replies, depth, window.opposed()),
+                };
+            }
+
+            if depth == 1 {
+                self.one_move(board, legal, window.beta)
+            } else {
+                self.several_moves(board, legal, depth, window)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn one_move(&mut self, board: Board, mut legal: Moves, beta: i32) -> i32 {
+        let mut best = -Window::INFINITY;
+        for squares in [self.killer.bit(), CORNERS, !BY_CORNERS, BY_CORNERS] {
+            for mv in Moves(legal.0 & squares).iter() {
+                let value = self.after(&Child::new(self.cpu, board, mv), 0, Window::ALL);
+                if value > best {
+                    (best, self.killer) = (value, mv);
+                }
+                if best >= beta {
+                    return best;
+                }
+            }
+            legal.0 &= !squares;
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn several_moves(&mut self, board: Board, legal: Moves, depth: usize, window: Window) -> i32 {
+        let known =
+            self.memo.as_ref().filter(|_| depth >= MEMO_FROM).and_then(|memo| memo.get(board));
+        if let Some(entry) = known.filter(|entry| usize::from(entry.depth) == depth)
+            && let Some(value) = entry.settles(window)
+        {
+            return value;
+        }
+
+        let mut children = Children::default();
+        children.add(self.cpu, board, legal);
+        for child in &mut children.0 {
+            let is_known_best = known.is_some_and(|entry| entry.best == child.mv);
+            child.cost = if is_known_best { i32::MIN } else { self.cost(child, depth) };
+        }
+
+        let mut best = (Move::default(), -Window::INFINITY);
+        while best.1 < window.beta
+            && let Some(child) = children.take()
+        {
+            let alpha = window.alpha.max(best.1);
+            // After the first move, a narrow search shows cheaply that most others are no better.
+            let is_narrow = depth > 2 && best.1 > -Window::INFINITY;
+            let beta = if is_narrow { alpha + 1 } else { window.beta };
+            let mut value = self.after(&child, depth - 1, Window { alpha, beta });
+            if (beta..window.beta).contains(&value) {
+                value = self.after(&child, depth - 1, Window { alpha: value - 1, ..window });
+            }
+            if value > best.1 {
+                best = (child.mv, value);
+            }
+        }
+
+        if let Some(memo) = self.memo.as_mut().filter(|_| depth >= MEMO_FROM) {
+            memo.put(board, depth, window, best);
+        }
+        best.1
+    }
+
+    /// How late to try a move in a search of that `depth`: a shallower one tells.
+    #[inline(always)]
+    pub(super) fn cost(&mut self, child: &Child, depth: usize) -> i32 {
+        DISC / 2 * child.mobility() - self.after(child, depth.saturating_sub(3) / 2, Window::ALL)
+    }
+}

@@ -1,0 +1,111 @@
+//! Holds any player against games that were played, or against positions that were scored.
+
+use rayon::prelude::*;
+
+use super::predictions::{Prediction, Said};
+use super::tally::{Metric, Tally};
+use crate::error::Result;
+use crate::game::othello::position;
+use crate::game::{Diagram, History, Line, Rules, Side};
+use crate::player::{Evaluator, Player};
+use crate::progress::Progress;
+use crate::record::{Listed, Record};
+use crate::stats::{self, Cluster};
+
+/// Games or positions are tallied so many at a time, and merged in order.
+const WAVE: usize = 4096;
+
+fn tally_each<T: Sync>(
+    items: &[T],
+    progress: &Progress,
+    add: impl Fn(usize, &T, &mut Tally) -> Result<()> + Sync,
+) -> Result<Tally> {
+    let mut total = Tally::default();
+    for (first, wave) in (0..).step_by(WAVE).zip(items.chunks(WAVE)) {
+        let of_item = |(nth, item)| {
+            let mut tally = Tally::default();
+            progress.check().and_then(|()| add(first + nth, item, &mut tally))?;
+            progress.advance(1);
+            Ok(tally)
+        };
+        let tallies = wave.par_iter().enumerate().with_max_len(1).map(of_item);
+        tallies.collect::<Result<Vec<_>>>()?.into_iter().for_each(|tally| total.merge(tally));
+    }
+    Ok(total)
+}
+
+/// How often it would make the moves of some `games`. Moves that it likes equally share the credit.
+pub(crate) fn agreement(
+    player: &dyn Player,
+    games: &[Record],
+    rules: Rules,
+    lists_predictions: bool,
+    progress: &Progress,
+) -> Result<Tally> {
+    tally_each(games, progress, |game, record, tally| {
+        let (line, unit) = (Line::replay(rules, &record.moves)?, record.signature(rules));
+        for (turn, &played) in record.moves.iter().enumerate() {
+            let history = line.history().at(turn);
+            let choice = player.choose(history, history.position().legal)?;
+            let credit = choice.chance(played);
+            tally.add_credit(history.position().legal.len(), credit);
+            tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
+
+            let [truth, guess] = [played, choice.best.first().unwrap_or(played)].map(Said::Move);
+            let (probability, credit) = (None, Some(credit));
+            let prediction = Prediction { game, turn, truth, guess, probability, credit };
+            tally.predictions.extend(lists_predictions.then_some(prediction));
+        }
+        Ok(())
+    })
+}
+
+/// How far its values are from the scores of some `positions`, which have scores and go on.
+pub(crate) fn errors(
+    judge: &dyn Evaluator,
+    positions: &[Listed],
+    progress: &Progress,
+) -> Result<Tally> {
+    tally_each(positions, progress, |game, Listed { scored, .. }, tally| {
+        let Diagram { own, opp, side } = scored.diagram;
+        let side = side.unwrap_or(Side::Black);
+        let positions = &[position(own, opp, side)];
+        let Some(truth) = scored.score.filter(|_| !positions[0].is_over()) else { return Ok(()) };
+
+        // The side to move may have had to pass.
+        let history = History { rules: Rules::Othello, positions, moves: &[] };
+        let guess = judge.value(history)? * f64::from(side.sign() * positions[0].side.sign());
+        tally.add_error(Metric::Mae, truth, guess);
+        let (unit, credit, turn) =
+            (scored.diagram.signature(), (truth - guess).abs(), history.age());
+        tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
+
+        let [truth, guess] = [truth, guess].map(Said::Number);
+        let (probability, credit) = (None, None);
+        tally.predictions.push(Prediction { game, turn, truth, guess, probability, credit });
+        Ok(())
+    })
+}
+
+/// The mean discs that its move loses, and the number of the `positions` that tell: those with a
+/// score for every move. It is none without any.
+pub(crate) fn move_loss(
+    player: &dyn Player,
+    positions: &[Listed],
+    progress: &Progress,
+) -> Result<Option<(f64, usize)>> {
+    let loss = |Listed { scored, moves, .. }: &Listed| {
+        progress.check()?;
+        let positions = scored.diagram.position();
+        let history =
+            History { rules: Rules::Othello, positions: positions.as_slice(), moves: &[] };
+        let choice = player.choose(history, history.position().legal)?;
+
+        let expected: f64 = moves.iter().map(|&(mv, score)| choice.chance(mv) * score).sum();
+        Ok(scored.score.unwrap_or_default() - expected)
+    };
+
+    let telling = positions.par_iter().filter(|listed| listed.scores_every_move());
+    let losses: Vec<f64> = telling.map(loss).collect::<Result<_>>()?;
+    Ok((!losses.is_empty()).then(|| (stats::mean(&losses).max(0.0), losses.len())))
+}
