@@ -6,6 +6,7 @@ mod bad_input;
 mod config;
 mod controls;
 mod datasets;
+mod engine;
 mod files;
 mod folder;
 mod golden;
