@@ -25,6 +25,7 @@ mod project;
 mod real_data;
 mod reports;
 mod rows;
+mod solving;
 mod study;
 mod tables;
 mod tuning;

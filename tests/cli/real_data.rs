@@ -153,3 +153,42 @@ fn logistic_regression_names_experts_moves_as_often_as_sgd() {
         assert_near(&fit["test"], 0.266, 0.005, word(&fit["model"]));
     }
 }
+
+#[test]
+#[ignore = "needs FLIPLAB_TEST_DATA"]
+fn every_endgame_of_up_to_24_empties_gets_its_published_score_and_a_best_move() {
+    let folder = Folder::new();
+    for name in ["fforum-1-19", "fforum-20-39", "fforum-40-59", "wthor-2023-20-empties"] {
+        let file = data(&format!("endgame/{name}.obf"));
+        let text = std::fs::read_to_string(&file).unwrap().to_lowercase();
+        let lines = Vec::from_iter(text.lines().filter(|line| line.len() > 66));
+
+        let solved = folder.json(&format!("solve {file:?} --up-to 24"));
+        let within = lines.iter().filter(|line| line[..64].matches('-').count() <= 24);
+        assert_eq!(items(&solved["positions"]).len(), within.count());
+
+        for found in items(&solved["positions"]) {
+            let line = lines[number(&found["number"]) as usize - 1];
+            let listed = line[67..].split(';').filter_map(|field| field.trim().split_once(':'));
+            let scores =
+                Vec::from_iter(listed.map(|(mv, score)| (mv, score.parse::<f64>().unwrap())));
+
+            assert_eq!(number(&found["score"]), scores[0].1, "{line}");
+            let of_move = scores.iter().find(|(mv, _)| found["move"] == *mv);
+            assert!(of_move.is_none_or(|(_, score)| *score == scores[0].1), "{line}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs FLIPLAB_TEST_DATA"]
+fn a_search_that_solves_has_no_error_and_loses_nothing_on_published_endgames() {
+    let file = data("endgame/fforum-1-19.obf");
+    for player in ["engine:1,exact=16", "search:1,exact=16"] {
+        let scores = Folder::new().json(&format!("evaluate {player} {file:?}"));
+        assert_eq!(
+            [&scores["mae"], &scores["move_loss"], &scores["rows"]].map(number),
+            [0.0, 0.0, 19.0]
+        );
+    }
+}
