@@ -17,6 +17,7 @@ mod learners;
 mod library;
 mod memory;
 mod misread;
+mod nboard;
 mod numbers;
 mod outside;
 mod positions;
