@@ -1,6 +1,7 @@
 //! The program and the library as their users meet them. Tests that need other people's data or
 //! programs are ignored by default.
 
+mod advice;
 mod analysis;
 mod arena;
 mod bad_input;
