@@ -74,6 +74,14 @@ def config(learner: str, label: str, games: int) -> str:
     )
 
 
+def td(games: int) -> str:
+    """Its own games decide the size of a batch, and whether it saves its state."""
+    return (
+        "rows = { label = 'margin', features = ['patterns'] }\n"
+        f"models.td.games = {games}\n"
+    )
+
+
 def stage(keys: str, games: int) -> str:
     return (
         f"games.count = {games}\nrows.label = 'outcome'\nrows.features = ['squares_after']\n"
@@ -97,6 +105,7 @@ def lines() -> dict[str, list[tuple[int, str]]]:
             found[f"{learner} {label}"] = [
                 (n, config(learner, label, n)) for n in sizes
             ]
+    found["td margin"] = [(n, td(n)) for n in (5000, 50_000)]
     for name, (small, keys) in STAGES.items():
         found[name] = [(n, stage(keys, n)) for n in (small, 10 * small)]
     return found

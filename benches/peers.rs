@@ -21,6 +21,7 @@ fn main() -> Result<()> {
 
     let sections = [
         ("kernel", kernel as fn() -> _),
+        ("solve", solve),
         ("generate", generate),
         ("study", study),
         ("tuning", tuning),
@@ -77,6 +78,56 @@ fn kernel() -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Endgames of 20 empty squares, on one thread. `FLIPLAB_ZEBRA` names Zebra's `scrzebra`.
+fn solve() -> Result<()> {
+    let folder = tempfile::tempdir_in(SCRATCH)?;
+    let (boards, solved) = (folder.path().join("boards.txt"), folder.path().join("solved.txt"));
+    std::fs::write(&boards, endgames(folder.path())?)?;
+
+    let mut ours = program("solve boards.txt --threads 1", &folder);
+    let answer = program("solve boards.txt --json", &folder).output()?.stdout;
+    let nodes = serde_json::from_slice::<serde_json::Value>(&answer)?["nodes"].as_f64();
+    let millions = nodes.ok_or("no count of nodes")? / 1e6;
+
+    let [peer, ours] = match std::env::var_os("FLIPLAB_ZEBRA").map(PathBuf::from) {
+        None => [f64::NAN, measure(&mut ours)?.0],
+        Some(zebra) => {
+            let mut peer = Command::new(&zebra);
+            peer.args("-b 0 -n 1 -line 1 -script".split(' ')).args([&boards, &solved]);
+            peer.current_dir(zebra.parent().ok_or("FLIPLAB_ZEBRA names no file")?);
+            in_turns(3, || Ok([measure(&mut peer)?.0, measure(&mut ours)?.0]))?
+        }
+    };
+
+    println!("solve: {ours:.1} s, {millions:.0}M nodes, {:.1}M a second", millions / ours);
+    if peer.is_finite() {
+        println!("solve: {:.2}x Zebra ({peer:.1} s)", peer / ours);
+    }
+    Ok(())
+}
+
+/// A board and a side on each line: the 196 of tournaments if `FLIPLAB_TEST_DATA` has them, or
+/// else as many of self-play.
+fn endgames(scratch: &Path) -> Result<String> {
+    if let Some(data) = std::env::var_os("FLIPLAB_TEST_DATA").map(PathBuf::from) {
+        let text = std::fs::read_to_string(data.join("endgame/wthor-2023-20-empties.obf"))?;
+        return Ok(text
+            .lines()
+            .filter_map(|line| Some(line.get(..66)?.to_owned() + "\n"))
+            .collect());
+    }
+
+    let config = "games = { black = 'engine:2', white = 'engine:2', random_plies = 6, count = 196 }
+                  rows = { label = 'margin', where = 'empties == 20' }";
+    std::fs::write(scratch.join("games.toml"), config)?;
+    measure(&mut program("rows games.toml --to rows.csv", scratch))?;
+
+    let mut rows = csv::Reader::from_path(scratch.join("rows.csv"))?;
+    rows.deserialize::<HashMap<String, String>>()
+        .map(|row| Ok(format!("{} X\n", row?["board"])))
+        .collect()
 }
 
 fn generate() -> Result<()> {
