@@ -1,15 +1,21 @@
-//! The last few moves of a solve, where sorting moves or looking boards up costs more than it saves.
+//! The last few moves of a solve, where sorting moves or looking boards up costs more than it
+//! saves.
 //!
 //! Each function tells whether the score is above an odd `bound`. It returns a number on the same
 //! side of the bound as the score, and no farther from it.
 
+use std::hint::select_unpredictable;
+
 use super::board::Board;
 use super::cpu::{Cpu, entered};
-use crate::game::othello::bits::neighbours;
-use crate::game::{Move, Moves};
+use crate::game::Move;
+use crate::game::othello::{CORNERS, RAYS, bits::neighbours};
 
 /// Below every score.
 pub(super) const NO_SCORE: i32 = -66;
+
+/// The squares diagonally next to the corners.
+const X_SQUARES: u64 = 0x0042_0000_0000_4200;
 
 const QUADRANTS: [u64; 4] = [0x0f0f_0f0f, 0xf0f0_f0f0, 0x0f0f_0f0f << 32, 0xf0f0_f0f0 << 32];
 
@@ -22,6 +28,45 @@ pub(super) fn odd_quadrants(board: Board) -> u64 {
         odd |= quadrant * u64::from((board.vacant() & quadrant).count_ones() % 2);
     }
     odd
+}
+
+/// One of `squares`, which each of the `preferences` in turn narrows, unless it would leave none.
+#[inline(always)]
+fn preferred<const N: usize>(mut squares: u64, preferences: [u64; N]) -> Move {
+    for preference in preferences {
+        squares = select_unpredictable(squares & preference == 0, squares, squares & preference);
+    }
+    Move(squares.trailing_zeros() as u8)
+}
+
+/// The flips of a move in a full line of eight squares, by its place and by the mover's discs.
+static LINE_FLIPS: [[u8; 256]; 8] = {
+    let mut table = [[0; 256]; 8];
+    let mut at = 0;
+    while at < 8 * 256 {
+        let (place, own): (usize, usize) = (at / 256, at % 256);
+        let (above, below) = (own >> (place + 1), own % (1 << place));
+        let up = if above == 0 { 0 } else { above.trailing_zeros() };
+        let down = if below == 0 { 0 } else { place as u32 - 1 - below.ilog2() };
+        table[place][own] = (up + down) as u8;
+        at += 1;
+    }
+    table
+};
+
+/// The number of discs that the owner of `own` turns on the last empty square.
+#[inline(always)]
+fn last_flips(own: u64, square: Move) -> i32 {
+    const COLUMN: u64 = 0x0101_0101_0101_0101;
+    let (row, column) = (square.index() / 8 % 8, square.index() % 8);
+    let rays = &RAYS[square.index() % 64];
+
+    // Each product gathers a line's squares in its top byte.
+    let count = |place: usize, line: u64| i32::from(LINE_FLIPS[place][(line >> 56) as usize]);
+    count(column, own << (56 - 8 * row))
+        + count(row, (own >> column & COLUMN).wrapping_mul(0x0102_0408_1020_4080))
+        + count(column, (own & (rays[1] | rays[5])).wrapping_mul(COLUMN))
+        + count(column, (own & (rays[3] | rays[7])).wrapping_mul(COLUMN))
 }
 
 pub(super) struct LastMoves<C> {
@@ -46,14 +91,13 @@ impl<C: Cpu> LastMoves<C> {
             return if is_over { board.margin() } else { -self.test(board.passed(), -bound) };
         }
 
-        let (odd, mut best) = (odd_quadrants(board), NO_SCORE);
-        for moves in [legal.0 & odd, legal.0 & !odd] {
-            for mv in Moves(moves).iter() {
-                best = best.max(-self.test(self.cpu.play(board, mv), -bound));
-                if best > bound {
-                    return best;
-                }
-            }
+        let alone = !neighbours(board.vacant());
+        let preferences = [odd_quadrants(board), alone, CORNERS, !X_SQUARES];
+        let (mut untried, mut best) = (legal.0, NO_SCORE);
+        while untried != 0 && best <= bound {
+            let mv = preferred(untried, preferences);
+            untried ^= mv.bit();
+            best = best.max(-self.test(self.cpu.play(board, mv), -bound));
         }
         best
     }
@@ -63,8 +107,7 @@ impl<C: Cpu> LastMoves<C> {
         let (mut vacant, odd) = (board.vacant(), odd_quadrants(board));
         let mut squares = [Move::default(); 4];
         for square in &mut squares {
-            let first = if vacant & odd == 0 { vacant } else { vacant & odd };
-            *square = Move(first.trailing_zeros() as u8);
+            *square = preferred(vacant, [odd]);
             vacant ^= square.bit();
         }
         self.each(board, squares, bound, Self::three)
@@ -84,7 +127,7 @@ impl<C: Cpu> LastMoves<C> {
     fn one(&mut self, board: Board, [square]: [Move; 1], bound: i32) -> i32 {
         self.nodes += 1;
         let lead = 2 * board.own.count_ones() as i32 - 63;
-        let flips = self.cpu.flips(board, square).count_ones() as i32;
+        let flips = last_flips(board.own, square);
         if flips > 0 {
             return lead + 1 + 2 * flips;
         }
@@ -94,7 +137,7 @@ impl<C: Cpu> LastMoves<C> {
         if if_over < bound {
             return if_over;
         }
-        match self.cpu.flips(board.passed(), square).count_ones() as i32 {
+        match last_flips(board.opp, square) {
             0 => if_over,
             flips => lead - 1 - 2 * flips,
         }
@@ -111,11 +154,13 @@ impl<C: Cpu> LastMoves<C> {
     ) -> i32 {
         self.nodes += 1;
         for sign in [1, -1] {
-            let (near, mut best) = (neighbours(board.opp), NO_SCORE);
+            // Finding all flips at once is quicker than a wrong guess of which will be needed.
+            let (mut all_flips, mut best) = ([0; N], NO_SCORE);
             for nth in 0..N {
-                let square = squares[nth];
-                let flips =
-                    if near & square.bit() == 0 { 0 } else { self.cpu.flips(board, square) };
+                all_flips[nth] = self.cpu.flips(board, squares[nth]);
+            }
+            for nth in 0..N {
+                let (square, flips) = (squares[nth], all_flips[nth]);
                 if flips != 0 {
                     let others = std::array::from_fn(|at| squares[at + usize::from(at >= nth)]);
                     best = best.max(-next(self, board.after(square, flips), others, -sign * bound));
