@@ -1,7 +1,7 @@
 """Sets the memory that `fliplab run --dry-run` foresees beside the peak that the run then has.
 
-Usage: python3 benches/memory.py [WORD...], after `cargo build --release`. Words choose among the
-lines. It takes about a quarter of an hour, and 3 GB.
+Usage: python3 benches/memory.py [WORD...], after `cargo build --release`. Words choose the
+lines that have them all. It takes about a quarter of an hour, and 3 GB.
 """
 
 import json
@@ -77,7 +77,7 @@ def config(learner: str, label: str, games: int) -> str:
 def td(games: int) -> str:
     """Its own games decide the size of a batch, and whether it saves its state."""
     return (
-        "rows = { label = 'margin', features = ['patterns'] }\n"
+        "games.count = 1000\nrows = { label = 'margin', features = ['patterns'] }\n"
         f"models.td.games = {games}\n"
     )
 
