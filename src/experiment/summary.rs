@@ -7,7 +7,6 @@ use super::job::{Assessment, Job};
 use super::results::{Comparison, Entry, Summary, Winner};
 use super::strength::Strength;
 use crate::arena::{Exact, Standing};
-use crate::model::BASELINE;
 use crate::score::{Judgement, Metric, Score, Scores, Verdict, against_baseline, judge};
 use crate::stats::Estimate;
 use crate::{disk, score, stats};
@@ -174,7 +173,8 @@ fn summary(seeds: &Seeds, judgement: Judgement, baseline: Option<f64>) -> Summar
         p_value,
         detectable,
         leaks: first.leaks.clone(),
-        overfits: first.model != BASELINE && train.zip(test).is_some_and(overfits),
+        overfits: seeds[0].job.spec.kind.needs.studies_data()
+            && train.zip(test).is_some_and(overfits),
         rmse: mean(|entry| entry.rmse),
         r2: mean(|entry| entry.r2),
         top3: mean(|entry| entry.top3),

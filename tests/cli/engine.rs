@@ -91,6 +91,14 @@ fn td_goes_on_after_a_kill_and_ends_with_the_same_model() {
 }
 
 #[test]
+fn a_model_that_sees_no_rows_is_never_said_to_overfit_them() {
+    let folder = Folder::new();
+    let entries = folder.write("td.toml", TD).run("td.toml");
+    assert!(number(&entries[1]["test"]) > number(&entries[1]["train"]) + 4.0);
+    assert!(!folder.text("run td.toml").contains("overfitting"));
+}
+
+#[test]
 fn td_says_what_it_cannot_learn() {
     let folder = Folder::new();
     for (change, cause) in [
