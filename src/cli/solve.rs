@@ -66,7 +66,8 @@ fn table(Solutions { positions, .. }: &Solutions) -> String {
 
 fn summary(Solutions { positions, nodes, left_out }: &Solutions, seconds: f64) -> String {
     let mut text = format!(
-        "Solved {} in {seconds:.1} s, with {} nodes. Scores are final margins for the side to move.\n",
+        "Solved {} in {seconds:.1} s, with {} nodes. Scores are final margins for the side to \
+         move.\n",
         plural(positions.len(), "position"),
         count(nodes)
     );

@@ -11,7 +11,7 @@ use crate::learn;
 use crate::model::{Fitted, Kind};
 use crate::player::{Context, Evaluator, Player, PlayerSpec, Registered, Roster, Tables};
 
-/// What `engine-from-zero` learns. `engine:N` is part of the hashes of datasets, so it stays as it is.
+/// What `engine-from-zero` learns. `engine:N` is part of datasets' hashes, so it stays as it is.
 const ENGINE: &[u8] = include_bytes!("../../assets/engine.json");
 
 #[derive(Clone)]
