@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::abreast::{GAMES_ABREAST, Seating, answers_in_batches, play_abreast};
 use super::play::play_out;
 use crate::error::{Result, within};
 use crate::game::{Line, Rules};
@@ -91,31 +92,38 @@ impl Match {
         let seed = rng::derive(self.seed, "match");
         let listed = if let Openings::Listed(lines) = &self.openings { lines.len() } else { 0 };
         let order = Rng::new(seed, u64::MAX).permutation(listed);
-        let play_pair = |pair: usize| {
-            progress.check()?;
-            let mut rng = Rng::new(seed, pair as u64);
-            let mut line = match &self.openings {
-                Openings::Listed(lines) => {
-                    Line::replay(self.rules, &lines[order[pair % listed]].moves)?
-                }
-                Openings::Random(plies) => {
-                    let mut line = Line::new(self.rules);
-                    while line.history().turn() < *plies && !line.position().is_over() {
-                        line.push(Choice::from(line.position().legal).pick(rng.draw()));
-                    }
-                    line
-                }
-            };
-            let opening = line.history().turn();
-            let first = play_out(&mut line, [a, b], &mut rng)?;
-            line.rewind(opening);
-            let second = play_out(&mut line, [b, a], &mut rng)?;
-            progress.advance(2);
-            Ok([first, second])
+        let open = |pair: usize| self.open(pair, &order, Rng::new(seed, pair as u64));
+
+        let count = self.games.div_ceil(2);
+        let pairs = if answers_in_batches([a, b])? {
+            let mut pairs = Vec::with_capacity(count);
+            while pairs.len() < count {
+                let games = (pairs.len()..count).take(GAMES_ABREAST).map(open);
+                pairs.extend(play_pairs(games.collect::<Result<_>>()?, [a, b], progress)?);
+            }
+            pairs
+        } else {
+            let play = |pair: usize| play_pair(open(pair)?, [a, b], progress);
+            (0..count).into_par_iter().map(play).collect::<Result<_>>()?
         };
-        let pairs: Vec<[Record; 2]> =
-            (0..self.games.div_ceil(2)).into_par_iter().map(play_pair).collect::<Result<_>>()?;
         Ok((self.standing(&pairs, &order), pairs))
+    }
+
+    /// The first game of a pair, after its opening.
+    fn open(&self, pair: usize, order: &[usize], mut rng: Rng) -> Result<Seating> {
+        let line = match &self.openings {
+            Openings::Listed(lines) => {
+                Line::replay(self.rules, &lines[order[pair % lines.len()]].moves)?
+            }
+            Openings::Random(plies) => {
+                let mut line = Line::new(self.rules);
+                while line.history().turn() < *plies && !line.position().is_over() {
+                    line.push(Choice::from(line.position().legal).pick(rng.draw()));
+                }
+                line
+            }
+        };
+        Ok(Seating { line, rng, black: 0 })
     }
 
     /// `order` is that in which any listed openings were played.
@@ -153,6 +161,37 @@ impl Match {
             ..Standing::new(by_game, distinct.len() as u64, score)
         }
     }
+}
+
+fn play_pair(
+    Seating { mut line, mut rng, .. }: Seating,
+    [a, b]: [&dyn Player; 2],
+    progress: &Progress,
+) -> Result<[Record; 2]> {
+    progress.check()?;
+    let opening = line.history().turn();
+    let first = play_out(&mut line, [a, b], &mut rng)?;
+
+    line.rewind(opening);
+    let second = play_out(&mut line, [b, a], &mut rng)?;
+    progress.advance(2);
+    Ok([first, second])
+}
+
+/// The same for many pairs, side by side.
+fn play_pairs(
+    mut games: Vec<Seating>,
+    [a, b]: [&dyn Player; 2],
+    progress: &Progress,
+) -> Result<Vec<[Record; 2]>> {
+    let openings = Vec::from_iter(games.iter().map(|game| game.line.history().turn()));
+    let first = play_abreast(&mut games, [a, b], progress)?;
+    progress.advance(games.len());
+
+    games.iter_mut().zip(openings).for_each(|(game, opening)| game.line.rewind(opening));
+    let second = play_abreast(&mut games, [b, a], progress)?;
+    progress.advance(games.len());
+    Ok(first.into_iter().zip(second).map(Into::into).collect())
 }
 
 impl Standing {

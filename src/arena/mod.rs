@@ -1,5 +1,6 @@
 //! Players meet: self-play, matches, replays, and exact walks of small games.
 
+mod abreast;
 mod exact;
 mod kernel;
 mod matches;

@@ -9,25 +9,37 @@ use crate::rng::Rng;
 /// What a game of Othello is lost by when it is resigned.
 const RESIGNED: i8 = 64;
 
-/// Plays `line` to its end, with Black's player first, or until an engine resigns. Every turn uses
-/// one draw, a pass too: that is how games in vector lanes stay in step, and so it is part of the
-/// dataset format.
+/// Plays `line` to its end, with Black's player first, or until an engine resigns.
 pub(crate) fn play_out(
     line: &mut Line,
     players: [&dyn Player; 2],
     rng: &mut Rng,
 ) -> Result<Record> {
     while !line.position().is_over() {
-        let (history, side) = (line.history(), line.position().side);
-        if history.follows_pass() {
-            rng.draw();
-        }
-        match players[side as usize].choose(history, history.position().legal) {
-            Err(error) if error.kind() == ErrorKind::Resigned => {
-                return Ok(Record { result: Some(-side.sign() * RESIGNED), ..history.into() });
-            }
-            choice => line.push(choice?.pick(rng.draw())),
+        if let Some(resigned) = play_move(line, players[line.position().side as usize], rng)? {
+            return Ok(resigned);
         }
     }
     Ok(line.history().into())
+}
+
+/// Lets `player` move, and returns the game if it resigns instead. Every turn uses one draw, a pass
+/// too: that is how games in vector lanes stay in step, and so it is part of the dataset format.
+#[inline]
+pub(super) fn play_move(
+    line: &mut Line,
+    player: &dyn Player,
+    rng: &mut Rng,
+) -> Result<Option<Record>> {
+    let (history, side) = (line.history(), line.position().side);
+    if history.follows_pass() {
+        rng.draw();
+    }
+    match player.choose(history, history.position().legal) {
+        Err(error) if error.kind() == ErrorKind::Resigned => {
+            return Ok(Some(Record { result: Some(-side.sign() * RESIGNED), ..history.into() }));
+        }
+        choice => line.push(choice?.pick(rng.draw())),
+    }
+    Ok(None)
 }

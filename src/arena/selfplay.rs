@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::abreast::{GAMES_ABREAST, Seating, answers_in_batches, play_abreast};
 use super::kernel::{BATCH, Batch, Kernel};
 use super::play::play_out;
 use crate::error::{Error, Result};
@@ -62,6 +63,14 @@ pub(crate) struct SelfPlay {
     pub(crate) seed: u64,
 }
 
+/// How games are played. All ways give the same ones.
+#[derive(Clone, Copy)]
+enum Way {
+    Lanes(Kernel, [Picker; 2]),
+    Abreast,
+    OneByOne,
+}
+
 impl SelfPlay {
     /// All the games of one player against itself.
     pub(crate) fn of(player: Arc<dyn Player>, rules: Rules, seed: u64) -> Self {
@@ -84,12 +93,13 @@ impl SelfPlay {
     ) -> Result<(Vec<Record>, usize)> {
         let first = (part as u64) << 40;
         let (mut games, mut tried, mut played) = (Vec::with_capacity(wanted), 0, 0);
-        let kernel = self
-            .pickers
-            .map(|pickers| Kernel::chosen().map(|kernel| (kernel, pickers)))
-            .transpose()?;
+        let way = self.way()?;
+        let (stride, largest) = match way {
+            Way::Lanes(..) => (8 * BATCH, 16_384),
+            Way::Abreast => (wanted.min(GAMES_ABREAST), 2048),
+            Way::OneByOne => (1, 2048),
+        };
 
-        let (stride, largest) = if kernel.is_some() { (8 * BATCH, 16_384) } else { (1, 2048) };
         while games.len() < wanted {
             if tried >= RAREST * (games.len() + 1)
                 || tried >= 16 && games.is_empty() && self.never_varies()?
@@ -116,7 +126,7 @@ impl SelfPlay {
                 .map(|n| first + (tried + n * stride) as u64)
                 .map(|start| {
                     progress.check()?;
-                    self.attempts(start..start + stride as u64, kernel)
+                    self.attempts(start..start + stride as u64, way, progress)
                 })
                 .collect::<Result<_>>()?;
             tried += strides * stride;
@@ -129,23 +139,47 @@ impl SelfPlay {
         Ok((games, played))
     }
 
+    fn way(&self) -> Result<Way> {
+        Ok(match self.pickers {
+            Some(pickers) => Way::Lanes(Kernel::chosen()?, pickers),
+            None if answers_in_batches(self.players())? => Way::Abreast,
+            None => Way::OneByOne,
+        })
+    }
+
+    fn players(&self) -> [&dyn Player; 2] {
+        self.players.each_ref().map(|player| &**player)
+    }
+
     /// The games among `attempts` that pass the filter, with their numbers.
     fn attempts(
         &self,
         attempts: Range<u64>,
-        kernel: Option<(Kernel, [Picker; 2])>,
+        way: Way,
+        progress: &Progress,
     ) -> Result<Vec<(u64, Record)>> {
-        let mut kept = Vec::with_capacity((attempts.end - attempts.start) as usize);
-        let Some((kernel, pickers)) = kernel else {
-            for attempt in attempts {
-                let game = self.attempt(attempt)?;
-                if self.filter.accepts(game.result, game.moves.len()) {
-                    kept.push((attempt, game));
-                }
+        let games = match way {
+            Way::Lanes(kernel, pickers) => return Ok(self.in_lanes(attempts, kernel, pickers)),
+            Way::Abreast => {
+                let mut games = Vec::from_iter(attempts.clone().map(|nth| self.seating(nth)));
+                play_abreast(&mut games, self.players(), progress)?
             }
-            return Ok(kept);
+            Way::OneByOne => {
+                attempts.clone().map(|nth| self.attempt(nth)).collect::<Result<_>>()?
+            }
         };
+        let is_kept =
+            |(_, game): &(u64, Record)| self.filter.accepts(game.result, game.moves.len());
+        Ok(attempts.zip(games).filter(is_kept).collect())
+    }
 
+    fn in_lanes(
+        &self,
+        attempts: Range<u64>,
+        kernel: Kernel,
+        pickers: [Picker; 2],
+    ) -> Vec<(u64, Record)> {
+        let mut kept = Vec::with_capacity((attempts.end - attempts.start) as usize);
         for first in attempts.step_by(BATCH) {
             let mut batch = Batch::new(pickers, self.seed, first);
             (kernel.play)(&mut batch);
@@ -156,13 +190,18 @@ impl SelfPlay {
                 }
             }
         }
-        Ok(kept)
+        kept
+    }
+
+    fn seating(&self, attempt: u64) -> Seating {
+        let black = usize::from(self.alternate && attempt % 2 == 1);
+        Seating { line: Line::new(self.rules), rng: Rng::new(self.seed, attempt), black }
     }
 
     fn attempt(&self, attempt: u64) -> Result<Record> {
-        let black = usize::from(self.alternate && attempt % 2 == 1);
-        let players = [&*self.players[black], &*self.players[1 - black]];
-        play_out(&mut Line::new(self.rules), players, &mut Rng::new(self.seed, attempt))
+        let (Seating { mut line, mut rng, black }, players) =
+            (self.seating(attempt), self.players());
+        play_out(&mut line, [players[black], players[1 - black]], &mut rng)
     }
 
     /// Whether neither player ever has a choice to leave to chance, so that more attempts are

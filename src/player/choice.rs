@@ -13,6 +13,12 @@ pub(crate) trait Player: Send + Sync {
     /// Its choice among `allowed`, which is a non-empty set of legal moves.
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice>;
 
+    /// If it answers in batches: the same player, with its answers at the ends of these `games` at
+    /// hand.
+    fn briefed(&self, _games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+        Ok(None)
+    }
+
     /// What it thinks of each move at the end of an unfinished `history`.
     fn opinion(&self, history: History) -> Result<Opinion> {
         let legal = history.position().legal;
@@ -98,6 +104,10 @@ impl Player for Exploring {
         })
     }
 
+    fn briefed(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+        Ok(self.player.briefed(games)?.map(|player| exploring(player, self.epsilon)))
+    }
+
     fn opinion(&self, history: History) -> Result<Opinion> {
         self.player.opinion(history)
     }
@@ -126,5 +136,18 @@ pub(crate) struct Relay {
 impl Player for Relay {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         if history.turn() < self.until { &self.opener } else { &self.then }.choose(history, allowed)
+    }
+
+    fn briefed(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+        let (early, late): (Vec<_>, Vec<_>) =
+            games.iter().partition(|game| game.turn() < self.until);
+        Ok(match (self.opener.briefed(&early)?, self.then.briefed(&late)?) {
+            (None, None) => None,
+            (opener, then) => Some(Arc::new(Self {
+                opener: opener.unwrap_or_else(|| self.opener.clone()),
+                until: self.until,
+                then: then.unwrap_or_else(|| self.then.clone()),
+            })),
+        })
     }
 }

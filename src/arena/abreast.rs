@@ -1,0 +1,63 @@
+//! Plays many games side by side, a move in each at a time, for players that answer in batches.
+//! They are the very games that [`play_out`](super::play::play_out) gives.
+
+use rayon::prelude::*;
+
+use super::play::play_move;
+use crate::error::Result;
+use crate::game::Line;
+use crate::player::Player;
+use crate::progress::Progress;
+use crate::record::Record;
+use crate::rng::Rng;
+
+/// So many games make a batch. It is the same on any machine, as an answer's last digits may
+/// depend on its batch.
+pub(super) const GAMES_ABREAST: usize = 1024;
+
+/// One of those games.
+pub(super) struct Seating {
+    pub(super) line: Line,
+    pub(super) rng: Rng,
+    /// Which of the two players has Black.
+    pub(super) black: usize,
+}
+
+/// Whether it is worth it.
+pub(super) fn answers_in_batches(players: [&dyn Player; 2]) -> Result<bool> {
+    Ok(players[0].briefed(&[])?.or(players[1].briefed(&[])?).is_some())
+}
+
+/// Plays each of the `games` to its end, or until an engine resigns.
+pub(super) fn play_abreast(
+    games: &mut [Seating],
+    players: [&dyn Player; 2],
+    progress: &Progress,
+) -> Result<Vec<Record>> {
+    let mut resigned: Vec<Option<Record>> = vec![None; games.len()];
+    let is_open = |game: &Seating, resigned: &Option<Record>| {
+        resigned.is_none() && !game.line.position().is_over()
+    };
+
+    while games.iter().zip(&resigned).any(|(game, resigned)| is_open(game, resigned)) {
+        for (nth, player) in players.into_iter().enumerate() {
+            let mut waiting = Vec::from_iter(games.iter_mut().zip(&mut resigned));
+            waiting.retain(|(game, resigned)| {
+                is_open(game, resigned) && game.black ^ game.line.position().side as usize == nth
+            });
+
+            let histories = Vec::from_iter(waiting.iter().map(|(game, _)| game.line.history()));
+            let briefed = player.briefed(&histories)?;
+            let player = briefed.as_deref().unwrap_or(player);
+            waiting.into_par_iter().try_for_each(|(game, resigned)| {
+                *resigned = play_move(&mut game.line, player, &mut game.rng)?;
+                progress.check()
+            })?;
+        }
+    }
+
+    let record = |(game, resigned): (&Seating, Option<Record>)| {
+        resigned.unwrap_or_else(|| game.line.history().into())
+    };
+    Ok(games.iter().zip(resigned).map(record).collect())
+}
