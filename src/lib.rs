@@ -31,12 +31,13 @@ pub use config::Request;
 pub use dataset::Samples;
 pub use error::{Error, ErrorKind, Result};
 pub use experiment::{Entry, Results, Strength, Trial, Winner};
-pub use feature::{Decision, Feature};
+pub use feature::{Boards, Decision, Feature};
 pub use game::{Move, Side};
 pub use lab::{
     Board, Dataset, Game, Lab, Model, Pairing, PastRun, Player, Rows, Session, SessionOptions,
     Standings, Tournament,
 };
-pub use learn::{Estimator, Learner, Predictor};
+pub use learn::{Estimator, Examples, ForeignLearner, Learner, Predictor};
+pub use model::{ForeignModel, Scores};
 pub use progress::{Cancel, Event};
 pub use score::{Metric, Verdict};

@@ -17,7 +17,7 @@ use super::teacher::{Lesson, Teacher};
 use crate::arena::Replayer;
 use crate::error::{Result, ResultExt};
 use crate::feature::{Batch, Dropped, Label, Panel, Question, Skip, Ties};
-use crate::game::{Line, Side};
+use crate::game::{Line, Position, Side};
 use crate::player::Context;
 use crate::progress::Progress;
 use crate::record::Record;
@@ -56,9 +56,9 @@ impl Extractor {
     /// This extractor, ready for exactly these games.
     pub(super) fn over(&self, games: &[Record]) -> Result<Self> {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
-        let firsts = |(number, game): (usize, &Record)| {
+        let mut firsts_of = |panel: &Panel, number: usize, game: &Record| {
             let (line, mut turns) = (Line::replay(self.question.rules, &game.moves)?, 0);
-            let (whole, opinions) = (line.history(), self.panel.opinions(Some(number)));
+            let (whole, opinions) = (line.history(), panel.opinions(Some(number)));
             for (turn, at) in whole.positions[..whole.turn()].iter().enumerate() {
                 let counts = self.takes(at.side, game)
                     && self
@@ -70,9 +70,15 @@ impl Extractor {
             opinions.check().map(|()| turns)
         };
 
-        let games = if self.distinct { games } else { &[] };
-        let firsts = games.iter().enumerate().map(firsts).collect::<Result<_>>()?;
-        Ok(Self { firsts, ..self.clone() }.with_lessons(None))
+        let mut firsts = Vec::new();
+        for games in games.chunks(CHUNK).filter(|_| self.distinct) {
+            let has_filter = self.question.filter.is_some();
+            let panel = self.panel_for(games.iter().filter(|_| has_filter), &WHOLE_GAME)?;
+            for game in games {
+                firsts.push(firsts_of(&panel, firsts.len(), game)?);
+            }
+        }
+        Ok(Self { firsts: firsts.into(), ..self.clone() }.with_lessons(None))
     }
 
     /// This extractor, with what the players among its features think of some `games`, from the
@@ -101,7 +107,7 @@ impl Extractor {
     pub(super) fn stand_in(&self) -> Self {
         Self {
             teacher: self.teacher.as_ref().and_then(Teacher::stand_in),
-            panel: Panel::standing_in_for(self.panel.0.iter().map(|adviser| &adviser.spec)),
+            panel: Panel::standing_in_for(self.panel.advisers.iter().map(|adviser| &adviser.spec)),
             ..self.clone()
         }
     }
@@ -161,6 +167,52 @@ impl Extractor {
         turns: Range<usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
+        if !self.question.has_bulk() {
+            return self.walk_with(&self.panel, games, turns, visit);
+        }
+
+        let mut dropped = Dropped::default();
+        for games in Vec::from_iter(games).chunks(CHUNK) {
+            let panel = self.panel_for(games.iter().map(|&(_, record)| record), &turns)?;
+            let games = games.iter().copied();
+            dropped.absorb(&self.walk_with(&panel, games, turns.clone(), &mut visit)?);
+        }
+        Ok(dropped)
+    }
+
+    /// Its panel, with all that is measured in bulk within `turns` of these `games`.
+    fn panel_for<'a>(
+        &self,
+        games: impl Iterator<Item = &'a Record>,
+        turns: &Range<usize>,
+    ) -> Result<Panel> {
+        let question = &self.question;
+        let judges_all = question.label == Label::Move || self.has_ties();
+
+        self.panel.measuring(|notes| {
+            for game in games.filter(|_| question.has_bulk()) {
+                let line = Line::replay(question.rules, &game.moves)?;
+                for turn in turns.start..turns.end.min(game.moves.len()) {
+                    let history = line.history().at(turn);
+                    let Position { side, legal, .. } = *history.position();
+                    if self.takes(side, game) {
+                        let moves = if judges_all { legal } else { game.moves[turn].into() };
+                        question.note(history, moves, notes);
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    #[inline]
+    fn walk_with<'a>(
+        &self,
+        panel: &Panel,
+        games: impl IntoIterator<Item = (usize, &'a Record)>,
+        turns: Range<usize>,
+        mut visit: impl FnMut(&Example) -> Result<()>,
+    ) -> Result<Dropped> {
         let (question, mut batch, mut dropped) =
             (&*self.question, Batch::default(), Dropped::default());
         let games = games.into_iter().map(|(game, record)| {
@@ -170,7 +222,7 @@ impl Extractor {
         Replayer::new(question.rules).each(games, |(game, record), replayed| {
             self.progress.check()?;
             let (whole, fresh) = (replayed.history, self.firsts.get(game));
-            let opinions = &self.panel.opinions(Some(game));
+            let opinions = &panel.opinions(Some(game));
             let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
 
             // What a file says of an unfinished game may tell who won, but is no count of discs.

@@ -71,7 +71,7 @@ impl Extractor {
 
     /// What the players among its features think of one game.
     fn bytes_of_opinions(&self) -> f64 {
-        self.panel.0.len() as f64 * 4.0 * MOVES * self.question.rules.longest() as f64
+        self.panel.advisers.len() as f64 * 4.0 * MOVES * self.question.rules.longest() as f64
     }
 
     /// The set of positions, if it keeps only distinct ones.

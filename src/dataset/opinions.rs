@@ -41,7 +41,7 @@ fn folder_of(adviser: &Adviser, games_folder: &Path) -> Result<PathBuf> {
 
 /// Deletes what a `panel` has said of the games in that folder.
 pub(super) fn forget(panel: &Panel, games_folder: &Path) -> Result<()> {
-    for adviser in &panel.0 {
+    for adviser in &panel.advisers {
         let files = disk::entries(&folder_of(adviser, games_folder)?.join("rows"));
         for file in files.into_iter().map(PartFile).filter(|file| file.receipt().is_some()) {
             let _ = std::fs::remove_file(file.0);
@@ -54,7 +54,7 @@ impl Consultation<'_> {
     /// The `panel`, knowing these games. Its players are asked only for what is not stored.
     pub(super) fn brief(self, panel: &Panel) -> Result<Panel> {
         let mut panel = panel.clone();
-        for adviser in &mut panel.0 {
+        for adviser in &mut panel.advisers {
             let mut games = Vec::with_capacity(self.games.len());
             self.each_chunk(adviser, |values| games.extend(values))?;
             adviser.known = Some((self.first, games.into()));
@@ -64,7 +64,7 @@ impl Consultation<'_> {
 
     /// Only stores them.
     pub(super) fn store(self, panel: &Panel) -> Result<()> {
-        panel.0.iter().try_for_each(|adviser| self.each_chunk(adviser, drop))
+        panel.advisers.iter().try_for_each(|adviser| self.each_chunk(adviser, drop))
     }
 
     fn each_chunk(self, adviser: &Adviser, mut take: impl FnMut(Vec<GameValues>)) -> Result<()> {

@@ -10,9 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::example::{Example, Held};
 use crate::error::Result;
 use crate::feature::{Answer, Batch, Dropped, Panel, Question, Skip, Ties};
-use crate::game::Diagram;
+use crate::game::{Diagram, History, Moves, Rules};
 use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::record::Scored;
+
+/// A feature that is measured in bulk is given so many positions.
+const MEASURED_AT_ONCE: usize = 16_384;
 
 /// Positions with scores, in place of `[games]`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -68,12 +71,37 @@ impl Positions {
         turns: Range<usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
+        let numbers = numbers.into_iter().filter(|&number| self.is_within(number, &turns));
+        if !self.question.has_bulk() {
+            return self.walk_with(&self.panel, numbers, visit);
+        }
+
+        let mut dropped = Dropped::default();
+        for numbers in Vec::from_iter(numbers).chunks(MEASURED_AT_ONCE) {
+            let panel = self.panel.measuring(|notes| {
+                for at in numbers.iter().filter_map(|&number| self.all[number].diagram.position()) {
+                    let history = History { rules: Rules::Othello, positions: &[at], moves: &[] };
+                    self.question.note(history, Moves::default(), notes);
+                }
+                Ok(())
+            })?;
+            dropped.absorb(&self.walk_with(&panel, numbers.iter().copied(), &mut visit)?);
+        }
+        Ok(dropped)
+    }
+
+    fn walk_with(
+        &self,
+        panel: &Panel,
+        numbers: impl Iterator<Item = usize>,
+        mut visit: impl FnMut(&Example) -> Result<()>,
+    ) -> Result<Dropped> {
         let (mut batch, mut dropped) = (Batch::default(), Dropped::default());
-        for game in numbers.into_iter().filter(|&number| self.is_within(number, &turns)) {
+        for game in numbers {
             let Scored { diagram, score } = self.all[game];
             let repeat = (self.repeats.get(game) == Some(&true)).then_some(Skip::Repeated);
 
-            let opinions = self.panel.opinions(None);
+            let opinions = panel.opinions(None);
             let skip = self.question.ask_of(diagram, &opinions, &mut batch)?;
             opinions.check()?;
 
@@ -103,7 +131,9 @@ impl Positions {
 
         (5 * self.all.windows(2).filter(follows).count() > self.all.len()).then(|| {
             "many positions are one move from the line before, so whole games may lie on both \
-             sides of the split, which flatters the scores; hold out other games with `split.test_files`".to_owned()
+             sides of the split, which flatters the scores; hold out other games with \
+             `split.test_files`"
+                .to_owned()
         })
     }
 }

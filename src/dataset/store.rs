@@ -108,12 +108,12 @@ impl Store<'_> {
     /// Stores what they say of the games of a finished dataset. One with rows has done so already.
     pub(crate) fn make_opinions(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
         let (panel, folder) = (&extractor.panel, Some(&*dataset.games_folder));
-        if panel.0.is_empty() || dataset.extractor.is_some() || self.shard.is_some() {
+        if panel.advisers.is_empty() || dataset.extractor.is_some() || self.shard.is_some() {
             return Ok(());
         }
 
         let (games, progress) = (&dataset.games()?, self.progress);
-        progress.stage("Asking the features' players", games.len() * panel.0.len());
+        progress.stage("Asking the features' players", games.len() * panel.advisers.len());
         Consultation { rules: dataset.rules, games, first: 0, folder, progress }.store(panel)
     }
 

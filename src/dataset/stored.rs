@@ -55,7 +55,7 @@ impl Dataset {
                 &games_hash,
                 inputs::by_content(rows)?,
                 definitions,
-                &question.probe,
+                question.identity(),
             ));
             if rows.teacher.as_ref().is_some_and(PlayerSpec::is_engine) {
                 // Release 0.1's rows of an engine can be neither trusted nor made again.
@@ -68,7 +68,8 @@ impl Dataset {
         }
 
         let teacher = recipe.rows.as_ref().and_then(|rows| rows.teacher.as_ref());
-        let advisers = extractor.iter().flat_map(|own| &own.panel.0).map(|adviser| &adviser.spec);
+        let advisers =
+            extractor.iter().flat_map(|own| &own.panel.advisers).map(|adviser| &adviser.spec);
         let sides = recipe.games.black.iter().chain(&recipe.games.white);
         let mut players = sides.chain(teacher).chain(advisers);
         let is_regenerable = !players.any(|player| player.needs_engine(context));

@@ -8,8 +8,8 @@ use super::strength::Opposition;
 use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
 use crate::dataset::{By, Data, Dataset, Extractor};
 use crate::error::{Error, Result, ResultExt, bail};
-use crate::feature::{Catalog, Target};
-use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Output, Task};
+use crate::feature::{Catalog, Question};
+use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task};
 use crate::player::Context;
 use crate::score::{Leak, Varies};
 use crate::{disk, inputs, rng};
@@ -69,7 +69,7 @@ impl Experiment {
             &split_id,
             &hashed.config.rows,
             disk::digest(&inputs::by_content(&task.features)?),
-            &task.probe,
+            source.question().and_then(Question::identity),
         ));
         Ok(Self {
             point: point.clone(),
@@ -200,18 +200,13 @@ fn plan_trials(
     seed: u64,
     context: Context,
 ) -> Result<Vec<Vec<GridPoint>>> {
-    let features = match source {
-        Source::Games(games) => &games.extractor.question.features[..],
-        Source::Positions(positions) => &positions.question.features,
-        Source::Table(_) => &[],
-    };
+    let features = source.question().map_or(&[][..], |question| &question.features);
     let tuning = settings.config.tuning.unwrap_or_default();
 
     let plan = |grid: &ModelGrid| {
-        let kind = &grid.first.kind;
-        let has_chances = kind.output == Output::Logits && task.target != Target::Number;
-        if grid.is_tuned() && tuning.by == Goal::LogLoss && !has_chances {
-            let cause = format!("`{}` gives no probabilities, so it has no log loss", kind.name);
+        if grid.is_tuned() && tuning.by == Goal::LogLoss && !grid.first.has_chances(task)? {
+            let kind = &grid.first.kind.name;
+            let cause = format!("`{kind}` gives no probabilities, so it has no log loss");
             return Err(Error::new(cause).help("tune it with `by = \"score\"`").key("tune"));
         }
         let points = grid.points(tuning.trials, rng::derive(seed, "trials"))?;

@@ -47,6 +47,15 @@ impl Source {
         let task = Task::of_games(&games.extractor.question, &config.rows);
         Ok((Self::Games(Box::new(games)), task))
     }
+
+    /// A table has its own columns.
+    pub(super) fn question(&self) -> Option<&Question> {
+        match self {
+            Self::Games(games) => Some(&games.extractor.question),
+            Self::Positions(positions) => Some(&positions.question),
+            Self::Table(_) => None,
+        }
+    }
 }
 
 impl GameSource {

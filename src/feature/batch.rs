@@ -41,6 +41,11 @@ impl Batch {
         }
     }
 
+    #[inline]
+    pub(crate) fn rows(&self, turn: usize) -> impl Iterator<Item = Row<'_>> {
+        (0..self.rows).map(move |row| self.row(row, turn))
+    }
+
     pub(crate) fn push(&mut self, row: Row) {
         self.rows += 1;
         self.values.extend(row.values);

@@ -137,6 +137,7 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
     let reads = inputs.iter().zip(&lags).map(reads).max().unwrap_or(Reads::Position);
     let symmetric = inputs.iter().all(|input| input.symmetric);
     let looks_back = lags.iter().any(|&lag| lag > 0) || inputs.iter().any(Feature::needs_game);
+    let identities = inputs.iter().flat_map(|input| input.identities.clone()).collect();
 
     let number = |input: Feature| match input.measure {
         Measure::Number(number) => Ok(number),
@@ -154,6 +155,7 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
     Ok(Feature {
         symmetric,
         looks_back,
+        identities,
         scope: Scope::Any,
         ..Feature::new(name, "", reads, measure)
     })

@@ -1,7 +1,10 @@
 //! What a feature may look at.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::sync::Arc;
 
+use super::bulk::Bulk;
 use super::opinions::Opinions;
 use crate::game::othello::Ranking;
 use crate::game::{History, Move, Position};
@@ -70,6 +73,12 @@ impl<'a> Decision<'a> {
     #[inline]
     pub(super) fn ranking(&self) -> Ranking {
         *self.ranking.get_or_init(|| Ranking::of(self.history.position()))
+    }
+
+    /// The values of a feature that is measured in bulk, unless one is missing.
+    pub(super) fn measured(&self, bulk: &Arc<Bulk>, sees_move: bool) -> Option<Cow<'a, [f64]>> {
+        let mv = if sees_move { Some(self.played?.0) } else { None };
+        self.opinions.measured(bulk, (self.own(), self.opp(), mv))
     }
 
     /// The decision of `lag` moves ago, with the move that was made at it.

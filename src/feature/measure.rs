@@ -1,9 +1,12 @@
 //! A feature: what it measures, what it depends on, and how its values are stored.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use super::bulk::{Boards, Bulk};
 use super::decision::Decision;
 use super::label::Label;
+use crate::error::Result;
 use crate::game::{Rules, Term};
 
 /// A named measurement, taken from the side of the player who is to move.
@@ -23,6 +26,8 @@ pub struct Feature {
     pub(super) looks_back: bool,
     /// What its cells are made of, if an engine can look them up.
     pub(crate) terms: Vec<Term>,
+    /// The identity of each feature in it that is measured in bulk.
+    pub(super) identities: Vec<String>,
     pub(super) measure: Measure,
 }
 
@@ -100,6 +105,48 @@ impl Feature {
         Self::new(name, about, Reads::History, Measure::Number(Arc::new(measure)))
     }
 
+    /// A feature of an Othello position that is measured on many at once. It has an `_after` twin.
+    ///
+    /// `measure` returns so many `columns` for one board after another. Several are named `NAME_0`,
+    /// `NAME_1` and so on. Where one is NaN, the row is dropped and counted. Datasets and fits are
+    /// reused only under the same `identity`.
+    pub fn of_boards(
+        name: &str,
+        identity: &str,
+        columns: NonZeroUsize,
+        measure: impl Fn(Boards) -> Result<Vec<f64>> + Send + Sync + 'static,
+    ) -> Self {
+        let bulk = Bulk { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
+        Self::of_bulk(bulk, identity, Reads::Position)
+    }
+
+    /// The same for a feature that also sees the move. Under a label that is that move, it leaks.
+    pub fn of_moves(
+        name: &str,
+        identity: &str,
+        columns: NonZeroUsize,
+        measure: impl Fn(Boards) -> Result<Vec<f64>> + Send + Sync + 'static,
+    ) -> Self {
+        let bulk = Bulk { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
+        Self::of_bulk(bulk, identity, Reads::Move)
+    }
+
+    fn of_bulk(bulk: Bulk, identity: &str, reads: Reads) -> Self {
+        let (name, columns, bulk) = (bulk.name.clone(), bulk.columns, Arc::new(bulk));
+        let names = Vec::from_iter((0..columns).map(|nth| format!("{name}_{nth}")));
+        let sees_move = reads == Reads::Move;
+
+        let measure = if columns == 1 {
+            Measure::Number(Arc::new(move |decision| Some(decision.measured(&bulk, sees_move)?[0])))
+        } else {
+            let fill = move |decision: &Decision, out: &mut Vec<f64>| {
+                out.extend(decision.measured(&bulk, sees_move).as_deref().unwrap_or_default());
+            };
+            Measure::Columns(Arc::new(move |_, _| names.clone()), Arc::new(fill))
+        };
+        Self { identities: vec![identity.to_owned()], ..Self::new(&name, "", reads, measure) }
+    }
+
     pub(super) fn new(name: &str, about: &str, reads: Reads, measure: Measure) -> Self {
         let (name, about) = (name.to_owned(), about.to_owned());
         Self {
@@ -112,6 +159,7 @@ impl Feature {
             yields_name: false,
             looks_back: false,
             terms: Vec::new(),
+            identities: Vec::new(),
             measure,
         }
     }

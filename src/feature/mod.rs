@@ -3,6 +3,7 @@
 mod advice;
 mod batch;
 mod builtin;
+mod bulk;
 mod catalog;
 mod decision;
 mod expression;
@@ -10,6 +11,7 @@ mod formula;
 mod label;
 mod measure;
 mod opinions;
+mod own;
 mod patterns;
 mod question;
 mod syntax;
@@ -18,6 +20,7 @@ mod target;
 mod tests;
 
 pub(crate) use batch::{Batch, Row, Span};
+pub use bulk::Boards;
 pub(crate) use catalog::Catalog;
 pub use decision::Decision;
 pub(crate) use expression::Expression;

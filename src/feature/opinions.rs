@@ -1,11 +1,14 @@
 //! Where the features that ask a player get its values: from what was stored with a dataset, or
-//! else from the player, once for each position.
+//! else from the player, once for each position. Those that are measured in bulk get theirs here
+//! too.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::bulk::{Bulk, Measurements, Sight};
 use crate::error::{Error, Result};
 use crate::game::History;
 use crate::player::{Context, Player, PlayerSpec, Weighted};
@@ -48,15 +51,19 @@ impl Adviser {
     }
 }
 
-/// All the players that a question asks.
+/// All the players that a question asks, and what has been measured for it beforehand.
 #[derive(Clone, Default)]
-pub(crate) struct Panel(pub(crate) Vec<Adviser>);
+pub(crate) struct Panel {
+    pub(crate) advisers: Vec<Adviser>,
+    measured: Option<Arc<Measurements>>,
+}
 
 impl Panel {
     /// Adds the player of a `spec`, unless it has it already.
     pub(super) fn seat(&mut self, spec: &PlayerSpec, context: Context) -> Result<()> {
-        if self.0.iter().all(|adviser| adviser.spec != *spec) {
-            self.0.push(Adviser { spec: spec.clone(), player: spec.build(context)?, known: None });
+        if self.advisers.iter().all(|adviser| adviser.spec != *spec) {
+            let player = spec.build(context)?;
+            self.advisers.push(Adviser { spec: spec.clone(), player, known: None });
         }
         Ok(())
     }
@@ -66,28 +73,38 @@ impl Panel {
         let player = Arc::new(Weighted::standard());
         let quick =
             |spec: &PlayerSpec| Adviser { spec: spec.clone(), player: player.clone(), known: None };
-        Self(players.map(quick).collect())
+        Self { advisers: players.map(quick).collect(), measured: None }
+    }
+
+    /// This panel, knowing the values of all that `note` looks at.
+    pub(crate) fn measuring(&self, note: impl FnOnce(&Opinions) -> Result<()>) -> Result<Self> {
+        let (nobody, wanted) = (Self::default(), RefCell::default());
+        note(&Opinions { wanted: Some(&wanted), ..nobody.opinions(None) })?;
+        Ok(Self { measured: Some(Arc::new(wanted.into_inner().measure()?)), ..self.clone() })
     }
 
     /// For the decisions of one line of play, which may be a `game` that the advisers know.
     #[inline]
     pub(crate) fn opinions(&self, game: Option<usize>) -> Opinions<'_> {
-        Opinions { advisers: &self.0, game, said: RefCell::default(), failure: RefCell::default() }
+        let (said, failure) = Default::default();
+        Opinions { panel: self, game, said, wanted: None, failure }
     }
 }
 
 pub(crate) struct Opinions<'a> {
-    advisers: &'a [Adviser],
+    panel: &'a Panel,
     game: Option<usize>,
     /// By adviser and turn.
     said: RefCell<Vec<((usize, usize), Values)>>,
+    /// If boards are only being noted: the list of them.
+    wanted: Option<&'a RefCell<Measurements>>,
     failure: RefCell<Option<Error>>,
 }
 
 impl Opinions<'_> {
     /// None if the player fails. A feature cannot tell why, so [`Self::check`] does.
     pub(super) fn values(&self, spec: &PlayerSpec, history: History) -> Option<Values> {
-        let nth = self.advisers.iter().position(|adviser| adviser.spec == *spec)?;
+        let nth = self.panel.advisers.iter().position(|adviser| adviser.spec == *spec)?;
         let (key, mut said) = ((nth, history.turn()), self.said.borrow_mut());
         if let Some((_, values)) = said.iter().rfind(|(known, _)| *known == key) {
             return Some(values.clone());
@@ -96,7 +113,7 @@ impl Opinions<'_> {
             return None;
         }
 
-        let adviser = &self.advisers[nth];
+        let adviser = &self.panel.advisers[nth];
         let recalled = self.game.and_then(|game| adviser.recalled(game, history));
         let values = recalled.map_or_else(|| adviser.values(history), Ok);
         let values = values.map_err(|error| self.failure.replace(Some(error))).ok()?;
@@ -104,7 +121,25 @@ impl Opinions<'_> {
         Some(values)
     }
 
-    /// Fails if a player has. Whoever has measured anything must ask.
+    /// Those of a feature that is measured in bulk. None if one is missing, or if it fails.
+    pub(super) fn measured(&self, bulk: &Arc<Bulk>, sight: Sight) -> Option<Cow<'_, [f64]>> {
+        if let Some(wanted) = self.wanted {
+            wanted.borrow_mut().note(bulk, sight);
+            return None;
+        }
+
+        let values = match self.panel.measured.as_ref().and_then(|known| known.get(bulk, sight)) {
+            Some(known) => Cow::Borrowed(known),
+            None if self.failure.borrow().is_some() => return None,
+            None => {
+                let values = bulk.values([sight].iter());
+                Cow::Owned(values.map_err(|error| self.failure.replace(Some(error))).ok()?)
+            }
+        };
+        Some(values).filter(|values| !values.iter().any(|value| value.is_nan()))
+    }
+
+    /// Fails if a player or a feature has. Whoever has measured anything must ask.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         self.failure.take().map_or(Ok(()), Err)

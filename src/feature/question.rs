@@ -12,9 +12,8 @@ use super::opinions::{Opinions, Panel};
 use super::target::{Answer, Classes, Target, Ties};
 use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::game::othello::Ranking;
-use crate::game::{Diagram, Grid, History, Line, Move, Moves, Position, Rules, Term};
+use crate::game::{Diagram, Grid, History, Move, Moves, Position, Rules, Term};
 use crate::player::Context;
-use crate::rng::Rng;
 
 pub(crate) const MOST_COLUMNS: usize = 2000;
 
@@ -32,7 +31,7 @@ pub(crate) struct Question {
     pub(crate) cells: usize,
     /// The definitions from the config that the features use.
     pub(crate) definitions: Definitions,
-    /// For features written in Rust by a user, the hash of their values on some fixed games.
+    /// Where it has features of a program's own, the hash of their values on some fixed games.
     pub(crate) probe: Option<String>,
 }
 
@@ -73,7 +72,7 @@ impl Question {
             question.filter = Some(filter.key("where")?);
         }
 
-        question.probe = is_added.then(|| question.probe());
+        question.probe = is_added.then(|| question.probe()).transpose()?;
         Ok(question)
     }
 
@@ -142,31 +141,6 @@ impl Question {
 
         self.features.push(feature);
         Ok(())
-    }
-
-    /// Code cannot be hashed, but what it measures can. Any quick players will do for that.
-    fn probe(&self) -> String {
-        let players = self.definitions.values().filter_map(|definition| match definition {
-            Definition::Advice(advice) => Some(&advice.player),
-            _ => None,
-        });
-        let panel = Panel::standing_in_for(players);
-
-        let (mut batch, mut rng) = (Batch::default(), Rng::new(0, 0));
-        for _ in 0..50 {
-            let (mut line, opinions) = (Line::new(self.rules), &panel.opinions(None));
-            while let Some(mv) =
-                line.position().legal.iter().nth(rng.below(line.position().legal.len()))
-            {
-                // A failure is reported when the dataset meets it.
-                let played = (mv, self.rules.play(line.position(), mv));
-                if let Ok(None) = self.rejects(line.history(), opinions, played) {
-                    let _ = self.pose(line.history(), opinions, Some(played), &mut batch);
-                }
-                line.push(mv);
-            }
-        }
-        crate::disk::digest(&batch.values)
     }
 
     pub(crate) fn target(&self) -> Target {

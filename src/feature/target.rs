@@ -70,6 +70,11 @@ impl Target {
         }
     }
 
+    /// Whether its classes are more than two words, so that no regression can stand for them.
+    pub(crate) fn is_words(&self) -> bool {
+        matches!(self, Self::Class(Classes { numbers: None, names }) if names.len() > 2)
+    }
+
     /// The number of scores that a model gives for a row.
     pub(crate) fn outputs(&self) -> usize {
         match self {

@@ -7,8 +7,7 @@ use super::board::Game;
 use super::player::Player;
 use super::workbench::Lab;
 use crate::error::{Result, bail};
-use crate::feature::Row;
-use crate::model::{Fitted, Output, softmax};
+use crate::model::{Fitted, Output, Scores, softmax};
 use crate::text::plural;
 
 /// A fitted model, as a report's `models` folder holds them.
@@ -55,22 +54,35 @@ impl Model {
     /// An `sgd`, a `trie` and a `ga` need the game itself, and answer only as a
     /// [`player`](Self::player).
     pub fn predict(&self, row: &[f64]) -> Result<Vec<f64>> {
-        if !self.fitted.reads_values_only() {
+        self.predict_all(row, 1)
+    }
+
+    /// The same for so many rows, with the `values` of one after those of another.
+    pub fn predict_all(&self, values: &[f64], rows: usize) -> Result<Vec<f64>> {
+        let (fitted, width) = (&self.fitted, self.columns().len());
+        if !fitted.reads_values_only() {
             bail!("a model of the kind `{}` needs more than a row; let it play", self.kind());
         }
-        if row.len() != self.columns().len() || !row.iter().all(|value| value.abs() <= 1e100) {
-            bail!(
-                "a row of this model is {}, each within ±1e100",
-                plural(self.columns().len(), "number")
-            );
+        let is_whole = Some(values.len()) == rows.checked_mul(width);
+        if !is_whole || !values.iter().all(|value| value.abs() <= 1e100) {
+            bail!("a row of this model is {}, each within ±1e100", plural(width, "number"));
         }
 
-        let mut scores = Vec::new();
-        self.fitted.score([Row { values: row, cells: &[], turn: 0 }], &mut scores);
-        if self.fitted.output() == Output::Logits {
-            softmax(&mut scores);
+        let read = |row: usize, out: &mut Vec<f64>| out.extend(&values[row * width..][..width]);
+        let mut scores = fitted.score_values(rows, read, &self.lab.progress)?;
+        if fitted.output() == Output::Logits {
+            scores.chunks_mut(fitted.task.target.outputs()).for_each(|row| _ = softmax(row));
         }
         Ok(scores)
+    }
+
+    /// What [`predict`](Self::predict) gives.
+    pub fn scores(&self) -> Scores {
+        match self.fitted.output() {
+            Output::Logits => Scores::Probabilities,
+            Output::Margins => Scores::Margins,
+            Output::Value => Scores::Number,
+        }
     }
 
     /// The model as a player. One that leaks, or whose columns no position has, says why it cannot.

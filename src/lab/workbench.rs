@@ -8,7 +8,7 @@ use crate::config::Registry;
 use crate::error::{Result, ResultExt};
 use crate::experiment::Environment;
 use crate::feature::Feature;
-use crate::learn::{Estimator, Learner};
+use crate::learn::{Estimator, ForeignLearner, Learner};
 use crate::model::Kind;
 use crate::progress::{Cancel, Event, Progress};
 
@@ -56,6 +56,18 @@ impl Lab {
     pub fn with_estimator(mut self, name: &str, about: &str, estimator: impl Estimator) -> Self {
         self.registry.add_kind(Kind::of_estimator(name, about, estimator));
         self
+    }
+
+    /// The same for the learners of another language, which take many rows at once.
+    #[must_use]
+    pub fn with_foreign(mut self, name: &str, about: &str, learner: impl ForeignLearner) -> Self {
+        self.registry.add_kind(Kind::of_foreign(name, about, learner));
+        self
+    }
+
+    /// Whether a config can name this kind of model.
+    pub fn has_learner(&self, kind: &str) -> bool {
+        self.registry.has_kind(kind)
     }
 
     /// Lets configs, model files and matches start the programs that they name as players.

@@ -119,14 +119,13 @@ impl Kind {
             name: name.to_owned(),
             about: about.to_owned(),
             needs: Needs::Rows,
-            output: Output::Logits,
             pairing: Pairing::WithValues,
             aliases: &[],
             identity,
             schema: |_| schemars::json_schema!({ "type": "object" }),
             defaults,
             parse: Arc::new(parse),
-            load: |text| serde_json::from_str::<Custom<E::Model>>(text).map(Into::into),
+            load: Arc::new(|text| Kind::read::<Custom<E::Model>>(text).map(Into::into)),
         }
     }
 }
@@ -160,6 +159,10 @@ impl<E: Estimator> Parameters for Configured<E> {
 
     fn check_numbers(&self) -> Result<()> {
         Err(only_classes())
+    }
+
+    fn output(&self) -> Result<Output> {
+        Ok(Output::Logits)
     }
 
     fn inputs(&mut self, _: &mut Visitor) -> Result<()> {

@@ -1,9 +1,9 @@
 //! The learners, one to a file.
 
 mod custom;
+mod foreign;
 mod ga;
 mod kinds;
-
 mod linear;
 mod majority;
 mod mlp;
@@ -16,5 +16,6 @@ mod trees;
 mod trie;
 
 pub use custom::{Estimator, Learner, Predictor};
+pub use foreign::{Examples, ForeignLearner};
 pub(crate) use kinds::built_in;
 pub(crate) use trie::Trie;

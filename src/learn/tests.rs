@@ -11,7 +11,7 @@ use crate::config::Registry;
 use crate::dataset::{Data, Example, Extractor, Fold, Role, RowSpec, Samples, Split, WHOLE_GAME};
 use crate::feature::{Definitions, Row};
 use crate::game::{Line, Rules};
-use crate::model::{Fitted, ModelGrid, RowModel, Task, Training, softmax};
+use crate::model::{Fitted, Memo, ModelGrid, RowModel, Task, Training, softmax};
 use crate::player::{Context, Picker};
 use crate::progress::Progress;
 use crate::record::Record;
@@ -77,7 +77,7 @@ fn fit_rows(settings: Value, rows: &[&[f64]]) -> Fitted {
 
 fn scores(fitted: &Fitted, values: &[f64]) -> Vec<f64> {
     let mut scores = Vec::new();
-    fitted.score([Row { values, cells: &[], turn: 0 }], &mut scores);
+    fitted.score(&mut Memo::default(), [Row { values, cells: &[], turn: 0 }], &mut scores).unwrap();
     scores
 }
 
@@ -254,7 +254,8 @@ fn sgd_has_as_many_phases_as_were_asked_for() {
         let model = problem.fit(json!({ "kind": "sgd", "phases": phases }));
         let at_turn = |turn: usize| {
             let mut scores = Vec::new();
-            model.score([Row { values: &[1.0], cells: &[], turn }], &mut scores);
+            let row = Row { values: &[1.0], cells: &[], turn };
+            model.score(&mut Memo::default(), [row], &mut scores).unwrap();
             scores
         };
 

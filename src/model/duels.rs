@@ -1,55 +1,39 @@
 //! Ranks the moves of a decision by a model that compares two of them at a time.
 
-use crate::dataset::{Interner, Pairing};
+use super::output::softmax;
 
 /// No duel counts as surer than this, so that one wild answer cannot outweigh all the others.
 const DOUBT: f64 = 0.01;
 
-/// So many values of earlier pairs are kept, with the model's answers.
-const MOST_REMEMBERED: usize = 1 << 20;
-
-/// One model's duels. Small whole numbers make the same pairs again and again, and it is asked
-/// about each only once.
-#[derive(Default)]
-pub(crate) struct Duels {
-    known: Interner,
-    chances: Vec<f64>,
+/// Each of so many moves with each other one, both ways round.
+pub(super) fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    let all = (0..count).flat_map(move |first| (0..count).map(move |second| (first, second)));
+    all.filter(|(first, second)| first != second)
 }
 
-impl Duels {
-    /// The log of each move's chance to be played. `ask` gives the chance of a pair's first move.
-    pub(super) fn rank(
-        &mut self,
-        moves: &[&[f64]],
-        pairing: Pairing,
-        ask: impl Fn(&[f64]) -> f64,
-    ) -> Vec<f64> {
-        let count = moves.len();
-        let (mut wins, mut row) = (vec![0.0; count * count], Vec::new());
-        for (at, win) in wins.iter_mut().enumerate().filter(|(at, _)| at / count != at % count) {
-            *win = self.chance(pairing.row(moves[at / count], moves[at % count], &mut row), &ask);
-        }
+/// From the two scores of a pair.
+pub(super) fn chance_of_first(scores: &[f64]) -> f64 {
+    let mut chances = [scores[0], scores[1]];
+    softmax(&mut chances);
+    chances[1]
+}
 
-        // If each move is played in proportion to some weight, the odds of a duel are the ratio
-        // of two weights, and a move's odds against all moves add up to one over its chance.
-        let odds_against = |own: usize, other: usize| {
-            let lead = (wins[own * count + other] - wins[other * count + own]) * (1.0 - DOUBT);
-            (1.0 - lead) / (1.0 + lead)
-        };
-        let all_odds = |own: usize| (0..count).map(|other| odds_against(own, other)).sum::<f64>();
-        (0..count).map(|own| -all_odds(own).ln()).collect()
+/// The log of each move's chance to be played, from the `chances` of the first move of each of
+/// their [`pairs`].
+pub(super) fn rank(count: usize, chances: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut wins = vec![0.0; count * count];
+    for ((first, second), chance) in pairs(count).zip(chances) {
+        wins[first * count + second] = chance;
     }
 
-    fn chance(&mut self, row: &[f64], ask: impl Fn(&[f64]) -> f64) -> f64 {
-        if self.chances.len() * row.len() > MOST_REMEMBERED {
-            *self = Self::default();
-        }
-        let number = self.known.point(row) as usize;
-        if number == self.chances.len() {
-            self.chances.push(ask(row));
-        }
-        self.chances[number]
-    }
+    // If each move is played in proportion to some weight, the odds of a duel are the ratio
+    // of two weights, and a move's odds against all moves add up to one over its chance.
+    let odds_against = |own: usize, other: usize| {
+        let lead = (wins[own * count + other] - wins[other * count + own]) * (1.0 - DOUBT);
+        (1.0 - lead) / (1.0 + lead)
+    };
+    let all_odds = |own: usize| (0..count).map(|other| odds_against(own, other)).sum::<f64>();
+    (0..count).map(|own| -all_odds(own).ln()).collect()
 }
 
 #[cfg(test)]
@@ -58,10 +42,8 @@ mod tests {
 
     #[test]
     fn duels_won_in_proportion_to_weights_give_each_move_its_share_and_equals_the_same() {
-        // A pair's row is the difference and the first one's weight.
-        let ask = |row: &[f64]| row[1] / (2.0 * row[1] - row[0]);
-        let logs =
-            Duels::default().rank(&[&[1.0], &[2.0], &[5.0], &[2.0]], Pairing::WithValues, ask);
+        let weights = [1.0, 2.0, 5.0, 2.0];
+        let logs = rank(4, pairs(4).map(|(a, b)| weights[a] / (weights[a] + weights[b])));
 
         assert_eq!(logs[1], logs[3]);
         for (log, share) in logs.iter().zip([0.1, 0.2, 0.5, 0.2]) {

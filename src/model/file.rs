@@ -2,22 +2,21 @@
 //! with.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::fitted::Fitted;
-use super::kind::{Kind, ModelSettings};
-use super::learned::Learned;
+use super::kind::{Kind, ModelSettings, damaged};
+use super::learned::{Learned, Saved};
 use super::packed::{LARGEST_PLAIN, Packed};
 use super::scaler::Scaler;
 use super::seen::Seen;
 use super::task::Task;
 use crate::dataset::{Pairing, RowSpec, TableSpec};
 use crate::disk::{self, FORMAT, Versioned};
-use crate::error::{Error, ErrorKind, Result, ResultExt};
+use crate::error::{Error, Result, ResultExt};
 use crate::feature::{Classes, Definitions, Label, Target};
 use crate::game::Rules;
 
@@ -86,6 +85,7 @@ impl Fitted {
     pub(crate) fn save(&self, path: &Path) -> Result<()> {
         let model = match &self.learned {
             Learned::Rows(model) => model.to_json(),
+            Learned::Foreign(model) => model.save()?.to_json(),
             Learned::Policy(policy) => policy.to_json(),
         };
         let model = model.map_err(Error::new)?;
@@ -119,21 +119,18 @@ impl Fitted {
     }
 
     fn of_file(file: ModelFile, kinds: &[Kind]) -> Result<Self> {
-        let damaged = |why: &dyn fmt::Display| {
-            Error::of(ErrorKind::Damaged, format!("this model file is damaged: {why}"))
-        };
         if checksum(&file.content) != file.checksum {
-            return Err(damaged(&"its content does not match its checksum"));
+            return Err(damaged("its content does not match its checksum"));
         }
 
         let Content { settings, task, scaler, inputs, fitted_by, duels, seen, model, packed } =
-            serde_json::from_str(file.content.get()).map_err(|why| damaged(&why))?;
+            Kind::read(file.content.get())?;
         let kind = Kind::named(settings.kind.as_deref().unwrap_or_default(), kinds)?;
         let unpacked = packed.map(|packed| packed.json()).transpose()?;
         // A model that is `null` is read as none.
         let json = unpacked.as_deref().or(model.map(RawValue::get)).unwrap_or("null");
 
-        let learned = (kind.load)(json).map_err(|why| damaged(&why))?;
+        let learned = (kind.load)(json)?;
         Ok(Self {
             settings,
             task: task.into(),

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use ndarray::Array2;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::duels::Duels;
+use super::duels;
 use super::exhibit::Exhibit;
 use super::kind::ModelSettings;
 use super::learned::{Learned, Policy};
-use super::output::{Output, softmax};
+use super::memo::Memo;
+use super::output::Output;
 use super::scaler::Scaler;
 use super::seen::Seen;
 use super::task::Task;
@@ -23,8 +25,9 @@ use crate::player::{Context, Player, PlayerSpec};
 use crate::progress::Progress;
 use crate::{disk, inputs};
 
-/// The most rows that a model is given at once.
+/// The most rows that one of our models is given at once, and that a foreign one is.
 const BLOCK: usize = 4096;
+const FOREIGN_BLOCK: usize = 32_768;
 
 pub(crate) struct Fitted {
     pub(crate) settings: ModelSettings,
@@ -50,7 +53,9 @@ impl Fitted {
         trained: Trained<Learned>,
     ) -> Result<Self> {
         let (task, inputs) = match &trained.model {
-            Learned::Rows(_) => (task.clone(), inputs::hashes(&task.features)?),
+            Learned::Rows(_) | Learned::Foreign(_) => {
+                (task.clone(), inputs::hashes(&task.features)?)
+            }
             Learned::Policy(policy) => {
                 (task.without_features(), inputs::hashes(&policy.fallback().cloned())?)
             }
@@ -80,18 +85,27 @@ impl Fitted {
     }
 
     pub(crate) fn output(&self) -> Output {
-        if let Learned::Rows(model) = &self.learned { model.output() } else { Output::Margins }
+        match &self.learned {
+            Learned::Rows(model) => model.output(),
+            Learned::Foreign(model) => model.scores().into(),
+            Learned::Policy(_) => Output::Margins,
+        }
+    }
+
+    /// Whether each call costs so much that rows should be [noted](Self::note) beforehand.
+    pub(crate) fn is_foreign(&self) -> bool {
+        matches!(self.learned, Learned::Foreign(_))
     }
 
     /// Whether the scores of a row follow from its dense values alone.
     pub(crate) fn reads_values_only(&self) -> bool {
-        matches!(&self.learned, Learned::Rows(model) if model.reads_values_only())
-            && self.duels.is_none()
+        let is_plain = matches!(&self.learned, Learned::Rows(model) if model.reads_values_only());
+        (is_plain || self.is_foreign()) && self.duels.is_none()
     }
 
-    /// Scores a row as it comes from the data. `scores` start as zeros, and a policy leaves them
-    /// so.
-    fn score_row(&self, row: Row, scores: &mut [f64]) {
+    /// Scores a row as it comes from the data, if the model is one of our own and reads rows.
+    /// `scores` start as zeros.
+    pub(super) fn score_row(&self, row: Row, scores: &mut [f64]) {
         let Learned::Rows(model) = &self.learned else { return };
         match &self.scaler {
             Some(scaler) => {
@@ -102,23 +116,50 @@ impl Fitted {
         }
     }
 
-    /// Replaces `scores` with those of the `rows` of one decision, one row after another.
-    pub(crate) fn score<'a>(&self, rows: impl IntoIterator<Item = Row<'a>>, scores: &mut Vec<f64>) {
-        self.score_after(&mut Duels::default(), rows, scores);
+    /// The scores of dense rows, or of pairs of them, one after another.
+    fn score_block(&self, mut rows: Array2<f64>) -> Result<Vec<f64>> {
+        if let Some(scaler) = &self.scaler {
+            rows = scaler.apply_all(rows);
+        }
+        let outputs = self.task.target.outputs();
+        let mut scores = vec![0.0; rows.nrows() * outputs];
+        match &self.learned {
+            Learned::Rows(model) => model.score_all(rows.view(), &mut scores),
+            Learned::Foreign(model) => scores = model.score_all(rows, outputs)?,
+            Learned::Policy(_) => {}
+        }
+        Ok(scores)
     }
 
-    /// The same, with what this model has said in any earlier `duels`.
-    pub(crate) fn score_after<'a>(
+    /// Notes the `rows` of a decision, or their pairs, and returns their numbers in the `memo`.
+    pub(crate) fn note(&self, memo: &mut Memo, rows: &[Row]) -> Vec<usize> {
+        let Some(pairing) = self.duels else {
+            return rows.iter().map(|row| memo.note(row.values)).collect();
+        };
+        let mut pair = Vec::new();
+        let note = |(a, b): (usize, usize)| {
+            memo.note(pairing.row(rows[a].values, rows[b].values, &mut pair))
+        };
+        duels::pairs(rows.len()).map(note).collect()
+    }
+
+    /// Asks about all that has been noted.
+    pub(crate) fn settle(&self, memo: &mut Memo) -> Result<()> {
+        memo.settle(|rows| self.score_block(rows))
+    }
+
+    /// Replaces `scores` with those of the `rows` of one decision, one row after another. The
+    /// `memo` is this model's.
+    #[inline]
+    pub(crate) fn score<'a>(
         &self,
-        duels: &mut Duels,
+        memo: &mut Memo,
         rows: impl IntoIterator<Item = Row<'a>>,
         scores: &mut Vec<f64>,
-    ) {
+    ) -> Result<()> {
         scores.clear();
-        if let Some(pairing) = self.duels {
-            let moves = Vec::from_iter(rows.into_iter().map(|row| row.values));
-            let ranked = duels.rank(&moves, pairing, |pair| self.chance_of_first(pair));
-            return scores.extend(ranked.into_iter().flat_map(|score| [0.0, score]));
+        if self.duels.is_some() || self.is_foreign() {
+            return self.score_by_memo(memo, &Vec::from_iter(rows), scores);
         }
 
         for row in rows {
@@ -126,13 +167,26 @@ impl Fitted {
             scores.resize(start + self.task.target.outputs(), 0.0);
             self.score_row(row, &mut scores[start..]);
         }
+        Ok(())
     }
 
-    fn chance_of_first(&self, pair: &[f64]) -> f64 {
-        let mut chances = [0.0; 2];
-        self.score_row(Row { values: pair, cells: &[], turn: 0 }, &mut chances);
-        softmax(&mut chances);
-        chances[1]
+    fn score_by_memo(&self, memo: &mut Memo, rows: &[Row], scores: &mut Vec<f64>) -> Result<()> {
+        let numbers = self.note(memo, rows);
+        let has_grown = !memo.is_settled();
+        self.settle(memo)?;
+
+        let answers = numbers.into_iter().map(|number| memo.scores(number));
+        if self.duels.is_some() {
+            let ranked = duels::rank(rows.len(), answers.map(duels::chance_of_first));
+            scores.extend(ranked.into_iter().flat_map(|score| [0.0, score]));
+        } else {
+            scores.extend(answers.flatten());
+        }
+
+        if has_grown {
+            memo.prune();
+        }
+        Ok(())
     }
 
     /// The scores of so many rows, each of which `read` adds to a list, for a model that [reads
@@ -143,7 +197,6 @@ impl Fitted {
         read: impl Fn(usize, &mut Vec<f64>),
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        let Learned::Rows(model) = &self.learned else { return Ok(Vec::new()) };
         let (mut points, mut values) = (Interner::default(), Vec::new());
         let number = |row: usize| {
             values.clear();
@@ -153,14 +206,12 @@ impl Fitted {
         let numbers = Vec::from_iter((0..count).map(number));
 
         let outputs = self.task.target.outputs();
-        let block = (points.len() / (4 * rayon::current_num_threads())).clamp(1, BLOCK);
+        let share = (points.len() / (4 * rayon::current_num_threads())).clamp(1, BLOCK);
+        let block = if self.is_foreign() { FOREIGN_BLOCK } else { share };
         let mut scores = vec![0.0; points.len() * outputs];
         scores.par_chunks_mut(block * outputs).enumerate().try_for_each(|(nth, scores)| {
-            let mut rows = points.values.floats(nth * block..nth * block + scores.len() / outputs);
-            if let Some(scaler) = &self.scaler {
-                rows = scaler.apply_all(rows);
-            }
-            model.score_all(rows.view(), scores);
+            let rows = points.values.floats(nth * block..nth * block + scores.len() / outputs);
+            scores.copy_from_slice(&self.score_block(rows)?);
             progress.check()
         })?;
 
@@ -175,6 +226,7 @@ impl Fitted {
                 model.explain(&Task { columns, ..self.task.clone() })
             }
             (Learned::Rows(model), None) => model.explain(&self.task),
+            (Learned::Foreign(_), _) => Vec::new(),
             (Learned::Policy(policy), _) => {
                 let unseen = split.games(Role::Test).filter_map(|game| data.records().get(game));
                 policy.explain(&self.task, &unseen.collect::<Vec<_>>())

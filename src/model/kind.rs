@@ -1,5 +1,6 @@
 //! A learner with its types erased, so that built-in and registered ones can be listed together.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use dyn_clone::DynClone;
@@ -12,7 +13,7 @@ use super::output::Output;
 use super::training::{Footprint, Needs, Trained, Trainer, Training};
 use crate::dataset::{Pairing, Size};
 use crate::disk;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::inputs::Visitor;
 use crate::player::Context;
 use crate::typed::typed;
@@ -20,14 +21,17 @@ use crate::typed::typed;
 /// The model that every other is tested against.
 pub(crate) const BASELINE: &str = "majority";
 
+/// The kind that the Python package registers.
+const PYTHON: &str = "python";
+
 type Parse = Arc<dyn Fn(&Value) -> Result<Box<dyn Parameters>> + Send + Sync>;
+type Load = Arc<dyn Fn(&str) -> Result<Learned> + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) struct Kind {
     pub(crate) name: String,
     pub(crate) about: String,
     pub(crate) needs: Needs,
-    pub(crate) output: Output,
     pub(crate) pairing: Pairing,
     pub(crate) aliases: &'static [(&'static str, &'static str)],
     /// What stands for a registered learner's code in the cache's keys.
@@ -35,7 +39,7 @@ pub(crate) struct Kind {
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
     pub(crate) defaults: fn() -> Value,
     pub(crate) parse: Parse,
-    pub(crate) load: fn(&str) -> serde_json::Result<Learned>,
+    pub(crate) load: Load,
 }
 
 impl Kind {
@@ -44,15 +48,19 @@ impl Kind {
             name: T::KIND.to_owned(),
             about: T::ABOUT.to_owned(),
             needs: T::NEEDS,
-            output: T::OUTPUT,
             pairing: T::PAIRING,
             aliases: T::ALIASES,
             identity: None,
             schema: T::json_schema,
             defaults: || disk::json(&T::default()),
             parse: Arc::new(|value| Ok(Box::new(typed::<T>(value)?))),
-            load: |text| serde_json::from_str::<T::Model>(text).map(Into::into),
+            load: Arc::new(|text| Self::read::<T::Model>(text).map(Into::into)),
         }
+    }
+
+    /// Reads a part of a model's file.
+    pub(crate) fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+        serde_json::from_str(text).map_err(damaged)
     }
 
     /// The name of a parameter, given that or an alias.
@@ -61,19 +69,26 @@ impl Kind {
     }
 
     pub(crate) fn named<'a>(name: &str, kinds: &'a [Self]) -> Result<&'a Self> {
-        kinds.iter().find(|kind| kind.name == name).ok_or_else(|| {
-            Error::unknown("model", name, kinds.iter().map(|kind| &kind.name))
-                .help("`fliplab list models` shows them all")
+        kinds.iter().find(|kind| kind.name == name).ok_or_else(|| match name {
+            PYTHON => Error::of(ErrorKind::UnknownName, "this model is an object of Python")
+                .help("`fliplab.run` and `fliplab.load_model` take it there"),
+            _ => Error::unknown("model", name, kinds.iter().map(|kind| &kind.name))
+                .help("`fliplab list models` shows them all"),
         })
     }
+}
+
+pub(super) fn damaged(why: impl Display) -> Error {
+    Error::of(ErrorKind::Damaged, format!("this model file is damaged: {why}"))
 }
 
 /// The parameters of one model, of any kind.
 pub(crate) trait Parameters: DynClone + Send + Sync {
     fn json(&self) -> Value;
     fn check(&self, context: Context) -> Result<()>;
-
     fn check_numbers(&self) -> Result<()>;
+    /// What its models' scores mean, where the label has classes.
+    fn output(&self) -> Result<Output>;
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()>;
     fn memory(&self, size: Size) -> Footprint;
     fn fit(&self, training: &Training) -> Result<Trained<Learned>>;
@@ -92,6 +107,10 @@ impl<T: Trainer> Parameters for T {
 
     fn check_numbers(&self) -> Result<()> {
         Trainer::check_numbers(self)
+    }
+
+    fn output(&self) -> Result<Output> {
+        Ok(T::OUTPUT)
     }
 
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The two things that a learner can make: a model of rows, or a policy for the game itself.
+//! What a learner can make: a model of rows, or a policy for the game itself.
 
 use std::any::Any;
 
@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::exhibit::Exhibit;
+use super::foreign::ForeignModel;
 use super::output::Output;
 use super::task::Task;
 use crate::error::Result;
@@ -17,6 +18,7 @@ use crate::record::Record;
 
 pub(crate) enum Learned {
     Rows(Box<dyn RowModel>),
+    Foreign(Box<dyn ForeignModel>),
     Policy(Box<dyn Policy>),
 }
 

@@ -12,6 +12,12 @@ impl Fitted {
         matches!(&self.learned, Learned::Rows(model) if model.is_linear()) && self.duels.is_none()
     }
 
+    fn sums(&self, row: Row) -> Vec<f64> {
+        let mut scores = vec![0.0; self.task.target.outputs()];
+        self.score_row(row, &mut scores);
+        scores
+    }
+
     /// What each column, each pattern and each other sparse feature of a `row` adds to the number
     /// that `read` makes of its scores. The rest comes last. A model that is no sum has no parts.
     pub(super) fn parts(
@@ -23,11 +29,8 @@ impl Fitted {
         if !self.is_linear() {
             return Vec::new();
         }
-        let (mut scores, mut values) = (Vec::new(), vec![0.0; row.values.len()]);
-        let mut merit = |values: &[f64], cells: &[u32]| {
-            self.score([Row { values, cells, ..row }], &mut scores);
-            read(&scores)
-        };
+        let mut values = vec![0.0; row.values.len()];
+        let merit = |values: &[f64], cells: &[u32]| read(&self.sums(Row { values, cells, ..row }));
         let (rest, mut parts) = (merit(&values, &[]), Vec::new());
 
         for (at, (name, _)) in question.columns.iter().enumerate() {
@@ -87,11 +90,10 @@ impl Fitted {
 
     /// What one more in each column adds, at that turn.
     fn weights_at(&self, turn: usize) -> Vec<f64> {
-        let (columns, mut scores) = (self.task.columns.len(), Vec::new());
-        let mut merit = |one: Option<usize>| {
+        let columns = self.task.columns.len();
+        let merit = |one: Option<usize>| {
             let values = Vec::from_iter((0..columns).map(|at| f64::from(Some(at) == one)));
-            self.score([Row { values: &values, cells: &[], turn }], &mut scores);
-            self.output().preference(&scores)
+            self.output().preference(&self.sums(Row { values: &values, cells: &[], turn }))
         };
         let rest = merit(None);
         (0..columns).map(|at| merit(Some(at)) - rest).collect()

@@ -1,13 +1,16 @@
 //! A fitted model: how it comes about, and how it predicts, explains itself, is saved and plays.
 
+mod briefing;
 mod duels;
 mod exhibit;
 mod file;
 mod fitted;
+mod foreign;
 mod grid;
 mod kind;
 mod learned;
 mod linear;
+mod memo;
 mod output;
 mod packed;
 mod playing;
@@ -17,12 +20,13 @@ mod spec;
 mod task;
 mod training;
 
-pub(crate) use duels::Duels;
 pub(crate) use exhibit::{Exhibit, Series};
 pub(crate) use fitted::Fitted;
+pub use foreign::{ForeignModel, Scores};
 pub(crate) use grid::{GridPoint, MOST_TRIALS, ModelGrid};
 pub(crate) use kind::{BASELINE, Kind, ModelSettings, Parameters};
 pub(crate) use learned::{Advice, Learned, Policy, RowModel};
+pub(crate) use memo::Memo;
 pub(crate) use output::{Output, log_share, softmax};
 pub(crate) use scaler::{Scale, Scaler};
 pub(crate) use spec::ModelSpec;

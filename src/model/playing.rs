@@ -1,9 +1,10 @@
 //! A fitted model as a player, and as the evaluation of a search.
 
 use std::cell::Cell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::fitted::Fitted;
+use super::memo::Memo;
 use super::output::{Output, softmax};
 use crate::error::{Result, bail};
 use crate::feature::{Batch, Catalog, Label, Opinions, Panel, Question};
@@ -44,19 +45,22 @@ impl Fitted {
             fitted: self.clone(),
             looks_back: looks_back.map(|feature| format!("the feature `{}`", feature.name)),
             panel: question.panel(context)?,
-            question,
+            question: Arc::new(question),
             fallback: self.fallback(context)?,
+            memo: self.is_foreign().then(Mutex::default),
         }))
     }
 }
 
-struct Playing {
-    fitted: Arc<Fitted>,
-    question: Question,
-    panel: Panel,
+pub(super) struct Playing {
+    pub(super) fitted: Arc<Fitted>,
+    pub(super) question: Arc<Question>,
+    pub(super) panel: Panel,
     /// What keeps it from judging a position without its game.
-    looks_back: Option<String>,
-    fallback: Arc<dyn Player>,
+    pub(super) looks_back: Option<String>,
+    pub(super) fallback: Arc<dyn Player>,
+    /// What a foreign model has said.
+    pub(super) memo: Option<Mutex<Memo>>,
 }
 
 impl Player for Playing {
@@ -83,6 +87,13 @@ impl Player for Playing {
             }
         };
         Ok(best.into())
+    }
+
+    fn briefed(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+        if !self.fitted.is_foreign() && !self.question.has_bulk() {
+            return Ok(None);
+        }
+        Ok(Some(Arc::new(self.prepared_for(games)?)))
     }
 
     fn opinion(&self, history: History) -> Result<Opinion> {
@@ -132,12 +143,12 @@ impl Player for Playing {
 
 impl Playing {
     /// Whether it says what a position is worth, and so has to look a move ahead to play.
-    fn judges_positions(&self) -> bool {
+    pub(super) fn judges_positions(&self) -> bool {
         self.question.label.is_number() && !self.question.sees_move()
     }
 
     /// Lets `measure` have what the players among the features think along `history`.
-    fn with_opinions<T>(
+    pub(super) fn with_opinions<T>(
         &self,
         history: History,
         measure: impl FnOnce(&Opinions) -> Result<T>,
@@ -161,11 +172,17 @@ impl Playing {
         batch.clear();
 
         let is_whole = self.with_opinions(history, |opinions| pose(opinions, &mut batch))?;
-        let found = is_whole.then(|| {
-            let rows = (0..batch.rows).map(|row| batch.row(row, history.age()));
-            self.fitted.score(rows, &mut scores);
-            read(&scores)
-        });
+        let rows = || batch.rows(history.age());
+        match &self.memo {
+            _ if !is_whole => {}
+            None => self.fitted.score(&mut Memo::default(), rows(), &mut scores)?,
+            Some(memo) => {
+                let mut memo = memo.lock().unwrap_or_else(PoisonError::into_inner);
+                self.fitted.score(&mut memo, rows(), &mut scores)?;
+            }
+        }
+
+        let found = is_whole.then(|| read(&scores));
         SCRATCH.set((batch, scores));
         Ok(found)
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::fitted::Fitted;
 use super::kind::{Kind, ModelSettings, Parameters};
+use super::output::Output;
 use super::scaler::Scaler;
 use super::seen::Seen;
 use super::task::Task;
@@ -92,6 +93,11 @@ impl ModelSpec {
 
     pub(crate) fn check_parameters(&self, context: Context) -> Result<()> {
         self.parameters.check(context)
+    }
+
+    /// Whether it gives each class a probability.
+    pub(crate) fn has_chances(&self, task: &Task) -> Result<bool> {
+        Ok(task.target != Target::Number && self.parameters.output()? == Output::Logits)
     }
 
     fn obstacle(&self, task: &Task, features: &[Feature], by: By) -> Option<String> {

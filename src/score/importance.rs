@@ -10,7 +10,7 @@ use super::tally::{Score, Tally};
 use crate::dataset::{Data, Role, Split};
 use crate::error::Result;
 use crate::feature::{Batch, Row, Span};
-use crate::model::{Duels, Fitted};
+use crate::model::{Fitted, Memo};
 use crate::progress::Progress;
 use crate::rng;
 use crate::rng::Rng;
@@ -20,6 +20,9 @@ use crate::stats::Estimate;
 const FEWEST_DECISIONS: usize = 2000;
 const MOST_DECISIONS: usize = 100_000;
 const MOST_VALUES: usize = 4_000_000;
+
+/// A foreign model that compares moves is asked about so many decisions at a time.
+const NOTED_DECISIONS: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Importance {
@@ -103,14 +106,7 @@ impl Sample {
             let read = |row, values: &mut Vec<f64>| values.extend(batch.row(row, 0).values);
             fitted.score_values(batch.rows, read, progress)?
         } else {
-            let (mut all, mut scores, mut duels) = (Vec::new(), Vec::new(), Duels::default());
-            for (asked, rows) in &self.decisions {
-                progress.check()?;
-                let rows = rows.clone().map(|row| batch.row(row, asked.turn));
-                fitted.score_after(&mut duels, rows, &mut scores);
-                all.append(&mut scores);
-            }
-            all
+            self.score_each(batch, fitted, progress)?
         };
 
         let (scorer, outputs) = (Scorer::new(fitted, data, false), fitted.task.target.outputs());
@@ -124,6 +120,28 @@ impl Sample {
             );
         }
         Ok(tally.score())
+    }
+
+    /// The scores of all rows, for a model that takes those of a decision together.
+    fn score_each(&self, batch: &Batch, fitted: &Fitted, progress: &Progress) -> Result<Vec<f64>> {
+        let rows = |(asked, rows): &(Asked, Range<usize>)| {
+            Vec::from_iter(rows.clone().map(|row| batch.row(row, asked.turn)))
+        };
+
+        let (mut all, mut scores, mut memo) = (Vec::new(), Vec::new(), Memo::default());
+        for decisions in self.decisions.chunks(NOTED_DECISIONS) {
+            if fitted.is_foreign() {
+                memo.prune();
+                decisions.iter().for_each(|decision| drop(fitted.note(&mut memo, &rows(decision))));
+                fitted.settle(&mut memo)?;
+            }
+            for decision in decisions {
+                progress.check()?;
+                fitted.score(&mut memo, rows(decision), &mut scores)?;
+                all.append(&mut scores);
+            }
+        }
+        Ok(all)
     }
 }
 

@@ -10,11 +10,14 @@ use crate::error::{Result, bail};
 use crate::feature::{Answer, Dropped, Label};
 use crate::game::othello::Ranking;
 use crate::game::{Line, Move};
-use crate::model::{Advice, Duels, Fitted, Policy};
+use crate::model::{Advice, Fitted, Memo, Policy};
 use crate::progress::Progress;
 
 /// Games are tallied in runs of this many and merged in order, so that no sum depends on threads.
 const RUN: usize = 128;
+
+/// A foreign model that compares moves is asked about so many games at a time.
+const NOTED_GAMES: usize = 16;
 
 /// The runs that are held at once.
 const WAVE: usize = 256;
@@ -55,24 +58,33 @@ pub(crate) fn tally(
         _ => Vec::from_iter(0..data.len()),
     };
     let tests = (extent == Extent::TestRows).then_some(split);
+    let role_of = |example: &Example| match split.role(example.game, example.nth) {
+        Role::Train if extent != Extent::TestRows => Some(Role::Train),
+        Role::Test => Some(Role::Test),
+        _ => None,
+    };
 
     let run = |games: &[usize], of_cases: Option<&CaseScores>| {
-        let (scores, duels) = (Vec::new(), Duels::default());
-        let mut answers = Answers { fitted, data, of_cases, scores, duels, replayed: None };
-        let (mut train, mut test) = (Tally::default(), Tally::default());
+        let (scores, memo) = (Vec::new(), Memo::default());
+        let mut answers = Answers { fitted, data, of_cases, scores, memo, replayed: None };
+        let is_noted = fitted.is_foreign() && of_cases.is_none();
 
-        let dropped = data.walk(games.iter().copied(), WHOLE_GAME, |example| {
-            progress.check()?;
-            let role = split.role(example.game, example.nth);
-            let tally = match role {
-                Role::Train if extent != Extent::TestRows => &mut train,
-                Role::Test => &mut test,
-                _ => return Ok(()),
-            };
-            scorer.add(tally, role, example.into(), answers.scores(example)?);
-            Ok(())
-        })?;
-        Ok(Tallies { train, test, dropped })
+        let mut tallies = Tallies::default();
+        for games in games.chunks(if is_noted { NOTED_GAMES } else { RUN }) {
+            if is_noted {
+                answers.prepare(games, |example| role_of(example).is_some())?;
+            }
+            let dropped = data.walk(games.iter().copied(), WHOLE_GAME, |example| {
+                if let Some(role) = role_of(example) {
+                    let Tallies { train, test, .. } = &mut tallies;
+                    let tally = if role == Role::Test { test } else { train };
+                    scorer.add(tally, role, example.into(), answers.scores(example)?);
+                }
+                progress.check()
+            })?;
+            tallies.dropped.absorb(&dropped);
+        }
+        Ok(tallies)
     };
 
     let mut total = Tallies { dropped: data.dropped(), ..Tallies::default() };
@@ -101,20 +113,30 @@ struct Answers<'a> {
     /// The scores of the data's distinct rows, where they could be found beforehand.
     of_cases: Option<&'a CaseScores>,
     scores: Vec<f64>,
-    duels: Duels,
+    memo: Memo,
     /// The game that a policy was last asked about.
     replayed: Option<(usize, Line)>,
 }
 
 impl Answers<'_> {
+    /// Asks at once about all the decisions of these `games` that are `wanted`.
+    fn prepare(&mut self, games: &[usize], wanted: impl Fn(&Example) -> bool) -> Result<()> {
+        self.memo.prune();
+        self.data.walk(games.iter().copied(), WHOLE_GAME, |example| {
+            if wanted(example) {
+                self.fitted.note(&mut self.memo, &Vec::from_iter(example.rows()));
+            }
+            Ok(())
+        })?;
+        self.fitted.settle(&mut self.memo)
+    }
+
     /// Those of each row, one row after another.
     #[inline]
     fn scores(&mut self, example: &Example) -> Result<&[f64]> {
         match (self.fitted.policy(), self.of_cases, example.cases()) {
             (Some(policy), ..) => self.vote(policy, example)?,
-            (_, None, _) => {
-                self.fitted.score_after(&mut self.duels, example.rows(), &mut self.scores)
-            }
+            (_, None, _) => self.fitted.score(&mut self.memo, example.rows(), &mut self.scores)?,
             (_, Some(known), &[case]) => return Ok(known.of(case)),
             (_, Some(known), cases) => {
                 self.scores.clear();

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::model::Linear;
 use crate::dataset::{Pairing, Size};
 use crate::error::{Error, Result, bail, within};
-use crate::feature::{Classes, Target};
 use crate::model::{Footprint, Output, Scaler, Trained, Trainer, Training};
 use crate::player::Context;
 
@@ -87,7 +86,7 @@ impl Trainer for Ridge {
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
         let (samples, target) = (training.rows()?, &training.task.target);
-        if matches!(target, Target::Class(Classes { numbers: None, .. })) && samples.classes() > 2 {
+        if target.is_words() {
             bail!("the label's values are words, and a regression needs numbers");
         }
         let targets: Array1<f64> =

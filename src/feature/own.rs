@@ -1,0 +1,97 @@
+//! What a question does for the features that a program has brought along: it tells them apart, and
+//! foresees what those that are measured in bulk will be asked.
+
+use super::batch::Batch;
+use super::decision::Decision;
+use super::formula::Definition;
+use super::measure::{Feature, Measure};
+use super::opinions::{Opinions, Panel};
+use super::question::Question;
+use crate::disk;
+use crate::error::Result;
+use crate::game::{History, Line, Moves};
+use crate::rng::Rng;
+
+const PROBED_GAMES: usize = 50;
+
+impl Question {
+    /// Code cannot be hashed, but what it measures can. Any quick players will do for that.
+    pub(super) fn probe(&self) -> Result<String> {
+        let players = self.definitions.values().filter_map(|definition| match definition {
+            Definition::Advice(advice) => Some(&advice.player),
+            _ => None,
+        });
+        let games = self.probed_games();
+        let panel = Panel::standing_in_for(players).measuring(|notes| {
+            for game in games.iter().map(Line::history) {
+                (0..game.turn()).for_each(|turn| {
+                    self.note(game.at(turn), game.moves[turn].into(), notes);
+                });
+            }
+            Ok(())
+        })?;
+
+        let mut batch = Batch::default();
+        for game in games.iter().map(Line::history) {
+            let opinions = &panel.opinions(None);
+            for (history, played) in (0..game.turn()).map(|turn| (game.at(turn), game.played(turn)))
+            {
+                // A value that is undefined is reported when the dataset meets it.
+                if let Ok(None) = self.rejects(history, opinions, played) {
+                    let _ = self.pose(history, opinions, Some(played), &mut batch);
+                }
+            }
+        }
+        Ok(disk::digest(&batch.values))
+    }
+
+    fn probed_games(&self) -> Vec<Line> {
+        let mut rng = Rng::new(0, 0);
+        let play = |_| {
+            let mut line = Line::new(self.rules);
+            while let Some(mv) =
+                line.position().legal.iter().nth(rng.below(line.position().legal.len()))
+            {
+                line.push(mv);
+            }
+            line
+        };
+        (0..PROBED_GAMES).map(play).collect()
+    }
+
+    /// What stands for those features where work is reused. A saved model has only the probe, which
+    /// outlasts a change to their code that changes no value.
+    pub(crate) fn identity(&self) -> Option<String> {
+        let identities = Vec::from_iter(self.in_bulk().flat_map(|feature| &feature.identities));
+        match identities[..] {
+            [] => self.probe.clone(),
+            _ => Some(disk::digest(&(&self.probe, identities))),
+        }
+    }
+
+    fn in_bulk(&self) -> impl Iterator<Item = &Feature> {
+        self.features.iter().chain(&self.filter).filter(|feature| !feature.identities.is_empty())
+    }
+
+    /// Whether decisions should be [noted](Self::note) before they are posed.
+    #[inline]
+    pub(crate) fn has_bulk(&self) -> bool {
+        self.in_bulk().next().is_some()
+    }
+
+    /// Adds to the `notes` of [`Panel::measuring`] the boards that the end of `history` has to have
+    /// measured: with each of some `moves`, or without any.
+    pub(crate) fn note(&self, history: History, moves: Moves, notes: &Opinions) {
+        let with_moves = moves.iter().map(|mv| Some((mv, self.rules.play(history.position(), mv))));
+        for played in with_moves.chain(moves.is_empty().then_some(None)) {
+            let decision = Decision::new(history, notes, self.candidates, played);
+            for feature in self.in_bulk() {
+                match &feature.measure {
+                    Measure::Number(number) => _ = number(&decision),
+                    Measure::Columns(_, fill) => fill(&decision, &mut Vec::new()),
+                    Measure::Cells { .. } => {}
+                }
+            }
+        }
+    }
+}
