@@ -34,8 +34,9 @@ pub use experiment::{Entry, Results, Strength, Trial, Winner};
 pub use feature::{Boards, Decision, Feature};
 pub use game::{Move, Side};
 pub use lab::{
-    Board, Dataset, Game, Lab, Model, Pairing, PastRun, Player, Rows, Session, SessionOptions,
-    Standings, Tournament,
+    Analysed, Analysis, AnalysisRequest, Board, Dataset, Game, GameFiles, Games, Lab, Model,
+    Pairing, PastRun, Player, Rows, Session, SessionOptions, Solutions, Solved, Standings,
+    Tournament, Valued, View,
 };
 pub use learn::{Estimator, Examples, ForeignLearner, Learner, Predictor};
 pub use model::{ForeignModel, Scores};

@@ -49,6 +49,7 @@ impl Args {
             player: self.with,
             game: self.game.choice(),
             number: self.number.map(|number| number as usize),
+            typed: true,
         })?;
         console.result(&analysis, || describe(&analysis, self.boards))
     }

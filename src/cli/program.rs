@@ -1,5 +1,6 @@
 //! The program: its commands, the flags that they all take, and its exit status.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -82,7 +83,12 @@ impl Lab {
     /// Becomes the whole `fliplab` command line, with this lab's features, learners and players.
     /// Unlike the rest of the library it prints, and it takes over Ctrl-C and the panic hook.
     pub fn main(self) -> ExitCode {
-        let Cli { command, global } = Cli::parse();
+        self.main_with(std::env::args_os())
+    }
+
+    /// The same with these `arguments`, of which the first is the program's name.
+    pub fn main_with(self, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+        let Cli { command, global } = Cli::parse_from(arguments);
         let console = Console::new(global.json, global.quiet);
 
         let mut lab = self.on_event(console.listener());

@@ -8,7 +8,7 @@ use crate::config::Request;
 use crate::error::{Error, Result, bail};
 use crate::experiment::{Plan, Planned, Results};
 use crate::lab::Lab;
-use crate::report::{self, Table};
+use crate::report::Table;
 use crate::text::{bytes, plural};
 
 /// Make the data, fit and play the models, and write the report
@@ -57,9 +57,8 @@ impl Args {
 
         let all: Vec<Results> =
             plans.iter().map(|plan| lab.carry_out(plan)).collect::<Result<_>>()?;
-        let text = || {
-            Vec::from_iter(all.iter().map(|results| report::terminal(results, &lab.dir))).join("\n")
-        };
+        let text =
+            || Vec::from_iter(all.iter().map(|results| results.to_text(&lab.dir))).join("\n");
         match &all[..] {
             [only] => console.result(only, text)?,
             _ => console.result(&all, text)?,

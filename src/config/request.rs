@@ -1,8 +1,10 @@
 //! What a user asks to have run.
 
+use serde::Serialize;
+
 use super::change::Change;
 use super::source::Source;
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 
 /// An experiment to run, with the changes that `fliplab run` takes as flags.
 #[derive(Clone, Debug, Default)]
@@ -10,10 +12,13 @@ pub struct Request {
     pub(crate) experiment: String,
     /// The config itself, where `experiment` is only its name.
     pub(crate) text: Option<String>,
+    /// Whether that was written by a program, so that its lines mean nothing to the user.
+    pub(crate) is_generated: bool,
     pub(crate) only: Vec<String>,
     pub(crate) models: Vec<String>,
     pub(crate) sets: Vec<String>,
     pub(crate) sweeps: Vec<String>,
+    pub(crate) refits: Vec<String>,
     pub(crate) force: bool,
     pub(crate) predictions: bool,
 }
@@ -28,6 +33,12 @@ impl Request {
     /// to the current folder.
     pub fn from_toml(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { text: Some(text.into()), ..Self::new(name) }
+    }
+
+    /// The same for a config that is a value, such as a map. Its errors name keys, and not lines.
+    pub fn from_value(name: impl Into<String>, config: &impl Serialize) -> Result<Self> {
+        let text = toml::to_string(config).map_err(|why| Error::new(why).during("not a config"))?;
+        Ok(Self { is_generated: true, ..Self::from_toml(name, text) })
     }
 
     /// Runs this variant, and others only if they are named too.
@@ -65,9 +76,26 @@ impl Request {
         self
     }
 
+    /// Fits this model again even if it is cached. Its trials and matches are still reused.
+    #[must_use]
+    pub fn refit(mut self, model: impl Into<String>) -> Self {
+        self.refits.push(model.into());
+        self
+    }
+
+    /// Writes the prediction for each test row into the report.
+    #[must_use]
+    pub fn predictions(mut self) -> Self {
+        self.predictions = true;
+        self
+    }
+
     pub(super) fn source(&self) -> Result<Source> {
         match &self.text {
-            Some(text) => Source::of_text(&self.experiment, text),
+            Some(text) => {
+                let source = Source::of_text(&self.experiment, text)?;
+                Ok(Source { has_lines: !self.is_generated, ..source })
+            }
             None => Source::open(&self.experiment),
         }
     }

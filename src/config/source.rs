@@ -16,7 +16,9 @@ pub(super) struct Source {
     /// What its paths are relative to.
     pub(super) folder: PathBuf,
     /// How it is named in a message.
-    shown: String,
+    pub(super) shown: String,
+    /// Whether a user can look up a line of its text.
+    pub(super) has_lines: bool,
     pub(super) text: String,
     /// Where the inputs of a report's config are now, by the paths that it gives.
     pub(super) moved: BTreeMap<PathBuf, PathBuf>,
@@ -33,6 +35,7 @@ impl Source {
                 name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
                 folder: file.parent().unwrap_or(file).to_owned(),
                 shown: file.display().to_string(),
+                has_lines: true,
                 text: text::read_small(file)?,
                 moved: BTreeMap::new(),
             });
@@ -57,6 +60,7 @@ impl Source {
             name: name.to_owned(),
             folder: PathBuf::new(),
             shown: name.to_owned(),
+            has_lines: true,
             text: text.to_owned(),
             moved: BTreeMap::new(),
         })
@@ -82,6 +86,11 @@ impl Source {
     /// Points an error at as much of its key as the text has, within the table at `prefix`.
     pub(super) fn locate(&self, error: Error, prefix: &[String]) -> Error {
         let keys = prefix.iter().chain(error.key_path());
+        if !self.has_lines && keys.clone().next().is_some() {
+            let key = Vec::from_iter(keys.map(String::as_str)).join(".");
+            return error.at(format!("in `{key}`"));
+        }
+
         let offset = self.offset(keys, error.kind() == ErrorKind::UnknownKey);
         error.at(offset.map_or_else(|| self.shown.clone(), |offset| self.place(offset)))
     }

@@ -11,7 +11,7 @@ use crate::game::Rules;
 use crate::record::Record;
 
 /// The games in every part but the last.
-pub(super) const PART: usize = 65_536;
+pub(crate) const PART: usize = 65_536;
 
 /// The only column that can lack a value: an unfinished game may have no result.
 pub(super) const RESULT: &str = "result";

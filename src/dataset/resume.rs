@@ -92,9 +92,10 @@ mod tests {
     fn a_teacher_that_was_stopped_is_asked_only_for_the_rest() {
         let (teacher, progress) = (Arc::new(Tiring(0.into())), Progress::default());
         let mut roster = crate::config::Registry::default();
-        roster
-            .players
-            .insert("tiring".into(), Registered { identity: "1".into(), player: teacher.clone() });
+        roster.players.insert(
+            "tiring".into(),
+            Registered { identity: "1".into(), player: teacher.clone(), rules: None },
+        );
 
         let rules = Rules::Othello;
         let rows: RowSpec =

@@ -30,7 +30,7 @@ pub(crate) struct Dataset {
     pub(crate) lessons: Option<PathBuf>,
     /// Whether the seed gives the same values again, which an outside engine does not promise.
     pub(crate) is_regenerable: bool,
-    pub(super) self_play: Option<SelfPlay>,
+    pub(crate) self_play: Option<SelfPlay>,
 }
 
 impl Dataset {

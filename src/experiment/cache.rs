@@ -13,12 +13,13 @@ use crate::disk::{self, Sealed, Versioned};
 use crate::error::Result;
 use crate::model::{GridPoint, ModelSettings, ModelSpec, Needs};
 
-/// Tells this build from any other, even of the same version: its learners may have changed.
+/// Tells this build from any other, even of the same version: its learners may have changed. Where
+/// the program is an interpreter that has loaded it, only the hash of its sources does that.
 static BUILD: LazyLock<String> = LazyLock::new(|| {
     let program = std::env::current_exe()
         .and_then(std::fs::metadata)
         .map(|about| (about.len(), about.modified().ok()));
-    format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.ok())
+    format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), env!("FLIPLAB_SOURCES"), program.ok())
 });
 
 /// The hashes of one model of one experiment and seed.

@@ -105,13 +105,18 @@ impl Job<'_> {
 
         let is_held = |hash: &String| cache.holds(key, PREDICTIONS, hash);
         let has_predictions = !self.predictions || scores.predictions.as_ref().is_some_and(is_held);
-        (has_predictions && self.cached_fit()?.model == scores.model).then_some(scores)
+        let is_whole = has_predictions && self.cached_fit()?.model == scores.model;
+        // A foreign model's file need not open, and then it has to be fitted to play.
+        (is_whole && (self.has_played() || self.saved().is_ok())).then_some(scores)
+    }
+
+    fn has_played(&self) -> bool {
+        self.keys.play.as_ref().is_none_or(|key| self.cache().get::<Played>(key, PLAY).is_some())
     }
 
     /// Whether nothing at all is left to compute.
     pub(super) fn is_finished(&self) -> bool {
-        let has_played = |key: &String| self.cache().get::<Played>(key, PLAY).is_some();
-        self.cached().is_some() && self.keys.play.as_ref().is_none_or(has_played)
+        self.has_played() && self.cached().is_some()
     }
 
     /// The trials of its tuning, which is done again within each fold.
@@ -128,6 +133,11 @@ impl Job<'_> {
         for (key, what) in entries.into_iter().chain(play.iter().map(|key| (key, PLAY))) {
             self.cache().entry(key, what).remove();
         }
+    }
+
+    /// Drops only its model.
+    pub(super) fn forget_fit(&self) {
+        self.cache().entry(&self.keys.model, FIT).remove();
     }
 
     fn training<'a>(
@@ -230,6 +240,8 @@ impl Job<'_> {
             duplicates: data.duplicates(),
             dropped: tallies.dropped,
         };
+        // What was left out above may have been cancelled.
+        self.environment.progress.check()?;
         cache.put(&self.keys.scores, SCORES, &assessment)?;
         Ok((assessment, fitted))
     }
@@ -286,6 +298,8 @@ impl Job<'_> {
             played.strengths.iter_mut().for_each(|strength| strength.repeatable = false);
         }
 
+        // Work that was cancelled can look like a refusal.
+        context.progress.check()?;
         // An outside engine can change behind its command.
         if played.strengths.iter().all(|strength| strength.repeatable) {
             self.cache().put(key, PLAY, &played)?;

@@ -26,6 +26,8 @@ pub(crate) struct Plan {
     pub(crate) experiments: Vec<Experiment>,
     /// Whether to reuse nothing.
     pub(super) force: bool,
+    /// The models that are fitted again in any case.
+    pub(super) refits: Vec<String>,
     pub(super) predictions: bool,
 }
 
@@ -49,7 +51,20 @@ impl Plan {
                 Experiment::all_of(point, environment).map_err(|error| point.locate(error))?,
             );
         }
-        Ok(Self { study, experiments, force: request.force, predictions: request.predictions })
+
+        let Request { force, predictions, .. } = *request;
+        Ok(Self { study, experiments, force, refits: request.refits.clone(), predictions })
+    }
+
+    /// For work on one dataset.
+    pub(crate) fn only_experiment(&self) -> Result<&Experiment> {
+        let [experiment] = &self.experiments[..] else {
+            let count = self.experiments.len();
+            let cause = format!("a dataset is of one experiment and seed, and this has {count}");
+            return Err(Error::new(cause)
+                .help("choose a variant with `only`, and set `sweep=false` and `seeds=1`"));
+        };
+        Ok(experiment)
     }
 
     /// Refuses a plan that would not fit in memory. Most are seen to fit at a glance.

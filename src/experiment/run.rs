@@ -38,6 +38,8 @@ impl Plan {
             Versioned::MODEL.ensure_not_newer(&job.files(&report).0)?;
         }
         jobs.iter().flatten().filter(|job| job.force).for_each(Job::forget);
+        let is_refitted = |job: &&Job| self.refits.contains(&job.spec.name);
+        jobs.iter().flatten().filter(is_refitted).for_each(Job::forget_fit);
         let config = self.study.to_toml()?;
 
         let trials: usize = jobs.iter().flatten().map(Job::trial_count).sum();

@@ -37,6 +37,11 @@ impl Move {
         1 << self.0
     }
 
+    /// The move of that [`index`](Self::index), if it is below 64.
+    pub fn from_index(index: usize) -> Option<Self> {
+        (index < 64).then_some(Self(index as u8))
+    }
+
     /// The square from 0 for a1, or the number of stones.
     pub fn index(self) -> usize {
         self.0.into()

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::board::Game;
 use super::files::GameFiles;
 use super::player::GameChoice;
 use super::subjects::Subjects;
@@ -19,38 +20,74 @@ const MOST_POSITIONS: usize = 100_000;
 const WORST_MOVES: usize = 3;
 const REASONS: usize = 6;
 
-pub(crate) struct AnalysisRequest {
+/// What is to be analysed, and by whom.
+#[derive(Clone, Debug)]
+pub struct AnalysisRequest {
     pub(crate) input: GameFiles,
     pub(crate) player: Option<String>,
     pub(crate) game: GameChoice,
-    /// The one game or position that is wanted, from 1.
     pub(crate) number: Option<usize>,
+    /// Whether a person has typed the player.
+    pub(crate) typed: bool,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Analysis {
-    pub(crate) player: String,
-    pub(crate) positions: Vec<Analysed>,
+impl AnalysisRequest {
+    /// By default `engine:6` judges them all, or `perfect` in the small games.
+    pub fn new(input: GameFiles) -> Self {
+        Self { input, player: None, game: GameChoice::default(), number: None, typed: false }
+    }
+
+    /// Who judges: a player, or a model's file.
+    #[must_use]
+    pub fn player(self, player: impl Into<String>) -> Self {
+        Self { player: Some(player.into()), ..self }
+    }
+
+    /// The game, which by default is that of a model or else Othello.
+    #[must_use]
+    pub fn game(self, game: Game) -> Self {
+        Self { game: game.into(), ..self }
+    }
+
+    /// Takes only this game or position, counting from 1.
+    #[must_use]
+    pub fn number(self, number: usize) -> Self {
+        Self { number: Some(number), ..self }
+    }
+}
+
+/// It serialises to the same JSON as `fliplab analyse --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// Who has judged.
+    pub player: String,
+    /// Each position that has a move to judge, game by game.
+    pub positions: Vec<Analysed>,
     /// The places in `positions` of each game's worst moves, from the worst.
     pub(crate) worst: Vec<usize>,
     #[serde(skip)]
     pub(crate) rules: Rules,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Analysed {
+/// One position, analysed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Analysed {
     /// The place of its game, or its own among positions, from 1.
-    pub(crate) number: usize,
+    pub number: usize,
     /// The moves made before it.
-    pub(crate) turn: usize,
+    pub turn: usize,
     side: String,
-    pub(crate) played: Option<String>,
+    /// The move of the game.
+    pub played: Option<String>,
     /// How much worse that is than the best move.
-    pub(crate) loss: Option<f64>,
-    pub(crate) exact: bool,
+    pub loss: Option<f64>,
+    /// Whether the values are those of perfect play.
+    pub exact: bool,
     pub(crate) unit: Unit,
     /// From the best.
-    pub(crate) moves: Vec<Valued>,
+    pub moves: Vec<Valued>,
     /// The best move, and what the player expects to follow.
     pub(crate) line: Vec<String>,
     /// The move that the reasons hold against the best: the one played, or else the second best.
@@ -60,11 +97,15 @@ pub(crate) struct Analysed {
     pub(crate) position: Position,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Valued {
+/// A move, with what the player thinks of it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Valued {
+    /// Such as `f5`.
     #[serde(rename = "move")]
-    pub(crate) name: String,
-    pub(crate) value: Option<f64>,
+    pub name: String,
+    /// For the mover, in the player's own unit; none if it does not know the move.
+    pub value: Option<f64>,
     /// The games that a book's value rests on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) count: Option<u32>,
@@ -72,7 +113,7 @@ pub(crate) struct Valued {
 
 /// What one feature of a linear model adds to the best move's score, less what it adds to the
 /// rival's.
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Reason {
     pub(crate) feature: String,
     pub(crate) difference: f64,
@@ -84,11 +125,12 @@ pub(super) fn default_adviser(rules: Rules) -> Result<PlayerSpec> {
 }
 
 impl Lab {
-    pub(crate) fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
+    /// Gives every move of some games or positions a value.
+    pub fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
         let named = request.player.as_deref().map(PlayerSpec::parse_or_file).transpose()?;
         let rules = self.rules_for(request.game, named.as_slice())?;
         let spec = named.map_or_else(|| default_adviser(rules), Ok)?;
-        let player = self.build(&spec, rules, true)?.inner;
+        let player = self.build(&spec, rules, request.typed)?.inner;
 
         let lines = lines(self.subjects(&request.input, rules)?, rules, request.number)?;
         let mut moments = Vec::new();
@@ -120,7 +162,7 @@ fn lines(subjects: Subjects, rules: Rules, wanted: Option<usize>) -> Result<Vec<
         Subjects::Positions(positions) => (vec![1; positions.len()], "position"),
     };
     let numbers = match wanted {
-        Some(number) if number > sizes.len() => {
+        Some(number) if !(1..=sizes.len()).contains(&number) => {
             bail!("there is no {noun} {number}: the last is {}", sizes.len())
         }
         Some(number) => number..=number,

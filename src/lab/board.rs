@@ -3,7 +3,9 @@
 use std::fmt;
 
 use crate::error::{Error, Result, bail, excerpt};
-use crate::game::{GameName, Line, Move, Rules, Side};
+use crate::game::{GameName, Grid, Line, Move, Position, Rules, Side, Stones};
+use crate::report;
+use crate::typed::typed;
 
 /// One of the games that a lab knows, with its settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +20,51 @@ impl Game {
     /// The stone game: a turn takes up to `take` stones of a `pile`, and the last stone loses.
     pub fn stones(pile: usize, take: usize) -> Result<Self> {
         Rules::new(GameName::Stones, Some(pile), Some(take)).map(Self)
+    }
+
+    /// As a config's `game`, `pile` and `take` name it.
+    pub fn named(name: &str, pile: Option<usize>, take: Option<usize>) -> Result<Self> {
+        Rules::new(typed(&name.into())?, pile, take).map(Self)
+    }
+
+    /// `othello`, `tictactoe` or `stones`.
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    /// Those of the stone game.
+    pub fn pile_and_take(self) -> Option<(usize, usize)> {
+        let Rules::Stones(Stones { pile, take }) = self.0 else { return None };
+        Some((pile.into(), take.into()))
+    }
+
+    pub(super) fn grid(self) -> Result<Grid> {
+        self.0.grid().ok_or_else(|| Error::new("the stone game has no squares"))
+    }
+}
+
+/// What the numbers of a board's [squares](Board::squares) stand for. All others are 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum View {
+    /// 1 for Black's discs, and -1 for White's.
+    Black,
+    /// 1 for those of the side to move, and -1 for the opponent's.
+    Mover,
+    /// 1 for each legal move.
+    Legal,
+}
+
+impl View {
+    pub(super) fn write(self, position: &Position, squares: &mut [i8]) {
+        let (plus, minus) = match self {
+            Self::Black => position.discs(Side::Black),
+            Self::Mover => (position.own, position.opp),
+            Self::Legal => (position.legal.0, 0),
+        };
+        for (nth, square) in squares.iter_mut().enumerate() {
+            *square = (plus >> nth & 1) as i8 - (minus >> nth & 1) as i8;
+        }
     }
 }
 
@@ -69,6 +116,18 @@ impl Board {
     /// The squares of one side as bits, counted along the rows from a1. The stone game has none.
     pub fn discs(&self, side: Side) -> u64 {
         self.game().0.grid().map_or(0, |_| self.0.position().discs(side).0)
+    }
+
+    /// A number for each square, along the rows from a1. The stone game has none.
+    pub fn squares(&self, view: View) -> Result<Vec<i8>> {
+        let mut squares = vec![0; self.game().grid()?.len()];
+        view.write(self.0.position(), &mut squares);
+        Ok(squares)
+    }
+
+    /// A picture of the position, with its legal moves and the last one. The stone game has none.
+    pub fn to_svg(&self) -> Option<String> {
+        Some(report::diagram(self.0.history(), self.game().0.grid()?).into_string())
     }
 
     /// By how much Black has won, or lost if negative; none before the end. In Othello the empty

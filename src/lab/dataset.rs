@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::workbench::Lab;
 use crate::config::Request;
 use crate::dataset::{Data, Role, Split, WHOLE_GAME};
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail};
 use crate::experiment::{Experiment, Plan};
 use crate::memory;
 
@@ -15,6 +15,8 @@ use crate::memory;
 pub struct Dataset {
     /// The names of the values in a row, in order.
     pub columns: Vec<String>,
+    /// The name of the label.
+    pub label: String,
     /// The names of the label's classes; none if it is a quantity.
     pub classes: Vec<String>,
     /// What gives the answer away: a feature by its name, and anything else by the key of the
@@ -107,6 +109,7 @@ impl Lab {
 
         Ok(Dataset {
             columns: data.columns(),
+            label: experiment.task.rows.label.name().to_owned(),
             classes: data.target().class_names(),
             leaks: experiment.leaks(&data),
             path: experiment.dataset().map(|dataset| self.environment().relative(&dataset.folder)),
@@ -120,15 +123,7 @@ impl Lab {
         &self,
         plan: &'a Plan,
     ) -> Result<(&'a Experiment, Data, Vec<Split>)> {
-        let [experiment] = &plan.experiments[..] else {
-            let cause = format!(
-                "a dataset is of one experiment and seed, and this has {}",
-                plan.experiments.len()
-            );
-            return Err(Error::new(cause)
-                .help("choose a variant with `only`, and set `sweep=false` and `seeds=1`"));
-        };
-
+        let experiment = plan.only_experiment()?;
         plan.ensure_room()?;
         let _occupied = self.occupy()?;
         plan.make_datasets(None, &self.progress)?;

@@ -14,16 +14,34 @@ use crate::record::{Census, Contents, Entry, Format, Listed, PositionCensus, Rea
 /// No more lost tags than this are named.
 const MOST_LOST: usize = 30;
 
-/// Files of games, and how to read them.
-pub(crate) struct GameFiles {
-    /// Files, folders, globs or datasets; `-` is standard input.
+/// Files of games or positions, and how to read them.
+#[derive(Clone, Debug)]
+pub struct GameFiles {
     pub(crate) patterns: Vec<PathBuf>,
-    /// Overrides what their content suggests.
     pub(crate) format: Option<String>,
     pub(crate) skip_invalid: bool,
 }
 
 impl GameFiles {
+    /// Files, folders, globs or datasets; `-` is standard input. To be solved or analysed, one
+    /// transcript or board may stand in their place.
+    pub fn new(patterns: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        let patterns = patterns.into_iter().map(Into::into).collect();
+        Self { patterns, format: None, skip_invalid: false }
+    }
+
+    /// Reads them in this format, whatever their content suggests.
+    #[must_use]
+    pub fn format(self, name: impl Into<String>) -> Self {
+        Self { format: Some(name.into()), ..self }
+    }
+
+    /// Goes on without invalid games, and warns of them.
+    #[must_use]
+    pub fn skip_invalid(self) -> Self {
+        Self { skip_invalid: true, ..self }
+    }
+
     pub(super) fn reader(&self) -> Result<Reader> {
         let format = self.format.as_deref().map(Format::named).transpose()?;
         Ok(Reader { format, skip_invalid: self.skip_invalid, ..Reader::default() })

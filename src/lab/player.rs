@@ -101,9 +101,17 @@ impl Lab {
         best_moves: impl Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync + 'static,
     ) -> Self {
         let player = Arc::new(Own { name: name.to_owned(), best_moves });
-        self.registry
-            .players
-            .insert(name.to_owned(), Registered { identity: identity.to_owned(), player });
+        let registered = Registered { identity: identity.to_owned(), player, rules: None };
+        self.registry.players.insert(name.to_owned(), registered);
+        self
+    }
+
+    /// The same for a player that is at hand, such as a [model's](crate::Model::player).
+    #[must_use]
+    pub fn with_named_player(mut self, name: &str, identity: &str, player: Player) -> Self {
+        let Player { rules, inner: player } = player;
+        let registered = Registered { identity: identity.to_owned(), player, rules: Some(rules) };
+        self.registry.players.insert(name.to_owned(), registered);
         self
     }
 
@@ -127,8 +135,10 @@ impl Lab {
         let GameChoice { name, pile, take } = choice;
         let model =
             players.iter().find_map(PlayerSpec::model_file).map(|file| self.registry.load(file));
+        let at_hand = |spec: &PlayerSpec| self.registry.players.get(spec.registered_name()?)?.rules;
+        let own = model.transpose()?.map(|fitted| fitted.task.game);
 
-        match (name, model.transpose()?.map(|fitted| fitted.task.game)) {
+        match (name, own.or_else(|| players.iter().find_map(at_hand))) {
             (None | Some(GameName::Stones), Some(Rules::Stones(own))) => Rules::new(
                 GameName::Stones,
                 pile.or(Some(own.pile.into())),

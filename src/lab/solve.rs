@@ -15,31 +15,36 @@ use crate::text::{count, plural};
 /// Each empty square more takes over twice as long, and so many take days.
 pub(crate) const MOST_EMPTIES: usize = 34;
 
-#[derive(Serialize)]
-pub(crate) struct Solutions {
-    pub(crate) positions: Vec<Solved>,
+/// It serialises to the same JSON as `fliplab solve --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Solutions {
+    /// In the order in which they were read.
+    pub positions: Vec<Solved>,
     /// The boards that were looked at.
     pub(crate) nodes: u64,
     /// The positions with more empty squares than were asked for.
     pub(crate) left_out: usize,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Solved {
+/// One position, solved.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Solved {
     /// Its place among all that were read, from 1.
-    pub(crate) number: usize,
+    pub number: usize,
     /// Who is to move, if the file says.
     pub(crate) side: Option<String>,
     pub(crate) empties: usize,
     /// A best move, or `pass`; none if the game is over.
     #[serde(rename = "move")]
-    pub(crate) best: Option<String>,
+    pub best: Option<String>,
     /// The final margin with perfect play, for the side to move.
-    pub(crate) score: i8,
+    pub score: i8,
     /// The score in the file.
     pub(crate) expected: Option<f64>,
     /// Perfect play to the end.
-    pub(crate) line: Vec<String>,
+    pub line: Vec<String>,
     pub(crate) nodes: u64,
 }
 
@@ -54,7 +59,7 @@ struct Problem {
 impl Lab {
     /// Solves positions, or the ends of games. Those with more empty squares than `up_to` are left
     /// out.
-    pub(crate) fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
+    pub fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
         let mut problems = problems(self.subjects(input, Rules::Othello)?)?;
         let all = problems.len();
         problems.retain(|problem| up_to.is_none_or(|most| problem.diagram.empties() <= most));

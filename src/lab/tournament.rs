@@ -76,6 +76,12 @@ impl Tournament {
         Self { random_plies: Some(plies), ..self }
     }
 
+    /// Opens each pair with one of the games of this file.
+    #[must_use]
+    pub fn openings(self, file: impl Into<PathBuf>) -> Self {
+        Self { openings: Some(file.into()), ..self }
+    }
+
     /// Writes the games to this file, in the format that its name asks for.
     #[must_use]
     pub fn save(self, file: impl Into<PathBuf>) -> Self {

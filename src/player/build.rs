@@ -53,6 +53,8 @@ pub(crate) struct Registered {
     /// What stands for its way of playing in the hashes of datasets and matches.
     pub(crate) identity: String,
     pub(crate) player: Arc<dyn Player>,
+    /// Its game, if it can play only one.
+    pub(crate) rules: Option<Rules>,
 }
 
 impl PlayerSpec {
@@ -73,6 +75,9 @@ impl PlayerSpec {
                 }
                 if identity.as_ref().is_some_and(|then| *then != known.identity) {
                     bail!("the player `{name}` has changed its identity since this was made");
+                }
+                if let Some(own) = known.rules.filter(|&own| own != rules) {
+                    bail!("`{name}` plays {own}, not {rules}");
                 }
                 known.player.clone()
             }

@@ -156,6 +156,11 @@ impl PlayerSpec {
         if let Kind::Model { file } = &self.kind { Some(file) } else { None }
     }
 
+    /// The name by which a program may have registered it.
+    pub(crate) fn registered_name(&self) -> Option<&str> {
+        if let Kind::Registered { name, .. } = &self.kind { Some(name) } else { None }
+    }
+
     fn check(&self) -> Result<()> {
         within("epsilon", self.epsilon, 0.0..=1.0)?;
         match &self.kind {

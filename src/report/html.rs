@@ -7,6 +7,7 @@ use super::document::{Block, Figure, HeatMap, Panel, Section};
 use super::figures::{decimals, figure, interval, share};
 use super::findings::{findings, warnings};
 use super::table::{Cell, Table, Tone};
+use super::terminal::{legend, overview};
 use crate::experiment::Results;
 
 pub(super) fn html(results: &Results, sections: &[Section]) -> String {
@@ -38,6 +39,24 @@ pub(super) fn html(results: &Results, sections: &[Section]) -> String {
         }
     };
     page.into_string()
+}
+
+impl Results {
+    /// The findings and the main table, as a part of another page, such as a notebook.
+    pub fn to_html(&self) -> String {
+        let findings = findings(self);
+        let part = html! {
+            style { (PreEscaped(include_str!("part.css"))) }
+            div.fliplab {
+                p { b { (findings[0]) } }
+                @for sentence in &findings[1..] { p { (sentence) } }
+                @for sentence in warnings(self) { p.leak { (sentence) } }
+                (table(&overview(self)))
+                p.faint { (legend(self)) }
+            }
+        };
+        part.into_string()
+    }
 }
 
 fn class(tone: Tone) -> Option<&'static str> {

@@ -2,8 +2,8 @@
 
 mod chart;
 mod compare;
-mod csv;
 mod details;
+mod diagram;
 mod differences;
 mod document;
 mod figures;
@@ -14,6 +14,7 @@ mod listings;
 mod markdown;
 mod outline;
 mod plots;
+mod sheet;
 mod table;
 mod terminal;
 mod tuning;
@@ -21,7 +22,7 @@ mod views;
 mod write;
 
 pub(crate) use compare::SideBySide;
+pub(crate) use diagram::diagram;
 pub(crate) use figures::{elo, figure, interval, range, rating, share};
 pub(crate) use table::Table;
-pub(crate) use terminal::terminal;
 pub(crate) use write::write;

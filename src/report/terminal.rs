@@ -1,5 +1,7 @@
 //! The compact table, experiments down and models across, and the finding in words.
 
+use std::path::Path;
+
 use indexmap::IndexSet;
 
 use super::figures::{elo, score, share};
@@ -14,7 +16,14 @@ use crate::text::{amount, count, printable, wrap};
 /// The errors by turn of more fits than this are left to the report.
 const MOST_BY_TURN: usize = 12;
 
-pub(crate) fn terminal(results: &Results, dir: &std::path::Path) -> String {
+impl Results {
+    /// What `fliplab run` prints, where `dir` is the lab's folder.
+    pub fn to_text(&self, dir: impl AsRef<Path>) -> String {
+        terminal(self, dir.as_ref())
+    }
+}
+
+fn terminal(results: &Results, dir: &Path) -> String {
     let title = results
         .about
         .as_ref()

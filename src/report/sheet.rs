@@ -1,8 +1,10 @@
-//! `results.csv`: one line for each experiment, model and seed. The columns have the names and the
-//! values that they have in `results.json`.
+//! The results as one table, and as `results.csv`: a line for each experiment, model and seed. The
+//! columns have the names and the values that they have in `results.json`.
 
-use indexmap::{IndexMap, IndexSet};
-use polars::prelude::{Column, DataFrame, NamedFrom, Series};
+use indexmap::IndexSet;
+use polars::prelude::{Column, DataFrame};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::views::{assignments, opponents, plain};
 use crate::disk;
@@ -14,30 +16,39 @@ use crate::text::inert;
 /// A column, by its name, for each thing that is known of an entry.
 struct Columns<'a> {
     entries: &'a [Entry],
-    columns: IndexMap<String, Column>,
+    columns: Map<String, Value>,
 }
 
 impl<'a> Columns<'a> {
     /// A name that is taken already keeps its column: a sweep over `seed` adds nothing.
-    fn add<T>(&mut self, name: &str, value: impl Fn(&'a Entry) -> Option<T>)
-    where
-        Series: NamedFrom<Vec<Option<T>>, [Option<T>]>,
-    {
-        let values: Vec<Option<T>> = self.entries.iter().map(value).collect();
-        self.columns
-            .entry(name.to_owned())
-            .or_insert(Series::new(inert(name).into(), values).into());
-    }
-
-    fn add_text(&mut self, name: &str, text: impl Fn(&'a Entry) -> Option<String>) {
-        self.add(name, |entry| {
-            text(entry).filter(|text| !text.is_empty()).map(|text| inert(&text))
-        });
+    fn add<T: Serialize>(&mut self, name: &str, value: impl Fn(&'a Entry) -> T) {
+        let values = self.entries.iter().map(|entry| disk::json(&value(entry)));
+        self.columns.entry(name).or_insert_with(|| values.collect());
     }
 }
 
-pub(super) fn table(results: &Results) -> Result<DataFrame> {
-    let mut table = Columns { entries: &results.results, columns: IndexMap::new() };
+pub(super) fn csv(results: &Results) -> Result<DataFrame> {
+    let column = |(name, values): (String, Value)| {
+        let (name, values) = (inert(&name).into(), values.as_array().into_iter().flatten());
+        if values.clone().all(|value| value.is_f64() || value.is_null()) {
+            return Column::new(name, Vec::from_iter(values.map(Value::as_f64)));
+        }
+        let text = |value| Some(inert(&plain(value))).filter(|text| !text.is_empty());
+        Column::new(name, Vec::from_iter(values.map(text)))
+    };
+    let columns = results.columns().into_iter().map(column).collect();
+    DataFrame::new(results.results.len(), columns).map_err(Error::new)
+}
+
+impl Results {
+    /// The columns of `results.csv`, each a list with a value for every entry.
+    pub fn columns(&self) -> Map<String, Value> {
+        columns(self)
+    }
+}
+
+fn columns(results: &Results) -> Map<String, Value> {
+    let mut table = Columns { entries: &results.results, columns: Map::new() };
     add_scores(&mut table);
 
     if results.results.iter().any(|entry| entry.exact.is_some()) {
@@ -49,49 +60,50 @@ pub(super) fn table(results: &Results) -> Result<DataFrame> {
     let swept: IndexSet<&String> =
         results.experiments.iter().flat_map(|each| each.sweep.keys()).collect();
     for key in swept {
-        table.add_text(key, |entry| {
+        table.add(key, |entry| {
             let experiment = results.experiments.iter().find(|each| each.name == entry.experiment);
-            experiment?.sweep.get(key).map(plain)
+            let value = experiment?.sweep.get(key)?;
+            Some(if value.is_number() { value.clone() } else { plain(value).into() })
         });
     }
 
     for opponent in opponents(&results.summary) {
         add_match(&mut table, opponent);
     }
-    table.add_text("fitted_by", |entry| entry.fitted_by.clone());
+    table.add("fitted_by", |entry| &entry.fitted_by);
     if results.results.iter().any(|entry| entry.tuned.is_some()) {
-        table.add_text("tuned", |entry| entry.tuned.as_ref().map(assignments));
+        table.add("tuned", |entry| entry.tuned.as_ref().map(assignments));
     }
     if results.results.iter().any(|entry| entry.metric == Metric::Mae) {
         table.add("rmse", |entry| entry.rmse);
         table.add("r2", |entry| entry.r2);
     }
 
-    DataFrame::new(results.results.len(), table.columns.into_values().collect()).map_err(Error::new)
+    table.columns
 }
 
 fn add_scores(table: &mut Columns) {
-    table.add_text("experiment", |entry| Some(entry.experiment.clone()));
-    table.add_text("model", |entry| Some(entry.model.clone()));
-    table.add("seed", |entry| Some(entry.seed));
-    table.add_text("metric", |entry| Some(plain(&disk::json(&entry.metric))));
+    table.add("experiment", |entry| &entry.experiment);
+    table.add("model", |entry| &entry.model);
+    table.add("seed", |entry| entry.seed);
+    table.add("metric", |entry| entry.metric);
 
     table.add("train", |entry| entry.train);
     table.add("test", |entry| entry.test);
     table.add("test_low", |entry| entry.test_low);
     table.add("test_high", |entry| entry.test_high);
-    table.add("train_rows", |entry| Some(entry.train_rows as u64));
-    table.add("test_rows", |entry| Some(entry.test_rows as u64));
+    table.add("train_rows", |entry| entry.train_rows);
+    table.add("test_rows", |entry| entry.test_rows);
 
-    table.add_text("verdict", |entry| Some(plain(&disk::json(&entry.verdict))));
+    table.add("verdict", |entry| entry.verdict);
     table.add("p_value", |entry| entry.p_value);
     table.add("detectable", |entry| entry.detectable);
     table.add("log_loss", |entry| entry.log_loss);
     table.add("top3", |entry| entry.top3);
 
-    table.add_text("leaks", |entry| Some(entry.leaks.join(" ")));
-    table.add_text("dataset", |entry| Some(entry.dataset.as_ref()?.display().to_string()));
-    table.add_text("model_file", |entry| Some(entry.model_file.display().to_string()));
+    table.add("leaks", |entry| entry.leaks.join(" "));
+    table.add("dataset", |entry| Some(entry.dataset.as_ref()?.display().to_string()));
+    table.add("model_file", |entry| entry.model_file.display().to_string());
 }
 
 fn add_match<'a>(table: &mut Columns<'a>, opponent: &str) {
