@@ -1,0 +1,38 @@
+"""A lab for machine learning on Othello: your models, with honest error bars and real matches.
+
+Start at `run`, which takes scikit-learn's estimators beside the built-in models.
+"""
+
+from ._analysis import analyse, solve
+from ._dataset import Dataset, Rows, dataset
+from ._features import Feature
+from ._games import Games, boards, read_games, selfplay
+from ._match import Match, match
+from ._model import Model, load_model
+from ._native import VERSION, Board, Error
+from ._progress import LabWarning
+from ._run import Run, run
+
+__version__ = VERSION
+
+__all__ = [
+    "Board",
+    "Dataset",
+    "Error",
+    "Feature",
+    "Games",
+    "LabWarning",
+    "Match",
+    "Model",
+    "Rows",
+    "Run",
+    "analyse",
+    "boards",
+    "dataset",
+    "load_model",
+    "match",
+    "read_games",
+    "run",
+    "selfplay",
+    "solve",
+]

@@ -1,0 +1,216 @@
+"""The models of the kind `python`: estimators in the style of scikit-learn.
+
+scikit-learn is imported only where it is needed, as that takes a second.
+"""
+
+import base64
+import hashlib
+import pickle
+import random
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from numpy.typing import NDArray
+
+from ._config import NONE
+from ._identity import identity
+from ._native import Refusal
+
+Floats = NDArray[np.float64]
+
+# The margin of a class that was not among the training rows.
+_UNSEEN = -1e99
+
+
+class Estimators:
+    """Those of one run, and the models that it has saved."""
+
+    def __init__(self, allow_pickle: bool = False) -> None:
+        self._allow_pickle = allow_pickle
+        self._by_identity: dict[str, Any] = {}
+        self.saved: dict[str, Any] = {}
+        self.last_opened: Any = None
+
+    def add(self, name: str, estimator: Any) -> dict[str, str]:
+        """Keeps a clone, and returns the keys that stand for it under `[models]`."""
+        from sklearn.base import clone
+
+        if isinstance(estimator, type):
+            raise TypeError(f"the model `{name}` is a class; write {estimator.__name__}()")
+        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+            raise TypeError(f"the model `{name}` needs `fit` and `predict`; it is {estimator!r}")
+
+        own = clone(estimator, safe=False)
+        keys = {"kind": "python", "class": type(own).__name__, "identity": identity(own)}
+        self._by_identity[keys["identity"]] = own
+        return keys
+
+    def check(self, keys: dict[str, Any], is_number: bool) -> str:
+        return _scores(self._configured(keys), is_number)
+
+    def fit(
+        self, keys: dict[str, Any], rows: Floats, labels: Floats, classes: int, seed: int
+    ) -> "Fitted":
+        estimator, seed = self._configured(keys), seed % 2**32
+        for key, value in _parameters(estimator).items():
+            if key.rpartition("__")[2] == "random_state" and value is None:
+                estimator.set_params(**{key: seed})
+
+        scores = _scores(estimator, is_number=classes == 0)
+        answers = labels if scores == "number" else labels.astype(np.int64)
+        with _seeded(seed):
+            estimator.fit(rows, answers)
+
+        seen = [] if scores == "number" else getattr(estimator, "classes_", np.unique(answers))
+        return Fitted(self, estimator, scores, classes, [int(own) for own in seen], seed)
+
+    def open(self, saved: dict[str, Any]) -> "Fitted":
+        if saved["key"] in self.saved:
+            estimator = self.saved[saved["key"]]
+        elif saved["pickle"] is None:
+            raise Refusal(f"this model could not be saved: {saved['failure']}")
+        elif self._allow_pickle:
+            estimator = pickle.loads(base64.b64decode(saved["pickle"]))
+        else:
+            raise Refusal(
+                "this model is a pickle, and opening one can run any code; if you trust it, call "
+                "`fliplab.load_model(file, allow_pickle=True)`"
+            )
+
+        self.last_opened = estimator
+        return Fitted(self, estimator, *(saved[key] for key in Fitted.FIELDS))
+
+    def _configured(self, keys: dict[str, Any]) -> Any:
+        """A new clone, with the parameters that the config gives it."""
+        from sklearn.base import clone
+
+        original = self._by_identity.get(str(keys.get("identity")))
+        if original is None:
+            raise Refusal("this model is an object of Python, which `models=` has to bring along")
+
+        estimator = clone(original, safe=False)
+        changes = {key: value for key, value in keys.items() if key not in ("class", "identity")}
+        for key in changes.keys() - _parameters(estimator).keys():
+            raise Refusal(f"{type(estimator).__name__} has no parameter `{key}`")
+
+        for key, value in changes.items():
+            estimator.set_params(**{key: None if value == NONE else value})
+        _validate(estimator)
+        return estimator
+
+
+@dataclass
+class Fitted:
+    """A fitted estimator, as the lab asks it."""
+
+    FIELDS = ("scores", "classes", "seen", "seed")
+
+    home: Estimators
+    estimator: Any
+    scores: str
+    classes: int
+    # The class of each column of its answers.
+    seen: list[int]
+    seed: int
+
+    @property
+    def fitted_by(self) -> str:
+        package = type(self.estimator).__module__.partition(".")[0]
+        return {"__main__": "python", "sklearn": "scikit-learn"}.get(package, package)
+
+    def predict(self, rows: Floats) -> Floats:
+        """The scores of one row after another."""
+        with _seeded(self.seed):
+            if self.scores == "number":
+                return self._asked("predict", rows)
+            if self.scores == "probabilities":
+                return self._by_class(self._asked("predict_proba", rows, len(self.seen)), 0.0)
+            return self._by_class(self._margins(rows), _UNSEEN)
+
+    def _margins(self, rows: Floats) -> Floats:
+        # Some decision functions have a column for each pair of classes.
+        by_pair = any(str(value) == "ovo" for value in _parameters(self.estimator).values())
+        if by_pair or not hasattr(self.estimator, "decision_function"):
+            guesses = self._asked("predict", rows)
+            for stranger in np.setdiff1d(guesses, self.seen):
+                raise ValueError(f"{self._name}.predict gave {stranger}, which is not a class")
+            return np.equal.outer(guesses, self.seen).astype(np.float64)
+
+        if len(self.seen) == 2:
+            return np.column_stack([np.zeros(len(rows)), self._asked("decision_function", rows)])
+        return self._asked("decision_function", rows, len(self.seen))
+
+    def _asked(self, method: str, rows: Floats, columns: int | None = None) -> Floats:
+        answers = np.array(getattr(self.estimator, method)(rows), dtype=np.float64)
+        shape = (len(rows),) if columns is None else (len(rows), columns)
+        if answers.shape not in (shape, (*shape, 1)):
+            raise ValueError(f"{self._name}.{method} gave the shape {answers.shape}, not {shape}")
+        return answers.reshape(shape)
+
+    def _by_class(self, answers: Floats, unseen: float) -> Floats:
+        scores = np.full((len(answers), self.classes), unseen)
+        scores[:, self.seen] = answers
+        return scores.ravel()
+
+    @property
+    def _name(self) -> str:
+        return type(self.estimator).__name__
+
+    def save(self) -> dict[str, Any]:
+        """What the model's file holds. The estimator also stays at hand, so no pickle is loaded."""
+        saved: dict[str, Any] = {key: getattr(self, key) for key in self.FIELDS}
+        try:
+            content = cloudpickle.dumps(self.estimator, protocol=5)
+        except Exception as why:  # noqa: BLE001 (pickling runs the user's code)
+            saved |= {"key": uuid.uuid4().hex, "pickle": None, "failure": str(why)}
+        else:
+            key = hashlib.sha256(content).hexdigest()
+            saved |= {"key": key, "pickle": base64.b64encode(content).decode()}
+
+        self.home.saved[saved["key"]] = self.estimator
+        return saved
+
+
+def _parameters(estimator: Any) -> dict[str, Any]:
+    return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
+
+
+def _validate(estimator: Any) -> None:
+    """scikit-learn's own check of parameters, which would otherwise wait for the fit."""
+    for part in (estimator, *_parameters(estimator).values()):
+        if hasattr(part, "_parameter_constraints") and not isinstance(part, type):
+            try:
+                part._validate_params()
+            except ValueError as why:
+                raise Refusal(str(why)) from why
+
+
+def _scores(estimator: Any, is_number: bool) -> str:
+    """What it gives for a row. One that does not say what it is follows the label."""
+    from sklearn.base import BaseEstimator, is_classifier, is_regressor
+
+    has_tags = isinstance(estimator, BaseEstimator)
+    if has_tags and is_regressor(estimator):
+        return "number"
+    if hasattr(estimator, "predict_proba"):
+        return "probabilities"
+    classifies = hasattr(estimator, "decision_function") or has_tags and is_classifier(estimator)
+    return "number" if is_number and not classifies else "margins"
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Seeds the global generators, for an estimator without a `random_state`, and restores them."""
+    of_python, of_numpy = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(of_python)
+        np.random.set_state(of_numpy)

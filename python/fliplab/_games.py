@@ -1,0 +1,115 @@
+"""Many games as an array: from self-play or from files, and the boards that they go through."""
+
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._config import FilePath, request
+from ._lab import in_lab
+from ._players import Player, spec_of
+
+
+def selfplay(
+    count: int,
+    *,
+    black: Player = "random",
+    white: Player = "random",
+    seed: int = 1,
+    allow_exec: bool = False,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **keys: Any,
+) -> NDArray[np.int8]:
+    """Plays the games that `fliplab generate` does for this seed, and stores nothing.
+
+    Each is a row of 60 numbers: its squares from a1 = 0 to h8 = 63, without passes, and then -1.
+
+    Args:
+        black, white: Players, as for `match`.
+        allow_exec, threads, progress: As for `run`.
+        keys: Other keys of a config's `[games]`, such as `random_plies=8` or `keep="decisive"`.
+    """
+
+    def work(lab: _native.Lab) -> NDArray[np.int8]:
+        players = dict(zip(("black", "white"), spec_of(lab, [black, white]), strict=True))
+        return lab.selfplay(request({"seed": seed, "games": {"count": count, **players, **keys}}))
+
+    return in_lab(work, allow_exec=allow_exec, threads=threads, progress=progress)
+
+
+def boards(
+    games: ArrayLike,
+    view: Literal["black", "mover", "legal"] = "black",
+    *,
+    game: str = "othello",
+) -> NDArray[np.int8]:
+    """The board after each move of one game or of many, which are rows as from `selfplay`.
+
+    N games of 60 give N × 60 × 8 × 8 numbers, which are those of `Board.to_numpy(view)`. Past a
+    game's end they are all 0. An illegal move is an error.
+    """
+    moves = np.asarray(games)
+    if moves.ndim not in (1, 2) or moves.dtype.kind not in "iu":
+        raise TypeError(f"games are rows of whole numbers, not {moves.dtype} of {moves.shape}")
+    for stranger in moves[(moves < -1) | (moves > 63)][:1]:
+        raise ValueError(f"a move is a square from 0 to 63, or -1 past the end, not {stranger}")
+
+    rows = np.atleast_2d(moves).astype(np.int8, copy=False)
+    squares = in_lab(lambda lab: lab.boards(rows, (game, None, None), view))
+    return squares.reshape(moves.shape + _native.Board(game=game).to_numpy().shape)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Games:
+    """Games from files. `games[3]` is the `Board` at the end of one.
+
+    Attributes:
+        moves: A row for each, as from `selfplay`.
+        results: By how much Black won; NaN for an unfinished game whose file does not say.
+        tags: What the file says about each, under PGN's names, such as "Black" and "Date".
+    """
+
+    moves: NDArray[np.int8]
+    results: NDArray[np.float64]
+    tags: list[dict[str, str]]
+
+    def __len__(self) -> int:
+        return len(self.moves)
+
+    def __getitem__(self, number: int) -> _native.Board:
+        return _native.Board(self.moves[number])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return self.moves.astype(dtype or np.int8, copy=bool(copy))
+
+    def __repr__(self) -> str:
+        return f"<fliplab.Games: {len(self):,}>"
+
+
+def read_games(
+    files: FilePath | Iterable[FilePath],
+    *,
+    format: str | None = None,
+    skip_invalid: bool = False,
+    progress: bool | None = None,
+) -> Games:
+    """Reads and checks games of Othello: PGN, WTHOR, transcripts and all that the command reads.
+
+    Args:
+        files: Files, folders, globs or datasets.
+        format: Their format, where the content should not decide.
+        skip_invalid: Goes on without invalid games, and warns of them.
+    """
+    paths = [files] if isinstance(files, str | os.PathLike) else list(files)
+    read = in_lab(lambda lab: lab.read_games((paths, format, skip_invalid)), progress=progress)
+
+    results = np.array(
+        [math.nan if result is None else result for result in read["results"]], float
+    )
+    return Games(read["moves"], results, [dict(tags) for tags in read["tags"]])

@@ -1,0 +1,89 @@
+"""Fitted models."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._config import FilePath
+from ._estimators import Estimators
+from ._features import Features
+from ._lab import in_lab
+
+
+class Model:
+    """A fitted model, from `Run.model` or `load_model`. It predicts, and it can be a player.
+
+    Attributes:
+        file: Where it is saved.
+        kind: The learner that made it, such as "logistic" or "python".
+        columns: The names of the values in a row, in order.
+        classes: The names of the label's classes, by their number; none if it is a quantity.
+        estimator: For the kind "python", the fitted estimator itself.
+    """
+
+    def __init__(self, native: _native.Model, name: str, file: Path, estimator: Any) -> None:
+        self._native = native
+        self._hash = hashlib.sha256(file.read_bytes()).hexdigest()[:32]
+        self.name = name
+        self.file = file
+        self.kind = native.kind
+        self.columns = native.columns
+        self.classes = native.classes
+        self.estimator = estimator
+
+    def predict(self, rows: ArrayLike) -> NDArray[Any]:
+        """The number of each row's class, or its quantity. `rows` are like `Dataset.X_test`."""
+        scores = self._scores(rows)
+        return scores[:, 0] if self._native.scores == "number" else scores.argmax(axis=1)
+
+    def predict_proba(self, rows: ArrayLike) -> NDArray[np.float64]:
+        """Each row's probability of each class."""
+        if self._native.scores != "probabilities":
+            raise TypeError(f"the model `{self.name}` gives no probabilities")
+        return self._scores(rows)
+
+    def best_moves(self, board: _native.Board) -> list[str]:
+        """The moves that it likes best. In a game the seed picks among them."""
+        return self._native.best_moves(board)
+
+    def _scores(self, rows: Any) -> NDArray[np.float64]:
+        # A frame may have more columns than these, in any order.
+        values = np.asarray(rows[self.columns] if hasattr(rows, "columns") else rows, np.float64)
+        if values.ndim != 2:
+            raise ValueError(f"the rows must be a table, and not of the shape {values.shape}")
+        return self._native.predict(values).reshape(len(values), max(1, len(self.classes)))
+
+    def __repr__(self) -> str:
+        return f"<fliplab.Model {self.name!r} of the kind {self.kind!r}>"
+
+
+def load_model(
+    file: FilePath,
+    *,
+    features: Features | None = None,
+    allow_pickle: bool = False,
+    allow_exec: bool = False,
+) -> Model:
+    """Opens a file of a report's `models` folder.
+
+    Args:
+        features: Those written in Python that it was trained on. It needs them to play.
+        allow_pickle: An estimator of Python is saved as a pickle, which can run any code as it is
+            opened. Allow that only for a file that you trust.
+        allow_exec: Lets it start an outside engine that it names.
+    """
+    path = Path(file).absolute()
+    return open_model(path, path.stem, Estimators(allow_pickle), features, allow_exec)
+
+
+def open_model(
+    file: Path, name: str, estimators: Estimators, features: Features | None, allow_exec: bool
+) -> Model:
+    native = in_lab(
+        lambda lab: lab.model(file), estimators=estimators, features=features, allow_exec=allow_exec
+    )
+    return Model(native, name, file, estimators.last_opened if native.kind == "python" else None)

@@ -1,0 +1,52 @@
+"""Gives models and functions a name in a lab, by which they can be players."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from . import _native
+from ._config import named
+from ._identity import identity
+from ._model import Model
+
+Move = str | SupportsIndex
+OwnPlayer = Model | Callable[[_native.Board], Move | Iterable[Move]]
+Player = str | OwnPlayer
+
+
+def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer] | None) -> None:
+    for name, player in named("players", players).items():
+        _add(lab, name, player._hash if isinstance(player, Model) else identity(player), player)
+
+
+def spec_of(lab: _native.Lab, players: Iterable[Player]) -> list[str]:
+    """The text that stands for each player. Brackets keep a name apart from the built-in ones."""
+    specs: list[str] = []
+    for player in players:
+        if isinstance(player, str):
+            specs.append(player)
+            continue
+
+        name = player.name if isinstance(player, Model) else getattr(player, "__name__", "function")
+        name = "<" + re.sub(r"[^\w -]", "", name.replace(".", " ")) + ">"
+        specs.append(name + "2" if name in specs else name)
+        # Nothing of these games is kept, so it needs no identity.
+        _add(lab, specs[-1], "", player)
+    return specs
+
+
+def _add(lab: _native.Lab, name: str, known_by: str, player: OwnPlayer) -> None:
+    if isinstance(player, Model):
+        lab.add_model(name, known_by, player._native)
+    elif callable(player):
+        lab.add_function(name, known_by, lambda board: _listed(player(board)))
+    else:
+        raise TypeError(
+            f"a player is a text, a fliplab.Model or a function of a Board, not {player!r}"
+        )
+
+
+def _listed(moves: Any) -> Any:
+    return moves if np.iterable(moves) and not isinstance(moves, str) else [moves]

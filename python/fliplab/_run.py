@@ -1,0 +1,175 @@
+"""Runs an experiment."""
+
+import json
+import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._config import Config, FilePath, Request, named, request
+from ._estimators import Estimators
+from ._features import Features
+from ._lab import in_lab
+from ._model import Model, open_model
+from ._players import OwnPlayer, add_players
+from ._progress import LabWarning
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+
+def run(
+    config: Config,
+    *,
+    set: Mapping[str, Any] | None = None,
+    models: Mapping[str, Any] | None = None,
+    features: Features | None = None,
+    players: Mapping[str, OwnPlayer] | None = None,
+    only: str | Iterable[str] | None = None,
+    sweep: Mapping[str, Iterable[Any]] | None = None,
+    dir: FilePath = "",
+    force: bool = False,
+    predictions: bool = False,
+    allow_exec: bool = False,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> "Run":
+    """Makes the data, fits and plays the models, and writes the report, as `fliplab run` does.
+
+    Args:
+        config: The name of a bundled experiment, the path of a config, or the config as a dict.
+        set: New values by their dotted keys, such as `{"games.count": 5000}`.
+        models: Classifiers or regressors by name, beside the config's models. Each is cloned and
+            seeded. Its keys under `models.NAME`, such as `tune`, are its parameters.
+        features: Functions of bitboards by name, for the config to use; see `Feature`.
+        players: Models, or functions of a `Board`, by name, for the config to use.
+        only: The variants to run.
+        sweep: Values to try by their dotted keys. Several keys make a grid.
+        dir: The folder for `datasets` and `reports`.
+        force: Reuses no dataset and no fit.
+        predictions: Writes the prediction for each test row into the report.
+        allow_exec: Lets the config start the outside engines that it names.
+        threads: How many the lab uses; all cores by default.
+        progress: Whether to show a bar; by default on a terminal and in a notebook.
+    """
+    estimators, features = Estimators(), dict(named("features", features))
+    own = {name: estimators.add(name, model) for name, model in named("models", models).items()}
+    asked = replace(request(config, set, sweep, only), force=force, predictions=predictions)
+    folder = Path(dir).absolute()
+
+    def carry_out(asked: Request, dir: FilePath) -> dict[str, Any]:
+        def work(lab: _native.Lab) -> dict[str, Any]:
+            add_players(lab, players)
+            return lab.run(replace(asked, sets=_entries(lab, own) + asked.sets))
+
+        return in_lab(
+            work,
+            dir=dir,
+            estimators=estimators,
+            features=features,
+            allow_exec=allow_exec,
+            threads=threads,
+            progress=progress,
+        )
+
+    def open_fit(entry: dict[str, Any]) -> Model:
+        name, file = entry["model"], folder / entry["model_file"]
+        try:
+            return open_model(file, name, estimators, features, allow_exec)
+        except _native.Error:
+            if name not in own:
+                raise
+
+        # Its scores came from the cache, and its file is a pickle.
+        with warnings.catch_warnings(action="ignore", category=LabWarning):
+            carry_out(replace(asked, refits=[name], force=False), folder)
+        return open_model(file, name, estimators, features, allow_exec)
+
+    answer = carry_out(asked, dir)
+    _warn_of_unused(features, answer["json"]["experiments"])
+    return Run(answer, folder, open_fit)
+
+
+def _entries(lab: _native.Lab, models: dict[str, dict[str, str]]) -> list[tuple[str, Any]]:
+    """The changes that put estimators under `[models]`."""
+    changes: list[tuple[str, Any]] = []
+    for name, keys in models.items():
+        if '"' in name or "=" in name:
+            raise ValueError(f'the name of the model {name!r} cannot have `"` or `=`')
+        # What a config says under a built-in model's name is meant for that.
+        if lab.has_learner(name):
+            changes.append((f'models."{name}"', False))
+        changes.append((f'models."{name}"', keys))
+    return changes
+
+
+def _warn_of_unused(features: Iterable[str], experiments: list[dict[str, Any]]) -> None:
+    settings = [experiment["settings"] for experiment in experiments]
+    text = json.dumps([(own["rows"], own.get("features")) for own in settings], ensure_ascii=False)
+    for name in features:
+        if not re.search(rf"\b{re.escape(name)}(_after)?\b", text):
+            doubt = f"no model has seen the feature `{name}`; name it in `rows.features`"
+            warnings.warn(doubt, LabWarning, stacklevel=3)
+
+
+class Run:
+    """What a run found. It prints as the command does, and draws itself in a notebook.
+
+    Attributes:
+        results: A dict for each experiment, model and seed: the entries of `--json`.
+        winners: The `experiment` and `model` of each fit that beats the baseline, corrected over
+            the whole report.
+        warnings: What could mislead a reader of these results.
+        failures: The built-in models that could not be fitted, and why.
+        json: All of `--json`, with the means over seeds and the comparisons.
+        report: The folder with `report.html` and the models.
+    """
+
+    def __init__(
+        self, answer: dict[str, Any], folder: Path, open_fit: Callable[[dict[str, Any]], Model]
+    ) -> None:
+        self._answer = answer
+        self._open_fit = open_fit
+        self.json: dict[str, Any] = answer["json"]
+        self.results: list[dict[str, Any]] = self.json["results"]
+        self.winners: list[dict[str, str]] = self.json["winners"]
+        self.warnings: list[str] = self.json["warnings"]
+        self.failures: list[str] = self.json["failures"]
+        self.report: Path = folder / self.json["report"]
+
+    def model(self, name: str, *, experiment: str | None = None, seed: int | None = None) -> Model:
+        """A fitted model. Where several have that name, say which `experiment` and `seed`.
+
+        An estimator whose scores came from the cache is fitted again, so no pickle is loaded.
+        """
+        entries = self.results
+        for key, wanted in (("model", name), ("experiment", experiment), ("seed", seed)):
+            known = list(dict.fromkeys(entry[key] for entry in entries))
+            if wanted is None and len(known) > 1:
+                raise KeyError(f"there are several; choose the `{key}` from {known}")
+            if wanted is not None and wanted not in known:
+                raise KeyError(f"there is no {key} {wanted!r}; choose from {known}")
+            entries = [entry for entry in entries if wanted in (None, entry[key])]
+        return self._open_fit(entries[0])
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each of `results`, with the columns of `results.csv`."""
+        import pandas
+
+        return pandas.DataFrame(self._answer["columns"])
+
+    def to_polars(self) -> "polars.DataFrame":
+        """A row for each of `results`, with the columns of `results.csv`."""
+        import polars
+
+        return polars.DataFrame(self._answer["columns"], strict=False)
+
+    def __repr__(self) -> str:
+        return str(self._answer["text"]).rstrip()
+
+    def _repr_html_(self) -> str:
+        return str(self._answer["html"])

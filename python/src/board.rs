@@ -1,0 +1,168 @@
+//! `fliplab.Board`
+
+use fliplab::{Game, Move, Side, View};
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::values::{exception, named};
+
+const SIDES: [(&str, Side); 2] = [("black", Side::Black), ("white", Side::White)];
+
+pub(crate) fn view(name: &str) -> PyResult<View> {
+    named("`view`", name, &[("black", View::Black), ("mover", View::Mover), ("legal", View::Legal)])
+}
+
+/// A position, with the moves that led to it.
+///
+/// `moves` is a transcript such as "f5d6c3", a list of moves, or a row of `selfplay`. A move is its
+/// name, or its square's number from a1 = 0. A side that cannot move is skipped, so a pass is never
+/// played. `game` is "othello", "tictactoe", or "stones" with its `pile` and `take`.
+#[pyclass(module = "fliplab", eq)]
+#[derive(Clone)]
+pub(crate) struct Board(pub(crate) fliplab::Board);
+
+impl PartialEq for Board {
+    fn eq(&self, Self(other): &Self) -> bool {
+        (self.0.game(), self.0.moves()) == (other.game(), other.moves())
+    }
+}
+
+/// The move of a name or a number, legal or not.
+pub(crate) fn parse_move(board: &fliplab::Board, given: &Bound<PyAny>) -> PyResult<Move> {
+    if given.is_instance_of::<PyString>() {
+        return board.parse_move(given.extract()?).map_err(exception);
+    }
+    let Ok(number) = given.extract::<i64>() else {
+        let cause = format!("a move is a name such as 'f5' or a number, not {given:?}");
+        return Err(PyTypeError::new_err(cause));
+    };
+    let mv = usize::try_from(number).ok().and_then(Move::from_index);
+    mv.ok_or_else(|| PyValueError::new_err(format!("a move's number is 0 to 63, not {number}")))
+}
+
+#[pymethods]
+impl Board {
+    #[new]
+    #[pyo3(signature = (moves = None, game = "othello", pile = None, take = None))]
+    fn new(
+        moves: Option<Bound<PyAny>>,
+        game: &str,
+        pile: Option<usize>,
+        take: Option<usize>,
+    ) -> PyResult<Self> {
+        let game = Game::named(game, pile, take).map_err(exception)?;
+        let mut board = Self(fliplab::Board::new(game));
+        let Some(moves) = moves else { return Ok(board) };
+        if moves.is_instance_of::<PyString>() {
+            return fliplab::Board::from_transcript(game, moves.extract()?)
+                .map(Self)
+                .map_err(exception);
+        }
+
+        for mv in moves.try_iter()? {
+            let mv = mv?;
+            if !matches!(mv.extract::<i64>(), Ok(-1)) {
+                board.play(&mv)?;
+            }
+        }
+        Ok(board)
+    }
+
+    /// "othello", "tictactoe" or "stones".
+    #[getter]
+    fn game(&self) -> &'static str {
+        self.0.game().name()
+    }
+
+    /// "black" or "white"; None once the game is over.
+    #[getter]
+    fn to_move(&self) -> Option<&'static str> {
+        SIDES.iter().find(|&&(_, side)| Some(side) == self.0.to_move()).map(|&(name, _)| name)
+    }
+
+    /// By how much Black has won, or lost if negative; None before the end.
+    #[getter]
+    fn result(&self) -> Option<i8> {
+        self.0.result()
+    }
+
+    /// The names of the moves so far.
+    #[getter]
+    fn moves(&self) -> Vec<String> {
+        self.0.moves().iter().map(|&mv| self.0.move_name(mv)).collect()
+    }
+
+    /// Those as one text, such as "f5d6c3".
+    #[getter]
+    fn transcript(&self) -> String {
+        self.0.transcript()
+    }
+
+    /// The names of the legal moves, from a1.
+    fn legal_moves(&self) -> Vec<String> {
+        self.0.legal_moves().into_iter().map(|mv| self.0.move_name(mv)).collect()
+    }
+
+    /// Plays a move on this board.
+    #[pyo3(signature = (mv, /))]
+    fn play(&mut self, mv: &Bound<PyAny>) -> PyResult<()> {
+        self.0.play(parse_move(&self.0, mv)?).map_err(exception)
+    }
+
+    /// A new board with that move played.
+    #[pyo3(signature = (mv, /))]
+    fn after(&self, mv: &Bound<PyAny>) -> PyResult<Self> {
+        let mut board = self.clone();
+        board.play(mv).map(|()| board)
+    }
+
+    /// Takes back the last move and returns it; None at the start.
+    fn undo(&mut self) -> Option<String> {
+        self.0.undo().map(|mv| self.0.move_name(mv))
+    }
+
+    /// The discs of "black" or "white" as a bitboard, from bit 0 for a1.
+    fn discs(&self, side: &str) -> PyResult<u64> {
+        Ok(self.0.discs(named("`side`", side, &SIDES)?))
+    }
+
+    /// The squares as int8, with row 1 first. In the `view` "black" they are 1 for Black and -1 for
+    /// White, in "mover" 1 for the side to move and -1 for the other, and in "legal" 1 for a move.
+    #[pyo3(signature = (view = "black"))]
+    fn to_numpy<'py>(&self, py: Python<'py>, view: &str) -> PyResult<Bound<'py, PyArray2<i8>>> {
+        let squares = self.0.squares(self::view(view)?).map_err(exception)?;
+        let side = squares.len().isqrt();
+        PyArray1::from_vec(py, squares).reshape([side, side])
+    }
+
+    /// The game's name, pile and take.
+    #[getter]
+    fn _rules(&self) -> (&'static str, Option<usize>, Option<usize>) {
+        let (pile, take) = self.0.game().pile_and_take().unzip();
+        (self.game(), pile, take)
+    }
+
+    fn _repr_svg_(&self) -> Option<String> {
+        self.0.to_svg()
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        let (game, moves) = (self.0.game(), self.0.transcript());
+        match game.pile_and_take() {
+            _ if game == Game::OTHELLO => format!("Board('{moves}')"),
+            None => format!("Board('{moves}', '{}')", game.name()),
+            Some((pile, take)) => format!("Board('{moves}', 'stones', pile={pile}, take={take})"),
+        }
+    }
+
+    fn __getnewargs__(&self) -> (String, &'static str, Option<usize>, Option<usize>) {
+        let (game, pile, take) = self._rules();
+        (self.transcript(), game, pile, take)
+    }
+}

@@ -1,0 +1,171 @@
+//! Runs the lab's work on threads of its own, while the thread that called waits without the
+//! interpreter's lock. That thread shows the progress, hears Ctrl-C and runs all of the user's
+//! code, which so has its usual settings and can be interrupted like any other.
+
+use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use fliplab::{Cancel, Event};
+use pyo3::prelude::*;
+
+use crate::values::{Refusal, exception};
+
+const TICK: Duration = Duration::from_millis(50);
+
+/// Work that has been cancelled is waited for so long, and then left to end by itself.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+thread_local! {
+    /// On a thread of the lab: who waits for its work.
+    static CALLER: OnceCell<Caller> = const { OnceCell::new() };
+}
+
+#[derive(Clone)]
+struct Caller {
+    messages: Sender<Message>,
+    cancel: Cancel,
+}
+
+enum Message {
+    Call(Box<dyn FnOnce(Python) -> PyResult<()> + Send>),
+    Event(Event),
+    Done,
+}
+
+/// The steps that are done of a stage, and its last detail. They change too often to be sent.
+type Gauge = Arc<Mutex<(u64, String)>>;
+
+/// How a call from Python is carried out.
+#[derive(Default)]
+pub(crate) struct Driver {
+    /// 0 for all cores.
+    pub(crate) threads: usize,
+    /// It has the methods of `_progress.Watcher`.
+    pub(crate) watcher: Option<Py<PyAny>>,
+}
+
+/// Runs `call` on the thread that waits. An exception ends the whole work, and is raised from it,
+/// unless it is a [`Refusal`].
+pub(crate) fn in_python<T: Send + 'static>(
+    call: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
+) -> fliplab::Result<T> {
+    let stopped = || fliplab::Error::new("the call from Python has ended");
+    let Caller { messages, cancel } = CALLER.with(|own| own.get().cloned()).ok_or_else(stopped)?;
+
+    let (reply, answer) = mpsc::channel();
+    let call = move |py: Python| {
+        let outcome = match call(py) {
+            Ok(value) => Ok(value),
+            Err(why) if why.is_instance_of::<Refusal>(py) => {
+                Err(fliplab::Error::new(why.value(py)))
+            }
+            Err(raised) => {
+                // This comes before the lab hears of a failure, so that it keeps nothing of one.
+                cancel.cancel();
+                return Err(raised);
+            }
+        };
+        let _ = reply.send(outcome);
+        Ok(())
+    };
+    messages.send(Message::Call(Box::new(call))).map_err(|_| stopped())?;
+    answer.recv().map_err(|_| stopped())?
+}
+
+impl Driver {
+    /// Does some `work` in a `lab`.
+    pub(crate) fn drive<T: Send + 'static>(
+        &self,
+        py: Python,
+        lab: &fliplab::Lab,
+        work: impl FnOnce(fliplab::Lab) -> fliplab::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let ((messages, mut inbox), (report, mut outcome)) = (mpsc::channel(), mpsc::channel());
+        let (caller, gauge) = (Caller { messages, cancel: Cancel::new() }, Gauge::default());
+        let lab = lab.clone().with_cancel(caller.cancel.clone());
+        let lab = lab.on_event(listener(caller.messages.clone(), gauge.clone()));
+
+        let (pool, messages) = (self.pool(caller.clone())?, caller.messages.clone());
+        pool.spawn(move || {
+            let _ = report.send(without_panic(|| work(lab)));
+            let _ = messages.send(Message::Done);
+        });
+
+        let served = self.serve(py, &mut inbox, &gauge);
+        if served.is_err() {
+            caller.cancel.cancel();
+        }
+        drop(inbox);
+
+        let outcome = &mut outcome;
+        let outcome = py.detach(move || outcome.recv_timeout(PATIENCE));
+        served?;
+        outcome.map_err(fliplab::Error::new).flatten().map_err(exception)
+    }
+
+    fn pool(&self, caller: Caller) -> PyResult<rayon::ThreadPool> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(16 << 20);
+        let pool = pool.start_handler(move |_| CALLER.with(|own| _ = own.set(caller.clone())));
+        pool.build().map_err(|why| {
+            exception(fliplab::Error::new(format!("cannot start the threads: {why}")))
+        })
+    }
+
+    /// Does what the work asks of Python, until that is done or Python raises an exception.
+    fn serve(&self, py: Python, inbox: &mut Receiver<Message>, gauge: &Gauge) -> PyResult<()> {
+        let mut shown = Instant::now();
+        loop {
+            let inbox = &mut *inbox;
+            match py.detach(move || inbox.recv_timeout(TICK)) {
+                Ok(Message::Call(call)) => call(py)?,
+                Ok(Message::Event(event)) => self.tell(py, event)?,
+                Ok(Message::Done) => return Ok(()),
+                Err(_) => {}
+            }
+
+            py.check_signals()?;
+            if let Some(watcher) = self.watcher.as_ref().filter(|_| shown.elapsed() >= TICK) {
+                let state = gauge.lock().unwrap_or_else(PoisonError::into_inner).clone();
+                watcher.call_method1(py, "advance", state)?;
+                shown = Instant::now();
+            }
+        }
+    }
+
+    fn tell(&self, py: Python, event: Event) -> PyResult<()> {
+        let Some(watcher) = &self.watcher else { return Ok(()) };
+        match event {
+            Event::Stage(name, steps) => watcher.call_method1(py, "begin", (name, steps)).map(drop),
+            Event::Warning(text) => watcher.call_method1(py, "warn", (text,)).map(drop),
+            Event::Failure(text) => watcher.call_method1(py, "fail", (text,)).map(drop),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn listener(messages: Sender<Message>, gauge: Gauge) -> impl Fn(Event) + Send + Sync {
+    move |event| {
+        let mut gauge = gauge.lock().unwrap_or_else(PoisonError::into_inner);
+        match event {
+            Event::Advance(steps) => gauge.0 += steps,
+            Event::Detail(text) => gauge.1 = text,
+            event => {
+                if let Event::Stage(..) = event {
+                    *gauge = Default::default();
+                }
+                let _ = messages.send(Message::Event(event));
+            }
+        }
+    }
+}
+
+fn without_panic<T>(work: impl FnOnce() -> fliplab::Result<T>) -> fliplab::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let why = formatted.or_else(|| panic.downcast_ref().copied()).unwrap_or_default();
+        Err(fliplab::Error::new(format!("this is a bug in fliplab: {why}")))
+    })
+}

@@ -1,0 +1,199 @@
+//! A lab for one call from Python: what the user has brought along, and the things to do in it.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use fliplab::{AnalysisRequest, Boards, Feature, Game, Games, Move, Rows};
+use numpy::PyUntypedArrayMethods;
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde_json::json;
+
+use crate::board::{self, Board, parse_move};
+use crate::caller::{Driver, in_python};
+use crate::estimators::Estimators;
+use crate::model::Model;
+use crate::request::{Asked, Files, GameChoice, Match};
+use crate::values::to_python;
+
+#[pyclass]
+pub(crate) struct Lab {
+    lab: fliplab::Lab,
+    dir: PathBuf,
+    driver: Driver,
+}
+
+impl Lab {
+    fn drive<T: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(fliplab::Lab) -> fliplab::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        self.driver.drive(py, &self.lab, work)
+    }
+}
+
+#[pymethods]
+impl Lab {
+    #[new]
+    fn new(
+        dir: PathBuf,
+        estimators: Py<PyAny>,
+        watcher: Py<PyAny>,
+        threads: usize,
+        allow_exec: bool,
+    ) -> Self {
+        let estimators = Estimators(Arc::new(estimators));
+        let lab = fliplab::Lab::new().in_dir(&dir).with_foreign("python", "", estimators);
+        let lab = if allow_exec { lab.allow_exec() } else { lab };
+        Self { lab, dir, driver: Driver { threads, watcher: Some(watcher) } }
+    }
+
+    fn has_learner(&self, kind: &str) -> bool {
+        self.lab.has_learner(kind)
+    }
+
+    /// `measure` takes the mover's discs, the opponent's and the moves.
+    fn add_feature(
+        &mut self,
+        name: &str,
+        identity: &str,
+        columns: NonZeroUsize,
+        sees_move: bool,
+        measure: Py<PyAny>,
+    ) {
+        let measure = Arc::new(measure);
+        let measure = move |Boards { own, opp, moves, .. }| {
+            let measure = measure.clone();
+            in_python(move |py| {
+                let [own, opp] = [own, opp].map(|discs| PyArray1::from_vec(py, discs));
+                let values = measure.bind(py).call1((own, opp, PyArray1::from_vec(py, moves)))?;
+                Ok(values.extract::<PyReadonlyArray1<f64>>()?.to_vec()?)
+            })
+        };
+
+        let feature = if sees_move { Feature::of_moves } else { Feature::of_boards };
+        self.lab = self.lab.clone().with_feature(feature(name, identity, columns, measure));
+    }
+
+    /// `best_moves` takes a board, and returns a list.
+    fn add_function(&mut self, name: &str, identity: &str, best_moves: Py<PyAny>) {
+        let function = Arc::new(best_moves);
+        let best_moves = move |board: &fliplab::Board, _: &[Move]| {
+            let (function, board) = (function.clone(), board.clone());
+            in_python(move |py| {
+                let best = function.bind(py).call1((Board(board.clone()),))?;
+                best.try_iter()?.map(|mv| parse_move(&board, &mv?)).collect()
+            })
+        };
+        self.lab = self.lab.clone().with_player(name, identity, best_moves);
+    }
+
+    fn add_model(&mut self, py: Python, name: &str, identity: &str, model: &Model) -> PyResult<()> {
+        let model = model.model.clone();
+        let player = self.drive(py, move |_| model.player())?;
+        self.lab = self.lab.clone().with_named_player(name, identity, player);
+        Ok(())
+    }
+
+    fn run<'py>(&self, py: Python<'py>, asked: Asked) -> PyResult<Bound<'py, PyAny>> {
+        let request = asked.request()?;
+        let results = self.drive(py, move |lab| lab.run(&request))?;
+        let (columns, text, html) =
+            (results.columns(), results.to_text(&self.dir), results.to_html());
+        to_python(py, &json!({ "json": results, "columns": columns, "text": text, "html": html }))
+    }
+
+    fn dataset<'py>(&self, py: Python<'py>, asked: Asked) -> PyResult<Bound<'py, PyDict>> {
+        let request = asked.request()?;
+        let data = self.drive(py, move |lab| lab.dataset(&request))?;
+
+        let fields = PyDict::new(py);
+        fields.set_item("train", rows(py, data.train, data.columns.len())?)?;
+        fields.set_item("test", rows(py, data.test, data.columns.len())?)?;
+        fields.set_item("columns", data.columns)?;
+        fields.set_item("label", data.label)?;
+        fields.set_item("classes", data.classes)?;
+        fields.set_item("leaks", data.leaks)?;
+        Ok(fields)
+    }
+
+    fn model(&self, py: Python, file: PathBuf) -> PyResult<Model> {
+        self.drive(py, move |lab| lab.model(file)).map(Model::from)
+    }
+
+    fn play<'py>(&self, py: Python<'py>, asked: Match) -> PyResult<Bound<'py, PyAny>> {
+        let tournament = asked.tournament()?;
+        to_python(py, &self.drive(py, move |lab| lab.tournament(&tournament))?.matches[0])
+    }
+
+    fn selfplay<'py>(&self, py: Python<'py>, asked: Asked) -> PyResult<Bound<'py, PyArray2<i8>>> {
+        let request = asked.request()?;
+        let Games { moves, width, results, .. } =
+            self.drive(py, move |lab| lab.selfplay(&request))?;
+        PyArray1::from_vec(py, moves).reshape([results.len(), width])
+    }
+
+    fn read_games<'py>(&self, py: Python<'py>, files: Files) -> PyResult<Bound<'py, PyDict>> {
+        let games = self.drive(py, move |lab| lab.read_games(&files.into()))?;
+        let shape = [games.results.len(), games.width];
+
+        let fields = PyDict::new(py);
+        fields.set_item("moves", PyArray1::from_vec(py, games.moves).reshape(shape)?)?;
+        fields.set_item("results", games.results)?;
+        fields.set_item("tags", games.tags)?;
+        Ok(fields)
+    }
+
+    fn boards<'py>(
+        &self,
+        py: Python<'py>,
+        games: PyReadonlyArray2<i8>,
+        game: GameChoice,
+        view: &str,
+    ) -> PyResult<Bound<'py, PyArray1<i8>>> {
+        let (game, view) = (game.game()?.unwrap_or(Game::OTHELLO), board::view(view)?);
+        let (moves, width) = (Vec::from_iter(games.as_array().iter().copied()), games.shape()[1]);
+        let boards = self.drive(py, move |lab| lab.boards(game, &moves, width, view))?;
+        Ok(PyArray1::from_vec(py, boards))
+    }
+
+    fn analyse<'py>(
+        &self,
+        py: Python<'py>,
+        files: Files,
+        player: Option<String>,
+        number: Option<usize>,
+        game: GameChoice,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let request = AnalysisRequest::new(files.into());
+        let request = player.into_iter().fold(request, AnalysisRequest::player);
+        let request = number.into_iter().fold(request, AnalysisRequest::number);
+        let request = game.game()?.into_iter().fold(request, AnalysisRequest::game);
+        to_python(py, &self.drive(py, move |lab| lab.analyse(&request))?)
+    }
+
+    fn solve<'py>(
+        &self,
+        py: Python<'py>,
+        files: Files,
+        up_to: Option<usize>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &self.drive(py, move |lab| lab.solve(&files.into(), up_to))?)
+    }
+}
+
+fn rows(py: Python<'_>, rows: Rows, columns: usize) -> PyResult<Bound<'_, PyDict>> {
+    let (count, boards, fields) = (rows.len(), rows.boards.len(), PyDict::new(py));
+    fields.set_item("X", PyArray1::from_vec(py, rows.values).reshape([count, columns])?)?;
+    fields.set_item("y", PyArray1::from_vec(py, rows.labels))?;
+    fields.set_item("groups", PyArray1::from_vec(py, rows.groups))?;
+    fields.set_item("games", PyArray1::from_vec(py, rows.games))?;
+    fields.set_item("turns", PyArray1::from_vec(py, rows.turns))?;
+
+    let discs = PyArray1::from_vec(py, rows.boards.into_flattened());
+    fields.set_item("boards", discs.reshape([boards, 2])?)?;
+    Ok(fields)
+}

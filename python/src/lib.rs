@@ -1,0 +1,43 @@
+//! The native half of the Python package. It carries values across, and decides nothing.
+
+mod board;
+mod caller;
+mod estimators;
+mod lab;
+mod model;
+mod request;
+mod values;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::process::ExitCode;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        board::Board,
+        lab::Lab,
+        model::Model,
+        values::{Error, Refusal},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_module: &Bound<PyModule>) -> PyResult<()> {
+        // A panic becomes an error with its message. The hook is this library's alone.
+        std::panic::set_hook(Box::new(|_| {}));
+        Ok(())
+    }
+
+    /// Becomes the `fliplab` command, and returns whether that succeeded.
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<OsString>) -> bool {
+        py.detach(|| fliplab::Lab::new().main_with(arguments)) == ExitCode::SUCCESS
+    }
+}

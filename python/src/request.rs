@@ -1,0 +1,96 @@
+//! What is asked of the lab, from the dicts and dataclasses of the Python half.
+
+use std::path::PathBuf;
+
+use fliplab::{Game, GameFiles, Request, Tournament};
+use pyo3::prelude::*;
+
+use crate::values::{exception, from_python};
+
+/// `_config.Request`
+#[derive(FromPyObject)]
+pub(crate) struct Asked<'py> {
+    experiment: String,
+    /// The config itself, where `experiment` is only its name.
+    table: Option<Bound<'py, PyAny>>,
+    sets: Vec<(String, Bound<'py, PyAny>)>,
+    sweeps: Vec<(String, Bound<'py, PyAny>)>,
+    only: Vec<String>,
+    refits: Vec<String>,
+    force: bool,
+    predictions: bool,
+}
+
+impl Asked<'_> {
+    pub(crate) fn request(self) -> PyResult<Request> {
+        let assignment = |(key, value): (String, Bound<PyAny>)| {
+            PyResult::Ok(format!("{key}={}", from_python::<toml::Value>(&value)?))
+        };
+
+        let mut request = match &self.table {
+            None => Request::new(self.experiment),
+            Some(table) => {
+                Request::from_value(self.experiment, &from_python::<toml::Value>(table)?)
+                    .map_err(exception)?
+            }
+        };
+        for setting in self.sets {
+            request = request.set(assignment(setting)?);
+        }
+        for values in self.sweeps {
+            request = request.sweep(assignment(values)?);
+        }
+
+        request = self.only.into_iter().fold(request, Request::only);
+        request = self.refits.into_iter().fold(request, Request::refit);
+        request = if self.force { request.force() } else { request };
+        Ok(if self.predictions { request.predictions() } else { request })
+    }
+}
+
+/// The paths, their format, and whether to skip what is invalid.
+#[derive(FromPyObject)]
+pub(crate) struct Files(Vec<PathBuf>, Option<String>, bool);
+
+impl From<Files> for GameFiles {
+    fn from(Files(paths, format, skip_invalid): Files) -> Self {
+        let files = format.into_iter().fold(Self::new(paths), Self::format);
+        if skip_invalid { files.skip_invalid() } else { files }
+    }
+}
+
+/// A game's name, its pile and its take, as far as they have been said.
+#[derive(FromPyObject)]
+pub(crate) struct GameChoice(Option<String>, Option<usize>, Option<usize>);
+
+impl GameChoice {
+    /// None where it is left to the players.
+    pub(crate) fn game(self) -> PyResult<Option<Game>> {
+        let Self(name, pile, take) = self;
+        let name = name.or(pile.or(take).map(|_| "stones".to_owned()));
+        name.map(|name| Game::named(&name, pile, take)).transpose().map_err(exception)
+    }
+}
+
+/// The arguments of `match`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Match {
+    players: Vec<String>,
+    games: usize,
+    seed: u64,
+    game: GameChoice,
+    random_plies: Option<usize>,
+    openings: Option<PathBuf>,
+    save: Option<PathBuf>,
+}
+
+impl Match {
+    pub(crate) fn tournament(self) -> PyResult<Tournament> {
+        let plain = Tournament::new(self.players).games(self.games).seed(self.seed);
+        let of_game = self.game.game()?.into_iter().fold(plain, Tournament::game);
+        let opened = self.random_plies.into_iter().fold(of_game, Tournament::random_plies);
+        let opened = self.openings.into_iter().fold(opened, Tournament::openings);
+        Ok(self.save.into_iter().fold(opened, Tournament::save))
+    }
+}

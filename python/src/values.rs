@@ -1,0 +1,53 @@
+//! Errors and plain data, on their way between the languages.
+
+use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pyo3::create_exception!(
+    fliplab,
+    Error,
+    PyException,
+    "Something that fliplab could not do. `kind` says what, such as \"UnknownName\"."
+);
+
+pyo3::create_exception!(
+    fliplab._native,
+    Refusal,
+    PyException,
+    "Raised by a callback to give the lab an error, which it may put in its place or get over."
+);
+
+pub(crate) fn exception(error: fliplab::Error) -> PyErr {
+    let raised = Error::new_err(error.to_string());
+    let kind = format!("{:?}", error.kind());
+    Python::attach(|py| raised.value(py).setattr("kind", kind)).err().unwrap_or(raised)
+}
+
+/// As dicts, lists, texts and numbers.
+pub(crate) fn to_python<'py>(
+    py: Python<'py>,
+    value: &impl Serialize,
+) -> PyResult<Bound<'py, PyAny>> {
+    let json = serde_json::to_string(value).map_err(invalid)?;
+    py.import("json")?.call_method1("loads", (json,))
+}
+
+pub(crate) fn from_python<T: DeserializeOwned>(value: &Bound<PyAny>) -> PyResult<T> {
+    let json: String = value.py().import("json")?.call_method1("dumps", (value,))?.extract()?;
+    serde_json::from_str(&json).map_err(invalid)
+}
+
+fn invalid(why: serde_json::Error) -> PyErr {
+    PyValueError::new_err(why.to_string())
+}
+
+/// The one of some `options` that has this `name`.
+pub(crate) fn named<T: Copy>(what: &str, name: &str, options: &[(&str, T)]) -> PyResult<T> {
+    let found = options.iter().find(|(own, _)| *own == name);
+    found.map(|&(_, option)| option).ok_or_else(|| {
+        let names = Vec::from_iter(options.iter().map(|(own, _)| own));
+        PyValueError::new_err(format!("{what} is one of {names:?}, not {name:?}"))
+    })
+}
