@@ -7,6 +7,8 @@ import base64
 import hashlib
 import pickle
 import random
+import signal
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -63,7 +65,7 @@ class Estimators:
 
         scores = _scores(estimator, is_number=classes == 0)
         answers = labels if scores == "number" else labels.astype(np.int64)
-        with _seeded(seed):
+        with _seeded(seed), _whole():
             estimator.fit(rows, answers)
 
         seen = [] if scores == "number" else getattr(estimator, "classes_", np.unique(answers))
@@ -214,3 +216,25 @@ def _seeded(seed: int) -> Iterator[None]:
     finally:
         random.setstate(of_python)
         np.random.set_state(of_numpy)
+
+
+@contextmanager
+def _whole() -> Iterator[None]:
+    """Some estimators catch Ctrl-C and keep half a fit, which must not pass for a whole one."""
+    usual, heard = signal.getsignal(signal.SIGINT), []
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or usual is not signal.default_int_handler:
+        yield
+        return
+
+    def interrupt(number: int, _: object) -> None:
+        heard.append(number)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if heard:
+        raise KeyboardInterrupt

@@ -19,16 +19,17 @@ class Model:
 
     Attributes:
         file: Where it is saved.
+        name: That of the file, without its ending.
         kind: The learner that made it, such as "logistic" or "python".
         columns: The names of the values in a row, in order.
         classes: The names of the label's classes, by their number; none if it is a quantity.
         estimator: For the kind "python", the fitted estimator itself.
     """
 
-    def __init__(self, native: _native.Model, name: str, file: Path, estimator: Any) -> None:
+    def __init__(self, native: _native.Model, file: Path, estimator: Any) -> None:
         self._native = native
         self._hash = hashlib.sha256(file.read_bytes()).hexdigest()[:32]
-        self.name = name
+        self.name = file.stem
         self.file = file
         self.kind = native.kind
         self.columns = native.columns
@@ -76,14 +77,13 @@ def load_model(
             opened. Allow that only for a file that you trust.
         allow_exec: Lets it start an outside engine that it names.
     """
-    path = Path(file).absolute()
-    return open_model(path, path.stem, Estimators(allow_pickle), features, allow_exec)
+    return open_model(Path(file).absolute(), Estimators(allow_pickle), features, allow_exec)
 
 
 def open_model(
-    file: Path, name: str, estimators: Estimators, features: Features | None, allow_exec: bool
+    file: Path, estimators: Estimators, features: Features | None, allow_exec: bool
 ) -> Model:
     native = in_lab(
         lambda lab: lab.model(file), estimators=estimators, features=features, allow_exec=allow_exec
     )
-    return Model(native, name, file, estimators.last_opened if native.kind == "python" else None)
+    return Model(native, file, estimators.last_opened if native.kind == "python" else None)

@@ -18,6 +18,8 @@ Player = str | OwnPlayer
 
 def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer] | None) -> None:
     for name, player in named("players", players).items():
+        if lab.has_player(name):
+            raise ValueError(f"`{name}` is a built-in player; give yours another name")
         _add(lab, name, player._hash if isinstance(player, Model) else identity(player), player)
 
 

@@ -1,6 +1,9 @@
 """Shows what the lab is doing: a bar for each stage, and warnings."""
 
+import html
+import importlib
 import sys
+import time
 import traceback
 import warnings
 from itertools import takewhile
@@ -8,9 +11,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-# Work that takes fewer seconds shows no bar.
+# A stage shows its bar after so many seconds, and then draws it no more often than this.
 _DELAY = 1.0
-_BAR = "{desc} {bar:30} {percentage:3.0f}% {elapsed}{postfix}"
+_INTERVAL = 0.2
 
 
 class LabWarning(UserWarning):
@@ -21,24 +24,24 @@ class Watcher:
     """Hears of the events of one call."""
 
     def __init__(self, progress: bool | None) -> None:
-        is_watched = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+        is_watched = _is_notebook() or bool(sys.stderr and sys.stderr.isatty())
         self._shows_bars = is_watched if progress is None else progress
-        self._bar: tqdm | None = None
+        self._bar: _TextBar | _NotebookBar | None = None
+        self._stage = ("", 0)
+        self._due = float("inf")
         self._said: set[str] = set()
         self.failures: list[str] = []
 
     def begin(self, stage: str, steps: int) -> None:
         self.close()
         if self._shows_bars:
-            layout = _BAR if steps else "{desc} {elapsed}"
-            self._bar = tqdm(
-                desc=stage, total=steps, bar_format=layout, delay=_DELAY, leave=False, miniters=0
-            )
+            self._stage, self._due = (stage, steps), time.monotonic() + _DELAY
 
     def advance(self, done: int, detail: str) -> None:
-        if self._bar is not None:
-            self._bar.set_postfix_str(_printable(detail), refresh=False)
-            self._bar.update(min(done, self._bar.total) - self._bar.n)
+        if time.monotonic() >= self._due:
+            self._bar = self._bar or (_NotebookBar if _is_notebook() else _TextBar)(*self._stage)
+            self._bar.show(min(done, self._stage[1]), _printable(detail))
+            self._due = time.monotonic() + _INTERVAL
 
     def warn(self, text: str) -> None:
         if text not in self._said:
@@ -52,6 +55,41 @@ class Watcher:
         if self._bar is not None:
             self._bar.close()
             self._bar = None
+
+
+class _TextBar:
+    def __init__(self, stage: str, steps: int) -> None:
+        layout = "{desc} {bar:30} {percentage:3.0f}%{postfix}" if steps else "{desc} {elapsed}"
+        self._bar = tqdm(desc=stage, total=steps, bar_format=layout, leave=False)
+
+    def show(self, done: int, detail: str) -> None:
+        self._bar.n = done
+        self._bar.set_postfix_str(detail)
+
+    def close(self) -> None:
+        self._bar.close()
+
+
+class _NotebookBar:
+    """It needs no widgets, and leaves nothing in the saved notebook."""
+
+    def __init__(self, stage: str, steps: int) -> None:
+        display = importlib.import_module("IPython.display").display
+        self._stage, self._steps = stage, steps
+        self._place = display({"text/html": ""}, raw=True, display_id=True)
+
+    def show(self, done: int, detail: str) -> None:
+        share = f'value="{done}" max="{self._steps}"' if self._steps else ""
+        bar = f"{self._stage} <progress {share}></progress> {html.escape(detail)}"
+        self._place.update({"text/html": bar}, raw=True)
+
+    def close(self) -> None:
+        self._place.update({"text/html": ""}, raw=True)
+
+
+def _is_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def _printable(text: str) -> str:

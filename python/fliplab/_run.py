@@ -79,19 +79,26 @@ def run(
     def open_fit(entry: dict[str, Any]) -> Model:
         name, file = entry["model"], folder / entry["model_file"]
         try:
-            return open_model(file, name, estimators, features, allow_exec)
+            return open_model(file, estimators, features, allow_exec)
         except _native.Error:
             if name not in own:
                 raise
 
         # Its scores came from the cache, and its file is a pickle.
         with warnings.catch_warnings(action="ignore", category=LabWarning):
-            carry_out(replace(asked, refits=[name], force=False), folder)
-        return open_model(file, name, estimators, features, allow_exec)
+            again = carry_out(replace(asked, refits=[name], force=False), folder)
+        if _scores(entry) not in map(_scores, again["json"]["results"]):
+            doubt = f"`{name}` was fitted again and came out differently, as it has dice of its own"
+            warnings.warn(f"{doubt}; seed it, or run with force=True", LabWarning, stacklevel=3)
+        return open_model(file, estimators, features, allow_exec)
 
     answer = carry_out(asked, dir)
     _warn_of_unused(features, answer["json"]["experiments"])
     return Run(answer, folder, open_fit)
+
+
+def _scores(entry: dict[str, Any]) -> list[Any]:
+    return [entry[key] for key in ("model_file", "train", "test")]
 
 
 def _entries(lab: _native.Lab, models: dict[str, dict[str, str]]) -> list[tuple[str, Any]]:
@@ -124,7 +131,7 @@ class Run:
         winners: The `experiment` and `model` of each fit that beats the baseline, corrected over
             the whole report.
         warnings: What could mislead a reader of these results.
-        failures: The built-in models that could not be fitted, and why.
+        failures: The fits that failed, and why. An exception in your own code is raised instead.
         json: All of `--json`, with the means over seeds and the comparisons.
         report: The folder with `report.html` and the models.
     """

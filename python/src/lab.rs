@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fliplab::{AnalysisRequest, Boards, Feature, Game, Games, Move, Rows};
+use fliplab::{AnalysisRequest, Boards, ErrorKind, Feature, Game, Games, Move, Rows};
 use numpy::PyUntypedArrayMethods;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -49,6 +49,12 @@ impl Lab {
         let lab = fliplab::Lab::new().in_dir(&dir).with_foreign("python", "", estimators);
         let lab = if allow_exec { lab.allow_exec() } else { lab };
         Self { lab, dir, driver: Driver { threads, watcher: Some(watcher) } }
+    }
+
+    /// Whether a text is taken for a built-in player, valid or not.
+    fn has_player(&self, name: &str) -> bool {
+        let built = fliplab::Lab::new().player(Game::OTHELLO, name);
+        !built.is_err_and(|error| error.kind() == ErrorKind::UnknownName)
     }
 
     fn has_learner(&self, kind: &str) -> bool {

@@ -124,7 +124,8 @@ impl Question {
 
         self.cells += size;
         for name in feature.columns(self.rules, self.candidates) {
-            if name == self.label.name() || self.columns.iter().any(|(other, _)| *other == name) {
+            let is_ours = name == "game" || name == self.label.name();
+            if is_ours || self.columns.iter().any(|(other, _)| *other == name) {
                 bail!("the rows would have two columns named `{name}`");
             }
             self.columns.push((name, feature.storage));

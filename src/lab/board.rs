@@ -91,7 +91,9 @@ impl Board {
 
     /// The position after the moves of a [`transcript`](Self::transcript).
     pub fn from_transcript(game: Game, transcript: &str) -> Result<Self> {
-        let Some(moves) = game.0.parse_transcript::<Vec<Move>>(transcript.trim()) else {
+        let spacing = if game.0.grid().is_some() { "" } else { " " };
+        let plain = Vec::from_iter(transcript.split_whitespace()).join(spacing);
+        let Some(moves) = game.0.parse_transcript::<Vec<Move>>(&plain) else {
             bail!("`{}` is not a transcript of {}", excerpt(transcript), game.0)
         };
         Line::replay(game.0, &moves).map(Self)

@@ -69,16 +69,21 @@ struct Own<F> {
 impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player for Own<F> {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let blame = |error: Error| {
-            let place = format!("the game so far: {}", history.transcript());
+            let place = match history.turn() {
+                0 => "at the first move".to_owned(),
+                _ => format!("the game so far: {}", history.transcript()),
+            };
             error.during(format!("player `{}`", self.name)).at(place)
         };
         let best = (self.best_moves)(&Board(history.into()), &Vec::from_iter(allowed.iter()));
         let best: Moves = best.map_err(blame)?.into_iter().collect();
 
         if best.is_empty() || !best.iter().all(|mv| allowed.contains(mv)) {
-            return Err(blame(Error::new(
-                "it must name one or more of the moves that it is given",
-            )));
+            let names =
+                |moves: Moves| Vec::from_iter(moves.iter().map(|mv| history.rules.move_name(mv)));
+            let (allowed, named) = (names(allowed).join(" "), names(best).join(" "));
+            let cause = format!("it must name one or more of the moves [{allowed}], not [{named}]");
+            return Err(blame(Error::new(cause)));
         }
         Ok(best.into())
     }

@@ -32,8 +32,7 @@ fn typed_text(input: &GameFiles) -> Option<&str> {
 
 fn read_typed(text: &str, rules: Rules, reader: &mut Reader) -> Result<Vec<Record>> {
     if rules != Rules::Othello || text.trim().is_empty() {
-        let joined = if rules.grid().is_some() { text.replace(' ', "") } else { text.to_owned() };
-        return Ok(vec![Board::from_transcript(Game(rules), &joined)?.0.history().into()]);
+        return Ok(vec![Board::from_transcript(Game(rules), text)?.0.history().into()]);
     }
     reader.read_typed(text)
 }
