@@ -11,6 +11,7 @@ mod datasets;
 mod engine;
 mod files;
 mod folder;
+mod foreign;
 mod golden;
 mod keeping;
 mod layers;
