@@ -1,0 +1,29 @@
+import re
+from pathlib import Path
+
+import fliplab
+import nbclient
+import nbformat
+import pytest
+
+PROJECT = Path(__file__).parents[2]
+
+
+@pytest.mark.filterwarnings("default")
+def test_the_examples_of_the_manual_run_and_it_names_the_whole_api():
+    page = (PROJECT / "docs/python.md").read_text()
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})  # noqa: S102
+
+    for name in fliplab.__all__:
+        assert re.search(rf"(`|fliplab\.){name}\b", page), name
+        assert getattr(fliplab, name).__doc__
+
+
+def test_the_notebook_runs_and_draws_its_runs_and_boards():
+    notebook = nbformat.read(PROJECT / "examples/own_model.ipynb", as_version=4)
+    nbclient.execute(notebook)
+
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert {"text/html", "image/svg+xml"} <= {
+        kind for own in outputs for kind in own.get("data", {})
+    }

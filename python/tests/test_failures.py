@@ -1,0 +1,141 @@
+"""Errors, exceptions in the user's code, and interruptions."""
+
+import os
+import signal
+import threading
+import time
+import traceback
+from pathlib import Path
+
+import fliplab
+import numpy as np
+import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+
+
+class Mistake(Exception):
+    pass
+
+
+def blunder(*_):
+    raise Mistake("here")
+
+
+def late_blunder(own, opp):
+    return own == 0 if len(own) < 5 else blunder()
+
+
+def test_an_error_has_the_message_of_the_command(command):
+    Path("bad.toml").write_text('games.count = 10\nrows.features = ["own_disks"]')
+    with pytest.raises(fliplab.Error) as caught:
+        fliplab.run("bad.toml")
+    assert f"error: {caught.value}\n" == command("run", "bad.toml")
+    assert caught.value.kind == "UnknownName"
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"rows": {"label": "margin"}}, "the label is a number"),
+        ({"models": {"own": {"c": 1}}}, "no parameter `c`\n  in `models.own"),
+        ({"models": {"own": {"tune": {"C": [1, -1]}}}}, r"'C' parameter.*\n.*own\.tune\.C\.1"),
+        ({"games": {"cont": 1}}, "unknown key `cont`\n  in `games.cont`"),
+    ],
+)
+def test_a_bad_config_is_refused_at_its_key_before_any_work(changes, words):
+    config = {"games": {}} | changes
+    with pytest.raises(fliplab.Error, match=words):
+        fliplab.run(config, models={"own": LogisticRegression()}, set={"rows.features": ["turn"]})
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"models": {"own": type("Own", (DummyClassifier,), {"fit": blunder})()}},
+        {"models": {"own": type("Own", (DummyClassifier,), {"predict_proba": blunder})()}},
+        {"features": {"own": late_blunder}, "set": {"rows.features": ["own"]}},
+        {"players": {"own": blunder}, "set": {"play.opponents": ["own"]}},
+    ],
+)
+def test_an_exception_comes_back_with_its_traceback_and_is_not_cached(config, own):
+    for _ in range(2):
+        with pytest.raises(Mistake, match="here") as caught:
+            fliplab.run(config, **own)
+        assert traceback.extract_tb(caught.tb)[-1].name == "blunder"
+
+
+@pytest.mark.parametrize("answer", [[np.nan, 1], [0, 0], [-1, 2]])
+def test_answers_that_are_no_probabilities_fail_the_fit(config, answer):
+    class Odd(DummyClassifier):
+        def predict_proba(self, rows):
+            return [answer] * len(rows)
+
+    with pytest.warns(fliplab.LabWarning, match="own: the model"):
+        run = fliplab.run(config, models={"own": Odd()})
+    assert ([entry["model"] for entry in run.results], len(run.failures)) == (["majority"], 1)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: fliplab.Board("f5f5"), "move 2, f5, is illegal"),
+        (lambda: fliplab.boards([[37, 43], [37, 0]]), "a1, is illegal for White\n.*row 1"),
+        (lambda: fliplab.boards([[37 + 256]]), "not 293"),
+        (lambda: fliplab.match(lambda board: "a1", "random"), r"\[d3 c4 f5 e6\], not \[a1\]"),
+        (lambda: fliplab.match("gtp:anything", "random"), "would run the program"),
+        (lambda: fliplab.selfplay(10**9), "would need about"),
+        (lambda: fliplab.solve(fliplab.Board()), "past the limit"),
+        (lambda: fliplab.run({}, players={"top3": blunder}), "is a built-in player"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(call, words, monkeypatch):
+    monkeypatch.setenv("FLIPLAB_MEMORY_MB", "8000")
+    with pytest.raises((fliplab.Error, ValueError), match=words):
+        call()
+
+
+@pytest.mark.parametrize(
+    "endless",
+    [
+        lambda: fliplab.match("engine:8", "engine:8", games=1_000_000),
+        lambda: fliplab.solve(fliplab.Board(fliplab.selfplay(1)[0, :26])),
+        lambda: fliplab.run("engine-from-zero", set={"models.td.games": 100_000_000}),
+    ],
+)
+def test_long_work_lets_another_thread_run_and_stops_at_ctrl_c(endless):
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        endless()
+    assert fliplab.match("random", "random", games=10).games == 10
+
+
+def test_a_fit_that_swallows_ctrl_c_is_not_kept(config):
+    class Stubborn(DummyClassifier):
+        def fit(self, rows, labels):
+            try:
+                os.kill(os.getpid(), signal.SIGINT)
+                time.sleep(60)
+            except KeyboardInterrupt:
+                pass
+            return super().fit(rows, labels)
+
+    with pytest.raises(KeyboardInterrupt):
+        fliplab.run(config, models={"own": Stubborn()})
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_progress_is_shown_when_it_is_asked_for(capsys):
+    def slow(board):
+        time.sleep(0.02)
+        return board.legal_moves()
+
+    fliplab.match(slow, "random", games=4, progress=True)
+    assert "Playing" in capsys.readouterr().err
+
+
+def test_the_interpreter_ends_quietly_while_a_thread_is_at_work(script):
+    work = "lambda: fliplab.match(fliplab.Board.legal_moves, 'random', games=10**6)"
+    thread = f"threading.Thread(target={work}, daemon=True).start()"
+    assert script(f"import fliplab, threading, time; {thread}; time.sleep(0.3); print(1)") == "1"

@@ -1,0 +1,120 @@
+"""What is taken from the cache, and when a pickle is loaded."""
+
+import os
+import pickle
+import threading
+from pathlib import Path
+
+import fliplab
+import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+
+MODULE = """
+import functools
+from sklearn.linear_model import LogisticRegression
+
+STRENGTH = 1.0
+
+@functools.cache
+def column():
+    return 0
+
+class Own(LogisticRegression):
+    def fit(self, rows, labels):
+        import later
+        print("fit", end=" ")
+        rows[:, column()] *= STRENGTH * later.FACTOR * 1
+        return super().fit(rows, labels)
+"""
+
+
+def test_a_fit_is_reused_by_another_process_until_anything_that_shapes_it_changes(config, script):
+    def fits(arguments=""):
+        models = f"{{'own': own.Own({arguments})}}"
+        return script(f"import fliplab, own; fliplab.run({config}, models={models})")
+
+    own, later = Path("own.py"), Path("later.py")
+    own.write_text(MODULE)
+    later.write_text("FACTOR = 1")
+    assert [fits(), fits(), fits("C=2")] == ["fit", "", "fit"]
+
+    own.write_text(MODULE.replace("STRENGTH = 1.0", "# A remark changes nothing.\nSTRENGTH = 1.0"))
+    assert fits() == ""
+    for old, new in [("= 1.0", "= 2.0"), ("return 0", "return 1"), ("* 1\n", "+ 1\n")]:
+        own.write_text(MODULE.replace(old, new))
+        assert fits() == "fit", new
+
+    later.write_text("FACTOR = 2")
+    assert fits() == "fit"
+
+
+def test_a_closure_is_told_apart_by_what_it_holds(config):
+    def always(answer):
+        class Always:
+            def fit(self, rows, labels):
+                pass
+
+            def predict(self, rows):
+                return [answer] * len(rows)
+
+        return fliplab.run(config, models={"own": Always()}).results[1]["test"]
+
+    assert always(0) + always(1) == pytest.approx(1)
+
+
+def test_what_cannot_be_pickled_works_and_is_never_reused(config):
+    lock, fits = threading.Lock(), Path("fits")
+
+    class Locked(DummyClassifier):
+        def fit(self, rows, labels):
+            with lock, fits.open("a") as file:
+                file.write("x")
+            return super().fit(rows, labels)
+
+    runs = [fliplab.run(config, models={"own": Locked()}) for _ in range(2)]
+    assert fits.read_text() == "xx"
+    assert fliplab.match(runs[0].model("own"), "random", games=10).games == 10
+    with pytest.raises(fliplab.Error, match="could not be saved"):
+        fliplab.load_model(runs[0].model("own").file, allow_pickle=True)
+
+
+def test_no_pickle_is_loaded_until_that_is_allowed(config, command, monkeypatch):
+    def run(**changes):
+        return fliplab.run(config, models={"own": LogisticRegression()}, set=changes)
+
+    first = run().model("own")
+    with monkeypatch.context() as patch:
+        patch.setattr(pickle, "loads", lambda _: pytest.fail("a pickle was loaded"))
+        assert (run().model("own").estimator.coef_ == first.estimator.coef_).all()
+        assert run(play={"games": 50}).results[1]["play"][0]["games"] == 50
+
+        with pytest.raises(fliplab.Error, match="allow_pickle"):
+            fliplab.load_model(first.file)
+        with pytest.raises(fliplab.Error, match="allow_pickle"):
+            fliplab.match(f"model:{first.file}", "random")
+    assert "an object of Python" in command("match", f"model:{first.file}", "random")
+
+    opened = fliplab.load_model(first.file, allow_pickle=True)
+    assert fliplab.match(opened, "top3") == fliplab.match(first, "top3")
+
+
+def test_a_model_that_comes_out_differently_when_it_is_fitted_again_is_warned_of(config):
+    class Unseeded(LogisticRegression):
+        def fit(self, rows, labels):
+            flipped = os.path.exists("flipped")
+            return super().fit(rows, 1 - labels if flipped else labels)
+
+    fliplab.run(config, models={"own": Unseeded()})
+    Path("flipped").touch()
+    cached = fliplab.run(config, models={"own": Unseeded()})
+    with pytest.warns(fliplab.LabWarning, match="came out differently"):
+        cached.model("own")
+
+
+def test_the_models_of_release_0_1_open():
+    fixtures = Path(__file__).parents[2] / "tests/fixtures/format-1/reports"
+    models = [fliplab.load_model(file) for file in fixtures.glob("*/models/*.json")]
+    assert {"logistic", "trie", "ga"} <= {model.kind for model in models}
+    for model in models:
+        assert set(model.best_moves(fliplab.Board("f5"))) <= {"f4", "d6", "f6"}
