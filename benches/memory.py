@@ -61,9 +61,7 @@ STAGES = {
 def config(learner: str, label: str, games: int) -> str:
     features = [BOARD[label]]
     if learner == "knn":
-        features = (
-            [name + "_after" for name in COUNTS[1:]] if label == "move" else COUNTS
-        )
+        features = [name + "_after" for name in COUNTS[1:]] if label == "move" else COUNTS
     elif learner in ("trie", "ga"):
         features = []
     elif learner == "sgd":
@@ -102,9 +100,7 @@ def lines() -> dict[str, list[tuple[int, str]]]:
             if label == "move" and learner not in ("trie", "ga"):
                 small //= 10
             sizes = (small, 10 * small)
-            found[f"{learner} {label}"] = [
-                (n, config(learner, label, n)) for n in sizes
-            ]
+            found[f"{learner} {label}"] = [(n, config(learner, label, n)) for n in sizes]
     found["td margin"] = [(n, td(n)) for n in (5000, 50_000)]
     for name, (small, keys) in STAGES.items():
         found[name] = [(n, stage(keys, n)) for n in (small, 10 * small)]
@@ -126,9 +122,7 @@ def foreseen_and_measured(text: str) -> tuple[int, int]:
 
 
 def main() -> None:
-    print(
-        "| Run | Games | Peak, MB | Estimate ÷ peak | Games | Peak, MB | Estimate ÷ peak |"
-    )
+    print("| Run | Games | Peak, MB | Estimate ÷ peak | Games | Peak, MB | Estimate ÷ peak |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name, sizes in lines().items():
         if all(word in name.split() for word in sys.argv[1:]):

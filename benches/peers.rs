@@ -2,6 +2,7 @@
 //! It needs a C compiler and Python 3, and Linux for the memory figures.
 
 use std::collections::HashMap;
+use std::env::current_exe;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -21,6 +22,7 @@ fn main() -> Result<()> {
 
     let sections = [
         ("kernel", kernel as fn() -> _),
+        ("python", package),
         ("solve", solve),
         ("generate", generate),
         ("study", study),
@@ -61,7 +63,7 @@ fn kernel() -> Result<()> {
     for (path, player) in
         ["avx512", "avx2", "portable"].into_iter().flat_map(|path| [(path, "random"), (path, "3")])
     {
-        let mut ours = Command::new(std::env::current_exe()?);
+        let mut ours = Command::new(current_exe()?);
         ours.arg(format!("--play={player}")).env("FLIPLAB_KERNEL", path);
         match in_turns(5, || {
             Ok([figure(&mut ours)?, figure(&mut Command::new(target.join("release/peer")))?])
@@ -76,6 +78,30 @@ fn kernel() -> Result<()> {
             }
             Err(_) => println!("{path}: not on this processor"),
         }
+    }
+    Ok(())
+}
+
+/// The Python package: its self-play on one core, and a match of an estimator.
+fn package() -> Result<()> {
+    measure(python()?.args(["-m", "pip", "install", "open_spiel", env!("CARGO_MANIFEST_DIR")]))?;
+    let script = |path: &str, argument: &str| {
+        let mut command = python()?;
+        command.arg(format!("{SOURCES}/{path}")).arg(argument).current_dir(SCRATCH);
+        Ok::<_, Box<dyn Error>>(command)
+    };
+
+    let (mut ours, mut kernel) = (script("package.py", "selfplay")?, Command::new(current_exe()?));
+    kernel.arg("--play=random");
+    let spiel = script("baseline/spiel.py", "5000")?;
+    for (name, mut peer) in [("the kernel", kernel), ("OpenSpiel", spiel)] {
+        let [ours, peer] = in_turns(5, || Ok([figure(&mut ours)?, figure(&mut peer)?]))?;
+        println!("selfplay: {:.2}x {name} ({ours:.0} and {peer:.0} games a second)", ours / peer);
+    }
+
+    for label in ["rank", "outcome", "move"] {
+        let seconds = figure(&mut script("package.py", label)?)?;
+        println!("2000 games of boosted trees that predict `{label}`: {seconds:.1} s");
     }
     Ok(())
 }
@@ -215,7 +241,9 @@ fn dense() -> Result<()> {
 
 fn on_squares(model: &str, games: usize) -> String {
     format!(
-        "games.count = {games}\nrows = {{ label = 'outcome', features = ['squares'] }}\nmodels.{model} = {{}}"
+        "games.count = {games}
+         rows = {{ label = 'outcome', features = ['squares'] }}
+         models.{model} = {{}}"
     )
 }
 
