@@ -12,7 +12,7 @@ use super::duels;
 use super::exhibit::Exhibit;
 use super::kind::ModelSettings;
 use super::learned::{Learned, Policy};
-use super::memo::Memo;
+use super::memo::{Memo, largest_batch};
 use super::output::Output;
 use super::scaler::Scaler;
 use super::seen::Seen;
@@ -25,9 +25,8 @@ use crate::player::{Context, Player, PlayerSpec};
 use crate::progress::Progress;
 use crate::{disk, inputs};
 
-/// The most rows that one of our models is given at once, and that a foreign one is.
+/// The most rows that one of our models is given at once.
 const BLOCK: usize = 4096;
-const FOREIGN_BLOCK: usize = 32_768;
 
 pub(crate) struct Fitted {
     pub(crate) settings: ModelSettings,
@@ -207,7 +206,7 @@ impl Fitted {
 
         let outputs = self.task.target.outputs();
         let share = (points.len() / (4 * rayon::current_num_threads())).clamp(1, BLOCK);
-        let block = if self.is_foreign() { FOREIGN_BLOCK } else { share };
+        let block = if self.is_foreign() { largest_batch(points.values.width()) } else { share };
         let mut scores = vec![0.0; points.len() * outputs];
         scores.par_chunks_mut(block * outputs).enumerate().try_for_each(|(nth, scores)| {
             let rows = points.values.floats(nth * block..nth * block + scores.len() / outputs);

@@ -9,8 +9,11 @@ use crate::error::Result;
 /// So many values of earlier rows are kept.
 const MOST_REMEMBERED: usize = 1 << 20;
 
-/// The most values that a model is given at once.
-const MOST_ASKED: usize = 1 << 22;
+/// The most rows of that `width` to ask about at once. Beyond the processor's cache, boosted trees
+/// take twice as long for each.
+pub(super) fn largest_batch(width: usize) -> usize {
+    (1 << 20) / width.max(32)
+}
 
 #[derive(Default)]
 pub(crate) struct Memo {
@@ -32,7 +35,7 @@ impl Memo {
 
     /// Gets the scores of the rows that wait.
     pub(super) fn settle(&mut self, ask: impl Fn(Array2<f64>) -> Result<Vec<f64>>) -> Result<()> {
-        let block = MOST_ASKED / self.rows.values.width().max(1);
+        let block = largest_batch(self.rows.values.width());
         while !self.is_settled() {
             let end = self.rows.len().min(self.answered + block);
             self.scores.extend(ask(self.rows.values.floats(self.answered..end))?);
