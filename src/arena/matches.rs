@@ -168,12 +168,11 @@ fn play_pair(
     [a, b]: [&dyn Player; 2],
     progress: &Progress,
 ) -> Result<[Record; 2]> {
-    progress.check()?;
     let opening = line.history().turn();
-    let first = play_out(&mut line, [a, b], &mut rng)?;
+    let first = play_out(&mut line, [a, b], &mut rng, progress)?;
 
     line.rewind(opening);
-    let second = play_out(&mut line, [b, a], &mut rng)?;
+    let second = play_out(&mut line, [b, a], &mut rng, progress)?;
     progress.advance(2);
     Ok([first, second])
 }

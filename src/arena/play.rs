@@ -3,6 +3,7 @@
 use crate::error::{ErrorKind, Result};
 use crate::game::Line;
 use crate::player::Player;
+use crate::progress::Progress;
 use crate::record::Record;
 use crate::rng::Rng;
 
@@ -14,8 +15,10 @@ pub(crate) fn play_out(
     line: &mut Line,
     players: [&dyn Player; 2],
     rng: &mut Rng,
+    progress: &Progress,
 ) -> Result<Record> {
     while !line.position().is_over() {
+        progress.check()?;
         if let Some(resigned) = play_move(line, players[line.position().side as usize], rng)? {
             return Ok(resigned);
         }

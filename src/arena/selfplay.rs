@@ -102,7 +102,7 @@ impl SelfPlay {
 
         while games.len() < wanted {
             if tried >= RAREST * (games.len() + 1)
-                || tried >= 16 && games.is_empty() && self.never_varies()?
+                || tried >= 16 && games.is_empty() && self.never_varies(progress)?
             {
                 let error = Error::new(format!(
                     "only {} of {} games meet `keep` and `full_board`",
@@ -165,7 +165,7 @@ impl SelfPlay {
                 play_abreast(&mut games, self.players(), progress)?
             }
             Way::OneByOne => {
-                attempts.clone().map(|nth| self.attempt(nth)).collect::<Result<_>>()?
+                attempts.clone().map(|nth| self.attempt(nth, progress)).collect::<Result<_>>()?
             }
         };
         let is_kept =
@@ -198,16 +198,16 @@ impl SelfPlay {
         Seating { line: Line::new(self.rules), rng: Rng::new(self.seed, attempt), black }
     }
 
-    fn attempt(&self, attempt: u64) -> Result<Record> {
+    fn attempt(&self, attempt: u64, progress: &Progress) -> Result<Record> {
         let (Seating { mut line, mut rng, black }, players) =
             (self.seating(attempt), self.players());
-        play_out(&mut line, [players[black], players[1 - black]], &mut rng)
+        play_out(&mut line, [players[black], players[1 - black]], &mut rng, progress)
     }
 
     /// Whether neither player ever has a choice to leave to chance, so that more attempts are
     /// futile.
-    fn never_varies(&self) -> Result<bool> {
-        let line = Line::replay(self.rules, &self.attempt(0)?.moves)?;
+    fn never_varies(&self, progress: &Progress) -> Result<bool> {
+        let line = Line::replay(self.rules, &self.attempt(0, progress)?.moves)?;
         for (turn, &mv) in line.history().moves.iter().enumerate() {
             let history = line.history().at(turn);
             let choice = self.players[history.position().side as usize]

@@ -59,6 +59,9 @@ impl Question {
             for name in formula.names() {
                 question.definitions.extend(own.get(name).map(|text| (name.into(), text.clone())));
                 is_added |= catalog.is_added(name);
+                if name == "turn" && catalog.is_added(name) {
+                    bail!("every dataset has a column `turn`, so your feature needs another name");
+                }
             }
             catalog.compile(formula, own, rules)
         };

@@ -68,7 +68,13 @@ mod tests {
 
         let play = |book: &Book| {
             let mut line = Line::new(Rules::Othello);
-            play_out(&mut line, [&*opponent, book as &dyn Player], &mut Rng::new(1, 0)).unwrap();
+            play_out(
+                &mut line,
+                [&*opponent, book as &dyn Player],
+                &mut Rng::new(1, 0),
+                &Default::default(),
+            )
+            .unwrap();
             Record::from(line.history())
         };
         let lost = play(&book);

@@ -93,8 +93,10 @@ impl Parameters for Foreign {
     }
 
     fn check_numbers(&self) -> Result<()> {
-        let gives_numbers = self.learner.check(&self.table, true)? == Scores::Number;
-        if gives_numbers { Ok(()) } else { Err(only_classes()) }
+        if self.learner.check(&self.table, true)? == Scores::Number {
+            return Ok(());
+        }
+        Err(only_classes().without_help().help("use a regressor;"))
     }
 
     fn output(&self) -> Result<Output> {

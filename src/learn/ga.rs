@@ -24,6 +24,7 @@ use crate::model::{
 use crate::player::{
     Choice, Context, Opinion, Picker, Player, PlayerSpec, SquareWeights, Weighted,
 };
+use crate::progress::Progress;
 use crate::record::Record;
 use crate::rng::Rng;
 use crate::stats::mean;
@@ -181,10 +182,11 @@ impl Trainer for Ga {
         let mut genomes: Vec<Genome> =
             (0..self.population).map(|_| species.random(&mut rng)).collect();
 
-        let mut generations = Vec::new();
+        let (mut generations, progress) = (Vec::new(), training.context.progress);
         for generation in 1..=self.generations {
             training.report(format!("ga generation {generation} of {}", self.generations))?;
-            let ranked = rank(species, genomes, opponent.as_deref(), self.games, rng.draw())?;
+            let ranked =
+                rank(species, genomes, opponent.as_deref(), self.games, rng.draw(), progress)?;
             genomes = ranked[..self.elites].iter().map(|(genome, _)| genome.clone()).collect();
             genomes.resize_with(self.population, || self.child(species, &ranked, &mut rng));
             generations.push(ranked);
@@ -192,7 +194,7 @@ impl Trainer for Ga {
 
         genomes.truncate(self.elites.max(1));
         let (genome, _) =
-            rank(species, genomes, opponent.as_deref(), FINAL * self.games, rng.draw())?
+            rank(species, genomes, opponent.as_deref(), FINAL * self.games, rng.draw(), progress)?
                 .swap_remove(0);
         Ok(Trained::by(OURSELVES, Evolved { species, genome, games: self.games, generations }))
     }
@@ -205,6 +207,7 @@ fn rank(
     opponent: Option<&dyn Player>,
     games: usize,
     seed: u64,
+    progress: &Progress,
 ) -> Result<Vec<(Genome, usize)>> {
     let wins = |(index, genome): (usize, Genome)| {
         let individual = species.individual(&genome);
@@ -216,7 +219,7 @@ fn rank(
             let mut players = [&individual as &dyn Player, opponent.unwrap_or(&table)];
             players.rotate_left(game % 2);
             line.rewind(0);
-            let result = play_out(&mut line, players, &mut rng)?.result;
+            let result = play_out(&mut line, players, &mut rng, progress)?.result;
             wins += usize::from(result.map(i8::signum) == Some([1, -1][game % 2]));
         }
         Ok((genome, wins))

@@ -63,8 +63,13 @@ mod tests {
             for first in (0..100).map(|n| (7 << 40) + n * BATCH as u64) {
                 let mut ordinary = |attempt| {
                     let mut line = Line::new(Rules::Othello);
-                    play_out(&mut line, [&pickers[0], &pickers[1]], &mut Rng::new(5, attempt))
-                        .unwrap();
+                    play_out(
+                        &mut line,
+                        [&pickers[0], &pickers[1]],
+                        &mut Rng::new(5, attempt),
+                        &Default::default(),
+                    )
+                    .unwrap();
                     short += usize::from(line.history().turn() < 60);
                     with_pass += (0..line.history().turn())
                         .filter(|&at| line.history().at(at).follows_pass())
