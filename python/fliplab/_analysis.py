@@ -23,8 +23,8 @@ def analyse(
 ) -> dict[str, Any]:
     """Gives every move of a game a value, and returns what `fliplab analyse --json` prints.
 
-    Each of its `positions` has `turn`, `side`, `played`, `loss`, `exact`, and `moves` from the best,
-    each with its `move` and `value`. The last position of an unfinished game is among them.
+    Each of its `positions` has `turn`, `side`, `played`, `loss`, `exact`, and `moves` from the
+    best, each with its `move` and `value`. The last position of an unfinished game is among them.
 
     Args:
         subject: A `Board`, a transcript, a board of 64 cells, or a file of games or positions.
@@ -54,8 +54,8 @@ def solve(
 ) -> dict[str, Any]:
     """Solves endgames of Othello, and returns what `fliplab solve --json` prints.
 
-    Each of its `positions` has a best `move`, the final `score` for the side to move, and the `line`
-    of perfect play. 20 empty squares take a moment, and each more over twice as long.
+    Each of its `positions` has a best `move`, the final `score` for the side to move, and the
+    `line` of perfect play. 20 empty squares take a moment, and each more over twice as long.
 
     Args:
         subject: As for `analyse`. Of a game, its last position is solved.

@@ -1,6 +1,5 @@
 """An experiment's rows, to learn from in your own way."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -11,9 +10,9 @@ from numpy.typing import NDArray
 from . import _native
 from ._config import Config, FilePath, request
 from ._features import Features
-from ._lab import in_lab
+from ._lab import ensure_not_forked, in_lab
 from ._players import OwnPlayer, add_players
-from ._progress import LabWarning
+from ._progress import warn
 
 if TYPE_CHECKING:
     import pandas
@@ -141,6 +140,7 @@ def dataset(
 
     Nothing is fitted. The arguments are those of `run`. It warns if the rows leak.
     """
+    ensure_not_forked()
     asked = replace(request(config, set, only=only), force=force)
     asked.sets += [(table, False) for table in ("models", "play", "published")]
 
@@ -157,5 +157,5 @@ def dataset(
 
     if fields["leaks"]:
         leaks = ", ".join(f"`{leak}`" for leak in fields["leaks"])
-        warnings.warn(f"these rows give the answer away: see {leaks}", LabWarning, stacklevel=2)
+        warn(f"these rows give the answer away: see {leaks}")
     return Dataset(**fields)

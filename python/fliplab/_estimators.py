@@ -22,8 +22,11 @@ from numpy.typing import NDArray
 from ._config import NONE
 from ._identity import identity
 from ._native import Refusal
+from ._progress import warn
 
 Floats = NDArray[np.float64]
+
+_METHODS = ("fit", "predict")
 
 # The margin of a class that was not among the training rows.
 _UNSEEN = -1e99
@@ -41,11 +44,18 @@ class Estimators:
     def add(self, name: str, estimator: Any) -> dict[str, str]:
         """Keeps a clone, and returns the keys that stand for it under `[models]`."""
         from sklearn.base import clone
+        from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 
         if isinstance(estimator, type):
             raise TypeError(f"the model `{name}` is a class; write {estimator.__name__}()")
-        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+        # Some have a method only once they are fitted, though their class has it.
+        if not all(hasattr(estimator, own) or hasattr(type(estimator), own) for own in _METHODS):
             raise TypeError(f"the model `{name}` needs `fit` and `predict`; it is {estimator!r}")
+
+        parts = (estimator, *_parameters(estimator).values())
+        with_threshold = (FixedThresholdClassifier, TunedThresholdClassifierCV)
+        if any(isinstance(part, with_threshold) for part in parts):
+            warn(f"`{name}` is scored by its likeliest class, so its threshold has no effect")
 
         own = clone(estimator, safe=False)
         keys = {"kind": "python", "class": type(own).__name__, "identity": identity(own)}
@@ -63,13 +73,15 @@ class Estimators:
             if key.rpartition("__")[2] == "random_state" and value is None:
                 estimator.set_params(**{key: seed})
 
-        scores = _scores(estimator, is_number=classes == 0)
-        answers = labels if scores == "number" else labels.astype(np.int64)
+        regresses = _scores(estimator, is_number=classes == 0) == "number"
+        answers = labels if regresses else labels.astype(np.int64)
         with _seeded(seed), _whole():
             estimator.fit(rows, answers)
+        if regresses:
+            return Fitted(self, estimator, "number", classes, [], seed)
 
-        seen = [] if scores == "number" else getattr(estimator, "classes_", np.unique(answers))
-        return Fitted(self, estimator, scores, classes, [int(own) for own in seen], seed)
+        seen = [int(own) for own in getattr(estimator, "classes_", np.unique(answers))]
+        return Fitted(self, estimator, _scores(estimator, is_number=False), classes, seen, seed)
 
     def open(self, saved: dict[str, Any]) -> "Fitted":
         if saved["key"] in self.saved:
@@ -101,7 +113,7 @@ class Estimators:
             raise Refusal(f"{type(estimator).__name__} has no parameter `{key}`")
 
         for key, value in changes.items():
-            estimator.set_params(**{key: None if value == NONE else value})
+            estimator.set_params(**{key: _as_parameter(value, _parameters(estimator)[key])})
         _validate(estimator)
         return estimator
 
@@ -180,6 +192,13 @@ class Fitted:
 
 def _parameters(estimator: Any) -> dict[str, Any]:
     return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
+
+
+def _as_parameter(value: Any, former: Any) -> Any:
+    """A config has neither None nor tuples."""
+    if isinstance(value, list) and isinstance(former, tuple):
+        return tuple(value)
+    return None if value == NONE else value
 
 
 def _validate(estimator: Any) -> None:

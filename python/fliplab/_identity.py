@@ -7,7 +7,6 @@ classes, so an edit would go unseen: here the user's own have their code, and al
 import dis
 import functools
 import hashlib
-import importlib
 import importlib.metadata
 import sys
 import sysconfig
@@ -94,11 +93,13 @@ def _members(holder: type | ModuleType) -> list[tuple[str, object]]:
 
 def _used_by(code: CodeType, namespace: dict[str, Any]) -> Iterator[object]:
     """The globals that it reads, and the modules that it imports."""
-    for step in dis.get_instructions(code):
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    for nth, step in enumerate(steps):
         if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
             yield namespace.get(step.argval)
         elif step.opname == "IMPORT_NAME":
-            yield importlib.import_module(step.argval)
+            level, names = steps[nth - 2].argval, steps[nth - 1].argval
+            yield __import__(step.argval, namespace, None, names, level)
 
     for inner in code.co_consts:
         if isinstance(inner, CodeType):

@@ -1,5 +1,7 @@
 """Sets up the lab of one call."""
 
+import functools
+import os
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -12,6 +14,20 @@ from ._progress import Watcher
 T = TypeVar("T")
 
 _MOST_THREADS = 1024
+
+
+@functools.cache
+def _first_process() -> int:
+    return os.getpid()
+
+
+def ensure_not_forked() -> None:
+    """For work that may need the threads of polars. A fork has none, and would wait for ever."""
+    if _first_process() != os.getpid():
+        raise RuntimeError(
+            "this process was forked after `run` or `dataset`, and cannot call them; start it with "
+            'multiprocessing\'s "spawn", or with joblib'
+        )
 
 
 def in_lab(

@@ -1,11 +1,13 @@
 """Matches."""
 
+import operator
 from dataclasses import dataclass, fields
 from typing import Any
 
 from . import _native
 from ._config import FilePath
 from ._lab import in_lab
+from ._model import Model
 from ._players import Player, spec_of
 
 
@@ -18,8 +20,8 @@ class Match:
         low, high: The ends of the score's 95% interval.
         elo, elo_low, elo_high: The differences in rating that those imply; None for 0 and 1.
         distinct: The games that differ, even under symmetry.
-        repeatable: Whether the seed gives these games again, which an outside engine does not
-            promise.
+        repeatable: Whether the seed surely gives these games again. An outside engine or a function
+            may have dice of its own.
     """
 
     a: str
@@ -72,10 +74,14 @@ def match(
         game, pile, take: As for a `Board`; by default a model's game, or else Othello.
         allow_exec, threads, progress: As for `run`.
     """
+    for name, number in dict(games=games, seed=seed, random_plies=random_plies or 0).items():
+        if not 0 <= operator.index(number) < 2**64:
+            raise ValueError(f"`{name}` cannot be {number}")
     settings = dict(games=games, seed=seed, random_plies=random_plies, openings=openings, save=save)
 
     def work(lab: _native.Lab) -> dict[str, Any]:
         return lab.play(settings | {"players": spec_of(lab, [a, b]), "game": (game, pile, take)})
 
     played = in_lab(work, allow_exec=allow_exec, threads=threads, progress=progress)
+    played["repeatable"] &= all(isinstance(player, str | Model) for player in (a, b))
     return Match(**{field.name: played[field.name] for field in fields(Match)})

@@ -23,7 +23,8 @@ class Model:
         kind: The learner that made it, such as "logistic" or "python".
         columns: The names of the values in a row, in order.
         classes: The names of the label's classes, by their number; none if it is a quantity.
-        estimator: For the kind "python", the fitted estimator itself.
+        estimator: For the kind "python", the fitted estimator itself. With `standardize` it expects
+            rows that have been scaled.
     """
 
     def __init__(self, native: _native.Model, file: Path, estimator: Any) -> None:
@@ -37,7 +38,10 @@ class Model:
         self.estimator = estimator
 
     def predict(self, rows: ArrayLike) -> NDArray[Any]:
-        """The number of each row's class, or its quantity. `rows` are like `Dataset.X_test`."""
+        """The number of each row's class, or its quantity. `rows` are like `Dataset.X_test`.
+
+        A model that needs the game or compares its moves answers only with `best_moves`.
+        """
         scores = self._scores(rows)
         return scores[:, 0] if self._native.scores == "number" else scores.argmax(axis=1)
 

@@ -20,6 +20,13 @@ class LabWarning(UserWarning):
     """Something that could mislead, though the work goes on."""
 
 
+def warn(text: str) -> None:
+    """Warns at the line that called into the package."""
+    package, frames = Path(__file__).parent, reversed(traceback.extract_stack())
+    ours = list(takewhile(lambda frame: Path(frame.filename).parent == package, frames))
+    warnings.warn(_printable(text), LabWarning, stacklevel=len(ours) + 1)
+
+
 class Watcher:
     """Hears of the events of one call."""
 
@@ -46,7 +53,7 @@ class Watcher:
     def warn(self, text: str) -> None:
         if text not in self._said:
             self._said.add(text)
-            warnings.warn(_printable(text), LabWarning, stacklevel=_level_of_caller())
+            warn(text)
 
     def fail(self, text: str) -> None:
         self.failures.append(text)
@@ -95,10 +102,3 @@ def _is_notebook() -> bool:
 def _printable(text: str) -> str:
     """A name from a file must not steer the terminal."""
     return "".join(mark if mark.isprintable() or mark == "\n" else " " for mark in text)
-
-
-def _level_of_caller() -> int:
-    """That of the line that called into the package, as seen from `Watcher.warn`."""
-    package = Path(__file__).parent
-    frames = reversed(traceback.extract_stack())
-    return len(list(takewhile(lambda frame: Path(frame.filename).parent == package, frames)))

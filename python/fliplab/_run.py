@@ -3,19 +3,21 @@
 import json
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
 
 from . import _native
 from ._config import Config, FilePath, Request, named, request
 from ._estimators import Estimators
 from ._features import Features
-from ._lab import in_lab
+from ._lab import ensure_not_forked, in_lab
 from ._model import Model, open_model
 from ._players import OwnPlayer, add_players
-from ._progress import LabWarning
+from ._progress import LabWarning, warn
 
 if TYPE_CHECKING:
     import pandas
@@ -30,7 +32,7 @@ def run(
     features: Features | None = None,
     players: Mapping[str, OwnPlayer] | None = None,
     only: str | Iterable[str] | None = None,
-    sweep: Mapping[str, Iterable[Any]] | None = None,
+    sweep: Mapping[str, Sequence[Any] | NDArray[Any]] | None = None,
     dir: FilePath = "",
     force: bool = False,
     predictions: bool = False,
@@ -62,9 +64,11 @@ def run(
     folder = Path(dir).absolute()
 
     def carry_out(asked: Request, dir: FilePath) -> dict[str, Any]:
+        ensure_not_forked()
+
         def work(lab: _native.Lab) -> dict[str, Any]:
             add_players(lab, players)
-            return lab.run(replace(asked, sets=_entries(lab, own) + asked.sets))
+            return lab.run(replace(asked, sets=_entries(lab, own, asked) + asked.sets))
 
         return in_lab(
             work,
@@ -89,7 +93,7 @@ def run(
             again = carry_out(replace(asked, refits=[name], force=False), folder)
         if _scores(entry) not in map(_scores, again["json"]["results"]):
             doubt = f"`{name}` was fitted again and came out differently, as it has dice of its own"
-            warnings.warn(f"{doubt}; seed it, or run with force=True", LabWarning, stacklevel=3)
+            warn(f"{doubt}; seed it, or run with force=True")
         return open_model(file, estimators, features, allow_exec)
 
     answer = carry_out(asked, dir)
@@ -101,14 +105,16 @@ def _scores(entry: dict[str, Any]) -> list[Any]:
     return [entry[key] for key in ("model_file", "train", "test")]
 
 
-def _entries(lab: _native.Lab, models: dict[str, dict[str, str]]) -> list[tuple[str, Any]]:
+def _entries(
+    lab: _native.Lab, models: dict[str, dict[str, str]], asked: Request
+) -> list[tuple[str, Any]]:
     """The changes that put estimators under `[models]`."""
     changes: list[tuple[str, Any]] = []
     for name, keys in models.items():
         if '"' in name or "=" in name:
             raise ValueError(f'the name of the model {name!r} cannot have `"` or `=`')
-        # What a config says under a built-in model's name is meant for that.
-        if lab.has_learner(name):
+        # What a file says under a built-in model's name was written for that.
+        if lab.has_learner(name) and asked.table is None:
             changes.append((f'models."{name}"', False))
         changes.append((f'models."{name}"', keys))
     return changes
@@ -119,8 +125,7 @@ def _warn_of_unused(features: Iterable[str], experiments: list[dict[str, Any]]) 
     text = json.dumps([(own["rows"], own.get("features")) for own in settings], ensure_ascii=False)
     for name in features:
         if not re.search(rf"\b{re.escape(name)}(_after)?\b", text):
-            doubt = f"no model has seen the feature `{name}`; name it in `rows.features`"
-            warnings.warn(doubt, LabWarning, stacklevel=3)
+            warn(f"no model has seen the feature `{name}`; name it in `rows.features`")
 
 
 class Run:

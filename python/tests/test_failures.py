@@ -26,6 +26,10 @@ def late_blunder(own, opp):
     return own == 0 if len(own) < 5 else blunder()
 
 
+def own_feature_named(name):
+    fliplab.dataset({"games": {}, "rows": {"features": [name]}}, features={name: np.minimum})
+
+
 def test_an_error_has_the_message_of_the_command(command):
     Path("bad.toml").write_text('games.count = 10\nrows.features = ["own_disks"]')
     with pytest.raises(fliplab.Error) as caught:
@@ -85,6 +89,9 @@ def test_answers_that_are_no_probabilities_fail_the_fit(config, answer):
         (lambda: fliplab.boards([[37 + 256]]), "not 293"),
         (lambda: fliplab.match(lambda board: "a1", "random"), r"\[d3 c4 f5 e6\], not \[a1\]"),
         (lambda: fliplab.match("gtp:anything", "random"), "would run the program"),
+        (lambda: fliplab.match("random", "random", games=-3), "`games` cannot be -3"),
+        (lambda: own_feature_named("turn"), "needs another name"),
+        (lambda: own_feature_named("game"), "two columns named `game`"),
         (lambda: fliplab.selfplay(10**9), "would need about"),
         (lambda: fliplab.solve(fliplab.Board()), "past the limit"),
         (lambda: fliplab.run({}, players={"top3": blunder}), "is a built-in player"),
@@ -139,3 +146,17 @@ def test_the_interpreter_ends_quietly_while_a_thread_is_at_work(script):
     work = "lambda: fliplab.match(fliplab.Board.legal_moves, 'random', games=10**6)"
     thread = f"threading.Thread(target={work}, daemon=True).start()"
     assert script(f"import fliplab, threading, time; {thread}; time.sleep(0.3); print(1)") == "1"
+
+
+def test_a_fork_plays_and_is_refused_what_it_would_hang_in(config, script):
+    code = f"""
+import fliplab, multiprocessing
+fliplab.run({config})
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(fliplab.selfplay, [3]).shape)
+    try:
+        pool.apply_async(fliplab.run, [{config}]).get(60)
+    except RuntimeError as why:
+        print("spawn" in str(why))
+"""
+    assert script(code) == "(3, 60)\nTrue"

@@ -22,7 +22,7 @@ def column():
 
 class Own(LogisticRegression):
     def fit(self, rows, labels):
-        import later
+        from mine import later
         print("fit", end=" ")
         rows[:, column()] *= STRENGTH * later.FACTOR * 1
         return super().fit(rows, labels)
@@ -34,7 +34,9 @@ def test_a_fit_is_reused_by_another_process_until_anything_that_shapes_it_change
         models = f"{{'own': own.Own({arguments})}}"
         return script(f"import fliplab, own; fliplab.run({config}, models={models})")
 
-    own, later = Path("own.py"), Path("later.py")
+    own, later = Path("own.py"), Path("mine/later.py")
+    later.parent.mkdir()
+    later.with_name("__init__.py").touch()
     own.write_text(MODULE)
     later.write_text("FACTOR = 1")
     assert [fits(), fits(), fits("C=2")] == ["fit", "", "fit"]

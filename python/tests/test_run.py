@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss, mean_absolute_error
-from sklearn.model_selection import GroupKFold
+from sklearn.model_selection import FixedThresholdClassifier, GroupKFold
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -49,6 +49,7 @@ def test_the_results_are_those_of_the_command(command):
     [
         make_pipeline(StandardScaler(), LogisticRegression()),
         LinearSVC(),
+        StackingClassifier([("svc", LinearSVC())]),
         SVC(decision_function_shape="ovo"),
         DecisionTreeClassifier(max_depth=4, random_state=0),
     ],
@@ -109,8 +110,8 @@ def test_tuning_sees_no_test_row_and_can_try_none(config):
             sizes.append((self.max_depth, len(rows)))
             return super().fit(rows, labels)
 
-    config["models"] = {"own": {"tune": {"max_depth": [1, None]}}}
-    found = entry(fliplab.run(config, models={"own": Watched()}), "own")
+    config["models"] = {"tree": {"tune": {"max_depth": [1, None]}}}
+    found = entry(fliplab.run(config, models={"tree": Watched()}), "tree")
 
     assert [trial["parameters"]["max_depth"] for trial in found["trials"]] == [1, "None"]
     # Each of three folds leaves out a third of the training rows.
@@ -122,6 +123,17 @@ def test_an_estimator_takes_the_place_of_a_built_in_model_of_its_name():
     changes = {"games.count": 100, "play": False}
     run = fliplab.run("winning-moves", set=changes, models={"tree": DecisionTreeClassifier()})
     assert run.model("tree").estimator.max_depth is None
+
+
+def test_a_tuple_stays_a_tuple(config):
+    models = {"own": make_pipeline(MinMaxScaler(), LogisticRegression())}
+    run = fliplab.run(config, models=models, set={"models.own.minmaxscaler__feature_range": (2, 3)})
+    assert run.model("own").estimator[0].feature_range == (2, 3)
+
+
+def test_a_threshold_that_has_no_effect_is_warned_of(config):
+    with pytest.warns(fliplab.LabWarning, match="threshold"):
+        fliplab.run(config, models={"own": FixedThresholdClassifier(LogisticRegression())})
 
 
 def test_a_leak_is_marked_and_does_not_play(config):
