@@ -89,6 +89,10 @@ def test_a_file_gives_its_moves_results_and_tags():
     assert np.array_equal(games.results, [64, np.nan], equal_nan=True)
     assert games.tags[0]["Black"] == "Zoë"
 
+    Path("empty.pgn").touch()
+    with pytest.raises(fliplab.Error, match="no game.*\n.*empty.pgn"):
+        fliplab.read_games("empty.pgn")
+
 
 def test_a_function_plays_the_games_of_the_built_in_player_that_it_copies(command):
     def greedy(board):

@@ -84,6 +84,11 @@ impl Lab {
             self.progress.check()
         })?;
         reader.skipped.warn(&self.progress);
+
+        if games.results.is_empty() {
+            let names = Vec::from_iter(input.patterns.iter().map(|own| own.display().to_string()));
+            return Err(Error::new("there is no game in this").at(names.join(", ")));
+        }
         Ok(games)
     }
 
