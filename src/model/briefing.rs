@@ -59,19 +59,23 @@ impl Playing {
     /// What the model says of all that.
     fn memo_of(&self, games: &[History]) -> Result<Mutex<Memo>> {
         let (mut memo, mut batch) = (Memo::default(), Batch::default());
-        self.each_asked(games, |history, moves| {
-            batch.clear();
-            let is_whole = self.with_opinions(history, |opinions| match moves.is_empty() {
-                true => self.question.pose(history, opinions, None, &mut batch),
-                false => self.question.pose_each(history, opinions, moves, &mut batch),
-            })?;
-            if is_whole {
-                self.fitted.note(&mut memo, &Vec::from_iter(batch.rows(history.age())));
-            }
-            Ok(())
+        self.fitted.prepare(&mut memo, |note| {
+            self.each_asked(games, |history, moves| {
+                if self.pose_asked(history, moves, &mut batch)? {
+                    note(batch.rows(history.age()).collect());
+                }
+                Ok(())
+            })
         })?;
-
-        self.fitted.settle(&mut memo)?;
         Ok(Mutex::new(memo))
+    }
+
+    /// Fills `batch` with the rows of one such decision, and returns whether none was missing.
+    fn pose_asked(&self, history: History, moves: Moves, batch: &mut Batch) -> Result<bool> {
+        batch.clear();
+        self.with_opinions(history, |opinions| match moves.is_empty() {
+            true => self.question.pose(history, opinions, None, batch),
+            false => self.question.pose_each(history, opinions, moves, batch),
+        })
     }
 }

@@ -91,7 +91,7 @@ impl Fitted {
         }
     }
 
-    /// Whether each call costs so much that rows should be [noted](Self::note) beforehand.
+    /// Whether each call costs so much that it should be [prepared](Self::prepare) for many rows.
     pub(crate) fn is_foreign(&self) -> bool {
         matches!(self.learned, Learned::Foreign(_))
     }
@@ -131,7 +131,7 @@ impl Fitted {
     }
 
     /// Notes the `rows` of a decision, or their pairs, and returns their numbers in the `memo`.
-    pub(crate) fn note(&self, memo: &mut Memo, rows: &[Row]) -> Vec<usize> {
+    fn note(&self, memo: &mut Memo, rows: &[Row]) -> Vec<usize> {
         let Some(pairing) = self.duels else {
             return rows.iter().map(|row| memo.note(row.values)).collect();
         };
@@ -142,8 +142,15 @@ impl Fitted {
         duels::pairs(rows.len()).map(note).collect()
     }
 
-    /// Asks about all that has been noted.
-    pub(crate) fn settle(&self, memo: &mut Memo) -> Result<()> {
+    /// Asks at once about all the decisions whose rows `show` passes on, so that the `memo` has
+    /// them when they are [scored](Self::score).
+    pub(crate) fn prepare(
+        &self,
+        memo: &mut Memo,
+        show: impl FnOnce(&mut dyn FnMut(Vec<Row>)) -> Result<()>,
+    ) -> Result<()> {
+        memo.prune();
+        show(&mut |rows| drop(self.note(memo, &rows)))?;
         memo.settle(|rows| self.score_block(rows))
     }
 
@@ -172,7 +179,7 @@ impl Fitted {
     fn score_by_memo(&self, memo: &mut Memo, rows: &[Row], scores: &mut Vec<f64>) -> Result<()> {
         let numbers = self.note(memo, rows);
         let has_grown = !memo.is_settled();
-        self.settle(memo)?;
+        memo.settle(|rows| self.score_block(rows))?;
 
         let answers = numbers.into_iter().map(|number| memo.scores(number));
         if self.duels.is_some() {

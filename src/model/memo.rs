@@ -51,7 +51,7 @@ impl Memo {
     }
 
     /// Forgets all, if that has grown large.
-    pub(crate) fn prune(&mut self) {
+    pub(super) fn prune(&mut self) {
         if self.rows.len() * self.rows.values.width() > MOST_REMEMBERED {
             *self = Self::default();
         }

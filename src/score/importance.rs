@@ -125,15 +125,17 @@ impl Sample {
     /// The scores of all rows, for a model that takes those of a decision together.
     fn score_each(&self, batch: &Batch, fitted: &Fitted, progress: &Progress) -> Result<Vec<f64>> {
         let rows = |(asked, rows): &(Asked, Range<usize>)| {
-            Vec::from_iter(rows.clone().map(|row| batch.row(row, asked.turn)))
+            let turn = asked.turn;
+            rows.clone().map(move |row| batch.row(row, turn))
         };
 
         let (mut all, mut scores, mut memo) = (Vec::new(), Vec::new(), Memo::default());
         for decisions in self.decisions.chunks(NOTED_DECISIONS) {
             if fitted.is_foreign() {
-                memo.prune();
-                decisions.iter().for_each(|decision| drop(fitted.note(&mut memo, &rows(decision))));
-                fitted.settle(&mut memo)?;
+                fitted.prepare(&mut memo, |note| {
+                    decisions.iter().for_each(|decision| note(rows(decision).collect()));
+                    Ok(())
+                })?;
             }
             for decision in decisions {
                 progress.check()?;

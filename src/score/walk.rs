@@ -121,14 +121,15 @@ struct Answers<'a> {
 impl Answers<'_> {
     /// Asks at once about all the decisions of these `games` that are `wanted`.
     fn prepare(&mut self, games: &[usize], wanted: impl Fn(&Example) -> bool) -> Result<()> {
-        self.memo.prune();
-        self.data.walk(games.iter().copied(), WHOLE_GAME, |example| {
-            if wanted(example) {
-                self.fitted.note(&mut self.memo, &Vec::from_iter(example.rows()));
-            }
-            Ok(())
-        })?;
-        self.fitted.settle(&mut self.memo)
+        self.fitted.prepare(&mut self.memo, |note| {
+            let visit = |example: &Example| {
+                if wanted(example) {
+                    note(example.rows().collect());
+                }
+                Ok(())
+            };
+            self.data.walk(games.iter().copied(), WHOLE_GAME, visit).map(drop)
+        })
     }
 
     /// Those of each row, one row after another.
