@@ -1,5 +1,6 @@
 //! The three kinds of thing that a model can be asked for, and the right answer to each.
 
+use crate::error::{Result, bail};
 use crate::game::{Move, Moves, Rules};
 
 /// What kind of answer a label has.
@@ -70,9 +71,12 @@ impl Target {
         }
     }
 
-    /// Whether its classes are more than two words, so that no regression can stand for them.
-    pub(crate) fn is_words(&self) -> bool {
-        matches!(self, Self::Class(Classes { numbers: None, names }) if names.len() > 2)
+    /// Refuses a regression on more than two classes that are words.
+    pub(crate) fn ensure_numbers(&self) -> Result<()> {
+        if matches!(self, Self::Class(Classes { numbers: None, names }) if names.len() > 2) {
+            bail!("the label's values are words, and a regression needs numbers");
+        }
+        Ok(())
     }
 
     /// The number of scores that a model gives for a row.

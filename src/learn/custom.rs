@@ -7,13 +7,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::dataset::{Pairing, Samples, Size};
+use crate::dataset::{Samples, Size};
 use crate::disk;
 use crate::error::Result;
 use crate::feature::Row;
 use crate::inputs::Visitor;
 use crate::model::{
-    Footprint, Kind, Learned, Needs, Output, Parameters, RowModel, Trained, Training, log_share,
+    Footprint, Kind, Learned, Output, Parameters, RowModel, Trained, Training, log_share,
     only_classes,
 };
 use crate::player::Context;
@@ -114,18 +114,12 @@ impl Kind {
                 Configured { kind: kind.clone(), estimator: estimator.clone(), parameters };
             Ok(Box::new(configured) as Box<dyn Parameters>)
         };
+        let load = |text: &str| Kind::read::<Custom<E::Model>>(text).map(Into::into);
 
         Self {
-            name: name.to_owned(),
-            about: about.to_owned(),
-            needs: Needs::Rows,
-            pairing: Pairing::WithValues,
-            aliases: &[],
             identity,
-            schema: |_| schemars::json_schema!({ "type": "object" }),
             defaults,
-            parse: Arc::new(parse),
-            load: Arc::new(|text| Kind::read::<Custom<E::Model>>(text).map(Into::into)),
+            ..Self::registered(name, about, Arc::new(parse), Arc::new(load))
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use crate::dataset::{Pairing, Size};
-use crate::error::{Error, Result, bail};
+use crate::dataset::Size;
+use crate::error::{Error, Result};
 use crate::feature::Target;
 use crate::inputs::Visitor;
 use crate::model::{
-    Footprint, ForeignModel, Kind, Learned, Needs, Output, Parameters, Scores, Trained, Training,
+    Footprint, ForeignModel, Kind, Learned, Output, Parameters, Scores, Trained, Training,
     only_classes,
 };
 use crate::player::Context;
@@ -62,18 +62,7 @@ impl Kind {
         };
         let load = move |text: &str| opener.open(Kind::read(text)?).map(Learned::Foreign);
 
-        Self {
-            name: name.to_owned(),
-            about: about.to_owned(),
-            needs: Needs::Rows,
-            pairing: Pairing::WithValues,
-            aliases: &[],
-            identity: None,
-            schema: |_| schemars::json_schema!({ "type": "object" }),
-            defaults: || json!({}),
-            parse: Arc::new(parse),
-            load: Arc::new(load),
-        }
+        Self::registered(name, about, Arc::new(parse), Arc::new(load))
     }
 }
 
@@ -120,8 +109,8 @@ impl Parameters for Foreign {
                 Error::new("it predicts a number, and `move` is a choice").help("use a classifier")
             );
         }
-        if regresses && target.is_words() {
-            bail!("the label's values are words, and a regression needs numbers");
+        if regresses {
+            target.ensure_numbers()?;
         }
 
         let samples = if regresses { training.rows()? } else { training.varied_rows()? };

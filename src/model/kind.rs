@@ -58,6 +58,22 @@ impl Kind {
         }
     }
 
+    /// One that a program brings along. It learns from dense rows, and its keys are its own affair.
+    pub(crate) fn registered(name: &str, about: &str, parse: Parse, load: Load) -> Self {
+        Self {
+            name: name.to_owned(),
+            about: about.to_owned(),
+            needs: Needs::Rows,
+            pairing: Pairing::WithValues,
+            aliases: &[],
+            identity: None,
+            schema: |_| schemars::json_schema!({ "type": "object" }),
+            defaults: || Map::new().into(),
+            parse,
+            load,
+        }
+    }
+
     /// Reads a part of a model's file.
     pub(crate) fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
         serde_json::from_str(text).map_err(damaged)

@@ -43,43 +43,41 @@ pub(super) fn csv(results: &Results) -> Result<DataFrame> {
 impl Results {
     /// The columns of `results.csv`, each a list with a value for every entry.
     pub fn columns(&self) -> Map<String, Value> {
-        columns(self)
-    }
-}
+        let mut table = Columns { entries: &self.results, columns: Map::new() };
+        add_scores(&mut table);
 
-fn columns(results: &Results) -> Map<String, Value> {
-    let mut table = Columns { entries: &results.results, columns: Map::new() };
-    add_scores(&mut table);
+        if self.results.iter().any(|entry| entry.exact.is_some()) {
+            table.add("lost_lines_first", |entry| Some(entry.exact.as_ref()?.lost_lines_first));
+            table.add("lost_lines_second", |entry| Some(entry.exact.as_ref()?.lost_lines_second));
+            table.add("score_against_random", |entry| {
+                Some(entry.exact.as_ref()?.score_against_random)
+            });
+        }
 
-    if results.results.iter().any(|entry| entry.exact.is_some()) {
-        table.add("lost_lines_first", |entry| Some(entry.exact.as_ref()?.lost_lines_first));
-        table.add("lost_lines_second", |entry| Some(entry.exact.as_ref()?.lost_lines_second));
-        table.add("score_against_random", |entry| Some(entry.exact.as_ref()?.score_against_random));
-    }
+        let swept: IndexSet<&String> =
+            self.experiments.iter().flat_map(|each| each.sweep.keys()).collect();
+        for key in swept {
+            table.add(key, |entry| {
+                let experiment = self.experiments.iter().find(|each| each.name == entry.experiment);
+                let value = experiment?.sweep.get(key)?;
+                Some(if value.is_number() { value.clone() } else { plain(value).into() })
+            });
+        }
 
-    let swept: IndexSet<&String> =
-        results.experiments.iter().flat_map(|each| each.sweep.keys()).collect();
-    for key in swept {
-        table.add(key, |entry| {
-            let experiment = results.experiments.iter().find(|each| each.name == entry.experiment);
-            let value = experiment?.sweep.get(key)?;
-            Some(if value.is_number() { value.clone() } else { plain(value).into() })
-        });
-    }
+        for opponent in opponents(&self.summary) {
+            add_match(&mut table, opponent);
+        }
+        table.add("fitted_by", |entry| &entry.fitted_by);
+        if self.results.iter().any(|entry| entry.tuned.is_some()) {
+            table.add("tuned", |entry| entry.tuned.as_ref().map(assignments));
+        }
+        if self.results.iter().any(|entry| entry.metric == Metric::Mae) {
+            table.add("rmse", |entry| entry.rmse);
+            table.add("r2", |entry| entry.r2);
+        }
 
-    for opponent in opponents(&results.summary) {
-        add_match(&mut table, opponent);
+        table.columns
     }
-    table.add("fitted_by", |entry| &entry.fitted_by);
-    if results.results.iter().any(|entry| entry.tuned.is_some()) {
-        table.add("tuned", |entry| entry.tuned.as_ref().map(assignments));
-    }
-    if results.results.iter().any(|entry| entry.metric == Metric::Mae) {
-        table.add("rmse", |entry| entry.rmse);
-        table.add("r2", |entry| entry.r2);
-    }
-
-    table.columns
 }
 
 fn add_scores(table: &mut Columns) {

@@ -19,32 +19,29 @@ const MOST_BY_TURN: usize = 12;
 impl Results {
     /// What `fliplab run` prints, where `dir` is the lab's folder.
     pub fn to_text(&self, dir: impl AsRef<Path>) -> String {
-        terminal(self, dir.as_ref())
+        let title = self
+            .about
+            .as_ref()
+            .map_or(self.name.clone(), |about| format!("{}: {}", self.name, about.trim()));
+
+        let path = dir.as_ref().join(&self.report).join("report.html");
+        let findings: String =
+            findings(self).iter().map(|sentence| wrap(sentence, WIDTH)).collect();
+        let by_turn =
+            Some(listings::errors_by_turn(self)).filter(|table| table.rows.len() <= MOST_BY_TURN);
+        let more = by_turn
+            .into_iter()
+            .chain([tuning::choices(self)])
+            .filter(|table| !table.rows.is_empty());
+        let more: String = more.map(|table| table.text() + "\n").collect();
+        format!(
+            "{}\n{}\n{}\n{more}{findings}Report: {}\n",
+            wrap(&title, WIDTH),
+            overview(self).text(),
+            wrap(&legend(self), WIDTH),
+            printable(&path.display().to_string())
+        )
     }
-}
-
-fn terminal(results: &Results, dir: &Path) -> String {
-    let title = results
-        .about
-        .as_ref()
-        .map_or(results.name.clone(), |about| format!("{}: {}", results.name, about.trim()));
-
-    let path = dir.join(&results.report).join("report.html");
-    let findings: String = findings(results).iter().map(|sentence| wrap(sentence, WIDTH)).collect();
-    let by_turn =
-        Some(listings::errors_by_turn(results)).filter(|table| table.rows.len() <= MOST_BY_TURN);
-    let more = by_turn
-        .into_iter()
-        .chain([tuning::choices(results)])
-        .filter(|table| !table.rows.is_empty());
-    let more: String = more.map(|table| table.text() + "\n").collect();
-    format!(
-        "{}\n{}\n{}\n{more}{findings}Report: {}\n",
-        wrap(&title, WIDTH),
-        overview(results).text(),
-        wrap(&legend(results), WIDTH),
-        printable(&path.display().to_string())
-    )
 }
 
 pub(super) fn overview(results: &Results) -> Table {

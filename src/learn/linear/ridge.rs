@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::Linear;
 use crate::dataset::{Pairing, Size};
-use crate::error::{Error, Result, bail, within};
+use crate::error::{Error, Result, within};
 use crate::model::{Footprint, Output, Scaler, Trained, Trainer, Training};
 use crate::player::Context;
 
@@ -86,9 +86,7 @@ impl Trainer for Ridge {
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
         let (samples, target) = (training.rows()?, &training.task.target);
-        if target.is_words() {
-            bail!("the label's values are words, and a regression needs numbers");
-        }
+        target.ensure_numbers()?;
         let targets: Array1<f64> =
             samples.labels.iter().map(|&label| target.number(label)).collect();
         let (cases, columns, total) = (targets.len(), samples.columns(), samples.weights.sum());
