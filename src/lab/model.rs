@@ -7,7 +7,8 @@ use super::board::Game;
 use super::player::Player;
 use super::workbench::Lab;
 use crate::error::{Result, bail};
-use crate::model::{Fitted, Output, Scores, softmax};
+use crate::feature::Row;
+use crate::model::{Fitted, Memo, Output, Scores, softmax};
 use crate::text::plural;
 
 /// A fitted model, as a report's `models` folder holds them.
@@ -54,26 +55,39 @@ impl Model {
     /// An `sgd`, a `trie` and a `ga` need the game itself, and answer only as a
     /// [`player`](Self::player).
     pub fn predict(&self, row: &[f64]) -> Result<Vec<f64>> {
-        self.predict_all(row, 1)
+        self.check_rows(row, 1)?;
+        let (row, mut scores) = (Row { values: row, cells: &[], turn: 0 }, Vec::new());
+        self.fitted.score(&mut Memo::default(), [row], &mut scores)?;
+        Ok(self.as_answers(scores))
     }
 
-    /// The same for so many rows, with the `values` of one after those of another.
+    /// The same for so many rows, with the `values` of one after those of another. It works on
+    /// rayon's current thread pool.
     pub fn predict_all(&self, values: &[f64], rows: usize) -> Result<Vec<f64>> {
-        let (fitted, width) = (&self.fitted, self.columns().len());
-        if !fitted.reads_values_only() {
+        self.check_rows(values, rows)?;
+        let width = self.columns().len();
+        let read = |row: usize, out: &mut Vec<f64>| out.extend(&values[row * width..][..width]);
+        Ok(self.as_answers(self.fitted.score_values(rows, read, &self.lab.progress)?))
+    }
+
+    fn check_rows(&self, values: &[f64], rows: usize) -> Result<()> {
+        if !self.fitted.reads_values_only() {
             bail!("a model of the kind `{}` needs more than a row; let it play", self.kind());
         }
+        let width = self.columns().len();
         let is_whole = Some(values.len()) == rows.checked_mul(width);
         if !is_whole || !values.iter().all(|value| value.abs() <= 1e100) {
             bail!("a row of this model is {}, each within ±1e100", plural(width, "number"));
         }
+        Ok(())
+    }
 
-        let read = |row: usize, out: &mut Vec<f64>| out.extend(&values[row * width..][..width]);
-        let mut scores = fitted.score_values(rows, read, &self.lab.progress)?;
-        if fitted.output() == Output::Logits {
-            scores.chunks_mut(fitted.task.target.outputs()).for_each(|row| _ = softmax(row));
+    /// Turns any logits into probabilities.
+    fn as_answers(&self, mut scores: Vec<f64>) -> Vec<f64> {
+        if self.fitted.output() == Output::Logits {
+            scores.chunks_mut(self.fitted.task.target.outputs()).for_each(|row| _ = softmax(row));
         }
-        Ok(scores)
+        scores
     }
 
     /// What [`predict`](Self::predict) gives.

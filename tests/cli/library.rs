@@ -314,3 +314,15 @@ fn errors_have_their_kinds() {
     assert_eq!(lab.tournament(&duel).unwrap_err().kind(), ErrorKind::NotAllowed);
     assert_eq!(lab.allow_exec().tournament(&duel).unwrap_err().kind(), ErrorKind::Engine);
 }
+
+#[test]
+fn a_model_still_predicts_a_row_once_its_lab_is_cancelled() {
+    let (folder, cancel) = (Folder::new(), Cancel::new());
+    let lab = lab(&folder).with_cancel(cancel.clone());
+    let entry = run(&lab, "games.count = 50\nrows.features = ['turn']\nmodels.logistic = {}");
+    let model = lab.model(entry.model_file).unwrap();
+
+    let of_two = model.predict_all(&[3.0, 40.0], 2).unwrap();
+    cancel.cancel();
+    assert_eq!(model.predict(&[40.0]).unwrap(), of_two[3..]);
+}
