@@ -1,5 +1,7 @@
 //! A game in progress, with every position that it has been through.
 
+use super::diagram::Diagram;
+use super::grid::Grid;
 use super::position::{Move, Position};
 use super::rules::Rules;
 use crate::error::{Result, bail};
@@ -140,6 +142,17 @@ impl<'a> History<'a> {
     /// The result from Black's side, once the game is over.
     pub(crate) fn result(&self) -> Option<i8> {
         self.position().is_over().then(|| self.rules.result(self.position()))
+    }
+
+    /// Where a player was when it failed, for an error.
+    pub(crate) fn place(&self) -> String {
+        match self.turn() {
+            _ if !self.is_whole() => {
+                format!("the position: {}", Diagram::from(self.position()).cells(Grid::OTHELLO))
+            }
+            0 => "the game so far: no move yet".to_owned(),
+            _ => format!("the game so far: {}", self.transcript()),
+        }
     }
 
     pub(crate) fn transcript(&self) -> String {

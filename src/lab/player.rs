@@ -68,13 +68,8 @@ struct Own<F> {
 
 impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player for Own<F> {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let blame = |error: Error| {
-            let place = match history.turn() {
-                0 => "at the first move".to_owned(),
-                _ => format!("the game so far: {}", history.transcript()),
-            };
-            error.during(format!("player `{}`", self.name)).at(place)
-        };
+        let blame =
+            |error: Error| error.during(format!("player `{}`", self.name)).at(history.place());
         let best = (self.best_moves)(&Board(history.into()), &Vec::from_iter(allowed.iter()));
         let best: Moves = best.map_err(blame)?.into_iter().collect();
 

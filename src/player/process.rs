@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, ErrorKind, Result, bail, excerpt, shortened};
-use crate::game::{Diagram, Grid, History, Move};
+use crate::game::{History, Move};
 
 const LONGEST_LINE: u64 = 1 << 16;
 
@@ -83,13 +83,7 @@ impl Program {
 
     /// Lays an error at the door of the engine, which had been asked about `history`.
     pub(super) fn blamed(&self, error: Error, history: History) -> Error {
-        let place = match history.turn() {
-            _ if !history.is_whole() => {
-                format!("the position: {}", Diagram::from(history.position()).cells(Grid::OTHELLO))
-            }
-            0 => "the game so far: no move yet".to_owned(),
-            _ => format!("the game so far: {}", history.transcript()),
-        };
+        let place = history.place();
         error.with_kind(ErrorKind::Engine).at(place).during(format!("engine `{}`", self.command))
     }
 }
