@@ -93,6 +93,20 @@ impl Data {
         self.walk([game], WHOLE_GAME, |example| visit(example, board(example.turn))).map(drop)
     }
 
+    /// A game up to one of its turns. A table has none, nor has a position whose mover must pass.
+    pub(crate) fn line_to(&self, game: usize, turn: usize) -> Result<Option<Line>> {
+        Ok(match &self.source {
+            Source::Table(_) => None,
+            Source::Games(Games { records, extractor, .. }) => {
+                Some(Line::replay(extractor.question.rules, &records[game].moves[..turn])?)
+            }
+            Source::Positions(positions) => {
+                let diagram = positions.all[game].diagram;
+                Some(Line::from_diagram(diagram)).filter(|line| line.position().own == diagram.own)
+            }
+        })
+    }
+
     /// Whether a game may have a decision within `turns`. Only a position surely has none.
     pub(crate) fn may_reach(&self, game: usize, turns: &Range<usize>) -> bool {
         match &self.source {

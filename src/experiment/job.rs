@@ -18,7 +18,7 @@ use crate::dataset::Fold;
 use crate::error::{Result, ResultExt};
 use crate::feature::Dropped;
 use crate::model::{Exhibit, Fitted, ModelSpec, Needs, OURSELVES, Policy, Training};
-use crate::score::{Extent, Importance, Score, Tallies, write_predictions};
+use crate::score::{Extent, Importance, Mistake, Score, Tallies, write_predictions};
 use crate::{disk, rng, score};
 
 const MODEL: &str = "model.json";
@@ -56,6 +56,7 @@ pub(super) struct Assessment {
     pub(super) notices: Vec<String>,
     pub(super) importance: Vec<Importance>,
     pub(super) exhibits: Vec<Exhibit>,
+    pub(super) mistakes: Vec<Mistake>,
     pub(super) classes: Vec<String>,
     /// Its games, positions or rows of a table.
     pub(super) size: usize,
@@ -219,6 +220,11 @@ impl Job<'_> {
         });
         let by_one_crate = fitted_by.iter().all(|by| *by == fitted.by);
 
+        let mistakes = match needs {
+            Needs::Labels => Vec::new(),
+            _ => tallies.test.gravest.mistakes(data, &prepared.task)?,
+        };
+
         let assessment = Assessment {
             model,
             predictions: predictions.transpose()?,
@@ -235,6 +241,7 @@ impl Job<'_> {
                 .into_iter()
                 .chain(fitted.explain(data, &prepared.main.split))
                 .collect(),
+            mistakes,
             classes: prepared.task.target.class_names(),
             size: data.len(),
             duplicates: data.duplicates(),

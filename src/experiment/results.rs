@@ -13,7 +13,7 @@ use crate::disk;
 use crate::error::Result;
 use crate::feature::Dropped;
 use crate::model::Exhibit;
-use crate::score::{Importance, Metric, Verdict};
+use crate::score::{Importance, Metric, Mistake, Verdict};
 
 /// The results of one config. It serialises to the same JSON as `fliplab run --json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,6 +50,40 @@ impl Results {
         let path = path.as_ref();
         let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
         disk::Versioned::RESULTS.read(&file)
+    }
+
+    /// Reads a `results.json` without its entries and comparisons, which are most of it.
+    pub(crate) fn skim(file: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Skimmed {
+            format: u32,
+            version: String,
+            name: String,
+            about: Option<String>,
+            report: PathBuf,
+            #[serde(default)]
+            winners: Vec<Winner>,
+            summary: Vec<Summary>,
+            experiments: Vec<Overview>,
+        }
+
+        let Skimmed { format, version, name, about, report, winners, summary, experiments } =
+            disk::Versioned::RESULTS.read(file)?;
+        let (results, warnings, comparisons, failures) = Default::default();
+        Ok(Self {
+            format,
+            version,
+            name,
+            about,
+            report,
+            results,
+            winners,
+            warnings,
+            summary,
+            comparisons,
+            experiments,
+            failures,
+        })
     }
 }
 
@@ -133,6 +167,9 @@ pub struct Entry {
     pub(crate) predicted: Vec<(f64, f64)>,
     pub(crate) importance: Vec<Importance>,
     pub(crate) exhibits: Vec<Exhibit>,
+    /// Its most confident errors, from the gravest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) mistakes: Vec<Mistake>,
 }
 
 /// One model of one experiment, as the mean over its seeds.

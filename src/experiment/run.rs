@@ -198,6 +198,7 @@ fn run_job<'a>(
         predicted: test.predicted.clone(),
         importance: assessment.importance.clone(),
         exhibits: assessment.exhibits.clone(),
+        mistakes: assessment.mistakes.clone(),
     };
     environment.progress.advance(1);
     Ok(Done { job, assessment, entry })

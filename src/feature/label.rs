@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::text::count;
+use crate::text::{count, ordinal};
 
 /// What a model predicts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +45,20 @@ impl Label {
 
     pub(crate) fn is_number(self) -> bool {
         matches!(self, Self::Margin | Self::Value)
+    }
+
+    /// What a reader would call its classes, which datasets and predictions give as `numbers`.
+    pub(crate) fn class_words(self, numbers: &[String]) -> Vec<String> {
+        let word = |(class, number): (usize, &String)| match (self, class) {
+            (Self::Outcome, 0) => "loss".to_owned(),
+            (Self::Outcome, _) => "win".to_owned(),
+            (Self::Move, 0) => "not played".to_owned(),
+            (Self::Move, _) => "played".to_owned(),
+            (Self::Rank, 0) => "most flips".to_owned(),
+            (Self::Rank, _) => format!("{} most", ordinal(class + 1)),
+            _ => number.clone(),
+        };
+        numbers.iter().enumerate().map(word).collect()
     }
 
     /// The label under which a teacher's answers are stored, in one row a decision.

@@ -21,6 +21,12 @@ impl From<&Position> for Diagram {
 }
 
 impl Diagram {
+    /// A position as Black would see it, so that its [cells](Self::cells) have `X` for Black.
+    pub(crate) fn by_colour(position: &Position) -> Self {
+        let (own, opp) = position.discs(Side::Black);
+        Self { own, opp, side: None }
+    }
+
     /// A mark for each square from a1: `X` for the mover, `O` for the opponent, or `-`.
     pub(crate) fn cells(self, grid: Grid) -> String {
         let mark = |square| match [self.own, self.opp].map(|discs| Moves(discs).contains(square)) {

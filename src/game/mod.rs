@@ -1,5 +1,6 @@
 //! The rules of each game, behind one trait. Nothing here reads or writes a file.
 
+mod address;
 mod diagram;
 mod grid;
 mod interface;
@@ -13,6 +14,7 @@ mod terms;
 pub(crate) mod tests;
 mod tictactoe;
 
+pub(crate) use address::Address;
 pub(crate) use diagram::Diagram;
 pub(crate) use grid::Grid;
 pub(crate) use interface::Game;

@@ -9,9 +9,8 @@ use super::player::GameChoice;
 use super::subjects::Subjects;
 use super::workbench::Lab;
 use crate::error::{Error, Result, bail};
-use crate::game::{Diagram, History, Line, Move, Position, Rules, Side, othello};
+use crate::game::{History, Line, Move, Position, Rules};
 use crate::player::{Judged, Opinion, Player, PlayerSpec, Unit};
-use crate::record::Listed;
 use crate::text::count;
 
 const MOST_POSITIONS: usize = 100_000;
@@ -175,16 +174,11 @@ fn lines(subjects: Subjects, rules: Rules, wanted: Option<usize>) -> Result<Vec<
 
     let line = |number: usize| match &subjects {
         Subjects::Games(games) => Line::replay(rules, &games[number - 1].moves),
-        Subjects::Positions(positions) => Ok(line_from(&positions[number - 1])),
+        Subjects::Positions(positions) => {
+            Ok(Line::from_diagram(positions[number - 1].scored.diagram))
+        }
     };
     numbers.map(|number| Ok((number, line(number)?))).collect()
-}
-
-/// Where the side to move has to pass, it begins after that.
-fn line_from(listed: &Listed) -> Line {
-    let Diagram { own, opp, side } = listed.scored.diagram;
-    let positions = &[othello::position(own, opp, side.unwrap_or(Side::Black))];
-    History { rules: Rules::Othello, positions, moves: &[] }.into()
 }
 
 fn worst(positions: &[Analysed]) -> Vec<usize> {

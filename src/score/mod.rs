@@ -3,6 +3,7 @@
 mod cases;
 mod importance;
 mod leak;
+mod mistakes;
 mod player;
 mod predictions;
 mod scorer;
@@ -13,6 +14,7 @@ mod walk;
 pub(crate) use cases::MOST_SCORES;
 pub(crate) use importance::{Importance, importance};
 pub(crate) use leak::Leak;
+pub(crate) use mistakes::{Mistake, Named};
 pub(crate) use player::{agreement, errors, move_loss};
 pub(crate) use predictions::write_predictions;
 pub use tally::Metric;

@@ -32,6 +32,13 @@ impl From<&Example<'_>> for Asked {
     }
 }
 
+impl Asked {
+    fn answered(self, [truth, guess]: [Said; 2]) -> Prediction {
+        let Self { game, turn, .. } = self;
+        Prediction { game, turn, truth, guess, probability: None, credit: None }
+    }
+}
+
 pub(super) struct Scorer<'a> {
     target: &'a Target,
     data: &'a Data,
@@ -97,7 +104,10 @@ impl<'a> Scorer<'a> {
             tally.add_details(Cluster { unit, credit, size: 1 }, asked.turn, None, None);
             tally.add_plotted(rng::mix((asked.game << 8 | asked.turn) as u64), truth, guess);
         }
-        self.list(tally, asked, [truth, guess].map(Said::Number), None, None);
+
+        let prediction = asked.answered([truth, guess].map(Said::Number));
+        let gravity = if self.metric == Metric::Mae { (truth - guess).abs() } else { 0.0 };
+        self.note(tally, prediction, gravity);
     }
 
     fn add_pick(
@@ -142,26 +152,16 @@ impl<'a> Scorer<'a> {
         let said = |option| {
             moves.and_then(|moves| moves.iter().nth(option)).map_or(Said::Class(option), Said::Move)
         };
-        self.list(tally, asked, [truth, guess].map(said), probability, Some(credit));
+        let prediction = asked.answered([truth, guess].map(said));
+        let gravity = if credit == 0.0 { options[guess] - options[truth] } else { 0.0 };
+        self.note(tally, Prediction { probability, credit: Some(credit), ..prediction }, gravity);
     }
 
-    fn list(
-        &self,
-        tally: &mut Tally,
-        asked: Asked,
-        [truth, guess]: [Said; 2],
-        probability: Option<f64>,
-        credit: Option<f64>,
-    ) {
+    /// `gravity` is how far the answer is off: for a pick, its lead over the right one.
+    fn note(&self, tally: &mut Tally, prediction: Prediction, gravity: f64) {
+        tally.gravest.add(gravity, prediction);
         if self.lists_predictions {
-            tally.predictions.push(Prediction {
-                game: asked.game,
-                turn: asked.turn,
-                truth,
-                guess,
-                probability,
-                credit,
-            });
+            tally.predictions.push(prediction);
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::mistakes::Gravest;
 use super::predictions::Prediction;
 use crate::stats::{Cluster, Estimate};
 
@@ -61,6 +62,7 @@ pub(crate) struct Tally {
     by_turn: Vec<(f64, usize)>,
     /// A lot, a true number and its prediction. Those with the lowest lots are a fair sample.
     plotted: Vec<(u64, f64, f64)>,
+    pub(crate) gravest: Gravest,
     /// Where they were asked for.
     pub(crate) predictions: Vec<Prediction>,
 }
@@ -188,6 +190,7 @@ impl Tally {
         self.add_moments(other.decisions, other.moments);
         self.clusters.extend(other.clusters);
         self.predictions.extend(other.predictions);
+        self.gravest.merge(other.gravest);
         self.plotted.extend(other.plotted);
         self.thin_out();
         for (turn, sums) in other.by_turn.into_iter().enumerate() {

@@ -13,6 +13,17 @@ pub(crate) fn plural<N: ToString>(n: N, noun: &str) -> String {
     format!("{n} {noun}{}", if n == "1" { "" } else { "s" })
 }
 
+/// "1st", "12th", "23rd".
+pub(crate) fn ordinal(n: usize) -> String {
+    let ending = match (n % 100, n % 10) {
+        (11..=13, _) | (_, 0 | 4..) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        _ => "rd",
+    };
+    format!("{n}{ending}")
+}
+
 pub(crate) fn bytes(size: f64) -> String {
     let (unit, name) = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")]
         .into_iter()
