@@ -36,9 +36,10 @@ def test_a_board_is_copied_pickled_and_printed_as_itself(board):
 
 
 def test_a_board_draws_its_discs():
-    circles = ElementTree.fromstring(Board("f5d6c3")._repr_svg_()).findall(".//{*}circle")
-    # Seven discs, four legal moves and the mark of the last move.
-    assert sorted(int(circle.get("r")) for circle in circles) == [4] * 5 + [13] * 7
+    paths = ElementTree.fromstring(Board("f5d6c3")._repr_svg_()).findall(".//{*}path")
+    dots = [path.get("d").count("M") for path in paths if path.get("stroke-linecap")]
+    # Black's discs, White's, and the legal moves.
+    assert dots == [5, 2, 4]
 
 
 @pytest.mark.parametrize(

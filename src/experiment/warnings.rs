@@ -8,6 +8,7 @@ use super::summary::Done;
 use crate::config::Config;
 use crate::feature::{Definition, Expression, Label};
 use crate::model::Needs;
+use crate::score::Verdict;
 use crate::text::{count, plural};
 
 pub(super) fn warnings(done: &[Done]) -> Vec<String> {
@@ -22,6 +23,7 @@ pub(super) fn warnings(done: &[Done]) -> Vec<String> {
         warnings.extend(about_data(done).map(str::to_owned));
         warnings.extend(about_expressions(done));
         warnings.extend(about_openings(done));
+        warnings.extend(about_self_play(done, &name));
         warnings.extend(about_tuning(done, &name));
         warnings.extend(about_matches(done));
     }
@@ -66,6 +68,16 @@ fn about_openings(Done { job, .. }: &Done) -> Option<String> {
         format!(
             "the random moves that open each game are among those to be predicted; \
              `rows.where = \"turn >= {plies}\"` leaves them out"
+        )
+    })
+}
+
+fn about_self_play(Done { job, entry, .. }: &Done, name: &str) -> Option<String> {
+    let is_worse = job.spec.kind.needs == Needs::Patterns && entry.verdict == Some(Verdict::Below);
+    is_worse.then(|| {
+        format!(
+            "{name} values a position by good play, which the test games may not have; judge it by \
+             its score in play, or give `[games]` stronger players"
         )
     })
 }

@@ -6,12 +6,11 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::differences::differences;
+use super::differences::{differences, shown};
 use super::figures::{figure, score, share};
 use super::table::{Cell, Table, Tone};
-use super::views::{marked, opponents, plain};
+use super::views::{marked, opponents};
 use crate::disk;
-use crate::error::excerpt;
 use crate::experiment::{Results, Summary};
 use crate::score::Metric;
 
@@ -56,14 +55,20 @@ impl<'a> SideBySide<'a> {
     }
 
     pub(crate) fn text(&self) -> String {
+        let (settings, scores) = self.tables();
+        let settings =
+            if settings.rows.is_empty() { "No setting differs.\n".into() } else { settings.text() };
+        format!("{settings}\n{}", scores.text())
+    }
+
+    /// The settings that differ, and the scores.
+    pub(crate) fn tables(&self) -> (Table, Table) {
         let table =
             |first: &str| Table::new(1, once(first).chain(self.reports.iter().map(String::as_str)));
         let (mut settings, mut scores) = (table("setting"), table("test score"));
         settings.names += self.reports.len();
 
         for (key, values) in &self.settings {
-            let shown =
-                |value: &Value| if value.is_null() { "-".into() } else { excerpt(&plain(value)) };
             settings.row(once(key.clone()).chain(values.iter().map(shown)));
         }
 
@@ -101,11 +106,6 @@ impl<'a> SideBySide<'a> {
             }
         }
 
-        let settings = if settings.rows.is_empty() {
-            "No setting differs.\n".to_owned()
-        } else {
-            settings.text()
-        };
-        format!("{settings}\n{}", scores.text())
+        (settings, scores)
     }
 }

@@ -3,14 +3,15 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::document::{Block, Chart, Figure, Section, Style};
-use super::figures::{decimals, metric_name, share, title};
+use super::document::{Block, Figure, Section, Titled};
+use super::figures::{decimals, share};
 use super::table::{Cell, Table, Tone};
-use super::views::{marked, plain};
+use super::views::{Point, marked, plain};
+use super::{classes, courses, mistakes};
 use crate::dataset::RowSpec;
 use crate::experiment::{Entry, Overview, Results};
 use crate::feature::Definition;
-use crate::model::{BASELINE, Exhibit, Series};
+use crate::model::{BASELINE, Exhibit};
 use crate::player::SquareWeights;
 use crate::score::Metric;
 use crate::text::{amount_beside, count, plural};
@@ -18,48 +19,43 @@ use crate::text::{amount_beside, count, plural};
 /// The page shows this many rows of a model's table; `results.json` has them all.
 const MOST_ROWS: usize = 40;
 
-pub(super) fn sections(results: &Results) -> Vec<Section> {
-    let section = |experiment: &Overview| {
-        let all: Vec<&Entry> =
-            results.results.iter().filter(|entry| entry.experiment == experiment.name).collect();
-        let entries: Vec<&Entry> =
-            all.iter().copied().filter(|entry| entry.seed == all[0].seed).collect();
-        let mut figures: Vec<_> =
-            [by_turn(&entries, results.unit(&experiment.name)), importance(&entries)]
-                .into_iter()
-                .flatten()
-                .chain(own_weights(experiment))
-                .collect();
-        for entry in entries.iter().filter(|entry| entry.model != BASELINE) {
-            let own = predicted(entry).into_iter().chain(entry.exhibits.iter().map(figure));
-            let own = own.chain(confusion(entry, &experiment.classes));
-            figures
-                .extend(own.map(|(title, figure)| (format!("{}: {title}", entry.model), figure)));
-        }
-        // Figures of a kind are of a size, and so make even rows.
-        figures.sort_by_key(|(_, figure)| match figure {
-            Figure::Chart(_) | Figure::HeatMap(_) | Figure::Board(_) => 0,
-            Figure::Table(table) => 1 + table.rows.len() / 8,
-            Figure::Outline(_) => 2,
-        });
-        let about =
-            experiment.settings.about.clone().filter(|about| Some(about) != results.about.as_ref());
-        let seed = (all.len() > entries.len())
-            .then(|| format!("This section shows seed {}.", all[0].seed));
-        let text = about
-            .into_iter()
-            .chain([data(experiment, all[0])])
-            .chain(seed)
-            .collect::<Vec<_>>()
-            .join(" ");
-        let title = format!("Inside {}", marked(&experiment.name, &experiment.leaks));
-        Section {
-            title,
-            folded: results.experiments.len() > 3,
-            blocks: vec![Block::Text(text), Block::Figures(figures)],
-        }
-    };
-    results.experiments.iter().map(section).collect()
+/// It leaves out the figures that have been `shown` above, which it knows by their titles.
+pub(super) fn section(results: &Results, point: Point, shown: &IndexSet<String>) -> Section {
+    let (experiment, fits) = point;
+    let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
+
+    let mut figures = Vec::from_iter(courses::by_turn(results, &Vec::from_iter(fits)));
+    figures.extend(importance(&entries).into_iter().chain(own_weights(experiment)));
+    for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
+        let exhibits = entry.exhibits.iter().map(|own| classes::named(own.clone(), experiment));
+        let own = courses::predicted(entry).into_iter().chain(exhibits.filter_map(figure));
+        let own = own.chain(confusion(entry, &classes::words(experiment)));
+
+        let label = results.label_of(fit);
+        figures.extend(own.map(|(title, figure)| (format!("{label}: {title}"), figure)));
+        figures.extend(mistakes::figure(results, fit));
+    }
+    figures.retain(|(title, _)| !shown.contains(title));
+
+    // Figures of a kind are of a size, and so make even rows.
+    figures.sort_by_key(|(_, figure)| match figure {
+        Figure::Table(table) => 1 + table.rows.len() / 8,
+        Figure::Outline(_) => 2,
+        Figure::Mistakes(_) => usize::MAX,
+        _ => 0,
+    });
+
+    let about = experiment.settings.about.iter().filter(|&own| Some(own) != results.about.as_ref());
+    let mut text = Vec::from_iter(about.cloned());
+    if let Some(first) = entries.first() {
+        text.push(data(experiment, first));
+        text.extend((fits[0].seeds > 1).then(|| format!("These are of seed {}.", first.seed)));
+    }
+    Section {
+        title: format!("Inside {}", marked(&experiment.name, &experiment.leaks)),
+        folded: results.experiments.len() > 3,
+        blocks: vec![Block::Text(text.join(" ")), Block::Figures(figures)],
+    }
 }
 
 fn data(experiment: &Overview, entry: &Entry) -> String {
@@ -108,42 +104,7 @@ fn data(experiment: &Overview, entry: &Entry) -> String {
     )
 }
 
-fn by_turn(entries: &[&Entry], unit: &str) -> Option<(String, Figure)> {
-    // A turn that few games reach would only add noise.
-    let fewest =
-        entries.iter().flat_map(|entry| &entry.by_turn).map(|turn| turn.2 / 5).max()?.max(10);
-    let points = |entry: &Entry| {
-        entry
-            .by_turn
-            .iter()
-            .filter(|turn| turn.2 >= fewest)
-            .map(|&(turn, score, _)| (turn as f64, score))
-            .collect::<Vec<_>>()
-    };
-
-    let series: Vec<Series> = entries
-        .iter()
-        .map(|entry| Series::new(&entry.model, points(entry)))
-        .filter(|series| series.points.len() > 1)
-        .collect();
-
-    let metric = entries.first()?.metric;
-    let y = match (metric, unit) {
-        (Metric::Mae, unit) if !unit.is_empty() => format!("test error, in{unit}"),
-        _ => format!("test {}", metric_name(metric)),
-    };
-    let chart = Chart { x: "turn".into(), y, series, style: Style::Lines };
-    (!chart.series.is_empty()).then(|| (format!("{} by turn", title(metric)), Figure::Chart(chart)))
-}
-
-fn predicted(entry: &Entry) -> Option<(String, Figure)> {
-    let series = vec![Series::new(&entry.model, entry.predicted.iter().copied())];
-    let chart = Chart { x: "true".into(), y: "predicted".into(), series, style: Style::Diagonal };
-    let title = format!("Predicted against true, on {}", plural(entry.predicted.len(), "test row"));
-    (!entry.predicted.is_empty()).then_some((title, Figure::Chart(chart)))
-}
-
-fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
+fn importance(entries: &[&Entry]) -> Option<Titled> {
     let entries: Vec<&Entry> =
         entries.iter().copied().filter(|entry| !entry.importance.is_empty()).collect();
     let features: IndexSet<&str> = entries
@@ -186,7 +147,7 @@ fn importance(entries: &[&Entry]) -> Option<(String, Figure)> {
     Some((format!("Importance: the test {cost} when a feature is shuffled"), Figure::Table(table)))
 }
 
-fn own_weights(experiment: &Overview) -> Vec<(String, Figure)> {
+fn own_weights(experiment: &Overview) -> Vec<Titled> {
     let board = |(name, definition): (&String, &Definition)| {
         let numbers = match definition {
             Definition::Weights(numbers) => numbers.clone(),
@@ -194,12 +155,15 @@ fn own_weights(experiment: &Overview) -> Vec<(String, Figure)> {
             _ => return None,
         };
         let grid = experiment.settings.games.as_ref()?.rules().ok()?.grid()?;
-        Some((format!("Feature {name}"), Figure::Board(SquareWeights::new(grid, &numbers).ok()?.0)))
+        Some((
+            format!("Feature {name}"),
+            Figure::Weights(SquareWeights::new(grid, &numbers).ok()?.0),
+        ))
     };
     experiment.settings.features.iter().filter_map(board).collect()
 }
 
-fn confusion(entry: &Entry, classes: &[String]) -> Option<(String, Figure)> {
+fn confusion(entry: &Entry, classes: &[String]) -> Option<Titled> {
     let mut table =
         Table::new(1, ["true \\ predicted"].into_iter().chain(classes.iter().map(String::as_str)));
     for (class, counts) in classes.iter().zip(&entry.confusion) {
@@ -208,12 +172,10 @@ fn confusion(entry: &Entry, classes: &[String]) -> Option<(String, Figure)> {
     (!table.rows.is_empty()).then(|| ("Confusion".into(), Figure::Table(table)))
 }
 
-fn figure(exhibit: &Exhibit) -> (String, Figure) {
-    match exhibit.clone() {
-        Exhibit::Curve { title, x, y, series } => {
-            (title, Figure::Chart(Chart { x, y, series, style: Style::Lines }))
-        }
-        Exhibit::Board { title, values } => (title, Figure::Board(values)),
+fn figure(exhibit: Exhibit) -> Option<Titled> {
+    Some(match exhibit {
+        Exhibit::Curve { .. } => courses::curve(&exhibit)?,
+        Exhibit::Board { title, values } => (title, Figure::Weights(values)),
         Exhibit::Outline { title, lines } => (title, Figure::Outline(lines)),
         Exhibit::Table { mut title, header, rows } => {
             let cell = |value: &Value| match value.as_f64() {
@@ -233,5 +195,5 @@ fn figure(exhibit: &Exhibit) -> (String, Figure) {
             }
             (title, Figure::Table(table))
         }
-    }
+    })
 }

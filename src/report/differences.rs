@@ -3,7 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+use super::views::plain;
 use crate::disk;
+use crate::error::excerpt;
 use crate::experiment::{Overview, Results};
 
 /// Settings by their dotted keys.
@@ -59,10 +61,17 @@ impl<'a> Variants<'a> {
     }
 }
 
+/// A value of [`differences`], in brief.
+pub(super) fn shown(value: &Value) -> String {
+    if value.is_null() { "-".into() } else { excerpt(&plain(value)) }
+}
+
 /// Each key whose values differ, with its value in each run. One that does not differ alike in all
 /// variants is listed as `KEY in VARIANT`.
-pub(super) fn differences(runs: &[Results]) -> IndexMap<String, Vec<Value>> {
-    let runs = Vec::from_iter(runs.iter().map(Variants::of));
+pub(super) fn differences<'a>(
+    runs: impl IntoIterator<Item = &'a Results>,
+) -> IndexMap<String, Vec<Value>> {
+    let runs = Vec::from_iter(runs.into_iter().map(Variants::of));
     let all = || runs.iter().flat_map(|run| &run.0);
     let keys: IndexSet<&String> = all().flat_map(|(_, flat)| flat.keys()).collect();
 

@@ -1,11 +1,13 @@
 //! The report as sections of text, tables and figures, which Markdown and HTML both render.
 
-use indexmap::IndexMap;
+use std::path::PathBuf;
 
-use super::figures::share;
-use super::table::{Cell, Table};
-use crate::model::Series;
-use crate::score::Metric;
+use indexmap::IndexSet;
+
+use super::draw::{self, Chart, HeatMap, Panel, Picture};
+use super::table::Table;
+use crate::game::{Line, Rules};
+use crate::score::Mistake;
 
 pub(super) struct Section {
     pub(super) title: String,
@@ -15,76 +17,55 @@ pub(super) struct Section {
 }
 
 pub(super) enum Block {
+    /// The names in it stand between backticks.
     Text(String),
     Command(String),
     Table(Table),
-    /// Scores with their intervals. The text says what the line that they are drawn against is.
-    Intervals(&'static str, Vec<Panel>),
-    /// Figures with their titles.
-    Figures(Vec<(String, Figure)>),
+    Figures(Vec<Titled>),
 }
+
+pub(super) type Titled = (String, Figure);
 
 pub(super) enum Figure {
     Chart(Chart),
     HeatMap(HeatMap),
+    Intervals(Panel),
+    /// A number for each square.
+    Weights(Vec<f64>),
+    Mistakes(Mistakes),
     Table(Table),
-    Board(Vec<f64>),
     Outline(Vec<String>),
 }
 
-/// The series of this name is drawn with larger dots.
-pub(super) const CHOSEN: &str = "chosen";
-
-pub(super) struct Chart {
-    pub(super) x: String,
-    pub(super) y: String,
-    pub(super) series: Vec<Series>,
-    pub(super) style: Style,
+/// Those of one model, each with the line that leads to it.
+pub(super) struct Mistakes {
+    pub(super) rules: Rules,
+    /// The model's file, unless it leaks and so cannot judge a position.
+    pub(super) judge: Option<PathBuf>,
+    pub(super) all: Vec<(Line, Mistake)>,
 }
 
-pub(super) struct HeatMap {
-    /// The name of each axis, and its labels.
-    pub(super) across: (String, Vec<String>),
-    pub(super) down: (String, Vec<String>),
-    /// By row and column. Some may be missing.
-    pub(super) cells: IndexMap<(usize, usize), f64>,
-    /// The best of them.
-    pub(super) chosen: (usize, usize),
-    pub(super) note: String,
-}
-
-impl HeatMap {
-    /// Its figures, with the chosen one marked.
-    pub(super) fn table(&self) -> Table {
-        let ((across, columns), (down, rows)) = (&self.across, &self.down);
-        let corner =
-            if down.is_empty() { across.clone() } else { format!("{down} ↓ {across} →") };
-        let mut table = Table::new(1, [&corner].into_iter().chain(columns));
-
-        for (row, label) in rows.iter().enumerate() {
-            let cell = |column: usize| {
-                let mark = if (row, column) == self.chosen { "• " } else { "" };
-                self.cells.get(&(row, column)).map(|&value| mark.to_owned() + &share(value))
-            };
-            let cells = (0..columns.len()).map(|column| cell(column).unwrap_or_default());
-            table.row([label.clone()].into_iter().chain(cells));
-        }
-        table
+impl Mistakes {
+    pub(super) fn pictures(&self) -> impl Iterator<Item = (&Mistake, Picture)> {
+        self.all.iter().map(|(line, mistake)| (mistake, draw::mistake(line.history(), mistake)))
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Style {
-    Lines,
-    Dots,
-    /// Dots, with the line on which x equals y.
-    Diagonal,
+impl Figure {
+    /// None for one that is text. The report's `models` keep their colours from chart to chart.
+    pub(super) fn picture(&self, models: &IndexSet<&str>) -> Option<Picture> {
+        Some(match self {
+            Self::Chart(chart) => chart.draw(models),
+            Self::HeatMap(map) => map.draw(),
+            Self::Intervals(panel) => panel.draw(),
+            Self::Weights(values) => draw::weights(values),
+            Self::Mistakes(mistakes) => Picture::row(mistakes.pictures().map(|(_, drawn)| drawn)),
+            Self::Table(_) | Self::Outline(_) => return None,
+        })
+    }
 }
 
-pub(super) struct Panel {
-    pub(super) title: Cell,
-    pub(super) metric: Metric,
-    pub(super) reference: f64,
-    /// A name, its score, and the ends of the interval.
-    pub(super) rows: Vec<(Cell, [f64; 3])>,
+/// The pieces of a text, each with whether it is a name.
+pub(super) fn pieces(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    text.split('`').zip([false, true].into_iter().cycle())
 }

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::figures::{range, rating, share};
 use super::headline::{answers, doubts};
-use super::views::{best, list};
+use super::views::{best, list, quoted};
 use crate::experiment::{Overview, Results, Strength};
 use crate::feature::Skip;
 use crate::game::GameName;
@@ -36,7 +36,7 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
 
 /// A terminal has shown them as they came.
 pub(super) fn warnings(results: &Results) -> impl Iterator<Item = String> {
-    results.warnings.iter().map(|warning| format!("Warning: {}.", warning.replace('`', "")))
+    results.warnings.iter().map(|warning| format!("Warning: {warning}."))
 }
 
 /// A sentence for each kind of leak, of which the features are one.
@@ -54,20 +54,22 @@ fn leaks(results: &Results) -> Vec<String> {
         let (cause, more) = match kind {
             Some(leak) => (leak.cause().to_owned(), leak.remedy()),
             None => {
-                (format!("the move itself shows in {}", list(names)), "Those models cannot play.")
+                let names = list(&Vec::from_iter(names), quoted);
+                (format!("the move itself shows in {names}"), "Those models cannot play.")
             }
         };
-        format!("Leak in {}: {cause}, so those scores are no finding. {more}", list(experiments))
+        let experiments = list(&Vec::from_iter(experiments), quoted);
+        format!("Leak in {experiments}: {cause}, so those scores are no finding. {more}")
     };
     kinds.into_iter().map(sentence).collect()
 }
 
 fn overfitting(results: &Results) -> Option<String> {
-    let overfit = results.learned().filter(|summary| summary.overfits);
-    let names: Vec<String> = overfit.map(|summary| results.name_of(summary)).collect();
-    (!names.is_empty()).then(|| {
+    let overfit = Vec::from_iter(results.learned().filter(|summary| summary.overfits));
+    (!overfit.is_empty()).then(|| {
         let is_better = if results.has(Metric::Mae) { "is far better than" } else { "far exceeds" };
-        format!("Train {is_better} test for {}, which is a sign of overfitting.", list(names))
+        let names = results.names_of(&overfit);
+        format!("Train {is_better} test for {names}, which is a sign of overfitting.")
     })
 }
 
@@ -77,8 +79,7 @@ fn refusals(results: &Results) -> Vec<String> {
         results.results.iter().filter(|entry| entry.leaks.is_empty() && entry.model != BASELINE);
     let reasons: IndexSet<&String> =
         entries.filter_map(|entry| entry.cannot_play.as_ref()).collect();
-    let sentence =
-        |why: &String| format!("A model did not play, because {}.", why.replace('`', "'"));
+    let sentence = |why: &String| format!("A model did not play, because {why}.");
     reasons.into_iter().take(3).map(sentence).collect()
 }
 
@@ -153,9 +154,7 @@ fn exact(results: &Results) -> Option<String> {
 
 fn play(results: &Results) -> Option<String> {
     let players = || results.learned().filter(|summary| !summary.play.is_empty());
-    let top = best(players(), |summary| {
-        summary.play.iter().map(|play| play.standing.score).sum::<f64>() / summary.play.len() as f64
-    })?;
+    let top = best(players(), |summary| summary.strength().unwrap_or_default())?;
 
     // Exact figures have a sentence of their own.
     if top.exact.is_some() {
@@ -164,7 +163,12 @@ fn play(results: &Results) -> Option<String> {
 
     let result = |Strength { opponent, standing, .. }: &Strength| {
         let interval = range(Some(standing.low), Some(standing.high));
-        format!("{} against {opponent} ({interval}; {})", share(standing.score), rating(standing))
+        format!(
+            "{} against {} ({interval}; {})",
+            share(standing.score),
+            quoted(opponent),
+            rating(standing)
+        )
     };
 
     let rivals = players().count();
@@ -180,6 +184,6 @@ fn play(results: &Results) -> Option<String> {
         "In play {} {}scores {}.{doubt}",
         results.name_of(top),
         if rivals > 1 { "does best, and " } else { "" },
-        list(top.play.iter().map(result))
+        list(&top.play, result)
     ))
 }

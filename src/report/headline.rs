@@ -2,6 +2,7 @@
 //! with it.
 
 use super::figures::{figure, interval, metric_name, score};
+use super::ranking::{Ranked, ranked};
 use super::views::{best, list};
 use crate::experiment::{Results, Summary};
 use crate::score::{Metric, Verdict};
@@ -19,45 +20,52 @@ fn tested(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
     honest(results).filter(|summary| summary.verdict.is_some())
 }
 
-fn is_winner(results: &Results, Summary { experiment, model, .. }: &Summary) -> bool {
-    results.winners.iter().any(|winner| winner.experiment == *experiment && winner.model == *model)
-}
-
 /// A sentence on the accuracies and one on the errors, as far as there are any.
 pub(super) fn answers(results: &Results) -> Vec<String> {
+    let ranking = ranked(results);
     let answer = |metric: Metric| {
         let fits = Vec::from_iter(tested(results).filter(|summary| summary.metric == metric));
-        (!fits.is_empty())
-            .then(|| best_winner(results, &fits).unwrap_or_else(|| no_winner(results, &fits)))
+        let rivals =
+            ranking.iter().filter(|own| own.fit.metric == metric && own.fit.leaks.is_empty());
+        let rivals = Vec::from_iter(rivals);
+        (!fits.is_empty()).then(|| match rivals[0].wins {
+            true => best_winner(results, &rivals, fits.len()),
+            false => no_winner(results, &fits),
+        })
     };
 
     let answers = Vec::from_iter([Metric::Accuracy, Metric::Mae].into_iter().filter_map(answer));
     if answers.is_empty() { regression(results).into_iter().collect() } else { answers }
 }
 
-/// Of `fits` that have one metric.
-fn best_winner(results: &Results, fits: &[&Summary]) -> Option<String> {
-    let baseline = |summary: &Summary| results.baseline(&summary.experiment).unwrap_or_default();
-    let winners = Vec::from_iter(fits.iter().copied().filter(|fit| is_winner(results, fit)));
-    let top = best(winners.iter(), |summary| match summary.metric {
-        Metric::Mae => -summary.test.unwrap_or_default() / baseline(summary),
-        _ => summary.test_low.unwrap_or_default() - baseline(summary),
-    })?;
+/// The first of some `rivals` that have one metric, of which so many `models` were tested.
+fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
+    let Ranked { fit, baseline, .. } = *rivals[0];
+    let (name, metric) = (results.name_of(fit), fit.metric);
+    let unit = if metric == Metric::Mae { results.unit(&fit.experiment) } else { "" };
+    let test = format!(
+        "test {} {}{unit} ({})",
+        metric_name(metric),
+        score(fit.test, metric),
+        interval(fit.test_low, fit.test_high, metric)
+    );
 
-    let others = match (winners.len(), fits.len()) {
-        (_, 1) => String::new(),
-        (1, all) => format!(" It is the only one of {all} fits that does."),
-        (winners, all) => format!(" In all, {winners} of {all} fits do."),
-    };
-    let unit = if top.metric == Metric::Mae { results.unit(&top.experiment) } else { "" };
-    Some(format!(
-        "{} beats the baseline, with a test {} of {}{unit} ({}) against {}.{others}",
-        results.name_of(top),
-        metric_name(top.metric),
-        score(top.test, top.metric),
-        interval(top.test_low, top.test_high, top.metric),
-        figure(baseline(top), top.metric)
-    ))
+    let baseline = score(baseline, metric);
+    if models == 1 {
+        return format!("{name} beats the baseline: {test} against {baseline}.");
+    }
+
+    // One that seems to gain more may owe that to luck.
+    let is_top = rivals.iter().all(|other| other.gain() <= rivals[0].gain());
+    let best = if is_top { "Best" } else { "Best sure winner" };
+    let winners = rivals.iter().filter(|own| own.wins).count();
+    let beat = if winners == 1 { "beats" } else { "beat" };
+    format!(
+        "{best}: {name}, {test} against a baseline of {baseline}. {} of {} models {beat} the \
+         baseline.",
+        count(winners),
+        count(models)
+    )
 }
 
 fn no_winner(results: &Results, fits: &[&Summary]) -> String {
@@ -100,22 +108,24 @@ fn regression(results: &Results) -> Option<String> {
 
 /// Where the table's marks and the answer seem to disagree, or the answer is too kind.
 pub(super) fn doubts(results: &Results) -> impl Iterator<Item = String> {
-    let doubts = [lucky(results), too_few_seeds(results), below(results), swept(results)];
-    doubts.into_iter().flatten()
+    let ranking = ranked(results);
+    let unproven = ranking.iter().filter(|own| !own.wins && own.fit.leaks.is_empty());
+    let unproven = Vec::from_iter(unproven.map(|own| own.fit));
+
+    let of_verdicts = [lucky(results, &unproven), too_few_seeds(results, &unproven)];
+    of_verdicts.into_iter().chain([below(results), swept(results), folded(results)]).flatten()
 }
 
-fn lucky(results: &Results) -> Option<String> {
-    let above = tested(results).filter(|summary| summary.verdict == Some(Verdict::Above));
-    let marks = above.filter(|summary| !is_winner(results, summary)).count();
-    let fits = count(tested(results).count());
-    (marks > 0).then(|| format!("Among {fits} fits, luck could explain {marks} of the marks ▲."))
+fn lucky(results: &Results, unproven: &[&Summary]) -> Option<String> {
+    let marks = unproven.iter().filter(|fit| fit.verdict == Some(Verdict::Above)).count();
+    let models = count(tested(results).count());
+    (marks > 0)
+        .then(|| format!("Among {models} models, luck could explain {marks} of the marks ▲."))
 }
 
-fn too_few_seeds(results: &Results) -> Option<String> {
-    let is_steady = |summary: &&Summary| {
-        summary.seeds > 1 && 2 * summary.seeds_above > summary.seeds && !is_winner(results, summary)
-    };
-    let steady = Vec::from_iter(tested(results).filter(is_steady));
+fn too_few_seeds(results: &Results, unproven: &[&Summary]) -> Option<String> {
+    let is_steady = |fit: &&Summary| fit.seeds > 1 && 2 * fit.seeds_above > fit.seeds;
+    let steady = Vec::from_iter(unproven.iter().copied().filter(is_steady));
     let tally = |summary: &&Summary| {
         let Summary { seeds, seeds_above, .. } = summary;
         format!("{} in {seeds_above} of {seeds} seeds", results.name_of(summary))
@@ -125,7 +135,7 @@ fn too_few_seeds(results: &Results) -> Option<String> {
     Some(format!(
         "{} the baseline: {}. But {seeds} seeds are too few to bound the mean; run more.",
         if results.has(Metric::Mae) { "Better than" } else { "Above" },
-        list(steady.iter().map(tally))
+        list(&steady, tally)
     ))
 }
 
@@ -134,16 +144,23 @@ fn below(results: &Results) -> Option<String> {
     let is_below = |summary: &&Summary| {
         summary.verdict == Some(Verdict::Below) && summary.p_value.is_some_and(|p| p < level)
     };
-    let names = Vec::from_iter(tested(results).filter(is_below).map(|fit| results.name_of(fit)));
+    let fits = Vec::from_iter(tested(results).filter(is_below));
     let worse = if results.has(Metric::Mae) { "Worse than" } else { "Below" };
-    (!names.is_empty()).then(|| format!("{worse} the baseline: {}.", list(names)))
+    (!fits.is_empty()).then(|| format!("{worse} the baseline: {}.", results.names_of(&fits)))
 }
 
 fn swept(results: &Results) -> Option<String> {
     let points = results.experiments.iter().filter(|point| !point.sweep.is_empty()).count();
     (points > 1).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \
-         model's 'tune' chooses its parameters without them."
+         model's `tune` chooses its parameters without them."
+            .to_owned()
+    })
+}
+
+fn folded(results: &Results) -> Option<String> {
+    results.experiments.iter().any(|point| point.settings.split.folds.is_some()).then(|| {
+        "Folds share their training rows, so these intervals are too narrow: go by the verdicts."
             .to_owned()
     })
 }

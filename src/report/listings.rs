@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::figures::{decimals, elo, interval, metric_name, p_value, range, score, share, verdict};
 use super::table::{Cell, Table, Tone};
-use super::views::marked;
-use crate::experiment::{Entry, Results, Summary};
+use super::views::{Point, marked};
+use crate::experiment::{Results, Summary};
 use crate::model::BASELINE;
 use crate::score::{Metric, Verdict};
 use crate::text::count;
@@ -61,23 +61,19 @@ pub(super) fn scores(results: &Results) -> Table {
     table
 }
 
-/// The test error of each fit of a number in each ten turns, over all of its seeds.
-pub(super) fn errors_by_turn(results: &Results) -> Table {
+/// The test error in each ten turns, over all seeds, of each fit of a number at these `points`.
+pub(super) fn errors_by_turn(results: &Results, points: &[Point]) -> Table {
     const TURNS: usize = 10;
     let stretches = |summary: &Summary| {
-        let is_own =
-            |entry: &&Entry| entry.experiment == summary.experiment && entry.model == summary.model;
         let mut sums = BTreeMap::<usize, (f64, f64)>::new();
-        for &(turn, error, rows) in
-            results.results.iter().filter(is_own).flat_map(|entry| &entry.by_turn)
-        {
+        for &(turn, error, rows) in results.seeds_of(summary).flat_map(|entry| &entry.by_turn) {
             let (errors, all_rows) = sums.entry(turn / TURNS * TURNS).or_default();
             (*errors, *all_rows) = (*errors + error * rows as f64, *all_rows + rows as f64);
         }
         sums
     };
 
-    let fits = results.summary.iter().filter(|summary| summary.metric == Metric::Mae);
+    let fits = points.iter().flat_map(|point| point.1).filter(|fit| fit.metric == Metric::Mae);
     let fits = Vec::from_iter(fits.map(|summary| (summary, stretches(summary))));
     let firsts = BTreeSet::from_iter(fits.iter().flat_map(|(_, sums)| sums.keys()));
     let header = firsts.iter().map(|&first| format!("{first}-{}", first + TURNS - 1));
@@ -169,27 +165,6 @@ pub(super) fn lost_lines(results: &Results) -> Table {
         };
         let side = if lost.as_first { "first player" } else { "second player" };
         table.row([summary.title().0, summary.model.clone(), side.into(), lost.moves.clone()]);
-    }
-    table
-}
-
-pub(super) fn published(results: &Results) -> Table {
-    let mut table = Table::new(
-        2,
-        ["experiment", "model", "train", "published train", "test", "published test"],
-    );
-
-    for (summary, published) in
-        results.summary.iter().filter_map(|summary| Some((summary, summary.published?)))
-    {
-        let figures = [summary.train, published.train, summary.test, published.test];
-        let figures = figures.map(|figure| {
-            figure
-                .map(|figure| decimals(figure, if summary.metric == Metric::R2 { 6 } else { 4 }))
-                .unwrap_or_default()
-                .into()
-        });
-        table.row([summary.title(), summary.model.clone().into()].into_iter().chain(figures));
     }
     table
 }

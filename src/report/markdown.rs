@@ -1,55 +1,63 @@
-//! `report.md`: the text and the tables. Charts are left to the page.
+//! `report.md`, and the SVG files that it shows.
 
-use super::document::{Block, Figure, Section};
-use super::figures::decimals;
+use indexmap::{IndexMap, IndexSet};
+
+use super::document::{Block, Figure, Section, Titled, pieces};
 use super::findings::{findings, warnings};
 use super::table::{Cell, Table};
+use crate::disk;
 use crate::experiment::Results;
 use crate::text::printable;
 
-pub(super) fn markdown(results: &Results, sections: &[Section]) -> String {
-    let mut parts = vec![format!("# {}", escape(&results.name))];
-    parts.extend(results.about.iter().chain(&findings(results)).map(|text| paragraph(text)));
-    parts.extend(warnings(results).map(|text| paragraph(&text)));
-    for section in sections {
-        let blocks: Vec<String> = section.blocks.iter().flat_map(block).collect();
-        if !blocks.is_empty() {
-            parts.push(format!("## {}", escape(&section.title)));
-            parts.extend(blocks);
-        }
-    }
-    parts.join("\n\n") + "\n"
+pub(super) struct Markdown {
+    pub(super) text: String,
+    /// The content of each figure's file, by its path in the report.
+    pub(super) figures: IndexMap<String, String>,
 }
 
-fn block(block: &Block) -> Vec<String> {
-    match block {
-        Block::Text(text) => vec![paragraph(text)],
-        Block::Command(command) => vec![code(std::slice::from_ref(command))],
-        Block::Table(rows) => vec![table(rows)],
-        Block::Intervals(..) => Vec::new(),
-        Block::Figures(figures) => figures
-            .iter()
-            .filter_map(|(title, drawn)| {
-                Some(format!("### {}\n\n{}", escape(title), figure(drawn)?))
-            })
-            .collect(),
-    }
-}
+impl Markdown {
+    pub(super) fn new(results: &Results, sections: &[Section]) -> Self {
+        let mut own = Self { text: format!("# {}\n", escape(&results.name)), figures: [].into() };
+        results.about.iter().for_each(|about| own.add(paragraph(about, escape)));
+        for sentence in findings(results).into_iter().chain(warnings(results)) {
+            own.add(paragraph(&sentence, prose));
+        }
 
-fn figure(figure: &Figure) -> Option<String> {
-    match figure {
-        Figure::Chart(_) => None,
-        Figure::HeatMap(map) => {
-            Some(format!("{}\n\n{}", table(&map.table()), paragraph(&map.note)))
+        let models = results.models();
+        for section in sections {
+            own.add(format!("## {}", escape(&section.title)));
+            section.blocks.iter().for_each(|block| own.add_block(block, &models));
         }
-        Figure::Table(rows) => Some(table(rows)),
-        Figure::Outline(lines) => Some(code(lines)),
-        Figure::Board(values) => {
-            let row = |row: &[f64]| {
-                row.iter().map(|&value| format!("{:>7}", decimals(value, 2))).collect()
-            };
-            Some(code(&values.chunks(values.len().isqrt().max(1)).map(row).collect::<Vec<_>>()))
+        own
+    }
+
+    fn add(&mut self, part: String) {
+        self.text += &format!("\n{part}\n");
+    }
+
+    fn add_block(&mut self, block: &Block, models: &IndexSet<&str>) {
+        match block {
+            Block::Text(text) => self.add(paragraph(text, prose)),
+            Block::Command(command) => self.add(code(std::slice::from_ref(command))),
+            Block::Table(rows) => self.add(table(rows)),
+            Block::Figures(figures) => figures.iter().for_each(|own| self.add_figure(own, models)),
         }
+    }
+
+    fn add_figure(&mut self, (title, figure): &Titled, models: &IndexSet<&str>) {
+        if let Some(picture) = figure.picture(models) {
+            let name = disk::slug(title).to_lowercase();
+            let path = format!("figures/{:02}-{name}.svg", self.figures.len() + 1);
+            self.add(format!("![{}]({path})", escape(title)));
+            self.figures.insert(path, picture.file(title));
+        }
+
+        let text = match figure {
+            Figure::Table(rows) => table(rows),
+            Figure::Outline(lines) => code(lines),
+            _ => return,
+        };
+        self.add(format!("### {}\n\n{text}", escape(title)));
     }
 }
 
@@ -73,15 +81,26 @@ fn table(table: &Table) -> String {
     };
     let rows = table.rows.iter().map(|row| row.iter().map(cell).collect());
 
-    [table.header.iter().map(|name| escape(name)).collect(), rule]
-        .into_iter()
-        .chain(rows)
-        .map(line)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let header = table.header.iter().map(|name| escape(name)).collect();
+    let mut lines = Vec::from_iter([header, rule].into_iter().chain(rows).map(line));
+    if !table.notes.is_empty() {
+        lines.extend([String::new(), paragraph(&table.notes.join(" "), escape)]);
+    }
+    lines.join("\n")
 }
 
-fn paragraph(text: &str) -> String {
+/// Plain names become code. Any other is quoted and escaped, for readers that show the file raw.
+fn prose(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || " _-.,:=/[]\"".contains(c);
+    let piece = |(piece, is_name): (&str, bool)| match is_name {
+        true if !piece.is_empty() && piece.chars().all(is_plain) => format!("`{piece}`"),
+        true => format!("“{}”", escape(piece)),
+        false => escape(piece),
+    };
+    pieces(text).map(piece).collect()
+}
+
+fn paragraph(text: &str, escape: fn(&str) -> String) -> String {
     let text = escape(&text.split_whitespace().collect::<Vec<_>>().join(" "));
     // At the start of a line these would make a list or a rule.
     match text.find(|c: char| !c.is_ascii_digit()) {

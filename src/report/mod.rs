@@ -1,20 +1,27 @@
 //! One [`Results`](crate::Results) value, shown as a terminal table, Markdown, HTML or CSV.
 
-mod chart;
+mod classes;
 mod compare;
+mod courses;
 mod details;
-mod diagram;
 mod differences;
 mod document;
+mod draw;
 mod figures;
 mod findings;
 mod headline;
 mod html;
+mod legend;
 mod listings;
 mod markdown;
+mod mistakes;
+mod names;
 mod outline;
+mod overview;
 mod plots;
+mod ranking;
 mod sheet;
+mod sweeps;
 mod table;
 mod terminal;
 mod tuning;
@@ -22,7 +29,7 @@ mod views;
 mod write;
 
 pub(crate) use compare::SideBySide;
-pub(crate) use diagram::diagram;
+pub(crate) use draw::diagram;
 pub(crate) use figures::{elo, figure, interval, range, rating, share};
 pub(crate) use table::Table;
 pub(crate) use write::write;

@@ -1,170 +1,118 @@
-//! The report's plots that span all experiments.
+//! The plots that hold models against each other.
 
 use indexmap::IndexMap;
 
-use super::document::{Block, Chart, Figure, Panel, Style};
+use super::document::{Figure, Titled};
+use super::draw::{Chart, Panel, Style};
 use super::figures::{metric_name, title};
+use super::ranking::ranked;
 use super::table::Cell;
-use super::views::{marked, opponents, plain};
-use crate::experiment::{Overview, Results, Strength, Summary};
-use crate::model::Series;
+use super::views::{Point, opponents};
+use crate::experiment::{Results, Summary};
+use crate::model::{BASELINE, Series};
 use crate::score::{Metric, Verdict};
 
-/// The experiments that have this `metric`, on one scale.
-pub(super) fn scores(results: &Results, metric: Metric) -> Option<Block> {
-    let panel = |summaries: &[Summary]| {
-        let row = |summary: &Summary| {
-            Some((
-                Cell(summary.model.clone(), summary.tone()),
-                [summary.test?, summary.test_low?, summary.test_high?],
-            ))
-        };
-        let rows: Vec<_> = summaries.iter().filter_map(row).collect();
-        Some(Panel {
-            title: summaries[0].title(),
-            metric,
-            reference: results.baseline(&summaries[0].experiment).filter(|_| !rows.is_empty())?,
-            rows,
-        })
-    };
-    let panels: Vec<Panel> =
-        results.by_experiment().filter(|own| own[0].metric == metric).filter_map(panel).collect();
+/// The dots beyond so many go by their model alone.
+const MOST_NAMED: usize = 100;
 
-    let note = match metric {
-        Metric::Mae => {
-            "The mean absolute test error with its 95% interval; left is better. The upright \
-         line is the baseline, and all panels have one scale."
-        }
-        _ => {
-            "Test accuracy with its 95% interval. The upright line is the baseline, and all panels \
-         have one scale."
-        }
+/// The test scores at those `points` that have this `metric`.
+pub(super) fn scores(points: &[Point], metric: Metric) -> Vec<Titled> {
+    let row = |fit: &Summary| {
+        Some((Cell(fit.model.clone(), fit.tone()), [fit.test?, fit.test_low?, fit.test_high?]))
     };
-    (!panels.is_empty()).then_some(Block::Intervals(note, panels))
+    let panel = |&(_, fits): &Point| {
+        let baseline = fits[0].test.filter(|_| fits[0].metric == metric)?;
+        let mut panel = Panel::new(metric, ("baseline", baseline));
+        panel.rows.extend(fits.iter().filter_map(row));
+        panel.rows.sort_by(|a, b| (metric.sign() * b.1[0]).total_cmp(&(metric.sign() * a.1[0])));
+        Some((format!("Test {} in {}", metric_name(metric), fits[0].title().0), panel))
+    };
+    on_one_scale(points.iter().filter_map(panel).collect())
 }
 
-pub(super) fn strength(results: &Results) -> Option<Block> {
-    let mut panels = IndexMap::<_, Panel>::new();
-    for (summary, play) in results.matches() {
-        let title = format!("{} against {}", summary.title().0, play.opponent);
-        let panel = panels.entry(title.clone()).or_insert(Panel {
-            title: title.into(),
-            metric: Metric::Accuracy,
-            reference: 0.5,
-            rows: Vec::new(),
-        });
-        let standing = &play.standing;
-        let verdict = (standing.low > 0.5)
-            .then_some(Verdict::Above)
-            .or((standing.high < 0.5).then_some(Verdict::Below));
-        panel.rows.push((
-            Cell(summary.model.clone(), verdict.into()),
-            [standing.score, standing.low, standing.high],
-        ));
-    }
+pub(super) fn strength(points: &[Point]) -> Vec<Titled> {
+    let mut panels = IndexMap::new();
+    for fit in points.iter().flat_map(|point| point.1) {
+        for play in &fit.play {
+            let title = format!("Score against {} in {}", play.opponent, fit.title().0);
+            let panel = panels.entry(title).or_insert(Panel::new(Metric::Accuracy, ("even", 0.5)));
 
-    let note = "Score over both colours with its 95% interval, not corrected for the number of \
-        matches. \
-                The upright line is an even match.";
-    (!panels.is_empty()).then(|| Block::Intervals(note, panels.into_values().collect()))
-}
-
-/// One point of a sweep's curve: the swept number, the score, and the ends of its interval.
-type Mark = [f64; 4];
-
-/// A curve for each swept number, with the other keys held still.
-pub(super) fn sweeps(results: &Results) -> Vec<(String, Figure)> {
-    // The marks of each model, by the chart's title and its two axes.
-    let mut charts = IndexMap::<[String; 3], IndexMap<&str, Vec<Mark>>>::new();
-    for (experiment, summaries) in results.experiments.iter().zip(results.by_experiment()) {
-        for (key, x) in
-            experiment.sweep.iter().filter_map(|(key, value)| Some((key, value.as_f64()?)))
-        {
-            for summary in summaries {
-                for (y, mark) in marks(summary, x) {
-                    let chart =
-                        charts.entry([sweep_title(experiment, key), key.clone(), y]).or_default();
-                    chart.entry(&summary.model).or_default().push(mark);
-                }
-            }
+            let ends = [play.standing.score, play.standing.low, play.standing.high];
+            let verdict = match ends {
+                [_, low, _] if low > 0.5 => Verdict::Above,
+                [.., high] if high < 0.5 => Verdict::Below,
+                _ => Verdict::Chance,
+            };
+            panel.rows.push((Cell(fit.model.clone(), Some(verdict).into()), ends));
+            panel.rows.sort_by(|a, b| b.1[0].total_cmp(&a.1[0]));
         }
     }
-
-    let chart = |([title, x, y], models): ([String; 3], IndexMap<_, _>)| {
-        let series = models.into_iter().map(|(model, marks)| curve(model, marks)).collect();
-        (title, Figure::Chart(Chart { x, y, series, style: Style::Lines }))
-    };
-    charts.into_iter().map(chart).collect()
+    on_one_scale(panels)
 }
 
-/// Names the variant, and the values of the keys other than the `swept` one.
-fn sweep_title(experiment: &Overview, swept: &str) -> String {
-    let held = experiment.sweep.iter().filter(|(key, _)| *key != swept);
-    let held = held.map(|(key, value)| format!("{key}={}", plain(value)));
-
-    let names = Vec::from_iter(experiment.variant.iter().cloned().chain(held));
-    let title = marked(&names.join(" "), &experiment.leaks);
-    if title.is_empty() { format!("Sweep over {swept}") } else { title }
+/// A panel of fewer than three rows shows no more than its figures do.
+fn on_one_scale(mut panels: IndexMap<String, Panel>) -> Vec<Titled> {
+    panels.retain(|_, panel| panel.rows.len() > 2);
+    Panel::share_scale(panels.values_mut().collect());
+    panels.into_iter().map(|(title, panel)| (title, Figure::Intervals(panel))).collect()
 }
 
-/// A model's test score and its matches at `x`, each with the name of its axis.
-fn marks(summary: &Summary, x: f64) -> Vec<(String, Mark)> {
-    let test = summary.test.map(|test| {
-        let (low, high) = summary.test_low.zip(summary.test_high).unwrap_or((test, test));
-        (format!("test {}", metric_name(summary.metric)), [x, test, low, high])
-    });
-
-    let play = summary.play.iter().map(|Strength { opponent, standing, .. }| {
-        (format!("score against {opponent}"), [x, standing.score, standing.low, standing.high])
-    });
-    test.into_iter().chain(play).collect()
+/// A dot for each fit of one metric. The best are labelled first.
+struct Scatter<'a> {
+    results: &'a Results,
+    points: &'a [Point<'a>],
+    metric: Metric,
 }
 
-fn curve(model: &str, mut marks: Vec<Mark>) -> Series {
-    marks.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    Series {
-        intervals: marks.iter().map(|&[.., low, high]| (low, high)).collect(),
-        ..Series::new(model, marks.iter().map(|&[x, y, ..]| (x, y)))
+impl Scatter<'_> {
+    fn plot(
+        &self,
+        [x, y]: [&str; 2],
+        style: Style,
+        place: impl Fn(&Summary) -> Option<(f64, f64)>,
+    ) -> Option<Figure> {
+        let Self { results, points, metric } = *self;
+        let fits = || points.iter().flat_map(|point| point.1);
+        let place = |fit: &Summary| place(fit).filter(|_| fit.metric == metric);
+
+        let mut models = IndexMap::<&str, Vec<_>>::new();
+        for (fit, at) in fits().filter_map(|fit| Some((fit, place(fit)?))) {
+            models
+                .entry(if fit.leaks.is_empty() { &fit.model } else { "leak" })
+                .or_default()
+                .push(at);
+        }
+        let series = models.into_iter().map(|(model, points)| Series::new(model, points)).collect();
+        let chart = Chart::new(x, y, series, style)?;
+
+        let ranking = ranked(results).into_iter().map(|own| own.fit);
+        let learned = ranking.filter(|fit| points.iter().any(|own| own.0.name == fit.experiment));
+        let in_order = learned.chain(fits().filter(|fit| fit.model == BASELINE));
+        let label = |fit: &Summary| Some((place(fit)?, results.label_of(fit)));
+        let labels = in_order.filter_map(label).take(MOST_NAMED).collect();
+        Some(Figure::Chart(chart.labelled(labels)))
     }
 }
 
-pub(super) fn scatters(results: &Results, metric: Metric) -> Vec<(String, Figure)> {
+pub(super) fn published(results: &Results, points: &[Point], metric: Metric) -> Option<Titled> {
+    let axes = ["published", "our"].map(|whose| format!("{whose} test {}", metric_name(metric)));
+    let place = |fit: &Summary| fit.published?.test.zip(fit.test);
+    let plot =
+        Scatter { results, points, metric }.plot([&axes[0], &axes[1]], Style::Diagonal, place)?;
+    Some((format!("Our {} against the published", metric_name(metric)), plot))
+}
+
+pub(super) fn scatters(results: &Results, points: &[Point], metric: Metric) -> Vec<Titled> {
+    let scatter = Scatter { results, points, metric };
     let [train, test] = ["train", "test"].map(|role| format!("{role} {}", metric_name(metric)));
-    let scatter =
-        |title: &str, x: &str, y: &str, style, point: &dyn Fn(&Summary) -> Option<(f64, f64)>| {
-            let mut models = IndexMap::<&str, Vec<_>>::new();
-            for summary in results.summary.iter().filter(|summary| summary.metric == metric) {
-                if let Some(point) = point(summary) {
-                    models
-                        .entry(if summary.leaks.is_empty() { &summary.model } else { "leak" })
-                        .or_default()
-                        .push(point);
-                }
-            }
-            let series: Vec<Series> =
-                models.into_iter().map(|(model, points)| Series::new(model, points)).collect();
-            (!series.is_empty()).then(|| {
-                (title.to_owned(), Figure::Chart(Chart { x: x.into(), y: y.into(), series, style }))
-            })
-        };
 
     let strength = |opponent: &str| {
-        let point = |summary: &Summary| Some((summary.test?, summary.against(opponent)?.score));
-        scatter(
-            &format!("{} against strength, playing {opponent}", title(metric)),
-            &test,
-            "score in play",
-            Style::Dots,
-            &point,
-        )
+        let place = |fit: &Summary| Some((fit.test?, fit.against(opponent)?.score));
+        let plot = scatter.plot([&test, "score in play"], Style::Dots, place)?;
+        Some((format!("{} against strength, playing {opponent}", title(metric)), plot))
     };
+    let overfit = scatter.plot([&train, &test], Style::Diagonal, |fit| fit.train.zip(fit.test));
+    let overfit = overfit.map(|plot| (format!("Train against test {}", metric_name(metric)), plot));
 
-    let overfit = scatter("Train against test", &train, &test, Style::Diagonal, &|summary| {
-        summary.train.zip(summary.test)
-    });
-
-    overfit
-        .into_iter()
-        .chain(opponents(&results.summary).into_iter().filter_map(strength))
-        .collect()
+    opponents(&results.summary).into_iter().filter_map(strength).chain(overfit).collect()
 }

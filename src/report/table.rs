@@ -4,7 +4,7 @@ use comfy_table::{Attribute, CellAlignment, Color, presets};
 
 use crate::error::shortened;
 use crate::score::Verdict;
-use crate::text::printable;
+use crate::text::{printable, wrap};
 
 /// The columns of a terminal that a table may fill.
 pub(super) const WIDTH: usize = 100;
@@ -16,13 +16,26 @@ const WIDEST_FIGURE: usize = 40;
 const GAP: u16 = 2;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Tone {
+pub(crate) enum Tone {
     #[default]
     Plain,
     Faint,
     Above,
     Below,
     Leak,
+}
+
+impl Tone {
+    /// Its class in a style sheet.
+    pub(crate) fn class(self) -> Option<&'static str> {
+        match self {
+            Self::Plain => None,
+            Self::Faint => Some("faint"),
+            Self::Above => Some("above"),
+            Self::Below => Some("below"),
+            Self::Leak => Some("leak"),
+        }
+    }
 }
 
 impl From<Option<Verdict>> for Tone {
@@ -36,7 +49,7 @@ impl From<Option<Verdict>> for Tone {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Cell(pub(super) String, pub(super) Tone);
+pub(crate) struct Cell(pub(crate) String, pub(crate) Tone);
 
 impl<T: Into<String>> From<T> for Cell {
     fn from(text: T) -> Self {
@@ -49,7 +62,9 @@ pub(crate) struct Table {
     /// How many columns, from the left, hold names. The rest hold figures.
     pub(super) names: usize,
     pub(super) header: Vec<String>,
-    pub(super) rows: Vec<Vec<Cell>>,
+    pub(crate) rows: Vec<Vec<Cell>>,
+    /// Sentences that stand below it.
+    pub(super) notes: Vec<String>,
     width: usize,
 }
 
@@ -59,6 +74,7 @@ impl Table {
             names,
             header: header.into_iter().map(Into::into).collect(),
             rows: Vec::new(),
+            notes: Vec::new(),
             width: WIDTH,
         }
     }
@@ -74,17 +90,39 @@ impl Table {
         self.rows.push(row);
     }
 
+    pub(super) fn noted(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
     /// Leaves out the columns in which nothing stands.
     pub(crate) fn trimmed(mut self) -> Self {
-        for column in (self.names..self.header.len()).rev() {
-            if self.rows.iter().all(|row| row[column].0.is_empty()) {
-                self.header.remove(column);
-                for row in &mut self.rows {
-                    row.remove(column);
-                }
-            }
+        self.take_columns(str::is_empty);
+        self
+    }
+
+    /// The same, and a figure that is the same in each of many rows is given once, in a note.
+    pub(super) fn condensed(mut self) -> Self {
+        self = self.trimmed();
+        if self.rows.len() > 2 {
+            let shared = self.take_columns(|_| true);
+            let note = format!("In every row: {}.", shared.join("; "));
+            self.notes.splice(..0, (!shared.is_empty()).then_some(note));
         }
         self
+    }
+
+    /// Takes out the figures that are the same in all rows, if they are `wanted`, and names them.
+    fn take_columns(&mut self, wanted: fn(&str) -> bool) -> Vec<String> {
+        let mut taken = Vec::new();
+        for column in (self.names..self.header.len()).rev() {
+            let first = self.rows.first().map(|row| row[column].0.clone()).unwrap_or_default();
+            if wanted(&first) && self.rows.iter().all(|row| row[column].0 == first) {
+                taken.insert(0, format!("{} {first}", self.header.remove(column)));
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+            }
+        }
+        taken
     }
 
     /// Aligned text, in colour if that goes to a terminal. Figures that do not fit go on below.
@@ -110,7 +148,8 @@ impl Table {
         blocks.push(block);
 
         let texts = blocks.iter().map(|block| self.laid_out(block).trim_fmt() + "\n");
-        texts.collect::<Vec<_>>().join("\n")
+        let notes = (!self.notes.is_empty()).then(|| wrap(&self.notes.join(" "), WIDTH));
+        Vec::from_iter(texts.chain(notes)).join("\n")
     }
 
     fn laid_out(&self, columns: &[usize]) -> comfy_table::Table {

@@ -5,17 +5,19 @@ use std::cmp::Reverse;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::document::{CHOSEN, Chart, Figure, HeatMap, Style};
+use super::document::{Figure, Titled};
+use super::draw::{CHOSEN, Chart, HeatMap, Style};
 use super::figures::share;
 use super::table::{Cell, Table, Tone};
-use super::views::{assignments, marked, plain};
+use super::views::{Point, assignments, marked, plain, values};
 use crate::config::Goal;
 use crate::experiment::{Entry, Results, Summary, Trial};
 use crate::model::Series;
 use crate::score::Metric;
 
 pub(super) const NOTE: &str = "Each choice was made on the training set alone. The model was then \
-    fitted on all of that, and tested once. A choice's own score is the best of many, and flatters it.";
+    fitted on all of that, and tested once. A choice's own score is the best of many, and flatters \
+    it.";
 
 /// A fit that was tuned.
 struct Tuning<'a> {
@@ -25,17 +27,13 @@ struct Tuning<'a> {
     goal: Goal,
 }
 
-fn tunings(results: &Results) -> Vec<Tuning<'_>> {
+fn tunings<'a>(results: &'a Results, points: &[Point<'a>]) -> Vec<Tuning<'a>> {
     let mut all = Vec::new();
-    for (experiment, summaries) in results.experiments.iter().zip(results.by_experiment()) {
+    for (experiment, summaries) in points {
         let goal = experiment.settings.tuning.unwrap_or_default().by;
-        for summary in summaries {
-            let is_own = |entry: &&Entry| {
-                entry.tuned.is_some()
-                    && entry.experiment == experiment.name
-                    && entry.model == summary.model
-            };
-            let entries = Vec::from_iter(results.results.iter().filter(is_own));
+        for summary in *summaries {
+            let entries = results.seeds_of(summary).filter(|entry| entry.tuned.is_some());
+            let entries = Vec::from_iter(entries);
             all.extend((!entries.is_empty()).then_some(Tuning { summary, entries, goal }));
         }
     }
@@ -76,15 +74,19 @@ impl Tuning<'_> {
     /// cell with its best trial.
     fn figure(&self) -> Option<Figure> {
         let (trials, chosen) = (&self.entries[0].trials, choice(self.entries[0])?);
+        let tried = || trials.iter().map(|trial| &trial.parameters);
         let mut axes =
-            Vec::from_iter(chosen.parameters.keys().map(|key| (key, values(trials, key))));
+            Vec::from_iter(chosen.parameters.keys().map(|key| (key, values(tried(), key))));
         axes.sort_by_key(|(_, values)| Reverse(values.len()));
         axes.retain(|(_, values)| values.len() > 1);
 
         let (across, xs) = axes.first()?;
         let down = axes.get(1);
-        if down.is_none() && xs.iter().all(|value| value.is_number()) {
-            return self.curve(across, trials, chosen);
+        if down.is_none()
+            && xs.iter().all(|value| value.is_number())
+            && let Some(curve) = self.curve(across, trials, chosen)
+        {
+            return Some(Figure::Chart(curve));
         }
 
         let place = |trial: &Trial| {
@@ -104,43 +106,35 @@ impl Tuning<'_> {
         }
 
         let labels = |values: &IndexSet<&Value>| values.iter().copied().map(plain).collect();
-        let others = if axes.len() > 2 { ", at the best of the other keys" } else { "" };
+        let others = if axes.len() > 2 { ", at the other keys' best" } else { "" };
         Some(Figure::HeatMap(HeatMap {
             across: ((*across).clone(), labels(xs)),
             down: down.map_or((String::new(), vec![String::new()]), |(key, values)| {
                 ((*key).clone(), labels(values))
             }),
-            cells,
-            chosen: place(chosen)?,
-            note: format!("Cells give the {}{others}.", self.measure()),
+            cells: cells
+                .into_iter()
+                .map(|(at, score)| (at, (score, share(score).into())))
+                .collect(),
+            best: place(chosen),
+            measure: format!("{}{others}", self.measure()),
         }))
     }
 
-    fn curve(&self, key: &str, trials: &[Trial], chosen: &Trial) -> Option<Figure> {
+    fn curve(&self, key: &str, trials: &[Trial], chosen: &Trial) -> Option<Chart> {
         let point = |trial: &Trial| trial.parameters[key].as_f64().zip(trial.score);
         let mut points = Vec::from_iter(trials.iter().filter_map(point));
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-        let series = vec![Series::new("trials", points), Series::new(CHOSEN, [point(chosen)?])];
-        Some(Figure::Chart(Chart {
-            x: key.to_owned(),
-            y: self.measure().to_owned(),
-            series,
-            style: Style::Lines,
-        }))
+        let best = point(chosen)?;
+        let series = vec![Series::new("trials", points), Series::new(CHOSEN, [best])];
+        let label = format!("{}: {}", plain(&chosen.parameters[key]), share(best.1));
+        Some(Chart::new(key, self.measure(), series, Style::Lines)?.labelled(vec![(best, label)]))
     }
 }
 
-/// The values that a key was tried with. Numbers are in order.
-fn values<'a>(trials: &'a [Trial], key: &str) -> IndexSet<&'a Value> {
-    let mut values: IndexSet<&Value> = trials.iter().map(|trial| &trial.parameters[key]).collect();
-    let number = |value: &Value| value.as_f64().unwrap_or(f64::INFINITY);
-    values.sort_by(|a, b| number(a).total_cmp(&number(b)));
-    values
-}
-
 pub(super) fn choices(results: &Results) -> Table {
-    let tunings = tunings(results);
+    let tunings = tunings(results, &Vec::from_iter(results.points()));
     let measures: IndexSet<&str> = tunings.iter().map(Tuning::measure).collect();
     let mut table = Table::new(
         3,
@@ -162,13 +156,13 @@ pub(super) fn choices(results: &Results) -> Table {
     table
 }
 
-/// The trials of each fit's first seed.
-pub(super) fn figures(results: &Results) -> Vec<(String, Figure)> {
+/// The trials of each fit at these `points`, in its first seed.
+pub(super) fn figures<'a>(results: &'a Results, points: &[Point<'a>]) -> Vec<Titled> {
     let figure = |tuning: &Tuning| {
         let Summary { seeds, leaks, .. } = tuning.summary;
         let seed = (*seeds > 1).then(|| format!(", seed {}", tuning.entries[0].seed));
-        let title = marked(&results.name_of(tuning.summary), leaks) + &seed.unwrap_or_default();
-        Some((title, tuning.figure()?))
+        let title = marked(&results.label_of(tuning.summary), leaks) + &seed.unwrap_or_default();
+        Some((format!("Tuning {title}"), tuning.figure()?))
     };
-    tunings(results).iter().filter_map(figure).collect()
+    tunings(results, points).iter().filter_map(figure).collect()
 }

@@ -3,12 +3,16 @@
 use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
+use super::figures::score;
 use super::table::{Cell, Tone};
 use crate::arena::Standing;
-use crate::experiment::{Overview, Results, Strength, Summary};
+use crate::experiment::{Entry, Overview, Results, Strength, Summary};
 use crate::game::GameName;
 use crate::model::BASELINE;
-use crate::score::Metric;
+use crate::score::{Metric, Verdict};
+
+/// An experiment and its models, of which the first is the baseline.
+pub(super) type Point<'a> = (&'a Overview, &'a [Summary]);
 
 impl Results {
     /// The models of all experiments, in the order of the config.
@@ -21,14 +25,26 @@ impl Results {
         self.summary.iter().filter(|summary| summary.model != BASELINE)
     }
 
-    /// A fit, as a sentence names it.
-    pub(super) fn name_of(&self, Summary { model, experiment, .. }: &Summary) -> String {
-        if self.experiments.len() > 1 { format!("{model} in {experiment}") } else { model.clone() }
-    }
-
     /// The models of each experiment in turn.
     pub(super) fn by_experiment(&self) -> impl Iterator<Item = &[Summary]> {
         self.summary.chunk_by(|a, b| a.experiment == b.experiment)
+    }
+
+    /// Each experiment, with its models.
+    pub(super) fn points(&self) -> impl Iterator<Item = Point<'_>> {
+        self.experiments.iter().zip(self.by_experiment())
+    }
+
+    /// Those of each variant in turn. One that has several is a sweep.
+    pub(super) fn by_variant(&self) -> Vec<Vec<Point<'_>>> {
+        let points = Vec::from_iter(self.points());
+        points.chunk_by(|a, b| a.0.variant == b.0.variant).map(<[_]>::to_vec).collect()
+    }
+
+    /// The entries of a fit, seed by seed.
+    pub(super) fn seeds_of(&self, fit: &Summary) -> impl Iterator<Item = &Entry> {
+        let is_own = |own: &&Entry| own.experiment == fit.experiment && own.model == fit.model;
+        self.results.iter().filter(is_own)
     }
 
     /// Every match, with the model that played it.
@@ -72,6 +88,29 @@ impl Summary {
         if self.leaks.is_empty() { self.verdict.into() } else { Tone::Leak }
     }
 
+    /// Its test score, with the mark of its verdict.
+    pub(super) fn marked_test(&self) -> Cell {
+        let mark = match self.verdict {
+            Some(Verdict::Above) => "▲",
+            Some(Verdict::Below) => "▼",
+            _ => "",
+        };
+        Cell(mark.to_owned() + &score(self.test, self.metric), self.tone())
+    }
+
+    /// Equal for the fits of one model that a setting has made no difference to.
+    pub(super) fn outcome(&self) -> (&str, Vec<Option<u64>>) {
+        let in_play = self.play.iter().map(|play| Some(play.standing.score));
+        let scores = [self.train, self.test].into_iter().chain(in_play);
+        (&self.model, scores.map(|score| score.map(f64::to_bits)).collect())
+    }
+
+    /// Its score in play, as the mean over its opponents.
+    pub(super) fn strength(&self) -> Option<f64> {
+        let total: f64 = self.play.iter().map(|play| play.standing.score).sum();
+        (!self.play.is_empty()).then(|| total / self.play.len() as f64)
+    }
+
     pub(super) fn against(&self, opponent: &str) -> Option<&Standing> {
         self.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)
     }
@@ -95,17 +134,31 @@ pub(super) fn best<T>(
 }
 
 /// "a, b and c", cut short if there are many.
-pub(super) fn list(names: impl IntoIterator<Item = impl ToString>) -> String {
-    let mut names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
-    if names.len() > 4 {
-        let more = names.split_off(3).len();
-        names.push(format!("{more} more"));
-    }
+pub(super) fn list<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
+    let shown = if items.len() > 4 { 3 } else { items.len() };
+    let mut names = Vec::from_iter(items[..shown].iter().map(name));
+    names.extend((shown < items.len()).then(|| format!("{} more", items.len() - shown)));
 
     match names.pop() {
         Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
         last => last.unwrap_or_default(),
     }
+}
+
+/// A name, as it stands in a sentence.
+pub(super) fn quoted(name: &(impl AsRef<str> + ?Sized)) -> String {
+    format!("`{}`", name.as_ref().replace('`', "'"))
+}
+
+/// The values that a key has in some `settings`, each once. Numbers are in order.
+pub(super) fn values<'a>(
+    settings: impl IntoIterator<Item = &'a Map<String, Value>>,
+    key: &str,
+) -> IndexSet<&'a Value> {
+    let mut values = IndexSet::<_>::from_iter(settings.into_iter().filter_map(|own| own.get(key)));
+    let number = |value: &Value| value.as_f64().unwrap_or(f64::INFINITY);
+    values.sort_by(|a, b| number(a).total_cmp(&number(b)));
+    values
 }
 
 /// Such as `k=5 weights=distance`.

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::{html, markdown, outline, sheet};
+use rayon::prelude::*;
+
+use super::markdown::Markdown;
+use super::{html, outline, sheet};
 use crate::disk;
 use crate::error::Result;
 use crate::experiment::Results;
@@ -12,6 +15,10 @@ pub(crate) fn write(results: &Results, dir: &Path) -> Result<()> {
     let (folder, sections) = (dir.join(&results.report), outline::sections(results));
     disk::write_json(&folder.join(Results::FILE), results)?;
     disk::write_csv(&folder.join("results.csv"), [sheet::csv(results)])?;
-    disk::write(&folder.join("report.md"), markdown::markdown(results, &sections))?;
+
+    let Markdown { text, figures } = Markdown::new(results, &sections);
+    let write_figure = |(path, svg): (String, String)| disk::write(&folder.join(path), svg);
+    Vec::from_iter(figures).into_par_iter().try_for_each(write_figure)?;
+    disk::write(&folder.join("report.md"), text)?;
     disk::write(&folder.join("report.html"), html::html(results, &sections))
 }

@@ -167,7 +167,7 @@ fn the_report_has_the_choice_its_picture_and_a_warning_at_the_edge_of_the_grid()
             "{text}"
         );
     }
-    assert!(file("report.html").contains("Cells give the held-out accuracy"));
+    assert!(file("report.html").contains(">held-out accuracy</text>"));
 }
 
 #[test]

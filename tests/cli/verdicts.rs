@@ -56,7 +56,7 @@ fn the_luckiest_point_of_a_sweep_over_noise_is_no_winner() {
     assert_eq!(results["winners"], json!([]));
 
     let shown = folder.prose("run c.toml --seed 5");
-    for words in ["No model beats", "luck could explain", "picked on the test rows", "'tune'"] {
+    for words in ["No model beats", "luck could explain", "picked on the test rows", "`tune`"] {
         assert!(shown.contains(words), "{words}: {shown}");
     }
 }

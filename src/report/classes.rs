@@ -1,0 +1,30 @@
+//! The names of classes. Results give the classes of games as numbers, as datasets do.
+
+use crate::experiment::Overview;
+use crate::feature::LabelSpec;
+use crate::model::Exhibit;
+
+pub(super) fn words(Overview { settings, classes, .. }: &Overview) -> Vec<String> {
+    match settings.rows.label {
+        LabelSpec::Known(label) if settings.table.is_none() => label.class_words(classes),
+        _ => classes.clone(),
+    }
+}
+
+/// With words in the heads of a linear model's coefficients, and in the answers of a tree.
+pub(super) fn named(mut exhibit: Exhibit, experiment: &Overview) -> Exhibit {
+    for (number, word) in experiment.classes.iter().zip(words(experiment)) {
+        match &mut exhibit {
+            Exhibit::Table { header, .. } => {
+                let heads = header.iter_mut().filter(|head| **head == format!("for {number}"));
+                heads.for_each(|head| *head = format!("for {word}"));
+            }
+            Exhibit::Outline { lines, .. } => {
+                let [old, new] = [number, &word].map(|class| format!(": {class} ("));
+                lines.iter_mut().for_each(|line| *line = line.replace(&old, &new));
+            }
+            Exhibit::Curve { .. } | Exhibit::Board { .. } => {}
+        }
+    }
+    exhibit
+}

@@ -1,0 +1,58 @@
+//! Charts of one fit or a few: over the course of learning, and over the course of a game.
+
+use super::document::{Figure, Titled};
+use super::draw::{Chart, Style};
+use super::figures::{metric_name, title};
+use crate::experiment::{Entry, Results, Summary};
+use crate::model::{Exhibit, Series};
+use crate::score::Metric;
+use crate::text::plural;
+
+/// What the curves of a learner that plays are drawn over.
+const STEPS_OF_PLAY: [&str; 3] = ["generation", "round", "games"];
+
+pub(super) fn curve(exhibit: &Exhibit) -> Option<Titled> {
+    let Exhibit::Curve { title, x, y, series } = exhibit else { return None };
+    Some((title.clone(), Figure::Chart(Chart::new(x, y, series.clone(), Style::Lines)?)))
+}
+
+/// How a fit got better as it played, in its first seed.
+pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
+    let is_of_play = |exhibit: &&Exhibit| matches!(exhibit, Exhibit::Curve { x, .. } if STEPS_OF_PLAY.contains(&x.as_str()));
+    let exhibits = results.seeds_of(fit).take(1).flat_map(|entry| &entry.exhibits);
+    let named = |(title, figure)| (format!("{}: {title}", results.label_of(fit)), figure);
+    exhibits.filter(is_of_play).filter_map(curve).map(named).collect()
+}
+
+/// The test scores of some `fits` at each turn, in their first seed. The first gives the metric.
+pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
+    let Summary { metric, ref experiment, .. } = **fits.first()?;
+    let is_one_experiment = fits.iter().all(|fit| fit.experiment == *experiment);
+
+    let series = |fit: &&Summary| {
+        let turns = &results.seeds_of(fit).next()?.by_turn;
+        // A turn that few games reach would only add noise.
+        let fewest = turns.iter().map(|&(.., rows)| rows / 5).max()?.max(10);
+        let common = turns.iter().filter(|&&(.., rows)| rows >= fewest);
+
+        let name = if is_one_experiment { fit.model.clone() } else { results.label_of(fit) };
+        Some(Series::new(&name, common.map(|&(turn, score, _)| (turn as f64, score))))
+    };
+    let series = fits.iter().filter(|fit| fit.metric == metric).filter_map(series).collect();
+
+    let y = match (metric, results.unit(experiment)) {
+        (Metric::Mae, unit) if !unit.is_empty() => format!("test error, in{unit}"),
+        _ => format!("test {}", metric_name(metric)),
+    };
+    let is_named = is_one_experiment && results.experiments.len() > 1;
+    let place = if is_named { format!(" in {experiment}") } else { String::new() };
+    let chart = Chart::new("turn", &y, series, Style::Lines)?;
+    Some((format!("{} by turn{place}", title(metric)), Figure::Chart(chart)))
+}
+
+pub(super) fn predicted(entry: &Entry) -> Option<Titled> {
+    let series = vec![Series::new(&entry.model, entry.predicted.iter().copied())];
+    let chart = Chart::new("true", "predicted", series, Style::Diagonal)?;
+    let title = format!("Predicted against true, on {}", plural(entry.predicted.len(), "test row"));
+    Some((title, Figure::Chart(chart)))
+}

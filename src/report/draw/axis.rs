@@ -1,0 +1,74 @@
+//! The scale of a chart's axis, and its ticks.
+
+use super::picture::rounded;
+
+pub(super) struct Axis {
+    low: f64,
+    high: f64,
+    logarithmic: bool,
+    pub(super) ticks: Vec<(f64, String)>,
+}
+
+impl Axis {
+    pub(super) fn new(values: &[f64], may_be_logarithmic: bool) -> Self {
+        let (low, high) = (
+            values.iter().copied().fold(f64::MAX, f64::min),
+            values.iter().copied().fold(f64::MIN, f64::max),
+        );
+
+        if may_be_logarithmic && low > 0.0 && high / low >= 100.0 {
+            let (low, high) = (low.log10().floor(), high.log10().ceil());
+            let powers = (low as i32..=high as i32).step_by(((high - low) / 5.0).ceil() as usize);
+            return Self {
+                low,
+                high,
+                logarithmic: true,
+                ticks: powers
+                    .map(|power| 10f64.powi(power))
+                    .map(|tick| (tick, label(tick, tick)))
+                    .collect(),
+            };
+        }
+
+        let margin = if high - low < 1e-9 * (1.0 + high.abs()) {
+            0.05 * (1.0 + high.abs())
+        } else {
+            0.04 * (high - low)
+        };
+
+        let (low, high) = (low - margin, high + margin);
+        let unit = 10f64.powf(((high - low) / 6.0).log10().floor());
+        let step = [1.0, 2.0, 5.0]
+            .map(|factor| factor * unit)
+            .into_iter()
+            .find(|step| (high - low) / step <= 6.0)
+            .unwrap_or(10.0 * unit);
+
+        let ticks = (0..7)
+            .map(|n| ((low / step).ceil() + f64::from(n)) * step)
+            .take_while(|&tick| tick <= high);
+        Self {
+            low,
+            high,
+            logarithmic: false,
+            ticks: ticks.map(|tick| (tick, label(tick + 0.0, step))).collect(),
+        }
+    }
+
+    pub(super) fn place(&self, value: f64, from: f64, to: f64) -> f64 {
+        let value = if self.logarithmic { value.log10() } else { value };
+        rounded(from + (to - from) * (value - self.low) / (self.high - self.low))
+    }
+}
+
+/// A tick with as many digits as its `step` calls for.
+fn label(tick: f64, step: f64) -> String {
+    let (unit, letter) = [(1e6, "M"), (1e3, "k")]
+        .into_iter()
+        .find(|(unit, _)| tick.abs() >= *unit && step >= unit / 10.0)
+        .unwrap_or((1.0, ""));
+    let places = (-(step / unit).log10() - 1e-9).ceil().max(0.0) as usize;
+    Some(format!("{:.places$}{letter}", tick / unit))
+        .filter(|text| text.len() <= 7)
+        .unwrap_or_else(|| format!("{tick:.0e}"))
+}

@@ -1,0 +1,72 @@
+//! Scores with their intervals, one below the other.
+
+use maud::html;
+
+use super::picture::{Picture, WIDTH, fitted, rounded, width_of};
+use crate::report::figures::{figure, interval};
+use crate::report::table::Cell;
+use crate::score::Metric;
+
+const ROW: f64 = 18.0;
+
+/// The room for a score, at the right.
+const SCORE: f64 = 56.0;
+
+pub(crate) struct Panel {
+    metric: Metric,
+    /// The name and the value of the line that the scores are drawn against.
+    reference: (&'static str, f64),
+    /// A name, its score, and the ends of the interval.
+    pub(crate) rows: Vec<(Cell, [f64; 3])>,
+    /// How far the scale reaches below and above the reference.
+    reach: (f64, f64),
+}
+
+impl Panel {
+    pub(crate) fn new(metric: Metric, reference: (&'static str, f64)) -> Self {
+        Self { metric, reference, rows: Vec::new(), reach: (-1e-6, 1e-6) }
+    }
+
+    /// Gives them one scale, which holds all of their rows.
+    pub(crate) fn share_scale(mut panels: Vec<&mut Self>) {
+        let mut reach = (-1e-6_f64, 1e-6_f64);
+        for Self { reference, rows, .. } in panels.iter().map(|panel| &**panel) {
+            for offset in rows.iter().flat_map(|(_, ends)| ends.map(|end| end - reference.1)) {
+                reach = (reach.0.min(offset), reach.1.max(offset));
+            }
+        }
+        panels.iter_mut().for_each(|panel| panel.reach = reach);
+    }
+
+    pub(crate) fn draw(&self) -> Picture {
+        let Self { metric, reference: (line, reference), reach: (low, high), .. } = *self;
+        let names = Vec::from_iter(self.rows.iter().map(|(name, _)| fitted(&name.0, 18)));
+        let left = 10.0 + names.iter().map(|name| width_of(name)).fold(0.0, f64::max);
+        let x = |value: f64| {
+            rounded(left + (WIDTH - SCORE - left) * (value - reference - low) / (high - low))
+        };
+
+        let bottom = ROW * self.rows.len() as f64;
+        let caption = format!("{line} {}", figure(reference, metric));
+        let half = width_of(&caption) / 2.0;
+
+        let body = html! {
+            g.faint {
+                line.reference x1=(x(reference)) x2=(x(reference)) y1="0" y2=(bottom + 2.0) {}
+                text x=(x(reference).max(half).min(WIDTH - half)) y=(bottom + 14.0)
+                    text-anchor="middle" { (caption) }
+            }
+            @for (nth, (Cell(_, tone), [score, from, to])) in self.rows.iter().enumerate() {
+                @let y = ROW * (nth as f64 + 0.5);
+                g class=[tone.class()] {
+                    title { (interval(Some(*from), Some(*to), metric)) }
+                    text y=(y + 3.5) { (names[nth]) }
+                    line.whisker x1=(x(*from)) x2=(x(*to)) y1=(y) y2=(y) {}
+                    circle.dot cx=(x(*score)) cy=(y) r="3.5" {}
+                    text x=(WIDTH) y=(y + 3.5) text-anchor="end" { (figure(*score, metric)) }
+                }
+            }
+        };
+        Picture { width: WIDTH, height: bottom + ROW, body }
+    }
+}

@@ -1,0 +1,62 @@
+//! What a fit is called: its model, and as much of its experiment as tells it from the others.
+
+use super::views::{Point, list, plain, quoted};
+use crate::experiment::{Results, Summary};
+
+impl Results {
+    /// In a sentence: "`tree` on variant `all` at `max_depth=3`".
+    pub(super) fn name_of(&self, fit: &Summary) -> String {
+        let (variant, point) = self.place_of(fit);
+        let variant = variant.map(|name| format!(" on variant {}", quoted(name)));
+        let point = point.map(|values| format!(" at {}", quoted(&values)));
+        quoted(&fit.model) + &variant.unwrap_or_default() + &point.unwrap_or_default()
+    }
+
+    pub(super) fn names_of(&self, fits: &[&Summary]) -> String {
+        list(fits, |fit| self.name_of(fit))
+    }
+
+    /// In a figure: "tree, all max_depth=3".
+    pub(super) fn label_of(&self, fit: &Summary) -> String {
+        let experiment = self.experiment_of(fit);
+        if experiment.is_empty() {
+            fit.model.clone()
+        } else {
+            format!("{}, {experiment}", fit.model)
+        }
+    }
+
+    /// In a table: "all max_depth=3".
+    pub(super) fn experiment_of(&self, fit: &Summary) -> String {
+        let (variant, point) = self.place_of(fit);
+        Vec::from_iter(variant.into_iter().chain(point.as_deref())).join(" ")
+    }
+
+    /// Its variant if there are several, and its values of the swept keys that matter to it.
+    fn place_of(&self, fit: &Summary) -> (Option<&str>, Option<String>) {
+        let Some(own) = self.experiments.iter().find(|own| own.name == fit.experiment) else {
+            return (None, None);
+        };
+
+        let matters = |key: &String| {
+            let is_in_line = |(other, _): &Point| {
+                let is_same = |(name, value)| name == key || other.sweep.get(name) == Some(value);
+                other.variant == own.variant && own.sweep.iter().all(is_same)
+            };
+            let rivals = self.points().filter(is_in_line).flat_map(|(_, fits)| fits);
+            rivals.filter(|rival| rival.model == fit.model).any(|it| it.outcome() != fit.outcome())
+        };
+        let swept = own.sweep.iter().filter(|(key, _)| matters(key));
+        let swept =
+            swept.map(|(key, value)| format!("{}={}", short_key(key, &fit.model), plain(value)));
+
+        let has_variants = self.experiments.iter().any(|other| other.variant != own.variant);
+        let point = Some(Vec::from_iter(swept).join(" ")).filter(|text| !text.is_empty());
+        (own.variant.as_deref().filter(|_| has_variants), point)
+    }
+}
+
+/// A key of the config, in which a parameter of this `model` goes by its own name.
+pub(super) fn short_key<'a>(key: &'a str, model: &str) -> &'a str {
+    key.strip_prefix(&format!("models.{model}.")).unwrap_or(key)
+}

@@ -1,0 +1,229 @@
+//! A sweep as curves and heat maps. Each score is drawn over only the keys that change it.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Map, Value};
+
+use super::document::{Figure, Titled};
+use super::draw::{Chart, HeatMap, Style};
+use super::figures::{metric_name, share};
+use super::names::short_key;
+use super::table::{Cell, Tone};
+use super::views::{Point, best, marked, plain, quoted, values};
+use crate::experiment::{Results, Strength, Summary};
+use crate::model::{BASELINE, Series};
+
+/// The points of one variant.
+pub(super) struct Sweep<'a> {
+    /// Its name, if there are others.
+    variant: Option<&'a str>,
+    scores: Vec<Score<'a>>,
+}
+
+/// One kind of score of one model, at every point.
+struct Score<'a> {
+    model: &'a str,
+    /// Such as "test accuracy".
+    measure: String,
+    marks: Vec<Mark<'a>>,
+    /// The keys that change it with their values, from the key with the most.
+    axes: Vec<(&'a str, IndexSet<&'a Value>)>,
+}
+
+struct Mark<'a> {
+    point: &'a Map<String, Value>,
+    value: f64,
+    interval: (f64, f64),
+    /// More is better, and a leak is worst.
+    merit: f64,
+    cell: Cell,
+}
+
+/// A fit's test score and its matches, each with its measure.
+fn marks<'a>(point: &'a Map<String, Value>, fit: &Summary) -> Vec<(String, Mark<'a>)> {
+    let mark = |value: f64, sign: f64, interval: Option<(f64, f64)>, Cell(text, tone)| Mark {
+        point,
+        value,
+        interval: interval.unwrap_or((value, value)),
+        merit: if tone == Tone::Leak { f64::NEG_INFINITY } else { sign * value },
+        cell: Cell(marked(&text, &fit.leaks), tone),
+    };
+
+    let test = fit.test.map(|test| {
+        let own = mark(test, fit.metric.sign(), fit.test_low.zip(fit.test_high), fit.marked_test());
+        (format!("test {}", metric_name(fit.metric)), own)
+    });
+    let matches = fit.play.iter().map(|Strength { opponent, standing, .. }| {
+        let (score, interval) = (standing.score, Some((standing.low, standing.high)));
+        (format!("score against {opponent}"), mark(score, 1.0, interval, share(score).into()))
+    });
+    test.into_iter().chain(matches).collect()
+}
+
+impl<'a> Score<'a> {
+    fn new(model: &'a str, measure: String, marks: Vec<Mark<'a>>) -> Self {
+        let changes_it = |key: &&String| {
+            let mut by_other_keys = HashMap::new();
+            marks.iter().any(|mark| {
+                let others = Vec::from_iter(mark.point.iter().filter(|(other, _)| other != key));
+                *by_other_keys.entry(others).or_insert(mark.value) != mark.value
+            })
+        };
+        let axis = |key: &'a String| (key.as_str(), values(marks.iter().map(|own| own.point), key));
+
+        let mut axes = Vec::from_iter(marks[0].point.keys().filter(changes_it).map(axis));
+        axes.sort_by_key(|(_, values)| Reverse(values.len()));
+        Self { model, measure, marks, axes }
+    }
+
+    /// Where a mark lies along one of the axes.
+    fn place(&self, mark: &Mark, axis: usize) -> Option<usize> {
+        let (key, values) = self.axes.get(axis)?;
+        values.get_index_of(mark.point.get(*key)?)
+    }
+
+    fn labels(&self, axis: usize) -> Vec<String> {
+        self.axes[axis].1.iter().copied().map(plain).collect()
+    }
+
+    /// Its marks along a `key`, if that has only numbers.
+    fn series(&self, key: &str) -> Option<Series> {
+        let x = |mark: &'_ Mark| mark.point.get(key)?.as_f64();
+        let placed = self.marks.iter().map(|mark| Some((x(mark)?, mark.value, mark.interval)));
+        let mut placed: Vec<_> = placed.collect::<Option<_>>()?;
+        placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        placed.dedup();
+
+        let is_flat = self.axes.is_empty();
+        Some(Series {
+            intervals: placed.iter().filter(|_| !is_flat).map(|&(.., ends)| ends).collect(),
+            ..Series::new(self.model, placed.iter().map(|&(x, y, _)| (x, y)))
+        })
+    }
+}
+
+impl<'a> Sweep<'a> {
+    pub(super) fn all(results: &'a Results) -> Vec<Self> {
+        let variants = results.by_variant();
+        let swept = variants.iter().filter(|points| points.len() > 1);
+        swept.map(|points| Self::new(points, variants.len() > 1)).collect()
+    }
+
+    fn new(points: &[Point<'a>], is_named: bool) -> Self {
+        let mut all = IndexMap::<_, Vec<Mark>>::new();
+        for &(point, fits) in points {
+            for fit in fits {
+                for (measure, mark) in marks(&point.sweep, fit) {
+                    all.entry((fit.model.as_str(), measure)).or_default().push(mark);
+                }
+            }
+        }
+
+        let score = |((model, measure), marks)| Score::new(model, measure, marks);
+        let variant = points[0].0.variant.as_deref().filter(|_| is_named);
+        Self { variant, scores: all.into_iter().map(score).collect() }
+    }
+
+    /// The scores that no key changes, in a sentence.
+    pub(super) fn constants(&self) -> Option<String> {
+        let mut models = IndexMap::<&str, Vec<String>>::new();
+        for Score { model, measure, marks, .. } in
+            self.scores.iter().filter(|own| own.axes.is_empty())
+        {
+            models.entry(model).or_default().push(format!("{measure} {}", marks[0].cell.0));
+        }
+        let each =
+            models.iter().map(|(model, all)| format!("{}, {}", quoted(model), all.join(", ")));
+        let all = Some(Vec::from_iter(each).join("; ")).filter(|all| !all.is_empty())?;
+
+        let of = self.variant.map(|name| format!(" of {}", quoted(name))).unwrap_or_default();
+        Some(format!("The same at every point{of}: {all}."))
+    }
+
+    /// The scores that make one figure: those over the same single key together, and any other
+    /// alone. What has only the baseline comes last.
+    fn groups(&self) -> Vec<(String, Vec<&Score<'a>>)> {
+        let mut groups = IndexMap::<String, Vec<&Score>>::new();
+        for score in &self.scores {
+            let Score { model, measure, axes, .. } = score;
+            let title = match &axes[..] {
+                [] => continue,
+                [(key, _)] => format!("{measure} by {key}"),
+                _ => format!("{model}: {measure}"),
+            };
+            let variant = self.variant.map(|name| format!("{name}: ")).unwrap_or_default();
+            groups.entry(variant + &title).or_default().push(score);
+        }
+
+        let mut groups = Vec::from_iter(groups);
+        groups.sort_by_key(|(_, scores)| scores.iter().all(|score| score.model == BASELINE));
+        groups
+    }
+
+    pub(super) fn maps(&self) -> Vec<(String, HeatMap)> {
+        self.groups().into_iter().map(|(title, scores)| (title, heat_map(&scores))).collect()
+    }
+
+    pub(super) fn figures(&self) -> Vec<Titled> {
+        let figure = |scores: &[&Score]| {
+            self.curves(scores).map_or_else(|| Figure::HeatMap(heat_map(scores)), Figure::Chart)
+        };
+        self.groups().into_iter().map(|(title, scores)| (title, figure(&scores))).collect()
+    }
+
+    /// Of scores over one number, beside a baseline that stays flat. A curve could not mark a leak.
+    fn curves(&self, scores: &[&Score]) -> Option<Chart> {
+        let Score { measure, axes, .. } = scores[0];
+        let [(key, _)] = axes[..] else { return None };
+        if scores.iter().flat_map(|score| &score.marks).any(|mark| mark.cell.1 == Tone::Leak) {
+            return None;
+        }
+
+        let is_reference =
+            |own: &&Score| own.model == BASELINE && own.axes.is_empty() && own.measure == *measure;
+        let drawn = self.scores.iter().filter(is_reference).chain(scores.iter().copied());
+        let series = drawn.map(|score| score.series(key)).collect::<Option<_>>()?;
+
+        let peak = |score: &&Score| {
+            let top = best(score.marks.iter(), |mark| mark.merit)?;
+            let x = top.point.get(key).filter(|_| score.model != BASELINE)?;
+            Some(((x.as_f64()?, top.value), format!("{}: {}", plain(x), top.cell.0)))
+        };
+        let labels = scores.iter().filter_map(peak).collect();
+        Some(Chart::new(key, measure, series, Style::Lines)?.labelled(labels))
+    }
+}
+
+/// Scores over one key have a column each. One over more keys has the two with the most values,
+/// and in each cell its best.
+fn heat_map(scores: &[&Score]) -> HeatMap {
+    let first = scores[0];
+    let is_surface = first.axes.len() > 1;
+
+    let mut marks = IndexMap::<(usize, usize), &Mark>::new();
+    for (nth, score) in scores.iter().enumerate() {
+        for mark in &score.marks {
+            let column = if is_surface { first.place(mark, 1) } else { Some(nth) };
+            let Some(place) = first.place(mark, 0).zip(column) else { continue };
+            let held = marks.entry(place).or_insert(mark);
+            if mark.merit > held.merit {
+                *held = mark;
+            }
+        }
+    }
+
+    let axis =
+        |nth: usize| (short_key(first.axes[nth].0, first.model).to_owned(), first.labels(nth));
+    let models = (String::new(), scores.iter().map(|score| score.model.to_owned()).collect());
+    let honest = marks.iter().filter(|(_, mark)| mark.merit.is_finite());
+    let others = if first.axes.len() > 2 { ", at the other keys' best" } else { "" };
+    HeatMap {
+        across: if is_surface { axis(1) } else { models },
+        down: axis(0),
+        best: best(honest, |(_, mark)| mark.merit).map(|(place, _)| *place),
+        cells: marks.iter().map(|(&at, mark)| (at, (mark.value, mark.cell.clone()))).collect(),
+        measure: format!("{}{others}", first.measure),
+    }
+}
