@@ -35,10 +35,11 @@ pub use feature::{Boards, Decision, Feature};
 pub use game::{Move, Side};
 pub use lab::{
     Analysed, Analysis, AnalysisRequest, Board, Dataset, Game, GameFiles, Games, Lab, Model,
-    Pairing, PastRun, Player, Rows, Session, SessionOptions, Solutions, Solved, Standings,
-    Tournament, Valued, View,
+    Pairing, Player, Rows, Session, SessionOptions, Solutions, Solved, Standings, Tournament,
+    Valued, View,
 };
 pub use learn::{Estimator, Examples, ForeignLearner, Learner, Predictor};
 pub use model::{ForeignModel, Scores};
 pub use progress::{Cancel, Event};
+pub use report::PastRun;
 pub use score::{Metric, Verdict};

@@ -1,29 +1,38 @@
 //! `fliplab compare`
 
-use std::path::{Path, PathBuf};
-
-use serde_json::json;
+use std::path::PathBuf;
 
 use super::console::Console;
 use crate::error::Result;
 use crate::experiment::Results;
-use crate::lab::{Lab, PastRun};
-use crate::report::{SideBySide, Table};
+use crate::lab::Lab;
+use crate::report::{Order, SideBySide};
 
-/// Put runs side by side, with only the settings that differ; with no argument, list past runs
+/// Show the history of runs, or put some side by side with the settings that differ
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  fliplab compare reports/winning-moves-*")]
+#[command(after_help = "Examples:
+  fliplab compare --filter winning-moves --sort score
+  fliplab compare reports/winning-moves-*")]
 pub(super) struct Args {
-    /// Report folders, or their names
+    /// Report folders, or their names [default: the history of all]
     #[arg(value_name = "REPORT")]
     reports: Vec<PathBuf>,
+    /// The order of the history
+    #[arg(long, value_name = "BY", default_value = "date", conflicts_with = "reports")]
+    sort: Order,
+    /// Keep the runs that have these words in their date, name, question, best model or changes
+    #[arg(long, value_name = "WORDS", conflicts_with = "reports")]
+    filter: Option<String>,
+    /// Keep only the newest N of those
+    #[arg(long, value_name = "N", conflicts_with = "reports")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    last: Option<u32>,
 }
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         if self.reports.is_empty() {
-            let runs = lab.past_runs()?;
-            return console.result(&json!({ "reports": runs }), || list(&runs, &lab.dir));
+            return self.history(lab, console);
         }
 
         let runs: Vec<Results> =
@@ -31,20 +40,20 @@ impl Args {
         let all = SideBySide::new(&runs);
         console.result(&all, || all.text())
     }
-}
 
-fn list(runs: &[PastRun], dir: &Path) -> String {
-    if runs.is_empty() {
-        return "There is no report here yet.\n".into();
-    }
+    fn history(self, lab: &Lab, console: &Console) -> Result<()> {
+        let mut history = lab.history()?;
+        let has_runs = !history.reports.is_empty();
+        history.filter(&self.filter.unwrap_or_default());
+        if let Some(last) = self.last {
+            history.reports.drain(..history.reports.len().saturating_sub(last as usize));
+        }
+        history.sort(self.sort);
 
-    let mut table = Table::new(1, ["report, oldest first", "experiments", "fits"]);
-    for run in runs {
-        table.row([
-            dir.join(&run.report).display().to_string(),
-            run.experiments.to_string(),
-            run.fits.to_string(),
-        ]);
+        console.result(&history, || match (has_runs, history.reports.is_empty()) {
+            (false, _) => "There is no report here yet. Try: fliplab run flip-study\n".into(),
+            (true, true) => "No run has those words.\n".into(),
+            (true, false) => history.text(),
+        })
     }
-    table.unbroken().text()
 }

@@ -37,7 +37,6 @@ pub(crate) use listing::{Listed, Topic};
 pub use model::Model;
 pub(crate) use player::GameChoice;
 pub use player::Player;
-pub use runs::PastRun;
 pub use session::{Session, SessionOptions};
 pub(crate) use solve::MOST_EMPTIES;
 pub use solve::{Solutions, Solved};

@@ -1,52 +1,41 @@
 //! The runs that a lab's folder holds.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use serde::Serialize;
+use rayon::prelude::*;
 
 use super::workbench::Lab;
 use crate::disk;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::experiment::Results;
-
-/// One report in the lab's folder.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct PastRun {
-    /// The report's folder, relative to the lab's.
-    pub report: PathBuf,
-    /// The name of its config.
-    pub name: String,
-    /// The number of its variants and sweep points.
-    pub experiments: usize,
-    /// The number of its entries.
-    pub fits: usize,
-}
+use crate::report::{History, PastRun};
 
 impl Lab {
     /// The reports in the lab's folder, oldest first. One that cannot be read gets a warning.
     pub fn past_runs(&self) -> Result<Vec<PastRun>> {
-        let mut folders = self.report_folders();
-        folders.sort_by_cached_key(|folder| {
-            folder.join(Results::FILE).metadata().and_then(|file| file.modified()).ok()
-        });
+        Ok(self.history()?.reports)
+    }
+
+    pub(crate) fn history(&self) -> Result<History> {
+        let folders = self.report_folders();
         self.progress.stage("Reading reports", folders.len());
 
-        let mut runs = Vec::new();
-        for folder in folders {
+        let skim = |(date, folder): (SystemTime, PathBuf)| {
             self.progress.check()?;
-            match Results::open(&folder) {
-                Ok(Results { name, experiments, results, .. }) => runs.push(PastRun {
-                    report: self.environment().relative(&folder),
-                    name,
-                    experiments: experiments.len(),
-                    fits: results.len(),
-                }),
+            let run = Results::skim(&folder.join(Results::FILE))?;
+            self.progress.advance(1);
+            Ok((date, Results { report: self.environment().relative(&folder), ..run }))
+        };
+        let mut runs = Vec::new();
+        for run in folders.into_par_iter().map(skim).collect::<Vec<Result<_>>>() {
+            match run {
+                Ok(run) => runs.push(run),
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 Err(error) => self.progress.warn(error.to_string()),
             }
-            self.progress.advance(1);
         }
-        Ok(runs)
+        Ok(History::new(&runs))
     }
 
     /// The results of a report, given its path, a path within the lab's folder, or its name.
@@ -55,14 +44,25 @@ impl Lab {
         let places =
             [report.to_owned(), self.dir.join(report), self.environment().reports().join(report)];
         let Some(found) = places.into_iter().find(|path| path.exists()) else {
-            let known = self.report_folders().into_iter().map(|folder| disk::name_of(&folder));
-            return Err(Error::unknown("report", &disk::name_of(report), known));
+            return Err(Error::unknown("report", &disk::name_of(report), self.report_names()));
         };
         Results::open(found)
     }
 
-    fn report_folders(&self) -> Vec<PathBuf> {
-        let entries = disk::entries(&self.environment().reports()).into_iter();
-        entries.filter(|folder| folder.join(Results::FILE).is_file()).collect()
+    /// The names of the reports' folders, oldest first.
+    pub(crate) fn report_names(&self) -> Vec<String> {
+        self.report_folders().iter().map(|(_, folder)| disk::name_of(folder)).collect()
+    }
+
+    /// Each with the time of its results, oldest first.
+    fn report_folders(&self) -> Vec<(SystemTime, PathBuf)> {
+        let dated = |folder: PathBuf| {
+            let results = folder.join(Results::FILE).metadata().ok().filter(|own| own.is_file())?;
+            Some((results.modified().ok()?, folder))
+        };
+        let folders = disk::entries(&self.environment().reports()).into_iter();
+        let mut folders = Vec::from_iter(folders.filter_map(dated));
+        folders.sort();
+        folders
     }
 }
