@@ -52,6 +52,8 @@ struct Details {
     kind: ErrorKind,
     cause: String,
     place: Option<String>,
+    /// That place as numbers, where it is in a config.
+    line_and_column: Option<(usize, usize)>,
     help: Option<String>,
     /// The config key that it belongs to, outermost part first.
     key: Vec<String>,
@@ -76,7 +78,8 @@ impl Error {
 
     pub(crate) fn of(kind: ErrorKind, cause: impl Display) -> Self {
         let cause = cause.to_string();
-        Self(Box::new(Details { kind, cause, place: None, help: None, key: Vec::new() }))
+        let (place, line_and_column, help, key) = Default::default();
+        Self(Box::new(Details { kind, cause, place, line_and_column, help, key }))
     }
 
     pub(crate) fn no_file(path: &Path) -> Self {
@@ -114,6 +117,18 @@ impl Error {
     pub(crate) fn at(mut self, place: impl Display) -> Self {
         self.0.place.get_or_insert_with(|| place.to_string());
         self
+    }
+
+    /// The same for a line and a column of a config, which count from 1.
+    pub(crate) fn at_line(mut self, config: &str, line: usize, column: usize) -> Self {
+        if self.0.place.is_none() {
+            self.0.line_and_column = Some((line, column));
+        }
+        self.at(format!("{config}:{line}:{column}"))
+    }
+
+    pub(crate) fn line_and_column(&self) -> Option<(usize, usize)> {
+        self.0.line_and_column
     }
 
     /// Adds a way out.
@@ -260,4 +275,9 @@ pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         let text = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
         text.unwrap_or("no reason given").to_owned()
     })
+}
+
+/// Runs our own code, in which a panic becomes an error.
+pub(crate) fn unless_bug<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    caught(work).unwrap_or_else(|why| bail!("this is a bug in fliplab: {why}"))
 }

@@ -25,6 +25,7 @@ mod score;
 mod stats;
 mod text;
 mod typed;
+mod web;
 
 pub use arena::Standing;
 pub use config::Request;

@@ -87,7 +87,7 @@ fn legend(player: &str, positions: &[Analysed]) -> String {
     for Analysed { unit, .. } in positions {
         units.extend(Some(unit).filter(|unit| !units.contains(unit)));
     }
-    let meanings = Vec::from_iter(units.into_iter().map(values::meaning)).join(", or else ");
+    let meanings = Vec::from_iter(units.into_iter().map(Unit::meaning)).join(", or else ");
 
     let mut text = format!("The values of {} are {meanings}.", printable(player));
     if positions.iter().any(|own| own.exact && own.played.is_some()) {
@@ -109,11 +109,7 @@ fn table(played: &[Analysed]) -> String {
 
         let best = &own.moves[0];
         if own.loss != Some(0.0) && best.value.is_some() {
-            row.extend([
-                best.name.clone(),
-                own.value_of(best),
-                own.figure(own.loss).replace('+', ""),
-            ]);
+            row.extend([best.name.clone(), own.value_of(best), own.loss_in_words()]);
         }
         row.resize(7, String::new());
         row.extend(own.exact.then(|| "=".to_owned()));

@@ -1,6 +1,7 @@
 //! All printing: results to standard output; progress, warnings and errors to standard error.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::io::{BufRead, ErrorKind, Read, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,6 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::error::{Error, Result, bail};
+use crate::lab::Lab;
 use crate::progress::Event;
 use crate::text::printable;
 
@@ -58,6 +60,12 @@ pub(super) fn paint(mark: char) -> String {
         _ => style(mark).dim(),
     };
     painted.to_string()
+}
+
+pub(super) fn open_in_browser(page: impl AsRef<OsStr>, lab: &Lab) {
+    if let Err(why) = open::that_detached(page) {
+        lab.progress.warn(Error::from(why).during("cannot start a browser").to_string());
+    }
 }
 
 impl Console {

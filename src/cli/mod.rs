@@ -18,6 +18,7 @@ mod play;
 mod program;
 mod rows;
 mod run;
+mod serve;
 mod solve;
 mod values;
 mod verify;

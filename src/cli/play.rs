@@ -11,7 +11,7 @@ use super::options::GameFlags;
 use super::values;
 use crate::error::{ErrorKind, Result, excerpt};
 use crate::game::Side;
-use crate::lab::{Board, Lab, Session, SessionOptions};
+use crate::lab::{BOOK_WEIGHT, Board, Lab, Session, SessionOptions};
 use crate::text::printable;
 
 /// Play a game yourself, in the terminal
@@ -35,7 +35,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     learn: Option<PathBuf>,
     /// How many games each of those counts for
-    #[arg(long, value_name = "N", default_value_t = 3, requires = "learn")]
+    #[arg(long, value_name = "N", default_value_t = BOOK_WEIGHT, requires = "learn")]
     #[arg(value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
     weight: i32,
     /// Use this seed [default: a new one at a terminal, else 1]
@@ -153,7 +153,7 @@ fn obey(session: &mut Session, typed: &str) -> Result<Option<String>> {
 fn hint(session: &Session) -> Result<String> {
     let advice = session.advice()?;
     let (board, meaning) =
-        (values::board(&advice, session.board().game().0), values::meaning(advice.unit));
+        (values::board(&advice, session.board().game().0), advice.unit.meaning());
     Ok(format!("Try {}. The values are {meaning}.\n{board}", advice.moves[0].name))
 }
 

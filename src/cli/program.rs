@@ -9,10 +9,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use super::console::Console;
 use super::{
     analyse, clean, compare, convert, evaluate, export, generate, gtp, inspect, list, matches, new,
-    play, rows, run, solve, verify,
+    play, rows, run, serve, solve, verify,
 };
-use crate::error::{Error, Result, bail, caught};
-use crate::lab::Lab;
+use crate::error::{Result, unless_bug};
+use crate::lab::{Lab, thread_pool};
 
 /// A lab for machine learning on Othello.
 #[derive(Parser)]
@@ -52,6 +52,7 @@ struct Global {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Serve(serve::Args),
     Generate(generate::Args),
     Rows(rows::Args),
     Verify(verify::Args),
@@ -107,7 +108,9 @@ impl Lab {
         });
         std::panic::set_hook(Box::new(|_| {}));
 
-        match on_threads(global.threads, || dispatch(command, &lab, &console)) {
+        let pool = thread_pool(global.threads.unwrap_or(0).into());
+        let work = || unless_bug(|| dispatch(command, &lab, &console));
+        match pool.and_then(|pool| pool.install(work)) {
             Err(error) if !console.is_closed() => {
                 console.error(&error.to_string());
                 ExitCode::FAILURE
@@ -117,18 +120,10 @@ impl Lab {
     }
 }
 
-/// Runs `work` in a pool of so many threads. A panic becomes an error.
-fn on_threads(threads: Option<u16>, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into());
-    let pool = pool.stack_size(16 << 20).build().map_err(|why| {
-        Error::new(why).during("cannot start the threads").help("ask for fewer with --threads")
-    })?;
-    pool.install(|| caught(work)).unwrap_or_else(|why| bail!("this is a bug in fliplab: {why}"))
-}
-
 fn dispatch(command: Command, lab: &Lab, console: &Console) -> Result<()> {
     match command {
         Command::Run(args) => args.run(lab, console),
+        Command::Serve(args) => args.run(lab, console),
         Command::Generate(args) => args.run(lab, console),
         Command::Rows(args) => args.run(lab, console),
         Command::Verify(args) => args.run(lab, console),

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::console::Console;
+use super::console::{Console, open_in_browser};
 use super::options::Changes;
 use crate::config::Request;
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail};
 use crate::experiment::{Plan, Planned, Results};
 use crate::lab::Lab;
 use crate::report::Table;
@@ -65,10 +65,7 @@ impl Args {
         }
 
         for results in all.iter().filter(|_| self.open) {
-            if let Err(why) = open::that_detached(lab.dir.join(&results.report).join("report.html"))
-            {
-                lab.progress.warn(Error::from(why).during("cannot start a browser").to_string());
-            }
+            open_in_browser(lab.dir.join(&results.report).join("report.html"), lab);
         }
         match all.iter().map(|results| results.failures.len()).sum() {
             0 => Ok(()),

@@ -5,58 +5,7 @@ use console::style;
 use super::console::paint;
 use crate::game::{Grid, Move, Rules, Side};
 use crate::lab::{Analysed, Valued};
-use crate::player::Unit;
-use crate::report::{Table, share};
-use crate::text::{count, signed_digits};
-
-/// What the values are, to follow "Values are".
-pub(super) fn meaning(unit: Unit) -> &'static str {
-    match unit {
-        Unit::Discs => "final margins in discs, for the side to move",
-        Unit::Points => "points on the player's own scale, for the side to move",
-        Unit::Probability => "the chances that a move is played",
-        Unit::WinProbability => "the chances that the side to move wins",
-        Unit::Result => "+1 for a win, ±0 for a draw and -1 for a loss of the side to move",
-        Unit::Sum => {
-            "the wins less the losses of the side to move, in the games that went this way"
-        }
-    }
-}
-
-impl Analysed {
-    /// A value or a loss, with as many digits as mean anything.
-    pub(super) fn figure(&self, value: Option<f64>) -> String {
-        let Some(value) = value else { return "?".to_owned() };
-        match self.unit {
-            Unit::Probability | Unit::WinProbability => share(value),
-            Unit::Result | Unit::Sum => signed(value, 0),
-            Unit::Discs => signed(value, if self.exact { 0 } else { 1 }),
-            Unit::Points => signed(value, 2),
-        }
-    }
-
-    /// A move's value, with the games that it rests on.
-    pub(super) fn value_of(&self, valued: &Valued) -> String {
-        match valued.count {
-            Some(games @ 1..) => format!("{} of {}", self.figure(valued.value), count(games)),
-            _ => self.figure(valued.value),
-        }
-    }
-}
-
-fn signed(value: f64, places: usize) -> String {
-    let (sign, digits) = signed_digits(value, places);
-    let is_zero = !digits.contains(|digit| ('1'..='9').contains(&digit));
-    // A bare 0 on a board would look like a disc.
-    let sign = if is_zero {
-        "±"
-    } else if sign.is_empty() {
-        "+"
-    } else {
-        sign
-    };
-    format!("{sign}{digits}")
-}
+use crate::report::{Table, signed};
 
 /// The board with each move's value on its square, or in the stone game a list. Brackets show the
 /// move played.
@@ -106,14 +55,8 @@ fn ruled(grid: Grid, width: usize, cell: impl Fn(Move) -> String) -> String {
 /// What a linear model's features say for the best move and against its rival, if anything.
 pub(super) fn reasons(analysed: &Analysed) -> String {
     let Some(rival) = &analysed.rival else { return String::new() };
-    let scale = match analysed.unit {
-        Unit::Probability | Unit::WinProbability => "log odds",
-        Unit::Discs => "discs",
-        _ => "points",
-    };
-
     let title = format!("why {} and not {rival}", analysed.moves[0].name);
-    let mut table = Table::new(1, [title, scale.to_owned()]);
+    let mut table = Table::new(1, [title, analysed.unit.of_reasons().to_owned()]);
     for reason in &analysed.reasons {
         table.row([reason.feature.clone(), signed(reason.difference, 2)]);
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crate::disk::Fence;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::text::printable;
@@ -24,11 +25,13 @@ pub(super) fn of(files: &BTreeSet<PathBuf>) -> Result<String> {
 pub(super) fn whereabouts(
     config: &str,
     folder: &Path,
+    fence: &Fence,
     progress: &Progress,
 ) -> BTreeMap<PathBuf, PathBuf> {
     let find = |(hash, path): (&str, &str)| {
         let found = inputs::find(Path::new(path), hash, &folder.join("."));
-        if found.is_none() && Path::new(path).exists() {
+        let found = found.filter(|file| fence.admit(file).is_ok());
+        if found.is_none() && Path::new(path).exists() && fence.admit(Path::new(path)).is_ok() {
             let doubt = "has changed since the report was made, so the results may differ";
             progress.warn(format!("{path} {doubt}"));
         }

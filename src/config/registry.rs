@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 
+use crate::disk::Fence;
 use crate::error::{Error, Result, ResultExt};
 use crate::feature::Catalog;
 use crate::learn;
@@ -19,11 +20,14 @@ pub(crate) struct Registry {
     pub(crate) catalog: Catalog,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) players: IndexMap<String, Registered>,
+    /// Which files can be named.
+    pub(crate) fence: Fence,
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        Self { catalog: Catalog::default(), kinds: learn::built_in(), players: IndexMap::new() }
+        let (catalog, players, fence) = Default::default();
+        Self { catalog, kinds: learn::built_in(), players, fence }
     }
 }
 
@@ -50,6 +54,10 @@ impl Registry {
 }
 
 impl Roster for Registry {
+    fn admit(&self, file: &Path) -> Result<()> {
+        self.fence.admit(file)
+    }
+
     fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>> {
         let player = self.load(file)?.player(&self.catalog, context);
         player.map_err(|error| error.during("this model cannot play")).in_file(file)

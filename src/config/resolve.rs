@@ -10,6 +10,7 @@ use super::change::prune;
 use super::document::{Document, Origins};
 use super::keys::{Config, TuningSpec};
 use super::registry::Registry;
+use crate::disk::Fence;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail, within};
 use crate::feature::{Label, LabelSpec};
 use crate::game::GameName;
@@ -80,7 +81,7 @@ impl Settings {
         settle_source(&mut settings.config, value["rows"].get("label").is_some())?;
 
         let fetch = settings.config.fetch.clone();
-        settings.find_files(&document.origins).map_err(|error| match fetch {
+        settings.find_files(&document.origins, &registry.fence).map_err(|error| match fetch {
             Some(how) if error.kind() == ErrorKind::NotFound => error.help(how.trim()),
             _ => error,
         })?;
@@ -101,17 +102,19 @@ impl Settings {
         })
     }
 
-    fn find_files(&mut self, origins: &Origins) -> Result<()> {
+    fn find_files(&mut self, origins: &Origins, fence: &Fence) -> Result<()> {
         inputs::rewrite(self, |path, keys| {
             if path == Path::new("-") || path.as_os_str().is_empty() {
                 bail!("a config needs a file here, whose content it can hash");
             }
             let path = std::path::absolute(origins.file(path, keys))?;
+            fence.admit(&path)?;
             Ok(path.canonicalize().unwrap_or(path))
         })?;
 
         expand_files(&mut self.config)?;
         inputs::rewrite(self, |path, _| {
+            fence.admit(path)?;
             if path.exists() { Ok(path.to_owned()) } else { Err(Error::no_file(path)) }
         })
     }

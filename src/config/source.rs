@@ -70,17 +70,17 @@ impl Source {
         let table = toml::from_str(&self.text).map_err(|error: toml::de::Error| {
             let start = error.span().map_or(0, |span| span.start);
             let cause = format!("this is not valid TOML: {}", error.message().trim());
-            let error = Error::new(cause).at(self.place(start));
+            let error = self.point_at(Error::new(cause), start);
             let is_curly = self.text.get(start..).is_some_and(|rest| rest.starts_with(['“', '‘']));
             if is_curly { error.help("use straight quotes") } else { error }
         })?;
         from_toml(&table).map_err(|error| self.locate(error, &[]))
     }
 
-    fn place(&self, offset: usize) -> String {
+    fn point_at(&self, error: Error, offset: usize) -> Error {
         let before = self.text.get(..offset).unwrap_or_default();
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
-        format!("{}:{}:{}", self.shown, before.matches('\n').count() + 1, column + 1)
+        error.at_line(&self.shown, before.matches('\n').count() + 1, column + 1)
     }
 
     /// Points an error at as much of its key as the text has, within the table at `prefix`.
@@ -91,8 +91,10 @@ impl Source {
             return error.at(format!("in `{key}`"));
         }
 
-        let offset = self.offset(keys, error.kind() == ErrorKind::UnknownKey);
-        error.at(offset.map_or_else(|| self.shown.clone(), |offset| self.place(offset)))
+        match self.offset(keys, error.kind() == ErrorKind::UnknownKey) {
+            Some(offset) => self.point_at(error, offset),
+            None => error.at(&self.shown),
+        }
     }
 
     /// Where the value of a key begins, or the key itself if that is `at_fault` or opens a table.

@@ -1,12 +1,14 @@
 //! Stored files: whole or absent, versioned, and known by their content.
 
 mod content;
+mod fence;
 mod folders;
 mod sealed;
 mod versioned;
 mod write;
 
 pub(crate) use content::{digest, digest_file, is_hash, json};
+pub(crate) use fence::Fence;
 pub(crate) use folders::{entries, files, name_of, parts, slug};
 pub(crate) use sealed::Sealed;
 pub(crate) use versioned::{FORMAT, Versioned};

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::board::Game;
+use super::board::{Board, Game};
 use super::files::GameFiles;
 use super::player::GameChoice;
 use super::subjects::Subjects;
@@ -119,8 +119,8 @@ pub(crate) struct Reason {
 }
 
 /// Who judges where nobody is named.
-pub(super) fn default_adviser(rules: Rules) -> Result<PlayerSpec> {
-    PlayerSpec::parse(if rules == Rules::Othello { "engine:6" } else { "perfect" })
+pub(crate) fn usual_adviser(rules: Rules) -> &'static str {
+    if rules == Rules::Othello { "engine:6" } else { "perfect" }
 }
 
 impl Lab {
@@ -128,7 +128,7 @@ impl Lab {
     pub fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
         let named = request.player.as_deref().map(PlayerSpec::parse_or_file).transpose()?;
         let rules = self.rules_for(request.game, named.as_slice())?;
-        let spec = named.map_or_else(|| default_adviser(rules), Ok)?;
+        let spec = named.map_or_else(|| PlayerSpec::parse(usual_adviser(rules)), Ok)?;
         let player = self.build(&spec, rules, request.typed)?.inner;
 
         let lines = lines(self.subjects(&request.input, rules)?, rules, request.number)?;
@@ -193,9 +193,19 @@ fn worst(positions: &[Analysed]) -> Vec<usize> {
     losing.chunk_by(|&a, &b| positions[a].number == positions[b].number).flat_map(of_game).collect()
 }
 
+impl super::player::Player {
+    /// Its opinion of a position, and of the move that was `played` in it.
+    pub(crate) fn analyse(&self, board: &Board, played: Option<Move>) -> Result<Analysed> {
+        if let Some(mv) = played {
+            board.clone().play(mv)?;
+        }
+        Analysed::new(&*self.inner, 1, self.unfinished(board)?, played.as_ref())
+    }
+}
+
 impl Analysed {
     /// `history` is unfinished.
-    pub(super) fn new(
+    fn new(
         player: &dyn Player,
         number: usize,
         history: History,

@@ -1,17 +1,55 @@
 //! The opponent that learns from the games that a person plays against it.
 
 use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 
+use super::workbench::Lab;
 use crate::config::Registry;
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::game::{History, Moves, Rules};
 use crate::learn::Trie;
 use crate::model::{Fitted, Policy};
 use crate::player::{Choice, Context, Player, PlayerSpec, exploring};
-use crate::record::Record;
+use crate::record::{Journal, Record};
 
-pub(super) struct Book {
+/// How many games each of a person's counts for, unless they say otherwise.
+pub(crate) const BOOK_WEIGHT: i32 = 3;
+
+impl Lab {
+    /// An `opponent` that has learned from the games in a `file`, and the way to add to those.
+    pub(crate) fn learner(
+        &self,
+        opponent: &PlayerSpec,
+        rules: Rules,
+        typed: bool,
+        file: &Path,
+        weight: i32,
+    ) -> Result<(super::player::Player, Journal)> {
+        let mut book =
+            Book::new(opponent, &self.registry, self.context_for(opponent, rules, typed))?;
+        let (journal, games) = self.journal(file, rules)?;
+        book.learn(rules, &games, weight)?;
+        Ok((super::player::Player { rules, inner: Arc::new(book) }, journal))
+    }
+
+    /// Adds a finished game to such a file, and returns the number of its games.
+    pub(crate) fn add_to_book(&self, file: &Path, game: History) -> Result<usize> {
+        if game.result().is_none() || !game.is_whole() {
+            bail!("a book learns only from whole games, from the first move to the last");
+        }
+        let (journal, games) = self.journal(file, game.rules)?;
+        journal.append(game.into())?;
+        Ok(games.len() + 1)
+    }
+
+    fn journal(&self, file: &Path, rules: Rules) -> Result<(Journal, Vec<Record>)> {
+        self.registry.fence.admit(file)?;
+        Journal::open(file, rules, &self.progress)
+    }
+}
+
+struct Book {
     trie: Trie,
     fallback: Arc<dyn Player>,
 }
@@ -19,11 +57,7 @@ pub(super) struct Book {
 impl Book {
     /// Goes on from `opponent` if that is a saved trie. Otherwise it starts empty, with `opponent`
     /// as its fallback.
-    pub(super) fn new(
-        opponent: &PlayerSpec,
-        registry: &Registry,
-        context: Context,
-    ) -> Result<Self> {
+    fn new(opponent: &PlayerSpec, registry: &Registry, context: Context) -> Result<Self> {
         let fallback = opponent.build(context)?;
         let saved = opponent.model_file().map(|file| registry.load(file)).transpose()?;
         let policy = saved.as_deref().and_then(Fitted::policy);
@@ -38,7 +72,7 @@ impl Book {
     }
 
     /// Each game counts `weight` times.
-    pub(super) fn learn(&mut self, rules: Rules, games: &[Record], weight: i32) -> Result<()> {
+    fn learn(&mut self, rules: Rules, games: &[Record], weight: i32) -> Result<()> {
         self.trie.learn(rules, games, weight)
     }
 }

@@ -28,6 +28,12 @@ impl Player {
     }
 
     pub(crate) fn choice(&self, board: &Board) -> Result<Choice> {
+        let history = self.unfinished(board)?;
+        self.inner.choose(history, history.position().legal)
+    }
+
+    /// The history of a board that it can move on.
+    pub(super) fn unfinished<'a>(&self, board: &'a Board) -> Result<History<'a>> {
         let history = board.0.history();
         if history.rules != self.rules {
             bail!("this player plays {}, not {}", self.rules, history.rules);
@@ -35,7 +41,7 @@ impl Player {
         if history.position().is_over() {
             bail!("the game is over");
         }
-        self.inner.choose(history, history.position().legal)
+        Ok(history)
     }
 }
 

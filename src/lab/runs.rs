@@ -7,9 +7,13 @@ use rayon::prelude::*;
 
 use super::workbench::Lab;
 use crate::disk;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::experiment::Results;
-use crate::report::{History, PastRun};
+use crate::game::Rules;
+use crate::report::{History, PastRun, Playable};
+
+/// So many runs are searched for models to play.
+const RECENT: usize = 20;
 
 impl Lab {
     /// The reports in the lab's folder, oldest first. One that cannot be read gets a warning.
@@ -23,7 +27,8 @@ impl Lab {
 
         let skim = |(date, folder): (SystemTime, PathBuf)| {
             self.progress.check()?;
-            let run = Results::skim(&folder.join(Results::FILE))?;
+            let file = folder.join(Results::FILE);
+            let run = self.registry.fence.admit(&file).and_then(|()| Results::skim(&file))?;
             self.progress.advance(1);
             Ok((date, Results { report: self.environment().relative(&folder), ..run }))
         };
@@ -47,6 +52,37 @@ impl Lab {
             return Err(Error::unknown("report", &disk::name_of(report), self.report_names()));
         };
         Results::open(found)
+    }
+
+    /// A file of the report whose folder in `reports` has this `name`.
+    pub(crate) fn report_file(&self, name: &str, file: &str) -> Result<PathBuf> {
+        let path = self.environment().reports().join(name).join(file);
+        if Path::new(name).file_name() != Some(name.as_ref()) || !path.is_file() {
+            let cause = format!("there is no report `{}` with a {file}", excerpt(name));
+            return Err(Error::of(ErrorKind::NotFound, cause));
+        }
+        self.registry.fence.admit(&path)?;
+        Ok(path)
+    }
+
+    /// The results of such a report, with the paths that it has now: it may have been renamed.
+    pub(crate) fn own_run(&self, name: &str) -> Result<Results> {
+        let mut run = Results::open(self.report_file(name, Results::FILE)?)?;
+        run.report = self.environment().relative(&self.environment().reports().join(name));
+        for entry in &mut run.results {
+            entry.model_file = run.report.join("models").join(disk::name_of(&entry.model_file));
+        }
+        Ok(run)
+    }
+
+    /// The best models that play this game, in each of the last runs that has any.
+    pub(crate) fn recent_models(&self, rules: Rules) -> Vec<(String, Vec<Playable>)> {
+        let models = |name: String| {
+            let mut models = self.own_run(&name).ok()?.playable();
+            models.retain(|model| model.rules == rules);
+            (!models.is_empty()).then_some((name, models))
+        };
+        self.report_names().into_iter().rev().take(RECENT).filter_map(models).collect()
     }
 
     /// The names of the reports' folders, oldest first.

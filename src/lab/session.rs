@@ -1,11 +1,10 @@
 //! A game between a person and a player, one move at a time.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::analyse::{Analysed, default_adviser};
+use super::analyse::{Analysed, usual_adviser};
 use super::board::{Board, Game};
-use super::book::Book;
+use super::book::BOOK_WEIGHT;
 use super::player::{GameChoice, Player};
 use super::subjects::typed_game;
 use super::workbench::Lab;
@@ -42,7 +41,7 @@ impl Default for SessionOptions {
             game: GameChoice::default(),
             seed: 1,
             learn: None,
-            weight: 3,
+            weight: BOOK_WEIGHT,
             typed: false,
         }
     }
@@ -100,26 +99,28 @@ pub struct Session {
     progress: Progress,
 }
 
+/// Who plays where nobody is named.
+pub(crate) fn usual_opponent(rules: Rules) -> &'static str {
+    if rules == Rules::Othello { "search:4" } else { "perfect" }
+}
+
 impl Lab {
     /// Sets up a game for a person to play.
     pub fn session(&self, options: &SessionOptions) -> Result<Session> {
         let named = options.opponent.as_deref().map(PlayerSpec::parse).transpose()?;
         let rules = self.rules_for(options.game, named.as_slice())?;
-        let usual = if rules == Rules::Othello { "search:4" } else { "perfect" };
-        let spec = named.map_or_else(|| PlayerSpec::parse(usual), Ok)?;
+        let spec = named.map_or_else(|| PlayerSpec::parse(usual_opponent(rules)), Ok)?;
         let line = typed_game(&options.opening, rules)?;
         if line.position().is_over() {
             bail!("the game is over after these moves");
         }
 
-        let (mut opponent, mut journal) = (self.build(&spec, rules, options.typed)?, None);
-        if let Some(file) = &options.learn {
-            let (opened, games) = Journal::open(file, rules, &self.progress)?;
-            let mut book =
-                Book::new(&spec, &self.registry, self.context_for(&spec, rules, options.typed))?;
-            book.learn(rules, &games, options.weight)?;
-            (opponent.inner, journal) = (Arc::new(book), Some(opened));
-        }
+        let (opponent, journal) = match &options.learn {
+            None => (self.build(&spec, rules, options.typed)?, None),
+            Some(file) => self
+                .learner(&spec, rules, options.typed, file, options.weight)
+                .map(|(book, journal)| (book, Some(journal)))?,
+        };
 
         Ok(Session {
             first_turn: line.history().turn(),
@@ -127,7 +128,7 @@ impl Lab {
             side: options.side,
             opponent_name: spec.to_string(),
             opponent,
-            adviser: self.build(&default_adviser(rules)?, rules, false)?,
+            adviser: self.build(&PlayerSpec::parse(usual_adviser(rules))?, rules, false)?,
             rng: Rng::new(options.seed, 0),
             journal,
             progress: self.progress.clone(),
@@ -185,7 +186,7 @@ impl Session {
 
     /// The value of each move, in a game that is not over.
     pub(crate) fn advice(&self) -> Result<Analysed> {
-        Analysed::new(&*self.adviser.inner, 1, self.board.0.history(), None)
+        self.adviser.analyse(&self.board, None)
     }
 
     /// Ends the session. A finished game is added to the file that the opponent learns from.

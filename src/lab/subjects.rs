@@ -8,8 +8,12 @@ use super::files::{GameFiles, listed_alone};
 use super::workbench::Lab;
 use crate::dataset::collect_games;
 use crate::error::{Error, ErrorKind, Result, bail, excerpt};
-use crate::game::{Line, Rules};
-use crate::record::{Listed, Reader, Record};
+use crate::game::{Address, Line, Rules};
+use crate::record::{Entry, Listed, Reader, Record};
+use crate::text::count;
+
+/// A list to choose from has at most so many.
+const MOST_OPENED: usize = 20_000;
 
 /// One kind or the other, and at least one.
 pub(super) enum Subjects {
@@ -51,6 +55,38 @@ pub(super) fn typed_game(text: &str, rules: Rules) -> Result<Line> {
 }
 
 impl Lab {
+    /// Each game or position of a file that is at hand as `bytes`, with a title. There is one at
+    /// least.
+    pub(crate) fn read_lines(
+        &self,
+        bytes: Vec<u8>,
+        rules: Rules,
+    ) -> Result<Vec<(String, Address)>> {
+        let mut reader = Reader::default().listing();
+        let games =
+            reader.read_bytes(bytes, "what was opened", rules).map_err(Error::without_help)?;
+        let positions = listed_alone(&mut reader, games.len())?.unwrap_or_default();
+        match games.len() + positions.len() {
+            0 => bail!("there is no game and no position in this"),
+            1..=MOST_OPENED => {}
+            _ => bail!("this is past the limit of {} games or positions", count(MOST_OPENED)),
+        }
+
+        let game = |(number, game): (usize, &Entry)| {
+            let players = game.tag("Black").zip(game.tag("White"));
+            let players = players.map(|(black, white)| format!(": {black} against {white}"));
+            let position = Address { start: None, moves: rules.transcript(&game.record.moves) };
+            (excerpt(&format!("Game {number}{}", players.unwrap_or_default())), position)
+        };
+        let position = |(number, listed): (usize, &Listed)| {
+            (
+                format!("Position {number}"),
+                Line::from_diagram(listed.scored.diagram).history().into(),
+            )
+        };
+        Ok((1..).zip(&games).map(game).chain((1..).zip(&positions).map(position)).collect())
+    }
+
     pub(super) fn subjects(&self, input: &GameFiles, rules: Rules) -> Result<Subjects> {
         let mut reader = input.reader()?.listing();
         let games = match typed_text(input) {

@@ -5,12 +5,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::config::Registry;
-use crate::error::{Result, ResultExt};
+use crate::disk::Fence;
+use crate::error::{Error, Result, ResultExt};
 use crate::experiment::Environment;
 use crate::feature::Feature;
 use crate::learn::{Estimator, ForeignLearner, Learner};
 use crate::model::Kind;
 use crate::progress::{Cancel, Event, Progress};
+
+/// The bytes of stack that a thread needs for deep trees and searches.
+pub(crate) const STACK: usize = 16 << 20;
+
+/// Threads for a lab's work; 0 is one for each core.
+pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(|why| {
+        Error::new(why).during("cannot start the threads").help("ask for fewer with --threads")
+    })
+}
 
 /// The features, learners and players that configs can name, and the folder that results go to.
 ///
@@ -89,6 +100,12 @@ impl Lab {
     pub fn with_cancel(mut self, cancel: Cancel) -> Self {
         self.progress.cancel = cancel;
         self
+    }
+
+    /// The same lab, to which no file outside its folder can be named.
+    pub(crate) fn fenced(mut self) -> Result<Self> {
+        self.registry.fence = Fence::around(&self.dir)?;
+        Ok(self)
     }
 
     pub(super) fn environment(&self) -> Environment<'_> {

@@ -16,6 +16,7 @@ use super::spec::{DEPTH, EXACT, Kind, Named, PlayerSpec, TIMEOUT};
 use super::weights::SquareWeights;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
+use crate::inputs;
 use crate::progress::Progress;
 
 /// What players and learners work within: the game, what is allowed, and who waits for them.
@@ -39,6 +40,8 @@ impl Context<'_> {
 
 /// The players that only a higher layer knows: saved models, and those that a program registered.
 pub(crate) trait Roster: Sync {
+    /// Refuses a file that no player may be made from.
+    fn admit(&self, file: &Path) -> Result<()>;
     fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>>;
     fn model_evaluator(&self, file: &Path, context: Context) -> Result<Arc<dyn Evaluator>>;
     /// None unless the model is a pattern evaluation in discs.
@@ -63,7 +66,12 @@ impl PlayerSpec {
         self.is_engine() || context.needs_engine(|context| self.build(context))
     }
 
+    fn admit_files(&self, context: Context) -> Result<()> {
+        inputs::files(self).iter().try_for_each(|file| context.roster.admit(file))
+    }
+
     pub(crate) fn build(&self, context: Context) -> Result<Arc<dyn Player>> {
+        self.admit_files(context)?;
         let rules = context.rules;
         let player: Arc<dyn Player> = match &self.kind {
             Kind::Random {} => Arc::new(Picker::Random),
@@ -101,6 +109,7 @@ impl PlayerSpec {
 
     /// Its values of positions, which must be in discs.
     pub(crate) fn judge(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
+        self.admit_files(context)?;
         let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules) {
             (Kind::Model { file }, _) => Some(context.roster.model_evaluator(file, context)?),
             (_, Rules::Othello) => self.analyst(context)?.map(|analyst| analyst as _),

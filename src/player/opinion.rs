@@ -22,6 +22,31 @@ pub(crate) enum Unit {
     Sum,
 }
 
+impl Unit {
+    /// What the values are, to follow "Values are".
+    pub(crate) fn meaning(self) -> &'static str {
+        match self {
+            Self::Discs => "final margins in discs, for the side to move",
+            Self::Points => "points on the player's own scale, for the side to move",
+            Self::Probability => "the chances that a move is played",
+            Self::WinProbability => "the chances that the side to move wins",
+            Self::Result => "+1 for a win, ±0 for a draw and -1 for a loss of the side to move",
+            Self::Sum => {
+                "the wins less the losses of the side to move, in the games that went this way"
+            }
+        }
+    }
+
+    /// What the parts of a linear model's value are counted in.
+    pub(crate) fn of_reasons(self) -> &'static str {
+        match self {
+            Self::Probability | Self::WinProbability => "log odds",
+            Self::Discs => "discs",
+            _ => "points",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Opinion {
     pub(crate) unit: Unit,

@@ -55,7 +55,7 @@ impl Entry {
         Self { record, tags: vec![("Black".into(), black.into()), ("White".into(), white.into())] }
     }
 
-    pub(super) fn tag(&self, name: &str) -> Option<&str> {
+    pub(crate) fn tag(&self, name: &str) -> Option<&str> {
         self.tags
             .iter()
             .find(|(tag, _)| tag.eq_ignore_ascii_case(name))

@@ -127,13 +127,30 @@ impl Reader {
 
     /// The games of a text that was typed in place of a file's name.
     pub(crate) fn read_typed(&mut self, text: &str) -> Result<Vec<Record>> {
-        let (source, mut games) = (Source::of_bytes(text.into(), "the argument")?, Vec::new());
-        let read = self.read_source(source, &mut |entry| {
-            games.push(entry.record);
-            Ok(())
-        });
         // What helps with a file does not with a slip of the finger.
-        read.map(|()| games).map_err(Error::without_help)
+        let games = self.read_bytes(text.into(), "the argument", Rules::Othello);
+        Ok(games.map_err(Error::without_help)?.into_iter().map(|game| game.record).collect())
+    }
+
+    /// The games of a file that is at hand as `bytes`. Those of a small game have no tags.
+    pub(crate) fn read_bytes(
+        &mut self,
+        bytes: Vec<u8>,
+        name: &str,
+        rules: Rules,
+    ) -> Result<Vec<Entry>> {
+        let source = Source::of_bytes(bytes, name)?;
+        if rules != Rules::Othello {
+            let games = read_small_games(source.text(), rules)?.into_iter();
+            return Ok(games.map(|record| Entry { record, tags: Vec::new() }).collect());
+        }
+
+        let mut games = Vec::new();
+        self.read_source(source, &mut |entry| {
+            games.push(entry);
+            Ok(())
+        })?;
+        Ok(games)
     }
 
     /// Whether a file is in no format of games, as far as its first game tells.

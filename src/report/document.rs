@@ -40,7 +40,7 @@ pub(super) enum Figure {
 /// Those of one model, each with the line that leads to it.
 pub(super) struct Mistakes {
     pub(super) rules: Rules,
-    /// The model's file, unless it leaks and so cannot judge a position.
+    /// The model's file, if it can judge a position.
     pub(super) judge: Option<PathBuf>,
     pub(super) all: Vec<(Line, Mistake)>,
 }

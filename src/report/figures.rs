@@ -15,6 +15,21 @@ pub(super) fn decimals(value: f64, places: usize) -> String {
     format!("{sign}{}", digits.strip_prefix('0').unwrap_or(&digits))
 }
 
+/// A value with its sign.
+pub(crate) fn signed(value: f64, places: usize) -> String {
+    let (sign, digits) = signed_digits(value, places);
+    let is_zero = !digits.contains(|digit| ('1'..='9').contains(&digit));
+    // A bare 0 on a board would look like a disc.
+    let sign = if is_zero {
+        "±"
+    } else if sign.is_empty() {
+        "+"
+    } else {
+        sign
+    };
+    format!("{sign}{digits}")
+}
+
 /// A score, or a difference of scores. An R² is often tiny, so it gets a place more.
 pub(crate) fn figure(value: f64, metric: Metric) -> String {
     match metric {

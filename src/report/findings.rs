@@ -13,6 +13,13 @@ use crate::score::{Leak, Metric};
 use crate::stats;
 use crate::text::{count, plural};
 
+impl Results {
+    /// What it found, in brief. Names stand between backticks.
+    pub(crate) fn answer(&self) -> String {
+        findings(self).swap_remove(0)
+    }
+}
+
 pub(super) fn findings(results: &Results) -> Vec<String> {
     let mut sentences = answers(results);
     sentences.extend(exact(results));

@@ -2,7 +2,6 @@
 
 use super::document::{Figure, Mistakes, Titled};
 use crate::experiment::{Results, Summary};
-use crate::game::Rules;
 use crate::score::{Metric, Mistake};
 
 pub(super) const NOTE: &str = "These are test positions, each of another game. Answers are from \
@@ -10,14 +9,10 @@ pub(super) const NOTE: &str = "These are test positions, each of another game. A
 
 /// Those of a fit's first seed.
 pub(super) fn figure(results: &Results, fit: &Summary) -> Option<Titled> {
-    let entry = results.seeds_of(fit).next()?;
-    let experiment = results.experiments.iter().find(|own| own.name == fit.experiment)?;
-    let rules = experiment.settings.games.as_ref().map_or(Ok(Rules::Othello), |own| own.rules());
-    let rules = rules.ok()?;
-
+    let (entry, rules) = (results.seeds_of(fit).next()?, results.rules_of(fit)?);
     let replayed = |mistake: &Mistake| Some((mistake.position.line(rules).ok()?, mistake.clone()));
     let all = Vec::from_iter(entry.mistakes.iter().filter_map(replayed));
-    let judge = fit.leaks.is_empty().then(|| entry.model_file.clone());
+    let judge = results.player_file(fit);
 
     let kind = if fit.metric == Metric::Mae { "Largest errors" } else { "Most confident mistakes" };
     let title = format!("{}: {kind}", results.label_of(fit));

@@ -7,8 +7,9 @@ use crate::folder::PROJECT;
 use crate::project::files;
 
 /// From the top. The single files are below them all.
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 16] = [
     "cli",
+    "web",
     "lab",
     "report",
     "experiment",

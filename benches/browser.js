@@ -1,0 +1,73 @@
+// Times the pages of `fliplab serve` in headless Chromium. After a release build and `npm ci`:
+// node benches/browser.js
+
+import { copyFileSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { Lab } from '../tests/browser/lab.js';
+
+const RUNS = 500;
+const LONG_JOB = 'games = { count = 1000000, black = "search:4" }';
+
+/**
+ * @param {string} what
+ * @param {number[]} times In milliseconds.
+ */
+function print(what, times) {
+  const sorted = times.toSorted((a, b) => a - b).map((time) => time.toFixed(0));
+  console.log(`${what}: median ${sorted[times.length >> 1]} ms, slowest ${sorted.at(-1)} ms`);
+}
+
+/**
+ * From the request to the end of loading, with so many copies of an experiment's results.
+ * @param {string} experiment
+ */
+async function history(experiment) {
+  const lab = await Lab.start();
+  const { report } = lab.command('run', experiment);
+  for (let copy = 1; copy < RUNS; copy++) {
+    const folder = join(lab.dir, `${report}-${copy}`);
+    mkdirSync(folder);
+    copyFileSync(join(lab.dir, report, 'results.json'), join(folder, 'results.json'));
+  }
+
+  const [page, times] = [await lab.open('/board'), /** @type {number[]} */ ([])];
+  for (let round = 0; round < 5; round++) {
+    await page.goto(lab.url);
+    times.push(await page.evaluate(() => performance.getEntriesByType('navigation')[0].duration));
+  }
+  print(`History of ${await page.locator('#runs tr').count()} runs of ${experiment}`, times);
+  await lab.stop();
+}
+
+/** In the page: from a click on a legal square to the frame after its disc is placed. */
+async function click() {
+  const square = /** @type {HTMLElement} */ (document.querySelector('#board .legal'));
+  const start = performance.now();
+  square.click();
+  do await new Promise(requestAnimationFrame);
+  while (!square.dataset.disc);
+  return performance.now() - start;
+}
+
+/**
+ * Plays a game for both sides, while the judge weighs each position.
+ * @param {boolean} withJob
+ */
+async function clicks(withJob) {
+  const lab = await Lab.start();
+  const [page, times] = [await lab.open('/board?moves=f5'), /** @type {number[]} */ ([])];
+  const data = { name: 'long', text: LONG_JOB };
+  if (withJob) await page.request.post(`${lab.url}/api/job`, { data });
+
+  await page.locator('#board .legal').first().waitFor();
+  while ((await page.locator('#board .legal').count()) > 0) times.push(await page.evaluate(click));
+  const { state } = await (await page.request.get(`${lab.url}/api/job`)).json();
+  print(`${times.length} clicks, with a job's state ${state}`, times);
+  await lab.stop();
+}
+
+await history('winning-moves');
+await history('flip-study');
+await clicks(false);
+await clicks(true);

@@ -1,0 +1,97 @@
+// Gathers a judge's opinion of each position of a game, one request at a time.
+
+import { positionAt } from './game.js';
+import { ask, isAbort, messageOf } from './page.js';
+
+/**
+ * @typedef {import('./game.js').Game} Game
+ *
+ * @typedef {object} Opinion
+ * @property {{ move: string, value: number | null, text: string }[]} moves From the best.
+ * @property {string} meaning What the values are.
+ * @property {boolean} exact
+ * @property {string[]} line The best move, and what the judge expects to follow.
+ * @property {string | null} rival The move that the reasons hold against the best.
+ * @property {{ feature: string, difference: number, text: string }[]} reasons
+ * @property {string} scale What the reasons are counted in.
+ * @property {string | null} played
+ * @property {number | null} loss
+ * @property {string} lossText
+ * @property {number | null} lead For Black. A judge that only rates moves has none.
+ */
+
+export class Analyst {
+  /** @type {Map<string, Opinion>} */
+  #known = new Map();
+  /** @type {{ game: Game, turns: number[] } | undefined} */
+  #wanted;
+  #stop = new AbortController();
+  #isAtWork = false;
+  #onNews;
+
+  /** Why it has given up, if it has. */
+  failure = '';
+
+  /**
+   * @param {string} judge
+   * @param {() => void} onNews
+   */
+  constructor(judge, onNews) {
+    this.judge = judge;
+    this.#onNews = onNews;
+  }
+
+  /**
+   * @param {Game} game
+   * @param {number} turn
+   */
+  #question(game, turn) {
+    return { ...positionAt(game, turn), played: game.moves[turn], player: this.judge };
+  }
+
+  /**
+   * @param {Game} game
+   * @param {number} turn
+   */
+  opinion(game, turn) {
+    return this.#known.get(JSON.stringify(this.#question(game, turn)));
+  }
+
+  /**
+   * Takes the place of what was wanted before.
+   * @param {Game} game
+   * @param {number[]} turns From the most urgent.
+   */
+  async study(game, turns) {
+    this.#wanted = { game, turns: turns.filter((turn) => game.positions[turn].side) };
+    if (this.#isAtWork || this.failure) return;
+
+    this.#isAtWork = true;
+    try {
+      while (await this.#askNext()) this.#onNews();
+    } catch (error) {
+      if (isAbort(error)) return;
+      this.failure = messageOf(error);
+      this.#onNews();
+    } finally {
+      this.#isAtWork = false;
+    }
+  }
+
+  async #askNext() {
+    const { game, turns } = this.#wanted ?? {};
+    const turn = game && turns?.find((own) => !this.opinion(game, own));
+    if (!game || turn === undefined) return false;
+
+    const question = this.#question(game, turn);
+    this.#known.set(
+      JSON.stringify(question),
+      await ask('/api/opinion', question, this.#stop.signal),
+    );
+    return true;
+  }
+
+  dismiss() {
+    this.#stop.abort();
+  }
+}

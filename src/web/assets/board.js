@@ -1,0 +1,334 @@
+// Who plays what on the board, and what follows each click.
+
+import { Analyst } from './analyst.js';
+import { addressOf, isModel, positionAt, readAddress, replay, transcript } from './game.js';
+import { drawCourse, onTurn } from './graph.js';
+import { onImport } from './importer.js';
+import { explain, say } from './opinion.js';
+import { ask, byId, complain, dismiss, isAbort } from './page.js';
+import { Picker } from './picker.js';
+import { draw, onMove } from './squares.js';
+
+/** @typedef {import('./game.js').Setup} Setup */
+
+const kind = byId('kind', HTMLSelectElement);
+const pile = byId('pile', HTMLInputElement);
+const take = byId('take', HTMLInputElement);
+const you = byId('you', HTMLSelectElement);
+const learns = byId('learns', HTMLInputElement);
+const book = byId('book', HTMLInputElement);
+const advises = byId('advises', HTMLInputElement);
+const notice = byId('notice', HTMLElement);
+const opponent = new Picker('opponent', changeOpponent);
+const judge = new Picker('judge', settle);
+
+/** @type {import('./game.js').Game} */
+let game;
+/** The position that is shown. */
+let turn = 0;
+let analyst = new Analyst('', render);
+/** The request that is to change the game. A newer one takes its place. */
+let pending = new AbortController();
+let isWaiting = false;
+/** The game whose players are on offer. */
+let offered = '';
+
+/** @param {number} at */
+const isYours = (at) => you.value === 'both' || game.positions[at].side === you.value;
+const isAtEnd = () => turn === game.moves.length;
+const mustReply = () => isAtEnd() && game.result === null && !isYours(turn);
+
+function situation() {
+  const { side, passed } = game.positions[turn];
+  if (!side) {
+    const winner = Number(game.result) > 0 ? 'Black' : 'White';
+    if (game.result === 0) return 'It is a draw.';
+    return you.value === 'both'
+      ? `${winner} wins.`
+      : winner === you.value
+        ? 'You win.'
+        : 'You lose.';
+  }
+
+  const pass = passed ? `${side === 'Black' ? 'White' : 'Black'} has no move and passes. ` : '';
+  if (mustReply())
+    return `${pass}${opponent.label} ${isWaiting ? 'is thinking…' : 'has not moved.'}`;
+  return pass + (side === you.value && isAtEnd() ? 'Your move.' : `${side} to move.`);
+}
+
+function tally() {
+  const { cells, left, age } = game.positions[turn];
+  const count = (/** @type {string} */ mark) =>
+    [...(cells ?? '')].filter((own) => own === mark).length;
+  const state = { othello: `Black ${count('X')}, White ${count('O')}`, stones: `${left} left` };
+  const place = isAtEnd() ? `${age}` : `${age} of ${age - turn + game.moves.length}`;
+  return [Object(state)[game.setup.game], `after move ${place}`].filter(Boolean).join(' · ');
+}
+
+/** The turn that an undo leads back to, or -1. */
+const lastOwnTurn = () => game.moves.slice(0, turn).findLastIndex((_, at) => isYours(at));
+
+function render() {
+  const opinions = game.positions.map((_, at) =>
+    advises.checked ? analyst.opinion(game, at) : undefined,
+  );
+  const opinion = opinions[turn];
+  draw(game, turn, !mustReply(), opinion);
+  drawCourse(game, opinions, turn);
+
+  const status = byId('status', HTMLElement);
+  if (status.textContent !== situation()) status.textContent = situation();
+  byId('tally', HTMLElement).textContent = tally();
+  byId('transcript', HTMLElement).textContent = transcript(game.setup, game.moves);
+  byId('course', HTMLElement).hidden = game.moves.length === 0 || !advises.checked;
+  byId('rivalry', HTMLElement).hidden = you.value === 'both';
+  byId('retry', HTMLElement).hidden = !mustReply() || isWaiting;
+  book.hidden = !learns.checked;
+
+  const [isFirst, isLast] = [turn === 0, isAtEnd()];
+  const idle = {
+    first: isFirst,
+    back: isFirst,
+    forward: isLast,
+    last: isLast,
+    undo: lastOwnTurn() < 0,
+  };
+  for (const [id, isIdle] of Object.entries(idle))
+    byId(id, HTMLElement).ariaDisabled = String(isIdle);
+
+  if (opinion) explain(opinion);
+  else if (!advises.checked) say('Values are hidden.');
+  else if (analyst.failure) say(analyst.failure, 'message below');
+  else
+    say(
+      game.positions[turn].side
+        ? 'Thinking…'
+        : 'The game is over. Step back to see each move judged.',
+    );
+}
+
+/** What an address does not hold stays with the tab, so a reload goes on with the game. */
+function remember() {
+  const choices = {
+    you: you.value,
+    opponent: opponent.value,
+    judge: judge.value,
+    learns: learns.checked,
+    book: book.value,
+  };
+  history.replaceState(choices, '', addressOf(game, turn, judge.value));
+}
+
+/** Follows any change: shows it, and sets the judge and the opponent to work. */
+function settle() {
+  if (analyst.judge !== judge.value) {
+    analyst.dismiss();
+    analyst = new Analyst(judge.value, render);
+  }
+  if (mustReply() && !isWaiting) reply();
+  remember();
+  render();
+
+  const earlier = game.moves.map((_, at) => at).reverse();
+  analyst.study(game, advises.checked ? [...(mustReply() ? [] : [turn]), ...earlier] : []);
+}
+
+/**
+ * Puts the game that `next` gives on the board, unless something else comes first.
+ * @param {(signal: AbortSignal) => Promise<typeof game>} next
+ * @param {number} [at] The position to show, if not the last.
+ */
+async function change(next, at = Infinity) {
+  pending.abort();
+  pending = new AbortController();
+  const { signal } = pending;
+  isWaiting = true;
+  try {
+    const changed = await next(signal);
+    signal.throwIfAborted();
+    game = changed;
+  } catch (error) {
+    if (!isAbort(error)) isWaiting = false;
+    if (game) render();
+    throw error;
+  }
+  [turn, isWaiting] = [Math.min(at, game.moves.length), false];
+  settle();
+}
+
+/**
+ * @param {string[]} moves
+ * @param {AbortSignal} signal
+ */
+async function playOut(moves, signal) {
+  const next = await replay(game.setup, transcript(game.setup, moves), signal);
+  if (next.result !== null && learns.checked && you.value !== 'both') {
+    const finished = { ...positionAt(next, moves.length), book: book.value };
+    const games = await ask('/api/learn', finished).catch(complain);
+    if (games) notice.textContent = `This is game ${games} in ${book.value}.`;
+  }
+  return next;
+}
+
+function reply() {
+  const question = {
+    ...positionAt(game, turn),
+    player: opponent.value,
+    book: learns.checked ? book.value : undefined,
+    seed: crypto.getRandomValues(new Uint32Array(1))[0],
+  };
+  const moves = game.moves;
+  return change(async (signal) =>
+    playOut([...moves, await ask('/api/reply', question, signal)], signal),
+  );
+}
+
+/** Before a game loses moves it gets an entry in the tab's history, so Back leads to it again. */
+function bookmark() {
+  dismiss();
+  notice.textContent = '';
+  if (game.moves.length > 0) history.pushState(history.state, '');
+}
+
+/** @param {string} move */
+function play(move) {
+  if (move === game.moves[turn]) return goTo(turn + 1);
+  if (isWaiting && isAtEnd()) return;
+  if (!isAtEnd()) bookmark();
+  const moves = [...game.moves.slice(0, turn), move];
+  return change((signal) => playOut(moves, signal));
+}
+
+/** @param {number} at */
+function goTo(at) {
+  turn = Math.max(0, Math.min(at, game.moves.length));
+  settle();
+}
+
+/** @param {number} at */
+function cutTo(at) {
+  if (at < game.moves.length) bookmark();
+  return change((signal) => replay(game.setup, positionAt(game, at).moves, signal));
+}
+
+function undo() {
+  return lastOwnTurn() >= 0 && cutTo(lastOwnTurn());
+}
+
+function changeOpponent() {
+  dismiss();
+  if (isModel(opponent.value)) judge.choose(opponent.value);
+  return mustReply() ? cutTo(turn) : settle();
+}
+
+/**
+ * Replays a game, and if it is of another kind, offers that kind's players.
+ * @param {Setup} setup
+ * @param {string} moves
+ * @param {AbortSignal} signal
+ */
+async function begin(setup, moves, signal) {
+  const rules = JSON.stringify([setup.game, setup.pile, setup.take]);
+  const [next, offer] = await Promise.all([
+    replay(setup, moves, signal),
+    rules === offered ? null : ask('/api/players', setup, signal),
+  ]);
+  if (!offer) return next;
+
+  offered = rules;
+  for (const picker of [opponent, judge]) picker.offer(offer);
+  opponent.choose(offer.opponent);
+  judge.choose(offer.judge);
+
+  [kind.value, pile.value, take.value] = [setup.game, `${setup.pile ?? 21}`, `${setup.take ?? 3}`];
+  byId('stones', HTMLElement).hidden = setup.game !== 'stones';
+  book.value = `book-${[setup.game, setup.pile, setup.take].filter(Boolean).join('-')}.txt`;
+  return next;
+}
+
+function newGame() {
+  const isStones = kind.value === 'stones';
+  if (isStones && !(pile.reportValidity() && take.reportValidity())) return;
+
+  bookmark();
+  const size = isStones ? { pile: pile.valueAsNumber, take: take.valueAsNumber } : {};
+  return change((signal) => begin({ game: kind.value, ...size }, '', signal));
+}
+
+/** A position that comes by a link is there to be looked at, so nobody replies to it. */
+async function openAddress() {
+  const { setup, moves, turn: at, model } = readAddress(new URLSearchParams(location.search));
+  const choices = history.state ?? {
+    you: moves || setup.start ? 'both' : 'Black',
+    opponent: model,
+    judge: model,
+  };
+
+  await change(async (signal) => {
+    const next = await begin(setup, moves, signal);
+    opponent.choose(choices.opponent ?? opponent.value);
+    judge.choose(choices.judge ?? judge.value);
+    [you.value, learns.checked, book.value] = [
+      choices.you,
+      choices.learns,
+      choices.book ?? book.value,
+    ];
+    return next;
+  }, at);
+}
+
+/** @param {import('./importer.js').Address} address */
+function review({ start, moves }) {
+  bookmark();
+  you.value = 'both';
+  return change((signal) => replay({ ...game.setup, start }, moves, signal));
+}
+
+async function share() {
+  await navigator.clipboard.writeText(location.href);
+  notice.textContent = 'The address of this position is copied.';
+}
+
+/** What each button does, and the key that does the same. */
+const ACTIONS = [
+  { id: 'first', key: 'Home', act: () => goTo(0) },
+  { id: 'back', key: 'ArrowLeft', act: () => goTo(turn - 1) },
+  { id: 'forward', key: 'ArrowRight', act: () => goTo(turn + 1) },
+  { id: 'last', key: 'End', act: () => goTo(Infinity) },
+  { id: 'undo', key: 'u', act: undo },
+  { id: 'new', key: 'n', act: newGame },
+  { id: 'retry', act: () => cutTo(turn) },
+  { id: 'share', act: share },
+];
+
+function listen() {
+  for (const { id, act } of ACTIONS) byId(id, HTMLElement).addEventListener('click', act);
+  addEventListener('keydown', (event) => {
+    const isTyping =
+      event.target instanceof Element && event.target.matches('input, select, textarea');
+    const action = ACTIONS.find(({ key }) => key === event.key);
+    if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action.act();
+  });
+
+  for (const field of [kind, pile, take]) field.addEventListener('change', newGame);
+  for (const field of [learns, book]) field.addEventListener('change', settle);
+  you.addEventListener('change', () => cutTo(you.value === 'both' ? game.moves.length : turn));
+  advises.addEventListener('change', () => {
+    localStorage.setItem('advises', String(advises.checked));
+    settle();
+  });
+
+  addEventListener('popstate', openAddress);
+  onMove(play);
+  onTurn(goTo);
+  onImport(() => game.setup, review);
+}
+
+advises.checked = localStorage.getItem('advises') !== 'false';
+await openAddress().catch((error) => {
+  complain(error);
+  return change((signal) => begin({ game: 'othello' }, '', signal));
+});
+listen();

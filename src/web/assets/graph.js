@@ -1,0 +1,80 @@
+// The course of a game: a graph of its value, and its worst moves.
+
+import { byId, make } from './page.js';
+
+/** @typedef {import('./analyst.js').Opinion | undefined} Judged */
+
+const WORST = 3;
+
+const graph = byId('graph', SVGSVGElement);
+const worst = byId('worst', HTMLElement);
+
+let last = 1;
+
+/** @param {(turn: number) => void} goTo Hears of each turn that is clicked. */
+export function onTurn(goTo) {
+  graph.addEventListener('click', ({ clientX }) => {
+    const { left, width } = graph.getBoundingClientRect();
+    goTo(Math.round(((clientX - left) / width) * last));
+  });
+  worst.addEventListener('click', ({ target }) => {
+    if (target instanceof HTMLButtonElement) goTo(Number(target.value));
+  });
+}
+
+/**
+ * It is drawn in turns across, and from -1 to 1 down.
+ * @param {Judged[]} opinions
+ * @param {number} turn
+ */
+function drawValue(opinions, turn) {
+  const leads = opinions.flatMap((own, at) => (own?.lead == null ? [] : [[at, own.lead]]));
+  const largest = Math.max(...leads.map(([, lead]) => Math.abs(lead)));
+  const points = leads.map(([at, lead]) => `${at},${-lead / (largest || 1)}`);
+  const ends = leads.length ? [`${leads[leads.length - 1][0]},0`, `${leads[0][0]},0`] : [];
+
+  last = Math.max(opinions.length - 1, 1);
+  graph.setAttribute('viewBox', `0 -1.1 ${last} 2.2`);
+  byId('area', SVGElement).setAttribute('points', [...points, ...ends].join(' '));
+  byId('curve', SVGElement).setAttribute('points', points.join(' '));
+  byId('cursor', SVGElement).setAttribute('d', `M0 0H${last}M${turn} -2V2`);
+
+  const hasNoValues = leads.length === 0 && opinions.some(Boolean);
+  byId('plot', HTMLElement).hidden = hasNoValues;
+  byId('reach', HTMLElement).textContent = hasNoValues
+    ? 'This judge rates moves and not positions, so it has no graph.'
+    : `The value for Black, move by move${largest > 0 ? `, within ±${+largest.toFixed(2)}` : ''}.`;
+}
+
+/**
+ * @param {import('./game.js').Game} game
+ * @param {Judged[]} opinions
+ */
+function listWorst({ positions }, opinions) {
+  const losses = opinions.flatMap((own, turn) =>
+    own?.loss ? [{ ...own, loss: own.loss, turn }] : [],
+  );
+  const buttons = losses
+    .sort((a, b) => b.loss - a.loss)
+    .slice(0, WORST)
+    .map((own) => {
+      const { age, side } = positions[own.turn];
+      const text = `${age + 1}. ${side} ${own.played}: ${own.lossText} worse than ${own.moves[0].move}`;
+      return make('button', { type: 'button', value: String(own.turn) }, text);
+    });
+
+  // What has not changed keeps its focus.
+  if (worst.textContent === buttons.map((button) => button.textContent).join('')) return;
+  worst.replaceChildren(...buttons);
+  byId('worst-title', HTMLElement).hidden = buttons.length === 0;
+}
+
+/**
+ * @param {import('./game.js').Game} game
+ * @param {Judged[]} opinions One for each position.
+ * @param {number} turn
+ */
+export function drawCourse(game, opinions, turn) {
+  drawValue(opinions, turn);
+  listWorst(game, opinions);
+}

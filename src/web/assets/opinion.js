@@ -1,0 +1,56 @@
+// What the judge thinks of the position that is shown, and why.
+
+import { byId, make, prose } from './page.js';
+
+/** @typedef {import('./analyst.js').Opinion} Opinion */
+
+const panel = byId('opinion', HTMLElement);
+
+/**
+ * @param {string} text
+ * @param {string} className
+ */
+export function say(text, className = 'note') {
+  panel.replaceChildren(make('p', { className }, ...prose(text)));
+}
+
+/** @param {Opinion} opinion */
+function verdict({ moves: [best], line, exact, played, loss, lossText }) {
+  if (best.value === null) return 'It has not seen this position.';
+
+  const then = line.length > 1 ? `, expecting ${line.slice(1).join(' ')}` : '';
+  const choice = `It likes \`${best.move}\` best, at ${exact ? 'exactly ' : ''}${best.text}${then}.`;
+  if (!played) return choice;
+  if (loss === null) return `${choice} It has not seen \`${played}\`, which was played.`;
+  return `${choice} \`${played}\` was played, ${loss > 0 ? `and is ${lossText} worse` : 'as good as any'}.`;
+}
+
+/** @param {Opinion} opinion */
+function reasons({ moves, rival, reasons, scale, line }) {
+  if (!rival) {
+    const isSilent = line.length < 2 && moves.length > 1;
+    const note = 'Only a linear model can tell what each feature adds to a move.';
+    return isSilent ? [make('p', { className: 'note' }, note)] : [];
+  }
+
+  const largest = Math.max(...reasons.map(({ difference }) => Math.abs(difference)));
+  const rows = reasons.flatMap(({ feature, difference, text }) => {
+    const bar = make('span', { className: `bar ${difference > 0 ? 'above' : 'below'}` });
+    bar.style.setProperty('--share', String(Math.abs(difference) / largest));
+    return [make('span', {}, feature), bar, make('span', { className: 'amount' }, text)];
+  });
+  const title = make('h3', {}, `Why ${moves[0].move} and not ${rival}, in ${scale}`);
+  return [title, make('div', { className: 'reasons' }, ...rows)];
+}
+
+/** @param {Opinion} opinion */
+export function explain(opinion) {
+  const chip = (/** @type {Opinion['moves'][0]} */ { move, text }) =>
+    make('li', {}, make('code', {}, move), ` ${text}`);
+  panel.replaceChildren(
+    make('p', {}, ...prose(verdict(opinion))),
+    make('ul', { className: 'chips' }, ...opinion.moves.map(chip)),
+    make('p', { className: 'note' }, `Values are ${opinion.meaning}.`),
+    ...reasons(opinion),
+  );
+}

@@ -1,0 +1,190 @@
+//! The part *Board*. The page holds the game, and each request brings all of it.
+
+use std::path::PathBuf;
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use maud::PreEscaped;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::failure::Answer;
+use super::layout::Part;
+use super::site::Shared;
+use crate::disk;
+use crate::error::{Result, bail};
+use crate::game::{Address, Diagram, GameName, History, Line, Rules, Side};
+use crate::lab::{Analysed, Board, usual_adviser, usual_opponent};
+use crate::report::signed;
+
+/// The built-in players that the page offers for Othello, from the weakest, and for the others.
+const OTHELLO: [&str; 9] = [
+    "random",
+    "top3",
+    "weights:swh",
+    "search:2",
+    "search:4",
+    "engine:2",
+    "engine:4",
+    "engine:6",
+    "engine:10",
+];
+const SMALL_GAMES: [&str; 2] = ["random", "perfect"];
+
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Game {
+    #[serde(default)]
+    game: GameName,
+    pile: Option<usize>,
+    take: Option<usize>,
+}
+
+impl Game {
+    fn rules(self) -> Result<Rules> {
+        Rules::new(self.game, self.pile, self.take)
+    }
+}
+
+/// A position, and whatever else a request needs.
+#[derive(Deserialize)]
+pub(super) struct Asked {
+    #[serde(flatten)]
+    game: Game,
+    #[serde(flatten)]
+    position: Address,
+    #[serde(default)]
+    player: String,
+    /// The file of games that an opponent learns from.
+    book: Option<PathBuf>,
+    #[serde(default)]
+    seed: u64,
+    /// The move that the game went on with.
+    played: Option<String>,
+}
+
+impl Asked {
+    fn line(&self) -> Result<Line> {
+        self.position.line(self.game.rules()?)
+    }
+}
+
+pub(super) async fn page() -> Response {
+    let content = PreEscaped(include_str!("assets/board.html").to_owned());
+    Part::Board.page(Ok(("Board".to_owned(), content)))
+}
+
+pub(super) async fn players(State(site): Shared, Json(game): Json<Game>) -> Answer<Value> {
+    let offer = site.aside(move |site| {
+        let rules = game.rules()?;
+        let of_run = |(run, models): (String, Vec<_>)| json!({ "run": run, "models": models });
+        Ok(json!({
+            "builtIn": if rules == Rules::Othello { &OTHELLO[..] } else { &SMALL_GAMES },
+            "runs": Vec::from_iter(site.lab.recent_models(rules).into_iter().map(of_run)),
+            "opponent": usual_opponent(rules),
+            "judge": usual_adviser(rules),
+        }))
+    });
+    offer.await.map(Json)
+}
+
+/// One position of a line, as the page draws it.
+#[derive(Serialize)]
+struct Drawn {
+    /// `X` for Black, `O` for White, or `-`. The stone game has what is `left` instead.
+    cells: Option<String>,
+    left: Option<usize>,
+    /// The moves that it took to get here.
+    age: usize,
+    /// None at the end.
+    side: Option<String>,
+    legal: Vec<String>,
+    passed: bool,
+}
+
+impl From<History<'_>> for Drawn {
+    fn from(history: History) -> Self {
+        let (rules, position) = (history.rules, history.position());
+        Self {
+            cells: rules.grid().map(|grid| Diagram::by_colour(position).cells(grid)),
+            left: rules.grid().is_none().then(|| rules.longest() - position.own as usize),
+            age: history.age(),
+            side: (!position.is_over()).then(|| position.side.to_string()),
+            legal: position.legal.iter().map(|mv| rules.move_name(mv)).collect(),
+            passed: history.follows_pass(),
+        }
+    }
+}
+
+/// Every position of a game. It takes so little time that it waits for no turn.
+pub(super) async fn line(Json(asked): Json<Asked>) -> Answer<Value> {
+    let line = asked.line()?;
+    let history = line.history();
+    Ok(Json(json!({
+        "moves": Vec::from_iter(history.moves.iter().map(|&mv| history.rules.move_name(mv))),
+        "positions": Vec::from_iter((0..=history.turn()).map(|turn| Drawn::from(history.at(turn)))),
+        "result": history.result(),
+    })))
+}
+
+pub(super) async fn reply(State(site): Shared, Json(asked): Json<Asked>) -> Answer<String> {
+    let reply = site.think(move |site| {
+        let (board, seat) = (Board(asked.line()?), (asked.player.as_str(), asked.book));
+        let mv =
+            site.players.ask(&site.lab, seat, board.game().0, |own| own.choose(&board, asked.seed));
+        Ok(board.move_name(mv?))
+    });
+    reply.await.map(Json)
+}
+
+pub(super) async fn opinion(State(site): Shared, Json(asked): Json<Asked>) -> Answer<Value> {
+    let opinion = site.think(move |site| {
+        let board = Board(asked.line()?);
+        let played = asked.played.map(|name| board.parse_move(&name)).transpose()?;
+        let seat = (asked.player.as_str(), None);
+        site.players.ask(&site.lab, seat, board.game().0, |own| own.analyse(&board, played))
+    });
+    Ok(Json(in_words(&opinion.await?)))
+}
+
+/// What `analyse --json` gives of a position, with its figures as the terminal writes them.
+fn in_words(analysed: &Analysed) -> Value {
+    let mut all = disk::json(analysed);
+    for (nth, valued) in analysed.moves.iter().enumerate() {
+        all["moves"][nth]["text"] = analysed.value_of(valued).into();
+    }
+    for (nth, reason) in analysed.reasons.iter().enumerate() {
+        all["reasons"][nth]["text"] = signed(reason.difference, 2).into();
+    }
+
+    all["lossText"] = analysed.loss_in_words().into();
+    all["meaning"] = analysed.unit.meaning().into();
+    all["scale"] = analysed.unit.of_reasons().into();
+    all["lead"] = analysed.lead_of(Side::Black).into();
+    all
+}
+
+/// Adds a finished game to a book, and gives the number of its games.
+pub(super) async fn learn(State(site): Shared, Json(asked): Json<Asked>) -> Answer<usize> {
+    let learned = site.aside(move |site| match &asked.book {
+        Some(book) => site.lab.add_to_book(book, asked.line()?.history()),
+        None => bail!("no book is named"),
+    });
+    learned.await.map(Json)
+}
+
+/// The games or positions of a file, or of pasted text.
+pub(super) async fn games(
+    State(site): Shared,
+    Query(game): Query<Game>,
+    bytes: Bytes,
+) -> Answer<Value> {
+    let read = site.think(move |site| {
+        let lines = site.lab.read_lines(bytes.into(), game.rules()?)?;
+        let item =
+            |(title, position): (String, Address)| json!({ "title": title, "position": position });
+        Ok(lines.into_iter().map(item).collect())
+    });
+    read.await.map(Json)
+}

@@ -1,0 +1,191 @@
+//! The part *Experiment*: a config to edit and check, and the job that runs it.
+
+use axum::Json;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use maud::{Markup, html};
+use serde::{Deserialize, Serialize};
+
+use super::failure::{Answer, Failure};
+use super::job::Status;
+use super::layout::Part;
+use super::site::Shared;
+use crate::config::{Request, STARTER, bundled};
+use crate::error::{Error, Result};
+use crate::lab::{Lab, Listed, Topic};
+use crate::report::prose;
+use crate::text;
+
+/// So many past runs are offered to start from. Any other is opened from its report.
+const RECENT: usize = 30;
+
+/// A config in the editor.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Draft {
+    name: String,
+    text: String,
+}
+
+impl Draft {
+    fn request(self) -> Result<Request> {
+        if self.name.trim().is_empty() {
+            return Err(Error::new("the experiment needs a name"));
+        }
+        Ok(Request::from_toml(self.name.trim(), self.text))
+    }
+}
+
+/// A bundled config, a past run, or else the starter.
+#[derive(Deserialize)]
+pub(super) struct Origin {
+    from: Option<String>,
+    run: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Checked {
+    Fits { all: usize, cached: usize },
+    Failure(Failure),
+}
+
+pub(super) async fn page(State(site): Shared) -> Response {
+    let made = site.aside(|site| Ok(("Experiment".to_owned(), content(&site.lab))));
+    Part::Experiment.page(made.await)
+}
+
+fn content(lab: &Lab) -> Markup {
+    let runs = lab.report_names();
+    html! {
+        div.toolbar {
+            h1 { "Experiment" }
+            select #origin aria-label="Start from" {
+                option value="" { "Start from…" }
+                option value="starter" { "The starter, with comments" }
+                optgroup label="Bundled" {
+                    @for Listed { name, about, .. } in lab.list(Topic::Experiments) {
+                        option value=(name) data-key="from" title=(about) { (name) }
+                    }
+                }
+                @if !runs.is_empty() {
+                    optgroup label="Past runs" {
+                        @for run in runs.iter().rev().take(RECENT) {
+                            option value=(run) data-key="run" { (run) }
+                        }
+                    }
+                }
+            }
+            button #restore type="button" hidden { "Back to my earlier text" }
+        }
+        div.workbench {
+            div { (editor()) }
+            (reference(lab))
+        }
+    }
+}
+
+fn editor() -> Markup {
+    html! {
+        div.editor {
+            pre #numbers aria-hidden="true" {}
+            textarea #text aria-label="Config" aria-describedby="verdict" wrap="off"
+                spellcheck="false" autocapitalize="off" autocomplete="off" {}
+            div #fault hidden {}
+        }
+        div.console {
+            div #verdict role="status" {}
+            div.toolbar {
+                label { "Name " input #name size="16" maxlength="80" autocomplete="off"; }
+                button #run.primary type="button" title="Ctrl+Enter" { "Run" }
+                button #cancel type="button" hidden { "Cancel" }
+                button #save type="button" { "Download" }
+            }
+            div #job hidden {
+                progress #progress aria-label="Progress" {}
+                div #outcome {}
+                div #notes {}
+            }
+        }
+    }
+}
+
+/// What a config can name. A click writes it into the text.
+fn reference(lab: &Lab) -> Markup {
+    let topics =
+        [("Features", Topic::Features), ("Models", Topic::Models), ("Players", Topic::Players)];
+    html! {
+        aside.reference {
+            input #lookup type="search" placeholder="Find a feature, model or player"
+                aria-label="Find a feature, model or player";
+            @for (title, topic) in topics {
+                details open[topic == Topic::Features] {
+                    summary { h2 { (title) } }
+                    ul { @for listed in lab.list(topic) { (item(&listed)) } }
+                }
+            }
+            p #unknown.note hidden { "Nothing has those words." }
+        }
+    }
+}
+
+fn item(Listed { name, about, has_after, parameters, .. }: &Listed) -> Markup {
+    let defaults = parameters.iter().filter_map(|all| all.as_object()).flatten();
+    let defaults = defaults.map(|(key, value)| match value.is_null() {
+        true => key.clone(),
+        false => format!("{key} = {value}"),
+    });
+    let snippet =
+        if parameters.is_some() { format!("{name} = {{}}") } else { format!("\"{name}\"") };
+
+    html! {
+        li {
+            button type="button" data-snippet=(snippet) title="Write it at the cursor" { (name) }
+            " " (prose(about))
+            @if *has_after == Some(true) { span.faint { " Also " (name) "_after." } }
+            @if parameters.is_some() { div.faint { (Vec::from_iter(defaults).join(", ")) } }
+        }
+    }
+}
+
+pub(super) async fn config(State(site): Shared, Query(origin): Query<Origin>) -> Answer<Draft> {
+    let draft = site.aside(|site| match origin {
+        Origin { run: Some(run), .. } => {
+            let text = text::read_small(&site.lab.report_file(&run, "config.toml")?)?;
+            Ok(Draft { name: site.lab.own_run(&run)?.name, text })
+        }
+        Origin { from: Some(name), .. } => Ok(Draft { text: bundled(&name)?.into(), name }),
+        _ => Ok(Draft { name: "my-idea".into(), text: STARTER.into() }),
+    });
+    draft.await.map(Json)
+}
+
+/// A config that is wrong is the usual answer while someone types, and so is no failed request.
+pub(super) async fn check(State(site): Shared, Json(draft): Json<Draft>) -> Answer<Checked> {
+    let checked = site.think(|site| {
+        Ok(match draft.request().and_then(|request| site.lab.plan(&request)) {
+            Err(error) => Checked::Failure(error.into()),
+            Ok(plan) => {
+                let fits = site.lab.dry_run(&plan);
+                Checked::Fits {
+                    all: fits.len(),
+                    cached: fits.iter().filter(|fit| fit.cached).count(),
+                }
+            }
+        })
+    });
+    checked.await.map(Json)
+}
+
+pub(super) async fn start(State(site): Shared, Json(draft): Json<Draft>) -> Answer<Status> {
+    site.jobs.start(&site.lab, draft.request()?)?;
+    Ok(Json(site.jobs.status()))
+}
+
+pub(super) async fn status(State(site): Shared) -> Json<Status> {
+    Json(site.jobs.status())
+}
+
+pub(super) async fn cancel(State(site): Shared) -> Json<Status> {
+    site.jobs.cancel();
+    Json(site.jobs.status())
+}

@@ -1,0 +1,43 @@
+//! An error on its way to the browser.
+
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+
+use crate::error::{Error, ErrorKind};
+
+/// What a script is answered with.
+pub(super) type Answer<T> = Result<Json<T>, Failure>;
+
+#[derive(Clone, Serialize)]
+pub(super) struct Failure {
+    #[serde(skip)]
+    pub(super) status: StatusCode,
+    pub(super) message: String,
+    /// Where it is in a config: the line and the column, from 1.
+    place: Option<(usize, usize)>,
+}
+
+impl Failure {
+    pub(super) fn busy(message: &str) -> Self {
+        Self { status: StatusCode::TOO_MANY_REQUESTS, message: message.into(), place: None }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::NotAllowed => StatusCode::FORBIDDEN,
+            _ => StatusCode::BAD_REQUEST,
+        };
+        Self { status, message: error.to_string(), place: error.line_and_column() }
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.status, Json(self)).into_response()
+    }
+}

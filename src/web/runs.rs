@@ -1,0 +1,214 @@
+//! The part *Runs*: the history, a report, and a comparison.
+
+use std::sync::{Arc, Mutex};
+
+use axum::extract::{Query, State};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::layout::{Part, board_url, url};
+use super::site::Shared;
+use crate::disk;
+use crate::error::{Error, Result, ResultExt, within};
+use crate::experiment::Results;
+use crate::game::Address;
+use crate::progress::Event;
+use crate::report::{History, Order, PastRun, SideBySide, article, prose};
+use crate::text::plural;
+
+/// The files of a report that can be downloaded.
+const FILES: [&str; 4] = ["report.html", "results.csv", "results.json", "config.toml"];
+
+const MOST_COMPARED: usize = 20;
+
+/// A row of the history shows so many changes.
+const MOST_CHANGES: usize = 3;
+
+#[derive(Deserialize)]
+pub(super) struct Wanted {
+    #[serde(default)]
+    run: String,
+    #[serde(default)]
+    file: String,
+}
+
+pub(super) async fn history(State(site): Shared) -> Response {
+    let made = site.aside(|site| {
+        let warnings = Arc::new(Mutex::new(Vec::new()));
+        let heard = warnings.clone();
+        let lab = site.lab.clone().on_event(move |event| {
+            if let (Event::Warning(text), Ok(mut all)) = (event, heard.lock()) {
+                all.push(text);
+            }
+        });
+
+        let history = lab.history()?;
+        let content = html! {
+            @if history.reports.is_empty() { (welcome()) } @else { (table(history)) }
+            p.note { "This is the lab in " code { (site.lab.dir.display()) } "." }
+            @for warning in warnings.lock().iter().flat_map(|all| all.iter()) {
+                p.message.leak { "Left out: " (prose(warning)) }
+            }
+        };
+        Ok(("Runs".to_owned(), content))
+    });
+    Part::Runs.page(made.await)
+}
+
+fn welcome() -> Markup {
+    html! {
+        div.empty {
+            h1 { "No runs yet" }
+            p { "Each experiment that you run, here or in a terminal, is listed on this page." }
+            p {
+                a.button.primary href=(url("/experiment", &[("from", "flip-study")])) {
+                    "Open the flip study"
+                }
+                " " a.button href="/board" { "Play a game" }
+            }
+        }
+    }
+}
+
+fn table(mut history: History) -> Markup {
+    // Each row carries its place in the other orders, so that sorting needs no request.
+    let mut order = |by| {
+        history.sort(by);
+        indexmap::IndexSet::<_>::from_iter(history.reports.iter().map(|run| run.report.clone()))
+    };
+    let (by_name, by_score, _) = (order(Order::Name), order(Order::Score), order(Order::Date));
+
+    html! {
+        form #history action="/compare" {
+            div.toolbar {
+                h1 { "Runs" }
+                input #filter type="search" placeholder="Filter" aria-label="Filter the runs";
+                select #order aria-label="Order" {
+                    option value="date" { "Newest first" }
+                    option value="name" { "By name" }
+                    option value="score" { "Best first" }
+                }
+                button #compare.primary { "Compare" }
+            }
+            table {
+                thead {
+                    tr { @for name in ["", "Run", "Date", "Best", "Changed"] { th align="left" { (name) } } }
+                }
+                tbody #runs {
+                    @for (nth, run) in history.reports.iter().rev().enumerate() {
+                        tr data-words=(run.words()) data-date=(nth)
+                            data-name=[by_name.get_index_of(&run.report)]
+                            data-score=[by_score.get_index_of(&run.report)] { (cells(run)) }
+                    }
+                }
+            }
+            p #none.empty hidden { "No run has those words." }
+            p.note {
+                "Tick two or more to compare them. ▲ beats the baseline. "
+                "A change is since the last run of that name."
+            }
+        }
+    }
+}
+
+fn cells(run: &PastRun) -> Markup {
+    let (name, score, changes) = (disk::name_of(&run.report), run.score(), run.changes());
+    html! {
+        td { input type="checkbox" name="run" value=(name) aria-label={ "Compare " (name) }; }
+        td {
+            a href=(url("/run", &[("run", &name)])) { (name) }
+            @if let Some(about) = &run.about { div.faint { (about) } }
+        }
+        td.date.faint { (run.date()) }
+        td.best {
+            span class=[score.1.class()] { (score.0) }
+            @if let Some(best) = &run.best { " " span.faint { (best.label) } }
+        }
+        td.changes {
+            @if let Some(previous) = &run.previous {
+                a href=(url("/compare", &[("run", &disk::name_of(previous)), ("run", &name)])) {
+                    @for change in changes.iter().take(MOST_CHANGES) { div { (change) } }
+                    @if changes.len() > MOST_CHANGES { "and " (changes.len() - MOST_CHANGES) " more" }
+                }
+            }
+        }
+    }
+}
+
+/// It is made from the results, so no stored page is ever shown as ours.
+pub(super) async fn report(
+    State(site): Shared,
+    Query(Wanted { run, .. }): Query<Wanted>,
+) -> Response {
+    let made = site.aside(move |site| {
+        let results = site.lab.own_run(&run)?;
+        let content = html! {
+            div.toolbar.actions {
+                a.button href=(url("/experiment", &[("run", &run)])) { "Edit and run again" }
+                @for model in results.playable().iter().take(2) {
+                    a.button href=(board_url(model.rules, &Address::default(), Some(&model.file))) {
+                        "Play " (model.label)
+                    }
+                }
+                span.downloads {
+                    @for file in FILES {
+                        a href=(url("/download", &[("run", &run), ("file", file)])) { (file) } " "
+                    }
+                }
+            }
+            (article(&results, board_url))
+        };
+        Ok((results.name, content))
+    });
+    Part::Runs.page(made.await)
+}
+
+pub(super) async fn download(State(site): Shared, Query(wanted): Query<Wanted>) -> Response {
+    let read = site.aside(move |site| {
+        let Some(name) = FILES.into_iter().find(|name| *name == wanted.file) else {
+            return Err(Error::unknown("file", &wanted.file, FILES));
+        };
+        let file = site.lab.report_file(&wanted.run, name)?;
+        let headers = [(header::CONTENT_DISPOSITION, format!("attachment; filename={name}"))];
+        Ok((headers, std::fs::read(&file).cannot("read", &file)?))
+    });
+    read.await.map_or_else(|failure| Part::Runs.page(Err(failure)), IntoResponse::into_response)
+}
+
+pub(super) async fn comparison(
+    State(site): Shared,
+    Query(query): Query<Vec<(String, String)>>,
+) -> Response {
+    let made = site.aside(move |site| {
+        let names =
+            Vec::from_iter(query.into_iter().filter(|(key, _)| key == "run").map(|own| own.1));
+        within("the number of runs", names.len(), 1..=MOST_COMPARED)?;
+        let runs: Vec<Results> =
+            names.iter().map(|name| site.lab.own_run(name)).collect::<Result<_>>()?;
+
+        let (settings, scores) = SideBySide::new(&runs).tables();
+        let content = html! {
+            h1 { (plural(runs.len(), "run")) " side by side" }
+            div.figures {
+                @for (name, run) in names.iter().zip(&runs) {
+                    figure {
+                        figcaption { a href=(url("/run", &[("run", name)])) { (name) } }
+                        p { (prose(&run.answer())) }
+                    }
+                }
+            }
+            h3 { "Settings that differ" }
+            @if settings.rows.is_empty() { p.note { "None." } } @else { (settings.html()) }
+            h3 { "Scores" }
+            (scores.html())
+            p.note {
+                "± is half the 95% interval. To test a difference, put both settings into one "
+                "config as variants: its report pairs them game by game."
+            }
+        };
+        Ok(("Comparison".to_owned(), content))
+    });
+    Part::Runs.page(made.await)
+}

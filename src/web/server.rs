@@ -1,0 +1,78 @@
+//! The socket, and which address leads where.
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::Arc;
+
+use axum::extract::DefaultBodyLimit;
+use axum::routing::{get, post};
+use axum::{Router, middleware};
+
+use super::site::Site;
+use super::{assets, board, experiment, guard, layout, runs};
+use crate::error::{Error, Result};
+use crate::lab::{Lab, STACK};
+
+/// Where no port is named, the first of these that is free.
+const PORTS: std::ops::Range<u16> = 8064..8084;
+
+pub(crate) struct Server {
+    listener: TcpListener,
+    site: Site,
+}
+
+impl Server {
+    /// Port 0 is any that is free. A job will have as many threads as rayon's current pool.
+    pub(crate) fn bind(lab: &Lab, port: Option<u16>) -> Result<Self> {
+        let ports = port.map_or_else(|| Vec::from_iter(PORTS), |port| vec![port]);
+        let addresses = ports.into_iter().map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+        let addresses = Vec::from_iter(addresses);
+
+        let listener = TcpListener::bind(&addresses[..]).map_err(|why| {
+            let error = Error::from(why).during(format!("cannot listen on {}", addresses[0]));
+            error.help("choose another with --port; 0 takes any that is free")
+        })?;
+        Ok(Self { listener, site: Site::new(lab.clone().fenced()?, rayon::current_num_threads()) })
+    }
+
+    pub(crate) fn url(&self) -> Result<String> {
+        Ok(format!("http://{}", self.listener.local_addr()?))
+    }
+
+    /// Answers until the program ends.
+    pub(crate) fn run(self) -> Result<()> {
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        let runtime = runtime.enable_all().thread_stack_size(STACK).build()?;
+
+        self.listener.set_nonblocking(true)?;
+        runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            Ok(axum::serve(listener, router(self.site)).await?)
+        })
+    }
+}
+
+/// No GET changes anything or starts a player, so a link can do no harm.
+fn router(site: Site) -> Router {
+    Router::new()
+        .route("/", get(runs::history))
+        .route("/run", get(runs::report))
+        .route("/compare", get(runs::comparison))
+        .route("/download", get(runs::download))
+        .route("/experiment", get(experiment::page))
+        .route("/api/config", get(experiment::config))
+        .route("/api/check", post(experiment::check))
+        .route("/api/job", get(experiment::status).post(experiment::start))
+        .route("/api/job/cancel", post(experiment::cancel))
+        .route("/board", get(board::page))
+        .route("/api/players", post(board::players))
+        .route("/api/line", post(board::line))
+        .route("/api/reply", post(board::reply))
+        .route("/api/opinion", post(board::opinion))
+        .route("/api/learn", post(board::learn))
+        .route("/api/games", post(board::games))
+        .route("/assets/{name}", get(assets::asset))
+        .fallback(layout::not_found)
+        .layer(DefaultBodyLimit::max(guard::LARGEST_REQUEST))
+        .layer(middleware::from_fn(guard::guard))
+        .with_state(Arc::new(site))
+}

@@ -1,0 +1,57 @@
+//! What all requests share, and how they keep out of each other's way.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::State;
+use tokio::sync::Semaphore;
+
+use super::failure::Failure;
+use super::job::Jobs;
+use super::players::Players;
+use crate::error::{Result, unless_bug};
+use crate::lab::Lab;
+
+/// So many players may think, or configs be checked, at once.
+const MOST_THINKING: usize = 4;
+
+/// How long one more waits for its turn.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub(super) type Shared = State<Arc<Site>>;
+
+pub(super) struct Site {
+    /// It is fenced in its folder.
+    pub(super) lab: Lab,
+    pub(super) jobs: Jobs,
+    pub(super) players: Players,
+    turns: Arc<Semaphore>,
+}
+
+impl Site {
+    pub(super) fn new(lab: Lab, threads: usize) -> Self {
+        let turns = Arc::new(Semaphore::new(MOST_THINKING));
+        Self { lab, jobs: Jobs::new(threads), players: Players::default(), turns }
+    }
+
+    /// Does `work` on a thread of its own, so that no other request waits for it.
+    pub(super) async fn aside<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let done = tokio::task::spawn_blocking(move || unless_bug(|| work(&self))).await;
+        Ok(done.map_err(|_| Failure::busy("the lab is shutting down"))??)
+    }
+
+    /// The same for work that may take any time. It holds its turn even after its tab has closed.
+    pub(super) async fn think<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let turn = tokio::time::timeout(PATIENCE, self.turns.clone().acquire_owned()).await;
+        let Ok(Ok(turn)) = turn else {
+            return Err(Failure::busy("too many players are thinking; try again when one is done"));
+        };
+        self.aside(move |site| (work(site), turn).0).await
+    }
+}

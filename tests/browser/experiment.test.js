@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+
+import { Lab, shows } from './lab.js';
+
+const lab = await Lab.start();
+after(() => lab.stop());
+
+const SMALL = 'games.count = 200\nmodels.tree = {}\nrows.features = ["turn"]\n';
+const ENDLESS = 'games = { count = 100000, black = "search:6" }\n';
+
+test('an error is shown at its line, a feature is at hand, and a run leads to its report', async () => {
+  const page = await lab.open('/experiment');
+  await shows(page, '#verdict', 'Ready');
+  const text = page.getByLabel('Config');
+  await text.fill(SMALL.replace('turn', 'own_disks'));
+  await shows(page, '#verdict', 'did you mean own_discs');
+
+  const [mark, field] = [await page.locator('#fault').boundingBox(), await text.boundingBox()];
+  assert.equal(Math.floor((mark.y - field.y) / mark.height), 2, 'the lines above the mark');
+  await page.getByRole('button', { name: 'Line 3' }).click();
+  for (let letter = 0; letter < '"own_disks"'.length; letter++) await page.keyboard.press('Delete');
+  await page.getByLabel('Find a feature').fill('own_mobility');
+  await page.getByRole('button', { name: 'own_mobility', exact: true }).click();
+  assert.equal(await text.inputValue(), SMALL.replace('turn', 'own_mobility'));
+  await shows(page, '#verdict', 'Ready: 2 fits.');
+
+  await page.keyboard.press('Control+Enter');
+  await page.getByRole('link', { name: 'Open the report' }).click();
+  await shows(page, 'h1', 'my-idea');
+  await page.getByRole('link', { name: 'Edit and run again' }).click();
+  await shows(page, '#verdict', 'Ready: 2 fits, of which 2 cached.');
+});
+
+test('a reload loses neither the text nor the job, which can then be cancelled', async () => {
+  const page = await lab.open('/experiment?from=stones-ga');
+  await shows(page, '#verdict', 'Ready');
+  await page.getByLabel('Config').fill(ENDLESS);
+  await page.getByRole('button', { name: 'Run', exact: true }).click();
+  await shows(page, '#outcome', /stones-ga: .* \(1 s\)/);
+
+  await page.reload();
+  await page.locator('#progress').waitFor();
+  assert.equal(await page.getByLabel('Config').inputValue(), ENDLESS);
+  await page.close();
+
+  const other = await lab.open('/experiment');
+  await other.getByRole('button', { name: 'Cancel' }).click();
+  await shows(other, '#outcome', 'was cancelled');
+});
+
+test('a failed job is told of, and a text that was replaced can be had back', async () => {
+  const page = await lab.open('/experiment');
+  await shows(page, '#verdict', 'Ready');
+  const empty = `${SMALL}rows.where = "turn > 99"\n`;
+  await page.getByLabel('Config').fill(empty);
+  await page.getByRole('button', { name: 'Run', exact: true }).click();
+  await shows(page, '#job', 'leaves no rows');
+
+  await page.getByLabel('Start from').selectOption('stones-ga');
+  await page.getByRole('button', { name: 'Back to my earlier text' }).click();
+  assert.equal(await page.getByLabel('Config').inputValue(), empty);
+});

@@ -1,0 +1,156 @@
+//! What a reader sees first: the ranking, the plot that tells the story, the mistakes, the history.
+
+use serde_json::{Value, json};
+
+use crate::folder::*;
+
+const OUTCOME: &str = "games.count = 600
+    rows = { label = 'outcome', features = ['own_corners', 'opp_corners', 'turn'] }
+    models = { logistic.standardize = true, tree.max_depth = 2 }\n";
+
+/// The results of a run, and its `report.md`.
+fn report(folder: &Folder, arguments: &str) -> (Value, String) {
+    let results = folder.json(&format!("run {arguments}"));
+    let markdown = folder.read(&format!("{}/report.md", word(&results["report"])));
+    (results, markdown)
+}
+
+/// The title and the file of each figure.
+fn figures(markdown: &str) -> Vec<(&str, &str)> {
+    let lines = markdown.lines().filter_map(|line| line.strip_prefix("![")?.strip_suffix(')'));
+    lines.map(|line| line.rsplit_once("](").unwrap()).collect()
+}
+
+fn three_digits(score: &Value) -> String {
+    format!("{:.3}", number(score))[1..].to_owned()
+}
+
+#[test]
+fn the_sentence_and_the_ranking_name_the_best_model_first() {
+    let folder = Folder::new();
+    let config = format!("{OUTCOME}[variants.blind]\nrows.features = ['turn']\n[variants.all]");
+    let entries = folder.write("c.toml", config).run("c.toml");
+    let best = entries.iter().max_by(|a, b| number(&a["test"]).total_cmp(&number(&b["test"])));
+    let (model, test) = (word(&best.unwrap()["model"]), three_digits(&best.unwrap()["test"]));
+
+    let shown = folder.prose("run c.toml");
+    assert!(shown.contains(&format!("Best: `{model}` on variant `all`, test accuracy {test}")));
+    assert!(shown.contains("2 of 4 models beat the baseline."), "{shown}");
+    let words = Vec::from_iter(shown.split_whitespace());
+    assert!(words.windows(4).any(|row| row == ["1", model, "all", &format!("▲{test}")]));
+}
+
+#[test]
+fn a_sweep_over_two_keys_is_one_heat_map_and_what_it_leaves_alone_is_said_once() {
+    let folder = Folder::new();
+    let sweep = "[sweep]\n'models.tree.max_depth' = [1, 3, 9]\n'models.tree.min_samples_leaf' = [1, 900]";
+    let (results, markdown) = report(folder.write("c.toml", format!("{OUTCOME}{sweep}")), "c.toml");
+    assert_eq!(figures(&markdown)[0].0, "tree: test accuracy");
+    assert_eq!(markdown.matches("## Inside").count(), 1);
+
+    let shown = folder.text("run c.toml");
+    let map = shown.split("max_depth ↓ min_samples_leaf →").nth(1).unwrap().lines().skip(1).take(3);
+    let cells = map.flat_map(|row| row.split('.').skip(1)).map(|cell| format!(".{}", &cell[..3]));
+    let trees = items(&results["results"]).iter().filter(|entry| entry["model"] == "tree");
+    assert_eq!(Vec::from_iter(cells), Vec::from_iter(trees.map(|tree| three_digits(&tree["test"]))));
+    assert_eq!(shown.matches("`majority`").count(), 1, "{shown}");
+}
+
+#[test]
+fn the_first_figure_tells_the_story_and_every_figure_is_a_file() {
+    let folder = Folder::new();
+    folder.write("c.toml", OUTCOME);
+    for (run, story) in [
+        ("stones-ga", "ga: Fitness"),
+        ("c.toml --set rows.label=margin --models ridge", "Error by turn"),
+        ("c.toml --sweep games.count=100,200,400", "test accuracy by games.count"),
+        ("c.toml --set models.tree.tune.max_depth=[1,2,3]", "Tuning tree"),
+        (&format!("{SMALL} --models logistic,tree,knn"), "Our accuracy against the published"),
+    ] {
+        let (results, markdown) = report(&folder, run);
+        assert_eq!(figures(&markdown)[0].0, story);
+
+        for (_, file) in figures(&markdown) {
+            let svg = folder.read(&format!("{}/{file}", word(&results["report"])));
+            assert!(svg.contains("xmlns=\"http://www.w3.org/2000/svg\"") && !svg.contains("NaN"));
+        }
+        assert_eq!(markdown.contains("Train against test"), !run.contains("ga") && !run.contains("ridge"), "{run}");
+    }
+}
+
+#[test]
+fn the_study_shows_the_published_scores_under_ours() {
+    let shown = Folder::new().text("run flip-study --only turn-and-discs,discs-after --models logistic");
+    let published = shown.lines().filter_map(|line| line.trim().strip_prefix("published"));
+    assert_eq!(Vec::from_iter(published.map(str::trim)), [".331", ".396"]);
+}
+
+#[test]
+fn the_first_mistake_is_the_surest_wrong_prediction_and_classes_have_names() {
+    let folder = Folder::new();
+    let (results, markdown) = report(folder.write("c.toml", OUTCOME), "c.toml --predictions");
+    let fit = &results["results"][1];
+
+    let mut rows = folder.table(word(&fit["predictions_file"]));
+    rows.retain(|row| row["truth"] != row["predicted"]);
+    let sureness = |row: usize| rows[row]["probability"].parse::<f64>().unwrap();
+    let surest = (0..rows.len()).rev().max_by(|&a, &b| sureness(a).total_cmp(&sureness(b))).unwrap();
+
+    let mistake = &fit["mistakes"][0];
+    assert_near(&mistake["probability"], sureness(surest), 1e-6, "its probability");
+    assert_eq!((word(&mistake["moves"]).len() / 2).to_string(), rows[surest]["turn"]);
+    assert_eq!(mistake["truth"], if rows[surest]["truth"] == "1" { "win" } else { "loss" });
+    for named in ["| loss | win |", "| for win |", ": win ("] {
+        assert!(markdown.contains(named), "{named}");
+    }
+}
+
+#[test]
+fn a_mistaken_rank_is_shown_as_the_square_that_the_model_would_play() {
+    let folder = Folder::new();
+    let fit = folder.run("winning-moves --set games.count=500 --models logistic --set play=false").remove(1);
+    assert_eq!(items(&fit["mistakes"]).len(), 4);
+
+    for mistake in items(&fit["mistakes"]) {
+        let game = format!("{}{}", word(&mistake["moves"]), word(&mistake["truth"]));
+        let analysis = folder.json(&format!("analyse {game} --with {}", fit["model_file"]));
+        let position = &analysis["positions"][game.len() / 2 - 1];
+        assert_eq!(position["moves"][0]["move"], mistake["predicted"]);
+        assert_ne!(mistake["truth"], mistake["predicted"]);
+    }
+}
+
+#[test]
+fn the_history_says_what_changed_since_the_last_run_of_a_name_and_sorts_and_filters() {
+    let folder = Folder::new();
+    folder.write("c.toml", format!("about = 'Do corners win?'\n{OUTCOME}"));
+    for run in ["c.toml", "stones-ga", "c.toml --set games.count=300 --set models.knn.k=3"] {
+        folder.text(&format!("run {run}"));
+    }
+    let history = |flags: &str| folder.json(&format!("compare {flags}"))["reports"].clone();
+    let names = |flags: &str| Value::from_iter(items(&history(flags)).iter().map(|run| run["name"].clone()));
+
+    let all = history("");
+    assert_eq!(all[2]["previous"], all[0]["report"]);
+    assert_eq!(all[2]["changes"]["games.count"], json!([600, 300]));
+    assert_eq!([&all[1]["best"]["model"], &all[1]["best"]["test"]], [&json!("ga"), &json!(1.0)]);
+    assert_eq!(names("--sort score"), json!(["stones-ga", "c", "c"]));
+    assert_eq!(names("--filter CORNERS"), json!(["c", "c"]));
+    assert_eq!(names("--last 2 --sort name"), json!(["c", "stones-ga"]));
+
+    let shown = folder.text("compare");
+    assert!(shown.contains("added knn") && shown.contains("games.count 600 → 300"), "{shown}");
+    assert_eq!(shown.matches("Do corners win?").count(), 1);
+    assert!(shown.lines().all(|line| line.chars().count() <= 100));
+}
+
+#[test]
+fn a_run_says_that_folds_narrow_its_intervals_and_that_random_games_wrong_td() {
+    let folder = Folder::new();
+    let shown = folder.write("c.toml", OUTCOME).prose("run c.toml --set split.folds=3");
+    assert!(shown.contains("these intervals are too narrow"));
+
+    let config = "games = { count = 1000, black = 'random', white = 'random' }\nmodels.td.games = 3000
+        rows = { label = 'margin', features = ['patterns'], where = 'turn < 30' }";
+    assert!(folder.write("td.toml", config).warnings("run td.toml").contains("by good play"));
+}

@@ -1,0 +1,228 @@
+//! The guards of `fliplab serve`, each against a server of its own. `tests/browser` drives the pages.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::folder::*;
+
+const SECRET: &str = "a-secret-word";
+const ENDLESS: &str = "games = { count = 100000, black = 'search:6' }";
+
+/// It serves the folder `lab`, beside which lies a secret.
+struct Server {
+    folder: Folder,
+    child: Child,
+    host: String,
+}
+
+impl Server {
+    fn start(flags: &str) -> Self {
+        let folder = Folder::new();
+        folder.write("secret.csv", format!("{SECRET},b\n1,2\n"));
+        let mut child = folder.command(&format!("serve --dir lab --port 0 {flags}")).spawn().unwrap();
+
+        let mut address = String::new();
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut address).unwrap();
+        Self { folder, child, host: address.trim().strip_prefix("http://").unwrap().to_owned() }
+    }
+
+    fn connect(&self, head: &str, body: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        // The server may answer and close before it has read all.
+        let _ = stream.write_all(format!("{head}\r\nConnection: close\r\n\r\n{body}").as_bytes());
+        stream
+    }
+
+    /// The status of the answer, and all of its text.
+    fn send(&self, head: &str, body: &str) -> (u16, String) {
+        let mut answer = Vec::new();
+        let _ = self.connect(head, body).read_to_end(&mut answer);
+        let answer = String::from_utf8_lossy(&answer).into_owned();
+        (answer[9..12].parse().unwrap(), answer)
+    }
+
+    fn get(&self, path: &str) -> (u16, String) {
+        self.send(&format!("GET {path} HTTP/1.1\r\nHost: {}", self.host), "")
+    }
+
+    fn head_of_post(&self, path: &str, length: usize) -> String {
+        let kind = "Content-Type: application/json";
+        format!("POST {path} HTTP/1.1\r\nHost: {}\r\n{kind}\r\nContent-Length: {length}", self.host)
+    }
+
+    fn post(&self, path: &str, body: Value) -> (u16, String) {
+        self.send(&self.head_of_post(path, body.to_string().len()), &body.to_string())
+    }
+
+    fn start_job(&self, config: &str) -> u16 {
+        self.post("/api/job", json!({ "name": "job", "text": config })).0
+    }
+
+    /// The job's status, once it has ended.
+    fn ended(&self) -> Value {
+        loop {
+            let (_, answer) = self.get("/api/job");
+            let status: Value = serde_json::from_str(answer.rsplit("\r\n").next().unwrap()).unwrap();
+            if status["state"] != "running" {
+                return status;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+#[test]
+fn it_listens_on_loopback_only_and_says_if_its_port_is_taken() {
+    let server = Server::start("");
+    // The address that it prints is its socket's own.
+    let port = server.host.strip_prefix("127.0.0.1:").unwrap();
+    server.folder.fails(&format!("serve --port {port}"), &["cannot listen on 127.0.0.1", "--port"]);
+}
+
+#[test]
+fn another_site_can_link_to_a_page_and_do_nothing_else() {
+    let server = Server::start("");
+    let status = |host: &str, more: &str| server.send(&format!("GET / HTTP/1.1\r\nHost: {host}{more}"), "").0;
+    let own = &server.host;
+
+    for host in ["example.com", "localhost.example.com", "127.0.0.1.example.com:80", "localhost:1@a", ""] {
+        assert_eq!(status(host, ""), 403, "{host}");
+    }
+    for origin in ["http://example.com", "null", "http://127.0.0.1:1", &format!("https://{own}")] {
+        assert_eq!(status(own, &format!("\r\nOrigin: {origin}")), 403, "{origin}");
+    }
+    let from_afar = |mode| format!("\r\nSec-Fetch-Site: cross-site\r\nSec-Fetch-Mode: {mode}");
+    assert_eq!([status(own, &from_afar("no-cors")), status(own, &from_afar("navigate"))], [403, 200]);
+    assert_eq!([status(own, &format!("\r\nOrigin: http://{own}")), status("localhost:9", "")], [200, 200]);
+
+    let job = json!({ "name": "job", "text": ENDLESS }).to_string();
+    let head = server.head_of_post("/api/job", job.len()) + "\r\nOrigin: http://example.com";
+    assert_eq!(server.send(&head, &job).0, 403);
+    assert_eq!(server.ended()["state"], "none");
+    assert!(server.get("/").1.contains("default-src 'self'; base-uri 'none'"));
+}
+
+#[test]
+#[cfg(unix)]
+fn no_address_serves_a_file_outside_the_folder() {
+    let server = Server::start("");
+    let folder = &server.folder;
+    let outside = folder.json(&format!("run {SMALL} --models tree --set games.count=20 --set about={SECRET}"));
+    let outside = folder.path(word(&outside["report"]));
+
+    folder.copy(&outside, "lab/reports/own").write("lab/notes.txt", SECRET);
+    std::os::unix::fs::symlink(&outside, folder.path("lab/reports/linked")).unwrap();
+    assert!(server.get("/download?run=own&file=config.toml").1.contains(SECRET));
+    std::fs::remove_dir_all(folder.path("lab/reports/own")).unwrap();
+
+    let relative = format!("../../reports/{}", outside.file_name().unwrap().display());
+    let mut paths = Vec::from(["/", "/../secret.csv", "/assets/..%2F..%2Fsecret.csv", "/notes.txt"].map(String::from));
+    for run in ["linked", &relative, outside.to_str().unwrap(), "..", ""] {
+        let pages = ["/run?", "/compare?", "/api/config?", "/download?file=results.json&"];
+        paths.extend(pages.map(|page| format!("{page}run={run}")));
+        paths.push(format!("/download?run={run}&file=../../../secret.csv"));
+    }
+    for path in paths {
+        let (status, answer) = server.get(&path);
+        assert!((status >= 400 || path == "/") && !answer.contains(SECRET), "{path}: {answer}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn no_config_player_or_book_names_a_file_outside_the_folder() {
+    let server = Server::start("");
+    let folder = &server.folder;
+    folder.write("weights", "1 ".repeat(64)).write("lab/games/own.txt", "f5d6\n");
+    std::os::unix::fs::symlink(folder.path("secret.csv"), folder.path("lab/games/link.txt")).unwrap();
+    let check = |config: &str| server.post("/api/check", json!({ "name": "c", "text": config })).1;
+    let is_refused = |answer: &str| answer.contains("leads outside") && !answer.contains(SECRET);
+
+    for file in ["../secret.csv", "../absent", "games/link.txt", "games", "g*/*.txt", "*/../../*"] {
+        assert!(is_refused(&check(&format!("games.files = ['{file}']"))), "{file}");
+    }
+    let table = format!("table.file = {:?}\nrows.label = 'b'", folder.path("secret.csv"));
+    assert!(is_refused(&check(&table)) && is_refused(&check("games.black = 'weights:../weights'")));
+    assert!(check("games.files = ['games/own.txt']").contains("\"fits\""));
+
+    for player in ["weights:../weights", "../secret.csv", "search:1,eval=model:../secret.csv"] {
+        assert!(is_refused(&server.post("/api/reply", json!({ "player": player })).1), "{player}");
+    }
+    let game = json!({ "moves": "e6f4e3f6g5d6e7f5c5", "player": "random", "book": "../book.txt" });
+    assert!(is_refused(&server.post("/api/learn", game.clone()).1));
+    assert!(is_refused(&server.post("/api/reply", game).1) && !folder.path("book.txt").exists());
+
+    // Nor does a model of the folder lead out by way of the player that it falls back on.
+    folder.write("c.toml", "games.count = 20\nmodels.trie.fallback = 'weights:weights'");
+    let model = &folder.run("c.toml --dir lab")[1]["model_file"];
+    assert!(is_refused(&server.post("/api/reply", json!({ "player": model })).1));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_program_is_started_only_with_leave() {
+    for (flags, is_started) in [("", false), ("--allow-exec", true)] {
+        let server = Server::start(flags);
+        let (_, answer) = server.post("/api/reply", json!({ "player": "gtp:touch by-board" }));
+        server.start_job("games.black = 'gtp:touch by-config'");
+
+        assert_eq!(server.ended()["state"], "failed");
+        assert_eq!(answer.contains("--allow-exec"), !is_started, "{answer}");
+        assert_eq!(server.folder.find("lab/by-*").len(), 2 * usize::from(is_started));
+    }
+}
+
+#[test]
+fn a_large_request_is_refused_whether_or_not_it_states_its_size() {
+    let server = Server::start("");
+    let stated = server.send(&server.head_of_post("/api/check", 1 << 40), "");
+
+    let head = format!("POST /api/games HTTP/1.1\r\nHost: {}\r\nTransfer-Encoding: chunked", server.host);
+    let size = (2 << 20) + 1;
+    let chunked = server.send(&head, &format!("{size:x}\r\n{}\r\n0\r\n\r\n", " ".repeat(size)));
+    for (status, answer) in [stated, chunked] {
+        assert!(status == 413 && answer.contains("limit of 2 MiB"), "{answer}");
+    }
+}
+
+#[test]
+fn one_job_runs_at_a_time_and_none_stops_the_server() {
+    let server = Server::start("");
+    assert_eq!([server.start_job(ENDLESS), server.start_job(ENDLESS)], [200, 429]);
+    assert_eq!(server.post("/api/reply", json!({ "player": "search:2" })).0, 200);
+    server.post("/api/job/cancel", json!({}));
+    assert_eq!(server.ended()["state"], "cancelled");
+
+    server.start_job("games.count = 20\nrows.features = ['none']");
+    assert_eq!(server.ended()["failure"]["place"], json!([2, 18]));
+    server.start_job("games.count = 20");
+    let run = server.ended()["run"].clone();
+    assert_eq!(server.get(&format!("/run?run={}", word(&run))).0, 200);
+}
+
+#[test]
+#[cfg(unix)]
+fn only_four_players_think_at_once_even_if_their_tabs_have_closed() {
+    let server = Server::start("--allow-exec");
+    for nth in 1..=4 {
+        // It reads commands and never answers.
+        let body = json!({ "player": format!("gtp:sh -c 'exec 3>&1; cat > thinking-{nth}'") }).to_string();
+        let _tab = server.connect(&server.head_of_post("/api/reply", body.len()), &body);
+        while server.folder.find("lab/thinking-*").len() < nth {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    assert_eq!(server.post("/api/reply", json!({ "player": "random" })).0, 429);
+    assert_eq!(server.post("/api/line", json!({ "moves": "f5" })).0, 200);
+}
