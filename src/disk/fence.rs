@@ -41,7 +41,8 @@ fn is_within(path: &Path, root: &Path) -> bool {
         && rest.all(|step| matches!(step, Component::Normal(_)))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(unix)]
+#[cfg(test)]
 mod tests {
     use std::os::unix::fs::symlink;
 

@@ -29,6 +29,13 @@ impl Versioned {
         self.parse(&fs::read(path).cannot("read", path)?).in_file(path)
     }
 
+    /// The same in one pass over a sound file, for a type that tells its own `format`.
+    pub(crate) fn skim<T: DeserializeOwned>(self, path: &Path, format: fn(&T) -> u32) -> Result<T> {
+        let bytes = fs::read(path).cannot("read", path)?;
+        let sound = serde_json::from_slice(&bytes).ok().filter(|own| format(own) <= self.newest);
+        sound.map_or_else(|| self.parse(&bytes).in_file(path), Ok)
+    }
+
     pub(crate) fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
         #[derive(Deserialize)]
         struct Version {

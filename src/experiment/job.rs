@@ -57,6 +57,7 @@ pub(super) struct Assessment {
     pub(super) importance: Vec<Importance>,
     pub(super) exhibits: Vec<Exhibit>,
     pub(super) mistakes: Vec<Mistake>,
+    pub(super) is_unplayable: bool,
     pub(super) classes: Vec<String>,
     /// Its games, positions or rows of a table.
     pub(super) size: usize,
@@ -220,6 +221,7 @@ impl Job<'_> {
         });
         let by_one_crate = fitted_by.iter().all(|by| *by == fitted.by);
 
+        let catalog = &self.environment.registry.catalog;
         let mistakes = match needs {
             Needs::Labels => Vec::new(),
             _ => tallies.test.gravest.mistakes(data, &prepared.task)?,
@@ -242,6 +244,7 @@ impl Job<'_> {
                 .chain(fitted.explain(data, &prepared.main.split))
                 .collect(),
             mistakes,
+            is_unplayable: fitted.task.playable(catalog, fitted.task.game).is_err(),
             classes: prepared.task.target.class_names(),
             size: data.len(),
             duplicates: data.duplicates(),

@@ -56,6 +56,10 @@ impl Plan {
         Ok(Self { study, experiments, force, refits: request.refits.clone(), predictions })
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.study.name
+    }
+
     /// For work on one dataset.
     pub(crate) fn only_experiment(&self) -> Result<&Experiment> {
         let [experiment] = &self.experiments[..] else {

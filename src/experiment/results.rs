@@ -68,7 +68,7 @@ impl Results {
         }
 
         let Skimmed { format, version, name, about, report, winners, summary, experiments } =
-            disk::Versioned::RESULTS.read(file)?;
+            disk::Versioned::RESULTS.skim(file, |own: &Skimmed| own.format)?;
         let (results, warnings, comparisons, failures) = Default::default();
         Ok(Self {
             format,
@@ -157,6 +157,9 @@ pub struct Entry {
     pub(crate) exact: Option<Exact>,
     /// Why it played none of them.
     pub cannot_play: Option<String>,
+    /// Whether its rows rule out play, even where there were no matches to show it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unplayable: bool,
     pub(crate) top3: Option<f64>,
     pub(crate) log_loss: Option<f64>,
     pub(crate) confusion: Vec<Vec<u64>>,

@@ -191,6 +191,7 @@ fn run_job<'a>(
         play: played.strengths,
         exact: played.exact,
         cannot_play: played.refusal,
+        unplayable: assessment.is_unplayable,
         top3: test.top3,
         log_loss: test.log_loss,
         confusion: test.confusion.clone(),

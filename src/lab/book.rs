@@ -44,6 +44,9 @@ impl Lab {
     }
 
     fn journal(&self, file: &Path, rules: Rules) -> Result<(Journal, Vec<Record>)> {
+        if file.as_os_str().is_empty() {
+            bail!("the file to learn from has no name");
+        }
         self.registry.fence.admit(file)?;
         Journal::open(file, rules, &self.progress)
     }

@@ -63,8 +63,7 @@ impl Lab {
         rules: Rules,
     ) -> Result<Vec<(String, Address)>> {
         let mut reader = Reader::default().listing();
-        let games =
-            reader.read_bytes(bytes, "what was opened", rules).map_err(Error::without_help)?;
+        let games = reader.read_bytes(bytes, "the input", rules).map_err(Error::without_help)?;
         let positions = listed_alone(&mut reader, games.len())?.unwrap_or_default();
         match games.len() + positions.len() {
             0 => bail!("there is no game and no position in this"),

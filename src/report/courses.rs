@@ -4,7 +4,7 @@ use super::document::{Figure, Titled};
 use super::draw::{Chart, Style};
 use super::figures::{metric_name, title};
 use crate::experiment::{Entry, Results, Summary};
-use crate::model::{Exhibit, Series};
+use crate::model::{BASELINE, Exhibit, Series};
 use crate::score::Metric;
 use crate::text::plural;
 
@@ -18,7 +18,10 @@ pub(super) fn curve(exhibit: &Exhibit) -> Option<Titled> {
 
 /// How a fit got better as it played, in its first seed.
 pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
-    let is_of_play = |exhibit: &&Exhibit| matches!(exhibit, Exhibit::Curve { x, .. } if STEPS_OF_PLAY.contains(&x.as_str()));
+    let is_of_play = |exhibit: &&Exhibit| match exhibit {
+        Exhibit::Curve { x, .. } => STEPS_OF_PLAY.contains(&x.as_str()),
+        _ => false,
+    };
     let exhibits = results.seeds_of(fit).take(1).flat_map(|entry| &entry.exhibits);
     let named = |(title, figure)| (format!("{}: {title}", results.label_of(fit)), figure);
     exhibits.filter(is_of_play).filter_map(curve).map(named).collect()
@@ -35,7 +38,8 @@ pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
         let fewest = turns.iter().map(|&(.., rows)| rows / 5).max()?.max(10);
         let common = turns.iter().filter(|&&(.., rows)| rows >= fewest);
 
-        let name = if is_one_experiment { fit.model.clone() } else { results.label_of(fit) };
+        let is_plain = is_one_experiment || fit.model == BASELINE;
+        let name = if is_plain { fit.model.clone() } else { results.label_of(fit) };
         Some(Series::new(&name, common.map(|&(turn, score, _)| (turn as f64, score))))
     };
     let series = fits.iter().filter(|fit| fit.metric == metric).filter_map(series).collect();

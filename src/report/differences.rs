@@ -63,7 +63,11 @@ impl<'a> Variants<'a> {
 
 /// A value of [`differences`], in brief.
 pub(super) fn shown(value: &Value) -> String {
-    if value.is_null() { "-".into() } else { excerpt(&plain(value)) }
+    match value {
+        Value::Null => "-".into(),
+        Value::Array(items) => excerpt(&Vec::from_iter(items.iter().map(plain)).join(",")),
+        _ => excerpt(&plain(value)),
+    }
 }
 
 /// Each key whose values differ, with its value in each run. One that does not differ alike in all

@@ -137,7 +137,9 @@ fn about_data(experiment: &Overview) -> Vec<String> {
 
 fn exact(results: &Results) -> Option<String> {
     let figures = results.learned().filter_map(|summary| Some((summary, summary.exact.as_ref()?)));
-    let (top, exact) = best(figures, |(_, exact)| {
+    let figures = Vec::from_iter(figures);
+    let fewest = if figures.len() > 1 { ", the fewest of all" } else { "" };
+    let (top, exact) = best(figures.into_iter(), |(_, exact)| {
         exact.score_against_random - (exact.lost_lines_first + exact.lost_lines_second) as f64
     })?;
 
@@ -145,7 +147,7 @@ fn exact(results: &Results) -> Option<String> {
         (0, 0) => "cannot be beaten".to_owned(),
         (first, second) => {
             format!(
-                "can lose {} as first player and {} as second",
+                "can lose {} as first player and {} as second{fewest}",
                 plural(first, "line"),
                 plural(second, "line")
             )

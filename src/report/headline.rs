@@ -3,7 +3,7 @@
 
 use super::figures::{figure, interval, metric_name, score};
 use super::ranking::{Ranked, ranked};
-use super::views::{best, list};
+use super::views::{best, distinct, list};
 use crate::experiment::{Results, Summary};
 use crate::score::{Metric, Verdict};
 use crate::stats::ALPHA;
@@ -29,7 +29,7 @@ pub(super) fn answers(results: &Results) -> Vec<String> {
             ranking.iter().filter(|own| own.fit.metric == metric && own.fit.leaks.is_empty());
         let rivals = Vec::from_iter(rivals);
         (!fits.is_empty()).then(|| match rivals[0].wins {
-            true => best_winner(results, &rivals, fits.len()),
+            true => best_winner(results, &rivals, distinct(fits.iter().copied())),
             false => no_winner(results, &fits),
         })
     };
@@ -58,7 +58,7 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
     // One that seems to gain more may owe that to luck.
     let is_top = rivals.iter().all(|other| other.gain() <= rivals[0].gain());
     let best = if is_top { "Best" } else { "Best sure winner" };
-    let winners = rivals.iter().filter(|own| own.wins).count();
+    let winners = distinct(rivals.iter().filter(|own| own.wins).map(|own| own.fit));
     let beat = if winners == 1 { "beats" } else { "beat" };
     format!(
         "{best}: {name}, {test} against a baseline of {baseline}. {} of {} models {beat} the \
@@ -117,8 +117,9 @@ pub(super) fn doubts(results: &Results) -> impl Iterator<Item = String> {
 }
 
 fn lucky(results: &Results, unproven: &[&Summary]) -> Option<String> {
-    let marks = unproven.iter().filter(|fit| fit.verdict == Some(Verdict::Above)).count();
-    let models = count(tested(results).count());
+    let marks =
+        distinct(unproven.iter().copied().filter(|fit| fit.verdict == Some(Verdict::Above)));
+    let models = count(distinct(tested(results)));
     (marks > 0)
         .then(|| format!("Among {models} models, luck could explain {marks} of the marks ▲."))
 }
@@ -151,7 +152,7 @@ fn below(results: &Results) -> Option<String> {
 
 fn swept(results: &Results) -> Option<String> {
     let points = results.experiments.iter().filter(|point| !point.sweep.is_empty()).count();
-    (points > 1).then(|| {
+    (points > 1 && honest(results).any(|fit| fit.test.is_some())).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \
          model's `tune` chooses its parameters without them."
             .to_owned()
@@ -159,7 +160,8 @@ fn swept(results: &Results) -> Option<String> {
 }
 
 fn folded(results: &Results) -> Option<String> {
-    results.experiments.iter().any(|point| point.settings.split.folds.is_some()).then(|| {
+    let has_folds = results.experiments.iter().any(|point| point.settings.split.folds.is_some());
+    (has_folds && tested(results).next().is_some()).then(|| {
         "Folds share their training rows, so these intervals are too narrow: go by the verdicts."
             .to_owned()
     })

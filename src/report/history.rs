@@ -18,7 +18,7 @@ use crate::disk;
 use crate::error::shortened;
 use crate::experiment::Results;
 use crate::score::Metric;
-use crate::text::wrap;
+use crate::text::{abridged, wrap};
 
 /// The terminal shows so many changes of a run.
 const MOST_CHANGES: usize = 3;
@@ -80,7 +80,7 @@ impl PastRun {
             fits: run.summary.iter().map(|fit| fit.seeds).sum(),
             date: date.into(),
             about: run.about.clone(),
-            best: leaders(run, 1).first().map(best),
+            best: leaders(run, 1).iter().find(|own| own.is_measured()).map(best),
             leaks: run.experiments.iter().any(|own| !own.leaks.is_empty()),
             previous: previous.map(|before| before.report.clone()),
             changes: previous.map(|before| changes(before, run)).unwrap_or_default(),
@@ -100,7 +100,7 @@ impl PastRun {
                     if beats_baseline { ("▲", Tone::Above) } else { ("", Tone::Plain) };
                 Cell(format!("{kind} {mark}{}", figure(test, metric)).trim().into(), tone)
             }
-            Some(Best { play: Some(play), .. }) => format!("play {}", share(play)).into(),
+            Some(Best { play: Some(play), .. }) => format!("mean play {}", share(play)).into(),
             None if self.leaks => Cell("leak".into(), Tone::Leak),
             _ => Cell::default(),
         }
@@ -205,7 +205,7 @@ impl History {
                 run.best.as_ref().map(|best| shortened(&best.model, 14)).unwrap_or_default();
             [
                 Cell(run.date(), Tone::Faint),
-                disk::name_of(&run.report).into(),
+                abridged(&disk::name_of(&run.report), 32).into(),
                 model.into(),
                 run.score(),
             ]

@@ -5,22 +5,19 @@ use indexmap::IndexSet;
 use super::views::{list, marked};
 use crate::experiment::{Results, Summary};
 use crate::score::Metric;
-use crate::text::count;
 
 pub(super) fn of_ranking(results: &Results, fits: &[&Summary]) -> String {
     let mut legend = of_scores(results, fits);
-    let [only] = &results.experiments[..] else {
-        let models = count(results.learned().count());
-        return format!(
-            "{legend} Of {models} models, sure winners lead, and then the largest gains."
-        );
-    };
-
     if fits.iter().any(|fit| fit.exact.is_some()) {
         legend += " Lines lost: as first player + as second.";
     }
-    let title = marked(&only.name, &only.leaks);
-    if title == results.name { legend } else { format!("These are of {title}. {legend}") }
+
+    match &results.experiments[..] {
+        [only] if only.name == results.name && only.leaks.is_empty() => legend,
+        [only] => format!("Experiment: {}. {legend}", marked(&only.name, &only.leaks)),
+        _ if fits.iter().all(|fit| fit.test.is_none()) => legend,
+        _ => legend + " Sure winners lead, and then the largest gains over the baseline.",
+    }
 }
 
 pub(super) fn of_scores(results: &Results, fits: &[&Summary]) -> String {

@@ -1,6 +1,6 @@
 //! The report's tables of every score, match and comparison.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::figures::{decimals, elo, interval, metric_name, p_value, range, score, share, verdict};
 use super::table::{Cell, Table, Tone};
@@ -74,6 +74,9 @@ pub(super) fn errors_by_turn(results: &Results, points: &[Point]) -> Table {
     };
 
     let fits = points.iter().flat_map(|point| point.1).filter(|fit| fit.metric == Metric::Mae);
+    // The baseline of one variant is often that of the next.
+    let mut seen = HashSet::new();
+    let fits = fits.filter(|fit| seen.insert(fit.outcome()));
     let fits = Vec::from_iter(fits.map(|summary| (summary, stretches(summary))));
     let firsts = BTreeSet::from_iter(fits.iter().flat_map(|(_, sums)| sums.keys()));
     let header = firsts.iter().map(|&first| format!("{first}-{}", first + TURNS - 1));

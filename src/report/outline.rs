@@ -11,7 +11,8 @@ use super::{courses, details, listings, mistakes, overview, plots, ranking, tuni
 use crate::experiment::{Results, Summary};
 use crate::score::Metric;
 
-const SWEEP: &str = "A bar is a 95% interval, and a frame marks the best point.";
+const SWEEP: &str = "The point that gains most over its baseline is labelled or framed. Any bars \
+    are 95% intervals.";
 const SCORES: &str = "A bar is a 95% interval, and panels of one kind have one scale.";
 const STRENGTH: &str = "Each is the score over both colours. Its 95% interval is not corrected \
     for the number of matches.";

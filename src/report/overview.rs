@@ -10,7 +10,7 @@ use crate::experiment::{Results, Summary};
 use crate::score::Metric;
 use crate::text::{amount, count};
 
-/// Every variant that is not swept. A single experiment is all in its ranking, and has no rows here.
+/// Every variant that is not swept. A single experiment has no rows here: its ranking has all.
 pub(super) fn table(results: &Results) -> Table {
     let variants = results.by_variant();
     let plain = variants.iter().filter(|points| points.len() == 1 && results.experiments.len() > 1);

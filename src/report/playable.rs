@@ -41,6 +41,7 @@ impl Results {
     /// The file of a fit's first seed, unless it is known that it cannot play.
     pub(super) fn player_file(&self, fit: &Summary) -> Option<PathBuf> {
         let entry = self.seeds_of(fit).next()?;
-        (entry.leaks.is_empty() && entry.cannot_play.is_none()).then(|| entry.model_file.clone())
+        let plays = entry.leaks.is_empty() && entry.cannot_play.is_none() && !entry.unplayable;
+        plays.then(|| entry.model_file.clone())
     }
 }

@@ -30,14 +30,13 @@ pub(super) struct Ranked<'a> {
 }
 
 impl Ranked<'_> {
-    /// How much better it is than the baseline; of an error, as a share. R² has no baseline.
     pub(super) fn gain(&self) -> Option<f64> {
-        let test = self.fit.test?;
-        Some(match self.fit.metric {
-            Metric::Accuracy => test - self.baseline?,
-            Metric::Mae => 1.0 - test / self.baseline?.max(1e-12),
-            Metric::R2 => test,
-        })
+        self.fit.gain_over(self.baseline)
+    }
+
+    /// Whether there is anything to rank it by.
+    pub(super) fn is_measured(&self) -> bool {
+        self.fit.test.is_some() || !self.fit.play.is_empty()
     }
 
     /// More is better, and the earlier figure decides.
@@ -115,15 +114,18 @@ pub(super) fn table(results: &Results, places: usize) -> Table {
     let mut columns = Columns { rows: &rows, all: Vec::new() };
     columns.add("model", |own| Some(own.fit.model.clone()));
     if !is_single {
-        columns.add("experiment", |own| Some(results.experiment_of(own.fit)));
+        columns.add("experiment", |own| {
+            let place = results.experiment_of(own.fit);
+            Some(if place.is_empty() { Cell("any".into(), Tone::Faint) } else { place.into() })
+        });
     }
     let names = columns.all.len();
     columns.add_scores(is_single);
     columns.add_matches(is_single);
 
-    let mut table = Table::new(1 + names, ["#"].into_iter().chain(columns.names()));
+    let mut table = Table::new(1 + names, ["#"].into_iter().chain(columns.names())).wrapped();
     for (nth, own) in rows.iter().enumerate() {
-        let is_placed = own.fit.leaks.is_empty() && own.fit.model != BASELINE;
+        let is_placed = own.fit.leaks.is_empty() && own.fit.model != BASELINE && own.is_measured();
         let place = Cell(if is_placed { count(nth + 1) } else { "-".into() }, Tone::Faint);
         table.row([place].into_iter().chain(columns.all.iter().map(|(_, own)| own[nth].clone())));
     }
@@ -172,8 +174,10 @@ impl Columns<'_> {
         }
         self.add("verdict", |own| Some(own.standing()));
 
-        if in_full {
+        if in_full || self.rows.iter().all(|own| own.fit.test.is_none()) {
             self.add_faint("train", |fit| Some(score(fit.train, fit.metric)));
+        }
+        if in_full {
             self.add_faint("published", |fit| Some(score(fit.published?.test, fit.metric)));
             self.add_faint("RMSE", |fit| {
                 fit.rmse.filter(|_| fit.metric == Metric::Mae).map(amount)
@@ -198,11 +202,9 @@ impl Columns<'_> {
             });
         }
 
-        if in_full {
-            self.add("lines lost", |own| {
-                let exact = own.fit.exact.as_ref()?;
-                Some([exact.lost_lines_first, exact.lost_lines_second].map(count).join(" + "))
-            });
-        }
+        self.add("lines lost", |own| {
+            let exact = own.fit.exact.as_ref()?;
+            Some([exact.lost_lines_first, exact.lost_lines_second].map(count).join(" + "))
+        });
     }
 }

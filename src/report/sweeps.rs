@@ -28,7 +28,7 @@ struct Score<'a> {
     /// Such as "test accuracy".
     measure: String,
     marks: Vec<Mark<'a>>,
-    /// The keys that change it with their values, from the key with the most.
+    /// The keys that change it with their values, first the two that change it most.
     axes: Vec<(&'a str, IndexSet<&'a Value>)>,
 }
 
@@ -36,45 +36,58 @@ struct Mark<'a> {
     point: &'a Map<String, Value>,
     value: f64,
     interval: (f64, f64),
-    /// More is better, and a leak is worst.
+    /// Its gain over the baseline, or its score in play. A leak is worst.
     merit: f64,
     cell: Cell,
 }
 
 /// A fit's test score and its matches, each with its measure.
-fn marks<'a>(point: &'a Map<String, Value>, fit: &Summary) -> Vec<(String, Mark<'a>)> {
-    let mark = |value: f64, sign: f64, interval: Option<(f64, f64)>, Cell(text, tone)| Mark {
-        point,
+fn marks<'a>(&(point, fits): &Point<'a>, fit: &Summary) -> Vec<(String, Mark<'a>)> {
+    let mark = |value: f64, merit: f64, interval: Option<(f64, f64)>, Cell(text, tone)| Mark {
+        point: &point.sweep,
         value,
         interval: interval.unwrap_or((value, value)),
-        merit: if tone == Tone::Leak { f64::NEG_INFINITY } else { sign * value },
+        merit: if tone == Tone::Leak { f64::NEG_INFINITY } else { merit },
         cell: Cell(marked(&text, &fit.leaks), tone),
     };
 
-    let test = fit.test.map(|test| {
-        let own = mark(test, fit.metric.sign(), fit.test_low.zip(fit.test_high), fit.marked_test());
+    let test = fit.test.zip(fit.gain_over(fits[0].test)).map(|(test, gain)| {
+        let own = mark(test, gain, fit.test_low.zip(fit.test_high), fit.marked_test());
         (format!("test {}", metric_name(fit.metric)), own)
     });
     let matches = fit.play.iter().map(|Strength { opponent, standing, .. }| {
         let (score, interval) = (standing.score, Some((standing.low, standing.high)));
-        (format!("score against {opponent}"), mark(score, 1.0, interval, share(score).into()))
+        (format!("score against {opponent}"), mark(score, score, interval, share(score).into()))
     });
     test.into_iter().chain(matches).collect()
 }
 
-impl<'a> Score<'a> {
-    fn new(model: &'a str, measure: String, marks: Vec<Mark<'a>>) -> Self {
-        let changes_it = |key: &&String| {
-            let mut by_other_keys = HashMap::new();
-            marks.iter().any(|mark| {
-                let others = Vec::from_iter(mark.point.iter().filter(|(other, _)| other != key));
-                *by_other_keys.entry(others).or_insert(mark.value) != mark.value
-            })
-        };
-        let axis = |key: &'a String| (key.as_str(), values(marks.iter().map(|own| own.point), key));
+/// The most that a `key` changes these marks while the other keys stay as they are.
+fn effect(key: &str, marks: &[Mark]) -> f64 {
+    let mut ranges = HashMap::new();
+    for Mark { point, value, .. } in marks {
+        let others = Vec::from_iter(point.iter().filter(|(other, _)| *other != key));
+        let (low, high) = ranges.entry(others).or_insert((*value, *value));
+        (*low, *high) = (value.min(*low), value.max(*high));
+    }
+    ranges.into_values().map(|(low, high)| high - low).fold(0.0, f64::max)
+}
 
-        let mut axes = Vec::from_iter(marks[0].point.keys().filter(changes_it).map(axis));
-        axes.sort_by_key(|(_, values)| Reverse(values.len()));
+impl<'a> Score<'a> {
+    fn new(model: &'a str, measure: String, marks: Vec<Mark<'a>>, points: &[Point<'a>]) -> Self {
+        let mut axes = Vec::new();
+        for key in marks[0].point.keys() {
+            let all = values(points.iter().map(|(point, _)| &point.sweep), key);
+            let is_partial = values(marks.iter().map(|mark| mark.point), key).len() < all.len();
+            if is_partial || effect(key, &marks) > 0.0 {
+                axes.push((key.as_str(), all));
+            }
+        }
+        axes.sort_by(|a, b| effect(b.0, &marks).total_cmp(&effect(a.0, &marks)));
+
+        // Of the two that are drawn, the longer goes down the page.
+        let drawn = axes.len().min(2);
+        axes[..drawn].sort_by_key(|(_, values)| Reverse(values.len()));
         Self { model, measure, marks, axes }
     }
 
@@ -113,15 +126,15 @@ impl<'a> Sweep<'a> {
 
     fn new(points: &[Point<'a>], is_named: bool) -> Self {
         let mut all = IndexMap::<_, Vec<Mark>>::new();
-        for &(point, fits) in points {
-            for fit in fits {
-                for (measure, mark) in marks(&point.sweep, fit) {
+        for point in points {
+            for fit in point.1 {
+                for (measure, mark) in marks(point, fit) {
                     all.entry((fit.model.as_str(), measure)).or_default().push(mark);
                 }
             }
         }
 
-        let score = |((model, measure), marks)| Score::new(model, measure, marks);
+        let score = |((model, measure), marks)| Score::new(model, measure, marks, points);
         let variant = points[0].0.variant.as_deref().filter(|_| is_named);
         Self { variant, scores: all.into_iter().map(score).collect() }
     }
@@ -143,7 +156,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// The scores that make one figure: those over the same single key together, and any other
-    /// alone. What has only the baseline comes last.
+    /// alone. The baseline alone is of interest only where there is nothing else.
     fn groups(&self) -> Vec<(String, Vec<&Score<'a>>)> {
         let mut groups = IndexMap::<String, Vec<&Score>>::new();
         for score in &self.scores {
@@ -151,15 +164,18 @@ impl<'a> Sweep<'a> {
             let title = match &axes[..] {
                 [] => continue,
                 [(key, _)] => format!("{measure} by {key}"),
-                _ => format!("{model}: {measure}"),
+                [_, _] => format!("{model}: {measure}"),
+                _ => format!("{model}: {measure}, at the other keys' best"),
             };
             let variant = self.variant.map(|name| format!("{name}: ")).unwrap_or_default();
             groups.entry(variant + &title).or_default().push(score);
         }
 
-        let mut groups = Vec::from_iter(groups);
-        groups.sort_by_key(|(_, scores)| scores.iter().all(|score| score.model == BASELINE));
-        groups
+        let is_learned = |scores: &Vec<&Score>| scores.iter().any(|score| score.model != BASELINE);
+        if groups.values().any(is_learned) {
+            groups.retain(|_, scores| is_learned(scores));
+        }
+        groups.into_iter().collect()
     }
 
     pub(super) fn maps(&self) -> Vec<(String, HeatMap)> {
@@ -196,7 +212,7 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// Scores over one key have a column each. One over more keys has the two with the most values,
+/// Scores over one key have a column each. One over more keys has the two that matter most,
 /// and in each cell its best.
 fn heat_map(scores: &[&Score]) -> HeatMap {
     let first = scores[0];
@@ -218,12 +234,11 @@ fn heat_map(scores: &[&Score]) -> HeatMap {
         |nth: usize| (short_key(first.axes[nth].0, first.model).to_owned(), first.labels(nth));
     let models = (String::new(), scores.iter().map(|score| score.model.to_owned()).collect());
     let honest = marks.iter().filter(|(_, mark)| mark.merit.is_finite());
-    let others = if first.axes.len() > 2 { ", at the other keys' best" } else { "" };
     HeatMap {
         across: if is_surface { axis(1) } else { models },
         down: axis(0),
         best: best(honest, |(_, mark)| mark.merit).map(|(place, _)| *place),
-        cells: marks.iter().map(|(&at, mark)| (at, (mark.value, mark.cell.clone()))).collect(),
-        measure: format!("{}{others}", first.measure),
+        cells: marks.iter().map(|(&at, mark)| (at, (mark.merit, mark.cell.clone()))).collect(),
+        measure: first.measure.clone(),
     }
 }

@@ -66,6 +66,8 @@ pub(crate) struct Table {
     /// Sentences that stand below it.
     pub(super) notes: Vec<String>,
     width: usize,
+    /// In a terminal, a longer name goes on in the next line.
+    name_width: usize,
 }
 
 impl Table {
@@ -76,12 +78,18 @@ impl Table {
             rows: Vec::new(),
             notes: Vec::new(),
             width: WIDTH,
+            name_width: usize::MAX,
         }
     }
 
     /// Keeps each row on one line however long, as a list of paths should be.
     pub(crate) fn unbroken(self) -> Self {
         Self { width: usize::MAX, ..self }
+    }
+
+    /// Breaks long names, such as lists of features, to leave room for the figures.
+    pub(crate) fn wrapped(self) -> Self {
+        Self { name_width: WIDEST_FIGURE, ..self }
     }
 
     pub(crate) fn row<C: Into<Cell>>(&mut self, cells: impl IntoIterator<Item = C>) {
@@ -161,7 +169,9 @@ impl Table {
 
         let header = self.header.iter().map(|name| Cell(name.clone(), Tone::Faint)).collect();
         for row in [&header].into_iter().chain(&self.rows) {
-            table.add_row(columns.iter().map(|&column| row[column].styled(column < self.names)));
+            table.add_row(columns.iter().map(|&column| {
+                row[column].styled((column < self.names).then_some(self.name_width))
+            }));
         }
         for column in table.column_iter_mut() {
             column.set_padding((0, GAP));
@@ -171,10 +181,16 @@ impl Table {
 }
 
 impl Cell {
-    fn styled(&self, is_name: bool) -> comfy_table::Cell {
+    /// A name has a width, and a figure none.
+    fn styled(&self, name_width: Option<usize>) -> comfy_table::Cell {
         let text = printable(&self.0);
-        let cell = if is_name {
-            comfy_table::Cell::new(text)
+        let cell = if let Some(width) = name_width {
+            let is_long = text.chars().count() > width;
+            comfy_table::Cell::new(if is_long {
+                wrap(&text, width).trim_end().into()
+            } else {
+                text
+            })
         } else {
             comfy_table::Cell::new(shortened(&text, WIDEST_FIGURE))
                 .set_alignment(CellAlignment::Right)

@@ -26,7 +26,7 @@ impl Results {
 
         for sweep in Sweep::all(self) {
             for (title, map) in sweep.maps() {
-                let heading = wrap(&format!("{title}; • is the best"), WIDTH);
+                let heading = wrap(&format!("{title}; • ranks first"), WIDTH);
                 parts.extend(text(&map.table(), MOST_ROWS).map(|table| heading + &table));
             }
             parts.extend(sweep.constants().map(|sentence| wrap(&sentence, WIDTH)));

@@ -105,6 +105,15 @@ impl Summary {
         (&self.model, scores.map(|score| score.map(f64::to_bits)).collect())
     }
 
+    /// How much better its test score is; for an error, as a share. An R² is a gain already.
+    pub(super) fn gain_over(&self, baseline: Option<f64>) -> Option<f64> {
+        Some(match self.metric {
+            Metric::Accuracy => self.test? - baseline?,
+            Metric::Mae => 1.0 - self.test? / baseline?.max(1e-12),
+            Metric::R2 => self.test?,
+        })
+    }
+
     /// Its score in play, as the mean over its opponents.
     pub(super) fn strength(&self) -> Option<f64> {
         let total: f64 = self.play.iter().map(|play| play.standing.score).sum();
@@ -114,6 +123,11 @@ impl Summary {
     pub(super) fn against(&self, opponent: &str) -> Option<&Standing> {
         self.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)
     }
+}
+
+/// How many models these are, where a fit that is just like another counts once.
+pub(super) fn distinct<'a>(fits: impl IntoIterator<Item = &'a Summary>) -> usize {
+    IndexSet::<_>::from_iter(fits.into_iter().map(Summary::outcome)).len()
 }
 
 /// Everyone that these models played.

@@ -14,7 +14,7 @@ pub(crate) use delimited::{BLANKS, Body, Delimited, SEARCHED_LINES, readings};
 pub(crate) use notice::PassedOver;
 pub(crate) use number::{DecimalMark, Numbers};
 pub(crate) use show::{
-    amount, amount_beside, bytes, count, csv_line, inert, ordinal, plural, printable,
+    abridged, amount, amount_beside, bytes, count, csv_line, inert, ordinal, plural, printable,
     signed_digits, wrap,
 };
 pub(crate) use words::{folded, folded_name, narrowed, same_name};

@@ -41,6 +41,16 @@ pub(crate) fn printable(text: &str) -> String {
         .collect()
 }
 
+/// At most so many `letters` of a name. Its middle goes, since names often differ at their ends.
+pub(crate) fn abridged(name: &str, letters: usize) -> String {
+    let (all, tail) = (name.chars().count(), letters / 2);
+    if all <= letters {
+        return name.to_owned();
+    }
+    let head = name.chars().take(letters.saturating_sub(tail + 1));
+    head.chain(['…']).chain(name.chars().skip(all - tail)).collect()
+}
+
 /// A cell of CSV. One that a spreadsheet would run as a formula gets a leading apostrophe.
 pub(crate) fn inert(text: &str) -> String {
     let formula =

@@ -15,8 +15,8 @@ use super::layout::Part;
 use super::site::Shared;
 use crate::disk;
 use crate::error::{Result, bail};
-use crate::game::{Address, Diagram, GameName, History, Line, Rules, Side};
-use crate::lab::{Analysed, Board, usual_adviser, usual_opponent};
+use crate::game::{Address, Diagram, History, Line, Rules, Side};
+use crate::lab::{self, Analysed, Board, usual_adviser, usual_opponent};
 use crate::report::signed;
 
 /// The built-in players that the page offers for Othello, from the weakest, and for the others.
@@ -33,17 +33,16 @@ const OTHELLO: [&str; 9] = [
 ];
 const SMALL_GAMES: [&str; 2] = ["random", "perfect"];
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Game {
-    #[serde(default)]
-    game: GameName,
+    game: Option<String>,
     pile: Option<usize>,
     take: Option<usize>,
 }
 
 impl Game {
-    fn rules(self) -> Result<Rules> {
-        Rules::new(self.game, self.pile, self.take)
+    fn rules(&self) -> Result<Rules> {
+        Ok(lab::Game::named(self.game.as_deref().unwrap_or("othello"), self.pile, self.take)?.0)
     }
 }
 

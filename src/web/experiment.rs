@@ -45,7 +45,7 @@ pub(super) struct Origin {
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Checked {
-    Fits { all: usize, cached: usize },
+    Fits { all: usize, cached: usize, name: String },
     Failure(Failure),
 }
 
@@ -109,7 +109,7 @@ fn editor() -> Markup {
     }
 }
 
-/// What a config can name. A click writes it into the text.
+/// What a config can name. A click adds it to the text.
 fn reference(lab: &Lab) -> Markup {
     let topics =
         [("Features", Topic::Features), ("Models", Topic::Models), ("Players", Topic::Players)];
@@ -134,12 +134,10 @@ fn item(Listed { name, about, has_after, parameters, .. }: &Listed) -> Markup {
         true => key.clone(),
         false => format!("{key} = {value}"),
     });
-    let snippet =
-        if parameters.is_some() { format!("{name} = {{}}") } else { format!("\"{name}\"") };
 
     html! {
         li {
-            button type="button" data-snippet=(snippet) title="Write it at the cursor" { (name) }
+            button type="button" title="Add it to the config" { (name) }
             " " (prose(about))
             @if *has_after == Some(true) { span.faint { " Also " (name) "_after." } }
             @if parameters.is_some() { div.faint { (Vec::from_iter(defaults).join(", ")) } }
@@ -151,7 +149,10 @@ pub(super) async fn config(State(site): Shared, Query(origin): Query<Origin>) ->
     let draft = site.aside(|site| match origin {
         Origin { run: Some(run), .. } => {
             let text = text::read_small(&site.lab.report_file(&run, "config.toml")?)?;
-            Ok(Draft { name: site.lab.own_run(&run)?.name, text })
+            let name = site.lab.own_run(&run)?.name;
+            // The name moves to its field, where it can be changed.
+            let text = text.replacen(&format!("\nname = {}\n", toml::Value::from(&*name)), "\n", 1);
+            Ok(Draft { name, text })
         }
         Origin { from: Some(name), .. } => Ok(Draft { text: bundled(&name)?.into(), name }),
         _ => Ok(Draft { name: "my-idea".into(), text: STARTER.into() }),
@@ -166,10 +167,8 @@ pub(super) async fn check(State(site): Shared, Json(draft): Json<Draft>) -> Answ
             Err(error) => Checked::Failure(error.into()),
             Ok(plan) => {
                 let fits = site.lab.dry_run(&plan);
-                Checked::Fits {
-                    all: fits.len(),
-                    cached: fits.iter().filter(|fit| fit.cached).count(),
-                }
+                let cached = fits.iter().filter(|fit| fit.cached).count();
+                Checked::Fits { all: fits.len(), cached, name: plan.name().to_owned() }
             }
         })
     });

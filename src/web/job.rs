@@ -117,6 +117,10 @@ impl Jobs {
         }
 
         let pool = thread_pool(self.threads)?;
+        // So that a click never waits for it. Only Linux lets single threads give way.
+        #[cfg(target_os = "linux")]
+        pool.broadcast(|_| rustix::process::nice(10).ok());
+
         *status = Status {
             name: request.experiment.clone(),
             state: State::Running,

@@ -56,7 +56,9 @@ impl Part {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     title { (title) " · fliplab" }
                     link rel="icon" href="/assets/icon.svg";
-                    @for sheet in sheets { link rel="stylesheet" href={ "/assets/" (sheet) ".css" }; }
+                    @for sheet in sheets {
+                        link rel="stylesheet" href={ "/assets/" (sheet) ".css" };
+                    }
                     script type="module" src={ "/assets/" (script) ".js" } {}
                 }
                 body {
@@ -64,7 +66,8 @@ impl Part {
                         span.brand { img src="/assets/icon.svg" alt=""; "fliplab" }
                         @for part in Self::ALL {
                             @let (title, address, _) = part.names();
-                            a href=(address) aria-current=[(part == self).then_some("page")] { (title) }
+                            @let current = (part == self).then_some("page");
+                            a href=(address) aria-current=[current] { (title) }
                         }
                     }
                     noscript { p.message { "This page needs JavaScript." } }

@@ -21,6 +21,10 @@ use crate::text::plural;
 /// The files of a report that can be downloaded.
 const FILES: [&str; 4] = ["report.html", "results.csv", "results.json", "config.toml"];
 
+const COLUMNS: [&str; 5] = ["", "Run", "Date", "Best", "Changed"];
+
+const OLD: &str = "Release 0.1 made these results, and it got some wrong. Run it again to be sure.";
+
 const MOST_COMPARED: usize = 20;
 
 /// A row of the history shows so many changes.
@@ -94,7 +98,7 @@ fn table(mut history: History) -> Markup {
             }
             table {
                 thead {
-                    tr { @for name in ["", "Run", "Date", "Best", "Changed"] { th align="left" { (name) } } }
+                    tr { @for name in COLUMNS { th align="left" { (name) } } }
                 }
                 tbody #runs {
                     @for (nth, run) in history.reports.iter().rev().enumerate() {
@@ -130,7 +134,9 @@ fn cells(run: &PastRun) -> Markup {
             @if let Some(previous) = &run.previous {
                 a href=(url("/compare", &[("run", &disk::name_of(previous)), ("run", &name)])) {
                     @for change in changes.iter().take(MOST_CHANGES) { div { (change) } }
-                    @if changes.len() > MOST_CHANGES { "and " (changes.len() - MOST_CHANGES) " more" }
+                    @if let more @ 1.. = changes.len().saturating_sub(MOST_CHANGES) {
+                        "and " (more) " more"
+                    }
                 }
             }
         }
@@ -147,7 +153,7 @@ pub(super) async fn report(
         let content = html! {
             div.toolbar.actions {
                 a.button href=(url("/experiment", &[("run", &run)])) { "Edit and run again" }
-                @for model in results.playable().iter().take(2) {
+                @if let Some(model) = results.playable().first() {
                     a.button href=(board_url(model.rules, &Address::default(), Some(&model.file))) {
                         "Play " (model.label)
                     }
@@ -157,6 +163,9 @@ pub(super) async fn report(
                         a href=(url("/download", &[("run", &run), ("file", file)])) { (file) } " "
                     }
                 }
+            }
+            @if results.results.iter().all(|entry| entry.fitted_by.is_none()) {
+                p.leak { (OLD) }
             }
             (article(&results, board_url))
         };

@@ -50,7 +50,10 @@ impl Site {
     ) -> Result<T, Failure> {
         let turn = tokio::time::timeout(PATIENCE, self.turns.clone().acquire_owned()).await;
         let Ok(Ok(turn)) = turn else {
-            return Err(Failure::busy("too many players are thinking; try again when one is done"));
+            return Err(Failure::busy(
+                "four players are thinking already, perhaps on positions that were left; \
+                 a search cannot be stopped, so try again when one has ended",
+            ));
         };
         self.aside(move |site| (work(site), turn).0).await
     }

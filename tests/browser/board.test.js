@@ -81,7 +81,7 @@ test('perfect play wins the small games, on a phone', async () => {
 test('a book gets each finished game once, in a file that the terminal reads', async () => {
   const page = await open('/board');
   await page.getByRole('combobox', { name: 'Opponent', exact: true }).selectOption('random');
-  await page.getByLabel('It learns').check();
+  await page.getByLabel('It learns from these games').check();
   await playOut(page);
   await shows(page, '#notice', 'This is game 1 in book-othello.txt.');
   await page.reload();

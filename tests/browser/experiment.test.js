@@ -9,7 +9,7 @@ after(() => lab.stop());
 const SMALL = 'games.count = 200\nmodels.tree = {}\nrows.features = ["turn"]\n';
 const ENDLESS = 'games = { count = 100000, black = "search:6" }\n';
 
-test('an error is shown at its line, a feature is at hand, and a run leads to its report', async () => {
+test('errors show at their line, features are at hand, and a run leads to its report', async () => {
   const page = await lab.open('/experiment');
   await shows(page, '#verdict', 'Ready');
   const text = page.getByLabel('Config');
@@ -30,6 +30,10 @@ test('an error is shown at its line, a feature is at hand, and a run leads to it
   await shows(page, 'h1', 'my-idea');
   await page.getByRole('link', { name: 'Edit and run again' }).click();
   await shows(page, '#verdict', 'Ready: 2 fits, of which 2 cached.');
+  await page.getByLabel('Name').fill('renamed');
+  await page.getByRole('button', { name: 'Run', exact: true }).dblclick();
+  await page.locator('#outcome a[href*="run=renamed-"]').waitFor();
+  assert.ok(await page.locator('#alert').isHidden());
 });
 
 test('a reload loses neither the text nor the job, which can then be cancelled', async () => {
@@ -57,7 +61,25 @@ test('a failed job is told of, and a text that was replaced can be had back', as
   await page.getByRole('button', { name: 'Run', exact: true }).click();
   await shows(page, '#job', 'leaves no rows');
 
-  await page.getByLabel('Start from').selectOption('stones-ga');
+  for (const bundled of ['stones-ga', 'who-wins']) {
+    await page.getByLabel('Start from').selectOption(bundled);
+    await page.waitForFunction((name) => document.getElementById('name').value === name, bundled);
+  }
+  const loaded = await page.getByLabel('Config').inputValue();
+  await page.getByLabel('Config').press('Control+z');
+  assert.equal(await page.getByLabel('Config').inputValue(), loaded);
+
   await page.getByRole('button', { name: 'Back to my earlier text' }).click();
   assert.equal(await page.getByLabel('Config').inputValue(), empty);
+});
+
+test('a click on a feature, a model or a player leaves a config that runs', async () => {
+  const page = await lab.open('/experiment');
+  await shows(page, '#verdict', 'Ready: 6 fits');
+  for (const name of ['parity', 'knn', 'random']) {
+    await page.getByLabel('Find a feature').fill(name);
+    await page.getByRole('button', { name, exact: true }).click();
+  }
+  await shows(page, '#verdict', 'Ready: 8 fits');
+  assert.match(await page.getByLabel('Config').inputValue(), /"top3", "random"[^]*, "parity"\]/);
 });

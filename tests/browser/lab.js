@@ -24,6 +24,7 @@ export class Lab {
     const lab = new Lab();
     const words = ['serve', '--port', '0', '--dir', lab.dir, ...flags];
     lab.server = spawn(PROGRAM, words, { stdio: ['ignore', 'pipe', 'inherit'] });
+    process.on('exit', () => lab.server.kill());
     [lab.url] = await once(createInterface(lab.server.stdout), 'line');
     lab.browser = await chromium.launch({
       executablePath: CHROMIUM,

@@ -53,7 +53,8 @@ test('a mistake of a renamed report opens on the board, judged by its model', as
 test("users' text stays text, and every page fits a phone", async () => {
   const attack = '<img src=x onerror=alert(1)>';
   const config = `name = "${attack}"\nabout = "${attack}"\ngames.count = 200
-    rows.features = ["turn"]\nmodels."${attack}".kind = "tree"\n[variants."${attack}"]\n[variants.b]`;
+    rows.features = ["turn"]\nmodels."${attack}".kind = "tree"
+    [variants."${attack}"]\n[variants.b]`;
   writeFileSync(join(lab.dir, 'c.toml'), config);
   const { report } = run('c.toml');
   const name = basename(report);

@@ -43,7 +43,8 @@ fn the_sentence_and_the_ranking_name_the_best_model_first() {
 #[test]
 fn a_sweep_over_two_keys_is_one_heat_map_and_what_it_leaves_alone_is_said_once() {
     let folder = Folder::new();
-    let sweep = "[sweep]\n'models.tree.max_depth' = [1, 3, 9]\n'models.tree.min_samples_leaf' = [1, 900]";
+    let sweep = "[sweep]\n'models.tree.max_depth' = [1, 3, 9]
+        'models.tree.min_samples_leaf' = [1, 900]";
     let (results, markdown) = report(folder.write("c.toml", format!("{OUTCOME}{sweep}")), "c.toml");
     assert_eq!(figures(&markdown)[0].0, "tree: test accuracy");
     assert_eq!(markdown.matches("## Inside").count(), 1);
@@ -52,8 +53,37 @@ fn a_sweep_over_two_keys_is_one_heat_map_and_what_it_leaves_alone_is_said_once()
     let map = shown.split("max_depth ↓ min_samples_leaf →").nth(1).unwrap().lines().skip(1).take(3);
     let cells = map.flat_map(|row| row.split('.').skip(1)).map(|cell| format!(".{}", &cell[..3]));
     let trees = items(&results["results"]).iter().filter(|entry| entry["model"] == "tree");
-    assert_eq!(Vec::from_iter(cells), Vec::from_iter(trees.map(|tree| three_digits(&tree["test"]))));
+    assert_eq!(
+        Vec::from_iter(cells),
+        Vec::from_iter(trees.map(|tree| three_digits(&tree["test"])))
+    );
     assert_eq!(shown.matches("`majority`").count(), 1, "{shown}");
+}
+
+#[test]
+fn a_sweep_counts_each_model_once_and_claims_no_more_than_it_measured() {
+    let folder = Folder::new();
+    let shown = |flags: &str| folder.write("c.toml", OUTCOME).prose(&format!("run c.toml {flags}"));
+    let depths = "--sweep models.tree.max_depth=2,3,4";
+    assert!(shown(depths).contains("4 of 4 models beat"), "three trees, and one logistic");
+
+    let untested = shown(&format!("{depths} --set split.test=0"));
+    assert!(
+        untested.contains("No model was tested") && !untested.contains("test rows"),
+        "{untested}"
+    );
+
+    let apart = shown("--models tree --sweep rows.label=outcome,margin");
+    assert!(!apart.contains("The same at every point"), "{apart}");
+
+    let idle = "--sweep models.tree.min_samples_leaf=1,900,901,902";
+    let three = shown(&format!(
+        "--models tree --sweep models.tree.max_depth=1,3 {idle} --sweep games.count=100,600"
+    ));
+    assert!(
+        three.contains("at the other keys' best") && three.contains("games.count →"),
+        "{three}"
+    );
 }
 
 #[test]
@@ -74,13 +104,17 @@ fn the_first_figure_tells_the_story_and_every_figure_is_a_file() {
             let svg = folder.read(&format!("{}/{file}", word(&results["report"])));
             assert!(svg.contains("xmlns=\"http://www.w3.org/2000/svg\"") && !svg.contains("NaN"));
         }
-        assert_eq!(markdown.contains("Train against test"), !run.contains("ga") && !run.contains("ridge"), "{run}");
+
+        // With one model and the baseline it would have two dots.
+        let has_one_model = ["ga: Fitness", "Error by turn"].contains(&story);
+        assert_eq!(markdown.contains("Train against test"), !has_one_model, "{run}");
     }
 }
 
 #[test]
 fn the_study_shows_the_published_scores_under_ours() {
-    let shown = Folder::new().text("run flip-study --only turn-and-discs,discs-after --models logistic");
+    let shown =
+        Folder::new().text("run flip-study --only turn-and-discs,discs-after --models logistic");
     let published = shown.lines().filter_map(|line| line.trim().strip_prefix("published"));
     assert_eq!(Vec::from_iter(published.map(str::trim)), [".331", ".396"]);
 }
@@ -94,7 +128,8 @@ fn the_first_mistake_is_the_surest_wrong_prediction_and_classes_have_names() {
     let mut rows = folder.table(word(&fit["predictions_file"]));
     rows.retain(|row| row["truth"] != row["predicted"]);
     let sureness = |row: usize| rows[row]["probability"].parse::<f64>().unwrap();
-    let surest = (0..rows.len()).rev().max_by(|&a, &b| sureness(a).total_cmp(&sureness(b))).unwrap();
+    let surest =
+        (0..rows.len()).rev().max_by(|&a, &b| sureness(a).total_cmp(&sureness(b))).unwrap();
 
     let mistake = &fit["mistakes"][0];
     assert_near(&mistake["probability"], sureness(surest), 1e-6, "its probability");
@@ -108,7 +143,9 @@ fn the_first_mistake_is_the_surest_wrong_prediction_and_classes_have_names() {
 #[test]
 fn a_mistaken_rank_is_shown_as_the_square_that_the_model_would_play() {
     let folder = Folder::new();
-    let fit = folder.run("winning-moves --set games.count=500 --models logistic --set play=false").remove(1);
+    let fit = folder
+        .run("winning-moves --set games.count=500 --models logistic --set play=false")
+        .remove(1);
     assert_eq!(items(&fit["mistakes"]).len(), 4);
 
     for mistake in items(&fit["mistakes"]) {
@@ -128,7 +165,9 @@ fn the_history_says_what_changed_since_the_last_run_of_a_name_and_sorts_and_filt
         folder.text(&format!("run {run}"));
     }
     let history = |flags: &str| folder.json(&format!("compare {flags}"))["reports"].clone();
-    let names = |flags: &str| Value::from_iter(items(&history(flags)).iter().map(|run| run["name"].clone()));
+    let names = |flags: &str| {
+        Value::from_iter(items(&history(flags)).iter().map(|run| run["name"].clone()))
+    };
 
     let all = history("");
     assert_eq!(all[2]["previous"], all[0]["report"]);
@@ -150,7 +189,8 @@ fn a_run_says_that_folds_narrow_its_intervals_and_that_random_games_wrong_td() {
     let shown = folder.write("c.toml", OUTCOME).prose("run c.toml --set split.folds=3");
     assert!(shown.contains("these intervals are too narrow"));
 
-    let config = "games = { count = 1000, black = 'random', white = 'random' }\nmodels.td.games = 3000
+    let config =
+        "games = { count = 1000, black = 'random', white = 'random' }\nmodels.td.games = 3000
         rows = { label = 'margin', features = ['patterns'], where = 'turn < 30' }";
     assert!(folder.write("td.toml", config).warnings("run td.toml").contains("by good play"));
 }

@@ -1,4 +1,5 @@
-// Opens all of a report, and replaces it by what is drawn and each label that is cut off or lies on another.
+// Opens all of a report, and replaces it by what is drawn and each label that is cut off or lies
+// on another.
 document.querySelectorAll('details').forEach((part) => (part.open = true));
 const boxes = (root, what) =>
   [...root.querySelectorAll(what)].map((node) => [node.getBoundingClientRect(), node.textContent]);

@@ -25,7 +25,9 @@ const INSPECTION: &str = concat!("<script>", include_str!("inspection.js"), "</s
 #[cfg(unix)]
 fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered() {
     let curve = "learning-curve --sweep games.count=10,100,1000 --seeds 2";
-    for run in ["flip-study", curve, "flip-study-tuned --set games.count=200"] {
+    let map = "winning-moves --set games.count=1000 --sweep models.tree.max_depth=2,4,8 \
+        --sweep models.tree.min_samples_leaf=1,20,200";
+    for run in ["flip-study", curve, map, "flip-study-tuned --set games.count=200"] {
         let folder = Folder::new();
         let results = folder.json(&format!("run {run}"));
         folder.write(

@@ -1,4 +1,4 @@
-//! The guards of `fliplab serve`, each against a server of its own. `tests/browser` drives the pages.
+//! The guards of `fliplab serve`, each against its own server. `tests/browser` drives the pages.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -23,7 +23,8 @@ impl Server {
     fn start(flags: &str) -> Self {
         let folder = Folder::new();
         folder.write("secret.csv", format!("{SECRET},b\n1,2\n"));
-        let mut child = folder.command(&format!("serve --dir lab --port 0 {flags}")).spawn().unwrap();
+        let mut child =
+            folder.command(&format!("serve --dir lab --port 0 {flags}")).spawn().unwrap();
 
         let mut address = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut address).unwrap();
@@ -66,7 +67,8 @@ impl Server {
     fn ended(&self) -> Value {
         loop {
             let (_, answer) = self.get("/api/job");
-            let status: Value = serde_json::from_str(answer.rsplit("\r\n").next().unwrap()).unwrap();
+            let status: Value =
+                serde_json::from_str(answer.rsplit("\r\n").next().unwrap()).unwrap();
             if status["state"] != "running" {
                 return status;
             }
@@ -92,18 +94,28 @@ fn it_listens_on_loopback_only_and_says_if_its_port_is_taken() {
 #[test]
 fn another_site_can_link_to_a_page_and_do_nothing_else() {
     let server = Server::start("");
-    let status = |host: &str, more: &str| server.send(&format!("GET / HTTP/1.1\r\nHost: {host}{more}"), "").0;
+    let status = |host: &str, more: &str| {
+        server.send(&format!("GET / HTTP/1.1\r\nHost: {host}{more}"), "").0
+    };
     let own = &server.host;
 
-    for host in ["example.com", "localhost.example.com", "127.0.0.1.example.com:80", "localhost:1@a", ""] {
+    for host in
+        ["example.com", "localhost.example.com", "127.0.0.1.example.com:80", "localhost:1@a", ""]
+    {
         assert_eq!(status(host, ""), 403, "{host}");
     }
     for origin in ["http://example.com", "null", "http://127.0.0.1:1", &format!("https://{own}")] {
         assert_eq!(status(own, &format!("\r\nOrigin: {origin}")), 403, "{origin}");
     }
     let from_afar = |mode| format!("\r\nSec-Fetch-Site: cross-site\r\nSec-Fetch-Mode: {mode}");
-    assert_eq!([status(own, &from_afar("no-cors")), status(own, &from_afar("navigate"))], [403, 200]);
-    assert_eq!([status(own, &format!("\r\nOrigin: http://{own}")), status("localhost:9", "")], [200, 200]);
+    assert_eq!(
+        [status(own, &from_afar("no-cors")), status(own, &from_afar("navigate"))],
+        [403, 200]
+    );
+    assert_eq!(
+        [status(own, &format!("\r\nOrigin: http://{own}")), status("localhost:9", "")],
+        [200, 200]
+    );
 
     let job = json!({ "name": "job", "text": ENDLESS }).to_string();
     let head = server.head_of_post("/api/job", job.len()) + "\r\nOrigin: http://example.com";
@@ -117,7 +129,8 @@ fn another_site_can_link_to_a_page_and_do_nothing_else() {
 fn no_address_serves_a_file_outside_the_folder() {
     let server = Server::start("");
     let folder = &server.folder;
-    let outside = folder.json(&format!("run {SMALL} --models tree --set games.count=20 --set about={SECRET}"));
+    let outside = folder
+        .json(&format!("run {SMALL} --models tree --set games.count=20 --set about={SECRET}"));
     let outside = folder.path(word(&outside["report"]));
 
     folder.copy(&outside, "lab/reports/own").write("lab/notes.txt", SECRET);
@@ -126,7 +139,9 @@ fn no_address_serves_a_file_outside_the_folder() {
     std::fs::remove_dir_all(folder.path("lab/reports/own")).unwrap();
 
     let relative = format!("../../reports/{}", outside.file_name().unwrap().display());
-    let mut paths = Vec::from(["/", "/../secret.csv", "/assets/..%2F..%2Fsecret.csv", "/notes.txt"].map(String::from));
+    let mut paths = Vec::from(
+        ["/", "/../secret.csv", "/assets/..%2F..%2Fsecret.csv", "/notes.txt"].map(String::from),
+    );
     for run in ["linked", &relative, outside.to_str().unwrap(), "..", ""] {
         let pages = ["/run?", "/compare?", "/api/config?", "/download?file=results.json&"];
         paths.extend(pages.map(|page| format!("{page}run={run}")));
@@ -144,7 +159,8 @@ fn no_config_player_or_book_names_a_file_outside_the_folder() {
     let server = Server::start("");
     let folder = &server.folder;
     folder.write("weights", "1 ".repeat(64)).write("lab/games/own.txt", "f5d6\n");
-    std::os::unix::fs::symlink(folder.path("secret.csv"), folder.path("lab/games/link.txt")).unwrap();
+    std::os::unix::fs::symlink(folder.path("secret.csv"), folder.path("lab/games/link.txt"))
+        .unwrap();
     let check = |config: &str| server.post("/api/check", json!({ "name": "c", "text": config })).1;
     let is_refused = |answer: &str| answer.contains("leads outside") && !answer.contains(SECRET);
 
@@ -187,7 +203,8 @@ fn a_large_request_is_refused_whether_or_not_it_states_its_size() {
     let server = Server::start("");
     let stated = server.send(&server.head_of_post("/api/check", 1 << 40), "");
 
-    let head = format!("POST /api/games HTTP/1.1\r\nHost: {}\r\nTransfer-Encoding: chunked", server.host);
+    let head =
+        format!("POST /api/games HTTP/1.1\r\nHost: {}\r\nTransfer-Encoding: chunked", server.host);
     let size = (2 << 20) + 1;
     let chunked = server.send(&head, &format!("{size:x}\r\n{}\r\n0\r\n\r\n", " ".repeat(size)));
     for (status, answer) in [stated, chunked] {
@@ -216,7 +233,8 @@ fn only_four_players_think_at_once_even_if_their_tabs_have_closed() {
     let server = Server::start("--allow-exec");
     for nth in 1..=4 {
         // It reads commands and never answers.
-        let body = json!({ "player": format!("gtp:sh -c 'exec 3>&1; cat > thinking-{nth}'") }).to_string();
+        let body =
+            json!({ "player": format!("gtp:sh -c 'exec 3>&1; cat > thinking-{nth}'") }).to_string();
         let _tab = server.connect(&server.head_of_post("/api/reply", body.len()), &body);
         while server.folder.find("lab/thinking-*").len() < nth {
             std::thread::sleep(Duration::from_millis(5));

@@ -84,7 +84,7 @@ impl Area {
 }
 
 impl Chart {
-    /// None if it has too few points to be worth a look.
+    /// None if it has too few points to be worth a look, or they could not be told apart.
     pub(crate) fn new(x: &str, y: &str, series: Vec<Series>, style: Style) -> Option<Self> {
         let distinct = |series: &[Series]| {
             let points = series.iter().flat_map(|series| &series.points);
@@ -95,8 +95,19 @@ impl Chart {
             _ => distinct(&series),
         };
 
-        let (x, y) = (x.to_owned(), y.to_owned());
-        (points >= FEWEST_POINTS).then_some(Self { x, y, series, style, labels: Vec::new() })
+        let chart = Self { x: x.into(), y: y.into(), series, style, labels: Vec::new() };
+        (points >= FEWEST_POINTS && !chart.is_lopsided()).then_some(chart)
+    }
+
+    /// Whether its few points need a logarithmic axis, and one of them is 0.
+    fn is_lopsided(&self) -> bool {
+        let xs = || self.points().map(|(x, _)| x);
+        let (least, most) =
+            (xs().filter(|&x| x > 0.0).fold(f64::MAX, f64::min), xs().fold(0.0, f64::max));
+        self.style == Style::Lines
+            && self.is_sparse()
+            && xs().any(|x| x == 0.0)
+            && most >= 100.0 * least
     }
 
     /// The first are written beside their points as far as there is room, and all are tooltips.
@@ -262,7 +273,10 @@ fn place_label(
             let is_inside = left > edge && left + width < WIDTH && top > 0.0 && top + LINE < BOTTOM;
             if is_inside && !taken.iter().any(|other| other.meets(&area)) {
                 let (x, y) = (rounded(at), rounded(top + 11.0));
-                return Some((area, html! { text x=(x) y=(y) text-anchor=(anchor) { (text) } }));
+                return Some((
+                    area,
+                    html! { text.label x=(x) y=(y) text-anchor=(anchor) { (text) } },
+                ));
             }
         }
     }

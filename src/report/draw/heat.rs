@@ -15,7 +15,8 @@ pub(crate) struct HeatMap {
     /// The name of each axis, and its labels.
     pub(crate) across: (String, Vec<String>),
     pub(crate) down: (String, Vec<String>),
-    /// By row and column, a score and how it is written. Some may be missing.
+    /// By row and column, the merit by which a score is shaded, and how it is written.
+    /// Some may be missing.
     pub(crate) cells: IndexMap<(usize, usize), (f64, Cell)>,
     /// The best of them, unless all leak.
     pub(crate) best: Option<(usize, usize)>,
@@ -31,7 +32,7 @@ impl HeatMap {
             (false, false) => format!("{down} ↓ {across} →"),
             _ => format!("{down}{across}"),
         };
-        let mut table = Table::new(1, [&corner].into_iter().chain(columns));
+        let mut table = Table::new(1, [&corner].into_iter().chain(columns)).wrapped();
 
         for (row, label) in rows.iter().enumerate() {
             let cell = |column: usize| {

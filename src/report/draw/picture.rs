@@ -2,8 +2,7 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::error::shortened;
-use crate::text::{printable, wrap};
+use crate::text::{abridged, printable, wrap};
 
 /// What the drawings' classes mean. A page has it once, and each file has its own.
 pub(crate) const STYLE: &str = include_str!("figure.css");
@@ -30,7 +29,7 @@ pub(super) fn width_of(text: &str) -> f64 {
 
 /// A user's text, cut to so many `letters`. XML has no place for control characters.
 pub(super) fn fitted(text: &str, letters: usize) -> String {
-    shortened(&printable(text), letters)
+    abridged(&printable(text), letters)
 }
 
 /// A tenth of a pixel is as much as anyone sees.

@@ -63,6 +63,8 @@ export class Analyst {
    * @param {number[]} turns From the most urgent.
    */
   async study(game, turns) {
+    // Another move is worth another try.
+    if (game !== this.#wanted?.game) this.failure = '';
     this.#wanted = { game, turns: turns.filter((turn) => game.positions[turn].side) };
     if (this.#isAtWork || this.failure) return;
 

@@ -32,6 +32,8 @@ let pending = new AbortController();
 let isWaiting = false;
 /** The game whose players are on offer. */
 let offered = '';
+/** The moves that the book has last got. An undo and the same move again make no second game. */
+let taught = '';
 
 /** @param {number} at */
 const isYours = (at) => you.value === 'both' || game.positions[at].side === you.value;
@@ -61,8 +63,9 @@ function tally() {
   const count = (/** @type {string} */ mark) =>
     [...(cells ?? '')].filter((own) => own === mark).length;
   const state = { othello: `Black ${count('X')}, White ${count('O')}`, stones: `${left} left` };
-  const place = isAtEnd() ? `${age}` : `${age} of ${age - turn + game.moves.length}`;
-  return [Object(state)[game.setup.game], `after move ${place}`].filter(Boolean).join(' · ');
+  const whole = isAtEnd() ? '' : ` of ${age - turn + game.moves.length}`;
+  const place = age > 0 ? `after move ${age}${whole}` : 'at the start';
+  return [Object(state)[game.setup.game], place].filter(Boolean).join(' · ');
 }
 
 /** The turn that an undo leads back to, or -1. */
@@ -99,12 +102,15 @@ function render() {
   if (opinion) explain(opinion);
   else if (!advises.checked) say('Values are hidden.');
   else if (analyst.failure) say(analyst.failure, 'message below');
-  else
-    say(
-      game.positions[turn].side
-        ? 'Thinking…'
-        : 'The game is over. Step back to see each move judged.',
-    );
+  else if (mustReply()) say('Waiting for the opponent.');
+  else if (game.positions[turn].side) say('Thinking…');
+  else say('The game is over. Step back to see each move judged.');
+}
+
+function showSetup() {
+  const { setup } = game;
+  [kind.value, pile.value, take.value] = [setup.game, `${setup.pile ?? 21}`, `${setup.take ?? 3}`];
+  byId('stones', HTMLElement).hidden = setup.game !== 'stones';
 }
 
 /** What an address does not hold stays with the tab, so a reload goes on with the game. */
@@ -129,8 +135,10 @@ function settle() {
   remember();
   render();
 
-  const earlier = game.moves.map((_, at) => at).reverse();
-  analyst.study(game, advises.checked ? [...(mustReply() ? [] : [turn]), ...earlier] : []);
+  // A position that the opponent is about to leave is judged once its move is known.
+  const isLasting = (/** @type {number} */ at) => at < game.moves.length || isYours(at);
+  const turns = [turn, ...game.positions.map((_, at) => at).reverse()].filter(isLasting);
+  analyst.study(game, advises.checked ? turns : []);
 }
 
 /**
@@ -149,10 +157,12 @@ async function change(next, at = Infinity) {
     game = changed;
   } catch (error) {
     if (!isAbort(error)) isWaiting = false;
+    if (game && !isWaiting) showSetup();
     if (game) render();
     throw error;
   }
   [turn, isWaiting] = [Math.min(at, game.moves.length), false];
+  showSetup();
   settle();
 }
 
@@ -162,10 +172,12 @@ async function change(next, at = Infinity) {
  */
 async function playOut(moves, signal) {
   const next = await replay(game.setup, transcript(game.setup, moves), signal);
-  if (next.result !== null && learns.checked && you.value !== 'both') {
+  const isLesson = next.result !== null && learns.checked && you.value !== 'both';
+  if (isLesson && taught !== moves.join()) {
     const finished = { ...positionAt(next, moves.length), book: book.value };
     const games = await ask('/api/learn', finished).catch(complain);
-    if (games) notice.textContent = `This is game ${games} in ${book.value}.`;
+    if (games)
+      [taught, notice.textContent] = [moves.join(), `This is game ${games} in ${book.value}.`];
   }
   return next;
 }
@@ -187,7 +199,7 @@ function reply() {
 function bookmark() {
   dismiss();
   notice.textContent = '';
-  if (game.moves.length > 0) history.pushState(history.state, '');
+  if (game.moves.length > 0 || game.setup.start) history.pushState(history.state, '');
 }
 
 /** @param {string} move */
@@ -195,6 +207,7 @@ function play(move) {
   if (move === game.moves[turn]) return goTo(turn + 1);
   if (isWaiting && isAtEnd()) return;
   if (!isAtEnd()) bookmark();
+  dismiss();
   const moves = [...game.moves.slice(0, turn), move];
   return change((signal) => playOut(moves, signal));
 }
@@ -240,8 +253,6 @@ async function begin(setup, moves, signal) {
   opponent.choose(offer.opponent);
   judge.choose(offer.judge);
 
-  [kind.value, pile.value, take.value] = [setup.game, `${setup.pile ?? 21}`, `${setup.take ?? 3}`];
-  byId('stones', HTMLElement).hidden = setup.game !== 'stones';
   book.value = `book-${[setup.game, setup.pile, setup.take].filter(Boolean).join('-')}.txt`;
   return next;
 }
@@ -251,6 +262,7 @@ function newGame() {
   if (isStones && !(pile.reportValidity() && take.reportValidity())) return;
 
   bookmark();
+  taught = '';
   const size = isStones ? { pile: pile.valueAsNumber, take: take.valueAsNumber } : {};
   return change((signal) => begin({ game: kind.value, ...size }, '', signal));
 }

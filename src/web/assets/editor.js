@@ -27,15 +27,49 @@ export function goTo([line, column]) {
   fault.scrollIntoView({ block: 'center' });
 }
 
-/** @param {string} snippet */
-function insert(snippet) {
-  const followsItem = /["']\s*$/.test(
-    text.value.slice(0, text.selectionStart).split('\n').pop() ?? '',
-  );
-  text.focus();
-  // Unlike a change of the value, this can be undone.
-  document.execCommand('insertText', false, (followsItem ? ', ' : '') + snippet);
+/** @param {string} config */
+export function setText(config) {
+  text.value = config;
+  // That makes the browser forget its undo steps, which belong to the old text.
+  fault.before(text);
 }
+
+/**
+ * @param {number} offset
+ * @param {string} words
+ */
+function write(offset, words) {
+  text.focus();
+  text.setSelectionRange(offset, offset);
+  // Unlike a change of the value, this can be undone.
+  document.execCommand('insertText', false, words);
+}
+
+/**
+ * Adds a name to the list of this `key` that is last before the cursor, or else to the first.
+ * @param {string} table Where the list goes if there is none.
+ * @param {string} key
+ * @param {string} name
+ */
+function addToList(table, key, name) {
+  const lists = [...text.value.matchAll(RegExp(`^[^#\\n]*\\b${key} *= *\\[[^\\]]*`, 'gm'))];
+  const list = lists.findLast(({ index }) => index <= text.selectionStart) ?? lists[0];
+  if (list) {
+    const head = list[0].trimEnd();
+    return write(list.index + head.length, `${/[[,]$/.test(head) ? '' : ', '}"${name}"`);
+  }
+
+  const header = text.value.match(RegExp(`^\\[${table}\\].*`, 'm'));
+  if (header) write((header.index ?? 0) + header[0].length, `\n${key} = ["${name}"]`);
+  else write(0, `${table}.${key} = ["${name}"]\n`);
+}
+
+/** @type {Record<string, (name: string) => void>} */
+const ADD = {
+  Features: (name) => addToList('rows', 'features', name),
+  Players: (name) => addToList('play', 'opponents', name),
+  Models: (name) => write(text.value.length, `\n[models.${name}]\n`),
+};
 
 const lookup = byId('lookup', HTMLInputElement);
 lookup.addEventListener('input', () => {
@@ -52,5 +86,6 @@ lookup.addEventListener('input', () => {
 });
 
 for (const button of document.querySelectorAll('li button')) {
-  button.addEventListener('click', () => insert(button.getAttribute('data-snippet') ?? ''));
+  const topic = button.closest('details')?.querySelector('h2')?.textContent ?? '';
+  button.addEventListener('click', () => ADD[topic](button.textContent));
 }

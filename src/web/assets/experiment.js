@@ -1,10 +1,12 @@
 // The config in the editor: where it comes from, where it is kept, and whether it would run.
 
-import { fit, goTo, markLine } from './editor.js';
+import { fit, goTo, markLine, setText } from './editor.js';
 import { follow, start } from './job.js';
 import { ask, byId, make, prose } from './page.js';
 
-/** @typedef {{ name: string, text: string }} Draft */
+/** @typedef {{ name: string, text: string, isEdited?: boolean }} Draft */
+
+/** @typedef {{ all: number, cached: number, name: string }} Fits */
 
 /** Milliseconds without a key before the text is checked. */
 const PAUSE = 350;
@@ -15,11 +17,12 @@ const origin = byId('origin', HTMLSelectElement);
 const restore = byId('restore', HTMLButtonElement);
 const verdict = byId('verdict', HTMLElement);
 
+let isEdited = false;
 let timer = 0;
 let checking = new AbortController();
 
 /** @returns {Draft} */
-const draft = () => ({ name: name.value, text: text.value });
+const draft = () => ({ name: name.value, text: text.value, isEdited });
 
 /**
  * A tab's own text comes before that of the tab that wrote last.
@@ -37,14 +40,15 @@ function keep(key) {
 
 async function check() {
   checking = new AbortController();
-  /** @type {{ failure?: import('./page.js').Failure, fits: { all: number, cached: number } }} */
+  /** @type {{ failure?: import('./page.js').Failure, fits: Fits }} */
   const { failure, fits } = await ask('/api/check', draft(), checking.signal);
   markLine(failure?.place?.[0]);
 
   if (!failure) {
     const cached = fits.cached ? `, of which ${fits.cached} cached` : '';
     const ready = `Ready: ${fits.all} ${fits.all === 1 ? 'fit' : 'fits'}${cached}.`;
-    verdict.replaceChildren(make('p', { className: 'above' }, ready));
+    const named = fits.name === name.value.trim() ? '' : ` The text names it \`${fits.name}\`.`;
+    verdict.replaceChildren(make('p', { className: 'above' }, ...prose(ready + named)));
     return;
   }
 
@@ -63,13 +67,14 @@ function changed(delay) {
 }
 
 /**
- * The text that it takes the place of can be had back.
+ * A text that someone has worked on can be had back afterwards.
  * @param {Draft} next
  */
 function replace(next) {
-  if (text.value && text.value !== next.text) keep('earlier');
-  [name.value, text.value] = [next.name, next.text];
-  restore.hidden = !kept('earlier');
+  if (isEdited && text.value !== next.text) keep('earlier');
+  [name.value, isEdited] = [next.name, next.isEdited ?? false];
+  setText(next.text);
+  restore.hidden = (kept('earlier') ?? next).text === next.text;
   changed(0);
 }
 
@@ -83,7 +88,11 @@ function download() {
   make('a', { href, download: `${name.value}.toml` }).click();
 }
 
-for (const field of [name, text]) field.addEventListener('input', () => changed(PAUSE));
+name.addEventListener('input', () => changed(PAUSE));
+text.addEventListener('input', () => {
+  isEdited = true;
+  changed(PAUSE);
+});
 byId('save', HTMLElement).addEventListener('click', download);
 byId('run', HTMLElement).addEventListener('click', () => start(draft()));
 restore.addEventListener('click', () => replace(kept('earlier') ?? draft()));

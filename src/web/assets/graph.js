@@ -59,7 +59,8 @@ function listWorst({ positions }, opinions) {
     .slice(0, WORST)
     .map((own) => {
       const { age, side } = positions[own.turn];
-      const text = `${age + 1}. ${side} ${own.played}: ${own.lossText} worse than ${own.moves[0].move}`;
+      const fault = `${own.lossText} worse than ${own.moves[0].move}`;
+      const text = `${age + 1}. ${side} ${own.played}: ${fault}`;
       return make('button', { type: 'button', value: String(own.turn) }, text);
     });
 

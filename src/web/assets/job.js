@@ -64,9 +64,8 @@ function show(status) {
   if (JSON.stringify(status) === shown) return;
   shown = JSON.stringify(status);
 
-  const hadFocus = document.activeElement === (isRunning ? run : cancel);
-  [run.hidden, cancel.hidden, progress.hidden] = [isRunning, !isRunning, !isRunning];
-  if (hadFocus) (isRunning ? cancel : run).focus();
+  if (!isRunning && document.activeElement === cancel) run.focus();
+  [run.ariaDisabled, cancel.hidden, progress.hidden] = [String(isRunning), !isRunning, !isRunning];
   if (!isRunning) cancel.textContent = 'Cancel';
 
   if (status.steps > 0) progress.value = status.done / status.steps;
@@ -96,6 +95,8 @@ export async function follow() {
 
 /** @param {object} draft */
 export async function start(draft) {
+  if (run.ariaDisabled === 'true') return;
+  [run.ariaDisabled, shown] = ['true', ''];
   dismiss();
   show(await ask('/api/job', draft));
 }

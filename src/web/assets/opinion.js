@@ -15,20 +15,27 @@ export function say(text, className = 'note') {
 }
 
 /** @param {Opinion} opinion */
-function verdict({ moves: [best], line, exact, played, loss, lossText }) {
+function verdict({ moves, line, exact, played, loss, lossText }) {
+  const [best] = moves;
   if (best.value === null) return 'It has not seen this position.';
 
-  const then = line.length > 1 ? `, expecting ${line.slice(1).join(' ')}` : '';
-  const choice = `It likes \`${best.move}\` best, at ${exact ? 'exactly ' : ''}${best.text}${then}.`;
+  const equals = moves.filter(({ value }) => value === best.value).length - 1;
+  const others =
+    equals > 0 ? ` ${equals} other ${equals > 1 ? 'moves are' : 'move is'} as good.` : '';
+  const value = exact ? `exactly ${best.text}` : best.text;
+  const then = line.length > 1 ? `, expecting ${line.join(' ')}` : '';
+  const choice = `It likes \`${best.move}\` best, at ${value}${then}.${others}`;
   if (!played) return choice;
+
   if (loss === null) return `${choice} It has not seen \`${played}\`, which was played.`;
-  return `${choice} \`${played}\` was played, ${loss > 0 ? `and is ${lossText} worse` : 'as good as any'}.`;
+  const worth = loss > 0 ? `${lossText} worse` : 'as good as any';
+  return `${choice} \`${played}\` was played, and is ${worth}.`;
 }
 
 /** @param {Opinion} opinion */
-function reasons({ moves, rival, reasons, scale, line }) {
+function reasons({ moves, rival, reasons, scale, line, exact }) {
   if (!rival) {
-    const isSilent = line.length < 2 && moves.length > 1;
+    const isSilent = !exact && line.length < 2 && moves.length > 1;
     const note = 'Only a linear model can tell what each feature adds to a move.';
     return isSilent ? [make('p', { className: 'note' }, note)] : [];
   }
