@@ -7,6 +7,8 @@ import { join } from 'node:path';
 import { Lab } from '../tests/browser/lab.js';
 
 const RUNS = 500;
+/** Milliseconds between two clicks, as of a very quick player. */
+const PAUSE = 200;
 const LONG_JOB = 'games = { count = 1000000, black = "search:4" }';
 
 /**
@@ -61,7 +63,10 @@ async function clicks(withJob) {
   if (withJob) await page.request.post(`${lab.url}/api/job`, { data });
 
   await page.locator('#board .legal').first().waitFor();
-  while ((await page.locator('#board .legal').count()) > 0) times.push(await page.evaluate(click));
+  while ((await page.locator('#board .legal').count()) > 0) {
+    times.push(await page.evaluate(click));
+    await page.waitForTimeout(PAUSE);
+  }
   const { state } = await (await page.request.get(`${lab.url}/api/job`)).json();
   print(`${times.length} clicks, with a job's state ${state}`, times);
   await lab.stop();

@@ -40,7 +40,11 @@ impl Lab {
                 Err(error) => self.progress.warn(error.to_string()),
             }
         }
-        Ok(History::new(&runs))
+
+        let history = History::new(&runs);
+        // Freeing them takes a tenth of the time, and nobody need wait for it.
+        rayon::spawn(move || drop(runs));
+        Ok(history)
     }
 
     /// The results of a report, given its path, a path within the lab's folder, or its name.

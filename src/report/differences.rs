@@ -9,21 +9,17 @@ use crate::error::excerpt;
 use crate::experiment::{Overview, Results};
 
 /// Settings by their dotted keys.
-type Flat = IndexMap<String, Value>;
+type Flat = IndexMap<String, Value, foldhash::fast::FixedState>;
 
-fn flatten(value: &Value, key: &str, into: &mut Flat) {
+fn flatten(value: Value, key: String, into: &mut Flat) {
     match value {
         Value::Object(table) => {
             for (name, item) in table {
-                flatten(
-                    item,
-                    &if key.is_empty() { name.clone() } else { format!("{key}.{name}") },
-                    into,
-                );
+                flatten(item, if key.is_empty() { name } else { [&*key, &name].join(".") }, into);
             }
         }
         Value::Null => {}
-        _ => _ = into.insert(key.to_owned(), value.clone()),
+        _ => _ = into.insert(key, value),
     }
 }
 
@@ -33,8 +29,8 @@ struct Variants<'a>(IndexMap<&'a str, Flat>);
 impl<'a> Variants<'a> {
     fn of(run: &'a Results) -> Self {
         let settings = |points: &'a [Overview]| {
-            let mut flat = Flat::new();
-            flatten(&disk::json(&points[0].settings), "", &mut flat);
+            let mut flat = Flat::default();
+            flatten(disk::json(&points[0].settings), String::new(), &mut flat);
             flat.retain(|key, _| {
                 !matches!(key.split('.').next(), Some("name" | "about" | "fetch" | "published"))
             });
@@ -77,7 +73,14 @@ pub(super) fn differences<'a>(
 ) -> IndexMap<String, Vec<Value>> {
     let runs = Vec::from_iter(runs.into_iter().map(Variants::of));
     let all = || runs.iter().flat_map(|run| &run.0);
-    let keys: IndexSet<&String> = all().flat_map(|(_, flat)| flat.keys()).collect();
+    let mut keys: IndexSet<&String> = all().flat_map(|(_, flat)| flat.keys()).collect();
+    // Most keys of a run and its rerun are settled at a glance.
+    if let [before, after] = &runs[..]
+        && before.0.keys().eq(after.0.keys())
+    {
+        let pairs = || before.0.values().zip(after.0.values());
+        keys.retain(|&key| pairs().any(|(then, now)| then.get(key) != now.get(key)));
+    }
 
     let mut lines = IndexMap::new();
     for key in keys {

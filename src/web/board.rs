@@ -6,6 +6,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{Query, State};
 use axum::response::Response;
+use indexmap::IndexMap;
 use maud::PreEscaped;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -116,11 +117,18 @@ impl From<History<'_>> for Drawn {
     }
 }
 
-/// Every position of a game. It takes so little time that it waits for no turn.
+/// Every position of a game, and those one move on, so that the page can answer a click without
+/// asking. It takes so little time that it waits for no turn.
 pub(super) async fn line(Json(asked): Json<Asked>) -> Answer<Value> {
     let line = asked.line()?;
     let history = line.history();
+    let after = |mv| {
+        let position = line.clone().trying(mv, |line| Drawn::from(line.history()));
+        (history.rules.move_name(mv), position)
+    };
+
     Ok(Json(json!({
+        "next": IndexMap::<_, _>::from_iter(history.position().legal.iter().map(after)),
         "moves": Vec::from_iter(history.moves.iter().map(|&mv| history.rules.move_name(mv))),
         "positions": Vec::from_iter((0..=history.turn()).map(|turn| Drawn::from(history.at(turn)))),
         "result": history.result(),

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use axum::extract::{Query, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -80,7 +81,7 @@ fn table(mut history: History) -> Markup {
     // Each row carries its place in the other orders, so that sorting needs no request.
     let mut order = |by| {
         history.sort(by);
-        indexmap::IndexSet::<_>::from_iter(history.reports.iter().map(|run| run.report.clone()))
+        IndexSet::<_>::from_iter(history.reports.iter().map(|run| run.report.clone()))
     };
     let (by_name, by_score, _) = (order(Order::Name), order(Order::Score), order(Order::Date));
 

@@ -205,11 +205,21 @@ function bookmark() {
 /** @param {string} move */
 function play(move) {
   if (move === game.moves[turn]) return goTo(turn + 1);
-  if (isWaiting && isAtEnd()) return;
+  // A position that is about to be replaced takes no move, as from a double click.
+  if (isWaiting && isAtEnd() && game.next[move]) return;
   if (!isAtEnd()) bookmark();
   dismiss();
   const moves = [...game.moves.slice(0, turn), move];
-  return change((signal) => playOut(moves, signal));
+  const ahead = isAtEnd() ? game.next[move] : undefined;
+  const played = change((signal) => playOut(moves, signal));
+
+  // The move shows at once, unless it ends the game: the result is the server's to tell.
+  if (ahead?.side) {
+    game = { ...game, moves, positions: [...game.positions, ahead], next: {} };
+    turn += 1;
+    render();
+  }
+  return played;
 }
 
 /** @param {number} at */

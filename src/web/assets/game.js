@@ -21,6 +21,7 @@ import { ask } from './page.js';
  * @property {Setup} setup
  * @property {string[]} moves
  * @property {Position[]} positions One more than there are moves.
+ * @property {Record<string, Position>} next Where each move leads from the last of them.
  * @property {number | null} result Black's lead, once it is over.
  */
 
