@@ -1,6 +1,7 @@
 // Times the pages of `fliplab serve` in headless Chromium. After a release build and `npm ci`:
 // node benches/browser.js
 
+import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -32,6 +33,8 @@ async function history(experiment) {
     mkdirSync(folder);
     copyFileSync(join(lab.dir, report, 'results.json'), join(folder, 'results.json'));
   }
+  // Or the disk would still be busy with the copies.
+  execFileSync('sync');
 
   const [page, times] = [await lab.open('/board'), /** @type {number[]} */ ([])];
   for (let round = 0; round < 5; round++) {

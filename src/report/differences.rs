@@ -61,7 +61,7 @@ impl<'a> Variants<'a> {
 pub(super) fn shown(value: &Value) -> String {
     match value {
         Value::Null => "-".into(),
-        Value::Array(items) => excerpt(&Vec::from_iter(items.iter().map(plain)).join(",")),
+        Value::Array(items) => excerpt(&Vec::from_iter(items.iter().map(plain)).join(", ")),
         _ => excerpt(&plain(value)),
     }
 }

@@ -118,7 +118,7 @@ impl PastRun {
 
         for (key, values) in &self.changes {
             if !models.iter().any(|model| key.starts_with(model)) {
-                words.push(format!("{key} {} → {}", shown(&values[0]), shown(&values[1])));
+                words.push(format!("{key} {}", change(&values[0], &values[1])));
             }
         }
         words.extend((self.previous.is_some() && words.is_empty()).then(|| "no setting".into()));
@@ -141,6 +141,17 @@ impl PastRun {
         words.extend(self.changes());
         words.join(" ").to_lowercase()
     }
+}
+
+/// Of two lists that have much in common, it names only what came and went.
+fn change(then: &Value, now: &Value) -> String {
+    let in_full = format!("{} → {}", shown(then), shown(now));
+    let Some((then, now)) = then.as_array().zip(now.as_array()) else { return in_full };
+
+    let came = now.iter().filter(|item| !then.contains(item)).map(|item| ('+', item));
+    let went = then.iter().filter(|item| !now.contains(item)).map(|item| ('−', item));
+    let steps = Vec::from_iter(came.chain(went).map(|(sign, own)| format!("{sign}{}", shown(own))));
+    if (1..now.len().max(then.len())).contains(&steps.len()) { steps.join(" ") } else { in_full }
 }
 
 fn changes(before: &Results, after: &Results) -> IndexMap<String, Vec<Value>> {

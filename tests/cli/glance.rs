@@ -177,7 +177,9 @@ fn the_history_says_what_changed_since_the_last_run_of_a_name_and_sorts_and_filt
     assert_eq!(names("--filter CORNERS"), json!(["c", "c"]));
     assert_eq!(names("--last 2 --sort name"), json!(["c", "stones-ga"]));
 
+    folder.text("run c.toml --set rows.features=own_corners,opp_corners,parity");
     let shown = folder.text("compare");
+    assert!(shown.contains("rows.features +parity −turn"), "{shown}");
     assert!(shown.contains("added knn") && shown.contains("games.count 600 → 300"), "{shown}");
     assert_eq!(shown.matches("Do corners win?").count(), 1);
     assert!(shown.lines().all(|line| line.chars().count() <= 100));
