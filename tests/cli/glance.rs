@@ -64,7 +64,7 @@ fn a_sweep_over_two_keys_is_one_heat_map_and_what_it_leaves_alone_is_said_once()
 fn a_sweep_counts_each_model_once_and_claims_no_more_than_it_measured() {
     let folder = Folder::new();
     let shown = |flags: &str| folder.write("c.toml", OUTCOME).prose(&format!("run c.toml {flags}"));
-    let depths = "--sweep models.tree.max_depth=2,3,4";
+    let depths = "--sweep models.tree.max_depth=1,4,6";
     assert!(shown(depths).contains("4 of 4 models beat"), "three trees, and one logistic");
 
     let untested = shown(&format!("{depths} --set split.test=0"));
