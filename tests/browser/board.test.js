@@ -136,3 +136,15 @@ test('a link starts no program, even where programs are allowed', async () => {
   await page.locator('#opinion .below').waitFor();
   assert.ok(existsSync(join(lab.dir, 'started')), 'a person who types it does start it');
 });
+
+test('a reply that comes while someone looks back leaves them where they are', async () => {
+  const page = await open('/board');
+  const request = new Promise((resolve) => page.route('**/api/reply', resolve));
+  await square(page, 'f5').click();
+  const held = await request;
+
+  await page.getByRole('button', { name: 'One move back' }).click();
+  await held.continue();
+  await shows(page, '#transcript', /^f5..$/);
+  assert.match(await page.locator('#tally').textContent(), /at the start/);
+});

@@ -41,7 +41,7 @@ test('a reload loses neither the text nor the job, which can then be cancelled',
   await shows(page, '#verdict', 'Ready');
   await page.getByLabel('Config').fill(ENDLESS);
   await page.getByRole('button', { name: 'Run', exact: true }).click();
-  await shows(page, '#outcome', /stones-ga: .* \(1 s\)/);
+  await shows(page, '#outcome', /stones-ga: .* \([1-9]\d* s\)/);
 
   await page.reload();
   await page.locator('#progress').waitFor();

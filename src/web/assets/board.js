@@ -150,10 +150,13 @@ async function change(next, at = Infinity) {
   pending.abort();
   pending = new AbortController();
   const { signal } = pending;
+  const wasAtEnd = game && isAtEnd();
   isWaiting = true;
   try {
     const changed = await next(signal);
     signal.throwIfAborted();
+    // Someone who has stepped back meanwhile stays there.
+    if (wasAtEnd && !isAtEnd()) at = Math.min(at, turn);
     game = changed;
   } catch (error) {
     if (!isAbort(error)) isWaiting = false;
