@@ -16,7 +16,7 @@ pub(super) fn board(analysed: &Analysed, rules: Rules) -> String {
     };
     let Some(grid) = rules.grid() else {
         let line = |valued: &Valued| format!("  take {}: {}\n", valued.name, entry(valued));
-        let left = rules.longest() - analysed.position.own as usize;
+        let left = rules.stones_left(&analysed.position);
         return format!("  {left} left\n{}", String::from_iter(analysed.moves.iter().map(line)));
     };
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::grid::Grid;
 use super::interface::Game;
 use super::othello::Othello;
-use super::position::Move;
+use super::position::{Move, Position};
 use super::stones::Stones;
 use super::tictactoe::Tictactoe;
 use crate::error::{Result, bail, within};
@@ -75,6 +75,11 @@ impl Rules {
             Self::Stones(stones) => usize::from(stones.take) + 1,
             _ => self.grid().map_or(0, Grid::len),
         }
+    }
+
+    /// In the stone game, the stones that are still to be taken.
+    pub(crate) fn stones_left(self, position: &Position) -> usize {
+        self.longest() - position.own as usize
     }
 
     pub(crate) fn move_name(self, mv: Move) -> String {

@@ -178,7 +178,7 @@ impl Board {
     pub(crate) fn draw(&self, paint: impl Fn(char) -> String) -> String {
         let (rules, position) = (self.game().0, self.0.position());
         let Some(grid) = rules.grid() else {
-            let left = rules.longest() - position.own as usize;
+            let left = rules.stones_left(position);
             return format!("{} {left} left\n", "o".repeat(left));
         };
 

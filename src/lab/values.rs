@@ -1,7 +1,6 @@
 //! The values of an analysed position, as every front end writes them.
 
 use super::analyse::{Analysed, Valued};
-use crate::game::Side;
 use crate::player::Unit;
 use crate::report::{share, signed};
 use crate::text::count;
@@ -31,14 +30,14 @@ impl Analysed {
         self.figure(self.loss).replace('+', "")
     }
 
-    /// By how much a `side` is ahead; none if the values say only how the moves compare.
-    pub(crate) fn lead_of(&self, side: Side) -> Option<f64> {
+    /// By how much Black is ahead; none if the values say only how the moves compare.
+    pub(crate) fn blacks_lead(&self) -> Option<f64> {
         let best = self.moves.first()?.value?;
         let lead = match self.unit {
             Unit::Discs | Unit::Points | Unit::Result => best,
             Unit::WinProbability => best - 0.5,
             Unit::Probability | Unit::Sum => return None,
         };
-        Some(if side == self.position.side { lead } else { -lead })
+        Some(lead * f64::from(self.position.side.sign()))
     }
 }

@@ -19,16 +19,22 @@ pub(crate) const STYLES: [&str; 2] = [draw::STYLE, include_str!("report.css")];
 pub(crate) type Link = fn(Rules, &Address, Option<&Path>) -> String;
 
 pub(super) fn html(results: &Results, sections: &[Section]) -> String {
+    let head = html! { style { (PreEscaped(STYLES.concat())) } };
+    whole_page(&results.name, head, html! { main { (Page::new(results, None).report(sections)) } })
+}
+
+/// What every page of ours has around its own `head` and `body`.
+pub(crate) fn whole_page(title: &str, head: Markup, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (results.name) " · fliplab" }
-                style { (PreEscaped(STYLES.concat())) }
+                title { (title) " · fliplab" }
+                (head)
             }
-            body { main { (Page::new(results, None).report(sections)) } }
+            body { (body) }
         }
     };
     page.into_string()

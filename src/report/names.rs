@@ -34,7 +34,7 @@ impl Results {
 
     /// Its variant if there are several, and its values of the swept keys that matter to it.
     fn place_of(&self, fit: &Summary) -> (Option<&str>, Option<String>) {
-        let Some(own) = self.experiments.iter().find(|own| own.name == fit.experiment) else {
+        let Some(own) = self.experiment(&fit.experiment) else {
             return (None, None);
         };
 

@@ -33,7 +33,7 @@ impl Results {
 
     /// The game of a fit. A table has none.
     pub(super) fn rules_of(&self, fit: &Summary) -> Option<Rules> {
-        let settings = &self.experiments.iter().find(|own| own.name == fit.experiment)?.settings;
+        let settings = &self.experiment(&fit.experiment)?.settings;
         let of_positions = settings.positions.as_ref().map(|_| Rules::Othello);
         of_positions.or_else(|| settings.games.as_ref()?.rules().ok())
     }

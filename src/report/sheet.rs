@@ -58,7 +58,7 @@ impl Results {
             self.experiments.iter().flat_map(|each| each.sweep.keys()).collect();
         for key in swept {
             table.add(key, |entry| {
-                let experiment = self.experiments.iter().find(|each| each.name == entry.experiment);
+                let experiment = self.experiment(&entry.experiment);
                 let value = experiment?.sweep.get(key)?;
                 Some(if value.is_number() { value.clone() } else { plain(value).into() })
             });

@@ -79,11 +79,13 @@ impl<'a> Score<'a> {
         for key in marks[0].point.keys() {
             let all = values(points.iter().map(|(point, _)| &point.sweep), key);
             let is_partial = values(marks.iter().map(|mark| mark.point), key).len() < all.len();
-            if is_partial || effect(key, &marks) > 0.0 {
-                axes.push((key.as_str(), all));
+            let effect = effect(key, &marks);
+            if is_partial || effect > 0.0 {
+                axes.push((effect, (key.as_str(), all)));
             }
         }
-        axes.sort_by(|a, b| effect(b.0, &marks).total_cmp(&effect(a.0, &marks)));
+        axes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut axes = Vec::from_iter(axes.into_iter().map(|(_, axis)| axis));
 
         // Of the two that are drawn, the longer goes down the page.
         let drawn = axes.len().min(2);

@@ -41,6 +41,10 @@ impl Results {
         points.chunk_by(|a, b| a.0.variant == b.0.variant).map(<[_]>::to_vec).collect()
     }
 
+    pub(super) fn experiment(&self, name: &str) -> Option<&Overview> {
+        self.experiments.iter().find(|own| own.name == name)
+    }
+
     /// The entries of a fit, seed by seed.
     pub(super) fn seeds_of(&self, fit: &Summary) -> impl Iterator<Item = &Entry> {
         let is_own = |own: &&Entry| own.experiment == fit.experiment && own.model == fit.model;

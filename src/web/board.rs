@@ -16,7 +16,7 @@ use super::layout::Part;
 use super::site::Shared;
 use crate::disk;
 use crate::error::{Result, bail};
-use crate::game::{Address, Diagram, History, Line, Rules, Side};
+use crate::game::{Address, Diagram, History, Line, Rules};
 use crate::lab::{self, Analysed, Board, usual_adviser, usual_opponent};
 use crate::report::signed;
 
@@ -108,7 +108,7 @@ impl From<History<'_>> for Drawn {
         let (rules, position) = (history.rules, history.position());
         Self {
             cells: rules.grid().map(|grid| Diagram::by_colour(position).cells(grid)),
-            left: rules.grid().is_none().then(|| rules.longest() - position.own as usize),
+            left: rules.grid().is_none().then(|| rules.stones_left(position)),
             age: history.age(),
             side: (!position.is_over()).then(|| position.side.to_string()),
             legal: position.legal.iter().map(|mv| rules.move_name(mv)).collect(),
@@ -168,7 +168,7 @@ fn in_words(analysed: &Analysed) -> Value {
     all["lossText"] = analysed.loss_in_words().into();
     all["meaning"] = analysed.unit.meaning().into();
     all["scale"] = analysed.unit.of_reasons().into();
-    all["lead"] = analysed.lead_of(Side::Black).into();
+    all["lead"] = analysed.blacks_lead().into();
     all
 }
 

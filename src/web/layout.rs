@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use axum::response::{Html, IntoResponse, Response};
-use maud::{DOCTYPE, Markup, html};
+use maud::{Markup, html};
 
 use super::failure::Failure;
 use crate::error::{Error, ErrorKind};
 use crate::game::{Address, Rules, Stones};
-use crate::report::prose;
+use crate::report::{prose, whole_page};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Part {
@@ -48,38 +48,28 @@ impl Part {
     fn frame(self, title: &str, content: Markup) -> String {
         let (.., script) = self.names();
         let sheets = ["report", "page"].into_iter().chain((self != Self::Runs).then_some(script));
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (title) " · fliplab" }
-                    link rel="icon" href="/assets/icon.svg";
-                    @for sheet in sheets {
-                        link rel="stylesheet" href={ "/assets/" (sheet) ".css" };
-                    }
-                    script type="module" src={ "/assets/" (script) ".js" } {}
-                }
-                body {
-                    nav {
-                        span.brand { img src="/assets/icon.svg" alt=""; "fliplab" }
-                        @for part in Self::ALL {
-                            @let (title, address, _) = part.names();
-                            @let current = (part == self).then_some("page");
-                            a href=(address) aria-current=[current] { (title) }
-                        }
-                    }
-                    noscript { p.message { "This page needs JavaScript." } }
-                    main { (content) }
-                    div #alert role="alert" hidden {
-                        p.message #alert-text {}
-                        button #dismiss type="button" { "Dismiss" }
-                    }
+        let head = html! {
+            link rel="icon" href="/assets/icon.svg";
+            @for sheet in sheets { link rel="stylesheet" href={ "/assets/" (sheet) ".css" }; }
+            script type="module" src={ "/assets/" (script) ".js" } {}
+        };
+
+        let body = html! {
+            nav {
+                span.brand { img src="/assets/icon.svg" alt=""; "fliplab" }
+                @for part in Self::ALL {
+                    @let (title, address, _) = part.names();
+                    a href=(address) aria-current=[(part == self).then_some("page")] { (title) }
                 }
             }
+            noscript { p.message { "This page needs JavaScript." } }
+            main { (content) }
+            div #alert role="alert" hidden {
+                p.message #alert-text {}
+                button #dismiss type="button" { "Dismiss" }
+            }
         };
-        page.into_string()
+        whole_page(title, head, body)
     }
 }
 

@@ -136,7 +136,7 @@ pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
     let body = html! {
         @match rules.grid() {
             Some(grid) => (board(history, grid)),
-            None => (pile(rules.longest() - history.position().own as usize)),
+            None => (pile(rules.stones_left(history.position()))),
         }
         @if let Some(place) = square(truth) { (ring(place)) }
         @if let Some(place) = square(predicted) { (cross(place)) }

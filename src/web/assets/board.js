@@ -43,13 +43,10 @@ const mustReply = () => isAtEnd() && game.result === null && !isYours(turn);
 function situation() {
   const { side, passed } = game.positions[turn];
   if (!side) {
-    const winner = Number(game.result) > 0 ? 'Black' : 'White';
     if (game.result === 0) return 'It is a draw.';
-    return you.value === 'both'
-      ? `${winner} wins.`
-      : winner === you.value
-        ? 'You win.'
-        : 'You lose.';
+    const winner = Number(game.result) > 0 ? 'Black' : 'White';
+    if (you.value === 'both') return `${winner} wins.`;
+    return winner === you.value ? 'You win.' : 'You lose.';
   }
 
   const pass = passed ? `${side === 'Black' ? 'White' : 'Black'} has no move and passes. ` : '';
