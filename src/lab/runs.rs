@@ -10,7 +10,7 @@ use crate::disk;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::experiment::Results;
 use crate::game::Rules;
-use crate::report::{History, PastRun, Playable};
+use crate::report::{PastRun, PastRuns, Playable};
 
 /// So many runs are searched for models to play.
 const RECENT: usize = 20;
@@ -21,7 +21,7 @@ impl Lab {
         Ok(self.history()?.reports)
     }
 
-    pub(crate) fn history(&self) -> Result<History> {
+    pub(crate) fn history(&self) -> Result<PastRuns> {
         let folders = self.report_folders();
         self.progress.stage("Reading reports", folders.len());
 
@@ -41,7 +41,7 @@ impl Lab {
             }
         }
 
-        let history = History::new(&runs);
+        let history = PastRuns::new(&runs);
         // Freeing them takes a tenth of the time, and nobody need wait for it.
         rayon::spawn(move || drop(runs));
         Ok(history)

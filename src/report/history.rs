@@ -177,11 +177,11 @@ pub(crate) enum Order {
 }
 
 #[derive(Serialize)]
-pub(crate) struct History {
+pub(crate) struct PastRuns {
     pub(crate) reports: Vec<PastRun>,
 }
 
-impl History {
+impl PastRuns {
     /// `runs` are from the oldest.
     pub(crate) fn new(runs: &[(SystemTime, Results)]) -> Self {
         let mut last = HashMap::new();

@@ -34,7 +34,7 @@ pub(crate) use compare::SideBySide;
 pub(crate) use draw::diagram;
 pub(crate) use figures::{elo, figure, interval, range, rating, share, signed};
 pub use history::PastRun;
-pub(crate) use history::{History, Order};
+pub(crate) use history::{Order, PastRuns};
 pub(crate) use html::{STYLES, article, prose, whole_page};
 pub(crate) use playable::Playable;
 pub(crate) use table::Table;

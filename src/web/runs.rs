@@ -16,7 +16,7 @@ use crate::error::{Error, Result, ResultExt, within};
 use crate::experiment::Results;
 use crate::game::Address;
 use crate::progress::Event;
-use crate::report::{History, Order, PastRun, SideBySide, article, prose};
+use crate::report::{Order, PastRun, PastRuns, SideBySide, article, prose};
 use crate::text::plural;
 
 /// The files of a report that can be downloaded.
@@ -77,7 +77,7 @@ fn welcome() -> Markup {
     }
 }
 
-fn table(mut history: History) -> Markup {
+fn table(mut history: PastRuns) -> Markup {
     // Each row carries its place in the other orders, so that sorting needs no request.
     let mut order = |by| {
         history.sort(by);
