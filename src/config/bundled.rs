@@ -2,14 +2,14 @@
 
 use crate::error::{Error, Result};
 
-macro_rules! bundle {
+macro_rules! configs {
     ($($name:literal),*) => {
         [$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),*]
     };
 }
 
 /// Each one's name and text.
-pub(crate) const BUNDLED: &[(&str, &str)] = &bundle![
+pub(crate) const BUNDLED: &[(&str, &str)] = &configs![
     "flip-study",
     "flip-study-original",
     "flip-study-tuned",

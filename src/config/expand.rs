@@ -28,7 +28,7 @@ type Merged = (Option<String>, Document);
 pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Result<Study> {
     let changes = request.changes()?;
     let mut source = request.source()?;
-    source.moved = notes::whereabouts(&source.text, &source.folder, &registry.fence, progress);
+    source.moved = notes::current_paths(&source.text, &source.folder, &registry.fence, progress);
     let source = Arc::new(source);
     let top = Document::parse(source.clone())?;
 

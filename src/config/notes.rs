@@ -22,7 +22,7 @@ pub(super) fn of(files: &BTreeSet<PathBuf>) -> Result<String> {
 
 /// Where each file that a `config` in `folder` notes is now, by its old path. It warns of one that
 /// is there only with other content.
-pub(super) fn whereabouts(
+pub(super) fn current_paths(
     config: &str,
     folder: &Path,
     fence: &Fence,

@@ -70,13 +70,14 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>, Vec<Wi
     }
 
     let (mut summaries, mut comparisons, mut all_learned) = (Vec::new(), Vec::new(), Vec::new());
-    let mut honest = Vec::new();
+    let mut leak_free = Vec::new();
     for models in experiments.into_values() {
         let judgements =
             against_baseline(&Vec::from_iter(models.values().map(|seeds| scores(seeds))));
         for (seeds, judgement) in models.values().zip(judgements) {
             summaries.push(summary(seeds, judgement, models[0][0].entry.test));
-            honest.extend(seeds[0].entry.leaks.is_empty().then_some((&seeds[0].entry, judgement)));
+            leak_free
+                .extend(seeds[0].entry.leaks.is_empty().then_some((&seeds[0].entry, judgement)));
         }
 
         // The first is the baseline.
@@ -88,11 +89,11 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>, Vec<Wi
     }
 
     comparisons.extend(rivals(all_learned).iter().flat_map(|family| compare(family)));
-    (summaries, comparisons, winners(honest))
+    (summaries, comparisons, winners(leak_free))
 }
 
-fn winners(honest: Vec<(&Entry, Judgement)>) -> Vec<Winner> {
-    let (entries, judgements): (Vec<_>, Vec<_>) = honest.into_iter().unzip();
+fn winners(leak_free: Vec<(&Entry, Judgement)>) -> Vec<Winner> {
+    let (entries, judgements): (Vec<_>, Vec<_>) = leak_free.into_iter().unzip();
     let winning = entries.into_iter().zip(score::winners(&judgements)).filter(|(_, wins)| *wins);
     let winner = |(entry, _): (&Entry, _)| Winner {
         experiment: entry.experiment.clone(),

@@ -58,7 +58,7 @@ pub(super) struct Tuner<'a> {
 }
 
 /// What a trial is scored on.
-enum Ground<'a> {
+enum Validation<'a> {
     Folds(Vec<Fold>),
     Matches(&'a Opposition),
 }
@@ -75,10 +75,10 @@ impl Tuner<'_> {
             return Ok((grid.first.clone(), None));
         }
 
-        let ground = self.ground(training)?;
+        let validation = self.validation(training)?;
         let trial = |point: &GridPoint| {
             let parameters = grid.values(point);
-            let (score, failure) = match self.cached_score(point, &ground, training) {
+            let (score, failure) = match self.cached_score(point, &validation, training) {
                 Ok(score) => (Some(score), None),
                 Err(error) if error.kind() == ErrorKind::Fit => (None, Some(error.cause().into())),
                 Err(error) => return Err(error),
@@ -113,17 +113,22 @@ impl Tuner<'_> {
         Ok((0..trials.len()).filter(|&at| merit(&trials[at]) >= Some(top - EQUAL)).collect())
     }
 
-    fn ground(&self, Training { data, fold, .. }: Training) -> Result<Ground<'_>> {
+    fn validation(&self, Training { data, fold, .. }: Training) -> Result<Validation<'_>> {
         if let Some(sparring) = &self.experiment.sparring {
-            return Ok(Ground::Matches(sparring));
+            return Ok(Validation::Matches(sparring));
         }
         let (holdout, seed) = (self.experiment.tuning().holdout(), self.experiment.seed);
         let splits = fold.split.divide(data, holdout, rng::derive(seed, "tuning"));
         let splits = splits.map_err(|error| error.during("cannot tune on the training set"))?;
-        Ok(Ground::Folds(splits.into_iter().map(Fold::new).collect()))
+        Ok(Validation::Folds(splits.into_iter().map(Fold::new).collect()))
     }
 
-    fn cached_score(&self, point: &GridPoint, ground: &Ground, training: Training) -> Result<f64> {
+    fn cached_score(
+        &self,
+        point: &GridPoint,
+        validation: &Validation,
+        training: Training,
+    ) -> Result<f64> {
         let cache = Cache(self.environment.cache());
         let key = trial_key(self.experiment, self.nth, point, self.fold)?;
         if let Some(score) = cache.get(&key, TRIAL).filter(|_| !self.force) {
@@ -134,13 +139,13 @@ impl Tuner<'_> {
         let values = Value::from(self.grid().values(point));
         training.report(format!("tuning {} at {values}", spec.name))?;
         let context = Context { progress: &training.context.progress.silent(), ..training.context };
-        let score = self.score(&spec, ground, Training { context, ..training })?;
+        let score = self.score(&spec, validation, Training { context, ..training })?;
 
         cache.put(&key, TRIAL, &score)?;
         Ok(score)
     }
 
-    fn score(&self, spec: &ModelSpec, ground: &Ground, training: Training) -> Result<f64> {
+    fn score(&self, spec: &ModelSpec, validation: &Validation, training: Training) -> Result<f64> {
         let (catalog, progress) = (&self.environment.registry.catalog, training.context.progress);
         let fit = |fold: &Fold| {
             let fitted =
@@ -148,13 +153,13 @@ impl Tuner<'_> {
             fitted.map(|(fitted, _)| fitted)
         };
 
-        let scores: Vec<f64> = match ground {
-            Ground::Matches(sparring) => {
+        let scores: Vec<f64> = match validation {
+            Validation::Matches(sparring) => {
                 let player = fit(training.fold)?.player(catalog, training.context)?;
                 let strengths = sparring.meet(player, progress)?.strengths;
                 strengths.iter().map(|strength| strength.standing.score).collect()
             }
-            Ground::Folds(folds) => {
+            Validation::Folds(folds) => {
                 let needs_no_data = matches!(spec.kind.needs, Needs::Rules | Needs::Patterns);
                 let for_all = needs_no_data.then(|| fit(training.fold));
                 let validate = |fold: &Fold| {
@@ -166,7 +171,7 @@ impl Tuner<'_> {
                         Extent::TestRows,
                         progress,
                     )?;
-                    self.figure(&tallies.test.score())
+                    self.criterion(&tallies.test.score())
                 };
                 folds.iter().map(validate).collect::<Result<_>>()?
             }
@@ -174,10 +179,11 @@ impl Tuner<'_> {
         Ok(stats::mean(&scores))
     }
 
-    fn figure(&self, score: &Score) -> Result<f64> {
-        let figure =
+    /// The part of a `score` that `tuning.by` names.
+    fn criterion(&self, score: &Score) -> Result<f64> {
+        let value =
             if self.experiment.tuning().by == Goal::LogLoss { score.log_loss } else { score.value };
-        figure.ok_or_else(|| {
+        value.ok_or_else(|| {
             Error::new("a held-out part of the training set has too few rows to be scored")
                 .help("use more games or rows, or fewer `tuning.folds`")
         })

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::differences::{differences, shown};
-use super::figures::{figure, score, share};
+use super::numbers::{figure, score, share};
 use super::table::{Cell, Table, Tone};
 use super::views::{marked, opponents};
 use crate::disk;

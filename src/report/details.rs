@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::document::{Block, Figure, Section, Titled};
-use super::figures::{decimals, share};
+use super::numbers::{decimals, share};
 use super::table::{Cell, Table, Tone};
 use super::views::{Point, marked, plain};
-use super::{classes, courses, mistakes};
+use super::{classes, curves, mistakes};
 use crate::dataset::RowSpec;
 use crate::experiment::{Entry, Overview, Results};
 use crate::feature::Definition;
@@ -24,11 +24,11 @@ pub(super) fn section(results: &Results, point: Point, shown: &IndexSet<String>)
     let (experiment, fits) = point;
     let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
 
-    let mut figures = Vec::from_iter(courses::by_turn(results, &Vec::from_iter(fits)));
+    let mut figures = Vec::from_iter(curves::by_turn(results, &Vec::from_iter(fits)));
     figures.extend(importance(&entries).into_iter().chain(own_weights(experiment)));
     for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
         let exhibits = entry.exhibits.iter().map(|own| classes::named(own.clone(), experiment));
-        let own = courses::predicted(entry).into_iter().chain(exhibits.filter_map(figure));
+        let own = curves::predicted(entry).into_iter().chain(exhibits.filter_map(figure));
         let own = own.chain(confusion(entry, &classes::words(experiment)));
 
         let label = results.label_of(fit);
@@ -174,7 +174,7 @@ fn confusion(entry: &Entry, classes: &[String]) -> Option<Titled> {
 
 fn figure(exhibit: Exhibit) -> Option<Titled> {
     Some(match exhibit {
-        Exhibit::Curve { .. } => courses::curve(&exhibit)?,
+        Exhibit::Curve { .. } => curves::curve(&exhibit)?,
         Exhibit::Board { title, values } => (title, Figure::Weights(values)),
         Exhibit::Outline { title, lines } => (title, Figure::Outline(lines)),
         Exhibit::Table { mut title, header, rows } => {

@@ -2,8 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::figures::{range, rating, share};
 use super::headline::{answers, doubts};
+use super::numbers::{range, rating, share};
 use super::views::{best, list, quoted};
 use crate::experiment::{Overview, Results, Strength};
 use crate::feature::Skip;

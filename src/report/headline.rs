@@ -1,7 +1,7 @@
 //! The answer about the test scores, which names none but the winners, and the doubts that go
 //! with it.
 
-use super::figures::{figure, interval, metric_name, score};
+use super::numbers::{figure, interval, metric_name, score};
 use super::ranking::{Ranked, ranked};
 use super::views::{best, distinct, list};
 use crate::experiment::{Results, Summary};
@@ -12,12 +12,12 @@ use crate::text::count;
 /// A run says nothing if it could not see this gain in accuracy, or this share of an error.
 const LARGE_GAIN: f64 = 0.2;
 
-fn honest(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
+fn leak_free(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
     results.learned().filter(|summary| summary.leaks.is_empty())
 }
 
 fn tested(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
-    honest(results).filter(|summary| summary.verdict.is_some())
+    leak_free(results).filter(|summary| summary.verdict.is_some())
 }
 
 /// A sentence on the accuracies and one on the errors, as far as there are any.
@@ -88,13 +88,13 @@ fn no_winner(results: &Results, fits: &[&Summary]) -> String {
         None => String::new(),
     };
 
-    let any_leaks = honest(results).count() < results.learned().count();
+    let any_leaks = leak_free(results).count() < results.learned().count();
     let but = if any_leaks { " without a leak" } else { "" };
     format!("No model beats the baseline's {}{but}.{reach}", metric_name(metric))
 }
 
 fn regression(results: &Results) -> Option<String> {
-    let fits = honest(results).filter(|summary| summary.metric == Metric::R2);
+    let fits = leak_free(results).filter(|summary| summary.metric == Metric::R2);
     let (top, test) = best(fits.filter_map(|fit| Some((fit, fit.test?))), |(_, test)| *test)?;
     if test <= 0.0 {
         return Some("No model has a test R² above 0: none does better than the mean.".into());
@@ -152,7 +152,7 @@ fn below(results: &Results) -> Option<String> {
 
 fn swept(results: &Results) -> Option<String> {
     let points = results.experiments.iter().filter(|point| !point.sweep.is_empty()).count();
-    (points > 1 && honest(results).any(|fit| fit.test.is_some())).then(|| {
+    (points > 1 && leak_free(results).any(|fit| fit.test.is_some())).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \
          model's `tune` chooses its parameters without them."
             .to_owned()

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::differences::{differences, shown};
-use super::figures::{figure, metric_name, share};
+use super::numbers::{figure, metric_name, share};
 use super::ranking::{Ranked, leaders};
 use super::table::{Cell, Table, Tone, WIDTH};
 use crate::disk;
@@ -126,7 +126,7 @@ impl PastRun {
     }
 
     /// Less is better. Scores of one kind stay together.
-    fn demerit(&self) -> (usize, f64) {
+    fn score_order(&self) -> (usize, f64) {
         match self.best {
             Some(Best { test: Some(test), metric, .. }) => (metric as usize, -metric.sign() * test),
             Some(Best { play: Some(play), .. }) => (usize::MAX - 1, -play),
@@ -205,7 +205,9 @@ impl PastRuns {
         self.reports.sort_by(|a, b| match order {
             Order::Date => a.date.cmp(&b.date),
             Order::Name => a.name.cmp(&b.name),
-            Order::Score => a.demerit().partial_cmp(&b.demerit()).unwrap_or(a.date.cmp(&b.date)),
+            Order::Score => {
+                a.score_order().partial_cmp(&b.score_order()).unwrap_or(a.date.cmp(&b.date))
+            }
         });
     }
 
@@ -234,7 +236,7 @@ impl PastRuns {
                 changes.push(format!("and {more} more"));
             }
 
-            let mut lines = changes.iter().map(|change| Cell::from(fitted(change, room)));
+            let mut lines = changes.iter().map(|change| Cell::from(shortened_change(change, room)));
             table.row(start.into_iter().chain(lines.next()));
             lines.for_each(|line| table.row(vec![Cell::default(); 4].into_iter().chain([line])));
         }
@@ -251,7 +253,7 @@ impl PastRuns {
 }
 
 /// A change in so many `columns`. The first steps of its key are the first to go.
-fn fitted(mut change: &str, columns: usize) -> String {
+fn shortened_change(mut change: &str, columns: usize) -> String {
     while change.chars().count() > columns
         && let Some((step, rest)) = change.split_once('.')
         && !step.contains(' ')

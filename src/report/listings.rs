@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::figures::{decimals, elo, interval, metric_name, p_value, range, score, share, verdict};
+use super::numbers::{decimals, elo, interval, metric_name, p_value, range, score, share, verdict};
 use super::table::{Cell, Table, Tone};
 use super::views::{Point, marked};
 use crate::experiment::{Results, Summary};

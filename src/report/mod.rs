@@ -1,13 +1,13 @@
 //! One [`Results`](crate::Results) value, shown as a terminal table, Markdown, HTML or CSV.
 
 mod classes;
+mod columns;
 mod compare;
-mod courses;
+mod curves;
 mod details;
 mod differences;
 mod document;
 mod draw;
-mod figures;
 mod findings;
 mod headline;
 mod history;
@@ -17,12 +17,12 @@ mod listings;
 mod markdown;
 mod mistakes;
 mod names;
+mod numbers;
 mod outline;
 mod overview;
 mod playable;
 mod plots;
 mod ranking;
-mod sheet;
 mod sweeps;
 mod table;
 mod terminal;
@@ -32,10 +32,10 @@ mod write;
 
 pub(crate) use compare::SideBySide;
 pub(crate) use draw::diagram;
-pub(crate) use figures::{elo, figure, interval, range, rating, share, signed};
 pub use history::PastRun;
 pub(crate) use history::{Order, PastRuns};
 pub(crate) use html::{STYLES, article, prose, whole_page};
+pub(crate) use numbers::{elo, figure, interval, range, rating, share, signed};
 pub(crate) use playable::Playable;
 pub(crate) use table::Table;
 pub(crate) use write::write;

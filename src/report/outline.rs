@@ -7,7 +7,7 @@ use super::ranking::{FEW, MORE, featured, leaders};
 use super::sweeps::Sweep;
 use super::table::Table;
 use super::views::Point;
-use super::{courses, details, listings, mistakes, overview, plots, ranking, tuning};
+use super::{curves, details, listings, mistakes, overview, plots, ranking, tuning};
 use crate::experiment::{Results, Summary};
 use crate::score::Metric;
 
@@ -91,7 +91,7 @@ impl Outline<'_> {
         // Where learning by play is only a baseline of a study, its curves stay inside.
         let leaders = Vec::from_iter(leaders(results, FEW).into_iter().map(|own| own.fit));
         let learners = leaders.iter().filter(|_| !has_published);
-        let curves = learners.flat_map(|fit| courses::learning(results, fit));
+        let curves = learners.flat_map(|fit| curves::learning(results, fit));
         self.add("Learning by play", false, [figures(curves)]);
 
         let errors = listings::errors_by_turn(results, &self.featured);
@@ -107,7 +107,7 @@ impl Outline<'_> {
         let fits = Vec::from_iter(leaders.iter().copied().filter(|fit| fit.metric == Metric::Mae));
         let first = fits.first()?;
         let baseline = self.results.summary.iter().find(|own| own.experiment == first.experiment);
-        courses::by_turn(self.results, &Vec::from_iter(baseline.into_iter().chain(fits)))
+        curves::by_turn(self.results, &Vec::from_iter(baseline.into_iter().chain(fits)))
     }
 
     fn add_models(&mut self) {

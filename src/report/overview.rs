@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
-use super::figures::{decimals, score, share};
 use super::legend;
+use super::numbers::{decimals, score, share};
 use super::table::{Cell, Table, Tone};
 use super::views::opponents;
 use crate::experiment::{Results, Summary};

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::document::{Figure, Titled};
 use super::draw::{Chart, Panel, Style};
-use super::figures::{metric_name, title};
+use super::numbers::{metric_name, title};
 use super::ranking::ranked;
 use super::table::Cell;
 use super::views::{Point, opponents};

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::figures::{interval, metric_name, score, share, verdict};
 use super::legend;
+use super::numbers::{interval, metric_name, score, share, verdict};
 use super::table::{Cell, Table, Tone};
 use super::views::{Point, opponents};
 use crate::experiment::{Results, Summary};
@@ -47,9 +47,9 @@ impl Ranked<'_> {
             (_, Metric::Mae) => 2.0,
             (_, Metric::Accuracy) => 3.0,
         };
-        let [is_honest, wins] = [self.fit.leaks.is_empty(), self.wins].map(f64::from);
+        let [is_leak_free, wins] = [self.fit.leaks.is_empty(), self.wins].map(f64::from);
         let [gain, strength] = [self.gain(), self.fit.strength()].map(Option::unwrap_or_default);
-        [is_honest, wins, kind, gain, strength]
+        [is_leak_free, wins, kind, gain, strength]
     }
 
     /// Where it stands to the baseline.

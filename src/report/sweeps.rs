@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 
 use super::document::{Figure, Titled};
 use super::draw::{Chart, HeatMap, Style};
-use super::figures::{metric_name, share};
 use super::names::short_key;
+use super::numbers::{metric_name, share};
 use super::table::{Cell, Tone};
 use super::views::{Point, best, marked, plain, quoted, values};
 use crate::experiment::{Results, Strength, Summary};
@@ -235,11 +235,11 @@ fn heat_map(scores: &[&Score]) -> HeatMap {
     let axis =
         |nth: usize| (short_key(first.axes[nth].0, first.model).to_owned(), first.labels(nth));
     let models = (String::new(), scores.iter().map(|score| score.model.to_owned()).collect());
-    let honest = marks.iter().filter(|(_, mark)| mark.merit.is_finite());
+    let leak_free = marks.iter().filter(|(_, mark)| mark.merit.is_finite());
     HeatMap {
         across: if is_surface { axis(1) } else { models },
         down: axis(0),
-        best: best(honest, |(_, mark)| mark.merit).map(|(place, _)| *place),
+        best: best(leak_free, |(_, mark)| mark.merit).map(|(place, _)| *place),
         cells: marks.iter().map(|(&at, mark)| (at, (mark.merit, mark.cell.clone()))).collect(),
         measure: first.measure.clone(),
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::document::{Figure, Titled};
 use super::draw::{CHOSEN, Chart, HeatMap, Style};
-use super::figures::share;
+use super::numbers::share;
 use super::table::{Cell, Table, Tone};
 use super::views::{Point, assignments, marked, plain, values};
 use crate::config::Goal;

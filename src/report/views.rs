@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
-use super::figures::score;
+use super::numbers::score;
 use super::table::{Cell, Tone};
 use crate::arena::Standing;
 use crate::experiment::{Entry, Overview, Results, Strength, Summary};

@@ -6,11 +6,11 @@ use axum::response::{IntoResponse, Response};
 
 use crate::report::STYLES;
 
-macro_rules! bundle {
+macro_rules! assets {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("assets/", $name)))),*] };
 }
 
-const ASSETS: &[(&str, &str)] = &bundle![
+const ASSETS: &[(&str, &str)] = &assets![
     "analyst.js",
     "board.css",
     "board.js",

@@ -76,7 +76,7 @@ pub(super) async fn page() -> Response {
 }
 
 pub(super) async fn players(State(site): Shared, Json(game): Json<Game>) -> Answer<Value> {
-    let offer = site.aside(move |site| {
+    let offer = site.blocking(move |site| {
         let rules = game.rules()?;
         let of_run = |(run, models): (String, Vec<_>)| json!({ "run": run, "models": models });
         Ok(json!({
@@ -174,7 +174,7 @@ fn in_words(analysed: &Analysed) -> Value {
 
 /// Adds a finished game to a book, and gives the number of its games.
 pub(super) async fn learn(State(site): Shared, Json(asked): Json<Asked>) -> Answer<usize> {
-    let learned = site.aside(move |site| match &asked.book {
+    let learned = site.blocking(move |site| match &asked.book {
         Some(book) => site.lab.add_to_book(book, asked.line()?.history()),
         None => bail!("no book is named"),
     });

@@ -50,7 +50,7 @@ pub(super) enum Checked {
 }
 
 pub(super) async fn page(State(site): Shared) -> Response {
-    let made = site.aside(|site| Ok(("Experiment".to_owned(), content(&site.lab))));
+    let made = site.blocking(|site| Ok(("Experiment".to_owned(), content(&site.lab))));
     Part::Experiment.page(made.await)
 }
 
@@ -146,7 +146,7 @@ fn item(Listed { name, about, has_after, parameters, .. }: &Listed) -> Markup {
 }
 
 pub(super) async fn config(State(site): Shared, Query(origin): Query<Origin>) -> Answer<Draft> {
-    let draft = site.aside(|site| match origin {
+    let draft = site.blocking(|site| match origin {
         Origin { run: Some(run), .. } => {
             let text = text::read_small(&site.lab.report_file(&run, "config.toml")?)?;
             let name = site.lab.own_run(&run)?.name;

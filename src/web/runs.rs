@@ -32,7 +32,7 @@ const MOST_COMPARED: usize = 20;
 const MOST_CHANGES: usize = 3;
 
 #[derive(Deserialize)]
-pub(super) struct Wanted {
+pub(super) struct RunQuery {
     #[serde(default)]
     run: String,
     #[serde(default)]
@@ -40,7 +40,7 @@ pub(super) struct Wanted {
 }
 
 pub(super) async fn history(State(site): Shared) -> Response {
-    let made = site.aside(|site| {
+    let made = site.blocking(|site| {
         let warnings = Arc::new(Mutex::new(Vec::new()));
         let heard = warnings.clone();
         let lab = site.lab.clone().on_event(move |event| {
@@ -147,9 +147,9 @@ fn cells(run: &PastRun) -> Markup {
 /// It is made from the results, so no stored page is ever shown as ours.
 pub(super) async fn report(
     State(site): Shared,
-    Query(Wanted { run, .. }): Query<Wanted>,
+    Query(RunQuery { run, .. }): Query<RunQuery>,
 ) -> Response {
-    let made = site.aside(move |site| {
+    let made = site.blocking(move |site| {
         let results = site.lab.own_run(&run)?;
         let content = html! {
             div.toolbar.actions {
@@ -175,12 +175,12 @@ pub(super) async fn report(
     Part::Runs.page(made.await)
 }
 
-pub(super) async fn download(State(site): Shared, Query(wanted): Query<Wanted>) -> Response {
-    let read = site.aside(move |site| {
-        let Some(name) = FILES.into_iter().find(|name| *name == wanted.file) else {
-            return Err(Error::unknown("file", &wanted.file, FILES));
+pub(super) async fn download(State(site): Shared, Query(query): Query<RunQuery>) -> Response {
+    let read = site.blocking(move |site| {
+        let Some(name) = FILES.into_iter().find(|name| *name == query.file) else {
+            return Err(Error::unknown("file", &query.file, FILES));
         };
-        let file = site.lab.report_file(&wanted.run, name)?;
+        let file = site.lab.report_file(&query.run, name)?;
         let headers = [(header::CONTENT_DISPOSITION, format!("attachment; filename={name}"))];
         Ok((headers, std::fs::read(&file).cannot("read", &file)?))
     });
@@ -191,7 +191,7 @@ pub(super) async fn comparison(
     State(site): Shared,
     Query(query): Query<Vec<(String, String)>>,
 ) -> Response {
-    let made = site.aside(move |site| {
+    let made = site.blocking(move |site| {
         let names =
             Vec::from_iter(query.into_iter().filter(|(key, _)| key == "run").map(|own| own.1));
         within("the number of runs", names.len(), 1..=MOST_COMPARED)?;

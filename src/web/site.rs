@@ -35,7 +35,7 @@ impl Site {
     }
 
     /// Does `work` on a thread of its own, so that no other request waits for it.
-    pub(super) async fn aside<T: Send + 'static>(
+    pub(super) async fn blocking<T: Send + 'static>(
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
@@ -55,6 +55,6 @@ impl Site {
                  a search cannot be stopped, so try again when one has ended",
             ));
         };
-        self.aside(move |site| (work(site), turn).0).await
+        self.blocking(move |site| (work(site), turn).0).await
     }
 }

@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 
-use super::picture::{Picture, WIDTH, fitted};
+use super::picture::{Picture, WIDTH, clipped};
 use crate::game::{Grid, History, Move, Moves, Rules, Side};
-use crate::report::figures::decimals;
+use crate::report::numbers::decimals;
 use crate::score::{Mistake, Named};
 use crate::text::amount;
 
@@ -122,15 +122,16 @@ pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
         Named::Word(word) if rules.grid().is_none() && rules.parse_move(word).is_some() => {
             format!("take {word}")
         }
-        Named::Word(word) => fitted(word, 12),
+        Named::Word(word) => clipped(word, 12),
     };
     let square = |answer: &Named| {
         let grid = rules.grid()?;
         Some(centre(grid.parse(words(answer).as_bytes())?, grid))
     };
 
-    let deed = played.as_ref().map_or("to play".to_owned(), |mv| format!("plays {mv}"));
-    let sureness = probability.map(|share| format!(", {:.0}%", 100.0 * share)).unwrap_or_default();
+    let action = played.as_ref().map_or("to play".to_owned(), |mv| format!("plays {mv}"));
+    let confidence =
+        probability.map(|share| format!(", {:.0}%", 100.0 * share)).unwrap_or_default();
     let line = |nth: usize| MARGIN + BOARD + 16 * nth;
 
     let body = html! {
@@ -142,12 +143,12 @@ pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
         @if let Some(place) = square(predicted) { (cross(place)) }
 
         text.faint x=(MARGIN) y=(line(1)) {
-            (fitted(&format!("Move {}: {side} {deed}", history.age() + 1), 26))
+            (clipped(&format!("Move {}: {side} {action}", history.age() + 1), 26))
         }
         (ring((MARGIN + 6, line(2) - 4)))
         text x=(MARGIN + 17) y=(line(2)) { "Truth: " (words(truth)) }
         (cross((MARGIN + 6, line(3) - 4)))
-        text x=(MARGIN + 17) y=(line(3)) { "Model: " (words(predicted)) (sureness) }
+        text x=(MARGIN + 17) y=(line(3)) { "Model: " (words(predicted)) (confidence) }
     };
     Picture { width: (2 * MARGIN + BOARD) as f64, height: (line(3) + 6) as f64, body }
 }

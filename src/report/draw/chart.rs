@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use maud::{Markup, html};
 
 use super::axis::Axis;
-use super::picture::{Picture, WIDTH, fitted, rounded, width_of};
+use super::picture::{Picture, WIDTH, clipped, rounded, width_of};
 use crate::model::Series;
 
 /// The series of this name is drawn with larger dots.
@@ -176,9 +176,9 @@ impl Chart {
                     line.grid x1=(x) x2=(x) y1=(TOP) y2=(BOTTOM) {}
                     text x=(x) y=(BOTTOM + 16.0) text-anchor="middle" { (text) }
                 }
-                text x=((left + RIGHT) / 2.0) y="223" text-anchor="middle" { (fitted(&self.x, 40)) }
+                text x=((left + RIGHT) / 2.0) y="223" text-anchor="middle" { (clipped(&self.x, 40)) }
                 text transform="translate(11 104) rotate(-90)" text-anchor="middle" {
-                    (fitted(&self.y, 30))
+                    (clipped(&self.y, 30))
                 }
                 @if self.style == Style::Diagonal {
                     line.reference x1=(left) y1=(BOTTOM) x2=(RIGHT) y2=(TOP) {}
@@ -194,7 +194,7 @@ impl Chart {
         let tooltip = |point: &(f64, f64)| {
             let label = self.labels.iter().find(|(at, _)| at == point && !is_line);
             let name = label.map_or(&series.name, |(_, text)| text);
-            format!("{}: {:.4}, {:.4}", fitted(name, 200), point.0, point.1)
+            format!("{}: {:.4}, {:.4}", clipped(name, 200), point.0, point.1)
         };
 
         html! {
@@ -223,7 +223,7 @@ impl Chart {
             let at = frame.at(*point);
             let is_crowded = taken.iter().filter(|other| other.meets(&Area::dot(at))).count() > 1;
             if placed.len() < if is_crowded { SURE_LABELS } else { MOST_LABELS }
-                && let Some((area, label)) = place_label(&fitted(text, 28), at, frame.left, &taken)
+                && let Some((area, label)) = place_label(&clipped(text, 28), at, frame.left, &taken)
             {
                 taken.push(area);
                 placed.push(label);
@@ -236,7 +236,7 @@ impl Chart {
     fn legend(&self, colours: &[String]) -> (Markup, f64) {
         let (mut x, mut y, mut entries) = (0.0, LEGEND, Vec::new());
         for series in &self.series {
-            let name = fitted(&series.name, 44);
+            let name = clipped(&series.name, 44);
             let width = 12.0 + width_of(&name);
             if x > 0.0 && x + width > WIDTH {
                 (x, y) = (0.0, y + LINE);

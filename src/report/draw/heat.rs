@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use maud::html;
 
-use super::picture::{Picture, WIDTH, fitted, width_of};
+use super::picture::{Picture, WIDTH, clipped, width_of};
 use crate::report::table::{Cell, Table, Tone};
 
 const ROW: f64 = 24.0;
@@ -57,11 +57,11 @@ impl HeatMap {
     }
 
     pub(crate) fn draw(&self) -> Picture {
-        let labels = |all: &[String]| Vec::from_iter(all.iter().map(|label| fitted(label, 32)));
+        let labels = |all: &[String]| Vec::from_iter(all.iter().map(|label| clipped(label, 32)));
         let (columns, rows) = (labels(&self.across.1), labels(&self.down.1));
-        let down = fitted(&self.down.0, if self.across.0.is_empty() { 44 } else { 22 });
-        let across = fitted(&self.across.0, 44 - down.chars().count().min(44));
-        let measure = fitted(&self.measure, 50);
+        let down = clipped(&self.down.0, if self.across.0.is_empty() { 44 } else { 22 });
+        let across = clipped(&self.across.0, 44 - down.chars().count().min(44));
+        let measure = clipped(&self.measure, 50);
 
         let left = 8.0 + rows.iter().map(|label| width_of(label)).fold(0.0, f64::max);
         let texts = self.cells.values().map(|(_, cell)| &cell.0).chain(&columns);

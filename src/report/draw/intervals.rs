@@ -2,8 +2,8 @@
 
 use maud::html;
 
-use super::picture::{Picture, WIDTH, fitted, rounded, width_of};
-use crate::report::figures::{figure, interval};
+use super::picture::{Picture, WIDTH, clipped, rounded, width_of};
+use crate::report::numbers::{figure, interval};
 use crate::report::table::Cell;
 use crate::score::Metric;
 
@@ -40,7 +40,7 @@ impl Panel {
 
     pub(crate) fn draw(&self) -> Picture {
         let Self { metric, reference: (line, reference), reach: (low, high), .. } = *self;
-        let names = Vec::from_iter(self.rows.iter().map(|(name, _)| fitted(&name.0, 18)));
+        let names = Vec::from_iter(self.rows.iter().map(|(name, _)| clipped(&name.0, 18)));
         let left = 10.0 + names.iter().map(|name| width_of(name)).fold(0.0, f64::max);
         let x = |value: f64| {
             rounded(left + (WIDTH - SCORE - left) * (value - reference - low) / (high - low))

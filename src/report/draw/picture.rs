@@ -28,7 +28,7 @@ pub(super) fn width_of(text: &str) -> f64 {
 }
 
 /// A user's text, cut to so many `letters`. XML has no place for control characters.
-pub(super) fn fitted(text: &str, letters: usize) -> String {
+pub(super) fn clipped(text: &str, letters: usize) -> String {
     abridged(&printable(text), letters)
 }
 

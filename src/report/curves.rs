@@ -2,7 +2,7 @@
 
 use super::document::{Figure, Titled};
 use super::draw::{Chart, Style};
-use super::figures::{metric_name, title};
+use super::numbers::{metric_name, title};
 use crate::experiment::{Entry, Results, Summary};
 use crate::model::{BASELINE, Exhibit, Series};
 use crate::score::Metric;
