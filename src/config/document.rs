@@ -57,12 +57,8 @@ impl Document {
         let written = Arc::new(change.nested());
         untune(&mut self.value, &written);
         merge(&mut self.value, &written);
-        self.origins.layers.push(Layer {
-            written,
-            prefix: Vec::new(),
-            place: Some(place),
-            on_command_line,
-        });
+        let layer = Layer { written, prefix: Vec::new(), place: Some(place), on_command_line };
+        self.origins.layers.push(layer);
     }
 
     /// This document with the `changes` of a variant, which any of its layers may have had a part
@@ -73,12 +69,8 @@ impl Document {
         merge(&mut document.value, changes);
 
         let prefix = vec!["variants".to_owned(), name.to_owned()];
-        let layers = self
-            .origins
-            .layers
-            .iter()
-            .map(|layer| Layer { prefix: prefix.clone(), ..layer.clone() });
-        document.origins.layers.extend(layers);
+        let in_variant = |layer: &Layer| Layer { prefix: prefix.clone(), ..layer.clone() };
+        document.origins.layers.extend(self.origins.layers.iter().map(in_variant));
         document
     }
 

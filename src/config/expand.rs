@@ -83,9 +83,8 @@ impl Expansion<'_> {
             Vec::from_iter(listed.is_empty().then(|| (None, top.clone())));
         for (name, changes) in listed {
             if changes.contains_key("variants") {
-                return Err(
-                    Error::new("variants do not nest").under(["variants", &name, "variants"])
-                );
+                let error = Error::new("variants do not nest");
+                return Err(error.under(["variants", &name, "variants"]));
             }
             variants.push((Some(name.clone()), top.with_variant(&name, &changes.into())));
         }
@@ -118,13 +117,10 @@ impl Expansion<'_> {
             }
         }
 
-        if let Some(name) =
-            named.into_iter().find(|&name| !known.contains(name) && !self.registry.has_kind(name))
-        {
-            let kinds = self.registry.kinds.iter().map(|kind| &kind.name);
-            return Err(
-                Error::unknown("model", name, known.iter().chain(kinds)).at("on the command line")
-            );
+        let is_unknown = |name: &&String| !known.contains(*name) && !self.registry.has_kind(name);
+        if let Some(name) = named.into_iter().find(is_unknown) {
+            let names = known.iter().chain(self.registry.kinds.iter().map(|kind| &kind.name));
+            return Err(Error::unknown("model", name, names).at("on the command line"));
         }
         Ok(known)
     }
@@ -152,8 +148,8 @@ impl Expansion<'_> {
         let mut first = None;
         for changes in sweep::grid(&axes) {
             let base = variant.clone().or_else(|| changes.is_empty().then(|| study.name.clone()));
-            let name = Vec::from_iter(base.into_iter().chain(changes.iter().map(sweep::describe)))
-                .join(" ");
+            let swept = changes.iter().map(sweep::describe);
+            let name = Vec::from_iter(base.into_iter().chain(swept)).join(" ");
             let point = self.point(name, variant.clone(), changes, document.clone())?;
             first.get_or_insert_with(|| point.settings.config.clone());
 
@@ -204,11 +200,8 @@ impl Expansion<'_> {
 
         let total = sweep::size(&axes).saturating_add(points_so_far);
         if total > MOST_POINTS {
-            bail!(
-                "the grid has {} experiments, past the limit of {}",
-                count(total),
-                count(MOST_POINTS)
-            );
+            let (total, limit) = (count(total), count(MOST_POINTS));
+            bail!("the grid has {total} experiments, past the limit of {limit}");
         }
         Ok(axes)
     }

@@ -37,9 +37,7 @@ pub(super) fn current_paths(
         }
         Some((path.into(), found?))
     };
-    config
-        .lines()
-        .filter_map(|line| line.strip_prefix(NOTE)?.split_once(' '))
-        .filter_map(find)
-        .collect()
+
+    let notes = config.lines().filter_map(|line| line.strip_prefix(NOTE)?.split_once(' '));
+    notes.filter_map(find).collect()
 }

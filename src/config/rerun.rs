@@ -41,11 +41,8 @@ impl Study {
         }
 
         let own = |(variant, written): (&Variant, Value)| {
-            let changes = written
-                .as_object()?
-                .clone()
-                .into_iter()
-                .filter(|(key, value)| top.get(key) != Some(value));
+            let keys = written.as_object()?.clone().into_iter();
+            let changes = keys.filter(|(key, value)| top.get(key) != Some(value));
             Some((variant.name.clone()?, changes.collect::<Value>()))
         };
         let variants: Map<String, Value> =
@@ -94,10 +91,8 @@ impl Study {
         if !names_files {
             return change.value.clone();
         }
-        change
-            .path
-            .iter()
-            .fold(&disk::json(&point.settings.config), |table, key| &table[key])
-            .clone()
+
+        let config = disk::json(&point.settings.config);
+        change.path.iter().fold(&config, |table, key| &table[key]).clone()
     }
 }

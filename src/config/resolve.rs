@@ -52,17 +52,15 @@ impl Settings {
         let model = |(name, settings): (&String, _)| {
             ModelGrid::new(name, settings, &registry.kinds).key(name)
         };
-        Ok(Self {
-            models: config.models.iter().map(model).collect::<Result<_>>().key("models")?,
-            config,
-        })
+        let models = config.models.iter().map(model).collect::<Result<_>>().key("models")?;
+        Ok(Self { config, models })
     }
 
     pub(super) fn resolve(document: &Document, registry: &Registry) -> Result<Self> {
         let mut value = document.value.clone();
         prune(&mut value);
 
-        // That is what the flag --skip-invalid sets.
+        // The flag --skip-invalid sets `games.skip_invalid`, and means the positions too.
         if value["positions"].is_object() && value["games"] == json!({ "skip_invalid": true }) {
             value["positions"]["skip_invalid"] = true.into();
             value["games"] = Value::Null;

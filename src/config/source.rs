@@ -8,8 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::bundled::bundled;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
-use crate::text;
-use crate::text::LARGEST_SMALL_FILE;
+use crate::text::{self, LARGEST_SMALL_FILE};
 
 pub(super) struct Source {
     pub(super) name: String,
@@ -42,10 +41,8 @@ impl Source {
         }
 
         if path.extension().is_some() || path.components().count() > 1 {
-            return Err(Error::of(
-                ErrorKind::NotFound,
-                format!("there is no config file at {experiment}"),
-            ));
+            let cause = format!("there is no config file at {experiment}");
+            return Err(Error::of(ErrorKind::NotFound, cause));
         }
         let source = Self::of_text(experiment, bundled(experiment)?)?;
         Ok(Self { shown: format!("{experiment} (bundled)"), ..source })
@@ -105,14 +102,8 @@ impl Source {
         for step in keys {
             let found = match value {
                 DeValue::Table(table) => table.get_key_value(step.as_str()).map(|(key, item)| {
-                    (
-                        if at_fault || item.get_ref().is_table() {
-                            key.span()
-                        } else {
-                            item.span()
-                        },
-                        item,
-                    )
+                    let is_key = at_fault || item.get_ref().is_table();
+                    (if is_key { key.span() } else { item.span() }, item)
                 }),
                 DeValue::Array(items) => {
                     let item = step.parse().ok().and_then(|index: usize| items.get(index));

@@ -63,7 +63,7 @@ pub(super) fn grid(axes: &[Axis]) -> Vec<Vec<Change>> {
     points
 }
 
-/// A point of the grid as it reads in an experiment's name.
+/// One swept value, as it reads in an experiment's name.
 pub(super) fn describe(change: &Change) -> String {
     fn plain(value: &Value) -> String {
         match value {

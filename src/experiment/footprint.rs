@@ -47,7 +47,7 @@ pub(super) fn of_games(
         let work = Work { experiment, task: &experiment.task, forecast, has_predictions };
         peak = peak.max(loading).max(held + work.jobs(with_rows)?);
 
-        let entries = experiment.config().seeds * experiment.point.settings.models.len();
+        let entries = experiment.config().seeds * experiment.models().len();
         kept += KEPT_GAME * work.test_games() * entries as f64;
     }
     Ok((peak, kept))
@@ -83,7 +83,7 @@ impl Work<'_> {
 
     /// The baseline runs alone, and then the others side by side.
     fn jobs(&self, with_rows: bool) -> Result<f64> {
-        let models = &self.experiment.point.settings.models;
+        let models = self.experiment.models();
         let peaks =
             (0..models.len()).map(|nth| self.job(nth, with_rows)).collect::<Result<Vec<_>>>()?;
 
@@ -93,12 +93,9 @@ impl Work<'_> {
     }
 
     fn job(&self, nth: usize, with_rows: bool) -> Result<f64> {
-        let (config, grid) =
-            (self.experiment.config(), &self.experiment.point.settings.models[nth]);
-        let trials: Vec<ModelSpec> = self.experiment.trials[nth]
-            .iter()
-            .map(|point| grid.model(point))
-            .collect::<Result<_>>()?;
+        let (config, grid) = (self.experiment.config(), &self.experiment.models()[nth]);
+        let trials = self.experiment.trials[nth].iter().map(|point| grid.model(point));
+        let trials: Vec<ModelSpec> = trials.collect::<Result<_>>()?;
         let tuning = if grid.is_tuned() { self.tuning(&trials) } else { 0.0 };
 
         let peak = |spec: &ModelSpec| {
@@ -158,7 +155,7 @@ impl Work<'_> {
         };
 
         // The rows that all models share are gathered only afterwards, unless another comes first.
-        let is_alone = self.experiment.point.settings.models.len() == 2;
+        let is_alone = self.experiment.models().len() == 2;
         let not_yet = if is_alone { self.samples(&trials[0], self.training_games()) } else { 0.0 };
         folds * self.samples(&trials[0], games) + side_by_side(trials.iter().map(trial)) - not_yet
     }

@@ -123,7 +123,7 @@ impl Job<'_> {
 
     /// The trials of its tuning, which is done again within each fold.
     pub(super) fn trial_count(&self) -> usize {
-        let is_tuned = self.experiment.point.settings.models[self.nth].is_tuned();
+        let is_tuned = self.experiment.models()[self.nth].is_tuned();
         let tunings = 1 + self.experiment.config().split.folds.unwrap_or(0);
         if is_tuned { tunings * self.experiment.trials[self.nth].len() } else { 0 }
     }
@@ -178,13 +178,9 @@ impl Job<'_> {
         let checkpoint = cache.entry(key, CHECKPOINT);
         let training =
             Training { checkpoint: Some(&checkpoint), ..self.training(prepared, &prepared.main) };
-        let (fitted, by_round) = rounds::fit(
-            self.experiment,
-            spec,
-            training,
-            self.experiment.opposition.as_ref(),
-            &self.environment.registry.catalog,
-        )?;
+        let opposition = self.experiment.opposition.as_ref();
+        let catalog = &self.environment.registry.catalog;
+        let (fitted, by_round) = rounds::fit(self.experiment, spec, training, opposition, catalog)?;
 
         let file = cache.path(key, MODEL);
         fitted.save(&file)?;
@@ -295,11 +291,12 @@ impl Job<'_> {
         }
 
         let (fitted, task) = (fitted.map_or_else(|| self.saved(), Ok)?, &self.experiment.task);
-        let (catalog, context) =
-            (&self.environment.registry.catalog, self.environment.context(task.game));
+        let catalog = &self.environment.registry.catalog;
+        let context = self.environment.context(task.game);
+
         // A model that reads no feature still does not play for an experiment that leaks.
-        let mut played = match task.ensure_no_leak().and_then(|()| fitted.player(catalog, context))
-        {
+        let player = task.ensure_no_leak().and_then(|()| fitted.player(catalog, context));
+        let mut played = match player {
             Ok(player) => opposition.meet(player, context.progress)?,
             Err(why) => Played { refusal: Some(why.cause().to_owned()), ..Played::default() },
         };

@@ -47,9 +47,8 @@ impl Plan {
         let mut experiments = Vec::new();
         for point in &study.points {
             environment.progress.check()?;
-            experiments.extend(
-                Experiment::all_of(point, environment).map_err(|error| point.locate(error))?,
-            );
+            let seeds = Experiment::all_of(point, environment);
+            experiments.extend(seeds.map_err(|error| point.locate(error))?);
         }
 
         let Request { force, predictions, .. } = *request;
@@ -157,7 +156,7 @@ impl Plan {
                 predictions: self.predictions,
                 force: self.force || experiment.fits_with_engine(nth, context),
             };
-            all.push(experiment.point.settings.models.iter().enumerate().map(job).collect());
+            all.push(experiment.models().iter().enumerate().map(job).collect());
         }
         all
     }
@@ -187,8 +186,6 @@ fn stem(experiment: &Experiment, spec: &ModelSpec) -> String {
 /// Numbers a name that is `taken`, even in another case: some file systems would not tell.
 fn unique(name: String, taken: &mut HashSet<String>) -> String {
     let numbered = (2..).map(|number| format!("{name}-{number}"));
-    std::iter::once(name.clone())
-        .chain(numbered)
-        .find(|name| taken.insert(name.to_lowercase()))
-        .unwrap_or_default()
+    let mut names = std::iter::once(name.clone()).chain(numbered);
+    names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
 }

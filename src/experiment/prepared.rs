@@ -5,7 +5,6 @@ use super::footprint;
 use super::setup::Experiment;
 use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::Result;
-
 use crate::memory::Room;
 use crate::model::Task;
 
@@ -30,14 +29,9 @@ impl Prepared {
         let task = experiment.task.on(&data);
         if experiment.dataset().is_none() {
             let room = Room::measure();
-            room.ensure(
-                footprint::of_loaded(experiment, &data, &task, has_predictions)?,
-                if data.is_table() {
-                    "the fits on this table"
-                } else {
-                    "the fits on these positions"
-                },
-            )?;
+            let bytes = footprint::of_loaded(experiment, &data, &task, has_predictions)?;
+            let rows = if data.is_table() { "this table" } else { "these positions" };
+            room.ensure(bytes, &format!("the fits on {rows}"))?;
         }
 
         let mut splits = experiment.config().split.splits(&data, experiment.seed)?;
@@ -47,12 +41,7 @@ impl Prepared {
             Split::whole(data.len(), Role::Train)
         };
 
-        Ok(Self {
-            task,
-            main: Fold::new(main),
-            folds: splits,
-            leaks: experiment.leaks(&data),
-            data,
-        })
+        let leaks = experiment.leaks(&data);
+        Ok(Self { data, task, main: Fold::new(main), folds: splits, leaks })
     }
 }

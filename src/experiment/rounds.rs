@@ -39,12 +39,13 @@ impl RoundsSpec {
         context: Context,
         seed: u64,
     ) -> Result<Vec<Record>> {
-        let (player, rules, mut games) =
-            (exploring(player, self.epsilon), context.rules, Vec::new());
+        let (player, rules) = (exploring(player, self.epsilon), context.rules);
         let alone = |name: &str| SelfPlay::of(player.clone(), rules, rng::derive(seed, name));
+
+        let mut games = Vec::new();
         if let Some(opener) = &self.opener {
-            let (opener, count) =
-                (opener.build(context)?, (self.opener_share * self.games as f64) as usize / 4);
+            let opener = opener.build(context)?;
+            let count = (self.opener_share * self.games as f64) as usize / 4;
             // If the opener played on, the results would tell who had that side, and not how good
             // its positions were.
             for sixths in 1..=4 {
@@ -118,9 +119,8 @@ impl Curves {
         progress: &Progress,
     ) -> Result<()> {
         let Some(opposition) = opposition else { return Ok(()) };
-        for Strength { opponent, standing, .. } in
-            opposition.meet(player.clone(), progress)?.strengths
-        {
+        let played = opposition.meet(player.clone(), progress)?;
+        for Strength { opponent, standing, .. } in played.strengths {
             let curve =
                 self.by_opponent.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
             curve.points.push((self.rounds as f64, standing.score));

@@ -10,12 +10,11 @@ use super::job::{Assessment, Job};
 use super::plan::Plan;
 use super::prepared::Prepared;
 use super::results::{Entry, Overview, Results};
-use super::summary;
-use super::summary::Done;
+use super::strength::Played;
+use super::summary::{self, Done};
 use super::warnings::warnings;
 use crate::dataset::{Dataset, Manifest};
-use crate::disk;
-use crate::disk::{FORMAT, Versioned};
+use crate::disk::{self, FORMAT, Versioned};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::{Event, Progress};
 
@@ -25,25 +24,23 @@ impl Plan {
         self.make_datasets(None, environment.progress)?;
 
         let jobs = self.jobs(environment);
-        let shape: Vec<_> = jobs
-            .iter()
-            .flatten()
-            .map(|job| (&job.stem, &job.keys.scores, &job.keys.play))
-            .collect();
-        let name = format!("{}-{}", disk::slug(&self.study.name), &disk::digest(&shape)[..8]);
+        let all_jobs = || jobs.iter().flatten();
+        let keys = all_jobs().map(|job| (&job.stem, &job.keys.scores, &job.keys.play));
+        let hash = disk::digest(&Vec::from_iter(keys));
+        let name = format!("{}-{}", disk::slug(&self.study.name), &hash[..8]);
         let report = environment.reports().join(name);
 
         Versioned::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
-        for job in jobs.iter().flatten() {
+        for job in all_jobs() {
             Versioned::MODEL.ensure_not_newer(&job.files(&report).0)?;
         }
-        jobs.iter().flatten().filter(|job| job.force).for_each(Job::forget);
-        let is_refitted = |job: &&Job| self.refits.contains(&job.spec.name);
-        jobs.iter().flatten().filter(is_refitted).for_each(Job::forget_fit);
+
+        all_jobs().filter(|job| job.force).for_each(Job::forget);
+        all_jobs().filter(|job| self.refits.contains(&job.spec.name)).for_each(Job::forget_fit);
         let config = self.study.to_toml()?;
 
-        let trials: usize = jobs.iter().flatten().map(Job::trial_count).sum();
-        environment.progress.stage("Fitting and playing", shape.len() + trials);
+        let steps: usize = all_jobs().map(|job| 1 + job.trial_count()).sum();
+        environment.progress.stage("Fitting and playing", steps);
         let (mut done, mut failures) = (Vec::new(), Vec::new());
         for jobs in &jobs {
             let (mut finished, failed) = run_experiment(jobs, &report);
@@ -100,10 +97,8 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec
     environment.progress.detail(experiment.point.name.clone());
 
     let mut cached: Vec<Option<Assessment>> = jobs.par_iter().map(Job::cached).collect();
-    let prepared = cached
-        .iter()
-        .any(Option::is_none)
-        .then(|| Prepared::new(experiment, environment, predictions));
+    let needs_data = cached.iter().any(Option::is_none);
+    let prepared = needs_data.then(|| Prepared::new(experiment, environment, predictions));
 
     // Where the data or the baseline fails, every model would fail in the same words.
     let start = prepared.transpose().and_then(|prepared| {
@@ -156,14 +151,20 @@ fn run_job<'a>(
         }
         (None, None) => unreachable!("the data is prepared whenever a job is not cached"),
     };
-    let played = job.play(fitted)?;
-    let (model_file, predictions_file) = job.files(report);
+    let entry = entry(job, &assessment, job.play(fitted)?, report);
+    job.environment.progress.advance(1);
+    Ok(Done { job, assessment, entry })
+}
 
-    let (Job { experiment, environment, .. }, Assessment { train, test, tuned, .. }) =
-        (job, &assessment);
+/// It has no verdict yet, as that depends on the other models.
+fn entry(job: &Job, assessment: &Assessment, played: Played, report: &Path) -> Entry {
+    let Job { experiment, environment, .. } = job;
+    let Assessment { train, test, tuned, .. } = assessment;
+    let (model_file, predictions_file) = job.files(report);
     let folder = |dataset: &Dataset| environment.relative(&dataset.folder);
     let (test_low, test_high) = test.interval().unzip();
-    let entry = Entry {
+
+    Entry {
         experiment: experiment.point.name.clone(),
         model: job.spec.name.clone(),
         seed: experiment.seed,
@@ -200,9 +201,7 @@ fn run_job<'a>(
         importance: assessment.importance.clone(),
         exhibits: assessment.exhibits.clone(),
         mistakes: assessment.mistakes.clone(),
-    };
-    environment.progress.advance(1);
-    Ok(Done { job, assessment, entry })
+    }
 }
 
 fn overview(Done { job, assessment, entry }: &Done) -> Result<Overview> {

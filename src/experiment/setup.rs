@@ -89,6 +89,11 @@ impl Experiment {
         &self.point.settings.config
     }
 
+    /// The baseline is the first.
+    pub(super) fn models(&self) -> &[ModelGrid] {
+        &self.point.settings.models
+    }
+
     /// The hash of the games or the table, and of how they are split.
     pub(super) fn split_id(&self) -> String {
         self.with_content(&self.split_id)
@@ -108,7 +113,7 @@ impl Experiment {
     /// Whether an outside engine has a part in choosing or fitting the `nth` model, in its plot of
     /// rounds or in its moves.
     pub(super) fn fits_with_engine(&self, nth: usize, context: Context) -> bool {
-        let (config, grid) = (self.config(), &self.point.settings.models[nth]);
+        let (config, grid) = (self.config(), &self.models()[nth]);
         let rounds = rounds_of(config, &grid.first);
         let meets_opponents = rounds.is_some() || grid.is_tuned() && self.sparring.is_some();
 
@@ -167,12 +172,8 @@ impl Experiment {
     pub(crate) fn leaks(&self, data: &Data) -> Vec<String> {
         let Config { games, split, .. } = self.config();
         let others = Leak::all_in(data, &self.task, games.as_ref(), split);
-        self.task
-            .leaks
-            .iter()
-            .cloned()
-            .chain(others.iter().map(|leak| leak.name().into()))
-            .collect()
+        let others = others.iter().map(|leak| leak.name().into());
+        self.task.leaks.iter().cloned().chain(others).collect()
     }
 
     pub(super) fn varies(&self) -> Varies {

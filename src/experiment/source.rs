@@ -65,8 +65,8 @@ impl GameSource {
         environment: Environment,
     ) -> Result<Self> {
         let games = config.games.clone().unwrap_or_default();
-        let (catalog, context) =
-            (&environment.registry.catalog, environment.context(games.rules()?));
+        let catalog = &environment.registry.catalog;
+        let context = environment.context(games.rules()?);
         catalog.check(&config.features, context.rules).key("features")?;
         let question =
             Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
@@ -84,7 +84,8 @@ impl GameSource {
             };
             Dataset::new(recipe, &environment.datasets(), catalog, context)
         };
-        let (mut own, lessons) = (dataset(rows)?, config.rows.of_lessons().map(Some).map(dataset));
+        let mut own = dataset(rows)?;
+        let lessons = config.rows.of_lessons().map(|rows| dataset(Some(rows)));
         let lessons = lessons.transpose()?.filter(|lessons| lessons.folder != own.folder);
         own.lessons = lessons.as_ref().map(|lessons| lessons.folder.clone());
 

@@ -46,9 +46,8 @@ fn scores<'a>(seeds: &[&'a Done]) -> Scores<'a> {
 /// Gives each entry its verdict. `done` are the models of one experiment and seed.
 pub(super) fn judge_entries(done: &mut [Done]) {
     let judgements = against_baseline(&Vec::from_iter(done.iter().map(|done| scores(&[done]))));
-    for (Done { entry, .. }, Judgement { verdict, p_value, detectable, .. }) in
-        done.iter_mut().zip(judgements)
-    {
+    for (Done { entry, .. }, judgement) in done.iter_mut().zip(judgements) {
+        let Judgement { verdict, p_value, detectable, .. } = judgement;
         (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
     }
 }
@@ -81,9 +80,8 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>, Vec<Wi
         }
 
         // The first is the baseline.
-        let learned = Vec::from_iter(
-            models.into_values().skip(1).filter(|seeds| scores(seeds).is_testable()),
-        );
+        let learned = models.into_values().skip(1);
+        let learned = Vec::from_iter(learned.filter(|seeds| scores(seeds).is_testable()));
         comparisons.extend(compare(&learned));
         all_learned.extend(learned);
     }
@@ -120,11 +118,10 @@ fn rivals<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>>> {
 
 fn compare(family: &[Seeds]) -> Vec<Comparison> {
     let earlier = |later: usize| if family.len() > MOST_PAIRED { later.min(1) } else { later };
-    let pairs =
-        Vec::from_iter((0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (a, b))));
-    let leads = Vec::from_iter(
-        pairs.iter().map(|&(a, b)| scores(&family[a]).lead_over(&scores(&family[b]))),
-    );
+    let pairs = (0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (a, b)));
+    let pairs = Vec::from_iter(pairs);
+    let lead = |&(a, b): &(usize, usize)| scores(&family[a]).lead_over(&scores(&family[b]));
+    let leads = Vec::from_iter(pairs.iter().map(lead));
 
     let comparison = |((&(a, b), lead), (verdict, p_value)): ((_, &Estimate), _)| {
         let [ours, theirs] = [a, b].map(|at: usize| &family[at][0].entry);
@@ -198,12 +195,11 @@ fn mean_strengths(seeds: &Seeds) -> Vec<Strength> {
 fn worst_exact(seeds: &Seeds) -> Option<Exact> {
     let all: Vec<&Exact> =
         seeds.iter().map(|done| done.entry.exact.as_ref()).collect::<Option<_>>()?;
+    let scores = Vec::from_iter(all.iter().map(|exact| exact.score_against_random));
     Some(Exact {
         lost_lines_first: all.iter().map(|exact| exact.lost_lines_first).max()?,
         lost_lines_second: all.iter().map(|exact| exact.lost_lines_second).max()?,
         lost_line: all.iter().find_map(|exact| exact.lost_line.clone()),
-        score_against_random: stats::mean(&Vec::from_iter(
-            all.iter().map(|exact| exact.score_against_random),
-        )),
+        score_against_random: stats::mean(&scores),
     })
 }

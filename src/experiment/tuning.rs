@@ -65,7 +65,7 @@ enum Validation<'a> {
 
 impl Tuner<'_> {
     fn grid(&self) -> &ModelGrid {
-        &self.experiment.point.settings.models[self.nth]
+        &self.experiment.models()[self.nth]
     }
 
     /// The model to fit, and how it was chosen if there was a choice.
@@ -164,13 +164,8 @@ impl Tuner<'_> {
                 let for_all = needs_no_data.then(|| fit(training.fold));
                 let validate = |fold: &Fold| {
                     let fitted = for_all.clone().unwrap_or_else(|| fit(fold))?;
-                    let tallies = score::tally(
-                        &fitted,
-                        training.data,
-                        &fold.split,
-                        Extent::TestRows,
-                        progress,
-                    )?;
+                    let (data, split) = (training.data, &fold.split);
+                    let tallies = score::tally(&fitted, data, split, Extent::TestRows, progress)?;
                     self.criterion(&tallies.test.score())
                 };
                 folds.iter().map(validate).collect::<Result<_>>()?
