@@ -72,40 +72,34 @@ impl<'a> SideBySide<'a> {
             settings.row(once(key.clone()).chain(values.iter().map(shown)));
         }
 
-        let margin =
-            |(low, high): (f64, f64), metric| format!(" ± {}", figure((high - low) / 2.0, metric));
         for Line { experiment, model, runs } in &self.results {
-            let test = |summary: &Summary| {
-                let margin = summary
-                    .test_low
-                    .zip(summary.test_high)
-                    .map(|ends| margin(ends, summary.metric));
-                let kind = if summary.metric == Metric::Mae { "error " } else { "" };
-                let text = kind.to_owned()
-                    + &score(summary.test, summary.metric)
-                    + &margin.unwrap_or_default();
-                Cell(marked(&text, &summary.leaks), summary.verdict.into())
-            };
-            let cells = runs.iter().map(|summary| summary.map(test).unwrap_or_default());
-            scores.row(once(format!("{experiment} {model}").trim().into()).chain(cells));
+            let tests = runs.iter().map(|fit| fit.map(test_score).unwrap_or_default());
+            scores.row(once(format!("{experiment} {model}").trim().into()).chain(tests));
+
             for opponent in opponents(runs.iter().flatten().copied()) {
-                let cells = runs.iter().map(|summary| {
-                    match summary.and_then(|summary| summary.against(opponent)) {
-                        Some(standing) => {
-                            share(standing.score)
-                                + &margin((standing.low, standing.high), Metric::Accuracy)
-                        }
-                        None => String::new(),
-                    }
-                });
-                scores.row(
-                    once(format!("  vs {opponent}"))
-                        .chain(cells)
-                        .map(|text| Cell(text, Tone::Faint)),
-                );
+                let played = runs.iter().map(|&fit| play_score(fit?, opponent));
+                let texts =
+                    once(format!("  vs {opponent}")).chain(played.map(Option::unwrap_or_default));
+                scores.row(texts.map(|text| Cell(text, Tone::Faint)));
             }
         }
 
         (settings, scores)
     }
+}
+
+fn test_score(fit: &Summary) -> Cell {
+    let kind = if fit.metric == Metric::Mae { "error " } else { "" };
+    let margin = fit.test_low.zip(fit.test_high).map(|ends| margin(ends, fit.metric));
+    let text = format!("{kind}{}{}", score(fit.test, fit.metric), margin.unwrap_or_default());
+    Cell(marked(&text, &fit.leaks), fit.verdict.into())
+}
+
+fn play_score(fit: &Summary, opponent: &str) -> Option<String> {
+    let standing = fit.against(opponent)?;
+    Some(share(standing.score) + &margin((standing.low, standing.high), Metric::Accuracy))
+}
+
+fn margin((low, high): (f64, f64), metric: Metric) -> String {
+    format!(" ± {}", figure((high - low) / 2.0, metric))
 }

@@ -58,93 +58,65 @@ pub(super) fn section(results: &Results, point: Point, shown: &IndexSet<String>)
     }
 }
 
+/// What it predicts, and on how much data.
 fn data(experiment: &Overview, entry: &Entry) -> String {
     let RowSpec { label, features, filter, .. } = &experiment.settings.rows;
-    let mut text = format!("Predicts {}", label.name());
+    let from = (!features.is_empty()).then(|| format!(" from {}", features.join(", ")));
     let filter = filter.as_ref().map(|filter| format!(", where {filter}")).unwrap_or_default();
-    text += &if features.is_empty() {
-        format!("{filter}.")
-    } else {
-        format!(" from {}{filter}.", features.join(", "))
-    };
+    let mut text = format!("Predicts {}{}{filter}.", label.name(), from.unwrap_or_default());
 
+    let duplicates = plural(experiment.duplicates, "duplicate");
     if let Some((games, played)) = experiment.games.zip(experiment.played) {
         let of =
             if played > games { format!(", kept of {}", count(played)) } else { String::new() };
-        text += &format!(
-            " {}{of}, with {}.",
-            plural(games, "game"),
-            plural(experiment.duplicates, "duplicate")
-        );
+        text += &format!(" {}{of}, with {duplicates}.", plural(games, "game"));
     }
-
     if let Some(positions) = experiment.positions {
-        text += &format!(
-            " {}, with {}.",
-            plural(positions, "position"),
-            plural(experiment.duplicates, "duplicate")
-        );
+        text += &format!(" {}, with {duplicates}.", plural(positions, "position"));
     }
     if experiment.skipped_games > 0 {
         text += &format!(" Skipped: {}.", plural(experiment.skipped_games, "invalid game"));
     }
+
+    let train = plural(entry.train_rows, "training row");
+    text += &format!(" {train} and {}.", plural(entry.test_rows, "test row"));
+
     let dropped: Vec<String> =
         experiment.dropped.0.iter().map(|(why, rows)| format!("{} {why}", count(rows))).collect();
-
-    let dropped = if dropped.is_empty() {
-        String::new()
-    } else {
-        format!(" Dropped: {}.", dropped.join(", "))
-    };
-
-    text + &format!(
-        " {} and {}.{dropped}",
-        plural(entry.train_rows, "training row"),
-        plural(entry.test_rows, "test row")
-    )
+    if !dropped.is_empty() {
+        text += &format!(" Dropped: {}.", dropped.join(", "));
+    }
+    text
 }
 
 fn importance(entries: &[&Entry]) -> Option<Titled> {
     let entries: Vec<&Entry> =
         entries.iter().copied().filter(|entry| !entry.importance.is_empty()).collect();
-    let features: IndexSet<&str> = entries
-        .iter()
-        .flat_map(|entry| &entry.importance)
-        .map(|importance| importance.feature.as_str())
-        .collect();
+    let measured = entries.iter().flat_map(|entry| &entry.importance);
+    let features: IndexSet<&str> = measured.map(|own| own.feature.as_str()).collect();
 
-    let mut table = Table::new(
-        1,
-        ["feature"].into_iter().chain(entries.iter().map(|entry| entry.model.as_str())),
-    );
-
+    let models = entries.iter().map(|entry| entry.model.as_str());
+    let mut table = Table::new(1, ["feature"].into_iter().chain(models));
     for &feature in features.iter().take(MOST_ROWS) {
-        let cell = |entry: &&Entry| {
-            let Some(found) =
-                entry.importance.iter().find(|importance| importance.feature == feature)
-            else {
-                return Cell::default();
-            };
-            let shown = |value: f64| match (entry.metric, entry.test) {
-                (Metric::Mae, Some(error)) => amount_beside(value, error),
-                _ => share(value),
-            };
-            let margin =
-                found.interval.map(|(low, high)| format!(" ±{}", shown((high - low) / 2.0)));
-            Cell(
-                shown(found.drop) + &margin.unwrap_or_default(),
-                if found.interval.is_some_and(|(low, _)| low > 0.0) {
-                    Tone::Above
-                } else {
-                    Tone::Plain
-                },
-            )
-        };
-        table.row([feature.into()].into_iter().chain(entries.iter().map(cell)));
+        let cells = entries.iter().map(|entry| importance_of(feature, entry).unwrap_or_default());
+        table.row([feature.into()].into_iter().chain(cells));
     }
 
     let cost = if entries.first()?.metric == Metric::Mae { "error added" } else { "score lost" };
     Some((format!("Importance: the test {cost} when a feature is shuffled"), Figure::Table(table)))
+}
+
+fn importance_of(feature: &str, entry: &Entry) -> Option<Cell> {
+    let found = entry.importance.iter().find(|own| own.feature == feature)?;
+    let shown = |value: f64| match (entry.metric, entry.test) {
+        (Metric::Mae, Some(error)) => amount_beside(value, error),
+        _ => share(value),
+    };
+
+    let margin = found.interval.map(|(low, high)| format!(" ±{}", shown((high - low) / 2.0)));
+    let is_sure = found.interval.is_some_and(|(low, _)| low > 0.0);
+    let tone = if is_sure { Tone::Above } else { Tone::Plain };
+    Some(Cell(shown(found.drop) + &margin.unwrap_or_default(), tone))
 }
 
 fn own_weights(experiment: &Overview) -> Vec<Titled> {
@@ -155,10 +127,8 @@ fn own_weights(experiment: &Overview) -> Vec<Titled> {
             _ => return None,
         };
         let grid = experiment.settings.games.as_ref()?.rules().ok()?.grid()?;
-        Some((
-            format!("Feature {name}"),
-            Figure::Weights(SquareWeights::new(grid, &numbers).ok()?.0),
-        ))
+        let weights = SquareWeights::new(grid, &numbers).ok()?;
+        Some((format!("Feature {name}"), Figure::Weights(weights.0)))
     };
     experiment.settings.features.iter().filter_map(board).collect()
 }

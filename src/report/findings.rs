@@ -112,25 +112,18 @@ fn about_data(experiment: &Overview) -> Vec<String> {
             );
         }
         (None, Some(rows)) => {
-            sentences.push(format!(
-                "Dropped from the table: {} with a missing value.",
-                plural(rows, "row")
-            ));
+            let rows = plural(rows, "row");
+            sentences.push(format!("Dropped from the table: {rows} with a missing value."));
         }
         (Some(games), _) if is_othello && 2 * duplicates > games => {
-            sentences.push(format!(
-                "Only {} of the {} games differ.",
-                count(games - duplicates),
-                count(games)
-            ));
+            let distinct = count(games - duplicates);
+            sentences.push(format!("Only {distinct} of the {} games differ.", count(games)));
         }
         _ => {}
     }
     if let Some(rounds) = &settings.rounds {
-        sentences.push(format!(
-            "These are the models after {} of self-play.",
-            plural(rounds.count, "round")
-        ));
+        let rounds = plural(rounds.count, "round");
+        sentences.push(format!("These are the models after {rounds} of self-play."));
     }
     sentences
 }
@@ -146,19 +139,13 @@ fn exact(results: &Results) -> Option<String> {
     let lines = match (exact.lost_lines_first, exact.lost_lines_second) {
         (0, 0) => "cannot be beaten".to_owned(),
         (first, second) => {
-            format!(
-                "can lose {} as first player and {} as second{fewest}",
-                plural(first, "line"),
-                plural(second, "line")
-            )
+            let (first, second) = (plural(first, "line"), plural(second, "line"));
+            format!("can lose {first} as first player and {second} as second{fewest}")
         }
     };
 
-    Some(format!(
-        "{} {lines}; its exact expected score against random is {}.",
-        results.name_of(top),
-        share(exact.score_against_random)
-    ))
+    let (name, score) = (results.name_of(top), share(exact.score_against_random));
+    Some(format!("{name} {lines}; its exact expected score against random is {score}."))
 }
 
 fn play(results: &Results) -> Option<String> {
@@ -172,12 +159,8 @@ fn play(results: &Results) -> Option<String> {
 
     let result = |Strength { opponent, standing, .. }: &Strength| {
         let interval = range(Some(standing.low), Some(standing.high));
-        format!(
-            "{} against {} ({interval}; {})",
-            share(standing.score),
-            quoted(opponent),
-            rating(standing)
-        )
+        let (score, opponent) = (share(standing.score), quoted(opponent));
+        format!("{score} against {opponent} ({interval}; {})", rating(standing))
     };
 
     let rivals = players().count();
@@ -189,10 +172,7 @@ fn play(results: &Results) -> Option<String> {
         false => String::new(),
     };
 
-    Some(format!(
-        "In play {} {}scores {}.{doubt}",
-        results.name_of(top),
-        if rivals > 1 { "does best, and " } else { "" },
-        list(&top.play, result)
-    ))
+    let (name, scores) = (results.name_of(top), list(&top.play, result));
+    let does_best = if rivals > 1 { "does best, and " } else { "" };
+    Some(format!("In play {name} {does_best}scores {scores}.{doubt}"))
 }

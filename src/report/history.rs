@@ -108,7 +108,7 @@ impl PastRun {
 
     /// Its changes in words. A model that came or went is one change, and not one for each key.
     pub(crate) fn changes(&self) -> Vec<String> {
-        let whole_model = |(key, values): (&'_ String, &Vec<Value>)| {
+        let whole_model = |(key, values): (&String, &Vec<Value>)| {
             let (model, place) = key.strip_prefix("models.")?.split_once(".kind")?;
             let verb = ["added", "removed"][values.iter().position(Value::is_null)?];
             Some((format!("models.{model}."), format!("{verb} {model}{place}")))

@@ -51,12 +51,11 @@ pub(super) fn scores(results: &Results) -> Table {
             score(summary.top3, Metric::Accuracy),
             score(summary.log_loss, Metric::Accuracy),
         ];
-        let head = [summary.title(), summary.model.clone().into()]
-            .into_iter()
-            .chain(figures.map(Cell::from));
-        table.row(
-            head.chain([verdict, p_value(summary.p_value).into()]).chain(more.map(Cell::from)),
-        );
+
+        let names = [summary.title(), summary.model.clone().into()];
+        let cells = names.into_iter().chain(figures.map(Cell::from));
+        let judged = [verdict, p_value(summary.p_value).into()];
+        table.row(cells.chain(judged).chain(more.map(Cell::from)));
     }
     table
 }
@@ -87,11 +86,8 @@ pub(super) fn errors_by_turn(results: &Results, points: &[Point]) -> Table {
         let error = |first: &&usize| {
             score(sums.get(first).map(|(errors, rows)| errors / rows), Metric::Mae).into()
         };
-        table.row(
-            [summary.title(), summary.model.clone().into()]
-                .into_iter()
-                .chain(firsts.iter().map(error)),
-        );
+        let names = [summary.title(), summary.model.clone().into()];
+        table.row(names.into_iter().chain(firsts.iter().map(error)));
     }
     table
 }
@@ -124,12 +120,8 @@ pub(super) fn matches(results: &Results) -> Table {
             range(Some(standing.low), Some(standing.high)),
             elo(standing.elo),
         ];
-        table.row(
-            [summary.title().0, summary.model.clone(), play.opponent.clone()]
-                .into_iter()
-                .chain(counts)
-                .chain(figures),
-        );
+        let names = [summary.title().0, summary.model.clone(), play.opponent.clone()];
+        table.row(names.into_iter().chain(counts).chain(figures));
     }
     table
 }
@@ -146,9 +138,8 @@ pub(super) fn exact(results: &Results) -> Table {
         ],
     );
 
-    for (summary, exact) in
-        results.summary.iter().filter_map(|summary| Some((summary, summary.exact.as_ref()?)))
-    {
+    for summary in &results.summary {
+        let Some(exact) = &summary.exact else { continue };
         table.row([
             summary.title().0,
             summary.model.clone(),
@@ -175,22 +166,17 @@ pub(super) fn lost_lines(results: &Results) -> Table {
 pub(super) fn comparisons(results: &Results) -> Table {
     let mut table =
         Table::new(3, ["in", "this", "minus this", "difference", "95% interval", "p", "verdict"]);
-    let leaks = |name: &str| {
-        results
-            .experiments
-            .iter()
-            .find(|experiment| experiment.name == name)
-            .map(|experiment| marked(name, &experiment.leaks))
-            .unwrap_or_default()
+    let title = |name: &str| {
+        results.experiment(name).map(|own| marked(name, &own.leaks)).unwrap_or_default()
     };
 
     let mut comparisons: Vec<_> = results.comparisons.iter().collect();
     comparisons.sort_by_key(|comparison| comparison.verdict == Verdict::Chance);
     for pair in comparisons {
         let names = if pair.experiment == pair.other_experiment {
-            [leaks(&pair.experiment), pair.model.clone(), pair.other_model.clone()]
+            [title(&pair.experiment), pair.model.clone(), pair.other_model.clone()]
         } else {
-            [pair.model.clone(), leaks(&pair.experiment), leaks(&pair.other_experiment)]
+            [pair.model.clone(), title(&pair.experiment), title(&pair.other_experiment)]
         };
         let is_own = |own: &&Summary| own.experiment == pair.experiment && own.model == pair.model;
         let metric = results.summary.iter().find(is_own).map(|own| own.metric).unwrap_or_default();
@@ -199,13 +185,8 @@ pub(super) fn comparisons(results: &Results) -> Table {
             interval(pair.low, pair.high, metric),
             p_value(Some(pair.p_value)),
         ];
-        table.row(
-            names
-                .into_iter()
-                .chain(figures)
-                .map(Cell::from)
-                .chain([verdict(Some(pair.verdict), metric)]),
-        );
+        let cells = names.into_iter().chain(figures).map(Cell::from);
+        table.row(cells.chain([verdict(Some(pair.verdict), metric)]));
     }
     table
 }

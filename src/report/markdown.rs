@@ -64,11 +64,8 @@ impl Markdown {
 /// Indented, because no content can close such a block. Angle brackets go, for readers that show it
 /// raw.
 fn code(lines: &[String]) -> String {
-    lines
-        .iter()
-        .map(|line| format!("    {}", printable(line).replace('<', "‹")))
-        .collect::<Vec<_>>()
-        .join("\n")
+    let indented = |line: &String| format!("    {}", printable(line).replace('<', "‹"));
+    Vec::from_iter(lines.iter().map(indented)).join("\n")
 }
 
 fn table(table: &Table) -> String {
@@ -103,15 +100,9 @@ fn prose(text: &str) -> String {
 fn paragraph(text: &str, escape: fn(&str) -> String) -> String {
     let text = escape(&text.split_whitespace().collect::<Vec<_>>().join(" "));
     // At the start of a line these would make a list or a rule.
-    match text.find(|c: char| !c.is_ascii_digit()) {
-        Some(at)
-            if text[at..].starts_with(['-', '+', '=']) && at == 0
-                || text[at..].starts_with(['.', ')']) && at > 0 =>
-        {
-            format!("{}\\{}", &text[..at], &text[at..])
-        }
-        _ => text,
-    }
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let markers: &[char] = if digits.is_empty() { &['-', '+', '='] } else { &['.', ')'] };
+    if rest.starts_with(markers) { format!("{digits}\\{rest}") } else { text }
 }
 
 fn escape(text: &str) -> String {

@@ -97,8 +97,8 @@ impl Outline<'_> {
         let errors = listings::errors_by_turn(results, &self.featured);
         self.add("Error by turn", false, [figures(self.errors_by_turn(&leaders)), table(errors)]);
 
-        let (trials, choices) =
-            (tuning::figures(results, &self.featured), tuning::choices(results));
+        let trials = tuning::figures(results, &self.featured);
+        let choices = tuning::choices(results);
         self.add("Tuning", false, [figures(trials), table(choices), text(tuning::NOTE)]);
     }
 
@@ -112,7 +112,7 @@ impl Outline<'_> {
 
     fn add_models(&mut self) {
         let results = self.results;
-        let scatters = TESTED.map(|metric| plots::scatters(results, &self.featured, metric));
+
         let panels = TESTED.into_iter().flat_map(|metric| plots::scores(&self.featured, metric));
         let panels = figures(panels);
         let note = panels.as_ref().and_then(|_| text(SCORES));
@@ -121,15 +121,15 @@ impl Outline<'_> {
         let (panels, exact) = (plots::strength(&self.featured), listings::exact(results));
         let note = text(STRENGTH).filter(|_| !panels.is_empty());
         self.add("Playing strength", false, [figures(panels), note, table(exact)]);
-        self.add(
-            "A line that each can lose",
-            false,
-            [table(listings::lost_lines(results)), text(LOST)],
-        );
+
+        let lost = listings::lost_lines(results);
+        self.add("A line that each can lose", false, [table(lost), text(LOST)]);
 
         let boards =
             leaders(results, MORE).iter().find_map(|own| mistakes::figure(results, own.fit));
         self.add("Mistakes", false, [figures(boards), text(mistakes::NOTE)]);
+
+        let scatters = TESTED.map(|metric| plots::scatters(results, &self.featured, metric));
         self.add("Train, test and play", false, [figures(scatters.into_iter().flatten())]);
     }
 

@@ -77,10 +77,8 @@ impl Scatter<'_> {
 
         let mut models = IndexMap::<&str, Vec<_>>::new();
         for (fit, at) in fits().filter_map(|fit| Some((fit, place(fit)?))) {
-            models
-                .entry(if fit.leaks.is_empty() { &fit.model } else { "leak" })
-                .or_default()
-                .push(at);
+            let name: &str = if fit.leaks.is_empty() { &fit.model } else { "leak" };
+            models.entry(name).or_default().push(at);
         }
         let series = models.into_iter().map(|(model, points)| Series::new(model, points)).collect();
         let chart = Chart::new(x, y, series, style)?;

@@ -159,10 +159,8 @@ impl Columns<'_> {
         self.add("test", |Ranked { fit, .. }| {
             let Cell(text, tone) = fit.test.map(|_| fit.marked_test())?;
             let is_other = Some(fit.metric) != first;
-            Some(Cell(
-                if is_other { format!("{} {text}", metric_name(fit.metric)) } else { text },
-                tone,
-            ))
+            let text = if is_other { format!("{} {text}", metric_name(fit.metric)) } else { text };
+            Some(Cell(text, tone))
         });
         self.add_faint("95% interval", |fit| {
             Some(interval(fit.test_low, fit.test_high, fit.metric))
@@ -194,11 +192,9 @@ impl Columns<'_> {
         for opponent in opponents.take(if in_full { usize::MAX } else { OPPONENTS }) {
             self.add(&format!("vs {opponent}"), |own| {
                 let standing = own.fit.against(opponent)?;
+                let score = share(standing.score);
                 let margin = share((standing.high - standing.low) / 2.0);
-                Some(
-                    share(standing.score)
-                        + &if in_full { format!(" ±{margin}") } else { "".into() },
-                )
+                Some(if in_full { format!("{score} ±{margin}") } else { score })
             });
         }
 

@@ -105,7 +105,7 @@ impl<'a> Score<'a> {
 
     /// Its marks along a `key`, if that has only numbers.
     fn series(&self, key: &str) -> Option<Series> {
-        let x = |mark: &'_ Mark| mark.point.get(key)?.as_f64();
+        let x = |mark: &Mark| mark.point.get(key)?.as_f64();
         let placed = self.marks.iter().map(|mark| Some((x(mark)?, mark.value, mark.interval)));
         let mut placed: Vec<_> = placed.collect::<Option<_>>()?;
         placed.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -144,9 +144,8 @@ impl<'a> Sweep<'a> {
     /// The scores that no key changes, in a sentence.
     pub(super) fn constants(&self) -> Option<String> {
         let mut models = IndexMap::<&str, Vec<String>>::new();
-        for Score { model, measure, marks, .. } in
-            self.scores.iter().filter(|own| own.axes.is_empty())
-        {
+        let unchanged = self.scores.iter().filter(|own| own.axes.is_empty());
+        for Score { model, measure, marks, .. } in unchanged {
             models.entry(model).or_default().push(format!("{measure} {}", marks[0].cell.0));
         }
         let each =

@@ -88,7 +88,7 @@ impl Table {
     }
 
     /// Breaks long names, such as lists of features, to leave room for the figures.
-    pub(crate) fn wrapped(self) -> Self {
+    pub(super) fn wrapped(self) -> Self {
         Self { name_width: WIDEST_FIGURE, ..self }
     }
 
@@ -137,18 +137,13 @@ impl Table {
     pub(crate) fn text(&self) -> String {
         let all: Vec<usize> = (0..self.header.len()).collect();
         let widths = self.laid_out(&all).column_max_content_widths();
-        let span = |columns: &[usize]| {
-            columns
-                .iter()
-                .map(|&column| usize::from(widths[column].saturating_add(GAP)))
-                .sum::<usize>()
-        };
+        let padded = |&column: &usize| usize::from(widths[column].saturating_add(GAP));
 
         let (names, figures) = all.split_at(self.names);
         let (mut blocks, mut block) = (Vec::new(), names.to_vec());
         for &column in figures {
-            if block.len() > names.len() && span(&block) + usize::from(widths[column]) > self.width
-            {
+            let needed = block.iter().map(padded).sum::<usize>() + usize::from(widths[column]);
+            if block.len() > names.len() && needed > self.width {
                 blocks.push(std::mem::replace(&mut block, names.to_vec()));
             }
             block.push(column);
@@ -184,16 +179,13 @@ impl Cell {
     /// A name has a width, and a figure none.
     fn styled(&self, name_width: Option<usize>) -> comfy_table::Cell {
         let text = printable(&self.0);
-        let cell = if let Some(width) = name_width {
-            let is_long = text.chars().count() > width;
-            comfy_table::Cell::new(if is_long {
-                wrap(&text, width).trim_end().into()
-            } else {
-                text
-            })
-        } else {
-            comfy_table::Cell::new(shortened(&text, WIDEST_FIGURE))
-                .set_alignment(CellAlignment::Right)
+        let cell = match name_width {
+            Some(width) if text.chars().count() > width => {
+                comfy_table::Cell::new(wrap(&text, width).trim_end())
+            }
+            Some(_) => comfy_table::Cell::new(text),
+            None => comfy_table::Cell::new(shortened(&text, WIDEST_FIGURE))
+                .set_alignment(CellAlignment::Right),
         };
 
         match self.1 {

@@ -105,17 +105,15 @@ impl Tuning<'_> {
             cells.entry(place).and_modify(|best| *best = better(*best, score)).or_insert(score);
         }
 
-        let labels = |values: &IndexSet<&Value>| values.iter().copied().map(plain).collect();
+        let axis = |(key, values): &(&String, IndexSet<&Value>)| {
+            ((*key).clone(), values.iter().copied().map(plain).collect())
+        };
+        let cells = cells.into_iter().map(|(at, score)| (at, (score, share(score).into())));
         let others = if axes.len() > 2 { ", at the other keys' best" } else { "" };
         Some(Figure::HeatMap(HeatMap {
-            across: ((*across).clone(), labels(xs)),
-            down: down.map_or((String::new(), vec![String::new()]), |(key, values)| {
-                ((*key).clone(), labels(values))
-            }),
-            cells: cells
-                .into_iter()
-                .map(|(at, score)| (at, (score, share(score).into())))
-                .collect(),
+            across: axis(&axes[0]),
+            down: down.map_or((String::new(), vec![String::new()]), axis),
+            cells: cells.collect(),
             best: place(chosen),
             measure: format!("{}{others}", self.measure()),
         }))
@@ -136,10 +134,8 @@ impl Tuning<'_> {
 pub(super) fn choices(results: &Results) -> Table {
     let tunings = tunings(results, &Vec::from_iter(results.points()));
     let measures: IndexSet<&str> = tunings.iter().map(Tuning::measure).collect();
-    let mut table = Table::new(
-        3,
-        ["tuned in", "model", "chosen", "trials"].into_iter().chain(measures.iter().copied()),
-    );
+    let header = ["tuned in", "model", "chosen", "trials"];
+    let mut table = Table::new(3, header.into_iter().chain(measures.iter().copied()));
 
     for tuning in &tunings {
         let Some((choice, score)) = tuning.usual_choice() else { continue };
@@ -148,9 +144,8 @@ pub(super) fn choices(results: &Results) -> Table {
             if measure == tuning.measure() { share(score) } else { String::new() }
         };
 
-        let figures = [tuning.entries[0].trials.len().to_string()]
-            .into_iter()
-            .chain(measures.iter().map(figure));
+        let trials = tuning.entries[0].trials.len().to_string();
+        let figures = [trials].into_iter().chain(measures.iter().map(figure));
         table.row(names.into_iter().chain(figures.map(|text| Cell(text, Tone::Faint))));
     }
     table

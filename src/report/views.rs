@@ -71,20 +71,16 @@ impl Results {
     }
 
     pub(super) fn baseline(&self, experiment: &str) -> Option<f64> {
-        self.summary
-            .iter()
-            .find(|summary| summary.experiment == experiment && summary.model == BASELINE)?
-            .test
+        let is_baseline = |fit: &&Summary| fit.experiment == experiment && fit.model == BASELINE;
+        self.summary.iter().find(is_baseline)?.test
     }
 }
 
 impl Summary {
     /// Its experiment's name.
     pub(super) fn title(&self) -> Cell {
-        Cell(
-            marked(&self.experiment, &self.leaks),
-            if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak },
-        )
+        let tone = if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak };
+        Cell(marked(&self.experiment, &self.leaks), tone)
     }
 
     /// How its test score is shown: a leak overrides the verdict.
@@ -136,11 +132,8 @@ pub(super) fn distinct<'a>(fits: impl IntoIterator<Item = &'a Summary>) -> usize
 
 /// Everyone that these models played.
 pub(super) fn opponents<'a>(summaries: impl IntoIterator<Item = &'a Summary>) -> IndexSet<&'a str> {
-    summaries
-        .into_iter()
-        .flat_map(|summary| &summary.play)
-        .map(|play| play.opponent.as_str())
-        .collect()
+    let matches = summaries.into_iter().flat_map(|summary| &summary.play);
+    matches.map(|play| play.opponent.as_str()).collect()
 }
 
 /// The first of the best.

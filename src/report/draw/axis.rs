@@ -11,25 +11,24 @@ pub(super) struct Axis {
 
 impl Axis {
     pub(super) fn new(values: &[f64], may_be_logarithmic: bool) -> Self {
-        let (low, high) = (
-            values.iter().copied().fold(f64::MAX, f64::min),
-            values.iter().copied().fold(f64::MIN, f64::max),
-        );
-
+        let low = values.iter().copied().fold(f64::MAX, f64::min);
+        let high = values.iter().copied().fold(f64::MIN, f64::max);
         if may_be_logarithmic && low > 0.0 && high / low >= 100.0 {
-            let (low, high) = (low.log10().floor(), high.log10().ceil());
-            let powers = (low as i32..=high as i32).step_by(((high - low) / 5.0).ceil() as usize);
-            return Self {
-                low,
-                high,
-                logarithmic: true,
-                ticks: powers
-                    .map(|power| 10f64.powi(power))
-                    .map(|tick| (tick, label(tick, tick)))
-                    .collect(),
-            };
+            Self::logarithmic(low, high)
+        } else {
+            Self::linear(low, high)
         }
+    }
 
+    /// It begins and ends at a power of ten.
+    fn logarithmic(low: f64, high: f64) -> Self {
+        let (low, high) = (low.log10().floor(), high.log10().ceil());
+        let powers = (low as i32..=high as i32).step_by(((high - low) / 5.0).ceil() as usize);
+        let ticks = powers.map(|power| 10f64.powi(power)).map(|tick| (tick, label(tick, tick)));
+        Self { low, high, logarithmic: true, ticks: ticks.collect() }
+    }
+
+    fn linear(low: f64, high: f64) -> Self {
         let margin = if high - low < 1e-9 * (1.0 + high.abs()) {
             0.05 * (1.0 + high.abs())
         } else {
@@ -47,12 +46,9 @@ impl Axis {
         let ticks = (0..7)
             .map(|n| ((low / step).ceil() + f64::from(n)) * step)
             .take_while(|&tick| tick <= high);
-        Self {
-            low,
-            high,
-            logarithmic: false,
-            ticks: ticks.map(|tick| (tick, label(tick + 0.0, step))).collect(),
-        }
+        // Adding 0 turns -0 into 0.
+        let ticks = ticks.map(|tick| (tick, label(tick + 0.0, step))).collect();
+        Self { low, high, logarithmic: false, ticks }
     }
 
     pub(super) fn place(&self, value: f64, from: f64, to: f64) -> f64 {
@@ -68,7 +64,6 @@ fn label(tick: f64, step: f64) -> String {
         .find(|(unit, _)| tick.abs() >= *unit && step >= unit / 10.0)
         .unwrap_or((1.0, ""));
     let places = (-(step / unit).log10() - 1e-9).ceil().max(0.0) as usize;
-    Some(format!("{:.places$}{letter}", tick / unit))
-        .filter(|text| text.len() <= 7)
-        .unwrap_or_else(|| format!("{tick:.0e}"))
+    let text = format!("{:.places$}{letter}", tick / unit);
+    if text.len() <= 7 { text } else { format!("{tick:.0e}") }
 }

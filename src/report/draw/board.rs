@@ -12,6 +12,8 @@ use crate::text::amount;
 const BOARD: usize = 168;
 const MARGIN: usize = 16;
 
+const BLACK: &str = "#141615";
+const WHITE: &str = "#f7f7f2";
 const FELT: &str = "#2f8a5b";
 const RULE: &str = "#1d5c3b";
 const LAST: &str = "#e5533d";
@@ -82,8 +84,8 @@ fn board(history: History, grid: Grid) -> Markup {
         }
         rect x=(MARGIN) y=(MARGIN) width=(BOARD) height=(BOARD) fill=(FELT) {}
         path d=(String::from_iter(lines)) stroke=(RULE) {}
-        (discs(on(black), 5 * BOARD / (6 * side), "#141615"))
-        (discs(on(white), 5 * BOARD / (6 * side), "#f7f7f2"))
+        (discs(on(black), 5 * BOARD / (6 * side), BLACK))
+        (discs(on(white), 5 * BOARD / (6 * side), WHITE))
         (discs(on(position.legal.0), 5, RULE))
     }
 }
@@ -97,12 +99,12 @@ fn pile(left: usize) -> Markup {
     html! {
         text.faint x=(MARGIN) y="11" { (left) " left" }
         rect x=(MARGIN) y=(MARGIN) width=(BOARD) height=(BOARD) fill=(FELT) {}
-        (discs(stones, 3 * step / 4, "#f7f7f2"))
+        (discs(stones, 3 * step / 4, WHITE))
     }
 }
 
 fn ring((x, y): (usize, usize)) -> Markup {
-    html! { circle cx=(x) cy=(y) r="6" fill=(TRUE) stroke="#141615" {} }
+    html! { circle cx=(x) cy=(y) r="6" fill=(TRUE) stroke=(BLACK) {} }
 }
 
 fn cross((x, y): (usize, usize)) -> Markup {

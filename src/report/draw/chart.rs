@@ -102,12 +102,9 @@ impl Chart {
     /// Whether its few points need a logarithmic axis, and one of them is 0.
     fn is_lopsided(&self) -> bool {
         let xs = || self.points().map(|(x, _)| x);
-        let (least, most) =
-            (xs().filter(|&x| x > 0.0).fold(f64::MAX, f64::min), xs().fold(0.0, f64::max));
-        self.style == Style::Lines
-            && self.is_sparse()
-            && xs().any(|x| x == 0.0)
-            && most >= 100.0 * least
+        let least = xs().filter(|&x| x > 0.0).fold(f64::MAX, f64::min);
+        let is_wide = xs().fold(0.0, f64::max) >= 100.0 * least;
+        self.style == Style::Lines && self.is_sparse() && xs().any(|x| x == 0.0) && is_wide
     }
 
     /// The first are written beside their points as far as there is room, and all are tooltips.
@@ -122,7 +119,8 @@ impl Chart {
             found => format!("c{}", found.unwrap_or(nth + 1) % COLOURS),
         };
         let colours = Vec::from_iter(self.series.iter().enumerate().map(colour));
-        let (frame, (legend, height)) = (self.frame(), self.legend(&colours));
+        let frame = self.frame();
+        let (legend, height) = self.legend(&colours);
 
         let body = html! {
             (self.axes(&frame))
@@ -222,7 +220,8 @@ impl Chart {
         for (point, text) in &self.labels {
             let at = frame.at(*point);
             let is_crowded = taken.iter().filter(|other| other.meets(&Area::dot(at))).count() > 1;
-            if placed.len() < if is_crowded { SURE_LABELS } else { MOST_LABELS }
+            let most = if is_crowded { SURE_LABELS } else { MOST_LABELS };
+            if placed.len() < most
                 && let Some((area, label)) = place_label(&clipped(text, 28), at, frame.left, &taken)
             {
                 taken.push(area);
@@ -263,20 +262,17 @@ fn place_label(
     taken: &[Area],
 ) -> Option<(Area, Markup)> {
     let width = width_of(text);
+    let anchors = [("start", x + 7.0, 0.0), ("end", x - 7.0, 1.0), ("middle", x, 0.5)];
     for top in [y - LINE / 2.0, y - LINE - 4.0, y + 4.0] {
-        for (anchor, at, share) in
-            [("start", x + 7.0, 0.0), ("end", x - 7.0, 1.0), ("middle", x, 0.5)]
-        {
+        for (anchor, at, share) in anchors {
             let left = at - share * width;
             let area = Area([left, top, left + width, top + LINE]);
 
             let is_inside = left > edge && left + width < WIDTH && top > 0.0 && top + LINE < BOTTOM;
             if is_inside && !taken.iter().any(|other| other.meets(&area)) {
                 let (x, y) = (rounded(at), rounded(top + 11.0));
-                return Some((
-                    area,
-                    html! { text.label x=(x) y=(y) text-anchor=(anchor) { (text) } },
-                ));
+                let label = html! { text.label x=(x) y=(y) text-anchor=(anchor) { (text) } };
+                return Some((area, label));
             }
         }
     }
