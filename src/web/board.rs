@@ -17,7 +17,7 @@ use super::site::Shared;
 use crate::disk;
 use crate::error::{Result, bail};
 use crate::game::{Address, Diagram, History, Line, Rules};
-use crate::lab::{self, Analysed, Board, usual_adviser, usual_opponent};
+use crate::lab::{self, Analysed, Board, Player, usual_adviser, usual_opponent};
 use crate::report::signed;
 
 /// The built-in players that the page offers for Othello, from the weakest, and for the others.
@@ -137,9 +137,9 @@ pub(super) async fn line(Json(asked): Json<Asked>) -> Answer<Value> {
 
 pub(super) async fn reply(State(site): Shared, Json(asked): Json<Asked>) -> Answer<String> {
     let reply = site.think(move |site| {
-        let (board, seat) = (Board(asked.line()?), (asked.player.as_str(), asked.book));
-        let mv =
-            site.players.ask(&site.lab, seat, board.game().0, |own| own.choose(&board, asked.seed));
+        let board = Board(asked.line()?);
+        let choose = |player: &Player| player.choose(&board, asked.seed);
+        let mv = site.players.ask(&site.lab, &asked.player, asked.book, board.game().0, choose);
         Ok(board.move_name(mv?))
     });
     reply.await.map(Json)
@@ -149,8 +149,8 @@ pub(super) async fn opinion(State(site): Shared, Json(asked): Json<Asked>) -> An
     let opinion = site.think(move |site| {
         let board = Board(asked.line()?);
         let played = asked.played.map(|name| board.parse_move(&name)).transpose()?;
-        let seat = (asked.player.as_str(), None);
-        site.players.ask(&site.lab, seat, board.game().0, |own| own.analyse(&board, played))
+        let analyse = |player: &Player| player.analyse(&board, played);
+        site.players.ask(&site.lab, &asked.player, None, board.game().0, analyse)
     });
     Ok(Json(in_words(&opinion.await?)))
 }

@@ -36,7 +36,8 @@ impl Players {
     pub(super) fn ask<T>(
         &self,
         lab: &Lab,
-        (name, book): (&str, Option<PathBuf>),
+        name: &str,
+        book: Option<PathBuf>,
         rules: Rules,
         question: impl FnOnce(&Player) -> Result<T>,
     ) -> Result<T> {

@@ -83,7 +83,8 @@ fn table(mut history: PastRuns) -> Markup {
         history.sort(by);
         IndexSet::<_>::from_iter(history.reports.iter().map(|run| run.report.clone()))
     };
-    let (by_name, by_score, _) = (order(Order::Name), order(Order::Score), order(Order::Date));
+    let (by_name, by_score) = (order(Order::Name), order(Order::Score));
+    history.sort(Order::Date);
 
     html! {
         form #history action="/compare" {

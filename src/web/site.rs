@@ -55,6 +55,10 @@ impl Site {
                  a search cannot be stopped, so try again when one has ended",
             ));
         };
-        self.blocking(move |site| (work(site), turn).0).await
+        let holding_turn = move |site: &Self| {
+            let _turn = turn;
+            work(site)
+        };
+        self.blocking(holding_turn).await
     }
 }
