@@ -27,7 +27,8 @@ const ASSETS: &[(&str, &str)] = &assets![
     "page.js",
     "picker.js",
     "runs.js",
-    "squares.js"
+    "squares.js",
+    "view.js"
 ];
 
 pub(super) async fn asset(Path(name): Path<String>) -> Response {

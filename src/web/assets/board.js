@@ -2,12 +2,12 @@
 
 import { Analyst } from './analyst.js';
 import { addressOf, isModel, positionAt, readAddress, replay, transcript } from './game.js';
-import { drawCourse, onTurn } from './graph.js';
+import { onTurn } from './graph.js';
 import { onImport } from './importer.js';
-import { explain, say } from './opinion.js';
 import { ask, byId, complain, dismiss, isAbort } from './page.js';
 import { Picker } from './picker.js';
-import { draw, onMove } from './squares.js';
+import { onMove } from './squares.js';
+import { show } from './view.js';
 
 /** @typedef {import('./game.js').Setup} Setup */
 
@@ -40,68 +40,21 @@ const isYours = (at) => you.value === 'both' || game.positions[at].side === you.
 const isAtEnd = () => turn === game.moves.length;
 const mustReply = () => isAtEnd() && game.result === null && !isYours(turn);
 
-function situation() {
-  const { side, passed } = game.positions[turn];
-  if (!side) {
-    if (game.result === 0) return 'It is a draw.';
-    const winner = Number(game.result) > 0 ? 'Black' : 'White';
-    if (you.value === 'both') return `${winner} wins.`;
-    return winner === you.value ? 'You win.' : 'You lose.';
-  }
-
-  const pass = passed ? `${side === 'Black' ? 'White' : 'Black'} has no move and passes. ` : '';
-  if (mustReply())
-    return `${pass}${opponent.label} ${isWaiting ? 'is thinking…' : 'has not moved.'}`;
-  return pass + (side === you.value && isAtEnd() ? 'Your move.' : `${side} to move.`);
-}
-
-function tally() {
-  const { cells, left, age } = game.positions[turn];
-  const count = (/** @type {string} */ mark) =>
-    [...(cells ?? '')].filter((own) => own === mark).length;
-  const state = { othello: `Black ${count('X')}, White ${count('O')}`, stones: `${left} left` };
-  const whole = isAtEnd() ? '' : ` of ${age - turn + game.moves.length}`;
-  const place = age > 0 ? `after move ${age}${whole}` : 'at the start';
-  return [Object(state)[game.setup.game], place].filter(Boolean).join(' · ');
-}
-
 /** The turn that an undo leads back to, or -1. */
 const lastOwnTurn = () => game.moves.slice(0, turn).findLastIndex((_, at) => isYours(at));
 
 function render() {
-  const opinions = game.positions.map((_, at) =>
-    advises.checked ? analyst.opinion(game, at) : undefined,
-  );
-  const opinion = opinions[turn];
-  draw(game, turn, !mustReply(), opinion);
-  drawCourse(game, opinions, turn);
-
-  const status = byId('status', HTMLElement);
-  if (status.textContent !== situation()) status.textContent = situation();
-  byId('tally', HTMLElement).textContent = tally();
-  byId('transcript', HTMLElement).textContent = transcript(game.setup, game.moves);
-  byId('course', HTMLElement).hidden = game.moves.length === 0 || !advises.checked;
-  byId('rivalry', HTMLElement).hidden = you.value === 'both';
-  byId('retry', HTMLElement).hidden = !mustReply() || isWaiting;
   book.hidden = !learns.checked;
-
-  const [isFirst, isLast] = [turn === 0, isAtEnd()];
-  const idle = {
-    first: isFirst,
-    back: isFirst,
-    forward: isLast,
-    last: isLast,
-    undo: lastOwnTurn() < 0,
-  };
-  for (const [id, isIdle] of Object.entries(idle))
-    byId(id, HTMLElement).ariaDisabled = String(isIdle);
-
-  if (opinion) explain(opinion);
-  else if (!advises.checked) say('Values are hidden.');
-  else if (analyst.failure) say(analyst.failure, 'message below');
-  else if (mustReply()) say('Waiting for the opponent.');
-  else if (game.positions[turn].side) say('Thinking…');
-  else say('The game is over. Step back to see each move judged.');
+  show({
+    game,
+    turn,
+    you: you.value,
+    opponent: opponent.label,
+    mustReply: mustReply(),
+    isWaiting,
+    canUndo: lastOwnTurn() >= 0,
+    analyst: advises.checked ? analyst : undefined,
+  });
 }
 
 function showSetup() {
@@ -290,11 +243,9 @@ async function openAddress() {
     const next = await begin(setup, moves, signal);
     opponent.choose(choices.opponent ?? opponent.value);
     judge.choose(choices.judge ?? judge.value);
-    [you.value, learns.checked, book.value] = [
-      choices.you,
-      choices.learns,
-      choices.book ?? book.value,
-    ];
+    you.value = choices.you;
+    learns.checked = choices.learns;
+    book.value = choices.book ?? book.value;
     return next;
   }, at);
 }
