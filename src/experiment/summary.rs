@@ -75,8 +75,8 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>, Vec<Wi
             against_baseline(&Vec::from_iter(models.values().map(|seeds| scores(seeds))));
         for (seeds, judgement) in models.values().zip(judgements) {
             summaries.push(summary(seeds, judgement, models[0][0].entry.test));
-            leak_free
-                .extend(seeds[0].entry.leaks.is_empty().then_some((&seeds[0].entry, judgement)));
+            let first = &seeds[0].entry;
+            leak_free.extend(first.leaks.is_empty().then_some((first, judgement)));
         }
 
         // The first is the baseline.

@@ -112,7 +112,6 @@ impl Outline<'_> {
 
     fn add_models(&mut self) {
         let results = self.results;
-
         let panels = TESTED.into_iter().flat_map(|metric| plots::scores(&self.featured, metric));
         let panels = figures(panels);
         let note = panels.as_ref().and_then(|_| text(SCORES));

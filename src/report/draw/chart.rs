@@ -174,7 +174,9 @@ impl Chart {
                     line.grid x1=(x) x2=(x) y1=(TOP) y2=(BOTTOM) {}
                     text x=(x) y=(BOTTOM + 16.0) text-anchor="middle" { (text) }
                 }
-                text x=((left + RIGHT) / 2.0) y="223" text-anchor="middle" { (clipped(&self.x, 40)) }
+                text x=((left + RIGHT) / 2.0) y="223" text-anchor="middle" {
+                    (clipped(&self.x, 40))
+                }
                 text transform="translate(11 104) rotate(-90)" text-anchor="middle" {
                     (clipped(&self.y, 30))
                 }
