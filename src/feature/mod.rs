@@ -13,6 +13,7 @@ mod measure;
 mod opinions;
 mod own;
 mod patterns;
+mod pose;
 mod question;
 mod syntax;
 mod target;

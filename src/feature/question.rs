@@ -1,18 +1,15 @@
-//! What is asked of a decision: a label and the features to answer it from. Datasets and play
-//! both get their rows from [`Question::pose`], so a model sees in play what it saw in training.
+//! What is asked of a decision: a label, the features to answer it from, and their places in a row.
 
-use super::batch::{Batch, Span};
+use super::batch::Span;
 use super::catalog::Catalog;
-use super::decision::Decision;
-use super::expression::Expression;
 use super::formula::{Definition, Definitions, Formula};
-use super::label::{Label, Skip};
+use super::label::Label;
 use super::measure::{Feature, Measure, Reads, Storage};
-use super::opinions::{Opinions, Panel};
-use super::target::{Answer, Classes, Target, Ties};
+use super::opinions::Panel;
+use super::target::{Classes, Target, Ties};
 use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::game::othello::Ranking;
-use crate::game::{Diagram, Grid, History, Move, Moves, Position, Rules, Term};
+use crate::game::{Move, Moves, Position, Rules, Term};
 use crate::player::Context;
 
 pub(crate) const MOST_COLUMNS: usize = 2000;
@@ -207,116 +204,6 @@ impl Question {
         })
     }
 
-    /// Why the filter drops the decision at the end of `history`, if it does.
-    #[inline]
-    pub(crate) fn rejects(
-        &self,
-        history: History,
-        opinions: &Opinions,
-        played: (Move, Position),
-    ) -> Result<Option<Skip>> {
-        match &self.filter {
-            None => Ok(None),
-            Some(filter) => {
-                rejection(filter, &Decision::new(history, opinions, self.candidates, Some(played)))
-            }
-        }
-    }
-
-    /// Adds one row to `batch`: the decision at the end of `history`, with a move and the position
-    /// that it leads to. Where a feature is missing, it adds nothing and returns false.
-    pub(crate) fn pose(
-        &self,
-        history: History,
-        opinions: &Opinions,
-        played: Option<(Move, Position)>,
-        batch: &mut Batch,
-    ) -> Result<bool> {
-        self.measure(&Decision::new(history, opinions, self.candidates, played), batch)
-    }
-
-    #[inline(always)]
-    fn measure(&self, decision: &Decision, batch: &mut Batch) -> Result<bool> {
-        let (values, cells) = (batch.values.len(), batch.cells.len());
-        let mut first_cell = 0;
-        for (feature, span) in self.features.iter().zip(&self.spans) {
-            match &feature.measure {
-                Measure::Number(number) => match number(decision) {
-                    // Adding 0 turns -0 into 0, so that equal rows have equal bits.
-                    Some(value) if value.abs() <= 1e100 => batch.values.push(value + 0.0),
-                    Some(_) => return Err(undefined(feature, decision.history)),
-                    None => {}
-                },
-                Measure::Columns(_, fill) => fill(decision, &mut batch.values),
-                Measure::Cells { size, fill, .. } => {
-                    fill(decision, &mut batch.cells);
-                    batch.cells[cells + span.cells.start..]
-                        .iter_mut()
-                        .for_each(|cell| *cell += first_cell);
-                    first_cell += *size as u32;
-                }
-            }
-            if (batch.values.len(), batch.cells.len())
-                != (values + span.values.end, cells + span.cells.end)
-            {
-                batch.values.truncate(values);
-                batch.cells.truncate(cells);
-                return Ok(false);
-            }
-        }
-
-        batch.rows += 1;
-        Ok(true)
-    }
-
-    /// Fills `batch` with the rows of a decision whose answer is known, and returns that answer.
-    /// `lead` is the result or the value that the label is made of, for the mover.
-    #[inline(always)]
-    pub(crate) fn ask(
-        &self,
-        history: History,
-        opinions: &Opinions,
-        ranking: Option<Ranking>,
-        played: (Move, Position),
-        lead: Option<f64>,
-        batch: &mut Batch,
-    ) -> Result<Result<Answer, Skip>> {
-        batch.clear();
-        let (position, mv) = (history.position(), played.0);
-        let decision =
-            Decision::new(history, opinions, self.candidates, Some(played)).ranked(ranking);
-
-        let answer = match self.label {
-            Label::Rank if position.legal.len() < self.candidates => {
-                return Ok(Err(Skip::TooFewMoves));
-            }
-            Label::Rank => match decision.ranking().rank(mv) {
-                class if class < self.candidates => Answer::Class { class, legal: None },
-                _ => return Ok(Err(Skip::NotACandidate)),
-            },
-            Label::Outcome => match lead {
-                None => return Ok(Err(Skip::NoResult)),
-                Some(0.0) => return Ok(Err(Skip::Drawn)),
-                Some(lead) => Answer::Class { class: (lead > 0.0).into(), legal: None },
-            },
-            Label::Margin | Label::Value => match lead {
-                None => return Ok(Err(Skip::Unfinished)),
-                Some(lead) => Answer::Number(lead + 0.0),
-            },
-            Label::Move => {
-                let earlier = Moves(position.legal.0 & (mv.bit() - 1));
-                Answer::Choice { played: earlier.len(), among: position.legal }
-            }
-            Label::Square => Answer::Class { class: mv.index(), legal: Some(position.legal) },
-        };
-
-        let whole = match answer {
-            Answer::Choice { among, .. } => self.pose_each(history, opinions, among, batch)?,
-            _ => self.measure(&decision, batch)?,
-        };
-        Ok(if whole { Ok(answer) } else { Err(Skip::MissingValue) })
-    }
-
     /// Refuses what a position cannot tell without its game.
     pub(crate) fn ensure_no_history(&self) -> Result<()> {
         let check = |feature: &Feature| {
@@ -337,68 +224,4 @@ impl Question {
         }
         self.filter.iter().try_for_each(check).key("where")
     }
-
-    /// Fills `batch` with the row of a position from a file, or says why it has none.
-    pub(crate) fn ask_of(
-        &self,
-        diagram: Diagram,
-        opinions: &Opinions,
-        batch: &mut Batch,
-    ) -> Result<Option<Skip>> {
-        let Some(position) = diagram.position() else { return Ok(Some(Skip::GameOver)) };
-        let history = History { rules: self.rules, positions: &[position], moves: &[] };
-        let mut decision = Decision::new(history, opinions, self.candidates, None);
-        decision.has_colour = diagram.side.is_some();
-
-        if let Some(filter) = &self.filter
-            && let Some(why) = rejection(filter, &decision)?
-        {
-            return Ok(Some(why));
-        }
-        batch.clear();
-        Ok((!self.measure(&decision, batch)?).then_some(Skip::MissingValue))
-    }
-
-    /// Adds a row for each of `moves`, and returns whether none was missing.
-    pub(crate) fn pose_each(
-        &self,
-        history: History,
-        opinions: &Opinions,
-        moves: Moves,
-        batch: &mut Batch,
-    ) -> Result<bool> {
-        if self.features.is_empty() {
-            batch.rows += moves.len();
-            return Ok(true);
-        }
-
-        for mv in moves.iter() {
-            let played = Some((mv, self.rules.play(history.position(), mv)));
-            if !self.pose(history, opinions, played, batch)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-}
-
-fn rejection(filter: &Feature, decision: &Decision) -> Result<Option<Skip>> {
-    let Measure::Number(number) = &filter.measure else { return Ok(None) };
-    Ok(match number(decision) {
-        None => Some(Skip::MissingValue),
-        Some(value) if !value.is_finite() => return Err(undefined(filter, decision.history)),
-        Some(value) => (value == 0.0).then_some(Skip::Filtered),
-    })
-}
-
-#[cold]
-fn undefined(feature: &Feature, history: History) -> Error {
-    let place = match (history.turn(), history.age()) {
-        (0, 0) => "at the start".to_owned(),
-        (0, _) => {
-            format!("in the position {}", Diagram::from(history.position()).cells(Grid::OTHELLO))
-        }
-        _ => format!("after the moves {}", history.transcript()),
-    };
-    Expression::undefined(&feature.name).at(place)
 }
