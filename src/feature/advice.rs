@@ -9,7 +9,6 @@ use super::decision::Decision;
 use super::measure::{Feature, Measure, Reads, Scope};
 use super::patterns::cells;
 use crate::error::Result;
-use crate::game::Moves;
 use crate::inputs::{Inputs, Visitor};
 use crate::player::PlayerSpec;
 
@@ -90,7 +89,7 @@ impl Advice {
     fn standing(&self, decision: &Decision) -> Option<Standing> {
         let (mv, _) = decision.played?;
         let values = decision.opinions.values(&self.player, decision.history)?;
-        let value = values[Moves(decision.history.position().legal.0 & (mv.bit() - 1)).len()];
+        let value = values[decision.history.position().legal.count_below(mv)];
 
         let better = || values.iter().copied().filter(|&other| other > value);
         Some(Standing { value, best: better().fold(value, f32::max), rank: better().count() })

@@ -12,7 +12,7 @@ pub(super) fn all() -> Vec<Feature> {
     let mut features = vec![
         moment("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32))
             .of(Scope::Any),
-        position("score", "Own discs minus the opponent's.", |own, opp| size(own) - size(opp)),
+        position("score", "Own discs minus the opponent's.", lead),
         moment("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
         moment("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
         moment("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
@@ -92,7 +92,7 @@ fn later() -> Vec<Feature> {
 /// One square by its name, such as `b2`.
 pub(super) fn square(name: &str, rules: Rules) -> Option<Feature> {
     let bit = rules.grid()?.parse(name.as_bytes())?.bit();
-    let feature = position(name, "", move |own, opp| size(own & bit) - size(opp & bit));
+    let feature = position(name, "", move |own, opp| lead(own & bit, opp & bit));
     Some(Feature { symmetric: false, ..feature }.of(Scope::Boards))
 }
 
@@ -156,6 +156,10 @@ fn size(squares: u64) -> i32 {
     squares.count_ones() as i32
 }
 
+fn lead(own: u64, opp: u64) -> i32 {
+    size(own) - size(opp)
+}
+
 fn weight(discs: u64) -> i32 {
     const DIAGONALS: u64 = 0x8142_2418_1824_4281;
     size(discs) + 4 * size(discs & DIAGONALS) + 5 * size(discs & CORNERS)
@@ -163,17 +167,14 @@ fn weight(discs: u64) -> i32 {
 
 fn candidate_score(decision: &Decision, rank: usize) -> Option<i32> {
     let ranking = decision.ranking();
-    Some(
-        size(decision.own()) - size(decision.opp())
-            + 2 * ranking.flips(ranking.iter().nth(rank)?) as i32
-            + 1,
-    )
+    let flips = ranking.flips(ranking.iter().nth(rank)?) as i32;
+    Some(lead(decision.own(), decision.opp()) + 2 * flips + 1)
 }
 
 fn score_lag(lag: usize) -> Feature {
     let about = format!("The `score` that the mover of {lag} back saw; 0 before the start.");
     history(&format!("score_lag{lag}"), &about, move |decision| {
-        Some(decision.earlier(lag).map_or(0, |then| size(then.own()) - size(then.opp())))
+        Some(decision.earlier(lag).map_or(0, |then| lead(then.own(), then.opp())))
     })
 }
 

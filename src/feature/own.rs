@@ -21,12 +21,14 @@ impl Question {
             Definition::Advice(advice) => Some(&advice.player),
             _ => None,
         });
-        let games = self.probed_games();
+        let mut rng = Rng::new(0, 0);
+        let games = Vec::from_iter((0..PROBED_GAMES).map(|_| Line::random(self.rules, &mut rng)));
+
         let panel = Panel::standing_in_for(players).measuring(|notes| {
             for game in games.iter().map(Line::history) {
-                (0..game.turn()).for_each(|turn| {
-                    self.note(game.at(turn), game.moves[turn].into(), notes);
-                });
+                for (turn, &mv) in game.moves.iter().enumerate() {
+                    self.note(game.at(turn), mv.into(), notes);
+                }
             }
             Ok(())
         })?;
@@ -34,8 +36,8 @@ impl Question {
         let mut batch = Batch::default();
         for game in games.iter().map(Line::history) {
             let opinions = &panel.opinions(None);
-            for (history, played) in (0..game.turn()).map(|turn| (game.at(turn), game.played(turn)))
-            {
+            for turn in 0..game.turn() {
+                let (history, played) = (game.at(turn), game.played(turn));
                 // A value that is undefined is reported when the dataset meets it.
                 if let Ok(None) = self.rejects(history, opinions, played) {
                     let _ = self.pose(history, opinions, Some(played), &mut batch);
@@ -43,20 +45,6 @@ impl Question {
             }
         }
         Ok(disk::digest(&batch.values))
-    }
-
-    fn probed_games(&self) -> Vec<Line> {
-        let mut rng = Rng::new(0, 0);
-        let play = |_| {
-            let mut line = Line::new(self.rules);
-            while let Some(mv) =
-                line.position().legal.iter().nth(rng.below(line.position().legal.len()))
-            {
-                line.push(mv);
-            }
-            line
-        };
-        (0..PROBED_GAMES).map(play).collect()
     }
 
     /// What stands for those features where work is reused. A saved model has only the probe, which

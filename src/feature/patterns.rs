@@ -7,8 +7,7 @@ use super::decision::Decision;
 use super::measure::{Feature, Measure, Reads};
 use crate::error::{Error, Result, bail, within};
 use crate::game::othello::{self, bits};
-use crate::game::{Cells, Grid, Move, Rules, Term, Tuple};
-use crate::rng::mix;
+use crate::game::{Cells, Diagram, Grid, Move, Moves, Rules, Term, Tuple};
 
 /// Ten squares have 3¹⁰ states, the most that 16 bits can number.
 const LONGEST: usize = 10;
@@ -54,8 +53,8 @@ pub(super) fn all() -> Vec<Feature> {
             Reads::Position,
             1 << 18,
             |d| {
-                let (own, opp) = Grid::OTHELLO.canonical(d.own(), d.opp());
-                Some([(mix(mix(own) ^ opp) >> (64 - 18)) as usize])
+                let board = Diagram { own: d.own(), opp: d.opp(), side: None };
+                Some([(board.signature() >> (64 - 18)) as usize])
             },
         ),
         of_terms(
@@ -114,8 +113,7 @@ fn move_shape(decision: &Decision) -> Option<[usize; 2]> {
         let grid = Grid::OTHELLO;
         let around = |square| {
             let symmetry = (0..8).min_by_key(|&symmetry| grid.turn(square, symmetry)).unwrap_or(0);
-            let mut near: Vec<Move> =
-                crate::game::Moves(bits::neighbours(square.bit())).iter().collect();
+            let mut near: Vec<Move> = Moves(bits::neighbours(square.bit())).iter().collect();
             near.sort_by_key(|&other| grid.turn(other, symmetry));
             std::array::from_fn(|i| near.get(i).map_or(0, |other| other.bit()))
         };

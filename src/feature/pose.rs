@@ -111,8 +111,7 @@ impl Question {
                 Some(lead) => Answer::Number(lead + 0.0),
             },
             Label::Move => {
-                let earlier = Moves(position.legal.0 & (mv.bit() - 1));
-                Answer::Choice { played: earlier.len(), among: position.legal }
+                Answer::Choice { played: position.legal.count_below(mv), among: position.legal }
             }
             Label::Square => Answer::Class { class: mv.index(), legal: Some(position.legal) },
         };

@@ -5,6 +5,7 @@ use super::grid::Grid;
 use super::position::{Move, Position};
 use super::rules::Rules;
 use crate::error::{Result, bail};
+use crate::rng::Rng;
 
 /// Moves from the start, all legal.
 #[derive(Clone, Debug)]
@@ -34,6 +35,17 @@ impl Line {
         let mut line = Self::new(rules);
         moves.iter().try_for_each(|&mv| line.try_push(mv))?;
         Ok(line)
+    }
+
+    /// A whole game of random moves. Saved models hold a hash of such games, so the way that it
+    /// draws never changes.
+    pub(crate) fn random(rules: Rules, rng: &mut Rng) -> Self {
+        let mut line = Self::new(rules);
+        loop {
+            let legal = line.position().legal;
+            let Some(mv) = legal.iter().nth(rng.below(legal.len())) else { return line };
+            line.push(mv);
+        }
     }
 
     /// Plays a move that is known to be legal.

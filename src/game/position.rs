@@ -65,6 +65,12 @@ impl Moves {
         self.0 & mv.bit() != 0
     }
 
+    /// How many of them are lower than `mv`, which is its place when they are iterated.
+    #[inline]
+    pub(crate) fn count_below(self, mv: Move) -> usize {
+        Self(self.0 & (mv.bit() - 1)).len()
+    }
+
     pub(crate) fn first(self) -> Option<Move> {
         (self.0 != 0).then(|| Move(self.0.trailing_zeros() as u8))
     }

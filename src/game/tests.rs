@@ -9,11 +9,7 @@ use crate::rng::Rng;
 pub(crate) const STONES: Rules = Rules::Stones(Stones { pile: 21, take: 3 });
 
 pub(crate) fn random_game(rules: Rules, seed: u64) -> Line {
-    let (mut line, mut rng) = (Line::new(rules), Rng::new(seed, 0));
-    while let Some(mv) = line.position().legal.iter().nth(rng.below(line.position().legal.len())) {
-        line.push(mv);
-    }
-    line
+    Line::random(rules, &mut Rng::new(seed, 0))
 }
 
 pub(crate) fn line(rules: Rules, transcript: &str) -> Line {

@@ -10,7 +10,7 @@ use super::search::first_best;
 use super::weights::SquareWeights;
 use crate::error::Result;
 use crate::game::othello::{CORNERS, bits, final_margin, stable_edges};
-use crate::game::{Grid, History, Line, Move, Moves, Position};
+use crate::game::{History, Line, Move, Moves, Position};
 
 /// What one disc of a finished game is worth: more than any evaluation.
 pub(crate) const FINISHED: f64 = 1e18;
@@ -160,7 +160,7 @@ pub(super) struct Heuristic(SquareWeights);
 
 impl Default for Heuristic {
     fn default() -> Self {
-        Self(SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH))
+        Self(SquareWeights::standard())
     }
 }
 

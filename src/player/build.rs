@@ -195,7 +195,7 @@ fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Eval
 fn weighted(name: Option<Named>, file: Option<&Path>, context: Context) -> Result<Weighted> {
     Ok(Weighted(match (file, name) {
         (Some(file), _) => SquareWeights::read(Grid::OTHELLO, file, context.progress)?,
-        (_, Some(Named::Custom)) => SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::CUSTOM),
-        _ => SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH),
+        (_, Some(Named::Custom)) => SquareWeights::custom(),
+        _ => SquareWeights::standard(),
     }))
 }

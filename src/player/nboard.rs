@@ -93,8 +93,7 @@ impl Evaluator for Nboard {
 /// The game so far, with its passes.
 fn ggf(history: History) -> String {
     let first = &history.positions[0];
-    let (own, opp) = first.discs(Side::Black);
-    let cells = Diagram { own, opp, side: None }.cells(Grid::OTHELLO).replace('X', "*");
+    let cells = Diagram::by_colour(first).cells(Grid::OTHELLO).replace('X', "*");
     let to_move = if first.side == Side::Black { '*' } else { 'O' };
 
     let mut text = format!("(;GM[Othello]PB[b]PW[w]RE[?]TI[15:00]TY[8]BO[8 {cells} {to_move}]");

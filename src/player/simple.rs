@@ -5,7 +5,7 @@ use super::opinion::{Opinion, Unit};
 use super::weights::SquareWeights;
 use crate::error::Result;
 use crate::game::othello::{Ranking, flips};
-use crate::game::{Grid, History, Moves, Rules};
+use crate::game::{History, Moves, Rules};
 
 /// The players that the vector kernel can stand in for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +29,7 @@ pub(crate) struct Weighted(pub(crate) SquareWeights);
 
 impl Weighted {
     pub(crate) fn standard() -> Self {
-        Self(SquareWeights::by_class(Grid::OTHELLO, &SquareWeights::SWH))
+        Self(SquareWeights::standard())
     }
 }
 

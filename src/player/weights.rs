@@ -12,10 +12,15 @@ use crate::text::{self, DecimalMark, Numbers, PassedOver};
 pub(crate) struct SquareWeights(pub(crate) Vec<f64>);
 
 impl SquareWeights {
-    /// The field's standard weights, by class of square.
-    pub(crate) const SWH: [f64; 10] = [1.0, -0.25, 0.1, 0.05, -0.25, 0.01, 0.01, 0.05, 0.02, 0.01];
-    /// The flip study's.
-    pub(crate) const CUSTOM: [f64; 10] = [10.0, 1.0, 1.0, 1.0, 5.0, 1.0, 1.0, 5.0, 1.0, 5.0];
+    /// The field's standard weights for Othello, `weights:swh`.
+    pub(super) fn standard() -> Self {
+        Self::by_class(Grid::OTHELLO, &[1.0, -0.25, 0.1, 0.05, -0.25, 0.01, 0.01, 0.05, 0.02, 0.01])
+    }
+
+    /// The flip study's, `weights:custom`.
+    pub(super) fn custom() -> Self {
+        Self::by_class(Grid::OTHELLO, &[10.0, 1.0, 1.0, 1.0, 5.0, 1.0, 1.0, 5.0, 1.0, 5.0])
+    }
 
     pub(crate) fn by_class(grid: Grid, classes: &[f64]) -> Self {
         Self(grid.squares().map(|square| classes[grid.class(square)]).collect())

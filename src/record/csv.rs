@@ -8,8 +8,7 @@ use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
-use crate::text;
-use crate::text::{BLANKS, Body, Delimited, csv_line, same_name};
+use crate::text::{self, BLANKS, Body, Delimited, csv_line, same_name};
 
 pub(super) const FORMAT: Format = Format {
     name: "csv",

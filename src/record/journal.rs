@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::entry::{Entry, Record};
 use super::format::Writer;
-use super::reader::{Reader, read_small_games};
+use super::reader::Reader;
 use super::source::Source;
 use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
@@ -45,17 +45,11 @@ impl Journal {
             return Err(refuse("`fliplab convert` makes a transcript file of it"));
         };
         let journal = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };
-        if rules != Rules::Othello {
-            return Ok((journal, read_small_games(source.text(), rules)?));
-        }
 
-        let (mut games, mut reader) = (Vec::new(), Reader::default());
-        reader.read_source(source, &mut |entry| {
-            games.push(entry.record);
-            Ok(())
-        })?;
+        let mut reader = Reader::default();
+        let games = reader.read_all(source, rules)?;
         reader.skipped.warn(progress);
-        Ok((journal, games))
+        Ok((journal, games.into_iter().map(|game| game.record).collect()))
     }
 
     /// Adds to the file itself, so that its owner, mode and links stay. The game is one write,

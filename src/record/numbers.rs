@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::format::Format;
 use super::source::Source;
-use crate::error::{Result, bail, excerpt};
+use crate::error::{Error, Result, bail, excerpt};
 use crate::game::{Grid, Move};
 use crate::text::narrowed;
 
@@ -52,15 +52,13 @@ pub(super) fn on_line(line: &str) -> Option<Result<Vec<i64>>> {
     let inner = line.trim_matches(|c| parts(c) || "[]()".contains(c));
     let words = Vec::from_iter(inner.split(parts).filter(|word| !word.is_empty()));
 
-    let numbers = Vec::from_iter(words.iter().filter_map(|word| word.parse().ok()));
-    if 2 * numbers.len() <= words.len() || inner.starts_with('#') {
+    let numbers = words.iter().filter(|word| word.parse::<i64>().is_ok()).count();
+    if 2 * numbers <= words.len() || inner.starts_with('#') {
         return None;
     }
-    let whole = || match words.iter().find(|word| word.parse::<i64>().is_err()) {
-        Some(word) => bail!("`{}` is not a whole number", excerpt(word)),
-        None => Ok(numbers),
-    };
-    Some(whole())
+
+    let refuse = |word| Error::new(format!("`{}` is not a whole number", excerpt(word)));
+    Some(words.into_iter().map(|word| word.parse().map_err(|_| refuse(word))).collect())
 }
 
 /// One of the [`SCHEMES`], and whether the board is mirrored.

@@ -139,7 +139,10 @@ impl Reader {
         name: &str,
         rules: Rules,
     ) -> Result<Vec<Entry>> {
-        let source = Source::of_bytes(bytes, name)?;
+        self.read_all(Source::of_bytes(bytes, name)?, rules)
+    }
+
+    pub(super) fn read_all(&mut self, source: Source, rules: Rules) -> Result<Vec<Entry>> {
         if rules != Rules::Othello {
             let games = read_small_games(source.text(), rules)?.into_iter();
             return Ok(games.map(|record| Entry { record, tags: Vec::new() }).collect());

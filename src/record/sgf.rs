@@ -2,9 +2,9 @@
 
 use super::draft::Draft;
 use super::format::Format;
-use super::properties::Properties;
+use super::moves;
+use super::properties::{self, Properties};
 use super::start::{Start, ensure_eight};
-use super::{moves, properties};
 use crate::error::Result;
 use crate::game::{Grid, Move};
 

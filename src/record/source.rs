@@ -6,8 +6,7 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use crate::error::{Result, ResultExt};
-use crate::text;
-use crate::text::{SEARCHED_LINES, Text};
+use crate::text::{self, SEARCHED_LINES, Text};
 
 pub(super) struct Source {
     pub(super) name: String,

@@ -6,11 +6,10 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::lockstep::{BATCH, Batch};
+use super::lockstep::{self, BATCH, Batch};
 use super::path::Kernel;
-use super::replay::{ABREAST, Replay};
+use super::replay::{self, ABREAST, Replay};
 use super::vector::Vector;
-use super::{lockstep, replay};
 use crate::game::othello::bits::Lanes;
 
 /// The kernel of one vector type, if the processor has all of its instructions.
