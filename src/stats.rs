@@ -175,8 +175,8 @@ pub(crate) fn surely_exceeds(hits: usize, tries: usize, share: f64) -> bool {
 pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
-    let mut corrected = vec![0.0; order.len()];
 
+    let mut corrected = vec![0.0; order.len()];
     let mut floor = 0.0f64;
     for (place, &i) in order.iter().enumerate() {
         floor = floor.max(p_values[i] * (order.len() - place) as f64).min(1.0);

@@ -203,14 +203,13 @@ impl Standing {
         let elo = stats::elo(stats::finite_score(score, games));
         let [elo_low, elo_high] =
             [low, high].map(|bound| Some(stats::elo(bound)).filter(|elo| elo.is_finite()));
-        let openings = None;
         Self {
             games,
             wins,
             draws,
             losses,
             distinct,
-            openings,
+            openings: None,
             score,
             low,
             high,
@@ -228,10 +227,8 @@ impl Standing {
     /// The mean of one or more matches, each of another seed's model.
     pub(crate) fn over_seeds(matches: &[&Self]) -> Self {
         let total = |of: fn(&Self) -> u64| matches.iter().map(|standing| of(standing)).sum();
-        let score = Estimate::over_seeds(
-            &matches.iter().map(|standing| standing.score).collect::<Vec<_>>(),
-            0.0,
-        );
+        let scores = Vec::from_iter(matches.iter().map(|standing| standing.score));
+        let score = Estimate::over_seeds(&scores, 0.0);
 
         // A few seeds can agree by luck, but their mean is never surer than their games together
         // make it. Seeds that go through the same openings count as one match.

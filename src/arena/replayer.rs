@@ -59,6 +59,7 @@ impl Replayer {
                 (kernel.replay)(replay);
                 &**replay
             });
+
             for (lane, (with, moves)) in batch.into_iter().enumerate() {
                 let replay = replay.filter(|replay| replay.is_legal(lane));
                 let positions = if let Some(replay) = replay {

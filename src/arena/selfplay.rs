@@ -101,18 +101,8 @@ impl SelfPlay {
         };
 
         while games.len() < wanted {
-            if tried >= RAREST * (games.len() + 1)
-                || tried >= 16 && games.is_empty() && self.never_varies(progress)?
-            {
-                let error = Error::new(format!(
-                    "only {} of {} games meet `keep` and `full_board`",
-                    games.len(),
-                    count(tried)
-                ));
-                return Err(error
-                    .help("keep other games, or change the players")
-                    .under(["games", "keep"]));
-            }
+            self.ensure_some_are_kept(games.len(), tried, progress)?;
+
             // How many are tried at once changes only the speed.
             let missing = wanted - games.len();
             let batch = if tried == 0 {
@@ -121,15 +111,16 @@ impl SelfPlay {
                 missing * tried / games.len().max(1)
             };
             let strides = batch.min(largest).div_ceil(stride);
-            let kept: Vec<Vec<(u64, Record)>> = (0..strides)
-                .into_par_iter()
-                .map(|n| first + (tried + n * stride) as u64)
-                .map(|start| {
-                    progress.check()?;
-                    self.attempts(start..start + stride as u64, way, progress)
-                })
-                .collect::<Result<_>>()?;
+
+            let play_stride = |n: usize| {
+                progress.check()?;
+                let start = first + (tried + n * stride) as u64;
+                self.attempts(start..start + stride as u64, way, progress)
+            };
+            let kept: Vec<_> =
+                (0..strides).into_par_iter().map(play_stride).collect::<Result<_>>()?;
             tried += strides * stride;
+
             for (attempt, game) in kept.into_iter().flatten().take(missing) {
                 games.push(game);
                 played = (attempt - first) as usize + 1;
@@ -137,6 +128,18 @@ impl SelfPlay {
             progress.advance(missing - (wanted - games.len()));
         }
         Ok((games, played))
+    }
+
+    /// Gives up where the filter keeps too few games, or can never keep one.
+    fn ensure_some_are_kept(&self, kept: usize, tried: usize, progress: &Progress) -> Result<()> {
+        let are_rare = tried >= RAREST * (kept + 1);
+        if are_rare || tried >= 16 && kept == 0 && self.never_varies(progress)? {
+            let cause =
+                format!("only {kept} of {} games meet `keep` and `full_board`", count(tried));
+            let error = Error::new(cause).help("keep other games, or change the players");
+            return Err(error.under(["games", "keep"]));
+        }
+        Ok(())
     }
 
     fn way(&self) -> Result<Way> {
@@ -199,8 +202,8 @@ impl SelfPlay {
     }
 
     fn attempt(&self, attempt: u64, progress: &Progress) -> Result<Record> {
-        let (Seating { mut line, mut rng, black }, players) =
-            (self.seating(attempt), self.players());
+        let Seating { mut line, mut rng, black } = self.seating(attempt);
+        let players = self.players();
         play_out(&mut line, [players[black], players[1 - black]], &mut rng, progress)
     }
 

@@ -30,26 +30,21 @@ pub(super) fn all() -> Vec<Feature> {
         candidate_squares(),
     ];
 
-    features.extend(
-        both_sides("discs", "Discs of", |own, _| size(own))
-            .map(|feature| feature.of(Scope::Boards)),
-    );
-
-    features.extend(
+    let pairs = [
+        both_sides("discs", "Discs of", |own, _| size(own)).map(|side| side.of(Scope::Boards)),
         both_sides("weight", "Corners count 10, diagonals 5, others 1, for", |own, _| weight(own))
             .map(Feature::wide),
-    );
+        both_sides("mobility", "Legal moves of", |own, opp| size(bits::legal(own, opp))),
+        both_sides("frontier", "Discs next to an empty square, of", |own, opp| {
+            size(own & bits::neighbours(!(own | opp)))
+        }),
+        both_sides("corners", "Corners held by", |own, _| size(own & CORNERS)),
+        both_sides("stable", "Discs that can never be flipped, of", |own, opp| {
+            size(stable_discs(own, opp))
+        }),
+    ];
 
-    features
-        .extend(both_sides("mobility", "Legal moves of", |own, opp| size(bits::legal(own, opp))));
-    features.extend(both_sides("frontier", "Discs next to an empty square, of", |own, opp| {
-        size(own & bits::neighbours(!(own | opp)))
-    }));
-    features.extend(both_sides("corners", "Corners held by", |own, _| size(own & CORNERS)));
-    features.extend(both_sides("stable", "Discs that can never be flipped, of", |own, opp| {
-        size(stable_discs(own, opp))
-    }));
-
+    features.extend(pairs.into_iter().flatten());
     features.extend([1, 2].map(score_lag));
     features.extend([1, 2, 3].map(rank_lag));
     features.extend(later().into_iter().map(|feature| Feature { yields_name: true, ..feature }));
@@ -203,29 +198,16 @@ fn columns(
 
 fn squares() -> Feature {
     let names = |rules: Rules, _| {
-        rules
-            .grid()
-            .into_iter()
-            .flat_map(Grid::squares)
-            .map(|square| rules.move_name(square))
-            .collect()
+        let squares = rules.grid().into_iter().flat_map(Grid::squares);
+        squares.map(|square| rules.move_name(square)).collect()
     };
-
     let fill = |d: &Decision, out: &mut Vec<f64>| {
-        out.extend(
-            (0..d.history.rules.slots())
-                .map(|i| f64::from((d.own() >> i & 1) as i8 - (d.opp() >> i & 1) as i8)),
-        );
+        let disc = |i| f64::from((d.own() >> i & 1) as i8 - (d.opp() >> i & 1) as i8);
+        out.extend((0..d.history.rules.slots()).map(disc));
     };
 
-    columns(
-        "squares",
-        "One column a square: 1 own, -1 the opponent's, 0 empty.",
-        Reads::Position,
-        names,
-        fill,
-    )
-    .of(Scope::Boards)
+    let about = "One column a square: 1 own, -1 the opponent's, 0 empty.";
+    columns("squares", about, Reads::Position, names, fill).of(Scope::Boards)
 }
 
 fn candidate_squares() -> Feature {
@@ -235,19 +217,13 @@ fn candidate_squares() -> Feature {
             .flat_map(|rank| CLASSES.map(|class| format!("candidate{rank}_{class}")))
             .collect()
     };
-
     let fill = |d: &Decision, out: &mut Vec<f64>| {
-        for class in d.ranking().iter().take(d.candidates).map(|square| Grid::OTHELLO.class(square))
-        {
+        for square in d.ranking().iter().take(d.candidates) {
+            let class = Grid::OTHELLO.class(square);
             out.extend((0..CLASSES.len()).map(|other| f64::from(other == class)));
         }
     };
 
-    columns(
-        "candidate_squares",
-        "Each candidate's class of square, of 10 under symmetry, one-hot.",
-        Reads::Moment,
-        names,
-        fill,
-    )
+    let about = "Each candidate's class of square, of 10 under symmetry, one-hot.";
+    columns("candidate_squares", about, Reads::Moment, names, fill)
 }

@@ -26,8 +26,8 @@ pub(crate) const FILTER: &str = "rows.where";
 #[serde(
     remote = "Self",
     untagged,
-    expecting = "a feature is an expression in quotes, square weights, lists of squares, or a table \
-                 with a `player`"
+    expecting = "a feature is an expression in quotes, square weights, lists of squares, or a \
+                 table with a `player`"
 )]
 pub(crate) enum Definition {
     /// Arithmetic over other features.

@@ -89,21 +89,11 @@ pub(super) fn cells<const N: usize>(
     measure: impl Fn(&Decision) -> Option<[usize; N]> + Send + Sync + 'static,
 ) -> Feature {
     let fill = move |decision: &Decision, out: &mut Vec<u32>| {
-        out.extend(
-            measure(decision)
-                .into_iter()
-                .flatten()
-                .enumerate()
-                .map(|(slot, cell)| (slot * size + cell) as u32),
-        );
+        let cells = measure(decision).into_iter().flatten();
+        out.extend(cells.enumerate().map(|(slot, cell)| (slot * size + cell) as u32));
     };
-
-    Feature::new(
-        name,
-        about,
-        reads,
-        Measure::Cells { size: N * size, active: N, fill: Arc::new(fill) },
-    )
+    let measure = Measure::Cells { size: N * size, active: N, fill: Arc::new(fill) };
+    Feature::new(name, about, reads, measure)
 }
 
 /// The move is turned into the triangle a1–d1–d4, so that its images share their indicators.

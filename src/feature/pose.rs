@@ -57,15 +57,15 @@ impl Question {
                 Measure::Columns(_, fill) => fill(decision, &mut batch.values),
                 Measure::Cells { size, fill, .. } => {
                     fill(decision, &mut batch.cells);
-                    batch.cells[cells + span.cells.start..]
-                        .iter_mut()
-                        .for_each(|cell| *cell += first_cell);
+                    let added = &mut batch.cells[cells + span.cells.start..];
+                    added.iter_mut().for_each(|cell| *cell += first_cell);
                     first_cell += *size as u32;
                 }
             }
-            if (batch.values.len(), batch.cells.len())
-                != (values + span.values.end, cells + span.cells.end)
-            {
+
+            // A feature that is missing leaves its span short.
+            let ends = (values + span.values.end, cells + span.cells.end);
+            if (batch.values.len(), batch.cells.len()) != ends {
                 batch.values.truncate(values);
                 batch.cells.truncate(cells);
                 return Ok(false);

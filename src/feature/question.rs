@@ -113,16 +113,9 @@ impl Question {
         if self.features.iter().any(|other| other.name == feature.name) {
             bail!("feature `{}` is listed twice", feature.name);
         }
+
         let (values, cells) =
             self.spans.last().map_or((0, 0), |span| (span.values.end, span.cells.end));
-
-        let (size, active) = if let Measure::Cells { size, active, .. } = feature.measure {
-            (size, active)
-        } else {
-            (0, 0)
-        };
-
-        self.cells += size;
         for name in feature.columns(self.rules, self.candidates) {
             let is_ours = name == "game" || name == self.label.name();
             if is_ours || self.columns.iter().any(|(other, _)| *other == name) {
@@ -130,16 +123,20 @@ impl Question {
             }
             self.columns.push((name, feature.storage));
         }
-
         if self.columns.len() > MOST_COLUMNS {
             bail!("the features are past the limit of {MOST_COLUMNS} columns");
         }
+
+        let (size, active) = match feature.measure {
+            Measure::Cells { size, active, .. } => (size, active),
+            _ => (0, 0),
+        };
+        self.cells += size;
         self.spans.push(Span {
             name: feature.name.clone(),
             values: values..self.columns.len(),
             cells: cells..cells + active,
         });
-
         self.features.push(feature);
         Ok(())
     }
@@ -212,11 +209,9 @@ impl Question {
                 Reads::History => "the history of a game",
                 Reads::Move => "the move that was played",
             };
-            Err(Error::new(format!(
-                "`{}` needs {needs}, and a file of positions has no history",
-                feature.name
-            ))
-            .help("`fliplab list features` marks those that a position has"))
+            let name = &feature.name;
+            let cause = format!("`{name}` needs {needs}, and a file of positions has no history");
+            Err(Error::new(cause).help("`fliplab list features` marks those that a position has"))
         };
 
         for (index, feature) in self.features.iter().enumerate() {

@@ -54,11 +54,8 @@ impl Grid {
     /// A set of squares under a symmetry.
     pub(crate) fn turn_all(self, mut squares: u64, symmetry: usize) -> u64 {
         if self != Self::OTHELLO {
-            return Moves(squares)
-                .iter()
-                .map(|square| self.turn(square, symmetry))
-                .collect::<Moves>()
-                .0;
+            let turned = Moves(squares).iter().map(|square| self.turn(square, symmetry));
+            return Moves::from_iter(turned).0;
         }
 
         if symmetry & 1 != 0 {

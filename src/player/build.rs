@@ -139,11 +139,8 @@ impl PlayerSpec {
                 {
                     Arc::new(Searcher { tables, depth, exact })
                 } else {
-                    Arc::new(Search {
-                        depth,
-                        exact,
-                        evaluator: evaluator(eval, context).key("eval")?,
-                    })
+                    let evaluator = evaluator(eval, context).key("eval")?;
+                    Arc::new(Search { depth, exact, evaluator })
                 }
             }
             Kind::Nboard { command, depth, dir, timeout } => {

@@ -18,16 +18,20 @@ impl Gtp {
         Self { program, idle: Mutex::default() }
     }
 
+    /// The idle engine that has to be told the fewest moves of `history`.
+    fn take_idle(&self, history: History) -> Option<Engine> {
+        let mut idle = locked(&self.idle);
+        let known = |engine: &Engine| {
+            history.moves.starts_with(&engine.moves).then_some(engine.moves.len())
+        };
+        let nearest = (0..idle.len()).max_by_key(|&i| known(&idle[i]))?;
+        Some(idle.swap_remove(nearest))
+    }
+
     /// Its move; none if it resigns.
     fn ask(&self, history: History) -> Result<Option<Move>> {
-        let mut idle = locked(&self.idle);
-        let in_step = (0..idle.len()).max_by_key(|&i| {
-            history.moves.starts_with(&idle[i].moves).then_some(idle[i].moves.len())
-        });
-        let engine = in_step.map(|i| idle.swap_remove(i));
-        drop(idle);
-        let mut engine = engine.map_or_else(|| Engine::start(&self.program), Ok)?;
-
+        let mut engine =
+            self.take_idle(history).map_or_else(|| Engine::start(&self.program), Ok)?;
         let mv = engine.next_move(history)?;
         locked(&self.idle).push(engine);
         Ok(mv)

@@ -21,14 +21,10 @@ impl Perfect {
         if let Some(&known) = self.0.get(&position) {
             return known;
         }
+
         let sign = position.side.sign();
-
-        let best = position
-            .legal
-            .iter()
-            .map(|mv| sign * self.solve(rules, rules.play(&position, mv)))
-            .max();
-
+        let for_mover = |mv| sign * self.solve(rules, rules.play(&position, mv));
+        let best = position.legal.iter().map(for_mover).max();
         let result = best.map_or_else(|| rules.result(&position), |best| sign * best);
         self.0.insert(position, result);
         result

@@ -43,23 +43,9 @@ pub(super) struct Program {
 
 impl Program {
     pub(super) fn start(&self) -> Result<Process> {
-        let words = words(&self.command, cfg!(windows));
-        let Some((program, arguments)) = words.split_first() else {
-            bail!("the command is empty, or a quote is never closed")
-        };
-        let mut command = Command::new(program);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        match &self.dir {
-            Some(dir) if !dir.is_dir() => bail!("its `dir`, {}, is not a folder", dir.display()),
-            Some(dir) => _ = command.current_dir(dir),
-            None => {}
-        }
-
-        let mut child =
-            command.spawn().map_err(|error| Error::from(error).during("it cannot be started"))?;
+        let mut child = self.spawn()?;
         locked(&RUNNING).push(child.id());
+
         let (orders, to_write) = mpsc::channel::<String>();
         let (sender, lines) = mpsc::sync_channel(16);
         let (last_sender, last_words) = mpsc::channel();
@@ -81,7 +67,26 @@ impl Program {
         Ok(Process { child, orders, lines, last_words, protocol, timeout })
     }
 
-    /// Lays an error at the door of the engine, which had been asked about `history`.
+    fn spawn(&self) -> Result<Child> {
+        let words = words(&self.command, cfg!(windows));
+        let Some((program, arguments)) = words.split_first() else {
+            bail!("the command is empty, or a quote is never closed")
+        };
+
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        match &self.dir {
+            Some(dir) if !dir.is_dir() => bail!("its `dir`, {}, is not a folder", dir.display()),
+            Some(dir) => _ = command.current_dir(dir),
+            None => {}
+        }
+
+        command.spawn().map_err(|error| Error::from(error).during("it cannot be started"))
+    }
+
+    /// Marks an error as that of the engine, which had been asked about `history`.
     pub(super) fn blamed(&self, error: Error, history: History) -> Error {
         let place = history.place();
         error.with_kind(ErrorKind::Engine).at(place).during(format!("engine `{}`", self.command))

@@ -38,44 +38,20 @@ fn inline_table(text: &str) -> Result<Fields> {
 }
 
 fn shorthand(text: &str) -> Result<Fields> {
-    let field = |key: &str, value: Value| (key.to_owned(), value);
     if let Some(command) = text.strip_prefix("gtp:") {
-        return Ok(Map::from_iter([field("kind", "gtp".into()), field("command", command.into())]));
+        return Ok(Map::from_iter([field("kind", "gtp"), field("command", command)]));
     }
-    if let Some(mut command) = text.strip_prefix("nboard:") {
-        // A command may hold commas, so only its own keys are taken off its end.
-        let mut fields = Map::from_iter([field("kind", "nboard".into())]);
-        while let Some((rest, last)) = command.rsplit_once(',')
-            && let Some((key, value)) = last.trim().split_once('=')
-            && ["depth", "dir", "timeout", "epsilon"].contains(&key)
-        {
-            fields.insert(
-                key.into(),
-                if key == "dir" { value.into() } else { number_or_text(value) },
-            );
-            command = rest;
-        }
-        fields.insert("command".into(), command.into());
-        return Ok(fields);
+    if let Some(rest) = text.strip_prefix("nboard:") {
+        return Ok(nboard(rest));
     }
 
     let mut parts = text.split(',').map(str::trim);
     let head = parts.next().unwrap_or_default();
-    let (kind, argument) = head.split_once(':').unzip();
-    let kind = kind.unwrap_or(head);
+    let mut fields = match head.split_once(':') {
+        Some((kind, text)) => Map::from_iter([field("kind", kind), argument(kind, text)?]),
+        None => Map::from_iter([field("kind", head)]),
+    };
 
-    let mut fields = Map::from_iter([field("kind", kind.into())]);
-    if let Some(argument) = argument {
-        fields.extend([match (kind, argument) {
-            ("weights", "swh" | "SWH" | "custom") => field("name", argument.to_lowercase().into()),
-            ("search" | "engine", _) => field("depth", number_or_text(argument)),
-            ("top", _) => field("n", number_or_text(argument)),
-            _ if matches!(kind, "random" | "perfect") || top_n(kind).is_some() => {
-                bail!("`{kind}` takes no argument")
-            }
-            _ => field("file", argument.into()),
-        }]);
-    }
     for part in parts {
         let Some((key, value)) = part.split_once('=') else {
             bail!("`{part}` is not of the form key=value")
@@ -83,6 +59,37 @@ fn shorthand(text: &str) -> Result<Fields> {
         fields.insert(key.trim().into(), number_or_text(value.trim()));
     }
     Ok(fields)
+}
+
+/// The field that the `text` after a kind's colon stands for.
+fn argument(kind: &str, text: &str) -> Result<(String, Value)> {
+    Ok(match (kind, text) {
+        ("weights", "swh" | "SWH" | "custom") => field("name", text.to_lowercase()),
+        ("search" | "engine", _) => field("depth", number_or_text(text)),
+        ("top", _) => field("n", number_or_text(text)),
+        _ if matches!(kind, "random" | "perfect") || top_n(kind).is_some() => {
+            bail!("`{kind}` takes no argument")
+        }
+        _ => field("file", text),
+    })
+}
+
+/// A command may hold commas, so only the player's own keys are taken off its end.
+fn nboard(mut command: &str) -> Fields {
+    let mut fields = Map::from_iter([field("kind", "nboard")]);
+    while let Some((rest, last)) = command.rsplit_once(',')
+        && let Some((key, value)) = last.trim().split_once('=')
+        && ["depth", "dir", "timeout", "epsilon"].contains(&key)
+    {
+        fields.insert(key.into(), if key == "dir" { value.into() } else { number_or_text(value) });
+        command = rest;
+    }
+    fields.insert("command".into(), command.into());
+    fields
+}
+
+fn field(key: &str, value: impl Into<Value>) -> (String, Value) {
+    (key.to_owned(), value.into())
 }
 
 fn number_or_text(text: &str) -> Value {

@@ -93,13 +93,8 @@ fn read(source: Source, sink: &mut Sink) -> Result<()> {
 }
 
 fn write(entry: &Entry) -> String {
-    let game = [
-        Rules::Othello.transcript(&entry.record.moves),
-        entry.record.result.map(|margin| margin.to_string()).unwrap_or_default(),
-    ];
-    csv_line(
-        game.iter()
-            .map(String::as_str)
-            .chain(MAIN_TAGS.map(|tag| entry.tag(tag).unwrap_or_default())),
-    )
+    let moves = Rules::Othello.transcript(&entry.record.moves);
+    let result = entry.record.result.map(|margin| margin.to_string()).unwrap_or_default();
+    let tags = MAIN_TAGS.map(|tag| entry.tag(tag).unwrap_or_default());
+    csv_line([moves.as_str(), &result].into_iter().chain(tags))
 }

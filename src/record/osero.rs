@@ -43,17 +43,18 @@ fn draft(numbers: &[i64]) -> Result<Draft> {
 }
 
 fn write(entry: &Entry) -> String {
-    let end = Line::replay(Rules::Othello, &entry.record.moves)
-        .ok()
-        .map(|line| *line.position())
-        .filter(|end| end.is_over());
+    let (black, white) = match Line::replay(Rules::Othello, &entry.record.moves) {
+        Ok(line) if line.position().is_over() => {
+            let (black, white) = line.position().discs(Side::Black);
+            (black.count_ones() as i8, white.count_ones() as i8)
+        }
+        _ => result::to_discs(entry.record.result),
+    };
 
-    let on_board = end
-        .map(|end| end.discs(Side::Black))
-        .map(|(black, white)| (black.count_ones() as i8, white.count_ones() as i8));
-    let (black, white) = on_board.unwrap_or_else(|| result::to_discs(entry.record.result));
-    let code = |square| Grid::OTHELLO.turn(square, MIRROR).0;
-    let moves =
-        entry.plies().into_iter().map(|ply| ply.map(code).map_or(PASS, |at| at / 8 * 10 + at % 8));
+    let code = |square| {
+        let at = Grid::OTHELLO.turn(square, MIRROR).0;
+        at / 8 * 10 + at % 8
+    };
+    let moves = entry.plies().into_iter().map(|ply| ply.map_or(PASS, code));
     moves.fold(format!("{black},{white},"), |line, code| line + &code.to_string() + ",") + "\n"
 }

@@ -7,7 +7,7 @@
 
 use super::moves;
 use super::source::Source;
-use crate::error::{Error, Result, bail, excerpt};
+use crate::error::{Result, bail, excerpt};
 use crate::game::othello::bits;
 use crate::game::{Diagram, Grid, Move, Moves, Side};
 use crate::text::{DecimalMark, Numbers, PassedOver, narrowed};
@@ -134,19 +134,19 @@ fn board(cells: &str) -> Result<(u64, u64)> {
 
 fn discs(score: &str) -> Result<f64> {
     let number = Numbers::of(Some(DecimalMark::Point), []).parse(score).ok();
-    number.filter(|number| number.abs() <= 64.0).map(|number| number + 0.0).ok_or_else(|| {
-        Error::new(format!(
-            "`{}` is not a score: that is a number of discs, from -64 to 64",
-            excerpt(score)
-        ))
-    })
+    let Some(number) = number.filter(|number| number.abs() <= 64.0) else {
+        bail!("`{}` is not a score: that is a number of discs, from -64 to 64", excerpt(score));
+    };
+    // Adding 0 turns -0 into 0.
+    Ok(number + 0.0)
 }
 
 /// Such as `G8:+18`.
 fn score_of_move(field: &str, Diagram { own, opp, .. }: Diagram) -> Result<(Option<Move>, f64)> {
     let Some((name, score)) = field.split_once(':') else {
         bail!(
-            "`{}` is out of place: after the board comes one score, or the side to move and moves such as `G8:+18`",
+            "`{}` is out of place: after the board comes one score, or the side to move and \
+             moves such as `G8:+18`",
             excerpt(field)
         );
     };

@@ -102,6 +102,11 @@ fn opens_game(text: &str) -> bool {
     text.starts_with("(;GM[") || text.starts_with("(;FF[")
 }
 
+/// Whether the `rest` of a line begins with a node's `;`, or leaves that to the next line.
+fn may_be_node(rest: &str) -> bool {
+    rest.trim_start().chars().next().is_none_or(|c| c == ';')
+}
+
 /// Passes each game of the source to `sink`, as `draft` reads it.
 pub(super) fn read(
     source: Source,
@@ -117,9 +122,7 @@ pub(super) fn read(
                 sink.game(cut_off(), &|| game.place.clone())?;
             }
             match &mut open {
-                None if c == '('
-                    && line[at + 1..].trim_start().chars().take(1).all(|c| c == ';') =>
-                {
+                None if c == '(' && may_be_node(&line[at + 1..]) => {
                     open = Some(Game { place: text.place(), ..Game::default() });
                 }
                 None => outside.push(c),

@@ -50,14 +50,9 @@ impl Skipped {
         let mut warnings = Vec::new();
         if self.games > 0 {
             let more = if self.games > self.reasons.len() { "; and more" } else { "" };
-            warnings.push(format!(
-                "skipped {}: {}{more}",
-                plural(
-                    self.games,
-                    if self.of_positions { "invalid position" } else { "invalid game" }
-                ),
-                self.reasons.join("; ")
-            ));
+            let noun = if self.of_positions { "invalid position" } else { "invalid game" };
+            let (skipped, reasons) = (plural(self.games, noun), self.reasons.join("; "));
+            warnings.push(format!("skipped {skipped}: {reasons}{more}"));
         }
 
         let (named, more) = self.doubts.split_at(self.doubts.len().min(MOST_NAMED));
@@ -250,7 +245,8 @@ impl Reader {
                 }
                 Err(error) if *skip_invalid => skipped.add(&error, place),
                 Err(error) => {
-                    let help = "--skip-invalid, or `positions.skip_invalid` in a config, goes on without such lines";
+                    let help = "--skip-invalid, or `positions.skip_invalid` in a config, goes on \
+                                without such lines";
                     return Err(error.at(place()).help(help));
                 }
             }
@@ -259,11 +255,10 @@ impl Reader {
         })?;
 
         if lines == 0 {
-            let help =
-                "a line has 64 cells of `X`, `O` or `-` and then a score, or is as in `.obf`";
-            return Err(Error::of(ErrorKind::UnknownFormat, "found no position")
-                .at(name)
-                .help(help));
+            let error = Error::of(ErrorKind::UnknownFormat, "found no position").at(name);
+            return Err(error.help(
+                "a line has 64 cells of `X`, `O` or `-` and then a score, or is as in `.obf`",
+            ));
         }
         skipped.doubts.extend(passed_over.notice(&name));
         Ok(())

@@ -70,9 +70,10 @@ fn draft(game: &[u8; GAME], year: u16) -> Result<Draft> {
     ];
 
     let stated = (game[6] <= 64).then(|| (2 * i16::from(game[6]) - 64) as i8);
-    let moves =
-        &game[8..game.iter().rposition(|&code| code != 0).map_or(8, |last| (last + 1).max(8))];
 
+    // A short game is padded with zeros.
+    let codes = &game[8..];
+    let moves = &codes[..codes.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1)];
     let mut plies = Vec::with_capacity(moves.len());
     for &code in moves {
         let square = Grid::OTHELLO.square((code % 10).wrapping_sub(1), (code / 10).wrapping_sub(1));

@@ -42,24 +42,7 @@ pub(crate) fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<
     let seconds = std::env::var("FLIPLAB_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
     let (started, mut outcomes) = (Instant::now(), [0; 2]);
     for trial in (0..).take_while(|&trial| trial < QUICK || started.elapsed().as_secs() < seconds) {
-        let mut rng = Rng::new(1, trial);
-        let mut bytes = samples[rng.below(samples.len())].clone();
-        for _ in 0..=rng.below(4) {
-            let start = rng.below(bytes.len() + 1);
-            let end = bytes.len().min(start + [0, 1, 1, 4, 1000][rng.below(5)]);
-            let other = &samples[rng.below(samples.len())];
-            let piece = match rng.below(4) {
-                0 => Vec::new(),
-                1 => vec![rng.draw() as u8],
-                2 => PIECES[rng.below(PIECES.len())]
-                    .repeat([1, 1, 1, 300][rng.below(4)])
-                    .into_bytes(),
-                _ => {
-                    other.iter().skip(rng.below(other.len())).take(rng.below(40)).copied().collect()
-                }
-            };
-            bytes.splice(start..end, piece);
-        }
+        let bytes = mutated(samples, Rng::new(1, trial));
         match crate::error::caught(|| parse(&bytes)) {
             Ok(outcome) => outcomes[usize::from(outcome.is_some())] += 1,
             Err(why) => panic!("{why}, on {:?}", String::from_utf8_lossy(&bytes)),
@@ -67,6 +50,24 @@ pub(crate) fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<
     }
     println!("{} inputs refused, {} accepted", outcomes[0], outcomes[1]);
     assert!(outcomes[0] > 0 && outcomes[1] > 0);
+}
+
+/// One of the `samples`, with up to four stretches replaced.
+fn mutated(samples: &[Vec<u8>], mut rng: Rng) -> Vec<u8> {
+    let mut bytes = samples[rng.below(samples.len())].clone();
+    for _ in 0..=rng.below(4) {
+        let start = rng.below(bytes.len() + 1);
+        let end = bytes.len().min(start + [0, 1, 1, 4, 1000][rng.below(5)]);
+        let other = &samples[rng.below(samples.len())];
+        let piece = match rng.below(4) {
+            0 => Vec::new(),
+            1 => vec![rng.draw() as u8],
+            2 => PIECES[rng.below(PIECES.len())].repeat([1, 1, 1, 300][rng.below(4)]).into_bytes(),
+            _ => other.iter().skip(rng.below(other.len())).take(rng.below(40)).copied().collect(),
+        };
+        bytes.splice(start..end, piece);
+    }
+    bytes
 }
 
 /// Copies of an ASCII `text`, each with a slip in one line. That line keeps a letter or a digit if

@@ -85,6 +85,7 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
         for v in 0..N {
             picks[v] = pick(options[v], draw(&mut dice[v]));
         }
+
         let mut going = none;
         for v in 0..N {
             let square = V::splat(1).left_by(picks[v]);
@@ -96,6 +97,8 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
             going = going | (square | last[v]).if_zero(none, !(discs[0][v] | discs[1][v]));
             last[v] = square;
         }
+
+        // A word of turns is stored once it is full, or filled up with passes at the end.
         let (over, unused) = (going.is_zero(), 7 - turn % 8);
         if over || unused == 0 {
             for v in 0..N {
@@ -151,10 +154,10 @@ fn pick<V: Vector>(options: V, draw: V) -> V {
         (in2 & V::splat(0x3333_3333_3333_3333)).plus(in2 >> 2 & V::splat(0x3333_3333_3333_3333));
     let in8 = in4.plus(in4 >> 4) & V::splat(0x0f0f_0f0f_0f0f_0f0f);
     let in16 = in8.plus(in8 >> 8);
-
     let in32 = in16.plus(in16 >> 16);
     let count = in32.plus(in32 >> 32) & V::splat(0xff);
 
+    // A binary search for the option that has so many `ahead` of it.
     let (mut ahead, mut square) = ((draw >> 32).times(count) >> 32, V::splat(0));
     for (counts, width, field) in [
         (in32, 32, 0xff),

@@ -95,6 +95,7 @@ pub(super) fn replay<V: Vector, const N: usize>(games: &mut Replay) {
                 (side, legal) = (replies.if_zero(side, side ^ one), legal | replies);
                 counts = bits::flip_counts(own, opp);
             }
+
             own.store(&mut turn.own[first..]);
             opp.store(&mut turn.opp[first..]);
             legal.store(&mut turn.legal[first..]);
@@ -102,6 +103,7 @@ pub(super) fn replay<V: Vector, const N: usize>(games: &mut Replay) {
             for plane in 0..5 {
                 counts[plane].store(&mut turn.counts[plane][first..]);
             }
+
             let at = V::load(&games.moves[number / 8][first..]) >> (number % 8 * 8) as u32
                 & V::splat(0xff);
             let (square, flips) = (one.left_by(at), flips(own, opp, at));

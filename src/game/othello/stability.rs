@@ -30,10 +30,9 @@ pub(crate) fn stable_discs(own: u64, opp: u64) -> u64 {
 /// Discs joined to a corner of their colour along an edge.
 pub(crate) fn stable_edges(own: u64) -> u64 {
     grow(own & CORNERS, |stable| {
-        stable
-            | own
-                & ((stable << 1 | stable >> 1) & ENDS & !SIDES
-                    | (stable << 8 | stable >> 8) & SIDES)
+        let along_rows = (stable << 1 | stable >> 1) & ENDS & !SIDES;
+        let along_columns = (stable << 8 | stable >> 8) & SIDES;
+        stable | own & (along_rows | along_columns)
     })
 }
 

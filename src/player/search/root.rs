@@ -96,11 +96,10 @@ impl Searcher {
         while let Some(child) = children.take() {
             let value = match &mut solver {
                 Some(solver) => -DISC * solver.score(child.board, -floor / DISC),
-                None => midgame.after(
-                    &child,
-                    self.depth - 1,
-                    Window { alpha: floor - 1, ..Window::ALL },
-                ),
+                None => {
+                    let window = Window { alpha: floor - 1, ..Window::ALL };
+                    midgame.after(&child, self.depth - 1, window)
+                }
             };
             floor = found(child.mv, value);
         }
