@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::disk;
 use crate::error::{Result, ResultExt};
 
-/// The current folder, a report's, `reports` and the lab's.
+/// [`find`] searches the subfolders of so many folders: the current one, a report's, `reports` and
+/// the lab's.
 const NEAREST: usize = 4;
 
 /// The path of a file that is read.

@@ -8,7 +8,7 @@ use crate::text::bytes;
 /// What any work takes besides its data: code that is paged in, buffers and the like.
 const OVERHEAD: f64 = 32e6;
 
-/// Sizes are only foreseen.
+/// Sizes are only estimates, so they count for so many times as much.
 const SLACK: f64 = 1.25;
 
 /// The allocator keeps blocks of a middling size once they are freed: such a share of the work, up

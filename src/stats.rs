@@ -40,14 +40,14 @@ impl Cluster {
 pub(crate) struct Estimate {
     pub(crate) mean: f64,
     error: f64,
-    /// The figures whose spread gave the error: the units, or the seeds.
-    figures: usize,
+    /// The samples whose spread gave the error: the units, or the seeds.
+    samples: usize,
     /// The independent units.
     pub(crate) units: usize,
     /// Of a difference, the units in which the two sides differ at all.
     differing: usize,
     /// Its p-value allows for so many times its error.
-    doubt: f64,
+    inflation: f64,
 }
 
 /// What one unit adds to a difference.
@@ -82,7 +82,7 @@ impl Estimate {
         let squares: f64 = by_unit.values().map(|unit| unit.influence.powi(2)).sum();
         let error = (squares * units as f64 / (units as f64 - 1.0)).sqrt();
         let differing = by_unit.values().filter(|unit| unit.lead.abs() > TINY).count();
-        Self { mean, error, figures: units, units, differing, doubt: 1.0 }
+        Self { mean, error, samples: units, units, differing, inflation: 1.0 }
     }
 
     /// The mean over seeds. Where all seeds split the same games, `overlap` is test rows over
@@ -92,14 +92,14 @@ impl Estimate {
         let variance =
             scores.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (seeds as f64 - 1.0);
         let error = (variance * (1.0 / seeds as f64 + overlap)).sqrt();
-        Self { mean, error, figures: seeds, units: seeds, differing: seeds, doubt: 1.0 }
+        Self { mean, error, samples: seeds, units: seeds, differing: seeds, inflation: 1.0 }
     }
 
     /// This mean over seeds, given the `pooled` estimate from all of their units. Seeds that
     /// `repeat` each other's units agree for that reason alone, and are no surer than those.
     pub(crate) fn resting_on(self, pooled: Self, repeat: bool) -> Self {
-        let spread = if repeat && pooled.reach() > self.reach() { pooled } else { self };
-        Self { mean: self.mean, error: spread.error, figures: spread.figures, ..pooled }
+        let spread = if repeat && pooled.half_width() > self.half_width() { pooled } else { self };
+        Self { mean: self.mean, error: spread.error, samples: spread.samples, ..pooled }
     }
 
     /// With a factor of 1 or -1.
@@ -107,22 +107,22 @@ impl Estimate {
         Self { mean: sign * self.mean, ..self }
     }
 
-    /// This estimate, tested as if its error were `doubt` times as large.
-    pub(crate) fn doubted(self, doubt: f64) -> Self {
-        Self { doubt, ..self }
+    /// This estimate, tested as if its error were `inflation` times as large.
+    pub(crate) fn doubted(self, inflation: f64) -> Self {
+        Self { inflation, ..self }
     }
 
     fn student(self) -> Option<StudentsT> {
-        StudentsT::new(0.0, 1.0, self.figures as f64 - 1.0).ok()
+        StudentsT::new(0.0, 1.0, self.samples as f64 - 1.0).ok()
     }
 
-    fn reach(self) -> Option<f64> {
+    fn half_width(self) -> Option<f64> {
         Some(self.student()?.inverse_cdf(1.0 - ALPHA / 2.0) * self.error)
     }
 
     /// Student's 95% interval. A single unit has none.
     pub(crate) fn interval(self) -> Option<(f64, f64)> {
-        self.reach().map(|reach| (self.mean - reach, self.mean + reach))
+        self.half_width().map(|half_width| (self.mean - half_width, self.mean + half_width))
     }
 
     /// That of a share, which lies between 0 and 1.
@@ -140,7 +140,7 @@ impl Estimate {
     pub(crate) fn p_value(self) -> f64 {
         let Some(t) = self.student().filter(|_| self.mean.abs() > TINY) else { return 1.0 };
         let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0).min(1.0);
-        let errors = self.mean.abs() / (self.error * self.doubt);
+        let errors = self.mean.abs() / (self.error * self.inflation);
         (2.0 * t.sf(errors.min(1e9))).max(all_one_way)
     }
 
@@ -196,8 +196,9 @@ pub(crate) fn match_score(pairs: [u64; 5]) -> (f64, f64, f64) {
 
     // Where all pairs were alike, Clopper and Pearson bound the share of pairs that are not.
     let unseen = if variance < TINY { 1.0 - (ALPHA / 2.0).powf(1.0 / n) } else { 0.0 };
-    let reach = Z * (variance / n).sqrt();
-    let interval = (score - reach - unseen * score, score + reach + unseen * (1.0 - score));
+    let half_width = Z * (variance / n).sqrt();
+    let interval =
+        (score - half_width - unseen * score, score + half_width + unseen * (1.0 - score));
 
     let (low, high) = with_unseen(score, interval, n as usize, 0.0);
     (score, low, high)

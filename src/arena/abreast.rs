@@ -15,27 +15,27 @@ use crate::rng::Rng;
 /// depend on its batch.
 pub(super) const GAMES_ABREAST: usize = 1024;
 
-/// One of those games.
-pub(super) struct Seating {
+/// A game that is being played, with its own random stream.
+pub(super) struct LiveGame {
     pub(super) line: Line,
     pub(super) rng: Rng,
     /// Which of the two players has Black.
     pub(super) black: usize,
 }
 
-/// Whether it is worth it.
+/// Whether either player does, which is when playing side by side pays.
 pub(super) fn answers_in_batches(players: [&dyn Player; 2]) -> Result<bool> {
     Ok(players[0].briefed(&[])?.or(players[1].briefed(&[])?).is_some())
 }
 
 /// Plays each of the `games` to its end, or until an engine resigns.
 pub(super) fn play_abreast(
-    games: &mut [Seating],
+    games: &mut [LiveGame],
     players: [&dyn Player; 2],
     progress: &Progress,
 ) -> Result<Vec<Record>> {
     let mut resigned: Vec<Option<Record>> = vec![None; games.len()];
-    let is_open = |game: &Seating, resigned: &Option<Record>| {
+    let is_open = |game: &LiveGame, resigned: &Option<Record>| {
         resigned.is_none() && !game.line.position().is_over()
     };
 
@@ -56,7 +56,7 @@ pub(super) fn play_abreast(
         }
     }
 
-    let record = |(game, resigned): (&Seating, Option<Record>)| {
+    let record = |(game, resigned): (&LiveGame, Option<Record>)| {
         resigned.unwrap_or_else(|| game.line.history().into())
     };
     Ok(games.iter().zip(resigned).map(record).collect())

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::abreast::{GAMES_ABREAST, Seating, answers_in_batches, play_abreast};
+use super::abreast::{GAMES_ABREAST, LiveGame, answers_in_batches, play_abreast};
 use super::play::play_out;
 use crate::error::{Result, within};
 use crate::game::{Line, Rules};
@@ -110,7 +110,7 @@ impl Match {
     }
 
     /// The first game of a pair, after its opening.
-    fn open(&self, pair: usize, order: &[usize], mut rng: Rng) -> Result<Seating> {
+    fn open(&self, pair: usize, order: &[usize], mut rng: Rng) -> Result<LiveGame> {
         let line = match &self.openings {
             Openings::Listed(lines) => {
                 Line::replay(self.rules, &lines[order[pair % lines.len()]].moves)?
@@ -123,7 +123,7 @@ impl Match {
                 line
             }
         };
-        Ok(Seating { line, rng, black: 0 })
+        Ok(LiveGame { line, rng, black: 0 })
     }
 
     /// `order` is that in which any listed openings were played.
@@ -164,7 +164,7 @@ impl Match {
 }
 
 fn play_pair(
-    Seating { mut line, mut rng, .. }: Seating,
+    LiveGame { mut line, mut rng, .. }: LiveGame,
     [a, b]: [&dyn Player; 2],
     progress: &Progress,
 ) -> Result<[Record; 2]> {
@@ -179,7 +179,7 @@ fn play_pair(
 
 /// The same for many pairs, side by side.
 fn play_pairs(
-    mut games: Vec<Seating>,
+    mut games: Vec<LiveGame>,
     [a, b]: [&dyn Player; 2],
     progress: &Progress,
 ) -> Result<Vec<[Record; 2]>> {
@@ -234,8 +234,9 @@ impl Standing {
         // make it. Seeds that go through the same openings count as one match.
         let openings = matches.iter().filter_map(|standing| standing.openings).max();
         let independent = if openings.is_some() { 1 } else { matches.len() };
-        let pooled = |reach: fn(&Self) -> f64| {
-            let squares = Vec::from_iter(matches.iter().map(|standing| reach(standing).powi(2)));
+        let pooled = |half_width: fn(&Self) -> f64| {
+            let squares =
+                Vec::from_iter(matches.iter().map(|standing| half_width(standing).powi(2)));
             (stats::mean(&squares) / independent as f64).sqrt()
         };
 

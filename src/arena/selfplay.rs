@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::abreast::{GAMES_ABREAST, Seating, answers_in_batches, play_abreast};
+use super::abreast::{GAMES_ABREAST, LiveGame, answers_in_batches, play_abreast};
 use super::kernel::{BATCH, Batch, Kernel};
 use super::play::play_out;
 use crate::error::{Error, Result};
@@ -164,7 +164,7 @@ impl SelfPlay {
         let games = match way {
             Way::Lanes(kernel, pickers) => return Ok(self.in_lanes(attempts, kernel, pickers)),
             Way::Abreast => {
-                let mut games = Vec::from_iter(attempts.clone().map(|nth| self.seating(nth)));
+                let mut games = Vec::from_iter(attempts.clone().map(|nth| self.start(nth)));
                 play_abreast(&mut games, self.players(), progress)?
             }
             Way::OneByOne => {
@@ -196,13 +196,13 @@ impl SelfPlay {
         kept
     }
 
-    fn seating(&self, attempt: u64) -> Seating {
+    fn start(&self, attempt: u64) -> LiveGame {
         let black = usize::from(self.alternate && attempt % 2 == 1);
-        Seating { line: Line::new(self.rules), rng: Rng::new(self.seed, attempt), black }
+        LiveGame { line: Line::new(self.rules), rng: Rng::new(self.seed, attempt), black }
     }
 
     fn attempt(&self, attempt: u64, progress: &Progress) -> Result<Record> {
-        let Seating { mut line, mut rng, black } = self.seating(attempt);
+        let LiveGame { mut line, mut rng, black } = self.start(attempt);
         let players = self.players();
         play_out(&mut line, [players[black], players[1 - black]], &mut rng, progress)
     }

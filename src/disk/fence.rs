@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::folders::{entries, files};
 use crate::error::{Error, ErrorKind, Result, ResultExt};
 
-/// By default it admits every file.
+/// The folder that files must lie in. The default has none, and admits every file.
 #[derive(Clone, Default)]
 pub(crate) struct Fence(Option<PathBuf>);
 

@@ -64,6 +64,7 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Replaces the file with what `fill` writes, or leaves it as it was if that fails.
 pub(crate) fn write_with<T>(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,

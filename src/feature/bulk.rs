@@ -24,8 +24,8 @@ pub struct Boards {
     pub moves: Vec<u8>,
 }
 
-/// One of those boards.
-pub(super) type Sight = (u64, u64, Option<Move>);
+/// One of those boards: the mover's discs, the opponent's, and any move that is judged.
+pub(super) type Board = (u64, u64, Option<Move>);
 
 type Measure = dyn Fn(Boards) -> Result<Vec<f64>> + Send + Sync;
 
@@ -36,19 +36,19 @@ pub(super) struct Bulk {
 }
 
 impl Bulk {
-    /// The values of one sight after another. NaN stands for one that is missing.
+    /// The values of one board after another. NaN stands for one that is missing.
     pub(super) fn values<'a>(
         &self,
-        sights: impl ExactSizeIterator<Item = &'a Sight> + Clone,
+        boards: impl ExactSizeIterator<Item = &'a Board> + Clone,
     ) -> Result<Vec<f64>> {
-        let (name, wanted) = (&self.name, sights.len() * self.columns);
-        let boards = Boards {
-            own: sights.clone().map(|&(own, ..)| own).collect(),
-            opp: sights.clone().map(|&(_, opp, _)| opp).collect(),
-            moves: sights.filter_map(|&(.., mv)| Some(mv?.0)).collect(),
+        let (name, wanted) = (&self.name, boards.len() * self.columns);
+        let given = Boards {
+            own: boards.clone().map(|&(own, ..)| own).collect(),
+            opp: boards.clone().map(|&(_, opp, _)| opp).collect(),
+            moves: boards.filter_map(|&(.., mv)| Some(mv?.0)).collect(),
         };
 
-        let values = (self.measure)(boards)?;
+        let values = (self.measure)(given)?;
         if values.len() != wanted {
             bail!("the feature `{name}` gave {} values, where {wanted} are due", values.len());
         }
@@ -60,23 +60,23 @@ impl Bulk {
     }
 }
 
-/// The sights of each such feature, and once they are [measured](Self::measure) their values.
+/// The boards of each such feature, and once they are [measured](Self::measure) their values.
 #[derive(Default)]
 pub(super) struct Measurements(Vec<Table>);
 
 struct Table {
     bulk: Arc<Bulk>,
-    sights: IndexSet<Sight, FixedState>,
+    boards: IndexSet<Board, FixedState>,
     values: Vec<f64>,
 }
 
 impl Measurements {
-    pub(super) fn note(&mut self, bulk: &Arc<Bulk>, sight: Sight) {
+    pub(super) fn note(&mut self, bulk: &Arc<Bulk>, board: Board) {
         match self.0.iter_mut().find(|table| Arc::ptr_eq(&table.bulk, bulk)) {
-            Some(table) => _ = table.sights.insert(sight),
+            Some(table) => _ = table.boards.insert(board),
             None => self.0.push(Table {
                 bulk: bulk.clone(),
-                sights: IndexSet::from_iter([sight]),
+                boards: IndexSet::from_iter([board]),
                 values: Vec::new(),
             }),
         }
@@ -84,13 +84,13 @@ impl Measurements {
 
     pub(super) fn measure(mut self) -> Result<Self> {
         for table in &mut self.0 {
-            table.values = table.bulk.values(table.sights.iter())?;
+            table.values = table.bulk.values(table.boards.iter())?;
         }
         Ok(self)
     }
 
-    pub(super) fn get(&self, bulk: &Arc<Bulk>, sight: Sight) -> Option<&[f64]> {
+    pub(super) fn get(&self, bulk: &Arc<Bulk>, board: Board) -> Option<&[f64]> {
         let table = self.0.iter().find(|table| Arc::ptr_eq(&table.bulk, bulk))?;
-        table.values.chunks(bulk.columns).nth(table.sights.get_index_of(&sight)?)
+        table.values.chunks(bulk.columns).nth(table.boards.get_index_of(&board)?)
     }
 }

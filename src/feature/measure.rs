@@ -14,7 +14,7 @@ use crate::game::{Rules, Term};
 pub struct Feature {
     pub(crate) name: String,
     pub(crate) about: String,
-    pub(crate) scope: Scope,
+    pub(super) scope: Scope,
     pub(crate) reads: Reads,
     /// Whether turning the board leaves its value as it is.
     pub(crate) symmetric: bool,
@@ -33,7 +33,7 @@ pub struct Feature {
 
 /// The games that have a feature.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Scope {
+pub(super) enum Scope {
     Any,
     Boards,
     Othello,

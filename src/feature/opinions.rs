@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::bulk::{Bulk, Measurements, Sight};
+use super::bulk::{Board, Bulk, Measurements};
 use crate::error::{Error, Result};
 use crate::game::History;
 use crate::player::{Context, Player, PlayerSpec, Weighted};
@@ -122,17 +122,17 @@ impl Opinions<'_> {
     }
 
     /// Those of a feature that is measured in bulk. None if one is missing, or if it fails.
-    pub(super) fn measured(&self, bulk: &Arc<Bulk>, sight: Sight) -> Option<Cow<'_, [f64]>> {
+    pub(super) fn measured(&self, bulk: &Arc<Bulk>, board: Board) -> Option<Cow<'_, [f64]>> {
         if let Some(wanted) = self.wanted {
-            wanted.borrow_mut().note(bulk, sight);
+            wanted.borrow_mut().note(bulk, board);
             return None;
         }
 
-        let values = match self.panel.measured.as_ref().and_then(|known| known.get(bulk, sight)) {
+        let values = match self.panel.measured.as_ref().and_then(|known| known.get(bulk, board)) {
             Some(known) => Cow::Borrowed(known),
             None if self.failure.borrow().is_some() => return None,
             None => {
-                let values = bulk.values([sight].iter());
+                let values = bulk.values([board].iter());
                 Cow::Owned(values.map_err(|error| self.failure.replace(Some(error))).ok()?)
             }
         };

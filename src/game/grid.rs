@@ -52,7 +52,7 @@ impl Grid {
     }
 
     /// A set of squares under a symmetry.
-    pub(crate) fn turn_all(self, mut squares: u64, symmetry: usize) -> u64 {
+    pub(super) fn turn_all(self, mut squares: u64, symmetry: usize) -> u64 {
         if self != Self::OTHELLO {
             let turned = Moves(squares).iter().map(|square| self.turn(square, symmetry));
             return Moves::from_iter(turned).0;

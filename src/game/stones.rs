@@ -19,8 +19,8 @@ impl Stones {
         Position { own: taken, opp: 0, legal: Moves(((1 << most) - 1) << 1), side }
     }
 
-    /// The take that wins by force, where one does: it leaves one more than a multiple of `take +
-    /// 1`.
+    /// The take that wins by force, where one does: it leaves one more than a multiple of
+    /// `take + 1`.
     pub(crate) fn winning_take(self, taken: u8) -> Option<u8> {
         Some((self.pile - taken - 1) % (self.take + 1)).filter(|&take| take > 0)
     }

@@ -6,7 +6,7 @@ use super::othello::{self, Ranking};
 use super::*;
 use crate::rng::Rng;
 
-pub(crate) const STONES: Rules = Rules::Stones(Stones { pile: 21, take: 3 });
+const STONES: Rules = Rules::Stones(Stones { pile: 21, take: 3 });
 
 pub(crate) fn random_game(rules: Rules, seed: u64) -> Line {
     Line::random(rules, &mut Rng::new(seed, 0))

@@ -33,8 +33,8 @@ impl Context<'_> {
     /// Whether an outside engine has a part in what `build` makes, however deep within. Such work
     /// cannot be repeated, and the engine can change behind its command.
     pub(crate) fn needs_engine<T>(self, build: impl FnOnce(Self) -> Result<T>) -> bool {
-        let without_leave = || build(Self { allow_exec: false, ..self });
-        self.allow_exec && without_leave().is_err_and(|error| error.kind() == ErrorKind::NotAllowed)
+        let without_exec = || build(Self { allow_exec: false, ..self });
+        self.allow_exec && without_exec().is_err_and(|error| error.kind() == ErrorKind::NotAllowed)
     }
 }
 

@@ -46,9 +46,9 @@ impl Program {
         let mut child = self.spawn()?;
         locked(&RUNNING).push(child.id());
 
-        let (orders, to_write) = mpsc::channel::<String>();
+        let (commands, to_write) = mpsc::channel::<String>();
         let (sender, lines) = mpsc::sync_channel(16);
-        let (last_sender, last_words) = mpsc::channel();
+        let (error_sender, last_error) = mpsc::channel();
 
         // Threads do the talking, because a pipe has no deadline.
         if let (Some(mut input), Some(output), Some(errors)) =
@@ -59,12 +59,12 @@ impl Program {
             });
             std::thread::spawn(move || lines_of(output).try_for_each(|line| sender.send(line)));
             std::thread::spawn(move || {
-                last_sender.send(lines_of(errors).filter(|line| !line.is_empty()).last())
+                error_sender.send(lines_of(errors).filter(|line| !line.is_empty()).last())
             });
         }
 
         let Self { protocol, timeout, .. } = *self;
-        Ok(Process { child, orders, lines, last_words, protocol, timeout })
+        Ok(Process { child, commands, lines, last_error, protocol, timeout })
     }
 
     fn spawn(&self) -> Result<Child> {
@@ -103,10 +103,10 @@ pub(super) fn legal_move(name: &str, history: History) -> Result<Move> {
 
 pub(super) struct Process {
     child: Child,
-    orders: mpsc::Sender<String>,
+    commands: mpsc::Sender<String>,
     lines: Receiver<String>,
     /// The last line of its standard error, once that has ended.
-    last_words: Receiver<Option<String>>,
+    last_error: Receiver<Option<String>>,
     protocol: &'static str,
     timeout: Duration,
 }
@@ -114,7 +114,7 @@ pub(super) struct Process {
 impl Process {
     /// Sends a command that has no answer. If the engine has ended, the next question finds out.
     pub(super) fn tell(&self, command: &str) {
-        let _ = self.orders.send(format!("{command}\n"));
+        let _ = self.commands.send(format!("{command}\n"));
     }
 
     /// Sends a command, and passes over lines until `answer` makes something of one.
@@ -136,7 +136,7 @@ impl Process {
     }
 
     fn died(&self, command: &str) -> Error {
-        let said = self.last_words.recv_timeout(Duration::from_millis(200)).ok().flatten();
+        let said = self.last_error.recv_timeout(Duration::from_millis(200)).ok().flatten();
         let said =
             said.map(|line| format!(", saying: {}", shortened(&line, 200))).unwrap_or_default();
         Error::new(format!("it ended before it answered `{command}`{said}"))

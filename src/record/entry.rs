@@ -27,7 +27,7 @@ impl Record {
     }
 
     /// The symmetry that turns the game into the least of its images.
-    pub(crate) fn upright(&self, rules: Rules) -> usize {
+    fn canonical_symmetry(&self, rules: Rules) -> usize {
         let Some(grid) = rules.grid() else { return 0 };
         let image = |symmetry| self.moves.iter().map(move |&mv| grid.turn(mv, symmetry));
         (0..8).min_by(|&a, &b| image(a).cmp(image(b))).unwrap_or(0)
@@ -35,10 +35,10 @@ impl Record {
 
     /// A hash that games share when they are equal under symmetry.
     pub(crate) fn signature(&self, rules: Rules) -> u64 {
-        let (grid, symmetry) = (rules.grid(), self.upright(rules));
-        let upright = |&mv: &Move| u64::from(grid.map_or(mv, |grid| grid.turn(mv, symmetry)).0) + 1;
+        let (grid, symmetry) = (rules.grid(), self.canonical_symmetry(rules));
+        let turned = |&mv: &Move| u64::from(grid.map_or(mv, |grid| grid.turn(mv, symmetry)).0) + 1;
         self.moves.chunks(8).fold(0, |hash, moves| {
-            mix(hash ^ moves.iter().fold(0, |word, mv| word << 8 | upright(mv)))
+            mix(hash ^ moves.iter().fold(0, |word, mv| word << 8 | turned(mv)))
         })
     }
 }

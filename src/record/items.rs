@@ -16,8 +16,8 @@ const LONGEST_ITEM: usize = 1 << 20;
 /// Takes an item, and the line that it ends on.
 type Take<'a> = &'a mut dyn FnMut(Value, usize) -> Result<()>;
 
-/// Passes on each value of the file. A list stands for its items, unless the first `is_part` of
-/// one, and so does an object with a list of `games`.
+/// Passes on each value of the file. A list stands for its items, and so does an object with a list
+/// of `games`. But a list whose first item `is_part` of a game is passed on whole.
 pub(super) fn each(source: Source, is_part: fn(&Value) -> bool, take: Take) -> Result<()> {
     let (name, place) = (source.name.clone(), Place::default());
     let bytes = Counted { bytes: BufReader::new(source.decoded()), place: &place };

@@ -37,11 +37,11 @@ impl Journal {
             return Err(refuse("name it NAME.txt or NAME.pgn"));
         }
         let (_, bytes) = locked(path).cannot("open", path)?;
-        let (blank, wide) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
+        let (is_blank, is_utf16) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
         let source = Source::of_bytes(bytes, &path.display().to_string())?;
 
-        let writer = if blank { Some(named) } else { source.format().writer };
-        let Some(writer) = writer.filter(|writer| appendable(writer) && !wide) else {
+        let writer = if is_blank { Some(named) } else { source.format().writer };
+        let Some(writer) = writer.filter(|writer| appendable(writer) && !is_utf16) else {
             return Err(refuse("`fliplab convert` makes a transcript file of it"));
         };
         let journal = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };

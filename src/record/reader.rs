@@ -23,7 +23,7 @@ use crate::text::{Text, plural};
 const MOST_NAMED: usize = 10;
 
 /// The memory that positions take, with their groups and roles, for each byte of their file.
-const BYTES_A_BYTE: f64 = 1.5;
+const BYTES_PER_FILE_BYTE: f64 = 1.5;
 
 const DOUBT: &str = "(or the format of this file may not be known: see `fliplab list formats`)";
 
@@ -231,7 +231,10 @@ impl Reader {
             ));
         };
         let copies = if listed.is_some() { 5.0 } else { 1.0 };
-        memory::ensure(source.size.unwrap_or(0) as f64 * copies * BYTES_A_BYTE, "these positions")?;
+        memory::ensure(
+            source.size.unwrap_or(0) as f64 * copies * BYTES_PER_FILE_BYTE,
+            "these positions",
+        )?;
 
         let (name, mut lines) = (source.name.clone(), 0);
         skipped.of_positions = true;

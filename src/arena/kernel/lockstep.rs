@@ -17,7 +17,7 @@ pub(in crate::arena) const BATCH: usize = 32;
 pub(in crate::arena) struct Batch {
     /// Black's, then White's.
     pickers: [Picker; 2],
-    dice: [[u64; BATCH]; 2],
+    rngs: [[u64; BATCH]; 2],
     /// Black's and White's discs at the end.
     discs: [[u64; BATCH]; 2],
     /// The turns, a byte each and eight to a word. No game has more passes than moves.
@@ -30,8 +30,8 @@ impl Batch {
     pub(in crate::arena) fn new(pickers: [Picker; 2], seed: u64, first: u64) -> Self {
         let states: [_; BATCH] =
             std::array::from_fn(|lane| Rng::new(seed, first + lane as u64).state);
-        let dice = [0, 1].map(|half| states.map(|state| state[half]));
-        Self { pickers, dice, discs: [[0; BATCH]; 2], turns: [[0; BATCH]; 16], words: 0 }
+        let rngs = [0, 1].map(|half| states.map(|state| state[half]));
+        Self { pickers, rngs, discs: [[0; BATCH]; 2], turns: [[0; BATCH]; 16], words: 0 }
     }
 
     /// A game's result, and its number of moves.
@@ -70,9 +70,9 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
     let (start, none) = (Rules::Othello.start(), V::splat(0));
     let mut discs = [[V::splat(start.own); N], [V::splat(start.opp); N]];
 
-    let mut dice = [[none; 2]; N];
+    let mut rngs = [[none; 2]; N];
     for v in 0..N {
-        dice[v] = [V::load(&batch.dice[0][lanes(v)]), V::load(&batch.dice[1][lanes(v)])];
+        rngs[v] = [V::load(&batch.rngs[0][lanes(v)]), V::load(&batch.rngs[1][lanes(v)])];
     }
 
     let (mut options, mut picks, mut turns, mut last) =
@@ -83,7 +83,7 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
             options[v] = candidates(batch.pickers[own], discs[own][v], discs[opp][v]);
         }
         for v in 0..N {
-            picks[v] = pick(options[v], draw(&mut dice[v]));
+            picks[v] = pick(options[v], draw(&mut rngs[v]));
         }
 
         let mut going = none;

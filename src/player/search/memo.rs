@@ -45,7 +45,7 @@ impl Memo {
         self.0[self.place(board)].0.iter().find(|entry| entry.board == board).copied()
     }
 
-    /// Keeps the `value` that a search in the window from `alpha` to `beta` gave.
+    /// Keeps the best move and the value that a search in that `window` has `found`.
     #[inline(always)]
     pub(super) fn put(&mut self, board: Board, depth: usize, window: Window, found: (Move, i32)) {
         let (best, value) = found;

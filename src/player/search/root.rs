@@ -110,7 +110,8 @@ fn discs(value: i32) -> f64 {
     f64::from(value) / f64::from(DISC)
 }
 
-/// The first of the best of some legal `moves`, and its score, as `search:N` has always chosen.
+/// The first of the best of some legal `moves`, and its score. `search:N` plays it, so the order in
+/// which they are tried never changes.
 pub(crate) fn first_best(board: Board, moves: Moves) -> Option<(Move, i8)> {
     with_cpu!(|cpu| {
         let mut children = Vec::from_iter(moves.iter().map(|mv| Child::new(cpu, board, mv)));

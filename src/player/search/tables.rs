@@ -63,6 +63,7 @@ impl Tables {
             }
             first += term.size();
         }
+        // `Cpu::sum` needs a last weight that is never asked for.
         phases.iter_mut().for_each(|phase| phase.patterns.push(0));
 
         let block = |(images, starts): (&[Tuple], &[u32])| {
