@@ -70,6 +70,11 @@ impl Default for Ga {
 
 type Genome = Vec<f64>;
 
+/// The length of a genome.
+fn genes(game: Rules) -> usize {
+    game.grid().map_or(game.longest(), |grid| grid.classes())
+}
+
 /// How a genome plays.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Species {
@@ -120,8 +125,7 @@ impl Species {
     }
 
     fn random(self, rng: &mut Rng) -> Genome {
-        let genes = self.game.grid().map_or(self.game.longest(), |grid| grid.classes());
-        (0..genes).map(|_| self.gene(None, rng)).collect()
+        (0..genes(self.game)).map(|_| self.gene(None, rng)).collect()
     }
 }
 
@@ -160,7 +164,7 @@ impl Trainer for Ga {
 
     fn memory(&self, size: Size) -> Footprint {
         // Every individual is kept, and is written to the file and to the log.
-        let genes = size.rules.grid().map_or(size.rules.longest(), |grid| grid.classes()) as f64;
+        let genes = genes(size.rules) as f64;
         let individuals = (self.population * self.generations) as f64;
         let model = individuals * (8.0 * genes + 96.0);
         Footprint { peak: model, model, file: individuals * (10.0 * genes + 20.0) }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Role, Size};
+use crate::dataset::Size;
 use crate::error::Result;
 use crate::feature::{Row, Target, Ties};
 use crate::model::{
@@ -64,7 +64,7 @@ fn class_counts(training: &Training) -> Result<Vec<f64>> {
     let classes = training.task.target.outputs();
     let count = |games: &[usize]| {
         let mut counts = vec![0.0; classes];
-        training.fold.split.walk(training.data, Role::Train, games.iter().copied(), |example| {
+        training.walk(games, |example| {
             if example.ties == Ties::default() {
                 counts[example.answer.label(0) as usize] += 1.0;
             } else {
@@ -86,7 +86,7 @@ fn class_counts(training: &Training) -> Result<Vec<f64>> {
 fn median(training: &Training) -> Result<f64> {
     let count = |games: &[usize]| {
         let mut labels = Vec::new();
-        training.fold.split.walk(training.data, Role::Train, games.iter().copied(), |example| {
+        training.walk(games, |example| {
             labels.push(example.answer.label(0));
             Ok(())
         })?;

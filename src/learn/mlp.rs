@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Row, Target};
 use crate::model::{
     Exhibit, Footprint, OURSELVES, Output, RowModel, Scale, Task, Trained, Trainer, Training,
-    softmax,
+    cross_entropy, sigmoid,
 };
 use crate::player::Context;
 use crate::rng::Rng;
@@ -29,7 +29,7 @@ enum Activation {
 impl Activation {
     fn of(self, input: f64) -> f64 {
         match self {
-            Self::Sigmoid => 1.0 / (1.0 + (-input).exp()),
+            Self::Sigmoid => sigmoid(input),
             Self::Tanh => input.tanh(),
             Self::Relu => input.max(0.0),
         }
@@ -166,15 +166,7 @@ impl Trainer for Mlp {
     }
 }
 
-/// The loss of one row, whose `outputs` it replaces with their slopes.
-fn cross_entropy(outputs: &mut [f64], class: usize) -> f64 {
-    let own = outputs[class];
-    let loss = softmax(outputs) - own;
-    outputs[class] -= 1.0;
-    loss
-}
-
-/// The same for a number. The loss is in the label's units, and the slope is not.
+/// The loss of one row, in the label's units. Its output becomes the slope, in those of `scale`.
 fn squared_error(outputs: &mut [f64], truth: f64, scale: Scale) -> f64 {
     outputs[0] -= scale.apply(truth);
     (outputs[0] * scale.spread).powi(2)

@@ -27,7 +27,7 @@ pub(crate) use grid::{GridPoint, MOST_TRIALS, ModelGrid};
 pub(crate) use kind::{BASELINE, Kind, ModelSettings, Parameters};
 pub(crate) use learned::{Advice, Learned, Policy, RowModel};
 pub(crate) use memo::Memo;
-pub(crate) use output::{Output, log_share, softmax};
+pub(crate) use output::{Output, cross_entropy, log_share, sigmoid, softmax};
 pub(crate) use scaler::{Scale, Scaler};
 pub(crate) use spec::ModelSpec;
 pub(crate) use task::Task;

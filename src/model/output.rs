@@ -38,3 +38,17 @@ pub(crate) fn softmax(scores: &mut [f64]) -> f64 {
     scores.iter_mut().for_each(|score| *score /= sum);
     top + sum.ln()
 }
+
+/// The loss of some `logits` where `class` is right. It replaces them with its gradient.
+#[inline]
+pub(crate) fn cross_entropy(logits: &mut [f64], class: usize) -> f64 {
+    let own = logits[class];
+    let loss = softmax(logits) - own;
+    logits[class] -= 1.0;
+    loss
+}
+
+#[inline]
+pub(crate) fn sigmoid(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
+}

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::fitted::Fitted;
 use super::memo::Memo;
-use super::output::{Output, softmax};
+use super::output::{Output, sigmoid, softmax};
 use crate::error::{Result, bail};
 use crate::feature::{Batch, Catalog, Label, Opinions, Panel, Question};
 use crate::game::othello::Ranking;
@@ -227,7 +227,7 @@ impl Playing {
                 Unit::Probability
             }
             (_, Output::Logits) => {
-                values.iter_mut().for_each(|logit| *logit = 1.0 / (1.0 + (-*logit).exp()));
+                values.iter_mut().for_each(|logit| *logit = sigmoid(*logit));
                 Unit::WinProbability
             }
             _ => Unit::Points,

@@ -44,6 +44,8 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
+    pub(crate) const IDENTITY: Self = Self { mean: 0.0, spread: 1.0 };
+
     pub(crate) fn fit(values: Array1<f64>, weights: &Array1<f64>) -> Self {
         let total = weights.sum().max(1.0);
         let mean = values.dot(weights) / total;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::learned::Learned;
 use super::output::Output;
 use super::task::Task;
-use crate::dataset::{Data, Fold, Pairing, Role, Samples, Size};
+use crate::dataset::{Data, Example, Fold, Pairing, Role, Samples, Size};
 use crate::disk::Sealed;
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Target;
@@ -156,6 +156,15 @@ impl<'a> Training<'a> {
     /// The numbers of the training games.
     pub(crate) fn games(&self) -> Vec<usize> {
         self.fold.split.games(Role::Train).collect()
+    }
+
+    /// Passes the training decisions of some `games` to `visit`.
+    pub(crate) fn walk<'g>(
+        &self,
+        games: impl IntoIterator<Item = &'g usize>,
+        visit: impl FnMut(&Example) -> Result<()>,
+    ) -> Result<()> {
+        self.fold.split.walk(self.data, Role::Train, games.into_iter().copied(), visit)
     }
 
     /// The training games themselves.

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::lbfgs;
 use super::model::Linear;
-use super::newton::{Loss, Problem};
+use super::newton::{Loss, Problem, check_parameters};
 use crate::dataset::{Pairing, Samples, Size};
-use crate::error::{Result, within};
+use crate::error::Result;
 use crate::model::{Footprint, OURSELVES, Output, Trained, Trainer, Training, softmax};
 use crate::player::Context;
 use crate::stats;
@@ -51,8 +51,7 @@ impl Trainer for Logistic {
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {
-        within("C", self.c, 1e-9..=1e9)?;
-        within("max_iter", self.max_iter, 1..=1_000_000)
+        check_parameters(self.c, self.max_iter)
     }
 
     fn memory(&self, size: Size) -> Footprint {

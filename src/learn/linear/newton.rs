@@ -6,7 +6,7 @@ use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, Axis, aview1};
 
 use crate::dataset::{Samples, Size};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, within};
 use crate::model::Scaler;
 use crate::progress::Progress;
 
@@ -29,6 +29,12 @@ const CONVERGED: f64 = 1e-11;
 
 /// The rows are floats only so many at a time.
 const BLOCK: usize = 512;
+
+/// Checks the parameters of a learner that uses this solver.
+pub(super) fn check_parameters(c: f64, max_iter: usize) -> Result<()> {
+    within("C", c, 1e-9..=1e9)?;
+    within("max_iter", max_iter, 1..=1_000_000)
+}
 
 /// The problem in standardised columns, which has the same optimum and is better conditioned. Its
 /// coefficients, `theta`, have a column for each class and the intercepts in the last row.

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::model::Linear;
-use super::newton::{Loss, Problem};
+use super::newton::{Loss, Problem, check_parameters};
 use crate::dataset::{Pairing, Size};
-use crate::error::{Result, within};
+use crate::error::Result;
 use crate::model::{Footprint, OURSELVES, Output, Trained, Trainer, Training};
 use crate::player::Context;
 
@@ -39,8 +39,7 @@ impl Trainer for Svc {
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {
-        within("C", self.c, 1e-9..=1e9)?;
-        within("max_iter", self.max_iter, 1..=1_000_000)
+        check_parameters(self.c, self.max_iter)
     }
 
     fn memory(&self, size: Size) -> Footprint {

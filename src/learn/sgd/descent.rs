@@ -7,7 +7,7 @@ use super::phased::logit;
 use crate::dataset::{Example, Role};
 use crate::error::Result;
 use crate::feature::{Answer, Row};
-use crate::model::{Scale, Scaler, Training, softmax};
+use crate::model::{Scale, Scaler, Training, cross_entropy, sigmoid, softmax};
 use crate::rng::Rng;
 
 /// What AdaGrad's sums start from: about twenty decisions' worth, so that the first steps are not
@@ -99,17 +99,14 @@ impl Descent<'_> {
         for weights in &self.weights {
             self.slopes.extend(example.rows().map(|row| logit(weights, self.scaler, row)));
         }
-        let own = self.slopes[truth];
-        let loss = softmax(&mut self.slopes) - own;
-        self.slopes[truth] -= 1.0;
-        loss
+        cross_entropy(&mut self.slopes, truth)
     }
 
     /// The same for an outcome, whose one logit stands against a fixed 0.
     fn outcome_loss(&mut self, example: &Example, won: bool) -> f64 {
         let result = self.training.data.records()[example.game].result;
         let lead = f64::from(result.unwrap_or(0).unsigned_abs());
-        let certainty = 1.0 / (1.0 + (-lead / self.params.margin.max(1e-9)).exp());
+        let certainty = sigmoid(lead / self.params.margin.max(1e-9));
         let target = if won { certainty } else { 1.0 - certainty };
 
         let logit = logit(&self.weights[0], self.scaler, example.row(0));
@@ -121,7 +118,7 @@ impl Descent<'_> {
 
     /// The same for a number, which is learned in units of its spread.
     fn number_loss(&mut self, row: Row, truth: f64) -> f64 {
-        let scale = self.scale.unwrap_or(Scale { mean: 0.0, spread: 1.0 });
+        let scale = self.scale.unwrap_or(Scale::IDENTITY);
         let error = logit(&self.weights[0], self.scaler, row) - scale.apply(truth);
 
         // A squared error's slope has no bound, so a step is kept from going past the truth. Up to

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::descent::{Descent, Epoch};
 use super::params::Sgd;
 use super::phased::Phased;
-use crate::dataset::{Matrix, Role, Size};
+use crate::dataset::{Matrix, Size};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Label, Target};
 use crate::memory;
@@ -107,20 +107,18 @@ impl Trainer for Sgd {
 
 /// The scales of the dense columns and of the label, so that one rate suits them all.
 fn scales(training: &Training, games: &[usize]) -> Result<(Scaler, Scale)> {
-    let (mut values, mut labels) = (Matrix::default(), Vec::new());
-    let mut add = |games: &mut dyn Iterator<Item = &usize>| {
-        training.fold.split.walk(training.data, Role::Train, games.copied(), |example| {
-            example.rows().for_each(|row| values.push(row.values));
-            labels.resize(values.len(), example.answer.label(0));
-            Ok(())
-        })
+    let (step, most) = if training.data.records().is_empty() {
+        (games.len().div_ceil(SCALING_ROWS).max(1), games.len())
+    } else {
+        (1, SCALING_GAMES)
     };
 
-    if training.data.records().is_empty() {
-        add(&mut games.iter().step_by(games.len().div_ceil(SCALING_ROWS).max(1)))?;
-    } else {
-        add(&mut games.iter().take(SCALING_GAMES))?;
-    }
+    let (mut values, mut labels) = (Matrix::default(), Vec::new());
+    training.walk(games.iter().step_by(step).take(most), |example| {
+        example.rows().for_each(|row| values.push(row.values));
+        labels.resize(values.len(), example.answer.label(0));
+        Ok(())
+    })?;
     if labels.is_empty() {
         values.push(&vec![0.0; training.task.columns.len()]);
         labels.push(0.0);

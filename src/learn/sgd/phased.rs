@@ -77,7 +77,7 @@ impl RowModel for Phased {
     }
 
     fn phases(&self) -> Option<(usize, Vec<Vec<f32>>)> {
-        let Scale { mean, spread } = self.scale.unwrap_or(Scale { mean: 0.0, spread: 1.0 });
+        let Scale { mean, spread } = self.scale.unwrap_or(Scale::IDENTITY);
         let unscaled = |outputs: &Vec<Vec<f32>>| {
             let mut weights = Vec::from_iter(outputs[0].iter().map(|own| own * spread as f32));
             weights[0] += mean as f32;
