@@ -9,7 +9,7 @@ use super::output::{Output, sigmoid, softmax};
 use crate::error::{Result, bail};
 use crate::feature::{Batch, Catalog, Label, Opinions, Panel, Question};
 use crate::game::othello::Ranking;
-use crate::game::{History, Line, Move, Moves};
+use crate::game::{History, Line, Move, Moves, Position};
 use crate::player::{Choice, Context, Evaluator, FINISHED, Opinion, Player, Unit};
 
 thread_local! {
@@ -187,6 +187,19 @@ impl Playing {
         Ok(found)
     }
 
+    /// The same for a decision that is one row, which may see the move `played`.
+    fn scored_row<T>(
+        &self,
+        history: History,
+        played: Option<(Move, Position)>,
+        read: impl FnOnce(&[f64]) -> T,
+    ) -> Result<Option<T>> {
+        let pose = |opinions: &Opinions, batch: &mut Batch| {
+            self.question.pose(history, opinions, played, batch)
+        };
+        self.scored(history, pose, read)
+    }
+
     /// The class that stands for a move, if it has one.
     fn class_of(&self, history: History, mv: Move) -> Option<usize> {
         let (position, count) = (history.position(), self.question.candidates);
@@ -208,13 +221,8 @@ impl Playing {
             softmax(&mut chances);
             has_any.then(|| Opinion::new(Unit::Probability, legal, chances))
         };
-        let pose = |opinions: &Opinions, batch: &mut Batch| {
-            self.question.pose(history, opinions, None, batch)
-        };
-        Ok(self
-            .scored(history, pose, read)?
-            .flatten()
-            .filter(|_| self.fitted.output() == Output::Logits))
+        let opinion = self.scored_row(history, None, read)?.flatten();
+        Ok(opinion.filter(|_| self.fitted.output() == Output::Logits))
     }
 
     fn opinion_of_rows(&self, history: History) -> Result<Option<Opinion>> {
@@ -261,10 +269,7 @@ impl Playing {
             };
             options.reduce(|best, next| if merit(next.0) > merit(best.0) { next } else { best })
         };
-        let pose = |opinions: &Opinions, batch: &mut Batch| {
-            self.question.pose(history, opinions, None, batch)
-        };
-        Ok(self.scored(history, pose, pick)?.flatten().map(|(_, mv)| mv))
+        Ok(self.scored_row(history, None, pick)?.flatten().map(|(_, mv)| mv))
     }
 
     /// What the position after each of some `moves` is worth to the mover. A disc of a game that
@@ -300,15 +305,9 @@ impl Evaluator for Playing {
         };
 
         let output = self.fitted.output();
-        let even = if output == Output::Value && self.question.label == Label::Outcome {
-            0.5
-        } else {
-            0.0
-        };
-        let pose = |opinions: &Opinions, batch: &mut Batch| {
-            self.question.pose(decision, opinions, played, batch)
-        };
-        let lead = self.scored(decision, pose, |scores| output.preference(scores) - even)?;
+        let is_win_share = output == Output::Value && self.question.label == Label::Outcome;
+        let even = if is_win_share { 0.5 } else { 0.0 };
+        let lead = self.scored_row(decision, played, |scores| output.preference(scores) - even)?;
 
         let sign = decision.position().side.sign() * history.position().side.sign();
         Ok(lead.unwrap_or(0.0) * f64::from(sign))

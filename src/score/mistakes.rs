@@ -116,15 +116,7 @@ mod tests {
     fn the_gravest_are_those_that_sorting_all_errors_would_give() {
         let mut rng = Rng::new(1, 0);
         let error = |nth: usize| {
-            let (game, turn, said) = (nth / 10, nth % 10, Said::Class(0));
-            let prediction = Prediction {
-                game,
-                turn,
-                truth: said,
-                guess: said,
-                probability: None,
-                credit: None,
-            };
+            let prediction = Prediction::new(nth / 10, nth % 10, [Said::Class(0); 2]);
             ((rng.draw() % 500) as f64, prediction)
         };
         let mut errors = Vec::from_iter((0..3000).map(error));

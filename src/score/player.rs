@@ -51,9 +51,9 @@ pub(crate) fn agreement(
             tally.add_credit(history.position().legal.len(), credit);
             tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
 
-            let [truth, guess] = [played, choice.best.first().unwrap_or(played)].map(Said::Move);
-            let (probability, credit) = (None, Some(credit));
-            let prediction = Prediction { game, turn, truth, guess, probability, credit };
+            let said = [played, choice.best.first().unwrap_or(played)].map(Said::Move);
+            let prediction =
+                Prediction { credit: Some(credit), ..Prediction::new(game, turn, said) };
             tally.predictions.extend(lists_predictions.then_some(prediction));
         }
         Ok(())
@@ -80,9 +80,7 @@ pub(crate) fn errors(
             (scored.diagram.signature(), (truth - guess).abs(), history.age());
         tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
 
-        let [truth, guess] = [truth, guess].map(Said::Number);
-        let (probability, credit) = (None, None);
-        tally.predictions.push(Prediction { game, turn, truth, guess, probability, credit });
+        tally.predictions.push(Prediction::new(game, turn, [truth, guess].map(Said::Number)));
         Ok(())
     })
 }

@@ -25,6 +25,12 @@ pub(crate) struct Prediction {
     pub(super) credit: Option<f64>,
 }
 
+impl Prediction {
+    pub(super) fn new(game: usize, turn: usize, [truth, guess]: [Said; 2]) -> Self {
+        Self { game, turn, truth, guess, probability: None, credit: None }
+    }
+}
+
 /// An answer, right or not.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Said {

@@ -32,13 +32,6 @@ impl From<&Example<'_>> for Asked {
     }
 }
 
-impl Asked {
-    fn answered(self, [truth, guess]: [Said; 2]) -> Prediction {
-        let Self { game, turn, .. } = self;
-        Prediction { game, turn, truth, guess, probability: None, credit: None }
-    }
-}
-
 pub(super) struct Scorer<'a> {
     target: &'a Target,
     data: &'a Data,
@@ -105,7 +98,7 @@ impl<'a> Scorer<'a> {
             tally.add_plotted(rng::mix((asked.game << 8 | asked.turn) as u64), truth, guess);
         }
 
-        let prediction = asked.answered([truth, guess].map(Said::Number));
+        let prediction = Prediction::new(asked.game, asked.turn, [truth, guess].map(Said::Number));
         let gravity = if self.metric == Metric::Mae { (truth - guess).abs() } else { 0.0 };
         self.note(tally, prediction, gravity);
     }
@@ -152,7 +145,7 @@ impl<'a> Scorer<'a> {
         let said = |option| {
             moves.and_then(|moves| moves.iter().nth(option)).map_or(Said::Class(option), Said::Move)
         };
-        let prediction = asked.answered([truth, guess].map(said));
+        let prediction = Prediction::new(asked.game, asked.turn, [truth, guess].map(said));
         let gravity = if credit == 0.0 { options[guess] - options[truth] } else { 0.0 };
         self.note(tally, Prediction { probability, credit: Some(credit), ..prediction }, gravity);
     }
