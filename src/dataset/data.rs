@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::example::Example;
 use super::extract::{Extractor, WHOLE_GAME};
+use super::interner::count_distinct;
 use super::matrix::Matrix;
 use super::positions::Positions;
 use super::rows::Rows;
@@ -170,8 +171,7 @@ impl Data {
 
     /// The games or positions that equal an earlier one under symmetry.
     pub(crate) fn duplicates(&self) -> usize {
-        let groups = self.groups.iter().max().map_or(0, |&last| last as usize + 1);
-        if self.is_table() { 0 } else { self.len() - groups }
+        if self.is_table() { 0 } else { self.len() - count_distinct(&self.groups) }
     }
 
     pub(crate) fn is_table(&self) -> bool {

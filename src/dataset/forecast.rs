@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::data::Data;
 use super::extract::Extractor;
 use super::files::sample_files;
-use super::interner::Interner;
+use super::interner::{Interner, count_distinct};
 use super::manifest::Manifest;
 use super::pairs::Pairing;
 use super::samples::Samples;
@@ -76,8 +76,7 @@ impl Growth {
 
     /// From a number for each row, given as they first come.
     fn of(numbers: &[u32]) -> Self {
-        let among = |part: usize| numbers[..numbers.len() / part].iter().max().map_or(0, |n| n + 1);
-        Self([4, 2, 1].map(|part| f64::from(among(part).max(1))))
+        Self([4, 2, 1].map(|part| count_distinct(&numbers[..numbers.len() / part]).max(1) as f64))
     }
 
     /// How many differ of `scale` times the rows. That grows as a power of the rows, which stays
@@ -111,10 +110,7 @@ struct Counts {
 
 impl Counts {
     fn of(samples: &Samples) -> Self {
-        let mut points = Interner::default();
-        let of_case = Vec::from_iter(
-            (0..samples.values.len()).map(|case| points.point(&samples.values.row(case))),
-        );
+        let (_, of_case) = Interner::of_points(&samples.values);
         let is_small = |byte: &i8| byte.unsigned_abs() <= 100;
         let of_row = Vec::from_iter(samples.order.iter().map(|&case| of_case[case as usize]));
         Self {

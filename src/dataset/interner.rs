@@ -19,6 +19,13 @@ pub(crate) struct Interner {
 }
 
 impl Interner {
+    /// The distinct rows of `matrix`, and the number of each of its rows among them.
+    pub(crate) fn of_points(matrix: &Matrix) -> (Self, Vec<u32>) {
+        let mut points = Self::default();
+        let numbers = (0..matrix.len()).map(|row| points.point(&matrix.row(row))).collect();
+        (points, numbers)
+    }
+
     /// The number of a row that has no label.
     pub(crate) fn point(&mut self, values: &[f64]) -> u32 {
         self.case(values, 0.0)
@@ -75,4 +82,9 @@ pub(super) fn number_groups<K: std::hash::Hash + Eq>(
 ) -> Vec<u32> {
     let mut seen = IndexSet::with_hasher(FixedState::default());
     keys.into_iter().map(|key| seen.insert_full(key).0 as u32).collect()
+}
+
+/// How many different `numbers` there are, if they were counted from 0 as they first came.
+pub(super) fn count_distinct(numbers: &[u32]) -> usize {
+    numbers.iter().max().map_or(0, |&last| last as usize + 1)
 }

@@ -67,11 +67,10 @@ impl Data {
                 Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()))
             };
             let rows = Rows::of_parts(&extractor.question, games.len(), part)?;
-            return Ok(Self {
-                first_test_game,
-                ..Self::with_games(games, extractor.clone(), Some(rows))
-            });
+            let data = Self::with_games(games, extractor.clone(), Some(rows));
+            return Ok(Self { first_test_game, ..data });
         }
+
         let lessons = lessons.map(|Dataset { folder, .. }| {
             let label = extractor.question.label.of_lessons();
             Lessons::new(label, 0..games.len(), Manifest::read(folder)?.frames(folder))

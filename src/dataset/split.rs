@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::data::{Data, Source};
 use super::example::Example;
 use super::extract::WHOLE_GAME;
-use super::interner::number_groups;
+use super::interner::{count_distinct, number_groups};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::Target;
 use crate::inputs::{InputFile, Inputs, Visitor};
@@ -132,7 +132,7 @@ impl Split {
     pub(crate) fn divide(&self, data: &Data, holdout: Holdout, seed: u64) -> Result<Vec<Self>> {
         let games = Vec::from_iter(self.games(Role::Train));
         let groups = number_groups(games.iter().map(|&game| data.groups()[game]));
-        let count = groups.iter().max().map_or(0, |&last| last as usize + 1);
+        let count = count_distinct(&groups);
         holdout.ensure_enough(count, data)?;
 
         let mut places = Rng::new(seed, 0).permutation(count);

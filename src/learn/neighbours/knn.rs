@@ -80,13 +80,11 @@ impl Trainer for Knn {
 
         // Only distinct points are indexed: it is faster, and linfa's ball tree overflows on
         // duplicates.
-        let mut points = Interner::default();
-        let point = |case: usize| points.point(&samples.values.row(case)) as usize;
-        let point_of = Vec::from_iter((0..samples.values.len()).map(point));
+        let (points, point_of) = Interner::of_points(&samples.values);
 
         let mut members = vec![Vec::new(); points.len()];
         for (row, &case) in samples.order.iter().enumerate() {
-            let members = &mut members[point_of[case as usize]];
+            let members = &mut members[point_of[case as usize] as usize];
             if members.len() < self.k {
                 members.push((row, samples.labels[case as usize]));
             }
