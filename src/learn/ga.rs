@@ -246,7 +246,6 @@ impl Ga {
             ((band as f64 + rng.unit()) * ranked.len() as f64 / 10.0) as usize % ranked.len()
         };
         let mother = parent();
-
         let father = std::iter::repeat_with(parent)
             .take(100)
             .find(|&father| father != mother)
@@ -273,10 +272,8 @@ pub(super) struct Evolved {
 
 impl From<Evolved> for Learned {
     fn from(evolved: Evolved) -> Self {
-        Self::Policy(Box::new(Champion {
-            player: evolved.species.individual(&evolved.genome).player,
-            evolved,
-        }))
+        let player = evolved.species.individual(&evolved.genome).player;
+        Self::Policy(Box::new(Champion { player, evolved }))
     }
 }
 
@@ -328,11 +325,8 @@ impl Policy for Champion {
                 let row = |taken: u8| {
                     let rule =
                         stones.winning_take(taken).map_or(json!("none wins"), |take| json!(take));
-                    vec![
-                        json!(taken),
-                        json!((genome[usize::from(taken)] as u8).min(stones.pile - taken)),
-                        rule,
-                    ]
+                    let take = (genome[usize::from(taken)] as u8).min(stones.pile - taken);
+                    vec![json!(taken), json!(take), rule]
                 };
                 Exhibit::table(
                     "The genome beside the winning rule",

@@ -1,7 +1,7 @@
 //! A small network, trained by plain stochastic gradient descent on the softmax cross-entropy,
 //! or on the squared error of a number.
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -113,12 +113,10 @@ impl Trainer for Mlp {
     fn fit(&self, training: &Training) -> Result<Trained<Network>> {
         let (samples, mut rng) = (training.varied_rows()?, Rng::new(training.seed, 0));
         let sizes = [&[samples.columns()], &self.layers[..], &[samples.classes()]].concat();
-        let mut layers: Vec<Array2<f64>> = sizes
-            .windows(2)
-            .map(|pair| {
-                Array2::from_shape_simple_fn((pair[0] + 1, pair[1]), || self.init * rng.normal())
-            })
-            .collect();
+        let random_layer = |pair: &[usize]| {
+            Array2::from_shape_simple_fn((pair[0] + 1, pair[1]), || self.init * rng.normal())
+        };
+        let mut layers = Vec::from_iter(sizes.windows(2).map(random_layer));
 
         // A number is learned in units of its spread, starting from its mean.
         let is_numeric = training.task.target == Target::Number;
@@ -135,22 +133,18 @@ impl Trainer for Mlp {
                 Some(scale) => squared_error(outputs, samples.labels[cases[row]], scale),
                 None => cross_entropy(outputs, samples.class(cases[row])),
             };
-            let (loss, gradients) = gradients(
-                &layers,
-                self.activation,
-                samples.values.floats(cases.iter().copied()),
-                loss,
-            );
-            layers
-                .iter_mut()
-                .zip(gradients)
-                .for_each(|(layer, gradient)| layer.scaled_add(-self.rate, &gradient));
-            if !loss.is_finite()
-                || step == self.steps && layers.iter().flatten().any(|weight| !weight.is_finite())
-            {
+            let batch = samples.values.floats(cases.iter().copied());
+            let (loss, gradients) = gradients(&layers, self.activation, batch, loss);
+            for (layer, gradient) in layers.iter_mut().zip(gradients) {
+                layer.scaled_add(-self.rate, &gradient);
+            }
+
+            let has_overflowed = || layers.iter().flatten().any(|weight| !weight.is_finite());
+            if !loss.is_finite() || step == self.steps && has_overflowed() {
                 return Err(Error::of(ErrorKind::Fit, format!("training diverged at step {step}"))
                     .help("lower `rate` or `init`, or set `standardize = true`"));
             }
+
             sum += loss;
             if step % every == 0 {
                 losses.push((step as f64, std::mem::take(&mut sum) / every as f64));
@@ -179,12 +173,12 @@ fn gradients(
     batch: Array2<f64>,
     loss_of: impl Fn(usize, &mut [f64]) -> f64,
 ) -> (f64, Vec<Array2<f64>>) {
-    fn parts(layer: &Array2<f64>) -> (ndarray::ArrayView2<'_, f64>, ndarray::ArrayView2<'_, f64>) {
+    fn weights_and_bias(layer: &Array2<f64>) -> (ArrayView2<'_, f64>, ArrayView2<'_, f64>) {
         layer.view().split_at(Axis(0), layer.nrows() - 1)
     }
 
     let (mut inputs, mut signal) = (Vec::new(), batch);
-    for (depth, (weights, bias)) in layers.iter().map(parts).enumerate() {
+    for (depth, (weights, bias)) in layers.iter().map(weights_and_bias).enumerate() {
         let sums = signal.dot(&weights) + bias;
         inputs.push(signal);
         signal =
@@ -200,16 +194,10 @@ fn gradients(
 
     let mut gradients = Vec::new();
     for (depth, input) in inputs.iter().enumerate().rev() {
-        gradients.insert(
-            0,
-            ndarray::concatenate![
-                Axis(0),
-                input.t().dot(&signal),
-                signal.sum_axis(Axis(0)).insert_axis(Axis(0))
-            ],
-        );
+        let of_bias = signal.sum_axis(Axis(0)).insert_axis(Axis(0));
+        gradients.insert(0, concatenate![Axis(0), input.t().dot(&signal), of_bias]);
         if depth > 0 {
-            signal = signal.dot(&parts(&layers[depth]).0.t());
+            signal = signal.dot(&weights_and_bias(&layers[depth]).0.t());
             signal.zip_mut_with(input, |slope, &output| *slope *= activation.slope(output));
         }
     }
@@ -232,18 +220,15 @@ impl RowModel for Network {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let mut signal = row.values.to_vec();
         for (depth, layer) in self.layers.iter().enumerate() {
-            let sums = layer.iter().map(|unit| {
-                unit.iter()
-                    .zip(signal.iter().chain(&[1.0]))
-                    .map(|(weight, input)| weight * input)
-                    .sum()
-            });
-            signal = sums
-                .map(
-                    |sum| if depth + 1 < self.layers.len() { self.activation.of(sum) } else { sum },
-                )
-                .collect();
+            let is_hidden = depth + 1 < self.layers.len();
+            let output = |unit: &Vec<f64>| {
+                let inputs = signal.iter().chain(&[1.0]);
+                let sum = unit.iter().zip(inputs).map(|(weight, input)| weight * input).sum();
+                if is_hidden { self.activation.of(sum) } else { sum }
+            };
+            signal = layer.iter().map(output).collect();
         }
+
         scores.copy_from_slice(&signal);
         if let Some(scale) = self.scale {
             scores[0] = scale.undo(scores[0]);

@@ -151,6 +151,31 @@ fn add_child(nodes: &mut Vec<Node>, parent: usize, mv: Move) -> usize {
     node
 }
 
+/// Adds each game's result, `weight` times, to the nodes along its moves. Empty `counts` stay so.
+fn add_sums(
+    nodes: &mut Vec<Node>,
+    counts: &mut Vec<u32>,
+    mut games: Vec<(&[Move], i8)>,
+    weight: i32,
+) {
+    // In the order of their openings, each game finds its nodes in the cache.
+    games.sort_by_cached_key(|(moves, _)| {
+        moves.iter().take(8).fold(0, |key, mv| key << 8 | u64::from(mv.0))
+    });
+
+    for (moves, result) in games {
+        let mut node = 0;
+        for &mv in moves {
+            node = child(nodes, node, mv).unwrap_or_else(|| add_child(nodes, node, mv));
+            nodes[node].sum = nodes[node].sum.saturating_add(i32::from(result) * weight);
+            if !counts.is_empty() {
+                counts.resize(nodes.len(), 0);
+                counts[node] = counts[node].saturating_add(weight as u32);
+            }
+        }
+    }
+}
+
 /// Gives `position` the best value among its known successors, if it has any.
 fn back_up(
     rules: Rules,
@@ -196,38 +221,16 @@ impl Trie {
         games: impl IntoIterator<Item = &'a Record>,
         weight: i32,
     ) -> Result<()> {
-        let games = games.into_iter().filter_map(|game| Some((&game.moves, game.result?.signum())));
+        let games =
+            games.into_iter().filter_map(|game| Some((&game.moves[..], game.result?.signum())));
         match &mut self.knowledge {
-            Knowledge::Sums(nodes) => {
-                // In the order of their openings, each game finds its nodes in the cache.
-                let mut games: Vec<_> = games.collect();
-                games.sort_by_cached_key(|(moves, _)| {
-                    moves.iter().take(8).fold(0, |key, mv| key << 8 | u64::from(mv.0))
-                });
-                let counts = &mut self.counts;
-                for (moves, result) in games {
-                    let mut node = 0;
-                    for &mv in moves {
-                        node = child(nodes, node, mv).unwrap_or_else(|| add_child(nodes, node, mv));
-                        nodes[node].sum =
-                            nodes[node].sum.saturating_add(i32::from(result) * weight);
-                        if !counts.is_empty() {
-                            counts.resize(nodes.len(), 0);
-                            counts[node] = counts[node].saturating_add(weight as u32);
-                        }
-                    }
-                }
-            }
+            Knowledge::Sums(nodes) => add_sums(nodes, &mut self.counts, games.collect(), weight),
             Knowledge::Minimax(known) => {
                 let mut values: BTreeMap<Key, i8> = known.drain(..).collect();
                 for (moves, result) in games {
                     let line = Line::replay(rules, moves)?;
-                    values.extend(
-                        line.history()
-                            .positions
-                            .iter()
-                            .map(|position| (key(rules, position), result)),
-                    );
+                    let positions = line.history().positions.iter();
+                    values.extend(positions.map(|position| (key(rules, position), result)));
                 }
                 back_up(rules, &rules.start(), &mut values, &mut HashSet::new());
                 known.extend(values);
@@ -272,10 +275,11 @@ impl Policy for Trie {
     fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
         self.ensure_known_from_start(history)?;
         let (values, sign) = (self.values(history), i64::from(history.position().side.sign()));
+
         let (mut top, mut best, mut untried) = (None, Moves(0), allowed);
-        for (mv, merit) in
-            allowed.iter().filter_map(|mv| Some((mv, Some(sign * i64::from(values(mv)?)))))
-        {
+        for mv in allowed.iter() {
+            let Some(value) = values(mv) else { continue };
+            let merit = Some(sign * i64::from(value));
             if merit > top {
                 (top, best) = (merit, Moves(0));
             }

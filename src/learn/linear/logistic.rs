@@ -73,10 +73,8 @@ impl Trainer for Logistic {
         {
             theta = problem.standardised(&weights);
             if problem.is_optimum(&CrossEntropy, &theta)? {
-                return Ok(Trained::by(
-                    "linfa-logistic",
-                    Linear::new(weights.view(), Output::Logits),
-                ));
+                let model = Linear::new(weights.view(), Output::Logits);
+                return Ok(Trained::by("linfa-logistic", model));
             }
         }
 

@@ -29,11 +29,8 @@ impl Linear {
 impl RowModel for Linear {
     fn score(&self, row: Row, scores: &mut [f64]) {
         for (score, weights) in scores.iter_mut().zip(&self.weights) {
-            *score = weights
-                .iter()
-                .zip(row.values.iter().chain(&[1.0]))
-                .map(|(weight, value)| weight * value)
-                .sum();
+            let inputs = row.values.iter().chain(&[1.0]);
+            *score = weights.iter().zip(inputs).map(|(weight, input)| weight * input).sum();
         }
     }
 

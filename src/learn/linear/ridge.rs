@@ -119,21 +119,12 @@ impl Trainer for Ridge {
             .fit(&Dataset::new(x, y))
             .map_err(Error::new)?;
 
-        let mut weights: Vec<f64> = fit
-            .params()
-            .iter()
-            .zip(&scaler.spreads)
-            .map(|(weight, spread)| weight / spread)
-            .collect();
-
-        weights.push(
-            centre
-                - weights
-                    .iter()
-                    .zip(&scaler.means)
-                    .map(|(weight, mean)| weight * mean)
-                    .sum::<f64>(),
-        );
+        // Back from the standardised columns to the original ones.
+        let slopes = fit.params().iter().zip(&scaler.spreads);
+        let mut weights = Vec::from_iter(slopes.map(|(slope, spread)| slope / spread));
+        let at_means: f64 =
+            weights.iter().zip(&scaler.means).map(|(weight, mean)| weight * mean).sum();
+        weights.push(centre - at_means);
         Ok(Trained::by("linfa-linear", Linear { weights: vec![weights], output: Output::Value }))
     }
 }

@@ -48,14 +48,11 @@ impl Trainer for Svc {
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
         let samples = training.varied_rows()?;
-        let problem =
-            Problem::new(samples, 1.0 / self.c, self.fit_intercept.then_some(1.0 / self.c));
-        let mut weights = problem.solve(
-            &SquaredHinge,
-            Array2::zeros((samples.columns() + 1, samples.classes())),
-            self.max_iter,
-            training.context.progress,
-        )?;
+        let alpha = 1.0 / self.c;
+        let problem = Problem::new(samples, alpha, self.fit_intercept.then_some(alpha));
+        let start = Array2::zeros((samples.columns() + 1, samples.classes()));
+        let mut weights =
+            problem.solve(&SquaredHinge, start, self.max_iter, training.context.progress)?;
 
         if samples.classes() == 2 {
             // The two problems mirror each other, and one of them is the model.

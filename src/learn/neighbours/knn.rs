@@ -69,12 +69,9 @@ impl Trainer for Knn {
 
     fn fit(&self, training: &Training) -> Result<Trained<Neighbours>> {
         let samples = training.varied_rows()?;
-        if self.k > samples.order.len() {
-            let cause = format!(
-                "`k` is {}, but there are only {} training rows",
-                self.k,
-                samples.order.len()
-            );
+        let (k, rows) = (self.k, samples.order.len());
+        if k > rows {
+            let cause = format!("`k` is {k}, but there are only {rows} training rows");
             return Err(Error::of(ErrorKind::Fit, cause));
         }
 
@@ -85,7 +82,7 @@ impl Trainer for Knn {
         let mut members = vec![Vec::new(); points.len()];
         for (row, &case) in samples.order.iter().enumerate() {
             let members = &mut members[point_of[case as usize] as usize];
-            if members.len() < self.k {
+            if members.len() < k {
                 members.push((row, samples.labels[case as usize]));
             }
         }
@@ -93,10 +90,8 @@ impl Trainer for Knn {
         let is_numeric = training.task.target == Target::Number;
         let model =
             Neighbours::new(Stored { params: *self, points: points.values, members, is_numeric })?;
-        Ok(Trained::by(
-            if let Search::Indexed(_) = model.search { "linfa-nn" } else { OURSELVES },
-            model,
-        ))
+        let by = if let Search::Indexed(_) = model.search { "linfa-nn" } else { OURSELVES };
+        Ok(Trained::by(by, model))
     }
 }
 
@@ -181,10 +176,9 @@ impl RowModel for Neighbours {
             }
             Search::Products(products) => {
                 let found = products.search(rows, *k, points, members);
-                found
-                    .into_iter()
-                    .zip(scores)
-                    .for_each(|(nearest, scores)| self.vote(nearest, scores));
+                for (nearest, scores) in found.into_iter().zip(scores) {
+                    self.vote(nearest, scores);
+                }
             }
         }
     }

@@ -66,11 +66,11 @@ impl Products {
             let (factors, mut searches) = self.begin(queries, k);
 
             self.each_tile(&factors, |query, first, products| {
-                let (search, own) =
-                    (&mut searches[query], queries.row(query).to_slice().unwrap_or_default());
+                let search = &mut searches[query];
+                let own = queries.row(query).to_slice().unwrap_or_default();
                 for (first, run) in (first..).step_by(RUN).zip(products.chunks(RUN)) {
-                    if run.iter().fold(true, |are_far, &product| are_far & (product > search.bound))
-                    {
+                    // Unlike `all`, a fold has no branch, and so is vectorised.
+                    if run.iter().fold(true, |far, &product| far & (product > search.bound)) {
                         continue;
                     }
                     for (number, &product) in (first..).zip(run) {

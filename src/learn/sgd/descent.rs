@@ -43,11 +43,8 @@ impl Descent<'_> {
             games.iter().copied().filter(|&game| self.training.data.may_reach(game, &turns)),
         );
         let run_epoch = |epoch: usize| {
-            self.training.report(format!(
-                "sgd from turn {}, epoch {} of {epochs}",
-                turns.start,
-                epoch + 1
-            ))?;
+            let (first, nth) = (turns.start, epoch + 1);
+            self.training.report(format!("sgd from turn {first}, epoch {nth} of {epochs}"))?;
             let order: Vec<usize> =
                 rng.permutation(games.len()).into_iter().map(|at| games[at]).collect();
             self.epoch(epoch, &order, &turns)
@@ -78,10 +75,9 @@ impl Descent<'_> {
 
     /// Four decimals lose nothing that matters, and make the file a third of the size.
     pub(super) fn rounded_weights(mut self) -> Vec<Vec<f32>> {
-        self.weights
-            .iter_mut()
-            .flatten()
-            .for_each(|weight| *weight = (*weight * 1e4).round() / 1e4 + 0.0);
+        for weight in self.weights.iter_mut().flatten() {
+            *weight = (*weight * 1e4).round() / 1e4 + 0.0;
+        }
         self.weights
     }
 
@@ -146,13 +142,14 @@ impl Descent<'_> {
                 }
                 weights[at] = weights[at] * keep - rate as f32 * slope;
             };
+
             update(0, 1.0, slope as f32);
-            (1..)
-                .zip(self.scaler.apply(values))
-                .for_each(|(at, value)| update(at, keep, (slope * value) as f32));
-            cells
-                .iter()
-                .for_each(|&cell| update(1 + values.len() + cell as usize, keep, slope as f32));
+            for (at, value) in (1..).zip(self.scaler.apply(values)) {
+                update(at, keep, (slope * value) as f32);
+            }
+            for &cell in cells {
+                update(1 + values.len() + cell as usize, keep, slope as f32);
+            }
         }
     }
 }

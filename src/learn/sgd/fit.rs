@@ -64,6 +64,7 @@ impl Trainer for Sgd {
         let first_turn = |phase: usize| (phase * turns).div_ceil(phases);
         let (scaler, scale) = scales(training, &games)?;
         let scale = Some(scale).filter(|_| task.target == Target::Number);
+
         let train = |phase: usize| {
             let mut descent = Descent {
                 params: self,
@@ -88,15 +89,8 @@ impl Trainer for Sgd {
         let loss = |epoch: usize| {
             epochs.iter().map(|of_phase| of_phase[epoch].loss).sum::<f64>() / decisions
         };
-        let model = Phased {
-            turns,
-            phases,
-            outputs,
-            scaler,
-            scale,
-            weights,
-            losses: (0..self.epochs).map(loss).collect(),
-        };
+        let losses = (0..self.epochs).map(loss).collect();
+        let model = Phased { turns, phases, outputs, scaler, scale, weights, losses };
 
         if !model.is_finite() {
             return Err(Error::of(ErrorKind::Fit, "training diverged").help("lower `rate`"));

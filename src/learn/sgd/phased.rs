@@ -45,12 +45,8 @@ pub(super) fn logit(weights: &[f32], scaler: &Scaler, Row { values, cells, .. }:
     let sum =
         sums.iter().sum::<f32>() + rest.iter().map(|&cell| sparse[cell as usize]).sum::<f32>();
 
-    f64::from(sum)
-        + scaler
-            .apply(values)
-            .zip(dense)
-            .map(|(value, &weight)| value * f64::from(weight))
-            .sum::<f64>()
+    let products = scaler.apply(values).zip(dense).map(|(value, &own)| value * f64::from(own));
+    f64::from(sum) + products.sum::<f64>()
 }
 
 impl RowModel for Phased {
@@ -90,10 +86,7 @@ impl RowModel for Phased {
     }
 
     fn explain(&self, _: &Task) -> Vec<Exhibit> {
-        vec![Exhibit::loss(
-            "epoch",
-            self.output(),
-            (1..).map(f64::from).zip(self.losses.iter().copied()),
-        )]
+        let losses = (1..).map(f64::from).zip(self.losses.iter().copied());
+        vec![Exhibit::loss("epoch", self.output(), losses)]
     }
 }

@@ -123,12 +123,8 @@ impl Histograms {
         // Listed levels may be as many as the rows, and lie column by column.
         let at_once = if let Cases::Bytes { .. } = levels.cases { columns.len() } else { 1 };
         for columns in columns.chunks(at_once) {
-            self.add_up(
-                levels,
-                columns.iter().copied().filter(|&at| has_few_slots(at)),
-                members,
-                classes,
-            );
+            let dense = columns.iter().copied().filter(|&column| has_few_slots(column));
+            self.add_up(levels, dense, members, classes);
 
             let mut start = 0;
             for &column in columns {
@@ -161,10 +157,8 @@ impl Histograms {
             masses.resize(start + levels.values[column].len() * classes, Mass::default());
             match &levels.cases {
                 Cases::Bytes { least, .. } => {
-                    together.push((
-                        column,
-                        start as isize - isize::from(least[column]) * classes as isize,
-                    ));
+                    let zero = start as isize - isize::from(least[column]) * classes as isize;
+                    together.push((column, zero));
                 }
                 Cases::Listed(levels) => {
                     for &Member { case, class, mass } in members {

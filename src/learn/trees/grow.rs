@@ -106,6 +106,7 @@ impl<'a> Grower<'a> {
         };
 
         let (own, is_large) = (branch.nodes.len(), members.len() > MOST_ALONE);
+        // A placeholder, until the size of the left side is known.
         branch.nodes.push(Node::Counts([].into()));
         let (left, right) =
             partition(members, |member| self.levels.level(member.case, column) <= below);
@@ -165,7 +166,7 @@ impl<'a> Grower<'a> {
         let Growth { impurity, min_samples_leaf: least, tried, .. } = self.growth;
         let cutter =
             Cutter { impurity, asks_linfa: self.asks_linfa, least, totals: &branch.totals };
-        let all = self.samples.columns();
+        let (all, classes) = (self.samples.columns(), branch.totals.len());
         let order =
             if tried < all { Rng::new(seed, 0).permutation(all) } else { (0..all).collect() };
 
@@ -175,24 +176,23 @@ impl<'a> Grower<'a> {
         // As in scikit-learn, it looks further only while every column so far is constant.
         for columns in [first].into_iter().chain(others.chunks(1)) {
             let consider = |column: usize, bins: &[Bin]| {
-                if bins[0].level != bins[bins.len() - 1].level {
-                    let to_beat = best.as_ref().map_or(f64::INFINITY, |(_, best)| {
-                        best.impurity - 1e-13 * best.impurity.abs()
-                    });
-                    let cut = cutter
-                        .best_cut(bins, &mut branch.left)?
-                        .filter(|cut| cut.impurity < to_beat);
-                    (best, any_varies) = (cut.map(|cut| (column, cut)).or(best.take()), true);
+                if bins[0].level == bins[bins.len() - 1].level {
+                    return Ok(());
+                }
+                any_varies = true;
+
+                // A gain that is within the rounding is none.
+                let to_beat = best
+                    .as_ref()
+                    .map_or(f64::INFINITY, |(_, best)| best.impurity - 1e-13 * best.impurity.abs());
+                if let Some(cut) = cutter.best_cut(bins, &mut branch.left)?
+                    && cut.impurity < to_beat
+                {
+                    best = Some((column, cut));
                 }
                 Ok(())
             };
-            branch.histograms.each(
-                &self.levels,
-                columns,
-                members,
-                cutter.totals.len(),
-                consider,
-            )?;
+            branch.histograms.each(&self.levels, columns, members, classes, consider)?;
             if any_varies {
                 break;
             }

@@ -82,10 +82,9 @@ impl Tree {
             match *node {
                 Node::Split { .. } => {}
                 Node::Counts(ref leaf) => {
-                    counts
-                        .iter_mut()
-                        .zip(leaf)
-                        .for_each(|(count, &more)| *count += u64::from(more));
+                    for (count, &more) in counts.iter_mut().zip(leaf) {
+                        *count += u64::from(more);
+                    }
                 }
                 Node::Mean { mean, rows } => {
                     counts[0] += u64::from(rows);
@@ -95,16 +94,13 @@ impl Tree {
         }
 
         let total: u64 = counts.iter().sum();
+        let rows = plural(total, "row");
         if self.output() == Output::Value {
-            return format!(
-                "{} (the mean of {})",
-                amount(sum / total as f64),
-                plural(total, "row")
-            );
+            return format!("{} (the mean of {rows})", amount(sum / total as f64));
         }
         let best = (0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0);
         let share = 100.0 * counts[best] as f64 / total as f64;
-        format!("{} ({share:.0}% of {})", task.target.class_names()[best], plural(total, "row"))
+        format!("{} ({share:.0}% of {rows})", task.target.class_names()[best])
     }
 
     /// Describes some `nodes`, which are one subtree, to a depth of three.
