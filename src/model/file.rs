@@ -130,16 +130,7 @@ impl Fitted {
         // A model that is `null` is read as none.
         let json = unpacked.as_deref().or(model.map(RawValue::get)).unwrap_or("null");
 
-        let learned = (kind.load)(json)?;
-        Ok(Self {
-            settings,
-            task: task.into(),
-            learned,
-            by: fitted_by,
-            seen,
-            duels,
-            scaler,
-            inputs,
-        })
+        let (learned, task) = ((kind.load)(json)?, task.into());
+        Ok(Self { settings, task, learned, by: fitted_by, seen, duels, scaler, inputs })
     }
 }

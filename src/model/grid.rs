@@ -137,8 +137,8 @@ impl ModelGrid {
             .try_for_each(|point| at_point(&self.axes, &point, |values| check(&self.with(values)?)))
     }
 
-    /// The keys whose number at `point` is their grid's least or greatest, where a model just beyond
-    /// would pass `check`.
+    /// The keys whose number at `point` is their grid's least or greatest, where a model just
+    /// beyond would pass `check`.
     pub(crate) fn edges(
         &self,
         point: &GridPoint,
@@ -148,9 +148,8 @@ impl ModelGrid {
         let is_open = |axis: &Axis, place: usize| {
             let numbers: Vec<f64> = axis.values.iter().map(Value::as_f64).collect::<Option<_>>()?;
             let own = numbers[place];
-            let outward = match [-1.0, 1.0]
-                .map(|way| numbers.iter().any(|other| (other - own) * way > 0.0))
-            {
+            let has_more = |way: f64| numbers.iter().any(|other| (other - own) * way > 0.0);
+            let outward = match [-1.0, 1.0].map(has_more) {
                 [false, true] => -1.0,
                 [true, false] => 1.0,
                 _ => return None,

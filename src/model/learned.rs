@@ -48,10 +48,8 @@ pub(crate) trait RowModel: Saved + Send + Sync + 'static {
     fn score_all(&self, rows: ArrayView2<f64>, scores: &mut [f64]) {
         let outputs = scores.len() / rows.nrows();
         for (row, scores) in rows.rows().into_iter().zip(scores.chunks_mut(outputs)) {
-            self.score(
-                Row { values: row.as_slice().unwrap_or_default(), cells: &[], turn: 0 },
-                scores,
-            );
+            let values = row.as_slice().unwrap_or_default();
+            self.score(Row { values, cells: &[], turn: 0 }, scores);
         }
     }
 

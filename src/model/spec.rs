@@ -71,11 +71,12 @@ impl ModelSpec {
         by: By,
         context: Context,
     ) -> Result<()> {
-        match self.obstacle(task, features, by).or_else(|| self.obstacle_to_augment(task, features))
-        {
-            None => self.check_target(task).and_then(|()| self.check_parameters(context)),
-            Some(obstacle) => Err(self.refusal(Error::new(obstacle))),
+        let obstacle = self.obstacle(task, features, by);
+        if let Some(obstacle) = obstacle.or_else(|| self.obstacle_to_augment(task, features)) {
+            return Err(self.refusal(Error::new(obstacle)));
         }
+        self.check_target(task)?;
+        self.check_parameters(context)
     }
 
     /// A table's target may be known only once it has been read.
@@ -140,11 +141,9 @@ impl ModelSpec {
             return None;
         }
         if self.kind.needs != Needs::Rows || !task.rows.features.iter().any(is_board) {
-            return Some(
-                "can take `augment` only if it learns from dense rows that have the \
-                feature `squares`"
-                    .into(),
-            );
+            let cause = "can take `augment` only if it learns from dense rows that have the \
+                feature `squares`";
+            return Some(cause.into());
         }
 
         let feature =

@@ -12,8 +12,7 @@ use crate::error::Result;
 use crate::feature::{Batch, Row, Span};
 use crate::model::{Fitted, Memo};
 use crate::progress::Progress;
-use crate::rng;
-use crate::rng::Rng;
+use crate::rng::{self, Rng};
 use crate::stats::Estimate;
 
 /// It is measured on whole games: a quarter of the test games, within these bounds.
@@ -112,12 +111,8 @@ impl Sample {
         let (scorer, outputs) = (Scorer::new(fitted, data, false), fitted.task.target.outputs());
         let mut tally = Tally::default();
         for (asked, rows) in &self.decisions {
-            scorer.add(
-                &mut tally,
-                Role::Test,
-                *asked,
-                &scores[rows.start * outputs..rows.end * outputs],
-            );
+            let scores = &scores[rows.start * outputs..rows.end * outputs];
+            scorer.add(&mut tally, Role::Test, *asked, scores);
         }
         Ok(tally.score())
     }

@@ -91,11 +91,8 @@ impl Leak {
         };
         let by_filter =
             data.question().is_some_and(Question::filters_by_answer) && task.rows.teacher.is_none();
-        by_split
-            .into_iter()
-            .chain(by_colour)
-            .chain(by_filter.then_some(Self::FilteredByMove))
-            .collect()
+        let leaks = [by_split, by_colour, by_filter.then_some(Self::FilteredByMove)];
+        leaks.into_iter().flatten().collect()
     }
 }
 

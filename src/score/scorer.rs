@@ -68,20 +68,15 @@ impl<'a> Scorer<'a> {
                 let mut options = Options::from_slice(scores);
                 let is_illegal =
                     |slot: usize| legal.is_some_and(|legal| !legal.contains(Move(slot as u8)));
-                (0..scores.len())
-                    .filter(|&slot| is_illegal(slot))
-                    .for_each(|slot| options[slot] = f64::NEG_INFINITY);
+                for slot in (0..scores.len()).filter(|&slot| is_illegal(slot)) {
+                    options[slot] = f64::NEG_INFINITY;
+                }
                 self.add_pick(tally, role, asked, class, options);
             }
             Answer::Choice { played, .. } => {
                 let rows = scores.chunks(self.target.outputs());
-                self.add_pick(
-                    tally,
-                    role,
-                    asked,
-                    played,
-                    rows.map(|row| self.output.preference(row)).collect(),
-                );
+                let options = rows.map(|row| self.output.preference(row)).collect();
+                self.add_pick(tally, role, asked, played, options);
             }
         }
     }

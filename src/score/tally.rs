@@ -119,14 +119,8 @@ impl Tally {
     pub(super) fn add_error(&mut self, metric: Metric, truth: f64, predicted: f64) {
         self.add_credit(1, (truth - predicted).abs());
         self.metric = metric;
-        self.add_moments(
-            1,
-            Moments {
-                mean: truth,
-                squared_deviations: 0.0,
-                squared_errors: (truth - predicted).powi(2),
-            },
-        );
+        let squared_errors = (truth - predicted).powi(2);
+        self.add_moments(1, Moments { mean: truth, squared_deviations: 0.0, squared_errors });
     }
 
     /// Adds what is kept only of a test decision.
@@ -198,11 +192,9 @@ impl Tally {
         }
 
         self.confusion.resize_with(other.confusion.len(), || vec![0; other.confusion.len()]);
-        self.confusion
-            .iter_mut()
-            .flatten()
-            .zip(other.confusion.concat())
-            .for_each(|(count, more)| *count += more);
+        for (count, more) in self.confusion.iter_mut().flatten().zip(other.confusion.concat()) {
+            *count += more;
+        }
     }
 
     pub(crate) fn score(mut self) -> Score {

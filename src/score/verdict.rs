@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::tally::{Metric, Score};
-use crate::stats;
-use crate::stats::{ALPHA, Cluster, Estimate};
+use crate::stats::{self, ALPHA, Cluster, Estimate};
 
-/// Where classes are nearly tied, holding out a fold tips a model against that fold, in all folds at
-/// once. On noise its score then falls up to twice as far as the spread of the games suggests.
+/// Where classes are nearly tied, holding out a fold tips a model against that fold, in all folds
+/// at once. On noise its score then falls up to twice as far as the spread of the games suggests.
 const DOUBT_OF_A_DEFICIT: f64 = 2.0;
 
 /// How a score stands to the baseline's, or to another's, after Holm's correction.
@@ -78,7 +77,8 @@ impl Scores<'_> {
         };
         let mut fair = self.lead_over(refitted);
         fair.mean = fair.mean.min(0.0);
-        if fair.p_value() > lead.p_value() { fair } else { lead }.doubted(DOUBT_OF_A_DEFICIT)
+        let weaker = if fair.p_value() > lead.p_value() { fair } else { lead };
+        weaker.doubted(DOUBT_OF_A_DEFICIT)
     }
 
     fn estimate(&self, pairs: Vec<(&Score, Option<&Score>)>) -> Estimate {
