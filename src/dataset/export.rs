@@ -70,10 +70,9 @@ impl Export<'_> {
         for game in games {
             self.data.walk_boards(game, |example, board| {
                 for (nth, row) in example.rows().enumerate() {
-                    features
-                        .iter_mut()
-                        .zip(row.values)
-                        .for_each(|(column, &value)| column.push(value));
+                    for (column, &value) in features.iter_mut().zip(row.values) {
+                        column.push(value);
+                    }
                     origins.push(Origin::of(example, nth, board));
                 }
                 Ok(())
@@ -114,10 +113,8 @@ impl Export<'_> {
             match self.splits {
                 [split] => words("split", &|row| split.role(row.game, row.nth).name().into()),
                 folds => numbers("fold", &|row| {
-                    folds
-                        .iter()
-                        .position(|fold| fold.role(row.game, row.nth) == Role::Test)
-                        .unwrap_or(0)
+                    let tests_it = |fold: &Split| fold.role(row.game, row.nth) == Role::Test;
+                    folds.iter().position(tests_it).unwrap_or(0)
                 }),
             },
         ];

@@ -55,16 +55,14 @@ impl Extractor {
 
     /// This extractor, ready for exactly these games.
     pub(super) fn over(&self, games: &[Record]) -> Result<Self> {
+        let question = &self.question;
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
         let mut firsts_of = |panel: &Panel, number: usize, game: &Record| {
-            let (line, mut turns) = (Line::replay(self.question.rules, &game.moves)?, 0);
+            let (line, mut turns) = (Line::replay(question.rules, &game.moves)?, 0);
             let (whole, opinions) = (line.history(), panel.opinions(Some(number)));
             for (turn, at) in whole.positions[..whole.turn()].iter().enumerate() {
-                let counts = self.takes(at.side, game)
-                    && self
-                        .question
-                        .rejects(whole.at(turn), &opinions, whole.played(turn))?
-                        .is_none();
+                let rejects = || question.rejects(whole.at(turn), &opinions, whole.played(turn));
+                let counts = self.takes(at.side, game) && rejects()?.is_none();
                 turns |= u128::from(counts && seen.insert((at.own, at.opp, at.side))) << turn;
             }
             opinions.check().map(|()| turns)
@@ -72,7 +70,7 @@ impl Extractor {
 
         let mut firsts = Vec::new();
         for games in games.chunks(CHUNK).filter(|_| self.distinct) {
-            let has_filter = self.question.filter.is_some();
+            let has_filter = question.filter.is_some();
             let panel = self.panel_for(games.iter().filter(|_| has_filter), &WHOLE_GAME)?;
             for game in games {
                 firsts.push(firsts_of(&panel, firsts.len(), game)?);
@@ -246,12 +244,8 @@ impl Extractor {
                 let position = history.position();
                 let (mut played, mut ties) = (whole.played(turn), Ties::default());
                 let mut lead = result.map(|result| f64::from(result * position.side.sign()));
-                match self
-                    .teacher
-                    .as_ref()
-                    .map(|own| own.lesson(question, game, history))
-                    .transpose()?
-                {
+                let lesson = self.teacher.as_ref().map(|own| own.lesson(question, game, history));
+                match lesson.transpose()? {
                     Some(Lesson::Best(best)) => {
                         let mv = best.first().unwrap_or_default();
                         played = (mv, question.rules.play(position, mv));

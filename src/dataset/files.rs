@@ -55,14 +55,18 @@ fn matches(pattern: &Path) -> Result<Vec<PathBuf>> {
             .collect()
     };
 
-    let files: Vec<PathBuf> =
-        found.iter().map(|path| contents(path)).collect::<Result<Vec<_>>>()?.concat();
+    let files = contents_of_all(found)?;
     if files.is_empty() {
         return Err(Error::no_file(pattern));
     }
     Ok(files)
 }
 
+fn contents_of_all(paths: impl IntoIterator<Item = PathBuf>) -> Result<Vec<PathBuf>> {
+    Ok(paths.into_iter().map(|path| contents(&path)).collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// A file itself, the parts of a dataset's games, or the files of games within a folder.
 fn contents(path: &Path) -> Result<Vec<PathBuf>> {
     let folder = if path.ends_with(Manifest::FILE) { path.parent().unwrap_or(path) } else { path };
     if folder.join(Manifest::FILE).is_file() {
@@ -84,12 +88,7 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
         !(companion || aside || path.is_dir() && path.is_symlink())
     };
 
-    Ok(disk::entries(path)
-        .into_iter()
-        .filter(wanted)
-        .map(|path| contents(&path))
-        .collect::<Result<Vec<_>>>()?
-        .concat())
+    contents_of_all(disk::entries(path).into_iter().filter(wanted))
 }
 
 /// The games in one part of a dataset.
@@ -200,11 +199,8 @@ impl Dataset {
                     kept.push(record);
                 }
                 if kept.len() == PART {
-                    take(part::of_games(
-                        self.rules,
-                        origin.games - PART,
-                        &std::mem::take(&mut kept),
-                    )?)?;
+                    let games = std::mem::take(&mut kept);
+                    take(part::of_games(self.rules, origin.games - PART, &games)?)?;
                 }
                 Ok(())
             })?;

@@ -120,18 +120,15 @@ impl Dataset {
     pub(crate) fn bytes_to_make(family: &[&Self]) -> Result<f64> {
         let (part, parts) = wave(family[0].some_games(0)?.1);
         let mut of_rows = Vec::new();
-        for (dataset, extractor) in
-            family.iter().filter_map(|own| Some((own, own.extractor.as_ref()?)))
-        {
+        for dataset in family {
+            let Some(extractor) = &dataset.extractor else { continue };
             // Only the number of rows counts here, which a glance tells.
             let (sample, games) = dataset.sample(extractor, Look::Glance)?;
-            of_rows.push(
-                extractor.bytes_to_make(&Forecast::new(&sample, dataset.rules, games), games),
-            );
+            let forecast = Forecast::new(&sample, dataset.rules, games);
+            of_rows.push(extractor.bytes_to_make(&forecast, games));
         }
-        Ok(f64::max(
-            parts * part * GAME_IN_PART,
-            parts * part * GAME + memory::side_by_side(of_rows),
-        ))
+
+        let with_rows = parts * part * GAME + memory::side_by_side(of_rows);
+        Ok(f64::max(parts * part * GAME_IN_PART, with_rows))
     }
 }

@@ -65,13 +65,11 @@ impl Lessons {
 
         let ranked = Ranking::of(history.position());
         if bits == 0 {
-            // The moves were too few, or the teacher's was no candidate. So it is with the last.
+            // The moves were too few, or the teacher's was no candidate. The last-ranked move
+            // gives no row either.
             return ranked.iter().last().into_iter().collect();
         }
-        (0..)
-            .zip(ranked.iter())
-            .filter(|(rank, _)| bits >> rank & 1 == 1)
-            .map(|(_, mv)| mv)
-            .collect()
+        let best = (0..).zip(ranked.iter()).filter(|(rank, _)| bits >> rank & 1 == 1);
+        best.map(|(_, mv)| mv).collect()
     }
 }

@@ -103,9 +103,10 @@ impl PositionSource {
     pub(crate) fn load(&self, progress: &Progress) -> Result<Data> {
         let mut reader = Reader { skip_invalid: self.spec.skip_invalid, ..Reader::default() };
         let mut read = |files: &[InputFile]| {
-            files
-                .iter()
-                .try_for_each(|file| progress.check().and_then(|()| reader.read_positions(file)))?;
+            for file in files {
+                progress.check()?;
+                reader.read_positions(file)?;
+            }
             Ok::<_, Error>(reader.positions.as_ref().map_or(0, Vec::len))
         };
         let first_test_game = Some(read(&self.spec.files)?).filter(|_| !self.test_files.is_empty());
@@ -121,18 +122,12 @@ impl PositionSource {
         notices.extend(positions.doubt().filter(|_| first_test_game.is_none()));
 
         let rows = self.with_rows.then(|| {
-            memory::ensure(
-                positions.all.len() as f64 * self.bytes_a_row(),
-                "the rows of these positions",
-            )?;
+            let bytes = positions.all.len() as f64 * self.bytes_a_row();
+            memory::ensure(bytes, "the rows of these positions")?;
             Rows::of_positions(&positions, progress)
         });
-        Ok(Data {
-            rows: rows.transpose()?,
-            first_test_game,
-            notices,
-            ..Data::of_positions(positions)
-        })
+        let rows = rows.transpose()?;
+        Ok(Data { rows, first_test_game, notices, ..Data::of_positions(positions) })
     }
 
     /// The rows are held once, and twice more while the fits' memory is foreseen.

@@ -85,11 +85,8 @@ pub(super) struct PartFile(pub(super) PathBuf);
 
 impl PartFile {
     pub(super) fn new(folder: &Path, of_rows: bool, index: usize) -> Self {
-        Self(
-            folder
-                .join(if of_rows { "rows" } else { "games" })
-                .join(format!("part-{index:05}.parquet")),
-        )
+        let parts = folder.join(if of_rows { "rows" } else { "games" });
+        Self(parts.join(format!("part-{index:05}.parquet")))
     }
 
     /// The beginning of a part of rows. It lies where no reader of the parts will take it for one.
@@ -192,11 +189,8 @@ impl Manifest {
         let frame = Parquet::open(&path).and_then(Parquet::read_narrow);
         let frame = frame.map_err(|error| error.help(remedy))?;
         if !self.parts[index].is_of(&frame) {
-            let error = Error::of(
-                ErrorKind::Damaged,
-                "the values of this part differ from those in its manifest",
-            );
-            return Err(error.at(path.display()).help(remedy));
+            let cause = "the values of this part differ from those in its manifest";
+            return Err(Error::of(ErrorKind::Damaged, cause).at(path.display()).help(remedy));
         }
         Ok(frame)
     }

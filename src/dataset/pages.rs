@@ -28,15 +28,9 @@ pub(super) fn encode(column: &Column, descriptor: &Descriptor) -> Option<Vec<Pag
         statistics: None,
     });
 
-    Some(vec![
-        Page::Dict(DictPage::new(CowBuffer::Owned(dictionary), span as usize + 1, false)),
-        Page::Data(DataPage::new(
-            header,
-            CowBuffer::Owned(indices),
-            descriptor.clone(),
-            column.len(),
-        )),
-    ])
+    let dictionary = DictPage::new(CowBuffer::Owned(dictionary), span as usize + 1, false);
+    let data = DataPage::new(header, CowBuffer::Owned(indices), descriptor.clone(), column.len());
+    Some(vec![Page::Dict(dictionary), Page::Data(data)])
 }
 
 /// The least value, the largest index, and the encoded indices, whose first byte is their width.

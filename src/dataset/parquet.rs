@@ -106,10 +106,8 @@ fn write_rows(writer: &mut FileWriter<&mut dyn Write>, frame: &DataFrame) -> Pol
     };
 
     if frame.height() > 0 {
-        writer.write(
-            frame.height() as u64,
-            DynIter::new(frame.columns().iter().enumerate().map(chunk)),
-        )?;
+        let chunks = frame.columns().iter().enumerate().map(chunk);
+        writer.write(frame.height() as u64, DynIter::new(chunks))?;
     }
     Ok(())
 }

@@ -98,11 +98,10 @@ fn hash_values(column: &Column) -> blake3::Hash {
         bytes: impl Fn(T::Native) -> [u8; N],
         hasher: &mut blake3::Hasher,
     ) {
-        for block in
-            column.into_iter().flat_map(|all| all.data_views()).flat_map(|view| view.chunks(BLOCK))
-        {
-            hasher
-                .update(block.iter().map(|&value| bytes(value)).collect::<Vec<_>>().as_flattened());
+        let views = column.into_iter().flat_map(|all| all.data_views());
+        for block in views.flat_map(|view| view.chunks(BLOCK)) {
+            let encoded = Vec::from_iter(block.iter().map(|&value| bytes(value)));
+            hasher.update(encoded.as_flattened());
         }
     }
 

@@ -110,14 +110,8 @@ impl Positions {
                 (None, None) => dropped.add(Skip::NoScore, 1),
                 (None, Some(score)) => {
                     let (answer, held) = (Answer::Number(score), Held::Batch(&batch));
-                    visit(&Example {
-                        game,
-                        nth: 0,
-                        turn: turn(diagram),
-                        answer,
-                        ties: Ties::default(),
-                        held,
-                    })?;
+                    let (turn, ties) = (turn(diagram), Ties::default());
+                    visit(&Example { game, nth: 0, turn, answer, ties, held })?;
                 }
             }
         }

@@ -49,10 +49,8 @@ impl Teaching<'_> {
                 size *= 2;
             } else if done < self.games.len() {
                 let (source, dropped) = (Some(self.source.to_owned()), dropped.clone());
-                self.saved.write(
-                    &rows,
-                    &Receipt { played: done, source, dropped, ..Receipt::of(&rows) },
-                )?;
+                let receipt = Receipt { played: done, source, dropped, ..Receipt::of(&rows) };
+                self.saved.write(&rows, &receipt)?;
             }
         }
         Ok((rows, dropped))

@@ -136,11 +136,11 @@ impl Samples {
             let starts = (0..self.columns()).step_by(columns.len());
             let places =
                 Vec::from_iter(starts.flat_map(|start| places.iter().map(move |at| start + at)));
+
             let image = |case: usize| {
-                places
-                    .iter()
-                    .zip(self.values.row(case))
-                    .for_each(|(&place, value)| turned[place] = value);
+                for (&place, value) in places.iter().zip(self.values.row(case)) {
+                    turned[place] = value;
+                }
                 let mut label = self.labels[case];
                 if label_is_square {
                     label = grid.turn(Move(label as u8), symmetry).0.into();

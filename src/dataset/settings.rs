@@ -141,7 +141,9 @@ pub(crate) struct RowSpec {
     /// A player whose choice is the label, in place of the move played; for `value`, its judge.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) teacher: Option<PlayerSpec>,
-    /// Whether to keep only the first decision of each position; in a table, the first row of each set of features.
+    // A comment of two lines would put a line break into the schema.
+    #[doc = "Whether to keep only the first decision of each position; in a table, the first row \
+             of each set of features."]
     #[serde(skip_serializing_if = "unused")]
     pub(crate) distinct: bool,
     /// An expression, such as `turn >= 40`. Decisions for which it is 0 are dropped and counted.

@@ -11,8 +11,7 @@ use super::extract::Extractor;
 use super::lessons::Lessons;
 use super::manifest::{Manifest, Origin, PartFile, Receipt};
 use super::opinions::{self, Consultation};
-use super::part;
-use super::part::PART;
+use super::part::{self, PART};
 use super::resume::Teaching;
 use super::stored::Dataset;
 use crate::disk;
@@ -295,15 +294,9 @@ impl Store<'_> {
             .and_then(|folder| if_current(PartFile::new(folder, true, index).salvage()));
         let (frame, dropped) = if lessons.is_none() && extractor.has_teacher() {
             let saved = PartFile::unfinished(&dataset.folder, index);
-            Teaching {
-                extractor,
-                games,
-                first,
-                source: &source.hash,
-                saved,
-                patience: WORTH_SAVING,
-            }
-            .rows(self.force, self.progress)?
+            let (source, patience) = (&source.hash, WORTH_SAVING);
+            let teaching = Teaching { extractor, games, first, source, saved, patience };
+            teaching.rows(self.force, self.progress)?
         } else {
             let label = extractor.question.label.of_lessons();
             let lessons = lessons

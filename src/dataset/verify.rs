@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use polars::prelude::DataFrame;
 
 use super::manifest::{Manifest, Receipt};
-use super::part;
-use super::part::PART;
+use super::part::{self, PART};
 use super::stored::Dataset;
 use crate::disk;
 use crate::error::{Error, ErrorKind, Result};
@@ -19,11 +18,8 @@ impl Manifest {
         if Receipt::hash_of_all(&self.parts) != self.hash
             || held != self.rows.unwrap_or(self.origin.games)
         {
-            return Err(Error::of(
-                ErrorKind::Damaged,
-                "the manifest's hash and counts are not those of the parts that it lists",
-            )
-            .at(folder.display()));
+            let cause = "the manifest's hash and counts are not those of the parts that it lists";
+            return Err(Error::of(ErrorKind::Damaged, cause).at(folder.display()));
         }
 
         self.frames(folder).try_for_each(|part| part.map(drop))?;
@@ -75,10 +71,8 @@ impl Dataset {
         }
 
         if !hashes.iter().eq(manifest.parts.iter().map(|part| &part.hash)) {
-            return Err(Error::of(
-                ErrorKind::Damaged,
-                "the manifest's settings and seed do not give these values",
-            ));
+            let cause = "the manifest's settings and seed do not give these values";
+            return Err(Error::of(ErrorKind::Damaged, cause));
         }
         Ok(())
     }

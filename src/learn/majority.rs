@@ -25,7 +25,8 @@ pub(super) struct Constant {
 
 impl Trainer for Majority {
     const KIND: &'static str = BASELINE;
-    const ABOUT: &'static str = "The baseline, always added: the most common class, the median, or a uniform guess at a move.";
+    const ABOUT: &'static str = "The baseline, always added: the most common class, the median, \
+        or a uniform guess at a move.";
     const NEEDS: Needs = Needs::Labels;
     type Model = Constant;
 

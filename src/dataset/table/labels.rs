@@ -26,9 +26,8 @@ impl Levels {
         let cells = reading.cells.column(label.name())?;
         let words: Vec<Option<&str>> = reading.kept.iter().map(|&row| cells[row].text()).collect();
         // A few words among numbers are typing errors, and are reported as such.
-        if 10 * words.iter().flatten().filter(|word| !Numbers::is_number(word)).count()
-            > words.len()
-        {
+        let non_numbers = words.iter().flatten().filter(|word| !Numbers::is_number(word)).count();
+        if 10 * non_numbers > words.len() {
             return Ok(Self::of_words(&words));
         }
 
@@ -75,10 +74,10 @@ impl Levels {
             (_, ..=MOST_CLASSES, _) => Ok(Target::Class(self.classes.clone())),
             (None, _, Some(_)) => Ok(Target::Number),
             (_, values, numbers) => {
-                let (values, what) =
-                    (count(values), if numbers.is_some() { "values" } else { "words" });
+                let what = if numbers.is_some() { "values" } else { "words" };
                 bail!(
-                    "the label has {values} different {what}, past the limit of {MOST_CLASSES} classes"
+                    "the label has {} different {what}, past the limit of {MOST_CLASSES} classes",
+                    count(values)
                 )
             }
         }

@@ -4,8 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::text;
-use crate::text::{BLANKS, Numbers, PassedOver, folded_name, same_name};
+use crate::text::{self, BLANKS, Numbers, PassedOver, folded_name, same_name};
 
 /// What stands in a cell that has no value, if it is not empty.
 pub(super) const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "nan", "null"];

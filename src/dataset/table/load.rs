@@ -43,14 +43,12 @@ impl TableSpec {
         };
         let wanted: Vec<String> =
             rows.features.iter().flat_map(spread).chain([rows.label.name().into()]).collect();
+
         let mut reading = Reading::new(Cells::read(self, &wanted)?, self)?;
         if let Some(text) = &rows.filter {
-            let filter = Formula::of_filter(
-                text,
-                own,
-                &Formula::over_columns(own, |name| reading.cells.has(name)),
-            );
-            reading.filter(&filter?)?;
+            let is_column = |name: &str| reading.cells.has(name);
+            let filter = Formula::of_filter(text, own, &Formula::over_columns(own, is_column))?;
+            reading.filter(&filter)?;
         }
 
         let is_column = |name: &str| reading.cells.has(name);
@@ -122,7 +120,6 @@ impl TableSpec {
         };
 
         let mut dropped = reading.dropped.clone();
-
         let (mut interner, mut cases, mut groups) = (Interner::default(), Vec::new(), Vec::new());
         let mut seen = Interner::default();
         for (index, &row) in reading.kept.iter().enumerate() {
