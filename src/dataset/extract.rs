@@ -219,7 +219,7 @@ impl Extractor {
 
         Replayer::new(question.rules).each(games, |(game, record), replayed| {
             self.progress.check()?;
-            let (whole, fresh) = (replayed.history, self.firsts.get(game));
+            let (whole, firsts) = (replayed.history, self.firsts.get(game));
             let opinions = &panel.opinions(Some(game));
             let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
 
@@ -233,7 +233,8 @@ impl Extractor {
 
                 // The filter sees the move of the game, so no teacher is asked in vain.
                 let history = whole.at(turn);
-                let repeat = fresh.filter(|&fresh| fresh >> turn & 1 == 0).map(|_| Skip::Repeated);
+                let repeat =
+                    firsts.filter(|&firsts| firsts >> turn & 1 == 0).map(|_| Skip::Repeated);
                 if let Some(why) =
                     question.rejects(history, opinions, whole.played(turn))?.or(repeat)
                 {

@@ -13,7 +13,7 @@ use super::matrix::Matrix;
 pub(crate) struct Interner {
     pub(crate) values: Matrix,
     /// They are held apart, for a label with a fraction would make floats of all values.
-    pub(crate) labels: Vec<f64>,
+    pub(super) labels: Vec<f64>,
     /// Each row's number, and its hash.
     numbers: HashTable<(u32, u32)>,
 }
@@ -32,7 +32,7 @@ impl Interner {
     }
 
     #[inline]
-    pub(crate) fn case(&mut self, values: &[f64], label: f64) -> u32 {
+    pub(super) fn case(&mut self, values: &[f64], label: f64) -> u32 {
         // Adding 0 turns -0 into 0, so that equal rows have equal bits.
         let mut hasher = FixedState::default().build_hasher();
         values.iter().chain([&label]).for_each(|value| hasher.write_u64((value + 0.0).to_bits()));

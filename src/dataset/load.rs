@@ -119,7 +119,7 @@ impl PositionSource {
             self.distinct,
         );
         let mut notices = reader.skipped.warnings();
-        notices.extend(positions.doubt().filter(|_| first_test_game.is_none()));
+        notices.extend(positions.warning().filter(|_| first_test_game.is_none()));
 
         let rows = self.with_rows.then(|| {
             let bytes = positions.all.len() as f64 * self.bytes_a_row();

@@ -42,7 +42,7 @@ pub(crate) struct Origin {
     /// The games played, or read from files, to get them.
     pub(crate) played: usize,
     /// Where the games of `test_files` begin.
-    pub(crate) first_test_game: Option<usize>,
+    pub(super) first_test_game: Option<usize>,
     pub(crate) skipped: Skipped,
     /// For files, the [`Reader::VERSION`](crate::record::Reader::VERSION) that read them.
     #[serde(default, skip_serializing_if = "Option::is_none")]

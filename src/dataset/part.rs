@@ -61,7 +61,7 @@ pub(super) fn values<'a, T: PolarsNumericType>(
 }
 
 /// Gives a column's value in any row.
-pub(super) type Getter<'a> = Box<dyn Fn(usize) -> f64 + 'a>;
+type Getter<'a> = Box<dyn Fn(usize) -> f64 + 'a>;
 
 /// A feature's or a label's column, whatever its [`Storage`](crate::feature::Storage).
 pub(super) fn getter<'a>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> {

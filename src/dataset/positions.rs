@@ -119,7 +119,7 @@ impl Positions {
     }
 
     /// A warning, if many follow from the one before by a move. No split can see such games.
-    pub(super) fn doubt(&self) -> Option<String> {
+    pub(super) fn warning(&self) -> Option<String> {
         let filled = |own: &Scored| own.diagram.own | own.diagram.opp;
         let follows = |pair: &&[Scored]| (filled(&pair[0]) ^ filled(&pair[1])).count_ones() == 1;
 

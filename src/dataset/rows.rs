@@ -18,7 +18,7 @@ use crate::game::{Move, Moves};
 use crate::progress::Progress;
 use crate::rng;
 
-pub(crate) struct Rows {
+pub(super) struct Rows {
     /// The feature values of each case.
     pub(super) values: Matrix,
     /// The [label](Answer::label) of each case.

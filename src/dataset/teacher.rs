@@ -11,13 +11,13 @@ use crate::player::{Context, Evaluator, Player, Weighted};
 
 #[derive(Clone)]
 pub(super) struct Teacher {
-    person: Person,
+    oracle: Oracle,
     /// What it has said of the games already.
     pub(super) lessons: Option<Arc<Lessons>>,
 }
 
 #[derive(Clone)]
-enum Person {
+enum Oracle {
     Player(Arc<dyn Player>),
     Judge(Arc<dyn Evaluator>),
 }
@@ -39,9 +39,9 @@ impl Teacher {
             return Err(Error::new(cause).key("label"));
         }
 
-        let person = match (&rows.teacher, label) {
-            (Some(spec), Label::Value) => Person::Judge(spec.judge(context).key("teacher")?),
-            (Some(spec), _) => Person::Player(spec.build(context).key("teacher")?),
+        let oracle = match (&rows.teacher, label) {
+            (Some(spec), Label::Value) => Oracle::Judge(spec.judge(context).key("teacher")?),
+            (Some(spec), _) => Oracle::Player(spec.build(context).key("teacher")?),
             (None, Label::Value) => {
                 let error = Error::new("on games, the label `value` needs a teacher to judge them");
                 let help = "add `teacher = \"engine:4\"`, or learn the games' own `margin`";
@@ -49,17 +49,17 @@ impl Teacher {
             }
             (None, _) => return Ok(None),
         };
-        Ok(Some(Self { person, lessons: None }))
+        Ok(Some(Self { oracle, lessons: None }))
     }
 
     /// One that takes no time, and gives as many different rows. A game's own moves do so.
     pub(super) fn stand_in(&self) -> Option<Self> {
         (!self.names_moves())
-            .then(|| Self { person: Person::Judge(Arc::new(Weighted::standard())), lessons: None })
+            .then(|| Self { oracle: Oracle::Judge(Arc::new(Weighted::standard())), lessons: None })
     }
 
     pub(super) fn names_moves(&self) -> bool {
-        matches!(self.person, Person::Player(_))
+        matches!(self.oracle, Oracle::Player(_))
     }
 
     /// What it says at the end of `history`, which is a part of that game.
@@ -69,14 +69,14 @@ impl Teacher {
         game: usize,
         history: History,
     ) -> Result<Lesson> {
-        Ok(match (&self.person, &self.lessons) {
-            (Person::Player(_), Some(lessons)) => Lesson::Best(lessons.best(game, history)),
-            (Person::Judge(_), Some(lessons)) => Lesson::Value(lessons.value(game, history)),
-            (Person::Player(player), None) => {
+        Ok(match (&self.oracle, &self.lessons) {
+            (Oracle::Player(_), Some(lessons)) => Lesson::Best(lessons.best(game, history)),
+            (Oracle::Judge(_), Some(lessons)) => Lesson::Value(lessons.value(game, history)),
+            (Oracle::Player(player), None) => {
                 let options = question.options(history.position(), history.position().legal);
                 Lesson::Best(player.choose(history, options)?.wanted)
             }
-            (Person::Judge(judge), None) => Lesson::Value(judge.value(history)?),
+            (Oracle::Judge(judge), None) => Lesson::Value(judge.value(history)?),
         })
     }
 }

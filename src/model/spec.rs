@@ -104,8 +104,8 @@ impl ModelSpec {
     fn obstacle(&self, task: &Task, features: &[Feature], by: By) -> Option<String> {
         let sparse = features.iter().filter(|feature| feature.is_sparse());
         let sparse: Vec<&String> = sparse.map(|feature| &feature.name).collect();
-        let is_stranger = |own: &&Feature| own.terms.is_empty() || own.reads != Reads::Position;
-        let strangers = Vec::from_iter(features.iter().filter(is_stranger).map(|own| &own.name));
+        let is_no_term = |own: &&Feature| own.terms.is_empty() || own.reads != Reads::Position;
+        let non_terms = Vec::from_iter(features.iter().filter(is_no_term).map(|own| &own.name));
 
         Some(match self.kind.needs {
             Needs::Games | Needs::Rules | Needs::Patterns if task.table.is_some() => {
@@ -121,9 +121,9 @@ impl ModelSpec {
             Needs::Patterns if task.target != Target::Number => {
                 "judges positions in discs, so the label must be `value` or `margin`".into()
             }
-            Needs::Patterns if !strangers.is_empty() => format!(
+            Needs::Patterns if !non_terms.is_empty() => format!(
                 "takes only patterns, `mobilities` and `disc_counts`, and not {}",
-                quoted(&strangers)
+                quoted(&non_terms)
             ),
             Needs::Rows | Needs::Stream | Needs::Patterns if task.rows.features.is_empty() => {
                 "needs at least one feature in `rows.features`".into()

@@ -85,8 +85,8 @@ pub(crate) fn errors(
     })
 }
 
-/// The mean discs that its move loses, and the number of the `positions` that tell: those with a
-/// score for every move. It is none without any.
+/// The mean discs that its move loses, and the number of the `positions` that have a score for
+/// every move. It is none without any.
 pub(crate) fn move_loss(
     player: &dyn Player,
     positions: &[Listed],
@@ -103,7 +103,7 @@ pub(crate) fn move_loss(
         Ok(scored.score.unwrap_or_default() - expected)
     };
 
-    let telling = positions.par_iter().filter(|listed| listed.scores_every_move());
-    let losses: Vec<f64> = telling.map(loss).collect::<Result<_>>()?;
+    let fully_scored = positions.par_iter().filter(|listed| listed.scores_every_move());
+    let losses: Vec<f64> = fully_scored.map(loss).collect::<Result<_>>()?;
     Ok((!losses.is_empty()).then(|| (stats::mean(&losses).max(0.0), losses.len())))
 }

@@ -84,7 +84,7 @@ impl Levels {
     }
 
     /// What to tell a user who has left the kind of a `label` open, if it looks like a quantity.
-    pub(super) fn doubt(&self, label: &LabelSpec) -> Option<String> {
+    pub(super) fn warning(&self, label: &LabelSpec) -> Option<String> {
         let (values, name) = (self.classes.numbers.as_ref()?.len(), label.name());
         let taken = match values {
             _ if label.is(Label::Square) => return None,

@@ -13,12 +13,12 @@ pub(super) const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "nan", "null"];
 pub(super) struct Layout {
     pub(super) separator: u8,
     /// The lines at the top that are neither the header nor a row.
-    pub(super) titles: usize,
+    titles: usize,
     /// Those, and the lines of the header.
     pub(super) lines_above: usize,
     pub(super) names: Vec<String>,
     /// Whether each row begins with a name that the header has no cell for, as R writes them.
-    pub(super) has_row_names: bool,
+    has_row_names: bool,
 }
 
 /// The cells of a row up to its last that is not empty.

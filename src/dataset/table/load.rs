@@ -17,8 +17,9 @@ use crate::text::same_name;
 /// The column that numbers the games in fliplab's own rows, and in many others'.
 const GAME: &str = "game";
 
+/// How the labels lie within games of several rows.
 #[derive(PartialEq)]
-enum Games {
+enum GameLabels {
     OneLabelEach,
     Mixed,
 }
@@ -35,14 +36,14 @@ impl TableSpec {
         let rules = self.rules()?;
         // A feature such as `squares` stands for its columns, unless the table has one of that
         // name.
-        let spread = |name: &String| match catalog.namesake(name, rules) {
+        let expand = |name: &String| match catalog.namesake(name, rules) {
             Some(feature) if !feature.is_sparse() => {
                 feature.columns(rules, rows.candidates.min(32))
             }
             _ => vec![name.clone()],
         };
         let wanted: Vec<String> =
-            rows.features.iter().flat_map(spread).chain([rows.label.name().into()]).collect();
+            rows.features.iter().flat_map(expand).chain([rows.label.name().into()]).collect();
 
         let mut reading = Reading::new(Cells::read(self, &wanted)?, self)?;
         if let Some(text) = &rows.filter {
@@ -53,7 +54,7 @@ impl TableSpec {
 
         let is_column = |name: &str| reading.cells.has(name);
         let columns_of =
-            |name: &String| if is_column(name) { vec![name.clone()] } else { spread(name) };
+            |name: &String| if is_column(name) { vec![name.clone()] } else { expand(name) };
         let columns: Vec<String> = rows.features.iter().flat_map(columns_of).collect();
         let feature = |name: &String| {
             reading.feature(&Formula::resolve(name, own, &Formula::over_columns(own, is_column))?)
@@ -61,31 +62,32 @@ impl TableSpec {
         let mut values: Vec<Values> = columns.iter().map(feature).collect::<Result<_>>()?;
 
         let levels = Levels::read(&reading, &rows.label, rules)?;
-        let doubt = levels.doubt(&rows.label).filter(|_| target.is_none() && rows.target.is_none());
+        let warning =
+            levels.warning(&rows.label).filter(|_| target.is_none() && rows.target.is_none());
         let target =
             target.cloned().map_or_else(|| levels.target(rows.target), Ok).in_file(&self.file)?;
         values.push(levels.labels(&target).in_file(&self.file)?);
 
-        let games = self.games(&reading, &values[columns.len()], &rows.label)?;
-        let (rows, groups) = self.gather(&reading, &values, &target, rows.distinct)?;
+        let games = self.game_labels(&reading, &values[columns.len()], &rows.label)?;
+        let (rows, groups) = self.complete_rows(&reading, &values, &target, rows.distinct)?;
         let table = Table {
             columns,
             target,
             has_loose_games: self.group.is_none() && games.is_some(),
-            labels_whole_games: games == Some(Games::OneLabelEach),
+            labels_whole_games: games == Some(GameLabels::OneLabelEach),
         };
-        let notices = reading.cells.notices.into_iter().chain(doubt).collect();
+        let notices = reading.cells.notices.into_iter().chain(warning).collect();
         Ok(Data { notices, ..Data::new(Source::Table(table), Some(rows), groups) })
     }
 
     /// How the `labels` lie in the groups, or in the games of a column `game`; none unless some of
     /// those have several rows.
-    fn games(
+    fn game_labels(
         &self,
         reading: &Reading,
         labels: &Values,
         label: &LabelSpec,
-    ) -> Result<Option<Games>> {
+    ) -> Result<Option<GameLabels>> {
         let name = self.group.as_deref().unwrap_or(GAME);
         if !reading.cells.has(name) || same_name(name, label.name()) {
             return Ok(None);
@@ -102,11 +104,11 @@ impl TableSpec {
 
         // A result is from the mover's side, so it changes from row to row.
         let is_of_game = !differ || label.of_games().is_ok_and(Label::is_result);
-        Ok(repeats.then_some(if is_of_game { Games::OneLabelEach } else { Games::Mixed }))
+        Ok(repeats.then_some(if is_of_game { GameLabels::OneLabelEach } else { GameLabels::Mixed }))
     }
 
     /// The complete rows, and their groups. The last of the `columns` is the label.
-    fn gather(
+    fn complete_rows(
         &self,
         reading: &Reading,
         columns: &[Values],

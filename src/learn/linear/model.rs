@@ -72,15 +72,15 @@ impl Linear {
             return None;
         }
 
-        let pull = |class: usize| {
+        let mean_weight = |class: usize| {
             let own =
                 (0..candidates).map(|rank| self.weights[rank][first + classes * rank + class]);
             own.sum::<f64>() / candidates as f64
         };
-        let pulls: Vec<f64> = (0..classes).map(pull).collect();
+        let means: Vec<f64> = (0..classes).map(mean_weight).collect();
         Some(Exhibit::Board {
             title: "How a candidate's square favours it".into(),
-            values: SquareWeights::by_class(Grid::OTHELLO, &pulls).0,
+            values: SquareWeights::by_class(Grid::OTHELLO, &means).0,
         })
     }
 }

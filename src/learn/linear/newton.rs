@@ -179,7 +179,7 @@ impl<'a> Problem<'a> {
 
     /// A gradient of the coefficients, at or along `theta`. `slopes` replaces the scores of each
     /// case with their slopes.
-    fn gather(
+    fn gradient_of(
         &self,
         theta: &Array2<f64>,
         mut slopes: impl FnMut(usize, &mut [f64]),
@@ -201,7 +201,7 @@ impl<'a> Problem<'a> {
         let mut states = vec![vec![0.0; BLOCK * classes]; samples.labels.len().div_ceil(BLOCK)];
         let mut value = inner(theta, &self.penalty.dot(theta)) / 2.0;
 
-        let gradient = self.gather(theta, |case, scores| {
+        let gradient = self.gradient_of(theta, |case, scores| {
             let state = &mut states[case / BLOCK][case % BLOCK * classes..][..classes];
             value += samples.weights[case] * loss.value(scores, samples.class(case), state);
         });
@@ -234,8 +234,9 @@ impl<'a> Problem<'a> {
             if size <= enough {
                 break;
             }
-            let product = self
-                .gather(&direction, |case, slopes| loss.hessian_product(point.state(case), slopes));
+            let product = self.gradient_of(&direction, |case, slopes| {
+                loss.hessian_product(point.state(case), slopes)
+            });
             let length = size / inner(&direction, &product);
             if !(length.is_finite() && length > 0.0) {
                 break;
@@ -243,9 +244,9 @@ impl<'a> Problem<'a> {
             change.scaled_add(length, &direction);
             residual.scaled_add(-length, &product);
 
-            let guided = preconditioner.dot(&residual);
-            let before = std::mem::replace(&mut size, inner(&residual, &guided));
-            direction = guided + direction * (size / before);
+            let preconditioned = preconditioner.dot(&residual);
+            let before = std::mem::replace(&mut size, inner(&residual, &preconditioned));
+            direction = preconditioned + direction * (size / before);
         }
         Ok(Step { promise: -inner(&point.gradient, &change), change, preconditioner })
     }
