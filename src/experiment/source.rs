@@ -71,7 +71,8 @@ impl GameSource {
         let question =
             Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
 
-        let stores_rows = config.split.by == By::Row || keeps_rows(&question, models);
+        let stores_rows =
+            config.split.by == By::Row && question.cells == 0 || keeps_rows(&question, models);
         let rows = stores_rows.then(|| config.rows.clone());
 
         let dataset = |rows: Option<RowSpec>| {

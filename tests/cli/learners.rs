@@ -104,3 +104,19 @@ fn evaluate_gives_a_models_training_score_on_its_training_games() {
         predictions.lines().filter(|line| line.split(',').nth(2) == line.split(',').nth(3)).count();
     assert_near(&scores["accuracy"], right as f64 / number(&scores["rows"]), 1e-12, "predictions");
 }
+
+#[test]
+fn sparse_features_can_be_split_by_row() {
+    let folder = Folder::new();
+    folder.write("c.toml", "games.count = 60\nsplit.by = 'row'\nmodels.sgd = {}");
+
+    for rows in
+        ["label = 'margin', features = ['patterns']", "label = 'square', features = ['mobilities']"]
+    {
+        let run = |more: &str| folder.run(&format!("c.toml --set \"rows={{ {rows} }}\" {more}"));
+        let [by_row, by_game] = [run(""), run("--set split.by=game")]
+            .map(|entries| [&entries[1]["train_rows"], &entries[1]["test_rows"]].map(number));
+        let all = by_game[0] + by_game[1];
+        assert_eq!(by_row, [all - (0.3 * all).ceil(), (0.3 * all).ceil()], "{rows}");
+    }
+}
