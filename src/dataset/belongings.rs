@@ -22,12 +22,11 @@ pub(super) fn draft_folders(folder: &Path) -> [PathBuf; 3] {
     [folder.to_owned(), folder.join("games"), folder.join("rows")]
 }
 
-/// The folders in `parent` that have such a `prefix` and end in a hash, as ours do.
-fn hashed_folders(parent: &Path, prefix: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+/// The folders in `parent` whose name is a stem and a hash, as ours are.
+fn hashed_folders(parent: &Path, is_stem: impl Fn(&str) -> bool) -> Vec<PathBuf> {
     let is_hashed = |folder: &PathBuf| {
         let name = disk::name_of(folder);
-        name.split('-').next().is_some_and(&prefix)
-            && name.rsplit('-').next().is_some_and(|end| disk::is_hash(end, 16))
+        name.rsplit_once('-').is_some_and(|(stem, hash)| is_stem(stem) && disk::is_hash(hash, 16))
     };
     disk::entries(parent).into_iter().filter(|path| !path.is_symlink()).filter(is_hashed).collect()
 }
@@ -36,15 +35,18 @@ impl Belongings {
     /// The datasets in `root`. One of which any manifest has a newer format is not among them.
     pub(crate) fn all_in(root: &Path) -> Vec<Self> {
         let of_games = |folder: PathBuf| {
-            let rows = hashed_folders(&folder, |prefix| prefix == "rows");
+            let rows = hashed_folders(&folder, |stem| stem == "rows");
             let rows = rows.into_iter().map(Self::of).collect::<Option<_>>()?;
 
             // What players have said of the games goes with the games.
-            let said = hashed_folders(&folder, |prefix| prefix == opinions::PREFIX);
+            let said = hashed_folders(&folder, |stem| stem == opinions::PREFIX);
             let opinions = said.into_iter().filter_map(Self::of).collect();
             Some(Self { rows, opinions, ..Self::of(folder)? }).filter(Self::has_its_own_name)
         };
-        let is_game = |name: &str| <GameName as clap::ValueEnum>::from_str(name, false).is_ok();
+        let is_game = |stem: &str| {
+            let game = stem.split('-').next().unwrap_or_default();
+            <GameName as clap::ValueEnum>::from_str(game, false).is_ok()
+        };
         hashed_folders(root, is_game).into_iter().filter_map(of_games).collect()
     }
 

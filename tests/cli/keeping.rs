@@ -221,3 +221,14 @@ fn a_path_stays_relative_to_its_config_when_a_key_beside_it_is_set() {
     let made = folder.json("generate far/c.toml --set games.format=transcript");
     assert_eq!(made["datasets"][0]["games"], 1);
 }
+
+#[test]
+fn clean_leaves_a_copy_of_some_rows_that_has_a_name_of_its_own() {
+    let folder = with_config("");
+    let rows = generated(&folder, "c.toml");
+    let copy = rows.replace("rows-", "rows-backup-");
+    folder.copy(&folder.path(&rows), &copy).text("clean --yes");
+
+    assert!(!folder.path(&rows).exists());
+    assert_eq!(folder.find(&format!("{copy}/**/*.*")).len(), 2, "its manifest and its part");
+}
