@@ -1,10 +1,12 @@
 //! Variants, `--set` and sweeps all change a config by one rule: tables merge, anything else
 //! replaces, and `false` removes a table.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::source::from_toml;
 use crate::error::{Error, Result, bail, excerpt};
+use crate::learn;
+use crate::model::Kind;
 
 /// The top-level keys that hold tables.
 pub(super) const TABLES: [&str; 13] = [
@@ -43,14 +45,44 @@ pub(super) fn merge(base: &mut Value, change: &Value) {
     }
 }
 
-/// A key that `change` sets in one of the document's models is no longer tuned there.
-pub(super) fn untune(document: &mut Value, change: &Value) {
+/// Makes way in the document's models for the keys that `change` sets there: such a key is no
+/// longer tuned, and no longer there under its other name.
+pub(super) fn supersede(document: &mut Value, change: &Value) {
     for (name, keys) in change["models"].as_object().into_iter().flatten() {
+        let kind = kind_of(document, name);
+        let is_among = |keys: &Value, old: &str| {
+            let mut new = keys.as_object().into_iter().flat_map(Map::keys);
+            new.any(|new| usual_name(&kind, new) == usual_name(&kind, old))
+        };
+        let is_renamed = |keys: &Value, old: &str| is_among(keys, old) && keys.get(old).is_none();
+
         let model = document.get_mut("models").and_then(|models| models.get_mut(name));
-        if let Some(Value::Object(tune)) = model.and_then(|model| model.get_mut("tune")) {
-            tune.retain(|key, _| keys.get(key).is_none());
+        let Some(Value::Object(model)) = model else { continue };
+        model.retain(|old, _| !is_renamed(keys, old));
+        if let Some(Value::Object(tune)) = model.get_mut("tune") {
+            tune.retain(|old, _| !is_among(keys, old) && !is_renamed(&keys["tune"], old));
         }
     }
+}
+
+/// Whether two paths lead to one key of the `document`, by whichever of its names.
+pub(super) fn is_same_key(document: &Value, a: &[String], b: &[String]) -> bool {
+    match (a, b) {
+        ([table, model, key], [_, _, other]) if table == "models" && a[..2] == b[..2] => {
+            let kind = kind_of(document, model);
+            usual_name(&kind, key) == usual_name(&kind, other)
+        }
+        _ => a == b,
+    }
+}
+
+fn kind_of(document: &Value, model: &str) -> Option<Kind> {
+    let name = document["models"][model]["kind"].as_str().unwrap_or(model);
+    learn::built_in().into_iter().find(|kind| kind.name == name)
+}
+
+fn usual_name<'a>(kind: &Option<Kind>, key: &'a str) -> &'a str {
+    kind.as_ref().map_or(key, |kind| kind.usual_name(key))
 }
 
 /// Takes out the tables that have been set to `false`. A model that is `true` has its defaults.

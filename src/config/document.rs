@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::change::{Change, merge, untune};
+use super::change::{Change, merge, supersede};
 use super::source::Source;
 use crate::error::{Error, Result};
 
@@ -55,7 +55,7 @@ impl Document {
 
     fn apply(&mut self, change: &Change, place: String, on_command_line: bool) {
         let written = Arc::new(change.nested());
-        untune(&mut self.value, &written);
+        supersede(&mut self.value, &written);
         merge(&mut self.value, &written);
         let layer = Layer { written, prefix: Vec::new(), place: Some(place), on_command_line };
         self.origins.layers.push(layer);
@@ -65,7 +65,7 @@ impl Document {
     /// in.
     pub(super) fn with_variant(&self, name: &str, changes: &Value) -> Self {
         let mut document = self.clone();
-        untune(&mut document.value, changes);
+        supersede(&mut document.value, changes);
         merge(&mut document.value, changes);
 
         let prefix = vec!["variants".to_owned(), name.to_owned()];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
-use super::change::{Change, prune};
+use super::change::{Change, is_same_key, prune};
 use super::document::Document;
 use super::registry::Registry;
 use super::request::Request;
@@ -219,7 +219,8 @@ impl Expansion<'_> {
 
         let at = |depth: usize| path[..depth].iter().fold(document, |table, key| &table[key]);
         let is_removed = (1..path.len()).any(|depth| at(depth) == false);
-        !is_unchosen && !is_removed && !self.changes.iter().any(|change| change.path == path)
+        let is_set = self.changes.iter().any(|change| is_same_key(document, &change.path, path));
+        !is_unchosen && !is_removed && !is_set
     }
 
     /// Published figures under a misspelt name, which would never be shown.

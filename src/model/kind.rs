@@ -80,7 +80,7 @@ impl Kind {
     }
 
     /// The name of a parameter, given that or an alias.
-    pub(super) fn usual_name<'a>(&self, key: &'a str) -> &'a str {
+    pub(crate) fn usual_name<'a>(&self, key: &'a str) -> &'a str {
         self.aliases.iter().find(|(alias, _)| *alias == key).map_or(key, |(_, usual)| usual)
     }
 

@@ -50,3 +50,21 @@ fn an_error_points_at_the_layer_that_set_its_key() {
         folder.fails(&format!("run c.toml {flags}"), &expected);
     }
 }
+
+#[test]
+fn a_key_is_replaced_under_either_of_its_names() {
+    let top = "games.count = 20\nrows = { label = 'outcome', features = ['score'] }";
+    for knn in ["models.knn.k = 3", "models.knn.tune.k = [1, 3]", "sweep.'models.knn.k' = [1, 3]"] {
+        let folder = Folder::new();
+        folder.write("c.toml", format!("{top}\n{knn}"));
+
+        let by_alias = folder.run("c.toml --set models.knn.n_neighbors=7");
+        let plain = folder.run("c.toml --set models.knn.k=7");
+        assert_eq!(by_alias.len(), 2, "{knn}");
+        assert_eq!(
+            (&by_alias[1]["train"], &by_alias[1]["tuned"]),
+            (&plain[1]["train"], &plain[1]["tuned"]),
+            "{knn}"
+        );
+    }
+}
