@@ -59,7 +59,9 @@ pub(super) fn recognises(source: &Source) -> bool {
     let is_move = |field: &str| !field.contains(':') && moves::is_like_moves(field);
     let is_position = |line: &String| has_board(line) && !fields(line).skip(1).any(is_move);
     let is_game = |line: &String| {
-        fields(line).next().is_some() && moves::parse(line).is_ok_and(|game| game.opens_well())
+        let opens_well = moves::parse(line).is_ok_and(|game| game.opens_well());
+        // The starting board with one scored move also reads as a game.
+        opens_well && fields(line).next().is_some() && parse(line).is_err()
     };
 
     let has_markup = ["pgn", "ggf", "sgf", "json"].contains(&source.format().name);

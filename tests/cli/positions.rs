@@ -169,3 +169,12 @@ fn real_obf_files_give_their_published_scores() {
         folder.table("r.csv").into_iter().map(|row| row["value"].parse::<f64>().unwrap() as i8);
     assert!(scores.eq([18, 10, 2, 0, 32, 14, 8, 8, -8, 10, 30, -8, 14, 18, 4, 24, 8, -2, 8]));
 }
+
+#[test]
+fn the_starting_board_with_one_scored_move_is_a_position_and_no_game() {
+    let start = format!("{0}OX------XO{0}", "-".repeat(27));
+    let folder = Folder::new();
+    let census =
+        folder.write("start.obf", format!("{start} X; F5:+0;\n")).json("inspect start.obf");
+    assert_eq!((number(&census["positions"]), number(&census["scored"])), (1.0, 1.0));
+}
