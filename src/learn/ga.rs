@@ -196,10 +196,17 @@ impl Trainer for Ga {
             generations.push(ranked);
         }
 
-        genomes.truncate(self.elites.max(1));
-        let (genome, _) =
-            rank(species, genomes, opponent.as_deref(), FINAL * self.games, rng.draw(), progress)?
-                .swap_remove(0);
+        let finalists = generations.last().into_iter().flatten().take(self.elites.max(1));
+        let finalists = finalists.map(|(genome, _)| genome.clone()).collect();
+        let (genome, _) = rank(
+            species,
+            finalists,
+            opponent.as_deref(),
+            FINAL * self.games,
+            rng.draw(),
+            progress,
+        )?
+        .swap_remove(0);
         Ok(Trained::by(OURSELVES, Evolved { species, genome, games: self.games, generations }))
     }
 }

@@ -120,3 +120,15 @@ fn sparse_features_can_be_split_by_row() {
         assert_eq!(by_row, [all - (0.3 * all).ceil(), (0.3 * all).ceil()], "{rows}");
     }
 }
+
+#[test]
+fn without_elites_the_champion_is_the_best_of_the_last_generation() {
+    let folder = Folder::new();
+    let sets = "--set models.ga.elites=0 --set models.ga.generations=2 --set play=false";
+    let entries = folder.run(&format!("othello-ga --models ga --set games.count=10 {sets}"));
+
+    let file: serde_json::Value =
+        serde_json::from_str(&folder.read(word(&entries[1]["model_file"]))).unwrap();
+    let model = &file["content"]["model"];
+    assert_eq!(items(&model["genome"]), items(&model["generations"][1][0][0]));
+}
