@@ -18,7 +18,7 @@ use crate::text::count;
   fliplab match weights:swh random --games 10000
   fliplab match search:2 weights:swh top3 random")]
 pub(super) struct Args {
-    /// See `fliplab list players`
+    /// A model's file, or any of `fliplab list players`
     #[arg(value_name = "PLAYER", required = true, num_args = 2..=64)]
     players: Vec<String>,
     /// Games for each two players, rounded up to colour-swapped pairs

@@ -36,6 +36,7 @@ pub(super) struct Opposition {
 }
 
 struct Opponent {
+    name: String,
     spec: PlayerSpec,
     player: Arc<dyn Player>,
     series: Match,
@@ -72,12 +73,14 @@ impl Opposition {
         let listed = listed.transpose().key("openings")?;
 
         let (epsilon, mut opponents) = ((!play.league).then_some(play.epsilon), Vec::new());
-        for (index, opponent) in play.opponents.iter().enumerate() {
+        let names = PlayerSpec::names(&play.opponents);
+        for (index, (opponent, name)) in play.opponents.iter().zip(names).enumerate() {
             let varied = opponent.varies() || epsilon.is_some_and(|epsilon| epsilon > 0.0);
             let random = || Openings::random(play.random_plies, context.rules, varied);
             let openings = listed.clone().map_or_else(random, Ok)?;
             let player = opponent.build(context).key(index).key("opponents")?;
             opponents.push(Opponent {
+                name,
                 spec: opponent.clone(),
                 player,
                 series: Match { rules: context.rules, games: play.games, seed, openings },
@@ -91,9 +94,9 @@ impl Opposition {
         let against = |opponent: &PlayerSpec| {
             exploring(player.clone(), self.epsilon.unwrap_or(opponent.epsilon))
         };
-        let strength = |Opponent { spec, player, series, is_repeatable }: &Opponent| {
+        let strength = |Opponent { name, spec, player, series, is_repeatable }: &Opponent| {
             let (standing, _) = series.play(&*against(spec), &**player, &progress.silent())?;
-            Ok(Strength { opponent: spec.to_string(), repeatable: *is_repeatable, standing })
+            Ok(Strength { opponent: name.clone(), repeatable: *is_repeatable, standing })
         };
 
         Ok(Played {

@@ -52,6 +52,8 @@ struct PhaseEntry<'a> {
 impl Lab {
     /// The ending of `to` decides the form.
     pub(crate) fn export(&self, model: &Path, to: &Path) -> Result<Exported> {
+        let as_player = model.to_str().and_then(|text| text.strip_prefix("model:"));
+        let model = as_player.map_or(model, Path::new);
         let (fitted, catalog) = if model == Path::new(BUNDLED) && !model.is_file() {
             (Registry::bundled_model()?, &Catalog::default())
         } else {

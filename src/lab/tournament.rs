@@ -184,14 +184,16 @@ impl Lab {
         let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };
         memory::ensure(Match::bytes(tournament.games) + SAVED_GAME * saved as f64, "the match")?;
 
+        let parse = if tournament.typed { PlayerSpec::parse_or_file } else { PlayerSpec::parse };
         let specs: Vec<PlayerSpec> =
-            tournament.players.iter().map(|text| PlayerSpec::parse(text)).collect::<Result<_>>()?;
+            tournament.players.iter().map(|text| parse(text)).collect::<Result<_>>()?;
         let rules = self.rules_for(tournament.game, &specs)?;
-        let entrant = |spec: &PlayerSpec| {
+        let entrant = |(spec, name): (&PlayerSpec, String)| {
             let player = self.build(spec, rules, tournament.typed)?;
-            Ok(Entrant { name: printable(&spec.to_string()), varies: spec.varies(), player })
+            Ok(Entrant { name: printable(&name), varies: spec.varies(), player })
         };
-        let entrants = specs.iter().map(entrant).collect::<Result<_>>()?;
+        let entrants =
+            specs.iter().zip(PlayerSpec::names(&specs)).map(entrant).collect::<Result<_>>()?;
 
         if let Some(output) = &tournament.save {
             disk::claim_output(

@@ -129,6 +129,15 @@ impl PlayerSpec {
         Self { kind: Kind::Model { file: InputFile(file.to_owned()) }, epsilon: 0.0 }
     }
 
+    /// A name for each of some `players`. Those that would share one keep their files' folders.
+    pub(crate) fn names(players: &[Self]) -> Vec<String> {
+        let name = |own: &Self| {
+            let is_namesake = |other: &Self| other != own && other.to_string() == own.to_string();
+            if players.iter().any(is_namesake) { format!("{own:#}") } else { own.to_string() }
+        };
+        players.iter().map(name).collect()
+    }
+
     /// The names of the built-in kinds.
     pub(crate) fn kinds() -> impl Iterator<Item = &'static str> {
         PLAYERS.iter().filter_map(|(example, _)| example.split(':').next())
@@ -231,12 +240,18 @@ impl Inputs for PlayerSpec {
 }
 
 /// The shorthand, in which a file goes by its name alone.
+/// A file goes by its name, and under `{:#}` by its path.
 impl fmt::Display for PlayerSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has_paths = f.alternate();
+        let shown = |file: &Path| {
+            if has_paths { file.display().to_string() } else { disk::name_of(file).to_string() }
+        };
+
         match &self.kind {
             Kind::Random {} => write!(f, "random")?,
             Kind::Top { n } => write!(f, "top{n}")?,
-            Kind::Weights { file: Some(file), .. } => write!(f, "weights:{}", disk::name_of(file))?,
+            Kind::Weights { file: Some(file), .. } => write!(f, "weights:{}", shown(file))?,
             Kind::Weights { name: Some(Named::Custom), .. } => write!(f, "weights:custom")?,
             Kind::Weights { .. } => write!(f, "weights:swh")?,
             Kind::Search { depth, exact, eval } | Kind::Engine { depth, exact, eval } => {
@@ -246,11 +261,12 @@ impl fmt::Display for PlayerSpec {
                     write!(f, ",exact={exact}")?;
                 }
                 if let Some(eval) = eval {
-                    write!(f, ",eval={eval}")?;
+                    write!(f, ",eval=")?;
+                    fmt::Display::fmt(eval, f)?;
                 }
             }
             Kind::Perfect {} => write!(f, "perfect")?,
-            Kind::Model { file } => write!(f, "model:{}", disk::name_of(file))?,
+            Kind::Model { file } => write!(f, "model:{}", shown(file))?,
             Kind::Gtp { command, .. } => write!(f, "gtp:{command}")?,
             Kind::Nboard { command, depth, .. } => {
                 write!(f, "nboard:{command},depth={}", depth.unwrap_or(DEPTH))?;

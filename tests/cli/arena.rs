@@ -189,3 +189,26 @@ fn an_engine_is_met_anew_in_each_run_and_its_last_words_are_shown() {
         .write("engine", "echo no eval.dat >&2")
         .fails("run c.toml --allow-exec", &["saying: no eval.dat"]);
 }
+
+#[test]
+fn models_whose_files_have_one_name_are_told_apart_by_their_folders() {
+    let folder = Folder::new();
+    let config =
+        "games.count = 20\nrows = { label = 'margin', features = ['score'] }\nmodels.ridge = {}";
+    let model = folder.write("c.toml", config).run("c.toml").remove(1);
+    let model = folder.read(word(&model["model_file"]));
+    folder.write("a/m.json", &model).write("b/m.json", &model).write("other.json", &model);
+
+    let standings = folder.json("match a/m.json model:b/m.json ./other.json --games 2");
+    assert_eq!(
+        items(&standings["players"]),
+        ["model:a/m.json", "model:b/m.json", "model:other.json"]
+    );
+
+    let searches = "['search:1,eval=model:a/m.json','search:1,eval=model:b/m.json']";
+    let entries =
+        folder.run(&format!("c.toml --set play.games=2 --set \"play.opponents={searches}\""));
+    for (played, file) in items(&entries[1]["play"]).iter().zip(["a/m.json", "b/m.json"]) {
+        assert!(word(&played["opponent"]).ends_with(file), "{played}");
+    }
+}
