@@ -9,13 +9,11 @@ use crate::lab::{Lab, MOST_EMPTIES, Solutions, Solved};
 use crate::report::Table;
 use crate::text::{count, plural};
 
-/// So many moves of a line are shown. JSON has them all.
-const SHOWN_MOVES: usize = 12;
-
 /// Find the exact score and a best move of endgames
 #[derive(clap::Args)]
-#[command(after_help = format!("A file holds positions, or games that stop early. A transcript or a board may stand in its place.
-The limit is {MOST_EMPTIES} empty squares; 20 take a moment, and each more takes over twice as long.
+#[command(after_help = format!("\
+A file holds positions, or games that stop early. A transcript or a board may stand in its place.
+The limit is {MOST_EMPTIES} empty squares; 20 take a moment, and each more over twice as long.
 
 Examples:
   fliplab solve fforum-1-19.obf
@@ -45,7 +43,7 @@ fn table(Solutions { positions, .. }: &Solutions) -> String {
     let mut table =
         Table::new(3, ["#", "to move", "move", "score", "file has", "empties", "nodes", "then"]);
     for solved in positions {
-        let then = Vec::from_iter(solved.line.iter().skip(1).take(SHOWN_MOVES).map(String::as_str));
+        let then = Vec::from_iter(solved.line.iter().skip(1).map(String::as_str));
         table.row([
             solved.number.to_string(),
             solved.side.clone().unwrap_or_else(|| "X".to_owned()),
