@@ -86,7 +86,7 @@ pub(crate) fn errors(
 }
 
 /// The mean discs that its move loses, and the number of the `positions` that have a score for
-/// every move. It is none without any.
+/// every move. It is none unless one of those offers a choice.
 pub(crate) fn move_loss(
     player: &dyn Player,
     positions: &[Listed],
@@ -103,7 +103,10 @@ pub(crate) fn move_loss(
         Ok(scored.score.unwrap_or_default() - expected)
     };
 
-    let fully_scored = positions.par_iter().filter(|listed| listed.scores_every_move());
-    let losses: Vec<f64> = fully_scored.map(loss).collect::<Result<_>>()?;
-    Ok((!losses.is_empty()).then(|| (stats::mean(&losses).max(0.0), losses.len())))
+    let fully_scored = Vec::from_iter(positions.iter().filter(|own| own.scores_every_move()));
+    if fully_scored.iter().all(|listed| listed.moves.len() == 1) {
+        return Ok(None);
+    }
+    let losses: Vec<f64> = fully_scored.into_par_iter().map(loss).collect::<Result<_>>()?;
+    Ok(Some((stats::mean(&losses).max(0.0), losses.len())))
 }

@@ -118,3 +118,12 @@ fn a_player_is_scored_on_the_moves_of_games() {
         ["f5", "d6"]
     );
 }
+
+#[test]
+fn forced_moves_alone_give_no_figure_for_what_a_move_loses() {
+    let folder = Folder::new();
+    folder.write("forced.obf", format!("XO{} X; C1:+64;\n", "-".repeat(62)));
+
+    assert!(folder.json("evaluate engine:1 forced.obf")["move_loss"].is_null());
+    folder.fails("evaluate weights:swh forced.obf", &["no position has a score for every move"]);
+}
