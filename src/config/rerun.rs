@@ -53,7 +53,7 @@ impl Study {
 
         let files = self.points.iter().flat_map(|point| inputs::files(&point.settings));
         Ok(format!(
-            "# Written by fliplab {}, with every default filled in.\n{}\n{}",
+            "# Written by fliplab {}. `fliplab run` on this file repeats the run.\n{}\n{}",
             env!("CARGO_PKG_VERSION"),
             notes::of(&files.collect())?,
             toml::to_string(&top).map_err(Error::new)?

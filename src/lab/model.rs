@@ -77,7 +77,10 @@ impl Model {
         let width = self.columns().len();
         let is_whole = Some(values.len()) == rows.checked_mul(width);
         if !is_whole || !values.iter().all(|value| value.abs() <= 1e100) {
-            bail!("a row of this model is {}, each within ±1e100", plural(width, "number"));
+            bail!(
+                "a row of this model is {}, each within ±1e100 and none NaN",
+                plural(width, "number")
+            );
         }
         Ok(())
     }

@@ -122,7 +122,8 @@ impl ModelSpec {
                 "judges positions in discs, so the label must be `value` or `margin`".into()
             }
             Needs::Patterns if !non_terms.is_empty() => format!(
-                "takes only patterns, `mobilities` and `disc_counts`, and not {}",
+                "takes only patterns, `mobilities` and `disc_counts`, all before the move, and \
+                 not {}",
                 quoted(&non_terms)
             ),
             Needs::Rows | Needs::Stream | Needs::Patterns if task.rows.features.is_empty() => {

@@ -66,7 +66,7 @@ fn leaks(results: &Results) -> Vec<String> {
             }
         };
         let experiments = list(&Vec::from_iter(experiments), quoted);
-        format!("Leak in {experiments}: {cause}, so those scores are no finding. {more}")
+        format!("Leak in {experiments}: {cause}, so do not trust those scores. {more}")
     };
     kinds.into_iter().map(sentence).collect()
 }
@@ -93,8 +93,9 @@ fn refusals(results: &Results) -> Vec<String> {
 fn outside_engine(results: &Results) -> Option<String> {
     let in_data = results.experiments.iter().any(|experiment| !experiment.regenerable);
     let in_play = results.learned().flat_map(|summary| &summary.play).any(|play| !play.repeatable);
-    (in_data || in_play)
-        .then(|| "An outside engine took part, so the seed may not give these games again.".into())
+    let doubt = "An outside engine took part, so the seed may not give these games again.";
+    let reuse = " What it played or taught is reused until `--force`, even if it has changed.";
+    (in_data || in_play).then(|| doubt.to_owned() + if in_data { reuse } else { "" })
 }
 
 /// What a reader of the scores would not expect of the data behind them.

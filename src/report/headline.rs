@@ -82,9 +82,10 @@ fn no_winner(results: &Results, fits: &[&Summary]) -> String {
     let few = if fits.iter().any(|summary| summary.seeds > 1) { "seeds" } else { "test rows" };
     let reach = match detectable.get(detectable.len() / 2) {
         Some(&gain) if gain < LARGE_GAIN * whole => {
-            format!(" A gain of about {}{unit} would have shown.", figure(gain.max(least), metric))
+            let gain = figure(gain.max(least), metric);
+            format!(" The run could have detected a gain of about {gain}{unit}.")
         }
-        Some(_) => format!(" But with so few {few}, even a large gain would not have shown."),
+        Some(_) => format!(" But with so few {few}, even a large gain could go undetected."),
         None => String::new(),
     };
 

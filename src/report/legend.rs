@@ -6,7 +6,7 @@ use super::views::{list, marked};
 use crate::experiment::{Results, Summary};
 use crate::score::Metric;
 
-pub(super) fn of_ranking(results: &Results, fits: &[&Summary]) -> String {
+pub(super) fn of_ranking(results: &Results, fits: &[&Summary], has_winner: bool) -> String {
     let mut legend = of_scores(results, fits);
     if fits.iter().any(|fit| fit.exact.is_some()) {
         legend += " Lines lost: as first player + as second.";
@@ -16,7 +16,10 @@ pub(super) fn of_ranking(results: &Results, fits: &[&Summary]) -> String {
         [only] if only.name == results.name && only.leaks.is_empty() => legend,
         [only] => format!("Experiment: {}. {legend}", marked(&only.name, &only.leaks)),
         _ if fits.iter().all(|fit| fit.test.is_none()) => legend,
-        _ => legend + " Sure winners lead, and then the largest gains over the baseline.",
+        _ if has_winner => {
+            legend + " Sure winners lead, and then the largest gains over the baseline."
+        }
+        _ => legend + " These gain most over the baseline, but none is a sure winner.",
     }
 }
 
@@ -49,7 +52,7 @@ pub(super) fn of_scores(results: &Results, fits: &[&Summary]) -> String {
     };
 
     if fits.iter().any(|fit| !fit.play.is_empty()) {
-        legend += " vs: the score in play.";
+        legend += " vs: the share of games won, with a draw as half.";
     }
     if let Some(seeds @ 2..) = fits.iter().map(|fit| fit.seeds).max() {
         legend += &format!(" Means of {seeds} seeds.");

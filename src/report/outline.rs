@@ -18,10 +18,12 @@ const STRENGTH: &str = "Each is the score over both colours. Its 95% interval is
     for the number of matches.";
 const LOST: &str = "Each is the shortest. To see what the model thought of its moves, run \
     `fliplab analyse MOVES --with FILE`.";
-const COULD_SEE: &str = "A verdict of chance comes with the gain that the run could see: one that \
-    it would find four times in five.";
-const PAIRED: &str = "Differences in test scores, paired by game or by seed, and Holm-corrected \
-    within each family.";
+const VERDICTS: &str = "A verdict compares a model with the baseline game by game, and allows \
+    for luck among the models of its experiment. Beside chance stands the gain that the run could \
+    see: one that it would find four times in five.";
+const PAIRED: &str = "Differences in test scores, paired by game or by seed. Each p allows for \
+    the other pairs of its experiment or its model, but not for the whole table, so among many \
+    rows a few may owe their verdict to luck.";
 
 /// The scores that have intervals.
 const TESTED: [Metric; 2] = [Metric::Accuracy, Metric::Mae];
@@ -136,7 +138,7 @@ impl Outline<'_> {
         let results = self.results;
         let listing = |all: Table| table(all.condensed());
         let is_large = results.summary.len() > LONG;
-        self.add("Every score", is_large, [listing(listings::scores(results)), text(COULD_SEE)]);
+        self.add("Every score", is_large, [listing(listings::scores(results)), text(VERDICTS)]);
         self.add("Every match", is_large, [listing(listings::matches(results))]);
 
         let comparisons = [text(PAIRED), table(listings::comparisons(results))];

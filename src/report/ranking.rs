@@ -130,7 +130,8 @@ pub(super) fn table(results: &Results, places: usize) -> Table {
         table.row([place].into_iter().chain(columns.all.iter().map(|(_, own)| own[nth].clone())));
     }
 
-    let legend = legend::of_ranking(results, &Vec::from_iter(rows.iter().map(|own| own.fit)));
+    let fits = Vec::from_iter(rows.iter().map(|own| own.fit));
+    let legend = legend::of_ranking(results, &fits, rows.iter().any(|own| own.wins));
     if is_single { table.trimmed() } else { table.condensed() }.noted(legend)
 }
 
