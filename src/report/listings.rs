@@ -20,6 +20,7 @@ pub(super) fn scores(results: &Results) -> Table {
             "train",
             "test",
             "95% interval",
+            "published",
             "verdict",
             "p",
             "could see",
@@ -37,6 +38,7 @@ pub(super) fn scores(results: &Results) -> Table {
             score(summary.train, metric),
             score(summary.test, metric),
             interval(summary.test_low, summary.test_high, metric),
+            score(summary.published.and_then(|theirs| theirs.test), metric),
         ];
         let verdict = if summary.model == BASELINE {
             Cell("baseline".into(), Tone::Faint)

@@ -13,7 +13,8 @@ use crate::score::Metric;
 
 const SWEEP: &str = "The point that gains most over its baseline is labelled or framed. Any bars \
     are 95% intervals.";
-const SCORES: &str = "A bar is a 95% interval, and panels of one kind have one scale.";
+const SCORES: &str =
+    "Panels of one kind have one scale. Green beats the baseline, and red is worse.";
 const STRENGTH: &str = "Each is the score over both colours. Its 95% interval is not corrected \
     for the number of matches.";
 const LOST: &str = "Each is the shortest. To see what the model thought of its moves, run \

@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 
 use super::document::{Figure, Titled};
-use super::draw::{Chart, Panel, Style};
+use super::draw::{Bar, Chart, Panel, Style};
 use super::numbers::{metric_name, title};
 use super::ranking::ranked;
 use super::table::Cell;
 use super::views::{Point, opponents};
+use crate::arena::Standing;
 use crate::experiment::{Results, Summary};
 use crate::model::{BASELINE, Series};
 use crate::score::{Metric, Verdict};
@@ -18,13 +19,19 @@ const MOST_NAMED: usize = 100;
 /// The test scores at those `points` that have this `metric`.
 pub(super) fn scores(points: &[Point], metric: Metric) -> Vec<Titled> {
     let row = |fit: &Summary| {
-        Some((Cell(fit.model.clone(), fit.tone()), [fit.test?, fit.test_low?, fit.test_high?]))
+        Some(Bar {
+            name: Cell(fit.model.clone(), fit.tone()),
+            score: fit.test?,
+            low: fit.test_low?,
+            high: fit.test_high?,
+            published: fit.published.and_then(|theirs| theirs.test),
+        })
     };
     let panel = |&(_, fits): &Point| {
         let baseline = fits[0].test.filter(|_| fits[0].metric == metric)?;
         let mut panel = Panel::new(metric, ("baseline", baseline));
         panel.rows.extend(fits.iter().filter_map(row));
-        panel.rows.sort_by(|a, b| (metric.sign() * b.1[0]).total_cmp(&(metric.sign() * a.1[0])));
+        panel.rows.sort_by(|a, b| (metric.sign() * b.score).total_cmp(&(metric.sign() * a.score)));
         Some((format!("Test {} in {}", metric_name(metric), fits[0].title().0), panel))
     };
     on_one_scale(points.iter().filter_map(panel).collect())
@@ -37,14 +44,15 @@ pub(super) fn strength(points: &[Point]) -> Vec<Titled> {
             let title = format!("Score against {} in {}", play.opponent, fit.title().0);
             let panel = panels.entry(title).or_insert(Panel::new(Metric::Accuracy, ("even", 0.5)));
 
-            let ends = [play.standing.score, play.standing.low, play.standing.high];
-            let verdict = match ends {
-                [_, low, _] if low > 0.5 => Verdict::Above,
-                [.., high] if high < 0.5 => Verdict::Below,
+            let Standing { score, low, high, .. } = play.standing;
+            let verdict = match (low > 0.5, high < 0.5) {
+                (true, _) => Verdict::Above,
+                (_, true) => Verdict::Below,
                 _ => Verdict::Chance,
             };
-            panel.rows.push((Cell(fit.model.clone(), Some(verdict).into()), ends));
-            panel.rows.sort_by(|a, b| b.1[0].total_cmp(&a.1[0]));
+            let name = Cell(fit.model.clone(), Some(verdict).into());
+            panel.rows.push(Bar { name, score, low, high, published: None });
+            panel.rows.sort_by(|a, b| b.score.total_cmp(&a.score));
         }
     }
     on_one_scale(panels)

@@ -9,15 +9,22 @@ use crate::score::Metric;
 
 const ROW: f64 = 18.0;
 
-/// The room for a score, at the right.
-const SCORE: f64 = 56.0;
+/// The room for a score and its margin, at the right.
+const SCORE: f64 = 90.0;
+
+pub(crate) struct Bar {
+    pub(crate) name: Cell,
+    pub(crate) score: f64,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+    pub(crate) published: Option<f64>,
+}
 
 pub(crate) struct Panel {
     metric: Metric,
     /// The name and the value of the line that the scores are drawn against.
     reference: (&'static str, f64),
-    /// A name, its score, and the ends of the interval.
-    pub(crate) rows: Vec<(Cell, [f64; 3])>,
+    pub(crate) rows: Vec<Bar>,
     /// How far the scale reaches below and above the reference.
     reach: (f64, f64),
 }
@@ -31,7 +38,8 @@ impl Panel {
     pub(crate) fn share_scale(mut panels: Vec<&mut Self>) {
         let mut reach = (-1e-6_f64, 1e-6_f64);
         for Self { reference, rows, .. } in panels.iter().map(|panel| &**panel) {
-            for offset in rows.iter().flat_map(|(_, ends)| ends.map(|end| end - reference.1)) {
+            let marks = |bar: &Bar| [bar.score, bar.low, bar.high].into_iter().chain(bar.published);
+            for offset in rows.iter().flat_map(marks).map(|mark| mark - reference.1) {
                 reach = (reach.0.min(offset), reach.1.max(offset));
             }
         }
@@ -40,7 +48,7 @@ impl Panel {
 
     pub(crate) fn draw(&self) -> Picture {
         let Self { metric, reference: (line, reference), reach: (low, high), .. } = *self;
-        let names = Vec::from_iter(self.rows.iter().map(|(name, _)| clipped(&name.0, 18)));
+        let names = Vec::from_iter(self.rows.iter().map(|bar| clipped(&bar.name.0, 18)));
         let left = 10.0 + names.iter().map(|name| width_of(name)).fold(0.0, f64::max);
         let x = |value: f64| {
             rounded(left + (WIDTH - SCORE - left) * (value - reference - low) / (high - low))
@@ -50,23 +58,33 @@ impl Panel {
         let caption = format!("{line} {}", figure(reference, metric));
         let half = width_of(&caption) / 2.0;
 
+        let has_published = self.rows.iter().any(|bar| bar.published.is_some());
+        let rings = if has_published { ", and rings published scores" } else { "" };
+
         let body = html! {
             g.faint {
                 line.reference x1=(x(reference)) x2=(x(reference)) y1="0" y2=(bottom + 2.0) {}
                 text x=(x(reference).max(half).min(WIDTH - half)) y=(bottom + 14.0)
                     text-anchor="middle" { (caption) }
+                text y=(bottom + ROW + 12.0) { "Bars are 95% intervals" (rings) "." }
             }
-            @for (nth, (Cell(_, tone), [score, from, to])) in self.rows.iter().enumerate() {
+            @for (nth, bar) in self.rows.iter().enumerate() {
                 @let y = ROW * (nth as f64 + 0.5);
-                g class=[tone.class()] {
-                    title { (interval(Some(*from), Some(*to), metric)) }
+                g class=[bar.name.1.class()] {
+                    title { (interval(Some(bar.low), Some(bar.high), metric)) }
                     text y=(y + 3.5) { (names[nth]) }
-                    line.whisker x1=(x(*from)) x2=(x(*to)) y1=(y) y2=(y) {}
-                    circle.dot cx=(x(*score)) cy=(y) r="3.5" {}
-                    text x=(WIDTH) y=(y + 3.5) text-anchor="end" { (figure(*score, metric)) }
+                    line.whisker x1=(x(bar.low)) x2=(x(bar.high)) y1=(y) y2=(y) {}
+                    circle.dot cx=(x(bar.score)) cy=(y) r="3.5" {}
+                    @if let Some(published) = bar.published {
+                        circle.ring cx=(x(published)) cy=(y) r="4.5" {}
+                    }
+                    text x=(WIDTH) y=(y + 3.5) text-anchor="end" {
+                        (figure(bar.score, metric))
+                        " ±" (figure((bar.high - bar.low) / 2.0, metric))
+                    }
                 }
             }
         };
-        Picture { width: WIDTH, height: bottom + ROW, body }
+        Picture { width: WIDTH, height: bottom + 2.0 * ROW, body }
     }
 }
