@@ -3,6 +3,7 @@
 use super::document::{Figure, Titled};
 use super::draw::{Chart, Style};
 use super::numbers::{metric_name, title};
+use super::views::marked;
 use crate::experiment::{Entry, Results, Summary};
 use crate::model::{BASELINE, Exhibit, Series};
 use crate::score::Metric;
@@ -23,13 +24,13 @@ pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
         _ => false,
     };
     let exhibits = results.seeds_of(fit).take(1).flat_map(|entry| &entry.exhibits);
-    let named = |(title, figure)| (format!("{}: {title}", results.label_of(fit)), figure);
+    let named = |(title, figure)| (format!("{}: {title}", results.title_of(fit)), figure);
     exhibits.filter(is_of_play).filter_map(curve).map(named).collect()
 }
 
 /// The test scores of some `fits` at each turn, in their first seed. The first gives the metric.
 pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
-    let Summary { metric, ref experiment, .. } = **fits.first()?;
+    let Summary { metric, ref experiment, ref leaks, .. } = **fits.first()?;
     let is_one_experiment = fits.iter().all(|fit| fit.experiment == *experiment);
 
     let series = |fit: &&Summary| {
@@ -51,7 +52,7 @@ pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
     let is_named = is_one_experiment && results.experiments.len() > 1;
     let place = if is_named { format!(" in {experiment}") } else { String::new() };
     let chart = Chart::new("turn", &y, series, Style::Lines)?;
-    Some((format!("{} by turn{place}", title(metric)), Figure::Chart(chart)))
+    Some((marked(&format!("{} by turn{place}", title(metric)), leaks), Figure::Chart(chart)))
 }
 
 pub(super) fn predicted(entry: &Entry) -> Option<Titled> {

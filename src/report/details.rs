@@ -31,7 +31,7 @@ pub(super) fn section(results: &Results, point: Point, shown: &IndexSet<String>)
         let own = curves::predicted(entry).into_iter().chain(exhibits.filter_map(figure));
         let own = own.chain(confusion(entry, &classes::words(experiment)));
 
-        let label = results.label_of(fit);
+        let label = results.title_of(fit);
         figures.extend(own.map(|(title, figure)| (format!("{label}: {title}"), figure)));
         figures.extend(mistakes::figure(results, fit));
     }

@@ -15,6 +15,6 @@ pub(super) fn figure(results: &Results, fit: &Summary) -> Option<Titled> {
     let judge = results.player_file(fit);
 
     let kind = if fit.metric == Metric::Mae { "Largest errors" } else { "Most confident mistakes" };
-    let title = format!("{}: {kind}", results.label_of(fit));
+    let title = format!("{}: {kind}", results.title_of(fit));
     (!all.is_empty()).then_some((title, Figure::Mistakes(Mistakes { rules, judge, all })))
 }

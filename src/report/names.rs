@@ -1,6 +1,6 @@
 //! What a fit is called: its model, and as much of its experiment as tells it from the others.
 
-use super::views::{Point, list, plain, quoted};
+use super::views::{Point, list, marked, plain, quoted};
 use crate::experiment::{Results, Summary};
 
 impl Results {
@@ -24,6 +24,11 @@ impl Results {
         } else {
             format!("{}, {experiment}", fit.model)
         }
+    }
+
+    /// The same in a figure's title, which may be handed in alone, and so marks a leak.
+    pub(super) fn title_of(&self, fit: &Summary) -> String {
+        marked(&self.label_of(fit), &fit.leaks)
     }
 
     /// In a table: "all max_depth=3".

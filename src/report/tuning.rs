@@ -9,7 +9,7 @@ use super::document::{Figure, Titled};
 use super::draw::{CHOSEN, Chart, HeatMap, Style};
 use super::numbers::share;
 use super::table::{Cell, Table, Tone};
-use super::views::{Point, assignments, marked, plain, values};
+use super::views::{Point, assignments, plain, values};
 use crate::config::Goal;
 use crate::experiment::{Entry, Results, Summary, Trial};
 use crate::model::Series;
@@ -154,9 +154,8 @@ pub(super) fn choices(results: &Results) -> Table {
 /// The trials of each fit at these `points`, in its first seed.
 pub(super) fn figures<'a>(results: &'a Results, points: &[Point<'a>]) -> Vec<Titled> {
     let figure = |tuning: &Tuning| {
-        let Summary { seeds, leaks, .. } = tuning.summary;
-        let seed = (*seeds > 1).then(|| format!(", seed {}", tuning.entries[0].seed));
-        let title = marked(&results.label_of(tuning.summary), leaks) + &seed.unwrap_or_default();
+        let seed = (tuning.summary.seeds > 1).then(|| format!(", seed {}", tuning.entries[0].seed));
+        let title = results.title_of(tuning.summary) + &seed.unwrap_or_default();
         Some((format!("Tuning {title}"), tuning.figure()?))
     };
     tunings(results, points).iter().filter_map(figure).collect()
