@@ -106,16 +106,16 @@ impl Board {
     }
 
     /// Plays a move on this board.
-    #[pyo3(signature = (mv, /))]
-    fn play(&mut self, mv: &Bound<PyAny>) -> PyResult<()> {
-        self.0.play(parse_move(&self.0, mv)?).map_err(exception)
+    #[pyo3(signature = (r#move, /))]
+    fn play(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
+        self.0.play(parse_move(&self.0, r#move)?).map_err(exception)
     }
 
     /// A new board with that move played.
-    #[pyo3(signature = (mv, /))]
-    fn after(&self, mv: &Bound<PyAny>) -> PyResult<Self> {
+    #[pyo3(signature = (r#move, /))]
+    fn after(&self, r#move: &Bound<PyAny>) -> PyResult<Self> {
         let mut board = self.clone();
-        board.play(mv).map(|()| board)
+        board.play(r#move).map(|()| board)
     }
 
     /// Takes back the last move and returns it; None at the start.

@@ -28,7 +28,7 @@ pub(super) struct Args {
     #[arg(value_name = "GAME")]
     subject: String,
     /// A player, or a model's file [default: engine:6, or perfect in the small games]
-    #[arg(long, value_name = "PLAYER")]
+    #[arg(long, visible_alias = "player", value_name = "PLAYER")]
     with: Option<String>,
     /// Take only this game or position of a file, counting from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]

@@ -99,7 +99,7 @@ fn mistake(line: &Line, wrong: &Prediction, data: &Data, task: &Task) -> Mistake
     let played = data.records().get(wrong.game).and_then(|game| game.moves.get(wrong.turn));
     Mistake {
         position: line.history().into(),
-        side: line.position().side.to_string(),
+        side: line.position().side.to_string().to_lowercase(),
         played: played.filter(|_| is_shown_move).map(|&mv| task.game.move_name(mv)),
         truth: named(wrong.truth),
         predicted: named(wrong.guess),
