@@ -40,7 +40,10 @@ impl Address {
             Some(start) => Line::from_diagram(diagram(start)?),
         };
 
-        let Some(moves) = rules.parse_transcript::<Vec<Move>>(&self.moves) else {
+        // Only the stone game needs blanks between its moves.
+        let spacing = if rules.grid().is_some() { "" } else { " " };
+        let plain = Vec::from_iter(self.moves.split_whitespace()).join(spacing);
+        let Some(moves) = rules.parse_transcript::<Vec<Move>>(&plain) else {
             bail!("`{}` is not a transcript of {rules}", excerpt(&self.moves))
         };
         moves.into_iter().try_for_each(|mv| line.try_push(mv))?;

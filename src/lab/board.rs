@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::error::{Error, Result, bail, excerpt};
-use crate::game::{GameName, Grid, Line, Move, Position, Rules, Side, Stones};
+use crate::error::{Error, Result, excerpt};
+use crate::game::{Address, GameName, Grid, Line, Move, Position, Rules, Side, Stones};
 use crate::report;
 use crate::typed::typed;
 
@@ -91,12 +91,7 @@ impl Board {
 
     /// The position after the moves of a [`transcript`](Self::transcript).
     pub fn from_transcript(game: Game, transcript: &str) -> Result<Self> {
-        let spacing = if game.0.grid().is_some() { "" } else { " " };
-        let plain = Vec::from_iter(transcript.split_whitespace()).join(spacing);
-        let Some(moves) = game.0.parse_transcript::<Vec<Move>>(&plain) else {
-            bail!("`{}` is not a transcript of {}", excerpt(transcript), game.0)
-        };
-        Line::replay(game.0, &moves).map(Self)
+        Address { start: None, moves: transcript.to_owned() }.line(game.0).map(Self)
     }
 
     /// The game that is played on it.
