@@ -32,15 +32,23 @@ pub use config::Request;
 pub use dataset::Samples;
 pub use error::{Error, ErrorKind, Result};
 pub use experiment::{Entry, Results, Strength, Trial, Winner};
-pub use feature::{Boards, Decision, Feature};
+pub use feature::{Decision, Feature};
 pub use game::{Move, Side};
 pub use lab::{
     Analysed, Analysis, AnalysisRequest, Board, Dataset, Game, GameFiles, Games, Lab, Model,
     Pairing, Player, Rows, Session, SessionOptions, Solutions, Solved, Standings, Tournament,
     Valued, View,
 };
-pub use learn::{Estimator, Examples, ForeignLearner, Learner, Predictor};
-pub use model::{ForeignModel, Scores};
+pub use learn::{Estimator, Learner, Predictor};
 pub use progress::{Cancel, Event};
 pub use report::PastRun;
 pub use score::{Metric, Verdict};
+
+// What the Python package needs of the inside, like the functions that are hidden from the docs.
+// It is not part of the API, and may change in any release.
+#[doc(hidden)]
+pub use {
+    feature::Boards,
+    learn::{Examples, ForeignLearner},
+    model::{ForeignModel, Scores},
+};

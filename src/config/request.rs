@@ -36,6 +36,7 @@ impl Request {
     }
 
     /// The same for a config that is a value, such as a map. Its errors name keys, and not lines.
+    #[doc(hidden)]
     pub fn from_value(name: impl Into<String>, config: &impl Serialize) -> Result<Self> {
         let text = toml::to_string(config).map_err(|why| Error::new(why).during("not a config"))?;
         Ok(Self { is_generated: true, ..Self::from_toml(name, text) })
@@ -78,6 +79,7 @@ impl Request {
 
     /// Fits this model again even if it is cached. Its trials and matches are still reused.
     #[must_use]
+    #[doc(hidden)]
     pub fn refit(mut self, model: impl Into<String>) -> Self {
         self.refits.push(model.into());
         self

@@ -110,6 +110,7 @@ impl Feature {
     /// `measure` returns so many `columns` for one board after another. Several are named `NAME_0`,
     /// `NAME_1` and so on. Where one is NaN, the row is dropped and counted. Datasets and fits are
     /// reused only under the same `identity`.
+    #[doc(hidden)]
     pub fn of_boards(
         name: &str,
         identity: &str,
@@ -121,6 +122,7 @@ impl Feature {
     }
 
     /// The same for a feature that also sees the move. Under a label that is that move, it leaks.
+    #[doc(hidden)]
     pub fn of_moves(
         name: &str,
         identity: &str,

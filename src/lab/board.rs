@@ -33,6 +33,7 @@ impl Game {
     }
 
     /// Those of the stone game.
+    #[doc(hidden)]
     pub fn pile_and_take(self) -> Option<(usize, usize)> {
         let Rules::Stones(Stones { pile, take }) = self.0 else { return None };
         Some((pile.into(), take.into()))

@@ -94,6 +94,7 @@ impl Model {
     }
 
     /// What [`predict`](Self::predict) gives.
+    #[doc(hidden)]
     pub fn scores(&self) -> Scores {
         match self.fitted.output() {
             Output::Logits => Scores::Probabilities,

@@ -71,12 +71,14 @@ impl Lab {
 
     /// The same for the learners of another language, which take many rows at once.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_foreign(mut self, name: &str, about: &str, learner: impl ForeignLearner) -> Self {
         self.registry.add_kind(Kind::of_foreign(name, about, learner));
         self
     }
 
     /// Whether a config can name this kind of model.
+    #[doc(hidden)]
     pub fn has_learner(&self, kind: &str) -> bool {
         self.registry.has_kind(kind)
     }

@@ -42,6 +42,7 @@ pub(super) fn csv(results: &Results) -> Result<DataFrame> {
 
 impl Results {
     /// The columns of `results.csv`, each a list with a value for every entry.
+    #[doc(hidden)]
     pub fn columns(&self) -> Map<String, Value> {
         let mut table = Columns { entries: &self.results, columns: Map::new() };
         add_scores(&mut table);

@@ -47,6 +47,7 @@ pub(crate) fn article(results: &Results, link: Link) -> Markup {
 
 impl Results {
     /// The findings and the main tables, as a part of another page, such as a notebook.
+    #[doc(hidden)]
     pub fn to_html(&self) -> String {
         let part = html! {
             style { (PreEscaped(include_str!("part.css"))) }

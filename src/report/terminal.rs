@@ -14,6 +14,7 @@ const MOST_ROWS: usize = 16;
 
 impl Results {
     /// What `fliplab run` prints, where `dir` is the lab's folder.
+    #[doc(hidden)]
     pub fn to_text(&self, dir: impl AsRef<Path>) -> String {
         let about = self.about.as_ref().map(|about| format!(": {about}"));
         let title = self.name.clone() + &about.unwrap_or_default();
