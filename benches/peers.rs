@@ -57,7 +57,8 @@ fn play(top: Option<usize>) -> Result<()> {
 fn kernel() -> Result<()> {
     let target = Path::new(SCRATCH).join("peer");
     let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--release", "--quiet"]).current_dir(format!("{SOURCES}/peer"));
+    build.args(["build", "--release", "--quiet", "--examples"]);
+    build.current_dir(format!("{SOURCES}/peer"));
     measure(build.env("RUSTFLAGS", "-C target-cpu=native").env("CARGO_TARGET_DIR", &target))?;
 
     for (path, player) in
@@ -65,9 +66,8 @@ fn kernel() -> Result<()> {
     {
         let mut ours = Command::new(current_exe()?);
         ours.arg(format!("--play={player}")).env("FLIPLAB_KERNEL", path);
-        match in_turns(5, || {
-            Ok([figure(&mut ours)?, figure(&mut Command::new(target.join("release/peer")))?])
-        }) {
+        let mut peer = Command::new(target.join("release/examples/peer"));
+        match in_turns(5, || Ok([figure(&mut ours)?, figure(&mut peer)?])) {
             Ok([ours, peer]) => {
                 let player = player.replace('3', "top3");
                 println!(
