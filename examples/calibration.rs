@@ -21,7 +21,8 @@ fn methods() -> Vec<(String, String)> {
     let folds = |folds| (format!("{folds} folds"), format!("{MODELS}\nsplit.folds = {folds}"));
     let sweep = format!(
         "models.tree = {{}}
-         sweep = {{ 'models.tree.max_depth' = {DEPTHS}, 'models.tree.min_samples_leaf' = {LEAVES} }}"
+         sweep.'models.tree.max_depth' = {DEPTHS}
+         sweep.'models.tree.min_samples_leaf' = {LEAVES}"
     );
     let tuning =
         format!("models.tree.tune = {{ max_depth = {DEPTHS}, min_samples_leaf = {LEAVES} }}");

@@ -45,10 +45,12 @@ fn note(topic: Topic) -> &'static str {
         Topic::Experiments => "`fliplab new NAME --from EXPERIMENT` copies one.",
         Topic::Features => {
             "All are from the mover's side. * Also as NAME_after, measured after the move.\n  \
-             † Needs a game; a position has the others. A square's name, such as a1, is a feature too."
+             † Needs a game; a position has the others. A square's name, such as a1, is a feature \
+             too."
         }
         Topic::Models => {
-            "Any takes `standardize = true`, and with the feature `squares` also `augment = true`.\n  \
+            "Any takes `standardize = true`, and with the feature `squares` also \
+             `augment = true`.\n  \
              `tune` lists values to choose among, as in `tune = { max_depth = [2, 4, 8] }`."
         }
         Topic::Players => {

@@ -77,7 +77,8 @@ fn a_player_is_asked_once_for_all_variants_epochs_and_runs() {
 
 #[test]
 fn a_model_of_a_players_values_learns_its_moves_and_plays_with_that_players_file() {
-    let config = "games = { black = 'weights:own.wpc', white = 'weights:own.wpc', count = 50, random_plies = 4 }
+    let config = "games = { black = 'weights:own.wpc', white = 'weights:own.wpc', \
+        count = 50, random_plies = 4 }
         features.regret = { player = 'weights:own.wpc', of = 'buckets' }
         rows = { label = 'move', features = ['regret'], where = 'turn >= 4' }
         models.sgd = {}";

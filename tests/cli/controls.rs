@@ -110,7 +110,7 @@ fn the_outcome_is_told_only_by_a_feature_that_bears_on_it() {
     };
     // A later turn would show whether someone has passed, and that does bear on it.
     let mut blind = of_othello("random", 400, &rows("black", "min(turn, 20)"));
-    // Black loses more often than it wins, so a model that follows noise is truly below the baseline.
+    // Black loses more often than it wins, so a model of noise is truly below the baseline.
     blind.retain(|fit| fit["verdict"] != "below");
     assert_chance(&blind);
 

@@ -117,7 +117,7 @@ fn the_engine_has_the_values_of_the_plain_search_on_any_model() {
     folder.write("td.toml", TD);
     let sgd = "--set models.td=false --set models.sgd={} --set games.count=300";
 
-    // The tables round the weights of `sgd`. A dense feature keeps a model from being tables at all.
+    // The tables round the weights of `sgd`. A dense feature keeps a model from being tables.
     for (changes, tolerance) in
         [("", 0.0), (sgd, 0.1), (&format!("{sgd} --set rows.features=own,score"), 0.0)]
     {
@@ -230,7 +230,8 @@ fn exported_square_weights_play_the_games_of_the_model() {
     let config = "games.count = 200
         [variants]
         ga = { rows.label = 'move', models.ga = { generations = 2, population = 20, games = 10 } }
-        dense = { rows = { label = 'outcome', features = ['squares_after'] }, models.logistic.standardize = true }
+        dense.rows = { label = 'outcome', features = ['squares_after'] }
+        dense.models.logistic.standardize = true
         sgd = { rows = { label = 'margin', features = ['squares_after'] }, models.sgd.phases = 1 }
         phased = { rows = { label = 'margin', features = ['squares_after'] }, models.sgd = {} }
         tree = { rows = { label = 'margin', features = ['squares'] }, models.tree.max_depth = 2 }";

@@ -249,7 +249,8 @@ fn the_regressors_agree_with_scikit_learns() {
 import glob, pandas as pd
 from sklearn import linear_model, neighbors, pipeline, preprocessing, tree
 rows = pd.read_parquet("rows.parquet")
-x, train = rows.filter(regex="^([a-h][1-8]|turn|own_mobility)$").to_numpy(float), rows.split == "train"
+x = rows.filter(regex="^([a-h][1-8]|turn|own_mobility)$").to_numpy(float)
+train = rows.split == "train"
 knn = neighbors.KNeighborsRegressor(7, weights="distance")
 for name, model in [
     ("ridge", linear_model.Ridge(3)),
