@@ -14,7 +14,7 @@ use crate::text::{amount, count, plural, printable};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   fliplab evaluate reports/winning-moves-*/models/logistic.json games.txt
-  fliplab evaluate engine:4 fforum-1-19.obf")]
+  fliplab evaluate engine:4 endgames.obf")]
 pub(super) struct Args {
     /// A file from a report's models/, or a player
     #[arg(value_name = "MODEL")]

@@ -16,8 +16,8 @@ A file holds positions, or games that stop early. A transcript or a board may st
 The limit is {MOST_EMPTIES} empty squares; 20 take a moment, and each more over twice as long.
 
 Examples:
-  fliplab solve fforum-1-19.obf
-  fliplab solve fforum-40-59.obf --up-to 24"))]
+  fliplab solve endgames.obf
+  fliplab solve games.txt --up-to 24"))]
 pub(super) struct Args {
     #[command(flatten)]
     input: FileFlags,
