@@ -109,8 +109,8 @@ class Estimators:
 
         estimator = clone(original, safe=False)
         changes = {key: value for key, value in keys.items() if key not in ("class", "identity")}
-        for key in changes.keys() - _parameters(estimator).keys():
-            raise Refusal(f"{type(estimator).__name__} has no parameter `{key}`")
+        for key in changes:
+            _ensure_parameter(estimator, key)
 
         for key, value in changes.items():
             estimator.set_params(**{key: _as_parameter(value, _parameters(estimator)[key])})
@@ -192,6 +192,21 @@ class Fitted:
 
 def _parameters(estimator: Any) -> dict[str, Any]:
     return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
+
+
+def _ensure_parameter(estimator: Any, key: str) -> None:
+    name, known = type(estimator).__name__, _parameters(estimator)
+    if not (hasattr(estimator, "get_params") and hasattr(estimator, "set_params")):
+        raise Refusal(
+            f"to tune or set `{key}`, {name} needs `get_params` and `set_params`; derive it from "
+            "scikit-learn's BaseEstimator, which gives both"
+        )
+
+    if key not in known:
+        # A parameter of a step is `step__parameter`.
+        alike = [f"`{own}`" for own in known if f"__{own}".lower().endswith(f"__{key}".lower())]
+        hint = f"; did you mean {' or '.join(alike)}?" if alike else ""
+        raise Refusal(f"{name} has no parameter `{key}`{hint}")
 
 
 def _as_parameter(value: Any, former: Any) -> Any:

@@ -12,10 +12,24 @@ import numpy as np
 import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 
 class Mistake(Exception):
     pass
+
+
+class Plain:
+    """Not derived from anything of scikit-learn's."""
+
+    def __init__(self, answer=0.25):
+        self.answer = answer
+
+    def fit(self, rows, labels):
+        pass
+
+    def predict(self, rows):
+        return [self.answer] * len(rows)
 
 
 def blunder(*_):
@@ -42,7 +56,7 @@ def test_an_error_has_the_message_of_the_command(command):
     ("changes", "words"),
     [
         ({"rows": {"label": "margin"}}, "the label is a number"),
-        ({"models": {"own": {"c": 1}}}, "no parameter `c`\n  in `models.own"),
+        ({"models": {"own": {"c": 1}}}, "no parameter `c`; did you mean `C`.\n  in `models.own"),
         ({"models": {"own": {"tune": {"C": [1, -1]}}}}, r"'C' parameter.*\n.*own\.tune\.C\.1"),
         ({"games": {"cont": 1}}, "unknown key `cont`\n  in `games.cont`"),
     ],
@@ -160,3 +174,16 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
         print("spawn" in str(why))
 """
     assert script(code) == "(3, 60)\nTrue"
+
+
+@pytest.mark.parametrize(
+    ("estimator", "key", "words"),
+    [
+        (Plain(), "answer", "Plain needs `get_params` and `set_params`.*BaseEstimator"),
+        (make_pipeline(LogisticRegression()), "C", "did you mean `logisticregression__C`"),
+        (LogisticRegression(), "depth", "has no parameter `depth`\n"),
+    ],
+)
+def test_a_parameter_that_cannot_be_tuned_says_why(config, estimator, key, words):
+    with pytest.raises(fliplab.Error, match=words):
+        fliplab.run(config, models={"own": estimator}, set={f"models.own.tune.{key}": [1, 2]})
