@@ -39,7 +39,8 @@ class Estimators:
         self._allow_pickle = allow_pickle
         self._by_identity: dict[str, Any] = {}
         self.saved: dict[str, Any] = {}
-        self.last_opened: Any = None
+        # The estimator that `open` gave last, and why its file lacks it, if it does.
+        self.last_opened: tuple[Any, str | None] = (None, None)
 
     def add(self, name: str, estimator: Any) -> dict[str, str]:
         """Keeps a clone, and returns the keys that stand for it under `[models]`."""
@@ -96,7 +97,7 @@ class Estimators:
                 "`fliplab.load_model(file, allow_pickle=True)`"
             )
 
-        self.last_opened = estimator
+        self.last_opened = estimator, saved.get("failure")
         return Fitted(self, estimator, *(saved[key] for key in Fitted.FIELDS))
 
     def _configured(self, keys: dict[str, Any]) -> Any:

@@ -1,8 +1,7 @@
 """Fitted models."""
 
-import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +17,7 @@ class Model:
     """A fitted model, from `Run.model` or `load_model`. It predicts, and it can be a player.
 
     Attributes:
-        file: Where it is saved.
+        file: The file that it was opened from. To keep the model, use `save`.
         name: That of the file, without its ending.
         kind: The learner that made it, such as "logistic" or "python".
         columns: The names of the values in a row, in order.
@@ -27,9 +26,13 @@ class Model:
             rows that have been scaled.
     """
 
-    def __init__(self, native: _native.Model, file: Path, estimator: Any) -> None:
+    def __init__(
+        self, native: _native.Model, file: Path, estimator: Any, unsaved: str | None
+    ) -> None:
         self._native = native
-        self._hash = hashlib.sha256(file.read_bytes()).hexdigest()[:32]
+        # A later run may rewrite the file, and `fliplab clean` may remove it.
+        self._content = file.read_bytes()
+        self._unsaved = unsaved
         self.name = file.stem
         self.file = file
         self.kind = native.kind
@@ -55,12 +58,30 @@ class Model:
         """The moves that it likes best. In a game the seed picks among them."""
         return self._native.best_moves(board)
 
+    def save(self, path: FilePath) -> None:
+        """Writes the model, as it was fitted, to a file that `load_model` opens.
+
+        It replaces any file at `path`, and works even if the lab's folder is gone.
+        """
+        if self._unsaved is not None:
+            raise TypeError(
+                f"the model `{self.name}` cannot be saved, because its estimator cannot be "
+                f"pickled: {self._unsaved}"
+            )
+        Path(path).write_bytes(self._content)
+
     def _scores(self, rows: Any) -> NDArray[np.float64]:
         # A frame may have more columns than these, in any order.
         values = np.asarray(rows[self.columns] if hasattr(rows, "columns") else rows, np.float64)
         if values.ndim != 2:
             raise ValueError(f"the rows must be a table, and not of the shape {values.shape}")
         return self._native.predict(values).reshape(len(values), max(1, len(self.classes)))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a fliplab.Model cannot be pickled or copied; write it with `model.save(path)`, and "
+            "open that with `fliplab.load_model(path)`"
+        )
 
     def __repr__(self) -> str:
         return f"<fliplab.Model {self.name!r} of the kind {self.kind!r}>"
@@ -73,7 +94,7 @@ def load_model(
     allow_pickle: bool = False,
     allow_exec: bool = False,
 ) -> Model:
-    """Opens a file of a report's `models` folder.
+    """Opens a file from `Model.save`, or from a report's `models` folder.
 
     Args:
         features: Those written in Python that it was trained on. It needs them to play.
@@ -90,4 +111,6 @@ def open_model(
     native = in_lab(
         lambda lab: lab.model(file), estimators=estimators, features=features, allow_exec=allow_exec
     )
-    return Model(native, file, estimators.last_opened if native.kind == "python" else None)
+    return Model(
+        native, file, *(estimators.last_opened if native.kind == "python" else (None, None))
+    )

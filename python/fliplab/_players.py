@@ -1,5 +1,6 @@
 """Gives models and functions a name in a lab, by which they can be players."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, SupportsIndex
@@ -20,7 +21,7 @@ def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer] | None) -> No
     for name, player in named("players", players).items():
         if lab.has_player(name):
             raise ValueError(f"`{name}` is a built-in player; give yours another name")
-        _add(lab, name, player._hash if isinstance(player, Model) else identity(player), player)
+        _add(lab, name, _identity_of(player), player)
 
 
 def spec_of(lab: _native.Lab, players: Iterable[Player]) -> list[str]:
@@ -48,6 +49,12 @@ def _add(lab: _native.Lab, name: str, known_by: str, player: OwnPlayer) -> None:
         raise TypeError(
             f"a player is a text, a fliplab.Model or a function of a Board, not {player!r}"
         )
+
+
+def _identity_of(player: OwnPlayer) -> str:
+    if isinstance(player, Model):
+        return hashlib.sha256(player._content).hexdigest()[:32]
+    return identity(player)
 
 
 def _listed(moves: Any) -> Any:

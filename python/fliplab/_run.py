@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from numpy.typing import NDArray
 
@@ -179,6 +179,12 @@ class Run:
         import polars
 
         return polars.DataFrame(self._answer["columns"], strict=False)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a fliplab.Run cannot be pickled or copied; keep its figures as `run.json`, and a "
+            "model with `run.model(name).save(path)`"
+        )
 
     def __repr__(self) -> str:
         return str(self._answer["text"]).rstrip()

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import threading
 from pathlib import Path
 
@@ -79,6 +80,9 @@ def test_what_cannot_be_pickled_works_and_is_never_reused(config):
     assert fliplab.match(runs[0].model("own"), "random", games=10).games == 10
     with pytest.raises(fliplab.Error, match="could not be saved"):
         fliplab.load_model(runs[0].model("own").file, allow_pickle=True)
+    with pytest.raises(TypeError, match="cannot be saved.*lock"):
+        runs[0].model("own").save("own.json")
+    assert not Path("own.json").exists()
 
 
 def test_no_pickle_is_loaded_until_that_is_allowed(config, command, monkeypatch):
@@ -120,3 +124,27 @@ def test_the_models_of_release_0_1_open():
     assert {"logistic", "trie", "ga"} <= {model.kind for model in models}
     for model in models:
         assert set(model.best_moves(fliplab.Board("f5"))) <= {"f4", "d6", "f6"}
+
+
+@pytest.mark.parametrize("name", ["tree", "own"])
+def test_a_model_is_saved_though_its_file_has_been_rewritten_or_removed(config, name):
+    config["models"] = {"tree": {}}
+    model = fliplab.run(config, models={"own": LogisticRegression()}, dir="lab").model(name)
+    rows = fliplab.dataset(config, dir="lab").X_test
+
+    model.file.write_text("{}")
+    model.save("first.json")
+    shutil.rmtree("lab")
+    model.save(Path("second.model"))
+
+    for file in ("first.json", "second.model"):
+        opened = fliplab.load_model(file, allow_pickle=True)
+        assert (opened.predict_proba(rows) == model.predict_proba(rows)).all()
+        assert fliplab.match(opened, "top3").wins == fliplab.match(model, "top3").wins
+
+
+def test_pickling_a_run_or_a_model_names_the_way_to_keep_it(config):
+    run = fliplab.run(config)
+    for thing in (run, run.model("majority")):
+        with pytest.raises(TypeError, match=r"save\(path\)"):
+            pickle.dumps(thing)
