@@ -12,7 +12,7 @@ from ._config import Config, FilePath, request
 from ._features import Features
 from ._lab import ensure_not_forked, in_lab
 from ._players import OwnPlayer, add_players
-from ._progress import warn
+from ._progress import leak_warning, warn
 
 if TYPE_CHECKING:
     import pandas
@@ -156,6 +156,5 @@ def dataset(
         fields[side] = replace(rows, y=rows.y.astype(np.int64)) if fields["classes"] else rows
 
     if fields["leaks"]:
-        leaks = ", ".join(f"`{leak}`" for leak in fields["leaks"])
-        warn(f"these rows give the answer away: see {leaks}")
+        warn(leak_warning("these rows", fields["leaks"]))
     return Dataset(**fields)

@@ -6,6 +6,7 @@ import sys
 import time
 import traceback
 import warnings
+from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 
@@ -25,6 +26,11 @@ def warn(text: str) -> None:
     package, frames = Path(__file__).parent, reversed(traceback.extract_stack())
     ours = list(takewhile(lambda frame: Path(frame.filename).parent == package, frames))
     warnings.warn(_printable(text), LabWarning, stacklevel=len(ours) + 1)
+
+
+def leak_warning(subject: str, leaks: Iterable[str]) -> str:
+    causes = ", ".join(f"`{leak}`" for leak in leaks)
+    return f"{subject} give the answer away, so their scores mislead; change {causes} in the config"
 
 
 class Watcher:

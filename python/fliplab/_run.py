@@ -17,7 +17,7 @@ from ._features import Features
 from ._lab import ensure_not_forked, in_lab
 from ._model import Model, open_model
 from ._players import OwnPlayer, add_players
-from ._progress import LabWarning, warn
+from ._progress import LabWarning, leak_warning, warn
 
 if TYPE_CHECKING:
     import pandas
@@ -97,7 +97,10 @@ def run(
         return open_model(file, estimators, features, allow_exec)
 
     answer = carry_out(asked, dir)
-    _warn_of_unused(features, answer["json"]["experiments"])
+    experiments = answer["json"]["experiments"]
+    for text in _leak_warnings(experiments):
+        warn(text)
+    _warn_of_unused(features, experiments)
     return Run(answer, folder, open_fit)
 
 
@@ -120,6 +123,15 @@ def _entries(
     return changes
 
 
+def _leak_warnings(experiments: list[dict[str, Any]]) -> list[str]:
+    """One for each cause, since all the points of a sweep may share it."""
+    names: dict[tuple[str, ...], list[str]] = {}
+    for experiment in experiments:
+        if experiment["leaks"]:
+            names.setdefault(tuple(experiment["leaks"]), []).append(f"`{experiment['name']}`")
+    return [leak_warning(f"the rows of {', '.join(own)}", leaks) for leaks, own in names.items()]
+
+
 def _warn_of_unused(features: Iterable[str], experiments: list[dict[str, Any]]) -> None:
     settings = [experiment["settings"] for experiment in experiments]
     text = json.dumps([(own["rows"], own.get("features")) for own in settings], ensure_ascii=False)
@@ -135,7 +147,7 @@ class Run:
         results: A dict for each experiment, model and seed: the entries of `--json`.
         winners: The `experiment` and `model` of each fit that beats the baseline, corrected over
             the whole report.
-        warnings: What could mislead a reader of these results.
+        warnings: What could mislead a reader of these results, such as a leak.
         failures: The fits that failed, and why. An exception in your own code is raised instead.
         json: All of `--json`, with the means over seeds and the comparisons.
         report: The folder with `report.html` and the models.
@@ -149,7 +161,7 @@ class Run:
         self.json: dict[str, Any] = answer["json"]
         self.results: list[dict[str, Any]] = self.json["results"]
         self.winners: list[dict[str, str]] = self.json["winners"]
-        self.warnings: list[str] = self.json["warnings"]
+        self.warnings: list[str] = self.json["warnings"] + _leak_warnings(self.json["experiments"])
         self.failures: list[str] = self.json["failures"]
         self.report: Path = folder / self.json["report"]
 

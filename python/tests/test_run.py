@@ -138,10 +138,23 @@ def test_a_threshold_that_has_no_effect_is_warned_of(config):
 
 def test_a_leak_is_marked_and_does_not_play(config):
     config["rows"] = {"label": "rank", "features": ["own_discs_after"]}
-    found = entry(fliplab.run(config, models={"own": LogisticRegression()}), "own")
+    with pytest.warns(fliplab.LabWarning, match="own_discs_after"):
+        found = entry(fliplab.run(config, models={"own": LogisticRegression()}), "own")
     assert (found["leaks"], found["play"]) == (["own_discs_after"], [])
 
     with pytest.warns(fliplab.LabWarning, match="own_discs_after"):
+        fliplab.dataset(config)
+
+
+def test_a_split_that_leaks_is_warned_of_once_also_from_the_cache(config):
+    config |= {"split": {"by": "row"}, "models": {"tree": {}}}
+    for _ in range(2):
+        with pytest.warns(fliplab.LabWarning, match="`split.by`") as caught:
+            run = fliplab.run(config, sweep={"models.tree.max_depth": [1, 2]})
+        assert [str(warning.message) for warning in caught] == run.warnings
+        assert [warning.filename for warning in caught] == [__file__]
+
+    with pytest.warns(fliplab.LabWarning, match="`split.by`"):
         fliplab.dataset(config)
 
 
