@@ -145,11 +145,15 @@ class Run:
 
     Attributes:
         results: A dict for each experiment, model and seed: the entries of `--json`.
+        comparisons: Paired tests between the models of an experiment, and of one model between
+            feature sets. Each has the `difference` of the test score of `model` in `experiment`
+            from that of `other_model` in `other_experiment`, its 95% interval from `low` to
+            `high`, a `p_value`, and a `verdict`, which is "above" if `model` is the better.
         winners: The `experiment` and `model` of each fit that beats the baseline, corrected over
             the whole report.
         warnings: What could mislead a reader of these results, such as a leak.
         failures: The fits that failed, and why. An exception in your own code is raised instead.
-        json: All of `--json`, with the means over seeds and the comparisons.
+        json: All of `--json`, with the means over seeds and the settings.
         report: The folder with `report.html` and the models.
     """
 
@@ -160,6 +164,7 @@ class Run:
         self._open_fit = open_fit
         self.json: dict[str, Any] = answer["json"]
         self.results: list[dict[str, Any]] = self.json["results"]
+        self.comparisons: list[dict[str, Any]] = self.json["comparisons"]
         self.winners: list[dict[str, str]] = self.json["winners"]
         self.warnings: list[str] = self.json["warnings"] + _leak_warnings(self.json["experiments"])
         self.failures: list[str] = self.json["failures"]

@@ -219,3 +219,12 @@ def test_a_run_draws_itself_with_names_as_text(config):
     assert "&lt;b&gt;own" in run._repr_html_()
     assert "<b>own" not in run._repr_html_()
     assert "report.html" in repr(run)
+
+
+def test_the_comparisons_say_whether_an_estimator_beats_a_built_in_model(config):
+    run = fliplab.run(config | {"models": {"logistic": {}}}, models={"own": DummyClassifier()})
+    (found,) = run.comparisons
+
+    assert (found["model"], found["other_model"], found["verdict"]) == ("own", "logistic", "below")
+    gap = entry(run, "own")["test"] - entry(run, "logistic")["test"]
+    assert found["difference"] == pytest.approx(gap)
