@@ -31,6 +31,9 @@ _METHODS = ("fit", "predict")
 # The margin of a class that was not among the training rows.
 _UNSEEN = -1e99
 
+# By how much a probability may exceed 1, as a sum of float32 does.
+_ROUNDING = 1e-5
+
 
 class Estimators:
     """Those of one run, and the models that it has saved."""
@@ -144,8 +147,15 @@ class Fitted:
             if self.scores == "number":
                 return self._asked("predict", rows)
             if self.scores == "probabilities":
-                return self._by_class(self._asked("predict_proba", rows, len(self.seen)), 0.0)
+                return self._by_class(self._probabilities(rows), 0.0)
             return self._by_class(self._margins(rows), _UNSEEN)
+
+    def _probabilities(self, rows: Floats) -> Floats:
+        # The lab refuses negative ones, but would scale these down unnoticed.
+        shares = self._asked("predict_proba", rows, len(self.seen))
+        for row in shares[(shares > 1 + _ROUNDING).any(axis=1)][:1]:
+            raise Refusal(f"the model gave {row.tolist()} as probabilities")
+        return shares
 
     def _margins(self, rows: Floats) -> Floats:
         # Some decision functions have a column for each pair of classes.

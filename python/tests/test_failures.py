@@ -84,7 +84,7 @@ def test_an_exception_comes_back_with_its_traceback_and_is_not_cached(config, ow
         assert traceback.extract_tb(caught.tb)[-1].name == "blunder"
 
 
-@pytest.mark.parametrize("answer", [[np.nan, 1], [0, 0], [-1, 2]])
+@pytest.mark.parametrize("answer", [[np.nan, 1], [0, 0], [-1, 2], [-0.5, 1], [1, 6]])
 def test_answers_that_are_no_probabilities_fail_the_fit(config, answer):
     class Odd(DummyClassifier):
         def predict_proba(self, rows):
