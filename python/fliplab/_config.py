@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,15 +33,21 @@ def request(
     sets: Mapping[str, Any] | None = None,
     sweeps: Mapping[str, Any] | None = None,
     only: str | Iterable[str] | None = None,
+    estimators: Collection[str] | None = (),
 ) -> Request:
-    is_table = isinstance(config, Mapping)
-    return Request(
-        experiment="experiment" if isinstance(config, Mapping) else os.fspath(config),
-        table=_plain(config, "the config") if is_table else None,
-        sets=[(key, _plain(value, key)) for key, value in named("set", sets).items()],
-        sweeps=[(key, _plain(value, key)) for key, value in named("sweep", sweeps).items()],
-        only=[only] if isinstance(only, str) else list(only or []),
-    )
+    """Only the parameters of the models named in `estimators` can be None; with None, of any."""
+
+    def changes(argument: str, given: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
+        pairs = named(argument, given).items()
+        return [(key, _plain(value, key, estimators)) for key, value in pairs]
+
+    if isinstance(config, Mapping):
+        experiment, table = "experiment", dict(changes("config", config))
+    else:
+        experiment, table = os.fspath(config), None
+
+    variants = [only] if isinstance(only, str) else list(only or [])
+    return Request(experiment, table, changes("set", sets), changes("sweep", sweeps), variants)
 
 
 def named(argument: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
@@ -52,21 +59,33 @@ def named(argument: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
     return given
 
 
-def _plain(value: Any, key: str) -> Any:
+def _plain(value: Any, key: str, estimators: Collection[str] | None) -> Any:
     """A copy in the types that TOML has."""
     match value:
-        case None:
+        case None if _is_parameter(key, estimators):
             return NONE
+        case None:
+            raise ValueError(
+                f"`{key}` cannot be None, as only a parameter of an estimator in `models=` can; "
+                "give a value, or leave the key out for its default"
+            )
         case np.generic() | np.ndarray():
-            return _plain(value.tolist(), key)
+            return _plain(value.tolist(), key, estimators)
         case os.PathLike():
             return os.fspath(value)
         case Mapping():
-            return {name: _plain(inner, name) for name, inner in named(key, value).items()}
+            pairs = named(key, value).items()
+            return {name: _plain(inner, f"{key}.{name}", estimators) for name, inner in pairs}
         case list() | tuple() | range():
-            return [_plain(item, key) for item in value]
+            return [_plain(item, key, estimators) for item in value]
         case float() if not math.isfinite(value):
             raise ValueError(f"`{key}` is {value}, which is not a finite number")
         case str() | int() | float():
             return value
     raise TypeError(f"`{key}` is {value!r}; a config holds texts, numbers, lists and dicts")
+
+
+def _is_parameter(key: str, estimators: Collection[str] | None) -> bool:
+    """Whether a dotted key lies under `models.NAME`, be that in a variant or in a sweep."""
+    names = ".+" if estimators is None else "|".join(map(re.escape, estimators))
+    return re.search(rf"""(^|\.)["']?models\.["']?({names})["']?\.""", key) is not None

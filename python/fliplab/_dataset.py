@@ -141,7 +141,7 @@ def dataset(
     Nothing is fitted. The arguments are those of `run`. It warns if the rows leak.
     """
     ensure_not_forked()
-    asked = replace(request(config, set, only=only), force=force)
+    asked = replace(request(config, set, only=only, estimators=None), force=force)
     asked.sets += [(table, False) for table in ("models", "play", "published")]
 
     def work(lab: _native.Lab) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def run(
     """
     estimators, features = Estimators(), dict(named("features", features))
     own = {name: estimators.add(name, model) for name, model in named("models", models).items()}
-    asked = replace(request(config, set, sweep, only), force=force, predictions=predictions)
+    asked = replace(request(config, set, sweep, only, own), force=force, predictions=predictions)
     folder = Path(dir).absolute()
 
     def carry_out(asked: Request, dir: FilePath) -> dict[str, Any]:

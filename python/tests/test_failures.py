@@ -187,3 +187,12 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 def test_a_parameter_that_cannot_be_tuned_says_why(config, estimator, key, words):
     with pytest.raises(fliplab.Error, match=words):
         fliplab.run(config, models={"own": estimator}, set={f"models.own.tune.{key}": [1, 2]})
+
+
+@pytest.mark.parametrize("key", ["models.tree.tune.max_depth", "variants.a.models.tree.max_depth"])
+def test_none_is_only_for_the_parameters_of_an_estimator(config, key):
+    with pytest.raises(ValueError, match=f"`{key}` cannot be None"):
+        fliplab.run(config, models={"own": LogisticRegression()}, set={key: [2, None]})
+
+    # The rows of a config do not depend on its models.
+    assert fliplab.dataset(config | {"models": {"own": {"tune": {"max_depth": [2, None]}}}})
