@@ -83,6 +83,11 @@ class Games:
         return len(self.moves)
 
     def __getitem__(self, number: int) -> _native.Board:
+        if not isinstance(number, int | np.integer):
+            raise TypeError(
+                f"`games[n]` takes the number of one game, not {number!r}; for several games, "
+                "index `games.moves`"
+            )
         return _native.Board(self.moves[number])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:

@@ -19,6 +19,11 @@ Player = str | OwnPlayer
 
 def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer] | None) -> None:
     for name, player in named("players", players).items():
+        if isinstance(player, str):
+            raise TypeError(
+                "`players` takes only a fliplab.Model or a function of a Board; write the text "
+                f"{player!r} in the config itself, in place of `{name}`"
+            )
         if lab.has_player(name):
             raise ValueError(f"`{name}` is a built-in player; give yours another name")
         _add(lab, name, _identity_of(player), player)

@@ -58,6 +58,12 @@ def run(
         threads: How many the lab uses; all cores by default.
         progress: Whether to show a bar; by default on a terminal and in a notebook.
     """
+    if models is not None and not isinstance(models, Mapping):
+        raise TypeError(
+            f'`models` adds estimators by name, as in {{"mine": estimator}}, not {models!r}; '
+            'to leave out a model of the config, pass set={"models.NAME": False}'
+        )
+
     estimators, features = Estimators(), dict(named("features", features))
     own = {name: estimators.add(name, model) for name, model in named("models", models).items()}
     asked = replace(request(config, set, sweep, only, own), force=force, predictions=predictions)
