@@ -93,7 +93,7 @@ class Estimators:
         elif saved["pickle"] is None:
             raise Refusal(f"this model could not be saved: {saved['failure']}")
         elif self._allow_pickle:
-            estimator = pickle.loads(base64.b64decode(saved["pickle"]))
+            estimator = _unpickled(base64.b64decode(saved["pickle"]))
         else:
             raise Refusal(
                 "this model is a pickle, and opening one can run any code; if you trust it, call "
@@ -163,7 +163,10 @@ class Fitted:
         if by_pair or not hasattr(self.estimator, "decision_function"):
             guesses = self._asked("predict", rows)
             for stranger in np.setdiff1d(guesses, self.seen):
-                raise ValueError(f"{self._name}.predict gave {stranger}, which is not a class")
+                raise ValueError(
+                    f"{self._name}.predict gave {stranger}, which is not a class; if it is a "
+                    f"regressor, declare it as `class {self._name}(RegressorMixin, BaseEstimator)`"
+                )
             return np.equal.outer(guesses, self.seen).astype(np.float64)
 
         if len(self.seen) == 2:
@@ -199,6 +202,16 @@ class Fitted:
 
         self.home.saved[saved["key"]] = self.estimator
         return saved
+
+
+def _unpickled(content: bytes) -> Any:
+    try:
+        return pickle.loads(content)
+    except (ImportError, AttributeError) as why:
+        raise Refusal(
+            f"this model needs code that is not here ({why}); install the packages that it was "
+            "fitted with, and put any module of your own on `sys.path`"
+        ) from why
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:

@@ -98,8 +98,11 @@ def run(
         with warnings.catch_warnings(action="ignore", category=LabWarning):
             again = carry_out(replace(asked, refits=[name], force=False), folder)
         if _scores(entry) not in map(_scores, again["json"]["results"]):
-            doubt = f"`{name}` was fitted again and came out differently, as it has dice of its own"
-            warn(f"{doubt}; seed it, or run with force=True")
+            warn(
+                f"`{name}` was fitted again and came out differently from its cached scores; it "
+                "may be random without a seed, or read a file or an environment variable that has "
+                "changed. Run with force=True for scores that match it"
+            )
         return open_model(file, estimators, features, allow_exec)
 
     answer = carry_out(asked, dir)

@@ -10,6 +10,7 @@ from pathlib import Path
 import fliplab
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -210,3 +211,13 @@ def test_an_argument_of_the_wrong_type_is_refused_with_a_way_out(call, words):
     Path("games.txt").write_text("f5d6c3\nf5f6e6\n")
     with pytest.raises(TypeError, match=words):
         call()
+
+
+def test_a_plain_regressor_on_classes_is_told_how_to_declare_itself(config):
+    with pytest.raises(ValueError, match=r"class Plain\(RegressorMixin, BaseEstimator\)"):
+        fliplab.run(config, models={"own": Plain()})
+
+    class Declared(Plain, RegressorMixin, BaseEstimator):
+        pass
+
+    assert fliplab.run(config, models={"own": Declared()}).results[1]["metric"] == "r2"

@@ -148,3 +148,15 @@ def test_pickling_a_run_or_a_model_names_the_way_to_keep_it(config):
     for thing in (run, run.model("majority")):
         with pytest.raises(TypeError, match=r"save\(path\)"):
             pickle.dumps(thing)
+
+
+def test_a_model_whose_module_is_missing_says_what_it_needs(config, script):
+    Path("gone.py").write_text(
+        "from sklearn.dummy import DummyClassifier\nclass Own(DummyClassifier): pass"
+    )
+    run = f"fliplab.run({config}, models={{'own': gone.Own()}})"
+    script(f"import fliplab, gone; {run}.model('own').save('own.json')")
+    Path("gone.py").unlink()
+
+    with pytest.raises(fliplab.Error, match="No module named 'gone'.*sys.path"):
+        fliplab.load_model("own.json", allow_pickle=True)
