@@ -10,7 +10,7 @@ from . import _native
 from ._config import FilePath
 from ._estimators import Estimators
 from ._features import Features
-from ._lab import in_lab
+from ._lab import in_lab, reworded
 
 
 class Model:
@@ -56,7 +56,8 @@ class Model:
 
     def best_moves(self, board: _native.Board) -> list[str]:
         """The moves that it likes best. In a game the seed picks among them."""
-        return self._native.best_moves(board)
+        with reworded():
+            return self._native.best_moves(board)
 
     def save(self, path: FilePath) -> None:
         """Writes the model, as it was fitted, to a file that `load_model` opens.
@@ -75,7 +76,10 @@ class Model:
         values = np.asarray(rows[self.columns] if hasattr(rows, "columns") else rows, np.float64)
         if values.ndim != 2:
             raise ValueError(f"the rows must be a table, and not of the shape {values.shape}")
-        return self._native.predict(values).reshape(len(values), max(1, len(self.classes)))
+
+        with reworded():
+            scores = self._native.predict(values)
+        return scores.reshape(len(values), max(1, len(self.classes)))
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
@@ -84,7 +88,8 @@ class Model:
         )
 
     def __repr__(self) -> str:
-        return f"<fliplab.Model {self.name!r} of the kind {self.kind!r}>"
+        learner = self.kind if self.estimator is None else type(self.estimator).__name__
+        return f"<fliplab.Model {self.name!r}: {learner}>"
 
 
 def load_model(

@@ -56,7 +56,7 @@ def test_an_error_has_the_message_of_the_command(command):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"rows": {"label": "margin"}}, "the label is a number"),
+        ({"rows": {"label": "margin"}}, "^this estimator .*the label is a number"),
         ({"models": {"own": {"c": 1}}}, "no parameter `c`; did you mean `C`.\n  in `models.own"),
         ({"models": {"own": {"tune": {"C": [1, -1]}}}}, r"'C' parameter.*\n.*own\.tune\.C\.1"),
         ({"games": {"cont": 1}}, "unknown key `cont`\n  in `games.cont`"),
@@ -221,3 +221,12 @@ def test_a_plain_regressor_on_classes_is_told_how_to_declare_itself(config):
         pass
 
     assert fliplab.run(config, models={"own": Declared()}).results[1]["metric"] == "r2"
+
+
+def test_an_estimator_is_not_called_python(config):
+    changes = {"rows.label": "move", "games.count": 20, "play": False}
+    model = fliplab.run(config, set=changes, models={"own": LogisticRegression()}).model("own")
+
+    assert repr(model) == "<fliplab.Model 'own': LogisticRegression>"
+    with pytest.raises(fliplab.Error, match="^this estimator needs more than a row"):
+        model.predict([[0, 0]])

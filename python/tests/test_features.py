@@ -74,8 +74,10 @@ def test_a_saved_model_plays_only_with_the_feature_that_it_was_trained_on(config
     assert score(mine=lambda own, opp: corners(own, opp)) == run.results[1]["play"][0]["score"]
     with pytest.raises(fliplab.Error, match="has changed"):
         score(mine=lambda own, opp: corners(opp, own))
-    with pytest.raises(fliplab.Error, match="unknown feature"):
+    with pytest.raises(fliplab.Error, match="unknown feature.*\n.*`features=`"):
         score()
+    with pytest.raises(fliplab.Error, match="unknown feature.*\n.*`features=`"):
+        fliplab.load_model(run.model("logistic").file).best_moves(fliplab.Board())
 
 
 def test_a_feature_that_no_model_sees_is_warned_of(config):
