@@ -3,17 +3,18 @@
 Start at `run`, which takes scikit-learn's estimators beside the built-in models.
 """
 
+from . import _native
 from ._analysis import analyse, solve
 from ._dataset import Dataset, Rows, dataset
 from ._features import Feature
 from ._games import Games, boards, read_games, selfplay
 from ._match import Match, match
 from ._model import Model, load_model
-from ._native import VERSION, Board, Error
+from ._native import Board, Error
 from ._progress import LabWarning
 from ._run import Run, run
 
-__version__ = VERSION
+__version__ = _native.VERSION
 
 __all__ = [
     "Board",

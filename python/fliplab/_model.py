@@ -40,19 +40,20 @@ class Model:
         self.classes = native.classes
         self.estimator = estimator
 
-    def predict(self, rows: ArrayLike) -> NDArray[Any]:
-        """The number of each row's class, or its quantity. `rows` are like `Dataset.X_test`.
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The number of each row's class, or its quantity. `X` is like `Dataset.X_test`.
 
-        A model that needs the game or compares its moves answers only with `best_moves`.
+        From a data frame it takes its `columns` by name. A model that needs the game or compares
+        its moves answers only with `best_moves`.
         """
-        scores = self._scores(rows)
+        scores = self._scores(X)
         return scores[:, 0] if self._native.scores == "number" else scores.argmax(axis=1)
 
-    def predict_proba(self, rows: ArrayLike) -> NDArray[np.float64]:
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """Each row's probability of each class."""
         if self._native.scores != "probabilities":
             raise TypeError(f"the model `{self.name}` gives no probabilities")
-        return self._scores(rows)
+        return self._scores(X)
 
     def best_moves(self, board: _native.Board) -> list[str]:
         """The moves that it likes best. In a game the seed picks among them."""
@@ -71,11 +72,11 @@ class Model:
             )
         Path(path).write_bytes(self._content)
 
-    def _scores(self, rows: Any) -> NDArray[np.float64]:
+    def _scores(self, X: Any) -> NDArray[np.float64]:
         # A frame may have more columns than these, in any order.
-        values = np.asarray(rows[self.columns] if hasattr(rows, "columns") else rows, np.float64)
+        values = np.asarray(X[self.columns] if hasattr(X, "columns") else X, np.float64)
         if values.ndim != 2:
-            raise ValueError(f"the rows must be a table, and not of the shape {values.shape}")
+            raise ValueError(f"`X` must be a table of rows, and not of the shape {values.shape}")
 
         with reworded():
             scores = self._native.predict(values)

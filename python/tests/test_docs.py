@@ -27,3 +27,7 @@ def test_the_notebook_runs_and_draws_its_runs_and_boards():
     assert {"text/html", "image/svg+xml"} <= {
         kind for own in outputs for kind in own.get("data", {})
     }
+
+
+def test_nothing_is_public_but_what_is_listed():
+    assert [name for name in dir(fliplab) if not name.startswith("_")] == fliplab.__all__

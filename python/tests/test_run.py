@@ -73,7 +73,7 @@ def test_a_regressor_has_the_error_and_the_games_of_the_built_in_one(config):
     run = fliplab.run(config, models={"own": Ridge()}, set={"models.ridge": {}})
     own, data = entry(run, "own"), fliplab.dataset(config)
 
-    guesses = run.model("own").predict(data.X_test)
+    guesses = run.model("own").predict(X=data.X_test)
     assert own["test"] == pytest.approx(mean_absolute_error(data.y_test, guesses))
     assert own["test"] == pytest.approx(entry(run, "ridge")["test"])
     assert own["play"] == entry(run, "ridge")["play"]
@@ -85,7 +85,7 @@ def test_classes_that_the_training_rows_lack_keep_their_places():
 
     shares = np.bincount(fliplab.dataset(config).y_train, minlength=64)
     assert shares[27] == 0
-    assert model.predict_proba([[0]])[0] == pytest.approx(shares / shares.sum())
+    assert model.predict_proba(X=[[0]])[0] == pytest.approx(shares / shares.sum())
 
 
 def test_any_object_with_fit_and_predict_will_do(config):
