@@ -1,5 +1,7 @@
 """What a player thinks of moves, and what perfect play gives."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from . import _native

@@ -1,5 +1,7 @@
 """An experiment's rows, to learn from in your own way."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -43,6 +45,9 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
+    def __repr__(self) -> str:
+        return f"<fliplab.Rows: {len(self):,} rows of {self.X.shape[1]} columns>"
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Dataset:
@@ -53,7 +58,8 @@ class Dataset:
     Attributes:
         columns: The names of the columns of `X`.
         label: The name of `y`.
-        classes: The names of its classes, by their number; none if it is a quantity.
+        classes: A text for each class, by its number: "0", "1" and so on, but the squares for the
+            label `square` and its own values for a table. Empty if the label is a quantity.
         leaks: What gives the answer away: a feature, or the key of the config that mends it.
     """
 
@@ -88,13 +94,13 @@ class Dataset:
     def groups_test(self) -> NDArray[np.uint32]:
         return self.test.groups
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         """All rows, with `game`, `turn`, `group` and `split` before the features and the label."""
         import pandas
 
         return pandas.DataFrame(self._table())
 
-    def to_polars(self) -> "polars.DataFrame":
+    def to_polars(self) -> polars.DataFrame:
         """All rows, with `game`, `turn`, `group` and `split` before the features and the label."""
         import polars
 

@@ -1,5 +1,7 @@
 """Features written in Python."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any

@@ -1,5 +1,7 @@
 """Many games as an array: from self-play or from files, and the boards that they go through."""
 
+from __future__ import annotations
+
 import math
 import os
 from collections.abc import Iterable
@@ -12,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._config import FilePath, request
 from ._lab import in_lab
+from ._native import Board
 from ._players import Player, spec_of
 
 
@@ -62,7 +65,7 @@ def boards(
 
     rows = np.atleast_2d(moves).astype(np.int8, copy=False)
     squares = in_lab(lambda lab: lab.boards(rows, (game, None, None), view))
-    return squares.reshape(moves.shape + _native.Board(game=game).to_numpy().shape)
+    return squares.reshape(moves.shape + Board(game=game).to_numpy().shape)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,13 +85,13 @@ class Games:
     def __len__(self) -> int:
         return len(self.moves)
 
-    def __getitem__(self, number: int) -> _native.Board:
+    def __getitem__(self, number: int) -> Board:
         if not isinstance(number, int | np.integer):
             raise TypeError(
                 f"`games[n]` takes the number of one game, not {number!r}; for several games, "
                 "index `games.moves`"
             )
-        return _native.Board(self.moves[number])
+        return Board(self.moves[number])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return self.moves.astype(dtype or np.int8, copy=bool(copy))

@@ -1,5 +1,7 @@
 """Matches."""
 
+from __future__ import annotations
+
 import operator
 from dataclasses import dataclass, fields
 from typing import Any
@@ -18,10 +20,12 @@ class Match:
     Attributes:
         score: Its share of the points, where a draw counts half.
         low, high: The ends of the score's 95% interval.
-        elo, elo_low, elo_high: The differences in rating that those imply; None for 0 and 1.
+        elo: The difference in rating that the score implies. A score of 0 or 1 counts as if one
+            game had been drawn.
+        elo_low, elo_high: The same for `low` and `high`; None where that end is 0 or 1.
         distinct: The games that differ, even under symmetry.
         repeatable: Whether the seed surely gives these games again. An outside engine or a function
-            may have dice of its own.
+            may be random in a way that the seed does not decide.
     """
 
     a: str

@@ -1,5 +1,7 @@
 """Fitted models."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,6 +13,7 @@ from ._config import FilePath
 from ._estimators import Estimators
 from ._features import Features
 from ._lab import in_lab, reworded
+from ._native import Board
 
 
 class Model:
@@ -19,14 +22,18 @@ class Model:
     Attributes:
         file: The file that it was opened from. To keep the model, use `save`.
         name: That of the file, without its ending.
-        kind: The learner that made it, such as "logistic" or "python".
+        kind: The built-in learner that made it, such as "logistic", or "python" for an estimator.
         columns: The names of the values in a row, in order.
-        classes: The names of the label's classes, by their number; none if it is a quantity.
-        estimator: For the kind "python", the fitted estimator itself. With `standardize` it expects
-            rows that have been scaled.
+        classes: A text for each class of the label, by its number, as in `Dataset.classes`.
+        estimator: The fitted estimator itself; None for a built-in model. With `standardize` it
+            expects rows that have been scaled.
     """
 
-    def __init__(
+    def __init__(self, *_: object) -> None:
+        """Not to be called: a model comes from `Run.model` or `load_model`."""
+        raise TypeError("a fliplab.Model comes from `Run.model` or `fliplab.load_model`")
+
+    def _set_up(
         self, native: _native.Model, file: Path, estimator: Any, unsaved: str | None
     ) -> None:
         self._native = native
@@ -55,7 +62,7 @@ class Model:
             raise TypeError(f"the model `{self.name}` gives no probabilities")
         return self._scores(X)
 
-    def best_moves(self, board: _native.Board) -> list[str]:
+    def best_moves(self, board: Board) -> list[str]:
         """The moves that it likes best. In a game the seed picks among them."""
         with reworded():
             return self._native.best_moves(board)
@@ -117,6 +124,8 @@ def open_model(
     native = in_lab(
         lambda lab: lab.model(file), estimators=estimators, features=features, allow_exec=allow_exec
     )
-    return Model(
-        native, file, *(estimators.last_opened if native.kind == "python" else (None, None))
-    )
+
+    estimator, unsaved = estimators.last_opened if native.kind == "python" else (None, None)
+    model = Model.__new__(Model)
+    model._set_up(native, file, estimator, unsaved)
+    return model

@@ -1,5 +1,7 @@
 """Runs an experiment."""
 
+from __future__ import annotations
+
 import json
 import re
 import warnings
@@ -39,7 +41,7 @@ def run(
     allow_exec: bool = False,
     threads: int | None = None,
     progress: bool | None = None,
-) -> "Run":
+) -> Run:
     """Makes the data, fits and plays the models, and writes the report, as `fliplab run` does.
 
     Args:
@@ -110,7 +112,10 @@ def run(
     for text in _leak_warnings(experiments):
         warn(text)
     _warn_of_unused(features, experiments)
-    return Run(answer, folder, open_fit)
+
+    found = Run.__new__(Run)
+    found._set_up(answer, folder, open_fit)
+    return found
 
 
 def _scores(entry: dict[str, Any]) -> list[Any]:
@@ -166,7 +171,11 @@ class Run:
         report: The folder with `report.html` and the models.
     """
 
-    def __init__(
+    def __init__(self, *_: object) -> None:
+        """Not to be called: a run comes from `fliplab.run`."""
+        raise TypeError("a fliplab.Run comes from `fliplab.run`")
+
+    def _set_up(
         self, answer: dict[str, Any], folder: Path, open_fit: Callable[[dict[str, Any]], Model]
     ) -> None:
         self._answer = answer
@@ -194,13 +203,13 @@ class Run:
             entries = [entry for entry in entries if wanted in (None, entry[key])]
         return self._open_fit(entries[0])
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         """A row for each of `results`, with the columns of `results.csv`."""
         import pandas
 
         return pandas.DataFrame(self._answer["columns"])
 
-    def to_polars(self) -> "polars.DataFrame":
+    def to_polars(self) -> polars.DataFrame:
         """A row for each of `results`, with the columns of `results.csv`."""
         import polars
 

@@ -1,3 +1,4 @@
+import pydoc
 import re
 from pathlib import Path
 
@@ -31,3 +32,13 @@ def test_the_notebook_runs_and_draws_its_runs_and_boards():
 
 def test_nothing_is_public_but_what_is_listed():
     assert [name for name in dir(fliplab) if not name.startswith("_")] == fliplab.__all__
+
+
+def test_the_help_shows_no_internals():
+    for name in fliplab.__all__:
+        text = pydoc.render_doc(getattr(fliplab, name), renderer=pydoc.plaintext)
+        assert not re.search("_SupportsArray|_native|open_fit", text), name
+
+    for made_by_the_lab in (fliplab.Model, fliplab.Run):
+        with pytest.raises(TypeError, match="comes from"):
+            made_by_the_lab("model.json")

@@ -195,6 +195,7 @@ def test_a_dataset_has_its_split_its_groups_and_its_boards(command):
         for column in frame.columns:
             assert list(frame[column]) == list(written[column])
     assert list(map(int.bit_count, data.train.boards[:, 0].tolist())) == list(data.X_train[:, 1])
+    assert repr(data.test) == f"<fliplab.Rows: {len(data.y_test):,} rows of 3 columns>"
     assert set(data.groups_train).isdisjoint(data.groups_test)
     assert len(list(GroupKFold(3).split(data.X_train, data.y_train, data.groups_train))) == 3
 
