@@ -13,6 +13,7 @@ fn of_model(entries: Vec<Value>, model: &str) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_published_trie_still_loses_and_the_improved_one_never_does() {
     let folder = Folder::new();
     assert!(lost_lines(&folder.run("tictactoe-trie --only published")[1]) > 0.0);

@@ -1,5 +1,5 @@
-//! The program and the library as their users meet them. Tests that need other people's data or
-//! programs are ignored by default.
+//! The program and the library as their users meet them. Tests that are slow, or need other
+//! people's data or programs, are ignored by default, and `.ci/run` runs them.
 
 mod advice;
 mod analysis;

@@ -22,6 +22,7 @@ fn capped(folder: &Folder, config: &str, cap: u64) -> Output {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "slow"]
 fn the_configs_that_release_0_1_aborted_on_run_or_are_refused_before_any_work() {
     for name in ["distinct", "files", "folds", "forest", "mlp", "play"] {
         let (folder, file) = (Folder::new(), format!("{name}.toml"));
@@ -41,6 +42,7 @@ fn the_configs_that_release_0_1_aborted_on_run_or_are_refused_before_any_work() 
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "slow"]
 fn the_least_address_space_that_passes_the_check_is_enough() {
     for keys in [
         "games.count = 2000\nsplit.folds = 3",

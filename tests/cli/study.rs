@@ -77,6 +77,7 @@ fn a_model_that_hardly_beats_a_guess_wins_most_games() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn on_pure_noise_false_alarms_and_intervals_have_their_stated_rates() {
     let entries = Folder::new().run(&format!(
         "{SMALL} --set games.keep=all --set games.full_board=false --seeds 200 --models \

@@ -226,6 +226,7 @@ fn a_trial_that_cannot_be_fitted_is_named_and_has_no_part_in_the_choice() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tuning_the_flip_study_finds_only_its_leak() {
     let results = Folder::new().json("run flip-study-tuned");
     assert_eq!(results["winners"], json!([]));

@@ -29,6 +29,7 @@ fn folds_find_nothing_in_a_balanced_table_of_noise() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn folds_find_nothing_in_self_play_either_way() {
     let fits = Folder::new().run(&format!(
         "{SMALL} --set games.keep=all --set games.count=40 --set split.folds=40 --seeds 60 \
