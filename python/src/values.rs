@@ -9,7 +9,8 @@ pyo3::create_exception!(
     fliplab,
     Error,
     PyException,
-    "Something that fliplab could not do. `kind` says what, such as \"UnknownName\"."
+    "Something that fliplab could not do. `kind` says what, such as \"UnknownName\".\n\
+     docs/python.md lists the kinds."
 );
 
 pyo3::create_exception!(
