@@ -1,5 +1,5 @@
-//! Every answer that release 0.1 gave is still given, unless it is listed as wrong.
-//! `tests/fixtures/release-0.1` has them.
+//! Every answer that a release gave is still given, unless it is listed as wrong. Each has a folder
+//! in `tests/fixtures`.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -14,15 +14,25 @@ const RECORDED_ITEMS: usize = 3;
 
 #[test]
 fn every_command_gives_what_release_0_1_gave() {
+    check("release-0.1", "format-1");
+}
+
+#[test]
+fn every_command_gives_what_release_0_2_gave() {
+    check("release-0.2", "format-2");
+}
+
+/// Runs the commands of a `release`, beside the files that it `stored`.
+fn check(release: &str, stored: &str) {
     let fixtures = Path::new(PROJECT).join("tests/fixtures");
-    let release = fixtures.join("release-0.1");
+    let release = fixtures.join(release);
     let recorder = std::env::var("FLIPLAB_RECORD").ok();
 
     let mut differences = Vec::new();
     for line in std::fs::read_to_string(release.join("commands.txt")).unwrap().lines() {
         let (name, arguments) = line.split_once(' ').unwrap();
         let folder = Folder::new();
-        folder.copy(&release.join("inputs"), "").copy(&fixtures.join("format-1"), "stored");
+        folder.copy(&release.join("inputs"), "").copy(&fixtures.join(stored), "stored");
 
         let file = release.join(format!("answers/{name}.json"));
         if let Some(old_program) = recorder.as_ref().filter(|_| !file.exists()) {

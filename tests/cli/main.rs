@@ -31,6 +31,7 @@ mod reports;
 mod rows;
 mod serve;
 mod solving;
+mod stored;
 mod study;
 mod tables;
 mod tuning;

@@ -1,4 +1,4 @@
-//! The project keeps its word: the docs, the sample report, and old files.
+//! The project keeps its word: the docs and the sample report.
 
 use std::path::{Path, PathBuf};
 
@@ -123,55 +123,4 @@ fn the_sample_report_is_current() {
             "{name} has changed: run scripts/sample-report"
         );
     }
-}
-
-/// Whether `found` is `expected`, but for any fields that were added.
-fn holds(found: &Value, expected: &Value) -> bool {
-    match (found, expected) {
-        (Value::Object(found), Value::Object(expected)) => expected
-            .iter()
-            .all(|(key, expected)| found.get(key).is_some_and(|found| holds(found, expected))),
-        (Value::Array(found), Value::Array(expected)) if found.len() == expected.len() => {
-            found.iter().zip(expected).all(|(found, expected)| holds(found, expected))
-        }
-        _ => found == expected,
-    }
-}
-
-#[test]
-fn what_format_1_stored_still_opens_and_means_the_same() {
-    let folder = Folder::new();
-    let fixture = format!("{PROJECT}/tests/fixtures/format-1");
-    let (file, text) = files("tests/fixtures/format-1/reports/*/results.json").remove(0);
-    assert!(folder.text(&format!("compare {file:?}")).contains("forest"));
-    let stored = fliplab::Results::open(&file).unwrap();
-
-    assert!(holds(&serde_json::to_value(&stored).unwrap(), &serde_json::from_str(&text).unwrap()));
-
-    let (manifest, _) = files("tests/fixtures/format-1/datasets/*/manifest.json").remove(0);
-    assert!(items(&folder.json(&format!("verify {manifest:?}"))["datasets"]).len() > 1);
-    for found in &stored.results {
-        let model = Path::new(&fixture).join(&found.model_file);
-        let scores = folder.json(&format!("evaluate {model:?} {manifest:?}"));
-        assert_near(
-            &scores[if scores["r2"].is_null() { "accuracy" } else { "r2" }],
-            found.train.unwrap(),
-            1e-9,
-            &found.model,
-        );
-        folder.text(&format!("match 'model:{}' random --games 2", model.display()));
-    }
-
-    // The kinds that format 1 had. A later learner has no file of that format.
-    for kind in "majority logistic tree forest knn linear ridge svc mlp sgd trie ga".split(' ') {
-        assert!(stored.results.iter().any(|found| found.model == kind), "no fixture of {kind}");
-    }
-
-    let newer = |text: &str| text.replacen("\"format\": 1", "\"format\": 2", 1);
-    folder
-        .write("results.json", newer(&text))
-        .fails("compare results.json", &["format 2, newer than"]);
-    folder
-        .write("manifest.json", newer(&std::fs::read_to_string(manifest).unwrap()))
-        .fails("verify manifest.json", &["format 2, newer than"]);
 }
