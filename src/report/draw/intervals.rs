@@ -59,14 +59,14 @@ impl Panel {
         let half = width_of(&caption) / 2.0;
 
         let has_published = self.rows.iter().any(|bar| bar.published.is_some());
-        let rings = if has_published { ", and rings published scores" } else { "" };
+        let crosses = if has_published { ", and × is the published score" } else { "" };
 
         let body = html! {
             g.faint {
                 line.reference x1=(x(reference)) x2=(x(reference)) y1="0" y2=(bottom + 2.0) {}
                 text x=(x(reference).max(half).min(WIDTH - half)) y=(bottom + 14.0)
                     text-anchor="middle" { (caption) }
-                text y=(bottom + ROW + 12.0) { "Bars are 95% intervals" (rings) "." }
+                text y=(bottom + ROW + 12.0) { "Bars are 95% intervals" (crosses) "." }
             }
             @for (nth, bar) in self.rows.iter().enumerate() {
                 @let y = ROW * (nth as f64 + 0.5);
@@ -76,7 +76,7 @@ impl Panel {
                     line.whisker x1=(x(bar.low)) x2=(x(bar.high)) y1=(y) y2=(y) {}
                     circle.dot cx=(x(bar.score)) cy=(y) r="3.5" {}
                     @if let Some(published) = bar.published {
-                        circle.ring cx=(x(published)) cy=(y) r="4.5" {}
+                        path.cross d={ "M" (x(published)) " " (y) "m-4-4l8 8m0-8l-8 8" } {}
                     }
                     text x=(WIDTH) y=(y + 3.5) text-anchor="end" {
                         (figure(bar.score, metric))
