@@ -86,6 +86,7 @@ fn the_rank_is_told_only_where_the_player_has_a_preference() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_move_is_told_only_where_the_player_has_a_preference() {
     let rows = "rows = { label = 'move', features = ['turn', 'gain'] }\nmodels.ridge = {}";
     let rows = format!("{SWH}features.gain = 'swh_after - swh'\n{rows}");

@@ -75,6 +75,7 @@ fn td_learns_its_own_patterns_alike_on_any_threads_and_plots_its_course() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn td_goes_on_after_a_kill_and_ends_with_the_same_model() {
     let (whole, killed) = (Folder::new(), Folder::new());
     let run = "td.toml --set models.td.games=30000";

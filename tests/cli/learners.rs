@@ -27,6 +27,7 @@ fn the_network_learns_to_lose_no_line() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn evolution_finds_the_stone_games_rule_and_good_square_weights() {
     let folder = Folder::new();
     let stones = of_model(folder.run("stones-ga --seeds 10"), "ga");

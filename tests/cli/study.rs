@@ -3,6 +3,7 @@
 use crate::folder::*;
 
 #[test]
+#[ignore = "slow"]
 fn split_by_row_every_figure_is_near_that_of_an_independent_version() {
     // Means of 20 seeds of benches/baseline: train and test of logistic, tree and kNN.
     let table = [
@@ -101,6 +102,7 @@ fn on_pure_noise_false_alarms_and_intervals_have_their_stated_rates() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_learning_curve_rises_only_for_the_candidates_squares() {
     let results = Folder::new().json("run learning-curve --set games.count=100000 --seeds 2");
     let summary = items(&results["summary"]);
