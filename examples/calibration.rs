@@ -1,24 +1,122 @@
-//! Counts false findings on pure noise, for each way to run an experiment.
-//! `cargo run --release --example calibration [WORD]` runs the lines that have that word.
+//! Counts false findings on pure noise, and true ones on a small planted effect, for each way to
+//! run an experiment. `cargo run --release --example calibration [WORD]` runs the lines that have
+//! that word.
 
 use std::path::Path;
 
-use fliplab::{Entry, Lab, Request, Result, Verdict};
+use fliplab::{Lab, Request, Result, Tournament};
 use rand_mt::Mt;
+use serde_json::{Value, json};
+use statrs::distribution::{ContinuousCDF, Normal};
 
-const SEEDS: u32 = 200;
-
-/// `top3` picks its rank uniformly, so no feature can tell it.
-const SELF_PLAY: &str = "
-    games = { black = 'top3', white = 'top3', count = 200 }
-    rows = { label = 'rank', side = 'white', features = ['turn', 'own_discs', 'opp_discs'] }";
+const RUNS: u32 = 200;
 
 const MODELS: &str = "models = { logistic = {}, tree = {}, knn = {} }";
 const DEPTHS: &str = "[1, 2, 3, 4, 5, 6, 8, 10, 12, 16]";
 const LEAVES: &str = "[1, 2, 5, 10, 20]";
 
-fn methods() -> Vec<(String, String)> {
-    let folds = |folds| (format!("{folds} folds"), format!("{MODELS}\nsplit.folds = {folds}"));
+/// Where the rows come from.
+#[derive(Clone, Copy)]
+enum Source {
+    /// 100 rows of noise, half of each class, each written so many times.
+    Table { copies: usize },
+    /// `top3` picks its rank uniformly, so no feature can tell it.
+    SelfPlay,
+    /// 200 rows of noise, whose label is lognormal.
+    Skewed { sigma: f64 },
+    /// 400 rows, in which the first column tells the class six times in ten.
+    PlantedTable,
+    /// In random games, the side with more moves wins a little more often.
+    PlantedSelfPlay,
+}
+
+impl Source {
+    /// Writes any table into `folder`, and returns the lines of a config that reads the rows.
+    fn config(self, folder: &Path, seed: u32) -> Result<String> {
+        let mut random = Mt::new(seed);
+        let mut uniform = move || (f64::from(random.next_u32()) + 0.5) / 2f64.powi(32);
+        let (rows, copies, target) = match self {
+            Self::Table { copies } => (100, copies, "class"),
+            Self::Skewed { .. } => (200, 1, "number"),
+            Self::PlantedTable => (400, 1, "class"),
+            Self::SelfPlay => {
+                return Ok("games = { black = 'top3', white = 'top3', count = 200 }
+                    rows = { label = 'rank', side = 'white', features = ['turn', 'own_discs', 'opp_discs'] }"
+                    .into());
+            }
+            Self::PlantedSelfPlay => {
+                return Ok("games.count = 1000
+                    rows = { label = 'outcome', features = ['own_mobility', 'opp_mobility'] }"
+                    .into());
+            }
+        };
+
+        let mut text = "a,b,c,y\n".to_owned();
+        for row in 0..rows {
+            let [a, b, c, luck] = [(); 4].map(|()| uniform());
+            let label = match self {
+                Self::Skewed { sigma } => (sigma * Normal::standard().inverse_cdf(luck)).exp(),
+                Self::PlantedTable => f64::from((a > 0.5) == (luck < 0.6)),
+                _ => f64::from(row % 2),
+            };
+            text += &format!("{a},{b},{c},{label}\n").repeat(copies);
+        }
+
+        let file = folder.join("rows.csv");
+        std::fs::write(&file, text)?;
+        Ok(format!(
+            "table.file = {file:?}
+             rows = {{ label = 'y', target = '{target}', features = ['a', 'b', 'c'] }}"
+        ))
+    }
+
+    /// The test score that an `entry` would have on endless rows of noise.
+    fn truth(self, entry: &Value) -> f64 {
+        let Self::Skewed { sigma } = self else {
+            return if matches!(self, Self::SelfPlay) { 1.0 / 3.0 } else { 1.0 / 2.0 };
+        };
+
+        // The mean distance of a lognormal label from a prediction that knows nothing of it.
+        let error = |pair: &Value| {
+            let guess = number(&pair[1]);
+            let z = guess.max(f64::MIN_POSITIVE).ln() / sigma;
+            let lead = |z: f64| 2.0 * Normal::standard().cdf(z) - 1.0;
+            guess * lead(z) - (sigma * sigma / 2.0).exp() * lead(z - sigma)
+        };
+        let predictions = items(&entry["predicted"]);
+        predictions.iter().map(error).sum::<f64>() / predictions.len() as f64
+    }
+}
+
+/// What a line of the table is about.
+#[derive(Clone, Copy)]
+enum Claim {
+    /// Each model's test score.
+    Score,
+    /// The difference of each two models.
+    Pair,
+    /// A model's score in its match.
+    Match,
+    /// That a planted effect is there.
+    Power,
+}
+
+struct Line {
+    name: String,
+    source: Source,
+    claim: Claim,
+    method: String,
+}
+
+fn lines() -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut add = |name: String, source, claim, method: &str| {
+        lines.push(Line { name, source, claim, method: method.to_owned() });
+    };
+
+    let folds = |folds: u32| (format!("{folds} folds"), format!("split.folds = {folds}"));
+    let seeds = |seeds: u32| (format!("{seeds} seeds"), format!("seeds = {seeds}"));
+    let holdout = || ("holdout".to_owned(), String::new());
     let sweep = format!(
         "models.tree = {{}}
          sweep.'models.tree.max_depth' = {DEPTHS}
@@ -27,86 +125,127 @@ fn methods() -> Vec<(String, String)> {
     let tuning =
         format!("models.tree.tune = {{ max_depth = {DEPTHS}, min_samples_leaf = {LEAVES} }}");
 
-    let mut methods = vec![("holdout".to_owned(), MODELS.to_owned())];
-    methods.extend([2, 5, 10, 100].map(folds));
-    methods.extend([("sweep of 50".to_owned(), sweep), ("tuning over 50".to_owned(), tuning)]);
-    methods
-}
-
-/// Writes 100 rows of uniform noise, half of each class, and returns the config that reads them.
-fn noise_table(folder: &Path, seed: u32) -> Result<String> {
-    let mut random = Mt::new(seed);
-    let mut text = "a,b,c,y\n".to_owned();
-    for row in 0..100 {
-        let [a, b, c] = [(); 3].map(|()| f64::from(random.next_u32()) / f64::from(u32::MAX));
-        text += &format!("{a},{b},{c},{}\n", row % 2);
+    for (name, source) in [("table", Source::Table { copies: 1 }), ("self-play", Source::SelfPlay)]
+    {
+        let splits = [holdout()].into_iter().chain([2, 5, 10, 100].map(folds));
+        for (split, keys) in splits.chain([2, 3, 5].map(seeds)) {
+            add(format!("{name}, {split}"), source, Claim::Score, &format!("{keys}\n{MODELS}"));
+        }
+        add(format!("{name}, sweep of 50"), source, Claim::Score, &sweep);
+        add(format!("{name}, tuning over 50"), source, Claim::Score, &tuning);
+        for (split, keys) in [holdout(), folds(5), seeds(2), seeds(3)] {
+            let method = format!("{keys}\n{MODELS}");
+            add(format!("{name}, pairs, {split}"), source, Claim::Pair, &method);
+        }
     }
 
-    let file = folder.join("noise.csv");
-    std::fs::write(&file, text)?;
-    Ok(format!("table.file = {file:?}\nrows = {{ label = 'y', features = ['a', 'b', 'c'] }}"))
+    add("table, copied rows".into(), Source::Table { copies: 2 }, Claim::Score, MODELS);
+    for sigma in [1.5, 2.0] {
+        let name = format!("table, skewed number, σ = {sigma}");
+        add(name, Source::Skewed { sigma }, Claim::Score, "models.ridge = {}");
+    }
+
+    let by_play = format!(
+        "models.tree.tune.max_depth = {DEPTHS}
+         tuning.by = 'play'
+         play = {{ opponents = ['top3'], games = 200 }}"
+    );
+    add("self-play, tuning by play".into(), Source::SelfPlay, Claim::Score, &by_play);
+    add("self-play, tuning by play, match".into(), Source::SelfPlay, Claim::Match, &by_play);
+
+    for (name, source) in [("table", Source::PlantedTable), ("self-play", Source::PlantedSelfPlay)]
+    {
+        for (split, keys) in [holdout(), folds(5), seeds(3)] {
+            let method = format!("{keys}\nmodels.logistic = {{}}");
+            add(format!("power, {name}, {split}"), source, Claim::Power, &method);
+        }
+    }
+    lines
 }
 
-/// A sweep has many experiments in each seed, and the other methods one.
+/// What one run has claimed. Each list has a yes or no for each chance to claim it.
 #[derive(Default)]
-struct Counts {
-    seeds_with_a_winner: u32,
-    experiments: u32,
-    with_an_above: u32,
-    with_a_below: u32,
-    /// Those of the models, without the baseline.
-    intervals: u32,
-    covering: u32,
+struct Claims {
+    winner: Vec<bool>,
+    below: Vec<bool>,
+    covered: Vec<bool>,
 }
 
-fn count(source: &str, method: &str) -> Result<Counts> {
-    let mut counts = Counts::default();
-    for seed in 1..=SEEDS {
+impl Line {
+    fn run(&self, run: u32) -> Result<Claims> {
         let folder = tempfile::tempdir()?;
-        let (rows, truth) = match source {
-            "table" => (noise_table(folder.path(), seed)?, 1.0 / 2.0),
-            _ => (SELF_PLAY.to_owned(), 1.0 / 3.0),
+        let (lab, rows) =
+            (Lab::new().in_dir(folder.path()), self.source.config(folder.path(), run)?);
+        // Runs of several seeds share none.
+        let config = format!("seed = {}\n{rows}\n{}", 10 * run, self.method);
+        let results = json!(lab.run(&Request::from_toml("calibration", config))?);
+        assert_eq!(results["failures"], json!([]));
+
+        let [entries, summary, pairs] =
+            ["results", "summary", "comparisons"].map(|list| items(&results[list]));
+        let covers = |of: &Value, [low, high]: [&str; 2], truth: f64| {
+            (number(&of[low])..=number(&of[high])).contains(&truth)
         };
-        let config = format!("seed = {seed}\n{rows}\n{method}");
-        let results = Lab::new().in_dir(folder.path()).run(&Request::from_toml("noise", config))?;
-        assert!(results.failures.is_empty(), "{:?}", results.failures);
 
-        counts.seeds_with_a_winner += u32::from(!results.winners.is_empty());
-        for fits in results.results.chunk_by(|a, b| a.experiment == b.experiment) {
-            let has = |verdict| fits.iter().any(|fit: &Entry| fit.verdict == Some(verdict));
-            counts.experiments += 1;
-            counts.with_an_above += u32::from(has(Verdict::Above));
-            counts.with_a_below += u32::from(has(Verdict::Below));
+        let mut claims = Claims::default();
+        claims.winner.push(match self.claim {
+            Claim::Pair => pairs.iter().any(|pair| pair["verdict"] != "chance"),
+            _ => results["winners"] != json!([]),
+        });
+        match self.claim {
+            Claim::Score => {
+                for fits in summary.chunk_by(|a, b| a["experiment"] == b["experiment"]) {
+                    claims.below.push(fits.iter().any(|fit| fit["verdict"] == "below"));
+                }
+                for (fit, entry) in summary.iter().zip(entries) {
+                    // A constant guess at classes has hardly any luck.
+                    if fit["model"] != "majority" || fit["metric"] == "mae" {
+                        let truth = self.source.truth(entry);
+                        claims.covered.push(covers(fit, ["test_low", "test_high"], truth));
+                    }
+                }
+            }
+            Claim::Pair => {
+                claims.covered.extend(pairs.iter().map(|pair| covers(pair, ["low", "high"], 0.0)));
+            }
+            Claim::Match => {
+                let model =
+                    folder.path().join(entries[1]["model_file"].as_str().unwrap_or_default());
+                let players = [format!("model:{}", model.display()), "top3".into()];
+                let long = lab.tournament(&Tournament::new(players).games(20_000))?;
+                let truth = long.matches[0].standing.score;
+                claims.covered.push(covers(&entries[1]["play"][0], ["low", "high"], truth));
+            }
+            Claim::Power => {}
         }
-
-        for fit in results.results.iter().filter(|fit| fit.model != "majority") {
-            counts.intervals += 1;
-            counts.covering += u32::from((fit.test_low..=fit.test_high).contains(&Some(truth)));
-        }
+        Ok(claims)
     }
-    Ok(counts)
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or(f64::NAN)
 }
 
 fn main() -> Result<()> {
     let wanted = std::env::args().nth(1).unwrap_or_default();
-    let percent = |part: u32, whole: u32| 100.0 * f64::from(part) / f64::from(whole);
+    for line in lines().iter().filter(|line| line.name.contains(&wanted)) {
+        let runs: Vec<Claims> = (1..=RUNS).map(|run| line.run(run)).collect::<Result<_>>()?;
+        let rate = |name: &str, of: fn(&Claims) -> &Vec<bool>| {
+            let all = Vec::from_iter(runs.iter().flat_map(of));
+            let percent = 100.0 * all.iter().filter(|yes| ***yes).count() as f64 / all.len() as f64;
+            (!all.is_empty()).then(|| format!("{name} {percent:.1}%"))
+        };
 
-    for source in ["table", "self-play"] {
-        for (name, method) in methods() {
-            let line = format!("{source}, {name}");
-            if !line.contains(&wanted) {
-                continue;
-            }
-
-            let counts = count(source, &method)?;
-            println!(
-                "{line:26} winner {:.1}%, above {:.1}%, below {:.1}%, covered {:.1}%",
-                percent(counts.seeds_with_a_winner, SEEDS),
-                percent(counts.with_an_above, counts.experiments),
-                percent(counts.with_a_below, counts.experiments),
-                percent(counts.covering, counts.intervals),
-            );
-        }
+        let rates = [
+            rate("winner", |run| &run.winner),
+            rate("below", |run| &run.below),
+            rate("covered", |run| &run.covered),
+        ];
+        println!("{:36} {}", line.name, Vec::from_iter(rates.into_iter().flatten()).join(", "));
     }
     Ok(())
 }
