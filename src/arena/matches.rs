@@ -13,7 +13,7 @@ use crate::player::{Choice, Player};
 use crate::progress::Progress;
 use crate::record::Record;
 use crate::rng::{self, Rng};
-use crate::stats::{self, Cluster, Estimate};
+use crate::stats::{self, Cluster, Estimate, Quantity};
 
 /// How each pair of games begins.
 #[derive(Clone)]
@@ -129,14 +129,13 @@ impl Match {
     /// `order` is that in which any listed openings were played.
     fn standing(&self, pairs: &[[Record; 2]], order: &[usize]) -> Standing {
         let signature = |game: &Record| game.signature(self.rules);
-        let (mut by_pair, mut by_game, mut clusters) = ([0; 5], [0; 3], Vec::new());
+        let (mut by_game, mut clusters) = ([0; 3], Vec::new());
         for (pair, [first, second]) in pairs.iter().enumerate() {
             // The half points of the first player, who is Black and then White.
             let as_black = (1 + first.result.unwrap_or(0).signum()) as usize;
             let as_white = (1 - second.result.unwrap_or(0).signum()) as usize;
             by_game[as_black] += 1;
             by_game[as_white] += 1;
-            by_pair[as_black + as_white] += 1;
 
             let unit = match &self.openings {
                 Openings::Listed(lines) => signature(&lines[order[pair % lines.len()]]),
@@ -147,17 +146,11 @@ impl Match {
             clusters.push(Cluster { unit, credit: (as_black + as_white) as f64 / 4.0, size: 1 });
         }
 
-        let by_opening = Estimate::of(&clusters);
+        let score = Estimate::of(&clusters, Quantity::Share);
         let is_listed = matches!(self.openings, Openings::Listed(_));
-        // Random openings that meet now and then are still independent draws.
-        let repeats = by_opening.units * if is_listed { 1 } else { 2 } < pairs.len();
-        let (low, high) = by_opening.share_interval().unwrap_or((0.0, 1.0));
-        let score =
-            if repeats { (by_opening.mean, low, high) } else { stats::match_score(by_pair) };
-
         let distinct: HashSet<u64> = pairs.as_flattened().iter().map(signature).collect();
         Standing {
-            openings: (repeats || is_listed).then_some(by_opening.units as u64),
+            openings: (is_listed || 2 * score.units < pairs.len()).then_some(score.units as u64),
             ..Standing::new(by_game, distinct.len() as u64, score)
         }
     }
@@ -194,11 +187,8 @@ fn play_pairs(
 }
 
 impl Standing {
-    fn new(
-        [losses, draws, wins]: [u64; 3],
-        distinct: u64,
-        (score, low, high): (f64, f64, f64),
-    ) -> Self {
+    fn new([losses, draws, wins]: [u64; 3], distinct: u64, estimate: Estimate) -> Self {
+        let (score, (low, high)) = (estimate.mean, estimate.interval().unwrap_or((0.0, 1.0)));
         let games = losses + draws + wins;
         let elo = stats::elo(stats::finite_score(score, games));
         let [elo_low, elo_high] =
@@ -224,27 +214,38 @@ impl Standing {
         rules == Rules::Othello && 2 * self.distinct < self.games
     }
 
+    /// The openings or pairs that its interval rests on.
+    fn units(&self) -> usize {
+        self.openings.unwrap_or(self.games / 2) as usize
+    }
+
+    /// The standard error of its score, or more. A stored match has only its interval.
+    fn error(&self) -> f64 {
+        (self.score - self.low).max(self.high - self.score) / 1.96
+    }
+
+    /// Whether it seems to be above a half only for being the best of so many `matches`.
+    pub(crate) fn may_be_lucky(&self, matches: usize) -> bool {
+        let lead = Estimate::of_share(self.score - 0.5, self.error(), self.units());
+        self.low > 0.5 && lead.p_value() * matches as f64 >= stats::ALPHA
+    }
+
     /// The mean of one or more matches, each of another seed's model.
     pub(crate) fn over_seeds(matches: &[&Self]) -> Self {
+        if let [only] = matches {
+            return (*only).clone();
+        }
+        let each = |of: fn(&Self) -> f64| Vec::from_iter(matches.iter().map(|own| of(own)));
         let total = |of: fn(&Self) -> u64| matches.iter().map(|standing| of(standing)).sum();
-        let scores = Vec::from_iter(matches.iter().map(|standing| standing.score));
-        let score = Estimate::over_seeds(&scores, 0.0);
 
-        // A few seeds can agree by luck, but their mean is never surer than their games together
-        // make it. Seeds that go through the same openings count as one match.
+        // Seeds that go through the same openings count as one match.
         let openings = matches.iter().filter_map(|standing| standing.openings).max();
         let independent = if openings.is_some() { 1 } else { matches.len() };
-        let pooled = |half_width: fn(&Self) -> f64| {
-            let squares =
-                Vec::from_iter(matches.iter().map(|standing| half_width(standing).powi(2)));
-            (stats::mean(&squares) / independent as f64).sqrt()
-        };
+        let variance = stats::mean(&each(|own| own.error().powi(2))) / independent as f64;
+        let pooled = Estimate::of_share(0.0, variance.sqrt(), independent * matches[0].units());
 
-        let (low, high) = score.interval().unwrap_or((score.mean, score.mean));
-        let low = low.min(score.mean - pooled(|of| of.score - of.low));
-        let high = high.max(score.mean + pooled(|of| of.high - of.score));
         let games = [total(|of| of.losses), total(|of| of.draws), total(|of| of.wins)];
-        let score = (score.mean, low.max(0.0), high.min(1.0));
+        let score = pooled.over_seeds(&each(|own| own.score));
         Self { openings, ..Self::new(games, total(|of| of.distinct), score) }
     }
 }
@@ -253,22 +254,26 @@ impl Standing {
 mod tests {
     use super::*;
 
+    fn standing(score: f64, (low, high): (f64, f64)) -> Standing {
+        let any = Standing::new([400, 0, 600], 1000, Estimate::of_share(score, 0.0, 500));
+        Standing { low, high, ..any }
+    }
+
     #[test]
     fn the_bounds_of_a_rating_are_those_of_its_score_however_few_the_games() {
-        let standing = Standing::new([0, 1, 3], 4, (0.875, 1.0 / 101.0, 1.0));
-        assert_eq!((standing.elo_low.map(f64::round), standing.elo_high), (Some(-800.0), None));
+        // Wilson's interval for 10 of 10 begins at 10 / 13.84, which is 166 Elo.
+        let sweep = Standing::new([0, 0, 20], 20, Estimate::of_share(1.0, 0.0, 10));
+        assert_eq!((sweep.elo_low.map(f64::round), sweep.elo_high), (Some(166.0), None));
     }
 
     #[test]
     fn the_mean_over_seeds_is_no_surer_than_its_games_or_its_seeds() {
         let reach = |scores: [f64; 4]| {
-            let matches = scores.map(|score| {
-                Standing::new([400, 0, 600], 1000, (score, score - 0.03, score + 0.03))
-            });
+            let matches = scores.map(|score| standing(score, (score - 0.03, score + 0.03)));
             let mean = Standing::over_seeds(&matches.each_ref());
             (mean.high - mean.low) / 2.0
         };
-        assert!((reach([0.6, 0.6, 0.6, 0.601]) - 0.03 / 2.0).abs() < 1e-9);
+        assert!((reach([0.6, 0.6, 0.6, 0.601]) - 0.03 / 2.0).abs() < 1e-4);
 
         // t(3) is 3.182, and the standard deviation 0.1155.
         assert!((reach([0.5, 0.5, 0.7, 0.7]) - 3.182 * 0.1155 / 2.0).abs() < 1e-4);

@@ -47,8 +47,6 @@ pub(super) struct Assessment {
     pub(super) fitted_by: Option<String>,
     pub(super) train: Score,
     pub(super) test: Score,
-    /// Of a baseline under folds: its test score when it knows only the other folds' labels.
-    pub(super) refitted: Option<Score>,
     pub(super) tuned: Option<Tuned>,
     pub(super) leaks: Vec<String>,
     /// Whether its table's rows seem to come from games, and are not grouped by them.
@@ -207,7 +205,6 @@ impl Job<'_> {
         let refits = has_folds && (needs.studies_data() || tuned.is_some());
         let Tested { tallies, importance, fitted_by } =
             self.test(prepared, |nth| if refits { refit(nth) } else { Ok(fitted.clone()) })?;
-        let refitted = (has_folds && self.nth == 0).then(|| self.test(prepared, refit).ok());
 
         let (cache, data) = (self.cache(), &prepared.data);
         let predictions = self.predictions.then(|| {
@@ -229,7 +226,6 @@ impl Job<'_> {
             fitted_by: if by_one_crate { fitted.by.clone() } else { Some(OURSELVES.to_owned()) },
             train: tallies.train.score(),
             test: tallies.test.score(),
-            refitted: refitted.flatten().map(|tested| tested.tallies.test.score()),
             tuned,
             leaks: prepared.leaks.clone(),
             has_loose_games: data.has_loose_games(),

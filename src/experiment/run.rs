@@ -156,13 +156,12 @@ fn run_job<'a>(
     Ok(Done { job, assessment, entry })
 }
 
-/// It has no verdict yet, as that depends on the other models.
+/// It has no interval and no verdict yet: `summary` gives those.
 fn entry(job: &Job, assessment: &Assessment, played: Played, report: &Path) -> Entry {
     let Job { experiment, environment, .. } = job;
     let Assessment { train, test, tuned, .. } = assessment;
     let (model_file, predictions_file) = job.files(report);
     let folder = |dataset: &Dataset| environment.relative(&dataset.folder);
-    let (test_low, test_high) = test.interval().unzip();
 
     Entry {
         experiment: experiment.point.name.clone(),
@@ -174,8 +173,8 @@ fn entry(job: &Job, assessment: &Assessment, played: Played, report: &Path) -> E
         metric: train.metric,
         train: train.value,
         test: test.value,
-        test_low,
-        test_high,
+        test_low: None,
+        test_high: None,
         rmse: test.rmse,
         r2: test.r2,
         train_rows: train.rows,

@@ -11,7 +11,7 @@ use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::{Catalog, Question};
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task};
 use crate::player::Context;
-use crate::score::{Leak, Varies};
+use crate::score::{Leak, Overlap};
 use crate::{disk, inputs, rng};
 
 /// One point of a study with one seed, checked and ready to run.
@@ -176,14 +176,15 @@ impl Experiment {
         self.task.leaks.iter().cloned().chain(others).collect()
     }
 
-    pub(super) fn varies(&self) -> Varies {
+    /// That within the mean of so many of its `seeds`.
+    pub(super) fn overlap(&self, seeds: usize) -> Overlap {
         let Config { games, split, .. } = self.config();
-        if games.as_ref().is_some_and(|games| games.files.is_empty()) {
-            Varies::Games
-        } else if split.seed.is_some() || split.folds.is_some() || !split.test_files.is_empty() {
-            Varies::Nothing
-        } else {
-            Varies::Split
+        let has_own_games = games.as_ref().is_some_and(|games| games.files.is_empty());
+        let has_one_split = seeds == 1 || split.seed.is_some() || !split.test_files.is_empty();
+        match split.folds {
+            Some(_) => Overlap::Folds,
+            None if has_own_games || has_one_split => Overlap::None,
+            None => Overlap::Seeds,
         }
     }
 }

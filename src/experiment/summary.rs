@@ -7,7 +7,7 @@ use super::job::{Assessment, Job};
 use super::results::{Comparison, Entry, Summary, Winner};
 use super::strength::Strength;
 use crate::arena::{Exact, Standing};
-use crate::score::{Judgement, Metric, Score, Scores, Verdict, against_baseline, judge};
+use crate::score::{Judgement, Metric, Scores, Verdict, against_baseline, judge};
 use crate::stats::Estimate;
 use crate::{disk, score, stats};
 
@@ -29,26 +29,19 @@ pub(super) struct Done<'a> {
 type Seeds<'a, 'b> = Vec<&'a Done<'b>>;
 
 fn scores<'a>(seeds: &[&'a Done]) -> Scores<'a> {
-    let varies = seeds[0].job.experiment.varies();
-    let with = |test: fn(&Assessment) -> Option<&Score>| {
-        let of_seed = |Done { entry, assessment, .. }: &'a Done| {
-            Some((entry.seed, &assessment.train, test(assessment)?))
-        };
-        seeds.iter().copied().filter_map(of_seed).collect::<Vec<_>>()
-    };
-
-    let refitted =
-        Scores { varies, seeds: with(|scores| scores.refitted.as_ref()), refitted: None };
-    let refitted = (refitted.seeds.len() == seeds.len()).then(|| Box::new(refitted));
-    Scores { varies, seeds: with(|scores| Some(&scores.test)), refitted }
+    let tests = seeds.iter().map(|done| (done.entry.seed, &done.assessment.test));
+    Scores { overlap: seeds[0].job.experiment.overlap(seeds.len()), seeds: tests.collect() }
 }
 
-/// Gives each entry its verdict. `done` are the models of one experiment and seed.
+/// Gives each entry its interval and its verdict. `done` are the models of one experiment and seed.
 pub(super) fn judge_entries(done: &mut [Done]) {
-    let judgements = against_baseline(&Vec::from_iter(done.iter().map(|done| scores(&[done]))));
-    for (Done { entry, .. }, judgement) in done.iter_mut().zip(judgements) {
+    let scores = Vec::from_iter(done.iter().map(|done| scores(&[done])));
+    let intervals = Vec::from_iter(scores.iter().map(Scores::interval));
+    let judged = against_baseline(&scores).into_iter().zip(intervals);
+    for (Done { entry, .. }, (judgement, interval)) in done.iter_mut().zip(judged) {
         let Judgement { verdict, p_value, detectable, .. } = judgement;
         (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
+        (entry.test_low, entry.test_high) = interval.unzip();
     }
 }
 
@@ -126,7 +119,7 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
     let comparison = |((&(a, b), lead), (verdict, p_value)): ((_, &Estimate), _)| {
         let [ours, theirs] = [a, b].map(|at: usize| &family[at][0].entry);
         let difference = lead.signed(ours.metric.sign());
-        let (low, high) = ours.metric.lead_interval(difference).unzip();
+        let (low, high) = difference.interval().unzip();
         Comparison {
             experiment: ours.experiment.clone(),
             model: ours.model.clone(),

@@ -10,7 +10,6 @@ use crate::feature::Skip;
 use crate::game::GameName;
 use crate::model::BASELINE;
 use crate::score::{Leak, Metric};
-use crate::stats;
 use crate::text::{count, plural};
 
 impl Results {
@@ -165,10 +164,7 @@ fn play(results: &Results) -> Option<String> {
     };
 
     let rivals = players().count();
-    let is_lucky = |Strength { standing, .. }: &Strength| {
-        stats::may_be_lucky(standing.score, standing.low, rivals)
-    };
-    let doubt = match top.play.iter().all(is_lucky) {
+    let doubt = match top.play.iter().all(|play| play.standing.may_be_lucky(rivals)) {
         true => format!(" As the best of {}, it may owe that to luck.", count(rivals)),
         false => String::new(),
     };

@@ -114,7 +114,7 @@ pub(super) fn doubts(results: &Results) -> impl Iterator<Item = String> {
     let unproven = Vec::from_iter(unproven.map(|own| own.fit));
 
     let of_verdicts = [lucky(results, &unproven), too_few_seeds(results, &unproven)];
-    of_verdicts.into_iter().chain([below(results), swept(results), folded(results)]).flatten()
+    of_verdicts.into_iter().chain([below(results), swept(results)]).flatten()
 }
 
 fn lucky(results: &Results, unproven: &[&Summary]) -> Option<String> {
@@ -156,14 +156,6 @@ fn swept(results: &Results) -> Option<String> {
     (points > 1 && leak_free(results).any(|fit| fit.test.is_some())).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \
          model's `tune` chooses its parameters without them."
-            .to_owned()
-    })
-}
-
-fn folded(results: &Results) -> Option<String> {
-    let has_folds = results.experiments.iter().any(|point| point.settings.split.folds.is_some());
-    (has_folds && tested(results).next().is_some()).then(|| {
-        "Folds share their training rows, so these intervals are too narrow: go by the verdicts."
             .to_owned()
     })
 }

@@ -54,8 +54,9 @@ pub(crate) fn importance(
             sample.score(&shuffled(&sample.batch, &span, &order), fitted, data, progress)?;
         if let Some((before, after)) = whole.value.zip(without.value) {
             let sign = whole.metric.sign();
-            let interval =
-                Estimate::difference(&whole.clusters, &without.clusters).signed(sign).interval();
+            let drop =
+                Estimate::difference(&whole.clusters, &without.clusters, whole.metric.quantity());
+            let interval = drop.signed(sign).interval();
             found.push(Importance { feature: span.name, drop: sign * (before - after), interval });
         }
     }

@@ -20,5 +20,5 @@ pub(crate) use predictions::write_predictions;
 pub use tally::Metric;
 pub(crate) use tally::{Score, Tally};
 pub use verdict::Verdict;
-pub(crate) use verdict::{Judgement, Scores, Varies, against_baseline, judge, winners};
+pub(crate) use verdict::{Judgement, Overlap, Scores, against_baseline, judge, winners};
 pub(crate) use walk::{Extent, Tallies, tally};

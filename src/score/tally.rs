@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mistakes::Gravest;
 use super::predictions::Prediction;
-use crate::stats::{Cluster, Estimate};
+use crate::stats::{Cluster, Estimate, Quantity};
 
 /// What a score measures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,18 +28,9 @@ impl Metric {
         if self == Self::Mae { -1.0 } else { 1.0 }
     }
 
-    /// The 95% interval of a score. R² has none.
-    pub(crate) fn interval(self, score: Estimate) -> Option<(f64, f64)> {
-        match self {
-            Self::Accuracy => score.share_interval(),
-            Self::Mae => score.interval().map(|(low, high)| (low.max(0.0), high)),
-            Self::R2 => None,
-        }
-    }
-
-    /// That of a difference of two scores.
-    pub(crate) fn lead_interval(self, lead: Estimate) -> Option<(f64, f64)> {
-        if self == Self::Accuracy { lead.lead_interval() } else { lead.interval() }
+    /// What its clusters hold. An R² has none, and so no interval.
+    pub(crate) fn quantity(self) -> Quantity {
+        if self == Self::Accuracy { Quantity::Share } else { Quantity::Error }
     }
 }
 
@@ -102,8 +93,9 @@ pub(crate) struct Score {
 }
 
 impl Score {
+    /// Its 95% interval, where none of its rows has been trained on.
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        self.metric.interval(Estimate::of(&self.clusters))
+        Estimate::of(&self.clusters, self.metric.quantity()).interval()
     }
 }
 

@@ -5,10 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::tally::{Metric, Score};
 use crate::stats::{self, ALPHA, Cluster, Estimate};
 
-/// Where classes are nearly tied, holding out a fold tips a model against that fold, in all folds
-/// at once. On noise its score then falls up to twice as far as the spread of the games suggests.
-const DOUBT_OF_A_DEFICIT: f64 = 2.0;
-
 /// How a score stands to the baseline's, or to another's, after Holm's correction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -22,24 +18,20 @@ pub enum Verdict {
     Below,
 }
 
-/// What differs between the seeds of an experiment, which decides what its unit of chance is.
+/// Whether the test rows of one fit are training rows of another, which goes into the same score.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Varies {
-    /// Each seed has games of its own.
-    Games,
-    /// The seeds split the same games differently.
-    Split,
-    /// They test the very same rows, and so say nothing about other rows.
-    Nothing,
+pub(crate) enum Overlap {
+    None,
+    /// Several seeds split the same rows differently.
+    Seeds,
+    Folds,
 }
 
-/// One model of one experiment, seed by seed.
+/// One model of one experiment.
 pub(crate) struct Scores<'a> {
-    pub(crate) varies: Varies,
-    /// Each seed, with its training and test scores.
-    pub(crate) seeds: Vec<(u64, &'a Score, &'a Score)>,
-    /// Of a baseline under folds: its scores when it is fitted anew in each, as the models are.
-    pub(crate) refitted: Option<Box<Self>>,
+    pub(crate) overlap: Overlap,
+    /// Each seed, with its test score.
+    pub(crate) seeds: Vec<(u64, &'a Score)>,
 }
 
 impl Scores<'_> {
@@ -49,58 +41,54 @@ impl Scores<'_> {
 
     /// Whether it has a test score with an error bar.
     pub(crate) fn is_testable(&self) -> bool {
-        self.metric() != Metric::R2 && self.seeds.iter().all(|(_, _, test)| test.value.is_some())
+        self.metric() != Metric::R2 && self.seeds.iter().all(|(_, test)| test.value.is_some())
     }
 
     /// The interval of its test score.
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        let tests = || self.seeds.iter().map(|&(_, _, test)| (test, None)).collect();
-        self.metric().interval(self.is_testable().then(|| self.estimate(tests()))?)
+        let score = self.is_testable().then(|| self.score())?;
+        self.widened(score, score).interval()
     }
 
     /// By how much its test score is better, over the seeds that both have.
     pub(crate) fn lead_over(&self, other: &Self) -> Estimate {
-        let paired = self.seeds.iter().filter_map(|&(seed, _, test)| {
-            let &(_, _, theirs) = other.seeds.iter().find(|(theirs, ..)| *theirs == seed)?;
-            Some((test, Some(theirs)))
-        });
-        self.estimate(paired.collect()).signed(self.metric().sign())
+        let lead = self.plain_lead_over(other);
+        self.widened(lead, lead)
     }
 
-    /// Under folds, a model that learns only how common the classes are falls below the baseline,
-    /// for what it is tested on is missing from its count. That much of a deficit is not held
-    /// against it, and the rest is [doubted](DOUBT_OF_A_DEFICIT).
+    /// Under folds the baseline is fitted once, on the rows that test it. That flatters it, so a
+    /// model that still leads is doubted only for its own refits.
     fn lead_over_baseline(&self, baseline: &Self) -> Estimate {
-        let lead = self.lead_over(baseline);
-        let Some(refitted) = baseline.refitted.as_ref().filter(|_| lead.mean < 0.0) else {
-            return lead;
-        };
-        let mut fair = self.lead_over(refitted);
-        fair.mean = fair.mean.min(0.0);
-        let weaker = if fair.p_value() > lead.p_value() { fair } else { lead };
-        weaker.doubted(DOUBT_OF_A_DEFICIT)
+        let lead = self.plain_lead_over(baseline);
+        let is_cleared = self.overlap == Overlap::Folds && lead.mean > 0.0;
+        self.widened(lead, if is_cleared { self.score() } else { lead })
     }
 
-    fn estimate(&self, pairs: Vec<(&Score, Option<&Score>)>) -> Estimate {
-        let ours: Vec<Cluster> = pairs.iter().flat_map(|(ours, _)| ours.clusters.clone()).collect();
-        let theirs = pairs.iter().filter_map(|(_, theirs)| *theirs);
-        let theirs: Vec<Cluster> = theirs.flat_map(|theirs| theirs.clusters.clone()).collect();
-        let pooled = Estimate::difference(&ours, &theirs);
-
-        let (_, train, test) = self.seeds[0];
-        let (overlap, repeat) = match self.varies {
-            Varies::Nothing => return pooled,
-            _ if pairs.len() <= 1 => return pooled,
-            Varies::Split => (test.rows as f64 / train.rows.max(1) as f64, false),
-            // Players with little chance of their own give every seed the same few games.
-            Varies::Games => (0.0, pooled.units < ours.len()),
-        };
-
-        let value = |score: &Score| score.value.unwrap_or_default();
-        let leads: Vec<f64> =
-            pairs.iter().map(|(ours, theirs)| value(ours) - theirs.map_or(0.0, value)).collect();
-        Estimate::over_seeds(&leads, overlap).resting_on(pooled, repeat)
+    fn widened(&self, estimate: Estimate, refitted: Estimate) -> Estimate {
+        if self.overlap == Overlap::None { estimate } else { estimate.sharing_rows(refitted) }
     }
+
+    fn score(&self) -> Estimate {
+        let tests = Vec::from_iter(self.seeds.iter().map(|&(_, test)| test));
+        let values = Vec::from_iter(tests.iter().filter_map(|test| test.value));
+        Estimate::of(&pooled(&tests), self.metric().quantity()).over_seeds(&values)
+    }
+
+    fn plain_lead_over(&self, other: &Self) -> Estimate {
+        let pair = |&(seed, ours): &(u64, _)| {
+            Some((ours, other.seeds.iter().find(|(theirs, _)| *theirs == seed)?.1))
+        };
+        let (ours, theirs): (Vec<&Score>, Vec<&Score>) = self.seeds.iter().filter_map(pair).unzip();
+        let leads = ours.iter().zip(&theirs).filter_map(|(a, b)| Some(a.value? - b.value?));
+
+        Estimate::difference(&pooled(&ours), &pooled(&theirs), self.metric().quantity())
+            .over_seeds(&Vec::from_iter(leads))
+            .signed(self.metric().sign())
+    }
+}
+
+fn pooled(scores: &[&Score]) -> Vec<Cluster> {
+    scores.iter().flat_map(|score| &score.clusters).copied().collect()
 }
 
 /// The verdicts on some differences that are read together, with their corrected p-values.
@@ -147,8 +135,7 @@ pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
     let leads =
         Vec::from_iter(tested.iter().map(|&model| models[model].lead_over_baseline(baseline)));
     for ((&model, lead), (verdict, p)) in tested.iter().zip(&leads).zip(judge(&leads)) {
-        let most = if baseline.metric() == Metric::Accuracy { 1.0 } else { f64::MAX };
-        let detectable = lead.detectable(tested.len()).map(|gain| gain.min(most));
+        let detectable = lead.detectable(tested.len());
         judgements[model] =
             Judgement { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(*lead) };
     }

@@ -186,11 +186,8 @@ fn the_history_says_what_changed_since_the_last_run_of_a_name_and_sorts_and_filt
 }
 
 #[test]
-fn a_run_says_that_folds_narrow_its_intervals_and_that_random_games_wrong_td() {
+fn a_run_says_that_random_games_wrong_td() {
     let folder = Folder::new();
-    let shown = folder.write("c.toml", OUTCOME).prose("run c.toml --set split.folds=3");
-    assert!(shown.contains("these intervals are too narrow"));
-
     let config =
         "games = { count = 1000, black = 'random', white = 'random' }\nmodels.td.games = 3000
         rows = { label = 'margin', features = ['patterns'], where = 'turn < 30' }";

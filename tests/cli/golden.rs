@@ -1,10 +1,10 @@
-//! Every answer that a release gave is still given, unless it is listed as wrong. Each has a folder
-//! in `tests/fixtures`.
+//! Every answer that a release gave is still given, or else the correction that is listed for it.
+//! Each release has a folder in `tests/fixtures`.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::folder::*;
 
@@ -28,7 +28,7 @@ fn check(release: &str, stored: &str) {
     let release = fixtures.join(release);
     let recorder = std::env::var("FLIPLAB_RECORD").ok();
 
-    let mut differences = Vec::new();
+    let (mut found, mut expected) = (json!({}), json!({}));
     for line in std::fs::read_to_string(release.join("commands.txt")).unwrap().lines() {
         let (name, arguments) = line.split_once(' ').unwrap();
         let folder = Folder::new();
@@ -41,18 +41,21 @@ fn check(release: &str, stored: &str) {
             continue;
         }
 
-        let expected = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-        compare(&answer(PROGRAM, arguments, &folder), &expected, name, 1e-6, &mut differences);
+        expected[name] = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        found[name] = answer(PROGRAM, arguments, &folder);
     }
 
     let corrected = std::fs::read_to_string(release.join("corrected.txt")).unwrap();
     for line in corrected.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        let places = glob::Pattern::new(&format!("{line} is *")).unwrap();
-        let before = differences.len();
-        differences.retain(|note| !places.matches(&note.replace('[', ".").replace(']', "")));
-        assert!(differences.len() < before, "nothing is corrected at {line}");
+        let (place, value) = line.split_once(" = ").unwrap();
+        let recorded = expected.pointer_mut(place).unwrap_or_else(|| panic!("there is no {place}"));
+        let wrong = std::mem::replace(recorded, serde_json::from_str(value).unwrap());
+        assert_ne!(*recorded, wrong, "nothing is corrected at {place}");
     }
-    assert!(differences.is_empty(), "{}", differences.join("\n"));
+
+    let mut differences = Vec::new();
+    compare(&found, &expected, "", 1e-6, &mut differences);
+    assert!(differences.is_empty(), "\n{}", differences.join("\n"));
 }
 
 /// What a program prints as JSON, less what depends on the folder or on the release.
@@ -91,7 +94,7 @@ fn compare(found: &Value, expected: &Value, place: &str, tolerance: f64, notes: 
             let is_logistic = expected.get("model").is_some_and(|model| model == "logistic");
             let tolerance = if is_logistic { 0.002 } else { tolerance };
             for (key, expected) in expected {
-                let place = format!("{place}.{key}");
+                let place = format!("{place}/{key}");
                 match found.get(key) {
                     Some(found) => compare(found, expected, &place, tolerance, notes),
                     None => notes.push(format!("{place} is missing")),
@@ -100,12 +103,12 @@ fn compare(found: &Value, expected: &Value, place: &str, tolerance: f64, notes: 
         }
         (Value::Array(found), Value::Array(expected)) if found.len() == expected.len() => {
             for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
-                compare(found, expected, &format!("{place}[{index}]"), tolerance, notes);
+                compare(found, expected, &format!("{place}/{index}"), tolerance, notes);
             }
         }
         (Value::Number(_), Value::Number(_))
             if (number(found) - number(expected)).abs() <= tolerance => {}
         _ if found == expected => {}
-        _ => notes.push(format!("{place} is {found}, and was {expected}")),
+        _ => notes.push(format!("{place} = {found}, and not {expected}")),
     }
 }

@@ -1,6 +1,7 @@
 //! Labels that are numbers: their scores, their learners, their teachers, and their play.
 
 use serde_json::Value;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::folder::*;
 use crate::tables;
@@ -67,13 +68,19 @@ fn the_baselines_error_and_its_interval_are_those_of_a_hand_calculation() {
         |of: fn(f64) -> f64| errors.iter().map(|row| of(row.1)).sum::<f64>() / errors.len() as f64;
     let mae = mean(|error| error);
     let games = errors.chunk_by(|a, b| a.0 == b.0);
-    let squares: f64 =
-        games.map(|game| game.iter().map(|row| row.1 - mae).sum::<f64>().powi(2)).sum();
+    let by_game = Vec::from_iter(games.map(|game| game.iter().map(|row| row.1 - mae).sum::<f64>()));
+    let [squares, cubes, fourths] =
+        [2, 3, 4].map(|power| by_game.iter().map(|sum| sum.powi(power)).sum::<f64>());
+    let error = (squares * 30.0 / 29.0).sqrt() / errors.len() as f64;
+    let freedom = (2.0 * squares * squares / fourths).min(29.0);
+    let t = StudentsT::new(0.0, 1.0, freedom).unwrap().inverse_cdf(0.975);
 
-    // Student's 97.5% point for 30 games.
-    let reach = 2.045_230 * (squares * 30.0 / 29.0).sqrt() / errors.len() as f64;
     assert_near(&baseline["test"], mae, 1e-9, "the error");
-    assert_near(&baseline["test_high"], mae + reach, 1e-5, "its interval");
+    assert_near(&baseline["test_low"], mae - t * error, 1e-5, "the short side of its interval");
+    // Hall's transformation takes the other end to Student's point.
+    let (skew, end) = (cubes / squares.powf(1.5), (mae - number(&baseline["test_high"])) / error);
+    let hall = end + skew * end * end / 3.0 + skew * skew * end.powi(3) / 27.0 + skew / 6.0;
+    assert!((hall + t).abs() < 1e-5 && end < -t, "{hall} at {end}, and {t}");
     assert_near(&baseline["rmse"], mean(|error| error * error).sqrt(), 1e-9, "the RMSE");
 }
 

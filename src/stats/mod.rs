@@ -1,0 +1,9 @@
+//! Intervals, tests and ratings.
+
+mod estimate;
+mod rating;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use estimate::{ALPHA, Cluster, Estimate, Quantity, holm, mean, surely_exceeds};
+pub(crate) use rating::{elo, finite_score, ratings};
