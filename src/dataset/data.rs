@@ -9,9 +9,10 @@ use super::matrix::Matrix;
 use super::positions::Positions;
 use super::rows::Rows;
 use crate::error::Result;
-use crate::feature::{Dropped, Question, Span, Target};
-use crate::game::{Diagram, Line};
+use crate::feature::{Adviser, Dropped, Question, Span, Target};
+use crate::game::{Diagram, Grid, Line, Rules};
 use crate::record::Record;
+use crate::text::same_name;
 
 /// Each row of a table, and each position, counts as a game.
 pub(crate) struct Data {
@@ -34,10 +35,11 @@ pub(super) enum Source {
 pub(super) struct Table {
     pub(super) columns: Vec<String>,
     pub(super) target: Target,
-    /// Whether it has no `group`, though its rows share the values of a column `game`.
-    pub(super) has_loose_games: bool,
+    pub(super) is_grouped: bool,
     /// Whether its label is a fact about a whole group or game, and not about one row.
     pub(super) labels_whole_games: bool,
+    /// If it has copies of rows, a number for each row that its copies share.
+    pub(super) copies: Option<Vec<u32>>,
 }
 
 pub(super) struct Games {
@@ -169,9 +171,61 @@ impl Data {
         }
     }
 
-    /// The games or positions that equal an earlier one under symmetry.
+    /// A number for each game that its copies share. A table without copies has none.
+    pub(super) fn copies(&self) -> Option<&[u32]> {
+        self.asked().map_or_else(|table| table.copies.as_deref(), |_| Some(&self.groups))
+    }
+
+    /// The games or positions that equal an earlier one under symmetry, or the copies of a row.
     pub(crate) fn duplicates(&self) -> usize {
-        if self.is_table() { 0 } else { self.len() - count_distinct(&self.groups) }
+        self.copies().map_or(0, |copies| self.len() - count_distinct(copies))
+    }
+
+    /// Whether a position, or a row of a table, has passed the filter and lacks no value.
+    pub(crate) fn has_row(&self, game: usize) -> bool {
+        let mut has_row = false;
+        let walked = self.walk([game], WHOLE_GAME, |_| {
+            has_row = true;
+            Ok(())
+        });
+        walked.is_ok() && has_row
+    }
+
+    /// Its boards, where nothing says which game each is from: those of a file of positions, or of a
+    /// table without groups that has a column for each square.
+    pub(crate) fn loose_positions(&self) -> Option<Vec<Diagram>> {
+        let table = match &self.source {
+            Source::Games(_) => return None,
+            Source::Positions(own) => return Some(own.all.iter().map(|at| at.diagram).collect()),
+            Source::Table(table) => Some(table).filter(|table| !table.is_grouped)?,
+        };
+
+        let column = |square| {
+            let name = Rules::Othello.move_name(square);
+            table.columns.iter().position(|column| same_name(column, &name))
+        };
+        let columns: Vec<usize> = Grid::OTHELLO.squares().map(column).collect::<Option<_>>()?;
+        let mut boards = Vec::new();
+        let walked = self.walk(0..self.len(), WHOLE_GAME, |example| {
+            let values = example.row(0).values;
+            let discs = |mark: f64| {
+                columns
+                    .iter()
+                    .rfold(0, |discs, &column| discs << 1 | u64::from(values[column] == mark))
+            };
+            boards.push(Diagram { own: discs(1.0), opp: discs(-1.0), side: None });
+            Ok(())
+        });
+        walked.ok().map(|_| boards)
+    }
+
+    /// The players that its features ask.
+    pub(crate) fn advisers(&self) -> &[Adviser] {
+        match &self.source {
+            Source::Table(_) => &[],
+            Source::Games(games) => &games.extractor.panel.advisers,
+            Source::Positions(positions) => &positions.panel.advisers,
+        }
     }
 
     pub(crate) fn is_table(&self) -> bool {
@@ -227,10 +281,6 @@ impl Data {
         &self.notices
     }
 
-    pub(crate) fn has_loose_games(&self) -> bool {
-        self.asked().is_err_and(|table| table.has_loose_games)
-    }
-
     pub(crate) fn labels_whole_games(&self) -> bool {
         self.asked().is_err_and(|table| table.labels_whole_games)
     }
@@ -265,8 +315,13 @@ mod tests {
             let target = Target::Class(Classes::counted(last_class + 1));
             let held = Rows::of_table(interner, cases, &target, Dropped::default());
             let columns = Classes::counted(width).names;
-            let table =
-                Table { columns, target, has_loose_games: false, labels_whole_games: false };
+            let table = Table {
+                columns,
+                target,
+                is_grouped: false,
+                labels_whole_games: false,
+                copies: None,
+            };
             Self::new(Source::Table(table), Some(held), (0..rows.len() as u32).collect())
         }
     }

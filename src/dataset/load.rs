@@ -118,8 +118,7 @@ impl PositionSource {
             self.panel.clone(),
             self.distinct,
         );
-        let mut notices = reader.skipped.warnings();
-        notices.extend(positions.warning().filter(|_| first_test_game.is_none()));
+        let notices = reader.skipped.warnings();
 
         let rows = self.with_rows.then(|| {
             let bytes = positions.all.len() as f64 * self.bytes_a_row();

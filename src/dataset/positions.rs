@@ -36,7 +36,7 @@ impl Inputs for PositionsSpec {
 pub(crate) struct Positions {
     pub(super) all: Vec<Scored>,
     pub(super) question: Arc<Question>,
-    panel: Panel,
+    pub(super) panel: Panel,
     /// With `distinct`, whether each is the same as an earlier one.
     repeats: Vec<bool>,
 }
@@ -116,18 +116,5 @@ impl Positions {
             }
         }
         Ok(dropped)
-    }
-
-    /// A warning, if many follow from the one before by a move. No split can see such games.
-    pub(super) fn warning(&self) -> Option<String> {
-        let filled = |own: &Scored| own.diagram.own | own.diagram.opp;
-        let follows = |pair: &&[Scored]| (filled(&pair[0]) ^ filled(&pair[1])).count_ones() == 1;
-
-        (5 * self.all.windows(2).filter(follows).count() > self.all.len()).then(|| {
-            "many positions are one move from the line before, so whole games may lie on both \
-             sides of the split, which flatters the scores; hold out other games with \
-             `split.test_files`"
-                .to_owned()
-        })
     }
 }

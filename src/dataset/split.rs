@@ -53,7 +53,7 @@ impl Default for SplitSpec {
 pub(crate) enum Role {
     Train,
     Test,
-    /// A training game that a held-out file has too, or a test game while the others are tuned on.
+    /// A copy of a test game or row, or a test game while the others are tuned on.
     Neither,
 }
 
@@ -116,15 +116,23 @@ impl Split {
         data.walk(games, WHOLE_GAME, visit).map(drop)
     }
 
-    /// Tests the games from `first` on, and trains on those before that no test game repeats.
-    fn from_game(first: usize, groups: &[u32]) -> Self {
-        let tested: HashSet<&u32> = groups[first..].iter().collect();
-        let role = |(game, group)| match game >= first {
-            true => Role::Test,
-            false if tested.contains(group) => Role::Neither,
-            false => Role::Train,
-        };
-        Self { roles: groups.iter().enumerate().map(role).collect(), firsts: None }
+    /// Tests the games from `first` on, and trains on those before.
+    fn from_game(first: usize, games: usize) -> Self {
+        let role = |game| if game < first { Role::Train } else { Role::Test };
+        Self { roles: (0..games).map(role).collect(), firsts: None }
+    }
+
+    /// Trains on no game of which a copy is tested. Games that share a number are `copies`.
+    fn without_copies(mut self, copies: Option<&[u32]>) -> Self {
+        let Some(copies) = copies else { return self };
+        let tested: HashSet<u32> = self.games(Role::Test).map(|game| copies[game]).collect();
+        for game in (0..copies.len()).filter(|&game| tested.contains(&copies[game])) {
+            let roles = self.roles_of(game);
+            if !self.roles[roles.clone()].contains(&Role::Test) {
+                self.roles[roles].fill(Role::Neither);
+            }
+        }
+        self
     }
 
     /// Splits its training games again, with each group kept together. Its test rows have no part
@@ -155,7 +163,7 @@ impl Split {
                 let trained = self.roles_of(game).filter(|&at| self.roles[at] == Role::Train);
                 trained.for_each(|at| roles[at] = role);
             }
-            Self { roles, firsts: self.firsts.clone() }
+            Self { roles, firsts: self.firsts.clone() }.without_copies(data.copies())
         };
         Ok(match holdout {
             Holdout::Folds(folds) => {
@@ -245,10 +253,10 @@ impl SplitSpec {
     pub(crate) fn splits(&self, data: &Data, seed: u64) -> Result<Vec<Split>> {
         let seed = self.seed.unwrap_or(rng::derive(seed, "split") as u32);
         if self.by == By::Row {
-            return Ok(vec![self.by_row(data, seed)?]);
+            return Ok(vec![self.by_row(data, seed)?.without_copies(data.copies())]);
         }
         if let Some(first) = data.first_test_game {
-            return Ok(vec![Split::from_game(first, data.groups())]);
+            return Ok(vec![Split::from_game(first, data.len()).without_copies(data.copies())]);
         }
 
         let holdout = self.folds.map_or(Holdout::Share(self.test), Holdout::Folds);
@@ -328,7 +336,7 @@ mod tests {
 
     #[test]
     fn a_copy_of_a_held_out_game_is_not_trained_on() {
-        let split = Split::from_game(2, &[0, 1, 1, 2]);
+        let split = Split::from_game(2, 4).without_copies(Some(&[0, 1, 1, 2]));
         assert_eq!(split.roles, [Role::Train, Role::Neither, Role::Test, Role::Test]);
     }
 }

@@ -18,7 +18,9 @@ use crate::dataset::Fold;
 use crate::error::{Result, ResultExt};
 use crate::feature::Dropped;
 use crate::model::{Exhibit, Fitted, ModelSpec, Needs, OURSELVES, Policy, Training};
-use crate::score::{Extent, Importance, Mistake, Score, Tallies, write_predictions};
+use crate::score::{
+    Extent, Importance, KnownShare, Mistake, Score, Tallies, Tally, write_predictions,
+};
 use crate::{disk, rng, score};
 
 const MODEL: &str = "model.json";
@@ -47,10 +49,11 @@ pub(super) struct Assessment {
     pub(super) fitted_by: Option<String>,
     pub(super) train: Score,
     pub(super) test: Score,
+    /// On the test positions that no training game has, where those are scored apart.
+    pub(super) unseen: Score,
     pub(super) tuned: Option<Tuned>,
     pub(super) leaks: Vec<String>,
-    /// Whether its table's rows seem to come from games, and are not grouped by them.
-    pub(super) has_loose_games: bool,
+    pub(super) known: Option<KnownShare>,
     pub(super) notices: Vec<String>,
     pub(super) importance: Vec<Importance>,
     pub(super) exhibits: Vec<Exhibit>,
@@ -82,6 +85,7 @@ pub(super) struct Job<'a> {
 #[derive(Default)]
 struct Tested {
     tallies: Tallies,
+    unseen: Tally,
     importance: Vec<Importance>,
     /// The crates that fitted the models of the folds.
     fitted_by: Vec<Option<String>>,
@@ -203,7 +207,7 @@ impl Job<'_> {
         // keeps that of all rows.
         let (has_folds, needs) = (!prepared.folds.is_empty(), self.spec.kind.needs);
         let refits = has_folds && (needs.studies_data() || tuned.is_some());
-        let Tested { tallies, importance, fitted_by } =
+        let Tested { tallies, unseen, importance, fitted_by } =
             self.test(prepared, |nth| if refits { refit(nth) } else { Ok(fitted.clone()) })?;
 
         let (cache, data) = (self.cache(), &prepared.data);
@@ -226,9 +230,10 @@ impl Job<'_> {
             fitted_by: if by_one_crate { fitted.by.clone() } else { Some(OURSELVES.to_owned()) },
             train: tallies.train.score(),
             test: tallies.test.score(),
+            unseen: unseen.score(),
             tuned,
             leaks: prepared.leaks.clone(),
-            has_loose_games: data.has_loose_games(),
+            known: prepared.known,
             notices: data.notices().to_vec(),
             importance,
             exhibits: by_round
@@ -273,6 +278,10 @@ impl Job<'_> {
             // Every fold drops the same decisions.
             tested.tallies.dropped = dropped;
             tested.fitted_by.push(model.by.clone());
+
+            if let Some(extent) = prepared.unseen.as_ref().map(Extent::Unseen) {
+                tested.unseen.merge(score::tally(&model, data, split, extent, progress)?.test);
+            }
         }
         Ok(tested)
     }

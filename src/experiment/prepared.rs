@@ -7,6 +7,7 @@ use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::Result;
 use crate::memory::Room;
 use crate::model::Task;
+use crate::score::{KnownShare, UnseenDecisions};
 
 pub(super) struct Prepared {
     pub(super) data: Data,
@@ -17,6 +18,9 @@ pub(super) struct Prepared {
     pub(super) folds: Vec<Split>,
     /// All that gives the answer away.
     pub(super) leaks: Vec<String>,
+    pub(super) known: Option<KnownShare>,
+    /// Where so many test positions are known that the others are scored apart.
+    pub(super) unseen: Option<UnseenDecisions>,
 }
 
 impl Prepared {
@@ -34,14 +38,17 @@ impl Prepared {
             room.ensure(bytes, &format!("the fits on {rows}"))?;
         }
 
-        let mut splits = experiment.config().split.splits(&data, experiment.seed)?;
+        let mut splits = experiment.splits(&data)?;
+        let leaks = experiment.leaks(&data, &splits, environment.progress)?;
+        let (unseen, known) = UnseenDecisions::find(&data, &splits, environment.progress)?.unzip();
+        let unseen = unseen.filter(|_| known.is_some_and(|share| share.is_notable()));
+
         let main = if splits.len() == 1 {
             splits.remove(0)
         } else {
             Split::whole(data.len(), Role::Train)
         };
 
-        let leaks = experiment.leaks(&data);
-        Ok(Self { data, task, main: Fold::new(main), folds: splits, leaks })
+        Ok(Self { data, task, main: Fold::new(main), folds: splits, leaks, known, unseen })
     }
 }

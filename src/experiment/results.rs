@@ -13,7 +13,7 @@ use crate::disk;
 use crate::error::Result;
 use crate::feature::Dropped;
 use crate::model::Exhibit;
-use crate::score::{Importance, Metric, Mistake, Verdict};
+use crate::score::{Importance, KnownShare, Metric, Mistake, Verdict};
 
 /// The results of one config. It serialises to the same JSON as `fliplab run --json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -127,6 +127,9 @@ pub struct Entry {
     pub test_low: Option<f64>,
     /// The high end.
     pub test_high: Option<f64>,
+    /// The score on the test positions that no training game has, where many are in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unseen: Option<Unseen>,
     /// For a number, the root of the mean squared error on the test rows.
     pub rmse: Option<f64>,
     /// For a number, the share of its variance that the model explains on the test rows.
@@ -173,6 +176,15 @@ pub struct Entry {
     /// Its most confident errors, from the gravest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) mistakes: Vec<Mistake>,
+}
+
+/// A score on some of the test decisions.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Unseen {
+    pub(crate) decisions: usize,
+    pub(crate) test: f64,
+    pub(crate) test_low: Option<f64>,
+    pub(crate) test_high: Option<f64>,
 }
 
 /// One model of one experiment, as the mean over its seeds.
@@ -234,8 +246,10 @@ pub(crate) struct Overview {
     pub(crate) played: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) positions: Option<usize>,
-    /// Games or positions that equal an earlier one under symmetry.
+    /// Games or positions that equal an earlier one under symmetry, or copies of a table's rows.
     pub(crate) duplicates: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) known_positions: Option<KnownShare>,
     pub(crate) skipped_games: usize,
     pub(crate) dropped: Dropped,
     pub(crate) regenerable: bool,

@@ -6,12 +6,13 @@ use super::environment::Environment;
 use super::source::Source;
 use super::strength::Opposition;
 use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
-use crate::dataset::{By, Data, Dataset, Extractor};
+use crate::dataset::{By, Data, Dataset, Extractor, Split};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::{Catalog, Question};
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task};
 use crate::player::Context;
-use crate::score::{Leak, Overlap};
+use crate::progress::Progress;
+use crate::score::{Overlap, find_leaks};
 use crate::{disk, inputs, rng};
 
 /// One point of a study with one seed, checked and ready to run.
@@ -168,12 +169,19 @@ impl Experiment {
         Ok(data)
     }
 
-    /// All that gives the answer away, once its `data` is known.
-    pub(crate) fn leaks(&self, data: &Data) -> Vec<String> {
-        let Config { games, split, .. } = self.config();
-        let others = Leak::all_in(data, &self.task, games.as_ref(), split);
-        let others = others.iter().map(|leak| leak.name().into());
-        self.task.leaks.iter().cloned().chain(others).collect()
+    /// The split of its `data`, or one for each fold.
+    pub(crate) fn splits(&self, data: &Data) -> Result<Vec<Split>> {
+        self.config().split.splits(data, self.seed)
+    }
+
+    /// All that gives the answer away.
+    pub(crate) fn leaks(
+        &self,
+        data: &Data,
+        splits: &[Split],
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
+        find_leaks(data, &self.task, self.config().games.as_ref(), splits, progress)
     }
 
     /// That within the mean of so many of its `seeds`.

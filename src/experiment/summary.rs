@@ -4,7 +4,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::job::{Assessment, Job};
-use super::results::{Comparison, Entry, Summary, Winner};
+use super::results::{Comparison, Entry, Summary, Unseen, Winner};
 use super::strength::Strength;
 use crate::arena::{Exact, Standing};
 use crate::score::{Judgement, Metric, Scores, Verdict, against_baseline, judge};
@@ -38,10 +38,16 @@ pub(super) fn judge_entries(done: &mut [Done]) {
     let scores = Vec::from_iter(done.iter().map(|done| scores(&[done])));
     let intervals = Vec::from_iter(scores.iter().map(Scores::interval));
     let judged = against_baseline(&scores).into_iter().zip(intervals);
-    for (Done { entry, .. }, (judgement, interval)) in done.iter_mut().zip(judged) {
+    for (Done { entry, job, assessment }, (judgement, interval)) in done.iter_mut().zip(judged) {
         let Judgement { verdict, p_value, detectable, .. } = judgement;
         (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
         (entry.test_low, entry.test_high) = interval.unzip();
+
+        let unseen = &assessment.unseen;
+        let scores =
+            Scores { overlap: job.experiment.overlap(1), seeds: vec![(entry.seed, unseen)] };
+        let ((test_low, test_high), decisions) = (scores.interval().unzip(), unseen.decisions);
+        entry.unseen = unseen.value.map(|test| Unseen { decisions, test, test_low, test_high });
     }
 }
 

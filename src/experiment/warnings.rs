@@ -35,14 +35,7 @@ pub(super) fn warnings(done: &[Done]) -> Vec<String> {
     warnings.into_iter().collect()
 }
 
-fn about_data(Done { job, assessment, .. }: &Done) -> Option<&'static str> {
-    if assessment.has_loose_games {
-        return Some(
-            "the table has a column `game` and no `group`, so one game's rows are on both sides of \
-             the split and count as independent; set `table.group = \"game\"`",
-        );
-    }
-
+fn about_data(Done { job, .. }: &Done) -> Option<&'static str> {
     let Source::Games(games) = &job.experiment.source else { return None };
     let question = &games.extractor.question;
     let reads_features = matches!(job.spec.kind.needs, Needs::Rows | Needs::Stream);

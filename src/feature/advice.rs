@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::decision::Decision;
+use super::label::Label;
 use super::measure::{Feature, Measure, Reads, Scope};
 use super::patterns::cells;
 use crate::error::Result;
@@ -59,6 +60,16 @@ struct Standing {
 }
 
 impl Advice {
+    /// Whether it would give a `label` away that came from its player. Under `rank` and `square`,
+    /// all that sees the move does so anyway.
+    pub(super) fn reveals(&self, label: Label) -> bool {
+        match label {
+            Label::Move => self.of != Aspect::Best,
+            Label::Value => matches!(self.of, Aspect::Best | Aspect::Value | Aspect::Buckets),
+            _ => false,
+        }
+    }
+
     pub(super) fn feature(&self, name: &str) -> Feature {
         let number = |reads, of: fn(&Self, &Decision) -> Option<f32>| {
             let own = self.clone();

@@ -123,6 +123,18 @@ impl<'a> Formula<'a> {
         }
     }
 
+    /// Whether it reads some `wanted` advice on this decision, and not only on earlier ones.
+    pub(super) fn takes(&self, wanted: &impl Fn(&Advice) -> bool) -> bool {
+        match &self.form {
+            Form::Advice(advice) => wanted(advice),
+            Form::Expression(expression, parts) => expression
+                .inputs()
+                .zip(parts)
+                .any(|(input, part)| input.lag == 0 && part.takes(wanted)),
+            _ => false,
+        }
+    }
+
     /// Its own name, and every name within it.
     pub(crate) fn names(&self) -> Vec<&str> {
         let parts = match &self.form {

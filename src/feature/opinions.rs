@@ -14,7 +14,7 @@ use crate::game::History;
 use crate::player::{Context, Player, PlayerSpec, Weighted};
 
 /// A value for each legal move, from the lowest move.
-pub(super) type Values = SmallVec<[f32; 16]>;
+pub(crate) type Values = SmallVec<[f32; 16]>;
 
 /// Those of every decision of a game, one after another.
 pub(crate) type GameValues = Box<[f32]>;
@@ -30,7 +30,7 @@ pub(crate) struct Adviser {
 
 impl Adviser {
     /// Its values at the end of `history`. A move that it does not know counts as even.
-    fn values(&self, history: History) -> Result<Values> {
+    pub(crate) fn values(&self, history: History) -> Result<Values> {
         let moves = self.player.opinion(history)?.moves;
         Ok(moves.iter().map(|judged| judged.value.unwrap_or_default() as f32).collect())
     }

@@ -10,7 +10,7 @@ use super::target::{Classes, Target, Ties};
 use crate::error::{Error, Result, ResultExt, bail, within};
 use crate::game::othello::Ranking;
 use crate::game::{Move, Moves, Position, Rules, Term};
-use crate::player::Context;
+use crate::player::{Context, PlayerSpec};
 
 pub(crate) const MOST_COLUMNS: usize = 2000;
 
@@ -166,8 +166,8 @@ impl Question {
         (are_all && self.rules == Rules::Othello).then(|| terms.concat())
     }
 
-    /// Whether the filter sees the move that the label names.
-    pub(crate) fn filters_by_answer(&self) -> bool {
+    /// Whether the label is a move, and the filter sees the move of the game.
+    pub(crate) fn filters_by_move(&self) -> bool {
         self.label.is_move() && self.filter.as_ref().is_some_and(|own| own.reads == Reads::Move)
     }
 
@@ -178,6 +178,17 @@ impl Question {
             .filter(|feature| feature.leaks(self.label))
             .map(|feature| feature.name.clone())
             .collect()
+    }
+
+    /// The features that would give the label away, if it came from that `player`.
+    pub(crate) fn features_revealing(&self, player: &PlayerSpec) -> Vec<String> {
+        let is_given = |name: &str| !self.definitions.contains_key(name);
+        let reveals = |name: &&String| {
+            Formula::resolve(name, &self.definitions, &is_given).is_ok_and(|formula| {
+                formula.takes(&|advice| advice.player == *player && advice.reveals(self.label))
+            })
+        };
+        self.features.iter().map(|feature| &feature.name).filter(reveals).cloned().collect()
     }
 
     /// The moves that an answer can name.

@@ -76,11 +76,14 @@ impl Grid {
         squares
     }
 
-    /// The least of a board's eight images, which stands for them all.
+    /// A board, turned and mirrored in all eight ways.
+    pub(crate) fn images(self, own: u64, opp: u64) -> [(u64, u64); 8] {
+        std::array::from_fn(|symmetry| (self.turn_all(own, symmetry), self.turn_all(opp, symmetry)))
+    }
+
+    /// The least of those, which stands for them all.
     pub(crate) fn canonical(self, own: u64, opp: u64) -> (u64, u64) {
-        (1..8)
-            .map(|symmetry| (self.turn_all(own, symmetry), self.turn_all(opp, symmetry)))
-            .fold((own, opp), Ord::min)
+        self.images(own, opp).into_iter().fold((own, opp), Ord::min)
     }
 
     /// The class of a square under symmetry. On Othello's board the ten classes are numbered in

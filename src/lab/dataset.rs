@@ -111,7 +111,7 @@ impl Lab {
             columns: data.columns(),
             label: experiment.task.rows.label.name().to_owned(),
             classes: data.target().class_names(),
-            leaks: experiment.leaks(&data),
+            leaks: experiment.leaks(&data, &splits, &self.progress)?,
             path: experiment.dataset().map(|dataset| self.environment().relative(&dataset.folder)),
             train: Rows::of(&data, &splits[0], Role::Train)?,
             test: Rows::of(&data, &splits[0], Role::Test)?,
@@ -130,7 +130,7 @@ impl Lab {
         let data = experiment.load(self.environment())?;
         data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
 
-        let splits = experiment.config().split.splits(&data, experiment.seed)?;
+        let splits = experiment.splits(&data)?;
         Ok((experiment, data, splits))
     }
 }

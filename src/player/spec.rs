@@ -156,6 +156,11 @@ impl PlayerSpec {
         self.epsilon > 0.0 || matches!(self.kind, Kind::Random {} | Kind::Top { n: 2.. })
     }
 
+    /// Whether the two are written alike, but for their `epsilon`.
+    pub(crate) fn thinks_as(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+
     /// Whether it is an outside engine, whose games no seed can repeat.
     pub(crate) fn is_engine(&self) -> bool {
         matches!(self.kind, Kind::Gtp { .. } | Kind::Nboard { .. })

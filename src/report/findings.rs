@@ -3,13 +3,14 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::headline::{answers, doubts};
-use super::numbers::{range, rating, share};
+use super::numbers::{interval, metric_name, range, rating, score, share};
+use super::ranking::ranked;
 use super::views::{best, list, quoted};
-use crate::experiment::{Overview, Results, Strength};
-use crate::feature::Skip;
+use crate::experiment::{Entry, Overview, Results, Strength};
+use crate::feature::{Label, Skip};
 use crate::game::GameName;
 use crate::model::BASELINE;
-use crate::score::{Leak, Metric};
+use crate::score::{KnownShare, Leak, Metric};
 use crate::text::{count, plural};
 
 impl Results {
@@ -25,6 +26,7 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
     sentences.extend(play(results));
     sentences.extend(doubts(results));
     sentences.extend(leaks(results));
+    sentences.extend(known_positions(results));
     sentences.extend(overfitting(results));
     sentences.extend(refusals(results));
     sentences.extend(outside_engine(results));
@@ -45,29 +47,76 @@ pub(super) fn warnings(results: &Results) -> impl Iterator<Item = String> {
     results.warnings.iter().map(|warning| format!("Warning: {warning}."))
 }
 
-/// A sentence for each kind of leak, of which the features are one.
+/// Why an experiment leaks.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Cause {
+    Setting(Leak),
+    FeatureSeesMove,
+    FeatureAsksTeacher,
+}
+
+/// A sentence for each cause.
 fn leaks(results: &Results) -> Vec<String> {
-    let mut kinds = IndexMap::<Option<Leak>, (IndexSet<&String>, IndexSet<&String>)>::new();
-    for Overview { name, leaks, .. } in &results.experiments {
+    let mut causes = IndexMap::<Cause, (IndexSet<&String>, IndexSet<&String>)>::new();
+    for Overview { name, leaks, settings, .. } in &results.experiments {
+        let label = &settings.rows.label;
+        let may_see_move = label.is(Label::Move) || label.is(Label::Value);
+        let of_feature =
+            if may_see_move { Cause::FeatureAsksTeacher } else { Cause::FeatureSeesMove };
         for leak in leaks {
-            let (experiments, names) = kinds.entry(Leak::named(leak)).or_default();
+            let cause = Leak::named(leak).map_or(of_feature, Cause::Setting);
+            let (experiments, names) = causes.entry(cause).or_default();
             experiments.insert(name);
             names.insert(leak);
         }
     }
 
-    let sentence = |(kind, (experiments, names)): (Option<Leak>, (IndexSet<_>, IndexSet<_>))| {
-        let (cause, more) = match kind {
-            Some(leak) => (leak.cause().to_owned(), leak.remedy()),
-            None => {
-                let names = list(&Vec::from_iter(names), quoted);
+    let sentence = |(cause, (experiments, names)): (Cause, (IndexSet<_>, IndexSet<_>))| {
+        let names = list(&Vec::from_iter(names), quoted);
+        let (cause, more) = match cause {
+            Cause::Setting(leak) => (leak.cause().to_owned(), leak.remedy()),
+            Cause::FeatureSeesMove => {
                 (format!("the move itself shows in {names}"), "Those models cannot play.")
             }
+            Cause::FeatureAsksTeacher => (
+                format!("the player who gives the label is also asked by {names}"),
+                "Ask another player, or the same at another depth.",
+            ),
         };
         let experiments = list(&Vec::from_iter(experiments), quoted);
         format!("Leak in {experiments}: {cause}, so do not trust those scores. {more}")
     };
-    kinds.into_iter().map(sentence).collect()
+    causes.into_iter().map(sentence).collect()
+}
+
+/// How the leading fit does without the positions that it has been trained on, if those are many.
+fn known_positions(results: &Results) -> Option<String> {
+    let fit = ranked(results).first()?.fit;
+    let known =
+        results.experiment(&fit.experiment)?.known_positions.filter(KnownShare::is_notable)?;
+    let overlap = format!(
+        "{} of {} test games pass through positions of the training games, which make {}% of their \
+         decisions.",
+        count(known.games),
+        count(known.test_games),
+        (100.0 * known.decisions as f64 / known.test_decisions as f64).round()
+    );
+
+    let on_unseen = |model: &str| {
+        let is_own = |entry: &&Entry| entry.experiment == fit.experiment && entry.model == model;
+        results.results.iter().find(is_own)?.unseen
+    };
+    let Some((own, baseline)) = on_unseen(&fit.model).zip(on_unseen(BASELINE)) else {
+        return Some(overlap);
+    };
+    Some(format!(
+        "{overlap} On the unseen positions {} has a test {} of {} ({}), against a baseline of {}.",
+        results.name_of(fit),
+        metric_name(fit.metric),
+        score(Some(own.test), fit.metric),
+        interval(own.test_low, own.test_high, fit.metric),
+        score(Some(baseline.test), fit.metric)
+    ))
 }
 
 fn overfitting(results: &Results) -> Option<String> {
@@ -120,6 +169,11 @@ fn about_data(experiment: &Overview) -> Vec<String> {
             sentences.push(format!("Only {distinct} of the {} games differ.", count(games)));
         }
         _ => {}
+    }
+    if settings.table.is_some() && *duplicates > 0 {
+        let copies = plural(*duplicates, "row");
+        sentences
+            .push(format!("Copies in the table: {copies}. No copy of a test row is trained on."));
     }
     if let Some(rounds) = &settings.rounds {
         let rounds = plural(rounds.count, "round");

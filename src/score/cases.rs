@@ -1,6 +1,6 @@
 //! A model's scores for the distinct rows of some games. Each is scored once, and many at a time.
 
-use crate::dataset::{Data, Matrix, Role, Split, WHOLE_GAME};
+use crate::dataset::{Data, Example, Matrix, WHOLE_GAME};
 use crate::error::Result;
 use crate::model::Fitted;
 use crate::progress::Progress;
@@ -34,17 +34,16 @@ impl<'a> CaseScorer<'a> {
         self.data.len().div_ceil(shares.max(1))
     }
 
-    /// For the rows of these `games`; with a split, only for those that it `tests`.
+    /// For the rows of those decisions of some `games` that are `asked` about.
     pub(super) fn score(
         &self,
         games: &[usize],
-        tests: Option<&Split>,
+        asked: impl Fn(&Example) -> bool,
         progress: &Progress,
     ) -> Result<CaseScores> {
-        let is_all = tests.is_none() && games.len() == self.data.len();
-        let mut is_wanted = vec![is_all; self.cases.len()];
-        self.data.walk(games.iter().copied().filter(|_| !is_all), WHOLE_GAME, |example| {
-            if tests.is_none_or(|split| split.role(example.game, example.nth) == Role::Test) {
+        let mut is_wanted = vec![false; self.cases.len()];
+        self.data.walk(games.iter().copied(), WHOLE_GAME, |example| {
+            if asked(example) {
                 example.cases().iter().for_each(|&case| is_wanted[case as usize] = true);
             }
             Ok(())

@@ -1,10 +1,14 @@
-//! The ways in which the games or the split give an answer away. A feature that does is known from
-//! its definition. In `leaks` that stands by its name, and each of these by the key to change.
+//! The ways in which an experiment gives its answer away. In `leaks` a feature that does stands by
+//! its name, and any other cause by the key to change.
 
+use super::giveaway::{features_of_the_teacher, filter_sees_the_label};
+use super::kin::games_straddle;
 use crate::arena::Keep;
-use crate::dataset::{By, Data, GamesSpec, Sides, SplitSpec};
-use crate::feature::{FILTER, Label, Question};
+use crate::dataset::{Data, GamesSpec, Role, Sides, Split};
+use crate::error::Result;
+use crate::feature::{FILTER, Label};
 use crate::model::Task;
+use crate::progress::Progress;
 use crate::stats;
 
 /// Among equal players, the colour that wins more takes at most this share of the decisive games.
@@ -14,15 +18,17 @@ const FAIR_SHARE: f64 = 0.55;
 pub(crate) enum Leak {
     SplitByRow,
     Ungrouped,
+    LoosePositions,
     OneColourKept,
     OneColourWins,
     FilteredByMove,
 }
 
 impl Leak {
-    const ALL: [Self; 5] = [
+    const ALL: [Self; 6] = [
         Self::SplitByRow,
         Self::Ungrouped,
+        Self::LoosePositions,
         Self::OneColourKept,
         Self::OneColourWins,
         Self::FilteredByMove,
@@ -36,6 +42,7 @@ impl Leak {
         match self {
             Self::SplitByRow => "split.by",
             Self::Ungrouped => "table.group",
+            Self::LoosePositions => "split.test_files",
             Self::OneColourKept => "games.keep",
             Self::OneColourWins => "rows.side",
             Self::FilteredByMove => FILTER,
@@ -44,7 +51,10 @@ impl Leak {
 
     pub(crate) fn cause(self) -> &'static str {
         match self {
-            Self::SplitByRow | Self::Ungrouped => {
+            Self::Ungrouped | Self::LoosePositions => {
+                "positions of one game, whose labels are much alike, are on both sides of the split"
+            }
+            Self::SplitByRow => {
                 "the label belongs to a whole game, whose rows are on both sides of the split"
             }
             Self::FilteredByMove => "the decisions are chosen by the move that is to be predicted",
@@ -63,37 +73,43 @@ impl Leak {
             Self::SplitByRow => "Split by game.",
             Self::FilteredByMove => "Filter by the position or the history.",
             Self::Ungrouped => "Set table.group to the column of games.",
+            Self::LoosePositions => "Hold out a file of other games with split.test_files.",
             Self::OneColourKept => "Keep both colours' wins.",
             Self::OneColourWins => "Set games.alternate, or take one side's rows with rows.side.",
         }
     }
+}
 
-    /// Those of a `task` on `data`, which comes from `games` or else from a table.
-    pub(crate) fn all_in(
-        data: &Data,
-        task: &Task,
-        games: Option<&GamesSpec>,
-        split: &SplitSpec,
-    ) -> Vec<Self> {
-        let is_result = task.label().is_some_and(Label::is_result);
-        let of_games = is_result || task.label() == Some(Label::Value) || data.labels_whole_games();
-        let by_split = match split.by {
-            _ if !of_games || split.test == 0.0 && split.folds.is_none() => None,
-            _ if data.has_loose_games() => Some(Self::Ungrouped),
-            By::Row => Some(Self::SplitByRow),
-            By::Game => None,
-        };
+/// Those of a `task` on `data` with these `splits`. The data may come from `games`.
+pub(crate) fn find_leaks(
+    data: &Data,
+    task: &Task,
+    games: Option<&GamesSpec>,
+    splits: &[Split],
+    progress: &Progress,
+) -> Result<Vec<String>> {
+    let is_result = task.label().is_some_and(Label::is_result);
+    let of_games = is_result || task.label() == Some(Label::Value) || data.labels_whole_games();
+    let is_move = task.rows.label.of_games().is_ok_and(Label::is_move);
+    let by_split = if of_games && splits[0].is_by_row() {
+        splits[0].games(Role::Test).next().map(|_| Leak::SplitByRow)
+    } else if !is_move && games_straddle(data, splits, progress)? {
+        Some(if data.is_table() { Leak::Ungrouped } else { Leak::LoosePositions })
+    } else {
+        None
+    };
 
-        let by_colour = match games.map(|games| games.keep) {
-            _ if !is_result || task.rows.side != Sides::Both => None,
-            Some(Keep::BlackWins | Keep::WhiteWins) => Some(Self::OneColourKept),
-            _ => one_colour_wins(data).then_some(Self::OneColourWins),
-        };
-        let by_filter =
-            data.question().is_some_and(Question::filters_by_answer) && task.rows.teacher.is_none();
-        let leaks = [by_split, by_colour, by_filter.then_some(Self::FilteredByMove)];
-        leaks.into_iter().flatten().collect()
-    }
+    let by_colour = match games.map(|games| games.keep) {
+        _ if !is_result || task.rows.side != Sides::Both => None,
+        Some(Keep::BlackWins | Keep::WhiteWins) => Some(Leak::OneColourKept),
+        _ => one_colour_wins(data).then_some(Leak::OneColourWins),
+    };
+    let teacher = task.rows.teacher.as_ref();
+    let by_filter = filter_sees_the_label(data, teacher.is_some())?.then_some(Leak::FilteredByMove);
+
+    let features = task.leaks.iter().cloned().chain(features_of_the_teacher(data, teacher)?);
+    let keys = [by_split, by_colour, by_filter].into_iter().flatten();
+    Ok(features.chain(keys.map(|leak| leak.name().into())).collect())
 }
 
 /// Whether one colour's share of the wins is surely above a [fair one](FAIR_SHARE).

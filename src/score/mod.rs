@@ -1,7 +1,10 @@
 //! How well a model answers: metrics, predictions, importance and verdicts.
 
 mod cases;
+mod giveaway;
 mod importance;
+mod kin;
+mod known;
 mod leak;
 mod mistakes;
 mod player;
@@ -13,7 +16,8 @@ mod walk;
 
 pub(crate) use cases::MOST_SCORES;
 pub(crate) use importance::{Importance, importance};
-pub(crate) use leak::Leak;
+pub(crate) use known::{KnownShare, UnseenDecisions};
+pub(crate) use leak::{Leak, find_leaks};
 pub(crate) use mistakes::{Mistake, Named};
 pub(crate) use player::{agreement, errors, move_loss};
 pub(crate) use predictions::write_predictions;

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::cases::{CaseScorer, CaseScores};
+use super::known::UnseenDecisions;
 use super::scorer::Scorer;
 use super::tally::Tally;
 use crate::dataset::{Data, Example, Role, Split, WHOLE_GAME};
@@ -32,14 +33,16 @@ pub(crate) struct Tallies {
 
 /// How much of a split is scored.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Extent {
+pub(crate) enum Extent<'a> {
     TestRows,
+    /// Those test rows whose position no training game has.
+    Unseen(&'a UnseenDecisions),
     AllRows,
     /// All rows, with a list of the test rows' predictions.
     Predictions,
 }
 
-impl Extent {
+impl Extent<'_> {
     pub(crate) fn all_rows(lists_predictions: bool) -> Self {
         if lists_predictions { Self::Predictions } else { Self::AllRows }
     }
@@ -55,13 +58,17 @@ pub(crate) fn tally(
     let scorer = Scorer::new(fitted, data, extent == Extent::Predictions);
     let games = match extent {
         Extent::TestRows => Vec::from_iter(split.games(Role::Test)),
+        Extent::Unseen(unseen) => {
+            unseen.games().filter(|&game| split.role(game, 0) == Role::Test).collect()
+        }
         _ => Vec::from_iter(0..data.len()),
     };
-    let tests = (extent == Extent::TestRows).then_some(split);
-    let role_of = |example: &Example| match split.role(example.game, example.nth) {
-        Role::Train if extent != Extent::TestRows => Some(Role::Train),
-        Role::Test => Some(Role::Test),
-        _ => None,
+    let role_of = |example: &Example| match (split.role(example.game, example.nth), extent) {
+        (Role::Test, Extent::Unseen(unseen)) if !unseen.contains(example.game, example.turn) => {
+            None
+        }
+        (Role::Neither, _) | (Role::Train, Extent::TestRows | Extent::Unseen(_)) => None,
+        (role, _) => Some(role),
     };
 
     let run = |games: &[usize], of_cases: Option<&CaseScores>| {
@@ -92,8 +99,9 @@ pub(crate) fn tally(
     let at_once = case_scorer.as_ref().map_or(games.len(), CaseScorer::games_at_once);
 
     for games in games.chunks(at_once.max(1).next_multiple_of(RUN)) {
+        let is_wanted = |example: &Example| role_of(example).is_some();
         let of_cases =
-            case_scorer.as_ref().map(|own| own.score(games, tests, progress)).transpose()?;
+            case_scorer.as_ref().map(|own| own.score(games, is_wanted, progress)).transpose()?;
         for wave in games.chunks(RUN * WAVE) {
             let runs = wave.par_chunks(RUN).map(|games| run(games, of_cases.as_ref()));
             for more in runs.collect::<Result<Vec<_>>>()? {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::cells::Cells;
+use super::cells::{Cell, Cells};
+use super::copies::{find_copies, merge_copied_groups};
 use super::labels::Levels;
 use super::reading::{Reading, Values};
 use super::spec::TableSpec;
@@ -11,18 +12,11 @@ use crate::dataset::interner::{Interner, number_groups};
 use crate::dataset::rows::Rows;
 use crate::dataset::settings::RowSpec;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Catalog, Definitions, Formula, Label, LabelSpec, Skip, Target};
+use crate::feature::{Catalog, Definitions, Dropped, Formula, Label, LabelSpec, Skip, Target};
 use crate::text::same_name;
 
 /// The column that numbers the games in fliplab's own rows, and in many others'.
 const GAME: &str = "game";
-
-/// How the labels lie within games of several rows.
-#[derive(PartialEq)]
-enum GameLabels {
-    OneLabelEach,
-    Mixed,
-}
 
 impl TableSpec {
     /// `target` is that of a model which is to be scored on the table; else the label decides.
@@ -68,55 +62,46 @@ impl TableSpec {
             target.cloned().map_or_else(|| levels.target(rows.target), Ok).in_file(&self.file)?;
         values.push(levels.labels(&target).in_file(&self.file)?);
 
-        let games = self.game_labels(&reading, &values[columns.len()], &rows.label)?;
-        let (rows, groups) = self.complete_rows(&reading, &values, &target, rows.distinct)?;
-        let table = Table {
-            columns,
-            target,
-            has_loose_games: self.group.is_none() && games.is_some(),
-            labels_whole_games: games == Some(GameLabels::OneLabelEach),
-        };
+        let group = self.group_cells(&reading, &rows.label)?;
+        let complete = self.complete_rows(&reading, &values, group.as_deref(), rows.distinct)?;
+        let labels_whole_games = complete.labels_whole_groups(&rows.label);
+        let CompleteRows { interner, cases, mut groups, dropped } = complete;
+
+        let copies = find_copies(&interner, &cases);
+        if let Some(copies) = &copies {
+            groups = merge_copied_groups(&groups, copies);
+        }
+        let rows = Rows::of_table(interner, cases, &target, dropped);
+        let table =
+            Table { columns, target, is_grouped: group.is_some(), labels_whole_games, copies };
         let notices = reading.cells.notices.into_iter().chain(warning).collect();
         Ok(Data { notices, ..Data::new(Source::Table(table), Some(rows), groups) })
     }
 
-    /// How the `labels` lie in the groups, or in the games of a column `game`; none unless some of
-    /// those have several rows.
-    fn game_labels(
-        &self,
-        reading: &Reading,
-        labels: &Values,
-        label: &LabelSpec,
-    ) -> Result<Option<GameLabels>> {
-        let name = self.group.as_deref().unwrap_or(GAME);
-        if !reading.cells.has(name) || same_name(name, label.name()) {
+    /// The column that keeps rows together: `group`, or else one named `game` that has several.
+    fn group_cells(&self, reading: &Reading, label: &LabelSpec) -> Result<Option<Vec<Cell>>> {
+        if let Some(name) = &self.group {
+            return reading.cells.column(name).map(Some);
+        }
+        if !reading.cells.has(GAME) || same_name(GAME, label.name()) {
             return Ok(None);
         }
 
-        let cells = reading.cells.column(name)?;
-        let (mut latest, mut repeats, mut differ) = (HashMap::new(), false, false);
-        for (&row, label) in reading.kept.iter().zip(labels) {
-            let Some((game, label)) = cells[row].identity().zip(*label) else { continue };
-            if let Some(before) = latest.insert(game, label) {
-                (repeats, differ) = (true, differ || before != label);
-            }
-        }
-
-        // A result is from the mover's side, so it changes from row to row.
-        let is_of_game = !differ || label.of_games().is_ok_and(Label::is_result);
-        Ok(repeats.then_some(if is_of_game { GameLabels::OneLabelEach } else { GameLabels::Mixed }))
+        let cells = reading.cells.column(GAME)?;
+        let mut games = cells.iter().filter_map(Cell::identity);
+        let first = games.next();
+        Ok(games.any(|game| Some(game) != first).then_some(cells))
     }
 
-    /// The complete rows, and their groups. The last of the `columns` is the label.
+    /// The last of the `columns` is the label.
     fn complete_rows(
         &self,
         reading: &Reading,
         columns: &[Values],
-        target: &Target,
+        group_cells: Option<&[Cell]>,
         distinct: bool,
-    ) -> Result<(Rows, Vec<u32>)> {
-        let group_cells = self.group.as_ref().map(|name| reading.cells.column(name)).transpose()?;
-        let group_of = |row: usize| match &group_cells {
+    ) -> Result<CompleteRows> {
+        let group_of = |row: usize| match group_cells {
             Some(cells) => cells[row].identity(),
             None => Some(row.to_string()),
         };
@@ -146,7 +131,30 @@ impl TableSpec {
                 Error::new("the table has no complete row to learn from").at(self.file.display())
             );
         }
-        let rows = Rows::of_table(interner, cases, target, dropped);
-        Ok((rows, number_groups(groups)))
+        Ok(CompleteRows { interner, cases, groups: number_groups(groups), dropped })
+    }
+}
+
+/// The rows that lack no value.
+struct CompleteRows {
+    /// The distinct ones, and the place of each row among those.
+    interner: Interner,
+    cases: Vec<u32>,
+    groups: Vec<u32>,
+    dropped: Dropped,
+}
+
+impl CompleteRows {
+    /// Whether some groups have several rows, and the `label` is a fact about a whole group.
+    fn labels_whole_groups(&self, label: &LabelSpec) -> bool {
+        let (mut latest, mut differ) = (HashMap::new(), false);
+        for (group, &case) in self.groups.iter().zip(&self.cases) {
+            let label = self.interner.labels[case as usize];
+            differ |= latest.insert(group, label).is_some_and(|before| before != label);
+        }
+
+        // A result is from the mover's side, so it changes from row to row.
+        let is_of_group = !differ || label.of_games().is_ok_and(Label::is_result);
+        is_of_group && latest.len() < self.groups.len()
     }
 }

@@ -1,6 +1,7 @@
 //! A user's own table. polars reads it, and `load` turns its cells into rows to learn from.
 
 mod cells;
+mod copies;
 mod labels;
 mod layout;
 mod load;

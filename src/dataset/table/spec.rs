@@ -24,7 +24,7 @@ pub(crate) struct TableSpec {
     /// Drops a row that matches every pair of any entry.
     #[serde(default)]
     pub(crate) skip: Vec<BTreeMap<String, Value>>,
-    /// The column that keeps rows together in a split.
+    /// The column that keeps rows together in a split; by default any that is named `game`.
     pub(crate) group: Option<String>,
     /// The decimal mark, where the file leaves it in doubt.
     pub(crate) decimal: Option<DecimalMark>,

@@ -1,0 +1,120 @@
+//! Finds out whether loose positions come from games that lie on both sides of a split. Two
+//! positions are kin if a few legal moves lead from one to the other.
+
+use rayon::prelude::*;
+
+use crate::dataset::{Data, Role, Split};
+use crate::error::Result;
+use crate::game::othello::{bits, flips};
+use crate::game::{Diagram, Grid, Moves};
+use crate::progress::Progress;
+use crate::rng::Rng;
+
+/// The test positions that are drawn. Kin are sought for the later half.
+const DRAWN: usize = 200;
+
+/// Strangers share openings, so a position with more empty squares than this is kin to none.
+const MOST_EMPTIES: usize = 50;
+
+/// The most moves between kin.
+const MOST_MOVES: u32 = 10;
+
+/// Of the training positions that fit into a test position, or around it, so many are played out.
+const TRIED: usize = 4;
+
+/// Games straddle a split if more than this share of the test positions have kin in training.
+const STRADDLING: f64 = 0.2;
+
+pub(super) fn games_straddle(data: &Data, splits: &[Split], progress: &Progress) -> Result<bool> {
+    let Some(boards) = data.loose_positions() else { return Ok(false) };
+    let tester = |at: usize| splits.iter().find(|split| split.role(at, 0) == Role::Test);
+
+    let drawn = Rng::new(0, 0).permutation(boards.len()).into_iter();
+    let drawn = drawn.filter_map(|at| Some((boards[at], tester(at).filter(|_| data.has_row(at))?)));
+    let mut drawn = Vec::from_iter(drawn.take(DRAWN));
+    drawn.sort_by_key(|(board, _)| board.empties());
+    drawn.truncate(drawn.len().div_ceil(2));
+
+    let has_kin = |&(board, split): &(Diagram, &Split)| {
+        let trained = nearest(board, &boards).filter(|&(at, _)| split.role(at, 0) == Role::Train);
+        let mut tried = trained.filter(|&(at, _)| data.has_row(at)).take(TRIED);
+        progress.check().map(|()| usize::from(tried.any(|(at, image)| are_kin(image, boards[at]))))
+    };
+    let with_kin: usize = drawn.par_iter().map(has_kin).sum::<Result<_>>()?;
+    Ok(with_kin as f64 > STRADDLING * drawn.len() as f64)
+}
+
+fn filled(board: Diagram) -> u64 {
+    board.own | board.opp
+}
+
+/// The numbers of the `others` whose squares are those of `board`, less a few or with a few more.
+/// Each comes with `board` turned to match it, and the one with the fewest flipped discs is first.
+fn nearest(board: Diagram, others: &[Diagram]) -> impl Iterator<Item = (usize, Diagram)> {
+    let images = Grid::OTHELLO.images(board.own, board.opp);
+    let images = images.map(|(own, opp)| Diagram { own, opp, ..board });
+
+    let mut found = Vec::new();
+    for (at, &other) in others.iter().enumerate() {
+        let moves = other.empties().abs_diff(board.empties()) as u32;
+        if !(1..=MOST_MOVES).contains(&moves) || other.empties().max(board.empties()) > MOST_EMPTIES
+        {
+            continue;
+        }
+        for image in images {
+            let shared = filled(image) & filled(other);
+            if shared == filled(image) || shared == filled(other) {
+                let differing = ((image.own ^ other.own) & shared).count_ones();
+                found.push((differing.min(shared.count_ones() - differing), at, image));
+            }
+        }
+    }
+    found.sort_by_key(|&(flipped, ..)| flipped);
+    found.into_iter().map(|(_, at, image)| (at, image))
+}
+
+/// A table may give each board from Black's side, so either side may be to move.
+fn are_kin(a: Diagram, b: Diagram) -> bool {
+    let (earlier, later) = if a.empties() > b.empties() { (a, b) } else { (b, a) };
+    leads_to(earlier.own, earlier.opp, later) || leads_to(earlier.opp, earlier.own, later)
+}
+
+/// Whether the squares that `goal` has besides can be played in an order that gives its discs.
+fn leads_to(own: u64, opp: u64, goal: Diagram) -> bool {
+    let (left, legal) = (filled(goal) & !(own | opp), bits::legal(own, opp));
+    if left == 0 {
+        return own == goal.own || own == goal.opp;
+    }
+    if legal == 0 {
+        return bits::legal(opp, own) != 0 && leads_to(opp, own, goal);
+    }
+    Moves(legal & left).iter().any(|mv| {
+        let flipped = flips(own, opp, mv);
+        leads_to(opp ^ flipped, own | flipped | mv.bit(), goal)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Rules;
+    use crate::game::tests::random_game;
+
+    #[test]
+    fn a_position_is_kin_to_a_later_one_of_its_game_and_to_none_of_other_games() {
+        let at = |seed, turn: usize| {
+            random_game(Rules::Othello, seed).history().positions.get(turn).map(Diagram::from)
+        };
+        for (turn, moves) in [(20, 1), (30, 7), (50, 6)] {
+            let others =
+                Vec::from_iter((0..200).map(|seed| at(seed, turn).or(at(seed, 0)).unwrap()));
+            for (seed, later) in (0..20).filter_map(|seed| Some((seed, at(seed, turn + moves)?))) {
+                let turned =
+                    Diagram { own: later.own.swap_bytes(), opp: later.opp.swap_bytes(), ..later };
+                let kin =
+                    nearest(turned, &others).filter(|&(at, image)| are_kin(image, others[at]));
+                assert_eq!(Vec::from_iter(kin.map(|(at, _)| at as u64)), [seed]);
+            }
+        }
+    }
+}

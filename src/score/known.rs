@@ -1,0 +1,120 @@
+//! The test positions that a training game has too. Games that differ can still pass through the
+//! same positions, whose labels a model can then learn by heart.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::dataset::{Data, Role, Split, WHOLE_GAME};
+use crate::error::Result;
+use crate::game::{Diagram, Line, Rules};
+use crate::progress::Progress;
+
+/// Of more test games than this, so many from all over them are looked at.
+const MOST_GAMES: usize = 2000;
+
+/// From this share of the test decisions on, the others get a score of their own.
+const NOTABLE: f64 = 0.25;
+
+/// How much of the test games is known from the training games, even if turned or mirrored.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct KnownShare {
+    /// Those with a decision in a known position.
+    pub(crate) games: usize,
+    pub(crate) test_games: usize,
+    pub(crate) decisions: usize,
+    pub(crate) test_decisions: usize,
+}
+
+impl KnownShare {
+    pub(crate) fn is_notable(&self) -> bool {
+        self.decisions > 0 && self.decisions as f64 >= NOTABLE * self.test_decisions as f64
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct UnseenDecisions {
+    /// For some test games, a bit for each turn whose position is new.
+    turns: BTreeMap<usize, u64>,
+}
+
+impl UnseenDecisions {
+    /// Only games of Othello that are split by game have any.
+    pub(crate) fn find(
+        data: &Data,
+        splits: &[Split],
+        progress: &Progress,
+    ) -> Result<Option<(Self, KnownShare)>> {
+        let is_othello = data.question().is_some_and(|question| question.rules == Rules::Othello);
+        if !is_othello || data.records().is_empty() || splits[0].is_by_row() {
+            return Ok(None);
+        }
+        // A bit for each split in which a game has that role.
+        let splits_with = |role: Role, game: usize| {
+            let has_role =
+                |bits, split: &Split| bits << 1 | u128::from(split.role(game, 0) == role);
+            splits.iter().fold(0, has_role)
+        };
+
+        let tested =
+            Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Test, game) != 0));
+        let mut decisions = Vec::new();
+        for &game in tested.iter().step_by(tested.len().div_ceil(MOST_GAMES).max(1)) {
+            let positions = signatures(data, game)?;
+            data.walk([game], WHOLE_GAME, |example| {
+                decisions.push((game, example.turn, positions[example.turn]));
+                progress.check()
+            })?;
+        }
+
+        let none = || HashMap::<u64, u128, foldhash::fast::FixedState>::default();
+        let mut trained_in = none();
+        trained_in.extend(decisions.iter().map(|&(.., position)| (position, 0)));
+        let of_games = |games: &[usize]| {
+            let mut found = none();
+            for &game in games {
+                let splits = splits_with(Role::Train, game);
+                let shared =
+                    signatures(data, game)?.into_iter().filter(|at| trained_in.contains_key(at));
+                shared.for_each(|position| *found.entry(position).or_default() |= splits);
+            }
+            progress.check().map(|()| found)
+        };
+        let trained =
+            Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Train, game) != 0));
+        let found: Vec<_> = trained.par_chunks(4096).map(of_games).collect::<Result<_>>()?;
+        for (position, splits) in found.into_iter().flatten() {
+            *trained_in.entry(position).or_default() |= splits;
+        }
+
+        let (mut turns, mut share) = (BTreeMap::new(), KnownShare::default());
+        for of_game in decisions.chunk_by(|a, b| a.0 == b.0) {
+            let (game, tester) = (of_game[0].0, splits_with(Role::Test, of_game[0].0));
+            let unseen = of_game.iter().filter(|(.., position)| trained_in[position] & tester == 0);
+            let unseen = unseen.fold(0u64, |bits, (_, turn, _)| bits | 1 << turn);
+            let known = of_game.len() - unseen.count_ones() as usize;
+
+            turns.insert(game, unseen);
+            share.games += usize::from(known > 0);
+            share.test_games += 1;
+            share.decisions += known;
+            share.test_decisions += of_game.len();
+        }
+        Ok((share.test_games > 0).then_some((Self { turns }, share)))
+    }
+
+    pub(super) fn games(&self) -> impl Iterator<Item = usize> {
+        self.turns.keys().copied()
+    }
+
+    pub(super) fn contains(&self, game: usize, turn: usize) -> bool {
+        self.turns.get(&game).is_some_and(|turns| turns >> turn & 1 == 1)
+    }
+}
+
+/// That of each position of a game.
+fn signatures(data: &Data, game: usize) -> Result<Vec<u64>> {
+    let line = Line::replay(Rules::Othello, &data.records()[game].moves)?;
+    Ok(line.history().positions.iter().map(|at| Diagram::from(at).signature()).collect())
+}
