@@ -11,6 +11,16 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 const RUNS: u32 = 200;
 
+const SELF_PLAY: &str = "
+    games = { black = 'top3', white = 'top3', count = 200 }
+    rows = { label = 'rank', side = 'white', features = ['turn', 'own_discs', 'opp_discs'] }";
+const RANDOM_MOVES: &str = "
+    games.count = 100
+    rows = { label = 'move', features = ['flips', 'own_mobility_after', 'opp_frontier_after'] }";
+const PLANTED_SELF_PLAY: &str = "
+    games.count = 1000
+    rows = { label = 'outcome', features = ['own_mobility', 'opp_mobility'] }";
+
 const MODELS: &str = "models = { logistic = {}, tree = {}, knn = {} }";
 const DEPTHS: &str = "[1, 2, 3, 4, 5, 6, 8, 10, 12, 16]";
 const LEAVES: &str = "[1, 2, 5, 10, 20]";
@@ -22,6 +32,8 @@ enum Source {
     Table { copies: usize },
     /// `top3` picks its rank uniformly, so no feature can tell it.
     SelfPlay,
+    /// No feature can tell a random move. Unlike the others, its baseline is not fitted.
+    RandomMoves,
     /// 200 rows of noise, whose label is lognormal.
     Skewed { sigma: f64 },
     /// 400 rows, in which the first column tells the class six times in ten.
@@ -39,16 +51,9 @@ impl Source {
             Self::Table { copies } => (100, copies, "class"),
             Self::Skewed { .. } => (200, 1, "number"),
             Self::PlantedTable => (400, 1, "class"),
-            Self::SelfPlay => {
-                return Ok("games = { black = 'top3', white = 'top3', count = 200 }
-                    rows = { label = 'rank', side = 'white', features = ['turn', 'own_discs', 'opp_discs'] }"
-                    .into());
-            }
-            Self::PlantedSelfPlay => {
-                return Ok("games.count = 1000
-                    rows = { label = 'outcome', features = ['own_mobility', 'opp_mobility'] }"
-                    .into());
-            }
+            Self::SelfPlay => return Ok(SELF_PLAY.into()),
+            Self::RandomMoves => return Ok(RANDOM_MOVES.into()),
+            Self::PlantedSelfPlay => return Ok(PLANTED_SELF_PLAY.into()),
         };
 
         let mut text = "a,b,c,y\n".to_owned();
@@ -70,10 +75,13 @@ impl Source {
         ))
     }
 
-    /// The test score that an `entry` would have on endless rows of noise.
-    fn truth(self, entry: &Value) -> f64 {
-        let Self::Skewed { sigma } = self else {
-            return if matches!(self, Self::SelfPlay) { 1.0 / 3.0 } else { 1.0 / 2.0 };
+    /// The test score that an `entry` would have on endless rows of noise, beside that `baseline`.
+    fn truth(self, entry: &Value, baseline: &Value) -> f64 {
+        let sigma = match self {
+            Self::Skewed { sigma } => sigma,
+            Self::SelfPlay => return 1.0 / 3.0,
+            Self::RandomMoves => return number(&baseline["test"]),
+            _ => return 1.0 / 2.0,
         };
 
         // The mean distance of a lognormal label from a prediction that knows nothing of it.
@@ -139,6 +147,8 @@ fn lines() -> Vec<Line> {
         }
     }
 
+    let of_moves = "split.folds = 5\nmodels = { logistic = {}, tree.max_depth = 4 }";
+    add("self-play, moves, 5 folds".into(), Source::RandomMoves, Claim::Score, of_moves);
     add("table, copied rows".into(), Source::Table { copies: 2 }, Claim::Score, MODELS);
     for sigma in [1.5, 2.0] {
         let name = format!("table, skewed number, σ = {sigma}");
@@ -200,7 +210,7 @@ impl Line {
                 for (fit, entry) in summary.iter().zip(entries) {
                     // A constant guess at classes has hardly any luck.
                     if fit["model"] != "majority" || fit["metric"] == "mae" {
-                        let truth = self.source.truth(entry);
+                        let truth = self.source.truth(entry, &entries[0]);
                         claims.covered.push(covers(fit, ["test_low", "test_high"], truth));
                     }
                 }

@@ -188,11 +188,11 @@ impl Experiment {
     pub(super) fn overlap(&self, seeds: usize) -> Overlap {
         let Config { games, split, .. } = self.config();
         let has_own_games = games.as_ref().is_some_and(|games| games.files.is_empty());
-        let has_one_split = seeds == 1 || split.seed.is_some() || !split.test_files.is_empty();
+        let has_one_split = split.seed.is_some() || !split.test_files.is_empty();
         match split.folds {
-            Some(_) => Overlap::Folds,
+            Some(folds) => Overlap::Folds(folds),
             None if has_own_games || has_one_split => Overlap::None,
-            None => Overlap::Seeds,
+            None => Overlap::Seeds(seeds, split.test),
         }
     }
 }

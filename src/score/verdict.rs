@@ -18,13 +18,28 @@ pub enum Verdict {
     Below,
 }
 
-/// Whether the test rows of one fit are training rows of another, which goes into the same score.
-#[derive(Clone, Copy, PartialEq)]
+/// How the test rows of one fit train another, whose score goes into the same mean.
+#[derive(Clone, Copy)]
 pub(crate) enum Overlap {
     None,
-    /// Several seeds split the same rows differently.
-    Seeds,
-    Folds,
+    /// So many seeds each hold out another such share of the same rows.
+    Seeds(usize, f64),
+    Folds(usize),
+}
+
+impl Overlap {
+    /// By how much it multiplies the variance. The luck of two rows counts twice if each trains the
+    /// model that tests the other.
+    fn inflation(self) -> f64 {
+        match self {
+            Self::None => 1.0,
+            Self::Seeds(seeds, test) => {
+                2.0 - 1.0 / (1.0 + (seeds - 1) as f64 * test * (1.0 - test))
+            }
+            // Measured on noise: 2 for five folds, and more where one fold can tip a tied vote.
+            Self::Folds(folds) => 1.0 + (2.0 * folds as f64).log10(),
+        }
+    }
 }
 
 /// One model of one experiment.
@@ -46,35 +61,14 @@ impl Scores<'_> {
 
     /// The interval of its test score.
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        let score = self.is_testable().then(|| self.score())?;
-        self.widened(score, score).interval()
+        let tests = Vec::from_iter(self.seeds.iter().map(|&(_, test)| test));
+        let values = Vec::from_iter(tests.iter().filter_map(|test| test.value));
+        let score = Estimate::of(&pooled(&tests), self.metric().quantity()).over_seeds(&values);
+        score.inflated(self.overlap.inflation()).interval().filter(|_| self.is_testable())
     }
 
     /// By how much its test score is better, over the seeds that both have.
     pub(crate) fn lead_over(&self, other: &Self) -> Estimate {
-        let lead = self.plain_lead_over(other);
-        self.widened(lead, lead)
-    }
-
-    /// Under folds the baseline is fitted once, on the rows that test it. That flatters it, so a
-    /// model that still leads is doubted only for its own refits.
-    fn lead_over_baseline(&self, baseline: &Self) -> Estimate {
-        let lead = self.plain_lead_over(baseline);
-        let is_cleared = self.overlap == Overlap::Folds && lead.mean > 0.0;
-        self.widened(lead, if is_cleared { self.score() } else { lead })
-    }
-
-    fn widened(&self, estimate: Estimate, refitted: Estimate) -> Estimate {
-        if self.overlap == Overlap::None { estimate } else { estimate.sharing_rows(refitted) }
-    }
-
-    fn score(&self) -> Estimate {
-        let tests = Vec::from_iter(self.seeds.iter().map(|&(_, test)| test));
-        let values = Vec::from_iter(tests.iter().filter_map(|test| test.value));
-        Estimate::of(&pooled(&tests), self.metric().quantity()).over_seeds(&values)
-    }
-
-    fn plain_lead_over(&self, other: &Self) -> Estimate {
         let pair = |&(seed, ours): &(u64, _)| {
             Some((ours, other.seeds.iter().find(|(theirs, _)| *theirs == seed)?.1))
         };
@@ -83,7 +77,16 @@ impl Scores<'_> {
 
         Estimate::difference(&pooled(&ours), &pooled(&theirs), self.metric().quantity())
             .over_seeds(&Vec::from_iter(leads))
+            .inflated(self.overlap.inflation())
             .signed(self.metric().sign())
+    }
+
+    /// Its `lead` over the baseline, as evidence of a gain. Under folds the baseline is fitted on the
+    /// rows that test it, and the luck that folds share counts against a model of noise more than
+    /// for it. So a gain is tested on the plain error.
+    fn as_gain(&self, lead: Estimate) -> Estimate {
+        let is_folded = matches!(self.overlap, Overlap::Folds(_));
+        if is_folded { lead.inflated(self.overlap.inflation().recip()) } else { lead }
     }
 }
 
@@ -132,12 +135,16 @@ pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
 
     let tested: Vec<usize> =
         (1..models.len()).filter(|&model| models[model].is_testable()).collect();
-    let leads =
-        Vec::from_iter(tested.iter().map(|&model| models[model].lead_over_baseline(baseline)));
-    for ((&model, lead), (verdict, p)) in tested.iter().zip(&leads).zip(judge(&leads)) {
-        let detectable = lead.detectable(tested.len());
+    let lead = |&model: &usize| {
+        let lead = models[model].lead_over(baseline);
+        let gain = models[model].as_gain(lead);
+        (if lead.mean > 0.0 { gain } else { lead }, gain.detectable(tested.len()))
+    };
+    let (leads, detectable): (Vec<_>, Vec<_>) = tested.iter().map(lead).unzip();
+    for (nth, (verdict, p)) in judge(&leads).into_iter().enumerate() {
+        let (model, lead, detectable) = (tested[nth], leads[nth], detectable[nth]);
         judgements[model] =
-            Judgement { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(*lead) };
+            Judgement { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(lead) };
     }
     judgements
 }

@@ -2,7 +2,6 @@
 //! so the game is the unit. Each rule here can only widen an interval or raise a p-value.
 
 use std::collections::BTreeMap;
-use std::f64::consts::SQRT_2;
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -152,12 +151,12 @@ impl Estimate {
         Self { mean, by_seed: Spread::of(&influences, false), ..self }
     }
 
-    /// For rows that each train the model that tests the others, as under folds. Their luck then
-    /// counts twice, which can double the variance of whatever was `refitted`.
-    pub(crate) fn sharing_rows(self, refitted: Self) -> Self {
-        let Spread { error, .. } = self.by_unit;
-        let error = error.max(SQRT_2 * error.min(refitted.by_unit.error));
-        Self { by_unit: Spread { error, ..self.by_unit }, ..self }
+    /// For units whose luck is shared, so that their mean has so many `times` the variance.
+    pub(crate) fn inflated(self, times: f64) -> Self {
+        Self {
+            by_unit: Spread { error: self.by_unit.error * times.sqrt(), ..self.by_unit },
+            ..self
+        }
     }
 
     /// A difference, with a factor of 1 or -1.

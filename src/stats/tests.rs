@@ -84,12 +84,9 @@ fn a_mean_over_seeds_is_no_surer_than_its_units_or_its_seeds() {
 }
 
 #[test]
-fn shared_rows_double_the_variance_of_what_was_refitted() {
-    let score = Estimate::of(&rows(50, 100), SHARE);
-    let widened =
-        |refitted: f64| ends(score.sharing_rows(Estimate::of_share(0.5, refitted, 100)))[1] - 0.5;
-    let expected = [2f64.sqrt() * REACH, 2f64.sqrt() * 1.984217 * 0.04, REACH];
-    assert_near(&[0.2, 0.04, 0.01].map(widened), &expected, 1e-5);
+fn four_times_the_variance_is_twice_the_reach() {
+    let score = Estimate::of(&rows(50, 100), SHARE).inflated(4.0);
+    assert_near(&ends(score), &[0.5 - 2.0 * REACH, 0.5 + 2.0 * REACH], 1e-5);
 }
 
 fn lognormal(rng: &mut Rng, sigma: f64, count: u64) -> Vec<Cluster> {
