@@ -13,6 +13,7 @@ use super::strength::Opposition;
 use crate::config::Goal;
 use crate::dataset::Fold;
 use crate::error::{Error, ErrorKind, Result};
+use crate::feature::Target;
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task, Training};
 use crate::player::Context;
 use crate::score::{Extent, Score};
@@ -100,7 +101,7 @@ impl Tuner<'_> {
     /// The places of the trials that share the best score, in order. There is at least one.
     fn best(&self, trials: &[Trial], task: &Task) -> Result<Vec<usize>> {
         let is_loss = match self.experiment.tuning().by {
-            Goal::Score => task.measures_error(),
+            Goal::Score => task.target == Target::Number,
             goal => goal == Goal::LogLoss,
         };
         let sign = if is_loss { -1.0 } else { 1.0 };

@@ -1,6 +1,5 @@
 //! The baseline: the most common class, the median, or for the `move` label a uniform guess.
 
-use ndarray::aview1;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -42,14 +41,7 @@ impl Trainer for Majority {
 
     fn fit(&self, training: &Training) -> Result<Trained<Constant>> {
         let model = match training.task.target {
-            Target::Number if training.task.measures_error() => {
-                Constant { scores: vec![median(training)?], output: Output::Value }
-            }
-            Target::Number => {
-                let samples = training.rows()?;
-                let mean = samples.weights.dot(&aview1(&samples.labels)) / samples.weights.sum();
-                Constant { scores: vec![mean], output: Output::Value }
-            }
+            Target::Number => Constant { scores: vec![median(training)?], output: Output::Value },
             Target::Choice => Constant::of_counts(&[1.0; 2]),
             Target::Class(_) => {
                 let counts = class_counts(training)?;

@@ -105,12 +105,6 @@ impl Task {
         }
     }
 
-    /// Whether it is scored by its error. A table's quantity that no `rows.target` states keeps the
-    /// R² of release 0.1.
-    pub(crate) fn measures_error(&self) -> bool {
-        self.target == Target::Number && (self.table.is_none() || self.rows.target.is_some())
-    }
-
     /// How positions become this task's rows.
     pub(crate) fn question(&self, catalog: &Catalog, rules: Rules) -> Result<Question> {
         if self.game != rules {

@@ -50,7 +50,7 @@ impl<'a> Scorer<'a> {
             target: &fitted.task.target,
             data,
             output: fitted.output(),
-            metric: if fitted.task.measures_error() { Metric::Mae } else { Metric::R2 },
+            metric: if fitted.task.target == Target::Number { Metric::Mae } else { Metric::R2 },
             shares_ties: data.target() == Target::Choice || fitted.policy().is_some(),
             lists_predictions,
         }

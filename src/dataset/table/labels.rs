@@ -12,8 +12,8 @@ use crate::text::{Numbers, count, folded};
 /// A classifier takes no more classes than this.
 const MOST_CLASSES: usize = 100;
 
-/// More different numbers than this are seldom meant for classes.
-const FEW_CLASSES: usize = 20;
+/// So many different numbers are taken for classes, and twice as many if they could be codes.
+const FEW_CLASSES: usize = 10;
 
 /// A label column as its different values, in order, and each row's place among them.
 pub(super) struct Levels {
@@ -67,36 +67,38 @@ impl Levels {
         }
     }
 
-    /// Where no `kind` is stated, numbers too many to be classes are a quantity.
-    pub(super) fn target(&self, kind: Option<LabelKind>) -> Result<Target> {
-        match (kind, self.classes.names.len(), &self.classes.numbers) {
-            (Some(LabelKind::Number), ..) => Ok(Target::Number),
-            (_, ..=MOST_CLASSES, _) => Ok(Target::Class(self.classes.clone())),
-            (None, _, Some(_)) => Ok(Target::Number),
-            (_, values, numbers) => {
-                let what = if numbers.is_some() { "values" } else { "words" };
+    /// `kind` is `rows.target`.
+    pub(super) fn target(&self, label: &LabelSpec, kind: Option<LabelKind>) -> Result<Target> {
+        let values = self.classes.names.len();
+        match kind.map_or_else(|| self.plain_kind(label), Ok)? {
+            LabelKind::Number => Ok(Target::Number),
+            LabelKind::Class if values <= MOST_CLASSES => Ok(Target::Class(self.classes.clone())),
+            LabelKind::Class => {
+                let what = if self.classes.numbers.is_some() { "values" } else { "words" };
+                let values = count(values);
                 bail!(
-                    "the label has {} different {what}, past the limit of {MOST_CLASSES} classes",
-                    count(values)
+                    "the label has {values} different {what}, past the limit of {MOST_CLASSES} classes"
                 )
             }
         }
     }
 
-    /// What to tell a user who has left the kind of a `label` open, if it looks like a quantity.
-    pub(super) fn warning(&self, label: &LabelSpec) -> Option<String> {
-        let (values, name) = (self.classes.numbers.as_ref()?.len(), label.name());
-        let taken = match values {
-            _ if label.is(Label::Square) => return None,
-            ..=FEW_CLASSES => return None,
-            _ if values <= MOST_CLASSES => {
-                format!("the {values} numbers of `{name}` are taken for classes")
+    /// What its values plainly are, or else an error that asks.
+    fn plain_kind(&self, label: &LabelSpec) -> Result<LabelKind> {
+        let Some(numbers) = &self.classes.numbers else { return Ok(LabelKind::Class) };
+        // A code is a whole number, and may be -1 for "none".
+        let may_be_codes = numbers.iter().all(|number| number.fract() == 0.0 && *number >= -1.0);
+        match numbers.len() {
+            ..=FEW_CLASSES => Ok(LabelKind::Class),
+            values if !may_be_codes || values > MOST_CLASSES => Ok(LabelKind::Number),
+            values if values <= 2 * FEW_CLASSES || label.is(Label::Square) => Ok(LabelKind::Class),
+            values => {
+                let name = label.name();
+                let cause =
+                    format!("the {values} values of `{name}` could be classes or a quantity");
+                Err(Error::new(cause).help("set `rows.target` to \"class\" or to \"number\""))
             }
-            _ => format!("`{name}` is scored by R² alone"),
-        };
-        Some(format!(
-            "{taken}; `rows.target = \"number\"` scores the error, with intervals and verdicts"
-        ))
+        }
     }
 
     /// The [label](crate::feature::Answer::label) of each row, for `target`. That may be a saved

@@ -56,10 +56,10 @@ impl TableSpec {
         let mut values: Vec<Values> = columns.iter().map(feature).collect::<Result<_>>()?;
 
         let levels = Levels::read(&reading, &rows.label, rules)?;
-        let warning =
-            levels.warning(&rows.label).filter(|_| target.is_none() && rows.target.is_none());
-        let target =
-            target.cloned().map_or_else(|| levels.target(rows.target), Ok).in_file(&self.file)?;
+        let target = target
+            .cloned()
+            .map_or_else(|| levels.target(&rows.label, rows.target), Ok)
+            .in_file(&self.file)?;
         values.push(levels.labels(&target).in_file(&self.file)?);
 
         let group = self.group_cells(&reading, &rows.label)?;
@@ -74,7 +74,7 @@ impl TableSpec {
         let rows = Rows::of_table(interner, cases, &target, dropped);
         let table =
             Table { columns, target, is_grouped: group.is_some(), labels_whole_games, copies };
-        let notices = reading.cells.notices.into_iter().chain(warning).collect();
+        let notices = reading.cells.notices.clone();
         Ok(Data { notices, ..Data::new(Source::Table(table), Some(rows), groups) })
     }
 
