@@ -9,7 +9,7 @@ use super::matrix::Matrix;
 use super::positions::Positions;
 use super::rows::Rows;
 use crate::error::Result;
-use crate::feature::{Adviser, Dropped, Question, Span, Target};
+use crate::feature::{Adviser, Dropped, Question, Skip, Span, Target};
 use crate::game::{Diagram, Grid, Line, Rules};
 use crate::record::Record;
 use crate::text::same_name;
@@ -24,6 +24,10 @@ pub(crate) struct Data {
     /// Where the games of `test_files` begin.
     pub(super) first_test_game: Option<usize>,
     pub(super) notices: Vec<String>,
+    /// The turns before this give no rows, though a stored dataset has them.
+    pub(super) first_turn: usize,
+    /// The decisions of those turns.
+    pub(super) left_out: Dropped,
 }
 
 pub(super) enum Source {
@@ -51,7 +55,19 @@ pub(super) struct Games {
 
 impl Data {
     pub(super) fn new(source: Source, rows: Option<Rows>, groups: Vec<u32>) -> Self {
-        Self { source, rows, groups, first_test_game: None, notices: Vec::new() }
+        let (first_test_game, notices, first_turn, left_out) = Default::default();
+        Self { source, rows, groups, first_test_game, notices, first_turn, left_out }
+    }
+
+    /// Leaves out the decisions of the first `plies` turns, at which the players moved at random.
+    pub(crate) fn without_openings(self, plies: usize) -> Result<Self> {
+        let mut decisions = 0;
+        let mut left_out = self.walk(0..self.len(), 0..plies, |_| {
+            decisions += 1;
+            Ok(())
+        })?;
+        left_out.add(Skip::RandomOpening, decisions);
+        Ok(Self { first_turn: plies, left_out, ..self })
     }
 
     /// Passes each decision within `turns` of these `games` to `visit`, in order. Returns what gave
@@ -63,6 +79,7 @@ impl Data {
         turns: Range<usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
+        let turns = turns.start.max(self.first_turn)..turns.end;
         match (&self.rows, &self.source) {
             (None, Source::Games(Games { records, extractor, .. })) => {
                 extractor.walk(games.into_iter().map(|game| (game, &records[game])), turns, visit)
@@ -290,9 +307,11 @@ impl Data {
         self.rows.as_ref().map(|rows| &rows.values)
     }
 
-    /// What was lost in making the rows that it holds.
+    /// What gave no row, apart from what a walk returns.
     pub(crate) fn dropped(&self) -> Dropped {
-        self.rows.as_ref().map(|rows| rows.dropped.clone()).unwrap_or_default()
+        let mut dropped = self.left_out.clone();
+        self.rows.iter().for_each(|rows| dropped.absorb(&rows.dropped));
+        dropped
     }
 }
 

@@ -8,7 +8,7 @@ use super::strength::Opposition;
 use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
 use crate::dataset::{By, Data, Dataset, Extractor, Split};
 use crate::error::{Error, Result, ResultExt, bail};
-use crate::feature::{Catalog, Question};
+use crate::feature::{Catalog, Label, Question};
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task};
 use crate::player::Context;
 use crate::progress::Progress;
@@ -153,7 +153,7 @@ impl Experiment {
     /// Reads its table or its positions, or its datasets, which must have been made.
     pub(crate) fn load(&self, environment: Environment) -> Result<Data> {
         let Task { rows, features, .. } = &self.task;
-        let data = match &self.source {
+        let mut data = match &self.source {
             Source::Games(games) => {
                 Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor)?
             }
@@ -163,7 +163,14 @@ impl Experiment {
             }
         };
 
-        if rows.filter.is_some() || self.dataset().is_none() {
+        // Nothing can predict a random move, but a teacher's answer to its position is a fair label.
+        let imitates = self.task.label().is_some_and(Label::is_move) && rows.teacher.is_none();
+        let random_plies = self.config().games.as_ref().map_or(0, |games| games.random_plies);
+        if imitates && random_plies > 0 {
+            data = data.without_openings(random_plies)?;
+        }
+
+        if rows.filter.is_some() || random_plies > 0 || self.dataset().is_none() {
             data.ensure_rows()?;
         }
         Ok(data)

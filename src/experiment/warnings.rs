@@ -5,7 +5,6 @@ use indexmap::IndexSet;
 use super::source::Source;
 use super::strength::Strength;
 use super::summary::Done;
-use crate::config::Config;
 use crate::feature::{Definition, Expression, Label};
 use crate::model::Needs;
 use crate::score::Verdict;
@@ -22,7 +21,6 @@ pub(super) fn warnings(done: &[Done]) -> Vec<String> {
         warnings.extend(done.assessment.notices.iter().cloned());
         warnings.extend(about_data(done).map(str::to_owned));
         warnings.extend(about_expressions(done));
-        warnings.extend(about_openings(done));
         warnings.extend(about_self_play(done, &name));
         warnings.extend(about_tuning(done, &name));
         warnings.extend(about_matches(done));
@@ -49,19 +47,6 @@ fn about_expressions<'a>(Done { job, .. }: &'a Done) -> impl Iterator<Item = Str
     job.experiment.task.features.iter().filter_map(|(name, definition)| {
         let Definition::Expression(text) = definition else { return None };
         Some(format!("feature `{name}`: {}", Expression::parse(text).ok()?.pitfall()?))
-    })
-}
-
-fn about_openings(Done { job, .. }: &Done) -> Option<String> {
-    let Config { games, rows, .. } = job.experiment.config();
-    let plies = games.as_ref()?.random_plies;
-    let imitates = job.experiment.task.label()?.is_move() && rows.teacher.is_none();
-
-    (plies > 0 && imitates && rows.filter.is_none()).then(|| {
-        format!(
-            "the random moves that open each game are among those to be predicted; \
-             `rows.where = \"turn >= {plies}\"` leaves them out"
-        )
     })
 }
 

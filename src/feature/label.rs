@@ -125,6 +125,7 @@ pub(crate) enum Skip {
     Unfinished,
     NoScore,
     GameOver,
+    RandomOpening,
 }
 
 impl std::fmt::Display for Skip {
@@ -138,6 +139,7 @@ impl std::fmt::Display for Skip {
             Self::Unfinished => "of games that were not played to the end",
             Self::NoScore => "without a score",
             Self::GameOver => "where the game is over",
+            Self::RandomOpening => "as random opening moves",
             Self::Repeated => "as repeats",
             Self::ByRule => "by a skip rule",
             Self::Filtered => "by the filter",

@@ -170,6 +170,9 @@ fn about_data(experiment: &Overview) -> Vec<String> {
         }
         _ => {}
     }
+    if let Some(&moves) = dropped.0.get(&Skip::RandomOpening) {
+        sentences.push(format!("Left out: {}.", plural(moves, "random opening move")));
+    }
     if settings.table.is_some() && *duplicates > 0 {
         let copies = plural(*duplicates, "row");
         sentences
