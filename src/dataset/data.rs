@@ -61,6 +61,9 @@ impl Data {
 
     /// Leaves out the decisions of the first `plies` turns, at which the players moved at random.
     pub(crate) fn without_openings(self, plies: usize) -> Result<Self> {
+        if plies == 0 {
+            return Ok(self);
+        }
         let mut decisions = 0;
         let mut left_out = self.walk(0..self.len(), 0..plies, |_| {
             decisions += 1;

@@ -95,7 +95,8 @@ pub(super) fn fit(
         batches.drain(..batches.len().saturating_sub(window));
 
         let data =
-            Data::of_games(batches.concat(), &source.extractor, spec.kind.needs == Needs::Rows)?;
+            Data::of_games(batches.concat(), &source.extractor, spec.kind.needs == Needs::Rows)?
+                .without_openings(experiment.random_labels())?;
         let fold = Fold::new(Split::whole(data.len(), Role::Train));
         fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
     }

@@ -153,7 +153,7 @@ impl Experiment {
     /// Reads its table or its positions, or its datasets, which must have been made.
     pub(crate) fn load(&self, environment: Environment) -> Result<Data> {
         let Task { rows, features, .. } = &self.task;
-        let mut data = match &self.source {
+        let data = match &self.source {
             Source::Games(games) => {
                 Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor)?
             }
@@ -163,17 +163,19 @@ impl Experiment {
             }
         };
 
-        // Nothing can predict a random move, but a teacher's answer to its position is a fair label.
-        let imitates = self.task.label().is_some_and(Label::is_move) && rows.teacher.is_none();
-        let random_plies = self.config().games.as_ref().map_or(0, |games| games.random_plies);
-        if imitates && random_plies > 0 {
-            data = data.without_openings(random_plies)?;
-        }
+        let data = data.without_openings(self.random_labels())?;
 
-        if rows.filter.is_some() || random_plies > 0 || self.dataset().is_none() {
+        if rows.filter.is_some() || self.random_labels() > 0 || self.dataset().is_none() {
             data.ensure_rows()?;
         }
         Ok(data)
+    }
+
+    /// The turns whose label would be a random opening move. A teacher's move there is a fair label.
+    pub(super) fn random_labels(&self) -> usize {
+        let Config { games, rows, .. } = self.config();
+        let imitates = self.task.label().is_some_and(Label::is_move) && rows.teacher.is_none();
+        games.as_ref().filter(|_| imitates).map_or(0, |games| games.random_plies)
     }
 
     /// The split of its `data`, or one for each fold.
