@@ -1,5 +1,7 @@
 //! Fits all phases, side by side.
 
+use std::collections::HashSet;
+
 use ndarray::Array1;
 use rayon::prelude::*;
 
@@ -15,11 +17,14 @@ use crate::model::{
 };
 use crate::player::Context;
 
-/// Columns and labels are standardised on the first of the training games.
-const SCALING_GAMES: usize = 200;
+/// Columns and labels are standardised on batches of so many training games, from the first.
+const BATCH_OF_GAMES: usize = 200;
 
-/// Where a game gives one row at most, on so many from all over the training set.
-const SCALING_ROWS: usize = 10_000;
+/// Where a game is one row, a batch has so many from all over the training set.
+const BATCH_OF_ROWS: usize = 10_000;
+
+/// A filter may leave few rows, so batches are added until so many games have given one.
+const SCALING_GAMES: usize = 100;
 
 impl Trainer for Sgd {
     const KIND: &'static str = "sgd";
@@ -101,18 +106,25 @@ impl Trainer for Sgd {
 
 /// The scales of the dense columns and of the label, so that one rate suits them all.
 fn scales(training: &Training, games: &[usize]) -> Result<(Scaler, Scale)> {
-    let (step, most) = if training.data.records().is_empty() {
-        (games.len().div_ceil(SCALING_ROWS).max(1), games.len())
+    let batches: Vec<Vec<usize>> = if training.data.records().is_empty() {
+        let step = games.len().div_ceil(BATCH_OF_ROWS);
+        (0..step).map(|first| games[first..].iter().copied().step_by(step).collect()).collect()
     } else {
-        (1, SCALING_GAMES)
+        games.chunks(BATCH_OF_GAMES).map(<[_]>::to_vec).collect()
     };
 
-    let (mut values, mut labels) = (Matrix::default(), Vec::new());
-    training.walk(games.iter().step_by(step).take(most), |example| {
-        example.rows().for_each(|row| values.push(row.values));
-        labels.resize(values.len(), example.answer.label(0));
-        Ok(())
-    })?;
+    let (mut values, mut labels, mut with_rows) = (Matrix::default(), Vec::new(), HashSet::new());
+    for batch in &batches {
+        training.walk(batch, |example| {
+            example.rows().for_each(|row| values.push(row.values));
+            labels.resize(values.len(), example.answer.label(0));
+            with_rows.insert(example.game);
+            Ok(())
+        })?;
+        if with_rows.len() >= SCALING_GAMES {
+            break;
+        }
+    }
     if labels.is_empty() {
         values.push(&vec![0.0; training.task.columns.len()]);
         labels.push(0.0);
