@@ -12,7 +12,7 @@ use super::keys::{Config, TuningSpec};
 use super::registry::Registry;
 use crate::disk::Fence;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail, within};
-use crate::feature::{Label, LabelSpec};
+use crate::feature::{Definition, Expression, Label, LabelSpec};
 use crate::game::GameName;
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
 use crate::model::{BASELINE, ModelGrid, ModelSettings};
@@ -71,6 +71,7 @@ impl Settings {
         within("seed", config.seed, 0..=i64::MAX as u64)?;
         within("seeds", config.seeds, 1..=1000)?;
         add_baseline(&mut config.models)?;
+        write_out_chains(&mut config)?;
 
         let mut settings = Self::new(config, registry)?;
         settings.identify_players(registry)?;
@@ -129,6 +130,15 @@ fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {
     }
     models.shift_insert(0, BASELINE.into(), baseline);
     Ok(())
+}
+
+fn write_out_chains(Config { features, rows, .. }: &mut Config) -> Result<()> {
+    for (name, definition) in features {
+        if let Definition::Expression(text) = definition {
+            Expression::write_out_chains(text).key(name).key("features")?;
+        }
+    }
+    rows.filter.iter_mut().try_for_each(Expression::write_out_chains).key("where").key("rows")
 }
 
 /// Checks that there is one source of rows, and fills in the defaults that depend on it.

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::source::Source;
 use super::strength::Strength;
 use super::summary::Done;
-use crate::feature::{Definition, Expression, Label};
+use crate::feature::Label;
 use crate::model::Needs;
 use crate::score::Verdict;
 use crate::text::{count, plural};
@@ -20,7 +20,6 @@ pub(super) fn warnings(done: &[Done]) -> Vec<String> {
         };
         warnings.extend(done.assessment.notices.iter().cloned());
         warnings.extend(about_data(done).map(str::to_owned));
-        warnings.extend(about_expressions(done));
         warnings.extend(about_self_play(done, &name));
         warnings.extend(about_tuning(done, &name));
         warnings.extend(about_matches(done));
@@ -41,13 +40,6 @@ fn about_data(Done { job, .. }: &Done) -> Option<&'static str> {
         "where no feature sees the move, all moves of a decision look alike and a model can only \
          guess; add one that ends in `_after`",
     )
-}
-
-fn about_expressions<'a>(Done { job, .. }: &'a Done) -> impl Iterator<Item = String> + 'a {
-    job.experiment.task.features.iter().filter_map(|(name, definition)| {
-        let Definition::Expression(text) = definition else { return None };
-        Some(format!("feature `{name}`: {}", Expression::parse(text).ok()?.pitfall()?))
-    })
 }
 
 fn about_self_play(Done { job, entry, .. }: &Done, name: &str) -> Option<String> {

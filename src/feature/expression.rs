@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::syntax::{self, Input, Node, Parsed};
+use super::syntax::{self, Chain, Input, Node, Parsed};
 use crate::error::{Error, Result, bail, excerpt};
 
 const LONGEST: usize = 2000;
@@ -13,34 +13,26 @@ pub(crate) struct Expression {
     inputs: IndexSet<Input>,
     /// For each name of the text, its place among the inputs.
     places: Vec<usize>,
-    has_chain: bool,
 }
 
 impl Expression {
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        if text.len() > LONGEST {
-            bail!("the expression is longer than the limit of {LONGEST} characters");
-        }
-
-        let Parsed { root, names, has_chain } = syntax::parse(text).map_err(|error| {
-            error.during(format!("malformed expression `{}`", excerpt(text))).help(
-                "use features, squares, numbers, brackets, + - * / %, comparisons, and, or, not, \
-                 if, lag, abs, sqrt, log, exp, sign, min and max",
-            )
-        })?;
-
+        let Parsed { root, names, .. } = parse(text)?;
         let mut inputs = IndexSet::new();
         let places = names.into_iter().map(|name| inputs.insert_full(name).0).collect();
-        Ok(Self { root, inputs, places, has_chain })
+        Ok(Self { root, inputs, places })
     }
 
-    /// Why it may not mean what its author thinks. Stored features may have such a chain, so it
-    /// keeps its value.
-    pub(crate) fn pitfall(&self) -> Option<&'static str> {
-        self.has_chain.then_some(
-            "in a chain such as `a < b < c`, the 1 or 0 of `a < b` is compared with `c`; write \
-             `a < b and b < c`, or set brackets",
-        )
+    /// Rewrites each `a < b < c` of a `text` as `(a < b and b < c)`. What is hashed and stored then
+    /// says what it means, and cannot be taken for a stored chain, which compared `a < b` with `c`.
+    pub(crate) fn write_out_chains(text: &mut String) -> Result<()> {
+        while let Some(Chain { whole, middle }) = parse(text)?.chain {
+            let first = text[whole.start..middle.end].trim();
+            let rest = text[middle.start..whole.end].trim();
+            let written_out = format!("({first} and {rest})");
+            text.replace_range(whole, &written_out);
+        }
+        Ok(())
     }
 
     /// What it reads, in the order that [`Self::value`] takes it.
@@ -84,6 +76,18 @@ impl Expression {
         ))
         .help("guard it, as in `a / max(b, 1)`")
     }
+}
+
+fn parse(text: &str) -> Result<Parsed> {
+    if text.len() > LONGEST {
+        bail!("the expression is longer than the limit of {LONGEST} characters");
+    }
+    syntax::parse(text).map_err(|error| {
+        error.during(format!("malformed expression `{}`", excerpt(text))).help(
+            "use features, squares, numbers, brackets, + - * / %, comparisons, and, or, not, if, \
+             lag, abs, sqrt, log, exp, sign, min and max",
+        )
+    })
 }
 
 #[cfg(test)]
@@ -150,15 +154,27 @@ mod tests {
     }
 
     #[test]
-    fn only_comparisons_in_a_row_are_a_pitfall() {
-        let has_pitfall = |text| Expression::parse(text).unwrap().pitfall().is_some();
+    fn a_chain_of_comparisons_means_what_it_does_in_python() {
+        for (text, expected) in [
+            ("10 < a < 20", 1.0),
+            ("10 < b < 20", 0.0),
+            ("20 > a >= 4 * b == 12 != b", 1.0),
+            ("1 < b < a < 5", 0.0),
+            ("not 5 < b < 9", 1.0),
+            ("0 or 5 < b < 9 or 0", 0.0),
+            ("1 and 1<b<9 and 20<a<30", 0.0),
+            ("2 * if(0 < (1 < b < 5) < 1, 3, 4)", 8.0),
+            ("(a < b) < 1", 1.0),
+        ] {
+            let mut written_out = text.to_owned();
+            Expression::write_out_chains(&mut written_out).unwrap();
+            assert_eq!(value(&written_out), expected, "{text} as {written_out}");
+        }
+    }
 
-        for text in ["10 < a <= 20", "if(a == b + 1 == 2, 1, 0)", "b or not 1 < a < 2"] {
-            assert!(has_pitfall(text), "{text}");
-        }
-        for text in ["10 < a and a < 20", "(a < b) == 1", "a < b + 1", "min(a < b, b < 1)"] {
-            assert!(!has_pitfall(text), "{text}");
-        }
+    #[test]
+    fn a_number_may_have_an_exponent() {
+        assert_eq!(["1e-3", "2.5E+1-a", "1e2-1", ".5e-1*20"].map(value), [0.001, 13.0, 99.0, 1.0]);
     }
 
     #[test]

@@ -104,10 +104,6 @@ impl<'a> Formula<'a> {
         definitions: &'a Definitions,
         is_given: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        if let Some(pitfall) = Expression::parse(text)?.pitfall() {
-            bail!("{pitfall}");
-        }
-
         let mut resolver = Resolver { definitions, is_given, trail: Vec::new(), reads: 0 };
         Ok(Self { name: FILTER.to_owned(), form: resolver.expression(FILTER, text)? })
     }

@@ -1,5 +1,7 @@
 //! The grammar of expressions, such as `if(a1 == 0 and b2 == 1, 1, 0)`, and its parser.
 
+use std::ops::Range;
+
 use crate::error::{Error, Result, bail, excerpt};
 
 const DEEPEST: usize = 32;
@@ -40,21 +42,30 @@ pub(super) struct Parsed {
     pub(super) root: Node,
     /// Each name in the text.
     pub(super) names: Vec<Input>,
-    /// Whether one comparison follows another without brackets, as in `a < b < c`.
-    pub(super) has_chain: bool,
+    /// The innermost of any chains of comparisons.
+    pub(super) chain: Option<Chain>,
+}
+
+/// Comparisons in a row, as in `a < b < c`, by their bytes in the text. The parser takes them from
+/// the left, as stored models and datasets have them. A config's are written out beforehand.
+pub(super) struct Chain {
+    pub(super) whole: Range<usize>,
+    /// What its first two comparisons share.
+    pub(super) middle: Range<usize>,
 }
 
 pub(super) fn parse(text: &str) -> Result<Parsed> {
-    let mut parser = Parser { rest: text, names: Vec::new(), has_chain: false, depth: 0 };
+    let mut parser = Parser { text, rest: text, names: Vec::new(), chain: None, depth: 0 };
     let root = parser.expression(Binding::Whole)?;
     parser.expect("")?;
-    Ok(Parsed { root, names: parser.names, has_chain: parser.has_chain })
+    Ok(Parsed { root, names: parser.names, chain: parser.chain })
 }
 
 struct Parser<'a> {
+    text: &'a str,
     rest: &'a str,
     names: Vec<Input>,
-    has_chain: bool,
+    chain: Option<Chain>,
     /// The brackets that are open.
     depth: usize,
 }
@@ -63,13 +74,31 @@ fn is_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_' || character == '.'
 }
 
+/// The length of the word that `text` begins with. A number's exponent may have a sign.
+fn word_length(text: &str) -> usize {
+    let length = text.find(|c| !is_word(c)).unwrap_or(text.len());
+    let (word, rest) = text.split_at(length);
+    let is_number = word.starts_with(|c: char| c.is_ascii_digit() || c == '.');
+    match rest.strip_prefix(['+', '-']) {
+        Some(exponent) if is_number && word.ends_with(['e', 'E']) => {
+            length + 1 + exponent.find(|c| !is_word(c)).unwrap_or(exponent.len())
+        }
+        _ => length,
+    }
+}
+
 impl<'a> Parser<'a> {
+    /// The bytes that have been read.
+    fn place(&self) -> usize {
+        self.text.len() - self.rest.len()
+    }
+
     /// The next word or sign; empty at the end.
     fn peek(&self) -> &'a str {
         let rest = self.rest.trim_start();
         let length = match rest.chars().next() {
             None => 0,
-            Some(first) if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
+            Some(first) if is_word(first) => word_length(rest),
             Some('<' | '>' | '=' | '!') if rest[1..].starts_with('=') => 2,
             Some(first) => first.len_utf8(),
         };
@@ -91,12 +120,13 @@ impl<'a> Parser<'a> {
 
     /// Goes on for as long as the operators bind more tightly than the `outer` one.
     fn expression(&mut self, outer: Binding) -> Result<Node> {
+        let (start, mut compared) = (self.place(), Vec::new());
         let mut left = self.value()?;
         while let Some((binding, apply)) = operator(self.peek()).filter(|(own, _)| *own > outer) {
             self.take();
+            let from = self.place();
             let right = self.expression(binding)?;
-            self.has_chain |= binding == Binding::Comparison
-                && operator(self.peek()).is_some_and(|(next, _)| next == binding);
+            compared.extend((binding == Binding::Comparison).then(|| from..self.place()));
 
             left = match apply {
                 Some(apply) => Node::Binary(apply, [left, right].into()),
@@ -105,6 +135,11 @@ impl<'a> Parser<'a> {
                 }
                 None => Node::If([left, truth(right), Node::Number(0.0)].into()),
             };
+        }
+
+        // Looser operators take all that follows them, so this level's comparisons come first.
+        if let [middle, .., last] = &compared[..] {
+            self.chain.get_or_insert(Chain { whole: start..last.end, middle: middle.clone() });
         }
         Ok(left)
     }
