@@ -4,11 +4,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::change::{Change, merge, supersede};
+use super::change::{Change, merge, prune, supersede};
+use super::keys::Config;
 use super::source::Source;
 use crate::error::{Error, Result};
+use crate::typed::typed;
 
 #[derive(Clone)]
 pub(super) struct Document {
@@ -72,6 +74,19 @@ impl Document {
         let in_variant = |layer: &Layer| Layer { prefix: prefix.clone(), ..layer.clone() };
         document.origins.layers.extend(self.origins.layers.iter().map(in_variant));
         document
+    }
+
+    /// Its keys, typed as they were written.
+    pub(super) fn config(&self) -> Result<Config> {
+        let mut value = self.value.clone();
+        prune(&mut value);
+
+        // The flag --skip-invalid sets `games.skip_invalid`, and means the positions too.
+        if value["positions"].is_object() && value["games"] == json!({ "skip_invalid": true }) {
+            value["positions"]["skip_invalid"] = true.into();
+            value["games"] = Value::Null;
+        }
+        typed(&value)
     }
 
     /// Takes a table of the top level out.

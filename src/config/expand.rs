@@ -7,6 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::change::{Change, is_same_key, prune};
 use super::document::Document;
+use super::ignored::IgnoredKeys;
+use super::published::asks_otherwise;
 use super::registry::Registry;
 use super::request::Request;
 use super::resolve::Settings;
@@ -37,20 +39,22 @@ pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress
         set.map_or(&top.value[key], |change| &change.value).as_str().map(str::to_owned)
     };
     let name = text_of("name").unwrap_or_else(|| source.name.clone());
-    let mut study =
-        Study { name, about: text_of("about"), points: Vec::new(), variants: Vec::new() };
+    let (points, variants, warnings) = Default::default();
+    let mut study = Study { name, about: text_of("about"), points, variants, warnings };
 
-    let expansion = Expansion { request, registry, changes: &changes };
+    let ignored = IgnoredKeys::default();
+    let mut expansion = Expansion { request, registry, changes: &changes, file: &top, ignored };
     let variants =
         expansion.variants(top.clone(), &source.name).map_err(|error| top.origins.locate(error))?;
     for (name, document) in variants {
         expansion.add_variant(&mut study, name, document)?;
     }
 
-    for name in expansion.stray_figures(&study) {
-        progress
-            .warn(format!("`[published]` has figures for `{name}`, but there is no such model"));
-    }
+    let stray =
+        |name| format!("`[published]` has figures for `{name}`, but there is no such model");
+    let strays = expansion.stray_figures(&study).into_iter().map(stray);
+    study.warnings = strays.chain(expansion.ignored.warnings()).collect();
+    study.warnings.iter().for_each(|warning| progress.warn(warning.clone()));
     Ok(study)
 }
 
@@ -59,6 +63,9 @@ struct Expansion<'a> {
     registry: &'a Registry,
     /// What the command line changes.
     changes: &'a [Change],
+    /// The config without those.
+    file: &'a Document,
+    ignored: IgnoredKeys,
 }
 
 impl Expansion<'_> {
@@ -137,11 +144,12 @@ impl Expansion<'_> {
     }
 
     fn add_variant(
-        &self,
+        &mut self,
         study: &mut Study,
         variant: Option<String>,
         mut document: Document,
     ) -> Result<()> {
+        self.drop_foreign_scores(variant.as_deref(), &mut document);
         let axes = self.take_axes(&mut document, study.points.len());
         let axes = axes.map_err(|error| document.origins.locate(error.key("sweep")))?;
 
@@ -165,7 +173,8 @@ impl Expansion<'_> {
         }
 
         // Without its sweep a variant may lack a key, and then its first point stands for it.
-        let unswept = (!axes.is_empty()).then(|| Settings::resolve(&document, self.registry).ok());
+        let unswept = (!axes.is_empty())
+            .then(|| Settings::resolve(document.config().ok()?, &document, self.registry).ok());
         let config =
             unswept.flatten().map(|settings| settings.config).or(first).unwrap_or_default();
         study.variants.push(Variant { name: variant, config, axes });
@@ -173,7 +182,7 @@ impl Expansion<'_> {
     }
 
     fn point(
-        &self,
+        &mut self,
         name: String,
         variant: Option<String>,
         sweep: Vec<Change>,
@@ -185,9 +194,28 @@ impl Expansion<'_> {
             document.sweep(change, self.changes.iter().any(sweeps_it));
         }
 
-        let settings = Settings::resolve(&document, self.registry)
-            .map_err(|error| document.origins.locate(error))?;
+        self.drop_foreign_scores(variant.as_deref(), &mut document);
+
+        let locate = |error| document.origins.locate(error);
+        let config = document.config().map_err(locate)?;
+        self.ignored.note(&config);
+        let settings = Settings::resolve(config, &document, self.registry).map_err(locate)?;
         Ok(Point { name, variant, sweep, settings, origins: document.origins })
+    }
+
+    /// Takes `[published]` out of the `document` of a variant, if that now asks another question.
+    fn drop_foreign_scores(&self, variant: Option<&str>, document: &mut Document) {
+        if document.value.get("published").is_none() {
+            return;
+        }
+        let mut written = self.file.clone();
+        let variants = written.take("variants").unwrap_or_default();
+        if let Some((name, changes)) = variant.and_then(|name| Some((name, variants.get(name)?))) {
+            written = written.with_variant(name, changes);
+        }
+        if asks_otherwise(&written, document) {
+            document.take("published");
+        }
     }
 
     /// Takes the sweep out of `document`, and leaves out the axes that have nothing to act on.

@@ -94,9 +94,9 @@ impl Inputs for Config {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TuningSpec {
     /// Cross-validates each point over this many folds of the training games; by default 3.
-    folds: Option<usize>,
+    pub(super) folds: Option<usize>,
     /// Holds out this share of the training games, in place of `folds`.
-    validation: Option<f64>,
+    pub(super) validation: Option<f64>,
     /// What the best point is best at.
     pub(crate) by: Goal,
     /// Of a larger grid, tries a seeded sample of this many points.

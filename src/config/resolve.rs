@@ -1,12 +1,9 @@
-//! Gives a merged document its types, once, and completes it: every default filled in, and every
-//! path absolute and known to exist.
+//! Completes a typed config: every default filled in, and every path absolute and known to exist.
 
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
 
-use super::change::prune;
 use super::document::{Document, Origins};
 use super::keys::{Config, TuningSpec};
 use super::registry::Registry;
@@ -17,7 +14,6 @@ use crate::game::GameName;
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
 use crate::model::{BASELINE, ModelGrid, ModelSettings};
 use crate::player::Roster;
-use crate::typed::typed;
 use crate::{dataset, inputs};
 
 const MOST_MODELS: usize = 100;
@@ -56,18 +52,12 @@ impl Settings {
         Ok(Self { config, models })
     }
 
-    pub(super) fn resolve(document: &Document, registry: &Registry) -> Result<Self> {
-        let mut value = document.value.clone();
-        prune(&mut value);
-
-        // The flag --skip-invalid sets `games.skip_invalid`, and means the positions too.
-        if value["positions"].is_object() && value["games"] == json!({ "skip_invalid": true }) {
-            value["positions"]["skip_invalid"] = true.into();
-            value["games"] = Value::Null;
-        }
-
-        let mut config: Config = typed(&value)?;
-
+    /// Completes the `config` of a `document`.
+    pub(super) fn resolve(
+        mut config: Config,
+        document: &Document,
+        registry: &Registry,
+    ) -> Result<Self> {
         within("seed", config.seed, 0..=i64::MAX as u64)?;
         within("seeds", config.seeds, 1..=1000)?;
         add_baseline(&mut config.models)?;
@@ -77,7 +67,7 @@ impl Settings {
         settings.identify_players(registry)?;
         settings.config.split.check().key("split")?;
         settings.config.tuning.as_ref().map(TuningSpec::check).transpose().key("tuning")?;
-        settle_source(&mut settings.config, value["rows"].get("label").is_some())?;
+        settle_source(&mut settings.config, document.value["rows"].get("label").is_some())?;
 
         let fetch = settings.config.fetch.clone();
         settings.find_files(&document.origins, &registry.fence).map_err(|error| match fetch {

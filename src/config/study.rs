@@ -15,6 +15,8 @@ pub(crate) struct Study {
     /// Sweep point by sweep point within each variant.
     pub(crate) points: Vec<Arc<Point>>,
     pub(super) variants: Vec<Variant>,
+    /// About keys that have no effect.
+    pub(crate) warnings: Vec<String>,
 }
 
 /// One variant at one place of its sweep. With a seed it is an experiment.

@@ -72,7 +72,7 @@ impl Plan {
             experiments: by_point.map(|done| overview(&done[0])).collect::<Result<_>>()?,
             results: done.into_iter().map(|done| done.entry).collect(),
             winners,
-            warnings,
+            warnings: [self.study.warnings.clone(), warnings].concat(),
             summary,
             comparisons,
             failures: failures.iter().map(Error::to_string).collect(),
