@@ -159,6 +159,7 @@ impl Expansion<'_> {
             let swept = changes.iter().map(sweep::describe);
             let name = Vec::from_iter(base.into_iter().chain(swept)).join(" ");
             let point = self.point(name, variant.clone(), changes, document.clone())?;
+            let point = Point { most_games: sweep::most_games(&axes), ..point };
             first.get_or_insert_with(|| point.settings.config.clone());
 
             let runs: usize = study.points.iter().map(|point| point.settings.config.seeds).sum();
@@ -200,7 +201,7 @@ impl Expansion<'_> {
         let config = document.config().map_err(locate)?;
         self.ignored.note(&config);
         let settings = Settings::resolve(config, &document, self.registry).map_err(locate)?;
-        Ok(Point { name, variant, sweep, settings, origins: document.origins })
+        Ok(Point { name, variant, sweep, most_games: None, settings, origins: document.origins })
     }
 
     /// Takes `[published]` out of the `document` of a variant, if that now asks another question.

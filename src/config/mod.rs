@@ -25,3 +25,4 @@ pub use request::Request;
 pub(crate) use resolve::Settings;
 pub(crate) use schema::schema;
 pub(crate) use study::{Point, Study};
+pub(crate) use sweep::CURVE;

@@ -26,6 +26,8 @@ pub(crate) struct Point {
     pub(crate) variant: Option<String>,
     /// Its value of each swept key.
     pub(crate) sweep: Vec<Change>,
+    /// On a learning curve, the most games of any point. Each point is tested on those.
+    pub(crate) most_games: Option<usize>,
     pub(crate) settings: Settings,
     pub(super) origins: Origins,
 }
@@ -34,6 +36,11 @@ impl Point {
     /// Points an error at where its key was written.
     pub(crate) fn locate(&self, error: Error) -> Error {
         self.origins.locate(error)
+    }
+
+    /// Its count of games, if it is on a learning curve that goes on to more.
+    pub(crate) fn fewer_games(&self) -> Option<usize> {
+        self.settings.config.games.as_ref()?.count.filter(|&count| Some(count) < self.most_games)
     }
 
     pub(crate) fn seeds(&self) -> impl Iterator<Item = u64> {

@@ -1,10 +1,14 @@
 //! The grid of a `[sweep]` table.
 
 use indexmap::IndexMap;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::change::Change;
 use crate::error::{Result, ResultExt, bail};
+
+/// A sweep over this key is a learning curve.
+pub(crate) const CURVE: &str = "games.count";
 
 /// One swept key.
 pub(super) struct Axis {
@@ -42,6 +46,12 @@ fn collect(sweep: &Value, prefix: &str, found: &mut IndexMap<String, Vec<Change>
         _ => bail!("a sweep gives each of its keys a list of one or more values"),
     }
     Ok(())
+}
+
+/// The most games of any point, if the grid is a learning curve.
+pub(super) fn most_games(axes: &[Axis]) -> Option<usize> {
+    let counts = axes.iter().flat_map(|axis| &axis.values).filter(|change| change.key() == CURVE);
+    counts.filter_map(|change| usize::deserialize(&change.value).ok()).max()
 }
 
 /// The number of points in the grid.

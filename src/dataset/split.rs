@@ -53,7 +53,8 @@ impl Default for SplitSpec {
 pub(crate) enum Role {
     Train,
     Test,
-    /// A copy of a test game or row, or a test game while the others are tuned on.
+    /// A copy of a test game or row, a game beyond a point of a learning curve, or a test game while
+    /// the others are tuned on.
     Neither,
 }
 
@@ -131,6 +132,20 @@ impl Split {
             if !self.roles[roles.clone()].contains(&Role::Test) {
                 self.roles[roles].fill(Role::Neither);
             }
+        }
+        self
+    }
+
+    /// With the same test rows, and only the first training games: as many as it would have if the
+    /// `data` had `count` games.
+    pub(crate) fn thinned(mut self, count: usize, data: &Data) -> Self {
+        let trained = Vec::from_iter(self.games(Role::Train));
+        let kept =
+            (trained.len() * count).div_ceil(data.first_test_game.unwrap_or(data.len()).max(1));
+        for &game in trained.iter().skip(kept) {
+            let roles = self.roles_of(game);
+            let trained = self.roles[roles].iter_mut().filter(|role| **role == Role::Train);
+            trained.for_each(|role| *role = Role::Neither);
         }
         self
     }

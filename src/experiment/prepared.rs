@@ -46,7 +46,7 @@ impl Prepared {
         let main = if splits.len() == 1 {
             splits.remove(0)
         } else {
-            Split::whole(data.len(), Role::Train)
+            experiment.on_curve(Split::whole(data.len(), Role::Train), &data)
         };
 
         Ok(Self { data, task, main: Fold::new(main), folds: splits, leaks, known, unseen })

@@ -46,7 +46,7 @@ impl Experiment {
         environment: Environment,
     ) -> Result<Self> {
         let (settings, catalog) = (&point.settings, &environment.registry.catalog);
-        let (source, task) = Source::new(settings, seed, environment)?;
+        let (source, task) = Source::new(point, seed, environment)?;
 
         let context = environment.context(task.game);
         let trials = plan_trials(settings, &source, &task, seed, context)?;
@@ -65,7 +65,10 @@ impl Experiment {
                 disk::digest(&(&task.table, hashed.config.table.as_ref().map(|table| &table.file)))
             }
         };
-        let split_id = disk::digest(&(source_id, &hashed.config.split, seed));
+        let mut split_id = disk::digest(&(source_id, &hashed.config.split, seed));
+        if let Some(count) = point.fewer_games() {
+            split_id = disk::digest(&(split_id, count));
+        }
         let rows_id = disk::digest(&(
             &split_id,
             &hashed.config.rows,
@@ -180,7 +183,16 @@ impl Experiment {
 
     /// The split of its `data`, or one for each fold.
     pub(crate) fn splits(&self, data: &Data) -> Result<Vec<Split>> {
-        self.config().split.splits(data, self.seed)
+        let splits = self.config().split.splits(data, self.seed)?;
+        Ok(splits.into_iter().map(|split| self.on_curve(split, data)).collect())
+    }
+
+    /// On a learning curve, a `split` of the most games trains on only this point's share.
+    pub(super) fn on_curve(&self, split: Split, data: &Data) -> Split {
+        match self.point.fewer_games() {
+            Some(count) => split.thinned(count, data),
+            None => split,
+        }
     }
 
     /// All that gives the answer away.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::environment::Environment;
-use crate::config::{Config, Settings};
+use crate::config::{Config, Point, Settings};
 use crate::dataset::{
     By, Dataset, Extractor, PositionSource, PositionsSpec, Recipe, RowSpec, Sides, TableSpec,
 };
@@ -28,7 +28,7 @@ pub(super) struct GameSource {
 impl Source {
     /// With what is asked of it.
     pub(super) fn new(
-        settings: &Settings,
+        point @ Point { settings, .. }: &Point,
         seed: u64,
         environment: Environment,
     ) -> Result<(Self, Task)> {
@@ -43,7 +43,7 @@ impl Source {
             return Ok((Self::Positions(positions), task));
         }
 
-        let games = GameSource::new(settings, seed, environment)?;
+        let games = GameSource::new(point, seed, environment)?;
         let task = Task::of_games(&games.extractor.question, &config.rows);
         Ok((Self::Games(Box::new(games)), task))
     }
@@ -60,11 +60,12 @@ impl Source {
 
 impl GameSource {
     fn new(
-        Settings { config, models }: &Settings,
+        Point { settings: Settings { config, models }, most_games, .. }: &Point,
         seed: u64,
         environment: Environment,
     ) -> Result<Self> {
-        let games = config.games.clone().unwrap_or_default();
+        let mut games = config.games.clone().unwrap_or_default();
+        games.count = most_games.or(games.count);
         let catalog = &environment.registry.catalog;
         let context = environment.context(games.rules()?);
         catalog.check(&config.features, context.rules).key("features")?;

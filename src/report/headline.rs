@@ -4,7 +4,8 @@
 use super::numbers::{figure, interval, metric_name, score};
 use super::ranking::{Ranked, ranked};
 use super::views::{best, distinct, list};
-use crate::experiment::{Results, Summary};
+use crate::config::CURVE;
+use crate::experiment::{Overview, Results, Summary};
 use crate::score::{Metric, Verdict};
 use crate::stats::ALPHA;
 use crate::text::count;
@@ -57,7 +58,11 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
 
     // One that seems to gain more may owe that to luck.
     let is_top = rivals.iter().all(|other| other.gain() <= rivals[0].gain());
-    let best = if is_top { "Best" } else { "Best sure winner" };
+    let best = match results.experiment(&fit.experiment).and_then(Overview::games_on_curve) {
+        Some(_) => "With the most games",
+        None if is_top => "Best",
+        None => "Best sure winner",
+    };
     let winners = distinct(rivals.iter().filter(|own| own.wins).map(|own| own.fit));
     let beat = if winners == 1 { "beats" } else { "beat" };
     format!(
@@ -152,7 +157,11 @@ fn below(results: &Results) -> Option<String> {
 }
 
 fn swept(results: &Results) -> Option<String> {
-    let points = results.experiments.iter().filter(|point| !point.sweep.is_empty()).count();
+    let points = results
+        .experiments
+        .iter()
+        .filter(|point| point.sweep.keys().any(|key| key != CURVE))
+        .count();
     (points > 1 && leak_free(results).any(|fit| fit.test.is_some())).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \
          model's `tune` chooses its parameters without them."

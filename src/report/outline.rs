@@ -11,8 +11,8 @@ use super::{curves, details, listings, mistakes, overview, plots, ranking, tunin
 use crate::experiment::{Results, Summary};
 use crate::score::Metric;
 
-const SWEEP: &str = "The point that gains most over its baseline is labelled or framed. Any bars \
-    are 95% intervals.";
+const SWEEP: &str = "Except on a learning curve, the point that gains most over its baseline is \
+    labelled or framed. Any bars are 95% intervals.";
 const SCORES: &str =
     "Panels of one kind have one scale. Green beats the baseline, and red is worse.";
 const STRENGTH: &str = "Each is the score over both colours. Its 95% interval is not corrected \

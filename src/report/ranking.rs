@@ -63,7 +63,7 @@ impl Ranked<'_> {
     }
 }
 
-/// Every fit but the baselines. Those that leak come last.
+/// The fits that compete. Those that leak come last.
 pub(super) fn ranked(results: &Results) -> Vec<Ranked<'_>> {
     let winners = results.winners.iter().map(|winner| (&winner.experiment, &winner.model));
     let (winners, fits) = (HashSet::<_>::from_iter(winners), results.learned().count() as f64);
@@ -75,8 +75,8 @@ pub(super) fn ranked(results: &Results) -> Vec<Ranked<'_>> {
         is_clear || winners.contains(&(&fit.experiment, &fit.model))
     };
 
-    let mut ranking = Vec::new();
-    for own in results.by_experiment() {
+    let (mut ranking, early) = (Vec::new(), results.early_points());
+    for own in results.by_experiment().filter(|own| !early.contains(&*own[0].experiment)) {
         let learned = own.iter().filter(|fit| fit.model != BASELINE);
         ranking.extend(learned.map(|fit| Ranked { fit, baseline: own[0].test, wins: wins(fit) }));
     }

@@ -12,6 +12,7 @@ use super::names::short_key;
 use super::numbers::{metric_name, share};
 use super::table::{Cell, Tone};
 use super::views::{Point, best, marked, plain, quoted, values};
+use crate::config::CURVE;
 use crate::experiment::{Results, Strength, Summary};
 use crate::model::{BASELINE, Series};
 
@@ -205,7 +206,7 @@ impl<'a> Sweep<'a> {
 
         let peak = |score: &&Score| {
             let top = best(score.marks.iter(), |mark| mark.merit)?;
-            let x = top.point.get(key).filter(|_| score.model != BASELINE)?;
+            let x = top.point.get(key).filter(|_| score.model != BASELINE && key != CURVE)?;
             Some(((x.as_f64()?, top.value), format!("{}: {}", plain(x), top.cell.0)))
         };
         let labels = scores.iter().filter_map(peak).collect();
@@ -234,11 +235,12 @@ fn heat_map(scores: &[&Score]) -> HeatMap {
     let axis =
         |nth: usize| (short_key(first.axes[nth].0, first.model).to_owned(), first.labels(nth));
     let models = (String::new(), scores.iter().map(|score| score.model.to_owned()).collect());
-    let leak_free = marks.iter().filter(|(_, mark)| mark.merit.is_finite());
+    let is_curve = first.axes.iter().any(|(key, _)| *key == CURVE);
+    let rivals = marks.iter().filter(|(_, mark)| mark.merit.is_finite() && !is_curve);
     HeatMap {
         across: if is_surface { axis(1) } else { models },
         down: axis(0),
-        best: best(leak_free, |(_, mark)| mark.merit).map(|(place, _)| *place),
+        best: best(rivals, |(_, mark)| mark.merit).map(|(place, _)| *place),
         cells: marks.iter().map(|(&at, mark)| (at, (mark.merit, mark.cell.clone()))).collect(),
         measure: first.measure.clone(),
     }

@@ -1,11 +1,14 @@
 //! The ways of looking at results that every form of the report shares.
 
+use std::collections::HashSet;
+
 use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::numbers::score;
 use super::table::{Cell, Tone};
 use crate::arena::Standing;
+use crate::config::CURVE;
 use crate::experiment::{Entry, Overview, Results, Strength, Summary};
 use crate::game::GameName;
 use crate::model::BASELINE;
@@ -20,9 +23,24 @@ impl Results {
         self.summary.iter().map(|summary| summary.model.as_str()).collect()
     }
 
-    /// Every fit but the baselines.
+    /// The fits that compete: all but the baselines, and the early points of a learning curve.
     pub(super) fn learned(&self) -> impl DoubleEndedIterator<Item = &Summary> {
-        self.summary.iter().filter(|summary| summary.model != BASELINE)
+        let early = self.early_points();
+        self.summary
+            .iter()
+            .filter(move |fit| fit.model != BASELINE && !early.contains(&*fit.experiment))
+    }
+
+    /// The experiments that have fewer games than their learning curve goes up to. They show how a
+    /// model learns, and if one of them scores best, that is luck.
+    pub(super) fn early_points(&self) -> HashSet<&str> {
+        let mut early = HashSet::new();
+        for points in self.experiments.chunk_by(|a, b| a.variant == b.variant) {
+            let most = points.iter().map(Overview::games_on_curve).max().flatten();
+            let with_fewer = points.iter().filter(|point| point.games_on_curve() < most);
+            early.extend(with_fewer.map(|point| point.name.as_str()));
+        }
+        early
     }
 
     /// The models of each experiment in turn.
@@ -73,6 +91,13 @@ impl Results {
     pub(super) fn baseline(&self, experiment: &str) -> Option<f64> {
         let is_baseline = |fit: &&Summary| fit.experiment == experiment && fit.model == BASELINE;
         self.summary.iter().find(is_baseline)?.test
+    }
+}
+
+impl Overview {
+    /// Its place on a learning curve, if it is on one.
+    pub(super) fn games_on_curve(&self) -> Option<u64> {
+        self.sweep.get(CURVE)?.as_u64()
     }
 }
 
