@@ -164,7 +164,8 @@ impl Work<'_> {
     fn scoring(&self, spec: &ModelSpec, with_rows: bool) -> f64 {
         let all = self.forecast.size(self.forecast.games, None);
         let tested = self.forecast.size(self.test_games(), None);
-        let predictions = if self.has_predictions { PREDICTION * tested.rows } else { 0.0 };
+        let prediction = PREDICTION + 12.0 * tested.outputs;
+        let predictions = if self.has_predictions { prediction * tested.rows } else { 0.0 };
         let tallies = TESTED_GAME * tested.games + 16.0 * all.games + predictions;
 
         let by_values = with_rows && matches!(spec.kind.needs, Needs::Labels | Needs::Rows);

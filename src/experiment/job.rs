@@ -18,9 +18,7 @@ use crate::dataset::Fold;
 use crate::error::{Result, ResultExt};
 use crate::feature::Dropped;
 use crate::model::{Exhibit, Fitted, ModelSpec, Needs, OURSELVES, Policy, Training};
-use crate::score::{
-    Extent, Importance, KnownShare, Mistake, Score, Tallies, Tally, write_predictions,
-};
+use crate::score::{Extent, Importance, KnownShare, Mistake, Score, Tallies, Tally};
 use crate::{disk, rng, score};
 
 const MODEL: &str = "model.json";
@@ -213,7 +211,7 @@ impl Job<'_> {
         let (cache, data) = (self.cache(), &prepared.data);
         let predictions = self.predictions.then(|| {
             let path = cache.path(&self.keys.scores, PREDICTIONS);
-            write_predictions(&path, &tallies.test.predictions, &prepared.task)?;
+            tallies.test.predictions.write(&path, &prepared.task)?;
             disk::digest_file(&path)
         });
         let by_one_crate = fitted_by.iter().all(|by| *by == fitted.by);

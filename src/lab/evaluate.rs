@@ -14,7 +14,7 @@ use crate::inputs::InputFile;
 use crate::model::{Fitted, Task};
 use crate::player::PlayerSpec;
 use crate::record::{Listed, Reader};
-use crate::score::{Extent, Tallies, write_predictions};
+use crate::score::{Extent, Tallies};
 use crate::text::{count, plural};
 use crate::{disk, inputs, score};
 
@@ -92,7 +92,7 @@ impl Lab {
         let Tallies { test, dropped, .. } =
             score::tally(&fitted, &data, &split, extent, &self.progress)?;
         if let Some(path) = predictions {
-            write_predictions(path, &test.predictions, &fitted.task)?;
+            test.predictions.write(path, &fitted.task)?;
         }
 
         let score = test.score();

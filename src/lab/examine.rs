@@ -14,7 +14,7 @@ use crate::game::Rules;
 use crate::model::Task;
 use crate::player::PlayerSpec;
 use crate::record::Listed;
-use crate::score::{self, Tally, write_predictions};
+use crate::score::{self, Tally};
 
 impl Lab {
     pub(super) fn evaluate_player(
@@ -61,7 +61,7 @@ impl Lab {
         if let Some(path) = predictions {
             let rows = RowSpec { label: LabelSpec::Known(Label::Move), ..RowSpec::default() };
             let question = rows.question(&self.registry.catalog, rules, &Definitions::new())?;
-            write_predictions(path, &tally.predictions, &Task::of_games(&question, &rows))?;
+            tally.predictions.write(path, &Task::of_games(&question, &rows))?;
         }
         Ok(Evaluation::of(&tally.score()))
     }

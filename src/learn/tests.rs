@@ -400,7 +400,7 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
             let player = Arc::new(model).player(&REGISTRY.catalog, context()).unwrap();
             let games =
                 SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &Progress::default()).unwrap();
-            (tally.predictions.clone(), tally.score().log_loss, games)
+            (tally.predictions.all.clone(), tally.score().log_loss, games)
         });
         assert!(before == after && !before.0.is_empty(), "{}", kind.name);
     }

@@ -20,7 +20,6 @@ pub(crate) use known::{KnownShare, UnseenDecisions};
 pub(crate) use leak::{Leak, find_leaks};
 pub(crate) use mistakes::{Mistake, Named};
 pub(crate) use player::{agreement, errors, move_loss};
-pub(crate) use predictions::write_predictions;
 pub use tally::Metric;
 pub(crate) use tally::{Score, Tally};
 pub use verdict::Verdict;

@@ -54,7 +54,7 @@ pub(crate) fn agreement(
             let said = [played, choice.best.first().unwrap_or(played)].map(Said::Move);
             let prediction =
                 Prediction { credit: Some(credit), ..Prediction::new(game, turn, said) };
-            tally.predictions.extend(lists_predictions.then_some(prediction));
+            tally.predictions.all.extend(lists_predictions.then_some(prediction));
         }
         Ok(())
     })
@@ -80,7 +80,7 @@ pub(crate) fn errors(
             (scored.diagram.signature(), (truth - guess).abs(), history.age());
         tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
 
-        tally.predictions.push(Prediction::new(game, turn, [truth, guess].map(Said::Number)));
+        tally.predictions.all.push(Prediction::new(game, turn, [truth, guess].map(Said::Number)));
         Ok(())
     })
 }

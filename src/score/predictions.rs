@@ -39,17 +39,32 @@ pub(super) enum Said {
     Number(f64),
 }
 
-pub(crate) fn write_predictions(
-    path: &Path,
-    predictions: &[Prediction],
-    task: &Task,
-) -> Result<()> {
-    // An empty table still has its header.
-    let chunks = predictions.chunks(CHUNK).chain(predictions.is_empty().then_some(&[][..]));
-    disk::write_csv(path, chunks.map(|chunk| table(chunk, task)))
+/// Those of some decisions, in order.
+#[derive(Clone, Default)]
+pub(crate) struct Predictions {
+    pub(crate) all: Vec<Prediction>,
+    /// Where the label has classes and the model probabilities: each class's, row after row.
+    pub(super) probabilities: Vec<f32>,
 }
 
-fn table(predictions: &[Prediction], task: &Task) -> Result<DataFrame> {
+impl Predictions {
+    pub(super) fn append(&mut self, more: Self) {
+        self.all.extend(more.all);
+        self.probabilities.extend(more.probabilities);
+    }
+
+    pub(crate) fn write(&self, path: &Path, task: &Task) -> Result<()> {
+        let classes = self.probabilities.len() / self.all.len().max(1);
+        // An empty table still has its header.
+        let chunks = (0..self.all.len().max(1)).step_by(CHUNK).map(|first| {
+            let end = self.all.len().min(first + CHUNK);
+            table(&self.all[first..end], &self.probabilities[first * classes..end * classes], task)
+        });
+        disk::write_csv(path, chunks)
+    }
+}
+
+fn table(predictions: &[Prediction], probabilities: &[f32], task: &Task) -> Result<DataFrame> {
     let classes = task.target.class_names();
     let name = |said: Said| match said {
         Said::Class(class) => inert(&classes[class]),
@@ -57,10 +72,11 @@ fn table(predictions: &[Prediction], task: &Task) -> Result<DataFrame> {
         Said::Number(number) => number.to_string(),
     };
     let turn = |of: &Prediction| task.table.is_none().then_some(of.turn as u32);
-    let probability = |of: &Prediction| of.probability.map(|exact| (exact * 1e6).round() / 1e6);
+    let rounded = |exact: f64| (exact * 1e6).round() / 1e6;
+    let probability = |of: &Prediction| of.probability.map(rounded);
 
     let each = || predictions.iter();
-    let columns = vec![
+    let mut columns = vec![
         Column::new("game".into(), Vec::from_iter(each().map(|of| of.game as u64))),
         Column::new("turn".into(), Vec::from_iter(each().map(turn))),
         Column::new("truth".into(), Vec::from_iter(each().map(|of| name(of.truth)))),
@@ -68,5 +84,9 @@ fn table(predictions: &[Prediction], task: &Task) -> Result<DataFrame> {
         Column::new("probability".into(), Vec::from_iter(each().map(probability))),
         Column::new("credit".into(), Vec::from_iter(each().map(|of| of.credit))),
     ];
+    for (nth, class) in classes.iter().enumerate().filter(|_| !probabilities.is_empty()) {
+        let own = probabilities.chunks(classes.len()).map(|row| rounded(row[nth].into()));
+        columns.push(Column::new(format!("probability_{class}").into(), Vec::from_iter(own)));
+    }
     DataFrame::new(predictions.len(), columns).map_err(Error::new)
 }

@@ -128,6 +128,9 @@ impl<'a> Scorer<'a> {
             let right = (0..options.len()).filter(|&option| is_right(option));
             let right: f64 = right.map(|option| options[option]).sum();
             (probability, loss) = (Some(options[guess]), Some(-log_share(right, 1.0)));
+            if self.lists_predictions && moves.is_none() {
+                tally.predictions.probabilities.extend(options.iter().map(|&own| own as f32));
+            }
         }
 
         let truth = if is_right(guess) { guess } else { truth };
@@ -149,7 +152,7 @@ impl<'a> Scorer<'a> {
     fn note(&self, tally: &mut Tally, prediction: Prediction, gravity: f64) {
         tally.gravest.add(gravity, prediction);
         if self.lists_predictions {
-            tally.predictions.push(prediction);
+            tally.predictions.all.push(prediction);
         }
     }
 }

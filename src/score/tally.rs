@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::mistakes::Gravest;
-use super::predictions::Prediction;
+use super::predictions::Predictions;
 use crate::stats::{Cluster, Estimate, Quantity};
 
 /// What a score measures.
@@ -55,7 +55,7 @@ pub(crate) struct Tally {
     plotted: Vec<(u64, f64, f64)>,
     pub(crate) gravest: Gravest,
     /// Where they were asked for.
-    pub(crate) predictions: Vec<Prediction>,
+    pub(crate) predictions: Predictions,
 }
 
 /// What R² is made of.
@@ -175,7 +175,7 @@ impl Tally {
         (self.top3, self.loss) = (sum(self.top3, other.top3), sum(self.loss, other.loss));
         self.add_moments(other.decisions, other.moments);
         self.clusters.extend(other.clusters);
-        self.predictions.extend(other.predictions);
+        self.predictions.append(other.predictions);
         self.gravest.merge(other.gravest);
         self.plotted.extend(other.plotted);
         self.thin_out();
