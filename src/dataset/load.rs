@@ -9,6 +9,7 @@ use super::extract::Extractor;
 use super::interner::number_groups;
 use super::lessons::Lessons;
 use super::manifest::Manifest;
+use super::opinions;
 use super::part::PART;
 use super::positions::{Positions, PositionsSpec};
 use super::rows::Rows;
@@ -67,7 +68,10 @@ impl Data {
                 Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()))
             };
             let rows = Rows::of_parts(&extractor.question, games.len(), part)?;
-            let data = Self::with_games(games, extractor.clone(), Some(rows));
+            // The search for leaks looks at what the features' players said of the first games.
+            let first = &games[..games.len().min(opinions::CHUNK)];
+            let extractor = extractor.briefed(0, first, Some(&dataset.games_folder))?;
+            let data = Self::with_games(games, extractor, Some(rows));
             return Ok(Self { first_test_game, ..data });
         }
 

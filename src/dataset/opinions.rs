@@ -20,7 +20,7 @@ use crate::{disk, inputs};
 pub(super) const PREFIX: &str = "opinions";
 
 /// The games of one file, which is all that a killed run loses. It divides a dataset's parts.
-const CHUNK: usize = 512;
+pub(super) const CHUNK: usize = 512;
 
 /// Some games to be judged.
 #[derive(Clone, Copy)]

@@ -30,9 +30,14 @@ pub(crate) struct Adviser {
 
 impl Adviser {
     /// Its values at the end of `history`. A move that it does not know counts as even.
-    pub(crate) fn values(&self, history: History) -> Result<Values> {
+    fn values(&self, history: History) -> Result<Values> {
         let moves = self.player.opinion(history)?.moves;
         Ok(moves.iter().map(|judged| judged.value.unwrap_or_default() as f32).collect())
+    }
+
+    /// The same, where that may be a part of a `game` that it has been asked about.
+    pub(crate) fn values_in(&self, game: Option<usize>, history: History) -> Result<Values> {
+        game.and_then(|game| self.recalled(game, history)).map_or_else(|| self.values(history), Ok)
     }
 
     pub(crate) fn values_of_game(&self, game: History) -> Result<GameValues> {
@@ -113,9 +118,7 @@ impl Opinions<'_> {
             return None;
         }
 
-        let adviser = &self.panel.advisers[nth];
-        let recalled = self.game.and_then(|game| adviser.recalled(game, history));
-        let values = recalled.map_or_else(|| adviser.values(history), Ok);
+        let values = self.panel.advisers[nth].values_in(self.game, history);
         let values = values.map_err(|error| self.failure.replace(Some(error))).ok()?;
         said.push((key, values.clone()));
         Some(values)

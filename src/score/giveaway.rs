@@ -91,7 +91,8 @@ pub(super) fn features_of_the_teacher(
 fn gives_the_label(adviser: &Adviser, data: &Data) -> Result<bool> {
     let (mut asked, mut hits, mut misses) = (0, 0, 0);
     sample(data, |decision| {
-        let is_hit = decision.is_given_by(&adviser.values(decision.history)?);
+        let is_hit =
+            decision.is_given_by(&adviser.values_in(Some(decision.game), decision.history)?);
         asked += 1;
         hits += usize::from(is_hit == Some(true));
         misses += usize::from(is_hit == Some(false));
