@@ -145,16 +145,6 @@ fn what_needs_a_game_is_refused_before_the_files_are_read() {
 }
 
 #[test]
-fn the_positions_of_whole_games_get_a_warning() {
-    let folder = Folder::new();
-    folder.write("g.toml", "games.count = 5\nrows.label = 'margin'").text("rows g.toml --to g.csv");
-    let boards = Vec::from_iter(folder.table("g.csv").into_iter().map(|row| row["board"].clone()));
-
-    folder.write("p.txt", with_leads(&boards)).write("c.toml", CONFIG);
-    assert!(folder.warnings("run c.toml").contains("whole games may lie on both sides"));
-}
-
-#[test]
 #[ignore = "needs FLIPLAB_TEST_DATA"]
 fn real_obf_files_give_their_published_scores() {
     let folder = Folder::new();

@@ -75,13 +75,18 @@ fn a_filter_keeps_what_it_says_and_counts_the_rest_whether_rows_are_stored_or_no
 }
 
 #[test]
-fn a_chain_of_comparisons_is_refused_in_a_filter_and_doubted_in_a_feature() {
+fn a_chain_of_comparisons_means_what_it_says_in_a_feature_and_in_a_filter() {
     let folder = Folder::new();
-    folder.write("c.toml", format!("{CONFIG}features.middle = '20 < turn < 40'"));
+    let config = "games.count = 5\nfeatures.mid = '10 < turn < 20'
+        rows = { label = 'margin', features = ['mid'], where = '1e-3 < turn <= 30' }";
+    folder.write("c.toml", config).text("rows c.toml --to r.csv");
 
-    folder.fails("run c.toml --set 'rows.where=20 < turn < 40'", &["a < b and b < c"]);
-    let warnings = &folder.json("run c.toml --set rows.features=middle")["warnings"];
-    assert!(warnings.to_string().contains("feature `middle`: in a chain"), "{warnings}");
+    let rows = folder.table("r.csv");
+    assert_eq!(rows.len(), 5 * 30);
+    for row in rows {
+        let turn: usize = row["turn"].parse().unwrap();
+        assert_eq!(row["mid"], if (11..20).contains(&turn) { "1.0" } else { "0.0" });
+    }
 }
 
 #[test]
@@ -118,13 +123,16 @@ fn what_sees_the_move_leaks_and_an_earlier_move_does_not() {
 #[test]
 fn random_plies_open_each_game_as_random_players_would() {
     let folder = Folder::new();
-    folder.write("c.toml", "games.count = 30\nrows = { label = 'square', features = ['score'] }");
+    folder.write(
+        "c.toml",
+        "games.count = 30\nrows = { label = 'margin', features = ['move_square'] }",
+    );
     let greedy = "--set games.black=top1 --set games.white=top1";
     let games = |sets: &str| {
         folder.text(&format!("rows c.toml --to r.csv --set split.test=0 {sets}"));
         let rows = folder.table("r.csv");
         let moves = |game: &[std::collections::HashMap<String, String>]| {
-            Vec::from_iter(game.iter().map(|row| row["square"].clone()))
+            Vec::from_iter(game.iter().map(|row| row["move_square"].clone()))
         };
         Vec::from_iter(rows.chunk_by(|a, b| a["game"] == b["game"]).map(moves))
     };
@@ -133,5 +141,4 @@ fn random_plies_open_each_game_as_random_players_would() {
     for (random, opened) in games("").iter().zip(games(&opened)) {
         assert!(random[..6] == opened[..6] && *random != opened);
     }
-    assert!(folder.warnings(&format!("run c.toml {opened}")).contains("turn >= 6"));
 }
