@@ -40,6 +40,11 @@ impl Sealed {
         write_with(&self.0, |out| serde_json::to_writer(out, &stored).map_err(Error::new))
     }
 
+    /// The same, for work that goes on without it, as on a full disk.
+    pub(crate) fn put_if_possible(&self, value: &impl Serialize) {
+        let _ = self.put(value);
+    }
+
     pub(crate) fn remove(&self) {
         let _ = std::fs::remove_file(&self.0);
     }

@@ -4,7 +4,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::setup::{Experiment, rounds_of};
@@ -88,7 +87,7 @@ fn of_method(experiment: &Experiment) -> String {
 pub(crate) struct Cache(pub(crate) PathBuf);
 
 impl Cache {
-    /// `what` is a file name such as `model.json`. A file that is not [put](Self::put) there counts
+    /// `what` is a file name such as `model.json`. A file that is not an [entry](Self::entry) counts
     /// only with the hash that some entry has for it.
     pub(super) fn path(&self, key: &str, what: &str) -> PathBuf {
         self.0.join(format!("{}.{what}", disk::digest(&(&*BUILD, key))))
@@ -106,10 +105,6 @@ impl Cache {
     /// A damaged entry counts as absent.
     pub(super) fn get<T: DeserializeOwned>(&self, key: &str, what: &str) -> Option<T> {
         self.entry(key, what).get()
-    }
-
-    pub(super) fn put(&self, key: &str, what: &str, value: &impl Serialize) -> Result<()> {
-        self.entry(key, what).put(value)
     }
 
     /// Its entries and drafts, of any build but one with a newer format.

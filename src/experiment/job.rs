@@ -186,7 +186,7 @@ impl Job<'_> {
         fitted.save(&file)?;
         let log = fitted.policy().and_then(Policy::log);
         let fit = Fit { model: disk::digest_file(&file)?, by_round, log };
-        cache.put(key, FIT, &fit)?;
+        cache.entry(key, FIT).put(&fit)?;
         checkpoint.remove();
         Ok((fitted, fit))
     }
@@ -247,7 +247,7 @@ impl Job<'_> {
         };
         // What was left out above may have been cancelled.
         self.environment.progress.check()?;
-        cache.put(&self.keys.scores, SCORES, &assessment)?;
+        cache.entry(&self.keys.scores, SCORES).put_if_possible(&assessment);
         Ok((assessment, fitted))
     }
 
@@ -312,7 +312,7 @@ impl Job<'_> {
         context.progress.check()?;
         // An outside engine can change behind its command.
         if played.strengths.iter().all(|strength| strength.repeatable) {
-            self.cache().put(key, PLAY, &played)?;
+            self.cache().entry(key, PLAY).put_if_possible(&played);
         }
         Ok(played)
     }

@@ -2,6 +2,7 @@
 
 mod cache;
 mod environment;
+mod folder;
 mod footprint;
 mod job;
 mod plan;

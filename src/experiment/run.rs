@@ -1,11 +1,12 @@
 //! Carries out a plan. One experiment's data is in memory at a time, and its models run side by
 //! side.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
 use super::environment::Environment;
+use super::folder::ReportFolder;
 use super::job::{Assessment, Job};
 use super::plan::Plan;
 use super::prepared::Prepared;
@@ -14,7 +15,7 @@ use super::strength::Played;
 use super::summary::{self, Done};
 use super::warnings::warnings;
 use crate::dataset::{Dataset, Manifest};
-use crate::disk::{self, FORMAT, Versioned};
+use crate::disk::{self, FORMAT};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::{Event, Progress};
 
@@ -25,15 +26,8 @@ impl Plan {
 
         let jobs = self.jobs(environment);
         let all_jobs = || jobs.iter().flatten();
-        let keys = all_jobs().map(|job| (&job.stem, &job.keys.scores, &job.keys.play));
-        let hash = disk::digest(&Vec::from_iter(keys));
-        let name = format!("{}-{}", disk::slug(&self.study.name), &hash[..8]);
-        let report = environment.reports().join(name);
-
-        Versioned::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
-        for job in all_jobs() {
-            Versioned::MODEL.ensure_not_newer(&job.files(&report).0)?;
-        }
+        let folder = ReportFolder::new(&self.study.name, all_jobs(), environment);
+        folder.ensure_not_newer(all_jobs())?;
 
         all_jobs().filter(|job| job.force).for_each(Job::forget);
         all_jobs().filter(|job| self.refits.contains(&job.spec.name)).for_each(Job::forget_fit);
@@ -43,7 +37,7 @@ impl Plan {
         environment.progress.stage("Fitting and playing", steps);
         let (mut done, mut failures) = (Vec::new(), Vec::new());
         for jobs in &jobs {
-            let (mut finished, failed) = run_experiment(jobs, &report);
+            let (mut finished, failed) = run_experiment(jobs);
             environment.progress.check()?;
             summary::judge_entries(&mut finished);
             done.extend(finished);
@@ -54,8 +48,14 @@ impl Plan {
         }
 
         // Up to here all work is in the cache, so a run that is killed leaves no half report.
+        let report = folder.for_outcome(&done, !failures.is_empty())?;
         disk::write(&report.join("config.toml"), config)?;
-        done.par_iter().try_for_each(|done| done.job.deliver(&report))?;
+        done.par_iter_mut().try_for_each(|Done { job, entry, .. }| {
+            let (model, predictions) = job.files(&report);
+            entry.model_file = environment.relative(&model);
+            entry.predictions_file = predictions.map(|file| environment.relative(&file));
+            job.deliver(&report)
+        })?;
 
         summary::share_leaks(&mut done);
         let (summary, comparisons, winners) = summary::summarise(&done);
@@ -92,7 +92,7 @@ fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
 }
 
 /// The jobs that finished, and what stopped the others.
-fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec<Error>) {
+fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<Done<'a>>, Vec<Error>) {
     let Job { experiment, environment, predictions, .. } = jobs[0];
     environment.progress.detail(experiment.point.name.clone());
 
@@ -102,7 +102,7 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec
 
     // Where the data or the baseline fails, every model would fail in the same words.
     let start = prepared.transpose().and_then(|prepared| {
-        Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref(), report)?, prepared))
+        Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref())?, prepared))
     });
     let (baseline, prepared) = match start {
         Ok(start) => start,
@@ -110,7 +110,7 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>], report: &Path) -> (Vec<Done<'a>>, Vec
     };
 
     let run = |(job, cached): (&'a Job, _)| {
-        run_job(job, cached, prepared.as_ref(), report)
+        run_job(job, cached, prepared.as_ref())
             .map_err(|error| announce(error, job, Some(&job.spec.name)))
     };
     let (mut done, mut failures) = (vec![baseline], Vec::new());
@@ -139,7 +139,6 @@ fn run_job<'a>(
     job: &'a Job<'a>,
     cached: Option<Assessment>,
     prepared: Option<&Prepared>,
-    report: &Path,
 ) -> Result<Done<'a>> {
     let (assessment, fitted) = match (cached, prepared) {
         (Some(assessment), _) => {
@@ -151,16 +150,15 @@ fn run_job<'a>(
         }
         (None, None) => unreachable!("the data is prepared whenever a job is not cached"),
     };
-    let entry = entry(job, &assessment, job.play(fitted)?, report);
+    let entry = entry(job, &assessment, job.play(fitted)?);
     job.environment.progress.advance(1);
     Ok(Done { job, assessment, entry })
 }
 
-/// It has no interval and no verdict yet: `summary` gives those.
-fn entry(job: &Job, assessment: &Assessment, played: Played, report: &Path) -> Entry {
+/// Its interval, its verdict and its files come later, as they depend on the other jobs.
+fn entry(job: &Job, assessment: &Assessment, played: Played) -> Entry {
     let Job { experiment, environment, .. } = job;
     let Assessment { train, test, tuned, .. } = assessment;
-    let (model_file, predictions_file) = job.files(report);
     let folder = |dataset: &Dataset| environment.relative(&dataset.folder);
 
     Entry {
@@ -187,8 +185,8 @@ fn entry(job: &Job, assessment: &Assessment, played: Played, report: &Path) -> E
         leaks: assessment.leaks.clone(),
         dataset: experiment.dataset().map(folder),
         teacher_dataset: experiment.lessons().map(folder),
-        model_file: environment.relative(&model_file),
-        predictions_file: predictions_file.map(|file| environment.relative(&file)),
+        model_file: PathBuf::new(),
+        predictions_file: None,
         play: played.strengths,
         exact: played.exact,
         cannot_play: played.refusal,

@@ -142,7 +142,7 @@ impl Tuner<'_> {
         let context = Context { progress: &training.context.progress.silent(), ..training.context };
         let score = self.score(&spec, validation, Training { context, ..training })?;
 
-        cache.put(&key, TRIAL, &score)?;
+        cache.entry(&key, TRIAL).put_if_possible(&score);
         Ok(score)
     }
 

@@ -80,7 +80,7 @@ impl Trainer for Td {
             }
 
             if let Some(file) = training.checkpoint.filter(|_| saved.elapsed() > patience) {
-                file.put(&(done, &checks, &student.weights.phases, &student.steps))?;
+                file.put_if_possible(&(done, &checks, &student.weights.phases, &student.steps));
                 (saved, patience) = (Instant::now(), LAST_PATIENCE.min(2 * patience));
             }
         }
