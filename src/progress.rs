@@ -39,6 +39,15 @@ impl Cancel {
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
+
+    /// Fails once it has been thrown.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.load(Ordering::Relaxed) {
+            return Err(Error::of(ErrorKind::Cancelled, "the work was cancelled"));
+        }
+        Ok(())
+    }
 }
 
 /// The caller's end of the work: who listens, and whether it is still wanted.
@@ -56,10 +65,7 @@ impl Progress {
 
     /// Fails once the work has been cancelled. Every long loop asks.
     pub(crate) fn check(&self) -> Result<()> {
-        if self.cancel.0.load(Ordering::Relaxed) {
-            return Err(Error::of(ErrorKind::Cancelled, "the work was cancelled"));
-        }
-        Ok(())
+        self.cancel.check()
     }
 
     pub(crate) fn send(&self, event: Event) {

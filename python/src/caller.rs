@@ -45,6 +45,8 @@ pub(crate) struct Driver {
     pub(crate) threads: usize,
     /// It has the methods of `_progress.Watcher`.
     pub(crate) watcher: Option<Py<PyAny>>,
+    /// It is thrown when Python raises an exception, as at Ctrl-C.
+    pub(crate) cancel: Cancel,
 }
 
 /// Runs `call` on the thread that waits. An exception ends the whole work, and is raised from it,
@@ -84,7 +86,7 @@ impl Driver {
         work: impl FnOnce(fliplab::Lab) -> fliplab::Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let ((messages, mut inbox), (report, mut outcome)) = (mpsc::channel(), mpsc::channel());
-        let (caller, gauge) = (Caller { messages, cancel: Cancel::new() }, Gauge::default());
+        let (caller, gauge) = (Caller { messages, cancel: self.cancel.clone() }, Gauge::default());
         let lab = lab.clone().with_cancel(caller.cancel.clone());
         let lab = lab.on_event(listener(caller.messages.clone(), gauge.clone()));
 

@@ -48,7 +48,7 @@ impl Lab {
         let estimators = Estimators(Arc::new(estimators));
         let lab = fliplab::Lab::new().in_dir(&dir).with_foreign("python", "", estimators);
         let lab = if allow_exec { lab.allow_exec() } else { lab };
-        Self { lab, dir, driver: Driver { threads, watcher: Some(watcher) } }
+        Self { lab, dir, driver: Driver { threads, watcher: Some(watcher), ..Driver::default() } }
     }
 
     /// Whether a text is taken for a built-in player, valid or not.
@@ -98,7 +98,7 @@ impl Lab {
     }
 
     fn add_model(&mut self, py: Python, name: &str, identity: &str, model: &Model) -> PyResult<()> {
-        let model = model.model.clone();
+        let model = model.model.clone().with_cancel(self.driver.cancel.clone());
         let player = self.drive(py, move |_| model.player())?;
         self.lab = self.lab.clone().with_named_player(name, identity, player);
         Ok(())

@@ -1,8 +1,8 @@
 //! The native part of `fliplab.Model`.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use fliplab::Player;
+use fliplab::{Cancel, Player};
 use numpy::{PyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -13,13 +13,19 @@ use crate::estimators::SCORES;
 #[pyclass(frozen)]
 pub(crate) struct Model {
     pub(crate) model: fliplab::Model,
-    /// Made when it is first asked for a move.
-    player: Arc<OnceLock<Player>>,
+    /// The one that last gave a move, with the switch that stops its searches.
+    player: Mutex<Option<(Player, Cancel)>>,
 }
 
 impl From<fliplab::Model> for Model {
     fn from(model: fliplab::Model) -> Self {
-        Self { model, player: Arc::default() }
+        Self { model, player: Mutex::default() }
+    }
+}
+
+impl Model {
+    fn idle_player(&self) -> MutexGuard<'_, Option<(Player, Cancel)>> {
+        self.player.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -50,24 +56,28 @@ impl Model {
         py: Python<'py>,
         rows: PyReadonlyArray2<f64>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let (model, count) = (self.model.clone(), rows.shape()[0]);
+        let (driver, count) = (Driver::default(), rows.shape()[0]);
+        let model = self.model.clone().with_cancel(driver.cancel.clone());
         let values = Vec::from_iter(rows.as_array().iter().copied());
 
         let predict = move |_| model.predict_all(&values, count);
-        let scores = Driver::default().drive(py, &fliplab::Lab::new(), predict)?;
+        let scores = driver.drive(py, &fliplab::Lab::new(), predict)?;
         Ok(PyArray1::from_vec(py, scores))
     }
 
     fn best_moves(&self, py: Python, board: &Board) -> PyResult<Vec<String>> {
-        let (model, player, Board(board)) =
-            (self.model.clone(), self.player.clone(), board.clone());
+        let (player, cancel) = self.idle_player().take().unzip();
+        let driver = Driver { threads: 1, watcher: None, cancel: cancel.unwrap_or_default() };
+        let (model, Board(board)) =
+            (self.model.clone().with_cancel(driver.cancel.clone()), board.clone());
+
         let choose = move |_| {
-            let player = match player.get() {
-                Some(made) => made.clone(),
-                None => model.player().inspect(|made| _ = player.set(made.clone()))?,
-            };
-            Ok(player.best_moves(&board)?.into_iter().map(|mv| board.move_name(mv)).collect())
+            let player = player.map_or_else(|| model.player(), Ok)?;
+            let moves = player.best_moves(&board)?.into_iter().map(|mv| board.move_name(mv));
+            Ok((moves.collect(), player))
         };
-        Driver { threads: 1, watcher: None }.drive(py, &fliplab::Lab::new(), choose)
+        let (moves, player) = driver.drive(py, &fliplab::Lab::new(), choose)?;
+        *self.idle_player() = Some((player, driver.cancel));
+        Ok(moves)
     }
 }

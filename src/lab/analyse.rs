@@ -219,7 +219,7 @@ impl Analysed {
         let rival = played.filter(|_| loss > Some(0.0)).or(ranked.get(1).map(|second| second.mv));
         let reasons =
             rival.map_or(Ok(Vec::new()), |rival| reasons(player, history, best, rival))?;
-        let line = top.iter().map(|_| best).chain(player.line_after(history, best));
+        let line = top.iter().map(|_| best).chain(player.line_after(history, best)?);
 
         let Opinion { unit, is_exact, .. } = opinion;
         let valued = |Judged { mv, value, games }| Valued { name: name(mv), value, count: games };

@@ -9,6 +9,7 @@ use super::workbench::Lab;
 use crate::error::{Result, bail};
 use crate::feature::Row;
 use crate::model::{Fitted, Memo, Output, Scores, softmax};
+use crate::progress::Cancel;
 use crate::text::plural;
 
 /// A fitted model, as a report's `models` folder holds them.
@@ -29,6 +30,12 @@ impl Lab {
 }
 
 impl Model {
+    /// Lets another switch than its lab's stop its predictions, and its player's searches.
+    #[must_use]
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { lab: self.lab.with_cancel(cancel), ..self }
+    }
+
     /// The kind of learner that made it, such as `logistic`.
     pub fn kind(&self) -> &str {
         self.fitted.settings.kind.as_deref().unwrap_or_default()

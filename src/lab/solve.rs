@@ -79,14 +79,13 @@ impl Lab {
 
     fn solve_one(&self, problem: &Problem, guide: &Tables) -> Result<Solved> {
         let &Problem { number, diagram, expected, .. } = problem;
-        let watch = |nodes: u64| {
+        let report = |nodes: u64| {
             let empties = diagram.empties();
             let nodes = count(nodes / 1_000_000);
             self.progress.detail(format!("number {number}, {empties} empties: {nodes}M nodes"));
-            self.progress.check()
         };
-        self.progress.check()?;
-        let solution = player::solve(Board { own: diagram.own, opp: diagram.opp }, guide, &watch)?;
+        let board = Board { own: diagram.own, opp: diagram.opp };
+        let solution = player::solve(board, guide, &self.progress.cancel, &report)?;
         self.progress.advance(1);
 
         let name = |mv: &Option<Move>| mv.map_or("pass".into(), |mv| Rules::Othello.move_name(mv));

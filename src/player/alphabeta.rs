@@ -11,6 +11,7 @@ use super::weights::SquareWeights;
 use crate::error::Result;
 use crate::game::othello::{CORNERS, bits, final_margin, stable_edges};
 use crate::game::{History, Line, Move, Moves, Position};
+use crate::progress::Cancel;
 
 /// What one disc of a finished game is worth: more than any evaluation.
 pub(crate) const FINISHED: f64 = 1e18;
@@ -23,6 +24,7 @@ pub(super) struct Search {
     /// With this many empty squares or fewer, it searches to the end.
     pub(super) exact: usize,
     pub(super) evaluator: Arc<dyn Evaluator>,
+    pub(super) cancel: Cancel,
 }
 
 impl Player for Search {
@@ -33,7 +35,7 @@ impl Player for Search {
         }
 
         if self.solves(&position) {
-            let best = first_best((&position).into(), allowed);
+            let best = first_best((&position).into(), allowed, &self.cancel)?;
             return Ok(best.map_or(allowed, |(mv, _)| mv.into()).into());
         }
 
@@ -55,8 +57,10 @@ impl Player for Search {
     fn opinion(&self, history: History) -> Result<Opinion> {
         let position @ &Position { legal, .. } = history.position();
         if self.solves(position) {
-            let solved = legal.iter().filter_map(|mv| first_best(position.into(), mv.into()));
-            let opinion = Opinion::new(Unit::Discs, legal, solved.map(|(_, score)| score.into()));
+            let solve = |mv: Move| first_best(position.into(), mv.into(), &self.cancel).transpose();
+            let solved: Vec<_> = legal.iter().filter_map(solve).collect::<Result<_>>()?;
+            let scores = solved.into_iter().map(|(_, score)| score.into());
+            let opinion = Opinion::new(Unit::Discs, legal, scores);
             return Ok(Opinion { is_exact: true, ..opinion });
         }
 
@@ -75,7 +79,7 @@ impl Evaluator for Search {
     fn value(&self, history: History) -> Result<f64> {
         let position = history.position();
         if self.solves(position)
-            && let Some((_, margin)) = first_best(position.into(), position.legal)
+            && let Some((_, margin)) = first_best(position.into(), position.legal, &self.cancel)?
         {
             return Ok(margin.into());
         }
@@ -125,6 +129,7 @@ impl Search {
         if depth == 0 {
             return self.evaluator.value(line.history());
         }
+        self.cancel.check()?;
 
         let moves = if depth > 1 {
             ordered(line.history(), position.legal)
@@ -206,7 +211,8 @@ mod tests {
 
     #[test]
     fn pruning_finds_the_moves_of_plain_minimax() {
-        let search = Search { depth: 3, exact: 0, evaluator: Arc::new(Heuristic::default()) };
+        let evaluator = Arc::new(Heuristic::default());
+        let search = Search { depth: 3, exact: 0, evaluator, cancel: Cancel::new() };
         for seed in 0..5 {
             let mut line = random_game(Rules::Othello, seed);
             for turn in (0..line.history().turn()).rev() {

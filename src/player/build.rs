@@ -133,14 +133,14 @@ impl PlayerSpec {
         Ok(Some(match &self.kind {
             Kind::Search { depth, exact, eval } | Kind::Engine { depth, exact, eval } => {
                 let (depth, exact) = (depth.unwrap_or(DEPTH), exact.unwrap_or(EXACT));
-                let eval = eval.as_deref();
+                let (eval, cancel) = (eval.as_deref(), context.progress.cancel.clone());
                 if let Kind::Engine { .. } = self.kind
                     && let Some(tables) = tables(eval, context).key("eval")?
                 {
-                    Arc::new(Searcher { tables, depth, exact })
+                    Arc::new(Searcher { tables, depth, exact, cancel })
                 } else {
                     let evaluator = evaluator(eval, context).key("eval")?;
-                    Arc::new(Search { depth, exact, evaluator })
+                    Arc::new(Search { depth, exact, evaluator, cancel })
                 }
             }
             Kind::Nboard { command, depth, dir, timeout } => {
@@ -169,7 +169,8 @@ fn program(
         return Err(error.help("if you trust it, pass --allow-exec"));
     }
     let timeout = Duration::from_secs_f64(seconds.unwrap_or(TIMEOUT));
-    Ok(Program { protocol, command: command.to_owned(), dir, timeout })
+    let cancel = context.progress.cancel.clone();
+    Ok(Program { protocol, command: command.to_owned(), dir, timeout, cancel })
 }
 
 /// An evaluation that cannot be made into tables is searched the slow way.

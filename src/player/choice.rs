@@ -26,8 +26,8 @@ pub(crate) trait Player: Send + Sync {
     }
 
     /// The moves that it expects to follow `mv`, if it looks ahead: its principal variation.
-    fn line_after(&self, _history: History, _mv: Move) -> Vec<Move> {
-        Vec::new()
+    fn line_after(&self, _history: History, _mv: Move) -> Result<Vec<Move>> {
+        Ok(Vec::new())
     }
 
     /// If its liking for `mv` is a sum, each part with its name. All moves have the same names.
@@ -112,7 +112,7 @@ impl Player for Exploring {
         self.player.opinion(history)
     }
 
-    fn line_after(&self, history: History, mv: Move) -> Vec<Move> {
+    fn line_after(&self, history: History, mv: Move) -> Result<Vec<Move>> {
         self.player.line_after(history, mv)
     }
 

@@ -9,17 +9,18 @@ use crate::game::{History, Move, Moves};
 impl Player for Searcher {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let is_forced = allowed.len() == 1;
-        Ok(if is_forced { allowed } else { self.best(history.position().into(), allowed).0 }.into())
+        Ok(if is_forced { allowed } else { self.best(history.position().into(), allowed)?.0 }
+            .into())
     }
 
     fn opinion(&self, history: History) -> Result<Opinion> {
         let (board, legal) = (history.position().into(), history.position().legal);
-        let opinion = Opinion::new(Unit::Discs, legal, self.values(board, legal));
+        let opinion = Opinion::new(Unit::Discs, legal, self.values(board, legal)?);
         Ok(Opinion { is_exact: self.is_exact(board), ..opinion })
     }
 
     /// Each move is found by a search that is one shallower than the last.
-    fn line_after(&self, history: History, mv: Move) -> Vec<Move> {
+    fn line_after(&self, history: History, mv: Move) -> Result<Vec<Move>> {
         let is_exact = self.is_exact(history.position().into());
         let (mut position, mut line) = (history.rules.play(history.position(), mv), Vec::new());
 
@@ -28,17 +29,17 @@ impl Player for Searcher {
                 true => self.clone(),
                 false => Self { depth, exact: 0, ..self.clone() },
             };
-            let Some(mv) = rest.best((&position).into(), position.legal).0.first() else { break };
+            let Some(mv) = rest.best((&position).into(), position.legal)?.0.first() else { break };
             position = history.rules.play(&position, mv);
             line.push(mv);
         }
-        line
+        Ok(line)
     }
 }
 
 impl Evaluator for Searcher {
     fn value(&self, history: History) -> Result<f64> {
-        Ok(self.best(history.position().into(), history.position().legal).1)
+        Ok(self.best(history.position().into(), history.position().legal)?.1)
     }
 
     fn discs_a_point(&self) -> Option<f64> {

@@ -9,8 +9,12 @@ use std::time::{Duration, Instant};
 
 use crate::error::{Error, ErrorKind, Result, bail, excerpt, shortened};
 use crate::game::{History, Move};
+use crate::progress::Cancel;
 
 const LONGEST_LINE: u64 = 1 << 16;
+
+/// While an engine thinks, it is asked this often whether the work has been cancelled.
+const TICK: Duration = Duration::from_millis(50);
 
 /// The process ids of the engines that are running.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
@@ -39,6 +43,7 @@ pub(super) struct Program {
     pub(super) command: String,
     pub(super) dir: Option<PathBuf>,
     pub(super) timeout: Duration,
+    pub(super) cancel: Cancel,
 }
 
 impl Program {
@@ -64,7 +69,15 @@ impl Program {
         }
 
         let Self { protocol, timeout, .. } = *self;
-        Ok(Process { child, commands, lines, last_error, protocol, timeout })
+        Ok(Process {
+            child,
+            commands,
+            lines,
+            last_error,
+            protocol,
+            timeout,
+            cancel: self.cancel.clone(),
+        })
     }
 
     fn spawn(&self) -> Result<Child> {
@@ -88,6 +101,9 @@ impl Program {
 
     /// Marks an error as that of the engine, which had been asked about `history`.
     pub(super) fn blamed(&self, error: Error, history: History) -> Error {
+        if error.kind() == ErrorKind::Cancelled {
+            return error;
+        }
         let place = history.place();
         error.with_kind(ErrorKind::Engine).at(place).during(format!("engine `{}`", self.command))
     }
@@ -109,6 +125,7 @@ pub(super) struct Process {
     last_error: Receiver<Option<String>>,
     protocol: &'static str,
     timeout: Duration,
+    cancel: Cancel,
 }
 
 impl Process {
@@ -122,7 +139,8 @@ impl Process {
         self.tell(command);
         let deadline = Instant::now() + self.timeout;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-            match self.lines.recv_timeout(left).map(|line| answer(&line)) {
+            self.cancel.check()?;
+            match self.lines.recv_timeout(left.min(TICK)).map(|line| answer(&line)) {
                 Ok(Some(answer)) => return Ok(answer),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.died(command)),
                 Ok(None) | Err(RecvTimeoutError::Timeout) => {}

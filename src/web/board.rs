@@ -17,7 +17,7 @@ use super::site::Shared;
 use crate::disk;
 use crate::error::{Result, bail};
 use crate::game::{Address, Diagram, History, Line, Rules};
-use crate::lab::{self, Analysed, Board, Player, usual_adviser, usual_opponent};
+use crate::lab::{self, Analysed, Board, usual_adviser, usual_opponent};
 use crate::report::signed;
 
 /// The built-in players that the page offers for Othello, from the weakest, and for the others.
@@ -136,22 +136,18 @@ pub(super) async fn line(Json(asked): Json<Asked>) -> Answer<Value> {
 }
 
 pub(super) async fn reply(State(site): Shared, Json(asked): Json<Asked>) -> Answer<String> {
-    let reply = site.think(move |site| {
-        let board = Board(asked.line()?);
-        let choose = |player: &Player| player.choose(&board, asked.seed);
-        let mv = site.players.ask(&site.lab, &asked.player, asked.book, board.game().0, choose);
-        Ok(board.move_name(mv?))
-    });
+    let board = Board(asked.line()?);
+    let seat = site.players.take(&asked.player, asked.book, board.game().0)?;
+    let reply =
+        site.ask(seat, move |player| Ok(board.move_name(player.choose(&board, asked.seed)?)));
     reply.await.map(Json)
 }
 
 pub(super) async fn opinion(State(site): Shared, Json(asked): Json<Asked>) -> Answer<Value> {
-    let opinion = site.think(move |site| {
-        let board = Board(asked.line()?);
-        let played = asked.played.map(|name| board.parse_move(&name)).transpose()?;
-        let analyse = |player: &Player| player.analyse(&board, played);
-        site.players.ask(&site.lab, &asked.player, None, board.game().0, analyse)
-    });
+    let board = Board(asked.line()?);
+    let played = asked.played.map(|name| board.parse_move(&name)).transpose()?;
+    let seat = site.players.take(&asked.player, None, board.game().0)?;
+    let opinion = site.ask(seat, move |player| player.analyse(&board, played));
     Ok(Json(in_words(&opinion.await?)))
 }
 

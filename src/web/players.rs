@@ -10,59 +10,70 @@ use crate::game::Rules;
 use crate::inputs;
 use crate::lab::{BOOK_WEIGHT, Lab, Player};
 use crate::player::PlayerSpec;
+use crate::progress::Cancel;
 
 const KEPT: usize = 4;
 
 /// All that makes a player.
 #[derive(PartialEq)]
-struct Seat {
+struct Description {
     spec: PlayerSpec,
     rules: Rules,
+    /// The file of games that it has learned from.
     book: Option<PathBuf>,
     /// The size and the time of each file that it reads.
     stamps: Vec<Option<(u64, SystemTime)>>,
 }
 
+/// A player that serves one request at a time, so that its search can be stopped with that request.
+pub(super) struct Seat {
+    description: Description,
+    /// None until it is first asked.
+    player: Option<Player>,
+    pub(super) cancel: Cancel,
+}
+
+impl Seat {
+    pub(super) fn player(&mut self, lab: &Lab) -> Result<&Player> {
+        let Description { spec, rules, book, .. } = &self.description;
+        let lab = || lab.clone().with_cancel(self.cancel.clone());
+        let player = match (self.player.take(), book) {
+            (Some(player), _) => player,
+            (None, Some(book)) => lab().learner(spec, *rules, false, book, BOOK_WEIGHT)?.0,
+            (None, None) => lab().build(spec, *rules, false)?,
+        };
+        Ok(self.player.insert(player))
+    }
+}
+
+/// Those that no request is using, the latest first.
 #[derive(Default)]
-pub(super) struct Players(Mutex<VecDeque<(Seat, Player)>>);
+pub(super) struct Players(Mutex<VecDeque<Seat>>);
 
 impl Players {
-    fn lock(&self) -> MutexGuard<'_, VecDeque<(Seat, Player)>> {
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Seat>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Puts a `question` to the player of this `name`, which has learned from the games of a
-    /// `book`. One that fails is made anew next time.
-    pub(super) fn ask<T>(
-        &self,
-        lab: &Lab,
-        name: &str,
-        book: Option<PathBuf>,
-        rules: Rules,
-        question: impl FnOnce(&Player) -> Result<T>,
-    ) -> Result<T> {
+    /// The player of this `name`. One that is not given back is made anew next time.
+    pub(super) fn take(&self, name: &str, book: Option<PathBuf>, rules: Rules) -> Result<Seat> {
         let spec = PlayerSpec::parse_or_file(name)?;
         let stamp = |file: &PathBuf| {
             let about = file.metadata().ok()?;
             Some((about.len(), about.modified().ok()?))
         };
         let stamps = inputs::files(&spec).iter().chain(&book).map(stamp).collect();
-        let seat = Seat { spec, rules, book, stamps };
+        let description = Description { spec, rules, book, stamps };
 
-        let known = self.lock().iter().find(|(own, _)| *own == seat).map(|(_, own)| own.clone());
-        let player = match (known, &seat.book) {
-            (Some(player), _) => player,
-            (None, Some(book)) => lab.learner(&seat.spec, rules, false, book, BOOK_WEIGHT)?.0,
-            (None, None) => lab.build(&seat.spec, rules, false)?,
-        };
+        let mut idle = self.lock();
+        let known = idle.iter().position(|seat| seat.description == description);
+        let known = known.and_then(|place| idle.remove(place));
+        Ok(known.unwrap_or(Seat { description, player: None, cancel: Cancel::new() }))
+    }
 
-        let answer = question(&player);
-        let mut kept = self.lock();
-        kept.retain(|(own, _)| *own != seat);
-        if answer.is_ok() {
-            kept.push_front((seat, player));
-            kept.truncate(KEPT);
-        }
-        answer
+    pub(super) fn give_back(&self, seat: Seat) {
+        let mut idle = self.lock();
+        idle.push_front(seat);
+        idle.truncate(KEPT);
     }
 }

@@ -8,9 +8,10 @@ use tokio::sync::Semaphore;
 
 use super::failure::Failure;
 use super::job::Jobs;
-use super::players::Players;
+use super::players::{Players, Seat};
 use crate::error::{Result, unless_bug};
-use crate::lab::Lab;
+use crate::lab::{Lab, Player};
+use crate::progress::Cancel;
 
 /// So many players may think, or configs be checked, at once.
 const MOST_THINKING: usize = 4;
@@ -43,22 +44,43 @@ impl Site {
         Ok(done.map_err(|_| Failure::busy("the lab is shutting down"))??)
     }
 
-    /// The same for work that may take any time. It holds its turn even after its tab has closed.
+    /// The same for work that may take any time. It holds a turn until it has ended.
     pub(super) async fn think<T: Send + 'static>(
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
         let turn = tokio::time::timeout(PATIENCE, self.turns.clone().acquire_owned()).await;
         let Ok(Ok(turn)) = turn else {
-            return Err(Failure::busy(
-                "four players are thinking already, perhaps on positions that were left; \
-                 a search cannot be stopped, so try again when one has ended",
-            ));
+            return Err(Failure::busy("four players are thinking already; try again soon"));
         };
         let holding_turn = move |site: &Self| {
             let _turn = turn;
             work(site)
         };
         self.blocking(holding_turn).await
+    }
+
+    /// Puts a `question` to the player of a `seat`, who stops thinking if the request is abandoned.
+    pub(super) async fn ask<T: Send + 'static>(
+        self: Arc<Self>,
+        mut seat: Seat,
+        question: impl FnOnce(&Player) -> Result<T> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let mut unless_answered = CancelOnDrop(Some(seat.cancel.clone()));
+        let asked = self.clone().think(|site| Ok((question(seat.player(&site.lab)?)?, seat)));
+        let (answer, seat) = asked.await?;
+
+        unless_answered.0 = None;
+        self.players.give_back(seat);
+        Ok(answer)
+    }
+}
+
+/// The server drops a request's future when its connection closes, and this with it.
+struct CancelOnDrop(Option<Cancel>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.iter().for_each(Cancel::cancel);
     }
 }

@@ -59,6 +59,12 @@ impl Server {
         self.send(&self.head_of_post(path, body.to_string().len()), &body.to_string())
     }
 
+    /// In the middle of a game, without waiting for the answer.
+    fn ask_for_a_move(&self, player: &str) -> TcpStream {
+        let body = json!({ "player": player, "moves": &crate::engine::GAME[..48] }).to_string();
+        self.connect(&self.head_of_post("/api/reply", body.len()), &body)
+    }
+
     fn start_job(&self, config: &str) -> u16 {
         self.post("/api/job", json!({ "name": "job", "text": config })).0
     }
@@ -229,18 +235,33 @@ fn one_job_runs_at_a_time_and_none_stops_the_server() {
 
 #[test]
 #[cfg(unix)]
-fn only_four_players_think_at_once_even_if_their_tabs_have_closed() {
+fn only_four_players_think_at_once_and_an_engine_ends_when_its_tab_closes() {
     let server = Server::start("--allow-exec");
-    for nth in 1..=4 {
+    let think = |nth| {
         // It reads commands and never answers.
-        let body =
-            json!({ "player": format!("gtp:sh -c 'exec 3>&1; cat > thinking-{nth}'") }).to_string();
-        let _tab = server.connect(&server.head_of_post("/api/reply", body.len()), &body);
+        let command = format!("sh -c 'exec 3>&1; cat > thinking-{nth}'");
+        let tab = server.ask_for_a_move(&format!(
+            "{{ kind = 'gtp', command = \"{command}\", timeout = 9999 }}"
+        ));
         while server.folder.find("lab/thinking-*").len() < nth {
             std::thread::sleep(Duration::from_millis(5));
         }
-    }
-
+        tab
+    };
+    let tabs = [1, 2, 3, 4].map(think);
     assert_eq!(server.post("/api/reply", json!({ "player": "random" })).0, 429);
     assert_eq!(server.post("/api/line", json!({ "moves": "f5" })).0, 200);
+
+    drop(tabs);
+    assert_eq!(server.post("/api/reply", json!({ "player": "random" })).0, 200);
+}
+
+#[test]
+fn abandoned_searches_give_up_their_turns() {
+    let server = Server::start("");
+    let tabs = ["search:12"; 4].map(|player| server.ask_for_a_move(player));
+    while server.post("/api/reply", json!({ "player": "random" })).0 != 429 {}
+
+    drop(tabs);
+    assert_eq!(server.post("/api/reply", json!({ "player": "search:2" })).0, 200);
 }

@@ -113,7 +113,8 @@ impl Td {
             openings: Openings::Random(8),
         };
 
-        let (own, progress) = (Searcher { tables, depth: 1, exact: 0 }, training.context.progress);
+        let progress = training.context.progress;
+        let own = Searcher { tables, depth: 1, exact: 0, cancel: progress.cancel.clone() };
         let (standing, _) = series.play(&own, &*yardstick, &progress.silent())?;
         Ok((standing.score, standing.low, standing.high))
     }

@@ -1,6 +1,7 @@
 //! One game of self-play, and what its positions teach.
 
 use super::params::Td;
+use crate::error::Result;
 use crate::game::othello::Othello;
 use crate::game::{Game, Move, Moves, Position};
 use crate::player::{Board, Searcher};
@@ -29,7 +30,7 @@ struct Step {
 }
 
 /// Plays a game with `searcher` on both sides.
-pub(super) fn of_game(params: &Td, searcher: &Searcher, rng: &mut Rng) -> Vec<Lesson> {
+pub(super) fn of_game(params: &Td, searcher: &Searcher, rng: &mut Rng) -> Result<Vec<Lesson>> {
     let glance = Searcher { depth: 1, exact: 0, ..searcher.clone() };
     let (mut position, mut steps, mut lessons) = (opening(rng), Vec::new(), Vec::new());
 
@@ -37,12 +38,12 @@ pub(super) fn of_game(params: &Td, searcher: &Searcher, rng: &mut Rng) -> Vec<Le
         if rng.unit() < SIDE_SHARE {
             let aside = Othello.play(&position, any(position.legal, rng));
             if !aside.is_over() {
-                let (_, value) = glance.best((&aside).into(), aside.legal);
+                let (_, value) = glance.best((&aside).into(), aside.legal)?;
                 lessons.push(Lesson { board: (&aside).into(), target: value as f32 });
             }
         }
 
-        let (best, value) = searcher.best((&position).into(), position.legal);
+        let (best, value) = searcher.best((&position).into(), position.legal)?;
         let mv = any(if rng.unit() < params.epsilon { position.legal } else { best }, rng);
         steps.push(Step { position, value, is_greedy: best.contains(mv) });
         position = Othello.play(&position, mv);
@@ -58,7 +59,7 @@ pub(super) fn of_game(params: &Td, searcher: &Searcher, rng: &mut Rng) -> Vec<Le
         lessons.push(Lesson { board: (&position).into(), target: target as f32 });
         for_black = sign * target;
     }
-    lessons
+    Ok(lessons)
 }
 
 fn opening(rng: &mut Rng) -> Position {

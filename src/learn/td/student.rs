@@ -57,11 +57,10 @@ impl Student {
             tables: Arc::new(Tables::new(&self.weights)),
             depth: if done < SHALLOW_SHARE { 1 } else { params.depth },
             exact: params.exact,
+            cancel: progress.cancel.clone(),
         };
-        let play = |game: usize| {
-            progress.check()?;
-            Ok(lessons::of_game(params, &searcher, &mut Rng::new(seed, game as u64)))
-        };
+        let play =
+            |game: usize| lessons::of_game(params, &searcher, &mut Rng::new(seed, game as u64));
         let lessons: Vec<Vec<Lesson>> = games.into_par_iter().map(play).collect::<Result<_>>()?;
 
         let rate = (params.rate * (1.0 - done)) as f32;

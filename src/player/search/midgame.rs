@@ -8,9 +8,13 @@ use super::order::{Child, Children};
 use super::tables::{DISC, Tables};
 use crate::game::othello::CORNERS;
 use crate::game::{Move, Moves};
+use crate::progress::Cancel;
 
 /// With less depth than this left, a board is quicker searched than looked up.
 const MEMO_FROM: usize = 3;
+
+/// From this depth on, a search asks whether it has been cancelled.
+const WATCHED_FROM: usize = 5;
 
 /// The squares that touch a corner, which are seldom good.
 const BY_CORNERS: u64 = 0x42c3_0000_0000_c342;
@@ -18,6 +22,8 @@ const BY_CORNERS: u64 = 0x42c3_0000_0000_c342;
 pub(super) struct Midgame<'a, C> {
     cpu: C,
     tables: &'a Tables,
+    /// Once this is thrown, its answers mean nothing.
+    cancel: &'a Cancel,
     memo: Option<Memo>,
     /// The last move that cut off a search of one move. It often does so again.
     killer: Move,
@@ -26,9 +32,9 @@ pub(super) struct Midgame<'a, C> {
 
 impl<'a, C: Cpu> Midgame<'a, C> {
     /// For searches of about this `depth`.
-    pub(super) fn new(cpu: C, tables: &'a Tables, depth: usize) -> Self {
+    pub(super) fn new(cpu: C, tables: &'a Tables, depth: usize, cancel: &'a Cancel) -> Self {
         let memo = (depth >= MEMO_FROM + 3).then(|| Memo::new((3 * depth / 2).min(18)));
-        Self { cpu, tables, memo, killer: Move::default(), nodes: 0 }
+        Self { cpu, tables, cancel, memo, killer: Move::default(), nodes: 0 }
     }
 
     /// The value of a move for the side that makes it, with `depth` more moves after it.
@@ -86,6 +92,9 @@ impl<'a, C: Cpu> Midgame<'a, C> {
 
     #[inline(always)]
     fn several_moves(&mut self, board: Board, legal: Moves, depth: usize, window: Window) -> i32 {
+        if depth >= WATCHED_FROM && self.cancel.check().is_err() {
+            return 0;
+        }
         let known =
             self.memo.as_ref().filter(|_| depth >= MEMO_FROM).and_then(|memo| memo.get(board));
         if let Some(entry) = known.filter(|entry| usize::from(entry.depth) == depth)

@@ -7,10 +7,11 @@ use super::cpu::{Cpu, Portable, entered};
 use super::memo::Window;
 use super::midgame::Midgame;
 use super::order::{Child, Children};
-use super::solver::{Solver, Watch};
+use super::solver::Solver;
 use super::tables::{DISC, Tables};
 use crate::error::Result;
 use crate::game::{Move, Moves};
+use crate::progress::Cancel;
 
 /// Evaluates `$body` with `$cpu` as the quickest kind that this processor is.
 macro_rules! with_cpu {
@@ -26,8 +27,6 @@ macro_rules! with_cpu {
     };
 }
 
-const UNWATCHED: Watch = &|_| Ok(());
-
 /// A search to some depth, or near the end of the game to that end. Its values are in discs, for
 /// the side to move.
 #[derive(Clone)]
@@ -36,6 +35,7 @@ pub(crate) struct Searcher {
     pub(crate) depth: usize,
     /// With this many empty squares or fewer, it solves.
     pub(crate) exact: usize,
+    pub(crate) cancel: Cancel,
 }
 
 impl Searcher {
@@ -45,7 +45,7 @@ impl Searcher {
     }
 
     /// All the best of some legal `moves`, and their value.
-    pub(crate) fn best(&self, board: Board, moves: Moves) -> (Moves, f64) {
+    pub(crate) fn best(&self, board: Board, moves: Moves) -> Result<(Moves, f64)> {
         let (mut best, mut top) = (Moves(0), -Window::INFINITY);
         self.visit(board, moves, &mut |mv, value| {
             if value > top {
@@ -53,23 +53,29 @@ impl Searcher {
             }
             best.0 |= if value == top { mv.bit() } else { 0 };
             top
-        });
-        (best, discs(top))
+        })?;
+        Ok((best, discs(top)))
     }
 
     /// The value of each of some legal `moves`, from the lowest move.
-    pub(crate) fn values(&self, board: Board, moves: Moves) -> Vec<f64> {
+    pub(crate) fn values(&self, board: Board, moves: Moves) -> Result<Vec<f64>> {
         let mut values = [0; 64];
         self.visit(board, moves, &mut |mv, value| {
             values[mv.index()] = value;
             -Window::INFINITY
-        });
-        moves.iter().map(|mv| discs(values[mv.index()])).collect()
+        })?;
+        Ok(moves.iter().map(|mv| discs(values[mv.index()])).collect())
     }
 
     /// Tells `found` each move's value. It returns a floor, below which the next need not be exact.
-    fn visit(&self, board: Board, moves: Moves, found: &mut dyn FnMut(Move, i32) -> i32) {
+    fn visit(
+        &self,
+        board: Board,
+        moves: Moves,
+        found: &mut dyn FnMut(Move, i32) -> i32,
+    ) -> Result<()> {
         with_cpu!(|cpu| self.visit_on(cpu, board, moves, found));
+        self.cancel.check()
     }
 
     #[inline(always)]
@@ -80,9 +86,9 @@ impl Searcher {
         moves: Moves,
         found: &mut dyn FnMut(Move, i32) -> i32,
     ) {
-        let mut midgame = Midgame::new(cpu, &self.tables, self.depth);
+        let mut midgame = Midgame::new(cpu, &self.tables, self.depth, &self.cancel);
         let mut solver =
-            self.is_exact(board).then(|| Solver::new(cpu, board, Some(&self.tables), UNWATCHED));
+            self.is_exact(board).then(|| Solver::new(cpu, board, Some(&self.tables), &self.cancel));
 
         let mut children = Children::default();
         children.add(cpu, board, moves);
@@ -112,14 +118,18 @@ fn discs(value: i32) -> f64 {
 
 /// The first of the best of some legal `moves`, and its score. `search:N` plays it, so the order in
 /// which they are tried never changes.
-pub(crate) fn first_best(board: Board, moves: Moves) -> Option<(Move, i8)> {
+pub(crate) fn first_best(
+    board: Board,
+    moves: Moves,
+    cancel: &Cancel,
+) -> Result<Option<(Move, i8)>> {
     with_cpu!(|cpu| {
         let mut children = Vec::from_iter(moves.iter().map(|mv| Child::new(cpu, board, mv)));
         if board.empties() >= 6 {
             children.sort_by_key(Child::mobility);
         }
 
-        let (mut solver, mut best) = (Solver::new(cpu, board, None, UNWATCHED), None);
+        let (mut solver, mut best) = (Solver::new(cpu, board, None, cancel), None);
         for child in children {
             let floor = best.map_or(-64, |(_, score)| i32::from(score) + 2);
             let score = -solver.score(child.board, -floor);
@@ -127,7 +137,7 @@ pub(crate) fn first_best(board: Board, moves: Moves) -> Option<(Move, i8)> {
                 best = Some((child.mv, score as i8));
             }
         }
-        best
+        cancel.check().map(|()| best)
     })
 }
 
@@ -141,14 +151,14 @@ pub(crate) struct Solution {
     pub(crate) nodes: u64,
 }
 
-/// `guide` makes it quicker. `watch` is told the number of nodes now and then in a long solve; an
-/// error of it ends that.
+/// `guide` makes it quicker. `report` is told the number of nodes now and then in a long solve.
 pub(crate) fn solve(
     board: Board,
     guide: &Tables,
-    watch: &dyn Fn(u64) -> Result<()>,
+    cancel: &Cancel,
+    report: &dyn Fn(u64),
 ) -> Result<Solution> {
-    with_cpu!(|cpu| solve_on(cpu, board, guide, watch))
+    with_cpu!(|cpu| solve_on(cpu, board, guide, cancel, report))
 }
 
 #[inline(always)]
@@ -156,17 +166,18 @@ pub(super) fn solve_on(
     cpu: impl Cpu,
     mut board: Board,
     guide: &Tables,
-    watch: Watch,
+    cancel: &Cancel,
+    report: &dyn Fn(u64),
 ) -> Result<Solution> {
-    let mut solver = Solver::new(cpu, board, Some(guide), watch);
+    let mut solver = Solver::new(cpu, board, Some(guide), cancel);
+    solver.report = report;
     let score = solver.score(board, 64);
 
     let (mut line, mut for_mover) = (Vec::new(), score);
-    while solver.stopped_by.is_none() && cpu.legal(board).0 | cpu.legal(board.passed()).0 != 0 {
+    while cancel.check().is_ok() && cpu.legal(board).0 | cpu.legal(board.passed()).0 != 0 {
         let mv = solver.best_move(board, for_mover);
         line.push(mv);
         (board, for_mover) = (mv.map_or(board.passed(), |mv| cpu.play(board, mv)), -for_mover);
     }
-    let solution = Solution { score: score as i8, line, nodes: solver.nodes() };
-    solver.stopped_by.map_or(Ok(solution), Err)
+    cancel.check().map(|()| Solution { score: score as i8, line, nodes: solver.nodes() })
 }

@@ -8,19 +8,17 @@ use super::memo::{Memo, Window};
 use super::midgame::Midgame;
 use super::order::{Child, Children};
 use super::tables::{DISC, Tables};
-use crate::error::{Error, Result};
 use crate::game::othello::{CORNERS, bits, stable_discs};
 use crate::game::{Move, Moves};
+use crate::progress::Cancel;
 
 // The empty squares from which each device pays.
 const SORTED_FROM: usize = 7;
 const MEMO_FROM: usize = 8;
 const CHILDREN_FROM: usize = 12;
 const GUIDED_FROM: usize = 12;
-const WATCHED_FROM: usize = 20;
-
-/// Is told the number of nodes now and then, and stops the solve with an error.
-pub(super) type Watch<'a> = &'a dyn Fn(u64) -> Result<()>;
+const WATCHED_FROM: usize = 16;
+const REPORTED_FROM: usize = 20;
 
 pub(super) struct Solver<'a, C> {
     cpu: C,
@@ -28,9 +26,10 @@ pub(super) struct Solver<'a, C> {
     /// An evaluation that puts good moves first. No score depends on it.
     guide: Option<Midgame<'a, C>>,
     last: LastMoves<C>,
-    watch: Watch<'a>,
-    /// Once this is set, its answers mean nothing.
-    pub(super) stopped_by: Option<Error>,
+    /// Once this is thrown, its answers mean nothing.
+    cancel: &'a Cancel,
+    /// Is told the number of nodes now and then.
+    pub(super) report: &'a dyn Fn(u64),
 }
 
 fn around(bound: i32) -> Window {
@@ -39,14 +38,14 @@ fn around(bound: i32) -> Window {
 
 impl<'a, C: Cpu> Solver<'a, C> {
     /// For `board` and what follows from it.
-    pub(super) fn new(cpu: C, board: Board, guide: Option<&'a Tables>, watch: Watch<'a>) -> Self {
+    pub(super) fn new(cpu: C, board: Board, guide: Option<&'a Tables>, cancel: &'a Cancel) -> Self {
         Self {
             cpu,
             memo: Memo::new((3 * board.empties() / 2).saturating_sub(13).min(21)),
-            guide: guide.map(|tables| Midgame::new(cpu, tables, guess_depth(board))),
+            guide: guide.map(|tables| Midgame::new(cpu, tables, guess_depth(board), cancel)),
             last: LastMoves { cpu, nodes: 0 },
-            watch,
-            stopped_by: None,
+            cancel,
+            report: &|_| {},
         }
     }
 
@@ -60,7 +59,7 @@ impl<'a, C: Cpu> Solver<'a, C> {
         let (mut lower, mut upper) = (-64, 64);
         let mut guess = if ceiling < 64 { ceiling | 1 } else { self.guess(board, legal) | 1 };
 
-        while lower < upper && lower <= ceiling && self.stopped_by.is_none() {
+        while lower < upper && lower <= ceiling && self.cancel.check().is_ok() {
             let bound = guess.clamp(lower + 1, upper - 1);
             guess = self.test(board, legal, bound);
             *(if guess > bound { &mut lower } else { &mut upper }) = guess;
@@ -106,7 +105,7 @@ impl<'a, C: Cpu> Solver<'a, C> {
                     replies => -self.test_sorted(board.passed(), replies, -bound),
                 };
             }
-            if empties >= WATCHED_FROM && self.is_stopped() {
+            if empties >= WATCHED_FROM && self.is_stopped(empties) {
                 return 0;
             }
             if let Some(most) = stable_limit(board, bound) {
@@ -126,11 +125,11 @@ impl<'a, C: Cpu> Solver<'a, C> {
         })
     }
 
-    fn is_stopped(&mut self) -> bool {
-        if self.stopped_by.is_none() {
-            self.stopped_by = (self.watch)(self.nodes()).err();
+    fn is_stopped(&self, empties: usize) -> bool {
+        if empties >= REPORTED_FROM {
+            (self.report)(self.nodes());
         }
-        self.stopped_by.is_some()
+        self.cancel.check().is_err()
     }
 
     /// Tests the moves until one is above the bound. One that did best before goes `first`.

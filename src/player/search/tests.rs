@@ -6,9 +6,10 @@ use super::board::Board;
 use super::cpu::{Cpu, Portable};
 use super::root::{Searcher, first_best, solve, solve_on};
 use super::tables::{DISC, PatternWeights, Tables};
-use crate::error::{Error, ErrorKind};
+use crate::error::ErrorKind;
 use crate::game::tests::random_game;
 use crate::game::{Cells, Grid, Move, Moves, Position, Rules, Term, Tuple};
+use crate::progress::Cancel;
 use crate::rng::Rng;
 
 /// Whole numbers of the search's units, so that no sum is rounded. The patterns have one, two and
@@ -59,18 +60,18 @@ fn with_empties(empties: usize, games: u64) -> impl Iterator<Item = Position> {
 }
 
 fn searcher(depth: usize, exact: usize) -> Searcher {
-    Searcher { tables: TABLES.clone(), depth, exact }
+    Searcher { tables: TABLES.clone(), depth, exact, cancel: Cancel::new() }
 }
 
 #[track_caller]
 fn assert_as_minimax(searcher: &Searcher, position: &Position, depth: usize) {
     let (board, legal) = (position.into(), position.legal);
     let expected = Vec::from_iter(legal.iter().map(|mv| minimax(position, mv, depth)));
-    assert_eq!(searcher.values(board, legal), expected, "{position:?}");
+    assert_eq!(searcher.values(board, legal).unwrap(), expected, "{position:?}");
 
     let top = expected.iter().copied().fold(f64::MIN, f64::max);
     let best = legal.iter().zip(&expected).filter(|&(_, &value)| value == top).map(|(mv, _)| mv);
-    assert_eq!(searcher.best(board, legal), (best.collect(), top), "{position:?}");
+    assert_eq!(searcher.best(board, legal).unwrap(), (best.collect(), top), "{position:?}");
 }
 
 #[test]
@@ -109,8 +110,9 @@ fn the_solver_has_the_scores_of_plain_minimax() {
         for position in with_empties(empties, games) {
             assert_as_minimax(&searcher(1, 10), &position, empties);
 
-            let (mv, score) = first_best((&position).into(), position.legal).unwrap();
-            let (best, value) = searcher(1, 10).best((&position).into(), position.legal);
+            let (mv, score) =
+                first_best((&position).into(), position.legal, &Cancel::new()).unwrap().unwrap();
+            let (best, value) = searcher(1, 10).best((&position).into(), position.legal).unwrap();
             assert!(best.contains(mv) && value == f64::from(score), "{position:?}");
         }
     }
@@ -120,10 +122,14 @@ fn the_solver_has_the_scores_of_plain_minimax() {
 fn a_solution_is_a_legal_line_that_ends_with_its_score_whatever_guides_it() {
     let mut passes = 0;
     for position in with_empties(15, 30) {
-        let solution = solve((&position).into(), &TABLES, &|_| Ok(())).unwrap();
-        let portable = solve_on(Portable, (&position).into(), &TABLES, &|_| Ok(())).unwrap();
+        let solution = solve((&position).into(), &TABLES, &Cancel::new(), &drop).unwrap();
+        let portable =
+            solve_on(Portable, (&position).into(), &TABLES, &Cancel::new(), &drop).unwrap();
         assert_eq!((&solution.line, solution.nodes), (&portable.line, portable.nodes));
-        assert_eq!(first_best((&position).into(), position.legal).unwrap().1, solution.score);
+        assert_eq!(
+            first_best((&position).into(), position.legal, &Cancel::new()).unwrap().unwrap().1,
+            solution.score
+        );
 
         let play = |at: Position, &mv: &Move| {
             assert!(at.legal.contains(mv));
@@ -138,9 +144,8 @@ fn a_solution_is_a_legal_line_that_ends_with_its_score_whatever_guides_it() {
 }
 
 #[test]
-fn a_long_solve_ends_when_its_watch_says_so() {
-    let position = with_empties(30, 1).next().unwrap();
-    let stop = |nodes| if nodes > 0 { Err(Error::of(ErrorKind::Cancelled, "")) } else { Ok(()) };
-    let stopped = solve((&position).into(), &TABLES, &stop);
+fn a_long_solve_ends_when_it_is_cancelled() {
+    let (position, cancel) = (with_empties(30, 1).next().unwrap(), Cancel::new());
+    let stopped = solve((&position).into(), &TABLES, &cancel, &|_| cancel.cancel());
     assert!(stopped.is_err_and(|error| error.kind() == ErrorKind::Cancelled));
 }
