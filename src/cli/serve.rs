@@ -6,7 +6,7 @@ use super::console::{Console, open_in_browser};
 use crate::error::{Result, ResultExt};
 use crate::lab::Lab;
 use crate::text::printable;
-use crate::web::Server;
+use crate::web::{Secret, Server};
 
 /// Open the lab in a browser: its runs, an editor for experiments, and a board
 #[derive(clap::Args)]
@@ -32,13 +32,20 @@ impl Args {
 
         // The pages show progress and warnings, and the terminal does not.
         let quiet = lab.clone().in_dir(std::env::current_dir()?).on_event(drop);
-        let server = Server::bind(&quiet, self.port)?;
-        let (url, folder) = (server.url()?, printable(&quiet.dir.to_string_lossy()));
+        let secret = Secret::stored().or_else(|why| {
+            lab.progress.warn(format!("{why}, so the address will be another after a restart"));
+            Secret::random()
+        })?;
+        let server = Server::bind(&quiet, self.port, &secret)?;
+        let (url, folder) = (server.url(), printable(&quiet.dir.to_string_lossy()));
         let text = || format!("{url}\nThis is the lab in {folder}. Ctrl-C stops it.\n");
         console.result(&json!({ "url": url }), text)?;
 
         if self.open {
-            open_in_browser(&url, lab);
+            match server.entry_page() {
+                Ok(page) => open_in_browser(page, lab),
+                Err(why) => lab.progress.warn(why.during("cannot start a browser").to_string()),
+            }
         }
         server.run()
     }

@@ -1,9 +1,11 @@
-//! Keeps other sites from driving the lab, and pages from running anything but our scripts.
+//! Keeps other sites and users from driving the lab, and pages from running anything but our scripts.
 
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
+
+use super::token::Token;
 
 /// In bytes. It leaves room for the largest config, as JSON.
 pub(super) const LARGEST_REQUEST: usize = 2 << 20;
@@ -18,10 +20,18 @@ const HEADERS: [(&str, &str); 4] = [
     ("cache-control", "no-store"),
 ];
 
-pub(super) async fn guard(request: Request, next: Next) -> Response {
-    let mut response = match refusal(request.method(), request.headers()) {
-        Some(refusal) => refusal.into_response(),
-        None => next.run(request).await,
+const STRANGER: &str = "This lab is private. Open the address that `fliplab serve` printed, which \
+    has its token, and then come back to this one.";
+
+pub(super) async fn guard(State(token): State<Token>, request: Request, next: Next) -> Response {
+    let mut response = if let Some(refusal) = refusal(request.method(), request.headers()) {
+        refusal.into_response()
+    } else if let Some(address) = token.taken_from(request.uri()) {
+        ([(header::SET_COOKIE, token.cookie())], Redirect::temporary(&address)).into_response()
+    } else if token.is_in_cookies(request.headers()) {
+        next.run(request).await
+    } else {
+        (StatusCode::FORBIDDEN, STRANGER).into_response()
     };
 
     if response.status() == StatusCode::PAYLOAD_TOO_LARGE {

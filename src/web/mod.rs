@@ -11,5 +11,7 @@ mod players;
 mod runs;
 mod server;
 mod site;
+mod token;
 
 pub(crate) use server::Server;
+pub(crate) use token::Secret;

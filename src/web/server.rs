@@ -1,6 +1,7 @@
 //! The socket, and which address leads where.
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::extract::DefaultBodyLimit;
@@ -8,6 +9,7 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 
 use super::site::Site;
+use super::token::{Secret, Token};
 use super::{assets, board, experiment, guard, layout, runs};
 use crate::error::{Error, Result};
 use crate::lab::{Lab, STACK};
@@ -18,11 +20,12 @@ const PORTS: std::ops::Range<u16> = 8064..8084;
 pub(crate) struct Server {
     listener: TcpListener,
     site: Site,
+    token: Token,
 }
 
 impl Server {
     /// Port 0 is any that is free. A job will have as many threads as rayon's current pool.
-    pub(crate) fn bind(lab: &Lab, port: Option<u16>) -> Result<Self> {
+    pub(crate) fn bind(lab: &Lab, port: Option<u16>, secret: &Secret) -> Result<Self> {
         let ports = port.map_or_else(|| Vec::from_iter(PORTS), |port| vec![port]);
         let addresses = ports.into_iter().map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
         let addresses = Vec::from_iter(addresses);
@@ -31,11 +34,19 @@ impl Server {
             let error = Error::from(why).during(format!("cannot listen on {}", addresses[0]));
             error.help("choose another with --port; 0 takes any that is free")
         })?;
-        Ok(Self { listener, site: Site::new(lab.clone().fenced()?, rayon::current_num_threads()) })
+        let token = Token::new(secret, &lab.dir, listener.local_addr()?.port());
+        let site = Site::new(lab.clone().fenced()?, rayon::current_num_threads());
+        Ok(Self { listener, site, token })
     }
 
-    pub(crate) fn url(&self) -> Result<String> {
-        Ok(format!("http://{}", self.listener.local_addr()?))
+    /// The address that lets a browser in.
+    pub(crate) fn url(&self) -> String {
+        self.token.address()
+    }
+
+    /// A private file that leads there.
+    pub(crate) fn entry_page(&self) -> Result<PathBuf> {
+        self.token.entry_page()
     }
 
     /// Answers until the program ends.
@@ -46,13 +57,13 @@ impl Server {
         self.listener.set_nonblocking(true)?;
         runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
-            Ok(axum::serve(listener, router(self.site)).await?)
+            Ok(axum::serve(listener, router(self.site, self.token)).await?)
         })
     }
 }
 
 /// No GET changes anything or starts a player, so a link can do no harm.
-fn router(site: Site) -> Router {
+fn router(site: Site, token: Token) -> Router {
     Router::new()
         .route("/", get(runs::history))
         .route("/run", get(runs::report))
@@ -73,6 +84,6 @@ fn router(site: Site) -> Router {
         .route("/assets/{name}", get(assets::asset))
         .fallback(layout::not_found)
         .layer(DefaultBodyLimit::max(guard::LARGEST_REQUEST))
-        .layer(middleware::from_fn(guard::guard))
+        .layer(middleware::from_fn_with_state(token, guard::guard))
         .with_state(Arc::new(site))
 }

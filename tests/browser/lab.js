@@ -23,9 +23,11 @@ export class Lab {
   static async start(...flags) {
     const lab = new Lab();
     const words = ['serve', '--port', '0', '--dir', lab.dir, ...flags];
-    lab.server = spawn(PROGRAM, words, { stdio: ['ignore', 'pipe', 'inherit'] });
+    const env = { ...process.env, XDG_DATA_HOME: join(lab.dir, '.private') };
+    lab.server = spawn(PROGRAM, words, { stdio: ['ignore', 'pipe', 'inherit'], env });
     process.on('exit', () => lab.server.kill());
-    [lab.url] = await once(createInterface(lab.server.stdout), 'line');
+    [lab.entry] = await once(createInterface(lab.server.stdout), 'line');
+    lab.url = new URL(lab.entry).origin;
     lab.browser = await chromium.launch({
       executablePath: CHROMIUM,
       chromiumSandbox: process.getuid() !== 0,
@@ -54,6 +56,7 @@ export class Lab {
       const isFault = message.type() === 'error' && !message.text().startsWith('Failed to load');
       if (isFault) this.faults.push(message.text());
     });
+    await page.request.get(this.entry);
     await page.goto(this.url + path);
     return page;
   }

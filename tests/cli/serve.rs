@@ -17,24 +17,42 @@ struct Server {
     folder: Folder,
     child: Child,
     host: String,
+    /// The path of the address that it has printed.
+    entry: String,
+    /// The line of a request that lets it in.
+    cookie: String,
 }
 
 impl Server {
     fn start(flags: &str) -> Self {
         let folder = Folder::new();
         folder.write("secret.csv", format!("{SECRET},b\n1,2\n"));
-        let mut child =
-            folder.command(&format!("serve --dir lab --port 0 {flags}")).spawn().unwrap();
+        let (child, host, entry) = Self::spawn(&folder, &format!("--port 0 {flags}"));
+        let mut server = Self { folder, child, host, entry, cookie: String::new() };
+
+        let (_, answer) = server.get(&server.entry);
+        let cookie = answer.split("set-cookie: ").nth(1).unwrap().split(';').next().unwrap();
+        server.cookie = format!("\r\nCookie: other=1; {cookie}");
+        server
+    }
+
+    /// The process, its host, and the path that it has printed.
+    fn spawn(folder: &Folder, flags: &str) -> (Child, String, String) {
+        let mut command = folder.command(&format!("serve --dir lab {flags}"));
+        command.env("HOME", folder.path("home")).env_remove("XDG_DATA_HOME");
+        let mut child = command.spawn().unwrap();
 
         let mut address = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut address).unwrap();
-        Self { folder, child, host: address.trim().strip_prefix("http://").unwrap().to_owned() }
+        let (host, path) = address.trim().strip_prefix("http://").unwrap().split_once('/').unwrap();
+        (child, host.to_owned(), format!("/{path}"))
     }
 
     fn connect(&self, head: &str, body: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.host).unwrap();
+        let request = format!("{head}{}\r\nConnection: close\r\n\r\n{body}", self.cookie);
         // The server may answer and close before it has read all.
-        let _ = stream.write_all(format!("{head}\r\nConnection: close\r\n\r\n{body}").as_bytes());
+        let _ = stream.write_all(request.as_bytes());
         stream
     }
 
@@ -95,6 +113,44 @@ fn it_listens_on_loopback_only_and_says_if_its_port_is_taken() {
     // The address that it prints is its socket's own.
     let port = server.host.strip_prefix("127.0.0.1:").unwrap();
     server.folder.fails(&format!("serve --port {port}"), &["cannot listen on 127.0.0.1", "--port"]);
+}
+
+#[test]
+fn only_the_printed_address_lets_a_browser_in() {
+    let mut server = Server::start("");
+    let token = server.entry.strip_prefix("/?token=").unwrap().to_owned();
+    let (status, answer) = server.get(&format!("/board?moves=f5&token={token}"));
+    assert!(status == 307 && answer.contains("location: /board?moves=f5\r\n"), "{answer}");
+    assert!(answer.contains("HttpOnly") && !server.get("/board").1.contains(&token));
+
+    let wrong = "0".repeat(token.len());
+    for cookie in [String::new(), server.cookie.replace(&token, &wrong)] {
+        let own = std::mem::replace(&mut server.cookie, cookie);
+        for path in
+            ["/", "/board", "/api/job", "/assets/page.js", "/?token=", &format!("/?token={wrong}")]
+        {
+            assert_eq!(server.get(path).0, 403, "{path}");
+        }
+        assert_eq!(server.start_job(ENDLESS), 403);
+        server.cookie = own;
+    }
+    assert_eq!(server.ended()["state"], "none");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_restart_locks_no_tab_out_and_the_secret_is_its_owners_alone() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut server = Server::start("");
+    server.child.kill().and_then(|()| server.child.wait()).unwrap();
+    let port = server.host.rsplit(':').next().unwrap();
+    (server.child, ..) = Server::spawn(&server.folder, &format!("--port {port}"));
+    assert_eq!(server.get("/").0, 200);
+
+    let secret = server.folder.find("home/**/fliplab/secret").remove(0);
+    assert_eq!(secret.metadata().unwrap().permissions().mode() & 0o077, 0);
+    assert_ne!(Server::start("").entry, server.entry);
 }
 
 #[test]
@@ -260,7 +316,7 @@ fn only_four_players_think_at_once_and_an_engine_ends_when_its_tab_closes() {
 fn abandoned_searches_give_up_their_turns() {
     let server = Server::start("");
     let tabs = ["search:12"; 4].map(|player| server.ask_for_a_move(player));
-    while server.post("/api/reply", json!({ "player": "random" })).0 != 429 {}
+    assert!((0..1000).any(|_| server.post("/api/reply", json!({ "player": "random" })).0 == 429));
 
     drop(tabs);
     assert_eq!(server.post("/api/reply", json!({ "player": "search:2" })).0, 200);

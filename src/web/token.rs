@@ -1,0 +1,110 @@
+//! What keeps the other accounts of the machine out. The printed address has a token, which the
+//! browser then keeps as a cookie, so that no other address needs it.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use axum::http::{HeaderMap, Uri, header};
+use blake3::Hash;
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result, ResultExt};
+
+const KEY: &str = "token";
+
+/// In seconds: 30 days.
+const COOKIE_AGE: u32 = 30 * 24 * 3600;
+
+#[derive(Clone, Copy)]
+pub(super) struct Token {
+    /// Two of these are compared in constant time.
+    value: Hash,
+    /// A browser sends a host's cookies to all of its ports, so each server names its own.
+    port: u16,
+}
+
+/// Known only to this user, and the same after a restart.
+pub(crate) struct Secret([u8; 32]);
+
+impl Secret {
+    pub(crate) fn random() -> Result<Self> {
+        let mut bytes = [0; 32];
+        getrandom::fill(&mut bytes).map_err(Error::new)?;
+        Ok(Self(bytes))
+    }
+
+    /// The one in the user's own folder, which is made if there is none.
+    pub(crate) fn stored() -> Result<Self> {
+        let read = |file: &Path| Hash::from_hex(fs::read(file).ok()?).ok();
+        if let Some(known) = read(&private_folder()?.join("secret")) {
+            return Ok(Self(known.into()));
+        }
+        let secret = Self::random()?;
+        write_private("secret", &Hash::from(secret.0).to_hex())?;
+        Ok(secret)
+    }
+}
+
+impl Token {
+    /// Each `lab` has its own.
+    pub(super) fn new(secret: &Secret, lab: &Path, port: u16) -> Self {
+        Self { value: blake3::keyed_hash(&secret.0, lab.as_os_str().as_encoded_bytes()), port }
+    }
+
+    pub(super) fn address(self) -> String {
+        format!("http://127.0.0.1:{}/?{KEY}={}", self.port, self.value)
+    }
+
+    /// A file that leads a browser to that address. A browser's arguments are for anyone to see.
+    pub(super) fn entry_page(self) -> Result<PathBuf> {
+        let page = format!("<meta http-equiv=\"refresh\" content=\"0; url={}\">", self.address());
+        write_private(&format!("open-{}.html", self.port), &page)
+    }
+
+    /// A link from another site still comes with it, and no other request from there does.
+    pub(super) fn cookie(self) -> String {
+        let Self { value, port } = self;
+        format!("fliplab-{port}={value}; Path=/; Max-Age={COOKIE_AGE}; HttpOnly; SameSite=Lax")
+    }
+
+    pub(super) fn is_in_cookies(self, headers: &HeaderMap) -> bool {
+        let name = format!("fliplab-{}", self.port);
+        let lists = headers.get_all(header::COOKIE).iter().map(|list| list.as_bytes());
+        let mut cookies = lists.flat_map(|list| list.split(|&byte| byte == b';'));
+        cookies.any(|cookie| self.is_value_of(&name, String::from_utf8_lossy(cookie).trim()))
+    }
+
+    /// If an address has it: that address without it.
+    pub(super) fn taken_from(self, address: &Uri) -> Option<String> {
+        let pairs = address.query()?.split('&');
+        let (own, rest): (Vec<_>, Vec<_>) = pairs.partition(|pair| self.is_value_of(KEY, pair));
+        let query = if rest.is_empty() { String::new() } else { format!("?{}", rest.join("&")) };
+        (!own.is_empty()).then(|| format!("/{}{query}", address.path().trim_start_matches('/')))
+    }
+
+    fn is_value_of(self, name: &str, pair: &str) -> bool {
+        let is_own = |value| Hash::from_hex(value).is_ok_and(|value| value == self.value);
+        pair.split_once('=').is_some_and(|(key, value)| key == name && is_own(value))
+    }
+}
+
+fn private_folder() -> Result<PathBuf> {
+    let folder =
+        dirs::data_local_dir().ok_or_else(|| Error::new("this user has no home folder"))?;
+    Ok(folder.join("fliplab"))
+}
+
+/// A temporary file can be read by its owner alone, and stays so under its new name.
+fn write_private(name: &str, content: &str) -> Result<PathBuf> {
+    let folder = private_folder()?;
+    let path = folder.join(name);
+    let write = || {
+        fs::create_dir_all(&folder)?;
+        let mut file = NamedTempFile::new_in(&folder)?;
+        file.write_all(content.as_bytes())?;
+        file.persist(&path).map_err(std::io::Error::from)
+    };
+    write().cannot("write", &path)?;
+    Ok(path)
+}
