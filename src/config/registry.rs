@@ -69,8 +69,9 @@ impl Roster for Registry {
     }
 
     fn model_tables(&self, file: &Path) -> Result<Option<Arc<Tables>>> {
-        let weights = self.load(file)?.evaluation(&self.catalog);
-        Ok(weights.map(|weights| Arc::new(Tables::new(&weights))))
+        let fitted = self.load(file)?;
+        let compile = |weights| Arc::new(Tables::new(&weights).counted_in(fitted.task.rows.unit()));
+        Ok(fitted.evaluation(&self.catalog).map(compile))
     }
 
     fn bundled_tables(&self) -> Result<Arc<Tables>> {

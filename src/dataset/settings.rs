@@ -8,7 +8,7 @@ use crate::error::{Error, Result, ResultExt, within};
 use crate::feature::{Catalog, Definitions, Label, LabelSpec, Question};
 use crate::game::{GameName, Rules};
 use crate::inputs::{InputFile, Inputs, Visitor};
-use crate::player::PlayerSpec;
+use crate::player::{PlayerSpec, Unit};
 use crate::record::Format;
 
 const MOST_GAMES: usize = 1_000_000_000;
@@ -173,6 +173,15 @@ impl Inputs for RowSpec {
 }
 
 impl RowSpec {
+    /// What its label is counted in, if that is a number.
+    pub(crate) fn unit(&self) -> Unit {
+        if self.teacher.as_ref().is_some_and(PlayerSpec::counts_points) {
+            Unit::Points
+        } else {
+            Unit::Discs
+        }
+    }
+
     pub(crate) fn without_features(&self) -> Self {
         Self { features: Vec::new(), ..self.clone() }
     }

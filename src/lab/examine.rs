@@ -8,11 +8,11 @@ use super::player::GameChoice;
 use super::subjects::Subjects;
 use super::workbench::Lab;
 use crate::dataset::RowSpec;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::feature::{Definitions, Dropped, Label, LabelSpec, Skip};
-use crate::game::Rules;
+use crate::game::{History, Position, Rules};
 use crate::model::Task;
-use crate::player::PlayerSpec;
+use crate::player::{Evaluator, PlayerSpec, Unit};
 use crate::record::Listed;
 use crate::score::{self, Tally};
 
@@ -39,7 +39,9 @@ impl Lab {
 
         progress.stage("Scoring", positions.len());
         let loss = score::move_loss(&*player, &positions, progress)?;
-        let tally = match spec.judge(self.context_for(spec, rules, true)) {
+        let judge = spec.judge(self.context_for(spec, rules, true));
+        let judge = judge.and_then(|judge| ensure_discs(spec, &*judge, &positions).map(|()| judge));
+        let tally = match judge {
             Ok(judge) => score::errors(&*judge, &positions, progress)?,
             Err(_) if loss.is_some() => Tally::default(),
             Err(error) => return Err(error.about("no position has a score for every move, and")),
@@ -65,6 +67,19 @@ impl Lab {
         }
         Ok(Evaluation::of(&tally.score()))
     }
+}
+
+/// Refuses a `judge` whose values of some `positions` cannot be held against scores in discs.
+fn ensure_discs(spec: &PlayerSpec, judge: &dyn Evaluator, positions: &[Listed]) -> Result<()> {
+    let counts_discs = |at: Position| {
+        judge.unit(History { rules: Rules::Othello, positions: &[at], moves: &[] }) == Unit::Discs
+    };
+    if positions.iter().filter_map(|own| own.scored.diagram.position()).all(counts_discs) {
+        return Ok(());
+    }
+    let cause = format!("`{spec}` values these positions in points of its own, not in discs");
+    Err(Error::new(cause)
+        .help("`engine:N` counts discs, and so does a search whose `exact` solves them"))
 }
 
 fn dropped(positions: &[Listed]) -> Dropped {

@@ -104,9 +104,11 @@ impl Player for Playing {
         let legal = history.position().legal;
         let opinion = match self.question.label {
             Label::Rank | Label::Square => self.opinion_of_classes(history)?,
-            _ if self.judges_positions() => {
-                Some(Opinion::new(Unit::Discs, legal, self.positions_after(history, legal, 1.0)?))
-            }
+            _ if self.judges_positions() => Some(Opinion::new(
+                self.unit(history),
+                legal,
+                self.positions_after(history, legal, 1.0)?,
+            )),
             _ => self.opinion_of_rows(history)?,
         };
         opinion.map_or_else(|| Ok(self.choose(history, legal)?.as_opinion(legal)), Ok)
@@ -229,7 +231,7 @@ impl Playing {
         let legal = history.position().legal;
         let Some(mut values) = self.preferences(history, legal)? else { return Ok(None) };
         let unit = match (self.question.label, self.fitted.output()) {
-            (Label::Margin | Label::Value, _) => Unit::Discs,
+            (Label::Margin | Label::Value, _) => self.unit(history),
             (Label::Move, Output::Logits) => {
                 softmax(&mut values);
                 Unit::Probability
@@ -313,7 +315,11 @@ impl Evaluator for Playing {
         Ok(lead.unwrap_or(0.0) * f64::from(sign))
     }
 
-    fn discs_a_point(&self) -> Option<f64> {
+    fn scale(&self) -> Option<f64> {
         self.question.label.is_number().then_some(1.0)
+    }
+
+    fn unit(&self, _: History) -> Unit {
+        if self.question.label.is_number() { self.fitted.task.rows.unit() } else { Unit::Points }
     }
 }

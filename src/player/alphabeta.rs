@@ -16,7 +16,7 @@ use crate::progress::Cancel;
 /// What one disc of a finished game is worth: more than any evaluation.
 pub(crate) const FINISHED: f64 = 1e18;
 
-/// The same in an opinion whose points are not discs, where it must still be readable.
+/// The same in an opinion whose points have no scale, where it must still be readable.
 const FINISHED_POINTS: f64 = 1000.0;
 
 pub(super) struct Search {
@@ -69,12 +69,14 @@ impl Player for Search {
             let found = self.after(&mut line, mv, self.depth, f64::NEG_INFINITY, f64::INFINITY);
             found.map(|value| self.scaled(value))
         };
-        let unit = if self.discs_a_point().is_some() { Unit::Discs } else { Unit::Points };
-        Ok(Opinion::new(unit, legal, legal.iter().map(value).collect::<Result<Vec<_>>>()?))
+        Ok(Opinion::new(
+            self.unit(history),
+            legal,
+            legal.iter().map(value).collect::<Result<Vec<_>>>()?,
+        ))
     }
 }
 
-/// In discs, if its own evaluator tells how many a point is worth.
 impl Evaluator for Search {
     fn value(&self, history: History) -> Result<f64> {
         let position = history.position();
@@ -89,8 +91,12 @@ impl Evaluator for Search {
         Ok(self.scaled(value))
     }
 
-    fn discs_a_point(&self) -> Option<f64> {
-        self.evaluator.discs_a_point().and(Some(1.0))
+    fn scale(&self) -> Option<f64> {
+        self.evaluator.scale().and(Some(1.0))
+    }
+
+    fn unit(&self, history: History) -> Unit {
+        if self.solves(history.position()) { Unit::Discs } else { self.evaluator.unit(history) }
     }
 }
 
@@ -99,12 +105,12 @@ impl Search {
         (position.own | position.opp).count_zeros() as usize <= self.exact
     }
 
-    /// A value of the search in discs, or else in the evaluator's points.
+    /// A value of the search in the range of a final margin, or else as the evaluator has it.
     fn scaled(&self, value: f64) -> f64 {
-        match (value.abs(), self.evaluator.discs_a_point()) {
+        match (value.abs(), self.evaluator.scale()) {
             (FINISHED.., Some(_)) => (value / FINISHED).round(),
             (FINISHED.., None) => (value / FINISHED).round() * FINISHED_POINTS,
-            (_, Some(discs)) => (value * discs).clamp(-64.0, 64.0),
+            (_, Some(scale)) => (value * scale).clamp(-64.0, 64.0),
             (_, None) => value,
         }
     }
@@ -179,9 +185,9 @@ impl Evaluator for Heuristic {
             + 0.12 * lead(legal.0, bits::legal(opp, own)))
     }
 
-    /// The slope of the final margin on the value of `search:4`, in its own games, rounded.
+    /// It brings the points near to the exact scores of the endgame, and makes no discs of them.
     /// Datasets hold such values, so it never changes.
-    fn discs_a_point(&self) -> Option<f64> {
+    fn scale(&self) -> Option<f64> {
         Some(5.0)
     }
 }

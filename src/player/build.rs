@@ -44,7 +44,7 @@ pub(crate) trait Roster: Sync {
     fn admit(&self, file: &Path) -> Result<()>;
     fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>>;
     fn model_evaluator(&self, file: &Path, context: Context) -> Result<Arc<dyn Evaluator>>;
-    /// None unless the model is a pattern evaluation in discs.
+    /// None unless the model is a pattern evaluation of a number.
     fn model_tables(&self, file: &Path) -> Result<Option<Arc<Tables>>>;
     /// Those of the model that comes with fliplab.
     fn bundled_tables(&self) -> Result<Arc<Tables>>;
@@ -107,7 +107,7 @@ impl PlayerSpec {
         Ok(exploring(player, self.epsilon))
     }
 
-    /// Its values of positions, which must be in discs.
+    /// Its values of positions, which must have the range of a final margin.
     pub(crate) fn judge(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
         self.admit_files(context)?;
         let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules) {
@@ -117,7 +117,7 @@ impl PlayerSpec {
             _ => None,
         };
 
-        judge.filter(|judge| judge.discs_a_point().is_some()).ok_or_else(|| {
+        judge.filter(|judge| judge.scale().is_some()).ok_or_else(|| {
             let rules = context.rules;
             let cause =
                 format!("`{self}` cannot say how many discs a position of {rules} is worth");

@@ -41,9 +41,15 @@ pub(crate) trait Evaluator: Send + Sync {
     /// How good the end of `history` is for the side to move.
     fn value(&self, history: History) -> Result<f64>;
 
-    /// The discs of a final margin that one point of its values is worth, if that is known.
-    fn discs_a_point(&self) -> Option<f64> {
+    /// The factor that takes its values to the range of a final margin, if there is one. Only then
+    /// can they stand beside exact scores, as a teacher's do.
+    fn scale(&self) -> Option<f64> {
         None
+    }
+
+    /// What its scaled value at the end of `history` is counted in.
+    fn unit(&self, _history: History) -> Unit {
+        Unit::Points
     }
 }
 

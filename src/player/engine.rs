@@ -15,7 +15,7 @@ impl Player for Searcher {
 
     fn opinion(&self, history: History) -> Result<Opinion> {
         let (board, legal) = (history.position().into(), history.position().legal);
-        let opinion = Opinion::new(Unit::Discs, legal, self.values(board, legal)?);
+        let opinion = Opinion::new(self.unit(history), legal, self.values(board, legal)?);
         Ok(Opinion { is_exact: self.is_exact(board), ..opinion })
     }
 
@@ -42,7 +42,11 @@ impl Evaluator for Searcher {
         Ok(self.best(history.position().into(), history.position().legal)?.1)
     }
 
-    fn discs_a_point(&self) -> Option<f64> {
+    fn scale(&self) -> Option<f64> {
         Some(1.0)
+    }
+
+    fn unit(&self, history: History) -> Unit {
+        if self.is_exact(history.position().into()) { Unit::Discs } else { self.tables.unit }
     }
 }

@@ -85,8 +85,12 @@ impl Evaluator for Nboard {
         Ok(value.map_err(|error| self.program.blamed(error, history))?.clamp(-64.0, 64.0))
     }
 
-    fn discs_a_point(&self) -> Option<f64> {
+    fn scale(&self) -> Option<f64> {
         Some(1.0)
+    }
+
+    fn unit(&self, _: History) -> Unit {
+        Unit::Discs
     }
 }
 

@@ -54,7 +54,7 @@ impl Evaluator for Perfect {
         Ok((history.position().side.sign() * self.0[history.position()]).into())
     }
 
-    fn discs_a_point(&self) -> Option<f64> {
+    fn scale(&self) -> Option<f64> {
         Some(1.0)
     }
 }

@@ -156,6 +156,11 @@ impl PlayerSpec {
         self.epsilon > 0.0 || matches!(self.kind, Kind::Random {} | Kind::Top { n: 2.. })
     }
 
+    /// Whether it is `search:N` on its own evaluation, whose values are points and no discs.
+    pub(crate) fn counts_points(&self) -> bool {
+        matches!(self.kind, Kind::Search { eval: None, .. })
+    }
+
     /// Whether the two are written alike, but for their `epsilon`.
     pub(crate) fn thinks_as(&self, other: &Self) -> bool {
         self.kind == other.kind

@@ -12,6 +12,7 @@ use crate::config::CURVE;
 use crate::experiment::{Entry, Overview, Results, Strength, Summary};
 use crate::game::GameName;
 use crate::model::BASELINE;
+use crate::player::Unit;
 use crate::score::{Metric, Verdict};
 
 /// An experiment and its models, of which the first is the baseline.
@@ -81,11 +82,13 @@ impl Results {
 
     /// What an experiment's errors are counted in, to follow a figure.
     pub(super) fn unit(&self, experiment: &str) -> &'static str {
-        let is_othello = |Overview { name, settings, .. }: &Overview| {
-            let is_small = settings.games.as_ref().is_some_and(|own| own.game != GameName::Othello);
-            name == experiment && settings.table.is_none() && !is_small
-        };
-        if self.experiments.iter().any(is_othello) { " discs" } else { "" }
+        let Some(Overview { settings, .. }) = self.experiment(experiment) else { return "" };
+        let is_small = settings.games.as_ref().is_some_and(|own| own.game != GameName::Othello);
+        match settings.rows.unit() {
+            _ if is_small || settings.table.is_some() => "",
+            Unit::Points => " points",
+            _ => " discs",
+        }
     }
 
     pub(super) fn baseline(&self, experiment: &str) -> Option<f64> {

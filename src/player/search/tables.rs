@@ -3,6 +3,7 @@
 use super::board::Board;
 use super::cpu::{Cpu, LANES};
 use crate::game::{Block, COUNTS, Grid, Moves, Term, Tuple, capped};
+use crate::player::opinion::Unit;
 
 /// One disc, in the units of the search.
 pub(super) const DISC: i32 = 128;
@@ -23,13 +24,15 @@ impl PatternWeights {
     }
 }
 
-/// [`PatternWeights`] that are in discs, made quick to look up. Images of a pattern that cover the
+/// [`PatternWeights`] of a final margin, made quick to look up. Images of a pattern that cover the
 /// same squares are added up beforehand, which spares about half of the look-ups.
 pub(crate) struct Tables {
     /// Each with the place of every lane's table. A spare lane looks at the zero in place 0.
     blocks: Vec<(Block<LANES>, [u32; LANES])>,
     phase_of_turn: [usize; 61],
     phases: Vec<Phase>,
+    /// Discs, unless they were learned from a teacher's points.
+    pub(crate) unit: Unit,
 }
 
 struct Phase {
@@ -73,7 +76,12 @@ impl Tables {
             blocks: images.chunks(LANES).zip(starts.chunks(LANES)).map(block).collect(),
             phase_of_turn: std::array::from_fn(|turn| weights.phase_of(turn)),
             phases,
+            unit: Unit::Discs,
         }
+    }
+
+    pub(crate) fn counted_in(self, unit: Unit) -> Self {
+        Self { unit, ..self }
     }
 
     /// What the board is worth to its side to move, whose moves are `legal`.
