@@ -1,5 +1,6 @@
 //! Plays through an outside engine that speaks the protocol of NBoard.
 
+use std::cell::Cell;
 use std::sync::Mutex;
 
 use super::choice::{Choice, Evaluator, Player};
@@ -8,11 +9,48 @@ use super::process::{Process, Program, legal_move, locked};
 use crate::error::{Error, Result, excerpt};
 use crate::game::{Diagram, Grid, History, Line, Move, Moves, Side};
 
+/// Up to so many empty squares, an engine that has solved only for win or loss is asked again, at a
+/// depth that reaches the end. Beyond, that could take hours.
+const SOLVED_AGAIN: usize = 22;
+const FULL_DEPTH: usize = 60;
+
 /// Starts as many copies of an engine as there are games at once.
 pub(super) struct Nboard {
     program: Program,
     depth: usize,
     idle: Mutex<Vec<Process>>,
+}
+
+/// The answer to `go`.
+struct Reply {
+    mv: Move,
+    /// All that follows `===`.
+    text: String,
+    /// Whether it solved only for win or loss. Its value is then a bound, and no margin.
+    is_bound: bool,
+}
+
+impl Reply {
+    /// The second field of `MOVE/VALUE/TIME`. NTest leaves a value of 0 blank.
+    fn value(&self) -> Result<f64> {
+        let field = self.text.split(['/', ' ']).nth(1);
+        let value =
+            field.and_then(|text| if text.is_empty() { Some(0.0) } else { text.parse().ok() });
+        let value = value.filter(|value: &f64| value.is_finite()).ok_or_else(|| {
+            Error::new(format!(
+                "it answered `{}`, which has a move and no value",
+                excerpt(&self.text)
+            ))
+        })?;
+        Ok(value.clamp(-64.0, 64.0))
+    }
+}
+
+/// What a position is worth to the side to move.
+#[derive(Clone, Copy)]
+struct Judgement {
+    value: f64,
+    is_bound: bool,
 }
 
 impl Nboard {
@@ -24,32 +62,64 @@ impl Nboard {
         let process = self.program.start()?;
         process.tell("nboard 2");
         process.tell(&format!("set depth {}", self.depth));
+        // A draw is then worth 0, whatever its own settings say.
+        process.tell("set contempt 0");
         Ok(process)
     }
 
-    /// Its move, and the rest of its answer.
-    fn ask(&self, history: History) -> Result<(Move, String)> {
+    fn ask(&self, history: History, depth: usize) -> Result<Reply> {
         let idle = locked(&self.idle).pop();
         let process = idle.map_or_else(|| self.start(), Ok)?;
+        if depth != self.depth {
+            process.tell(&format!("set depth {depth}"));
+        }
 
         // Whatever it says before `pong` is about an earlier position.
         process.tell(&format!("set game {}", ggf(history)));
         process.ask("ping 1", |line| line.starts_with("pong").then_some(()))?;
-        let reply = process.ask("go", |line| Some(line.strip_prefix("===")?.trim().to_owned()))?;
+        let is_bound = Cell::new(false);
+        let text = process.ask("go", |line| {
+            // In `search LINE VALUE 0 DEPTH`, a depth such as `100%W` marks such a solve.
+            if let ["search", _, _, _, depth, ..] = Vec::from_iter(line.split_whitespace())[..] {
+                is_bound.set(depth.ends_with("%W"));
+            }
+            Some(line.strip_prefix("===")?.trim().to_owned())
+        })?;
 
-        let (name, rest) = reply.split_once(['/', ' ']).unwrap_or((&reply, ""));
-        let mv = legal_move(name, history)?;
+        let mv = legal_move(text.split(['/', ' ']).next().unwrap_or_default(), history)?;
+        if depth != self.depth {
+            process.tell(&format!("set depth {}", self.depth));
+        }
         locked(&self.idle).push(process);
-        Ok((mv, rest.to_owned()))
+        Ok(Reply { mv, text, is_bound: is_bound.get() })
+    }
+
+    fn judge(&self, history: History) -> Result<Judgement> {
+        // An engine makes a forced move without a thought.
+        let legal = history.position().legal;
+        if let Some(forced) = legal.first().filter(|_| legal.len() == 1) {
+            return self.after(&mut history.into(), forced);
+        }
+
+        let judge = || {
+            let mut reply = self.ask(history, self.depth)?;
+            if reply.is_bound && Diagram::from(history.position()).empties() <= SOLVED_AGAIN {
+                reply = self.ask(history, FULL_DEPTH)?;
+            }
+            Ok(Judgement { value: reply.value()?, is_bound: reply.is_bound })
+        };
+        judge().map_err(|error| self.program.blamed(error, history))
     }
 
     /// The value of `mv` for the side that plays it.
-    fn after(&self, line: &mut Line, mv: Move) -> Result<f64> {
+    fn after(&self, line: &mut Line, mv: Move) -> Result<Judgement> {
         let mover = line.position().side.sign();
         line.trying(mv, |line| match line.history().result() {
-            Some(result) => Ok((mover * result).into()),
+            Some(result) => Ok(Judgement { value: (mover * result).into(), is_bound: false }),
             None => {
-                Ok(f64::from(mover * line.position().side.sign()) * self.value(line.history())?)
+                let (own, sign) =
+                    (self.judge(line.history())?, mover * line.position().side.sign());
+                Ok(Judgement { value: f64::from(sign) * own.value, ..own })
             }
         })
     }
@@ -57,32 +127,32 @@ impl Nboard {
 
 impl Player for Nboard {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let (mv, _) = self.ask(history).map_err(|error| self.program.blamed(error, history))?;
-        Ok(Choice::wanting(mv, allowed))
+        let reply = self.ask(history, self.depth);
+        Ok(Choice::wanting(reply.map_err(|error| self.program.blamed(error, history))?.mv, allowed))
     }
 
     fn opinion(&self, history: History) -> Result<Opinion> {
         let (legal, mut line) = (history.position().legal, Line::from(history));
-        let values = legal.iter().map(|mv| self.after(&mut line, mv));
-        Ok(Opinion::new(Unit::Discs, legal, values.collect::<Result<Vec<_>>>()?))
+        let judged: Vec<_> =
+            legal.iter().map(|mv| self.after(&mut line, mv)).collect::<Result<_>>()?;
+
+        let values = judged.iter().map(|own| own.value);
+        Ok(if judged.iter().any(|own| own.is_bound) {
+            Opinion::new(Unit::Result, legal, values.map(|value| value.round().clamp(-1.0, 1.0)))
+        } else {
+            Opinion::new(Unit::Discs, legal, values)
+        })
     }
 }
 
 impl Evaluator for Nboard {
     fn value(&self, history: History) -> Result<f64> {
-        // An engine makes a forced move without a thought.
-        let legal = history.position().legal;
-        if let Some(forced) = legal.first().filter(|_| legal.len() == 1) {
-            return self.after(&mut history.into(), forced);
+        let Judgement { value, is_bound } = self.judge(history)?;
+        if is_bound {
+            let error = Error::new("it solves only for win or loss, so its number is no margin");
+            return Err(self.program.blamed(error.help("give it a lower `depth`"), history));
         }
-
-        let value = self.ask(history).and_then(|(_, rest)| {
-            let value = rest.split(['/', ' ']).next().and_then(|text| text.parse::<f64>().ok());
-            value.filter(|value| value.is_finite()).ok_or_else(|| {
-                Error::new(format!("after its move came `{}`, and no value", excerpt(&rest)))
-            })
-        });
-        Ok(value.map_err(|error| self.program.blamed(error, history))?.clamp(-64.0, 64.0))
+        Ok(value)
     }
 
     fn scale(&self) -> Option<f64> {

@@ -73,11 +73,71 @@ fn an_engine_that_dies_stalls_cheats_or_gives_no_value_is_reported() {
     folder.fails("match random 'nboard:sh engine.sh,dir=nowhere'", &["nowhere, is not a folder"]);
 }
 
+/// The unit and the values that an engine gives the moves after so many `turns` of a game. It plays
+/// a legal move, and then does `answer`, in which that is `$move`.
+fn analysed(turns: usize, answer: &str) -> (String, Vec<f64>) {
+    let first = r#"s/.*"moves":\[{"move":"\(..\)".*/\1/"#;
+    let ask = format!("{PROGRAM} analyse $$.ggf --with top1 --json | tr -d ' \\n' | sed '{first}'");
+    let folder = Folder::new();
+    folder.write("engine.sh", engine(&format!("move=$({ask}); {answer}")));
+
+    let game = format!(
+        "games.files = ['game.txt']\nsplit.test = 0\nrows = {{ label = 'move', where = 'turn == {turns}' }}"
+    );
+    folder
+        .write("game.txt", crate::engine::GAME)
+        .write("c.toml", game)
+        .text("rows c.toml --to r.csv");
+    folder.write("board.obf", format!("{} X;", folder.table("r.csv")[0]["board"]));
+
+    let found = folder.json("analyse board.obf --with 'nboard:sh engine.sh'");
+    let position = &found["positions"][0];
+    let values = items(&position["moves"]).iter().map(|own| number(&own["value"]));
+    (word(&position["unit"]).to_owned(), values.collect())
+}
+
 #[test]
-#[ignore = "needs FLIPLAB_NTEST, and passes without"]
+fn a_blank_value_is_zero() {
+    let (unit, values) = analysed(20, r#"echo "=== $move//0.01""#);
+    assert!(unit == "discs" && values.len() > 1 && values.iter().all(|&value| value == 0.0));
+}
+
+#[test]
+fn a_solve_for_win_or_loss_is_never_taken_for_a_margin() {
+    let answer = r#"if [ $depth = 60 ]; then set -- 30 100%; else set -- 2 100%W; fi
+        echo "search $move $1 0 $2"; echo "=== $move/$1/0.01""#;
+    // Late in the game it is asked again, to the end.
+    for (turns, expected) in [(40, ("discs", -30.0)), (20, ("result", -1.0))] {
+        let (unit, values) = analysed(turns, answer);
+        assert_eq!((unit.as_str(), values[0]), expected);
+    }
+}
+
+/// The real NTest, which is built apart. `FLIPLAB_NTEST` names its folder.
+fn ntest(depth: usize) -> String {
+    let folder = std::env::var("FLIPLAB_NTEST").expect("FLIPLAB_NTEST must name NTest's folder");
+    format!("'nboard:./ntest x,depth={depth},dir={folder}'")
+}
+
+#[test]
+#[ignore = "needs FLIPLAB_NTEST"]
 fn the_engine_holds_its_own_against_ntest() {
-    let Some(folder) = std::env::var_os("FLIPLAB_NTEST") else { return };
-    let ntest = format!("'nboard:./ntest x,depth=2,dir={}'", folder.display());
-    let standing = Folder::new().json(&format!("match engine:2,exact=13 {ntest} --games 1000"));
+    let standing =
+        Folder::new().json(&format!("match engine:2,exact=13 {} --games 1000", ntest(2)));
     assert!(number(&standing["score"]) >= 0.5, "{standing}");
+}
+
+#[test]
+#[ignore = "needs FLIPLAB_NTEST"]
+fn ntest_analyses_a_whole_game_and_agrees_with_the_solver_where_it_solves() {
+    let folder = Folder::new();
+    let [theirs, ours] = [ntest(4), "engine:1,exact=15".into()]
+        .map(|player| folder.json(&format!("analyse {} --with {player}", crate::engine::GAME)));
+
+    // At depth 4 it solves from 14 empty squares, and down to 11 only for win or loss.
+    let [theirs, ours] = [&theirs, &ours].map(|found| items(&found["positions"]));
+    assert_eq!(theirs.len(), 60);
+    for (theirs, ours) in theirs.iter().zip(ours).skip(45) {
+        assert_eq!(theirs["moves"], ours["moves"], "turn {}", ours["turn"]);
+    }
 }
