@@ -83,18 +83,13 @@ exec "$0" run "$1" --dir "$2"
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs a mount namespace"]
 fn the_limit_of_its_own_cgroup_counts_and_not_only_the_roots() {
-    let in_a_namespace =
-        |arguments: &[&str]| Command::new("unshare").arg("-rm").args(arguments).output();
-    if !in_a_namespace(&["true"]).is_ok_and(|output| output.status.success()) {
-        return eprintln!("not tested: this machine allows no mount namespace");
-    }
-
     let folder = Folder::new();
     folder.write("c.toml", format!("games.count = 60000\n{BOARDS}"));
     let [config, lab] = ["c.toml", ""].map(|name| folder.path(name).display().to_string());
-    let output = in_a_namespace(&["sh", "-c", MOCK_CGROUPS, PROGRAM, &config, &lab]).unwrap();
-    refused(&output, &["of memory, and 5"]);
+    let arguments = ["-rm", "sh", "-c", MOCK_CGROUPS, PROGRAM, &config, &lab];
+    refused(&Command::new("unshare").args(arguments).output().unwrap(), &["of memory, and 5"]);
 }
 
 #[test]
