@@ -77,7 +77,7 @@ fn assert_as_minimax(searcher: &Searcher, position: &Position, depth: usize) {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn vector_code_gives_the_moves_flips_and_values_of_portable_code() {
-    let Some(avx2) = super::x86::Avx2::detect() else { return };
+    let avx2 = super::x86::Avx2::detect().expect("this test needs a processor with AVX2");
     let boards = positions(200).map(|position| Board::from(&position));
 
     for board in boards.flat_map(|board| [board, board.passed()]) {
