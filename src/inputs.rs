@@ -41,6 +41,12 @@ pub(crate) enum Input<'a> {
         name: &'a str,
         identity: &'a mut Option<String>,
     },
+    /// An outside engine, with the same.
+    Program {
+        command: &'a str,
+        dir: Option<&'a Path>,
+        identity: &'a mut Option<String>,
+    },
 }
 
 /// Settings that may refer to inputs.

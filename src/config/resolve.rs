@@ -13,7 +13,7 @@ use crate::feature::{Definition, Expression, Label, LabelSpec};
 use crate::game::GameName;
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
 use crate::model::{BASELINE, ModelGrid, ModelSettings};
-use crate::player::Roster;
+use crate::player::{Roster, identity_of_program};
 use crate::{dataset, inputs};
 
 const MOST_MODELS: usize = 100;
@@ -81,11 +81,18 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Writes into each registered player what identifies it now, so that it reaches every hash.
+    /// Writes into each registered player and outside engine what identifies it now, so that it
+    /// reaches every hash.
     fn identify_players(&mut self, registry: &Registry) -> Result<()> {
         inputs::each(self, &mut |input, _| {
-            if let Input::Player { name, identity } = input {
-                *identity = Some(registry.registered(name)?.identity.clone());
+            match input {
+                Input::File(_) => {}
+                Input::Player { name, identity } => {
+                    *identity = Some(registry.registered(name)?.identity.clone());
+                }
+                Input::Program { command, dir, identity } => {
+                    *identity = Some(identity_of_program(command, dir));
+                }
             }
             Ok(())
         })

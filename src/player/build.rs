@@ -97,7 +97,7 @@ impl PlayerSpec {
             _ if rules != Rules::Othello => bail!("`{self}` plays Othello, not {rules}"),
             Kind::Top { n } => Arc::new(Picker::Top(*n)),
             Kind::Weights { name, file } => Arc::new(weighted(*name, file.as_deref(), context)?),
-            Kind::Gtp { command, timeout } => {
+            Kind::Gtp { command, timeout, .. } => {
                 Arc::new(Gtp::new(program("gtp", command, None, *timeout, context)?))
             }
             Kind::Search { .. } | Kind::Engine { .. } | Kind::Nboard { .. } => {
@@ -143,7 +143,7 @@ impl PlayerSpec {
                     Arc::new(Search { depth, exact, evaluator, cancel })
                 }
             }
-            Kind::Nboard { command, depth, dir, timeout } => {
+            Kind::Nboard { command, depth, dir, timeout, .. } => {
                 let program = program("nboard", command, dir.clone(), *timeout, context)?;
                 Arc::new(Nboard::new(program, depth.unwrap_or(DEPTH)))
             }

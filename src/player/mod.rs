@@ -19,7 +19,7 @@ pub(crate) use alphabeta::FINISHED;
 pub(crate) use build::{Context, Registered, Roster};
 pub(crate) use choice::{Choice, Evaluator, Player, Relay, exploring};
 pub(crate) use opinion::{Judged, Opinion, Unit};
-pub(crate) use process::stop_engines;
+pub(crate) use process::{identity_of_program, stop_engines};
 pub(crate) use search::{Board, PatternWeights, Searcher, Tables, solve};
 pub(crate) use simple::{Picker, Weighted};
 pub(crate) use spec::{PLAYERS, PlayerSpec};

@@ -1,12 +1,15 @@
 //! An outside engine as a process: lines in, lines out, a deadline for each answer, and an end.
 
+use std::env;
+use std::fs::Metadata;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::disk;
 use crate::error::{Error, ErrorKind, Result, bail, excerpt, shortened};
 use crate::game::{History, Move};
 use crate::progress::Cancel;
@@ -107,6 +110,22 @@ impl Program {
         let place = history.place();
         error.with_kind(ErrorKind::Engine).at(place).during(format!("engine `{}`", self.command))
     }
+}
+
+/// Stands for the engine that a `command` starts in `dir`: the size and the time of the program, and
+/// of each file that is an argument.
+pub(crate) fn identity_of_program(command: &str, dir: Option<&Path>) -> String {
+    let words = words(command, cfg!(windows));
+    let here = words.iter().map(|word| dir.unwrap_or(Path::new("")).join(word));
+    let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+    let on_path = words.first().and_then(|program| {
+        folders.iter().map(|folder| folder.join(program)).find(|file| file.is_file())
+    });
+
+    let files =
+        here.chain(on_path).filter_map(|file| file.metadata().ok().filter(Metadata::is_file));
+    let stamps = Vec::from_iter(files.map(|file| (file.len(), file.modified().ok())));
+    disk::digest(&format!("{stamps:?}"))
 }
 
 /// The move that an engine has named, if it may be played.

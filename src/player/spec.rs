@@ -81,12 +81,14 @@ pub(super) enum Kind {
     Gtp {
         command: String,
         timeout: Option<f64>,
+        identity: Option<String>,
     },
     Nboard {
         command: String,
         depth: Option<usize>,
         dir: Option<PathBuf>,
         timeout: Option<f64>,
+        identity: Option<String>,
     },
     /// Any other name. Only a lab can tell whether a program has registered it.
     #[serde(skip)]
@@ -240,6 +242,12 @@ impl Inputs for PlayerSpec {
             Kind::Model { file } => visitor.field("file", file),
             Kind::Search { eval: Some(eval), .. } | Kind::Engine { eval: Some(eval), .. } => {
                 visitor.field("eval", &mut **eval)
+            }
+            Kind::Gtp { command, identity, .. } => {
+                visitor.input(Input::Program { command, dir: None, identity })
+            }
+            Kind::Nboard { command, dir, identity, .. } => {
+                visitor.input(Input::Program { command, dir: dir.as_deref(), identity })
             }
             Kind::Registered { name, identity, .. } => {
                 visitor.input(Input::Player { name, identity })

@@ -142,8 +142,7 @@ fn outside_engine(results: &Results) -> Option<String> {
     let in_data = results.experiments.iter().any(|experiment| !experiment.regenerable);
     let in_play = results.learned().flat_map(|summary| &summary.play).any(|play| !play.repeatable);
     let doubt = "An outside engine took part, so the seed may not give these games again.";
-    let reuse = " What it played or taught is reused until `--force`, even if it has changed.";
-    (in_data || in_play).then(|| doubt.to_owned() + if in_data { reuse } else { "" })
+    (in_data || in_play).then(|| doubt.to_owned())
 }
 
 /// What a reader of the scores would not expect of the data behind them.

@@ -114,18 +114,23 @@ fn set_engine(folder: &Folder, player: &str) {
 
 #[test]
 #[cfg(unix)]
-fn fits_follow_the_games_that_an_engine_has_played_anew() {
-    let (folder, fresh) = [(); 2].map(|()| with_config("games.black = 'gtp:sh engine'")).into();
-    let scores = |folder: &Folder| folder.run("c.toml --allow-exec")[1]["train"].clone();
-    set_engine(&folder, "top1");
-    let before = scores(&folder);
+fn an_engines_games_are_reused_until_it_changes_and_fits_follow_them() {
+    let folder = with_config("games.black = 'gtp:sh engine'");
+    let scores = || {
+        let fit = folder.run("c.toml --allow-exec").remove(1);
+        (fit["train"].clone(), folder.find("datasets/*").len())
+    };
+    // It plays as a file says that its command does not name.
+    folder.write("engine", format!("exec {PROGRAM} gtp $(cat player)")).write("player", "top1");
+    let (first, _) = scores();
+    folder.write("player", "top2");
+    assert_eq!(scores(), (first.clone(), 1));
 
-    set_engine(&folder, "top2");
-    set_engine(&fresh, "top2");
     folder.text("generate c.toml --allow-exec --force --threads 1");
-    fresh.text("generate c.toml --allow-exec --threads 1");
-    assert_ne!(scores(&folder), before);
-    assert_eq!(scores(&folder), scores(&fresh));
+    assert_ne!(scores().0, first);
+
+    set_engine(&folder, "top1");
+    assert_eq!(scores(), (first, 2));
 }
 
 #[test]
