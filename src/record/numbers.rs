@@ -24,10 +24,11 @@ const SCHEMES: [fn(u8) -> Option<Move>; 5] = [
     |number| (1..=64).contains(&number).then(|| Move(number - 1)),
     |number| Grid::OTHELLO.square((number % 10).checked_sub(1)?, (number / 10).checked_sub(1)?),
     |number| Grid::OTHELLO.square(number % 10, number / 10),
-    // Othello-GPT's tokens, which leave out the centre.
+    // Othello-GPT's tokens leave out the centre, and count a1, a2 and so on: its letter is the row.
     |number| {
         let mut open = Grid::OTHELLO.squares().filter(|at| !matches!(at.0, 27 | 28 | 35 | 36));
-        open.nth(usize::from(number).checked_sub(1)?)
+        let Move(index) = open.nth(usize::from(number).checked_sub(1)?)?;
+        Grid::OTHELLO.square(index / 8, index % 8)
     },
 ];
 

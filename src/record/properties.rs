@@ -39,7 +39,7 @@ impl Properties {
                 draft.note(tag, value);
             } else if key == "RE" {
                 draft.stated = result::bare_margin(value.split(':').next().unwrap_or_default());
-                draft.has_result = value.contains(char::is_alphanumeric);
+                draft.has_result = result::is_stated(value);
             } else if key == "B" || key == "W" {
                 let Some(ply) = ply(value) else {
                     let (number, value) = (draft.sides.len() + 1, excerpt(value));

@@ -104,7 +104,7 @@ pub(crate) struct Reader {
 impl Reader {
     /// Goes up whenever a file can give other games than it did, so that it is read again. Release
     /// 0.1 had none.
-    pub(crate) const VERSION: u32 = 1;
+    pub(crate) const VERSION: u32 = 2;
 
     /// Passes each game of a file to `take`. The path `-` is standard input.
     pub(crate) fn read(

@@ -3,14 +3,25 @@
 use super::entry::Entry;
 use crate::text::plural;
 
-const WAYS_TO_WIN: [&str; 6] = ["r", "resign", "t", "time", "f", "forfeit"];
+const WAYS_TO_WIN: [&str; 7] = ["", "r", "resign", "t", "time", "f", "forfeit"];
+
+const NO_RESULT: [&str; 6] = ["void", "unknown", "unfinished", "none", "null", "na"];
+
+/// Whether a field for the result has one, understood or not. `?` and SGF's `Void` are none.
+pub(super) fn is_stated(value: &str) -> bool {
+    let word = value.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
+    !word.is_empty() && !NO_RESULT.contains(&word.as_str())
+}
 
 /// Black's margin, from `47-17`, `1-0`, `1/2-1/2`, `+30`, `B+30` or `draw`.
 pub(super) fn margin(score: &str) -> Option<i8> {
     let score = score.trim_matches(['(', ')', ' ']).replace(['–', '−', ':'], "-").to_lowercase();
+    if !is_stated(&score) {
+        return None;
+    }
     let score = score.replace("b+", "+").replace("w+", "-").replace("draw", "+0");
     let margin = match score.split_once('-') {
-        // SGF's wins by resignation, on time and by forfeit.
+        // SGF's wins without a score, by resignation, on time and by forfeit.
         _ if score.strip_prefix(['+', '-']).is_some_and(|why| WAYS_TO_WIN.contains(&why)) => {
             return Some(if score.starts_with('+') { 1 } else { -1 });
         }
@@ -62,7 +73,7 @@ impl Fields {
         let Some(word) = RESULT_WORDS.into_iter().find(|word| name.contains(word)) else {
             return false;
         };
-        self.has_any |= value.contains(char::is_alphanumeric);
+        self.has_any |= is_stated(value);
 
         match (word, name.replace(word, "").replace("final", "").as_str()) {
             ("result" | "winner" | "outcome", "") => {

@@ -140,7 +140,7 @@ fn a_game_is_found_however_people_wrap_it() {
         "38,44,19,0",
         "56 64 33",
         "45;53;22",
-        "[34, 40, 19]",
+        "[41, 28, 19]",
     ] {
         assert_eq!(read_aloud(text).unwrap(), (vec![game("f5d6c3", None)], vec![]), "{text}");
     }
