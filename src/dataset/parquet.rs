@@ -164,14 +164,18 @@ impl<'a> Parquet<'a> {
     }
 
     /// Anyone's. The writer's own types for the columns are dropped: polars refuses some, such as a
-    /// period of pandas, and reads Parquet's plain types instead. Only half floats need theirs.
+    /// period of pandas, and reads Parquet's plain types instead. Half floats and integers of 128
+    /// bits need theirs, as they are plain bytes.
     pub(super) fn read(mut self) -> Result<DataFrame> {
         guarded(self.path, || {
             let noted = infer_schema(&self.metadata)?;
             self.metadata.key_value_metadata = None;
 
             let mut plain = infer_schema(&self.metadata)?;
-            for field in noted.iter_values().filter(|field| field.dtype == ArrowDataType::Float16) {
+            let is_bytes = |field: &&ArrowField| {
+                matches!(field.dtype, ArrowDataType::Float16 | ArrowDataType::Int128)
+            };
+            for field in noted.iter_values().filter(is_bytes) {
                 plain.insert(field.name.clone(), field.clone());
             }
             self.metadata.key_value_metadata = Some(vec![schema_to_metadata_key(&plain)]);

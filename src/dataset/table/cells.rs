@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use polars::prelude::{Column, DataFrame, DataType, PolarsResult};
+use polars::prelude::{Column, DataFrame, DataType, PolarsError, PolarsResult};
 
 use super::layout::{Layout, MISSING};
 use super::spec::TableSpec;
@@ -106,7 +106,8 @@ impl Cells {
 
         let (mut parts, mut first) = (Vec::new(), None);
         for file in files {
-            let frame = Parquet::open(&file)?.read()?;
+            let mut frame = Parquet::open(&file)?.read()?;
+            add_partitions(&mut frame, file.strip_prefix(path).unwrap_or(&file)).in_file(&file)?;
             let own = Vec::from_iter(frame.columns().iter().map(|c| c.name().to_string()));
             check_size(&own).in_file(&file)?;
 
@@ -209,6 +210,24 @@ impl Cells {
     }
 }
 
+/// Adds a column for each folder `NAME=VALUE` on the way to a `part`, as Hive lays a table out.
+fn add_partitions(frame: &mut DataFrame, part: &Path) -> Result<()> {
+    let folders = part.parent().into_iter().flatten().filter_map(|folder| folder.to_str());
+    for folder in folders.filter(|folder| folder.contains('=')) {
+        // It is escaped as in an address, but a plus is no blank.
+        for (name, value) in
+            form_urlencoded::parse(folder.replace('+', "%2B").replace('&', "%26").as_bytes())
+        {
+            if frame.column(&name).is_err() {
+                let value = Some(&*value).filter(|value| *value != "__HIVE_DEFAULT_PARTITION__");
+                let column = Column::new((*name).into(), vec![value; frame.height()]);
+                frame.with_column(column).map_err(Error::new)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 fn check_size(names: &[String]) -> Result<()> {
     match names.len() {
         0 => bail!("the table is empty"),
@@ -221,6 +240,13 @@ fn check_size(names: &[String]) -> Result<()> {
 
 /// Each value as a CSV file would have it, so that a narrow float's 0.1 is 0.1.
 fn cells(column: &Column) -> PolarsResult<Vec<Cell>> {
+    // Some writers store text as bytes. The cast would make any other bytes look alike.
+    if let Ok(bytes) = column.binary()
+        && bytes.iter().flatten().any(|value| str::from_utf8(value).is_err())
+    {
+        return Err(PolarsError::InvalidOperation("raw bytes are no text".into()));
+    }
+
     let is_fraction =
         column.dtype().is_float() || matches!(column.dtype(), DataType::Decimal(_, 1..));
     let cell = |text: Option<&str>| match text.filter(|_| is_fraction).map(str::parse::<f64>) {
