@@ -24,6 +24,8 @@ class Request:
     sweeps: list[tuple[str, Any]]
     only: list[str]
     refits: list[str] = field(default_factory=list)
+    # The names of the user's objects whose work cannot be reused.
+    unidentified: list[str] = field(default_factory=list)
     force: bool = False
     predictions: bool = False
 

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._config import Config, FilePath, request
+from ._config import Config, FilePath, named, request
 from ._features import Features
+from ._identity import Identities, checked
 from ._lab import ensure_not_forked, in_lab
-from ._players import OwnPlayer, add_players
+from ._players import OwnPlayer, add_players, unidentified
 from ._progress import leak_warning, warn
 
 if TYPE_CHECKING:
@@ -135,6 +136,7 @@ def dataset(
     set: Mapping[str, Any] | None = None,
     features: Features | None = None,
     players: Mapping[str, OwnPlayer] | None = None,
+    identities: Identities | None = None,
     only: str | None = None,
     dir: FilePath = "",
     force: bool = False,
@@ -150,12 +152,22 @@ def dataset(
     asked = replace(request(config, set, only=only, estimators=None), force=force)
     asked.sets += [(table, False) for table in ("models", "play", "published")]
 
+    features, players = named("features", features), named("players", players)
+    identities = checked(identities, [*features, *players])
+    asked.unidentified = unidentified(features, identities) + unidentified(players, identities)
+
     def work(lab: _native.Lab) -> dict[str, Any]:
-        add_players(lab, players)
+        add_players(lab, players, identities)
         return lab.dataset(asked)
 
     fields = in_lab(
-        work, dir=dir, features=features, allow_exec=allow_exec, threads=threads, progress=progress
+        work,
+        dir=dir,
+        features=features,
+        identities=identities,
+        allow_exec=allow_exec,
+        threads=threads,
+        progress=progress,
     )
     for side in ("train", "test"):
         rows = Rows(**fields[side])

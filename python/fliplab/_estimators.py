@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._config import NONE
-from ._identity import identity
+from ._identity import digest
 from ._native import Refusal
 from ._progress import warn
 
@@ -45,7 +45,7 @@ class Estimators:
         # The estimator that `open` gave last, and why its file lacks it, if it does.
         self.last_opened: tuple[Any, str | None] = (None, None)
 
-    def add(self, name: str, estimator: Any) -> dict[str, str]:
+    def add(self, name: str, estimator: Any, identity: str | None) -> dict[str, str]:
         """Keeps a clone, and returns the keys that stand for it under `[models]`."""
         from sklearn.base import clone
         from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
@@ -62,7 +62,8 @@ class Estimators:
             warn(f"`{name}` is scored by its likeliest class, so its threshold has no effect")
 
         own = clone(estimator, safe=False)
-        keys = {"kind": "python", "class": type(own).__name__, "identity": identity(own)}
+        known_by = digest(repr((name, identity, _settings(own))).encode())
+        keys = {"kind": "python", "class": type(own).__name__, "identity": known_by}
         self._by_identity[keys["identity"]] = own
         return keys
 
@@ -216,6 +217,21 @@ def _unpickled(content: bytes) -> Any:
 
 def _parameters(estimator: Any) -> dict[str, Any]:
     return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
+
+
+def _settings(estimator: Any) -> list[tuple[str, object]]:
+    """Its parameters as far as they are plain values, and the class of each of the others."""
+
+    def plain(value: Any) -> object:
+        if isinstance(value, np.ndarray | np.generic):
+            return value.tolist()
+        if isinstance(value, dict):
+            return [(plain(key), plain(item)) for key, item in value.items()]
+        if isinstance(value, list | tuple):
+            return [plain(item) for item in value]
+        return value if isinstance(value, str | int | float | None) else type(value).__name__
+
+    return sorted((key, plain(value)) for key, value in _parameters(estimator).items())
 
 
 def _ensure_parameter(estimator: Any, key: str) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._identity import identity
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,9 @@ class Feature:
 Features = Mapping[str, Feature | Callable[..., ArrayLike]]
 
 
-def add_feature(lab: _native.Lab, name: str, given: Feature | Callable[..., ArrayLike]) -> None:
+def add_feature(
+    lab: _native.Lab, name: str, given: Feature | Callable[..., ArrayLike], identity: str
+) -> None:
     feature = given if isinstance(given, Feature) else Feature(given)
     if not callable(feature.measure):
         raise TypeError(f"the feature `{name}` must be a function, not {feature.measure!r}")
@@ -52,4 +53,4 @@ def add_feature(lab: _native.Lab, name: str, given: Feature | Callable[..., Arra
     start = _native.Board()
     own, opp = (np.full(4, start.discs(side), np.uint64) for side in ("black", "white"))
     columns = len(values(own, opp, np.flatnonzero(start.to_numpy("legal")))) // 4
-    lab.add_feature(name, identity(feature), columns, feature.sees_move, values)
+    lab.add_feature(name, identity, columns, feature.sees_move, values)

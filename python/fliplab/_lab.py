@@ -11,6 +11,7 @@ from . import _native
 from ._config import FilePath, named
 from ._estimators import Estimators
 from ._features import Features, add_feature
+from ._identity import Identities
 from ._progress import Watcher
 
 T = TypeVar("T")
@@ -51,6 +52,7 @@ def in_lab(
     dir: FilePath = "",
     estimators: Estimators | None = None,
     features: Features | None = None,
+    identities: Identities | None = None,
     allow_exec: bool = False,
     threads: int | None = None,
     progress: bool | None = None,
@@ -61,7 +63,7 @@ def in_lab(
     watcher = Watcher(progress)
     lab = _native.Lab(dir, estimators or Estimators(), watcher, threads or 0, allow_exec)
     for name, feature in named("features", features).items():
-        add_feature(lab, name, feature)
+        add_feature(lab, name, feature, (identities or {}).get(name, ""))
 
     try:
         with reworded():

@@ -29,6 +29,9 @@ class Model:
             expects rows that have been scaled.
     """
 
+    # Whether it plays without any code of the user's.
+    _is_its_file: bool
+
     def __init__(self, *_: object) -> None:
         """Not to be called: a model comes from `Run.model` or `load_model`."""
         raise TypeError("a fliplab.Model comes from `Run.model` or `fliplab.load_model`")
@@ -128,4 +131,5 @@ def open_model(
     estimator, unsaved = estimators.last_opened if native.kind == "python" else (None, None)
     model = Model.__new__(Model)
     model._set_up(native, file, estimator, unsaved)
+    model._is_its_file = estimator is None and not features
     return model

@@ -1,6 +1,5 @@
 """Gives models and functions a name in a lab, by which they can be players."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, SupportsIndex
@@ -8,8 +7,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from . import _native
-from ._config import named
-from ._identity import identity
+from ._identity import Identities, digest
 from ._model import Model
 
 Move = str | SupportsIndex
@@ -17,8 +15,8 @@ OwnPlayer = Model | Callable[[_native.Board], Move | Iterable[Move]]
 Player = str | OwnPlayer
 
 
-def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer] | None) -> None:
-    for name, player in named("players", players).items():
+def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer], identities: Identities) -> None:
+    for name, player in players.items():
         if isinstance(player, str):
             raise TypeError(
                 "`players` takes only a fliplab.Model or a function of a Board; write the text "
@@ -26,7 +24,14 @@ def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer] | None) -> No
             )
         if lab.has_player(name):
             raise ValueError(f"`{name}` is a built-in player; give yours another name")
-        _add(lab, name, _identity_of(player), player)
+        content = digest(player._content) if isinstance(player, Model) else ""
+        _add(lab, name, content + identities.get(name, ""), player)
+
+
+def unidentified(own: Mapping[str, object], identities: Identities) -> list[str]:
+    """Those that have no identity and need one. A model without Python code in it is its file."""
+    files = {name for name, thing in own.items() if isinstance(thing, Model) and thing._is_its_file}
+    return [name for name in own if name not in identities and name not in files]
 
 
 def spec_of(lab: _native.Lab, players: Iterable[Player]) -> list[str]:
@@ -56,11 +61,10 @@ def _add(lab: _native.Lab, name: str, known_by: str, player: OwnPlayer) -> None:
         )
 
 
-def _identity_of(player: OwnPlayer) -> str:
-    if isinstance(player, Model):
-        return hashlib.sha256(player._content).hexdigest()[:32]
-    return identity(player)
-
-
 def _listed(moves: Any) -> Any:
+    if isinstance(moves, Mapping):
+        raise TypeError(
+            "a player returns its move, or a list of equally good ones, and not a dict; for the "
+            "likeliest move of a policy, return `max(policy, key=policy.get)`"
+        )
     return moves if np.iterable(moves) and not isinstance(moves, str) else [moves]

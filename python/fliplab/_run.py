@@ -16,9 +16,10 @@ from . import _native
 from ._config import Config, FilePath, Request, named, request
 from ._estimators import Estimators
 from ._features import Features
+from ._identity import Identities, checked
 from ._lab import ensure_not_forked, in_lab
 from ._model import Model, open_model
-from ._players import OwnPlayer, add_players
+from ._players import OwnPlayer, add_players, unidentified
 from ._progress import LabWarning, leak_warning, warn
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def run(
     models: Mapping[str, Any] | None = None,
     features: Features | None = None,
     players: Mapping[str, OwnPlayer] | None = None,
+    identities: Identities | None = None,
     only: str | Iterable[str] | None = None,
     sweep: Mapping[str, Sequence[Any] | NDArray[Any]] | None = None,
     dir: FilePath = "",
@@ -51,6 +53,8 @@ def run(
             seeded. Its keys under `models.NAME`, such as `tune`, are its parameters.
         features: Functions of bitboards by name, for the config to use; see `Feature`.
         players: Models, or functions of a `Board`, by name, for the config to use.
+        identities: A text for any of those models, features and players, such as `{"mine": "v1"}`.
+            Its work is then reused for as long as the text stays the same.
         only: The variants to run.
         sweep: Values to try by their dotted keys. Several keys make a grid.
         dir: The folder for `datasets` and `reports`.
@@ -66,16 +70,21 @@ def run(
             'to leave out a model of the config, pass set={"models.NAME": False}'
         )
 
+    models, players = named("models", models), dict(named("players", players))
     estimators, features = Estimators(), dict(named("features", features))
-    own = {name: estimators.add(name, model) for name, model in named("models", models).items()}
+    identities = dict(checked(identities, [*models, *features, *players]))
+    own = {name: estimators.add(name, models[name], identities.get(name)) for name in models}
+
     asked = replace(request(config, set, sweep, only, own), force=force, predictions=predictions)
+    for objects in (models, features, players):
+        asked.unidentified += unidentified(objects, identities)
     folder = Path(dir).absolute()
 
     def carry_out(asked: Request, dir: FilePath) -> dict[str, Any]:
         ensure_not_forked()
 
         def work(lab: _native.Lab) -> dict[str, Any]:
-            add_players(lab, players)
+            add_players(lab, players, identities)
             return lab.run(replace(asked, sets=_entries(lab, own, asked) + asked.sets))
 
         return in_lab(
@@ -83,6 +92,7 @@ def run(
             dir=dir,
             estimators=estimators,
             features=features,
+            identities=identities,
             allow_exec=allow_exec,
             threads=threads,
             progress=progress,
@@ -100,10 +110,9 @@ def run(
         with warnings.catch_warnings(action="ignore", category=LabWarning):
             again = carry_out(replace(asked, refits=[name], force=False), folder)
         if _scores(entry) not in map(_scores, again["json"]["results"]):
-            warn(
-                f"`{name}` was fitted again and came out differently from its cached scores; it "
-                "may be random without a seed, or read a file or an environment variable that has "
-                "changed. Run with force=True for scores that match it"
+            raise ValueError(
+                f"`{name}` was fitted again and came out differently from its cached scores, so it "
+                "is not what it was; give it another identity, or none"
             )
         return open_model(file, estimators, features, allow_exec)
 

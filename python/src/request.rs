@@ -17,6 +17,7 @@ pub(crate) struct Asked<'py> {
     sweeps: Vec<(String, Bound<'py, PyAny>)>,
     only: Vec<String>,
     refits: Vec<String>,
+    unidentified: Vec<String>,
     force: bool,
     predictions: bool,
 }
@@ -43,6 +44,7 @@ impl Asked<'_> {
 
         request = self.only.into_iter().fold(request, Request::only);
         request = self.refits.into_iter().fold(request, Request::refit);
+        request = self.unidentified.into_iter().fold(request, Request::unidentified);
         request = if self.force { request.force() } else { request };
         Ok(if self.predictions { request.predictions() } else { request })
     }

@@ -19,6 +19,7 @@ pub struct Request {
     pub(crate) sets: Vec<String>,
     pub(crate) sweeps: Vec<String>,
     pub(crate) refits: Vec<String>,
+    pub(crate) unidentified: Vec<String>,
     pub(crate) force: bool,
     pub(crate) predictions: bool,
 }
@@ -82,6 +83,14 @@ impl Request {
     #[doc(hidden)]
     pub fn refit(mut self, model: impl Into<String>) -> Self {
         self.refits.push(model.into());
+        self
+    }
+
+    /// Reuses and keeps nothing that the model, feature or player of this name has a part in.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn unidentified(mut self, name: impl Into<String>) -> Self {
+        self.unidentified.push(name.into());
         self
     }
 

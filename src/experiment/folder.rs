@@ -53,17 +53,25 @@ impl ReportFolder {
         jobs.try_for_each(|job| Versioned::MODEL.ensure_not_newer(&job.files(&report).0))
     }
 
-    /// The folder for the jobs that are `done`. A run with failures goes beside a report that has
-    /// what it lacks.
+    /// The folder for the jobs that are `done`. Where a job has no identity, only its scores tell a
+    /// rerun from another run. A run with failures goes beside a report that has what it lacks.
     pub(super) fn for_outcome(&self, done: &[Done], has_failures: bool) -> Result<PathBuf> {
+        let unknown = done.iter().filter(|done| done.job.scratch.is_some());
+        let scores = Vec::from_iter(
+            unknown
+                .map(|Done { entry, .. }| (entry.train, entry.test, entry.log_loss, &entry.play)),
+        );
+        let hash =
+            if scores.is_empty() { self.hash.clone() } else { disk::digest(&(&self.hash, scores)) };
+
         let fit = |entry: &Entry| (entry.experiment.clone(), entry.model.clone(), entry.seed);
         let fits = Vec::from_iter(done.iter().map(|done| fit(&done.entry)));
 
-        let mut report = self.with_hash(&self.hash);
+        let mut report = self.with_hash(&hash);
         if has_failures && let Ok(earlier) = Results::open(&report) {
             let finished = HashSet::<_>::from_iter(&fits);
             if !earlier.results.iter().all(|entry| finished.contains(&fit(entry))) {
-                report = self.with_hash(&disk::digest(&(&self.hash, fits)));
+                report = self.with_hash(&disk::digest(&(hash, fits)));
             }
         }
         Versioned::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;

@@ -77,6 +77,8 @@ pub(super) struct Job<'a> {
     pub(super) predictions: bool,
     /// Whether to reuse nothing.
     pub(super) force: bool,
+    /// It takes the place of the cache, if something without an identity has a part in the job.
+    pub(super) scratch: Option<&'a Path>,
 }
 
 /// A model's answers on the one split, or added up over the folds.
@@ -91,7 +93,7 @@ struct Tested {
 
 impl Job<'_> {
     fn cache(&self) -> Cache {
-        Cache(self.environment.cache())
+        Cache(self.scratch.map_or_else(|| self.environment.cache(), Into::into))
     }
 
     /// Its fit, if the cache holds that model whole.
@@ -163,7 +165,7 @@ impl Job<'_> {
         fold: Option<usize>,
     ) -> Result<(ModelSpec, Option<Tuned>)> {
         let Self { environment, experiment, nth, force, .. } = *self;
-        Tuner { environment, experiment, nth, fold, force }.choose(training)
+        Tuner { environment, cache: &self.cache(), experiment, nth, fold, force }.choose(training)
     }
 
     /// The model that the report keeps.

@@ -17,6 +17,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod unidentified;
 mod warnings;
 
 pub(crate) use cache::Cache;

@@ -12,6 +12,7 @@ use super::environment::Environment;
 use super::footprint;
 use super::job::Job;
 use super::setup::Experiment;
+use super::unidentified::Unidentified;
 use crate::config::{Point, Request, Study};
 use crate::dataset::{Dataset, Look, Shard, Store};
 use crate::error::{Error, Result};
@@ -29,6 +30,7 @@ pub(crate) struct Plan {
     /// The models that are fitted again in any case.
     pub(super) refits: Vec<String>,
     pub(super) predictions: bool,
+    unidentified: Unidentified,
 }
 
 /// One line of a dry run.
@@ -43,16 +45,24 @@ pub(crate) struct Planned {
 impl Plan {
     pub(crate) fn new(request: &Request, environment: Environment) -> Result<Self> {
         let study = config::expand(request, environment.registry, environment.progress)?;
+        let unidentified = Unidentified::new(&request.unidentified)?;
 
         let mut experiments = Vec::new();
         for point in &study.points {
             environment.progress.check()?;
-            let seeds = Experiment::all_of(point, environment);
+            let seeds = Experiment::all_of(point, environment, &unidentified);
             experiments.extend(seeds.map_err(|error| point.locate(error))?);
         }
 
         let Request { force, predictions, .. } = *request;
-        Ok(Self { study, experiments, force, refits: request.refits.clone(), predictions })
+        Ok(Self {
+            study,
+            experiments,
+            force,
+            refits: request.refits.clone(),
+            predictions,
+            unidentified,
+        })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -146,6 +156,10 @@ impl Plan {
         let (mut all, mut taken) = (Vec::new(), HashSet::new());
         for experiment in &self.experiments {
             let context = environment.context(experiment.task.game);
+            let Self { unidentified, .. } = self;
+            let is_in_all = unidentified.plays_in(&experiment.point.settings)
+                || experiment.source.question().is_some_and(|own| unidentified.measures(own));
+
             let job = |(nth, grid): (usize, &'a ModelGrid)| Job {
                 environment,
                 experiment,
@@ -154,6 +168,7 @@ impl Plan {
                 keys: Keys::new(experiment, nth),
                 stem: unique(stem(experiment, &grid.first), &mut taken),
                 predictions: self.predictions,
+                scratch: unidentified.scratch(is_in_all || unidentified.has(&grid.first.name)),
                 force: self.force || experiment.fits_with_engine(nth, context),
             };
             all.push(experiment.models().iter().enumerate().map(job).collect());

@@ -159,7 +159,11 @@ fn run_job<'a>(
 fn entry(job: &Job, assessment: &Assessment, played: Played) -> Entry {
     let Job { experiment, environment, .. } = job;
     let Assessment { train, test, tuned, .. } = assessment;
-    let folder = |dataset: &Dataset| environment.relative(&dataset.folder);
+    // What is made in the run's own folder is not kept.
+    let folder = |dataset: &Dataset| {
+        let mut kept = [&dataset.folder, &dataset.games_folder].into_iter();
+        Some(environment.relative(kept.find(|folder| folder.starts_with(environment.datasets()))?))
+    };
 
     Entry {
         experiment: experiment.point.name.clone(),
@@ -183,8 +187,8 @@ fn entry(job: &Job, assessment: &Assessment, played: Played) -> Entry {
         p_value: None,
         detectable: None,
         leaks: assessment.leaks.clone(),
-        dataset: experiment.dataset().map(folder),
-        teacher_dataset: experiment.lessons().map(folder),
+        dataset: experiment.dataset().and_then(folder),
+        teacher_dataset: experiment.lessons().and_then(folder),
         model_file: PathBuf::new(),
         predictions_file: None,
         play: played.strengths,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::environment::Environment;
 use super::source::Source;
 use super::strength::Opposition;
+use super::unidentified::Unidentified;
 use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
 use crate::dataset::{By, Data, Dataset, Extractor, Split};
 use crate::error::{Error, Result, ResultExt, bail};
@@ -34,9 +35,16 @@ pub(crate) struct Experiment {
 
 impl Experiment {
     /// One for each seed of the point.
-    pub(super) fn all_of(point: &Arc<Point>, environment: Environment) -> Result<Vec<Self>> {
+    pub(super) fn all_of(
+        point: &Arc<Point>,
+        environment: Environment,
+        unidentified: &Unidentified,
+    ) -> Result<Vec<Self>> {
         let hashed = Arc::new(inputs::by_content(&point.settings)?);
-        point.seeds().map(|seed| Self::new(point, &hashed, seed, environment)).collect()
+        point
+            .seeds()
+            .map(|seed| Self::new(point, &hashed, seed, environment, unidentified))
+            .collect()
     }
 
     fn new(
@@ -44,9 +52,10 @@ impl Experiment {
         hashed: &Arc<Settings>,
         seed: u64,
         environment: Environment,
+        unidentified: &Unidentified,
     ) -> Result<Self> {
         let (settings, catalog) = (&point.settings, &environment.registry.catalog);
-        let (source, task) = Source::new(point, seed, environment)?;
+        let (source, task) = Source::new(point, seed, environment, unidentified)?;
 
         let context = environment.context(task.game);
         let trials = plan_trials(settings, &source, &task, seed, context)?;

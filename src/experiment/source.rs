@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::environment::Environment;
+use super::unidentified::Unidentified;
 use crate::config::{Config, Point, Settings};
 use crate::dataset::{
     By, Dataset, Extractor, PositionSource, PositionsSpec, Recipe, RowSpec, Sides, TableSpec,
 };
+use crate::disk;
 use crate::error::{Error, Result, ResultExt};
 use crate::feature::{Catalog, Definitions, Formula, Label, Question};
 use crate::game::Rules;
@@ -31,6 +33,7 @@ impl Source {
         point @ Point { settings, .. }: &Point,
         seed: u64,
         environment: Environment,
+        unidentified: &Unidentified,
     ) -> Result<(Self, Task)> {
         let (config, catalog) = (&settings.config, &environment.registry.catalog);
         if let Some(table) = &config.table {
@@ -43,7 +46,7 @@ impl Source {
             return Ok((Self::Positions(positions), task));
         }
 
-        let games = GameSource::new(point, seed, environment)?;
+        let games = GameSource::new(point, seed, environment, unidentified)?;
         let task = Task::of_games(&games.extractor.question, &config.rows);
         Ok((Self::Games(Box::new(games)), task))
     }
@@ -63,6 +66,7 @@ impl GameSource {
         Point { settings: Settings { config, models }, most_games, .. }: &Point,
         seed: u64,
         environment: Environment,
+        unidentified: &Unidentified,
     ) -> Result<Self> {
         let mut games = config.games.clone().unwrap_or_default();
         games.count = most_games.or(games.count);
@@ -76,6 +80,12 @@ impl GameSource {
             config.split.by == By::Row && question.cells == 0 || keeps_rows(&question, models);
         let rows = stores_rows.then(|| config.rows.clone());
 
+        let has_unknown_player = unidentified.plays_in(&games)
+            || unidentified.plays_in(&config.rows)
+            || unidentified.plays_in(&question.definitions);
+        let root =
+            unidentified.scratch(has_unknown_player).map_or(environment.datasets(), Into::into);
+
         let dataset = |rows: Option<RowSpec>| {
             let recipe = Recipe {
                 seed: games.files.is_empty().then_some(seed),
@@ -84,7 +94,14 @@ impl GameSource {
                 features: if rows.is_some() { config.features.clone() } else { Definitions::new() },
                 rows,
             };
-            Dataset::new(recipe, &environment.datasets(), catalog, context)
+            let mut dataset = Dataset::new(recipe, &root, catalog, context)?;
+            let rows = dataset.extractor.as_ref().map(|extractor| &extractor.question);
+            if let Some(scratch) =
+                unidentified.scratch(rows.is_some_and(|own| unidentified.measures(own)))
+            {
+                dataset.folder = scratch.join(disk::name_of(&dataset.folder));
+            }
+            Ok::<_, Error>(dataset)
         };
         let mut own = dataset(rows)?;
         let lessons = config.rows.of_lessons().map(|rows| dataset(Some(rows)));

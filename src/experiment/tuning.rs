@@ -50,6 +50,7 @@ pub(super) struct Tuned {
 /// Tunes the `nth` model of an experiment.
 pub(super) struct Tuner<'a> {
     pub(super) environment: Environment<'a>,
+    pub(super) cache: &'a Cache,
     pub(super) experiment: &'a Experiment,
     pub(super) nth: usize,
     /// The experiment's fold that it works within, unless it has all the training games.
@@ -130,9 +131,8 @@ impl Tuner<'_> {
         validation: &Validation,
         training: Training,
     ) -> Result<f64> {
-        let cache = Cache(self.environment.cache());
         let key = trial_key(self.experiment, self.nth, point, self.fold)?;
-        if let Some(score) = cache.get(&key, TRIAL).filter(|_| !self.force) {
+        if let Some(score) = self.cache.get(&key, TRIAL).filter(|_| !self.force) {
             return Ok(score);
         }
 
@@ -142,7 +142,7 @@ impl Tuner<'_> {
         let context = Context { progress: &training.context.progress.silent(), ..training.context };
         let score = self.score(&spec, validation, Training { context, ..training })?;
 
-        cache.entry(&key, TRIAL).put_if_possible(&score);
+        self.cache.entry(&key, TRIAL).put_if_possible(&score);
         Ok(score)
     }
 

@@ -28,7 +28,9 @@ pub(crate) struct Question {
     pub(crate) cells: usize,
     /// The definitions from the config that the features use.
     pub(crate) definitions: Definitions,
-    /// Where it has features of a program's own, the hash of their values on some fixed games.
+    /// The features of a program's own that they use.
+    pub(crate) added: Vec<String>,
+    /// Where it has any, the hash of their values on some fixed games.
     pub(crate) probe: Option<String>,
 }
 
@@ -50,12 +52,12 @@ impl Question {
         }
 
         let mut question = Self::bare(rules, label, candidates);
-        let (is_given, mut is_added) = (catalog.is_given(own), false);
-        let mut compile = |question: &mut Self, formula: Result<Formula>| {
+        let is_given = catalog.is_given(own);
+        let compile = |question: &mut Self, formula: Result<Formula>| {
             let formula = formula?;
             for name in formula.names() {
                 question.definitions.extend(own.get(name).map(|text| (name.into(), text.clone())));
-                is_added |= catalog.is_added(name);
+                question.added.extend(catalog.is_added(name).then(|| name.to_owned()));
                 if name == "turn" && catalog.is_added(name) {
                     bail!("every dataset has a column `turn`, so your feature needs another name");
                 }
@@ -72,7 +74,7 @@ impl Question {
             question.filter = Some(filter.key("where")?);
         }
 
-        question.probe = is_added.then(|| question.probe()).transpose()?;
+        question.probe = (!question.added.is_empty()).then(|| question.probe()).transpose()?;
         Ok(question)
     }
 
@@ -105,6 +107,7 @@ impl Question {
             columns: Vec::new(),
             cells: 0,
             definitions: Definitions::new(),
+            added: Vec::new(),
             probe: None,
         }
     }
