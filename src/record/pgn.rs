@@ -56,7 +56,7 @@ impl Game {
             match name.to_lowercase().as_str() {
                 "result" => {
                     draft.stated = result::margin(value).or(draft.stated);
-                    draft.has_result = value.contains(|c: char| c.is_alphanumeric() && c != '0');
+                    draft.has_result = result::is_stated(&value.replace('0', ""));
                 }
                 "fen" | "board" | "position" if value.len() > 8 => {
                     let start = Start::parse(value).map(|(start, _)| start);
