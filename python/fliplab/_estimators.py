@@ -19,10 +19,17 @@ import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
-from ._config import NONE
 from ._identity import digest
+from ._inspection import (
+    as_parameter,
+    ensure_parameter,
+    has_threshold,
+    kind_of_scores,
+    parameters,
+    settings,
+    validate,
+)
 from ._native import Refusal
-from ._progress import warn
 
 Floats = NDArray[np.float64]
 
@@ -48,7 +55,6 @@ class Estimators:
     def add(self, name: str, estimator: Any, identity: str | None) -> dict[str, str]:
         """Keeps a clone, and returns the keys that stand for it under `[models]`."""
         from sklearn.base import clone
-        from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 
         if isinstance(estimator, type):
             raise TypeError(f"the model `{name}` is a class; write {estimator.__name__}()")
@@ -56,37 +62,37 @@ class Estimators:
         if not all(hasattr(estimator, own) or hasattr(type(estimator), own) for own in _METHODS):
             raise TypeError(f"the model `{name}` needs `fit` and `predict`; it is {estimator!r}")
 
-        parts = (estimator, *_parameters(estimator).values())
-        with_threshold = (FixedThresholdClassifier, TunedThresholdClassifierCV)
-        if any(isinstance(part, with_threshold) for part in parts):
-            warn(f"`{name}` is scored by its likeliest class, so its threshold has no effect")
-
         own = clone(estimator, safe=False)
-        known_by = digest(repr((name, identity, _settings(own))).encode())
+        known_by = digest(repr((name, identity, settings(own))).encode())
         keys = {"kind": "python", "class": type(own).__name__, "identity": known_by}
         self._by_identity[keys["identity"]] = own
         return keys
 
     def check(self, keys: dict[str, Any], is_number: bool) -> str:
-        return _scores(self._configured(keys), is_number)
+        return kind_of_scores(self._configured(keys), is_number)
 
     def fit(
         self, keys: dict[str, Any], rows: Floats, labels: Floats, classes: int, seed: int
     ) -> "Fitted":
         estimator, seed = self._configured(keys), seed % 2**32
-        for key, value in _parameters(estimator).items():
-            if key.rpartition("__")[2] == "random_state" and value is None:
-                estimator.set_params(**{key: seed})
+        if kind_of_scores(estimator, is_number=classes == 0) == "number":
+            return Fitted(self, _fitted(estimator, rows, labels, seed), "number", classes, [], seed)
 
-        regresses = _scores(estimator, is_number=classes == 0) == "number"
-        answers = labels if regresses else labels.astype(np.int64)
-        with _seeded(seed), _whole():
-            estimator.fit(rows, answers)
-        if regresses:
-            return Fitted(self, estimator, "number", classes, [], seed)
+        answers, codes = labels.astype(np.int64), None
+        present, places = np.unique(answers, return_inverse=True)
+        try:
+            _fitted(estimator, rows, answers, seed)
+            seen = [int(own) for own in getattr(estimator, "classes_", present)]
+        except ValueError:
+            # XGBoost takes no gaps among its classes, and the label `square` always has some.
+            if present[-1] < len(present):
+                raise
+            estimator = _fitted(self._configured(keys), rows, places, seed)
+            codes = [int(own) for own in getattr(estimator, "classes_", range(len(present)))]
+            seen = present[codes].tolist()
 
-        seen = [int(own) for own in getattr(estimator, "classes_", np.unique(answers))]
-        return Fitted(self, estimator, _scores(estimator, is_number=False), classes, seen, seed)
+        scores = kind_of_scores(estimator, is_number=False)
+        return Fitted(self, estimator, scores, classes, seen, seed, codes)
 
     def open(self, saved: dict[str, Any]) -> "Fitted":
         if saved["key"] in self.saved:
@@ -102,7 +108,7 @@ class Estimators:
             )
 
         self.last_opened = estimator, saved.get("failure")
-        return Fitted(self, estimator, *(saved[key] for key in Fitted.FIELDS))
+        return Fitted(self, estimator, **{key: saved[key] for key in Fitted.FIELDS if key in saved})
 
     def _configured(self, keys: dict[str, Any]) -> Any:
         """A new clone, with the parameters that the config gives it."""
@@ -115,11 +121,11 @@ class Estimators:
         estimator = clone(original, safe=False)
         changes = {key: value for key, value in keys.items() if key not in ("class", "identity")}
         for key in changes:
-            _ensure_parameter(estimator, key)
+            ensure_parameter(estimator, key)
 
         for key, value in changes.items():
-            estimator.set_params(**{key: _as_parameter(value, _parameters(estimator)[key])})
-        _validate(estimator)
+            estimator.set_params(**{key: as_parameter(value, parameters(estimator).get(key))})
+        validate(estimator)
         return estimator
 
 
@@ -127,7 +133,7 @@ class Estimators:
 class Fitted:
     """A fitted estimator, as the lab asks it."""
 
-    FIELDS = ("scores", "classes", "seen", "seed")
+    FIELDS = ("scores", "classes", "seen", "seed", "codes")
 
     home: Estimators
     estimator: Any
@@ -136,6 +142,8 @@ class Fitted:
     # The class of each column of its answers.
     seen: list[int]
     seed: int
+    # What the estimator calls those classes, if it was given other numbers for them.
+    codes: list[int] | None = None
 
     @property
     def fitted_by(self) -> str:
@@ -160,15 +168,16 @@ class Fitted:
 
     def _margins(self, rows: Floats) -> Floats:
         # Some decision functions have a column for each pair of classes.
-        by_pair = any(str(value) == "ovo" for value in _parameters(self.estimator).values())
-        if by_pair or not hasattr(self.estimator, "decision_function"):
-            guesses = self._asked("predict", rows)
-            for stranger in np.setdiff1d(guesses, self.seen):
+        by_pair = any(str(value) == "ovo" for value in parameters(self.estimator).values())
+        has_margins = hasattr(self.estimator, "decision_function")
+        if by_pair or not has_margins or has_threshold(self.estimator):
+            guesses, known = self._asked("predict", rows), self.codes or self.seen
+            for stranger in np.setdiff1d(guesses, known):
                 raise ValueError(
                     f"{self._name}.predict gave {stranger}, which is not a class; if it is a "
                     f"regressor, declare it as `class {self._name}(RegressorMixin, BaseEstimator)`"
                 )
-            return np.equal.outer(guesses, self.seen).astype(np.float64)
+            return np.equal.outer(guesses, known).astype(np.float64)
 
         if len(self.seen) == 2:
             return np.column_stack([np.zeros(len(rows)), self._asked("decision_function", rows)])
@@ -205,6 +214,18 @@ class Fitted:
         return saved
 
 
+def _fitted(estimator: Any, rows: Floats, answers: NDArray[Any], seed: int) -> Any:
+    for key, value in parameters(estimator).items():
+        if key.rpartition("__")[2] == "random_state" and value is None:
+            # The parts of an ensemble must differ, so each has a seed from its name.
+            of_part = int(digest(f"{seed} {key}".encode()), 16) % 2**31
+            estimator.set_params(**{key: seed if key == "random_state" else of_part})
+
+    with _seeded(seed), _whole():
+        estimator.fit(rows, answers)
+    return estimator
+
+
 def _unpickled(content: bytes) -> Any:
     try:
         return pickle.loads(content)
@@ -213,70 +234,6 @@ def _unpickled(content: bytes) -> Any:
             f"this model needs code that is not here ({why}); install the packages that it was "
             "fitted with, and put any module of your own on `sys.path`"
         ) from why
-
-
-def _parameters(estimator: Any) -> dict[str, Any]:
-    return dict(estimator.get_params()) if hasattr(estimator, "get_params") else {}
-
-
-def _settings(estimator: Any) -> list[tuple[str, object]]:
-    """Its parameters as far as they are plain values, and the class of each of the others."""
-
-    def plain(value: Any) -> object:
-        if isinstance(value, np.ndarray | np.generic):
-            return value.tolist()
-        if isinstance(value, dict):
-            return [(plain(key), plain(item)) for key, item in value.items()]
-        if isinstance(value, list | tuple):
-            return [plain(item) for item in value]
-        return value if isinstance(value, str | int | float | None) else type(value).__name__
-
-    return sorted((key, plain(value)) for key, value in _parameters(estimator).items())
-
-
-def _ensure_parameter(estimator: Any, key: str) -> None:
-    name, known = type(estimator).__name__, _parameters(estimator)
-    if not (hasattr(estimator, "get_params") and hasattr(estimator, "set_params")):
-        raise Refusal(
-            f"to tune or set `{key}`, {name} needs `get_params` and `set_params`; derive it from "
-            "scikit-learn's BaseEstimator, which gives both"
-        )
-
-    if key not in known:
-        # A parameter of a step is `step__parameter`.
-        alike = [f"`{own}`" for own in known if f"__{own}".lower().endswith(f"__{key}".lower())]
-        hint = f"; did you mean {' or '.join(alike)}?" if alike else ""
-        raise Refusal(f"{name} has no parameter `{key}`{hint}")
-
-
-def _as_parameter(value: Any, former: Any) -> Any:
-    """A config has neither None nor tuples."""
-    if isinstance(value, list) and isinstance(former, tuple):
-        return tuple(value)
-    return None if value == NONE else value
-
-
-def _validate(estimator: Any) -> None:
-    """scikit-learn's own check of parameters, which would otherwise wait for the fit."""
-    for part in (estimator, *_parameters(estimator).values()):
-        if hasattr(part, "_parameter_constraints") and not isinstance(part, type):
-            try:
-                part._validate_params()
-            except ValueError as why:
-                raise Refusal(str(why)) from why
-
-
-def _scores(estimator: Any, is_number: bool) -> str:
-    """What it gives for a row. One that does not say what it is follows the label."""
-    from sklearn.base import BaseEstimator, is_classifier, is_regressor
-
-    has_tags = isinstance(estimator, BaseEstimator)
-    if has_tags and is_regressor(estimator):
-        return "number"
-    if hasattr(estimator, "predict_proba"):
-        return "probabilities"
-    classifies = hasattr(estimator, "decision_function") or has_tags and is_classifier(estimator)
-    return "number" if is_number and not classifies else "margins"
 
 
 @contextmanager

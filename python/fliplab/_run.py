@@ -110,7 +110,7 @@ def run(
         with warnings.catch_warnings(action="ignore", category=LabWarning):
             again = carry_out(replace(asked, refits=[name], force=False), folder)
         if _scores(entry) not in map(_scores, again["json"]["results"]):
-            raise ValueError(
+            warn(
                 f"`{name}` was fitted again and came out differently from its cached scores, so it "
                 "is not what it was; give it another identity, or none"
             )
