@@ -40,7 +40,8 @@ impl Args {
     }
 }
 
-fn describe(scores: &Evaluation) -> String {
+/// Such as "600 rows: accuracy .512 (.470 to .554)".
+fn figures(scores: &Evaluation) -> String {
     let with_interval = |value: Option<f64>, metric: Metric| {
         let ends = scores.low.map(|_| format!(" ({})", interval(scores.low, scores.high, metric)));
         value.map(|value| figure(value, metric) + &ends.unwrap_or_default())
@@ -58,11 +59,19 @@ fn describe(scores: &Evaluation) -> String {
 
     let size =
         plural(scores.decisions, if scores.rows == scores.decisions { "row" } else { "decision" });
+    format!("{size}: {}", figures.join(", "))
+}
 
-    let mut text = String::new();
-    if scores.decisions > 0 {
-        text += &format!("On {size}: {}.\n", figures.join(", "));
-    }
+fn describe(scores: &Evaluation) -> String {
+    let mut text = match &scores.unseen {
+        Some(unseen) => format!(
+            "Without what it was trained on, on {}.\nWith it, on {}.\n",
+            figures(unseen),
+            figures(scores)
+        ),
+        None if scores.decisions > 0 => format!("On {}.\n", figures(scores)),
+        None => String::new(),
+    };
     if let Some((loss, positions)) = scores.move_loss.zip(scores.move_loss_positions) {
         text += &format!(
             "On {} with a score for every move, its move loses {loss:.2} discs on average.\n",

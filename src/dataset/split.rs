@@ -117,9 +117,9 @@ impl Split {
         data.walk(games, WHOLE_GAME, visit).map(drop)
     }
 
-    /// Tests the games from `first` on, and trains on those before.
-    fn from_game(first: usize, games: usize) -> Self {
-        let role = |game| if game < first { Role::Train } else { Role::Test };
+    /// Of so many `games`, tests some and trains on the others.
+    pub(crate) fn testing(games: usize, is_tested: impl Fn(usize) -> bool) -> Self {
+        let role = |game| if is_tested(game) { Role::Test } else { Role::Train };
         Self { roles: (0..games).map(role).collect(), firsts: None }
     }
 
@@ -271,7 +271,9 @@ impl SplitSpec {
             return Ok(vec![self.by_row(data, seed)?.without_copies(data.copies())]);
         }
         if let Some(first) = data.first_test_game {
-            return Ok(vec![Split::from_game(first, data.len()).without_copies(data.copies())]);
+            return Ok(vec![
+                Split::testing(data.len(), |game| game >= first).without_copies(data.copies()),
+            ]);
         }
 
         let holdout = self.folds.map_or(Holdout::Share(self.test), Holdout::Folds);
@@ -351,7 +353,7 @@ mod tests {
 
     #[test]
     fn a_copy_of_a_held_out_game_is_not_trained_on() {
-        let split = Split::from_game(2, 4).without_copies(Some(&[0, 1, 1, 2]));
+        let split = Split::testing(4, |game| game >= 2).without_copies(Some(&[0, 1, 1, 2]));
         assert_eq!(split.roles, [Role::Train, Role::Neither, Role::Test, Role::Test]);
     }
 }

@@ -26,6 +26,14 @@ fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
         && disk::parts(folder).is_ok()
 }
 
+/// Tests only what a model has not been trained on, if that can be told. Where a table has equal
+/// rows, a new row can look just like an old one.
+fn without_training(fitted: &Fitted, data: &Data) -> Option<Split> {
+    let has_equal_rows = data.is_table() && data.cases().is_some_and(|own| own.len() < data.len());
+    let seen = fitted.seen.as_ref().filter(|seen| seen.is_whole() && !has_equal_rows)?;
+    Some(Split::testing(data.len(), |game| !seen.has(data, game)))
+}
+
 impl Lab {
     /// `subject` is a model's file or a player. `predictions` is a file to write each of them to.
     pub(crate) fn evaluate(
@@ -99,10 +107,18 @@ impl Lab {
         if score.rows == 0 {
             return Err(dropped.left_nothing().during("the files give no row for this model"));
         }
+        let trained_on = self.trained_on(&fitted, &data);
+        let unseen =
+            without_training(&fitted, &data).filter(|_| trained_on > Some(0)).map(|split| {
+                let tallies =
+                    score::tally(&fitted, &data, &split, Extent::TestRows, &self.progress);
+                tallies.map(|tallies| Evaluation::of(&tallies.test.score()))
+            });
         Ok(Evaluation {
             leaks: fitted.task.leaks.clone(),
             dropped,
-            trained_on: self.trained_on(&fitted, &data),
+            trained_on,
+            unseen: unseen.transpose()?.filter(|unseen| unseen.rows > 0).map(Box::new),
             ..Evaluation::of(&score).with_move_loss(loss)
         })
     }
@@ -115,7 +131,7 @@ impl Lab {
         let known = seen.among(data);
         if known > 0 {
             self.progress.warn(format!(
-                "the model was trained on {}{} of these {}, so its score flatters it",
+                "the model was trained on {}{} of these {}",
                 if seen.is_whole() { "" } else { "about " },
                 count(known),
                 plural(data.len(), data.noun())

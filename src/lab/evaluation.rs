@@ -26,6 +26,9 @@ pub(crate) struct Evaluation {
     pub(crate) dropped: Dropped,
     /// How many of the games, or rows of a table, it was trained on. Its file may not say.
     pub(crate) trained_on: Option<usize>,
+    /// The figures without those, where they are a part of the files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) unseen: Option<Box<Self>>,
 }
 
 impl Evaluation {

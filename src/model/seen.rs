@@ -37,15 +37,17 @@ impl Seen {
         self.count <= MOST_KEPT
     }
 
+    /// Whether it surely has seen one game or row of `data`.
+    pub(crate) fn has(&self, data: &Data, game: usize) -> bool {
+        let (kept, _) = self.fingerprints.as_bytes().as_chunks::<DIGITS>();
+        let print = format!("{:0DIGITS$x}", fingerprint(data, game));
+        kept.binary_search_by(|other| other[..].cmp(print.as_bytes())).is_ok()
+    }
+
     /// How many games or rows of `data` it has seen.
     pub(crate) fn among(&self, data: &Data) -> usize {
-        let (kept, _) = self.fingerprints.as_bytes().as_chunks::<DIGITS>();
-        let is_kept = |&game: &usize| {
-            let print = format!("{:0DIGITS$x}", fingerprint(data, game));
-            kept.binary_search_by(|other| other[..].cmp(print.as_bytes())).is_ok()
-        };
-
-        let found = (0..data.len()).filter(is_kept).count();
-        (found.saturating_mul(self.count) / kept.len().max(1)).min(data.len())
+        let found = (0..data.len()).filter(|&game| self.has(data, game)).count();
+        let kept = self.fingerprints.len() / DIGITS;
+        (found.saturating_mul(self.count) / kept.max(1)).min(data.len())
     }
 }
