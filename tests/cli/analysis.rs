@@ -155,3 +155,27 @@ fn a_game_begins_after_given_moves_which_stay_and_a_hint_has_values() {
         assert!(shown.contains(part), "{part} is not in {shown}");
     }
 }
+
+#[test]
+fn the_points_of_search_are_called_discs_nowhere() {
+    let folder = Folder::new();
+    let units = |player: &str| {
+        let found = folder.json(&format!("analyse {} --with {player}", crate::engine::GAME));
+        [0, 55].map(|turn| word(&found["positions"][turn]["unit"]).to_owned())
+    };
+    assert_eq!(units("search:1"), ["points", "discs"]);
+
+    let config = "games.count = 30\nmodels.sgd = {}
+        rows = { label = 'value', teacher = 'search:1,exact=0', features = ['patterns'] }";
+    let shown = folder.write("c.toml", config).prose("run c.toml");
+    assert!(shown.contains("error in points") && !shown.contains("discs"), "{shown}");
+
+    let pupil = word(&folder.run("c.toml")[1]["model_file"]).to_owned();
+    assert_eq!(units(&pupil), ["points", "points"]);
+    for search in ["search", "engine"] {
+        assert_eq!(units(&format!("{search}:1,eval=model:{pupil}")), ["points", "discs"]);
+    }
+
+    folder.write("start.obf", format!("{0}OX------XO{0} X; 0\n", "-".repeat(27)));
+    folder.fails("evaluate search:1 start.obf", &["points of its own"]);
+}

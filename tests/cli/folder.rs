@@ -21,6 +21,13 @@ impl Folder {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// One with the inputs of `tests/faults` that are of this `kind`.
+    pub(crate) fn with_faults(kind: &str) -> Self {
+        let folder = Self::new();
+        folder.copy(&Path::new(PROJECT).join("tests/faults").join(kind), "");
+        folder
+    }
+
     pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
     }

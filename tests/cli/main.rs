@@ -16,6 +16,7 @@ mod glance;
 mod golden;
 mod keeping;
 mod layers;
+mod leaks;
 mod learners;
 mod library;
 mod memory;

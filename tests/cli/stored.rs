@@ -110,3 +110,17 @@ fn format_2_has_a_packed_model_and_its_export_is_still_written() {
     folder.text(&format!("export {:?} --to now.json", report.join("models/small.td.json")));
     assert!(holds(&json("now.json".as_ref()), &json("exported.json".as_ref())));
 }
+
+/// Release 0.2 compared the 1 or 0 of `0 < a` with the 5 of `0 < a < 5`.
+#[test]
+fn a_stored_chain_of_comparisons_keeps_its_value_and_a_new_one_gets_rows_of_its_own() {
+    let folder = Folder::new();
+    folder.copy(&Path::new(PROJECT).join("tests/fixtures/chain-0.2"), "");
+    let played = folder.json("match model:tree.json random --games 100");
+    assert_eq!([&played["wins"], &played["draws"]], [61, 3]);
+
+    let stored: Value = serde_json::from_str(&folder.read("manifest.json")).unwrap();
+    let hash = |file: &str| folder.json(&format!("generate {file}"))["datasets"][0]["hash"].clone();
+    assert_eq!(hash("manifest.json"), stored["hash"]);
+    assert_ne!(hash("chain.toml"), stored["hash"]);
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::folder::*;
-use crate::tables::{READS_TABLE, csv, noise};
+use crate::tables::{READS_TABLE, csv, noise, signal};
 
 fn run(config: &str) -> Vec<Value> {
     Folder::new().write("c.toml", config).run("c.toml")
@@ -91,64 +91,6 @@ fn every_learner_compares_the_moves_of_one_decision() {
         assert_near(&fit["test"], number(&entries[1]["test"]), 0.01, word(&fit["model"]));
     }
     assert!(number(&entries[1]["test"]) > 2.0 * number(&entries[0]["test"]));
-}
-
-/// Checks that the last model of a config is marked with this leak in every form of the report.
-#[track_caller]
-fn assert_leaks(folder: &Folder, config: &str, leak: &str) -> Value {
-    let results = folder.write("leaky.toml", config).json("run leaky.toml");
-    for list in ["results", "summary", "experiments"] {
-        assert_eq!(items(&results[list]).last().unwrap()["leaks"], json!([leak]), "{list}");
-    }
-    assert_eq!(results["winners"], json!([]));
-
-    let file = |name: &str| folder.read(&format!("{}/{name}", word(&results["report"])));
-    for text in [folder.text("run leaky.toml"), file("report.md"), file("report.html")] {
-        assert!(
-            text.replace("(leak)", "[leak]").contains("leaky [leak]") && text.contains("Leak in"),
-            "{text}"
-        );
-    }
-    assert!(file("results.csv").contains(leak));
-    results
-}
-
-#[test]
-fn a_label_of_whole_games_on_both_sides_of_the_split_is_a_leak() {
-    let folder = Folder::new();
-    let config = "games.count = 100\nmodels.knn.k = 1
-        rows = { label = 'outcome', features = ['squares'], side = 'black' }";
-    assert_leaks(&folder, &format!("{config}\nsplit.by = 'row'"), "split.by");
-    assert_eq!(folder.write("c.toml", config).run("c.toml")[1]["leaks"], json!([]));
-
-    let made = folder.json("generate c.toml --csv");
-    let table = format!(
-        "table.file = '{}/rows.csv'\nmodels.knn.k = 1
-         rows = {{ label = 'outcome', features = ['c3', 'd3', 'e3'] }}",
-        word(&made["datasets"][0]["path"])
-    );
-    let results = assert_leaks(&folder, &table, "table.group");
-    assert!(word(&results["warnings"][0]).contains("a column `game` and no `group`"));
-
-    let grouped = folder.json("run leaky.toml --set table.group=game");
-    assert_eq!([&grouped["warnings"], &grouped["results"][1]["leaks"]], [&json!([]); 2]);
-}
-
-#[test]
-fn an_outcome_that_follows_from_who_moves_is_a_leak() {
-    let folder = Folder::new();
-    let config = |games: &str| {
-        format!(
-            "games = {{ count = 300, {games} }}\nmodels.logistic = {{}}
-             rows = {{ label = 'outcome', features = ['parity'] }}"
-        )
-    };
-    let unequal = "black = 'search:2,exact=0,epsilon=0.02'";
-    assert_leaks(&folder, &config(unequal), "rows.side");
-    assert_leaks(&folder, &config("keep = 'black-wins'"), "games.keep");
-
-    let fair = run(&config(&format!("{unequal}, alternate = true"))).remove(1);
-    assert_eq!([&fair["leaks"], &fair["verdict"]], [&json!([]), &json!("chance")]);
 }
 
 #[test]
@@ -264,7 +206,9 @@ fn evaluate_says_how_many_of_its_games_the_model_was_trained_on() {
 
     let own = format!("{evaluate} {}", word(&fit["dataset"]));
     assert!(folder.warnings(&own).contains("trained on 140 of these 200 games"));
-    assert_eq!(folder.json(&own)["trained_on"], 140);
+    let scores = folder.json(&own);
+    assert_eq!([&scores["trained_on"], &scores["unseen"]["accuracy"]], [&json!(140), &fit["test"]]);
+    assert!(folder.text(&own).starts_with("Without what it was trained on"));
 
     folder.text("match top3 top3 --games 20 --seed 9 --save other.txt");
     assert_eq!(folder.warnings(&format!("{evaluate} other.txt")), "");
@@ -292,4 +236,179 @@ fn league_games_vary_where_the_opponent_has_no_epsilon() {
         rows = { label = 'outcome', features = ['own_mobility_after', 'custom_score_after'] }
         play = { opponents = ['search:1,exact=0'], games = 200, league = true, epsilon = 0.1 }");
     assert!(number(&fits[1]["play"][0]["distinct"]) > 190.0);
+}
+
+#[test]
+fn seeds_that_agree_by_luck_are_no_surer_than_their_rows() {
+    let folder = Folder::with_faults("verdicts");
+    let results = folder.json("run two-seeds.toml");
+    assert_eq!(results["winners"], json!([]));
+    assert!(number(&results["summary"][1]["p_value"]) > 0.05);
+
+    // Sixty test rows leave an accuracy in doubt by more than 1.96 × 0.45 / √60 either way.
+    for seed in 1..=10 {
+        let results = folder.json(&format!("run two-seeds.toml --models tree,knn --seed {seed}"));
+        assert!(width(&results["summary"][1], "test_low", "test_high") > 2.0 * 0.11);
+        assert!(width(&results["comparisons"][0], "low", "high") > 2.0 * 0.11);
+    }
+}
+
+#[test]
+fn five_folds_double_the_variance_and_need_no_note() {
+    let folder = Folder::with_faults("verdicts");
+    let run = "run two-seeds.toml --seeds 1 --set split.folds=5";
+    let fit = &folder.json(run)["results"][1];
+
+    // Student's 97.5% point for 100 rows.
+    let accuracy = number(&fit["test"]);
+    let reach = 1.984_217 * (2.0 * accuracy * (1.0 - accuracy) / 99.0).sqrt();
+    assert_near(&fit["test_high"], accuracy + reach, 1e-5, "its interval");
+    assert!(!folder.prose(run).contains("too narrow"));
+}
+
+#[test]
+fn a_quantity_is_scored_by_its_error_and_a_label_in_doubt_is_asked_about() {
+    let folder = Folder::with_faults("verdicts");
+    let fit = folder.run("margins.toml").remove(1);
+    assert!(fit["metric"] == "mae" && fit["verdict"] == "above" && number(&fit["test"]) < 3.0);
+
+    let write = |label: fn(i32) -> f64| {
+        let lines = (0..300).map(|row| format!("{row},{}\n", label(row)));
+        folder.write("margins.csv", "x,y\n".to_owned() + &String::from_iter(lines))
+    };
+    let metric = |label| write(label).run("margins.toml").remove(1)["metric"].clone();
+    assert_eq!(metric(|row| row.into()), "mae");
+    assert_eq!(metric(|row| f64::from(row % 12) / 4.0), "mae");
+    assert_eq!(metric(|row| f64::from(row % 3) / 2.0), "accuracy");
+    assert_eq!(metric(|row| (row % 15).into()), "accuracy");
+
+    write(|row| (row % 55).into()).fails("run margins.toml", &["55 values of `y`", "rows.target"]);
+    for (target, metric) in [("class", "accuracy"), ("number", "mae")] {
+        assert_eq!(
+            folder.run(&format!("margins.toml --set rows.target={target}"))[1]["metric"],
+            metric
+        );
+    }
+}
+
+#[test]
+fn random_opening_moves_are_no_labels_though_the_dataset_keeps_them() {
+    let folder = Folder::with_faults("verdicts");
+    let run = |sets: &str| folder.json(&format!("run random-openings.toml {sets}"));
+    let filtered = run("--set 'rows.where=turn >= 12'");
+
+    for sets in ["", "--set 'rows.where=turn >= 0'"] {
+        let results = run(sets);
+        assert_eq!(results["experiments"][0]["dropped"], json!({ "random_opening": 1200 }));
+        assert_eq!(results["summary"], filtered["summary"]);
+    }
+    let streamed = run("--models sgd");
+    assert_eq!(streamed["experiments"][0]["dropped"], json!({ "random_opening": 1200 }));
+    assert_eq!(streamed["results"][1]["test_rows"], filtered["results"][1]["test_rows"]);
+    assert_eq!(run("--set rows.teacher=top1")["experiments"][0]["dropped"], json!({}));
+
+    // Release 0.2 made this.
+    let made = &folder.json("generate random-openings.toml")["datasets"][0];
+    assert_eq!(
+        [&made["hash"], &made["rows"]],
+        [&json!("c2f5d8ca2b8016f10d684443132884c8"), &json!(49678)]
+    );
+}
+
+#[test]
+fn sgd_is_scaled_on_rows_however_rare_they_are() {
+    let fits = Folder::with_faults("verdicts").run("rare-filter.toml");
+    assert_near(&fits[1]["test"], number(&fits[2]["test"]), 1.0, "sgd beside ridge");
+}
+
+#[test]
+fn published_scores_go_with_their_question() {
+    let folder = Folder::new();
+    let run = |sets: &str| {
+        let results =
+            folder.json(&format!("run {SMALL} --models logistic --set games.count=40 {sets}"));
+        let learned = items(&results["summary"]).iter().filter(|fit| fit["model"] == "logistic");
+        Vec::from_iter(learned.map(|fit| !fit["published"].is_null()))
+    };
+
+    for same in ["--seed 2", "--set models.logistic.C=2", "--set games.black=top3"] {
+        assert_eq!(run(same), [true], "{same}");
+    }
+    for other in [
+        "rows.label=move --set rows.features=flips",
+        "rows.features=turn",
+        "variants.turn-and-discs.rows.features=turn",
+        "'rows.where=turn > 9'",
+        "games.black=random",
+        "games.keep=all",
+    ] {
+        assert_eq!(run(&format!("--set {other}")), [false], "{other}");
+    }
+    assert_eq!(run("--sweep rows.candidates=3,2"), [true, false]);
+}
+
+#[test]
+fn a_key_without_effect_is_named() {
+    let folder = Folder::new();
+    folder.write("c.toml", "games.count = 20\nrows = { label = 'move', features = ['flips'] }");
+    folder.text("match random random --games 20 --save games.txt");
+    let warnings =
+        |sets: &str| folder.json(&format!("run c.toml --set {sets}"))["warnings"].clone();
+
+    for (key, sets) in [
+        ("rows.candidates", "2"),
+        ("games.black", "top1 --set games.files=games.txt"),
+        ("games.format", "pgn"),
+        ("split.test", "0.5 --set split.folds=2"),
+        ("play.epsilon", "0.2 --set play.league=true --set play.games=2"),
+    ] {
+        let warnings = warnings(&format!("{key}={sets}"));
+        assert!(word(&warnings[0]).starts_with(&format!("`{key}` has no effect")), "{warnings}");
+    }
+    assert_eq!(
+        warnings("rows.candidates=2 --set rows.features=flips,candidate_squares"),
+        json!([])
+    );
+    assert_eq!(warnings("rows.candidates=2 --sweep rows.label=move,rank"), json!([]));
+}
+
+#[test]
+fn a_learning_curve_is_tested_on_one_set_of_games_and_has_no_best() {
+    let folder = Folder::new();
+    folder.write("c.toml", "games.count = 600\nrows = { label = 'margin', features = ['own_corners', 'opp_corners'] }\nmodels.ridge = {}");
+    let curve = "run c.toml --sweep games.count=20,600,100";
+    let fits = folder.run(&format!("{} --predictions", &curve[4..]));
+
+    let tested = |fit: &Value| {
+        let rows = folder.table(word(&fit["predictions_file"]));
+        Vec::from_iter(rows.into_iter().map(|row| row["game"].clone()))
+    };
+    assert!(fits.iter().all(|fit| tested(fit) == tested(&fits[0])));
+    for (fit, games) in [(&fits[1], 20.0), (&fits[3], 600.0), (&fits[5], 100.0)] {
+        assert_near(&fit["train_rows"], 0.7 * 60.0 * games, games, "seven games in ten");
+    }
+    assert_eq!(fits[3]["test"], folder.run("c.toml")[1]["test"]);
+
+    let shown = folder.prose(&format!("{curve} --models ridge,tree"));
+    assert!(
+        shown.contains("With the most games: `") && shown.contains("games.count=600`"),
+        "{shown}"
+    );
+    assert!(!shown.to_lowercase().contains("best"), "{shown}");
+}
+
+#[test]
+fn predictions_have_the_probability_of_each_class() {
+    let folder = Folder::new();
+    folder.write("t.csv", csv(&signal(300, 1), 1)).write("c.toml", READS_TABLE);
+    let fit = folder.run("c.toml --models logistic --predictions").remove(1);
+
+    let (rows, mut loss) = (folder.table(word(&fit["predictions_file"])), 0.0);
+    for row in &rows {
+        let of = |class: &str| row[&format!("probability_{class}")].parse::<f64>().unwrap();
+        assert!((of("0") + of("1") - 1.0).abs() < 1e-5);
+        assert!((of(&row["predicted"]) - row["probability"].parse::<f64>().unwrap()).abs() < 1e-5);
+        loss -= of(&row["truth"]).ln() / rows.len() as f64;
+    }
+    assert_near(&fit["log_loss"], loss, 1e-4, "the log loss of those columns");
 }
