@@ -97,6 +97,7 @@ fn each_format_is_recognised_and_keeps_a_stated_result() {
         (b"White discs;Black discs;Moves\n10;20;f5d6c3\n".to_vec(), 10),
         (b"moves,whiteScore\nf5d6c3,20\n".to_vec(), 24),
         (b"(;GM[2]RE[W+R];B[f5];W[d6];B[c3])".to_vec(), -1),
+        (b"(;GM[2]RE[B+];B[f5];W[d6];B[c3])".to_vec(), 1),
         (br#"{"kifu": "f5d6c3", "winner": "black"}"#.to_vec(), 1),
         (
             br#"{"position":{"moves":[{"m":"f5"},{"m":"d6"},{"m":"c3"},{"s":"LOSE:TIMEUP"}]}}"#
@@ -131,6 +132,9 @@ fn a_game_is_found_however_people_wrap_it() {
         "[FEN \"8/8/8/3Pp3/3pP3/8/8/8 b - - 0 1\"]\n1. f5 d6 2. c3",
         "(;GM[Reversi 2]TY[standard]B[f5]W[d6]B[c3];)",
         "(\n;FF[4]C[a \\] (b)]AB[ed][de]AW[dd][ee]\n;B[fe](;W[df];B[cc])(;W[ff]))",
+        "(;GM[2]RE[Void];B[f5];W[d6];B[c3])",
+        "[Result \"unknown\"]\n1. F5 D6 2. C3",
+        "moves,result\nf5d6c3,void",
         r#"["f5", "d6", "c3"]"#,
         r#"[["F5", "D6", "C3"]]"#,
         "[\n37,\n43,\n18\n]",

@@ -1,5 +1,6 @@
 //! Nothing of a user's is lost, and nothing stale or damaged is taken for good.
 
+use std::collections::HashSet;
 use std::fs;
 
 use serde_json::Value;
@@ -118,7 +119,7 @@ fn an_engines_games_are_reused_until_it_changes_and_fits_follow_them() {
     let folder = with_config("games.black = 'gtp:sh engine'");
     let scores = || {
         let fit = folder.run("c.toml --allow-exec").remove(1);
-        (fit["train"].clone(), folder.find("datasets/*").len())
+        (fit["train"].clone(), folder.find("datasets/othello-*").len())
     };
     // It plays as a file says that its command does not name.
     folder.write("engine", format!("exec {PROGRAM} gtp $(cat player)")).write("player", "top1");
@@ -236,4 +237,64 @@ fn clean_leaves_a_copy_of_some_rows_that_has_a_name_of_its_own() {
 
     assert!(!folder.path(&rows).exists());
     assert_eq!(folder.find(&format!("{copy}/**/*.*")).len(), 2, "its manifest and its part");
+}
+
+/// `fliplab run c.toml --json`, on a disk that takes no file of more than 200 KiB.
+#[cfg(unix)]
+fn run_on_a_full_disk(folder: &Folder) -> Value {
+    let script = "trap '' XFSZ; ulimit -f 400; exec \"$0\" run c.toml --json";
+    let mut command = std::process::Command::new("sh");
+    let output =
+        command.args(["-c", script, PROGRAM]).current_dir(folder.path("")).output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+#[cfg(unix)]
+fn a_run_with_failures_leaves_a_more_complete_report_as_it_is() {
+    let folder = with_config("models.forest = {}");
+    let whole = word(&folder.json("run c.toml")["report"]).to_owned();
+    let before = folder.read(&format!("{whole}/results.json"));
+    folder.text("clean --yes");
+
+    for _ in 0..2 {
+        let partial = run_on_a_full_disk(&folder);
+        assert!(word(&partial["failures"][0]).contains("forest"), "{}", partial["failures"]);
+        assert!(folder.path(word(&partial["results"][1]["model_file"])).exists());
+    }
+    assert_eq!(folder.read(&format!("{whole}/results.json")), before);
+    assert_eq!(folder.find("reports/c-*").len(), 2);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "slow"]
+fn a_checkpoint_that_cannot_be_written_fails_no_fit() {
+    let config = "games.count = 5\nrows = { label = 'margin', features = ['corner'] }
+        features.corner = [['a1', 'b1', 'c1', 'd1', 'e1', 'f1', 'g1', 'h1']]
+        models.td = { games = 30000, depth = 3, phases = 5 }";
+    let folder = Folder::new();
+    folder.write("c.toml", config).kill_at("run c.toml", "reports/.cache/*.checkpoint.json", 1);
+    let checkpoint = folder.find("reports/.cache/*.checkpoint.json").remove(0);
+    assert!(checkpoint.metadata().unwrap().len() > 200 << 10);
+
+    folder.text("clean --yes");
+    assert_eq!(run_on_a_full_disk(&folder)["failures"], serde_json::json!([]));
+}
+
+#[test]
+fn names_that_a_folder_cannot_tell_apart_get_a_report_each() {
+    let folder = with_config("");
+    let names = ["実験一", "実験二", "a b", "a-b", "A-B", "a?b"];
+    for name in names.iter().chain(&names) {
+        folder.text(&format!("run c.toml --set 'name={name}'"));
+    }
+    for variant in ["一", "二"] {
+        folder.write("v.toml", format!("{TINY}variants.'{variant}' = {{}}")).text("run v.toml");
+    }
+
+    let folders = folder.find("reports/*/results.json").into_iter();
+    let folders =
+        HashSet::<_>::from_iter(folders.map(|file| file.to_string_lossy().to_lowercase()));
+    assert_eq!(folders.len(), names.len() + 2);
 }

@@ -276,6 +276,23 @@ fn work_that_would_take_hours_stops_when_it_is_cancelled() {
 }
 
 #[test]
+fn every_search_stops_in_the_middle_of_a_move() {
+    let game = crate::engine::GAME;
+    for (player, turns) in
+        [("search:12", 24), ("engine:12", 24), ("search:1,exact=22", 38), ("engine:1,exact=22", 38)]
+    {
+        let cancel = Cancel::new();
+        let own = Lab::new().with_cancel(cancel.clone()).player(Game::OTHELLO, player).unwrap();
+        let board = Board::from_transcript(Game::OTHELLO, &game[..2 * turns]).unwrap();
+
+        let thinking = std::thread::spawn(move || own.best_moves(&board));
+        std::thread::sleep(std::time::Duration::from_millis(5));
+        cancel.cancel();
+        assert_eq!(thinking.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled, "{player}");
+    }
+}
+
+#[test]
 fn a_cancelled_run_goes_on_to_the_results_of_an_unbroken_one() {
     let (broken, whole) = (Folder::new(), Folder::new());
     let request = Request::new("flip-study").model("tree").set("games.count=100");

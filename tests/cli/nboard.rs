@@ -81,24 +81,16 @@ fn analysed(turns: usize, answer: &str) -> (String, Vec<f64>) {
     let folder = Folder::new();
     folder.write("engine.sh", engine(&format!("move=$({ask}); {answer}")));
 
-    let game = format!(
-        "games.files = ['game.txt']\nsplit.test = 0\nrows = {{ label = 'move', where = 'turn == {turns}' }}"
-    );
-    folder
-        .write("game.txt", crate::engine::GAME)
-        .write("c.toml", game)
-        .text("rows c.toml --to r.csv");
-    folder.write("board.obf", format!("{} X;", folder.table("r.csv")[0]["board"]));
-
-    let found = folder.json("analyse board.obf --with 'nboard:sh engine.sh'");
-    let position = &found["positions"][0];
+    let moves = &crate::engine::GAME[..2 * turns];
+    let found = folder.json(&format!("analyse {moves} --with 'nboard:sh engine.sh'"));
+    let position = &found["positions"][turns];
     let values = items(&position["moves"]).iter().map(|own| number(&own["value"]));
     (word(&position["unit"]).to_owned(), values.collect())
 }
 
 #[test]
 fn a_blank_value_is_zero() {
-    let (unit, values) = analysed(20, r#"echo "=== $move//0.01""#);
+    let (unit, values) = analysed(2, r#"echo "=== $move//0.01""#);
     assert!(unit == "discs" && values.len() > 1 && values.iter().all(|&value| value == 0.0));
 }
 
@@ -107,7 +99,7 @@ fn a_solve_for_win_or_loss_is_never_taken_for_a_margin() {
     let answer = r#"if [ $depth = 60 ]; then set -- 30 100%; else set -- 2 100%W; fi
         echo "search $move $1 0 $2"; echo "=== $move/$1/0.01""#;
     // Late in the game it is asked again, to the end.
-    for (turns, expected) in [(40, ("discs", -30.0)), (20, ("result", -1.0))] {
+    for (turns, expected) in [(37, ("discs", -30.0)), (2, ("result", -1.0))] {
         let (unit, values) = analysed(turns, answer);
         assert_eq!((unit.as_str(), values[0]), expected);
     }

@@ -115,7 +115,10 @@ table.assign(
     month=table.day.dt.to_period('M'), offset=table.day.dt.tz_localize('+05:30'),
 ).to_parquet('types')
 plain = polars.read_csv('plain.csv', try_parse_dates=True)
-plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
+plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')
+plain.with_columns(polars.col('id').cast(polars.Int128) * 2**40 + 200).write_parquet('wide')
+table.assign(id=[bytes([128 + row // 3]) for row in n]).to_parquet('bytes')
+table.to_parquet('hive', partition_cols=['id'])";
     python(&folder, script);
 
     for (group, label) in [("day", "won"), ("id", "even")] {
@@ -129,10 +132,11 @@ plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')";
             folder.read(word(&found["predictions_file"])).to_lowercase()
         };
         let expected = answers("plain.csv");
-        for file in ["half", "pandas", "types", "polars"] {
+        for file in ["half", "pandas", "types", "polars", "wide", "hive"] {
             assert_eq!(answers(file), expected, "{file}");
         }
     }
+    folder.fails("run c.toml --set table.file=bytes", &["column `id` holds binary"]);
 }
 
 #[test]
