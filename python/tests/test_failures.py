@@ -123,6 +123,7 @@ def test_bad_input_is_refused_with_its_cause(call, words, monkeypatch):
     [
         lambda: fliplab.match("engine:8", "engine:8", games=1_000_000),
         lambda: fliplab.solve(fliplab.Board(fliplab.selfplay(1)[0, :26])),
+        lambda: fliplab.analyse(fliplab.Board(fliplab.selfplay(1)[0, :26]), "search:12"),
         lambda: fliplab.run("engine-from-zero", set={"models.td.games": 100_000_000}),
     ],
 )
@@ -131,6 +132,16 @@ def test_long_work_lets_another_thread_run_and_stops_at_ctrl_c(endless):
     with pytest.raises(KeyboardInterrupt):
         endless()
     assert fliplab.match("random", "random", games=10).games == 10
+
+    # Nothing goes on in the background.
+    before = time.process_time()
+    time.sleep(0.5)
+    assert time.process_time() - before < 0.25
+
+
+def test_a_player_that_returns_a_policy_is_refused():
+    with pytest.raises(TypeError, match="not a dict"):
+        fliplab.match(lambda board: dict.fromkeys(board.legal_moves(), 0.1), "random", games=2)
 
 
 def test_a_fit_that_swallows_ctrl_c_is_not_kept(config):

@@ -7,49 +7,102 @@ import threading
 from pathlib import Path
 
 import fliplab
+import numpy as np
 import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 
-MODULE = """
-import functools
-from sklearn.linear_model import LogisticRegression
 
-STRENGTH = 1.0
+class FromFile(DummyClassifier):
+    """Always gives the class that a file names, and notes each fit in another."""
 
-@functools.cache
-def column():
-    return 0
-
-class Own(LogisticRegression):
     def fit(self, rows, labels):
-        from mine import later
-        print("fit", end=" ")
-        rows[:, column()] *= STRENGTH * later.FACTOR * 1
+        with Path("fits").open("a") as file:
+            file.write("x")
+        self.answer_ = int(Path("answer").read_text())
         return super().fit(rows, labels)
+
+    def predict_proba(self, rows):
+        return np.eye(2)[[self.answer_] * len(rows)]
+
+
+def stored():
+    """The folders of datasets and reports."""
+    patterns = ("datasets/*/**/manifest.json", "reports/*/results.json")
+    return {file.parent for pattern in patterns for file in Path().glob(pattern)}
+
+
+def test_an_estimator_is_fitted_anew_and_an_equal_outcome_leaves_no_second_report(config):
+    def run(answer):
+        Path("answer").write_text(answer)
+        return fliplab.run(config, models={"own": FromFile()})
+
+    first, before = run("0"), stored()
+    assert (run("0").results, stored()) == (first.results, before)
+
+    changed = run("1")
+    assert first.results[1]["test"] + changed.results[1]["test"] == pytest.approx(1)
+    assert stored() == before | {changed.report.relative_to(Path.cwd())} != before
+
+
+def test_a_fit_is_reused_while_its_identity_and_its_parameters_stay(config):
+    def fits(identity, **parameters):
+        Path("fits").write_text("")
+        fliplab.run(config, models={"own": FromFile(**parameters)}, identities={"own": identity})
+        return len(Path("fits").read_text())
+
+    Path("answer").write_text("0")
+    assert [fits("a"), fits("a"), fits("b"), fits("a", strategy="uniform")] == [1, 0, 1, 1]
+    with pytest.raises(ValueError, match="`other`, which is none of your own"):
+        fliplab.run(config, identities={"other": "a"})
+
+
+def test_an_identity_holds_in_another_process(config, script):
+    code = f"""
+import fliplab
+from sklearn.dummy import DummyClassifier
+class Own(DummyClassifier):
+    def fit(self, rows, labels):
+        print("fit")
+        return super().fit(rows, labels)
+fliplab.run({config}, models={{"own": Own()}}, identities={{"own": "1"}})
 """
+    assert [script(code), script(code)] == ["fit", ""]
 
 
-def test_a_fit_is_reused_by_another_process_until_anything_that_shapes_it_changes(config, script):
-    def fits(arguments=""):
-        models = f"{{'own': own.Own({arguments})}}"
-        return script(f"import fliplab, own; fliplab.run({config}, models={models})")
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"games.black": "mine"},
+        {"rows.label": "move", "rows.teacher": "mine"},
+        {"play.opponents": ["mine"]},
+        {"features.view": {"player": "mine"}, "rows.features": ["view"]},
+        {"rows.features": ["discs_after"]},
+        {"rows.features": ["discs_after"], "models": {"logistic": False, "sgd": {}}},
+    ],
+)
+def test_what_a_player_or_a_feature_has_a_part_in_is_reused_only_under_an_identity(config, changes):
+    config |= {"games": {"count": 20}, "models": {"logistic": {}}, "play": {"games": 20}}
+    is_feature, state = changes.get("rows.features") == ["discs_after"], {}
 
-    own, later = Path("own.py"), Path("mine/later.py")
-    later.parent.mkdir()
-    later.with_name("__init__.py").touch()
-    own.write_text(MODULE)
-    later.write_text("FACTOR = 1")
-    assert [fits(), fits(), fits("C=2")] == ["fit", "", "fit"]
+    def discs(own, opp):
+        return np.bitwise_count(opp if state["which"] else own & np.uint64(0xFF))
 
-    own.write_text(MODULE.replace("STRENGTH = 1.0", "# A remark changes nothing.\nSTRENGTH = 1.0"))
-    assert fits() == ""
-    for old, new in [("= 1.0", "= 2.0"), ("return 0", "return 1"), ("* 1\n", "+ 1\n")]:
-        own.write_text(MODULE.replace(old, new))
-        assert fits() == "fit", new
+    def scores(which, identity=None):
+        state["which"] = which
+        name, own = "discs", {"features": {"discs": discs}}
+        if not is_feature:
+            name, own = "mine", {"players": {"mine": lambda board: board.legal_moves()[which]}}
+        identities = identity and {name: identity}
+        fit = fliplab.run(config, set=changes, identities=identities, **own).results[1]
+        return fit["train"], fit["play"]
 
-    later.write_text("FACTOR = 2")
-    assert fits() == "fit"
+    first, before = scores(0), stored()
+    assert (scores(0), stored()) == (first, before)
+    assert scores(-1) != first
+    assert scores(0, "a") == first
+    # A feature's values on some fixed games count too.
+    assert (scores(-1, "a") == first) != is_feature
 
 
 def test_a_closure_is_told_apart_by_what_it_holds(config):
@@ -66,7 +119,7 @@ def test_a_closure_is_told_apart_by_what_it_holds(config):
     assert always(0) + always(1) == pytest.approx(1)
 
 
-def test_what_cannot_be_pickled_works_and_is_never_reused(config):
+def test_what_cannot_be_pickled_works_and_cannot_be_saved(config):
     lock, fits = threading.Lock(), Path("fits")
 
     class Locked(DummyClassifier):
@@ -87,7 +140,9 @@ def test_what_cannot_be_pickled_works_and_is_never_reused(config):
 
 def test_no_pickle_is_loaded_until_that_is_allowed(config, command, monkeypatch):
     def run(**changes):
-        return fliplab.run(config, models={"own": LogisticRegression()}, set=changes)
+        return fliplab.run(
+            config, models={"own": LogisticRegression()}, identities={"own": "1"}, set=changes
+        )
 
     first = run().model("own")
     with monkeypatch.context() as patch:
@@ -111,9 +166,9 @@ def test_a_model_that_comes_out_differently_when_it_is_fitted_again_is_warned_of
             flipped = os.path.exists("flipped")
             return super().fit(rows, 1 - labels if flipped else labels)
 
-    fliplab.run(config, models={"own": Unseeded()})
+    fliplab.run(config, models={"own": Unseeded()}, identities={"own": "1"})
     Path("flipped").touch()
-    cached = fliplab.run(config, models={"own": Unseeded()})
+    cached = fliplab.run(config, models={"own": Unseeded()}, identities={"own": "1"})
     with pytest.warns(fliplab.LabWarning, match="came out differently"):
         cached.model("own")
 

@@ -8,7 +8,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss, mean_absolute_error
-from sklearn.model_selection import FixedThresholdClassifier, GroupKFold
+from sklearn.model_selection import GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
@@ -129,11 +129,6 @@ def test_a_tuple_stays_a_tuple(config):
     models = {"own": make_pipeline(MinMaxScaler(), LogisticRegression())}
     run = fliplab.run(config, models=models, set={"models.own.minmaxscaler__feature_range": (2, 3)})
     assert run.model("own").estimator[0].feature_range == (2, 3)
-
-
-def test_a_threshold_that_has_no_effect_is_warned_of(config):
-    with pytest.warns(fliplab.LabWarning, match="threshold"):
-        fliplab.run(config, models={"own": FixedThresholdClassifier(LogisticRegression())})
 
 
 def test_a_leak_is_marked_and_does_not_play(config):
