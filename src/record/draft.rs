@@ -70,6 +70,13 @@ impl Draft {
     }
 
     pub(super) fn check(self) -> Result<Entry> {
+        let is_anti = |(tag, value): &(String, String)| {
+            tag.eq_ignore_ascii_case("Variant") && value.to_lowercase().contains("anti")
+        };
+        if self.tags.iter().any(is_anti) {
+            bail!("it is tagged as anti-Othello, in which the aim is to lose");
+        }
+
         let mut line = Line::new(Rules::Othello);
         let mut passed = false;
         for ply in self.plies {

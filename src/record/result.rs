@@ -120,14 +120,11 @@ pub(super) struct Statements {
     understood: usize,
     contradicted: usize,
     unread: usize,
-    /// The games whose aim, by their tags, was to lose.
-    anti: usize,
 }
 
 impl Statements {
     pub(super) fn add(&mut self, stated: Option<i8>, has_result: bool, game: &Entry) {
-        let (result, variant) = (game.record.result, game.tag("Variant"));
-        self.anti += usize::from(variant.is_some_and(|name| name.to_lowercase().contains("anti")));
+        let result = game.record.result;
         self.understood += usize::from(stated.is_some());
         self.contradicted +=
             usize::from(stated.is_some() && stated.map(i8::signum) != result.map(i8::signum));
@@ -149,14 +146,6 @@ impl Statements {
             let games = plural(self.unread, "unfinished game");
             doubts.push(format!(
                 "{file}: the result of {games} is not understood; write it as 40-24, 1-0 or +16"
-            ));
-        }
-
-        if self.anti > 0 {
-            let games = plural(self.anti, "game");
-            doubts.push(format!(
-                "{file}: {games} tagged as anti-Othello, in which the aim is to lose, will count \
-                 as ordinary"
             ));
         }
         doubts

@@ -168,11 +168,17 @@ fn whatever_is_passed_over_or_in_doubt_is_named() {
         ("Club\n0,0,42,54,25,", "line 1, `Club`"),
         ("moves,note\nf5d6c3,\"a\nf5f6,b\"", "into 1 row, the first at line 2"),
         ("moves,score\nf5d6c3,20", "1 unfinished game is not understood"),
-        ("(;TY[s8a]B[f5]W[d6]B[c3];)", "1 game tagged as anti-Othello"),
     ] {
         let (games, notices) = read_aloud(text).unwrap();
         assert_eq!(games, [game("f5d6c3", None)], "{text}");
         assert!(notices.len() == 1 && notices[0].contains(notice), "{notices:?}");
+    }
+}
+
+#[test]
+fn a_game_in_which_the_aim_is_to_lose_is_invalid() {
+    for text in ["(;TY[s8a]B[f5]W[d6]B[c3];)", "[Variant \"Anti\"]\n1. f5 d6 2. c3"] {
+        assert!(read(text).unwrap_err().to_string().contains("anti-Othello"), "{text}");
     }
 }
 
