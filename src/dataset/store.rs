@@ -294,7 +294,7 @@ impl Store<'_> {
             .and_then(|folder| if_current(PartFile::new(folder, true, index).salvage()));
         let (frame, dropped) = if lessons.is_none() && extractor.has_teacher() {
             let saved = PartFile::unfinished(&dataset.folder, index);
-            let (source, patience) = (&source.hash, WORTH_SAVING);
+            let (source, patience) = (&source_of(source, extractor), WORTH_SAVING);
             let teaching = Teaching { extractor, games, first, source, saved, patience };
             teaching.rows(self.force, self.progress)?
         } else {
@@ -306,16 +306,26 @@ impl Store<'_> {
             rows
         };
 
-        let receipt = Receipt { source: Some(source.hash.clone()), dropped, ..Receipt::of(&frame) };
+        let receipt =
+            Receipt { source: Some(source_of(source, extractor)), dropped, ..Receipt::of(&frame) };
         file.write(&frame, &receipt)?;
         let _ = std::fs::remove_file(PartFile::unfinished(&dataset.folder, index).0);
         Ok(receipt)
     }
 }
 
+/// What rows are made from: a part of `games` and, where a feature is a function of the program's
+/// own, this build of it. Its values on some fixed games could miss a change.
+fn source_of(games: &Receipt, extractor: &Extractor) -> String {
+    match extractor.question.has_compiled_features() {
+        true => disk::digest(&(&games.hash, &*disk::BUILD)),
+        false => games.hash.clone(),
+    }
+}
+
 /// Whether a part of `rows` was made from these `games`, and has its teacher's ties.
 fn is_current(rows: &Receipt, games: &Receipt, extractor: &Extractor) -> bool {
-    rows.source.as_ref() == Some(&games.hash) && rows.ties.is_some() == extractor.has_ties()
+    rows.source == Some(source_of(games, extractor)) && rows.ties.is_some() == extractor.has_ties()
 }
 
 /// Writes the manifest of `count` games that have been played.

@@ -1,12 +1,22 @@
 //! Hashes of settings and of files.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::Serialize;
 
 use super::folders::parts;
 use crate::error::{Error, Result, ResultExt};
+
+/// Tells this build from any other, even of the same version: its code may have changed. Where
+/// the program is an interpreter that has loaded it, only the hash of its sources does that.
+pub(crate) static BUILD: LazyLock<String> = LazyLock::new(|| {
+    let program = std::env::current_exe()
+        .and_then(std::fs::metadata)
+        .map(|about| (about.len(), about.modified().ok()));
+    format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), env!("FLIPLAB_SOURCES"), program.ok())
+});
 
 /// A value of ours as JSON.
 pub(crate) fn json(value: &impl Serialize) -> serde_json::Value {
@@ -28,8 +38,14 @@ pub(crate) fn is_hash(text: &str, digits: usize) -> bool {
 /// The hash of a file's content, as `b3sum` prints it. That of a folder covers its [`parts`].
 pub(crate) fn digest_file(path: &Path) -> Result<String> {
     if path.is_dir() {
-        let hashes = parts(path)?.iter().map(|part| digest_file(part)).collect::<Result<Vec<_>>>();
-        return Ok(digest(&hashes?));
+        // A folder such as `year=2020` is a column of the parts in it.
+        let hash = |part: &PathBuf| {
+            let folders = part.strip_prefix(path).ok().and_then(Path::parent).into_iter().flatten();
+            let names =
+                folders.map(|name| name.to_string_lossy()).filter(|name| name.contains('='));
+            Ok(String::from_iter(names) + &digest_file(part)?)
+        };
+        return Ok(digest(&parts(path)?.iter().map(hash).collect::<Result<Vec<_>>>()?));
     }
     if !fs::metadata(path).cannot("read", path)?.is_file() {
         return Err(Error::new("it is not a regular file")).cannot("read", path);

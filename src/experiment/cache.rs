@@ -2,24 +2,14 @@
 //! and the folder is safe to delete.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use serde::de::DeserializeOwned;
 
 use super::setup::{Experiment, rounds_of};
 use crate::config::Goal;
-use crate::disk::{self, Sealed, Versioned};
+use crate::disk::{self, BUILD, Sealed, Versioned};
 use crate::error::Result;
 use crate::model::{GridPoint, ModelSettings, ModelSpec, Needs};
-
-/// Tells this build from any other, even of the same version: its learners may have changed. Where
-/// the program is an interpreter that has loaded it, only the hash of its sources does that.
-static BUILD: LazyLock<String> = LazyLock::new(|| {
-    let program = std::env::current_exe()
-        .and_then(std::fs::metadata)
-        .map(|about| (about.len(), about.modified().ok()));
-    format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), env!("FLIPLAB_SOURCES"), program.ok())
-});
 
 /// The hashes of one model of one experiment and seed.
 #[derive(Clone)]

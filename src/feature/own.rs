@@ -57,6 +57,11 @@ impl Question {
         }
     }
 
+    /// Whether it has such features, and none with an identity.
+    pub(crate) fn has_compiled_features(&self) -> bool {
+        !self.added.is_empty() && self.in_bulk().next().is_none()
+    }
+
     fn in_bulk(&self) -> impl Iterator<Item = &Feature> {
         self.features.iter().chain(&self.filter).filter(|feature| !feature.identities.is_empty())
     }

@@ -1,5 +1,6 @@
 //! The library, as a program uses it.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -246,6 +247,39 @@ fn a_session_takes_turns_undoes_and_ends() {
     }
     assert_eq!((session.board().result(), session.board().moves().len()), (Some(0), 9));
     assert!(session.undo().is_some() && session.board().moves().len() == 7);
+}
+
+/// Run by itself, this test starts a copy of its program, as if that had been built anew.
+#[test]
+#[cfg(unix)]
+fn the_rows_of_a_programs_own_feature_are_not_reused_by_another_build() {
+    const NAME: &str =
+        "library::the_rows_of_a_programs_own_feature_are_not_reused_by_another_build";
+    // The value on one board, which the fixed games that tell features apart never reach.
+    let rare_value = |dir: &Path, value: f64| {
+        let config = "games = { black = 'top1', white = 'top1', count = 1 }\nsplit.test = 0
+            rows = { label = 'margin', features = ['mine'] }";
+        let plain = Lab::new().in_dir(dir).dataset(&request(&config.replace("mine", "score")));
+        let [rare, _] = plain.unwrap().train.boards[30];
+
+        let feature =
+            Feature::of_position("mine", "", move |at| if at.own() == rare { value } else { 0.0 });
+        Lab::new().in_dir(dir).with_feature(feature).dataset(&request(config)).unwrap().train.values
+            [30]
+    };
+    if let Some(dir) = std::env::var_os("FLIPLAB_TEST_REBUILT") {
+        return assert_eq!(rare_value(dir.as_ref(), 2.0), 2.0);
+    }
+
+    let folder = Folder::new();
+    assert_eq!(rare_value(&folder.path(""), 1.0), 1.0);
+    // A file that this process has had open for writing could still be busy in another test's fork.
+    let paths = [std::env::current_exe().unwrap(), folder.path("rebuilt")];
+    assert!(std::process::Command::new("cp").args(paths).status().unwrap().success());
+    let mut rebuilt = std::process::Command::new(folder.path("rebuilt"));
+    let output =
+        rebuilt.args(["--exact", NAME]).env("FLIPLAB_TEST_REBUILT", folder.path("")).output();
+    assert!(crate::folder::printed(output.unwrap()).contains("1 passed"));
 }
 
 /// A lab that is cancelled by the first event of some sort.

@@ -136,6 +136,10 @@ table.to_parquet('hive', partition_cols=['id'])";
             assert_eq!(answers(file), expected, "{file}");
         }
     }
+    let report = || folder.json("run c.toml")["report"].clone();
+    let (before, last) = (report(), folder.find("hive/*").pop().unwrap());
+    std::fs::rename(last, folder.path("hive/id=9")).unwrap();
+    assert_ne!(report(), before, "a folder's name is part of the table");
     folder.fails("run c.toml --set table.file=bytes", &["column `id` holds binary"]);
 }
 
