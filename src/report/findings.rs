@@ -94,12 +94,14 @@ fn known_positions(results: &Results) -> Option<String> {
     let fit = ranked(results).first()?.fit;
     let known =
         results.experiment(&fit.experiment)?.known_positions.filter(KnownShare::is_notable)?;
+    let games = match known.games == known.test_games {
+        true => "All".to_owned(),
+        false => format!("{} of {}", count(known.games), count(known.test_games)),
+    };
+    let percent = (100.0 * known.decisions as f64 / known.test_decisions as f64).round();
     let overlap = format!(
-        "{} of {} test games pass through positions of the training games, which make {}% of their \
-         decisions.",
-        count(known.games),
-        count(known.test_games),
-        (100.0 * known.decisions as f64 / known.test_decisions as f64).round()
+        "{games} test games pass through positions that a training game has too, in {percent}% of \
+         their decisions."
     );
 
     let on_unseen = |model: &str| {

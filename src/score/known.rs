@@ -8,14 +8,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::dataset::{Data, Role, Split, WHOLE_GAME};
 use crate::error::Result;
-use crate::game::{Diagram, Line, Rules};
+use crate::game::{Diagram, Rules};
 use crate::progress::Progress;
+use crate::record::Record;
 
 /// Of more test games than this, so many from all over them are looked at.
 const MOST_GAMES: usize = 2000;
 
+/// A game that has been apart from all of those for so many turns is not followed further.
+const PARTED: usize = 10;
+
 /// From this share of the test decisions on, the others get a score of their own.
 const NOTABLE: f64 = 0.25;
+
+type BySignature = HashMap<u64, u128, foldhash::fast::FixedState>;
 
 /// How much of the test games is known from the training games, even if turned or mirrored.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -59,25 +65,24 @@ impl UnseenDecisions {
 
         let tested =
             Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Test, game) != 0));
-        let mut decisions = Vec::new();
+        // For each position of those games, the splits in which a training game has it.
+        let (mut decisions, mut trained_in) = (Vec::new(), BySignature::default());
         for &game in tested.iter().step_by(tested.len().div_ceil(MOST_GAMES).max(1)) {
-            let positions = signatures(data, game)?;
+            let positions = Vec::from_iter(signatures(&data.records()[game]));
+            trained_in.extend(positions.iter().map(|&position| (position, 0)));
             data.walk([game], WHOLE_GAME, |example| {
                 decisions.push((game, example.turn, positions[example.turn]));
                 progress.check()
             })?;
         }
 
-        let none = || HashMap::<u64, u128, foldhash::fast::FixedState>::default();
-        let mut trained_in = none();
-        trained_in.extend(decisions.iter().map(|&(.., position)| (position, 0)));
         let of_games = |games: &[usize]| {
-            let mut found = none();
+            let mut found = BySignature::default();
             for &game in games {
                 let splits = splits_with(Role::Train, game);
-                let shared =
-                    signatures(data, game)?.into_iter().filter(|at| trained_in.contains_key(at));
-                shared.for_each(|position| *found.entry(position).or_default() |= splits);
+                for position in shared_positions(&data.records()[game], &trained_in) {
+                    *found.entry(position).or_default() |= splits;
+                }
             }
             progress.check().map(|()| found)
         };
@@ -113,8 +118,21 @@ impl UnseenDecisions {
     }
 }
 
-/// That of each position of a game.
-fn signatures(data: &Data, game: usize) -> Result<Vec<u64>> {
-    let line = Line::replay(Rules::Othello, &data.records()[game].moves)?;
-    Ok(line.history().positions.iter().map(|at| Diagram::from(at).signature()).collect())
+/// That of the position before each move of a game.
+fn signatures(game: &Record) -> impl Iterator<Item = u64> {
+    game.moves.iter().scan(Rules::Othello.start(), |position, &mv| {
+        let signature = Diagram::from(&*position).signature();
+        *position = Rules::Othello.play(position, mv);
+        Some(signature)
+    })
+}
+
+/// The positions of a `game` that are among some `others`.
+fn shared_positions(game: &Record, others: &BySignature) -> impl Iterator<Item = u64> {
+    let mut apart = 0;
+    let shared = signatures(game).map_while(move |position| {
+        apart = if others.contains_key(&position) { 0 } else { apart + 1 };
+        (apart < PARTED).then_some((apart == 0).then_some(position))
+    });
+    shared.flatten()
 }
