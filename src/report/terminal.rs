@@ -27,7 +27,8 @@ impl Results {
 
         for sweep in Sweep::all(self) {
             for (title, map) in sweep.maps() {
-                let heading = wrap(&format!("{title}; • ranks first"), WIDTH);
+                let mark = if map.best.is_some() { "; • ranks first" } else { "" };
+                let heading = wrap(&(title + mark), WIDTH);
                 parts.extend(text(&map.table(), MOST_ROWS).map(|table| heading + &table));
             }
             parts.extend(sweep.constants().map(|sentence| wrap(&sentence, WIDTH)));

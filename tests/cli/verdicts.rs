@@ -394,7 +394,7 @@ fn a_learning_curve_is_tested_on_one_set_of_games_and_has_no_best() {
         shown.contains("With the most games: `") && shown.contains("games.count=600`"),
         "{shown}"
     );
-    assert!(!shown.to_lowercase().contains("best"), "{shown}");
+    assert!(!shown.to_lowercase().contains("best") && !shown.contains('•'), "{shown}");
 }
 
 #[test]
