@@ -10,9 +10,16 @@ use crate::stats;
 /// Equal rows are copies if their labels differ at most this often, relative to any two rows.
 const RARELY: f64 = 0.25;
 
+/// By chance, so many different rows all come an even number of times in one table of a million.
+const NO_ACCIDENT: usize = 20;
+
 /// A number for each row, which it shares with its copies; none if the table has no copies. `cases`
 /// has the place of each row among the `distinct` ones.
-pub(super) fn find_copies(distinct: &Interner, cases: &[u32]) -> Option<Vec<u32>> {
+pub(super) fn find_copies(
+    distinct: &Interner,
+    cases: &[u32],
+    is_grouped: bool,
+) -> Option<Vec<u32>> {
     let (points, point_of_case) = Interner::of_points(&distinct.values);
     let copies = Vec::from_iter(cases.iter().map(|&case| point_of_case[case as usize]));
 
@@ -23,9 +30,29 @@ pub(super) fn find_copies(distinct: &Interner, cases: &[u32]) -> Option<Vec<u32>
     let among_equals = Vec::from_iter(equals.map(disagreement));
 
     rows.sort_unstable_by_key(|&(_, label)| label);
-    let share_labels = stats::mean(&among_equals) <= RARELY * disagreement(&rows);
-    let has_copies = !among_equals.is_empty() && share_labels;
-    (has_copies && !is_coarse(&points.values, cases.len())).then_some(copies)
+    let share_labels =
+        !among_equals.is_empty() && stats::mean(&among_equals) <= RARELY * disagreement(&rows);
+    if share_labels && !is_coarse(&points.values, cases.len()) {
+        return Some(copies);
+    }
+    // In groups, nothing tells which of its equals a row was copied from.
+    let labels_vary = distinct.len() > points.len();
+    (labels_vary && !is_grouped).then(|| whole_copies(distinct.len(), cases)).flatten()
+}
+
+/// Finds the copies in a table that was written several times over, even among rows whose labels
+/// vary: the count of each of its `distinct` rows is then a multiple of one number.
+fn whole_copies(distinct: usize, cases: &[u32]) -> Option<Vec<u32>> {
+    let mut counts = vec![0; distinct];
+    cases.iter().for_each(|&case| counts[case as usize] += 1);
+    let divides_all = |times: &usize| counts.iter().all(|count| count % times == 0);
+    let times =
+        (2..=*counts.iter().min()?).rfind(divides_all).filter(|_| distinct >= NO_ACCIDENT)?;
+
+    Some(number_groups(cases.iter().map(|&case| {
+        counts[case as usize] -= 1;
+        (case, counts[case as usize] / times)
+    })))
 }
 
 /// The chance that two of some `rows`, which are in the order of their labels, differ in those.
@@ -66,12 +93,12 @@ mod tests {
     use crate::rng::Rng;
 
     /// Whether so many rows from `row`, each written so many `times`, are taken for copies.
-    fn are_copies(count: usize, times: usize, row: fn(&mut Rng) -> (Vec<f64>, usize)) -> bool {
+    fn are_copies(count: usize, times: usize, row: impl Fn(&mut Rng) -> (Vec<f64>, usize)) -> bool {
         let (mut rng, mut distinct) = (Rng::new(1, 0), Interner::default());
         let rows = (0..count).map(|_| row(&mut rng));
         let cases =
             Vec::from_iter(rows.map(|(values, label)| distinct.case(&values, label as f64)));
-        find_copies(&distinct, &cases.repeat(times)).is_some()
+        find_copies(&distinct, &cases.repeat(times), false).is_some()
     }
 
     fn digits(rng: &mut Rng, columns: usize) -> Vec<f64> {
@@ -82,7 +109,10 @@ mod tests {
     fn rows_that_are_written_again_are_copies() {
         for times in [2, 3, 20] {
             assert!(are_copies(100, times, |rng| (vec![rng.unit()], rng.below(2))), "{times}");
-            assert!(are_copies(200, times, |rng| (digits(rng, 4), rng.below(2))), "{times}");
+            for columns in [2, 3, 4] {
+                let row = |rng: &mut Rng| (digits(rng, columns), rng.below(2));
+                assert!(are_copies(200, times, row), "{times} times {columns} digits");
+            }
         }
         assert!(!are_copies(100, 1, |rng| (vec![rng.unit()], rng.below(2))));
     }

@@ -67,7 +67,7 @@ impl TableSpec {
         let labels_whole_games = complete.labels_whole_groups(&rows.label);
         let CompleteRows { interner, cases, mut groups, dropped } = complete;
 
-        let copies = find_copies(&interner, &cases);
+        let copies = find_copies(&interner, &cases, group.is_some());
         if let Some(copies) = &copies {
             groups = merge_copied_groups(&groups, copies);
         }
