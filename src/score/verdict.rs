@@ -69,6 +69,10 @@ impl Scores<'_> {
 
     /// By how much its test score is better, over the seeds that both have.
     pub(crate) fn lead_over(&self, other: &Self) -> Estimate {
+        self.plain_lead_over(other).inflated(self.overlap.inflation())
+    }
+
+    fn plain_lead_over(&self, other: &Self) -> Estimate {
         let pair = |&(seed, ours): &(u64, _)| {
             Some((ours, other.seeds.iter().find(|(theirs, _)| *theirs == seed)?.1))
         };
@@ -77,16 +81,17 @@ impl Scores<'_> {
 
         Estimate::difference(&pooled(&ours), &pooled(&theirs), self.metric().quantity())
             .over_seeds(&Vec::from_iter(leads))
-            .inflated(self.overlap.inflation())
             .signed(self.metric().sign())
     }
 
-    /// Its `lead` over the baseline, as evidence of a gain. Under folds the baseline is fitted on the
+    /// The lead that a gain over the baseline is tested on. Under folds the baseline is fitted on the
     /// rows that test it, and the luck that folds share counts against a model of noise more than
-    /// for it. So a gain is tested on the plain error.
-    fn as_gain(&self, lead: Estimate) -> Estimate {
-        let is_folded = matches!(self.overlap, Overlap::Folds(_));
-        if is_folded { lead.inflated(self.overlap.inflation().recip()) } else { lead }
+    /// for it, so there the plain error is enough.
+    fn gain_over(&self, baseline: &Self) -> Estimate {
+        match self.overlap {
+            Overlap::Folds(_) => self.plain_lead_over(baseline),
+            _ => self.lead_over(baseline),
+        }
     }
 }
 
@@ -135,14 +140,14 @@ pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
 
     let tested: Vec<usize> =
         (1..models.len()).filter(|&model| models[model].is_testable()).collect();
-    let lead = |&model: &usize| {
-        let lead = models[model].lead_over(baseline);
-        let gain = models[model].as_gain(lead);
-        (if lead.mean > 0.0 { gain } else { lead }, gain.detectable(tested.len()))
+    let gains = Vec::from_iter(tested.iter().map(|&model| models[model].gain_over(baseline)));
+    let lead = |(&model, gain): (&usize, &Estimate)| {
+        if gain.mean > 0.0 { *gain } else { models[model].lead_over(baseline) }
     };
-    let (leads, detectable): (Vec<_>, Vec<_>) = tested.iter().map(lead).unzip();
+    let leads = Vec::from_iter(tested.iter().zip(&gains).map(lead));
     for (nth, (verdict, p)) in judge(&leads).into_iter().enumerate() {
-        let (model, lead, detectable) = (tested[nth], leads[nth], detectable[nth]);
+        let (model, lead, detectable) =
+            (tested[nth], leads[nth], gains[nth].detectable(tested.len()));
         judgements[model] =
             Judgement { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(lead) };
     }
