@@ -2,6 +2,7 @@
 //! and its splits.
 
 mod belongings;
+mod boards;
 mod builder;
 mod data;
 mod example;

@@ -1,16 +1,16 @@
 //! What a run found, in words. The first sentence is the answer.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::headline::{answers, doubts};
-use super::numbers::{interval, metric_name, range, rating, score, share};
-use super::ranking::ranked;
+use super::leaks::{known_positions, leaks};
+use super::numbers::{range, rating, share};
 use super::views::{best, list, quoted};
-use crate::experiment::{Entry, Overview, Results, Strength};
-use crate::feature::{Label, Skip};
+use crate::experiment::{Overview, Results, Strength};
+use crate::feature::Skip;
 use crate::game::GameName;
 use crate::model::BASELINE;
-use crate::score::{KnownShare, Leak, Metric};
+use crate::score::Metric;
 use crate::text::{count, plural};
 
 impl Results {
@@ -45,80 +45,6 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
 /// A terminal has shown them as they came.
 pub(super) fn warnings(results: &Results) -> impl Iterator<Item = String> {
     results.warnings.iter().map(|warning| format!("Warning: {warning}."))
-}
-
-/// Why an experiment leaks.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Cause {
-    Setting(Leak),
-    FeatureSeesMove,
-    FeatureAsksTeacher,
-}
-
-/// A sentence for each cause.
-fn leaks(results: &Results) -> Vec<String> {
-    let mut causes = IndexMap::<Cause, (IndexSet<&String>, IndexSet<&String>)>::new();
-    for Overview { name, leaks, settings, .. } in &results.experiments {
-        let label = &settings.rows.label;
-        let may_see_move = label.is(Label::Move) || label.is(Label::Value);
-        let of_feature =
-            if may_see_move { Cause::FeatureAsksTeacher } else { Cause::FeatureSeesMove };
-        for leak in leaks {
-            let cause = Leak::named(leak).map_or(of_feature, Cause::Setting);
-            let (experiments, names) = causes.entry(cause).or_default();
-            experiments.insert(name);
-            names.insert(leak);
-        }
-    }
-
-    let sentence = |(cause, (experiments, names)): (Cause, (IndexSet<_>, IndexSet<_>))| {
-        let names = list(&Vec::from_iter(names), quoted);
-        let (cause, more) = match cause {
-            Cause::Setting(leak) => (leak.cause().to_owned(), leak.remedy()),
-            Cause::FeatureSeesMove => {
-                (format!("the move itself shows in {names}"), "Those models cannot play.")
-            }
-            Cause::FeatureAsksTeacher => (
-                format!("the player who gives the label is also asked by {names}"),
-                "Ask another player, or the same at another depth.",
-            ),
-        };
-        let experiments = list(&Vec::from_iter(experiments), quoted);
-        format!("Leak in {experiments}: {cause}, so do not trust those scores. {more}")
-    };
-    causes.into_iter().map(sentence).collect()
-}
-
-/// How the leading fit does without the positions that it has been trained on, if those are many.
-fn known_positions(results: &Results) -> Option<String> {
-    let fit = ranked(results).first()?.fit;
-    let known =
-        results.experiment(&fit.experiment)?.known_positions.filter(KnownShare::is_notable)?;
-    let games = match known.games == known.test_games {
-        true => "All".to_owned(),
-        false => format!("{} of {}", count(known.games), count(known.test_games)),
-    };
-    let percent = (100.0 * known.decisions as f64 / known.test_decisions as f64).round();
-    let overlap = format!(
-        "{games} test games pass through positions that a training game has too, in {percent}% of \
-         their decisions."
-    );
-
-    let on_unseen = |model: &str| {
-        let is_own = |entry: &&Entry| entry.experiment == fit.experiment && entry.model == model;
-        results.results.iter().find(is_own)?.unseen
-    };
-    let Some((own, baseline)) = on_unseen(&fit.model).zip(on_unseen(BASELINE)) else {
-        return Some(overlap);
-    };
-    Some(format!(
-        "{overlap} On the unseen positions {} has a test {} of {} ({}), against a baseline of {}.",
-        results.name_of(fit),
-        metric_name(fit.metric),
-        score(Some(own.test), fit.metric),
-        interval(own.test_low, own.test_high, fit.metric),
-        score(Some(baseline.test), fit.metric)
-    ))
 }
 
 fn overfitting(results: &Results) -> Option<String> {

@@ -12,6 +12,7 @@ mod findings;
 mod headline;
 mod history;
 mod html;
+mod leaks;
 mod legend;
 mod listings;
 mod markdown;
