@@ -42,8 +42,8 @@ impl Data {
         })
     }
 
-    /// Its boards, where nothing says which game each is from: those of a file of positions, or of a
-    /// table without groups that has a column for each square.
+    /// Its boards, where nothing says which game each is from: those of a file of positions, or of
+    /// a table without groups that has a column for each square.
     pub(crate) fn loose_positions(&self) -> Option<Vec<Diagram>> {
         let table = match &self.source {
             Source::Games(_) => return None,

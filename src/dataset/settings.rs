@@ -131,7 +131,8 @@ pub(crate) struct RowSpec {
     /// `rank` (Othello's default), `outcome`, `move` (the other games'), `square`, or one of the
     /// numbers `margin` and `value`; for a table, any column.
     pub(crate) label: LabelSpec,
-    /// For a table whose label leaves it in doubt: classes, or a number that is scored by its error.
+    /// For a table whose label leaves it in doubt: classes, or a number that is scored by its
+    /// error.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) target: Option<LabelKind>,
     /// The number of moves, by discs flipped, that `rank` chooses among.

@@ -53,8 +53,8 @@ impl Default for SplitSpec {
 pub(crate) enum Role {
     Train,
     Test,
-    /// A copy of a test game or row, a game beyond a point of a learning curve, or a test game while
-    /// the others are tuned on.
+    /// A copy of a test game or row, a game beyond a point of a learning curve, or a test game
+    /// while the others are tuned on.
     Neither,
 }
 

@@ -77,8 +77,8 @@ fn of_method(experiment: &Experiment) -> String {
 pub(crate) struct Cache(pub(crate) PathBuf);
 
 impl Cache {
-    /// `what` is a file name such as `model.json`. A file that is not an [entry](Self::entry) counts
-    /// only with the hash that some entry has for it.
+    /// `what` is a file name such as `model.json`. A file that is not an [entry](Self::entry)
+    /// counts only with the hash that some entry has for it.
     pub(super) fn path(&self, key: &str, what: &str) -> PathBuf {
         self.0.join(format!("{}.{what}", disk::digest(&(&*BUILD, key))))
     }

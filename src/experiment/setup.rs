@@ -183,7 +183,8 @@ impl Experiment {
         Ok(data)
     }
 
-    /// The turns whose label would be a random opening move. A teacher's move there is a fair label.
+    /// The turns whose label would be a random opening move. A teacher's move there is a fair
+    /// label.
     pub(super) fn random_labels(&self) -> usize {
         let Config { games, rows, .. } = self.config();
         let imitates = self.task.label().is_some_and(Label::is_move) && rows.teacher.is_none();

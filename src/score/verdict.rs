@@ -84,9 +84,9 @@ impl Scores<'_> {
             .signed(self.metric().sign())
     }
 
-    /// The lead that a gain over the baseline is tested on. Under folds the baseline is fitted on the
-    /// rows that test it, and the luck that folds share counts against a model of noise more than
-    /// for it, so there the plain error is enough.
+    /// The lead that a gain over the baseline is tested on. Under folds the baseline is fitted on
+    /// the rows that test it, and the luck that folds share counts against a model of noise more
+    /// than for it, so there the plain error is enough.
     fn gain_over(&self, baseline: &Self) -> Estimate {
         match self.overlap {
             Overlap::Folds(_) => self.plain_lead_over(baseline),

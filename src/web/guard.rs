@@ -1,4 +1,5 @@
-//! Keeps other sites and users from driving the lab, and pages from running anything but our scripts.
+//! Keeps other sites and users from driving the lab, and pages from running anything but our
+//! scripts.
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};

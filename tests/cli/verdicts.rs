@@ -375,9 +375,11 @@ fn a_key_without_effect_is_named() {
 #[test]
 fn a_learning_curve_is_tested_on_one_set_of_games_and_has_no_best() {
     let folder = Folder::new();
-    folder.write("c.toml", "games.count = 600\nrows = { label = 'margin', features = ['own_corners', 'opp_corners'] }\nmodels.ridge = {}");
-    let curve = "run c.toml --sweep games.count=20,600,100";
-    let fits = folder.run(&format!("{} --predictions", &curve[4..]));
+    let config = "games.count = 600\nmodels.ridge = {}
+        rows = { label = 'margin', features = ['own_corners', 'opp_corners'] }";
+    folder.write("c.toml", config);
+    let curve = "c.toml --sweep games.count=20,600,100";
+    let fits = folder.run(&format!("{curve} --predictions"));
 
     let tested = |fit: &Value| {
         let rows = folder.table(word(&fit["predictions_file"]));
@@ -389,7 +391,7 @@ fn a_learning_curve_is_tested_on_one_set_of_games_and_has_no_best() {
     }
     assert_eq!(fits[3]["test"], folder.run("c.toml")[1]["test"]);
 
-    let shown = folder.prose(&format!("{curve} --models ridge,tree"));
+    let shown = folder.prose(&format!("run {curve} --models ridge,tree"));
     assert!(
         shown.contains("With the most games: `") && shown.contains("games.count=600`"),
         "{shown}"

@@ -77,7 +77,8 @@ impl Levels {
                 let what = if self.classes.numbers.is_some() { "values" } else { "words" };
                 let values = count(values);
                 bail!(
-                    "the label has {values} different {what}, past the limit of {MOST_CLASSES} classes"
+                    "the label has {values} different {what}, past the limit of {MOST_CLASSES} \
+                     classes"
                 )
             }
         }
