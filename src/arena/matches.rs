@@ -221,7 +221,7 @@ impl Standing {
 
     /// The standard error of its score, or more. A stored match has only its interval.
     fn error(&self) -> f64 {
-        (self.score - self.low).max(self.high - self.score) / 1.96
+        (self.score - self.low).max(self.high - self.score) / stats::Z
     }
 
     /// Whether it seems to be above a half only for being the best of so many `matches`.
@@ -273,7 +273,8 @@ mod tests {
             let mean = Standing::over_seeds(&matches.each_ref());
             (mean.high - mean.low) / 2.0
         };
-        assert!((reach([0.6, 0.6, 0.6, 0.601]) - 0.03 / 2.0).abs() < 1e-4);
+        // The four matches have 2,000 pairs, and t(1999) is 1.9611514.
+        assert!((reach([0.6, 0.6, 0.6, 0.601]) - 1.961_151_4 * 0.03 / 1.96 / 2.0).abs() < 1e-9);
 
         // t(3) is 3.182, and the standard deviation 0.1155.
         assert!((reach([0.5, 0.5, 0.7, 0.7]) - 3.182 * 0.1155 / 2.0).abs() < 1e-4);

@@ -10,7 +10,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 pub(crate) const ALPHA: f64 = 0.05;
 
 /// The normal distribution's 97.5% point.
-const Z: f64 = 1.96;
+pub(crate) const Z: f64 = 1.96;
 
 /// A difference below this is rounding.
 const TINY: f64 = 1e-12;
