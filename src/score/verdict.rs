@@ -84,14 +84,13 @@ impl Scores<'_> {
             .signed(self.metric().sign())
     }
 
-    /// The lead that a gain over the baseline is tested on. Under folds the baseline is fitted on
-    /// the rows that test it, and the luck that folds share counts against a model of noise more
-    /// than for it, so there the plain error is enough.
-    fn gain_over(&self, baseline: &Self) -> Estimate {
-        match self.overlap {
-            Overlap::Folds(_) => self.plain_lead_over(baseline),
-            _ => self.lead_over(baseline),
-        }
+    /// Its lead over the baseline as a gain is tested, and as a loss is. Under folds the baseline
+    /// is fitted on the rows that test it, and the luck that folds share counts against a model of
+    /// noise more than for it, so there the plain error is enough for a gain.
+    fn gain_and_loss(&self, baseline: &Self) -> (Estimate, Estimate) {
+        let plain = self.plain_lead_over(baseline);
+        let inflated = plain.inflated(self.overlap.inflation());
+        (if matches!(self.overlap, Overlap::Folds(_)) { plain } else { inflated }, inflated)
     }
 }
 
@@ -140,11 +139,11 @@ pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
 
     let tested: Vec<usize> =
         (1..models.len()).filter(|&model| models[model].is_testable()).collect();
-    let gains = Vec::from_iter(tested.iter().map(|&model| models[model].gain_over(baseline)));
-    let lead = |(&model, gain): (&usize, &Estimate)| {
-        if gain.mean > 0.0 { *gain } else { models[model].lead_over(baseline) }
+    let gain_and_lead = |&model: &usize| {
+        let (gain, loss) = models[model].gain_and_loss(baseline);
+        (gain, if gain.mean > 0.0 { gain } else { loss })
     };
-    let leads = Vec::from_iter(tested.iter().zip(&gains).map(lead));
+    let (gains, leads): (Vec<_>, Vec<_>) = tested.iter().map(gain_and_lead).unzip();
     for (nth, (verdict, p)) in judge(&leads).into_iter().enumerate() {
         let (model, lead, detectable) =
             (tested[nth], leads[nth], gains[nth].detectable(tested.len()));
