@@ -62,11 +62,7 @@ impl Data {
         if plies == 0 {
             return Ok(self);
         }
-        let mut decisions = 0;
-        let mut left_out = self.walk(0..self.len(), 0..plies, |_| {
-            decisions += 1;
-            Ok(())
-        })?;
+        let (decisions, mut left_out) = self.count_decisions(0..self.len(), 0..plies)?;
         left_out.add(Skip::RandomOpening, decisions);
         Ok(Self { first_turn: plies, left_out, ..self })
     }
@@ -94,6 +90,20 @@ impl Data {
         }
     }
 
+    /// The decisions that such a walk visits, and what it returns.
+    fn count_decisions(
+        &self,
+        games: impl IntoIterator<Item = usize>,
+        turns: Range<usize>,
+    ) -> Result<(usize, Dropped)> {
+        let mut decisions = 0;
+        let dropped = self.walk(games, turns, |_| {
+            decisions += 1;
+            Ok(())
+        })?;
+        Ok((decisions, dropped))
+    }
+
     /// Whether a game may have a decision within `turns`. Only a position surely has none.
     pub(crate) fn may_reach(&self, game: usize, turns: &Range<usize>) -> bool {
         match &self.source {
@@ -104,15 +114,13 @@ impl Data {
 
     /// Fails if it gives no row at all, and says why.
     pub(crate) fn ensure_rows(&self) -> Result<()> {
-        let (mut dropped, mut has_rows) = (self.dropped(), false);
+        let mut dropped = self.dropped();
         for game in 0..self.len() {
-            dropped.absorb(&self.walk([game], WHOLE_GAME, |_| {
-                has_rows = true;
-                Ok(())
-            })?);
-            if has_rows {
+            let (decisions, own) = self.count_decisions([game], WHOLE_GAME)?;
+            if decisions > 0 {
                 return Ok(());
             }
+            dropped.absorb(&own);
         }
         Err(dropped.left_nothing())
     }
@@ -166,13 +174,8 @@ impl Data {
     }
 
     /// Whether a position, or a row of a table, has passed the filter and lacks no value.
-    pub(crate) fn has_row(&self, game: usize) -> bool {
-        let mut has_row = false;
-        let walked = self.walk([game], WHOLE_GAME, |_| {
-            has_row = true;
-            Ok(())
-        });
-        walked.is_ok() && has_row
+    pub(crate) fn has_row(&self, game: usize) -> Result<bool> {
+        Ok(self.count_decisions([game], WHOLE_GAME)?.0 > 0)
     }
 
     /// The players that its features ask.

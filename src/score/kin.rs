@@ -29,19 +29,49 @@ pub(super) fn games_straddle(data: &Data, splits: &[Split], progress: &Progress)
     let Some(boards) = data.loose_positions() else { return Ok(false) };
     let tester = |at: usize| splits.iter().find(|split| split.role(at, 0) == Role::Test);
 
-    let drawn = Rng::new(0, 0).permutation(boards.len()).into_iter();
-    let drawn = drawn.filter_map(|at| Some((boards[at], tester(at).filter(|_| data.has_row(at))?)));
-    let mut drawn = Vec::from_iter(drawn.take(DRAWN));
+    let mut drawn = Vec::new();
+    for at in Rng::new(0, 0).permutation(boards.len()) {
+        if let Some(split) = tester(at)
+            && data.has_row(at)?
+        {
+            drawn.push((boards[at], split));
+        }
+        if drawn.len() == DRAWN {
+            break;
+        }
+    }
     drawn.sort_by_key(|(board, _)| board.empties());
     drawn.truncate(drawn.len().div_ceil(2));
 
-    let has_kin = |&(board, split): &(Diagram, &Split)| {
-        let trained = nearest(board, &boards).filter(|&(at, _)| split.role(at, 0) == Role::Train);
-        let mut tried = trained.filter(|&(at, _)| data.has_row(at)).take(TRIED);
-        progress.check().map(|()| usize::from(tried.any(|(at, image)| are_kin(image, boards[at]))))
+    let count_kin = |&(board, split): &(Diagram, &Split)| {
+        progress.check()?;
+        has_kin_in_training(board, &boards, data, split).map(usize::from)
     };
-    let with_kin: usize = drawn.par_iter().map(has_kin).sum::<Result<_>>()?;
+    let with_kin: usize = drawn.par_iter().map(count_kin).sum::<Result<_>>()?;
     Ok(with_kin as f64 > STRADDLING * drawn.len() as f64)
+}
+
+/// `boards` are all those of the `data`.
+fn has_kin_in_training(
+    board: Diagram,
+    boards: &[Diagram],
+    data: &Data,
+    split: &Split,
+) -> Result<bool> {
+    let mut tried = 0;
+    for (at, image) in nearest(board, boards) {
+        if split.role(at, 0) != Role::Train || !data.has_row(at)? {
+            continue;
+        }
+        if are_kin(image, boards[at]) {
+            return Ok(true);
+        }
+        tried += 1;
+        if tried == TRIED {
+            break;
+        }
+    }
+    Ok(false)
 }
 
 fn filled(board: Diagram) -> u64 {
