@@ -108,12 +108,11 @@ impl Lab {
             return Err(dropped.left_nothing().during("the files give no row for this model"));
         }
         let trained_on = self.trained_on(&fitted, &data);
-        let unseen =
-            without_training(&fitted, &data).filter(|_| trained_on > Some(0)).map(|split| {
-                let tallies =
-                    score::tally(&fitted, &data, &split, Extent::TestRows, &self.progress);
-                tallies.map(|tallies| Evaluation::of(&tallies.test.score()))
-            });
+        let split = if trained_on > Some(0) { without_training(&fitted, &data) } else { None };
+        let unseen = split.map(|split| {
+            let tallies = score::tally(&fitted, &data, &split, Extent::TestRows, &self.progress);
+            tallies.map(|tallies| Evaluation::of(&tallies.test.score()))
+        });
         Ok(Evaluation {
             leaks: fitted.task.leaks.clone(),
             dropped,
