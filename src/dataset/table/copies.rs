@@ -21,6 +21,9 @@ pub(super) fn find_copies(
     is_grouped: bool,
 ) -> Option<Vec<u32>> {
     let (points, point_of_case) = Interner::of_points(&distinct.values);
+    if points.len() == cases.len() {
+        return None;
+    }
     let copies = Vec::from_iter(cases.iter().map(|&case| point_of_case[case as usize]));
 
     let label = |&case: &u32| distinct.labels[case as usize].to_bits();
@@ -30,8 +33,7 @@ pub(super) fn find_copies(
     let among_equals = Vec::from_iter(equals.map(disagreement));
 
     rows.sort_unstable_by_key(|&(_, label)| label);
-    let share_labels =
-        !among_equals.is_empty() && stats::mean(&among_equals) <= RARELY * disagreement(&rows);
+    let share_labels = stats::mean(&among_equals) <= RARELY * disagreement(&rows);
     if share_labels && !is_coarse(&points.values, cases.len()) {
         return Some(copies);
     }
