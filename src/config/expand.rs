@@ -153,13 +153,12 @@ impl Expansion<'_> {
         let axes = self.take_axes(&mut document, study.points.len());
         let axes = axes.map_err(|error| document.origins.locate(error.key("sweep")))?;
 
-        let mut first = None;
+        let (most_games, mut first) = (sweep::most_games(&axes), None);
         for changes in sweep::grid(&axes) {
             let base = variant.clone().or_else(|| changes.is_empty().then(|| study.name.clone()));
             let swept = changes.iter().map(sweep::describe);
             let name = Vec::from_iter(base.into_iter().chain(swept)).join(" ");
-            let point = self.point(name, variant.clone(), changes, document.clone())?;
-            let point = Point { most_games: sweep::most_games(&axes), ..point };
+            let point = self.point(name, variant.clone(), changes, most_games, document.clone())?;
             first.get_or_insert_with(|| point.settings.config.clone());
 
             let runs: usize = study.points.iter().map(|point| point.settings.config.seeds).sum();
@@ -187,6 +186,7 @@ impl Expansion<'_> {
         name: String,
         variant: Option<String>,
         sweep: Vec<Change>,
+        most_games: Option<usize>,
         mut document: Document,
     ) -> Result<Point> {
         for change in &sweep {
@@ -201,7 +201,7 @@ impl Expansion<'_> {
         let config = document.config().map_err(locate)?;
         self.ignored.note(&config);
         let settings = Settings::resolve(config, &document, self.registry).map_err(locate)?;
-        Ok(Point { name, variant, sweep, most_games: None, settings, origins: document.origins })
+        Ok(Point { name, variant, sweep, most_games, settings, origins: document.origins })
     }
 
     /// Takes `[published]` out of the `document` of a variant, if that now asks another question.
