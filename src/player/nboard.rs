@@ -1,6 +1,5 @@
 //! Plays through an outside engine that speaks the protocol of NBoard.
 
-use std::cell::Cell;
 use std::sync::Mutex;
 
 use super::choice::{Choice, Evaluator, Player};
@@ -77,11 +76,11 @@ impl Nboard {
         // Whatever it says before `pong` is about an earlier position.
         process.tell(&format!("set game {}", ggf(history)));
         process.ask("ping 1", |line| line.starts_with("pong").then_some(()))?;
-        let is_bound = Cell::new(false);
+        let mut is_bound = false;
         let text = process.ask("go", |line| {
             // In `search LINE VALUE 0 DEPTH`, a depth such as `100%W` marks such a solve.
             if let ["search", _, _, _, depth, ..] = Vec::from_iter(line.split_whitespace())[..] {
-                is_bound.set(depth.ends_with("%W"));
+                is_bound = depth.ends_with("%W");
             }
             Some(line.strip_prefix("===")?.trim().to_owned())
         })?;
@@ -91,7 +90,7 @@ impl Nboard {
             process.tell(&format!("set depth {}", self.depth));
         }
         locked(&self.idle).push(process);
-        Ok(Reply { mv, text, is_bound: is_bound.get() })
+        Ok(Reply { mv, text, is_bound })
     }
 
     fn judge(&self, history: History) -> Result<Judgement> {

@@ -16,7 +16,7 @@ use crate::progress::Cancel;
 
 const LONGEST_LINE: u64 = 1 << 16;
 
-/// While an engine thinks, it is asked this often whether the work has been cancelled.
+/// How often the wait for an answer looks whether the work has been cancelled.
 const TICK: Duration = Duration::from_millis(50);
 
 /// The process ids of the engines that are running.
@@ -154,7 +154,11 @@ impl Process {
     }
 
     /// Sends a command, and passes over lines until `answer` makes something of one.
-    pub(super) fn ask<T>(&self, command: &str, answer: impl Fn(&str) -> Option<T>) -> Result<T> {
+    pub(super) fn ask<T>(
+        &self,
+        command: &str,
+        mut answer: impl FnMut(&str) -> Option<T>,
+    ) -> Result<T> {
         self.tell(command);
         let deadline = Instant::now() + self.timeout;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
