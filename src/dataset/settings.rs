@@ -39,7 +39,8 @@ pub(crate) struct GamesSpec {
     /// Whether the two players change colours in every other game.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) alternate: bool,
-    /// Random moves that open each game, before the players take over. None is a label to predict.
+    /// Random moves that open each game, before the players take over. Where the label is the move
+    /// played, they give no row.
     #[serde(skip_serializing_if = "unused")]
     pub(crate) random_plies: usize,
     /// Files, folders or globs of real games. They take the place of the players.

@@ -27,8 +27,8 @@ macro_rules! with_cpu {
     };
 }
 
-/// A search to some depth, or near the end of the game to that end. Its values are in discs, for
-/// the side to move.
+/// A search to some depth, or near the end of the game to that end. Its values are for the side
+/// to move: discs where it solves, and else in the unit of its tables.
 #[derive(Clone)]
 pub(crate) struct Searcher {
     pub(crate) tables: Arc<Tables>,
