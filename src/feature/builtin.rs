@@ -1,4 +1,4 @@
-//! The features that come with fliplab. A new one is one entry of [`later`].
+//! The features that come with fliplab. A new one is one entry of [`all`].
 
 use std::sync::Arc;
 
@@ -9,9 +9,15 @@ use crate::game::othello::{CORNERS, Ranking, bits, flips, stable_discs};
 use crate::game::{Grid, Move, Rules};
 
 pub(super) fn all() -> Vec<Feature> {
+    let empties = |d: &Decision| Some(d.history.rules.slots() as i32 - size(d.own() | d.opp()));
+    let colour = |d: &Decision| d.has_colour.then(|| d.history.position().side.sign().into());
+
     let mut features = vec![
         moment("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32))
             .of(Scope::Any),
+        moment("colour", "1 if the mover is Black, -1 if White.", colour).of(Scope::Any),
+        Feature { reads: Reads::Position, ..history("empties", "Empty squares.", empties) }
+            .of(Scope::Boards),
         position("score", "Own discs minus the opponent's.", lead),
         moment("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
         moment("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
@@ -42,29 +48,27 @@ pub(super) fn all() -> Vec<Feature> {
         both_sides("stable", "Discs that can never be flipped, of", |own, opp| {
             size(stable_discs(own, opp))
         }),
+        both_sides(
+            "potential_mobility",
+            "Empty squares next to the other side's discs, for",
+            |own, opp| size(bits::neighbours(opp) & !(own | opp)),
+        ),
     ];
 
     features.extend(pairs.into_iter().flatten());
     features.extend([1, 2].map(score_lag));
     features.extend([1, 2, 3].map(rank_lag));
-    features.extend(later().into_iter().map(|feature| Feature { yields_name: true, ..feature }));
+    features.extend(of_the_move());
     features.extend(patterns::all());
     features
 }
 
-/// Those that release 0.1 did not have.
-fn later() -> Vec<Feature> {
-    let empties = |d: &Decision| Some(d.history.rules.slots() as i32 - size(d.own() | d.opp()));
-    let colour = |d: &Decision| d.has_colour.then(|| d.history.position().side.sign().into());
+fn of_the_move() -> [Feature; 3] {
     let square =
         of_move("move_square", "The square played, from 0 for a1 to 63 for h8.", |_, mv| {
             Some(mv.0.into())
         });
-
-    let mut features = vec![
-        Feature { reads: Reads::Position, ..history("empties", "Empty squares.", empties) }
-            .of(Scope::Boards),
-        moment("colour", "1 if the mover is Black, -1 if White.", colour).of(Scope::Any),
+    [
         of_move("flips", "The discs that the move flips.", |d, mv| {
             Some(size(flips(d.own(), d.opp(), mv)))
         }),
@@ -75,13 +79,7 @@ fn later() -> Vec<Feature> {
             |d, mv| Some(d.history.rules.grid()?.class(mv) as i32),
         )
         .of(Scope::Boards),
-    ];
-    features.extend(both_sides(
-        "potential_mobility",
-        "Empty squares next to the other side's discs, for",
-        |own, opp| size(bits::neighbours(opp) & !(own | opp)),
-    ));
-    features
+    ]
 }
 
 /// One square by its name, such as `b2`.

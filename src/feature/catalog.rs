@@ -12,9 +12,10 @@ use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
 use crate::player::SquareWeights;
 
-/// The columns of a dataset that are not features.
-const OTHER_COLUMNS: [&str; 7] =
-    ["game", "rank", "outcome", "move", "square", "legal", "teacher_best"];
+/// Names that no definition can have, because they stand for columns of a dataset. A definition
+/// replaces any other built-in feature of its name, so a new feature breaks no config.
+const RESERVED: [&str; 9] =
+    ["game", "turn", "rank", "outcome", "move", "square", "squares", "legal", "teacher_best"];
 
 /// Every registered feature.
 #[derive(Clone)]
@@ -72,12 +73,9 @@ impl Catalog {
     pub(crate) fn check(&self, own: &Definitions, rules: Rules) -> Result<()> {
         for name in own.keys() {
             let is_square = rules.grid().and_then(|grid| grid.parse(name.as_bytes())).is_some();
-            let is_column = is_square || OTHER_COLUMNS.contains(&name.as_str());
-            let is_taken = self.registered(name).is_some_and(|feature| !feature.yields_name);
-            if is_taken || is_column || name.ends_with("_after") {
+            if is_square || RESERVED.contains(&name.as_str()) || name.ends_with("_after") {
                 let cause = format!(
-                    "the name `{name}` is taken by a built-in feature, a column, or the ending \
-                     `_after`"
+                    "the name `{name}` is taken by a column of the dataset, or by the ending `_after`"
                 );
                 return Err(Error::new(cause).key(name));
             }

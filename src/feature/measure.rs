@@ -19,9 +19,6 @@ pub struct Feature {
     /// Whether turning the board leaves its value as it is.
     pub(crate) symmetric: bool,
     pub(crate) storage: Storage,
-    /// Whether a config may give its name to a feature of its own. So it is with those that came
-    /// after release 0.1, whose configs may have done so.
-    pub(super) yields_name: bool,
     /// Whether it reads earlier moves besides the one played.
     pub(super) looks_back: bool,
     /// What its cells are made of, if an engine can look them up.
@@ -158,7 +155,7 @@ impl Feature {
             reads,
             symmetric: false,
             storage: Storage::Float,
-            yields_name: false,
+
             looks_back: false,
             terms: Vec::new(),
             identities: Vec::new(),
