@@ -80,10 +80,8 @@ impl Belongings {
 
     /// What killed programs left in it, and in the folders within it.
     pub(crate) fn drafts(&self) -> Vec<PathBuf> {
-        let is_ours = self.manifest.is_some() || !self.parts.is_empty();
-        let is_draft = if is_ours { disk::is_any_draft } else { disk::is_draft };
         let own = draft_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
-        let own = own.filter(|file| file.is_file() && is_draft(file));
+        let own = own.filter(|file| file.is_file() && disk::is_draft(file));
         own.chain(self.rows.iter().chain(&self.opinions).flat_map(Self::drafts)).collect()
     }
 

@@ -91,9 +91,7 @@ impl Store<'_> {
             self.make_parts(head, games, &pending)?;
         }
         if self.shard.is_none() {
-            folders()
-                .flat_map(|folder| draft_folders(folder))
-                .for_each(|at| disk::sweep(&at, disk::is_any_draft));
+            folders().flat_map(|folder| draft_folders(folder)).for_each(|at| disk::sweep(&at));
         }
         self.warn_of_missing_games(head)
     }

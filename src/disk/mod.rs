@@ -13,6 +13,6 @@ pub(crate) use folders::{entries, files, name_of, parts, slug};
 pub(crate) use sealed::Sealed;
 pub(crate) use versioned::{FORMAT, Versioned};
 pub(crate) use write::{
-    claim_output, is_any_draft, is_draft, remove_open_drafts, sweep, write, write_csv,
-    write_csv_to, write_json, write_via, write_with,
+    claim_output, is_draft, remove_open_drafts, sweep, write, write_csv, write_csv_to, write_json,
+    write_via, write_with,
 };

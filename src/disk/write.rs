@@ -32,15 +32,8 @@ pub(crate) fn is_draft(file: &Path) -> bool {
     name_of(file).starts_with(DRAFT)
 }
 
-/// The same in a folder that is known to be ours, where the plainer name that release 0.1 gave its
-/// drafts is proof too.
-pub(crate) fn is_any_draft(file: &Path) -> bool {
-    let is_random = |rest: &str| rest.len() <= 6 && rest.bytes().all(|b| b.is_ascii_alphanumeric());
-    is_draft(file) || name_of(file).strip_prefix(".unfinished-").is_some_and(is_random)
-}
-
 /// Removes the drafts that killed programs left in `folder`. One that is being written is locked.
-pub(crate) fn sweep(folder: &Path, is_draft: fn(&Path) -> bool) {
+pub(crate) fn sweep(folder: &Path) {
     for draft in entries(folder).iter().filter(|path| is_draft(path)) {
         if let Ok(file) = File::options().write(true).open(draft)
             && file.try_lock().is_ok()
@@ -166,7 +159,7 @@ pub(crate) fn claim_output(
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
     progress: &Progress,
 ) -> Result<()> {
-    sweep(folder_of(output), is_draft);
+    sweep(folder_of(output));
     let Ok(target) = output.canonicalize() else { return Ok(()) };
     let real = |input: &Path| {
         if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize()
@@ -209,7 +202,7 @@ mod tests {
         fs::write(&notes, "mine").unwrap();
 
         let sweep_meanwhile = |_: &mut dyn Write| {
-            sweep(folder.path(), is_draft);
+            sweep(folder.path());
             Ok(())
         };
         write_with(&path, sweep_meanwhile).unwrap();

@@ -108,6 +108,6 @@ impl Cache {
         };
 
         let files = disk::entries(&self.0).into_iter().filter(|file| file.is_file());
-        files.filter(|file| disk::is_any_draft(file) || is_entry(file)).collect()
+        files.filter(|file| disk::is_draft(file) || is_entry(file)).collect()
     }
 }

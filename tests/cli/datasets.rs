@@ -198,7 +198,7 @@ fn clean_removes_what_no_report_uses_and_nothing_else() {
     let folder = Folder::new();
     let used = folder.run(&format!("{SMALL} --models logistic"))[0]["dataset"].clone();
     let unused = dataset(&folder, &format!("generate {SMALL} --seed 2"))["path"].clone();
-    let leftover = format!("{}/rows/.unfinished-abc", word(&used));
+    let leftover = format!("{}/.unfinished-fliplab-abc", word(&used));
     folder.write(&leftover, "half").write("datasets/mine/notes.txt", "keep");
     let listed = folder.json("clean");
 

@@ -159,8 +159,7 @@ fn after_a_kill_the_same_command_leaves_no_draft() {
     let rows = folder.find("datasets/*/rows-*").remove(0).display().to_string();
     assert!(folder.find("datasets/*/*/rows/.*f*").is_empty());
 
-    // Release 0.1 left its drafts among the parts.
-    folder.write(&format!("{rows}/rows/.unfinished-Ab12Cd"), "half").text(&generate);
+    folder.text(&generate);
     let convert = format!("convert {rows} --to all.pgn");
     folder.kill_at(&convert, ".unfinished-*", 1);
     folder.text(&convert);
