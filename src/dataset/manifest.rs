@@ -109,10 +109,7 @@ impl PartFile {
         let is_widened = file.is_widened();
         let frame = file.read_narrow().ok().filter(|frame| receipt.is_of(frame))?;
 
-        // The parts of one folder must have the same types.
-        if !is_widened {
-            self.write(&frame, &receipt).ok()?;
-        }
+        self.widen(is_widened, &frame, &receipt).ok()?;
         Some((frame, receipt))
     }
 }

@@ -32,6 +32,7 @@ mod store;
 mod stored;
 mod table;
 mod teacher;
+mod upgrade;
 mod verify;
 
 pub(crate) use belongings::Belongings;

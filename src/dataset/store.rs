@@ -59,10 +59,9 @@ impl Store<'_> {
         let folders = || family.iter().map(|dataset| &dataset.folder).chain([&head.games_folder]);
         folders().try_for_each(|folder| Manifest::ensure_not_newer(folder))?;
 
-        let is_as_read_today = |games: &Manifest| {
-            head.self_play.is_some() || games.origin.reader == Some(Reader::VERSION)
-        };
-        let mut games = self.finished(&head.games_folder).filter(is_as_read_today);
+        let is_usable =
+            |games: &Manifest| head.self_play.is_some() || games.origin.has_current_reader();
+        let mut games = self.finished(&head.games_folder).filter(is_usable);
         let mut pending = self.pending_rows(family, games.as_ref());
 
         let distinct = pending.iter().any(|(_, extractor)| extractor.distinct);

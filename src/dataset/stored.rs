@@ -9,6 +9,7 @@ use super::extract::Extractor;
 use super::manifest::Manifest;
 use super::part;
 use super::recipe::Recipe;
+use super::upgrade;
 use crate::arena::SelfPlay;
 use crate::disk::FORMAT;
 use crate::error::{Result, ResultExt};
@@ -51,18 +52,13 @@ impl Dataset {
         if let Some(rows) = &recipe.rows {
             let question = rows.question(catalog, context.rules, &recipe.features).key("rows")?;
             let definitions = disk::digest(&inputs::by_content(&question.definitions)?);
-            let mut hash = disk::digest(&(
+            let hash = disk::digest(&(
                 &games_hash,
                 inputs::by_content(rows)?,
                 definitions,
                 question.identity(),
             ));
-            if rows.teacher.as_ref().is_some_and(PlayerSpec::is_engine) {
-                // Release 0.1's rows of an engine can be neither trusted nor made again.
-                hash = disk::digest(&hash);
-            }
-            folder.push(format!("rows-{}", &hash[..16]));
-
+            folder.push(format!("rows-{}", &upgrade::rows_folder_hash(hash, rows)[..16]));
             recipe.features = question.definitions.clone();
             extractor = Some(Extractor::new(Arc::new(question), rows, context)?);
         }

@@ -18,6 +18,7 @@ mod summary;
 mod tests;
 mod tuning;
 mod unidentified;
+mod upgrade;
 mod warnings;
 
 pub(crate) use cache::Cache;

@@ -16,7 +16,7 @@ use crate::model::Exhibit;
 use crate::score::{Importance, KnownShare, Metric, Mistake, Verdict};
 
 /// The results of one config. It serialises to the same JSON as `fliplab run --json`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Results {
     pub(crate) format: u32,
@@ -29,7 +29,7 @@ pub struct Results {
     /// One entry for each experiment, model and seed that could be fitted.
     pub results: Vec<Entry>,
     /// The fits without a leak that beat their baseline, corrected for every fit of the report.
-    /// The results of release 0.1 name none.
+
     #[serde(default)]
     pub winners: Vec<Winner>,
     /// What could mislead a reader of these results, and the way out.
@@ -49,7 +49,7 @@ impl Results {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
-        disk::Versioned::RESULTS.read(&file)
+        disk::Versioned::RESULTS.read(&file).map(Self::upgraded)
     }
 
     /// Reads a `results.json` without its entries and comparisons, which are most of it.
@@ -69,21 +69,8 @@ impl Results {
 
         let Skimmed { format, version, name, about, report, winners, summary, experiments } =
             disk::Versioned::RESULTS.skim(file, |own: &Skimmed| own.format)?;
-        let (results, warnings, comparisons, failures) = Default::default();
-        Ok(Self {
-            format,
-            version,
-            name,
-            about,
-            report,
-            results,
-            winners,
-            warnings,
-            summary,
-            comparisons,
-            experiments,
-            failures,
-        })
+        let skimmed = Self { format, version, name, about, report, ..Self::default() };
+        Ok(Self { winners, summary, experiments, ..skimmed }.upgraded())
     }
 }
 

@@ -11,7 +11,7 @@ use super::views::{Point, opponents};
 use crate::experiment::{Results, Summary};
 use crate::model::BASELINE;
 use crate::score::{Metric, Verdict};
-use crate::stats::ALPHA;
+
 use crate::text::{amount, count};
 
 /// The places that a terminal shows of several experiments, and those that a page does.
@@ -66,14 +66,8 @@ impl Ranked<'_> {
 /// The fits that compete. Those that leak come last.
 pub(super) fn ranked(results: &Results) -> Vec<Ranked<'_>> {
     let winners = results.winners.iter().map(|winner| (&winner.experiment, &winner.model));
-    let (winners, fits) = (HashSet::<_>::from_iter(winners), results.learned().count() as f64);
-    let wins = |fit: &Summary| {
-        // Release 0.1 named no winners. Whatever clears this stricter bar is one.
-        let is_clear = fit.verdict == Some(Verdict::Above)
-            && fit.leaks.is_empty()
-            && fit.p_value.is_some_and(|p| p * fits < ALPHA);
-        is_clear || winners.contains(&(&fit.experiment, &fit.model))
-    };
+    let winners = HashSet::<_>::from_iter(winners);
+    let wins = |fit: &Summary| winners.contains(&(&fit.experiment, &fit.model));
 
     let (mut ranking, early) = (Vec::new(), results.early_points());
     for own in results.by_experiment().filter(|own| !early.contains(&*own[0].experiment)) {

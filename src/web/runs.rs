@@ -166,7 +166,7 @@ pub(super) async fn report(
                     }
                 }
             }
-            @if results.results.iter().all(|entry| entry.fitted_by.is_none()) {
+            @if results.is_of_first_release() {
                 p.leak { (OLD) }
             }
             (article(&results, board_url))
