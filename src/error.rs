@@ -206,9 +206,11 @@ impl From<io::Error> for Error {
             let missing = error.kind() == io::ErrorKind::NotFound;
             let kind = if missing { ErrorKind::NotFound } else { ErrorKind::Io };
 
-            // Some libraries append the name of a temporary file, which tells the user nothing.
-            let text = error.to_string();
-            Self::of(kind, text.split(" (os error").next().unwrap_or(&text))
+            match error.raw_os_error() {
+                // The system's own words, without its number for them.
+                Some(code) => Self::of(kind, errno::Errno(code)),
+                None => Self::of(kind, error),
+            }
         })
     }
 }

@@ -49,6 +49,6 @@ pub use score::{Metric, Verdict};
 #[doc(hidden)]
 pub use {
     feature::Boards,
-    learn::{Examples, ForeignLearner},
+    learn::ForeignLearner,
     model::{ForeignModel, Scores},
 };

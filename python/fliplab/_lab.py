@@ -2,9 +2,7 @@
 
 import functools
 import os
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TypeVar
 
 from . import _native
@@ -33,19 +31,6 @@ def ensure_not_forked() -> None:
         )
 
 
-@contextmanager
-def reworded() -> Iterator[None]:
-    """Puts the lab's errors in a caller's terms. To the lab, any estimator is `python`."""
-    try:
-        yield
-    except _native.Error as error:
-        text = re.sub(r"^(a model of the kind )?`python`", "this estimator", str(error))
-        if "cannot play" in text and "unknown feature" in text:
-            text += "\n  help: pass a feature written in Python to `load_model` as `features=`"
-        error.args = (text,)
-        raise
-
-
 def in_lab(
     work: Callable[[_native.Lab], T],
     *,
@@ -66,8 +51,7 @@ def in_lab(
         add_feature(lab, name, feature, (identities or {}).get(name, ""))
 
     try:
-        with reworded():
-            outcome = work(lab)
+        outcome = work(lab)
     except _native.Error as error:
         # The command line has printed these before its error.
         error.args = ("\n".join([*watcher.failures, str(error)]),)

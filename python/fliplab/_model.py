@@ -12,7 +12,7 @@ from . import _native
 from ._config import FilePath
 from ._estimators import Estimators
 from ._features import Features
-from ._lab import in_lab, reworded
+from ._lab import in_lab
 from ._native import Board
 
 
@@ -67,8 +67,7 @@ class Model:
 
     def best_moves(self, board: Board) -> list[str]:
         """The moves that it likes best. In a game the seed picks among them."""
-        with reworded():
-            return self._native.best_moves(board)
+        return self._native.best_moves(board)
 
     def save(self, path: FilePath) -> None:
         """Writes the model, as it was fitted, to a file that `load_model` opens.
@@ -88,8 +87,7 @@ class Model:
         if values.ndim != 2:
             raise ValueError(f"`X` must be a table of rows, and not of the shape {values.shape}")
 
-        with reworded():
-            scores = self._native.predict(values)
+        scores = self._native.predict(values)
         return scores.reshape(len(values), max(1, len(self.classes)))
 
     def __reduce__(self) -> NoReturn:

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fliplab::{Examples, ForeignLearner, ForeignModel, Result, Scores};
+use fliplab::{ForeignLearner, ForeignModel, Result, Samples, Scores};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde_json::{Map, Value};
@@ -30,10 +30,12 @@ impl ForeignLearner for Estimators {
     fn fit(
         &self,
         parameters: &Map<String, Value>,
-        Examples { values, columns, labels, classes, .. }: Examples,
+        samples: &Samples,
         seed: u64,
     ) -> Result<Box<dyn ForeignModel>> {
         let (estimators, parameters) = (self.0.clone(), parameters.clone());
+        let (values, labels) = samples.expanded();
+        let (columns, classes) = (samples.columns(), samples.classes());
         in_python(move |py| {
             let values = PyArray1::from_vec(py, values).reshape([labels.len(), columns])?;
             let labels = PyArray1::from_vec(py, labels);
@@ -79,7 +81,11 @@ impl ForeignModel for Fitted {
         self.fitted_by.clone()
     }
 
-    fn predict(&self, values: Vec<f64>, columns: usize) -> Result<Vec<f64>> {
+    fn is_slow_to_call(&self) -> bool {
+        true
+    }
+
+    fn predict(&self, values: Vec<f64>, columns: usize, _classes: usize) -> Result<Vec<f64>> {
         let (object, shape) = (self.object.clone(), [values.len() / columns, columns]);
         in_python(move |py| {
             let rows = PyArray1::from_vec(py, values).reshape(shape)?;

@@ -10,6 +10,7 @@ use super::matrix::Matrix;
 use super::pairs::Pairing;
 use super::split::{Role, Split};
 use crate::error::{Error, Result};
+use crate::feature::Target;
 use crate::game::{Grid, Move};
 use crate::rng::Rng;
 
@@ -46,6 +47,20 @@ impl Samples {
     /// The number of values in a row.
     pub fn columns(&self) -> usize {
         self.values.width()
+    }
+
+    /// Every row in the order of the data: the values of one after another, and their labels.
+    #[doc(hidden)]
+    pub fn expanded(&self) -> (Vec<f64>, Vec<f64>) {
+        let cases = || self.order.iter().map(|&case| case as usize);
+        let values = self.values.floats(cases()).into_raw_vec_and_offset().0;
+        (values, cases().map(|case| self.labels[case]).collect())
+    }
+
+    /// The same rows, each labelled with the number that its class stands for.
+    pub(crate) fn into_regression(mut self, target: &Target) -> Self {
+        self.labels.iter_mut().for_each(|label| *label = target.number(*label));
+        Self { classes: target.class_names().len(), ..self }
     }
 
     fn new(values: Matrix, labels: Vec<f64>, order: Vec<u32>, classes: usize) -> Self {

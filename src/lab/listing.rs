@@ -55,7 +55,7 @@ impl Lab {
             ..Listed::new(name, about)
         };
         let model = |kind: &Kind| Listed {
-            parameters: Some((kind.defaults)()),
+            parameters: Some(kind.defaults.clone()),
             ..Listed::new(&kind.name, &kind.about)
         };
         let format = |format: Format| Listed {

@@ -8,7 +8,7 @@ use super::player::Player;
 use super::workbench::Lab;
 use crate::error::{Result, bail};
 use crate::feature::Row;
-use crate::model::{Fitted, Memo, Output, Scores, softmax};
+use crate::model::{Fitted, Kind, Memo, Output, Scores, softmax};
 use crate::progress::Cancel;
 use crate::text::plural;
 
@@ -79,7 +79,7 @@ impl Model {
 
     fn check_rows(&self, values: &[f64], rows: usize) -> Result<()> {
         if !self.fitted.reads_values_only() {
-            bail!("a model of the kind `{}` needs more than a row; let it play", self.kind());
+            bail!("{} needs more than a row; let it play", Kind::subject(self.kind()));
         }
         let width = self.columns().len();
         let is_whole = Some(values.len()) == rows.checked_mul(width);

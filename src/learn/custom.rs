@@ -1,22 +1,17 @@
-//! The way in for a learner that a program brings along.
+//! Learners of a Rust program's own. A [`Learner`] is wrapped as an [`Estimator`], and that as a
+//! [`ForeignLearner`], which is the one way in for all three.
 
 use std::marker::PhantomData;
-use std::sync::Arc;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
-use crate::dataset::{Samples, Size};
+use super::foreign::ForeignLearner;
+use crate::dataset::Samples;
 use crate::disk;
-use crate::error::Result;
-use crate::feature::Row;
-use crate::inputs::Visitor;
-use crate::model::{
-    Footprint, Kind, Learned, Output, Parameters, RowModel, Trained, Training, log_share,
-    only_classes,
-};
-use crate::player::Context;
+use crate::error::{Error, Result};
+use crate::model::{ForeignModel, Kind, Scores};
 use crate::typed::typed;
 
 /// A classifier of your own. The type holds its parameters, as they are written under `[models]`.
@@ -103,85 +98,75 @@ impl Kind {
 
     pub(crate) fn of_estimator<E: Estimator>(name: &str, about: &str, estimator: E) -> Self {
         let identity = Some(estimator.identity());
-        let defaults = || disk::json(&E::Parameters::default());
+        let learner = AsForeign { name: name.to_owned(), inner: estimator };
+        Self { identity, ..Self::of_foreign(name, about, learner) }
+    }
+}
 
-        let (kind, estimator) = (name.to_owned(), Arc::new(estimator));
-        let parse = move |table: &Value| {
-            // To serde, a type without fields is nothing, and not an empty table.
-            let has_none = defaults().is_null() && *table == json!({});
-            let parameters = Arc::new(typed(if has_none { &Value::Null } else { table })?);
-            let configured =
-                Configured { kind: kind.clone(), estimator: estimator.clone(), parameters };
-            Ok(Box::new(configured) as Box<dyn Parameters>)
-        };
-        let load = |text: &str| Kind::read::<Custom<E::Model>>(text).map(Into::into);
+/// An estimator or its model, under the name that `fitted_by` gives for it.
+struct AsForeign<T> {
+    name: String,
+    inner: T,
+}
 
-        Self {
-            identity,
-            defaults,
-            ..Self::registered(name, about, Arc::new(parse), Arc::new(load))
+fn parameters<E: Estimator>(table: &Map<String, Value>) -> Result<E::Parameters> {
+    // To serde, a type without fields is null, and not an empty table.
+    let has_none = table.is_empty() && disk::json(&E::Parameters::default()).is_null();
+    typed(&if has_none { Value::Null } else { table.clone().into() })
+}
+
+impl<E: Estimator> ForeignLearner for AsForeign<E> {
+    fn with_defaults(&self, table: Map<String, Value>) -> Result<Map<String, Value>> {
+        Ok(disk::json(&parameters::<E>(&table)?).as_object().cloned().unwrap_or_default())
+    }
+
+    fn check(&self, table: &Map<String, Value>, _is_number: bool) -> Result<Scores> {
+        self.inner.check(&parameters::<E>(table)?)?;
+        Ok(Scores::Probabilities)
+    }
+
+    fn fit(
+        &self,
+        table: &Map<String, Value>,
+        samples: &Samples,
+        seed: u64,
+    ) -> Result<Box<dyn ForeignModel>> {
+        let model = self.inner.fit(&parameters::<E>(table)?, samples, seed)?;
+        Ok(Box::new(AsForeign { name: self.name.clone(), inner: model }))
+    }
+
+    fn open(&self, saved: Value) -> Result<Box<dyn ForeignModel>> {
+        let model: E::Model = Kind::read(&saved.to_string())?;
+        Ok(Box::new(AsForeign { name: self.name.clone(), inner: model }))
+    }
+}
+
+impl<P: Predictor> ForeignModel for AsForeign<P> {
+    fn scores(&self) -> Scores {
+        Scores::Probabilities
+    }
+
+    fn fitted_by(&self) -> String {
+        self.name.clone()
+    }
+
+    fn is_slow_to_call(&self) -> bool {
+        false
+    }
+
+    fn predict(&self, values: Vec<f64>, columns: usize, classes: usize) -> Result<Vec<f64>> {
+        let mut probabilities = vec![0.0; values.len() / columns * classes];
+        for (row, out) in values.chunks(columns).zip(probabilities.chunks_mut(classes)) {
+            self.inner.predict(row, out);
+            // Probabilities that have all underflowed favour no class.
+            if out.iter().all(|&probability| probability == 0.0) {
+                out.fill(1.0);
+            }
         }
-    }
-}
-
-/// An estimator with the parameters of one model.
-struct Configured<E: Estimator> {
-    kind: String,
-    estimator: Arc<E>,
-    parameters: Arc<E::Parameters>,
-}
-
-// Deriving it would ask the estimator itself to be `Clone`.
-impl<E: Estimator> Clone for Configured<E> {
-    fn clone(&self) -> Self {
-        Self {
-            kind: self.kind.clone(),
-            estimator: self.estimator.clone(),
-            parameters: self.parameters.clone(),
-        }
-    }
-}
-
-impl<E: Estimator> Parameters for Configured<E> {
-    fn json(&self) -> Value {
-        disk::json(&self.parameters)
+        Ok(probabilities)
     }
 
-    fn check(&self, _: Context) -> Result<()> {
-        self.estimator.check(&self.parameters)
-    }
-
-    fn check_numbers(&self) -> Result<()> {
-        Err(only_classes())
-    }
-
-    fn output(&self) -> Result<Output> {
-        Ok(Output::Logits)
-    }
-
-    fn inputs(&mut self, _: &mut Visitor) -> Result<()> {
-        Ok(())
-    }
-
-    fn memory(&self, size: Size) -> Footprint {
-        // It gets the rows as floats. Nothing is known of it, and most learners copy them once.
-        Footprint::of_work(2.0 * size.as_floats().matrix())
-    }
-
-    fn fit(&self, training: &Training) -> Result<Trained<Learned>> {
-        let model = self.estimator.fit(&self.parameters, training.varied_rows()?, training.seed)?;
-        Ok(Trained::by(&self.kind, Custom(model).into()))
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(transparent)]
-struct Custom<P>(P);
-
-impl<P: Predictor> RowModel for Custom<P> {
-    fn score(&self, row: Row, scores: &mut [f64]) {
-        self.0.predict(row.values, scores);
-        let sum: f64 = scores.iter().sum();
-        scores.iter_mut().for_each(|score| *score = log_share(*score, sum));
+    fn save(&self) -> Result<Value> {
+        serde_json::to_value(&self.inner).map_err(Error::new)
     }
 }

@@ -1,25 +1,33 @@
-//! The way in for the learners of another language.
+//! The one way in for a learner that is not built in.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
 use crate::dataset::Size;
+use crate::dataset::{Pairing, Samples};
 use crate::error::{Error, Result};
 use crate::feature::Target;
 use crate::inputs::Visitor;
+use crate::model::Needs;
 use crate::model::{
     Footprint, ForeignModel, Kind, Learned, Output, Parameters, Scores, Trained, Training,
     only_classes,
 };
 use crate::player::Context;
 
-/// Classifiers and regressors that are slow to call and quick on many rows, as those of another
-/// language are. Register them with [`Lab::with_foreign`](crate::Lab::with_foreign).
+/// A classifier or a regressor from outside fliplab, in any language. `Lab::with_foreign` registers
+/// it.
 ///
 /// The cache knows a fit by its `parameters`, which are its keys under `[models]`. So all that
 /// shapes it must be among them, if only as a hash.
 pub trait ForeignLearner: Send + Sync + 'static {
+    /// The `parameters` as reports and the cache record them.
+    fn with_defaults(&self, parameters: Map<String, Value>) -> Result<Map<String, Value>> {
+        Ok(parameters)
+    }
+
     /// Refuses bad parameters before any work is done. Otherwise it says what the model will give,
     /// where the label `is_number` or else has classes.
     fn check(&self, parameters: &Map<String, Value>, is_number: bool) -> Result<Scores>;
@@ -28,7 +36,7 @@ pub trait ForeignLearner: Send + Sync + 'static {
     fn fit(
         &self,
         parameters: &Map<String, Value>,
-        examples: Examples,
+        samples: &Samples,
         seed: u64,
     ) -> Result<Box<dyn ForeignModel>>;
 
@@ -37,32 +45,29 @@ pub trait ForeignLearner: Send + Sync + 'static {
     fn open(&self, saved: Value) -> Result<Box<dyn ForeignModel>>;
 }
 
-/// All the training rows, in the order of the data. For the label `move` they are pairs of moves,
-/// as for a [`Learner`](crate::Learner).
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Examples {
-    /// The values of one row after another.
-    pub values: Vec<f64>,
-    /// The number of values in a row.
-    pub columns: usize,
-    /// Each row's class, or its number if the model is to give [one](Scores::Number).
-    pub labels: Vec<f64>,
-    /// The classes of the label, which are numbered from 0; none if it is a number.
-    pub classes: usize,
-}
-
 impl Kind {
     pub(crate) fn of_foreign(name: &str, about: &str, learner: impl ForeignLearner) -> Self {
+        let defaults = learner.with_defaults(Map::new()).unwrap_or_default().into();
         let learner: Arc<dyn ForeignLearner> = Arc::new(learner);
         let opener = learner.clone();
         let parse = move |table: &Value| {
-            let table = table.as_object().cloned().unwrap_or_default();
+            let table = learner.with_defaults(table.as_object().cloned().unwrap_or_default())?;
             Ok(Box::new(Foreign { learner: learner.clone(), table }) as Box<dyn Parameters>)
         };
         let load = move |text: &str| opener.open(Kind::read(text)?).map(Learned::Foreign);
 
-        Self::registered(name, about, Arc::new(parse), Arc::new(load))
+        Self {
+            name: name.to_owned(),
+            about: about.to_owned(),
+            needs: Needs::Rows,
+            pairing: Pairing::WithValues,
+            aliases: &[],
+            identity: None,
+            schema: |_| schemars::json_schema!({ "type": "object" }),
+            defaults,
+            parse: Arc::new(parse),
+            load: Arc::new(load),
+        }
     }
 }
 
@@ -85,7 +90,7 @@ impl Parameters for Foreign {
         if self.learner.check(&self.table, true)? == Scores::Number {
             return Ok(());
         }
-        Err(only_classes().without_help().help("use a regressor;"))
+        Err(only_classes())
     }
 
     fn output(&self) -> Result<Output> {
@@ -109,21 +114,13 @@ impl Parameters for Foreign {
                 Error::new("it predicts a number, and `move` is a choice").help("use a classifier")
             );
         }
-        if regresses {
+        let samples = if regresses {
             target.ensure_numbers()?;
-        }
-
-        let samples = if regresses { training.rows()? } else { training.varied_rows()? };
-        let cases = || samples.order.iter().map(|&case| case as usize);
-        let label = |label: f64| if regresses { target.number(label) } else { label };
-        let examples = Examples {
-            values: samples.values.floats(cases()).into_raw_vec_and_offset().0,
-            columns: samples.columns(),
-            labels: cases().map(|case| label(samples.labels[case])).collect(),
-            classes: target.class_names().len(),
+            Cow::Owned(training.rows()?.clone().into_regression(target))
+        } else {
+            Cow::Borrowed(training.varied_rows()?)
         };
-
-        let model = self.learner.fit(&self.table, examples, training.seed)?;
+        let model = self.learner.fit(&self.table, &samples, training.seed)?;
         Ok(Trained { by: model.fitted_by(), model: Learned::Foreign(model) })
     }
 }

@@ -48,7 +48,6 @@ impl Activation {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Mlp {
     /// The size of each hidden layer.
-    #[serde(alias = "hidden_layer_sizes")]
     layers: Vec<usize>,
     /// What the hidden units apply.
     activation: Activation,

@@ -16,6 +16,6 @@ mod trees;
 mod trie;
 
 pub use custom::{Estimator, Learner, Predictor};
-pub use foreign::{Examples, ForeignLearner};
+pub use foreign::ForeignLearner;
 pub(crate) use kinds::built_in;
 pub(crate) use trie::Trie;

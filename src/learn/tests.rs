@@ -284,7 +284,7 @@ fn an_alias_sets_the_parameter_that_it_stands_for() {
     for kind in &REGISTRY.kinds {
         for &(alias, usual) in kind.aliases {
             // A key that the learner does not know is refused, and so is one that it gets twice.
-            let value = &(kind.defaults)()[usual];
+            let value = &kind.defaults[usual];
             assert!((kind.parse)(&json!({ alias: value })).is_ok(), "{alias}");
             assert!((kind.parse)(&json!({ alias: value, usual: value })).is_err(), "{alias}");
         }
@@ -385,7 +385,7 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
         let mut settings = json!({ "kind": kind.name, "standardize": kind.name != "td" });
         for key in ["steps", "generations", "n_estimators", "games"]
             .into_iter()
-            .filter(|key| (kind.defaults)().get(key).is_some())
+            .filter(|key| kind.defaults.get(key).is_some())
         {
             settings[key] = 3.into();
         }

@@ -27,7 +27,7 @@ impl Playing {
             fallback: self.fallback.clone(),
             memo: None,
         };
-        let memo = self.fitted.is_foreign().then(|| measured.memo_of(games)).transpose()?;
+        let memo = self.fitted.wants_batches().then(|| measured.memo_of(games)).transpose()?;
         Ok(Self { memo, ..measured })
     }
 

@@ -92,14 +92,17 @@ impl Fitted {
     }
 
     /// Whether each call costs so much that it should be [prepared](Self::prepare) for many rows.
-    pub(crate) fn is_foreign(&self) -> bool {
-        matches!(self.learned, Learned::Foreign(_))
+    pub(crate) fn wants_batches(&self) -> bool {
+        matches!(&self.learned, Learned::Foreign(model) if model.is_slow_to_call())
     }
 
     /// Whether the scores of a row follow from its dense values alone.
     pub(crate) fn reads_values_only(&self) -> bool {
-        let is_plain = matches!(&self.learned, Learned::Rows(model) if model.reads_values_only());
-        (is_plain || self.is_foreign()) && self.duels.is_none()
+        match &self.learned {
+            Learned::Rows(model) => model.reads_values_only() && self.duels.is_none(),
+            Learned::Foreign(_) => self.duels.is_none(),
+            Learned::Policy(_) => false,
+        }
     }
 
     /// Scores a row as it comes from the data, if the model is one of our own and reads rows.
@@ -164,7 +167,7 @@ impl Fitted {
         scores: &mut Vec<f64>,
     ) -> Result<()> {
         scores.clear();
-        if self.duels.is_some() || self.is_foreign() {
+        if self.duels.is_some() || matches!(self.learned, Learned::Foreign(_)) {
             return self.score_by_memo(memo, &Vec::from_iter(rows), scores);
         }
 
@@ -213,7 +216,7 @@ impl Fitted {
 
         let outputs = self.task.target.outputs();
         let share = (points.len() / (4 * rayon::current_num_threads())).clamp(1, BLOCK);
-        let block = if self.is_foreign() { largest_batch(points.values.width()) } else { share };
+        let block = if self.wants_batches() { largest_batch(points.values.width()) } else { share };
         let mut scores = vec![0.0; points.len() * outputs];
         scores.par_chunks_mut(block * outputs).enumerate().try_for_each(|(nth, scores)| {
             let rows = points.values.floats(nth * block..nth * block + scores.len() / outputs);

@@ -1,4 +1,4 @@
-//! A model that lives in another language. It is asked about many rows at once, and may fail.
+//! A model of a learner that is not built in. Its answers are checked, and it may fail.
 
 use ndarray::Array2;
 use serde_json::Value;
@@ -36,8 +36,11 @@ pub trait ForeignModel: Send + Sync {
     /// The library whose code found it, for [`Entry::fitted_by`](crate::Entry::fitted_by).
     fn fitted_by(&self) -> String;
 
-    /// Gets rows of so many `columns`, one after another, and returns their scores in that way.
-    fn predict(&self, values: Vec<f64>, columns: usize) -> Result<Vec<f64>>;
+    /// Whether each call is so costly that rows should be gathered into large batches.
+    fn is_slow_to_call(&self) -> bool;
+
+    /// Takes rows of `columns` values, one after another, and returns their scores in the same way.
+    fn predict(&self, values: Vec<f64>, columns: usize, classes: usize) -> Result<Vec<f64>>;
 
     /// What its file holds, for [`ForeignLearner::open`](crate::ForeignLearner::open).
     fn save(&self) -> Result<Value>;
@@ -47,7 +50,7 @@ impl dyn ForeignModel {
     /// Its answers, checked, as so many `outputs` a row.
     pub(super) fn score_all(&self, rows: Array2<f64>, outputs: usize) -> Result<Vec<f64>> {
         let (count, columns) = rows.dim();
-        let mut said = self.predict(rows.into_raw_vec_and_offset().0, columns)?;
+        let mut said = self.predict(rows.into_raw_vec_and_offset().0, columns, outputs)?;
 
         let refuse = |cause: String| Err(Error::of(ErrorKind::Fit, cause));
         let due = count * if self.scores() == Scores::Number { 1 } else { outputs };

@@ -188,7 +188,9 @@ fn at_point<T>(
         let is_at_fault = |(axis, _): &(&Axis, _)| {
             let mut others = values.clone();
             others.shift_remove(&axis.key);
-            attempt(&others).err().is_none_or(|other| other.cause() != error.cause())
+            let is_same =
+                |other: Error| other.kind() == error.kind() && other.key_path() == error.key_path();
+            !attempt(&others).is_err_and(is_same)
         };
         match axes.iter().zip(point).find(is_at_fault) {
             Some((axis, _)) if error.kind() == ErrorKind::UnknownKey => {

@@ -37,7 +37,7 @@ pub(crate) struct Kind {
     /// What stands for a registered learner's code in the cache's keys.
     pub(crate) identity: Option<String>,
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
-    pub(crate) defaults: fn() -> Value,
+    pub(crate) defaults: Value,
     pub(crate) parse: Parse,
     pub(crate) load: Load,
 }
@@ -52,26 +52,15 @@ impl Kind {
             aliases: T::ALIASES,
             identity: None,
             schema: T::json_schema,
-            defaults: || disk::json(&T::default()),
-            parse: Arc::new(|value| Ok(Box::new(typed::<T>(value)?))),
+            defaults: disk::json(&T::default()),
+            parse: Arc::new(|value| Ok(Box::new(parse_with_aliases::<T>(value)?))),
             load: Arc::new(|text| Self::read::<T::Model>(text).map(Into::into)),
         }
     }
 
-    /// One that a program brings along. It learns from dense rows, and its keys are its own affair.
-    pub(crate) fn registered(name: &str, about: &str, parse: Parse, load: Load) -> Self {
-        Self {
-            name: name.to_owned(),
-            about: about.to_owned(),
-            needs: Needs::Rows,
-            pairing: Pairing::WithValues,
-            aliases: &[],
-            identity: None,
-            schema: |_| schemars::json_schema!({ "type": "object" }),
-            defaults: || Map::new().into(),
-            parse,
-            load,
-        }
+    /// How a message refers to a model of this kind. Python's users never write their kind's name.
+    pub(crate) fn subject(name: &str) -> String {
+        if name == PYTHON { "this estimator".to_owned() } else { format!("`{name}`") }
     }
 
     /// Reads a part of a model's file.
@@ -92,6 +81,29 @@ impl Kind {
                 .help("`fliplab list models` shows them all"),
         })
     }
+}
+
+/// Reads a learner's parameters from a `table` in which they may go by their aliases.
+fn parse_with_aliases<T: Trainer>(table: &Value) -> Result<T> {
+    let mut table = table.as_object().cloned().unwrap_or_default();
+    let mut replaced = Vec::new();
+    for &(alias, usual) in T::ALIASES {
+        let Some(value) = table.shift_remove(alias) else { continue };
+        if table.insert(usual.to_owned(), value).is_some() {
+            let cause = format!("`{alias}` is another name for `{usual}`; give only one of them");
+            return Err(Error::new(cause).key(alias));
+        }
+        replaced.push((alias, usual));
+    }
+
+    // An error points at the key as it was written.
+    typed(&table.into()).map_err(|error| {
+        let key = error.key_path().first();
+        match replaced.iter().find(|(_, usual)| key.is_some_and(|key| key == usual)) {
+            Some(&(alias, _)) => error.refiled([alias]),
+            None => error,
+        }
+    })
 }
 
 pub(super) fn damaged(why: impl Display) -> Error {

@@ -47,7 +47,7 @@ impl Fitted {
             panel: question.panel(context)?,
             question: Arc::new(question),
             fallback: self.fallback(context)?,
-            memo: self.is_foreign().then(Mutex::default),
+            memo: self.wants_batches().then(Mutex::default),
         }))
     }
 }
@@ -90,7 +90,7 @@ impl Player for Playing {
     }
 
     fn briefed(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
-        if !self.fitted.is_foreign() && !self.question.has_bulk() {
+        if !self.fitted.wants_batches() && !self.question.has_bulk() {
             return Ok(None);
         }
         Ok(Some(Arc::new(self.prepared_for(games)?)))

@@ -33,10 +33,15 @@ impl Inputs for ModelSpec {
 
 impl ModelSpec {
     pub(super) fn new(name: &str, settings: &ModelSettings, kind: &Kind) -> Result<Self> {
-        // The learner would not know to suggest a key that is not its own.
-        for key in settings.parameters.keys() {
-            let is_near = |shared: &&str| strsim::normalized_damerau_levenshtein(key, shared) > 0.7;
-            if let Some(meant) = ["standardize", "tune"].into_iter().find(is_near) {
+        // The learner suggests only its parameters' usual names.
+        let aliases = || kind.aliases.iter().map(|&(alias, _)| alias);
+        for key in settings
+            .parameters
+            .keys()
+            .filter(|key| kind.defaults.get(kind.usual_name(key)).is_none())
+        {
+            let is_near = |other: &&str| strsim::normalized_damerau_levenshtein(key, other) > 0.7;
+            if let Some(meant) = aliases().chain(["standardize", "tune"]).find(is_near) {
                 return Err(Error::unknown("key", key, [meant])
                     .with_kind(ErrorKind::UnknownKey)
                     .key(key));
@@ -88,7 +93,7 @@ impl ModelSpec {
     }
 
     fn refusal(&self, why: Error) -> Error {
-        why.about(format!("`{}`", self.kind.name))
+        why.about(Kind::subject(&self.kind.name))
             .help(format!("`--set models.{}=false` leaves it out", self.name))
     }
 

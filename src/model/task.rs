@@ -114,10 +114,13 @@ impl Task {
         let foreign = |why: &str| {
             Error::new(format!("it was fitted on columns that no position has ({why})"))
         };
-        let question = self
-            .rows
-            .question(catalog, rules, &self.features)
-            .map_err(|error| foreign(error.cause()))?;
+        let question = self.rows.question(catalog, rules, &self.features).map_err(|error| {
+            let refusal = foreign(error.cause());
+            if self.probe.is_none() {
+                return refusal;
+            }
+            refusal.help("add your own features again: `with_feature`, or `features=` in Python")
+        })?;
         if !self.columns.is_empty() && !self.is_answered_by(&question) {
             let label = self.rows.label.name();
             return Err(foreign(&format!(

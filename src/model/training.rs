@@ -186,6 +186,7 @@ pub(crate) fn empty_training_set() -> Error {
 
 /// Why a classifier is refused. Its name goes before this.
 pub(crate) fn only_classes() -> Error {
-    Error::new("tells classes apart, and the label is a number")
-        .help("`linear`, `ridge`, `tree`, `forest`, `knn`, `mlp` and `sgd` predict numbers;")
+    Error::new("tells classes apart, and the label is a number").help(
+        "use a regressor, such as `linear`, `ridge`, `tree`, `forest`, `knn`, `mlp` or `sgd`;",
+    )
 }

@@ -127,7 +127,7 @@ impl Sample {
 
         let (mut all, mut scores, mut memo) = (Vec::new(), Vec::new(), Memo::default());
         for decisions in self.decisions.chunks(NOTED_DECISIONS) {
-            if fitted.is_foreign() {
+            if fitted.wants_batches() {
                 fitted.prepare(&mut memo, |note| {
                     decisions.iter().for_each(|decision| note(rows(decision).collect()));
                     Ok(())

@@ -74,7 +74,7 @@ pub(crate) fn tally(
     let run = |games: &[usize], of_cases: Option<&CaseScores>| {
         let (scores, memo) = (Vec::new(), Memo::default());
         let mut answers = Answers { fitted, data, of_cases, scores, memo, replayed: None };
-        let is_noted = fitted.is_foreign() && of_cases.is_none();
+        let is_noted = fitted.wants_batches() && of_cases.is_none();
 
         let mut tallies = Tallies::default();
         for games in games.chunks(if is_noted { NOTED_GAMES } else { RUN }) {

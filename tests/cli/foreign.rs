@@ -56,8 +56,8 @@ impl ForeignLearner for Batched {
         Ok(Scores::Probabilities)
     }
 
-    fn fit(&self, _: &Map<String, Value>, rows: Examples, _: u64) -> Result<Box<dyn ForeignModel>> {
-        Ok(Box::new(Self(self.0.clone(), rows.classes)))
+    fn fit(&self, _: &Map<String, Value>, rows: &Samples, _: u64) -> Result<Box<dyn ForeignModel>> {
+        Ok(Box::new(Self(self.0.clone(), rows.classes())))
     }
 
     fn open(&self, _: Value) -> Result<Box<dyn ForeignModel>> {
@@ -74,7 +74,11 @@ impl ForeignModel for Batched {
         "test".into()
     }
 
-    fn predict(&self, values: Vec<f64>, columns: usize) -> Result<Vec<f64>> {
+    fn is_slow_to_call(&self) -> bool {
+        true
+    }
+
+    fn predict(&self, values: Vec<f64>, columns: usize, _: usize) -> Result<Vec<f64>> {
         self.0.add();
         let mut scores = vec![0.0; values.len() / columns * self.1];
         for (row, scores) in values.chunks(columns).zip(scores.chunks_mut(self.1)) {

@@ -28,7 +28,7 @@ const NEVER: f64 = -1000.0;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Logistic {
     /// The inverse of the strength of the L2 penalty.
-    #[serde(rename = "C", alias = "c")]
+    #[serde(rename = "C")]
     c: f64,
     /// Whether to fit a constant term.
     fit_intercept: bool,

@@ -16,7 +16,7 @@ use crate::player::Context;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Svc {
     /// The inverse of the strength of the L2 penalty, which covers the intercept too.
-    #[serde(rename = "C", alias = "c")]
+    #[serde(rename = "C")]
     c: f64,
     /// Whether to fit a constant term.
     fit_intercept: bool,

@@ -28,7 +28,6 @@ enum Weights {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Knn {
     /// The number of neighbours.
-    #[serde(alias = "n_neighbors")]
     k: usize,
     /// Whether all neighbours count alike, or by the inverse of their distance.
     weights: Weights,

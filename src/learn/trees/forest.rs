@@ -20,7 +20,6 @@ use crate::rng::Rng;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ForestParams {
     /// The number of trees.
-    #[serde(alias = "trees")]
     n_estimators: usize,
     /// The columns that each split looks at: a number, a share, `log2` or `sqrt`. By default
     /// `sqrt`, and all of them where the label is a number.
