@@ -1,6 +1,6 @@
 //! A whole logistic regression by linfa-logistic: the real penalty, on every training row.
 
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use linfa::prelude::{Dataset, Fit};
@@ -8,6 +8,7 @@ use linfa_logistic::MultiLogisticRegression;
 use ndarray::{Array1, Array2, Axis, s};
 
 use crate::dataset::{Samples, Size};
+use crate::progress::Progress;
 
 /// linfa knows no counts, so each of its steps passes over every row. Past this many rows times
 /// classes times columns and a little, it takes seconds where Newton's method takes a moment.
@@ -20,10 +21,8 @@ const MOST_ITERATIONS: u64 = 150;
 /// At five times this, it begins to stop short of the optimum.
 const TOLERANCE: f64 = 1e-7;
 
-/// Its line search has no limit and cannot be stopped, and no test beforehand is sure to keep it
-/// from every problem on which it crawls. A fit of [`MOST_WORK`] takes about a second; one that
-/// takes this long is left behind on its thread.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// How often the wait for linfa looks whether the work has been cancelled.
+const TICK: Duration = Duration::from_millis(50);
 
 pub(super) fn is_quick(samples: &Samples) -> bool {
     samples.order.len() * samples.classes() * (samples.columns() + 8) <= MOST_WORK
@@ -35,13 +34,14 @@ pub(super) fn bytes(size: Size) -> f64 {
     if is_quick { 24.0 * size.rows * (size.columns + size.outputs) } else { 0.0 }
 }
 
-/// The weights that linfa ends with, if it ends: a column for each class, with the intercepts in
+/// The weights that linfa ends with, unless it fails: a column for each class, with the intercepts in
 /// the last row. `start` has that shape too, and is 0 but for its intercepts.
 pub(super) fn fit(
     samples: &Samples,
     alpha: f64,
     has_intercept: bool,
     start: &Array2<f64>,
+    progress: &Progress,
 ) -> Option<Array2<f64>> {
     let (rows, columns) = (samples.order.len(), samples.columns());
     let cases: Vec<usize> = samples.order.iter().map(|&case| case as usize).collect();
@@ -65,10 +65,17 @@ pub(super) fn fit(
         .gradient_tolerance(TOLERANCE * rows as f64)
         .max_iterations(MOST_ITERATIONS);
 
+    // linfa cannot be interrupted, so a cancelled fit is left behind on its thread. There is no time
+    // limit, which would let the machine's speed decide which solver's answer is kept.
     let (sender, receiver) = mpsc::channel();
     let work = move || sender.send(learner.fit(&Dataset::new(x / scale, y)).ok()).is_ok();
     std::thread::Builder::new().spawn(work).ok()?;
-    let fitted = receiver.recv_timeout(PATIENCE).ok()??;
+    let fitted = loop {
+        match receiver.recv_timeout(TICK) {
+            Err(RecvTimeoutError::Timeout) => progress.check().ok()?,
+            outcome => break outcome.ok()??,
+        }
+    };
 
     let mut weights = start.clone();
     for (nth, &class) in present.iter().enumerate() {

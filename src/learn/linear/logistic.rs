@@ -59,7 +59,7 @@ impl Trainer for Logistic {
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
-        let samples = training.varied_rows()?;
+        let (samples, progress) = (training.varied_rows()?, training.context.progress);
         // For two classes scikit-learn penalises one weight vector, which is the difference of our
         // two.
         let alpha = if samples.classes() == 2 { 2.0 } else { 1.0 } / self.c;
@@ -68,7 +68,7 @@ impl Trainer for Logistic {
 
         if lbfgs::is_quick(samples)
             && problem.reach(&CrossEntropy, &theta)? <= SAFE_REACH
-            && let Some(weights) = lbfgs::fit(samples, alpha, self.fit_intercept, &theta)
+            && let Some(weights) = lbfgs::fit(samples, alpha, self.fit_intercept, &theta, progress)
             && weights.iter().all(|weight| weight.is_finite())
         {
             theta = problem.standardised(&weights);
@@ -78,8 +78,7 @@ impl Trainer for Logistic {
             }
         }
 
-        let weights =
-            problem.solve(&CrossEntropy, theta, self.max_iter, training.context.progress)?;
+        let weights = problem.solve(&CrossEntropy, theta, self.max_iter, progress)?;
         Ok(Trained::by(OURSELVES, Linear::new(weights.view(), Output::Logits)))
     }
 }

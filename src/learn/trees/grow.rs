@@ -60,7 +60,7 @@ impl<'a> Grower<'a> {
         levels + trees as f64 * (size.rows + 60.0 * size.cases)
     }
 
-    /// The crate that chooses every split, for `fitted_by`.
+    /// The crate that finds each column's threshold, for `fitted_by`.
     pub(super) fn chooser(&self) -> &'static str {
         if self.asks_linfa { "linfa-trees" } else { OURSELVES }
     }

@@ -85,7 +85,7 @@ impl TreeParams {
 
 impl Trainer for TreeParams {
     const KIND: &'static str = "tree";
-    const ABOUT: &'static str = "A decision tree (linfa-trees).";
+    const ABOUT: &'static str = "A decision tree, with thresholds from linfa-trees.";
     type Model = Tree;
 
     fn check(&self, _: Context) -> Result<()> {
