@@ -42,6 +42,21 @@ impl Registry {
         self.kinds.iter().any(|kind| kind.name == name)
     }
 
+    /// Reads an argument that is a player, or else the path of a model's file.
+    pub(crate) fn player_spec(&self, argument: impl AsRef<Path>) -> Result<PlayerSpec> {
+        let path = argument.as_ref();
+        let Some(text) = path.to_str() else { return Ok(PlayerSpec::of_model(path)) };
+
+        let name = text.split([':', ',']).next().unwrap_or_default();
+        let is_player =
+            PlayerSpec::kinds().any(|kind| kind == name) || self.players.contains_key(name);
+        let looks_like_path = text.contains(['/', '\\', '.']) && !text.contains(['{', '=']);
+        if !is_player && (looks_like_path || path.is_file()) {
+            return Ok(PlayerSpec::of_model(path));
+        }
+        PlayerSpec::parse(text)
+    }
+
     pub(crate) fn load(&self, file: &Path) -> Result<Arc<Fitted>> {
         Fitted::load(file, &self.kinds).map(Arc::new)
     }

@@ -126,9 +126,8 @@ pub(crate) fn usual_adviser(rules: Rules) -> &'static str {
 impl Lab {
     /// Gives every move of some games or positions a value.
     pub fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
-        let named = request.player.as_deref().map(PlayerSpec::parse_or_file).transpose()?;
-        let rules = self.rules_for(request.game, named.as_slice())?;
-        let spec = named.map_or_else(|| PlayerSpec::parse(usual_adviser(rules)), Ok)?;
+        let (spec, rules) =
+            self.player_or_default(request.player.as_deref(), request.game, usual_adviser)?;
         let player = self.build(&spec, rules, request.typed)?.inner;
 
         let lines = lines(self.subjects(&request.input, rules)?, rules, request.number)?;

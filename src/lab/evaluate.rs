@@ -43,10 +43,7 @@ impl Lab {
         input: &GameFiles,
         predictions: Option<&Path>,
     ) -> Result<Evaluation> {
-        let spec = match subject.to_str() {
-            Some(text) if !subject.is_file() => PlayerSpec::parse_or_file(text)?,
-            _ => PlayerSpec::of_model(subject),
-        };
+        let spec = self.registry.player_spec(subject)?;
         if let Some(output) = predictions {
             let inputs = input.open()?.1.into_iter().chain(inputs::files(&spec));
             disk::claim_output(output, Vec::from_iter(inputs), &self.progress)?;

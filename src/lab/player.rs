@@ -121,9 +121,9 @@ impl Lab {
         self
     }
 
-    /// The player that a text such as `search:4` or `model:FILE` names.
+    /// The player that a text such as `search:4` names, or that of a model's file.
     pub fn player(&self, game: Game, player: &str) -> Result<Player> {
-        self.build(&PlayerSpec::parse(player)?, game.0, false)
+        self.build(&self.registry.player_spec(player)?, game.0, false)
     }
 
     /// A person who has `typed` an engine's command has given leave to run it.
@@ -134,6 +134,18 @@ impl Lab {
     pub(super) fn context_for(&self, spec: &PlayerSpec, rules: Rules, typed: bool) -> Context<'_> {
         let allow_exec = self.allow_exec || typed && spec.is_engine();
         Context { allow_exec, ..self.environment().context(rules) }
+    }
+
+    /// The player that an optional `argument` names, or else the `default` for its game.
+    pub(super) fn player_or_default(
+        &self,
+        argument: Option<&str>,
+        choice: GameChoice,
+        default: fn(Rules) -> &'static str,
+    ) -> Result<(PlayerSpec, Rules)> {
+        let named = argument.map(|text| self.registry.player_spec(text)).transpose()?;
+        let rules = self.rules_for(choice, named.as_slice())?;
+        Ok((named.map_or_else(|| PlayerSpec::parse(default(rules)), Ok)?, rules))
     }
 
     /// What the choice leaves open is taken from a model among the players, or else is the default.

@@ -107,10 +107,9 @@ pub(crate) fn usual_opponent(rules: Rules) -> &'static str {
 impl Lab {
     /// Sets up a game for a person to play.
     pub fn session(&self, options: &SessionOptions) -> Result<Session> {
-        let parse = if options.typed { PlayerSpec::parse_or_file } else { PlayerSpec::parse };
-        let named = options.opponent.as_deref().map(parse).transpose()?;
-        let rules = self.rules_for(options.game, named.as_slice())?;
-        let spec = named.map_or_else(|| PlayerSpec::parse(usual_opponent(rules)), Ok)?;
+        let (spec, rules) =
+            self.player_or_default(options.opponent.as_deref(), options.game, usual_opponent)?;
+
         let line = typed_game(&options.opening, rules)?;
         if line.position().is_over() {
             bail!("the game is over after these moves");

@@ -184,9 +184,8 @@ impl Lab {
         let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };
         memory::ensure(Match::bytes(tournament.games) + SAVED_GAME * saved as f64, "the match")?;
 
-        let parse = if tournament.typed { PlayerSpec::parse_or_file } else { PlayerSpec::parse };
-        let specs: Vec<PlayerSpec> =
-            tournament.players.iter().map(|text| parse(text)).collect::<Result<_>>()?;
+        let specs = tournament.players.iter().map(|text| self.registry.player_spec(text));
+        let specs: Vec<PlayerSpec> = specs.collect::<Result<_>>()?;
         let rules = self.rules_for(tournament.game, &specs)?;
         let entrant = |(spec, name): (&PlayerSpec, String)| {
             let player = self.build(spec, rules, tournament.typed)?;

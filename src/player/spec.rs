@@ -113,20 +113,6 @@ impl PlayerSpec {
         typed(&text.into())
     }
 
-    /// The same, where a model may also go by the name of its file alone.
-    pub(crate) fn parse_or_file(text: &str) -> Result<Self> {
-        let kind = text.split([':', ',']).next().unwrap_or_default();
-        let is_file = Path::new(text).is_file() || text.contains(['/', '\\', '.']);
-        if is_file
-            && !text.starts_with('{')
-            && !text.contains('=')
-            && Self::kinds().all(|own| own != kind)
-        {
-            return Ok(Self::of_model(Path::new(text)));
-        }
-        Self::parse(text)
-    }
-
     pub(crate) fn of_model(file: &Path) -> Self {
         Self { kind: Kind::Model { file: InputFile(file.to_owned()) }, epsilon: 0.0 }
     }

@@ -137,7 +137,11 @@ pub(super) async fn line(Json(asked): Json<Asked>) -> Answer<Value> {
 
 pub(super) async fn reply(State(site): Shared, Json(asked): Json<Asked>) -> Answer<String> {
     let board = Board(asked.line()?);
-    let seat = site.players.take(&asked.player, asked.book, board.game().0)?;
+    let seat = site.players.take(
+        site.lab.registry.player_spec(&asked.player)?,
+        asked.book,
+        board.game().0,
+    );
     let reply =
         site.ask(seat, move |player| Ok(board.move_name(player.choose(&board, asked.seed)?)));
     reply.await.map(Json)
@@ -146,7 +150,8 @@ pub(super) async fn reply(State(site): Shared, Json(asked): Json<Asked>) -> Answ
 pub(super) async fn opinion(State(site): Shared, Json(asked): Json<Asked>) -> Answer<Value> {
     let board = Board(asked.line()?);
     let played = asked.played.map(|name| board.parse_move(&name)).transpose()?;
-    let seat = site.players.take(&asked.player, None, board.game().0)?;
+    let seat =
+        site.players.take(site.lab.registry.player_spec(&asked.player)?, None, board.game().0);
     let opinion = site.ask(seat, move |player| player.analyse(&board, played));
     Ok(Json(in_words(&opinion.await?)))
 }

@@ -55,9 +55,8 @@ impl Players {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The player of this `name`. One that is not given back is made anew next time.
-    pub(super) fn take(&self, name: &str, book: Option<PathBuf>, rules: Rules) -> Result<Seat> {
-        let spec = PlayerSpec::parse_or_file(name)?;
+    /// The player of a `spec`. One that is not given back is made anew next time.
+    pub(super) fn take(&self, spec: PlayerSpec, book: Option<PathBuf>, rules: Rules) -> Seat {
         let stamp = |file: &PathBuf| {
             let about = file.metadata().ok()?;
             Some((about.len(), about.modified().ok()?))
@@ -68,7 +67,7 @@ impl Players {
         let mut idle = self.lock();
         let known = idle.iter().position(|seat| seat.description == description);
         let known = known.and_then(|place| idle.remove(place));
-        Ok(known.unwrap_or(Seat { description, player: None, cancel: Cancel::new() }))
+        known.unwrap_or(Seat { description, player: None, cancel: Cancel::new() })
     }
 
     pub(super) fn give_back(&self, seat: Seat) {
