@@ -22,12 +22,13 @@ pub(crate) struct Registry {
     pub(crate) players: IndexMap<String, Registered>,
     /// Which files can be named.
     pub(crate) fence: Fence,
+    has_own_kind: bool,
 }
 
 impl Default for Registry {
     fn default() -> Self {
         let (catalog, players, fence) = Default::default();
-        Self { catalog, kinds: learn::built_in(), players, fence }
+        Self { catalog, kinds: learn::built_in(), players, fence, has_own_kind: false }
     }
 }
 
@@ -36,6 +37,12 @@ impl Registry {
     pub(crate) fn add_kind(&mut self, kind: Kind) {
         self.kinds.retain(|known| known.name != kind.name);
         self.kinds.push(kind);
+        self.has_own_kind = true;
+    }
+
+    /// Whether a program has added a feature, a learner or a player.
+    pub(crate) fn has_own_code(&self) -> bool {
+        self.catalog.has_added() || self.has_own_kind || !self.players.is_empty()
     }
 
     pub(crate) fn has_kind(&self, name: &str) -> bool {

@@ -315,7 +315,7 @@ impl Store<'_> {
 /// own, this build of it. Its values on some fixed games could miss a change.
 fn source_of(games: &Receipt, extractor: &Extractor) -> String {
     match extractor.question.has_compiled_features() {
-        true => disk::digest(&(&games.hash, &*disk::BUILD)),
+        true => disk::digest(&(&games.hash, &*disk::PROGRAM_STAMP)),
         false => games.hash.clone(),
     }
 }

@@ -9,13 +9,11 @@ use serde::Serialize;
 use super::folders::parts;
 use crate::error::{Error, Result, ResultExt};
 
-/// Tells this build from any other, even of the same version: its code may have changed. Where
-/// the program is an interpreter that has loaded it, only the hash of its sources does that.
-pub(crate) static BUILD: LazyLock<String> = LazyLock::new(|| {
-    let program = std::env::current_exe()
-        .and_then(std::fs::metadata)
-        .map(|about| (about.len(), about.modified().ok()));
-    format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), env!("FLIPLAB_SOURCES"), program.ok())
+/// The size and the date of the running program, which change with each build. They stand for the
+/// code of a program's own features, learners and players, which cannot be hashed.
+pub(crate) static PROGRAM_STAMP: LazyLock<String> = LazyLock::new(|| {
+    let program = std::env::current_exe().and_then(fs::metadata);
+    format!("{:?}", program.map(|about| (about.len(), about.modified().ok())).ok())
 });
 
 /// A value of ours as JSON.

@@ -7,7 +7,7 @@ mod sealed;
 mod versioned;
 mod write;
 
-pub(crate) use content::{BUILD, digest, digest_file, is_hash, json};
+pub(crate) use content::{PROGRAM_STAMP, digest, digest_file, is_hash, json};
 pub(crate) use fence::Fence;
 pub(crate) use folders::{entries, files, name_of, parts, slug};
 pub(crate) use sealed::Sealed;

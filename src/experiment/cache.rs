@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::setup::{Experiment, rounds_of};
 use crate::config::Goal;
-use crate::disk::{self, BUILD, Sealed, Versioned};
+use crate::disk::{self, Sealed, Versioned};
 use crate::error::Result;
 use crate::model::{GridPoint, ModelSettings, ModelSpec, Needs};
 
@@ -74,13 +74,21 @@ fn of_method(experiment: &Experiment) -> String {
     }
 }
 
-pub(crate) struct Cache(pub(crate) PathBuf);
+/// Stands for the code of fliplab that shapes a fit, a score or a match. `build.rs` makes the hash.
+const SOURCES: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("FLIPLAB_SOURCES"));
+
+pub(crate) struct Cache {
+    pub(crate) folder: PathBuf,
+    /// Where the program has added code of its own, entries belong to this build of it.
+    pub(super) has_own_code: bool,
+}
 
 impl Cache {
     /// `what` is a file name such as `model.json`. A file that is not an [entry](Self::entry)
     /// counts only with the hash that some entry has for it.
     pub(super) fn path(&self, key: &str, what: &str) -> PathBuf {
-        self.0.join(format!("{}.{what}", disk::digest(&(&*BUILD, key))))
+        let program = self.has_own_code.then(|| &*disk::PROGRAM_STAMP);
+        self.folder.join(format!("{}.{what}", disk::digest(&(SOURCES, program, key))))
     }
 
     /// Whether such a file is there, and has this `hash`.
@@ -107,7 +115,7 @@ impl Cache {
             })
         };
 
-        let files = disk::entries(&self.0).into_iter().filter(|file| file.is_file());
+        let files = disk::entries(&self.folder).into_iter().filter(|file| file.is_file());
         files.filter(|file| disk::is_draft(file) || is_entry(file)).collect()
     }
 }

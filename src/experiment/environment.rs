@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cache::Cache;
 use crate::config::Registry;
 use crate::game::Rules;
 use crate::player::Context;
@@ -36,8 +37,8 @@ impl<'a> Environment<'a> {
     }
 
     /// Where finished fits are kept.
-    pub(crate) fn cache(self) -> PathBuf {
-        self.reports().join(".cache")
+    pub(crate) fn cache(self) -> Cache {
+        Cache { folder: self.reports().join(".cache"), has_own_code: self.registry.has_own_code() }
     }
 
     /// A path inside the folder, as results give it.

@@ -93,7 +93,8 @@ struct Tested {
 
 impl Job<'_> {
     fn cache(&self) -> Cache {
-        Cache(self.scratch.map_or_else(|| self.environment.cache(), Into::into))
+        let shared = self.environment.cache();
+        Cache { folder: self.scratch.map_or(shared.folder, Into::into), ..shared }
     }
 
     /// Its fit, if the cache holds that model whole.

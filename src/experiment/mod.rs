@@ -21,7 +21,6 @@ mod unidentified;
 mod upgrade;
 mod warnings;
 
-pub(crate) use cache::Cache;
 pub(crate) use environment::Environment;
 pub(crate) use plan::{Plan, Planned};
 pub use results::{Entry, Results, Winner};

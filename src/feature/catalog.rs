@@ -40,6 +40,11 @@ impl Catalog {
         &self.features
     }
 
+    /// Whether a program has added any.
+    pub(crate) fn has_added(&self) -> bool {
+        self.features.len() > self.built_in
+    }
+
     fn registered(&self, name: &str) -> Option<&Feature> {
         self.features.iter().rfind(|feature| feature.name == name)
     }

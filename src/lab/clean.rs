@@ -12,7 +12,7 @@ use super::workbench::Lab;
 use crate::config::Settings;
 use crate::dataset::Belongings;
 use crate::error::{Error, Result, ResultExt};
-use crate::experiment::{Cache, Overview, Results};
+use crate::experiment::{Overview, Results};
 use crate::{disk, inputs};
 
 #[derive(Serialize)]
@@ -103,8 +103,8 @@ impl Lab {
         let datasets = Belongings::all_in(&environment.datasets());
         let mut found = Vec::from_iter(datasets.iter().flat_map(|games| used.unused_of(games)));
 
-        let files = Cache(environment.cache()).files();
-        found.push(Found { path: environment.cache(), kind: "cached fits", files });
+        let cache = environment.cache();
+        found.push(Found { files: cache.files(), path: cache.folder, kind: "cached fits" });
         found.retain(|found| !found.files.is_empty());
 
         let in_reports = disk::files(&environment.reports()).into_iter();
