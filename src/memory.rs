@@ -5,17 +5,10 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::bytes;
 
-/// What any work takes besides its data: code that is paged in, buffers and the like.
-const OVERHEAD: f64 = 32e6;
-
-/// Sizes are only estimates, so they count for so many times as much.
+/// What any work takes besides its data: code that is paged in, and blocks that the allocator keeps.
+const OVERHEAD: f64 = 50e6;
+/// Sizes are only estimates, so they are multiplied by this.
 const SLACK: f64 = 1.25;
-
-/// The allocator keeps blocks of a middling size once they are freed: such a share of the work, up
-/// to so many bytes.
-const KEPT_SHARE: f64 = 0.45;
-const MOST_KEPT: f64 = 70e6;
-
 /// Of address space, more is reserved than is used: by the heaps of threads that libraries start,
 /// and by lists that grow.
 const RESERVED_BY_THREADS: f64 = 140e6;
@@ -61,7 +54,7 @@ impl Room {
 
     /// What the process will hold at most, in work that takes so many `more` bytes.
     pub(crate) fn peak(self, more: f64) -> f64 {
-        self.used + OVERHEAD + SLACK * more + MOST_KEPT.min(KEPT_SHARE * more)
+        self.used + OVERHEAD + SLACK * more
     }
 
     pub(crate) fn holds(self, more: f64) -> bool {

@@ -92,6 +92,11 @@ impl Extractor {
         Ok(Self { panel, ..self.clone() })
     }
 
+    /// The teacher and the players among its features, whose answers are held with the games.
+    pub(crate) fn stored_players(&self) -> usize {
+        self.panel.advisers.len() + usize::from(self.has_teacher())
+    }
+
     pub(super) fn has_teacher(&self) -> bool {
         self.teacher.is_some()
     }

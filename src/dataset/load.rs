@@ -133,10 +133,9 @@ impl PositionSource {
         Ok(Data { rows, first_test_game, notices, ..Data::of_positions(positions) })
     }
 
-    /// The rows are held once, and twice more while the fits' memory is foreseen.
     fn bytes_a_row(&self) -> f64 {
         let columns = &self.question.columns;
         let are_bytes = columns.iter().all(|(_, storage)| *storage == Storage::Int8);
-        3.0 * (columns.len() as f64 * if are_bytes { 1.0 } else { 8.0 } + 40.0)
+        columns.len() as f64 * if are_bytes { 1.0 } else { 8.0 } + 60.0
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Rows {
     /// The [label](Answer::label) of each case.
     pub(super) labels: Vec<f64>,
     /// The case of each row.
-    cases: Vec<u32>,
+    pub(super) cases: Vec<u32>,
     turns: Vec<u8>,
     /// Those of each row, if it has a teacher.
     ties: Vec<u64>,

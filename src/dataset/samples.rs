@@ -70,7 +70,7 @@ impl Samples {
     }
 
     /// The training rows among those that `data` holds.
-    pub(super) fn of(data: &Data, split: &Split) -> Self {
+    fn of(data: &Data, split: &Split) -> Self {
         let Some(rows) = &data.rows else {
             return Self::new(Matrix::default(), Vec::new(), Vec::new(), 0);
         };

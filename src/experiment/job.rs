@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Cache, Keys};
+use super::cache::Cache;
+use super::cache_keys::Keys;
 use super::environment::Environment;
 use super::prepared::Prepared;
 use super::rounds;

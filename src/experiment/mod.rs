@@ -1,10 +1,12 @@
 //! From typed settings to a plan, from the plan to jobs, and from those to results.
 
 mod cache;
+mod cache_keys;
 mod environment;
 mod folder;
-mod footprint;
+
 mod job;
+mod memory;
 mod plan;
 mod prepared;
 mod results;

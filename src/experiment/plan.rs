@@ -7,14 +7,15 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::cache::Keys;
+use super::cache_keys::Keys;
 use super::environment::Environment;
-use super::footprint;
+
 use super::job::Job;
 use super::setup::Experiment;
 use super::unidentified::Unidentified;
 use crate::config::{Point, Request, Study};
-use crate::dataset::{Dataset, Look, Shard, Store};
+use crate::dataset::Size;
+use crate::dataset::{Dataset, Shard, Store};
 use crate::error::{Error, Result};
 use crate::memory::Room;
 use crate::model::{ModelGrid, ModelSpec};
@@ -80,15 +81,16 @@ impl Plan {
         Ok(experiment)
     }
 
-    /// Refuses a plan that would not fit in memory. Most are seen to fit at a glance.
+    /// Refuses a plan that would not fit in memory. Tables and positions are checked as they are
+    /// read.
     pub(crate) fn ensure_room(&self) -> Result<()> {
         let room = Room::measure();
-        let at_a_glance = self.bytes(Look::Glance)?;
-        // Tables are checked as they are read.
-        if at_a_glance == 0.0 || room.holds(2.0 * at_a_glance) {
+        // Most runs fit so easily that a quick sample shows it.
+        let roughly = self.bytes(Size::QUICK_SAMPLE)?;
+        if roughly == 0.0 || room.holds(2.0 * roughly) {
             return Ok(());
         }
-        room.ensure(self.bytes(Look::Close)?, "this run")
+        room.ensure(self.bytes(Size::FULL_SAMPLE)?, "this run")
     }
 
     /// The most memory that the process will hold; none if that depends on a table.
@@ -97,12 +99,12 @@ impl Plan {
             return Ok(None);
         }
         let room = Room::measure();
-        Ok(Some(room.peak(self.bytes(Look::Close)?)))
+        Ok(Some(room.peak(self.bytes(Size::FULL_SAMPLE)?)))
     }
 
     /// Datasets are made first, and then one experiment is loaded at a time. The first seed of each
     /// stands for all.
-    fn bytes(&self, look: Look) -> Result<f64> {
+    fn bytes(&self, sample_games: usize) -> Result<f64> {
         let (mut peak, mut kept) = (0.0, 0.0);
         for (point, family) in self.families() {
             if family[0].recipe.seed.is_none_or(|seed| seed == point.settings.config.seed) {
@@ -115,8 +117,12 @@ impl Plan {
             by_rows.entry(first.rows_id()).or_default().push(first);
         }
         for alike in by_rows.values() {
-            let (own, results) = footprint::of_games(alike, look, self.predictions)?;
-            (peak, kept) = (own.max(peak), kept + results);
+            let Some((dataset, extractor)) = alike[0].extraction() else { continue };
+            let (sample, games) = dataset.sample(extractor, sample_games)?;
+            for experiment in alike {
+                peak = experiment.peak_bytes(&sample, games, self.predictions)?.max(peak);
+                kept += experiment.kept_bytes(games);
+            }
         }
         Ok(peak + kept)
     }

@@ -1,11 +1,11 @@
 //! An experiment's data, split and ready for all of its models.
 
 use super::environment::Environment;
-use super::footprint;
+
 use super::setup::Experiment;
 use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::Result;
-use crate::memory::Room;
+use crate::memory;
 use crate::model::Task;
 use crate::score::{KnownShare, UnseenDecisions};
 
@@ -32,10 +32,9 @@ impl Prepared {
         let data = experiment.load(environment)?;
         let task = experiment.task.on(&data);
         if experiment.dataset().is_none() {
-            let room = Room::measure();
-            let bytes = footprint::of_loaded(experiment, &data, &task, has_predictions)?;
+            let bytes = experiment.peak_bytes(&data, data.len() as f64, has_predictions)?;
             let rows = if data.is_table() { "this table" } else { "these positions" };
-            room.ensure(bytes, &format!("the fits on {rows}"))?;
+            memory::ensure(bytes, &format!("the fits on {rows}"))?;
         }
 
         let mut splits = experiment.splits(&data)?;

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::cache::{Cache, trial_key};
+use super::cache::Cache;
+use super::cache_keys::trial_key;
 use super::environment::Environment;
 use super::rounds;
 use super::setup::Experiment;

@@ -214,6 +214,16 @@ impl Feature {
     }
 }
 
+impl Storage {
+    pub(crate) fn bytes(self) -> usize {
+        match self {
+            Self::Int8 => 1,
+            Self::Int16 => 2,
+            Self::Float => 8,
+        }
+    }
+}
+
 impl Label {
     pub(crate) fn storage(self) -> Storage {
         if self == Self::Value { Storage::Float } else { Storage::Int8 }

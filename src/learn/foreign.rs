@@ -12,8 +12,7 @@ use crate::feature::Target;
 use crate::inputs::Visitor;
 use crate::model::Needs;
 use crate::model::{
-    Footprint, ForeignModel, Kind, Learned, Output, Parameters, Scores, Trained, Training,
-    only_classes,
+    ForeignModel, Kind, Learned, Output, Parameters, Scores, Trained, Training, only_classes,
 };
 use crate::player::Context;
 
@@ -101,9 +100,9 @@ impl Parameters for Foreign {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        // It gets every row as floats, and most learners copy them once.
-        Footprint::of_work(2.0 * Size { cases: size.rows, ..size.as_floats() }.matrix())
+    fn bytes(&self, size: Size) -> f64 {
+        // It may get every row as floats, and most learners copy them once.
+        16.0 * size.rows * size.columns
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Learned>> {

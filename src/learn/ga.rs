@@ -18,8 +18,8 @@ use crate::game::othello::Ranking;
 use crate::game::{History, Line, Moves, Rules};
 use crate::inputs::Visitor;
 use crate::model::{
-    Advice, Exhibit, Footprint, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained,
-    Trainer, Training,
+    Advice, Exhibit, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained, Trainer,
+    Training,
 };
 use crate::player::{
     Choice, Context, Opinion, Picker, Player, PlayerSpec, SquareWeights, Weighted,
@@ -162,12 +162,9 @@ impl Trainer for Ga {
         visitor.field("opponent", &mut self.opponent)
     }
 
-    fn memory(&self, size: Size) -> Footprint {
+    fn bytes(&self, size: Size) -> f64 {
         // Every individual is kept, and is written to the file and to the log.
-        let genes = genes(size.rules) as f64;
-        let individuals = (self.population * self.generations) as f64;
-        let model = individuals * (8.0 * genes + 96.0);
-        Footprint { peak: model, model, file: individuals * (10.0 * genes + 20.0) }
+        (self.population * self.generations * (30 * genes(size.rules) + 140)) as f64
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Evolved>> {

@@ -8,8 +8,8 @@ use crate::dataset::Size;
 use crate::error::Result;
 use crate::feature::{Row, Target, Ties};
 use crate::model::{
-    BASELINE, Footprint, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training,
-    empty_training_set, log_share,
+    BASELINE, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, empty_training_set,
+    log_share,
 };
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -31,12 +31,6 @@ impl Trainer for Majority {
 
     fn check_numbers(&self) -> Result<()> {
         Ok(())
-    }
-
-    fn memory(&self, size: Size) -> Footprint {
-        Footprint::of_work(
-            8.0 * size.games + if size.outputs == 1.0 { 32.0 * size.cases } else { 0.0 },
-        )
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Constant>> {

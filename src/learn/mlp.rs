@@ -9,8 +9,8 @@ use crate::dataset::Size;
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Row, Target};
 use crate::model::{
-    Exhibit, Footprint, OURSELVES, Output, RowModel, Scale, Task, Trained, Trainer, Training,
-    cross_entropy, sigmoid,
+    Exhibit, OURSELVES, Output, RowModel, Scale, Task, Trained, Trainer, Training, cross_entropy,
+    sigmoid,
 };
 use crate::player::Context;
 use crate::rng::Rng;
@@ -94,19 +94,12 @@ impl Trainer for Mlp {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> Footprint {
+    fn bytes(&self, size: Size) -> f64 {
         let hidden = self.layers.iter().map(|&units| units as f64);
         let sizes = Vec::from_iter([size.columns].into_iter().chain(hidden).chain([size.outputs]));
         let weights: f64 = sizes.windows(2).map(|pair| (pair[0] + 1.0) * pair[1]).sum();
-
-        // A batch has a signal at each unit, and two more at the layer that is worked on.
-        let widest = sizes.iter().copied().fold(0.0, f64::max);
-        let signals = self.batch as f64 * (sizes.iter().sum::<f64>() + 2.0 * widest);
-        Footprint {
-            peak: 8.0 * (2.5 * weights + signals),
-            model: 8.0 * weights,
-            file: 20.0 * weights,
-        }
+        // Saving takes the most for a weight. A batch has up to three signals at each unit.
+        48.0 * weights + 24.0 * self.batch as f64 * sizes.iter().sum::<f64>()
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Network>> {

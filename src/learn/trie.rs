@@ -11,8 +11,8 @@ use crate::error::{Result, ResultExt};
 use crate::game::{History, Line, Move, Moves, Position, Rules};
 use crate::inputs::Visitor;
 use crate::model::{
-    Advice, Exhibit, Footprint, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained,
-    Trainer, Training, empty_training_set,
+    Advice, Exhibit, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained, Trainer,
+    Training, empty_training_set,
 };
 use crate::player::{Context, Judged, Opinion, PlayerSpec, Unit};
 use crate::record::Record;
@@ -50,22 +50,14 @@ impl Trainer for TrieParams {
         visitor.field("fallback", &mut self.fallback)
     }
 
-    fn memory(&self, size: Size) -> Footprint {
+    fn bytes(&self, size: Size) -> f64 {
+        // Tic-tac-toe has about 550,000 lines, and a small game under 1,000 positions.
         let moves = size.games * size.rules.longest() as f64;
-        // A small game has few positions, and few lines too.
-        let (moves, positions) = match size.rules {
-            Rules::Tictactoe => (moves.min(550_000.0), 765.0),
-            Rules::Stones(_) => (moves, 256.0),
-            Rules::Othello => (moves, moves),
-        };
-        if self.merge {
-            Footprint { peak: 130.0 * positions, model: 32.0 * positions, file: 46.0 * positions }
-        } else {
-            Footprint {
-                peak: 20.0 * moves + 40.0 * size.games,
-                model: 20.0 * moves,
-                file: 20.0 * moves,
-            }
+        match (size.rules, self.merge) {
+            (Rules::Othello, true) => 130.0 * moves,
+            (_, true) => 0.0,
+            (Rules::Tictactoe, false) => 60.0 * moves.min(550_000.0),
+            (_, false) => 60.0 * moves,
         }
     }
 

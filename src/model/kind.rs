@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::learned::Learned;
 use super::output::Output;
-use super::training::{Footprint, Needs, Trained, Trainer, Training};
+use super::training::{Needs, Trained, Trainer, Training};
 use crate::dataset::{Pairing, Size};
 use crate::disk;
 use crate::error::{Error, ErrorKind, Result};
@@ -118,7 +118,7 @@ pub(crate) trait Parameters: DynClone + Send + Sync {
     /// What its models' scores mean, where the label has classes.
     fn output(&self) -> Result<Output>;
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()>;
-    fn memory(&self, size: Size) -> Footprint;
+    fn bytes(&self, size: Size) -> f64;
     fn fit(&self, training: &Training) -> Result<Trained<Learned>>;
 }
 
@@ -145,8 +145,8 @@ impl<T: Trainer> Parameters for T {
         Trainer::inputs(self, visitor)
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        Trainer::memory(self, size)
+    fn bytes(&self, size: Size) -> f64 {
+        Trainer::bytes(self, size)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Learned>> {

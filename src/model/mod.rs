@@ -32,5 +32,5 @@ pub(crate) use scaler::{Scale, Scaler};
 pub(crate) use spec::ModelSpec;
 pub(crate) use task::Task;
 pub(crate) use training::{
-    Footprint, Needs, OURSELVES, Trained, Trainer, Training, empty_training_set, only_classes,
+    Needs, OURSELVES, Trained, Trainer, Training, empty_training_set, only_classes,
 };

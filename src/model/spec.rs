@@ -8,8 +8,8 @@ use super::output::Output;
 use super::scaler::Scaler;
 use super::seen::Seen;
 use super::task::Task;
-use super::training::{Footprint, Needs, Training};
-use crate::dataset::{By, Fold, Forecast, Pairing, Samples, Size};
+use super::training::{Needs, Training};
+use crate::dataset::{By, Fold, Pairing, Samples, Size};
 use crate::error::{Error, ErrorKind, Result, bail, caught, quoted};
 use crate::feature::{Feature, Label, Reads, Target};
 use crate::game::Rules;
@@ -176,33 +176,29 @@ impl ModelSpec {
         Ok(Fitted { seen, ..fitted })
     }
 
-    /// What [`Self::fit`] takes on so many training `games`, beside their rows.
-    pub(crate) fn memory(&self, task: &Task, forecast: &Forecast, games: f64) -> Footprint {
-        let pairing = self.pairing(task);
-        let size = forecast.size(games, pairing);
-        let paired = if pairing.is_some() { size.samples() } else { 0.0 };
+    /// What a fit takes on training rows of that `size`, which are pairs if it compares moves.
+    pub(crate) fn bytes(&self, task: &Task, mut size: Size) -> f64 {
+        if self.kind.needs != Needs::Rows {
+            return self.parameters.bytes(size);
+        }
 
-        let images = if self.augment { 8.0 } else { 1.0 };
-        let [rows, cases, points] =
-            [size.rows, size.cases, size.points].map(|count| images * count);
-        let unscaled = Size { rows, cases, points, ..size };
-        let size = if self.standardize { unscaled.as_floats() } else { unscaled };
-        let is_copied = self.kind.needs == Needs::Rows && (self.augment || self.standardize);
-        let prepared = if is_copied { size.samples() } else { paired };
+        // Each way of preparing the rows makes another copy of them.
+        let mut copies = if self.pairing(task).is_some() { size.rows_bytes() } else { 0.0 };
+        if self.augment {
+            (size.rows, size.distinct_rows) = (8.0 * size.rows, 8.0 * size.distinct_rows);
+            copies += size.rows_bytes();
+        }
+        if self.standardize {
+            size.value_bytes = 8.0;
+            copies += size.rows_bytes();
+        }
 
-        let own = self.parameters.memory(size);
-        let scaling = if self.standardize && is_copied { unscaled.matrix() } else { 0.0 };
-        let preparing = if self.augment { paired + scaling } else { scaling };
-        Footprint { peak: prepared + own.peak.max(preparing), ..own }
-    }
-
-    /// Whether its fit takes the training rows as they are, which it shares with other models.
-    pub(crate) fn shares_rows(&self, task: &Task) -> bool {
-        self.kind.needs == Needs::Rows && self.pairing(task).is_none()
+        // A learner works on about one more copy.
+        copies + size.rows_bytes() + self.parameters.bytes(size)
     }
 
     /// How it compares moves, if it learns a choice among them from dense rows.
-    fn pairing(&self, task: &Task) -> Option<Pairing> {
+    pub(crate) fn pairing(&self, task: &Task) -> Option<Pairing> {
         let compares = self.kind.needs == Needs::Rows && task.target == Target::Choice;
         compares.then_some(self.kind.pairing)
     }

@@ -72,27 +72,12 @@ pub(crate) trait Trainer:
         Ok(())
     }
 
-    /// What a fit takes on training data of this `size`, beside that data.
-    fn memory(&self, size: Size) -> Footprint;
+    /// The bytes that its model takes while it is fitted and saved, on training data of this `size`.
+    fn bytes(&self, _size: Size) -> f64 {
+        0.0
+    }
 
     fn fit(&self, training: &Training) -> Result<Trained<Self::Model>>;
-}
-
-/// The bytes of a fit.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Footprint {
-    /// The most at any moment of it, with the model.
-    pub(crate) peak: f64,
-    pub(crate) model: f64,
-    /// The model as JSON.
-    pub(crate) file: f64,
-}
-
-impl Footprint {
-    /// That of a fit whose model is too small to count.
-    pub(crate) fn of_work(peak: f64) -> Self {
-        Self { peak, ..Self::default() }
-    }
 }
 
 /// A model, and the crate whose code found it.

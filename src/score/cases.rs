@@ -6,7 +6,7 @@ use crate::model::Fitted;
 use crate::progress::Progress;
 
 /// About so many scores are held at once.
-pub(crate) const MOST_SCORES: usize = 4_000_000;
+const MOST_SCORES: usize = 4_000_000;
 
 pub(super) struct CaseScorer<'a> {
     fitted: &'a Fitted,

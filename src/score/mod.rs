@@ -14,7 +14,6 @@ mod tally;
 mod verdict;
 mod walk;
 
-pub(crate) use cases::MOST_SCORES;
 pub(crate) use importance::{Importance, importance};
 pub(crate) use known::{KnownShare, UnseenDecisions};
 pub(crate) use leak::{Leak, find_leaks};

@@ -68,3 +68,29 @@ fn a_key_is_replaced_under_either_of_its_names() {
         );
     }
 }
+
+#[test]
+fn a_definition_replaces_a_built_in_feature_but_no_column() {
+    let folder = Folder::new();
+    let config = "games.count = 3\nrows = { label = 'margin', features = ['score'] }\n";
+    folder.write("c.toml", format!("{config}features.score = 'turn * 0 + 7'"));
+    folder.text("rows c.toml --to rows.csv");
+    assert!(folder.read("rows.csv").lines().skip(1).all(|row| row.contains(",7.0,")));
+
+    for name in ["turn", "squares", "a1"] {
+        folder.fails(&format!("run c.toml --set features.{name}=score"), &["is taken", name]);
+    }
+}
+
+#[test]
+fn an_error_about_an_alias_points_at_the_alias() {
+    let folder = Folder::new();
+    let config = "games.count = 3\nrows.features = ['turn']\n[models.knn]\n";
+    for (keys, expected) in [
+        ("n_neighbors = 'many'", ["a whole number", "c.toml:4:15"]),
+        ("n_neighbours = 3", ["did you mean `n_neighbors`", "c.toml:4:1"]),
+        ("k = 3\nn_neighbors = 3", ["another name for `k`", "c.toml:5:15"]),
+    ] {
+        folder.write("c.toml", format!("{config}{keys}")).fails("run c.toml", &expected);
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -296,4 +297,19 @@ fn names_that_a_folder_cannot_tell_apart_get_a_report_each() {
     let folders =
         HashSet::<_>::from_iter(folders.map(|file| file.to_string_lossy().to_lowercase()));
     assert_eq!(folders.len(), names.len() + 2);
+}
+
+/// A new build with other style sheets differs only as such a copy does.
+#[test]
+#[cfg(unix)]
+fn another_build_of_the_same_learners_reuses_the_cached_fits() {
+    let folder = Folder::new();
+    let run = format!("run {SMALL} --models tree");
+    folder.text(&run);
+
+    let copy = folder.path("rebuilt");
+    assert!(Command::new("cp").arg(PROGRAM).arg(&copy).status().unwrap().success());
+    let mut dry_run = Command::new(copy);
+    dry_run.args(run.split(' ')).arg("--dry-run").current_dir(folder.path(""));
+    assert!(printed(dry_run.output().unwrap()).contains("0 fits to run, 2 cached"));
 }

@@ -377,3 +377,15 @@ fn a_model_still_predicts_a_row_once_its_lab_is_cancelled() {
     cancel.cancel();
     assert_eq!(model.predict(&[40.0]).unwrap(), of_two[3..]);
 }
+
+#[test]
+fn a_models_file_is_a_player_unless_a_player_has_that_name() {
+    let folder = Folder::new();
+    let results = lab(&folder).run(&request("games.count = 20\nrows.features = ['turn']")).unwrap();
+    let file = folder.path("").join(&results.results[0].model_file).display().to_string();
+
+    let lab = lab(&folder).with_player("v1.2", "1", |_, moves| Ok(moves.to_vec()));
+    let standings = lab.tournament(&Tournament::new([&file, "v1.2"]).games(2)).unwrap();
+    assert_eq!(standings.players, ["model:majority.json", "v1.2"]);
+    assert!(lab.player(Game::OTHELLO, &file).is_ok());
+}

@@ -107,7 +107,8 @@ fn a_slurm_task_has_room_for_a_part_of_boards() {
 #[test]
 fn every_way_to_need_more_is_counted() {
     let folder = Folder::new();
-    let config = "games.count = 5000\nrows = { label = 'outcome', features = ['squares_after'] }\n";
+    let config =
+        "games.count = 20000\nrows = { label = 'outcome', features = ['squares_after'] }\n";
     folder.write("c.toml", format!("{config}models.tree.max_depth = 2"));
     let needed = |set: &str| {
         number(&folder.json(&format!("run c.toml --dry-run --threads 2 {set}"))["memory"])

@@ -7,7 +7,7 @@ use polars::prelude::{Column, DataFrame, DataType, PolarsError, PolarsResult};
 use super::layout::{Layout, MISSING};
 use super::spec::TableSpec;
 use super::text::{Lined, delimited, fixed_width};
-use crate::dataset::footprint;
+
 use crate::dataset::parquet::{self, Parquet};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::MOST_COLUMNS;
@@ -76,7 +76,7 @@ impl Cells {
         let ensure_room = |names: &[String]| {
             check_size(names).in_file(path)?;
             let rows = size / stats::mean(&lengths).max(names.len() as f64);
-            memory::ensure(footprint::of_text(size, rows, names.len(), wanted.len()), READING)
+            memory::ensure(size + bytes_to_read(rows, names.len(), wanted.len()), READING)
         };
 
         if let (Some(names), Some(widths)) = (&spec.columns, &spec.widths) {
@@ -100,7 +100,7 @@ impl Cells {
         let files = if path.is_dir() { disk::parts(path)? } else { vec![path.to_owned()] };
         let need = |file: &PathBuf| {
             let (rows, columns) = Parquet::open(file)?.shape();
-            Ok(footprint::of_parquet(rows as f64, columns, used))
+            Ok(bytes_to_read(rows as f64, columns, used))
         };
         memory::ensure(files.iter().map(need).sum::<Result<f64>>()?, READING)?;
 
@@ -226,6 +226,11 @@ fn add_partitions(frame: &mut DataFrame, part: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The peak while a table is read: a view of each cell, and a copy of those that are `used`.
+fn bytes_to_read(rows: f64, columns: usize, used: usize) -> f64 {
+    rows * (16 * columns + 33 * used + 170) as f64
 }
 
 fn check_size(names: &[String]) -> Result<()> {

@@ -28,12 +28,6 @@ pub(super) fn is_quick(samples: &Samples) -> bool {
     samples.order.len() * samples.classes() * (samples.columns() + 8) <= MOST_WORK
 }
 
-/// A few copies of every row, if it gets them.
-pub(super) fn bytes(size: Size) -> f64 {
-    let is_quick = size.rows * size.outputs * (size.columns + 8.0) <= MOST_WORK as f64;
-    if is_quick { 24.0 * size.rows * (size.columns + size.outputs) } else { 0.0 }
-}
-
 /// The weights that linfa ends with, unless it fails: a column for each class, with the intercepts in
 /// the last row. `start` has that shape too, and is 0 but for its intercepts.
 pub(super) fn fit(

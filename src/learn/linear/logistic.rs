@@ -12,7 +12,7 @@ use super::model::Linear;
 use super::newton::{Loss, Problem, check_parameters};
 use crate::dataset::{Pairing, Samples, Size};
 use crate::error::Result;
-use crate::model::{Footprint, OURSELVES, Output, Trained, Trainer, Training, softmax};
+use crate::model::{OURSELVES, Output, Trained, Trainer, Training, softmax};
 use crate::player::Context;
 use crate::stats;
 
@@ -54,8 +54,8 @@ impl Trainer for Logistic {
         check_parameters(self.c, self.max_iter)
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        Footprint::of_work(Problem::bytes(size) + lbfgs::bytes(size))
+    fn bytes(&self, size: Size) -> f64 {
+        Problem::bytes(size)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {

@@ -96,7 +96,7 @@ impl<'a> Problem<'a> {
 
     /// The rows' states, and a few Hessians.
     pub(super) fn bytes(size: Size) -> f64 {
-        8.0 * size.cases * size.outputs + 48.0 * size.columns.powi(2)
+        8.0 * size.distinct_rows * size.outputs + 48.0 * size.columns.powi(2)
     }
 
     /// The optimum, as coefficients of the original columns.

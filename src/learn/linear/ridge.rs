@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::model::Linear;
 use crate::dataset::{Pairing, Size};
 use crate::error::{Error, Result, within};
-use crate::model::{Footprint, Output, Scaler, Trained, Trainer, Training};
+use crate::model::{Output, Scaler, Trained, Trainer, Training};
 use crate::player::Context;
 
 /// The rows that are added to the system at a time.
@@ -39,8 +39,8 @@ impl Trainer for LeastSquares {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        Ridge::default().memory(size)
+    fn bytes(&self, size: Size) -> f64 {
+        Ridge::default().bytes(size)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
@@ -78,10 +78,9 @@ impl Trainer for Ridge {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        // The labels, and a few copies of a block of rows.
-        let block = (BLOCK as f64 + size.columns) * size.columns;
-        Footprint::of_work(16.0 * size.cases + 32.0 * block)
+    fn bytes(&self, size: Size) -> f64 {
+        // A few copies of a block of rows.
+        32.0 * (BLOCK as f64 + size.columns) * size.columns
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {

@@ -9,7 +9,7 @@ use super::model::Linear;
 use super::newton::{Loss, Problem, check_parameters};
 use crate::dataset::{Pairing, Size};
 use crate::error::Result;
-use crate::model::{Footprint, OURSELVES, Output, Trained, Trainer, Training};
+use crate::model::{OURSELVES, Output, Trained, Trainer, Training};
 use crate::player::Context;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -42,8 +42,8 @@ impl Trainer for Svc {
         check_parameters(self.c, self.max_iter)
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        Footprint::of_work(Problem::bytes(size))
+    fn bytes(&self, size: Size) -> f64 {
+        Problem::bytes(size)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {

@@ -10,7 +10,7 @@ use super::products::Products;
 use crate::dataset::{Interner, Matrix, Pairing, Size};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Row, Target};
-use crate::model::{Footprint, OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share};
+use crate::model::{OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share};
 use crate::player::Context;
 
 /// With more columns than this a k-d tree is no help. scikit-learn draws the line here too.
@@ -55,15 +55,10 @@ impl Trainer for Knn {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        let values = size.points * size.columns;
-        let members = size.rows.min(self.k as f64 * size.points);
-        let search = match size.columns as usize {
-            ..=MOST_INDEXED => 8.0 * values + 200.0 * size.points,
-            _ => 4.0 * values + 100.0 * size.points,
-        };
-        let model = size.value_bytes * values + 16.0 * members + search;
-        Footprint { peak: model, model, file: 2.5 * size.value_bytes * values + 14.0 * members }
+    fn bytes(&self, size: Size) -> f64 {
+        // The index of the points, and up to `k` rows at each.
+        let rows = size.rows.min(self.k as f64 * size.distinct_rows);
+        size.distinct_rows * (10.0 * size.columns + 200.0) + 44.0 * rows
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Neighbours>> {

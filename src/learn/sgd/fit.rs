@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Label, Target};
 use crate::memory;
 use crate::model::{
-    Footprint, Needs, OURSELVES, Scale, Scaler, Trained, Trainer, Training, empty_training_set,
+    Needs, OURSELVES, Scale, Scaler, Trained, Trainer, Training, empty_training_set,
 };
 use crate::player::Context;
 
@@ -46,15 +46,10 @@ impl Trainer for Sgd {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> Footprint {
+    fn bytes(&self, size: Size) -> f64 {
+        // Four bytes a weight, and three times as much again while it is saved.
         let outputs = if size.outputs > 2.0 { size.outputs } else { 1.0 };
-        let phase = 4.0 * outputs * (1.0 + size.columns + size.cells);
-        let model = self.phases as f64 * phase;
-
-        // Each phase in training has an order of the games, and AdaGrad's sums.
-        let training = 16.0 * size.games + if self.adagrad { phase } else { 0.0 };
-        let peak = model + memory::side_by_side(vec![training; self.phases]);
-        Footprint { peak, model, file: 1.5 * model }
+        16.0 * self.phases as f64 * outputs * (1.0 + size.columns + size.cells)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Phased>> {

@@ -10,7 +10,7 @@ use crate::arena::{Match, Openings};
 use crate::dataset::Size;
 use crate::error::{Result, within};
 use crate::feature::Question;
-use crate::model::{Footprint, Needs, OURSELVES, Output, Trained, Trainer, Training};
+use crate::model::{Needs, OURSELVES, Output, Trained, Trainer, Training};
 use crate::player::{Context, PlayerSpec, Searcher, Tables};
 use crate::rng;
 use crate::text::count;
@@ -53,11 +53,9 @@ impl Trainer for Td {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        // A weight is a float with a count of steps, and as much again twice over as a saved state.
-        let weights = self.phases as f64 * (1.0 + size.cells);
-        let lessons = 3000.0 * self.batch() as f64;
-        Footprint { peak: 30.0 * weights + lessons, model: 2.0 * weights, file: 4.0 * weights }
+    fn bytes(&self, size: Size) -> f64 {
+        // A weight is a float with a count of steps, and is copied for each saved state.
+        30.0 * self.phases as f64 * (1.0 + size.cells)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Evaluation>> {

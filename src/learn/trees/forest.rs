@@ -12,7 +12,7 @@ use super::tree::{Criterion, TreeParams};
 use crate::dataset::Size;
 use crate::error::{Result, within};
 use crate::feature::{MOST_COLUMNS, Row, Target};
-use crate::model::{Footprint, Output, RowModel, Trained, Trainer, Training};
+use crate::model::{Output, RowModel, Trained, Trainer, Training};
 use crate::player::Context;
 use crate::rng::Rng;
 
@@ -106,12 +106,9 @@ impl Trainer for ForestParams {
         self.tree().check_numbers()
     }
 
-    fn memory(&self, size: Size) -> Footprint {
+    fn bytes(&self, size: Size) -> f64 {
         // A bootstrap sample has 63% of the rows.
-        let (tree, trees) = (self.tree().bytes(size, 0.63 * size.rows), self.n_estimators as f64);
-        let growing = Grower::bytes(size, self.n_estimators.min(rayon::current_num_threads()));
-        let model = trees * tree.model;
-        Footprint { peak: growing + model, model, file: trees * tree.file }
+        self.n_estimators as f64 * self.tree().bytes(Size { rows: 0.63 * size.rows, ..size })
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Forest>> {

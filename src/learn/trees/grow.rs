@@ -54,12 +54,6 @@ impl<'a> Grower<'a> {
         Self { growth, samples, levels: Levels::of(&samples.values), asks_linfa, progress }
     }
 
-    /// The level of each value, and the members of so many `trees` that grow at once.
-    pub(super) fn bytes(size: Size, trees: usize) -> f64 {
-        let levels = if size.value_bytes > 1.0 { size.matrix() / 2.0 } else { 0.0 };
-        levels + trees as f64 * (size.rows + 60.0 * size.cases)
-    }
-
     /// The crate that finds each column's threshold, for `fitted_by`.
     pub(super) fn chooser(&self) -> &'static str {
         if self.asks_linfa { "linfa-trees" } else { OURSELVES }

@@ -10,7 +10,7 @@ use super::split::Impurity;
 use crate::dataset::Size;
 use crate::error::{Error, Result, within};
 use crate::feature::Target;
-use crate::model::{Footprint, Trained, Trainer, Training};
+use crate::model::{Trained, Trainer, Training};
 use crate::player::Context;
 
 const DEEPEST: usize = 200;
@@ -63,24 +63,6 @@ impl TreeParams {
         let max_depth = self.max_depth.unwrap_or(DEEPEST);
         Growth { impurity, max_depth, min_samples_split, min_samples_leaf, tried }
     }
-
-    /// Those of a tree that is grown on so many different `rows`.
-    pub(super) fn bytes(&self, size: Size, rows: f64) -> Footprint {
-        // On noise, the more classes there are, the fewer rows a pure leaf has.
-        let classes = if size.outputs == 1.0 { f64::INFINITY } else { size.outputs };
-        let pure = rows * 0.9 * (1.0 - 1.0 / classes).powf(1.5);
-        let allowed = rows / self.min_samples_leaf.max(self.min_samples_split / 2) as f64;
-        let deepest = (self.max_depth.unwrap_or(DEEPEST) as f64).exp2();
-
-        let leaves = pure.min(size.points).min(allowed).min(deepest);
-        let (held, written) = if size.outputs == 1.0 {
-            (0.0, 20.0)
-        } else {
-            (24.0 + 4.0 * size.outputs, 2.0 * size.outputs)
-        };
-        let model = leaves * (48.0 + held);
-        Footprint { peak: model, model, file: leaves * (46.0 + written) }
-    }
 }
 
 impl Trainer for TreeParams {
@@ -102,9 +84,14 @@ impl Trainer for TreeParams {
         Ok(())
     }
 
-    fn memory(&self, size: Size) -> Footprint {
-        let tree = self.bytes(size, size.rows);
-        Footprint { peak: Grower::bytes(size, 1) + 2.0 * tree.model, ..tree }
+    fn bytes(&self, size: Size) -> f64 {
+        // On noise, a pure leaf has the fewer rows the more classes there are.
+        let classes = if size.outputs == 1.0 { f64::INFINITY } else { size.outputs };
+        let pure = size.rows * (1.0 - 1.0 / classes).powf(1.5);
+        let allowed = size.rows / self.min_samples_leaf.max(self.min_samples_split / 2) as f64;
+        let deepest = (self.max_depth.unwrap_or(DEEPEST) as f64).exp2();
+        let leaves = pure.min(size.distinct_rows).min(allowed).min(deepest);
+        leaves * (160.0 + 8.0 * size.outputs)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Tree>> {
