@@ -9,6 +9,7 @@ mod dataset;
 mod disk;
 mod error;
 mod experiment;
+mod experiments;
 mod feature;
 mod game;
 mod inputs;

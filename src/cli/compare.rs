@@ -3,10 +3,14 @@
 use std::path::PathBuf;
 
 use super::console::Console;
+use super::options::one_of;
 use crate::error::Result;
 use crate::experiment::Results;
 use crate::lab::Lab;
 use crate::report::{Order, SideBySide};
+
+const ORDERS: [(&str, Order); 3] =
+    [("date", Order::Date), ("name", Order::Name), ("score", Order::Score)];
 
 /// Show the history of runs, or put some side by side with the settings that differ
 #[derive(clap::Args)]
@@ -17,8 +21,9 @@ pub(super) struct Args {
     /// Report folders, or their names [default: the history of all]
     #[arg(value_name = "REPORT")]
     reports: Vec<PathBuf>,
-    /// The order of the history
+    /// The order of the history: from the oldest, by name, or from the best
     #[arg(long, value_name = "BY", default_value = "date", conflicts_with = "reports")]
+    #[arg(value_parser = one_of(&ORDERS))]
     sort: Order,
     /// Keep the runs that have these words in their date, name, question, best model or changes
     #[arg(long, value_name = "WORDS", conflicts_with = "reports")]

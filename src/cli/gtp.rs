@@ -4,7 +4,6 @@ use super::console::{Console, paint};
 use crate::error::{ErrorKind, Result, bail};
 use crate::game::{Rules, Side};
 use crate::lab::{Board, Game, Lab, Player};
-use crate::player::PlayerSpec;
 use crate::rng::Rng;
 
 const COMMANDS: [&str; 24] = [

@@ -1,11 +1,11 @@
 //! `fliplab list`
 
-use clap::ValueEnum;
 use console::style;
 use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::console::Console;
+use super::options::one_of;
 use crate::error::Result;
 use crate::lab::{Lab, Listed, Topic};
 use crate::text::{printable, wrap};
@@ -13,27 +13,33 @@ use crate::text::{printable, wrap};
 /// The columns that a description may fill.
 const ABOUT_WIDTH: usize = 73;
 
+const TOPICS: [(&str, Topic); 5] = [
+    ("experiments", Topic::Experiments),
+    ("features", Topic::Features),
+    ("models", Topic::Models),
+    ("players", Topic::Players),
+    ("formats", Topic::Formats),
+];
+
 /// Show the experiments, features, models, players and formats
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fliplab list features")]
 pub(super) struct Args {
     /// Only these
+    #[arg(value_parser = one_of(&TOPICS))]
     topic: Option<Topic>,
 }
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
-        let topics = self.topic.as_ref().map_or(Topic::value_variants(), std::slice::from_ref);
-
         let (mut fields, mut parts) = (IndexMap::new(), Vec::new());
-        for &topic in topics {
-            let name = topic
-                .to_possible_value()
-                .map(|value| value.get_name().to_owned())
-                .unwrap_or_default();
+        for (name, topic) in TOPICS {
+            if self.topic.is_some_and(|wanted| wanted != topic) {
+                continue;
+            }
             let items = lab.list(topic);
             let lines: String = items.iter().map(describe).collect();
-            parts.push(format!("{}\n{lines}  {}\n", style(&name).bold(), style(note(topic)).dim()));
+            parts.push(format!("{}\n{lines}  {}\n", style(name).bold(), style(note(topic)).dim()));
             fields.insert(name, items);
         }
         console.result(&fields, || parts.join("\n"))

@@ -3,6 +3,8 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use crate::config::Request;
 use crate::error::{Result, bail};
 use crate::game::GameName;
@@ -99,7 +101,7 @@ impl ReadFlags {
 #[derive(clap::Args)]
 pub(super) struct GameFlags {
     /// The game [default: that of a model among the players, else othello]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = one_of(&GameName::ALL))]
     game: Option<GameName>,
     /// The stones in the pile [default: 21]
     #[arg(long, value_name = "N")]
@@ -113,4 +115,14 @@ impl GameFlags {
     pub(super) fn choice(&self) -> GameChoice {
         GameChoice { name: self.game, pile: self.pile, take: self.take }
     }
+}
+
+/// Parses a flag whose value is one of some named `choices`.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|chosen| {
+        let found = choices.iter().find(|(name, _)| *name == chosen);
+        found.map(|&(_, value)| value).ok_or("no such value")
+    })
 }

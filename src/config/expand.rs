@@ -29,7 +29,7 @@ type Merged = (Option<String>, Document);
 
 pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Result<Study> {
     let changes = request.changes()?;
-    let mut source = request.source()?;
+    let mut source = request.source(registry)?;
     source.moved = notes::current_paths(&source.text, &source.folder, &registry.fence, progress);
     let source = Arc::new(source);
     let top = Document::parse(source.clone())?;

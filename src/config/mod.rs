@@ -1,6 +1,5 @@
 //! From a config's text and the command line to typed settings, and from an error back to its line.
 
-mod bundled;
 mod change;
 mod document;
 mod expand;
@@ -17,12 +16,12 @@ mod source;
 mod study;
 mod sweep;
 
-pub(crate) use bundled::{BUNDLED, STARTER, bundled};
 pub(crate) use expand::expand;
 pub(crate) use keys::{Config, Goal, PlaySpec, Published, RoundsSpec, TuningSpec};
 pub(crate) use registry::Registry;
 pub use request::Request;
 pub(crate) use resolve::Settings;
 pub(crate) use schema::schema;
+pub(crate) use source::STARTER;
 pub(crate) use study::{Point, Study};
 pub(crate) use sweep::CURVE;

@@ -1,7 +1,7 @@
 //! Everything that a config can name: features, learners, and the players that a program added.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -12,14 +12,13 @@ use crate::learn;
 use crate::model::{Fitted, Kind};
 use crate::player::{Context, Evaluator, Player, PlayerSpec, Registered, Roster, Tables};
 
-/// What `engine-from-zero` learns. `engine:N` is part of datasets' hashes, so it stays as it is.
-const ENGINE: &[u8] = include_bytes!("../../assets/engine.json");
-
 #[derive(Clone)]
 pub(crate) struct Registry {
     pub(crate) catalog: Catalog,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) players: IndexMap<String, Registered>,
+    /// The name and the text of each bundled config.
+    pub(crate) experiments: &'static [(&'static str, &'static str)],
     /// Which files can be named.
     pub(crate) fence: Fence,
     has_own_kind: bool,
@@ -28,7 +27,14 @@ pub(crate) struct Registry {
 impl Default for Registry {
     fn default() -> Self {
         let (catalog, players, fence) = Default::default();
-        Self { catalog, kinds: learn::built_in(), players, fence, has_own_kind: false }
+        Self {
+            catalog,
+            kinds: learn::built_in(),
+            players,
+            experiments: &[],
+            fence,
+            has_own_kind: false,
+        }
     }
 }
 
@@ -43,6 +49,15 @@ impl Registry {
     /// Whether a program has added a feature, a learner or a player.
     pub(crate) fn has_own_code(&self) -> bool {
         self.catalog.has_added() || self.has_own_kind || !self.players.is_empty()
+    }
+
+    /// The text of a bundled config.
+    pub(crate) fn experiment(&self, name: &str) -> Result<&'static str> {
+        let found = self.experiments.iter().find(|(known, _)| *known == name);
+        found.map(|&(_, text)| text).ok_or_else(|| {
+            Error::unknown("experiment", name, self.experiments.iter().map(|(name, _)| name))
+                .help("`fliplab list experiments` shows the bundled ones")
+        })
     }
 
     pub(crate) fn has_kind(&self, name: &str) -> bool {
@@ -67,12 +82,6 @@ impl Registry {
     pub(crate) fn load(&self, file: &Path) -> Result<Arc<Fitted>> {
         Fitted::load(file, &self.kinds).map(Arc::new)
     }
-
-    /// The model of `engine`. It is to be used with the default registry, as a program may have
-    /// given its features' names to others.
-    pub(crate) fn bundled_model() -> Result<Fitted> {
-        Fitted::parse(ENGINE, &learn::built_in())
-    }
 }
 
 impl Roster for Registry {
@@ -94,17 +103,6 @@ impl Roster for Registry {
         let fitted = self.load(file)?;
         let compile = |weights| Arc::new(Tables::new(&weights).counted_in(fitted.task.rows.unit()));
         Ok(fitted.evaluation(&self.catalog).map(compile))
-    }
-
-    fn bundled_tables(&self) -> Result<Arc<Tables>> {
-        static TABLES: OnceLock<Result<Arc<Tables>>> = OnceLock::new();
-        let compile = || {
-            let weights = Self::bundled_model()?.evaluation(&Catalog::default());
-            let weights =
-                weights.ok_or_else(|| Error::new("the bundled model is no evaluation"))?;
-            Ok(Arc::new(Tables::new(&weights)))
-        };
-        TABLES.get_or_init(compile).clone()
     }
 
     fn registered(&self, name: &str) -> Result<&Registered> {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::change::Change;
+use super::registry::Registry;
 use super::source::Source;
 use crate::error::{Error, Result, bail};
 
@@ -101,13 +102,13 @@ impl Request {
         self
     }
 
-    pub(super) fn source(&self) -> Result<Source> {
+    pub(super) fn source(&self, registry: &Registry) -> Result<Source> {
         match &self.text {
             Some(text) => {
                 let source = Source::of_text(&self.experiment, text)?;
                 Ok(Source { has_lines: !self.is_generated, ..source })
             }
-            None => Source::open(&self.experiment),
+            None => Source::open(&self.experiment, registry),
         }
     }
 

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::bundled::bundled;
+use super::registry::Registry;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
 use crate::text::{self, LARGEST_SMALL_FILE};
+
+/// What `fliplab new` writes.
+pub(crate) const STARTER: &str = include_str!("starter.toml");
 
 pub(super) struct Source {
     pub(super) name: String,
@@ -25,7 +28,7 @@ pub(super) struct Source {
 
 impl Source {
     /// Opens a config file, a report's folder, or a bundled experiment.
-    pub(super) fn open(experiment: &str) -> Result<Self> {
+    pub(super) fn open(experiment: &str, registry: &Registry) -> Result<Self> {
         let path = Path::new(experiment);
         let files =
             [path.to_owned(), path.join("config.toml"), format!("{experiment}.toml").into()];
@@ -44,7 +47,7 @@ impl Source {
             let cause = format!("there is no config file at {experiment}");
             return Err(Error::of(ErrorKind::NotFound, cause));
         }
-        let source = Self::of_text(experiment, bundled(experiment)?)?;
+        let source = Self::of_text(experiment, registry.experiment(experiment)?)?;
         Ok(Self { shown: format!("{experiment} (bundled)"), ..source })
     }
 

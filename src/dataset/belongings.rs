@@ -45,7 +45,7 @@ impl Belongings {
         };
         let is_game = |stem: &str| {
             let game = stem.split('-').next().unwrap_or_default();
-            <GameName as clap::ValueEnum>::from_str(game, false).is_ok()
+            GameName::ALL.iter().any(|(name, _)| *name == game)
         };
         hashed_folders(root, is_game).into_iter().filter_map(of_games).collect()
     }

@@ -10,7 +10,6 @@ use super::data::Data;
 use super::example::Example;
 use super::parquet;
 use super::split::{Role, Split};
-use crate::disk;
 use crate::error::{Error, Result};
 use crate::feature::{Answer, Classes, Storage, Target};
 use crate::game::{Diagram, Move, Side};
@@ -54,7 +53,7 @@ impl Export<'_> {
         });
 
         if self.is_csv {
-            disk::write_csv_to(out, frames)?;
+            super::part::write_csv(out, frames)?;
         } else {
             parquet::encode(out, frames, String::new())?;
         }

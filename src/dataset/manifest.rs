@@ -209,7 +209,7 @@ impl Manifest {
             part.set_column_names(&names).map_err(Error::new)?;
             Ok(part)
         };
-        disk::write_csv_to(out, self.frames(folder).map(with_inert_names))
+        part::write_csv(out, self.frames(folder).map(with_inert_names))
     }
 
     /// The settings, with each input file where it is now. One that has moved is looked for around

@@ -46,7 +46,7 @@ pub(crate) use load::PositionSource;
 pub(crate) use manifest::Manifest;
 pub(crate) use matrix::Matrix;
 pub(crate) use pairs::Pairing;
-pub(crate) use part::PART;
+pub(crate) use part::{PART, write_csv};
 pub(crate) use positions::{Positions, PositionsSpec};
 pub(crate) use recipe::Recipe;
 pub(crate) use samples::Fold;

@@ -1,9 +1,11 @@
 //! One part of a dataset in memory is a data frame of polars. Here games get into and out of one,
 //! and its values are read and hashed.
 
+use std::io::Write;
+
 use polars::prelude::{
-    ChunkedArray, Column, DataFrame, DataType, Float64Type, Int8Type, Int16Type, PolarsError,
-    PolarsNumericType,
+    ChunkedArray, Column, CsvWriter, DataFrame, DataType, Float64Type, Int8Type, Int16Type,
+    PolarsError, PolarsNumericType, SerWriter,
 };
 
 use crate::error::{Error, ErrorKind, Result, bail};
@@ -49,6 +51,18 @@ pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<Record>> {
     };
     let games: Option<_> = moves.iter().zip(results.iter()).map(game).collect();
     games.ok_or_else(|| Error::new(format!("the moves are not those of {rules}")))
+}
+
+/// Writes one table, which may come in several parts. Its users' text must be inert already.
+pub(crate) fn write_csv(
+    out: &mut dyn Write,
+    parts: impl IntoIterator<Item = Result<DataFrame>>,
+) -> Result<()> {
+    for (index, part) in parts.into_iter().enumerate() {
+        let mut writer = CsvWriter::new(&mut *out).include_header(index == 0);
+        writer.finish(&mut part?).map_err(Error::new)?;
+    }
+    Ok(())
 }
 
 /// The values of a column whose type is known.

@@ -68,7 +68,7 @@ mod tests {
     use crate::error::bail;
     use crate::feature::{Catalog, Definitions};
     use crate::game::{History, Moves, Rules};
-    use crate::player::{Choice, Context, Picker, Player, Registered};
+    use crate::player::{Choice, Context, Picker, Player, Registered, Roster};
 
     /// Has so many answers left, and then fails.
     struct Tiring(AtomicUsize);
@@ -86,14 +86,20 @@ mod tests {
         }
     }
 
+    /// Gives one player for any name.
+    struct Only(Registered);
+
+    impl Roster for Only {
+        fn registered(&self, _: &str) -> Result<&Registered> {
+            Ok(&self.0)
+        }
+    }
+
     #[test]
     fn a_teacher_that_was_stopped_is_asked_only_for_the_rest() {
         let (teacher, progress) = (Arc::new(Tiring(0.into())), Progress::default());
-        let mut roster = crate::config::Registry::default();
-        roster.players.insert(
-            "tiring".into(),
-            Registered { identity: "1".into(), player: teacher.clone(), rules: None },
-        );
+        let roster =
+            Only(Registered { identity: "1".into(), player: teacher.clone(), rules: None });
 
         let rules = Rules::Othello;
         let rows: RowSpec =

@@ -18,7 +18,7 @@ use crate::disk;
 use crate::error::{Error, Result, bail};
 use crate::memory;
 use crate::progress::Progress;
-use crate::record::{Reader, Record};
+use crate::record::Record;
 use crate::text::count;
 
 /// So much of a teacher's work is saved, even within a part.

@@ -3,6 +3,7 @@
 mod content;
 mod fence;
 mod folders;
+mod packed;
 mod sealed;
 mod versioned;
 mod write;
@@ -10,9 +11,9 @@ mod write;
 pub(crate) use content::{PROGRAM_STAMP, digest, digest_file, is_hash, json};
 pub(crate) use fence::Fence;
 pub(crate) use folders::{entries, files, name_of, parts, slug};
+pub(crate) use packed::Packed;
 pub(crate) use sealed::Sealed;
 pub(crate) use versioned::{FORMAT, Versioned};
 pub(crate) use write::{
-    claim_output, is_draft, remove_open_drafts, sweep, write, write_csv, write_csv_to, write_json,
-    write_via, write_with,
+    claim_output, is_draft, remove_open_drafts, sweep, write, write_json, write_via, write_with,
 };

@@ -36,7 +36,7 @@ impl Versioned {
         sound.map_or_else(|| self.parse(&bytes).in_file(path), Ok)
     }
 
-    pub(crate) fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
+    fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
         #[derive(Deserialize)]
         struct Version {
             format: u64,

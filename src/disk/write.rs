@@ -5,7 +5,6 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use polars::prelude::{CsvWriter, DataFrame, SerWriter};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
@@ -131,25 +130,6 @@ pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, serde_json::to_string_pretty(value).map_err(Error::new)? + "\n")
-}
-
-/// Writes one table, which may come in several parts. Its users' text must be inert already.
-pub(crate) fn write_csv(
-    path: &Path,
-    parts: impl IntoIterator<Item = Result<DataFrame>>,
-) -> Result<()> {
-    write_with(path, |out| write_csv_to(out, parts))
-}
-
-pub(crate) fn write_csv_to(
-    out: &mut dyn Write,
-    parts: impl IntoIterator<Item = Result<DataFrame>>,
-) -> Result<()> {
-    for (index, part) in parts.into_iter().enumerate() {
-        let mut writer = CsvWriter::new(&mut *out).include_header(index == 0);
-        writer.finish(&mut part?).map_err(Error::new)?;
-    }
-    Ok(())
 }
 
 /// Makes ready for a file that the user has named. It refuses one that is being read, and gives

@@ -3,6 +3,7 @@
 use super::environment::Environment;
 
 use super::setup::Experiment;
+
 use crate::dataset::{Data, Fold, Role, Split};
 use crate::error::Result;
 use crate::memory;

@@ -7,28 +7,13 @@ use super::decision::Decision;
 use super::measure::{Feature, Measure, Reads};
 use crate::error::{Error, Result, bail, within};
 use crate::game::othello::{self, bits};
-use crate::game::{Cells, Diagram, Grid, Move, Moves, Rules, Term, Tuple};
+use crate::game::{Cells, Diagram, Grid, Move, Moves, Term, Tuple};
 
 /// Ten squares have 3¹⁰ states, the most that 16 bits can number.
 const LONGEST: usize = 10;
 const MOST_TUPLES: usize = 256;
 
-/// Lines, diagonals and corner blocks.
-const STANDARD: [&str; 9] = [
-    "b2a1b1c1d1e1f1g1h1g2",
-    "a2b2c2d2e2f2g2h2",
-    "a3b3c3d3e3f3g3h3",
-    "a4b4c4d4e4f4g4h4",
-    "a1b2c3d4e5f6g7h8",
-    "b1c2d3e4f5g6h7",
-    "c1d2e3f4g5h6",
-    "a1b1c1a2b2c2a3b3c3",
-    "a1b1c1d1e1a2b2c2d2e2",
-];
-
 pub(super) fn all() -> Vec<Feature> {
-    let standard: [Vec<Move>; 9] =
-        STANDARD.map(|tuple| Rules::Othello.parse_transcript(tuple).unwrap_or_default());
     let move_pair = cells(
         "move_pair",
         "Sparse: the square played, with the last move and with the one before.",
@@ -41,11 +26,11 @@ pub(super) fn all() -> Vec<Feature> {
     );
 
     vec![
-        patterns(
+        of_terms(
             "patterns",
             "Sparse: the contents of lines, diagonals and corner blocks.",
             Grid::OTHELLO,
-            &standard,
+            Term::standard_patterns(),
         ),
         cells(
             "position",
@@ -138,14 +123,9 @@ pub(super) fn own(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<Feat
             }
             tuple.push(square);
         }
-        parsed.push(tuple);
+        parsed.push(Term::Pattern(Tuple(tuple)));
     }
-    Ok(patterns(name, "", grid, &parsed))
-}
-
-fn patterns(name: &str, about: &str, grid: Grid, tuples: &[Vec<Move>]) -> Feature {
-    let terms = tuples.iter().map(|squares| Term::Pattern(Tuple(squares.clone())));
-    of_terms(name, about, grid, terms.collect())
+    Ok(of_terms(name, "", grid, parsed))
 }
 
 fn of_terms(name: &str, about: &str, grid: Grid, terms: Vec<Term>) -> Feature {

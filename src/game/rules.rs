@@ -14,15 +14,18 @@ use super::tictactoe::Tictactoe;
 use crate::error::{Result, bail, within};
 
 /// The name of a game.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum GameName {
     #[default]
     Othello,
     Tictactoe,
     Stones,
+}
+
+impl GameName {
+    pub(crate) const ALL: [(&str, Self); 3] =
+        [("othello", Self::Othello), ("tictactoe", Self::Tictactoe), ("stones", Self::Stones)];
 }
 
 /// One game, with its settings.

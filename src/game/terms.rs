@@ -5,6 +5,19 @@ use super::grid::Grid;
 use super::othello::bits;
 use super::position::Move;
 
+/// The feature `patterns`: lines, diagonals and corner blocks.
+const STANDARD: [&str; 9] = [
+    "b2a1b1c1d1e1f1g1h1g2",
+    "a2b2c2d2e2f2g2h2",
+    "a3b3c3d3e3f3g3h3",
+    "a4b4c4d4e4f4g4h4",
+    "a1b2c3d4e5f6g7h8",
+    "b1c2d3e4f5g6h7",
+    "c1d2e3f4g5h6",
+    "a1b1c1a2b2c2a3b3c3",
+    "a1b1c1d1e1a2b2c2d2e2",
+];
+
 /// Mobilities and numbers of discs are told apart from 0 to one less than this.
 pub(crate) const COUNTS: usize = 16;
 
@@ -22,6 +35,16 @@ pub(crate) enum Term {
 }
 
 impl Term {
+    pub(crate) fn standard_patterns() -> Vec<Self> {
+        STANDARD.into_iter().filter_map(Self::pattern).collect()
+    }
+
+    /// The pattern of some squares of Othello, written as `a1b1c1`.
+    pub(crate) fn pattern(squares: &str) -> Option<Self> {
+        let squares = squares.as_bytes().chunks(2).map(|name| Grid::OTHELLO.parse(name));
+        Some(Self::Pattern(Tuple(squares.collect::<Option<_>>()?)))
+    }
+
     /// The number of its cells.
     pub(crate) fn size(&self) -> usize {
         match self {

@@ -10,7 +10,7 @@ use super::subjects::Subjects;
 use super::workbench::Lab;
 use crate::error::{Error, Result, bail};
 use crate::game::{History, Line, Move, Position, Rules};
-use crate::player::{Judged, Opinion, Player, PlayerSpec, Unit};
+use crate::player::{Judged, Opinion, Player, Unit};
 use crate::text::count;
 
 const MOST_POSITIONS: usize = 100_000;

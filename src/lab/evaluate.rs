@@ -12,7 +12,6 @@ use crate::error::{Result, bail};
 use crate::feature::{Label, Target};
 use crate::inputs::InputFile;
 use crate::model::{Fitted, Task};
-use crate::player::PlayerSpec;
 use crate::record::{Listed, Reader};
 use crate::score::{Extent, Tallies};
 use crate::text::{count, plural};

@@ -5,16 +5,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::workbench::Lab;
-use crate::config::Registry;
 use crate::disk;
+use crate::error::bail;
 use crate::error::{Error, Result, ResultExt};
 use crate::feature::{Catalog, Label, Question, Reads};
 use crate::game::{Grid, Rules, Term, Tuple};
 use crate::model::Fitted;
 use crate::player::{PatternWeights, SquareWeights};
-
-/// Stands for the model that comes with fliplab.
-const BUNDLED: &str = "engine";
 
 #[derive(Serialize)]
 pub(crate) struct Exported {
@@ -52,25 +49,33 @@ struct PhaseEntry<'a> {
 impl Lab {
     /// The ending of `to` decides the form.
     pub(crate) fn export(&self, model: &Path, to: &Path) -> Result<Exported> {
-        let as_player = model.to_str().and_then(|text| text.strip_prefix("model:"));
-        let model = as_player.map_or(model, Path::new);
-        let (fitted, catalog) = if model == Path::new(BUNDLED) && !model.is_file() {
-            (Registry::bundled_model()?, &Catalog::default())
-        } else {
-            (Fitted::load(model, &self.registry.kinds)?, &self.registry.catalog)
+        let spec = self.registry.player_spec(model)?;
+        let fitted = match spec.model_file() {
+            Some(file) => Some(self.registry.load(file)?),
+            None if spec.is_bundled_engine() => None,
+            None => bail!("`{spec}` has no weights; name a model's file, or `engine`"),
         };
+        let model = spec.model_file().unwrap_or(model);
 
         let ending = to.extension().unwrap_or_default().to_ascii_lowercase();
-        let (form, written) = match ending.to_str() {
-            Some("wpc") => ("squares", fitted.square_weights().map(|own| squares(&own))),
-            Some("json") => ("patterns", patterns(&fitted, catalog)),
+        let (form, written) = match (ending.to_str(), fitted) {
+            (Some("wpc"), Some(fitted)) => {
+                ("squares", fitted.square_weights().map(|own| squares(&own)))
+            }
+            (Some("wpc"), None) => {
+                bail!("`engine` has no square weights; NAME.json takes its patterns")
+            }
+            (Some("json"), Some(fitted)) => ("patterns", patterns(&fitted, &self.registry.catalog)),
+            (Some("json"), None) => {
+                ("patterns", pattern_file(&PatternWeights::bundled()?, Label::Margin, false))
+            }
             _ => {
                 let error = Error::new("that is not a form that can be written").at(to.display());
                 return Err(error.help("NAME.wpc takes square weights, and NAME.json patterns"));
             }
         };
-        let (text, weights) = written.in_file(model)?;
 
+        let (text, weights) = written.in_file(model)?;
         disk::claim_output(to, [model], &self.progress)?;
         disk::write(to, text)?;
         Ok(Exported { file: to.to_owned(), form, weights })
@@ -98,13 +103,17 @@ fn patterns(fitted: &Fitted, catalog: &Catalog) -> Result<(String, usize)> {
         ));
     };
 
+    pattern_file(&weights, question.label, after)
+}
+
+fn pattern_file(weights: &PatternWeights, label: Label, after: bool) -> Result<(String, usize)> {
     let file = PatternFile {
         format: 1,
-        label: question.label.name(),
+        label: label.name(),
         after,
         phase_of_turn: (0..=60).map(|turn| weights.phase_of(turn)).collect(),
         terms: weights.terms.iter().map(TermEntry::from).collect(),
-        phases: weights.phases.iter().map(|phase| PhaseEntry::new(phase, &weights)).collect(),
+        phases: weights.phases.iter().map(|phase| PhaseEntry::new(phase, weights)).collect(),
     };
     let text = serde_json::to_string(&file).map_err(Error::new)?;
     Ok((text + "\n", weights.phases.iter().map(Vec::len).sum()))

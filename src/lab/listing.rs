@@ -4,13 +4,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::workbench::Lab;
-use crate::config::BUNDLED;
+
 use crate::feature::{Feature, Reads};
 use crate::model::Kind;
 use crate::player::PLAYERS;
 use crate::record::{FORMATS, Format};
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Topic {
     Experiments,
     Features,
@@ -64,7 +64,7 @@ impl Lab {
         };
 
         match topic {
-            Topic::Experiments => BUNDLED.iter().map(experiment).collect(),
+            Topic::Experiments => self.registry.experiments.iter().map(experiment).collect(),
             Topic::Features => self.registry.catalog.features().iter().map(feature).collect(),
             Topic::Models => self.registry.kinds.iter().map(model).collect(),
             Topic::Players => {

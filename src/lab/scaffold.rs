@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::workbench::Lab;
-use crate::config::{STARTER, bundled};
+use crate::config::STARTER;
 use crate::error::{Result, bail};
 use crate::{config, disk};
 
@@ -23,7 +23,7 @@ impl Lab {
             bail!("{} exists already", file.display());
         }
 
-        let text = from.map_or(Ok(STARTER), bundled)?;
+        let text = from.map_or(Ok(STARTER), |name| self.registry.experiment(name))?;
         disk::write(&file, format!("#:schema ./{SCHEMA}\n{text}"))?;
 
         let (path, schema) = (file.with_file_name(SCHEMA), self.schema());

@@ -8,7 +8,7 @@ use super::subjects::Subjects;
 use super::workbench::Lab;
 use crate::error::{Error, Result, bail};
 use crate::game::{Diagram, Line, Move, Rules};
-use crate::player::{self, Board, Roster, Tables};
+use crate::player::{self, Board, Tables};
 use crate::record::{Listed, Record};
 use crate::text::{count, plural};
 
@@ -69,7 +69,7 @@ impl Lab {
         }
 
         self.progress.stage("Solving", problems.len());
-        let guide = self.registry.bundled_tables()?;
+        let guide = Tables::bundled()?;
         let solved = problems.par_iter().with_max_len(1).map(|own| self.solve_one(own, &guide));
         let positions: Vec<Solved> = solved.collect::<Result<_>>()?;
 

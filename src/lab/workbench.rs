@@ -38,7 +38,9 @@ pub struct Lab {
 impl Lab {
     /// A lab with everything built in, which works in the current folder and reports no progress.
     pub fn new() -> Self {
-        Self::default()
+        let mut lab = Self::default();
+        lab.registry.experiments = crate::experiments::BUNDLED;
+        lab
     }
 
     /// Puts `datasets` and `reports` in this folder.

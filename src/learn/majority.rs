@@ -4,7 +4,6 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::Size;
 use crate::error::Result;
 use crate::feature::{Row, Target, Ties};
 use crate::model::{

@@ -7,11 +7,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::arena::SelfPlay;
-use crate::config::Registry;
 use crate::dataset::{Data, Example, Extractor, Fold, Role, RowSpec, Samples, Split, WHOLE_GAME};
+use crate::feature::Catalog;
 use crate::feature::{Definitions, Row};
 use crate::game::{Line, Rules};
 use crate::model::{Fitted, Memo, ModelGrid, RowModel, Task, Training, softmax};
+use crate::player::BuiltIn;
 use crate::player::{Context, Picker};
 use crate::progress::Progress;
 use crate::record::Record;
@@ -19,11 +20,11 @@ use crate::rng::Rng;
 use crate::score;
 use crate::typed::typed;
 
-static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::default);
+static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::default);
 static PROGRESS: LazyLock<Progress> = LazyLock::new(Progress::default);
 
 fn context() -> Context<'static> {
-    Context { rules: Rules::Othello, allow_exec: false, roster: &*REGISTRY, progress: &PROGRESS }
+    Context { rules: Rules::Othello, allow_exec: false, roster: &BuiltIn, progress: &PROGRESS }
 }
 
 /// Data, all of which is trained on.
@@ -35,8 +36,7 @@ struct Problem {
 
 impl Problem {
     fn new(data: Data, rows: &RowSpec) -> Self {
-        let question =
-            rows.question(&REGISTRY.catalog, Rules::Othello, &Definitions::new()).unwrap();
+        let question = rows.question(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
         let fold = Fold::new(Split::whole(data.len(), Role::Train));
         Self { task: Task::of_games(&question, rows).on(&data), data, fold }
     }
@@ -48,8 +48,7 @@ impl Problem {
 
     fn of_games(games: Vec<Record>, label: &str, features: &[&str]) -> Self {
         let rows: RowSpec = typed(&json!({ "label": label, "features": features })).unwrap();
-        let question =
-            rows.question(&REGISTRY.catalog, Rules::Othello, &Definitions::new()).unwrap();
+        let question = rows.question(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
         let extractor = Extractor::new(Arc::new(question), &rows, context()).unwrap();
         Self::new(Data::of_games(games, &extractor, true).unwrap(), &rows)
     }
@@ -61,7 +60,7 @@ impl Problem {
     fn fit(&self, settings: Value) -> Fitted {
         let Self { task, data, fold } = self;
         let spec =
-            ModelGrid::new("model", &typed(&settings).unwrap(), &REGISTRY.kinds).unwrap().first;
+            ModelGrid::new("model", &typed(&settings).unwrap(), &super::built_in()).unwrap().first;
         spec.fit(Training { task, data, fold, seed: 1, context: context(), checkpoint: None })
             .unwrap()
     }
@@ -281,7 +280,7 @@ fn a_forest_counts_a_row_once_however_often_it_was_drawn() {
 
 #[test]
 fn an_alias_sets_the_parameter_that_it_stands_for() {
-    for kind in &REGISTRY.kinds {
+    for kind in &super::built_in() {
         for &(alias, usual) in kind.aliases {
             // A key that the learner does not know is refused, and so is one that it gets twice.
             let value = &kind.defaults[usual];
@@ -380,7 +379,7 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
     let ranks = Problem::of_games(top3_games(20), "rank", &["turn", "score", "candidate_squares"]);
     let margins = Problem::of_games(top3_games(20), "margin", &["mobilities"]);
     let folder = tempfile::tempdir().unwrap();
-    for kind in &REGISTRY.kinds {
+    for kind in &super::built_in() {
         let problem = if kind.name == "td" { &margins } else { &ranks };
         let mut settings = json!({ "kind": kind.name, "standardize": kind.name != "td" });
         for key in ["steps", "generations", "n_estimators", "games"]
@@ -391,17 +390,24 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
         }
         let (model, path) = (problem.fit(settings), folder.path().join(&kind.name));
         model.save(&path).unwrap();
-        let [before, after] = [model, Fitted::load(&path, &REGISTRY.kinds).unwrap()].map(|model| {
-            let all = Split::whole(20, Role::Test);
-            let tally =
-                score::tally(&model, &problem.data, &all, score::Extent::Predictions, &PROGRESS)
-                    .unwrap()
-                    .test;
-            let player = Arc::new(model).player(&REGISTRY.catalog, context()).unwrap();
-            let games =
-                SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &Progress::default()).unwrap();
-            (tally.predictions.all.clone(), tally.score().log_loss, games)
-        });
+        let [before, after] =
+            [model, Fitted::load(&path, &super::built_in()).unwrap()].map(|model| {
+                let all = Split::whole(20, Role::Test);
+                let tally = score::tally(
+                    &model,
+                    &problem.data,
+                    &all,
+                    score::Extent::Predictions,
+                    &PROGRESS,
+                )
+                .unwrap()
+                .test;
+                let player = Arc::new(model).player(&CATALOG, context()).unwrap();
+                let games = SelfPlay::of(player, Rules::Othello, 1)
+                    .part(0, 2, &Progress::default())
+                    .unwrap();
+                (tally.predictions.all.clone(), tally.score().log_loss, games)
+            });
         assert!(before == after && !before.0.is_empty(), "{}", kind.name);
     }
 }
@@ -424,7 +430,7 @@ fn a_model_sees_in_play_the_rows_that_the_dataset_has() {
         );
         let mut model = problem.fit(json!({ "kind": "majority" }));
         model.learned = Spy.into();
-        let player = Arc::new(model).player(&REGISTRY.catalog, context()).unwrap();
+        let player = Arc::new(model).player(&CATALOG, context()).unwrap();
 
         let compare = |example: &Example| {
             let line = Line::replay(Rules::Othello, &problem.data.records()[example.game].moves)?;

@@ -10,15 +10,19 @@ use serde_json::value::RawValue;
 use super::fitted::Fitted;
 use super::kind::{Kind, ModelSettings, damaged};
 use super::learned::{Learned, Saved};
-use super::packed::{LARGEST_PLAIN, Packed};
+
 use super::scaler::Scaler;
 use super::seen::Seen;
 use super::task::Task;
 use crate::dataset::{Pairing, RowSpec, TableSpec};
+use crate::disk::Packed;
 use crate::disk::{self, FORMAT, Versioned};
 use crate::error::{Error, Result, ResultExt};
 use crate::feature::{Classes, Definitions, Label, Target};
 use crate::game::Rules;
+
+/// A model whose JSON has no more bytes than this stays readable.
+const LARGEST_PLAIN: usize = 1 << 20;
 
 /// The checksum covers the text of `content`, so any damage is found before it is used.
 #[derive(Serialize, Deserialize)]
@@ -111,11 +115,6 @@ impl Fitted {
 
     pub(crate) fn load(path: &Path, kinds: &[Kind]) -> Result<Self> {
         Self::of_file(Versioned::MODEL.read(path)?, kinds).in_file(path)
-    }
-
-    /// From the content of a file.
-    pub(crate) fn parse(bytes: &[u8], kinds: &[Kind]) -> Result<Self> {
-        Self::of_file(Versioned::MODEL.parse(bytes)?, kinds)
     }
 
     fn of_file(file: ModelFile, kinds: &[Kind]) -> Result<Self> {

@@ -12,7 +12,7 @@ mod learned;
 mod linear;
 mod memo;
 mod output;
-mod packed;
+
 mod playing;
 mod scaler;
 mod seen;

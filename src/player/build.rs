@@ -38,17 +38,39 @@ impl Context<'_> {
     }
 }
 
-/// The players that only a higher layer knows: saved models, and those that a program registered.
+/// The players that only a lab knows: saved models, and those that a program has registered. By
+/// default there are none.
 pub(crate) trait Roster: Sync {
     /// Refuses a file that no player may be made from.
-    fn admit(&self, file: &Path) -> Result<()>;
-    fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>>;
-    fn model_evaluator(&self, file: &Path, context: Context) -> Result<Arc<dyn Evaluator>>;
+    fn admit(&self, _file: &Path) -> Result<()> {
+        Ok(())
+    }
+
+    fn model_player(&self, file: &Path, _context: Context) -> Result<Arc<dyn Player>> {
+        Err(needs_lab(file))
+    }
+
+    fn model_evaluator(&self, file: &Path, _context: Context) -> Result<Arc<dyn Evaluator>> {
+        Err(needs_lab(file))
+    }
+
     /// None unless the model is a pattern evaluation of a number.
-    fn model_tables(&self, file: &Path) -> Result<Option<Arc<Tables>>>;
-    /// Those of the model that comes with fliplab.
-    fn bundled_tables(&self) -> Result<Arc<Tables>>;
-    fn registered(&self, name: &str) -> Result<&Registered>;
+    fn model_tables(&self, _file: &Path) -> Result<Option<Arc<Tables>>> {
+        Ok(None)
+    }
+
+    fn registered(&self, name: &str) -> Result<&Registered> {
+        Err(Error::unknown("player", name, PlayerSpec::kinds()))
+    }
+}
+
+/// The built-in players alone.
+pub(crate) struct BuiltIn;
+
+impl Roster for BuiltIn {}
+
+fn needs_lab(file: &Path) -> Error {
+    Error::new("a saved model needs the crate `fliplab`").at(file.display())
 }
 
 #[derive(Clone)]
@@ -176,7 +198,7 @@ fn program(
 /// An evaluation that cannot be made into tables is searched the slow way.
 fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<Tables>>> {
     match eval.map(PlayerSpec::model_file) {
-        None => context.roster.bundled_tables().map(Some),
+        None => Tables::bundled().map(Some),
         Some(Some(file)) => context.roster.model_tables(file),
         Some(None) => Ok(None),
     }

@@ -2,6 +2,7 @@
 
 mod alphabeta;
 mod build;
+mod bundled;
 mod choice;
 mod engine;
 mod gtp;
@@ -16,7 +17,10 @@ mod spec;
 mod weights;
 
 pub(crate) use alphabeta::FINISHED;
+#[allow(unused)]
+pub(crate) use build::BuiltIn;
 pub(crate) use build::{Context, Registered, Roster};
+pub(crate) use bundled::STEPS_PER_DISC;
 pub(crate) use choice::{Choice, Evaluator, Player, Relay, exploring};
 pub(crate) use opinion::{Judged, Opinion, Unit};
 pub(crate) use process::{identity_of_program, stop_engines};

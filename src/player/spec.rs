@@ -159,6 +159,11 @@ impl PlayerSpec {
         matches!(self.kind, Kind::Gtp { .. } | Kind::Nboard { .. })
     }
 
+    /// Whether it is `engine:N` on the evaluation that comes with fliplab.
+    pub(crate) fn is_bundled_engine(&self) -> bool {
+        matches!(self.kind, Kind::Engine { eval: None, .. })
+    }
+
     pub(crate) fn model_file(&self) -> Option<&Path> {
         if let Kind::Model { file } = &self.kind { Some(file) } else { None }
     }

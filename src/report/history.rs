@@ -167,7 +167,7 @@ fn changes(before: &Results, after: &Results) -> IndexMap<String, Vec<Value>> {
     changes
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Order {
     /// From the oldest
     Date,

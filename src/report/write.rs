@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::markdown::Markdown;
 use super::{columns, html, outline};
+use crate::dataset::write_csv;
 use crate::disk;
 use crate::error::Result;
 use crate::experiment::Results;
@@ -14,7 +15,7 @@ use crate::experiment::Results;
 pub(crate) fn write(results: &Results, dir: &Path) -> Result<()> {
     let (folder, sections) = (dir.join(&results.report), outline::sections(results));
     disk::write_json(&folder.join(Results::FILE), results)?;
-    disk::write_csv(&folder.join("results.csv"), [columns::csv(results)])?;
+    disk::write_with(&folder.join("results.csv"), |out| write_csv(out, [columns::csv(results)]))?;
 
     let Markdown { text, figures } = Markdown::new(results, &sections);
     let write_figure = |(path, svg): (String, String)| disk::write(&folder.join(path), svg);

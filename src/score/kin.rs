@@ -127,13 +127,17 @@ fn leads_to(own: u64, opp: u64, goal: Diagram) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::Line;
     use crate::game::Rules;
-    use crate::game::tests::random_game;
 
     #[test]
     fn a_position_is_kin_to_a_later_one_of_its_game_and_to_none_of_other_games() {
         let at = |seed, turn: usize| {
-            random_game(Rules::Othello, seed).history().positions.get(turn).map(Diagram::from)
+            Line::random(Rules::Othello, &mut Rng::new(seed, 0))
+                .history()
+                .positions
+                .get(turn)
+                .map(Diagram::from)
         };
         for (turn, moves) in [(20, 1), (30, 7), (50, 6)] {
             let others =

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use polars::prelude::{Column, DataFrame};
 
+use crate::dataset::write_csv;
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::game::Move;
@@ -60,7 +61,7 @@ impl Predictions {
             let end = self.all.len().min(first + CHUNK);
             table(&self.all[first..end], &self.probabilities[first * classes..end * classes], task)
         });
-        disk::write_csv(path, chunks)
+        disk::write_with(path, |out| write_csv(out, chunks))
     }
 }
 

@@ -48,8 +48,8 @@ pub(crate) fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<
             Err(why) => panic!("{why}, on {:?}", String::from_utf8_lossy(&bytes)),
         }
     }
-    println!("{} inputs refused, {} accepted", outcomes[0], outcomes[1]);
-    assert!(outcomes[0] > 0 && outcomes[1] > 0);
+
+    assert!(outcomes[0] > 0 && outcomes[1] > 0, "refused and accepted: {outcomes:?}");
 }
 
 /// One of the `samples`, with up to four stretches replaced.

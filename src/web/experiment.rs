@@ -10,7 +10,7 @@ use super::failure::{Answer, Failure};
 use super::job::Status;
 use super::layout::Part;
 use super::site::Shared;
-use crate::config::{Request, STARTER, bundled};
+use crate::config::{Request, STARTER};
 use crate::error::{Error, Result};
 use crate::lab::{Lab, Listed, Topic};
 use crate::report::prose;
@@ -154,7 +154,9 @@ pub(super) async fn config(State(site): Shared, Query(origin): Query<Origin>) ->
             let text = text.replacen(&format!("\nname = {}\n", toml::Value::from(&*name)), "\n", 1);
             Ok(Draft { name, text })
         }
-        Origin { from: Some(name), .. } => Ok(Draft { text: bundled(&name)?.into(), name }),
+        Origin { from: Some(name), .. } => {
+            Ok(Draft { text: site.lab.registry.experiment(&name)?.into(), name })
+        }
         _ => Ok(Draft { name: "my-idea".into(), text: STARTER.into() }),
     });
     draft.await.map(Json)

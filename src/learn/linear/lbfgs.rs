@@ -7,7 +7,7 @@ use linfa::prelude::{Dataset, Fit};
 use linfa_logistic::MultiLogisticRegression;
 use ndarray::{Array1, Array2, Axis, s};
 
-use crate::dataset::{Samples, Size};
+use crate::dataset::Samples;
 use crate::progress::Progress;
 
 /// linfa knows no counts, so each of its steps passes over every row. Past this many rows times

@@ -11,7 +11,6 @@ use super::phased::Phased;
 use crate::dataset::{Matrix, Size};
 use crate::error::{Error, ErrorKind, Result, within};
 use crate::feature::{Label, Target};
-use crate::memory;
 use crate::model::{
     Needs, OURSELVES, Scale, Scaler, Trained, Trainer, Training, empty_training_set,
 };

@@ -4,10 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::feature::Row;
 use crate::model::{Exhibit, Output, RowModel, Series, Task};
-use crate::player::PatternWeights;
-
-/// The steps of a weight in one disc. Finer ones would only store noise.
-const STEPS: f32 = 16.0;
+use crate::player::{PatternWeights, STEPS_PER_DISC};
 
 /// Whom it meets as it learns, to measure it. It learns nothing from those games.
 pub(super) const YARDSTICK: &str = "search:3,exact=0";
@@ -33,8 +30,9 @@ pub(super) struct Check {
 
 impl Evaluation {
     pub(super) fn new(weights: &PatternWeights, checks: Vec<Check>) -> Self {
-        let rounded =
-            |phase: &Vec<f32>| phase.iter().map(|own| (own * STEPS).round() as i16).collect();
+        let rounded = |phase: &Vec<f32>| {
+            phase.iter().map(|own| (own * STEPS_PER_DISC).round() as i16).collect()
+        };
         Self { turns: weights.turns, weights: weights.phases.iter().map(rounded).collect(), checks }
     }
 }
@@ -44,7 +42,7 @@ impl RowModel for Evaluation {
         let phases = self.weights.len();
         let weights = &self.weights[(row.turn * phases / self.turns).min(phases - 1)];
         let sum: i32 = row.cells.iter().map(|&cell| i32::from(weights[1 + cell as usize])).sum();
-        scores[0] = f64::from(i32::from(weights[0]) + sum) / f64::from(STEPS);
+        scores[0] = f64::from(i32::from(weights[0]) + sum) / f64::from(STEPS_PER_DISC);
     }
 
     fn output(&self) -> Output {
@@ -60,8 +58,7 @@ impl RowModel for Evaluation {
     }
 
     fn phases(&self) -> Option<(usize, Vec<Vec<f32>>)> {
-        let discs = |phase: &Vec<i16>| phase.iter().map(|&own| f32::from(own) / STEPS).collect();
-        Some((self.turns, self.weights.iter().map(discs).collect()))
+        Some((self.turns, PatternWeights::phases_from_steps(&self.weights)))
     }
 
     fn explain(&self, _: &Task) -> Vec<Exhibit> {

@@ -4,7 +4,7 @@ use super::bins::{Bin, Histograms, Levels, Mass, Member};
 use super::nodes::{Node, Tree};
 use super::split::{Cut, Cutter, Impurity};
 use super::stump::MOST_CLASSES;
-use crate::dataset::{Samples, Size};
+use crate::dataset::Samples;
 use crate::error::Result;
 use crate::model::OURSELVES;
 use crate::progress::Progress;

@@ -12,24 +12,21 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::memory;
 
-/// A model whose JSON has no more bytes than this stays readable.
-pub(super) const LARGEST_PLAIN: usize = 1 << 20;
-
 #[derive(Serialize, Deserialize)]
-pub(super) struct Packed {
+pub(crate) struct Packed {
     /// Those of the JSON.
     bytes: u64,
     zlib: String,
 }
 
 impl Packed {
-    pub(super) fn new(json: &str) -> Result<Self> {
+    pub(crate) fn new(json: &str) -> Result<Self> {
         let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
         encoder.write_all(json.as_bytes())?;
         Ok(Self { bytes: json.len() as u64, zlib: STANDARD.encode(encoder.finish()?) })
     }
 
-    pub(super) fn json(&self) -> Result<String> {
+    pub(crate) fn json(&self) -> Result<String> {
         memory::ensure(2.0 * self.bytes as f64, "this model")?;
         let deflated = STANDARD.decode(&self.zlib).map_err(Error::new)?;
 
