@@ -6,14 +6,14 @@ use std::sync::Arc;
 use crate::arena::SelfPlay;
 use crate::error::Result;
 use crate::game::Rules;
-use crate::player::Picker;
+use crate::player::SimplePlayer;
 use crate::progress::Progress;
 
 /// Records one part of `random` or `topN` self-play in memory, and returns its number of moves.
 pub fn self_play(top: Option<usize>, part: usize, games: usize) -> Result<usize> {
-    let picker = top.map_or(Picker::Random, Picker::Top);
+    let picker = top.map_or(SimplePlayer::Random, SimplePlayer::Top);
     let self_play = SelfPlay {
-        pickers: Some([picker; 2]),
+        simple_players: Some([picker; 2]),
         ..SelfPlay::of(Arc::new(picker), Rules::Othello, 1)
     };
 

@@ -146,13 +146,13 @@ impl Error {
     }
 
     /// Says what was being done, ahead of the cause.
-    pub(crate) fn during(mut self, work: impl Display) -> Self {
+    pub(crate) fn context(mut self, work: impl Display) -> Self {
         self.0.cause = format!("{work}: {}", self.0.cause);
         self
     }
 
     /// Puts the subject before a cause that lacks one.
-    pub(crate) fn about(mut self, subject: impl Display) -> Self {
+    pub(crate) fn with_subject(mut self, subject: impl Display) -> Self {
         self.0.cause = format!("{subject} {}", self.0.cause);
         self
     }
@@ -170,7 +170,7 @@ impl Error {
     }
 
     /// Files the error under these keys, in place of those that it has.
-    pub(crate) fn refiled<'a>(mut self, path: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn with_key_path<'a>(mut self, path: impl IntoIterator<Item = &'a str>) -> Self {
         self.0.key.clear();
         self.under(path)
     }
@@ -235,12 +235,12 @@ impl<T, E: Into<Error>> ResultExt<T> for Result<T, E> {
     }
 
     fn cannot(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|error| error.into().during(format!("cannot {verb} {}", path.display())))
+        self.map_err(|error| error.into().context(format!("cannot {verb} {}", path.display())))
     }
 }
 
 /// Checks that the setting `key` lies in `range`.
-pub(crate) fn within<T: PartialOrd + Display>(
+pub(crate) fn check_range<T: PartialOrd + Display>(
     key: &str,
     value: T,
     range: RangeInclusive<T>,
@@ -259,11 +259,11 @@ pub(crate) fn quoted<S: AsRef<str>>(names: &[S]) -> String {
 
 /// The start of a user's text, short enough for a message.
 pub(crate) fn excerpt(text: &str) -> String {
-    shortened(text, 60)
+    truncated(text, 60)
 }
 
 /// At most so many `characters` of a text.
-pub(crate) fn shortened(text: &str, characters: usize) -> String {
+pub(crate) fn truncated(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
@@ -271,7 +271,7 @@ pub(crate) fn shortened(text: &str, characters: usize) -> String {
 }
 
 /// Runs another crate's code, and returns the message if it panics.
-pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
         let formatted = panic.downcast_ref::<String>().map(String::as_str);
         let text = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
@@ -280,6 +280,6 @@ pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 /// Runs our own code, in which a panic becomes an error.
-pub(crate) fn unless_bug<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    caught(work).unwrap_or_else(|why| bail!("this is a bug in fliplab: {why}"))
+pub(crate) fn panic_as_error<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_panic(work).unwrap_or_else(|why| bail!("this is a bug in fliplab: {why}"))
 }

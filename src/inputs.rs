@@ -13,7 +13,7 @@ use crate::error::{Result, ResultExt};
 
 /// [`find`] searches the subfolders of so many folders: the current one, a report's, `reports` and
 /// the lab's.
-const NEAREST: usize = 4;
+const SEARCHED_FOLDERS: usize = 4;
 
 /// The path of a file that is read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,11 +56,11 @@ pub(crate) trait Inputs {
 }
 
 /// Takes an input, and the keys that lead to it.
-type Take<'a> = &'a mut dyn FnMut(Input, &[String]) -> Result<()>;
+type InputCallback<'a> = &'a mut dyn FnMut(Input, &[String]) -> Result<()>;
 
 pub(crate) struct Visitor<'a> {
     keys: Vec<String>,
-    take: Take<'a>,
+    take: InputCallback<'a>,
 }
 
 impl Visitor<'_> {
@@ -95,7 +95,7 @@ impl<T: Inputs> Inputs for Vec<T> {
 }
 
 /// Passes each input of `settings` to `take`. An error is filed under the input's key.
-pub(crate) fn each(settings: &mut impl Inputs, take: Take) -> Result<()> {
+pub(crate) fn each(settings: &mut impl Inputs, take: InputCallback) -> Result<()> {
     settings.visit(&mut Visitor { keys: Vec::new(), take })
 }
 
@@ -148,7 +148,7 @@ pub(crate) fn find(old: &Path, hash: &str, near: &Path) -> Option<PathBuf> {
     let beside = folders().flat_map(|folder| endings().map(|ending| folder.join(ending)));
 
     let name = steps.last()?;
-    let subfolders = folders().take(NEAREST).flat_map(disk::entries);
+    let subfolders = folders().take(SEARCHED_FOLDERS).flat_map(disk::entries);
     let subfolders = subfolders.flat_map(|sub| [disk::entries(&sub), vec![sub]].concat());
 
     let is_it = |path: &PathBuf| disk::digest_file(path).is_ok_and(|now| now == hash);

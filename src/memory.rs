@@ -16,12 +16,12 @@ const RESERVED_BY_BYTE: f64 = 1.1;
 
 /// The memory of this process at one moment, in bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Room {
+pub(crate) struct MemoryBudget {
     used: f64,
     free: f64,
 }
 
-impl Room {
+impl MemoryBudget {
     /// Under the limits of the machine, of the process's own cgroup, and of its address space.
     pub(crate) fn measure() -> Self {
         let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok());
@@ -57,13 +57,13 @@ impl Room {
         self.used + OVERHEAD + SLACK * more
     }
 
-    pub(crate) fn holds(self, more: f64) -> bool {
+    pub(crate) fn fits(self, more: f64) -> bool {
         self.peak(more) <= self.used + self.free
     }
 
     /// Checks that there is room for `what`, which takes so many `more` bytes.
     pub(crate) fn ensure(self, more: f64, what: &str) -> Result<()> {
-        if self.holds(more) {
+        if self.fits(more) {
             return Ok(());
         }
         let (needed, available) = (bytes(self.peak(more)), bytes((self.used + self.free).max(0.0)));
@@ -87,11 +87,11 @@ fn address_space() -> Option<u64> {
 
 /// Checks that there is room now for `what`, which takes so many `more` bytes.
 pub(crate) fn ensure(more: f64, what: &str) -> Result<()> {
-    Room::measure().ensure(more, what)
+    MemoryBudget::measure().ensure(more, what)
 }
 
 /// The most that some pieces of work take together, when each thread does one of them at a time.
-pub(crate) fn side_by_side(peaks: impl IntoIterator<Item = f64>) -> f64 {
+pub(crate) fn concurrent_peak(peaks: impl IntoIterator<Item = f64>) -> f64 {
     let mut peaks = Vec::from_iter(peaks);
     peaks.sort_unstable_by(|a, b| b.total_cmp(a));
     peaks.iter().take(rayon::current_num_threads()).sum()

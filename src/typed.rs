@@ -12,8 +12,8 @@ use serde_path_to_error::Segment;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Reads settings into their type. An error carries the key that it belongs to.
-pub(crate) fn typed<T: DeserializeOwned>(value: &Value) -> Result<T> {
-    serde_path_to_error::deserialize(Setting::<Error>::new(value)).map_err(|error| {
+pub(crate) fn parse_settings<T: DeserializeOwned>(value: &Value) -> Result<T> {
+    serde_path_to_error::deserialize(SettingDeserializer::<Error>::new(value)).map_err(|error| {
         let with_key = |error: Error, segment: &Segment| match segment {
             Segment::Seq { index } => error.key(index),
             Segment::Map { key } => error.key(key),
@@ -42,9 +42,9 @@ impl de::Error for Error {
 }
 
 /// One value, as a deserializer whose errors are of the type `E`.
-pub(crate) struct Setting<'a, E>(&'a Value, PhantomData<E>);
+pub(crate) struct SettingDeserializer<'a, E>(&'a Value, PhantomData<E>);
 
-impl<'a, E: de::Error> Setting<'a, E> {
+impl<'a, E: de::Error> SettingDeserializer<'a, E> {
     pub(crate) fn new(value: &'a Value) -> Self {
         Self(value, PhantomData)
     }
@@ -55,7 +55,7 @@ impl<'a, E: de::Error> Setting<'a, E> {
         MapDeserializer::new(table.iter().map(|(key, value)| (key.as_str(), Self::new(value))))
     }
 
-    fn is_not(&self, expected: &str) -> E {
+    fn type_error(&self, expected: &str) -> E {
         let number;
         let found = match self.0 {
             Value::Null => Unexpected::Other("nothing"),
@@ -76,12 +76,12 @@ impl<'a, E: de::Error> Setting<'a, E> {
 macro_rules! expecting {
     ($($method:ident($($parameter:ty),*): $test:ident, $expected:literal;)*) => {$(
         fn $method<V: Visitor<'a>>(self, $(_: $parameter,)* visitor: V) -> Result<V::Value, E> {
-            if self.0.$test() { self.deserialize_any(visitor) } else { Err(self.is_not($expected)) }
+            if self.0.$test() { self.deserialize_any(visitor) } else { Err(self.type_error($expected)) }
         }
     )*};
 }
 
-impl<'a, E: de::Error> Deserializer<'a> for Setting<'a, E> {
+impl<'a, E: de::Error> Deserializer<'a> for SettingDeserializer<'a, E> {
     type Error = E;
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, E> {
@@ -124,7 +124,7 @@ impl<'a, E: de::Error> Deserializer<'a> for Setting<'a, E> {
             Value::Object(table) if table.len() == 1 => {
                 visitor.visit_enum(MapAccessDeserializer::new(Self::entries(table)))
             }
-            _ => Err(self.is_not("a word")),
+            _ => Err(self.type_error("a word")),
         }
     }
 
@@ -145,7 +145,7 @@ impl<'a, E: de::Error> Deserializer<'a> for Setting<'a, E> {
     }
 }
 
-impl<'a, E: de::Error> IntoDeserializer<'a, E> for Setting<'a, E> {
+impl<'a, E: de::Error> IntoDeserializer<'a, E> for SettingDeserializer<'a, E> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {

@@ -8,12 +8,12 @@ use crate::error::Result;
 use crate::game::Line;
 use crate::player::Player;
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::rng::Rng;
 
 /// So many games make a batch. It is the same on any machine, as an answer's last digits may
 /// depend on its batch.
-pub(super) const GAMES_ABREAST: usize = 1024;
+pub(super) const LOCKSTEP_GAMES: usize = 1024;
 
 /// A game that is being played, with its own random stream.
 pub(super) struct LiveGame {
@@ -25,17 +25,17 @@ pub(super) struct LiveGame {
 
 /// Whether either player does, which is when playing side by side pays.
 pub(super) fn answers_in_batches(players: [&dyn Player; 2]) -> Result<bool> {
-    Ok(players[0].briefed(&[])?.or(players[1].briefed(&[])?).is_some())
+    Ok(players[0].prefetch(&[])?.or(players[1].prefetch(&[])?).is_some())
 }
 
 /// Plays each of the `games` to its end, or until an engine resigns.
-pub(super) fn play_abreast(
+pub(super) fn play_in_lockstep(
     games: &mut [LiveGame],
     players: [&dyn Player; 2],
     progress: &Progress,
-) -> Result<Vec<Record>> {
-    let mut resigned: Vec<Option<Record>> = vec![None; games.len()];
-    let is_open = |game: &LiveGame, resigned: &Option<Record>| {
+) -> Result<Vec<GameRecord>> {
+    let mut resigned: Vec<Option<GameRecord>> = vec![None; games.len()];
+    let is_open = |game: &LiveGame, resigned: &Option<GameRecord>| {
         resigned.is_none() && !game.line.position().is_over()
     };
 
@@ -47,7 +47,7 @@ pub(super) fn play_abreast(
             });
 
             let histories = Vec::from_iter(waiting.iter().map(|(game, _)| game.line.history()));
-            let briefed = player.briefed(&histories)?;
+            let briefed = player.prefetch(&histories)?;
             let player = briefed.as_deref().unwrap_or(player);
             waiting.into_par_iter().try_for_each(|(game, resigned)| {
                 *resigned = play_move(&mut game.line, player, &mut game.rng)?;
@@ -56,7 +56,7 @@ pub(super) fn play_abreast(
         }
     }
 
-    let record = |(game, resigned): (&LiveGame, Option<Record>)| {
+    let record = |(game, resigned): (&LiveGame, Option<GameRecord>)| {
         resigned.unwrap_or_else(|| game.line.history().into())
     };
     Ok(games.iter().zip(resigned).map(record).collect())

@@ -10,7 +10,7 @@ use crate::player::Player;
 const MOST_STEPS: u64 = 5_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Exact {
+pub(crate) struct ExactScore {
     /// The games that it can lose as the first player, against any replies.
     pub(crate) lost_lines_first: u64,
     pub(crate) lost_lines_second: u64,
@@ -28,13 +28,13 @@ pub(crate) struct LostLine {
     pub(crate) as_first: bool,
 }
 
-impl Exact {
+impl ExactScore {
     /// None where the tree is too large.
     pub(crate) fn of(player: &dyn Player, rules: Rules) -> Result<Option<Self>> {
         if rules == Rules::Othello {
             return Ok(None);
         }
-        let mut walk = Walk { player, steps: 0, shortest_loss: None };
+        let mut walk = TreeWalk { player, steps: 0, shortest_loss: None };
         let mut walk_as = |side| walk.below(side, &mut Line::new(rules));
         let (first, second) = (walk_as(Side::Black)?, walk_as(Side::White)?);
 
@@ -51,14 +51,14 @@ impl Exact {
     }
 }
 
-struct Walk<'a> {
+struct TreeWalk<'a> {
     player: &'a dyn Player,
     steps: u64,
     /// With the side that the player had.
     shortest_loss: Option<(Vec<Move>, Side)>,
 }
 
-impl Walk<'_> {
+impl TreeWalk<'_> {
     /// The lines that the player can lose as `side` from here, and its expected score.
     fn below(&mut self, side: Side, line: &mut Line) -> Result<(u64, f64)> {
         self.steps += 1;
@@ -80,9 +80,9 @@ impl Walk<'_> {
         };
 
         let (mut lost, mut score) = (0, 0.0);
-        for mv in position.legal.iter().filter(|&mv| choice.chance(mv) > 0.0) {
-            let below = line.trying(mv, |line| self.below(side, line))?;
-            (lost, score) = (lost + below.0, score + choice.chance(mv) * below.1);
+        for mv in position.legal.iter().filter(|&mv| choice.probability(mv) > 0.0) {
+            let below = line.with_move(mv, |line| self.below(side, line))?;
+            (lost, score) = (lost + below.0, score + choice.probability(mv) * below.1);
         }
         Ok((lost, score))
     }
@@ -91,11 +91,11 @@ impl Walk<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::player::Picker;
+    use crate::player::SimplePlayer;
 
     #[test]
     fn a_random_player_can_lose_every_game_that_the_other_side_can_win() {
-        let exact = Exact::of(&Picker::Random, Rules::Tictactoe).unwrap().unwrap();
+        let exact = ExactScore::of(&SimplePlayer::Random, Rules::Tictactoe).unwrap().unwrap();
         assert_eq!((exact.lost_lines_first, exact.lost_lines_second), (77_904, 131_184));
         assert!((exact.score_against_random - 0.5).abs() < 1e-12);
 

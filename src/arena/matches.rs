@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::abreast::{GAMES_ABREAST, LiveGame, answers_in_batches, play_abreast};
+use super::abreast::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
 use super::play::play_out;
-use crate::error::{Result, within};
+use crate::error::{Result, check_range};
 use crate::game::{Line, Rules};
 use crate::player::{Choice, Player};
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::rng::{self, Rng};
 use crate::stats::{self, Cluster, Estimate, Quantity};
 
@@ -21,7 +21,7 @@ pub(crate) enum Openings {
     /// This many moves at random.
     Random(usize),
     /// Lines from a file, in an order that the seed decides. There is at least one.
-    Listed(Vec<Record>),
+    Listed(Vec<GameRecord>),
 }
 
 impl Openings {
@@ -29,7 +29,7 @@ impl Openings {
     /// anyway.
     pub(crate) fn random(plies: Option<usize>, rules: Rules, varied: bool) -> Result<Self> {
         let plies = plies.unwrap_or(if rules == Rules::Othello && !varied { 8 } else { 0 });
-        within("random_plies", plies, 0..=rules.longest())?;
+        check_range("random_plies", plies, 0..=rules.max_moves())?;
         Ok(Self::Random(plies))
     }
 }
@@ -88,7 +88,7 @@ impl Match {
         a: &dyn Player,
         b: &dyn Player,
         progress: &Progress,
-    ) -> Result<(Standing, Vec<[Record; 2]>)> {
+    ) -> Result<(Standing, Vec<[GameRecord; 2]>)> {
         let seed = rng::derive(self.seed, "match");
         let listed = if let Openings::Listed(lines) = &self.openings { lines.len() } else { 0 };
         let order = Rng::new(seed, u64::MAX).permutation(listed);
@@ -98,7 +98,7 @@ impl Match {
         let pairs = if answers_in_batches([a, b])? {
             let mut pairs = Vec::with_capacity(count);
             while pairs.len() < count {
-                let games = (pairs.len()..count).take(GAMES_ABREAST).map(open);
+                let games = (pairs.len()..count).take(LOCKSTEP_GAMES).map(open);
                 pairs.extend(play_pairs(games.collect::<Result<_>>()?, [a, b], progress)?);
             }
             pairs
@@ -127,8 +127,8 @@ impl Match {
     }
 
     /// `order` is that in which any listed openings were played.
-    fn standing(&self, pairs: &[[Record; 2]], order: &[usize]) -> Standing {
-        let signature = |game: &Record| game.signature(self.rules);
+    fn standing(&self, pairs: &[[GameRecord; 2]], order: &[usize]) -> Standing {
+        let signature = |game: &GameRecord| game.canonical_hash(self.rules);
         let (mut by_game, mut clusters) = ([0; 3], Vec::new());
         for (pair, [first, second]) in pairs.iter().enumerate() {
             // The half points of the first player, who is Black and then White.
@@ -160,7 +160,7 @@ fn play_pair(
     LiveGame { mut line, mut rng, .. }: LiveGame,
     [a, b]: [&dyn Player; 2],
     progress: &Progress,
-) -> Result<[Record; 2]> {
+) -> Result<[GameRecord; 2]> {
     let opening = line.history().turn();
     let first = play_out(&mut line, [a, b], &mut rng, progress)?;
 
@@ -175,13 +175,13 @@ fn play_pairs(
     mut games: Vec<LiveGame>,
     [a, b]: [&dyn Player; 2],
     progress: &Progress,
-) -> Result<Vec<[Record; 2]>> {
+) -> Result<Vec<[GameRecord; 2]>> {
     let openings = Vec::from_iter(games.iter().map(|game| game.line.history().turn()));
-    let first = play_abreast(&mut games, [a, b], progress)?;
+    let first = play_in_lockstep(&mut games, [a, b], progress)?;
     progress.advance(games.len());
 
     games.iter_mut().zip(openings).for_each(|(game, opening)| game.line.rewind(opening));
-    let second = play_abreast(&mut games, [b, a], progress)?;
+    let second = play_in_lockstep(&mut games, [b, a], progress)?;
     progress.advance(games.len());
     Ok(first.into_iter().zip(second).map(Into::into).collect())
 }

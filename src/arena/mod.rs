@@ -8,9 +8,9 @@ mod play;
 mod replayer;
 mod selfplay;
 
-pub(crate) use exact::Exact;
+pub(crate) use exact::ExactScore;
 pub use matches::Standing;
 pub(crate) use matches::{Match, Openings};
 pub(crate) use play::play_out;
 pub(crate) use replayer::Replayer;
-pub(crate) use selfplay::{Filter, Keep, SelfPlay};
+pub(crate) use selfplay::{GameFilter, Keep, SelfPlay};

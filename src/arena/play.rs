@@ -4,7 +4,7 @@ use crate::error::{ErrorKind, Result};
 use crate::game::Line;
 use crate::player::Player;
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::rng::Rng;
 
 /// What a game of Othello is lost by when it is resigned.
@@ -16,7 +16,7 @@ pub(crate) fn play_out(
     players: [&dyn Player; 2],
     rng: &mut Rng,
     progress: &Progress,
-) -> Result<Record> {
+) -> Result<GameRecord> {
     while !line.position().is_over() {
         progress.check()?;
         if let Some(resigned) = play_move(line, players[line.position().side as usize], rng)? {
@@ -33,14 +33,17 @@ pub(super) fn play_move(
     line: &mut Line,
     player: &dyn Player,
     rng: &mut Rng,
-) -> Result<Option<Record>> {
+) -> Result<Option<GameRecord>> {
     let (history, side) = (line.history(), line.position().side);
     if history.follows_pass() {
         rng.draw();
     }
     match player.choose(history, history.position().legal) {
         Err(error) if error.kind() == ErrorKind::Resigned => {
-            return Ok(Some(Record { result: Some(-side.sign() * RESIGNED), ..history.into() }));
+            return Ok(Some(GameRecord {
+                result: Some(-side.sign() * RESIGNED),
+                ..history.into()
+            }));
         }
         choice => line.push(choice?.pick(rng.draw())),
     }

@@ -2,27 +2,27 @@
 
 use smallvec::SmallVec;
 
-use super::kernel::{ABREAST, Kernel, Replay};
+use super::kernel::{Kernel, REPLAY_LANES, ReplayBatch};
 use crate::error::Result;
-use crate::game::othello::Ranking;
+use crate::game::othello::FlipRanking;
 use crate::game::{History, Line, Move, Position, Rules};
 
 /// Reuses its buffers from one game to the next.
 pub(crate) struct Replayer {
     line: Line,
-    lanes: Option<(Kernel, Box<Replay>)>,
+    lanes: Option<(Kernel, Box<ReplayBatch>)>,
     positions: Vec<Position>,
 }
 
 pub(crate) struct Replayed<'a> {
     pub(crate) history: History<'a>,
-    lane: Option<(&'a Replay, usize)>,
+    lane: Option<(&'a ReplayBatch, usize)>,
 }
 
 impl Replayed<'_> {
     /// The ranking of the moves at a turn, where the replay has found it on its way.
     #[inline]
-    pub(crate) fn ranking(&self, turn: usize) -> Option<Ranking> {
+    pub(crate) fn ranking(&self, turn: usize) -> Option<FlipRanking> {
         self.lane.map(|(replay, lane)| replay.ranking(lane, turn))
     }
 }
@@ -37,7 +37,7 @@ impl Replayer {
     fn with(rules: Rules, kernel: Option<Kernel>) -> Self {
         Self {
             line: Line::new(rules),
-            lanes: kernel.map(|kernel| (kernel, Box::new(Replay::new()))),
+            lanes: kernel.map(|kernel| (kernel, Box::new(ReplayBatch::new()))),
             positions: Vec::new(),
         }
     }
@@ -51,7 +51,7 @@ impl Replayer {
     ) -> Result<()> {
         let (mut games, rules) = (games.into_iter().peekable(), self.line.history().rules);
         while games.peek().is_some() {
-            let batch: SmallVec<[_; ABREAST]> = games.by_ref().take(ABREAST).collect();
+            let batch: SmallVec<[_; REPLAY_LANES]> = games.by_ref().take(REPLAY_LANES).collect();
             let lanes =
                 self.lanes.as_mut().filter(|_| batch.iter().all(|(_, moves)| moves.len() <= 60));
             let replay = lanes.map(|(kernel, replay)| {
@@ -96,7 +96,7 @@ mod tests {
                 assert_eq!(replayed.history.positions, line.history().positions);
                 for (turn, position) in line.history().positions.iter().enumerate() {
                     assert!(
-                        replayed.ranking(turn).unwrap().iter().eq(Ranking::of(position).iter())
+                        replayed.ranking(turn).unwrap().iter().eq(FlipRanking::of(position).iter())
                     );
                 }
                 Ok(())

@@ -7,19 +7,19 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::abreast::{GAMES_ABREAST, LiveGame, answers_in_batches, play_abreast};
-use super::kernel::{BATCH, Batch, Kernel};
+use super::abreast::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
+use super::kernel::{BATCH, GameBatch, Kernel};
 use super::play::play_out;
 use crate::error::{Error, Result};
 use crate::game::{Line, Rules};
-use crate::player::{Picker, Player};
+use crate::player::{Player, SimplePlayer};
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::rng::Rng;
 use crate::text::count;
 
 /// Self-play gives up where fewer than one game in this many is kept.
-const RAREST: usize = 10_000;
+const MAX_ATTEMPTS_PER_GAME: usize = 10_000;
 
 /// Which games to keep, by their result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -33,13 +33,13 @@ pub(crate) enum Keep {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Filter {
+pub(crate) struct GameFilter {
     pub(crate) keep: Keep,
     /// The number of moves that a game must have, if it must fill the board.
     pub(crate) length: Option<usize>,
 }
 
-impl Filter {
+impl GameFilter {
     pub(crate) fn accepts(self, result: Option<i8>, moves: usize) -> bool {
         let wanted = match self.keep {
             Keep::All => true,
@@ -56,18 +56,18 @@ pub(crate) struct SelfPlay {
     /// Black's, then White's.
     pub(crate) players: [Arc<dyn Player>; 2],
     /// The same two players, where both are simple enough for the kernel and keep their colours.
-    pub(crate) pickers: Option<[Picker; 2]>,
+    pub(crate) simple_players: Option<[SimplePlayer; 2]>,
     /// Whether the players change colours in every other attempt.
     pub(crate) alternate: bool,
-    pub(crate) filter: Filter,
+    pub(crate) filter: GameFilter,
     pub(crate) seed: u64,
 }
 
 /// How games are played. All ways give the same ones.
 #[derive(Clone, Copy)]
-enum Way {
-    Lanes(Kernel, [Picker; 2]),
-    Abreast,
+enum Strategy {
+    Lanes(Kernel, [SimplePlayer; 2]),
+    Lockstep,
     OneByOne,
 }
 
@@ -77,9 +77,9 @@ impl SelfPlay {
         Self {
             rules,
             players: [player.clone(), player],
-            pickers: None,
+            simple_players: None,
             alternate: false,
-            filter: Filter::default(),
+            filter: GameFilter::default(),
             seed,
         }
     }
@@ -90,14 +90,14 @@ impl SelfPlay {
         part: usize,
         wanted: usize,
         progress: &Progress,
-    ) -> Result<(Vec<Record>, usize)> {
+    ) -> Result<(Vec<GameRecord>, usize)> {
         let first = (part as u64) << 40;
         let (mut games, mut tried, mut played) = (Vec::with_capacity(wanted), 0, 0);
-        let way = self.way()?;
+        let way = self.strategy()?;
         let (stride, largest) = match way {
-            Way::Lanes(..) => (8 * BATCH, 16_384),
-            Way::Abreast => (wanted.min(GAMES_ABREAST), 2048),
-            Way::OneByOne => (1, 2048),
+            Strategy::Lanes(..) => (8 * BATCH, 16_384),
+            Strategy::Lockstep => (wanted.min(LOCKSTEP_GAMES), 2048),
+            Strategy::OneByOne => (1, 2048),
         };
 
         while games.len() < wanted {
@@ -132,7 +132,7 @@ impl SelfPlay {
 
     /// Gives up where the filter keeps too few games, or can never keep one.
     fn ensure_some_are_kept(&self, kept: usize, tried: usize, progress: &Progress) -> Result<()> {
-        let are_rare = tried >= RAREST * (kept + 1);
+        let are_rare = tried >= MAX_ATTEMPTS_PER_GAME * (kept + 1);
         if are_rare || tried >= 16 && kept == 0 && self.never_varies(progress)? {
             let cause =
                 format!("only {kept} of {} games meet `keep` and `full_board`", count(tried));
@@ -142,11 +142,11 @@ impl SelfPlay {
         Ok(())
     }
 
-    fn way(&self) -> Result<Way> {
-        Ok(match self.pickers {
-            Some(pickers) => Way::Lanes(Kernel::chosen()?, pickers),
-            None if answers_in_batches(self.players())? => Way::Abreast,
-            None => Way::OneByOne,
+    fn strategy(&self) -> Result<Strategy> {
+        Ok(match self.simple_players {
+            Some(pickers) => Strategy::Lanes(Kernel::chosen()?, pickers),
+            None if answers_in_batches(self.players())? => Strategy::Lockstep,
+            None => Strategy::OneByOne,
         })
     }
 
@@ -158,21 +158,21 @@ impl SelfPlay {
     fn attempts(
         &self,
         attempts: Range<u64>,
-        way: Way,
+        way: Strategy,
         progress: &Progress,
-    ) -> Result<Vec<(u64, Record)>> {
+    ) -> Result<Vec<(u64, GameRecord)>> {
         let games = match way {
-            Way::Lanes(kernel, pickers) => return Ok(self.in_lanes(attempts, kernel, pickers)),
-            Way::Abreast => {
+            Strategy::Lanes(kernel, pickers) => return Ok(self.in_lanes(attempts, kernel, pickers)),
+            Strategy::Lockstep => {
                 let mut games = Vec::from_iter(attempts.clone().map(|nth| self.start(nth)));
-                play_abreast(&mut games, self.players(), progress)?
+                play_in_lockstep(&mut games, self.players(), progress)?
             }
-            Way::OneByOne => {
+            Strategy::OneByOne => {
                 attempts.clone().map(|nth| self.attempt(nth, progress)).collect::<Result<_>>()?
             }
         };
         let is_kept =
-            |(_, game): &(u64, Record)| self.filter.accepts(game.result, game.moves.len());
+            |(_, game): &(u64, GameRecord)| self.filter.accepts(game.result, game.moves.len());
         Ok(attempts.zip(games).filter(is_kept).collect())
     }
 
@@ -180,11 +180,11 @@ impl SelfPlay {
         &self,
         attempts: Range<u64>,
         kernel: Kernel,
-        pickers: [Picker; 2],
-    ) -> Vec<(u64, Record)> {
+        pickers: [SimplePlayer; 2],
+    ) -> Vec<(u64, GameRecord)> {
         let mut kept = Vec::with_capacity((attempts.end - attempts.start) as usize);
         for first in attempts.step_by(BATCH) {
-            let mut batch = Batch::new(pickers, self.seed, first);
+            let mut batch = GameBatch::new(pickers, self.seed, first);
             (kernel.play)(&mut batch);
             for lane in 0..BATCH {
                 let (result, moves) = batch.end(lane);
@@ -201,7 +201,7 @@ impl SelfPlay {
         LiveGame { line: Line::new(self.rules), rng: Rng::new(self.seed, attempt), black }
     }
 
-    fn attempt(&self, attempt: u64, progress: &Progress) -> Result<Record> {
+    fn attempt(&self, attempt: u64, progress: &Progress) -> Result<GameRecord> {
         let LiveGame { mut line, mut rng, black } = self.start(attempt);
         let players = self.players();
         play_out(&mut line, [players[black], players[1 - black]], &mut rng, progress)
@@ -215,7 +215,7 @@ impl SelfPlay {
             let history = line.history().at(turn);
             let choice = self.players[history.position().side as usize]
                 .choose(history, history.position().legal)?;
-            if choice.chance(mv) < 1.0 {
+            if choice.probability(mv) < 1.0 {
                 return Ok(false);
             }
         }

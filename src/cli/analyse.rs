@@ -10,7 +10,7 @@ use crate::game::{Rules, Side};
 use crate::lab::{Analysed, Analysis, AnalysisRequest, Lab};
 use crate::player::Unit;
 use crate::report::Table;
-use crate::text::{plural, printable, wrap};
+use crate::text::{escape_controls, plural, wrap};
 
 const WIDTH: usize = 100;
 
@@ -49,7 +49,7 @@ impl Args {
             player: self.with,
             game: self.game.choice(),
             number: self.number.map(|number| number as usize),
-            typed: true,
+            trusted: true,
         })?;
         console.result(&analysis, || describe(&analysis, self.boards))
     }
@@ -89,7 +89,7 @@ fn legend(player: &str, positions: &[Analysed]) -> String {
     }
     let meanings = Vec::from_iter(units.into_iter().map(Unit::meaning)).join(", or else ");
 
-    let mut text = format!("The values of {} are {meanings}.", printable(player));
+    let mut text = format!("The values of {} are {meanings}.", escape_controls(player));
     if positions.iter().any(|own| own.exact && own.played.is_some()) {
         text += " = marks those of perfect play.";
     }

@@ -7,10 +7,10 @@ use super::options::one_of;
 use crate::error::Result;
 use crate::experiment::Results;
 use crate::lab::Lab;
-use crate::report::{Order, SideBySide};
+use crate::report::{HistoryOrder, RunComparison};
 
-const ORDERS: [(&str, Order); 3] =
-    [("date", Order::Date), ("name", Order::Name), ("score", Order::Score)];
+const ORDERS: [(&str, HistoryOrder); 3] =
+    [("date", HistoryOrder::Date), ("name", HistoryOrder::Name), ("score", HistoryOrder::Score)];
 
 /// Show the history of runs, or put some side by side with the settings that differ
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub(super) struct Args {
     /// The order of the history: from the oldest, by name, or from the best
     #[arg(long, value_name = "BY", default_value = "date", conflicts_with = "reports")]
     #[arg(value_parser = one_of(&ORDERS))]
-    sort: Order,
+    sort: HistoryOrder,
     /// Keep the runs that have these words in their date, name, question, best model or changes
     #[arg(long, value_name = "WORDS", conflicts_with = "reports")]
     filter: Option<String>,
@@ -42,7 +42,7 @@ impl Args {
 
         let runs: Vec<Results> =
             self.reports.iter().map(|report| lab.open_run(report)).collect::<Result<_>>()?;
-        let all = SideBySide::new(&runs);
+        let all = RunComparison::new(&runs);
         console.result(&all, || all.text())
     }
 

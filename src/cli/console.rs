@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::error::{Error, Result, bail};
 use crate::lab::Lab;
 use crate::progress::Event;
-use crate::text::printable;
+use crate::text::escape_controls;
 
 const LONGEST_INPUT: u64 = 1 << 16;
 
@@ -26,8 +26,8 @@ pub(super) struct Console {
     closed: AtomicBool,
 }
 
-fn complain(bar: &ProgressBar, label: console::StyledObject<&str>, text: &str) {
-    let lines: Vec<String> = text.lines().map(printable).collect();
+fn print_to_stderr(bar: &ProgressBar, label: console::StyledObject<&str>, text: &str) {
+    let lines: Vec<String> = text.lines().map(escape_controls).collect();
     bar.suspend(|| {
         drop(writeln!(std::io::stderr(), "{} {}", label.for_stderr().bold(), lines.join("\n")))
     });
@@ -64,7 +64,7 @@ pub(super) fn paint(mark: char) -> String {
 
 pub(super) fn open_in_browser(page: impl AsRef<OsStr>, lab: &Lab) {
     if let Err(why) = open::that_detached(page) {
-        lab.progress.warn(Error::from(why).during("cannot start a browser").to_string());
+        lab.progress.warn(Error::from(why).context("cannot start a browser").to_string());
     }
 }
 
@@ -88,16 +88,16 @@ impl Console {
         move |event| match event {
             Event::Stage(name, steps) => start_stage(&bar, name, steps),
             Event::Advance(steps) => bar.inc(steps),
-            Event::Detail(text) => bar.set_message(printable(&text)),
+            Event::Detail(text) => bar.set_message(escape_controls(&text)),
             Event::Warning(text) if quiet || !is_new(&text) => {}
-            Event::Warning(text) => complain(&bar, style("warning:").yellow(), &text),
-            Event::Failure(text) => complain(&bar, style("error:").red(), &text),
+            Event::Warning(text) => print_to_stderr(&bar, style("warning:").yellow(), &text),
+            Event::Failure(text) => print_to_stderr(&bar, style("error:").red(), &text),
         }
     }
 
     pub(super) fn error(&self, text: &str) {
         self.clear();
-        complain(&self.bar, style("error:").red(), text);
+        print_to_stderr(&self.bar, style("error:").red(), text);
     }
 
     fn clear(&self) {
@@ -115,7 +115,7 @@ impl Console {
         let mut out = std::io::stdout().lock();
         out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| {
             self.closed.store(error.kind() == ErrorKind::BrokenPipe, Ordering::Relaxed);
-            Error::from(error).during("cannot print")
+            Error::from(error).context("cannot print")
         })
     }
 

@@ -6,7 +6,7 @@ use super::console::Console;
 use super::options::FileFlags;
 use crate::error::Result;
 use crate::lab::Lab;
-use crate::text::{plural, printable};
+use crate::text::{escape_controls, plural};
 
 /// Write files of games in another format
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let done = lab.convert(&self.input.files()?, &self.to, self.to_format.as_deref())?;
-        let file = printable(&self.to.display().to_string());
+        let file = escape_controls(&self.to.display().to_string());
         console.result(&done, || format!("Wrote {} to {file}.\n", plural(done.games, "game")))
     }
 }

@@ -8,7 +8,7 @@ use crate::error::{Result, quoted};
 use crate::lab::{Evaluation, Lab};
 use crate::report::{figure, interval, share};
 use crate::score::Metric;
-use crate::text::{amount, count, plural, printable};
+use crate::text::{amount, count, escape_controls, plural};
 
 /// Score a saved model or any player on games, positions or a table
 #[derive(clap::Args)]
@@ -85,7 +85,7 @@ fn describe(scores: &Evaluation) -> String {
     if !scores.leaks.is_empty() {
         text += &format!(
             "This model leaks: the move itself shows in {}.\n",
-            printable(&quoted(&scores.leaks))
+            escape_controls(&quoted(&scores.leaks))
         );
     }
     text

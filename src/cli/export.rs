@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::console::Console;
 use crate::error::Result;
 use crate::lab::Lab;
-use crate::text::{count, printable};
+use crate::text::{count, escape_controls};
 
 /// Write a model's weights for another engine
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let done = lab.export(&self.model, &self.to)?;
-        let file = printable(&done.file.display().to_string());
+        let file = escape_controls(&done.file.display().to_string());
         let text =
             || format!("Wrote {} weights of {} to {file}.\n", count(done.weights), done.form);
         console.result(&done, text)

@@ -46,7 +46,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
-        let mut server = Server {
+        let mut server = GtpServer {
             player: lab.build(&lab.registry.player_spec(&self.player)?, Rules::Othello, true)?,
             board: Board::new(Game::OTHELLO),
             passes: Vec::new(),
@@ -76,7 +76,7 @@ impl Args {
 }
 
 /// The protocol's view of a game, in which a pass is a move.
-struct Server {
+struct GtpServer {
     player: Player,
     board: Board,
     /// The turns at which a pass was said aloud, so that `undo` takes it back like a move.
@@ -84,7 +84,7 @@ struct Server {
     rng: Rng,
 }
 
-impl Server {
+impl GtpServer {
     fn answer(&mut self, words: &[&str]) -> Result<String> {
         Ok(match *words {
             ["protocol_version"] => "2".into(),
@@ -114,12 +114,12 @@ impl Server {
                 Some(lead) => format!("White wins by {}", -lead),
             },
             ["genmove", colour] => self.generate(side(colour)?)?,
-            _ => self.obey(words).map(|()| String::new())?,
+            _ => self.execute(words).map(|()| String::new())?,
         })
     }
 
     /// The commands whose answer is empty.
-    fn obey(&mut self, words: &[&str]) -> Result<()> {
+    fn execute(&mut self, words: &[&str]) -> Result<()> {
         let turn = self.board.moves().len();
         match *words {
             ["play", colour, "pass"] if self.must_pass(side(colour)?) => self.passes.push(turn),

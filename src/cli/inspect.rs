@@ -3,8 +3,8 @@
 use super::console::Console;
 use super::options::FileFlags;
 use crate::error::Result;
-use crate::lab::{Held, Lab};
-use crate::record::{Contents, PositionCensus};
+use crate::lab::{FileContents, Lab};
+use crate::record::{GameStats, PositionStats};
 use crate::report::Table;
 use crate::text::{amount, count, plural};
 
@@ -19,14 +19,14 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let found = lab.inspect(&self.input.files()?)?;
-        console.result(&found, || match &found.held {
-            Held::Games(games) => describe(games, found.files),
-            Held::Positions(positions) => describe_positions(positions, found.files),
+        console.result(&found, || match &found.contents {
+            FileContents::Games(games) => describe(games, found.files),
+            FileContents::Positions(positions) => describe_positions(positions, found.files),
         })
     }
 }
 
-fn describe(contents: &Contents, files: usize) -> String {
+fn describe(contents: &GameStats, files: usize) -> String {
     let mut table = Table::new(1, ["", "games", "share"]);
     let mut row = |name: &str, games: usize| {
         table.row([
@@ -57,7 +57,7 @@ fn describe(contents: &Contents, files: usize) -> String {
     format!("{text}.\n\n{}", table.text())
 }
 
-fn describe_positions(census: &PositionCensus, files: usize) -> String {
+fn describe_positions(census: &PositionStats, files: usize) -> String {
     let mut text = format!("{} in {}", plural(census.positions, "position"), plural(files, "file"));
     if let Some((least, most)) = census.empties.keys().min().zip(census.empties.keys().max()) {
         let from = if least < most { format!("{least} to ") } else { String::new() };

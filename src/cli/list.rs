@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::console::Console;
 use super::options::one_of;
 use crate::error::Result;
-use crate::lab::{Lab, Listed, Topic};
-use crate::text::{printable, wrap};
+use crate::lab::{Lab, ListItem, Topic};
+use crate::text::{escape_controls, wrap};
 
 /// The columns that a description may fill.
 const ABOUT_WIDTH: usize = 73;
@@ -68,7 +68,7 @@ fn note(topic: Topic) -> &'static str {
     }
 }
 
-fn describe(item: &Listed) -> String {
+fn describe(item: &ListItem) -> String {
     let parameter = |(key, value): (&String, &Value)| {
         if value.is_null() { key.clone() } else { format!("{key}={value}") }
     };
@@ -81,6 +81,6 @@ fn describe(item: &Listed) -> String {
         (_, Some(false)) => " †",
         _ => "",
     };
-    let name = format!("  {:24} ", printable(&item.name) + star);
+    let name = format!("  {:24} ", escape_controls(&item.name) + star);
     name + textwrap::indent(text.trim(), &" ".repeat(27)).trim_start() + "\n"
 }

@@ -51,7 +51,7 @@ impl Args {
             random_plies: self.random_plies,
             openings: self.openings,
             save: self.save,
-            typed: true,
+            trusted: true,
         })?;
 
         match &standings.matches[..] {

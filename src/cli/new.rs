@@ -5,7 +5,7 @@ use serde_json::json;
 use super::console::Console;
 use crate::error::Result;
 use crate::lab::Lab;
-use crate::text::printable;
+use crate::text::escape_controls;
 
 /// Write a commented config to start from, and a schema for your editor beside it
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let file = lab.new_config(&self.name, self.from.as_deref())?;
-        let shown = printable(&file.display().to_string());
+        let shown = escape_controls(&file.display().to_string());
         console.result(&json!({ "file": file }), || {
             format!("Wrote {shown}. Edit it, then: fliplab run {shown}\n")
         })

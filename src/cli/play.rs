@@ -12,7 +12,7 @@ use super::values;
 use crate::error::{ErrorKind, Result, excerpt};
 use crate::game::Side;
 use crate::lab::{BOOK_WEIGHT, Board, Lab, Session, SessionOptions};
-use crate::text::printable;
+use crate::text::escape_controls;
 
 /// Play a game yourself, in the terminal
 #[derive(clap::Args)]
@@ -72,15 +72,15 @@ impl Args {
             seed: self.seed.unwrap_or_else(fresh_seed),
             learn: self.learn,
             weight: self.weight,
-            typed: true,
+            trusted: true,
         })?;
 
         let mark = if session.board().game().0.grid().is_some() { mark } else { "" };
-        let opponent = printable(&session.opponent_name);
+        let opponent = escape_controls(&session.opponent_name);
         console.say(&format!(
             "You are {side}{mark} against {opponent}. Type a move, undo, hint or quit.\n"
         ))?;
-        let has_resigned = match converse(&mut session, console) {
+        let has_resigned = match game_loop(&mut session, console) {
             Err(error) if error.kind() == ErrorKind::Resigned => true,
             ended => ended.map(|()| false)?,
         };
@@ -91,12 +91,12 @@ impl Args {
         let (transcript, result) = (board.transcript(), board.result());
         let fields =
             json!({ "transcript": transcript, "result": result, "resigned": has_resigned });
-        console.result(&fields, || farewell(&board, side, has_resigned)).and(saved)
+        console.result(&fields, || final_message(&board, side, has_resigned)).and(saved)
     }
 }
 
 /// Goes on until the game ends or the person leaves.
-fn converse(session: &mut Session, console: &Console) -> Result<()> {
+fn game_loop(session: &mut Session, console: &Console) -> Result<()> {
     while let Some(side) = session.board().to_move() {
         if session.board().0.history().follows_pass() {
             console.say(&format!("{} has no move and passes.\n", side.other()))?;
@@ -109,7 +109,7 @@ fn converse(session: &mut Session, console: &Console) -> Result<()> {
         console.say(&format!("\n{}", session.board().draw(paint)))?;
         loop {
             let Some(typed) = ask(console)? else { return Ok(()) };
-            let Some(answer) = obey(session, &typed)? else { break };
+            let Some(answer) = execute(session, &typed)? else { break };
             console.say(&answer)?;
         }
     }
@@ -123,13 +123,13 @@ fn ask(console: &Console) -> Result<Option<String>> {
 
     // What comes through a pipe has not been shown.
     if !std::io::stdin().is_terminal() || typed.is_none() {
-        console.say(&(printable(&excerpt(typed.as_deref().unwrap_or_default())) + "\n"))?;
+        console.say(&(escape_controls(&excerpt(typed.as_deref().unwrap_or_default())) + "\n"))?;
     }
     Ok(typed.filter(|typed| !QUIT.contains(&typed.as_str())))
 }
 
 /// Changes the position as asked, or returns the answer to give before asking again.
-fn obey(session: &mut Session, typed: &str) -> Result<Option<String>> {
+fn execute(session: &mut Session, typed: &str) -> Result<Option<String>> {
     let board = session.board().clone();
     Ok(match typed {
         "undo" | "u" => {
@@ -142,7 +142,7 @@ fn obey(session: &mut Session, typed: &str) -> Result<Option<String>> {
         _ => {
             let moves =
                 Vec::from_iter(board.legal_moves().into_iter().map(|mv| board.move_name(mv)));
-            let (typed, moves) = (printable(&excerpt(typed)), moves.join(" "));
+            let (typed, moves) = (escape_controls(&excerpt(typed)), moves.join(" "));
             Some(format!(
                 "`{typed}` is not a legal move. Type one of {moves}, or undo, hint or quit.\n"
             ))
@@ -151,13 +151,13 @@ fn obey(session: &mut Session, typed: &str) -> Result<Option<String>> {
 }
 
 fn hint(session: &Session) -> Result<String> {
-    let advice = session.advice()?;
+    let advice = session.analysis()?;
     let (board, meaning) =
         (values::board(&advice, session.board().game().0), advice.unit.meaning());
     Ok(format!("Try {}. The values are {meaning}.\n{board}", advice.moves[0].name))
 }
 
-fn farewell(board: &Board, side: Side, has_resigned: bool) -> String {
+fn final_message(board: &Board, side: Side, has_resigned: bool) -> String {
     let verdict = match board.result().map(|result| result.signum() * side.sign()) {
         None if has_resigned => format!("{} resigns. You win.", side.other()),
         None => "The game is unfinished.".to_owned(),

@@ -11,7 +11,7 @@ use super::{
     analyse, clean, compare, convert, evaluate, export, generate, gtp, inspect, list, matches, new,
     play, rows, run, serve, solve, verify,
 };
-use crate::error::{Result, unless_bug};
+use crate::error::{Result, panic_as_error};
 use crate::lab::{Lab, thread_pool};
 
 /// A lab for machine learning on Othello.
@@ -103,13 +103,13 @@ impl Lab {
         // Files are whole or absent at any moment, so only engines and drafts need ending.
         let _ = ctrlc::set_handler(|| {
             crate::player::stop_engines();
-            crate::disk::remove_open_drafts();
+            crate::disk::remove_open_temp_files();
             std::process::exit(130);
         });
         std::panic::set_hook(Box::new(|_| {}));
 
         let pool = thread_pool(global.threads.unwrap_or(0).into());
-        let work = || unless_bug(|| dispatch(command, &lab, &console));
+        let work = || panic_as_error(|| dispatch(command, &lab, &console));
         match pool.and_then(|pool| pool.install(work)) {
             Err(error) if !console.is_closed() => {
                 console.error(&error.to_string());

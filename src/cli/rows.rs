@@ -6,7 +6,7 @@ use super::console::Console;
 use super::options::Changes;
 use crate::error::Result;
 use crate::lab::Lab;
-use crate::text::{plural, printable};
+use crate::text::{escape_controls, plural};
 
 /// Write the rows of a run to one file, with a train-or-test column and the board
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let done = lab.write_rows(&self.changes.request(&self.experiment), &self.to)?;
-        let file = printable(&self.to.display().to_string());
+        let file = escape_controls(&self.to.display().to_string());
         console.result(&done, || format!("Wrote {} to {file}.\n", plural(done.rows, "row")))
     }
 }

@@ -6,7 +6,7 @@ use super::console::{Console, open_in_browser};
 use super::options::Changes;
 use crate::config::Request;
 use crate::error::{Result, bail};
-use crate::experiment::{Plan, Planned, Results};
+use crate::experiment::{Plan, PlannedFit, Results};
 use crate::lab::Lab;
 use crate::report::Table;
 use crate::text::{bytes, plural};
@@ -48,7 +48,7 @@ impl Args {
         };
         let plans: Vec<_> = self.experiments.iter().map(plan).collect::<Result<_>>()?;
         if self.dry_run {
-            let fits: Vec<Planned> = plans.iter().flat_map(|plan| lab.dry_run(plan)).collect();
+            let fits: Vec<PlannedFit> = plans.iter().flat_map(|plan| lab.dry_run(plan)).collect();
             let peaks = plans.iter().map(Plan::peak).collect::<Result<Option<Vec<_>>>>()?;
             let memory = peaks.map(|peaks| peaks.into_iter().fold(0.0, f64::max) as u64);
             let fields = json!({ "fits": fits, "memory": memory });
@@ -56,7 +56,7 @@ impl Args {
         }
 
         let all: Vec<Results> =
-            plans.iter().map(|plan| lab.carry_out(plan)).collect::<Result<_>>()?;
+            plans.iter().map(|plan| lab.run_plan(plan)).collect::<Result<_>>()?;
         let text =
             || Vec::from_iter(all.iter().map(|results| results.to_text(&lab.dir))).join("\n");
         match &all[..] {
@@ -76,9 +76,9 @@ impl Args {
     }
 }
 
-fn describe_dry_run(fits: &[Planned], memory: Option<u64>) -> String {
+fn describe_dry_run(fits: &[PlannedFit], memory: Option<u64>) -> String {
     let mut table = Table::new(4, ["experiment", "model", "seed", "state"]);
-    for Planned { experiment, model, seed, cached } in fits {
+    for PlannedFit { experiment, model, seed, cached } in fits {
         table.row([
             experiment.as_str(),
             model,

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::console::{Console, open_in_browser};
 use crate::error::{Result, ResultExt};
 use crate::lab::Lab;
-use crate::text::printable;
+use crate::text::escape_controls;
 use crate::web::{Secret, Server};
 
 /// Open the lab in a browser: its runs, an editor for experiments, and a board
@@ -37,14 +37,14 @@ impl Args {
             Secret::random()
         })?;
         let server = Server::bind(&quiet, self.port, &secret)?;
-        let (url, folder) = (server.url(), printable(&quiet.dir.to_string_lossy()));
+        let (url, folder) = (server.url(), escape_controls(&quiet.dir.to_string_lossy()));
         let text = || format!("{url}\nThis is the lab in {folder}. Ctrl-C stops it.\n");
         console.result(&json!({ "url": url }), text)?;
 
         if self.open {
             match server.entry_page() {
                 Ok(page) => open_in_browser(page, lab),
-                Err(why) => lab.progress.warn(why.during("cannot start a browser").to_string()),
+                Err(why) => lab.progress.warn(why.context("cannot start a browser").to_string()),
             }
         }
         server.run()

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::console::Console;
 use crate::error::Result;
 use crate::lab::Lab;
-use crate::text::printable;
+use crate::text::escape_controls;
 
 /// Check a dataset's files against its manifest, and that its seed still gives them
 #[derive(clap::Args)]
@@ -28,7 +28,9 @@ impl Args {
         console.result(&json!({ "ok": true, "datasets": verified }), || {
             verified
                 .iter()
-                .map(|dataset| format!("ok  {}\n", printable(&dataset.path.display().to_string())))
+                .map(|dataset| {
+                    format!("ok  {}\n", escape_controls(&dataset.path.display().to_string()))
+                })
                 .collect()
         })
     }

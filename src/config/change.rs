@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::source::from_toml;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::learn;
-use crate::model::Kind;
+use crate::model::ModelKind;
 
 /// The top-level keys that hold tables.
 pub(super) const TABLES: [&str; 13] = [
@@ -29,7 +29,7 @@ pub(super) const TABLES: [&str; 13] = [
 const LISTS: [&str; 7] =
     ["features", "files", "test_files", "opponents", "columns", "widths", "layers"];
 
-const DEEPEST_KEY: usize = 16;
+const MAX_KEY_DEPTH: usize = 16;
 
 pub(super) fn merge(base: &mut Value, change: &Value) {
     match (base, change) {
@@ -52,7 +52,7 @@ pub(super) fn supersede(document: &mut Value, change: &Value) {
         let kind = kind_of(document, name);
         let is_among = |keys: &Value, old: &str| {
             let mut new = keys.as_object().into_iter().flat_map(Map::keys);
-            new.any(|new| usual_name(&kind, new) == usual_name(&kind, old))
+            new.any(|new| canonical_name(&kind, new) == canonical_name(&kind, old))
         };
         let is_renamed = |keys: &Value, old: &str| is_among(keys, old) && keys.get(old).is_none();
 
@@ -70,19 +70,19 @@ pub(super) fn is_same_key(document: &Value, a: &[String], b: &[String]) -> bool 
     match (a, b) {
         ([table, model, key], [_, _, other]) if table == "models" && a[..2] == b[..2] => {
             let kind = kind_of(document, model);
-            usual_name(&kind, key) == usual_name(&kind, other)
+            canonical_name(&kind, key) == canonical_name(&kind, other)
         }
         _ => a == b,
     }
 }
 
-fn kind_of(document: &Value, model: &str) -> Option<Kind> {
+fn kind_of(document: &Value, model: &str) -> Option<ModelKind> {
     let name = document["models"][model]["kind"].as_str().unwrap_or(model);
     learn::built_in().into_iter().find(|kind| kind.name == name)
 }
 
-fn usual_name<'a>(kind: &Option<Kind>, key: &'a str) -> &'a str {
-    kind.as_ref().map_or(key, |kind| kind.usual_name(key))
+fn canonical_name<'a>(kind: &Option<ModelKind>, key: &'a str) -> &'a str {
+    kind.as_ref().map_or(key, |kind| kind.canonical_name(key))
 }
 
 /// Takes out the tables that have been set to `false`. A model that is `true` has its defaults.
@@ -105,12 +105,12 @@ pub(super) fn prune(document: &mut Value) {
 
 /// A dotted key and its new value.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Change {
+pub(crate) struct Override {
     pub(crate) path: Vec<String>,
     pub(crate) value: Value,
 }
 
-impl Change {
+impl Override {
     pub(super) fn new(key: &str, value: Value) -> Result<Self> {
         let mut quoted = false;
         let parts = key.split(|c| {
@@ -120,7 +120,7 @@ impl Change {
 
         let path: Vec<String> =
             parts.map(|part| part.trim().trim_matches('"').to_owned()).collect();
-        if path.len() > DEEPEST_KEY || path.iter().any(String::is_empty) {
+        if path.len() > MAX_KEY_DEPTH || path.iter().any(String::is_empty) {
             bail!("`{}` is not a key such as `games.count`", excerpt(key));
         }
         Ok(Self { path, value })
@@ -193,7 +193,7 @@ mod tests {
             "games.full_board=false",
             "games.black=top3,epsilon=0.1",
         ] {
-            merge(&mut document, &Change::parse(text).unwrap().nested());
+            merge(&mut document, &Override::parse(text).unwrap().nested());
         }
 
         prune(&mut document);
@@ -212,7 +212,7 @@ mod tests {
             ("k=top2,random", json!(["top2", "random"])),
             ("k=[['a'],['b']]", json!([["a"], ["b"]])),
         ] {
-            assert_eq!(Change::parse_sweep(text).unwrap().value, values);
+            assert_eq!(Override::parse_sweep(text).unwrap().value, values);
         }
     }
 }

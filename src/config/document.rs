@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::change::{Change, merge, prune, supersede};
+use super::change::{Override, merge, prune, supersede};
 use super::keys::Config;
-use super::source::Source;
+use super::source::ConfigSource;
 use crate::error::{Error, Result};
-use crate::typed::typed;
+use crate::typed::parse_settings;
 
 #[derive(Clone)]
-pub(super) struct Document {
+pub(super) struct LayeredConfig {
     pub(super) value: Value,
     pub(super) origins: Origins,
 }
@@ -21,7 +21,7 @@ pub(super) struct Document {
 /// The layers of a document, the earliest first.
 #[derive(Clone)]
 pub(super) struct Origins {
-    source: Arc<Source>,
+    source: Arc<ConfigSource>,
     layers: Vec<Layer>,
 }
 
@@ -35,8 +35,8 @@ struct Layer {
     on_command_line: bool,
 }
 
-impl Document {
-    pub(super) fn parse(source: Arc<Source>) -> Result<Self> {
+impl LayeredConfig {
+    pub(super) fn parse(source: Arc<ConfigSource>) -> Result<Self> {
         let value = source.parse()?;
         let text = Layer {
             written: Arc::new(value.clone()),
@@ -47,15 +47,15 @@ impl Document {
         Ok(Self { value, origins: Origins { source, layers: vec![text] } })
     }
 
-    pub(super) fn set(&mut self, change: &Change) {
+    pub(super) fn set(&mut self, change: &Override) {
         self.apply(change, format!("in `{}`, set on the command line", change.key()), true);
     }
 
-    pub(super) fn sweep(&mut self, change: &Change, on_command_line: bool) {
+    pub(super) fn sweep(&mut self, change: &Override, on_command_line: bool) {
         self.apply(change, format!("in the sweep over `{}`", change.key()), on_command_line);
     }
 
-    fn apply(&mut self, change: &Change, place: String, on_command_line: bool) {
+    fn apply(&mut self, change: &Override, place: String, on_command_line: bool) {
         let written = Arc::new(change.nested());
         supersede(&mut self.value, &written);
         merge(&mut self.value, &written);
@@ -86,7 +86,7 @@ impl Document {
             value["positions"]["skip_invalid"] = true.into();
             value["games"] = Value::Null;
         }
-        typed(&value)
+        parse_settings(&value)
     }
 
     /// Takes a table of the top level out.
@@ -97,7 +97,7 @@ impl Document {
 
 impl Layer {
     /// How many of `keys` it has. One that has a whole value on the way has set them all.
-    fn reach(&self, keys: &[String]) -> Option<usize> {
+    fn matched_depth(&self, keys: &[String]) -> Option<usize> {
         let mut value = self.prefix.iter().try_fold(&*self.written, |table, key| table.get(key))?;
         for (depth, key) in keys.iter().enumerate() {
             let Value::Object(table) = value else { break };
@@ -111,8 +111,8 @@ impl Layer {
 impl Origins {
     /// The last of the layers that say the most about a key; the text, if none says anything.
     fn of(&self, keys: &[String]) -> &Layer {
-        let speaking = self.layers.iter().filter(|layer| layer.reach(keys) > Some(0));
-        speaking.max_by_key(|layer| layer.reach(keys)).unwrap_or(&self.layers[0])
+        let speaking = self.layers.iter().filter(|layer| layer.matched_depth(keys) > Some(0));
+        speaking.max_by_key(|layer| layer.matched_depth(keys)).unwrap_or(&self.layers[0])
     }
 
     /// Points an error at where its key was written.
@@ -126,7 +126,7 @@ impl Origins {
     /// The file that the `path` under these `keys` names. It is relative to the shell's folder, or
     /// to the config's.
     pub(super) fn file(&self, path: &Path, keys: &[String]) -> PathBuf {
-        let Source { folder, moved, .. } = &*self.source;
+        let ConfigSource { folder, moved, .. } = &*self.source;
         if self.of(keys).on_command_line {
             return path.to_owned();
         }

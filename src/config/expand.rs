@@ -5,34 +5,34 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
-use super::change::{Change, is_same_key, prune};
-use super::document::Document;
+use super::change::{Override, is_same_key, prune};
+use super::document::LayeredConfig;
 use super::ignored::IgnoredKeys;
-use super::published::asks_otherwise;
+use super::published::asks_another_question;
 use super::registry::Registry;
 use super::request::Request;
 use super::resolve::Settings;
-use super::study::{Point, Study, Variant};
-use super::sweep::Axis;
+use super::study::{Study, SweepPoint, Variant};
+use super::sweep::SweepAxis;
 use super::{notes, sweep};
-use crate::error::{Error, Result, ResultExt, bail, within};
+use crate::error::{Error, Result, ResultExt, bail, check_range};
 use crate::progress::Progress;
 use crate::text::count;
-use crate::typed::typed;
+use crate::typed::parse_settings;
 
 /// The limits on variants times sweep points, and on those times seeds.
 const MOST_POINTS: usize = 1000;
 const MOST_RUNS: usize = 10_000;
 
 /// A variant's name, unless the file has no variants, and its merged document.
-type Merged = (Option<String>, Document);
+type Merged = (Option<String>, LayeredConfig);
 
 pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Result<Study> {
     let changes = request.changes()?;
     let mut source = request.source(registry)?;
-    source.moved = notes::current_paths(&source.text, &source.folder, &registry.fence, progress);
+    source.moved = notes::current_paths(&source.text, &source.folder, &registry.sandbox, progress);
     let source = Arc::new(source);
-    let top = Document::parse(source.clone())?;
+    let top = LayeredConfig::parse(source.clone())?;
 
     let text_of = |key: &str| {
         let set = changes.iter().rfind(|change| change.path == [key]);
@@ -52,7 +52,7 @@ pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress
 
     let stray =
         |name| format!("`[published]` has figures for `{name}`, but there is no such model");
-    let strays = expansion.stray_figures(&study).into_iter().map(stray);
+    let strays = expansion.unmatched_published(&study).into_iter().map(stray);
     study.warnings = strays.chain(expansion.ignored.warnings()).collect();
     study.warnings.iter().for_each(|warning| progress.warn(warning.clone()));
     Ok(study)
@@ -62,23 +62,23 @@ struct Expansion<'a> {
     request: &'a Request,
     registry: &'a Registry,
     /// What the command line changes.
-    changes: &'a [Change],
+    changes: &'a [Override],
     /// The config without those.
-    file: &'a Document,
+    file: &'a LayeredConfig,
     ignored: IgnoredKeys,
 }
 
 impl Expansion<'_> {
     /// The chosen variants, each merged with the top level and the command line.
-    fn variants(&self, mut top: Document, file_name: &str) -> Result<Vec<Merged>> {
-        let (of_variants, of_all): (Vec<&Change>, _) =
+    fn variants(&self, mut top: LayeredConfig, file_name: &str) -> Result<Vec<Merged>> {
+        let (of_variants, of_all): (Vec<&Override>, _) =
             self.changes.iter().partition(|change| change.path[0] == "variants");
         of_variants.into_iter().for_each(|change| top.set(change));
         prune(&mut top.value);
 
         let listed: IndexMap<String, Map<String, Value>> =
-            typed(&top.take("variants").unwrap_or(json!({}))).key("variants")?;
-        within("the number of variants", listed.len(), 0..=MOST_POINTS)?;
+            parse_settings(&top.take("variants").unwrap_or(json!({}))).key("variants")?;
+        check_range("the number of variants", listed.len(), 0..=MOST_POINTS)?;
         // A file without variants is one experiment, of its own name.
         let exists =
             |name: &String| listed.contains_key(name) || listed.is_empty() && name == file_name;
@@ -147,9 +147,9 @@ impl Expansion<'_> {
         &mut self,
         study: &mut Study,
         variant: Option<String>,
-        mut document: Document,
+        mut document: LayeredConfig,
     ) -> Result<()> {
-        self.drop_foreign_scores(variant.as_deref(), &mut document);
+        self.drop_unrelated_scores(variant.as_deref(), &mut document);
         let axes = self.take_axes(&mut document, study.points.len());
         let axes = axes.map_err(|error| document.origins.locate(error.key("sweep")))?;
 
@@ -185,27 +185,27 @@ impl Expansion<'_> {
         &mut self,
         name: String,
         variant: Option<String>,
-        sweep: Vec<Change>,
+        sweep: Vec<Override>,
         most_games: Option<usize>,
-        mut document: Document,
-    ) -> Result<Point> {
+        mut document: LayeredConfig,
+    ) -> Result<SweepPoint> {
         for change in &sweep {
             let sweeps_it =
-                |given: &Change| given.key().ends_with(&format!("sweep.{}", change.key()));
+                |given: &Override| given.key().ends_with(&format!("sweep.{}", change.key()));
             document.sweep(change, self.changes.iter().any(sweeps_it));
         }
 
-        self.drop_foreign_scores(variant.as_deref(), &mut document);
+        self.drop_unrelated_scores(variant.as_deref(), &mut document);
 
         let locate = |error| document.origins.locate(error);
         let config = document.config().map_err(locate)?;
         self.ignored.note(&config);
         let settings = Settings::resolve(config, &document, self.registry).map_err(locate)?;
-        Ok(Point { name, variant, sweep, most_games, settings, origins: document.origins })
+        Ok(SweepPoint { name, variant, sweep, most_games, settings, origins: document.origins })
     }
 
     /// Takes `[published]` out of the `document` of a variant, if that now asks another question.
-    fn drop_foreign_scores(&self, variant: Option<&str>, document: &mut Document) {
+    fn drop_unrelated_scores(&self, variant: Option<&str>, document: &mut LayeredConfig) {
         if document.value.get("published").is_none() {
             return;
         }
@@ -214,13 +214,17 @@ impl Expansion<'_> {
         if let Some((name, changes)) = variant.and_then(|name| Some((name, variants.get(name)?))) {
             written = written.with_variant(name, changes);
         }
-        if asks_otherwise(&written, document) {
+        if asks_another_question(&written, document) {
             document.take("published");
         }
     }
 
     /// Takes the sweep out of `document`, and leaves out the axes that have nothing to act on.
-    fn take_axes(&self, document: &mut Document, points_so_far: usize) -> Result<Vec<Axis>> {
+    fn take_axes(
+        &self,
+        document: &mut LayeredConfig,
+        points_so_far: usize,
+    ) -> Result<Vec<SweepAxis>> {
         let unpruned = document.value.clone();
         prune(&mut document.value);
 
@@ -253,7 +257,7 @@ impl Expansion<'_> {
     }
 
     /// Published figures under a misspelt name, which would never be shown.
-    fn stray_figures<'a>(&self, study: &'a Study) -> IndexSet<&'a String> {
+    fn unmatched_published<'a>(&self, study: &'a Study) -> IndexSet<&'a String> {
         let configs = || study.points.iter().map(|point| &point.settings.config);
         let is_known = |name: &String| {
             self.registry.has_kind(name) || configs().any(|config| config.models.contains_key(name))

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::keys::{Config, Goal, RoundsSpec};
+use super::keys::{Config, RoundsSpec, TuningGoal};
 use crate::dataset::{RowSpec, SplitSpec};
 use crate::feature::{Formula, Label};
 
@@ -53,7 +53,7 @@ impl IgnoredKeys {
             note("rounds.opener_share", is_set, rounds.opener.is_none(), "there is no `opener`");
         }
         if let Some(tuning) = &config.tuning {
-            let (by_play, why) = (tuning.by == Goal::Play, "matches decide the tuning");
+            let (by_play, why) = (tuning.by == TuningGoal::Play, "matches decide the tuning");
             note("tuning.folds", tuning.folds.is_some(), by_play, why);
             note("tuning.validation", tuning.validation.is_some(), by_play, why);
         }

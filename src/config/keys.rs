@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::dataset::{GamesSpec, Holdout, PositionsSpec, RowSpec, SplitSpec, TableSpec};
-use crate::error::{Error, Result, within};
+use crate::error::{Error, Result, check_range};
 use crate::feature::Definitions;
 use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::model::{MOST_TRIALS, ModelSettings};
@@ -98,14 +98,14 @@ pub(crate) struct TuningSpec {
     /// Holds out this share of the training games, in place of `folds`.
     pub(super) validation: Option<f64>,
     /// What the best point is best at.
-    pub(crate) by: Goal,
+    pub(crate) by: TuningGoal,
     /// Of a larger grid, tries a seeded sample of this many points.
     pub(crate) trials: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Goal {
+pub(crate) enum TuningGoal {
     /// The experiment's metric.
     #[default]
     Score,
@@ -119,9 +119,9 @@ impl TuningSpec {
     const FOLDS: usize = 3;
 
     pub(super) fn check(&self) -> Result<()> {
-        within("folds", self.folds.unwrap_or(Self::FOLDS), 2..=100)?;
-        within("validation", self.validation.unwrap_or(0.5), 0.01..=0.99)?;
-        within("trials", self.trials.unwrap_or(1), 1..=MOST_TRIALS)?;
+        check_range("folds", self.folds.unwrap_or(Self::FOLDS), 2..=100)?;
+        check_range("validation", self.validation.unwrap_or(0.5), 0.01..=0.99)?;
+        check_range("trials", self.trials.unwrap_or(1), 1..=MOST_TRIALS)?;
         if self.folds.is_some() && self.validation.is_some() {
             let cause = "`folds` and `validation` are two ways to score a trial; choose one";
             return Err(Error::new(cause).key("validation"));

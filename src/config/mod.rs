@@ -17,11 +17,11 @@ mod study;
 mod sweep;
 
 pub(crate) use expand::expand;
-pub(crate) use keys::{Config, Goal, PlaySpec, Published, RoundsSpec, TuningSpec};
+pub(crate) use keys::{Config, PlaySpec, Published, RoundsSpec, TuningGoal, TuningSpec};
 pub(crate) use registry::Registry;
 pub use request::Request;
 pub(crate) use resolve::Settings;
 pub(crate) use schema::schema;
 pub(crate) use source::STARTER;
-pub(crate) use study::{Point, Study};
+pub(crate) use study::{Study, SweepPoint};
 pub(crate) use sweep::CURVE;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::disk::Fence;
+use crate::disk::Sandbox;
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::text::printable;
+use crate::text::escape_controls;
 use crate::{disk, inputs};
 
 /// How each begins. The hash and the path follow.
@@ -14,7 +14,7 @@ const NOTE: &str = "# input, with its BLAKE3 hash: ";
 
 pub(super) fn of(files: &BTreeSet<PathBuf>) -> Result<String> {
     let note = |file: &PathBuf| {
-        let (hash, path) = (disk::digest_file(file)?, printable(&file.display().to_string()));
+        let (hash, path) = (disk::digest_file(file)?, escape_controls(&file.display().to_string()));
         Ok(format!("{NOTE}{hash} {path}\n"))
     };
     files.iter().map(note).collect()
@@ -25,13 +25,13 @@ pub(super) fn of(files: &BTreeSet<PathBuf>) -> Result<String> {
 pub(super) fn current_paths(
     config: &str,
     folder: &Path,
-    fence: &Fence,
+    fence: &Sandbox,
     progress: &Progress,
 ) -> BTreeMap<PathBuf, PathBuf> {
     let find = |(hash, path): (&str, &str)| {
         let found = inputs::find(Path::new(path), hash, &folder.join("."));
-        let found = found.filter(|file| fence.admit(file).is_ok());
-        if found.is_none() && Path::new(path).exists() && fence.admit(Path::new(path)).is_ok() {
+        let found = found.filter(|file| fence.check(file).is_ok());
+        if found.is_none() && Path::new(path).exists() && fence.check(Path::new(path)).is_ok() {
             let doubt = "has changed since the report was made, so the results may differ";
             progress.warn(format!("{path} {doubt}"));
         }

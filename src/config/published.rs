@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::document::Document;
+use super::document::LayeredConfig;
 use super::keys::Config;
 use crate::disk;
 use crate::inputs::InputFile;
 
 /// Whether the command line or a sweep has given a config other games, another label or other
 /// features than its file has `written`. More games of the same kind ask the same question.
-pub(super) fn asks_otherwise(written: &Document, now: &Document) -> bool {
+pub(super) fn asks_another_question(written: &LayeredConfig, now: &LayeredConfig) -> bool {
     let (Ok(written), Ok(now)) = (written.config(), now.config()) else { return false };
 
     let is_redefined =
@@ -23,7 +23,7 @@ pub(super) fn asks_otherwise(written: &Document, now: &Document) -> bool {
 fn question(Config { mut games, mut positions, mut table, mut rows, .. }: Config) -> Value {
     if let Some(games) = &mut games {
         // A config that fails here is refused anyway.
-        let _ = games.settle();
+        let _ = games.normalize();
         (games.count, games.skip_invalid) = (None, false);
     }
     let files = games.iter_mut().flat_map(|games| &mut games.files);

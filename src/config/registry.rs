@@ -5,22 +5,24 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::disk::Fence;
+use crate::disk::Sandbox;
 use crate::error::{Error, Result, ResultExt};
 use crate::feature::Catalog;
 use crate::learn;
-use crate::model::{Fitted, Kind};
-use crate::player::{Context, Evaluator, Player, PlayerSpec, Registered, Roster, Tables};
+use crate::model::{FittedModel, ModelKind};
+use crate::player::{
+    Context, CustomPlayer, EvalTables, Evaluator, Player, PlayerRegistry, PlayerSpec,
+};
 
 #[derive(Clone)]
 pub(crate) struct Registry {
     pub(crate) catalog: Catalog,
-    pub(crate) kinds: Vec<Kind>,
-    pub(crate) players: IndexMap<String, Registered>,
+    pub(crate) kinds: Vec<ModelKind>,
+    pub(crate) players: IndexMap<String, CustomPlayer>,
     /// The name and the text of each bundled config.
     pub(crate) experiments: &'static [(&'static str, &'static str)],
     /// Which files can be named.
-    pub(crate) fence: Fence,
+    pub(crate) sandbox: Sandbox,
     has_own_kind: bool,
 }
 
@@ -32,7 +34,7 @@ impl Default for Registry {
             kinds: learn::built_in(),
             players,
             experiments: &[],
-            fence,
+            sandbox: fence,
             has_own_kind: false,
         }
     }
@@ -40,7 +42,7 @@ impl Default for Registry {
 
 impl Registry {
     /// It takes the place of any other of its name.
-    pub(crate) fn add_kind(&mut self, kind: Kind) {
+    pub(crate) fn add_kind(&mut self, kind: ModelKind) {
         self.kinds.retain(|known| known.name != kind.name);
         self.kinds.push(kind);
         self.has_own_kind = true;
@@ -79,33 +81,34 @@ impl Registry {
         PlayerSpec::parse(text)
     }
 
-    pub(crate) fn load(&self, file: &Path) -> Result<Arc<Fitted>> {
-        Fitted::load(file, &self.kinds).map(Arc::new)
+    pub(crate) fn load(&self, file: &Path) -> Result<Arc<FittedModel>> {
+        FittedModel::load(file, &self.kinds).map(Arc::new)
     }
 }
 
-impl Roster for Registry {
-    fn admit(&self, file: &Path) -> Result<()> {
-        self.fence.admit(file)
+impl PlayerRegistry for Registry {
+    fn check_file(&self, file: &Path) -> Result<()> {
+        self.sandbox.check(file)
     }
 
     fn model_player(&self, file: &Path, context: Context) -> Result<Arc<dyn Player>> {
         let player = self.load(file)?.player(&self.catalog, context);
-        player.map_err(|error| error.during("this model cannot play")).in_file(file)
+        player.map_err(|error| error.context("this model cannot play")).in_file(file)
     }
 
     fn model_evaluator(&self, file: &Path, context: Context) -> Result<Arc<dyn Evaluator>> {
         let evaluator = self.load(file)?.evaluator(&self.catalog, context);
-        evaluator.map_err(|error| error.during("this model cannot judge positions")).in_file(file)
+        evaluator.map_err(|error| error.context("this model cannot judge positions")).in_file(file)
     }
 
-    fn model_tables(&self, file: &Path) -> Result<Option<Arc<Tables>>> {
+    fn model_tables(&self, file: &Path) -> Result<Option<Arc<EvalTables>>> {
         let fitted = self.load(file)?;
-        let compile = |weights| Arc::new(Tables::new(&weights).counted_in(fitted.task.rows.unit()));
+        let compile =
+            |weights| Arc::new(EvalTables::new(&weights).with_unit(fitted.task.rows.unit()));
         Ok(fitted.evaluation(&self.catalog).map(compile))
     }
 
-    fn registered(&self, name: &str) -> Result<&Registered> {
+    fn registered(&self, name: &str) -> Result<&CustomPlayer> {
         self.players.get(name).ok_or_else(|| {
             let known = PlayerSpec::kinds().map(str::to_owned).chain(self.players.keys().cloned());
             Error::unknown("player", name, known).help("`fliplab list players` shows them all")

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::change::Change;
+use super::change::Override;
 use super::registry::Registry;
-use super::source::Source;
+use super::source::ConfigSource;
 use crate::error::{Error, Result, bail};
 
 /// An experiment to run, with the changes that `fliplab run` takes as flags.
@@ -40,7 +40,8 @@ impl Request {
     /// The same for a config that is a value, such as a map. Its errors name keys, and not lines.
     #[doc(hidden)]
     pub fn from_value(name: impl Into<String>, config: &impl Serialize) -> Result<Self> {
-        let text = toml::to_string(config).map_err(|why| Error::new(why).during("not a config"))?;
+        let text =
+            toml::to_string(config).map_err(|why| Error::new(why).context("not a config"))?;
         Ok(Self { is_generated: true, ..Self::from_toml(name, text) })
     }
 
@@ -102,22 +103,22 @@ impl Request {
         self
     }
 
-    pub(super) fn source(&self, registry: &Registry) -> Result<Source> {
+    pub(super) fn source(&self, registry: &Registry) -> Result<ConfigSource> {
         match &self.text {
             Some(text) => {
-                let source = Source::of_text(&self.experiment, text)?;
-                Ok(Source { has_lines: !self.is_generated, ..source })
+                let source = ConfigSource::of_text(&self.experiment, text)?;
+                Ok(ConfigSource { has_lines: !self.is_generated, ..source })
             }
-            None => Source::open(&self.experiment, registry),
+            None => ConfigSource::open(&self.experiment, registry),
         }
     }
 
     /// Its changes to the config, with the sweeps last.
-    pub(super) fn changes(&self) -> Result<Vec<Change>> {
-        let mut changes: Vec<Change> =
-            self.sets.iter().map(|text| Change::parse(text)).collect::<Result<_>>()?;
+    pub(super) fn changes(&self) -> Result<Vec<Override>> {
+        let mut changes: Vec<Override> =
+            self.sets.iter().map(|text| Override::parse(text)).collect::<Result<_>>()?;
         for text in &self.sweeps {
-            let sweep = Change::parse_sweep(text)?;
+            let sweep = Override::parse_sweep(text)?;
             let key = &sweep.path[1];
             if changes.iter().any(|earlier| earlier.key() == *key || earlier.path == sweep.path) {
                 bail!("`{key}` is swept, and the command line also gives it other values");

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::change::Change;
+use super::change::Override;
 use super::notes;
-use super::study::{Point, Study, Variant};
-use super::sweep::Axis;
+use super::study::{Study, SweepPoint, Variant};
+use super::sweep::SweepAxis;
 use crate::error::{Error, Result};
 use crate::inputs::Input;
 use crate::model::BASELINE;
@@ -65,7 +65,7 @@ impl Study {
         config.name = Some(self.name.clone());
         config.models.shift_remove(BASELINE);
 
-        let values = |axis: &Axis| {
+        let values = |axis: &SweepAxis| {
             Value::from_iter(axis.values.iter().map(|change| self.swept(variant, change)))
         };
         let mut written = disk::json(&config);
@@ -77,9 +77,10 @@ impl Study {
 
     /// A swept value. One that names files is taken from a point that has it, where the paths are
     /// absolute.
-    fn swept(&self, variant: &Variant, change: &Change) -> Value {
-        let has_it =
-            |point: &&Arc<Point>| point.variant == variant.name && point.sweep.contains(change);
+    fn swept(&self, variant: &Variant, change: &Override) -> Value {
+        let has_it = |point: &&Arc<SweepPoint>| {
+            point.variant == variant.name && point.sweep.contains(change)
+        };
         let Some(point) = self.points.iter().find(has_it) else { return change.value.clone() };
 
         let mut names_files = false;

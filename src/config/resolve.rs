@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::document::{Document, Origins};
+use super::document::{LayeredConfig, Origins};
 use super::keys::{Config, TuningSpec};
 use super::registry::Registry;
-use crate::disk::Fence;
-use crate::error::{Error, ErrorKind, Result, ResultExt, bail, within};
+use crate::disk::Sandbox;
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail, check_range};
 use crate::feature::{Definition, Expression, Label, LabelSpec};
 use crate::game::GameName;
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
 use crate::model::{BASELINE, ModelGrid, ModelSettings};
-use crate::player::{Roster, identity_of_program};
+use crate::player::{PlayerRegistry, identity_of_program};
 use crate::{dataset, inputs};
 
 const MOST_MODELS: usize = 100;
@@ -55,11 +55,11 @@ impl Settings {
     /// Completes the `config` of a `document`.
     pub(super) fn resolve(
         mut config: Config,
-        document: &Document,
+        document: &LayeredConfig,
         registry: &Registry,
     ) -> Result<Self> {
-        within("seed", config.seed, 0..=i64::MAX as u64)?;
-        within("seeds", config.seeds, 1..=1000)?;
+        check_range("seed", config.seed, 0..=i64::MAX as u64)?;
+        check_range("seeds", config.seeds, 1..=1000)?;
         add_baseline(&mut config.models)?;
         write_out_chains(&mut config)?;
 
@@ -67,10 +67,10 @@ impl Settings {
         settings.identify_players(registry)?;
         settings.config.split.check().key("split")?;
         settings.config.tuning.as_ref().map(TuningSpec::check).transpose().key("tuning")?;
-        settle_source(&mut settings.config, document.value["rows"].get("label").is_some())?;
+        normalize_source(&mut settings.config, document.value["rows"].get("label").is_some())?;
 
         let fetch = settings.config.fetch.clone();
-        settings.find_files(&document.origins, &registry.fence).map_err(|error| match fetch {
+        settings.find_files(&document.origins, &registry.sandbox).map_err(|error| match fetch {
             Some(how) if error.kind() == ErrorKind::NotFound => error.help(how.trim()),
             _ => error,
         })?;
@@ -98,27 +98,27 @@ impl Settings {
         })
     }
 
-    fn find_files(&mut self, origins: &Origins, fence: &Fence) -> Result<()> {
+    fn find_files(&mut self, origins: &Origins, fence: &Sandbox) -> Result<()> {
         inputs::rewrite(self, |path, keys| {
             if path == Path::new("-") || path.as_os_str().is_empty() {
                 bail!("a config needs a file here, whose content it can hash");
             }
             let path = std::path::absolute(origins.file(path, keys))?;
-            fence.admit(&path)?;
+            fence.check(&path)?;
             Ok(path.canonicalize().unwrap_or(path))
         })?;
 
         expand_files(&mut self.config)?;
         inputs::rewrite(self, |path, _| {
-            fence.admit(path)?;
+            fence.check(path)?;
             if path.exists() { Ok(path.to_owned()) } else { Err(Error::no_file(path)) }
         })
     }
 }
 
 fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {
-    within("models", models.len(), 0..=MOST_MODELS)
-        .map_err(|error| error.during("too many models"))?;
+    check_range("models", models.len(), 0..=MOST_MODELS)
+        .map_err(|error| error.context("too many models"))?;
 
     let baseline = models.shift_remove(BASELINE).unwrap_or_default();
     if baseline.kind.as_ref().is_some_and(|kind| kind != BASELINE) {
@@ -139,14 +139,14 @@ fn write_out_chains(Config { features, rows, .. }: &mut Config) -> Result<()> {
 }
 
 /// Checks that there is one source of rows, and fills in the defaults that depend on it.
-fn settle_source(config: &mut Config, has_label: bool) -> Result<()> {
+fn normalize_source(config: &mut Config, has_label: bool) -> Result<()> {
     let Config { games, positions, table, rows, .. } = config;
     match (games, positions, table) {
         (Some(games), None, None) => {
             if !has_label && games.game != GameName::Othello {
                 rows.label = LabelSpec::Known(Label::Move);
             }
-            games.settle().key("games")
+            games.normalize().key("games")
         }
         (None, Some(positions), None) => {
             if !has_label {

@@ -8,7 +8,7 @@ use super::change::TABLES;
 use super::keys::Config;
 use super::registry::Registry;
 use crate::disk;
-use crate::model::Kind;
+use crate::model::ModelKind;
 
 pub(crate) fn schema(registry: &Registry) -> Value {
     let mut generator = SchemaSettings::draft07()
@@ -44,7 +44,7 @@ pub(crate) fn schema(registry: &Registry) -> Value {
     schema
 }
 
-fn of_model(kind: &Kind, generator: &mut SchemaGenerator) -> Value {
+fn of_model(kind: &ModelKind, generator: &mut SchemaGenerator) -> Value {
     let flag = |about: &str| json!({ "type": "boolean", "description": about });
     let mut model = disk::json(&(kind.schema)(generator));
 

@@ -8,17 +8,17 @@ use toml::de::{DeTable, DeValue};
 
 use super::registry::Registry;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
-use crate::text::{self, LARGEST_SMALL_FILE};
+use crate::text::{self, MAX_SMALL_FILE_BYTES};
 
 /// What `fliplab new` writes.
 pub(crate) const STARTER: &str = include_str!("starter.toml");
 
-pub(super) struct Source {
+pub(super) struct ConfigSource {
     pub(super) name: String,
     /// What its paths are relative to.
     pub(super) folder: PathBuf,
     /// How it is named in a message.
-    pub(super) shown: String,
+    pub(super) display_name: String,
     /// Whether a user can look up a line of its text.
     pub(super) has_lines: bool,
     pub(super) text: String,
@@ -26,7 +26,7 @@ pub(super) struct Source {
     pub(super) moved: BTreeMap<PathBuf, PathBuf>,
 }
 
-impl Source {
+impl ConfigSource {
     /// Opens a config file, a report's folder, or a bundled experiment.
     pub(super) fn open(experiment: &str, registry: &Registry) -> Result<Self> {
         let path = Path::new(experiment);
@@ -36,7 +36,7 @@ impl Source {
             return Ok(Self {
                 name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
                 folder: file.parent().unwrap_or(file).to_owned(),
-                shown: file.display().to_string(),
+                display_name: file.display().to_string(),
                 has_lines: true,
                 text: text::read_small(file)?,
                 moved: BTreeMap::new(),
@@ -48,18 +48,18 @@ impl Source {
             return Err(Error::of(ErrorKind::NotFound, cause));
         }
         let source = Self::of_text(experiment, registry.experiment(experiment)?)?;
-        Ok(Self { shown: format!("{experiment} (bundled)"), ..source })
+        Ok(Self { display_name: format!("{experiment} (bundled)"), ..source })
     }
 
     /// A config that is in no file. Its paths are relative to the current folder.
     pub(super) fn of_text(name: &str, text: &str) -> Result<Self> {
-        if text.len() > LARGEST_SMALL_FILE {
+        if text.len() > MAX_SMALL_FILE_BYTES {
             return Err(Error::new("the config is larger than the limit of 1 MiB").at(name));
         }
         Ok(Self {
             name: name.to_owned(),
             folder: PathBuf::new(),
-            shown: name.to_owned(),
+            display_name: name.to_owned(),
             has_lines: true,
             text: text.to_owned(),
             moved: BTreeMap::new(),
@@ -80,7 +80,7 @@ impl Source {
     fn point_at(&self, error: Error, offset: usize) -> Error {
         let before = self.text.get(..offset).unwrap_or_default();
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
-        error.at_line(&self.shown, before.matches('\n').count() + 1, column + 1)
+        error.at_line(&self.display_name, before.matches('\n').count() + 1, column + 1)
     }
 
     /// Points an error at as much of its key as the text has, within the table at `prefix`.
@@ -93,7 +93,7 @@ impl Source {
 
         match self.offset(keys, error.kind() == ErrorKind::UnknownKey) {
             Some(offset) => self.point_at(error, offset),
-            None => error.at(&self.shown),
+            None => error.at(&self.display_name),
         }
     }
 

@@ -2,37 +2,37 @@
 
 use std::sync::Arc;
 
-use super::change::Change;
+use super::change::Override;
 use super::document::Origins;
 use super::keys::Config;
 use super::resolve::Settings;
-use super::sweep::Axis;
+use super::sweep::SweepAxis;
 use crate::error::Error;
 
 pub(crate) struct Study {
     pub(crate) name: String,
     pub(crate) about: Option<String>,
     /// Sweep point by sweep point within each variant.
-    pub(crate) points: Vec<Arc<Point>>,
+    pub(crate) points: Vec<Arc<SweepPoint>>,
     pub(super) variants: Vec<Variant>,
     /// About keys that have no effect.
     pub(crate) warnings: Vec<String>,
 }
 
 /// One variant at one place of its sweep. With a seed it is an experiment.
-pub(crate) struct Point {
+pub(crate) struct SweepPoint {
     pub(crate) name: String,
     /// None in a file without variants.
     pub(crate) variant: Option<String>,
     /// Its value of each swept key.
-    pub(crate) sweep: Vec<Change>,
+    pub(crate) sweep: Vec<Override>,
     /// On a learning curve, the most games of any point. Each point is tested on those.
     pub(crate) most_games: Option<usize>,
     pub(crate) settings: Settings,
     pub(super) origins: Origins,
 }
 
-impl Point {
+impl SweepPoint {
     /// Points an error at where its key was written.
     pub(crate) fn locate(&self, error: Error) -> Error {
         self.origins.locate(error)
@@ -52,5 +52,5 @@ impl Point {
 pub(super) struct Variant {
     pub(super) name: Option<String>,
     pub(super) config: Config,
-    pub(super) axes: Vec<Axis>,
+    pub(super) axes: Vec<SweepAxis>,
 }

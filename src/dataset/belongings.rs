@@ -9,16 +9,16 @@ use crate::game::GameName;
 use crate::{disk, inputs};
 
 /// A folder of games, or of rows within one, and our files in it.
-pub(crate) struct Belongings {
+pub(crate) struct OwnedFiles {
     pub(crate) folder: PathBuf,
     pub(crate) rows: Vec<Self>,
-    opinions: Vec<Self>,
+    move_values: Vec<Self>,
     manifest: Option<Manifest>,
     parts: Vec<PathBuf>,
 }
 
 /// Where the drafts of a dataset's files may lie.
-pub(super) fn draft_folders(folder: &Path) -> [PathBuf; 3] {
+pub(super) fn temp_file_folders(folder: &Path) -> [PathBuf; 3] {
     [folder.to_owned(), folder.join("games"), folder.join("rows")]
 }
 
@@ -31,7 +31,7 @@ fn hashed_folders(parent: &Path, is_stem: impl Fn(&str) -> bool) -> Vec<PathBuf>
     disk::entries(parent).into_iter().filter(|path| !path.is_symlink()).filter(is_hashed).collect()
 }
 
-impl Belongings {
+impl OwnedFiles {
     /// The datasets in `root`. One of which any manifest has a newer format is not among them.
     pub(crate) fn all_in(root: &Path) -> Vec<Self> {
         let of_games = |folder: PathBuf| {
@@ -41,7 +41,8 @@ impl Belongings {
             // What players have said of the games goes with the games.
             let said = hashed_folders(&folder, |stem| stem == opinions::PREFIX);
             let opinions = said.into_iter().filter_map(Self::of).collect();
-            Some(Self { rows, opinions, ..Self::of(folder)? }).filter(Self::has_its_own_name)
+            Some(Self { rows, move_values: opinions, ..Self::of(folder)? })
+                .filter(Self::has_its_own_name)
         };
         let is_game = |stem: &str| {
             let game = stem.split('-').next().unwrap_or_default();
@@ -60,11 +61,11 @@ impl Belongings {
             let number = name.strip_prefix("part-").or(name.strip_prefix("unfinished-"));
             let number = number.and_then(|rest| rest.strip_suffix(".parquet"));
             number.is_some_and(|number| number.parse::<usize>().is_ok())
-                && PartFile(file.clone()).receipt().is_some()
+                && PartFile(file.clone()).info().is_some()
         };
-        let held = draft_folders(&folder).into_iter().flat_map(|at| disk::entries(&at));
+        let held = temp_file_folders(&folder).into_iter().flat_map(|at| disk::entries(&at));
         let parts = held.filter(|file| listed.contains(file) || has_receipt(file)).collect();
-        Some(Self { folder, rows: Vec::new(), opinions: Vec::new(), manifest, parts })
+        Some(Self { folder, rows: Vec::new(), move_values: Vec::new(), manifest, parts })
     }
 
     /// Whether its manifest, if it has one, hashes to its name. A copy that a user keeps does not.
@@ -79,16 +80,16 @@ impl Belongings {
     }
 
     /// What killed programs left in it, and in the folders within it.
-    pub(crate) fn drafts(&self) -> Vec<PathBuf> {
-        let own = draft_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
-        let own = own.filter(|file| file.is_file() && disk::is_draft(file));
-        own.chain(self.rows.iter().chain(&self.opinions).flat_map(Self::drafts)).collect()
+    pub(crate) fn temp_files(&self) -> Vec<PathBuf> {
+        let own = temp_file_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
+        let own = own.filter(|file| file.is_file() && disk::is_temp_file(file));
+        own.chain(self.rows.iter().chain(&self.move_values).flat_map(Self::temp_files)).collect()
     }
 
     /// All of its files but the drafts, with those of the folders within it.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let mut files =
-            Vec::from_iter(self.rows.iter().chain(&self.opinions).flat_map(Self::files));
+            Vec::from_iter(self.rows.iter().chain(&self.move_values).flat_map(Self::files));
         if let Some(manifest) = &self.manifest {
             files.extend(self.unchanged_export(manifest));
             files.push(self.folder.join(Manifest::FILE));

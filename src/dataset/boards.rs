@@ -1,6 +1,6 @@
 //! The boards behind the rows of some [`Data`].
 
-use super::data::{Data, Games, Source};
+use super::data::{Data, DataSource, GameData};
 use super::example::Example;
 use super::extract::WHOLE_GAME;
 use crate::error::Result;
@@ -22,7 +22,7 @@ impl Data {
         let line = line.transpose()?;
 
         let board = |turn: usize| match &self.source {
-            Source::Positions(positions) => Some(positions.all[game].diagram),
+            DataSource::Positions(positions) => Some(positions.all[game].diagram),
             _ => Some(Diagram::from(&line.as_ref()?.history().positions[turn])),
         };
         self.walk([game], WHOLE_GAME, |example| visit(example, board(example.turn))).map(drop)
@@ -31,11 +31,11 @@ impl Data {
     /// A game up to one of its turns. A table has none, nor has a position whose mover must pass.
     pub(crate) fn line_to(&self, game: usize, turn: usize) -> Result<Option<Line>> {
         Ok(match &self.source {
-            Source::Table(_) => None,
-            Source::Games(Games { records, extractor, .. }) => {
+            DataSource::Table(_) => None,
+            DataSource::Games(GameData { records, extractor, .. }) => {
                 Some(Line::replay(extractor.question.rules, &records[game].moves[..turn])?)
             }
-            Source::Positions(positions) => {
+            DataSource::Positions(positions) => {
                 let diagram = positions.all[game].diagram;
                 Some(Line::from_diagram(diagram)).filter(|line| line.position().own == diagram.own)
             }
@@ -44,11 +44,13 @@ impl Data {
 
     /// Its boards, where nothing says which game each is from: those of a file of positions, or of
     /// a table without groups that has a column for each square.
-    pub(crate) fn loose_positions(&self) -> Option<Vec<Diagram>> {
+    pub(crate) fn ungrouped_positions(&self) -> Option<Vec<Diagram>> {
         let table = match &self.source {
-            Source::Games(_) => return None,
-            Source::Positions(own) => return Some(own.all.iter().map(|at| at.diagram).collect()),
-            Source::Table(table) => Some(table).filter(|table| !table.is_grouped)?,
+            DataSource::Games(_) => return None,
+            DataSource::Positions(own) => {
+                return Some(own.all.iter().map(|at| at.diagram).collect());
+            }
+            DataSource::Table(table) => Some(table).filter(|table| !table.is_grouped)?,
         };
 
         let column = |square| {

@@ -9,21 +9,21 @@ use super::example::Example;
 use super::matrix::as_byte;
 use super::part::TIES;
 use crate::error::{Error, Result};
-use crate::feature::{Answer, Label, Question, Storage, Target};
+use crate::feature::{Answer, ColumnType, Encoder, Label, Target};
 
 /// The values of one feature.
-pub(super) enum Values {
+pub(super) enum ColumnBuilder {
     Int8(Vec<i8>),
     Int16(Vec<i16>),
     Float(Vec<f64>),
 }
 
-impl Values {
-    pub(super) fn new(storage: Storage) -> Self {
+impl ColumnBuilder {
+    pub(super) fn new(storage: ColumnType) -> Self {
         match storage {
-            Storage::Int8 => Self::Int8(Vec::new()),
-            Storage::Int16 => Self::Int16(Vec::new()),
-            Storage::Float => Self::Float(Vec::new()),
+            ColumnType::Int8 => Self::Int8(Vec::new()),
+            ColumnType::Int16 => Self::Int16(Vec::new()),
+            ColumnType::Float => Self::Float(Vec::new()),
         }
     }
 
@@ -68,11 +68,11 @@ fn column<T: PolarsNumericType>(name: &str, values: Vec<T::Native>) -> Column {
 }
 
 pub(super) struct PartBuilder<'a> {
-    question: &'a Question,
+    question: &'a Encoder,
     games: Vec<u32>,
     turns: Vec<i8>,
     /// Each with its place in a row. The feature `turn` has its column anyway.
-    features: Vec<(usize, Values)>,
+    features: Vec<(usize, ColumnBuilder)>,
     /// For the label `move`, the move of each row.
     squares: Vec<i8>,
     /// For the label `square`, the legal moves.
@@ -81,23 +81,23 @@ pub(super) struct PartBuilder<'a> {
     ties: Option<Vec<u64>>,
     /// The label is in one of these two, by its target.
     classes: Vec<i8>,
-    numbers: Values,
+    numbers: ColumnBuilder,
 }
 
 impl<'a> PartBuilder<'a> {
-    pub(super) fn new(question: &'a Question, has_ties: bool) -> Self {
+    pub(super) fn new(question: &'a Encoder, has_ties: bool) -> Self {
         let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
 
         Self {
             question,
             games: Vec::new(),
             turns: Vec::new(),
-            features: stored.map(|(at, (_, storage))| (at, Values::new(*storage))).collect(),
+            features: stored.map(|(at, (_, storage))| (at, ColumnBuilder::new(*storage))).collect(),
             squares: Vec::new(),
             legal: Vec::new(),
             ties: has_ties.then(Vec::new),
             classes: Vec::new(),
-            numbers: Values::new(question.label.storage()),
+            numbers: ColumnBuilder::new(question.label.storage()),
         }
     }
 

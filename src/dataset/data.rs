@@ -7,17 +7,17 @@ use super::extract::{Extractor, WHOLE_GAME};
 use super::interner::count_distinct;
 use super::matrix::Matrix;
 use super::positions::Positions;
-use super::rows::Rows;
+use super::rows::StoredRows;
 use crate::error::Result;
-use crate::feature::{Adviser, Dropped, Question, Skip, Span, Target};
-use crate::record::Record;
+use crate::feature::{DropReason, Dropped, Encoder, FeaturePlayer, FeatureSpan, Target};
+use crate::record::GameRecord;
 
 /// Each row of a table, and each position, counts as a game.
 pub(crate) struct Data {
-    pub(super) source: Source,
+    pub(super) source: DataSource,
     /// Without them, rows are made anew on each walk, because they are sparse or no model needs
     /// them all at once. A table always has them.
-    pub(super) rows: Option<Rows>,
+    pub(super) rows: Option<StoredRows>,
     pub(super) groups: Vec<u32>,
     /// Where the games of `test_files` begin.
     pub(super) first_test_game: Option<usize>,
@@ -28,13 +28,13 @@ pub(crate) struct Data {
     pub(super) left_out: Dropped,
 }
 
-pub(super) enum Source {
-    Table(Table),
-    Games(Games),
+pub(super) enum DataSource {
+    Table(TableData),
+    Games(GameData),
     Positions(Positions),
 }
 
-pub(super) struct Table {
+pub(super) struct TableData {
     pub(super) columns: Vec<String>,
     pub(super) target: Target,
     pub(super) is_grouped: bool,
@@ -44,15 +44,15 @@ pub(super) struct Table {
     pub(super) copies: Option<Vec<u32>>,
 }
 
-pub(super) struct Games {
-    pub(super) records: Vec<Record>,
+pub(super) struct GameData {
+    pub(super) records: Vec<GameRecord>,
     /// Equal for games that are equal under symmetry.
-    pub(super) signatures: Vec<u64>,
+    pub(super) hashes: Vec<u64>,
     pub(super) extractor: Extractor,
 }
 
 impl Data {
-    pub(super) fn new(source: Source, rows: Option<Rows>, groups: Vec<u32>) -> Self {
+    pub(super) fn new(source: DataSource, rows: Option<StoredRows>, groups: Vec<u32>) -> Self {
         let (first_test_game, notices, first_turn, left_out) = Default::default();
         Self { source, rows, groups, first_test_game, notices, first_turn, left_out }
     }
@@ -63,7 +63,7 @@ impl Data {
             return Ok(self);
         }
         let (decisions, mut left_out) = self.count_decisions(0..self.len(), 0..plies)?;
-        left_out.add(Skip::RandomOpening, decisions);
+        left_out.add(DropReason::RandomOpening, decisions);
         Ok(Self { first_turn: plies, left_out, ..self })
     }
 
@@ -78,11 +78,11 @@ impl Data {
     ) -> Result<Dropped> {
         let turns = turns.start.max(self.first_turn)..turns.end;
         match (&self.rows, &self.source) {
-            (None, Source::Games(Games { records, extractor, .. })) => {
+            (None, DataSource::Games(GameData { records, extractor, .. })) => {
                 extractor.walk(games.into_iter().map(|game| (game, &records[game])), turns, visit)
             }
-            (None, Source::Positions(positions)) => positions.walk(games, turns, visit),
-            (None, Source::Table(_)) => Ok(Dropped::default()),
+            (None, DataSource::Positions(positions)) => positions.walk(games, turns, visit),
+            (None, DataSource::Table(_)) => Ok(Dropped::default()),
             (Some(rows), _) => {
                 games.into_iter().try_for_each(|game| rows.walk(game, &turns, &mut visit))?;
                 Ok(Dropped::default())
@@ -107,7 +107,7 @@ impl Data {
     /// Whether a game may have a decision within `turns`. Only a position surely has none.
     pub(crate) fn may_reach(&self, game: usize, turns: &Range<usize>) -> bool {
         match &self.source {
-            Source::Positions(positions) => positions.is_within(game, turns),
+            DataSource::Positions(positions) => positions.is_within(game, turns),
             _ => true,
         }
     }
@@ -120,9 +120,9 @@ impl Data {
             if decisions > 0 {
                 return Ok(());
             }
-            dropped.absorb(&own);
+            dropped.merge(&own);
         }
-        Err(dropped.left_nothing())
+        Err(dropped.no_rows_error())
     }
 
     /// For each game, the group that stays together in a split. Groups are numbered from 0 as they
@@ -135,9 +135,9 @@ impl Data {
     /// that game under any seed.
     pub(crate) fn unit(&self, game: usize) -> u64 {
         match &self.source {
-            Source::Table(_) => self.groups[game].into(),
-            Source::Games(games) => games.signatures[game],
-            Source::Positions(positions) => positions.all[game].diagram.signature(),
+            DataSource::Table(_) => self.groups[game].into(),
+            DataSource::Games(games) => games.hashes[game],
+            DataSource::Positions(positions) => positions.all[game].diagram.canonical_hash(),
         }
     }
 
@@ -157,15 +157,15 @@ impl Data {
     /// What a user would call one of them.
     pub(crate) fn noun(&self) -> &'static str {
         match self.source {
-            Source::Table(_) => "row",
-            Source::Games(_) => "game",
-            Source::Positions(_) => "position",
+            DataSource::Table(_) => "row",
+            DataSource::Games(_) => "game",
+            DataSource::Positions(_) => "position",
         }
     }
 
     /// A number for each game that its copies share. A table without copies has none.
     pub(super) fn copies(&self) -> Option<&[u32]> {
-        self.asked().map_or_else(|table| table.copies.as_deref(), |_| Some(&self.groups))
+        self.encoder_or_table().map_or_else(|table| table.copies.as_deref(), |_| Some(&self.groups))
     }
 
     /// The games or positions that equal an earlier one under symmetry, or the copies of a row.
@@ -179,47 +179,47 @@ impl Data {
     }
 
     /// The players that its features ask.
-    pub(crate) fn advisers(&self) -> &[Adviser] {
+    pub(crate) fn feature_players(&self) -> &[FeaturePlayer] {
         match &self.source {
-            Source::Table(_) => &[],
-            Source::Games(games) => &games.extractor.panel.advisers,
-            Source::Positions(positions) => &positions.panel.advisers,
+            DataSource::Table(_) => &[],
+            DataSource::Games(games) => &games.extractor.panel.players,
+            DataSource::Positions(positions) => &positions.panel.players,
         }
     }
 
     pub(crate) fn is_table(&self) -> bool {
-        matches!(self.source, Source::Table(_))
+        matches!(self.source, DataSource::Table(_))
     }
 
     /// What its rows answer. A table has its own columns.
-    pub(crate) fn question(&self) -> Option<&Question> {
-        self.asked().ok()
+    pub(crate) fn question(&self) -> Option<&Encoder> {
+        self.encoder_or_table().ok()
     }
 
-    fn asked(&self) -> Result<&Question, &Table> {
+    fn encoder_or_table(&self) -> Result<&Encoder, &TableData> {
         match &self.source {
-            Source::Table(table) => Err(table),
-            Source::Games(games) => Ok(&games.extractor.question),
-            Source::Positions(positions) => Ok(&positions.question),
+            DataSource::Table(table) => Err(table),
+            DataSource::Games(games) => Ok(&games.extractor.question),
+            DataSource::Positions(positions) => Ok(&positions.question),
         }
     }
 
     pub(crate) fn target(&self) -> Target {
-        self.asked().map_or_else(|table| table.target.clone(), Question::target)
+        self.encoder_or_table().map_or_else(|table| table.target.clone(), Encoder::target)
     }
 
     pub(crate) fn columns(&self) -> Vec<String> {
-        self.asked().map_or_else(|table| table.columns.clone(), Question::column_names)
+        self.encoder_or_table().map_or_else(|table| table.columns.clone(), Encoder::column_names)
     }
 
     /// Where each feature lies in a row. Each column of a table is a feature.
-    pub(crate) fn spans(&self) -> Vec<Span> {
-        let span = |(at, name): (usize, &String)| Span {
+    pub(crate) fn spans(&self) -> Vec<FeatureSpan> {
+        let span = |(at, name): (usize, &String)| FeatureSpan {
             name: name.clone(),
             values: at..at + 1,
             cells: 0..0,
         };
-        match self.asked() {
+        match self.encoder_or_table() {
             Ok(question) => question.spans.clone(),
             Err(table) => table.columns.iter().enumerate().map(span).collect(),
         }
@@ -231,8 +231,8 @@ impl Data {
     }
 
     /// The games themselves. Tables and positions have none.
-    pub(crate) fn records(&self) -> &[Record] {
-        if let Source::Games(games) = &self.source { &games.records } else { &[] }
+    pub(crate) fn records(&self) -> &[GameRecord] {
+        if let DataSource::Games(games) = &self.source { &games.records } else { &[] }
     }
 
     /// What the user should know of how a table or positions were read.
@@ -241,7 +241,7 @@ impl Data {
     }
 
     pub(crate) fn labels_whole_games(&self) -> bool {
-        self.asked().is_err_and(|table| table.labels_whole_games)
+        self.encoder_or_table().is_err_and(|table| table.labels_whole_games)
     }
 
     /// The values of each distinct row that it holds, by [case](Example::cases).
@@ -252,7 +252,7 @@ impl Data {
     /// What gave no row, apart from what a walk returns.
     pub(crate) fn dropped(&self) -> Dropped {
         let mut dropped = self.left_out.clone();
-        self.rows.iter().for_each(|rows| dropped.absorb(&rows.dropped));
+        self.rows.iter().for_each(|rows| dropped.merge(&rows.dropped));
         dropped
     }
 }
@@ -269,21 +269,21 @@ mod tests {
             let (mut interner, width) = (Interner::default(), rows[0].as_ref().len() - 1);
             let cases = rows
                 .iter()
-                .map(|row| interner.case(&row.as_ref()[..width], row.as_ref()[width]))
+                .map(|row| interner.intern(&row.as_ref()[..width], row.as_ref()[width]))
                 .collect();
             let last_class = rows.iter().map(|row| row.as_ref()[width] as usize).max().unwrap();
 
             let target = Target::Class(Classes::counted(last_class + 1));
-            let held = Rows::of_table(interner, cases, &target, Dropped::default());
+            let held = StoredRows::of_table(interner, cases, &target, Dropped::default());
             let columns = Classes::counted(width).names;
-            let table = Table {
+            let table = TableData {
                 columns,
                 target,
                 is_grouped: false,
                 labels_whole_games: false,
                 copies: None,
             };
-            Self::new(Source::Table(table), Some(held), (0..rows.len() as u32).collect())
+            Self::new(DataSource::Table(table), Some(held), (0..rows.len() as u32).collect())
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::matrix::Matrix;
-use crate::feature::{Answer, Batch, Row, Ties};
+use crate::feature::{Answer, Row, RowBuffer, Ties};
 
 pub(crate) struct Example<'a> {
     /// Its game's number. In a table each row counts as a game.
@@ -13,35 +13,35 @@ pub(crate) struct Example<'a> {
     pub(crate) turn: usize,
     pub(crate) answer: Answer,
     pub(crate) ties: Ties,
-    pub(super) held: Held<'a>,
+    pub(super) storage: ExampleRows<'a>,
 }
 
-pub(super) enum Held<'a> {
+pub(super) enum ExampleRows<'a> {
     /// Among the data's distinct rows. They become floats only if a visitor asks for them.
     Cases { values: &'a Matrix, cases: &'a [u32], floats: OnceCell<Vec<f64>> },
     /// Measured for this visit.
-    Batch(&'a Batch),
+    Buffer(&'a RowBuffer),
 }
 
 impl<'a> Example<'a> {
     /// One, but for a choice among moves.
     #[inline(always)]
     pub(crate) fn row_count(&self) -> usize {
-        match self.held {
-            Held::Cases { cases, .. } => cases.len(),
-            Held::Batch(batch) => batch.rows,
+        match self.storage {
+            ExampleRows::Cases { cases, .. } => cases.len(),
+            ExampleRows::Buffer(batch) => batch.rows,
         }
     }
 
     #[inline(always)]
     pub(crate) fn row(&self, row: usize) -> Row<'_> {
-        match &self.held {
-            Held::Cases { values, cases, floats } => {
+        match &self.storage {
+            ExampleRows::Cases { values, cases, floats } => {
                 let floats = floats.get_or_init(|| as_floats(values, cases));
                 let values = &floats[row * values.width()..][..values.width()];
                 Row { values, cells: &[], turn: self.turn }
             }
-            Held::Batch(batch) => batch.row(row, self.turn),
+            ExampleRows::Buffer(batch) => batch.row(row, self.turn),
         }
     }
 
@@ -53,7 +53,7 @@ impl<'a> Example<'a> {
     /// The number of each row among the data's distinct rows; none if the data holds no rows.
     #[inline]
     pub(crate) fn cases(&self) -> &'a [u32] {
-        if let Held::Cases { cases, .. } = self.held { cases } else { &[] }
+        if let ExampleRows::Cases { cases, .. } = self.storage { cases } else { &[] }
     }
 }
 

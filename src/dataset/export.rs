@@ -5,16 +5,16 @@ use std::ops::Range;
 
 use polars::prelude::{Column, DataFrame};
 
-use super::builder::Values;
+use super::builder::ColumnBuilder;
 use super::data::Data;
 use super::example::Example;
 use super::parquet;
 use super::split::{Role, Split};
 use crate::error::{Error, Result};
-use crate::feature::{Answer, Classes, Storage, Target};
+use crate::feature::{Answer, Classes, ColumnType, Target};
 use crate::game::{Diagram, Move, Side};
 use crate::progress::Progress;
-use crate::text::inert;
+use crate::text::escape_formula;
 
 /// About so many decisions are in memory at a time.
 const DECISIONS: usize = 1 << 15;
@@ -28,7 +28,7 @@ pub(crate) struct Export<'a> {
 }
 
 /// What is known of a row beside its values.
-struct Origin {
+struct RowOrigin {
     game: usize,
     nth: usize,
     turn: usize,
@@ -62,8 +62,8 @@ impl Export<'_> {
 
     fn frame(&self, games: Range<usize>) -> Result<DataFrame> {
         let (names, question) = (self.data.columns(), self.data.question());
-        let storage = |at: usize| question.map_or(Storage::Float, |own| own.columns[at].1);
-        let mut features = Vec::from_iter((0..names.len()).map(storage).map(Values::new));
+        let storage = |at: usize| question.map_or(ColumnType::Float, |own| own.columns[at].1);
+        let mut features = Vec::from_iter((0..names.len()).map(storage).map(ColumnBuilder::new));
 
         let mut origins = Vec::new();
         for game in games {
@@ -72,7 +72,7 @@ impl Export<'_> {
                     for (column, &value) in features.iter_mut().zip(row.values) {
                         column.push(value);
                     }
-                    origins.push(Origin::of(example, nth, board));
+                    origins.push(RowOrigin::of(example, nth, board));
                 }
                 Ok(())
             })?;
@@ -98,11 +98,11 @@ impl Export<'_> {
     }
 
     /// The columns that say where each row comes from, and where it goes.
-    fn context(&self, origins: &[Origin]) -> Vec<Column> {
-        let numbers = |name: &str, of: &dyn Fn(&Origin) -> usize| {
+    fn context(&self, origins: &[RowOrigin]) -> Vec<Column> {
+        let numbers = |name: &str, of: &dyn Fn(&RowOrigin) -> usize| {
             Column::new(name.into(), Vec::from_iter(origins.iter().map(|row| of(row) as i32)))
         };
-        let words = |name: &str, of: &dyn Fn(&Origin) -> String| {
+        let words = |name: &str, of: &dyn Fn(&RowOrigin) -> String| {
             Column::new(name.into(), Vec::from_iter(origins.iter().map(of)))
         };
 
@@ -122,7 +122,7 @@ impl Export<'_> {
         columns.push(numbers("turn", &|row| row.turn));
         if let Some(grid) = question.rules.grid() {
             columns.push(words("board", &|row| {
-                row.board.map(|own| own.cells(grid)).unwrap_or_default()
+                row.board.map(|own| own.marks(grid)).unwrap_or_default()
             }));
             columns.push(words("side", &|row| match row.board.and_then(|board| board.side) {
                 Some(Side::Black) => "black".into(),
@@ -136,26 +136,27 @@ impl Export<'_> {
         columns
     }
 
-    fn labels(&self, origins: &[Origin]) -> Column {
+    fn labels(&self, origins: &[RowOrigin]) -> Column {
         let (name, target) = (self.text(self.label), self.data.target());
         if let Target::Class(Classes { names, numbers: None }) = &target {
             let words = origins.iter().map(|row| self.text(&names[row.label as usize]));
             return Column::new(name.into(), Vec::from_iter(words));
         }
 
-        let mut values =
-            Values::new(self.data.question().map_or(Storage::Float, |own| own.label.storage()));
+        let mut values = ColumnBuilder::new(
+            self.data.question().map_or(ColumnType::Float, |own| own.label.storage()),
+        );
         origins.iter().for_each(|row| values.push(target.number(row.label)));
         values.finish(&name)
     }
 
     /// A user's text, as the file can hold it.
     fn text(&self, text: &str) -> String {
-        if self.is_csv { inert(text) } else { text.to_owned() }
+        if self.is_csv { escape_formula(text) } else { text.to_owned() }
     }
 }
 
-impl Origin {
+impl RowOrigin {
     fn of(example: &Example, row: usize, board: Option<Diagram>) -> Self {
         let square = match example.answer {
             Answer::Choice { among, .. } => among.iter().nth(row).map(Move::index),

@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use polars::prelude::DataFrame;
 
-use super::manifest::{Manifest, Origin};
-use super::parquet::Parquet;
-use super::part::PART;
+use super::manifest::{GameOrigin, Manifest};
+use super::parquet::ParquetFile;
+use super::part::GAMES_PER_PART;
 use super::stored::Dataset;
 use super::{parquet, part};
 use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
 use crate::progress::Progress;
-use crate::record::{Draft, Entry, Format, Reader, Record, read_small_games};
-use crate::text::Text;
+use crate::record::{Format, GameReader, GameRecord, RawGame, TaggedGame, read_small_games};
+use crate::text::LineReader;
 use crate::{disk, memory};
 
 /// In a folder, files with these endings lie beside games without being any. So may JSON.
@@ -83,7 +83,7 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
     let wanted = |path: &PathBuf| {
         let name = disk::name_of(path).to_lowercase();
         let companion = COMPANIONS.iter().any(|ending| name.ends_with(&format!(".{ending}")))
-            || name.ends_with(".json") && Reader::is_foreign(path);
+            || name.ends_with(".json") && GameReader::is_unknown_format(path);
         let aside = [".", "readme", "licen"].iter().any(|start| name.starts_with(start));
         !(companion || aside || path.is_dir() && path.is_symlink())
     };
@@ -92,7 +92,7 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The games in one part of a dataset.
-fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
+fn read_part(file: &Path, rules: Rules) -> Result<Vec<GameRecord>> {
     let manifest =
         file.parent().and_then(Path::parent).and_then(|folder| Manifest::read(folder).ok());
     if let Some(held) = manifest.and_then(|manifest| manifest.settings.games.rules().ok())
@@ -101,11 +101,11 @@ fn read_part(file: &Path, rules: Rules) -> Result<Vec<Record>> {
         return Err(Error::new(format!("this dataset holds games of {held}, not of {rules}"))
             .at(file.display()));
     }
-    part::games(&Parquet::open(file)?.read()?, rules).in_file(file)
+    part::games(&ParquetFile::open(file)?.read()?, rules).in_file(file)
 }
 
 /// Some Othello games from the beginnings of `files`, and about how many those hold.
-pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<Record>, f64) {
+pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<GameRecord>, f64) {
     let size = |file: &Path| file.metadata().map_or(0, |about| about.len());
     let (mut games, mut read) = (Vec::new(), 0);
     for file in files.iter().map(AsRef::as_ref).step_by(files.len().div_ceil(SAMPLED_FILES).max(1))
@@ -114,7 +114,7 @@ pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<Record>, f64) {
             games.extend(read_part(file, Rules::Othello).unwrap_or_default());
             read += size(file);
         } else if file.is_file() {
-            games.extend(Reader::sample(file, SAMPLED_BYTES));
+            games.extend(GameReader::sample(file, SAMPLED_BYTES));
             read += size(file).min(SAMPLED_BYTES);
         }
     }
@@ -126,10 +126,10 @@ pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<Record>, f64) {
 
 /// All games of `files`, of any rules.
 pub(crate) fn collect_games(
-    reader: &mut Reader,
+    reader: &mut GameReader,
     files: &[PathBuf],
     rules: Rules,
-) -> Result<Vec<Record>> {
+) -> Result<Vec<GameRecord>> {
     let mut games = Vec::new();
     if rules == Rules::Othello {
         memory::ensure(sample_files(files).1 * COLLECTED_GAME, "the games of these files")?;
@@ -143,7 +143,7 @@ pub(crate) fn collect_games(
     for file in files {
         games.extend(match file {
             _ if parquet::is_parquet(file) => read_part(file, rules)?,
-            _ => read_small_games(Text::open(file)?, rules)?,
+            _ => read_small_games(LineReader::open(file)?, rules)?,
         });
     }
     Ok(games)
@@ -151,9 +151,9 @@ pub(crate) fn collect_games(
 
 /// Passes each Othello game of `files` to `take`.
 pub(crate) fn read_games(
-    reader: &mut Reader,
+    reader: &mut GameReader,
     files: &[impl AsRef<Path>],
-    take: &mut dyn FnMut(Entry) -> Result<()>,
+    take: &mut dyn FnMut(TaggedGame) -> Result<()>,
 ) -> Result<()> {
     for file in files.iter().map(AsRef::as_ref) {
         if !parquet::is_parquet(file) {
@@ -161,10 +161,10 @@ pub(crate) fn read_games(
             continue;
         }
         for (number, game) in (1..).zip(read_part(file, Rules::Othello)?) {
-            let draft = Draft {
+            let draft = RawGame {
                 plies: game.moves.into_iter().map(Some).collect(),
-                stated: game.result,
-                ..Draft::default()
+                stated_result: game.result,
+                ..RawGame::default()
             };
             if let Some(entry) = reader.accept(Ok(draft), number, &|| file.display().to_string())? {
                 take(entry)?;
@@ -180,16 +180,17 @@ impl Dataset {
         &self,
         progress: &Progress,
         mut take: impl FnMut(DataFrame) -> Result<()>,
-    ) -> Result<Origin> {
+    ) -> Result<GameOrigin> {
         let (spec, test_files) = (&self.recipe.games, &self.recipe.test_files);
         let format = spec.format.as_deref().map(Format::named).transpose()?;
-        let mut reader = Reader { format, skip_invalid: spec.skip_invalid, ..Reader::default() };
+        let mut reader =
+            GameReader { format, skip_invalid: spec.skip_invalid, ..GameReader::default() };
 
-        let (mut origin, mut kept) = (Origin::default(), Vec::<Record>::new());
+        let (mut origin, mut kept) = (GameOrigin::default(), Vec::<GameRecord>::new());
         for (files, held_out) in [(&spec.files, false), (test_files, true)] {
             origin.first_test_game = (held_out && !files.is_empty()).then_some(origin.games);
             let most = spec.count.filter(|_| !held_out).unwrap_or(usize::MAX);
-            read_games(&mut reader, files, &mut |Entry { record, .. }| {
+            read_games(&mut reader, files, &mut |TaggedGame { record, .. }| {
                 progress.check()?;
                 origin.played += usize::from(origin.games < most);
                 if origin.games < most
@@ -198,9 +199,9 @@ impl Dataset {
                     origin.games += 1;
                     kept.push(record);
                 }
-                if kept.len() == PART {
+                if kept.len() == GAMES_PER_PART {
                     let games = std::mem::take(&mut kept);
-                    take(part::of_games(self.rules, origin.games - PART, &games)?)?;
+                    take(part::of_games(self.rules, origin.games - GAMES_PER_PART, &games)?)?;
                 }
                 Ok(())
             })?;
@@ -215,6 +216,6 @@ impl Dataset {
         if !kept.is_empty() {
             take(part::of_games(self.rules, origin.games - kept.len(), &kept)?)?;
         }
-        Ok(Origin { skipped: reader.skipped, reader: Some(Reader::VERSION), ..origin })
+        Ok(GameOrigin { skipped: reader.skipped, reader: Some(GameReader::VERSION), ..origin })
     }
 }

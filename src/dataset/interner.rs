@@ -22,17 +22,18 @@ impl Interner {
     /// The distinct rows of `matrix`, and the number of each of its rows among them.
     pub(crate) fn of_points(matrix: &Matrix) -> (Self, Vec<u32>) {
         let mut points = Self::default();
-        let numbers = (0..matrix.len()).map(|row| points.point(&matrix.row(row))).collect();
+        let numbers =
+            (0..matrix.len()).map(|row| points.intern_unlabelled(&matrix.row(row))).collect();
         (points, numbers)
     }
 
     /// The number of a row that has no label.
-    pub(crate) fn point(&mut self, values: &[f64]) -> u32 {
-        self.case(values, 0.0)
+    pub(crate) fn intern_unlabelled(&mut self, values: &[f64]) -> u32 {
+        self.intern(values, 0.0)
     }
 
     #[inline]
-    pub(super) fn case(&mut self, values: &[f64], label: f64) -> u32 {
+    pub(super) fn intern(&mut self, values: &[f64], label: f64) -> u32 {
         // Adding 0 turns -0 into 0, so that equal rows have equal bits.
         let mut hasher = FixedState::default().build_hasher();
         values.iter().chain([&label]).for_each(|value| hasher.write_u64((value + 0.0).to_bits()));
@@ -42,7 +43,7 @@ impl Interner {
         let is_same = |&(number, known): &(u32, u32)| {
             known == hash
                 && self.labels[number as usize] == label
-                && self.values.has(number as usize, values)
+                && self.values.row_equals(number as usize, values)
         };
         let next = self.labels.len() as u32;
         let entry = self.numbers.entry(widened(hash), is_same, |&(_, known)| widened(known));
@@ -60,7 +61,7 @@ impl Interner {
     }
 
     /// Takes in the rows of `more`, and returns the number that each has here.
-    pub(super) fn absorb(&mut self, more: Self) -> Vec<u32> {
+    pub(super) fn merge(&mut self, more: Self) -> Vec<u32> {
         if self.labels.is_empty() {
             *self = more;
             return (0..self.len() as u32).collect();
@@ -70,7 +71,7 @@ impl Interner {
         let number = |(case, &label): (usize, &f64)| {
             row.clear();
             more.values.read(case, &mut row);
-            self.case(&row, label)
+            self.intern(&row, label)
         };
         more.labels.iter().enumerate().map(number).collect()
     }

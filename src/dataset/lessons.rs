@@ -8,18 +8,18 @@ use polars::prelude::{DataFrame, Float64Type, Int8Type, UInt32Type, UInt64Type};
 use super::part;
 use crate::error::Result;
 use crate::feature::Label;
-use crate::game::othello::Ranking;
+use crate::game::othello::FlipRanking;
 use crate::game::{History, Moves};
 
-pub(super) struct Lessons {
+pub(super) struct TeacherLabels {
     label: Label,
     first_game: usize,
     /// For each game and turn, the bits of a value, or of the ranks or the squares of the best
     /// moves. A turn that gave no row has none.
-    said: Vec<Vec<u64>>,
+    by_turn: Vec<Vec<u64>>,
 }
 
-impl Lessons {
+impl TeacherLabels {
     /// From the `parts` of the rows that some `games` gave for `label`.
     pub(super) fn new(
         label: Label,
@@ -44,11 +44,11 @@ impl Lessons {
                 of_game.push(answer);
             }
         }
-        Ok(Self { label, first_game: games.start, said })
+        Ok(Self { label, first_game: games.start, by_turn: said })
     }
 
     fn bits(&self, game: usize, history: History) -> u64 {
-        self.said[game - self.first_game].get(history.turn()).copied().unwrap_or(0)
+        self.by_turn[game - self.first_game].get(history.turn()).copied().unwrap_or(0)
     }
 
     /// The teacher's value at the end of `history`, which is a part of that game.
@@ -63,7 +63,7 @@ impl Lessons {
             return Moves(bits);
         }
 
-        let ranked = Ranking::of(history.position());
+        let ranked = FlipRanking::of(history.position());
         if bits == 0 {
             // The moves were too few, or the teacher's was no candidate. The last-ranked move
             // gives no row either.

@@ -4,53 +4,64 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::data::{Data, Games, Source};
+use super::data::{Data, DataSource, GameData};
 use super::extract::Extractor;
 use super::interner::number_groups;
-use super::lessons::Lessons;
+use super::lessons::TeacherLabels;
 use super::manifest::Manifest;
 use super::opinions;
-use super::part::PART;
+use super::part::GAMES_PER_PART;
 use super::positions::{Positions, PositionsSpec};
-use super::rows::Rows;
+use super::rows::StoredRows;
 use super::stored::Dataset;
 use crate::error::{Error, Result};
-use crate::feature::{Panel, Question, Storage};
+use crate::feature::{ColumnType, Encoder, FeatureContext};
 use crate::inputs::InputFile;
 use crate::memory;
 use crate::progress::Progress;
-use crate::record::{Reader, Record};
+use crate::record::{GameReader, GameRecord};
 
 impl Data {
-    fn with_games(records: Vec<Record>, extractor: Extractor, rows: Option<Rows>) -> Self {
+    fn with_games(
+        records: Vec<GameRecord>,
+        extractor: Extractor,
+        rows: Option<StoredRows>,
+    ) -> Self {
         let rules = extractor.question.rules;
-        let signatures: Vec<u64> = records.par_iter().map(|game| game.signature(rules)).collect();
+        let signatures: Vec<u64> =
+            records.par_iter().map(|game| game.canonical_hash(rules)).collect();
         let groups = number_groups(&signatures);
-        Self::new(Source::Games(Games { records, signatures, extractor }), rows, groups)
+        Self::new(
+            DataSource::Games(GameData { records, hashes: signatures, extractor }),
+            rows,
+            groups,
+        )
     }
 
     /// Games that are not stored as a dataset.
     pub(crate) fn of_games(
-        games: Vec<Record>,
+        games: Vec<GameRecord>,
         extractor: &Extractor,
         with_rows: bool,
     ) -> Result<Self> {
-        let extractor = extractor.briefed(0, &games, None)?.over(&games)?;
+        let extractor = extractor.with_move_values(0, &games, None)?.for_games(&games)?;
         let part = |extractor: &Extractor, index: usize| {
-            let first = index * PART;
-            extractor.part(first, &games[first..games.len().min(first + PART)])
+            let first = index * GAMES_PER_PART;
+            extractor.part(first, &games[first..games.len().min(first + GAMES_PER_PART)])
         };
 
         if with_rows {
-            let rows =
-                Rows::of_parts(&extractor.question, games.len(), |index| part(&extractor, index))?;
+            let rows = StoredRows::of_parts(&extractor.question, games.len(), |index| {
+                part(&extractor, index)
+            })?;
             return Ok(Self::with_games(games, extractor, Some(rows)));
         }
-        let lessons = extractor.of_lessons().map(|teaching| {
-            let parts = (0..games.len().div_ceil(PART)).map(|index| Ok(part(&teaching, index)?.0));
-            Lessons::new(teaching.question.label, 0..games.len(), parts)
+        let lessons = extractor.for_teacher_labels().map(|teaching| {
+            let parts = (0..games.len().div_ceil(GAMES_PER_PART))
+                .map(|index| Ok(part(&teaching, index)?.0));
+            TeacherLabels::new(teaching.question.label, 0..games.len(), parts)
         });
-        let extractor = extractor.with_lessons(lessons.transpose()?);
+        let extractor = extractor.with_teacher_labels(lessons.transpose()?);
         Ok(Self::with_games(games, extractor, None))
     }
 
@@ -67,27 +78,27 @@ impl Data {
             let part = |index| {
                 Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()))
             };
-            let rows = Rows::of_parts(&extractor.question, games.len(), part)?;
+            let rows = StoredRows::of_parts(&extractor.question, games.len(), part)?;
             // The search for leaks looks at what the features' players said of the first games.
             let first = &games[..games.len().min(opinions::CHUNK)];
-            let extractor = extractor.briefed(0, first, Some(&dataset.games_folder))?;
+            let extractor = extractor.with_move_values(0, first, Some(&dataset.games_folder))?;
             let data = Self::with_games(games, extractor, Some(rows));
             return Ok(Self { first_test_game, ..data });
         }
 
         let lessons = lessons.map(|Dataset { folder, .. }| {
-            let label = extractor.question.label.of_lessons();
-            Lessons::new(label, 0..games.len(), Manifest::read(folder)?.frames(folder))
+            let label = extractor.question.label.for_teacher_labels();
+            TeacherLabels::new(label, 0..games.len(), Manifest::read(folder)?.frames(folder))
         });
-        let extractor = extractor.briefed(0, &games, Some(&dataset.games_folder))?;
-        let extractor = extractor.over(&games)?.with_lessons(lessons.transpose()?);
+        let extractor = extractor.with_move_values(0, &games, Some(&dataset.games_folder))?;
+        let extractor = extractor.for_games(&games)?.with_teacher_labels(lessons.transpose()?);
         Ok(Self { first_test_game, ..Self::with_games(games, extractor, None) })
     }
 
     /// Positions whose rows are made anew on each walk.
     pub(crate) fn of_positions(positions: Positions) -> Self {
-        let groups = number_groups(positions.all.iter().map(|own| own.diagram.signature()));
-        Self::new(Source::Positions(positions), None, groups)
+        let groups = number_groups(positions.all.iter().map(|own| own.diagram.canonical_hash()));
+        Self::new(DataSource::Positions(positions), None, groups)
     }
 }
 
@@ -96,8 +107,8 @@ pub(crate) struct PositionSource {
     pub(crate) spec: PositionsSpec,
     /// Files whose positions come last, and are held out for testing.
     pub(crate) test_files: Vec<InputFile>,
-    pub(crate) question: Arc<Question>,
-    pub(crate) panel: Panel,
+    pub(crate) question: Arc<Encoder>,
+    pub(crate) panel: FeatureContext,
     pub(crate) distinct: bool,
     /// Whether a model needs all rows at once.
     pub(crate) with_rows: bool,
@@ -105,7 +116,8 @@ pub(crate) struct PositionSource {
 
 impl PositionSource {
     pub(crate) fn load(&self, progress: &Progress) -> Result<Data> {
-        let mut reader = Reader { skip_invalid: self.spec.skip_invalid, ..Reader::default() };
+        let mut reader =
+            GameReader { skip_invalid: self.spec.skip_invalid, ..GameReader::default() };
         let mut read = |files: &[InputFile]| {
             for file in files {
                 progress.check()?;
@@ -127,7 +139,7 @@ impl PositionSource {
         let rows = self.with_rows.then(|| {
             let bytes = positions.all.len() as f64 * self.bytes_a_row();
             memory::ensure(bytes, "the rows of these positions")?;
-            Rows::of_positions(&positions, progress)
+            StoredRows::of_positions(&positions, progress)
         });
         let rows = rows.transpose()?;
         Ok(Data { rows, first_test_game, notices, ..Data::of_positions(positions) })
@@ -135,7 +147,7 @@ impl PositionSource {
 
     fn bytes_a_row(&self) -> f64 {
         let columns = &self.question.columns;
-        let are_bytes = columns.iter().all(|(_, storage)| *storage == Storage::Int8);
+        let are_bytes = columns.iter().all(|(_, storage)| *storage == ColumnType::Int8);
         columns.len() as f64 * if are_bytes { 1.0 } else { 8.0 } + 60.0
     }
 }

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use polars::prelude::DataFrame;
 use serde::{Deserialize, Serialize};
 
-use super::parquet::Parquet;
+use super::parquet::ParquetFile;
 use super::recipe::Recipe;
 use super::{parquet, part};
-use crate::disk::{self, FORMAT, Versioned};
+use crate::disk::{self, FORMAT, VersionedFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Dropped;
 use crate::inputs;
 use crate::record::Skipped;
-use crate::text::inert;
+use crate::text::escape_formula;
 
 /// Written last: a folder that has one holds a finished dataset.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,15 +28,15 @@ pub(crate) struct Manifest {
     pub(crate) inputs: BTreeMap<String, String>,
     pub(crate) regenerable: bool,
     #[serde(flatten)]
-    pub(crate) origin: Origin,
+    pub(crate) origin: GameOrigin,
     pub(crate) rows: Option<usize>,
     pub(crate) dropped: Dropped,
-    pub(super) parts: Vec<Receipt>,
+    pub(super) parts: Vec<PartInfo>,
 }
 
 /// How the games came about.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Origin {
+pub(crate) struct GameOrigin {
     /// The games kept.
     pub(crate) games: usize,
     /// The games played, or read from files, to get them.
@@ -44,7 +44,7 @@ pub(crate) struct Origin {
     /// Where the games of `test_files` begin.
     pub(super) first_test_game: Option<usize>,
     pub(crate) skipped: Skipped,
-    /// For files, the [`Reader::VERSION`](crate::record::Reader::VERSION) that read them.
+    /// For files, the [`GameReader::VERSION`](crate::record::Reader::VERSION) that read them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) reader: Option<u32>,
 }
@@ -52,7 +52,7 @@ pub(crate) struct Origin {
 /// What one part holds. The part carries a copy, so that it can be trusted before there is a
 /// manifest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Receipt {
+pub(super) struct PartInfo {
     pub(super) hash: String,
     /// For a teacher's rows, the hash of its equally good moves. Release 0.1 did not keep those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -65,7 +65,7 @@ pub(super) struct Receipt {
     pub(super) dropped: Dropped,
 }
 
-impl Receipt {
+impl PartInfo {
     pub(super) fn of(frame: &DataFrame) -> Self {
         let (hash, ties) = (part::hash(frame), part::hash_of_ties(frame));
         Self { hash, ties, rows: frame.height(), ..Self::default() }
@@ -94,18 +94,18 @@ impl PartFile {
         Self(folder.join(format!("unfinished-{index:05}.parquet")))
     }
 
-    pub(super) fn write(&self, frame: &DataFrame, receipt: &Receipt) -> Result<()> {
+    pub(super) fn write(&self, frame: &DataFrame, receipt: &PartInfo) -> Result<()> {
         parquet::write(&self.0, frame, disk::json(receipt).to_string())
     }
 
     /// What the file says that it holds. Only a part of ours says so.
-    pub(super) fn receipt(&self) -> Option<Receipt> {
-        serde_json::from_str(Parquet::open(&self.0).ok()?.note()?).ok()
+    pub(super) fn info(&self) -> Option<PartInfo> {
+        serde_json::from_str(ParquetFile::open(&self.0).ok()?.note()?).ok()
     }
 
     /// The part as an earlier run left it, if its values match its own receipt.
-    pub(super) fn salvage(&self) -> Option<(DataFrame, Receipt)> {
-        let (receipt, file) = (self.receipt()?, Parquet::open(&self.0).ok()?);
+    pub(super) fn read_if_intact(&self) -> Option<(DataFrame, PartInfo)> {
+        let (receipt, file) = (self.info()?, ParquetFile::open(&self.0).ok()?);
         let is_widened = file.is_widened();
         let frame = file.read_narrow().ok().filter(|frame| receipt.is_of(frame))?;
 
@@ -120,15 +120,15 @@ impl Manifest {
     pub(super) fn new(
         settings: Recipe,
         regenerable: bool,
-        origin: Origin,
-        parts: Vec<Receipt>,
+        origin: GameOrigin,
+        parts: Vec<PartInfo>,
     ) -> Result<Self> {
         let mut dropped = Dropped::default();
         for part in &parts {
-            dropped.absorb(&part.dropped);
+            dropped.merge(&part.dropped);
         }
         let rows = settings.rows.as_ref().map(|_| parts.iter().map(|part| part.rows).sum());
-        let hash = Receipt::hash_of_all(&parts);
+        let hash = PartInfo::hash_of_all(&parts);
 
         Ok(Self {
             format: FORMAT,
@@ -153,11 +153,11 @@ impl Manifest {
         }
 
         let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
-        Versioned::MANIFEST.read(&file)
+        VersionedFile::MANIFEST.read(&file)
     }
 
     pub(crate) fn ensure_not_newer(folder: &Path) -> Result<()> {
-        Versioned::MANIFEST.ensure_not_newer(&folder.join(Self::FILE))
+        VersionedFile::MANIFEST.ensure_not_newer(&folder.join(Self::FILE))
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
@@ -183,7 +183,7 @@ impl Manifest {
     pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<DataFrame> {
         let PartFile(path) = self.part(folder, index);
         let remedy = "delete the part, or pass --force, and it is made again";
-        let frame = Parquet::open(&path).and_then(Parquet::read_narrow);
+        let frame = ParquetFile::open(&path).and_then(ParquetFile::read_narrow);
         let frame = frame.map_err(|error| error.help(remedy))?;
         if !self.parts[index].is_of(&frame) {
             let cause = "the values of this part differ from those in its manifest";
@@ -205,7 +205,8 @@ impl Manifest {
     pub(crate) fn export(&self, folder: &Path, out: &mut dyn Write) -> Result<()> {
         let with_inert_names = |part: Result<DataFrame>| {
             let mut part = part?;
-            let names = Vec::from_iter(part.columns().iter().map(|column| inert(column.name())));
+            let names =
+                Vec::from_iter(part.columns().iter().map(|column| escape_formula(column.name())));
             part.set_column_names(&names).map_err(Error::new)?;
             Ok(part)
         };

@@ -5,19 +5,19 @@ use ndarray::Array2;
 /// Rows of one width, one after another.
 #[derive(Clone, Default)]
 pub(crate) struct Matrix {
-    values: Values,
+    values: MatrixValues,
     rows: usize,
     width: usize,
 }
 
 #[derive(Clone)]
-enum Values {
+enum MatrixValues {
     /// Until a value comes that no byte holds.
     Bytes(Vec<i8>),
     Floats(Vec<f64>),
 }
 
-impl Default for Values {
+impl Default for MatrixValues {
     fn default() -> Self {
         Self::Bytes(Vec::new())
     }
@@ -49,18 +49,18 @@ impl Matrix {
 
     /// All values, if each is held in a byte.
     pub(crate) fn bytes(&self) -> Option<&[i8]> {
-        if let Values::Bytes(bytes) = &self.values { Some(bytes) } else { None }
+        if let MatrixValues::Bytes(bytes) = &self.values { Some(bytes) } else { None }
     }
 
     pub(crate) fn push(&mut self, row: &[f64]) {
         let fits = |all: bool, &value: &f64| all & (f64::from(as_byte(value)) == value);
         if let Some(bytes) = self.bytes().filter(|_| !row.iter().fold(true, fits)) {
-            self.values = Values::Floats(bytes.iter().copied().map(f64::from).collect());
+            self.values = MatrixValues::Floats(bytes.iter().copied().map(f64::from).collect());
         }
 
         match &mut self.values {
-            Values::Bytes(bytes) => append(bytes, row.iter().copied().map(as_byte)),
-            Values::Floats(floats) => append(floats, row.iter().copied()),
+            MatrixValues::Bytes(bytes) => append(bytes, row.iter().copied().map(as_byte)),
+            MatrixValues::Floats(floats) => append(floats, row.iter().copied()),
         }
         (self.rows, self.width) = (self.rows + 1, row.len());
     }
@@ -70,8 +70,8 @@ impl Matrix {
     pub(crate) fn read(&self, row: usize, out: &mut Vec<f64>) {
         let span = row * self.width..(row + 1) * self.width;
         match &self.values {
-            Values::Bytes(bytes) => out.extend(bytes[span].iter().copied().map(f64::from)),
-            Values::Floats(floats) => out.extend(&floats[span]),
+            MatrixValues::Bytes(bytes) => out.extend(bytes[span].iter().copied().map(f64::from)),
+            MatrixValues::Floats(floats) => out.extend(&floats[span]),
         }
     }
 
@@ -83,20 +83,20 @@ impl Matrix {
 
     /// Whether a row has these `values`.
     #[inline]
-    pub(super) fn has(&self, row: usize, values: &[f64]) -> bool {
+    pub(super) fn row_equals(&self, row: usize, values: &[f64]) -> bool {
         let span = row * self.width..(row + 1) * self.width;
         match &self.values {
-            Values::Bytes(bytes) => {
+            MatrixValues::Bytes(bytes) => {
                 bytes[span].iter().zip(values).all(|(&a, &b)| f64::from(a) == b)
             }
-            Values::Floats(floats) => floats[span] == *values,
+            MatrixValues::Floats(floats) => floats[span] == *values,
         }
     }
 
     pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = f64> {
         (0..self.rows).map(move |row| match &self.values {
-            Values::Bytes(bytes) => bytes[row * self.width + column].into(),
-            Values::Floats(floats) => floats[row * self.width + column],
+            MatrixValues::Bytes(bytes) => bytes[row * self.width + column].into(),
+            MatrixValues::Floats(floats) => floats[row * self.width + column],
         })
     }
 
@@ -116,8 +116,8 @@ impl Matrix {
         }
 
         let values = match &self.values {
-            Values::Bytes(bytes) => Values::Bytes(of(bytes, rows, self.width)),
-            Values::Floats(floats) => Values::Floats(of(floats, rows, self.width)),
+            MatrixValues::Bytes(bytes) => MatrixValues::Bytes(of(bytes, rows, self.width)),
+            MatrixValues::Floats(floats) => MatrixValues::Floats(of(floats, rows, self.width)),
         };
         Self { values, rows: rows.len(), width: self.width }
     }
@@ -135,8 +135,8 @@ impl<R: AsRef<[f64]>> FromIterator<R> for Matrix {
 impl serde::Serialize for Matrix {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.values {
-            Values::Bytes(bytes) => bytes.serialize(serializer),
-            Values::Floats(floats) => floats.serialize(serializer),
+            MatrixValues::Bytes(bytes) => bytes.serialize(serializer),
+            MatrixValues::Floats(floats) => floats.serialize(serializer),
         }
     }
 }

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use polars::prelude::{Column, DataFrame, Float64Type, UInt32Type};
 use rayon::prelude::*;
 
-use super::manifest::{PartFile, Receipt};
+use super::manifest::{PartFile, PartInfo};
 use super::part;
 use crate::error::{Error, Result};
-use crate::feature::{Adviser, GameValues, Panel};
+use crate::feature::{FeatureContext, FeaturePlayer, GameValues};
 use crate::game::{Line, Rules};
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::{disk, inputs};
 
 /// What the name of a player's folder begins with.
@@ -24,9 +24,9 @@ pub(super) const CHUNK: usize = 512;
 
 /// Some games to be judged.
 #[derive(Clone, Copy)]
-pub(super) struct Consultation<'a> {
+pub(super) struct MoveValueStore<'a> {
     pub(super) rules: Rules,
-    pub(super) games: &'a [Record],
+    pub(super) games: &'a [GameRecord],
     /// The number of the first, where a part begins.
     pub(super) first: usize,
     /// That of their dataset. Without one, nothing is stored.
@@ -34,27 +34,27 @@ pub(super) struct Consultation<'a> {
     pub(super) progress: &'a Progress,
 }
 
-fn folder_of(adviser: &Adviser, games_folder: &Path) -> Result<PathBuf> {
+fn folder_of(adviser: &FeaturePlayer, games_folder: &Path) -> Result<PathBuf> {
     let hash = disk::digest(&inputs::by_content(&adviser.spec)?);
     Ok(games_folder.join(format!("{PREFIX}-{}", &hash[..16])))
 }
 
 /// Deletes what a `panel` has said of the games in that folder.
-pub(super) fn forget(panel: &Panel, games_folder: &Path) -> Result<()> {
-    for adviser in &panel.advisers {
+pub(super) fn delete(panel: &FeatureContext, games_folder: &Path) -> Result<()> {
+    for adviser in &panel.players {
         let files = disk::entries(&folder_of(adviser, games_folder)?.join("rows"));
-        for file in files.into_iter().map(PartFile).filter(|file| file.receipt().is_some()) {
+        for file in files.into_iter().map(PartFile).filter(|file| file.info().is_some()) {
             let _ = std::fs::remove_file(file.0);
         }
     }
     Ok(())
 }
 
-impl Consultation<'_> {
+impl MoveValueStore<'_> {
     /// The `panel`, knowing these games. Its players are asked only for what is not stored.
-    pub(super) fn brief(self, panel: &Panel) -> Result<Panel> {
+    pub(super) fn load(self, panel: &FeatureContext) -> Result<FeatureContext> {
         let mut panel = panel.clone();
-        for adviser in &mut panel.advisers {
+        for adviser in &mut panel.players {
             let mut games = Vec::with_capacity(self.games.len());
             self.each_chunk(adviser, |values| games.extend(values))?;
             adviser.known = Some((self.first, games.into()));
@@ -63,40 +63,48 @@ impl Consultation<'_> {
     }
 
     /// Only stores them.
-    pub(super) fn store(self, panel: &Panel) -> Result<()> {
-        panel.advisers.iter().try_for_each(|adviser| self.each_chunk(adviser, drop))
+    pub(super) fn store(self, panel: &FeatureContext) -> Result<()> {
+        panel.players.iter().try_for_each(|adviser| self.each_chunk(adviser, drop))
     }
 
-    fn each_chunk(self, adviser: &Adviser, mut take: impl FnMut(Vec<GameValues>)) -> Result<()> {
+    fn each_chunk(
+        self,
+        adviser: &FeaturePlayer,
+        mut take: impl FnMut(Vec<GameValues>),
+    ) -> Result<()> {
         let folder = self.folder.map(|folder| folder_of(adviser, folder)).transpose()?;
         for (index, games) in (self.first / CHUNK..).zip(self.games.chunks(CHUNK)) {
             let chunk = Self { games, first: index * CHUNK, ..self };
             take(match &folder {
-                Some(folder) => chunk.stored(adviser, PartFile::new(folder, true, index))?,
-                None => chunk.ask(adviser)?,
+                Some(folder) => {
+                    chunk.read_or_compute(adviser, PartFile::new(folder, true, index))?
+                }
+                None => chunk.compute(adviser)?,
             });
             self.progress.advance(games.len());
         }
         Ok(())
     }
 
-    fn ask(self, adviser: &Adviser) -> Result<Vec<GameValues>> {
-        let of_game = |game: &Record| {
+    fn compute(self, adviser: &FeaturePlayer) -> Result<Vec<GameValues>> {
+        let of_game = |game: &GameRecord| {
             self.progress.check()?;
             adviser.values_of_game(Line::replay(self.rules, &game.moves)?.history())
         };
         self.games.par_iter().with_max_len(1).map(of_game).collect()
     }
 
-    fn stored(self, adviser: &Adviser, file: PartFile) -> Result<Vec<GameValues>> {
+    fn read_or_compute(self, adviser: &FeaturePlayer, file: PartFile) -> Result<Vec<GameValues>> {
         let source = Some(part::hash(&part::of_games(self.rules, self.first, self.games)?));
-        if let Some((frame, _)) = file.salvage().filter(|(_, receipt)| receipt.source == source) {
+        if let Some((frame, _)) =
+            file.read_if_intact().filter(|(_, receipt)| receipt.source == source)
+        {
             return self.values_in(&frame);
         }
 
-        let values = self.ask(adviser)?;
+        let values = self.compute(adviser)?;
         let frame = self.frame(&values)?;
-        file.write(&frame, &Receipt { source, ..Receipt::of(&frame) })?;
+        file.write(&frame, &PartInfo { source, ..PartInfo::of(&frame) })?;
         Ok(values)
     }
 

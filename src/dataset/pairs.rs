@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// What a learner sees of two moves. Its class is 1 if the first was played, and 0 if the second.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Pairing {
+pub(crate) enum PairEncoding {
     /// The first one's values minus the second's.
     Differences,
     /// The same for a linear model, which can then rank single moves.
@@ -15,7 +15,7 @@ pub(crate) enum Pairing {
     WithValues,
 }
 
-impl Pairing {
+impl PairEncoding {
     /// Writes the pair into `row`, and returns that.
     pub(crate) fn row<'a>(self, first: &[f64], second: &[f64], row: &'a mut Vec<f64>) -> &'a [f64] {
         let own = if self == Self::WithValues { first } else { &[] };

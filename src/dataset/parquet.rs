@@ -19,7 +19,7 @@ use polars_parquet::write::{
 use super::pages;
 use super::part::RESULT;
 use crate::disk;
-use crate::error::{Error, ErrorKind, Result, ResultExt, caught};
+use crate::error::{Error, ErrorKind, Result, ResultExt, catch_panic};
 
 /// The key of our note in a file's metadata.
 const NOTE: &str = "fliplab";
@@ -114,7 +114,7 @@ fn write_rows(writer: &mut FileWriter<&mut dyn Write>, frame: &DataFrame) -> Pol
 
 /// polars panics on some damaged files, which is an error like any other here.
 fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
-    let read = caught(read).and_then(|read| read.map_err(|why| why.to_string()));
+    let read = catch_panic(read).and_then(|read| read.map_err(|why| why.to_string()));
     read.map_err(|why| {
         let cause = format!("this is not a sound Parquet file: {why}");
         Error::of(ErrorKind::Damaged, cause).at(path.display())
@@ -122,13 +122,13 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
 }
 
 /// A Parquet file of which only the end has been read.
-pub(super) struct Parquet<'a> {
+pub(super) struct ParquetFile<'a> {
     path: &'a Path,
     file: File,
     metadata: FileMetadata,
 }
 
-impl<'a> Parquet<'a> {
+impl<'a> ParquetFile<'a> {
     pub(super) fn open(path: &'a Path) -> Result<Self> {
         let mut file = File::open(path).cannot("read", path)?;
         let metadata = guarded(path, || read_metadata(&mut file))?;
@@ -222,7 +222,7 @@ mod tests {
 
             let path = folder.path().join("rows/part");
             write(&path, &frame, "note".into()).unwrap();
-            let open = || Parquet::open(&path).unwrap();
+            let open = || ParquetFile::open(&path).unwrap();
             assert_eq!(open().note(), Some("note"));
 
             let (narrow, wide) = (open().read_narrow().unwrap(), open().read().unwrap());

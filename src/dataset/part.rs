@@ -10,10 +10,10 @@ use polars::prelude::{
 
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::game::Rules;
-use crate::record::Record;
+use crate::record::GameRecord;
 
 /// The games in every part but the last.
-pub(crate) const PART: usize = 65_536;
+pub(crate) const GAMES_PER_PART: usize = 65_536;
 
 /// The only column that can lack a value: an unfinished game may have no result.
 pub(super) const RESULT: &str = "result";
@@ -25,7 +25,7 @@ pub(super) const TIES: &str = "teacher_best";
 /// Values are hashed so many at a time.
 const BLOCK: usize = 1 << 14;
 
-pub(super) fn of_games(rules: Rules, first: usize, games: &[Record]) -> Result<DataFrame> {
+pub(super) fn of_games(rules: Rules, first: usize, games: &[GameRecord]) -> Result<DataFrame> {
     let numbers: Vec<u32> = (first as u32..).take(games.len()).collect();
     let moves: Vec<String> = games.iter().map(|game| rules.transcript(&game.moves)).collect();
     let results: Vec<Option<i8>> = games.iter().map(|game| game.result).collect();
@@ -39,7 +39,7 @@ pub(super) fn of_games(rules: Rules, first: usize, games: &[Record]) -> Result<D
 }
 
 /// The reverse of [`of_games`].
-pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<Record>> {
+pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<GameRecord>> {
     let moves = part.column("moves").and_then(Column::str);
     let results = part.column(RESULT).and_then(|results| results.strict_cast(&DataType::Int8));
     let (Ok(moves), Ok(Ok(results))) = (moves, results.as_ref().map(Column::i8)) else {
@@ -47,7 +47,7 @@ pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<Record>> {
     };
 
     let game = |(text, result): (Option<&str>, _)| {
-        Some(Record { moves: rules.parse_transcript(text?)?, result })
+        Some(GameRecord { moves: rules.parse_transcript(text?)?, result })
     };
     let games: Option<_> = moves.iter().zip(results.iter()).map(game).collect();
     games.ok_or_else(|| Error::new(format!("the moves are not those of {rules}")))
@@ -77,7 +77,7 @@ pub(super) fn values<'a, T: PolarsNumericType>(
 /// Gives a column's value in any row.
 type Getter<'a> = Box<dyn Fn(usize) -> f64 + 'a>;
 
-/// A feature's or a label's column, whatever its [`Storage`](crate::feature::Storage).
+/// A feature's or a label's column, whatever its [`ColumnType`](crate::feature::Storage).
 pub(super) fn getter<'a>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> {
     fn of<'a, T: PolarsNumericType<Native: Into<f64>>>(
         part: &'a DataFrame,

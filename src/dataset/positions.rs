@@ -7,15 +7,15 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::example::{Example, Held};
+use super::example::{Example, ExampleRows};
 use crate::error::Result;
-use crate::feature::{Answer, Batch, Dropped, Panel, Question, Skip, Ties};
+use crate::feature::{Answer, DropReason, Dropped, Encoder, FeatureContext, RowBuffer, Ties};
 use crate::game::{Diagram, History, Moves, Rules};
 use crate::inputs::{InputFile, Inputs, Visitor};
-use crate::record::Scored;
+use crate::record::ScoredPosition;
 
 /// A feature that is measured in bulk is given so many positions.
-const MEASURED_AT_ONCE: usize = 16_384;
+const PREFETCH_POSITIONS: usize = 16_384;
 
 /// Positions with scores, in place of `[games]`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -34,9 +34,9 @@ impl Inputs for PositionsSpec {
 }
 
 pub(crate) struct Positions {
-    pub(super) all: Vec<Scored>,
-    pub(super) question: Arc<Question>,
-    pub(super) panel: Panel,
+    pub(super) all: Vec<ScoredPosition>,
+    pub(super) question: Arc<Encoder>,
+    pub(super) panel: FeatureContext,
     /// With `distinct`, whether each is the same as an earlier one.
     repeats: Vec<bool>,
 }
@@ -48,13 +48,13 @@ fn turn(diagram: Diagram) -> usize {
 
 impl Positions {
     pub(crate) fn new(
-        all: Vec<Scored>,
-        question: Arc<Question>,
-        panel: Panel,
+        all: Vec<ScoredPosition>,
+        question: Arc<Encoder>,
+        panel: FeatureContext,
         distinct: bool,
     ) -> Self {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
-        let is_repeat = |own: &Scored| own.score.is_some() && !seen.insert(own.diagram);
+        let is_repeat = |own: &ScoredPosition| own.score.is_some() && !seen.insert(own.diagram);
         let repeats = if distinct { all.iter().map(is_repeat).collect() } else { Vec::new() };
         Self { all, question, panel, repeats }
     }
@@ -72,46 +72,46 @@ impl Positions {
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
         let numbers = numbers.into_iter().filter(|&number| self.is_within(number, &turns));
-        if !self.question.has_bulk() {
+        if !self.question.has_batch_features() {
             return self.walk_with(&self.panel, numbers, visit);
         }
 
         let mut dropped = Dropped::default();
-        for numbers in Vec::from_iter(numbers).chunks(MEASURED_AT_ONCE) {
-            let panel = self.panel.measuring(|notes| {
+        for numbers in Vec::from_iter(numbers).chunks(PREFETCH_POSITIONS) {
+            let panel = self.panel.prefetch(|notes| {
                 for at in numbers.iter().filter_map(|&number| self.all[number].diagram.position()) {
                     let history = History { rules: Rules::Othello, positions: &[at], moves: &[] };
-                    self.question.note(history, Moves::default(), notes);
+                    self.question.request_boards(history, Moves::default(), notes);
                 }
                 Ok(())
             })?;
-            dropped.absorb(&self.walk_with(&panel, numbers.iter().copied(), &mut visit)?);
+            dropped.merge(&self.walk_with(&panel, numbers.iter().copied(), &mut visit)?);
         }
         Ok(dropped)
     }
 
     fn walk_with(
         &self,
-        panel: &Panel,
+        panel: &FeatureContext,
         numbers: impl Iterator<Item = usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
-        let (mut batch, mut dropped) = (Batch::default(), Dropped::default());
+        let (mut batch, mut dropped) = (RowBuffer::default(), Dropped::default());
         for game in numbers {
-            let Scored { diagram, score } = self.all[game];
-            let repeat = (self.repeats.get(game) == Some(&true)).then_some(Skip::Repeated);
+            let ScoredPosition { diagram, score } = self.all[game];
+            let repeat = (self.repeats.get(game) == Some(&true)).then_some(DropReason::Repeated);
 
-            let opinions = panel.opinions(None);
-            let skip = self.question.ask_of(diagram, &opinions, &mut batch)?;
+            let opinions = panel.for_game(None);
+            let skip = self.question.encode_position(diagram, &opinions, &mut batch)?;
             opinions.check()?;
 
             match (skip.or(repeat), score) {
                 (Some(why), _) => dropped.add(why, 1),
-                (None, None) => dropped.add(Skip::NoScore, 1),
+                (None, None) => dropped.add(DropReason::NoScore, 1),
                 (None, Some(score)) => {
-                    let (answer, held) = (Answer::Number(score), Held::Batch(&batch));
+                    let (answer, held) = (Answer::Number(score), ExampleRows::Buffer(&batch));
                     let (turn, ties) = (turn(diagram), Ties::default());
-                    visit(&Example { game, nth: 0, turn, answer, ties, held })?;
+                    visit(&Example { game, nth: 0, turn, answer, ties, storage: held })?;
                 }
             }
         }

@@ -6,32 +6,32 @@ use std::time::{Duration, Instant};
 use polars::prelude::DataFrame;
 
 use super::extract::Extractor;
-use super::manifest::{PartFile, Receipt};
+use super::manifest::{PartFile, PartInfo};
 use crate::error::{Error, Result};
 use crate::feature::Dropped;
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 
-pub(super) struct Teaching<'a> {
+pub(super) struct ResumableLabelling<'a> {
     pub(super) extractor: &'a Extractor,
-    pub(super) games: &'a [Record],
+    pub(super) games: &'a [GameRecord],
     /// The number of the first of them, and the hash of all.
     pub(super) first: usize,
     pub(super) source: &'a str,
     /// Holds the rows so far. Its receipt has their games as `played`.
     pub(super) saved: PartFile,
     /// Batches of games double until one takes this long, and each such batch is saved.
-    pub(super) patience: Duration,
+    pub(super) save_interval: Duration,
 }
 
-impl Teaching<'_> {
+impl ResumableLabelling<'_> {
     /// All of the rows. Unless it starts `anew`, it keeps those that were saved.
     pub(super) fn rows(&self, anew: bool, progress: &Progress) -> Result<(DataFrame, Dropped)> {
-        let is_ours = |receipt: &Receipt| !anew && receipt.source.as_deref() == Some(self.source);
-        let (mut rows, Receipt { played: mut done, mut dropped, .. }) =
-            match self.saved.salvage().filter(|(_, receipt)| is_ours(receipt)) {
+        let is_ours = |receipt: &PartInfo| !anew && receipt.source.as_deref() == Some(self.source);
+        let (mut rows, PartInfo { played: mut done, mut dropped, .. }) =
+            match self.saved.read_if_intact().filter(|(_, receipt)| is_ours(receipt)) {
                 Some(earlier) => earlier,
-                None => (self.extractor.part(self.first, &[])?.0, Receipt::default()),
+                None => (self.extractor.part(self.first, &[])?.0, PartInfo::default()),
             };
         progress.advance(done);
 
@@ -41,15 +41,15 @@ impl Teaching<'_> {
                 (&self.games[done..self.games.len().min(done + size)], Instant::now());
             let (more, more_dropped) = self.extractor.part(self.first + done, games)?;
             rows.vstack_mut(&more).map_err(Error::new)?.rechunk_mut();
-            dropped.absorb(&more_dropped);
+            dropped.merge(&more_dropped);
             done += games.len();
             progress.advance(games.len());
 
-            if started.elapsed() < self.patience {
+            if started.elapsed() < self.save_interval {
                 size *= 2;
             } else if done < self.games.len() {
                 let (source, dropped) = (Some(self.source.to_owned()), dropped.clone());
-                let receipt = Receipt { played: done, source, dropped, ..Receipt::of(&rows) };
+                let receipt = PartInfo { played: done, source, dropped, ..PartInfo::of(&rows) };
                 self.saved.write(&rows, &receipt)?;
             }
         }
@@ -68,7 +68,7 @@ mod tests {
     use crate::error::bail;
     use crate::feature::{Catalog, Definitions};
     use crate::game::{History, Moves, Rules};
-    use crate::player::{Choice, Context, Picker, Player, Registered, Roster};
+    use crate::player::{Choice, Context, CustomPlayer, Player, PlayerRegistry, SimplePlayer};
 
     /// Has so many answers left, and then fails.
     struct Tiring(AtomicUsize);
@@ -87,10 +87,10 @@ mod tests {
     }
 
     /// Gives one player for any name.
-    struct Only(Registered);
+    struct Only(CustomPlayer);
 
-    impl Roster for Only {
-        fn registered(&self, _: &str) -> Result<&Registered> {
+    impl PlayerRegistry for Only {
+        fn registered(&self, _: &str) -> Result<&CustomPlayer> {
             Ok(&self.0)
         }
     }
@@ -99,7 +99,7 @@ mod tests {
     fn a_teacher_that_was_stopped_is_asked_only_for_the_rest() {
         let (teacher, progress) = (Arc::new(Tiring(0.into())), Progress::default());
         let roster =
-            Only(Registered { identity: "1".into(), player: teacher.clone(), rules: None });
+            Only(CustomPlayer { identity: "1".into(), player: teacher.clone(), rules: None });
 
         let rules = Rules::Othello;
         let rows: RowSpec =
@@ -109,14 +109,23 @@ mod tests {
         let extractor = &Extractor::new(question.into(), &rows, context).unwrap();
 
         let count = 20 * rayon::current_num_threads();
-        let games =
-            &SelfPlay::of(Arc::new(Picker::Random), rules, 1).part(0, count, &progress).unwrap().0;
+        let games = &SelfPlay::of(Arc::new(SimplePlayer::Random), rules, 1)
+            .part(0, count, &progress)
+            .unwrap()
+            .0;
         let folder = tempfile::tempdir().unwrap();
         let with_answers = |answers: usize, source: &str| {
             teacher.0.store(answers, Ordering::SeqCst);
             let saved = PartFile::unfinished(&folder.path().join("rows"), 0);
-            Teaching { extractor, games, first: 0, source, saved, patience: Duration::ZERO }
-                .rows(false, &progress)
+            ResumableLabelling {
+                extractor,
+                games,
+                first: 0,
+                source,
+                saved,
+                save_interval: Duration::ZERO,
+            }
+            .rows(false, &progress)
         };
 
         assert!(with_answers(3 * count, "games").is_err());

@@ -6,19 +6,19 @@ use std::ops::Range;
 use polars::prelude::{DataFrame, Int8Type, UInt32Type, UInt64Type};
 use rayon::prelude::*;
 
-use super::example::{Example, Held};
+use super::example::{Example, ExampleRows};
 use super::extract::WHOLE_GAME;
 use super::interner::Interner;
 use super::matrix::Matrix;
-use super::part::{self, PART};
+use super::part::{self, GAMES_PER_PART};
 use super::positions::Positions;
 use crate::error::Result;
-use crate::feature::{Answer, Dropped, Label, Question, Target, Ties};
+use crate::feature::{Answer, Dropped, Encoder, Label, Target, Ties};
 use crate::game::{Move, Moves};
 use crate::progress::Progress;
 use crate::rng;
 
-pub(super) struct Rows {
+pub(super) struct StoredRows {
     /// The feature values of each case.
     pub(super) values: Matrix,
     /// The [label](Answer::label) of each case.
@@ -28,7 +28,7 @@ pub(super) struct Rows {
     turns: Vec<u8>,
     /// Those of each row, if it has a teacher.
     ties: Vec<u64>,
-    shape: Shape,
+    shape: LabelShape,
     /// Where the rows of each game begin, and where the last end.
     starts: Vec<usize>,
     /// What was lost in making them.
@@ -36,7 +36,7 @@ pub(super) struct Rows {
 }
 
 /// What kind of answer the rows have, with whatever else that needs to know of each row.
-enum Shape {
+enum LabelShape {
     Class,
     /// The legal moves.
     Square(Vec<Moves>),
@@ -45,8 +45,8 @@ enum Shape {
     Number,
 }
 
-impl Rows {
-    fn empty(shape: Shape) -> Self {
+impl StoredRows {
+    fn empty(shape: LabelShape) -> Self {
         Self {
             values: Matrix::default(),
             labels: Vec::new(),
@@ -66,7 +66,7 @@ impl Rows {
         target: &Target,
         dropped: Dropped,
     ) -> Self {
-        let shape = if *target == Target::Number { Shape::Number } else { Shape::Class };
+        let shape = if *target == Target::Number { LabelShape::Number } else { LabelShape::Class };
         let (turns, starts) = (vec![0; cases.len()], (0..=cases.len()).collect());
         Self { values, labels, cases, turns, ties: Vec::new(), shape, starts, dropped }
     }
@@ -74,10 +74,10 @@ impl Rows {
     /// Those of positions, each of which gives one row or none.
     pub(super) fn of_positions(positions: &Positions, progress: &Progress) -> Result<Self> {
         let (mut rows, mut interner, count) =
-            (Self::empty(Shape::Number), Interner::default(), positions.all.len());
+            (Self::empty(LabelShape::Number), Interner::default(), positions.all.len());
         rows.dropped = positions.walk(0..count, WHOLE_GAME, |example| {
             rows.starts.resize(example.game + 1, rows.cases.len());
-            rows.cases.push(interner.case(example.row(0).values, example.answer.label(0)));
+            rows.cases.push(interner.intern(example.row(0).values, example.answer.label(0)));
             rows.turns.push(example.turn as u8);
             progress.check()
         })?;
@@ -88,20 +88,20 @@ impl Rows {
 
     /// The rows of so many games, from the parts that `read` gives by their number.
     pub(super) fn of_parts(
-        question: &Question,
+        question: &Encoder,
         games: usize,
         read: impl Fn(usize) -> Result<(DataFrame, Dropped)> + Sync,
     ) -> Result<Self> {
         let shape = match question.target() {
-            Target::Class(_) if question.label == Label::Square => Shape::Square(Vec::new()),
-            Target::Class(_) => Shape::Class,
-            Target::Choice => Shape::Choice(Vec::new()),
-            Target::Number => Shape::Number,
+            Target::Class(_) if question.label == Label::Square => LabelShape::Square(Vec::new()),
+            Target::Class(_) => LabelShape::Class,
+            Target::Choice => LabelShape::Choice(Vec::new()),
+            Target::Number => LabelShape::Number,
         };
         let (mut rows, mut interner) = (Self::empty(shape), Interner::default());
 
         // One part a thread at a time, which bounds the memory.
-        let indices: Vec<usize> = (0..games.div_ceil(PART)).collect();
+        let indices: Vec<usize> = (0..games.div_ceil(GAMES_PER_PART)).collect();
         for wave in indices.chunks(rayon::current_num_threads()) {
             let number = |&index: &usize| {
                 let (part, dropped) = read(index)?;
@@ -110,9 +110,9 @@ impl Rows {
             for ((own, cases), part, dropped) in
                 wave.par_iter().map(number).collect::<Result<Vec<_>>>()?
             {
-                let renumbered = interner.absorb(own);
+                let renumbered = interner.merge(own);
                 rows.add(&part, cases.into_iter().map(|case| renumbered[case as usize]))?;
-                rows.dropped.absorb(&dropped);
+                rows.dropped.merge(&dropped);
             }
         }
 
@@ -130,14 +130,14 @@ impl Rows {
         self.ties.extend(part::values::<UInt64Type>(part, part::TIES).unwrap_or_default());
 
         match &mut self.shape {
-            Shape::Square(legal) => {
+            LabelShape::Square(legal) => {
                 legal.extend(part::values::<UInt64Type>(part, "legal")?.iter().copied().map(Moves));
             }
-            Shape::Choice(moves) => {
+            LabelShape::Choice(moves) => {
                 let squares = part::values::<Int8Type>(part, "square")?;
                 moves.extend(squares.iter().map(|&square| Move(square as u8)));
             }
-            Shape::Class | Shape::Number => {}
+            LabelShape::Class | LabelShape::Number => {}
         }
         Ok(())
     }
@@ -164,13 +164,20 @@ impl Rows {
             let (rows, turn) = (start..start + same.len(), usize::from(same[0]));
             start = rows.end;
             if turns.contains(&turn) {
-                let held = Held::Cases {
+                let held = ExampleRows::Cases {
                     values: &self.values,
                     cases: &self.cases[rows.clone()],
                     floats: OnceCell::new(),
                 };
                 let ties = Ties(self.ties.get(rows.start).copied().unwrap_or(0));
-                visit(&Example { game, nth, turn, answer: self.answer(rows), ties, held })?;
+                visit(&Example {
+                    game,
+                    nth,
+                    turn,
+                    answer: self.answer(rows),
+                    ties,
+                    storage: held,
+                })?;
                 nth += 1;
             }
         }
@@ -181,21 +188,21 @@ impl Rows {
     fn answer(&self, rows: Range<usize>) -> Answer {
         let label = |row: usize| self.labels[self.cases[row] as usize];
         match &self.shape {
-            Shape::Class => Answer::Class { class: label(rows.start) as usize, legal: None },
-            Shape::Square(legal) => {
+            LabelShape::Class => Answer::Class { class: label(rows.start) as usize, legal: None },
+            LabelShape::Square(legal) => {
                 Answer::Class { class: label(rows.start) as usize, legal: Some(legal[rows.start]) }
             }
-            Shape::Choice(moves) => Answer::Choice {
+            LabelShape::Choice(moves) => Answer::Choice {
                 played: rows.clone().position(|row| label(row) == 1.0).unwrap_or(0),
                 among: moves[rows].iter().copied().collect(),
             },
-            Shape::Number => Answer::Number(label(rows.start)),
+            LabelShape::Number => Answer::Number(label(rows.start)),
         }
     }
 }
 
 /// The cases of one part, and the case of each of its rows.
-fn number_cases(part: &DataFrame, question: &Question) -> Result<(Interner, Vec<u32>)> {
+fn number_cases(part: &DataFrame, question: &Encoder) -> Result<(Interner, Vec<u32>)> {
     let columns = question.columns.iter().map(|(name, _)| part::getter(part, name));
     let columns: Vec<_> = columns.collect::<Result<_>>()?;
     let label = part::getter(part, question.label.name())?;
@@ -203,7 +210,7 @@ fn number_cases(part: &DataFrame, question: &Question) -> Result<(Interner, Vec<
     let (mut interner, mut values) = (Interner::default(), vec![0.0; columns.len()]);
     let case = |row| {
         values.iter_mut().zip(&columns).for_each(|(value, column)| *value = column(row));
-        interner.case(&values, label(row))
+        interner.intern(&values, label(row))
     };
     let cases = (0..part.height()).map(case).collect();
     Ok((interner, cases))

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2};
 use super::data::Data;
 use super::interner::Interner;
 use super::matrix::Matrix;
-use super::pairs::Pairing;
+use super::pairs::PairEncoding;
 use super::split::{Role, Split};
 use crate::error::{Error, Result};
 use crate::feature::Target;
@@ -95,7 +95,7 @@ impl Samples {
     }
 
     /// Each right move of the training decisions beside each wrong one, both ways round.
-    pub(crate) fn of_pairs(data: &Data, split: &Split, pairing: Pairing) -> Result<Self> {
+    pub(crate) fn of_pairs(data: &Data, split: &Split, pairing: PairEncoding) -> Result<Self> {
         let (mut interner, mut order, mut pair) = (Interner::default(), Vec::new(), Vec::new());
 
         split.walk(data, Role::Train, split.games(Role::Train), |example| {
@@ -103,8 +103,8 @@ impl Samples {
             for right in (0..example.row_count()).filter(is_right) {
                 for wrong in (0..example.row_count()).filter(|row| !is_right(row)) {
                     let [right, wrong] = [right, wrong].map(|row| example.row(row).values);
-                    order.push(interner.case(pairing.row(right, wrong, &mut pair), 1.0));
-                    order.push(interner.case(pairing.row(wrong, right, &mut pair), 0.0));
+                    order.push(interner.intern(pairing.row(right, wrong, &mut pair), 1.0));
+                    order.push(interner.intern(pairing.row(wrong, right, &mut pair), 0.0));
                 }
             }
             Ok(())
@@ -158,9 +158,9 @@ impl Samples {
                 }
                 let mut label = self.labels[case];
                 if label_is_square {
-                    label = grid.turn(Move(label as u8), symmetry).0.into();
+                    label = grid.transform(Move(label as u8), symmetry).0.into();
                 }
-                interner.case(&turned, label)
+                interner.intern(&turned, label)
             };
             let images: Vec<u32> = (0..self.labels.len()).map(image).collect();
             order.extend(self.order.iter().map(|&case| images[case as usize]));
@@ -177,7 +177,7 @@ fn image_of(column: usize, columns: &[String], grid: Grid, symmetry: usize) -> R
     let Some(square) = grid.parse(name.as_bytes()) else { return Ok(column) };
 
     let image =
-        String::from_utf8_lossy(&grid.name(grid.turn(square, symmetry))).into_owned() + ending;
+        String::from_utf8_lossy(&grid.name(grid.transform(square, symmetry))).into_owned() + ending;
     let found = columns.iter().position(|name| *name == image);
     found.ok_or_else(|| Error::new(format!("`augment` needs a column `{image}`")))
 }

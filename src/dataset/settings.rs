@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::arena::{Filter, Keep};
-use crate::error::{Error, Result, ResultExt, within};
-use crate::feature::{Catalog, Definitions, Label, LabelSpec, Question};
+use crate::arena::{GameFilter, Keep};
+use crate::error::{Error, Result, ResultExt, check_range};
+use crate::feature::{Catalog, Definitions, Encoder, Label, LabelSpec};
 use crate::game::{GameName, Rules};
 use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::player::{PlayerSpec, Unit};
@@ -67,10 +67,10 @@ impl GamesSpec {
     }
 
     /// Checks the keys and fills in the defaults, so that equal settings hash alike.
-    pub(crate) fn settle(&mut self) -> Result<()> {
+    pub(crate) fn normalize(&mut self) -> Result<()> {
         let rules = self.rules()?;
-        within("count", self.count.unwrap_or(1), 1..=MOST_GAMES)?;
-        within("random_plies", self.random_plies, 0..=rules.longest())?;
+        check_range("count", self.count.unwrap_or(1), 1..=MOST_GAMES)?;
+        check_range("random_plies", self.random_plies, 0..=rules.max_moves())?;
         self.format.as_deref().map(Format::named).transpose().key("format")?;
         if self.full_board && rules.grid().is_none() {
             return Err(Error::new("no game can meet `full_board`: the stone game has no board")
@@ -91,8 +91,8 @@ impl GamesSpec {
         Ok(())
     }
 
-    pub(super) fn filter(&self, rules: Rules) -> Filter {
-        Filter { keep: self.keep, length: self.full_board.then(|| rules.longest()) }
+    pub(super) fn filter(&self, rules: Rules) -> GameFilter {
+        GameFilter { keep: self.keep, length: self.full_board.then(|| rules.max_moves()) }
     }
 }
 
@@ -189,8 +189,8 @@ impl RowSpec {
     }
 
     /// The rows that hold its teacher's answers and nothing else, if it has a teacher.
-    pub(crate) fn of_lessons(&self) -> Option<Self> {
-        let label = LabelSpec::Known(self.label.of_games().ok()?.of_lessons());
+    pub(crate) fn for_teacher_labels(&self) -> Option<Self> {
+        let label = LabelSpec::Known(self.label.of_games().ok()?.for_teacher_labels());
         self.teacher.is_some().then(|| Self { label, ..self.without_features() })
     }
 
@@ -199,7 +199,7 @@ impl RowSpec {
         catalog: &Catalog,
         rules: Rules,
         own: &Definitions,
-    ) -> Result<Question> {
+    ) -> Result<Encoder> {
         let label = self.label.of_games().key("label")?;
         if self.target.is_some_and(|kind| (kind == LabelKind::Number) != label.is_number()) {
             let cause = format!(
@@ -211,7 +211,7 @@ impl RowSpec {
                 .key("target"));
         }
 
-        Question::new(
+        Encoder::new(
             catalog,
             rules,
             label,

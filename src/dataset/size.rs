@@ -8,8 +8,8 @@ use super::files::sample_files;
 use super::interner::count_distinct;
 use super::manifest::Manifest;
 use super::matrix::Matrix;
-use super::pairs::Pairing;
-use super::part::PART;
+use super::pairs::PairEncoding;
+use super::part::GAMES_PER_PART;
 use super::samples::Samples;
 use super::split::{Role, Split};
 use super::stored::Dataset;
@@ -18,9 +18,9 @@ use crate::error::Result;
 use crate::feature::Label;
 use crate::game::Rules;
 use crate::memory;
-use crate::player::Picker;
+use crate::player::SimplePlayer;
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 
 /// A sample has no more games than give this many values.
 const MAX_SAMPLE_VALUES: usize = 4_000_000;
@@ -68,7 +68,7 @@ impl Size {
     }
 
     /// The size of the pairs of moves that `data` gives.
-    pub(crate) fn of_pairs(data: &Data, rules: Rules, pairing: Pairing) -> Result<Self> {
+    pub(crate) fn of_pairs(data: &Data, rules: Rules, pairing: PairEncoding) -> Result<Self> {
         let pairs = Samples::of_pairs(data, &Split::whole(data.len(), Role::Train), pairing)?;
         Ok(Self::of(data, rules).with_rows(&pairs.values, &pairs.order))
     }
@@ -111,12 +111,13 @@ impl Dataset {
     /// games that it will have. Quick players and teachers stand in for slow ones.
     pub(crate) fn sample(&self, extractor: &Extractor, wanted: usize) -> Result<(Data, f64)> {
         let question = &extractor.question;
-        let rows_a_game = self.rules.longest() * if question.label == Label::Move { 10 } else { 1 };
+        let rows_a_game =
+            self.rules.max_moves() * if question.label == Label::Move { 10 } else { 1 };
         let affordable = MAX_SAMPLE_VALUES / rows_a_game / (question.columns.len() + 1);
         let (sample, games) = self.sample_games(wanted.min(affordable).max(Size::QUICK_SAMPLE))?;
 
         // An error here may not come with the real games. If it does, it is reported from there.
-        let extractor = extractor.stand_in();
+        let extractor = extractor.with_stubs();
         let sample = Data::of_games(sample, &extractor, true)
             .or_else(|_| Data::of_games(Vec::new(), &extractor, true))?;
         Ok((sample, games))
@@ -126,7 +127,7 @@ impl Dataset {
     /// part, and holds its rows twice: in chunks, and joined.
     pub(crate) fn bytes_to_make(family: &[&Self]) -> Result<f64> {
         let games = family[0].sample_games(0)?.1;
-        let at_once = games.min((PART * rayon::current_num_threads()) as f64);
+        let at_once = games.min((GAMES_PER_PART * rayon::current_num_threads()) as f64);
 
         let mut of_rows = Vec::new();
         for (dataset, extractor) in
@@ -139,17 +140,17 @@ impl Dataset {
             let seen = if extractor.distinct { size.games_bytes() + 60.0 * size.rows } else { 0.0 };
             of_rows.push(seen.max(2.0 * row * size.with_games(at_once).rows));
         }
-        Ok(GAME_BYTES * at_once + memory::side_by_side(of_rows))
+        Ok(GAME_BYTES * at_once + memory::concurrent_peak(of_rows))
     }
 
     /// Up to `wanted` games like its own, and the number that it will have.
-    fn sample_games(&self, wanted: usize) -> Result<(Vec<Record>, f64)> {
+    fn sample_games(&self, wanted: usize) -> Result<(Vec<GameRecord>, f64)> {
         let (spec, filter) = (&self.recipe.games, self.recipe.games.filter(self.rules));
         let asked = spec.count.map_or(f64::INFINITY, |count| count as f64);
         if let Some(own) = &self.self_play {
-            let random = (self.rules == Rules::Othello).then_some([Picker::Random; 2]);
-            let stand_in = SelfPlay::of(Arc::new(Picker::Random), self.rules, 0);
-            let stand_in = SelfPlay { pickers: own.pickers.or(random), ..stand_in };
+            let random = (self.rules == Rules::Othello).then_some([SimplePlayer::Random; 2]);
+            let stand_in = SelfPlay::of(Arc::new(SimplePlayer::Random), self.rules, 0);
+            let stand_in = SelfPlay { simple_players: own.simple_players.or(random), ..stand_in };
             return Ok((
                 stand_in.part(0, wanted.min(asked as usize), &Progress::default())?.0,
                 asked,

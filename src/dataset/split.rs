@@ -6,11 +6,11 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::data::{Data, Source};
+use super::data::{Data, DataSource};
 use super::example::Example;
 use super::extract::WHOLE_GAME;
 use super::interner::{count_distinct, number_groups};
-use crate::error::{Error, ErrorKind, Result, within};
+use crate::error::{Error, ErrorKind, Result, check_range};
 use crate::feature::Target;
 use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::rng::{self, Rng};
@@ -18,7 +18,7 @@ use crate::text::count;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum By {
+pub(crate) enum SplitBy {
     /// A game's rows stay together, and so do games that are equal under symmetry.
     #[default]
     Game,
@@ -31,7 +31,7 @@ pub(crate) enum By {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SplitSpec {
     /// The unit that is drawn.
-    pub(crate) by: By,
+    pub(crate) by: SplitBy,
     /// The share that is held out; 0 trains on everything.
     pub(crate) test: f64,
     /// By default it follows from the top-level seed.
@@ -45,7 +45,7 @@ pub(crate) struct SplitSpec {
 
 impl Default for SplitSpec {
     fn default() -> Self {
-        Self { by: By::Game, test: 0.3, seed: None, folds: None, test_files: Vec::new() }
+        Self { by: SplitBy::Game, test: 0.3, seed: None, folds: None, test_files: Vec::new() }
     }
 }
 
@@ -55,7 +55,7 @@ pub(crate) enum Role {
     Test,
     /// A copy of a test game or row, a game beyond a point of a learning curve, or a test game
     /// while the others are tuned on.
-    Neither,
+    Unused,
 }
 
 impl Role {
@@ -63,7 +63,7 @@ impl Role {
         match self {
             Self::Train => "train",
             Self::Test => "test",
-            Self::Neither => "unused",
+            Self::Unused => "unused",
         }
     }
 }
@@ -130,7 +130,7 @@ impl Split {
         for game in (0..copies.len()).filter(|&game| tested.contains(&copies[game])) {
             let roles = self.roles_of(game);
             if !self.roles[roles.clone()].contains(&Role::Test) {
-                self.roles[roles].fill(Role::Neither);
+                self.roles[roles].fill(Role::Unused);
             }
         }
         self
@@ -138,21 +138,26 @@ impl Split {
 
     /// With the same test rows, and only the first training games: as many as it would have if the
     /// `data` had `count` games.
-    pub(crate) fn thinned(mut self, count: usize, data: &Data) -> Self {
+    pub(crate) fn limit_training_games(mut self, count: usize, data: &Data) -> Self {
         let trained = Vec::from_iter(self.games(Role::Train));
         let kept =
             (trained.len() * count).div_ceil(data.first_test_game.unwrap_or(data.len()).max(1));
         for &game in trained.iter().skip(kept) {
             let roles = self.roles_of(game);
             let trained = self.roles[roles].iter_mut().filter(|role| **role == Role::Train);
-            trained.for_each(|role| *role = Role::Neither);
+            trained.for_each(|role| *role = Role::Unused);
         }
         self
     }
 
     /// Splits its training games again, with each group kept together. Its test rows have no part
     /// in that, and no role in the splits that come out.
-    pub(crate) fn divide(&self, data: &Data, holdout: Holdout, seed: u64) -> Result<Vec<Self>> {
+    pub(crate) fn inner_splits(
+        &self,
+        data: &Data,
+        holdout: Holdout,
+        seed: u64,
+    ) -> Result<Vec<Self>> {
         let games = Vec::from_iter(self.games(Role::Train));
         let groups = number_groups(games.iter().map(|&game| data.groups()[game]));
         let count = count_distinct(&groups);
@@ -172,7 +177,7 @@ impl Split {
         }
 
         let split = |is_tested: &dyn Fn(usize) -> bool| {
-            let mut roles = vec![Role::Neither; self.roles.len()];
+            let mut roles = vec![Role::Unused; self.roles.len()];
             for (&game, &group) in games.iter().zip(&groups) {
                 let role = if is_tested(places[group as usize]) { Role::Test } else { Role::Train };
                 let trained = self.roles_of(game).filter(|&at| self.roles[at] == Role::Train);
@@ -224,10 +229,10 @@ impl Holdout {
             return Ok(());
         }
         let (unit, help) = match &data.source {
-            Source::Table(_) => {
+            DataSource::Table(_) => {
                 ("rows or groups", "use more rows, or more values of `table.group`")
             }
-            Source::Positions(_) => ("positions", "use more of them"),
+            DataSource::Positions(_) => ("positions", "use more of them"),
             _ => ("games", "use more games, or vary the players with `epsilon=0.1`"),
         };
         let (what, kind) = match self {
@@ -253,9 +258,9 @@ impl Inputs for SplitSpec {
 
 impl SplitSpec {
     pub(crate) fn check(&self) -> Result<()> {
-        within("test", self.test, 0.0..=0.99)?;
-        within("folds", self.folds.unwrap_or(2), 2..=100)?;
-        let ways = [self.by == By::Row, self.folds.is_some(), !self.test_files.is_empty()];
+        check_range("test", self.test, 0.0..=0.99)?;
+        check_range("folds", self.folds.unwrap_or(2), 2..=100)?;
+        let ways = [self.by == SplitBy::Row, self.folds.is_some(), !self.test_files.is_empty()];
         if ways.into_iter().filter(|&given| given).count() > 1 {
             return Err(Error::new(
                 "`by = \"row\"`, `folds` and `test_files` are three ways to split; choose one",
@@ -267,7 +272,7 @@ impl SplitSpec {
     /// The split, or one for each fold.
     pub(crate) fn splits(&self, data: &Data, seed: u64) -> Result<Vec<Split>> {
         let seed = self.seed.unwrap_or(rng::derive(seed, "split") as u32);
-        if self.by == By::Row {
+        if self.by == SplitBy::Row {
             return Ok(vec![self.by_row(data, seed)?.without_copies(data.copies())]);
         }
         if let Some(first) = data.first_test_game {
@@ -277,7 +282,7 @@ impl SplitSpec {
         }
 
         let holdout = self.folds.map_or(Holdout::Share(self.test), Holdout::Folds);
-        Split::whole(data.len(), Role::Train).divide(data, holdout, seed.into())
+        Split::whole(data.len(), Role::Train).inner_splits(data, holdout, seed.into())
     }
 
     fn by_row(&self, data: &Data, seed: u32) -> Result<Split> {
@@ -339,21 +344,21 @@ mod tests {
 
     #[test]
     fn dividing_a_split_deals_out_its_training_rows_and_no_others() {
-        for by in [By::Game, By::Row] {
+        for by in [SplitBy::Game, SplitBy::Row] {
             let outer =
                 SplitSpec { by, ..SplitSpec::default() }.splits(&table(), 1).unwrap().remove(0);
-            let folds = outer.divide(&table(), Holdout::Folds(3), 2).unwrap();
+            let folds = outer.inner_splits(&table(), Holdout::Folds(3), 2).unwrap();
 
             let mut tested = Vec::from_iter(folds.iter().flat_map(|fold| fold.games(Role::Test)));
             tested.sort_unstable();
             assert_eq!(tested, Vec::from_iter(outer.games(Role::Train)));
-            assert!(folds.iter().all(|fold| fold.games(Role::Neither).eq(outer.games(Role::Test))));
+            assert!(folds.iter().all(|fold| fold.games(Role::Unused).eq(outer.games(Role::Test))));
         }
     }
 
     #[test]
     fn a_copy_of_a_held_out_game_is_not_trained_on() {
         let split = Split::testing(4, |game| game >= 2).without_copies(Some(&[0, 1, 1, 2]));
-        assert_eq!(split.roles, [Role::Train, Role::Neither, Role::Test, Role::Test]);
+        assert_eq!(split.roles, [Role::Train, Role::Unused, Role::Test, Role::Test]);
     }
 }

@@ -6,23 +6,23 @@ use std::time::Duration;
 use polars::prelude::{DataFrame, UInt32Type};
 use rayon::prelude::*;
 
-use super::belongings::draft_folders;
+use super::belongings::temp_file_folders;
 use super::extract::Extractor;
-use super::lessons::Lessons;
-use super::manifest::{Manifest, Origin, PartFile, Receipt};
-use super::opinions::{self, Consultation};
-use super::part::{self, PART};
-use super::resume::Teaching;
+use super::lessons::TeacherLabels;
+use super::manifest::{GameOrigin, Manifest, PartFile, PartInfo};
+use super::opinions::{self, MoveValueStore};
+use super::part::{self, GAMES_PER_PART};
+use super::resume::ResumableLabelling;
 use super::stored::Dataset;
 use crate::disk;
 use crate::error::{Error, Result, bail};
 use crate::memory;
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::text::count;
 
 /// So much of a teacher's work is saved, even within a part.
-const WORTH_SAVING: Duration = Duration::from_secs(1);
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A share of the parts: those whose number leaves `index` when divided by `of`.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +82,7 @@ impl Store<'_> {
         if distinct {
             let all = head.games()?;
             for (_, extractor) in &mut pending {
-                *extractor = extractor.over(&all)?;
+                *extractor = extractor.for_games(&all)?;
             }
         }
 
@@ -90,27 +90,33 @@ impl Store<'_> {
             self.make_parts(head, games, &pending)?;
         }
         if self.shard.is_none() {
-            folders().flat_map(|folder| draft_folders(folder)).for_each(|at| disk::sweep(&at));
+            folders()
+                .flat_map(|folder| temp_file_folders(folder))
+                .for_each(|at| disk::remove_stale_temp_files(&at));
         }
         self.warn_of_missing_games(head)
     }
 
     /// With `force`, deletes what the players among the features have said of a dataset's games.
-    pub(crate) fn forget_opinions(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
+    pub(crate) fn delete_move_values(
+        &self,
+        dataset: &Dataset,
+        extractor: &Extractor,
+    ) -> Result<()> {
         let is_wanted = self.force && self.shard.is_none();
-        if is_wanted { opinions::forget(&extractor.panel, &dataset.games_folder) } else { Ok(()) }
+        if is_wanted { opinions::delete(&extractor.panel, &dataset.games_folder) } else { Ok(()) }
     }
 
     /// Stores what they say of the games of a finished dataset. One with rows has done so already.
-    pub(crate) fn make_opinions(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
+    pub(crate) fn make_move_values(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
         let (panel, folder) = (&extractor.panel, Some(&*dataset.games_folder));
-        if panel.advisers.is_empty() || dataset.extractor.is_some() || self.shard.is_some() {
+        if panel.players.is_empty() || dataset.extractor.is_some() || self.shard.is_some() {
             return Ok(());
         }
 
         let (games, progress) = (&dataset.games()?, self.progress);
-        progress.stage("Asking the features' players", games.len() * panel.advisers.len());
-        Consultation { rules: dataset.rules, games, first: 0, folder, progress }.store(panel)
+        progress.stage("Asking the features' players", games.len() * panel.players.len());
+        MoveValueStore { rules: dataset.rules, games, first: 0, folder, progress }.store(panel)
     }
 
     fn finished(&self, folder: &Path) -> Option<Manifest> {
@@ -133,7 +139,7 @@ impl Store<'_> {
         };
         let all = family.iter().filter_map(|&dataset| Some((dataset, dataset.extractor.clone()?)));
         let mut pending = Vec::from_iter(all.filter(is_pending));
-        pending.sort_by_key(|(dataset, _)| dataset.lessons.is_some());
+        pending.sort_by_key(|(dataset, _)| dataset.teacher_folder.is_some());
         pending
     }
 
@@ -158,7 +164,7 @@ impl Store<'_> {
         self.progress.stage("Reading games", 0);
         let mut parts = Vec::new();
         let origin = dataset.import(self.progress, |frame| {
-            let receipt = Receipt::of(&frame);
+            let receipt = PartInfo::of(&frame);
             PartFile::new(&dataset.games_folder, false, parts.len()).write(&frame, &receipt)?;
             parts.push(receipt);
             Ok(())
@@ -179,11 +185,11 @@ impl Store<'_> {
     ) -> Result<Option<Manifest>> {
         let stored = games.as_ref().map(|manifest| manifest.origin.games);
         let count = stored.or(head.recipe.games.count).unwrap_or_default();
-        let size = |index: usize| PART.min(count - index * PART);
+        let size = |index: usize| GAMES_PER_PART.min(count - index * GAMES_PER_PART);
 
         let is_mine =
             |index: &usize| self.shard.is_none_or(|shard| index % shard.of == shard.index);
-        let indices: Vec<usize> = (0..count.div_ceil(PART)).filter(is_mine).collect();
+        let indices: Vec<usize> = (0..count.div_ceil(GAMES_PER_PART)).filter(is_mine).collect();
         let steps = indices.iter().map(|&index| size(index) * (1 + rows.len())).sum();
         self.progress.stage("Making games and rows", steps);
 
@@ -193,7 +199,9 @@ impl Store<'_> {
                 None => self.games_part(head, index, size(index))?,
             };
             let mut of_rows = Vec::new();
-            for together in rows.chunk_by(|a, b| a.0.lessons.is_some() == b.0.lessons.is_some()) {
+            for together in
+                rows.chunk_by(|a, b| a.0.teacher_folder.is_some() == b.0.teacher_folder.is_some())
+            {
                 let made = together.par_iter().map(|(dataset, extractor)| {
                     self.rows_part(dataset, extractor, index, &records, &receipt)
                 });
@@ -228,14 +236,14 @@ impl Store<'_> {
         dataset: &Dataset,
         manifest: &Manifest,
         index: usize,
-    ) -> Result<(Vec<Record>, Receipt)> {
+    ) -> Result<(Vec<GameRecord>, PartInfo)> {
         let games = part::games(&manifest.frame(&dataset.games_folder, index)?, dataset.rules)?;
         self.progress.advance(games.len());
         Ok((games, manifest.parts[index].clone()))
     }
 
-    fn salvage(&self, file: &PartFile) -> Option<(DataFrame, Receipt)> {
-        if self.force { None } else { file.salvage() }
+    fn reusable(&self, file: &PartFile) -> Option<(DataFrame, PartInfo)> {
+        if self.force { None } else { file.read_if_intact() }
     }
 
     fn games_part(
@@ -243,14 +251,14 @@ impl Store<'_> {
         dataset: &Dataset,
         index: usize,
         size: usize,
-    ) -> Result<(Vec<Record>, Receipt)> {
+    ) -> Result<(Vec<GameRecord>, PartInfo)> {
         let file = PartFile::new(&dataset.games_folder, false, index);
         let in_place = |frame: &DataFrame| {
             let numbers = part::values::<UInt32Type>(frame, "game").unwrap_or_default();
-            numbers.len() == size && numbers[0] as usize == index * PART
+            numbers.len() == size && numbers[0] as usize == index * GAMES_PER_PART
         };
 
-        if let Some((frame, receipt)) = self.salvage(&file).filter(|(frame, _)| in_place(frame)) {
+        if let Some((frame, receipt)) = self.reusable(&file).filter(|(frame, _)| in_place(frame)) {
             self.progress.advance(size);
             return Ok((part::games(&frame, dataset.rules)?, receipt));
         }
@@ -261,8 +269,8 @@ impl Store<'_> {
             .ok_or_else(|| Error::new("the dataset has neither players nor files"))?;
 
         let (records, played) = self_play.part(index, size, self.progress)?;
-        let frame = part::of_games(dataset.rules, index * PART, &records)?;
-        let receipt = Receipt { played, ..Receipt::of(&frame) };
+        let frame = part::of_games(dataset.rules, index * GAMES_PER_PART, &records)?;
+        let receipt = PartInfo { played, ..PartInfo::of(&frame) };
         file.write(&frame, &receipt)?;
         Ok((records, receipt))
     }
@@ -272,39 +280,50 @@ impl Store<'_> {
         dataset: &Dataset,
         extractor: &Extractor,
         index: usize,
-        games: &[Record],
-        source: &Receipt,
-    ) -> Result<Receipt> {
-        let (file, first) = (PartFile::new(&dataset.folder, true, index), index * PART);
-        let if_current = |part: Option<(DataFrame, Receipt)>| {
+        games: &[GameRecord],
+        source: &PartInfo,
+    ) -> Result<PartInfo> {
+        let (file, first) = (PartFile::new(&dataset.folder, true, index), index * GAMES_PER_PART);
+        let if_current = |part: Option<(DataFrame, PartInfo)>| {
             part.filter(|(_, rows)| is_current(rows, source, extractor))
         };
-        if let Some((_, receipt)) = if_current(self.salvage(&file)) {
+        if let Some((_, receipt)) = if_current(self.reusable(&file)) {
             self.progress.advance(games.len());
             return Ok(receipt);
         }
 
-        let extractor = &extractor.briefed(first, games, Some(&dataset.games_folder))?;
+        let extractor = &extractor.with_move_values(first, games, Some(&dataset.games_folder))?;
         let lessons = dataset
-            .lessons
+            .teacher_folder
             .as_ref()
-            .and_then(|folder| if_current(PartFile::new(folder, true, index).salvage()));
+            .and_then(|folder| if_current(PartFile::new(folder, true, index).read_if_intact()));
         let (frame, dropped) = if lessons.is_none() && extractor.has_teacher() {
             let saved = PartFile::unfinished(&dataset.folder, index);
-            let (source, patience) = (&source_of(source, extractor), WORTH_SAVING);
-            let teaching = Teaching { extractor, games, first, source, saved, patience };
+            let (source, patience) = (&source_of(source, extractor), SAVE_INTERVAL);
+            let teaching = ResumableLabelling {
+                extractor,
+                games,
+                first,
+                source,
+                saved,
+                save_interval: patience,
+            };
             teaching.rows(self.force, self.progress)?
         } else {
-            let label = extractor.question.label.of_lessons();
+            let label = extractor.question.label.for_teacher_labels();
             let lessons = lessons
-                .map(|(rows, _)| Lessons::new(label, first..first + games.len(), [Ok(rows)]));
-            let rows = extractor.clone().with_lessons(lessons.transpose()?).part(first, games)?;
+                .map(|(rows, _)| TeacherLabels::new(label, first..first + games.len(), [Ok(rows)]));
+            let rows =
+                extractor.clone().with_teacher_labels(lessons.transpose()?).part(first, games)?;
             self.progress.advance(games.len());
             rows
         };
 
-        let receipt =
-            Receipt { source: Some(source_of(source, extractor)), dropped, ..Receipt::of(&frame) };
+        let receipt = PartInfo {
+            source: Some(source_of(source, extractor)),
+            dropped,
+            ..PartInfo::of(&frame)
+        };
         file.write(&frame, &receipt)?;
         let _ = std::fs::remove_file(PartFile::unfinished(&dataset.folder, index).0);
         Ok(receipt)
@@ -313,7 +332,7 @@ impl Store<'_> {
 
 /// What rows are made from: a part of `games` and, where a feature is a function of the program's
 /// own, this build of it. Its values on some fixed games could miss a change.
-fn source_of(games: &Receipt, extractor: &Extractor) -> String {
+fn source_of(games: &PartInfo, extractor: &Extractor) -> String {
     match extractor.question.has_compiled_features() {
         true => disk::digest(&(&games.hash, &*disk::PROGRAM_STAMP)),
         false => games.hash.clone(),
@@ -321,14 +340,14 @@ fn source_of(games: &Receipt, extractor: &Extractor) -> String {
 }
 
 /// Whether a part of `rows` was made from these `games`, and has its teacher's ties.
-fn is_current(rows: &Receipt, games: &Receipt, extractor: &Extractor) -> bool {
+fn is_current(rows: &PartInfo, games: &PartInfo, extractor: &Extractor) -> bool {
     rows.source == Some(source_of(games, extractor)) && rows.ties.is_some() == extractor.has_ties()
 }
 
 /// Writes the manifest of `count` games that have been played.
-fn finish_games(dataset: &Dataset, count: usize, parts: Vec<Receipt>) -> Result<Manifest> {
+fn finish_games(dataset: &Dataset, count: usize, parts: Vec<PartInfo>) -> Result<Manifest> {
     let played = parts.iter().map(|part| part.played).sum();
-    let origin = Origin { games: count, played, ..Origin::default() };
+    let origin = GameOrigin { games: count, played, ..GameOrigin::default() };
 
     let manifest = Manifest::new(dataset.recipe.of_games(), dataset.is_regenerable, origin, parts)?;
     manifest.write(&dataset.games_folder)?;

@@ -15,8 +15,8 @@ use crate::disk::FORMAT;
 use crate::error::{Result, ResultExt};
 use crate::feature::Catalog;
 use crate::game::Rules;
-use crate::player::{Context, Picker, Player, PlayerSpec, Relay};
-use crate::record::Record;
+use crate::player::{Context, Player, PlayerSpec, SimplePlayer, WithOpener};
+use crate::record::GameRecord;
 use crate::{disk, inputs};
 
 /// A recipe that has been checked and is ready to be made.
@@ -28,7 +28,7 @@ pub(crate) struct Dataset {
     pub(crate) folder: PathBuf,
     pub(crate) extractor: Option<Extractor>,
     /// The folder of another dataset, made with it, from which it takes its teacher's answers.
-    pub(crate) lessons: Option<PathBuf>,
+    pub(crate) teacher_folder: Option<PathBuf>,
     /// Whether the seed gives the same values again, which an outside engine does not promise.
     pub(crate) is_regenerable: bool,
     pub(crate) self_play: Option<SelfPlay>,
@@ -42,7 +42,7 @@ impl Dataset {
         catalog: &Catalog,
         context: Context,
     ) -> Result<Self> {
-        recipe.games.settle().key("games")?;
+        recipe.games.normalize().key("games")?;
         let self_play = self_play(&recipe, context).key("games")?;
 
         let (games_hash, name) = games_name(&inputs::by_content(&recipe.of_games())?)?;
@@ -65,7 +65,7 @@ impl Dataset {
 
         let teacher = recipe.rows.as_ref().and_then(|rows| rows.teacher.as_ref());
         let advisers =
-            extractor.iter().flat_map(|own| &own.panel.advisers).map(|adviser| &adviser.spec);
+            extractor.iter().flat_map(|own| &own.panel.players).map(|adviser| &adviser.spec);
         let sides = recipe.games.black.iter().chain(&recipe.games.white);
         let mut players = sides.chain(teacher).chain(advisers);
         let is_regenerable = !players.any(|player| player.needs_engine(context));
@@ -76,7 +76,7 @@ impl Dataset {
             games_folder,
             folder,
             extractor,
-            lessons: None,
+            teacher_folder: None,
             is_regenerable,
             self_play,
         })
@@ -90,7 +90,7 @@ impl Dataset {
     }
 
     /// The games of a finished dataset.
-    pub(crate) fn games(&self) -> Result<Vec<Record>> {
+    pub(crate) fn games(&self) -> Result<Vec<GameRecord>> {
         let manifest = Manifest::read(&self.games_folder)?;
         let read = |index| part::games(&manifest.frame(&self.games_folder, index)?, self.rules);
         let parts: Vec<_> =
@@ -116,15 +116,19 @@ fn self_play(recipe: &Recipe, context: Context) -> Result<Option<SelfPlay>> {
     let (Some(black), Some(white)) = (&games.black, &games.white) else { return Ok(None) };
 
     let player = |spec: &PlayerSpec| -> Result<Arc<dyn Player>> {
-        let (opener, then) = (Arc::new(Picker::Random), spec.build(context)?);
-        Ok(Arc::new(Relay { opener, until: games.random_plies, then }))
+        let (opener, then) = (Arc::new(SimplePlayer::Random), spec.build(context)?);
+        Ok(Arc::new(WithOpener { opener, until: games.random_plies, then }))
     };
 
     let fits_kernel = rules == Rules::Othello && !games.alternate && games.random_plies == 0;
     Ok(Some(SelfPlay {
         rules,
         players: [player(black).key("black")?, player(white).key("white")?],
-        pickers: black.picker().zip(white.picker()).filter(|_| fits_kernel).map(Into::into),
+        simple_players: black
+            .as_simple()
+            .zip(white.as_simple())
+            .filter(|_| fits_kernel)
+            .map(Into::into),
         alternate: games.alternate,
         filter: games.filter(rules),
         seed: recipe.seed.unwrap_or_default(),

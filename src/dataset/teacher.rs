@@ -2,27 +2,27 @@
 
 use std::sync::Arc;
 
-use super::lessons::Lessons;
+use super::lessons::TeacherLabels;
 use super::settings::{RowSpec, Sides};
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Label, Question};
+use crate::feature::{Encoder, Label};
 use crate::game::{History, Moves};
-use crate::player::{Context, Evaluator, Player, Weighted};
+use crate::player::{Context, Evaluator, Player, WeightsPlayer};
 
 #[derive(Clone)]
 pub(super) struct Teacher {
     oracle: Oracle,
     /// What it has said of the games already.
-    pub(super) lessons: Option<Arc<Lessons>>,
+    pub(super) stored: Option<Arc<TeacherLabels>>,
 }
 
 #[derive(Clone)]
 enum Oracle {
     Player(Arc<dyn Player>),
-    Judge(Arc<dyn Evaluator>),
+    Evaluator(Arc<dyn Evaluator>),
 }
 
-pub(super) enum Lesson {
+pub(super) enum TeacherLabel {
     /// The lowest of them is the label.
     Best(Moves),
     Value(f64),
@@ -40,7 +40,9 @@ impl Teacher {
         }
 
         let oracle = match (&rows.teacher, label) {
-            (Some(spec), Label::Value) => Oracle::Judge(spec.judge(context).key("teacher")?),
+            (Some(spec), Label::Value) => {
+                Oracle::Evaluator(spec.build_evaluator(context).key("teacher")?)
+            }
             (Some(spec), _) => Oracle::Player(spec.build(context).key("teacher")?),
             (None, Label::Value) => {
                 let error = Error::new("on games, the label `value` needs a teacher to judge them");
@@ -49,13 +51,15 @@ impl Teacher {
             }
             (None, _) => return Ok(None),
         };
-        Ok(Some(Self { oracle, lessons: None }))
+        Ok(Some(Self { oracle, stored: None }))
     }
 
     /// One that takes no time, and gives as many different rows. A game's own moves do so.
-    pub(super) fn stand_in(&self) -> Option<Self> {
-        (!self.names_moves())
-            .then(|| Self { oracle: Oracle::Judge(Arc::new(Weighted::standard())), lessons: None })
+    pub(super) fn stub(&self) -> Option<Self> {
+        (!self.names_moves()).then(|| Self {
+            oracle: Oracle::Evaluator(Arc::new(WeightsPlayer::standard())),
+            stored: None,
+        })
     }
 
     pub(super) fn names_moves(&self) -> bool {
@@ -63,20 +67,22 @@ impl Teacher {
     }
 
     /// What it says at the end of `history`, which is a part of that game.
-    pub(super) fn lesson(
+    pub(super) fn label(
         &self,
-        question: &Question,
+        question: &Encoder,
         game: usize,
         history: History,
-    ) -> Result<Lesson> {
-        Ok(match (&self.oracle, &self.lessons) {
-            (Oracle::Player(_), Some(lessons)) => Lesson::Best(lessons.best(game, history)),
-            (Oracle::Judge(_), Some(lessons)) => Lesson::Value(lessons.value(game, history)),
+    ) -> Result<TeacherLabel> {
+        Ok(match (&self.oracle, &self.stored) {
+            (Oracle::Player(_), Some(lessons)) => TeacherLabel::Best(lessons.best(game, history)),
+            (Oracle::Evaluator(_), Some(lessons)) => {
+                TeacherLabel::Value(lessons.value(game, history))
+            }
             (Oracle::Player(player), None) => {
                 let options = question.options(history.position(), history.position().legal);
-                Lesson::Best(player.choose(history, options)?.wanted)
+                TeacherLabel::Best(player.choose(history, options)?.wanted)
             }
-            (Oracle::Judge(judge), None) => Lesson::Value(judge.value(history)?),
+            (Oracle::Evaluator(judge), None) => TeacherLabel::Value(judge.value(history)?),
         })
     }
 }

@@ -3,12 +3,12 @@
 
 use polars::prelude::DataFrame;
 
-use super::manifest::{Origin, PartFile, Receipt};
+use super::manifest::{GameOrigin, PartFile, PartInfo};
 use super::settings::RowSpec;
 use crate::disk;
 use crate::error::Result;
 use crate::player::PlayerSpec;
-use crate::record::Reader;
+use crate::record::GameReader;
 
 /// The hash that names the folder of some `rows`. Release 0.1 mislabelled the rows of an outside
 /// engine. They cannot be made again, so they keep their folder and new rows get another.
@@ -17,17 +17,17 @@ pub(super) fn rows_folder_hash(hash: String, rows: &RowSpec) -> String {
     if is_of_engine { disk::digest(&hash) } else { hash }
 }
 
-impl Origin {
+impl GameOrigin {
     /// Whether the game files would be read in the same way today.
     pub(super) fn has_current_reader(&self) -> bool {
-        self.reader == Some(Reader::VERSION)
+        self.reader == Some(GameReader::VERSION)
     }
 }
 
 impl PartFile {
     /// Release 0.1 wrote integers of 8 and 16 bits. The parts of one folder must have the same
     /// types, so such a part is written again before others join it.
-    pub(super) fn widen(&self, is_wide: bool, frame: &DataFrame, receipt: &Receipt) -> Result<()> {
+    pub(super) fn widen(&self, is_wide: bool, frame: &DataFrame, receipt: &PartInfo) -> Result<()> {
         if is_wide { Ok(()) } else { self.write(frame, receipt) }
     }
 }

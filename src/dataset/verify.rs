@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use polars::prelude::DataFrame;
 
-use super::manifest::{Manifest, Receipt};
-use super::part::{self, PART};
+use super::manifest::{Manifest, PartInfo};
+use super::part::{self, GAMES_PER_PART};
 use super::stored::Dataset;
 use crate::disk;
 use crate::error::{Error, ErrorKind, Result};
@@ -15,7 +15,7 @@ impl Manifest {
     /// Checks that the parts in `folder` are those listed, and no others.
     pub(crate) fn check_files(&self, folder: &Path) -> Result<()> {
         let held: usize = self.parts.iter().map(|part| part.rows).sum();
-        if Receipt::hash_of_all(&self.parts) != self.hash
+        if PartInfo::hash_of_all(&self.parts) != self.hash
             || held != self.rows.unwrap_or(self.origin.games)
         {
             let cause = "the manifest's hash and counts are not those of the parts that it lists";
@@ -44,8 +44,8 @@ impl Dataset {
             match &self.extractor {
                 Some(_) if distinct => all.extend(part::games(&games, self.rules)?),
                 Some(extractor) => {
-                    let (rows, _) =
-                        extractor.part(hashes.len() * PART, &part::games(&games, self.rules)?)?;
+                    let (rows, _) = extractor
+                        .part(hashes.len() * GAMES_PER_PART, &part::games(&games, self.rules)?)?;
                     hashes.push(part::hash(&rows));
                 }
                 None => hashes.push(part::hash(&games)),
@@ -55,18 +55,22 @@ impl Dataset {
 
         progress.stage("Making the games again", manifest.origin.games);
         if let (Some(self_play), Some(count)) = (&self.self_play, self.recipe.games.count) {
-            for index in 0..count.div_ceil(PART).min(manifest.parts.len() + 1) {
-                let (games, _) = self_play.part(index, PART.min(count - index * PART), progress)?;
-                take(part::of_games(self.rules, index * PART, &games)?)?;
+            for index in 0..count.div_ceil(GAMES_PER_PART).min(manifest.parts.len() + 1) {
+                let (games, _) = self_play.part(
+                    index,
+                    GAMES_PER_PART.min(count - index * GAMES_PER_PART),
+                    progress,
+                )?;
+                take(part::of_games(self.rules, index * GAMES_PER_PART, &games)?)?;
             }
         } else {
             self.import(progress, take)?;
         }
 
         if let Some(extractor) = self.extractor.as_ref().filter(|_| distinct) {
-            let extractor = extractor.over(&all)?;
-            for (index, games) in all.chunks(PART).enumerate() {
-                hashes.push(part::hash(&extractor.part(index * PART, games)?.0));
+            let extractor = extractor.for_games(&all)?;
+            for (index, games) in all.chunks(GAMES_PER_PART).enumerate() {
+                hashes.push(part::hash(&extractor.part(index * GAMES_PER_PART, games)?.0));
             }
         }
 

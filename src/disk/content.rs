@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use super::folders::parts;
+use super::folders::parquet_files;
 use crate::error::{Error, Result, ResultExt};
 
 /// The size and the date of the running program, which change with each build. They stand for the
@@ -43,7 +43,7 @@ pub(crate) fn digest_file(path: &Path) -> Result<String> {
                 folders.map(|name| name.to_string_lossy()).filter(|name| name.contains('='));
             Ok(String::from_iter(names) + &digest_file(part)?)
         };
-        return Ok(digest(&parts(path)?.iter().map(hash).collect::<Result<Vec<_>>>()?));
+        return Ok(digest(&parquet_files(path)?.iter().map(hash).collect::<Result<Vec<_>>>()?));
     }
     if !fs::metadata(path).cannot("read", path)?.is_file() {
         return Err(Error::new("it is not a regular file")).cannot("read", path);

@@ -7,16 +7,16 @@ use crate::error::{Error, ErrorKind, Result, ResultExt};
 
 /// The folder that files must lie in. The default has none, and admits every file.
 #[derive(Clone, Default)]
-pub(crate) struct Fence(Option<PathBuf>);
+pub(crate) struct Sandbox(Option<PathBuf>);
 
-impl Fence {
-    pub(crate) fn around(folder: &Path) -> Result<Self> {
+impl Sandbox {
+    pub(crate) fn new(folder: &Path) -> Result<Self> {
         Ok(Self(Some(folder.join(".").canonicalize().cannot("open", folder)?)))
     }
 
     /// Refuses a path that leads outside, whether or not anything is there. Links are followed,
     /// and a folder is admitted only with all that it holds.
-    pub(crate) fn admit(&self, path: &Path) -> Result<()> {
+    pub(crate) fn check(&self, path: &Path) -> Result<()> {
         let Some(root) = &self.0 else { return Ok(()) };
         let held = || entries(path).into_iter().flat_map(|entry| files(&entry));
         if is_within(path, root) && held().all(|file| is_within(&file, root)) {
@@ -60,7 +60,7 @@ mod tests {
         symlink(lab.join("games"), lab.join("inner")).unwrap();
         symlink(lab.join("linked"), lab.join("twice")).unwrap();
 
-        let admits = |path: &str| Fence::around(&lab).unwrap().admit(&lab.join(path)).is_ok();
+        let admits = |path: &str| Sandbox::new(&lab).unwrap().check(&lab.join(path)).is_ok();
         for path in ["games", "games/*.txt", "new/file", "games/../new", "inner/new"] {
             assert!(admits(path), "{path}");
         }

@@ -30,7 +30,7 @@ pub(crate) fn name_of(path: &Path) -> String {
 
 /// The Parquet files in a folder and below it, which make up one table. Hidden ones and those such
 /// as `_metadata` are none of its parts.
-pub(crate) fn parts(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_part = |file: &PathBuf| {
         let mut steps = file.strip_prefix(folder).into_iter().flatten();
         file.extension()

@@ -9,11 +9,12 @@ mod versioned;
 mod write;
 
 pub(crate) use content::{PROGRAM_STAMP, digest, digest_file, is_hash, json};
-pub(crate) use fence::Fence;
-pub(crate) use folders::{entries, files, name_of, parts, slug};
+pub(crate) use fence::Sandbox;
+pub(crate) use folders::{entries, files, name_of, parquet_files, slug};
 pub(crate) use packed::Packed;
-pub(crate) use sealed::Sealed;
-pub(crate) use versioned::{FORMAT, Versioned};
+pub(crate) use sealed::CacheFile;
+pub(crate) use versioned::{FORMAT, VersionedFile};
 pub(crate) use write::{
-    claim_output, is_draft, remove_open_drafts, sweep, write, write_json, write_via, write_with,
+    is_temp_file, prepare_output, remove_open_temp_files, remove_stale_temp_files, write,
+    write_json, write_via, write_with,
 };

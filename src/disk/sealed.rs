@@ -11,16 +11,16 @@ use super::write::write_with;
 use crate::error::{Error, Result};
 
 /// The place of such a file.
-pub(crate) struct Sealed(pub(crate) PathBuf);
+pub(crate) struct CacheFile(pub(crate) PathBuf);
 
 #[derive(Serialize, Deserialize)]
-struct Stored<'a> {
+struct Checksummed<'a> {
     checksum: String,
     #[serde(borrow)]
     content: &'a RawValue,
 }
 
-impl Sealed {
+impl CacheFile {
     /// It covers the file's name too.
     fn checksum(&self, content: &RawValue) -> String {
         let mut hasher = blake3::Hasher::new();
@@ -30,13 +30,13 @@ impl Sealed {
 
     pub(crate) fn get<T: DeserializeOwned>(&self) -> Option<T> {
         let bytes = std::fs::read(&self.0).ok()?;
-        let Stored { checksum, content } = serde_json::from_slice(&bytes).ok()?;
+        let Checksummed { checksum, content } = serde_json::from_slice(&bytes).ok()?;
         serde_json::from_str(content.get()).ok().filter(|_| checksum == self.checksum(content))
     }
 
     pub(crate) fn put(&self, value: &impl Serialize) -> Result<()> {
         let content = &to_raw_value(value).map_err(Error::new)?;
-        let stored = Stored { checksum: self.checksum(content), content };
+        let stored = Checksummed { checksum: self.checksum(content), content };
         write_with(&self.0, |out| serde_json::to_writer(out, &stored).map_err(Error::new))
     }
 

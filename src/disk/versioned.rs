@@ -13,12 +13,12 @@ pub(crate) const FORMAT: u32 = 1;
 
 /// One kind of JSON file of ours.
 #[derive(Clone, Copy)]
-pub(crate) struct Versioned {
+pub(crate) struct VersionedFile {
     what: &'static str,
     pub(crate) newest: u32,
 }
 
-impl Versioned {
+impl VersionedFile {
     pub(crate) const MANIFEST: Self = Self { what: "dataset manifest", newest: FORMAT };
     pub(crate) const RESULTS: Self = Self { what: "results file", newest: FORMAT };
     /// Format 2 is that of a model that is packed.
@@ -30,7 +30,11 @@ impl Versioned {
     }
 
     /// The same in one pass over a sound file, for a type that tells its own `format`.
-    pub(crate) fn skim<T: DeserializeOwned>(self, path: &Path, format: fn(&T) -> u32) -> Result<T> {
+    pub(crate) fn read_partial<T: DeserializeOwned>(
+        self,
+        path: &Path,
+        format: fn(&T) -> u32,
+    ) -> Result<T> {
         let bytes = fs::read(path).cannot("read", path)?;
         let sound = serde_json::from_slice(&bytes).ok().filter(|own| format(own) <= self.newest);
         sound.map_or_else(|| self.parse(&bytes).in_file(path), Ok)

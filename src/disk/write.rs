@@ -13,27 +13,27 @@ use crate::error::{Error, Result, ResultExt, bail};
 use crate::progress::Progress;
 
 /// How the name of a draft begins.
-const DRAFT: &str = ".unfinished-fliplab-";
+const TEMP_PREFIX: &str = ".unfinished-fliplab-";
 
-static OPEN_DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static OPEN_TEMP_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-fn open_drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    OPEN_DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+fn open_temp_files() -> MutexGuard<'static, Vec<PathBuf>> {
+    OPEN_TEMP_FILES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// For a program that is about to exit without unwinding.
-pub(crate) fn remove_open_drafts() {
-    open_drafts().drain(..).for_each(|draft| drop(fs::remove_file(draft)));
+pub(crate) fn remove_open_temp_files() {
+    open_temp_files().drain(..).for_each(|draft| drop(fs::remove_file(draft)));
 }
 
 /// Whether a file is a draft. Its name proves it ours wherever it lies.
-pub(crate) fn is_draft(file: &Path) -> bool {
-    name_of(file).starts_with(DRAFT)
+pub(crate) fn is_temp_file(file: &Path) -> bool {
+    name_of(file).starts_with(TEMP_PREFIX)
 }
 
 /// Removes the drafts that killed programs left in `folder`. One that is being written is locked.
-pub(crate) fn sweep(folder: &Path) {
-    for draft in entries(folder).iter().filter(|path| is_draft(path)) {
+pub(crate) fn remove_stale_temp_files(folder: &Path) {
+    for draft in entries(folder).iter().filter(|path| is_temp_file(path)) {
         if let Ok(file) = File::options().write(true).open(draft)
             && file.try_lock().is_ok()
         {
@@ -42,9 +42,9 @@ pub(crate) fn sweep(folder: &Path) {
     }
 }
 
-fn new_draft(folder: &Path) -> io::Result<NamedTempFile> {
+fn new_temp_file(folder: &Path) -> io::Result<NamedTempFile> {
     // Opened by hand, because a temporary file is private and datasets are shared.
-    tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| {
+    tempfile::Builder::new().prefix(TEMP_PREFIX).make_in(folder, |path| {
         let file = File::create_new(path)?;
         // Not every shared file system has locks. A sweep that came first makes it try again.
         let _ = file.lock();
@@ -71,14 +71,14 @@ pub(crate) fn write_via<T>(
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
     fs::create_dir_all(folder_of(path)).cannot("create the folder", folder_of(path))?;
-    let draft = new_draft(folder).cannot("write", path)?;
+    let draft = new_temp_file(folder).cannot("write", path)?;
     if let Some(old) = path.symlink_metadata().ok().filter(fs::Metadata::is_file) {
         let _ = draft.as_file().set_permissions(old.permissions());
     }
 
-    open_drafts().push(draft.path().to_owned());
+    open_temp_files().push(draft.path().to_owned());
     let filled = fill_and_sync(draft.as_file(), path, fill);
-    open_drafts().retain(|open| open != draft.path());
+    open_temp_files().retain(|open| open != draft.path());
 
     let value = filled?;
     draft.persist(path).map_err(|error| error.error).cannot("write", path)?;
@@ -90,7 +90,7 @@ fn fill_and_sync<T>(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
-    let mut out = Watched { out: BufWriter::with_capacity(1 << 16, draft), failure: None };
+    let mut out = ErrorRecorder { out: BufWriter::with_capacity(1 << 16, draft), failure: None };
     let filled = fill(&mut out);
 
     out.failure.take().map_or(Ok(()), Err).cannot("write", path)?;
@@ -101,26 +101,26 @@ fn fill_and_sync<T>(
 
 /// Keeps the error of a failed write, so that a full disk is reported as that and in the system's
 /// words.
-struct Watched<W> {
+struct ErrorRecorder<W> {
     out: W,
     failure: Option<io::Error>,
 }
 
-impl<W> Watched<W> {
-    fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+impl<W> ErrorRecorder<W> {
+    fn record<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
         result.map_err(|error| self.failure.insert(error).kind().into())
     }
 }
 
-impl<W: Write> Write for Watched<W> {
+impl<W: Write> Write for ErrorRecorder<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.out.write_all(bytes);
-        self.watch(written).map(|()| bytes.len())
+        self.record(written).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         let flushed = self.out.flush();
-        self.watch(flushed)
+        self.record(flushed)
     }
 }
 
@@ -134,12 +134,12 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// Makes ready for a file that the user has named. It refuses one that is being read, and gives
 /// notice of any other that is there.
-pub(crate) fn claim_output(
+pub(crate) fn prepare_output(
     output: &Path,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
     progress: &Progress,
 ) -> Result<()> {
-    sweep(folder_of(output));
+    remove_stale_temp_files(folder_of(output));
     let Ok(target) = output.canonicalize() else { return Ok(()) };
     let real = |input: &Path| {
         if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize()
@@ -178,11 +178,11 @@ mod tests {
     fn a_sweep_removes_an_abandoned_draft_and_not_one_that_is_being_written() {
         let folder = tempfile::tempdir().unwrap();
         let (path, notes) = (folder.path().join("file"), folder.path().join(".unfinished-notes"));
-        fs::write(folder.path().join(format!("{DRAFT}killed")), "half").unwrap();
+        fs::write(folder.path().join(format!("{TEMP_PREFIX}killed")), "half").unwrap();
         fs::write(&notes, "mine").unwrap();
 
         let sweep_meanwhile = |_: &mut dyn Write| {
-            sweep(folder.path());
+            remove_stale_temp_files(folder.path());
             Ok(())
         };
         write_with(&path, sweep_meanwhile).unwrap();

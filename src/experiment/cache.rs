@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use crate::disk::{self, Sealed, Versioned};
+use crate::disk::{self, CacheFile, VersionedFile};
 
 /// Stands for the code of fliplab that shapes a fit, a score or a match. `build.rs` makes the hash.
 const SOURCES: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("FLIPLAB_SOURCES"));
@@ -29,8 +29,8 @@ impl Cache {
         disk::digest_file(&self.path(key, what)).is_ok_and(|found| found == hash)
     }
 
-    pub(super) fn entry(&self, key: &str, what: &str) -> Sealed {
-        Sealed(self.path(key, what))
+    pub(super) fn entry(&self, key: &str, what: &str) -> CacheFile {
+        CacheFile(self.path(key, what))
     }
 
     /// A damaged entry counts as absent.
@@ -42,13 +42,13 @@ impl Cache {
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let is_entry = |file: &Path| {
             let name = disk::name_of(file);
-            let is_newer = || Versioned::MODEL.ensure_not_newer(file).is_err();
+            let is_newer = || VersionedFile::MODEL.ensure_not_newer(file).is_err();
             name.split_once('.').is_some_and(|(key, what)| {
                 disk::is_hash(key, 32) && !(what == "model.json" && is_newer())
             })
         };
 
         let files = disk::entries(&self.folder).into_iter().filter(|file| file.is_file());
-        files.filter(|file| disk::is_draft(file) || is_entry(file)).collect()
+        files.filter(|file| disk::is_temp_file(file) || is_entry(file)).collect()
     }
 }

@@ -1,21 +1,21 @@
 //! The keys under which a job's work is cached: hashes of all the settings that shape it.
 
 use super::setup::{Experiment, rounds_of};
-use crate::config::Goal;
+use crate::config::TuningGoal;
 use crate::disk;
 use crate::error::Result;
 use crate::model::{GridPoint, ModelSettings, ModelSpec, Needs};
 
 /// The hashes of one model of one experiment and seed.
 #[derive(Clone)]
-pub(super) struct Keys {
+pub(super) struct CacheKeys {
     /// Covers only what its learner looks at, so that experiments can share a fit.
     pub(super) model: String,
     pub(super) scores: String,
     pub(super) play: Option<String>,
 }
 
-impl Keys {
+impl CacheKeys {
     /// For the experiment's `nth` model.
     pub(super) fn new(experiment: &Experiment, nth: usize) -> Self {
         let Experiment { task, hashed, .. } = experiment;
@@ -64,7 +64,7 @@ fn of_fit(experiment: &Experiment, spec: &ModelSpec, settings: ModelSettings) ->
 fn of_method(experiment: &Experiment) -> String {
     let tuning = experiment.tuning();
     match tuning.by {
-        Goal::Play => disk::digest(&experiment.hashed.config.play),
+        TuningGoal::Play => disk::digest(&experiment.hashed.config.play),
         goal => disk::digest(&(goal, tuning.holdout(), experiment.rows_id())),
     }
 }

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use super::environment::Environment;
 use super::job::Job;
 use super::results::{Entry, Results};
-use super::summary::Done;
-use crate::disk::{self, Versioned};
+use super::summary::FinishedJob;
+use crate::disk::{self, VersionedFile};
 use crate::error::Result;
 
 pub(super) struct ReportFolder {
@@ -49,18 +49,17 @@ impl ReportFolder {
         mut jobs: impl Iterator<Item = &'a Job<'a>>,
     ) -> Result<()> {
         let report = self.with_hash(&self.hash);
-        Versioned::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
-        jobs.try_for_each(|job| Versioned::MODEL.ensure_not_newer(&job.files(&report).0))
+        VersionedFile::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
+        jobs.try_for_each(|job| VersionedFile::MODEL.ensure_not_newer(&job.files(&report).0))
     }
 
     /// The folder for the jobs that are `done`. Where a job has no identity, only its scores tell a
     /// rerun from another run. A run with failures goes beside a report that has what it lacks.
-    pub(super) fn for_outcome(&self, done: &[Done], has_failures: bool) -> Result<PathBuf> {
+    pub(super) fn for_outcome(&self, done: &[FinishedJob], has_failures: bool) -> Result<PathBuf> {
         let unknown = done.iter().filter(|done| done.job.scratch.is_some());
-        let scores = Vec::from_iter(
-            unknown
-                .map(|Done { entry, .. }| (entry.train, entry.test, entry.log_loss, &entry.play)),
-        );
+        let scores = Vec::from_iter(unknown.map(|FinishedJob { entry, .. }| {
+            (entry.train, entry.test, entry.log_loss, &entry.play)
+        }));
         let hash =
             if scores.is_empty() { self.hash.clone() } else { disk::digest(&(&self.hash, scores)) };
 
@@ -74,7 +73,7 @@ impl ReportFolder {
                 report = self.with_hash(&disk::digest(&(hash, fits)));
             }
         }
-        Versioned::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
+        VersionedFile::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
         Ok(report)
     }
 }

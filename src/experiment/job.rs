@@ -8,18 +8,18 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
-use super::cache_keys::Keys;
+use super::cache_keys::CacheKeys;
 use super::environment::Environment;
-use super::prepared::Prepared;
+use super::prepared::PreparedData;
 use super::rounds;
 use super::setup::Experiment;
-use super::strength::Played;
+use super::strength::MatchResults;
 use super::tuning::{Tuned, Tuner};
 use crate::dataset::Fold;
 use crate::error::{Result, ResultExt};
 use crate::feature::Dropped;
-use crate::model::{Exhibit, Fitted, ModelSpec, Needs, OURSELVES, Policy, Training};
-use crate::score::{Extent, Importance, KnownShare, Mistake, Score, Tallies, Tally};
+use crate::model::{FLIPLAB, FittedModel, ModelSpec, Needs, Plot, Policy, Training};
+use crate::score::{Importance, KnownShare, Mistake, Score, ScoredRows, Tallies, Tally};
 use crate::{disk, rng, score};
 
 const MODEL: &str = "model.json";
@@ -31,17 +31,17 @@ const PLAY: &str = "play.json";
 
 /// What is kept of a fit beside its model's file.
 #[derive(Serialize, Deserialize)]
-struct Fit {
+struct CachedFit {
     /// The hash of that file.
     model: String,
-    by_round: Option<Exhibit>,
+    by_round: Option<Plot>,
     /// The course of its training, as CSV.
     log: Option<String>,
 }
 
 /// How a model did on its data.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Assessment {
+pub(super) struct JobScores {
     /// The hashes of its model's file, and of any file of predictions.
     model: String,
     predictions: Option<String>,
@@ -55,7 +55,7 @@ pub(super) struct Assessment {
     pub(super) known: Option<KnownShare>,
     pub(super) notices: Vec<String>,
     pub(super) importance: Vec<Importance>,
-    pub(super) exhibits: Vec<Exhibit>,
+    pub(super) exhibits: Vec<Plot>,
     pub(super) mistakes: Vec<Mistake>,
     pub(super) is_unplayable: bool,
     pub(super) classes: Vec<String>,
@@ -72,7 +72,7 @@ pub(super) struct Job<'a> {
     pub(super) nth: usize,
     /// Before any tuning.
     pub(super) spec: &'a ModelSpec,
-    pub(super) keys: Keys,
+    pub(super) keys: CacheKeys,
     /// The name of its files in the report, without an ending.
     pub(super) stem: String,
     pub(super) predictions: bool,
@@ -84,7 +84,7 @@ pub(super) struct Job<'a> {
 
 /// A model's answers on the one split, or added up over the folds.
 #[derive(Default)]
-struct Tested {
+struct TestResults {
     tallies: Tallies,
     unseen: Tally,
     importance: Vec<Importance>,
@@ -99,15 +99,15 @@ impl Job<'_> {
     }
 
     /// Its fit, if the cache holds that model whole.
-    fn cached_fit(&self) -> Option<Fit> {
+    fn cached_fit(&self) -> Option<CachedFit> {
         let (cache, key) = (self.cache(), &self.keys.model);
-        cache.get(key, FIT).filter(|fit: &Fit| cache.holds(key, MODEL, &fit.model))
+        cache.get(key, FIT).filter(|fit: &CachedFit| cache.holds(key, MODEL, &fit.model))
     }
 
     /// Its scores, if they and the files that go with them are in the cache.
-    pub(super) fn cached(&self) -> Option<Assessment> {
+    pub(super) fn cached(&self) -> Option<JobScores> {
         let (cache, key) = (self.cache(), &self.keys.scores);
-        let scores: Assessment = cache.get(key, SCORES)?;
+        let scores: JobScores = cache.get(key, SCORES)?;
 
         let is_held = |hash: &String| cache.holds(key, PREDICTIONS, hash);
         let has_predictions = !self.predictions || scores.predictions.as_ref().is_some_and(is_held);
@@ -117,7 +117,10 @@ impl Job<'_> {
     }
 
     fn has_played(&self) -> bool {
-        self.keys.play.as_ref().is_none_or(|key| self.cache().get::<Played>(key, PLAY).is_some())
+        self.keys
+            .play
+            .as_ref()
+            .is_none_or(|key| self.cache().get::<MatchResults>(key, PLAY).is_some())
     }
 
     /// Whether nothing at all is left to compute.
@@ -133,8 +136,8 @@ impl Job<'_> {
     }
 
     /// Drops it from the cache.
-    pub(super) fn forget(&self) {
-        let Keys { model, scores, play } = &self.keys;
+    pub(super) fn evict(&self) {
+        let CacheKeys { model, scores, play } = &self.keys;
         let entries = [(model, FIT), (model, CHECKPOINT), (scores, SCORES)];
         for (key, what) in entries.into_iter().chain(play.iter().map(|key| (key, PLAY))) {
             self.cache().entry(key, what).remove();
@@ -142,13 +145,13 @@ impl Job<'_> {
     }
 
     /// Drops only its model.
-    pub(super) fn forget_fit(&self) {
+    pub(super) fn evict_fit(&self) {
         self.cache().entry(&self.keys.model, FIT).remove();
     }
 
     fn training<'a>(
         &'a self,
-        Prepared { task, data, .. }: &'a Prepared,
+        PreparedData { task, data, .. }: &'a PreparedData,
         fold: &'a Fold,
     ) -> Training<'a> {
         let seed = rng::derive(self.experiment.seed, &self.spec.kind.name);
@@ -156,7 +159,7 @@ impl Job<'_> {
         Training { task, data, fold, seed, context, checkpoint: None }
     }
 
-    fn saved(&self) -> Result<Arc<Fitted>> {
+    fn saved(&self) -> Result<Arc<FittedModel>> {
         self.environment.registry.load(&self.cache().path(&self.keys.model, MODEL))
     }
 
@@ -171,7 +174,11 @@ impl Job<'_> {
     }
 
     /// The model that the report keeps.
-    fn fitted(&self, prepared: &Prepared, spec: &ModelSpec) -> Result<(Arc<Fitted>, Fit)> {
+    fn fitted(
+        &self,
+        prepared: &PreparedData,
+        spec: &ModelSpec,
+    ) -> Result<(Arc<FittedModel>, CachedFit)> {
         if let Some(fit) = self.cached_fit()
             && let Ok(saved) = self.saved()
         {
@@ -182,23 +189,26 @@ impl Job<'_> {
         let checkpoint = cache.entry(key, CHECKPOINT);
         let training =
             Training { checkpoint: Some(&checkpoint), ..self.training(prepared, &prepared.main) };
-        let opposition = self.experiment.opposition.as_ref();
+        let opposition = self.experiment.gauntlet.as_ref();
         let catalog = &self.environment.registry.catalog;
         let (fitted, by_round) = rounds::fit(self.experiment, spec, training, opposition, catalog)?;
 
         let file = cache.path(key, MODEL);
         fitted.save(&file)?;
         let log = fitted.policy().and_then(Policy::log);
-        let fit = Fit { model: disk::digest_file(&file)?, by_round, log };
+        let fit = CachedFit { model: disk::digest_file(&file)?, by_round, log };
         cache.entry(key, FIT).put(&fit)?;
         checkpoint.remove();
         Ok((fitted, fit))
     }
 
     /// Tunes, fits and scores the model.
-    pub(super) fn assess(&self, prepared: &Prepared) -> Result<(Assessment, Arc<Fitted>)> {
+    pub(super) fn fit_and_score(
+        &self,
+        prepared: &PreparedData,
+    ) -> Result<(JobScores, Arc<FittedModel>)> {
         let (spec, tuned) = self.choose(self.training(prepared, &prepared.main), None)?;
-        let (fitted, Fit { model, by_round, .. }) = self.fitted(prepared, &spec)?;
+        let (fitted, CachedFit { model, by_round, .. }) = self.fitted(prepared, &spec)?;
         let refit = |nth: usize| {
             let fold = Fold::new(prepared.folds[nth].clone());
             let training = self.training(prepared, &fold);
@@ -208,8 +218,8 @@ impl Job<'_> {
         // The most common class of the other folds is the rarer in the one held out, so a baseline
         // keeps that of all rows.
         let (has_folds, needs) = (!prepared.folds.is_empty(), self.spec.kind.needs);
-        let refits = has_folds && (needs.studies_data() || tuned.is_some());
-        let Tested { tallies, unseen, importance, fitted_by } =
+        let refits = has_folds && (needs.learns_from_data() || tuned.is_some());
+        let TestResults { tallies, unseen, importance, fitted_by } =
             self.test(prepared, |nth| if refits { refit(nth) } else { Ok(fitted.clone()) })?;
 
         let (cache, data) = (self.cache(), &prepared.data);
@@ -218,18 +228,22 @@ impl Job<'_> {
             tallies.test.predictions.write(&path, &prepared.task)?;
             disk::digest_file(&path)
         });
-        let by_one_crate = fitted_by.iter().all(|by| *by == fitted.by);
+        let by_one_crate = fitted_by.iter().all(|by| *by == fitted.fitted_by);
 
         let catalog = &self.environment.registry.catalog;
         let mistakes = match needs {
             Needs::Labels => Vec::new(),
-            _ => tallies.test.gravest.mistakes(data, &prepared.task)?,
+            _ => tallies.test.worst.mistakes(data, &prepared.task)?,
         };
 
-        let assessment = Assessment {
+        let assessment = JobScores {
             model,
             predictions: predictions.transpose()?,
-            fitted_by: if by_one_crate { fitted.by.clone() } else { Some(OURSELVES.to_owned()) },
+            fitted_by: if by_one_crate {
+                fitted.fitted_by.clone()
+            } else {
+                Some(FLIPLAB.to_owned())
+            },
             train: tallies.train.score(),
             test: tallies.test.score(),
             unseen: unseen.score(),
@@ -258,14 +272,15 @@ impl Job<'_> {
     /// Scores the `model` of each fold, by its number, or of the one split.
     fn test(
         &self,
-        prepared: &Prepared,
-        model: impl Fn(usize) -> Result<Arc<Fitted>>,
-    ) -> Result<Tested> {
-        let Prepared { data, main, folds, .. } = prepared;
+        prepared: &PreparedData,
+        model: impl Fn(usize) -> Result<Arc<FittedModel>>,
+    ) -> Result<TestResults> {
+        let PreparedData { data, main, folds, .. } = prepared;
         let folds = if folds.is_empty() { std::slice::from_ref(&main.split) } else { folds };
-        let (extent, progress) = (Extent::all_rows(self.predictions), self.environment.progress);
+        let (extent, progress) =
+            (ScoredRows::all_rows(self.predictions), self.environment.progress);
 
-        let mut tested = Tested::default();
+        let mut tested = TestResults::default();
         for (nth, split) in folds.iter().enumerate() {
             let model = model(nth)?;
             if nth == 0 && self.spec.kind.needs != Needs::Labels {
@@ -279,9 +294,9 @@ impl Job<'_> {
             tested.tallies.test.merge(test);
             // Every fold drops the same decisions.
             tested.tallies.dropped = dropped;
-            tested.fitted_by.push(model.by.clone());
+            tested.fitted_by.push(model.fitted_by.clone());
 
-            if let Some(extent) = prepared.unseen.as_ref().map(Extent::Unseen) {
+            if let Some(extent) = prepared.unseen.as_ref().map(ScoredRows::Unseen) {
                 tested.unseen.merge(score::tally(&model, data, split, extent, progress)?.test);
             }
         }
@@ -289,9 +304,9 @@ impl Job<'_> {
     }
 
     /// Plays the model, which is read from the cache unless it is at hand.
-    pub(super) fn play(&self, fitted: Option<Arc<Fitted>>) -> Result<Played> {
-        let (Some(key), Some(opposition)) = (&self.keys.play, &self.experiment.opposition) else {
-            return Ok(Played::default());
+    pub(super) fn play(&self, fitted: Option<Arc<FittedModel>>) -> Result<MatchResults> {
+        let (Some(key), Some(opposition)) = (&self.keys.play, &self.experiment.gauntlet) else {
+            return Ok(MatchResults::default());
         };
         if let Some(played) = self.cache().get(key, PLAY) {
             return Ok(played);
@@ -304,8 +319,10 @@ impl Job<'_> {
         // A model that reads no feature still does not play for an experiment that leaks.
         let player = task.ensure_no_leak().and_then(|()| fitted.player(catalog, context));
         let mut played = match player {
-            Ok(player) => opposition.meet(player, context.progress)?,
-            Err(why) => Played { refusal: Some(why.cause().to_owned()), ..Played::default() },
+            Ok(player) => opposition.play(player, context.progress)?,
+            Err(why) => {
+                MatchResults { refusal: Some(why.cause().to_owned()), ..MatchResults::default() }
+            }
         };
 
         if context.needs_engine(|context| fitted.player(catalog, context)) {
@@ -329,14 +346,14 @@ impl Job<'_> {
     }
 
     /// Copies them there from the cache.
-    pub(super) fn deliver(&self, report: &Path) -> Result<()> {
+    pub(super) fn copy_to_report(&self, report: &Path) -> Result<()> {
         let (cache, (model, predictions)) = (self.cache(), self.files(report));
         let copy = |from: PathBuf, to: &Path| {
             let mut file = File::open(&from).cannot("read", &from)?;
             disk::write_with(to, |out| Ok(io::copy(&mut file, out)?)).map(drop)
         };
 
-        if let Some(Fit { log: Some(log), .. }) = cache.get(&self.keys.model, FIT) {
+        if let Some(CachedFit { log: Some(log), .. }) = cache.get(&self.keys.model, FIT) {
             disk::write(&model.with_extension("generations.csv"), log)?;
         }
         if let Some(predictions) = predictions {

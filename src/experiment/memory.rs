@@ -5,7 +5,7 @@ use super::setup::{Experiment, rounds_of};
 use crate::arena::Match;
 use crate::dataset::{Data, Holdout, Size};
 use crate::error::Result;
-use crate::memory::side_by_side;
+use crate::memory::concurrent_peak;
 use crate::model::{ModelGrid, ModelSpec, Needs, Task};
 
 /// What any fit takes for buffers, and the most that it takes for scores: those come in batches.
@@ -24,12 +24,12 @@ impl Experiment {
         games: f64,
         has_predictions: bool,
     ) -> Result<f64> {
-        let task = self.task.on(sample);
+        let task = self.task.with_data(sample);
         let size = Size::of(sample, task.game).with_games(games);
 
         let (mut splits, mut fits) = (0.0, Vec::new());
         for (grid, points) in self.models().iter().zip(&self.trials) {
-            let rows = match grid.first.pairing(&task) {
+            let rows = match grid.first.pair_encoding(&task) {
                 Some(pairing) => Size::of_pairs(sample, task.game, pairing)?,
                 None => size,
             };
@@ -41,10 +41,10 @@ impl Experiment {
         }
 
         // The baseline runs alone, before the others.
-        let fitting = fits[0].max(side_by_side(fits[1..].to_vec()));
+        let fitting = fits[0].max(concurrent_peak(fits[1..].to_vec()));
         let tested = size.with_games(self.test_games(games));
         let line = if has_predictions { PREDICTION_BYTES + 12.0 * size.outputs } else { 0.0 };
-        let predictions = side_by_side(vec![line * tested.rows; self.models().len()]);
+        let predictions = concurrent_peak(vec![line * tested.rows; self.models().len()]);
         Ok(self.data_bytes(size) + splits + fitting + predictions)
     }
 
@@ -61,7 +61,7 @@ impl Experiment {
         let copies = if streams { 0.0 } else { 2.0 };
         // A player among the features, or a teacher, has a value for about ten moves of each turn.
         let players = self.extraction().map_or(0, |(_, extractor)| extractor.stored_players());
-        let values = (players * 40 * size.rules.longest()) as f64 * size.games;
+        let values = (players * 40 * size.rules.max_moves()) as f64 * size.games;
         size.games_bytes() + copies * size.rows_bytes() + values
     }
 

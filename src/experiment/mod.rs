@@ -24,9 +24,9 @@ mod upgrade;
 mod warnings;
 
 pub(crate) use environment::Environment;
-pub(crate) use plan::{Plan, Planned};
+pub(crate) use plan::{Plan, PlannedFit};
 pub use results::{Entry, Results, Winner};
-pub(crate) use results::{Overview, Summary};
+pub(crate) use results::{ExperimentInfo, Summary};
 pub(crate) use setup::Experiment;
 pub use strength::Strength;
 pub(crate) use strength::openings;

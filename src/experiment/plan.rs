@@ -7,17 +7,17 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::cache_keys::Keys;
+use super::cache_keys::CacheKeys;
 use super::environment::Environment;
 
 use super::job::Job;
 use super::setup::Experiment;
 use super::unidentified::Unidentified;
-use crate::config::{Point, Request, Study};
+use crate::config::{Request, Study, SweepPoint};
 use crate::dataset::Size;
 use crate::dataset::{Dataset, Shard, Store};
 use crate::error::{Error, Result};
-use crate::memory::Room;
+use crate::memory::MemoryBudget;
 use crate::model::{ModelGrid, ModelSpec};
 use crate::progress::Progress;
 use crate::{config, disk};
@@ -36,7 +36,7 @@ pub(crate) struct Plan {
 
 /// One line of a dry run.
 #[derive(Serialize)]
-pub(crate) struct Planned {
+pub(crate) struct PlannedFit {
     pub(crate) experiment: String,
     pub(crate) model: String,
     pub(crate) seed: u64,
@@ -83,11 +83,11 @@ impl Plan {
 
     /// Refuses a plan that would not fit in memory. Tables and positions are checked as they are
     /// read.
-    pub(crate) fn ensure_room(&self) -> Result<()> {
-        let room = Room::measure();
+    pub(crate) fn ensure_memory(&self) -> Result<()> {
+        let room = MemoryBudget::measure();
         // Most runs fit so easily that a quick sample shows it.
         let roughly = self.bytes(Size::QUICK_SAMPLE)?;
-        if roughly == 0.0 || room.holds(2.0 * roughly) {
+        if roughly == 0.0 || room.fits(2.0 * roughly) {
             return Ok(());
         }
         room.ensure(self.bytes(Size::FULL_SAMPLE)?, "this run")
@@ -98,7 +98,7 @@ impl Plan {
         if self.experiments.iter().any(|experiment| experiment.dataset().is_none()) {
             return Ok(None);
         }
-        let room = Room::measure();
+        let room = MemoryBudget::measure();
         Ok(Some(room.peak(self.bytes(Size::FULL_SAMPLE)?)))
     }
 
@@ -106,7 +106,7 @@ impl Plan {
     /// stands for all.
     fn bytes(&self, sample_games: usize) -> Result<f64> {
         let (mut peak, mut kept) = (0.0, 0.0);
-        for (point, family) in self.families() {
+        for (point, family) in self.datasets_by_games() {
             if family[0].recipe.seed.is_none_or(|seed| seed == point.settings.config.seed) {
                 peak = Dataset::bytes_to_make(&family)?.max(peak);
             }
@@ -128,8 +128,8 @@ impl Plan {
     }
 
     /// Its datasets, grouped by their games, each group with the first point that has it.
-    fn families(&self) -> Vec<(&Point, Vec<&Dataset>)> {
-        let mut families = IndexMap::<&Path, (&Point, IndexMap<&Path, &Dataset>)>::new();
+    fn datasets_by_games(&self) -> Vec<(&SweepPoint, Vec<&Dataset>)> {
+        let mut families = IndexMap::<&Path, (&SweepPoint, IndexMap<&Path, &Dataset>)>::new();
         for experiment in &self.experiments {
             for dataset in experiment.datasets() {
                 let family = families
@@ -145,16 +145,16 @@ impl Plan {
     pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
         let store = Store { force: self.force, shard, progress };
         let extractions = || self.experiments.iter().filter_map(Experiment::extraction);
-        extractions().try_for_each(|(dataset, own)| store.forget_opinions(dataset, own))?;
+        extractions().try_for_each(|(dataset, own)| store.delete_move_values(dataset, own))?;
 
-        for (point, family) in self.families() {
+        for (point, family) in self.datasets_by_games() {
             // A setting may turn out to be wrong only in the course of the work.
             let locate = |error: Error| {
                 if error.key_path().is_empty() { error } else { point.locate(error) }
             };
             store.make(&family).map_err(locate)?;
         }
-        extractions().try_for_each(|(dataset, own)| store.make_opinions(dataset, own))
+        extractions().try_for_each(|(dataset, own)| store.make_move_values(dataset, own))
     }
 
     /// The jobs of each experiment, the baseline's first.
@@ -171,7 +171,7 @@ impl Plan {
                 experiment,
                 nth,
                 spec: &grid.first,
-                keys: Keys::new(experiment, nth),
+                keys: CacheKeys::new(experiment, nth),
                 stem: unique(stem(experiment, &grid.first), &mut taken),
                 predictions: self.predictions,
                 scratch: unidentified.scratch(is_in_all || unidentified.has(&grid.first.name)),
@@ -182,8 +182,8 @@ impl Plan {
         all
     }
 
-    pub(crate) fn dry_run(&self, environment: Environment) -> Vec<Planned> {
-        let planned = |job: &Job| Planned {
+    pub(crate) fn dry_run(&self, environment: Environment) -> Vec<PlannedFit> {
+        let planned = |job: &Job| PlannedFit {
             experiment: job.experiment.point.name.clone(),
             model: job.spec.name.clone(),
             seed: job.experiment.seed,

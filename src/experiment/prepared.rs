@@ -10,7 +10,7 @@ use crate::memory;
 use crate::model::Task;
 use crate::score::{KnownShare, UnseenDecisions};
 
-pub(super) struct Prepared {
+pub(super) struct PreparedData {
     pub(super) data: Data,
     pub(super) task: Task,
     /// What the saved model is fitted on: the one split, or with folds everything.
@@ -24,14 +24,14 @@ pub(super) struct Prepared {
     pub(super) unseen: Option<UnseenDecisions>,
 }
 
-impl Prepared {
+impl PreparedData {
     pub(super) fn new(
         experiment: &Experiment,
         environment: Environment,
         has_predictions: bool,
     ) -> Result<Self> {
         let data = experiment.load(environment)?;
-        let task = experiment.task.on(&data);
+        let task = experiment.task.with_data(&data);
         if experiment.dataset().is_none() {
             let bytes = experiment.peak_bytes(&data, data.len() as f64, has_predictions)?;
             let rows = if data.is_table() { "this table" } else { "these positions" };

@@ -7,12 +7,12 @@ use serde_json::{Map, Value};
 
 use super::strength::Strength;
 use super::tuning::Trial;
-use crate::arena::Exact;
+use crate::arena::ExactScore;
 use crate::config::{Config, Published};
 use crate::disk;
 use crate::error::Result;
 use crate::feature::Dropped;
-use crate::model::Exhibit;
+use crate::model::Plot;
 use crate::score::{Importance, KnownShare, Metric, Mistake, Verdict};
 
 /// The results of one config. It serialises to the same JSON as `fliplab run --json`.
@@ -37,7 +37,7 @@ pub struct Results {
     pub warnings: Vec<String>,
     pub(crate) summary: Vec<Summary>,
     pub(crate) comparisons: Vec<Comparison>,
-    pub(crate) experiments: Vec<Overview>,
+    pub(crate) experiments: Vec<ExperimentInfo>,
     /// What could not be fitted, and why.
     pub failures: Vec<String>,
 }
@@ -49,11 +49,11 @@ impl Results {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
-        disk::Versioned::RESULTS.read(&file).map(Self::upgraded)
+        disk::VersionedFile::RESULTS.read(&file).map(Self::upgraded)
     }
 
     /// Reads a `results.json` without its entries and comparisons, which are most of it.
-    pub(crate) fn skim(file: &Path) -> Result<Self> {
+    pub(crate) fn read_summary(file: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Skimmed {
             format: u32,
@@ -64,11 +64,11 @@ impl Results {
             #[serde(default)]
             winners: Vec<Winner>,
             summary: Vec<Summary>,
-            experiments: Vec<Overview>,
+            experiments: Vec<ExperimentInfo>,
         }
 
         let Skimmed { format, version, name, about, report, winners, summary, experiments } =
-            disk::Versioned::RESULTS.skim(file, |own: &Skimmed| own.format)?;
+            disk::VersionedFile::RESULTS.read_partial(file, |own: &Skimmed| own.format)?;
         let skimmed = Self { format, version, name, about, report, ..Self::default() };
         Ok(Self { winners, summary, experiments, ..skimmed }.upgraded())
     }
@@ -116,7 +116,7 @@ pub struct Entry {
     pub test_high: Option<f64>,
     /// The score on the test positions that no training game has, where many are in one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) unseen: Option<Unseen>,
+    pub(crate) unseen: Option<UnseenScore>,
     /// For a number, the root of the mean squared error on the test rows.
     pub rmse: Option<f64>,
     /// For a number, the share of its variance that the model explains on the test rows.
@@ -144,7 +144,7 @@ pub struct Entry {
     pub(crate) predictions_file: Option<PathBuf>,
     /// Its match against each opponent of `[play]`.
     pub play: Vec<Strength>,
-    pub(crate) exact: Option<Exact>,
+    pub(crate) exact: Option<ExactScore>,
     /// Why it played none of them.
     pub cannot_play: Option<String>,
     /// Whether its rows rule out play, even where there were no matches to show it.
@@ -159,7 +159,7 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) predicted: Vec<(f64, f64)>,
     pub(crate) importance: Vec<Importance>,
-    pub(crate) exhibits: Vec<Exhibit>,
+    pub(crate) exhibits: Vec<Plot>,
     /// Its most confident errors, from the gravest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) mistakes: Vec<Mistake>,
@@ -167,7 +167,7 @@ pub struct Entry {
 
 /// A score on some of the test decisions.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Unseen {
+pub(crate) struct UnseenScore {
     pub(crate) decisions: usize,
     pub(crate) test: f64,
     pub(crate) test_low: Option<f64>,
@@ -200,7 +200,7 @@ pub(crate) struct Summary {
     pub(crate) log_loss: Option<f64>,
     pub(crate) play: Vec<Strength>,
     /// The most lines lost by any seed, and the mean score.
-    pub(crate) exact: Option<Exact>,
+    pub(crate) exact: Option<ExactScore>,
     pub(crate) published: Option<Published>,
 }
 
@@ -221,7 +221,7 @@ pub(crate) struct Comparison {
 
 /// What an experiment was, and what data its first seed had.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Overview {
+pub(crate) struct ExperimentInfo {
     pub(crate) name: String,
     pub(crate) variant: Option<String>,
     /// Its value for each swept key.

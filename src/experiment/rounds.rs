@@ -5,26 +5,26 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::setup::{Experiment, rounds_of};
-use super::source::Source;
-use super::strength::{Opposition, Strength};
+use super::source::RowSource;
+use super::strength::{Gauntlet, Strength};
 use crate::arena::SelfPlay;
 use crate::config::RoundsSpec;
 use crate::dataset::{Data, Fold, Role, Split};
-use crate::error::{Result, ResultExt, within};
+use crate::error::{Result, ResultExt, check_range};
 use crate::feature::Catalog;
-use crate::model::{Exhibit, Fitted, ModelSpec, Needs, Series, Training};
-use crate::player::{Context, Player, Relay, exploring};
+use crate::model::{FittedModel, ModelSpec, Needs, Plot, Series, Training};
+use crate::player::{Context, Player, WithOpener, epsilon_greedy};
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::rng;
 
 impl RoundsSpec {
     pub(super) fn check(&self, context: Context) -> Result<()> {
-        within("count", self.count, 1..=1000)?;
-        within("games", self.games, 1..=100_000_000)?;
-        within("epsilon", self.epsilon, 0.0..=1.0)?;
-        within("window", self.window.unwrap_or(1), 1..=1000)?;
-        within("opener_share", self.opener_share, 0.0..=1.0)?;
+        check_range("count", self.count, 1..=1000)?;
+        check_range("games", self.games, 1..=100_000_000)?;
+        check_range("epsilon", self.epsilon, 0.0..=1.0)?;
+        check_range("window", self.window.unwrap_or(1), 1..=1000)?;
+        check_range("opener_share", self.opener_share, 0.0..=1.0)?;
         if let Some(opener) = &self.opener {
             opener.build(context).key("opener")?;
         }
@@ -38,8 +38,8 @@ impl RoundsSpec {
         round: usize,
         context: Context,
         seed: u64,
-    ) -> Result<Vec<Record>> {
-        let (player, rules) = (exploring(player, self.epsilon), context.rules);
+    ) -> Result<Vec<GameRecord>> {
+        let (player, rules) = (epsilon_greedy(player, self.epsilon), context.rules);
         let alone = |name: &str| SelfPlay::of(player.clone(), rules, rng::derive(seed, name));
 
         let mut games = Vec::new();
@@ -49,9 +49,9 @@ impl RoundsSpec {
             // If the opener played on, the results would tell who had that side, and not how good
             // its positions were.
             for sixths in 1..=4 {
-                let relay = Relay {
+                let relay = WithOpener {
                     opener: opener.clone(),
-                    until: rules.longest() * sixths / 6,
+                    until: rules.max_moves() * sixths / 6,
                     then: player.clone(),
                 };
                 let players = [player.clone(), Arc::new(relay)];
@@ -72,11 +72,11 @@ pub(super) fn fit(
     experiment: &Experiment,
     spec: &ModelSpec,
     first: Training,
-    opposition: Option<&Opposition>,
+    opposition: Option<&Gauntlet>,
     catalog: &Catalog,
-) -> Result<(Arc<Fitted>, Option<Exhibit>)> {
+) -> Result<(Arc<FittedModel>, Option<Plot>)> {
     let mut fitted = Arc::new(spec.fit(first)?);
-    let (Some(rounds), Source::Games(source)) =
+    let (Some(rounds), RowSource::Games(source)) =
         (rounds_of(experiment.config(), spec), &experiment.source)
     else {
         return Ok((fitted, None));
@@ -84,8 +84,8 @@ pub(super) fn fit(
     let window = rounds.window.unwrap_or(rounds.count + 1);
 
     let context = Context { progress: &first.context.progress.silent(), ..first.context };
-    let mut batches: Vec<Vec<Record>> = vec![first.records().cloned().collect()];
-    let mut curves = Curves::default();
+    let mut batches: Vec<Vec<GameRecord>> = vec![first.records().cloned().collect()];
+    let mut curves = RoundCurves::default();
     for round in 0..rounds.count {
         let player = fitted.player(catalog, context)?;
         curves.measure(opposition, &player, context.progress)?;
@@ -107,20 +107,20 @@ pub(super) fn fit(
 
 /// The score of each round's model, by opponent.
 #[derive(Default)]
-struct Curves {
+struct RoundCurves {
     rounds: usize,
     by_opponent: IndexMap<String, Series>,
 }
 
-impl Curves {
+impl RoundCurves {
     fn measure(
         &mut self,
-        opposition: Option<&Opposition>,
+        opposition: Option<&Gauntlet>,
         player: &Arc<dyn Player>,
         progress: &Progress,
     ) -> Result<()> {
         let Some(opposition) = opposition else { return Ok(()) };
-        let played = opposition.meet(player.clone(), progress)?;
+        let played = opposition.play(player.clone(), progress)?;
         for Strength { opponent, standing, .. } in played.strengths {
             let curve =
                 self.by_opponent.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
@@ -132,9 +132,9 @@ impl Curves {
         Ok(())
     }
 
-    fn plot(self) -> Option<Exhibit> {
+    fn plot(self) -> Option<Plot> {
         let curves: Vec<Series> = self.by_opponent.into_values().collect();
-        (!curves.is_empty()).then(|| Exhibit::curve("Strength by round", "round", "score", curves))
+        (!curves.is_empty()).then(|| Plot::curve("Strength by round", "round", "score", curves))
     }
 }
 
@@ -142,9 +142,9 @@ impl Curves {
 mod tests {
     use super::*;
     use crate::config::Registry;
-    use crate::game::othello::Ranking;
+    use crate::game::othello::FlipRanking;
     use crate::game::{Line, Rules, Side};
-    use crate::player::{Picker, PlayerSpec};
+    use crate::player::{PlayerSpec, SimplePlayer};
 
     #[test]
     fn the_opener_has_one_side_of_its_share_of_the_games_and_hands_over() {
@@ -157,13 +157,13 @@ mod tests {
             progress: &Progress::default(),
         };
 
-        let games = rounds.play(Arc::new(Picker::Random), 0, context, 1).unwrap();
+        let games = rounds.play(Arc::new(SimplePlayer::Random), 0, context, 1).unwrap();
         // The turn up to which one of the sides has always flipped most.
-        let greedy_until = |game: &Record| {
+        let greedy_until = |game: &GameRecord| {
             let line = Line::replay(Rules::Othello, &game.moves).unwrap();
             let turns = || line.history().positions.iter().zip(&game.moves);
             let lapse = |side| {
-                turns().position(|(at, &mv)| at.side == side && Ranking::of(at).rank(mv) > 0)
+                turns().position(|(at, &mv)| at.side == side && FlipRanking::of(at).rank(mv) > 0)
             };
             [Side::Black, Side::White]
                 .map(|side| lapse(side).unwrap_or(60))

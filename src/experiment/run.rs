@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::environment::Environment;
 use super::folder::ReportFolder;
-use super::job::{Assessment, Job};
+use super::job::{Job, JobScores};
 use super::plan::Plan;
-use super::prepared::Prepared;
-use super::results::{Entry, Overview, Results};
-use super::strength::Played;
-use super::summary::{self, Done};
+use super::prepared::PreparedData;
+use super::results::{Entry, ExperimentInfo, Results};
+use super::strength::MatchResults;
+use super::summary::{self, FinishedJob};
 use super::warnings::warnings;
 use crate::dataset::{Dataset, Manifest};
 use crate::disk::{self, FORMAT};
@@ -29,8 +29,8 @@ impl Plan {
         let folder = ReportFolder::new(&self.study.name, all_jobs(), environment);
         folder.ensure_not_newer(all_jobs())?;
 
-        all_jobs().filter(|job| job.force).for_each(Job::forget);
-        all_jobs().filter(|job| self.refits.contains(&job.spec.name)).for_each(Job::forget_fit);
+        all_jobs().filter(|job| job.force).for_each(Job::evict);
+        all_jobs().filter(|job| self.refits.contains(&job.spec.name)).for_each(Job::evict_fit);
         let config = self.study.to_toml()?;
 
         let steps: usize = all_jobs().map(|job| 1 + job.trial_count()).sum();
@@ -39,7 +39,7 @@ impl Plan {
         for jobs in &jobs {
             let (mut finished, failed) = run_experiment(jobs);
             environment.progress.check()?;
-            summary::judge_entries(&mut finished);
+            summary::add_verdicts(&mut finished);
             done.extend(finished);
             failures.extend(failed);
         }
@@ -50,11 +50,11 @@ impl Plan {
         // Up to here all work is in the cache, so a run that is killed leaves no half report.
         let report = folder.for_outcome(&done, !failures.is_empty())?;
         disk::write(&report.join("config.toml"), config)?;
-        done.par_iter_mut().try_for_each(|Done { job, entry, .. }| {
+        done.par_iter_mut().try_for_each(|FinishedJob { job, entry, .. }| {
             let (model, predictions) = job.files(&report);
             entry.model_file = environment.relative(&model);
             entry.predictions_file = predictions.map(|file| environment.relative(&file));
-            job.deliver(&report)
+            job.copy_to_report(&report)
         })?;
 
         summary::share_leaks(&mut done);
@@ -69,7 +69,7 @@ impl Plan {
             name: self.study.name.clone(),
             about: self.study.about.clone(),
             report: environment.relative(&report),
-            experiments: by_point.map(|done| overview(&done[0])).collect::<Result<_>>()?,
+            experiments: by_point.map(|done| experiment_info(&done[0])).collect::<Result<_>>()?,
             results: done.into_iter().map(|done| done.entry).collect(),
             winners,
             warnings: [self.study.warnings.clone(), warnings].concat(),
@@ -87,18 +87,18 @@ fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
     if progress.listener.is_some() {
         Error::of(first.kind(), CAUSE)
     } else {
-        first.clone().during(CAUSE)
+        first.clone().context(CAUSE)
     }
 }
 
 /// The jobs that finished, and what stopped the others.
-fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<Done<'a>>, Vec<Error>) {
+fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<FinishedJob<'a>>, Vec<Error>) {
     let Job { experiment, environment, predictions, .. } = jobs[0];
     environment.progress.detail(experiment.point.name.clone());
 
-    let mut cached: Vec<Option<Assessment>> = jobs.par_iter().map(Job::cached).collect();
+    let mut cached: Vec<Option<JobScores>> = jobs.par_iter().map(Job::cached).collect();
     let needs_data = cached.iter().any(Option::is_none);
-    let prepared = needs_data.then(|| Prepared::new(experiment, environment, predictions));
+    let prepared = needs_data.then(|| PreparedData::new(experiment, environment, predictions));
 
     // Where the data or the baseline fails, every model would fail in the same words.
     let start = prepared.transpose().and_then(|prepared| {
@@ -106,12 +106,12 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<Done<'a>>, Vec<Error>) {
     });
     let (baseline, prepared) = match start {
         Ok(start) => start,
-        Err(error) => return (Vec::new(), vec![announce(error, &jobs[0], None)]),
+        Err(error) => return (Vec::new(), vec![report_failure(error, &jobs[0], None)]),
     };
 
     let run = |(job, cached): (&'a Job, _)| {
         run_job(job, cached, prepared.as_ref())
-            .map_err(|error| announce(error, job, Some(&job.spec.name)))
+            .map_err(|error| report_failure(error, job, Some(&job.spec.name)))
     };
     let (mut done, mut failures) = (vec![baseline], Vec::new());
     for outcome in jobs[1..].par_iter().zip(cached).with_max_len(1).map(run).collect::<Vec<_>>() {
@@ -124,11 +124,15 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<Done<'a>>, Vec<Error>) {
 }
 
 /// Tells the caller of a failure at once, and returns it with the job's name.
-fn announce(error: Error, Job { experiment, environment, .. }: &Job, model: Option<&str>) -> Error {
+fn report_failure(
+    error: Error,
+    Job { experiment, environment, .. }: &Job,
+    model: Option<&str>,
+) -> Error {
     let seed = (experiment.config().seeds > 1).then(|| format!("seed {}", experiment.seed));
     let names = [Some(experiment.point.name.as_str()), model, seed.as_deref()];
 
-    let error = error.during(Vec::from_iter(names.into_iter().flatten()).join(", "));
+    let error = error.context(Vec::from_iter(names.into_iter().flatten()).join(", "));
     if error.kind() != ErrorKind::Cancelled {
         environment.progress.send(Event::Failure(error.to_string()));
     }
@@ -137,28 +141,28 @@ fn announce(error: Error, Job { experiment, environment, .. }: &Job, model: Opti
 
 fn run_job<'a>(
     job: &'a Job<'a>,
-    cached: Option<Assessment>,
-    prepared: Option<&Prepared>,
-) -> Result<Done<'a>> {
+    cached: Option<JobScores>,
+    prepared: Option<&PreparedData>,
+) -> Result<FinishedJob<'a>> {
     let (assessment, fitted) = match (cached, prepared) {
         (Some(assessment), _) => {
             job.environment.progress.advance(job.trial_count());
             (assessment, None)
         }
         (None, Some(prepared)) => {
-            job.assess(prepared).map(|(assessment, fitted)| (assessment, Some(fitted)))?
+            job.fit_and_score(prepared).map(|(assessment, fitted)| (assessment, Some(fitted)))?
         }
         (None, None) => unreachable!("the data is prepared whenever a job is not cached"),
     };
     let entry = entry(job, &assessment, job.play(fitted)?);
     job.environment.progress.advance(1);
-    Ok(Done { job, assessment, entry })
+    Ok(FinishedJob { job, scores: assessment, entry })
 }
 
 /// Its interval, its verdict and its files come later, as they depend on the other jobs.
-fn entry(job: &Job, assessment: &Assessment, played: Played) -> Entry {
+fn entry(job: &Job, assessment: &JobScores, played: MatchResults) -> Entry {
     let Job { experiment, environment, .. } = job;
-    let Assessment { train, test, tuned, .. } = assessment;
+    let JobScores { train, test, tuned, .. } = assessment;
     // What is made in the run's own folder is not kept.
     let folder = |dataset: &Dataset| {
         let mut kept = [&dataset.folder, &dataset.games_folder].into_iter();
@@ -188,7 +192,7 @@ fn entry(job: &Job, assessment: &Assessment, played: Played) -> Entry {
         detectable: None,
         leaks: assessment.leaks.clone(),
         dataset: experiment.dataset().and_then(folder),
-        teacher_dataset: experiment.lessons().and_then(folder),
+        teacher_dataset: experiment.teacher_dataset().and_then(folder),
         model_file: PathBuf::new(),
         predictions_file: None,
         play: played.strengths,
@@ -206,13 +210,15 @@ fn entry(job: &Job, assessment: &Assessment, played: Played) -> Entry {
     }
 }
 
-fn overview(Done { job, assessment, entry }: &Done) -> Result<Overview> {
+fn experiment_info(
+    FinishedJob { job, scores: assessment, entry }: &FinishedJob,
+) -> Result<ExperimentInfo> {
     let (experiment, point) = (job.experiment, &job.experiment.point);
     let manifest =
         experiment.dataset().map(|dataset| Manifest::read(&dataset.folder)).transpose()?;
     let origin = manifest.as_ref().map(|manifest| &manifest.origin);
 
-    Ok(Overview {
+    Ok(ExperimentInfo {
         name: point.name.clone(),
         variant: point.variant.clone(),
         sweep: point.sweep.iter().map(|change| (change.key(), change.value.clone())).collect(),

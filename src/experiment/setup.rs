@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::environment::Environment;
-use super::source::Source;
-use super::strength::Opposition;
+use super::source::RowSource;
+use super::strength::Gauntlet;
 use super::unidentified::Unidentified;
-use crate::config::{Config, Goal, PlaySpec, Point, RoundsSpec, Settings, TuningSpec};
-use crate::dataset::{By, Data, Dataset, Extractor, Split};
+use crate::config::{Config, PlaySpec, RoundsSpec, Settings, SweepPoint, TuningGoal, TuningSpec};
+use crate::dataset::{Data, Dataset, Extractor, Split, SplitBy};
 use crate::error::{Error, Result, ResultExt, bail};
-use crate::feature::{Catalog, Label, Question};
+use crate::feature::{Catalog, Encoder, Label};
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task};
 use crate::player::Context;
 use crate::progress::Progress;
@@ -18,13 +18,13 @@ use crate::{disk, inputs, rng};
 
 /// One point of a study with one seed, checked and ready to run.
 pub(crate) struct Experiment {
-    pub(crate) point: Arc<Point>,
+    pub(crate) point: Arc<SweepPoint>,
     pub(crate) seed: u64,
     pub(crate) task: Task,
-    pub(super) source: Source,
-    pub(super) opposition: Option<Opposition>,
+    pub(super) source: RowSource,
+    pub(super) gauntlet: Option<Gauntlet>,
     /// The matches that choose a model's parameters, where it is tuned by play.
-    pub(super) sparring: Option<Opposition>,
+    pub(super) tuning_gauntlet: Option<Gauntlet>,
     /// For each model, the points of its grid that are tried.
     pub(super) trials: Vec<Vec<GridPoint>>,
     /// The settings as they are hashed, with each file by its content.
@@ -36,7 +36,7 @@ pub(crate) struct Experiment {
 impl Experiment {
     /// One for each seed of the point.
     pub(super) fn all_of(
-        point: &Arc<Point>,
+        point: &Arc<SweepPoint>,
         environment: Environment,
         unidentified: &Unidentified,
     ) -> Result<Vec<Self>> {
@@ -48,14 +48,14 @@ impl Experiment {
     }
 
     fn new(
-        point: &Arc<Point>,
+        point: &Arc<SweepPoint>,
         hashed: &Arc<Settings>,
         seed: u64,
         environment: Environment,
         unidentified: &Unidentified,
     ) -> Result<Self> {
         let (settings, catalog) = (&point.settings, &environment.registry.catalog);
-        let (source, task) = Source::new(point, seed, environment, unidentified)?;
+        let (source, task) = RowSource::new(point, seed, environment, unidentified)?;
 
         let context = environment.context(task.game);
         let trials = plan_trials(settings, &source, &task, seed, context)?;
@@ -63,14 +63,14 @@ impl Experiment {
             check_rounds(rounds, &settings.config, &task, catalog, context).key("rounds")?;
         }
         let opposition =
-            settings.config.play.as_ref().map(|play| Opposition::new(play, context, seed));
+            settings.config.play.as_ref().map(|play| Gauntlet::new(play, context, seed));
         let opposition = opposition.transpose().key("play")?;
-        let sparring = sparring(settings, &task, seed, catalog, context)?;
+        let sparring = tuning_gauntlet(settings, &task, seed, catalog, context)?;
 
         let source_id = match &source {
-            Source::Games(games) => disk::name_of(&games.dataset.games_folder),
-            Source::Positions(_) => disk::digest(&hashed.config.positions),
-            Source::Table(_) => {
+            RowSource::Games(games) => disk::name_of(&games.dataset.games_folder),
+            RowSource::Positions(_) => disk::digest(&hashed.config.positions),
+            RowSource::Table(_) => {
                 disk::digest(&(&task.table, hashed.config.table.as_ref().map(|table| &table.file)))
             }
         };
@@ -82,15 +82,15 @@ impl Experiment {
             &split_id,
             &hashed.config.rows,
             disk::digest(&inputs::by_content(&task.features)?),
-            source.question().and_then(Question::identity),
+            source.question().and_then(Encoder::identity),
         ));
         Ok(Self {
             point: point.clone(),
             seed,
             task,
             source,
-            opposition,
-            sparring,
+            gauntlet: opposition,
+            tuning_gauntlet: sparring,
             trials,
             hashed: hashed.clone(),
             split_id,
@@ -128,7 +128,7 @@ impl Experiment {
     pub(super) fn fits_with_engine(&self, nth: usize, context: Context) -> bool {
         let (config, grid) = (self.config(), &self.models()[nth]);
         let rounds = rounds_of(config, &grid.first);
-        let meets_opponents = rounds.is_some() || grid.is_tuned() && self.sparring.is_some();
+        let meets_opponents = rounds.is_some() || grid.is_tuned() && self.tuning_gauntlet.is_some();
 
         let opponents =
             config.play.iter().filter(|_| meets_opponents).flat_map(|play| &play.opponents);
@@ -144,33 +144,37 @@ impl Experiment {
 
     /// The dataset that it learns from. A table and positions have none.
     pub(crate) fn dataset(&self) -> Option<&Dataset> {
-        if let Source::Games(games) = &self.source { Some(&games.dataset) } else { None }
+        if let RowSource::Games(games) = &self.source { Some(&games.dataset) } else { None }
     }
 
     /// That dataset, and what makes its games into this experiment's rows.
     pub(super) fn extraction(&self) -> Option<(&Dataset, &Extractor)> {
-        let Source::Games(games) = &self.source else { return None };
+        let RowSource::Games(games) = &self.source else { return None };
         Some((&games.dataset, &games.extractor))
     }
 
-    pub(super) fn lessons(&self) -> Option<&Dataset> {
-        if let Source::Games(games) = &self.source { games.lessons.as_ref() } else { None }
+    pub(super) fn teacher_dataset(&self) -> Option<&Dataset> {
+        if let RowSource::Games(games) = &self.source {
+            games.teacher_dataset.as_ref()
+        } else {
+            None
+        }
     }
 
     /// Both of those.
     pub(super) fn datasets(&self) -> impl Iterator<Item = &Dataset> {
-        self.dataset().into_iter().chain(self.lessons())
+        self.dataset().into_iter().chain(self.teacher_dataset())
     }
 
     /// Reads its table or its positions, or its datasets, which must have been made.
     pub(crate) fn load(&self, environment: Environment) -> Result<Data> {
         let Task { rows, features, .. } = &self.task;
         let data = match &self.source {
-            Source::Games(games) => {
-                Data::load(&games.dataset, games.lessons.as_ref(), &games.extractor)?
+            RowSource::Games(games) => {
+                Data::load(&games.dataset, games.teacher_dataset.as_ref(), &games.extractor)?
             }
-            Source::Positions(positions) => positions.load(environment.progress)?,
-            Source::Table(table) => {
+            RowSource::Positions(positions) => positions.load(environment.progress)?,
+            RowSource::Table(table) => {
                 table.load(rows, features, &environment.registry.catalog, None)?
             }
         };
@@ -200,7 +204,7 @@ impl Experiment {
     /// On a learning curve, a `split` of the most games trains on only this point's share.
     pub(super) fn on_curve(&self, split: Split, data: &Data) -> Split {
         match self.point.fewer_games() {
-            Some(count) => split.thinned(count, data),
+            Some(count) => split.limit_training_games(count, data),
             None => split,
         }
     }
@@ -230,13 +234,13 @@ impl Experiment {
 
 /// The rounds of a model; none if it does not learn from games.
 pub(super) fn rounds_of<'a>(config: &'a Config, spec: &ModelSpec) -> Option<&'a RoundsSpec> {
-    config.rounds.as_ref().filter(|_| spec.kind.needs.studies_data())
+    config.rounds.as_ref().filter(|_| spec.kind.needs.learns_from_data())
 }
 
 /// Checks each model, and returns the points of its grid that are to be tried.
 fn plan_trials(
     settings: &Settings,
-    source: &Source,
+    source: &RowSource,
     task: &Task,
     seed: u64,
     context: Context,
@@ -245,7 +249,10 @@ fn plan_trials(
     let tuning = settings.config.tuning.unwrap_or_default();
 
     let plan = |grid: &ModelGrid| {
-        if grid.is_tuned() && tuning.by == Goal::LogLoss && !grid.first.has_chances(task)? {
+        if grid.is_tuned()
+            && tuning.by == TuningGoal::LogLoss
+            && !grid.first.has_probabilities(task)?
+        {
             let kind = &grid.first.kind.name;
             let cause = format!("`{kind}` gives no probabilities, so it has no log loss");
             return Err(Error::new(cause).help("tune it with `by = \"score\"`").key("tune"));
@@ -262,20 +269,21 @@ fn plan_trials(
 
 /// The matches that choose among trials, if any do. They have a seed of their own and no listed
 /// openings, so that none of their games is one of the reported match.
-fn sparring(
+fn tuning_gauntlet(
     settings: &Settings,
     task: &Task,
     seed: u64,
     catalog: &Catalog,
     context: Context,
-) -> Result<Option<Opposition>> {
+) -> Result<Option<Gauntlet>> {
     let Config { tuning, play, .. } = &settings.config;
     let tuned = || settings.models.iter().filter(|grid| grid.is_tuned());
-    if tuning.is_none_or(|tuning| tuning.by != Goal::Play) || tuned().next().is_none() {
+    if tuning.is_none_or(|tuning| tuning.by != TuningGoal::Play) || tuned().next().is_none() {
         return Ok(None);
     }
 
-    let refuse = |error: Error| error.during("cannot tune by play").refiled(["tuning", "by"]);
+    let refuse =
+        |error: Error| error.context("cannot tune by play").with_key_path(["tuning", "by"]);
     let Some(play) = play.as_ref().filter(|play| !play.opponents.is_empty()) else {
         return Err(refuse(Error::new("no opponent is named in `[play]`")));
     };
@@ -285,7 +293,7 @@ fn sparring(
     }
 
     let play = PlaySpec { openings: None, ..play.clone() };
-    Opposition::new(&play, context, rng::derive(seed, "sparring")).map(Some).key("play")
+    Gauntlet::new(&play, context, rng::derive(seed, "sparring")).map(Some).key("play")
 }
 
 fn check_rounds(
@@ -296,10 +304,10 @@ fn check_rounds(
     context: Context,
 ) -> Result<()> {
     rounds.check(context)?;
-    if config.games.is_none() || config.split.by == By::Row || config.split.folds.is_some() {
+    if config.games.is_none() || config.split.by == SplitBy::Row || config.split.folds.is_some() {
         bail!("rounds need `[games]`, and one split by game");
     }
     task.playable(catalog, task.game)
         .map(drop)
-        .map_err(|error| error.during("rounds need a model that can play"))
+        .map_err(|error| error.context("rounds need a model that can play"))
 }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use super::environment::Environment;
 use super::unidentified::Unidentified;
-use crate::config::{Config, Point, Settings};
+use crate::config::{Config, Settings, SweepPoint};
 use crate::dataset::{
-    By, Dataset, Extractor, PositionSource, PositionsSpec, Recipe, RowSpec, Sides, TableSpec,
+    Dataset, Extractor, PositionSource, PositionsSpec, Recipe, RowSpec, Sides, SplitBy, TableSpec,
 };
 use crate::disk;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Catalog, Definitions, Formula, Label, Question};
+use crate::feature::{Catalog, Definitions, Encoder, Formula, Label};
 use crate::game::Rules;
 use crate::model::{ModelGrid, Needs, Task};
 
-pub(super) enum Source {
+pub(super) enum RowSource {
     Games(Box<GameSource>),
     Positions(PositionSource),
     Table(TableSpec),
@@ -23,14 +23,14 @@ pub(super) enum Source {
 pub(super) struct GameSource {
     pub(super) dataset: Dataset,
     /// The teacher's answers, which all features of the same decisions share.
-    pub(super) lessons: Option<Dataset>,
+    pub(super) teacher_dataset: Option<Dataset>,
     pub(super) extractor: Extractor,
 }
 
-impl Source {
+impl RowSource {
     /// With what is asked of it.
     pub(super) fn new(
-        point @ Point { settings, .. }: &Point,
+        point @ SweepPoint { settings, .. }: &SweepPoint,
         seed: u64,
         environment: Environment,
         unidentified: &Unidentified,
@@ -52,7 +52,7 @@ impl Source {
     }
 
     /// A table has its own columns.
-    pub(super) fn question(&self) -> Option<&Question> {
+    pub(super) fn question(&self) -> Option<&Encoder> {
         match self {
             Self::Games(games) => Some(&games.extractor.question),
             Self::Positions(positions) => Some(&positions.question),
@@ -63,7 +63,7 @@ impl Source {
 
 impl GameSource {
     fn new(
-        Point { settings: Settings { config, models }, most_games, .. }: &Point,
+        SweepPoint { settings: Settings { config, models }, most_games, .. }: &SweepPoint,
         seed: u64,
         environment: Environment,
         unidentified: &Unidentified,
@@ -77,7 +77,7 @@ impl GameSource {
             Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
 
         let stores_rows =
-            config.split.by == By::Row && question.cells == 0 || keeps_rows(&question, models);
+            config.split.by == SplitBy::Row && question.cells == 0 || keeps_rows(&question, models);
         let rows = stores_rows.then(|| config.rows.clone());
 
         let has_unknown_player = unidentified.plays_in(&games)
@@ -104,17 +104,17 @@ impl GameSource {
             Ok::<_, Error>(dataset)
         };
         let mut own = dataset(rows)?;
-        let lessons = config.rows.of_lessons().map(|rows| dataset(Some(rows)));
+        let lessons = config.rows.for_teacher_labels().map(|rows| dataset(Some(rows)));
         let lessons = lessons.transpose()?.filter(|lessons| lessons.folder != own.folder);
-        own.lessons = lessons.as_ref().map(|lessons| lessons.folder.clone());
+        own.teacher_folder = lessons.as_ref().map(|lessons| lessons.folder.clone());
 
         let extractor = Extractor::new(question, &config.rows, context)?;
-        Ok(Self { dataset: own, lessons, extractor })
+        Ok(Self { dataset: own, teacher_dataset: lessons, extractor })
     }
 }
 
 /// Rows are kept unless they are sparse, or every model takes them one at a time.
-fn keeps_rows(question: &Question, models: &[ModelGrid]) -> bool {
+fn keeps_rows(question: &Encoder, models: &[ModelGrid]) -> bool {
     let any_needs = |needs| models.iter().any(|model| model.first.kind.needs == needs);
     let is_dense = question.cells == 0 && !question.columns.is_empty();
     is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream))
@@ -139,7 +139,7 @@ fn position_source(
             "`side` needs games; `where = \"colour == 1\"` keeps Black's positions",
             ["rows", "side"],
         );
-    } else if split.by == By::Row {
+    } else if split.by == SplitBy::Row {
         return refuse(
             "a split by row would part positions that are equal under symmetry",
             ["split", "by"],
@@ -156,7 +156,7 @@ fn position_source(
         test_files: split.test_files.clone(),
         distinct: rows.distinct,
         with_rows: keeps_rows(&question, models),
-        panel: question.panel(environment.context(Rules::Othello))?,
+        panel: question.feature_context(environment.context(Rules::Othello))?,
         question: Arc::new(question),
     })
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::arena::{Exact, Match, Openings, Standing};
+use crate::arena::{ExactScore, Match, Openings, Standing};
 use crate::config::PlaySpec;
 use crate::dataset;
-use crate::error::{Error, Result, ResultExt, within};
+use crate::error::{Error, Result, ResultExt, check_range};
 use crate::game::Rules;
-use crate::player::{Context, Player, PlayerSpec, exploring};
+use crate::player::{Context, Player, PlayerSpec, epsilon_greedy};
 use crate::progress::Progress;
-use crate::record::Reader;
+use crate::record::GameReader;
 
 /// A model's match against one opponent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub struct Strength {
 }
 
 /// The matches that each model of an experiment plays.
-pub(super) struct Opposition {
+pub(super) struct Gauntlet {
     rules: Rules,
     /// None where the model takes that of each opponent.
     epsilon: Option<f64>,
@@ -44,16 +44,16 @@ struct Opponent {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Played {
+pub(super) struct MatchResults {
     pub(super) strengths: Vec<Strength>,
-    pub(super) exact: Option<Exact>,
+    pub(super) exact: Option<ExactScore>,
     /// Why the model cannot play.
     pub(super) refusal: Option<String>,
 }
 
 /// The games of a file, as openings.
 pub(crate) fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result<Openings> {
-    let mut reader = Reader::default();
+    let mut reader = GameReader::default();
     let lines = dataset::collect_games(&mut reader, &dataset::expand(&[file])?, rules)?;
     reader.skipped.warn(progress);
 
@@ -64,10 +64,10 @@ pub(crate) fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result
     }
 }
 
-impl Opposition {
+impl Gauntlet {
     pub(super) fn new(play: &PlaySpec, context: Context, seed: u64) -> Result<Self> {
-        within("games", play.games, 2..=Match::MOST_GAMES)?;
-        within("epsilon", play.epsilon, 0.0..=1.0)?;
+        check_range("games", play.games, 2..=Match::MOST_GAMES)?;
+        check_range("epsilon", play.epsilon, 0.0..=1.0)?;
         let listed =
             play.openings.as_ref().map(|file| openings(file, context.rules, context.progress));
         let listed = listed.transpose().key("openings")?;
@@ -75,7 +75,7 @@ impl Opposition {
         let (epsilon, mut opponents) = ((!play.league).then_some(play.epsilon), Vec::new());
         let names = PlayerSpec::names(&play.opponents);
         for (index, (opponent, name)) in play.opponents.iter().zip(names).enumerate() {
-            let varied = opponent.varies() || epsilon.is_some_and(|epsilon| epsilon > 0.0);
+            let varied = opponent.is_stochastic() || epsilon.is_some_and(|epsilon| epsilon > 0.0);
             let random = || Openings::random(play.random_plies, context.rules, varied);
             let openings = listed.clone().map_or_else(random, Ok)?;
             let player = opponent.build(context).key(index).key("opponents")?;
@@ -90,18 +90,22 @@ impl Opposition {
         Ok(Self { rules: context.rules, epsilon, opponents })
     }
 
-    pub(super) fn meet(&self, player: Arc<dyn Player>, progress: &Progress) -> Result<Played> {
+    pub(super) fn play(
+        &self,
+        player: Arc<dyn Player>,
+        progress: &Progress,
+    ) -> Result<MatchResults> {
         let against = |opponent: &PlayerSpec| {
-            exploring(player.clone(), self.epsilon.unwrap_or(opponent.epsilon))
+            epsilon_greedy(player.clone(), self.epsilon.unwrap_or(opponent.epsilon))
         };
         let strength = |Opponent { name, spec, player, series, is_repeatable }: &Opponent| {
             let (standing, _) = series.play(&*against(spec), &**player, &progress.silent())?;
             Ok(Strength { opponent: name.clone(), repeatable: *is_repeatable, standing })
         };
 
-        Ok(Played {
+        Ok(MatchResults {
             strengths: self.opponents.iter().map(strength).collect::<Result<_>>()?,
-            exact: Exact::of(&*against(&PlayerSpec::RANDOM), self.rules)?,
+            exact: ExactScore::of(&*against(&PlayerSpec::RANDOM), self.rules)?,
             refusal: None,
         })
     }

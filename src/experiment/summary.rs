@@ -3,11 +3,11 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::job::{Assessment, Job};
-use super::results::{Comparison, Entry, Summary, Unseen, Winner};
+use super::job::{Job, JobScores};
+use super::results::{Comparison, Entry, Summary, UnseenScore, Winner};
 use super::strength::Strength;
-use crate::arena::{Exact, Standing};
-use crate::score::{Judgement, Metric, Scores, Verdict, against_baseline, judge};
+use crate::arena::{ExactScore, Standing};
+use crate::score::{BaselineTest, Metric, SeedScores, Verdict, against_baseline, verdicts};
 use crate::stats::Estimate;
 use crate::{disk, score, stats};
 
@@ -19,40 +19,43 @@ const OVERFIT: f64 = 0.1;
 const MOST_PAIRED: usize = 12;
 
 /// A finished job.
-pub(super) struct Done<'a> {
+pub(super) struct FinishedJob<'a> {
     pub(super) job: &'a Job<'a>,
-    pub(super) assessment: Assessment,
+    pub(super) scores: JobScores,
     pub(super) entry: Entry,
 }
 
 /// One model of one experiment, seed by seed. There is at least one.
-type Seeds<'a, 'b> = Vec<&'a Done<'b>>;
+type Seeds<'a, 'b> = Vec<&'a FinishedJob<'b>>;
 
-fn scores<'a>(seeds: &[&'a Done]) -> Scores<'a> {
-    let tests = seeds.iter().map(|done| (done.entry.seed, &done.assessment.test));
-    Scores { overlap: seeds[0].job.experiment.overlap(seeds.len()), seeds: tests.collect() }
+fn scores<'a>(seeds: &[&'a FinishedJob]) -> SeedScores<'a> {
+    let tests = seeds.iter().map(|done| (done.entry.seed, &done.scores.test));
+    SeedScores { overlap: seeds[0].job.experiment.overlap(seeds.len()), seeds: tests.collect() }
 }
 
 /// Gives each entry its interval and its verdict. `done` are the models of one experiment and seed.
-pub(super) fn judge_entries(done: &mut [Done]) {
+pub(super) fn add_verdicts(done: &mut [FinishedJob]) {
     let scores = Vec::from_iter(done.iter().map(|done| scores(&[done])));
-    let intervals = Vec::from_iter(scores.iter().map(Scores::interval));
+    let intervals = Vec::from_iter(scores.iter().map(SeedScores::interval));
     let judged = against_baseline(&scores).into_iter().zip(intervals);
-    for (Done { entry, job, assessment }, (judgement, interval)) in done.iter_mut().zip(judged) {
-        let Judgement { verdict, p_value, detectable, .. } = judgement;
+    for (FinishedJob { entry, job, scores: assessment }, (judgement, interval)) in
+        done.iter_mut().zip(judged)
+    {
+        let BaselineTest { verdict, p_value, detectable, .. } = judgement;
         (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
         (entry.test_low, entry.test_high) = interval.unzip();
 
         let unseen = &assessment.unseen;
         let scores =
-            Scores { overlap: job.experiment.overlap(1), seeds: vec![(entry.seed, unseen)] };
+            SeedScores { overlap: job.experiment.overlap(1), seeds: vec![(entry.seed, unseen)] };
         let ((test_low, test_high), decisions) = (scores.interval().unzip(), unseen.decisions);
-        entry.unseen = unseen.value.map(|test| Unseen { decisions, test, test_low, test_high });
+        entry.unseen =
+            unseen.value.map(|test| UnseenScore { decisions, test, test_low, test_high });
     }
 }
 
 /// Gives every entry of an experiment the leaks that any of its seeds showed.
-pub(super) fn share_leaks(done: &mut [Done]) {
+pub(super) fn share_leaks(done: &mut [FinishedJob]) {
     for same in done.chunk_by_mut(|a, b| a.entry.experiment == b.entry.experiment) {
         let leaks: IndexSet<String> =
             same.iter().flat_map(|done| done.entry.leaks.clone()).collect();
@@ -60,7 +63,7 @@ pub(super) fn share_leaks(done: &mut [Done]) {
     }
 }
 
-pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>, Vec<Winner>) {
+pub(super) fn summarise(done: &[FinishedJob]) -> (Vec<Summary>, Vec<Comparison>, Vec<Winner>) {
     let mut experiments = IndexMap::<&str, IndexMap<&str, Seeds>>::new();
     for done in done {
         let models = experiments.entry(&done.entry.experiment).or_default();
@@ -85,11 +88,11 @@ pub(super) fn summarise(done: &[Done]) -> (Vec<Summary>, Vec<Comparison>, Vec<Wi
         all_learned.extend(learned);
     }
 
-    comparisons.extend(rivals(all_learned).iter().flat_map(|family| compare(family)));
+    comparisons.extend(comparable_fits(all_learned).iter().flat_map(|family| compare(family)));
     (summaries, comparisons, winners(leak_free))
 }
 
-fn winners(leak_free: Vec<(&Entry, Judgement)>) -> Vec<Winner> {
+fn winners(leak_free: Vec<(&Entry, BaselineTest)>) -> Vec<Winner> {
     let (entries, judgements): (Vec<_>, Vec<_>) = leak_free.into_iter().unzip();
     let winning = entries.into_iter().zip(score::winners(&judgements)).filter(|(_, wins)| *wins);
     let winner = |(entry, _): (&Entry, _)| Winner {
@@ -100,7 +103,7 @@ fn winners(leak_free: Vec<(&Entry, Judgement)>) -> Vec<Winner> {
 }
 
 /// The families of fits that have one name and the same decisions, and differ in something else.
-fn rivals<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>>> {
+fn comparable_fits<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>>> {
     let mut families = IndexMap::<_, Vec<Seeds>>::new();
     for seeds in learned {
         let Job { experiment, spec, keys, .. } = seeds[0].job;
@@ -119,7 +122,7 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
     let earlier = |later: usize| if family.len() > MOST_PAIRED { later.min(1) } else { later };
     let pairs = (0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (a, b)));
     let pairs = Vec::from_iter(pairs);
-    let lead = |&(a, b): &(usize, usize)| scores(&family[a]).lead_over(&scores(&family[b]));
+    let lead = |&(a, b): &(usize, usize)| scores(&family[a]).difference_from(&scores(&family[b]));
     let leads = Vec::from_iter(pairs.iter().map(lead));
 
     let comparison = |((&(a, b), lead), (verdict, p_value)): ((_, &Estimate), _)| {
@@ -138,12 +141,12 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
             verdict,
         }
     };
-    pairs.iter().zip(&leads).zip(judge(&leads)).map(comparison).collect()
+    pairs.iter().zip(&leads).zip(verdicts(&leads)).map(comparison).collect()
 }
 
 /// `baseline` is the test score of that model.
-fn summary(seeds: &Seeds, judgement: Judgement, baseline: Option<f64>) -> Summary {
-    let Judgement { verdict, p_value, detectable, .. } = judgement;
+fn summary(seeds: &Seeds, judgement: BaselineTest, baseline: Option<f64>) -> Summary {
+    let BaselineTest { verdict, p_value, detectable, .. } = judgement;
     let (first, scores) = (&seeds[0].entry, scores(seeds));
     let mean = |of: fn(&Entry) -> Option<f64>| {
         let all: Option<Vec<f64>> = seeds.iter().map(|done| of(&done.entry)).collect();
@@ -170,7 +173,7 @@ fn summary(seeds: &Seeds, judgement: Judgement, baseline: Option<f64>) -> Summar
         p_value,
         detectable,
         leaks: first.leaks.clone(),
-        overfits: seeds[0].job.spec.kind.needs.studies_data()
+        overfits: seeds[0].job.spec.kind.needs.learns_from_data()
             && train.zip(test).is_some_and(overfits),
         rmse: mean(|entry| entry.rmse),
         r2: mean(|entry| entry.r2),
@@ -191,11 +194,11 @@ fn mean_strengths(seeds: &Seeds) -> Vec<Strength> {
 }
 
 /// The most lines lost by any seed, and the mean score.
-fn worst_exact(seeds: &Seeds) -> Option<Exact> {
-    let all: Vec<&Exact> =
+fn worst_exact(seeds: &Seeds) -> Option<ExactScore> {
+    let all: Vec<&ExactScore> =
         seeds.iter().map(|done| done.entry.exact.as_ref()).collect::<Option<_>>()?;
     let scores = Vec::from_iter(all.iter().map(|exact| exact.score_against_random));
-    Some(Exact {
+    Some(ExactScore {
         lost_lines_first: all.iter().map(|exact| exact.lost_lines_first).max()?,
         lost_lines_second: all.iter().map(|exact| exact.lost_lines_second).max()?,
         lost_line: all.iter().find_map(|exact| exact.lost_line.clone()),

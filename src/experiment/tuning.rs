@@ -10,14 +10,14 @@ use super::cache_keys::trial_key;
 use super::environment::Environment;
 use super::rounds;
 use super::setup::Experiment;
-use super::strength::Opposition;
-use crate::config::Goal;
+use super::strength::Gauntlet;
+use crate::config::TuningGoal;
 use crate::dataset::Fold;
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Target;
 use crate::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task, Training};
 use crate::player::Context;
-use crate::score::{Extent, Score};
+use crate::score::{Score, ScoredRows};
 use crate::{rng, score, stats};
 
 const TRIAL: &str = "trial.json";
@@ -63,7 +63,7 @@ pub(super) struct Tuner<'a> {
 /// What a trial is scored on.
 enum Validation<'a> {
     Folds(Vec<Fold>),
-    Matches(&'a Opposition),
+    Matches(&'a Gauntlet),
 }
 
 impl Tuner<'_> {
@@ -103,8 +103,8 @@ impl Tuner<'_> {
     /// The places of the trials that share the best score, in order. There is at least one.
     fn best(&self, trials: &[Trial], task: &Task) -> Result<Vec<usize>> {
         let is_loss = match self.experiment.tuning().by {
-            Goal::Score => task.target == Target::Number,
-            goal => goal == Goal::LogLoss,
+            TuningGoal::Score => task.target == Target::Number,
+            goal => goal == TuningGoal::LogLoss,
         };
         let sign = if is_loss { -1.0 } else { 1.0 };
         let merit = |trial: &Trial| trial.score.map(|score| sign * score);
@@ -117,12 +117,12 @@ impl Tuner<'_> {
     }
 
     fn validation(&self, Training { data, fold, .. }: Training) -> Result<Validation<'_>> {
-        if let Some(sparring) = &self.experiment.sparring {
+        if let Some(sparring) = &self.experiment.tuning_gauntlet {
             return Ok(Validation::Matches(sparring));
         }
         let (holdout, seed) = (self.experiment.tuning().holdout(), self.experiment.seed);
-        let splits = fold.split.divide(data, holdout, rng::derive(seed, "tuning"));
-        let splits = splits.map_err(|error| error.during("cannot tune on the training set"))?;
+        let splits = fold.split.inner_splits(data, holdout, rng::derive(seed, "tuning"));
+        let splits = splits.map_err(|error| error.context("cannot tune on the training set"))?;
         Ok(Validation::Folds(splits.into_iter().map(Fold::new).collect()))
     }
 
@@ -158,7 +158,7 @@ impl Tuner<'_> {
         let scores: Vec<f64> = match validation {
             Validation::Matches(sparring) => {
                 let player = fit(training.fold)?.player(catalog, training.context)?;
-                let strengths = sparring.meet(player, progress)?.strengths;
+                let strengths = sparring.play(player, progress)?.strengths;
                 strengths.iter().map(|strength| strength.standing.score).collect()
             }
             Validation::Folds(folds) => {
@@ -167,7 +167,8 @@ impl Tuner<'_> {
                 let validate = |fold: &Fold| {
                     let fitted = for_all.clone().unwrap_or_else(|| fit(fold))?;
                     let (data, split) = (training.data, &fold.split);
-                    let tallies = score::tally(&fitted, data, split, Extent::TestRows, progress)?;
+                    let tallies =
+                        score::tally(&fitted, data, split, ScoredRows::TestRows, progress)?;
                     self.criterion(&tallies.test.score())
                 };
                 folds.iter().map(validate).collect::<Result<_>>()?
@@ -178,8 +179,11 @@ impl Tuner<'_> {
 
     /// The part of a `score` that `tuning.by` names.
     fn criterion(&self, score: &Score) -> Result<f64> {
-        let value =
-            if self.experiment.tuning().by == Goal::LogLoss { score.log_loss } else { score.value };
+        let value = if self.experiment.tuning().by == TuningGoal::LogLoss {
+            score.log_loss
+        } else {
+            score.value
+        };
         value.ok_or_else(|| {
             Error::new("a held-out part of the training set has too few rows to be scored")
                 .help("use more games or rows, or fewer `tuning.folds`")

@@ -6,7 +6,7 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use crate::error::Result;
-use crate::feature::Question;
+use crate::feature::Encoder;
 use crate::inputs::{self, Input, Inputs};
 
 pub(super) struct Unidentified {
@@ -30,7 +30,7 @@ impl Unidentified {
         self.names.iter().any(|own| own == name)
     }
 
-    pub(super) fn measures(&self, question: &Question) -> bool {
+    pub(super) fn measures(&self, question: &Encoder) -> bool {
         question.added.iter().any(|feature| self.has(feature))
     }
 

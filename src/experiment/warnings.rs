@@ -2,15 +2,15 @@
 
 use indexmap::IndexSet;
 
-use super::source::Source;
+use super::source::RowSource;
 use super::strength::Strength;
-use super::summary::Done;
+use super::summary::FinishedJob;
 use crate::feature::Label;
 use crate::model::Needs;
 use crate::score::Verdict;
 use crate::text::{count, plural};
 
-pub(super) fn warnings(done: &[Done]) -> Vec<String> {
+pub(super) fn warnings(done: &[FinishedJob]) -> Vec<String> {
     let has_several = done.iter().any(|other| other.entry.experiment != done[0].entry.experiment);
     let mut warnings = IndexSet::new();
     for done in done {
@@ -18,7 +18,7 @@ pub(super) fn warnings(done: &[Done]) -> Vec<String> {
             true => format!("`{}` in `{}`", done.entry.model, done.entry.experiment),
             false => format!("`{}`", done.entry.model),
         };
-        warnings.extend(done.assessment.notices.iter().cloned());
+        warnings.extend(done.scores.notices.iter().cloned());
         warnings.extend(about_data(done).map(str::to_owned));
         warnings.extend(about_self_play(done, &name));
         warnings.extend(about_tuning(done, &name));
@@ -32,8 +32,8 @@ pub(super) fn warnings(done: &[Done]) -> Vec<String> {
     warnings.into_iter().collect()
 }
 
-fn about_data(Done { job, .. }: &Done) -> Option<&'static str> {
-    let Source::Games(games) = &job.experiment.source else { return None };
+fn about_data(FinishedJob { job, .. }: &FinishedJob) -> Option<&'static str> {
+    let RowSource::Games(games) = &job.experiment.source else { return None };
     let question = &games.extractor.question;
     let reads_features = matches!(job.spec.kind.needs, Needs::Rows | Needs::Stream);
     (reads_features && question.label == Label::Move && !question.sees_move()).then_some(
@@ -42,7 +42,7 @@ fn about_data(Done { job, .. }: &Done) -> Option<&'static str> {
     )
 }
 
-fn about_self_play(Done { job, entry, .. }: &Done, name: &str) -> Option<String> {
+fn about_self_play(FinishedJob { job, entry, .. }: &FinishedJob, name: &str) -> Option<String> {
     let is_worse = job.spec.kind.needs == Needs::Patterns && entry.verdict == Some(Verdict::Below);
     is_worse.then(|| {
         format!(
@@ -52,7 +52,7 @@ fn about_self_play(Done { job, entry, .. }: &Done, name: &str) -> Option<String>
     })
 }
 
-fn about_tuning(Done { assessment, .. }: &Done, name: &str) -> Vec<String> {
+fn about_tuning(FinishedJob { scores: assessment, .. }: &FinishedJob, name: &str) -> Vec<String> {
     let Some(tuned) = &assessment.tuned else { return Vec::new() };
     let at_edge = |key: &String| {
         let value = &tuned.parameters[key];
@@ -67,7 +67,7 @@ fn about_tuning(Done { assessment, .. }: &Done, name: &str) -> Vec<String> {
     tuned.edges.iter().map(at_edge).chain(failed).collect()
 }
 
-fn about_matches(Done { job, entry, .. }: &Done) -> Vec<String> {
+fn about_matches(FinishedJob { job, entry, .. }: &FinishedJob) -> Vec<String> {
     let repeating =
         entry.play.iter().filter(|play| play.standing.mostly_repeats(job.experiment.task.game));
     let warning = |Strength { opponent, .. }: &Strength| {

@@ -8,30 +8,30 @@ use serde::{Deserialize, Serialize};
 use super::decision::Decision;
 use super::label::Label;
 use super::measure::{Feature, Measure, Reads, Scope};
-use super::patterns::cells;
+use super::patterns::sparse;
 use crate::error::Result;
 use crate::inputs::{Inputs, Visitor};
 use crate::player::PlayerSpec;
 
 /// The ends of the buckets of a loss, and of the best value. They are made for discs.
-const LOSSES: [f32; 15] =
+const LOSS_BUCKETS: [f32; 15] =
     [0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 14.0, 20.0, 28.0];
-const STANDINGS: [f32; 8] = [-24.0, -12.0, -5.0, -1.0, 1.0, 5.0, 12.0, 24.0];
+const VALUE_BUCKETS: [f32; 8] = [-24.0, -12.0, -5.0, -1.0, 1.0, 5.0, 12.0, 24.0];
 
 /// What a player thinks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Advice {
+pub(crate) struct PlayerFeature {
     /// Who is asked.
     pub(crate) player: PlayerSpec,
     /// What is taken of its values.
     #[serde(default)]
-    of: Aspect,
+    of: PlayerMeasure,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Aspect {
+enum PlayerMeasure {
     /// How much worse the move is than the best.
     #[default]
     Loss,
@@ -46,26 +46,29 @@ enum Aspect {
     Buckets,
 }
 
-impl Inputs for Advice {
+impl Inputs for PlayerFeature {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         visitor.field("player", &mut self.player)
     }
 }
 
 /// A move among the others.
-struct Standing {
+struct MoveStanding {
     value: f32,
     best: f32,
     rank: usize,
 }
 
-impl Advice {
+impl PlayerFeature {
     /// Whether it would give a `label` away that came from its player. Under `rank` and `square`,
     /// all that sees the move does so anyway.
     pub(super) fn reveals(&self, label: Label) -> bool {
         match label {
-            Label::Move => self.of != Aspect::Best,
-            Label::Value => matches!(self.of, Aspect::Best | Aspect::Value | Aspect::Buckets),
+            Label::Move => self.of != PlayerMeasure::Best,
+            Label::Value => matches!(
+                self.of,
+                PlayerMeasure::Best | PlayerMeasure::Value | PlayerMeasure::Buckets
+            ),
             _ => false,
         }
     }
@@ -78,16 +81,16 @@ impl Advice {
         };
 
         let feature = match self.of {
-            Aspect::Loss => {
+            PlayerMeasure::Loss => {
                 number(Reads::Move, |own, d| own.standing(d).map(|it| it.best - it.value))
             }
-            Aspect::Value => number(Reads::Move, |own, d| Some(own.standing(d)?.value)),
-            Aspect::Rank => number(Reads::Move, |own, d| Some(own.standing(d)?.rank as f32)),
-            Aspect::Best => number(Reads::Moment, Self::best),
-            Aspect::Buckets => {
-                let size = (LOSSES.len() + 1) * (STANDINGS.len() + 1);
+            PlayerMeasure::Value => number(Reads::Move, |own, d| Some(own.standing(d)?.value)),
+            PlayerMeasure::Rank => number(Reads::Move, |own, d| Some(own.standing(d)?.rank as f32)),
+            PlayerMeasure::Best => number(Reads::State, Self::best),
+            PlayerMeasure::Buckets => {
+                let size = (LOSS_BUCKETS.len() + 1) * (VALUE_BUCKETS.len() + 1);
                 let own = self.clone();
-                cells(name, "", Reads::Move, size, move |d| Some(own.standing(d)?.buckets()))
+                sparse(name, "", Reads::Move, size, move |d| Some(own.standing(d)?.buckets()))
             }
         };
         Feature { scope: Scope::Any, ..feature }
@@ -97,23 +100,23 @@ impl Advice {
         decision.opinions.values(&self.player, decision.history)?.into_iter().reduce(f32::max)
     }
 
-    fn standing(&self, decision: &Decision) -> Option<Standing> {
+    fn standing(&self, decision: &Decision) -> Option<MoveStanding> {
         let (mv, _) = decision.played?;
         let values = decision.opinions.values(&self.player, decision.history)?;
         let value = values[decision.history.position().legal.count_below(mv)];
 
         let better = || values.iter().copied().filter(|&other| other > value);
-        Some(Standing { value, best: better().fold(value, f32::max), rank: better().count() })
+        Some(MoveStanding { value, best: better().fold(value, f32::max), rank: better().count() })
     }
 }
 
-impl Standing {
+impl MoveStanding {
     fn buckets(&self) -> [usize; 4] {
         let bucket = |ends: &[f32], value: f32| ends.iter().filter(|&&end| value > end).count();
-        let loss = bucket(&LOSSES, self.best - self.value);
-        let [before, after] = [self.best, self.value].map(|value| bucket(&STANDINGS, value));
+        let loss = bucket(&LOSS_BUCKETS, self.best - self.value);
+        let [before, after] = [self.best, self.value].map(|value| bucket(&VALUE_BUCKETS, value));
 
-        let standings = STANDINGS.len() + 1;
+        let standings = VALUE_BUCKETS.len() + 1;
         [loss, loss * standings + before, self.rank.min(15), after * standings + before]
     }
 }

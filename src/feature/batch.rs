@@ -13,14 +13,14 @@ pub(crate) struct Row<'a> {
 
 /// Rows of feature values, one after another.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Batch {
+pub(crate) struct RowBuffer {
     pub(crate) rows: usize,
     pub(crate) values: Vec<f64>,
     /// The sparse indicators that are on; every row has equally many.
     pub(crate) cells: Vec<u32>,
 }
 
-impl Batch {
+impl RowBuffer {
     pub(crate) fn clear(&mut self) {
         self.rows = 0;
         self.values.clear();
@@ -55,7 +55,7 @@ impl Batch {
 
 /// Where one feature lies in a row.
 #[derive(Clone, Debug)]
-pub(crate) struct Span {
+pub(crate) struct FeatureSpan {
     pub(crate) name: String,
     pub(crate) values: Range<usize>,
     pub(crate) cells: Range<usize>,

@@ -3,25 +3,26 @@
 use std::sync::Arc;
 
 use super::decision::Decision;
-use super::measure::{Feature, Measure, Reads, Scope, Storage};
+use super::measure::{ColumnType, Feature, Measure, Reads, Scope};
 use super::patterns;
-use crate::game::othello::{CORNERS, Ranking, bits, flips, stable_discs};
+use crate::game::othello::{CORNERS, FlipRanking, bits, flips, stable_discs};
 use crate::game::{Grid, Move, Rules};
 
 pub(super) fn all() -> Vec<Feature> {
-    let empties = |d: &Decision| Some(d.history.rules.slots() as i32 - size(d.own() | d.opp()));
+    let empties =
+        |d: &Decision| Some(d.history.rules.action_count() as i32 - size(d.own() | d.opp()));
     let colour = |d: &Decision| d.has_colour.then(|| d.history.position().side.sign().into());
 
     let mut features = vec![
-        moment("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32))
+        state("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32))
             .of(Scope::Any),
-        moment("colour", "1 if the mover is Black, -1 if White.", colour).of(Scope::Any),
+        state("colour", "1 if the mover is Black, -1 if White.", colour).of(Scope::Any),
         Feature { reads: Reads::Position, ..history("empties", "Empty squares.", empties) }
             .of(Scope::Boards),
         position("score", "Own discs minus the opponent's.", lead),
-        moment("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
-        moment("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
-        moment("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
+        state("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
+        state("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
+        state("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
         position("custom_score", "`own_weight` minus `opp_weight`.", |own, opp| {
             weight(own) - weight(opp)
         })
@@ -95,7 +96,7 @@ impl Feature {
     }
 
     fn wide(self) -> Self {
-        Self { storage: Storage::Int16, ..self }
+        Self { storage: ColumnType::Int16, ..self }
     }
 }
 
@@ -106,15 +107,15 @@ fn history(
 ) -> Feature {
     let feature =
         Feature::of_history(name, about, move |decision| measure(decision).map(f64::from));
-    Feature { symmetric: true, storage: Storage::Int8, ..feature }
+    Feature { symmetric: true, storage: ColumnType::Int8, ..feature }
 }
 
-fn moment(
+fn state(
     name: &str,
     about: &str,
     measure: impl Fn(&Decision) -> Option<i32> + Send + Sync + 'static,
 ) -> Feature {
-    Feature { reads: Reads::Moment, ..history(name, about, measure) }
+    Feature { reads: Reads::State, ..history(name, about, measure) }
 }
 
 fn of_move(name: &str, about: &str, measure: fn(&Decision, Move) -> Option<i32>) -> Feature {
@@ -176,7 +177,7 @@ fn rank_lag(lag: usize) -> Feature {
     let feature = history(&format!("rank_lag{lag}"), &about, move |decision| {
         let turn = decision.history.turn().checked_sub(lag)?;
         let (then, mv) = (&decision.history.positions[turn], decision.history.moves[turn]);
-        (then.legal.len() >= decision.candidates).then(|| Ranking::of(then).rank(mv) as i32)
+        (then.legal.len() >= decision.candidates).then(|| FlipRanking::of(then).rank(mv) as i32)
     });
     Feature { symmetric: false, ..feature }
 }
@@ -189,7 +190,7 @@ fn columns(
     fill: fn(&Decision, &mut Vec<f64>),
 ) -> Feature {
     Feature {
-        storage: Storage::Int8,
+        storage: ColumnType::Int8,
         ..Feature::new(name, about, reads, Measure::Columns(Arc::new(names), Arc::new(fill)))
     }
 }
@@ -201,7 +202,7 @@ fn squares() -> Feature {
     };
     let fill = |d: &Decision, out: &mut Vec<f64>| {
         let disc = |i| f64::from((d.own() >> i & 1) as i8 - (d.opp() >> i & 1) as i8);
-        out.extend((0..d.history.rules.slots()).map(disc));
+        out.extend((0..d.history.rules.action_count()).map(disc));
     };
 
     let about = "One column a square: 1 own, -1 the opponent's, 0 empty.";
@@ -223,5 +224,5 @@ fn candidate_squares() -> Feature {
     };
 
     let about = "Each candidate's class of square, of 10 under symmetry, one-hot.";
-    columns("candidate_squares", about, Reads::Moment, names, fill)
+    columns("candidate_squares", about, Reads::State, names, fill)
 }

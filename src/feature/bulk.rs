@@ -25,21 +25,21 @@ pub struct Boards {
 }
 
 /// One of those boards: the mover's discs, the opponent's, and any move that is judged.
-pub(super) type Board = (u64, u64, Option<Move>);
+pub(super) type BoardKey = (u64, u64, Option<Move>);
 
-type Measure = dyn Fn(Boards) -> Result<Vec<f64>> + Send + Sync;
+type BatchFn = dyn Fn(Boards) -> Result<Vec<f64>> + Send + Sync;
 
-pub(super) struct Bulk {
+pub(super) struct BatchFeature {
     pub(super) name: String,
     pub(super) columns: usize,
-    pub(super) measure: Box<Measure>,
+    pub(super) measure: Box<BatchFn>,
 }
 
-impl Bulk {
+impl BatchFeature {
     /// The values of one board after another. NaN stands for one that is missing.
     pub(super) fn values<'a>(
         &self,
-        boards: impl ExactSizeIterator<Item = &'a Board> + Clone,
+        boards: impl ExactSizeIterator<Item = &'a BoardKey> + Clone,
     ) -> Result<Vec<f64>> {
         let (name, wanted) = (&self.name, boards.len() * self.columns);
         let given = Boards {
@@ -62,19 +62,19 @@ impl Bulk {
 
 /// The boards of each such feature, and once they are [measured](Self::measure) their values.
 #[derive(Default)]
-pub(super) struct Measurements(Vec<Table>);
+pub(super) struct Prefetched(Vec<FeatureValues>);
 
-struct Table {
-    bulk: Arc<Bulk>,
-    boards: IndexSet<Board, FixedState>,
+struct FeatureValues {
+    bulk: Arc<BatchFeature>,
+    boards: IndexSet<BoardKey, FixedState>,
     values: Vec<f64>,
 }
 
-impl Measurements {
-    pub(super) fn note(&mut self, bulk: &Arc<Bulk>, board: Board) {
+impl Prefetched {
+    pub(super) fn request(&mut self, bulk: &Arc<BatchFeature>, board: BoardKey) {
         match self.0.iter_mut().find(|table| Arc::ptr_eq(&table.bulk, bulk)) {
             Some(table) => _ = table.boards.insert(board),
-            None => self.0.push(Table {
+            None => self.0.push(FeatureValues {
                 bulk: bulk.clone(),
                 boards: IndexSet::from_iter([board]),
                 values: Vec::new(),
@@ -89,7 +89,7 @@ impl Measurements {
         Ok(self)
     }
 
-    pub(super) fn get(&self, bulk: &Arc<Bulk>, board: Board) -> Option<&[f64]> {
+    pub(super) fn get(&self, bulk: &Arc<BatchFeature>, board: BoardKey) -> Option<&[f64]> {
         let table = self.0.iter().find(|table| Arc::ptr_eq(&table.bulk, bulk))?;
         table.values.chunks(bulk.columns).nth(table.boards.get_index_of(&board)?)
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::expression::Expression;
-use super::formula::{Definitions, Form, Formula};
-use super::measure::{Feature, Measure, Reads, Scope, Storage};
+use super::formula::{Definitions, Formula, FormulaKind};
+use super::measure::{ColumnType, Feature, Measure, Reads, Scope};
 use super::{builtin, patterns};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
@@ -50,7 +50,7 @@ impl Catalog {
     }
 
     /// A registered feature, or a square.
-    fn given(&self, name: &str, rules: Rules) -> Option<Feature> {
+    fn find(&self, name: &str, rules: Rules) -> Option<Feature> {
         self.registered(name).cloned().or_else(|| builtin::square(name, rules))
     }
 
@@ -60,16 +60,16 @@ impl Catalog {
     }
 
     /// The names that are not looked for among one's `own` definitions.
-    pub(super) fn is_given(&self, own: &Definitions) -> impl Fn(&str) -> bool {
+    pub(super) fn is_leaf(&self, own: &Definitions) -> impl Fn(&str) -> bool {
         |name| !own.contains_key(name) && self.registered(name).is_some()
     }
 
     fn resolve(&self, name: &str, own: &Definitions, rules: Rules) -> Result<Feature> {
-        self.compile(Formula::resolve(name, own, &self.is_given(own))?, own, rules)
+        self.compile(Formula::resolve(name, own, &self.is_leaf(own))?, own, rules)
     }
 
     /// The registered feature that a table's column is named after, if any.
-    pub(crate) fn namesake(&self, column: &str, rules: Rules) -> Option<Feature> {
+    pub(crate) fn feature_of_column(&self, column: &str, rules: Rules) -> Option<Feature> {
         self.registered(column).or_else(|| self.registered(column.strip_suffix("_after")?))?;
         self.resolve(column, &Definitions::new(), rules).ok()
     }
@@ -97,31 +97,32 @@ impl Catalog {
     ) -> Result<Feature> {
         let name = &formula.name;
         let grid = || rules.grid().ok_or_else(|| Error::new("the stone game has no squares"));
-        match formula.form {
-            Form::Given => match self.given(name, rules) {
+        match formula.kind {
+            FormulaKind::Leaf => match self.find(name, rules) {
                 Some(feature) if feature.scope.includes(rules) => Ok(feature),
                 Some(_) => bail!("{} has no feature `{name}`", rules.name()),
                 None => Err(self.unknown(name, own)),
             },
-            Form::After(base)
-                if matches!(base.form, Form::Given) && self.given(&base.name, rules).is_none() =>
+            FormulaKind::After(base)
+                if matches!(base.kind, FormulaKind::Leaf)
+                    && self.find(&base.name, rules).is_none() =>
             {
                 Err(self.unknown(name, own))
             }
-            Form::After(base) => match self.compile(*base, own, rules)? {
+            FormulaKind::After(base) => match self.compile(*base, own, rules)? {
                 base if base.reads == Reads::Position => Ok(base.after()),
                 base => bail!(
                     "`{}` depends on more than the position, so there is no `{name}`",
                     base.name
                 ),
             },
-            Form::Expression(expression, inputs) => {
+            FormulaKind::Expression(expression, inputs) => {
                 let inputs = inputs.into_iter().map(|input| self.compile(input, own, rules));
                 computed(name, *expression, inputs.collect::<Result<_>>()?)
             }
-            Form::Weights(numbers) => weights(name, grid()?, &numbers),
-            Form::Patterns(tuples) => patterns::own(name, grid()?, tuples),
-            Form::Advice(advice) => Ok(advice.feature(name)),
+            FormulaKind::Weights(numbers) => weights(name, grid()?, &numbers),
+            FormulaKind::Patterns(tuples) => patterns::custom(name, grid()?, tuples),
+            FormulaKind::Player(advice) => Ok(advice.feature(name)),
         }
     }
 
@@ -166,15 +167,15 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
 
 fn weights(name: &str, grid: Grid, numbers: &[f64]) -> Result<Feature> {
     let weights = SquareWeights::new(grid, numbers)?;
-    let symmetric = grid
-        .squares()
-        .all(|square| (0..8).all(|turn| weights.of(grid.turn(square, turn)) == weights.of(square)));
+    let symmetric = grid.squares().all(|square| {
+        (0..8).all(|turn| weights.of(grid.transform(square, turn)) == weights.of(square))
+    });
 
     let storage = match weights.0.iter().map(|weight| weight.abs()).sum() {
-        _ if weights.0.iter().any(|weight| weight.fract() != 0.0) => Storage::Float,
-        ..=127.0 => Storage::Int8,
-        ..=32767.0 => Storage::Int16,
-        _ => Storage::Float,
+        _ if weights.0.iter().any(|weight| weight.fract() != 0.0) => ColumnType::Float,
+        ..=127.0 => ColumnType::Int8,
+        ..=32767.0 => ColumnType::Int16,
+        _ => ColumnType::Float,
     };
 
     let feature = Feature::of_position(name, "", move |decision| {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::bulk::Bulk;
-use super::opinions::Opinions;
-use crate::game::othello::Ranking;
+use super::bulk::BatchFeature;
+use super::opinions::GameContext;
+use crate::game::othello::FlipRanking;
 use crate::game::{History, Move, Position};
 
 /// One moment of a game, as the side to move sees it.
@@ -14,21 +14,21 @@ use crate::game::{History, Move, Position};
 /// Sets of squares are bitboards: bit 0 is a1, bit 7 is h1 and bit 63 is h8.
 pub struct Decision<'a> {
     pub(super) history: History<'a>,
-    pub(super) opinions: &'a Opinions<'a>,
+    pub(super) opinions: &'a GameContext<'a>,
     pub(super) candidates: usize,
     /// The move that is being judged, and where it leads.
     pub(super) played: Option<(Move, Position)>,
     /// A position from a file may not say whose it is.
     pub(super) has_colour: bool,
     discs: (u64, u64),
-    ranking: OnceCell<Ranking>,
+    ranking: OnceCell<FlipRanking>,
 }
 
 impl<'a> Decision<'a> {
     #[inline]
     pub(super) fn new(
         history: History<'a>,
-        opinions: &'a Opinions<'a>,
+        opinions: &'a GameContext<'a>,
         candidates: usize,
         played: Option<(Move, Position)>,
     ) -> Self {
@@ -46,7 +46,7 @@ impl<'a> Decision<'a> {
 
     /// The number of moves made so far. Passes do not count.
     pub fn turn(&self) -> usize {
-        self.history.age()
+        self.history.moves_played()
     }
 
     /// The mover's discs.
@@ -66,19 +66,23 @@ impl<'a> Decision<'a> {
 
     /// Spares it the ranking of the moves, where that is known.
     #[inline]
-    pub(super) fn ranked(self, ranking: Option<Ranking>) -> Self {
+    pub(super) fn ranked(self, ranking: Option<FlipRanking>) -> Self {
         Self { ranking: ranking.map_or_else(OnceCell::new, OnceCell::from), ..self }
     }
 
     #[inline]
-    pub(super) fn ranking(&self) -> Ranking {
-        *self.ranking.get_or_init(|| Ranking::of(self.history.position()))
+    pub(super) fn ranking(&self) -> FlipRanking {
+        *self.ranking.get_or_init(|| FlipRanking::of(self.history.position()))
     }
 
     /// The values of a feature that is measured in bulk, unless one is missing.
-    pub(super) fn measured(&self, bulk: &Arc<Bulk>, sees_move: bool) -> Option<Cow<'a, [f64]>> {
+    pub(super) fn batch_values(
+        &self,
+        bulk: &Arc<BatchFeature>,
+        sees_move: bool,
+    ) -> Option<Cow<'a, [f64]>> {
         let mv = if sees_move { Some(self.played?.0) } else { None };
-        self.opinions.measured(bulk, (self.own(), self.opp(), mv))
+        self.opinions.batch_values(bulk, (self.own(), self.opp(), mv))
     }
 
     /// The decision of `lag` moves ago, with the move that was made at it.

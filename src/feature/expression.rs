@@ -2,15 +2,15 @@
 
 use indexmap::IndexSet;
 
-use super::syntax::{self, Chain, Input, Node, Parsed};
+use super::syntax::{self, Chain, Node, Parsed, Variable};
 use crate::error::{Error, Result, bail, excerpt};
 
-const LONGEST: usize = 2000;
+const MAX_LENGTH: usize = 2000;
 
 #[derive(Clone)]
 pub(crate) struct Expression {
     root: Node,
-    inputs: IndexSet<Input>,
+    inputs: IndexSet<Variable>,
     /// For each name of the text, its place among the inputs.
     places: Vec<usize>,
 }
@@ -36,7 +36,7 @@ impl Expression {
     }
 
     /// What it reads, in the order that [`Self::value`] takes it.
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Input> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Variable> {
         self.inputs.iter()
     }
 
@@ -79,11 +79,11 @@ impl Expression {
 }
 
 fn parse(text: &str) -> Result<Parsed> {
-    if text.len() > LONGEST {
-        bail!("the expression is longer than the limit of {LONGEST} characters");
+    if text.len() > MAX_LENGTH {
+        bail!("the expression is longer than the limit of {MAX_LENGTH} characters");
     }
     syntax::parse(text).map_err(|error| {
-        error.during(format!("malformed expression `{}`", excerpt(text))).help(
+        error.context(format!("malformed expression `{}`", excerpt(text))).help(
             "use features, squares, numbers, brackets, + - * / %, comparisons, and, or, not, if, \
              lag, abs, sqrt, log, exp, sign, min and max",
         )
@@ -97,7 +97,7 @@ mod tests {
     /// With 12 for a name that ends in `a`, 3 for one that ends in `b`, and any other missing.
     fn value_if_any(text: &str) -> Option<f64> {
         let expression = Expression::parse(text).unwrap();
-        let of = |input: &Input| match input.name.chars().last() {
+        let of = |input: &Variable| match input.name.chars().last() {
             Some('a') => Some(12.0 - input.lag as f64),
             Some('b') => Some(3.0),
             _ => None,

@@ -8,15 +8,15 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::advice::Advice;
+use super::advice::PlayerFeature;
 use super::expression::Expression;
 use crate::error::{Result, bail};
 use crate::inputs::{Inputs, Visitor};
-use crate::typed::Setting;
+use crate::typed::SettingDeserializer;
 
 /// The most names that one expression may read, counting through other expressions.
-const MOST_READS: usize = 1000;
-const DEEPEST: usize = 32;
+const MAX_NAMES: usize = 1000;
+const MAX_DEPTH: usize = 32;
 
 /// What the filter is called where a feature would have its name.
 pub(crate) const FILTER: &str = "rows.where";
@@ -41,7 +41,7 @@ pub(crate) enum Definition {
     /// Several tuples of squares.
     Patterns(Vec<Vec<String>>),
     /// What a player thinks of the move.
-    Advice(Advice),
+    Player(PlayerFeature),
 }
 
 impl Serialize for Definition {
@@ -54,7 +54,9 @@ impl Serialize for Definition {
 impl<'de> Deserialize<'de> for Definition {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
-            table @ Value::Object(_) => Advice::deserialize(Setting::new(&table)).map(Self::Advice),
+            table @ Value::Object(_) => {
+                PlayerFeature::deserialize(SettingDeserializer::new(&table)).map(Self::Player)
+            }
             other => Self::deserialize(other).map_err(D::Error::custom),
         }
     }
@@ -65,7 +67,7 @@ pub(crate) type Definitions = BTreeMap<String, Definition>;
 impl Inputs for Definitions {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         self.iter_mut().try_for_each(|(name, definition)| match definition {
-            Definition::Advice(advice) => visitor.field(name, advice),
+            Definition::Player(advice) => visitor.field(name, advice),
             _ => Ok(()),
         })
     }
@@ -74,16 +76,16 @@ impl Inputs for Definitions {
 /// A name, with all that it is made of.
 pub(crate) struct Formula<'a> {
     pub(crate) name: String,
-    pub(crate) form: Form<'a>,
+    pub(crate) kind: FormulaKind<'a>,
 }
 
-pub(crate) enum Form<'a> {
+pub(crate) enum FormulaKind<'a> {
     /// A registered feature or a column, if anything.
-    Given,
+    Leaf,
     Expression(Box<Expression>, Vec<Formula<'a>>),
     Weights(Vec<f64>),
     Patterns(&'a [Vec<String>]),
-    Advice(&'a Advice),
+    Player(&'a PlayerFeature),
     /// `NAME_after`.
     After(Box<Formula<'a>>),
 }
@@ -95,7 +97,7 @@ impl<'a> Formula<'a> {
         definitions: &'a Definitions,
         is_given: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        Resolver { definitions, is_given, trail: Vec::new(), reads: 0 }.resolve(name)
+        Resolver { definitions, is_given, stack: Vec::new(), reads: 0 }.resolve(name)
     }
 
     /// The same for the expression of `rows.where`, which has no name of its own.
@@ -104,8 +106,8 @@ impl<'a> Formula<'a> {
         definitions: &'a Definitions,
         is_given: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        let mut resolver = Resolver { definitions, is_given, trail: Vec::new(), reads: 0 };
-        Ok(Self { name: FILTER.to_owned(), form: resolver.expression(FILTER, text)? })
+        let mut resolver = Resolver { definitions, is_given, stack: Vec::new(), reads: 0 };
+        Ok(Self { name: FILTER.to_owned(), kind: resolver.expression(FILTER, text)? })
     }
 
     /// The `is_given` of a table, where only expressions are defined, and a column goes before a
@@ -120,23 +122,26 @@ impl<'a> Formula<'a> {
     }
 
     /// Whether it reads some `wanted` advice on this decision, and not only on earlier ones.
-    pub(super) fn takes(&self, wanted: &impl Fn(&Advice) -> bool) -> bool {
-        match &self.form {
-            Form::Advice(advice) => wanted(advice),
-            Form::Expression(expression, parts) => expression
+    pub(super) fn reads_player(&self, wanted: &impl Fn(&PlayerFeature) -> bool) -> bool {
+        match &self.kind {
+            FormulaKind::Player(advice) => wanted(advice),
+            FormulaKind::Expression(expression, parts) => expression
                 .inputs()
                 .zip(parts)
-                .any(|(input, part)| input.lag == 0 && part.takes(wanted)),
+                .any(|(input, part)| input.lag == 0 && part.reads_player(wanted)),
             _ => false,
         }
     }
 
     /// Its own name, and every name within it.
     pub(crate) fn names(&self) -> Vec<&str> {
-        let parts = match &self.form {
-            Form::Expression(_, inputs) => inputs,
-            Form::After(base) => std::slice::from_ref(&**base),
-            Form::Given | Form::Weights(_) | Form::Patterns(_) | Form::Advice(_) => &[],
+        let parts = match &self.kind {
+            FormulaKind::Expression(_, inputs) => inputs,
+            FormulaKind::After(base) => std::slice::from_ref(&**base),
+            FormulaKind::Leaf
+            | FormulaKind::Weights(_)
+            | FormulaKind::Patterns(_)
+            | FormulaKind::Player(_) => &[],
         };
         [self.name.as_str()].into_iter().chain(parts.iter().flat_map(Self::names)).collect()
     }
@@ -146,46 +151,48 @@ struct Resolver<'a, 'b> {
     definitions: &'a Definitions,
     is_given: &'b dyn Fn(&str) -> bool,
     /// The expressions that are being expanded, outermost first.
-    trail: Vec<String>,
+    stack: Vec<String>,
     reads: usize,
 }
 
 impl<'a> Resolver<'a, '_> {
     fn resolve(&mut self, name: &str) -> Result<Formula<'a>> {
         self.reads += 1;
-        if self.reads > MOST_READS || self.trail.len() > DEEPEST {
+        if self.reads > MAX_NAMES || self.stack.len() > MAX_DEPTH {
             bail!(
-                "the definition is past the limit of {MOST_READS} features read, or of \
-                 {DEEPEST} levels"
+                "the definition is past the limit of {MAX_NAMES} features read, or of \
+                 {MAX_DEPTH} levels"
             );
         }
 
         let form = match self.definitions.get(name) {
-            _ if (self.is_given)(name) => Form::Given,
+            _ if (self.is_given)(name) => FormulaKind::Leaf,
             Some(Definition::Expression(text)) => self.expression(name, text)?,
-            Some(Definition::Weights(numbers)) => Form::Weights(numbers.clone()),
-            Some(Definition::WeightRows(rows)) => Form::Weights(rows.concat()),
-            Some(Definition::Pattern(squares)) => Form::Patterns(std::slice::from_ref(squares)),
-            Some(Definition::Patterns(tuples)) => Form::Patterns(tuples),
-            Some(Definition::Advice(advice)) => Form::Advice(advice),
+            Some(Definition::Weights(numbers)) => FormulaKind::Weights(numbers.clone()),
+            Some(Definition::WeightRows(rows)) => FormulaKind::Weights(rows.concat()),
+            Some(Definition::Pattern(squares)) => {
+                FormulaKind::Patterns(std::slice::from_ref(squares))
+            }
+            Some(Definition::Patterns(tuples)) => FormulaKind::Patterns(tuples),
+            Some(Definition::Player(advice)) => FormulaKind::Player(advice),
             None => match name.strip_suffix("_after") {
-                Some(base) => Form::After(Box::new(self.resolve(base)?)),
-                None => Form::Given,
+                Some(base) => FormulaKind::After(Box::new(self.resolve(base)?)),
+                None => FormulaKind::Leaf,
             },
         };
-        Ok(Formula { name: name.to_owned(), form })
+        Ok(Formula { name: name.to_owned(), kind: form })
     }
 
-    fn expression(&mut self, name: &str, text: &str) -> Result<Form<'a>> {
-        if self.trail.iter().any(|outer| outer == name) {
-            bail!("feature `{name}` is defined by itself: {} → {name}", self.trail.join(" → "));
+    fn expression(&mut self, name: &str, text: &str) -> Result<FormulaKind<'a>> {
+        if self.stack.iter().any(|outer| outer == name) {
+            bail!("feature `{name}` is defined by itself: {} → {name}", self.stack.join(" → "));
         }
         let expression = Expression::parse(text)?;
 
-        self.trail.push(name.to_owned());
+        self.stack.push(name.to_owned());
         let inputs =
             expression.inputs().map(|input| self.resolve(&input.name)).collect::<Result<_>>()?;
-        self.trail.pop();
-        Ok(Form::Expression(Box::new(expression), inputs))
+        self.stack.pop();
+        Ok(FormulaKind::Expression(Box::new(expression), inputs))
     }
 }

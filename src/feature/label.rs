@@ -62,7 +62,7 @@ impl Label {
     }
 
     /// The label under which a teacher's answers are stored, in one row a decision.
-    pub(crate) fn of_lessons(self) -> Self {
+    pub(crate) fn for_teacher_labels(self) -> Self {
         if self == Self::Move { Self::Square } else { self }
     }
 }
@@ -113,7 +113,7 @@ impl From<LabelSpec> for String {
 /// Why a decision gives no row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Skip {
+pub(crate) enum DropReason {
     TooFewMoves,
     NotACandidate,
     MissingValue,
@@ -128,7 +128,7 @@ pub(crate) enum Skip {
     RandomOpening,
 }
 
-impl std::fmt::Display for Skip {
+impl std::fmt::Display for DropReason {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
             Self::TooFewMoves => "with too few moves",
@@ -149,28 +149,28 @@ impl std::fmt::Display for Skip {
 
 /// How many decisions or rows gave no row, and why.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Dropped(pub(crate) BTreeMap<Skip, usize>);
+pub(crate) struct Dropped(pub(crate) BTreeMap<DropReason, usize>);
 
 impl Dropped {
-    pub(crate) fn add(&mut self, why: Skip, count: usize) {
+    pub(crate) fn add(&mut self, why: DropReason, count: usize) {
         if count > 0 {
             *self.0.entry(why).or_default() += count;
         }
     }
 
     /// The error for data of which nothing is left.
-    pub(crate) fn left_nothing(&self) -> Error {
+    pub(crate) fn no_rows_error(&self) -> Error {
         let reasons = self.0.iter().map(|(why, rows)| format!("{} {why}", count(rows)));
         let reasons = Vec::from_iter(reasons).join(", ");
 
-        if self.0.contains_key(&Skip::Filtered) {
+        if self.0.contains_key(&DropReason::Filtered) {
             return Error::new(format!("`rows.where` leaves no rows (dropped: {reasons})"))
                 .under(["rows", "where"]);
         }
         Error::new(format!("there are no rows (dropped: {reasons})"))
     }
 
-    pub(crate) fn absorb(&mut self, more: &Self) {
+    pub(crate) fn merge(&mut self, more: &Self) {
         for (&why, &count) in &more.0 {
             self.add(why, count);
         }

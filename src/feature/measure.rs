@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::bulk::{Boards, Bulk};
+use super::bulk::{BatchFeature, Boards};
 use super::decision::Decision;
 use super::label::Label;
 use crate::error::Result;
@@ -18,7 +18,7 @@ pub struct Feature {
     pub(crate) reads: Reads,
     /// Whether turning the board leaves its value as it is.
     pub(crate) symmetric: bool,
-    pub(crate) storage: Storage,
+    pub(crate) storage: ColumnType,
     /// Whether it reads earlier moves besides the one played.
     pub(super) looks_back: bool,
     /// What its cells are made of, if an engine can look them up.
@@ -43,7 +43,7 @@ pub(crate) enum Reads {
     /// The position alone, so it can also be measured after the move, as `NAME_after`.
     Position,
     /// All that a board shows of a game: its turn and its legal moves too.
-    Moment,
+    State,
     /// The game so far.
     History,
     /// The move played, too.
@@ -52,7 +52,7 @@ pub(crate) enum Reads {
 
 /// The narrowest type that holds every value of a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Storage {
+pub(crate) enum ColumnType {
     Int8,
     Int16,
     Float,
@@ -114,8 +114,9 @@ impl Feature {
         columns: NonZeroUsize,
         measure: impl Fn(Boards) -> Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
-        let bulk = Bulk { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
-        Self::of_bulk(bulk, identity, Reads::Position)
+        let bulk =
+            BatchFeature { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
+        Self::of_batch(bulk, identity, Reads::Position)
     }
 
     /// The same for a feature that also sees the move. Under a label that is that move, it leaks.
@@ -126,20 +127,23 @@ impl Feature {
         columns: NonZeroUsize,
         measure: impl Fn(Boards) -> Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
-        let bulk = Bulk { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
-        Self::of_bulk(bulk, identity, Reads::Move)
+        let bulk =
+            BatchFeature { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
+        Self::of_batch(bulk, identity, Reads::Move)
     }
 
-    fn of_bulk(bulk: Bulk, identity: &str, reads: Reads) -> Self {
+    fn of_batch(bulk: BatchFeature, identity: &str, reads: Reads) -> Self {
         let (name, columns, bulk) = (bulk.name.clone(), bulk.columns, Arc::new(bulk));
         let names = Vec::from_iter((0..columns).map(|nth| format!("{name}_{nth}")));
         let sees_move = reads == Reads::Move;
 
         let measure = if columns == 1 {
-            Measure::Number(Arc::new(move |decision| Some(decision.measured(&bulk, sees_move)?[0])))
+            Measure::Number(Arc::new(move |decision| {
+                Some(decision.batch_values(&bulk, sees_move)?[0])
+            }))
         } else {
             let fill = move |decision: &Decision, out: &mut Vec<f64>| {
-                out.extend(decision.measured(&bulk, sees_move).as_deref().unwrap_or_default());
+                out.extend(decision.batch_values(&bulk, sees_move).as_deref().unwrap_or_default());
             };
             Measure::Columns(Arc::new(move |_, _| names.clone()), Arc::new(fill))
         };
@@ -154,7 +158,7 @@ impl Feature {
             scope: Scope::Othello,
             reads,
             symmetric: false,
-            storage: Storage::Float,
+            storage: ColumnType::Float,
 
             looks_back: false,
             terms: Vec::new(),
@@ -214,7 +218,7 @@ impl Feature {
     }
 }
 
-impl Storage {
+impl ColumnType {
     pub(crate) fn bytes(self) -> usize {
         match self {
             Self::Int8 => 1,
@@ -225,8 +229,8 @@ impl Storage {
 }
 
 impl Label {
-    pub(crate) fn storage(self) -> Storage {
-        if self == Self::Value { Storage::Float } else { Storage::Int8 }
+    pub(crate) fn storage(self) -> ColumnType {
+        if self == Self::Value { ColumnType::Float } else { ColumnType::Int8 }
     }
 }
 

@@ -20,15 +20,15 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use batch::{Batch, Row, Span};
+pub(crate) use batch::{FeatureSpan, Row, RowBuffer};
 pub use bulk::Boards;
 pub(crate) use catalog::Catalog;
 pub use decision::Decision;
 pub(crate) use expression::Expression;
-pub(crate) use formula::{Definition, Definitions, FILTER, Form, Formula};
-pub(crate) use label::{Dropped, Label, LabelSpec, Skip};
+pub(crate) use formula::{Definition, Definitions, FILTER, Formula, FormulaKind};
+pub(crate) use label::{DropReason, Dropped, Label, LabelSpec};
 pub use measure::Feature;
-pub(crate) use measure::{Reads, Storage};
-pub(crate) use opinions::{Adviser, GameValues, Opinions, Panel};
-pub(crate) use question::{MOST_COLUMNS, Question};
+pub(crate) use measure::{ColumnType, Reads};
+pub(crate) use opinions::{FeatureContext, FeaturePlayer, GameContext, GameValues};
+pub(crate) use question::{Encoder, MOST_COLUMNS};
 pub(crate) use target::{Answer, Classes, Target, Ties};

@@ -8,36 +8,41 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::bulk::{Board, Bulk, Measurements};
+use super::bulk::{BatchFeature, BoardKey, Prefetched};
 use crate::error::{Error, Result};
 use crate::game::History;
-use crate::player::{Context, Player, PlayerSpec, Weighted};
+use crate::player::{Context, Player, PlayerSpec, WeightsPlayer};
 
 /// A value for each legal move, from the lowest move.
-pub(crate) type Values = SmallVec<[f32; 16]>;
+pub(crate) type LegalMoveValues = SmallVec<[f32; 16]>;
 
 /// Those of every decision of a game, one after another.
 pub(crate) type GameValues = Box<[f32]>;
 
 /// A player that some feature asks.
 #[derive(Clone)]
-pub(crate) struct Adviser {
+pub(crate) struct FeaturePlayer {
     pub(crate) spec: PlayerSpec,
     player: Arc<dyn Player>,
     /// What it has said of some games already: the number of the first, and the values of each.
     pub(crate) known: Option<(usize, Arc<[GameValues]>)>,
 }
 
-impl Adviser {
+impl FeaturePlayer {
     /// Its values at the end of `history`. A move that it does not know counts as even.
-    fn values(&self, history: History) -> Result<Values> {
-        let moves = self.player.opinion(history)?.moves;
+    fn values(&self, history: History) -> Result<LegalMoveValues> {
+        let moves = self.player.move_values(history)?.moves;
         Ok(moves.iter().map(|judged| judged.value.unwrap_or_default() as f32).collect())
     }
 
     /// The same, where that may be a part of a `game` that it has been asked about.
-    pub(crate) fn values_in(&self, game: Option<usize>, history: History) -> Result<Values> {
-        game.and_then(|game| self.recalled(game, history)).map_or_else(|| self.values(history), Ok)
+    pub(crate) fn values_in(
+        &self,
+        game: Option<usize>,
+        history: History,
+    ) -> Result<LegalMoveValues> {
+        game.and_then(|game| self.stored_values(game, history))
+            .map_or_else(|| self.values(history), Ok)
     }
 
     pub(crate) fn values_of_game(&self, game: History) -> Result<GameValues> {
@@ -48,69 +53,72 @@ impl Adviser {
         Ok(all.into())
     }
 
-    fn recalled(&self, game: usize, history: History) -> Option<Values> {
+    fn stored_values(&self, game: usize, history: History) -> Option<LegalMoveValues> {
         let (first, games) = self.known.as_ref()?;
         let earlier = history.positions[..history.turn()].iter().map(|then| then.legal.len());
         let values = games.get(game.checked_sub(*first)?)?.get(earlier.sum::<usize>()..)?;
-        values.get(..history.position().legal.len()).map(Values::from_slice)
+        values.get(..history.position().legal.len()).map(LegalMoveValues::from_slice)
     }
 }
 
 /// All the players that a question asks, and what has been measured for it beforehand.
 #[derive(Clone, Default)]
-pub(crate) struct Panel {
-    pub(crate) advisers: Vec<Adviser>,
-    measured: Option<Arc<Measurements>>,
+pub(crate) struct FeatureContext {
+    pub(crate) players: Vec<FeaturePlayer>,
+    prefetched: Option<Arc<Prefetched>>,
 }
 
-impl Panel {
+impl FeatureContext {
     /// Adds the player of a `spec`, unless it has it already.
-    pub(super) fn seat(&mut self, spec: &PlayerSpec, context: Context) -> Result<()> {
-        if self.advisers.iter().all(|adviser| adviser.spec != *spec) {
+    pub(super) fn add_player(&mut self, spec: &PlayerSpec, context: Context) -> Result<()> {
+        if self.players.iter().all(|adviser| adviser.spec != *spec) {
             let player = spec.build(context)?;
-            self.advisers.push(Adviser { spec: spec.clone(), player, known: None });
+            self.players.push(FeaturePlayer { spec: spec.clone(), player, known: None });
         }
         Ok(())
     }
 
     /// One that takes no time, and gives about as many different values as these `players`.
-    pub(crate) fn standing_in_for<'a>(players: impl Iterator<Item = &'a PlayerSpec>) -> Self {
-        let player = Arc::new(Weighted::standard());
-        let quick =
-            |spec: &PlayerSpec| Adviser { spec: spec.clone(), player: player.clone(), known: None };
-        Self { advisers: players.map(quick).collect(), measured: None }
+    pub(crate) fn with_stubs<'a>(players: impl Iterator<Item = &'a PlayerSpec>) -> Self {
+        let player = Arc::new(WeightsPlayer::standard());
+        let quick = |spec: &PlayerSpec| FeaturePlayer {
+            spec: spec.clone(),
+            player: player.clone(),
+            known: None,
+        };
+        Self { players: players.map(quick).collect(), prefetched: None }
     }
 
     /// This panel, knowing the values of all that `note` looks at.
-    pub(crate) fn measuring(&self, note: impl FnOnce(&Opinions) -> Result<()>) -> Result<Self> {
+    pub(crate) fn prefetch(&self, note: impl FnOnce(&GameContext) -> Result<()>) -> Result<Self> {
         let (nobody, wanted) = (Self::default(), RefCell::default());
-        note(&Opinions { wanted: Some(&wanted), ..nobody.opinions(None) })?;
-        Ok(Self { measured: Some(Arc::new(wanted.into_inner().measure()?)), ..self.clone() })
+        note(&GameContext { requests: Some(&wanted), ..nobody.for_game(None) })?;
+        Ok(Self { prefetched: Some(Arc::new(wanted.into_inner().measure()?)), ..self.clone() })
     }
 
     /// For the decisions of one line of play, which may be a `game` that the advisers know.
     #[inline]
-    pub(crate) fn opinions(&self, game: Option<usize>) -> Opinions<'_> {
+    pub(crate) fn for_game(&self, game: Option<usize>) -> GameContext<'_> {
         let (said, failure) = Default::default();
-        Opinions { panel: self, game, said, wanted: None, failure }
+        GameContext { panel: self, game, cache: said, requests: None, failure }
     }
 }
 
-pub(crate) struct Opinions<'a> {
-    panel: &'a Panel,
+pub(crate) struct GameContext<'a> {
+    panel: &'a FeatureContext,
     game: Option<usize>,
     /// By adviser and turn.
-    said: RefCell<Vec<((usize, usize), Values)>>,
+    cache: RefCell<Vec<((usize, usize), LegalMoveValues)>>,
     /// If boards are only being noted: the list of them.
-    wanted: Option<&'a RefCell<Measurements>>,
+    requests: Option<&'a RefCell<Prefetched>>,
     failure: RefCell<Option<Error>>,
 }
 
-impl Opinions<'_> {
+impl GameContext<'_> {
     /// None if the player fails. A feature cannot tell why, so [`Self::check`] does.
-    pub(super) fn values(&self, spec: &PlayerSpec, history: History) -> Option<Values> {
-        let nth = self.panel.advisers.iter().position(|adviser| adviser.spec == *spec)?;
-        let (key, mut said) = ((nth, history.turn()), self.said.borrow_mut());
+    pub(super) fn values(&self, spec: &PlayerSpec, history: History) -> Option<LegalMoveValues> {
+        let nth = self.panel.players.iter().position(|adviser| adviser.spec == *spec)?;
+        let (key, mut said) = ((nth, history.turn()), self.cache.borrow_mut());
         if let Some((_, values)) = said.iter().rfind(|(known, _)| *known == key) {
             return Some(values.clone());
         }
@@ -118,20 +126,24 @@ impl Opinions<'_> {
             return None;
         }
 
-        let values = self.panel.advisers[nth].values_in(self.game, history);
+        let values = self.panel.players[nth].values_in(self.game, history);
         let values = values.map_err(|error| self.failure.replace(Some(error))).ok()?;
         said.push((key, values.clone()));
         Some(values)
     }
 
     /// Those of a feature that is measured in bulk. None if one is missing, or if it fails.
-    pub(super) fn measured(&self, bulk: &Arc<Bulk>, board: Board) -> Option<Cow<'_, [f64]>> {
-        if let Some(wanted) = self.wanted {
-            wanted.borrow_mut().note(bulk, board);
+    pub(super) fn batch_values(
+        &self,
+        bulk: &Arc<BatchFeature>,
+        board: BoardKey,
+    ) -> Option<Cow<'_, [f64]>> {
+        if let Some(wanted) = self.requests {
+            wanted.borrow_mut().request(bulk, board);
             return None;
         }
 
-        let values = match self.panel.measured.as_ref().and_then(|known| known.get(bulk, board)) {
+        let values = match self.panel.prefetched.as_ref().and_then(|known| known.get(bulk, board)) {
             Some(known) => Cow::Borrowed(known),
             None if self.failure.borrow().is_some() => return None,
             None => {

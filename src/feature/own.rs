@@ -1,46 +1,47 @@
 //! What a question does for the features that a program has brought along: it tells them apart, and
 //! foresees what those that are measured in bulk will be asked.
 
-use super::batch::Batch;
+use super::batch::RowBuffer;
 use super::decision::Decision;
 use super::formula::Definition;
 use super::measure::{Feature, Measure};
-use super::opinions::{Opinions, Panel};
-use super::question::Question;
+use super::opinions::{FeatureContext, GameContext};
+use super::question::Encoder;
 use crate::disk;
 use crate::error::Result;
 use crate::game::{History, Line, Moves};
 use crate::rng::Rng;
 
-const PROBED_GAMES: usize = 50;
+const FINGERPRINT_GAMES: usize = 50;
 
-impl Question {
+impl Encoder {
     /// Code cannot be hashed, but what it measures can. Any quick players will do for that.
-    pub(super) fn probe(&self) -> Result<String> {
+    pub(super) fn fingerprint(&self) -> Result<String> {
         let players = self.definitions.values().filter_map(|definition| match definition {
-            Definition::Advice(advice) => Some(&advice.player),
+            Definition::Player(advice) => Some(&advice.player),
             _ => None,
         });
         let mut rng = Rng::new(0, 0);
-        let games = Vec::from_iter((0..PROBED_GAMES).map(|_| Line::random(self.rules, &mut rng)));
+        let games =
+            Vec::from_iter((0..FINGERPRINT_GAMES).map(|_| Line::random(self.rules, &mut rng)));
 
-        let panel = Panel::standing_in_for(players).measuring(|notes| {
+        let panel = FeatureContext::with_stubs(players).prefetch(|notes| {
             for game in games.iter().map(Line::history) {
                 for (turn, &mv) in game.moves.iter().enumerate() {
-                    self.note(game.at(turn), mv.into(), notes);
+                    self.request_boards(game.at(turn), mv.into(), notes);
                 }
             }
             Ok(())
         })?;
 
-        let mut batch = Batch::default();
+        let mut batch = RowBuffer::default();
         for game in games.iter().map(Line::history) {
-            let opinions = &panel.opinions(None);
+            let opinions = &panel.for_game(None);
             for turn in 0..game.turn() {
                 let (history, played) = (game.at(turn), game.played(turn));
                 // A value that is undefined is reported when the dataset meets it.
                 if let Ok(None) = self.rejects(history, opinions, played) {
-                    let _ = self.pose(history, opinions, Some(played), &mut batch);
+                    let _ = self.encode(history, opinions, Some(played), &mut batch);
                 }
             }
         }
@@ -50,35 +51,36 @@ impl Question {
     /// What stands for those features where work is reused. A saved model has only the probe, which
     /// outlasts a change to their code that changes no value.
     pub(crate) fn identity(&self) -> Option<String> {
-        let identities = Vec::from_iter(self.in_bulk().flat_map(|feature| &feature.identities));
+        let identities =
+            Vec::from_iter(self.batch_features().flat_map(|feature| &feature.identities));
         match identities[..] {
-            [] => self.probe.clone(),
-            _ => Some(disk::digest(&(&self.probe, identities))),
+            [] => self.fingerprint.clone(),
+            _ => Some(disk::digest(&(&self.fingerprint, identities))),
         }
     }
 
     /// Whether it has such features, and none with an identity.
     pub(crate) fn has_compiled_features(&self) -> bool {
-        !self.added.is_empty() && self.in_bulk().next().is_none()
+        !self.added.is_empty() && self.batch_features().next().is_none()
     }
 
-    fn in_bulk(&self) -> impl Iterator<Item = &Feature> {
+    fn batch_features(&self) -> impl Iterator<Item = &Feature> {
         self.features.iter().chain(&self.filter).filter(|feature| !feature.identities.is_empty())
     }
 
     /// Whether decisions should be [noted](Self::note) before they are posed.
     #[inline]
-    pub(crate) fn has_bulk(&self) -> bool {
-        self.in_bulk().next().is_some()
+    pub(crate) fn has_batch_features(&self) -> bool {
+        self.batch_features().next().is_some()
     }
 
     /// Adds to the `notes` of [`Panel::measuring`] the boards that the end of `history` has to have
     /// measured: with each of some `moves`, or without any.
-    pub(crate) fn note(&self, history: History, moves: Moves, notes: &Opinions) {
+    pub(crate) fn request_boards(&self, history: History, moves: Moves, notes: &GameContext) {
         let with_moves = moves.iter().map(|mv| Some((mv, self.rules.play(history.position(), mv))));
         for played in with_moves.chain(moves.is_empty().then_some(None)) {
             let decision = Decision::new(history, notes, self.candidates, played);
-            for feature in self.in_bulk() {
+            for feature in self.batch_features() {
                 match &feature.measure {
                     Measure::Number(number) => _ = number(&decision),
                     Measure::Columns(_, fill) => fill(&decision, &mut Vec::new()),

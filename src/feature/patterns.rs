@@ -5,16 +5,16 @@ use std::sync::{Arc, LazyLock};
 
 use super::decision::Decision;
 use super::measure::{Feature, Measure, Reads};
-use crate::error::{Error, Result, bail, within};
+use crate::error::{Error, Result, bail, check_range};
 use crate::game::othello::{self, bits};
-use crate::game::{Cells, Diagram, Grid, Move, Moves, Term, Tuple};
+use crate::game::{Diagram, Grid, Move, Moves, NTuple, Term, TermIndexer};
 
 /// Ten squares have 3¹⁰ states, the most that 16 bits can number.
-const LONGEST: usize = 10;
+const MAX_SQUARES: usize = 10;
 const MOST_TUPLES: usize = 256;
 
 pub(super) fn all() -> Vec<Feature> {
-    let move_pair = cells(
+    let move_pair = sparse(
         "move_pair",
         "Sparse: the square played, with the last move and with the one before.",
         Reads::Move,
@@ -32,14 +32,14 @@ pub(super) fn all() -> Vec<Feature> {
             Grid::OTHELLO,
             Term::standard_patterns(),
         ),
-        cells(
+        sparse(
             "position",
             "Sparse: the whole position up to symmetry, hashed; an opening book.",
             Reads::Position,
             1 << 18,
             |d| {
                 let board = Diagram { own: d.own(), opp: d.opp(), side: None };
-                Some([(board.signature() >> (64 - 18)) as usize])
+                Some([(board.canonical_hash() >> (64 - 18)) as usize])
             },
         ),
         of_terms(
@@ -55,7 +55,7 @@ pub(super) fn all() -> Vec<Feature> {
             vec![Term::DiscCounts],
         ),
         Feature { looks_back: true, ..move_pair },
-        cells(
+        sparse(
             "move_shape",
             "Sparse: the square played, with its neighbours and with the ways it flips.",
             Reads::Move,
@@ -66,7 +66,7 @@ pub(super) fn all() -> Vec<Feature> {
 }
 
 /// A sparse feature of `N` indicators, each out of its own `size`.
-pub(super) fn cells<const N: usize>(
+pub(super) fn sparse<const N: usize>(
     name: &str,
     about: &str,
     reads: Reads,
@@ -87,9 +87,10 @@ fn move_shape(decision: &Decision) -> Option<[usize; 2]> {
     static AROUND: LazyLock<Vec<[u64; 8]>> = LazyLock::new(|| {
         let grid = Grid::OTHELLO;
         let around = |square| {
-            let symmetry = (0..8).min_by_key(|&symmetry| grid.turn(square, symmetry)).unwrap_or(0);
+            let symmetry =
+                (0..8).min_by_key(|&symmetry| grid.transform(square, symmetry)).unwrap_or(0);
             let mut near: Vec<Move> = Moves(bits::neighbours(square.bit())).iter().collect();
-            near.sort_by_key(|&other| grid.turn(other, symmetry));
+            near.sort_by_key(|&other| grid.transform(other, symmetry));
             std::array::from_fn(|i| near.get(i).map_or(0, |other| other.bit()))
         };
         grid.squares().map(around).collect()
@@ -108,11 +109,11 @@ fn move_shape(decision: &Decision) -> Option<[usize; 2]> {
 }
 
 /// Patterns from a config.
-pub(super) fn own(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<Feature> {
-    within("the number of patterns", tuples.len(), 1..=MOST_TUPLES)?;
+pub(super) fn custom(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<Feature> {
+    check_range("the number of patterns", tuples.len(), 1..=MOST_TUPLES)?;
     let mut parsed = Vec::new();
     for names in tuples {
-        within("the number of squares in a pattern", names.len(), 1..=LONGEST)?;
+        check_range("the number of squares in a pattern", names.len(), 1..=MAX_SQUARES)?;
         let mut tuple = Vec::new();
         for name in names {
             let square = grid
@@ -123,15 +124,15 @@ pub(super) fn own(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<Feat
             }
             tuple.push(square);
         }
-        parsed.push(Term::Pattern(Tuple(tuple)));
+        parsed.push(Term::Pattern(NTuple(tuple)));
     }
     Ok(of_terms(name, "", grid, parsed))
 }
 
 fn of_terms(name: &str, about: &str, grid: Grid, terms: Vec<Term>) -> Feature {
-    let (size, active) = (terms.iter().map(Term::size).sum(), Cells::active(grid, &terms));
+    let (size, active) = (terms.iter().map(Term::size).sum(), TermIndexer::active(grid, &terms));
     let own = terms.clone();
-    let cells = LazyLock::new(move || Cells::new(grid, &own));
+    let cells = LazyLock::new(move || TermIndexer::new(grid, &own));
 
     let fill = move |d: &Decision, out: &mut Vec<u32>| cells.find(d.own(), d.opp(), out);
     let measure = Measure::Cells { size, active, fill: Arc::new(fill) };

@@ -1,27 +1,27 @@
 //! Puts a question to a decision. Datasets and play both get their rows here, so a model sees in
 //! play what it saw in training.
 
-use super::batch::Batch;
+use super::batch::RowBuffer;
 use super::decision::Decision;
 use super::expression::Expression;
-use super::label::{Label, Skip};
+use super::label::{DropReason, Label};
 use super::measure::{Feature, Measure};
-use super::opinions::Opinions;
-use super::question::Question;
+use super::opinions::GameContext;
+use super::question::Encoder;
 use super::target::Answer;
 use crate::error::{Error, Result};
-use crate::game::othello::Ranking;
+use crate::game::othello::FlipRanking;
 use crate::game::{Diagram, Grid, History, Move, Moves, Position};
 
-impl Question {
+impl Encoder {
     /// Why the filter drops the decision at the end of `history`, if it does.
     #[inline]
     pub(crate) fn rejects(
         &self,
         history: History,
-        opinions: &Opinions,
+        opinions: &GameContext,
         played: (Move, Position),
-    ) -> Result<Option<Skip>> {
+    ) -> Result<Option<DropReason>> {
         match &self.filter {
             None => Ok(None),
             Some(filter) => {
@@ -32,18 +32,18 @@ impl Question {
 
     /// Adds one row to `batch`: the decision at the end of `history`, with a move and the position
     /// that it leads to. Where a feature is missing, it adds nothing and returns false.
-    pub(crate) fn pose(
+    pub(crate) fn encode(
         &self,
         history: History,
-        opinions: &Opinions,
+        opinions: &GameContext,
         played: Option<(Move, Position)>,
-        batch: &mut Batch,
+        batch: &mut RowBuffer,
     ) -> Result<bool> {
         self.measure(&Decision::new(history, opinions, self.candidates, played), batch)
     }
 
     #[inline(always)]
-    fn measure(&self, decision: &Decision, batch: &mut Batch) -> Result<bool> {
+    fn measure(&self, decision: &Decision, batch: &mut RowBuffer) -> Result<bool> {
         let (values, cells) = (batch.values.len(), batch.cells.len());
         let mut first_cell = 0;
         for (feature, span) in self.features.iter().zip(&self.spans) {
@@ -79,15 +79,15 @@ impl Question {
     /// Fills `batch` with the rows of a decision whose answer is known, and returns that answer.
     /// `lead` is the result or the value that the label is made of, for the mover.
     #[inline(always)]
-    pub(crate) fn ask(
+    pub(crate) fn encode_labelled(
         &self,
         history: History,
-        opinions: &Opinions,
-        ranking: Option<Ranking>,
+        opinions: &GameContext,
+        ranking: Option<FlipRanking>,
         played: (Move, Position),
         lead: Option<f64>,
-        batch: &mut Batch,
-    ) -> Result<Result<Answer, Skip>> {
+        batch: &mut RowBuffer,
+    ) -> Result<Result<Answer, DropReason>> {
         batch.clear();
         let (position, mv) = (history.position(), played.0);
         let decision =
@@ -95,19 +95,19 @@ impl Question {
 
         let answer = match self.label {
             Label::Rank if position.legal.len() < self.candidates => {
-                return Ok(Err(Skip::TooFewMoves));
+                return Ok(Err(DropReason::TooFewMoves));
             }
             Label::Rank => match decision.ranking().rank(mv) {
                 class if class < self.candidates => Answer::Class { class, legal: None },
-                _ => return Ok(Err(Skip::NotACandidate)),
+                _ => return Ok(Err(DropReason::NotACandidate)),
             },
             Label::Outcome => match lead {
-                None => return Ok(Err(Skip::NoResult)),
-                Some(0.0) => return Ok(Err(Skip::Drawn)),
+                None => return Ok(Err(DropReason::NoResult)),
+                Some(0.0) => return Ok(Err(DropReason::Drawn)),
                 Some(lead) => Answer::Class { class: (lead > 0.0).into(), legal: None },
             },
             Label::Margin | Label::Value => match lead {
-                None => return Ok(Err(Skip::Unfinished)),
+                None => return Ok(Err(DropReason::Unfinished)),
                 Some(lead) => Answer::Number(lead + 0.0),
             },
             Label::Move => {
@@ -117,20 +117,20 @@ impl Question {
         };
 
         let whole = match answer {
-            Answer::Choice { among, .. } => self.pose_each(history, opinions, among, batch)?,
+            Answer::Choice { among, .. } => self.encode_moves(history, opinions, among, batch)?,
             _ => self.measure(&decision, batch)?,
         };
-        Ok(if whole { Ok(answer) } else { Err(Skip::MissingValue) })
+        Ok(if whole { Ok(answer) } else { Err(DropReason::MissingValue) })
     }
 
     /// Fills `batch` with the row of a position from a file, or says why it has none.
-    pub(crate) fn ask_of(
+    pub(crate) fn encode_position(
         &self,
         diagram: Diagram,
-        opinions: &Opinions,
-        batch: &mut Batch,
-    ) -> Result<Option<Skip>> {
-        let Some(position) = diagram.position() else { return Ok(Some(Skip::GameOver)) };
+        opinions: &GameContext,
+        batch: &mut RowBuffer,
+    ) -> Result<Option<DropReason>> {
+        let Some(position) = diagram.position() else { return Ok(Some(DropReason::GameOver)) };
         let history = History { rules: self.rules, positions: &[position], moves: &[] };
         let mut decision = Decision::new(history, opinions, self.candidates, None);
         decision.has_colour = diagram.side.is_some();
@@ -141,16 +141,16 @@ impl Question {
             return Ok(Some(why));
         }
         batch.clear();
-        Ok((!self.measure(&decision, batch)?).then_some(Skip::MissingValue))
+        Ok((!self.measure(&decision, batch)?).then_some(DropReason::MissingValue))
     }
 
     /// Adds a row for each of `moves`, and returns whether none was missing.
-    pub(crate) fn pose_each(
+    pub(crate) fn encode_moves(
         &self,
         history: History,
-        opinions: &Opinions,
+        opinions: &GameContext,
         moves: Moves,
-        batch: &mut Batch,
+        batch: &mut RowBuffer,
     ) -> Result<bool> {
         if self.features.is_empty() {
             batch.rows += moves.len();
@@ -159,7 +159,7 @@ impl Question {
 
         for mv in moves.iter() {
             let played = Some((mv, self.rules.play(history.position(), mv)));
-            if !self.pose(history, opinions, played, batch)? {
+            if !self.encode(history, opinions, played, batch)? {
                 return Ok(false);
             }
         }
@@ -167,21 +167,21 @@ impl Question {
     }
 }
 
-fn rejection(filter: &Feature, decision: &Decision) -> Result<Option<Skip>> {
+fn rejection(filter: &Feature, decision: &Decision) -> Result<Option<DropReason>> {
     let Measure::Number(number) = &filter.measure else { return Ok(None) };
     Ok(match number(decision) {
-        None => Some(Skip::MissingValue),
+        None => Some(DropReason::MissingValue),
         Some(value) if !value.is_finite() => return Err(undefined(filter, decision.history)),
-        Some(value) => (value == 0.0).then_some(Skip::Filtered),
+        Some(value) => (value == 0.0).then_some(DropReason::Filtered),
     })
 }
 
 #[cold]
 fn undefined(feature: &Feature, history: History) -> Error {
-    let place = match (history.turn(), history.age()) {
+    let place = match (history.turn(), history.moves_played()) {
         (0, 0) => "at the start".to_owned(),
         (0, _) => {
-            format!("in the position {}", Diagram::from(history.position()).cells(Grid::OTHELLO))
+            format!("in the position {}", Diagram::from(history.position()).marks(Grid::OTHELLO))
         }
         _ => format!("after the moves {}", history.transcript()),
     };

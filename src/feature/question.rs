@@ -1,29 +1,29 @@
 //! What is asked of a decision: a label, the features to answer it from, and their places in a row.
 
-use super::batch::Span;
+use super::batch::FeatureSpan;
 use super::catalog::Catalog;
 use super::formula::{Definition, Definitions, Formula};
 use super::label::Label;
-use super::measure::{Feature, Measure, Reads, Storage};
-use super::opinions::Panel;
+use super::measure::{ColumnType, Feature, Measure, Reads};
+use super::opinions::FeatureContext;
 use super::target::{Classes, Target, Ties};
-use crate::error::{Error, Result, ResultExt, bail, within};
-use crate::game::othello::Ranking;
+use crate::error::{Error, Result, ResultExt, bail, check_range};
+use crate::game::othello::FlipRanking;
 use crate::game::{Move, Moves, Position, Rules, Term};
 use crate::player::{Context, PlayerSpec};
 
 pub(crate) const MOST_COLUMNS: usize = 2000;
 
 #[derive(Clone)]
-pub(crate) struct Question {
+pub(crate) struct Encoder {
     pub(crate) rules: Rules,
     pub(crate) label: Label,
     pub(crate) candidates: usize,
     pub(crate) features: Vec<Feature>,
     /// `rows.where`.
     pub(crate) filter: Option<Feature>,
-    pub(crate) spans: Vec<Span>,
-    pub(crate) columns: Vec<(String, Storage)>,
+    pub(crate) spans: Vec<FeatureSpan>,
+    pub(crate) columns: Vec<(String, ColumnType)>,
     /// The number of sparse indicators.
     pub(crate) cells: usize,
     /// The definitions from the config that the features use.
@@ -31,10 +31,10 @@ pub(crate) struct Question {
     /// The features of a program's own that they use.
     pub(crate) added: Vec<String>,
     /// Where it has any, the hash of their values on some fixed games.
-    pub(crate) probe: Option<String>,
+    pub(crate) fingerprint: Option<String>,
 }
 
-impl Question {
+impl Encoder {
     pub(crate) fn new(
         catalog: &Catalog,
         rules: Rules,
@@ -44,7 +44,7 @@ impl Question {
         filter: Option<&str>,
         own: &Definitions,
     ) -> Result<Self> {
-        within("candidates", candidates, 2..=32)?;
+        check_range("candidates", candidates, 2..=32)?;
         if label == Label::Rank && rules != Rules::Othello {
             return Err(Error::new("`rank` orders moves by discs flipped, which only Othello has")
                 .help("use `move` or `square`")
@@ -52,7 +52,7 @@ impl Question {
         }
 
         let mut question = Self::bare(rules, label, candidates);
-        let is_given = catalog.is_given(own);
+        let is_given = catalog.is_leaf(own);
         let compile = |question: &mut Self, formula: Result<Formula>| {
             let formula = formula?;
             for name in formula.names() {
@@ -74,22 +74,23 @@ impl Question {
             question.filter = Some(filter.key("where")?);
         }
 
-        question.probe = (!question.added.is_empty()).then(|| question.probe()).transpose()?;
+        question.fingerprint =
+            (!question.added.is_empty()).then(|| question.fingerprint()).transpose()?;
         Ok(question)
     }
 
     /// The question of its teacher's lessons: the same decisions, without features.
-    pub(crate) fn of_lessons(&self) -> Self {
-        let bare = Self::bare(self.rules, self.label.of_lessons(), self.candidates);
+    pub(crate) fn for_teacher_labels(&self) -> Self {
+        let bare = Self::bare(self.rules, self.label.for_teacher_labels(), self.candidates);
         Self { filter: self.filter.clone(), ..bare }
     }
 
     /// The players that its features ask.
-    pub(crate) fn panel(&self, context: Context) -> Result<Panel> {
-        let mut panel = Panel::default();
+    pub(crate) fn feature_context(&self, context: Context) -> Result<FeatureContext> {
+        let mut panel = FeatureContext::default();
         for (name, definition) in &self.definitions {
-            if let Definition::Advice(advice) = definition {
-                let seated = panel.seat(&advice.player, context);
+            if let Definition::Player(advice) = definition {
+                let seated = panel.add_player(&advice.player, context);
                 seated.map_err(|error| error.under(["features", name, "player"]))?;
             }
         }
@@ -108,7 +109,7 @@ impl Question {
             cells: 0,
             definitions: Definitions::new(),
             added: Vec::new(),
-            probe: None,
+            fingerprint: None,
         }
     }
 
@@ -135,7 +136,7 @@ impl Question {
             _ => (0, 0),
         };
         self.cells += size;
-        self.spans.push(Span {
+        self.spans.push(FeatureSpan {
             name: feature.name.clone(),
             values: values..self.columns.len(),
             cells: cells..cells + active,
@@ -188,7 +189,8 @@ impl Question {
         let is_given = |name: &str| !self.definitions.contains_key(name);
         let reveals = |name: &&String| {
             Formula::resolve(name, &self.definitions, &is_given).is_ok_and(|formula| {
-                formula.takes(&|advice| advice.player == *player && advice.reveals(self.label))
+                formula
+                    .reads_player(&|advice| advice.player == *player && advice.reveals(self.label))
             })
         };
         self.features.iter().map(|feature| &feature.name).filter(reveals).cloned().collect()
@@ -197,7 +199,7 @@ impl Question {
     /// The moves that an answer can name.
     pub(crate) fn options(&self, position: &Position, allowed: Moves) -> Moves {
         if self.label == Label::Rank {
-            Ranking::among(position, allowed).top(self.candidates)
+            FlipRanking::among(position, allowed).top(self.candidates)
         } else {
             allowed
         }
@@ -209,7 +211,7 @@ impl Question {
             (0..).zip(moves).fold(0, |bits, (nth, mv)| bits | u64::from(best.contains(mv)) << nth)
         };
         Ties(match self.label {
-            Label::Rank => bits(&mut Ranking::of(position).iter()),
+            Label::Rank => bits(&mut FlipRanking::of(position).iter()),
             Label::Move => bits(&mut position.legal.iter()),
             _ => best.0,
         })
@@ -219,7 +221,7 @@ impl Question {
     pub(crate) fn ensure_no_history(&self) -> Result<()> {
         let check = |feature: &Feature| {
             let needs = match feature.reads {
-                Reads::Position | Reads::Moment => return Ok(()),
+                Reads::Position | Reads::State => return Ok(()),
                 Reads::History => "the history of a game",
                 Reads::Move => "the move that was played",
             };

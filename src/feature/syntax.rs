@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use crate::error::{Error, Result, bail, excerpt};
 
-const DEEPEST: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 /// No game is longer.
-const LONGEST_LAG: usize = 127;
+const MAX_LAG: usize = 127;
 
 #[derive(Clone)]
 pub(super) enum Node {
@@ -22,14 +22,14 @@ pub(super) enum Node {
 
 /// A name, as it was so many moves ago.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Input {
+pub(crate) struct Variable {
     pub(crate) name: String,
     pub(crate) lag: usize,
 }
 
 /// How tightly an operator binds, from the loosest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
+enum Precedence {
     Whole,
     Or,
     And,
@@ -41,7 +41,7 @@ enum Binding {
 pub(super) struct Parsed {
     pub(super) root: Node,
     /// Each name in the text.
-    pub(super) names: Vec<Input>,
+    pub(super) names: Vec<Variable>,
     /// The innermost of any chains of comparisons.
     pub(super) chain: Option<Chain>,
 }
@@ -56,7 +56,7 @@ pub(super) struct Chain {
 
 pub(super) fn parse(text: &str) -> Result<Parsed> {
     let mut parser = Parser { text, rest: text, names: Vec::new(), chain: None, depth: 0 };
-    let root = parser.expression(Binding::Whole)?;
+    let root = parser.expression(Precedence::Whole)?;
     parser.expect("")?;
     Ok(Parsed { root, names: parser.names, chain: parser.chain })
 }
@@ -64,7 +64,7 @@ pub(super) fn parse(text: &str) -> Result<Parsed> {
 struct Parser<'a> {
     text: &'a str,
     rest: &'a str,
-    names: Vec<Input>,
+    names: Vec<Variable>,
     chain: Option<Chain>,
     /// The brackets that are open.
     depth: usize,
@@ -119,18 +119,18 @@ impl<'a> Parser<'a> {
     }
 
     /// Goes on for as long as the operators bind more tightly than the `outer` one.
-    fn expression(&mut self, outer: Binding) -> Result<Node> {
+    fn expression(&mut self, outer: Precedence) -> Result<Node> {
         let (start, mut compared) = (self.place(), Vec::new());
         let mut left = self.value()?;
         while let Some((binding, apply)) = operator(self.peek()).filter(|(own, _)| *own > outer) {
             self.take();
             let from = self.place();
             let right = self.expression(binding)?;
-            compared.extend((binding == Binding::Comparison).then(|| from..self.place()));
+            compared.extend((binding == Precedence::Comparison).then(|| from..self.place()));
 
             left = match apply {
                 Some(apply) => Node::Binary(apply, [left, right].into()),
-                None if binding == Binding::Or => {
+                None if binding == Precedence::Or => {
                     Node::If([left, Node::Number(1.0), truth(right)].into())
                 }
                 None => Node::If([left, truth(right), Node::Number(0.0)].into()),
@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
             "+" => self.value()?,
             "-" => Node::Unary(|a| -a, self.value()?.into()),
             "not" if begins_value => {
-                Node::Unary(|a| f64::from(a == 0.0), self.expression(Binding::And)?.into())
+                Node::Unary(|a| f64::from(a == 0.0), self.expression(Precedence::And)?.into())
             }
             "(" => match <[Node; 1]>::try_from(self.bracketed()?) {
                 Ok([inner]) => inner,
@@ -166,7 +166,7 @@ impl<'a> Parser<'a> {
             },
             _ if self.peek() == "(" => self.call(token)?,
             _ => {
-                self.names.push(Input { name: token.to_owned(), lag: 0 });
+                self.names.push(Variable { name: token.to_owned(), lag: 0 });
                 Node::Name(self.names.len() - 1)
             }
         })
@@ -175,14 +175,14 @@ impl<'a> Parser<'a> {
     /// The values between commas, after an opening bracket and up to its closing one.
     fn bracketed(&mut self) -> Result<Vec<Node>> {
         self.depth += 1;
-        if self.depth > DEEPEST {
-            bail!("brackets nest deeper than the limit of {DEEPEST}");
+        if self.depth > MAX_DEPTH {
+            bail!("brackets nest deeper than the limit of {MAX_DEPTH}");
         }
 
-        let mut values = vec![self.expression(Binding::Whole)?];
+        let mut values = vec![self.expression(Precedence::Whole)?];
         while self.peek() == "," {
             self.take();
-            values.push(self.expression(Binding::Whole)?);
+            values.push(self.expression(Precedence::Whole)?);
         }
         self.depth -= 1;
         self.expect(")").map(|()| values)
@@ -219,21 +219,21 @@ impl<'a> Parser<'a> {
 type Apply = fn(f64, f64) -> f64;
 
 /// `and` and `or` apply no function, for they may not look at their right side.
-fn operator(token: &str) -> Option<(Binding, Option<Apply>)> {
+fn operator(token: &str) -> Option<(Precedence, Option<Apply>)> {
     let (binding, apply): (_, Apply) = match token {
-        "or" => return Some((Binding::Or, None)),
-        "and" => return Some((Binding::And, None)),
-        "==" => (Binding::Comparison, |a, b| f64::from(a == b)),
-        "!=" => (Binding::Comparison, |a, b| f64::from(a != b)),
-        "<=" => (Binding::Comparison, |a, b| f64::from(a <= b)),
-        ">=" => (Binding::Comparison, |a, b| f64::from(a >= b)),
-        "<" => (Binding::Comparison, |a, b| f64::from(a < b)),
-        ">" => (Binding::Comparison, |a, b| f64::from(a > b)),
-        "+" => (Binding::Sum, |a, b| a + b),
-        "-" => (Binding::Sum, |a, b| a - b),
-        "*" => (Binding::Product, |a, b| a * b),
-        "/" => (Binding::Product, |a, b| a / b),
-        "%" => (Binding::Product, f64::rem_euclid),
+        "or" => return Some((Precedence::Or, None)),
+        "and" => return Some((Precedence::And, None)),
+        "==" => (Precedence::Comparison, |a, b| f64::from(a == b)),
+        "!=" => (Precedence::Comparison, |a, b| f64::from(a != b)),
+        "<=" => (Precedence::Comparison, |a, b| f64::from(a <= b)),
+        ">=" => (Precedence::Comparison, |a, b| f64::from(a >= b)),
+        "<" => (Precedence::Comparison, |a, b| f64::from(a < b)),
+        ">" => (Precedence::Comparison, |a, b| f64::from(a > b)),
+        "+" => (Precedence::Sum, |a, b| a + b),
+        "-" => (Precedence::Sum, |a, b| a - b),
+        "*" => (Precedence::Product, |a, b| a * b),
+        "/" => (Precedence::Product, |a, b| a / b),
+        "%" => (Precedence::Product, f64::rem_euclid),
         _ => return None,
     };
     Some((binding, Some(apply)))
@@ -251,12 +251,10 @@ fn exactly<const N: usize>(function: &str, values: Vec<Node>) -> Result<[Node; N
 
 fn whole_lag(moves: &Node) -> Result<usize> {
     match *moves {
-        Node::Number(moves)
-            if moves.fract() == 0.0 && (1.0..=LONGEST_LAG as f64).contains(&moves) =>
-        {
+        Node::Number(moves) if moves.fract() == 0.0 && (1.0..=MAX_LAG as f64).contains(&moves) => {
             Ok(moves as usize)
         }
-        _ => bail!("`lag` looks back a whole number of moves, from 1 to {LONGEST_LAG}"),
+        _ => bail!("`lag` looks back a whole number of moves, from 1 to {MAX_LAG}"),
     }
 }
 

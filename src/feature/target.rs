@@ -51,8 +51,9 @@ impl Classes {
 
     /// A class for each move of a game.
     pub(crate) fn moves_of(rules: Rules) -> Self {
-        let names = (0..rules.slots()).map(|slot| rules.move_name(Move(slot as u8))).collect();
-        Self { names, ..Self::counted(rules.slots()) }
+        let names =
+            (0..rules.action_count()).map(|slot| rules.move_name(Move(slot as u8))).collect();
+        Self { names, ..Self::counted(rules.action_count()) }
     }
 
     pub(crate) fn named(names: Vec<String>) -> Self {

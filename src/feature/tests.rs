@@ -6,9 +6,9 @@ use super::*;
 use crate::game::tests::{Plain, line, random_game};
 use crate::game::{Grid, History, Line, Rules};
 
-fn question(names: &[&str], definitions: &str) -> crate::Result<Question> {
+fn question(names: &[&str], definitions: &str) -> crate::Result<Encoder> {
     let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
-    Question::new(
+    Encoder::new(
         &Catalog::default(),
         Rules::Othello,
         Label::Rank,
@@ -19,10 +19,10 @@ fn question(names: &[&str], definitions: &str) -> crate::Result<Question> {
     )
 }
 
-fn row(question: &Question, game: History, turn: usize) -> Option<Batch> {
-    let mut batch = Batch::default();
-    let (panel, played) = (Panel::default(), Some(game.played(turn)));
-    let whole = question.pose(game.at(turn), &panel.opinions(None), played, &mut batch).unwrap();
+fn row(question: &Encoder, game: History, turn: usize) -> Option<RowBuffer> {
+    let mut batch = RowBuffer::default();
+    let (panel, played) = (FeatureContext::default(), Some(game.played(turn)));
+    let whole = question.encode(game.at(turn), &panel.for_game(None), played, &mut batch).unwrap();
     whole.then_some(batch)
 }
 
@@ -172,16 +172,9 @@ fn every_dense_feature_agrees_with_its_plain_version() {
 fn the_stones_taken_are_counted_before_and_after_the_move() {
     let rules = Rules::new(crate::game::GameName::Stones, None, None).unwrap();
     let names = ["taken", "taken_after"].map(String::from);
-    let question = Question::new(
-        &Catalog::default(),
-        rules,
-        Label::Move,
-        3,
-        &names,
-        None,
-        &Definitions::new(),
-    )
-    .unwrap();
+    let question =
+        Encoder::new(&Catalog::default(), rules, Label::Move, 3, &names, None, &Definitions::new())
+            .unwrap();
     let game = Line::replay(rules, &[2, 3].map(crate::game::Move)).unwrap();
     assert_eq!(row(&question, game.history(), 1).unwrap().values, [2.0, 5.0]);
 }
@@ -260,7 +253,8 @@ fn a_pattern_reads_its_squares_in_base_three_under_every_symmetry() {
 fn a_turned_game_switches_on_the_same_indicators() {
     let question = question(&["patterns_after", "position", "mobilities"], "").unwrap();
     let game = random_game(Rules::Othello, 2);
-    let moves: Vec<_> = game.history().moves.iter().map(|&mv| Grid::OTHELLO.turn(mv, 4)).collect();
+    let moves: Vec<_> =
+        game.history().moves.iter().map(|&mv| Grid::OTHELLO.transform(mv, 4)).collect();
     let turned = Line::replay(Rules::Othello, &moves).unwrap();
 
     for turn in 0..60 {

@@ -11,7 +11,7 @@ use super::rules::Rules;
 use crate::error::{Result, bail, excerpt};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Address {
+pub(crate) struct PositionText {
     /// A board of Othello that it begins at, as in an `.obf` file: 64 of `X` (Black), `O` and `-`,
     /// and then the mark of the side to move.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -21,18 +21,18 @@ pub(crate) struct Address {
     pub(crate) moves: String,
 }
 
-impl From<History<'_>> for Address {
+impl From<History<'_>> for PositionText {
     fn from(history: History) -> Self {
         let first = &history.positions[0];
-        let start = (!history.is_whole()).then(|| {
+        let start = (!history.is_from_start()).then(|| {
             let mover = if first.side == Side::Black { 'X' } else { 'O' };
-            format!("{} {mover}", Diagram::by_colour(first).cells(Grid::OTHELLO))
+            format!("{} {mover}", Diagram::by_colour(first).marks(Grid::OTHELLO))
         });
         Self { start, moves: history.transcript() }
     }
 }
 
-impl Address {
+impl PositionText {
     pub(crate) fn line(&self, rules: Rules) -> Result<Line> {
         let mut line = match &self.start {
             None => Line::new(rules),
@@ -80,11 +80,11 @@ mod tests {
     #[test]
     fn a_board_and_its_moves_lead_where_the_whole_game_does() {
         let after_f5 = format!("{}OX{}XXX{} O", "-".repeat(27), "-".repeat(6), "-".repeat(26));
-        let address = Address { start: Some(after_f5), moves: "d6c3".into() };
-        let whole = Address { start: None, moves: "f5d6c3".into() };
+        let address = PositionText { start: Some(after_f5), moves: "d6c3".into() };
+        let whole = PositionText { start: None, moves: "f5d6c3".into() };
 
         let [part, all] = [&address, &whole].map(|own| own.line(Rules::Othello).unwrap());
         assert_eq!(part.position(), all.position());
-        assert_eq!([part, all].map(|line| Address::from(line.history())), [address, whole]);
+        assert_eq!([part, all].map(|line| PositionText::from(line.history())), [address, whole]);
     }
 }

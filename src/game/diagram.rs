@@ -28,7 +28,7 @@ impl Diagram {
     }
 
     /// A mark for each square from a1: `X` for the mover, `O` for the opponent, or `-`.
-    pub(crate) fn cells(self, grid: Grid) -> String {
+    pub(crate) fn marks(self, grid: Grid) -> String {
         let mark = |square| match [self.own, self.opp].map(|discs| Moves(discs).contains(square)) {
             [true, _] => 'X',
             [_, true] => 'O',
@@ -50,7 +50,7 @@ impl Diagram {
     }
 
     /// A hash that boards of Othello share when they are equal under symmetry.
-    pub(crate) fn signature(self) -> u64 {
+    pub(crate) fn canonical_hash(self) -> u64 {
         let (own, opp) = Grid::OTHELLO.canonical(self.own, self.opp);
         mix(mix(own) ^ opp)
     }

@@ -44,7 +44,7 @@ impl Grid {
 
     /// A square under a symmetry from 0 to 7, whose bits mirror left and right, mirror top and
     /// bottom, and transpose.
-    pub(crate) fn turn(self, square: Move, symmetry: usize) -> Move {
+    pub(crate) fn transform(self, square: Move, symmetry: usize) -> Move {
         let (column, row) = self.place(square);
         let column = if symmetry & 1 == 0 { column } else { self.0 - 1 - column };
         let row = if symmetry & 2 == 0 { row } else { self.0 - 1 - row };
@@ -52,9 +52,9 @@ impl Grid {
     }
 
     /// A set of squares under a symmetry.
-    pub(super) fn turn_all(self, mut squares: u64, symmetry: usize) -> u64 {
+    pub(super) fn transform_all(self, mut squares: u64, symmetry: usize) -> u64 {
         if self != Self::OTHELLO {
-            let turned = Moves(squares).iter().map(|square| self.turn(square, symmetry));
+            let turned = Moves(squares).iter().map(|square| self.transform(square, symmetry));
             return Moves::from_iter(turned).0;
         }
 
@@ -77,13 +77,15 @@ impl Grid {
     }
 
     /// A board, turned and mirrored in all eight ways.
-    pub(crate) fn images(self, own: u64, opp: u64) -> [(u64, u64); 8] {
-        std::array::from_fn(|symmetry| (self.turn_all(own, symmetry), self.turn_all(opp, symmetry)))
+    pub(crate) fn symmetries(self, own: u64, opp: u64) -> [(u64, u64); 8] {
+        std::array::from_fn(|symmetry| {
+            (self.transform_all(own, symmetry), self.transform_all(opp, symmetry))
+        })
     }
 
     /// The least of those, which stands for them all.
     pub(crate) fn canonical(self, own: u64, opp: u64) -> (u64, u64) {
-        self.images(own, opp).into_iter().fold((own, opp), Ord::min)
+        self.symmetries(own, opp).into_iter().fold((own, opp), Ord::min)
     }
 
     /// The class of a square under symmetry. On Othello's board the ten classes are numbered in

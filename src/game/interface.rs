@@ -4,7 +4,7 @@ use super::grid::Grid;
 use super::position::{Move, Position};
 
 /// A two-player game without chance, of at most 64 different moves.
-pub(crate) trait Game: Sync {
+pub(crate) trait GameRules: Sync {
     fn start(&self) -> Position;
 
     /// The position after a legal move. A side without a move is skipped, so a pass is never
@@ -15,7 +15,7 @@ pub(crate) trait Game: Sync {
     fn result(&self, position: &Position) -> i8;
 
     /// The most moves that a game can last.
-    fn longest(&self) -> usize;
+    fn max_moves(&self) -> usize;
 
     /// The board, where the moves are squares.
     fn grid(&self) -> Option<Grid>;

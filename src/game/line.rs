@@ -25,9 +25,9 @@ pub(crate) struct History<'a> {
 
 impl Line {
     pub(crate) fn new(rules: Rules) -> Self {
-        let mut positions = Vec::with_capacity(rules.longest() + 1);
+        let mut positions = Vec::with_capacity(rules.max_moves() + 1);
         positions.push(rules.start());
-        Self { rules, positions, moves: Vec::with_capacity(rules.longest()) }
+        Self { rules, positions, moves: Vec::with_capacity(rules.max_moves()) }
     }
 
     /// The line of `moves`, which are checked.
@@ -75,7 +75,7 @@ impl Line {
     }
 
     /// Plays a legal move for as long as `look` takes.
-    pub(crate) fn trying<T>(&mut self, mv: Move, look: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn with_move<T>(&mut self, mv: Move, look: impl FnOnce(&mut Self) -> T) -> T {
         self.push(mv);
         let seen = look(self);
         self.rewind(self.moves.len() - 1);
@@ -110,7 +110,7 @@ impl<'a> History<'a> {
     /// The moves that it took to reach the position. That is the [turn](Self::turn), unless the
     /// history begins at a position from a file.
     #[inline]
-    pub(crate) fn age(&self) -> usize {
+    pub(crate) fn moves_played(&self) -> usize {
         let Position { own, opp, .. } = *self.position();
         match self.rules {
             Rules::Othello => ((own | opp).count_ones() as usize).saturating_sub(4),
@@ -119,13 +119,13 @@ impl<'a> History<'a> {
     }
 
     /// Whether it begins at the start, and not at a position from a file.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_from_start(&self) -> bool {
         self.positions[0] == self.rules.start()
     }
 
     /// Refuses a bare position on behalf of `who`.
-    pub(crate) fn ensure_whole(&self, who: &str) -> Result<()> {
-        if !self.is_whole() {
+    pub(crate) fn ensure_from_start(&self, who: &str) -> Result<()> {
+        if !self.is_from_start() {
             bail!("{who} needs the moves of a game, and a position from a file has none");
         }
         Ok(())
@@ -159,8 +159,8 @@ impl<'a> History<'a> {
     /// Where a player was when it failed, for an error.
     pub(crate) fn place(&self) -> String {
         match self.turn() {
-            _ if !self.is_whole() => {
-                format!("the position: {}", Diagram::from(self.position()).cells(Grid::OTHELLO))
+            _ if !self.is_from_start() => {
+                format!("the position: {}", Diagram::from(self.position()).marks(Grid::OTHELLO))
             }
             0 => "the game so far: no move yet".to_owned(),
             _ => format!("the game so far: {}", self.transcript()),

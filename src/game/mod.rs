@@ -14,13 +14,13 @@ mod terms;
 pub(crate) mod tests;
 mod tictactoe;
 
-pub(crate) use address::Address;
+pub(crate) use address::PositionText;
 pub(crate) use diagram::Diagram;
 pub(crate) use grid::Grid;
-pub(crate) use interface::Game;
+pub(crate) use interface::GameRules;
 pub(crate) use line::{History, Line};
 pub use position::{Move, Side};
 pub(crate) use position::{Moves, Position};
 pub(crate) use rules::{GameName, Rules};
 pub(crate) use stones::Stones;
-pub(crate) use terms::{Block, COUNTS, Cells, Term, Tuple, capped};
+pub(crate) use terms::{COUNT_BUCKETS, NTuple, Term, TermIndexer, TupleIndexer, count_bucket};

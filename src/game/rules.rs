@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
-use super::interface::Game;
+use super::interface::GameRules;
 use super::othello::Othello;
 use super::position::{Move, Position};
 use super::stones::Stones;
 use super::tictactoe::Tictactoe;
-use crate::error::{Result, bail, within};
+use crate::error::{Result, bail, check_range};
 
 /// The name of a game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -38,7 +38,7 @@ pub(crate) enum Rules {
 }
 
 impl std::ops::Deref for Rules {
-    type Target = dyn Game;
+    type Target = dyn GameRules;
 
     fn deref(&self) -> &Self::Target {
         match self {
@@ -54,8 +54,8 @@ impl Rules {
         match name {
             GameName::Stones => {
                 let (pile, take) = (pile.unwrap_or(21), take.unwrap_or(3));
-                within("pile", pile, 2..=127)?;
-                within("take", take, 2..=63)?;
+                check_range("pile", pile, 2..=127)?;
+                check_range("take", take, 2..=63)?;
                 Ok(Self::Stones(Stones { pile: pile as u8, take: take as u8 }))
             }
             _ if pile.or(take).is_some() => bail!("`pile` and `take` belong to the game `stones`"),
@@ -73,7 +73,7 @@ impl Rules {
     }
 
     /// One more than the largest move.
-    pub(crate) fn slots(self) -> usize {
+    pub(crate) fn action_count(self) -> usize {
         match self {
             Self::Stones(stones) => usize::from(stones.take) + 1,
             _ => self.grid().map_or(0, Grid::len),
@@ -82,7 +82,7 @@ impl Rules {
 
     /// In the stone game, the stones that are still to be taken.
     pub(crate) fn stones_left(self, position: &Position) -> usize {
-        self.longest() - position.own as usize
+        self.max_moves() - position.own as usize
     }
 
     pub(crate) fn move_name(self, mv: Move) -> String {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
-use super::interface::Game;
+use super::interface::GameRules;
 use super::position::{Move, Moves, Position, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ impl Stones {
     }
 }
 
-impl Game for Stones {
+impl GameRules for Stones {
     fn start(&self) -> Position {
         self.position(0, Side::Black)
     }
@@ -39,7 +39,7 @@ impl Game for Stones {
         position.side.sign()
     }
 
-    fn longest(&self) -> usize {
+    fn max_moves(&self) -> usize {
         self.pile.into()
     }
 

@@ -19,7 +19,7 @@ const STANDARD: [&str; 9] = [
 ];
 
 /// Mobilities and numbers of discs are told apart from 0 to one less than this.
-pub(crate) const COUNTS: usize = 16;
+pub(crate) const COUNT_BUCKETS: usize = 16;
 
 /// Images whose states are found at once, as a few short vectors.
 const BLOCK: usize = 72;
@@ -27,7 +27,7 @@ const BLOCK: usize = 72;
 #[derive(Clone, Debug)]
 pub(crate) enum Term {
     /// A cell for each way to fill some squares, shared by their images under symmetry.
-    Pattern(Tuple),
+    Pattern(NTuple),
     /// A cell for each pair of the two sides' numbers of legal moves.
     Mobilities,
     /// A cell for each number of the mover's discs, and one for each of the opponent's.
@@ -42,36 +42,37 @@ impl Term {
     /// The pattern of some squares of Othello, written as `a1b1c1`.
     pub(crate) fn pattern(squares: &str) -> Option<Self> {
         let squares = squares.as_bytes().chunks(2).map(|name| Grid::OTHELLO.parse(name));
-        Some(Self::Pattern(Tuple(squares.collect::<Option<_>>()?)))
+        Some(Self::Pattern(NTuple(squares.collect::<Option<_>>()?)))
     }
 
     /// The number of its cells.
     pub(crate) fn size(&self) -> usize {
         match self {
             Self::Pattern(tuple) => 3usize.pow(tuple.0.len() as u32),
-            Self::Mobilities => COUNTS * COUNTS,
-            Self::DiscCounts => 2 * COUNTS,
+            Self::Mobilities => COUNT_BUCKETS * COUNT_BUCKETS,
+            Self::DiscCounts => 2 * COUNT_BUCKETS,
         }
     }
 }
 
 /// The number of `squares`, as far as a term counts.
 #[inline(always)]
-pub(crate) fn capped(squares: u64) -> usize {
-    (squares.count_ones() as usize).min(COUNTS - 1)
+pub(crate) fn count_bucket(squares: u64) -> usize {
+    (squares.count_ones() as usize).min(COUNT_BUCKETS - 1)
 }
 
 /// Up to ten squares. Its *state* is a number in base 3 whose lowest digit is the first square's:
 /// 0 if it is empty, 1 for the mover's disc and 2 for the opponent's.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Tuple(pub(crate) Vec<Move>);
+pub(crate) struct NTuple(pub(crate) Vec<Move>);
 
-impl Tuple {
+impl NTuple {
     /// Its different images, itself first. The same squares in another order are another image.
-    pub(crate) fn images(&self, grid: Grid) -> Vec<Self> {
+    pub(crate) fn symmetries(&self, grid: Grid) -> Vec<Self> {
         let mut images = Vec::new();
         for symmetry in 0..8 {
-            let image = Self(self.0.iter().map(|&square| grid.turn(square, symmetry)).collect());
+            let image =
+                Self(self.0.iter().map(|&square| grid.transform(square, symmetry)).collect());
             if !images.contains(&image) {
                 images.push(image);
             }
@@ -81,10 +82,10 @@ impl Tuple {
 }
 
 /// Finds the states of up to `N` tuples at once. It holds what each row of discs adds to each.
-pub(crate) struct Block<const N: usize>(Vec<[[u16; N]; 256]>);
+pub(crate) struct TupleIndexer<const N: usize>(Vec<[[u16; N]; 256]>);
 
-impl<const N: usize> Block<N> {
-    pub(crate) fn new(tuples: &[Tuple]) -> Self {
+impl<const N: usize> TupleIndexer<N> {
+    pub(crate) fn new(tuples: &[NTuple]) -> Self {
         let mut rows = vec![[[0; N]; 256]; 8];
         for (lane, tuple) in tuples.iter().enumerate() {
             for (place, square) in (0..).zip(&tuple.0) {
@@ -111,34 +112,34 @@ impl<const N: usize> Block<N> {
 }
 
 /// Finds the cells of some terms, which are numbered through all of them in order.
-pub(crate) struct Cells {
-    blocks: Vec<Block<BLOCK>>,
+pub(crate) struct TermIndexer {
+    blocks: Vec<TupleIndexer<BLOCK>>,
     /// The first cell of each image's pattern.
     starts: Vec<u32>,
     /// The other terms, each with its first cell.
     counts: Vec<(Term, usize)>,
 }
 
-impl Cells {
+impl TermIndexer {
     pub(crate) fn new(grid: Grid, terms: &[Term]) -> Self {
         let (mut images, mut starts, mut counts) = (Vec::new(), Vec::new(), Vec::new());
         let mut start = 0;
         for term in terms {
             if let Term::Pattern(tuple) = term {
-                images.extend(tuple.images(grid));
+                images.extend(tuple.symmetries(grid));
                 starts.resize(images.len(), start as u32);
             } else {
                 counts.push((term.clone(), start));
             }
             start += term.size();
         }
-        Self { blocks: images.chunks(BLOCK).map(Block::new).collect(), starts, counts }
+        Self { blocks: images.chunks(BLOCK).map(TupleIndexer::new).collect(), starts, counts }
     }
 
     /// How many cells of these `terms` a position has.
     pub(crate) fn active(grid: Grid, terms: &[Term]) -> usize {
         let of_term = |term: &Term| match term {
-            Term::Pattern(tuple) => tuple.images(grid).len(),
+            Term::Pattern(tuple) => tuple.symmetries(grid).len(),
             Term::Mobilities => 1,
             Term::DiscCounts => 2,
         };
@@ -154,10 +155,14 @@ impl Cells {
 
         for (term, start) in &self.counts {
             if let Term::Mobilities = term {
-                let pair = capped(bits::legal(own, opp)) * COUNTS + capped(bits::legal(opp, own));
+                let pair = count_bucket(bits::legal(own, opp)) * COUNT_BUCKETS
+                    + count_bucket(bits::legal(opp, own));
                 out.push((start + pair) as u32);
             } else {
-                out.extend([capped(own), COUNTS + capped(opp)].map(|cell| (start + cell) as u32));
+                out.extend(
+                    [count_bucket(own), COUNT_BUCKETS + count_bucket(opp)]
+                        .map(|cell| (start + cell) as u32),
+                );
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::othello::{self, Ranking};
+use super::othello::{self, FlipRanking};
 use super::*;
 use crate::rng::Rng;
 
@@ -86,7 +86,8 @@ fn perft_matches_the_published_counts() {
 fn bitboards_agree_with_the_plain_array() {
     for seed in 0..60 {
         for position in random_game(Rules::Othello, seed).history().positions {
-            let (plain, ranking) = (Plain::of(position.own, position.opp), Ranking::of(position));
+            let (plain, ranking) =
+                (Plain::of(position.own, position.opp), FlipRanking::of(position));
             assert_eq!(ranking.iter().map(Move::index).collect::<Vec<_>>(), plain.ranked());
             for (rank, mv) in ranking.iter().enumerate() {
                 let (next, expected) = (Rules::Othello.play(position, mv), plain.after(mv.index()));
@@ -113,15 +114,10 @@ fn every_game_passes_the_rules_checker() {
             let game = random_game(rules, seed);
             let history = game.history();
             assert_eq!(history.positions[0].side, Side::Black);
-            assert!(history.turn() <= rules.longest() && history.result().is_some());
+            assert!(history.turn() <= rules.max_moves() && history.result().is_some());
             assert_eq!(line(rules, &history.transcript()).history().positions, history.positions);
-            assert!(
-                history
-                    .positions
-                    .iter()
-                    .all(|p| p.own & p.opp == 0
-                        && p.legal.iter().all(|mv| mv.index() < rules.slots()))
-            );
+            assert!(history.positions.iter().all(|p| p.own & p.opp == 0
+                && p.legal.iter().all(|mv| mv.index() < rules.action_count())));
             assert!(game.clone().try_push(Move(1)).is_err());
         }
     }
@@ -175,8 +171,11 @@ fn a_board_turns_as_its_squares_do_and_classes_ignore_turning() {
         for (square, symmetry) in
             grid.squares().flat_map(|square| (0..8).map(move |symmetry| (square, symmetry)))
         {
-            assert_eq!(grid.turn_all(square.bit(), symmetry), grid.turn(square, symmetry).bit());
-            assert_eq!(grid.class(grid.turn(square, symmetry)), grid.class(square));
+            assert_eq!(
+                grid.transform_all(square.bit(), symmetry),
+                grid.transform(square, symmetry).bit()
+            );
+            assert_eq!(grid.class(grid.transform(square, symmetry)), grid.class(square));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Tic-tac-toe.
 
 use super::grid::Grid;
-use super::interface::Game;
+use super::interface::GameRules;
 use super::position::{Move, Moves, Position, Side};
 
 pub(super) struct Tictactoe;
@@ -15,7 +15,7 @@ fn has_three(marks: u64) -> bool {
     THREES.iter().any(|three| three & !marks == 0)
 }
 
-impl Game for Tictactoe {
+impl GameRules for Tictactoe {
     fn start(&self) -> Position {
         Position { own: 0, opp: 0, legal: Moves(BOARD), side: Side::Black }
     }
@@ -30,7 +30,7 @@ impl Game for Tictactoe {
         if has_three(position.opp) { position.side.other().sign() } else { 0 }
     }
 
-    fn longest(&self) -> usize {
+    fn max_moves(&self) -> usize {
         9
     }
 

@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::board::{Board, Game};
 use super::files::GameFiles;
 use super::player::GameChoice;
-use super::subjects::Subjects;
+use super::subjects::GamesOrPositions;
 use super::workbench::Lab;
 use crate::error::{Error, Result, bail};
 use crate::game::{History, Line, Move, Position, Rules};
-use crate::player::{Judged, Opinion, Player, Unit};
+use crate::player::{MoveValue, MoveValues, Player, Unit};
 use crate::text::count;
 
 const MOST_POSITIONS: usize = 100_000;
@@ -27,13 +27,13 @@ pub struct AnalysisRequest {
     pub(crate) game: GameChoice,
     pub(crate) number: Option<usize>,
     /// Whether a person has typed the player.
-    pub(crate) typed: bool,
+    pub(crate) trusted: bool,
 }
 
 impl AnalysisRequest {
     /// By default `engine:6` judges them all, or `perfect` in the small games.
     pub fn new(input: GameFiles) -> Self {
-        Self { input, player: None, game: GameChoice::default(), number: None, typed: false }
+        Self { input, player: None, game: GameChoice::default(), number: None, trusted: false }
     }
 
     /// Who judges: a player, or a model's file.
@@ -119,7 +119,7 @@ pub(crate) struct Reason {
 }
 
 /// Who judges where nobody is named.
-pub(crate) fn usual_adviser(rules: Rules) -> &'static str {
+pub(crate) fn default_analyst(rules: Rules) -> &'static str {
     if rules == Rules::Othello { "engine:6" } else { "perfect" }
 }
 
@@ -127,10 +127,10 @@ impl Lab {
     /// Gives every move of some games or positions a value.
     pub fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
         let (spec, rules) =
-            self.player_or_default(request.player.as_deref(), request.game, usual_adviser)?;
-        let player = self.build(&spec, rules, request.typed)?.inner;
+            self.player_or_default(request.player.as_deref(), request.game, default_analyst)?;
+        let player = self.build(&spec, rules, request.trusted)?.inner;
 
-        let lines = lines(self.subjects(&request.input, rules)?, rules, request.number)?;
+        let lines = lines(self.games_or_positions(&request.input, rules)?, rules, request.number)?;
         let mut moments = Vec::new();
         for (number, line) in &lines {
             let turns = line.history().turn() + usize::from(!line.position().is_over());
@@ -154,10 +154,16 @@ impl Lab {
 }
 
 /// Each game or position that is `wanted`, with its number.
-fn lines(subjects: Subjects, rules: Rules, wanted: Option<usize>) -> Result<Vec<(usize, Line)>> {
+fn lines(
+    subjects: GamesOrPositions,
+    rules: Rules,
+    wanted: Option<usize>,
+) -> Result<Vec<(usize, Line)>> {
     let (sizes, noun) = match &subjects {
-        Subjects::Games(games) => (games.iter().map(|game| game.moves.len()).collect(), "game"),
-        Subjects::Positions(positions) => (vec![1; positions.len()], "position"),
+        GamesOrPositions::Games(games) => {
+            (games.iter().map(|game| game.moves.len()).collect(), "game")
+        }
+        GamesOrPositions::Positions(positions) => (vec![1; positions.len()], "position"),
     };
     let numbers = match wanted {
         Some(number) if !(1..=sizes.len()).contains(&number) => {
@@ -172,8 +178,8 @@ fn lines(subjects: Subjects, rules: Rules, wanted: Option<usize>) -> Result<Vec<
     };
 
     let line = |number: usize| match &subjects {
-        Subjects::Games(games) => Line::replay(rules, &games[number - 1].moves),
-        Subjects::Positions(positions) => {
+        GamesOrPositions::Games(games) => Line::replay(rules, &games[number - 1].moves),
+        GamesOrPositions::Positions(positions) => {
             Ok(Line::from_diagram(positions[number - 1].scored.diagram))
         }
     };
@@ -210,21 +216,22 @@ impl Analysed {
         history: History,
         played: Option<&Move>,
     ) -> Result<Self> {
-        let (opinion, played) = (player.opinion(history)?, played.copied());
+        let (opinion, played) = (player.move_values(history)?, played.copied());
         let (ranked, name) = (opinion.ranked(), |mv| history.rules.move_name(mv));
-        let Judged { mv: best, value: top, .. } = ranked[0];
+        let MoveValue { mv: best, value: top, .. } = ranked[0];
 
         let loss = played.and_then(|mv| Some(top? - opinion.value_of(mv)?));
         let rival = played.filter(|_| loss > Some(0.0)).or(ranked.get(1).map(|second| second.mv));
         let reasons =
             rival.map_or(Ok(Vec::new()), |rival| reasons(player, history, best, rival))?;
-        let line = top.iter().map(|_| best).chain(player.line_after(history, best)?);
+        let line = top.iter().map(|_| best).chain(player.principal_variation(history, best)?);
 
-        let Opinion { unit, is_exact, .. } = opinion;
-        let valued = |Judged { mv, value, games }| Valued { name: name(mv), value, count: games };
+        let MoveValues { unit, is_exact, .. } = opinion;
+        let valued =
+            |MoveValue { mv, value, games }| Valued { name: name(mv), value, count: games };
         Ok(Self {
             number,
-            turn: history.age(),
+            turn: history.moves_played(),
             side: history.position().side.to_string().to_lowercase(),
             played: played.map(name),
             loss,
@@ -241,7 +248,8 @@ impl Analysed {
 
 /// The largest differences between two moves, and then all the others as one.
 fn reasons(player: &dyn Player, history: History, best: Move, rival: Move) -> Result<Vec<Reason>> {
-    let parts = player.parts(history, best)?.into_iter().zip(player.parts(history, rival)?);
+    let parts =
+        player.contributions(history, best)?.into_iter().zip(player.contributions(history, rival)?);
     let reason = |((feature, own), (_, other)): ((_, f64), (_, f64))| Reason {
         feature,
         difference: own - other,

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use crate::error::{Error, Result, excerpt};
-use crate::game::{Address, GameName, Grid, Line, Move, Position, Rules, Side, Stones};
+use crate::game::{GameName, Grid, Line, Move, Position, PositionText, Rules, Side, Stones};
 use crate::report;
-use crate::typed::typed;
+use crate::typed::parse_settings;
 
 /// One of the games that a lab knows, with its settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ impl Game {
 
     /// As a config's `game`, `pile` and `take` name it.
     pub fn named(name: &str, pile: Option<usize>, take: Option<usize>) -> Result<Self> {
-        Rules::new(typed(&name.into())?, pile, take).map(Self)
+        Rules::new(parse_settings(&name.into())?, pile, take).map(Self)
     }
 
     /// `othello`, `tictactoe` or `stones`.
@@ -92,7 +92,7 @@ impl Board {
 
     /// The position after the moves of a [`transcript`](Self::transcript).
     pub fn from_transcript(game: Game, transcript: &str) -> Result<Self> {
-        Address { start: None, moves: transcript.to_owned() }.line(game.0).map(Self)
+        PositionText { start: None, moves: transcript.to_owned() }.line(game.0).map(Self)
     }
 
     /// The game that is played on it.

@@ -9,46 +9,46 @@ use crate::config::Registry;
 use crate::error::{Result, bail};
 use crate::game::{History, Moves, Rules};
 use crate::learn::Trie;
-use crate::model::{Fitted, Policy};
-use crate::player::{Choice, Context, Player, PlayerSpec, exploring};
-use crate::record::{Journal, Record};
+use crate::model::{FittedModel, Policy};
+use crate::player::{Choice, Context, Player, PlayerSpec, epsilon_greedy};
+use crate::record::{GameLog, GameRecord};
 
 /// How many games each of a person's counts for, unless they say otherwise.
 pub(crate) const BOOK_WEIGHT: i32 = 3;
 
 impl Lab {
     /// An `opponent` that has learned from the games in a `file`, and the way to add to those.
-    pub(crate) fn learner(
+    pub(crate) fn book_player(
         &self,
         opponent: &PlayerSpec,
         rules: Rules,
         typed: bool,
         file: &Path,
         weight: i32,
-    ) -> Result<(super::player::Player, Journal)> {
+    ) -> Result<(super::player::Player, GameLog)> {
         let mut book =
             Book::new(opponent, &self.registry, self.context_for(opponent, rules, typed))?;
-        let (journal, games) = self.journal(file, rules)?;
+        let (journal, games) = self.game_log(file, rules)?;
         book.learn(rules, &games, weight)?;
         Ok((super::player::Player { rules, inner: Arc::new(book) }, journal))
     }
 
     /// Adds a finished game to such a file, and returns the number of its games.
     pub(crate) fn add_to_book(&self, file: &Path, game: History) -> Result<usize> {
-        if game.result().is_none() || !game.is_whole() {
+        if game.result().is_none() || !game.is_from_start() {
             bail!("a book learns only from whole games, from the first move to the last");
         }
-        let (journal, games) = self.journal(file, game.rules)?;
+        let (journal, games) = self.game_log(file, game.rules)?;
         journal.append(game.into())?;
         Ok(games.len() + 1)
     }
 
-    fn journal(&self, file: &Path, rules: Rules) -> Result<(Journal, Vec<Record>)> {
+    fn game_log(&self, file: &Path, rules: Rules) -> Result<(GameLog, Vec<GameRecord>)> {
         if file.as_os_str().is_empty() {
             bail!("the file to learn from has no name");
         }
-        self.registry.fence.admit(file)?;
-        Journal::open(file, rules, &self.progress)
+        self.registry.sandbox.check(file)?;
+        GameLog::open(file, rules, &self.progress)
     }
 }
 
@@ -63,11 +63,11 @@ impl Book {
     fn new(opponent: &PlayerSpec, registry: &Registry, context: Context) -> Result<Self> {
         let fallback = opponent.build(context)?;
         let saved = opponent.model_file().map(|file| registry.load(file)).transpose()?;
-        let policy = saved.as_deref().and_then(Fitted::policy);
+        let policy = saved.as_deref().and_then(FittedModel::policy);
 
         Ok(match policy.and_then(|policy| (policy as &dyn Any).downcast_ref::<Trie>()) {
             Some(trie) => Self {
-                fallback: exploring(trie.fallback.build(context)?, opponent.epsilon),
+                fallback: epsilon_greedy(trie.fallback.build(context)?, opponent.epsilon),
                 trie: trie.clone().avoiding_losses(),
             },
             None => Self { fallback, trie: Trie::empty(false, opponent.clone()).avoiding_losses() },
@@ -75,14 +75,14 @@ impl Book {
     }
 
     /// Each game counts `weight` times.
-    fn learn(&mut self, rules: Rules, games: &[Record], weight: i32) -> Result<()> {
+    fn learn(&mut self, rules: Rules, games: &[GameRecord], weight: i32) -> Result<()> {
         self.trie.learn(rules, games, weight)
     }
 }
 
 impl Player for Book {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        self.trie.advise(history, allowed)?.follow(&*self.fallback, history)
+        self.trie.recommend(history, allowed)?.follow(&*self.fallback, history)
     }
 }
 
@@ -112,7 +112,7 @@ mod tests {
                 &Default::default(),
             )
             .unwrap();
-            Record::from(line.history())
+            GameRecord::from(line.history())
         };
         let lost = play(&book);
 

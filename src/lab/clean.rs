@@ -10,9 +10,9 @@ use serde_json::Value;
 
 use super::workbench::Lab;
 use crate::config::Settings;
-use crate::dataset::Belongings;
+use crate::dataset::OwnedFiles;
 use crate::error::{Error, Result, ResultExt};
-use crate::experiment::{Overview, Results};
+use crate::experiment::{ExperimentInfo, Results};
 use crate::{disk, inputs};
 
 #[derive(Serialize)]
@@ -23,15 +23,15 @@ pub(crate) struct Disposable {
 }
 
 /// A file or a folder, what it is, and those of its files that can go.
-struct Found {
+struct Removal {
     path: PathBuf,
     kind: &'static str,
     files: Vec<PathBuf>,
 }
 
-impl Found {
-    fn unused(dataset: &Belongings) -> Self {
-        let files = [dataset.drafts(), dataset.files()].concat();
+impl Removal {
+    fn unused(dataset: &OwnedFiles) -> Self {
+        let files = [dataset.temp_files(), dataset.files()].concat();
         Self { path: dataset.folder.clone(), kind: "unused dataset", files }
     }
 
@@ -57,18 +57,18 @@ struct Used {
 
 impl Used {
     /// The whole of some `games`, or those of their rows that no report was made from.
-    fn unused_of(&self, games: &Belongings) -> Vec<Found> {
+    fn unused_of(&self, games: &OwnedFiles) -> Vec<Removal> {
         let is_used =
-            |dataset: &Belongings| self.made.iter().any(|path| path.starts_with(&dataset.folder));
+            |dataset: &OwnedFiles| self.made.iter().any(|path| path.starts_with(&dataset.folder));
         // As an input, a dataset may have been named by any of its folders, and before the lab was
         // moved. So all of it stays.
         let name = games.folder.file_name();
         if self.read.iter().flatten().any(|step| Some(step) == name) {
             Vec::new()
         } else if is_used(games) {
-            games.rows.iter().filter(|rows| !is_used(rows)).map(Found::unused).collect()
+            games.rows.iter().filter(|rows| !is_used(rows)).map(Removal::unused).collect()
         } else {
-            vec![Found::unused(games)]
+            vec![Removal::unused(games)]
         }
     }
 }
@@ -83,7 +83,7 @@ impl Lab {
                 .help("clean when it has finished"));
         }
 
-        let dispose = |found: Found| {
+        let dispose = |found: Removal| {
             let sizes = found.files.iter().filter_map(|file| file.symlink_metadata().ok());
             let bytes = sizes.map(|about| about.len()).sum();
             if remove {
@@ -98,20 +98,20 @@ impl Lab {
         self.disposable()?.into_iter().map(dispose).collect()
     }
 
-    fn disposable(&self) -> Result<Vec<Found>> {
+    fn disposable(&self) -> Result<Vec<Removal>> {
         let (environment, used) = (self.environment(), self.used()?);
-        let datasets = Belongings::all_in(&environment.datasets());
+        let datasets = OwnedFiles::all_in(&environment.datasets());
         let mut found = Vec::from_iter(datasets.iter().flat_map(|games| used.unused_of(games)));
 
         let cache = environment.cache();
-        found.push(Found { files: cache.files(), path: cache.folder, kind: "cached fits" });
+        found.push(Removal { files: cache.files(), path: cache.folder, kind: "cached fits" });
         found.retain(|found| !found.files.is_empty());
 
         let in_reports = disk::files(&environment.reports()).into_iter();
-        let in_reports = in_reports.filter(|file| disk::is_draft(file));
-        for draft in datasets.iter().flat_map(Belongings::drafts).chain(in_reports) {
+        let in_reports = in_reports.filter(|file| disk::is_temp_file(file));
+        for draft in datasets.iter().flat_map(OwnedFiles::temp_files).chain(in_reports) {
             if !found.iter().any(|found| found.files.contains(&draft)) {
-                found.push(Found { path: draft.clone(), kind: "leftover", files: vec![draft] });
+                found.push(Removal { path: draft.clone(), kind: "leftover", files: vec![draft] });
             }
         }
         Ok(found)
@@ -127,15 +127,15 @@ impl Lab {
         for file in found.filter(|file| file.ends_with(Results::FILE) && file.is_file()) {
             self.progress.check()?;
             let results = match Results::open(&file) {
-                Err(_) if is_foreign(&file) => continue,
+                Err(_) if is_of_another_program(&file) => continue,
                 opened => opened
-                    .map_err(|error| error.during("cannot tell which datasets a report uses"))?,
+                    .map_err(|error| error.context("cannot tell which datasets a report uses"))?,
             };
 
             let entries = results.results.into_iter();
             let datasets = entries.flat_map(|entry| [entry.dataset, entry.teacher_dataset]);
             used.made.extend(datasets.flatten().map(|dataset| self.dir.join(dataset)));
-            for Overview { settings: mut config, .. } in results.experiments {
+            for ExperimentInfo { settings: mut config, .. } in results.experiments {
                 // Only built-in learners name files, and another program may have had more.
                 config.models.retain(
                     |_, model| matches!(&model.kind, Some(kind) if self.registry.has_kind(kind)),
@@ -150,7 +150,7 @@ impl Lab {
 }
 
 /// Whether a file is sound JSON of some other program's.
-fn is_foreign(file: &Path) -> bool {
+fn is_of_another_program(file: &Path) -> bool {
     let json = fs::read(file).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
     json.is_some_and(|json| json.get("format").is_none() && json.get("experiments").is_none())
 }

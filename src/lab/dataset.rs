@@ -124,8 +124,8 @@ impl Lab {
         plan: &'a Plan,
     ) -> Result<(&'a Experiment, Data, Vec<Split>)> {
         let experiment = plan.only_experiment()?;
-        plan.ensure_room()?;
-        let _occupied = self.occupy()?;
+        plan.ensure_memory()?;
+        let _occupied = self.lock_shared()?;
         plan.make_datasets(None, &self.progress)?;
         let data = experiment.load(self.environment())?;
         data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));

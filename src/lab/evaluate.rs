@@ -11,9 +11,9 @@ use crate::dataset::{Data, Extractor, Manifest, Positions, Role, Split, TableSpe
 use crate::error::{Result, bail};
 use crate::feature::{Label, Target};
 use crate::inputs::InputFile;
-use crate::model::{Fitted, Task};
-use crate::record::{Listed, Reader};
-use crate::score::{Extent, Tallies};
+use crate::model::{FittedModel, Task};
+use crate::record::{AnnotatedPosition, GameReader};
+use crate::score::{ScoredRows, Tallies};
 use crate::text::{count, plural};
 use crate::{disk, inputs, score};
 
@@ -22,14 +22,14 @@ fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
     let is_of_games = folder.ends_with("games") || folder.join(Manifest::FILE).exists();
     (task.table.is_some() || folder.ends_with("rows"))
         && !is_of_games
-        && disk::parts(folder).is_ok()
+        && disk::parquet_files(folder).is_ok()
 }
 
 /// Tests only what a model has not been trained on, if that can be told. Where a table has equal
 /// rows, a new row can look just like an old one.
-fn without_training(fitted: &Fitted, data: &Data) -> Option<Split> {
+fn without_training(fitted: &FittedModel, data: &Data) -> Option<Split> {
     let has_equal_rows = data.is_table() && data.cases().is_some_and(|own| own.len() < data.len());
-    let seen = fitted.seen.as_ref().filter(|seen| seen.is_whole() && !has_equal_rows)?;
+    let seen = fitted.seen.as_ref().filter(|seen| seen.is_complete() && !has_equal_rows)?;
     Some(Split::testing(data.len(), |game| !seen.has(data, game)))
 }
 
@@ -45,7 +45,7 @@ impl Lab {
         let spec = self.registry.player_spec(subject)?;
         if let Some(output) = predictions {
             let inputs = input.open()?.1.into_iter().chain(inputs::files(&spec));
-            disk::claim_output(output, Vec::from_iter(inputs), &self.progress)?;
+            disk::prepare_output(output, Vec::from_iter(inputs), &self.progress)?;
         }
 
         match spec.model_file().filter(|_| spec.epsilon == 0.0) {
@@ -61,7 +61,7 @@ impl Lab {
         predictions: Option<&Path>,
     ) -> Result<Evaluation> {
         let (reader, files) = input.open()?;
-        let mut reader = reader.listing();
+        let mut reader = reader.with_annotations();
         self.progress.stage("Scoring", 0);
 
         let fitted = self.registry.load(model)?;
@@ -74,8 +74,8 @@ impl Lab {
         };
 
         // A model that gives no value in discs still has a move.
-        let listed = reader.listed.take().unwrap_or_default();
-        let is_telling = listed.iter().any(Listed::scores_every_move);
+        let listed = reader.annotated.take().unwrap_or_default();
+        let is_telling = listed.iter().any(AnnotatedPosition::scores_every_move);
         let context = self.environment().context(fitted.task.game);
         let player =
             is_telling.then(|| fitted.player(&self.registry.catalog, context).ok()).flatten();
@@ -92,7 +92,7 @@ impl Lab {
         reader.skipped.warn(&self.progress);
 
         let split = Split::whole(data.len(), Role::Test);
-        let extent = Extent::all_rows(predictions.is_some());
+        let extent = ScoredRows::all_rows(predictions.is_some());
         let Tallies { test, dropped, .. } =
             score::tally(&fitted, &data, &split, extent, &self.progress)?;
         if let Some(path) = predictions {
@@ -101,12 +101,13 @@ impl Lab {
 
         let score = test.score();
         if score.rows == 0 {
-            return Err(dropped.left_nothing().during("the files give no row for this model"));
+            return Err(dropped.no_rows_error().context("the files give no row for this model"));
         }
         let trained_on = self.trained_on(&fitted, &data);
         let split = if trained_on > Some(0) { without_training(&fitted, &data) } else { None };
         let unseen = split.map(|split| {
-            let tallies = score::tally(&fitted, &data, &split, Extent::TestRows, &self.progress);
+            let tallies =
+                score::tally(&fitted, &data, &split, ScoredRows::TestRows, &self.progress);
             tallies.map(|tallies| Evaluation::of(&tallies.test.score()))
         });
         Ok(Evaluation {
@@ -119,15 +120,15 @@ impl Lab {
     }
 
     /// Counts what the model has seen of `data`, and warns if that is anything.
-    fn trained_on(&self, fitted: &Fitted, data: &Data) -> Option<usize> {
+    fn trained_on(&self, fitted: &FittedModel, data: &Data) -> Option<usize> {
         let seen =
             fitted.seen.as_ref().filter(|_| fitted.task.table.is_some() == data.is_table())?;
 
-        let known = seen.among(data);
+        let known = seen.count_in(data);
         if known > 0 {
             self.progress.warn(format!(
                 "the model was trained on {}{} of these {}",
-                if seen.is_whole() { "" } else { "about " },
+                if seen.is_complete() { "" } else { "about " },
                 count(known),
                 plural(data.len(), data.noun())
             ));
@@ -137,7 +138,7 @@ impl Lab {
 
     /// The files are first taken for what they seem, or the model was fitted on, and then for the
     /// other kind. The first attempt's error counts.
-    fn data_for(&self, task: &Task, files: &[PathBuf], reader: &mut Reader) -> Result<Data> {
+    fn data_for(&self, task: &Task, files: &[PathBuf], reader: &mut GameReader) -> Result<Data> {
         if task.table.is_some() || files.iter().any(|file| file.ends_with("rows.csv")) {
             self.table_for(task, files)
                 .or_else(|error| self.games_for(task, files, reader).or(Err(error)))
@@ -147,7 +148,7 @@ impl Lab {
         }
     }
 
-    fn games_for(&self, task: &Task, files: &[PathBuf], reader: &mut Reader) -> Result<Data> {
+    fn games_for(&self, task: &Task, files: &[PathBuf], reader: &mut GameReader) -> Result<Data> {
         let mut question = task.question(&self.registry.catalog, task.game)?;
         if question.target().outputs() != task.target.outputs() {
             bail!("the model does not know every class of `{}`", task.rows.label.name());
@@ -163,7 +164,7 @@ impl Lab {
                 );
             }
             question.ensure_no_history()?;
-            let panel = question.panel(context)?;
+            let panel = question.feature_context(context)?;
             let positions = Positions::new(positions, question.into(), panel, task.rows.distinct);
             return Ok(Data::of_positions(positions));
         }

@@ -5,15 +5,15 @@ use std::path::Path;
 use super::evaluation::Evaluation;
 use super::files::GameFiles;
 use super::player::GameChoice;
-use super::subjects::Subjects;
+use super::subjects::GamesOrPositions;
 use super::workbench::Lab;
 use crate::dataset::RowSpec;
 use crate::error::{Error, Result};
-use crate::feature::{Definitions, Dropped, Label, LabelSpec, Skip};
+use crate::feature::{Definitions, DropReason, Dropped, Label, LabelSpec};
 use crate::game::{History, Position, Rules};
 use crate::model::Task;
 use crate::player::{Evaluator, PlayerSpec, Unit};
-use crate::record::Listed;
+use crate::record::AnnotatedPosition;
 use crate::score::{self, Tally};
 
 impl Lab {
@@ -27,9 +27,9 @@ impl Lab {
         let rules = self.rules_for(game, std::slice::from_ref(spec))?;
         let (player, progress) = (self.build(spec, rules, true)?.inner, &self.progress);
 
-        let positions = match self.subjects(input, rules)? {
-            Subjects::Positions(positions) => positions,
-            Subjects::Games(games) => {
+        let positions = match self.games_or_positions(input, rules)? {
+            GamesOrPositions::Positions(positions) => positions,
+            GamesOrPositions::Games(games) => {
                 progress.stage("Scoring", games.len());
                 let tally =
                     score::agreement(&*player, &games, rules, predictions.is_some(), progress)?;
@@ -39,17 +39,19 @@ impl Lab {
 
         progress.stage("Scoring", positions.len());
         let loss = score::move_loss(&*player, &positions, progress)?;
-        let judge = spec.judge(self.context_for(spec, rules, true));
+        let judge = spec.build_evaluator(self.context_for(spec, rules, true));
         let judge = judge.and_then(|judge| ensure_discs(spec, &*judge, &positions).map(|()| judge));
         let tally = match judge {
             Ok(judge) => score::errors(&*judge, &positions, progress)?,
             Err(_) if loss.is_some() => Tally::default(),
-            Err(error) => return Err(error.about("no position has a score for every move, and")),
+            Err(error) => {
+                return Err(error.with_subject("no position has a score for every move, and"));
+            }
         };
 
         let (figures, dropped) = (self.figures(tally, rules, predictions)?, dropped(&positions));
         if figures.rows == 0 && loss.is_none() {
-            return Err(dropped.left_nothing());
+            return Err(dropped.no_rows_error());
         }
         Ok(Evaluation { dropped, ..figures.with_move_loss(loss) })
     }
@@ -70,7 +72,11 @@ impl Lab {
 }
 
 /// Refuses a `judge` whose values of some `positions` cannot be held against scores in discs.
-fn ensure_discs(spec: &PlayerSpec, judge: &dyn Evaluator, positions: &[Listed]) -> Result<()> {
+fn ensure_discs(
+    spec: &PlayerSpec,
+    judge: &dyn Evaluator,
+    positions: &[AnnotatedPosition],
+) -> Result<()> {
     let counts_discs = |at: Position| {
         judge.unit(History { rules: Rules::Othello, positions: &[at], moves: &[] }) == Unit::Discs
     };
@@ -82,13 +88,13 @@ fn ensure_discs(spec: &PlayerSpec, judge: &dyn Evaluator, positions: &[Listed]) 
         .help("`engine:N` counts discs, and so does a search whose `exact` solves them"))
 }
 
-fn dropped(positions: &[Listed]) -> Dropped {
+fn dropped(positions: &[AnnotatedPosition]) -> Dropped {
     let mut dropped = Dropped::default();
-    for Listed { scored, .. } in positions {
+    for AnnotatedPosition { scored, .. } in positions {
         if scored.diagram.position().is_none() {
-            dropped.add(Skip::GameOver, 1);
+            dropped.add(DropReason::GameOver, 1);
         } else if scored.score.is_none() {
-            dropped.add(Skip::NoScore, 1);
+            dropped.add(DropReason::NoScore, 1);
         }
     }
     dropped

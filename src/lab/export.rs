@@ -8,9 +8,9 @@ use super::workbench::Lab;
 use crate::disk;
 use crate::error::bail;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Catalog, Label, Question, Reads};
-use crate::game::{Grid, Rules, Term, Tuple};
-use crate::model::Fitted;
+use crate::feature::{Catalog, Encoder, Label, Reads};
+use crate::game::{Grid, NTuple, Rules, Term};
+use crate::model::FittedModel;
 use crate::player::{PatternWeights, SquareWeights};
 
 #[derive(Serialize)]
@@ -76,7 +76,7 @@ impl Lab {
         };
 
         let (text, weights) = written.in_file(model)?;
-        disk::claim_output(to, [model], &self.progress)?;
+        disk::prepare_output(to, [model], &self.progress)?;
         disk::write(to, text)?;
         Ok(Exported { file: to.to_owned(), form, weights })
     }
@@ -88,10 +88,10 @@ fn squares(SquareWeights(weights): &SquareWeights) -> (String, usize) {
     (weights.chunks(weights.len().isqrt()).map(line).collect(), weights.len())
 }
 
-fn patterns(fitted: &Fitted, catalog: &Catalog) -> Result<(String, usize)> {
+fn patterns(fitted: &FittedModel, catalog: &Catalog) -> Result<(String, usize)> {
     let question = fitted.task.question(catalog, Rules::Othello)?;
     let after = question.sees_move();
-    let is_of_one_board = |question: &Question| {
+    let is_of_one_board = |question: &Encoder| {
         question.features.iter().all(|feature| (feature.reads == Reads::Move) == after)
             && !matches!(question.label, Label::Rank | Label::Square)
     };
@@ -122,10 +122,10 @@ fn pattern_file(weights: &PatternWeights, label: Label, after: bool) -> Result<(
 impl From<&Term> for TermEntry {
     fn from(term: &Term) -> Self {
         let names =
-            |Tuple(squares)| squares.iter().map(|&own| Rules::Othello.move_name(own)).collect();
+            |NTuple(squares)| squares.iter().map(|&own| Rules::Othello.move_name(own)).collect();
         match term {
             Term::Pattern(tuple) => Self::Pattern {
-                images: tuple.images(Grid::OTHELLO).into_iter().map(names).collect(),
+                images: tuple.symmetries(Grid::OTHELLO).into_iter().map(names).collect(),
             },
             Term::Mobilities => Self::Mobilities,
             Term::DiscCounts => Self::DiscCounts,

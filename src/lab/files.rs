@@ -9,7 +9,10 @@ use super::workbench::Lab;
 use crate::dataset::read_games;
 use crate::disk;
 use crate::error::{Error, Result, bail, excerpt, quoted};
-use crate::record::{Census, Contents, Entry, Format, Listed, PositionCensus, Reader, Scored};
+use crate::record::{
+    AnnotatedPosition, Format, GameCounter, GameReader, GameStats, PositionStats, ScoredPosition,
+    TaggedGame,
+};
 
 /// No more lost tags than this are named.
 const MOST_LOST: usize = 30;
@@ -42,27 +45,27 @@ impl GameFiles {
         Self { skip_invalid: true, ..self }
     }
 
-    pub(super) fn reader(&self) -> Result<Reader> {
+    pub(super) fn reader(&self) -> Result<GameReader> {
         let format = self.format.as_deref().map(Format::named).transpose()?;
-        Ok(Reader { format, skip_invalid: self.skip_invalid, ..Reader::default() })
+        Ok(GameReader { format, skip_invalid: self.skip_invalid, ..GameReader::default() })
     }
 
-    pub(super) fn open(&self) -> Result<(Reader, Vec<PathBuf>)> {
+    pub(super) fn open(&self) -> Result<(GameReader, Vec<PathBuf>)> {
         Ok((self.reader()?, crate::dataset::expand(&self.patterns)?))
     }
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(crate) enum Held {
-    Games(Contents),
-    Positions(PositionCensus),
+pub(crate) enum FileContents {
+    Games(GameStats),
+    Positions(PositionStats),
 }
 
 #[derive(Serialize)]
 pub(crate) struct Inspection {
     #[serde(flatten)]
-    pub(crate) held: Held,
+    pub(crate) contents: FileContents,
     pub(crate) skipped: usize,
     #[serde(skip)]
     pub(crate) files: usize,
@@ -79,7 +82,10 @@ pub(crate) struct Conversion {
 }
 
 /// The positions that a `reader` has met, if any. It must not have met `games` too.
-pub(super) fn positions_alone(reader: &mut Reader, games: usize) -> Result<Option<Vec<Scored>>> {
+pub(super) fn positions_alone(
+    reader: &mut GameReader,
+    games: usize,
+) -> Result<Option<Vec<ScoredPosition>>> {
     let positions = reader.positions.take().filter(|positions| !positions.is_empty());
     if positions.is_some() && games > 0 {
         bail!("some of these files hold games and some positions; give one kind at a time");
@@ -88,8 +94,11 @@ pub(super) fn positions_alone(reader: &mut Reader, games: usize) -> Result<Optio
 }
 
 /// The same from a reader that is listing them.
-pub(super) fn listed_alone(reader: &mut Reader, games: usize) -> Result<Option<Vec<Listed>>> {
-    Ok(positions_alone(reader, games)?.and(reader.listed.take()))
+pub(super) fn annotated_alone(
+    reader: &mut GameReader,
+    games: usize,
+) -> Result<Option<Vec<AnnotatedPosition>>> {
+    Ok(positions_alone(reader, games)?.and(reader.annotated.take()))
 }
 
 impl Lab {
@@ -98,19 +107,19 @@ impl Lab {
         reader.positions = Some(Vec::new());
         self.progress.stage("Reading", 0);
 
-        let mut census = Census::default();
+        let mut census = GameCounter::default();
         read_games(&mut reader, &files, &mut |entry| {
             census.add(&entry.record);
             self.progress.check()
         })?;
 
         reader.skipped.warn(&self.progress);
-        let games = census.contents();
+        let games = census.finish();
         let held = match positions_alone(&mut reader, games.games)? {
-            Some(positions) => Held::Positions(PositionCensus::of(&positions)),
-            None => Held::Games(games),
+            Some(positions) => FileContents::Positions(PositionStats::of(&positions)),
+            None => FileContents::Games(games),
         };
-        Ok(Inspection { held, skipped: reader.skipped.games, files: files.len() })
+        Ok(Inspection { contents: held, skipped: reader.skipped.games, files: files.len() })
     }
 
     /// The name of the `output` decides its format, unless `format` does.
@@ -127,16 +136,16 @@ impl Lab {
                 "name the file NAME.txt, NAME.pgn, NAME.csv or osero.txt, or pass --to-format",
             ));
         };
-        disk::claim_output(output, &files, &self.progress)?;
+        disk::prepare_output(output, &files, &self.progress)?;
         self.progress.stage("Converting", 0);
 
         let (mut games, mut lost) = (0, IndexSet::new());
         disk::write_with(output, |out| {
             out.write_all(writer.header.as_bytes())?;
-            read_games(&mut reader, &files, &mut |entry: Entry| {
+            read_games(&mut reader, &files, &mut |entry: TaggedGame| {
                 games += 1;
                 let tags = entry.tags.iter().map(|(tag, _)| tag);
-                lost.extend(tags.filter(|tag| !(writer.holds)(tag)).map(|tag| excerpt(tag)));
+                lost.extend(tags.filter(|tag| !(writer.supports_tag)(tag)).map(|tag| excerpt(tag)));
                 lost.truncate(MOST_LOST);
                 out.write_all((writer.write)(&entry).as_bytes())?;
                 self.progress.check()

@@ -6,11 +6,11 @@ use super::board::{Game, View};
 use super::files::GameFiles;
 use super::workbench::Lab;
 use crate::config::Request;
-use crate::dataset::{self, PART};
+use crate::dataset::{self, GAMES_PER_PART};
 use crate::error::{Error, Result, bail};
 use crate::game::{Line, Move, Rules};
 use crate::memory;
-use crate::record::{Entry, Record};
+use crate::record::{GameRecord, TaggedGame};
 
 /// The bytes of a game from a file, with its tags.
 const TAGGED_GAME: f64 = 1000.0;
@@ -31,12 +31,12 @@ pub struct Games {
 
 impl Games {
     fn new(rules: Rules, capacity: usize) -> Self {
-        let width = rules.longest();
+        let width = rules.max_moves();
         let (moves, results) = (Vec::with_capacity(capacity * width), Vec::with_capacity(capacity));
         Self { width, moves, results, tags: Vec::new() }
     }
 
-    fn push(&mut self, game: &Record) {
+    fn push(&mut self, game: &GameRecord) {
         self.results.push(game.result);
         self.moves.extend(game.moves.iter().map(|mv| mv.0 as i8));
         self.moves.resize(self.results.len() * self.width, -1);
@@ -54,12 +54,12 @@ impl Lab {
         else {
             bail!("self-play needs `[games]` with players, and no files");
         };
-        memory::ensure(count as f64 * (self_play.rules.longest() + 2) as f64, "these games")?;
+        memory::ensure(count as f64 * (self_play.rules.max_moves() + 2) as f64, "these games")?;
 
         self.progress.stage("Playing", count);
         let mut games = Games::new(self_play.rules, count);
-        for part in 0..count.div_ceil(PART) {
-            let wanted = PART.min(count - part * PART);
+        for part in 0..count.div_ceil(GAMES_PER_PART) {
+            let wanted = GAMES_PER_PART.min(count - part * GAMES_PER_PART);
             self_play
                 .part(part, wanted, &self.progress)?
                 .0
@@ -75,11 +75,11 @@ impl Lab {
         self.progress.stage("Reading", 0);
 
         let mut games = Games::new(Rules::Othello, 0);
-        dataset::read_games(&mut reader, &files, &mut |Entry { record, tags }| {
+        dataset::read_games(&mut reader, &files, &mut |TaggedGame { record, tags }| {
             games.push(&record);
             games.tags.push(tags);
-            if games.tags.len().is_multiple_of(PART) {
-                memory::ensure(TAGGED_GAME * PART as f64, "reading more games")?;
+            if games.tags.len().is_multiple_of(GAMES_PER_PART) {
+                memory::ensure(TAGGED_GAME * GAMES_PER_PART as f64, "reading more games")?;
             }
             self.progress.check()
         })?;

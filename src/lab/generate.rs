@@ -60,7 +60,7 @@ impl Lab {
             );
         }
 
-        let _occupied = self.occupy()?;
+        let _occupied = self.lock_shared()?;
         plan.make_datasets(shard, &self.progress)?;
         datasets.into_values().map(|dataset| self.describe(dataset, shard, csv)).collect()
     }
@@ -83,7 +83,7 @@ impl Lab {
         let force =
             request.force || is_damaged(&dataset.games_folder) || is_damaged(&dataset.folder);
 
-        let _occupied = self.occupy()?;
+        let _occupied = self.lock_shared()?;
         Store { force, shard, progress: &self.progress }.make(&[&dataset])?;
         let made = self.describe(&dataset, shard, csv)?;
         if let Some(hash) = made.hash.as_ref().filter(|&hash| *hash != manifest.hash) {
@@ -112,7 +112,7 @@ impl Lab {
 
         let manifest = Manifest::read(&dataset.folder)?;
         if manifest.rows == Some(0) {
-            self.progress.warn(manifest.dropped.left_nothing().cause().to_owned());
+            self.progress.warn(manifest.dropped.no_rows_error().cause().to_owned());
         }
 
         let file = dataset.folder.join(manifest.csv_name());

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::workbench::Lab;
 
 use crate::feature::{Feature, Reads};
-use crate::model::Kind;
+use crate::model::ModelKind;
 use crate::player::PLAYERS;
 use crate::record::{FORMATS, Format};
 
@@ -20,7 +20,7 @@ pub(crate) enum Topic {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Listed {
+pub(crate) struct ListItem {
     pub(crate) name: String,
     pub(crate) about: String,
     /// Of a feature: whether it can be measured after the move too.
@@ -37,30 +37,33 @@ pub(crate) struct Listed {
     pub(crate) writable: Option<bool>,
 }
 
-impl Listed {
+impl ListItem {
     fn new(name: &str, about: &str) -> Self {
         Self { name: name.to_owned(), about: about.to_owned(), ..Self::default() }
     }
 }
 
 impl Lab {
-    pub(crate) fn list(&self, topic: Topic) -> Vec<Listed> {
+    pub(crate) fn list(&self, topic: Topic) -> Vec<ListItem> {
         let experiment = |(name, text): &(&str, &str)| {
             let config = text.parse::<toml::Table>().unwrap_or_default();
-            Listed::new(name, config.get("about").and_then(toml::Value::as_str).unwrap_or_default())
+            ListItem::new(
+                name,
+                config.get("about").and_then(toml::Value::as_str).unwrap_or_default(),
+            )
         };
-        let feature = |Feature { name, about, reads, .. }: &Feature| Listed {
+        let feature = |Feature { name, about, reads, .. }: &Feature| ListItem {
             has_after: Some(*reads == Reads::Position),
-            of_positions: Some(*reads <= Reads::Moment),
-            ..Listed::new(name, about)
+            of_positions: Some(*reads <= Reads::State),
+            ..ListItem::new(name, about)
         };
-        let model = |kind: &Kind| Listed {
+        let model = |kind: &ModelKind| ListItem {
             parameters: Some(kind.defaults.clone()),
-            ..Listed::new(&kind.name, &kind.about)
+            ..ListItem::new(&kind.name, &kind.about)
         };
-        let format = |format: Format| Listed {
+        let format = |format: Format| ListItem {
             writable: Some(format.writer.is_some()),
-            ..Listed::new(format.name, format.about)
+            ..ListItem::new(format.name, format.about)
         };
 
         match topic {
@@ -76,7 +79,7 @@ impl Lab {
                 PLAYERS
                     .into_iter()
                     .chain(added)
-                    .map(|(name, about)| Listed::new(name, about))
+                    .map(|(name, about)| ListItem::new(name, about))
                     .collect()
             }
             Topic::Formats => FORMATS.map(format).into(),

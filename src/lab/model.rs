@@ -8,14 +8,14 @@ use super::player::Player;
 use super::workbench::Lab;
 use crate::error::{Result, bail};
 use crate::feature::Row;
-use crate::model::{Fitted, Kind, Memo, Output, Scores, softmax};
+use crate::model::{FittedModel, ModelKind, Output, PredictionCache, Scores, softmax};
 use crate::progress::Cancel;
 use crate::text::plural;
 
 /// A fitted model, as a report's `models` folder holds them.
 #[derive(Clone)]
 pub struct Model {
-    fitted: Arc<Fitted>,
+    fitted: Arc<FittedModel>,
     lab: Lab,
 }
 
@@ -64,7 +64,7 @@ impl Model {
     pub fn predict(&self, row: &[f64]) -> Result<Vec<f64>> {
         self.check_rows(row, 1)?;
         let (row, mut scores) = (Row { values: row, cells: &[], turn: 0 }, Vec::new());
-        self.fitted.score(&mut Memo::default(), [row], &mut scores)?;
+        self.fitted.score(&mut PredictionCache::default(), [row], &mut scores)?;
         Ok(self.as_answers(scores))
     }
 
@@ -79,7 +79,7 @@ impl Model {
 
     fn check_rows(&self, values: &[f64], rows: usize) -> Result<()> {
         if !self.fitted.reads_values_only() {
-            bail!("{} needs more than a row; let it play", Kind::subject(self.kind()));
+            bail!("{} needs more than a row; let it play", ModelKind::subject(self.kind()));
         }
         let width = self.columns().len();
         let is_whole = Some(values.len()) == rows.checked_mul(width);
@@ -115,6 +115,6 @@ impl Model {
         let rules = self.fitted.task.game;
         let inner =
             self.fitted.player(&self.lab.registry.catalog, self.lab.environment().context(rules));
-        Ok(Player { rules, inner: inner.map_err(|error| error.during("this model cannot play"))? })
+        Ok(Player { rules, inner: inner.map_err(|error| error.context("this model cannot play"))? })
     }
 }

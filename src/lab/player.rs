@@ -6,7 +6,7 @@ use super::board::{Board, Game};
 use super::workbench::Lab;
 use crate::error::{Error, Result, bail};
 use crate::game::{GameName, History, Move, Moves, Rules, Stones};
-use crate::player::{self as inner, Choice, Context, PlayerSpec, Registered};
+use crate::player::{self as inner, Choice, Context, CustomPlayer, PlayerSpec};
 use crate::rng::Rng;
 
 /// Someone who can move: a built-in player, an engine, a saved model, or one of your own.
@@ -67,15 +67,15 @@ impl From<Game> for GameChoice {
 }
 
 /// A player that a program has registered.
-struct Own<F> {
+struct ClosurePlayer<F> {
     name: String,
     best_moves: F,
 }
 
-impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player for Own<F> {
+impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player for ClosurePlayer<F> {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let blame =
-            |error: Error| error.during(format!("player `{}`", self.name)).at(history.place());
+            |error: Error| error.context(format!("player `{}`", self.name)).at(history.place());
         let best = (self.best_moves)(&Board(history.into()), &Vec::from_iter(allowed.iter()));
         let best: Moves = best.map_err(blame)?.into_iter().collect();
 
@@ -106,8 +106,8 @@ impl Lab {
         identity: &str,
         best_moves: impl Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync + 'static,
     ) -> Self {
-        let player = Arc::new(Own { name: name.to_owned(), best_moves });
-        let registered = Registered { identity: identity.to_owned(), player, rules: None };
+        let player = Arc::new(ClosurePlayer { name: name.to_owned(), best_moves });
+        let registered = CustomPlayer { identity: identity.to_owned(), player, rules: None };
         self.registry.players.insert(name.to_owned(), registered);
         self
     }
@@ -116,7 +116,7 @@ impl Lab {
     #[must_use]
     pub fn with_named_player(mut self, name: &str, identity: &str, player: Player) -> Self {
         let Player { rules, inner: player } = player;
-        let registered = Registered { identity: identity.to_owned(), player, rules: Some(rules) };
+        let registered = CustomPlayer { identity: identity.to_owned(), player, rules: Some(rules) };
         self.registry.players.insert(name.to_owned(), registered);
         self
     }

@@ -29,7 +29,7 @@ impl Lab {
 
         let plan = self.plan(request)?;
         let read = plan.experiments.iter().flat_map(|own| inputs::files(&own.point.settings));
-        disk::claim_output(output, read, &self.progress)?;
+        disk::prepare_output(output, read, &self.progress)?;
 
         let (experiment, data, splits) = self.split_data(&plan)?;
         if data.cells() > 0 {

@@ -3,7 +3,7 @@
 use super::workbench::Lab;
 use crate::config::Request;
 use crate::error::Result;
-use crate::experiment::{Plan, Planned, Results};
+use crate::experiment::{Plan, PlannedFit, Results};
 use crate::report;
 
 impl Lab {
@@ -11,7 +11,7 @@ impl Lab {
     ///
     /// A fit that fails while others succeed is no error: it is listed in [`Results::failures`].
     pub fn run(&self, request: &Request) -> Result<Results> {
-        self.carry_out(&self.plan(request)?)
+        self.run_plan(&self.plan(request)?)
     }
 
     /// Checks all that can be checked without any work.
@@ -19,13 +19,13 @@ impl Lab {
         Plan::new(request, self.environment())
     }
 
-    pub(crate) fn dry_run(&self, plan: &Plan) -> Vec<Planned> {
+    pub(crate) fn dry_run(&self, plan: &Plan) -> Vec<PlannedFit> {
         plan.dry_run(self.environment())
     }
 
-    pub(crate) fn carry_out(&self, plan: &Plan) -> Result<Results> {
-        plan.ensure_room()?;
-        let _occupied = self.occupy()?;
+    pub(crate) fn run_plan(&self, plan: &Plan) -> Result<Results> {
+        plan.ensure_memory()?;
+        let _occupied = self.lock_shared()?;
 
         let results = plan.run(self.environment())?;
         report::write(&results, &self.dir)?;

@@ -28,7 +28,8 @@ impl Lab {
         let skim = |(date, folder): (SystemTime, PathBuf)| {
             self.progress.check()?;
             let file = folder.join(Results::FILE);
-            let run = self.registry.fence.admit(&file).and_then(|()| Results::skim(&file))?;
+            let run =
+                self.registry.sandbox.check(&file).and_then(|()| Results::read_summary(&file))?;
             self.progress.advance(1);
             Ok((date, Results { report: self.environment().relative(&folder), ..run }))
         };
@@ -65,12 +66,12 @@ impl Lab {
             let cause = format!("there is no report `{}` with a {file}", excerpt(name));
             return Err(Error::of(ErrorKind::NotFound, cause));
         }
-        self.registry.fence.admit(&path)?;
+        self.registry.sandbox.check(&path)?;
         Ok(path)
     }
 
     /// The results of such a report, with the paths that it has now: it may have been renamed.
-    pub(crate) fn own_run(&self, name: &str) -> Result<Results> {
+    pub(crate) fn open_report(&self, name: &str) -> Result<Results> {
         let mut run = Results::open(self.report_file(name, Results::FILE)?)?;
         run.report = self.environment().relative(&self.environment().reports().join(name));
         for entry in &mut run.results {
@@ -82,7 +83,7 @@ impl Lab {
     /// The best models that play this game, in each of the last runs that has any.
     pub(crate) fn recent_models(&self, rules: Rules) -> Vec<(String, Vec<Playable>)> {
         let models = |name: String| {
-            let mut models = self.own_run(&name).ok()?.playable();
+            let mut models = self.open_report(&name).ok()?.playable();
             models.retain(|model| model.rules == rules);
             (!models.is_empty()).then_some((name, models))
         };

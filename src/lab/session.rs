@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::analyse::{Analysed, usual_adviser};
+use super::analyse::{Analysed, default_analyst};
 use super::board::{Board, Game};
 use super::book::BOOK_WEIGHT;
 use super::player::{GameChoice, Player};
-use super::subjects::typed_game;
+use super::subjects::inline_game;
 use super::workbench::Lab;
 use crate::error::{Result, bail};
 use crate::game::{Move, Rules, Side};
 use crate::player::PlayerSpec;
 use crate::progress::Progress;
-use crate::record::Journal;
+use crate::record::GameLog;
 use crate::rng::Rng;
 
 /// The game that a person asks for. By default they are Black, against `search:4` in Othello and
@@ -29,7 +29,7 @@ pub struct SessionOptions {
     /// How many games each of those in `learn` counts for.
     pub(crate) weight: i32,
     /// Whether a person has typed the opponent.
-    pub(crate) typed: bool,
+    pub(crate) trusted: bool,
 }
 
 impl Default for SessionOptions {
@@ -42,7 +42,7 @@ impl Default for SessionOptions {
             seed: 1,
             learn: None,
             weight: BOOK_WEIGHT,
-            typed: false,
+            trusted: false,
         }
     }
 }
@@ -93,14 +93,14 @@ pub struct Session {
     side: Side,
     pub(crate) opponent_name: String,
     opponent: Player,
-    adviser: Player,
+    analyst: Player,
     rng: Rng,
-    journal: Option<Journal>,
+    log: Option<GameLog>,
     progress: Progress,
 }
 
 /// Who plays where nobody is named.
-pub(crate) fn usual_opponent(rules: Rules) -> &'static str {
+pub(crate) fn default_opponent(rules: Rules) -> &'static str {
     if rules == Rules::Othello { "search:4" } else { "perfect" }
 }
 
@@ -108,17 +108,17 @@ impl Lab {
     /// Sets up a game for a person to play.
     pub fn session(&self, options: &SessionOptions) -> Result<Session> {
         let (spec, rules) =
-            self.player_or_default(options.opponent.as_deref(), options.game, usual_opponent)?;
+            self.player_or_default(options.opponent.as_deref(), options.game, default_opponent)?;
 
-        let line = typed_game(&options.opening, rules)?;
+        let line = inline_game(&options.opening, rules)?;
         if line.position().is_over() {
             bail!("the game is over after these moves");
         }
 
         let (opponent, journal) = match &options.learn {
-            None => (self.build(&spec, rules, options.typed)?, None),
+            None => (self.build(&spec, rules, options.trusted)?, None),
             Some(file) => self
-                .learner(&spec, rules, options.typed, file, options.weight)
+                .book_player(&spec, rules, options.trusted, file, options.weight)
                 .map(|(book, journal)| (book, Some(journal)))?,
         };
 
@@ -128,9 +128,9 @@ impl Lab {
             side: options.side,
             opponent_name: spec.to_string(),
             opponent,
-            adviser: self.build(&PlayerSpec::parse(usual_adviser(rules))?, rules, false)?,
+            analyst: self.build(&PlayerSpec::parse(default_analyst(rules))?, rules, false)?,
             rng: Rng::new(options.seed, 0),
-            journal,
+            log: journal,
             progress: self.progress.clone(),
         })
     }
@@ -181,17 +181,17 @@ impl Session {
     /// A good move for whoever is to move.
     pub fn hint(&self) -> Result<Move> {
         self.progress.check()?;
-        Ok(self.adviser.choice(&self.board)?.pick(0))
+        Ok(self.analyst.choice(&self.board)?.pick(0))
     }
 
     /// The value of each move, in a game that is not over.
-    pub(crate) fn advice(&self) -> Result<Analysed> {
-        self.adviser.analyse(&self.board, None)
+    pub(crate) fn analysis(&self) -> Result<Analysed> {
+        self.analyst.analyse(&self.board, None)
     }
 
     /// Ends the session. A finished game is added to the file that the opponent learns from.
     pub fn finish(self) -> Result<()> {
-        match self.journal {
+        match self.log {
             Some(journal) if self.board.result().is_some() => {
                 journal.append(self.board.0.history().into())
             }

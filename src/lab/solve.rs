@@ -4,12 +4,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::files::GameFiles;
-use super::subjects::Subjects;
+use super::subjects::GamesOrPositions;
 use super::workbench::Lab;
 use crate::error::{Error, Result, bail};
 use crate::game::{Diagram, Line, Move, Rules};
-use crate::player::{self, Board, Tables};
-use crate::record::{Listed, Record};
+use crate::player::{self, Bitboards, EvalTables};
+use crate::record::{AnnotatedPosition, GameRecord};
 use crate::text::{count, plural};
 
 /// Each empty square more takes over twice as long, and so many take days.
@@ -48,7 +48,7 @@ pub struct Solved {
     pub(crate) nodes: u64,
 }
 
-struct Problem {
+struct Endgame {
     number: usize,
     diagram: Diagram,
     expected: Option<f64>,
@@ -60,16 +60,16 @@ impl Lab {
     /// Solves positions, or the ends of games. Those with more empty squares than `up_to` are left
     /// out.
     pub fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
-        let mut problems = problems(self.subjects(input, Rules::Othello)?)?;
+        let mut problems = endgames(self.games_or_positions(input, Rules::Othello)?)?;
         let all = problems.len();
         problems.retain(|problem| up_to.is_none_or(|most| problem.diagram.empties() <= most));
-        problems.iter().try_for_each(Problem::check)?;
+        problems.iter().try_for_each(Endgame::check)?;
         if let (Some(most), true) = (up_to, problems.is_empty()) {
             bail!("every position has more than {}", plural(most, "empty square"));
         }
 
         self.progress.stage("Solving", problems.len());
-        let guide = Tables::bundled()?;
+        let guide = EvalTables::bundled()?;
         let solved = problems.par_iter().with_max_len(1).map(|own| self.solve_one(own, &guide));
         let positions: Vec<Solved> = solved.collect::<Result<_>>()?;
 
@@ -77,14 +77,14 @@ impl Lab {
         Ok(Solutions { left_out: all - positions.len(), positions, nodes })
     }
 
-    fn solve_one(&self, problem: &Problem, guide: &Tables) -> Result<Solved> {
-        let &Problem { number, diagram, expected, .. } = problem;
+    fn solve_one(&self, problem: &Endgame, guide: &EvalTables) -> Result<Solved> {
+        let &Endgame { number, diagram, expected, .. } = problem;
         let report = |nodes: u64| {
             let empties = diagram.empties();
             let nodes = count(nodes / 1_000_000);
             self.progress.detail(format!("number {number}, {empties} empties: {nodes}M nodes"));
         };
-        let board = Board { own: diagram.own, opp: diagram.opp };
+        let board = Bitboards { own: diagram.own, opp: diagram.opp };
         let solution = player::solve(board, guide, &self.progress.cancel, &report)?;
         self.progress.advance(1);
 
@@ -102,21 +102,21 @@ impl Lab {
     }
 }
 
-fn problems(subjects: Subjects) -> Result<Vec<Problem>> {
-    let of_position = |(number, Listed { scored, place, .. })| {
-        Ok(Problem { number, diagram: scored.diagram, expected: scored.score, place: Some(place) })
+fn endgames(subjects: GamesOrPositions) -> Result<Vec<Endgame>> {
+    let of_position = |(number, AnnotatedPosition { scored, place, .. })| {
+        Ok(Endgame { number, diagram: scored.diagram, expected: scored.score, place: Some(place) })
     };
-    let of_game = |(number, game): (usize, Record)| {
+    let of_game = |(number, game): (usize, GameRecord)| {
         let diagram = Line::replay(Rules::Othello, &game.moves)?.position().into();
-        Ok(Problem { number, diagram, expected: None, place: None })
+        Ok(Endgame { number, diagram, expected: None, place: None })
     };
     match subjects {
-        Subjects::Positions(positions) => (1..).zip(positions).map(of_position).collect(),
-        Subjects::Games(games) => (1..).zip(games).map(of_game).collect(),
+        GamesOrPositions::Positions(positions) => (1..).zip(positions).map(of_position).collect(),
+        GamesOrPositions::Games(games) => (1..).zip(games).map(of_game).collect(),
     }
 }
 
-impl Problem {
+impl Endgame {
     fn check(&self) -> Result<()> {
         let empties = self.diagram.empties();
         if empties <= MOST_EMPTIES || self.diagram.position().is_none() {

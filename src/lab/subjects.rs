@@ -4,25 +4,25 @@
 use std::path::Path;
 
 use super::board::{Board, Game};
-use super::files::{GameFiles, listed_alone};
+use super::files::{GameFiles, annotated_alone};
 use super::workbench::Lab;
 use crate::dataset::collect_games;
 use crate::error::{Error, ErrorKind, Result, bail, excerpt};
-use crate::game::{Address, Line, Rules};
-use crate::record::{Entry, Listed, Reader, Record};
+use crate::game::{Line, PositionText, Rules};
+use crate::record::{AnnotatedPosition, GameReader, GameRecord, TaggedGame};
 use crate::text::count;
 
 /// A list to choose from has at most so many.
 const MOST_OPENED: usize = 20_000;
 
 /// One kind or the other, and at least one.
-pub(super) enum Subjects {
-    Games(Vec<Record>),
-    Positions(Vec<Listed>),
+pub(super) enum GamesOrPositions {
+    Games(Vec<GameRecord>),
+    Positions(Vec<AnnotatedPosition>),
 }
 
 /// The text of an argument that names no file, and is not meant to.
-fn typed_text(input: &GameFiles) -> Option<&str> {
+fn inline_text(input: &GameFiles) -> Option<&str> {
     let [argument] = &input.patterns[..] else { return None };
     let text = argument.to_str()?;
 
@@ -34,21 +34,23 @@ fn typed_text(input: &GameFiles) -> Option<&str> {
     (!is_path && !argument.exists()).then_some(text)
 }
 
-fn read_typed(text: &str, rules: Rules, reader: &mut Reader) -> Result<Vec<Record>> {
+fn read_inline(text: &str, rules: Rules, reader: &mut GameReader) -> Result<Vec<GameRecord>> {
     if rules != Rules::Othello || text.trim().is_empty() {
         return Ok(vec![Board::from_transcript(Game(rules), text)?.0.history().into()]);
     }
-    reader.read_typed(text)
+    reader.read_argument(text)
 }
 
 /// The game that a person has typed.
-pub(super) fn typed_game(text: &str, rules: Rules) -> Result<Line> {
+pub(super) fn inline_game(text: &str, rules: Rules) -> Result<Line> {
     let games =
-        read_typed(text, rules, &mut Reader::default()).map_err(|error| match error.kind() {
-            ErrorKind::UnknownFormat => {
-                Error::new(format!("`{}` is not a transcript", excerpt(text)))
+        read_inline(text, rules, &mut GameReader::default()).map_err(|error| {
+            match error.kind() {
+                ErrorKind::UnknownFormat => {
+                    Error::new(format!("`{}` is not a transcript", excerpt(text)))
+                }
+                _ => error,
             }
-            _ => error,
         })?;
     let [game] = &games[..] else { bail!("`{}` is not one game", excerpt(text)) };
     Line::replay(rules, &game.moves)
@@ -61,23 +63,24 @@ impl Lab {
         &self,
         bytes: Vec<u8>,
         rules: Rules,
-    ) -> Result<Vec<(String, Address)>> {
-        let mut reader = Reader::default().listing();
+    ) -> Result<Vec<(String, PositionText)>> {
+        let mut reader = GameReader::default().with_annotations();
         let games = reader.read_bytes(bytes, "the input", rules).map_err(Error::without_help)?;
-        let positions = listed_alone(&mut reader, games.len())?.unwrap_or_default();
+        let positions = annotated_alone(&mut reader, games.len())?.unwrap_or_default();
         match games.len() + positions.len() {
             0 => bail!("there is no game and no position in this"),
             1..=MOST_OPENED => {}
             _ => bail!("this is past the limit of {} games or positions", count(MOST_OPENED)),
         }
 
-        let game = |(number, game): (usize, &Entry)| {
+        let game = |(number, game): (usize, &TaggedGame)| {
             let players = game.tag("Black").zip(game.tag("White"));
             let players = players.map(|(black, white)| format!(": {black} against {white}"));
-            let position = Address { start: None, moves: rules.transcript(&game.record.moves) };
+            let position =
+                PositionText { start: None, moves: rules.transcript(&game.record.moves) };
             (excerpt(&format!("Game {number}{}", players.unwrap_or_default())), position)
         };
-        let position = |(number, listed): (usize, &Listed)| {
+        let position = |(number, listed): (usize, &AnnotatedPosition)| {
             (
                 format!("Position {number}"),
                 Line::from_diagram(listed.scored.diagram).history().into(),
@@ -86,11 +89,15 @@ impl Lab {
         Ok((1..).zip(&games).map(game).chain((1..).zip(&positions).map(position)).collect())
     }
 
-    pub(super) fn subjects(&self, input: &GameFiles, rules: Rules) -> Result<Subjects> {
-        let mut reader = input.reader()?.listing();
-        let games = match typed_text(input) {
+    pub(super) fn games_or_positions(
+        &self,
+        input: &GameFiles,
+        rules: Rules,
+    ) -> Result<GamesOrPositions> {
+        let mut reader = input.reader()?.with_annotations();
+        let games = match inline_text(input) {
             None => collect_games(&mut reader, &input.open()?.1, rules)?,
-            Some(text) => read_typed(text, rules, &mut reader).map_err(|error| {
+            Some(text) => read_inline(text, rules, &mut reader).map_err(|error| {
                 if error.kind() != ErrorKind::UnknownFormat {
                     return error;
                 }
@@ -100,10 +107,10 @@ impl Lab {
         };
         reader.skipped.warn(&self.progress);
 
-        match listed_alone(&mut reader, games.len())? {
-            Some(positions) => Ok(Subjects::Positions(positions)),
+        match annotated_alone(&mut reader, games.len())? {
+            Some(positions) => Ok(GamesOrPositions::Positions(positions)),
             None if games.is_empty() => bail!("there is no game and no position in this"),
-            None => Ok(Subjects::Games(games)),
+            None => Ok(GamesOrPositions::Games(games)),
         }
     }
 }

@@ -8,12 +8,12 @@ use super::board::Game;
 use super::player::{GameChoice, Player};
 use super::workbench::Lab;
 use crate::arena::{Match, Openings, Standing};
-use crate::error::{Result, within};
+use crate::error::{Result, check_range};
 use crate::experiment::openings;
 use crate::game::Rules;
 use crate::player::PlayerSpec;
-use crate::record::{Entry, Writer};
-use crate::text::printable;
+use crate::record::{GameWriter, TaggedGame};
+use crate::text::escape_controls;
 use crate::{disk, inputs, memory, stats};
 
 const MOST_PLAYERS: usize = 64;
@@ -32,7 +32,7 @@ pub struct Tournament {
     pub(crate) openings: Option<PathBuf>,
     pub(crate) save: Option<PathBuf>,
     /// Whether a person has typed the players.
-    pub(crate) typed: bool,
+    pub(crate) trusted: bool,
 }
 
 impl Tournament {
@@ -47,7 +47,7 @@ impl Tournament {
             random_plies: None,
             openings: None,
             save: None,
-            typed: false,
+            trusted: false,
         }
     }
 
@@ -129,7 +129,7 @@ impl Lab {
     /// Plays a match, or a round robin.
     pub fn tournament(&self, tournament: &Tournament) -> Result<Standings> {
         let Tournament { games, seed, ref save, .. } = *tournament;
-        let (rules, entrants, repeatable) = self.admit(tournament)?;
+        let (rules, entrants, repeatable) = self.entrants(tournament)?;
         let listed = tournament
             .openings
             .as_ref()
@@ -157,8 +157,8 @@ impl Lab {
                 ));
             }
             for [as_black, as_white] in pairs.into_iter().filter(|_| save.is_some()) {
-                saved.push(Entry::between(as_black, &a.name, &b.name));
-                saved.push(Entry::between(as_white, &b.name, &a.name));
+                saved.push(TaggedGame::between(as_black, &a.name, &b.name));
+                saved.push(TaggedGame::between(as_white, &b.name, &a.name));
             }
             (scores[first][second], scores[second][first]) = (standing.score, 1.0 - standing.score);
             matches.push(Pairing { a: a.name.clone(), b: b.name.clone(), repeatable, standing });
@@ -167,7 +167,7 @@ impl Lab {
         if let Some(file) = save {
             write_games(file, rules, &saved)?;
         }
-        let ratings = stats::ratings(&scores, matches[0].standing.games);
+        let ratings = stats::bradley_terry(&scores, matches[0].standing.games);
         Ok(Standings {
             players: entrants.into_iter().map(|entrant| entrant.name).collect(),
             ratings,
@@ -177,9 +177,9 @@ impl Lab {
     }
 
     /// Checks a tournament. Returns its game, its players, and whether the seed can repeat it.
-    fn admit(&self, tournament: &Tournament) -> Result<(Rules, Vec<Entrant>, bool)> {
-        within("the number of players", tournament.players.len(), 2..=MOST_PLAYERS)?;
-        within("games", tournament.games, 1..=Match::MOST_GAMES)?;
+    fn entrants(&self, tournament: &Tournament) -> Result<(Rules, Vec<Entrant>, bool)> {
+        check_range("the number of players", tournament.players.len(), 2..=MOST_PLAYERS)?;
+        check_range("games", tournament.games, 1..=Match::MOST_GAMES)?;
         let matches = tournament.players.len() * (tournament.players.len() - 1) / 2;
         let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };
         memory::ensure(Match::bytes(tournament.games) + SAVED_GAME * saved as f64, "the match")?;
@@ -188,14 +188,14 @@ impl Lab {
         let specs: Vec<PlayerSpec> = specs.collect::<Result<_>>()?;
         let rules = self.rules_for(tournament.game, &specs)?;
         let entrant = |(spec, name): (&PlayerSpec, String)| {
-            let player = self.build(spec, rules, tournament.typed)?;
-            Ok(Entrant { name: printable(&name), varies: spec.varies(), player })
+            let player = self.build(spec, rules, tournament.trusted)?;
+            Ok(Entrant { name: escape_controls(&name), varies: spec.is_stochastic(), player })
         };
         let entrants =
             specs.iter().zip(PlayerSpec::names(&specs)).map(entrant).collect::<Result<_>>()?;
 
         if let Some(output) = &tournament.save {
-            disk::claim_output(
+            disk::prepare_output(
                 output,
                 inputs::files(&specs).iter().chain(&tournament.openings),
                 &self.progress,
@@ -211,8 +211,8 @@ impl Lab {
     }
 }
 
-fn write_games(path: &Path, rules: Rules, games: &[Entry]) -> Result<()> {
-    let writer = Writer::for_output(path, rules);
+fn write_games(path: &Path, rules: Rules, games: &[TaggedGame]) -> Result<()> {
+    let writer = GameWriter::for_output(path, rules);
     disk::write_with(path, |out| {
         out.write_all(writer.header.as_bytes())?;
         games.iter().try_for_each(|game| Ok(out.write_all(writer.text(rules, game).as_bytes())?))

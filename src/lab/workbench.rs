@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::config::Registry;
-use crate::disk::Fence;
+use crate::disk::Sandbox;
 use crate::error::{Error, Result, ResultExt};
 use crate::experiment::Environment;
 use crate::feature::Feature;
 use crate::learn::{Estimator, ForeignLearner, Learner};
-use crate::model::Kind;
+use crate::model::ModelKind;
 use crate::progress::{Cancel, Event, Progress};
 
 /// The bytes of stack that a thread needs for deep trees and searches.
@@ -19,7 +19,7 @@ pub(crate) const STACK: usize = 16 << 20;
 /// Threads for a lab's work; 0 is one for each core.
 pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(|why| {
-        Error::new(why).during("cannot start the threads").help("ask for fewer with --threads")
+        Error::new(why).context("cannot start the threads").help("ask for fewer with --threads")
     })
 }
 
@@ -60,14 +60,14 @@ impl Lab {
     /// Adds a kind of model. It takes the place of any other of its name.
     #[must_use]
     pub fn with_learner<L: Learner>(mut self) -> Self {
-        self.registry.add_kind(Kind::of_learner::<L>());
+        self.registry.add_kind(ModelKind::of_learner::<L>());
         self
     }
 
     /// The same for a learner that is made at run time. `about` is its line in `fliplab list`.
     #[must_use]
     pub fn with_estimator(mut self, name: &str, about: &str, estimator: impl Estimator) -> Self {
-        self.registry.add_kind(Kind::of_estimator(name, about, estimator));
+        self.registry.add_kind(ModelKind::of_estimator(name, about, estimator));
         self
     }
 
@@ -75,7 +75,7 @@ impl Lab {
     #[must_use]
     #[doc(hidden)]
     pub fn with_foreign(mut self, name: &str, about: &str, learner: impl ForeignLearner) -> Self {
-        self.registry.add_kind(Kind::of_foreign(name, about, learner));
+        self.registry.add_kind(ModelKind::of_foreign(name, about, learner));
         self
     }
 
@@ -107,8 +107,8 @@ impl Lab {
     }
 
     /// The same lab, to which no file outside its folder can be named.
-    pub(crate) fn fenced(mut self) -> Result<Self> {
-        self.registry.fence = Fence::around(&self.dir)?;
+    pub(crate) fn sandboxed(mut self) -> Result<Self> {
+        self.registry.sandbox = Sandbox::new(&self.dir)?;
         Ok(self)
     }
 
@@ -134,7 +134,7 @@ impl Lab {
     }
 
     /// Keeps `clean` away until the result is dropped. Not every shared file system has locks.
-    pub(super) fn occupy(&self) -> Result<File> {
+    pub(super) fn lock_shared(&self) -> Result<File> {
         let file = self.lock_file()?;
         let _ = file.lock_shared();
         Ok(file)

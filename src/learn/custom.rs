@@ -11,8 +11,8 @@ use super::foreign::ForeignLearner;
 use crate::dataset::Samples;
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::model::{ForeignModel, Kind, Scores};
-use crate::typed::typed;
+use crate::model::{ForeignModel, ModelKind, Scores};
+use crate::typed::parse_settings;
 
 /// A classifier of your own. The type holds its parameters, as they are written under `[models]`.
 ///
@@ -91,7 +91,7 @@ impl<L: Learner> Estimator for Compiled<L> {
     }
 }
 
-impl Kind {
+impl ModelKind {
     pub(crate) fn of_learner<L: Learner>() -> Self {
         Self::of_estimator(L::KIND, L::ABOUT, Compiled::<L>(PhantomData))
     }
@@ -112,7 +112,7 @@ struct AsForeign<T> {
 fn parameters<E: Estimator>(table: &Map<String, Value>) -> Result<E::Parameters> {
     // To serde, a type without fields is null, and not an empty table.
     let has_none = table.is_empty() && disk::json(&E::Parameters::default()).is_null();
-    typed(&if has_none { Value::Null } else { table.clone().into() })
+    parse_settings(&if has_none { Value::Null } else { table.clone().into() })
 }
 
 impl<E: Estimator> ForeignLearner for AsForeign<E> {
@@ -136,7 +136,7 @@ impl<E: Estimator> ForeignLearner for AsForeign<E> {
     }
 
     fn open(&self, saved: Value) -> Result<Box<dyn ForeignModel>> {
-        let model: E::Model = Kind::read(&saved.to_string())?;
+        let model: E::Model = ModelKind::read(&saved.to_string())?;
         Ok(Box::new(AsForeign { name: self.name.clone(), inner: model }))
     }
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use crate::dataset::Size;
-use crate::dataset::{Pairing, Samples};
+use crate::dataset::{PairEncoding, Samples};
 use crate::error::{Error, Result};
 use crate::feature::Target;
 use crate::inputs::Visitor;
 use crate::model::Needs;
 use crate::model::{
-    ForeignModel, Kind, Learned, Output, Parameters, Scores, Trained, Training, only_classes,
+    ForeignModel, Learned, ModelKind, Output, Parameters, Scores, Trained, Training, only_classes,
 };
 use crate::player::Context;
 
@@ -44,7 +44,7 @@ pub trait ForeignLearner: Send + Sync + 'static {
     fn open(&self, saved: Value) -> Result<Box<dyn ForeignModel>>;
 }
 
-impl Kind {
+impl ModelKind {
     pub(crate) fn of_foreign(name: &str, about: &str, learner: impl ForeignLearner) -> Self {
         let defaults = learner.with_defaults(Map::new()).unwrap_or_default().into();
         let learner: Arc<dyn ForeignLearner> = Arc::new(learner);
@@ -53,13 +53,13 @@ impl Kind {
             let table = learner.with_defaults(table.as_object().cloned().unwrap_or_default())?;
             Ok(Box::new(Foreign { learner: learner.clone(), table }) as Box<dyn Parameters>)
         };
-        let load = move |text: &str| opener.open(Kind::read(text)?).map(Learned::Foreign);
+        let load = move |text: &str| opener.open(ModelKind::read(text)?).map(Learned::Foreign);
 
         Self {
             name: name.to_owned(),
             about: about.to_owned(),
             needs: Needs::Rows,
-            pairing: Pairing::WithValues,
+            pair_encoding: PairEncoding::WithValues,
             aliases: &[],
             identity: None,
             schema: |_| schemars::json_schema!({ "type": "object" }),

@@ -12,27 +12,27 @@ use serde_json::json;
 
 use crate::arena::play_out;
 use crate::dataset::Size;
-use crate::error::{Error, Result, ResultExt, within};
+use crate::error::{Error, Result, ResultExt, check_range};
 use crate::feature::Label;
-use crate::game::othello::Ranking;
+use crate::game::othello::FlipRanking;
 use crate::game::{History, Line, Moves, Rules};
 use crate::inputs::Visitor;
 use crate::model::{
-    Advice, Exhibit, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained, Trainer,
+    FLIPLAB, Learned, Needs, Output, Plot, Policy, Recommendation, Series, Task, Trained, Trainer,
     Training,
 };
 use crate::player::{
-    Choice, Context, Opinion, Picker, Player, PlayerSpec, SquareWeights, Weighted,
+    Choice, Context, MoveValues, Player, PlayerSpec, SimplePlayer, SquareWeights, WeightsPlayer,
 };
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::rng::Rng;
 use crate::stats::mean;
 use crate::text::csv_line;
 
 /// In the final, each elite plays this many times its usual games, so that luck does not pick the
 /// winner.
-const FINAL: usize = 20;
+const FINAL_ROUND_FACTOR: usize = 20;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -72,19 +72,19 @@ type Genome = Vec<f64>;
 
 /// The length of a genome.
 fn genes(game: Rules) -> usize {
-    game.grid().map_or(game.longest(), |grid| grid.classes())
+    game.grid().map_or(game.max_moves(), |grid| grid.classes())
 }
 
 /// How a genome plays.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Species {
+struct GenomeLayout {
     game: Rules,
     /// For the `rank` label, it chooses among so many candidates.
     candidates: Option<usize>,
 }
 
 struct Individual {
-    species: Species,
+    species: GenomeLayout,
     player: Box<dyn Player>,
 }
 
@@ -99,15 +99,15 @@ impl Player for TakeTable {
 
 impl Player for Individual {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let candidates = |n| Ranking::among(history.position(), allowed).top(n);
+        let candidates = |n| FlipRanking::among(history.position(), allowed).top(n);
         self.player.choose(history, self.species.candidates.map_or(allowed, candidates))
     }
 }
 
-impl Species {
+impl GenomeLayout {
     fn individual(self, genome: &Genome) -> Individual {
         let player: Box<dyn Player> = match self.game.grid() {
-            Some(grid) => Box::new(Weighted(SquareWeights::by_class(grid, genome))),
+            Some(grid) => Box::new(WeightsPlayer(SquareWeights::by_class(grid, genome))),
             None => Box::new(TakeTable(genome.clone())),
         };
         Individual { species: self, player }
@@ -138,11 +138,11 @@ impl Trainer for Ga {
     type Model = Evolved;
 
     fn check(&self, context: Context) -> Result<()> {
-        within("population", self.population, 4..=10_000)?;
-        within("elites", self.elites, 0..=self.population.saturating_sub(1))?;
-        within("games", self.games, 1..=1_000_000)?;
-        within("generations", self.generations, 1..=10_000_000 / self.population)?;
-        within("mutation", self.mutation.unwrap_or(0.0), 0.0..=1.0)?;
+        check_range("population", self.population, 4..=10_000)?;
+        check_range("elites", self.elites, 0..=self.population.saturating_sub(1))?;
+        check_range("games", self.games, 1..=1_000_000)?;
+        check_range("generations", self.generations, 1..=10_000_000 / self.population)?;
+        check_range("mutation", self.mutation.unwrap_or(0.0), 0.0..=1.0)?;
 
         if !(1..=10).contains(&self.bands.len())
             || self.bands.iter().any(|chance| !(0.0..1e9).contains(chance))
@@ -169,14 +169,14 @@ impl Trainer for Ga {
 
     fn fit(&self, training: &Training) -> Result<Trained<Evolved>> {
         let task = training.task;
-        let species = Species {
+        let species = GenomeLayout {
             game: task.game,
             candidates: (task.label() == Some(Label::Rank)).then_some(task.rows.candidates),
         };
 
         let opponent = match &self.opponent {
             Some(opponent) => Some(opponent.build(training.context)?),
-            None => task.game.grid().map(|_| Arc::new(Picker::Random) as Arc<dyn Player>),
+            None => task.game.grid().map(|_| Arc::new(SimplePlayer::Random) as Arc<dyn Player>),
         };
 
         let mut rng = Rng::new(training.seed, 0);
@@ -199,18 +199,18 @@ impl Trainer for Ga {
             species,
             finalists,
             opponent.as_deref(),
-            FINAL * self.games,
+            FINAL_ROUND_FACTOR * self.games,
             rng.draw(),
             progress,
         )?
         .swap_remove(0);
-        Ok(Trained::by(OURSELVES, Evolved { species, genome, games: self.games, generations }))
+        Ok(Trained::by(FLIPLAB, Evolved { species, genome, games: self.games, generations }))
     }
 }
 
 /// The genomes with their wins, best first.
 fn rank(
-    species: Species,
+    species: GenomeLayout,
     genomes: Vec<Genome>,
     opponent: Option<&dyn Player>,
     games: usize,
@@ -241,7 +241,7 @@ fn rank(
 
 impl Ga {
     /// Uniform crossover of two different parents, then mutation.
-    fn child(&self, species: Species, ranked: &[(Genome, usize)], rng: &mut Rng) -> Genome {
+    fn child(&self, species: GenomeLayout, ranked: &[(Genome, usize)], rng: &mut Rng) -> Genome {
         let mut parent = || {
             let lot = rng.unit() * self.bands.iter().sum::<f64>();
             let band = (0..self.bands.len())
@@ -267,7 +267,7 @@ impl Ga {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Evolved {
-    species: Species,
+    species: GenomeLayout,
     genome: Genome,
     games: usize,
     /// Every generation's genomes with their wins, best first.
@@ -277,29 +277,29 @@ pub(super) struct Evolved {
 impl From<Evolved> for Learned {
     fn from(evolved: Evolved) -> Self {
         let player = evolved.species.individual(&evolved.genome).player;
-        Self::Policy(Box::new(Champion { player, evolved }))
+        Self::Policy(Box::new(EvolvedPolicy { player, evolved }))
     }
 }
 
 #[derive(Serialize)]
 #[serde(transparent)]
-struct Champion {
+struct EvolvedPolicy {
     #[serde(skip)]
     player: Box<dyn Player>,
     evolved: Evolved,
 }
 
-impl Policy for Champion {
-    fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
+impl Policy for EvolvedPolicy {
+    fn recommend(&self, history: History, allowed: Moves) -> Result<Recommendation> {
         // Whoever asks has narrowed `allowed` to the candidates already.
-        Ok(Advice::Play(self.player.choose(history, allowed)?.best))
+        Ok(Recommendation::Play(self.player.choose(history, allowed)?.best))
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         let Evolved { species, genome, .. } = &self.evolved;
         match species.candidates {
-            Some(_) => species.individual(genome).opinion(history),
-            None => self.player.opinion(history),
+            Some(_) => species.individual(genome).move_values(history),
+            None => self.player.move_values(history),
         }
     }
 
@@ -308,7 +308,7 @@ impl Policy for Champion {
         Some(SquareWeights::by_class(species.game.grid()?, genome))
     }
 
-    fn explain(&self, _: &Task, _: &[&Record]) -> Vec<Exhibit> {
+    fn explain(&self, _: &Task, _: &[&GameRecord]) -> Vec<Plot> {
         let Evolved { species, genome, games, generations } = &self.evolved;
         let shares = |ranked: &Vec<(Genome, usize)>| {
             ranked.iter().map(|(_, wins)| *wins as f64 / *games as f64).collect::<Vec<_>>()
@@ -317,7 +317,7 @@ impl Policy for Champion {
             Series::counted(name, generations.iter().map(|ranked| summary(&shares(ranked))))
         };
 
-        let fitness = Exhibit::curve(
+        let fitness = Plot::curve(
             "Fitness",
             "generation",
             "share of games won",
@@ -332,13 +332,13 @@ impl Policy for Champion {
                     let take = (genome[usize::from(taken)] as u8).min(stones.pile - taken);
                     vec![json!(taken), json!(take), rule]
                 };
-                Exhibit::table(
+                Plot::table(
                     "The genome beside the winning rule",
                     &["taken", "genome takes", "rule takes"],
                     (0..stones.pile).map(row).collect(),
                 )
             }
-            _ => Exhibit::Board {
+            _ => Plot::Board {
                 title: "The evolved weights".into(),
                 values: self.square_weights().map(|weights| weights.0).unwrap_or_default(),
             },

@@ -9,22 +9,22 @@ use super::sgd::Sgd;
 use super::td::Td;
 use super::trees::{ForestParams, TreeParams};
 use super::trie::TrieParams;
-use crate::model::Kind;
+use crate::model::ModelKind;
 
-pub(crate) fn built_in() -> Vec<Kind> {
+pub(crate) fn built_in() -> Vec<ModelKind> {
     vec![
-        Kind::of::<Majority>(),
-        Kind::of::<Logistic>(),
-        Kind::of::<TreeParams>(),
-        Kind::of::<ForestParams>(),
-        Kind::of::<Knn>(),
-        Kind::of::<LeastSquares>(),
-        Kind::of::<Ridge>(),
-        Kind::of::<Svc>(),
-        Kind::of::<Mlp>(),
-        Kind::of::<Sgd>(),
-        Kind::of::<TrieParams>(),
-        Kind::of::<Ga>(),
-        Kind::of::<Td>(),
+        ModelKind::of::<Majority>(),
+        ModelKind::of::<Logistic>(),
+        ModelKind::of::<TreeParams>(),
+        ModelKind::of::<ForestParams>(),
+        ModelKind::of::<Knn>(),
+        ModelKind::of::<LeastSquares>(),
+        ModelKind::of::<Ridge>(),
+        ModelKind::of::<Svc>(),
+        ModelKind::of::<Mlp>(),
+        ModelKind::of::<Sgd>(),
+        ModelKind::of::<TrieParams>(),
+        ModelKind::of::<Ga>(),
+        ModelKind::of::<Td>(),
     ]
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::feature::{Row, Target, Ties};
 use crate::model::{
-    BASELINE, Needs, OURSELVES, Output, RowModel, Trained, Trainer, Training, empty_training_set,
+    BASELINE, FLIPLAB, Needs, Output, RowModel, Trained, Trainer, Training, empty_training_set,
     log_share,
 };
 
@@ -42,7 +42,7 @@ impl Trainer for Majority {
                 Constant::of_counts(&counts)
             }
         };
-        Ok(Trained::by(OURSELVES, model))
+        Ok(Trained::by(FLIPLAB, model))
     }
 }
 

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::Size;
-use crate::error::{Error, ErrorKind, Result, within};
+use crate::error::{Error, ErrorKind, Result, check_range};
 use crate::feature::{Row, Target};
 use crate::model::{
-    Exhibit, OURSELVES, Output, RowModel, Scale, Task, Trained, Trainer, Training, cross_entropy,
+    FLIPLAB, Output, Plot, RowModel, Scale, Task, Trained, Trainer, Training, cross_entropy,
     sigmoid,
 };
 use crate::player::Context;
@@ -78,16 +78,16 @@ impl Trainer for Mlp {
     const KIND: &'static str = "mlp";
     const ABOUT: &'static str = "A small neural network.";
     const ALIASES: &'static [(&'static str, &'static str)] = &[("hidden_layer_sizes", "layers")];
-    type Model = Network;
+    type Model = MlpModel;
 
     fn check(&self, _: Context) -> Result<()> {
-        within("layers", self.layers.len(), 0..=8)
-            .map_err(|error| error.during("too many layers"))?;
-        self.layers.iter().try_for_each(|&size| within("layers", size, 1..=2048))?;
-        within("init", self.init, 0.0..=100.0)?;
-        within("batch", self.batch, 1..=10_000)?;
-        within("rate", self.rate, 1e-9..=100.0)?;
-        within("steps", self.steps, 1..=100_000_000)
+        check_range("layers", self.layers.len(), 0..=8)
+            .map_err(|error| error.context("too many layers"))?;
+        self.layers.iter().try_for_each(|&size| check_range("layers", size, 1..=2048))?;
+        check_range("init", self.init, 0.0..=100.0)?;
+        check_range("batch", self.batch, 1..=10_000)?;
+        check_range("rate", self.rate, 1e-9..=100.0)?;
+        check_range("steps", self.steps, 1..=100_000_000)
     }
 
     fn check_numbers(&self) -> Result<()> {
@@ -102,7 +102,7 @@ impl Trainer for Mlp {
         48.0 * weights + 24.0 * self.batch as f64 * sizes.iter().sum::<f64>()
     }
 
-    fn fit(&self, training: &Training) -> Result<Trained<Network>> {
+    fn fit(&self, training: &Training) -> Result<Trained<MlpModel>> {
         let (samples, mut rng) = (training.varied_rows()?, Rng::new(training.seed, 0));
         let sizes = [&[samples.columns()], &self.layers[..], &[samples.classes()]].concat();
         let random_layer = |pair: &[usize]| {
@@ -148,7 +148,7 @@ impl Trainer for Mlp {
             .iter()
             .map(|layer| layer.columns().into_iter().map(|unit| unit.to_vec()).collect())
             .collect();
-        Ok(Trained::by(OURSELVES, Network { layers, activation: self.activation, scale, losses }))
+        Ok(Trained::by(FLIPLAB, MlpModel { layers, activation: self.activation, scale, losses }))
     }
 }
 
@@ -197,7 +197,7 @@ fn gradients(
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Network {
+pub(super) struct MlpModel {
     /// For each unit of each layer, its weights and then its bias.
     layers: Vec<Vec<Vec<f64>>>,
     activation: Activation,
@@ -208,7 +208,7 @@ pub(super) struct Network {
     losses: Vec<(f64, f64)>,
 }
 
-impl RowModel for Network {
+impl RowModel for MlpModel {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let mut signal = row.values.to_vec();
         for (depth, layer) in self.layers.iter().enumerate() {
@@ -231,8 +231,8 @@ impl RowModel for Network {
         Output::of_numbers(self.scale.is_some())
     }
 
-    fn explain(&self, _: &Task) -> Vec<Exhibit> {
-        vec![Exhibit::loss("step", self.output(), self.losses.iter().copied())]
+    fn explain(&self, _: &Task) -> Vec<Plot> {
+        vec![Plot::loss("step", self.output(), self.losses.iter().copied())]
     }
 }
 

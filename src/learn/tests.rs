@@ -11,14 +11,14 @@ use crate::dataset::{Data, Example, Extractor, Fold, Role, RowSpec, Samples, Spl
 use crate::feature::Catalog;
 use crate::feature::{Definitions, Row};
 use crate::game::{Line, Rules};
-use crate::model::{Fitted, Memo, ModelGrid, RowModel, Task, Training, softmax};
+use crate::model::{FittedModel, ModelGrid, PredictionCache, RowModel, Task, Training, softmax};
 use crate::player::BuiltIn;
-use crate::player::{Context, Picker};
+use crate::player::{Context, SimplePlayer};
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 use crate::rng::Rng;
 use crate::score;
-use crate::typed::typed;
+use crate::typed::parse_settings;
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::default);
 static PROGRESS: LazyLock<Progress> = LazyLock::new(Progress::default);
@@ -38,7 +38,7 @@ impl Problem {
     fn new(data: Data, rows: &RowSpec) -> Self {
         let question = rows.question(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
         let fold = Fold::new(Split::whole(data.len(), Role::Train));
-        Self { task: Task::of_games(&question, rows).on(&data), data, fold }
+        Self { task: Task::of_games(&question, rows).with_data(&data), data, fold }
     }
 
     /// Rows of values that end in their class.
@@ -46,8 +46,9 @@ impl Problem {
         Self::new(Data::of_rows(rows), &RowSpec::default())
     }
 
-    fn of_games(games: Vec<Record>, label: &str, features: &[&str]) -> Self {
-        let rows: RowSpec = typed(&json!({ "label": label, "features": features })).unwrap();
+    fn of_games(games: Vec<GameRecord>, label: &str, features: &[&str]) -> Self {
+        let rows: RowSpec =
+            parse_settings(&json!({ "label": label, "features": features })).unwrap();
         let question = rows.question(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
         let extractor = Extractor::new(Arc::new(question), &rows, context()).unwrap();
         Self::new(Data::of_games(games, &extractor, true).unwrap(), &rows)
@@ -57,30 +58,36 @@ impl Problem {
         self.fold.samples(&self.data)
     }
 
-    fn fit(&self, settings: Value) -> Fitted {
+    fn fit(&self, settings: Value) -> FittedModel {
         let Self { task, data, fold } = self;
-        let spec =
-            ModelGrid::new("model", &typed(&settings).unwrap(), &super::built_in()).unwrap().first;
+        let spec = ModelGrid::new("model", &parse_settings(&settings).unwrap(), &super::built_in())
+            .unwrap()
+            .first;
         spec.fit(Training { task, data, fold, seed: 1, context: context(), checkpoint: None })
             .unwrap()
     }
 }
 
-fn top3_games(count: usize) -> Vec<Record> {
-    SelfPlay::of(Arc::new(Picker::Top(3)), Rules::Othello, 1).part(0, count, &PROGRESS).unwrap().0
+fn top3_games(count: usize) -> Vec<GameRecord> {
+    SelfPlay::of(Arc::new(SimplePlayer::Top(3)), Rules::Othello, 1)
+        .part(0, count, &PROGRESS)
+        .unwrap()
+        .0
 }
 
-fn fit_rows(settings: Value, rows: &[&[f64]]) -> Fitted {
+fn fit_rows(settings: Value, rows: &[&[f64]]) -> FittedModel {
     Problem::of_rows(rows).fit(settings)
 }
 
-fn scores(fitted: &Fitted, values: &[f64]) -> Vec<f64> {
+fn scores(fitted: &FittedModel, values: &[f64]) -> Vec<f64> {
     let mut scores = Vec::new();
-    fitted.score(&mut Memo::default(), [Row { values, cells: &[], turn: 0 }], &mut scores).unwrap();
+    fitted
+        .score(&mut PredictionCache::default(), [Row { values, cells: &[], turn: 0 }], &mut scores)
+        .unwrap();
     scores
 }
 
-fn predict(fitted: &Fitted, values: &[f64]) -> usize {
+fn predict(fitted: &FittedModel, values: &[f64]) -> usize {
     let scores = scores(fitted, values);
     (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap()
 }
@@ -97,7 +104,7 @@ fn the_tree_splits_below_its_root_where_values_tie() {
 
 /// The largest slope of the loss that scikit-learn states, from a model's scores alone. Each column
 /// counts in its own spreads, and the loss by the row.
-fn steepest_slope(model: &Fitted, samples: &Samples, c: f64) -> f64 {
+fn steepest_slope(model: &FittedModel, samples: &Samples, c: f64) -> f64 {
     let (columns, classes) = (samples.columns(), samples.classes());
     let origin = scores(model, &vec![0.0; columns]);
     let unit = |column: usize| Vec::from_iter((0..columns).map(|at| f64::from(at == column)));
@@ -132,7 +139,7 @@ fn linfa_fits_a_weak_signal_and_newton_the_strong_one_on_which_linfa_hangs() {
     ] {
         let problem = Problem::of_games(top3_games(400), "rank", features);
         let (model, samples) = (problem.fit(json!({ "kind": "logistic" })), problem.samples());
-        assert_eq!(model.by.as_deref(), Some(fitted_by));
+        assert_eq!(model.fitted_by.as_deref(), Some(fitted_by));
         assert!(steepest_slope(&model, samples, 1.0) < 1e-7);
 
         let right = samples.rows().filter(|&(values, truth, _)| predict(&model, values) == truth);
@@ -176,7 +183,7 @@ fn logistic_regression_ends_at_the_optimum_whoever_fits_it() {
 
         let slope = steepest_slope(&model, problem.samples(), c);
         assert!(slope < 1e-5, "{slope} with the seed {seed}");
-        by_linfa += usize::from(model.by.as_deref() == Some("linfa-logistic"));
+        by_linfa += usize::from(model.fitted_by.as_deref() == Some("linfa-logistic"));
     }
     assert!((50..250).contains(&by_linfa), "both solvers must have their share: {by_linfa}");
 }
@@ -254,7 +261,7 @@ fn sgd_has_as_many_phases_as_were_asked_for() {
         let at_turn = |turn: usize| {
             let mut scores = Vec::new();
             let row = Row { values: &[1.0], cells: &[], turn };
-            model.score(&mut Memo::default(), [row], &mut scores).unwrap();
+            model.score(&mut PredictionCache::default(), [row], &mut scores).unwrap();
             scores
         };
 
@@ -368,7 +375,7 @@ fn a_tree_on_bytes_is_the_tree_on_the_same_values_as_floats() {
     let [bytes, floats] = [0.0, 0.25].map(|by| {
         let (rows, forest) = (shifted(by), json!({ "kind": "forest", "n_estimators": 3 }));
         let model = Problem::of_rows(&rows).fit(forest);
-        assert_eq!(model.by.as_deref(), Some("fliplab"));
+        assert_eq!(model.fitted_by.as_deref(), Some("fliplab"));
         Vec::from_iter(rows.iter().map(|row| scores(&model, &row[..65])))
     });
     assert!(bytes == floats);
@@ -391,13 +398,13 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
         let (model, path) = (problem.fit(settings), folder.path().join(&kind.name));
         model.save(&path).unwrap();
         let [before, after] =
-            [model, Fitted::load(&path, &super::built_in()).unwrap()].map(|model| {
+            [model, FittedModel::load(&path, &super::built_in()).unwrap()].map(|model| {
                 let all = Split::whole(20, Role::Test);
                 let tally = score::tally(
                     &model,
                     &problem.data,
                     &all,
-                    score::Extent::Predictions,
+                    score::ScoredRows::Predictions,
                     &PROGRESS,
                 )
                 .unwrap()

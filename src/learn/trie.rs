@@ -11,11 +11,11 @@ use crate::error::{Result, ResultExt};
 use crate::game::{History, Line, Move, Moves, Position, Rules};
 use crate::inputs::Visitor;
 use crate::model::{
-    Advice, Exhibit, Learned, Needs, OURSELVES, Output, Policy, Series, Task, Trained, Trainer,
+    FLIPLAB, Learned, Needs, Output, Plot, Policy, Recommendation, Series, Task, Trained, Trainer,
     Training, empty_training_set,
 };
-use crate::player::{Context, Judged, Opinion, PlayerSpec, Unit};
-use crate::record::Record;
+use crate::player::{Context, MoveValue, MoveValues, PlayerSpec, Unit};
+use crate::record::GameRecord;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -52,7 +52,7 @@ impl Trainer for TrieParams {
 
     fn bytes(&self, size: Size) -> f64 {
         // Tic-tac-toe has about 550,000 lines, and a small game under 1,000 positions.
-        let moves = size.games * size.rules.longest() as f64;
+        let moves = size.games * size.rules.max_moves() as f64;
         match (size.rules, self.merge) {
             (Rules::Othello, true) => 130.0 * moves,
             (_, true) => 0.0,
@@ -67,13 +67,13 @@ impl Trainer for TrieParams {
         }
         let mut trie = Trie::empty(self.merge, self.fallback.clone());
         trie.learn(training.task.game, training.records(), 1)?;
-        Ok(Trained::by(OURSELVES, trie))
+        Ok(Trained::by(FLIPLAB, trie))
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Trie {
-    knowledge: Knowledge,
+    knowledge: TrieValues,
     pub(crate) fallback: PlayerSpec,
     /// Whether a move that lost on balance is left to the fallback even though it is the best
     /// known.
@@ -85,18 +85,18 @@ pub(crate) struct Trie {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Knowledge {
+enum TrieValues {
     /// The published rule. The first node is the root.
-    Sums(Vec<Node>),
+    Sums(Vec<TrieNode>),
     /// The value of each position, in the order of their keys.
-    Minimax(Vec<(Key, i8)>),
+    Minimax(Vec<(PositionKey, i8)>),
 }
 
 /// Nodes refer to each other by index, with 0 for none. A book has many, so each is saved as a bare
 /// list.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(from = "SavedNode", into = "SavedNode")]
-struct Node {
+struct TrieNode {
     mv: Move,
     /// Of the results of the games that came this way.
     sum: i32,
@@ -106,29 +106,29 @@ struct Node {
 
 type SavedNode = (u8, i32, u32, u32);
 
-impl From<SavedNode> for Node {
+impl From<SavedNode> for TrieNode {
     fn from((mv, sum, first_child, next_sibling): SavedNode) -> Self {
         Self { mv: Move(mv), sum, first_child, next_sibling }
     }
 }
 
-impl From<Node> for SavedNode {
-    fn from(node: Node) -> Self {
+impl From<TrieNode> for SavedNode {
+    fn from(node: TrieNode) -> Self {
         (node.mv.0, node.sum, node.first_child, node.next_sibling)
     }
 }
 
 /// A position up to symmetry: both sides' discs, and the sign of the side to move.
-type Key = (u64, u64, i8);
+type PositionKey = (u64, u64, i8);
 
-fn key(rules: Rules, position: &Position) -> Key {
+fn key(rules: Rules, position: &Position) -> PositionKey {
     let (own, opp) = rules
         .grid()
         .map_or((position.own, position.opp), |grid| grid.canonical(position.own, position.opp));
     (own, opp, position.side.sign())
 }
 
-fn child(nodes: &[Node], parent: usize, mv: Move) -> Option<usize> {
+fn child(nodes: &[TrieNode], parent: usize, mv: Move) -> Option<usize> {
     let mut node = nodes[parent].first_child as usize;
     while node != 0 && nodes[node].mv != mv {
         node = nodes[node].next_sibling as usize;
@@ -136,16 +136,16 @@ fn child(nodes: &[Node], parent: usize, mv: Move) -> Option<usize> {
     (node != 0).then_some(node)
 }
 
-fn add_child(nodes: &mut Vec<Node>, parent: usize, mv: Move) -> usize {
+fn add_child(nodes: &mut Vec<TrieNode>, parent: usize, mv: Move) -> usize {
     let node = nodes.len();
-    nodes.push(Node { mv, sum: 0, first_child: 0, next_sibling: nodes[parent].first_child });
+    nodes.push(TrieNode { mv, sum: 0, first_child: 0, next_sibling: nodes[parent].first_child });
     nodes[parent].first_child = node as u32;
     node
 }
 
 /// Adds each game's result, `weight` times, to the nodes along its moves. Empty `counts` stay so.
 fn add_sums(
-    nodes: &mut Vec<Node>,
+    nodes: &mut Vec<TrieNode>,
     counts: &mut Vec<u32>,
     mut games: Vec<(&[Move], i8)>,
     weight: i32,
@@ -172,8 +172,8 @@ fn add_sums(
 fn back_up(
     rules: Rules,
     position: &Position,
-    values: &mut BTreeMap<Key, i8>,
-    done: &mut HashSet<Key>,
+    values: &mut BTreeMap<PositionKey, i8>,
+    done: &mut HashSet<PositionKey>,
 ) -> Option<i8> {
     let (key, sign) = (key(rules, position), position.side.sign());
     let known = *values.get(&key)?;
@@ -194,9 +194,9 @@ fn back_up(
 impl Trie {
     pub(crate) fn empty(merge: bool, fallback: PlayerSpec) -> Self {
         let knowledge = if merge {
-            Knowledge::Minimax(Vec::new())
+            TrieValues::Minimax(Vec::new())
         } else {
-            Knowledge::Sums(vec![Node::default()])
+            TrieValues::Sums(vec![TrieNode::default()])
         };
         let avoids_losses = merge || fallback != PlayerSpec::RANDOM;
         Self { knowledge, avoids_losses, fallback, counts: vec![0; usize::from(!merge)] }
@@ -210,15 +210,15 @@ impl Trie {
     pub(crate) fn learn<'a>(
         &mut self,
         rules: Rules,
-        games: impl IntoIterator<Item = &'a Record>,
+        games: impl IntoIterator<Item = &'a GameRecord>,
         weight: i32,
     ) -> Result<()> {
         let games =
             games.into_iter().filter_map(|game| Some((&game.moves[..], game.result?.signum())));
         match &mut self.knowledge {
-            Knowledge::Sums(nodes) => add_sums(nodes, &mut self.counts, games.collect(), weight),
-            Knowledge::Minimax(known) => {
-                let mut values: BTreeMap<Key, i8> = known.drain(..).collect();
+            TrieValues::Sums(nodes) => add_sums(nodes, &mut self.counts, games.collect(), weight),
+            TrieValues::Minimax(known) => {
+                let mut values: BTreeMap<PositionKey, i8> = known.drain(..).collect();
                 for (moves, result) in games {
                     let line = Line::replay(rules, moves)?;
                     let positions = line.history().positions.iter();
@@ -233,14 +233,14 @@ impl Trie {
 
     /// The node of sums that some `moves` from the start lead to.
     fn node_after(&self, mut moves: impl Iterator<Item = Move>) -> Option<usize> {
-        let Knowledge::Sums(nodes) = &self.knowledge else { return None };
+        let TrieValues::Sums(nodes) = &self.knowledge else { return None };
         moves.try_fold(0, |node, mv| child(nodes, node, mv))
     }
 
     fn ensure_known_from_start(&self, history: History) -> Result<()> {
         match self.knowledge {
-            Knowledge::Sums(_) => history.ensure_whole("a trie"),
-            Knowledge::Minimax(_) => Ok(()),
+            TrieValues::Sums(_) => history.ensure_from_start("a trie"),
+            TrieValues::Minimax(_) => Ok(()),
         }
     }
 
@@ -248,8 +248,8 @@ impl Trie {
     fn values<'a>(&'a self, history: History<'a>) -> impl Fn(Move) -> Option<i32> + 'a {
         let parent = self.node_after(history.moves.iter().copied());
         move |mv| match &self.knowledge {
-            Knowledge::Sums(nodes) => Some(nodes[child(nodes, parent?, mv)?].sum),
-            Knowledge::Minimax(known) => {
+            TrieValues::Sums(nodes) => Some(nodes[child(nodes, parent?, mv)?].sum),
+            TrieValues::Minimax(known) => {
                 let key = key(history.rules, &history.rules.play(history.position(), mv));
                 Some(known[known.binary_search_by_key(&key, |(key, _)| *key).ok()?].1.into())
             }
@@ -264,7 +264,7 @@ impl From<Trie> for Learned {
 }
 
 impl Policy for Trie {
-    fn advise(&self, history: History, allowed: Moves) -> Result<Advice> {
+    fn recommend(&self, history: History, allowed: Moves) -> Result<Recommendation> {
         self.ensure_known_from_start(history)?;
         let (values, sign) = (self.values(history), i64::from(history.position().side.sign()));
 
@@ -280,34 +280,34 @@ impl Policy for Trie {
         }
 
         Ok(match top {
-            None => Advice::Open(allowed),
+            None => Recommendation::Undecided(allowed),
             Some(..0) if self.avoids_losses => {
-                Advice::Open(if untried.is_empty() { allowed } else { untried })
+                Recommendation::Undecided(if untried.is_empty() { allowed } else { untried })
             }
-            Some(_) => Advice::Play(best),
+            Some(_) => Recommendation::Play(best),
         })
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         self.ensure_known_from_start(history)?;
         let (values, position) = (self.values(history), history.position());
         let judged = |mv| {
             let value = values(mv).map(|value| f64::from(value) * f64::from(position.side.sign()));
             let node = self.node_after(history.moves.iter().copied().chain([mv]));
             let games = (!self.counts.is_empty()).then(|| node.map_or(0, |node| self.counts[node]));
-            Judged { mv, value: value.map(|value| value + 0.0), games }
+            MoveValue { mv, value: value.map(|value| value + 0.0), games }
         };
 
-        let unit = if let Knowledge::Sums(_) = self.knowledge { Unit::Sum } else { Unit::Result };
-        Ok(Opinion { unit, is_exact: false, moves: position.legal.iter().map(judged).collect() })
+        let unit = if let TrieValues::Sums(_) = self.knowledge { Unit::Sum } else { Unit::Result };
+        Ok(MoveValues { unit, is_exact: false, moves: position.legal.iter().map(judged).collect() })
     }
 
     fn fallback(&self) -> Option<&PlayerSpec> {
         Some(&self.fallback)
     }
 
-    fn explain(&self, task: &Task, unseen: &[&Record]) -> Vec<Exhibit> {
-        let depth = |game: &&Record| {
+    fn explain(&self, task: &Task, unseen: &[&GameRecord]) -> Vec<Plot> {
+        let depth = |game: &&GameRecord| {
             let line = Line::replay(task.game, &game.moves).ok()?;
             let known =
                 |&turn: &usize| self.values(line.history().at(turn))(game.moves[turn]).is_some();
@@ -317,12 +317,12 @@ impl Policy for Trie {
             unseen.iter().step_by(unseen.len().div_ceil(20_000).max(1)).filter_map(depth).collect();
 
         let size = match &self.knowledge {
-            Knowledge::Sums(nodes) => vec![json!("nodes"), json!(nodes.len())],
-            Knowledge::Minimax(known) => vec![json!("positions"), json!(known.len())],
+            TrieValues::Sums(nodes) => vec![json!("nodes"), json!(nodes.len())],
+            TrieValues::Minimax(known) => vec![json!("positions"), json!(known.len())],
         };
 
         let Some(&deepest) = depths.iter().max() else {
-            return vec![Exhibit::table("Size", &["measure", "value"], vec![size])];
+            return vec![Plot::table("Size", &["measure", "value"], vec![size])];
         };
         let mean = vec![
             json!("moves known of an unseen game, on average"),
@@ -333,8 +333,8 @@ impl Policy for Trie {
             depths.iter().filter(|&&depth| depth >= moves).count() as f64 / depths.len() as f64
         });
         vec![
-            Exhibit::table("Size and depth", &["measure", "value"], vec![size, mean]),
-            Exhibit::curve(
+            Plot::table("Size and depth", &["measure", "value"], vec![size, mean]),
+            Plot::curve(
                 "Unseen games that are still known",
                 "moves",
                 "share",

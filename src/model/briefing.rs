@@ -3,18 +3,18 @@
 
 use std::sync::Mutex;
 
-use super::memo::Memo;
-use super::playing::Playing;
+use super::memo::PredictionCache;
+use super::playing::ModelPlayer;
 use crate::error::Result;
-use crate::feature::{Batch, Label};
+use crate::feature::{Label, RowBuffer};
 use crate::game::{History, Line, Moves};
 
-impl Playing {
+impl ModelPlayer {
     /// The same player, with its answers at the ends of these `games` at hand.
-    pub(super) fn prepared_for(&self, games: &[History]) -> Result<Self> {
-        let panel = self.panel.measuring(|notes| {
-            self.each_asked(games, |history, moves| {
-                self.question.note(history, moves, notes);
+    pub(super) fn with_prefetched(&self, games: &[History]) -> Result<Self> {
+        let panel = self.panel.prefetch(|notes| {
+            self.each_query(games, |history, moves| {
+                self.question.request_boards(history, moves, notes);
                 Ok(())
             })
         })?;
@@ -25,15 +25,19 @@ impl Playing {
             panel,
             looks_back: self.looks_back.clone(),
             fallback: self.fallback.clone(),
-            memo: None,
+            cache: None,
         };
-        let memo = self.fitted.wants_batches().then(|| measured.memo_of(games)).transpose()?;
-        Ok(Self { memo, ..measured })
+        let memo = self
+            .fitted
+            .wants_batches()
+            .then(|| measured.prefetch_predictions(games))
+            .transpose()?;
+        Ok(Self { cache: memo, ..measured })
     }
 
     /// Shows `visit` what choosing a move in these `games` asks about: a decision with the moves
     /// that get a row each, or with none if it is one row.
-    fn each_asked(
+    fn each_query(
         &self,
         games: &[History],
         mut visit: impl FnMut(History, Moves) -> Result<()>,
@@ -42,13 +46,13 @@ impl Playing {
             let legal = history.position().legal;
             if matches!(self.question.label, Label::Rank | Label::Square) {
                 visit(history, Moves::default())?;
-            } else if self.judges_positions() {
+            } else if self.evaluates_positions() {
                 let mut line = Line::from(history);
                 let mut look = |line: &mut Line| match line.position().is_over() {
                     true => Ok(()),
                     false => visit(line.history(), Moves::default()),
                 };
-                legal.iter().try_for_each(|mv| line.trying(mv, &mut look))?;
+                legal.iter().try_for_each(|mv| line.with_move(mv, &mut look))?;
             } else {
                 visit(history, legal)?;
             }
@@ -57,12 +61,12 @@ impl Playing {
     }
 
     /// What the model says of all that.
-    fn memo_of(&self, games: &[History]) -> Result<Mutex<Memo>> {
-        let (mut memo, mut batch) = (Memo::default(), Batch::default());
-        self.fitted.prepare(&mut memo, |note| {
-            self.each_asked(games, |history, moves| {
-                if self.pose_asked(history, moves, &mut batch)? {
-                    note(batch.rows(history.age()).collect());
+    fn prefetch_predictions(&self, games: &[History]) -> Result<Mutex<PredictionCache>> {
+        let (mut memo, mut batch) = (PredictionCache::default(), RowBuffer::default());
+        self.fitted.prefetch(&mut memo, |note| {
+            self.each_query(games, |history, moves| {
+                if self.encode_query(history, moves, &mut batch)? {
+                    note(batch.rows(history.moves_played()).collect());
                 }
                 Ok(())
             })
@@ -71,11 +75,11 @@ impl Playing {
     }
 
     /// Fills `batch` with the rows of one such decision, and returns whether none was missing.
-    fn pose_asked(&self, history: History, moves: Moves, batch: &mut Batch) -> Result<bool> {
+    fn encode_query(&self, history: History, moves: Moves, batch: &mut RowBuffer) -> Result<bool> {
         batch.clear();
-        self.with_opinions(history, |opinions| match moves.is_empty() {
-            true => self.question.pose(history, opinions, None, batch),
-            false => self.question.pose_each(history, opinions, moves, batch),
+        self.with_context(history, |opinions| match moves.is_empty() {
+            true => self.question.encode(history, opinions, None, batch),
+            false => self.question.encode_moves(history, opinions, moves, batch),
         })
     }
 }

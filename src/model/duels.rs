@@ -3,7 +3,7 @@
 use super::output::softmax;
 
 /// No duel counts as surer than this, so that one wild answer cannot outweigh all the others.
-const DOUBT: f64 = 0.01;
+const MIN_UNCERTAINTY: f64 = 0.01;
 
 /// Each of so many moves with each other one, both ways round.
 pub(super) fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
@@ -29,7 +29,8 @@ pub(super) fn rank(count: usize, chances: impl Iterator<Item = f64>) -> Vec<f64>
     // If each move is played in proportion to some weight, the odds of a duel are the ratio
     // of two weights, and a move's odds against all moves add up to one over its chance.
     let odds_against = |own: usize, other: usize| {
-        let lead = (wins[own * count + other] - wins[other * count + own]) * (1.0 - DOUBT);
+        let lead =
+            (wins[own * count + other] - wins[other * count + own]) * (1.0 - MIN_UNCERTAINTY);
         (1.0 - lead) / (1.0 + lead)
     };
     let all_odds = |own: usize| (0..count).map(|other| odds_against(own, other)).sum::<f64>();

@@ -7,7 +7,7 @@ use super::output::Output;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub(crate) enum Exhibit {
+pub(crate) enum Plot {
     /// Its cells are numbers or text.
     Table {
         title: String,
@@ -52,7 +52,7 @@ impl Series {
     }
 }
 
-impl Exhibit {
+impl Plot {
     pub(crate) fn table(title: &str, header: &[&str], rows: Vec<Vec<Value>>) -> Self {
         Self::Table {
             title: title.to_owned(),

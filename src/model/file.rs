@@ -7,22 +7,22 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::fitted::Fitted;
-use super::kind::{Kind, ModelSettings, damaged};
-use super::learned::{Learned, Saved};
+use super::fitted::FittedModel;
+use super::kind::{ModelKind, ModelSettings, damaged};
+use super::learned::{Learned, ToJson};
 
 use super::scaler::Scaler;
-use super::seen::Seen;
+use super::seen::TrainingFingerprints;
 use super::task::Task;
-use crate::dataset::{Pairing, RowSpec, TableSpec};
+use crate::dataset::{PairEncoding, RowSpec, TableSpec};
 use crate::disk::Packed;
-use crate::disk::{self, FORMAT, Versioned};
+use crate::disk::{self, FORMAT, VersionedFile};
 use crate::error::{Error, Result, ResultExt};
 use crate::feature::{Classes, Definitions, Label, Target};
 use crate::game::Rules;
 
 /// A model whose JSON has no more bytes than this stays readable.
-const LARGEST_PLAIN: usize = 1 << 20;
+const MAX_PLAIN_BYTES: usize = 1 << 20;
 
 /// The checksum covers the text of `content`, so any damage is found before it is used.
 #[derive(Serialize, Deserialize)]
@@ -33,15 +33,15 @@ struct ModelFile {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Content<'a> {
+struct ModelContent<'a> {
     settings: ModelSettings,
     task: SavedTask,
     scaler: Option<Scaler>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     inputs: BTreeMap<String, String>,
     fitted_by: Option<String>,
-    duels: Option<Pairing>,
-    seen: Option<Seen>,
+    duels: Option<PairEncoding>,
+    seen: Option<TrainingFingerprints>,
     /// What it has learned is in one of these two.
     #[serde(borrow, default, skip_serializing_if = "Option::is_none")]
     model: Option<&'a RawValue>,
@@ -64,7 +64,7 @@ struct SavedTask {
 
 impl From<Task> for SavedTask {
     fn from(task: Task) -> Self {
-        let Task { game, rows, features, table, columns, target, leaks, probe } = task;
+        let Task { game, rows, features, table, columns, target, leaks, fingerprint: probe } = task;
         Self { game, rows, features, table, columns, classes: target.class_names(), leaks, probe }
     }
 }
@@ -77,7 +77,7 @@ impl From<SavedTask> for Task {
             _ if table.is_none() && rows.label.is(Label::Move) => Target::Choice,
             _ => Target::Class(Classes::named(classes)),
         };
-        Self { game, rows, features, table, columns, target, leaks, probe }
+        Self { game, rows, features, table, columns, target, leaks, fingerprint: probe }
     }
 }
 
@@ -85,7 +85,7 @@ fn checksum(content: &RawValue) -> String {
     blake3::hash(content.get().as_bytes()).to_hex().to_string()
 }
 
-impl Fitted {
+impl FittedModel {
     pub(crate) fn save(&self, path: &Path) -> Result<()> {
         let model = match &self.learned {
             Learned::Rows(model) => model.to_json(),
@@ -93,43 +93,52 @@ impl Fitted {
             Learned::Policy(policy) => policy.to_json(),
         };
         let model = model.map_err(Error::new)?;
-        let is_large = model.get().len() > LARGEST_PLAIN;
+        let is_large = model.get().len() > MAX_PLAIN_BYTES;
 
-        let content = Content {
+        let content = ModelContent {
             settings: self.settings.clone(),
             task: self.task.clone().into(),
             scaler: self.scaler.clone(),
             inputs: self.inputs.clone(),
-            fitted_by: self.by.clone(),
-            duels: self.duels,
+            fitted_by: self.fitted_by.clone(),
+            duels: self.pair_encoding,
             seen: self.seen.clone(),
             model: (!is_large).then_some(&model),
             packed: is_large.then(|| Packed::new(model.get())).transpose()?,
         };
 
         let content = serde_json::value::to_raw_value(&content).map_err(Error::new)?;
-        let format = if is_large { Versioned::MODEL.newest } else { FORMAT };
+        let format = if is_large { VersionedFile::MODEL.newest } else { FORMAT };
         let file = ModelFile { format, checksum: checksum(&content), content };
         disk::write_with(path, |out| serde_json::to_writer(out, &file).map_err(Error::new))
     }
 
-    pub(crate) fn load(path: &Path, kinds: &[Kind]) -> Result<Self> {
-        Self::of_file(Versioned::MODEL.read(path)?, kinds).in_file(path)
+    pub(crate) fn load(path: &Path, kinds: &[ModelKind]) -> Result<Self> {
+        Self::of_file(VersionedFile::MODEL.read(path)?, kinds).in_file(path)
     }
 
-    fn of_file(file: ModelFile, kinds: &[Kind]) -> Result<Self> {
+    fn of_file(file: ModelFile, kinds: &[ModelKind]) -> Result<Self> {
         if checksum(&file.content) != file.checksum {
             return Err(damaged("its content does not match its checksum"));
         }
 
-        let Content { settings, task, scaler, inputs, fitted_by, duels, seen, model, packed } =
-            Kind::read(file.content.get())?;
-        let kind = Kind::named(settings.kind.as_deref().unwrap_or_default(), kinds)?;
+        let ModelContent { settings, task, scaler, inputs, fitted_by, duels, seen, model, packed } =
+            ModelKind::read(file.content.get())?;
+        let kind = ModelKind::named(settings.kind.as_deref().unwrap_or_default(), kinds)?;
         let unpacked = packed.map(|packed| packed.json()).transpose()?;
         // A model that is `null` is read as none.
         let json = unpacked.as_deref().or(model.map(RawValue::get)).unwrap_or("null");
 
         let (learned, task) = ((kind.load)(json)?, task.into());
-        Ok(Self { settings, task, learned, by: fitted_by, seen, duels, scaler, inputs })
+        Ok(Self {
+            settings,
+            task,
+            learned,
+            fitted_by,
+            seen,
+            pair_encoding: duels,
+            scaler,
+            inputs,
+        })
     }
 }

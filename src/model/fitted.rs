@@ -9,16 +9,16 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::duels;
-use super::exhibit::Exhibit;
+use super::exhibit::Plot;
 use super::kind::ModelSettings;
 use super::learned::{Learned, Policy};
-use super::memo::{Memo, largest_batch};
+use super::memo::{PredictionCache, max_batch_rows};
 use super::output::Output;
 use super::scaler::Scaler;
-use super::seen::Seen;
+use super::seen::TrainingFingerprints;
 use super::task::Task;
 use super::training::Trained;
-use crate::dataset::{Data, Interner, Pairing, Role, Split};
+use crate::dataset::{Data, Interner, PairEncoding, Role, Split};
 use crate::error::{Result, bail};
 use crate::feature::Row;
 use crate::player::{Context, Player, PlayerSpec};
@@ -28,27 +28,27 @@ use crate::{disk, inputs};
 /// The most rows that one of our models is given at once.
 const BLOCK: usize = 4096;
 
-pub(crate) struct Fitted {
+pub(crate) struct FittedModel {
     pub(crate) settings: ModelSettings,
     pub(crate) task: Task,
     pub(crate) learned: Learned,
     /// The crate whose code found it. Release 0.1 did not record that.
-    pub(crate) by: Option<String>,
+    pub(crate) fitted_by: Option<String>,
     /// What it was trained on, if it learns from data. Release 0.1 did not record that.
-    pub(crate) seen: Option<Seen>,
+    pub(crate) seen: Option<TrainingFingerprints>,
     /// Where what it learned scores pairs of moves, what it sees of them.
-    pub(super) duels: Option<Pairing>,
+    pub(super) pair_encoding: Option<PairEncoding>,
     pub(super) scaler: Option<Scaler>,
     /// The hash of each file that its fallback, or a player among its features, reads.
     pub(super) inputs: BTreeMap<String, String>,
 }
 
-impl Fitted {
+impl FittedModel {
     pub(super) fn new(
         settings: ModelSettings,
         task: &Task,
         scaler: Option<Scaler>,
-        duels: Option<Pairing>,
+        duels: Option<PairEncoding>,
         trained: Trained<Learned>,
     ) -> Result<Self> {
         let (task, inputs) = match &trained.model {
@@ -60,7 +60,16 @@ impl Fitted {
             }
         };
         let (learned, by) = (trained.model, Some(trained.by));
-        Ok(Self { settings, task, learned, by, seen: None, duels, scaler, inputs })
+        Ok(Self {
+            settings,
+            task,
+            learned,
+            fitted_by: by,
+            seen: None,
+            pair_encoding: duels,
+            scaler,
+            inputs,
+        })
     }
 
     pub(crate) fn policy(&self) -> Option<&dyn Policy> {
@@ -99,8 +108,8 @@ impl Fitted {
     /// Whether the scores of a row follow from its dense values alone.
     pub(crate) fn reads_values_only(&self) -> bool {
         match &self.learned {
-            Learned::Rows(model) => model.reads_values_only() && self.duels.is_none(),
-            Learned::Foreign(_) => self.duels.is_none(),
+            Learned::Rows(model) => model.reads_values_only() && self.pair_encoding.is_none(),
+            Learned::Foreign(_) => self.pair_encoding.is_none(),
             Learned::Policy(_) => false,
         }
     }
@@ -134,27 +143,27 @@ impl Fitted {
     }
 
     /// Notes the `rows` of a decision, or their pairs, and returns their numbers in the `memo`.
-    fn note(&self, memo: &mut Memo, rows: &[Row]) -> Vec<usize> {
-        let Some(pairing) = self.duels else {
-            return rows.iter().map(|row| memo.note(row.values)).collect();
+    fn request(&self, memo: &mut PredictionCache, rows: &[Row]) -> Vec<usize> {
+        let Some(pairing) = self.pair_encoding else {
+            return rows.iter().map(|row| memo.request(row.values)).collect();
         };
         let mut pair = Vec::new();
         let note = |(a, b): (usize, usize)| {
-            memo.note(pairing.row(rows[a].values, rows[b].values, &mut pair))
+            memo.request(pairing.row(rows[a].values, rows[b].values, &mut pair))
         };
         duels::pairs(rows.len()).map(note).collect()
     }
 
     /// Asks at once about all the decisions whose rows `show` passes on, so that the `memo` has
     /// them when they are [scored](Self::score).
-    pub(crate) fn prepare(
+    pub(crate) fn prefetch(
         &self,
-        memo: &mut Memo,
+        memo: &mut PredictionCache,
         show: impl FnOnce(&mut dyn FnMut(Vec<Row>)) -> Result<()>,
     ) -> Result<()> {
         memo.prune();
-        show(&mut |rows| drop(self.note(memo, &rows)))?;
-        memo.settle(|rows| self.score_block(rows))
+        show(&mut |rows| drop(self.request(memo, &rows)))?;
+        memo.resolve(|rows| self.score_block(rows))
     }
 
     /// Replaces `scores` with those of the `rows` of one decision, one row after another. The
@@ -162,13 +171,13 @@ impl Fitted {
     #[inline]
     pub(crate) fn score<'a>(
         &self,
-        memo: &mut Memo,
+        memo: &mut PredictionCache,
         rows: impl IntoIterator<Item = Row<'a>>,
         scores: &mut Vec<f64>,
     ) -> Result<()> {
         scores.clear();
-        if self.duels.is_some() || matches!(self.learned, Learned::Foreign(_)) {
-            return self.score_by_memo(memo, &Vec::from_iter(rows), scores);
+        if self.pair_encoding.is_some() || matches!(self.learned, Learned::Foreign(_)) {
+            return self.score_cached(memo, &Vec::from_iter(rows), scores);
         }
 
         for row in rows {
@@ -179,13 +188,18 @@ impl Fitted {
         Ok(())
     }
 
-    fn score_by_memo(&self, memo: &mut Memo, rows: &[Row], scores: &mut Vec<f64>) -> Result<()> {
-        let numbers = self.note(memo, rows);
-        let has_grown = !memo.is_settled();
-        memo.settle(|rows| self.score_block(rows))?;
+    fn score_cached(
+        &self,
+        memo: &mut PredictionCache,
+        rows: &[Row],
+        scores: &mut Vec<f64>,
+    ) -> Result<()> {
+        let numbers = self.request(memo, rows);
+        let has_grown = !memo.is_resolved();
+        memo.resolve(|rows| self.score_block(rows))?;
 
         let answers = numbers.into_iter().map(|number| memo.scores(number));
-        if self.duels.is_some() {
+        if self.pair_encoding.is_some() {
             let ranked = duels::rank(rows.len(), answers.map(duels::chance_of_first));
             scores.extend(ranked.into_iter().flat_map(|score| [0.0, score]));
         } else {
@@ -210,13 +224,14 @@ impl Fitted {
         let number = |row: usize| {
             values.clear();
             read(row, &mut values);
-            points.point(&values) as usize
+            points.intern_unlabelled(&values) as usize
         };
         let numbers = Vec::from_iter((0..count).map(number));
 
         let outputs = self.task.target.outputs();
         let share = (points.len() / (4 * rayon::current_num_threads())).clamp(1, BLOCK);
-        let block = if self.wants_batches() { largest_batch(points.values.width()) } else { share };
+        let block =
+            if self.wants_batches() { max_batch_rows(points.values.width()) } else { share };
         let mut scores = vec![0.0; points.len() * outputs];
         scores.par_chunks_mut(block * outputs).enumerate().try_for_each(|(nth, scores)| {
             let rows = points.values.floats(nth * block..nth * block + scores.len() / outputs);
@@ -228,8 +243,8 @@ impl Fitted {
         Ok(numbers.into_iter().flat_map(of_row).copied().collect())
     }
 
-    pub(crate) fn explain(&self, data: &Data, split: &Split) -> Vec<Exhibit> {
-        match (&self.learned, self.duels) {
+    pub(crate) fn explain(&self, data: &Data, split: &Split) -> Vec<Plot> {
+        match (&self.learned, self.pair_encoding) {
             (Learned::Rows(model), Some(pairing)) => {
                 let columns = pairing.columns(&self.task.columns);
                 model.explain(&Task { columns, ..self.task.clone() })

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::kind::{Kind, ModelSettings};
+use super::kind::{ModelKind, ModelSettings};
 use super::spec::ModelSpec;
 use crate::error::{Error, ErrorKind, Result, ResultExt};
 use crate::inputs::{Inputs, Visitor};
@@ -22,17 +22,17 @@ pub(crate) type GridPoint = Vec<usize>;
 pub(crate) struct ModelGrid {
     /// The model at the first point.
     pub(crate) first: ModelSpec,
-    axes: Vec<Axis>,
+    axes: Vec<GridAxis>,
 }
 
 #[derive(Clone)]
-struct Axis {
+struct GridAxis {
     /// As it was written, which may be by an alias.
     key: String,
     values: Vec<Value>,
 }
 
-impl Axis {
+impl GridAxis {
     fn new((key, values): (&String, &Value)) -> Result<Self> {
         let cause = match values.as_array() {
             _ if key == "kind" || key == "tune" => format!("`{key}` cannot be tuned"),
@@ -49,13 +49,13 @@ impl Axis {
 }
 
 impl ModelGrid {
-    pub(crate) fn new(name: &str, settings: &ModelSettings, kinds: &[Kind]) -> Result<Self> {
+    pub(crate) fn new(name: &str, settings: &ModelSettings, kinds: &[ModelKind]) -> Result<Self> {
         let kind = match &settings.kind {
-            Some(kind) => Kind::named(kind, kinds).key("kind")?,
-            None => Kind::named(name, kinds)?,
+            Some(kind) => ModelKind::named(kind, kinds).key("kind")?,
+            None => ModelKind::named(name, kinds)?,
         };
-        let axes: Vec<Axis> =
-            settings.tune.iter().map(Axis::new).collect::<Result<_>>().key("tune")?;
+        let axes: Vec<GridAxis> =
+            settings.tune.iter().map(GridAxis::new).collect::<Result<_>>().key("tune")?;
 
         let first = at_point(&axes, &vec![0; axes.len()], |values| {
             ModelSpec::new(name, &settings.with(values, kind)?, kind)
@@ -77,7 +77,7 @@ impl ModelGrid {
     fn fixed(&self) -> ModelSettings {
         let mut settings = self.first.settings();
         for axis in &self.axes {
-            settings.parameters.shift_remove(self.first.kind.usual_name(&axis.key));
+            settings.parameters.shift_remove(self.first.kind.canonical_name(&axis.key));
         }
         settings
     }
@@ -124,7 +124,7 @@ impl ModelGrid {
         points: &[GridPoint],
         check: impl Fn(&ModelSpec) -> Result<()>,
     ) -> Result<()> {
-        let along_axis = |(nth, axis): (usize, &Axis)| {
+        let along_axis = |(nth, axis): (usize, &GridAxis)| {
             let at = move |place| {
                 (0..self.axes.len()).map(|other| if other == nth { place } else { 0 }).collect()
             };
@@ -145,7 +145,7 @@ impl ModelGrid {
         check: impl Fn(&ModelSpec) -> Result<()>,
     ) -> Vec<String> {
         let Ok(model) = self.model(point) else { return Vec::new() };
-        let is_open = |axis: &Axis, place: usize| {
+        let is_open = |axis: &GridAxis, place: usize| {
             let numbers: Vec<f64> = axis.values.iter().map(Value::as_f64).collect::<Option<_>>()?;
             let own = numbers[place];
             let has_more = |way: f64| numbers.iter().any(|other| (other - own) * way > 0.0);
@@ -156,7 +156,7 @@ impl ModelGrid {
             };
 
             let is_whole =
-                model.settings().parameters.get(model.kind.usual_name(&axis.key))?.is_u64();
+                model.settings().parameters.get(model.kind.canonical_name(&axis.key))?.is_u64();
             let beyond: Value = match is_whole {
                 true => ((own + outward) as i64).into(),
                 false => (own + outward * (0.01 * own.abs()).max(1e-9)).into(),
@@ -172,20 +172,20 @@ impl ModelGrid {
     }
 }
 
-fn values_at(axes: &[Axis], point: &GridPoint) -> Map<String, Value> {
+fn values_at(axes: &[GridAxis], point: &GridPoint) -> Map<String, Value> {
     axes.iter().zip(point).map(|(axis, &at)| (axis.key.clone(), axis.values[at].clone())).collect()
 }
 
 /// Makes an `attempt` with the values at `point`. Its error is filed under the value without which
 /// that error would not have come, if there is such a value.
 fn at_point<T>(
-    axes: &[Axis],
+    axes: &[GridAxis],
     point: &GridPoint,
     attempt: impl Fn(&Map<String, Value>) -> Result<T>,
 ) -> Result<T> {
     let values = values_at(axes, point);
     attempt(&values).map_err(|error| {
-        let is_at_fault = |(axis, _): &(&Axis, _)| {
+        let is_at_fault = |(axis, _): &(&GridAxis, _)| {
             let mut others = values.clone();
             others.shift_remove(&axis.key);
             let is_same =
@@ -194,9 +194,9 @@ fn at_point<T>(
         };
         match axes.iter().zip(point).find(is_at_fault) {
             Some((axis, _)) if error.kind() == ErrorKind::UnknownKey => {
-                error.refiled(["tune", &axis.key])
+                error.with_key_path(["tune", &axis.key])
             }
-            Some((axis, place)) => error.refiled(["tune", &axis.key, &place.to_string()]),
+            Some((axis, place)) => error.with_key_path(["tune", &axis.key, &place.to_string()]),
             None => error,
         }
     })
@@ -204,7 +204,7 @@ fn at_point<T>(
 
 impl Inputs for ModelGrid {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
-        struct Tune<'a>(&'a mut [Axis], &'a Kind);
+        struct Tune<'a>(&'a mut [GridAxis], &'a ModelKind);
         impl Inputs for Tune<'_> {
             fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
                 self.0.iter_mut().try_for_each(|axis| axis.visit(self.1, visitor))
@@ -216,9 +216,9 @@ impl Inputs for ModelGrid {
     }
 }
 
-impl Axis {
+impl GridAxis {
     /// Shows `visitor` the files and players among its values, each as a model's only parameter.
-    fn visit(&mut self, kind: &Kind, visitor: &mut Visitor) -> Result<()> {
+    fn visit(&mut self, kind: &ModelKind, visitor: &mut Visitor) -> Result<()> {
         for value in self.values.iter_mut().filter(|value| value.is_string() || value.is_object()) {
             let Ok(mut alone) = (kind.parse)(&json!({ &self.key: value })) else { continue };
             let before = alone.json();

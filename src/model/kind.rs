@@ -11,12 +11,12 @@ use serde_json::{Map, Value};
 use super::learned::Learned;
 use super::output::Output;
 use super::training::{Needs, Trained, Trainer, Training};
-use crate::dataset::{Pairing, Size};
+use crate::dataset::{PairEncoding, Size};
 use crate::disk;
 use crate::error::{Error, ErrorKind, Result};
 use crate::inputs::Visitor;
 use crate::player::Context;
-use crate::typed::typed;
+use crate::typed::parse_settings;
 
 /// The model that every other is tested against.
 pub(crate) const BASELINE: &str = "majority";
@@ -28,11 +28,11 @@ type Parse = Arc<dyn Fn(&Value) -> Result<Box<dyn Parameters>> + Send + Sync>;
 type Load = Arc<dyn Fn(&str) -> Result<Learned> + Send + Sync>;
 
 #[derive(Clone)]
-pub(crate) struct Kind {
+pub(crate) struct ModelKind {
     pub(crate) name: String,
     pub(crate) about: String,
     pub(crate) needs: Needs,
-    pub(crate) pairing: Pairing,
+    pub(crate) pair_encoding: PairEncoding,
     pub(crate) aliases: &'static [(&'static str, &'static str)],
     /// What stands for a registered learner's code in the cache's keys.
     pub(crate) identity: Option<String>,
@@ -42,13 +42,13 @@ pub(crate) struct Kind {
     pub(crate) load: Load,
 }
 
-impl Kind {
+impl ModelKind {
     pub(crate) fn of<T: Trainer>() -> Self {
         Self {
             name: T::KIND.to_owned(),
             about: T::ABOUT.to_owned(),
             needs: T::NEEDS,
-            pairing: T::PAIRING,
+            pair_encoding: T::PAIR_ENCODING,
             aliases: T::ALIASES,
             identity: None,
             schema: T::json_schema,
@@ -69,7 +69,7 @@ impl Kind {
     }
 
     /// The name of a parameter, given that or an alias.
-    pub(crate) fn usual_name<'a>(&self, key: &'a str) -> &'a str {
+    pub(crate) fn canonical_name<'a>(&self, key: &'a str) -> &'a str {
         self.aliases.iter().find(|(alias, _)| *alias == key).map_or(key, |(_, usual)| usual)
     }
 
@@ -97,10 +97,10 @@ fn parse_with_aliases<T: Trainer>(table: &Value) -> Result<T> {
     }
 
     // An error points at the key as it was written.
-    typed(&table.into()).map_err(|error| {
+    parse_settings(&table.into()).map_err(|error| {
         let key = error.key_path().first();
         match replaced.iter().find(|(_, usual)| key.is_some_and(|key| key == usual)) {
-            Some(&(alias, _)) => error.refiled([alias]),
+            Some(&(alias, _)) => error.with_key_path([alias]),
             None => error,
         }
     })
@@ -174,16 +174,17 @@ pub(crate) struct ModelSettings {
 
 impl ModelSettings {
     /// These settings of a model of that `kind`, with some `values` in place of their own.
-    pub(super) fn with(&self, values: &Map<String, Value>, kind: &Kind) -> Result<Self> {
+    pub(super) fn with(&self, values: &Map<String, Value>, kind: &ModelKind) -> Result<Self> {
         let mut own = Self { tune: Map::new(), ..self.clone() };
-        let is_replaced =
-            |key: &str| values.keys().any(|new| kind.usual_name(new) == kind.usual_name(key));
+        let is_replaced = |key: &str| {
+            values.keys().any(|new| kind.canonical_name(new) == kind.canonical_name(key))
+        };
         own.parameters.retain(|key, _| !is_replaced(key));
 
         let mut table = disk::json(&own);
         for (key, value) in values {
             table[key] = value.clone();
         }
-        typed(&table)
+        parse_settings(&table)
     }
 }

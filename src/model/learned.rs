@@ -6,15 +6,15 @@ use ndarray::ArrayView2;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::exhibit::Exhibit;
+use super::exhibit::Plot;
 use super::foreign::ForeignModel;
 use super::output::Output;
 use super::task::Task;
 use crate::error::Result;
 use crate::feature::Row;
 use crate::game::{History, Moves};
-use crate::player::{Choice, Opinion, Player, PlayerSpec, SquareWeights};
-use crate::record::Record;
+use crate::player::{Choice, MoveValues, Player, PlayerSpec, SquareWeights};
+use crate::record::GameRecord;
 
 pub(crate) enum Learned {
     Rows(Box<dyn RowModel>),
@@ -29,18 +29,18 @@ impl<M: RowModel> From<M> for Learned {
 }
 
 /// Serialises a model whose type is no longer known.
-pub(crate) trait Saved {
+pub(crate) trait ToJson {
     fn to_json(&self) -> serde_json::Result<Box<RawValue>>;
 }
 
-impl<T: Serialize> Saved for T {
+impl<T: Serialize> ToJson for T {
     fn to_json(&self) -> serde_json::Result<Box<RawValue>> {
         serde_json::value::to_raw_value(self)
     }
 }
 
 /// A model that answers from features.
-pub(crate) trait RowModel: Saved + Send + Sync + 'static {
+pub(crate) trait RowModel: ToJson + Send + Sync + 'static {
     /// Fills `scores`, which has a place for each class and starts as zeros.
     fn score(&self, row: Row, scores: &mut [f64]);
 
@@ -74,30 +74,30 @@ pub(crate) trait RowModel: Saved + Send + Sync + 'static {
     }
 
     /// What the report shows of the model.
-    fn explain(&self, _task: &Task) -> Vec<Exhibit> {
+    fn explain(&self, _task: &Task) -> Vec<Plot> {
         Vec::new()
     }
 }
 
 /// A model that chooses moves from the game itself.
-pub(crate) trait Policy: Saved + Any + Send + Sync {
-    fn advise(&self, history: History, allowed: Moves) -> Result<Advice>;
+pub(crate) trait Policy: ToJson + Any + Send + Sync {
+    fn recommend(&self, history: History, allowed: Moves) -> Result<Recommendation>;
 
     /// What it thinks of each move.
-    fn opinion(&self, history: History) -> Result<Opinion>;
+    fn move_values(&self, history: History) -> Result<MoveValues>;
 
     /// Those that it plays by, if it does.
     fn square_weights(&self) -> Option<SquareWeights> {
         None
     }
 
-    /// Who chooses where the advice is [`Advice::Open`]; chance, by default.
+    /// Who chooses where the advice is [`Recommendation::Open`]; chance, by default.
     fn fallback(&self) -> Option<&PlayerSpec> {
         None
     }
 
     /// What the report shows of the model, given games that it has not seen.
-    fn explain(&self, task: &Task, unseen: &[&Record]) -> Vec<Exhibit>;
+    fn explain(&self, task: &Task, unseen: &[&GameRecord]) -> Vec<Plot>;
 
     /// The course of its training, as CSV.
     fn log(&self) -> Option<String> {
@@ -105,19 +105,19 @@ pub(crate) trait Policy: Saved + Any + Send + Sync {
     }
 }
 
-pub(crate) enum Advice {
+pub(crate) enum Recommendation {
     /// These moves are the best.
     Play(Moves),
     /// It has no opinion among these.
-    Open(Moves),
+    Undecided(Moves),
 }
 
-impl Advice {
+impl Recommendation {
     /// Takes the advice, and leaves to `fallback` what it leaves open.
     pub(crate) fn follow(self, fallback: &dyn Player, history: History) -> Result<Choice> {
         match self {
             Self::Play(best) => Ok(best.into()),
-            Self::Open(moves) => fallback.choose(history, moves),
+            Self::Undecided(moves) => fallback.choose(history, moves),
         }
     }
 }

@@ -1,15 +1,16 @@
 //! What can be read off a model whose score is a sum: its parts, and its weights.
 
-use super::fitted::Fitted;
+use super::fitted::FittedModel;
 use super::learned::Learned;
 use crate::error::{Error, Result, bail};
-use crate::feature::{Catalog, Label, Question, Row};
-use crate::game::{Cells, Grid, Term};
+use crate::feature::{Catalog, Encoder, Label, Row};
+use crate::game::{Grid, Term, TermIndexer};
 use crate::player::{PatternWeights, SquareWeights};
 
-impl Fitted {
+impl FittedModel {
     fn is_linear(&self) -> bool {
-        matches!(&self.learned, Learned::Rows(model) if model.is_linear()) && self.duels.is_none()
+        matches!(&self.learned, Learned::Rows(model) if model.is_linear())
+            && self.pair_encoding.is_none()
     }
 
     fn sums(&self, row: Row) -> Vec<f64> {
@@ -20,9 +21,9 @@ impl Fitted {
 
     /// What each column, each pattern and each other sparse feature of a `row` adds to the number
     /// that `read` makes of its scores. The rest comes last. A model that is no sum has no parts.
-    pub(super) fn parts(
+    pub(super) fn contributions(
         &self,
-        question: &Question,
+        question: &Encoder,
         row: Row,
         read: impl Fn(&[f64]) -> f64,
     ) -> Vec<(String, f64)> {
@@ -49,7 +50,7 @@ impl Fitted {
     }
 
     /// Its weights, if all its features are patterns and counts, and it gives a row one number.
-    pub(crate) fn pattern_weights(&self, question: &Question) -> Option<PatternWeights> {
+    pub(crate) fn pattern_weights(&self, question: &Encoder) -> Option<PatternWeights> {
         let Learned::Rows(model) = &self.learned else { return None };
         let (turns, phases) = model.phases()?;
         Some(PatternWeights { terms: question.terms()?, turns, phases })
@@ -82,7 +83,7 @@ impl Fitted {
         }
 
         let first = self.weights_at(0);
-        if (1..self.task.game.longest()).any(|turn| self.weights_at(turn) != first) {
+        if (1..self.task.game.max_moves()).any(|turn| self.weights_at(turn) != first) {
             bail!("this model has other square weights in each phase; fit it with `phases = 1`");
         }
         Ok(SquareWeights(first))
@@ -101,7 +102,7 @@ impl Fitted {
 }
 
 /// The name of each run of a row's cells, and its length.
-fn sparse_groups(question: &Question) -> Vec<(String, usize)> {
+fn sparse_groups(question: &Encoder) -> Vec<(String, usize)> {
     let (grid, mut groups) = (question.rules.grid().unwrap_or(Grid::OTHELLO), Vec::new());
     for (feature, span) in question.features.iter().zip(&question.spans) {
         if feature.terms.len() < 2 {
@@ -111,7 +112,7 @@ fn sparse_groups(question: &Question) -> Vec<(String, usize)> {
         for term in &feature.terms {
             let Term::Pattern(tuple) = term else { continue };
             let name = format!("{} {}", feature.name, question.rules.transcript(&tuple.0));
-            groups.push((name, Cells::active(grid, std::slice::from_ref(term))));
+            groups.push((name, TermIndexer::active(grid, std::slice::from_ref(term))));
         }
     }
     groups

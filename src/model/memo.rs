@@ -7,36 +7,36 @@ use crate::dataset::Interner;
 use crate::error::Result;
 
 /// So many values of earlier rows are kept.
-const MOST_REMEMBERED: usize = 1 << 20;
+const MAX_CACHED_VALUES: usize = 1 << 20;
 
 /// The most rows of that `width` to ask about at once. Beyond the processor's cache, boosted trees
 /// take twice as long for each.
-pub(super) fn largest_batch(width: usize) -> usize {
+pub(super) fn max_batch_rows(width: usize) -> usize {
     (1 << 20) / width.max(32)
 }
 
 #[derive(Default)]
-pub(crate) struct Memo {
+pub(crate) struct PredictionCache {
     rows: Interner,
     /// The rows from this one on wait for their scores.
     answered: usize,
     scores: Vec<f64>,
 }
 
-impl Memo {
+impl PredictionCache {
     /// Returns the row's number.
-    pub(super) fn note(&mut self, row: &[f64]) -> usize {
-        self.rows.point(row) as usize
+    pub(super) fn request(&mut self, row: &[f64]) -> usize {
+        self.rows.intern_unlabelled(row) as usize
     }
 
-    pub(super) fn is_settled(&self) -> bool {
+    pub(super) fn is_resolved(&self) -> bool {
         self.answered == self.rows.len()
     }
 
     /// Gets the scores of the rows that wait.
-    pub(super) fn settle(&mut self, ask: impl Fn(Array2<f64>) -> Result<Vec<f64>>) -> Result<()> {
-        let block = largest_batch(self.rows.values.width());
-        while !self.is_settled() {
+    pub(super) fn resolve(&mut self, ask: impl Fn(Array2<f64>) -> Result<Vec<f64>>) -> Result<()> {
+        let block = max_batch_rows(self.rows.values.width());
+        while !self.is_resolved() {
             let end = self.rows.len().min(self.answered + block);
             self.scores.extend(ask(self.rows.values.floats(self.answered..end))?);
             self.answered = end;
@@ -52,7 +52,7 @@ impl Memo {
 
     /// Forgets all, if that has grown large.
     pub(super) fn prune(&mut self) {
-        if self.rows.len() * self.rows.values.width() > MOST_REMEMBERED {
+        if self.rows.len() * self.rows.values.width() > MAX_CACHED_VALUES {
             *self = Self::default();
         }
     }

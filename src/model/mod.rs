@@ -20,17 +20,17 @@ mod spec;
 mod task;
 mod training;
 
-pub(crate) use exhibit::{Exhibit, Series};
-pub(crate) use fitted::Fitted;
+pub(crate) use exhibit::{Plot, Series};
+pub(crate) use fitted::FittedModel;
 pub use foreign::{ForeignModel, Scores};
 pub(crate) use grid::{GridPoint, MOST_TRIALS, ModelGrid};
-pub(crate) use kind::{BASELINE, Kind, ModelSettings, Parameters};
-pub(crate) use learned::{Advice, Learned, Policy, RowModel};
-pub(crate) use memo::Memo;
+pub(crate) use kind::{BASELINE, ModelKind, ModelSettings, Parameters};
+pub(crate) use learned::{Learned, Policy, Recommendation, RowModel};
+pub(crate) use memo::PredictionCache;
 pub(crate) use output::{Output, cross_entropy, log_share, sigmoid, softmax};
 pub(crate) use scaler::{Scale, Scaler};
 pub(crate) use spec::ModelSpec;
 pub(crate) use task::Task;
 pub(crate) use training::{
-    Needs, OURSELVES, Trained, Trainer, Training, empty_training_set, only_classes,
+    FLIPLAB, Needs, Trained, Trainer, Training, empty_training_set, only_classes,
 };

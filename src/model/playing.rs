@@ -3,27 +3,27 @@
 use std::cell::Cell;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::fitted::Fitted;
-use super::memo::Memo;
+use super::fitted::FittedModel;
+use super::memo::PredictionCache;
 use super::output::{Output, sigmoid, softmax};
 use crate::error::{Result, bail};
-use crate::feature::{Batch, Catalog, Label, Opinions, Panel, Question};
-use crate::game::othello::Ranking;
+use crate::feature::{Catalog, Encoder, FeatureContext, GameContext, Label, RowBuffer};
+use crate::game::othello::FlipRanking;
 use crate::game::{History, Line, Move, Moves, Position};
-use crate::player::{Choice, Context, Evaluator, FINISHED, Opinion, Player, Unit};
+use crate::player::{Choice, Context, Evaluator, FINAL_DISC_VALUE, MoveValues, Player, Unit};
 
 thread_local! {
     /// Play asks for millions of rows, so their buffers are kept.
-    static SCRATCH: Cell<(Batch, Vec<f64>)> = Cell::default();
+    static SCRATCH: Cell<(RowBuffer, Vec<f64>)> = Cell::default();
 }
 
-impl Fitted {
+impl FittedModel {
     pub(crate) fn player(
         self: &Arc<Self>,
         catalog: &Catalog,
         context: Context,
     ) -> Result<Arc<dyn Player>> {
-        Ok(self.playing(self.task.playable(catalog, context.rules)?, context)?)
+        Ok(self.model_player(self.task.playable(catalog, context.rules)?, context)?)
     }
 
     pub(crate) fn evaluator(
@@ -35,39 +35,43 @@ impl Fitted {
         if question.label.is_move() {
             bail!("it predicts `{}`, not `outcome`, `margin` or `value`", question.label.name());
         }
-        Ok(self.playing(question, context)?)
+        Ok(self.model_player(question, context)?)
     }
 
-    fn playing(self: &Arc<Self>, question: Question, context: Context) -> Result<Arc<Playing>> {
+    fn model_player(
+        self: &Arc<Self>,
+        question: Encoder,
+        context: Context,
+    ) -> Result<Arc<ModelPlayer>> {
         self.check_inputs()?;
         let looks_back = question.features.iter().find(|feature| feature.needs_game());
-        Ok(Arc::new(Playing {
+        Ok(Arc::new(ModelPlayer {
             fitted: self.clone(),
             looks_back: looks_back.map(|feature| format!("the feature `{}`", feature.name)),
-            panel: question.panel(context)?,
+            panel: question.feature_context(context)?,
             question: Arc::new(question),
             fallback: self.fallback(context)?,
-            memo: self.wants_batches().then(Mutex::default),
+            cache: self.wants_batches().then(Mutex::default),
         }))
     }
 }
 
-pub(super) struct Playing {
-    pub(super) fitted: Arc<Fitted>,
-    pub(super) question: Arc<Question>,
-    pub(super) panel: Panel,
+pub(super) struct ModelPlayer {
+    pub(super) fitted: Arc<FittedModel>,
+    pub(super) question: Arc<Encoder>,
+    pub(super) panel: FeatureContext,
     /// What keeps it from judging a position without its game.
     pub(super) looks_back: Option<String>,
     pub(super) fallback: Arc<dyn Player>,
     /// What a foreign model has said.
-    pub(super) memo: Option<Mutex<Memo>>,
+    pub(super) cache: Option<Mutex<PredictionCache>>,
 }
 
-impl Player for Playing {
+impl Player for ModelPlayer {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         if let Some(policy) = self.fitted.policy() {
             let options = self.question.options(history.position(), allowed);
-            return policy.advise(history, options)?.follow(&*self.fallback, history);
+            return policy.recommend(history, options)?.follow(&*self.fallback, history);
         }
 
         let best = match self.question.label {
@@ -77,8 +81,9 @@ impl Player for Playing {
                 let squares = allowed.iter().map(|mv| (mv.index(), mv));
                 self.best_class(history, squares)?.map_or(allowed, Moves::from)
             }
-            _ if self.judges_positions() => {
-                let mut values = self.positions_after(history, allowed, FINISHED)?.into_iter();
+            _ if self.evaluates_positions() => {
+                let mut values =
+                    self.positions_after(history, allowed, FINAL_DISC_VALUE)?.into_iter();
                 allowed.best_by(|_| values.next().unwrap_or_default())
             }
             _ => {
@@ -89,32 +94,32 @@ impl Player for Playing {
         Ok(best.into())
     }
 
-    fn briefed(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
-        if !self.fitted.wants_batches() && !self.question.has_bulk() {
+    fn prefetch(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+        if !self.fitted.wants_batches() && !self.question.has_batch_features() {
             return Ok(None);
         }
-        Ok(Some(Arc::new(self.prepared_for(games)?)))
+        Ok(Some(Arc::new(self.with_prefetched(games)?)))
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         if let Some(policy) = self.fitted.policy() {
-            return policy.opinion(history);
+            return policy.move_values(history);
         }
 
         let legal = history.position().legal;
         let opinion = match self.question.label {
-            Label::Rank | Label::Square => self.opinion_of_classes(history)?,
-            _ if self.judges_positions() => Some(Opinion::new(
+            Label::Rank | Label::Square => self.values_of_classes(history)?,
+            _ if self.evaluates_positions() => Some(MoveValues::new(
                 self.unit(history),
                 legal,
                 self.positions_after(history, legal, 1.0)?,
             )),
-            _ => self.opinion_of_rows(history)?,
+            _ => self.values_of_rows(history)?,
         };
-        opinion.map_or_else(|| Ok(self.choose(history, legal)?.as_opinion(legal)), Ok)
+        opinion.map_or_else(|| Ok(self.choose(history, legal)?.probabilities(legal)), Ok)
     }
 
-    fn parts(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
+    fn contributions(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
         let (output, mut line) = (self.fitted.output(), Line::from(history));
         line.push(mv);
         let (after, mover) = (line.history(), history.position().side);
@@ -124,7 +129,7 @@ impl Player for Playing {
                 Some(class) if output != Output::Value => (history, None, Some(class)),
                 _ => return Ok(Vec::new()),
             },
-            _ if !self.judges_positions() => (history, Some(after.played(history.turn())), None),
+            _ if !self.evaluates_positions() => (history, Some(after.played(history.turn())), None),
             _ if after.position().is_over() => return Ok(Vec::new()),
             _ => (after, None, None),
         };
@@ -134,29 +139,30 @@ impl Player for Playing {
             None => sign * output.preference(scores),
         };
 
-        let mut batch = Batch::default();
-        let is_whole = self.with_opinions(history, |opinions| {
-            self.question.pose(posed, opinions, played, &mut batch)
+        let mut batch = RowBuffer::default();
+        let is_whole = self.with_context(history, |opinions| {
+            self.question.encode(posed, opinions, played, &mut batch)
         })?;
-        let parts = || self.fitted.parts(&self.question, batch.row(0, posed.age()), read);
+        let parts =
+            || self.fitted.contributions(&self.question, batch.row(0, posed.moves_played()), read);
         Ok(is_whole.then(parts).unwrap_or_default())
     }
 }
 
-impl Playing {
+impl ModelPlayer {
     /// Whether it says what a position is worth, and so has to look a move ahead to play.
-    pub(super) fn judges_positions(&self) -> bool {
+    pub(super) fn evaluates_positions(&self) -> bool {
         self.question.label.is_number() && !self.question.sees_move()
     }
 
     /// Lets `measure` have what the players among the features think along `history`.
-    pub(super) fn with_opinions<T>(
+    pub(super) fn with_context<T>(
         &self,
         history: History,
-        measure: impl FnOnce(&Opinions) -> Result<T>,
+        measure: impl FnOnce(&GameContext) -> Result<T>,
     ) -> Result<T> {
-        self.looks_back.iter().try_for_each(|feature| history.ensure_whole(feature))?;
-        let opinions = self.panel.opinions(None);
+        self.looks_back.iter().try_for_each(|feature| history.ensure_from_start(feature))?;
+        let opinions = self.panel.for_game(None);
         let measured = measure(&opinions)?;
         opinions.check().map(|()| measured)
     }
@@ -166,18 +172,18 @@ impl Playing {
     fn scored<T>(
         &self,
         history: History,
-        pose: impl FnOnce(&Opinions, &mut Batch) -> Result<bool>,
+        pose: impl FnOnce(&GameContext, &mut RowBuffer) -> Result<bool>,
         read: impl FnOnce(&[f64]) -> T,
     ) -> Result<Option<T>> {
         // They are taken out, as a feature may ask another model.
         let (mut batch, mut scores) = SCRATCH.take();
         batch.clear();
 
-        let is_whole = self.with_opinions(history, |opinions| pose(opinions, &mut batch))?;
-        let rows = || batch.rows(history.age());
-        match &self.memo {
+        let is_whole = self.with_context(history, |opinions| pose(opinions, &mut batch))?;
+        let rows = || batch.rows(history.moves_played());
+        match &self.cache {
             _ if !is_whole => {}
-            None => self.fitted.score(&mut Memo::default(), rows(), &mut scores)?,
+            None => self.fitted.score(&mut PredictionCache::default(), rows(), &mut scores)?,
             Some(memo) => {
                 let mut memo = memo.lock().unwrap_or_else(PoisonError::into_inner);
                 self.fitted.score(&mut memo, rows(), &mut scores)?;
@@ -196,8 +202,8 @@ impl Playing {
         played: Option<(Move, Position)>,
         read: impl FnOnce(&[f64]) -> T,
     ) -> Result<Option<T>> {
-        let pose = |opinions: &Opinions, batch: &mut Batch| {
-            self.question.pose(history, opinions, played, batch)
+        let pose = |opinions: &GameContext, batch: &mut RowBuffer| {
+            self.question.encode(history, opinions, played, batch)
         };
         self.scored(history, pose, read)
     }
@@ -208,12 +214,12 @@ impl Playing {
         if self.question.label == Label::Square {
             return Some(mv.index());
         }
-        Some(Ranking::of(position).rank(mv))
+        Some(FlipRanking::of(position).rank(mv))
             .filter(|&rank| rank < count && position.legal.len() >= count)
     }
 
     /// Each move's probability, if the model gives those.
-    fn opinion_of_classes(&self, history: History) -> Result<Option<Opinion>> {
+    fn values_of_classes(&self, history: History) -> Result<Option<MoveValues>> {
         let legal = history.position().legal;
         let read = |scores: &[f64]| {
             let logit =
@@ -221,13 +227,13 @@ impl Playing {
             let mut chances = Vec::from_iter(legal.iter().map(|mv| logit(mv).unwrap_or(f64::MIN)));
             let has_any = chances.iter().any(|&logit| logit > f64::MIN);
             softmax(&mut chances);
-            has_any.then(|| Opinion::new(Unit::Probability, legal, chances))
+            has_any.then(|| MoveValues::new(Unit::Probability, legal, chances))
         };
         let opinion = self.scored_row(history, None, read)?.flatten();
         Ok(opinion.filter(|_| self.fitted.output() == Output::Logits))
     }
 
-    fn opinion_of_rows(&self, history: History) -> Result<Option<Opinion>> {
+    fn values_of_rows(&self, history: History) -> Result<Option<MoveValues>> {
         let legal = history.position().legal;
         let Some(mut values) = self.preferences(history, legal)? else { return Ok(None) };
         let unit = match (self.question.label, self.fitted.output()) {
@@ -242,19 +248,19 @@ impl Playing {
             }
             _ => Unit::Points,
         };
-        Ok(Some(Opinion::new(unit, legal, values)))
+        Ok(Some(MoveValues::new(unit, legal, values)))
     }
 
     /// The first candidate stands in where the moves are too few or a feature is missing.
     fn best_candidate(&self, history: History, allowed: Moves) -> Result<Moves> {
         let (position, count) = (history.position(), self.question.candidates);
-        let candidates = Ranking::of(position).iter().take(count).enumerate();
+        let candidates = FlipRanking::of(position).iter().take(count).enumerate();
 
         let mut best = None;
         if position.legal.len() >= count {
             best = self.best_class(history, candidates.filter(|&(_, mv)| allowed.contains(mv)))?;
         }
-        Ok(best.map_or_else(|| Ranking::among(position, allowed).top(1), Moves::from))
+        Ok(best.map_or_else(|| FlipRanking::among(position, allowed).top(1), Moves::from))
     }
 
     /// Of `options`, each a class and its move: that of the highest score, or the nearest to a
@@ -283,7 +289,7 @@ impl Playing {
             None if line.position().side == mover => self.value(line.history()),
             None => self.value(line.history()).map(|value| -value),
         };
-        moves.iter().map(|mv| line.trying(mv, for_mover)).collect()
+        moves.iter().map(|mv| line.with_move(mv, for_mover)).collect()
     }
 
     /// How much the model likes the row of each of some `moves`.
@@ -291,14 +297,14 @@ impl Playing {
         let (output, outputs) = (self.fitted.output(), self.fitted.task.target.outputs());
         let read =
             |scores: &[f64]| scores.chunks(outputs).map(|row| output.preference(row)).collect();
-        let pose = |opinions: &Opinions, batch: &mut Batch| {
-            self.question.pose_each(history, opinions, moves, batch)
+        let pose = |opinions: &GameContext, batch: &mut RowBuffer| {
+            self.question.encode_moves(history, opinions, moves, batch)
         };
         self.scored(history, pose, read)
     }
 }
 
-impl Evaluator for Playing {
+impl Evaluator for ModelPlayer {
     fn value(&self, history: History) -> Result<f64> {
         // A model that sees the move judges the last one, for the side that made it.
         let (decision, played) = match history.moves.last().filter(|_| self.question.sees_move()) {

@@ -11,7 +11,7 @@ const MOST_KEPT: usize = 1 << 17;
 const DIGITS: usize = 12;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Seen {
+pub(crate) struct TrainingFingerprints {
     /// The different games, or rows of a table.
     count: usize,
     /// In order, one after another.
@@ -22,7 +22,7 @@ fn fingerprint(data: &Data, game: usize) -> u64 {
     data.fingerprint(game) >> (64 - 4 * DIGITS)
 }
 
-impl Seen {
+impl TrainingFingerprints {
     pub(super) fn of(data: &Data, split: &Split) -> Self {
         let mut all = Vec::from_iter(split.games(Role::Train).map(|game| fingerprint(data, game)));
         all.sort_unstable();
@@ -33,7 +33,7 @@ impl Seen {
     }
 
     /// Whether [`Self::among`] counts, and does not estimate.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.count <= MOST_KEPT
     }
 
@@ -45,7 +45,7 @@ impl Seen {
     }
 
     /// How many games or rows of `data` it has seen.
-    pub(crate) fn among(&self, data: &Data) -> usize {
+    pub(crate) fn count_in(&self, data: &Data) -> usize {
         let found = (0..data.len()).filter(|&game| self.has(data, game)).count();
         let kept = self.fingerprints.len() / DIGITS;
         (found.saturating_mul(self.count) / kept.max(1)).min(data.len())

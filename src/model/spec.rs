@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::fitted::Fitted;
-use super::kind::{Kind, ModelSettings, Parameters};
+use super::fitted::FittedModel;
+use super::kind::{ModelKind, ModelSettings, Parameters};
 use super::output::Output;
 use super::scaler::Scaler;
-use super::seen::Seen;
+use super::seen::TrainingFingerprints;
 use super::task::Task;
 use super::training::{Needs, Training};
-use crate::dataset::{By, Fold, Pairing, Samples, Size};
-use crate::error::{Error, ErrorKind, Result, bail, caught, quoted};
+use crate::dataset::{Fold, PairEncoding, Samples, Size, SplitBy};
+use crate::error::{Error, ErrorKind, Result, bail, catch_panic, quoted};
 use crate::feature::{Feature, Label, Reads, Target};
 use crate::game::Rules;
 use crate::inputs::{Inputs, Visitor};
@@ -19,7 +19,7 @@ use crate::player::Context;
 #[derive(Clone)]
 pub(crate) struct ModelSpec {
     pub(crate) name: String,
-    pub(crate) kind: Kind,
+    pub(crate) kind: ModelKind,
     standardize: bool,
     augment: bool,
     parameters: Box<dyn Parameters>,
@@ -32,13 +32,13 @@ impl Inputs for ModelSpec {
 }
 
 impl ModelSpec {
-    pub(super) fn new(name: &str, settings: &ModelSettings, kind: &Kind) -> Result<Self> {
+    pub(super) fn new(name: &str, settings: &ModelSettings, kind: &ModelKind) -> Result<Self> {
         // The learner suggests only its parameters' usual names.
         let aliases = || kind.aliases.iter().map(|&(alias, _)| alias);
         for key in settings
             .parameters
             .keys()
-            .filter(|key| kind.defaults.get(kind.usual_name(key)).is_none())
+            .filter(|key| kind.defaults.get(kind.canonical_name(key)).is_none())
         {
             let is_near = |other: &&str| strsim::normalized_damerau_levenshtein(key, other) > 0.7;
             if let Some(meant) = aliases().chain(["standardize", "tune"]).find(is_near) {
@@ -73,11 +73,11 @@ impl ModelSpec {
         &self,
         task: &Task,
         features: &[Feature],
-        by: By,
+        by: SplitBy,
         context: Context,
     ) -> Result<()> {
-        let obstacle = self.obstacle(task, features, by);
-        if let Some(obstacle) = obstacle.or_else(|| self.obstacle_to_augment(task, features)) {
+        let obstacle = self.incompatibility(task, features, by);
+        if let Some(obstacle) = obstacle.or_else(|| self.augment_incompatibility(task, features)) {
             return Err(self.refusal(Error::new(obstacle)));
         }
         self.check_target(task)?;
@@ -93,7 +93,7 @@ impl ModelSpec {
     }
 
     fn refusal(&self, why: Error) -> Error {
-        why.about(Kind::subject(&self.kind.name))
+        why.with_subject(ModelKind::subject(&self.kind.name))
             .help(format!("`--set models.{}=false` leaves it out", self.name))
     }
 
@@ -102,11 +102,11 @@ impl ModelSpec {
     }
 
     /// Whether it gives each class a probability.
-    pub(crate) fn has_chances(&self, task: &Task) -> Result<bool> {
+    pub(crate) fn has_probabilities(&self, task: &Task) -> Result<bool> {
         Ok(task.target != Target::Number && self.parameters.output()? == Output::Logits)
     }
 
-    fn obstacle(&self, task: &Task, features: &[Feature], by: By) -> Option<String> {
+    fn incompatibility(&self, task: &Task, features: &[Feature], by: SplitBy) -> Option<String> {
         let sparse = features.iter().filter(|feature| feature.is_sparse());
         let sparse: Vec<&String> = sparse.map(|feature| &feature.name).collect();
         let is_no_term = |own: &&Feature| own.terms.is_empty() || own.reads != Reads::Position;
@@ -116,7 +116,7 @@ impl ModelSpec {
             Needs::Games | Needs::Rules | Needs::Patterns if task.table.is_some() => {
                 "needs games, and a `[table]` has none".into()
             }
-            Needs::Games if by == By::Row => {
+            Needs::Games if by == SplitBy::Row => {
                 "learns from whole games, which a split by row would leak into the test set".into()
             }
             Needs::Games | Needs::Rules if task.label().is_some_and(|label| !label.is_move()) => {
@@ -141,7 +141,7 @@ impl ModelSpec {
         })
     }
 
-    fn obstacle_to_augment(&self, task: &Task, features: &[Feature]) -> Option<String> {
+    fn augment_incompatibility(&self, task: &Task, features: &[Feature]) -> Option<String> {
         let is_board = |name: &String| name == "squares" || name == "squares_after";
         if !self.augment {
             return None;
@@ -160,20 +160,24 @@ impl ModelSpec {
         ))
     }
 
-    pub(crate) fn fit(&self, training: Training) -> Result<Fitted> {
+    pub(crate) fn fit(&self, training: Training) -> Result<FittedModel> {
         training.context.progress.check()?;
         self.check_target(training.task)?;
         let (prepared, scaler) = self.prepare(&training)?;
         let training = Training { fold: prepared.as_ref().unwrap_or(training.fold), ..training };
 
         let broke_down = |why| Error::of(ErrorKind::Fit, format!("the learner broke down: {why}"));
-        let trained = caught(|| self.parameters.fit(&training)).map_err(broke_down)??;
-        let duels = self.pairing(training.task).filter(|&pairing| pairing != Pairing::Linear);
-        let fitted = Fitted::new(self.settings(), training.task, scaler, duels, trained)?;
+        let trained = catch_panic(|| self.parameters.fit(&training)).map_err(broke_down)??;
+        let duels =
+            self.pair_encoding(training.task).filter(|&pairing| pairing != PairEncoding::Linear);
+        let fitted = FittedModel::new(self.settings(), training.task, scaler, duels, trained)?;
 
-        let seen =
-            self.kind.needs.studies_data().then(|| Seen::of(training.data, &training.fold.split));
-        Ok(Fitted { seen, ..fitted })
+        let seen = self
+            .kind
+            .needs
+            .learns_from_data()
+            .then(|| TrainingFingerprints::of(training.data, &training.fold.split));
+        Ok(FittedModel { seen, ..fitted })
     }
 
     /// What a fit takes on training rows of that `size`, which are pairs if it compares moves.
@@ -183,7 +187,7 @@ impl ModelSpec {
         }
 
         // Each way of preparing the rows makes another copy of them.
-        let mut copies = if self.pairing(task).is_some() { size.rows_bytes() } else { 0.0 };
+        let mut copies = if self.pair_encoding(task).is_some() { size.rows_bytes() } else { 0.0 };
         if self.augment {
             (size.rows, size.distinct_rows) = (8.0 * size.rows, 8.0 * size.distinct_rows);
             copies += size.rows_bytes();
@@ -198,15 +202,15 @@ impl ModelSpec {
     }
 
     /// How it compares moves, if it learns a choice among them from dense rows.
-    pub(crate) fn pairing(&self, task: &Task) -> Option<Pairing> {
+    pub(crate) fn pair_encoding(&self, task: &Task) -> Option<PairEncoding> {
         let compares = self.kind.needs == Needs::Rows && task.target == Target::Choice;
-        compares.then_some(self.kind.pairing)
+        compares.then_some(self.kind.pair_encoding)
     }
 
     /// The training rows paired, augmented and standardised, if any of that is called for.
     fn prepare(&self, training: &Training) -> Result<(Option<Fold>, Option<Scaler>)> {
         let Training { task, data, fold, .. } = *training;
-        let samples = match self.pairing(task) {
+        let samples = match self.pair_encoding(task) {
             Some(pairing) => Cow::Owned(Samples::of_pairs(data, &fold.split, pairing)?),
             None if self.kind.needs == Needs::Rows && (self.augment || self.standardize) => {
                 Cow::Borrowed(training.rows()?)

@@ -2,7 +2,7 @@
 
 use crate::dataset::{Data, LabelKind, RowSpec, TableSpec};
 use crate::error::{Error, Result, ResultExt, bail, quoted};
-use crate::feature::{Catalog, Classes, Definitions, Formula, Label, LabelSpec, Question, Target};
+use crate::feature::{Catalog, Classes, Definitions, Encoder, Formula, Label, LabelSpec, Target};
 use crate::game::Rules;
 use crate::inputs::InputFile;
 use crate::text::same_name;
@@ -20,11 +20,11 @@ pub(crate) struct Task {
     /// The features that give the answer away.
     pub(crate) leaks: Vec<String>,
     /// The hash of what a library user's features measured.
-    pub(crate) probe: Option<String>,
+    pub(crate) fingerprint: Option<String>,
 }
 
 impl Task {
-    pub(crate) fn of_games(question: &Question, rows: &RowSpec) -> Self {
+    pub(crate) fn of_games(question: &Encoder, rows: &RowSpec) -> Self {
         Self {
             game: question.rules,
             rows: rows.clone(),
@@ -33,7 +33,7 @@ impl Task {
             columns: question.column_names(),
             target: question.target(),
             leaks: question.leaks(),
-            probe: question.probe.clone(),
+            fingerprint: question.fingerprint.clone(),
         }
     }
 
@@ -47,7 +47,8 @@ impl Task {
         let (game, label) = (table.rules()?, &rows.label);
         // A column that is named after one of our features is taken to be that feature.
         let sees_answer = |column: &&str| {
-            let feature = catalog.namesake(column, game).filter(|_| !own.contains_key(*column));
+            let feature =
+                catalog.feature_of_column(column, game).filter(|_| !own.contains_key(*column));
             let both = feature.zip(label.of_games().ok());
             both.is_some_and(|(feature, label)| feature.leaks(label))
         };
@@ -76,12 +77,12 @@ impl Task {
                 _ => Target::Class(Classes::default()),
             },
             leaks,
-            probe: None,
+            fingerprint: None,
         })
     }
 
     /// The task, with the columns and the target that `data` turned out to have.
-    pub(crate) fn on(&self, data: &Data) -> Self {
+    pub(crate) fn with_data(&self, data: &Data) -> Self {
         Self { columns: data.columns(), target: data.target(), ..self.clone() }
     }
 
@@ -92,7 +93,7 @@ impl Task {
             features: self.rows.filter.as_ref().map(|_| self.features.clone()).unwrap_or_default(),
             columns: Vec::new(),
             leaks: Vec::new(),
-            probe: None,
+            fingerprint: None,
             ..self.clone()
         }
     }
@@ -106,7 +107,7 @@ impl Task {
     }
 
     /// How positions become this task's rows.
-    pub(crate) fn question(&self, catalog: &Catalog, rules: Rules) -> Result<Question> {
+    pub(crate) fn question(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
         if self.game != rules {
             bail!("it was fitted on {}, not on {rules}", self.game);
         }
@@ -116,26 +117,26 @@ impl Task {
         };
         let question = self.rows.question(catalog, rules, &self.features).map_err(|error| {
             let refusal = foreign(error.cause());
-            if self.probe.is_none() {
+            if self.fingerprint.is_none() {
                 return refusal;
             }
             refusal.help("add your own features again: `with_feature`, or `features=` in Python")
         })?;
-        if !self.columns.is_empty() && !self.is_answered_by(&question) {
+        if !self.columns.is_empty() && !self.matches(&question) {
             let label = self.rows.label.name();
             return Err(foreign(&format!(
                 "they, or the values of `{label}`, are not those of the game"
             )));
         }
 
-        if question.probe != self.probe {
+        if question.fingerprint != self.fingerprint {
             bail!("a feature of the user's own has changed since it was fitted");
         }
         Ok(question)
     }
 
     /// Whether a game gives its columns and classes. A table may lack the last of the classes.
-    fn is_answered_by(&self, question: &Question) -> bool {
+    fn matches(&self, question: &Encoder) -> bool {
         let (ours, of_game) = (self.target.class_names(), question.target().class_names());
         let same_classes = ours.len() >= 2
             && (of_game.starts_with(&ours)
@@ -156,7 +157,7 @@ impl Task {
     }
 
     /// The question of a model that is to play.
-    pub(crate) fn playable(&self, catalog: &Catalog, rules: Rules) -> Result<Question> {
+    pub(crate) fn playable(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
         self.ensure_no_leak()?;
         let question = self.question(catalog, rules)?;
         if question.label == Label::Outcome && !question.sees_move() {

@@ -7,16 +7,16 @@ use serde::de::DeserializeOwned;
 use super::learned::Learned;
 use super::output::Output;
 use super::task::Task;
-use crate::dataset::{Data, Example, Fold, Pairing, Role, Samples, Size};
-use crate::disk::Sealed;
+use crate::dataset::{Data, Example, Fold, PairEncoding, Role, Samples, Size};
+use crate::disk::CacheFile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::feature::Target;
 use crate::inputs::Visitor;
 use crate::player::Context;
-use crate::record::Record;
+use crate::record::GameRecord;
 
 /// Stands in `fitted_by` for our own code.
-pub(crate) const OURSELVES: &str = "fliplab";
+pub(crate) const FLIPLAB: &str = "fliplab";
 
 /// What a learner learns from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub(crate) enum Needs {
 
 impl Needs {
     /// Whether the model depends on more of the data than how common each class is.
-    pub(crate) fn studies_data(self) -> bool {
+    pub(crate) fn learns_from_data(self) -> bool {
         !matches!(self, Self::Labels | Self::Rules | Self::Patterns)
     }
 }
@@ -52,7 +52,7 @@ pub(crate) trait Trainer:
     /// What its models' scores mean.
     const OUTPUT: Output = Output::Logits;
     /// What it sees of two moves, where it learns a choice among them from dense rows.
-    const PAIRING: Pairing = Pairing::WithValues;
+    const PAIR_ENCODING: PairEncoding = PairEncoding::WithValues;
     /// Other names that its parameters take, each with the usual one.
     const ALIASES: &'static [(&'static str, &'static str)] = &[];
     type Model: DeserializeOwned + Into<Learned>;
@@ -101,7 +101,7 @@ pub(crate) struct Training<'a> {
     pub(crate) seed: u64,
     pub(crate) context: Context<'a>,
     /// Where a long fit may keep its state, to go on from if it is stopped.
-    pub(crate) checkpoint: Option<&'a Sealed>,
+    pub(crate) checkpoint: Option<&'a CacheFile>,
 }
 
 impl<'a> Training<'a> {
@@ -153,7 +153,7 @@ impl<'a> Training<'a> {
     }
 
     /// The training games themselves.
-    pub(crate) fn records(&self) -> impl Iterator<Item = &'a Record> {
+    pub(crate) fn records(&self) -> impl Iterator<Item = &'a GameRecord> {
         self.fold.split.games(Role::Train).filter_map(|game| self.data.records().get(game))
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{Opinion, Unit};
+use super::opinion::{MoveValues, Unit};
 use super::search::first_best;
 use super::weights::SquareWeights;
 use crate::error::Result;
@@ -14,12 +14,12 @@ use crate::game::{History, Line, Move, Moves, Position};
 use crate::progress::Cancel;
 
 /// What one disc of a finished game is worth: more than any evaluation.
-pub(crate) const FINISHED: f64 = 1e18;
+pub(crate) const FINAL_DISC_VALUE: f64 = 1e18;
 
 /// The same in an opinion whose points have no scale, where it must still be readable.
-const FINISHED_POINTS: f64 = 1000.0;
+const FINAL_DISC_POINTS: f64 = 1000.0;
 
-pub(super) struct Search {
+pub(super) struct AlphaBeta {
     pub(super) depth: usize,
     /// With this many empty squares or fewer, it searches to the end.
     pub(super) exact: usize,
@@ -27,7 +27,7 @@ pub(super) struct Search {
     pub(super) cancel: Cancel,
 }
 
-impl Player for Search {
+impl Player for AlphaBeta {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let position = *history.position();
         if allowed.len() == 1 {
@@ -44,7 +44,7 @@ impl Player for Search {
         for mv in ordered(history, allowed) {
             // The window opens just below the best so far, so that equal moves are known as such.
             let floor = top - 1e-9 * (1.0 + top.abs());
-            let value = self.after(&mut line, mv, self.depth, floor, f64::INFINITY)?;
+            let value = self.move_value(&mut line, mv, self.depth, floor, f64::INFINITY)?;
             if value > floor {
                 let ties = value - top <= top - floor && !best.is_empty();
                 (best, top) =
@@ -54,22 +54,23 @@ impl Player for Search {
         Ok(if best.is_empty() { allowed } else { best }.into())
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         let position @ &Position { legal, .. } = history.position();
         if self.solves(position) {
             let solve = |mv: Move| first_best(position.into(), mv.into(), &self.cancel).transpose();
             let solved: Vec<_> = legal.iter().filter_map(solve).collect::<Result<_>>()?;
             let scores = solved.into_iter().map(|(_, score)| score.into());
-            let opinion = Opinion::new(Unit::Discs, legal, scores);
-            return Ok(Opinion { is_exact: true, ..opinion });
+            let opinion = MoveValues::new(Unit::Discs, legal, scores);
+            return Ok(MoveValues { is_exact: true, ..opinion });
         }
 
         let mut line = Line::from(history);
         let value = |mv| {
-            let found = self.after(&mut line, mv, self.depth, f64::NEG_INFINITY, f64::INFINITY);
+            let found =
+                self.move_value(&mut line, mv, self.depth, f64::NEG_INFINITY, f64::INFINITY);
             found.map(|value| self.scaled(value))
         };
-        Ok(Opinion::new(
+        Ok(MoveValues::new(
             self.unit(history),
             legal,
             legal.iter().map(value).collect::<Result<Vec<_>>>()?,
@@ -77,7 +78,7 @@ impl Player for Search {
     }
 }
 
-impl Evaluator for Search {
+impl Evaluator for AlphaBeta {
     fn value(&self, history: History) -> Result<f64> {
         let position = history.position();
         if self.solves(position)
@@ -100,7 +101,7 @@ impl Evaluator for Search {
     }
 }
 
-impl Search {
+impl AlphaBeta {
     fn solves(&self, position: &Position) -> bool {
         (position.own | position.opp).count_zeros() as usize <= self.exact
     }
@@ -108,17 +109,24 @@ impl Search {
     /// A value of the search in the range of a final margin, or else as the evaluator has it.
     fn scaled(&self, value: f64) -> f64 {
         match (value.abs(), self.evaluator.scale()) {
-            (FINISHED.., Some(_)) => (value / FINISHED).round(),
-            (FINISHED.., None) => (value / FINISHED).round() * FINISHED_POINTS,
+            (FINAL_DISC_VALUE.., Some(_)) => (value / FINAL_DISC_VALUE).round(),
+            (FINAL_DISC_VALUE.., None) => (value / FINAL_DISC_VALUE).round() * FINAL_DISC_POINTS,
             (_, Some(scale)) => (value * scale).clamp(-64.0, 64.0),
             (_, None) => value,
         }
     }
 
     /// The value of `mv` for the side that plays it.
-    fn after(&self, line: &mut Line, mv: Move, depth: usize, alpha: f64, beta: f64) -> Result<f64> {
+    fn move_value(
+        &self,
+        line: &mut Line,
+        mv: Move,
+        depth: usize,
+        alpha: f64,
+        beta: f64,
+    ) -> Result<f64> {
         let mover = line.position().side;
-        line.trying(mv, |line| {
+        line.with_move(mv, |line| {
             if line.position().side == mover {
                 self.negamax(line, depth - 1, alpha, beta)
             } else {
@@ -130,7 +138,7 @@ impl Search {
     fn negamax(&self, line: &mut Line, depth: usize, mut alpha: f64, beta: f64) -> Result<f64> {
         let position = *line.position();
         if position.is_over() {
-            return Ok(FINISHED * f64::from(final_margin(position.own, position.opp)));
+            return Ok(FINAL_DISC_VALUE * f64::from(final_margin(position.own, position.opp)));
         }
         if depth == 0 {
             return self.evaluator.value(line.history());
@@ -145,7 +153,7 @@ impl Search {
 
         let mut best = f64::NEG_INFINITY;
         for mv in moves {
-            best = best.max(self.after(line, mv, depth, alpha, beta)?);
+            best = best.max(self.move_value(line, mv, depth, alpha, beta)?);
             alpha = alpha.max(best);
             if alpha >= beta {
                 break;
@@ -203,13 +211,13 @@ mod tests {
         let position = *line.position();
         let sign = f64::from(position.side.sign());
         match line.history().result() {
-            Some(result) => FINISHED * f64::from(result),
+            Some(result) => FINAL_DISC_VALUE * f64::from(result),
             None if depth == 0 => sign * Heuristic::default().value(line.history()).unwrap(),
             None => {
                 sign * position
                     .legal
                     .iter()
-                    .map(|mv| sign * line.trying(mv, |line| minimax(line, depth - 1)))
+                    .map(|mv| sign * line.with_move(mv, |line| minimax(line, depth - 1)))
                     .fold(f64::MIN, f64::max)
             }
         }
@@ -218,14 +226,14 @@ mod tests {
     #[test]
     fn pruning_finds_the_moves_of_plain_minimax() {
         let evaluator = Arc::new(Heuristic::default());
-        let search = Search { depth: 3, exact: 0, evaluator, cancel: Cancel::new() };
+        let search = AlphaBeta { depth: 3, exact: 0, evaluator, cancel: Cancel::new() };
         for seed in 0..5 {
             let mut line = random_game(Rules::Othello, seed);
             for turn in (0..line.history().turn()).rev() {
                 line.rewind(turn);
                 let Position { legal, side, .. } = *line.position();
                 let expected = legal.best_by(|mv| {
-                    f64::from(side.sign()) * line.trying(mv, |line| minimax(line, 2))
+                    f64::from(side.sign()) * line.with_move(mv, |line| minimax(line, 2))
                 });
                 assert_eq!(search.choose(line.history(), legal).unwrap().best, expected);
             }

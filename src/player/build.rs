@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::alphabeta::{Heuristic, Search};
-use super::choice::{Evaluator, Player, exploring};
-use super::gtp::Gtp;
-use super::nboard::Nboard;
+use super::alphabeta::{AlphaBeta, Heuristic};
+use super::choice::{Evaluator, Player, epsilon_greedy};
+use super::gtp::GtpPlayer;
+use super::nboard::NboardPlayer;
 use super::perfect::Perfect;
-use super::process::Program;
-use super::search::{Searcher, Tables};
-use super::simple::{Picker, Weighted};
-use super::spec::{DEPTH, EXACT, Kind, Named, PlayerSpec, TIMEOUT};
+use super::process::EngineCommand;
+use super::search::{Engine, EvalTables};
+use super::simple::{SimplePlayer, WeightsPlayer};
+use super::spec::{
+    DEFAULT_DEPTH, DEFAULT_EXACT, DEFAULT_TIMEOUT, NamedWeights, PlayerKind, PlayerSpec,
+};
 use super::weights::SquareWeights;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
@@ -25,7 +27,7 @@ pub(crate) struct Context<'a> {
     pub(crate) rules: Rules,
     /// Whether a player may start a program.
     pub(crate) allow_exec: bool,
-    pub(crate) roster: &'a dyn Roster,
+    pub(crate) roster: &'a dyn PlayerRegistry,
     pub(crate) progress: &'a Progress,
 }
 
@@ -40,9 +42,9 @@ impl Context<'_> {
 
 /// The players that only a lab knows: saved models, and those that a program has registered. By
 /// default there are none.
-pub(crate) trait Roster: Sync {
+pub(crate) trait PlayerRegistry: Sync {
     /// Refuses a file that no player may be made from.
-    fn admit(&self, _file: &Path) -> Result<()> {
+    fn check_file(&self, _file: &Path) -> Result<()> {
         Ok(())
     }
 
@@ -55,11 +57,11 @@ pub(crate) trait Roster: Sync {
     }
 
     /// None unless the model is a pattern evaluation of a number.
-    fn model_tables(&self, _file: &Path) -> Result<Option<Arc<Tables>>> {
+    fn model_tables(&self, _file: &Path) -> Result<Option<Arc<EvalTables>>> {
         Ok(None)
     }
 
-    fn registered(&self, name: &str) -> Result<&Registered> {
+    fn registered(&self, name: &str) -> Result<&CustomPlayer> {
         Err(Error::unknown("player", name, PlayerSpec::kinds()))
     }
 }
@@ -67,14 +69,14 @@ pub(crate) trait Roster: Sync {
 /// The built-in players alone.
 pub(crate) struct BuiltIn;
 
-impl Roster for BuiltIn {}
+impl PlayerRegistry for BuiltIn {}
 
 fn needs_lab(file: &Path) -> Error {
     Error::new("a saved model needs the crate `fliplab`").at(file.display())
 }
 
 #[derive(Clone)]
-pub(crate) struct Registered {
+pub(crate) struct CustomPlayer {
     /// What stands for its way of playing in the hashes of datasets and matches.
     pub(crate) identity: String,
     pub(crate) player: Arc<dyn Player>,
@@ -88,17 +90,17 @@ impl PlayerSpec {
         self.is_engine() || context.needs_engine(|context| self.build(context))
     }
 
-    fn admit_files(&self, context: Context) -> Result<()> {
-        inputs::files(self).iter().try_for_each(|file| context.roster.admit(file))
+    fn check_files(&self, context: Context) -> Result<()> {
+        inputs::files(self).iter().try_for_each(|file| context.roster.check_file(file))
     }
 
     pub(crate) fn build(&self, context: Context) -> Result<Arc<dyn Player>> {
-        self.admit_files(context)?;
+        self.check_files(context)?;
         let rules = context.rules;
         let player: Arc<dyn Player> = match &self.kind {
-            Kind::Random {} => Arc::new(Picker::Random),
-            Kind::Model { file } => context.roster.model_player(file, context)?,
-            Kind::Registered { name, identity, has_options } => {
+            PlayerKind::Random {} => Arc::new(SimplePlayer::Random),
+            PlayerKind::Model { file } => context.roster.model_player(file, context)?,
+            PlayerKind::Registered { name, identity, has_options } => {
                 let known = context.roster.registered(name)?;
                 if *has_options {
                     bail!("`{name}` takes no argument, and no key but `epsilon`");
@@ -111,31 +113,33 @@ impl PlayerSpec {
                 }
                 known.player.clone()
             }
-            Kind::Perfect {} if rules == Rules::Othello => {
+            PlayerKind::Perfect {} if rules == Rules::Othello => {
                 bail!("Othello is too large for `perfect`; try `engine:6`")
             }
-            Kind::Perfect {} => Arc::new(Perfect::new(rules)),
+            PlayerKind::Perfect {} => Arc::new(Perfect::new(rules)),
 
             _ if rules != Rules::Othello => bail!("`{self}` plays Othello, not {rules}"),
-            Kind::Top { n } => Arc::new(Picker::Top(*n)),
-            Kind::Weights { name, file } => Arc::new(weighted(*name, file.as_deref(), context)?),
-            Kind::Gtp { command, timeout, .. } => {
-                Arc::new(Gtp::new(program("gtp", command, None, *timeout, context)?))
+            PlayerKind::Top { n } => Arc::new(SimplePlayer::Top(*n)),
+            PlayerKind::Weights { name, file } => {
+                Arc::new(weighted(*name, file.as_deref(), context)?)
             }
-            Kind::Search { .. } | Kind::Engine { .. } | Kind::Nboard { .. } => {
-                self.analyst(context)?.ok_or_else(|| Error::new("it does not search"))?
+            PlayerKind::Gtp { command, timeout, .. } => {
+                Arc::new(GtpPlayer::new(program("gtp", command, None, *timeout, context)?))
+            }
+            PlayerKind::Search { .. } | PlayerKind::Engine { .. } | PlayerKind::Nboard { .. } => {
+                self.searching_player(context)?.ok_or_else(|| Error::new("it does not search"))?
             }
         };
-        Ok(exploring(player, self.epsilon))
+        Ok(epsilon_greedy(player, self.epsilon))
     }
 
     /// Its values of positions, which must have the range of a final margin.
-    pub(crate) fn judge(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
-        self.admit_files(context)?;
+    pub(crate) fn build_evaluator(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
+        self.check_files(context)?;
         let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules) {
-            (Kind::Model { file }, _) => Some(context.roster.model_evaluator(file, context)?),
-            (_, Rules::Othello) => self.analyst(context)?.map(|analyst| analyst as _),
-            (Kind::Perfect {}, rules) => Some(Arc::new(Perfect::new(rules))),
+            (PlayerKind::Model { file }, _) => Some(context.roster.model_evaluator(file, context)?),
+            (_, Rules::Othello) => self.searching_player(context)?.map(|analyst| analyst as _),
+            (PlayerKind::Perfect {}, rules) => Some(Arc::new(Perfect::new(rules))),
             _ => None,
         };
 
@@ -151,32 +155,34 @@ impl PlayerSpec {
     }
 
     /// The player, if it searches Othello and so can both move and judge.
-    fn analyst(&self, context: Context) -> Result<Option<Arc<dyn Analyst>>> {
+    fn searching_player(&self, context: Context) -> Result<Option<Arc<dyn SearchingPlayer>>> {
         Ok(Some(match &self.kind {
-            Kind::Search { depth, exact, eval } | Kind::Engine { depth, exact, eval } => {
-                let (depth, exact) = (depth.unwrap_or(DEPTH), exact.unwrap_or(EXACT));
+            PlayerKind::Search { depth, exact, eval }
+            | PlayerKind::Engine { depth, exact, eval } => {
+                let (depth, exact) =
+                    (depth.unwrap_or(DEFAULT_DEPTH), exact.unwrap_or(DEFAULT_EXACT));
                 let (eval, cancel) = (eval.as_deref(), context.progress.cancel.clone());
-                if let Kind::Engine { .. } = self.kind
+                if let PlayerKind::Engine { .. } = self.kind
                     && let Some(tables) = tables(eval, context).key("eval")?
                 {
-                    Arc::new(Searcher { tables, depth, exact, cancel })
+                    Arc::new(Engine { tables, depth, exact, cancel })
                 } else {
                     let evaluator = evaluator(eval, context).key("eval")?;
-                    Arc::new(Search { depth, exact, evaluator, cancel })
+                    Arc::new(AlphaBeta { depth, exact, evaluator, cancel })
                 }
             }
-            Kind::Nboard { command, depth, dir, timeout, .. } => {
+            PlayerKind::Nboard { command, depth, dir, timeout, .. } => {
                 let program = program("nboard", command, dir.clone(), *timeout, context)?;
-                Arc::new(Nboard::new(program, depth.unwrap_or(DEPTH)))
+                Arc::new(NboardPlayer::new(program, depth.unwrap_or(DEFAULT_DEPTH)))
             }
             _ => return Ok(None),
         }))
     }
 }
 
-trait Analyst: Player + Evaluator {}
+trait SearchingPlayer: Player + Evaluator {}
 
-impl<T: Player + Evaluator> Analyst for T {}
+impl<T: Player + Evaluator> SearchingPlayer for T {}
 
 fn program(
     protocol: &'static str,
@@ -184,21 +190,21 @@ fn program(
     dir: Option<PathBuf>,
     seconds: Option<f64>,
     context: Context,
-) -> Result<Program> {
+) -> Result<EngineCommand> {
     if !context.allow_exec {
         let cause = format!("this would run the program `{command}`");
         let error = Error::of(ErrorKind::NotAllowed, cause);
         return Err(error.help("if you trust it, pass --allow-exec"));
     }
-    let timeout = Duration::from_secs_f64(seconds.unwrap_or(TIMEOUT));
+    let timeout = Duration::from_secs_f64(seconds.unwrap_or(DEFAULT_TIMEOUT));
     let cancel = context.progress.cancel.clone();
-    Ok(Program { protocol, command: command.to_owned(), dir, timeout, cancel })
+    Ok(EngineCommand { protocol, command: command.to_owned(), dir, timeout, cancel })
 }
 
 /// An evaluation that cannot be made into tables is searched the slow way.
-fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<Tables>>> {
+fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<EvalTables>>> {
     match eval.map(PlayerSpec::model_file) {
-        None => Tables::bundled().map(Some),
+        None => EvalTables::bundled().map(Some),
         Some(Some(file)) => context.roster.model_tables(file),
         Some(None) => Ok(None),
     }
@@ -206,16 +212,22 @@ fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<Tabl
 
 fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Evaluator>> {
     Ok(match eval.map(|eval| &eval.kind) {
-        Some(Kind::Weights { name, file }) => Arc::new(weighted(*name, file.as_deref(), context)?),
-        Some(Kind::Model { file }) => context.roster.model_evaluator(file, context)?,
+        Some(PlayerKind::Weights { name, file }) => {
+            Arc::new(weighted(*name, file.as_deref(), context)?)
+        }
+        Some(PlayerKind::Model { file }) => context.roster.model_evaluator(file, context)?,
         _ => Arc::new(Heuristic::default()),
     })
 }
 
-fn weighted(name: Option<Named>, file: Option<&Path>, context: Context) -> Result<Weighted> {
-    Ok(Weighted(match (file, name) {
+fn weighted(
+    name: Option<NamedWeights>,
+    file: Option<&Path>,
+    context: Context,
+) -> Result<WeightsPlayer> {
+    Ok(WeightsPlayer(match (file, name) {
         (Some(file), _) => SquareWeights::read(Grid::OTHELLO, file, context.progress)?,
-        (_, Some(Named::Custom)) => SquareWeights::custom(),
+        (_, Some(NamedWeights::Custom)) => SquareWeights::custom(),
         _ => SquareWeights::standard(),
     }))
 }

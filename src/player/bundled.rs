@@ -5,11 +5,11 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
-use super::search::{PatternWeights, Tables};
+use super::search::{EvalTables, PatternWeights};
 use crate::disk::Packed;
 use crate::error::{Error, Result};
 use crate::game::Term;
-use crate::typed::typed;
+use crate::typed::parse_settings;
 
 const MODEL_FILE: &[u8] = include_bytes!("../../assets/engine.json");
 
@@ -36,7 +36,8 @@ impl PatternWeights {
         let packed: Packed =
             serde_json::from_value(content["packed"].take()).map_err(Error::new)?;
         let saved: SavedWeights = serde_json::from_str(&packed.json()?).map_err(Error::new)?;
-        let more_patterns: Vec<Vec<String>> = typed(&content["task"]["features"]["more_patterns"])?;
+        let more_patterns: Vec<Vec<String>> =
+            parse_settings(&content["task"]["features"]["more_patterns"])?;
 
         let mut terms = Term::standard_patterns();
         terms.extend(more_patterns.iter().filter_map(|squares| Term::pattern(&squares.concat())));
@@ -45,11 +46,11 @@ impl PatternWeights {
     }
 }
 
-impl Tables {
+impl EvalTables {
     /// They are compiled on first use.
     pub(crate) fn bundled() -> Result<Arc<Self>> {
-        static TABLES: LazyLock<Result<Arc<Tables>>> =
-            LazyLock::new(|| Ok(Arc::new(Tables::new(&PatternWeights::bundled()?))));
+        static TABLES: LazyLock<Result<Arc<EvalTables>>> =
+            LazyLock::new(|| Ok(Arc::new(EvalTables::new(&PatternWeights::bundled()?))));
         TABLES.clone()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::opinion::{Opinion, Unit};
+use super::opinion::{MoveValues, Unit};
 use crate::error::Result;
 use crate::game::{History, Move, Moves};
 use crate::rng;
@@ -15,23 +15,23 @@ pub(crate) trait Player: Send + Sync {
 
     /// If it answers in batches: the same player, with its answers at the ends of these `games` at
     /// hand.
-    fn briefed(&self, _games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+    fn prefetch(&self, _games: &[History]) -> Result<Option<Arc<dyn Player>>> {
         Ok(None)
     }
 
     /// What it thinks of each move at the end of an unfinished `history`.
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         let legal = history.position().legal;
-        Ok(self.choose(history, legal)?.as_opinion(legal))
+        Ok(self.choose(history, legal)?.probabilities(legal))
     }
 
     /// The moves that it expects to follow `mv`, if it looks ahead: its principal variation.
-    fn line_after(&self, _history: History, _mv: Move) -> Result<Vec<Move>> {
+    fn principal_variation(&self, _history: History, _mv: Move) -> Result<Vec<Move>> {
         Ok(Vec::new())
     }
 
     /// If its liking for `mv` is a sum, each part with its name. All moves have the same names.
-    fn parts(&self, _history: History, _mv: Move) -> Result<Vec<(String, f64)>> {
+    fn contributions(&self, _history: History, _mv: Move) -> Result<Vec<(String, f64)>> {
         Ok(Vec::new())
     }
 }
@@ -72,7 +72,7 @@ impl From<Moves> for Choice {
 impl Choice {
     /// That of an outside engine, which cannot be kept to the `allowed` moves. If it wants another,
     /// any of those will do.
-    pub(super) fn wanting(mv: Move, allowed: Moves) -> Self {
+    pub(super) fn of_engine(mv: Move, allowed: Moves) -> Self {
         let best = if allowed.contains(mv) { mv.into() } else { allowed };
         Self { wanted: mv.into(), ..best.into() }
     }
@@ -84,23 +84,23 @@ impl Choice {
         moves.iter().nth(rng::scale(draw, moves.len())).unwrap_or_default()
     }
 
-    pub(crate) fn chance(self, mv: Move) -> f64 {
+    pub(crate) fn probability(self, mv: Move) -> f64 {
         let share = |moves: Moves| f64::from(moves.contains(mv)) / moves.len() as f64;
         (1.0 - self.epsilon) * share(self.best) + self.epsilon * share(self.allowed)
     }
 
     /// Each move's chance, which is all that some players can say.
-    pub(crate) fn as_opinion(self, legal: Moves) -> Opinion {
-        Opinion::new(Unit::Probability, legal, legal.iter().map(|mv| self.chance(mv)))
+    pub(crate) fn probabilities(self, legal: Moves) -> MoveValues {
+        MoveValues::new(Unit::Probability, legal, legal.iter().map(|mv| self.probability(mv)))
     }
 }
 
-struct Exploring {
+struct EpsilonGreedy {
     player: Arc<dyn Player>,
     epsilon: f64,
 }
 
-impl Player for Exploring {
+impl Player for EpsilonGreedy {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let choice = self.player.choose(history, allowed)?;
         Ok(Choice {
@@ -110,44 +110,44 @@ impl Player for Exploring {
         })
     }
 
-    fn briefed(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
-        Ok(self.player.briefed(games)?.map(|player| exploring(player, self.epsilon)))
+    fn prefetch(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+        Ok(self.player.prefetch(games)?.map(|player| epsilon_greedy(player, self.epsilon)))
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
-        self.player.opinion(history)
+    fn move_values(&self, history: History) -> Result<MoveValues> {
+        self.player.move_values(history)
     }
 
-    fn line_after(&self, history: History, mv: Move) -> Result<Vec<Move>> {
-        self.player.line_after(history, mv)
+    fn principal_variation(&self, history: History, mv: Move) -> Result<Vec<Move>> {
+        self.player.principal_variation(history, mv)
     }
 
-    fn parts(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
-        self.player.parts(history, mv)
+    fn contributions(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
+        self.player.contributions(history, mv)
     }
 }
 
 /// `player`, moving at random with chance `epsilon`.
-pub(crate) fn exploring(player: Arc<dyn Player>, epsilon: f64) -> Arc<dyn Player> {
-    if epsilon == 0.0 { player } else { Arc::new(Exploring { player, epsilon }) }
+pub(crate) fn epsilon_greedy(player: Arc<dyn Player>, epsilon: f64) -> Arc<dyn Player> {
+    if epsilon == 0.0 { player } else { Arc::new(EpsilonGreedy { player, epsilon }) }
 }
 
 /// One side, played by an opener and, from some turn on, by another.
-pub(crate) struct Relay {
+pub(crate) struct WithOpener {
     pub(crate) opener: Arc<dyn Player>,
     pub(crate) until: usize,
     pub(crate) then: Arc<dyn Player>,
 }
 
-impl Player for Relay {
+impl Player for WithOpener {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         if history.turn() < self.until { &self.opener } else { &self.then }.choose(history, allowed)
     }
 
-    fn briefed(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+    fn prefetch(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
         let (early, late): (Vec<_>, Vec<_>) =
             games.iter().partition(|game| game.turn() < self.until);
-        Ok(match (self.opener.briefed(&early)?, self.then.briefed(&late)?) {
+        Ok(match (self.opener.prefetch(&early)?, self.then.prefetch(&late)?) {
             (None, None) => None,
             (opener, then) => Some(Arc::new(Self {
                 opener: opener.unwrap_or_else(|| self.opener.clone()),

@@ -1,30 +1,30 @@
 //! The player `engine:N`: the search on a pattern evaluation.
 
 use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{Opinion, Unit};
-use super::search::Searcher;
+use super::opinion::{MoveValues, Unit};
+use super::search::Engine;
 use crate::error::Result;
 use crate::game::{History, Move, Moves};
 
-impl Player for Searcher {
+impl Player for Engine {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let is_forced = allowed.len() == 1;
         Ok(if is_forced { allowed } else { self.best(history.position().into(), allowed)?.0 }
             .into())
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         let (board, legal) = (history.position().into(), history.position().legal);
-        let opinion = Opinion::new(self.unit(history), legal, self.values(board, legal)?);
-        Ok(Opinion { is_exact: self.is_exact(board), ..opinion })
+        let opinion = MoveValues::new(self.unit(history), legal, self.values(board, legal)?);
+        Ok(MoveValues { is_exact: self.is_exact(board), ..opinion })
     }
 
     /// Each move is found by a search that is one shallower than the last.
-    fn line_after(&self, history: History, mv: Move) -> Result<Vec<Move>> {
+    fn principal_variation(&self, history: History, mv: Move) -> Result<Vec<Move>> {
         let is_exact = self.is_exact(history.position().into());
         let (mut position, mut line) = (history.rules.play(history.position(), mv), Vec::new());
 
-        for depth in (1..if is_exact { history.rules.longest() } else { self.depth }).rev() {
+        for depth in (1..if is_exact { history.rules.max_moves() } else { self.depth }).rev() {
             let rest = match is_exact {
                 true => self.clone(),
                 false => Self { depth, exact: 0, ..self.clone() },
@@ -37,7 +37,7 @@ impl Player for Searcher {
     }
 }
 
-impl Evaluator for Searcher {
+impl Evaluator for Engine {
     fn value(&self, history: History) -> Result<f64> {
         Ok(self.best(history.position().into(), history.position().legal)?.1)
     }

@@ -3,25 +3,25 @@
 use std::sync::Mutex;
 
 use super::choice::{Choice, Player};
-use super::process::{Process, Program, legal_move, locked};
+use super::process::{EngineCommand, EngineProcess, legal_move, locked};
 use crate::error::{Error, ErrorKind, Result, bail, excerpt};
 use crate::game::{History, Move, Moves};
 
 /// Starts as many copies of an engine as there are games at once.
-pub(super) struct Gtp {
-    program: Program,
-    idle: Mutex<Vec<Engine>>,
+pub(super) struct GtpPlayer {
+    program: EngineCommand,
+    idle: Mutex<Vec<GtpSession>>,
 }
 
-impl Gtp {
-    pub(super) fn new(program: Program) -> Self {
+impl GtpPlayer {
+    pub(super) fn new(program: EngineCommand) -> Self {
         Self { program, idle: Mutex::default() }
     }
 
     /// The idle engine that has to be told the fewest moves of `history`.
-    fn take_idle(&self, history: History) -> Option<Engine> {
+    fn take_idle(&self, history: History) -> Option<GtpSession> {
         let mut idle = locked(&self.idle);
-        let known = |engine: &Engine| {
+        let known = |engine: &GtpSession| {
             history.moves.starts_with(&engine.moves).then_some(engine.moves.len())
         };
         let nearest = (0..idle.len()).max_by_key(|&i| known(&idle[i]))?;
@@ -31,31 +31,31 @@ impl Gtp {
     /// Its move; none if it resigns.
     fn ask(&self, history: History) -> Result<Option<Move>> {
         let mut engine =
-            self.take_idle(history).map_or_else(|| Engine::start(&self.program), Ok)?;
+            self.take_idle(history).map_or_else(|| GtpSession::start(&self.program), Ok)?;
         let mv = engine.next_move(history)?;
         locked(&self.idle).push(engine);
         Ok(mv)
     }
 }
 
-impl Player for Gtp {
+impl Player for GtpPlayer {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        history.ensure_whole("an engine that speaks GTP")?;
-        let blame = |error| self.program.blamed(error, history);
+        history.ensure_from_start("an engine that speaks GTP")?;
+        let blame = |error| self.program.engine_error(error, history);
         let resigned = || blame(Error::new("it resigned")).with_kind(ErrorKind::Resigned);
         let mv = self.ask(history).map_err(blame)?.ok_or_else(resigned)?;
-        Ok(Choice::wanting(mv, allowed))
+        Ok(Choice::of_engine(mv, allowed))
     }
 }
 
-struct Engine {
-    process: Process,
+struct GtpSession {
+    process: EngineProcess,
     /// The game on the engine's board.
     moves: Vec<Move>,
 }
 
-impl Engine {
-    fn start(program: &Program) -> Result<Self> {
+impl GtpSession {
+    fn start(program: &EngineCommand) -> Result<Self> {
         let engine = Self { process: program.start()?, moves: Vec::new() };
         engine.send("boardsize 8")?;
         engine.send("clear_board")?;
@@ -89,7 +89,7 @@ impl Engine {
     /// Returns the first line of the reply.
     fn send(&self, command: &str) -> Result<String> {
         let is_reply = |line: &str| line.starts_with(['=', '?']).then(|| line.to_owned());
-        let reply = self.process.ask(command, is_reply)?;
+        let reply = self.process.request(command, is_reply)?;
 
         let text = reply[1..].trim();
         if reply.starts_with('?') {

@@ -16,15 +16,15 @@ mod simple;
 mod spec;
 mod weights;
 
-pub(crate) use alphabeta::FINISHED;
+pub(crate) use alphabeta::FINAL_DISC_VALUE;
 #[allow(unused)]
 pub(crate) use build::BuiltIn;
-pub(crate) use build::{Context, Registered, Roster};
+pub(crate) use build::{Context, CustomPlayer, PlayerRegistry};
 pub(crate) use bundled::STEPS_PER_DISC;
-pub(crate) use choice::{Choice, Evaluator, Player, Relay, exploring};
-pub(crate) use opinion::{Judged, Opinion, Unit};
+pub(crate) use choice::{Choice, Evaluator, Player, WithOpener, epsilon_greedy};
+pub(crate) use opinion::{MoveValue, MoveValues, Unit};
 pub(crate) use process::{identity_of_program, stop_engines};
-pub(crate) use search::{Board, PatternWeights, Searcher, Tables, solve};
-pub(crate) use simple::{Picker, Weighted};
+pub(crate) use search::{Bitboards, Engine, EvalTables, PatternWeights, solve};
+pub(crate) use simple::{SimplePlayer, WeightsPlayer};
 pub(crate) use spec::{PLAYERS, PlayerSpec};
 pub(crate) use weights::SquareWeights;

@@ -3,21 +3,21 @@
 use std::sync::Mutex;
 
 use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{Opinion, Unit};
-use super::process::{Process, Program, legal_move, locked};
+use super::opinion::{MoveValues, Unit};
+use super::process::{EngineCommand, EngineProcess, legal_move, locked};
 use crate::error::{Error, Result, excerpt};
 use crate::game::{Diagram, Grid, History, Line, Move, Moves, Side};
 
 /// Up to so many empty squares, an engine that has solved only for win or loss is asked again, at a
 /// depth that reaches the end. Beyond, that could take hours.
-const SOLVED_AGAIN: usize = 22;
+const MAX_RESOLVED_EMPTIES: usize = 22;
 const FULL_DEPTH: usize = 60;
 
 /// Starts as many copies of an engine as there are games at once.
-pub(super) struct Nboard {
-    program: Program,
+pub(super) struct NboardPlayer {
+    program: EngineCommand,
     depth: usize,
-    idle: Mutex<Vec<Process>>,
+    idle: Mutex<Vec<EngineProcess>>,
 }
 
 /// The answer to `go`.
@@ -47,22 +47,22 @@ impl Reply {
 
 /// What a position is worth to the side to move.
 #[derive(Clone, Copy)]
-struct Judgement {
+struct Valuation {
     value: f64,
     is_bound: bool,
 }
 
-impl Nboard {
-    pub(super) fn new(program: Program, depth: usize) -> Self {
+impl NboardPlayer {
+    pub(super) fn new(program: EngineCommand, depth: usize) -> Self {
         Self { program, depth, idle: Mutex::default() }
     }
 
-    fn start(&self) -> Result<Process> {
+    fn start(&self) -> Result<EngineProcess> {
         let process = self.program.start()?;
-        process.tell("nboard 2");
-        process.tell(&format!("set depth {}", self.depth));
+        process.send("nboard 2");
+        process.send(&format!("set depth {}", self.depth));
         // A draw is then worth 0, whatever its own settings say.
-        process.tell("set contempt 0");
+        process.send("set contempt 0");
         Ok(process)
     }
 
@@ -70,14 +70,14 @@ impl Nboard {
         let idle = locked(&self.idle).pop();
         let process = idle.map_or_else(|| self.start(), Ok)?;
         if depth != self.depth {
-            process.tell(&format!("set depth {depth}"));
+            process.send(&format!("set depth {depth}"));
         }
 
         // Whatever it says before `pong` is about an earlier position.
-        process.tell(&format!("set game {}", ggf(history)));
-        process.ask("ping 1", |line| line.starts_with("pong").then_some(()))?;
+        process.send(&format!("set game {}", ggf(history)));
+        process.request("ping 1", |line| line.starts_with("pong").then_some(()))?;
         let mut is_bound = false;
-        let text = process.ask("go", |line| {
+        let text = process.request("go", |line| {
             // In `search LINE VALUE 0 DEPTH`, a depth such as `100%W` marks such a solve.
             if let ["search", _, _, _, depth, ..] = Vec::from_iter(line.split_whitespace())[..] {
                 is_bound = depth.ends_with("%W");
@@ -87,69 +87,73 @@ impl Nboard {
 
         let mv = legal_move(text.split(['/', ' ']).next().unwrap_or_default(), history)?;
         if depth != self.depth {
-            process.tell(&format!("set depth {}", self.depth));
+            process.send(&format!("set depth {}", self.depth));
         }
         locked(&self.idle).push(process);
         Ok(Reply { mv, text, is_bound })
     }
 
-    fn judge(&self, history: History) -> Result<Judgement> {
+    fn evaluate(&self, history: History) -> Result<Valuation> {
         // An engine makes a forced move without a thought.
         let legal = history.position().legal;
         if let Some(forced) = legal.first().filter(|_| legal.len() == 1) {
-            return self.after(&mut history.into(), forced);
+            return self.move_value(&mut history.into(), forced);
         }
 
         let judge = || {
             let mut reply = self.ask(history, self.depth)?;
-            if reply.is_bound && Diagram::from(history.position()).empties() <= SOLVED_AGAIN {
+            if reply.is_bound && Diagram::from(history.position()).empties() <= MAX_RESOLVED_EMPTIES
+            {
                 reply = self.ask(history, FULL_DEPTH)?;
             }
-            Ok(Judgement { value: reply.value()?, is_bound: reply.is_bound })
+            Ok(Valuation { value: reply.value()?, is_bound: reply.is_bound })
         };
-        judge().map_err(|error| self.program.blamed(error, history))
+        judge().map_err(|error| self.program.engine_error(error, history))
     }
 
     /// The value of `mv` for the side that plays it.
-    fn after(&self, line: &mut Line, mv: Move) -> Result<Judgement> {
+    fn move_value(&self, line: &mut Line, mv: Move) -> Result<Valuation> {
         let mover = line.position().side.sign();
-        line.trying(mv, |line| match line.history().result() {
-            Some(result) => Ok(Judgement { value: (mover * result).into(), is_bound: false }),
+        line.with_move(mv, |line| match line.history().result() {
+            Some(result) => Ok(Valuation { value: (mover * result).into(), is_bound: false }),
             None => {
                 let (own, sign) =
-                    (self.judge(line.history())?, mover * line.position().side.sign());
-                Ok(Judgement { value: f64::from(sign) * own.value, ..own })
+                    (self.evaluate(line.history())?, mover * line.position().side.sign());
+                Ok(Valuation { value: f64::from(sign) * own.value, ..own })
             }
         })
     }
 }
 
-impl Player for Nboard {
+impl Player for NboardPlayer {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let reply = self.ask(history, self.depth);
-        Ok(Choice::wanting(reply.map_err(|error| self.program.blamed(error, history))?.mv, allowed))
+        Ok(Choice::of_engine(
+            reply.map_err(|error| self.program.engine_error(error, history))?.mv,
+            allowed,
+        ))
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         let (legal, mut line) = (history.position().legal, Line::from(history));
         let judged: Vec<_> =
-            legal.iter().map(|mv| self.after(&mut line, mv)).collect::<Result<_>>()?;
+            legal.iter().map(|mv| self.move_value(&mut line, mv)).collect::<Result<_>>()?;
 
         let values = judged.iter().map(|own| own.value);
         Ok(if judged.iter().any(|own| own.is_bound) {
-            Opinion::new(Unit::Result, legal, values.map(|value| value.round().clamp(-1.0, 1.0)))
+            MoveValues::new(Unit::Result, legal, values.map(|value| value.round().clamp(-1.0, 1.0)))
         } else {
-            Opinion::new(Unit::Discs, legal, values)
+            MoveValues::new(Unit::Discs, legal, values)
         })
     }
 }
 
-impl Evaluator for Nboard {
+impl Evaluator for NboardPlayer {
     fn value(&self, history: History) -> Result<f64> {
-        let Judgement { value, is_bound } = self.judge(history)?;
+        let Valuation { value, is_bound } = self.evaluate(history)?;
         if is_bound {
             let error = Error::new("it solves only for win or loss, so its number is no margin");
-            return Err(self.program.blamed(error.help("give it a lower `depth`"), history));
+            return Err(self.program.engine_error(error.help("give it a lower `depth`"), history));
         }
         Ok(value)
     }
@@ -166,7 +170,7 @@ impl Evaluator for Nboard {
 /// The game so far, with its passes.
 fn ggf(history: History) -> String {
     let first = &history.positions[0];
-    let cells = Diagram::by_colour(first).cells(Grid::OTHELLO).replace('X', "*");
+    let cells = Diagram::by_colour(first).marks(Grid::OTHELLO).replace('X', "*");
     let to_move = if first.side == Side::Black { '*' } else { 'O' };
 
     let mut text = format!("(;GM[Othello]PB[b]PW[w]RE[?]TI[15:00]TY[8]BO[8 {cells} {to_move}]");

@@ -48,16 +48,16 @@ impl Unit {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Opinion {
+pub(crate) struct MoveValues {
     pub(crate) unit: Unit,
     /// Whether the values are those of perfect play.
     pub(crate) is_exact: bool,
     /// Every legal move, from the lowest.
-    pub(crate) moves: Vec<Judged>,
+    pub(crate) moves: Vec<MoveValue>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Judged {
+pub(crate) struct MoveValue {
     pub(crate) mv: Move,
     /// A book has none for a move that it has never seen.
     pub(crate) value: Option<f64>,
@@ -65,12 +65,12 @@ pub(crate) struct Judged {
     pub(crate) games: Option<u32>,
 }
 
-impl Opinion {
+impl MoveValues {
     /// From a value for each of the `legal` moves, in order.
     pub(crate) fn new(unit: Unit, legal: Moves, values: impl IntoIterator<Item = f64>) -> Self {
         // Adding 0 turns -0 into 0.
         let judged =
-            |(mv, value): (Move, f64)| Judged { mv, value: Some(value + 0.0), games: None };
+            |(mv, value): (Move, f64)| MoveValue { mv, value: Some(value + 0.0), games: None };
         Self { unit, is_exact: false, moves: legal.iter().zip(values).map(judged).collect() }
     }
 
@@ -79,8 +79,8 @@ impl Opinion {
     }
 
     /// The moves from the best. Of equals the lowest comes first, and unknown ones come last.
-    pub(crate) fn ranked(&self) -> Vec<Judged> {
-        let merit = |judged: &Judged| judged.value.unwrap_or(f64::NEG_INFINITY);
+    pub(crate) fn ranked(&self) -> Vec<MoveValue> {
+        let merit = |judged: &MoveValue| judged.value.unwrap_or(f64::NEG_INFINITY);
         let mut moves = self.moves.clone();
         moves.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         moves

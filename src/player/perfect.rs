@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{Opinion, Unit};
+use super::opinion::{MoveValues, Unit};
 use crate::error::Result;
 use crate::game::{History, Move, Moves, Position, Rules};
 
@@ -42,10 +42,10 @@ impl Player for Perfect {
         Ok(allowed.best_by(|mv| self.after(history, mv)).into())
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         let legal = history.position().legal;
         let results = legal.iter().map(|mv| self.after(history, mv));
-        Ok(Opinion { is_exact: true, ..Opinion::new(Unit::Result, legal, results) })
+        Ok(MoveValues { is_exact: true, ..MoveValues::new(Unit::Result, legal, results) })
     }
 }
 

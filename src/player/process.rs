@@ -10,14 +10,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::disk;
-use crate::error::{Error, ErrorKind, Result, bail, excerpt, shortened};
+use crate::error::{Error, ErrorKind, Result, bail, excerpt, truncated};
 use crate::game::{History, Move};
 use crate::progress::Cancel;
 
-const LONGEST_LINE: u64 = 1 << 16;
+const MAX_LINE_BYTES: u64 = 1 << 16;
 
 /// How often the wait for an answer looks whether the work has been cancelled.
-const TICK: Duration = Duration::from_millis(50);
+const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 /// The process ids of the engines that are running.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
@@ -40,7 +40,7 @@ fn stop_group(_leader: u32) {
 }
 
 /// How to start an engine.
-pub(super) struct Program {
+pub(super) struct EngineCommand {
     /// The kind of player.
     pub(super) protocol: &'static str,
     pub(super) command: String,
@@ -49,8 +49,8 @@ pub(super) struct Program {
     pub(super) cancel: Cancel,
 }
 
-impl Program {
-    pub(super) fn start(&self) -> Result<Process> {
+impl EngineCommand {
+    pub(super) fn start(&self) -> Result<EngineProcess> {
         let mut child = self.spawn()?;
         locked(&RUNNING).push(child.id());
 
@@ -72,7 +72,7 @@ impl Program {
         }
 
         let Self { protocol, timeout, .. } = *self;
-        Ok(Process {
+        Ok(EngineProcess {
             child,
             commands,
             lines,
@@ -99,16 +99,16 @@ impl Program {
             None => {}
         }
 
-        command.spawn().map_err(|error| Error::from(error).during("it cannot be started"))
+        command.spawn().map_err(|error| Error::from(error).context("it cannot be started"))
     }
 
     /// Marks an error as that of the engine, which had been asked about `history`.
-    pub(super) fn blamed(&self, error: Error, history: History) -> Error {
+    pub(super) fn engine_error(&self, error: Error, history: History) -> Error {
         if error.kind() == ErrorKind::Cancelled {
             return error;
         }
         let place = history.place();
-        error.with_kind(ErrorKind::Engine).at(place).during(format!("engine `{}`", self.command))
+        error.with_kind(ErrorKind::Engine).at(place).context(format!("engine `{}`", self.command))
     }
 }
 
@@ -136,7 +136,7 @@ pub(super) fn legal_move(name: &str, history: History) -> Result<Move> {
     })
 }
 
-pub(super) struct Process {
+pub(super) struct EngineProcess {
     child: Child,
     commands: mpsc::Sender<String>,
     lines: Receiver<String>,
@@ -147,23 +147,23 @@ pub(super) struct Process {
     cancel: Cancel,
 }
 
-impl Process {
+impl EngineProcess {
     /// Sends a command that has no answer. If the engine has ended, the next question finds out.
-    pub(super) fn tell(&self, command: &str) {
+    pub(super) fn send(&self, command: &str) {
         let _ = self.commands.send(format!("{command}\n"));
     }
 
     /// Sends a command, and passes over lines until `answer` makes something of one.
-    pub(super) fn ask<T>(
+    pub(super) fn request<T>(
         &self,
         command: &str,
         mut answer: impl FnMut(&str) -> Option<T>,
     ) -> Result<T> {
-        self.tell(command);
+        self.send(command);
         let deadline = Instant::now() + self.timeout;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
             self.cancel.check()?;
-            match self.lines.recv_timeout(left.min(TICK)).map(|line| answer(&line)) {
+            match self.lines.recv_timeout(left.min(CANCEL_POLL)).map(|line| answer(&line)) {
                 Ok(Some(answer)) => return Ok(answer),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.died(command)),
                 Ok(None) | Err(RecvTimeoutError::Timeout) => {}
@@ -179,12 +179,12 @@ impl Process {
     fn died(&self, command: &str) -> Error {
         let said = self.last_error.recv_timeout(Duration::from_millis(200)).ok().flatten();
         let said =
-            said.map(|line| format!(", saying: {}", shortened(&line, 200))).unwrap_or_default();
+            said.map(|line| format!(", saying: {}", truncated(&line, 200))).unwrap_or_default();
         Error::new(format!("it ended before it answered `{command}`{said}"))
     }
 }
 
-impl Drop for Process {
+impl Drop for EngineProcess {
     fn drop(&mut self) {
         locked(&RUNNING).retain(|&id| id != self.child.id());
         stop_group(self.child.id());
@@ -197,7 +197,7 @@ fn lines_of(pipe: impl Read) -> impl Iterator<Item = String> {
     let mut pipe = BufReader::new(pipe);
     std::iter::from_fn(move || {
         let mut line = Vec::new();
-        let length = pipe.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+        let length = pipe.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()?;
         (length > 0).then(|| String::from_utf8_lossy(&line).trim().to_owned())
     })
 }

@@ -5,10 +5,10 @@ use serde_json::{Map, Value};
 use crate::disk;
 use crate::error::{Result, bail};
 
-type Fields = Map<String, Value>;
+type PlayerFields = Map<String, Value>;
 
 /// `written` is a table, a TOML table in a text, or a shorthand.
-pub(super) fn expand(written: Value) -> Result<(String, Fields)> {
+pub(super) fn expand(written: Value) -> Result<(String, PlayerFields)> {
     let mut fields = match written {
         Value::Object(table) => table,
         Value::String(text) if text.starts_with('{') => inline_table(&text)?,
@@ -30,14 +30,14 @@ fn top_n(kind: &str) -> Option<u64> {
     kind.strip_prefix("top")?.parse().ok()
 }
 
-fn inline_table(text: &str) -> Result<Fields> {
+fn inline_table(text: &str) -> Result<PlayerFields> {
     match text.parse::<toml::Value>().map(|table| disk::json(&table)) {
         Ok(Value::Object(table)) => Ok(table),
         _ => bail!("this is not a TOML table"),
     }
 }
 
-fn shorthand(text: &str) -> Result<Fields> {
+fn shorthand(text: &str) -> Result<PlayerFields> {
     if let Some(command) = text.strip_prefix("gtp:") {
         return Ok(Map::from_iter([field("kind", "gtp"), field("command", command)]));
     }
@@ -75,7 +75,7 @@ fn argument(kind: &str, text: &str) -> Result<(String, Value)> {
 }
 
 /// A command may hold commas, so only the player's own keys are taken off its end.
-fn nboard(mut command: &str) -> Fields {
+fn nboard(mut command: &str) -> PlayerFields {
     let mut fields = Map::from_iter([field("kind", "nboard")]);
     while let Some((rest, last)) = command.rsplit_once(',')
         && let Some((key, value)) = last.trim().split_once('=')

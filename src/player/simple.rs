@@ -1,39 +1,39 @@
 //! Players that look one move ahead at most.
 
 use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{Opinion, Unit};
+use super::opinion::{MoveValues, Unit};
 use super::weights::SquareWeights;
 use crate::error::Result;
-use crate::game::othello::{Ranking, flips};
+use crate::game::othello::{FlipRanking, flips};
 use crate::game::{History, Moves, Rules};
 
 /// The players that the vector kernel can stand in for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Picker {
+pub(crate) enum SimplePlayer {
     Random,
     /// Any of the `n` moves that flip most.
     Top(usize),
 }
 
-impl Player for Picker {
+impl Player for SimplePlayer {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         Ok(match *self {
             Self::Random => allowed.into(),
-            Self::Top(n) => Ranking::among(history.position(), allowed).top(n).into(),
+            Self::Top(n) => FlipRanking::among(history.position(), allowed).top(n).into(),
         })
     }
 }
 
 /// Plays for the largest lead in square weights.
-pub(crate) struct Weighted(pub(crate) SquareWeights);
+pub(crate) struct WeightsPlayer(pub(crate) SquareWeights);
 
-impl Weighted {
+impl WeightsPlayer {
     pub(crate) fn standard() -> Self {
         Self(SquareWeights::standard())
     }
 }
 
-impl Player for Weighted {
+impl Player for WeightsPlayer {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let before = history.position();
         let gain = |mv| {
@@ -44,17 +44,17 @@ impl Player for Weighted {
         Ok(allowed.best_by(gain).into())
     }
 
-    fn opinion(&self, history: History) -> Result<Opinion> {
+    fn move_values(&self, history: History) -> Result<MoveValues> {
         let before = history.position();
         let lead = |mv| {
             let (own, opp) = history.rules.play(before, mv).discs(before.side);
             self.0.lead(own, opp)
         };
-        Ok(Opinion::new(Unit::Points, before.legal, before.legal.iter().map(lead)))
+        Ok(MoveValues::new(Unit::Points, before.legal, before.legal.iter().map(lead)))
     }
 }
 
-impl Evaluator for Weighted {
+impl Evaluator for WeightsPlayer {
     fn value(&self, history: History) -> Result<f64> {
         Ok(self.0.lead(history.position().own, history.position().opp))
     }

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::shorthand;
-use super::simple::Picker;
+use super::simple::SimplePlayer;
 use crate::disk;
-use crate::error::{Result, bail, within};
+use crate::error::{Result, bail, check_range};
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
-use crate::typed::{Setting, typed};
+use crate::typed::{SettingDeserializer, parse_settings};
 
 /// Each player's shorthand and description.
 pub(crate) const PLAYERS: [(&str, &str); 9] = [
@@ -43,25 +43,25 @@ pub(crate) const PLAYERS: [(&str, &str); 9] = [
     ),
 ];
 
-pub(super) const DEPTH: usize = 4;
-pub(super) const EXACT: usize = 12;
-pub(super) const TIMEOUT: f64 = 30.0;
+pub(super) const DEFAULT_DEPTH: usize = 4;
+pub(super) const DEFAULT_EXACT: usize = 12;
+pub(super) const DEFAULT_TIMEOUT: f64 = 30.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PlayerSpec {
-    pub(super) kind: Kind,
+    pub(super) kind: PlayerKind,
     pub(crate) epsilon: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-pub(super) enum Kind {
+pub(super) enum PlayerKind {
     Random {},
     Top {
         n: usize,
     },
     Weights {
-        name: Option<Named>,
+        name: Option<NamedWeights>,
         file: Option<InputFile>,
     },
     Search {
@@ -101,20 +101,20 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Named {
+pub(super) enum NamedWeights {
     Swh,
     Custom,
 }
 
 impl PlayerSpec {
-    pub(crate) const RANDOM: Self = Self { kind: Kind::Random {}, epsilon: 0.0 };
+    pub(crate) const RANDOM: Self = Self { kind: PlayerKind::Random {}, epsilon: 0.0 };
 
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        typed(&text.into())
+        parse_settings(&text.into())
     }
 
     pub(crate) fn of_model(file: &Path) -> Self {
-        Self { kind: Kind::Model { file: InputFile(file.to_owned()) }, epsilon: 0.0 }
+        Self { kind: PlayerKind::Model { file: InputFile(file.to_owned()) }, epsilon: 0.0 }
     }
 
     /// A name for each of some `players`. Those that would share one keep their files' folders.
@@ -131,72 +131,75 @@ impl PlayerSpec {
         PLAYERS.iter().filter_map(|(example, _)| example.split(':').next())
     }
 
-    pub(crate) fn picker(&self) -> Option<Picker> {
+    pub(crate) fn as_simple(&self) -> Option<SimplePlayer> {
         match self.kind {
-            Kind::Random {} if self.epsilon == 0.0 => Some(Picker::Random),
-            Kind::Top { n } if self.epsilon == 0.0 => Some(Picker::Top(n)),
+            PlayerKind::Random {} if self.epsilon == 0.0 => Some(SimplePlayer::Random),
+            PlayerKind::Top { n } if self.epsilon == 0.0 => Some(SimplePlayer::Top(n)),
             _ => None,
         }
     }
 
     /// Whether it brings enough chance of its own to make every game different.
-    pub(crate) fn varies(&self) -> bool {
-        self.epsilon > 0.0 || matches!(self.kind, Kind::Random {} | Kind::Top { n: 2.. })
+    pub(crate) fn is_stochastic(&self) -> bool {
+        self.epsilon > 0.0
+            || matches!(self.kind, PlayerKind::Random {} | PlayerKind::Top { n: 2.. })
     }
 
     /// Whether it is `search:N` on its own evaluation, whose values are points and no discs.
     pub(crate) fn counts_points(&self) -> bool {
-        matches!(self.kind, Kind::Search { eval: None, .. })
+        matches!(self.kind, PlayerKind::Search { eval: None, .. })
     }
 
     /// Whether the two are written alike, but for their `epsilon`.
-    pub(crate) fn thinks_as(&self, other: &Self) -> bool {
+    pub(crate) fn equals_but_for_epsilon(&self, other: &Self) -> bool {
         self.kind == other.kind
     }
 
     /// Whether it is an outside engine, whose games no seed can repeat.
     pub(crate) fn is_engine(&self) -> bool {
-        matches!(self.kind, Kind::Gtp { .. } | Kind::Nboard { .. })
+        matches!(self.kind, PlayerKind::Gtp { .. } | PlayerKind::Nboard { .. })
     }
 
     /// Whether it is `engine:N` on the evaluation that comes with fliplab.
     pub(crate) fn is_bundled_engine(&self) -> bool {
-        matches!(self.kind, Kind::Engine { eval: None, .. })
+        matches!(self.kind, PlayerKind::Engine { eval: None, .. })
     }
 
     pub(crate) fn model_file(&self) -> Option<&Path> {
-        if let Kind::Model { file } = &self.kind { Some(file) } else { None }
+        if let PlayerKind::Model { file } = &self.kind { Some(file) } else { None }
     }
 
     /// The name by which a program may have registered it.
     pub(crate) fn registered_name(&self) -> Option<&str> {
-        if let Kind::Registered { name, .. } = &self.kind { Some(name) } else { None }
+        if let PlayerKind::Registered { name, .. } = &self.kind { Some(name) } else { None }
     }
 
     fn check(&self) -> Result<()> {
-        within("epsilon", self.epsilon, 0.0..=1.0)?;
+        check_range("epsilon", self.epsilon, 0.0..=1.0)?;
         match &self.kind {
-            Kind::Top { n } => within("the N of topN", *n, 1..=64),
-            Kind::Weights { name: Some(_), file: Some(_) } => {
+            PlayerKind::Top { n } => check_range("the N of topN", *n, 1..=64),
+            PlayerKind::Weights { name: Some(_), file: Some(_) } => {
                 bail!("weights have a `name` or a `file`, not both")
             }
-            Kind::Weights { file: Some(file), .. } | Kind::Model { file }
+            PlayerKind::Weights { file: Some(file), .. } | PlayerKind::Model { file }
                 if file.as_os_str().is_empty() =>
             {
                 bail!("the player's file has no name")
             }
-            Kind::Search { depth, exact, eval } | Kind::Engine { depth, exact, eval } => {
-                let judges =
-                    |eval: &Self| matches!(eval.kind, Kind::Weights { .. } | Kind::Model { .. });
+            PlayerKind::Search { depth, exact, eval }
+            | PlayerKind::Engine { depth, exact, eval } => {
+                let judges = |eval: &Self| {
+                    matches!(eval.kind, PlayerKind::Weights { .. } | PlayerKind::Model { .. })
+                };
                 if !eval.as_deref().is_none_or(judges) {
                     bail!("`eval` must be a `weights` or a `model` player");
                 }
-                within("depth", depth.unwrap_or(DEPTH), 1..=12)?;
-                within("exact", exact.unwrap_or(EXACT), 0..=22)
+                check_range("depth", depth.unwrap_or(DEFAULT_DEPTH), 1..=12)?;
+                check_range("exact", exact.unwrap_or(DEFAULT_EXACT), 0..=22)
             }
-            Kind::Gtp { timeout, .. } => check_timeout(*timeout),
-            Kind::Nboard { depth, timeout, .. } => {
-                within("depth", depth.unwrap_or(DEPTH), 1..=60)?;
+            PlayerKind::Gtp { timeout, .. } => check_timeout(*timeout),
+            PlayerKind::Nboard { depth, timeout, .. } => {
+                check_range("depth", depth.unwrap_or(DEFAULT_DEPTH), 1..=60)?;
                 check_timeout(*timeout)
             }
             _ => Ok(()),
@@ -205,7 +208,9 @@ impl PlayerSpec {
 
     fn table(&self) -> Map<String, Value> {
         let tagged = match &self.kind {
-            Kind::Registered { name, identity, .. } => json!({ name: { "identity": identity } }),
+            PlayerKind::Registered { name, identity, .. } => {
+                json!({ name: { "identity": identity } })
+            }
             built_in => disk::json(built_in),
         };
 
@@ -223,24 +228,23 @@ impl PlayerSpec {
 }
 
 fn check_timeout(seconds: Option<f64>) -> Result<()> {
-    within("timeout", seconds.unwrap_or(TIMEOUT), 0.01..=86_400.0)
+    check_range("timeout", seconds.unwrap_or(DEFAULT_TIMEOUT), 0.01..=86_400.0)
 }
 
 impl Inputs for PlayerSpec {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         match &mut self.kind {
-            Kind::Weights { file, .. } => visitor.field("file", file),
-            Kind::Model { file } => visitor.field("file", file),
-            Kind::Search { eval: Some(eval), .. } | Kind::Engine { eval: Some(eval), .. } => {
-                visitor.field("eval", &mut **eval)
-            }
-            Kind::Gtp { command, identity, .. } => {
+            PlayerKind::Weights { file, .. } => visitor.field("file", file),
+            PlayerKind::Model { file } => visitor.field("file", file),
+            PlayerKind::Search { eval: Some(eval), .. }
+            | PlayerKind::Engine { eval: Some(eval), .. } => visitor.field("eval", &mut **eval),
+            PlayerKind::Gtp { command, identity, .. } => {
                 visitor.input(Input::Program { command, dir: None, identity })
             }
-            Kind::Nboard { command, dir, identity, .. } => {
+            PlayerKind::Nboard { command, dir, identity, .. } => {
                 visitor.input(Input::Program { command, dir: dir.as_deref(), identity })
             }
-            Kind::Registered { name, identity, .. } => {
+            PlayerKind::Registered { name, identity, .. } => {
                 visitor.input(Input::Player { name, identity })
             }
             _ => Ok(()),
@@ -258,14 +262,18 @@ impl fmt::Display for PlayerSpec {
         };
 
         match &self.kind {
-            Kind::Random {} => write!(f, "random")?,
-            Kind::Top { n } => write!(f, "top{n}")?,
-            Kind::Weights { file: Some(file), .. } => write!(f, "weights:{}", shown(file))?,
-            Kind::Weights { name: Some(Named::Custom), .. } => write!(f, "weights:custom")?,
-            Kind::Weights { .. } => write!(f, "weights:swh")?,
-            Kind::Search { depth, exact, eval } | Kind::Engine { depth, exact, eval } => {
-                let name = if let Kind::Search { .. } = self.kind { "search" } else { "engine" };
-                write!(f, "{name}:{}", depth.unwrap_or(DEPTH))?;
+            PlayerKind::Random {} => write!(f, "random")?,
+            PlayerKind::Top { n } => write!(f, "top{n}")?,
+            PlayerKind::Weights { file: Some(file), .. } => write!(f, "weights:{}", shown(file))?,
+            PlayerKind::Weights { name: Some(NamedWeights::Custom), .. } => {
+                write!(f, "weights:custom")?
+            }
+            PlayerKind::Weights { .. } => write!(f, "weights:swh")?,
+            PlayerKind::Search { depth, exact, eval }
+            | PlayerKind::Engine { depth, exact, eval } => {
+                let name =
+                    if let PlayerKind::Search { .. } = self.kind { "search" } else { "engine" };
+                write!(f, "{name}:{}", depth.unwrap_or(DEFAULT_DEPTH))?;
                 if let Some(exact) = exact {
                     write!(f, ",exact={exact}")?;
                 }
@@ -274,13 +282,13 @@ impl fmt::Display for PlayerSpec {
                     fmt::Display::fmt(eval, f)?;
                 }
             }
-            Kind::Perfect {} => write!(f, "perfect")?,
-            Kind::Model { file } => write!(f, "model:{}", shown(file))?,
-            Kind::Gtp { command, .. } => write!(f, "gtp:{command}")?,
-            Kind::Nboard { command, depth, .. } => {
-                write!(f, "nboard:{command},depth={}", depth.unwrap_or(DEPTH))?;
+            PlayerKind::Perfect {} => write!(f, "perfect")?,
+            PlayerKind::Model { file } => write!(f, "model:{}", shown(file))?,
+            PlayerKind::Gtp { command, .. } => write!(f, "gtp:{command}")?,
+            PlayerKind::Nboard { command, depth, .. } => {
+                write!(f, "nboard:{command},depth={}", depth.unwrap_or(DEFAULT_DEPTH))?;
             }
-            Kind::Registered { name, .. } => write!(f, "{name}")?,
+            PlayerKind::Registered { name, .. } => write!(f, "{name}")?,
         }
         if self.epsilon > 0.0 { write!(f, ",epsilon={}", self.epsilon) } else { Ok(()) }
     }
@@ -291,13 +299,13 @@ impl fmt::Display for PlayerSpec {
 impl Serialize for PlayerSpec {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.kind {
-            Kind::Weights { file: Some(_), .. }
-            | Kind::Search { eval: Some(_), .. }
-            | Kind::Engine { eval: Some(_), .. }
-            | Kind::Model { .. }
-            | Kind::Gtp { .. }
-            | Kind::Nboard { .. }
-            | Kind::Registered { .. } => self.table().serialize(serializer),
+            PlayerKind::Weights { file: Some(_), .. }
+            | PlayerKind::Search { eval: Some(_), .. }
+            | PlayerKind::Engine { eval: Some(_), .. }
+            | PlayerKind::Model { .. }
+            | PlayerKind::Gtp { .. }
+            | PlayerKind::Nboard { .. }
+            | PlayerKind::Registered { .. } => self.table().serialize(serializer),
             _ => serializer.collect_str(self),
         }
     }
@@ -313,11 +321,11 @@ impl<'de> Deserialize<'de> for PlayerSpec {
             epsilon.ok_or_else(|| D::Error::custom("`epsilon` is a number from 0 to 1"))?;
 
         let kind = if name == "top" || Self::kinds().any(|kind| kind == name) {
-            Kind::deserialize(Setting::<D::Error>::new(&json!({ name: fields })))?
+            PlayerKind::deserialize(SettingDeserializer::<D::Error>::new(&json!({ name: fields })))?
         } else {
             let identity = fields.shift_remove("identity").unwrap_or_default();
-            let identity = Option::deserialize(Setting::<D::Error>::new(&identity))?;
-            Kind::Registered { name, identity, has_options: !fields.is_empty() }
+            let identity = Option::deserialize(SettingDeserializer::<D::Error>::new(&identity))?;
+            PlayerKind::Registered { name, identity, has_options: !fields.is_empty() }
         };
 
         let spec = Self { kind, epsilon };

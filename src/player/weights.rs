@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::error::{Error, Result, bail};
 use crate::game::{Grid, Move, Moves};
 use crate::progress::Progress;
-use crate::text::{self, DecimalMark, Numbers, PassedOver};
+use crate::text::{self, DecimalMark, IgnoredLines, NumberParser};
 
 /// Row 1 first.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -49,16 +49,20 @@ impl SquareWeights {
         let lines: Vec<&str> =
             text.lines().map(|line| line.split('#').next().unwrap_or_default()).collect();
 
-        let is_data =
-            |line: &&str| cells(line, DecimalMark::Point).next().is_some_and(Numbers::is_number);
+        let is_data = |line: &&str| {
+            cells(line, DecimalMark::Point).next().is_some_and(NumberParser::is_number)
+        };
         let (titles, mut passed_over) =
-            (lines.iter().position(is_data).unwrap_or(0), PassedOver::default());
+            (lines.iter().position(is_data).unwrap_or(0), IgnoredLines::default());
         for (index, line) in text.lines().enumerate() {
             if index < titles || lines[index].trim().is_empty() {
                 passed_over.add(index + 1, line);
             }
         }
-        passed_over.notice(&text::shown(path)).into_iter().for_each(|text| progress.warn(text));
+        passed_over
+            .notice(&text::display_path(path))
+            .into_iter()
+            .for_each(|text| progress.warn(text));
 
         // Commas part the numbers, unless that leaves a wrong count: then they mark decimals.
         let with = |mark| {
@@ -92,7 +96,7 @@ fn numbers(lines: &[&str], titles: usize, mark: DecimalMark, path: &Path) -> Res
     for (index, line) in lines.iter().enumerate().skip(titles) {
         for cell in cells(line, mark) {
             let place = |error: Error| error.at(format!("{}:{}", path.display(), index + 1));
-            numbers.push(Numbers::of(Some(mark), []).parse(cell).map_err(place)?);
+            numbers.push(NumberParser::of(Some(mark), []).parse(cell).map_err(place)?);
         }
     }
     Ok(numbers)

@@ -4,25 +4,25 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use super::entry::Record;
-use super::positions::Scored;
+use super::entry::GameRecord;
+use super::positions::ScoredPosition;
 use crate::game::{Diagram, Grid, Move, Rules};
 use crate::stats;
 
 /// The moves that make an opening.
-const OPENING: usize = 4;
+const OPENING_MOVES: usize = 4;
 
 const F5: Move = Move(37);
 
 #[derive(Default)]
-pub(crate) struct Census {
-    counts: Contents,
+pub(crate) struct GameCounter {
+    counts: GameStats,
     seen: HashSet<u64>,
     openings: BTreeMap<Vec<Move>, usize>,
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Contents {
+pub(crate) struct GameStats {
     pub(crate) games: usize,
     pub(crate) unfinished: usize,
     pub(crate) black_wins: usize,
@@ -43,13 +43,13 @@ pub(crate) struct Opening {
     pub(crate) games: usize,
 }
 
-impl Census {
-    pub(crate) fn add(&mut self, game: &Record) {
+impl GameCounter {
+    pub(crate) fn add(&mut self, game: &GameRecord) {
         let counts = &mut self.counts;
         counts.games += 1;
         counts.moves += game.moves.len();
         *counts.lengths.entry(game.moves.len()).or_default() += 1;
-        counts.duplicates += usize::from(!self.seen.insert(game.signature(Rules::Othello)));
+        counts.duplicates += usize::from(!self.seen.insert(game.canonical_hash(Rules::Othello)));
 
         match game.result.filter(|_| game.is_finished(Rules::Othello)) {
             None => counts.unfinished += 1,
@@ -58,18 +58,18 @@ impl Census {
             Some(_) => counts.white_wins += 1,
         }
 
-        let Some(opening) = game.moves.get(..OPENING) else { return };
+        let Some(opening) = game.moves.get(..OPENING_MOVES) else { return };
         // These four symmetries leave the start as it is.
         for symmetry in [0, 3, 4, 7] {
             let image: Vec<Move> =
-                opening.iter().map(|&mv| Grid::OTHELLO.turn(mv, symmetry)).collect();
+                opening.iter().map(|&mv| Grid::OTHELLO.transform(mv, symmetry)).collect();
             if image[0] == F5 {
                 *self.openings.entry(image).or_default() += 1;
             }
         }
     }
 
-    pub(crate) fn contents(self) -> Contents {
+    pub(crate) fn finish(self) -> GameStats {
         let opening = |(moves, games): (Vec<Move>, usize)| Opening {
             moves: Rules::Othello.transcript(&moves),
             games,
@@ -77,13 +77,13 @@ impl Census {
         let mut openings: Vec<Opening> = self.openings.into_iter().map(opening).collect();
         openings.sort_by_key(|opening| std::cmp::Reverse(opening.games));
         openings.truncate(5);
-        Contents { openings, ..self.counts }
+        GameStats { openings, ..self.counts }
     }
 }
 
 /// What a collection of positions holds.
 #[derive(Serialize)]
-pub(crate) struct PositionCensus {
+pub(crate) struct PositionStats {
     pub(crate) positions: usize,
     /// Those that have a score.
     pub(crate) scored: usize,
@@ -98,8 +98,8 @@ pub(crate) struct PositionCensus {
     pub(crate) mean_score: Option<f64>,
 }
 
-impl PositionCensus {
-    pub(crate) fn of(positions: &[Scored]) -> Self {
+impl PositionStats {
+    pub(crate) fn of(positions: &[ScoredPosition]) -> Self {
         let diagrams = || positions.iter().map(|position| position.diagram);
         let scores = Vec::from_iter(positions.iter().filter_map(|position| position.score));
         let mut empties = BTreeMap::new();
@@ -110,7 +110,7 @@ impl PositionCensus {
             scored: scores.len(),
             finished: diagrams().filter(|diagram| diagram.position().is_none()).count(),
             duplicates: positions.len()
-                - HashSet::<u64>::from_iter(diagrams().map(Diagram::signature)).len(),
+                - HashSet::<u64>::from_iter(diagrams().map(Diagram::canonical_hash)).len(),
             empties,
             least_score: scores.iter().copied().reduce(f64::min),
             greatest_score: scores.iter().copied().reduce(f64::max),

@@ -1,29 +1,31 @@
 //! A table with one column of transcripts.
 
-use super::draft::{Draft, MAIN_TAGS};
-use super::entry::Entry;
-use super::format::{Format, Writer};
+use super::draft::{MAIN_TAGS, RawGame};
+use super::entry::TaggedGame;
+use super::format::{Format, GameWriter};
 use super::moves;
-use super::sink::Sink;
-use super::source::Source;
+use super::sink::GameSink;
+use super::source::GameFile;
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
-use crate::text::{self, BLANKS, Body, Delimited, csv_line, same_name};
+use crate::text::{self, BLANKS, RowReader, TableBody, csv_line, same_name};
 
 pub(super) const FORMAT: Format = Format {
     name: "csv",
     about: "A header, and one column of transcripts among others.",
-    recognises: |source| Layout::find(&source.lines).is_some_and(|layout| layout.names.len() > 1),
+    recognises: |source| {
+        CsvLayout::find(&source.lines).is_some_and(|layout| layout.names.len() > 1)
+    },
     read,
-    writer: Some(Writer {
+    writer: Some(GameWriter {
         ending: ".csv",
         header: "moves,result,black,white,event,date\n",
         write,
-        holds: |tag| MAIN_TAGS.iter().any(|name| same_name(name, tag)),
+        supports_tag: |tag| MAIN_TAGS.iter().any(|name| same_name(name, tag)),
     }),
 };
 
-struct Layout {
+struct CsvLayout {
     separator: u8,
     /// The line of the header, from 0.
     header: usize,
@@ -31,10 +33,11 @@ struct Layout {
     moves: usize,
 }
 
-impl Layout {
+impl CsvLayout {
     fn find(lines: &[String]) -> Option<Self> {
-        let readings =
-            text::readings(lines).into_iter().filter(|(separator, _)| *separator != BLANKS);
+        let readings = text::split_by_each_separator(lines)
+            .into_iter()
+            .filter(|(separator, _)| *separator != BLANKS);
         readings
             .filter_map(|(separator, rows)| Self::of(separator, &rows))
             .max_by_key(|layout| layout.names.len())
@@ -62,37 +65,37 @@ impl Layout {
         whole.then(|| Self { separator, header, names: rows[header].clone(), moves })
     }
 
-    fn draft(&self, row: Vec<&str>) -> Result<Draft> {
+    fn parse_row(&self, row: Vec<&str>) -> Result<RawGame> {
         let Some(moves) = row.get(self.moves) else {
             bail!("the row ends before the column `{}`", self.names[self.moves])
         };
 
         let mut draft = moves::parse(moves)?;
         let cells = self.names.iter().map(String::as_str).zip(&row).enumerate();
-        draft.describe(cells.filter(|(column, _)| *column != self.moves).map(|(_, cell)| cell));
+        draft.add_fields(cells.filter(|(column, _)| *column != self.moves).map(|(_, cell)| cell));
         Ok(draft)
     }
 }
 
-fn read(source: Source, sink: &mut Sink) -> Result<()> {
-    let layout = Layout::find(&source.lines).ok_or_else(|| {
+fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
+    let layout = CsvLayout::find(&source.lines).ok_or_else(|| {
         Error::new("found no header above a column of transcripts").at(&source.name)
     })?;
     let (name, above) = (source.name.clone(), layout.header + 1);
-    sink.passed_over.add_top(&source.lines[..layout.header]);
-    let body = Body::new(source.text(), layout.separator, above)?;
+    sink.ignored.add_top(&source.lines[..layout.header]);
+    let body = TableBody::new(source.text(), layout.separator, above)?;
 
-    let mut table = Delimited::new(body, layout.separator, &name, above);
+    let mut table = RowReader::new(body, layout.separator, &name, above);
     while let Some((row, line)) = table.next_row()? {
         if row.iter().any(|cell| !cell.is_empty()) {
-            sink.game(layout.draft(row), &|| format!("{name}:{line}"))?;
+            sink.game(layout.parse_row(row), &|| format!("{name}:{line}"))?;
         }
     }
     sink.notices.extend(table.notice());
     Ok(())
 }
 
-fn write(entry: &Entry) -> String {
+fn write(entry: &TaggedGame) -> String {
     let moves = Rules::Othello.transcript(&entry.record.moves);
     let result = entry.record.result.map(|margin| margin.to_string()).unwrap_or_default();
     let tags = MAIN_TAGS.map(|tag| entry.tag(tag).unwrap_or_default());

@@ -1,6 +1,6 @@
 //! A game on its way from a file, and the replay that checks it.
 
-use super::entry::{Entry, Record};
+use super::entry::{GameRecord, TaggedGame};
 use super::result;
 use crate::error::{Result, bail};
 use crate::game::{Grid, Line, Move, Rules, Side};
@@ -14,18 +14,18 @@ pub(super) const MIRROR: usize = 1;
 
 /// A game as a file has it, not yet checked.
 #[derive(Debug, Default)]
-pub(crate) struct Draft {
+pub(crate) struct RawGame {
     /// `None` is a pass.
     pub(crate) plies: Vec<Option<Move>>,
     /// Who made each move, where the format says so.
     pub(crate) sides: Vec<Side>,
-    pub(crate) stated: Option<i8>,
+    pub(crate) stated_result: Option<i8>,
     /// Whether the file has something where a result would be. It may not have been understood.
     pub(crate) has_result: bool,
     pub(crate) tags: Vec<(String, String)>,
 }
 
-impl Draft {
+impl RawGame {
     pub(super) fn moves(&self) -> impl Iterator<Item = Move> {
         self.plies.iter().flatten().copied()
     }
@@ -37,39 +37,39 @@ impl Draft {
     }
 
     /// Whether it begins as a game of Othello does, which is seldom chance.
-    pub(super) fn opens_well(&self) -> bool {
+    pub(super) fn has_legal_opening(&self) -> bool {
         self.legal_moves() >= self.moves().count().clamp(1, 4)
     }
 
     pub(super) fn mirrored(mut self) -> Self {
-        self.plies.iter_mut().flatten().for_each(|mv| *mv = Grid::OTHELLO.turn(*mv, MIRROR));
+        self.plies.iter_mut().flatten().for_each(|mv| *mv = Grid::OTHELLO.transform(*mv, MIRROR));
         self
     }
 
     /// Adds a tag, unless its value is empty.
-    pub(super) fn note(&mut self, tag: &str, value: &str) {
+    pub(super) fn add_tag(&mut self, tag: &str, value: &str) {
         if !value.is_empty() {
             self.tags.push((tag.to_owned(), value.to_owned()));
         }
     }
 
     /// Takes the result and the tags from the names and values that stand beside the moves.
-    pub(super) fn describe<'a>(
+    pub(super) fn add_fields<'a>(
         &mut self,
         fields: impl Iterator<Item = (&'a str, impl AsRef<str>)>,
     ) {
-        let mut stated = result::Fields::default();
+        let mut stated = result::ResultFields::default();
         for (name, value) in fields {
             if !stated.take(name, value.as_ref()) {
                 let tag = MAIN_TAGS.into_iter().find(|tag| same_name(tag, name));
-                self.note(tag.unwrap_or(name), value.as_ref());
+                self.add_tag(tag.unwrap_or(name), value.as_ref());
             }
         }
-        self.stated = self.stated.or(stated.margin());
+        self.stated_result = self.stated_result.or(stated.margin());
         self.has_result |= stated.has_any;
     }
 
-    pub(super) fn check(self) -> Result<Entry> {
+    pub(super) fn validate(self) -> Result<TaggedGame> {
         let is_anti = |(tag, value): &(String, String)| {
             tag.eq_ignore_ascii_case("Variant") && value.to_lowercase().contains("anti")
         };
@@ -93,13 +93,13 @@ impl Draft {
             passed = ply.is_none();
         }
 
-        let record = Record::from(line.history());
+        let record = GameRecord::from(line.history());
         if record.moves.is_empty() {
             bail!("it has no moves");
         }
 
-        Ok(Entry {
-            record: Record { result: record.result.or(self.stated), ..record },
+        Ok(TaggedGame {
+            record: GameRecord { result: record.result.or(self.stated_result), ..record },
             tags: self.tags,
         })
     }

@@ -7,36 +7,37 @@ use crate::rng::mix;
 
 /// The legal moves of a game, without passes.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Record {
+pub(crate) struct GameRecord {
     pub(crate) moves: SmallVec<[Move; 64]>,
     /// Black's margin. An unfinished game has the one that its file states, if any.
     pub(crate) result: Option<i8>,
 }
 
-impl From<History<'_>> for Record {
+impl From<History<'_>> for GameRecord {
     fn from(history: History) -> Self {
         Self { moves: history.moves.into(), result: history.result() }
     }
 }
 
-impl Record {
+impl GameRecord {
     /// Whether it was played to its end.
     pub(crate) fn is_finished(&self, rules: Rules) -> bool {
-        self.moves.len() == rules.longest()
+        self.moves.len() == rules.max_moves()
             || Line::replay(rules, &self.moves).is_ok_and(|line| line.position().is_over())
     }
 
     /// The symmetry that turns the game into the least of its images.
     fn canonical_symmetry(&self, rules: Rules) -> usize {
         let Some(grid) = rules.grid() else { return 0 };
-        let image = |symmetry| self.moves.iter().map(move |&mv| grid.turn(mv, symmetry));
+        let image = |symmetry| self.moves.iter().map(move |&mv| grid.transform(mv, symmetry));
         (0..8).min_by(|&a, &b| image(a).cmp(image(b))).unwrap_or(0)
     }
 
     /// A hash that games share when they are equal under symmetry.
-    pub(crate) fn signature(&self, rules: Rules) -> u64 {
+    pub(crate) fn canonical_hash(&self, rules: Rules) -> u64 {
         let (grid, symmetry) = (rules.grid(), self.canonical_symmetry(rules));
-        let turned = |&mv: &Move| u64::from(grid.map_or(mv, |grid| grid.turn(mv, symmetry)).0) + 1;
+        let turned =
+            |&mv: &Move| u64::from(grid.map_or(mv, |grid| grid.transform(mv, symmetry)).0) + 1;
         self.moves.chunks(8).fold(0, |hash, moves| {
             mix(hash ^ moves.iter().fold(0, |word, mv| word << 8 | turned(mv)))
         })
@@ -45,13 +46,13 @@ impl Record {
 
 /// A game with what its file says about it, under PGN's names for tags.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Entry {
-    pub(crate) record: Record,
+pub(crate) struct TaggedGame {
+    pub(crate) record: GameRecord,
     pub(crate) tags: Vec<(String, String)>,
 }
 
-impl Entry {
-    pub(crate) fn between(record: Record, black: &str, white: &str) -> Self {
+impl TaggedGame {
+    pub(crate) fn between(record: GameRecord, black: &str, white: &str) -> Self {
         Self { record, tags: vec![("Black".into(), black.into()), ("White".into(), white.into())] }
     }
 

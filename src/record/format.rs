@@ -1,8 +1,8 @@
 //! What a file format must be able to do.
 
-use super::entry::Entry;
-use super::sink::Sink;
-use super::source::Source;
+use super::entry::TaggedGame;
+use super::sink::GameSink;
+use super::source::GameFile;
 use crate::error::Result;
 use crate::game::Rules;
 
@@ -10,24 +10,24 @@ use crate::game::Rules;
 pub(crate) struct Format {
     pub(crate) name: &'static str,
     pub(crate) about: &'static str,
-    pub(super) recognises: fn(&Source) -> bool,
-    pub(super) read: fn(Source, &mut Sink) -> Result<()>,
-    pub(crate) writer: Option<Writer>,
+    pub(super) recognises: fn(&GameFile) -> bool,
+    pub(super) read: fn(GameFile, &mut GameSink) -> Result<()>,
+    pub(crate) writer: Option<GameWriter>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Writer {
+pub(crate) struct GameWriter {
     /// How the names of such files end.
     pub(super) ending: &'static str,
     pub(crate) header: &'static str,
-    pub(crate) write: fn(&Entry) -> String,
+    pub(crate) write: fn(&TaggedGame) -> String,
     /// Whether it has room for a tag of this name.
-    pub(crate) holds: fn(&str) -> bool,
+    pub(crate) supports_tag: fn(&str) -> bool,
 }
 
-impl Writer {
+impl GameWriter {
     /// One game of any rules.
-    pub(crate) fn text(&self, rules: Rules, game: &Entry) -> String {
+    pub(crate) fn text(&self, rules: Rules, game: &TaggedGame) -> String {
         if rules == Rules::Othello {
             (self.write)(game)
         } else {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::format::{Format, Writer};
-use super::source::Source;
+use super::format::{Format, GameWriter};
+use super::source::GameFile;
 use super::{csv, ggf, json, numbers, osero, pgn, sgf, transcript, wthor};
 use crate::error::{Error, Result};
 use crate::game::Rules;
@@ -36,7 +36,7 @@ impl Format {
     }
 }
 
-impl Writer {
+impl GameWriter {
     /// What a new file's name asks for, or transcripts, which are also all that the small games
     /// have.
     pub(crate) fn for_output(path: &Path, rules: Rules) -> Self {
@@ -45,7 +45,7 @@ impl Writer {
     }
 }
 
-impl Source {
+impl GameFile {
     pub(super) fn format(&self) -> Format {
         FORMATS.into_iter().find(|format| (format.recognises)(self)).unwrap_or(transcript::FORMAT)
     }

@@ -1,32 +1,32 @@
 //! The Generic Game Format of the GGS server: `(;GM[Othello]…B[f5]W[d6]…;)`.
 
-use super::draft::Draft;
+use super::draft::RawGame;
 use super::format::Format;
 use super::moves;
 use super::properties::{self, Properties};
-use super::start::{Start, ensure_eight};
+use super::start::{StartBoard, ensure_eight};
 use crate::error::{Result, bail};
 
 pub(super) const FORMAT: Format = Format {
     name: "ggf",
     about: "The GGS server's `(;GM[Othello]…;)`.",
-    recognises: |source| source.mentions("(;") && source.mentions("["),
-    read: |source, sink| properties::read(source, sink, draft),
+    recognises: |source| source.contains("(;") && source.contains("["),
+    read: |source, sink| properties::read(source, sink, parse_game),
     writer: None,
 };
 
-fn draft(game: &Properties) -> Result<Draft> {
+fn parse_game(game: &Properties) -> Result<RawGame> {
     let board = game.all("BO").next().map(board).transpose()?;
     // A move's value goes on with its evaluation and its time.
-    let mut draft = game.draft(|value| moves::ply(value.split('/').next()?))?;
+    let mut draft = game.to_game(|value| moves::ply(value.split('/').next()?))?;
 
     // A type is the size and a letter for each option, as in `s8r20`. An `a` turns the aim around.
     let is_anti = |kind: &str| kind.split(|c: char| !c.is_alphabetic()).any(is_anti_option);
     if game.all("TY").any(is_anti) {
-        draft.note("Variant", "Anti");
+        draft.add_tag("Variant", "Anti");
     }
     match board {
-        Some(board) => board.of(draft),
+        Some(board) => board.orient(draft),
         None => Ok(draft),
     }
 }
@@ -36,9 +36,11 @@ fn is_anti_option(letters: &str) -> bool {
 }
 
 /// The size, the cells and the side to move.
-fn board(value: &str) -> Result<Start> {
+fn board(value: &str) -> Result<StartBoard> {
     let cells = value.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
     ensure_eight(&value[..value.len() - cells.len()])?;
-    let Some((start, _)) = Start::parse(cells) else { bail!("its board is not one of Othello") };
+    let Some((start, _)) = StartBoard::parse(cells) else {
+        bail!("its board is not one of Othello")
+    };
     Ok(start)
 }

@@ -8,24 +8,28 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Deserializer, Map, Value};
 
-use super::source::Source;
+use super::source::GameFile;
 use crate::error::{Error, Result};
 
-const LONGEST_ITEM: usize = 1 << 20;
+const MAX_ITEM_BYTES: usize = 1 << 20;
 
 /// Takes an item, and the line that it ends on.
-type Take<'a> = &'a mut dyn FnMut(Value, usize) -> Result<()>;
+type ItemCallback<'a> = &'a mut dyn FnMut(Value, usize) -> Result<()>;
 
 /// Passes on each value of the file. A list stands for its items, and so does an object with a list
 /// of `games`. But a list whose first item `is_part` of a game is passed on whole.
-pub(super) fn each(source: Source, is_part: fn(&Value) -> bool, take: Take) -> Result<()> {
-    let (name, place) = (source.name.clone(), Place::default());
-    let bytes = Counted { bytes: BufReader::new(source.decoded()), place: &place };
+pub(super) fn each(
+    source: GameFile,
+    is_part: fn(&Value) -> bool,
+    take: ItemCallback,
+) -> Result<()> {
+    let (name, place) = (source.name.clone(), ReadPosition::default());
+    let bytes = CountingReader { bytes: BufReader::new(source.decoded()), place: &place };
     let (mut json, mut failure) = (Deserializer::from_reader(bytes), None);
 
     // `end` fails as long as another value follows.
     while json.end().is_err() {
-        let mut items = Items { is_part, take, place: &place, failure: &mut failure };
+        let mut items = ItemVisitor { is_part, take, place: &place, failure: &mut failure };
         if let Err(why) = (&mut items).deserialize(&mut json) {
             let cause = Error::new(format!("this JSON cannot be read: {why}"));
             return Err(failure.unwrap_or_else(|| cause.at(format!("{name}:{}", place.line()))));
@@ -35,52 +39,52 @@ pub(super) fn each(source: Source, is_part: fn(&Value) -> bool, take: Take) -> R
 }
 
 #[derive(Default)]
-struct Place {
+struct ReadPosition {
     line_ends: Cell<usize>,
     /// The bytes since the last item.
     length: Cell<usize>,
 }
 
-impl Place {
+impl ReadPosition {
     fn line(&self) -> usize {
         self.line_ends.get() + 1
     }
 }
 
 /// serde_json reads a byte at a time, so this knows where it is.
-struct Counted<'a, R> {
+struct CountingReader<'a, R> {
     bytes: R,
-    place: &'a Place,
+    place: &'a ReadPosition,
 }
 
-impl<R: Read> Read for Counted<'_, R> {
+impl<R: Read> Read for CountingReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (read, Place { line_ends, length }) = (self.bytes.read(buffer)?, self.place);
+        let (read, ReadPosition { line_ends, length }) = (self.bytes.read(buffer)?, self.place);
         line_ends.update(|ends| ends + buffer[..read].iter().filter(|&&b| b == b'\n').count());
         length.update(|length| length + read);
-        if length.get() > LONGEST_ITEM {
+        if length.get() > MAX_ITEM_BYTES {
             return Err(io::Error::other("a game is past the limit of 1 MiB"));
         }
         Ok(read)
     }
 }
 
-struct Items<'a> {
+struct ItemVisitor<'a> {
     is_part: fn(&Value) -> bool,
-    take: Take<'a>,
-    place: &'a Place,
+    take: ItemCallback<'a>,
+    place: &'a ReadPosition,
     /// Why `take` failed, which serde's own error has no room for.
     failure: &'a mut Option<Error>,
 }
 
-impl Items<'_> {
+impl ItemVisitor<'_> {
     fn emit<E: de::Error>(&mut self, item: Value) -> Result<(), E> {
         self.place.length.set(0);
         (self.take)(item, self.place.line()).map_err(|error| E::custom(self.failure.insert(error)))
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Items<'_> {
+impl<'de> DeserializeSeed<'de> for &mut ItemVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -88,7 +92,7 @@ impl<'de> DeserializeSeed<'de> for &mut Items<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Items<'_> {
+impl<'de> Visitor<'de> for &mut ItemVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

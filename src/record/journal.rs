@@ -4,41 +4,41 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::entry::{Entry, Record};
-use super::format::Writer;
-use super::reader::Reader;
-use super::source::Source;
+use super::entry::{GameRecord, TaggedGame};
+use super::format::GameWriter;
+use super::reader::GameReader;
+use super::source::GameFile;
 use crate::error::{Error, Result, ResultExt};
 use crate::game::Rules;
 use crate::progress::Progress;
 
-pub(crate) struct Journal {
+pub(crate) struct GameLog {
     path: PathBuf,
     rules: Rules,
-    writer: Writer,
+    writer: GameWriter,
 }
 
-impl Journal {
+impl GameLog {
     /// Opens the file, making it if need be, and returns the games that it holds.
     pub(crate) fn open(
         path: &Path,
         rules: Rules,
         progress: &Progress,
-    ) -> Result<(Self, Vec<Record>)> {
-        let appendable = |writer: &Writer| writer.header.is_empty();
+    ) -> Result<(Self, Vec<GameRecord>)> {
+        let appendable = |writer: &GameWriter| writer.header.is_empty();
         let refuse = |remedy| {
             Error::new("games cannot be added to a file of this format or encoding")
                 .at(path.display())
                 .help(remedy)
         };
 
-        let named = Writer::for_output(path, rules);
+        let named = GameWriter::for_output(path, rules);
         if !path.exists() && !appendable(&named) {
             return Err(refuse("name it NAME.txt or NAME.pgn"));
         }
         let (_, bytes) = locked(path).cannot("open", path)?;
         let (is_blank, is_utf16) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
-        let source = Source::of_bytes(bytes, &path.display().to_string())?;
+        let source = GameFile::of_bytes(bytes, &path.display().to_string())?;
 
         let writer = if is_blank { Some(named) } else { source.format().writer };
         let Some(writer) = writer.filter(|writer| appendable(writer) && !is_utf16) else {
@@ -46,7 +46,7 @@ impl Journal {
         };
         let journal = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };
 
-        let mut reader = Reader::default();
+        let mut reader = GameReader::default();
         let games = reader.read_all(source, rules)?;
         reader.skipped.warn(progress);
         Ok((journal, games.into_iter().map(|game| game.record).collect()))
@@ -54,10 +54,10 @@ impl Journal {
 
     /// Adds to the file itself, so that its owner, mode and links stay. The game is one write,
     /// which is taken back if it fails.
-    pub(crate) fn append(&self, record: Record) -> Result<()> {
+    pub(crate) fn append(&self, record: GameRecord) -> Result<()> {
         let (mut file, bytes) = locked(&self.path).cannot("open", &self.path)?;
         let line_end = if bytes.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
-        let game = self.writer.text(self.rules, &Entry { record, tags: Vec::new() });
+        let game = self.writer.text(self.rules, &TaggedGame { record, tags: Vec::new() });
 
         let written = file.write_all((line_end.to_owned() + &game).as_bytes());
         let written = written.and_then(|()| file.sync_data());

@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use super::draft::Draft;
+use super::draft::RawGame;
 use super::format::Format;
-use super::numbers::Numbering;
-use super::sink::Sink;
-use super::source::Source;
+use super::numbers::NumberingDetector;
+use super::sink::GameSink;
+use super::source::GameFile;
 use super::{items, moves};
 use crate::error::{Error, ErrorKind, Result, bail, excerpt};
 use crate::game::{Line, Rules};
@@ -19,7 +19,7 @@ pub(super) const FORMAT: Format = Format {
     writer: None,
 };
 
-fn recognises(source: &Source) -> bool {
+fn recognises(source: &GameFile) -> bool {
     let start = source.lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_whitespace());
     let start: String = start.take(8).collect();
     let after_number = start.trim_start_matches(|c: char| c == '[' || c.is_ascii_digit());
@@ -27,10 +27,11 @@ fn recognises(source: &Source) -> bool {
         || start.starts_with('[') && after_number.starts_with(',')
 }
 
-fn read(source: Source, sink: &mut Sink) -> Result<()> {
-    let (name, mut numbering, mut is_first) = (source.name.clone(), Numbering::default(), true);
+fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
+    let (name, mut numbering, mut is_first) =
+        (source.name.clone(), NumberingDetector::default(), true);
     items::each(source, is_move, &mut |item, line| {
-        let draft = match draft(&item, &mut numbering) {
+        let draft = match parse_game(&item, &mut numbering) {
             Some(draft) => draft,
             None if is_first => return Err(Error::of(ErrorKind::UnknownFormat, "no moves")),
             None => Err(Error::new("it has no moves")),
@@ -50,13 +51,13 @@ fn name_of_move(item: &Value) -> Option<&str> {
 }
 
 /// None if it holds nothing like a game.
-fn draft(item: &Value, numbering: &mut Numbering) -> Option<Result<Draft>> {
+fn parse_game(item: &Value, numbering: &mut NumberingDetector) -> Option<Result<RawGame>> {
     match item {
         Value::String(text) => moves::is_game(text).then(|| moves::parse(text)),
         Value::Array(list) if !list.iter().any(is_move) => None,
         Value::Array(list) => {
             Some(match list.iter().map(Value::as_i64).collect::<Option<Vec<_>>>() {
-                Some(numbers) => numbering.draft(&numbers),
+                Some(numbers) => numbering.parse(&numbers),
                 None => of_moves("", list),
             })
         }
@@ -66,8 +67,12 @@ fn draft(item: &Value, numbering: &mut Numbering) -> Option<Result<Draft>> {
 }
 
 /// The moves are under `position`, under `moves`, or in the longest text that is a transcript.
-fn of_object(fields: &Map<String, Value>, numbering: &mut Numbering) -> Option<Result<Draft>> {
-    let is_transcript = |text: &&str| moves::parse(text).is_ok_and(|draft| draft.opens_well());
+fn of_object(
+    fields: &Map<String, Value>,
+    numbering: &mut NumberingDetector,
+) -> Option<Result<RawGame>> {
+    let is_transcript =
+        |text: &&str| moves::parse(text).is_ok_and(|draft| draft.has_legal_opening());
     let merit = |(key, value): (&String, &Value)| match key.to_lowercase().as_str() {
         "position" if value.is_object() => Some(usize::MAX),
         "moves" | "transcript" if !value.is_number() => Some(usize::MAX - 1),
@@ -78,11 +83,11 @@ fn of_object(fields: &Map<String, Value>, numbering: &mut Numbering) -> Option<R
 
     let draft = match (fields.get("startPos").and_then(Value::as_str), value) {
         (Some(opening), Value::Array(list)) => of_moves(opening, list),
-        _ => draft(value, numbering)?,
+        _ => parse_game(value, numbering)?,
     };
     Some(draft.map(|mut draft| {
         let others = fields.iter().filter(|(other, _)| *other != key);
-        draft.describe(others.flat_map(|(name, value)| as_fields(name, value)));
+        draft.add_fields(others.flat_map(|(name, value)| as_fields(name, value)));
         draft
     }))
 }
@@ -102,7 +107,7 @@ fn as_fields<'a>(key: &'a str, value: &Value) -> Vec<(&'a str, String)> {
 }
 
 /// Othello Quest ends the list of a game that was given up with a status, such as `LOSE:RESIGN`.
-fn of_moves(opening: &str, list: &[Value]) -> Result<Draft> {
+fn of_moves(opening: &str, list: &[Value]) -> Result<RawGame> {
     let mut draft = moves::parse(opening)?;
     for item in list {
         let ply =
@@ -110,7 +115,7 @@ fn of_moves(opening: &str, list: &[Value]) -> Result<Draft> {
         match (ply, item["s"].as_str()) {
             (Some(ply), _) => draft.plies.push(ply),
             (None, Some(status)) => {
-                (draft.stated, draft.has_result) = (margin(&draft, status), true)
+                (draft.stated_result, draft.has_result) = (margin(&draft, status), true)
             }
             (None, None) => {
                 let (number, item) = (draft.moves().count() + 1, excerpt(&item.to_string()));
@@ -122,7 +127,7 @@ fn of_moves(opening: &str, list: &[Value]) -> Result<Draft> {
 }
 
 /// A status is that of the side to move.
-fn margin(draft: &Draft, status: &str) -> Option<i8> {
+fn margin(draft: &RawGame, status: &str) -> Option<i8> {
     let line = Line::replay(Rules::Othello, &Vec::from_iter(draft.moves())).ok()?;
     let for_mover = match status.split(':').next()? {
         "WIN" => 1,

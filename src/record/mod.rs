@@ -27,11 +27,11 @@ mod tests;
 mod transcript;
 mod wthor;
 
-pub(crate) use census::{Census, Contents, PositionCensus};
-pub(crate) use draft::Draft;
-pub(crate) use entry::{Entry, Record};
-pub(crate) use format::{Format, Writer};
+pub(crate) use census::{GameCounter, GameStats, PositionStats};
+pub(crate) use draft::RawGame;
+pub(crate) use entry::{GameRecord, TaggedGame};
+pub(crate) use format::{Format, GameWriter};
 pub(crate) use formats::FORMATS;
-pub(crate) use journal::Journal;
-pub(crate) use positions::{Listed, Scored};
-pub(crate) use reader::{Reader, Skipped, read_small_games};
+pub(crate) use journal::GameLog;
+pub(crate) use positions::{AnnotatedPosition, ScoredPosition};
+pub(crate) use reader::{GameReader, Skipped, read_small_games};

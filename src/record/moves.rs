@@ -1,11 +1,11 @@
 //! Moves by the names of their squares, as every format of text has them.
 
-use super::draft::Draft;
+use super::draft::RawGame;
 use super::result;
-use super::start::Start;
+use super::start::StartBoard;
 use crate::error::{Result, bail, excerpt};
 use crate::game::{Grid, Move};
-use crate::text::narrowed;
+use crate::text::to_half_width;
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let parts = |c: char| {
@@ -85,27 +85,27 @@ pub(super) fn is_game(text: &str) -> bool {
 /// One move or a pass.
 pub(super) fn ply(text: &str) -> Option<Option<Move>> {
     let mut plies = Vec::new();
-    let is_whole = scan(narrowed(text).trim(), &mut plies);
+    let is_whole = scan(to_half_width(text).trim(), &mut plies);
     plies.pop().filter(|_| is_whole && plies.is_empty())
 }
 
 /// Perhaps the board, then moves, and then perhaps a score or names.
-pub(super) fn parse(text: &str) -> Result<Draft> {
-    let text = narrowed(text);
-    match Start::parse(&text) {
+pub(super) fn parse(text: &str) -> Result<RawGame> {
+    let text = to_half_width(text);
+    match StartBoard::parse(&text) {
         Some((start, rest)) => {
             // What follows an unusual board need not be moves.
             let draft =
-                parse_words(rest).or_else(|error| start.of(Draft::default()).and(Err(error)));
-            start.of(draft?)
+                parse_words(rest).or_else(|error| start.orient(RawGame::default()).and(Err(error)));
+            start.orient(draft?)
         }
         None => parse_words(&text),
     }
 }
 
-fn parse_words(text: &str) -> Result<Draft> {
+fn parse_words(text: &str) -> Result<RawGame> {
     let words: Vec<&str> = words(text).collect();
-    let mut draft = Draft::default();
+    let mut draft = RawGame::default();
     // The words up to the last that had a ply in it.
     let mut used = 0;
 
@@ -126,9 +126,9 @@ fn parse_words(text: &str) -> Result<Draft> {
     }
 
     let after = &words[used..];
-    draft.stated = after.iter().find_map(|word| result::margin(word));
+    draft.stated_result = after.iter().find_map(|word| result::margin(word));
     draft.has_result = after.first().is_some_and(|word| word.parse::<f64>().is_ok());
     let note = after.iter().copied().filter(|word| word.contains(char::is_alphabetic));
-    draft.note("Note", &Vec::from_iter(note).join(" "));
+    draft.add_tag("Note", &Vec::from_iter(note).join(" "));
     Ok(draft)
 }

@@ -1,19 +1,19 @@
 //! One game a line, as the numbers of its squares. Only the moves tell how those are numbered.
 
-use super::draft::Draft;
+use super::draft::RawGame;
 use super::format::Format;
-use super::source::Source;
+use super::source::GameFile;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::{Grid, Move};
-use crate::text::narrowed;
+use crate::text::to_half_width;
 
 pub(super) const FORMAT: Format = Format {
     name: "numbers",
     about: "One game a line, as square numbers: `37, 43, 18…`.",
     recognises,
     read: |source, sink| {
-        let mut numbering = Numbering::default();
-        sink.each_line(source, |line| Some(on_line(line)?.and_then(|all| numbering.draft(&all))))
+        let mut numbering = NumberingDetector::default();
+        sink.each_line(source, |line| Some(on_line(line)?.and_then(|all| numbering.parse(&all))))
     },
     writer: None,
 };
@@ -33,22 +33,22 @@ const SCHEMES: [fn(u8) -> Option<Move>; 5] = [
 ];
 
 /// Where it is no square, each of these is a pass, or pads a short game.
-const BLANKS: [i64; 6] = [-100, -1, 0, 64, 65, 99];
+const PASS_CODES: [i64; 6] = [-100, -1, 0, 64, 65, 99];
 
 /// So many legal moves leave no doubt of the numbering.
-const PROOF: usize = 8;
+const CONCLUSIVE_MOVES: usize = 8;
 
-fn recognises(source: &Source) -> bool {
+fn recognises(source: &GameFile) -> bool {
     let opens_well = |numbers: Vec<i64>| {
-        let moves = numbers.iter().take(4).filter(|number| !BLANKS.contains(number)).count();
-        Way::best(&numbers).1 >= moves.max(3)
+        let moves = numbers.iter().take(4).filter(|number| !PASS_CODES.contains(number)).count();
+        Numbering::best(&numbers).1 >= moves.max(3)
     };
     source.lines.iter().filter_map(|line| on_line(line)?.ok()).any(opens_well)
 }
 
 /// The numbers on a line, unless half of its words or more are something else.
 pub(super) fn on_line(line: &str) -> Option<Result<Vec<i64>>> {
-    let line = narrowed(line);
+    let line = to_half_width(line);
     let parts = |c: char| c.is_whitespace() || ",;\"".contains(c);
     let inner = line.trim_matches(|c| parts(c) || "[]()".contains(c));
     let words = Vec::from_iter(inner.split(parts).filter(|word| !word.is_empty()));
@@ -64,30 +64,30 @@ pub(super) fn on_line(line: &str) -> Option<Result<Vec<i64>>> {
 
 /// One of the [`SCHEMES`], and whether the board is mirrored.
 #[derive(Clone, Copy, Default)]
-struct Way {
+struct Numbering {
     scheme: usize,
     is_mirrored: bool,
 }
 
-impl Way {
+impl Numbering {
     /// The way that makes the most of the first moves legal, and how many.
     fn best(numbers: &[i64]) -> (Self, usize) {
-        let numbers = &numbers[..numbers.len().min(2 * PROOF)];
+        let numbers = &numbers[..numbers.len().min(2 * CONCLUSIVE_MOVES)];
         let of_board =
             |is_mirrored| (0..SCHEMES.len()).map(move |scheme| Self { scheme, is_mirrored });
         let legal = |way: Self| {
-            let longest = (0..=numbers.len()).rev().find_map(|end| way.draft(&numbers[..end]).ok());
+            let longest = (0..=numbers.len()).rev().find_map(|end| way.parse(&numbers[..end]).ok());
             (way, longest.map_or(0, |draft| draft.legal_moves()))
         };
         let ways = of_board(false).chain(of_board(true)).map(legal);
         ways.rev().max_by_key(|(_, legal)| *legal).unwrap_or_default()
     }
 
-    fn draft(self, numbers: &[i64]) -> Result<Draft> {
-        let mut draft = Draft::default();
+    fn parse(self, numbers: &[i64]) -> Result<RawGame> {
+        let mut draft = RawGame::default();
         for number in numbers {
             let square = u8::try_from(*number).ok().and_then(SCHEMES[self.scheme]);
-            if square.is_none() && !BLANKS.contains(number) {
+            if square.is_none() && !PASS_CODES.contains(number) {
                 bail!("move {}, number {number}, is not a square", draft.moves().count() + 1);
             }
             draft.plies.push(square);
@@ -100,15 +100,15 @@ impl Way {
 
 /// How one file numbers its squares, once a game has shown that.
 #[derive(Default)]
-pub(super) struct Numbering(Option<Way>);
+pub(super) struct NumberingDetector(Option<Numbering>);
 
-impl Numbering {
-    pub(super) fn draft(&mut self, numbers: &[i64]) -> Result<Draft> {
+impl NumberingDetector {
+    pub(super) fn parse(&mut self, numbers: &[i64]) -> Result<RawGame> {
         if let Some(way) = self.0 {
-            return way.draft(numbers);
+            return way.parse(numbers);
         }
-        let (way, legal) = Way::best(numbers);
-        self.0 = Some(way).filter(|_| legal >= PROOF);
-        way.draft(numbers)
+        let (way, legal) = Numbering::best(numbers);
+        self.0 = Some(way).filter(|_| legal >= CONCLUSIVE_MOVES);
+        way.parse(numbers)
     }
 }

@@ -1,8 +1,8 @@
 //! Minoru Maeda's `osero.txt`: both disc counts, then the moves as numbers, on a mirrored board.
 
-use super::draft::{Draft, MIRROR};
-use super::entry::Entry;
-use super::format::{Format, Writer};
+use super::draft::{MIRROR, RawGame};
+use super::entry::TaggedGame;
+use super::format::{Format, GameWriter};
 use super::{numbers, result};
 use crate::error::{Result, bail};
 use crate::game::{Grid, Line, Rules, Side};
@@ -12,26 +12,27 @@ pub(super) const FORMAT: Format = Format {
     about: "Minoru Maeda's `osero.txt`: disc counts, then moves as numbers.",
     recognises: |source| {
         let mut games = source.lines.iter().filter_map(|line| game(line)?.ok());
-        games.any(|draft| draft.opens_well() && draft.plies.len() > 1)
+        games.any(|draft| draft.has_legal_opening() && draft.plies.len() > 1)
     },
     read: |source, sink| sink.each_line(source, game),
-    writer: Some(Writer { ending: "osero.txt", header: "", write, holds: |_| false }),
+    writer: Some(GameWriter { ending: "osero.txt", header: "", write, supports_tag: |_| false }),
 };
 
 const PASS: u8 = 99;
 
-fn game(line: &str) -> Option<Result<Draft>> {
-    Some(numbers::on_line(line)?.and_then(|numbers| draft(&numbers)))
+fn game(line: &str) -> Option<Result<RawGame>> {
+    Some(numbers::on_line(line)?.and_then(|numbers| parse_game(&numbers)))
 }
 
-fn draft(numbers: &[i64]) -> Result<Draft> {
+fn parse_game(numbers: &[i64]) -> Result<RawGame> {
     let Ok(numbers) = numbers.iter().map(|&n| u8::try_from(n)).collect::<Result<Vec<_>, _>>()
     else {
         bail!("it has a number that is not from 0 to 99")
     };
     let [black, white, moves @ ..] = &numbers[..] else { bail!("it has no disc counts") };
 
-    let mut draft = Draft { stated: result::from_discs(*black, *white), ..Draft::default() };
+    let mut draft =
+        RawGame { stated_result: result::from_discs(*black, *white), ..RawGame::default() };
     for &code in moves {
         let square = Grid::OTHELLO.square(code % 10, code / 10);
         if square.is_none() && code != PASS {
@@ -42,7 +43,7 @@ fn draft(numbers: &[i64]) -> Result<Draft> {
     Ok(draft.mirrored())
 }
 
-fn write(entry: &Entry) -> String {
+fn write(entry: &TaggedGame) -> String {
     let (black, white) = match Line::replay(Rules::Othello, &entry.record.moves) {
         Ok(line) if line.position().is_over() => {
             let (black, white) = line.position().discs(Side::Black);
@@ -52,7 +53,7 @@ fn write(entry: &Entry) -> String {
     };
 
     let code = |square| {
-        let at = Grid::OTHELLO.turn(square, MIRROR).0;
+        let at = Grid::OTHELLO.transform(square, MIRROR).0;
         at / 8 * 10 + at % 8
     };
     let moves = entry.plies().into_iter().map(|ply| ply.map_or(PASS, code));

@@ -1,11 +1,11 @@
 //! PGN: tags in brackets, then numbered moves.
 
-use super::draft::Draft;
-use super::entry::Entry;
-use super::format::{Format, Writer};
-use super::sink::Sink;
-use super::source::Source;
-use super::start::{Start, ensure_eight};
+use super::draft::RawGame;
+use super::entry::TaggedGame;
+use super::format::{Format, GameWriter};
+use super::sink::GameSink;
+use super::source::GameFile;
+use super::start::{StartBoard, ensure_eight};
 use super::{moves, result};
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
@@ -13,16 +13,16 @@ use crate::game::Rules;
 pub(super) const FORMAT: Format = Format {
     name: "pgn",
     about: "Tags in brackets, then numbered moves.",
-    recognises: |source| source.lines.iter().any(|line| tag(line).is_some()) || runs_on(source),
+    recognises: |source| source.lines.iter().any(|line| tag(line).is_some()) || spans_lines(source),
     read,
-    writer: Some(Writer { ending: ".pgn", header: "", write, holds: |_| true }),
+    writer: Some(GameWriter { ending: ".pgn", header: "", write, supports_tag: |_| true }),
 };
 
-const LONGEST_GAME: usize = 1 << 18;
+const MAX_GAME_BYTES: usize = 1 << 18;
 const MOST_TAGS: usize = 200;
 
 /// Whether the second line of numbered moves goes on with the game of the first.
-fn runs_on(source: &Source) -> bool {
+fn spans_lines(source: &GameFile) -> bool {
     let mut numbered =
         source.lines.iter().map(|line| line.trim_start()).filter(|line| moves::is_game(line));
     let (Some(first), Some(second)) = (numbered.next(), numbered.next()) else { return false };
@@ -43,24 +43,24 @@ fn tag(line: &str) -> Option<(&str, String, &str)> {
 }
 
 #[derive(Default)]
-struct Game {
+struct PgnGame {
     place: String,
     tags: Vec<(String, String)>,
     moves: String,
 }
 
-impl Game {
-    fn draft(&self) -> Result<Draft> {
+impl PgnGame {
+    fn parse(&self) -> Result<RawGame> {
         let mut draft = moves::parse(&main_line(&self.moves)?)?;
         for (name, value) in &self.tags {
             match name.to_lowercase().as_str() {
                 "result" => {
-                    draft.stated = result::margin(value).or(draft.stated);
+                    draft.stated_result = result::margin(value).or(draft.stated_result);
                     draft.has_result = result::is_stated(&value.replace('0', ""));
                 }
                 "fen" | "board" | "position" if value.len() > 8 => {
-                    let start = Start::parse(value).map(|(start, _)| start);
-                    draft = start.unwrap_or_else(|| Start::of_fen(value)).of(draft)?;
+                    let start = StartBoard::parse(value).map(|(start, _)| start);
+                    draft = start.unwrap_or_else(|| StartBoard::of_fen(value)).orient(draft)?;
                 }
                 "size" | "boardsize" => ensure_eight(value)?,
                 _ => draft.tags.push((name.clone(), value.clone())),
@@ -86,9 +86,9 @@ impl Game {
     }
 
     /// Hands over what it has, if anything, and begins anew at `place`.
-    fn restart(&mut self, place: String, sink: &mut Sink) -> Result<()> {
+    fn restart(&mut self, place: String, sink: &mut GameSink) -> Result<()> {
         let done = std::mem::replace(self, Self { place, ..Self::default() });
-        if done.place.is_empty() { Ok(()) } else { sink.game(done.draft(), &|| done.place.clone()) }
+        if done.place.is_empty() { Ok(()) } else { sink.game(done.parse(), &|| done.place.clone()) }
     }
 }
 
@@ -120,8 +120,8 @@ fn main_line(text: &str) -> Result<String> {
     Ok(line)
 }
 
-fn read(source: Source, sink: &mut Sink) -> Result<()> {
-    let (mut text, mut game) = (source.text(), Game::default());
+fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
+    let (mut text, mut game) = (source.text(), PgnGame::default());
     while let Some(line) = text.next_line()? {
         let mut rest = line.as_str();
         while let Some((name, value, after)) = tag(rest) {
@@ -135,7 +135,7 @@ fn read(source: Source, sink: &mut Sink) -> Result<()> {
         let rest = rest.trim();
         let is_title = game.place.is_empty() && !moves::is_game(rest);
         if is_title || rest.starts_with(['%', ';']) {
-            sink.passed_over.add(text.line(), rest);
+            sink.ignored.add(text.line(), rest);
         } else if !rest.is_empty() {
             if game.place.is_empty() || game.ends_before_moves(rest) {
                 game.restart(text.place(), sink)?;
@@ -143,7 +143,7 @@ fn read(source: Source, sink: &mut Sink) -> Result<()> {
             game.moves.extend([rest, "\n"]);
         }
 
-        if game.moves.len() > LONGEST_GAME || game.tags.len() > MOST_TAGS {
+        if game.moves.len() > MAX_GAME_BYTES || game.tags.len() > MOST_TAGS {
             let cause = format!("a game is past the limit of 256 KiB or {MOST_TAGS} tags");
             return Err(Error::new(cause).at(game.place));
         }
@@ -151,7 +151,7 @@ fn read(source: Source, sink: &mut Sink) -> Result<()> {
     game.restart(String::new(), sink)
 }
 
-fn write(entry: &Entry) -> String {
+fn write(entry: &TaggedGame) -> String {
     let (black, white) = result::to_discs(entry.record.result);
     let result =
         if entry.record.result.is_some() { format!("{black}-{white}") } else { "*".to_owned() };

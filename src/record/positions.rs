@@ -6,32 +6,32 @@
 //! ```
 
 use super::moves;
-use super::source::Source;
+use super::source::GameFile;
 use crate::error::{Result, bail, excerpt};
 use crate::game::othello::bits;
 use crate::game::{Diagram, Grid, Move, Moves, Side};
-use crate::text::{DecimalMark, Numbers, PassedOver, narrowed};
+use crate::text::{DecimalMark, IgnoredLines, NumberParser, to_half_width};
 
 /// What `.obf` fills up a list of moves with.
 const PADDING: &str = "--:-127";
 
 /// A position, and the final margin that its file expects for the mover.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Scored {
+pub(crate) struct ScoredPosition {
     pub(crate) diagram: Diagram,
     pub(crate) score: Option<f64>,
 }
 
 /// A position with the rest of its line.
-pub(crate) struct Listed {
-    pub(crate) scored: Scored,
+pub(crate) struct AnnotatedPosition {
+    pub(crate) scored: ScoredPosition,
     /// The moves that have a score, each once.
     pub(crate) moves: Vec<(Move, f64)>,
     /// Its file and line.
     pub(crate) place: String,
 }
 
-impl Listed {
+impl AnnotatedPosition {
     pub(crate) fn scores_every_move(&self) -> bool {
         let Diagram { own, opp, .. } = self.scored.diagram;
         !self.moves.is_empty() && self.moves.len() == Moves(bits::legal(own, opp)).len()
@@ -39,7 +39,7 @@ impl Listed {
 }
 
 /// A position, and the score of each move that has one.
-type Parsed = (Scored, Vec<(Move, f64)>);
+type ParsedLine = (ScoredPosition, Vec<(Move, f64)>);
 
 fn fields(line: &str) -> impl Iterator<Item = &str> {
     let data = line.split(['%', '#']).next().unwrap_or_default();
@@ -55,11 +55,11 @@ fn has_board(line: &str) -> bool {
 }
 
 /// A board before the moves of a game is that game's start, and among games a board is a remark.
-pub(super) fn recognises(source: &Source) -> bool {
+pub(super) fn recognises(source: &GameFile) -> bool {
     let is_move = |field: &str| !field.contains(':') && moves::is_like_moves(field);
     let is_position = |line: &String| has_board(line) && !fields(line).skip(1).any(is_move);
     let is_game = |line: &String| {
-        let opens_well = moves::parse(line).is_ok_and(|game| game.opens_well());
+        let opens_well = moves::parse(line).is_ok_and(|game| game.has_legal_opening());
         // The starting board with one scored move also reads as a game.
         opens_well && fields(line).next().is_some() && parse(line).is_err()
     };
@@ -71,12 +71,13 @@ pub(super) fn recognises(source: &Source) -> bool {
 /// Passes each position, or what is wrong with it, to `take` with its place. Returns the titles and
 /// comments.
 pub(super) fn read(
-    source: Source,
-    mut take: impl FnMut(Result<Parsed>, &dyn Fn() -> String) -> Result<()>,
-) -> Result<PassedOver> {
-    let (mut text, mut passed_over, mut has_begun) = (source.text(), PassedOver::default(), false);
+    source: GameFile,
+    mut take: impl FnMut(Result<ParsedLine>, &dyn Fn() -> String) -> Result<()>,
+) -> Result<IgnoredLines> {
+    let (mut text, mut passed_over, mut has_begun) =
+        (source.text(), IgnoredLines::default(), false);
     while let Some(line) = text.next_line()? {
-        let line = narrowed(&line);
+        let line = to_half_width(&line);
         has_begun = has_begun || has_board(&line);
         if has_begun && fields(&line).next().is_some() {
             take(parse(&line), &|| text.place())?;
@@ -87,7 +88,7 @@ pub(super) fn read(
     Ok(passed_over)
 }
 
-fn parse(line: &str) -> Result<Parsed> {
+fn parse(line: &str) -> Result<ParsedLine> {
     let mut fields = fields(line).filter(|&field| field != PADDING).peekable();
     let (crosses, noughts) = board(fields.next().unwrap_or_default())?;
 
@@ -113,7 +114,7 @@ fn parse(line: &str) -> Result<Parsed> {
     let mut moves = Vec::from_iter(scores.into_iter().filter_map(|(mv, score)| Some((mv?, score))));
     moves.sort_by_key(|&(mv, _)| mv);
     moves.dedup_by_key(|&mut (mv, _)| mv);
-    Ok((Scored { diagram, score }, moves))
+    Ok((ScoredPosition { diagram, score }, moves))
 }
 
 /// The squares of `X`, and those of `O`.
@@ -135,7 +136,7 @@ fn board(cells: &str) -> Result<(u64, u64)> {
 }
 
 fn discs(score: &str) -> Result<f64> {
-    let number = Numbers::of(Some(DecimalMark::Point), []).parse(score).ok();
+    let number = NumberParser::of(Some(DecimalMark::Point), []).parse(score).ok();
     let Some(number) = number.filter(|number| number.abs() <= 64.0) else {
         bail!("`{}` is not a score: that is a number of discs, from -64 to 64", excerpt(score));
     };
@@ -185,7 +186,10 @@ mod tests {
             (",+1.5", as_x, Some(1.5)),
             ("", as_x, None),
         ] {
-            assert_eq!(parse(&format!("{BOARD}{rest}")).unwrap().0, Scored { diagram, score });
+            assert_eq!(
+                parse(&format!("{BOARD}{rest}")).unwrap().0,
+                ScoredPosition { diagram, score }
+            );
         }
     }
 

@@ -1,13 +1,13 @@
 //! What SGF and GGF share: a game is `(;KEY[value]…)`, over any number of lines.
 
-use super::draft::Draft;
+use super::draft::RawGame;
 use super::result;
-use super::sink::Sink;
-use super::source::Source;
+use super::sink::GameSink;
+use super::source::GameFile;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::{Move, Side};
 
-const LONGEST_GAME: usize = 1 << 20;
+const MAX_GAME_BYTES: usize = 1 << 20;
 
 /// The keys that become tags, each with PGN's name for it.
 const TAGS: [(&str, &str); 9] = [
@@ -32,13 +32,14 @@ impl Properties {
     }
 
     /// The moves, the result and the tags. `ply` reads the value of a move.
-    pub(super) fn draft(&self, ply: fn(&str) -> Option<Option<Move>>) -> Result<Draft> {
-        let mut draft = Draft::default();
+    pub(super) fn to_game(&self, ply: fn(&str) -> Option<Option<Move>>) -> Result<RawGame> {
+        let mut draft = RawGame::default();
         for (key, value) in &self.0 {
             if let Some((_, tag)) = TAGS.iter().find(|(own, _)| own == key) {
-                draft.note(tag, value);
+                draft.add_tag(tag, value);
             } else if key == "RE" {
-                draft.stated = result::bare_margin(value.split(':').next().unwrap_or_default());
+                draft.stated_result =
+                    result::bare_margin(value.split(':').next().unwrap_or_default());
                 draft.has_result = result::is_stated(value);
             } else if key == "B" || key == "W" {
                 let Some(ply) = ply(value) else {
@@ -55,7 +56,7 @@ impl Properties {
 
 /// A game that has been opened.
 #[derive(Default)]
-struct Game {
+struct GameTreeParser {
     place: String,
     properties: Properties,
     length: usize,
@@ -70,7 +71,7 @@ struct Game {
     is_escaped: bool,
 }
 
-impl Game {
+impl GameTreeParser {
     /// Takes one character, and returns whether that ends the game.
     fn take(&mut self, c: char) -> bool {
         self.length += 1;
@@ -109,12 +110,12 @@ fn may_be_node(rest: &str) -> bool {
 
 /// Passes each game of the source to `sink`, as `draft` reads it.
 pub(super) fn read(
-    source: Source,
-    sink: &mut Sink,
-    draft: fn(&Properties) -> Result<Draft>,
+    source: GameFile,
+    sink: &mut GameSink,
+    draft: fn(&Properties) -> Result<RawGame>,
 ) -> Result<()> {
     let cut_off = || Err(Error::new("it is cut off"));
-    let (mut text, mut open) = (source.text(), None::<Game>);
+    let (mut text, mut open) = (source.text(), None::<GameTreeParser>);
     while let Some(line) = text.next_line()? {
         let (line, mut outside) = (line + "\n", String::new());
         for (at, c) in line.char_indices() {
@@ -123,10 +124,11 @@ pub(super) fn read(
             }
             match &mut open {
                 None if c == '(' && may_be_node(&line[at + 1..]) => {
-                    open = Some(Game { place: text.place(), ..Game::default() });
+                    open =
+                        Some(GameTreeParser { place: text.place(), ..GameTreeParser::default() });
                 }
                 None => outside.push(c),
-                Some(game) if game.length > LONGEST_GAME => {
+                Some(game) if game.length > MAX_GAME_BYTES => {
                     return Err(Error::new("a game is past the limit of 1 MiB").at(&game.place));
                 }
                 Some(game) => {
@@ -142,7 +144,7 @@ pub(super) fn read(
             sink.game(Err(Error::new("it does not begin with `(;`")), &|| text.place())?;
         } else if outside.trim().parse::<u32>().is_err() || outside == line {
             // A number before the games of a line is their count.
-            sink.passed_over.add(text.line(), &outside);
+            sink.ignored.add(text.line(), &outside);
         }
     }
     open.map_or(Ok(()), |game| sink.game(cut_off(), &|| game.place.clone()))

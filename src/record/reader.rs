@@ -6,18 +6,18 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::Draft;
-use super::entry::{Entry, Record};
+use super::draft::RawGame;
+use super::entry::{GameRecord, TaggedGame};
 use super::format::Format;
-use super::positions::{self, Listed, Scored};
-use super::result::Statements;
-use super::sink::Sink;
-use super::source::Source;
+use super::positions::{self, AnnotatedPosition, ScoredPosition};
+use super::result::ResultAudit;
+use super::sink::GameSink;
+use super::source::GameFile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Line, Rules};
 use crate::memory;
 use crate::progress::Progress;
-use crate::text::{Text, plural};
+use crate::text::{LineReader, plural};
 
 /// So many reasons and doubts are spelt out, and the rest counted.
 const MOST_NAMED: usize = 10;
@@ -25,7 +25,8 @@ const MOST_NAMED: usize = 10;
 /// The memory that positions take, with their groups and roles, for each byte of their file.
 const BYTES_PER_FILE_BYTE: f64 = 1.5;
 
-const DOUBT: &str = "(or the format of this file may not be known: see `fliplab list formats`)";
+const FORMAT_HINT: &str =
+    "(or the format of this file may not be known: see `fliplab list formats`)";
 
 /// The invalid games and the lines that were passed over, and what is in doubt about the rest.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,8 +34,8 @@ pub(crate) struct Skipped {
     pub(crate) games: usize,
     /// Why, for the first few.
     pub(crate) reasons: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) doubts: Vec<String>,
+    #[serde(rename = "doubts", default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) notices: Vec<String>,
     /// Whether it counts positions, and not games.
     #[serde(skip)]
     of_positions: bool,
@@ -55,7 +56,7 @@ impl Skipped {
             warnings.push(format!("skipped {skipped}: {reasons}{more}"));
         }
 
-        let (named, more) = self.doubts.split_at(self.doubts.len().min(MOST_NAMED));
+        let (named, more) = self.notices.split_at(self.notices.len().min(MOST_NAMED));
         warnings.extend_from_slice(named);
         if !more.is_empty() {
             let notices = plural(more.len(), "such notice");
@@ -73,15 +74,15 @@ impl Skipped {
 }
 
 /// A format that was told from a file's content, and may be wrong.
-struct Guess {
+struct FormatGuess {
     has_single_moves: bool,
 }
 
-impl Guess {
+impl FormatGuess {
     /// Whether game `number` casts doubt on it. A move on each line disproves it.
-    fn doubt(&mut self, game: Option<&Draft>, number: usize) -> Result<bool> {
+    fn doubt(&mut self, game: Option<&RawGame>, number: usize) -> Result<bool> {
         self.has_single_moves &= game.is_some_and(|draft| draft.plies.len() == 1);
-        let is_odd = || !game.is_some_and(Draft::opens_well);
+        let is_odd = || !game.is_some_and(RawGame::has_legal_opening);
         if self.has_single_moves && number > 1 && is_odd() {
             return Err(Error::of(ErrorKind::UnknownFormat, "a move on each line"));
         }
@@ -90,18 +91,18 @@ impl Guess {
 }
 
 #[derive(Default)]
-pub(crate) struct Reader {
+pub(crate) struct GameReader {
     /// Overrides what the content suggests.
     pub(crate) format: Option<Format>,
     pub(crate) skip_invalid: bool,
     pub(crate) skipped: Skipped,
     /// Takes those of any file that holds positions. Without it, such a file is refused.
-    pub(crate) positions: Option<Vec<Scored>>,
+    pub(crate) positions: Option<Vec<ScoredPosition>>,
     /// Takes them too, with the rest of their lines. That is five times the memory.
-    pub(crate) listed: Option<Vec<Listed>>,
+    pub(crate) annotated: Option<Vec<AnnotatedPosition>>,
 }
 
-impl Reader {
+impl GameReader {
     /// Goes up whenever a file can give other games than it did, so that it is read again. Release
     /// 0.1 had none.
     pub(crate) const VERSION: u32 = 2;
@@ -110,18 +111,18 @@ impl Reader {
     pub(crate) fn read(
         &mut self,
         path: &Path,
-        take: &mut dyn FnMut(Entry) -> Result<()>,
+        take: &mut dyn FnMut(TaggedGame) -> Result<()>,
     ) -> Result<()> {
-        self.read_source(Source::open(path)?, take)
+        self.read_source(GameFile::open(path)?, take)
     }
 
     /// This reader, taking positions with the rest of their lines.
-    pub(crate) fn listing(self) -> Self {
-        Self { positions: Some(Vec::new()), listed: Some(Vec::new()), ..self }
+    pub(crate) fn with_annotations(self) -> Self {
+        Self { positions: Some(Vec::new()), annotated: Some(Vec::new()), ..self }
     }
 
     /// The games of a text that was typed in place of a file's name.
-    pub(crate) fn read_typed(&mut self, text: &str) -> Result<Vec<Record>> {
+    pub(crate) fn read_argument(&mut self, text: &str) -> Result<Vec<GameRecord>> {
         // What helps with a file does not with a slip of the finger.
         let games = self.read_bytes(text.into(), "the argument", Rules::Othello);
         Ok(games.map_err(Error::without_help)?.into_iter().map(|game| game.record).collect())
@@ -133,14 +134,14 @@ impl Reader {
         bytes: Vec<u8>,
         name: &str,
         rules: Rules,
-    ) -> Result<Vec<Entry>> {
-        self.read_all(Source::of_bytes(bytes, name)?, rules)
+    ) -> Result<Vec<TaggedGame>> {
+        self.read_all(GameFile::of_bytes(bytes, name)?, rules)
     }
 
-    pub(super) fn read_all(&mut self, source: Source, rules: Rules) -> Result<Vec<Entry>> {
+    pub(super) fn read_all(&mut self, source: GameFile, rules: Rules) -> Result<Vec<TaggedGame>> {
         if rules != Rules::Othello {
             let games = read_small_games(source.text(), rules)?.into_iter();
-            return Ok(games.map(|record| Entry { record, tags: Vec::new() }).collect());
+            return Ok(games.map(|record| TaggedGame { record, tags: Vec::new() }).collect());
         }
 
         let mut games = Vec::new();
@@ -152,18 +153,18 @@ impl Reader {
     }
 
     /// Whether a file is in no format of games, as far as its first game tells.
-    pub(crate) fn is_foreign(path: &Path) -> bool {
+    pub(crate) fn is_unknown_format(path: &Path) -> bool {
         let first = Self::default().read(path, &mut |_| Err(Error::new("it has a game")));
         first.is_err_and(|error| error.kind() == ErrorKind::UnknownFormat)
     }
 
     /// The sound games within the first `bytes` of a file.
-    pub(crate) fn sample(path: &Path, bytes: u64) -> Vec<Record> {
+    pub(crate) fn sample(path: &Path, bytes: u64) -> Vec<GameRecord> {
         let (mut head, mut games) = (Vec::new(), Vec::new());
         let _ = File::open(path).and_then(|file| file.take(bytes).read_to_end(&mut head));
 
         // It ends in an error where the file is cut.
-        let _ = Source::of_bytes(head, "").and_then(|mut source| {
+        let _ = GameFile::of_bytes(head, "").and_then(|mut source| {
             source.size = None;
             Self { skip_invalid: true, ..Self::default() }.read_source(source, &mut |entry| {
                 games.push(entry.record);
@@ -175,8 +176,8 @@ impl Reader {
 
     pub(super) fn read_source(
         &mut self,
-        source: Source,
-        take: &mut dyn FnMut(Entry) -> Result<()>,
+        source: GameFile,
+        take: &mut dyn FnMut(TaggedGame) -> Result<()>,
     ) -> Result<()> {
         if self.format.is_none() && positions::recognises(&source) {
             return self.add_positions(source);
@@ -185,46 +186,47 @@ impl Reader {
         let (format, name) = (self.format.unwrap_or_else(|| source.format()), source.name.clone());
         let is_empty = format.name == "wthor"
             || source.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
-        let (mut number, mut statements) = (0, Statements::default());
-        let mut guess = self.format.is_none().then_some(Guess { has_single_moves: true });
+        let (mut number, mut statements) = (0, ResultAudit::default());
+        let mut guess = self.format.is_none().then_some(FormatGuess { has_single_moves: true });
 
-        let mut game = |draft: Result<Draft>, place: &dyn Fn() -> String| {
+        let mut game = |draft: Result<RawGame>, place: &dyn Fn() -> String| {
             number += 1;
             let sound = draft.as_ref().ok();
             let is_in_doubt =
                 guess.as_mut().map_or(Ok(false), |guess| guess.doubt(sound, number))?;
             let (stated, has_result) =
-                sound.map_or((None, false), |draft| (draft.stated, draft.has_result));
+                sound.map_or((None, false), |draft| (draft.stated_result, draft.has_result));
 
-            let explain = |error: Error| if is_in_doubt { error.help(DOUBT) } else { error };
+            let explain = |error: Error| if is_in_doubt { error.help(FORMAT_HINT) } else { error };
             let Some(entry) = self.accept(draft, number, place).map_err(explain)? else {
                 return Ok(());
             };
             statements.add(stated, has_result, &entry);
             take(entry)
         };
-        let mut sink = Sink::new(&mut game);
+        let mut sink = GameSink::new(&mut game);
         let read = (format.read)(source, &mut sink);
-        let notices = sink.passed_over.notice(&name).into_iter().chain(sink.notices);
+        let notices = sink.ignored.notice(&name).into_iter().chain(sink.notices);
 
         match read {
             Err(error) if error.kind() != ErrorKind::UnknownFormat => Err(error),
             Ok(()) if number > 0 || is_empty => {
-                self.skipped.doubts.extend(notices.chain(statements.doubts(&name)));
+                self.skipped.notices.extend(notices.chain(statements.warnings(&name)));
                 Ok(())
             }
-            _ => Err(self.finds_no_game().at(name)),
+            _ => Err(self.no_game_error().at(name)),
         }
     }
 
     /// Adds those of a file that must hold positions to [`Self::positions`].
     pub(crate) fn read_positions(&mut self, path: &Path) -> Result<()> {
         self.positions.get_or_insert_default();
-        self.add_positions(Source::open(path)?)
+        self.add_positions(GameFile::open(path)?)
     }
 
-    fn add_positions(&mut self, source: Source) -> Result<()> {
-        let Self { positions: Some(all), listed, skipped, skip_invalid, .. } = self else {
+    fn add_positions(&mut self, source: GameFile) -> Result<()> {
+        let Self { positions: Some(all), annotated: listed, skipped, skip_invalid, .. } = self
+        else {
             let error = Error::new("this file holds positions, and no games").at(source.name);
             return Err(error.help(
                 "`[positions]` in a config, `inspect`, `evaluate`, `solve` and `analyse` take it",
@@ -243,7 +245,7 @@ impl Reader {
                 Ok((scored, moves)) => {
                     all.push(scored);
                     if let Some(listed) = listed {
-                        listed.push(Listed { scored, moves, place: place() });
+                        listed.push(AnnotatedPosition { scored, moves, place: place() });
                     }
                 }
                 Err(error) if *skip_invalid => skipped.add(&error, place),
@@ -263,11 +265,11 @@ impl Reader {
                 "a line has 64 cells of `X`, `O` or `-` and then a score, or is as in `.obf`",
             ));
         }
-        skipped.doubts.extend(passed_over.notice(&name));
+        skipped.notices.extend(passed_over.notice(&name));
         Ok(())
     }
 
-    fn finds_no_game(&self) -> Error {
+    fn no_game_error(&self) -> Error {
         let cause = match self.format {
             Some(format) => format!("found no game in the format `{}`", format.name),
             None => "found no game: the format of this file is not known".to_owned(),
@@ -279,13 +281,13 @@ impl Reader {
     /// Checks game `number` of a file. An invalid one is an error, or `None` if those are skipped.
     pub(crate) fn accept(
         &mut self,
-        draft: Result<Draft>,
+        draft: Result<RawGame>,
         number: usize,
         place: &dyn Fn() -> String,
-    ) -> Result<Option<Entry>> {
-        let error = match draft.and_then(Draft::check) {
+    ) -> Result<Option<TaggedGame>> {
+        let error = match draft.and_then(RawGame::validate) {
             Ok(entry) => return Ok(Some(entry)),
-            Err(error) => error.during(format!("game {number}")),
+            Err(error) => error.context(format!("game {number}")),
         };
 
         if !self.skip_invalid {
@@ -300,7 +302,7 @@ impl Reader {
 }
 
 /// The transcripts of a game other than Othello, one to a line.
-pub(crate) fn read_small_games(mut text: Text, rules: Rules) -> Result<Vec<Record>> {
+pub(crate) fn read_small_games(mut text: LineReader, rules: Rules) -> Result<Vec<GameRecord>> {
     let mut games = Vec::new();
     while let Some(line) = text.next_line()? {
         let game = match rules.parse_transcript::<Vec<_>>(line.trim()) {

@@ -1,6 +1,6 @@
 //! The ways that files state a result, and whether they have been understood.
 
-use super::entry::Entry;
+use super::entry::TaggedGame;
 use crate::text::plural;
 
 const WAYS_TO_WIN: [&str; 7] = ["", "r", "resign", "t", "time", "f", "forfeit"];
@@ -57,7 +57,7 @@ pub(super) fn to_discs(margin: Option<i8>) -> (i8, i8) {
 
 /// What the columns of a row, or the keys of an object, say of the result.
 #[derive(Default)]
-pub(super) struct Fields {
+pub(super) struct ResultFields {
     margin: Option<i8>,
     /// Black's and White's.
     discs: [Option<u8>; 2],
@@ -65,7 +65,7 @@ pub(super) struct Fields {
     pub(super) has_any: bool,
 }
 
-impl Fields {
+impl ResultFields {
     /// Returns whether the field is the result and nothing more.
     pub(super) fn take(&mut self, name: &str, value: &str) -> bool {
         let letters = name.chars().filter(char::is_ascii_alphabetic);
@@ -116,14 +116,14 @@ fn in_words(value: &str, names_winner: bool) -> Option<i8> {
 /// How well one file's stated results are understood. Only unfinished games depend on them, but the
 /// finished ones show whether they mean what they are taken to.
 #[derive(Default)]
-pub(super) struct Statements {
+pub(super) struct ResultAudit {
     understood: usize,
     contradicted: usize,
     unread: usize,
 }
 
-impl Statements {
-    pub(super) fn add(&mut self, stated: Option<i8>, has_result: bool, game: &Entry) {
+impl ResultAudit {
+    pub(super) fn add(&mut self, stated: Option<i8>, has_result: bool, game: &TaggedGame) {
         let result = game.record.result;
         self.understood += usize::from(stated.is_some());
         self.contradicted +=
@@ -131,7 +131,7 @@ impl Statements {
         self.unread += usize::from(has_result && result.is_none());
     }
 
-    pub(super) fn doubts(&self, file: &str) -> Vec<String> {
+    pub(super) fn warnings(&self, file: &str) -> Vec<String> {
         let mut doubts = Vec::new();
         // A few are losses on time, or slips of the pen.
         if 10 * self.contradicted > self.understood {

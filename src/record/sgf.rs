@@ -1,10 +1,10 @@
 //! The Smart Game Format: `(;GM[2]SZ[8];B[f5];W[d6]…)`.
 
-use super::draft::Draft;
+use super::draft::RawGame;
 use super::format::Format;
 use super::moves;
 use super::properties::{self, Properties};
-use super::start::{Start, ensure_eight};
+use super::start::{StartBoard, ensure_eight};
 use crate::error::Result;
 use crate::game::{Grid, Move};
 
@@ -13,15 +13,15 @@ pub(super) const FORMAT: Format = Format {
     about: "The Smart Game Format, `(;GM[2];B[f5]…)`; squares as two letters too.",
     recognises: |source| {
         let marks = ["GM[2]", "FF[", "SZ[", ";B["];
-        marks.iter().any(|mark| source.mentions(mark)) && !source.mentions("BO[")
+        marks.iter().any(|mark| source.contains(mark)) && !source.contains("BO[")
     },
-    read: |source, sink| properties::read(source, sink, draft),
+    read: |source, sink| properties::read(source, sink, parse_game),
     writer: None,
 };
 
-fn draft(game: &Properties) -> Result<Draft> {
+fn parse_game(game: &Properties) -> Result<RawGame> {
     game.all("SZ").try_for_each(ensure_eight)?;
-    let draft = game.draft(ply)?;
+    let draft = game.to_game(ply)?;
 
     // Any discs that are set up take the place of the usual four.
     let discs = |key| Vec::from_iter(game.all(key).map(|value| ply(value).flatten()));
@@ -35,7 +35,7 @@ fn draft(game: &Properties) -> Result<Draft> {
         [_, true] => 'O',
         _ => '-',
     };
-    Start::new(Grid::OTHELLO.squares().map(cell), false).of(draft)
+    StartBoard::new(Grid::OTHELLO.squares().map(cell), false).orient(draft)
 }
 
 /// `f5`, or the column and the row as letters: `fe`. A pass is empty, or lies off the board.

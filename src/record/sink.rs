@@ -1,41 +1,45 @@
 //! Where a format puts all that it finds. Each line of a file ends up here: in a game, which may
 //! be refused, or as passed over.
 
-use super::draft::Draft;
-use super::source::Source;
+use super::draft::RawGame;
+use super::source::GameFile;
 use crate::error::Result;
-use crate::text::PassedOver;
+use crate::text::IgnoredLines;
 
 /// Takes a game, or what is wrong with it, and its place.
-type Take<'a> = &'a mut dyn FnMut(Result<Draft>, &dyn Fn() -> String) -> Result<()>;
+type GameCallback<'a> = &'a mut dyn FnMut(Result<RawGame>, &dyn Fn() -> String) -> Result<()>;
 
-pub(super) struct Sink<'a> {
-    take: Take<'a>,
-    pub(super) passed_over: PassedOver,
+pub(super) struct GameSink<'a> {
+    take: GameCallback<'a>,
+    pub(super) ignored: IgnoredLines,
     /// Whatever else the user should hear of.
     pub(super) notices: Vec<String>,
 }
 
-impl<'a> Sink<'a> {
-    pub(super) fn new(take: Take<'a>) -> Self {
-        Self { take, passed_over: PassedOver::default(), notices: Vec::new() }
+impl<'a> GameSink<'a> {
+    pub(super) fn new(take: GameCallback<'a>) -> Self {
+        Self { take, ignored: IgnoredLines::default(), notices: Vec::new() }
     }
 
-    pub(super) fn game(&mut self, draft: Result<Draft>, place: &dyn Fn() -> String) -> Result<()> {
+    pub(super) fn game(
+        &mut self,
+        draft: Result<RawGame>,
+        place: &dyn Fn() -> String,
+    ) -> Result<()> {
         (self.take)(draft, place)
     }
 
     /// Reads a format that has a `game` on each line, or none.
     pub(super) fn each_line(
         &mut self,
-        source: Source,
-        mut game: impl FnMut(&str) -> Option<Result<Draft>>,
+        source: GameFile,
+        mut game: impl FnMut(&str) -> Option<Result<RawGame>>,
     ) -> Result<()> {
         let mut text = source.text();
         while let Some(line) = text.next_line()? {
             match game(&line) {
                 Some(draft) => self.game(draft, &|| text.place())?,
-                None => self.passed_over.add(text.line(), &line),
+                None => self.ignored.add(text.line(), &line),
             }
         }
         Ok(())

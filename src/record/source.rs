@@ -6,9 +6,9 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use crate::error::{Result, ResultExt};
-use crate::text::{self, SEARCHED_LINES, Text};
+use crate::text::{self, LineReader, SEARCHED_LINES};
 
-pub(super) struct Source {
+pub(super) struct GameFile {
     pub(super) name: String,
     pub(super) head: Vec<u8>,
     /// The first lines, if it is text.
@@ -19,12 +19,12 @@ pub(super) struct Source {
     rest: Box<dyn Read>,
 }
 
-impl Source {
+impl GameFile {
     /// The path `-` is standard input.
     pub(super) fn open(path: &Path) -> Result<Self> {
         let (bytes, encoding) = text::open(path).cannot("read", path)?;
         let size = path.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        Self::new(bytes, encoding, &text::shown(path), size)
+        Self::new(bytes, encoding, &text::display_path(path), size)
     }
 
     pub(super) fn of_bytes(bytes: Vec<u8>, name: &str) -> Result<Self> {
@@ -42,13 +42,13 @@ impl Source {
         rest.by_ref().take(1 << 16).read_to_end(&mut head).cannot("read", Path::new(name))?;
 
         // The head may end within a character, which spoils only its last line.
-        let mut text = Text::new(Cursor::new(head.clone()), encoding, name);
+        let mut text = LineReader::new(Cursor::new(head.clone()), encoding, name);
         let lines = std::iter::from_fn(|| text.next_line().ok()?).take(SEARCHED_LINES).collect();
         Ok(Self { name: name.to_owned(), head, lines, size, encoding, rest })
     }
 
     /// Whether any of the first lines has this in it.
-    pub(super) fn mentions(&self, mark: &str) -> bool {
+    pub(super) fn contains(&self, mark: &str) -> bool {
         self.lines.iter().any(|line| line.contains(mark))
     }
 
@@ -62,8 +62,8 @@ impl Source {
         Cursor::new(self.head).chain(self.rest)
     }
 
-    pub(super) fn text(self) -> Text {
+    pub(super) fn text(self) -> LineReader {
         let (name, encoding) = (self.name.clone(), self.encoding);
-        Text::new(self.bytes(), encoding, &name)
+        LineReader::new(self.bytes(), encoding, &name)
     }
 }

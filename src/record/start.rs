@@ -1,6 +1,6 @@
 //! The board that a file says a game starts from.
 
-use super::draft::Draft;
+use super::draft::RawGame;
 use crate::error::{Result, bail};
 
 const EMPTY: &str = "-._";
@@ -10,13 +10,13 @@ const WHITE: &str = "OW0";
 /// The squares d4, e4, d5 and e5.
 const CENTRE: [usize; 4] = [27, 28, 35, 36];
 
-pub(super) struct Start {
+pub(super) struct StartBoard {
     /// From a1, in upper case.
     cells: Vec<char>,
     white_moves: bool,
 }
 
-impl Start {
+impl StartBoard {
     pub(super) fn new(cells: impl IntoIterator<Item = char>, white_moves: bool) -> Self {
         Self { cells: cells.into_iter().collect(), white_moves }
     }
@@ -59,7 +59,7 @@ impl Start {
     }
 
     /// The game as it goes from the usual start, if this is that or its mirror image.
-    pub(super) fn of(&self, draft: Draft) -> Result<Draft> {
+    pub(super) fn orient(&self, draft: RawGame) -> Result<RawGame> {
         let has = |centre: [&str; 4]| {
             let marks = |at| CENTRE.iter().position(|&own| own == at).map_or(EMPTY, |n| centre[n]);
             let fits = |(at, &cell): (usize, &char)| marks(at).contains(cell);
@@ -70,7 +70,9 @@ impl Start {
             return Ok(draft);
         }
         match draft.mirrored() {
-            mirrored if has([BLACK, WHITE, WHITE, BLACK]) && mirrored.opens_well() => Ok(mirrored),
+            mirrored if has([BLACK, WHITE, WHITE, BLACK]) && mirrored.has_legal_opening() => {
+                Ok(mirrored)
+            }
             _ => bail!("it starts from an unusual position"),
         }
     }

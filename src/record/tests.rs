@@ -1,6 +1,6 @@
 //! Every format as people write it, round trips, and a seeded mutation test of the parsers.
 
-use super::source::Source;
+use super::source::GameFile;
 use super::*;
 use crate::error::{ErrorKind, Result};
 use crate::game::tests::random_game;
@@ -16,25 +16,25 @@ const GGF: &str = "1 (;GM[Othello]PB[x]RB[1800]KB[f5]RE[+2.000]\
     *]B[f5/0.1/2]W[D6]B[c3];)";
 
 /// The games, and the warnings.
-fn read_aloud(bytes: impl Into<Vec<u8>>) -> Result<(Vec<Record>, Vec<String>)> {
-    let (mut games, mut reader) = (Vec::new(), Reader::default());
-    reader.read_source(Source::of_bytes(bytes.into(), "file")?, &mut |entry| {
+fn read_aloud(bytes: impl Into<Vec<u8>>) -> Result<(Vec<GameRecord>, Vec<String>)> {
+    let (mut games, mut reader) = (Vec::new(), GameReader::default());
+    reader.read_source(GameFile::of_bytes(bytes.into(), "file")?, &mut |entry| {
         games.push(entry.record);
         Ok(())
     })?;
-    Ok((games, reader.skipped.doubts))
+    Ok((games, reader.skipped.notices))
 }
 
-fn read(bytes: impl Into<Vec<u8>>) -> Result<Vec<Record>> {
+fn read(bytes: impl Into<Vec<u8>>) -> Result<Vec<GameRecord>> {
     Ok(read_aloud(bytes)?.0)
 }
 
-fn game(transcript: &str, result: Option<i8>) -> Record {
-    Record { moves: Rules::Othello.parse_transcript(transcript).unwrap(), result }
+fn game(transcript: &str, result: Option<i8>) -> GameRecord {
+    GameRecord { moves: Rules::Othello.parse_transcript(transcript).unwrap(), result }
 }
 
-fn written(writer: Writer, games: &[Record]) -> String {
-    let entry = |record: &Record| Entry {
+fn written(writer: GameWriter, games: &[GameRecord]) -> String {
+    let entry = |record: &GameRecord| TaggedGame {
         record: record.clone(),
         tags: vec![("Black".into(), "a \"b\", ]c".into())],
     };
@@ -235,7 +235,7 @@ fn what_is_not_a_normal_game_is_refused_with_its_place_and_cause() {
 #[test]
 fn games_survive_a_round_trip_through_each_writable_format() {
     let mut rng = Rng::new(1, 0);
-    let mut games: Vec<Record> =
+    let mut games: Vec<GameRecord> =
         (0..300).map(|seed| random_game(Rules::Othello, seed).history().into()).collect();
     for game in games.iter_mut().step_by(3).filter(|game| game.moves.len() > 50) {
         game.moves.truncate(1 + rng.below(40));
@@ -255,7 +255,7 @@ fn games_survive_a_round_trip_through_each_writable_format() {
 #[test]
 fn games_equal_under_symmetry_share_a_signature() {
     let [a, b, c] =
-        ["f5d6c3", "c4e3f6", "f5d6c4"].map(|text| game(text, None).signature(Rules::Othello));
+        ["f5d6c3", "c4e3f6", "f5d6c4"].map(|text| game(text, None).canonical_hash(Rules::Othello));
     assert!(a == b && a != c);
 }
 
@@ -263,7 +263,7 @@ fn games_equal_under_symmetry_share_a_signature() {
 fn appends_from_several_threads_all_arrive() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("games.txt");
-    let open = || Journal::open(&path, Rules::Othello, &Progress::default()).unwrap();
+    let open = || GameLog::open(&path, Rules::Othello, &Progress::default()).unwrap();
     std::thread::scope(|scope| {
         for seeds in [0..10, 10..20, 20..30] {
             let (journal, _) = open();
@@ -278,7 +278,7 @@ fn appends_from_several_threads_all_arrive() {
 
 /// The same three games in every format of text. The second is short.
 fn samples() -> Vec<String> {
-    let whole = |seed| Record::from(random_game(Rules::Othello, seed).history());
+    let whole = |seed| GameRecord::from(random_game(Rules::Othello, seed).history());
     let games = [whole(1), game(WITH_PASS, None), whole(2)];
     let each = |between: &str, write: &dyn Fn(char, Move) -> String| {
         games.each_ref().map(|game| {

@@ -1,13 +1,13 @@
 //! One game a line, such as `f5d6c3`, perhaps with a label before it and a score after it.
 
-use super::draft::Draft;
-use super::entry::Entry;
-use super::format::{Format, Writer};
+use super::draft::RawGame;
+use super::entry::TaggedGame;
+use super::format::{Format, GameWriter};
 use super::moves;
-use super::start::Start;
+use super::start::StartBoard;
 use crate::error::Result;
 use crate::game::Rules;
-use crate::text::narrowed;
+use crate::text::to_half_width;
 
 pub(super) const FORMAT: Format = Format {
     name: "transcript",
@@ -17,11 +17,12 @@ pub(super) const FORMAT: Format = Format {
     writer: Some(WRITER),
 };
 
-pub(super) const WRITER: Writer = Writer { ending: ".txt", header: "", write, holds: |_| false };
+pub(super) const WRITER: GameWriter =
+    GameWriter { ending: ".txt", header: "", write, supports_tag: |_| false };
 
 /// The game on a line, unless that is prose or a comment.
-fn game(line: &str) -> Option<Result<Draft>> {
-    let line = narrowed(line);
+fn game(line: &str) -> Option<Result<RawGame>> {
+    let line = to_half_width(line);
     // A `#` opens a comment, except within a label such as `Game #7`.
     let line = match line.split_once('#') {
         Some((before, _)) if before.trim().is_empty() || moves::is_game(before) => before,
@@ -33,7 +34,7 @@ fn game(line: &str) -> Option<Result<Draft>> {
 
     let (label, rest) = line.split_at(label_length(line));
     Some(moves::parse(rest).map(|mut draft| {
-        draft.note("Label", label.trim_end_matches(|c: char| !c.is_alphanumeric()));
+        draft.add_tag("Label", label.trim_end_matches(|c: char| !c.is_alphanumeric()));
         draft
     }))
 }
@@ -41,18 +42,19 @@ fn game(line: &str) -> Option<Result<Draft>> {
 /// The bytes before the board or the moves. What looks like a mistyped move is no label, unless a
 /// colon sets it apart.
 fn label_length(line: &str) -> usize {
-    let is_label = |text: &str| !moves::is_game(text) && Start::parse(text).is_none();
+    let is_label = |text: &str| !moves::is_game(text) && StartBoard::parse(text).is_none();
     let apart =
         line.split_once(':').filter(|(label, rest)| is_label(label) && moves::is_game(rest));
     let from = apart.map_or(0, |(label, _)| label.len());
 
     let offset = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
-    let opens_game =
-        |word: &&str| moves::is_like_moves(word) || Start::parse(&line[offset(word)..]).is_some();
+    let opens_game = |word: &&str| {
+        moves::is_like_moves(word) || StartBoard::parse(&line[offset(word)..]).is_some()
+    };
     moves::words(&line[from..]).find(opens_game).map_or(0, offset)
 }
 
-fn write(entry: &Entry) -> String {
+fn write(entry: &TaggedGame) -> String {
     let moves = Rules::Othello.transcript(&entry.record.moves);
     match entry.record.result {
         Some(margin) if !entry.record.is_finished(Rules::Othello) => {

@@ -2,10 +2,10 @@
 
 use std::io::{BufReader, Read};
 
-use super::draft::Draft;
+use super::draft::RawGame;
 use super::format::Format;
-use super::sink::Sink;
-use super::source::Source;
+use super::sink::GameSink;
+use super::source::GameFile;
 use crate::error::{Error, Result, bail};
 use crate::game::Grid;
 use crate::text::{count, plural};
@@ -25,7 +25,7 @@ pub(super) const FORMAT: Format = Format {
 const HEADER: usize = 16;
 const GAME: usize = 68;
 
-fn read(source: Source, sink: &mut Sink) -> Result<()> {
+fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
     let (name, size) = (source.name.clone(), source.size);
     let refuse = |cause: String| Error::new(cause).at(&name);
     let mut bytes = BufReader::new(source.bytes());
@@ -50,7 +50,7 @@ fn read(source: Source, sink: &mut Sink) -> Result<()> {
         bytes
             .read_exact(&mut game)
             .map_err(|_| mismatch(format!("is cut off in game {number}")))?;
-        sink.game(draft(&game, year), &|| name.clone())?;
+        sink.game(parse_game(&game, year), &|| name.clone())?;
     }
 
     if bytes.read_exact(&mut [0]).is_ok() {
@@ -60,7 +60,7 @@ fn read(source: Source, sink: &mut Sink) -> Result<()> {
     }
 }
 
-fn draft(game: &[u8; GAME], year: u16) -> Result<Draft> {
+fn parse_game(game: &[u8; GAME], year: u16) -> Result<RawGame> {
     let number = |at: usize| format!("#{}", u16::from_le_bytes([game[at], game[at + 1]]));
     let tags = [
         ("Event", number(0)),
@@ -83,10 +83,10 @@ fn draft(game: &[u8; GAME], year: u16) -> Result<Draft> {
         plies.push(square);
     }
 
-    Ok(Draft {
+    Ok(RawGame {
         plies,
-        stated,
+        stated_result: stated,
         tags: tags.map(|(name, value)| (name.to_owned(), value)).into(),
-        ..Draft::default()
+        ..RawGame::default()
     })
 }

@@ -1,10 +1,10 @@
 //! The names of classes. Results give the classes of games as numbers, as datasets do.
 
-use crate::experiment::Overview;
+use crate::experiment::ExperimentInfo;
 use crate::feature::LabelSpec;
-use crate::model::Exhibit;
+use crate::model::Plot;
 
-pub(super) fn words(Overview { settings, classes, .. }: &Overview) -> Vec<String> {
+pub(super) fn words(ExperimentInfo { settings, classes, .. }: &ExperimentInfo) -> Vec<String> {
     match settings.rows.label {
         LabelSpec::Known(label) if settings.table.is_none() => label.class_words(classes),
         _ => classes.clone(),
@@ -12,18 +12,18 @@ pub(super) fn words(Overview { settings, classes, .. }: &Overview) -> Vec<String
 }
 
 /// With words in the heads of a linear model's coefficients, and in the answers of a tree.
-pub(super) fn named(mut exhibit: Exhibit, experiment: &Overview) -> Exhibit {
+pub(super) fn named(mut exhibit: Plot, experiment: &ExperimentInfo) -> Plot {
     for (number, word) in experiment.classes.iter().zip(words(experiment)) {
         match &mut exhibit {
-            Exhibit::Table { header, .. } => {
+            Plot::Table { header, .. } => {
                 let heads = header.iter_mut().filter(|head| **head == format!("for {number}"));
                 heads.for_each(|head| *head = format!("for {word}"));
             }
-            Exhibit::Outline { lines, .. } => {
+            Plot::Outline { lines, .. } => {
                 let [old, new] = [number, &word].map(|class| format!(": {class} ("));
                 lines.iter_mut().for_each(|line| *line = line.replace(&old, &new));
             }
-            Exhibit::Curve { .. } | Exhibit::Board { .. } => {}
+            Plot::Curve { .. } | Plot::Board { .. } => {}
         }
     }
     exhibit

@@ -11,15 +11,15 @@ use crate::disk;
 use crate::error::{Error, Result};
 use crate::experiment::{Entry, Results};
 use crate::score::Metric;
-use crate::text::inert;
+use crate::text::escape_formula;
 
 /// A column, by its name, for each thing that is known of an entry.
-struct Columns<'a> {
+struct ResultColumns<'a> {
     entries: &'a [Entry],
     columns: Map<String, Value>,
 }
 
-impl<'a> Columns<'a> {
+impl<'a> ResultColumns<'a> {
     /// A name that is taken already keeps its column: a sweep over `seed` adds nothing.
     fn add<T: Serialize>(&mut self, name: &str, value: impl Fn(&'a Entry) -> T) {
         let values = self.entries.iter().map(|entry| disk::json(&value(entry)));
@@ -29,11 +29,12 @@ impl<'a> Columns<'a> {
 
 pub(super) fn csv(results: &Results) -> Result<DataFrame> {
     let column = |(name, values): (String, Value)| {
-        let (name, values) = (inert(&name).into(), values.as_array().into_iter().flatten());
+        let (name, values) =
+            (escape_formula(&name).into(), values.as_array().into_iter().flatten());
         if values.clone().all(|value| value.is_f64() || value.is_null()) {
             return Column::new(name, Vec::from_iter(values.map(Value::as_f64)));
         }
-        let text = |value| Some(inert(&plain(value))).filter(|text| !text.is_empty());
+        let text = |value| Some(escape_formula(&plain(value))).filter(|text| !text.is_empty());
         Column::new(name, Vec::from_iter(values.map(text)))
     };
     let columns = results.columns().into_iter().map(column).collect();
@@ -44,7 +45,7 @@ impl Results {
     /// The columns of `results.csv`, each a list with a value for every entry.
     #[doc(hidden)]
     pub fn columns(&self) -> Map<String, Value> {
-        let mut table = Columns { entries: &self.results, columns: Map::new() };
+        let mut table = ResultColumns { entries: &self.results, columns: Map::new() };
         add_scores(&mut table);
 
         if self.results.iter().any(|entry| entry.exact.is_some()) {
@@ -81,7 +82,7 @@ impl Results {
     }
 }
 
-fn add_scores(table: &mut Columns) {
+fn add_scores(table: &mut ResultColumns) {
     table.add("experiment", |entry| &entry.experiment);
     table.add("model", |entry| &entry.model);
     table.add("seed", |entry| entry.seed);
@@ -105,7 +106,7 @@ fn add_scores(table: &mut Columns) {
     table.add("model_file", |entry| entry.model_file.display().to_string());
 }
 
-fn add_match<'a>(table: &mut Columns<'a>, opponent: &str) {
+fn add_match<'a>(table: &mut ResultColumns<'a>, opponent: &str) {
     let name = |field: &str| format!("{field}_vs_{opponent}");
     let standing = |entry: &'a Entry| {
         entry.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)

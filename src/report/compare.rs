@@ -16,21 +16,21 @@ use crate::score::Metric;
 
 /// Every list has one item for each run.
 #[derive(Serialize)]
-pub(crate) struct SideBySide<'a> {
+pub(crate) struct RunComparison<'a> {
     reports: Vec<String>,
     /// Only those that differ.
     settings: IndexMap<String, Vec<Value>>,
-    results: Vec<Line<'a>>,
+    results: Vec<ComparisonRow<'a>>,
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct ComparisonRow<'a> {
     experiment: &'a str,
     model: &'a str,
     runs: Vec<Option<&'a Summary>>,
 }
 
-impl<'a> SideBySide<'a> {
+impl<'a> RunComparison<'a> {
     pub(crate) fn new(runs: &'a [Results]) -> Self {
         // Runs of one experiment each line up, whatever their names.
         let single = runs.iter().all(|run| run.experiments.len() == 1);
@@ -49,7 +49,7 @@ impl<'a> SideBySide<'a> {
             settings: differences(runs),
             results: results
                 .into_iter()
-                .map(|((experiment, model), runs)| Line { experiment, model, runs })
+                .map(|((experiment, model), runs)| ComparisonRow { experiment, model, runs })
                 .collect(),
         }
     }
@@ -72,7 +72,7 @@ impl<'a> SideBySide<'a> {
             settings.row(once(key.clone()).chain(values.iter().map(shown)));
         }
 
-        for Line { experiment, model, runs } in &self.results {
+        for ComparisonRow { experiment, model, runs } in &self.results {
             let tests = runs.iter().map(|fit| fit.map(test_score).unwrap_or_default());
             scores.row(once(format!("{experiment} {model}").trim().into()).chain(tests));
 

@@ -5,22 +5,22 @@ use super::draw::{Chart, Style};
 use super::numbers::{metric_name, title};
 use super::views::marked;
 use crate::experiment::{Entry, Results, Summary};
-use crate::model::{BASELINE, Exhibit, Series};
+use crate::model::{BASELINE, Plot, Series};
 use crate::score::Metric;
 use crate::text::plural;
 
 /// What the curves of a learner that plays are drawn over.
 const STEPS_OF_PLAY: [&str; 3] = ["generation", "round", "games"];
 
-pub(super) fn curve(exhibit: &Exhibit) -> Option<Titled> {
-    let Exhibit::Curve { title, x, y, series } = exhibit else { return None };
+pub(super) fn curve(exhibit: &Plot) -> Option<Titled> {
+    let Plot::Curve { title, x, y, series } = exhibit else { return None };
     Some((title.clone(), Figure::Chart(Chart::new(x, y, series.clone(), Style::Lines)?)))
 }
 
 /// How a fit got better as it played, in its first seed.
 pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
-    let is_of_play = |exhibit: &&Exhibit| match exhibit {
-        Exhibit::Curve { x, .. } => STEPS_OF_PLAY.contains(&x.as_str()),
+    let is_of_play = |exhibit: &&Plot| match exhibit {
+        Plot::Curve { x, .. } => STEPS_OF_PLAY.contains(&x.as_str()),
         _ => false,
     };
     let exhibits = results.seeds_of(fit).take(1).flat_map(|entry| &entry.exhibits);

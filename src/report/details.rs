@@ -6,12 +6,12 @@ use serde_json::Value;
 use super::document::{Block, Figure, Section, Titled};
 use super::numbers::{decimals, share};
 use super::table::{Cell, Table, Tone};
-use super::views::{Point, marked, plain};
+use super::views::{ExperimentView, marked, plain};
 use super::{classes, curves, mistakes};
 use crate::dataset::RowSpec;
-use crate::experiment::{Entry, Overview, Results};
+use crate::experiment::{Entry, ExperimentInfo, Results};
 use crate::feature::Definition;
-use crate::model::{BASELINE, Exhibit};
+use crate::model::{BASELINE, Plot};
 use crate::player::SquareWeights;
 use crate::score::Metric;
 use crate::text::{amount_beside, count, plural};
@@ -20,7 +20,11 @@ use crate::text::{amount_beside, count, plural};
 const MOST_ROWS: usize = 40;
 
 /// It leaves out the figures that have been `shown` above, which it knows by their titles.
-pub(super) fn section(results: &Results, point: Point, shown: &IndexSet<String>) -> Section {
+pub(super) fn section(
+    results: &Results,
+    point: ExperimentView,
+    shown: &IndexSet<String>,
+) -> Section {
     let (experiment, fits) = point;
     let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
 
@@ -59,7 +63,7 @@ pub(super) fn section(results: &Results, point: Point, shown: &IndexSet<String>)
 }
 
 /// What it predicts, and on how much data.
-fn data(experiment: &Overview, entry: &Entry) -> String {
+fn data(experiment: &ExperimentInfo, entry: &Entry) -> String {
     let RowSpec { label, features, filter, .. } = &experiment.settings.rows;
     let from = (!features.is_empty()).then(|| format!(" from {}", features.join(", ")));
     let filter = filter.as_ref().map(|filter| format!(", where {filter}")).unwrap_or_default();
@@ -119,7 +123,7 @@ fn importance_of(feature: &str, entry: &Entry) -> Option<Cell> {
     Some(Cell(shown(found.drop) + &margin.unwrap_or_default(), tone))
 }
 
-fn own_weights(experiment: &Overview) -> Vec<Titled> {
+fn own_weights(experiment: &ExperimentInfo) -> Vec<Titled> {
     let board = |(name, definition): (&String, &Definition)| {
         let numbers = match definition {
             Definition::Weights(numbers) => numbers.clone(),
@@ -142,12 +146,12 @@ fn confusion(entry: &Entry, classes: &[String]) -> Option<Titled> {
     (!table.rows.is_empty()).then(|| ("Confusion".into(), Figure::Table(table)))
 }
 
-fn figure(exhibit: Exhibit) -> Option<Titled> {
+fn figure(exhibit: Plot) -> Option<Titled> {
     Some(match exhibit {
-        Exhibit::Curve { .. } => curves::curve(&exhibit)?,
-        Exhibit::Board { title, values } => (title, Figure::Weights(values)),
-        Exhibit::Outline { title, lines } => (title, Figure::Outline(lines)),
-        Exhibit::Table { mut title, header, rows } => {
+        Plot::Curve { .. } => curves::curve(&exhibit)?,
+        Plot::Board { title, values } => (title, Figure::Weights(values)),
+        Plot::Outline { title, lines } => (title, Figure::Outline(lines)),
+        Plot::Table { mut title, header, rows } => {
             let cell = |value: &Value| match value.as_f64() {
                 Some(_) if value.is_u64() => count(value),
                 Some(number) if number != 0.0 && !(1e-3..1e6).contains(&number.abs()) => {

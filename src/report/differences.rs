@@ -6,12 +6,12 @@ use serde_json::Value;
 use super::views::plain;
 use crate::disk;
 use crate::error::excerpt;
-use crate::experiment::{Overview, Results};
+use crate::experiment::{ExperimentInfo, Results};
 
 /// Settings by their dotted keys.
-type Flat = IndexMap<String, Value, foldhash::fast::FixedState>;
+type FlatSettings = IndexMap<String, Value, foldhash::fast::FixedState>;
 
-fn flatten(value: Value, key: String, into: &mut Flat) {
+fn flatten(value: Value, key: String, into: &mut FlatSettings) {
     match value {
         Value::Object(table) => {
             for (name, item) in table {
@@ -24,12 +24,12 @@ fn flatten(value: Value, key: String, into: &mut Flat) {
 }
 
 /// The settings of one run that can shape a result, variant by variant.
-struct Variants<'a>(IndexMap<&'a str, Flat>);
+struct VariantSettings<'a>(IndexMap<&'a str, FlatSettings>);
 
-impl<'a> Variants<'a> {
+impl<'a> VariantSettings<'a> {
     fn of(run: &'a Results) -> Self {
-        let settings = |points: &'a [Overview]| {
-            let mut flat = Flat::default();
+        let settings = |points: &'a [ExperimentInfo]| {
+            let mut flat = FlatSettings::default();
             flatten(disk::json(&points[0].settings), String::new(), &mut flat);
             flat.retain(|key, _| {
                 !matches!(key.split('.').next(), Some("name" | "about" | "fetch" | "published"))
@@ -71,7 +71,7 @@ pub(super) fn shown(value: &Value) -> String {
 pub(super) fn differences<'a>(
     runs: impl IntoIterator<Item = &'a Results>,
 ) -> IndexMap<String, Vec<Value>> {
-    let runs = Vec::from_iter(runs.into_iter().map(Variants::of));
+    let runs = Vec::from_iter(runs.into_iter().map(VariantSettings::of));
     let all = || runs.iter().flat_map(|run| &run.0);
     let mut keys: IndexSet<&String> = all().flat_map(|(_, flat)| flat.keys()).collect();
     // Most keys of a run and its rerun are settled at a glance.
@@ -108,9 +108,12 @@ pub(super) fn differences<'a>(
 
 /// The values of one key in each run, by variant. A run that shares no variant with another stands
 /// beside all of theirs, with the value on which its own agree.
-fn compare<'a>(runs: &'a [Variants], key: &str) -> IndexMap<&'a str, Vec<Option<&'a Value>>> {
+fn compare<'a>(
+    runs: &'a [VariantSettings],
+    key: &str,
+) -> IndexMap<&'a str, Vec<Option<&'a Value>>> {
     let is_shared = |name: &str| runs.iter().filter(|run| run.0.contains_key(name)).count() > 1;
-    let is_stranger = |run: &Variants| !run.0.keys().any(|name| is_shared(name));
+    let is_stranger = |run: &VariantSettings| !run.0.keys().any(|name| is_shared(name));
     let any_stranger = runs.iter().any(is_stranger);
     let all_agree = runs.iter().all(|run| run.common(key).is_some());
 
@@ -119,7 +122,7 @@ fn compare<'a>(runs: &'a [Variants], key: &str) -> IndexMap<&'a str, Vec<Option<
         // What a stranger's variants agree on is shown beside the others' variants already.
         let is_shown = is_stranger(run) && run.common(key).is_some() && !all_agree;
         for &name in run.0.keys().filter(|name| is_shared(name) || any_stranger && !is_shown) {
-            let value = |run: &'a Variants| {
+            let value = |run: &'a VariantSettings| {
                 run.value(name, key).or_else(|| run.common(key).filter(|_| any_stranger))
             };
             compared.insert(name, runs.iter().map(value).collect());

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexSet;
 
-use super::draw::{self, Chart, HeatMap, Panel, Picture};
+use super::draw::{self, Chart, HeatMap, IntervalPlot, Picture};
 use super::table::Table;
 use crate::game::{Line, Rules};
 use crate::score::Mistake;
@@ -29,7 +29,7 @@ pub(super) type Titled = (String, Figure);
 pub(super) enum Figure {
     Chart(Chart),
     HeatMap(HeatMap),
-    Intervals(Panel),
+    Intervals(IntervalPlot),
     /// A number for each square.
     Weights(Vec<f64>),
     Mistakes(Mistakes),

@@ -6,8 +6,8 @@ use super::headline::{answers, doubts};
 use super::leaks::{known_positions, leaks};
 use super::numbers::{range, rating, share};
 use super::views::{best, list, quoted};
-use crate::experiment::{Overview, Results, Strength};
-use crate::feature::Skip;
+use crate::experiment::{ExperimentInfo, Results, Strength};
+use crate::feature::DropReason;
 use crate::game::GameName;
 use crate::model::BASELINE;
 use crate::score::Metric;
@@ -74,15 +74,17 @@ fn outside_engine(results: &Results) -> Option<String> {
 }
 
 /// What a reader of the scores would not expect of the data behind them.
-fn about_data(experiment: &Overview) -> Vec<String> {
-    let Overview { settings, games, duplicates, dropped, .. } = experiment;
+fn about_data(experiment: &ExperimentInfo) -> Vec<String> {
+    let ExperimentInfo { settings, games, duplicates, dropped, .. } = experiment;
     let is_othello = settings.games.as_ref().is_some_and(|games| games.game == GameName::Othello);
 
     let mut sentences = Vec::new();
-    match (*games, dropped.0.get(&Skip::MissingValue)) {
+    match (*games, dropped.0.get(&DropReason::MissingValue)) {
         (None, _) if settings.positions.is_some() => {
-            let unasked =
-                dropped.0.iter().filter(|(why, _)| !matches!(why, Skip::Filtered | Skip::Repeated));
+            let unasked = dropped
+                .0
+                .iter()
+                .filter(|(why, _)| !matches!(why, DropReason::Filtered | DropReason::Repeated));
             sentences.extend(
                 unasked.map(|(why, rows)| format!("Dropped: {} {why}.", plural(rows, "position"))),
             );
@@ -97,7 +99,7 @@ fn about_data(experiment: &Overview) -> Vec<String> {
         }
         _ => {}
     }
-    if let Some(&moves) = dropped.0.get(&Skip::RandomOpening) {
+    if let Some(&moves) = dropped.0.get(&DropReason::RandomOpening) {
         sentences.push(format!("Left out: {}.", plural(moves, "random opening move")));
     }
     if settings.table.is_some() && *duplicates > 0 {

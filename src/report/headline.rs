@@ -5,7 +5,7 @@ use super::numbers::{figure, interval, metric_name, score};
 use super::ranking::{Ranked, ranked};
 use super::views::{best, distinct, list};
 use crate::config::CURVE;
-use crate::experiment::{Overview, Results, Summary};
+use crate::experiment::{ExperimentInfo, Results, Summary};
 use crate::score::{Metric, Verdict};
 use crate::stats::ALPHA;
 use crate::text::count;
@@ -58,7 +58,7 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
 
     // One that seems to gain more may owe that to luck.
     let is_top = rivals.iter().all(|other| other.gain() <= rivals[0].gain());
-    let best = match results.experiment(&fit.experiment).and_then(Overview::games_on_curve) {
+    let best = match results.experiment(&fit.experiment).and_then(ExperimentInfo::games_on_curve) {
         Some(_) => "With the most games",
         None if is_top => "Best",
         None => "Best sure winner",

@@ -15,10 +15,10 @@ use super::numbers::{figure, metric_name, share};
 use super::ranking::{Ranked, leaders};
 use super::table::{Cell, Table, Tone, WIDTH};
 use crate::disk;
-use crate::error::shortened;
+use crate::error::truncated;
 use crate::experiment::Results;
 use crate::score::Metric;
-use crate::text::{abridged, wrap};
+use crate::text::{elide_middle, wrap};
 
 /// The terminal shows so many changes of a run.
 const MOST_CHANGES: usize = 3;
@@ -168,7 +168,7 @@ fn changes(before: &Results, after: &Results) -> IndexMap<String, Vec<Value>> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Order {
+pub(crate) enum HistoryOrder {
     /// From the oldest
     Date,
     Name,
@@ -201,11 +201,11 @@ impl PastRuns {
         });
     }
 
-    pub(crate) fn sort(&mut self, order: Order) {
+    pub(crate) fn sort(&mut self, order: HistoryOrder) {
         self.reports.sort_by(|a, b| match order {
-            Order::Date => a.date.cmp(&b.date),
-            Order::Name => a.name.cmp(&b.name),
-            Order::Score => {
+            HistoryOrder::Date => a.date.cmp(&b.date),
+            HistoryOrder::Name => a.name.cmp(&b.name),
+            HistoryOrder::Score => {
                 a.score_order().partial_cmp(&b.score_order()).unwrap_or(a.date.cmp(&b.date))
             }
         });
@@ -215,10 +215,10 @@ impl PastRuns {
     pub(crate) fn text(&self) -> String {
         let start = |run: &PastRun| {
             let model =
-                run.best.as_ref().map(|best| shortened(&best.model, 14)).unwrap_or_default();
+                run.best.as_ref().map(|best| truncated(&best.model, 14)).unwrap_or_default();
             [
                 Cell(run.date(), Tone::Faint),
-                abridged(&disk::name_of(&run.report), 32).into(),
+                elide_middle(&disk::name_of(&run.report), 32).into(),
                 model.into(),
                 run.score(),
             ]
@@ -260,5 +260,5 @@ fn shortened_change(mut change: &str, columns: usize) -> String {
     {
         change = rest;
     }
-    shortened(change, columns)
+    truncated(change, columns)
 }

@@ -10,13 +10,13 @@ use super::findings::{findings, warnings};
 use super::table::{Cell, Table};
 use super::{draw, outline, overview, ranking};
 use crate::experiment::Results;
-use crate::game::{Address, Rules};
+use crate::game::{PositionText, Rules};
 
 /// The style sheets of a report.
 pub(crate) const STYLES: [&str; 2] = [draw::STYLE, include_str!("report.css")];
 
 /// Gives the address at which a position opens, judged by a model's file.
-pub(crate) type Link = fn(Rules, &Address, Option<&Path>) -> String;
+pub(crate) type Link = fn(Rules, &PositionText, Option<&Path>) -> String;
 
 pub(super) fn html(results: &Results, sections: &[Section]) -> String {
     let head = html! { style { (PreEscaped(STYLES.concat())) } };

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::numbers::{interval, metric_name, score};
 use super::ranking::ranked;
 use super::views::{list, quoted};
-use crate::experiment::{Entry, Overview, Results};
+use crate::experiment::{Entry, ExperimentInfo, Results};
 use crate::feature::Label;
 use crate::model::BASELINE;
 use crate::score::{KnownShare, Leak};
@@ -22,7 +22,7 @@ enum Cause {
 /// A sentence for each cause.
 pub(super) fn leaks(results: &Results) -> Vec<String> {
     let mut causes = IndexMap::<Cause, (IndexSet<&String>, IndexSet<&String>)>::new();
-    for Overview { name, leaks, settings, .. } in &results.experiments {
+    for ExperimentInfo { name, leaks, settings, .. } in &results.experiments {
         let label = &settings.rows.label;
         let may_see_move = label.is(Label::Move) || label.is(Label::Value);
         let of_feature =

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::numbers::{decimals, elo, interval, metric_name, p_value, range, score, share, verdict};
 use super::table::{Cell, Table, Tone};
-use super::views::{Point, marked};
+use super::views::{ExperimentView, marked};
 use crate::experiment::{Results, Summary};
 use crate::model::BASELINE;
 use crate::score::{Metric, Verdict};
@@ -63,7 +63,7 @@ pub(super) fn scores(results: &Results) -> Table {
 }
 
 /// The test error in each ten turns, over all seeds, of each fit of a number at these `points`.
-pub(super) fn errors_by_turn(results: &Results, points: &[Point]) -> Table {
+pub(super) fn errors_by_turn(results: &Results, points: &[ExperimentView]) -> Table {
     const TURNS: usize = 10;
     let stretches = |summary: &Summary| {
         let mut sums = BTreeMap::<usize, (f64, f64)>::new();

@@ -7,7 +7,7 @@ use super::findings::{findings, warnings};
 use super::table::{Cell, Table};
 use crate::disk;
 use crate::experiment::Results;
-use crate::text::printable;
+use crate::text::escape_controls;
 
 pub(super) struct Markdown {
     pub(super) text: String,
@@ -64,7 +64,7 @@ impl Markdown {
 /// Indented, because no content can close such a block. Angle brackets go, for readers that show it
 /// raw.
 fn code(lines: &[String]) -> String {
-    let indented = |line: &String| format!("    {}", printable(line).replace('<', "‹"));
+    let indented = |line: &String| format!("    {}", escape_controls(line).replace('<', "‹"));
     Vec::from_iter(lines.iter().map(indented)).join("\n")
 }
 
@@ -106,7 +106,7 @@ fn paragraph(text: &str, escape: fn(&str) -> String) -> String {
 }
 
 fn escape(text: &str) -> String {
-    let characters: Vec<char> = printable(text).replace("[leak]", "(leak)").chars().collect();
+    let characters: Vec<char> = escape_controls(text).replace("[leak]", "(leak)").chars().collect();
     let in_word = |at: usize| {
         at > 0
             && characters[at - 1].is_alphanumeric()

@@ -31,10 +31,10 @@ mod tuning;
 mod views;
 mod write;
 
-pub(crate) use compare::SideBySide;
+pub(crate) use compare::RunComparison;
 pub(crate) use draw::diagram;
 pub use history::PastRun;
-pub(crate) use history::{Order, PastRuns};
+pub(crate) use history::{HistoryOrder, PastRuns};
 pub(crate) use html::{STYLES, article, prose, whole_page};
 pub(crate) use numbers::{elo, figure, interval, range, rating, share, signed};
 pub(crate) use playable::Playable;

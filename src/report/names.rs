@@ -1,6 +1,6 @@
 //! What a fit is called: its model, and as much of its experiment as tells it from the others.
 
-use super::views::{Point, list, marked, plain, quoted};
+use super::views::{ExperimentView, list, marked, plain, quoted};
 use crate::experiment::{Results, Summary};
 
 impl Results {
@@ -44,7 +44,7 @@ impl Results {
         };
 
         let matters = |key: &String| {
-            let is_in_line = |(other, _): &Point| {
+            let is_in_line = |(other, _): &ExperimentView| {
                 let is_same = |(name, value)| name == key || other.sweep.get(name) == Some(value);
                 other.variant == own.variant && own.sweep.iter().all(is_same)
             };

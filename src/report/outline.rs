@@ -6,7 +6,7 @@ use super::document::{Block, Figure, Section, Titled};
 use super::ranking::{FEW, MORE, featured, leaders};
 use super::sweeps::Sweep;
 use super::table::Table;
-use super::views::Point;
+use super::views::ExperimentView;
 use super::{curves, details, listings, mistakes, overview, plots, ranking, tuning};
 use crate::experiment::{Results, Summary};
 use crate::score::Metric;
@@ -63,7 +63,7 @@ fn figures(figures: impl IntoIterator<Item = Titled>) -> Option<Block> {
 
 struct Outline<'a> {
     results: &'a Results,
-    featured: Vec<Point<'a>>,
+    featured: Vec<ExperimentView<'a>>,
     sections: Vec<Section>,
 }
 

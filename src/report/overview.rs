@@ -25,7 +25,7 @@ pub(super) fn table(results: &Results) -> Table {
 
     let mut table = Table::new(1, ["experiment", "±"].into_iter().chain(models.iter().copied()));
     for fits in plain {
-        let mut lines = Lines { table: &mut table, models: &models, fits };
+        let mut lines = OverviewTable { table: &mut table, models: &models, fits };
         lines.add_scores();
         lines.add_matches();
     }
@@ -64,7 +64,7 @@ pub(super) fn published(results: &Results) -> Table {
         let precise = |fit: &Summary, score: Option<f64>| {
             Some(decimals(score?, if fit.metric == Metric::R2 { 6 } else { 4 }))
         };
-        let mut lines = Lines { table: &mut table, models: &models, fits };
+        let mut lines = OverviewTable { table: &mut table, models: &models, fits };
         let tests = lines.cells(|fit| Some(Cell(precise(fit, fit.test)?, fit.tone())));
         lines.table.row([fits[0].title(), Cell::default()].into_iter().chain(tests));
 
@@ -78,13 +78,13 @@ pub(super) fn published(results: &Results) -> Table {
 }
 
 /// Adds one experiment's lines: its test scores, and below them whatever else has a figure.
-struct Lines<'a> {
+struct OverviewTable<'a> {
     table: &'a mut Table,
     models: &'a IndexSet<&'a str>,
     fits: &'a [Summary],
 }
 
-impl Lines<'_> {
+impl OverviewTable<'_> {
     fn add_scores(&mut self) {
         let metric = self.fits[0].metric;
         let margin = self.widest(metric, |fit| fit.test_low.zip(fit.test_high));

@@ -3,11 +3,11 @@
 use indexmap::IndexMap;
 
 use super::document::{Figure, Titled};
-use super::draw::{Bar, Chart, Panel, Style};
+use super::draw::{Bar, Chart, IntervalPlot, Style};
 use super::numbers::{metric_name, title};
 use super::ranking::ranked;
 use super::table::Cell;
-use super::views::{Point, opponents};
+use super::views::{ExperimentView, opponents};
 use crate::arena::Standing;
 use crate::experiment::{Results, Summary};
 use crate::model::{BASELINE, Series};
@@ -17,7 +17,7 @@ use crate::score::{Metric, Verdict};
 const MOST_NAMED: usize = 100;
 
 /// The test scores at those `points` that have this `metric`.
-pub(super) fn scores(points: &[Point], metric: Metric) -> Vec<Titled> {
+pub(super) fn scores(points: &[ExperimentView], metric: Metric) -> Vec<Titled> {
     let row = |fit: &Summary| {
         Some(Bar {
             name: Cell(fit.model.clone(), fit.tone()),
@@ -27,9 +27,9 @@ pub(super) fn scores(points: &[Point], metric: Metric) -> Vec<Titled> {
             published: fit.published.and_then(|theirs| theirs.test),
         })
     };
-    let panel = |&(_, fits): &Point| {
+    let panel = |&(_, fits): &ExperimentView| {
         let baseline = fits[0].test.filter(|_| fits[0].metric == metric)?;
-        let mut panel = Panel::new(metric, ("baseline", baseline));
+        let mut panel = IntervalPlot::new(metric, ("baseline", baseline));
         panel.rows.extend(fits.iter().filter_map(row));
         panel.rows.sort_by(|a, b| (metric.sign() * b.score).total_cmp(&(metric.sign() * a.score)));
         Some((format!("Test {} in {}", metric_name(metric), fits[0].title().0), panel))
@@ -37,12 +37,13 @@ pub(super) fn scores(points: &[Point], metric: Metric) -> Vec<Titled> {
     on_one_scale(points.iter().filter_map(panel).collect())
 }
 
-pub(super) fn strength(points: &[Point]) -> Vec<Titled> {
+pub(super) fn strength(points: &[ExperimentView]) -> Vec<Titled> {
     let mut panels = IndexMap::new();
     for fit in points.iter().flat_map(|point| point.1) {
         for play in &fit.play {
             let title = format!("Score against {} in {}", play.opponent, fit.title().0);
-            let panel = panels.entry(title).or_insert(Panel::new(Metric::Accuracy, ("even", 0.5)));
+            let panel =
+                panels.entry(title).or_insert(IntervalPlot::new(Metric::Accuracy, ("even", 0.5)));
 
             let Standing { score, low, high, .. } = play.standing;
             let verdict = match (low > 0.5, high < 0.5) {
@@ -59,16 +60,16 @@ pub(super) fn strength(points: &[Point]) -> Vec<Titled> {
 }
 
 /// A panel of fewer than three rows shows no more than its figures do.
-fn on_one_scale(mut panels: IndexMap<String, Panel>) -> Vec<Titled> {
+fn on_one_scale(mut panels: IndexMap<String, IntervalPlot>) -> Vec<Titled> {
     panels.retain(|_, panel| panel.rows.len() > 2);
-    Panel::share_scale(panels.values_mut().collect());
+    IntervalPlot::share_scale(panels.values_mut().collect());
     panels.into_iter().map(|(title, panel)| (title, Figure::Intervals(panel))).collect()
 }
 
 /// A dot for each fit of one metric. The best are labelled first.
 struct Scatter<'a> {
     results: &'a Results,
-    points: &'a [Point<'a>],
+    points: &'a [ExperimentView<'a>],
     metric: Metric,
 }
 
@@ -100,7 +101,11 @@ impl Scatter<'_> {
     }
 }
 
-pub(super) fn published(results: &Results, points: &[Point], metric: Metric) -> Option<Titled> {
+pub(super) fn published(
+    results: &Results,
+    points: &[ExperimentView],
+    metric: Metric,
+) -> Option<Titled> {
     let axes = ["published", "our"].map(|whose| format!("{whose} test {}", metric_name(metric)));
     let place = |fit: &Summary| fit.published?.test.zip(fit.test);
     let plot =
@@ -108,7 +113,11 @@ pub(super) fn published(results: &Results, points: &[Point], metric: Metric) -> 
     Some((format!("Our {} against the published", metric_name(metric)), plot))
 }
 
-pub(super) fn scatters(results: &Results, points: &[Point], metric: Metric) -> Vec<Titled> {
+pub(super) fn scatters(
+    results: &Results,
+    points: &[ExperimentView],
+    metric: Metric,
+) -> Vec<Titled> {
     let scatter = Scatter { results, points, metric };
     let [train, test] = ["train", "test"].map(|role| format!("{role} {}", metric_name(metric)));
 

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::legend;
 use super::numbers::{interval, metric_name, score, share, verdict};
 use super::table::{Cell, Table, Tone};
-use super::views::{Point, opponents};
+use super::views::{ExperimentView, opponents};
 use crate::experiment::{Results, Summary};
 use crate::model::BASELINE;
 use crate::score::{Metric, Verdict};
@@ -82,9 +82,9 @@ pub(super) fn ranked(results: &Results) -> Vec<Ranked<'_>> {
 }
 
 /// The experiments that get figures of their own: each variant, at the best point of any sweep.
-pub(super) fn featured(results: &Results) -> Vec<Point<'_>> {
+pub(super) fn featured(results: &Results) -> Vec<ExperimentView<'_>> {
     let order = IndexSet::<_>::from_iter(ranked(results).iter().map(|own| &own.fit.experiment));
-    let place = |(own, _): &Point| order.get_index_of(&own.name).unwrap_or(usize::MAX);
+    let place = |(own, _): &ExperimentView| order.get_index_of(&own.name).unwrap_or(usize::MAX);
     let variants = results.by_variant().into_iter();
     variants.filter_map(|points| points.into_iter().min_by_key(place)).collect()
 }
@@ -105,7 +105,7 @@ pub(super) fn table(results: &Results, places: usize) -> Table {
     let baseline = results.summary.first().filter(|_| is_single);
     rows.extend(baseline.map(|fit| Ranked { fit, baseline: None, wins: false }));
 
-    let mut columns = Columns { rows: &rows, all: Vec::new() };
+    let mut columns = RankingTable { rows: &rows, all: Vec::new() };
     columns.add("model", |own| Some(own.fit.model.clone()));
     if !is_single {
         columns.add("experiment", |own| {
@@ -130,12 +130,12 @@ pub(super) fn table(results: &Results, places: usize) -> Table {
 }
 
 /// The table, column by column.
-struct Columns<'a> {
+struct RankingTable<'a> {
     rows: &'a [Ranked<'a>],
     all: Vec<(String, Vec<Cell>)>,
 }
 
-impl Columns<'_> {
+impl RankingTable<'_> {
     fn names(&self) -> impl Iterator<Item = &str> {
         self.all.iter().map(|(name, _)| name.as_str())
     }

@@ -11,7 +11,7 @@ use super::draw::{Chart, HeatMap, Style};
 use super::names::short_key;
 use super::numbers::{metric_name, share};
 use super::table::{Cell, Tone};
-use super::views::{Point, best, marked, plain, quoted, values};
+use super::views::{ExperimentView, best, marked, plain, quoted, values};
 use crate::config::CURVE;
 use crate::experiment::{Results, Strength, Summary};
 use crate::model::{BASELINE, Series};
@@ -20,11 +20,11 @@ use crate::model::{BASELINE, Series};
 pub(super) struct Sweep<'a> {
     /// Its name, if there are others.
     variant: Option<&'a str>,
-    scores: Vec<Score<'a>>,
+    scores: Vec<SweepScore<'a>>,
 }
 
 /// One kind of score of one model, at every point.
-struct Score<'a> {
+struct SweepScore<'a> {
     model: &'a str,
     /// Such as "test accuracy".
     measure: String,
@@ -43,7 +43,7 @@ struct Mark<'a> {
 }
 
 /// A fit's test score and its matches, each with its measure.
-fn marks<'a>(&(point, fits): &Point<'a>, fit: &Summary) -> Vec<(String, Mark<'a>)> {
+fn marks<'a>(&(point, fits): &ExperimentView<'a>, fit: &Summary) -> Vec<(String, Mark<'a>)> {
     let mark = |value: f64, merit: f64, interval: Option<(f64, f64)>, Cell(text, tone)| Mark {
         point: &point.sweep,
         value,
@@ -74,8 +74,13 @@ fn effect(key: &str, marks: &[Mark]) -> f64 {
     ranges.into_values().map(|(low, high)| high - low).fold(0.0, f64::max)
 }
 
-impl<'a> Score<'a> {
-    fn new(model: &'a str, measure: String, marks: Vec<Mark<'a>>, points: &[Point<'a>]) -> Self {
+impl<'a> SweepScore<'a> {
+    fn new(
+        model: &'a str,
+        measure: String,
+        marks: Vec<Mark<'a>>,
+        points: &[ExperimentView<'a>],
+    ) -> Self {
         let mut axes = Vec::new();
         for key in marks[0].point.keys() {
             let all = values(points.iter().map(|(point, _)| &point.sweep), key);
@@ -127,7 +132,7 @@ impl<'a> Sweep<'a> {
         swept.map(|points| Self::new(points, variants.len() > 1)).collect()
     }
 
-    fn new(points: &[Point<'a>], is_named: bool) -> Self {
+    fn new(points: &[ExperimentView<'a>], is_named: bool) -> Self {
         let mut all = IndexMap::<_, Vec<Mark>>::new();
         for point in points {
             for fit in point.1 {
@@ -137,7 +142,7 @@ impl<'a> Sweep<'a> {
             }
         }
 
-        let score = |((model, measure), marks)| Score::new(model, measure, marks, points);
+        let score = |((model, measure), marks)| SweepScore::new(model, measure, marks, points);
         let variant = points[0].0.variant.as_deref().filter(|_| is_named);
         Self { variant, scores: all.into_iter().map(score).collect() }
     }
@@ -146,7 +151,7 @@ impl<'a> Sweep<'a> {
     pub(super) fn constants(&self) -> Option<String> {
         let mut models = IndexMap::<&str, Vec<String>>::new();
         let unchanged = self.scores.iter().filter(|own| own.axes.is_empty());
-        for Score { model, measure, marks, .. } in unchanged {
+        for SweepScore { model, measure, marks, .. } in unchanged {
             models.entry(model).or_default().push(format!("{measure} {}", marks[0].cell.0));
         }
         let each =
@@ -159,10 +164,10 @@ impl<'a> Sweep<'a> {
 
     /// The scores that make one figure: those over the same single key together, and any other
     /// alone. The baseline alone is of interest only where there is nothing else.
-    fn groups(&self) -> Vec<(String, Vec<&Score<'a>>)> {
-        let mut groups = IndexMap::<String, Vec<&Score>>::new();
+    fn groups(&self) -> Vec<(String, Vec<&SweepScore<'a>>)> {
+        let mut groups = IndexMap::<String, Vec<&SweepScore>>::new();
         for score in &self.scores {
-            let Score { model, measure, axes, .. } = score;
+            let SweepScore { model, measure, axes, .. } = score;
             let title = match &axes[..] {
                 [] => continue,
                 [(key, _)] => format!("{measure} by {key}"),
@@ -173,7 +178,8 @@ impl<'a> Sweep<'a> {
             groups.entry(variant + &title).or_default().push(score);
         }
 
-        let is_learned = |scores: &Vec<&Score>| scores.iter().any(|score| score.model != BASELINE);
+        let is_learned =
+            |scores: &Vec<&SweepScore>| scores.iter().any(|score| score.model != BASELINE);
         if groups.values().any(is_learned) {
             groups.retain(|_, scores| is_learned(scores));
         }
@@ -185,26 +191,27 @@ impl<'a> Sweep<'a> {
     }
 
     pub(super) fn figures(&self) -> Vec<Titled> {
-        let figure = |scores: &[&Score]| {
+        let figure = |scores: &[&SweepScore]| {
             self.curves(scores).map_or_else(|| Figure::HeatMap(heat_map(scores)), Figure::Chart)
         };
         self.groups().into_iter().map(|(title, scores)| (title, figure(&scores))).collect()
     }
 
     /// Of scores over one number, beside a baseline that stays flat. A curve could not mark a leak.
-    fn curves(&self, scores: &[&Score]) -> Option<Chart> {
-        let Score { measure, axes, .. } = scores[0];
+    fn curves(&self, scores: &[&SweepScore]) -> Option<Chart> {
+        let SweepScore { measure, axes, .. } = scores[0];
         let [(key, _)] = axes[..] else { return None };
         if scores.iter().flat_map(|score| &score.marks).any(|mark| mark.cell.1 == Tone::Leak) {
             return None;
         }
 
-        let is_reference =
-            |own: &&Score| own.model == BASELINE && own.axes.is_empty() && own.measure == *measure;
+        let is_reference = |own: &&SweepScore| {
+            own.model == BASELINE && own.axes.is_empty() && own.measure == *measure
+        };
         let drawn = self.scores.iter().filter(is_reference).chain(scores.iter().copied());
         let series = drawn.map(|score| score.series(key)).collect::<Option<_>>()?;
 
-        let peak = |score: &&Score| {
+        let peak = |score: &&SweepScore| {
             let top = best(score.marks.iter(), |mark| mark.merit)?;
             let x = top.point.get(key).filter(|_| score.model != BASELINE && key != CURVE)?;
             Some(((x.as_f64()?, top.value), format!("{}: {}", plain(x), top.cell.0)))
@@ -216,7 +223,7 @@ impl<'a> Sweep<'a> {
 
 /// Scores over one key have a column each. One over more keys has the two that matter most,
 /// and in each cell its best.
-fn heat_map(scores: &[&Score]) -> HeatMap {
+fn heat_map(scores: &[&SweepScore]) -> HeatMap {
     let first = scores[0];
     let is_surface = first.axes.len() > 1;
 

@@ -2,9 +2,9 @@
 
 use comfy_table::{Attribute, CellAlignment, Color, presets};
 
-use crate::error::shortened;
+use crate::error::truncated;
 use crate::score::Verdict;
-use crate::text::{printable, wrap};
+use crate::text::{escape_controls, wrap};
 
 /// The columns of a terminal that a table may fill.
 pub(super) const WIDTH: usize = 100;
@@ -178,13 +178,13 @@ impl Table {
 impl Cell {
     /// A name has a width, and a figure none.
     fn styled(&self, name_width: Option<usize>) -> comfy_table::Cell {
-        let text = printable(&self.0);
+        let text = escape_controls(&self.0);
         let cell = match name_width {
             Some(width) if text.chars().count() > width => {
                 comfy_table::Cell::new(wrap(&text, width).trim_end())
             }
             Some(_) => comfy_table::Cell::new(text),
-            None => comfy_table::Cell::new(shortened(&text, WIDEST_FIGURE))
+            None => comfy_table::Cell::new(truncated(&text, WIDEST_FIGURE))
                 .set_alignment(CellAlignment::Right),
         };
 

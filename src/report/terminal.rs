@@ -7,7 +7,7 @@ use super::sweeps::Sweep;
 use super::table::{Table, WIDTH};
 use super::{listings, overview, ranking, tuning};
 use crate::experiment::Results;
-use crate::text::{printable, wrap};
+use crate::text::{escape_controls, wrap};
 
 /// A table of details with more rows than this is left to the report.
 const MOST_ROWS: usize = 16;
@@ -37,7 +37,7 @@ impl Results {
         parts.extend(text(&tuning::choices(self), usize::MAX));
 
         let path = dir.as_ref().join(&self.report).join("report.html");
-        let path = format!("Report: {}\n", printable(&path.display().to_string()));
+        let path = format!("Report: {}\n", escape_controls(&path.display().to_string()));
         parts.push(findings.chain([path]).collect());
         parts.join("\n")
     }

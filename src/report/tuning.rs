@@ -9,8 +9,8 @@ use super::document::{Figure, Titled};
 use super::draw::{CHOSEN, Chart, HeatMap, Style};
 use super::numbers::share;
 use super::table::{Cell, Table, Tone};
-use super::views::{Point, assignments, plain, values};
-use crate::config::Goal;
+use super::views::{ExperimentView, assignments, plain, values};
+use crate::config::TuningGoal;
 use crate::experiment::{Entry, Results, Summary, Trial};
 use crate::model::Series;
 use crate::score::Metric;
@@ -20,21 +20,21 @@ pub(super) const NOTE: &str = "Each choice was made on the training set alone. T
     it.";
 
 /// A fit that was tuned.
-struct Tuning<'a> {
+struct TuningView<'a> {
     summary: &'a Summary,
     /// One for each seed.
     entries: Vec<&'a Entry>,
-    goal: Goal,
+    goal: TuningGoal,
 }
 
-fn tunings<'a>(results: &'a Results, points: &[Point<'a>]) -> Vec<Tuning<'a>> {
+fn tunings<'a>(results: &'a Results, points: &[ExperimentView<'a>]) -> Vec<TuningView<'a>> {
     let mut all = Vec::new();
     for (experiment, summaries) in points {
         let goal = experiment.settings.tuning.unwrap_or_default().by;
         for summary in *summaries {
             let entries = results.seeds_of(summary).filter(|entry| entry.tuned.is_some());
             let entries = Vec::from_iter(entries);
-            all.extend((!entries.is_empty()).then_some(Tuning { summary, entries, goal }));
+            all.extend((!entries.is_empty()).then_some(TuningView { summary, entries, goal }));
         }
     }
     all
@@ -45,14 +45,14 @@ fn choice(entry: &Entry) -> Option<&Trial> {
     entry.trials.iter().find(|trial| Some(&trial.parameters) == entry.tuned.as_ref())
 }
 
-impl Tuning<'_> {
+impl TuningView<'_> {
     fn measure(&self) -> &'static str {
         match (self.goal, self.summary.metric) {
-            (Goal::Play, _) => "score in play",
-            (Goal::LogLoss, _) => "held-out log loss",
-            (Goal::Score, Metric::R2) => "held-out R²",
-            (Goal::Score, Metric::Accuracy) => "held-out accuracy",
-            (Goal::Score, Metric::Mae) => "held-out error",
+            (TuningGoal::Play, _) => "score in play",
+            (TuningGoal::LogLoss, _) => "held-out log loss",
+            (TuningGoal::Score, Metric::R2) => "held-out R²",
+            (TuningGoal::Score, Metric::Accuracy) => "held-out accuracy",
+            (TuningGoal::Score, Metric::Mae) => "held-out error",
         }
     }
 
@@ -97,7 +97,7 @@ impl Tuning<'_> {
         };
         let is_loss = matches!(
             (self.goal, self.summary.metric),
-            (Goal::LogLoss, _) | (Goal::Score, Metric::Mae)
+            (TuningGoal::LogLoss, _) | (TuningGoal::Score, Metric::Mae)
         );
         let better = if is_loss { f64::min } else { f64::max };
         let mut cells = IndexMap::new();
@@ -133,7 +133,7 @@ impl Tuning<'_> {
 
 pub(super) fn choices(results: &Results) -> Table {
     let tunings = tunings(results, &Vec::from_iter(results.points()));
-    let measures: IndexSet<&str> = tunings.iter().map(Tuning::measure).collect();
+    let measures: IndexSet<&str> = tunings.iter().map(TuningView::measure).collect();
     let header = ["tuned in", "model", "chosen", "trials"];
     let mut table = Table::new(3, header.into_iter().chain(measures.iter().copied()));
 
@@ -152,8 +152,8 @@ pub(super) fn choices(results: &Results) -> Table {
 }
 
 /// The trials of each fit at these `points`, in its first seed.
-pub(super) fn figures<'a>(results: &'a Results, points: &[Point<'a>]) -> Vec<Titled> {
-    let figure = |tuning: &Tuning| {
+pub(super) fn figures<'a>(results: &'a Results, points: &[ExperimentView<'a>]) -> Vec<Titled> {
+    let figure = |tuning: &TuningView| {
         let seed = (tuning.summary.seeds > 1).then(|| format!(", seed {}", tuning.entries[0].seed));
         let title = results.title_of(tuning.summary) + &seed.unwrap_or_default();
         Some((format!("Tuning {title}"), tuning.figure()?))

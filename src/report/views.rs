@@ -9,14 +9,14 @@ use super::numbers::score;
 use super::table::{Cell, Tone};
 use crate::arena::Standing;
 use crate::config::CURVE;
-use crate::experiment::{Entry, Overview, Results, Strength, Summary};
+use crate::experiment::{Entry, ExperimentInfo, Results, Strength, Summary};
 use crate::game::GameName;
 use crate::model::BASELINE;
 use crate::player::Unit;
 use crate::score::{Metric, Verdict};
 
 /// An experiment and its models, of which the first is the baseline.
-pub(super) type Point<'a> = (&'a Overview, &'a [Summary]);
+pub(super) type ExperimentView<'a> = (&'a ExperimentInfo, &'a [Summary]);
 
 impl Results {
     /// The models of all experiments, in the order of the config.
@@ -37,7 +37,7 @@ impl Results {
     pub(super) fn early_points(&self) -> HashSet<&str> {
         let mut early = HashSet::new();
         for points in self.experiments.chunk_by(|a, b| a.variant == b.variant) {
-            let most = points.iter().map(Overview::games_on_curve).max().flatten();
+            let most = points.iter().map(ExperimentInfo::games_on_curve).max().flatten();
             let with_fewer = points.iter().filter(|point| point.games_on_curve() < most);
             early.extend(with_fewer.map(|point| point.name.as_str()));
         }
@@ -50,17 +50,17 @@ impl Results {
     }
 
     /// Each experiment, with its models.
-    pub(super) fn points(&self) -> impl Iterator<Item = Point<'_>> {
+    pub(super) fn points(&self) -> impl Iterator<Item = ExperimentView<'_>> {
         self.experiments.iter().zip(self.by_experiment())
     }
 
     /// Those of each variant in turn. One that has several is a sweep.
-    pub(super) fn by_variant(&self) -> Vec<Vec<Point<'_>>> {
+    pub(super) fn by_variant(&self) -> Vec<Vec<ExperimentView<'_>>> {
         let points = Vec::from_iter(self.points());
         points.chunk_by(|a, b| a.0.variant == b.0.variant).map(<[_]>::to_vec).collect()
     }
 
-    pub(super) fn experiment(&self, name: &str) -> Option<&Overview> {
+    pub(super) fn experiment(&self, name: &str) -> Option<&ExperimentInfo> {
         self.experiments.iter().find(|own| own.name == name)
     }
 
@@ -82,7 +82,7 @@ impl Results {
 
     /// What an experiment's errors are counted in, to follow a figure.
     pub(super) fn unit(&self, experiment: &str) -> &'static str {
-        let Some(Overview { settings, .. }) = self.experiment(experiment) else { return "" };
+        let Some(ExperimentInfo { settings, .. }) = self.experiment(experiment) else { return "" };
         let is_small = settings.games.as_ref().is_some_and(|own| own.game != GameName::Othello);
         match settings.rows.unit() {
             _ if is_small || settings.table.is_some() => "",
@@ -97,7 +97,7 @@ impl Results {
     }
 }
 
-impl Overview {
+impl ExperimentInfo {
     /// Its place on a learning curve, if it is on one.
     pub(super) fn games_on_curve(&self) -> Option<u64> {
         self.sweep.get(CURVE)?.as_u64()

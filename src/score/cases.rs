@@ -2,14 +2,14 @@
 
 use crate::dataset::{Data, Example, Matrix, WHOLE_GAME};
 use crate::error::Result;
-use crate::model::Fitted;
+use crate::model::FittedModel;
 use crate::progress::Progress;
 
 /// About so many scores are held at once.
 const MOST_SCORES: usize = 4_000_000;
 
 pub(super) struct CaseScorer<'a> {
-    fitted: &'a Fitted,
+    fitted: &'a FittedModel,
     data: &'a Data,
     cases: &'a Matrix,
 }
@@ -23,7 +23,7 @@ pub(super) struct CaseScores {
 
 impl<'a> CaseScorer<'a> {
     /// None, unless the data holds its rows and their values alone decide the scores.
-    pub(super) fn new(fitted: &'a Fitted, data: &'a Data) -> Option<Self> {
+    pub(super) fn new(fitted: &'a FittedModel, data: &'a Data) -> Option<Self> {
         let cases = data.cases().filter(|_| fitted.reads_values_only())?;
         Some(Self { fitted, data, cases })
     }

@@ -5,28 +5,28 @@ use std::ops::ControlFlow;
 
 use crate::dataset::{Data, WHOLE_GAME};
 use crate::error::Result;
-use crate::feature::{Adviser, Answer, Question, Ties};
+use crate::feature::{Answer, Encoder, FeaturePlayer, Ties};
 use crate::game::{History, Move, Moves};
 use crate::player::PlayerSpec;
 use crate::stats;
 
 /// The decisions that are looked at, and the fewest that can show anything.
 const SAMPLE: usize = 300;
-const FEWEST: usize = 10;
+const MIN_HITS: usize = 10;
 
 /// A player that misses the label in more of them than this is not its source.
 const MOST_MISSES: usize = SAMPLE / 50;
 
 /// A decision of the data, with its right answer.
-struct Answered<'a> {
-    question: &'a Question,
+struct LabelledDecision<'a> {
+    question: &'a Encoder,
     game: usize,
     history: History<'a>,
     answer: Answer,
     ties: Ties,
 }
 
-impl Answered<'_> {
+impl LabelledDecision<'_> {
     fn accepts(&self, mv: Move) -> bool {
         let Ties(option) = self.question.ties(self.history.position(), mv.into());
         self.answer.accepts(option.trailing_zeros() as usize, self.ties)
@@ -46,7 +46,10 @@ impl Answered<'_> {
 }
 
 /// Passes one decision after another to `visit`, until that has seen enough.
-fn sample(data: &Data, mut visit: impl FnMut(Answered) -> Result<ControlFlow<()>>) -> Result<()> {
+fn sample(
+    data: &Data,
+    mut visit: impl FnMut(LabelledDecision) -> Result<ControlFlow<()>>,
+) -> Result<()> {
     let Some(question) = data.question() else { return Ok(()) };
     for game in 0..data.len() {
         let mut decisions = Vec::new();
@@ -57,7 +60,8 @@ fn sample(data: &Data, mut visit: impl FnMut(Answered) -> Result<ControlFlow<()>
 
         for (turn, answer, ties) in decisions {
             let Some(line) = data.line_to(game, turn)? else { continue };
-            if visit(Answered { question, game, history: line.history(), answer, ties })?.is_break()
+            if visit(LabelledDecision { question, game, history: line.history(), answer, ties })?
+                .is_break()
             {
                 return Ok(());
             }
@@ -78,9 +82,10 @@ pub(super) fn features_of_the_teacher(
 ) -> Result<Vec<String>> {
     let Some(question) = data.question() else { return Ok(Vec::new()) };
     let mut leaks = Vec::new();
-    for adviser in data.advisers() {
+    for adviser in data.feature_players() {
         let features = question.features_revealing(&adviser.spec);
-        let is_teacher = teacher.is_some_and(|teacher| teacher.thinks_as(&adviser.spec));
+        let is_teacher =
+            teacher.is_some_and(|teacher| teacher.equals_but_for_epsilon(&adviser.spec));
         if !features.is_empty() && (is_teacher || gives_the_label(adviser, data)?) {
             leaks.extend(features);
         }
@@ -88,7 +93,7 @@ pub(super) fn features_of_the_teacher(
     Ok(leaks)
 }
 
-fn gives_the_label(adviser: &Adviser, data: &Data) -> Result<bool> {
+fn gives_the_label(adviser: &FeaturePlayer, data: &Data) -> Result<bool> {
     let (mut asked, mut hits, mut misses) = (0, 0, 0);
     sample(data, |decision| {
         let is_hit =
@@ -98,7 +103,7 @@ fn gives_the_label(adviser: &Adviser, data: &Data) -> Result<bool> {
         misses += usize::from(is_hit == Some(false));
         until(asked == SAMPLE || misses > MOST_MISSES)
     })?;
-    Ok(hits >= FEWEST && misses * SAMPLE <= MOST_MISSES * (hits + misses))
+    Ok(hits >= MIN_HITS && misses * SAMPLE <= MOST_MISSES * (hits + misses))
 }
 
 /// Whether the filter sees the move of the game, and that move tells the label. It does without a
@@ -125,5 +130,5 @@ pub(super) fn filter_sees_the_label(data: &Data, has_teacher: bool) -> Result<bo
         }
         until(tries == 10 * SAMPLE)
     })?;
-    Ok(stats::surely_exceeds(hits, tries, by_chance / tries as f64))
+    Ok(stats::significantly_exceeds(hits, tries, by_chance / tries as f64))
 }

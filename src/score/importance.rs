@@ -5,23 +5,23 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::scorer::{Asked, Scorer};
+use super::scorer::{DecisionLabel, Scorer};
 use super::tally::{Score, Tally};
 use crate::dataset::{Data, Role, Split};
 use crate::error::Result;
-use crate::feature::{Batch, Row, Span};
-use crate::model::{Fitted, Memo};
+use crate::feature::{FeatureSpan, Row, RowBuffer};
+use crate::model::{FittedModel, PredictionCache};
 use crate::progress::Progress;
 use crate::rng::{self, Rng};
 use crate::stats::Estimate;
 
 /// It is measured on whole games: a quarter of the test games, within these bounds.
-const FEWEST_DECISIONS: usize = 2000;
+const MIN_DECISIONS: usize = 2000;
 const MOST_DECISIONS: usize = 100_000;
 const MOST_VALUES: usize = 4_000_000;
 
 /// A foreign model that compares moves is asked about so many decisions at a time.
-const NOTED_DECISIONS: usize = 1000;
+const PREFETCH_DECISIONS: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Importance {
@@ -33,7 +33,7 @@ pub(crate) struct Importance {
 
 /// A policy reads no feature, and has none.
 pub(crate) fn importance(
-    fitted: &Fitted,
+    fitted: &FittedModel,
     data: &Data,
     split: &Split,
     seed: u64,
@@ -44,7 +44,7 @@ pub(crate) fn importance(
     }
 
     let mut rng = Rng::new(rng::derive(seed, "importance"), 0);
-    let sample = Sample::draw(data, split, &mut rng)?;
+    let sample = TestSample::draw(data, split, &mut rng)?;
     let order = rng.permutation(sample.batch.rows);
     let whole = sample.score(&sample.batch, fitted, data, progress)?;
 
@@ -65,13 +65,13 @@ pub(crate) fn importance(
 
 /// Some of the test decisions.
 #[derive(Default)]
-struct Sample {
-    batch: Batch,
+struct TestSample {
+    batch: RowBuffer,
     /// Each with its rows in the batch.
-    decisions: Vec<(Asked, Range<usize>)>,
+    decisions: Vec<(DecisionLabel, Range<usize>)>,
 }
 
-impl Sample {
+impl TestSample {
     fn draw(data: &Data, split: &Split, rng: &mut Rng) -> Result<Self> {
         let tested: HashSet<usize> = split.games(Role::Test).collect();
         let mut games = rng.permutation(data.len());
@@ -87,7 +87,7 @@ impl Sample {
 
             let is_full = batch.values.len() + batch.cells.len() > MOST_VALUES
                 || decisions.len() > MOST_DECISIONS;
-            if is_full || decisions.len() >= FEWEST_DECISIONS && 4 * done >= games.len() {
+            if is_full || decisions.len() >= MIN_DECISIONS && 4 * done >= games.len() {
                 break;
             }
         }
@@ -97,8 +97,8 @@ impl Sample {
     /// The score on its decisions, with `batch` in place of their rows.
     fn score(
         &self,
-        batch: &Batch,
-        fitted: &Fitted,
+        batch: &RowBuffer,
+        fitted: &FittedModel,
         data: &Data,
         progress: &Progress,
     ) -> Result<Score> {
@@ -119,16 +119,21 @@ impl Sample {
     }
 
     /// The scores of all rows, for a model that takes those of a decision together.
-    fn score_each(&self, batch: &Batch, fitted: &Fitted, progress: &Progress) -> Result<Vec<f64>> {
-        let rows = |(asked, rows): &(Asked, Range<usize>)| {
+    fn score_each(
+        &self,
+        batch: &RowBuffer,
+        fitted: &FittedModel,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        let rows = |(asked, rows): &(DecisionLabel, Range<usize>)| {
             let turn = asked.turn;
             rows.clone().map(move |row| batch.row(row, turn))
         };
 
-        let (mut all, mut scores, mut memo) = (Vec::new(), Vec::new(), Memo::default());
-        for decisions in self.decisions.chunks(NOTED_DECISIONS) {
+        let (mut all, mut scores, mut memo) = (Vec::new(), Vec::new(), PredictionCache::default());
+        for decisions in self.decisions.chunks(PREFETCH_DECISIONS) {
             if fitted.wants_batches() {
-                fitted.prepare(&mut memo, |note| {
+                fitted.prefetch(&mut memo, |note| {
                     decisions.iter().for_each(|decision| note(rows(decision).collect()));
                     Ok(())
                 })?;
@@ -144,7 +149,7 @@ impl Sample {
 }
 
 /// `batch`, with one feature's values taken from the rows in that `order`.
-fn shuffled(batch: &Batch, span: &Span, order: &[usize]) -> Batch {
+fn shuffled(batch: &RowBuffer, span: &FeatureSpan, order: &[usize]) -> RowBuffer {
     let mut shuffled = batch.clone();
     for (to, &from) in order.iter().enumerate() {
         let Row { values, cells, .. } = batch.row(from, 0);

@@ -11,7 +11,7 @@ use crate::progress::Progress;
 use crate::rng::Rng;
 
 /// The test positions that are drawn. Kin are sought for the later half.
-const DRAWN: usize = 200;
+const SAMPLE: usize = 200;
 
 /// Strangers share openings, so a position with more empty squares than this is kin to none.
 const MOST_EMPTIES: usize = 50;
@@ -20,13 +20,17 @@ const MOST_EMPTIES: usize = 50;
 const MOST_MOVES: u32 = 10;
 
 /// Of the training positions that fit into a test position, or around it, so many are played out.
-const TRIED: usize = 4;
+const MAX_TRIED: usize = 4;
 
 /// Games straddle a split if more than this share of the test positions have kin in training.
-const STRADDLING: f64 = 0.2;
+const MAX_SHARED: f64 = 0.2;
 
-pub(super) fn games_straddle(data: &Data, splits: &[Split], progress: &Progress) -> Result<bool> {
-    let Some(boards) = data.loose_positions() else { return Ok(false) };
+pub(super) fn games_cross_split(
+    data: &Data,
+    splits: &[Split],
+    progress: &Progress,
+) -> Result<bool> {
+    let Some(boards) = data.ungrouped_positions() else { return Ok(false) };
     let tester = |at: usize| splits.iter().find(|split| split.role(at, 0) == Role::Test);
 
     let mut drawn = Vec::new();
@@ -36,7 +40,7 @@ pub(super) fn games_straddle(data: &Data, splits: &[Split], progress: &Progress)
         {
             drawn.push((boards[at], split));
         }
-        if drawn.len() == DRAWN {
+        if drawn.len() == SAMPLE {
             break;
         }
     }
@@ -45,14 +49,14 @@ pub(super) fn games_straddle(data: &Data, splits: &[Split], progress: &Progress)
 
     let count_kin = |&(board, split): &(Diagram, &Split)| {
         progress.check()?;
-        has_kin_in_training(board, &boards, data, split).map(usize::from)
+        shares_game_with_training(board, &boards, data, split).map(usize::from)
     };
     let with_kin: usize = drawn.par_iter().map(count_kin).sum::<Result<_>>()?;
-    Ok(with_kin as f64 > STRADDLING * drawn.len() as f64)
+    Ok(with_kin as f64 > MAX_SHARED * drawn.len() as f64)
 }
 
 /// `boards` are all those of the `data`.
-fn has_kin_in_training(
+fn shares_game_with_training(
     board: Diagram,
     boards: &[Diagram],
     data: &Data,
@@ -63,11 +67,11 @@ fn has_kin_in_training(
         if split.role(at, 0) != Role::Train || !data.has_row(at)? {
             continue;
         }
-        if are_kin(image, boards[at]) {
+        if are_of_one_game(image, boards[at]) {
             return Ok(true);
         }
         tried += 1;
-        if tried == TRIED {
+        if tried == MAX_TRIED {
             break;
         }
     }
@@ -81,7 +85,7 @@ fn filled(board: Diagram) -> u64 {
 /// The numbers of the `others` whose squares are those of `board`, less a few or with a few more.
 /// Each comes with `board` turned to match it, and the one with the fewest flipped discs is first.
 fn nearest(board: Diagram, others: &[Diagram]) -> impl Iterator<Item = (usize, Diagram)> {
-    let images = Grid::OTHELLO.images(board.own, board.opp);
+    let images = Grid::OTHELLO.symmetries(board.own, board.opp);
     let images = images.map(|(own, opp)| Diagram { own, opp, ..board });
 
     let mut found = Vec::new();
@@ -104,7 +108,7 @@ fn nearest(board: Diagram, others: &[Diagram]) -> impl Iterator<Item = (usize, D
 }
 
 /// A table may give each board from Black's side, so either side may be to move.
-fn are_kin(a: Diagram, b: Diagram) -> bool {
+fn are_of_one_game(a: Diagram, b: Diagram) -> bool {
     let (earlier, later) = if a.empties() > b.empties() { (a, b) } else { (b, a) };
     leads_to(earlier.own, earlier.opp, later) || leads_to(earlier.opp, earlier.own, later)
 }
@@ -145,8 +149,8 @@ mod tests {
             for (seed, later) in (0..20).filter_map(|seed| Some((seed, at(seed, turn + moves)?))) {
                 let turned =
                     Diagram { own: later.own.swap_bytes(), opp: later.opp.swap_bytes(), ..later };
-                let kin =
-                    nearest(turned, &others).filter(|&(at, image)| are_kin(image, others[at]));
+                let kin = nearest(turned, &others)
+                    .filter(|&(at, image)| are_of_one_game(image, others[at]));
                 assert_eq!(Vec::from_iter(kin.map(|(at, _)| at as u64)), [seed]);
             }
         }

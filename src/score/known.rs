@@ -10,18 +10,18 @@ use crate::dataset::{Data, Role, Split, WHOLE_GAME};
 use crate::error::Result;
 use crate::game::{Diagram, Rules};
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::GameRecord;
 
 /// Of more test games than this, so many from all over them are looked at.
 const MOST_GAMES: usize = 2000;
 
 /// A game that has been apart from all of those for so many turns is not followed further.
-const PARTED: usize = 10;
+const MAX_TURNS_APART: usize = 10;
 
 /// From this share of the test decisions on, the others get a score of their own.
-const NOTABLE: f64 = 0.25;
+const NOTABLE_SHARE: f64 = 0.25;
 
-type BySignature = HashMap<u64, u128, foldhash::fast::FixedState>;
+type SplitsByPosition = HashMap<u64, u128, foldhash::fast::FixedState>;
 
 /// How much of the test games is known from the training games, even if turned or mirrored.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub(crate) struct KnownShare {
 
 impl KnownShare {
     pub(crate) fn is_notable(&self) -> bool {
-        self.decisions > 0 && self.decisions as f64 >= NOTABLE * self.test_decisions as f64
+        self.decisions > 0 && self.decisions as f64 >= NOTABLE_SHARE * self.test_decisions as f64
     }
 }
 
@@ -66,9 +66,9 @@ impl UnseenDecisions {
         let tested =
             Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Test, game) != 0));
         // For each position of those games, the splits in which a training game has it.
-        let (mut decisions, mut trained_in) = (Vec::new(), BySignature::default());
+        let (mut decisions, mut trained_in) = (Vec::new(), SplitsByPosition::default());
         for &game in tested.iter().step_by(tested.len().div_ceil(MOST_GAMES).max(1)) {
-            let positions = Vec::from_iter(signatures(&data.records()[game]));
+            let positions = Vec::from_iter(position_hashes(&data.records()[game]));
             trained_in.extend(positions.iter().map(|&position| (position, 0)));
             data.walk([game], WHOLE_GAME, |example| {
                 decisions.push((game, example.turn, positions[example.turn]));
@@ -77,7 +77,7 @@ impl UnseenDecisions {
         }
 
         let of_games = |games: &[usize]| {
-            let mut found = BySignature::default();
+            let mut found = SplitsByPosition::default();
             for &game in games {
                 let splits = splits_with(Role::Train, game);
                 for position in shared_positions(&data.records()[game], &trained_in) {
@@ -119,20 +119,20 @@ impl UnseenDecisions {
 }
 
 /// That of the position before each move of a game.
-fn signatures(game: &Record) -> impl Iterator<Item = u64> {
+fn position_hashes(game: &GameRecord) -> impl Iterator<Item = u64> {
     game.moves.iter().scan(Rules::Othello.start(), |position, &mv| {
-        let signature = Diagram::from(&*position).signature();
+        let signature = Diagram::from(&*position).canonical_hash();
         *position = Rules::Othello.play(position, mv);
         Some(signature)
     })
 }
 
 /// The positions of a `game` that are among some `others`.
-fn shared_positions(game: &Record, others: &BySignature) -> impl Iterator<Item = u64> {
+fn shared_positions(game: &GameRecord, others: &SplitsByPosition) -> impl Iterator<Item = u64> {
     let mut apart = 0;
-    let shared = signatures(game).map_while(move |position| {
+    let shared = position_hashes(game).map_while(move |position| {
         apart = if others.contains_key(&position) { 0 } else { apart + 1 };
-        (apart < PARTED).then_some((apart == 0).then_some(position))
+        (apart < MAX_TURNS_APART).then_some((apart == 0).then_some(position))
     });
     shared.flatten()
 }

@@ -2,7 +2,7 @@
 //! its name, and any other cause by the key to change.
 
 use super::giveaway::{features_of_the_teacher, filter_sees_the_label};
-use super::kin::games_straddle;
+use super::kin::games_cross_split;
 use crate::arena::Keep;
 use crate::dataset::{Data, GamesSpec, Role, Sides, Split};
 use crate::error::Result;
@@ -18,7 +18,7 @@ const FAIR_SHARE: f64 = 0.55;
 pub(crate) enum Leak {
     SplitByRow,
     Ungrouped,
-    LoosePositions,
+    UngroupedPositions,
     OneColourKept,
     OneColourWins,
     FilteredByMove,
@@ -28,7 +28,7 @@ impl Leak {
     const ALL: [Self; 6] = [
         Self::SplitByRow,
         Self::Ungrouped,
-        Self::LoosePositions,
+        Self::UngroupedPositions,
         Self::OneColourKept,
         Self::OneColourWins,
         Self::FilteredByMove,
@@ -42,7 +42,7 @@ impl Leak {
         match self {
             Self::SplitByRow => "split.by",
             Self::Ungrouped => "table.group",
-            Self::LoosePositions => "split.test_files",
+            Self::UngroupedPositions => "split.test_files",
             Self::OneColourKept => "games.keep",
             Self::OneColourWins => "rows.side",
             Self::FilteredByMove => FILTER,
@@ -51,7 +51,7 @@ impl Leak {
 
     pub(crate) fn cause(self) -> &'static str {
         match self {
-            Self::Ungrouped | Self::LoosePositions => {
+            Self::Ungrouped | Self::UngroupedPositions => {
                 "positions of one game, whose labels are much alike, are on both sides of the split"
             }
             Self::SplitByRow => {
@@ -73,7 +73,7 @@ impl Leak {
             Self::SplitByRow => "Split by game.",
             Self::FilteredByMove => "Filter by the position or the history.",
             Self::Ungrouped => "Set table.group to the column of games.",
-            Self::LoosePositions => "Hold out a file of other games with split.test_files.",
+            Self::UngroupedPositions => "Hold out a file of other games with split.test_files.",
             Self::OneColourKept => "Keep both colours' wins.",
             Self::OneColourWins => "Set games.alternate, or take one side's rows with rows.side.",
         }
@@ -93,8 +93,8 @@ pub(crate) fn find_leaks(
     let is_move = task.rows.label.of_games().is_ok_and(Label::is_move);
     let by_split = if of_games && splits[0].is_by_row() {
         splits[0].games(Role::Test).next().map(|_| Leak::SplitByRow)
-    } else if !is_move && games_straddle(data, splits, progress)? {
-        Some(if data.is_table() { Leak::Ungrouped } else { Leak::LoosePositions })
+    } else if !is_move && games_cross_split(data, splits, progress)? {
+        Some(if data.is_table() { Leak::Ungrouped } else { Leak::UngroupedPositions })
     } else {
         None
     };
@@ -117,5 +117,5 @@ fn one_colour_wins(data: &Data) -> bool {
     let results = || data.records().iter().filter_map(|game| game.result);
     let black = results().filter(|&result| result > 0).count();
     let white = results().filter(|&result| result < 0).count();
-    stats::surely_exceeds(black.max(white), black + white, FAIR_SHARE)
+    stats::significantly_exceeds(black.max(white), black + white, FAIR_SHARE)
 }

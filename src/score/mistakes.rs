@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::predictions::{Prediction, Said};
+use super::predictions::{AnswerValue, Prediction};
 use crate::dataset::Data;
 use crate::error::Result;
 use crate::feature::Label;
-use crate::game::othello::Ranking;
-use crate::game::{Address, Line};
+use crate::game::othello::FlipRanking;
+use crate::game::{Line, PositionText};
 use crate::model::Task;
 
 /// So many are reported.
@@ -20,14 +20,14 @@ const KEPT: usize = 64;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Mistake {
     #[serde(flatten)]
-    pub(crate) position: Address,
+    pub(crate) position: PositionText,
     /// Who is to move, and so from whose side the answers are.
     pub(crate) side: String,
     /// The move of the game, if the model was shown it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) played: Option<String>,
-    pub(crate) truth: Named,
-    pub(crate) predicted: Named,
+    pub(crate) truth: NamedAnswer,
+    pub(crate) predicted: NamedAnswer,
     /// That of the prediction, where the model gives one.
     pub(crate) probability: Option<f64>,
 }
@@ -35,7 +35,7 @@ pub(crate) struct Mistake {
 /// An answer: the name of a move or a class, or a number.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
-pub(crate) enum Named {
+pub(crate) enum NamedAnswer {
     Word(String),
     Number(f64),
 }
@@ -43,9 +43,9 @@ pub(crate) enum Named {
 /// The gravest errors so far, from the gravest. A game has only one place, or one that the model
 /// misjudges would take them all.
 #[derive(Clone, Default)]
-pub(crate) struct Gravest(Vec<(f64, Prediction)>);
+pub(crate) struct WorstMistakes(Vec<(f64, Prediction)>);
 
-impl Gravest {
+impl WorstMistakes {
     /// `gravity` is how far the model was off, on any one scale. Of equals the earlier stays.
     #[inline]
     pub(super) fn add(&mut self, gravity: f64, prediction: Prediction) {
@@ -84,15 +84,17 @@ impl Gravest {
 }
 
 fn mistake(line: &Line, wrong: &Prediction, data: &Data, task: &Task) -> Mistake {
-    let word = |mv| Named::Word(task.game.move_name(mv));
+    let word = |mv| NamedAnswer::Word(task.game.move_name(mv));
     let class_word = |class: usize| match task.label() {
-        Some(Label::Rank) => Ranking::of(line.position()).iter().nth(class).map(word),
-        label => Some(Named::Word(label?.class_words(&task.target.class_names()).remove(class))),
+        Some(Label::Rank) => FlipRanking::of(line.position()).iter().nth(class).map(word),
+        label => {
+            Some(NamedAnswer::Word(label?.class_words(&task.target.class_names()).remove(class)))
+        }
     };
     let named = |said| match said {
-        Said::Move(mv) => word(mv),
-        Said::Number(number) => Named::Number(number),
-        Said::Class(class) => class_word(class).unwrap_or(Named::Number(class as f64)),
+        AnswerValue::Move(mv) => word(mv),
+        AnswerValue::Number(number) => NamedAnswer::Number(number),
+        AnswerValue::Class(class) => class_word(class).unwrap_or(NamedAnswer::Number(class as f64)),
     };
 
     let is_shown_move = data.question().is_some_and(|own| own.sees_move() && !own.label.is_move());
@@ -116,14 +118,14 @@ mod tests {
     fn the_gravest_are_those_that_sorting_all_errors_would_give() {
         let mut rng = Rng::new(1, 0);
         let error = |nth: usize| {
-            let prediction = Prediction::new(nth / 10, nth % 10, [Said::Class(0); 2]);
+            let prediction = Prediction::new(nth / 10, nth % 10, [AnswerValue::Class(0); 2]);
             ((rng.draw() % 500) as f64, prediction)
         };
         let mut errors = Vec::from_iter((0..3000).map(error));
 
-        let mut gravest = Gravest::default();
+        let mut gravest = WorstMistakes::default();
         for run in errors.chunks(700) {
-            let mut part = Gravest::default();
+            let mut part = WorstMistakes::default();
             run.iter().for_each(|&(gravity, prediction)| part.add(gravity, prediction));
             gravest.merge(part);
         }

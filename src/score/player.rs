@@ -2,18 +2,18 @@
 
 use rayon::prelude::*;
 
-use super::predictions::{Prediction, Said};
+use super::predictions::{AnswerValue, Prediction};
 use super::tally::{Metric, Tally};
 use crate::error::Result;
 use crate::game::othello::position;
 use crate::game::{Diagram, History, Line, Rules, Side};
 use crate::player::{Evaluator, Player};
 use crate::progress::Progress;
-use crate::record::{Listed, Record};
+use crate::record::{AnnotatedPosition, GameRecord};
 use crate::stats::{self, Cluster};
 
 /// Games or positions are tallied so many at a time, and merged in order.
-const WAVE: usize = 4096;
+const CHUNK: usize = 4096;
 
 fn tally_each<T: Sync>(
     items: &[T],
@@ -21,7 +21,7 @@ fn tally_each<T: Sync>(
     add: impl Fn(usize, &T, &mut Tally) -> Result<()> + Sync,
 ) -> Result<Tally> {
     let mut total = Tally::default();
-    for (first, wave) in (0..).step_by(WAVE).zip(items.chunks(WAVE)) {
+    for (first, wave) in (0..).step_by(CHUNK).zip(items.chunks(CHUNK)) {
         let of_item = |(nth, item)| {
             let mut tally = Tally::default();
             progress.check().and_then(|()| add(first + nth, item, &mut tally))?;
@@ -37,21 +37,21 @@ fn tally_each<T: Sync>(
 /// How often it would make the moves of some `games`. Moves that it likes equally share the credit.
 pub(crate) fn agreement(
     player: &dyn Player,
-    games: &[Record],
+    games: &[GameRecord],
     rules: Rules,
     lists_predictions: bool,
     progress: &Progress,
 ) -> Result<Tally> {
     tally_each(games, progress, |game, record, tally| {
-        let (line, unit) = (Line::replay(rules, &record.moves)?, record.signature(rules));
+        let (line, unit) = (Line::replay(rules, &record.moves)?, record.canonical_hash(rules));
         for (turn, &played) in record.moves.iter().enumerate() {
             let history = line.history().at(turn);
             let choice = player.choose(history, history.position().legal)?;
-            let credit = choice.chance(played);
+            let credit = choice.probability(played);
             tally.add_credit(history.position().legal.len(), credit);
             tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
 
-            let said = [played, choice.best.first().unwrap_or(played)].map(Said::Move);
+            let said = [played, choice.best.first().unwrap_or(played)].map(AnswerValue::Move);
             let prediction =
                 Prediction { credit: Some(credit), ..Prediction::new(game, turn, said) };
             tally.predictions.all.extend(lists_predictions.then_some(prediction));
@@ -63,10 +63,10 @@ pub(crate) fn agreement(
 /// How far its values are from the scores of some `positions`, which have scores and go on.
 pub(crate) fn errors(
     judge: &dyn Evaluator,
-    positions: &[Listed],
+    positions: &[AnnotatedPosition],
     progress: &Progress,
 ) -> Result<Tally> {
-    tally_each(positions, progress, |game, Listed { scored, .. }, tally| {
+    tally_each(positions, progress, |game, AnnotatedPosition { scored, .. }, tally| {
         let Diagram { own, opp, side } = scored.diagram;
         let side = side.unwrap_or(Side::Black);
         let positions = &[position(own, opp, side)];
@@ -77,10 +77,14 @@ pub(crate) fn errors(
         let guess = judge.value(history)? * f64::from(side.sign() * positions[0].side.sign());
         tally.add_error(Metric::Mae, truth, guess);
         let (unit, credit, turn) =
-            (scored.diagram.signature(), (truth - guess).abs(), history.age());
+            (scored.diagram.canonical_hash(), (truth - guess).abs(), history.moves_played());
         tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
 
-        tally.predictions.all.push(Prediction::new(game, turn, [truth, guess].map(Said::Number)));
+        tally.predictions.all.push(Prediction::new(
+            game,
+            turn,
+            [truth, guess].map(AnswerValue::Number),
+        ));
         Ok(())
     })
 }
@@ -89,17 +93,17 @@ pub(crate) fn errors(
 /// every move. It is none unless one of those offers a choice.
 pub(crate) fn move_loss(
     player: &dyn Player,
-    positions: &[Listed],
+    positions: &[AnnotatedPosition],
     progress: &Progress,
 ) -> Result<Option<(f64, usize)>> {
-    let loss = |Listed { scored, moves, .. }: &Listed| {
+    let loss = |AnnotatedPosition { scored, moves, .. }: &AnnotatedPosition| {
         progress.check()?;
         let positions = scored.diagram.position();
         let history =
             History { rules: Rules::Othello, positions: positions.as_slice(), moves: &[] };
         let choice = player.choose(history, history.position().legal)?;
 
-        let expected: f64 = moves.iter().map(|&(mv, score)| choice.chance(mv) * score).sum();
+        let expected: f64 = moves.iter().map(|&(mv, score)| choice.probability(mv) * score).sum();
         Ok(scored.score.unwrap_or_default() - expected)
     };
 

@@ -9,7 +9,7 @@ use crate::disk;
 use crate::error::{Error, Result};
 use crate::game::Move;
 use crate::model::Task;
-use crate::text::inert;
+use crate::text::escape_formula;
 
 /// They become a data frame so many at a time.
 const CHUNK: usize = 1 << 16;
@@ -18,8 +18,8 @@ const CHUNK: usize = 1 << 16;
 pub(crate) struct Prediction {
     pub(super) game: usize,
     pub(super) turn: usize,
-    pub(super) truth: Said,
-    pub(super) guess: Said,
+    pub(super) truth: AnswerValue,
+    pub(super) guess: AnswerValue,
     /// Of the guess, where the model gives probabilities.
     pub(super) probability: Option<f64>,
     /// What it adds to the accuracy: a part of 1 where the model likes several answers equally.
@@ -27,14 +27,14 @@ pub(crate) struct Prediction {
 }
 
 impl Prediction {
-    pub(super) fn new(game: usize, turn: usize, [truth, guess]: [Said; 2]) -> Self {
+    pub(super) fn new(game: usize, turn: usize, [truth, guess]: [AnswerValue; 2]) -> Self {
         Self { game, turn, truth, guess, probability: None, credit: None }
     }
 }
 
 /// An answer, right or not.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Said {
+pub(super) enum AnswerValue {
     Class(usize),
     Move(Move),
     Number(f64),
@@ -67,10 +67,10 @@ impl Predictions {
 
 fn table(predictions: &[Prediction], probabilities: &[f32], task: &Task) -> Result<DataFrame> {
     let classes = task.target.class_names();
-    let name = |said: Said| match said {
-        Said::Class(class) => inert(&classes[class]),
-        Said::Move(mv) => task.game.move_name(mv),
-        Said::Number(number) => number.to_string(),
+    let name = |said: AnswerValue| match said {
+        AnswerValue::Class(class) => escape_formula(&classes[class]),
+        AnswerValue::Move(mv) => task.game.move_name(mv),
+        AnswerValue::Number(number) => number.to_string(),
     };
     let turn = |of: &Prediction| task.table.is_none().then_some(of.turn as u32);
     let rounded = |exact: f64| (exact * 1e6).round() / 1e6;

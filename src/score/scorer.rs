@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::predictions::{Prediction, Said};
+use super::predictions::{AnswerValue, Prediction};
 use super::tally::{Metric, Tally};
 use crate::dataset::{Data, Example, Role};
 use crate::feature::{Answer, Target, Ties};
 use crate::game::{Move, Moves};
-use crate::model::{Fitted, Output, log_share, softmax};
+use crate::model::{FittedModel, Output, log_share, softmax};
 use crate::rng;
 use crate::stats::Cluster;
 
@@ -19,14 +19,14 @@ type Options = SmallVec<[f64; 16]>;
 
 /// What the scorer needs to know of a decision.
 #[derive(Clone, Copy)]
-pub(super) struct Asked {
+pub(super) struct DecisionLabel {
     game: usize,
     pub(super) turn: usize,
     answer: Answer,
     ties: Ties,
 }
 
-impl From<&Example<'_>> for Asked {
+impl From<&Example<'_>> for DecisionLabel {
     fn from(example: &Example) -> Self {
         Self { game: example.game, turn: example.turn, answer: example.answer, ties: example.ties }
     }
@@ -45,7 +45,7 @@ pub(super) struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub(super) fn new(fitted: &'a Fitted, data: &'a Data, lists_predictions: bool) -> Self {
+    pub(super) fn new(fitted: &'a FittedModel, data: &'a Data, lists_predictions: bool) -> Self {
         Self {
             target: &fitted.task.target,
             data,
@@ -58,7 +58,7 @@ impl<'a> Scorer<'a> {
 
     /// Adds one decision, from the scores of its rows. Training rows get only the main score.
     #[inline]
-    pub(super) fn add(&self, tally: &mut Tally, role: Role, asked: Asked, scores: &[f64]) {
+    pub(super) fn add(&self, tally: &mut Tally, role: Role, asked: DecisionLabel, scores: &[f64]) {
         match asked.answer {
             Answer::Number(truth) => self.add_number(tally, role, asked, truth, scores[0]),
             Answer::Class { class, .. } if self.output == Output::Value => {
@@ -81,7 +81,14 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    fn add_number(&self, tally: &mut Tally, role: Role, asked: Asked, truth: f64, guess: f64) {
+    fn add_number(
+        &self,
+        tally: &mut Tally,
+        role: Role,
+        asked: DecisionLabel,
+        truth: f64,
+        guess: f64,
+    ) {
         tally.add_error(self.metric, truth, guess);
         if role != Role::Test {
             return;
@@ -93,16 +100,17 @@ impl<'a> Scorer<'a> {
             tally.add_plotted(rng::mix((asked.game << 8 | asked.turn) as u64), truth, guess);
         }
 
-        let prediction = Prediction::new(asked.game, asked.turn, [truth, guess].map(Said::Number));
+        let prediction =
+            Prediction::new(asked.game, asked.turn, [truth, guess].map(AnswerValue::Number));
         let gravity = if self.metric == Metric::Mae { (truth - guess).abs() } else { 0.0 };
-        self.note(tally, prediction, gravity);
+        self.record(tally, prediction, gravity);
     }
 
     fn add_pick(
         &self,
         tally: &mut Tally,
         role: Role,
-        asked: Asked,
+        asked: DecisionLabel,
         truth: usize,
         mut options: Options,
     ) {
@@ -141,16 +149,18 @@ impl<'a> Scorer<'a> {
         }
 
         let said = |option| {
-            moves.and_then(|moves| moves.iter().nth(option)).map_or(Said::Class(option), Said::Move)
+            moves
+                .and_then(|moves| moves.iter().nth(option))
+                .map_or(AnswerValue::Class(option), AnswerValue::Move)
         };
         let prediction = Prediction::new(asked.game, asked.turn, [truth, guess].map(said));
         let gravity = if credit == 0.0 { options[guess] - options[truth] } else { 0.0 };
-        self.note(tally, Prediction { probability, credit: Some(credit), ..prediction }, gravity);
+        self.record(tally, Prediction { probability, credit: Some(credit), ..prediction }, gravity);
     }
 
     /// `gravity` is how far the answer is off: for a pick, its lead over the right one.
-    fn note(&self, tally: &mut Tally, prediction: Prediction, gravity: f64) {
-        tally.gravest.add(gravity, prediction);
+    fn record(&self, tally: &mut Tally, prediction: Prediction, gravity: f64) {
+        tally.worst.add(gravity, prediction);
         if self.lists_predictions {
             tally.predictions.all.push(prediction);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::mistakes::Gravest;
+use super::mistakes::WorstMistakes;
 use super::predictions::Predictions;
 use crate::stats::{Cluster, Estimate, Quantity};
 
@@ -53,7 +53,7 @@ pub(crate) struct Tally {
     by_turn: Vec<(f64, usize)>,
     /// A lot, a true number and its prediction. Those with the lowest lots are a fair sample.
     plotted: Vec<(u64, f64, f64)>,
-    pub(crate) gravest: Gravest,
+    pub(crate) worst: WorstMistakes,
     /// Where they were asked for.
     pub(crate) predictions: Predictions,
 }
@@ -126,7 +126,7 @@ impl Tally {
         (self.top3, self.loss) = (sum(self.top3, top3), sum(self.loss, loss));
         self.add_turn(turn, (cluster.credit, 1));
         match self.clusters.last_mut() {
-            Some(last) if last.unit == cluster.unit => last.absorb(cluster),
+            Some(last) if last.unit == cluster.unit => last.merge(cluster),
             _ => self.clusters.push(cluster),
         }
     }
@@ -176,7 +176,7 @@ impl Tally {
         self.add_moments(other.decisions, other.moments);
         self.clusters.extend(other.clusters);
         self.predictions.append(other.predictions);
-        self.gravest.merge(other.gravest);
+        self.worst.merge(other.worst);
         self.plotted.extend(other.plotted);
         self.thin_out();
         for (turn, sums) in other.by_turn.into_iter().enumerate() {
@@ -200,7 +200,7 @@ impl Tally {
 
         let mut units = BTreeMap::<u64, Cluster>::new();
         for cluster in self.clusters {
-            units.entry(cluster.unit).and_modify(|known| known.absorb(cluster)).or_insert(cluster);
+            units.entry(cluster.unit).and_modify(|known| known.merge(cluster)).or_insert(cluster);
         }
 
         let turns =

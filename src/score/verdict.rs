@@ -43,13 +43,13 @@ impl Overlap {
 }
 
 /// One model of one experiment.
-pub(crate) struct Scores<'a> {
+pub(crate) struct SeedScores<'a> {
     pub(crate) overlap: Overlap,
     /// Each seed, with its test score.
     pub(crate) seeds: Vec<(u64, &'a Score)>,
 }
 
-impl Scores<'_> {
+impl SeedScores<'_> {
     pub(crate) fn metric(&self) -> Metric {
         self.seeds[0].1.metric
     }
@@ -68,11 +68,11 @@ impl Scores<'_> {
     }
 
     /// By how much its test score is better, over the seeds that both have.
-    pub(crate) fn lead_over(&self, other: &Self) -> Estimate {
-        self.plain_lead_over(other).inflated(self.overlap.inflation())
+    pub(crate) fn difference_from(&self, other: &Self) -> Estimate {
+        self.uninflated_difference_from(other).inflated(self.overlap.inflation())
     }
 
-    fn plain_lead_over(&self, other: &Self) -> Estimate {
+    fn uninflated_difference_from(&self, other: &Self) -> Estimate {
         let pair = |&(seed, ours): &(u64, _)| {
             Some((ours, other.seeds.iter().find(|(theirs, _)| *theirs == seed)?.1))
         };
@@ -88,7 +88,7 @@ impl Scores<'_> {
     /// is fitted on the rows that test it, and the luck that folds share counts against a model of
     /// noise more than for it, so there the plain error is enough for a gain.
     fn gain_and_loss(&self, baseline: &Self) -> (Estimate, Estimate) {
-        let plain = self.plain_lead_over(baseline);
+        let plain = self.uninflated_difference_from(baseline);
         let inflated = plain.inflated(self.overlap.inflation());
         (if matches!(self.overlap, Overlap::Folds(_)) { plain } else { inflated }, inflated)
     }
@@ -99,7 +99,7 @@ fn pooled(scores: &[&Score]) -> Vec<Cluster> {
 }
 
 /// The verdicts on some differences that are read together, with their corrected p-values.
-pub(crate) fn judge(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
+pub(crate) fn verdicts(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
     let verdict = |(difference, p): (&Estimate, f64)| match difference.mean {
         _ if p >= ALPHA => (Verdict::Chance, p),
         ..0.0 => (Verdict::Below, p),
@@ -110,9 +110,9 @@ pub(crate) fn judge(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
 }
 
 /// Which of a whole report's fits beat their baselines, corrected for all that were tested.
-pub(crate) fn winners(judgements: &[Judgement]) -> Vec<bool> {
+pub(crate) fn winners(judgements: &[BaselineTest]) -> Vec<bool> {
     let leads = Vec::from_iter(judgements.iter().filter_map(|judgement| judgement.lead));
-    let mut wins = judge(&leads).into_iter().map(|(verdict, _)| verdict == Verdict::Above);
+    let mut wins = verdicts(&leads).into_iter().map(|(verdict, _)| verdict == Verdict::Above);
     judgements
         .iter()
         .map(|judgement| judgement.lead.is_some() && wins.next() == Some(true))
@@ -121,7 +121,7 @@ pub(crate) fn winners(judgements: &[Judgement]) -> Vec<bool> {
 
 /// How a model stands to the baseline.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Judgement {
+pub(crate) struct BaselineTest {
     pub(crate) verdict: Option<Verdict>,
     pub(crate) p_value: Option<f64>,
     /// The gain that the run would have found four times in five.
@@ -130,8 +130,8 @@ pub(crate) struct Judgement {
 }
 
 /// Tests the models of one experiment against the first, which is the baseline.
-pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
-    let mut judgements = vec![Judgement::default(); models.len()];
+pub(crate) fn against_baseline(models: &[SeedScores]) -> Vec<BaselineTest> {
+    let mut judgements = vec![BaselineTest::default(); models.len()];
     let Some(baseline) = models.first().filter(|baseline| baseline.is_testable()) else {
         return judgements;
     };
@@ -144,11 +144,11 @@ pub(crate) fn against_baseline(models: &[Scores]) -> Vec<Judgement> {
         (gain, if gain.mean > 0.0 { gain } else { loss })
     };
     let (gains, leads): (Vec<_>, Vec<_>) = tested.iter().map(gain_and_lead).unzip();
-    for (nth, (verdict, p)) in judge(&leads).into_iter().enumerate() {
+    for (nth, (verdict, p)) in verdicts(&leads).into_iter().enumerate() {
         let (model, lead, detectable) =
             (tested[nth], leads[nth], gains[nth].detectable(tested.len()));
         judgements[model] =
-            Judgement { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(lead) };
+            BaselineTest { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(lead) };
     }
     judgements
 }

@@ -9,19 +9,19 @@ use super::tally::Tally;
 use crate::dataset::{Data, Example, Role, Split, WHOLE_GAME};
 use crate::error::{Result, bail};
 use crate::feature::{Answer, Dropped, Label};
-use crate::game::othello::Ranking;
+use crate::game::othello::FlipRanking;
 use crate::game::{Line, Move};
-use crate::model::{Advice, Fitted, Memo, Policy};
+use crate::model::{FittedModel, Policy, PredictionCache, Recommendation};
 use crate::progress::Progress;
 
 /// Games are tallied in runs of this many and merged in order, so that no sum depends on threads.
-const RUN: usize = 128;
+const GAMES_PER_TASK: usize = 128;
 
 /// A foreign model that compares moves is asked about so many games at a time.
-const NOTED_GAMES: usize = 16;
+const PREFETCH_GAMES: usize = 16;
 
 /// The runs that are held at once.
-const WAVE: usize = 256;
+const TASKS_AT_ONCE: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Tallies {
@@ -33,7 +33,7 @@ pub(crate) struct Tallies {
 
 /// How much of a split is scored.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Extent<'a> {
+pub(crate) enum ScoredRows<'a> {
     TestRows,
     /// Those test rows whose position no training game has.
     Unseen(&'a UnseenDecisions),
@@ -42,44 +42,47 @@ pub(crate) enum Extent<'a> {
     Predictions,
 }
 
-impl Extent<'_> {
+impl ScoredRows<'_> {
     pub(crate) fn all_rows(lists_predictions: bool) -> Self {
         if lists_predictions { Self::Predictions } else { Self::AllRows }
     }
 }
 
 pub(crate) fn tally(
-    fitted: &Fitted,
+    fitted: &FittedModel,
     data: &Data,
     split: &Split,
-    extent: Extent,
+    extent: ScoredRows,
     progress: &Progress,
 ) -> Result<Tallies> {
-    let scorer = Scorer::new(fitted, data, extent == Extent::Predictions);
+    let scorer = Scorer::new(fitted, data, extent == ScoredRows::Predictions);
     let games = match extent {
-        Extent::TestRows => Vec::from_iter(split.games(Role::Test)),
-        Extent::Unseen(unseen) => {
+        ScoredRows::TestRows => Vec::from_iter(split.games(Role::Test)),
+        ScoredRows::Unseen(unseen) => {
             unseen.games().filter(|&game| split.role(game, 0) == Role::Test).collect()
         }
         _ => Vec::from_iter(0..data.len()),
     };
     let role_of = |example: &Example| match (split.role(example.game, example.nth), extent) {
-        (Role::Test, Extent::Unseen(unseen)) if !unseen.contains(example.game, example.turn) => {
+        (Role::Test, ScoredRows::Unseen(unseen))
+            if !unseen.contains(example.game, example.turn) =>
+        {
             None
         }
-        (Role::Neither, _) | (Role::Train, Extent::TestRows | Extent::Unseen(_)) => None,
+        (Role::Unused, _) | (Role::Train, ScoredRows::TestRows | ScoredRows::Unseen(_)) => None,
         (role, _) => Some(role),
     };
 
     let run = |games: &[usize], of_cases: Option<&CaseScores>| {
-        let (scores, memo) = (Vec::new(), Memo::default());
-        let mut answers = Answers { fitted, data, of_cases, scores, memo, replayed: None };
+        let (scores, memo) = (Vec::new(), PredictionCache::default());
+        let mut answers =
+            ModelRunner { fitted, data, of_cases, scores, cache: memo, replayed: None };
         let is_noted = fitted.wants_batches() && of_cases.is_none();
 
         let mut tallies = Tallies::default();
-        for games in games.chunks(if is_noted { NOTED_GAMES } else { RUN }) {
+        for games in games.chunks(if is_noted { PREFETCH_GAMES } else { GAMES_PER_TASK }) {
             if is_noted {
-                answers.prepare(games, |example| role_of(example).is_some())?;
+                answers.prefetch(games, |example| role_of(example).is_some())?;
             }
             let dropped = data.walk(games.iter().copied(), WHOLE_GAME, |example| {
                 if let Some(role) = role_of(example) {
@@ -89,7 +92,7 @@ pub(crate) fn tally(
                 }
                 progress.check()
             })?;
-            tallies.dropped.absorb(&dropped);
+            tallies.dropped.merge(&dropped);
         }
         Ok(tallies)
     };
@@ -98,16 +101,16 @@ pub(crate) fn tally(
     let case_scorer = CaseScorer::new(fitted, data);
     let at_once = case_scorer.as_ref().map_or(games.len(), CaseScorer::games_at_once);
 
-    for games in games.chunks(at_once.max(1).next_multiple_of(RUN)) {
+    for games in games.chunks(at_once.max(1).next_multiple_of(GAMES_PER_TASK)) {
         let is_wanted = |example: &Example| role_of(example).is_some();
         let of_cases =
             case_scorer.as_ref().map(|own| own.score(games, is_wanted, progress)).transpose()?;
-        for wave in games.chunks(RUN * WAVE) {
-            let runs = wave.par_chunks(RUN).map(|games| run(games, of_cases.as_ref()));
+        for wave in games.chunks(GAMES_PER_TASK * TASKS_AT_ONCE) {
+            let runs = wave.par_chunks(GAMES_PER_TASK).map(|games| run(games, of_cases.as_ref()));
             for more in runs.collect::<Result<Vec<_>>>()? {
                 total.train.merge(more.train);
                 total.test.merge(more.test);
-                total.dropped.absorb(&more.dropped);
+                total.dropped.merge(&more.dropped);
             }
         }
     }
@@ -115,21 +118,21 @@ pub(crate) fn tally(
 }
 
 /// Gets a model's scores for one decision after another.
-struct Answers<'a> {
-    fitted: &'a Fitted,
+struct ModelRunner<'a> {
+    fitted: &'a FittedModel,
     data: &'a Data,
     /// The scores of the data's distinct rows, where they could be found beforehand.
     of_cases: Option<&'a CaseScores>,
     scores: Vec<f64>,
-    memo: Memo,
+    cache: PredictionCache,
     /// The game that a policy was last asked about.
     replayed: Option<(usize, Line)>,
 }
 
-impl Answers<'_> {
+impl ModelRunner<'_> {
     /// Asks at once about all the decisions of these `games` that are `wanted`.
-    fn prepare(&mut self, games: &[usize], wanted: impl Fn(&Example) -> bool) -> Result<()> {
-        self.fitted.prepare(&mut self.memo, |note| {
+    fn prefetch(&mut self, games: &[usize], wanted: impl Fn(&Example) -> bool) -> Result<()> {
+        self.fitted.prefetch(&mut self.cache, |note| {
             let visit = |example: &Example| {
                 if wanted(example) {
                     note(example.rows().collect());
@@ -145,7 +148,7 @@ impl Answers<'_> {
     fn scores(&mut self, example: &Example) -> Result<&[f64]> {
         match (self.fitted.policy(), self.of_cases, example.cases()) {
             (Some(policy), ..) => self.vote(policy, example)?,
-            (_, None, _) => self.fitted.score(&mut self.memo, example.rows(), &mut self.scores)?,
+            (_, None, _) => self.fitted.score(&mut self.cache, example.rows(), &mut self.scores)?,
             (_, Some(known), &[case]) => return Ok(known.of(case)),
             (_, Some(known), cases) => {
                 self.scores.clear();
@@ -169,9 +172,13 @@ impl Answers<'_> {
         let position = history.position();
 
         let is_rank = task.label() == Some(Label::Rank);
-        let options =
-            if is_rank { Ranking::of(position).top(task.rows.candidates) } else { position.legal };
-        let (Advice::Play(chosen) | Advice::Open(chosen)) = policy.advise(history, options)?;
+        let options = if is_rank {
+            FlipRanking::of(position).top(task.rows.candidates)
+        } else {
+            position.legal
+        };
+        let (Recommendation::Play(chosen) | Recommendation::Undecided(chosen)) =
+            policy.recommend(history, options)?;
         let score = |mv| f64::from(chosen.contains(mv));
 
         self.scores.clear();
@@ -179,7 +186,9 @@ impl Answers<'_> {
             Answer::Choice { among, .. } => {
                 self.scores.extend(among.iter().flat_map(|mv| [0.0, score(mv)]))
             }
-            _ if is_rank => self.scores.extend(Ranking::among(position, options).iter().map(score)),
+            _ if is_rank => {
+                self.scores.extend(FlipRanking::among(position, options).iter().map(score))
+            }
             _ => self.scores.extend((0..task.target.outputs() as u8).map(Move).map(score)),
         }
         Ok(())

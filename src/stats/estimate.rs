@@ -13,11 +13,11 @@ pub(crate) const ALPHA: f64 = 0.05;
 pub(crate) const Z: f64 = 1.96;
 
 /// A difference below this is rounding.
-const TINY: f64 = 1e-12;
+const EPSILON: f64 = 1e-12;
 
 /// With fewer units' worth of right answers than this, or of wrong ones, their spread says too
 /// little about the units that were not seen.
-const FEW: f64 = 5.0;
+const MIN_EXPECTED_COUNT: f64 = 5.0;
 
 /// Decisions that belong together, and their credit: right answers, or absolute errors.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub(crate) struct Cluster {
 
 impl Cluster {
     /// Adds more decisions of the same unit.
-    pub(crate) fn absorb(&mut self, more: Self) {
+    pub(crate) fn merge(&mut self, more: Self) {
         self.credit += more.credit;
         self.size += more.size;
     }
@@ -51,9 +51,9 @@ pub(crate) struct Estimate {
     pub(crate) mean: f64,
     /// The least and the most that it could be.
     range: (f64, f64),
-    by_unit: Spread,
+    by_unit: SamplingError,
     /// That of a single seed has no degree of freedom, and so no say.
-    by_seed: Spread,
+    by_seed: SamplingError,
     pub(crate) units: usize,
     /// Of a difference, the units in which the two sides differ at all.
     differing: usize,
@@ -62,20 +62,20 @@ pub(crate) struct Estimate {
 /// The standard error that some samples give their mean, its degrees of freedom, and the skewness
 /// of that mean.
 #[derive(Clone, Copy, Debug, Default)]
-struct Spread {
+struct SamplingError {
     error: f64,
     freedom: f64,
     skew: f64,
 }
 
-impl Spread {
+impl SamplingError {
     /// From how far each sample moves the mean. Where they may have a `long_tail`, the few that
     /// make most of the variance set its degrees of freedom, after Satterthwaite.
     fn of(influences: &[f64], long_tail: bool) -> Self {
         let moment = |power| influences.iter().map(|x| x.powi(power)).sum::<f64>();
         let (squares, freedom) = (moment(2), influences.len() as f64 - 1.0);
         let error = (squares * (freedom + 1.0) / freedom).sqrt();
-        if !long_tail || error < TINY {
+        if !long_tail || error < EPSILON {
             return Self { error, freedom, skew: 0.0 };
         }
         let freedom = freedom.min(2.0 * squares * squares / moment(4));
@@ -88,7 +88,7 @@ impl Spread {
 
     /// How far the truth may lie from the mean, in a `direction` of 1 or -1. On the side of the
     /// long tail, Hall's (1992) cubic correction for skewness reaches farther than Student's t.
-    fn reach(self, direction: f64, level: f64) -> Option<f64> {
+    fn half_width(self, direction: f64, level: f64) -> Option<f64> {
         let (t, skew) = (self.student()?.inverse_cdf(level), direction * self.skew);
         let hall = 3.0 * (1.0 - (1.0 - skew * (t + skew / 6.0)).cbrt()) / skew;
         Some(self.error * if skew > 1e-6 { hall.max(t) } else { t })
@@ -123,14 +123,14 @@ impl Estimate {
             }
         }
 
-        let differing = units.values().filter(|(_, lead)| lead.abs() > TINY).count();
+        let differing = units.values().filter(|(_, lead)| lead.abs() > EPSILON).count();
         let influences = Vec::from_iter(units.values().map(|(influence, _)| *influence));
         let most = if quantity == Quantity::Share { 1.0 } else { f64::INFINITY };
         Self {
             mean,
             range: (-most, most),
-            by_unit: Spread::of(&influences, quantity == Quantity::Error),
-            by_seed: Spread::default(),
+            by_unit: SamplingError::of(&influences, quantity == Quantity::Error),
+            by_seed: SamplingError::default(),
             units: units.len(),
             differing,
         }
@@ -138,8 +138,10 @@ impl Estimate {
 
     /// A share of which only its standard `error` and the number of its `units` are known.
     pub(crate) fn of_share(mean: f64, error: f64, units: usize) -> Self {
-        let (by_unit, by_seed) =
-            (Spread { error, freedom: units as f64 - 1.0, skew: 0.0 }, Spread::default());
+        let (by_unit, by_seed) = (
+            SamplingError { error, freedom: units as f64 - 1.0, skew: 0.0 },
+            SamplingError::default(),
+        );
         Self { mean, range: (0.0, 1.0), by_unit, by_seed, units, differing: units }
     }
 
@@ -148,37 +150,40 @@ impl Estimate {
     pub(crate) fn over_seeds(self, scores: &[f64]) -> Self {
         let mean = if scores.len() > 1 { mean(scores) } else { self.mean };
         let influences = Vec::from_iter(scores.iter().map(|x| (x - mean) / scores.len() as f64));
-        Self { mean, by_seed: Spread::of(&influences, false), ..self }
+        Self { mean, by_seed: SamplingError::of(&influences, false), ..self }
     }
 
     /// For units whose luck is shared, so that their mean has so many `times` the variance.
     pub(crate) fn inflated(self, times: f64) -> Self {
         Self {
-            by_unit: Spread { error: self.by_unit.error * times.sqrt(), ..self.by_unit },
+            by_unit: SamplingError { error: self.by_unit.error * times.sqrt(), ..self.by_unit },
             ..self
         }
     }
 
     /// A difference, with a factor of 1 or -1.
     pub(crate) fn signed(self, sign: f64) -> Self {
-        let by_unit = Spread { skew: sign * self.by_unit.skew, ..self.by_unit };
+        let by_unit = SamplingError { skew: sign * self.by_unit.skew, ..self.by_unit };
         Self { mean: sign * self.mean, by_unit, ..self }
     }
 
     /// The larger of a figure by unit and by seed. A single unit has none.
-    fn wider(self, figure: impl Fn(Spread) -> Option<f64>) -> Option<f64> {
+    fn wider(self, figure: impl Fn(SamplingError) -> Option<f64>) -> Option<f64> {
         Some(figure(self.by_unit)?.max(figure(self.by_seed).unwrap_or_default()))
     }
 
     /// The 95% interval. Where a share has no spread, or rests on [`FEW`] units, it leaves room for
     /// unseen units with any score: as many as Wilson's interval does when all units are alike.
     pub(crate) fn interval(self) -> Option<(f64, f64)> {
-        let reach = |direction| self.wider(|spread| spread.reach(direction, 1.0 - ALPHA / 2.0));
+        let reach =
+            |direction| self.wider(|spread| spread.half_width(direction, 1.0 - ALPHA / 2.0));
         let (mut down, mut up) = (reach(-1.0)?, reach(1.0)?);
 
         let (below, above) = (self.mean - self.range.0, self.range.1 - self.mean);
         let units = self.units as f64;
-        if above.is_finite() && (self.by_unit.error < TINY || units * below.min(above) < FEW) {
+        if above.is_finite()
+            && (self.by_unit.error < EPSILON || units * below.min(above) < MIN_EXPECTED_COUNT)
+        {
             let unseen = Z * Z / (units + Z * Z);
             (down, up) = (down.max(unseen * below), up.max(unseen * above));
         }
@@ -190,13 +195,14 @@ impl Estimate {
     pub(crate) fn p_value(self) -> f64 {
         let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0).min(1.0);
         let p_value = self.wider(|spread| spread.p_value(self.mean));
-        p_value.filter(|_| self.mean.abs() > TINY).map_or(1.0, |p| p.max(all_one_way))
+        p_value.filter(|_| self.mean.abs() > EPSILON).map_or(1.0, |p| p.max(all_one_way))
     }
 
     /// The difference that one test among `tests` would find four times in five.
     pub(crate) fn detectable(self, tests: usize) -> Option<f64> {
         let levels = [1.0 - ALPHA / 2.0 / tests as f64, 0.8];
-        let gain = self.wider(|spread| levels.iter().map(|&at| spread.reach(-1.0, at)).sum())?;
+        let gain =
+            self.wider(|spread| levels.iter().map(|&at| spread.half_width(-1.0, at)).sum())?;
         (gain > 0.0).then(|| gain.min(self.range.1))
     }
 }
@@ -206,7 +212,7 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
 }
 
 /// Whether so many `hits` of `tries` lie three standard errors above a `share` of them.
-pub(crate) fn surely_exceeds(hits: usize, tries: usize, share: f64) -> bool {
+pub(crate) fn significantly_exceeds(hits: usize, tries: usize, share: f64) -> bool {
     let expected = share * tries as f64;
     hits as f64 > expected + 3.0 * (expected * (1.0 - share)).sqrt()
 }

@@ -5,5 +5,7 @@ mod rating;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use estimate::{ALPHA, Cluster, Estimate, Quantity, Z, holm, mean, surely_exceeds};
-pub(crate) use rating::{elo, finite_score, ratings};
+pub(crate) use estimate::{
+    ALPHA, Cluster, Estimate, Quantity, Z, holm, mean, significantly_exceeds,
+};
+pub(crate) use rating::{bradley_terry, elo, finite_score};

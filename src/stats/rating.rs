@@ -14,7 +14,7 @@ pub(crate) fn finite_score(score: f64, games: u64) -> f64 {
 }
 
 /// Bradley–Terry ratings with mean 0, where `scores[a][b]` is a's score in `games` games against b.
-pub(crate) fn ratings(scores: &[Vec<f64>], games: u64) -> Vec<f64> {
+pub(crate) fn bradley_terry(scores: &[Vec<f64>], games: u64) -> Vec<f64> {
     let mut strength = vec![1.0; scores.len()];
     for _ in 0..20_000 {
         for a in 0..scores.len() {

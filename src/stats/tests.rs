@@ -141,5 +141,5 @@ fn a_clean_sweep_is_rated_as_if_one_game_were_drawn() {
 fn ratings_recover_the_differences_that_made_the_scores() {
     let truth = [200.0, -50.0, -150.0];
     let scores = truth.map(|a| truth.map(|b| 1.0 / (1.0 + 10f64.powf((b - a) / 400.0))).to_vec());
-    assert_near(&ratings(&scores, 1000), &truth, 1e-6);
+    assert_near(&bradley_terry(&scores, 1000), &truth, 1e-6);
 }

@@ -11,13 +11,13 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::error::{Error, Result, ResultExt};
 
-const LONGEST_LINE: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// The limit on a file that is read whole: a config, or square weights.
-pub(crate) const LARGEST_SMALL_FILE: usize = 1 << 20;
+pub(crate) const MAX_SMALL_FILE_BYTES: usize = 1 << 20;
 
 /// The encoding is named from the first stretch of so many bytes that is not all ASCII.
-const EVIDENCE: u64 = 1 << 16;
+const DETECTION_BYTES: u64 = 1 << 16;
 
 /// A pipe cannot be read twice, so this much of its beginning has to tell.
 const PIPE_HEAD: u64 = 1 << 20;
@@ -27,8 +27,8 @@ pub(crate) fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding>
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     loop {
         let mut chunk = Vec::new();
-        bytes.by_ref().take(EVIDENCE).read_to_end(&mut chunk)?;
-        let is_last = (chunk.len() as u64) < EVIDENCE;
+        bytes.by_ref().take(DETECTION_BYTES).read_to_end(&mut chunk)?;
+        let is_last = (chunk.len() as u64) < DETECTION_BYTES;
         if detector.feed(&chunk, is_last) || is_last {
             return Ok(detector.guess(None, Utf8Detection::Allow));
         }
@@ -46,7 +46,7 @@ pub(crate) fn decoded(bytes: impl Read, encoding: &'static Encoding) -> impl Rea
 }
 
 /// A stream of lines without their ends.
-pub(crate) struct Text {
+pub(crate) struct LineReader {
     name: String,
     bytes: Box<dyn BufRead>,
     ahead: VecDeque<String>,
@@ -55,10 +55,10 @@ pub(crate) struct Text {
     after_return: bool,
 }
 
-impl Text {
+impl LineReader {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let (bytes, encoding) = open(path).cannot("read", path)?;
-        Ok(Self::new(bytes, encoding, &shown(path)))
+        Ok(Self::new(bytes, encoding, &display_path(path)))
     }
 
     pub(crate) fn new(bytes: impl Read + 'static, encoding: &'static Encoding, name: &str) -> Self {
@@ -107,13 +107,14 @@ impl Text {
     fn read(&mut self) -> Result<Option<String>> {
         let Some(bytes) = self.read_bytes()? else { return Ok(None) };
         if bytes.contains(&0) {
-            return Err(self.refuse("this is not text: it holds a zero byte").help(
+            return Err(self.error_here("this is not text: it holds a zero byte").help(
                 "save a workbook as CSV, unpack an archive, and save UTF-16 that has no \
                  byte-order mark as UTF-8",
             ));
         }
         let line = String::from_utf8(bytes).map_err(|_| {
-            self.refuse("this line is not UTF-8, as those before it are").help("save all as UTF-8")
+            self.error_here("this line is not UTF-8, as those before it are")
+                .help("save all as UTF-8")
         })?;
 
         if line.is_ascii() && !line.ends_with('\u{1a}') {
@@ -142,8 +143,8 @@ impl Text {
             let (ending, length) = (end.map(|end| buffer[end]), end.unwrap_or(buffer.len()));
             line.extend(&buffer[..length]);
             self.bytes.consume(length + usize::from(ending.is_some()));
-            if line.len() > LONGEST_LINE {
-                return Err(self.refuse("the line is longer than the limit of 1 MiB"));
+            if line.len() > MAX_LINE_BYTES {
+                return Err(self.error_here("the line is longer than the limit of 1 MiB"));
             }
 
             if let Some(ending) = ending {
@@ -155,7 +156,7 @@ impl Text {
     }
 
     /// An error in the line that is being read.
-    fn refuse(&self, cause: &str) -> Error {
+    fn error_here(&self, cause: &str) -> Error {
         Error::new(cause).at(format!("{}:{}", self.name, self.line + self.ahead.len() + 1))
     }
 }
@@ -176,17 +177,17 @@ pub(crate) fn open(path: &Path) -> io::Result<(Box<dyn Read>, &'static Encoding)
 }
 
 /// How a path that is read is named in a message.
-pub(crate) fn shown(path: &Path) -> String {
+pub(crate) fn display_path(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
 }
 
 /// All of a small file, with plain line ends.
 pub(crate) fn read_small(path: &Path) -> Result<String> {
-    let (mut text, mut all) = (Text::open(path)?, String::new());
+    let (mut text, mut all) = (LineReader::open(path)?, String::new());
     while let Some(line) = text.next_line()? {
         all += &line;
         all.push('\n');
-        if all.len() > LARGEST_SMALL_FILE {
+        if all.len() > MAX_SMALL_FILE_BYTES {
             return Err(Error::new("the file is larger than the limit of 1 MiB").at(path.display()));
         }
     }
@@ -198,7 +199,9 @@ mod tests {
     use super::*;
 
     fn lines(bytes: &[u8]) -> Result<Vec<String>> {
-        Ok(Text::new(Cursor::new(bytes.to_vec()), encoding_of(bytes)?, "file").peek(9)?.to_vec())
+        Ok(LineReader::new(Cursor::new(bytes.to_vec()), encoding_of(bytes)?, "file")
+            .peek(9)?
+            .to_vec())
     }
 
     #[test]
@@ -220,14 +223,14 @@ mod tests {
 
     #[test]
     fn an_accent_far_down_a_file_still_decides_its_encoding() {
-        let late = [&b"x\n".repeat(EVIDENCE as usize)[..], b"Ren\xe9e"].concat();
+        let late = [&b"x\n".repeat(DETECTION_BYTES as usize)[..], b"Ren\xe9e"].concat();
         assert_eq!(encoding_of(&late[..]).unwrap().decode(b"Ren\xe9e").0, "Renée");
     }
 
     #[test]
     fn what_no_library_can_tell_gets_its_cause() {
         assert!(lines(b"a\0,\0b\0").unwrap_err().to_string().contains("UTF-16 that has no"));
-        let mut mixed = Text::new(&b"\xc3\xa9\n\xe9\n"[..], UTF_8, "file");
+        let mut mixed = LineReader::new(&b"\xc3\xa9\n\xe9\n"[..], UTF_8, "file");
         assert!(
             mixed
                 .peek(2)
@@ -239,7 +242,7 @@ mod tests {
 
     #[test]
     fn an_endless_line_is_refused() {
-        let error = Text::new(io::repeat(b'x'), UTF_8, "file").next_line().unwrap_err();
+        let error = LineReader::new(io::repeat(b'x'), UTF_8, "file").next_line().unwrap_err();
         assert_eq!(error.to_string(), "the line is longer than the limit of 1 MiB\n  file:1");
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Chain, Read};
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::decode::Text;
+use super::decode::LineReader;
 use super::show::plural;
 use crate::error::{Error, Result};
 
@@ -18,7 +18,7 @@ pub(crate) const BLANKS: u8 = b' ';
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
 
 /// The most lines that one row may span.
-const TALLEST_ROW: u64 = 100;
+const MAX_ROW_LINES: u64 = 100;
 
 /// A last line that no text has. It ends up in a cell if a quote is never closed.
 const END: &str = "\0";
@@ -26,10 +26,10 @@ const END: &str = "\0";
 const NEVER_CLOSED: &str = "a quote is never closed";
 
 /// The cells of each line, under one separator.
-pub(crate) type Reading = (u8, Vec<Vec<String>>);
+pub(crate) type SplitLines = (u8, Vec<Vec<String>>);
 
 /// Some lines, split by each separator in turn.
-pub(crate) fn readings(lines: &[String]) -> [Reading; 5] {
+pub(crate) fn split_by_each_separator(lines: &[String]) -> [SplitLines; 5] {
     SEPARATORS.map(|separator| {
         let text: String = lines.iter().map(|line| tidy(line, separator)).collect();
         let mut reader = csv_reader(text.as_bytes(), separator);
@@ -74,16 +74,16 @@ fn first_line(record: &StringRecord) -> u64 {
 }
 
 /// The lines of a text below its header, as a CSV reader wants them.
-pub(crate) struct Body {
-    text: Text,
+pub(crate) struct TableBody {
+    text: LineReader,
     separator: u8,
     unread: VecDeque<u8>,
     /// The place of a quote that has opened a cell, and is not closed yet.
     open_quote: Option<String>,
 }
 
-impl Body {
-    pub(crate) fn new(mut text: Text, separator: u8, lines_above: usize) -> Result<Self> {
+impl TableBody {
+    pub(crate) fn new(mut text: LineReader, separator: u8, lines_above: usize) -> Result<Self> {
         (0..lines_above).try_for_each(|_| text.next_line().map(drop))?;
         Ok(Self { text, separator, unread: VecDeque::new(), open_quote: None })
     }
@@ -108,7 +108,7 @@ impl Body {
     }
 }
 
-impl Read for Body {
+impl Read for TableBody {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unread.is_empty()
             && let Some(line) = self.text.next_line().map_err(io::Error::other)?
@@ -123,30 +123,31 @@ impl Read for Body {
     }
 }
 
-/// The rows of a [`Body`], blank ones too.
-pub(crate) struct Delimited<R> {
+/// The rows of a [`TableBody`], blank ones too.
+pub(crate) struct RowReader<R> {
     reader: Reader<Chain<R, &'static [u8]>>,
     record: StringRecord,
     name: String,
     lines_above: usize,
     /// The first line of each row that has several.
-    tall_rows: Vec<usize>,
+    multiline_rows: Vec<usize>,
 }
 
-impl<R: Read> Delimited<R> {
+impl<R: Read> RowReader<R> {
     pub(crate) fn new(body: R, separator: u8, name: &str, lines_above: usize) -> Self {
         Self {
             reader: csv_reader(body.chain(END.as_bytes()), separator),
             record: StringRecord::new(),
             name: name.to_owned(),
             lines_above,
-            tall_rows: Vec::new(),
+            multiline_rows: Vec::new(),
         }
     }
 
     /// Tells of the rows that span lines. Two stray quotes make one too.
     pub(crate) fn notice(&self) -> Option<String> {
-        let (name, first, rows) = (&self.name, self.tall_rows.first()?, self.tall_rows.len());
+        let (name, first, rows) =
+            (&self.name, self.multiline_rows.first()?, self.multiline_rows.len());
         let rows = plural(rows, "row");
         Some(format!("{name}: quotes join several lines into {rows}, the first at line {first}"))
     }
@@ -163,10 +164,10 @@ impl<R: Read> Delimited<R> {
 
         let line = self.lines_above + first_line(&self.record) as usize;
         let height = self.reader.position().line() - first_line(&self.record);
-        if self.record.as_slice().ends_with(END) || height > TALLEST_ROW {
+        if self.record.as_slice().ends_with(END) || height > MAX_ROW_LINES {
             return Err(Error::new(NEVER_CLOSED).at(format!("{}:{line}", self.name)));
         }
-        self.tall_rows.extend((height > 1).then_some(line));
+        self.multiline_rows.extend((height > 1).then_some(line));
         Ok(Some((self.record.iter().map(str::trim).collect(), line)))
     }
 }
@@ -176,8 +177,12 @@ mod tests {
     use super::*;
 
     fn rows(text: &'static str, separator: u8) -> Result<Vec<(String, usize)>> {
-        let body = Body::new(Text::new(text.as_bytes(), encoding_rs::UTF_8, "file"), separator, 1)?;
-        let mut table = Delimited::new(body, separator, "file", 1);
+        let body = TableBody::new(
+            LineReader::new(text.as_bytes(), encoding_rs::UTF_8, "file"),
+            separator,
+            1,
+        )?;
+        let mut table = RowReader::new(body, separator, "file", 1);
         let mut rows = Vec::new();
         while let Some((cells, line)) = table.next_row()? {
             rows.push((cells.join("/"), line));

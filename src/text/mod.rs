@@ -9,12 +9,14 @@ mod number;
 mod show;
 mod words;
 
-pub(crate) use decode::{LARGEST_SMALL_FILE, Text, decoded, encoding_of, open, read_small, shown};
-pub(crate) use delimited::{BLANKS, Body, Delimited, SEARCHED_LINES, readings};
-pub(crate) use notice::PassedOver;
-pub(crate) use number::{DecimalMark, Numbers};
-pub(crate) use show::{
-    abridged, amount, amount_beside, bytes, count, csv_line, inert, ordinal, plural, printable,
-    signed_digits, wrap,
+pub(crate) use decode::{
+    LineReader, MAX_SMALL_FILE_BYTES, decoded, display_path, encoding_of, open, read_small,
 };
-pub(crate) use words::{folded, folded_name, narrowed, same_name};
+pub(crate) use delimited::{BLANKS, RowReader, SEARCHED_LINES, TableBody, split_by_each_separator};
+pub(crate) use notice::IgnoredLines;
+pub(crate) use number::{DecimalMark, NumberParser};
+pub(crate) use show::{
+    amount, amount_beside, bytes, count, csv_line, elide_middle, escape_controls, escape_formula,
+    ordinal, plural, signed_digits, wrap,
+};
+pub(crate) use words::{normalize, normalize_name, same_name, to_half_width};

@@ -43,7 +43,7 @@ pub(crate) fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<
     let (started, mut outcomes) = (Instant::now(), [0; 2]);
     for trial in (0..).take_while(|&trial| trial < QUICK || started.elapsed().as_secs() < seconds) {
         let bytes = mutated(samples, Rng::new(1, trial));
-        match crate::error::caught(|| parse(&bytes)) {
+        match crate::error::catch_panic(|| parse(&bytes)) {
             Ok(outcome) => outcomes[usize::from(outcome.is_some())] += 1,
             Err(why) => panic!("{why}, on {:?}", String::from_utf8_lossy(&bytes)),
         }

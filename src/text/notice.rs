@@ -1,18 +1,18 @@
 //! The lines of a file that a reader did not take as data. None goes unmentioned.
 
 use super::show::{count, plural};
-use crate::error::shortened;
+use crate::error::truncated;
 
 /// So many lines are quoted in a notice, and the rest counted.
 const MOST_QUOTED: usize = 10;
 
 #[derive(Default)]
-pub(crate) struct PassedOver {
+pub(crate) struct IgnoredLines {
     lines: usize,
     quoted: Vec<String>,
 }
 
-impl PassedOver {
+impl IgnoredLines {
     /// Notes line `number`, from 1, unless it has nothing but blanks and separators.
     pub(crate) fn add(&mut self, number: usize, line: &str) {
         if line.chars().all(|c| c.is_whitespace() || ",;|\"[]".contains(c)) {
@@ -20,7 +20,7 @@ impl PassedOver {
         }
         self.lines += 1;
         if self.quoted.len() < MOST_QUOTED {
-            self.quoted.push(format!("line {number}, `{}`", shortened(line.trim(), 40)));
+            self.quoted.push(format!("line {number}, `{}`", truncated(line.trim(), 40)));
         }
     }
 

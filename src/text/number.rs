@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::words::narrowed;
+use super::words::to_half_width;
 use crate::error::{Error, Result, excerpt};
 
 /// The mark before the decimals.
@@ -17,9 +17,9 @@ pub(crate) enum DecimalMark {
 
 /// Reads the numbers of one file, all with the same decimal mark.
 #[derive(Clone, Copy)]
-pub(crate) struct Numbers(Option<DecimalMark>);
+pub(crate) struct NumberParser(Option<DecimalMark>);
 
-impl Numbers {
+impl NumberParser {
     /// Takes the mark that is `stated`, or else the first that one of `cells` leaves no doubt
     /// about.
     pub(crate) fn of<'a>(
@@ -67,7 +67,7 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
         return Some(whole.into());
     }
     let (decimal, thousands) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
-    let cell = narrowed(cell);
+    let cell = to_half_width(cell);
     let (whole, fraction) = cell.split_once(decimal).unwrap_or((&cell, ""));
     let digits = whole.trim_start_matches(['-', '+']);
 
@@ -90,7 +90,7 @@ mod tests {
     use super::*;
 
     fn parse(cells: &[&str]) -> Result<Vec<f64>> {
-        let numbers = Numbers::of(None, cells.iter().copied());
+        let numbers = NumberParser::of(None, cells.iter().copied());
         cells.iter().map(|cell| numbers.parse(cell)).collect()
     }
 

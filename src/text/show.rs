@@ -33,7 +33,7 @@ pub(crate) fn bytes(size: f64) -> String {
 }
 
 /// Spells out the characters that would steer a terminal or break a line.
-pub(crate) fn printable(text: &str) -> String {
+pub(crate) fn escape_controls(text: &str) -> String {
     let steers =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
@@ -42,7 +42,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// At most so many `letters` of a name. Its middle goes, since names often differ at their ends.
-pub(crate) fn abridged(name: &str, letters: usize) -> String {
+pub(crate) fn elide_middle(name: &str, letters: usize) -> String {
     let (all, tail) = (name.chars().count(), letters / 2);
     if all <= letters {
         return name.to_owned();
@@ -52,7 +52,7 @@ pub(crate) fn abridged(name: &str, letters: usize) -> String {
 }
 
 /// A cell of CSV. One that a spreadsheet would run as a formula gets a leading apostrophe.
-pub(crate) fn inert(text: &str) -> String {
+pub(crate) fn escape_formula(text: &str) -> String {
     let formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
     if formula { format!("'{text}") } else { text.to_owned() }
@@ -62,13 +62,13 @@ pub(crate) fn inert(text: &str) -> String {
 pub(crate) fn csv_line<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     // Writing to memory cannot fail.
-    let _ = writer.write_record(cells.into_iter().map(|cell| inert(cell.as_ref())));
+    let _ = writer.write_record(cells.into_iter().map(|cell| escape_formula(cell.as_ref())));
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 
 /// A user's text in lines of at most `width` columns, each with its end.
 pub(crate) fn wrap(text: &str, width: usize) -> String {
-    let words: Vec<String> = text.split_whitespace().map(printable).collect();
+    let words: Vec<String> = text.split_whitespace().map(escape_controls).collect();
     let options = textwrap::Options::new(width)
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
         .break_words(false);
@@ -105,6 +105,6 @@ mod tests {
     #[test]
     fn text_stays_text() {
         assert_eq!(csv_line(["=1+1", "-0.5", "a,\"b\"", "@x"]), "'=1+1,-0.5,\"a,\"\"b\"\"\",'@x\n");
-        assert_eq!(printable("a\u{1b}[31m\n"), "a\\u{1b}[31m\\n");
+        assert_eq!(escape_controls("a\u{1b}[31m\n"), "a\\u{1b}[31m\\n");
     }
 }

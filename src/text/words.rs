@@ -6,22 +6,22 @@ use unicode_normalization::UnicodeNormalization;
 
 /// A word without what people vary in typing it: case, width, how an accent is encoded, and a full
 /// stop after it.
-pub(crate) fn folded(word: &str) -> String {
+pub(crate) fn normalize(word: &str) -> String {
     word.trim().trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// The same for the name of a column, in which a space is as good as an underscore.
-pub(crate) fn folded_name(name: &str) -> String {
-    folded(name).replace(' ', "_")
+pub(crate) fn normalize_name(name: &str) -> String {
+    normalize(name).replace(' ', "_")
 }
 
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    folded_name(a) == folded_name(b)
+    normalize_name(a) == normalize_name(b)
 }
 
 /// A text with plain letters, digits and signs for the full-width ones that Japanese keyboards
 /// give, and for a typeset minus.
-pub(crate) fn narrowed(text: &str) -> Cow<'_, str> {
+pub(crate) fn to_half_width(text: &str) -> Cow<'_, str> {
     let narrow = |c: char| match c {
         '−' => '-',
         '！'..='～' => char::from(b'!' + (u32::from(c) - u32::from('！')) as u8),

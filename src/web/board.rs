@@ -11,13 +11,13 @@ use maud::PreEscaped;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::failure::Answer;
-use super::layout::Part;
+use super::failure::JsonResult;
+use super::layout::Tab;
 use super::site::Shared;
 use crate::disk;
 use crate::error::{Result, bail};
-use crate::game::{Address, Diagram, History, Line, Rules};
-use crate::lab::{self, Analysed, Board, usual_adviser, usual_opponent};
+use crate::game::{Diagram, History, Line, PositionText, Rules};
+use crate::lab::{self, Analysed, Board, default_analyst, default_opponent};
 use crate::report::signed;
 
 /// The built-in players that the page offers for Othello, from the weakest, and for the others.
@@ -35,13 +35,13 @@ const OTHELLO: [&str; 9] = [
 const SMALL_GAMES: [&str; 2] = ["random", "perfect"];
 
 #[derive(Deserialize)]
-pub(super) struct Game {
+pub(super) struct GameRequest {
     game: Option<String>,
     pile: Option<usize>,
     take: Option<usize>,
 }
 
-impl Game {
+impl GameRequest {
     fn rules(&self) -> Result<Rules> {
         Ok(lab::Game::named(self.game.as_deref().unwrap_or("othello"), self.pile, self.take)?.0)
     }
@@ -49,11 +49,11 @@ impl Game {
 
 /// A position, and whatever else a request needs.
 #[derive(Deserialize)]
-pub(super) struct Asked {
+pub(super) struct MoveRequest {
     #[serde(flatten)]
-    game: Game,
+    game: GameRequest,
     #[serde(flatten)]
-    position: Address,
+    position: PositionText,
     #[serde(default)]
     player: String,
     /// The file of games that an opponent learns from.
@@ -64,7 +64,7 @@ pub(super) struct Asked {
     played: Option<String>,
 }
 
-impl Asked {
+impl MoveRequest {
     fn line(&self) -> Result<Line> {
         self.position.line(self.game.rules()?)
     }
@@ -72,18 +72,21 @@ impl Asked {
 
 pub(super) async fn page() -> Response {
     let content = PreEscaped(include_str!("assets/board.html").to_owned());
-    Part::Board.page(Ok(("Board".to_owned(), content)))
+    Tab::Board.page(Ok(("Board".to_owned(), content)))
 }
 
-pub(super) async fn players(State(site): Shared, Json(game): Json<Game>) -> Answer<Value> {
+pub(super) async fn players(
+    State(site): Shared,
+    Json(game): Json<GameRequest>,
+) -> JsonResult<Value> {
     let offer = site.blocking(move |site| {
         let rules = game.rules()?;
         let of_run = |(run, models): (String, Vec<_>)| json!({ "run": run, "models": models });
         Ok(json!({
             "builtIn": if rules == Rules::Othello { &OTHELLO[..] } else { &SMALL_GAMES },
             "runs": Vec::from_iter(site.lab.recent_models(rules).into_iter().map(of_run)),
-            "opponent": usual_opponent(rules),
-            "judge": usual_adviser(rules),
+            "opponent": default_opponent(rules),
+            "judge": default_analyst(rules),
         }))
     });
     offer.await.map(Json)
@@ -91,7 +94,7 @@ pub(super) async fn players(State(site): Shared, Json(game): Json<Game>) -> Answ
 
 /// One position of a line, as the page draws it.
 #[derive(Serialize)]
-struct Drawn {
+struct BoardState {
     /// `X` for Black, `O` for White, or `-`. The stone game has what is `left` instead.
     cells: Option<String>,
     left: Option<usize>,
@@ -103,13 +106,13 @@ struct Drawn {
     passed: bool,
 }
 
-impl From<History<'_>> for Drawn {
+impl From<History<'_>> for BoardState {
     fn from(history: History) -> Self {
         let (rules, position) = (history.rules, history.position());
         Self {
-            cells: rules.grid().map(|grid| Diagram::by_colour(position).cells(grid)),
+            cells: rules.grid().map(|grid| Diagram::by_colour(position).marks(grid)),
             left: rules.grid().is_none().then(|| rules.stones_left(position)),
-            age: history.age(),
+            age: history.moves_played(),
             side: (!position.is_over()).then(|| position.side.to_string()),
             legal: position.legal.iter().map(|mv| rules.move_name(mv)).collect(),
             passed: history.follows_pass(),
@@ -119,23 +122,26 @@ impl From<History<'_>> for Drawn {
 
 /// Every position of a game, and those one move on, so that the page can answer a click without
 /// asking. It takes so little time that it waits for no turn.
-pub(super) async fn line(Json(asked): Json<Asked>) -> Answer<Value> {
+pub(super) async fn line(Json(asked): Json<MoveRequest>) -> JsonResult<Value> {
     let line = asked.line()?;
     let history = line.history();
     let after = |mv| {
-        let position = line.clone().trying(mv, |line| Drawn::from(line.history()));
+        let position = line.clone().with_move(mv, |line| BoardState::from(line.history()));
         (history.rules.move_name(mv), position)
     };
 
     Ok(Json(json!({
         "next": IndexMap::<_, _>::from_iter(history.position().legal.iter().map(after)),
         "moves": Vec::from_iter(history.moves.iter().map(|&mv| history.rules.move_name(mv))),
-        "positions": Vec::from_iter((0..=history.turn()).map(|turn| Drawn::from(history.at(turn)))),
+        "positions": Vec::from_iter((0..=history.turn()).map(|turn| BoardState::from(history.at(turn)))),
         "result": history.result(),
     })))
 }
 
-pub(super) async fn reply(State(site): Shared, Json(asked): Json<Asked>) -> Answer<String> {
+pub(super) async fn reply(
+    State(site): Shared,
+    Json(asked): Json<MoveRequest>,
+) -> JsonResult<String> {
     let board = Board(asked.line()?);
     let seat = site.players.take(
         site.lab.registry.player_spec(&asked.player)?,
@@ -147,7 +153,10 @@ pub(super) async fn reply(State(site): Shared, Json(asked): Json<Asked>) -> Answ
     reply.await.map(Json)
 }
 
-pub(super) async fn opinion(State(site): Shared, Json(asked): Json<Asked>) -> Answer<Value> {
+pub(super) async fn opinion(
+    State(site): Shared,
+    Json(asked): Json<MoveRequest>,
+) -> JsonResult<Value> {
     let board = Board(asked.line()?);
     let played = asked.played.map(|name| board.parse_move(&name)).transpose()?;
     let seat =
@@ -174,7 +183,10 @@ fn in_words(analysed: &Analysed) -> Value {
 }
 
 /// Adds a finished game to a book, and gives the number of its games.
-pub(super) async fn learn(State(site): Shared, Json(asked): Json<Asked>) -> Answer<usize> {
+pub(super) async fn learn(
+    State(site): Shared,
+    Json(asked): Json<MoveRequest>,
+) -> JsonResult<usize> {
     let learned = site.blocking(move |site| match &asked.book {
         Some(book) => site.lab.add_to_book(book, asked.line()?.history()),
         None => bail!("no book is named"),
@@ -185,13 +197,13 @@ pub(super) async fn learn(State(site): Shared, Json(asked): Json<Asked>) -> Answ
 /// The games or positions of a file, or of pasted text.
 pub(super) async fn games(
     State(site): Shared,
-    Query(game): Query<Game>,
+    Query(game): Query<GameRequest>,
     bytes: Bytes,
-) -> Answer<Value> {
+) -> JsonResult<Value> {
     let read = site.think(move |site| {
         let lines = site.lab.read_lines(bytes.into(), game.rules()?)?;
         let item =
-            |(title, position): (String, Address)| json!({ "title": title, "position": position });
+            |(title, position): (String, PositionText)| json!({ "title": title, "position": position });
         Ok(lines.into_iter().map(item).collect())
     });
     read.await.map(Json)

@@ -6,13 +6,13 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
-use super::failure::{Answer, Failure};
+use super::failure::{Failure, JsonResult};
 use super::job::Status;
-use super::layout::Part;
+use super::layout::Tab;
 use super::site::Shared;
 use crate::config::{Request, STARTER};
 use crate::error::{Error, Result};
-use crate::lab::{Lab, Listed, Topic};
+use crate::lab::{Lab, ListItem, Topic};
 use crate::report::prose;
 use crate::text;
 
@@ -21,12 +21,12 @@ const RECENT: usize = 30;
 
 /// A config in the editor.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Draft {
+pub(super) struct ConfigDraft {
     name: String,
     text: String,
 }
 
-impl Draft {
+impl ConfigDraft {
     fn request(self) -> Result<Request> {
         if self.name.trim().is_empty() {
             return Err(Error::new("the experiment needs a name"));
@@ -37,21 +37,21 @@ impl Draft {
 
 /// A bundled config, a past run, or else the starter.
 #[derive(Deserialize)]
-pub(super) struct Origin {
+pub(super) struct ConfigQuery {
     from: Option<String>,
     run: Option<String>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Checked {
+pub(super) enum CheckResult {
     Fits { all: usize, cached: usize, name: String },
     Failure(Failure),
 }
 
 pub(super) async fn page(State(site): Shared) -> Response {
     let made = site.blocking(|site| Ok(("Experiment".to_owned(), content(&site.lab))));
-    Part::Experiment.page(made.await)
+    Tab::Experiment.page(made.await)
 }
 
 fn content(lab: &Lab) -> Markup {
@@ -63,7 +63,7 @@ fn content(lab: &Lab) -> Markup {
                 option value="" { "Start from…" }
                 option value="starter" { "The starter, with comments" }
                 optgroup label="Bundled" {
-                    @for Listed { name, about, .. } in lab.list(Topic::Experiments) {
+                    @for ListItem { name, about, .. } in lab.list(Topic::Experiments) {
                         option value=(name) data-key="from" title=(about) { (name) }
                     }
                 }
@@ -128,7 +128,7 @@ fn reference(lab: &Lab) -> Markup {
     }
 }
 
-fn item(Listed { name, about, has_after, parameters, .. }: &Listed) -> Markup {
+fn item(ListItem { name, about, has_after, parameters, .. }: &ListItem) -> Markup {
     let defaults = parameters.iter().filter_map(|all| all.as_object()).flatten();
     let defaults = defaults.map(|(key, value)| match value.is_null() {
         true => key.clone(),
@@ -145,39 +145,48 @@ fn item(Listed { name, about, has_after, parameters, .. }: &Listed) -> Markup {
     }
 }
 
-pub(super) async fn config(State(site): Shared, Query(origin): Query<Origin>) -> Answer<Draft> {
+pub(super) async fn config(
+    State(site): Shared,
+    Query(origin): Query<ConfigQuery>,
+) -> JsonResult<ConfigDraft> {
     let draft = site.blocking(|site| match origin {
-        Origin { run: Some(run), .. } => {
+        ConfigQuery { run: Some(run), .. } => {
             let text = text::read_small(&site.lab.report_file(&run, "config.toml")?)?;
-            let name = site.lab.own_run(&run)?.name;
+            let name = site.lab.open_report(&run)?.name;
             // The name moves to its field, where it can be changed.
             let text = text.replacen(&format!("\nname = {}\n", toml::Value::from(&*name)), "\n", 1);
-            Ok(Draft { name, text })
+            Ok(ConfigDraft { name, text })
         }
-        Origin { from: Some(name), .. } => {
-            Ok(Draft { text: site.lab.registry.experiment(&name)?.into(), name })
+        ConfigQuery { from: Some(name), .. } => {
+            Ok(ConfigDraft { text: site.lab.registry.experiment(&name)?.into(), name })
         }
-        _ => Ok(Draft { name: "my-idea".into(), text: STARTER.into() }),
+        _ => Ok(ConfigDraft { name: "my-idea".into(), text: STARTER.into() }),
     });
     draft.await.map(Json)
 }
 
 /// A config that is wrong is the usual answer while someone types, and so is no failed request.
-pub(super) async fn check(State(site): Shared, Json(draft): Json<Draft>) -> Answer<Checked> {
+pub(super) async fn check(
+    State(site): Shared,
+    Json(draft): Json<ConfigDraft>,
+) -> JsonResult<CheckResult> {
     let checked = site.think(|site| {
         Ok(match draft.request().and_then(|request| site.lab.plan(&request)) {
-            Err(error) => Checked::Failure(error.into()),
+            Err(error) => CheckResult::Failure(error.into()),
             Ok(plan) => {
                 let fits = site.lab.dry_run(&plan);
                 let cached = fits.iter().filter(|fit| fit.cached).count();
-                Checked::Fits { all: fits.len(), cached, name: plan.name().to_owned() }
+                CheckResult::Fits { all: fits.len(), cached, name: plan.name().to_owned() }
             }
         })
     });
     checked.await.map(Json)
 }
 
-pub(super) async fn start(State(site): Shared, Json(draft): Json<Draft>) -> Answer<Status> {
+pub(super) async fn start(
+    State(site): Shared,
+    Json(draft): Json<ConfigDraft>,
+) -> JsonResult<Status> {
     site.jobs.start(&site.lab, draft.request()?)?;
     Ok(Json(site.jobs.status()))
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::error::{Error, ErrorKind};
 
 /// What a script is answered with.
-pub(super) type Answer<T> = Result<Json<T>, Failure>;
+pub(super) type JsonResult<T> = Result<Json<T>, Failure>;
 
 #[derive(Clone, Serialize)]
 pub(super) struct Failure {

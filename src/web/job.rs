@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::failure::Failure;
 use crate::config::Request;
 use crate::disk;
-use crate::error::{ErrorKind, Result, unless_bug};
+use crate::error::{ErrorKind, Result, panic_as_error};
 use crate::experiment::Results;
 use crate::lab::{Lab, thread_pool};
 use crate::progress::{Cancel, Event};
@@ -22,7 +22,7 @@ const MOST_NOTES: usize = 20;
 pub(super) struct Status {
     name: String,
     #[serde(flatten)]
-    state: State,
+    state: JobState,
     stage: String,
     detail: String,
     /// Of the stage. One without steps has no known end.
@@ -38,7 +38,7 @@ pub(super) struct Status {
 
 #[derive(Clone, Default, Serialize)]
 #[serde(tag = "state", rename_all = "lowercase")]
-enum State {
+enum JobState {
     #[default]
     None,
     Running,
@@ -54,7 +54,7 @@ enum State {
 }
 
 impl Status {
-    fn hear(&mut self, event: Event) {
+    fn apply(&mut self, event: Event) {
         match event {
             Event::Stage(stage, steps) => {
                 (self.stage, self.steps, self.done) = (stage, steps, 0);
@@ -70,7 +70,7 @@ impl Status {
     }
 
     fn tick(&mut self) {
-        if let (State::Running, Some(started)) = (&self.state, self.started) {
+        if let (JobState::Running, Some(started)) = (&self.state, self.started) {
             self.seconds = started.elapsed().as_secs();
         }
     }
@@ -78,9 +78,9 @@ impl Status {
     fn end(&mut self, outcome: Result<Results>) {
         self.tick();
         self.state = match outcome {
-            Ok(run) => State::Finished { run: disk::name_of(&run.report), answer: run.answer() },
-            Err(error) if error.kind() == ErrorKind::Cancelled => State::Cancelled,
-            Err(error) => State::Failed { failure: error.into() },
+            Ok(run) => JobState::Finished { run: disk::name_of(&run.report), answer: run.answer() },
+            Err(error) if error.kind() == ErrorKind::Cancelled => JobState::Cancelled,
+            Err(error) => JobState::Failed { failure: error.into() },
         };
     }
 }
@@ -112,7 +112,7 @@ impl Jobs {
 
     pub(super) fn start(&self, lab: &Lab, request: Request) -> Result<(), Failure> {
         let mut status = self.lock();
-        if let State::Running = status.state {
+        if let JobState::Running = status.state {
             return Err(Failure::busy("an experiment is running; wait for it, or cancel it"));
         }
 
@@ -123,7 +123,7 @@ impl Jobs {
 
         *status = Status {
             name: request.experiment.clone(),
-            state: State::Running,
+            state: JobState::Running,
             stage: "Checking".into(),
             started: Some(Instant::now()),
             ..Status::default()
@@ -131,9 +131,9 @@ impl Jobs {
 
         let (listening, ending) = (self.clone(), self.clone());
         let lab = lab.clone().with_cancel(status.cancel.clone());
-        let lab = lab.on_event(move |event| listening.lock().hear(event));
+        let lab = lab.on_event(move |event| listening.lock().apply(event));
         pool.spawn(move || {
-            let outcome = unless_bug(|| lab.run(&request));
+            let outcome = panic_as_error(|| lab.run(&request));
             ending.lock().end(outcome);
         });
         Ok(())

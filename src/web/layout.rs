@@ -7,17 +7,17 @@ use maud::{Markup, html};
 
 use super::failure::Failure;
 use crate::error::{Error, ErrorKind};
-use crate::game::{Address, Rules, Stones};
+use crate::game::{PositionText, Rules, Stones};
 use crate::report::{prose, whole_page};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Part {
+pub(super) enum Tab {
     Runs,
     Experiment,
     Board,
 }
 
-impl Part {
+impl Tab {
     const ALL: [Self; 3] = [Self::Runs, Self::Experiment, Self::Board];
 
     /// Its title, its address, and the name of its script.
@@ -75,7 +75,7 @@ impl Part {
 
 pub(super) async fn not_found() -> Response {
     let error = Error::of(ErrorKind::NotFound, "there is no page at this address");
-    Part::Runs.page(Err(error.into()))
+    Tab::Runs.page(Err(error.into()))
 }
 
 pub(super) fn url(path: &str, query: &[(&str, &str)]) -> String {
@@ -84,7 +84,7 @@ pub(super) fn url(path: &str, query: &[(&str, &str)]) -> String {
 }
 
 /// The address of a position, as `assets/game.js` reads and writes it.
-pub(super) fn board_url(rules: Rules, position: &Address, model: Option<&Path>) -> String {
+pub(super) fn board_url(rules: Rules, position: &PositionText, model: Option<&Path>) -> String {
     let mut query = vec![("game", rules.name().to_owned())];
     if let Rules::Stones(Stones { pile, take }) = rules {
         query.extend([("pile", pile.to_string()), ("take", take.to_string())]);

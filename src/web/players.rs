@@ -16,7 +16,7 @@ const KEPT: usize = 4;
 
 /// All that makes a player.
 #[derive(PartialEq)]
-struct Description {
+struct PlayerKey {
     spec: PlayerSpec,
     rules: Rules,
     /// The file of games that it has learned from.
@@ -26,20 +26,20 @@ struct Description {
 }
 
 /// A player that serves one request at a time, so that its search can be stopped with that request.
-pub(super) struct Seat {
-    description: Description,
+pub(super) struct PooledPlayer {
+    description: PlayerKey,
     /// None until it is first asked.
     player: Option<Player>,
     pub(super) cancel: Cancel,
 }
 
-impl Seat {
+impl PooledPlayer {
     pub(super) fn player(&mut self, lab: &Lab) -> Result<&Player> {
-        let Description { spec, rules, book, .. } = &self.description;
+        let PlayerKey { spec, rules, book, .. } = &self.description;
         let lab = || lab.clone().with_cancel(self.cancel.clone());
         let player = match (self.player.take(), book) {
             (Some(player), _) => player,
-            (None, Some(book)) => lab().learner(spec, *rules, false, book, BOOK_WEIGHT)?.0,
+            (None, Some(book)) => lab().book_player(spec, *rules, false, book, BOOK_WEIGHT)?.0,
             (None, None) => lab().build(spec, *rules, false)?,
         };
         Ok(self.player.insert(player))
@@ -48,29 +48,34 @@ impl Seat {
 
 /// Those that no request is using, the latest first.
 #[derive(Default)]
-pub(super) struct Players(Mutex<VecDeque<Seat>>);
+pub(super) struct PlayerPool(Mutex<VecDeque<PooledPlayer>>);
 
-impl Players {
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Seat>> {
+impl PlayerPool {
+    fn lock(&self) -> MutexGuard<'_, VecDeque<PooledPlayer>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The player of a `spec`. One that is not given back is made anew next time.
-    pub(super) fn take(&self, spec: PlayerSpec, book: Option<PathBuf>, rules: Rules) -> Seat {
+    pub(super) fn take(
+        &self,
+        spec: PlayerSpec,
+        book: Option<PathBuf>,
+        rules: Rules,
+    ) -> PooledPlayer {
         let stamp = |file: &PathBuf| {
             let about = file.metadata().ok()?;
             Some((about.len(), about.modified().ok()?))
         };
         let stamps = inputs::files(&spec).iter().chain(&book).map(stamp).collect();
-        let description = Description { spec, rules, book, stamps };
+        let description = PlayerKey { spec, rules, book, stamps };
 
         let mut idle = self.lock();
         let known = idle.iter().position(|seat| seat.description == description);
         let known = known.and_then(|place| idle.remove(place));
-        known.unwrap_or(Seat { description, player: None, cancel: Cancel::new() })
+        known.unwrap_or(PooledPlayer { description, player: None, cancel: Cancel::new() })
     }
 
-    pub(super) fn give_back(&self, seat: Seat) {
+    pub(super) fn give_back(&self, seat: PooledPlayer) {
         let mut idle = self.lock();
         idle.push_front(seat);
         idle.truncate(KEPT);

@@ -9,14 +9,14 @@ use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::layout::{Part, board_url, url};
+use super::layout::{Tab, board_url, url};
 use super::site::Shared;
 use crate::disk;
-use crate::error::{Error, Result, ResultExt, within};
+use crate::error::{Error, Result, ResultExt, check_range};
 use crate::experiment::Results;
-use crate::game::Address;
+use crate::game::PositionText;
 use crate::progress::Event;
-use crate::report::{Order, PastRun, PastRuns, SideBySide, article, prose};
+use crate::report::{HistoryOrder, PastRun, PastRuns, RunComparison, article, prose};
 use crate::text::plural;
 
 /// The files of a report that can be downloaded.
@@ -59,7 +59,7 @@ pub(super) async fn history(State(site): Shared) -> Response {
         };
         Ok(("Runs".to_owned(), content))
     });
-    Part::Runs.page(made.await)
+    Tab::Runs.page(made.await)
 }
 
 fn welcome() -> Markup {
@@ -83,8 +83,8 @@ fn table(mut history: PastRuns) -> Markup {
         history.sort(by);
         IndexSet::<_>::from_iter(history.reports.iter().map(|run| run.report.clone()))
     };
-    let (by_name, by_score) = (order(Order::Name), order(Order::Score));
-    history.sort(Order::Date);
+    let (by_name, by_score) = (order(HistoryOrder::Name), order(HistoryOrder::Score));
+    history.sort(HistoryOrder::Date);
 
     html! {
         form #history action="/compare" {
@@ -151,12 +151,12 @@ pub(super) async fn report(
     Query(RunQuery { run, .. }): Query<RunQuery>,
 ) -> Response {
     let made = site.blocking(move |site| {
-        let results = site.lab.own_run(&run)?;
+        let results = site.lab.open_report(&run)?;
         let content = html! {
             div.toolbar.actions {
                 a.button href=(url("/experiment", &[("run", &run)])) { "Edit and run again" }
                 @if let Some(model) = results.playable().first() {
-                    a.button href=(board_url(model.rules, &Address::default(), Some(&model.file))) {
+                    a.button href=(board_url(model.rules, &PositionText::default(), Some(&model.file))) {
                         "Play " (model.label)
                     }
                 }
@@ -173,7 +173,7 @@ pub(super) async fn report(
         };
         Ok((results.name, content))
     });
-    Part::Runs.page(made.await)
+    Tab::Runs.page(made.await)
 }
 
 pub(super) async fn download(State(site): Shared, Query(query): Query<RunQuery>) -> Response {
@@ -185,7 +185,7 @@ pub(super) async fn download(State(site): Shared, Query(query): Query<RunQuery>)
         let headers = [(header::CONTENT_DISPOSITION, format!("attachment; filename={name}"))];
         Ok((headers, std::fs::read(&file).cannot("read", &file)?))
     });
-    read.await.map_or_else(|failure| Part::Runs.page(Err(failure)), IntoResponse::into_response)
+    read.await.map_or_else(|failure| Tab::Runs.page(Err(failure)), IntoResponse::into_response)
 }
 
 pub(super) async fn comparison(
@@ -195,11 +195,11 @@ pub(super) async fn comparison(
     let made = site.blocking(move |site| {
         let names =
             Vec::from_iter(query.into_iter().filter(|(key, _)| key == "run").map(|own| own.1));
-        within("the number of runs", names.len(), 1..=MOST_COMPARED)?;
+        check_range("the number of runs", names.len(), 1..=MOST_COMPARED)?;
         let runs: Vec<Results> =
-            names.iter().map(|name| site.lab.own_run(name)).collect::<Result<_>>()?;
+            names.iter().map(|name| site.lab.open_report(name)).collect::<Result<_>>()?;
 
-        let (settings, scores) = SideBySide::new(&runs).tables();
+        let (settings, scores) = RunComparison::new(&runs).tables();
         let content = html! {
             h1 { (plural(runs.len(), "run")) " side by side" }
             div.figures {
@@ -221,5 +221,5 @@ pub(super) async fn comparison(
         };
         Ok(("Comparison".to_owned(), content))
     });
-    Part::Runs.page(made.await)
+    Tab::Runs.page(made.await)
 }

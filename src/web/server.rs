@@ -31,11 +31,11 @@ impl Server {
         let addresses = Vec::from_iter(addresses);
 
         let listener = TcpListener::bind(&addresses[..]).map_err(|why| {
-            let error = Error::from(why).during(format!("cannot listen on {}", addresses[0]));
+            let error = Error::from(why).context(format!("cannot listen on {}", addresses[0]));
             error.help("choose another with --port; 0 takes any that is free")
         })?;
         let token = Token::new(secret, &lab.dir, listener.local_addr()?.port());
-        let site = Site::new(lab.clone().fenced()?, rayon::current_num_threads());
+        let site = Site::new(lab.clone().sandboxed()?, rayon::current_num_threads());
         Ok(Self { listener, site, token })
     }
 

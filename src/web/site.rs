@@ -8,8 +8,8 @@ use tokio::sync::Semaphore;
 
 use super::failure::Failure;
 use super::job::Jobs;
-use super::players::{Players, Seat};
-use crate::error::{Result, unless_bug};
+use super::players::{PlayerPool, PooledPlayer};
+use crate::error::{Result, panic_as_error};
 use crate::lab::{Lab, Player};
 use crate::progress::Cancel;
 
@@ -25,14 +25,14 @@ pub(super) struct Site {
     /// It is fenced in its folder.
     pub(super) lab: Lab,
     pub(super) jobs: Jobs,
-    pub(super) players: Players,
+    pub(super) players: PlayerPool,
     turns: Arc<Semaphore>,
 }
 
 impl Site {
     pub(super) fn new(lab: Lab, threads: usize) -> Self {
         let turns = Arc::new(Semaphore::new(MOST_THINKING));
-        Self { lab, jobs: Jobs::new(threads), players: Players::default(), turns }
+        Self { lab, jobs: Jobs::new(threads), players: PlayerPool::default(), turns }
     }
 
     /// Does `work` on a thread of its own, so that no other request waits for it.
@@ -40,7 +40,7 @@ impl Site {
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
-        let done = tokio::task::spawn_blocking(move || unless_bug(|| work(&self))).await;
+        let done = tokio::task::spawn_blocking(move || panic_as_error(|| work(&self))).await;
         Ok(done.map_err(|_| Failure::busy("the lab is shutting down"))??)
     }
 
@@ -63,7 +63,7 @@ impl Site {
     /// Puts a `question` to the player of a `seat`, who stops thinking if the request is abandoned.
     pub(super) async fn ask<T: Send + 'static>(
         self: Arc<Self>,
-        mut seat: Seat,
+        mut seat: PooledPlayer,
         question: impl FnOnce(&Player) -> Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
         let mut unless_answered = CancelOnDrop(Some(seat.cancel.clone()));

@@ -2,7 +2,7 @@
 
 use super::lockstep::BATCH;
 use super::path::Kernel;
-use super::replay::ABREAST;
+use super::replay::REPLAY_LANES;
 #[cfg(target_arch = "x86_64")]
 use super::x86;
 use crate::error::{Error, Result};
@@ -21,7 +21,7 @@ impl Kernel {
         kernels.push(Self {
             name: PORTABLE,
             play: super::lockstep::play::<u64, BATCH>,
-            replay: super::replay::replay::<u64, ABREAST>,
+            replay: super::replay::replay::<u64, REPLAY_LANES>,
         });
         kernels
     }
@@ -49,11 +49,11 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::kernel::lockstep::Batch;
+    use crate::arena::kernel::lockstep::GameBatch;
     use crate::arena::play::play_out;
     use crate::game::{Line, Rules};
-    use crate::player::Picker::{Random, Top};
-    use crate::record::Record;
+    use crate::player::SimplePlayer::{Random, Top};
+    use crate::record::GameRecord;
     use crate::rng::Rng;
 
     #[test]
@@ -74,11 +74,11 @@ mod tests {
                     with_pass += (0..line.history().turn())
                         .filter(|&at| line.history().at(at).follows_pass())
                         .count();
-                    Record::from(line.history())
+                    GameRecord::from(line.history())
                 };
-                let expected: Vec<Record> = (first..).take(BATCH).map(&mut ordinary).collect();
+                let expected: Vec<GameRecord> = (first..).take(BATCH).map(&mut ordinary).collect();
                 for kernel in Kernel::available() {
-                    let mut batch = Batch::new(pickers, 5, first);
+                    let mut batch = GameBatch::new(pickers, 5, first);
                     (kernel.play)(&mut batch);
                     for (lane, game) in expected.iter().enumerate() {
                         assert_eq!(batch.record(lane), *game, "{} with {pickers:?}", kernel.name);

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::vector::{PASS, Vector, flips};
 use crate::game::othello::{bits, final_margin};
 use crate::game::{Move, Rules};
-use crate::player::Picker;
-use crate::record::Record;
+use crate::player::SimplePlayer;
+use crate::record::GameRecord;
 use crate::rng::Rng;
 
 /// The games of a batch. Several vectors are worked on in turn, so that one need not wait for
@@ -14,9 +14,9 @@ use crate::rng::Rng;
 pub(in crate::arena) const BATCH: usize = 32;
 
 /// Consecutive attempts of one seed. Each array has a word for each game.
-pub(in crate::arena) struct Batch {
+pub(in crate::arena) struct GameBatch {
     /// Black's, then White's.
-    pickers: [Picker; 2],
+    players: [SimplePlayer; 2],
     rngs: [[u64; BATCH]; 2],
     /// Black's and White's discs at the end.
     discs: [[u64; BATCH]; 2],
@@ -26,12 +26,12 @@ pub(in crate::arena) struct Batch {
     words: usize,
 }
 
-impl Batch {
-    pub(in crate::arena) fn new(pickers: [Picker; 2], seed: u64, first: u64) -> Self {
+impl GameBatch {
+    pub(in crate::arena) fn new(pickers: [SimplePlayer; 2], seed: u64, first: u64) -> Self {
         let states: [_; BATCH] =
             std::array::from_fn(|lane| Rng::new(seed, first + lane as u64).state);
         let rngs = [0, 1].map(|half| states.map(|state| state[half]));
-        Self { pickers, rngs, discs: [[0; BATCH]; 2], turns: [[0; BATCH]; 16], words: 0 }
+        Self { players: pickers, rngs, discs: [[0; BATCH]; 2], turns: [[0; BATCH]; 16], words: 0 }
     }
 
     /// A game's result, and its number of moves.
@@ -40,7 +40,7 @@ impl Batch {
         (final_margin(black, white), (black | white).count_ones() as usize - 4)
     }
 
-    pub(in crate::arena) fn record(&self, lane: usize) -> Record {
+    pub(in crate::arena) fn record(&self, lane: usize) -> GameRecord {
         let (mut moves, mut count) = ([Move(0); 72], 0);
         for turns in self.turns[..self.words].iter().map(|words| words[lane]) {
             if turns & u64::from_le_bytes([PASS; 8]) == 0 {
@@ -55,7 +55,7 @@ impl Batch {
         }
 
         let moves = SmallVec::from_buf_and_len(std::array::from_fn(|at| moves[at]), count);
-        Record { moves, result: Some(self.end(lane).0) }
+        GameRecord { moves, result: Some(self.end(lane).0) }
     }
 }
 
@@ -65,7 +65,7 @@ impl Batch {
     clippy::needless_range_loop,
     reason = "a closure would be compiled without the vector instructions"
 )]
-pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
+pub(super) fn play<V: Vector, const N: usize>(batch: &mut GameBatch) {
     let lanes = |vector: usize| vector * (BATCH / N)..(vector + 1) * (BATCH / N);
     let (start, none) = (Rules::Othello.start(), V::splat(0));
     let mut discs = [[V::splat(start.own); N], [V::splat(start.opp); N]];
@@ -80,7 +80,7 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
     for turn in 0.. {
         let (own, opp) = (turn % 2, 1 - turn % 2);
         for v in 0..N {
-            options[v] = candidates(batch.pickers[own], discs[own][v], discs[opp][v]);
+            options[v] = candidates(batch.players[own], discs[own][v], discs[opp][v]);
         }
         for v in 0..N {
             picks[v] = pick(options[v], draw(&mut rngs[v]));
@@ -88,7 +88,7 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
 
         let mut going = none;
         for v in 0..N {
-            let square = V::splat(1).left_by(picks[v]);
+            let square = V::splat(1).shl_by(picks[v]);
             let flips = flips(discs[own][v], discs[opp][v], picks[v]);
             (discs[own][v], discs[opp][v]) =
                 (discs[own][v] | flips | square, discs[opp][v] ^ flips);
@@ -119,8 +119,8 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut Batch) {
 
 /// The moves that a player chooses among.
 #[inline(always)]
-fn candidates<V: Vector>(picker: Picker, own: V, opp: V) -> V {
-    let Picker::Top(n) = picker else { return bits::legal(own, opp) };
+fn candidates<V: Vector>(picker: SimplePlayer, own: V, opp: V) -> V {
+    let SimplePlayer::Top(n) = picker else { return bits::legal(own, opp) };
     let counts = bits::flip_counts(own, opp);
     let legal = bits::legal_from_counts(counts, own, opp);
     let mut rest = legal;
@@ -167,7 +167,7 @@ fn pick<V: Vector>(options: V, draw: V) -> V {
         (in2, 2, 3),
         (options, 1, 1),
     ] {
-        let lower = counts.right_by(square) & V::splat(field);
+        let lower = counts.shr_by(square) & V::splat(field);
         square = ahead.if_below(lower, square, square.plus(V::splat(width)));
         ahead = ahead.if_below(lower, ahead, ahead.minus(lower));
     }

@@ -11,6 +11,6 @@ mod vector;
 #[allow(unsafe_code, reason = "vector instructions")]
 mod x86;
 
-pub(super) use lockstep::{BATCH, Batch};
+pub(super) use lockstep::{BATCH, GameBatch};
 pub(super) use path::Kernel;
-pub(super) use replay::{ABREAST, Replay};
+pub(super) use replay::{REPLAY_LANES, ReplayBatch};

@@ -1,12 +1,12 @@
 //! The kernel as one kind of vector gives it.
 
-use super::lockstep::Batch;
-use super::replay::Replay;
+use super::lockstep::GameBatch;
+use super::replay::ReplayBatch;
 
 /// A path that this processor is known to have.
 #[derive(Clone, Copy)]
 pub(in crate::arena) struct Kernel {
     pub(super) name: &'static str,
-    pub(in crate::arena) play: fn(&mut Batch),
-    pub(in crate::arena) replay: fn(&mut Replay),
+    pub(in crate::arena) play: fn(&mut GameBatch),
+    pub(in crate::arena) replay: fn(&mut ReplayBatch),
 }

@@ -1,41 +1,41 @@
 //! Othello games replayed side by side, which also ranks the moves of every position.
 
 use super::vector::{PASS, Vector, flips};
-use crate::game::othello::{Ranking, bits};
+use crate::game::othello::{FlipRanking, bits};
 use crate::game::{Move, Moves, Position, Rules, Side};
 
 /// The games that are replayed at once; few enough for all their positions to stay in the first
 /// cache.
-pub(in crate::arena) const ABREAST: usize = 8;
+pub(in crate::arena) const REPLAY_LANES: usize = 8;
 
 /// One position of each game.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Turn {
-    own: [u64; ABREAST],
-    opp: [u64; ABREAST],
-    legal: [u64; ABREAST],
+struct LanePositions {
+    own: [u64; REPLAY_LANES],
+    opp: [u64; REPLAY_LANES],
+    legal: [u64; REPLAY_LANES],
     /// 1 where White is to move.
-    side: [u64; ABREAST],
-    counts: [[u64; ABREAST]; 5],
+    side: [u64; REPLAY_LANES],
+    counts: [[u64; REPLAY_LANES]; 5],
 }
 
-pub(in crate::arena) struct Replay {
+pub(in crate::arena) struct ReplayBatch {
     /// The moves, a byte each and eight to a word.
-    moves: [[u64; ABREAST]; 8],
+    moves: [[u64; REPLAY_LANES]; 8],
     longest: usize,
-    turns: [Turn; 61],
+    turns: [LanePositions; 61],
     /// The squares that were played against the rules.
-    illegal: [u64; ABREAST],
+    illegal: [u64; REPLAY_LANES],
 }
 
-impl Replay {
+impl ReplayBatch {
     pub(in crate::arena) fn new() -> Self {
         Self {
             moves: Default::default(),
             longest: 0,
-            turns: [Turn::default(); 61],
-            illegal: [0; ABREAST],
+            turns: [LanePositions::default(); 61],
+            illegal: [0; REPLAY_LANES],
         }
     }
 
@@ -68,9 +68,12 @@ impl Replay {
     }
 
     #[inline]
-    pub(in crate::arena) fn ranking(&self, lane: usize, turn: usize) -> Ranking {
-        let Turn { counts, legal, .. } = &self.turns[turn];
-        Ranking::from_counts(std::array::from_fn(|plane| counts[plane][lane]), Moves(legal[lane]))
+    pub(in crate::arena) fn ranking(&self, lane: usize, turn: usize) -> FlipRanking {
+        let LanePositions { counts, legal, .. } = &self.turns[turn];
+        FlipRanking::from_counts(
+            std::array::from_fn(|plane| counts[plane][lane]),
+            Moves(legal[lane]),
+        )
     }
 }
 
@@ -80,9 +83,9 @@ impl Replay {
     clippy::needless_range_loop,
     reason = "a closure would be compiled without the vector instructions"
 )]
-pub(super) fn replay<V: Vector, const N: usize>(games: &mut Replay) {
+pub(super) fn replay<V: Vector, const N: usize>(games: &mut ReplayBatch) {
     let (start, none, one) = (Rules::Othello.start(), V::splat(0), V::splat(1));
-    for first in (0..ABREAST).step_by(ABREAST / N) {
+    for first in (0..REPLAY_LANES).step_by(REPLAY_LANES / N) {
         let (mut own, mut opp, mut side, mut illegal) =
             (V::splat(start.own), V::splat(start.opp), none, none);
         for (number, turn) in games.turns[..=games.longest].iter_mut().enumerate() {
@@ -106,7 +109,7 @@ pub(super) fn replay<V: Vector, const N: usize>(games: &mut Replay) {
 
             let at = V::load(&games.moves[number / 8][first..]) >> (number % 8 * 8) as u32
                 & V::splat(0xff);
-            let (square, flips) = (one.left_by(at), flips(own, opp, at));
+            let (square, flips) = (one.shl_by(at), flips(own, opp, at));
             (own, opp, side, illegal) =
                 (opp ^ flips, own | flips | square, side ^ one, illegal | square & !legal);
         }

@@ -16,14 +16,14 @@ pub(super) trait Vector: Lanes {
     /// The product of the low 32 bits of each.
     fn times(self, other: Self) -> Self;
     /// Shifts each lane left by its own amount; 64 or more gives 0.
-    fn left_by(self, amounts: Self) -> Self;
+    fn shl_by(self, amounts: Self) -> Self;
     /// Shifts each lane right by its own amount, which is below 64.
-    fn right_by(self, amounts: Self) -> Self;
+    fn shr_by(self, amounts: Self) -> Self;
     /// `then` in the lanes where `self` is below `other`, and `otherwise` in the rest. Both are
     /// small.
     fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self;
     /// Reverses the bytes, which turns a board upside down.
-    fn upside_down(self) -> Self;
+    fn flip_vertical(self) -> Self;
     fn is_zero(self) -> bool;
 }
 
@@ -44,11 +44,11 @@ impl Vector for u64 {
         u64::from(self as u32) * u64::from(other as u32)
     }
 
-    fn left_by(self, amounts: Self) -> Self {
+    fn shl_by(self, amounts: Self) -> Self {
         self.unbounded_shl(amounts as u32)
     }
 
-    fn right_by(self, amounts: Self) -> Self {
+    fn shr_by(self, amounts: Self) -> Self {
         self >> amounts
     }
 
@@ -56,7 +56,7 @@ impl Vector for u64 {
         std::hint::select_unpredictable(self < other, then, otherwise)
     }
 
-    fn upside_down(self) -> Self {
+    fn flip_vertical(self) -> Self {
         self.swap_bytes()
     }
 
@@ -71,7 +71,7 @@ pub(super) fn flips<V: Vector>(own: V, opp: V, at: V) -> V {
     /// Along a ray to higher bits, a subtraction finds the whole run at once.
     #[inline(always)]
     fn along<V: Vector>(ray: u64, own: V, crossable: V, at: V) -> V {
-        let ray = V::splat(ray).left_by(at);
+        let ray = V::splat(ray).shl_by(at);
         let stops = ray & !crossable;
         let before = stops.minus(V::splat(1));
         (stops & !before & own).if_zero(V::splat(0), before & ray & crossable)
@@ -85,9 +85,10 @@ pub(super) fn flips<V: Vector>(own: V, opp: V, at: V) -> V {
             | along(0x0002_0408_1020_4080, own, inner, at)
     }
 
-    let leftwards = bits::runs(V::splat(1).left_by(at), opp, -1);
+    let leftwards = bits::runs(V::splat(1).shl_by(at), opp, -1);
     (leftwards >> 1 & own).if_zero(V::splat(0), leftwards)
         | along(0xfe, own, opp & V::splat(INNER), at)
         | down_the_board(own, opp, at)
-        | down_the_board(own.upside_down(), opp.upside_down(), at ^ V::splat(56)).upside_down()
+        | down_the_board(own.flip_vertical(), opp.flip_vertical(), at ^ V::splat(56))
+            .flip_vertical()
 }

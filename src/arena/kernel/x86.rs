@@ -6,9 +6,9 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::lockstep::{self, BATCH, Batch};
+use super::lockstep::{self, BATCH, GameBatch};
 use super::path::Kernel;
-use super::replay::{self, ABREAST, Replay};
+use super::replay::{self, REPLAY_LANES, ReplayBatch};
 use super::vector::Vector;
 use crate::game::othello::bits::Lanes;
 
@@ -16,12 +16,12 @@ use crate::game::othello::bits::Lanes;
 macro_rules! kernel {
     ($name:literal, $vector:ident, $lanes:literal, $($feature:tt),*) => {{
         $(#[target_feature(enable = $feature)])*
-        fn play(batch: &mut Batch) {
+        fn play(batch: &mut GameBatch) {
             lockstep::play::<$vector, { BATCH / $lanes }>(batch);
         }
         $(#[target_feature(enable = $feature)])*
-        fn replay(games: &mut Replay) {
-            replay::replay::<$vector, { ABREAST / $lanes }>(games);
+        fn replay(games: &mut ReplayBatch) {
+            replay::replay::<$vector, { REPLAY_LANES / $lanes }>(games);
         }
         ($(is_x86_feature_detected!($feature))&&*).then_some(Kernel {
             name: $name,
@@ -117,13 +117,13 @@ impl Vector for Avx512 {
             _mm512_storeu_si512(words[..8].as_mut_ptr().cast(), self.0);
         fn plus(self, other: Self) -> Self = Self(_mm512_add_epi64(self.0, other.0));
         fn times(self, other: Self) -> Self = Self(_mm512_mul_epu32(self.0, other.0));
-        fn left_by(self, amounts: Self) -> Self = Self(_mm512_sllv_epi64(self.0, amounts.0));
-        fn right_by(self, amounts: Self) -> Self = Self(_mm512_srlv_epi64(self.0, amounts.0));
+        fn shl_by(self, amounts: Self) -> Self = Self(_mm512_sllv_epi64(self.0, amounts.0));
+        fn shr_by(self, amounts: Self) -> Self = Self(_mm512_srlv_epi64(self.0, amounts.0));
         fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self =
             Self(_mm512_mask_blend_epi64(
                 _mm512_cmplt_epi64_mask(self.0, other.0), otherwise.0, then.0
             ));
-        fn upside_down(self) -> Self =
+        fn flip_vertical(self) -> Self =
             Self(_mm512_shuffle_epi8(
                 self.0, _mm512_broadcast_i32x4(_mm_set_epi64x(REVERSED[1], REVERSED[0]))
             ));
@@ -149,11 +149,11 @@ impl Vector for Avx2 {
             _mm256_storeu_si256(words[..4].as_mut_ptr().cast(), self.0);
         fn plus(self, other: Self) -> Self = Self(_mm256_add_epi64(self.0, other.0));
         fn times(self, other: Self) -> Self = Self(_mm256_mul_epu32(self.0, other.0));
-        fn left_by(self, amounts: Self) -> Self = Self(_mm256_sllv_epi64(self.0, amounts.0));
-        fn right_by(self, amounts: Self) -> Self = Self(_mm256_srlv_epi64(self.0, amounts.0));
+        fn shl_by(self, amounts: Self) -> Self = Self(_mm256_sllv_epi64(self.0, amounts.0));
+        fn shr_by(self, amounts: Self) -> Self = Self(_mm256_srlv_epi64(self.0, amounts.0));
         fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self =
             Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpgt_epi64(other.0, self.0)));
-        fn upside_down(self) -> Self =
+        fn flip_vertical(self) -> Self =
             Self(_mm256_shuffle_epi8(
                 self.0, _mm256_broadcastsi128_si256(_mm_set_epi64x(REVERSED[1], REVERSED[0]))
             ));

@@ -6,12 +6,14 @@ use polars::prelude::{Column, DataFrame, DataType, PolarsError, PolarsResult};
 
 use super::layout::{Layout, MISSING};
 use super::spec::TableSpec;
-use super::text::{Lined, delimited, fixed_width};
+use super::text::{FrameWithLines, delimited, fixed_width};
 
-use crate::dataset::parquet::{self, Parquet};
+use crate::dataset::parquet::{self, ParquetFile};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::feature::MOST_COLUMNS;
-use crate::text::{DecimalMark, Numbers, SEARCHED_LINES, Text, folded, folded_name};
+use crate::text::{
+    DecimalMark, LineReader, NumberParser, SEARCHED_LINES, normalize, normalize_name,
+};
 use crate::{disk, memory, stats};
 
 const READING: &str = "reading the table";
@@ -36,7 +38,7 @@ impl Cell {
     pub(super) fn identity(&self) -> Option<String> {
         match self {
             Self::Missing => None,
-            Self::Text(word) => Some(folded(word)),
+            Self::Text(word) => Some(normalize(word)),
             Self::Number(number) => Some(number.to_string()),
         }
     }
@@ -46,7 +48,7 @@ impl Cell {
     }
 }
 
-pub(super) struct Cells {
+pub(super) struct RawTable {
     file: String,
     /// The rows, file by file. Only a folder has several, and all have the same columns.
     parts: Vec<(String, DataFrame)>,
@@ -59,7 +61,7 @@ pub(super) struct Cells {
     pub(super) notices: Vec<String>,
 }
 
-impl Cells {
+impl RawTable {
     /// The header is told from a title by the `wanted` names in it.
     pub(super) fn read(spec: &TableSpec, wanted: &[String]) -> Result<Self> {
         let path: &Path = &spec.file;
@@ -68,7 +70,7 @@ impl Cells {
         }
 
         let size = std::fs::metadata(path).cannot("read", path)?.len() as f64;
-        let mut text = Text::open(path)?;
+        let mut text = LineReader::open(path)?;
         let top = text.peek(SEARCHED_LINES)?;
         // The last of the first lines are likelier to be rows.
         let lengths =
@@ -97,16 +99,16 @@ impl Cells {
 
     /// A Parquet file or a folder of them, of which so many columns are `used`.
     fn of_parquet(path: &Path, used: usize) -> Result<Self> {
-        let files = if path.is_dir() { disk::parts(path)? } else { vec![path.to_owned()] };
+        let files = if path.is_dir() { disk::parquet_files(path)? } else { vec![path.to_owned()] };
         let need = |file: &PathBuf| {
-            let (rows, columns) = Parquet::open(file)?.shape();
+            let (rows, columns) = ParquetFile::open(file)?.shape();
             Ok(bytes_to_read(rows as f64, columns, used))
         };
         memory::ensure(files.iter().map(need).sum::<Result<f64>>()?, READING)?;
 
         let (mut parts, mut first) = (Vec::new(), None);
         for file in files {
-            let mut frame = Parquet::open(&file)?.read()?;
+            let mut frame = ParquetFile::open(&file)?.read()?;
             add_partitions(&mut frame, file.strip_prefix(path).unwrap_or(&file)).in_file(&file)?;
             let own = Vec::from_iter(frame.columns().iter().map(|c| c.name().to_string()));
             check_size(&own).in_file(&file)?;
@@ -118,11 +120,11 @@ impl Cells {
         }
 
         let names = first.map(|(names, _)| names).unwrap_or_default();
-        Ok(Self { parts, ..Self::new(path, Lined::default(), &names) })
+        Ok(Self { parts, ..Self::new(path, FrameWithLines::default(), &names) })
     }
 
-    fn new(path: &Path, (frame, lines): Lined, names: &[String]) -> Self {
-        let names = names.iter().map(|name| (name.clone(), folded_name(name))).collect();
+    fn new(path: &Path, (frame, lines): FrameWithLines, names: &[String]) -> Self {
+        let names = names.iter().map(|name| (name.clone(), normalize_name(name))).collect();
         let file = path.display().to_string();
         let parts = vec![(file.clone(), frame)];
         Self { file, parts, names, lines, separator: b',', notices: Vec::new() }
@@ -155,7 +157,7 @@ impl Cells {
 
     /// The columns of exactly this name, or else those of a like name.
     fn columns_named(&self, name: &str) -> Vec<usize> {
-        let (all, folded) = (0..self.names.len(), folded_name(name));
+        let (all, folded) = (0..self.names.len(), normalize_name(name));
         let exact: Vec<usize> = all.clone().filter(|&at| self.names[at].0 == name).collect();
         if exact.is_empty() {
             all.filter(|&at| self.names[at].1 == folded).collect()
@@ -175,7 +177,7 @@ impl Cells {
                 })?);
                 Ok(all)
             }),
-            [] if names().all(|name| Numbers::is_number(name)) => {
+            [] if names().all(|name| NumberParser::is_number(name)) => {
                 Err(Error::new("the table has no header")
                     .help("name its columns in `table.columns`"))
             }
@@ -193,7 +195,7 @@ impl Cells {
 
     /// How this file writes numbers. Where no cell tells, the usual mark for its separator holds,
     /// unless the other mark appears.
-    pub(super) fn numbers(&self, stated: Option<DecimalMark>) -> Numbers {
+    pub(super) fn numbers(&self, stated: Option<DecimalMark>) -> NumberParser {
         let texts = || {
             let columns =
                 self.frames().flat_map(DataFrame::columns).filter_map(|column| column.try_str());
@@ -205,8 +207,8 @@ impl Cells {
             _ => (DecimalMark::Point, ','),
         };
 
-        let has_other = texts().any(|text| text.contains(other) && Numbers::is_number(text));
-        Numbers::of(stated, texts()).or(Some(usual).filter(|_| !has_other))
+        let has_other = texts().any(|text| text.contains(other) && NumberParser::is_number(text));
+        NumberParser::of(stated, texts()).or(Some(usual).filter(|_| !has_other))
     }
 }
 

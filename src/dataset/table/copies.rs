@@ -8,10 +8,10 @@ use crate::dataset::matrix::Matrix;
 use crate::stats;
 
 /// Equal rows are copies if their labels differ at most this often, relative to any two rows.
-const RARELY: f64 = 0.25;
+const MAX_DISAGREEMENT: f64 = 0.25;
 
 /// By chance, so many different rows all come an even number of times in one table of a million.
-const NO_ACCIDENT: usize = 20;
+const MIN_DISTINCT_ROWS: usize = 20;
 
 /// A number for each row, which it shares with its copies; none if the table has no copies. `cases`
 /// has the place of each row among the `distinct` ones.
@@ -33,7 +33,7 @@ pub(super) fn find_copies(
     let among_equals = Vec::from_iter(equals.map(disagreement));
 
     rows.sort_unstable_by_key(|&(_, label)| label);
-    let share_labels = stats::mean(&among_equals) <= RARELY * disagreement(&rows);
+    let share_labels = stats::mean(&among_equals) <= MAX_DISAGREEMENT * disagreement(&rows);
     if share_labels && !is_coarse(&points.values, cases.len()) {
         return Some(copies);
     }
@@ -49,7 +49,7 @@ fn whole_copies(distinct: usize, cases: &[u32]) -> Option<Vec<u32>> {
     cases.iter().for_each(|&case| counts[case as usize] += 1);
     let divides_all = |times: &usize| counts.iter().all(|count| count % times == 0);
     let times =
-        (2..=*counts.iter().min()?).rfind(divides_all).filter(|_| distinct >= NO_ACCIDENT)?;
+        (2..=*counts.iter().min()?).rfind(divides_all).filter(|_| distinct >= MIN_DISTINCT_ROWS)?;
 
     Some(number_groups(cases.iter().map(|&case| {
         counts[case as usize] -= 1;
@@ -99,7 +99,7 @@ mod tests {
         let (mut rng, mut distinct) = (Rng::new(1, 0), Interner::default());
         let rows = (0..count).map(|_| row(&mut rng));
         let cases =
-            Vec::from_iter(rows.map(|(values, label)| distinct.case(&values, label as f64)));
+            Vec::from_iter(rows.map(|(values, label)| distinct.intern(&values, label as f64)));
         find_copies(&distinct, &cases.repeat(times), false).is_some()
     }
 

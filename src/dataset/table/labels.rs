@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::reading::{Reading, Values};
+use super::reading::{ColumnValues, TableReader};
 use crate::dataset::settings::LabelKind;
 use crate::error::{Error, Result, bail};
 use crate::feature::{Classes, Label, LabelSpec, Target};
 use crate::game::Rules;
-use crate::text::{Numbers, count, folded};
+use crate::text::{NumberParser, count, normalize};
 
 /// A classifier takes no more classes than this.
 const MOST_CLASSES: usize = 100;
@@ -16,24 +16,26 @@ const MOST_CLASSES: usize = 100;
 const FEW_CLASSES: usize = 10;
 
 /// A label column as its different values, in order, and each row's place among them.
-pub(super) struct Levels {
+pub(super) struct LabelLevels {
     classes: Classes,
     of_row: Vec<Option<usize>>,
 }
 
-impl Levels {
-    pub(super) fn read(reading: &Reading, label: &LabelSpec, rules: Rules) -> Result<Self> {
+impl LabelLevels {
+    pub(super) fn read(reading: &TableReader, label: &LabelSpec, rules: Rules) -> Result<Self> {
         let cells = reading.cells.column(label.name())?;
         let words: Vec<Option<&str>> = reading.kept.iter().map(|&row| cells[row].text()).collect();
         // A few words among numbers are typing errors, and are reported as such.
-        let non_numbers = words.iter().flatten().filter(|word| !Numbers::is_number(word)).count();
+        let non_numbers =
+            words.iter().flatten().filter(|word| !NumberParser::is_number(word)).count();
         if 10 * non_numbers > words.len() {
             return Ok(Self::of_words(&words));
         }
 
         let values = reading.column(label.name())?;
-        let is_square =
-            |number: &f64| number.fract() == 0.0 && (0.0..rules.slots() as f64).contains(number);
+        let is_square = |number: &f64| {
+            number.fract() == 0.0 && (0.0..rules.action_count() as f64).contains(number)
+        };
         if label.is(Label::Square) && values.iter().flatten().all(is_square) {
             let of_row = values.iter().map(|value| value.map(|square| square as usize)).collect();
             return Ok(Self { classes: Classes::moves_of(rules), of_row });
@@ -44,10 +46,13 @@ impl Levels {
     /// A class is named by the first spelling of its word.
     fn of_words(words: &[Option<&str>]) -> Self {
         let spellings: BTreeMap<String, &str> =
-            words.iter().flatten().rev().map(|&word| (folded(word), word)).collect();
+            words.iter().flatten().rev().map(|&word| (normalize(word), word)).collect();
         let keys: Vec<&String> = spellings.keys().collect();
         Self {
-            of_row: words.iter().map(|word| keys.binary_search(&&folded((*word)?)).ok()).collect(),
+            of_row: words
+                .iter()
+                .map(|word| keys.binary_search(&&normalize((*word)?)).ok())
+                .collect(),
             classes: Classes {
                 names: spellings.values().map(|&word| word.to_owned()).collect(),
                 numbers: None,
@@ -70,7 +75,7 @@ impl Levels {
     /// `kind` is `rows.target`.
     pub(super) fn target(&self, label: &LabelSpec, kind: Option<LabelKind>) -> Result<Target> {
         let values = self.classes.names.len();
-        match kind.map_or_else(|| self.plain_kind(label), Ok)? {
+        match kind.map_or_else(|| self.infer_kind(label), Ok)? {
             LabelKind::Number => Ok(Target::Number),
             LabelKind::Class if values <= MOST_CLASSES => Ok(Target::Class(self.classes.clone())),
             LabelKind::Class => {
@@ -85,7 +90,7 @@ impl Levels {
     }
 
     /// What its values plainly are, or else an error that asks.
-    fn plain_kind(&self, label: &LabelSpec) -> Result<LabelKind> {
+    fn infer_kind(&self, label: &LabelSpec) -> Result<LabelKind> {
         let Some(numbers) = &self.classes.numbers else { return Ok(LabelKind::Class) };
         // A code is a whole number, and may be -1 for "none".
         let may_be_codes = numbers.iter().all(|number| number.fract() == 0.0 && *number >= -1.0);
@@ -104,7 +109,7 @@ impl Levels {
 
     /// The [label](crate::feature::Answer::label) of each row, for `target`. That may be a saved
     /// model's, with classes that this table lacks.
-    pub(super) fn labels(&self, target: &Target) -> Result<Values> {
+    pub(super) fn labels(&self, target: &Target) -> Result<ColumnValues> {
         let of_level: Vec<f64> = match (target, &self.classes.numbers) {
             (Target::Number, Some(numbers)) => numbers.clone(),
             (Target::Number, None) => {
@@ -113,7 +118,7 @@ impl Levels {
             _ => {
                 let known = target.class_names();
                 let class = |name: &String| {
-                    let found = known.iter().position(|class| folded(class) == folded(name));
+                    let found = known.iter().position(|class| normalize(class) == normalize(name));
                     found
                         .map(|class| class as f64)
                         .ok_or_else(|| Error::unknown("class", name, &known))

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::text::{self, BLANKS, Numbers, PassedOver, folded_name, same_name};
+use crate::text::{self, BLANKS, IgnoredLines, NumberParser, normalize_name, same_name};
 
 /// What stands in a cell that has no value, if it is not empty.
 pub(super) const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "nan", "null"];
@@ -29,12 +29,12 @@ pub(super) fn filled<S: AsRef<str>>(row: &[S]) -> &[S] {
 impl Layout {
     /// The header is the first line with the most of the `wanted` names, and then the most cells.
     pub(super) fn with_header(lines: &[String], wanted: &[String]) -> Self {
-        let wanted: HashSet<String> = wanted.iter().map(|name| folded_name(name)).collect();
+        let wanted: HashSet<String> = wanted.iter().map(|name| normalize_name(name)).collect();
         let (mut best, mut best_merit) = (Self::default(), (0, 0));
 
-        for (separator, rows) in text::readings(lines) {
+        for (separator, rows) in text::split_by_each_separator(lines) {
             for (line, row) in rows.iter().map(|row| filled(row)).enumerate() {
-                let names: HashSet<String> = row.iter().map(|cell| folded_name(cell)).collect();
+                let names: HashSet<String> = row.iter().map(|cell| normalize_name(cell)).collect();
                 // Any title has many words.
                 let width = if separator == BLANKS { row.len().min(2) } else { row.len() };
 
@@ -67,7 +67,7 @@ impl Layout {
 
     /// The separator is the first that gives the most rows a cell for each of the `names`.
     pub(super) fn with_names(lines: &[String], names: &[String]) -> Self {
-        let mut readings = text::readings(lines);
+        let mut readings = text::split_by_each_separator(lines);
         readings.sort_by_cached_key(|(_, rows)| {
             let fitting = rows.iter().filter(|row| filled(row).len() == names.len()).count();
             Reverse((fitting, rows.iter().map(Vec::len).min()))
@@ -77,7 +77,7 @@ impl Layout {
         // Lines without a value that a feature could have are a title, or a header.
         let is_value = |cell: &String| {
             let mut words = MISSING.iter().chain(&["true", "false"]);
-            Numbers::is_number(cell) || words.any(|word| word.eq_ignore_ascii_case(cell))
+            NumberParser::is_number(cell) || words.any(|word| word.eq_ignore_ascii_case(cell))
         };
         let lines_above = rows.iter().position(|row| row.iter().any(is_value)).unwrap_or(0);
 
@@ -90,7 +90,7 @@ impl Layout {
 
     /// What the user should know of how the `top` of a `file` was taken.
     pub(super) fn notices(&self, top: &[String], file: &str) -> Vec<String> {
-        let mut passed_over = PassedOver::default();
+        let mut passed_over = IgnoredLines::default();
         passed_over.add_top(&top[..self.titles]);
         let row_names = self.has_row_names.then(|| {
             format!(

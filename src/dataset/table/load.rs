@@ -2,17 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cell, RawTable};
 use super::copies::{find_copies, merge_copied_groups};
-use super::labels::Levels;
-use super::reading::{Reading, Values};
+use super::labels::LabelLevels;
+use super::reading::{ColumnValues, TableReader};
 use super::spec::TableSpec;
-use crate::dataset::data::{Data, Source, Table};
+use crate::dataset::data::{Data, DataSource, TableData};
 use crate::dataset::interner::{Interner, number_groups};
-use crate::dataset::rows::Rows;
+use crate::dataset::rows::StoredRows;
 use crate::dataset::settings::RowSpec;
 use crate::error::{Error, Result, ResultExt};
-use crate::feature::{Catalog, Definitions, Dropped, Formula, Label, LabelSpec, Skip, Target};
+use crate::feature::{
+    Catalog, Definitions, DropReason, Dropped, Formula, Label, LabelSpec, Target,
+};
 use crate::text::same_name;
 
 /// The column that numbers the games in fliplab's own rows, and in many others'.
@@ -30,7 +32,7 @@ impl TableSpec {
         let rules = self.rules()?;
         // A feature such as `squares` stands for its columns, unless the table has one of that
         // name.
-        let expand = |name: &String| match catalog.namesake(name, rules) {
+        let expand = |name: &String| match catalog.feature_of_column(name, rules) {
             Some(feature) if !feature.is_sparse() => {
                 feature.columns(rules, rows.candidates.min(32))
             }
@@ -39,7 +41,7 @@ impl TableSpec {
         let wanted: Vec<String> =
             rows.features.iter().flat_map(expand).chain([rows.label.name().into()]).collect();
 
-        let mut reading = Reading::new(Cells::read(self, &wanted)?, self)?;
+        let mut reading = TableReader::new(RawTable::read(self, &wanted)?, self)?;
         if let Some(text) = &rows.filter {
             let is_column = |name: &str| reading.cells.has(name);
             let filter = Formula::of_filter(text, own, &Formula::over_columns(own, is_column))?;
@@ -53,9 +55,9 @@ impl TableSpec {
         let feature = |name: &String| {
             reading.feature(&Formula::resolve(name, own, &Formula::over_columns(own, is_column))?)
         };
-        let mut values: Vec<Values> = columns.iter().map(feature).collect::<Result<_>>()?;
+        let mut values: Vec<ColumnValues> = columns.iter().map(feature).collect::<Result<_>>()?;
 
-        let levels = Levels::read(&reading, &rows.label, rules)?;
+        let levels = LabelLevels::read(&reading, &rows.label, rules)?;
         let target = target
             .cloned()
             .map_or_else(|| levels.target(&rows.label, rows.target), Ok)
@@ -71,15 +73,15 @@ impl TableSpec {
         if let Some(copies) = &copies {
             groups = merge_copied_groups(&groups, copies);
         }
-        let rows = Rows::of_table(interner, cases, &target, dropped);
+        let rows = StoredRows::of_table(interner, cases, &target, dropped);
         let table =
-            Table { columns, target, is_grouped: group.is_some(), labels_whole_games, copies };
+            TableData { columns, target, is_grouped: group.is_some(), labels_whole_games, copies };
         let notices = reading.cells.notices.clone();
-        Ok(Data { notices, ..Data::new(Source::Table(table), Some(rows), groups) })
+        Ok(Data { notices, ..Data::new(DataSource::Table(table), Some(rows), groups) })
     }
 
     /// The column that keeps rows together: `group`, or else one named `game` that has several.
-    fn group_cells(&self, reading: &Reading, label: &LabelSpec) -> Result<Option<Vec<Cell>>> {
+    fn group_cells(&self, reading: &TableReader, label: &LabelSpec) -> Result<Option<Vec<Cell>>> {
         if let Some(name) = &self.group {
             return reading.cells.column(name).map(Some);
         }
@@ -96,8 +98,8 @@ impl TableSpec {
     /// The last of the `columns` is the label.
     fn complete_rows(
         &self,
-        reading: &Reading,
-        columns: &[Values],
+        reading: &TableReader,
+        columns: &[ColumnValues],
         group_cells: Option<&[Cell]>,
         distinct: bool,
     ) -> Result<CompleteRows> {
@@ -112,17 +114,17 @@ impl TableSpec {
         for (index, &row) in reading.kept.iter().enumerate() {
             let values: Option<Vec<f64>> = columns.iter().map(|column| column[index]).collect();
             let Some((values, group)) = values.zip(group_of(row)) else {
-                dropped.add(Skip::MissingValue, 1);
+                dropped.add(DropReason::MissingValue, 1);
                 continue;
             };
 
             // The label has no say: else rare labels would be kept as often as common ones.
             let (known, (features, label)) = (seen.len(), values.split_at(values.len() - 1));
-            if distinct && (seen.point(features) as usize) < known {
-                dropped.add(Skip::Repeated, 1);
+            if distinct && (seen.intern_unlabelled(features) as usize) < known {
+                dropped.add(DropReason::Repeated, 1);
                 continue;
             }
-            cases.push(interner.case(features, label[0]));
+            cases.push(interner.intern(features, label[0]));
             groups.push(group);
         }
 

@@ -4,25 +4,25 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cell, RawTable};
 use super::spec::TableSpec;
 use crate::error::{Result, ResultExt, bail};
-use crate::feature::{Dropped, Expression, Form, Formula, Skip};
-use crate::text::{Numbers, folded};
+use crate::feature::{DropReason, Dropped, Expression, Formula, FormulaKind};
+use crate::text::{NumberParser, normalize};
 
-pub(super) struct Reading {
-    pub(super) cells: Cells,
-    numbers: Numbers,
+pub(super) struct TableReader {
+    pub(super) cells: RawTable,
+    numbers: NumberParser,
     /// The rows that `skip` and `where` leave. Columns of values have only these.
     pub(super) kept: Vec<usize>,
     pub(super) dropped: Dropped,
 }
 
 /// A value for each row that is kept, unless it is missing.
-pub(super) type Values = Vec<Option<f64>>;
+pub(super) type ColumnValues = Vec<Option<f64>>;
 
-impl Reading {
-    pub(super) fn new(cells: Cells, spec: &TableSpec) -> Result<Self> {
+impl TableReader {
+    pub(super) fn new(cells: RawTable, spec: &TableSpec) -> Result<Self> {
         let mut reading = Self {
             numbers: cells.numbers(spec.decimal),
             kept: (0..cells.height()).collect(),
@@ -33,7 +33,7 @@ impl Reading {
         for rule in spec.skip.iter().filter(|rule| !rule.is_empty()) {
             reading.skip(rule).key("skip").key("table")?;
         }
-        reading.dropped.add(Skip::ByRule, reading.cells.height() - reading.kept.len());
+        reading.dropped.add(DropReason::ByRule, reading.cells.height() - reading.kept.len());
         Ok(reading)
     }
 
@@ -50,7 +50,7 @@ impl Reading {
 
     fn equals(&self, cell: &Cell, value: &Value) -> bool {
         if let Value::String(word) = value {
-            return folded(cell.text().unwrap_or_default()) == folded(word);
+            return normalize(cell.text().unwrap_or_default()) == normalize(word);
         }
         let wanted = value.as_f64().or(value.as_bool().map(f64::from));
         self.number(cell).is_ok_and(|number| number.is_some() && number == wanted)
@@ -64,7 +64,7 @@ impl Reading {
             Cell::Text(text) if text.eq_ignore_ascii_case("true") => 1.0,
             Cell::Text(text) if text.eq_ignore_ascii_case("false") => 0.0,
             Cell::Text(text) => match self.numbers.parse(text) {
-                Err(error) if Numbers::is_number(text) => {
+                Err(error) if NumberParser::is_number(text) => {
                     return Err(error.help("`table.decimal` states the decimal mark"));
                 }
                 parsed => parsed?,
@@ -75,18 +75,19 @@ impl Reading {
         Ok(Some(number + 0.0))
     }
 
-    pub(super) fn column(&self, name: &str) -> Result<Values> {
+    pub(super) fn column(&self, name: &str) -> Result<ColumnValues> {
         let cells = self.cells.column(name)?;
         let number = |&row: &usize| {
             let number = self.number(&cells[row]);
-            number
-                .map_err(|error| error.during(format!("column `{name}`")).at(self.cells.place(row)))
+            number.map_err(|error| {
+                error.context(format!("column `{name}`")).at(self.cells.place(row))
+            })
         };
         self.kept.iter().map(number).collect()
     }
 
     /// A column, or an expression over columns, which must have an answer in every row.
-    pub(super) fn feature(&self, formula: &Formula) -> Result<Values> {
+    pub(super) fn feature(&self, formula: &Formula) -> Result<ColumnValues> {
         let values = self.values(formula)?;
         let is_undefined = |value: f64| value.is_nan() || value.abs() > 1e100;
         match values.iter().position(|value| value.is_some_and(is_undefined)) {
@@ -97,15 +98,15 @@ impl Reading {
         }
     }
 
-    fn values(&self, formula: &Formula) -> Result<Values> {
-        let Form::Expression(expression, inputs) = &formula.form else {
+    fn values(&self, formula: &Formula) -> Result<ColumnValues> {
+        let FormulaKind::Expression(expression, inputs) = &formula.kind else {
             return self.column(&formula.name);
         };
         if expression.inputs().any(|input| input.lag > 0) {
             bail!("`lag` needs the history of a game, and a `[table]` has none");
         }
 
-        let inputs: Vec<Values> =
+        let inputs: Vec<ColumnValues> =
             inputs.iter().map(|input| self.values(input)).collect::<Result<_>>()?;
         let value =
             |row: usize| expression.value(&Vec::from_iter(inputs.iter().map(|input| input[row])));
@@ -117,12 +118,12 @@ impl Reading {
         let values = self.feature(formula)?;
         for (row, value) in std::mem::take(&mut self.kept).into_iter().zip(values) {
             match value {
-                None => self.dropped.add(Skip::MissingValue, 1),
-                Some(0.0) => self.dropped.add(Skip::Filtered, 1),
+                None => self.dropped.add(DropReason::MissingValue, 1),
+                Some(0.0) => self.dropped.add(DropReason::Filtered, 1),
                 Some(_) => self.kept.push(row),
             }
         }
 
-        if self.kept.is_empty() { Err(self.dropped.left_nothing()) } else { Ok(()) }
+        if self.kept.is_empty() { Err(self.dropped.no_rows_error()) } else { Ok(()) }
     }
 }

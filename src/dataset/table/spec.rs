@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::{Error, Result, within};
+use crate::error::{Error, Result, check_range};
 use crate::game::{GameName, Rules};
 use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::text::DecimalMark;
@@ -46,7 +46,7 @@ impl TableSpec {
 
     pub(crate) fn check(&self) -> Result<()> {
         let Some(widths) = &self.widths else { return Ok(()) };
-        widths.iter().try_for_each(|&width| within("widths", width, 1..=1000))?;
+        widths.iter().try_for_each(|&width| check_range("widths", width, 1..=1000))?;
         let names = self.columns.as_ref().map_or(0, Vec::len);
         if !(widths.len().max(1)..=widths.len() + 1).contains(&names) {
             let cause = "`widths` needs `columns` with a name for each width, and one for the \

@@ -11,19 +11,23 @@ use polars::prelude::{
 
 use super::layout::{Layout, filled};
 use crate::error::{Error, Result, bail};
-use crate::text::{Body, Delimited, Text};
+use crate::text::{LineReader, RowReader, TableBody};
 
 /// The rows that are not blank, and the line that each is on. The columns are named by number.
-pub(super) type Lined = (DataFrame, Vec<usize>);
+pub(super) type FrameWithLines = (DataFrame, Vec<usize>);
 
-pub(super) fn delimited(text: Text, layout: &Layout, notices: &mut Vec<String>) -> Result<Lined> {
+pub(super) fn delimited(
+    text: LineReader,
+    layout: &Layout,
+    notices: &mut Vec<String>,
+) -> Result<FrameWithLines> {
     let Layout { separator, lines_above, ref names, .. } = *layout;
     let file = text.name().to_owned();
     let mut body = String::new();
-    Body::new(text, separator, lines_above)?.read_to_string(&mut body)?;
+    TableBody::new(text, separator, lines_above)?.read_to_string(&mut body)?;
 
     // polars fills up a short row without a word, and knows no line numbers.
-    let mut rows = Delimited::new(body.as_bytes(), separator, &file, lines_above);
+    let mut rows = RowReader::new(body.as_bytes(), separator, &file, lines_above);
     let (mut lines, mut has_cells, mut first_quote) = (Vec::new(), Vec::new(), None);
     while let Some((cells, line)) = rows.next_row()? {
         let is_blank = filled(&cells).is_empty();
@@ -69,7 +73,11 @@ fn read_csv(body: &str, separator: u8, width: usize) -> PolarsResult<DataFrame> 
 }
 
 /// Whatever is left of a line after the `widths` goes to the last column.
-pub(super) fn fixed_width(mut text: Text, widths: &[usize], columns: usize) -> Result<Lined> {
+pub(super) fn fixed_width(
+    mut text: LineReader,
+    widths: &[usize],
+    columns: usize,
+) -> Result<FrameWithLines> {
     let (mut cells, mut lines) = (vec![Vec::new(); columns], Vec::new());
     let mut number = 0;
     while let Some(line) = text.next_line()? {

@@ -2,14 +2,14 @@
 
 use super::bits;
 use crate::game::grid::Grid;
-use crate::game::interface::Game;
+use crate::game::interface::GameRules;
 use crate::game::position::{Move, Moves, Position, Side};
 
 pub(crate) const CORNERS: u64 = 0x8100_0000_0000_0081;
 
 pub(crate) struct Othello;
 
-impl Game for Othello {
+impl GameRules for Othello {
     fn start(&self) -> Position {
         position(1 << 28 | 1 << 35, 1 << 27 | 1 << 36, Side::Black)
     }
@@ -23,7 +23,7 @@ impl Game for Othello {
         final_margin(position.own, position.opp) * position.side.sign()
     }
 
-    fn longest(&self) -> usize {
+    fn max_moves(&self) -> usize {
         60
     }
 

@@ -6,5 +6,5 @@ mod ranking;
 mod stability;
 
 pub(crate) use board::{CORNERS, Othello, RAYS, final_margin, flips, position};
-pub(crate) use ranking::Ranking;
+pub(crate) use ranking::FlipRanking;
 pub(crate) use stability::{stable_discs, stable_edges};

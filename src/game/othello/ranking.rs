@@ -4,12 +4,12 @@ use super::bits;
 use crate::game::position::{Move, Moves, Position};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Ranking {
+pub(crate) struct FlipRanking {
     counts: [u64; 5],
     among: Moves,
 }
 
-impl Ranking {
+impl FlipRanking {
     /// Ranks some of a position's legal moves.
     pub(crate) fn among(position: &Position, among: Moves) -> Self {
         Self { counts: bits::flip_counts(position.own, position.opp), among }

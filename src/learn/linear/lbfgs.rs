@@ -22,7 +22,7 @@ const MOST_ITERATIONS: u64 = 150;
 const TOLERANCE: f64 = 1e-7;
 
 /// How often the wait for linfa looks whether the work has been cancelled.
-const TICK: Duration = Duration::from_millis(50);
+const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 pub(super) fn is_quick(samples: &Samples) -> bool {
     samples.order.len() * samples.classes() * (samples.columns() + 8) <= MOST_WORK
@@ -65,7 +65,7 @@ pub(super) fn fit(
     let work = move || sender.send(learner.fit(&Dataset::new(x / scale, y)).ok()).is_ok();
     std::thread::Builder::new().spawn(work).ok()?;
     let fitted = loop {
-        match receiver.recv_timeout(TICK) {
+        match receiver.recv_timeout(CANCEL_POLL) {
             Err(RecvTimeoutError::Timeout) => progress.check().ok()?,
             outcome => break outcome.ok()??,
         }

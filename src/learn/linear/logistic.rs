@@ -10,19 +10,19 @@ use serde::{Deserialize, Serialize};
 use super::lbfgs;
 use super::model::Linear;
 use super::newton::{Loss, Problem, check_parameters};
-use crate::dataset::{Pairing, Samples, Size};
+use crate::dataset::{PairEncoding, Samples, Size};
 use crate::error::Result;
-use crate::model::{OURSELVES, Output, Trained, Trainer, Training, softmax};
+use crate::model::{FLIPLAB, Output, Trained, Trainer, Training, softmax};
 use crate::player::Context;
 use crate::stats;
 
 /// linfa's loss is wrong once the logits of two rows are about 34 apart, and then it crawls, hangs
 /// or stops early. It gets a problem only if no logit looks like moving further than this.
-const SAFE_REACH: f64 = 12.0;
+const MAX_LOGIT_CHANGE: f64 = 12.0;
 
 /// The intercept of a class without rows, such as a centre square. Its optimum is at minus
 /// infinity, and here its probability is 0 already.
-const NEVER: f64 = -1000.0;
+const ABSENT_CLASS_INTERCEPT: f64 = -1000.0;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -46,7 +46,7 @@ impl Trainer for Logistic {
     const KIND: &'static str = "logistic";
     const ABOUT: &'static str =
         "Multinomial logistic regression with an L2 penalty (linfa-logistic).";
-    const PAIRING: Pairing = Pairing::Linear;
+    const PAIR_ENCODING: PairEncoding = PairEncoding::Linear;
     const ALIASES: &'static [(&'static str, &'static str)] = &[("c", "C")];
     type Model = Linear;
 
@@ -67,7 +67,7 @@ impl Trainer for Logistic {
         let mut theta = without_features(samples, self.fit_intercept);
 
         if lbfgs::is_quick(samples)
-            && problem.reach(&CrossEntropy, &theta)? <= SAFE_REACH
+            && problem.max_logit_change(&CrossEntropy, &theta)? <= MAX_LOGIT_CHANGE
             && let Some(weights) = lbfgs::fit(samples, alpha, self.fit_intercept, &theta, progress)
             && weights.iter().all(|weight| weight.is_finite())
         {
@@ -79,7 +79,7 @@ impl Trainer for Logistic {
         }
 
         let weights = problem.solve(&CrossEntropy, theta, self.max_iter, progress)?;
-        Ok(Trained::by(OURSELVES, Linear::new(weights.view(), Output::Logits)))
+        Ok(Trained::by(FLIPLAB, Linear::new(weights.view(), Output::Logits)))
     }
 }
 
@@ -91,8 +91,9 @@ fn without_features(samples: &Samples, has_intercept: bool) -> Array2<f64> {
         let counts = samples.class_counts();
         let logs =
             Vec::from_iter(counts.iter().filter(|&&count| count > 0.0).map(|count| count.ln()));
-        let intercept =
-            |&count: &f64| if count > 0.0 { count.ln() - stats::mean(&logs) } else { NEVER };
+        let intercept = |&count: &f64| {
+            if count > 0.0 { count.ln() - stats::mean(&logs) } else { ABSENT_CLASS_INTERCEPT }
+        };
         weights.row_mut(samples.columns()).assign(&Array1::from_iter(counts.iter().map(intercept)));
     }
     weights

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::feature::Row;
 use crate::game::Grid;
-use crate::model::{Exhibit, Output, RowModel, Task};
+use crate::model::{Output, Plot, RowModel, Task};
 use crate::player::SquareWeights;
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl RowModel for Linear {
         true
     }
 
-    fn explain(&self, task: &Task) -> Vec<Exhibit> {
+    fn explain(&self, task: &Task) -> Vec<Plot> {
         // Two classes have one set of coefficients between them, as in scikit-learn.
         let classes = task.target.class_names();
         let (names, weights) = match &self.weights[..] {
@@ -65,7 +65,7 @@ impl RowModel for Linear {
 
 impl Linear {
     /// With the feature `candidate_squares`: how each class of square favours its candidate.
-    fn candidate_weights(&self, task: &Task) -> Option<Exhibit> {
+    fn candidate_weights(&self, task: &Task) -> Option<Plot> {
         let first = task.columns.iter().position(|column| column == "candidate0_a1")?;
         let (candidates, classes) = (task.rows.candidates, Grid::OTHELLO.classes());
         if self.weights.len() != candidates {
@@ -78,14 +78,14 @@ impl Linear {
             own.sum::<f64>() / candidates as f64
         };
         let means: Vec<f64> = (0..classes).map(mean_weight).collect();
-        Some(Exhibit::Board {
+        Some(Plot::Board {
             title: "How a candidate's square favours it".into(),
             values: SquareWeights::by_class(Grid::OTHELLO, &means).0,
         })
     }
 }
 
-fn coefficients(task: &Task, names: &[String], weights: &[Vec<f64>]) -> Exhibit {
+fn coefficients(task: &Task, names: &[String], weights: &[Vec<f64>]) -> Plot {
     let columns = task.columns.iter().map(String::as_str).chain(["(intercept)"]);
     let row = |(at, column)| {
         let cells = weights.iter().map(|weights: &Vec<f64>| json!(weights[at]));
@@ -94,7 +94,7 @@ fn coefficients(task: &Task, names: &[String], weights: &[Vec<f64>]) -> Exhibit 
 
     let header =
         ["column".to_owned()].into_iter().chain(names.iter().map(|name| format!("for {name}")));
-    Exhibit::Table {
+    Plot::Table {
         title: "Coefficients".into(),
         header: header.collect(),
         rows: columns.enumerate().map(row).collect(),
@@ -102,7 +102,7 @@ fn coefficients(task: &Task, names: &[String], weights: &[Vec<f64>]) -> Exhibit 
 }
 
 /// With the feature `squares` and one set of weights: those on a board.
-fn square_weights(task: &Task, weights: &[Vec<f64>]) -> Option<Exhibit> {
+fn square_weights(task: &Task, weights: &[Vec<f64>]) -> Option<Plot> {
     let ([weights], Some(grid)) = (weights, task.game.grid()) else { return None };
     let with_ending = |ending: &str| {
         let weight = |square| {
@@ -113,5 +113,5 @@ fn square_weights(task: &Task, weights: &[Vec<f64>]) -> Option<Exhibit> {
     };
 
     let values = with_ending("").or_else(|| with_ending("_after"))?;
-    Some(Exhibit::Board { title: "Weight of each square".into(), values })
+    Some(Plot::Board { title: "Weight of each square".into(), values })
 }

@@ -6,7 +6,7 @@ use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, Axis, aview1};
 
 use crate::dataset::{Samples, Size};
-use crate::error::{Error, ErrorKind, Result, within};
+use crate::error::{Error, ErrorKind, Result, check_range};
 use crate::model::Scaler;
 use crate::progress::Progress;
 
@@ -32,8 +32,8 @@ const BLOCK: usize = 512;
 
 /// Checks the parameters of a learner that uses this solver.
 pub(super) fn check_parameters(c: f64, max_iter: usize) -> Result<()> {
-    within("C", c, 1e-9..=1e9)?;
-    within("max_iter", max_iter, 1..=1_000_000)
+    check_range("C", c, 1e-9..=1e9)?;
+    check_range("max_iter", max_iter, 1..=1_000_000)
 }
 
 /// The problem in standardised columns, which has the same optimum and is better conditioned. Its
@@ -48,7 +48,7 @@ pub(super) struct Problem<'a> {
 }
 
 /// The penalised loss at some coefficients.
-struct Point {
+struct Iterate {
     value: f64,
     gradient: Array2<f64>,
     /// For each case, what the loss keeps for its Hessian. Held by the block, they fit into the
@@ -56,7 +56,7 @@ struct Point {
     states: Vec<Vec<f64>>,
 }
 
-impl Point {
+impl Iterate {
     fn state(&self, case: usize) -> &[f64] {
         let classes = self.gradient.ncols();
         &self.states[case / BLOCK][case % BLOCK * classes..][..classes]
@@ -64,10 +64,10 @@ impl Point {
 }
 
 /// A Newton step.
-struct Step {
+struct NewtonStep {
     change: Array2<f64>,
     /// Twice what it promises to gain: the square of Newton's decrement.
-    promise: f64,
+    decrement: f64,
     /// The inverse of the Hessian, were that the same for every class.
     preconditioner: Array2<f64>,
 }
@@ -107,10 +107,10 @@ impl<'a> Problem<'a> {
         most_steps: usize,
         progress: &Progress,
     ) -> Result<Array2<f64>> {
-        let mut point = self.point(loss, &theta);
+        let mut point = self.iterate(loss, &theta);
         for _ in 0..most_steps {
             progress.check()?;
-            let Step { change, promise, .. } = self.step(loss, &point)?;
+            let NewtonStep { change, decrement: promise, .. } = self.step(loss, &point)?;
             if promise <= CONVERGED * (1.0 + point.value) {
                 return Ok(self.restore.dot(&(theta + change)));
             }
@@ -121,7 +121,7 @@ impl<'a> Problem<'a> {
             // The step is halved until it gains a fair part of its promise.
             let attempt = |length: f64| {
                 let trial = &theta + &(&change * length);
-                let next = self.point(loss, &trial);
+                let next = self.iterate(loss, &trial);
                 (next.value <= point.value - 1e-4 * length * promise).then_some((next, trial))
             };
             let Some(better) = (0..50).map(|halvings| 0.5f64.powi(halvings)).find_map(attempt)
@@ -143,14 +143,15 @@ impl<'a> Problem<'a> {
     }
 
     pub(super) fn is_optimum(&self, loss: &impl Loss, theta: &Array2<f64>) -> Result<bool> {
-        let point = self.point(loss, theta);
-        Ok(self.step(loss, &point)?.promise <= CLOSE_ENOUGH * (1.0 + point.value))
+        let point = self.iterate(loss, theta);
+        Ok(self.step(loss, &point)?.decrement <= CLOSE_ENOUGH * (1.0 + point.value))
     }
 
     /// How far any score can move among the coefficients that are no worse than `theta`, if the
     /// loss is taken for a parabola: those lie within twice Newton's decrement.
-    pub(super) fn reach(&self, loss: &impl Loss, theta: &Array2<f64>) -> Result<f64> {
-        let Step { promise, preconditioner, .. } = self.step(loss, &self.point(loss, theta))?;
+    pub(super) fn max_logit_change(&self, loss: &impl Loss, theta: &Array2<f64>) -> Result<f64> {
+        let NewtonStep { decrement: promise, preconditioner, .. } =
+            self.step(loss, &self.iterate(loss, theta))?;
         let leverages =
             self.blocks().flat_map(|(_, x)| (x.dot(&preconditioner) * x).sum_axis(Axis(1)));
         Ok(2.0 * (promise * leverages.fold(0.0, f64::max)).sqrt())
@@ -196,7 +197,7 @@ impl<'a> Problem<'a> {
         gradient
     }
 
-    fn point(&self, loss: &impl Loss, theta: &Array2<f64>) -> Point {
+    fn iterate(&self, loss: &impl Loss, theta: &Array2<f64>) -> Iterate {
         let (samples, classes) = (self.samples, theta.ncols());
         let mut states = vec![vec![0.0; BLOCK * classes]; samples.labels.len().div_ceil(BLOCK)];
         let mut value = inner(theta, &self.penalty.dot(theta)) / 2.0;
@@ -205,10 +206,10 @@ impl<'a> Problem<'a> {
             let state = &mut states[case / BLOCK][case % BLOCK * classes..][..classes];
             value += samples.weights[case] * loss.value(scores, samples.class(case), state);
         });
-        Point { value, gradient, states }
+        Iterate { value, gradient, states }
     }
 
-    fn preconditioner(&self, loss: &impl Loss, point: &Point) -> Result<Array2<f64>> {
+    fn preconditioner(&self, loss: &impl Loss, point: &Iterate) -> Result<Array2<f64>> {
         let mut hessian = self.penalty.clone();
         for (first, x) in self.blocks() {
             let weight =
@@ -222,7 +223,7 @@ impl<'a> Problem<'a> {
     }
 
     /// By preconditioned conjugate gradients.
-    fn step(&self, loss: &impl Loss, point: &Point) -> Result<Step> {
+    fn step(&self, loss: &impl Loss, point: &Iterate) -> Result<NewtonStep> {
         let preconditioner = self.preconditioner(loss, point)?;
         let (mut change, mut residual) = (Array2::zeros(point.gradient.dim()), -&point.gradient);
         let mut direction = preconditioner.dot(&residual);
@@ -248,7 +249,7 @@ impl<'a> Problem<'a> {
             let before = std::mem::replace(&mut size, inner(&residual, &preconditioned));
             direction = preconditioned + direction * (size / before);
         }
-        Ok(Step { promise: -inner(&point.gradient, &change), change, preconditioner })
+        Ok(NewtonStep { decrement: -inner(&point.gradient, &change), change, preconditioner })
     }
 }
 

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::model::Linear;
-use crate::dataset::{Pairing, Size};
-use crate::error::{Error, Result, within};
+use crate::dataset::{PairEncoding, Size};
+use crate::error::{Error, Result, check_range};
 use crate::model::{Output, Scaler, Trained, Trainer, Training};
 use crate::player::Context;
 
@@ -32,7 +32,7 @@ impl Trainer for LeastSquares {
     const KIND: &'static str = "linear";
     const ABOUT: &'static str = "Least squares on the label as a number (linfa-linear).";
     const OUTPUT: Output = Output::Value;
-    const PAIRING: Pairing = Pairing::Linear;
+    const PAIR_ENCODING: PairEncoding = PairEncoding::Linear;
     type Model = Linear;
 
     fn check_numbers(&self) -> Result<()> {
@@ -67,11 +67,11 @@ impl Trainer for Ridge {
     const KIND: &'static str = "ridge";
     const ABOUT: &'static str = "Least squares with an L2 penalty (linfa-linear).";
     const OUTPUT: Output = Output::Value;
-    const PAIRING: Pairing = Pairing::Linear;
+    const PAIR_ENCODING: PairEncoding = PairEncoding::Linear;
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {
-        within("alpha", self.alpha, 0.0..=1e12)
+        check_range("alpha", self.alpha, 0.0..=1e12)
     }
 
     fn check_numbers(&self) -> Result<()> {

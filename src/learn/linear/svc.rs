@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::model::Linear;
 use super::newton::{Loss, Problem, check_parameters};
-use crate::dataset::{Pairing, Size};
+use crate::dataset::{PairEncoding, Size};
 use crate::error::Result;
-use crate::model::{OURSELVES, Output, Trained, Trainer, Training};
+use crate::model::{FLIPLAB, Output, Trained, Trainer, Training};
 use crate::player::Context;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -34,7 +34,7 @@ impl Trainer for Svc {
     const KIND: &'static str = "svc";
     const ABOUT: &'static str = "A linear SVC: squared hinge, each class against the rest.";
     const OUTPUT: Output = Output::Margins;
-    const PAIRING: Pairing = Pairing::Linear;
+    const PAIR_ENCODING: PairEncoding = PairEncoding::Linear;
     const ALIASES: &'static [(&'static str, &'static str)] = &[("c", "C")];
     type Model = Linear;
 
@@ -58,7 +58,7 @@ impl Trainer for Svc {
             // The two problems mirror each other, and one of them is the model.
             weights.column_mut(0).fill(0.0);
         }
-        Ok(Trained::by(OURSELVES, Linear::new(weights.view(), Output::Margins)))
+        Ok(Trained::by(FLIPLAB, Linear::new(weights.view(), Output::Margins)))
     }
 }
 

@@ -4,7 +4,7 @@ use linfa_nn::distance::Distance;
 use linfa_nn::{KdTreeIndex, NearestNeighbourIndex};
 use ndarray::{Array2, ArrayView, ArrayView1, Dimension};
 
-use super::nearest::{Members, Nearest};
+use super::nearest::{Nearest, RowsAtPoint};
 use crate::dataset::Matrix;
 use crate::error::{Error, Result};
 
@@ -47,7 +47,12 @@ impl Indexed {
         Self::try_new(points, |points| KdTreeIndex::new(points, 16, Euclidean)).map_err(Error::new)
     }
 
-    pub(super) fn search(&self, query: ArrayView1<f64>, k: usize, members: &[Members]) -> Nearest {
+    pub(super) fn search(
+        &self,
+        query: ArrayView1<f64>,
+        k: usize,
+        members: &[RowsAtPoint],
+    ) -> Nearest {
         // The search widens until it has passed every point that ties with the k-th row.
         let mut count = k + 4;
         self.with_dependent(|_, index| {
@@ -55,10 +60,10 @@ impl Indexed {
                 let mut nearest = Nearest::new(k);
                 for (point, number) in index.k_nearest(query, count).unwrap_or_default() {
                     let square = Euclidean.rdistance(point, query);
-                    if square > nearest.reach() {
+                    if square > nearest.squared_radius() {
                         return nearest;
                     }
-                    nearest.meet(square, &members[number]);
+                    nearest.offer(square, &members[number]);
                 }
 
                 if count >= members.len() {

@@ -5,20 +5,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::indexed::Indexed;
-use super::nearest::{Members, Nearest};
-use super::products::Products;
-use crate::dataset::{Interner, Matrix, Pairing, Size};
-use crate::error::{Error, ErrorKind, Result, within};
+use super::nearest::{Nearest, RowsAtPoint};
+use super::products::BruteForce;
+use crate::dataset::{Interner, Matrix, PairEncoding, Size};
+use crate::error::{Error, ErrorKind, Result, check_range};
 use crate::feature::{Row, Target};
-use crate::model::{OURSELVES, Output, RowModel, Trained, Trainer, Training, log_share};
+use crate::model::{FLIPLAB, Output, RowModel, Trained, Trainer, Training, log_share};
 use crate::player::Context;
 
 /// With more columns than this a k-d tree is no help. scikit-learn draws the line here too.
-const MOST_INDEXED: usize = 15;
+const MAX_KD_COLUMNS: usize = 15;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Weights {
+enum Weighting {
     #[default]
     Uniform,
     Distance,
@@ -30,12 +30,12 @@ pub(crate) struct Knn {
     /// The number of neighbours.
     k: usize,
     /// Whether all neighbours count alike, or by the inverse of their distance.
-    weights: Weights,
+    weights: Weighting,
 }
 
 impl Default for Knn {
     fn default() -> Self {
-        Self { k: 5, weights: Weights::Uniform }
+        Self { k: 5, weights: Weighting::Uniform }
     }
 }
 
@@ -44,11 +44,11 @@ impl Trainer for Knn {
     const ABOUT: &'static str = "The vote or the mean of the k nearest rows (linfa-nn).";
     const ALIASES: &'static [(&'static str, &'static str)] = &[("n_neighbors", "k")];
     // In a distance, the moves' own values would drown their differences.
-    const PAIRING: Pairing = Pairing::Differences;
+    const PAIR_ENCODING: PairEncoding = PairEncoding::Differences;
     type Model = Neighbours;
 
     fn check(&self, _: Context) -> Result<()> {
-        within("k", self.k, 1..=100_000)
+        check_range("k", self.k, 1..=100_000)
     }
 
     fn check_numbers(&self) -> Result<()> {
@@ -82,54 +82,60 @@ impl Trainer for Knn {
         }
 
         let is_numeric = training.task.target == Target::Number;
-        let model =
-            Neighbours::new(Stored { params: *self, points: points.values, members, is_numeric })?;
-        let by = if let Search::Indexed(_) = model.search { "linfa-nn" } else { OURSELVES };
+        let model = Neighbours::new(SavedNeighbours {
+            params: *self,
+            points: points.values,
+            members,
+            is_numeric,
+        })?;
+        let by = if let NeighbourIndex::KdTree(_) = model.search { "linfa-nn" } else { FLIPLAB };
         Ok(Trained::by(by, model))
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored<Points> {
+struct SavedNeighbours<Points> {
     params: Knn,
     /// The distinct points. A file has their values in one list.
     points: Points,
     /// The first `k` rows of each.
-    members: Vec<Members>,
+    members: Vec<RowsAtPoint>,
     /// Whether their labels are quantities, and no classes.
     #[serde(default)]
     is_numeric: bool,
 }
 
-enum Search {
-    Indexed(Indexed),
-    Products(Products),
+enum NeighbourIndex {
+    KdTree(Indexed),
+    BruteForce(BruteForce),
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(try_from = "Stored<Vec<f64>>")]
+#[serde(try_from = "SavedNeighbours<Vec<f64>>")]
 pub(crate) struct Neighbours {
     #[serde(flatten)]
-    stored: Stored<Matrix>,
+    stored: SavedNeighbours<Matrix>,
     #[serde(skip_serializing)]
-    search: Search,
+    search: NeighbourIndex,
 }
 
-impl TryFrom<Stored<Vec<f64>>> for Neighbours {
+impl TryFrom<SavedNeighbours<Vec<f64>>> for Neighbours {
     type Error = Error;
 
-    fn try_from(Stored { params, points, members, is_numeric }: Stored<Vec<f64>>) -> Result<Self> {
+    fn try_from(
+        SavedNeighbours { params, points, members, is_numeric }: SavedNeighbours<Vec<f64>>,
+    ) -> Result<Self> {
         let width = points.len() / members.len().max(1);
         let points = points.chunks(width.max(1)).collect();
-        Self::new(Stored { params, points, members, is_numeric })
+        Self::new(SavedNeighbours { params, points, members, is_numeric })
     }
 }
 
 impl Neighbours {
-    fn new(stored: Stored<Matrix>) -> Result<Self> {
+    fn new(stored: SavedNeighbours<Matrix>) -> Result<Self> {
         let search = match stored.points.width() {
-            ..=MOST_INDEXED => Search::Indexed(Indexed::of(&stored.points)?),
-            _ => Search::Products(Products::of(&stored.points)),
+            ..=MAX_KD_COLUMNS => NeighbourIndex::KdTree(Indexed::of(&stored.points)?),
+            _ => NeighbourIndex::BruteForce(BruteForce::of(&stored.points)),
         };
         Ok(Self { stored, search })
     }
@@ -137,9 +143,9 @@ impl Neighbours {
     fn vote(&self, nearest: Nearest, scores: &mut [f64]) {
         let rows = nearest.into_rows();
         let weight = |square: f64| match self.stored.params.weights {
-            Weights::Uniform => 1.0,
-            Weights::Distance if rows[0].0 == 0.0 => f64::from(square == 0.0),
-            Weights::Distance => square.sqrt().recip(),
+            Weighting::Uniform => 1.0,
+            Weighting::Distance if rows[0].0 == 0.0 => f64::from(square == 0.0),
+            Weighting::Distance => square.sqrt().recip(),
         };
         let votes = || rows.iter().map(|&(square, label)| (weight(square), label));
         let total: f64 = votes().map(|(weight, _)| weight).sum();
@@ -159,16 +165,16 @@ impl RowModel for Neighbours {
     }
 
     fn score_all(&self, rows: ArrayView2<f64>, scores: &mut [f64]) {
-        let Stored { params: Knn { k, .. }, points, members, .. } = &self.stored;
+        let SavedNeighbours { params: Knn { k, .. }, points, members, .. } = &self.stored;
         let scores = scores.chunks_mut(scores.len() / rows.nrows());
 
         match &self.search {
-            Search::Indexed(index) => {
+            NeighbourIndex::KdTree(index) => {
                 for (row, scores) in rows.rows().into_iter().zip(scores) {
                     self.vote(index.search(row, *k, members), scores);
                 }
             }
-            Search::Products(products) => {
+            NeighbourIndex::BruteForce(products) => {
                 let found = products.search(rows, *k, points, members);
                 for (nearest, scores) in found.into_iter().zip(scores) {
                     self.vote(nearest, scores);

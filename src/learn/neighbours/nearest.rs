@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 
 /// The training rows at one point: each one's number and label, in the order of the data.
-pub(super) type Members = Vec<(usize, f64)>;
+pub(super) type RowsAtPoint = Vec<(usize, f64)>;
 
 pub(super) struct Nearest {
     k: usize,
@@ -18,13 +18,13 @@ impl Nearest {
     }
 
     /// The square of the distance beyond which no row counts any more.
-    pub(super) fn reach(&self) -> f64 {
+    pub(super) fn squared_radius(&self) -> f64 {
         let kth = self.rows.peek().filter(|_| self.rows.len() == self.k);
         kth.map_or(f64::INFINITY, |&(square, ..)| f64::from_bits(square))
     }
 
     /// Meets the rows at a point, whose distance has this `square`.
-    pub(super) fn meet(&mut self, square: f64, members: &Members) {
+    pub(super) fn offer(&mut self, square: f64, members: &RowsAtPoint) {
         for &(row, label) in members {
             let row = (square.to_bits(), row, label.to_bits());
             if self.rows.len() < self.k {

@@ -7,7 +7,7 @@
 use ndarray::linalg::{general_mat_mul, general_mat_vec_mul};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use super::nearest::{Members, Nearest};
+use super::nearest::{Nearest, RowsAtPoint};
 use crate::dataset::Matrix;
 
 /// So many queries by so many points fit in the processor's cache.
@@ -16,7 +16,7 @@ const TILE: (usize, usize) = (256, 512);
 /// Products are held against a bound so many at a time.
 const RUN: usize = 32;
 
-pub(super) struct Products {
+pub(super) struct BruteForce {
     /// The points are moved by this, and then shrunk to within 1.
     centre: Array1<f64>,
     scale: f64,
@@ -27,7 +27,7 @@ pub(super) struct Products {
 }
 
 /// One query's search.
-struct Search {
+struct QueryState {
     nearest: Nearest,
     /// Its |q|², less the slack.
     norm: f64,
@@ -35,7 +35,7 @@ struct Search {
     bound: f32,
 }
 
-impl Products {
+impl BruteForce {
     pub(super) fn of(points: &Matrix) -> Self {
         let columns = || 0..points.width();
         let centre = Array1::from_iter(columns().map(|at| points.column(at).sum::<f64>()))
@@ -59,7 +59,7 @@ impl Products {
         queries: ArrayView2<f64>,
         k: usize,
         points: &Matrix,
-        members: &[Members],
+        members: &[RowsAtPoint],
     ) -> Vec<Nearest> {
         let (mut all, mut point) = (Vec::new(), Vec::new());
         for queries in queries.axis_chunks_iter(Axis(0), TILE.0) {
@@ -80,7 +80,7 @@ impl Products {
                         point.clear();
                         points.read(number, &mut point);
                         let gaps = point.iter().zip(own).map(|(a, b)| a - b);
-                        search.nearest.meet(gaps.map(|gap| gap * gap).sum(), &members[number]);
+                        search.nearest.offer(gaps.map(|gap| gap * gap).sum(), &members[number]);
                         search.bound = self.bound(search);
                     }
                 }
@@ -91,13 +91,13 @@ impl Products {
     }
 
     /// Each query as −2q and then 1, and its search.
-    fn begin(&self, queries: ArrayView2<f64>, k: usize) -> (Array2<f32>, Vec<Search>) {
+    fn begin(&self, queries: ArrayView2<f64>, k: usize) -> (Array2<f32>, Vec<QueryState>) {
         let moved = (&queries - &self.centre) / self.scale;
         let mut factors = Array2::ones((moved.nrows(), moved.ncols() + 1));
         factors.slice_mut(s![.., ..-1]).assign(&moved.mapv(|value| -2.0 * value as f32));
 
         let norms = moved.rows().into_iter().map(|query| query.dot(&query) * (1.0 - self.slack));
-        let search = |norm| Search { nearest: Nearest::new(k), norm, bound: f32::INFINITY };
+        let search = |norm| QueryState { nearest: Nearest::new(k), norm, bound: f32::INFINITY };
         (factors, norms.map(search).collect())
     }
 
@@ -119,11 +119,11 @@ impl Products {
         }
     }
 
-    fn bound(&self, Search { nearest, norm, .. }: &Search) -> f32 {
+    fn bound(&self, QueryState { nearest, norm, .. }: &QueryState) -> f32 {
         // The products of a query that far out overflow, and tell nothing.
         if *norm > 1e30 {
             return f32::INFINITY;
         }
-        ((nearest.reach() / self.scale.powi(2) - norm + 1e-30) as f32).next_up()
+        ((nearest.squared_radius() / self.scale.powi(2) - norm + 1e-30) as f32).next_up()
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Epoch {
     pub(super) decisions: f64,
 }
 
-pub(super) struct Descent<'a> {
+pub(super) struct PhaseTrainer<'a> {
     pub(super) params: &'a Sgd,
     pub(super) training: &'a Training<'a>,
     pub(super) scaler: &'a Scaler,
@@ -34,7 +34,7 @@ pub(super) struct Descent<'a> {
     pub(super) slopes: Vec<f64>,
 }
 
-impl Descent<'_> {
+impl PhaseTrainer<'_> {
     /// Learns from the decisions within `turns`.
     pub(super) fn run(&mut self, games: &[usize], turns: Range<usize>) -> Result<Vec<Epoch>> {
         let mut rng = Rng::new(self.training.seed, turns.end as u64);

@@ -5,15 +5,13 @@ use std::collections::HashSet;
 use ndarray::Array1;
 use rayon::prelude::*;
 
-use super::descent::{Descent, Epoch};
+use super::descent::{Epoch, PhaseTrainer};
 use super::params::Sgd;
-use super::phased::Phased;
+use super::phased::PhasedLinear;
 use crate::dataset::{Matrix, Size};
-use crate::error::{Error, ErrorKind, Result, within};
+use crate::error::{Error, ErrorKind, Result, check_range};
 use crate::feature::{Label, Target};
-use crate::model::{
-    Needs, OURSELVES, Scale, Scaler, Trained, Trainer, Training, empty_training_set,
-};
+use crate::model::{FLIPLAB, Needs, Scale, Scaler, Trained, Trainer, Training, empty_training_set};
 use crate::player::Context;
 
 /// Columns and labels are standardised on batches of so many training games, from the first.
@@ -30,15 +28,15 @@ impl Trainer for Sgd {
     const ABOUT: &'static str =
         "Logistic, softmax or linear regression that streams, and takes sparse patterns.";
     const NEEDS: Needs = Needs::Stream;
-    type Model = Phased;
+    type Model = PhasedLinear;
 
     fn check(&self, context: Context) -> Result<()> {
-        within("epochs", self.epochs, 1..=10_000)?;
-        within("rate", self.rate, 1e-9..=10.0)?;
-        within("alpha", self.alpha, 0.0..=1.0)?;
-        within("phases", self.phases, 1..=context.rules.longest().max(6))?;
-        within("overlap", self.overlap, 0..=60)?;
-        within("margin", self.margin, 0.0..=1000.0)
+        check_range("epochs", self.epochs, 1..=10_000)?;
+        check_range("rate", self.rate, 1e-9..=10.0)?;
+        check_range("alpha", self.alpha, 0.0..=1.0)?;
+        check_range("phases", self.phases, 1..=context.rules.max_moves().max(6))?;
+        check_range("overlap", self.overlap, 0..=60)?;
+        check_range("margin", self.margin, 0.0..=1000.0)
     }
 
     fn check_numbers(&self) -> Result<()> {
@@ -51,13 +49,13 @@ impl Trainer for Sgd {
         16.0 * self.phases as f64 * outputs * (1.0 + size.columns + size.cells)
     }
 
-    fn fit(&self, training: &Training) -> Result<Trained<Phased>> {
+    fn fit(&self, training: &Training) -> Result<Trained<PhasedLinear>> {
         let (task, games) = (training.task, training.games());
         let is_yes_or_no = matches!(task.label(), Some(Label::Outcome | Label::Move));
         let outputs = if is_yes_or_no { 1 } else { task.target.outputs() };
         let size = 1 + task.columns.len() + training.data.cells();
 
-        let turns = task.game.longest();
+        let turns = task.game.max_moves();
         // The rows of a table have no turn.
         let phases = if task.table.is_some() { 1 } else { self.phases };
         let first_turn = |phase: usize| (phase * turns).div_ceil(phases);
@@ -65,7 +63,7 @@ impl Trainer for Sgd {
         let scale = Some(scale).filter(|_| task.target == Target::Number);
 
         let train = |phase: usize| {
-            let mut descent = Descent {
+            let mut descent = PhaseTrainer {
                 params: self,
                 training,
                 scaler: &scaler,
@@ -89,12 +87,12 @@ impl Trainer for Sgd {
             epochs.iter().map(|of_phase| of_phase[epoch].loss).sum::<f64>() / decisions
         };
         let losses = (0..self.epochs).map(loss).collect();
-        let model = Phased { turns, phases, outputs, scaler, scale, weights, losses };
+        let model = PhasedLinear { turns, phases, outputs, scaler, scale, weights, losses };
 
         if !model.is_finite() {
             return Err(Error::of(ErrorKind::Fit, "training diverged").help("lower `rate`"));
         }
-        Ok(Trained::by(OURSELVES, model))
+        Ok(Trained::by(FLIPLAB, model))
     }
 }
 

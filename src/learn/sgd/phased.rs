@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::feature::Row;
-use crate::model::{Exhibit, Output, RowModel, Scale, Scaler, Task};
+use crate::model::{Output, Plot, RowModel, Scale, Scaler, Task};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Phased {
+pub(crate) struct PhasedLinear {
     /// So many turns make up `phases` phases. Release 0.1 gave those of one phase.
     pub(super) turns: usize,
     #[serde(default = "one")]
@@ -28,7 +28,7 @@ fn one() -> usize {
     1
 }
 
-impl Phased {
+impl PhasedLinear {
     pub(super) fn is_finite(&self) -> bool {
         self.weights.iter().flatten().flatten().all(|weight| weight.is_finite())
             && self.losses.iter().all(|loss| loss.is_finite())
@@ -49,7 +49,7 @@ pub(super) fn logit(weights: &[f32], scaler: &Scaler, Row { values, cells, .. }:
     f64::from(sum) + products.sum::<f64>()
 }
 
-impl RowModel for Phased {
+impl RowModel for PhasedLinear {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let weights =
             &self.weights[(row.turn * self.phases / self.turns).min(self.weights.len() - 1)];
@@ -85,8 +85,8 @@ impl RowModel for Phased {
         is_sparse_number.then(|| (turns, self.weights.iter().map(unscaled).collect()))
     }
 
-    fn explain(&self, _: &Task) -> Vec<Exhibit> {
+    fn explain(&self, _: &Task) -> Vec<Plot> {
         let losses = (1..).map(f64::from).zip(self.losses.iter().copied());
-        vec![Exhibit::loss("epoch", self.output(), losses)]
+        vec![Plot::loss("epoch", self.output(), losses)]
     }
 }

@@ -3,24 +3,24 @@
 use serde::{Deserialize, Serialize};
 
 use crate::feature::Row;
-use crate::model::{Exhibit, Output, RowModel, Series, Task};
+use crate::model::{Output, Plot, RowModel, Series, Task};
 use crate::player::{PatternWeights, STEPS_PER_DISC};
 
 /// Whom it meets as it learns, to measure it. It learns nothing from those games.
-pub(super) const YARDSTICK: &str = "search:3,exact=0";
+pub(super) const REFERENCE_OPPONENT: &str = "search:3,exact=0";
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Evaluation {
+pub(crate) struct TdModel {
     /// So many turns make up the phases.
     turns: usize,
     /// For each phase: the intercept, and then a weight for each cell.
     weights: Vec<Vec<i16>>,
-    checks: Vec<Check>,
+    checks: Vec<CurvePoint>,
 }
 
 /// How it stood after some of its games.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Check {
+pub(super) struct CurvePoint {
     pub(super) games: usize,
     /// The mean distance of its values from their targets, in discs.
     pub(super) error: f64,
@@ -28,8 +28,8 @@ pub(super) struct Check {
     pub(super) score: (f64, f64, f64),
 }
 
-impl Evaluation {
-    pub(super) fn new(weights: &PatternWeights, checks: Vec<Check>) -> Self {
+impl TdModel {
+    pub(super) fn new(weights: &PatternWeights, checks: Vec<CurvePoint>) -> Self {
         let rounded = |phase: &Vec<f32>| {
             phase.iter().map(|own| (own * STEPS_PER_DISC).round() as i16).collect()
         };
@@ -37,7 +37,7 @@ impl Evaluation {
     }
 }
 
-impl RowModel for Evaluation {
+impl RowModel for TdModel {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let phases = self.weights.len();
         let weights = &self.weights[(row.turn * phases / self.turns).min(phases - 1)];
@@ -61,20 +61,20 @@ impl RowModel for Evaluation {
         Some((self.turns, PatternWeights::phases_from_steps(&self.weights)))
     }
 
-    fn explain(&self, _: &Task) -> Vec<Exhibit> {
-        let series = |name, of: fn(&Check) -> f64| {
+    fn explain(&self, _: &Task) -> Vec<Plot> {
+        let series = |name, of: fn(&CurvePoint) -> f64| {
             Series::new(name, self.checks.iter().map(|check| (check.games as f64, of(check))))
         };
         let errors = series("error", |check| check.error);
         let scores = Series {
             intervals: self.checks.iter().map(|check| (check.score.1, check.score.2)).collect(),
-            ..series(YARDSTICK, |check| check.score.0)
+            ..series(REFERENCE_OPPONENT, |check| check.score.0)
         };
 
-        let strength = format!("Strength at depth 1, against {YARDSTICK}");
+        let strength = format!("Strength at depth 1, against {REFERENCE_OPPONENT}");
         vec![
-            Exhibit::curve("Error against its own targets", "games", "discs", vec![errors]),
-            Exhibit::curve(&strength, "games", "score", vec![scores]),
+            Plot::curve("Error against its own targets", "games", "discs", vec![errors]),
+            Plot::curve(&strength, "games", "score", vec![scores]),
         ]
     }
 }

@@ -3,32 +3,32 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::evaluation::{Check, Evaluation, YARDSTICK};
+use super::evaluation::{CurvePoint, REFERENCE_OPPONENT, TdModel};
 use super::params::Td;
-use super::student::{Student, TURNS};
+use super::student::{TURNS, TdLearner};
 use crate::arena::{Match, Openings};
 use crate::dataset::Size;
-use crate::error::{Result, within};
-use crate::feature::Question;
-use crate::model::{Needs, OURSELVES, Output, Trained, Trainer, Training};
-use crate::player::{Context, PlayerSpec, Searcher, Tables};
+use crate::error::{Result, check_range};
+use crate::feature::Encoder;
+use crate::model::{FLIPLAB, Needs, Output, Trained, Trainer, Training};
+use crate::player::{Context, Engine, EvalTables, PlayerSpec};
 use crate::rng;
 use crate::text::count;
 
 /// The games that are played with the same weights: a hundredth of all, within these bounds.
-const SMALLEST_BATCH: usize = 100;
-const LARGEST_BATCH: usize = 2000;
+const MIN_BATCH: usize = 100;
+const MAX_BATCH: usize = 2000;
 
 /// The points of its plots, and the games of each match.
 const CHECKS: usize = 20;
 const CHECK_GAMES: usize = 400;
 
 /// The time between two saved states doubles from the one to the other.
-const FIRST_PATIENCE: Duration = Duration::from_secs(1);
-const LAST_PATIENCE: Duration = Duration::from_secs(40);
+const MIN_SAVE_INTERVAL: Duration = Duration::from_secs(1);
+const MAX_SAVE_INTERVAL: Duration = Duration::from_secs(40);
 
 /// The games played, the checks so far, the weights and their counts of steps.
-type State = (usize, Vec<Check>, Vec<Vec<f32>>, Vec<Vec<u16>>);
+type Checkpoint = (usize, Vec<CurvePoint>, Vec<Vec<f32>>, Vec<Vec<u16>>);
 
 impl Trainer for Td {
     const KIND: &'static str = "td";
@@ -36,17 +36,17 @@ impl Trainer for Td {
         "Learns what patterns are worth by playing itself. It needs no data, and suits `engine`.";
     const NEEDS: Needs = Needs::Patterns;
     const OUTPUT: Output = Output::Value;
-    type Model = Evaluation;
+    type Model = TdModel;
 
     fn check(&self, _: Context) -> Result<()> {
-        within("games", self.games, 1..=1_000_000_000)?;
-        within("depth", self.depth, 1..=8)?;
-        within("exact", self.exact, 0..=16)?;
-        within("epsilon", self.epsilon, 0.0..=1.0)?;
-        within("lambda", self.lambda, 0.0..=1.0)?;
-        within("rate", self.rate, 1e-9..=1.0)?;
-        within("phases", self.phases, 1..=TURNS)?;
-        within("overlap", self.overlap, 0..=TURNS)
+        check_range("games", self.games, 1..=1_000_000_000)?;
+        check_range("depth", self.depth, 1..=8)?;
+        check_range("exact", self.exact, 0..=16)?;
+        check_range("epsilon", self.epsilon, 0.0..=1.0)?;
+        check_range("lambda", self.lambda, 0.0..=1.0)?;
+        check_range("rate", self.rate, 1e-9..=1.0)?;
+        check_range("phases", self.phases, 1..=TURNS)?;
+        check_range("overlap", self.overlap, 0..=TURNS)
     }
 
     fn check_numbers(&self) -> Result<()> {
@@ -58,14 +58,15 @@ impl Trainer for Td {
         30.0 * self.phases as f64 * (1.0 + size.cells)
     }
 
-    fn fit(&self, training: &Training) -> Result<Trained<Evaluation>> {
-        let terms = training.data.question().and_then(Question::terms).unwrap_or_default();
-        let (mut student, mut done, mut checks) = (Student::new(terms, self.phases), 0, Vec::new());
-        if let Some(state) = training.checkpoint.and_then(|file| file.get::<State>()) {
+    fn fit(&self, training: &Training) -> Result<Trained<TdModel>> {
+        let terms = training.data.question().and_then(Encoder::terms).unwrap_or_default();
+        let (mut student, mut done, mut checks) =
+            (TdLearner::new(terms, self.phases), 0, Vec::new());
+        if let Some(state) = training.checkpoint.and_then(|file| file.get::<Checkpoint>()) {
             (done, checks, student.weights.phases, student.steps) = state;
         }
 
-        let (mut saved, mut patience) = (Instant::now(), FIRST_PATIENCE);
+        let (mut saved, mut patience) = (Instant::now(), MIN_SAVE_INTERVAL);
         while done < self.games {
             training.report(self.status(done, checks.last()))?;
             let batch = done..self.games.min(done + self.batch());
@@ -74,26 +75,30 @@ impl Trainer for Td {
 
             let stage = |games: usize| games * CHECKS / self.games;
             if stage(done) > stage(checks.last().map_or(0, |last| last.games)) {
-                checks.push(Check { games: done, error, score: self.measure(&student, training)? });
+                checks.push(CurvePoint {
+                    games: done,
+                    error,
+                    score: self.measure(&student, training)?,
+                });
             }
 
             if let Some(file) = training.checkpoint.filter(|_| saved.elapsed() > patience) {
                 file.put_if_possible(&(done, &checks, &student.weights.phases, &student.steps));
-                (saved, patience) = (Instant::now(), LAST_PATIENCE.min(2 * patience));
+                (saved, patience) = (Instant::now(), MAX_SAVE_INTERVAL.min(2 * patience));
             }
         }
 
-        Ok(Trained::by(OURSELVES, Evaluation::new(&student.weights, checks)))
+        Ok(Trained::by(FLIPLAB, TdModel::new(&student.weights, checks)))
     }
 }
 
 impl Td {
     fn batch(&self) -> usize {
-        (self.games / 100).clamp(SMALLEST_BATCH, LARGEST_BATCH)
+        (self.games / 100).clamp(MIN_BATCH, MAX_BATCH)
     }
 
-    fn status(&self, done: usize, last: Option<&Check>) -> String {
-        let standing = last.map(|Check { error, score: (score, ..), .. }| {
+    fn status(&self, done: usize, last: Option<&CurvePoint>) -> String {
+        let standing = last.map(|CurvePoint { error, score: (score, ..), .. }| {
             format!(", error {error:.2}, score {score:.2}")
         });
         let (done, all) = (count(done), count(self.games));
@@ -101,9 +106,9 @@ impl Td {
     }
 
     /// Its score against the yardstick, from the same openings each time.
-    fn measure(&self, student: &Student, training: &Training) -> Result<(f64, f64, f64)> {
-        let tables = Arc::new(Tables::new(&student.weights));
-        let yardstick = PlayerSpec::parse(YARDSTICK)?.build(training.context)?;
+    fn measure(&self, student: &TdLearner, training: &Training) -> Result<(f64, f64, f64)> {
+        let tables = Arc::new(EvalTables::new(&student.weights));
+        let yardstick = PlayerSpec::parse(REFERENCE_OPPONENT)?.build(training.context)?;
         let series = Match {
             rules: training.context.rules,
             games: CHECK_GAMES.min(self.batch()),
@@ -112,7 +117,7 @@ impl Td {
         };
 
         let progress = training.context.progress;
-        let own = Searcher { tables, depth: 1, exact: 0, cancel: progress.cancel.clone() };
+        let own = Engine { tables, depth: 1, exact: 0, cancel: progress.cancel.clone() };
         let (standing, _) = series.play(&own, &*yardstick, &progress.silent())?;
         Ok((standing.score, standing.low, standing.high))
     }

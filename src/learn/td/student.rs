@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::lessons::{self, Lesson};
+use super::lessons::{self, TdTarget};
 use super::params::Td;
 use crate::error::Result;
-use crate::game::{Cells, Grid, Term};
-use crate::player::{PatternWeights, Searcher, Tables};
+use crate::game::{Grid, Term, TermIndexer};
+use crate::player::{Engine, EvalTables, PatternWeights};
 use crate::progress::Progress;
 use crate::rng::Rng;
 
@@ -19,25 +19,25 @@ pub(super) const TURNS: usize = 60;
 /// This share of the games is played at depth 1, which is quicker while it knows nothing.
 const SHALLOW_SHARE: f64 = 0.1;
 /// A larger error, in discs, counts as this.
-const LARGEST_ERROR: f32 = 12.0;
+const ERROR_CLIP: f32 = 12.0;
 /// A weight's first step is larger by so many usual ones, so that rare cells catch up.
 const BOOST: f32 = 6.0;
 /// That has halved after so many steps.
 const BOOST_STEPS: f32 = 200.0;
 
-pub(super) struct Student {
+pub(super) struct TdLearner {
     pub(super) weights: PatternWeights,
     /// How often each weight has been moved, as far as that matters.
     pub(super) steps: Vec<Vec<u16>>,
-    cells: Cells,
+    indexer: TermIndexer,
 }
 
-impl Student {
+impl TdLearner {
     /// One that knows nothing.
     pub(super) fn new(terms: Vec<Term>, phases: usize) -> Self {
         let size = 1 + terms.iter().map(Term::size).sum::<usize>();
         Self {
-            cells: Cells::new(Grid::OTHELLO, &terms),
+            indexer: TermIndexer::new(Grid::OTHELLO, &terms),
             weights: PatternWeights { terms, turns: TURNS, phases: vec![vec![0.0; size]; phases] },
             steps: vec![vec![0; size]; phases],
         }
@@ -53,15 +53,14 @@ impl Student {
         progress: &Progress,
     ) -> Result<f64> {
         let done = games.start as f64 / params.games as f64;
-        let searcher = Searcher {
-            tables: Arc::new(Tables::new(&self.weights)),
+        let searcher = Engine {
+            tables: Arc::new(EvalTables::new(&self.weights)),
             depth: if done < SHALLOW_SHARE { 1 } else { params.depth },
             exact: params.exact,
             cancel: progress.cancel.clone(),
         };
-        let play =
-            |game: usize| lessons::of_game(params, &searcher, &mut Rng::new(seed, game as u64));
-        let lessons: Vec<Vec<Lesson>> = games.into_par_iter().map(play).collect::<Result<_>>()?;
+        let play = |game: usize| lessons::play(params, &searcher, &mut Rng::new(seed, game as u64));
+        let lessons: Vec<Vec<TdTarget>> = games.into_par_iter().map(play).collect::<Result<_>>()?;
 
         let rate = (params.rate * (1.0 - done)) as f32;
         let first_turn = |phase: usize| (phase * TURNS).div_ceil(params.phases);
@@ -69,7 +68,7 @@ impl Student {
             let first = first_turn(phase).saturating_sub(params.overlap);
             let turns = first..first_turn(phase + 1) + params.overlap;
             let own = lessons.iter().flatten().filter(|own| turns.contains(&own.board.turn()));
-            descend(weights, steps, &self.cells, own, rate)
+            descend(weights, steps, &self.indexer, own, rate)
         };
         let phases = self.weights.phases.par_iter_mut().zip(&mut self.steps).enumerate();
         let (errors, counts): (Vec<f64>, Vec<usize>) = phases.with_max_len(1).map(study).unzip();
@@ -82,21 +81,21 @@ impl Student {
 fn descend<'a>(
     weights: &mut [f32],
     steps: &mut [u16],
-    cells: &Cells,
-    lessons: impl Iterator<Item = &'a Lesson>,
+    cells: &TermIndexer,
+    lessons: impl Iterator<Item = &'a TdTarget>,
     rate: f32,
 ) -> (f64, usize) {
     let (intercept, weights) = weights.split_at_mut(1);
     let (mut active, mut errors, mut count) = (Vec::new(), 0.0, 0);
 
-    for Lesson { board, target } in lessons {
+    for TdTarget { board, target } in lessons {
         active.clear();
         cells.find(board.own, board.opp, &mut active);
         let value = intercept[0] + active.iter().map(|&cell| weights[cell as usize]).sum::<f32>();
         let error = target - value;
         (errors, count) = (errors + f64::from(error.abs()), count + 1);
 
-        let step = rate * error.clamp(-LARGEST_ERROR, LARGEST_ERROR) / active.len() as f32;
+        let step = rate * error.clamp(-ERROR_CLIP, ERROR_CLIP) / active.len() as f32;
         intercept[0] += step;
         for &cell in &active {
             let steps = &mut steps[cell as usize];

@@ -9,14 +9,14 @@ use crate::error::Result;
 
 /// Some rows. A forest draws a row several times, which adds to its weight but leaves it one row.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Mass {
+pub(super) struct RowStats {
     pub(super) weight: f64,
     /// Of their labels, each times its weight, where those are numbers.
     pub(super) sum: f64,
     pub(super) rows: usize,
 }
 
-impl std::ops::AddAssign for Mass {
+impl std::ops::AddAssign for RowStats {
     fn add_assign(&mut self, more: Self) {
         self.weight += more.weight;
         self.sum += more.sum;
@@ -26,10 +26,10 @@ impl std::ops::AddAssign for Mass {
 
 /// The rows of one case in a node. Numbers are all of the class 0.
 #[derive(Clone, Copy)]
-pub(super) struct Member {
+pub(super) struct NodeRow {
     pub(super) case: u32,
     pub(super) class: u32,
-    pub(super) mass: Mass,
+    pub(super) mass: RowStats,
 }
 
 /// The rows of one class at one level.
@@ -37,24 +37,24 @@ pub(super) struct Member {
 pub(super) struct Bin {
     pub(super) level: u32,
     pub(super) class: usize,
-    pub(super) mass: Mass,
+    pub(super) mass: RowStats,
 }
 
 /// The training rows, with each value as its *level*: its place among those of its column.
-pub(super) struct Levels<'a> {
+pub(super) struct BinnedRows<'a> {
     /// The values of each column, in order.
     pub(super) values: Vec<Vec<f64>>,
-    cases: Cases<'a>,
+    cases: BinStorage<'a>,
 }
 
-enum Cases<'a> {
+enum BinStorage<'a> {
     /// The rows as they are. Every number from a column's least to its greatest is a level.
     Bytes { rows: &'a [i8], least: Vec<i8> },
     /// For each column, the level of each case.
     Listed(Vec<Vec<u32>>),
 }
 
-impl<'a> Levels<'a> {
+impl<'a> BinnedRows<'a> {
     pub(super) fn of(matrix: &'a Matrix) -> Self {
         if let Some(rows) = matrix.bytes() {
             return Self::of_bytes(rows, matrix.width());
@@ -70,7 +70,7 @@ impl<'a> Levels<'a> {
             (Vec::from_iter(matrix.column(column).map(level)), values)
         };
         let (levels, values) = (0..matrix.width()).into_par_iter().map(of_column).unzip();
-        Self { values, cases: Cases::Listed(levels) }
+        Self { values, cases: BinStorage::Listed(levels) }
     }
 
     fn of_bytes(rows: &'a [i8], width: usize) -> Self {
@@ -82,16 +82,16 @@ impl<'a> Levels<'a> {
 
         let between = |(&least, greatest): (&i8, i8)| (least..=greatest).map(f64::from).collect();
         let values = least.iter().zip(greatest).map(between).collect();
-        Self { values, cases: Cases::Bytes { rows, least } }
+        Self { values, cases: BinStorage::Bytes { rows, least } }
     }
 
     #[inline]
     pub(super) fn level(&self, case: u32, column: usize) -> u32 {
         match &self.cases {
-            Cases::Bytes { rows, least } => {
+            BinStorage::Bytes { rows, least } => {
                 rows[case as usize * least.len() + column].abs_diff(least[column]).into()
             }
-            Cases::Listed(levels) => levels[column][case as usize],
+            BinStorage::Listed(levels) => levels[column][case as usize],
         }
     }
 }
@@ -102,7 +102,7 @@ pub(super) struct Histograms {
     /// Columns that are added up together, each with the slot that its value 0 would have.
     together: Vec<(usize, isize)>,
     /// Their slots, by column, level and class.
-    masses: Vec<Mass>,
+    masses: Vec<RowStats>,
     bins: Vec<Bin>,
 }
 
@@ -111,9 +111,9 @@ impl Histograms {
     /// level and then by class.
     pub(super) fn each(
         &mut self,
-        levels: &Levels,
+        levels: &BinnedRows,
         columns: &[usize],
-        members: &[Member],
+        members: &[NodeRow],
         classes: usize,
         mut visit: impl FnMut(usize, &[Bin]) -> Result<()>,
     ) -> Result<()> {
@@ -121,7 +121,7 @@ impl Histograms {
         let has_few_slots = |column: usize| slots(column) <= 8 * members.len();
 
         // Listed levels may be as many as the rows, and lie column by column.
-        let at_once = if let Cases::Bytes { .. } = levels.cases { columns.len() } else { 1 };
+        let at_once = if let BinStorage::Bytes { .. } = levels.cases { columns.len() } else { 1 };
         for columns in columns.chunks(at_once) {
             let dense = columns.iter().copied().filter(|&column| has_few_slots(column));
             self.add_up(levels, dense, members, classes);
@@ -143,9 +143,9 @@ impl Histograms {
     /// Row by row: each is fetched once, and no sum waits for the one before it.
     fn add_up(
         &mut self,
-        levels: &Levels,
+        levels: &BinnedRows,
         columns: impl Iterator<Item = usize>,
-        members: &[Member],
+        members: &[NodeRow],
         classes: usize,
     ) {
         let Self { together, masses, .. } = self;
@@ -154,14 +154,14 @@ impl Histograms {
 
         for column in columns {
             let start = masses.len();
-            masses.resize(start + levels.values[column].len() * classes, Mass::default());
+            masses.resize(start + levels.values[column].len() * classes, RowStats::default());
             match &levels.cases {
-                Cases::Bytes { least, .. } => {
+                BinStorage::Bytes { least, .. } => {
                     let zero = start as isize - isize::from(least[column]) * classes as isize;
                     together.push((column, zero));
                 }
-                Cases::Listed(levels) => {
-                    for &Member { case, class, mass } in members {
+                BinStorage::Listed(levels) => {
+                    for &NodeRow { case, class, mass } in members {
                         let level = levels[column][case as usize] as usize;
                         masses[start + level * classes + class as usize] += mass;
                     }
@@ -169,9 +169,9 @@ impl Histograms {
             }
         }
 
-        let Cases::Bytes { rows, least } = &levels.cases else { return };
+        let BinStorage::Bytes { rows, least } = &levels.cases else { return };
         let masses = &mut masses[..];
-        for &Member { case, class, mass } in members {
+        for &NodeRow { case, class, mass } in members {
             let row = &rows[case as usize * least.len()..][..least.len()];
             for &(column, zero) in &*together {
                 let slot = zero + isize::from(row[column]) * classes as isize + class as isize;
@@ -193,8 +193,8 @@ impl Histograms {
     }
 
     /// The way for a few members among many slots.
-    fn sort(&mut self, members: &[Member], level: impl Fn(u32) -> u32) {
-        let bin = |&Member { case, class, mass }: &Member| Bin {
+    fn sort(&mut self, members: &[NodeRow], level: impl Fn(u32) -> u32) {
+        let bin = |&NodeRow { case, class, mass }: &NodeRow| Bin {
             level: level(case),
             class: class as usize,
             mass,

@@ -5,12 +5,12 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bins::Mass;
-use super::grow::Grower;
+use super::bins::RowStats;
+use super::grow::TreeBuilder;
 use super::nodes::Tree;
 use super::tree::{Criterion, TreeParams};
 use crate::dataset::Size;
-use crate::error::{Result, within};
+use crate::error::{Result, check_range};
 use crate::feature::{MOST_COLUMNS, Row, Target};
 use crate::model::{Output, RowModel, Trained, Trainer, Training};
 use crate::player::Context;
@@ -93,10 +93,12 @@ impl Trainer for ForestParams {
     type Model = Forest;
 
     fn check(&self, context: Context) -> Result<()> {
-        within("n_estimators", self.n_estimators, 1..=10_000)?;
+        check_range("n_estimators", self.n_estimators, 1..=10_000)?;
         match self.max_features {
-            Some(MaxFeatures::Count(count)) => within("max_features", count, 1..=MOST_COLUMNS)?,
-            Some(MaxFeatures::Share(share)) => within("max_features", share, 0.0001..=1.0)?,
+            Some(MaxFeatures::Count(count)) => {
+                check_range("max_features", count, 1..=MOST_COLUMNS)?
+            }
+            Some(MaxFeatures::Share(share)) => check_range("max_features", share, 0.0001..=1.0)?,
             _ => {}
         }
         self.tree().check(context)
@@ -114,11 +116,11 @@ impl Trainer for ForestParams {
     fn fit(&self, training: &Training) -> Result<Trained<Forest>> {
         let (samples, target) = (training.varied_rows()?, &training.task.target);
         let growth = self.tree().growth(target, self.tried(samples.columns(), target));
-        let grower = Grower::new(growth, samples, training.context.progress);
+        let grower = TreeBuilder::new(growth, samples, training.context.progress);
 
         let grow = |tree: usize| {
             let (mut rng, rows) = (Rng::new(training.seed, tree as u64), samples.order.len());
-            let mut masses = vec![Mass::default(); samples.labels.len()];
+            let mut masses = vec![RowStats::default(); samples.labels.len()];
             let mut is_drawn = vec![false; rows];
             for row in (0..rows).map(|_| rng.below(rows)) {
                 let mass = &mut masses[samples.order[row] as usize];
@@ -128,7 +130,7 @@ impl Trainer for ForestParams {
             grower.grow(masses.into_iter(), rng.draw())
         };
         let trees = (0..self.n_estimators).into_par_iter().map(grow).collect::<Result<_>>()?;
-        Ok(Trained::by(grower.chooser(), Forest(trees)))
+        Ok(Trained::by(grower.fitted_by(), Forest(trees)))
     }
 }
 

@@ -7,19 +7,19 @@ use ndarray::{ArrayView2, Axis, aview1};
 use serde::{Deserialize, Serialize};
 
 use crate::feature::Row;
-use crate::model::{Exhibit, Output, RowModel, Task, log_share};
+use crate::model::{Output, Plot, RowModel, Task, log_share};
 use crate::text::{amount, plural};
 
 /// So many rows go down a tree side by side, and wait for its nodes at the same time.
-const ABREAST: usize = 16;
+const LOCKSTEP_ROWS: usize = 16;
 
 /// Nodes in depth-first order, so that a node's left child follows it.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Tree(pub(super) Vec<Node>);
+pub(crate) struct Tree(pub(super) Vec<TreeNode>);
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-pub(super) enum Node {
+pub(super) enum TreeNode {
     /// A column, its threshold, and how many nodes further on the side above the threshold begins.
     Split { column: u32, at_most: f64, skip: u32 },
     /// A leaf with the training rows of each class.
@@ -34,29 +34,30 @@ impl Tree {
         let (outputs, width) = (sums.len() / rows.nrows(), rows.ncols());
         let values = rows.as_slice().unwrap_or_default();
 
-        for (values, sums) in values.chunks(ABREAST * width).zip(sums.chunks_mut(ABREAST * outputs))
+        for (values, sums) in
+            values.chunks(LOCKSTEP_ROWS * width).zip(sums.chunks_mut(LOCKSTEP_ROWS * outputs))
         {
             for (leaf, sums) in self.leaves(values, width).into_iter().zip(sums.chunks_mut(outputs))
             {
                 match self.0[leaf] {
-                    Node::Counts(ref counts) => {
+                    TreeNode::Counts(ref counts) => {
                         let total: f64 = counts.iter().copied().map(f64::from).sum();
                         let shares = counts.iter().map(|&count| f64::from(count) / total);
                         sums.iter_mut().zip(shares).for_each(|(sum, share)| *sum += share);
                     }
-                    Node::Mean { mean, .. } => sums[0] += mean,
-                    Node::Split { .. } => {}
+                    TreeNode::Mean { mean, .. } => sums[0] += mean,
+                    TreeNode::Split { .. } => {}
                 }
             }
         }
     }
 
     /// The leaf of each of a few rows of that `width`.
-    fn leaves(&self, rows: &[f64], width: usize) -> [usize; ABREAST] {
-        let (mut places, mut is_moving) = ([0; ABREAST], true);
+    fn leaves(&self, rows: &[f64], width: usize) -> [usize; LOCKSTEP_ROWS] {
+        let (mut places, mut is_moving) = ([0; LOCKSTEP_ROWS], true);
         while std::mem::take(&mut is_moving) {
             for (at, row) in places.iter_mut().zip(rows.chunks(width)) {
-                if let Node::Split { column, at_most, skip } = self.0[*at] {
+                if let TreeNode::Split { column, at_most, skip } = self.0[*at] {
                     let is_left = row[column as usize] <= at_most;
                     *at += select_unpredictable(is_left, 1, skip.max(1) as usize);
                     is_moving = true;
@@ -80,13 +81,13 @@ impl Tree {
         let (mut counts, mut sum) = (vec![0; task.target.outputs()], 0.0);
         for node in &self.0[nodes] {
             match *node {
-                Node::Split { .. } => {}
-                Node::Counts(ref leaf) => {
+                TreeNode::Split { .. } => {}
+                TreeNode::Counts(ref leaf) => {
                     for (count, &more) in counts.iter_mut().zip(leaf) {
                         *count += u64::from(more);
                     }
                 }
-                Node::Mean { mean, rows } => {
+                TreeNode::Mean { mean, rows } => {
                     counts[0] += u64::from(rows);
                     sum += mean * f64::from(rows);
                 }
@@ -114,7 +115,7 @@ impl Tree {
         let answer = self.answer(task, nodes.clone());
         let mut lines = vec![format!("{}{question}: {answer}", "  ".repeat(depth))];
 
-        if let (&Node::Split { column, at_most, skip }, 0..3) = (&self.0[nodes.start], depth) {
+        if let (&TreeNode::Split { column, at_most, skip }, 0..3) = (&self.0[nodes.start], depth) {
             let (name, middle) = (&task.columns[column as usize], nodes.start + skip as usize);
             for (side, sign) in [(nodes.start + 1..middle, '≤'), (middle..nodes.end, '>')] {
                 let question = format!("{name} {sign} {}", at_most as f32);
@@ -136,11 +137,11 @@ impl RowModel for Tree {
     }
 
     fn output(&self) -> Output {
-        Output::of_numbers(matches!(self.0.last(), Some(Node::Mean { .. })))
+        Output::of_numbers(matches!(self.0.last(), Some(TreeNode::Mean { .. })))
     }
 
-    fn explain(&self, task: &Task) -> Vec<Exhibit> {
-        vec![Exhibit::Outline {
+    fn explain(&self, task: &Task) -> Vec<Plot> {
+        vec![Plot::Outline {
             title: format!("The top of the tree, of {}", plural(self.0.len(), "node")),
             lines: self.outline(task, 0..self.0.len(), 0, "all"),
         }]

@@ -2,7 +2,7 @@
 
 use linfa_trees::SplitQuality;
 
-use super::bins::{Bin, Mass};
+use super::bins::{Bin, RowStats};
 use super::stump::ask_linfa;
 use crate::error::Result;
 
@@ -17,9 +17,9 @@ impl Impurity {
     /// That of a node with these sums by class, times its weight. The squared error lacks a term
     /// that no cut changes.
     #[inline]
-    fn of(self, masses: impl Iterator<Item = Mass> + Clone) -> f64 {
+    fn of(self, masses: impl Iterator<Item = RowStats> + Clone) -> f64 {
         let total: f64 = masses.clone().map(|mass| mass.weight).sum();
-        let term = |Mass { weight, sum, .. }: Mass| match self {
+        let term = |RowStats { weight, sum, .. }: RowStats| match self {
             Self::Gini => weight * (1.0 - weight / total),
             Self::Entropy => -weight * (weight / total).ln(),
             Self::SquaredError => -sum * sum / weight,
@@ -28,26 +28,30 @@ impl Impurity {
     }
 }
 
-pub(super) struct Cut {
+pub(super) struct Threshold {
     /// The last level on the left, and the first on the right.
     pub(super) between: (u32, u32),
     pub(super) impurity: f64,
 }
 
 /// Cuts the columns of one node.
-pub(super) struct Cutter<'a> {
+pub(super) struct Splitter<'a> {
     pub(super) impurity: Impurity,
     pub(super) asks_linfa: bool,
     /// The fewest rows on a side.
-    pub(super) least: usize,
+    pub(super) min_samples_leaf: usize,
     /// The node's, by class.
-    pub(super) totals: &'a [Mass],
+    pub(super) totals: &'a [RowStats],
 }
 
-impl Cutter<'_> {
+impl Splitter<'_> {
     /// `left` is a buffer. Where no cut gains anything, scikit-learn still makes one: the next
     /// level may need it.
-    pub(super) fn best_cut(&self, bins: &[Bin], left: &mut Vec<Mass>) -> Result<Option<Cut>> {
+    pub(super) fn best_threshold(
+        &self,
+        bins: &[Bin],
+        left: &mut Vec<RowStats>,
+    ) -> Result<Option<Threshold>> {
         let mut ends = self.ends(bins);
         if self.asks_linfa
             && let (Some(first), Some(last)) = (ends.next(), ends.last())
@@ -69,7 +73,8 @@ impl Cutter<'_> {
         let (total, mut left) = (self.totals.iter().map(|mass| mass.rows).sum::<usize>(), 0);
         (1..bins.len()).filter(move |&end| {
             left += bins[end - 1].mass.rows;
-            bins[end - 1].level != bins[end].level && left.min(total - left) >= self.least
+            bins[end - 1].level != bins[end].level
+                && left.min(total - left) >= self.min_samples_leaf
         })
     }
 
@@ -78,22 +83,22 @@ impl Cutter<'_> {
         &self,
         ends: impl IntoIterator<Item = usize>,
         bins: &[Bin],
-        left: &mut Vec<Mass>,
-    ) -> Option<Cut> {
+        left: &mut Vec<RowStats>,
+    ) -> Option<Threshold> {
         left.clear();
-        left.resize(self.totals.len(), Mass::default());
+        left.resize(self.totals.len(), RowStats::default());
 
         let mut start = 0;
         let cuts = ends.into_iter().map(|end| {
             for bin in &bins[std::mem::replace(&mut start, end)..end] {
                 left[bin.class] += bin.mass;
             }
-            let right = self.totals.iter().zip(&*left).map(|(all, left)| Mass {
+            let right = self.totals.iter().zip(&*left).map(|(all, left)| RowStats {
                 weight: all.weight - left.weight,
                 sum: all.sum - left.sum,
                 rows: all.rows - left.rows,
             });
-            Cut {
+            Threshold {
                 between: (bins[end - 1].level, bins[end].level),
                 impurity: self.impurity.of(left.iter().copied()) + self.impurity.of(right),
             }
@@ -116,15 +121,16 @@ mod tests {
             let bin = |at: usize| Bin {
                 level: (at / classes) as u32,
                 class: at % classes,
-                mass: Mass { weight: 1.0 + rng.below(50) as f64, sum: 0.0, rows: 1 },
+                mass: RowStats { weight: 1.0 + rng.below(50) as f64, sum: 0.0, rows: 1 },
             };
             let bins = Vec::from_iter((0..9 * classes).map(bin));
-            let mut totals = vec![Mass::default(); classes];
+            let mut totals = vec![RowStats::default(); classes];
             bins.iter().for_each(|bin| totals[bin.class] += bin.mass);
 
             let [theirs, ours] = [true, false].map(|asks_linfa| {
-                let cutter = Cutter { impurity, asks_linfa, least: 1, totals: &totals };
-                cutter.best_cut(&bins, &mut Vec::new()).unwrap().unwrap().between
+                let cutter =
+                    Splitter { impurity, asks_linfa, min_samples_leaf: 1, totals: &totals };
+                cutter.best_threshold(&bins, &mut Vec::new()).unwrap().unwrap().between
             });
             assert_eq!(theirs, ours);
         }

@@ -9,7 +9,7 @@ use linfa::prelude::{Dataset, Fit};
 use linfa_trees::{DecisionTree, SplitQuality};
 use ndarray::{Array1, Array2};
 
-use super::bins::{Bin, Mass};
+use super::bins::{Bin, RowStats};
 use crate::error::{Error, Result};
 
 /// With more classes than this, keeping linfa repeatable is too slow.
@@ -19,7 +19,7 @@ pub(super) const MOST_CLASSES: usize = 7;
 /// none. linfa knows only weights, so it is kept to that range by merging the levels outside it.
 pub(super) fn ask_linfa(
     bins: &[Bin],
-    totals: &[Mass],
+    totals: &[RowStats],
     quality: SplitQuality,
     (lowest, highest): (u32, u32),
 ) -> Result<usize> {
@@ -35,9 +35,12 @@ pub(super) fn ask_linfa(
     let unit = (totals.iter().map(|mass| mass.weight).sum::<f64>() / 8e6).ceil();
     let level = |bin: usize| f64::from(bins[bin].level.clamp(lowest, highest));
     let x = Array2::from_shape_fn((bins.len(), 1), |(bin, _)| level(bin));
-    let y: Array1<Class> = bins
+    let y: Array1<FixedBucketClass> = bins
         .iter()
-        .map(|bin| Class { index: present.partition_point(|&class| class < bin.class), buckets })
+        .map(|bin| FixedBucketClass {
+            index: present.partition_point(|&class| class < bin.class),
+            buckets,
+        })
         .collect();
 
     let weights = bins.iter().map(|bin| (bin.mass.weight / unit).ceil() as f32).collect();
@@ -56,14 +59,14 @@ pub(super) fn ask_linfa(
 /// A class that always lands in the same bucket of a `HashMap`. linfa adds its f32 terms in the
 /// order of such a map, and would otherwise break near ties differently on every run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Class {
+struct FixedBucketClass {
     index: usize,
     buckets: usize,
 }
 
-impl linfa::Label for Class {}
+impl linfa::Label for FixedBucketClass {}
 
-impl Hash for Class {
+impl Hash for FixedBucketClass {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u8(self.index as u8);
         while (state.finish() as usize ^ self.index) & (self.buckets - 1) != 0 {
@@ -83,9 +86,9 @@ mod tests {
         for (classes, buckets) in [(3, 4), (4, 8), (6, 8), (7, 16)] {
             for _ in 0..20 {
                 let mut map = HashMap::new();
-                (0..classes)
-                    .rev()
-                    .for_each(|index| *map.entry(Class { index, buckets }).or_insert(0f32) += 1.0);
+                (0..classes).rev().for_each(|index| {
+                    *map.entry(FixedBucketClass { index, buckets }).or_insert(0f32) += 1.0
+                });
                 assert!(map.keys().map(|class| class.index).eq(0..classes));
             }
         }

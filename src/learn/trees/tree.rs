@@ -3,17 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bins::Mass;
-use super::grow::{Grower, Growth};
+use super::bins::RowStats;
+use super::grow::{GrowthParams, TreeBuilder};
 use super::nodes::Tree;
 use super::split::Impurity;
 use crate::dataset::Size;
-use crate::error::{Error, Result, within};
+use crate::error::{Error, Result, check_range};
 use crate::feature::Target;
 use crate::model::{Trained, Trainer, Training};
 use crate::player::Context;
 
-const DEEPEST: usize = 200;
+const MAX_DEPTH: usize = 200;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -53,15 +53,21 @@ impl Default for TreeParams {
 
 impl TreeParams {
     /// For a node that looks at so many columns.
-    pub(super) fn growth(&self, target: &Target, tried: usize) -> Growth {
+    pub(super) fn growth(&self, target: &Target, tried: usize) -> GrowthParams {
         let Self { min_samples_split, min_samples_leaf, .. } = *self;
         let impurity = match self.criterion {
             _ if *target == Target::Number => Impurity::SquaredError,
             Criterion::Gini => Impurity::Gini,
             Criterion::Entropy => Impurity::Entropy,
         };
-        let max_depth = self.max_depth.unwrap_or(DEEPEST);
-        Growth { impurity, max_depth, min_samples_split, min_samples_leaf, tried }
+        let max_depth = self.max_depth.unwrap_or(MAX_DEPTH);
+        GrowthParams {
+            impurity,
+            max_depth,
+            min_samples_split,
+            min_samples_leaf,
+            max_features: tried,
+        }
     }
 }
 
@@ -71,9 +77,9 @@ impl Trainer for TreeParams {
     type Model = Tree;
 
     fn check(&self, _: Context) -> Result<()> {
-        within("max_depth", self.max_depth.unwrap_or(1), 1..=DEEPEST)?;
-        within("min_samples_split", self.min_samples_split, 2..=1_000_000_000)?;
-        within("min_samples_leaf", self.min_samples_leaf, 1..=1_000_000_000)
+        check_range("max_depth", self.max_depth.unwrap_or(1), 1..=MAX_DEPTH)?;
+        check_range("min_samples_split", self.min_samples_split, 2..=1_000_000_000)?;
+        check_range("min_samples_leaf", self.min_samples_leaf, 1..=1_000_000_000)
     }
 
     fn check_numbers(&self) -> Result<()> {
@@ -89,7 +95,7 @@ impl Trainer for TreeParams {
         let classes = if size.outputs == 1.0 { f64::INFINITY } else { size.outputs };
         let pure = size.rows * (1.0 - 1.0 / classes).powf(1.5);
         let allowed = size.rows / self.min_samples_leaf.max(self.min_samples_split / 2) as f64;
-        let deepest = (self.max_depth.unwrap_or(DEEPEST) as f64).exp2();
+        let deepest = (self.max_depth.unwrap_or(MAX_DEPTH) as f64).exp2();
         let leaves = pure.min(size.distinct_rows).min(allowed).min(deepest);
         leaves * (160.0 + 8.0 * size.outputs)
     }
@@ -97,10 +103,13 @@ impl Trainer for TreeParams {
     fn fit(&self, training: &Training) -> Result<Trained<Tree>> {
         let samples = training.varied_rows()?;
         let growth = self.growth(&training.task.target, samples.columns());
-        let grower = Grower::new(growth, samples, training.context.progress);
+        let grower = TreeBuilder::new(growth, samples, training.context.progress);
 
-        let masses =
-            samples.weights.iter().map(|&weight| Mass { weight, sum: 0.0, rows: weight as usize });
-        Ok(Trained::by(grower.chooser(), grower.grow(masses, 0)?))
+        let masses = samples.weights.iter().map(|&weight| RowStats {
+            weight,
+            sum: 0.0,
+            rows: weight as usize,
+        });
+        Ok(Trained::by(grower.fitted_by(), grower.grow(masses, 0)?))
     }
 }

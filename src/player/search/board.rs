@@ -5,18 +5,18 @@ use crate::game::{Move, Position};
 
 /// The discs of the side to move, and the opponent's. The side to move may have to pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Board {
+pub(crate) struct Bitboards {
     pub(crate) own: u64,
     pub(crate) opp: u64,
 }
 
-impl From<&Position> for Board {
+impl From<&Position> for Bitboards {
     fn from(&Position { own, opp, .. }: &Position) -> Self {
         Self { own, opp }
     }
 }
 
-impl Board {
+impl Bitboards {
     #[inline(always)]
     pub(super) fn after(self, mv: Move, flips: u64) -> Self {
         Self { own: self.opp ^ flips, opp: self.own | flips | mv.bit() }
@@ -28,13 +28,13 @@ impl Board {
     }
 
     #[inline(always)]
-    pub(super) fn vacant(self) -> u64 {
+    pub(super) fn empty_squares(self) -> u64 {
         !(self.own | self.opp)
     }
 
     #[inline(always)]
     pub(crate) fn empties(self) -> usize {
-        self.vacant().count_ones() as usize
+        self.empty_squares().count_ones() as usize
     }
 
     /// The moves that it took to get here.

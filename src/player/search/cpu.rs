@@ -1,7 +1,7 @@
 //! The few operations that a search spends its time in. The search is compiled once for each
 //! kind of processor, and all give the same answers.
 
-use super::board::Board;
+use super::board::Bitboards;
 use crate::game::othello::{bits, flips};
 use crate::game::{Move, Moves};
 
@@ -13,10 +13,10 @@ pub(super) trait Cpu: Copy {
     /// that calls itself has to enter anew.
     fn enter<T>(self, work: impl FnOnce() -> T) -> T;
 
-    fn legal(self, board: Board) -> Moves;
+    fn legal(self, board: Bitboards) -> Moves;
 
     /// The discs that a move on an empty square turns: none if it is illegal.
-    fn flips(self, board: Board, mv: Move) -> u64;
+    fn flips(self, board: Bitboards, mv: Move) -> u64;
 
     /// The sum of the weights at `starts[i] + states[i]`. The last weight is never asked for.
     fn sum(self, weights: &[i16], starts: &[u32; LANES], states: &[u16; LANES]) -> i32;
@@ -25,7 +25,7 @@ pub(super) trait Cpu: Copy {
     fn prefetch<T>(self, _value: &T) {}
 
     #[inline(always)]
-    fn play(self, board: Board, mv: Move) -> Board {
+    fn play(self, board: Bitboards, mv: Move) -> Bitboards {
         board.after(mv, self.flips(board, mv))
     }
 }
@@ -39,11 +39,11 @@ impl Cpu for Portable {
         work()
     }
 
-    fn legal(self, board: Board) -> Moves {
+    fn legal(self, board: Bitboards) -> Moves {
         Moves(bits::legal(board.own, board.opp))
     }
 
-    fn flips(self, board: Board, mv: Move) -> u64 {
+    fn flips(self, board: Bitboards, mv: Move) -> u64 {
         flips(board.own, board.opp, mv)
     }
 

@@ -6,7 +6,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::board::Board;
+use super::board::Bitboards;
 use super::cpu::{Cpu, entered};
 use crate::game::Move;
 use crate::game::othello::{CORNERS, RAYS, bits::neighbours};
@@ -22,10 +22,10 @@ const QUADRANTS: [u64; 4] = [0x0f0f_0f0f, 0xf0f0_f0f0, 0x0f0f_0f0f << 32, 0xf0f0
 /// The squares of the quadrants that have an odd number of empty ones. Who moves first in such a
 /// quadrant can hope to move last in it, so those moves are tried first.
 #[inline(always)]
-pub(super) fn odd_quadrants(board: Board) -> u64 {
+pub(super) fn odd_quadrants(board: Bitboards) -> u64 {
     let mut odd = 0;
     for quadrant in QUADRANTS {
-        odd |= quadrant * u64::from((board.vacant() & quadrant).count_ones() % 2);
+        odd |= quadrant * u64::from((board.empty_squares() & quadrant).count_ones() % 2);
     }
     odd
 }
@@ -69,62 +69,70 @@ fn last_flips(own: u64, square: Move) -> i32 {
         + count(column, (own & (rays[3] | rays[7])).wrapping_mul(COLUMN))
 }
 
-pub(super) struct LastMoves<C> {
+pub(super) struct ShallowSolver<C> {
     pub(super) cpu: C,
     pub(super) nodes: u64,
 }
 
-impl<C: Cpu> LastMoves<C> {
+impl<C: Cpu> ShallowSolver<C> {
     /// With any number of empty squares.
-    pub(super) fn test(&mut self, board: Board, bound: i32) -> i32 {
+    pub(super) fn null_window(&mut self, board: Bitboards, bound: i32) -> i32 {
         entered!(self.cpu, {
-            if board.empties() == 4 { self.four(board, bound) } else { self.some(board, bound) }
+            if board.empties() == 4 {
+                self.solve_4(board, bound)
+            } else {
+                self.solve_n(board, bound)
+            }
         })
     }
 
     #[inline(always)]
-    fn some(&mut self, board: Board, bound: i32) -> i32 {
+    fn solve_n(&mut self, board: Bitboards, bound: i32) -> i32 {
         self.nodes += 1;
         let legal = self.cpu.legal(board);
         if legal.is_empty() {
             let is_over = self.cpu.legal(board.passed()).is_empty();
-            return if is_over { board.margin() } else { -self.test(board.passed(), -bound) };
+            return if is_over {
+                board.margin()
+            } else {
+                -self.null_window(board.passed(), -bound)
+            };
         }
 
-        let alone = !neighbours(board.vacant());
+        let alone = !neighbours(board.empty_squares());
         let preferences = [odd_quadrants(board), alone, CORNERS, !X_SQUARES];
         let (mut untried, mut best) = (legal.0, NO_SCORE);
         while untried != 0 && best <= bound {
             let mv = preferred(untried, preferences);
             untried ^= mv.bit();
-            best = best.max(-self.test(self.cpu.play(board, mv), -bound));
+            best = best.max(-self.null_window(self.cpu.play(board, mv), -bound));
         }
         best
     }
 
     #[inline(always)]
-    fn four(&mut self, board: Board, bound: i32) -> i32 {
-        let (mut vacant, odd) = (board.vacant(), odd_quadrants(board));
+    fn solve_4(&mut self, board: Bitboards, bound: i32) -> i32 {
+        let (mut vacant, odd) = (board.empty_squares(), odd_quadrants(board));
         let mut squares = [Move::default(); 4];
         for square in &mut squares {
             *square = preferred(vacant, [odd]);
             vacant ^= square.bit();
         }
-        self.each(board, squares, bound, Self::three)
+        self.try_squares(board, squares, bound, Self::solve_3)
     }
 
     #[inline(always)]
-    fn three(&mut self, board: Board, squares: [Move; 3], bound: i32) -> i32 {
-        self.each(board, squares, bound, Self::two)
+    fn solve_3(&mut self, board: Bitboards, squares: [Move; 3], bound: i32) -> i32 {
+        self.try_squares(board, squares, bound, Self::solve_2)
     }
 
     #[inline(always)]
-    fn two(&mut self, board: Board, squares: [Move; 2], bound: i32) -> i32 {
-        self.each(board, squares, bound, Self::one)
+    fn solve_2(&mut self, board: Bitboards, squares: [Move; 2], bound: i32) -> i32 {
+        self.try_squares(board, squares, bound, Self::solve_1)
     }
 
     #[inline(always)]
-    fn one(&mut self, board: Board, [square]: [Move; 1], bound: i32) -> i32 {
+    fn solve_1(&mut self, board: Bitboards, [square]: [Move; 1], bound: i32) -> i32 {
         self.nodes += 1;
         let lead = 2 * board.own.count_ones() as i32 - 63;
         let flips = last_flips(board.own, square);
@@ -145,12 +153,12 @@ impl<C: Cpu> LastMoves<C> {
 
     /// Tries the `N` empty squares in order, and leaves the `M` others to `next`.
     #[inline(always)]
-    fn each<const N: usize, const M: usize>(
+    fn try_squares<const N: usize, const M: usize>(
         &mut self,
-        mut board: Board,
+        mut board: Bitboards,
         squares: [Move; N],
         bound: i32,
-        next: impl Fn(&mut Self, Board, [Move; M], i32) -> i32,
+        next: impl Fn(&mut Self, Bitboards, [Move; M], i32) -> i32,
     ) -> i32 {
         self.nodes += 1;
         for sign in [1, -1] {

@@ -1,30 +1,30 @@
 //! Alpha-beta to a fixed depth, on a pattern evaluation. It prunes nothing that could matter, so
 //! its values are those of plain minimax. A pass takes no depth.
 
-use super::board::Board;
+use super::board::Bitboards;
 use super::cpu::{Cpu, entered};
-use super::memo::{Memo, Window};
-use super::order::{Child, Children};
-use super::tables::{DISC, Tables};
+use super::memo::{TranspositionTable, Window};
+use super::order::{Child, MoveList};
+use super::tables::{DISC, EvalTables};
 use crate::game::othello::CORNERS;
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;
 
 /// With less depth than this left, a board is quicker searched than looked up.
-const MEMO_FROM: usize = 3;
+const MIN_TABLE_DEPTH: usize = 3;
 
 /// From this depth on, a search asks whether it has been cancelled.
-const WATCHED_FROM: usize = 5;
+const MIN_CANCEL_DEPTH: usize = 5;
 
 /// The squares that touch a corner, which are seldom good.
-const BY_CORNERS: u64 = 0x42c3_0000_0000_c342;
+const NEXT_TO_CORNERS: u64 = 0x42c3_0000_0000_c342;
 
 pub(super) struct Midgame<'a, C> {
     cpu: C,
-    tables: &'a Tables,
+    tables: &'a EvalTables,
     /// Once this is thrown, its answers mean nothing.
     cancel: &'a Cancel,
-    memo: Option<Memo>,
+    table: Option<TranspositionTable>,
     /// The last move that cut off a search of one move. It often does so again.
     killer: Move,
     pub(super) nodes: u64,
@@ -32,16 +32,17 @@ pub(super) struct Midgame<'a, C> {
 
 impl<'a, C: Cpu> Midgame<'a, C> {
     /// For searches of about this `depth`.
-    pub(super) fn new(cpu: C, tables: &'a Tables, depth: usize, cancel: &'a Cancel) -> Self {
-        let memo = (depth >= MEMO_FROM + 3).then(|| Memo::new((3 * depth / 2).min(18)));
-        Self { cpu, tables, cancel, memo, killer: Move::default(), nodes: 0 }
+    pub(super) fn new(cpu: C, tables: &'a EvalTables, depth: usize, cancel: &'a Cancel) -> Self {
+        let memo = (depth >= MIN_TABLE_DEPTH + 3)
+            .then(|| TranspositionTable::new((3 * depth / 2).min(18)));
+        Self { cpu, tables, cancel, table: memo, killer: Move::default(), nodes: 0 }
     }
 
     /// The value of a move for the side that makes it, with `depth` more moves after it.
     #[inline(always)]
-    pub(super) fn after(&mut self, child: &Child, depth: usize, window: Window) -> i32 {
+    pub(super) fn move_value(&mut self, child: &Child, depth: usize, window: Window) -> i32 {
         if depth > 0 {
-            return -self.search(child.board, child.replies, depth, window.opposed());
+            return -self.search(child.board, child.replies, depth, window.negated());
         }
         self.nodes += 1;
         -self.tables.value(self.cpu, child.board, child.replies)
@@ -50,7 +51,7 @@ impl<'a, C: Cpu> Midgame<'a, C> {
     /// `depth` is at least 1.
     pub(super) fn search(
         &mut self,
-        board: Board,
+        board: Bitboards,
         legal: Moves,
         depth: usize,
         window: Window,
@@ -60,24 +61,24 @@ impl<'a, C: Cpu> Midgame<'a, C> {
             if legal.is_empty() {
                 return match self.cpu.legal(board.passed()) {
                     Moves(0) => DISC * board.margin(),
-                    replies => -self.search(board.passed(), replies, depth, window.opposed()),
+                    replies => -self.search(board.passed(), replies, depth, window.negated()),
                 };
             }
 
             if depth == 1 {
-                self.one_move(board, legal, window.beta)
+                self.frontier_node(board, legal, window.beta)
             } else {
-                self.several_moves(board, legal, depth, window)
+                self.interior_node(board, legal, depth, window)
             }
         })
     }
 
     #[inline(always)]
-    fn one_move(&mut self, board: Board, mut legal: Moves, beta: i32) -> i32 {
+    fn frontier_node(&mut self, board: Bitboards, mut legal: Moves, beta: i32) -> i32 {
         let mut best = -Window::INFINITY;
-        for squares in [self.killer.bit(), CORNERS, !BY_CORNERS, BY_CORNERS] {
+        for squares in [self.killer.bit(), CORNERS, !NEXT_TO_CORNERS, NEXT_TO_CORNERS] {
             for mv in Moves(legal.0 & squares).iter() {
-                let value = self.after(&Child::new(self.cpu, board, mv), 0, Window::ALL);
+                let value = self.move_value(&Child::new(self.cpu, board, mv), 0, Window::ALL);
                 if value > best {
                     (best, self.killer) = (value, mv);
                 }
@@ -91,19 +92,28 @@ impl<'a, C: Cpu> Midgame<'a, C> {
     }
 
     #[inline(always)]
-    fn several_moves(&mut self, board: Board, legal: Moves, depth: usize, window: Window) -> i32 {
-        if depth >= WATCHED_FROM && self.cancel.check().is_err() {
+    fn interior_node(
+        &mut self,
+        board: Bitboards,
+        legal: Moves,
+        depth: usize,
+        window: Window,
+    ) -> i32 {
+        if depth >= MIN_CANCEL_DEPTH && self.cancel.check().is_err() {
             return 0;
         }
-        let known =
-            self.memo.as_ref().filter(|_| depth >= MEMO_FROM).and_then(|memo| memo.get(board));
+        let known = self
+            .table
+            .as_ref()
+            .filter(|_| depth >= MIN_TABLE_DEPTH)
+            .and_then(|memo| memo.probe(board));
         if let Some(entry) = known.filter(|entry| usize::from(entry.depth) == depth)
-            && let Some(value) = entry.settles(window)
+            && let Some(value) = entry.cutoff(window)
         {
             return value;
         }
 
-        let mut children = Children::default();
+        let mut children = MoveList::default();
         children.add(self.cpu, board, legal);
         for child in &mut children.0 {
             let is_known_best = known.is_some_and(|entry| entry.best == child.mv);
@@ -112,23 +122,23 @@ impl<'a, C: Cpu> Midgame<'a, C> {
 
         let mut best = (Move::default(), -Window::INFINITY);
         while best.1 < window.beta
-            && let Some(child) = children.take()
+            && let Some(child) = children.pop_best()
         {
             let alpha = window.alpha.max(best.1);
             // After the first move, a narrow search shows cheaply that most others are no better.
             let is_narrow = depth > 2 && best.1 > -Window::INFINITY;
             let beta = if is_narrow { alpha + 1 } else { window.beta };
-            let mut value = self.after(&child, depth - 1, Window { alpha, beta });
+            let mut value = self.move_value(&child, depth - 1, Window { alpha, beta });
             if (beta..window.beta).contains(&value) {
-                value = self.after(&child, depth - 1, Window { alpha: value - 1, ..window });
+                value = self.move_value(&child, depth - 1, Window { alpha: value - 1, ..window });
             }
             if value > best.1 {
                 best = (child.mv, value);
             }
         }
 
-        if let Some(memo) = self.memo.as_mut().filter(|_| depth >= MEMO_FROM) {
-            memo.put(board, depth, window, best);
+        if let Some(memo) = self.table.as_mut().filter(|_| depth >= MIN_TABLE_DEPTH) {
+            memo.store(board, depth, window, best);
         }
         best.1
     }
@@ -136,6 +146,7 @@ impl<'a, C: Cpu> Midgame<'a, C> {
     /// How late to try a move in a search of that `depth`: a shallower one tells.
     #[inline(always)]
     pub(super) fn cost(&mut self, child: &Child, depth: usize) -> i32 {
-        DISC / 2 * child.mobility() - self.after(child, depth.saturating_sub(3) / 2, Window::ALL)
+        DISC / 2 * child.mobility()
+            - self.move_value(child, depth.saturating_sub(3) / 2, Window::ALL)
     }
 }

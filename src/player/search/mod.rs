@@ -16,6 +16,6 @@ mod tests;
 #[allow(unsafe_code, reason = "vector instructions, behind a check of the processor")]
 mod x86;
 
-pub(crate) use board::Board;
-pub(crate) use root::{Searcher, first_best, solve};
-pub(crate) use tables::{PatternWeights, Tables};
+pub(crate) use board::Bitboards;
+pub(crate) use root::{Engine, first_best, solve};
+pub(crate) use tables::{EvalTables, PatternWeights};

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::board::Board;
+use super::board::Bitboards;
 use super::cpu::Cpu;
 use crate::game::othello::CORNERS;
 use crate::game::{Move, Moves};
@@ -10,7 +10,7 @@ use crate::game::{Move, Moves};
 /// A move, and where it leads.
 #[derive(Clone, Copy)]
 pub(super) struct Child {
-    pub(super) board: Board,
+    pub(super) board: Bitboards,
     /// The opponent's moves.
     pub(super) replies: Moves,
     /// The lowest goes first.
@@ -20,7 +20,7 @@ pub(super) struct Child {
 
 impl Child {
     #[inline(always)]
-    pub(super) fn new(cpu: impl Cpu, parent: Board, mv: Move) -> Self {
+    pub(super) fn new(cpu: impl Cpu, parent: Bitboards, mv: Move) -> Self {
         let board = cpu.play(parent, mv);
         Self { board, replies: cpu.legal(board), cost: 0, mv }
     }
@@ -33,12 +33,12 @@ impl Child {
 }
 
 #[derive(Default)]
-pub(super) struct Children(pub(super) SmallVec<[Child; 20]>);
+pub(super) struct MoveList(pub(super) SmallVec<[Child; 20]>);
 
-impl Children {
+impl MoveList {
     /// Fills it in place, which spares a copy.
     #[inline(always)]
-    pub(super) fn add(&mut self, cpu: impl Cpu, board: Board, moves: Moves) {
+    pub(super) fn add(&mut self, cpu: impl Cpu, board: Bitboards, moves: Moves) {
         for mv in moves.iter() {
             self.0.push(Child::new(cpu, board, mv));
         }
@@ -46,7 +46,7 @@ impl Children {
 
     /// Takes the cheapest. Most searches end after one or two, so they are never sorted.
     #[inline(always)]
-    pub(super) fn take(&mut self) -> Option<Child> {
+    pub(super) fn pop_best(&mut self) -> Option<Child> {
         let key = |(at, child): (usize, &Child)| i64::from(child.cost) << 8 | at as i64;
         let cheapest = self.0.iter().enumerate().map(key).min()?;
         Some(self.0.swap_remove((cheapest & 0xff) as usize))

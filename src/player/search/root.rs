@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::board::Board;
+use super::board::Bitboards;
 use super::cpu::{Cpu, Portable, entered};
 use super::memo::Window;
 use super::midgame::Midgame;
-use super::order::{Child, Children};
+use super::order::{Child, MoveList};
 use super::solver::Solver;
-use super::tables::{DISC, Tables};
+use super::tables::{DISC, EvalTables};
 use crate::error::Result;
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;
@@ -30,22 +30,22 @@ macro_rules! with_cpu {
 /// A search to some depth, or near the end of the game to that end. Its values are for the side
 /// to move: discs where it solves, and else in the unit of its tables.
 #[derive(Clone)]
-pub(crate) struct Searcher {
-    pub(crate) tables: Arc<Tables>,
+pub(crate) struct Engine {
+    pub(crate) tables: Arc<EvalTables>,
     pub(crate) depth: usize,
     /// With this many empty squares or fewer, it solves.
     pub(crate) exact: usize,
     pub(crate) cancel: Cancel,
 }
 
-impl Searcher {
+impl Engine {
     /// Whether its values of that board are the scores of perfect play.
-    pub(crate) fn is_exact(&self, board: Board) -> bool {
+    pub(crate) fn is_exact(&self, board: Bitboards) -> bool {
         board.empties() <= self.exact.max(self.depth)
     }
 
     /// All the best of some legal `moves`, and their value.
-    pub(crate) fn best(&self, board: Board, moves: Moves) -> Result<(Moves, f64)> {
+    pub(crate) fn best(&self, board: Bitboards, moves: Moves) -> Result<(Moves, f64)> {
         let (mut best, mut top) = (Moves(0), -Window::INFINITY);
         self.visit(board, moves, &mut |mv, value| {
             if value > top {
@@ -58,7 +58,7 @@ impl Searcher {
     }
 
     /// The value of each of some legal `moves`, from the lowest move.
-    pub(crate) fn values(&self, board: Board, moves: Moves) -> Result<Vec<f64>> {
+    pub(crate) fn values(&self, board: Bitboards, moves: Moves) -> Result<Vec<f64>> {
         let mut values = [0; 64];
         self.visit(board, moves, &mut |mv, value| {
             values[mv.index()] = value;
@@ -70,7 +70,7 @@ impl Searcher {
     /// Tells `found` each move's value. It returns a floor, below which the next need not be exact.
     fn visit(
         &self,
-        board: Board,
+        board: Bitboards,
         moves: Moves,
         found: &mut dyn FnMut(Move, i32) -> i32,
     ) -> Result<()> {
@@ -82,7 +82,7 @@ impl Searcher {
     fn visit_on(
         &self,
         cpu: impl Cpu,
-        board: Board,
+        board: Bitboards,
         moves: Moves,
         found: &mut dyn FnMut(Move, i32) -> i32,
     ) {
@@ -90,7 +90,7 @@ impl Searcher {
         let mut solver =
             self.is_exact(board).then(|| Solver::new(cpu, board, Some(&self.tables), &self.cancel));
 
-        let mut children = Children::default();
+        let mut children = MoveList::default();
         children.add(cpu, board, moves);
         if self.depth > 1 || solver.is_some() {
             for child in &mut children.0 {
@@ -99,12 +99,12 @@ impl Searcher {
         }
 
         let mut floor = -Window::INFINITY;
-        while let Some(child) = children.take() {
+        while let Some(child) = children.pop_best() {
             let value = match &mut solver {
                 Some(solver) => -DISC * solver.score(child.board, -floor / DISC),
                 None => {
                     let window = Window { alpha: floor - 1, ..Window::ALL };
-                    midgame.after(&child, self.depth - 1, window)
+                    midgame.move_value(&child, self.depth - 1, window)
                 }
             };
             floor = found(child.mv, value);
@@ -119,7 +119,7 @@ fn discs(value: i32) -> f64 {
 /// The first of the best of some legal `moves`, and its score. `search:N` plays it, so the order in
 /// which they are tried never changes.
 pub(crate) fn first_best(
-    board: Board,
+    board: Bitboards,
     moves: Moves,
     cancel: &Cancel,
 ) -> Result<Option<(Move, i8)>> {
@@ -153,8 +153,8 @@ pub(crate) struct Solution {
 
 /// `guide` makes it quicker. `report` is told the number of nodes now and then in a long solve.
 pub(crate) fn solve(
-    board: Board,
-    guide: &Tables,
+    board: Bitboards,
+    guide: &EvalTables,
     cancel: &Cancel,
     report: &dyn Fn(u64),
 ) -> Result<Solution> {
@@ -164,8 +164,8 @@ pub(crate) fn solve(
 #[inline(always)]
 pub(super) fn solve_on(
     cpu: impl Cpu,
-    mut board: Board,
-    guide: &Tables,
+    mut board: Bitboards,
+    guide: &EvalTables,
     cancel: &Cancel,
     report: &dyn Fn(u64),
 ) -> Result<Solution> {

@@ -1,31 +1,31 @@
 //! The exact score of a board. It is found by tests of whether the score is above an odd bound,
 //! which are quick as they have no window, and which share what they find.
 
-use super::board::Board;
+use super::board::Bitboards;
 use super::cpu::{Cpu, entered};
-use super::last_moves::{LastMoves, NO_SCORE, odd_quadrants};
-use super::memo::{Memo, Window};
+use super::last_moves::{NO_SCORE, ShallowSolver, odd_quadrants};
+use super::memo::{TranspositionTable, Window};
 use super::midgame::Midgame;
-use super::order::{Child, Children};
-use super::tables::{DISC, Tables};
+use super::order::{Child, MoveList};
+use super::tables::{DISC, EvalTables};
 use crate::game::othello::{CORNERS, bits, stable_discs};
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;
 
 // The empty squares from which each device pays.
-const SORTED_FROM: usize = 7;
-const MEMO_FROM: usize = 8;
-const CHILDREN_FROM: usize = 12;
-const GUIDED_FROM: usize = 12;
-const WATCHED_FROM: usize = 16;
-const REPORTED_FROM: usize = 20;
+const MIN_SORT_EMPTIES: usize = 7;
+const MIN_TABLE_EMPTIES: usize = 8;
+const MIN_ETC_EMPTIES: usize = 12;
+const MIN_EVAL_SORT_EMPTIES: usize = 12;
+const MIN_CANCEL_EMPTIES: usize = 16;
+const MIN_REPORT_EMPTIES: usize = 20;
 
 pub(super) struct Solver<'a, C> {
     cpu: C,
-    memo: Memo,
+    table: TranspositionTable,
     /// An evaluation that puts good moves first. No score depends on it.
     guide: Option<Midgame<'a, C>>,
-    last: LastMoves<C>,
+    shallow: ShallowSolver<C>,
     /// Once this is thrown, its answers mean nothing.
     cancel: &'a Cancel,
     /// Is told the number of nodes now and then.
@@ -38,95 +38,101 @@ fn around(bound: i32) -> Window {
 
 impl<'a, C: Cpu> Solver<'a, C> {
     /// For `board` and what follows from it.
-    pub(super) fn new(cpu: C, board: Board, guide: Option<&'a Tables>, cancel: &'a Cancel) -> Self {
+    pub(super) fn new(
+        cpu: C,
+        board: Bitboards,
+        guide: Option<&'a EvalTables>,
+        cancel: &'a Cancel,
+    ) -> Self {
         Self {
             cpu,
-            memo: Memo::new((3 * board.empties() / 2).saturating_sub(13).min(21)),
+            table: TranspositionTable::new((3 * board.empties() / 2).saturating_sub(13).min(21)),
             guide: guide.map(|tables| Midgame::new(cpu, tables, guess_depth(board), cancel)),
-            last: LastMoves { cpu, nodes: 0 },
+            shallow: ShallowSolver { cpu, nodes: 0 },
             cancel,
             report: &|_| {},
         }
     }
 
     pub(super) fn nodes(&self) -> u64 {
-        self.last.nodes + self.guide.as_ref().map_or(0, |guide| guide.nodes)
+        self.shallow.nodes + self.guide.as_ref().map_or(0, |guide| guide.nodes)
     }
 
     /// The score, if it is at most `ceiling`; else some number above that.
-    pub(super) fn score(&mut self, board: Board, ceiling: i32) -> i32 {
+    pub(super) fn score(&mut self, board: Bitboards, ceiling: i32) -> i32 {
         let legal = self.cpu.legal(board);
         let (mut lower, mut upper) = (-64, 64);
         let mut guess = if ceiling < 64 { ceiling | 1 } else { self.guess(board, legal) | 1 };
 
         while lower < upper && lower <= ceiling && self.cancel.check().is_ok() {
             let bound = guess.clamp(lower + 1, upper - 1);
-            guess = self.test(board, legal, bound);
+            guess = self.null_window(board, legal, bound);
             *(if guess > bound { &mut lower } else { &mut upper }) = guess;
         }
         lower
     }
 
-    fn guess(&mut self, board: Board, legal: Moves) -> i32 {
+    fn guess(&mut self, board: Bitboards, legal: Moves) -> i32 {
         let search =
             |guide: &mut Midgame<C>| guide.search(board, legal, guess_depth(board), Window::ALL);
         self.guide.as_mut().map_or(0, search).div_euclid(DISC)
     }
 
     /// A move that reaches the board's `score`; none if there is no move.
-    pub(super) fn best_move(&mut self, board: Board, score: i32) -> Option<Move> {
-        let mut children = Children::default();
+    pub(super) fn best_move(&mut self, board: Bitboards, score: i32) -> Option<Move> {
+        let mut children = MoveList::default();
         children.add(self.cpu, board, self.cpu.legal(board));
         self.order(&mut children, board, score - 1);
 
-        let known = self.memo.get(board).map(|entry| entry.best);
+        let known = self.table.probe(board).map(|entry| entry.best);
         children.0.sort_by_key(|child| (Some(child.mv) != known, child.cost));
-        let reaches = |child: &&Child| -self.test(child.board, child.replies, 1 - score) >= score;
+        let reaches =
+            |child: &&Child| -self.null_window(child.board, child.replies, 1 - score) >= score;
         children.0.iter().find(reaches).map(|child| child.mv)
     }
 
     /// A number on the same side of the odd `bound` as the score, and no farther from it.
     #[inline(always)]
-    fn test(&mut self, board: Board, legal: Moves, bound: i32) -> i32 {
-        if board.empties() < SORTED_FROM {
-            self.last.test(board, bound)
+    fn null_window(&mut self, board: Bitboards, legal: Moves, bound: i32) -> i32 {
+        if board.empties() < MIN_SORT_EMPTIES {
+            self.shallow.null_window(board, bound)
         } else {
-            self.test_sorted(board, legal, bound)
+            self.null_window_sorted(board, legal, bound)
         }
     }
 
-    fn test_sorted(&mut self, board: Board, legal: Moves, bound: i32) -> i32 {
+    fn null_window_sorted(&mut self, board: Bitboards, legal: Moves, bound: i32) -> i32 {
         entered!(self.cpu, {
-            self.last.nodes += 1;
+            self.shallow.nodes += 1;
             let empties = board.empties();
             if legal.is_empty() {
                 return match self.cpu.legal(board.passed()) {
                     Moves(0) => board.margin(),
-                    replies => -self.test_sorted(board.passed(), replies, -bound),
+                    replies => -self.null_window_sorted(board.passed(), replies, -bound),
                 };
             }
-            if empties >= WATCHED_FROM && self.is_stopped(empties) {
+            if empties >= MIN_CANCEL_EMPTIES && self.is_stopped(empties) {
                 return 0;
             }
-            if let Some(most) = stable_limit(board, bound) {
+            if let Some(most) = stability_cutoff(board, bound) {
                 return most;
             }
-            if empties < MEMO_FROM {
+            if empties < MIN_TABLE_EMPTIES {
                 return self.best_of(board, legal, None, bound).1;
             }
 
-            let known = self.memo.get(board);
-            if let Some(score) = known.and_then(|entry| entry.settles(around(bound))) {
+            let known = self.table.probe(board);
+            if let Some(score) = known.and_then(|entry| entry.cutoff(around(bound))) {
                 return score;
             }
             let best = self.best_of(board, legal, known.map(|entry| entry.best), bound);
-            self.memo.put(board, empties, around(bound), best);
+            self.table.store(board, empties, around(bound), best);
             best.1
         })
     }
 
     fn is_stopped(&self, empties: usize) -> bool {
-        if empties >= REPORTED_FROM {
+        if empties >= MIN_REPORT_EMPTIES {
             (self.report)(self.nodes());
         }
         self.cancel.check().is_err()
@@ -136,18 +142,18 @@ impl<'a, C: Cpu> Solver<'a, C> {
     #[inline(always)]
     fn best_of(
         &mut self,
-        board: Board,
+        board: Bitboards,
         legal: Moves,
         first: Option<Move>,
         bound: i32,
     ) -> (Move, i32) {
-        let mut children = Children::default();
+        let mut children = MoveList::default();
         children.add(self.cpu, board, legal);
-        if board.empties() > MEMO_FROM {
-            children.0.iter().for_each(|child| self.memo.prefetch(self.cpu, child.board));
+        if board.empties() > MIN_TABLE_EMPTIES {
+            children.0.iter().for_each(|child| self.table.prefetch(self.cpu, child.board));
         }
-        if board.empties() >= CHILDREN_FROM
-            && let Some(cut) = self.known_cut(&children, bound)
+        if board.empties() >= MIN_ETC_EMPTIES
+            && let Some(cut) = self.transposition_cutoff(&children, bound)
         {
             return cut;
         }
@@ -155,16 +161,16 @@ impl<'a, C: Cpu> Solver<'a, C> {
         let mut best = (Move::default(), NO_SCORE);
         if let Some(at) = children.0.iter().position(|child| Some(child.mv) == first) {
             let child = children.0.swap_remove(at);
-            best = (child.mv, -self.test(child.board, child.replies, -bound));
+            best = (child.mv, -self.null_window(child.board, child.replies, -bound));
         }
         if best.1 < bound && children.0.len() > 1 {
             self.order(&mut children, board, bound);
         }
 
         while best.1 < bound
-            && let Some(child) = children.take()
+            && let Some(child) = children.pop_best()
         {
-            let score = -self.test(child.board, child.replies, -bound);
+            let score = -self.null_window(child.board, child.replies, -bound);
             if score > best.1 {
                 best = (child.mv, score);
             }
@@ -174,22 +180,22 @@ impl<'a, C: Cpu> Solver<'a, C> {
 
     /// A move that is already known to be above the bound.
     #[inline(always)]
-    fn known_cut(&self, children: &Children, bound: i32) -> Option<(Move, i32)> {
+    fn transposition_cutoff(&self, children: &MoveList, bound: i32) -> Option<(Move, i32)> {
         children.0.iter().find_map(|child| {
-            let least = -i32::from(self.memo.get(child.board)?.upper);
+            let least = -i32::from(self.table.probe(child.board)?.upper);
             (least > bound).then_some((child.mv, least))
         })
     }
 
     /// Moves that leave few replies go first, as their trees are small.
     #[inline(always)]
-    fn order(&mut self, children: &mut Children, board: Board, bound: i32) {
+    fn order(&mut self, children: &mut MoveList, board: Bitboards, bound: i32) {
         let empties = board.empties();
-        if let Some(guide) = self.guide.as_mut().filter(|_| empties >= GUIDED_FROM) {
+        if let Some(guide) = self.guide.as_mut().filter(|_| empties >= MIN_EVAL_SORT_EMPTIES) {
             // Values far from the bound need not be told apart.
             let window = Window { alpha: DISC * (bound - 10), beta: DISC * (bound + 20) };
             for child in &mut children.0 {
-                let value = guide.after(child, (empties - GUIDED_FROM) / 3, window);
+                let value = guide.move_value(child, (empties - MIN_EVAL_SORT_EMPTIES) / 3, window);
                 child.cost = 5 * DISC / 2 * child.mobility() - value.min(window.beta);
             }
             return;
@@ -197,7 +203,7 @@ impl<'a, C: Cpu> Solver<'a, C> {
 
         let odd = odd_quadrants(board);
         for child in &mut children.0 {
-            let frontier = bits::neighbours(child.board.opp) & child.board.vacant();
+            let frontier = bits::neighbours(child.board.opp) & child.board.empty_squares();
             let is_on = |squares: u64| i32::from(squares & child.mv.bit() != 0);
             child.cost = 16 * child.mobility() + 2 * frontier.count_ones() as i32
                 - 4 * is_on(odd)
@@ -207,13 +213,13 @@ impl<'a, C: Cpu> Solver<'a, C> {
 }
 
 /// The depth of the search whose value is the first bound to be tested.
-fn guess_depth(board: Board) -> usize {
+fn guess_depth(board: Bitboards) -> usize {
     board.empties().saturating_sub(12).clamp(1, 10)
 }
 
 /// The most that the opponent's stable discs leave, if that is below the bound.
 #[inline(always)]
-fn stable_limit(board: Board, bound: i32) -> Option<i32> {
+fn stability_cutoff(board: Bitboards, bound: i32) -> Option<i32> {
     let leaving = |discs: u64| 64 - 2 * discs.count_ones() as i32;
     let is_likely = bound >= 2 * board.empties() as i32 && leaving(board.opp) < bound;
     is_likely.then(|| leaving(stable_discs(board.opp, board.own))).filter(|&most| most < bound)

@@ -1,8 +1,8 @@
 //! A pattern evaluation, compiled into flat tables of whole numbers.
 
-use super::board::Board;
+use super::board::Bitboards;
 use super::cpu::{Cpu, LANES};
-use crate::game::{Block, COUNTS, Grid, Moves, Term, Tuple, capped};
+use crate::game::{COUNT_BUCKETS, Grid, Moves, NTuple, Term, TupleIndexer, count_bucket};
 use crate::player::opinion::Unit;
 
 /// One disc, in the units of the search.
@@ -26,9 +26,9 @@ impl PatternWeights {
 
 /// [`PatternWeights`] of a final margin, made quick to look up. Images of a pattern that cover the
 /// same squares are added up beforehand, which spares about half of the look-ups.
-pub(crate) struct Tables {
+pub(crate) struct EvalTables {
     /// Each with the place of every lane's table. A spare lane looks at the zero in place 0.
-    blocks: Vec<(Block<LANES>, [u32; LANES])>,
+    blocks: Vec<(TupleIndexer<LANES>, [u32; LANES])>,
     phase_of_turn: [usize; 61],
     phases: Vec<Phase>,
     /// Discs, unless they were learned from a teacher's points.
@@ -38,11 +38,11 @@ pub(crate) struct Tables {
 struct Phase {
     patterns: Vec<i16>,
     /// With the intercept.
-    mobilities: [i32; COUNTS * COUNTS],
-    disc_counts: [i32; 2 * COUNTS],
+    mobilities: [i32; COUNT_BUCKETS * COUNT_BUCKETS],
+    disc_counts: [i32; 2 * COUNT_BUCKETS],
 }
 
-impl Tables {
+impl EvalTables {
     pub(crate) fn new(weights: &PatternWeights) -> Self {
         let blank = |weights: &Vec<f32>| Phase {
             patterns: Vec::with_capacity(weights.len() + 1),
@@ -69,8 +69,8 @@ impl Tables {
         // `Cpu::sum` needs a last weight that is never asked for.
         phases.iter_mut().for_each(|phase| phase.patterns.push(0));
 
-        let block = |(images, starts): (&[Tuple], &[u32])| {
-            (Block::new(images), std::array::from_fn(|lane| *starts.get(lane).unwrap_or(&0)))
+        let block = |(images, starts): (&[NTuple], &[u32])| {
+            (TupleIndexer::new(images), std::array::from_fn(|lane| *starts.get(lane).unwrap_or(&0)))
         };
         Self {
             blocks: images.chunks(LANES).zip(starts.chunks(LANES)).map(block).collect(),
@@ -80,13 +80,13 @@ impl Tables {
         }
     }
 
-    pub(crate) fn counted_in(self, unit: Unit) -> Self {
+    pub(crate) fn with_unit(self, unit: Unit) -> Self {
         Self { unit, ..self }
     }
 
     /// What the board is worth to its side to move, whose moves are `legal`.
     #[inline(always)]
-    pub(super) fn value(&self, cpu: impl Cpu, mut board: Board, legal: Moves) -> i32 {
+    pub(super) fn value(&self, cpu: impl Cpu, mut board: Bitboards, legal: Moves) -> i32 {
         let (mut moves, mut replies, mut sign) = (legal, cpu.legal(board.passed()), 1);
         if moves.is_empty() {
             if replies.is_empty() {
@@ -96,9 +96,10 @@ impl Tables {
         }
 
         let phase = &self.phases[self.phase_of_turn[board.turn()]];
-        let mut sum = phase.mobilities[capped(moves.0) * COUNTS + capped(replies.0)]
-            + phase.disc_counts[capped(board.own)]
-            + phase.disc_counts[COUNTS + capped(board.opp)];
+        let mut sum = phase.mobilities
+            [count_bucket(moves.0) * COUNT_BUCKETS + count_bucket(replies.0)]
+            + phase.disc_counts[count_bucket(board.own)]
+            + phase.disc_counts[COUNT_BUCKETS + count_bucket(board.opp)];
         for (block, starts) in &self.blocks {
             sum += cpu.sum(&phase.patterns, starts, &block.states(board.own, board.opp));
         }
@@ -134,10 +135,10 @@ fn units(discs: f32) -> i16 {
 
 /// The images of a tuple that cover different squares; and for each other image on its own
 /// squares, the state of that for each of its own.
-fn fold(tuple: &Tuple) -> (Vec<Tuple>, Vec<Vec<u16>>) {
-    let squares = |image: &Tuple| Moves::from_iter(image.0.iter().copied());
-    let (mut apart, mut mirrors) = (Vec::<Tuple>::new(), Vec::new());
-    for image in tuple.images(Grid::OTHELLO) {
+fn fold(tuple: &NTuple) -> (Vec<NTuple>, Vec<Vec<u16>>) {
+    let squares = |image: &NTuple| Moves::from_iter(image.0.iter().copied());
+    let (mut apart, mut mirrors) = (Vec::<NTuple>::new(), Vec::new());
+    for image in tuple.symmetries(Grid::OTHELLO) {
         if apart.iter().all(|other| squares(other) != squares(&image)) {
             apart.push(image);
         } else if squares(&image) == squares(tuple) {
@@ -148,7 +149,7 @@ fn fold(tuple: &Tuple) -> (Vec<Tuple>, Vec<Vec<u16>>) {
 }
 
 /// For each state of `tuple`, that of an `image` which has the same squares in another order.
-fn states_in(image: &Tuple, tuple: &Tuple) -> Vec<u16> {
+fn states_in(image: &NTuple, tuple: &NTuple) -> Vec<u16> {
     let mut states = vec![0];
     for square in &tuple.0 {
         let place = image.0.iter().position(|other| other == square).unwrap_or_default();

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::board::Board;
+use super::board::Bitboards;
 use super::cpu::{Cpu, Portable};
-use super::root::{Searcher, first_best, solve, solve_on};
-use super::tables::{DISC, PatternWeights, Tables};
+use super::root::{Engine, first_best, solve, solve_on};
+use super::tables::{DISC, EvalTables, PatternWeights};
 use crate::error::ErrorKind;
 use crate::game::tests::random_game;
-use crate::game::{Cells, Grid, Move, Moves, Position, Rules, Term, Tuple};
+use crate::game::{Grid, Move, Moves, NTuple, Position, Rules, Term, TermIndexer};
 use crate::progress::Cancel;
 use crate::rng::Rng;
 
@@ -16,7 +16,7 @@ use crate::rng::Rng;
 /// eight images on the same squares, and need more than one block.
 static WEIGHTS: LazyLock<PatternWeights> = LazyLock::new(|| {
     let tuples = ["a1b1c2", "a2b2g2h2", "d4e4e5d5", "a1", "b1c3", "c1d3", "d1b4", "e2a3", "a1b3"];
-    let pattern = |text| Term::Pattern(Tuple(Rules::Othello.parse_transcript(text).unwrap()));
+    let pattern = |text| Term::Pattern(NTuple(Rules::Othello.parse_transcript(text).unwrap()));
     let terms =
         [vec![Term::DiscCounts], tuples.map(pattern).into(), vec![Term::Mobilities]].concat();
 
@@ -25,11 +25,12 @@ static WEIGHTS: LazyLock<PatternWeights> = LazyLock::new(|| {
     PatternWeights { phases: (0..7).map(&mut phase).collect(), terms, turns: 60 }
 });
 
-static TABLES: LazyLock<Arc<Tables>> = LazyLock::new(|| Arc::new(Tables::new(&WEIGHTS)));
+static TABLES: LazyLock<Arc<EvalTables>> = LazyLock::new(|| Arc::new(EvalTables::new(&WEIGHTS)));
 
 fn plain_value(position: &Position) -> f64 {
-    static CELLS: LazyLock<Cells> = LazyLock::new(|| Cells::new(Grid::OTHELLO, &WEIGHTS.terms));
-    let weights = &WEIGHTS.phases[WEIGHTS.phase_of(Board::from(position).turn())];
+    static CELLS: LazyLock<TermIndexer> =
+        LazyLock::new(|| TermIndexer::new(Grid::OTHELLO, &WEIGHTS.terms));
+    let weights = &WEIGHTS.phases[WEIGHTS.phase_of(Bitboards::from(position).turn())];
 
     let mut cells = Vec::new();
     CELLS.find(position.own, position.opp, &mut cells);
@@ -56,15 +57,15 @@ fn positions(games: u64) -> impl Iterator<Item = Position> {
 }
 
 fn with_empties(empties: usize, games: u64) -> impl Iterator<Item = Position> {
-    positions(games).filter(move |position| Board::from(position).empties() == empties)
+    positions(games).filter(move |position| Bitboards::from(position).empties() == empties)
 }
 
-fn searcher(depth: usize, exact: usize) -> Searcher {
-    Searcher { tables: TABLES.clone(), depth, exact, cancel: Cancel::new() }
+fn searcher(depth: usize, exact: usize) -> Engine {
+    Engine { tables: TABLES.clone(), depth, exact, cancel: Cancel::new() }
 }
 
 #[track_caller]
-fn assert_as_minimax(searcher: &Searcher, position: &Position, depth: usize) {
+fn assert_as_minimax(searcher: &Engine, position: &Position, depth: usize) {
     let (board, legal) = (position.into(), position.legal);
     let expected = Vec::from_iter(legal.iter().map(|mv| minimax(position, mv, depth)));
     assert_eq!(searcher.values(board, legal).unwrap(), expected, "{position:?}");
@@ -78,13 +79,13 @@ fn assert_as_minimax(searcher: &Searcher, position: &Position, depth: usize) {
 #[cfg(target_arch = "x86_64")]
 fn vector_code_gives_the_moves_flips_and_values_of_portable_code() {
     let avx2 = super::x86::Avx2::detect().expect("this test needs a processor with AVX2");
-    let boards = positions(200).map(|position| Board::from(&position));
+    let boards = positions(200).map(|position| Bitboards::from(&position));
 
     for board in boards.flat_map(|board| [board, board.passed()]) {
         let legal = Portable.legal(board);
         assert_eq!(avx2.legal(board), legal);
         assert_eq!(TABLES.value(avx2, board, legal), TABLES.value(Portable, board, legal));
-        for mv in Moves(board.vacant()).iter() {
+        for mv in Moves(board.empty_squares()).iter() {
             assert_eq!(avx2.flips(board, mv), Portable.flips(board, mv), "{board:?} {mv:?}");
         }
     }

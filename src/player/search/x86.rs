@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::board::Board;
+use super::board::Bitboards;
 use super::cpu::{Cpu, LANES};
 use crate::game::othello::{RAYS, bits::INNER};
 use crate::game::{Move, Moves};
@@ -35,13 +35,13 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
-    fn legal(self, board: Board) -> Moves {
+    fn legal(self, board: Bitboards) -> Moves {
         // SAFETY: `self` proves AVX2.
-        Moves(unsafe { run_ends(board) } & board.vacant())
+        Moves(unsafe { run_ends(board) } & board.empty_squares())
     }
 
     #[inline(always)]
-    fn flips(self, board: Board, mv: Move) -> u64 {
+    fn flips(self, board: Bitboards, mv: Move) -> u64 {
         // SAFETY: `self` proves AVX2.
         unsafe { flips(board, mv) }
     }
@@ -76,7 +76,7 @@ fn union(lanes: __m256i) -> u64 {
 /// The squares just past each run of the opponent's discs that starts next to one of the mover's.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn run_ends(Board { own, opp }: Board) -> u64 {
+fn run_ends(Bitboards { own, opp }: Bitboards) -> u64 {
     let crossable = _mm256_setr_epi64x(INNER as i64, INNER as i64, -1, INNER as i64);
     let own = _mm256_set1_epi64x(own as i64);
     let opp = _mm256_and_si256(_mm256_set1_epi64x(opp as i64), crossable);
@@ -96,7 +96,7 @@ fn run_ends(Board { own, opp }: Board) -> u64 {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn flips(board: Board, mv: Move) -> u64 {
+fn flips(board: Bitboards, mv: Move) -> u64 {
     let [a, b, c, d, e, f, g, h] = RAYS[mv.index() % 64].map(|ray| ray as i64);
     let (up, down) = (_mm256_setr_epi64x(a, b, c, d), _mm256_setr_epi64x(e, f, g, h));
     let (own, opp) = (_mm256_set1_epi64x(board.own as i64), _mm256_set1_epi64x(board.opp as i64));

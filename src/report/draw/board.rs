@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::picture::{Picture, WIDTH, clipped};
 use crate::game::{Grid, History, Move, Moves, Rules, Side};
 use crate::report::numbers::decimals;
-use crate::score::{Mistake, Named};
+use crate::score::{Mistake, NamedAnswer};
 use crate::text::amount;
 
 /// The side of a board, and the margin for its letters and numbers.
@@ -119,14 +119,14 @@ fn cross((x, y): (usize, usize)) -> Markup {
 pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
     let Mistake { side, played, truth, predicted, probability, .. } = mistake;
     let rules = history.rules;
-    let words = |answer: &Named| match answer {
-        Named::Number(number) => amount(*number),
-        Named::Word(word) if rules.grid().is_none() && rules.parse_move(word).is_some() => {
+    let words = |answer: &NamedAnswer| match answer {
+        NamedAnswer::Number(number) => amount(*number),
+        NamedAnswer::Word(word) if rules.grid().is_none() && rules.parse_move(word).is_some() => {
             format!("take {word}")
         }
-        Named::Word(word) => clipped(word, 12),
+        NamedAnswer::Word(word) => clipped(word, 12),
     };
-    let square = |answer: &Named| {
+    let square = |answer: &NamedAnswer| {
         let grid = rules.grid()?;
         Some(centre(grid.parse(words(answer).as_bytes())?, grid))
     };
@@ -145,7 +145,7 @@ pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
         @if let Some(place) = square(predicted) { (cross(place)) }
 
         text.faint x=(MARGIN) y=(line(1)) {
-            (clipped(&format!("Move {}: {side} {action}", history.age() + 1), 26))
+            (clipped(&format!("Move {}: {side} {action}", history.moves_played() + 1), 26))
         }
         (ring((MARGIN + 6, line(2) - 4)))
         text x=(MARGIN + 17) y=(line(2)) { "Truth: " (words(truth)) }

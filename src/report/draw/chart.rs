@@ -34,7 +34,7 @@ pub(crate) struct Chart {
     y: String,
     series: Vec<Series>,
     style: Style,
-    labels: Vec<Label>,
+    labels: Vec<ChartLabel>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ pub(crate) enum Style {
 }
 
 /// What a point is.
-type Label = ((f64, f64), String);
+type ChartLabel = ((f64, f64), String);
 
 /// Turns values into places.
 struct Frame {
@@ -108,7 +108,7 @@ impl Chart {
     }
 
     /// The first are written beside their points as far as there is room, and all are tooltips.
-    pub(crate) fn labelled(self, labels: Vec<Label>) -> Self {
+    pub(crate) fn labelled(self, labels: Vec<ChartLabel>) -> Self {
         Self { labels, ..self }
     }
 

@@ -20,7 +20,7 @@ pub(crate) struct Bar {
     pub(crate) published: Option<f64>,
 }
 
-pub(crate) struct Panel {
+pub(crate) struct IntervalPlot {
     metric: Metric,
     /// The name and the value of the line that the scores are drawn against.
     reference: (&'static str, f64),
@@ -29,7 +29,7 @@ pub(crate) struct Panel {
     reach: (f64, f64),
 }
 
-impl Panel {
+impl IntervalPlot {
     pub(crate) fn new(metric: Metric, reference: (&'static str, f64)) -> Self {
         Self { metric, reference, rows: Vec::new(), reach: (-1e-6, 1e-6) }
     }

@@ -11,5 +11,5 @@ pub(crate) use board::diagram;
 pub(super) use board::{mistake, weights};
 pub(super) use chart::{CHOSEN, Chart, Style};
 pub(super) use heat::HeatMap;
-pub(super) use intervals::{Bar, Panel};
+pub(super) use intervals::{Bar, IntervalPlot};
 pub(super) use picture::{Picture, STYLE};

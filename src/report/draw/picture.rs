@@ -2,7 +2,7 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::text::{abridged, printable, wrap};
+use crate::text::{elide_middle, escape_controls, wrap};
 
 /// What the drawings' classes mean. A page has it once, and each file has its own.
 pub(crate) const STYLE: &str = include_str!("figure.css");
@@ -29,7 +29,7 @@ pub(super) fn width_of(text: &str) -> f64 {
 
 /// A user's text, cut to so many `letters`. XML has no place for control characters.
 pub(super) fn clipped(text: &str, letters: usize) -> String {
-    abridged(&printable(text), letters)
+    elide_middle(&escape_controls(text), letters)
 }
 
 /// A tenth of a pixel is as much as anyone sees.
@@ -70,7 +70,7 @@ impl Picture {
         let file = html! {
             svg.figure xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) }
                 width=(1.5 * width) height=(1.5 * height) role="img" {
-                title { (printable(title)) }
+                title { (escape_controls(title)) }
                 style { (PreEscaped(STYLE)) }
                 rect width=(width) height=(height) fill="#fff" {}
                 @for (nth, line) in (1..).zip(lines.lines()) {
