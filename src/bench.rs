@@ -11,10 +11,10 @@ use crate::progress::Progress;
 
 /// Records one part of `random` or `topN` self-play in memory, and returns its number of moves.
 pub fn self_play(top: Option<usize>, part: usize, games: usize) -> Result<usize> {
-    let picker = top.map_or(SimplePlayer::Random, SimplePlayer::Top);
+    let player = top.map_or(SimplePlayer::Random, SimplePlayer::Top);
     let self_play = SelfPlay {
-        simple_players: Some([picker; 2]),
-        ..SelfPlay::of(Arc::new(picker), Rules::Othello, 1)
+        simple_players: Some([player; 2]),
+        ..SelfPlay::of(Arc::new(player), Rules::Othello, 1)
     };
 
     Ok(self_play

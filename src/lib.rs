@@ -23,9 +23,9 @@ mod record;
 mod report;
 mod rng;
 mod score;
+mod settings;
 mod stats;
 mod text;
-mod typed;
 mod web;
 
 pub use arena::Standing;

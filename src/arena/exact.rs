@@ -7,7 +7,7 @@ use crate::game::{Line, Move, Rules, Side};
 use crate::player::Player;
 
 /// The walk gives up after this many positions.
-const MOST_STEPS: u64 = 5_000_000;
+const MAX_STEPS: u64 = 5_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ExactScore {
@@ -47,7 +47,7 @@ impl ExactScore {
                 as_first: side == Side::Black,
             }),
         };
-        Ok((walk.steps <= MOST_STEPS).then_some(exact))
+        Ok((walk.steps <= MAX_STEPS).then_some(exact))
     }
 }
 
@@ -63,7 +63,7 @@ impl TreeWalk<'_> {
     fn below(&mut self, side: Side, line: &mut Line) -> Result<(u64, f64)> {
         self.steps += 1;
         let history = line.history();
-        if let Some(result) = history.result().or((self.steps > MOST_STEPS).then_some(0)) {
+        if let Some(result) = history.result().or((self.steps > MAX_STEPS).then_some(0)) {
             let result = result.signum() * side.sign();
             let is_longer = |(known, _): &(Vec<Move>, Side)| known.len() > history.turn();
             if result < 0 && self.shortest_loss.as_ref().is_none_or(is_longer) {

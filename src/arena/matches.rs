@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::abreast::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
+use super::lockstep::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
 use super::play::play_out;
 use crate::error::{Result, check_range};
 use crate::game::{Line, Rules};
@@ -75,7 +75,7 @@ pub struct Standing {
 }
 
 impl Match {
-    pub(crate) const MOST_GAMES: usize = 10_000_000;
+    pub(crate) const MAX_GAMES: usize = 10_000_000;
 
     /// The peak of a match of so many `games`: their records, and what the interval is made of.
     pub(crate) fn bytes(games: usize) -> f64 {
@@ -128,7 +128,7 @@ impl Match {
 
     /// `order` is that in which any listed openings were played.
     fn standing(&self, pairs: &[[GameRecord; 2]], order: &[usize]) -> Standing {
-        let signature = |game: &GameRecord| game.canonical_hash(self.rules);
+        let hash = |game: &GameRecord| game.canonical_hash(self.rules);
         let (mut by_game, mut clusters) = ([0; 3], Vec::new());
         for (pair, [first, second]) in pairs.iter().enumerate() {
             // The half points of the first player, who is Black and then White.
@@ -138,8 +138,8 @@ impl Match {
             by_game[as_white] += 1;
 
             let unit = match &self.openings {
-                Openings::Listed(lines) => signature(&lines[order[pair % lines.len()]]),
-                _ if self.rules == Rules::Othello => rng::mix(signature(first)) ^ signature(second),
+                Openings::Listed(lines) => hash(&lines[order[pair % lines.len()]]),
+                _ if self.rules == Rules::Othello => rng::mix(hash(first)) ^ hash(second),
                 // A small game repeats itself however its players vary.
                 _ => pair as u64,
             };
@@ -148,7 +148,7 @@ impl Match {
 
         let score = Estimate::of(&clusters, Quantity::Share);
         let is_listed = matches!(self.openings, Openings::Listed(_));
-        let distinct: HashSet<u64> = pairs.as_flattened().iter().map(signature).collect();
+        let distinct: HashSet<u64> = pairs.as_flattened().iter().map(hash).collect();
         Standing {
             openings: (is_listed || 2 * score.units < pairs.len()).then_some(score.units as u64),
             ..Standing::new(by_game, distinct.len() as u64, score)

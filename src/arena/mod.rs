@@ -1,8 +1,8 @@
 //! Players meet: self-play, matches, replays, and exact walks of small games.
 
-mod abreast;
 mod exact;
 mod kernel;
+mod lockstep;
 mod matches;
 mod play;
 mod replayer;

@@ -16,7 +16,7 @@ use crate::lab::Lab;
 use crate::progress::Event;
 use crate::text::escape_controls;
 
-const LONGEST_INPUT: u64 = 1 << 16;
+const MAX_INPUT_BYTES: u64 = 1 << 16;
 
 pub(super) struct Console {
     json: bool,
@@ -140,8 +140,8 @@ impl Console {
     /// The next line of standard input; none at its end.
     pub(super) fn read_line(&self) -> Result<Option<String>> {
         let mut line = Vec::new();
-        if std::io::stdin().lock().take(LONGEST_INPUT).read_until(b'\n', &mut line)? as u64
-            == LONGEST_INPUT
+        if std::io::stdin().lock().take(MAX_INPUT_BYTES).read_until(b'\n', &mut line)? as u64
+            == MAX_INPUT_BYTES
         {
             bail!("a line of input is longer than the limit of 64 KiB");
         }

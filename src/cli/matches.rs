@@ -23,7 +23,7 @@ pub(super) struct Args {
     players: Vec<String>,
     /// Games for each two players, rounded up to colour-swapped pairs
     #[arg(long, value_name = "N", default_value_t = 1000)]
-    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Match::MOST_GAMES as u64))]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Match::MAX_GAMES as u64))]
     games: usize,
     #[command(flatten)]
     game: GameFlags,

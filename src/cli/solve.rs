@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::console::Console;
 use super::options::FileFlags;
 use crate::error::Result;
-use crate::lab::{Lab, MOST_EMPTIES, Solutions, Solved};
+use crate::lab::{Lab, MAX_EMPTIES, Solutions, Solved};
 use crate::report::Table;
 use crate::text::{count, plural};
 
@@ -13,7 +13,7 @@ use crate::text::{count, plural};
 #[derive(clap::Args)]
 #[command(after_help = format!("\
 A file holds positions, or games that stop early. A transcript or a board may stand in its place.
-The limit is {MOST_EMPTIES} empty squares; 20 take a moment, and each more over twice as long.
+The limit is {MAX_EMPTIES} empty squares; 20 take a moment, and each more over twice as long.
 
 Examples:
   fliplab solve endgames.obf

@@ -5,24 +5,24 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
-use super::change::{Override, is_same_key, prune};
-use super::document::LayeredConfig;
 use super::ignored::IgnoredKeys;
+use super::layered::LayeredConfig;
+use super::overrides::{Override, is_same_key, prune};
 use super::published::asks_another_question;
 use super::registry::Registry;
 use super::request::Request;
 use super::resolve::Settings;
 use super::study::{Study, SweepPoint, Variant};
 use super::sweep::SweepAxis;
-use super::{notes, sweep};
+use super::{input_hashes, sweep};
 use crate::error::{Error, Result, ResultExt, bail, check_range};
 use crate::progress::Progress;
+use crate::settings::parse_settings;
 use crate::text::count;
-use crate::typed::parse_settings;
 
 /// The limits on variants times sweep points, and on those times seeds.
-const MOST_POINTS: usize = 1000;
-const MOST_RUNS: usize = 10_000;
+const MAX_POINTS: usize = 1000;
+const MAX_RUNS: usize = 10_000;
 
 /// A variant's name, unless the file has no variants, and its merged document.
 type Merged = (Option<String>, LayeredConfig);
@@ -30,7 +30,8 @@ type Merged = (Option<String>, LayeredConfig);
 pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Result<Study> {
     let changes = request.changes()?;
     let mut source = request.source(registry)?;
-    source.moved = notes::current_paths(&source.text, &source.folder, &registry.sandbox, progress);
+    source.moved =
+        input_hashes::current_paths(&source.text, &source.folder, &registry.sandbox, progress);
     let source = Arc::new(source);
     let top = LayeredConfig::parse(source.clone())?;
 
@@ -78,7 +79,7 @@ impl Expansion<'_> {
 
         let listed: IndexMap<String, Map<String, Value>> =
             parse_settings(&top.take("variants").unwrap_or(json!({}))).key("variants")?;
-        check_range("the number of variants", listed.len(), 0..=MOST_POINTS)?;
+        check_range("the number of variants", listed.len(), 0..=MAX_POINTS)?;
         // A file without variants is one experiment, of its own name.
         let exists =
             |name: &String| listed.contains_key(name) || listed.is_empty() && name == file_name;
@@ -162,9 +163,9 @@ impl Expansion<'_> {
             first.get_or_insert_with(|| point.settings.config.clone());
 
             let runs: usize = study.points.iter().map(|point| point.settings.config.seeds).sum();
-            if runs + point.settings.config.seeds > MOST_RUNS {
+            if runs + point.settings.config.seeds > MAX_RUNS {
                 let cause =
-                    format!("experiments times seeds are past the limit of {}", count(MOST_RUNS));
+                    format!("experiments times seeds are past the limit of {}", count(MAX_RUNS));
                 return Err(point.locate(Error::new(cause).key("seeds")));
             }
             if study.points.iter().all(|earlier| earlier.name != point.name) {
@@ -232,8 +233,8 @@ impl Expansion<'_> {
         axes.retain(|axis| self.is_open(axis.path(), &unpruned));
 
         let total = sweep::size(&axes).saturating_add(points_so_far);
-        if total > MOST_POINTS {
-            let (total, limit) = (count(total), count(MOST_POINTS));
+        if total > MAX_POINTS {
+            let (total, limit) = (count(total), count(MAX_POINTS));
             bail!("the grid has {total} experiments, past the limit of {limit}");
         }
         Ok(axes)

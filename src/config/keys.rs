@@ -9,7 +9,7 @@ use crate::dataset::{GamesSpec, Holdout, PositionsSpec, RowSpec, SplitSpec, Tabl
 use crate::error::{Error, Result, check_range};
 use crate::feature::Definitions;
 use crate::inputs::{InputFile, Inputs, Visitor};
-use crate::model::{MOST_TRIALS, ModelSettings};
+use crate::model::{MAX_TRIALS, ModelSettings};
 use crate::player::PlayerSpec;
 
 /// A fliplab experiment.
@@ -121,7 +121,7 @@ impl TuningSpec {
     pub(super) fn check(&self) -> Result<()> {
         check_range("folds", self.folds.unwrap_or(Self::FOLDS), 2..=100)?;
         check_range("validation", self.validation.unwrap_or(0.5), 0.01..=0.99)?;
-        check_range("trials", self.trials.unwrap_or(1), 1..=MOST_TRIALS)?;
+        check_range("trials", self.trials.unwrap_or(1), 1..=MAX_TRIALS)?;
         if self.folds.is_some() && self.validation.is_some() {
             let cause = "`folds` and `validation` are two ways to score a trial; choose one";
             return Err(Error::new(cause).key("validation"));

@@ -1,11 +1,11 @@
 //! From a config's text and the command line to typed settings, and from an error back to its line.
 
-mod change;
-mod document;
 mod expand;
 mod ignored;
+mod input_hashes;
 mod keys;
-mod notes;
+mod layered;
+mod overrides;
 mod published;
 mod registry;
 mod request;

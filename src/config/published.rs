@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::document::LayeredConfig;
 use super::keys::Config;
+use super::layered::LayeredConfig;
 use crate::disk;
 use crate::inputs::InputFile;
 

@@ -28,13 +28,13 @@ pub(crate) struct Registry {
 
 impl Default for Registry {
     fn default() -> Self {
-        let (catalog, players, fence) = Default::default();
+        let (catalog, players, sandbox) = Default::default();
         Self {
             catalog,
             kinds: learn::built_in(),
             players,
             experiments: &[],
-            sandbox: fence,
+            sandbox,
             has_own_kind: false,
         }
     }

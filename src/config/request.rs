@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::change::Override;
+use super::overrides::Override;
 use super::registry::Registry;
 use super::source::ConfigSource;
 use crate::error::{Error, Result, bail};

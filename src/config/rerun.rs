@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::change::Override;
-use super::notes;
+use super::input_hashes;
+use super::overrides::Override;
 use super::study::{Study, SweepPoint, Variant};
 use super::sweep::SweepAxis;
 use crate::error::{Error, Result};
@@ -55,7 +55,7 @@ impl Study {
         Ok(format!(
             "# Written by fliplab {}. `fliplab run` on this file repeats the run.\n{}\n{}",
             env!("CARGO_PKG_VERSION"),
-            notes::of(&files.collect())?,
+            input_hashes::of(&files.collect())?,
             toml::to_string(&top).map_err(Error::new)?
         ))
     }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::document::{LayeredConfig, Origins};
 use super::keys::{Config, TuningSpec};
+use super::layered::{LayeredConfig, Origins};
 use super::registry::Registry;
 use crate::disk::Sandbox;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail, check_range};
@@ -16,7 +16,7 @@ use crate::model::{BASELINE, ModelGrid, ModelSettings};
 use crate::player::{PlayerRegistry, identity_of_program};
 use crate::{dataset, inputs};
 
-const MOST_MODELS: usize = 100;
+const MAX_MODELS: usize = 100;
 
 /// A config, with its models' parameters typed.
 #[derive(Clone)]
@@ -98,26 +98,26 @@ impl Settings {
         })
     }
 
-    fn find_files(&mut self, origins: &Origins, fence: &Sandbox) -> Result<()> {
+    fn find_files(&mut self, origins: &Origins, sandbox: &Sandbox) -> Result<()> {
         inputs::rewrite(self, |path, keys| {
             if path == Path::new("-") || path.as_os_str().is_empty() {
                 bail!("a config needs a file here, whose content it can hash");
             }
             let path = std::path::absolute(origins.file(path, keys))?;
-            fence.check(&path)?;
+            sandbox.check(&path)?;
             Ok(path.canonicalize().unwrap_or(path))
         })?;
 
         expand_files(&mut self.config)?;
         inputs::rewrite(self, |path, _| {
-            fence.check(path)?;
+            sandbox.check(path)?;
             if path.exists() { Ok(path.to_owned()) } else { Err(Error::no_file(path)) }
         })
     }
 }
 
 fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {
-    check_range("models", models.len(), 0..=MOST_MODELS)
+    check_range("models", models.len(), 0..=MAX_MODELS)
         .map_err(|error| error.context("too many models"))?;
 
     let baseline = models.shift_remove(BASELINE).unwrap_or_default();

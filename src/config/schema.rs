@@ -4,8 +4,8 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use super::change::TABLES;
 use super::keys::Config;
+use super::overrides::TABLES;
 use super::registry::Registry;
 use crate::disk;
 use crate::model::ModelKind;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::change::Override;
-use super::document::Origins;
 use super::keys::Config;
+use super::layered::Origins;
+use super::overrides::Override;
 use super::resolve::Settings;
 use super::sweep::SweepAxis;
 use crate::error::Error;

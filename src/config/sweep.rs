@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::change::Override;
+use super::overrides::Override;
 use crate::error::{Result, ResultExt, bail};
 
 /// A sweep over this key is a learning curve.

@@ -15,7 +15,7 @@ impl Data {
         mut visit: impl FnMut(&Example, Option<Diagram>) -> Result<()>,
     ) -> Result<()> {
         let rules =
-            self.question().map(|question| question.rules).filter(|rules| rules.grid().is_some());
+            self.encoder().map(|encoder| encoder.rules).filter(|rules| rules.grid().is_some());
         let line = rules
             .zip(self.records().get(game))
             .map(|(rules, game)| Line::replay(rules, &game.moves));
@@ -33,7 +33,7 @@ impl Data {
         Ok(match &self.source {
             DataSource::Table(_) => None,
             DataSource::Games(GameData { records, extractor, .. }) => {
-                Some(Line::replay(extractor.question.rules, &records[game].moves[..turn])?)
+                Some(Line::replay(extractor.encoder.rules, &records[game].moves[..turn])?)
             }
             DataSource::Positions(positions) => {
                 let diagram = positions.all[game].diagram;

@@ -68,7 +68,7 @@ fn column<T: PolarsNumericType>(name: &str, values: Vec<T::Native>) -> Column {
 }
 
 pub(super) struct PartBuilder<'a> {
-    question: &'a Encoder,
+    encoder: &'a Encoder,
     games: Vec<u32>,
     turns: Vec<i8>,
     /// Each with its place in a row. The feature `turn` has its column anyway.
@@ -85,11 +85,11 @@ pub(super) struct PartBuilder<'a> {
 }
 
 impl<'a> PartBuilder<'a> {
-    pub(super) fn new(question: &'a Encoder, has_ties: bool) -> Self {
-        let stored = question.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
+    pub(super) fn new(encoder: &'a Encoder, has_ties: bool) -> Self {
+        let stored = encoder.columns.iter().enumerate().filter(|(_, (name, _))| name != "turn");
 
         Self {
-            question,
+            encoder,
             games: Vec::new(),
             turns: Vec::new(),
             features: stored.map(|(at, (_, storage))| (at, ColumnBuilder::new(*storage))).collect(),
@@ -97,7 +97,7 @@ impl<'a> PartBuilder<'a> {
             legal: Vec::new(),
             ties: has_ties.then(Vec::new),
             classes: Vec::new(),
-            numbers: ColumnBuilder::new(question.label.storage()),
+            numbers: ColumnBuilder::new(encoder.label.storage()),
         }
     }
 
@@ -145,21 +145,21 @@ impl<'a> PartBuilder<'a> {
     }
 
     pub(super) fn finish(self) -> Result<DataFrame> {
-        let (question, height) = (self.question, self.games.len());
+        let (encoder, height) = (self.encoder, self.games.len());
         let mut columns =
             vec![column::<UInt32Type>("game", self.games), column::<Int8Type>("turn", self.turns)];
         columns.extend(
-            self.features.into_iter().map(|(at, values)| values.finish(&question.columns[at].0)),
+            self.features.into_iter().map(|(at, values)| values.finish(&encoder.columns[at].0)),
         );
 
-        match question.label {
+        match encoder.label {
             Label::Move => columns.push(column::<Int8Type>("square", self.squares)),
             Label::Square => columns.push(column::<UInt64Type>("legal", self.legal)),
             _ => {}
         }
-        columns.push(match question.target() {
-            Target::Number => self.numbers.finish(question.label.name()),
-            _ => column::<Int8Type>(question.label.name(), self.classes),
+        columns.push(match encoder.target() {
+            Target::Number => self.numbers.finish(encoder.label.name()),
+            _ => column::<Int8Type>(encoder.label.name(), self.classes),
         });
         columns.extend(self.ties.map(|ties| column::<UInt64Type>(TIES, ties)));
         DataFrame::new(height, columns).map_err(Error::new)

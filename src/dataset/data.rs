@@ -182,8 +182,8 @@ impl Data {
     pub(crate) fn feature_players(&self) -> &[FeaturePlayer] {
         match &self.source {
             DataSource::Table(_) => &[],
-            DataSource::Games(games) => &games.extractor.panel.players,
-            DataSource::Positions(positions) => &positions.panel.players,
+            DataSource::Games(games) => &games.extractor.feature_context.players,
+            DataSource::Positions(positions) => &positions.feature_context.players,
         }
     }
 
@@ -192,15 +192,15 @@ impl Data {
     }
 
     /// What its rows answer. A table has its own columns.
-    pub(crate) fn question(&self) -> Option<&Encoder> {
+    pub(crate) fn encoder(&self) -> Option<&Encoder> {
         self.encoder_or_table().ok()
     }
 
     fn encoder_or_table(&self) -> Result<&Encoder, &TableData> {
         match &self.source {
             DataSource::Table(table) => Err(table),
-            DataSource::Games(games) => Ok(&games.extractor.question),
-            DataSource::Positions(positions) => Ok(&positions.question),
+            DataSource::Games(games) => Ok(&games.extractor.encoder),
+            DataSource::Positions(positions) => Ok(&positions.encoder),
         }
     }
 
@@ -217,17 +217,17 @@ impl Data {
         let span = |(at, name): (usize, &String)| FeatureSpan {
             name: name.clone(),
             values: at..at + 1,
-            cells: 0..0,
+            indicators: 0..0,
         };
         match self.encoder_or_table() {
-            Ok(question) => question.spans.clone(),
+            Ok(encoder) => encoder.spans.clone(),
             Err(table) => table.columns.iter().enumerate().map(span).collect(),
         }
     }
 
     /// The number of sparse indicators.
-    pub(crate) fn cells(&self) -> usize {
-        self.question().map_or(0, |question| question.cells)
+    pub(crate) fn indicators(&self) -> usize {
+        self.encoder().map_or(0, |encoder| encoder.indicators)
     }
 
     /// The games themselves. Tables and positions have none.

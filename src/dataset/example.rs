@@ -29,7 +29,7 @@ impl<'a> Example<'a> {
     pub(crate) fn row_count(&self) -> usize {
         match self.storage {
             ExampleRows::Cases { cases, .. } => cases.len(),
-            ExampleRows::Buffer(batch) => batch.rows,
+            ExampleRows::Buffer(buffer) => buffer.rows,
         }
     }
 
@@ -39,9 +39,9 @@ impl<'a> Example<'a> {
             ExampleRows::Cases { values, cases, floats } => {
                 let floats = floats.get_or_init(|| as_floats(values, cases));
                 let values = &floats[row * values.width()..][..values.width()];
-                Row { values, cells: &[], turn: self.turn }
+                Row { values, indicators: &[], turn: self.turn }
             }
-            ExampleRows::Buffer(batch) => batch.row(row, self.turn),
+            ExampleRows::Buffer(buffer) => buffer.row(row, self.turn),
         }
     }
 

@@ -61,8 +61,8 @@ impl Export<'_> {
     }
 
     fn frame(&self, games: Range<usize>) -> Result<DataFrame> {
-        let (names, question) = (self.data.columns(), self.data.question());
-        let storage = |at: usize| question.map_or(ColumnType::Float, |own| own.columns[at].1);
+        let (names, encoder) = (self.data.columns(), self.data.encoder());
+        let storage = |at: usize| encoder.map_or(ColumnType::Float, |own| own.columns[at].1);
         let mut features = Vec::from_iter((0..names.len()).map(storage).map(ColumnBuilder::new));
 
         let mut origins = Vec::new();
@@ -82,7 +82,7 @@ impl Export<'_> {
         let features = features
             .into_iter()
             .zip(&names)
-            .filter(|(_, name)| question.is_none() || *name != "turn");
+            .filter(|(_, name)| encoder.is_none() || *name != "turn");
         let mut own =
             Vec::from_iter(features.map(|(values, name)| values.finish(&self.text(name))));
         own.push(self.labels(&origins));
@@ -118,9 +118,9 @@ impl Export<'_> {
             },
         ];
 
-        let Some(question) = self.data.question() else { return columns };
+        let Some(encoder) = self.data.encoder() else { return columns };
         columns.push(numbers("turn", &|row| row.turn));
-        if let Some(grid) = question.rules.grid() {
+        if let Some(grid) = encoder.rules.grid() {
             columns.push(words("board", &|row| {
                 row.board.map(|own| own.marks(grid)).unwrap_or_default()
             }));
@@ -130,7 +130,7 @@ impl Export<'_> {
                 None => "unknown".into(),
             }));
         }
-        if question.target() == Target::Choice {
+        if encoder.target() == Target::Choice {
             columns.push(numbers("square", &|row| row.square.unwrap_or(0)));
         }
         columns
@@ -144,7 +144,7 @@ impl Export<'_> {
         }
 
         let mut values = ColumnBuilder::new(
-            self.data.question().map_or(ColumnType::Float, |own| own.label.storage()),
+            self.data.encoder().map_or(ColumnType::Float, |own| own.label.storage()),
         );
         origins.iter().for_each(|row| values.push(target.number(row.label)));
         values.finish(&name)

@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use super::builder::PartBuilder;
 use super::example::{Example, ExampleRows};
-use super::lessons::TeacherLabels;
-use super::opinions::MoveValueStore;
+use super::move_values::MoveValueStore;
 use super::settings::{RowSpec, Sides};
 use super::teacher::{Teacher, TeacherLabel};
+use super::teacher_labels::TeacherLabels;
 use crate::arena::Replayer;
 use crate::error::{Result, ResultExt};
 use crate::feature::{DropReason, Dropped, Encoder, FeatureContext, Label, RowBuffer, Ties};
@@ -30,8 +30,8 @@ pub(crate) const WHOLE_GAME: Range<usize> = 0..usize::MAX;
 
 #[derive(Clone)]
 pub(crate) struct Extractor {
-    pub(crate) question: Arc<Encoder>,
-    pub(super) panel: FeatureContext,
+    pub(crate) encoder: Arc<Encoder>,
+    pub(super) feature_context: FeatureContext,
     sides: Sides,
     teacher: Option<Teacher>,
     pub(super) distinct: bool,
@@ -41,11 +41,11 @@ pub(crate) struct Extractor {
 }
 
 impl Extractor {
-    pub(crate) fn new(question: Arc<Encoder>, rows: &RowSpec, context: Context) -> Result<Self> {
+    pub(crate) fn new(encoder: Arc<Encoder>, rows: &RowSpec, context: Context) -> Result<Self> {
         Ok(Self {
-            teacher: Teacher::of(rows, question.label, context).key("rows")?,
-            panel: question.feature_context(context)?,
-            question,
+            teacher: Teacher::of(rows, encoder.label, context).key("rows")?,
+            feature_context: encoder.feature_context(context)?,
+            encoder,
             sides: rows.side,
             distinct: rows.distinct,
             progress: context.progress.silent(),
@@ -55,25 +55,26 @@ impl Extractor {
 
     /// This extractor, ready for exactly these games.
     pub(super) fn for_games(&self, games: &[GameRecord]) -> Result<Self> {
-        let question = &self.question;
+        let encoder = &self.encoder;
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
-        let mut firsts_of = |panel: &FeatureContext, number: usize, game: &GameRecord| {
-            let (line, mut turns) = (Line::replay(question.rules, &game.moves)?, 0);
-            let (whole, opinions) = (line.history(), panel.for_game(Some(number)));
+        let mut firsts_of = |feature_context: &FeatureContext, number: usize, game: &GameRecord| {
+            let (line, mut turns) = (Line::replay(encoder.rules, &game.moves)?, 0);
+            let (whole, game_context) = (line.history(), feature_context.for_game(Some(number)));
             for (turn, at) in whole.positions[..whole.turn()].iter().enumerate() {
-                let rejects = || question.rejects(whole.at(turn), &opinions, whole.played(turn));
+                let rejects = || encoder.rejects(whole.at(turn), &game_context, whole.played(turn));
                 let counts = self.takes(at.side, game) && rejects()?.is_none();
                 turns |= u128::from(counts && seen.insert((at.own, at.opp, at.side))) << turn;
             }
-            opinions.check().map(|()| turns)
+            game_context.check().map(|()| turns)
         };
 
         let mut firsts = Vec::new();
         for games in games.chunks(CHUNK).filter(|_| self.distinct) {
-            let has_filter = question.filter.is_some();
-            let panel = self.prefetch(games.iter().filter(|_| has_filter), &WHOLE_GAME)?;
+            let has_filter = encoder.filter.is_some();
+            let feature_context =
+                self.prefetch(games.iter().filter(|_| has_filter), &WHOLE_GAME)?;
             for game in games {
-                firsts.push(firsts_of(&panel, firsts.len(), game)?);
+                firsts.push(firsts_of(&feature_context, firsts.len(), game)?);
             }
         }
         Ok(Self { first_visits: firsts.into(), ..self.clone() }.with_teacher_labels(None))
@@ -87,14 +88,15 @@ impl Extractor {
         games: &[GameRecord],
         folder: Option<&Path>,
     ) -> Result<Self> {
-        let (rules, progress) = (self.question.rules, &self.progress);
-        let panel = MoveValueStore { rules, games, first, folder, progress }.load(&self.panel)?;
-        Ok(Self { panel, ..self.clone() })
+        let (rules, progress) = (self.encoder.rules, &self.progress);
+        let feature_context =
+            MoveValueStore { rules, games, first, folder, progress }.load(&self.feature_context)?;
+        Ok(Self { feature_context, ..self.clone() })
     }
 
     /// The teacher and the players among its features, whose answers are held with the games.
     pub(crate) fn stored_players(&self) -> usize {
-        self.panel.players.len() + usize::from(self.has_teacher())
+        self.feature_context.players.len() + usize::from(self.has_teacher())
     }
 
     pub(super) fn has_teacher(&self) -> bool {
@@ -110,8 +112,8 @@ impl Extractor {
     pub(super) fn with_stubs(&self) -> Self {
         Self {
             teacher: self.teacher.as_ref().and_then(Teacher::stub),
-            panel: FeatureContext::with_stubs(
-                self.panel.players.iter().map(|adviser| &adviser.spec),
+            feature_context: FeatureContext::with_stubs(
+                self.feature_context.players.iter().map(|feature_player| &feature_player.spec),
             ),
             ..self.clone()
         }
@@ -119,13 +121,13 @@ impl Extractor {
 
     /// The extractor of its teacher's [`TeacherLabels`], if it has a teacher.
     pub(super) fn for_teacher_labels(&self) -> Option<Self> {
-        let question = Arc::new(self.question.for_teacher_labels());
-        self.has_teacher().then(|| Self { question, ..self.clone() })
+        let encoder = Arc::new(self.encoder.for_teacher_labels());
+        self.has_teacher().then(|| Self { encoder, ..self.clone() })
     }
 
-    pub(super) fn with_teacher_labels(mut self, lessons: Option<TeacherLabels>) -> Self {
+    pub(super) fn with_teacher_labels(mut self, teacher_labels: Option<TeacherLabels>) -> Self {
         if let Some(teacher) = &mut self.teacher {
-            teacher.stored = lessons.map(Arc::new);
+            teacher.stored = teacher_labels.map(Arc::new);
         }
         self
     }
@@ -141,7 +143,7 @@ impl Extractor {
 
     /// The rows of `games`, the first of which has the number `first`.
     pub(super) fn part(&self, first: usize, games: &[GameRecord]) -> Result<(DataFrame, Dropped)> {
-        let new_builder = || PartBuilder::new(&self.question, self.has_ties());
+        let new_builder = || PartBuilder::new(&self.encoder, self.has_ties());
         // A slow teacher must have every core, however few the games.
         let size = (games.len() / (16 * rayon::current_num_threads())).clamp(1, CHUNK);
         let build = |(chunk, games): (usize, &[GameRecord])| {
@@ -172,15 +174,15 @@ impl Extractor {
         turns: Range<usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
-        if !self.question.has_batch_features() {
-            return self.walk_with(&self.panel, games, turns, visit);
+        if !self.encoder.has_batch_features() {
+            return self.walk_with(&self.feature_context, games, turns, visit);
         }
 
         let mut dropped = Dropped::default();
         for games in Vec::from_iter(games).chunks(CHUNK) {
-            let panel = self.prefetch(games.iter().map(|&(_, record)| record), &turns)?;
+            let feature_context = self.prefetch(games.iter().map(|&(_, record)| record), &turns)?;
             let games = games.iter().copied();
-            dropped.merge(&self.walk_with(&panel, games, turns.clone(), &mut visit)?);
+            dropped.merge(&self.walk_with(&feature_context, games, turns.clone(), &mut visit)?);
         }
         Ok(dropped)
     }
@@ -191,18 +193,18 @@ impl Extractor {
         games: impl Iterator<Item = &'a GameRecord>,
         turns: &Range<usize>,
     ) -> Result<FeatureContext> {
-        let question = &self.question;
-        let judges_all = question.label == Label::Move || self.has_ties();
+        let encoder = &self.encoder;
+        let judges_all = encoder.label == Label::Move || self.has_ties();
 
-        self.panel.prefetch(|notes| {
-            for game in games.filter(|_| question.has_batch_features()) {
-                let line = Line::replay(question.rules, &game.moves)?;
+        self.feature_context.prefetch(|requests| {
+            for game in games.filter(|_| encoder.has_batch_features()) {
+                let line = Line::replay(encoder.rules, &game.moves)?;
                 for turn in turns.start..turns.end.min(game.moves.len()) {
                     let history = line.history().at(turn);
                     let Position { side, legal, .. } = *history.position();
                     if self.takes(side, game) {
                         let moves = if judges_all { legal } else { game.moves[turn].into() };
-                        question.request_boards(history, moves, notes);
+                        encoder.request_boards(history, moves, requests);
                     }
                 }
             }
@@ -213,25 +215,25 @@ impl Extractor {
     #[inline]
     fn walk_with<'a>(
         &self,
-        panel: &FeatureContext,
+        feature_context: &FeatureContext,
         games: impl IntoIterator<Item = (usize, &'a GameRecord)>,
         turns: Range<usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
-        let (question, mut batch, mut dropped) =
-            (&*self.question, RowBuffer::default(), Dropped::default());
+        let (encoder, mut buffer, mut dropped) =
+            (&*self.encoder, RowBuffer::default(), Dropped::default());
         let games = games.into_iter().map(|(game, record)| {
             ((game, record), &record.moves[..turns.end.min(record.moves.len())])
         });
 
-        Replayer::new(question.rules).each(games, |(game, record), replayed| {
+        Replayer::new(encoder.rules).each(games, |(game, record), replayed| {
             self.progress.check()?;
             let (whole, firsts) = (replayed.history, self.first_visits.get(game));
-            let opinions = &panel.for_game(Some(game));
+            let game_context = &feature_context.for_game(Some(game));
             let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
 
             // What a file says of an unfinished game may tell who won, but is no count of discs.
-            let counts = question.label != Label::Margin || record.is_finished(question.rules);
+            let counts = encoder.label != Label::Margin || record.is_finished(encoder.rules);
             let (result, mut nth) = (record.result.filter(|_| counts), 0);
             for turn in turns.start..whole.turn() {
                 if !taken[whole.positions[turn].side as usize] {
@@ -243,7 +245,7 @@ impl Extractor {
                 let repeat =
                     firsts.filter(|&firsts| firsts >> turn & 1 == 0).map(|_| DropReason::Repeated);
                 if let Some(why) =
-                    question.rejects(history, opinions, whole.played(turn))?.or(repeat)
+                    encoder.rejects(history, game_context, whole.played(turn))?.or(repeat)
                 {
                     dropped.add(why, 1);
                     continue;
@@ -252,30 +254,36 @@ impl Extractor {
                 let position = history.position();
                 let (mut played, mut ties) = (whole.played(turn), Ties::default());
                 let mut lead = result.map(|result| f64::from(result * position.side.sign()));
-                let lesson = self.teacher.as_ref().map(|own| own.label(question, game, history));
-                match lesson.transpose()? {
+                let teacher_label =
+                    self.teacher.as_ref().map(|own| own.label(encoder, game, history));
+                match teacher_label.transpose()? {
                     Some(TeacherLabel::Best(best)) => {
                         let mv = best.first().unwrap_or_default();
-                        played = (mv, question.rules.play(position, mv));
-                        ties = question.ties(position, best);
+                        played = (mv, encoder.rules.play(position, mv));
+                        ties = encoder.ties(position, best);
                     }
                     Some(TeacherLabel::Value(value)) => lead = Some(value),
                     None => {}
                 }
 
                 let ranking = replayed.ranking(turn);
-                match question
-                    .encode_labelled(history, opinions, ranking, played, lead, &mut batch)?
-                {
+                match encoder.encode_labelled(
+                    history,
+                    game_context,
+                    ranking,
+                    played,
+                    lead,
+                    &mut buffer,
+                )? {
                     Ok(answer) => {
-                        let held = ExampleRows::Buffer(&batch);
+                        let held = ExampleRows::Buffer(&buffer);
                         visit(&Example { game, nth, turn, answer, ties, storage: held })?;
                         nth += 1;
                     }
                     Err(why) => dropped.add(why, 1),
                 }
             }
-            opinions.check()
+            game_context.check()
         })?;
         Ok(dropped)
     }

@@ -161,12 +161,14 @@ pub(crate) fn read_games(
             continue;
         }
         for (number, game) in (1..).zip(read_part(file, Rules::Othello)?) {
-            let draft = RawGame {
+            let raw_game = RawGame {
                 plies: game.moves.into_iter().map(Some).collect(),
                 stated_result: game.result,
                 ..RawGame::default()
             };
-            if let Some(entry) = reader.accept(Ok(draft), number, &|| file.display().to_string())? {
+            if let Some(entry) =
+                reader.accept(Ok(raw_game), number, &|| file.display().to_string())?
+            {
                 take(entry)?;
             }
         }

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use super::data::{Data, DataSource, GameData};
 use super::extract::Extractor;
 use super::interner::number_groups;
-use super::lessons::TeacherLabels;
 use super::manifest::Manifest;
-use super::opinions;
+use super::move_values;
 use super::part::GAMES_PER_PART;
 use super::positions::{Positions, PositionsSpec};
 use super::rows::StoredRows;
 use super::stored::Dataset;
+use super::teacher_labels::TeacherLabels;
 use crate::error::{Error, Result};
 use crate::feature::{ColumnType, Encoder, FeatureContext};
 use crate::inputs::InputFile;
@@ -27,15 +27,10 @@ impl Data {
         extractor: Extractor,
         rows: Option<StoredRows>,
     ) -> Self {
-        let rules = extractor.question.rules;
-        let signatures: Vec<u64> =
-            records.par_iter().map(|game| game.canonical_hash(rules)).collect();
-        let groups = number_groups(&signatures);
-        Self::new(
-            DataSource::Games(GameData { records, hashes: signatures, extractor }),
-            rows,
-            groups,
-        )
+        let rules = extractor.encoder.rules;
+        let hashes: Vec<u64> = records.par_iter().map(|game| game.canonical_hash(rules)).collect();
+        let groups = number_groups(&hashes);
+        Self::new(DataSource::Games(GameData { records, hashes, extractor }), rows, groups)
     }
 
     /// Games that are not stored as a dataset.
@@ -51,24 +46,24 @@ impl Data {
         };
 
         if with_rows {
-            let rows = StoredRows::of_parts(&extractor.question, games.len(), |index| {
+            let rows = StoredRows::of_parts(&extractor.encoder, games.len(), |index| {
                 part(&extractor, index)
             })?;
             return Ok(Self::with_games(games, extractor, Some(rows)));
         }
-        let lessons = extractor.for_teacher_labels().map(|teaching| {
+        let teacher_labels = extractor.for_teacher_labels().map(|labelling| {
             let parts = (0..games.len().div_ceil(GAMES_PER_PART))
-                .map(|index| Ok(part(&teaching, index)?.0));
-            TeacherLabels::new(teaching.question.label, 0..games.len(), parts)
+                .map(|index| Ok(part(&labelling, index)?.0));
+            TeacherLabels::new(labelling.encoder.label, 0..games.len(), parts)
         });
-        let extractor = extractor.with_teacher_labels(lessons.transpose()?);
+        let extractor = extractor.with_teacher_labels(teacher_labels.transpose()?);
         Ok(Self::with_games(games, extractor, None))
     }
 
-    /// Reads a finished dataset: its games, and its rows or else its teacher's `lessons`.
+    /// Reads a finished dataset: its games, and its rows or else its teacher's `teacher_labels`.
     pub(crate) fn load(
         dataset: &Dataset,
-        lessons: Option<&Dataset>,
+        teacher_labels: Option<&Dataset>,
         extractor: &Extractor,
     ) -> Result<Self> {
         let (games, manifest) = (dataset.games()?, Manifest::read(&dataset.folder)?);
@@ -78,20 +73,21 @@ impl Data {
             let part = |index| {
                 Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()))
             };
-            let rows = StoredRows::of_parts(&extractor.question, games.len(), part)?;
+            let rows = StoredRows::of_parts(&extractor.encoder, games.len(), part)?;
             // The search for leaks looks at what the features' players said of the first games.
-            let first = &games[..games.len().min(opinions::CHUNK)];
+            let first = &games[..games.len().min(move_values::CHUNK)];
             let extractor = extractor.with_move_values(0, first, Some(&dataset.games_folder))?;
             let data = Self::with_games(games, extractor, Some(rows));
             return Ok(Self { first_test_game, ..data });
         }
 
-        let lessons = lessons.map(|Dataset { folder, .. }| {
-            let label = extractor.question.label.for_teacher_labels();
+        let teacher_labels = teacher_labels.map(|Dataset { folder, .. }| {
+            let label = extractor.encoder.label.for_teacher_labels();
             TeacherLabels::new(label, 0..games.len(), Manifest::read(folder)?.frames(folder))
         });
         let extractor = extractor.with_move_values(0, &games, Some(&dataset.games_folder))?;
-        let extractor = extractor.for_games(&games)?.with_teacher_labels(lessons.transpose()?);
+        let extractor =
+            extractor.for_games(&games)?.with_teacher_labels(teacher_labels.transpose()?);
         Ok(Self { first_test_game, ..Self::with_games(games, extractor, None) })
     }
 
@@ -107,8 +103,8 @@ pub(crate) struct PositionSource {
     pub(crate) spec: PositionsSpec,
     /// Files whose positions come last, and are held out for testing.
     pub(crate) test_files: Vec<InputFile>,
-    pub(crate) question: Arc<Encoder>,
-    pub(crate) panel: FeatureContext,
+    pub(crate) encoder: Arc<Encoder>,
+    pub(crate) feature_context: FeatureContext,
     pub(crate) distinct: bool,
     /// Whether a model needs all rows at once.
     pub(crate) with_rows: bool,
@@ -130,8 +126,8 @@ impl PositionSource {
 
         let positions = Positions::new(
             reader.positions.unwrap_or_default(),
-            self.question.clone(),
-            self.panel.clone(),
+            self.encoder.clone(),
+            self.feature_context.clone(),
             self.distinct,
         );
         let notices = reader.skipped.warnings();
@@ -146,7 +142,7 @@ impl PositionSource {
     }
 
     fn bytes_a_row(&self) -> f64 {
-        let columns = &self.question.columns;
+        let columns = &self.encoder.columns;
         let are_bytes = columns.iter().all(|(_, storage)| *storage == ColumnType::Int8);
         columns.len() as f64 * if are_bytes { 1.0 } else { 8.0 } + 60.0
     }

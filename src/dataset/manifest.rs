@@ -94,8 +94,8 @@ impl PartFile {
         Self(folder.join(format!("unfinished-{index:05}.parquet")))
     }
 
-    pub(super) fn write(&self, frame: &DataFrame, receipt: &PartInfo) -> Result<()> {
-        parquet::write(&self.0, frame, disk::json(receipt).to_string())
+    pub(super) fn write(&self, frame: &DataFrame, info: &PartInfo) -> Result<()> {
+        parquet::write(&self.0, frame, disk::json(info).to_string())
     }
 
     /// What the file says that it holds. Only a part of ours says so.
@@ -105,12 +105,12 @@ impl PartFile {
 
     /// The part as an earlier run left it, if its values match its own receipt.
     pub(super) fn read_if_intact(&self) -> Option<(DataFrame, PartInfo)> {
-        let (receipt, file) = (self.info()?, ParquetFile::open(&self.0).ok()?);
+        let (info, file) = (self.info()?, ParquetFile::open(&self.0).ok()?);
         let is_widened = file.is_widened();
-        let frame = file.read_narrow().ok().filter(|frame| receipt.is_of(frame))?;
+        let frame = file.read_narrow().ok().filter(|frame| info.is_of(frame))?;
 
-        self.widen(is_widened, &frame, &receipt).ok()?;
-        Some((frame, receipt))
+        self.widen(is_widened, &frame, &info).ok()?;
+        Some((frame, info))
     }
 }
 

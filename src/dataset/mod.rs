@@ -1,7 +1,6 @@
 //! From games, positions or a table to rows: the store of Parquet parts, the data in memory,
 //! and its splits.
 
-mod belongings;
 mod boards;
 mod builder;
 mod data;
@@ -9,13 +8,13 @@ mod example;
 mod export;
 mod extract;
 mod files;
+mod owned_files;
 
 mod interner;
-mod lessons;
 mod load;
 mod manifest;
 mod matrix;
-mod opinions;
+mod move_values;
 mod pages;
 mod pairs;
 mod parquet;
@@ -32,10 +31,10 @@ mod store;
 mod stored;
 mod table;
 mod teacher;
+mod teacher_labels;
 mod upgrade;
 mod verify;
 
-pub(crate) use belongings::OwnedFiles;
 pub(crate) use data::Data;
 pub(crate) use example::Example;
 pub(crate) use export::Export;
@@ -45,6 +44,7 @@ pub(crate) use interner::Interner;
 pub(crate) use load::PositionSource;
 pub(crate) use manifest::Manifest;
 pub(crate) use matrix::Matrix;
+pub(crate) use owned_files::OwnedFiles;
 pub(crate) use pairs::PairEncoding;
 pub(crate) use part::{GAMES_PER_PART, write_csv};
 pub(crate) use positions::{Positions, PositionsSpec};

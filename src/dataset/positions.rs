@@ -35,8 +35,8 @@ impl Inputs for PositionsSpec {
 
 pub(crate) struct Positions {
     pub(super) all: Vec<ScoredPosition>,
-    pub(super) question: Arc<Encoder>,
-    pub(super) panel: FeatureContext,
+    pub(super) encoder: Arc<Encoder>,
+    pub(super) feature_context: FeatureContext,
     /// With `distinct`, whether each is the same as an earlier one.
     repeats: Vec<bool>,
 }
@@ -49,14 +49,14 @@ fn turn(diagram: Diagram) -> usize {
 impl Positions {
     pub(crate) fn new(
         all: Vec<ScoredPosition>,
-        question: Arc<Encoder>,
-        panel: FeatureContext,
+        encoder: Arc<Encoder>,
+        feature_context: FeatureContext,
         distinct: bool,
     ) -> Self {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
         let is_repeat = |own: &ScoredPosition| own.score.is_some() && !seen.insert(own.diagram);
         let repeats = if distinct { all.iter().map(is_repeat).collect() } else { Vec::new() };
-        Self { all, question, panel, repeats }
+        Self { all, encoder, feature_context, repeats }
     }
 
     pub(super) fn is_within(&self, number: usize, turns: &Range<usize>) -> bool {
@@ -72,44 +72,48 @@ impl Positions {
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
         let numbers = numbers.into_iter().filter(|&number| self.is_within(number, &turns));
-        if !self.question.has_batch_features() {
-            return self.walk_with(&self.panel, numbers, visit);
+        if !self.encoder.has_batch_features() {
+            return self.walk_with(&self.feature_context, numbers, visit);
         }
 
         let mut dropped = Dropped::default();
         for numbers in Vec::from_iter(numbers).chunks(PREFETCH_POSITIONS) {
-            let panel = self.panel.prefetch(|notes| {
+            let feature_context = self.feature_context.prefetch(|requests| {
                 for at in numbers.iter().filter_map(|&number| self.all[number].diagram.position()) {
                     let history = History { rules: Rules::Othello, positions: &[at], moves: &[] };
-                    self.question.request_boards(history, Moves::default(), notes);
+                    self.encoder.request_boards(history, Moves::default(), requests);
                 }
                 Ok(())
             })?;
-            dropped.merge(&self.walk_with(&panel, numbers.iter().copied(), &mut visit)?);
+            dropped.merge(&self.walk_with(
+                &feature_context,
+                numbers.iter().copied(),
+                &mut visit,
+            )?);
         }
         Ok(dropped)
     }
 
     fn walk_with(
         &self,
-        panel: &FeatureContext,
+        feature_context: &FeatureContext,
         numbers: impl Iterator<Item = usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
-        let (mut batch, mut dropped) = (RowBuffer::default(), Dropped::default());
+        let (mut buffer, mut dropped) = (RowBuffer::default(), Dropped::default());
         for game in numbers {
             let ScoredPosition { diagram, score } = self.all[game];
             let repeat = (self.repeats.get(game) == Some(&true)).then_some(DropReason::Repeated);
 
-            let opinions = panel.for_game(None);
-            let skip = self.question.encode_position(diagram, &opinions, &mut batch)?;
-            opinions.check()?;
+            let game_context = feature_context.for_game(None);
+            let skip = self.encoder.encode_position(diagram, &game_context, &mut buffer)?;
+            game_context.check()?;
 
             match (skip.or(repeat), score) {
                 (Some(why), _) => dropped.add(why, 1),
                 (None, None) => dropped.add(DropReason::NoScore, 1),
                 (None, Some(score)) => {
-                    let (answer, held) = (Answer::Number(score), ExampleRows::Buffer(&batch));
+                    let (answer, held) = (Answer::Number(score), ExampleRows::Buffer(&buffer));
                     let (turn, ties) = (turn(diagram), Ties::default());
                     visit(&Example { game, nth: 0, turn, answer, ties, storage: held })?;
                 }

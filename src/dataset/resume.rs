@@ -27,9 +27,9 @@ pub(super) struct ResumableLabelling<'a> {
 impl ResumableLabelling<'_> {
     /// All of the rows. Unless it starts `anew`, it keeps those that were saved.
     pub(super) fn rows(&self, anew: bool, progress: &Progress) -> Result<(DataFrame, Dropped)> {
-        let is_ours = |receipt: &PartInfo| !anew && receipt.source.as_deref() == Some(self.source);
+        let is_ours = |info: &PartInfo| !anew && info.source.as_deref() == Some(self.source);
         let (mut rows, PartInfo { played: mut done, mut dropped, .. }) =
-            match self.saved.read_if_intact().filter(|(_, receipt)| is_ours(receipt)) {
+            match self.saved.read_if_intact().filter(|(_, info)| is_ours(info)) {
                 Some(earlier) => earlier,
                 None => (self.extractor.part(self.first, &[])?.0, PartInfo::default()),
             };
@@ -49,8 +49,8 @@ impl ResumableLabelling<'_> {
                 size *= 2;
             } else if done < self.games.len() {
                 let (source, dropped) = (Some(self.source.to_owned()), dropped.clone());
-                let receipt = PartInfo { played: done, source, dropped, ..PartInfo::of(&rows) };
-                self.saved.write(&rows, &receipt)?;
+                let info = PartInfo { played: done, source, dropped, ..PartInfo::of(&rows) };
+                self.saved.write(&rows, &info)?;
             }
         }
         Ok((rows, dropped))
@@ -98,15 +98,16 @@ mod tests {
     #[test]
     fn a_teacher_that_was_stopped_is_asked_only_for_the_rest() {
         let (teacher, progress) = (Arc::new(Tiring(0.into())), Progress::default());
-        let roster =
+        let registry =
             Only(CustomPlayer { identity: "1".into(), player: teacher.clone(), rules: None });
 
         let rules = Rules::Othello;
         let rows: RowSpec =
             toml::from_str("label = 'square'\nteacher = 'tiring'\nwhere = 'turn < 5'").unwrap();
-        let question = rows.question(&Catalog::default(), rules, &Definitions::new()).unwrap();
-        let context = Context { rules, allow_exec: false, roster: &roster, progress: &progress };
-        let extractor = &Extractor::new(question.into(), &rows, context).unwrap();
+        let encoder = rows.encoder(&Catalog::default(), rules, &Definitions::new()).unwrap();
+        let context =
+            Context { rules, allow_exec: false, registry: &registry, progress: &progress };
+        let extractor = &Extractor::new(encoder.into(), &rows, context).unwrap();
 
         let count = 20 * rayon::current_num_threads();
         let games = &SelfPlay::of(Arc::new(SimplePlayer::Random), rules, 1)

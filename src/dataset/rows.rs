@@ -88,12 +88,12 @@ impl StoredRows {
 
     /// The rows of so many games, from the parts that `read` gives by their number.
     pub(super) fn of_parts(
-        question: &Encoder,
+        encoder: &Encoder,
         games: usize,
         read: impl Fn(usize) -> Result<(DataFrame, Dropped)> + Sync,
     ) -> Result<Self> {
-        let shape = match question.target() {
-            Target::Class(_) if question.label == Label::Square => LabelShape::Square(Vec::new()),
+        let shape = match encoder.target() {
+            Target::Class(_) if encoder.label == Label::Square => LabelShape::Square(Vec::new()),
             Target::Class(_) => LabelShape::Class,
             Target::Choice => LabelShape::Choice(Vec::new()),
             Target::Number => LabelShape::Number,
@@ -105,7 +105,7 @@ impl StoredRows {
         for wave in indices.chunks(rayon::current_num_threads()) {
             let number = |&index: &usize| {
                 let (part, dropped) = read(index)?;
-                Ok((number_cases(&part, question)?, part, dropped))
+                Ok((number_cases(&part, encoder)?, part, dropped))
             };
             for ((own, cases), part, dropped) in
                 wave.par_iter().map(number).collect::<Result<Vec<_>>>()?
@@ -202,10 +202,10 @@ impl StoredRows {
 }
 
 /// The cases of one part, and the case of each of its rows.
-fn number_cases(part: &DataFrame, question: &Encoder) -> Result<(Interner, Vec<u32>)> {
-    let columns = question.columns.iter().map(|(name, _)| part::getter(part, name));
+fn number_cases(part: &DataFrame, encoder: &Encoder) -> Result<(Interner, Vec<u32>)> {
+    let columns = encoder.columns.iter().map(|(name, _)| part::getter(part, name));
     let columns: Vec<_> = columns.collect::<Result<_>>()?;
-    let label = part::getter(part, question.label.name())?;
+    let label = part::getter(part, encoder.label.name())?;
 
     let (mut interner, mut values) = (Interner::default(), vec![0.0; columns.len()]);
     let case = |row| {

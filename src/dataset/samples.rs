@@ -95,7 +95,11 @@ impl Samples {
     }
 
     /// Each right move of the training decisions beside each wrong one, both ways round.
-    pub(crate) fn of_pairs(data: &Data, split: &Split, pairing: PairEncoding) -> Result<Self> {
+    pub(crate) fn of_pairs(
+        data: &Data,
+        split: &Split,
+        pair_encoding: PairEncoding,
+    ) -> Result<Self> {
         let (mut interner, mut order, mut pair) = (Interner::default(), Vec::new(), Vec::new());
 
         split.walk(data, Role::Train, split.games(Role::Train), |example| {
@@ -103,8 +107,8 @@ impl Samples {
             for right in (0..example.row_count()).filter(is_right) {
                 for wrong in (0..example.row_count()).filter(|row| !is_right(row)) {
                     let [right, wrong] = [right, wrong].map(|row| example.row(row).values);
-                    order.push(interner.intern(pairing.row(right, wrong, &mut pair), 1.0));
-                    order.push(interner.intern(pairing.row(wrong, right, &mut pair), 0.0));
+                    order.push(interner.intern(pair_encoding.row(right, wrong, &mut pair), 1.0));
+                    order.push(interner.intern(pair_encoding.row(wrong, right, &mut pair), 0.0));
                 }
             }
             Ok(())

@@ -11,7 +11,7 @@ use crate::inputs::{InputFile, Inputs, Visitor};
 use crate::player::{PlayerSpec, Unit};
 use crate::record::Format;
 
-const MOST_GAMES: usize = 1_000_000_000;
+const MAX_GAMES: usize = 1_000_000_000;
 
 /// Keys that are left out of the settings when unused, so that adding one changes no hash.
 pub(super) fn unused<T: Default + PartialEq>(value: &T) -> bool {
@@ -69,7 +69,7 @@ impl GamesSpec {
     /// Checks the keys and fills in the defaults, so that equal settings hash alike.
     pub(crate) fn normalize(&mut self) -> Result<()> {
         let rules = self.rules()?;
-        check_range("count", self.count.unwrap_or(1), 1..=MOST_GAMES)?;
+        check_range("count", self.count.unwrap_or(1), 1..=MAX_GAMES)?;
         check_range("random_plies", self.random_plies, 0..=rules.max_moves())?;
         self.format.as_deref().map(Format::named).transpose().key("format")?;
         if self.full_board && rules.grid().is_none() {
@@ -194,7 +194,7 @@ impl RowSpec {
         self.teacher.is_some().then(|| Self { label, ..self.without_features() })
     }
 
-    pub(crate) fn question(
+    pub(crate) fn encoder(
         &self,
         catalog: &Catalog,
         rules: Rules,

@@ -39,7 +39,7 @@ pub(crate) struct Size {
     /// 1 where every value fits in a byte, and else 8.
     pub(crate) value_bytes: f64,
     /// The number of sparse indicators.
-    pub(crate) cells: f64,
+    pub(crate) indicators: f64,
     /// The scores that a model gives to a row.
     pub(crate) outputs: f64,
     /// The distinct rows grow as this power of the games: near 1 for boards, near 0 for a few
@@ -60,7 +60,7 @@ impl Size {
             distinct_rows: 0.0,
             columns: data.columns().len() as f64,
             value_bytes: 1.0,
-            cells: data.cells() as f64,
+            indicators: data.indicators() as f64,
             outputs: data.target().outputs() as f64,
             growth: 1.0,
         };
@@ -68,8 +68,8 @@ impl Size {
     }
 
     /// The size of the pairs of moves that `data` gives.
-    pub(crate) fn of_pairs(data: &Data, rules: Rules, pairing: PairEncoding) -> Result<Self> {
-        let pairs = Samples::of_pairs(data, &Split::whole(data.len(), Role::Train), pairing)?;
+    pub(crate) fn of_pairs(data: &Data, rules: Rules, pair_encoding: PairEncoding) -> Result<Self> {
+        let pairs = Samples::of_pairs(data, &Split::whole(data.len(), Role::Train), pair_encoding)?;
         Ok(Self::of(data, rules).with_rows(&pairs.values, &pairs.order))
     }
 
@@ -110,10 +110,10 @@ impl Dataset {
     /// The rows that an `extractor` makes of up to `wanted` games like its own, and the number of
     /// games that it will have. Quick players and teachers stand in for slow ones.
     pub(crate) fn sample(&self, extractor: &Extractor, wanted: usize) -> Result<(Data, f64)> {
-        let question = &extractor.question;
+        let encoder = &extractor.encoder;
         let rows_a_game =
-            self.rules.max_moves() * if question.label == Label::Move { 10 } else { 1 };
-        let affordable = MAX_SAMPLE_VALUES / rows_a_game / (question.columns.len() + 1);
+            self.rules.max_moves() * if encoder.label == Label::Move { 10 } else { 1 };
+        let affordable = MAX_SAMPLE_VALUES / rows_a_game / (encoder.columns.len() + 1);
         let (sample, games) = self.sample_games(wanted.min(affordable).max(Size::QUICK_SAMPLE))?;
 
         // An error here may not come with the real games. If it does, it is reported from there.
@@ -135,7 +135,7 @@ impl Dataset {
         {
             let (sample, _) = dataset.sample(extractor, Size::QUICK_SAMPLE)?;
             let size = Size::of(&sample, dataset.rules).with_games(games);
-            let widths = extractor.question.columns.iter().map(|(_, storage)| storage.bytes());
+            let widths = extractor.encoder.columns.iter().map(|(_, storage)| storage.bytes());
             let row = (widths.sum::<usize>() + 8) as f64;
             let seen = if extractor.distinct { size.games_bytes() + 60.0 * size.rows } else { 0.0 };
             of_rows.push(seen.max(2.0 * row * size.with_games(at_once).rows));

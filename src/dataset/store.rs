@@ -6,14 +6,14 @@ use std::time::Duration;
 use polars::prelude::{DataFrame, UInt32Type};
 use rayon::prelude::*;
 
-use super::belongings::temp_file_folders;
 use super::extract::Extractor;
-use super::lessons::TeacherLabels;
 use super::manifest::{GameOrigin, Manifest, PartFile, PartInfo};
-use super::opinions::{self, MoveValueStore};
+use super::move_values::{self, MoveValueStore};
+use super::owned_files::temp_file_folders;
 use super::part::{self, GAMES_PER_PART};
 use super::resume::ResumableLabelling;
 use super::stored::Dataset;
+use super::teacher_labels::TeacherLabels;
 use crate::disk;
 use crate::error::{Error, Result, bail};
 use crate::memory;
@@ -104,19 +104,25 @@ impl Store<'_> {
         extractor: &Extractor,
     ) -> Result<()> {
         let is_wanted = self.force && self.shard.is_none();
-        if is_wanted { opinions::delete(&extractor.panel, &dataset.games_folder) } else { Ok(()) }
+        if is_wanted {
+            move_values::delete(&extractor.feature_context, &dataset.games_folder)
+        } else {
+            Ok(())
+        }
     }
 
     /// Stores what they say of the games of a finished dataset. One with rows has done so already.
     pub(crate) fn make_move_values(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
-        let (panel, folder) = (&extractor.panel, Some(&*dataset.games_folder));
-        if panel.players.is_empty() || dataset.extractor.is_some() || self.shard.is_some() {
+        let (feature_context, folder) = (&extractor.feature_context, Some(&*dataset.games_folder));
+        if feature_context.players.is_empty() || dataset.extractor.is_some() || self.shard.is_some()
+        {
             return Ok(());
         }
 
         let (games, progress) = (&dataset.games()?, self.progress);
-        progress.stage("Asking the features' players", games.len() * panel.players.len());
-        MoveValueStore { rules: dataset.rules, games, first: 0, folder, progress }.store(panel)
+        progress.stage("Asking the features' players", games.len() * feature_context.players.len());
+        MoveValueStore { rules: dataset.rules, games, first: 0, folder, progress }
+            .store(feature_context)
     }
 
     fn finished(&self, folder: &Path) -> Option<Manifest> {
@@ -164,9 +170,9 @@ impl Store<'_> {
         self.progress.stage("Reading games", 0);
         let mut parts = Vec::new();
         let origin = dataset.import(self.progress, |frame| {
-            let receipt = PartInfo::of(&frame);
-            PartFile::new(&dataset.games_folder, false, parts.len()).write(&frame, &receipt)?;
-            parts.push(receipt);
+            let info = PartInfo::of(&frame);
+            PartFile::new(&dataset.games_folder, false, parts.len()).write(&frame, &info)?;
+            parts.push(info);
             Ok(())
         })?;
 
@@ -194,7 +200,7 @@ impl Store<'_> {
         self.progress.stage("Making games and rows", steps);
 
         let make = |&index: &usize| {
-            let (records, receipt) = match &games {
+            let (records, info) = match &games {
                 Some(manifest) => self.stored_games(head, manifest, index)?,
                 None => self.games_part(head, index, size(index))?,
             };
@@ -203,11 +209,11 @@ impl Store<'_> {
                 rows.chunk_by(|a, b| a.0.teacher_folder.is_some() == b.0.teacher_folder.is_some())
             {
                 let made = together.par_iter().map(|(dataset, extractor)| {
-                    self.rows_part(dataset, extractor, index, &records, &receipt)
+                    self.rows_part(dataset, extractor, index, &records, &info)
                 });
                 of_rows.extend(made.collect::<Result<Vec<_>>>()?);
             }
-            Ok((of_rows, receipt))
+            Ok((of_rows, info))
         };
 
         // One part a thread at a time, which bounds the memory.
@@ -224,7 +230,7 @@ impl Store<'_> {
 
         let games = games.map_or_else(|| finish_games(head, count, of_games), Ok)?;
         for (nth, (dataset, _)) in rows.iter().enumerate() {
-            let parts = of_rows.iter().map(|receipts| receipts[nth].clone()).collect();
+            let parts = of_rows.iter().map(|infos| infos[nth].clone()).collect();
             let (recipe, origin) = (dataset.recipe.clone(), games.origin.clone());
             Manifest::new(recipe, dataset.is_regenerable, origin, parts)?.write(&dataset.folder)?;
         }
@@ -258,9 +264,9 @@ impl Store<'_> {
             numbers.len() == size && numbers[0] as usize == index * GAMES_PER_PART
         };
 
-        if let Some((frame, receipt)) = self.reusable(&file).filter(|(frame, _)| in_place(frame)) {
+        if let Some((frame, info)) = self.reusable(&file).filter(|(frame, _)| in_place(frame)) {
             self.progress.advance(size);
-            return Ok((part::games(&frame, dataset.rules)?, receipt));
+            return Ok((part::games(&frame, dataset.rules)?, info));
         }
 
         let self_play = dataset
@@ -270,9 +276,9 @@ impl Store<'_> {
 
         let (records, played) = self_play.part(index, size, self.progress)?;
         let frame = part::of_games(dataset.rules, index * GAMES_PER_PART, &records)?;
-        let receipt = PartInfo { played, ..PartInfo::of(&frame) };
-        file.write(&frame, &receipt)?;
-        Ok((records, receipt))
+        let info = PartInfo { played, ..PartInfo::of(&frame) };
+        file.write(&frame, &info)?;
+        Ok((records, info))
     }
 
     fn rows_part(
@@ -287,53 +293,47 @@ impl Store<'_> {
         let if_current = |part: Option<(DataFrame, PartInfo)>| {
             part.filter(|(_, rows)| is_current(rows, source, extractor))
         };
-        if let Some((_, receipt)) = if_current(self.reusable(&file)) {
+        if let Some((_, info)) = if_current(self.reusable(&file)) {
             self.progress.advance(games.len());
-            return Ok(receipt);
+            return Ok(info);
         }
 
         let extractor = &extractor.with_move_values(first, games, Some(&dataset.games_folder))?;
-        let lessons = dataset
+        let labels = dataset
             .teacher_folder
             .as_ref()
             .and_then(|folder| if_current(PartFile::new(folder, true, index).read_if_intact()));
-        let (frame, dropped) = if lessons.is_none() && extractor.has_teacher() {
+        let (frame, dropped) = if labels.is_none() && extractor.has_teacher() {
             let saved = PartFile::unfinished(&dataset.folder, index);
-            let (source, patience) = (&source_of(source, extractor), SAVE_INTERVAL);
-            let teaching = ResumableLabelling {
-                extractor,
-                games,
-                first,
-                source,
-                saved,
-                save_interval: patience,
-            };
-            teaching.rows(self.force, self.progress)?
+            let (source, save_interval) = (&source_of(source, extractor), SAVE_INTERVAL);
+            let labelling =
+                ResumableLabelling { extractor, games, first, source, saved, save_interval };
+            labelling.rows(self.force, self.progress)?
         } else {
-            let label = extractor.question.label.for_teacher_labels();
-            let lessons = lessons
+            let label = extractor.encoder.label.for_teacher_labels();
+            let labels = labels
                 .map(|(rows, _)| TeacherLabels::new(label, first..first + games.len(), [Ok(rows)]));
             let rows =
-                extractor.clone().with_teacher_labels(lessons.transpose()?).part(first, games)?;
+                extractor.clone().with_teacher_labels(labels.transpose()?).part(first, games)?;
             self.progress.advance(games.len());
             rows
         };
 
-        let receipt = PartInfo {
+        let info = PartInfo {
             source: Some(source_of(source, extractor)),
             dropped,
             ..PartInfo::of(&frame)
         };
-        file.write(&frame, &receipt)?;
+        file.write(&frame, &info)?;
         let _ = std::fs::remove_file(PartFile::unfinished(&dataset.folder, index).0);
-        Ok(receipt)
+        Ok(info)
     }
 }
 
 /// What rows are made from: a part of `games` and, where a feature is a function of the program's
 /// own, this build of it. Its values on some fixed games could miss a change.
 fn source_of(games: &PartInfo, extractor: &Extractor) -> String {
-    match extractor.question.has_compiled_features() {
+    match extractor.encoder.has_compiled_features() {
         true => disk::digest(&(&games.hash, &*disk::PROGRAM_STAMP)),
         false => games.hash.clone(),
     }

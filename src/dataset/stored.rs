@@ -50,24 +50,26 @@ impl Dataset {
 
         let (mut folder, mut extractor) = (games_folder.clone(), None);
         if let Some(rows) = &recipe.rows {
-            let question = rows.question(catalog, context.rules, &recipe.features).key("rows")?;
-            let definitions = disk::digest(&inputs::by_content(&question.definitions)?);
+            let encoder = rows.encoder(catalog, context.rules, &recipe.features).key("rows")?;
+            let definitions = disk::digest(&inputs::by_content(&encoder.definitions)?);
             let hash = disk::digest(&(
                 &games_hash,
                 inputs::by_content(rows)?,
                 definitions,
-                question.identity(),
+                encoder.identity(),
             ));
             folder.push(format!("rows-{}", &upgrade::rows_folder_hash(hash, rows)[..16]));
-            recipe.features = question.definitions.clone();
-            extractor = Some(Extractor::new(Arc::new(question), rows, context)?);
+            recipe.features = encoder.definitions.clone();
+            extractor = Some(Extractor::new(Arc::new(encoder), rows, context)?);
         }
 
         let teacher = recipe.rows.as_ref().and_then(|rows| rows.teacher.as_ref());
-        let advisers =
-            extractor.iter().flat_map(|own| &own.panel.players).map(|adviser| &adviser.spec);
+        let feature_players = extractor
+            .iter()
+            .flat_map(|own| &own.feature_context.players)
+            .map(|feature_player| &feature_player.spec);
         let sides = recipe.games.black.iter().chain(&recipe.games.white);
-        let mut players = sides.chain(teacher).chain(advisers);
+        let mut players = sides.chain(teacher).chain(feature_players);
         let is_regenerable = !players.any(|player| player.needs_engine(context));
         let rules = context.rules;
         Ok(Self {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::lessons::TeacherLabels;
 use super::settings::{RowSpec, Sides};
+use super::teacher_labels::TeacherLabels;
 use crate::error::{Error, Result, ResultExt};
 use crate::feature::{Encoder, Label};
 use crate::game::{History, Moves};
@@ -69,17 +69,19 @@ impl Teacher {
     /// What it says at the end of `history`, which is a part of that game.
     pub(super) fn label(
         &self,
-        question: &Encoder,
+        encoder: &Encoder,
         game: usize,
         history: History,
     ) -> Result<TeacherLabel> {
         Ok(match (&self.oracle, &self.stored) {
-            (Oracle::Player(_), Some(lessons)) => TeacherLabel::Best(lessons.best(game, history)),
-            (Oracle::Evaluator(_), Some(lessons)) => {
-                TeacherLabel::Value(lessons.value(game, history))
+            (Oracle::Player(_), Some(teacher_labels)) => {
+                TeacherLabel::Best(teacher_labels.best(game, history))
+            }
+            (Oracle::Evaluator(_), Some(teacher_labels)) => {
+                TeacherLabel::Value(teacher_labels.value(game, history))
             }
             (Oracle::Player(player), None) => {
-                let options = question.options(history.position(), history.position().legal);
+                let options = encoder.options(history.position(), history.position().legal);
                 TeacherLabel::Best(player.choose(history, options)?.wanted)
             }
             (Oracle::Evaluator(judge), None) => TeacherLabel::Value(judge.value(history)?),

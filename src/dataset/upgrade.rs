@@ -27,7 +27,7 @@ impl GameOrigin {
 impl PartFile {
     /// Release 0.1 wrote integers of 8 and 16 bits. The parts of one folder must have the same
     /// types, so such a part is written again before others join it.
-    pub(super) fn widen(&self, is_wide: bool, frame: &DataFrame, receipt: &PartInfo) -> Result<()> {
-        if is_wide { Ok(()) } else { self.write(frame, receipt) }
+    pub(super) fn widen(&self, is_wide: bool, frame: &DataFrame, info: &PartInfo) -> Result<()> {
+        if is_wide { Ok(()) } else { self.write(frame, info) }
     }
 }

@@ -1,18 +1,18 @@
 //! Stored files: whole or absent, versioned, and known by their content.
 
-mod content;
-mod fence;
+mod cache_file;
 mod folders;
+mod hash;
 mod packed;
-mod sealed;
+mod sandbox;
 mod versioned;
 mod write;
 
-pub(crate) use content::{PROGRAM_STAMP, digest, digest_file, is_hash, json};
-pub(crate) use fence::Sandbox;
+pub(crate) use cache_file::CacheFile;
 pub(crate) use folders::{entries, files, name_of, parquet_files, slug};
+pub(crate) use hash::{PROGRAM_STAMP, digest, digest_file, is_hash, json};
 pub(crate) use packed::Packed;
-pub(crate) use sealed::CacheFile;
+pub(crate) use sandbox::Sandbox;
 pub(crate) use versioned::{FORMAT, VersionedFile};
 pub(crate) use write::{
     is_temp_file, prepare_output, remove_open_temp_files, remove_stale_temp_files, write,

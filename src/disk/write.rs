@@ -23,7 +23,7 @@ fn open_temp_files() -> MutexGuard<'static, Vec<PathBuf>> {
 
 /// For a program that is about to exit without unwinding.
 pub(crate) fn remove_open_temp_files() {
-    open_temp_files().drain(..).for_each(|draft| drop(fs::remove_file(draft)));
+    open_temp_files().drain(..).for_each(|temp_file| drop(fs::remove_file(temp_file)));
 }
 
 /// Whether a file is a draft. Its name proves it ours wherever it lies.
@@ -33,11 +33,11 @@ pub(crate) fn is_temp_file(file: &Path) -> bool {
 
 /// Removes the drafts that killed programs left in `folder`. One that is being written is locked.
 pub(crate) fn remove_stale_temp_files(folder: &Path) {
-    for draft in entries(folder).iter().filter(|path| is_temp_file(path)) {
-        if let Ok(file) = File::options().write(true).open(draft)
+    for temp_file in entries(folder).iter().filter(|path| is_temp_file(path)) {
+        if let Ok(file) = File::options().write(true).open(temp_file)
             && file.try_lock().is_ok()
         {
-            let _ = fs::remove_file(draft);
+            let _ = fs::remove_file(temp_file);
         }
     }
 }
@@ -71,31 +71,32 @@ pub(crate) fn write_via<T>(
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
     fs::create_dir_all(folder_of(path)).cannot("create the folder", folder_of(path))?;
-    let draft = new_temp_file(folder).cannot("write", path)?;
+    let temp_file = new_temp_file(folder).cannot("write", path)?;
     if let Some(old) = path.symlink_metadata().ok().filter(fs::Metadata::is_file) {
-        let _ = draft.as_file().set_permissions(old.permissions());
+        let _ = temp_file.as_file().set_permissions(old.permissions());
     }
 
-    open_temp_files().push(draft.path().to_owned());
-    let filled = fill_and_sync(draft.as_file(), path, fill);
-    open_temp_files().retain(|open| open != draft.path());
+    open_temp_files().push(temp_file.path().to_owned());
+    let filled = fill_and_sync(temp_file.as_file(), path, fill);
+    open_temp_files().retain(|open| open != temp_file.path());
 
     let value = filled?;
-    draft.persist(path).map_err(|error| error.error).cannot("write", path)?;
+    temp_file.persist(path).map_err(|error| error.error).cannot("write", path)?;
     Ok(value)
 }
 
 fn fill_and_sync<T>(
-    draft: &File,
+    temp_file: &File,
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
-    let mut out = ErrorRecorder { out: BufWriter::with_capacity(1 << 16, draft), failure: None };
+    let mut out =
+        ErrorRecorder { out: BufWriter::with_capacity(1 << 16, temp_file), failure: None };
     let filled = fill(&mut out);
 
     out.failure.take().map_or(Ok(()), Err).cannot("write", path)?;
     let value = filled?;
-    out.out.flush().and_then(|()| draft.sync_data()).cannot("write", path)?;
+    out.out.flush().and_then(|()| temp_file.sync_data()).cannot("write", path)?;
     Ok(value)
 }
 

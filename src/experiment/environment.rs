@@ -23,7 +23,7 @@ impl<'a> Environment<'a> {
         Context {
             rules,
             allow_exec: self.allow_exec,
-            roster: self.registry,
+            registry: self.registry,
             progress: self.progress,
         }
     }

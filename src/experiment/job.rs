@@ -55,7 +55,7 @@ pub(super) struct JobScores {
     pub(super) known: Option<KnownShare>,
     pub(super) notices: Vec<String>,
     pub(super) importance: Vec<Importance>,
-    pub(super) exhibits: Vec<Plot>,
+    pub(super) plots: Vec<Plot>,
     pub(super) mistakes: Vec<Mistake>,
     pub(super) is_unplayable: bool,
     pub(super) classes: Vec<String>,
@@ -189,9 +189,9 @@ impl Job<'_> {
         let checkpoint = cache.entry(key, CHECKPOINT);
         let training =
             Training { checkpoint: Some(&checkpoint), ..self.training(prepared, &prepared.main) };
-        let opposition = self.experiment.gauntlet.as_ref();
+        let gauntlet = self.experiment.gauntlet.as_ref();
         let catalog = &self.environment.registry.catalog;
-        let (fitted, by_round) = rounds::fit(self.experiment, spec, training, opposition, catalog)?;
+        let (fitted, by_round) = rounds::fit(self.experiment, spec, training, gauntlet, catalog)?;
 
         let file = cache.path(key, MODEL);
         fitted.save(&file)?;
@@ -236,7 +236,7 @@ impl Job<'_> {
             _ => tallies.test.worst.mistakes(data, &prepared.task)?,
         };
 
-        let assessment = JobScores {
+        let scores = JobScores {
             model,
             predictions: predictions.transpose()?,
             fitted_by: if by_one_crate {
@@ -252,10 +252,7 @@ impl Job<'_> {
             known: prepared.known,
             notices: data.notices().to_vec(),
             importance,
-            exhibits: by_round
-                .into_iter()
-                .chain(fitted.explain(data, &prepared.main.split))
-                .collect(),
+            plots: by_round.into_iter().chain(fitted.explain(data, &prepared.main.split)).collect(),
             mistakes,
             is_unplayable: fitted.task.playable(catalog, fitted.task.game).is_err(),
             classes: prepared.task.target.class_names(),
@@ -265,8 +262,8 @@ impl Job<'_> {
         };
         // What was left out above may have been cancelled.
         self.environment.progress.check()?;
-        cache.entry(&self.keys.scores, SCORES).put_if_possible(&assessment);
-        Ok((assessment, fitted))
+        cache.entry(&self.keys.scores, SCORES).put_if_possible(&scores);
+        Ok((scores, fitted))
     }
 
     /// Scores the `model` of each fold, by its number, or of the one split.
@@ -305,7 +302,7 @@ impl Job<'_> {
 
     /// Plays the model, which is read from the cache unless it is at hand.
     pub(super) fn play(&self, fitted: Option<Arc<FittedModel>>) -> Result<MatchResults> {
-        let (Some(key), Some(opposition)) = (&self.keys.play, &self.experiment.gauntlet) else {
+        let (Some(key), Some(gauntlet)) = (&self.keys.play, &self.experiment.gauntlet) else {
             return Ok(MatchResults::default());
         };
         if let Some(played) = self.cache().get(key, PLAY) {
@@ -319,7 +316,7 @@ impl Job<'_> {
         // A model that reads no feature still does not play for an experiment that leaks.
         let player = task.ensure_no_leak().and_then(|()| fitted.player(catalog, context));
         let mut played = match player {
-            Ok(player) => opposition.play(player, context.progress)?,
+            Ok(player) => gauntlet.play(player, context.progress)?,
             Err(why) => {
                 MatchResults { refusal: Some(why.cause().to_owned()), ..MatchResults::default() }
             }

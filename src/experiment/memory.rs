@@ -30,7 +30,7 @@ impl Experiment {
         let (mut splits, mut fits) = (0.0, Vec::new());
         for (grid, points) in self.models().iter().zip(&self.trials) {
             let rows = match grid.first.pair_encoding(&task) {
-                Some(pairing) => Size::of_pairs(sample, task.game, pairing)?,
+                Some(pair_encoding) => Size::of_pairs(sample, task.game, pair_encoding)?,
                 None => size,
             };
             let rows = rows.with_games(self.training_games(&grid.first, games));

@@ -84,13 +84,13 @@ impl Plan {
     /// Refuses a plan that would not fit in memory. Tables and positions are checked as they are
     /// read.
     pub(crate) fn ensure_memory(&self) -> Result<()> {
-        let room = MemoryBudget::measure();
+        let budget = MemoryBudget::measure();
         // Most runs fit so easily that a quick sample shows it.
         let roughly = self.bytes(Size::QUICK_SAMPLE)?;
-        if roughly == 0.0 || room.fits(2.0 * roughly) {
+        if roughly == 0.0 || budget.fits(2.0 * roughly) {
             return Ok(());
         }
-        room.ensure(self.bytes(Size::FULL_SAMPLE)?, "this run")
+        budget.ensure(self.bytes(Size::FULL_SAMPLE)?, "this run")
     }
 
     /// The most memory that the process will hold; none if that depends on a table.
@@ -98,8 +98,8 @@ impl Plan {
         if self.experiments.iter().any(|experiment| experiment.dataset().is_none()) {
             return Ok(None);
         }
-        let room = MemoryBudget::measure();
-        Ok(Some(room.peak(self.bytes(Size::FULL_SAMPLE)?)))
+        let budget = MemoryBudget::measure();
+        Ok(Some(budget.peak(self.bytes(Size::FULL_SAMPLE)?)))
     }
 
     /// Datasets are made first, and then one experiment is loaded at a time. The first seed of each
@@ -164,7 +164,7 @@ impl Plan {
             let context = environment.context(experiment.task.game);
             let Self { unidentified, .. } = self;
             let is_in_all = unidentified.plays_in(&experiment.point.settings)
-                || experiment.source.question().is_some_and(|own| unidentified.measures(own));
+                || experiment.source.encoder().is_some_and(|own| unidentified.measures(own));
 
             let job = |(nth, grid): (usize, &'a ModelGrid)| Job {
                 environment,

@@ -159,7 +159,8 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) predicted: Vec<(f64, f64)>,
     pub(crate) importance: Vec<Importance>,
-    pub(crate) exhibits: Vec<Plot>,
+    #[serde(rename = "exhibits")]
+    pub(crate) plots: Vec<Plot>,
     /// Its most confident errors, from the gravest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) mistakes: Vec<Mistake>,

@@ -67,12 +67,12 @@ impl RoundsSpec {
 }
 
 /// Fits a model through all of its rounds, if it has any. Returns the last, and a plot of their
-/// strength against any `opposition`. That only measures: no round is learned or chosen from it.
+/// strength against any `gauntlet`. That only measures: no round is learned or chosen from it.
 pub(super) fn fit(
     experiment: &Experiment,
     spec: &ModelSpec,
     first: Training,
-    opposition: Option<&Gauntlet>,
+    gauntlet: Option<&Gauntlet>,
     catalog: &Catalog,
 ) -> Result<(Arc<FittedModel>, Option<Plot>)> {
     let mut fitted = Arc::new(spec.fit(first)?);
@@ -88,7 +88,7 @@ pub(super) fn fit(
     let mut curves = RoundCurves::default();
     for round in 0..rounds.count {
         let player = fitted.player(catalog, context)?;
-        curves.measure(opposition, &player, context.progress)?;
+        curves.measure(gauntlet, &player, context.progress)?;
 
         first.report(format!("round {} of {}", round + 1, rounds.count))?;
         batches.push(rounds.play(player, round, context, first.seed)?);
@@ -101,7 +101,7 @@ pub(super) fn fit(
         fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
     }
 
-    curves.measure(opposition, &fitted.player(catalog, context)?, context.progress)?;
+    curves.measure(gauntlet, &fitted.player(catalog, context)?, context.progress)?;
     Ok((fitted, curves.plot()))
 }
 
@@ -115,12 +115,12 @@ struct RoundCurves {
 impl RoundCurves {
     fn measure(
         &mut self,
-        opposition: Option<&Gauntlet>,
+        gauntlet: Option<&Gauntlet>,
         player: &Arc<dyn Player>,
         progress: &Progress,
     ) -> Result<()> {
-        let Some(opposition) = opposition else { return Ok(()) };
-        let played = opposition.play(player.clone(), progress)?;
+        let Some(gauntlet) = gauntlet else { return Ok(()) };
+        let played = gauntlet.play(player.clone(), progress)?;
         for Strength { opponent, standing, .. } in played.strengths {
             let curve =
                 self.by_opponent.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
@@ -153,7 +153,7 @@ mod tests {
         let context = Context {
             rules: Rules::Othello,
             allow_exec: false,
-            roster: &Registry::default(),
+            registry: &Registry::default(),
             progress: &Progress::default(),
         };
 

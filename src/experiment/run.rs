@@ -205,7 +205,7 @@ fn entry(job: &Job, assessment: &JobScores, played: MatchResults) -> Entry {
         by_turn: if experiment.task.table.is_none() { test.by_turn.clone() } else { Vec::new() },
         predicted: test.predicted.clone(),
         importance: assessment.importance.clone(),
-        exhibits: assessment.exhibits.clone(),
+        plots: assessment.plots.clone(),
         mistakes: assessment.mistakes.clone(),
     }
 }

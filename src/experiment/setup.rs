@@ -62,9 +62,8 @@ impl Experiment {
         if let Some(rounds) = &settings.config.rounds {
             check_rounds(rounds, &settings.config, &task, catalog, context).key("rounds")?;
         }
-        let opposition =
-            settings.config.play.as_ref().map(|play| Gauntlet::new(play, context, seed));
-        let opposition = opposition.transpose().key("play")?;
+        let gauntlet = settings.config.play.as_ref().map(|play| Gauntlet::new(play, context, seed));
+        let gauntlet = gauntlet.transpose().key("play")?;
         let sparring = tuning_gauntlet(settings, &task, seed, catalog, context)?;
 
         let source_id = match &source {
@@ -82,14 +81,14 @@ impl Experiment {
             &split_id,
             &hashed.config.rows,
             disk::digest(&inputs::by_content(&task.features)?),
-            source.question().and_then(Encoder::identity),
+            source.encoder().and_then(Encoder::identity),
         ));
         Ok(Self {
             point: point.clone(),
             seed,
             task,
             source,
-            gauntlet: opposition,
+            gauntlet,
             tuning_gauntlet: sparring,
             trials,
             hashed: hashed.clone(),
@@ -245,7 +244,7 @@ fn plan_trials(
     seed: u64,
     context: Context,
 ) -> Result<Vec<Vec<GridPoint>>> {
-    let features = source.question().map_or(&[][..], |question| &question.features);
+    let features = source.encoder().map_or(&[][..], |encoder| &encoder.features);
     let tuning = settings.config.tuning.unwrap_or_default();
 
     let plan = |grid: &ModelGrid| {

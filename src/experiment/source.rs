@@ -42,20 +42,20 @@ impl RowSource {
 
         if let Some(spec) = &config.positions {
             let positions = position_source(spec, settings, environment)?;
-            let task = Task::of_games(&positions.question, &config.rows);
+            let task = Task::of_games(&positions.encoder, &config.rows);
             return Ok((Self::Positions(positions), task));
         }
 
         let games = GameSource::new(point, seed, environment, unidentified)?;
-        let task = Task::of_games(&games.extractor.question, &config.rows);
+        let task = Task::of_games(&games.extractor.encoder, &config.rows);
         Ok((Self::Games(Box::new(games)), task))
     }
 
     /// A table has its own columns.
-    pub(super) fn question(&self) -> Option<&Encoder> {
+    pub(super) fn encoder(&self) -> Option<&Encoder> {
         match self {
-            Self::Games(games) => Some(&games.extractor.question),
-            Self::Positions(positions) => Some(&positions.question),
+            Self::Games(games) => Some(&games.extractor.encoder),
+            Self::Positions(positions) => Some(&positions.encoder),
             Self::Table(_) => None,
         }
     }
@@ -73,16 +73,16 @@ impl GameSource {
         let catalog = &environment.registry.catalog;
         let context = environment.context(games.rules()?);
         catalog.check(&config.features, context.rules).key("features")?;
-        let question =
-            Arc::new(config.rows.question(catalog, context.rules, &config.features).key("rows")?);
+        let encoder =
+            Arc::new(config.rows.encoder(catalog, context.rules, &config.features).key("rows")?);
 
-        let stores_rows =
-            config.split.by == SplitBy::Row && question.cells == 0 || keeps_rows(&question, models);
+        let stores_rows = config.split.by == SplitBy::Row && encoder.indicators == 0
+            || keeps_rows(&encoder, models);
         let rows = stores_rows.then(|| config.rows.clone());
 
         let has_unknown_player = unidentified.plays_in(&games)
             || unidentified.plays_in(&config.rows)
-            || unidentified.plays_in(&question.definitions);
+            || unidentified.plays_in(&encoder.definitions);
         let root =
             unidentified.scratch(has_unknown_player).map_or(environment.datasets(), Into::into);
 
@@ -95,7 +95,7 @@ impl GameSource {
                 rows,
             };
             let mut dataset = Dataset::new(recipe, &root, catalog, context)?;
-            let rows = dataset.extractor.as_ref().map(|extractor| &extractor.question);
+            let rows = dataset.extractor.as_ref().map(|extractor| &extractor.encoder);
             if let Some(scratch) =
                 unidentified.scratch(rows.is_some_and(|own| unidentified.measures(own)))
             {
@@ -104,19 +104,22 @@ impl GameSource {
             Ok::<_, Error>(dataset)
         };
         let mut own = dataset(rows)?;
-        let lessons = config.rows.for_teacher_labels().map(|rows| dataset(Some(rows)));
-        let lessons = lessons.transpose()?.filter(|lessons| lessons.folder != own.folder);
-        own.teacher_folder = lessons.as_ref().map(|lessons| lessons.folder.clone());
+        let teacher_labels = config.rows.for_teacher_labels().map(|rows| dataset(Some(rows)));
+        let teacher_labels = teacher_labels
+            .transpose()?
+            .filter(|teacher_labels| teacher_labels.folder != own.folder);
+        own.teacher_folder =
+            teacher_labels.as_ref().map(|teacher_labels| teacher_labels.folder.clone());
 
-        let extractor = Extractor::new(question, &config.rows, context)?;
-        Ok(Self { dataset: own, teacher_dataset: lessons, extractor })
+        let extractor = Extractor::new(encoder, &config.rows, context)?;
+        Ok(Self { dataset: own, teacher_dataset: teacher_labels, extractor })
     }
 }
 
 /// Rows are kept unless they are sparse, or every model takes them one at a time.
-fn keeps_rows(question: &Encoder, models: &[ModelGrid]) -> bool {
+fn keeps_rows(encoder: &Encoder, models: &[ModelGrid]) -> bool {
     let any_needs = |needs| models.iter().any(|model| model.first.kind.needs == needs);
-    let is_dense = question.cells == 0 && !question.columns.is_empty();
+    let is_dense = encoder.indicators == 0 && !encoder.columns.is_empty();
     is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream))
 }
 
@@ -148,16 +151,16 @@ fn position_source(
 
     let catalog = &environment.registry.catalog;
     catalog.check(features, Rules::Othello).key("features")?;
-    let question = rows.question(catalog, Rules::Othello, features).key("rows")?;
-    question.ensure_no_history().key("rows")?;
+    let encoder = rows.encoder(catalog, Rules::Othello, features).key("rows")?;
+    encoder.ensure_no_history().key("rows")?;
 
     Ok(PositionSource {
         spec: spec.clone(),
         test_files: split.test_files.clone(),
         distinct: rows.distinct,
-        with_rows: keeps_rows(&question, models),
-        panel: question.feature_context(environment.context(Rules::Othello))?,
-        question: Arc::new(question),
+        with_rows: keeps_rows(&encoder, models),
+        feature_context: encoder.feature_context(environment.context(Rules::Othello))?,
+        encoder: Arc::new(encoder),
     })
 }
 

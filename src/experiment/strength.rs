@@ -66,7 +66,7 @@ pub(crate) fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result
 
 impl Gauntlet {
     pub(super) fn new(play: &PlaySpec, context: Context, seed: u64) -> Result<Self> {
-        check_range("games", play.games, 2..=Match::MOST_GAMES)?;
+        check_range("games", play.games, 2..=Match::MAX_GAMES)?;
         check_range("epsilon", play.epsilon, 0.0..=1.0)?;
         let listed =
             play.openings.as_ref().map(|file| openings(file, context.rules, context.progress));

@@ -16,7 +16,7 @@ use crate::{disk, score, stats};
 const OVERFIT: f64 = 0.1;
 
 /// Among more than this many, each is compared only with the first.
-const MOST_PAIRED: usize = 12;
+const MAX_PAIRED: usize = 12;
 
 /// A finished job.
 pub(super) struct FinishedJob<'a> {
@@ -119,7 +119,7 @@ fn comparable_fits<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>
 }
 
 fn compare(family: &[Seeds]) -> Vec<Comparison> {
-    let earlier = |later: usize| if family.len() > MOST_PAIRED { later.min(1) } else { later };
+    let earlier = |later: usize| if family.len() > MAX_PAIRED { later.min(1) } else { later };
     let pairs = (0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (a, b)));
     let pairs = Vec::from_iter(pairs);
     let lead = |&(a, b): &(usize, usize)| scores(&family[a]).difference_from(&scores(&family[b]));

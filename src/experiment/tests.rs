@@ -38,8 +38,8 @@ fn damage_to_one_line_of_a_table_gives_an_error_or_a_notice_or_loses_no_row() {
             format!("rows = {{ label = 'y', features = ['x'] }}\n[table]\nfile = 'input'\n{keys}");
         let rows = |table: &str| {
             let data = load(folder.path(), config.as_bytes(), table.as_bytes())?.remove(0);
-            let passed_over = data.notices().iter().any(|notice| notice.contains("line"));
-            (!passed_over).then(|| data.len() + data.dropped().0.values().sum::<usize>())
+            let ignored = data.notices().iter().any(|notice| notice.contains("line"));
+            (!ignored).then(|| data.len() + data.dropped().0.values().sum::<usize>())
         };
 
         assert_eq!(rows(table), Some(4));

@@ -30,8 +30,8 @@ impl Unidentified {
         self.names.iter().any(|own| own == name)
     }
 
-    pub(super) fn measures(&self, question: &Encoder) -> bool {
-        question.added.iter().any(|feature| self.has(feature))
+    pub(super) fn measures(&self, encoder: &Encoder) -> bool {
+        encoder.added.iter().any(|feature| self.has(feature))
     }
 
     pub(super) fn plays_in(&self, settings: &(impl Inputs + Clone)) -> bool {

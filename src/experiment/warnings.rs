@@ -34,9 +34,9 @@ pub(super) fn warnings(done: &[FinishedJob]) -> Vec<String> {
 
 fn about_data(FinishedJob { job, .. }: &FinishedJob) -> Option<&'static str> {
     let RowSource::Games(games) = &job.experiment.source else { return None };
-    let question = &games.extractor.question;
+    let encoder = &games.extractor.encoder;
     let reads_features = matches!(job.spec.kind.needs, Needs::Rows | Needs::Stream);
-    (reads_features && question.label == Label::Move && !question.sees_move()).then_some(
+    (reads_features && encoder.label == Label::Move && !encoder.sees_move()).then_some(
         "where no feature sees the move, all moves of a decision look alike and a model can only \
          guess; add one that ends in `_after`",
     )
@@ -52,8 +52,8 @@ fn about_self_play(FinishedJob { job, entry, .. }: &FinishedJob, name: &str) -> 
     })
 }
 
-fn about_tuning(FinishedJob { scores: assessment, .. }: &FinishedJob, name: &str) -> Vec<String> {
-    let Some(tuned) = &assessment.tuned else { return Vec::new() };
+fn about_tuning(FinishedJob { scores, .. }: &FinishedJob, name: &str) -> Vec<String> {
+    let Some(tuned) = &scores.tuned else { return Vec::new() };
     let at_edge = |key: &String| {
         let value = &tuned.parameters[key];
         format!("{name} is best with {key} = {value}, at the edge of its grid; try values beyond")

@@ -1,62 +1,96 @@
-//! The buffer that features are measured into.
+//! Features that are measured on many boards at once, as those of another language have to be.
+//!
+//! Whoever has many decisions notes what each will need, and has all that measured. That only saves
+//! calls: a board that was not noted is measured alone.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-/// What a model sees of a decision, or of one of its moves.
-#[derive(Clone, Copy)]
-pub(crate) struct Row<'a> {
-    pub(crate) values: &'a [f64],
-    /// The sparse indicators that are on.
-    pub(crate) cells: &'a [u32],
-    pub(crate) turn: usize,
-}
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
 
-/// Rows of feature values, one after another.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct RowBuffer {
-    pub(crate) rows: usize,
-    pub(crate) values: Vec<f64>,
-    /// The sparse indicators that are on; every row has equally many.
-    pub(crate) cells: Vec<u32>,
-}
+use crate::error::{Result, bail};
+use crate::game::Move;
 
-impl RowBuffer {
-    pub(crate) fn clear(&mut self) {
-        self.rows = 0;
-        self.values.clear();
-        self.cells.clear();
-    }
-
-    #[inline(always)]
-    pub(crate) fn row(&self, row: usize, turn: usize) -> Row<'_> {
-        if self.rows == 1 {
-            return Row { values: &self.values, cells: &self.cells, turn };
-        }
-        let (values, cells) = (self.values.len() / self.rows, self.cells.len() / self.rows);
-
-        Row {
-            values: &self.values[row * values..][..values],
-            cells: &self.cells[row * cells..][..cells],
-            turn,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn rows(&self, turn: usize) -> impl Iterator<Item = Row<'_>> {
-        (0..self.rows).map(move |row| self.row(row, turn))
-    }
-
-    pub(crate) fn push(&mut self, row: Row) {
-        self.rows += 1;
-        self.values.extend(row.values);
-        self.cells.extend(row.cells);
-    }
-}
-
-/// Where one feature lies in a row.
+/// What a [feature of boards](crate::Feature::of_boards) is given. Every list has them in the same
+/// order, and bit 0 is a1.
 #[derive(Clone, Debug)]
-pub(crate) struct FeatureSpan {
-    pub(crate) name: String,
-    pub(crate) values: Range<usize>,
-    pub(crate) cells: Range<usize>,
+#[non_exhaustive]
+pub struct Boards {
+    /// The mover's discs.
+    pub own: Vec<u64>,
+    /// The opponent's discs.
+    pub opp: Vec<u64>,
+    /// The square of the move that is judged; empty unless the feature sees the move.
+    pub moves: Vec<u8>,
+}
+
+/// One of those boards: the mover's discs, the opponent's, and any move that is judged.
+pub(super) type BoardKey = (u64, u64, Option<Move>);
+
+type BatchFn = dyn Fn(Boards) -> Result<Vec<f64>> + Send + Sync;
+
+pub(super) struct BatchFeature {
+    pub(super) name: String,
+    pub(super) columns: usize,
+    pub(super) measure: Box<BatchFn>,
+}
+
+impl BatchFeature {
+    /// The values of one board after another. NaN stands for one that is missing.
+    pub(super) fn values<'a>(
+        &self,
+        boards: impl ExactSizeIterator<Item = &'a BoardKey> + Clone,
+    ) -> Result<Vec<f64>> {
+        let (name, wanted) = (&self.name, boards.len() * self.columns);
+        let given = Boards {
+            own: boards.clone().map(|&(own, ..)| own).collect(),
+            opp: boards.clone().map(|&(_, opp, _)| opp).collect(),
+            moves: boards.filter_map(|&(.., mv)| Some(mv?.0)).collect(),
+        };
+
+        let values = (self.measure)(given)?;
+        if values.len() != wanted {
+            bail!("the feature `{name}` gave {} values, where {wanted} are due", values.len());
+        }
+        if let Some(value) = values.iter().find(|value| value.abs() > 1e100) {
+            bail!("the feature `{name}` gave {value:e}, and a value must be within ±1e100");
+        }
+        // Adding 0 turns -0 into 0, so that equal rows have equal bits.
+        Ok(values.into_iter().map(|value| value + 0.0).collect())
+    }
+}
+
+/// The boards of each such feature, and once they are [measured](Self::measure) their values.
+#[derive(Default)]
+pub(super) struct Prefetched(Vec<FeatureValues>);
+
+struct FeatureValues {
+    feature: Arc<BatchFeature>,
+    boards: IndexSet<BoardKey, FixedState>,
+    values: Vec<f64>,
+}
+
+impl Prefetched {
+    pub(super) fn request(&mut self, feature: &Arc<BatchFeature>, board: BoardKey) {
+        match self.0.iter_mut().find(|table| Arc::ptr_eq(&table.feature, feature)) {
+            Some(table) => _ = table.boards.insert(board),
+            None => self.0.push(FeatureValues {
+                feature: feature.clone(),
+                boards: IndexSet::from_iter([board]),
+                values: Vec::new(),
+            }),
+        }
+    }
+
+    pub(super) fn measure(mut self) -> Result<Self> {
+        for table in &mut self.0 {
+            table.values = table.feature.values(table.boards.iter())?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn get(&self, feature: &Arc<BatchFeature>, board: BoardKey) -> Option<&[f64]> {
+        let table = self.0.iter().find(|table| Arc::ptr_eq(&table.feature, feature))?;
+        table.values.chunks(feature.columns).nth(table.boards.get_index_of(&board)?)
+    }
 }

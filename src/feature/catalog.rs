@@ -122,7 +122,7 @@ impl Catalog {
             }
             FormulaKind::Weights(numbers) => weights(name, grid()?, &numbers),
             FormulaKind::Patterns(tuples) => patterns::custom(name, grid()?, tuples),
-            FormulaKind::Player(advice) => Ok(advice.feature(name)),
+            FormulaKind::Player(feature) => Ok(feature.feature(name)),
         }
     }
 

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::bulk::BatchFeature;
-use super::opinions::GameContext;
+use super::batch::BatchFeature;
+use super::context::GameContext;
 use crate::game::othello::FlipRanking;
 use crate::game::{History, Move, Position};
 
@@ -14,7 +14,7 @@ use crate::game::{History, Move, Position};
 /// Sets of squares are bitboards: bit 0 is a1, bit 7 is h1 and bit 63 is h8.
 pub struct Decision<'a> {
     pub(super) history: History<'a>,
-    pub(super) opinions: &'a GameContext<'a>,
+    pub(super) context: &'a GameContext<'a>,
     pub(super) candidates: usize,
     /// The move that is being judged, and where it leads.
     pub(super) played: Option<(Move, Position)>,
@@ -28,14 +28,14 @@ impl<'a> Decision<'a> {
     #[inline]
     pub(super) fn new(
         history: History<'a>,
-        opinions: &'a GameContext<'a>,
+        context: &'a GameContext<'a>,
         candidates: usize,
         played: Option<(Move, Position)>,
     ) -> Self {
         let position = history.position();
         Self {
             history,
-            opinions,
+            context,
             candidates,
             played,
             has_colour: true,
@@ -78,18 +78,18 @@ impl<'a> Decision<'a> {
     /// The values of a feature that is measured in bulk, unless one is missing.
     pub(super) fn batch_values(
         &self,
-        bulk: &Arc<BatchFeature>,
+        feature: &Arc<BatchFeature>,
         sees_move: bool,
     ) -> Option<Cow<'a, [f64]>> {
         let mv = if sees_move { Some(self.played?.0) } else { None };
-        self.opinions.batch_values(bulk, (self.own(), self.opp(), mv))
+        self.context.batch_values(feature, (self.own(), self.opp(), mv))
     }
 
     /// The decision of `lag` moves ago, with the move that was made at it.
     pub(super) fn earlier(&self, lag: usize) -> Option<Self> {
         let turn = self.history.turn().checked_sub(lag)?;
         let played = Some(self.history.played(turn));
-        Some(Self::new(self.history.at(turn), self.opinions, self.candidates, played))
+        Some(Self::new(self.history.at(turn), self.context, self.candidates, played))
     }
 
     /// This decision with the discs as they lie after the move.

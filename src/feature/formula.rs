@@ -8,11 +8,11 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::advice::PlayerFeature;
 use super::expression::Expression;
+use super::player_feature::PlayerFeature;
 use crate::error::{Result, bail};
 use crate::inputs::{Inputs, Visitor};
-use crate::typed::SettingDeserializer;
+use crate::settings::SettingDeserializer;
 
 /// The most names that one expression may read, counting through other expressions.
 const MAX_NAMES: usize = 1000;
@@ -67,7 +67,7 @@ pub(crate) type Definitions = BTreeMap<String, Definition>;
 impl Inputs for Definitions {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         self.iter_mut().try_for_each(|(name, definition)| match definition {
-            Definition::Player(advice) => visitor.field(name, advice),
+            Definition::Player(feature) => visitor.field(name, feature),
             _ => Ok(()),
         })
     }
@@ -124,7 +124,7 @@ impl<'a> Formula<'a> {
     /// Whether it reads some `wanted` advice on this decision, and not only on earlier ones.
     pub(super) fn reads_player(&self, wanted: &impl Fn(&PlayerFeature) -> bool) -> bool {
         match &self.kind {
-            FormulaKind::Player(advice) => wanted(advice),
+            FormulaKind::Player(feature) => wanted(feature),
             FormulaKind::Expression(expression, parts) => expression
                 .inputs()
                 .zip(parts)
@@ -174,7 +174,7 @@ impl<'a> Resolver<'a, '_> {
                 FormulaKind::Patterns(std::slice::from_ref(squares))
             }
             Some(Definition::Patterns(tuples)) => FormulaKind::Patterns(tuples),
-            Some(Definition::Player(advice)) => FormulaKind::Player(advice),
+            Some(Definition::Player(feature)) => FormulaKind::Player(feature),
             None => match name.strip_suffix("_after") {
                 Some(base) => FormulaKind::After(Box::new(self.resolve(base)?)),
                 None => FormulaKind::Leaf,

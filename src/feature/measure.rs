@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::bulk::{BatchFeature, Boards};
+use super::batch::{BatchFeature, Boards};
 use super::decision::Decision;
 use super::label::Label;
 use crate::error::Result;
@@ -69,7 +69,7 @@ pub(super) enum Measure {
     /// Several numbers, named for a game and a number of candidates. Too few mean missing.
     Columns(Names, Fill<f64>),
     /// Sparse: of `size` indicators, the `active` ones that are on.
-    Cells { size: usize, active: usize, fill: Fill<u32> },
+    Sparse { size: usize, active: usize, fill: Fill<u32> },
 }
 
 impl Feature {
@@ -114,9 +114,9 @@ impl Feature {
         columns: NonZeroUsize,
         measure: impl Fn(Boards) -> Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
-        let bulk =
+        let feature =
             BatchFeature { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
-        Self::of_batch(bulk, identity, Reads::Position)
+        Self::of_batch(feature, identity, Reads::Position)
     }
 
     /// The same for a feature that also sees the move. Under a label that is that move, it leaks.
@@ -127,23 +127,25 @@ impl Feature {
         columns: NonZeroUsize,
         measure: impl Fn(Boards) -> Result<Vec<f64>> + Send + Sync + 'static,
     ) -> Self {
-        let bulk =
+        let feature =
             BatchFeature { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
-        Self::of_batch(bulk, identity, Reads::Move)
+        Self::of_batch(feature, identity, Reads::Move)
     }
 
-    fn of_batch(bulk: BatchFeature, identity: &str, reads: Reads) -> Self {
-        let (name, columns, bulk) = (bulk.name.clone(), bulk.columns, Arc::new(bulk));
+    fn of_batch(feature: BatchFeature, identity: &str, reads: Reads) -> Self {
+        let (name, columns, feature) = (feature.name.clone(), feature.columns, Arc::new(feature));
         let names = Vec::from_iter((0..columns).map(|nth| format!("{name}_{nth}")));
         let sees_move = reads == Reads::Move;
 
         let measure = if columns == 1 {
             Measure::Number(Arc::new(move |decision| {
-                Some(decision.batch_values(&bulk, sees_move)?[0])
+                Some(decision.batch_values(&feature, sees_move)?[0])
             }))
         } else {
             let fill = move |decision: &Decision, out: &mut Vec<f64>| {
-                out.extend(decision.batch_values(&bulk, sees_move).as_deref().unwrap_or_default());
+                out.extend(
+                    decision.batch_values(&feature, sees_move).as_deref().unwrap_or_default(),
+                );
             };
             Measure::Columns(Arc::new(move |_, _| names.clone()), Arc::new(fill))
         };
@@ -178,7 +180,7 @@ impl Feature {
     }
 
     pub(crate) fn is_sparse(&self) -> bool {
-        matches!(self.measure, Measure::Cells { .. })
+        matches!(self.measure, Measure::Sparse { .. })
     }
 
     /// The names of its dense columns.
@@ -186,7 +188,7 @@ impl Feature {
         match &self.measure {
             Measure::Number(_) => vec![self.name.clone()],
             Measure::Columns(names, _) => names(rules, candidates),
-            Measure::Cells { .. } => Vec::new(),
+            Measure::Sparse { .. } => Vec::new(),
         }
     }
 
@@ -210,8 +212,8 @@ impl Feature {
                 };
                 Measure::Columns(Arc::new(names), later(fill))
             }
-            Measure::Cells { size, active, fill } => {
-                Measure::Cells { size, active, fill: later(fill) }
+            Measure::Sparse { size, active, fill } => {
+                Measure::Sparse { size, active, fill: later(fill) }
             }
         };
         Self { name: self.name + "_after", reads: Reads::Move, measure, ..self }

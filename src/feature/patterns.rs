@@ -11,7 +11,7 @@ use crate::game::{Diagram, Grid, Move, Moves, NTuple, Term, TermIndexer};
 
 /// Ten squares have 3¹⁰ states, the most that 16 bits can number.
 const MAX_SQUARES: usize = 10;
-const MOST_TUPLES: usize = 256;
+const MAX_TUPLES: usize = 256;
 
 pub(super) fn all() -> Vec<Feature> {
     let move_pair = sparse(
@@ -74,10 +74,12 @@ pub(super) fn sparse<const N: usize>(
     measure: impl Fn(&Decision) -> Option<[usize; N]> + Send + Sync + 'static,
 ) -> Feature {
     let fill = move |decision: &Decision, out: &mut Vec<u32>| {
-        let cells = measure(decision).into_iter().flatten();
-        out.extend(cells.enumerate().map(|(slot, cell)| (slot * size + cell) as u32));
+        let indicators = measure(decision).into_iter().flatten();
+        out.extend(
+            indicators.enumerate().map(|(slot, indicator)| (slot * size + indicator) as u32),
+        );
     };
-    let measure = Measure::Cells { size: N * size, active: N, fill: Arc::new(fill) };
+    let measure = Measure::Sparse { size: N * size, active: N, fill: Arc::new(fill) };
     Feature::new(name, about, reads, measure)
 }
 
@@ -110,7 +112,7 @@ fn move_shape(decision: &Decision) -> Option<[usize; 2]> {
 
 /// Patterns from a config.
 pub(super) fn custom(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<Feature> {
-    check_range("the number of patterns", tuples.len(), 1..=MOST_TUPLES)?;
+    check_range("the number of patterns", tuples.len(), 1..=MAX_TUPLES)?;
     let mut parsed = Vec::new();
     for names in tuples {
         check_range("the number of squares in a pattern", names.len(), 1..=MAX_SQUARES)?;
@@ -132,9 +134,9 @@ pub(super) fn custom(name: &str, grid: Grid, tuples: &[Vec<String>]) -> Result<F
 fn of_terms(name: &str, about: &str, grid: Grid, terms: Vec<Term>) -> Feature {
     let (size, active) = (terms.iter().map(Term::size).sum(), TermIndexer::active(grid, &terms));
     let own = terms.clone();
-    let cells = LazyLock::new(move || TermIndexer::new(grid, &own));
+    let indicators = LazyLock::new(move || TermIndexer::new(grid, &own));
 
-    let fill = move |d: &Decision, out: &mut Vec<u32>| cells.find(d.own(), d.opp(), out);
-    let measure = Measure::Cells { size, active, fill: Arc::new(fill) };
+    let fill = move |d: &Decision, out: &mut Vec<u32>| indicators.find(d.own(), d.opp(), out);
+    let measure = Measure::Sparse { size, active, fill: Arc::new(fill) };
     Feature { terms, ..Feature::new(name, about, Reads::Position, measure) }
 }

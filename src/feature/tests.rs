@@ -6,7 +6,7 @@ use super::*;
 use crate::game::tests::{Plain, line, random_game};
 use crate::game::{Grid, History, Line, Rules};
 
-fn question(names: &[&str], definitions: &str) -> crate::Result<Encoder> {
+fn encoder(names: &[&str], definitions: &str) -> crate::Result<Encoder> {
     let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
     Encoder::new(
         &Catalog::default(),
@@ -19,11 +19,13 @@ fn question(names: &[&str], definitions: &str) -> crate::Result<Encoder> {
     )
 }
 
-fn row(question: &Encoder, game: History, turn: usize) -> Option<RowBuffer> {
-    let mut batch = RowBuffer::default();
-    let (panel, played) = (FeatureContext::default(), Some(game.played(turn)));
-    let whole = question.encode(game.at(turn), &panel.for_game(None), played, &mut batch).unwrap();
-    whole.then_some(batch)
+fn row(encoder: &Encoder, game: History, turn: usize) -> Option<RowBuffer> {
+    let mut buffer = RowBuffer::default();
+    let (feature_context, played) = (FeatureContext::default(), Some(game.played(turn)));
+    let whole = encoder
+        .encode(game.at(turn), &feature_context.for_game(None), played, &mut buffer)
+        .unwrap();
+    whole.then_some(buffer)
 }
 
 fn stable(board: &Plain) -> Vec<usize> {
@@ -152,14 +154,14 @@ fn every_dense_feature_agrees_with_its_plain_version() {
     {
         let twin = (feature.reads == Reads::Position).then(|| format!("{}_after", feature.name));
         for name in twin.iter().chain([&feature.name]) {
-            let question = question(&[name], "").unwrap();
+            let encoder = encoder(&[name], "").unwrap();
             for (game, turn) in games
                 .iter()
                 .map(Line::history)
                 .flat_map(|game| (0..game.turn()).map(move |turn| (game, turn)))
             {
                 assert_eq!(
-                    row(&question, game, turn).map(|batch| batch.values),
+                    row(&encoder, game, turn).map(|buffer| buffer.values),
                     plain(name, game, turn),
                     "{name} at {turn}"
                 );
@@ -172,41 +174,41 @@ fn every_dense_feature_agrees_with_its_plain_version() {
 fn the_stones_taken_are_counted_before_and_after_the_move() {
     let rules = Rules::new(crate::game::GameName::Stones, None, None).unwrap();
     let names = ["taken", "taken_after"].map(String::from);
-    let question =
+    let encoder =
         Encoder::new(&Catalog::default(), rules, Label::Move, 3, &names, None, &Definitions::new())
             .unwrap();
     let game = Line::replay(rules, &[2, 3].map(crate::game::Move)).unwrap();
-    assert_eq!(row(&question, game.history(), 1).unwrap().values, [2.0, 5.0]);
+    assert_eq!(row(&encoder, game.history(), 1).unwrap().values, [2.0, 5.0]);
 }
 
 #[test]
 fn own_features_are_measured_and_inherit_a_leak() {
     let own = "lead = 'own_discs - opp_discs'\ngain = 'lead_after - lead'\n\
         centre = [0, 0, 0, 0, 0, 0, 0, 0, 2, 7]";
-    let question = question(&["lead", "gain", "centre"], own).unwrap();
+    let encoder = encoder(&["lead", "gain", "centre"], own).unwrap();
 
     // White is to move with d4 against d5, e4, e5 and f5, and flips one disc.
     assert_eq!(
-        row(&question, line(Rules::Othello, "f5d6").history(), 1).unwrap().values,
+        row(&encoder, line(Rules::Othello, "f5d6").history(), 1).unwrap().values,
         [-3.0, 3.0, -16.0]
     );
-    assert_eq!(question.leaks(), ["gain"]);
+    assert_eq!(encoder.leaks(), ["gain"]);
 }
 
 #[test]
 fn squares_have_names_and_lag_looks_at_an_earlier_decision() {
     let own = "risk = 'if(d6 == 0 and e5 == -1 and not f5_after, 1, 2 * d4_after)'
                last = 'lag(flips + 10 * own_discs, 1)'";
-    let question = question(&["risk", "last", "d4"], own).unwrap();
+    let encoder = encoder(&["risk", "last", "d4"], own).unwrap();
     let game = line(Rules::Othello, "f5d6c3");
-    let values = |turn| row(&question, game.history(), turn).map(|batch| batch.values);
+    let values = |turn| row(&encoder, game.history(), turn).map(|buffer| buffer.values);
 
     // Black had two discs and White one, each flipped one, and c3 takes d4.
     assert_eq!(
         [0, 1, 2].map(values),
         [None, Some(vec![2.0, 21.0, 1.0]), Some(vec![2.0, 11.0, -1.0])]
     );
-    assert_eq!(question.leaks(), ["risk"]);
+    assert_eq!(encoder.leaks(), ["risk"]);
 }
 
 #[test]
@@ -214,21 +216,21 @@ fn a_config_may_keep_its_own_feature_of_a_name_that_is_now_built_in() {
     let own = "flips = '7'\nempties = 'turn'";
     Catalog::default().check(&toml::from_str(own).unwrap(), Rules::Othello).unwrap();
 
-    let question = question(&["flips", "empties"], own).unwrap();
+    let encoder = encoder(&["flips", "empties"], own).unwrap();
     let game = line(Rules::Othello, "f5d6");
-    assert_eq!(row(&question, game.history(), 1).unwrap().values, [7.0, 1.0]);
-    assert!(question.leaks().is_empty());
+    assert_eq!(row(&encoder, game.history(), 1).unwrap().values, [7.0, 1.0]);
+    assert!(encoder.leaks().is_empty());
 }
 
 #[test]
 fn a_cycle_is_named() {
-    let error = question(&["a"], "a = 'b + 1'\nb = 'a * 2'").err().unwrap();
+    let error = encoder(&["a"], "a = 'b + 1'\nb = 'a * 2'").err().unwrap();
     assert_eq!(error.cause(), "feature `a` is defined by itself: a → b → a");
 }
 
 #[test]
 fn a_pattern_reads_its_squares_in_base_three_under_every_symmetry() {
-    let question = question(&["corner"], "corner = ['a1', 'b1', 'c2']").unwrap();
+    let encoder = encoder(&["corner"], "corner = ['a1', 'b1', 'c2']").unwrap();
     let game = random_game(Rules::Othello, 1);
     for turn in 0..60 {
         let position = game.history().positions[turn];
@@ -245,13 +247,13 @@ fn a_pattern_reads_its_squares_in_base_three_under_every_symmetry() {
             [63, 55, 46],
         ];
         let expected = images.map(|[a, b, c]| digit(a) + 3 * digit(b) + 9 * digit(c));
-        assert_eq!(row(&question, game.history(), turn).unwrap().cells, expected);
+        assert_eq!(row(&encoder, game.history(), turn).unwrap().indicators, expected);
     }
 }
 
 #[test]
 fn a_turned_game_switches_on_the_same_indicators() {
-    let question = question(&["patterns_after", "position", "mobilities"], "").unwrap();
+    let encoder = encoder(&["patterns_after", "position", "mobilities"], "").unwrap();
     let game = random_game(Rules::Othello, 2);
     let moves: Vec<_> =
         game.history().moves.iter().map(|&mv| Grid::OTHELLO.transform(mv, 4)).collect();
@@ -259,29 +261,29 @@ fn a_turned_game_switches_on_the_same_indicators() {
 
     for turn in 0..60 {
         let [mut a, mut b] =
-            [&game, &turned].map(|game| row(&question, game.history(), turn).unwrap().cells);
+            [&game, &turned].map(|game| row(&encoder, game.history(), turn).unwrap().indicators);
         a.sort();
         b.sort();
         assert_eq!(a, b);
-        assert!(a.iter().all(|&cell| (cell as usize) < question.cells));
+        assert!(a.iter().all(|&indicator| (indicator as usize) < encoder.indicators));
     }
 }
 
 #[test]
 fn move_pair_names_the_square_with_each_of_the_two_moves_before_it() {
-    let (question, game) = (question(&["move_pair"], "").unwrap(), line(Rules::Othello, "f5d6c3"));
+    let (encoder, game) = (encoder(&["move_pair"], "").unwrap(), line(Rules::Othello, "f5d6c3"));
     // f5 is square 37, d6 43 and c3 18. A move that was never made counts as 64.
     let pairs = [[(64, 37), (64, 37)], [(37, 43), (64, 43)], [(43, 18), (37, 18)]];
 
     for (turn, [last, before]) in pairs.into_iter().enumerate() {
         let expected = [last.0 * 64 + last.1, 65 * 64 + before.0 * 64 + before.1];
-        assert_eq!(row(&question, game.history(), turn).unwrap().cells, expected);
+        assert_eq!(row(&encoder, game.history(), turn).unwrap().indicators, expected);
     }
 }
 
 #[test]
 fn move_shape_reads_the_neighbours_and_flips_of_a_square_as_it_lies_when_turned() {
-    let question = question(&["move_shape"], "").unwrap();
+    let encoder = encoder(&["move_shape"], "").unwrap();
     let in_base_three =
         |class, digits: [u32; 8]| digits.iter().fold(class, |sum, digit| 3 * sum + digit);
 
@@ -291,6 +293,6 @@ fn move_shape_reads_the_neighbours_and_flips_of_a_square_as_it_lies_when_turned(
     let flips = 10 * 6561 + in_base_three(8, [1, 1, 1, 1, 1, 1, 2, 0]);
     for first in ["d3", "c4", "f5", "e6"] {
         let game = line(Rules::Othello, first);
-        assert_eq!(row(&question, game.history(), 0).unwrap().cells, [discs, flips], "{first}");
+        assert_eq!(row(&encoder, game.history(), 0).unwrap().indicators, [discs, flips], "{first}");
     }
 }

@@ -161,7 +161,7 @@ impl TermIndexer {
             } else {
                 out.extend(
                     [count_bucket(own), COUNT_BUCKETS + count_bucket(opp)]
-                        .map(|cell| (start + cell) as u32),
+                        .map(|indicator| (start + indicator) as u32),
                 );
             }
         }

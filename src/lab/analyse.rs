@@ -4,16 +4,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::board::{Board, Game};
+use super::context::Lab;
 use super::files::GameFiles;
+use super::input::GamesOrPositions;
 use super::player::GameChoice;
-use super::subjects::GamesOrPositions;
-use super::workbench::Lab;
 use crate::error::{Error, Result, bail};
 use crate::game::{History, Line, Move, Position, Rules};
 use crate::player::{MoveValue, MoveValues, Player, Unit};
 use crate::text::count;
 
-const MOST_POSITIONS: usize = 100_000;
+const MAX_POSITIONS: usize = 100_000;
 
 /// So many moves of each game are singled out, and so many reasons given for each.
 const WORST_MOVES: usize = 3;
@@ -170,8 +170,8 @@ fn lines(
             bail!("there is no {noun} {number}: the last is {}", sizes.len())
         }
         Some(number) => number..=number,
-        None if sizes.iter().sum::<usize>() > MOST_POSITIONS => {
-            let cause = format!("these are past the limit of {} positions", count(MOST_POSITIONS));
+        None if sizes.iter().sum::<usize>() > MAX_POSITIONS => {
+            let cause = format!("these are past the limit of {} positions", count(MAX_POSITIONS));
             return Err(Error::new(cause).help(format!("--number N takes one {noun}")));
         }
         None => 1..=sizes.len(),

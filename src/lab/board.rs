@@ -5,7 +5,7 @@ use std::fmt;
 use crate::error::{Error, Result, excerpt};
 use crate::game::{GameName, Grid, Line, Move, Position, PositionText, Rules, Side, Stones};
 use crate::report;
-use crate::typed::parse_settings;
+use crate::settings::parse_settings;
 
 /// One of the games that a lab knows, with its settings.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::config::Registry;
 use crate::error::{Result, bail};
 use crate::game::{History, Moves, Rules};
@@ -22,15 +22,15 @@ impl Lab {
         &self,
         opponent: &PlayerSpec,
         rules: Rules,
-        typed: bool,
+        trusted: bool,
         file: &Path,
         weight: i32,
     ) -> Result<(super::player::Player, GameLog)> {
         let mut book =
-            Book::new(opponent, &self.registry, self.context_for(opponent, rules, typed))?;
-        let (journal, games) = self.game_log(file, rules)?;
+            Book::new(opponent, &self.registry, self.context_for(opponent, rules, trusted))?;
+        let (log, games) = self.game_log(file, rules)?;
         book.learn(rules, &games, weight)?;
-        Ok((super::player::Player { rules, inner: Arc::new(book) }, journal))
+        Ok((super::player::Player { rules, inner: Arc::new(book) }, log))
     }
 
     /// Adds a finished game to such a file, and returns the number of its games.
@@ -38,8 +38,8 @@ impl Lab {
         if game.result().is_none() || !game.is_from_start() {
             bail!("a book learns only from whole games, from the first move to the last");
         }
-        let (journal, games) = self.game_log(file, game.rules)?;
-        journal.append(game.into())?;
+        let (log, games) = self.game_log(file, game.rules)?;
+        log.append(game.into())?;
         Ok(games.len() + 1)
     }
 
@@ -98,7 +98,7 @@ mod tests {
     fn a_book_that_lost_a_line_leaves_it() {
         let (registry, progress) = (Registry::default(), &Progress::default());
         let context =
-            Context { rules: Rules::Othello, allow_exec: false, roster: &registry, progress };
+            Context { rules: Rules::Othello, allow_exec: false, registry: &registry, progress };
         let search = PlayerSpec::parse("search:1,exact=0").unwrap();
         let mut book = Book::new(&search, &registry, context).unwrap();
         let opponent = PlayerSpec::parse("search:4,exact=8").unwrap().build(context).unwrap();

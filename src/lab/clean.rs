@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::config::Settings;
 use crate::dataset::OwnedFiles;
 use crate::error::{Error, Result, ResultExt};
@@ -109,9 +109,13 @@ impl Lab {
 
         let in_reports = disk::files(&environment.reports()).into_iter();
         let in_reports = in_reports.filter(|file| disk::is_temp_file(file));
-        for draft in datasets.iter().flat_map(OwnedFiles::temp_files).chain(in_reports) {
-            if !found.iter().any(|found| found.files.contains(&draft)) {
-                found.push(Removal { path: draft.clone(), kind: "leftover", files: vec![draft] });
+        for temp_file in datasets.iter().flat_map(OwnedFiles::temp_files).chain(in_reports) {
+            if !found.iter().any(|found| found.files.contains(&temp_file)) {
+                found.push(Removal {
+                    path: temp_file.clone(),
+                    kind: "leftover",
+                    files: vec![temp_file],
+                });
             }
         }
         Ok(found)

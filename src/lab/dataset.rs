@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::config::Request;
 use crate::dataset::{Data, Role, Split, WHOLE_GAME};
 use crate::error::{Result, bail};
@@ -96,7 +96,7 @@ impl Lab {
     pub fn dataset(&self, request: &Request) -> Result<Dataset> {
         let plan = self.plan(request)?;
         let (experiment, data, splits) = self.split_data(&plan)?;
-        if data.cells() > 0 {
+        if data.indicators() > 0 {
             bail!("a sparse feature has no columns, so these rows cannot be handed over");
         }
 

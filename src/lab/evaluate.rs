@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::context::Lab;
 use super::evaluation::Evaluation;
 use super::files::{GameFiles, positions_alone};
 use super::player::GameChoice;
-use super::workbench::Lab;
 use crate::dataset::{Data, Extractor, Manifest, Positions, Role, Split, TableSpec, collect_games};
 use crate::error::{Result, bail};
 use crate::feature::{Label, Target};
@@ -149,32 +149,33 @@ impl Lab {
     }
 
     fn games_for(&self, task: &Task, files: &[PathBuf], reader: &mut GameReader) -> Result<Data> {
-        let mut question = task.question(&self.registry.catalog, task.game)?;
-        if question.target().outputs() != task.target.outputs() {
+        let mut encoder = task.encoder(&self.registry.catalog, task.game)?;
+        if encoder.target().outputs() != task.target.outputs() {
             bail!("the model does not know every class of `{}`", task.rows.label.name());
         }
 
         let context = self.environment().context(task.game);
         let games = collect_games(reader, files, task.game)?;
         if let Some(positions) = positions_alone(reader, games.len())? {
-            if !question.label.is_number() {
+            if !encoder.label.is_number() {
                 bail!(
                     "the model predicts `{}`, and positions have only a score in discs",
-                    question.label.name()
+                    encoder.label.name()
                 );
             }
-            question.ensure_no_history()?;
-            let panel = question.feature_context(context)?;
-            let positions = Positions::new(positions, question.into(), panel, task.rows.distinct);
+            encoder.ensure_no_history()?;
+            let feature_context = encoder.feature_context(context)?;
+            let positions =
+                Positions::new(positions, encoder.into(), feature_context, task.rows.distinct);
             return Ok(Data::of_positions(positions));
         }
 
-        if question.label == Label::Value && task.rows.teacher.is_none() && !games.is_empty() {
+        if encoder.label == Label::Value && task.rows.teacher.is_none() && !games.is_empty() {
             self.progress
                 .warn("games have no scores, so the model is held to their final margins".into());
-            question.label = Label::Margin;
+            encoder.label = Label::Margin;
         }
-        let extractor = Extractor::new(Arc::new(question), &task.rows, context)?;
+        let extractor = Extractor::new(Arc::new(encoder), &task.rows, context)?;
         Data::of_games(games, &extractor, false)
     }
 

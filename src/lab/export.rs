@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::disk;
 use crate::error::bail;
 use crate::error::{Error, Result, ResultExt};
@@ -89,13 +89,13 @@ fn squares(SquareWeights(weights): &SquareWeights) -> (String, usize) {
 }
 
 fn patterns(fitted: &FittedModel, catalog: &Catalog) -> Result<(String, usize)> {
-    let question = fitted.task.question(catalog, Rules::Othello)?;
-    let after = question.sees_move();
-    let is_of_one_board = |question: &Encoder| {
-        question.features.iter().all(|feature| (feature.reads == Reads::Move) == after)
-            && !matches!(question.label, Label::Rank | Label::Square)
+    let encoder = fitted.task.encoder(catalog, Rules::Othello)?;
+    let after = encoder.sees_move();
+    let is_of_one_board = |encoder: &Encoder| {
+        encoder.features.iter().all(|feature| (feature.reads == Reads::Move) == after)
+            && !matches!(encoder.label, Label::Rank | Label::Square)
     };
-    let Some(weights) = fitted.pattern_weights(&question).filter(|_| is_of_one_board(&question))
+    let Some(weights) = fitted.pattern_weights(&encoder).filter(|_| is_of_one_board(&encoder))
     else {
         return Err(Error::new("this model has no pattern weights").help(
             "a `td` has, and so has an `sgd` of only patterns, `mobilities` and `disc_counts`, all \
@@ -103,7 +103,7 @@ fn patterns(fitted: &FittedModel, catalog: &Catalog) -> Result<(String, usize)> 
         ));
     };
 
-    pattern_file(&weights, question.label, after)
+    pattern_file(&weights, encoder.label, after)
 }
 
 fn pattern_file(weights: &PatternWeights, label: Label, after: bool) -> Result<(String, usize)> {

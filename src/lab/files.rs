@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::dataset::read_games;
 use crate::disk;
 use crate::error::{Error, Result, bail, excerpt, quoted};
@@ -15,7 +15,7 @@ use crate::record::{
 };
 
 /// No more lost tags than this are named.
-const MOST_LOST: usize = 30;
+const MAX_LOST: usize = 30;
 
 /// Files of games or positions, and how to read them.
 #[derive(Clone, Debug)]
@@ -146,7 +146,7 @@ impl Lab {
                 games += 1;
                 let tags = entry.tags.iter().map(|(tag, _)| tag);
                 lost.extend(tags.filter(|tag| !(writer.supports_tag)(tag)).map(|tag| excerpt(tag)));
-                lost.truncate(MOST_LOST);
+                lost.truncate(MAX_LOST);
                 out.write_all((writer.write)(&entry).as_bytes())?;
                 self.progress.check()
             })?;

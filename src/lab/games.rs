@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::board::{Game, View};
+use super::context::Lab;
 use super::files::GameFiles;
-use super::workbench::Lab;
 use crate::config::Request;
 use crate::dataset::{self, GAMES_PER_PART};
 use crate::error::{Error, Result, bail};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::config::Request;
 use crate::dataset::{Dataset, Manifest, Shard, Store};
 use crate::disk;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::workbench::Lab;
+use super::context::Lab;
 
 use crate::feature::{Feature, Reads};
 use crate::model::ModelKind;

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::board::Game;
+use super::context::Lab;
 use super::player::Player;
-use super::workbench::Lab;
 use crate::error::{Result, bail};
 use crate::feature::Row;
 use crate::model::{FittedModel, ModelKind, Output, PredictionCache, Scores, softmax};
@@ -63,7 +63,7 @@ impl Model {
     /// [`player`](Self::player).
     pub fn predict(&self, row: &[f64]) -> Result<Vec<f64>> {
         self.check_rows(row, 1)?;
-        let (row, mut scores) = (Row { values: row, cells: &[], turn: 0 }, Vec::new());
+        let (row, mut scores) = (Row { values: row, indicators: &[], turn: 0 }, Vec::new());
         self.fitted.score(&mut PredictionCache::default(), [row], &mut scores)?;
         Ok(self.as_answers(scores))
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::board::{Board, Game};
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::error::{Error, Result, bail};
 use crate::game::{GameName, History, Move, Moves, Rules, Stones};
 use crate::player::{self as inner, Choice, Context, CustomPlayer, PlayerSpec};
@@ -126,13 +126,18 @@ impl Lab {
         self.build(&self.registry.player_spec(player)?, game.0, false)
     }
 
-    /// A person who has `typed` an engine's command has given leave to run it.
-    pub(crate) fn build(&self, spec: &PlayerSpec, rules: Rules, typed: bool) -> Result<Player> {
-        Ok(Player { rules, inner: spec.build(self.context_for(spec, rules, typed))? })
+    /// A person who has `trusted` an engine's command has given leave to run it.
+    pub(crate) fn build(&self, spec: &PlayerSpec, rules: Rules, trusted: bool) -> Result<Player> {
+        Ok(Player { rules, inner: spec.build(self.context_for(spec, rules, trusted))? })
     }
 
-    pub(super) fn context_for(&self, spec: &PlayerSpec, rules: Rules, typed: bool) -> Context<'_> {
-        let allow_exec = self.allow_exec || typed && spec.is_engine();
+    pub(super) fn context_for(
+        &self,
+        spec: &PlayerSpec,
+        rules: Rules,
+        trusted: bool,
+    ) -> Context<'_> {
+        let allow_exec = self.allow_exec || trusted && spec.is_engine();
         Context { allow_exec, ..self.environment().context(rules) }
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::config::Request;
 use crate::dataset::Export;
 use crate::error::{Error, Result};
@@ -32,7 +32,7 @@ impl Lab {
         disk::prepare_output(output, read, &self.progress)?;
 
         let (experiment, data, splits) = self.split_data(&plan)?;
-        if data.cells() > 0 {
+        if data.indicators() > 0 {
             self.progress.warn("sparse features have no columns, and are left out".into());
         }
 

@@ -1,6 +1,6 @@
 //! Runs an experiment, from its config to its report.
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::config::Request;
 use crate::error::Result;
 use crate::experiment::{Plan, PlannedFit, Results};

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::disk;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::experiment::Results;

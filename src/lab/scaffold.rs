@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::workbench::Lab;
+use super::context::Lab;
 use crate::config::STARTER;
 use crate::error::{Result, bail};
 use crate::{config, disk};

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::analyse::{Analysed, default_analyst};
 use super::board::{Board, Game};
 use super::book::BOOK_WEIGHT;
+use super::context::Lab;
+use super::input::inline_game;
 use super::player::{GameChoice, Player};
-use super::subjects::inline_game;
-use super::workbench::Lab;
 use crate::error::{Result, bail};
 use crate::game::{Move, Rules, Side};
 use crate::player::PlayerSpec;
@@ -115,11 +115,11 @@ impl Lab {
             bail!("the game is over after these moves");
         }
 
-        let (opponent, journal) = match &options.learn {
+        let (opponent, log) = match &options.learn {
             None => (self.build(&spec, rules, options.trusted)?, None),
             Some(file) => self
                 .book_player(&spec, rules, options.trusted, file, options.weight)
-                .map(|(book, journal)| (book, Some(journal)))?,
+                .map(|(book, log)| (book, Some(log)))?,
         };
 
         Ok(Session {
@@ -130,7 +130,7 @@ impl Lab {
             opponent,
             analyst: self.build(&PlayerSpec::parse(default_analyst(rules))?, rules, false)?,
             rng: Rng::new(options.seed, 0),
-            log: journal,
+            log,
             progress: self.progress.clone(),
         })
     }
@@ -192,9 +192,7 @@ impl Session {
     /// Ends the session. A finished game is added to the file that the opponent learns from.
     pub fn finish(self) -> Result<()> {
         match self.log {
-            Some(journal) if self.board.result().is_some() => {
-                journal.append(self.board.0.history().into())
-            }
+            Some(log) if self.board.result().is_some() => log.append(self.board.0.history().into()),
             _ => Ok(()),
         }
     }

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::context::Lab;
 use super::files::GameFiles;
-use super::subjects::GamesOrPositions;
-use super::workbench::Lab;
+use super::input::GamesOrPositions;
 use crate::error::{Error, Result, bail};
 use crate::game::{Diagram, Line, Move, Rules};
 use crate::player::{self, Bitboards, EvalTables};
@@ -13,7 +13,7 @@ use crate::record::{AnnotatedPosition, GameRecord};
 use crate::text::{count, plural};
 
 /// Each empty square more takes over twice as long, and so many take days.
-pub(crate) const MOST_EMPTIES: usize = 34;
+pub(crate) const MAX_EMPTIES: usize = 34;
 
 /// It serialises to the same JSON as `fliplab solve --json`.
 #[derive(Clone, Debug, Serialize)]
@@ -119,12 +119,12 @@ fn endgames(subjects: GamesOrPositions) -> Result<Vec<Endgame>> {
 impl Endgame {
     fn check(&self) -> Result<()> {
         let empties = self.diagram.empties();
-        if empties <= MOST_EMPTIES || self.diagram.position().is_none() {
+        if empties <= MAX_EMPTIES || self.diagram.position().is_none() {
             return Ok(());
         }
 
         let cause =
-            format!("this position has {empties} empty squares, past the limit of {MOST_EMPTIES}");
+            format!("this position has {empties} empty squares, past the limit of {MAX_EMPTIES}");
         let place =
             self.place.clone().unwrap_or_else(|| format!("the end of game {}", self.number));
         Err(Error::new(cause)

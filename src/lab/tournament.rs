@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::board::Game;
+use super::context::Lab;
 use super::player::{GameChoice, Player};
-use super::workbench::Lab;
 use crate::arena::{Match, Openings, Standing};
 use crate::error::{Result, check_range};
 use crate::experiment::openings;
@@ -16,7 +16,7 @@ use crate::record::{GameWriter, TaggedGame};
 use crate::text::escape_controls;
 use crate::{disk, inputs, memory, stats};
 
-const MOST_PLAYERS: usize = 64;
+const MAX_PLAYERS: usize = 64;
 
 /// The bytes of a game that waits to be saved, with its players' names.
 const SAVED_GAME: f64 = 300.0;
@@ -178,8 +178,8 @@ impl Lab {
 
     /// Checks a tournament. Returns its game, its players, and whether the seed can repeat it.
     fn entrants(&self, tournament: &Tournament) -> Result<(Rules, Vec<Entrant>, bool)> {
-        check_range("the number of players", tournament.players.len(), 2..=MOST_PLAYERS)?;
-        check_range("games", tournament.games, 1..=Match::MOST_GAMES)?;
+        check_range("the number of players", tournament.players.len(), 2..=MAX_PLAYERS)?;
+        check_range("games", tournament.games, 1..=Match::MAX_GAMES)?;
         let matches = tournament.players.len() * (tournament.players.len() - 1) / 2;
         let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };
         memory::ensure(Match::bytes(tournament.games) + SAVED_GAME * saved as f64, "the match")?;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::context::Lab;
 use super::generate::Generated;
-use super::workbench::Lab;
 use crate::dataset::Manifest;
 use crate::disk;
 use crate::error::{Result, ResultExt};

@@ -12,7 +12,7 @@ use crate::dataset::Samples;
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::model::{ForeignModel, ModelKind, Scores};
-use crate::typed::parse_settings;
+use crate::settings::parse_settings;
 
 /// A classifier of your own. The type holds its parameters, as they are written under `[models]`.
 ///

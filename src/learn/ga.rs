@@ -84,7 +84,7 @@ struct GenomeLayout {
 }
 
 struct Individual {
-    species: GenomeLayout,
+    layout: GenomeLayout,
     player: Box<dyn Player>,
 }
 
@@ -100,7 +100,7 @@ impl Player for TakeTable {
 impl Player for Individual {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let candidates = |n| FlipRanking::among(history.position(), allowed).top(n);
-        self.player.choose(history, self.species.candidates.map_or(allowed, candidates))
+        self.player.choose(history, self.layout.candidates.map_or(allowed, candidates))
     }
 }
 
@@ -110,7 +110,7 @@ impl GenomeLayout {
             Some(grid) => Box::new(WeightsPlayer(SquareWeights::by_class(grid, genome))),
             None => Box::new(TakeTable(genome.clone())),
         };
-        Individual { species: self, player }
+        Individual { layout: self, player }
     }
 
     /// A new gene, or a mutation of an `old` one.
@@ -169,7 +169,7 @@ impl Trainer for Ga {
 
     fn fit(&self, training: &Training) -> Result<Trained<Evolved>> {
         let task = training.task;
-        let species = GenomeLayout {
+        let layout = GenomeLayout {
             game: task.game,
             candidates: (task.label() == Some(Label::Rank)).then_some(task.rows.candidates),
         };
@@ -181,22 +181,22 @@ impl Trainer for Ga {
 
         let mut rng = Rng::new(training.seed, 0);
         let mut genomes: Vec<Genome> =
-            (0..self.population).map(|_| species.random(&mut rng)).collect();
+            (0..self.population).map(|_| layout.random(&mut rng)).collect();
 
         let (mut generations, progress) = (Vec::new(), training.context.progress);
         for generation in 1..=self.generations {
             training.report(format!("ga generation {generation} of {}", self.generations))?;
             let ranked =
-                rank(species, genomes, opponent.as_deref(), self.games, rng.draw(), progress)?;
+                rank(layout, genomes, opponent.as_deref(), self.games, rng.draw(), progress)?;
             genomes = ranked[..self.elites].iter().map(|(genome, _)| genome.clone()).collect();
-            genomes.resize_with(self.population, || self.child(species, &ranked, &mut rng));
+            genomes.resize_with(self.population, || self.child(layout, &ranked, &mut rng));
             generations.push(ranked);
         }
 
         let finalists = generations.last().into_iter().flatten().take(self.elites.max(1));
         let finalists = finalists.map(|(genome, _)| genome.clone()).collect();
         let (genome, _) = rank(
-            species,
+            layout,
             finalists,
             opponent.as_deref(),
             FINAL_ROUND_FACTOR * self.games,
@@ -204,13 +204,13 @@ impl Trainer for Ga {
             progress,
         )?
         .swap_remove(0);
-        Ok(Trained::by(FLIPLAB, Evolved { species, genome, games: self.games, generations }))
+        Ok(Trained::by(FLIPLAB, Evolved { layout, genome, games: self.games, generations }))
     }
 }
 
 /// The genomes with their wins, best first.
 fn rank(
-    species: GenomeLayout,
+    layout: GenomeLayout,
     genomes: Vec<Genome>,
     opponent: Option<&dyn Player>,
     games: usize,
@@ -218,12 +218,12 @@ fn rank(
     progress: &Progress,
 ) -> Result<Vec<(Genome, usize)>> {
     let wins = |(index, genome): (usize, Genome)| {
-        let individual = species.individual(&genome);
+        let individual = layout.individual(&genome);
         let (mut rng, mut line, mut wins) =
-            (Rng::new(seed, index as u64), Line::new(species.game), 0);
+            (Rng::new(seed, index as u64), Line::new(layout.game), 0);
         for game in 0..games {
             let table =
-                TakeTable(if opponent.is_none() { species.random(&mut rng) } else { Vec::new() });
+                TakeTable(if opponent.is_none() { layout.random(&mut rng) } else { Vec::new() });
             let mut players = [&individual as &dyn Player, opponent.unwrap_or(&table)];
             players.rotate_left(game % 2);
             line.rewind(0);
@@ -241,7 +241,7 @@ fn rank(
 
 impl Ga {
     /// Uniform crossover of two different parents, then mutation.
-    fn child(&self, species: GenomeLayout, ranked: &[(Genome, usize)], rng: &mut Rng) -> Genome {
+    fn child(&self, layout: GenomeLayout, ranked: &[(Genome, usize)], rng: &mut Rng) -> Genome {
         let mut parent = || {
             let lot = rng.unit() * self.bands.iter().sum::<f64>();
             let band = (0..self.bands.len())
@@ -256,10 +256,10 @@ impl Ga {
             .unwrap_or((mother + 1) % ranked.len());
 
         let mutation =
-            self.mutation.unwrap_or(if species.game.grid().is_some() { 0.2 } else { 0.03 });
+            self.mutation.unwrap_or(if layout.game.grid().is_some() { 0.2 } else { 0.03 });
         let gene = |at: usize| {
             let gene = ranked[[mother, father][rng.below(2)]].0[at];
-            if rng.unit() < mutation { species.gene(Some(gene), rng) } else { gene }
+            if rng.unit() < mutation { layout.gene(Some(gene), rng) } else { gene }
         };
         (0..ranked[0].0.len()).map(gene).collect()
     }
@@ -267,7 +267,8 @@ impl Ga {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Evolved {
-    species: GenomeLayout,
+    #[serde(rename = "species")]
+    layout: GenomeLayout,
     genome: Genome,
     games: usize,
     /// Every generation's genomes with their wins, best first.
@@ -276,7 +277,7 @@ pub(super) struct Evolved {
 
 impl From<Evolved> for Learned {
     fn from(evolved: Evolved) -> Self {
-        let player = evolved.species.individual(&evolved.genome).player;
+        let player = evolved.layout.individual(&evolved.genome).player;
         Self::Policy(Box::new(EvolvedPolicy { player, evolved }))
     }
 }
@@ -296,20 +297,20 @@ impl Policy for EvolvedPolicy {
     }
 
     fn move_values(&self, history: History) -> Result<MoveValues> {
-        let Evolved { species, genome, .. } = &self.evolved;
-        match species.candidates {
-            Some(_) => species.individual(genome).move_values(history),
+        let Evolved { layout, genome, .. } = &self.evolved;
+        match layout.candidates {
+            Some(_) => layout.individual(genome).move_values(history),
             None => self.player.move_values(history),
         }
     }
 
     fn square_weights(&self) -> Option<SquareWeights> {
-        let Evolved { species, genome, .. } = &self.evolved;
-        Some(SquareWeights::by_class(species.game.grid()?, genome))
+        let Evolved { layout, genome, .. } = &self.evolved;
+        Some(SquareWeights::by_class(layout.game.grid()?, genome))
     }
 
     fn explain(&self, _: &Task, _: &[&GameRecord]) -> Vec<Plot> {
-        let Evolved { species, genome, games, generations } = &self.evolved;
+        let Evolved { layout, genome, games, generations } = &self.evolved;
         let shares = |ranked: &Vec<(Genome, usize)>| {
             ranked.iter().map(|(_, wins)| *wins as f64 / *games as f64).collect::<Vec<_>>()
         };
@@ -324,7 +325,7 @@ impl Policy for EvolvedPolicy {
             vec![series("best", |shares| shares[0]), series("mean", mean)],
         );
 
-        let genome = match species.game {
+        let genome = match layout.game {
             Rules::Stones(stones) => {
                 let row = |taken: u8| {
                     let rule =

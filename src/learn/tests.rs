@@ -18,13 +18,13 @@ use crate::progress::Progress;
 use crate::record::GameRecord;
 use crate::rng::Rng;
 use crate::score;
-use crate::typed::parse_settings;
+use crate::settings::parse_settings;
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::default);
 static PROGRESS: LazyLock<Progress> = LazyLock::new(Progress::default);
 
 fn context() -> Context<'static> {
-    Context { rules: Rules::Othello, allow_exec: false, roster: &BuiltIn, progress: &PROGRESS }
+    Context { rules: Rules::Othello, allow_exec: false, registry: &BuiltIn, progress: &PROGRESS }
 }
 
 /// Data, all of which is trained on.
@@ -36,9 +36,9 @@ struct Problem {
 
 impl Problem {
     fn new(data: Data, rows: &RowSpec) -> Self {
-        let question = rows.question(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
+        let encoder = rows.encoder(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
         let fold = Fold::new(Split::whole(data.len(), Role::Train));
-        Self { task: Task::of_games(&question, rows).with_data(&data), data, fold }
+        Self { task: Task::of_games(&encoder, rows).with_data(&data), data, fold }
     }
 
     /// Rows of values that end in their class.
@@ -49,8 +49,8 @@ impl Problem {
     fn of_games(games: Vec<GameRecord>, label: &str, features: &[&str]) -> Self {
         let rows: RowSpec =
             parse_settings(&json!({ "label": label, "features": features })).unwrap();
-        let question = rows.question(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
-        let extractor = Extractor::new(Arc::new(question), &rows, context()).unwrap();
+        let encoder = rows.encoder(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
+        let extractor = Extractor::new(Arc::new(encoder), &rows, context()).unwrap();
         Self::new(Data::of_games(games, &extractor, true).unwrap(), &rows)
     }
 
@@ -82,7 +82,11 @@ fn fit_rows(settings: Value, rows: &[&[f64]]) -> FittedModel {
 fn scores(fitted: &FittedModel, values: &[f64]) -> Vec<f64> {
     let mut scores = Vec::new();
     fitted
-        .score(&mut PredictionCache::default(), [Row { values, cells: &[], turn: 0 }], &mut scores)
+        .score(
+            &mut PredictionCache::default(),
+            [Row { values, indicators: &[], turn: 0 }],
+            &mut scores,
+        )
         .unwrap();
     scores
 }
@@ -260,7 +264,7 @@ fn sgd_has_as_many_phases_as_were_asked_for() {
         let model = problem.fit(json!({ "kind": "sgd", "phases": phases }));
         let at_turn = |turn: usize| {
             let mut scores = Vec::new();
-            let row = Row { values: &[1.0], cells: &[], turn };
+            let row = Row { values: &[1.0], indicators: &[], turn };
             model.score(&mut PredictionCache::default(), [row], &mut scores).unwrap();
             scores
         };

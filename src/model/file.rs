@@ -11,8 +11,8 @@ use super::fitted::FittedModel;
 use super::kind::{ModelKind, ModelSettings, damaged};
 use super::learned::{Learned, ToJson};
 
+use super::fingerprints::TrainingFingerprints;
 use super::scaler::Scaler;
-use super::seen::TrainingFingerprints;
 use super::task::Task;
 use crate::dataset::{PairEncoding, RowSpec, TableSpec};
 use crate::disk::Packed;
@@ -130,15 +130,6 @@ impl FittedModel {
         let json = unpacked.as_deref().or(model.map(RawValue::get)).unwrap_or("null");
 
         let (learned, task) = ((kind.load)(json)?, task.into());
-        Ok(Self {
-            settings,
-            task,
-            learned,
-            fitted_by,
-            seen,
-            pair_encoding: duels,
-            scaler,
-            inputs,
-        })
+        Ok(Self { settings, task, learned, fitted_by, seen, pair_encoding: duels, scaler, inputs })
     }
 }

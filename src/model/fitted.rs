@@ -8,14 +8,14 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::duels;
-use super::exhibit::Plot;
+use super::fingerprints::TrainingFingerprints;
 use super::kind::ModelSettings;
 use super::learned::{Learned, Policy};
-use super::memo::{PredictionCache, max_batch_rows};
 use super::output::Output;
+use super::pairwise;
+use super::plot::Plot;
+use super::prediction_cache::{PredictionCache, max_batch_rows};
 use super::scaler::Scaler;
-use super::seen::TrainingFingerprints;
 use super::task::Task;
 use super::training::Trained;
 use crate::dataset::{Data, Interner, PairEncoding, Role, Split};
@@ -48,7 +48,7 @@ impl FittedModel {
         settings: ModelSettings,
         task: &Task,
         scaler: Option<Scaler>,
-        duels: Option<PairEncoding>,
+        pairwise: Option<PairEncoding>,
         trained: Trained<Learned>,
     ) -> Result<Self> {
         let (task, inputs) = match &trained.model {
@@ -66,7 +66,7 @@ impl FittedModel {
             learned,
             fitted_by: by,
             seen: None,
-            pair_encoding: duels,
+            pair_encoding: pairwise,
             scaler,
             inputs,
         })
@@ -142,42 +142,42 @@ impl FittedModel {
         Ok(scores)
     }
 
-    /// Notes the `rows` of a decision, or their pairs, and returns their numbers in the `memo`.
-    fn request(&self, memo: &mut PredictionCache, rows: &[Row]) -> Vec<usize> {
-        let Some(pairing) = self.pair_encoding else {
-            return rows.iter().map(|row| memo.request(row.values)).collect();
+    /// Notes the `rows` of a decision, or their pairs, and returns their numbers in the `cache`.
+    fn request(&self, cache: &mut PredictionCache, rows: &[Row]) -> Vec<usize> {
+        let Some(pair_encoding) = self.pair_encoding else {
+            return rows.iter().map(|row| cache.request(row.values)).collect();
         };
         let mut pair = Vec::new();
         let note = |(a, b): (usize, usize)| {
-            memo.request(pairing.row(rows[a].values, rows[b].values, &mut pair))
+            cache.request(pair_encoding.row(rows[a].values, rows[b].values, &mut pair))
         };
-        duels::pairs(rows.len()).map(note).collect()
+        pairwise::pairs(rows.len()).map(note).collect()
     }
 
-    /// Asks at once about all the decisions whose rows `show` passes on, so that the `memo` has
+    /// Asks at once about all the decisions whose rows `show` passes on, so that the `cache` has
     /// them when they are [scored](Self::score).
     pub(crate) fn prefetch(
         &self,
-        memo: &mut PredictionCache,
+        cache: &mut PredictionCache,
         show: impl FnOnce(&mut dyn FnMut(Vec<Row>)) -> Result<()>,
     ) -> Result<()> {
-        memo.prune();
-        show(&mut |rows| drop(self.request(memo, &rows)))?;
-        memo.resolve(|rows| self.score_block(rows))
+        cache.prune();
+        show(&mut |rows| drop(self.request(cache, &rows)))?;
+        cache.resolve(|rows| self.score_block(rows))
     }
 
     /// Replaces `scores` with those of the `rows` of one decision, one row after another. The
-    /// `memo` is this model's.
+    /// `cache` is this model's.
     #[inline]
     pub(crate) fn score<'a>(
         &self,
-        memo: &mut PredictionCache,
+        cache: &mut PredictionCache,
         rows: impl IntoIterator<Item = Row<'a>>,
         scores: &mut Vec<f64>,
     ) -> Result<()> {
         scores.clear();
         if self.pair_encoding.is_some() || matches!(self.learned, Learned::Foreign(_)) {
-            return self.score_cached(memo, &Vec::from_iter(rows), scores);
+            return self.score_cached(cache, &Vec::from_iter(rows), scores);
         }
 
         for row in rows {
@@ -190,24 +190,24 @@ impl FittedModel {
 
     fn score_cached(
         &self,
-        memo: &mut PredictionCache,
+        cache: &mut PredictionCache,
         rows: &[Row],
         scores: &mut Vec<f64>,
     ) -> Result<()> {
-        let numbers = self.request(memo, rows);
-        let has_grown = !memo.is_resolved();
-        memo.resolve(|rows| self.score_block(rows))?;
+        let numbers = self.request(cache, rows);
+        let has_grown = !cache.is_resolved();
+        cache.resolve(|rows| self.score_block(rows))?;
 
-        let answers = numbers.into_iter().map(|number| memo.scores(number));
+        let answers = numbers.into_iter().map(|number| cache.scores(number));
         if self.pair_encoding.is_some() {
-            let ranked = duels::rank(rows.len(), answers.map(duels::chance_of_first));
+            let ranked = pairwise::rank(rows.len(), answers.map(pairwise::chance_of_first));
             scores.extend(ranked.into_iter().flat_map(|score| [0.0, score]));
         } else {
             scores.extend(answers.flatten());
         }
 
         if has_grown {
-            memo.prune();
+            cache.prune();
         }
         Ok(())
     }
@@ -245,8 +245,8 @@ impl FittedModel {
 
     pub(crate) fn explain(&self, data: &Data, split: &Split) -> Vec<Plot> {
         match (&self.learned, self.pair_encoding) {
-            (Learned::Rows(model), Some(pairing)) => {
-                let columns = pairing.columns(&self.task.columns);
+            (Learned::Rows(model), Some(pair_encoding)) => {
+                let columns = pair_encoding.columns(&self.task.columns);
                 model.explain(&Task { columns, ..self.task.clone() })
             }
             (Learned::Rows(model), None) => model.explain(&self.task),

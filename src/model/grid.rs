@@ -12,7 +12,7 @@ use crate::rng::Rng;
 use crate::text::count;
 
 /// The most points that are tried, and the most values of one parameter.
-pub(crate) const MOST_TRIALS: usize = 1000;
+pub(crate) const MAX_TRIALS: usize = 1000;
 
 /// A point of a grid: for each axis, the place of its value.
 pub(crate) type GridPoint = Vec<usize>;
@@ -36,8 +36,8 @@ impl GridAxis {
     fn new((key, values): (&String, &Value)) -> Result<Self> {
         let cause = match values.as_array() {
             _ if key == "kind" || key == "tune" => format!("`{key}` cannot be tuned"),
-            Some(values) if values.len() > MOST_TRIALS => {
-                format!("`{key}` has more values than the limit of {}", count(MOST_TRIALS))
+            Some(values) if values.len() > MAX_TRIALS => {
+                format!("`{key}` has more values than the limit of {}", count(MAX_TRIALS))
             }
             Some(values) if !values.is_empty() => {
                 return Ok(Self { key: key.clone(), values: values.clone() });
@@ -86,10 +86,10 @@ impl ModelGrid {
     pub(crate) fn points(&self, trials: Option<usize>, seed: u64) -> Result<Vec<GridPoint>> {
         let sizes = || self.axes.iter().map(|axis| axis.values.len());
         let size = sizes().fold(1, usize::saturating_mul);
-        if size > MOST_TRIALS && trials.is_none() {
+        if size > MAX_TRIALS && trials.is_none() {
             let size = Vec::from_iter(sizes().map(count)).join(" × ");
             let cause =
-                format!("the grid has {size} points, past the limit of {}", count(MOST_TRIALS));
+                format!("the grid has {size} points, past the limit of {}", count(MAX_TRIALS));
             let error =
                 Error::new(cause).help("`tuning.trials = 50` tries a seeded sample of them");
             return Err(error.key("tune"));

@@ -16,7 +16,7 @@ use crate::disk;
 use crate::error::{Error, ErrorKind, Result};
 use crate::inputs::Visitor;
 use crate::player::Context;
-use crate::typed::parse_settings;
+use crate::settings::parse_settings;
 
 /// The model that every other is tested against.
 pub(crate) const BASELINE: &str = "majority";

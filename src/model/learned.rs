@@ -6,9 +6,9 @@ use ndarray::ArrayView2;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::exhibit::Plot;
 use super::foreign::ForeignModel;
 use super::output::Output;
+use super::plot::Plot;
 use super::task::Task;
 use crate::error::Result;
 use crate::feature::Row;
@@ -49,7 +49,7 @@ pub(crate) trait RowModel: ToJson + Send + Sync + 'static {
         let outputs = scores.len() / rows.nrows();
         for (row, scores) in rows.rows().into_iter().zip(scores.chunks_mut(outputs)) {
             let values = row.as_slice().unwrap_or_default();
-            self.score(Row { values, cells: &[], turn: 0 }, scores);
+            self.score(Row { values, indicators: &[], turn: 0 }, scores);
         }
     }
 

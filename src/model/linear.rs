@@ -23,7 +23,7 @@ impl FittedModel {
     /// that `read` makes of its scores. The rest comes last. A model that is no sum has no parts.
     pub(super) fn contributions(
         &self,
-        question: &Encoder,
+        encoder: &Encoder,
         row: Row,
         read: impl Fn(&[f64]) -> f64,
     ) -> Vec<(String, f64)> {
@@ -31,18 +31,20 @@ impl FittedModel {
             return Vec::new();
         }
         let mut values = vec![0.0; row.values.len()];
-        let merit = |values: &[f64], cells: &[u32]| read(&self.sums(Row { values, cells, ..row }));
+        let merit = |values: &[f64], indicators: &[u32]| {
+            read(&self.sums(Row { values, indicators, ..row }))
+        };
         let (rest, mut parts) = (merit(&values, &[]), Vec::new());
 
-        for (at, (name, _)) in question.columns.iter().enumerate() {
+        for (at, (name, _)) in encoder.columns.iter().enumerate() {
             values[at] = row.values[at];
             parts.push((name.clone(), merit(&values, &[]) - rest));
             values[at] = 0.0;
         }
 
-        let mut cells = row.cells;
-        for (name, count) in sparse_groups(question) {
-            let own = cells.split_off(..count).unwrap_or_default();
+        let mut indicators = row.indicators;
+        for (name, count) in sparse_groups(encoder) {
+            let own = indicators.split_off(..count).unwrap_or_default();
             parts.push((name, merit(&values, own) - rest));
         }
         parts.push(("(intercept)".to_owned(), rest));
@@ -50,17 +52,16 @@ impl FittedModel {
     }
 
     /// Its weights, if all its features are patterns and counts, and it gives a row one number.
-    pub(crate) fn pattern_weights(&self, question: &Encoder) -> Option<PatternWeights> {
+    pub(crate) fn pattern_weights(&self, encoder: &Encoder) -> Option<PatternWeights> {
         let Learned::Rows(model) = &self.learned else { return None };
         let (turns, phases) = model.phases()?;
-        Some(PatternWeights { terms: question.terms()?, turns, phases })
+        Some(PatternWeights { terms: encoder.terms()?, turns, phases })
     }
 
     /// The same, if they say how many discs a position is worth.
     pub(crate) fn evaluation(&self, catalog: &Catalog) -> Option<PatternWeights> {
-        let question = self.task.question(catalog, crate::game::Rules::Othello).ok()?;
-        self.pattern_weights(&question)
-            .filter(|_| question.label.is_number() && !question.sees_move())
+        let encoder = self.task.encoder(catalog, crate::game::Rules::Othello).ok()?;
+        self.pattern_weights(&encoder).filter(|_| encoder.label.is_number() && !encoder.sees_move())
     }
 
     /// A weight for each square, with which `weights:FILE` plays as the model does.
@@ -94,7 +95,7 @@ impl FittedModel {
         let columns = self.task.columns.len();
         let merit = |one: Option<usize>| {
             let values = Vec::from_iter((0..columns).map(|at| f64::from(Some(at) == one)));
-            self.output().preference(&self.sums(Row { values: &values, cells: &[], turn }))
+            self.output().preference(&self.sums(Row { values: &values, indicators: &[], turn }))
         };
         let rest = merit(None);
         (0..columns).map(|at| merit(Some(at)) - rest).collect()
@@ -102,16 +103,17 @@ impl FittedModel {
 }
 
 /// The name of each run of a row's cells, and its length.
-fn sparse_groups(question: &Encoder) -> Vec<(String, usize)> {
-    let (grid, mut groups) = (question.rules.grid().unwrap_or(Grid::OTHELLO), Vec::new());
-    for (feature, span) in question.features.iter().zip(&question.spans) {
+fn sparse_groups(encoder: &Encoder) -> Vec<(String, usize)> {
+    let (grid, mut groups) = (encoder.rules.grid().unwrap_or(Grid::OTHELLO), Vec::new());
+    for (feature, span) in encoder.features.iter().zip(&encoder.spans) {
         if feature.terms.len() < 2 {
-            groups.extend(feature.is_sparse().then(|| (feature.name.clone(), span.cells.len())));
+            groups
+                .extend(feature.is_sparse().then(|| (feature.name.clone(), span.indicators.len())));
             continue;
         }
         for term in &feature.terms {
             let Term::Pattern(tuple) = term else { continue };
-            let name = format!("{} {}", feature.name, question.rules.transcript(&tuple.0));
+            let name = format!("{} {}", feature.name, encoder.rules.transcript(&tuple.0));
             groups.push((name, TermIndexer::active(grid, std::slice::from_ref(term))));
         }
     }

@@ -1,8 +1,5 @@
 //! A fitted model: how it comes about, and how it predicts, explains itself, is saved and plays.
 
-mod briefing;
-mod duels;
-mod exhibit;
 mod file;
 mod fitted;
 mod foreign;
@@ -10,24 +7,27 @@ mod grid;
 mod kind;
 mod learned;
 mod linear;
-mod memo;
 mod output;
+mod pairwise;
+mod plot;
+mod prediction_cache;
+mod prefetch;
 
-mod playing;
+mod fingerprints;
+mod player;
 mod scaler;
-mod seen;
 mod spec;
 mod task;
 mod training;
 
-pub(crate) use exhibit::{Plot, Series};
 pub(crate) use fitted::FittedModel;
 pub use foreign::{ForeignModel, Scores};
-pub(crate) use grid::{GridPoint, MOST_TRIALS, ModelGrid};
+pub(crate) use grid::{GridPoint, MAX_TRIALS, ModelGrid};
 pub(crate) use kind::{BASELINE, ModelKind, ModelSettings, Parameters};
 pub(crate) use learned::{Learned, Policy, Recommendation, RowModel};
-pub(crate) use memo::PredictionCache;
 pub(crate) use output::{Output, cross_entropy, log_share, sigmoid, softmax};
+pub(crate) use plot::{Plot, Series};
+pub(crate) use prediction_cache::PredictionCache;
 pub(crate) use scaler::{Scale, Scaler};
 pub(crate) use spec::ModelSpec;
 pub(crate) use task::Task;

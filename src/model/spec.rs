@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::fingerprints::TrainingFingerprints;
 use super::fitted::FittedModel;
 use super::kind::{ModelKind, ModelSettings, Parameters};
 use super::output::Output;
 use super::scaler::Scaler;
-use super::seen::TrainingFingerprints;
 use super::task::Task;
 use super::training::{Needs, Training};
 use crate::dataset::{Fold, PairEncoding, Samples, Size, SplitBy};
@@ -168,9 +168,10 @@ impl ModelSpec {
 
         let broke_down = |why| Error::of(ErrorKind::Fit, format!("the learner broke down: {why}"));
         let trained = catch_panic(|| self.parameters.fit(&training)).map_err(broke_down)??;
-        let duels =
-            self.pair_encoding(training.task).filter(|&pairing| pairing != PairEncoding::Linear);
-        let fitted = FittedModel::new(self.settings(), training.task, scaler, duels, trained)?;
+        let pairwise = self
+            .pair_encoding(training.task)
+            .filter(|&pair_encoding| pair_encoding != PairEncoding::Linear);
+        let fitted = FittedModel::new(self.settings(), training.task, scaler, pairwise, trained)?;
 
         let seen = self
             .kind
@@ -211,7 +212,7 @@ impl ModelSpec {
     fn prepare(&self, training: &Training) -> Result<(Option<Fold>, Option<Scaler>)> {
         let Training { task, data, fold, .. } = *training;
         let samples = match self.pair_encoding(task) {
-            Some(pairing) => Cow::Owned(Samples::of_pairs(data, &fold.split, pairing)?),
+            Some(pair_encoding) => Cow::Owned(Samples::of_pairs(data, &fold.split, pair_encoding)?),
             None if self.kind.needs == Needs::Rows && (self.augment || self.standardize) => {
                 Cow::Borrowed(training.rows()?)
             }

@@ -24,16 +24,16 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    pub(crate) fn of_games(question: &Encoder, rows: &RowSpec) -> Self {
+    pub(crate) fn of_games(encoder: &Encoder, rows: &RowSpec) -> Self {
         Self {
-            game: question.rules,
+            game: encoder.rules,
             rows: rows.clone(),
-            features: question.definitions.clone(),
+            features: encoder.definitions.clone(),
             table: None,
-            columns: question.column_names(),
-            target: question.target(),
-            leaks: question.leaks(),
-            fingerprint: question.fingerprint.clone(),
+            columns: encoder.column_names(),
+            target: encoder.target(),
+            leaks: encoder.leaks(),
+            fingerprint: encoder.fingerprint.clone(),
         }
     }
 
@@ -107,7 +107,7 @@ impl Task {
     }
 
     /// How positions become this task's rows.
-    pub(crate) fn question(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
+    pub(crate) fn encoder(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
         if self.game != rules {
             bail!("it was fitted on {}, not on {rules}", self.game);
         }
@@ -115,35 +115,37 @@ impl Task {
         let foreign = |why: &str| {
             Error::new(format!("it was fitted on columns that no position has ({why})"))
         };
-        let question = self.rows.question(catalog, rules, &self.features).map_err(|error| {
+        let encoder = self.rows.encoder(catalog, rules, &self.features).map_err(|error| {
             let refusal = foreign(error.cause());
             if self.fingerprint.is_none() {
                 return refusal;
             }
             refusal.help("add your own features again: `with_feature`, or `features=` in Python")
         })?;
-        if !self.columns.is_empty() && !self.matches(&question) {
+        if !self.columns.is_empty() && !self.matches(&encoder) {
             let label = self.rows.label.name();
             return Err(foreign(&format!(
                 "they, or the values of `{label}`, are not those of the game"
             )));
         }
 
-        if question.fingerprint != self.fingerprint {
+        if encoder.fingerprint != self.fingerprint {
             bail!("a feature of the user's own has changed since it was fitted");
         }
-        Ok(question)
+        Ok(encoder)
     }
 
     /// Whether a game gives its columns and classes. A table may lack the last of the classes.
-    fn matches(&self, question: &Encoder) -> bool {
-        let (ours, of_game) = (self.target.class_names(), question.target().class_names());
+    fn matches(&self, encoder: &Encoder) -> bool {
+        let (ours, of_game) = (self.target.class_names(), encoder.target().class_names());
         let same_classes = ours.len() >= 2
             && (of_game.starts_with(&ours)
                 || Classes::counted(of_game.len()).names.starts_with(&ours));
-        let lacks_cells = question.cells > 0 && self.table.is_some();
-        let both_numbers = self.target == Target::Number && question.label.is_number();
-        (same_classes || both_numbers) && self.columns == question.column_names() && !lacks_cells
+        let lacks_indicators = encoder.indicators > 0 && self.table.is_some();
+        let both_numbers = self.target == Target::Number && encoder.label.is_number();
+        (same_classes || both_numbers)
+            && self.columns == encoder.column_names()
+            && !lacks_indicators
     }
 
     pub(crate) fn ensure_no_leak(&self) -> Result<()> {
@@ -159,13 +161,13 @@ impl Task {
     /// The question of a model that is to play.
     pub(crate) fn playable(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
         self.ensure_no_leak()?;
-        let question = self.question(catalog, rules)?;
-        if question.label == Label::Outcome && !question.sees_move() {
+        let encoder = self.encoder(catalog, rules)?;
+        if encoder.label == Label::Outcome && !encoder.sees_move() {
             bail!(
                 "none of its features sees the move, so all moves look alike to it; add one that \
                  ends in `_after`"
             );
         }
-        Ok(question)
+        Ok(encoder)
     }
 }

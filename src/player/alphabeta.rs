@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{MoveValues, Unit};
+use super::interface::{Choice, Evaluator, Player};
+use super::move_values::{MoveValues, Unit};
 use super::search::first_best;
 use super::weights::SquareWeights;
 use crate::error::Result;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::alphabeta::{AlphaBeta, Heuristic};
-use super::choice::{Evaluator, Player, epsilon_greedy};
 use super::gtp::GtpPlayer;
+use super::interface::{Evaluator, Player, epsilon_greedy};
 use super::nboard::NboardPlayer;
 use super::perfect::Perfect;
 use super::process::EngineCommand;
@@ -27,7 +27,7 @@ pub(crate) struct Context<'a> {
     pub(crate) rules: Rules,
     /// Whether a player may start a program.
     pub(crate) allow_exec: bool,
-    pub(crate) roster: &'a dyn PlayerRegistry,
+    pub(crate) registry: &'a dyn PlayerRegistry,
     pub(crate) progress: &'a Progress,
 }
 
@@ -91,7 +91,7 @@ impl PlayerSpec {
     }
 
     fn check_files(&self, context: Context) -> Result<()> {
-        inputs::files(self).iter().try_for_each(|file| context.roster.check_file(file))
+        inputs::files(self).iter().try_for_each(|file| context.registry.check_file(file))
     }
 
     pub(crate) fn build(&self, context: Context) -> Result<Arc<dyn Player>> {
@@ -99,9 +99,9 @@ impl PlayerSpec {
         let rules = context.rules;
         let player: Arc<dyn Player> = match &self.kind {
             PlayerKind::Random {} => Arc::new(SimplePlayer::Random),
-            PlayerKind::Model { file } => context.roster.model_player(file, context)?,
+            PlayerKind::Model { file } => context.registry.model_player(file, context)?,
             PlayerKind::Registered { name, identity, has_options } => {
-                let known = context.roster.registered(name)?;
+                let known = context.registry.registered(name)?;
                 if *has_options {
                     bail!("`{name}` takes no argument, and no key but `epsilon`");
                 }
@@ -137,7 +137,9 @@ impl PlayerSpec {
     pub(crate) fn build_evaluator(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
         self.check_files(context)?;
         let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules) {
-            (PlayerKind::Model { file }, _) => Some(context.roster.model_evaluator(file, context)?),
+            (PlayerKind::Model { file }, _) => {
+                Some(context.registry.model_evaluator(file, context)?)
+            }
             (_, Rules::Othello) => self.searching_player(context)?.map(|analyst| analyst as _),
             (PlayerKind::Perfect {}, rules) => Some(Arc::new(Perfect::new(rules))),
             _ => None,
@@ -205,7 +207,7 @@ fn program(
 fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<EvalTables>>> {
     match eval.map(PlayerSpec::model_file) {
         None => EvalTables::bundled().map(Some),
-        Some(Some(file)) => context.roster.model_tables(file),
+        Some(Some(file)) => context.registry.model_tables(file),
         Some(None) => Ok(None),
     }
 }
@@ -215,7 +217,7 @@ fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Eval
         Some(PlayerKind::Weights { name, file }) => {
             Arc::new(weighted(*name, file.as_deref(), context)?)
         }
-        Some(PlayerKind::Model { file }) => context.roster.model_evaluator(file, context)?,
+        Some(PlayerKind::Model { file }) => context.registry.model_evaluator(file, context)?,
         _ => Arc::new(Heuristic::default()),
     })
 }

@@ -9,7 +9,7 @@ use super::search::{EvalTables, PatternWeights};
 use crate::disk::Packed;
 use crate::error::{Error, Result};
 use crate::game::Term;
-use crate::typed::parse_settings;
+use crate::settings::parse_settings;
 
 const MODEL_FILE: &[u8] = include_bytes!("../../assets/engine.json");
 

@@ -1,7 +1,7 @@
 //! The player `engine:N`: the search on a pattern evaluation.
 
-use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{MoveValues, Unit};
+use super::interface::{Choice, Evaluator, Player};
+use super::move_values::{MoveValues, Unit};
 use super::search::Engine;
 use crate::error::Result;
 use crate::game::{History, Move, Moves};

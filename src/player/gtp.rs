@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::choice::{Choice, Player};
+use super::interface::{Choice, Player};
 use super::process::{EngineCommand, EngineProcess, legal_move, locked};
 use crate::error::{Error, ErrorKind, Result, bail, excerpt};
 use crate::game::{History, Move, Moves};

@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{MoveValues, Unit};
+use super::interface::{Choice, Evaluator, Player};
+use super::move_values::{MoveValues, Unit};
 use super::process::{EngineCommand, EngineProcess, legal_move, locked};
 use crate::error::{Error, Result, excerpt};
 use crate::game::{Diagram, Grid, History, Line, Move, Moves, Side};

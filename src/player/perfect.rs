@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{MoveValues, Unit};
+use super::interface::{Choice, Evaluator, Player};
+use super::move_values::{MoveValues, Unit};
 use crate::error::Result;
 use crate::game::{History, Move, Moves, Position, Rules};
 

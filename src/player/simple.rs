@@ -1,7 +1,7 @@
 //! Players that look one move ahead at most.
 
-use super::choice::{Choice, Evaluator, Player};
-use super::opinion::{MoveValues, Unit};
+use super::interface::{Choice, Evaluator, Player};
+use super::move_values::{MoveValues, Unit};
 use super::weights::SquareWeights;
 use crate::error::Result;
 use crate::game::othello::{FlipRanking, flips};

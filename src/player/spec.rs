@@ -14,7 +14,7 @@ use super::simple::SimplePlayer;
 use crate::disk;
 use crate::error::{Result, bail, check_range};
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
-use crate::typed::{SettingDeserializer, parse_settings};
+use crate::settings::{SettingDeserializer, parse_settings};
 
 /// Each player's shorthand and description.
 pub(crate) const PLAYERS: [(&str, &str); 9] = [

@@ -52,17 +52,14 @@ impl SquareWeights {
         let is_data = |line: &&str| {
             cells(line, DecimalMark::Point).next().is_some_and(NumberParser::is_number)
         };
-        let (titles, mut passed_over) =
+        let (titles, mut ignored) =
             (lines.iter().position(is_data).unwrap_or(0), IgnoredLines::default());
         for (index, line) in text.lines().enumerate() {
             if index < titles || lines[index].trim().is_empty() {
-                passed_over.add(index + 1, line);
+                ignored.add(index + 1, line);
             }
         }
-        passed_over
-            .notice(&text::display_path(path))
-            .into_iter()
-            .for_each(|text| progress.warn(text));
+        ignored.notice(&text::display_path(path)).into_iter().for_each(|text| progress.warn(text));
 
         // Commas part the numbers, unless that leaves a wrong count: then they mark decimals.
         let with = |mark| {

@@ -1,11 +1,11 @@
 //! A table with one column of transcripts.
 
-use super::draft::{MAIN_TAGS, RawGame};
-use super::entry::TaggedGame;
 use super::format::{Format, GameWriter};
+use super::game_file::GameFile;
+use super::game_record::TaggedGame;
 use super::moves;
+use super::raw_game::{MAIN_TAGS, RawGame};
 use super::sink::GameSink;
-use super::source::GameFile;
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
 use crate::text::{self, BLANKS, RowReader, TableBody, csv_line, same_name};
@@ -45,7 +45,7 @@ impl CsvLayout {
 
     /// The header is the last line without a move, above a row of as many cells that has some.
     fn of(separator: u8, rows: &[Vec<String>]) -> Option<Self> {
-        let length = |cell: &String| moves::parse(cell).map_or(0, |draft| draft.moves().count());
+        let length = |cell: &String| moves::parse(cell).map_or(0, |game| game.moves().count());
         let first = rows.iter().position(|row| row.iter().any(|cell| length(cell) > 0))?;
         let width = rows[first].len();
         let worded = |row: &[String]| {
@@ -70,10 +70,10 @@ impl CsvLayout {
             bail!("the row ends before the column `{}`", self.names[self.moves])
         };
 
-        let mut draft = moves::parse(moves)?;
+        let mut game = moves::parse(moves)?;
         let cells = self.names.iter().map(String::as_str).zip(&row).enumerate();
-        draft.add_fields(cells.filter(|(column, _)| *column != self.moves).map(|(_, cell)| cell));
-        Ok(draft)
+        game.add_fields(cells.filter(|(column, _)| *column != self.moves).map(|(_, cell)| cell));
+        Ok(game)
     }
 }
 

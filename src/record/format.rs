@@ -1,8 +1,8 @@
 //! What a file format must be able to do.
 
-use super::entry::TaggedGame;
+use super::game_file::GameFile;
+use super::game_record::TaggedGame;
 use super::sink::GameSink;
-use super::source::GameFile;
 use crate::error::Result;
 use crate::game::Rules;
 

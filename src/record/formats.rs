@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::format::{Format, GameWriter};
-use super::source::GameFile;
+use super::game_file::GameFile;
 use super::{csv, ggf, json, numbers, osero, pgn, sgf, transcript, wthor};
 use crate::error::{Error, Result};
 use crate::game::Rules;

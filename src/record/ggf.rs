@@ -1,9 +1,9 @@
 //! The Generic Game Format of the GGS server: `(;GM[Othello]…B[f5]W[d6]…;)`.
 
-use super::draft::RawGame;
 use super::format::Format;
 use super::moves;
 use super::properties::{self, Properties};
+use super::raw_game::RawGame;
 use super::start::{StartBoard, ensure_eight};
 use crate::error::{Result, bail};
 
@@ -18,16 +18,16 @@ pub(super) const FORMAT: Format = Format {
 fn parse_game(game: &Properties) -> Result<RawGame> {
     let board = game.all("BO").next().map(board).transpose()?;
     // A move's value goes on with its evaluation and its time.
-    let mut draft = game.to_game(|value| moves::ply(value.split('/').next()?))?;
+    let mut raw_game = game.to_game(|value| moves::ply(value.split('/').next()?))?;
 
     // A type is the size and a letter for each option, as in `s8r20`. An `a` turns the aim around.
     let is_anti = |kind: &str| kind.split(|c: char| !c.is_alphabetic()).any(is_anti_option);
     if game.all("TY").any(is_anti) {
-        draft.add_tag("Variant", "Anti");
+        raw_game.add_tag("Variant", "Anti");
     }
     match board {
-        Some(board) => board.orient(draft),
-        None => Ok(draft),
+        Some(board) => board.orient(raw_game),
+        None => Ok(raw_game),
     }
 }
 

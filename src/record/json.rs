@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value};
 
-use super::draft::RawGame;
 use super::format::Format;
+use super::game_file::GameFile;
 use super::numbers::NumberingDetector;
+use super::raw_game::RawGame;
 use super::sink::GameSink;
-use super::source::GameFile;
-use super::{items, moves};
+use super::{json_stream, moves};
 use crate::error::{Error, ErrorKind, Result, bail, excerpt};
 use crate::game::{Line, Rules};
 
@@ -30,14 +30,14 @@ fn recognises(source: &GameFile) -> bool {
 fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
     let (name, mut numbering, mut is_first) =
         (source.name.clone(), NumberingDetector::default(), true);
-    items::each(source, is_move, &mut |item, line| {
-        let draft = match parse_game(&item, &mut numbering) {
-            Some(draft) => draft,
+    json_stream::each(source, is_move, &mut |item, line| {
+        let game = match parse_game(&item, &mut numbering) {
+            Some(game) => game,
             None if is_first => return Err(Error::of(ErrorKind::UnknownFormat, "no moves")),
             None => Err(Error::new("it has no moves")),
         };
         is_first = false;
-        sink.game(draft, &|| format!("{name}:{line}"))
+        sink.game(game, &|| format!("{name}:{line}"))
     })
 }
 
@@ -71,8 +71,7 @@ fn of_object(
     fields: &Map<String, Value>,
     numbering: &mut NumberingDetector,
 ) -> Option<Result<RawGame>> {
-    let is_transcript =
-        |text: &&str| moves::parse(text).is_ok_and(|draft| draft.has_legal_opening());
+    let is_transcript = |text: &&str| moves::parse(text).is_ok_and(|game| game.has_legal_opening());
     let merit = |(key, value): (&String, &Value)| match key.to_lowercase().as_str() {
         "position" if value.is_object() => Some(usize::MAX),
         "moves" | "transcript" if !value.is_number() => Some(usize::MAX - 1),
@@ -81,14 +80,14 @@ fn of_object(
     let (key, value) =
         fields.iter().filter(|&field| merit(field).is_some()).max_by_key(|&f| merit(f))?;
 
-    let draft = match (fields.get("startPos").and_then(Value::as_str), value) {
+    let game = match (fields.get("startPos").and_then(Value::as_str), value) {
         (Some(opening), Value::Array(list)) => of_moves(opening, list),
         _ => parse_game(value, numbering)?,
     };
-    Some(draft.map(|mut draft| {
+    Some(game.map(|mut game| {
         let others = fields.iter().filter(|(other, _)| *other != key);
-        draft.add_fields(others.flat_map(|(name, value)| as_fields(name, value)));
-        draft
+        game.add_fields(others.flat_map(|(name, value)| as_fields(name, value)));
+        game
     }))
 }
 
@@ -108,27 +107,27 @@ fn as_fields<'a>(key: &'a str, value: &Value) -> Vec<(&'a str, String)> {
 
 /// Othello Quest ends the list of a game that was given up with a status, such as `LOSE:RESIGN`.
 fn of_moves(opening: &str, list: &[Value]) -> Result<RawGame> {
-    let mut draft = moves::parse(opening)?;
+    let mut game = moves::parse(opening)?;
     for item in list {
         let ply =
             name_of_move(item).and_then(|name| moves::ply(name).or((name == "-").then_some(None)));
         match (ply, item["s"].as_str()) {
-            (Some(ply), _) => draft.plies.push(ply),
+            (Some(ply), _) => game.plies.push(ply),
             (None, Some(status)) => {
-                (draft.stated_result, draft.has_result) = (margin(&draft, status), true)
+                (game.stated_result, game.has_result) = (margin(&game, status), true)
             }
             (None, None) => {
-                let (number, item) = (draft.moves().count() + 1, excerpt(&item.to_string()));
+                let (number, item) = (game.moves().count() + 1, excerpt(&item.to_string()));
                 bail!("move {number}, `{item}`, is not a square from a1 to h8");
             }
         }
     }
-    Ok(draft)
+    Ok(game)
 }
 
 /// A status is that of the side to move.
-fn margin(draft: &RawGame, status: &str) -> Option<i8> {
-    let line = Line::replay(Rules::Othello, &Vec::from_iter(draft.moves())).ok()?;
+fn margin(game: &RawGame, status: &str) -> Option<i8> {
+    let line = Line::replay(Rules::Othello, &Vec::from_iter(game.moves())).ok()?;
     let for_mover = match status.split(':').next()? {
         "WIN" => 1,
         "DRAW" => 0,

@@ -1,6 +1,6 @@
 //! Moves by the names of their squares, as every format of text has them.
 
-use super::draft::RawGame;
+use super::raw_game::RawGame;
 use super::result;
 use super::start::StartBoard;
 use crate::error::{Result, bail, excerpt};
@@ -95,9 +95,9 @@ pub(super) fn parse(text: &str) -> Result<RawGame> {
     match StartBoard::parse(&text) {
         Some((start, rest)) => {
             // What follows an unusual board need not be moves.
-            let draft =
+            let game =
                 parse_words(rest).or_else(|error| start.orient(RawGame::default()).and(Err(error)));
-            start.orient(draft?)
+            start.orient(game?)
         }
         None => parse_words(&text),
     }
@@ -105,30 +105,30 @@ pub(super) fn parse(text: &str) -> Result<RawGame> {
 
 fn parse_words(text: &str) -> Result<RawGame> {
     let words: Vec<&str> = words(text).collect();
-    let mut draft = RawGame::default();
+    let mut game = RawGame::default();
     // The words up to the last that had a ply in it.
     let mut used = 0;
 
     for (index, word) in words.iter().enumerate() {
-        let before = draft.plies.len();
-        if scan(word, &mut draft.plies) {
-            used = if draft.plies.len() > before { index + 1 } else { used };
+        let before = game.plies.len();
+        if scan(word, &mut game.plies) {
+            used = if game.plies.len() > before { index + 1 } else { used };
             continue;
         }
 
         let goes_on = |word: &&str| moves_at_start(word) > 0 || is_like_a_run(word);
         if before == 0 || is_like_a_square(word) || words[index..].iter().any(goes_on) {
-            let number = draft.moves().count() + 1;
+            let number = game.moves().count() + 1;
             bail!("move {number} in `{}` is not a square from a1 to h8", excerpt(word));
         }
-        draft.plies.truncate(before);
+        game.plies.truncate(before);
         break;
     }
 
     let after = &words[used..];
-    draft.stated_result = after.iter().find_map(|word| result::margin(word));
-    draft.has_result = after.first().is_some_and(|word| word.parse::<f64>().is_ok());
+    game.stated_result = after.iter().find_map(|word| result::margin(word));
+    game.has_result = after.first().is_some_and(|word| word.parse::<f64>().is_ok());
     let note = after.iter().copied().filter(|word| word.contains(char::is_alphabetic));
-    draft.add_tag("Note", &Vec::from_iter(note).join(" "));
-    Ok(draft)
+    game.add_tag("Note", &Vec::from_iter(note).join(" "));
+    Ok(game)
 }

@@ -1,8 +1,8 @@
 //! One game a line, as the numbers of its squares. Only the moves tell how those are numbered.
 
-use super::draft::RawGame;
 use super::format::Format;
-use super::source::GameFile;
+use super::game_file::GameFile;
+use super::raw_game::RawGame;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::{Grid, Move};
 use crate::text::to_half_width;
@@ -77,24 +77,24 @@ impl Numbering {
             |is_mirrored| (0..SCHEMES.len()).map(move |scheme| Self { scheme, is_mirrored });
         let legal = |way: Self| {
             let longest = (0..=numbers.len()).rev().find_map(|end| way.parse(&numbers[..end]).ok());
-            (way, longest.map_or(0, |draft| draft.legal_moves()))
+            (way, longest.map_or(0, |game| game.legal_moves()))
         };
         let ways = of_board(false).chain(of_board(true)).map(legal);
         ways.rev().max_by_key(|(_, legal)| *legal).unwrap_or_default()
     }
 
     fn parse(self, numbers: &[i64]) -> Result<RawGame> {
-        let mut draft = RawGame::default();
+        let mut game = RawGame::default();
         for number in numbers {
             let square = u8::try_from(*number).ok().and_then(SCHEMES[self.scheme]);
             if square.is_none() && !PASS_CODES.contains(number) {
-                bail!("move {}, number {number}, is not a square", draft.moves().count() + 1);
+                bail!("move {}, number {number}, is not a square", game.moves().count() + 1);
             }
-            draft.plies.push(square);
+            game.plies.push(square);
         }
 
-        while draft.plies.pop_if(|ply| ply.is_none()).is_some() {}
-        Ok(if self.is_mirrored { draft.mirrored() } else { draft })
+        while game.plies.pop_if(|ply| ply.is_none()).is_some() {}
+        Ok(if self.is_mirrored { game.mirrored() } else { game })
     }
 }
 

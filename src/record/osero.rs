@@ -1,8 +1,8 @@
 //! Minoru Maeda's `osero.txt`: both disc counts, then the moves as numbers, on a mirrored board.
 
-use super::draft::{MIRROR, RawGame};
-use super::entry::TaggedGame;
 use super::format::{Format, GameWriter};
+use super::game_record::TaggedGame;
+use super::raw_game::{MIRROR, RawGame};
 use super::{numbers, result};
 use crate::error::{Result, bail};
 use crate::game::{Grid, Line, Rules, Side};
@@ -12,7 +12,7 @@ pub(super) const FORMAT: Format = Format {
     about: "Minoru Maeda's `osero.txt`: disc counts, then moves as numbers.",
     recognises: |source| {
         let mut games = source.lines.iter().filter_map(|line| game(line)?.ok());
-        games.any(|draft| draft.has_legal_opening() && draft.plies.len() > 1)
+        games.any(|game| game.has_legal_opening() && game.plies.len() > 1)
     },
     read: |source, sink| sink.each_line(source, game),
     writer: Some(GameWriter { ending: "osero.txt", header: "", write, supports_tag: |_| false }),
@@ -31,16 +31,16 @@ fn parse_game(numbers: &[i64]) -> Result<RawGame> {
     };
     let [black, white, moves @ ..] = &numbers[..] else { bail!("it has no disc counts") };
 
-    let mut draft =
+    let mut game =
         RawGame { stated_result: result::from_discs(*black, *white), ..RawGame::default() };
     for &code in moves {
         let square = Grid::OTHELLO.square(code % 10, code / 10);
         if square.is_none() && code != PASS {
-            bail!("move {}, code {code}, is not a square", draft.moves().count() + 1);
+            bail!("move {}, code {code}, is not a square", game.moves().count() + 1);
         }
-        draft.plies.push(square);
+        game.plies.push(square);
     }
-    Ok(draft.mirrored())
+    Ok(game.mirrored())
 }
 
 fn write(entry: &TaggedGame) -> String {

@@ -1,10 +1,10 @@
 //! PGN: tags in brackets, then numbered moves.
 
-use super::draft::RawGame;
-use super::entry::TaggedGame;
 use super::format::{Format, GameWriter};
+use super::game_file::GameFile;
+use super::game_record::TaggedGame;
+use super::raw_game::RawGame;
 use super::sink::GameSink;
-use super::source::GameFile;
 use super::start::{StartBoard, ensure_eight};
 use super::{moves, result};
 use crate::error::{Error, Result, bail};
@@ -19,7 +19,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 const MAX_GAME_BYTES: usize = 1 << 18;
-const MOST_TAGS: usize = 200;
+const MAX_TAGS: usize = 200;
 
 /// Whether the second line of numbered moves goes on with the game of the first.
 fn spans_lines(source: &GameFile) -> bool {
@@ -29,7 +29,7 @@ fn spans_lines(source: &GameFile) -> bool {
     let joined = moves::parse(&format!("{first} {second}"));
     first.starts_with("1.")
         && second.starts_with(|c: char| c.is_ascii_digit())
-        && joined.is_ok_and(|draft| draft.legal_moves() == draft.moves().count())
+        && joined.is_ok_and(|raw_game| raw_game.legal_moves() == raw_game.moves().count())
 }
 
 /// The tag that a line begins with, and the rest of the line.
@@ -51,22 +51,23 @@ struct PgnGame {
 
 impl PgnGame {
     fn parse(&self) -> Result<RawGame> {
-        let mut draft = moves::parse(&main_line(&self.moves)?)?;
+        let mut raw_game = moves::parse(&main_line(&self.moves)?)?;
         for (name, value) in &self.tags {
             match name.to_lowercase().as_str() {
                 "result" => {
-                    draft.stated_result = result::margin(value).or(draft.stated_result);
-                    draft.has_result = result::is_stated(&value.replace('0', ""));
+                    raw_game.stated_result = result::margin(value).or(raw_game.stated_result);
+                    raw_game.has_result = result::is_stated(&value.replace('0', ""));
                 }
                 "fen" | "board" | "position" if value.len() > 8 => {
                     let start = StartBoard::parse(value).map(|(start, _)| start);
-                    draft = start.unwrap_or_else(|| StartBoard::of_fen(value)).orient(draft)?;
+                    raw_game =
+                        start.unwrap_or_else(|| StartBoard::of_fen(value)).orient(raw_game)?;
                 }
                 "size" | "boardsize" => ensure_eight(value)?,
-                _ => draft.tags.push((name.clone(), value.clone())),
+                _ => raw_game.tags.push((name.clone(), value.clone())),
             }
         }
-        Ok(draft)
+        Ok(raw_game)
     }
 
     /// Whether a tag of this name begins the next game. Tags may repeat within one.
@@ -129,7 +130,7 @@ fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
                 game.restart(text.place(), sink)?;
             }
             game.tags.push((name.to_owned(), value));
-            rest = if game.tags.len() > MOST_TAGS { "" } else { after };
+            rest = if game.tags.len() > MAX_TAGS { "" } else { after };
         }
 
         let rest = rest.trim();
@@ -143,8 +144,8 @@ fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
             game.moves.extend([rest, "\n"]);
         }
 
-        if game.moves.len() > MAX_GAME_BYTES || game.tags.len() > MOST_TAGS {
-            let cause = format!("a game is past the limit of 256 KiB or {MOST_TAGS} tags");
+        if game.moves.len() > MAX_GAME_BYTES || game.tags.len() > MAX_TAGS {
+            let cause = format!("a game is past the limit of 256 KiB or {MAX_TAGS} tags");
             return Err(Error::new(cause).at(game.place));
         }
     }

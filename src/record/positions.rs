@@ -5,8 +5,8 @@
 //! -OOO------OXO---…-O-O-- -40                     X is the mover
 //! ```
 
+use super::game_file::GameFile;
 use super::moves;
-use super::source::GameFile;
 use crate::error::{Result, bail, excerpt};
 use crate::game::othello::bits;
 use crate::game::{Diagram, Grid, Move, Moves, Side};
@@ -74,18 +74,17 @@ pub(super) fn read(
     source: GameFile,
     mut take: impl FnMut(Result<ParsedLine>, &dyn Fn() -> String) -> Result<()>,
 ) -> Result<IgnoredLines> {
-    let (mut text, mut passed_over, mut has_begun) =
-        (source.text(), IgnoredLines::default(), false);
+    let (mut text, mut ignored, mut has_begun) = (source.text(), IgnoredLines::default(), false);
     while let Some(line) = text.next_line()? {
         let line = to_half_width(&line);
         has_begun = has_begun || has_board(&line);
         if has_begun && fields(&line).next().is_some() {
             take(parse(&line), &|| text.place())?;
         } else {
-            passed_over.add(text.line(), &line);
+            ignored.add(text.line(), &line);
         }
     }
-    Ok(passed_over)
+    Ok(ignored)
 }
 
 fn parse(line: &str) -> Result<ParsedLine> {

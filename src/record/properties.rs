@@ -1,9 +1,9 @@
 //! What SGF and GGF share: a game is `(;KEY[value]…)`, over any number of lines.
 
-use super::draft::RawGame;
+use super::game_file::GameFile;
+use super::raw_game::RawGame;
 use super::result;
 use super::sink::GameSink;
-use super::source::GameFile;
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::{Move, Side};
 
@@ -33,24 +33,26 @@ impl Properties {
 
     /// The moves, the result and the tags. `ply` reads the value of a move.
     pub(super) fn to_game(&self, ply: fn(&str) -> Option<Option<Move>>) -> Result<RawGame> {
-        let mut draft = RawGame::default();
+        let mut raw_game = RawGame::default();
         for (key, value) in &self.0 {
             if let Some((_, tag)) = TAGS.iter().find(|(own, _)| own == key) {
-                draft.add_tag(tag, value);
+                raw_game.add_tag(tag, value);
             } else if key == "RE" {
-                draft.stated_result =
+                raw_game.stated_result =
                     result::bare_margin(value.split(':').next().unwrap_or_default());
-                draft.has_result = result::is_stated(value);
+                raw_game.has_result = result::is_stated(value);
             } else if key == "B" || key == "W" {
                 let Some(ply) = ply(value) else {
-                    let (number, value) = (draft.sides.len() + 1, excerpt(value));
+                    let (number, value) = (raw_game.sides.len() + 1, excerpt(value));
                     bail!("move {number}, `{value}`, is not a square from a1 to h8");
                 };
-                draft.plies.push(ply);
-                draft.sides.extend(ply.map(|_| if key == "B" { Side::Black } else { Side::White }));
+                raw_game.plies.push(ply);
+                raw_game
+                    .sides
+                    .extend(ply.map(|_| if key == "B" { Side::Black } else { Side::White }));
             }
         }
-        Ok(draft)
+        Ok(raw_game)
     }
 }
 
@@ -108,11 +110,11 @@ fn may_be_node(rest: &str) -> bool {
     rest.trim_start().chars().next().is_none_or(|c| c == ';')
 }
 
-/// Passes each game of the source to `sink`, as `draft` reads it.
+/// Passes each game of the source to `sink`, as `raw_game` reads it.
 pub(super) fn read(
     source: GameFile,
     sink: &mut GameSink,
-    draft: fn(&Properties) -> Result<RawGame>,
+    raw_game: fn(&Properties) -> Result<RawGame>,
 ) -> Result<()> {
     let cut_off = || Err(Error::new("it is cut off"));
     let (mut text, mut open) = (source.text(), None::<GameTreeParser>);
@@ -133,7 +135,7 @@ pub(super) fn read(
                 }
                 Some(game) => {
                     if game.take(c) {
-                        sink.game(draft(&game.properties), &|| game.place.clone())?;
+                        sink.game(raw_game(&game.properties), &|| game.place.clone())?;
                         open = None;
                     }
                 }

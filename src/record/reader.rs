@@ -6,13 +6,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::RawGame;
-use super::entry::{GameRecord, TaggedGame};
 use super::format::Format;
+use super::game_file::GameFile;
+use super::game_record::{GameRecord, TaggedGame};
 use super::positions::{self, AnnotatedPosition, ScoredPosition};
+use super::raw_game::RawGame;
 use super::result::ResultAudit;
 use super::sink::GameSink;
-use super::source::GameFile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Line, Rules};
 use crate::memory;
@@ -20,7 +20,7 @@ use crate::progress::Progress;
 use crate::text::{LineReader, plural};
 
 /// So many reasons and doubts are spelt out, and the rest counted.
-const MOST_NAMED: usize = 10;
+const MAX_NAMED: usize = 10;
 
 /// The memory that positions take, with their groups and roles, for each byte of their file.
 const BYTES_PER_FILE_BYTE: f64 = 1.5;
@@ -56,7 +56,7 @@ impl Skipped {
             warnings.push(format!("skipped {skipped}: {reasons}{more}"));
         }
 
-        let (named, more) = self.notices.split_at(self.notices.len().min(MOST_NAMED));
+        let (named, more) = self.notices.split_at(self.notices.len().min(MAX_NAMED));
         warnings.extend_from_slice(named);
         if !more.is_empty() {
             let notices = plural(more.len(), "such notice");
@@ -67,7 +67,7 @@ impl Skipped {
 
     fn add(&mut self, error: &Error, place: &dyn Fn() -> String) {
         self.games += 1;
-        if self.reasons.len() < MOST_NAMED {
+        if self.reasons.len() < MAX_NAMED {
             self.reasons.push(format!("{} ({})", error.cause(), place()));
         }
     }
@@ -81,7 +81,7 @@ struct FormatGuess {
 impl FormatGuess {
     /// Whether game `number` casts doubt on it. A move on each line disproves it.
     fn doubt(&mut self, game: Option<&RawGame>, number: usize) -> Result<bool> {
-        self.has_single_moves &= game.is_some_and(|draft| draft.plies.len() == 1);
+        self.has_single_moves &= game.is_some_and(|raw_game| raw_game.plies.len() == 1);
         let is_odd = || !game.is_some_and(RawGame::has_legal_opening);
         if self.has_single_moves && number > 1 && is_odd() {
             return Err(Error::of(ErrorKind::UnknownFormat, "a move on each line"));
@@ -189,16 +189,16 @@ impl GameReader {
         let (mut number, mut statements) = (0, ResultAudit::default());
         let mut guess = self.format.is_none().then_some(FormatGuess { has_single_moves: true });
 
-        let mut game = |draft: Result<RawGame>, place: &dyn Fn() -> String| {
+        let mut game = |raw_game: Result<RawGame>, place: &dyn Fn() -> String| {
             number += 1;
-            let sound = draft.as_ref().ok();
+            let sound = raw_game.as_ref().ok();
             let is_in_doubt =
                 guess.as_mut().map_or(Ok(false), |guess| guess.doubt(sound, number))?;
-            let (stated, has_result) =
-                sound.map_or((None, false), |draft| (draft.stated_result, draft.has_result));
+            let (stated, has_result) = sound
+                .map_or((None, false), |raw_game| (raw_game.stated_result, raw_game.has_result));
 
             let explain = |error: Error| if is_in_doubt { error.help(FORMAT_HINT) } else { error };
-            let Some(entry) = self.accept(draft, number, place).map_err(explain)? else {
+            let Some(entry) = self.accept(raw_game, number, place).map_err(explain)? else {
                 return Ok(());
             };
             statements.add(stated, has_result, &entry);
@@ -240,7 +240,7 @@ impl GameReader {
 
         let (name, mut lines) = (source.name.clone(), 0);
         skipped.of_positions = true;
-        let passed_over = positions::read(source, |position, place| {
+        let ignored = positions::read(source, |position, place| {
             match position {
                 Ok((scored, moves)) => {
                     all.push(scored);
@@ -265,7 +265,7 @@ impl GameReader {
                 "a line has 64 cells of `X`, `O` or `-` and then a score, or is as in `.obf`",
             ));
         }
-        skipped.notices.extend(passed_over.notice(&name));
+        skipped.notices.extend(ignored.notice(&name));
         Ok(())
     }
 
@@ -281,11 +281,11 @@ impl GameReader {
     /// Checks game `number` of a file. An invalid one is an error, or `None` if those are skipped.
     pub(crate) fn accept(
         &mut self,
-        draft: Result<RawGame>,
+        raw_game: Result<RawGame>,
         number: usize,
         place: &dyn Fn() -> String,
     ) -> Result<Option<TaggedGame>> {
-        let error = match draft.and_then(RawGame::validate) {
+        let error = match raw_game.and_then(RawGame::validate) {
             Ok(entry) => return Ok(Some(entry)),
             Err(error) => error.context(format!("game {number}")),
         };

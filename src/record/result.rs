@@ -1,6 +1,6 @@
 //! The ways that files state a result, and whether they have been understood.
 
-use super::entry::TaggedGame;
+use super::game_record::TaggedGame;
 use crate::text::plural;
 
 const WAYS_TO_WIN: [&str; 7] = ["", "r", "resign", "t", "time", "f", "forfeit"];

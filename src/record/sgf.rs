@@ -1,9 +1,9 @@
 //! The Smart Game Format: `(;GM[2]SZ[8];B[f5];W[d6]…)`.
 
-use super::draft::RawGame;
 use super::format::Format;
 use super::moves;
 use super::properties::{self, Properties};
+use super::raw_game::RawGame;
 use super::start::{StartBoard, ensure_eight};
 use crate::error::Result;
 use crate::game::{Grid, Move};
@@ -21,13 +21,13 @@ pub(super) const FORMAT: Format = Format {
 
 fn parse_game(game: &Properties) -> Result<RawGame> {
     game.all("SZ").try_for_each(ensure_eight)?;
-    let draft = game.to_game(ply)?;
+    let raw_game = game.to_game(ply)?;
 
     // Any discs that are set up take the place of the usual four.
     let discs = |key| Vec::from_iter(game.all(key).map(|value| ply(value).flatten()));
     let (black, white) = (discs("AB"), discs("AW"));
     if black.is_empty() && white.is_empty() {
-        return Ok(draft);
+        return Ok(raw_game);
     }
 
     let cell = |square: Move| match [&black, &white].map(|discs| discs.contains(&Some(square))) {
@@ -35,7 +35,7 @@ fn parse_game(game: &Properties) -> Result<RawGame> {
         [_, true] => 'O',
         _ => '-',
     };
-    StartBoard::new(Grid::OTHELLO.squares().map(cell), false).orient(draft)
+    StartBoard::new(Grid::OTHELLO.squares().map(cell), false).orient(raw_game)
 }
 
 /// `f5`, or the column and the row as letters: `fe`. A pass is empty, or lies off the board.

@@ -1,8 +1,8 @@
 //! Where a format puts all that it finds. Each line of a file ends up here: in a game, which may
 //! be refused, or as passed over.
 
-use super::draft::RawGame;
-use super::source::GameFile;
+use super::game_file::GameFile;
+use super::raw_game::RawGame;
 use crate::error::Result;
 use crate::text::IgnoredLines;
 
@@ -23,10 +23,10 @@ impl<'a> GameSink<'a> {
 
     pub(super) fn game(
         &mut self,
-        draft: Result<RawGame>,
+        raw_game: Result<RawGame>,
         place: &dyn Fn() -> String,
     ) -> Result<()> {
-        (self.take)(draft, place)
+        (self.take)(raw_game, place)
     }
 
     /// Reads a format that has a `game` on each line, or none.
@@ -38,7 +38,7 @@ impl<'a> GameSink<'a> {
         let mut text = source.text();
         while let Some(line) = text.next_line()? {
             match game(&line) {
-                Some(draft) => self.game(draft, &|| text.place())?,
+                Some(raw_game) => self.game(raw_game, &|| text.place())?,
                 None => self.ignored.add(text.line(), &line),
             }
         }

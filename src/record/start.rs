@@ -1,6 +1,6 @@
 //! The board that a file says a game starts from.
 
-use super::draft::RawGame;
+use super::raw_game::RawGame;
 use crate::error::{Result, bail};
 
 const EMPTY: &str = "-._";
@@ -59,7 +59,7 @@ impl StartBoard {
     }
 
     /// The game as it goes from the usual start, if this is that or its mirror image.
-    pub(super) fn orient(&self, draft: RawGame) -> Result<RawGame> {
+    pub(super) fn orient(&self, game: RawGame) -> Result<RawGame> {
         let has = |centre: [&str; 4]| {
             let marks = |at| CENTRE.iter().position(|&own| own == at).map_or(EMPTY, |n| centre[n]);
             let fits = |(at, &cell): (usize, &char)| marks(at).contains(cell);
@@ -67,9 +67,9 @@ impl StartBoard {
         };
 
         if has([WHITE, BLACK, BLACK, WHITE]) {
-            return Ok(draft);
+            return Ok(game);
         }
-        match draft.mirrored() {
+        match game.mirrored() {
             mirrored if has([BLACK, WHITE, WHITE, BLACK]) && mirrored.has_legal_opening() => {
                 Ok(mirrored)
             }

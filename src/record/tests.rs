@@ -1,6 +1,6 @@
 //! Every format as people write it, round trips, and a seeded mutation test of the parsers.
 
-use super::source::GameFile;
+use super::game_file::GameFile;
 use super::*;
 use crate::error::{ErrorKind, Result};
 use crate::game::tests::random_game;
@@ -266,10 +266,9 @@ fn appends_from_several_threads_all_arrive() {
     let open = || GameLog::open(&path, Rules::Othello, &Progress::default()).unwrap();
     std::thread::scope(|scope| {
         for seeds in [0..10, 10..20, 20..30] {
-            let (journal, _) = open();
-            let append = move |seed| {
-                journal.append(random_game(Rules::Othello, seed).history().into()).unwrap()
-            };
+            let (log, _) = open();
+            let append =
+                move |seed| log.append(random_game(Rules::Othello, seed).history().into()).unwrap();
             scope.spawn(move || seeds.for_each(append));
         }
     });

@@ -1,9 +1,9 @@
 //! One game a line, such as `f5d6c3`, perhaps with a label before it and a score after it.
 
-use super::draft::RawGame;
-use super::entry::TaggedGame;
 use super::format::{Format, GameWriter};
+use super::game_record::TaggedGame;
 use super::moves;
+use super::raw_game::RawGame;
 use super::start::StartBoard;
 use crate::error::Result;
 use crate::game::Rules;
@@ -33,9 +33,9 @@ fn game(line: &str) -> Option<Result<RawGame>> {
     }
 
     let (label, rest) = line.split_at(label_length(line));
-    Some(moves::parse(rest).map(|mut draft| {
-        draft.add_tag("Label", label.trim_end_matches(|c: char| !c.is_alphanumeric()));
-        draft
+    Some(moves::parse(rest).map(|mut game| {
+        game.add_tag("Label", label.trim_end_matches(|c: char| !c.is_alphanumeric()));
+        game
     }))
 }
 

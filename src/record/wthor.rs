@@ -2,10 +2,10 @@
 
 use std::io::{BufReader, Read};
 
-use super::draft::RawGame;
 use super::format::Format;
+use super::game_file::GameFile;
+use super::raw_game::RawGame;
 use super::sink::GameSink;
-use super::source::GameFile;
 use crate::error::{Error, Result, bail};
 use crate::game::Grid;
 use crate::text::{count, plural};

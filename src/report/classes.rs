@@ -12,9 +12,9 @@ pub(super) fn words(ExperimentInfo { settings, classes, .. }: &ExperimentInfo) -
 }
 
 /// With words in the heads of a linear model's coefficients, and in the answers of a tree.
-pub(super) fn named(mut exhibit: Plot, experiment: &ExperimentInfo) -> Plot {
+pub(super) fn named(mut plot: Plot, experiment: &ExperimentInfo) -> Plot {
     for (number, word) in experiment.classes.iter().zip(words(experiment)) {
-        match &mut exhibit {
+        match &mut plot {
             Plot::Table { header, .. } => {
                 let heads = header.iter_mut().filter(|head| **head == format!("for {number}"));
                 heads.for_each(|head| *head = format!("for {word}"));
@@ -26,5 +26,5 @@ pub(super) fn named(mut exhibit: Plot, experiment: &ExperimentInfo) -> Plot {
             Plot::Curve { .. } | Plot::Board { .. } => {}
         }
     }
-    exhibit
+    plot
 }

@@ -12,20 +12,20 @@ use crate::text::plural;
 /// What the curves of a learner that plays are drawn over.
 const STEPS_OF_PLAY: [&str; 3] = ["generation", "round", "games"];
 
-pub(super) fn curve(exhibit: &Plot) -> Option<Titled> {
-    let Plot::Curve { title, x, y, series } = exhibit else { return None };
+pub(super) fn curve(plot: &Plot) -> Option<Titled> {
+    let Plot::Curve { title, x, y, series } = plot else { return None };
     Some((title.clone(), Figure::Chart(Chart::new(x, y, series.clone(), Style::Lines)?)))
 }
 
 /// How a fit got better as it played, in its first seed.
 pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
-    let is_of_play = |exhibit: &&Plot| match exhibit {
+    let is_of_play = |plot: &&Plot| match plot {
         Plot::Curve { x, .. } => STEPS_OF_PLAY.contains(&x.as_str()),
         _ => false,
     };
-    let exhibits = results.seeds_of(fit).take(1).flat_map(|entry| &entry.exhibits);
+    let plots = results.seeds_of(fit).take(1).flat_map(|entry| &entry.plots);
     let named = |(title, figure)| (format!("{}: {title}", results.title_of(fit)), figure);
-    exhibits.filter(is_of_play).filter_map(curve).map(named).collect()
+    plots.filter(is_of_play).filter_map(curve).map(named).collect()
 }
 
 /// The test scores of some `fits` at each turn, in their first seed. The first gives the metric.

@@ -17,7 +17,7 @@ use crate::score::Metric;
 use crate::text::{amount_beside, count, plural};
 
 /// The page shows this many rows of a model's table; `results.json` has them all.
-const MOST_ROWS: usize = 40;
+const MAX_ROWS: usize = 40;
 
 /// It leaves out the figures that have been `shown` above, which it knows by their titles.
 pub(super) fn section(
@@ -31,8 +31,8 @@ pub(super) fn section(
     let mut figures = Vec::from_iter(curves::by_turn(results, &Vec::from_iter(fits)));
     figures.extend(importance(&entries).into_iter().chain(own_weights(experiment)));
     for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
-        let exhibits = entry.exhibits.iter().map(|own| classes::named(own.clone(), experiment));
-        let own = curves::predicted(entry).into_iter().chain(exhibits.filter_map(figure));
+        let plots = entry.plots.iter().map(|own| classes::named(own.clone(), experiment));
+        let own = curves::predicted(entry).into_iter().chain(plots.filter_map(figure));
         let own = own.chain(confusion(entry, &classes::words(experiment)));
 
         let label = results.title_of(fit);
@@ -101,7 +101,7 @@ fn importance(entries: &[&Entry]) -> Option<Titled> {
 
     let models = entries.iter().map(|entry| entry.model.as_str());
     let mut table = Table::new(1, ["feature"].into_iter().chain(models));
-    for &feature in features.iter().take(MOST_ROWS) {
+    for &feature in features.iter().take(MAX_ROWS) {
         let cells = entries.iter().map(|entry| importance_of(feature, entry).unwrap_or_default());
         table.row([feature.into()].into_iter().chain(cells));
     }
@@ -146,9 +146,9 @@ fn confusion(entry: &Entry, classes: &[String]) -> Option<Titled> {
     (!table.rows.is_empty()).then(|| ("Confusion".into(), Figure::Table(table)))
 }
 
-fn figure(exhibit: Plot) -> Option<Titled> {
-    Some(match exhibit {
-        Plot::Curve { .. } => curves::curve(&exhibit)?,
+fn figure(plot: Plot) -> Option<Titled> {
+    Some(match plot {
+        Plot::Curve { .. } => curves::curve(&plot)?,
         Plot::Board { title, values } => (title, Figure::Weights(values)),
         Plot::Outline { title, lines } => (title, Figure::Outline(lines)),
         Plot::Table { mut title, header, rows } => {
@@ -161,11 +161,11 @@ fn figure(exhibit: Plot) -> Option<Titled> {
                 None => plain(value),
             };
             let mut table = Table::new(1, header);
-            for row in rows.iter().take(MOST_ROWS) {
+            for row in rows.iter().take(MAX_ROWS) {
                 table.row(row.iter().map(cell));
             }
-            if rows.len() > MOST_ROWS {
-                title += &format!(" ({MOST_ROWS} of {}; results.json has all)", rows.len());
+            if rows.len() > MAX_ROWS {
+                title += &format!(" ({MAX_ROWS} of {}; results.json has all)", rows.len());
             }
             (title, Figure::Table(table))
         }

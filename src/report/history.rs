@@ -21,7 +21,7 @@ use crate::score::Metric;
 use crate::text::{elide_middle, wrap};
 
 /// The terminal shows so many changes of a run.
-const MOST_CHANGES: usize = 3;
+const MAX_CHANGES: usize = 3;
 
 /// One report in the lab's folder. It serialises as an item of `fliplab compare --json`.
 #[derive(Clone, Debug, Serialize)]
@@ -231,8 +231,8 @@ impl PastRuns {
         let mut table = Table::new(5, ["date", "run", "best", "score", "changed"]);
         for (run, start) in self.reports.iter().zip(starts) {
             let mut changes = run.changes();
-            if changes.len() > MOST_CHANGES {
-                let more = changes.split_off(MOST_CHANGES - 1).len();
+            if changes.len() > MAX_CHANGES {
+                let more = changes.split_off(MAX_CHANGES - 1).len();
                 changes.push(format!("and {more} more"));
             }
 

@@ -14,7 +14,7 @@ use crate::model::{BASELINE, Series};
 use crate::score::{Metric, Verdict};
 
 /// The dots beyond so many go by their model alone.
-const MOST_NAMED: usize = 100;
+const MAX_NAMED: usize = 100;
 
 /// The test scores at those `points` that have this `metric`.
 pub(super) fn scores(points: &[ExperimentView], metric: Metric) -> Vec<Titled> {
@@ -96,7 +96,7 @@ impl Scatter<'_> {
         let learned = ranking.filter(|fit| points.iter().any(|own| own.0.name == fit.experiment));
         let in_order = learned.chain(fits().filter(|fit| fit.model == BASELINE));
         let label = |fit: &Summary| Some((place(fit)?, results.label_of(fit)));
-        let labels = in_order.filter_map(label).take(MOST_NAMED).collect();
+        let labels = in_order.filter_map(label).take(MAX_NAMED).collect();
         Some(Figure::Chart(chart.labelled(labels)))
     }
 }

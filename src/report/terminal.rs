@@ -10,7 +10,7 @@ use crate::experiment::Results;
 use crate::text::{escape_controls, wrap};
 
 /// A table of details with more rows than this is left to the report.
-const MOST_ROWS: usize = 16;
+const MAX_ROWS: usize = 16;
 
 impl Results {
     /// What `fliplab run` prints, where `dir` is the lab's folder.
@@ -29,11 +29,11 @@ impl Results {
             for (title, map) in sweep.maps() {
                 let mark = if map.best.is_some() { "; • ranks first" } else { "" };
                 let heading = wrap(&(title + mark), WIDTH);
-                parts.extend(text(&map.table(), MOST_ROWS).map(|table| heading + &table));
+                parts.extend(text(&map.table(), MAX_ROWS).map(|table| heading + &table));
             }
             parts.extend(sweep.constants().map(|sentence| wrap(&sentence, WIDTH)));
         }
-        parts.extend(text(&listings::errors_by_turn(self, &ranking::featured(self)), MOST_ROWS));
+        parts.extend(text(&listings::errors_by_turn(self, &ranking::featured(self)), MAX_ROWS));
         parts.extend(text(&tuning::choices(self), usize::MAX));
 
         let path = dir.as_ref().join(&self.report).join("report.html");

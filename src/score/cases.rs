@@ -6,7 +6,7 @@ use crate::model::FittedModel;
 use crate::progress::Progress;
 
 /// About so many scores are held at once.
-const MOST_SCORES: usize = 4_000_000;
+const MAX_SCORES: usize = 4_000_000;
 
 pub(super) struct CaseScorer<'a> {
     fitted: &'a FittedModel,
@@ -30,7 +30,7 @@ impl<'a> CaseScorer<'a> {
 
     /// How many games it should be given at a time.
     pub(super) fn games_at_once(&self) -> usize {
-        let shares = (self.cases.len() * self.fitted.task.target.outputs()).div_ceil(MOST_SCORES);
+        let shares = (self.cases.len() * self.fitted.task.target.outputs()).div_ceil(MAX_SCORES);
         self.data.len().div_ceil(shares.max(1))
     }
 

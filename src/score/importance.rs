@@ -17,8 +17,8 @@ use crate::stats::Estimate;
 
 /// It is measured on whole games: a quarter of the test games, within these bounds.
 const MIN_DECISIONS: usize = 2000;
-const MOST_DECISIONS: usize = 100_000;
-const MOST_VALUES: usize = 4_000_000;
+const MAX_DECISIONS: usize = 100_000;
+const MAX_VALUES: usize = 4_000_000;
 
 /// A foreign model that compares moves is asked about so many decisions at a time.
 const PREFETCH_DECISIONS: usize = 1000;
@@ -45,13 +45,13 @@ pub(crate) fn importance(
 
     let mut rng = Rng::new(rng::derive(seed, "importance"), 0);
     let sample = TestSample::draw(data, split, &mut rng)?;
-    let order = rng.permutation(sample.batch.rows);
-    let whole = sample.score(&sample.batch, fitted, data, progress)?;
+    let order = rng.permutation(sample.buffer.rows);
+    let whole = sample.score(&sample.buffer, fitted, data, progress)?;
 
     let mut found = Vec::new();
     for span in data.spans() {
         let without =
-            sample.score(&shuffled(&sample.batch, &span, &order), fitted, data, progress)?;
+            sample.score(&shuffled(&sample.buffer, &span, &order), fitted, data, progress)?;
         if let Some((before, after)) = whole.value.zip(without.value) {
             let sign = whole.metric.sign();
             let drop =
@@ -66,7 +66,7 @@ pub(crate) fn importance(
 /// Some of the test decisions.
 #[derive(Default)]
 struct TestSample {
-    batch: RowBuffer,
+    buffer: RowBuffer,
     /// Each with its rows in the batch.
     decisions: Vec<(DecisionLabel, Range<usize>)>,
 }
@@ -77,36 +77,36 @@ impl TestSample {
         let mut games = rng.permutation(data.len());
         games.retain(|game| tested.contains(game));
 
-        let Self { mut batch, mut decisions } = Self::default();
+        let Self { mut buffer, mut decisions } = Self::default();
         for (done, &game) in (1..).zip(&games) {
             split.walk(data, Role::Test, [game], |example| {
-                decisions.push((example.into(), batch.rows..batch.rows + example.row_count()));
-                example.rows().for_each(|row| batch.push(row));
+                decisions.push((example.into(), buffer.rows..buffer.rows + example.row_count()));
+                example.rows().for_each(|row| buffer.push(row));
                 Ok(())
             })?;
 
-            let is_full = batch.values.len() + batch.cells.len() > MOST_VALUES
-                || decisions.len() > MOST_DECISIONS;
+            let is_full = buffer.values.len() + buffer.indicators.len() > MAX_VALUES
+                || decisions.len() > MAX_DECISIONS;
             if is_full || decisions.len() >= MIN_DECISIONS && 4 * done >= games.len() {
                 break;
             }
         }
-        Ok(Self { batch, decisions })
+        Ok(Self { buffer, decisions })
     }
 
-    /// The score on its decisions, with `batch` in place of their rows.
+    /// The score on its decisions, with `buffer` in place of their rows.
     fn score(
         &self,
-        batch: &RowBuffer,
+        buffer: &RowBuffer,
         fitted: &FittedModel,
         data: &Data,
         progress: &Progress,
     ) -> Result<Score> {
         let scores = if fitted.reads_values_only() {
-            let read = |row, values: &mut Vec<f64>| values.extend(batch.row(row, 0).values);
-            fitted.score_values(batch.rows, read, progress)?
+            let read = |row, values: &mut Vec<f64>| values.extend(buffer.row(row, 0).values);
+            fitted.score_values(buffer.rows, read, progress)?
         } else {
-            self.score_each(batch, fitted, progress)?
+            self.score_each(buffer, fitted, progress)?
         };
 
         let (scorer, outputs) = (Scorer::new(fitted, data, false), fitted.task.target.outputs());
@@ -121,26 +121,26 @@ impl TestSample {
     /// The scores of all rows, for a model that takes those of a decision together.
     fn score_each(
         &self,
-        batch: &RowBuffer,
+        buffer: &RowBuffer,
         fitted: &FittedModel,
         progress: &Progress,
     ) -> Result<Vec<f64>> {
         let rows = |(asked, rows): &(DecisionLabel, Range<usize>)| {
             let turn = asked.turn;
-            rows.clone().map(move |row| batch.row(row, turn))
+            rows.clone().map(move |row| buffer.row(row, turn))
         };
 
-        let (mut all, mut scores, mut memo) = (Vec::new(), Vec::new(), PredictionCache::default());
+        let (mut all, mut scores, mut cache) = (Vec::new(), Vec::new(), PredictionCache::default());
         for decisions in self.decisions.chunks(PREFETCH_DECISIONS) {
             if fitted.wants_batches() {
-                fitted.prefetch(&mut memo, |note| {
+                fitted.prefetch(&mut cache, |note| {
                     decisions.iter().for_each(|decision| note(rows(decision).collect()));
                     Ok(())
                 })?;
             }
             for decision in decisions {
                 progress.check()?;
-                fitted.score(&mut memo, rows(decision), &mut scores)?;
+                fitted.score(&mut cache, rows(decision), &mut scores)?;
                 all.append(&mut scores);
             }
         }
@@ -148,15 +148,15 @@ impl TestSample {
     }
 }
 
-/// `batch`, with one feature's values taken from the rows in that `order`.
-fn shuffled(batch: &RowBuffer, span: &FeatureSpan, order: &[usize]) -> RowBuffer {
-    let mut shuffled = batch.clone();
+/// `buffer`, with one feature's values taken from the rows in that `order`.
+fn shuffled(buffer: &RowBuffer, span: &FeatureSpan, order: &[usize]) -> RowBuffer {
+    let mut shuffled = buffer.clone();
     for (to, &from) in order.iter().enumerate() {
-        let Row { values, cells, .. } = batch.row(from, 0);
+        let Row { values, indicators, .. } = buffer.row(from, 0);
         shuffled.values[to * values.len()..][span.values.clone()]
             .copy_from_slice(&values[span.values.clone()]);
-        shuffled.cells[to * cells.len()..][span.cells.clone()]
-            .copy_from_slice(&cells[span.cells.clone()]);
+        shuffled.indicators[to * indicators.len()..][span.indicators.clone()]
+            .copy_from_slice(&indicators[span.indicators.clone()]);
     }
     shuffled
 }

@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use crate::record::GameRecord;
 
 /// Of more test games than this, so many from all over them are looked at.
-const MOST_GAMES: usize = 2000;
+const MAX_GAMES: usize = 2000;
 
 /// A game that has been apart from all of those for so many turns is not followed further.
 const MAX_TURNS_APART: usize = 10;
@@ -52,7 +52,7 @@ impl UnseenDecisions {
         splits: &[Split],
         progress: &Progress,
     ) -> Result<Option<(Self, KnownShare)>> {
-        let is_othello = data.question().is_some_and(|question| question.rules == Rules::Othello);
+        let is_othello = data.encoder().is_some_and(|encoder| encoder.rules == Rules::Othello);
         if !is_othello || data.records().is_empty() || splits[0].is_by_row() {
             return Ok(None);
         }
@@ -67,7 +67,7 @@ impl UnseenDecisions {
             Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Test, game) != 0));
         // For each position of those games, the splits in which a training game has it.
         let (mut decisions, mut trained_in) = (Vec::new(), SplitsByPosition::default());
-        for &game in tested.iter().step_by(tested.len().div_ceil(MOST_GAMES).max(1)) {
+        for &game in tested.iter().step_by(tested.len().div_ceil(MAX_GAMES).max(1)) {
             let positions = Vec::from_iter(position_hashes(&data.records()[game]));
             trained_in.extend(positions.iter().map(|&position| (position, 0)));
             data.walk([game], WHOLE_GAME, |example| {
@@ -121,9 +121,9 @@ impl UnseenDecisions {
 /// That of the position before each move of a game.
 fn position_hashes(game: &GameRecord) -> impl Iterator<Item = u64> {
     game.moves.iter().scan(Rules::Othello.start(), |position, &mv| {
-        let signature = Diagram::from(&*position).canonical_hash();
+        let hash = Diagram::from(&*position).canonical_hash();
         *position = Rules::Othello.play(position, mv);
-        Some(signature)
+        Some(hash)
     })
 }
 

@@ -1,8 +1,8 @@
 //! The ways in which an experiment gives its answer away. In `leaks` a feature that does stands by
 //! its name, and any other cause by the key to change.
 
-use super::giveaway::{features_of_the_teacher, filter_sees_the_label};
-use super::kin::games_cross_split;
+use super::same_game::games_cross_split;
+use super::teacher_leak::{features_of_the_teacher, filter_sees_the_label};
 use crate::arena::Keep;
 use crate::dataset::{Data, GamesSpec, Role, Sides, Split};
 use crate::error::Result;

@@ -46,27 +46,27 @@ pub(crate) enum NamedAnswer {
 pub(crate) struct WorstMistakes(Vec<(f64, Prediction)>);
 
 impl WorstMistakes {
-    /// `gravity` is how far the model was off, on any one scale. Of equals the earlier stays.
+    /// `severity` is how far the model was off, on any one scale. Of equals the earlier stays.
     #[inline]
-    pub(super) fn add(&mut self, gravity: f64, prediction: Prediction) {
+    pub(super) fn add(&mut self, severity: f64, prediction: Prediction) {
         let bar = self.0.get(KEPT - 1).map_or(0.0, |(least, _)| *least);
-        if gravity > bar {
-            self.insert(gravity, prediction);
+        if severity > bar {
+            self.insert(severity, prediction);
         }
     }
 
-    fn insert(&mut self, gravity: f64, prediction: Prediction) {
+    fn insert(&mut self, severity: f64, prediction: Prediction) {
         match self.0.iter().position(|(_, known)| known.game == prediction.game) {
-            Some(rival) if self.0[rival].0 >= gravity => return,
+            Some(rival) if self.0[rival].0 >= severity => return,
             Some(rival) => drop(self.0.remove(rival)),
             None => self.0.truncate(KEPT - 1),
         }
-        let place = self.0.partition_point(|(other, _)| *other >= gravity);
-        self.0.insert(place, (gravity, prediction));
+        let place = self.0.partition_point(|(other, _)| *other >= severity);
+        self.0.insert(place, (severity, prediction));
     }
 
     pub(super) fn merge(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(gravity, prediction)| self.add(gravity, prediction));
+        other.0.into_iter().for_each(|(severity, prediction)| self.add(severity, prediction));
     }
 
     /// The first few, each of another position. A table has no positions to show.
@@ -97,7 +97,7 @@ fn mistake(line: &Line, wrong: &Prediction, data: &Data, task: &Task) -> Mistake
         AnswerValue::Class(class) => class_word(class).unwrap_or(NamedAnswer::Number(class as f64)),
     };
 
-    let is_shown_move = data.question().is_some_and(|own| own.sees_move() && !own.label.is_move());
+    let is_shown_move = data.encoder().is_some_and(|own| own.sees_move() && !own.label.is_move());
     let played = data.records().get(wrong.game).and_then(|game| game.moves.get(wrong.turn));
     Mistake {
         position: line.history().into(),
@@ -126,7 +126,7 @@ mod tests {
         let mut gravest = WorstMistakes::default();
         for run in errors.chunks(700) {
             let mut part = WorstMistakes::default();
-            run.iter().for_each(|&(gravity, prediction)| part.add(gravity, prediction));
+            run.iter().for_each(|&(severity, prediction)| part.add(severity, prediction));
             gravest.merge(part);
         }
 

@@ -1,16 +1,16 @@
 //! How well a model answers: metrics, predictions, importance and verdicts.
 
 mod cases;
-mod giveaway;
 mod importance;
-mod kin;
 mod known;
 mod leak;
 mod mistakes;
 mod player;
 mod predictions;
+mod same_game;
 mod scorer;
 mod tally;
+mod teacher_leak;
 mod verdict;
 mod walk;
 

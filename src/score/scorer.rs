@@ -12,7 +12,7 @@ use crate::rng;
 use crate::stats::Cluster;
 
 /// A confusion matrix of more classes than this is too large to read.
-const MOST_CONFUSED: usize = 12;
+const MAX_CONFUSED: usize = 12;
 
 /// One score for each answer that could be given: a class, or a legal move.
 type Options = SmallVec<[f64; 16]>;
@@ -102,8 +102,8 @@ impl<'a> Scorer<'a> {
 
         let prediction =
             Prediction::new(asked.game, asked.turn, [truth, guess].map(AnswerValue::Number));
-        let gravity = if self.metric == Metric::Mae { (truth - guess).abs() } else { 0.0 };
-        self.record(tally, prediction, gravity);
+        let severity = if self.metric == Metric::Mae { (truth - guess).abs() } else { 0.0 };
+        self.record(tally, prediction, severity);
     }
 
     fn add_pick(
@@ -144,7 +144,7 @@ impl<'a> Scorer<'a> {
         let truth = if is_right(guess) { guess } else { truth };
         let cluster = Cluster { unit: self.data.unit(asked.game), credit, size: 1 };
         tally.add_details(cluster, asked.turn, top3, loss);
-        if !self.shares_ties && options.len() <= MOST_CONFUSED {
+        if !self.shares_ties && options.len() <= MAX_CONFUSED {
             tally.add_confusion(options.len(), truth, guess);
         }
 
@@ -154,13 +154,17 @@ impl<'a> Scorer<'a> {
                 .map_or(AnswerValue::Class(option), AnswerValue::Move)
         };
         let prediction = Prediction::new(asked.game, asked.turn, [truth, guess].map(said));
-        let gravity = if credit == 0.0 { options[guess] - options[truth] } else { 0.0 };
-        self.record(tally, Prediction { probability, credit: Some(credit), ..prediction }, gravity);
+        let severity = if credit == 0.0 { options[guess] - options[truth] } else { 0.0 };
+        self.record(
+            tally,
+            Prediction { probability, credit: Some(credit), ..prediction },
+            severity,
+        );
     }
 
-    /// `gravity` is how far the answer is off: for a pick, its lead over the right one.
-    fn record(&self, tally: &mut Tally, prediction: Prediction, gravity: f64) {
-        tally.worst.add(gravity, prediction);
+    /// `severity` is how far the answer is off: for a pick, its lead over the right one.
+    fn record(&self, tally: &mut Tally, prediction: Prediction, severity: f64) {
+        tally.worst.add(severity, prediction);
         if self.lists_predictions {
             tally.predictions.all.push(prediction);
         }

@@ -110,13 +110,10 @@ pub(crate) fn verdicts(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
 }
 
 /// Which of a whole report's fits beat their baselines, corrected for all that were tested.
-pub(crate) fn winners(judgements: &[BaselineTest]) -> Vec<bool> {
-    let leads = Vec::from_iter(judgements.iter().filter_map(|judgement| judgement.lead));
+pub(crate) fn winners(tests: &[BaselineTest]) -> Vec<bool> {
+    let leads = Vec::from_iter(tests.iter().filter_map(|test| test.lead));
     let mut wins = verdicts(&leads).into_iter().map(|(verdict, _)| verdict == Verdict::Above);
-    judgements
-        .iter()
-        .map(|judgement| judgement.lead.is_some() && wins.next() == Some(true))
-        .collect()
+    tests.iter().map(|test| test.lead.is_some() && wins.next() == Some(true)).collect()
 }
 
 /// How a model stands to the baseline.
@@ -131,11 +128,11 @@ pub(crate) struct BaselineTest {
 
 /// Tests the models of one experiment against the first, which is the baseline.
 pub(crate) fn against_baseline(models: &[SeedScores]) -> Vec<BaselineTest> {
-    let mut judgements = vec![BaselineTest::default(); models.len()];
+    let mut tests = vec![BaselineTest::default(); models.len()];
     let Some(baseline) = models.first().filter(|baseline| baseline.is_testable()) else {
-        return judgements;
+        return tests;
     };
-    judgements[0].verdict = Some(Verdict::Chance);
+    tests[0].verdict = Some(Verdict::Chance);
 
     let tested: Vec<usize> =
         (1..models.len()).filter(|&model| models[model].is_testable()).collect();
@@ -147,8 +144,8 @@ pub(crate) fn against_baseline(models: &[SeedScores]) -> Vec<BaselineTest> {
     for (nth, (verdict, p)) in verdicts(&leads).into_iter().enumerate() {
         let (model, lead, detectable) =
             (tested[nth], leads[nth], gains[nth].detectable(tested.len()));
-        judgements[model] =
+        tests[model] =
             BaselineTest { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(lead) };
     }
-    judgements
+    tests
 }

@@ -74,9 +74,8 @@ pub(crate) fn tally(
     };
 
     let run = |games: &[usize], of_cases: Option<&CaseScores>| {
-        let (scores, memo) = (Vec::new(), PredictionCache::default());
-        let mut answers =
-            ModelRunner { fitted, data, of_cases, scores, cache: memo, replayed: None };
+        let (scores, cache) = (Vec::new(), PredictionCache::default());
+        let mut answers = ModelRunner { fitted, data, of_cases, scores, cache, replayed: None };
         let is_noted = fitted.wants_batches() && of_cases.is_none();
 
         let mut tallies = Tallies::default();

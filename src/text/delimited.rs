@@ -6,7 +6,7 @@ use std::io::{self, Chain, Read};
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::decode::LineReader;
-use super::show::plural;
+use super::format::plural;
 use crate::error::{Error, Result};
 
 /// How far down a header is looked for.

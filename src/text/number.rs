@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::words::to_half_width;
+use super::normalize::to_half_width;
 use crate::error::{Error, Result, excerpt};
 
 /// The mark before the decimals.

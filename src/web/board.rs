@@ -143,13 +143,13 @@ pub(super) async fn reply(
     Json(asked): Json<MoveRequest>,
 ) -> JsonResult<String> {
     let board = Board(asked.line()?);
-    let seat = site.players.take(
+    let pooled = site.players.take(
         site.lab.registry.player_spec(&asked.player)?,
         asked.book,
         board.game().0,
     );
     let reply =
-        site.ask(seat, move |player| Ok(board.move_name(player.choose(&board, asked.seed)?)));
+        site.ask(pooled, move |player| Ok(board.move_name(player.choose(&board, asked.seed)?)));
     reply.await.map(Json)
 }
 
@@ -159,9 +159,9 @@ pub(super) async fn opinion(
 ) -> JsonResult<Value> {
     let board = Board(asked.line()?);
     let played = asked.played.map(|name| board.parse_move(&name)).transpose()?;
-    let seat =
+    let pooled =
         site.players.take(site.lab.registry.player_spec(&asked.player)?, None, board.game().0);
-    let opinion = site.ask(seat, move |player| player.analyse(&board, played));
+    let opinion = site.ask(pooled, move |player| player.analyse(&board, played));
     Ok(Json(in_words(&opinion.await?)))
 }
 

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use super::token::Token;
 
 /// In bytes. It leaves room for the largest config, as JSON.
-pub(super) const LARGEST_REQUEST: usize = 2 << 20;
+pub(super) const MAX_REQUEST_BYTES: usize = 2 << 20;
 
 const HEADERS: [(&str, &str); 4] = [
     (
@@ -59,7 +59,7 @@ fn refusal(method: &Method, headers: &HeaderMap) -> Option<(StatusCode, &'static
     } else if is_other_origin || is_other_site && !is_link {
         Some((StatusCode::FORBIDDEN, "fliplab takes no requests from another site."))
     } else {
-        (length > Some(LARGEST_REQUEST)).then_some((StatusCode::PAYLOAD_TOO_LARGE, ""))
+        (length > Some(MAX_REQUEST_BYTES)).then_some((StatusCode::PAYLOAD_TOO_LARGE, ""))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::lab::{Lab, thread_pool};
 use crate::progress::{Cancel, Event};
 
 /// So many warnings of a job are kept.
-const MOST_NOTES: usize = 20;
+const MAX_NOTES: usize = 20;
 
 /// The running job, or else the last.
 #[derive(Clone, Default, Serialize)]
@@ -62,7 +62,7 @@ impl Status {
             }
             Event::Advance(steps) => self.done += steps,
             Event::Detail(detail) => self.detail = detail,
-            Event::Warning(note) | Event::Failure(note) if self.notes.len() < MOST_NOTES => {
+            Event::Warning(note) | Event::Failure(note) if self.notes.len() < MAX_NOTES => {
                 self.notes.insert(note);
             }
             Event::Warning(_) | Event::Failure(_) => {}

@@ -70,14 +70,14 @@ impl PlayerPool {
         let description = PlayerKey { spec, rules, book, stamps };
 
         let mut idle = self.lock();
-        let known = idle.iter().position(|seat| seat.description == description);
+        let known = idle.iter().position(|pooled| pooled.description == description);
         let known = known.and_then(|place| idle.remove(place));
         known.unwrap_or(PooledPlayer { description, player: None, cancel: Cancel::new() })
     }
 
-    pub(super) fn give_back(&self, seat: PooledPlayer) {
+    pub(super) fn give_back(&self, pooled: PooledPlayer) {
         let mut idle = self.lock();
-        idle.push_front(seat);
+        idle.push_front(pooled);
         idle.truncate(KEPT);
     }
 }

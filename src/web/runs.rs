@@ -26,10 +26,10 @@ const COLUMNS: [&str; 5] = ["", "Run", "Date", "Best", "Changed"];
 
 const OLD: &str = "Release 0.1 made these results, and it got some wrong. Run it again to be sure.";
 
-const MOST_COMPARED: usize = 20;
+const MAX_COMPARED: usize = 20;
 
 /// A row of the history shows so many changes.
-const MOST_CHANGES: usize = 3;
+const MAX_CHANGES: usize = 3;
 
 #[derive(Deserialize)]
 pub(super) struct RunQuery {
@@ -135,8 +135,8 @@ fn cells(run: &PastRun) -> Markup {
         td.changes {
             @if let Some(previous) = &run.previous {
                 a href=(url("/compare", &[("run", &disk::name_of(previous)), ("run", &name)])) {
-                    @for change in changes.iter().take(MOST_CHANGES) { div { (change) } }
-                    @if let more @ 1.. = changes.len().saturating_sub(MOST_CHANGES) {
+                    @for change in changes.iter().take(MAX_CHANGES) { div { (change) } }
+                    @if let more @ 1.. = changes.len().saturating_sub(MAX_CHANGES) {
                         "and " (more) " more"
                     }
                 }
@@ -195,7 +195,7 @@ pub(super) async fn comparison(
     let made = site.blocking(move |site| {
         let names =
             Vec::from_iter(query.into_iter().filter(|(key, _)| key == "run").map(|own| own.1));
-        check_range("the number of runs", names.len(), 1..=MOST_COMPARED)?;
+        check_range("the number of runs", names.len(), 1..=MAX_COMPARED)?;
         let runs: Vec<Results> =
             names.iter().map(|name| site.lab.open_report(name)).collect::<Result<_>>()?;
 

@@ -83,7 +83,7 @@ fn router(site: Site, token: Token) -> Router {
         .route("/api/games", post(board::games))
         .route("/assets/{name}", get(assets::asset))
         .fallback(layout::not_found)
-        .layer(DefaultBodyLimit::max(guard::LARGEST_REQUEST))
+        .layer(DefaultBodyLimit::max(guard::MAX_REQUEST_BYTES))
         .layer(middleware::from_fn_with_state(token, guard::guard))
         .with_state(Arc::new(site))
 }

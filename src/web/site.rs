@@ -14,7 +14,7 @@ use crate::lab::{Lab, Player};
 use crate::progress::Cancel;
 
 /// So many players may think, or configs be checked, at once.
-const MOST_THINKING: usize = 4;
+const MAX_THINKING: usize = 4;
 
 /// How long one more waits for its turn.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -31,7 +31,7 @@ pub(super) struct Site {
 
 impl Site {
     pub(super) fn new(lab: Lab, threads: usize) -> Self {
-        let turns = Arc::new(Semaphore::new(MOST_THINKING));
+        let turns = Arc::new(Semaphore::new(MAX_THINKING));
         Self { lab, jobs: Jobs::new(threads), players: PlayerPool::default(), turns }
     }
 
@@ -60,18 +60,18 @@ impl Site {
         self.blocking(holding_turn).await
     }
 
-    /// Puts a `question` to the player of a `seat`, who stops thinking if the request is abandoned.
+    /// Puts a `question` to the player of a `pooled`, who stops thinking if the request is abandoned.
     pub(super) async fn ask<T: Send + 'static>(
         self: Arc<Self>,
-        mut seat: PooledPlayer,
+        mut pooled: PooledPlayer,
         question: impl FnOnce(&Player) -> Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
-        let mut unless_answered = CancelOnDrop(Some(seat.cancel.clone()));
-        let asked = self.clone().think(|site| Ok((question(seat.player(&site.lab)?)?, seat)));
-        let (answer, seat) = asked.await?;
+        let mut unless_answered = CancelOnDrop(Some(pooled.cancel.clone()));
+        let asked = self.clone().think(|site| Ok((question(pooled.player(&site.lab)?)?, pooled)));
+        let (answer, pooled) = asked.await?;
 
         unless_answered.0 = None;
-        self.players.give_back(seat);
+        self.players.give_back(pooled);
         Ok(answer)
     }
 }

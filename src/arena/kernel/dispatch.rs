@@ -1,7 +1,7 @@
 //! Chooses the path: the widest that this processor has.
 
-use super::lockstep::BATCH;
 use super::path::Kernel;
+use super::playout::BATCH;
 use super::replay::REPLAY_LANES;
 #[cfg(target_arch = "x86_64")]
 use super::x86;
@@ -20,7 +20,7 @@ impl Kernel {
         kernels.extend(x86::available());
         kernels.push(Self {
             name: PORTABLE,
-            play: super::lockstep::play::<u64, BATCH>,
+            play: super::playout::play::<u64, BATCH>,
             replay: super::replay::replay::<u64, REPLAY_LANES>,
         });
         kernels
@@ -49,7 +49,7 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::kernel::lockstep::GameBatch;
+    use crate::arena::kernel::playout::GameBatch;
     use crate::arena::play::play_out;
     use crate::game::{Line, Rules};
     use crate::player::SimplePlayer::{Random, Top};
@@ -59,13 +59,13 @@ mod tests {
     #[test]
     fn every_path_plays_the_games_of_the_ordinary_players() {
         let (mut short, mut with_pass) = (0, 0);
-        for pickers in [[Random, Random], [Top(3), Top(3)], [Top(1), Random], [Top(64), Top(2)]] {
+        for players in [[Random, Random], [Top(3), Top(3)], [Top(1), Random], [Top(64), Top(2)]] {
             for first in (0..100).map(|n| (7 << 40) + n * BATCH as u64) {
                 let mut ordinary = |attempt| {
                     let mut line = Line::new(Rules::Othello);
                     play_out(
                         &mut line,
-                        [&pickers[0], &pickers[1]],
+                        [&players[0], &players[1]],
                         &mut Rng::new(5, attempt),
                         &Default::default(),
                     )
@@ -78,10 +78,10 @@ mod tests {
                 };
                 let expected: Vec<GameRecord> = (first..).take(BATCH).map(&mut ordinary).collect();
                 for kernel in Kernel::available() {
-                    let mut batch = GameBatch::new(pickers, 5, first);
+                    let mut batch = GameBatch::new(players, 5, first);
                     (kernel.play)(&mut batch);
                     for (lane, game) in expected.iter().enumerate() {
-                        assert_eq!(batch.record(lane), *game, "{} with {pickers:?}", kernel.name);
+                        assert_eq!(batch.record(lane), *game, "{} with {players:?}", kernel.name);
                         assert_eq!(batch.end(lane), (game.result.unwrap(), game.moves.len()));
                     }
                 }

@@ -3,14 +3,14 @@
 //! at run time.
 
 mod dispatch;
-mod lockstep;
 mod path;
+mod playout;
 mod replay;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code, reason = "vector instructions")]
 mod x86;
 
-pub(super) use lockstep::{BATCH, GameBatch};
 pub(super) use path::Kernel;
+pub(super) use playout::{BATCH, GameBatch};
 pub(super) use replay::{REPLAY_LANES, ReplayBatch};

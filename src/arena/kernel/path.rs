@@ -1,6 +1,6 @@
 //! The kernel as one kind of vector gives it.
 
-use super::lockstep::GameBatch;
+use super::playout::GameBatch;
 use super::replay::ReplayBatch;
 
 /// A path that this processor is known to have.

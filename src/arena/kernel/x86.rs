@@ -6,8 +6,8 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::lockstep::{self, BATCH, GameBatch};
 use super::path::Kernel;
+use super::playout::{self, BATCH, GameBatch};
 use super::replay::{self, REPLAY_LANES, ReplayBatch};
 use super::vector::Vector;
 use crate::game::othello::bits::Lanes;
@@ -17,7 +17,7 @@ macro_rules! kernel {
     ($name:literal, $vector:ident, $lanes:literal, $($feature:tt),*) => {{
         $(#[target_feature(enable = $feature)])*
         fn play(batch: &mut GameBatch) {
-            lockstep::play::<$vector, { BATCH / $lanes }>(batch);
+            playout::play::<$vector, { BATCH / $lanes }>(batch);
         }
         $(#[target_feature(enable = $feature)])*
         fn replay(games: &mut ReplayBatch) {

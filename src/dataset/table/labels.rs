@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reading::{ColumnValues, TableReader};
+use super::reader::{ColumnValues, TableReader};
 use crate::dataset::settings::LabelKind;
 use crate::error::{Error, Result, bail};
 use crate::feature::{Classes, Label, LabelSpec, Target};
@@ -10,7 +10,7 @@ use crate::game::Rules;
 use crate::text::{NumberParser, count, normalize};
 
 /// A classifier takes no more classes than this.
-const MOST_CLASSES: usize = 100;
+const MAX_CLASSES: usize = 100;
 
 /// So many different numbers are taken for classes, and twice as many if they could be codes.
 const FEW_CLASSES: usize = 10;
@@ -77,12 +77,12 @@ impl LabelLevels {
         let values = self.classes.names.len();
         match kind.map_or_else(|| self.infer_kind(label), Ok)? {
             LabelKind::Number => Ok(Target::Number),
-            LabelKind::Class if values <= MOST_CLASSES => Ok(Target::Class(self.classes.clone())),
+            LabelKind::Class if values <= MAX_CLASSES => Ok(Target::Class(self.classes.clone())),
             LabelKind::Class => {
                 let what = if self.classes.numbers.is_some() { "values" } else { "words" };
                 let values = count(values);
                 bail!(
-                    "the label has {values} different {what}, past the limit of {MOST_CLASSES} \
+                    "the label has {values} different {what}, past the limit of {MAX_CLASSES} \
                      classes"
                 )
             }
@@ -96,7 +96,7 @@ impl LabelLevels {
         let may_be_codes = numbers.iter().all(|number| number.fract() == 0.0 && *number >= -1.0);
         match numbers.len() {
             ..=FEW_CLASSES => Ok(LabelKind::Class),
-            values if !may_be_codes || values > MOST_CLASSES => Ok(LabelKind::Number),
+            values if !may_be_codes || values > MAX_CLASSES => Ok(LabelKind::Number),
             values if values <= 2 * FEW_CLASSES || label.is(Label::Square) => Ok(LabelKind::Class),
             values => {
                 let name = label.name();

@@ -90,13 +90,13 @@ impl Layout {
 
     /// What the user should know of how the `top` of a `file` was taken.
     pub(super) fn notices(&self, top: &[String], file: &str) -> Vec<String> {
-        let mut passed_over = IgnoredLines::default();
-        passed_over.add_top(&top[..self.titles]);
+        let mut ignored = IgnoredLines::default();
+        ignored.add_top(&top[..self.titles]);
         let row_names = self.has_row_names.then(|| {
             format!(
                 "{file}: the header is one cell short, so the first column is taken for row names"
             )
         });
-        passed_over.notice(file).into_iter().chain(row_names).collect()
+        ignored.notice(file).into_iter().chain(row_names).collect()
     }
 }

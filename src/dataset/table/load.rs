@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::cells::{Cell, RawTable};
 use super::copies::{find_copies, merge_copied_groups};
 use super::labels::LabelLevels;
-use super::reading::{ColumnValues, TableReader};
+use super::raw::{Cell, RawTable};
+use super::reader::{ColumnValues, TableReader};
 use super::spec::TableSpec;
 use crate::dataset::data::{Data, DataSource, TableData};
 use crate::dataset::interner::{Interner, number_groups};

@@ -2,9 +2,9 @@
 
 pub(crate) mod bits;
 mod board;
-mod ranking;
+mod flip_ranking;
 mod stability;
 
 pub(crate) use board::{CORNERS, Othello, RAYS, final_margin, flips, position};
-pub(crate) use ranking::FlipRanking;
+pub(crate) use flip_ranking::FlipRanking;
 pub(crate) use stability::{stable_discs, stable_edges};

@@ -12,9 +12,9 @@ use crate::progress::Progress;
 
 /// linfa knows no counts, so each of its steps passes over every row. Past this many rows times
 /// classes times columns and a little, it takes seconds where Newton's method takes a moment.
-const MOST_WORK: usize = 1_500_000;
+const MAX_WORK: usize = 1_500_000;
 
-const MOST_ITERATIONS: u64 = 150;
+const MAX_ITERATIONS: u64 = 150;
 
 /// For each row. linfa's own applies to the summed loss, and so would never be met on many rows.
 /// Below this, its line search spends seconds on gains that are lost in the rounding of the loss.
@@ -25,7 +25,7 @@ const TOLERANCE: f64 = 1e-7;
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 pub(super) fn is_quick(samples: &Samples) -> bool {
-    samples.order.len() * samples.classes() * (samples.columns() + 8) <= MOST_WORK
+    samples.order.len() * samples.classes() * (samples.columns() + 8) <= MAX_WORK
 }
 
 /// The weights that linfa ends with, unless it fails: a column for each class, with the intercepts in
@@ -57,7 +57,7 @@ pub(super) fn fit(
         .with_intercept(has_intercept)
         .initial_params(start.slice(s![..parameters, ..]).select(Axis(1), &present))
         .gradient_tolerance(TOLERANCE * rows as f64)
-        .max_iterations(MOST_ITERATIONS);
+        .max_iterations(MAX_ITERATIONS);
 
     // linfa cannot be interrupted, so a cancelled fit is left behind on its thread. There is no time
     // limit, which would let the machine's speed decide which solver's answer is kept.

@@ -54,12 +54,12 @@ impl RowModel for Linear {
             all => (classes, all.to_vec()),
         };
 
-        let mut exhibits = vec![coefficients(task, &names, &weights)];
+        let mut plots = vec![coefficients(task, &names, &weights)];
         if task.table.is_none() {
-            exhibits.extend(square_weights(task, &weights));
-            exhibits.extend(self.candidate_weights(task));
+            plots.extend(square_weights(task, &weights));
+            plots.extend(self.candidate_weights(task));
         }
-        exhibits
+        plots
     }
 }
 

@@ -110,8 +110,8 @@ impl<'a> Problem<'a> {
         let mut point = self.iterate(loss, &theta);
         for _ in 0..most_steps {
             progress.check()?;
-            let NewtonStep { change, decrement: promise, .. } = self.step(loss, &point)?;
-            if promise <= CONVERGED * (1.0 + point.value) {
+            let NewtonStep { change, decrement, .. } = self.step(loss, &point)?;
+            if decrement <= CONVERGED * (1.0 + point.value) {
                 return Ok(self.restore.dot(&(theta + change)));
             }
 
@@ -122,7 +122,7 @@ impl<'a> Problem<'a> {
             let attempt = |length: f64| {
                 let trial = &theta + &(&change * length);
                 let next = self.iterate(loss, &trial);
-                (next.value <= point.value - 1e-4 * length * promise).then_some((next, trial))
+                (next.value <= point.value - 1e-4 * length * decrement).then_some((next, trial))
             };
             let Some(better) = (0..50).map(|halvings| 0.5f64.powi(halvings)).find_map(attempt)
             else {
@@ -150,11 +150,11 @@ impl<'a> Problem<'a> {
     /// How far any score can move among the coefficients that are no worse than `theta`, if the
     /// loss is taken for a parabola: those lie within twice Newton's decrement.
     pub(super) fn max_logit_change(&self, loss: &impl Loss, theta: &Array2<f64>) -> Result<f64> {
-        let NewtonStep { decrement: promise, preconditioner, .. } =
+        let NewtonStep { decrement, preconditioner, .. } =
             self.step(loss, &self.iterate(loss, theta))?;
         let leverages =
             self.blocks().flat_map(|(_, x)| (x.dot(&preconditioner) * x).sum_axis(Axis(1)));
-        Ok(2.0 * (promise * leverages.fold(0.0, f64::max)).sqrt())
+        Ok(2.0 * (decrement * leverages.fold(0.0, f64::max)).sqrt())
     }
 
     /// The standardised rows, with a last column for the intercept, each block with its first case.

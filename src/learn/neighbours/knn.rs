@@ -4,9 +4,9 @@ use ndarray::{ArrayView2, Axis, aview1};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::indexed::Indexed;
+use super::brute_force::BruteForce;
+use super::kd_tree::Indexed;
 use super::nearest::{Nearest, RowsAtPoint};
-use super::products::BruteForce;
 use crate::dataset::{Interner, Matrix, PairEncoding, Size};
 use crate::error::{Error, ErrorKind, Result, check_range};
 use crate::feature::{Row, Target};

@@ -1,8 +1,8 @@
 //! Nearest neighbours, and the two ways to find them.
 
-mod indexed;
+mod brute_force;
+mod kd_tree;
 mod knn;
 mod nearest;
-mod products;
 
 pub(super) use knn::Knn;

@@ -120,7 +120,7 @@ impl PhaseTrainer<'_> {
         // A squared error's slope has no bound, so a step is kept from going past the truth. Up to
         // eight images of a pattern may share one weight.
         let dense: f64 = self.scaler.apply(row.values).map(|value| value * value).sum();
-        let reach = 1.0 + dense + 8.0 * row.cells.len() as f64;
+        let reach = 1.0 + dense + 8.0 * row.indicators.len() as f64;
         self.slopes.push(error / (1.0 + self.params.rate * reach));
         (error * scale.spread).powi(2)
     }
@@ -133,7 +133,8 @@ impl PhaseTrainer<'_> {
         for (option, &slope) in
             self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3)
         {
-            let (output, Row { values, cells, .. }) = (option / rows, example.row(option % rows));
+            let (output, Row { values, indicators, .. }) =
+                (option / rows, example.row(option % rows));
             let (weights, squares) = (&mut self.weights[output], &mut self.squares[output]);
             let mut update = |at: usize, keep: f32, mut slope: f32| {
                 if adagrad {
@@ -147,8 +148,8 @@ impl PhaseTrainer<'_> {
             for (at, value) in (1..).zip(self.scaler.apply(values)) {
                 update(at, keep, (slope * value) as f32);
             }
-            for &cell in cells {
-                update(1 + values.len() + cell as usize, keep, slope as f32);
+            for &indicator in indicators {
+                update(1 + values.len() + indicator as usize, keep, slope as f32);
             }
         }
     }

@@ -46,14 +46,14 @@ impl Trainer for Sgd {
     fn bytes(&self, size: Size) -> f64 {
         // Four bytes a weight, and three times as much again while it is saved.
         let outputs = if size.outputs > 2.0 { size.outputs } else { 1.0 };
-        16.0 * self.phases as f64 * outputs * (1.0 + size.columns + size.cells)
+        16.0 * self.phases as f64 * outputs * (1.0 + size.columns + size.indicators)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<PhasedLinear>> {
         let (task, games) = (training.task, training.games());
         let is_yes_or_no = matches!(task.label(), Some(Label::Outcome | Label::Move));
         let outputs = if is_yes_or_no { 1 } else { task.target.outputs() };
-        let size = 1 + task.columns.len() + training.data.cells();
+        let size = 1 + task.columns.len() + training.data.indicators();
 
         let turns = task.game.max_moves();
         // The rows of a table have no turn.

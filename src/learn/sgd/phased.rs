@@ -35,15 +35,15 @@ impl PhasedLinear {
     }
 }
 
-pub(super) fn logit(weights: &[f32], scaler: &Scaler, Row { values, cells, .. }: Row) -> f64 {
+pub(super) fn logit(weights: &[f32], scaler: &Scaler, Row { values, indicators, .. }: Row) -> f64 {
     let (dense, sparse) = weights[1..].split_at(values.len());
     // Four sums at once, so that the look-ups do not wait for each other's additions.
-    let (quads, rest) = cells.as_chunks::<4>();
+    let (quads, rest) = indicators.as_chunks::<4>();
     let sums = quads.iter().fold([weights[0], 0.0, 0.0, 0.0], |sums, quad| {
         std::array::from_fn(|i| sums[i] + sparse[quad[i] as usize])
     });
-    let sum =
-        sums.iter().sum::<f32>() + rest.iter().map(|&cell| sparse[cell as usize]).sum::<f32>();
+    let sum = sums.iter().sum::<f32>()
+        + rest.iter().map(|&indicator| sparse[indicator as usize]).sum::<f32>();
 
     let products = scaler.apply(values).zip(dense).map(|(value, &own)| value * f64::from(own));
     f64::from(sum) + products.sum::<f64>()

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::evaluation::{CurvePoint, REFERENCE_OPPONENT, TdModel};
+use super::learner::{TURNS, TdLearner};
+use super::model::{CurvePoint, REFERENCE_OPPONENT, TdModel};
 use super::params::Td;
-use super::student::{TURNS, TdLearner};
 use crate::arena::{Match, Openings};
 use crate::dataset::Size;
 use crate::error::{Result, check_range};
@@ -55,40 +55,40 @@ impl Trainer for Td {
 
     fn bytes(&self, size: Size) -> f64 {
         // A weight is a float with a count of steps, and is copied for each saved state.
-        30.0 * self.phases as f64 * (1.0 + size.cells)
+        30.0 * self.phases as f64 * (1.0 + size.indicators)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<TdModel>> {
-        let terms = training.data.question().and_then(Encoder::terms).unwrap_or_default();
-        let (mut student, mut done, mut checks) =
+        let terms = training.data.encoder().and_then(Encoder::terms).unwrap_or_default();
+        let (mut learner, mut done, mut checks) =
             (TdLearner::new(terms, self.phases), 0, Vec::new());
         if let Some(state) = training.checkpoint.and_then(|file| file.get::<Checkpoint>()) {
-            (done, checks, student.weights.phases, student.steps) = state;
+            (done, checks, learner.weights.phases, learner.steps) = state;
         }
 
-        let (mut saved, mut patience) = (Instant::now(), MIN_SAVE_INTERVAL);
+        let (mut saved, mut save_interval) = (Instant::now(), MIN_SAVE_INTERVAL);
         while done < self.games {
             training.report(self.status(done, checks.last()))?;
             let batch = done..self.games.min(done + self.batch());
             done = batch.end;
-            let error = student.learn(self, training.seed, batch, training.context.progress)?;
+            let error = learner.learn(self, training.seed, batch, training.context.progress)?;
 
             let stage = |games: usize| games * CHECKS / self.games;
             if stage(done) > stage(checks.last().map_or(0, |last| last.games)) {
                 checks.push(CurvePoint {
                     games: done,
                     error,
-                    score: self.measure(&student, training)?,
+                    score: self.measure(&learner, training)?,
                 });
             }
 
-            if let Some(file) = training.checkpoint.filter(|_| saved.elapsed() > patience) {
-                file.put_if_possible(&(done, &checks, &student.weights.phases, &student.steps));
-                (saved, patience) = (Instant::now(), MAX_SAVE_INTERVAL.min(2 * patience));
+            if let Some(file) = training.checkpoint.filter(|_| saved.elapsed() > save_interval) {
+                file.put_if_possible(&(done, &checks, &learner.weights.phases, &learner.steps));
+                (saved, save_interval) = (Instant::now(), MAX_SAVE_INTERVAL.min(2 * save_interval));
             }
         }
 
-        Ok(Trained::by(FLIPLAB, TdModel::new(&student.weights, checks)))
+        Ok(Trained::by(FLIPLAB, TdModel::new(&learner.weights, checks)))
     }
 }
 
@@ -106,9 +106,9 @@ impl Td {
     }
 
     /// Its score against the yardstick, from the same openings each time.
-    fn measure(&self, student: &TdLearner, training: &Training) -> Result<(f64, f64, f64)> {
-        let tables = Arc::new(EvalTables::new(&student.weights));
-        let yardstick = PlayerSpec::parse(REFERENCE_OPPONENT)?.build(training.context)?;
+    fn measure(&self, learner: &TdLearner, training: &Training) -> Result<(f64, f64, f64)> {
+        let tables = Arc::new(EvalTables::new(&learner.weights));
+        let opponent = PlayerSpec::parse(REFERENCE_OPPONENT)?.build(training.context)?;
         let series = Match {
             rules: training.context.rules,
             games: CHECK_GAMES.min(self.batch()),
@@ -118,7 +118,7 @@ impl Td {
 
         let progress = training.context.progress;
         let own = Engine { tables, depth: 1, exact: 0, cancel: progress.cancel.clone() };
-        let (standing, _) = series.play(&own, &*yardstick, &progress.silent())?;
+        let (standing, _) = series.play(&own, &*opponent, &progress.silent())?;
         Ok((standing.score, standing.low, standing.high))
     }
 }

@@ -1,9 +1,9 @@
 //! `td`: learns what positions are worth from its own games, by temporal differences.
 
-mod evaluation;
+mod episode;
 mod fit;
-mod lessons;
+mod learner;
+mod model;
 mod params;
-mod student;
 
 pub(super) use params::Td;

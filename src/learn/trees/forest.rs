@@ -5,13 +5,13 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bins::RowStats;
 use super::grow::TreeBuilder;
+use super::histogram::RowStats;
 use super::nodes::Tree;
 use super::tree::{Criterion, TreeParams};
 use crate::dataset::Size;
 use crate::error::{Result, check_range};
-use crate::feature::{MOST_COLUMNS, Row, Target};
+use crate::feature::{MAX_COLUMNS, Row, Target};
 use crate::model::{Output, RowModel, Trained, Trainer, Training};
 use crate::player::Context;
 use crate::rng::Rng;
@@ -95,9 +95,7 @@ impl Trainer for ForestParams {
     fn check(&self, context: Context) -> Result<()> {
         check_range("n_estimators", self.n_estimators, 1..=10_000)?;
         match self.max_features {
-            Some(MaxFeatures::Count(count)) => {
-                check_range("max_features", count, 1..=MOST_COLUMNS)?
-            }
+            Some(MaxFeatures::Count(count)) => check_range("max_features", count, 1..=MAX_COLUMNS)?,
             Some(MaxFeatures::Share(share)) => check_range("max_features", share, 0.0001..=1.0)?,
             _ => {}
         }
@@ -116,7 +114,7 @@ impl Trainer for ForestParams {
     fn fit(&self, training: &Training) -> Result<Trained<Forest>> {
         let (samples, target) = (training.varied_rows()?, &training.task.target);
         let growth = self.tree().growth(target, self.tried(samples.columns(), target));
-        let grower = TreeBuilder::new(growth, samples, training.context.progress);
+        let builder = TreeBuilder::new(growth, samples, training.context.progress);
 
         let grow = |tree: usize| {
             let (mut rng, rows) = (Rng::new(training.seed, tree as u64), samples.order.len());
@@ -127,10 +125,10 @@ impl Trainer for ForestParams {
                 mass.weight += 1.0;
                 mass.rows += usize::from(!std::mem::replace(&mut is_drawn[row], true));
             }
-            grower.grow(masses.into_iter(), rng.draw())
+            builder.grow(masses.into_iter(), rng.draw())
         };
         let trees = (0..self.n_estimators).into_par_iter().map(grow).collect::<Result<_>>()?;
-        Ok(Trained::by(grower.fitted_by(), Forest(trees)))
+        Ok(Trained::by(builder.fitted_by(), Forest(trees)))
     }
 }
 

@@ -1,9 +1,9 @@
 //! Grows trees on the same rows under different weights.
 
-use super::bins::{Bin, BinnedRows, Histograms, NodeRow, RowStats};
+use super::histogram::{Bin, BinnedRows, Histograms, NodeRow, RowStats};
 use super::nodes::{Tree, TreeNode};
 use super::split::{Impurity, Splitter, Threshold};
-use super::stump::MOST_CLASSES;
+use super::stump::MAX_CLASSES;
 use crate::dataset::Samples;
 use crate::error::Result;
 use crate::model::FLIPLAB;
@@ -49,7 +49,7 @@ impl<'a> TreeBuilder<'a> {
         let classes = || samples.class_counts().iter().filter(|&&count| count > 0.0).count();
         let asks_linfa = growth.impurity != Impurity::SquaredError
             && samples.values.len() * samples.columns() <= MAX_LINFA_VALUES
-            && classes() <= MOST_CLASSES;
+            && classes() <= MAX_CLASSES;
 
         Self { growth, samples, levels: BinnedRows::of(&samples.values), asks_linfa, progress }
     }
@@ -159,7 +159,7 @@ impl<'a> TreeBuilder<'a> {
     ) -> Result<Option<(usize, Threshold)>> {
         let GrowthParams { impurity, min_samples_leaf: least, max_features: tried, .. } =
             self.growth;
-        let cutter = Splitter {
+        let splitter = Splitter {
             impurity,
             asks_linfa: self.asks_linfa,
             min_samples_leaf: least,
@@ -184,7 +184,7 @@ impl<'a> TreeBuilder<'a> {
                 let to_beat = best
                     .as_ref()
                     .map_or(f64::INFINITY, |(_, best)| best.impurity - 1e-13 * best.impurity.abs());
-                if let Some(cut) = cutter.best_threshold(bins, &mut branch.left)?
+                if let Some(cut) = splitter.best_threshold(bins, &mut branch.left)?
                     && cut.impurity < to_beat
                 {
                     best = Some((column, cut));

@@ -1,8 +1,8 @@
 //! The decision tree, and a forest of them.
 
-mod bins;
 mod forest;
 mod grow;
+mod histogram;
 mod nodes;
 mod split;
 mod stump;

@@ -2,7 +2,7 @@
 
 use linfa_trees::SplitQuality;
 
-use super::bins::{Bin, RowStats};
+use super::histogram::{Bin, RowStats};
 use super::stump::ask_linfa;
 use crate::error::Result;
 
@@ -110,13 +110,13 @@ impl Splitter<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::learn::trees::stump::MOST_CLASSES;
+    use crate::learn::trees::stump::MAX_CLASSES;
 
     #[test]
     fn linfa_finds_as_pure_a_cut_as_trying_them_all() {
         let mut rng = crate::rng::Rng::new(1, 0);
         for (classes, impurity) in
-            (2..=MOST_CLASSES).flat_map(|n| [(n, Impurity::Gini), (n, Impurity::Entropy)])
+            (2..=MAX_CLASSES).flat_map(|n| [(n, Impurity::Gini), (n, Impurity::Entropy)])
         {
             let bin = |at: usize| Bin {
                 level: (at / classes) as u32,
@@ -128,9 +128,9 @@ mod tests {
             bins.iter().for_each(|bin| totals[bin.class] += bin.mass);
 
             let [theirs, ours] = [true, false].map(|asks_linfa| {
-                let cutter =
+                let splitter =
                     Splitter { impurity, asks_linfa, min_samples_leaf: 1, totals: &totals };
-                cutter.best_threshold(&bins, &mut Vec::new()).unwrap().unwrap().between
+                splitter.best_threshold(&bins, &mut Vec::new()).unwrap().unwrap().between
             });
             assert_eq!(theirs, ours);
         }

@@ -9,11 +9,11 @@ use linfa::prelude::{Dataset, Fit};
 use linfa_trees::{DecisionTree, SplitQuality};
 use ndarray::{Array1, Array2};
 
-use super::bins::{Bin, RowStats};
+use super::histogram::{Bin, RowStats};
 use crate::error::{Error, Result};
 
 /// With more classes than this, keeping linfa repeatable is too slow.
-pub(super) const MOST_CLASSES: usize = 7;
+pub(super) const MAX_CLASSES: usize = 7;
 
 /// The number of bins left of linfa's cut between the levels `lowest` and `highest`; 0 if it finds
 /// none. linfa knows only weights, so it is kept to that range by merging the levels outside it.

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bins::RowStats;
 use super::grow::{GrowthParams, TreeBuilder};
+use super::histogram::RowStats;
 use super::nodes::Tree;
 use super::split::Impurity;
 use crate::dataset::Size;
@@ -103,13 +103,13 @@ impl Trainer for TreeParams {
     fn fit(&self, training: &Training) -> Result<Trained<Tree>> {
         let samples = training.varied_rows()?;
         let growth = self.growth(&training.task.target, samples.columns());
-        let grower = TreeBuilder::new(growth, samples, training.context.progress);
+        let builder = TreeBuilder::new(growth, samples, training.context.progress);
 
         let masses = samples.weights.iter().map(|&weight| RowStats {
             weight,
             sum: 0.0,
             rows: weight as usize,
         });
-        Ok(Trained::by(grower.fitted_by(), grower.grow(masses, 0)?))
+        Ok(Trained::by(builder.fitted_by(), builder.grow(masses, 0)?))
     }
 }

@@ -1,7 +1,7 @@
 //! The few operations that a search spends its time in. The search is compiled once for each
 //! kind of processor, and all give the same answers.
 
-use super::board::Bitboards;
+use super::bitboards::Bitboards;
 use crate::game::othello::{bits, flips};
 use crate::game::{Move, Moves};
 

@@ -1,11 +1,11 @@
 //! Alpha-beta to a fixed depth, on a pattern evaluation. It prunes nothing that could matter, so
 //! its values are those of plain minimax. A pass takes no depth.
 
-use super::board::Bitboards;
+use super::bitboards::Bitboards;
 use super::cpu::{Cpu, entered};
-use super::memo::{TranspositionTable, Window};
-use super::order::{Child, MoveList};
-use super::tables::{DISC, EvalTables};
+use super::evaluation::{DISC, EvalTables};
+use super::move_list::{Child, MoveList};
+use super::transposition_table::{TranspositionTable, Window};
 use crate::game::othello::CORNERS;
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;
@@ -33,9 +33,9 @@ pub(super) struct Midgame<'a, C> {
 impl<'a, C: Cpu> Midgame<'a, C> {
     /// For searches of about this `depth`.
     pub(super) fn new(cpu: C, tables: &'a EvalTables, depth: usize, cancel: &'a Cancel) -> Self {
-        let memo = (depth >= MIN_TABLE_DEPTH + 3)
+        let table = (depth >= MIN_TABLE_DEPTH + 3)
             .then(|| TranspositionTable::new((3 * depth / 2).min(18)));
-        Self { cpu, tables, cancel, table: memo, killer: Move::default(), nodes: 0 }
+        Self { cpu, tables, cancel, table, killer: Move::default(), nodes: 0 }
     }
 
     /// The value of a move for the side that makes it, with `depth` more moves after it.
@@ -106,7 +106,7 @@ impl<'a, C: Cpu> Midgame<'a, C> {
             .table
             .as_ref()
             .filter(|_| depth >= MIN_TABLE_DEPTH)
-            .and_then(|memo| memo.probe(board));
+            .and_then(|table| table.probe(board));
         if let Some(entry) = known.filter(|entry| usize::from(entry.depth) == depth)
             && let Some(value) = entry.cutoff(window)
         {
@@ -137,8 +137,8 @@ impl<'a, C: Cpu> Midgame<'a, C> {
             }
         }
 
-        if let Some(memo) = self.table.as_mut().filter(|_| depth >= MIN_TABLE_DEPTH) {
-            memo.store(board, depth, window, best);
+        if let Some(table) = self.table.as_mut().filter(|_| depth >= MIN_TABLE_DEPTH) {
+            table.store(board, depth, window, best);
         }
         best.1
     }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::board::Bitboards;
+use super::bitboards::Bitboards;
 use super::cpu::{Cpu, Portable, entered};
-use super::memo::Window;
+use super::evaluation::{DISC, EvalTables};
 use super::midgame::Midgame;
-use super::order::{Child, MoveList};
+use super::move_list::{Child, MoveList};
 use super::solver::Solver;
-use super::tables::{DISC, EvalTables};
+use super::transposition_table::Window;
 use crate::error::Result;
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;

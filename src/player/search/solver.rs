@@ -1,13 +1,13 @@
 //! The exact score of a board. It is found by tests of whether the score is above an odd bound,
 //! which are quick as they have no window, and which share what they find.
 
-use super::board::Bitboards;
+use super::bitboards::Bitboards;
 use super::cpu::{Cpu, entered};
-use super::last_moves::{NO_SCORE, ShallowSolver, odd_quadrants};
-use super::memo::{TranspositionTable, Window};
+use super::evaluation::{DISC, EvalTables};
 use super::midgame::Midgame;
-use super::order::{Child, MoveList};
-use super::tables::{DISC, EvalTables};
+use super::move_list::{Child, MoveList};
+use super::shallow_solver::{NO_SCORE, ShallowSolver, odd_quadrants};
+use super::transposition_table::{TranspositionTable, Window};
 use crate::game::othello::{CORNERS, bits, stable_discs};
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::board::Bitboards;
+use super::bitboards::Bitboards;
 use super::cpu::{Cpu, Portable};
+use super::evaluation::{DISC, EvalTables, PatternWeights};
 use super::root::{Engine, first_best, solve, solve_on};
-use super::tables::{DISC, EvalTables, PatternWeights};
 use crate::error::ErrorKind;
 use crate::game::tests::random_game;
 use crate::game::{Grid, Move, Moves, NTuple, Position, Rules, Term, TermIndexer};
@@ -60,19 +60,19 @@ fn with_empties(empties: usize, games: u64) -> impl Iterator<Item = Position> {
     positions(games).filter(move |position| Bitboards::from(position).empties() == empties)
 }
 
-fn searcher(depth: usize, exact: usize) -> Engine {
+fn engine(depth: usize, exact: usize) -> Engine {
     Engine { tables: TABLES.clone(), depth, exact, cancel: Cancel::new() }
 }
 
 #[track_caller]
-fn assert_as_minimax(searcher: &Engine, position: &Position, depth: usize) {
+fn assert_as_minimax(engine: &Engine, position: &Position, depth: usize) {
     let (board, legal) = (position.into(), position.legal);
     let expected = Vec::from_iter(legal.iter().map(|mv| minimax(position, mv, depth)));
-    assert_eq!(searcher.values(board, legal).unwrap(), expected, "{position:?}");
+    assert_eq!(engine.values(board, legal).unwrap(), expected, "{position:?}");
 
     let top = expected.iter().copied().fold(f64::MIN, f64::max);
     let best = legal.iter().zip(&expected).filter(|&(_, &value)| value == top).map(|(mv, _)| mv);
-    assert_eq!(searcher.best(board, legal).unwrap(), (best.collect(), top), "{position:?}");
+    assert_eq!(engine.best(board, legal).unwrap(), (best.collect(), top), "{position:?}");
 }
 
 #[test]
@@ -95,13 +95,13 @@ fn vector_code_gives_the_moves_flips_and_values_of_portable_code() {
 fn the_search_has_the_values_and_the_best_moves_of_plain_minimax() {
     for (depth, games, step) in [(1, 20, 1), (2, 10, 1), (3, 5, 1), (4, 5, 7)] {
         for position in positions(games).step_by(step) {
-            assert_as_minimax(&searcher(depth, 0), &position, depth);
+            assert_as_minimax(&engine(depth, 0), &position, depth);
         }
     }
 
     // These are deep enough for the transposition table.
     for position in with_empties(12, 6).chain(with_empties(58, 3)) {
-        assert_as_minimax(&searcher(7, 0), &position, 7);
+        assert_as_minimax(&engine(7, 0), &position, 7);
     }
 }
 
@@ -109,11 +109,11 @@ fn the_search_has_the_values_and_the_best_moves_of_plain_minimax() {
 fn the_solver_has_the_scores_of_plain_minimax() {
     for (empties, games) in (1..=8).map(|empties| (empties, 150)).chain([(9, 30), (10, 6)]) {
         for position in with_empties(empties, games) {
-            assert_as_minimax(&searcher(1, 10), &position, empties);
+            assert_as_minimax(&engine(1, 10), &position, empties);
 
             let (mv, score) =
                 first_best((&position).into(), position.legal, &Cancel::new()).unwrap().unwrap();
-            let (best, value) = searcher(1, 10).best((&position).into(), position.legal).unwrap();
+            let (best, value) = engine(1, 10).best((&position).into(), position.legal).unwrap();
             assert!(best.contains(mv) && value == f64::from(score), "{position:?}");
         }
     }

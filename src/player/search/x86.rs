@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::board::Bitboards;
+use super::bitboards::Bitboards;
 use super::cpu::{Cpu, LANES};
 use crate::game::othello::{RAYS, bits::INNER};
 use crate::game::{Move, Moves};

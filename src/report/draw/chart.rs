@@ -24,10 +24,10 @@ const LINE: f64 = 15.0;
 const COLOURS: usize = 10;
 
 /// Fewer points than this show no more than their figures do.
-const FEWEST_POINTS: usize = 3;
+const MIN_POINTS: usize = 3;
 
 const SURE_LABELS: usize = 2;
-const MOST_LABELS: usize = 12;
+const MAX_LABELS: usize = 12;
 
 pub(crate) struct Chart {
     x: String,
@@ -96,7 +96,7 @@ impl Chart {
         };
 
         let chart = Self { x: x.into(), y: y.into(), series, style, labels: Vec::new() };
-        (points >= FEWEST_POINTS && !chart.is_lopsided()).then_some(chart)
+        (points >= MIN_POINTS && !chart.is_lopsided()).then_some(chart)
     }
 
     /// Whether its few points need a logarithmic axis, and one of them is 0.
@@ -222,7 +222,7 @@ impl Chart {
         for (point, text) in &self.labels {
             let at = frame.at(*point);
             let is_crowded = taken.iter().filter(|other| other.meets(&Area::dot(at))).count() > 1;
-            let most = if is_crowded { SURE_LABELS } else { MOST_LABELS };
+            let most = if is_crowded { SURE_LABELS } else { MAX_LABELS };
             if placed.len() < most
                 && let Some((area, label)) = place_label(&clipped(text, 28), at, frame.left, &taken)
             {
