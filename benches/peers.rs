@@ -6,7 +6,12 @@ use std::env::current_exe;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use fliplab_core::arena::SelfPlay;
+use fliplab_core::player::SimplePlayer;
+use fliplab_core::{Progress, Rules};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -44,10 +49,16 @@ fn main() -> Result<()> {
 fn play(top: Option<usize>) -> Result<()> {
     const PARTS: usize = 4;
     const GAMES: usize = 65_536;
+    let player = top.map_or(SimplePlayer::Random, SimplePlayer::Top);
+    let self_play = SelfPlay {
+        simple_players: Some([player; 2]),
+        ..SelfPlay::of(Arc::new(player), Rules::Othello, 1)
+    };
+
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     let started = Instant::now();
     pool.install(|| {
-        (0..PARTS).try_for_each(|part| fliplab::bench::self_play(top, part, GAMES).map(drop))
+        (0..PARTS).try_for_each(|part| self_play.part(part, GAMES, &Progress::default()).map(drop))
     })?;
 
     println!("{}", (PARTS * GAMES) as f64 / started.elapsed().as_secs_f64());

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use fliplab_core::error::Result;
+use fliplab_core::game::{Rules, Side};
+use fliplab_core::player::Unit;
+use fliplab_core::text::{escape_controls, plural, wrap};
+use fliplab_lab::lab::{Analysed, Analysis, AnalysisRequest, Lab};
+use fliplab_lab::report::Table;
+
 use super::console::Console;
 use super::options::{GameFlags, ReadFlags};
 use super::values;
-use crate::error::Result;
-use crate::game::{Rules, Side};
-use crate::lab::{Analysed, Analysis, AnalysisRequest, Lab};
-use crate::player::Unit;
-use crate::report::Table;
-use crate::text::{escape_controls, plural, wrap};
 
 const WIDTH: usize = 100;
 
@@ -56,7 +57,7 @@ impl Args {
 }
 
 fn describe(analysis: &Analysis, with_all_boards: bool) -> String {
-    let Analysis { player, positions, worst, rules } = analysis;
+    let Analysis { player, positions, worst, rules, .. } = analysis;
     let games = Vec::from_iter(positions.chunk_by(|a, b| a.number == b.number));
     let mut parts = vec![legend(player, positions)];
 

@@ -1,12 +1,12 @@
 //! `fliplab clean`
 
+use fliplab_core::error::Result;
+use fliplab_core::text::bytes;
+use fliplab_lab::lab::Lab;
+use fliplab_lab::report::Table;
 use serde_json::json;
 
 use super::console::Console;
-use crate::error::Result;
-use crate::lab::Lab;
-use crate::report::Table;
-use crate::text::bytes;
 
 /// List the datasets that no report uses, cached fits, and what killed runs left behind
 #[derive(clap::Args)]

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use fliplab_core::error::Result;
+use fliplab_lab::experiment::Results;
+use fliplab_lab::lab::Lab;
+use fliplab_lab::report::{HistoryOrder, RunComparison};
+
 use super::console::Console;
 use super::options::one_of;
-use crate::error::Result;
-use crate::experiment::Results;
-use crate::lab::Lab;
-use crate::report::{HistoryOrder, RunComparison};
 
 const ORDERS: [(&str, HistoryOrder); 3] =
     [("date", HistoryOrder::Date), ("name", HistoryOrder::Name), ("score", HistoryOrder::Score)];

@@ -8,13 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use console::style;
+use fliplab_core::error::{Error, Result, bail};
+use fliplab_core::progress::Event;
+use fliplab_core::text::escape_controls;
+use fliplab_lab::lab::Lab;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-
-use crate::error::{Error, Result, bail};
-use crate::lab::Lab;
-use crate::progress::Event;
-use crate::text::escape_controls;
 
 const MAX_INPUT_BYTES: u64 = 1 << 16;
 
@@ -92,6 +91,7 @@ impl Console {
             Event::Warning(text) if quiet || !is_new(&text) => {}
             Event::Warning(text) => print_to_stderr(&bar, style("warning:").yellow(), &text),
             Event::Failure(text) => print_to_stderr(&bar, style("error:").red(), &text),
+            _ => {}
         }
     }
 

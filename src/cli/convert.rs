@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use fliplab_core::error::Result;
+use fliplab_core::text::{escape_controls, plural};
+use fliplab_lab::lab::Lab;
+
 use super::console::Console;
 use super::options::FileFlags;
-use crate::error::Result;
-use crate::lab::Lab;
-use crate::text::{escape_controls, plural};
 
 /// Write files of games in another format
 #[derive(clap::Args)]

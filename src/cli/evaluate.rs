@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use fliplab_core::error::{Result, quoted};
+use fliplab_core::text::{amount, count, escape_controls, plural};
+use fliplab_lab::lab::{Evaluation, Lab};
+use fliplab_lab::report::{figure, interval, share};
+use fliplab_learn::score::Metric;
+
 use super::console::Console;
 use super::options::{FileFlags, GameFlags};
-use crate::error::{Result, quoted};
-use crate::lab::{Evaluation, Lab};
-use crate::report::{figure, interval, share};
-use crate::score::Metric;
-use crate::text::{amount, count, escape_controls, plural};
 
 /// Score a saved model or any player on games, positions or a table
 #[derive(clap::Args)]

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use fliplab_core::error::Result;
+use fliplab_core::text::{count, escape_controls};
+use fliplab_lab::lab::Lab;
+
 use super::console::Console;
-use crate::error::Result;
-use crate::lab::Lab;
-use crate::text::{count, escape_controls};
 
 /// Write a model's weights for another engine
 #[derive(clap::Args)]

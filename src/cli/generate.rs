@@ -1,14 +1,14 @@
 //! `fliplab generate`
 
+use fliplab_core::error::Result;
+use fliplab_core::text::count;
+use fliplab_lab::lab::Lab;
+use fliplab_lab::report::Table;
+use fliplab_learn::dataset::Shard;
 use serde_json::json;
 
 use super::console::Console;
 use super::options::Changes;
-use crate::dataset::Shard;
-use crate::error::Result;
-use crate::lab::Lab;
-use crate::report::Table;
-use crate::text::count;
 
 /// Make only the datasets, or make one again from its manifest
 #[derive(clap::Args)]

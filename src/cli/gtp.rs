@@ -1,10 +1,11 @@
 //! `fliplab gtp`
 
+use fliplab_core::error::{ErrorKind, Result, bail};
+use fliplab_core::game::{Rules, Side};
+use fliplab_core::rng::Rng;
+use fliplab_lab::lab::{Board, Game, Lab, Player};
+
 use super::console::{Console, paint};
-use crate::error::{ErrorKind, Result, bail};
-use crate::game::{Rules, Side};
-use crate::lab::{Board, Game, Lab, Player};
-use crate::rng::Rng;
 
 const COMMANDS: [&str; 24] = [
     "protocol_version",

@@ -1,12 +1,13 @@
 //! `fliplab inspect`
 
+use fliplab_core::error::Result;
+use fliplab_core::record::{GameStats, PositionStats};
+use fliplab_core::text::{amount, count, plural};
+use fliplab_lab::lab::{FileContents, Lab};
+use fliplab_lab::report::Table;
+
 use super::console::Console;
 use super::options::FileFlags;
-use crate::error::Result;
-use crate::lab::{FileContents, Lab};
-use crate::record::{GameStats, PositionStats};
-use crate::report::Table;
-use crate::text::{amount, count, plural};
 
 /// Say what files of games or positions hold
 #[derive(clap::Args)]

@@ -1,14 +1,14 @@
 //! `fliplab list`
 
 use console::style;
+use fliplab_core::error::Result;
+use fliplab_core::text::{escape_controls, wrap};
+use fliplab_lab::lab::{Lab, ListItem, Topic};
 use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::console::Console;
 use super::options::one_of;
-use crate::error::Result;
-use crate::lab::{Lab, ListItem, Topic};
-use crate::text::{escape_controls, wrap};
 
 /// The columns that a description may fill.
 const ABOUT_WIDTH: usize = 73;

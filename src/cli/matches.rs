@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
+use fliplab_core::arena::{Match, Standing};
+use fliplab_core::error::Result;
+use fliplab_core::text::count;
+use fliplab_lab::lab::{Lab, Pairing, Standings, Tournament};
+use fliplab_lab::report::{Table, elo, range, rating, share};
 
 use super::console::Console;
 use super::options::GameFlags;
-use crate::arena::{Match, Standing};
-use crate::error::Result;
-use crate::lab::{Lab, Pairing, Standings, Tournament};
-use crate::report::{Table, elo, range, rating, share};
-use crate::text::count;
 
 /// Play two players against each other, or more in a round robin
 #[derive(clap::Args)]
@@ -82,7 +82,7 @@ fn describe(Pairing { a, b, standing, .. }: &Pairing) -> String {
     )
 }
 
-fn cross_table(Standings { players: names, ratings, matches, scores }: &Standings) -> String {
+fn cross_table(Standings { players: names, ratings, matches, scores, .. }: &Standings) -> String {
     let games = matches[0].standing.games;
     let mut order: Vec<usize> = (0..names.len()).collect();
     order.sort_by(|&a, &b| ratings[b].total_cmp(&ratings[a]));

@@ -22,3 +22,5 @@ mod serve;
 mod solve;
 mod values;
 mod verify;
+
+pub(crate) use program::main;

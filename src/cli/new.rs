@@ -1,11 +1,11 @@
 //! `fliplab new`
 
+use fliplab_core::error::Result;
+use fliplab_core::text::escape_controls;
+use fliplab_lab::lab::Lab;
 use serde_json::json;
 
 use super::console::Console;
-use crate::error::Result;
-use crate::lab::Lab;
-use crate::text::escape_controls;
 
 /// Write a commented config to start from, and a schema for your editor beside it
 #[derive(clap::Args)]

@@ -4,11 +4,10 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-use crate::config::Request;
-use crate::error::{Result, bail};
-use crate::game::GameName;
-use crate::lab::{GameChoice, GameFiles};
+use fliplab_core::error::{Result, bail};
+use fliplab_core::game::GameName;
+use fliplab_lab::config::Request;
+use fliplab_lab::lab::{GameChoice, GameFiles};
 
 /// Changes to a config.
 #[derive(clap::Args)]
@@ -51,13 +50,10 @@ impl Changes {
         sets.extend(self.seeds.map(|seeds| format!("seeds={seeds}")));
         sets.extend(self.skip_invalid.then(|| "games.skip_invalid=true".to_owned()));
 
-        Request {
-            only: self.only.clone(),
-            sets,
-            sweeps: self.sweep.clone(),
-            force: self.force,
-            ..Request::new(experiment)
-        }
+        let request = self.only.iter().fold(Request::new(experiment), Request::only);
+        let request = sets.into_iter().fold(request, Request::set);
+        let request = self.sweep.iter().fold(request, Request::sweep);
+        if self.force { request.force() } else { request }
     }
 }
 

@@ -4,15 +4,15 @@ use std::hash::BuildHasher;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use fliplab_core::error::{ErrorKind, Result, excerpt};
+use fliplab_core::game::Side;
+use fliplab_core::text::escape_controls;
+use fliplab_lab::lab::{BOOK_WEIGHT, Board, Lab, Session, SessionOptions};
 use serde_json::json;
 
 use super::console::{Console, paint};
 use super::options::GameFlags;
 use super::values;
-use crate::error::{ErrorKind, Result, excerpt};
-use crate::game::Side;
-use crate::lab::{BOOK_WEIGHT, Board, Lab, Session, SessionOptions};
-use crate::text::escape_controls;
 
 /// Play a game yourself, in the terminal
 #[derive(clap::Args)]

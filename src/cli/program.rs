@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use fliplab_core::error::{Result, panic_as_error};
+use fliplab_lab::lab::{Lab, thread_pool};
 
 use super::console::Console;
 use super::{
     analyse, clean, compare, convert, evaluate, export, generate, gtp, inspect, list, matches, new,
     play, rows, run, serve, solve, verify,
 };
-use crate::error::{Result, panic_as_error};
-use crate::lab::{Lab, thread_pool};
 
 /// A lab for machine learning on Othello.
 #[derive(Parser)]
@@ -80,43 +80,33 @@ enum Command {
     },
 }
 
-impl Lab {
-    /// Becomes the whole `fliplab` command line, with this lab's features, learners and players.
-    /// Unlike the rest of the library it prints, and it takes over Ctrl-C and the panic hook.
-    pub fn main(self) -> ExitCode {
-        self.main_with(std::env::args_os())
+/// Runs the command that the `arguments` name.
+pub(crate) fn main(lab: Lab, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let Cli { command, global } = Cli::parse_from(arguments);
+    let console = Console::new(global.json, global.quiet);
+
+    let mut lab = lab.on_event(console.listener());
+    if let Some(dir) = global.dir {
+        lab = lab.in_dir(dir);
     }
+    lab.allow_exec |= global.allow_exec;
 
-    /// The same with these `arguments`, of which the first is the program's name.
-    pub fn main_with(self, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-        let Cli { command, global } = Cli::parse_from(arguments);
-        let console = Console::new(global.json, global.quiet);
+    // Files are whole or absent at any moment, so only engines and drafts need ending.
+    let _ = ctrlc::set_handler(|| {
+        fliplab_core::player::stop_engines();
+        fliplab_core::disk::remove_open_temp_files();
+        std::process::exit(130);
+    });
+    std::panic::set_hook(Box::new(|_| {}));
 
-        let mut lab = self.on_event(console.listener());
-        if let Some(dir) = global.dir {
-            lab = lab.in_dir(dir);
+    let pool = thread_pool(global.threads.unwrap_or(0).into());
+    let work = || panic_as_error(|| dispatch(command, &lab, &console));
+    match pool.and_then(|pool| pool.install(work)) {
+        Err(error) if !console.is_closed() => {
+            console.error(&error.to_string());
+            ExitCode::FAILURE
         }
-        if global.allow_exec {
-            lab = lab.allow_exec();
-        }
-
-        // Files are whole or absent at any moment, so only engines and drafts need ending.
-        let _ = ctrlc::set_handler(|| {
-            crate::player::stop_engines();
-            crate::disk::remove_open_temp_files();
-            std::process::exit(130);
-        });
-        std::panic::set_hook(Box::new(|_| {}));
-
-        let pool = thread_pool(global.threads.unwrap_or(0).into());
-        let work = || panic_as_error(|| dispatch(command, &lab, &console));
-        match pool.and_then(|pool| pool.install(work)) {
-            Err(error) if !console.is_closed() => {
-                console.error(&error.to_string());
-                ExitCode::FAILURE
-            }
-            _ => ExitCode::SUCCESS,
-        }
+        _ => ExitCode::SUCCESS,
     }
 }
 

@@ -1,15 +1,15 @@
 //! `fliplab run`
 
+use fliplab_core::error::{Result, bail};
+use fliplab_core::text::{bytes, plural};
+use fliplab_lab::config::Request;
+use fliplab_lab::experiment::{Plan, PlannedFit, Results};
+use fliplab_lab::lab::Lab;
+use fliplab_lab::report::Table;
 use serde_json::json;
 
 use super::console::{Console, open_in_browser};
 use super::options::Changes;
-use crate::config::Request;
-use crate::error::{Result, bail};
-use crate::experiment::{Plan, PlannedFit, Results};
-use crate::lab::Lab;
-use crate::report::Table;
-use crate::text::{bytes, plural};
 
 /// Make the data, fit and play the models, and write the report
 #[derive(clap::Args)]
@@ -39,12 +39,8 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let plan = |experiment: &String| {
-            let request = self.changes.request(experiment);
-            lab.plan(&Request {
-                models: self.models.clone(),
-                predictions: self.predictions,
-                ..request
-            })
+            let request = self.models.iter().fold(self.changes.request(experiment), Request::model);
+            lab.plan(&if self.predictions { request.predictions() } else { request })
         };
         let plans: Vec<_> = self.experiments.iter().map(plan).collect::<Result<_>>()?;
         if self.dry_run {

@@ -1,11 +1,11 @@
 //! `fliplab serve`
 
+use fliplab_core::error::{Result, ResultExt};
+use fliplab_core::text::escape_controls;
+use fliplab_lab::lab::Lab;
 use serde_json::json;
 
 use super::console::{Console, open_in_browser};
-use crate::error::{Result, ResultExt};
-use crate::lab::Lab;
-use crate::text::escape_controls;
 use crate::web::{Secret, Server};
 
 /// Open the lab in a browser: its runs, an editor for experiments, and a board

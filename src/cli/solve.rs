@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
+use fliplab_core::error::Result;
+use fliplab_core::text::{count, plural};
+use fliplab_lab::lab::{Lab, MAX_EMPTIES, Solutions, Solved};
+use fliplab_lab::report::Table;
+
 use super::console::Console;
 use super::options::FileFlags;
-use crate::error::Result;
-use crate::lab::{Lab, MAX_EMPTIES, Solutions, Solved};
-use crate::report::Table;
-use crate::text::{count, plural};
 
 /// Find the exact score and a best move of endgames
 #[derive(clap::Args)]
@@ -62,7 +63,7 @@ fn table(Solutions { positions, .. }: &Solutions) -> String {
     table.trimmed().text()
 }
 
-fn summary(Solutions { positions, nodes, left_out }: &Solutions, seconds: f64) -> String {
+fn summary(Solutions { positions, nodes, left_out, .. }: &Solutions, seconds: f64) -> String {
     let mut text = format!(
         "Solved {} in {seconds:.1} s, with {} nodes. Scores are final margins for the side to \
          move.\n",

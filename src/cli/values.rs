@@ -1,11 +1,11 @@
 //! A player's opinion of one position, as text: each move's value on the board, and the reasons.
 
 use console::style;
+use fliplab_core::game::{Grid, Move, Rules, Side};
+use fliplab_lab::lab::{Analysed, Valued};
+use fliplab_lab::report::{Table, signed};
 
 use super::console::paint;
-use crate::game::{Grid, Move, Rules, Side};
-use crate::lab::{Analysed, Valued};
-use crate::report::{Table, signed};
 
 /// The board with each move's value on its square, or in the stone game a list. Brackets show the
 /// move played.

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use fliplab_core::error::Result;
+use fliplab_core::text::escape_controls;
+use fliplab_lab::lab::Lab;
 use serde_json::json;
 
 use super::console::Console;
-use crate::error::Result;
-use crate::lab::Lab;
-use crate::text::escape_controls;
 
 /// Check a dataset's files against its manifest, and that its seed still gives them
 #[derive(clap::Args)]

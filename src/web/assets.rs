@@ -3,8 +3,7 @@
 use axum::extract::Path;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-
-use crate::report::STYLES;
+use fliplab_lab::report::STYLES;
 
 macro_rules! assets {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("assets/", $name)))),*] };

@@ -6,6 +6,11 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{Query, State};
 use axum::response::Response;
+use fliplab_core::disk;
+use fliplab_core::error::{Result, bail};
+use fliplab_core::game::{Diagram, History, Line, PositionText, Rules};
+use fliplab_lab::lab::{self, Analysed, Board, default_analyst, default_opponent};
+use fliplab_lab::report::signed;
 use indexmap::IndexMap;
 use maud::PreEscaped;
 use serde::{Deserialize, Serialize};
@@ -14,11 +19,6 @@ use serde_json::{Value, json};
 use super::failure::JsonResult;
 use super::layout::Tab;
 use super::site::Shared;
-use crate::disk;
-use crate::error::{Result, bail};
-use crate::game::{Diagram, History, Line, PositionText, Rules};
-use crate::lab::{self, Analysed, Board, default_analyst, default_opponent};
-use crate::report::signed;
 
 /// The built-in players that the page offers for Othello, from the weakest, and for the others.
 const OTHELLO: [&str; 9] = [

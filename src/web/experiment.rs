@@ -3,6 +3,11 @@
 use axum::Json;
 use axum::extract::{Query, State};
 use axum::response::Response;
+use fliplab_core::error::{Error, Result};
+use fliplab_core::text;
+use fliplab_lab::config::{Request, STARTER};
+use fliplab_lab::lab::{Lab, ListItem, Topic};
+use fliplab_lab::report::prose;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +15,6 @@ use super::failure::{Failure, JsonResult};
 use super::job::Status;
 use super::layout::Tab;
 use super::site::Shared;
-use crate::config::{Request, STARTER};
-use crate::error::{Error, Result};
-use crate::lab::{Lab, ListItem, Topic};
-use crate::report::prose;
-use crate::text;
 
 /// So many past runs are offered to start from. Any other is opened from its report.
 const RECENT: usize = 30;

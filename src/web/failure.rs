@@ -3,9 +3,8 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use fliplab_core::error::{Error, ErrorKind};
 use serde::Serialize;
-
-use crate::error::{Error, ErrorKind};
 
 /// What a script is answered with.
 pub(super) type JsonResult<T> = Result<Json<T>, Failure>;

@@ -3,16 +3,16 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use fliplab_core::disk;
+use fliplab_core::error::{ErrorKind, Result, panic_as_error};
+use fliplab_core::progress::{Cancel, Event};
+use fliplab_lab::config::Request;
+use fliplab_lab::experiment::Results;
+use fliplab_lab::lab::{Lab, thread_pool};
 use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::failure::Failure;
-use crate::config::Request;
-use crate::disk;
-use crate::error::{ErrorKind, Result, panic_as_error};
-use crate::experiment::Results;
-use crate::lab::{Lab, thread_pool};
-use crate::progress::{Cancel, Event};
 
 /// So many warnings of a job are kept.
 const MAX_NOTES: usize = 20;
@@ -65,7 +65,7 @@ impl Status {
             Event::Warning(note) | Event::Failure(note) if self.notes.len() < MAX_NOTES => {
                 self.notes.insert(note);
             }
-            Event::Warning(_) | Event::Failure(_) => {}
+            _ => {}
         }
     }
 

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use axum::response::{Html, IntoResponse, Response};
+use fliplab_core::error::{Error, ErrorKind};
+use fliplab_core::game::{PositionText, Rules, Stones};
+use fliplab_lab::report::{prose, whole_page};
 use maud::{Markup, html};
 
 use super::failure::Failure;
-use crate::error::{Error, ErrorKind};
-use crate::game::{PositionText, Rules, Stones};
-use crate::report::{prose, whole_page};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tab {

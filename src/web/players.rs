@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use crate::error::Result;
-use crate::game::Rules;
-use crate::inputs;
-use crate::lab::{BOOK_WEIGHT, Lab, Player};
-use crate::player::PlayerSpec;
-use crate::progress::Cancel;
+use fliplab_core::error::Result;
+use fliplab_core::game::Rules;
+use fliplab_core::inputs;
+use fliplab_core::player::PlayerSpec;
+use fliplab_core::progress::Cancel;
+use fliplab_lab::lab::{BOOK_WEIGHT, Lab, Player};
 
 const KEPT: usize = 4;
 

@@ -5,19 +5,19 @@ use std::sync::{Arc, Mutex};
 use axum::extract::{Query, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use fliplab_core::disk;
+use fliplab_core::error::{Error, Result, ResultExt, check_range};
+use fliplab_core::game::PositionText;
+use fliplab_core::progress::Event;
+use fliplab_core::text::plural;
+use fliplab_lab::experiment::Results;
+use fliplab_lab::report::{HistoryOrder, PastRun, PastRuns, RunComparison, article, prose};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::layout::{Tab, board_url, url};
 use super::site::Shared;
-use crate::disk;
-use crate::error::{Error, Result, ResultExt, check_range};
-use crate::experiment::Results;
-use crate::game::PositionText;
-use crate::progress::Event;
-use crate::report::{HistoryOrder, PastRun, PastRuns, RunComparison, article, prose};
-use crate::text::plural;
 
 /// The files of a report that can be downloaded.
 const FILES: [&str; 4] = ["report.html", "results.csv", "results.json", "config.toml"];

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
+use fliplab_core::error::{Error, Result};
+use fliplab_lab::lab::{Lab, STACK};
 
 use super::site::Site;
 use super::token::{Secret, Token};
 use super::{assets, board, experiment, guard, layout, runs};
-use crate::error::{Error, Result};
-use crate::lab::{Lab, STACK};
 
 /// Where no port is named, the first of these that is free.
 const PORTS: std::ops::Range<u16> = 8064..8084;

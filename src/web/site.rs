@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::State;
+use fliplab_core::error::{Result, panic_as_error};
+use fliplab_core::progress::Cancel;
+use fliplab_lab::lab::{Lab, Player};
 use tokio::sync::Semaphore;
 
 use super::failure::Failure;
 use super::job::Jobs;
 use super::players::{PlayerPool, PooledPlayer};
-use crate::error::{Result, panic_as_error};
-use crate::lab::{Lab, Player};
-use crate::progress::Cancel;
 
 /// So many players may think, or configs be checked, at once.
 const MAX_THINKING: usize = 4;

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use axum::http::{HeaderMap, Uri, header};
 use blake3::Hash;
+use fliplab_core::error::{Error, Result, ResultExt};
 use tempfile::NamedTempFile;
-
-use crate::error::{Error, Result, ResultExt};
 
 const KEY: &str = "token";
 

@@ -31,7 +31,8 @@ pub(crate) fn values(folder: &Folder, player: &str) -> Vec<Vec<(String, f64)>> {
 
 #[test]
 fn the_bundled_model_is_small_strong_and_the_one_of_its_config() {
-    let file = std::fs::read_to_string(format!("{PROJECT}/assets/engine.json")).unwrap();
+    let file =
+        std::fs::read_to_string(format!("{PROJECT}/crates/core/assets/engine.json")).unwrap();
     assert!(file.len() <= 3_000_000);
 
     let saved = &serde_json::from_str::<Value>(&file).unwrap()["content"];

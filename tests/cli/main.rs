@@ -15,7 +15,6 @@ mod foreign;
 mod glance;
 mod golden;
 mod keeping;
-mod layers;
 mod leaks;
 mod learners;
 mod library;

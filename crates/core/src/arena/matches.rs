@@ -1,0 +1,288 @@
+//! Matches of colour-swapped pairs.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::lockstep::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
+use super::play::play_out;
+use crate::error::{Result, check_range};
+use crate::game::{Line, Rules};
+use crate::player::{Choice, Player};
+use crate::progress::Progress;
+use crate::record::GameRecord;
+use crate::rng::{self, Rng};
+use crate::stats::{self, Cluster, Estimate, Quantity};
+
+/// How each pair of games begins.
+#[derive(Clone)]
+pub enum Openings {
+    /// This many moves at random.
+    Random(usize),
+    /// Lines from a file, in an order that the seed decides. There is at least one.
+    Listed(Vec<GameRecord>),
+}
+
+impl Openings {
+    /// `plies` if given. Otherwise a few random moves, unless the games are `varied` by a player
+    /// anyway.
+    #[doc(hidden)]
+    pub fn random(plies: Option<usize>, rules: Rules, varied: bool) -> Result<Self> {
+        let plies = plies.unwrap_or(if rules == Rules::Othello && !varied { 8 } else { 0 });
+        check_range("random_plies", plies, 0..=rules.max_moves())?;
+        Ok(Self::Random(plies))
+    }
+}
+
+pub struct Match {
+    pub rules: Rules,
+    /// Rounded up to whole pairs.
+    pub games: usize,
+    pub seed: u64,
+    pub openings: Openings,
+}
+
+/// A match from the first player's side.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The games played, half with each colour.
+    pub games: u64,
+    /// The games won.
+    pub wins: u64,
+    /// The games drawn.
+    pub draws: u64,
+    /// The games lost.
+    pub losses: u64,
+    /// The games that differ, even under symmetry.
+    pub distinct: u64,
+    /// The number of different openings, where they come from a file or repeat their games. The
+    /// interval then rests on those, however many games were played.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) openings: Option<u64>,
+    /// The share of the points, where a draw counts half.
+    pub score: f64,
+    /// The low end of the score's 95% interval.
+    pub low: f64,
+    /// The high end.
+    pub high: f64,
+    /// The difference in rating that the score implies.
+    pub elo: f64,
+    /// That of `low`; none where it is 0.
+    pub elo_low: Option<f64>,
+    /// That of `high`; none where it is 1.
+    pub elo_high: Option<f64>,
+}
+
+impl Match {
+    #[doc(hidden)]
+    pub const MAX_GAMES: usize = 10_000_000;
+
+    /// The peak of a match of so many `games`: their records, and what the interval is made of.
+    #[doc(hidden)]
+    pub fn bytes(games: usize) -> f64 {
+        135.0 * games as f64
+    }
+
+    /// Plays the match. In each pair of games that it returns, `a` is Black in the first.
+    pub fn play(
+        &self,
+        a: &dyn Player,
+        b: &dyn Player,
+        progress: &Progress,
+    ) -> Result<(Standing, Vec<[GameRecord; 2]>)> {
+        let seed = rng::derive(self.seed, "match");
+        let listed = if let Openings::Listed(lines) = &self.openings { lines.len() } else { 0 };
+        let order = Rng::new(seed, u64::MAX).permutation(listed);
+        let open = |pair: usize| self.open(pair, &order, Rng::new(seed, pair as u64));
+
+        let count = self.games.div_ceil(2);
+        let pairs = if answers_in_batches([a, b])? {
+            let mut pairs = Vec::with_capacity(count);
+            while pairs.len() < count {
+                let games = (pairs.len()..count).take(LOCKSTEP_GAMES).map(open);
+                pairs.extend(play_pairs(games.collect::<Result<_>>()?, [a, b], progress)?);
+            }
+            pairs
+        } else {
+            let play = |pair: usize| play_pair(open(pair)?, [a, b], progress);
+            (0..count).into_par_iter().map(play).collect::<Result<_>>()?
+        };
+        Ok((self.standing(&pairs, &order), pairs))
+    }
+
+    /// The first game of a pair, after its opening.
+    fn open(&self, pair: usize, order: &[usize], mut rng: Rng) -> Result<LiveGame> {
+        let line = match &self.openings {
+            Openings::Listed(lines) => {
+                Line::replay(self.rules, &lines[order[pair % lines.len()]].moves)?
+            }
+            Openings::Random(plies) => {
+                let mut line = Line::new(self.rules);
+                while line.history().turn() < *plies && !line.position().is_over() {
+                    line.push(Choice::from(line.position().legal).pick(rng.draw()));
+                }
+                line
+            }
+        };
+        Ok(LiveGame { line, rng, black: 0 })
+    }
+
+    /// `order` is that in which any listed openings were played.
+    fn standing(&self, pairs: &[[GameRecord; 2]], order: &[usize]) -> Standing {
+        let hash = |game: &GameRecord| game.canonical_hash(self.rules);
+        let (mut by_game, mut clusters) = ([0; 3], Vec::new());
+        for (pair, [first, second]) in pairs.iter().enumerate() {
+            // The half points of the first player, who is Black and then White.
+            let as_black = (1 + first.result.unwrap_or(0).signum()) as usize;
+            let as_white = (1 - second.result.unwrap_or(0).signum()) as usize;
+            by_game[as_black] += 1;
+            by_game[as_white] += 1;
+
+            let unit = match &self.openings {
+                Openings::Listed(lines) => hash(&lines[order[pair % lines.len()]]),
+                _ if self.rules == Rules::Othello => rng::mix(hash(first)) ^ hash(second),
+                // A small game repeats itself however its players vary.
+                _ => pair as u64,
+            };
+            clusters.push(Cluster { unit, credit: (as_black + as_white) as f64 / 4.0, size: 1 });
+        }
+
+        let score = Estimate::of(&clusters, Quantity::Share);
+        let is_listed = matches!(self.openings, Openings::Listed(_));
+        let distinct: HashSet<u64> = pairs.as_flattened().iter().map(hash).collect();
+        Standing {
+            openings: (is_listed || 2 * score.units < pairs.len()).then_some(score.units as u64),
+            ..Standing::new(by_game, distinct.len() as u64, score)
+        }
+    }
+}
+
+fn play_pair(
+    LiveGame { mut line, mut rng, .. }: LiveGame,
+    [a, b]: [&dyn Player; 2],
+    progress: &Progress,
+) -> Result<[GameRecord; 2]> {
+    let opening = line.history().turn();
+    let first = play_out(&mut line, [a, b], &mut rng, progress)?;
+
+    line.rewind(opening);
+    let second = play_out(&mut line, [b, a], &mut rng, progress)?;
+    progress.advance(2);
+    Ok([first, second])
+}
+
+/// The same for many pairs, side by side.
+fn play_pairs(
+    mut games: Vec<LiveGame>,
+    [a, b]: [&dyn Player; 2],
+    progress: &Progress,
+) -> Result<Vec<[GameRecord; 2]>> {
+    let openings = Vec::from_iter(games.iter().map(|game| game.line.history().turn()));
+    let first = play_in_lockstep(&mut games, [a, b], progress)?;
+    progress.advance(games.len());
+
+    games.iter_mut().zip(openings).for_each(|(game, opening)| game.line.rewind(opening));
+    let second = play_in_lockstep(&mut games, [b, a], progress)?;
+    progress.advance(games.len());
+    Ok(first.into_iter().zip(second).map(Into::into).collect())
+}
+
+impl Standing {
+    fn new([losses, draws, wins]: [u64; 3], distinct: u64, estimate: Estimate) -> Self {
+        let (score, (low, high)) = (estimate.mean, estimate.interval().unwrap_or((0.0, 1.0)));
+        let games = losses + draws + wins;
+        let elo = stats::elo(stats::finite_score(score, games));
+        let [elo_low, elo_high] =
+            [low, high].map(|bound| Some(stats::elo(bound)).filter(|elo| elo.is_finite()));
+        Self {
+            games,
+            wins,
+            draws,
+            losses,
+            distinct,
+            openings: None,
+            score,
+            low,
+            high,
+            elo,
+            elo_low,
+            elo_high,
+        }
+    }
+
+    /// Whether most of its games are copies of others, which in Othello is no accident.
+    #[doc(hidden)]
+    pub fn mostly_repeats(&self, rules: Rules) -> bool {
+        rules == Rules::Othello && 2 * self.distinct < self.games
+    }
+
+    /// The openings or pairs that its interval rests on.
+    fn units(&self) -> usize {
+        self.openings.unwrap_or(self.games / 2) as usize
+    }
+
+    /// The standard error of its score, or more. A stored match has only its interval.
+    fn error(&self) -> f64 {
+        (self.score - self.low).max(self.high - self.score) / stats::Z
+    }
+
+    /// Whether it seems to be above a half only for being the best of so many `matches`.
+    #[doc(hidden)]
+    pub fn may_be_lucky(&self, matches: usize) -> bool {
+        let lead = Estimate::of_share(self.score - 0.5, self.error(), self.units());
+        self.low > 0.5 && lead.p_value() * matches as f64 >= stats::ALPHA
+    }
+
+    /// The mean of one or more matches, each of another seed's model.
+    #[doc(hidden)]
+    pub fn over_seeds(matches: &[&Self]) -> Self {
+        if let [only] = matches {
+            return (*only).clone();
+        }
+        let each = |of: fn(&Self) -> f64| Vec::from_iter(matches.iter().map(|own| of(own)));
+        let total = |of: fn(&Self) -> u64| matches.iter().map(|standing| of(standing)).sum();
+
+        // Seeds that go through the same openings count as one match.
+        let openings = matches.iter().filter_map(|standing| standing.openings).max();
+        let independent = if openings.is_some() { 1 } else { matches.len() };
+        let variance = stats::mean(&each(|own| own.error().powi(2))) / independent as f64;
+        let pooled = Estimate::of_share(0.0, variance.sqrt(), independent * matches[0].units());
+
+        let games = [total(|of| of.losses), total(|of| of.draws), total(|of| of.wins)];
+        let score = pooled.over_seeds(&each(|own| own.score));
+        Self { openings, ..Self::new(games, total(|of| of.distinct), score) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn standing(score: f64, (low, high): (f64, f64)) -> Standing {
+        let any = Standing::new([400, 0, 600], 1000, Estimate::of_share(score, 0.0, 500));
+        Standing { low, high, ..any }
+    }
+
+    #[test]
+    fn the_bounds_of_a_rating_are_those_of_its_score_however_few_the_games() {
+        // Wilson's interval for 10 of 10 begins at 10 / 13.84, which is 166 Elo.
+        let sweep = Standing::new([0, 0, 20], 20, Estimate::of_share(1.0, 0.0, 10));
+        assert_eq!((sweep.elo_low.map(f64::round), sweep.elo_high), (Some(166.0), None));
+    }
+
+    #[test]
+    fn the_mean_over_seeds_is_no_surer_than_its_games_or_its_seeds() {
+        let reach = |scores: [f64; 4]| {
+            let matches = scores.map(|score| standing(score, (score - 0.03, score + 0.03)));
+            let mean = Standing::over_seeds(&matches.each_ref());
+            (mean.high - mean.low) / 2.0
+        };
+        // The four matches have 2,000 pairs, and t(1999) is 1.9611514.
+        assert!((reach([0.6, 0.6, 0.6, 0.601]) - 1.961_151_4 * 0.03 / 1.96 / 2.0).abs() < 1e-9);
+
+        // t(3) is 3.182, and the standard deviation 0.1155.
+        assert!((reach([0.5, 0.5, 0.7, 0.7]) - 3.182 * 0.1155 / 2.0).abs() < 1e-4);
+    }
+}

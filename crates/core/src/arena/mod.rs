@@ -1,0 +1,16 @@
+//! Players meet: self-play, matches, replays, and exact walks of small games.
+
+mod exact;
+mod kernel;
+mod lockstep;
+mod matches;
+mod play;
+mod replayer;
+mod selfplay;
+
+pub use exact::ExactScore;
+pub use matches::Standing;
+pub use matches::{Match, Openings};
+pub use play::play_out;
+pub use replayer::Replayer;
+pub use selfplay::{GameFilter, Keep, SelfPlay};

@@ -1,0 +1,224 @@
+//! Seeded self-play. An attempt depends only on the seed, the part and its own number.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::kernel::{BATCH, GameBatch, Kernel};
+use super::lockstep::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
+use super::play::play_out;
+use crate::error::{Error, Result};
+use crate::game::{Line, Rules};
+use crate::player::{Player, SimplePlayer};
+use crate::progress::Progress;
+use crate::record::GameRecord;
+use crate::rng::Rng;
+use crate::text::count;
+
+/// Self-play gives up where fewer than one game in this many is kept.
+const MAX_ATTEMPTS_PER_GAME: usize = 10_000;
+
+/// Which games to keep, by their result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Keep {
+    #[default]
+    All,
+    BlackWins,
+    WhiteWins,
+    Decisive,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct GameFilter {
+    pub keep: Keep,
+    /// The number of moves that a game must have, if it must fill the board.
+    pub length: Option<usize>,
+}
+
+impl GameFilter {
+    pub fn accepts(self, result: Option<i8>, moves: usize) -> bool {
+        let wanted = match self.keep {
+            Keep::All => true,
+            Keep::BlackWins => matches!(result, Some(1..)),
+            Keep::WhiteWins => matches!(result, Some(..0)),
+            Keep::Decisive => result.is_some_and(|margin| margin != 0),
+        };
+        wanted && self.length.is_none_or(|length| length == moves)
+    }
+}
+
+pub struct SelfPlay {
+    pub rules: Rules,
+    /// Black's, then White's.
+    pub players: [Arc<dyn Player>; 2],
+    /// The same two players, where both are simple enough for the kernel and keep their colours.
+    pub simple_players: Option<[SimplePlayer; 2]>,
+    /// Whether the players change colours in every other attempt.
+    pub alternate: bool,
+    pub filter: GameFilter,
+    pub seed: u64,
+}
+
+/// How games are played. All ways give the same ones.
+#[derive(Clone, Copy)]
+enum Strategy {
+    Lanes(Kernel, [SimplePlayer; 2]),
+    Lockstep,
+    OneByOne,
+}
+
+impl SelfPlay {
+    /// All the games of one player against itself.
+    pub fn of(player: Arc<dyn Player>, rules: Rules, seed: u64) -> Self {
+        Self {
+            rules,
+            players: [player.clone(), player],
+            simple_players: None,
+            alternate: false,
+            filter: GameFilter::default(),
+            seed,
+        }
+    }
+
+    /// The first `wanted` games of a part that pass the filter, and the attempts that they took.
+    pub fn part(
+        &self,
+        part: usize,
+        wanted: usize,
+        progress: &Progress,
+    ) -> Result<(Vec<GameRecord>, usize)> {
+        let first = (part as u64) << 40;
+        let (mut games, mut tried, mut played) = (Vec::with_capacity(wanted), 0, 0);
+        let way = self.strategy()?;
+        let (stride, largest) = match way {
+            Strategy::Lanes(..) => (8 * BATCH, 16_384),
+            Strategy::Lockstep => (wanted.min(LOCKSTEP_GAMES), 2048),
+            Strategy::OneByOne => (1, 2048),
+        };
+
+        while games.len() < wanted {
+            self.ensure_some_are_kept(games.len(), tried, progress)?;
+
+            // How many are tried at once changes only the speed.
+            let missing = wanted - games.len();
+            let batch = if tried == 0 {
+                missing.min(16 * stride)
+            } else {
+                missing * tried / games.len().max(1)
+            };
+            let strides = batch.min(largest).div_ceil(stride);
+
+            let play_stride = |n: usize| {
+                progress.check()?;
+                let start = first + (tried + n * stride) as u64;
+                self.attempts(start..start + stride as u64, way, progress)
+            };
+            let kept: Vec<_> =
+                (0..strides).into_par_iter().map(play_stride).collect::<Result<_>>()?;
+            tried += strides * stride;
+
+            for (attempt, game) in kept.into_iter().flatten().take(missing) {
+                games.push(game);
+                played = (attempt - first) as usize + 1;
+            }
+            progress.advance(missing - (wanted - games.len()));
+        }
+        Ok((games, played))
+    }
+
+    /// Gives up where the filter keeps too few games, or can never keep one.
+    fn ensure_some_are_kept(&self, kept: usize, tried: usize, progress: &Progress) -> Result<()> {
+        let are_rare = tried >= MAX_ATTEMPTS_PER_GAME * (kept + 1);
+        if are_rare || tried >= 16 && kept == 0 && self.never_varies(progress)? {
+            let cause =
+                format!("only {kept} of {} games meet `keep` and `full_board`", count(tried));
+            let error = Error::new(cause).help("keep other games, or change the players");
+            return Err(error.under(["games", "keep"]));
+        }
+        Ok(())
+    }
+
+    fn strategy(&self) -> Result<Strategy> {
+        Ok(match self.simple_players {
+            Some(pickers) => Strategy::Lanes(Kernel::chosen()?, pickers),
+            None if answers_in_batches(self.players())? => Strategy::Lockstep,
+            None => Strategy::OneByOne,
+        })
+    }
+
+    fn players(&self) -> [&dyn Player; 2] {
+        self.players.each_ref().map(|player| &**player)
+    }
+
+    /// The games among `attempts` that pass the filter, with their numbers.
+    fn attempts(
+        &self,
+        attempts: Range<u64>,
+        way: Strategy,
+        progress: &Progress,
+    ) -> Result<Vec<(u64, GameRecord)>> {
+        let games = match way {
+            Strategy::Lanes(kernel, pickers) => return Ok(self.in_lanes(attempts, kernel, pickers)),
+            Strategy::Lockstep => {
+                let mut games = Vec::from_iter(attempts.clone().map(|nth| self.start(nth)));
+                play_in_lockstep(&mut games, self.players(), progress)?
+            }
+            Strategy::OneByOne => {
+                attempts.clone().map(|nth| self.attempt(nth, progress)).collect::<Result<_>>()?
+            }
+        };
+        let is_kept =
+            |(_, game): &(u64, GameRecord)| self.filter.accepts(game.result, game.moves.len());
+        Ok(attempts.zip(games).filter(is_kept).collect())
+    }
+
+    fn in_lanes(
+        &self,
+        attempts: Range<u64>,
+        kernel: Kernel,
+        pickers: [SimplePlayer; 2],
+    ) -> Vec<(u64, GameRecord)> {
+        let mut kept = Vec::with_capacity((attempts.end - attempts.start) as usize);
+        for first in attempts.step_by(BATCH) {
+            let mut batch = GameBatch::new(pickers, self.seed, first);
+            (kernel.play)(&mut batch);
+            for lane in 0..BATCH {
+                let (result, moves) = batch.end(lane);
+                if self.filter.accepts(Some(result), moves) {
+                    kept.push((first + lane as u64, batch.record(lane)));
+                }
+            }
+        }
+        kept
+    }
+
+    fn start(&self, attempt: u64) -> LiveGame {
+        let black = usize::from(self.alternate && attempt % 2 == 1);
+        LiveGame { line: Line::new(self.rules), rng: Rng::new(self.seed, attempt), black }
+    }
+
+    fn attempt(&self, attempt: u64, progress: &Progress) -> Result<GameRecord> {
+        let LiveGame { mut line, mut rng, black } = self.start(attempt);
+        let players = self.players();
+        play_out(&mut line, [players[black], players[1 - black]], &mut rng, progress)
+    }
+
+    /// Whether neither player ever has a choice to leave to chance, so that more attempts are
+    /// futile.
+    fn never_varies(&self, progress: &Progress) -> Result<bool> {
+        let line = Line::replay(self.rules, &self.attempt(0, progress)?.moves)?;
+        for (turn, &mv) in line.history().moves.iter().enumerate() {
+            let history = line.history().at(turn);
+            let choice = self.players[history.position().side as usize]
+                .choose(history, history.position().legal)?;
+            if choice.probability(mv) < 1.0 {
+                return Ok(false);
+            }
+        }
+        Ok(!self.alternate)
+    }
+}

@@ -1,0 +1,65 @@
+//! What folders hold, and the names of files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result, ResultExt};
+
+/// A user's name for something, made safe as a part of a file name.
+pub fn slug(name: &str) -> String {
+    let words = name
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty());
+    let mut slug = words.collect::<Vec<_>>().join("-");
+    slug.truncate(80);
+    if slug.is_empty() { "unnamed".to_owned() } else { slug }
+}
+
+/// What a folder holds, in order; nothing if there is no such folder.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The last part of a path, as text.
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// The Parquet files in a folder and below it, which make up one table. Hidden ones and those such
+/// as `_metadata` are none of its parts.
+pub fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_part = |file: &PathBuf| {
+        let mut steps = file.strip_prefix(folder).into_iter().flatten();
+        file.extension()
+            .is_some_and(|ending| ["parquet", "parq", "pq"].iter().any(|e| ending == *e))
+            && !steps.any(|step| step.to_string_lossy().starts_with(['.', '_']))
+    };
+    let parts = Vec::from_iter(entries(folder).iter().flat_map(|path| files(path)).filter(is_part));
+    if parts.is_empty() {
+        let cause = "it is a folder without Parquet files; name a file in it";
+        return Err(Error::new(cause)).cannot("read", folder);
+    }
+    Ok(parts)
+}
+
+/// Everything under `path`, without following links.
+pub fn files(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() && !path.is_symlink() {
+        entries(path).iter().flat_map(|entry| files(entry)).collect()
+    } else {
+        vec![path.to_owned()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slug_cannot_leave_its_folder() {
+        assert_eq!(["../../etc/x", "C:\\a b", ".."].map(slug), ["etc-x", "C-a-b", "unnamed"]);
+    }
+}

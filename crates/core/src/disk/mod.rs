@@ -1,0 +1,20 @@
+//! Stored files: whole or absent, versioned, and known by their content.
+
+mod cache_file;
+mod folders;
+mod hash;
+mod packed;
+mod sandbox;
+mod versioned;
+mod write;
+
+pub use cache_file::CacheFile;
+pub use folders::{entries, files, name_of, parquet_files, slug};
+pub use hash::{PROGRAM_STAMP, digest, digest_file, is_hash, json};
+pub use packed::Packed;
+pub use sandbox::Sandbox;
+pub use versioned::{FORMAT, VersionedFile};
+pub use write::{
+    is_temp_file, prepare_output, remove_open_temp_files, remove_stale_temp_files, write,
+    write_json, write_via, write_with,
+};

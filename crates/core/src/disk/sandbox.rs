@@ -1,0 +1,71 @@
+//! Keeps the files that are named to a lab within its folder.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::folders::{entries, files};
+use crate::error::{Error, ErrorKind, Result, ResultExt};
+
+/// The folder that files must lie in. The default has none, and admits every file.
+#[derive(Clone, Default)]
+pub struct Sandbox(Option<PathBuf>);
+
+impl Sandbox {
+    pub fn new(folder: &Path) -> Result<Self> {
+        Ok(Self(Some(folder.join(".").canonicalize().cannot("open", folder)?)))
+    }
+
+    /// Refuses a path that leads outside, whether or not anything is there. Links are followed,
+    /// and a folder is admitted only with all that it holds.
+    pub fn check(&self, path: &Path) -> Result<()> {
+        let Some(root) = &self.0 else { return Ok(()) };
+        let held = || entries(path).into_iter().flat_map(|entry| files(&entry));
+        if is_within(path, root) && held().all(|file| is_within(&file, root)) {
+            return Ok(());
+        }
+
+        let cause = format!("{} leads outside the lab's folder", path.display());
+        Err(Error::of(ErrorKind::NotAllowed, cause)
+            .help(format!("`fliplab serve` takes only the files in {}", root.display())))
+    }
+}
+
+/// The part of `path` that exists must lie in `root`, and the rest must not climb.
+fn is_within(path: &Path, root: &Path) -> bool {
+    let Ok(path) = std::path::absolute(path) else { return false };
+    let Some(known) = path.ancestors().find(|part| part.symlink_metadata().is_ok()) else {
+        return false;
+    };
+
+    let mut rest = path.components().skip(known.components().count());
+    known.canonicalize().is_ok_and(|real| real.starts_with(root))
+        && rest.all(|step| matches!(step, Component::Normal(_)))
+}
+
+#[cfg(unix)]
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn no_path_and_no_link_leads_out() {
+        let outer = tempfile::tempdir().unwrap();
+        let lab = outer.path().join("lab");
+        for folder in ["games", "linked"] {
+            std::fs::create_dir_all(lab.join(folder)).unwrap();
+        }
+        symlink(outer.path(), lab.join("linked/up")).unwrap();
+        symlink(outer.path().join("absent"), lab.join("dangling")).unwrap();
+        symlink(lab.join("games"), lab.join("inner")).unwrap();
+        symlink(lab.join("linked"), lab.join("twice")).unwrap();
+
+        let admits = |path: &str| Sandbox::new(&lab).unwrap().check(&lab.join(path)).is_ok();
+        for path in ["games", "games/*.txt", "new/file", "games/../new", "inner/new"] {
+            assert!(admits(path), "{path}");
+        }
+        for path in ["..", "../lab2", "*/../..", "linked", "linked/up/x", "dangling", "twice"] {
+            assert!(!admits(path), "{path}");
+        }
+    }
+}

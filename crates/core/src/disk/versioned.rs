@@ -1,0 +1,73 @@
+//! The version that every stored JSON file carries.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use crate::error::{Error, ErrorKind, Result, ResultExt};
+
+/// The version of manifests, results and plain model files. It is part of a dataset's hash.
+pub const FORMAT: u32 = 1;
+
+/// One kind of JSON file of ours.
+#[derive(Clone, Copy)]
+pub struct VersionedFile {
+    what: &'static str,
+    pub newest: u32,
+}
+
+impl VersionedFile {
+    pub const MANIFEST: Self = Self { what: "dataset manifest", newest: FORMAT };
+    pub const RESULTS: Self = Self { what: "results file", newest: FORMAT };
+    /// Format 2 is that of a model that is packed.
+    pub const MODEL: Self = Self { what: "model file", newest: 2 };
+
+    /// Reads such a file, after checking its `format`.
+    pub fn read<T: DeserializeOwned>(self, path: &Path) -> Result<T> {
+        self.parse(&fs::read(path).cannot("read", path)?).in_file(path)
+    }
+
+    /// The same in one pass over a sound file, for a type that tells its own `format`.
+    pub fn read_partial<T: DeserializeOwned>(
+        self,
+        path: &Path,
+        format: fn(&T) -> u32,
+    ) -> Result<T> {
+        let bytes = fs::read(path).cannot("read", path)?;
+        let sound = serde_json::from_slice(&bytes).ok().filter(|own| format(own) <= self.newest);
+        sound.map_or_else(|| self.parse(&bytes).in_file(path), Ok)
+    }
+
+    fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        let Self { what, newest } = self;
+        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+        let damaged = |error| {
+            let cause = format!("this is not a {what}, or it is damaged: {error}");
+            Error::of(ErrorKind::Damaged, cause)
+        };
+
+        let Version { format } = serde_json::from_slice(bytes).map_err(damaged)?;
+        if format > newest.into() {
+            let cause = format!(
+                "this {what} has format {format}, newer than the format {newest} that this \
+                 fliplab reads"
+            );
+            return Err(Error::of(ErrorKind::NewerFormat, cause).help("upgrade fliplab"));
+        }
+        serde_json::from_slice(bytes).map_err(damaged)
+    }
+
+    /// Refuses a file that a later release wrote, so that it is neither replaced nor deleted.
+    pub fn ensure_not_newer(self, path: &Path) -> Result<()> {
+        match self.read::<IgnoredAny>(path) {
+            Err(error) if error.kind() == ErrorKind::NewerFormat => Err(error),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Writes a file as a draft and then renames it, so that a reader sees all of it or none.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use tempfile::NamedTempFile;
+
+use super::folders::{entries, name_of};
+use crate::error::{Error, Result, ResultExt, bail};
+use crate::progress::Progress;
+
+/// How the name of a draft begins.
+const TEMP_PREFIX: &str = ".unfinished-fliplab-";
+
+static OPEN_TEMP_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn open_temp_files() -> MutexGuard<'static, Vec<PathBuf>> {
+    OPEN_TEMP_FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a program that is about to exit without unwinding.
+pub fn remove_open_temp_files() {
+    open_temp_files().drain(..).for_each(|temp_file| drop(fs::remove_file(temp_file)));
+}
+
+/// Whether a file is a draft. Its name proves it ours wherever it lies.
+pub fn is_temp_file(file: &Path) -> bool {
+    name_of(file).starts_with(TEMP_PREFIX)
+}
+
+/// Removes the drafts that killed programs left in `folder`. One that is being written is locked.
+pub fn remove_stale_temp_files(folder: &Path) {
+    for temp_file in entries(folder).iter().filter(|path| is_temp_file(path)) {
+        if let Ok(file) = File::options().write(true).open(temp_file)
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(temp_file);
+        }
+    }
+}
+
+fn new_temp_file(folder: &Path) -> io::Result<NamedTempFile> {
+    // Opened by hand, because a temporary file is private and datasets are shared.
+    tempfile::Builder::new().prefix(TEMP_PREFIX).make_in(folder, |path| {
+        let file = File::create_new(path)?;
+        // Not every shared file system has locks. A sweep that came first makes it try again.
+        let _ = file.lock();
+        if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+    })
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Replaces the file with what `fill` writes, or leaves it as it was if that fails.
+pub fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    write_via(folder_of(path), path, fill)
+}
+
+/// The same, with the draft in a `folder` above, where it is in no reader's way.
+pub fn write_via<T>(
+    folder: &Path,
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    fs::create_dir_all(folder_of(path)).cannot("create the folder", folder_of(path))?;
+    let temp_file = new_temp_file(folder).cannot("write", path)?;
+    if let Some(old) = path.symlink_metadata().ok().filter(fs::Metadata::is_file) {
+        let _ = temp_file.as_file().set_permissions(old.permissions());
+    }
+
+    open_temp_files().push(temp_file.path().to_owned());
+    let filled = fill_and_sync(temp_file.as_file(), path, fill);
+    open_temp_files().retain(|open| open != temp_file.path());
+
+    let value = filled?;
+    temp_file.persist(path).map_err(|error| error.error).cannot("write", path)?;
+    Ok(value)
+}
+
+fn fill_and_sync<T>(
+    temp_file: &File,
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let mut out =
+        ErrorRecorder { out: BufWriter::with_capacity(1 << 16, temp_file), failure: None };
+    let filled = fill(&mut out);
+
+    out.failure.take().map_or(Ok(()), Err).cannot("write", path)?;
+    let value = filled?;
+    out.out.flush().and_then(|()| temp_file.sync_data()).cannot("write", path)?;
+    Ok(value)
+}
+
+/// Keeps the error of a failed write, so that a full disk is reported as that and in the system's
+/// words.
+struct ErrorRecorder<W> {
+    out: W,
+    failure: Option<io::Error>,
+}
+
+impl<W> ErrorRecorder<W> {
+    fn record<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.map_err(|error| self.failure.insert(error).kind().into())
+    }
+}
+
+impl<W: Write> Write for ErrorRecorder<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write_all(bytes);
+        self.record(written).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let flushed = self.out.flush();
+        self.record(flushed)
+    }
+}
+
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |out| Ok(out.write_all(content.as_ref())?))
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write(path, serde_json::to_string_pretty(value).map_err(Error::new)? + "\n")
+}
+
+/// Makes ready for a file that the user has named. It refuses one that is being read, and gives
+/// notice of any other that is there.
+pub fn prepare_output(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    progress: &Progress,
+) -> Result<()> {
+    remove_stale_temp_files(folder_of(output));
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let real = |input: &Path| {
+        if input == Path::new("-") { Path::new("/dev/stdin") } else { input }.canonicalize()
+    };
+    if inputs.into_iter().any(|input| real(input.as_ref()).is_ok_and(|input| input == target)) {
+        bail!("{} is an input, and will not be overwritten", output.display());
+    }
+
+    if !target.is_file() {
+        bail!("{} is not a regular file", output.display());
+    }
+    progress.warn(format!("{} exists already, and will be replaced", output.display()));
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write(&path, "old").unwrap();
+        let failed: Result<()> = write_with(&path, |out| {
+            out.write_all(b"half")?;
+            Err(Error::new("stopped"))
+        });
+
+        assert!(failed.is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(entries(folder.path()), [path]);
+    }
+
+    #[test]
+    fn a_sweep_removes_an_abandoned_draft_and_not_one_that_is_being_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, notes) = (folder.path().join("file"), folder.path().join(".unfinished-notes"));
+        fs::write(folder.path().join(format!("{TEMP_PREFIX}killed")), "half").unwrap();
+        fs::write(&notes, "mine").unwrap();
+
+        let sweep_meanwhile = |_: &mut dyn Write| {
+            remove_stale_temp_files(folder.path());
+            Ok(())
+        };
+        write_with(&path, sweep_meanwhile).unwrap();
+        assert_eq!(entries(folder.path()), [notes, path]);
+    }
+}

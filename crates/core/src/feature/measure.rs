@@ -1,0 +1,257 @@
+//! A feature: what it measures, what it depends on, and how its values are stored.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::batch::{BatchFeature, Boards};
+use super::decision::Decision;
+use super::label::Label;
+use crate::error::Result;
+use crate::game::{Rules, Term};
+
+/// A named measurement, taken from the side of the player who is to move.
+#[derive(Clone)]
+pub struct Feature {
+    #[doc(hidden)]
+    pub name: String,
+    #[doc(hidden)]
+    pub about: String,
+    pub(super) scope: Scope,
+    #[doc(hidden)]
+    pub reads: Reads,
+    /// Whether turning the board leaves its value as it is.
+    #[doc(hidden)]
+    pub symmetric: bool,
+    pub(crate) storage: ColumnType,
+    /// Whether it reads earlier moves besides the one played.
+    pub(super) looks_back: bool,
+    /// What its cells are made of, if an engine can look them up.
+    #[doc(hidden)]
+    pub terms: Vec<Term>,
+    /// The identity of each feature in it that is measured in bulk.
+    pub(super) identities: Vec<String>,
+    pub(super) measure: Measure,
+}
+
+/// The games that have a feature.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    Any,
+    Boards,
+    Othello,
+    Stones,
+}
+
+/// What a feature depends on, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reads {
+    /// The position alone, so it can also be measured after the move, as `NAME_after`.
+    Position,
+    /// All that a board shows of a game: its turn and its legal moves too.
+    State,
+    /// The game so far.
+    History,
+    /// The move played, too.
+    Move,
+}
+
+/// The narrowest type that holds every value of a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ColumnType {
+    Int8,
+    Int16,
+    Float,
+}
+
+pub(super) type Fill<T> = Arc<dyn Fn(&Decision, &mut Vec<T>) + Send + Sync>;
+pub(super) type Number = Arc<dyn Fn(&Decision) -> Option<f64> + Send + Sync>;
+pub(super) type Names = Arc<dyn Fn(Rules, usize) -> Vec<String> + Send + Sync>;
+
+#[derive(Clone)]
+pub(super) enum Measure {
+    /// One number, which may be missing.
+    Number(Number),
+    /// Several numbers, named for a game and a number of candidates. Too few mean missing.
+    Columns(Names, Fill<f64>),
+    /// Sparse: of `size` indicators, the `active` ones that are on.
+    Sparse { size: usize, active: usize, fill: Fill<u32> },
+}
+
+impl Feature {
+    /// A feature of an Othello position. It can also be asked for as `NAME_after`, on the position
+    /// that the move leads to, so `measure` should read only the discs.
+    ///
+    /// ```
+    /// let top_row = fliplab::Feature::of_position("top_row", "Own discs on row 1.", |decision| {
+    ///     (decision.own() & 0xff).count_ones().into()
+    /// });
+    /// let lab = fliplab::Lab::new().with_feature(top_row);
+    /// ```
+    pub fn of_position(
+        name: &str,
+        about: &str,
+        measure: impl Fn(&Decision) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            reads: Reads::Position,
+            ..Self::of_history(name, about, move |decision| Some(measure(decision)))
+        }
+    }
+
+    /// A feature of an Othello game so far. Where it gives `None`, the row is dropped and counted.
+    pub fn of_history(
+        name: &str,
+        about: &str,
+        measure: impl Fn(&Decision) -> Option<f64> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, about, Reads::History, Measure::Number(Arc::new(measure)))
+    }
+
+    /// A feature of an Othello position that is measured on many at once. It has an `_after` twin.
+    ///
+    /// `measure` returns so many `columns` for one board after another. Several are named `NAME_0`,
+    /// `NAME_1` and so on. Where one is NaN, the row is dropped and counted. Datasets and fits are
+    /// reused only under the same `identity`.
+    #[doc(hidden)]
+    pub fn of_boards(
+        name: &str,
+        identity: &str,
+        columns: NonZeroUsize,
+        measure: impl Fn(Boards) -> Result<Vec<f64>> + Send + Sync + 'static,
+    ) -> Self {
+        let feature =
+            BatchFeature { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
+        Self::of_batch(feature, identity, Reads::Position)
+    }
+
+    /// The same for a feature that also sees the move. Under a label that is that move, it leaks.
+    #[doc(hidden)]
+    pub fn of_moves(
+        name: &str,
+        identity: &str,
+        columns: NonZeroUsize,
+        measure: impl Fn(Boards) -> Result<Vec<f64>> + Send + Sync + 'static,
+    ) -> Self {
+        let feature =
+            BatchFeature { name: name.into(), columns: columns.get(), measure: Box::new(measure) };
+        Self::of_batch(feature, identity, Reads::Move)
+    }
+
+    fn of_batch(feature: BatchFeature, identity: &str, reads: Reads) -> Self {
+        let (name, columns, feature) = (feature.name.clone(), feature.columns, Arc::new(feature));
+        let names = Vec::from_iter((0..columns).map(|nth| format!("{name}_{nth}")));
+        let sees_move = reads == Reads::Move;
+
+        let measure = if columns == 1 {
+            Measure::Number(Arc::new(move |decision| {
+                Some(decision.batch_values(&feature, sees_move)?[0])
+            }))
+        } else {
+            let fill = move |decision: &Decision, out: &mut Vec<f64>| {
+                out.extend(
+                    decision.batch_values(&feature, sees_move).as_deref().unwrap_or_default(),
+                );
+            };
+            Measure::Columns(Arc::new(move |_, _| names.clone()), Arc::new(fill))
+        };
+        Self { identities: vec![identity.to_owned()], ..Self::new(&name, "", reads, measure) }
+    }
+
+    pub(super) fn new(name: &str, about: &str, reads: Reads, measure: Measure) -> Self {
+        let (name, about) = (name.to_owned(), about.to_owned());
+        Self {
+            name,
+            about,
+            scope: Scope::Othello,
+            reads,
+            symmetric: false,
+            storage: ColumnType::Float,
+
+            looks_back: false,
+            terms: Vec::new(),
+            identities: Vec::new(),
+            measure,
+        }
+    }
+
+    /// Whether it gives away the answer to this label.
+    #[doc(hidden)]
+    pub fn leaks(&self, label: Label) -> bool {
+        self.reads == Reads::Move && matches!(label, Label::Rank | Label::Square)
+    }
+
+    /// Whether it cannot be measured without the moves that led to the position.
+    #[doc(hidden)]
+    pub fn needs_game(&self) -> bool {
+        self.reads == Reads::History || self.looks_back
+    }
+
+    #[doc(hidden)]
+    pub fn is_sparse(&self) -> bool {
+        matches!(self.measure, Measure::Sparse { .. })
+    }
+
+    /// The names of its dense columns.
+    #[doc(hidden)]
+    pub fn columns(&self, rules: Rules, candidates: usize) -> Vec<String> {
+        match &self.measure {
+            Measure::Number(_) => vec![self.name.clone()],
+            Measure::Columns(names, _) => names(rules, candidates),
+            Measure::Sparse { .. } => Vec::new(),
+        }
+    }
+
+    /// The same measurement, taken after the move and still from the mover's side.
+    pub(super) fn after(self) -> Self {
+        fn later<T: 'static>(fill: Fill<T>) -> Fill<T> {
+            Arc::new(move |decision, out| {
+                if let Some(after) = decision.after() {
+                    fill(&after, out);
+                }
+            })
+        }
+
+        let measure = match self.measure {
+            Measure::Number(number) => {
+                Measure::Number(Arc::new(move |decision| number(&decision.after()?)))
+            }
+            Measure::Columns(names, fill) => {
+                let names = move |rules, candidates| {
+                    names(rules, candidates).into_iter().map(|name| name + "_after").collect()
+                };
+                Measure::Columns(Arc::new(names), later(fill))
+            }
+            Measure::Sparse { size, active, fill } => {
+                Measure::Sparse { size, active, fill: later(fill) }
+            }
+        };
+        Self { name: self.name + "_after", reads: Reads::Move, measure, ..self }
+    }
+}
+
+impl ColumnType {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Int8 => 1,
+            Self::Int16 => 2,
+            Self::Float => 8,
+        }
+    }
+}
+
+impl Label {
+    pub fn storage(self) -> ColumnType {
+        if self == Self::Value { ColumnType::Float } else { ColumnType::Int8 }
+    }
+}
+
+impl Scope {
+    pub(super) fn includes(self, rules: Rules) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Boards => rules.grid().is_some(),
+            Self::Othello => rules == Rules::Othello,
+            Self::Stones => matches!(rules, Rules::Stones(_)),
+        }
+    }
+}

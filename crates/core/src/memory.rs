@@ -1,0 +1,98 @@
+//! Refuses work that would not fit in memory, before it starts.
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::text::bytes;
+
+/// What any work takes besides its data: code that is paged in, and blocks that the allocator keeps.
+const OVERHEAD: f64 = 50e6;
+/// Sizes are only estimates, so they are multiplied by this.
+const SLACK: f64 = 1.25;
+/// Of address space, more is reserved than is used: by the heaps of threads that libraries start,
+/// and by lists that grow.
+const RESERVED_BY_THREADS: f64 = 140e6;
+const RESERVED_BY_BYTE: f64 = 1.1;
+
+/// The memory of this process at one moment, in bytes.
+#[derive(Clone, Copy)]
+pub struct MemoryBudget {
+    used: f64,
+    free: f64,
+}
+
+impl MemoryBudget {
+    /// Under the limits of the machine, of the process's own cgroup, and of its address space.
+    pub fn measure() -> Self {
+        let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok());
+        system.refresh_memory();
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(own.as_slice()),
+            false,
+            ProcessRefreshKind::nothing().with_memory().without_tasks(),
+        );
+        let process = own.and_then(|id| system.process(id));
+        let (used, reserved) = process.map_or((0, 0), |own| (own.memory(), own.virtual_memory()));
+
+        let stated =
+            std::env::var("FLIPLAB_MEMORY_MB").ok().and_then(|text| text.parse::<f64>().ok());
+        if let Some(megabytes) = stated {
+            return Self { used: used as f64, free: megabytes * 1e6 - used as f64 };
+        }
+
+        // In a container the process's own cgroup may be out of sight, and is then the root.
+        let cgroup = process.and_then(|own| own.cgroup_limits()).or_else(|| system.cgroup_limits());
+        let limits = [
+            Some(system.available_memory()).filter(|&free| free > 0).map(|free| free as f64),
+            cgroup.map(|cgroup| cgroup.total_memory as f64 - cgroup.rss as f64),
+            address_space().map(|limit| {
+                (limit as f64 - reserved as f64 - RESERVED_BY_THREADS) / RESERVED_BY_BYTE
+            }),
+        ];
+        Self { used: used as f64, free: limits.into_iter().flatten().fold(f64::INFINITY, f64::min) }
+    }
+
+    /// What the process will hold at most, in work that takes so many `more` bytes.
+    pub fn peak(self, more: f64) -> f64 {
+        self.used + OVERHEAD + SLACK * more
+    }
+
+    pub fn fits(self, more: f64) -> bool {
+        self.peak(more) <= self.used + self.free
+    }
+
+    /// Checks that there is room for `what`, which takes so many `more` bytes.
+    pub fn ensure(self, more: f64, what: &str) -> Result<()> {
+        if self.fits(more) {
+            return Ok(());
+        }
+        let (needed, available) = (bytes(self.peak(more)), bytes((self.used + self.free).max(0.0)));
+        let cause =
+            format!("{what} would need about {needed} of memory, and {available} is available");
+        let remedy = "use fewer games, features or threads, a smaller model, or `sgd`, which \
+                      streams; FLIPLAB_MEMORY_MB overrides the measured limit";
+        Err(Error::of(ErrorKind::OutOfMemory, cause).help(remedy))
+    }
+}
+
+#[cfg(unix)]
+fn address_space() -> Option<u64> {
+    rustix::process::getrlimit(rustix::process::Resource::As).current
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<u64> {
+    None
+}
+
+/// Checks that there is room now for `what`, which takes so many `more` bytes.
+pub fn ensure(more: f64, what: &str) -> Result<()> {
+    MemoryBudget::measure().ensure(more, what)
+}
+
+/// The most that some pieces of work take together, when each thread does one of them at a time.
+pub fn concurrent_peak(peaks: impl IntoIterator<Item = f64>) -> f64 {
+    let mut peaks = Vec::from_iter(peaks);
+    peaks.sort_unstable_by(|a, b| b.total_cmp(a));
+    peaks.iter().take(rayon::current_num_threads()).sum()
+}

@@ -1,0 +1,235 @@
+//! Turns a [`PlayerSpec`] into a player.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::alphabeta::{AlphaBeta, Heuristic};
+use super::gtp::GtpPlayer;
+use super::interface::{Evaluator, Player, epsilon_greedy};
+use super::nboard::NboardPlayer;
+use super::perfect::Perfect;
+use super::process::EngineCommand;
+use super::search::{Engine, EvalTables};
+use super::simple::{SimplePlayer, WeightsPlayer};
+use super::spec::{
+    DEFAULT_DEPTH, DEFAULT_EXACT, DEFAULT_TIMEOUT, NamedWeights, PlayerKind, PlayerSpec,
+};
+use super::weights::SquareWeights;
+use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
+use crate::game::{Grid, Rules};
+use crate::inputs;
+use crate::progress::Progress;
+
+/// What players and learners work within: the game, what is allowed, and who waits for them.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub rules: Rules,
+    /// Whether a player may start a program.
+    pub allow_exec: bool,
+    pub registry: &'a dyn PlayerRegistry,
+    pub progress: &'a Progress,
+}
+
+impl Context<'_> {
+    /// Whether an outside engine has a part in what `build` makes, however deep within. Such work
+    /// cannot be repeated, and the engine can change behind its command.
+    pub fn needs_engine<T>(self, build: impl FnOnce(Self) -> Result<T>) -> bool {
+        let without_exec = || build(Self { allow_exec: false, ..self });
+        self.allow_exec && without_exec().is_err_and(|error| error.kind() == ErrorKind::NotAllowed)
+    }
+}
+
+/// The players that only a lab knows: saved models, and those that a program has registered. By
+/// default there are none.
+pub trait PlayerRegistry: Sync {
+    /// Refuses a file that no player may be made from.
+    fn check_file(&self, _file: &Path) -> Result<()> {
+        Ok(())
+    }
+
+    fn model_player(&self, file: &Path, _context: Context) -> Result<Arc<dyn Player>> {
+        Err(needs_lab(file))
+    }
+
+    fn model_evaluator(&self, file: &Path, _context: Context) -> Result<Arc<dyn Evaluator>> {
+        Err(needs_lab(file))
+    }
+
+    /// None unless the model is a pattern evaluation of a number.
+    fn model_tables(&self, _file: &Path) -> Result<Option<Arc<EvalTables>>> {
+        Ok(None)
+    }
+
+    fn registered(&self, name: &str) -> Result<&CustomPlayer> {
+        Err(Error::unknown("player", name, PlayerSpec::kinds()))
+    }
+}
+
+/// The built-in players alone.
+pub struct BuiltIn;
+
+impl PlayerRegistry for BuiltIn {}
+
+fn needs_lab(file: &Path) -> Error {
+    Error::new("a saved model needs the crate `fliplab`").at(file.display())
+}
+
+#[derive(Clone)]
+pub struct CustomPlayer {
+    /// What stands for its way of playing in the hashes of datasets and matches.
+    pub identity: String,
+    pub player: Arc<dyn Player>,
+    /// Its game, if it can play only one.
+    pub rules: Option<Rules>,
+}
+
+impl PlayerSpec {
+    /// Whether it is an outside engine, or a model that falls back on one.
+    pub fn needs_engine(&self, context: Context) -> bool {
+        self.is_engine() || context.needs_engine(|context| self.build(context))
+    }
+
+    fn check_files(&self, context: Context) -> Result<()> {
+        inputs::files(self).iter().try_for_each(|file| context.registry.check_file(file))
+    }
+
+    pub fn build(&self, context: Context) -> Result<Arc<dyn Player>> {
+        self.check_files(context)?;
+        let rules = context.rules;
+        let player: Arc<dyn Player> = match &self.kind {
+            PlayerKind::Random {} => Arc::new(SimplePlayer::Random),
+            PlayerKind::Model { file } => context.registry.model_player(file, context)?,
+            PlayerKind::Registered { name, identity, has_options } => {
+                let known = context.registry.registered(name)?;
+                if *has_options {
+                    bail!("`{name}` takes no argument, and no key but `epsilon`");
+                }
+                if identity.as_ref().is_some_and(|then| *then != known.identity) {
+                    bail!("the player `{name}` has changed its identity since this was made");
+                }
+                if let Some(own) = known.rules.filter(|&own| own != rules) {
+                    bail!("`{name}` plays {own}, not {rules}");
+                }
+                known.player.clone()
+            }
+            PlayerKind::Perfect {} if rules == Rules::Othello => {
+                bail!("Othello is too large for `perfect`; try `engine:6`")
+            }
+            PlayerKind::Perfect {} => Arc::new(Perfect::new(rules)),
+
+            _ if rules != Rules::Othello => bail!("`{self}` plays Othello, not {rules}"),
+            PlayerKind::Top { n } => Arc::new(SimplePlayer::Top(*n)),
+            PlayerKind::Weights { name, file } => {
+                Arc::new(weighted(*name, file.as_deref(), context)?)
+            }
+            PlayerKind::Gtp { command, timeout, .. } => {
+                Arc::new(GtpPlayer::new(program("gtp", command, None, *timeout, context)?))
+            }
+            PlayerKind::Search { .. } | PlayerKind::Engine { .. } | PlayerKind::Nboard { .. } => {
+                self.searching_player(context)?.ok_or_else(|| Error::new("it does not search"))?
+            }
+        };
+        Ok(epsilon_greedy(player, self.epsilon))
+    }
+
+    /// Its values of positions, which must have the range of a final margin.
+    pub fn build_evaluator(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
+        self.check_files(context)?;
+        let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules) {
+            (PlayerKind::Model { file }, _) => {
+                Some(context.registry.model_evaluator(file, context)?)
+            }
+            (_, Rules::Othello) => self.searching_player(context)?.map(|analyst| analyst as _),
+            (PlayerKind::Perfect {}, rules) => Some(Arc::new(Perfect::new(rules))),
+            _ => None,
+        };
+
+        judge.filter(|judge| judge.scale().is_some()).ok_or_else(|| {
+            let rules = context.rules;
+            let cause =
+                format!("`{self}` cannot say how many discs a position of {rules} is worth");
+            Error::new(cause).help(
+                "`engine:N`, `search:N` and `nboard:` can, as can a model of `margin` or `value`, \
+                 and `perfect` in the small games",
+            )
+        })
+    }
+
+    /// The player, if it searches Othello and so can both move and judge.
+    fn searching_player(&self, context: Context) -> Result<Option<Arc<dyn SearchingPlayer>>> {
+        Ok(Some(match &self.kind {
+            PlayerKind::Search { depth, exact, eval }
+            | PlayerKind::Engine { depth, exact, eval } => {
+                let (depth, exact) =
+                    (depth.unwrap_or(DEFAULT_DEPTH), exact.unwrap_or(DEFAULT_EXACT));
+                let (eval, cancel) = (eval.as_deref(), context.progress.cancel.clone());
+                if let PlayerKind::Engine { .. } = self.kind
+                    && let Some(tables) = tables(eval, context).key("eval")?
+                {
+                    Arc::new(Engine { tables, depth, exact, cancel })
+                } else {
+                    let evaluator = evaluator(eval, context).key("eval")?;
+                    Arc::new(AlphaBeta { depth, exact, evaluator, cancel })
+                }
+            }
+            PlayerKind::Nboard { command, depth, dir, timeout, .. } => {
+                let program = program("nboard", command, dir.clone(), *timeout, context)?;
+                Arc::new(NboardPlayer::new(program, depth.unwrap_or(DEFAULT_DEPTH)))
+            }
+            _ => return Ok(None),
+        }))
+    }
+}
+
+trait SearchingPlayer: Player + Evaluator {}
+
+impl<T: Player + Evaluator> SearchingPlayer for T {}
+
+fn program(
+    protocol: &'static str,
+    command: &str,
+    dir: Option<PathBuf>,
+    seconds: Option<f64>,
+    context: Context,
+) -> Result<EngineCommand> {
+    if !context.allow_exec {
+        let cause = format!("this would run the program `{command}`");
+        let error = Error::of(ErrorKind::NotAllowed, cause);
+        return Err(error.help("if you trust it, pass --allow-exec"));
+    }
+    let timeout = Duration::from_secs_f64(seconds.unwrap_or(DEFAULT_TIMEOUT));
+    let cancel = context.progress.cancel.clone();
+    Ok(EngineCommand { protocol, command: command.to_owned(), dir, timeout, cancel })
+}
+
+/// An evaluation that cannot be made into tables is searched the slow way.
+fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<EvalTables>>> {
+    match eval.map(PlayerSpec::model_file) {
+        None => EvalTables::bundled().map(Some),
+        Some(Some(file)) => context.registry.model_tables(file),
+        Some(None) => Ok(None),
+    }
+}
+
+fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Evaluator>> {
+    Ok(match eval.map(|eval| &eval.kind) {
+        Some(PlayerKind::Weights { name, file }) => {
+            Arc::new(weighted(*name, file.as_deref(), context)?)
+        }
+        Some(PlayerKind::Model { file }) => context.registry.model_evaluator(file, context)?,
+        _ => Arc::new(Heuristic::default()),
+    })
+}
+
+fn weighted(
+    name: Option<NamedWeights>,
+    file: Option<&Path>,
+    context: Context,
+) -> Result<WeightsPlayer> {
+    Ok(WeightsPlayer(match (file, name) {
+        (Some(file), _) => SquareWeights::read(Grid::OTHELLO, file, context.progress)?,
+        (_, Some(NamedWeights::Custom)) => SquareWeights::custom(),
+        _ => SquareWeights::standard(),
+    }))
+}

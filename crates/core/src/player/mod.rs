@@ -1,0 +1,29 @@
+//! What it is to play, and the players that learn nothing.
+
+mod alphabeta;
+mod build;
+mod bundled;
+mod engine;
+mod gtp;
+mod interface;
+mod move_values;
+mod nboard;
+mod perfect;
+mod process;
+mod search;
+mod shorthand;
+mod simple;
+mod spec;
+mod weights;
+
+pub use alphabeta::FINAL_DISC_VALUE;
+pub use build::BuiltIn;
+pub use build::{Context, CustomPlayer, PlayerRegistry};
+pub use bundled::STEPS_PER_DISC;
+pub use interface::{Choice, Evaluator, Player, WithOpener, epsilon_greedy};
+pub use move_values::{MoveValue, MoveValues, Unit};
+pub use process::{identity_of_program, stop_engines};
+pub use search::{Bitboards, Engine, EvalTables, PatternWeights, Solution, solve};
+pub use simple::{SimplePlayer, WeightsPlayer};
+pub use spec::{PLAYERS, PlayerSpec};
+pub use weights::SquareWeights;

@@ -1,0 +1,88 @@
+//! What a player thinks of each move of a position.
+
+use serde::Serialize;
+
+use crate::game::{Move, Moves};
+
+/// What the values of an opinion measure. More is always better for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    /// The final margin that it expects.
+    Discs,
+    /// A score on a scale of the player's own.
+    Points,
+    /// The chance that the move is played.
+    Probability,
+    /// The chance of winning after the move.
+    WinProbability,
+    /// 1 for a win, 0 for a draw and -1 for a loss.
+    Result,
+    /// The results of the games that went this way, added up.
+    Sum,
+}
+
+impl Unit {
+    /// What the values are, to follow "Values are".
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Discs => "final margins in discs, for the side to move",
+            Self::Points => "points on the player's own scale, for the side to move",
+            Self::Probability => "the chances that a move is played",
+            Self::WinProbability => "the chances that the side to move wins",
+            Self::Result => "+1 for a win, ±0 for a draw and -1 for a loss of the side to move",
+            Self::Sum => {
+                "the wins less the losses of the side to move, in the games that went this way"
+            }
+        }
+    }
+
+    /// What the parts of a linear model's value are counted in.
+    pub fn of_reasons(self) -> &'static str {
+        match self {
+            Self::Probability | Self::WinProbability => "log odds",
+            Self::Discs => "discs",
+            _ => "points",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct MoveValues {
+    pub unit: Unit,
+    /// Whether the values are those of perfect play.
+    pub is_exact: bool,
+    /// Every legal move, from the lowest.
+    pub moves: Vec<MoveValue>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MoveValue {
+    pub mv: Move,
+    /// A book has none for a move that it has never seen.
+    pub value: Option<f64>,
+    /// The games that a book's value rests on.
+    pub games: Option<u32>,
+}
+
+impl MoveValues {
+    /// From a value for each of the `legal` moves, in order.
+    pub fn new(unit: Unit, legal: Moves, values: impl IntoIterator<Item = f64>) -> Self {
+        // Adding 0 turns -0 into 0.
+        let judged =
+            |(mv, value): (Move, f64)| MoveValue { mv, value: Some(value + 0.0), games: None };
+        Self { unit, is_exact: false, moves: legal.iter().zip(values).map(judged).collect() }
+    }
+
+    pub fn value_of(&self, mv: Move) -> Option<f64> {
+        self.moves.iter().find(|judged| judged.mv == mv)?.value
+    }
+
+    /// The moves from the best. Of equals the lowest comes first, and unknown ones come last.
+    pub fn ranked(&self) -> Vec<MoveValue> {
+        let merit = |judged: &MoveValue| judged.value.unwrap_or(f64::NEG_INFINITY);
+        let mut moves = self.moves.clone();
+        moves.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        moves
+    }
+}

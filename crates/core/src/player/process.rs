@@ -1,0 +1,224 @@
+//! An outside engine as a process: lines in, lines out, a deadline for each answer, and an end.
+
+use std::env;
+use std::fs::Metadata;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::disk;
+use crate::error::{Error, ErrorKind, Result, bail, excerpt, truncated};
+use crate::game::{History, Move};
+use crate::progress::Cancel;
+
+const MAX_LINE_BYTES: u64 = 1 << 16;
+
+/// How often the wait for an answer looks whether the work has been cancelled.
+const CANCEL_POLL: Duration = Duration::from_millis(50);
+
+/// The process ids of the engines that are running.
+static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends every engine, for a program that is about to exit without unwinding.
+pub fn stop_engines() {
+    locked(&RUNNING).drain(..).for_each(stop_group);
+}
+
+/// An engine leads a process group, so that the children of a wrapper script end with it.
+fn stop_group(_leader: u32) {
+    #[cfg(unix)]
+    if let Some(group) = rustix::process::Pid::from_raw(_leader as i32) {
+        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+    }
+}
+
+/// How to start an engine.
+pub(super) struct EngineCommand {
+    /// The kind of player.
+    pub(super) protocol: &'static str,
+    pub(super) command: String,
+    pub(super) dir: Option<PathBuf>,
+    pub(super) timeout: Duration,
+    pub(super) cancel: Cancel,
+}
+
+impl EngineCommand {
+    pub(super) fn start(&self) -> Result<EngineProcess> {
+        let mut child = self.spawn()?;
+        locked(&RUNNING).push(child.id());
+
+        let (commands, to_write) = mpsc::channel::<String>();
+        let (sender, lines) = mpsc::sync_channel(16);
+        let (error_sender, last_error) = mpsc::channel();
+
+        // Threads do the talking, because a pipe has no deadline.
+        if let (Some(mut input), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        {
+            std::thread::spawn(move || {
+                to_write.iter().try_for_each(|line| input.write_all(line.as_bytes()))
+            });
+            std::thread::spawn(move || lines_of(output).try_for_each(|line| sender.send(line)));
+            std::thread::spawn(move || {
+                error_sender.send(lines_of(errors).filter(|line| !line.is_empty()).last())
+            });
+        }
+
+        let Self { protocol, timeout, .. } = *self;
+        Ok(EngineProcess {
+            child,
+            commands,
+            lines,
+            last_error,
+            protocol,
+            timeout,
+            cancel: self.cancel.clone(),
+        })
+    }
+
+    fn spawn(&self) -> Result<Child> {
+        let words = words(&self.command, cfg!(windows));
+        let Some((program, arguments)) = words.split_first() else {
+            bail!("the command is empty, or a quote is never closed")
+        };
+
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        match &self.dir {
+            Some(dir) if !dir.is_dir() => bail!("its `dir`, {}, is not a folder", dir.display()),
+            Some(dir) => _ = command.current_dir(dir),
+            None => {}
+        }
+
+        command.spawn().map_err(|error| Error::from(error).context("it cannot be started"))
+    }
+
+    /// Marks an error as that of the engine, which had been asked about `history`.
+    pub(super) fn engine_error(&self, error: Error, history: History) -> Error {
+        if error.kind() == ErrorKind::Cancelled {
+            return error;
+        }
+        let place = history.place();
+        error.with_kind(ErrorKind::Engine).at(place).context(format!("engine `{}`", self.command))
+    }
+}
+
+/// Stands for the engine that a `command` starts in `dir`: the size and the time of the program, and
+/// of each file that is an argument.
+pub fn identity_of_program(command: &str, dir: Option<&Path>) -> String {
+    let words = words(command, cfg!(windows));
+    let here = words.iter().map(|word| dir.unwrap_or(Path::new("")).join(word));
+    let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+    let on_path = words.first().and_then(|program| {
+        folders.iter().map(|folder| folder.join(program)).find(|file| file.is_file())
+    });
+
+    let files =
+        here.chain(on_path).filter_map(|file| file.metadata().ok().filter(Metadata::is_file));
+    let stamps = Vec::from_iter(files.map(|file| (file.len(), file.modified().ok())));
+    disk::digest(&format!("{stamps:?}"))
+}
+
+/// The move that an engine has named, if it may be played.
+pub(super) fn legal_move(name: &str, history: History) -> Result<Move> {
+    let position = history.position();
+    history.rules.parse_move(name).filter(|&mv| position.legal.contains(mv)).ok_or_else(|| {
+        Error::new(format!("it played `{}`, which is illegal for {}", excerpt(name), position.side))
+    })
+}
+
+pub(super) struct EngineProcess {
+    child: Child,
+    commands: mpsc::Sender<String>,
+    lines: Receiver<String>,
+    /// The last line of its standard error, once that has ended.
+    last_error: Receiver<Option<String>>,
+    protocol: &'static str,
+    timeout: Duration,
+    cancel: Cancel,
+}
+
+impl EngineProcess {
+    /// Sends a command that has no answer. If the engine has ended, the next question finds out.
+    pub(super) fn send(&self, command: &str) {
+        let _ = self.commands.send(format!("{command}\n"));
+    }
+
+    /// Sends a command, and passes over lines until `answer` makes something of one.
+    pub(super) fn request<T>(
+        &self,
+        command: &str,
+        mut answer: impl FnMut(&str) -> Option<T>,
+    ) -> Result<T> {
+        self.send(command);
+        let deadline = Instant::now() + self.timeout;
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            self.cancel.check()?;
+            match self.lines.recv_timeout(left.min(CANCEL_POLL)).map(|line| answer(&line)) {
+                Ok(Some(answer)) => return Ok(answer),
+                Err(RecvTimeoutError::Disconnected) => return Err(self.died(command)),
+                Ok(None) | Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+
+        let (seconds, kind) = (self.timeout.as_secs_f64(), self.protocol);
+        Err(Error::new(format!("it did not answer `{command}` within {seconds} s")).help(format!(
+            "for a slow engine, write `{{ kind = \"{kind}\", command = \"…\", timeout = SECONDS }}`"
+        )))
+    }
+
+    fn died(&self, command: &str) -> Error {
+        let said = self.last_error.recv_timeout(Duration::from_millis(200)).ok().flatten();
+        let said =
+            said.map(|line| format!(", saying: {}", truncated(&line, 200))).unwrap_or_default();
+        Error::new(format!("it ended before it answered `{command}`{said}"))
+    }
+}
+
+impl Drop for EngineProcess {
+    fn drop(&mut self) {
+        locked(&RUNNING).retain(|&id| id != self.child.id());
+        stop_group(self.child.id());
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn lines_of(pipe: impl Read) -> impl Iterator<Item = String> {
+    let mut pipe = BufReader::new(pipe);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let length = pipe.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()?;
+        (length > 0).then(|| String::from_utf8_lossy(&line).trim().to_owned())
+    })
+}
+
+/// A command's words as a shell has them; none if a quote is never closed. On Windows a backslash
+/// parts a path, and escapes nothing.
+fn words(command: &str, is_windows: bool) -> Vec<String> {
+    // No command holds a zero, so it can stand in for them.
+    let hidden = if is_windows { command.replace('\\', "\0") } else { command.to_owned() };
+    shlex::split(&hidden).iter().flatten().map(|word| word.replace('\0', "\\")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_keeps_its_backslashes_on_windows() {
+        let command = r#"C:\Tools\edax.exe -book "\\nas\My books\" -l 2"#;
+        let expected = [r"C:\Tools\edax.exe", "-book", r"\\nas\My books\", "-l", "2"];
+        assert_eq!(words(command, true), expected);
+        assert_eq!(words(r"./my\ engine -l", false), ["./my engine", "-l"]);
+    }
+}

@@ -1,0 +1,160 @@
+//! A pattern evaluation, compiled into flat tables of whole numbers.
+
+use super::bitboards::Bitboards;
+use super::cpu::{Cpu, LANES};
+use crate::game::{COUNT_BUCKETS, Grid, Moves, NTuple, Term, TupleIndexer, count_bucket};
+use crate::player::move_values::Unit;
+
+/// One disc, in the units of the search.
+pub(super) const DISC: i32 = 128;
+
+/// A linear model of some terms, with weights of its own for each phase of the game.
+#[derive(Clone)]
+pub struct PatternWeights {
+    pub terms: Vec<Term>,
+    /// So many turns make up the phases, in equal parts.
+    pub turns: usize,
+    /// For each phase: the intercept, and then a weight for each cell.
+    pub phases: Vec<Vec<f32>>,
+}
+
+impl PatternWeights {
+    pub fn phase_of(&self, turn: usize) -> usize {
+        (turn * self.phases.len() / self.turns).min(self.phases.len() - 1)
+    }
+}
+
+/// [`PatternWeights`] of a final margin, made quick to look up. Images of a pattern that cover the
+/// same squares are added up beforehand, which spares about half of the look-ups.
+pub struct EvalTables {
+    /// Each with the place of every lane's table. A spare lane looks at the zero in place 0.
+    blocks: Vec<(TupleIndexer<LANES>, [u32; LANES])>,
+    phase_of_turn: [usize; 61],
+    phases: Vec<Phase>,
+    /// Discs, unless they were learned from a teacher's points.
+    pub(crate) unit: Unit,
+}
+
+struct Phase {
+    patterns: Vec<i16>,
+    /// With the intercept.
+    mobilities: [i32; COUNT_BUCKETS * COUNT_BUCKETS],
+    disc_counts: [i32; 2 * COUNT_BUCKETS],
+}
+
+impl EvalTables {
+    pub fn new(weights: &PatternWeights) -> Self {
+        let blank = |weights: &Vec<f32>| Phase {
+            patterns: Vec::with_capacity(weights.len() + 1),
+            mobilities: [units(weights[0]).into(); _],
+            disc_counts: [0; _],
+        };
+        let mut phases = Vec::from_iter(weights.phases.iter().map(blank));
+        phases.iter_mut().for_each(|phase| phase.patterns.push(0));
+
+        let (mut images, mut starts, mut first) = (Vec::new(), Vec::new(), 1);
+        for term in &weights.terms {
+            let mut mirrors = Vec::new();
+            if let Term::Pattern(tuple) = term {
+                let (apart, alike) = fold(tuple);
+                images.extend(apart);
+                starts.resize(images.len(), phases[0].patterns.len() as u32);
+                mirrors = alike;
+            }
+            for (phase, weights) in phases.iter_mut().zip(&weights.phases) {
+                phase.add(term, &weights[first..][..term.size()], &mirrors);
+            }
+            first += term.size();
+        }
+        // `Cpu::sum` needs a last weight that is never asked for.
+        phases.iter_mut().for_each(|phase| phase.patterns.push(0));
+
+        let block = |(images, starts): (&[NTuple], &[u32])| {
+            (TupleIndexer::new(images), std::array::from_fn(|lane| *starts.get(lane).unwrap_or(&0)))
+        };
+        Self {
+            blocks: images.chunks(LANES).zip(starts.chunks(LANES)).map(block).collect(),
+            phase_of_turn: std::array::from_fn(|turn| weights.phase_of(turn)),
+            phases,
+            unit: Unit::Discs,
+        }
+    }
+
+    pub fn with_unit(self, unit: Unit) -> Self {
+        Self { unit, ..self }
+    }
+
+    /// What the board is worth to its side to move, whose moves are `legal`.
+    #[inline(always)]
+    pub(super) fn value(&self, cpu: impl Cpu, mut board: Bitboards, legal: Moves) -> i32 {
+        let (mut moves, mut replies, mut sign) = (legal, cpu.legal(board.passed()), 1);
+        if moves.is_empty() {
+            if replies.is_empty() {
+                return DISC * board.margin();
+            }
+            (board, moves, replies, sign) = (board.passed(), replies, moves, -1);
+        }
+
+        let phase = &self.phases[self.phase_of_turn[board.turn()]];
+        let mut sum = phase.mobilities
+            [count_bucket(moves.0) * COUNT_BUCKETS + count_bucket(replies.0)]
+            + phase.disc_counts[count_bucket(board.own)]
+            + phase.disc_counts[COUNT_BUCKETS + count_bucket(board.opp)];
+        for (block, starts) in &self.blocks {
+            sum += cpu.sum(&phase.patterns, starts, &block.states(board.own, board.opp));
+        }
+
+        // No guess is as good as a finished game that is won whole.
+        sign * sum.clamp(1 - 64 * DISC, 64 * DISC - 1)
+    }
+}
+
+impl Phase {
+    fn add(&mut self, term: &Term, weights: &[f32], mirrors: &[Vec<u16>]) {
+        let add_to = |table: &mut [i32]| {
+            table.iter_mut().zip(weights).for_each(|(sum, &own)| *sum += i32::from(units(own)));
+        };
+        match term {
+            Term::Mobilities => add_to(&mut self.mobilities),
+            Term::DiscCounts => add_to(&mut self.disc_counts),
+            Term::Pattern(_) => {
+                let mut sums = weights.to_vec();
+                for mirror in mirrors {
+                    let pairs = sums.iter_mut().zip(mirror);
+                    pairs.for_each(|(sum, &state)| *sum += weights[usize::from(state)]);
+                }
+                self.patterns.extend(sums.into_iter().map(units));
+            }
+        }
+    }
+}
+
+fn units(discs: f32) -> i16 {
+    (discs * DISC as f32 + 0.5f32.copysign(discs)) as i16
+}
+
+/// The images of a tuple that cover different squares; and for each other image on its own
+/// squares, the state of that for each of its own.
+fn fold(tuple: &NTuple) -> (Vec<NTuple>, Vec<Vec<u16>>) {
+    let squares = |image: &NTuple| Moves::from_iter(image.0.iter().copied());
+    let (mut apart, mut mirrors) = (Vec::<NTuple>::new(), Vec::new());
+    for image in tuple.symmetries(Grid::OTHELLO) {
+        if apart.iter().all(|other| squares(other) != squares(&image)) {
+            apart.push(image);
+        } else if squares(&image) == squares(tuple) {
+            mirrors.push(states_in(&image, tuple));
+        }
+    }
+    (apart, mirrors)
+}
+
+/// For each state of `tuple`, that of an `image` which has the same squares in another order.
+fn states_in(image: &NTuple, tuple: &NTuple) -> Vec<u16> {
+    let mut states = vec![0];
+    for square in &tuple.0 {
+        let place = image.0.iter().position(|other| other == square).unwrap_or_default();
+        let with = |digit: u16| states.iter().map(move |low| low + digit * 3u16.pow(place as u32));
+        states = (0..3).flat_map(with).collect();
+    }
+    states
+}

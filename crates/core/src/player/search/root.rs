@@ -1,0 +1,183 @@
+//! What can be asked of the search: the best moves of a board, the value of each, and a solution.
+
+use std::sync::Arc;
+
+use super::bitboards::Bitboards;
+use super::cpu::{Cpu, Portable, entered};
+use super::evaluation::{DISC, EvalTables};
+use super::midgame::Midgame;
+use super::move_list::{Child, MoveList};
+use super::solver::Solver;
+use super::transposition_table::Window;
+use crate::error::Result;
+use crate::game::{Move, Moves};
+use crate::progress::Cancel;
+
+/// Evaluates `$body` with `$cpu` as the quickest kind that this processor is.
+macro_rules! with_cpu {
+    (|$cpu:ident| $body:expr) => {
+        'found: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some($cpu) = super::x86::Avx2::detect() {
+                break 'found entered!($cpu, $body);
+            }
+            let $cpu = Portable;
+            $body
+        }
+    };
+}
+
+/// A search to some depth, or near the end of the game to that end. Its values are for the side
+/// to move: discs where it solves, and else in the unit of its tables.
+#[derive(Clone)]
+pub struct Engine {
+    pub tables: Arc<EvalTables>,
+    pub depth: usize,
+    /// With this many empty squares or fewer, it solves.
+    pub exact: usize,
+    pub cancel: Cancel,
+}
+
+impl Engine {
+    /// Whether its values of that board are the scores of perfect play.
+    pub(crate) fn is_exact(&self, board: Bitboards) -> bool {
+        board.empties() <= self.exact.max(self.depth)
+    }
+
+    /// All the best of some legal `moves`, and their value.
+    pub fn best(&self, board: Bitboards, moves: Moves) -> Result<(Moves, f64)> {
+        let (mut best, mut top) = (Moves(0), -Window::INFINITY);
+        self.visit(board, moves, &mut |mv, value| {
+            if value > top {
+                (best, top) = (Moves(0), value);
+            }
+            best.0 |= if value == top { mv.bit() } else { 0 };
+            top
+        })?;
+        Ok((best, discs(top)))
+    }
+
+    /// The value of each of some legal `moves`, from the lowest move.
+    pub(crate) fn values(&self, board: Bitboards, moves: Moves) -> Result<Vec<f64>> {
+        let mut values = [0; 64];
+        self.visit(board, moves, &mut |mv, value| {
+            values[mv.index()] = value;
+            -Window::INFINITY
+        })?;
+        Ok(moves.iter().map(|mv| discs(values[mv.index()])).collect())
+    }
+
+    /// Tells `found` each move's value. It returns a floor, below which the next need not be exact.
+    fn visit(
+        &self,
+        board: Bitboards,
+        moves: Moves,
+        found: &mut dyn FnMut(Move, i32) -> i32,
+    ) -> Result<()> {
+        with_cpu!(|cpu| self.visit_on(cpu, board, moves, found));
+        self.cancel.check()
+    }
+
+    #[inline(always)]
+    fn visit_on(
+        &self,
+        cpu: impl Cpu,
+        board: Bitboards,
+        moves: Moves,
+        found: &mut dyn FnMut(Move, i32) -> i32,
+    ) {
+        let mut midgame = Midgame::new(cpu, &self.tables, self.depth, &self.cancel);
+        let mut solver =
+            self.is_exact(board).then(|| Solver::new(cpu, board, Some(&self.tables), &self.cancel));
+
+        let mut children = MoveList::default();
+        children.add(cpu, board, moves);
+        if self.depth > 1 || solver.is_some() {
+            for child in &mut children.0 {
+                child.cost = midgame.cost(child, self.depth);
+            }
+        }
+
+        let mut floor = -Window::INFINITY;
+        while let Some(child) = children.pop_best() {
+            let value = match &mut solver {
+                Some(solver) => -DISC * solver.score(child.board, -floor / DISC),
+                None => {
+                    let window = Window { alpha: floor - 1, ..Window::ALL };
+                    midgame.move_value(&child, self.depth - 1, window)
+                }
+            };
+            floor = found(child.mv, value);
+        }
+    }
+}
+
+fn discs(value: i32) -> f64 {
+    f64::from(value) / f64::from(DISC)
+}
+
+/// The first of the best of some legal `moves`, and its score. `search:N` plays it, so the order in
+/// which they are tried never changes.
+pub(crate) fn first_best(
+    board: Bitboards,
+    moves: Moves,
+    cancel: &Cancel,
+) -> Result<Option<(Move, i8)>> {
+    with_cpu!(|cpu| {
+        let mut children = Vec::from_iter(moves.iter().map(|mv| Child::new(cpu, board, mv)));
+        if board.empties() >= 6 {
+            children.sort_by_key(Child::mobility);
+        }
+
+        let (mut solver, mut best) = (Solver::new(cpu, board, None, cancel), None);
+        for child in children {
+            let floor = best.map_or(-64, |(_, score)| i32::from(score) + 2);
+            let score = -solver.score(child.board, -floor);
+            if score >= floor {
+                best = Some((child.mv, score as i8));
+            }
+        }
+        cancel.check().map(|()| best)
+    })
+}
+
+/// Perfect play from a board.
+pub struct Solution {
+    /// The final margin, for the side to move.
+    pub score: i8,
+    /// The moves to the end of the game, with none for a pass.
+    pub line: Vec<Option<Move>>,
+    /// The boards that were looked at.
+    pub nodes: u64,
+}
+
+/// `guide` makes it quicker. `report` is told the number of nodes now and then in a long solve.
+pub fn solve(
+    board: Bitboards,
+    guide: &EvalTables,
+    cancel: &Cancel,
+    report: &dyn Fn(u64),
+) -> Result<Solution> {
+    with_cpu!(|cpu| solve_on(cpu, board, guide, cancel, report))
+}
+
+#[inline(always)]
+pub(super) fn solve_on(
+    cpu: impl Cpu,
+    mut board: Bitboards,
+    guide: &EvalTables,
+    cancel: &Cancel,
+    report: &dyn Fn(u64),
+) -> Result<Solution> {
+    let mut solver = Solver::new(cpu, board, Some(guide), cancel);
+    solver.report = report;
+    let score = solver.score(board, 64);
+
+    let (mut line, mut for_mover) = (Vec::new(), score);
+    while cancel.check().is_ok() && cpu.legal(board).0 | cpu.legal(board.passed()).0 != 0 {
+        let mv = solver.best_move(board, for_mover);
+        line.push(mv);
+        (board, for_mover) = (mv.map_or(board.passed(), |mv| cpu.play(board, mv)), -for_mover);
+    }
+    cancel.check().map(|()| Solution { score: score as i8, line, nodes: solver.nodes() })
+}

@@ -1,0 +1,61 @@
+//! Players that look one move ahead at most.
+
+use super::interface::{Choice, Evaluator, Player};
+use super::move_values::{MoveValues, Unit};
+use super::weights::SquareWeights;
+use crate::error::Result;
+use crate::game::othello::{FlipRanking, flips};
+use crate::game::{History, Moves, Rules};
+
+/// The players that the vector kernel can stand in for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SimplePlayer {
+    Random,
+    /// Any of the `n` moves that flip most.
+    Top(usize),
+}
+
+impl Player for SimplePlayer {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        Ok(match *self {
+            Self::Random => allowed.into(),
+            Self::Top(n) => FlipRanking::among(history.position(), allowed).top(n).into(),
+        })
+    }
+}
+
+/// Plays for the largest lead in square weights.
+pub struct WeightsPlayer(pub SquareWeights);
+
+impl WeightsPlayer {
+    pub fn standard() -> Self {
+        Self(SquareWeights::standard())
+    }
+}
+
+impl Player for WeightsPlayer {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        let before = history.position();
+        let gain = |mv| {
+            let flips =
+                if history.rules == Rules::Othello { flips(before.own, before.opp, mv) } else { 0 };
+            self.0.of(mv) + 2.0 * self.0.lead(flips, 0)
+        };
+        Ok(allowed.best_by(gain).into())
+    }
+
+    fn move_values(&self, history: History) -> Result<MoveValues> {
+        let before = history.position();
+        let lead = |mv| {
+            let (own, opp) = history.rules.play(before, mv).discs(before.side);
+            self.0.lead(own, opp)
+        };
+        Ok(MoveValues::new(Unit::Points, before.legal, before.legal.iter().map(lead)))
+    }
+}
+
+impl Evaluator for WeightsPlayer {
+    fn value(&self, history: History) -> Result<f64> {
+        Ok(self.0.lead(history.position().own, history.position().opp))
+    }
+}

@@ -1,0 +1,52 @@
+//! Every format, and how a name, a file's name or its content chooses one.
+
+use std::path::Path;
+
+use super::format::{Format, GameWriter};
+use super::game_file::GameFile;
+use super::{csv, ggf, json, numbers, osero, pgn, sgf, transcript, wthor};
+use crate::error::{Error, Result};
+use crate::game::Rules;
+
+/// Every format, in the order in which they are tried on a file; the last takes whatever is left.
+pub const FORMATS: [Format; 9] = [
+    wthor::FORMAT,
+    osero::FORMAT,
+    numbers::FORMAT,
+    json::FORMAT,
+    sgf::FORMAT,
+    ggf::FORMAT,
+    pgn::FORMAT,
+    csv::FORMAT,
+    transcript::FORMAT,
+];
+
+impl Format {
+    pub fn named(name: &str) -> Result<Self> {
+        let format = FORMATS.into_iter().find(|format| format.name.eq_ignore_ascii_case(name));
+        format.ok_or_else(|| Error::unknown("format", name, FORMATS.map(|format| format.name)))
+    }
+
+    /// The format that a new file's name asks for.
+    pub fn for_name(path: &Path) -> Option<Self> {
+        let name = path.to_string_lossy().to_lowercase();
+        FORMATS
+            .into_iter()
+            .find(|format| format.writer.is_some_and(|writer| name.ends_with(writer.ending)))
+    }
+}
+
+impl GameWriter {
+    /// What a new file's name asks for, or transcripts, which are also all that the small games
+    /// have.
+    pub fn for_output(path: &Path, rules: Rules) -> Self {
+        let named = Format::for_name(path).and_then(|format| format.writer);
+        named.filter(|_| rules == Rules::Othello).unwrap_or(transcript::WRITER)
+    }
+}
+
+impl GameFile {
+    pub(super) fn format(&self) -> Format {
+        FORMATS.into_iter().find(|format| (format.recognises)(self)).unwrap_or(transcript::FORMAT)
+    }
+}

@@ -1,0 +1,76 @@
+//! A game that has been checked: its moves and result, and what its file says about it.
+
+use smallvec::SmallVec;
+
+use crate::game::{History, Line, Move, Rules};
+use crate::rng::mix;
+
+/// The legal moves of a game, without passes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GameRecord {
+    pub moves: SmallVec<[Move; 64]>,
+    /// Black's margin. An unfinished game has the one that its file states, if any.
+    pub result: Option<i8>,
+}
+
+impl From<History<'_>> for GameRecord {
+    fn from(history: History) -> Self {
+        Self { moves: history.moves.into(), result: history.result() }
+    }
+}
+
+impl GameRecord {
+    /// Whether it was played to its end.
+    pub fn is_finished(&self, rules: Rules) -> bool {
+        self.moves.len() == rules.max_moves()
+            || Line::replay(rules, &self.moves).is_ok_and(|line| line.position().is_over())
+    }
+
+    /// The symmetry that turns the game into the least of its images.
+    fn canonical_symmetry(&self, rules: Rules) -> usize {
+        let Some(grid) = rules.grid() else { return 0 };
+        let image = |symmetry| self.moves.iter().map(move |&mv| grid.transform(mv, symmetry));
+        (0..8).min_by(|&a, &b| image(a).cmp(image(b))).unwrap_or(0)
+    }
+
+    /// A hash that games share when they are equal under symmetry.
+    #[doc(hidden)]
+    pub fn canonical_hash(&self, rules: Rules) -> u64 {
+        let (grid, symmetry) = (rules.grid(), self.canonical_symmetry(rules));
+        let turned =
+            |&mv: &Move| u64::from(grid.map_or(mv, |grid| grid.transform(mv, symmetry)).0) + 1;
+        self.moves.chunks(8).fold(0, |hash, moves| {
+            mix(hash ^ moves.iter().fold(0, |word, mv| word << 8 | turned(mv)))
+        })
+    }
+}
+
+/// A game with what its file says about it, under PGN's names for tags.
+#[derive(Clone, Debug, Default)]
+pub struct TaggedGame {
+    pub record: GameRecord,
+    pub tags: Vec<(String, String)>,
+}
+
+impl TaggedGame {
+    #[doc(hidden)]
+    pub fn between(record: GameRecord, black: &str, white: &str) -> Self {
+        Self { record, tags: vec![("Black".into(), black.into()), ("White".into(), white.into())] }
+    }
+
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.tags
+            .iter()
+            .find(|(tag, _)| tag.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
+    }
+
+    /// The moves with a `None` for each pass.
+    pub(super) fn plies(&self) -> Vec<Option<Move>> {
+        let Ok(line) = Line::replay(Rules::Othello, &self.record.moves) else { return Vec::new() };
+        let ply = |(turn, &mv)| {
+            line.history().at(turn).follows_pass().then_some(None).into_iter().chain([Some(mv)])
+        };
+        self.record.moves.iter().enumerate().flat_map(ply).collect()
+    }
+}

@@ -1,0 +1,106 @@
+//! A game on its way from a file, and the replay that checks it.
+
+use super::game_record::{GameRecord, TaggedGame};
+use super::result;
+use crate::error::{Result, bail};
+use crate::game::{Grid, Line, Move, Rules, Side};
+use crate::text::same_name;
+
+/// The tags that every writer with any room for tags holds.
+pub(super) const MAIN_TAGS: [&str; 4] = ["Black", "White", "Event", "Date"];
+
+/// The symmetry that swaps left and right.
+pub(super) const MIRROR: usize = 1;
+
+/// A game as a file has it, not yet checked.
+#[derive(Debug, Default)]
+pub struct RawGame {
+    /// `None` is a pass.
+    pub plies: Vec<Option<Move>>,
+    /// Who made each move, where the format says so.
+    pub sides: Vec<Side>,
+    pub stated_result: Option<i8>,
+    /// Whether the file has something where a result would be. It may not have been understood.
+    pub has_result: bool,
+    pub tags: Vec<(String, String)>,
+}
+
+impl RawGame {
+    pub(super) fn moves(&self) -> impl Iterator<Item = Move> {
+        self.plies.iter().flatten().copied()
+    }
+
+    /// How many of its moves are legal before one is not.
+    pub(super) fn legal_moves(&self) -> usize {
+        let mut line = Line::new(Rules::Othello);
+        self.moves().take_while(|&mv| line.try_push(mv).is_ok()).count()
+    }
+
+    /// Whether it begins as a game of Othello does, which is seldom chance.
+    pub(super) fn has_legal_opening(&self) -> bool {
+        self.legal_moves() >= self.moves().count().clamp(1, 4)
+    }
+
+    pub(super) fn mirrored(mut self) -> Self {
+        self.plies.iter_mut().flatten().for_each(|mv| *mv = Grid::OTHELLO.transform(*mv, MIRROR));
+        self
+    }
+
+    /// Adds a tag, unless its value is empty.
+    pub(super) fn add_tag(&mut self, tag: &str, value: &str) {
+        if !value.is_empty() {
+            self.tags.push((tag.to_owned(), value.to_owned()));
+        }
+    }
+
+    /// Takes the result and the tags from the names and values that stand beside the moves.
+    pub(super) fn add_fields<'a>(
+        &mut self,
+        fields: impl Iterator<Item = (&'a str, impl AsRef<str>)>,
+    ) {
+        let mut stated = result::ResultFields::default();
+        for (name, value) in fields {
+            if !stated.take(name, value.as_ref()) {
+                let tag = MAIN_TAGS.into_iter().find(|tag| same_name(tag, name));
+                self.add_tag(tag.unwrap_or(name), value.as_ref());
+            }
+        }
+        self.stated_result = self.stated_result.or(stated.margin());
+        self.has_result |= stated.has_any;
+    }
+
+    pub(super) fn validate(self) -> Result<TaggedGame> {
+        let is_anti = |(tag, value): &(String, String)| {
+            tag.eq_ignore_ascii_case("Variant") && value.to_lowercase().contains("anti")
+        };
+        if self.tags.iter().any(is_anti) {
+            bail!("it is tagged as anti-Othello, in which the aim is to lose");
+        }
+
+        let mut line = Line::new(Rules::Othello);
+        let mut passed = false;
+        for ply in self.plies {
+            let (history, number) = (line.history(), line.history().turn() + 1);
+            let side = history.position().side;
+            match ply {
+                None if history.position().is_over() || history.follows_pass() && !passed => {}
+                None => bail!("at move {number}, {side} passes with a move to make"),
+                Some(_) if self.sides.get(number - 1) == Some(&side.other()) => {
+                    bail!("move {number} is given to {}, but {side} is to move", side.other())
+                }
+                Some(mv) => line.try_push(mv)?,
+            }
+            passed = ply.is_none();
+        }
+
+        let record = GameRecord::from(line.history());
+        if record.moves.is_empty() {
+            bail!("it has no moves");
+        }
+
+        Ok(TaggedGame {
+            record: GameRecord { result: record.result.or(self.stated_result), ..record },
+            tags: self.tags,
+        })
+    }
+}

@@ -1,0 +1,316 @@
+//! Reads a file of any format, and replays every game so that only legal ones get through.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::format::Format;
+use super::game_file::GameFile;
+use super::game_record::{GameRecord, TaggedGame};
+use super::positions::{self, AnnotatedPosition, ScoredPosition};
+use super::raw_game::RawGame;
+use super::result::ResultAudit;
+use super::sink::GameSink;
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::{Line, Rules};
+use crate::memory;
+use crate::progress::Progress;
+use crate::text::{LineReader, plural};
+
+/// So many reasons and doubts are spelt out, and the rest counted.
+const MAX_NAMED: usize = 10;
+
+/// The memory that positions take, with their groups and roles, for each byte of their file.
+const BYTES_PER_FILE_BYTE: f64 = 1.5;
+
+const FORMAT_HINT: &str =
+    "(or the format of this file may not be known: see `fliplab list formats`)";
+
+/// The invalid games and the lines that were passed over, and what is in doubt about the rest.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Skipped {
+    pub games: usize,
+    /// Why, for the first few.
+    pub(crate) reasons: Vec<String>,
+    #[serde(rename = "doubts", default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) notices: Vec<String>,
+    /// Whether it counts positions, and not games.
+    #[serde(skip)]
+    of_positions: bool,
+}
+
+impl Skipped {
+    /// Warns of them, if there are any.
+    pub fn warn(&self, progress: &Progress) {
+        self.warnings().into_iter().for_each(|warning| progress.warn(warning));
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.games > 0 {
+            let more = if self.games > self.reasons.len() { "; and more" } else { "" };
+            let noun = if self.of_positions { "invalid position" } else { "invalid game" };
+            let (skipped, reasons) = (plural(self.games, noun), self.reasons.join("; "));
+            warnings.push(format!("skipped {skipped}: {reasons}{more}"));
+        }
+
+        let (named, more) = self.notices.split_at(self.notices.len().min(MAX_NAMED));
+        warnings.extend_from_slice(named);
+        if !more.is_empty() {
+            let notices = plural(more.len(), "such notice");
+            warnings.push(format!("and {notices}; `fliplab inspect FILE` gives those of a file"));
+        }
+        warnings
+    }
+
+    fn add(&mut self, error: &Error, place: &dyn Fn() -> String) {
+        self.games += 1;
+        if self.reasons.len() < MAX_NAMED {
+            self.reasons.push(format!("{} ({})", error.cause(), place()));
+        }
+    }
+}
+
+/// A format that was told from a file's content, and may be wrong.
+struct FormatGuess {
+    has_single_moves: bool,
+}
+
+impl FormatGuess {
+    /// Whether game `number` casts doubt on it. A move on each line disproves it.
+    fn doubt(&mut self, game: Option<&RawGame>, number: usize) -> Result<bool> {
+        self.has_single_moves &= game.is_some_and(|raw_game| raw_game.plies.len() == 1);
+        let is_odd = || !game.is_some_and(RawGame::has_legal_opening);
+        if self.has_single_moves && number > 1 && is_odd() {
+            return Err(Error::of(ErrorKind::UnknownFormat, "a move on each line"));
+        }
+        Ok(number == 1 && is_odd())
+    }
+}
+
+#[derive(Default)]
+pub struct GameReader {
+    /// Overrides what the content suggests.
+    pub format: Option<Format>,
+    pub skip_invalid: bool,
+    pub skipped: Skipped,
+    /// Takes those of any file that holds positions. Without it, such a file is refused.
+    pub positions: Option<Vec<ScoredPosition>>,
+    /// Takes them too, with the rest of their lines. That is five times the memory.
+    pub annotated: Option<Vec<AnnotatedPosition>>,
+}
+
+impl GameReader {
+    /// Goes up whenever a file can give other games than it did, so that it is read again. Release
+    /// 0.1 had none.
+    pub const VERSION: u32 = 2;
+
+    /// Passes each game of a file to `take`. The path `-` is standard input.
+    pub fn read(
+        &mut self,
+        path: &Path,
+        take: &mut dyn FnMut(TaggedGame) -> Result<()>,
+    ) -> Result<()> {
+        self.read_source(GameFile::open(path)?, take)
+    }
+
+    /// This reader, taking positions with the rest of their lines.
+    pub fn with_annotations(self) -> Self {
+        Self { positions: Some(Vec::new()), annotated: Some(Vec::new()), ..self }
+    }
+
+    /// The games of a text that was typed in place of a file's name.
+    pub fn read_argument(&mut self, text: &str) -> Result<Vec<GameRecord>> {
+        // What helps with a file does not with a slip of the finger.
+        let games = self.read_bytes(text.into(), "the argument", Rules::Othello);
+        Ok(games.map_err(Error::without_help)?.into_iter().map(|game| game.record).collect())
+    }
+
+    /// The games of a file that is at hand as `bytes`. Those of a small game have no tags.
+    pub fn read_bytes(
+        &mut self,
+        bytes: Vec<u8>,
+        name: &str,
+        rules: Rules,
+    ) -> Result<Vec<TaggedGame>> {
+        self.read_all(GameFile::of_bytes(bytes, name)?, rules)
+    }
+
+    pub(super) fn read_all(&mut self, source: GameFile, rules: Rules) -> Result<Vec<TaggedGame>> {
+        if rules != Rules::Othello {
+            let games = read_small_games(source.text(), rules)?.into_iter();
+            return Ok(games.map(|record| TaggedGame { record, tags: Vec::new() }).collect());
+        }
+
+        let mut games = Vec::new();
+        self.read_source(source, &mut |entry| {
+            games.push(entry);
+            Ok(())
+        })?;
+        Ok(games)
+    }
+
+    /// Whether a file is in no format of games, as far as its first game tells.
+    pub fn is_unknown_format(path: &Path) -> bool {
+        let first = Self::default().read(path, &mut |_| Err(Error::new("it has a game")));
+        first.is_err_and(|error| error.kind() == ErrorKind::UnknownFormat)
+    }
+
+    /// The sound games within the first `bytes` of a file.
+    pub fn sample(path: &Path, bytes: u64) -> Vec<GameRecord> {
+        let (mut head, mut games) = (Vec::new(), Vec::new());
+        let _ = File::open(path).and_then(|file| file.take(bytes).read_to_end(&mut head));
+
+        // It ends in an error where the file is cut.
+        let _ = GameFile::of_bytes(head, "").and_then(|mut source| {
+            source.size = None;
+            Self { skip_invalid: true, ..Self::default() }.read_source(source, &mut |entry| {
+                games.push(entry.record);
+                Ok(())
+            })
+        });
+        games
+    }
+
+    pub(super) fn read_source(
+        &mut self,
+        source: GameFile,
+        take: &mut dyn FnMut(TaggedGame) -> Result<()>,
+    ) -> Result<()> {
+        if self.format.is_none() && positions::recognises(&source) {
+            return self.add_positions(source);
+        }
+
+        let (format, name) = (self.format.unwrap_or_else(|| source.format()), source.name.clone());
+        let is_empty = format.name == "wthor"
+            || source.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
+        let (mut number, mut statements) = (0, ResultAudit::default());
+        let mut guess = self.format.is_none().then_some(FormatGuess { has_single_moves: true });
+
+        let mut game = |raw_game: Result<RawGame>, place: &dyn Fn() -> String| {
+            number += 1;
+            let sound = raw_game.as_ref().ok();
+            let is_in_doubt =
+                guess.as_mut().map_or(Ok(false), |guess| guess.doubt(sound, number))?;
+            let (stated, has_result) = sound
+                .map_or((None, false), |raw_game| (raw_game.stated_result, raw_game.has_result));
+
+            let explain = |error: Error| if is_in_doubt { error.help(FORMAT_HINT) } else { error };
+            let Some(entry) = self.accept(raw_game, number, place).map_err(explain)? else {
+                return Ok(());
+            };
+            statements.add(stated, has_result, &entry);
+            take(entry)
+        };
+        let mut sink = GameSink::new(&mut game);
+        let read = (format.read)(source, &mut sink);
+        let notices = sink.ignored.notice(&name).into_iter().chain(sink.notices);
+
+        match read {
+            Err(error) if error.kind() != ErrorKind::UnknownFormat => Err(error),
+            Ok(()) if number > 0 || is_empty => {
+                self.skipped.notices.extend(notices.chain(statements.warnings(&name)));
+                Ok(())
+            }
+            _ => Err(self.no_game_error().at(name)),
+        }
+    }
+
+    /// Adds those of a file that must hold positions to [`Self::positions`].
+    pub fn read_positions(&mut self, path: &Path) -> Result<()> {
+        self.positions.get_or_insert_default();
+        self.add_positions(GameFile::open(path)?)
+    }
+
+    fn add_positions(&mut self, source: GameFile) -> Result<()> {
+        let Self { positions: Some(all), annotated: listed, skipped, skip_invalid, .. } = self
+        else {
+            let error = Error::new("this file holds positions, and no games").at(source.name);
+            return Err(error.help(
+                "`[positions]` in a config, `inspect`, `evaluate`, `solve` and `analyse` take it",
+            ));
+        };
+        let copies = if listed.is_some() { 5.0 } else { 1.0 };
+        memory::ensure(
+            source.size.unwrap_or(0) as f64 * copies * BYTES_PER_FILE_BYTE,
+            "these positions",
+        )?;
+
+        let (name, mut lines) = (source.name.clone(), 0);
+        skipped.of_positions = true;
+        let ignored = positions::read(source, |position, place| {
+            match position {
+                Ok((scored, moves)) => {
+                    all.push(scored);
+                    if let Some(listed) = listed {
+                        listed.push(AnnotatedPosition { scored, moves, place: place() });
+                    }
+                }
+                Err(error) if *skip_invalid => skipped.add(&error, place),
+                Err(error) => {
+                    let help = "--skip-invalid, or `positions.skip_invalid` in a config, goes on \
+                                without such lines";
+                    return Err(error.at(place()).help(help));
+                }
+            }
+            lines += 1;
+            Ok(())
+        })?;
+
+        if lines == 0 {
+            let error = Error::of(ErrorKind::UnknownFormat, "found no position").at(name);
+            return Err(error.help(
+                "a line has 64 cells of `X`, `O` or `-` and then a score, or is as in `.obf`",
+            ));
+        }
+        skipped.notices.extend(ignored.notice(&name));
+        Ok(())
+    }
+
+    fn no_game_error(&self) -> Error {
+        let cause = match self.format {
+            Some(format) => format!("found no game in the format `{}`", format.name),
+            None => "found no game: the format of this file is not known".to_owned(),
+        };
+        Error::of(ErrorKind::UnknownFormat, cause)
+            .help("`fliplab list formats` shows what can be read")
+    }
+
+    /// Checks game `number` of a file. An invalid one is an error, or `None` if those are skipped.
+    pub fn accept(
+        &mut self,
+        raw_game: Result<RawGame>,
+        number: usize,
+        place: &dyn Fn() -> String,
+    ) -> Result<Option<TaggedGame>> {
+        let error = match raw_game.and_then(RawGame::validate) {
+            Ok(entry) => return Ok(Some(entry)),
+            Err(error) => error.context(format!("game {number}")),
+        };
+
+        if !self.skip_invalid {
+            return Err(error.at(place()).help(
+                "--skip-invalid, or `games.skip_invalid` in a config, goes on without such games",
+            ));
+        }
+
+        self.skipped.add(&error, place);
+        Ok(None)
+    }
+}
+
+/// The transcripts of a game other than Othello, one to a line.
+pub fn read_small_games(mut text: LineReader, rules: Rules) -> Result<Vec<GameRecord>> {
+    let mut games = Vec::new();
+    while let Some(line) = text.next_line()? {
+        let game = match rules.parse_transcript::<Vec<_>>(line.trim()) {
+            _ if line.trim().is_empty() => continue,
+            Some(moves) => Line::replay(rules, &moves),
+            None => Err(Error::new(format!("this is not a game of {rules}"))),
+        };
+        games.push(game.map_err(|error| error.at(text.place()))?.history().into());
+    }
+    Ok(games)
+}

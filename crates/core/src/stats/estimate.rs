@@ -1,0 +1,232 @@
+//! The one estimator behind every interval and test. The decisions of a game are not independent,
+//! so the game is the unit. Each rule here can only widen an interval or raise a p-value.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// The level of every test; intervals cover the rest.
+pub const ALPHA: f64 = 0.05;
+
+/// The normal distribution's 97.5% point.
+pub const Z: f64 = 1.96;
+
+/// A difference below this is rounding.
+const EPSILON: f64 = 1e-12;
+
+/// With fewer units' worth of right answers than this, or of wrong ones, their spread says too
+/// little about the units that were not seen.
+const MIN_EXPECTED_COUNT: f64 = 5.0;
+
+/// Decisions that belong together, and their credit: right answers, or absolute errors.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cluster {
+    /// Stands for their game, their group of a table, or their opening.
+    pub unit: u64,
+    pub credit: f64,
+    pub size: u32,
+}
+
+impl Cluster {
+    /// Adds more decisions of the same unit.
+    pub fn merge(&mut self, more: Self) {
+        self.credit += more.credit;
+        self.size += more.size;
+    }
+}
+
+/// What the credit of a decision is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quantity {
+    /// From 0 to 1.
+    Share,
+    /// From 0 up, so a few large ones can skew the mean.
+    Error,
+}
+
+/// A mean, and how sure it is.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub mean: f64,
+    /// The least and the most that it could be.
+    range: (f64, f64),
+    by_unit: SamplingError,
+    /// That of a single seed has no degree of freedom, and so no say.
+    by_seed: SamplingError,
+    pub(crate) units: usize,
+    /// Of a difference, the units in which the two sides differ at all.
+    differing: usize,
+}
+
+/// The standard error that some samples give their mean, its degrees of freedom, and the skewness
+/// of that mean.
+#[derive(Clone, Copy, Debug, Default)]
+struct SamplingError {
+    error: f64,
+    freedom: f64,
+    skew: f64,
+}
+
+impl SamplingError {
+    /// From how far each sample moves the mean. Where they may have a `long_tail`, the few that
+    /// make most of the variance set its degrees of freedom, after Satterthwaite.
+    fn of(influences: &[f64], long_tail: bool) -> Self {
+        let moment = |power| influences.iter().map(|x| x.powi(power)).sum::<f64>();
+        let (squares, freedom) = (moment(2), influences.len() as f64 - 1.0);
+        let error = (squares * (freedom + 1.0) / freedom).sqrt();
+        if !long_tail || error < EPSILON {
+            return Self { error, freedom, skew: 0.0 };
+        }
+        let freedom = freedom.min(2.0 * squares * squares / moment(4));
+        Self { error, freedom, skew: moment(3) / squares.powf(1.5) }
+    }
+
+    fn student(self) -> Option<StudentsT> {
+        StudentsT::new(0.0, 1.0, self.freedom).ok()
+    }
+
+    /// How far the truth may lie from the mean, in a `direction` of 1 or -1. On the side of the
+    /// long tail, Hall's (1992) cubic correction for skewness reaches farther than Student's t.
+    fn half_width(self, direction: f64, level: f64) -> Option<f64> {
+        let (t, skew) = (self.student()?.inverse_cdf(level), direction * self.skew);
+        let hall = 3.0 * (1.0 - (1.0 - skew * (t + skew / 6.0)).cbrt()) / skew;
+        Some(self.error * if skew > 1e-6 { hall.max(t) } else { t })
+    }
+
+    /// The level at which the interval of `mean` just reaches 0, as a two-sided p-value.
+    fn p_value(self, mean: f64) -> Option<f64> {
+        let (t, skew) = ((mean.abs() / self.error).min(1e9), -mean.signum() * self.skew);
+        let hall = t - skew * t * t / 3.0 + skew * skew * t.powi(3) / 27.0 - skew / 6.0;
+        Some(2.0 * self.student()?.sf(hall.clamp(0.0, t)))
+    }
+}
+
+impl Estimate {
+    /// The mean credit of a decision.
+    pub fn of(clusters: &[Cluster], quantity: Quantity) -> Self {
+        let own = Self::difference(clusters, &[], quantity);
+        Self { range: (0.0, own.range.1), ..own }
+    }
+
+    /// The mean of `a` minus that of `b`, paired by unit. The two may have different rows.
+    pub fn difference(a: &[Cluster], b: &[Cluster], quantity: Quantity) -> Self {
+        let (mut mean, mut units) = (0.0, BTreeMap::<u64, (f64, f64)>::new());
+        for (clusters, sign) in [(a, 1.0), (b, -1.0)] {
+            let rows = clusters.iter().map(|cluster| f64::from(cluster.size)).sum::<f64>().max(1.0);
+            let own = clusters.iter().map(|cluster| cluster.credit).sum::<f64>() / rows;
+            mean += sign * own;
+            for &Cluster { unit, credit, size } in clusters {
+                let (influence, lead) = units.entry(unit).or_default();
+                *influence += sign * (credit - own * f64::from(size)) / rows;
+                *lead += sign * credit / f64::from(size);
+            }
+        }
+
+        let differing = units.values().filter(|(_, lead)| lead.abs() > EPSILON).count();
+        let influences = Vec::from_iter(units.values().map(|(influence, _)| *influence));
+        let most = if quantity == Quantity::Share { 1.0 } else { f64::INFINITY };
+        Self {
+            mean,
+            range: (-most, most),
+            by_unit: SamplingError::of(&influences, quantity == Quantity::Error),
+            by_seed: SamplingError::default(),
+            units: units.len(),
+            differing,
+        }
+    }
+
+    /// A share of which only its standard `error` and the number of its `units` are known.
+    pub(crate) fn of_share(mean: f64, error: f64, units: usize) -> Self {
+        let (by_unit, by_seed) = (
+            SamplingError { error, freedom: units as f64 - 1.0, skew: 0.0 },
+            SamplingError::default(),
+        );
+        Self { mean, range: (0.0, 1.0), by_unit, by_seed, units, differing: units }
+    }
+
+    /// The mean of each seed's score, where this estimate pools the units of all seeds. A few seeds
+    /// can agree by luck, so it is never surer than their units make it.
+    pub fn over_seeds(self, scores: &[f64]) -> Self {
+        let mean = if scores.len() > 1 { mean(scores) } else { self.mean };
+        let influences = Vec::from_iter(scores.iter().map(|x| (x - mean) / scores.len() as f64));
+        Self { mean, by_seed: SamplingError::of(&influences, false), ..self }
+    }
+
+    /// For units whose luck is shared, so that their mean has so many `times` the variance.
+    pub fn inflated(self, times: f64) -> Self {
+        Self {
+            by_unit: SamplingError { error: self.by_unit.error * times.sqrt(), ..self.by_unit },
+            ..self
+        }
+    }
+
+    /// A difference, with a factor of 1 or -1.
+    pub fn signed(self, sign: f64) -> Self {
+        let by_unit = SamplingError { skew: sign * self.by_unit.skew, ..self.by_unit };
+        Self { mean: sign * self.mean, by_unit, ..self }
+    }
+
+    /// The larger of a figure by unit and by seed. A single unit has none.
+    fn wider(self, figure: impl Fn(SamplingError) -> Option<f64>) -> Option<f64> {
+        Some(figure(self.by_unit)?.max(figure(self.by_seed).unwrap_or_default()))
+    }
+
+    /// The 95% interval. Where a share has no spread, or rests on [`FEW`] units, it leaves room for
+    /// unseen units with any score: as many as Wilson's interval does when all units are alike.
+    pub fn interval(self) -> Option<(f64, f64)> {
+        let reach =
+            |direction| self.wider(|spread| spread.half_width(direction, 1.0 - ALPHA / 2.0));
+        let (mut down, mut up) = (reach(-1.0)?, reach(1.0)?);
+
+        let (below, above) = (self.mean - self.range.0, self.range.1 - self.mean);
+        let units = self.units as f64;
+        if above.is_finite()
+            && (self.by_unit.error < EPSILON || units * below.min(above) < MIN_EXPECTED_COUNT)
+        {
+            let unseen = Z * Z / (units + Z * Z);
+            (down, up) = (down.max(unseen * below), up.max(unseen * above));
+        }
+        Some(((self.mean - down).max(self.range.0), (self.mean + up).min(self.range.1)))
+    }
+
+    /// The two-sided p-value of a true mean of 0. It is never below the chance that all of the
+    /// differing units fall to one side.
+    pub fn p_value(self) -> f64 {
+        let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0).min(1.0);
+        let p_value = self.wider(|spread| spread.p_value(self.mean));
+        p_value.filter(|_| self.mean.abs() > EPSILON).map_or(1.0, |p| p.max(all_one_way))
+    }
+
+    /// The difference that one test among `tests` would find four times in five.
+    pub fn detectable(self, tests: usize) -> Option<f64> {
+        let levels = [1.0 - ALPHA / 2.0 / tests as f64, 0.8];
+        let gain =
+            self.wider(|spread| levels.iter().map(|&at| spread.half_width(-1.0, at)).sum())?;
+        (gain > 0.0).then(|| gain.min(self.range.1))
+    }
+}
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// Whether so many `hits` of `tries` lie three standard errors above a `share` of them.
+pub fn significantly_exceeds(hits: usize, tries: usize, share: f64) -> bool {
+    let expected = share * tries as f64;
+    hits as f64 > expected + 3.0 * (expected * (1.0 - share)).sqrt()
+}
+
+/// Holm's correction of p-values that are read together.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+
+    let mut corrected = vec![0.0; order.len()];
+    let mut floor = 0.0f64;
+    for (place, &i) in order.iter().enumerate() {
+        floor = floor.max(p_values[i] * (order.len() - place) as f64).min(1.0);
+        corrected[i] = floor;
+    }
+    corrected
+}

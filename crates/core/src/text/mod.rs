@@ -1,0 +1,21 @@
+//! Text on its way in and out. Every file that people write is decoded here, and only here.
+
+mod decode;
+mod delimited;
+mod format;
+mod ignored;
+pub mod mutations;
+mod normalize;
+mod number;
+
+pub use decode::{
+    LineReader, MAX_SMALL_FILE_BYTES, decoded, display_path, encoding_of, open, read_small,
+};
+pub use delimited::{BLANKS, RowReader, SEARCHED_LINES, TableBody, split_by_each_separator};
+pub use format::{
+    amount, amount_beside, bytes, count, csv_line, elide_middle, escape_controls, escape_formula,
+    ordinal, plural, signed_digits, wrap,
+};
+pub use ignored::IgnoredLines;
+pub use normalize::{normalize, normalize_name, same_name, to_half_width};
+pub use number::{DecimalMark, NumberParser};

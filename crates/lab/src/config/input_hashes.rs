@@ -1,0 +1,43 @@
+//! The comments in a report's config that give each input's hash, by which it is found again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use fliplab_core::disk::Sandbox;
+use fliplab_core::error::Result;
+use fliplab_core::progress::Progress;
+use fliplab_core::text::escape_controls;
+use fliplab_core::{disk, inputs};
+
+/// How each begins. The hash and the path follow.
+const NOTE: &str = "# input, with its BLAKE3 hash: ";
+
+pub(super) fn of(files: &BTreeSet<PathBuf>) -> Result<String> {
+    let note = |file: &PathBuf| {
+        let (hash, path) = (disk::digest_file(file)?, escape_controls(&file.display().to_string()));
+        Ok(format!("{NOTE}{hash} {path}\n"))
+    };
+    files.iter().map(note).collect()
+}
+
+/// Where each file that a `config` in `folder` notes is now, by its old path. It warns of one that
+/// is there only with other content.
+pub(super) fn current_paths(
+    config: &str,
+    folder: &Path,
+    sandbox: &Sandbox,
+    progress: &Progress,
+) -> BTreeMap<PathBuf, PathBuf> {
+    let find = |(hash, path): (&str, &str)| {
+        let found = inputs::find(Path::new(path), hash, &folder.join("."));
+        let found = found.filter(|file| sandbox.check(file).is_ok());
+        if found.is_none() && Path::new(path).exists() && sandbox.check(Path::new(path)).is_ok() {
+            let doubt = "has changed since the report was made, so the results may differ";
+            progress.warn(format!("{path} {doubt}"));
+        }
+        Some((path.into(), found?))
+    };
+
+    let notes = config.lines().filter_map(|line| line.strip_prefix(NOTE)?.split_once(' '));
+    notes.filter_map(find).collect()
+}

@@ -1,0 +1,27 @@
+//! From a config's text and the command line to typed settings, and from an error back to its line.
+
+mod expand;
+mod ignored;
+mod input_hashes;
+mod keys;
+mod layered;
+mod overrides;
+mod published;
+mod registry;
+mod request;
+mod rerun;
+mod resolve;
+mod schema;
+mod source;
+mod study;
+mod sweep;
+
+pub use expand::expand;
+pub use keys::{Config, PlaySpec, Published, RoundsSpec, TuningGoal, TuningSpec};
+pub use registry::Registry;
+pub use request::Request;
+pub use resolve::Settings;
+pub use schema::schema;
+pub use source::STARTER;
+pub use study::{Study, SweepPoint};
+pub use sweep::CURVE;

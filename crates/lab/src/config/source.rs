@@ -1,0 +1,142 @@
+//! A config's text, and the way back from a key to its line.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use fliplab_core::error::{Error, ErrorKind, Result, ResultExt, bail};
+use fliplab_core::text::{self, MAX_SMALL_FILE_BYTES};
+use serde_json::Value;
+use toml::de::{DeTable, DeValue};
+
+use super::registry::Registry;
+
+/// What `fliplab new` writes.
+pub const STARTER: &str = include_str!("starter.toml");
+
+pub(super) struct ConfigSource {
+    pub(super) name: String,
+    /// What its paths are relative to.
+    pub(super) folder: PathBuf,
+    /// How it is named in a message.
+    pub(super) display_name: String,
+    /// Whether a user can look up a line of its text.
+    pub(super) has_lines: bool,
+    pub(super) text: String,
+    /// Where the inputs of a report's config are now, by the paths that it gives.
+    pub(super) moved: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl ConfigSource {
+    /// Opens a config file, a report's folder, or a bundled experiment.
+    pub(super) fn open(experiment: &str, registry: &Registry) -> Result<Self> {
+        let path = Path::new(experiment);
+        let files =
+            [path.to_owned(), path.join("config.toml"), format!("{experiment}.toml").into()];
+        if let Some(file) = files.iter().find(|file| file.exists() && !file.is_dir()) {
+            return Ok(Self {
+                name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+                folder: file.parent().unwrap_or(file).to_owned(),
+                display_name: file.display().to_string(),
+                has_lines: true,
+                text: text::read_small(file)?,
+                moved: BTreeMap::new(),
+            });
+        }
+
+        if path.extension().is_some() || path.components().count() > 1 {
+            let cause = format!("there is no config file at {experiment}");
+            return Err(Error::of(ErrorKind::NotFound, cause));
+        }
+        let source = Self::of_text(experiment, registry.experiment(experiment)?)?;
+        Ok(Self { display_name: format!("{experiment} (bundled)"), ..source })
+    }
+
+    /// A config that is in no file. Its paths are relative to the current folder.
+    pub(super) fn of_text(name: &str, text: &str) -> Result<Self> {
+        if text.len() > MAX_SMALL_FILE_BYTES {
+            return Err(Error::new("the config is larger than the limit of 1 MiB").at(name));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            folder: PathBuf::new(),
+            display_name: name.to_owned(),
+            has_lines: true,
+            text: text.to_owned(),
+            moved: BTreeMap::new(),
+        })
+    }
+
+    pub(super) fn parse(&self) -> Result<Value> {
+        let table = toml::from_str(&self.text).map_err(|error: toml::de::Error| {
+            let start = error.span().map_or(0, |span| span.start);
+            let cause = format!("this is not valid TOML: {}", error.message().trim());
+            let error = self.point_at(Error::new(cause), start);
+            let is_curly = self.text.get(start..).is_some_and(|rest| rest.starts_with(['“', '‘']));
+            if is_curly { error.help("use straight quotes") } else { error }
+        })?;
+        from_toml(&table).map_err(|error| self.locate(error, &[]))
+    }
+
+    fn point_at(&self, error: Error, offset: usize) -> Error {
+        let before = self.text.get(..offset).unwrap_or_default();
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
+        error.at_line(&self.display_name, before.matches('\n').count() + 1, column + 1)
+    }
+
+    /// Points an error at as much of its key as the text has, within the table at `prefix`.
+    pub(super) fn locate(&self, error: Error, prefix: &[String]) -> Error {
+        let keys = prefix.iter().chain(error.key_path());
+        if !self.has_lines && keys.clone().next().is_some() {
+            let key = Vec::from_iter(keys.map(String::as_str)).join(".");
+            return error.at(format!("in `{key}`"));
+        }
+
+        match self.offset(keys, error.kind() == ErrorKind::UnknownKey) {
+            Some(offset) => self.point_at(error, offset),
+            None => error.at(&self.display_name),
+        }
+    }
+
+    /// Where the value of a key begins, or the key itself if that is `at_fault` or opens a table.
+    fn offset<'a>(&self, keys: impl Iterator<Item = &'a String>, at_fault: bool) -> Option<usize> {
+        let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+        let (mut value, mut offset) = (&root, None);
+
+        for step in keys {
+            let found = match value {
+                DeValue::Table(table) => table.get_key_value(step.as_str()).map(|(key, item)| {
+                    let is_key = at_fault || item.get_ref().is_table();
+                    (if is_key { key.span() } else { item.span() }, item)
+                }),
+                DeValue::Array(items) => {
+                    let item = step.parse().ok().and_then(|index: usize| items.get(index));
+                    item.map(|item| (item.span(), item))
+                }
+                _ => None,
+            };
+            let Some((span, item)) = found else { break };
+            (value, offset) = (item.get_ref(), Some(span.start));
+        }
+        offset
+    }
+}
+
+/// TOML as JSON, which has no dates and no numbers that are not finite.
+pub(super) fn from_toml(value: &toml::Value) -> Result<Value> {
+    Ok(match value {
+        toml::Value::Float(number) if !number.is_finite() => {
+            bail!("`{number}` is not a finite number")
+        }
+        toml::Value::Datetime(date) => date.to_string().into(),
+        toml::Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| from_toml(item).key(index))
+            .collect::<Result<_>>()?,
+        toml::Value::Table(table) => table
+            .iter()
+            .map(|(key, item)| Ok((key.clone(), from_toml(item).key(key)?)))
+            .collect::<Result<_>>()?,
+        plain => fliplab_core::disk::json(plain),
+    })
+}

@@ -1,0 +1,86 @@
+//! The grid of a `[sweep]` table.
+
+use fliplab_core::error::{Result, ResultExt, bail};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::overrides::Override;
+
+/// A sweep over this key is a learning curve.
+pub const CURVE: &str = "games.count";
+
+/// One swept key.
+pub(super) struct SweepAxis {
+    /// As it was written, with dots.
+    pub(super) key: String,
+    pub(super) values: Vec<Override>,
+}
+
+impl SweepAxis {
+    pub(super) fn path(&self) -> &[String] {
+        &self.values[0].path
+    }
+}
+
+/// The axes of a sweep, whose keys may be dotted or nested. Of two for one key, the later counts.
+pub(super) fn axes(sweep: &Value) -> Result<Vec<SweepAxis>> {
+    let mut found = IndexMap::new();
+    collect(sweep, "", &mut found)?;
+    Ok(found.into_iter().map(|(key, values)| SweepAxis { key, values }).collect())
+}
+
+fn collect(sweep: &Value, prefix: &str, found: &mut IndexMap<String, Vec<Override>>) -> Result<()> {
+    match sweep {
+        Value::Array(values) if !values.is_empty() && !prefix.is_empty() => {
+            let changes = values.iter().map(|value| Override::new(prefix, value.clone()));
+            found.insert(prefix.to_owned(), changes.collect::<Result<_>>()?);
+        }
+        Value::Object(table) => {
+            for (key, value) in table {
+                let dotted =
+                    if prefix.is_empty() { key.clone() } else { format!("{prefix}.{key}") };
+                collect(value, &dotted, found).key(key)?;
+            }
+        }
+        _ => bail!("a sweep gives each of its keys a list of one or more values"),
+    }
+    Ok(())
+}
+
+/// The most games of any point, if the grid is a learning curve.
+pub(super) fn most_games(axes: &[SweepAxis]) -> Option<usize> {
+    let counts = axes.iter().flat_map(|axis| &axis.values).filter(|change| change.key() == CURVE);
+    counts.filter_map(|change| usize::deserialize(&change.value).ok()).max()
+}
+
+/// The number of points in the grid.
+pub(super) fn size(axes: &[SweepAxis]) -> usize {
+    axes.iter().fold(1, |points, axis| points.saturating_mul(axis.values.len()))
+}
+
+/// Every combination of the axes' values, the last axis changing fastest.
+pub(super) fn grid(axes: &[SweepAxis]) -> Vec<Vec<Override>> {
+    let mut points = vec![Vec::new()];
+    for axis in axes {
+        let extended = |point: &Vec<Override>| {
+            Vec::from_iter(
+                axis.values.iter().map(|value| [point, std::slice::from_ref(value)].concat()),
+            )
+        };
+        points = points.iter().flat_map(extended).collect();
+    }
+    points
+}
+
+/// One swept value, as it reads in an experiment's name.
+pub(super) fn describe(change: &Override) -> String {
+    fn plain(value: &Value) -> String {
+        match value {
+            Value::String(text) => text.clone(),
+            Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join("+"),
+            other => other.to_string(),
+        }
+    }
+    format!("{}={}", change.key(), plain(&change.value))
+}

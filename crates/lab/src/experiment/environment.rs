@@ -1,0 +1,49 @@
+//! What a lab lends to the experiments that it runs.
+
+use std::path::{Path, PathBuf};
+
+use fliplab_core::game::Rules;
+use fliplab_core::player::Context;
+use fliplab_core::progress::Progress;
+
+use super::cache::Cache;
+use crate::config::Registry;
+
+#[derive(Clone, Copy)]
+pub struct Environment<'a> {
+    /// Nothing else here shapes a result.
+    pub(crate) registry: &'a Registry,
+    /// The folder that holds `datasets` and `reports`.
+    pub(crate) dir: &'a Path,
+    pub(crate) allow_exec: bool,
+    pub(crate) progress: &'a Progress,
+}
+
+impl<'a> Environment<'a> {
+    pub(crate) fn context(self, rules: Rules) -> Context<'a> {
+        Context {
+            rules,
+            allow_exec: self.allow_exec,
+            registry: self.registry,
+            progress: self.progress,
+        }
+    }
+
+    pub(crate) fn datasets(self) -> PathBuf {
+        self.dir.join("datasets")
+    }
+
+    pub(crate) fn reports(self) -> PathBuf {
+        self.dir.join("reports")
+    }
+
+    /// Where finished fits are kept.
+    pub(crate) fn cache(self) -> Cache {
+        Cache { folder: self.reports().join(".cache"), has_own_code: self.registry.has_own_code() }
+    }
+
+    /// A path inside the folder, as results give it.
+    pub(crate) fn relative(self, path: &Path) -> PathBuf {
+        path.strip_prefix(self.dir).unwrap_or(path).to_owned()
+    }
+}

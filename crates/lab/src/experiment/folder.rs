@@ -1,0 +1,80 @@
+//! Which folder a report goes to. A rerun takes the place of its own earlier report, and of no
+//! other.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use fliplab_core::disk::{self, VersionedFile};
+use fliplab_core::error::Result;
+
+use super::environment::Environment;
+use super::job::Job;
+use super::results::{Entry, Results};
+use super::summary::FinishedJob;
+
+pub(super) struct ReportFolder {
+    reports: PathBuf,
+    slug: String,
+    /// That of all that was asked for.
+    hash: String,
+}
+
+impl ReportFolder {
+    /// For a study of this `name`.
+    pub(super) fn new<'a>(
+        name: &'a str,
+        jobs: impl Iterator<Item = &'a Job<'a>> + Clone,
+        environment: Environment,
+    ) -> Self {
+        let keys = jobs.clone().map(|job| (&job.stem, &job.keys.scores, &job.keys.play));
+        let mut hash = disk::digest(&Vec::from_iter(keys));
+
+        // A file's name has only some of the characters, and may lose their case.
+        let of_jobs =
+            jobs.flat_map(|job| job.experiment.point.variant.iter().chain([&job.spec.name]));
+        let names = of_jobs.map(String::as_str).chain([name]);
+        let garbled = Vec::from_iter(names.filter(|own| disk::slug(own).to_lowercase() != *own));
+        if !garbled.is_empty() {
+            hash = disk::digest(&(hash, garbled));
+        }
+        Self { reports: environment.reports(), slug: disk::slug(name), hash }
+    }
+
+    fn with_hash(&self, hash: &str) -> PathBuf {
+        self.reports.join(format!("{}-{}", self.slug, &hash[..8]))
+    }
+
+    /// Refuses to do these `jobs` where a later release has stored them.
+    pub(super) fn ensure_not_newer<'a>(
+        &self,
+        mut jobs: impl Iterator<Item = &'a Job<'a>>,
+    ) -> Result<()> {
+        let report = self.with_hash(&self.hash);
+        VersionedFile::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
+        jobs.try_for_each(|job| VersionedFile::MODEL.ensure_not_newer(&job.files(&report).0))
+    }
+
+    /// The folder for the jobs that are `done`. Where a job has no identity, only its scores tell a
+    /// rerun from another run. A run with failures goes beside a report that has what it lacks.
+    pub(super) fn for_outcome(&self, done: &[FinishedJob], has_failures: bool) -> Result<PathBuf> {
+        let unknown = done.iter().filter(|done| done.job.scratch.is_some());
+        let scores = Vec::from_iter(unknown.map(|FinishedJob { entry, .. }| {
+            (entry.train, entry.test, entry.log_loss, &entry.play)
+        }));
+        let hash =
+            if scores.is_empty() { self.hash.clone() } else { disk::digest(&(&self.hash, scores)) };
+
+        let fit = |entry: &Entry| (entry.experiment.clone(), entry.model.clone(), entry.seed);
+        let fits = Vec::from_iter(done.iter().map(|done| fit(&done.entry)));
+
+        let mut report = self.with_hash(&hash);
+        if has_failures && let Ok(earlier) = Results::open(&report) {
+            let finished = HashSet::<_>::from_iter(&fits);
+            if !earlier.results.iter().all(|entry| finished.contains(&fit(entry))) {
+                report = self.with_hash(&disk::digest(&(hash, fits)));
+            }
+        }
+        VersionedFile::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
+        Ok(report)
+    }
+}

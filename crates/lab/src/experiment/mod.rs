@@ -1,0 +1,33 @@
+//! From typed settings to a plan, from the plan to jobs, and from those to results.
+
+mod cache;
+mod cache_keys;
+mod environment;
+mod folder;
+
+mod job;
+mod memory;
+mod plan;
+mod prepared;
+mod results;
+mod rounds;
+mod run;
+mod setup;
+mod source;
+mod strength;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod tuning;
+mod unidentified;
+mod upgrade;
+mod warnings;
+
+pub use environment::Environment;
+pub use plan::{Plan, PlannedFit};
+pub use results::{Entry, Results, Winner};
+pub use results::{ExperimentInfo, Summary};
+pub use setup::Experiment;
+pub use strength::Strength;
+pub use strength::openings;
+pub use tuning::Trial;

@@ -1,0 +1,211 @@
+//! The experiments of a config, all checked before any work starts, and the datasets that they
+//! need.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use fliplab_core::disk;
+use fliplab_core::error::{Error, Result};
+use fliplab_core::memory::MemoryBudget;
+use fliplab_core::progress::Progress;
+use fliplab_learn::dataset::{Dataset, Shard, Size, Store};
+use fliplab_learn::model::{ModelGrid, ModelSpec};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::cache_keys::CacheKeys;
+use super::environment::Environment;
+use super::job::Job;
+use super::setup::Experiment;
+use super::unidentified::Unidentified;
+use crate::config;
+use crate::config::{Request, Study, SweepPoint};
+
+pub struct Plan {
+    pub(super) study: Study,
+    /// Seed by seed within each point.
+    pub(crate) experiments: Vec<Experiment>,
+    /// Whether to reuse nothing.
+    pub(super) force: bool,
+    /// The models that are fitted again in any case.
+    pub(super) refits: Vec<String>,
+    pub(super) predictions: bool,
+    unidentified: Unidentified,
+}
+
+/// One line of a dry run.
+#[derive(Serialize)]
+pub struct PlannedFit {
+    pub experiment: String,
+    pub model: String,
+    pub seed: u64,
+    pub cached: bool,
+}
+
+impl Plan {
+    pub(crate) fn new(request: &Request, environment: Environment) -> Result<Self> {
+        let study = config::expand(request, environment.registry, environment.progress)?;
+        let unidentified = Unidentified::new(&request.unidentified)?;
+
+        let mut experiments = Vec::new();
+        for point in &study.points {
+            environment.progress.check()?;
+            let seeds = Experiment::all_of(point, environment, &unidentified);
+            experiments.extend(seeds.map_err(|error| point.locate(error))?);
+        }
+
+        let Request { force, predictions, .. } = *request;
+        Ok(Self {
+            study,
+            experiments,
+            force,
+            refits: request.refits.clone(),
+            predictions,
+            unidentified,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.study.name
+    }
+
+    /// For work on one dataset.
+    pub(crate) fn only_experiment(&self) -> Result<&Experiment> {
+        let [experiment] = &self.experiments[..] else {
+            let count = self.experiments.len();
+            let cause = format!("a dataset is of one experiment and seed, and this has {count}");
+            return Err(Error::new(cause)
+                .help("choose a variant with `only`, and set `sweep=false` and `seeds=1`"));
+        };
+        Ok(experiment)
+    }
+
+    /// Refuses a plan that would not fit in memory. Tables and positions are checked as they are
+    /// read.
+    pub(crate) fn ensure_memory(&self) -> Result<()> {
+        let budget = MemoryBudget::measure();
+        // Most runs fit so easily that a quick sample shows it.
+        let roughly = self.bytes(Size::QUICK_SAMPLE)?;
+        if roughly == 0.0 || budget.fits(2.0 * roughly) {
+            return Ok(());
+        }
+        budget.ensure(self.bytes(Size::FULL_SAMPLE)?, "this run")
+    }
+
+    /// The most memory that the process will hold; none if that depends on a table.
+    pub fn peak(&self) -> Result<Option<f64>> {
+        if self.experiments.iter().any(|experiment| experiment.dataset().is_none()) {
+            return Ok(None);
+        }
+        let budget = MemoryBudget::measure();
+        Ok(Some(budget.peak(self.bytes(Size::FULL_SAMPLE)?)))
+    }
+
+    /// Datasets are made first, and then one experiment is loaded at a time. The first seed of each
+    /// stands for all.
+    fn bytes(&self, sample_games: usize) -> Result<f64> {
+        let (mut peak, mut kept) = (0.0, 0.0);
+        for (point, family) in self.datasets_by_games() {
+            if family[0].recipe.seed.is_none_or(|seed| seed == point.settings.config.seed) {
+                peak = Dataset::bytes_to_make(&family)?.max(peak);
+            }
+        }
+
+        let mut by_rows = IndexMap::<String, Vec<&Experiment>>::new();
+        for first in self.experiments.iter().filter(|first| first.seed == first.config().seed) {
+            by_rows.entry(first.rows_id()).or_default().push(first);
+        }
+        for alike in by_rows.values() {
+            let Some((dataset, extractor)) = alike[0].extraction() else { continue };
+            let (sample, games) = dataset.sample(extractor, sample_games)?;
+            for experiment in alike {
+                peak = experiment.peak_bytes(&sample, games, self.predictions)?.max(peak);
+                kept += experiment.kept_bytes(games);
+            }
+        }
+        Ok(peak + kept)
+    }
+
+    /// Its datasets, grouped by their games, each group with the first point that has it.
+    fn datasets_by_games(&self) -> Vec<(&SweepPoint, Vec<&Dataset>)> {
+        let mut families = IndexMap::<&Path, (&SweepPoint, IndexMap<&Path, &Dataset>)>::new();
+        for experiment in &self.experiments {
+            for dataset in experiment.datasets() {
+                let family = families
+                    .entry(&dataset.games_folder)
+                    .or_insert((&experiment.point, IndexMap::new()));
+                family.1.insert(&dataset.folder, dataset);
+            }
+        }
+        families.into_values().map(|(point, all)| (point, all.into_values().collect())).collect()
+    }
+
+    /// Makes whatever is missing of its datasets. Those with the same games play them once.
+    pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
+        let store = Store { force: self.force, shard, progress };
+        let extractions = || self.experiments.iter().filter_map(Experiment::extraction);
+        extractions().try_for_each(|(dataset, own)| store.delete_move_values(dataset, own))?;
+
+        for (point, family) in self.datasets_by_games() {
+            // A setting may turn out to be wrong only in the course of the work.
+            let locate = |error: Error| {
+                if error.key_path().is_empty() { error } else { point.locate(error) }
+            };
+            store.make(&family).map_err(locate)?;
+        }
+        extractions().try_for_each(|(dataset, own)| store.make_move_values(dataset, own))
+    }
+
+    /// The jobs of each experiment, the baseline's first.
+    pub(super) fn jobs<'a>(&'a self, environment: Environment<'a>) -> Vec<Vec<Job<'a>>> {
+        let (mut all, mut taken) = (Vec::new(), HashSet::new());
+        for experiment in &self.experiments {
+            let context = environment.context(experiment.task.game);
+            let Self { unidentified, .. } = self;
+            let is_in_all = unidentified.plays_in(&experiment.point.settings)
+                || experiment.source.encoder().is_some_and(|own| unidentified.measures(own));
+
+            let job = |(nth, grid): (usize, &'a ModelGrid)| Job {
+                environment,
+                experiment,
+                nth,
+                spec: &grid.first,
+                keys: CacheKeys::new(experiment, nth),
+                stem: unique(stem(experiment, &grid.first), &mut taken),
+                predictions: self.predictions,
+                scratch: unidentified.scratch(is_in_all || unidentified.has(&grid.first.name)),
+                force: self.force || experiment.fits_with_engine(nth, context),
+            };
+            all.push(experiment.models().iter().enumerate().map(job).collect());
+        }
+        all
+    }
+
+    pub(crate) fn dry_run(&self, environment: Environment) -> Vec<PlannedFit> {
+        let planned = |job: &Job| PlannedFit {
+            experiment: job.experiment.point.name.clone(),
+            model: job.spec.name.clone(),
+            seed: job.experiment.seed,
+            cached: !job.force && job.is_finished(),
+        };
+        self.jobs(environment).iter().flatten().map(planned).collect()
+    }
+}
+
+/// `[EXPERIMENT.]MODEL[.seedN]`
+fn stem(experiment: &Experiment, spec: &ModelSpec) -> String {
+    let point = &experiment.point;
+    let parts = [
+        (point.variant.is_some() || !point.sweep.is_empty()).then(|| disk::slug(&point.name)),
+        Some(disk::slug(&spec.name)),
+        (experiment.config().seeds > 1).then(|| format!("seed{}", experiment.seed)),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(".")
+}
+
+/// Numbers a name that is `taken`, even in another case: some file systems would not tell.
+fn unique(name: String, taken: &mut HashSet<String>) -> String {
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    let mut names = std::iter::once(name.clone()).chain(numbered);
+    names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+}

@@ -1,0 +1,244 @@
+//! What a run found. This is `results.json`, and every other form of the report is made from it.
+
+use std::path::{Path, PathBuf};
+
+use fliplab_core::arena::ExactScore;
+use fliplab_core::disk;
+use fliplab_core::error::Result;
+use fliplab_core::feature::Dropped;
+use fliplab_learn::model::Plot;
+use fliplab_learn::score::{Importance, KnownShare, Metric, Mistake, Verdict};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::strength::Strength;
+use super::tuning::Trial;
+use crate::config::{Config, Published};
+
+/// The results of one config. It serialises to the same JSON as `fliplab run --json`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Results {
+    pub(crate) format: u32,
+    pub(crate) version: String,
+    /// The name of the config.
+    pub name: String,
+    pub(crate) about: Option<String>,
+    /// The report's folder, relative to the lab's.
+    pub report: PathBuf,
+    /// One entry for each experiment, model and seed that could be fitted.
+    pub results: Vec<Entry>,
+    /// The fits without a leak that beat their baseline, corrected for every fit of the report.
+
+    #[serde(default)]
+    pub winners: Vec<Winner>,
+    /// What could mislead a reader of these results, and the way out.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    pub(crate) summary: Vec<Summary>,
+    pub(crate) comparisons: Vec<Comparison>,
+    pub(crate) experiments: Vec<ExperimentInfo>,
+    /// What could not be fitted, and why.
+    pub failures: Vec<String>,
+}
+
+impl Results {
+    pub(crate) const FILE: &str = "results.json";
+
+    /// Opens a report, given its folder or its `results.json`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
+        disk::VersionedFile::RESULTS.read(&file).map(Self::upgraded)
+    }
+
+    /// Reads a `results.json` without its entries and comparisons, which are most of it.
+    pub(crate) fn read_summary(file: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Skimmed {
+            format: u32,
+            version: String,
+            name: String,
+            about: Option<String>,
+            report: PathBuf,
+            #[serde(default)]
+            winners: Vec<Winner>,
+            summary: Vec<Summary>,
+            experiments: Vec<ExperimentInfo>,
+        }
+
+        let Skimmed { format, version, name, about, report, winners, summary, experiments } =
+            disk::VersionedFile::RESULTS.read_partial(file, |own: &Skimmed| own.format)?;
+        let skimmed = Self { format, version, name, about, report, ..Self::default() };
+        Ok(Self { winners, summary, experiments, ..skimmed }.upgraded())
+    }
+}
+
+/// One model of one experiment that beats the baseline, over all of its seeds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Winner {
+    /// The variant, and its place in any sweep.
+    pub experiment: String,
+    /// Its name under `[models]`.
+    pub model: String,
+}
+
+/// One model of one experiment and seed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The variant, and its place in any sweep.
+    pub experiment: String,
+    /// Its name under `[models]`.
+    pub model: String,
+    /// The seed of its games, split and start.
+    pub seed: u64,
+    /// The crate that fitted it, such as `linfa-logistic` or `fliplab`; for a learner that a
+    /// program registered, its name. The results of release 0.1 do not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fitted_by: Option<String>,
+    /// The values that were chosen from its `tune`. With `split.folds` they are the saved model's,
+    /// and each fold chose its own.
+    pub tuned: Option<Map<String, Value>>,
+    /// The points that were tried, in the grid's order.
+    #[serde(default)]
+    pub trials: Vec<Trial>,
+    /// What `train` and `test` measure.
+    pub metric: Metric,
+    /// The score on the training rows.
+    pub train: Option<f64>,
+    /// The same on the test rows, if there are any.
+    pub test: Option<f64>,
+    /// The low end of the test score's 95% interval.
+    pub test_low: Option<f64>,
+    /// The high end.
+    pub test_high: Option<f64>,
+    /// The score on the test positions that no training game has, where many are in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unseen: Option<UnseenScore>,
+    /// For a number, the root of the mean squared error on the test rows.
+    pub rmse: Option<f64>,
+    /// For a number, the share of its variance that the model explains on the test rows.
+    pub r2: Option<f64>,
+    /// The number of training rows.
+    pub train_rows: usize,
+    /// The number of test rows.
+    pub test_rows: usize,
+    pub(crate) test_decisions: usize,
+    /// Against the baseline. R² has none.
+    pub verdict: Option<Verdict>,
+    /// The p-value behind the verdict, corrected for the other models.
+    pub p_value: Option<f64>,
+    /// The gain over the baseline that the run would have found four times in five.
+    pub(crate) detectable: Option<f64>,
+    /// What gives the answer away: a feature by its name, and anything else by the key of the
+    /// config that mends it, such as `split.by`.
+    pub leaks: Vec<String>,
+    pub(crate) dataset: Option<PathBuf>,
+    /// The dataset of its teacher's answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) teacher_dataset: Option<PathBuf>,
+    /// The saved model, relative to the lab's folder.
+    pub model_file: PathBuf,
+    pub(crate) predictions_file: Option<PathBuf>,
+    /// Its match against each opponent of `[play]`.
+    pub play: Vec<Strength>,
+    pub(crate) exact: Option<ExactScore>,
+    /// Why it played none of them.
+    pub cannot_play: Option<String>,
+    /// Whether its rows rule out play, even where there were no matches to show it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unplayable: bool,
+    pub(crate) top3: Option<f64>,
+    pub(crate) log_loss: Option<f64>,
+    pub(crate) confusion: Vec<Vec<u64>>,
+    /// A turn, the test score at that turn, and its decisions.
+    pub(crate) by_turn: Vec<(usize, f64, usize)>,
+    /// A sample of the test rows: each one's true number, and its prediction.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) predicted: Vec<(f64, f64)>,
+    pub(crate) importance: Vec<Importance>,
+    #[serde(rename = "exhibits")]
+    pub(crate) plots: Vec<Plot>,
+    /// Its most confident errors, from the gravest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) mistakes: Vec<Mistake>,
+}
+
+/// A score on some of the test decisions.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct UnseenScore {
+    pub(crate) decisions: usize,
+    pub(crate) test: f64,
+    pub(crate) test_low: Option<f64>,
+    pub(crate) test_high: Option<f64>,
+}
+
+/// One model of one experiment, as the mean over its seeds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub(crate) experiment: String,
+    pub(crate) model: String,
+    pub(crate) seeds: usize,
+    /// The seeds whose own verdict is `above`. Release 0.1 did not count them.
+    #[serde(default)]
+    pub(crate) seeds_above: usize,
+    pub(crate) metric: Metric,
+    pub(crate) train: Option<f64>,
+    pub(crate) test: Option<f64>,
+    pub(crate) test_low: Option<f64>,
+    pub(crate) test_high: Option<f64>,
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) p_value: Option<f64>,
+    pub(crate) detectable: Option<f64>,
+    pub(crate) leaks: Vec<String>,
+    /// Whether train is far better than test.
+    pub(crate) overfits: bool,
+    pub(crate) rmse: Option<f64>,
+    pub(crate) r2: Option<f64>,
+    pub(crate) top3: Option<f64>,
+    pub(crate) log_loss: Option<f64>,
+    pub(crate) play: Vec<Strength>,
+    /// The most lines lost by any seed, and the mean score.
+    pub(crate) exact: Option<ExactScore>,
+    pub(crate) published: Option<Published>,
+}
+
+/// A paired test of two models of one experiment, or of one model in two experiments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub(crate) experiment: String,
+    pub(crate) model: String,
+    pub(crate) other_experiment: String,
+    pub(crate) other_model: String,
+    /// Its test score minus the other's.
+    pub(crate) difference: f64,
+    pub(crate) low: Option<f64>,
+    pub(crate) high: Option<f64>,
+    pub(crate) p_value: f64,
+    pub(crate) verdict: Verdict,
+}
+
+/// What an experiment was, and what data its first seed had.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExperimentInfo {
+    pub(crate) name: String,
+    pub(crate) variant: Option<String>,
+    /// Its value for each swept key.
+    pub(crate) sweep: Map<String, Value>,
+    pub(crate) settings: Config,
+    pub(crate) leaks: Vec<String>,
+    pub(crate) classes: Vec<String>,
+    pub(crate) games: Option<usize>,
+    pub(crate) played: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) positions: Option<usize>,
+    /// Games or positions that equal an earlier one under symmetry, or copies of a table's rows.
+    pub(crate) duplicates: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) known_positions: Option<KnownShare>,
+    pub(crate) skipped_games: usize,
+    pub(crate) dropped: Dropped,
+    pub(crate) regenerable: bool,
+}

@@ -1,0 +1,185 @@
+//! Rounds of self-play: the model of one round plays the games of the next.
+
+use std::sync::Arc;
+
+use fliplab_core::arena::SelfPlay;
+use fliplab_core::error::{Result, ResultExt, check_range};
+use fliplab_core::feature::Catalog;
+use fliplab_core::player::{Context, Player, WithOpener, epsilon_greedy};
+use fliplab_core::progress::Progress;
+use fliplab_core::record::GameRecord;
+use fliplab_core::rng;
+use fliplab_learn::dataset::{Data, Fold, Role, Split};
+use fliplab_learn::model::{FittedModel, ModelSpec, Needs, Plot, Series, Training};
+use indexmap::IndexMap;
+
+use super::setup::{Experiment, rounds_of};
+use super::source::RowSource;
+use super::strength::{Gauntlet, Strength};
+use crate::config::RoundsSpec;
+
+impl RoundsSpec {
+    pub(super) fn check(&self, context: Context) -> Result<()> {
+        check_range("count", self.count, 1..=1000)?;
+        check_range("games", self.games, 1..=100_000_000)?;
+        check_range("epsilon", self.epsilon, 0.0..=1.0)?;
+        check_range("window", self.window.unwrap_or(1), 1..=1000)?;
+        check_range("opener_share", self.opener_share, 0.0..=1.0)?;
+        if let Some(opener) = &self.opener {
+            opener.build(context).key("opener")?;
+        }
+        Ok(())
+    }
+
+    /// The games of one round. The opener hands over after a sixth of the game, up to four sixths.
+    fn play(
+        &self,
+        player: Arc<dyn Player>,
+        round: usize,
+        context: Context,
+        seed: u64,
+    ) -> Result<Vec<GameRecord>> {
+        let (player, rules) = (epsilon_greedy(player, self.epsilon), context.rules);
+        let alone = |name: &str| SelfPlay::of(player.clone(), rules, rng::derive(seed, name));
+
+        let mut games = Vec::new();
+        if let Some(opener) = &self.opener {
+            let opener = opener.build(context)?;
+            let count = (self.opener_share * self.games as f64) as usize / 4;
+            // If the opener played on, the results would tell who had that side, and not how good
+            // its positions were.
+            for sixths in 1..=4 {
+                let relay = WithOpener {
+                    opener: opener.clone(),
+                    until: rules.max_moves() * sixths / 6,
+                    then: player.clone(),
+                };
+                let players = [player.clone(), Arc::new(relay)];
+                let self_play =
+                    SelfPlay { players, alternate: true, ..alone(&format!("opener {sixths}")) };
+                games.extend(self_play.part(round, count, context.progress)?.0);
+            }
+        }
+
+        games.extend(alone("rounds").part(round, self.games - games.len(), context.progress)?.0);
+        Ok(games)
+    }
+}
+
+/// Fits a model through all of its rounds, if it has any. Returns the last, and a plot of their
+/// strength against any `gauntlet`. That only measures: no round is learned or chosen from it.
+pub(super) fn fit(
+    experiment: &Experiment,
+    spec: &ModelSpec,
+    first: Training,
+    gauntlet: Option<&Gauntlet>,
+    catalog: &Catalog,
+) -> Result<(Arc<FittedModel>, Option<Plot>)> {
+    let mut fitted = Arc::new(spec.fit(first)?);
+    let (Some(rounds), RowSource::Games(source)) =
+        (rounds_of(experiment.config(), spec), &experiment.source)
+    else {
+        return Ok((fitted, None));
+    };
+    let window = rounds.window.unwrap_or(rounds.count + 1);
+
+    let context = Context { progress: &first.context.progress.silent(), ..first.context };
+    let mut batches: Vec<Vec<GameRecord>> = vec![first.records().cloned().collect()];
+    let mut curves = RoundCurves::default();
+    for round in 0..rounds.count {
+        let player = fitted.player(catalog, context)?;
+        curves.measure(gauntlet, &player, context.progress)?;
+
+        first.report(format!("round {} of {}", round + 1, rounds.count))?;
+        batches.push(rounds.play(player, round, context, first.seed)?);
+        batches.drain(..batches.len().saturating_sub(window));
+
+        let data =
+            Data::of_games(batches.concat(), &source.extractor, spec.kind.needs == Needs::Rows)?
+                .without_openings(experiment.random_labels())?;
+        let fold = Fold::new(Split::whole(data.len(), Role::Train));
+        fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
+    }
+
+    curves.measure(gauntlet, &fitted.player(catalog, context)?, context.progress)?;
+    Ok((fitted, curves.plot()))
+}
+
+/// The score of each round's model, by opponent.
+#[derive(Default)]
+struct RoundCurves {
+    rounds: usize,
+    by_opponent: IndexMap<String, Series>,
+}
+
+impl RoundCurves {
+    fn measure(
+        &mut self,
+        gauntlet: Option<&Gauntlet>,
+        player: &Arc<dyn Player>,
+        progress: &Progress,
+    ) -> Result<()> {
+        let Some(gauntlet) = gauntlet else { return Ok(()) };
+        let played = gauntlet.play(player.clone(), progress)?;
+        for Strength { opponent, standing, .. } in played.strengths {
+            let curve =
+                self.by_opponent.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
+            curve.points.push((self.rounds as f64, standing.score));
+            curve.intervals.push((standing.low, standing.high));
+        }
+
+        self.rounds += 1;
+        Ok(())
+    }
+
+    fn plot(self) -> Option<Plot> {
+        let curves: Vec<Series> = self.by_opponent.into_values().collect();
+        (!curves.is_empty()).then(|| Plot::curve("Strength by round", "round", "score", curves))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fliplab_core::game::othello::FlipRanking;
+    use fliplab_core::game::{Line, Rules, Side};
+    use fliplab_core::player::{PlayerSpec, SimplePlayer};
+
+    use super::*;
+    use crate::config::Registry;
+
+    #[test]
+    fn the_opener_has_one_side_of_its_share_of_the_games_and_hands_over() {
+        let opener = PlayerSpec::parse("top1").ok();
+        let rounds = RoundsSpec { games: 100, opener, opener_share: 0.4, ..RoundsSpec::default() };
+        let context = Context {
+            rules: Rules::Othello,
+            allow_exec: false,
+            registry: &Registry::default(),
+            progress: &Progress::default(),
+        };
+
+        let games = rounds.play(Arc::new(SimplePlayer::Random), 0, context, 1).unwrap();
+        // The turn up to which one of the sides has always flipped most.
+        let greedy_until = |game: &GameRecord| {
+            let line = Line::replay(Rules::Othello, &game.moves).unwrap();
+            let turns = || line.history().positions.iter().zip(&game.moves);
+            let lapse = |side| {
+                turns().position(|(at, &mv)| at.side == side && FlipRanking::of(at).rank(mv) > 0)
+            };
+            [Side::Black, Side::White]
+                .map(|side| lapse(side).unwrap_or(60))
+                .into_iter()
+                .max()
+                .unwrap()
+        };
+
+        assert_eq!(games.len(), 100);
+        for (tenth, games) in (1..).zip(games.chunks(10)) {
+            let mut turns: Vec<usize> = games.iter().map(greedy_until).collect();
+            turns.sort_unstable();
+            // Chance may be greedy for a few moves more, and a wipe-out leaves no time for a lapse.
+            let handover = if tenth <= 4 { 10 * tenth } else { 0 };
+            assert!(turns[0] >= handover && turns[5] < handover + 10, "{turns:?} in tenth {tenth}");
+        }
+    }
+}

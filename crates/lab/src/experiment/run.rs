@@ -1,0 +1,237 @@
+//! Carries out a plan. One experiment's data is in memory at a time, and its models run side by
+//! side.
+
+use std::path::PathBuf;
+
+use fliplab_core::disk::{self, FORMAT};
+use fliplab_core::error::{Error, ErrorKind, Result};
+use fliplab_core::progress::{Event, Progress};
+use fliplab_learn::dataset::{Dataset, Manifest};
+use rayon::prelude::*;
+
+use super::environment::Environment;
+use super::folder::ReportFolder;
+use super::job::{Job, JobScores};
+use super::plan::Plan;
+use super::prepared::PreparedData;
+use super::results::{Entry, ExperimentInfo, Results};
+use super::strength::MatchResults;
+use super::summary::{self, FinishedJob};
+use super::warnings::warnings;
+
+impl Plan {
+    /// Makes the datasets and the fits, and writes the report's config and models.
+    pub(crate) fn run(&self, environment: Environment) -> Result<Results> {
+        self.make_datasets(None, environment.progress)?;
+
+        let jobs = self.jobs(environment);
+        let all_jobs = || jobs.iter().flatten();
+        let folder = ReportFolder::new(&self.study.name, all_jobs(), environment);
+        folder.ensure_not_newer(all_jobs())?;
+
+        all_jobs().filter(|job| job.force).for_each(Job::evict);
+        all_jobs().filter(|job| self.refits.contains(&job.spec.name)).for_each(Job::evict_fit);
+        let config = self.study.to_toml()?;
+
+        let steps: usize = all_jobs().map(|job| 1 + job.trial_count()).sum();
+        environment.progress.stage("Fitting and playing", steps);
+        let (mut done, mut failures) = (Vec::new(), Vec::new());
+        for jobs in &jobs {
+            let (mut finished, failed) = run_experiment(jobs);
+            environment.progress.check()?;
+            summary::add_verdicts(&mut finished);
+            done.extend(finished);
+            failures.extend(failed);
+        }
+        if done.is_empty() {
+            return Err(nothing_fitted(&failures[0], environment.progress));
+        }
+
+        // Up to here all work is in the cache, so a run that is killed leaves no half report.
+        let report = folder.for_outcome(&done, !failures.is_empty())?;
+        disk::write(&report.join("config.toml"), config)?;
+        done.par_iter_mut().try_for_each(|FinishedJob { job, entry, .. }| {
+            let (model, predictions) = job.files(&report);
+            entry.model_file = environment.relative(&model);
+            entry.predictions_file = predictions.map(|file| environment.relative(&file));
+            job.copy_to_report(&report)
+        })?;
+
+        summary::share_leaks(&mut done);
+        let (summary, comparisons, winners) = summary::summarise(&done);
+        let warnings = warnings(&done);
+        warnings.iter().for_each(|warning| environment.progress.warn(warning.clone()));
+
+        let by_point = done.chunk_by(|a, b| a.entry.experiment == b.entry.experiment);
+        Ok(Results {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").into(),
+            name: self.study.name.clone(),
+            about: self.study.about.clone(),
+            report: environment.relative(&report),
+            experiments: by_point.map(|done| experiment_info(&done[0])).collect::<Result<_>>()?,
+            results: done.into_iter().map(|done| done.entry).collect(),
+            winners,
+            warnings: [self.study.warnings.clone(), warnings].concat(),
+            summary,
+            comparisons,
+            failures: failures.iter().map(Error::to_string).collect(),
+        })
+    }
+}
+
+/// The error of a run in which every fit failed, as the `first` did.
+fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
+    const CAUSE: &str = "no model could be fitted";
+    // A listener has heard of each failure as it came.
+    if progress.listener.is_some() {
+        Error::of(first.kind(), CAUSE)
+    } else {
+        first.clone().context(CAUSE)
+    }
+}
+
+/// The jobs that finished, and what stopped the others.
+fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<FinishedJob<'a>>, Vec<Error>) {
+    let Job { experiment, environment, predictions, .. } = jobs[0];
+    environment.progress.detail(experiment.point.name.clone());
+
+    let mut cached: Vec<Option<JobScores>> = jobs.par_iter().map(Job::cached).collect();
+    let needs_data = cached.iter().any(Option::is_none);
+    let prepared = needs_data.then(|| PreparedData::new(experiment, environment, predictions));
+
+    // Where the data or the baseline fails, every model would fail in the same words.
+    let start = prepared.transpose().and_then(|prepared| {
+        Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref())?, prepared))
+    });
+    let (baseline, prepared) = match start {
+        Ok(start) => start,
+        Err(error) => return (Vec::new(), vec![report_failure(error, &jobs[0], None)]),
+    };
+
+    let run = |(job, cached): (&'a Job, _)| {
+        run_job(job, cached, prepared.as_ref())
+            .map_err(|error| report_failure(error, job, Some(&job.spec.name)))
+    };
+    let (mut done, mut failures) = (vec![baseline], Vec::new());
+    for outcome in jobs[1..].par_iter().zip(cached).with_max_len(1).map(run).collect::<Vec<_>>() {
+        match outcome {
+            Ok(finished) => done.push(finished),
+            Err(error) => failures.push(error),
+        }
+    }
+    (done, failures)
+}
+
+/// Tells the caller of a failure at once, and returns it with the job's name.
+fn report_failure(
+    error: Error,
+    Job { experiment, environment, .. }: &Job,
+    model: Option<&str>,
+) -> Error {
+    let seed = (experiment.config().seeds > 1).then(|| format!("seed {}", experiment.seed));
+    let names = [Some(experiment.point.name.as_str()), model, seed.as_deref()];
+
+    let error = error.context(Vec::from_iter(names.into_iter().flatten()).join(", "));
+    if error.kind() != ErrorKind::Cancelled {
+        environment.progress.send(Event::Failure(error.to_string()));
+    }
+    error
+}
+
+fn run_job<'a>(
+    job: &'a Job<'a>,
+    cached: Option<JobScores>,
+    prepared: Option<&PreparedData>,
+) -> Result<FinishedJob<'a>> {
+    let (assessment, fitted) = match (cached, prepared) {
+        (Some(assessment), _) => {
+            job.environment.progress.advance(job.trial_count());
+            (assessment, None)
+        }
+        (None, Some(prepared)) => {
+            job.fit_and_score(prepared).map(|(assessment, fitted)| (assessment, Some(fitted)))?
+        }
+        (None, None) => unreachable!("the data is prepared whenever a job is not cached"),
+    };
+    let entry = entry(job, &assessment, job.play(fitted)?);
+    job.environment.progress.advance(1);
+    Ok(FinishedJob { job, scores: assessment, entry })
+}
+
+/// Its interval, its verdict and its files come later, as they depend on the other jobs.
+fn entry(job: &Job, assessment: &JobScores, played: MatchResults) -> Entry {
+    let Job { experiment, environment, .. } = job;
+    let JobScores { train, test, tuned, .. } = assessment;
+    // What is made in the run's own folder is not kept.
+    let folder = |dataset: &Dataset| {
+        let mut kept = [&dataset.folder, &dataset.games_folder].into_iter();
+        Some(environment.relative(kept.find(|folder| folder.starts_with(environment.datasets()))?))
+    };
+
+    Entry {
+        experiment: experiment.point.name.clone(),
+        model: job.spec.name.clone(),
+        seed: experiment.seed,
+        fitted_by: assessment.fitted_by.clone(),
+        tuned: tuned.as_ref().map(|tuned| tuned.parameters.clone()),
+        trials: tuned.as_ref().map(|tuned| tuned.trials.clone()).unwrap_or_default(),
+        metric: train.metric,
+        train: train.value,
+        test: test.value,
+        test_low: None,
+        test_high: None,
+        unseen: None,
+        rmse: test.rmse,
+        r2: test.r2,
+        train_rows: train.rows,
+        test_rows: test.rows,
+        test_decisions: test.decisions,
+        verdict: None,
+        p_value: None,
+        detectable: None,
+        leaks: assessment.leaks.clone(),
+        dataset: experiment.dataset().and_then(folder),
+        teacher_dataset: experiment.teacher_dataset().and_then(folder),
+        model_file: PathBuf::new(),
+        predictions_file: None,
+        play: played.strengths,
+        exact: played.exact,
+        cannot_play: played.refusal,
+        unplayable: assessment.is_unplayable,
+        top3: test.top3,
+        log_loss: test.log_loss,
+        confusion: test.confusion.clone(),
+        by_turn: if experiment.task.table.is_none() { test.by_turn.clone() } else { Vec::new() },
+        predicted: test.predicted.clone(),
+        importance: assessment.importance.clone(),
+        plots: assessment.plots.clone(),
+        mistakes: assessment.mistakes.clone(),
+    }
+}
+
+fn experiment_info(
+    FinishedJob { job, scores: assessment, entry }: &FinishedJob,
+) -> Result<ExperimentInfo> {
+    let (experiment, point) = (job.experiment, &job.experiment.point);
+    let manifest =
+        experiment.dataset().map(|dataset| Manifest::read(&dataset.folder)).transpose()?;
+    let origin = manifest.as_ref().map(|manifest| &manifest.origin);
+
+    Ok(ExperimentInfo {
+        name: point.name.clone(),
+        variant: point.variant.clone(),
+        sweep: point.sweep.iter().map(|change| (change.key(), change.value.clone())).collect(),
+        settings: experiment.config().clone(),
+        leaks: entry.leaks.clone(),
+        classes: assessment.classes.clone(),
+        games: origin.map(|origin| origin.games),
+        played: origin.map(|origin| origin.played),
+        positions: experiment.config().positions.as_ref().map(|_| assessment.size),
+        duplicates: assessment.duplicates,
+        known_positions: assessment.known,
+        skipped_games: origin.map_or(0, |origin| origin.skipped.games),
+        dropped: assessment.dropped.clone(),
+        regenerable: experiment.datasets().all(|dataset| dataset.is_regenerable),
+    })
+}

@@ -1,0 +1,187 @@
+//! Where an experiment's rows come from, checked: games, positions or a table.
+
+use std::sync::Arc;
+
+use fliplab_core::disk;
+use fliplab_core::error::{Error, Result, ResultExt};
+use fliplab_core::feature::{Catalog, Definitions, Encoder, Formula, Label};
+use fliplab_core::game::Rules;
+use fliplab_learn::dataset::{
+    Dataset, Extractor, PositionSource, PositionsSpec, Recipe, RowSpec, Sides, SplitBy, TableSpec,
+};
+use fliplab_learn::model::{ModelGrid, Needs, Task};
+
+use super::environment::Environment;
+use super::unidentified::Unidentified;
+use crate::config::{Config, Settings, SweepPoint};
+
+pub(super) enum RowSource {
+    Games(Box<GameSource>),
+    Positions(PositionSource),
+    Table(TableSpec),
+}
+
+pub(super) struct GameSource {
+    pub(super) dataset: Dataset,
+    /// The teacher's answers, which all features of the same decisions share.
+    pub(super) teacher_dataset: Option<Dataset>,
+    pub(super) extractor: Extractor,
+}
+
+impl RowSource {
+    /// With what is asked of it.
+    pub(super) fn new(
+        point @ SweepPoint { settings, .. }: &SweepPoint,
+        seed: u64,
+        environment: Environment,
+        unidentified: &Unidentified,
+    ) -> Result<(Self, Task)> {
+        let (config, catalog) = (&settings.config, &environment.registry.catalog);
+        if let Some(table) = &config.table {
+            return Ok((Self::Table(table.clone()), table_task(table, config, catalog)?));
+        }
+
+        if let Some(spec) = &config.positions {
+            let positions = position_source(spec, settings, environment)?;
+            let task = Task::of_games(&positions.encoder, &config.rows);
+            return Ok((Self::Positions(positions), task));
+        }
+
+        let games = GameSource::new(point, seed, environment, unidentified)?;
+        let task = Task::of_games(&games.extractor.encoder, &config.rows);
+        Ok((Self::Games(Box::new(games)), task))
+    }
+
+    /// A table has its own columns.
+    pub(super) fn encoder(&self) -> Option<&Encoder> {
+        match self {
+            Self::Games(games) => Some(&games.extractor.encoder),
+            Self::Positions(positions) => Some(&positions.encoder),
+            Self::Table(_) => None,
+        }
+    }
+}
+
+impl GameSource {
+    fn new(
+        SweepPoint { settings: Settings { config, models }, most_games, .. }: &SweepPoint,
+        seed: u64,
+        environment: Environment,
+        unidentified: &Unidentified,
+    ) -> Result<Self> {
+        let mut games = config.games.clone().unwrap_or_default();
+        games.count = most_games.or(games.count);
+        let catalog = &environment.registry.catalog;
+        let context = environment.context(games.rules()?);
+        catalog.check(&config.features, context.rules).key("features")?;
+        let encoder =
+            Arc::new(config.rows.encoder(catalog, context.rules, &config.features).key("rows")?);
+
+        let stores_rows = config.split.by == SplitBy::Row && encoder.indicators == 0
+            || keeps_rows(&encoder, models);
+        let rows = stores_rows.then(|| config.rows.clone());
+
+        let has_unknown_player = unidentified.plays_in(&games)
+            || unidentified.plays_in(&config.rows)
+            || unidentified.plays_in(&encoder.definitions);
+        let root =
+            unidentified.scratch(has_unknown_player).map_or(environment.datasets(), Into::into);
+
+        let dataset = |rows: Option<RowSpec>| {
+            let recipe = Recipe {
+                seed: games.files.is_empty().then_some(seed),
+                games: games.clone(),
+                test_files: config.split.test_files.clone(),
+                features: if rows.is_some() { config.features.clone() } else { Definitions::new() },
+                rows,
+            };
+            let mut dataset = Dataset::new(recipe, &root, catalog, context)?;
+            let rows = dataset.extractor.as_ref().map(|extractor| &extractor.encoder);
+            if let Some(scratch) =
+                unidentified.scratch(rows.is_some_and(|own| unidentified.measures(own)))
+            {
+                dataset.folder = scratch.join(disk::name_of(&dataset.folder));
+            }
+            Ok::<_, Error>(dataset)
+        };
+        let mut own = dataset(rows)?;
+        let teacher_labels = config.rows.for_teacher_labels().map(|rows| dataset(Some(rows)));
+        let teacher_labels = teacher_labels
+            .transpose()?
+            .filter(|teacher_labels| teacher_labels.folder != own.folder);
+        own.teacher_folder =
+            teacher_labels.as_ref().map(|teacher_labels| teacher_labels.folder.clone());
+
+        let extractor = Extractor::new(encoder, &config.rows, context)?;
+        Ok(Self { dataset: own, teacher_dataset: teacher_labels, extractor })
+    }
+}
+
+/// Rows are kept unless they are sparse, or every model takes them one at a time.
+fn keeps_rows(encoder: &Encoder, models: &[ModelGrid]) -> bool {
+    let any_needs = |needs| models.iter().any(|model| model.first.kind.needs == needs);
+    let is_dense = encoder.indicators == 0 && !encoder.columns.is_empty();
+    is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream))
+}
+
+fn position_source(
+    spec: &PositionsSpec,
+    Settings { config, models }: &Settings,
+    environment: Environment,
+) -> Result<PositionSource> {
+    let Config { rows, features, split, .. } = config;
+    let refuse = |cause: &str, path: [&str; 2]| Err(Error::new(cause).under(path));
+    if !rows.label.is(Label::Value) {
+        return refuse(
+            "the label of `[positions]` is `value`, the score in their files",
+            ["rows", "label"],
+        );
+    } else if rows.teacher.is_some() {
+        return refuse("`[positions]` have their scores, and take no teacher", ["rows", "teacher"]);
+    } else if rows.side != Sides::Both {
+        return refuse(
+            "`side` needs games; `where = \"colour == 1\"` keeps Black's positions",
+            ["rows", "side"],
+        );
+    } else if split.by == SplitBy::Row {
+        return refuse(
+            "a split by row would part positions that are equal under symmetry",
+            ["split", "by"],
+        );
+    }
+
+    let catalog = &environment.registry.catalog;
+    catalog.check(features, Rules::Othello).key("features")?;
+    let encoder = rows.encoder(catalog, Rules::Othello, features).key("rows")?;
+    encoder.ensure_no_history().key("rows")?;
+
+    Ok(PositionSource {
+        spec: spec.clone(),
+        test_files: split.test_files.clone(),
+        distinct: rows.distinct,
+        with_rows: keeps_rows(&encoder, models),
+        feature_context: encoder.feature_context(environment.context(Rules::Othello))?,
+        encoder: Arc::new(encoder),
+    })
+}
+
+fn table_task(
+    table: &TableSpec,
+    Config { rows, features, .. }: &Config,
+    catalog: &Catalog,
+) -> Result<Task> {
+    let is_given = Formula::over_columns(features, |_| false);
+    for name in features.keys() {
+        Formula::resolve(name, features, &is_given).key(name).key("features")?;
+    }
+    if let Some(text) = &rows.filter {
+        Formula::of_filter(text, features, &is_given).key("where").key("rows")?;
+    }
+
+    if rows.teacher.is_some() || rows.side != Sides::Both {
+        return Err(
+            Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows")
+        );
+    }
+    Task::of_table(table, rows, features, catalog)
+}

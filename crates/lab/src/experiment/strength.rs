@@ -1,0 +1,112 @@
+//! `[play]`: how well a model really plays.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use fliplab_core::arena::{ExactScore, Match, Openings, Standing};
+use fliplab_core::error::{Error, Result, ResultExt, check_range};
+use fliplab_core::game::Rules;
+use fliplab_core::player::{Context, Player, PlayerSpec, epsilon_greedy};
+use fliplab_core::progress::Progress;
+use fliplab_core::record::GameReader;
+use fliplab_learn::dataset;
+use serde::{Deserialize, Serialize};
+
+use crate::config::PlaySpec;
+
+/// A model's match against one opponent.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Strength {
+    /// The opponent, as a player is written.
+    pub opponent: String,
+    /// Whether the seed gives these games again, which an outside engine does not promise.
+    pub repeatable: bool,
+    /// The match, from the model's side.
+    #[serde(flatten)]
+    pub standing: Standing,
+}
+
+/// The matches that each model of an experiment plays.
+pub(super) struct Gauntlet {
+    rules: Rules,
+    /// None where the model takes that of each opponent.
+    epsilon: Option<f64>,
+    opponents: Vec<Opponent>,
+}
+
+struct Opponent {
+    name: String,
+    spec: PlayerSpec,
+    player: Arc<dyn Player>,
+    series: Match,
+    is_repeatable: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct MatchResults {
+    pub(super) strengths: Vec<Strength>,
+    pub(super) exact: Option<ExactScore>,
+    /// Why the model cannot play.
+    pub(super) refusal: Option<String>,
+}
+
+/// The games of a file, as openings.
+pub fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result<Openings> {
+    let mut reader = GameReader::default();
+    let lines = dataset::collect_games(&mut reader, &dataset::expand(&[file])?, rules)?;
+    reader.skipped.warn(progress);
+
+    if lines.is_empty() {
+        Err(Error::new("the file holds no opening").at(file.display()))
+    } else {
+        Ok(Openings::Listed(lines))
+    }
+}
+
+impl Gauntlet {
+    pub(super) fn new(play: &PlaySpec, context: Context, seed: u64) -> Result<Self> {
+        check_range("games", play.games, 2..=Match::MAX_GAMES)?;
+        check_range("epsilon", play.epsilon, 0.0..=1.0)?;
+        let listed =
+            play.openings.as_ref().map(|file| openings(file, context.rules, context.progress));
+        let listed = listed.transpose().key("openings")?;
+
+        let (epsilon, mut opponents) = ((!play.league).then_some(play.epsilon), Vec::new());
+        let names = PlayerSpec::names(&play.opponents);
+        for (index, (opponent, name)) in play.opponents.iter().zip(names).enumerate() {
+            let varied = opponent.is_stochastic() || epsilon.is_some_and(|epsilon| epsilon > 0.0);
+            let random = || Openings::random(play.random_plies, context.rules, varied);
+            let openings = listed.clone().map_or_else(random, Ok)?;
+            let player = opponent.build(context).key(index).key("opponents")?;
+            opponents.push(Opponent {
+                name,
+                spec: opponent.clone(),
+                player,
+                series: Match { rules: context.rules, games: play.games, seed, openings },
+                is_repeatable: !opponent.needs_engine(context),
+            });
+        }
+        Ok(Self { rules: context.rules, epsilon, opponents })
+    }
+
+    pub(super) fn play(
+        &self,
+        player: Arc<dyn Player>,
+        progress: &Progress,
+    ) -> Result<MatchResults> {
+        let against = |opponent: &PlayerSpec| {
+            epsilon_greedy(player.clone(), self.epsilon.unwrap_or(opponent.epsilon))
+        };
+        let strength = |Opponent { name, spec, player, series, is_repeatable }: &Opponent| {
+            let (standing, _) = series.play(&*against(spec), &**player, &progress.silent())?;
+            Ok(Strength { opponent: name.clone(), repeatable: *is_repeatable, standing })
+        };
+
+        Ok(MatchResults {
+            strengths: self.opponents.iter().map(strength).collect::<Result<_>>()?,
+            exact: ExactScore::of(&*against(&PlayerSpec::RANDOM), self.rules)?,
+            refusal: None,
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! Opens the results of earlier releases. A field that they lack has a `#[serde(default)]`; this
+//! file fills in those whose default would be wrong.
+
+use fliplab_core::stats::ALPHA;
+use fliplab_learn::model::BASELINE;
+use fliplab_learn::score::Verdict;
+
+use super::results::{Results, Summary, Winner};
+
+impl Results {
+    /// Whether release 0.1 made these results. CHANGELOG.md lists what it got wrong.
+    #[doc(hidden)]
+    pub fn is_of_first_release(&self) -> bool {
+        self.version.starts_with("0.1.")
+    }
+
+    /// Release 0.1 named no winners, and stored too little for Holm's test. Bonferroni's is
+    /// stricter, so every fit that passes it is a winner.
+    pub(super) fn upgraded(mut self) -> Self {
+        if !self.is_of_first_release() || !self.winners.is_empty() {
+            return self;
+        }
+
+        let fits = self.summary.iter().filter(|fit| fit.model != BASELINE).count() as f64;
+        let wins = |fit: &&Summary| {
+            fit.verdict == Some(Verdict::Above)
+                && fit.leaks.is_empty()
+                && fit.p_value.is_some_and(|p| p * fits < ALPHA)
+        };
+        let winner =
+            |fit: &Summary| Winner { experiment: fit.experiment.clone(), model: fit.model.clone() };
+        self.winners = self.summary.iter().filter(wins).map(winner).collect();
+        self
+    }
+}

@@ -1,0 +1,277 @@
+//! What a player thinks of every move of some games or positions, and why.
+
+use fliplab_core::error::{Error, Result, bail};
+use fliplab_core::game::{History, Line, Move, Position, Rules};
+use fliplab_core::player::{MoveValue, MoveValues, Player, Unit};
+use fliplab_core::text::count;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::board::{Board, Game};
+use super::context::Lab;
+use super::files::GameFiles;
+use super::input::GamesOrPositions;
+use super::player::GameChoice;
+
+const MAX_POSITIONS: usize = 100_000;
+
+/// So many moves of each game are singled out, and so many reasons given for each.
+const WORST_MOVES: usize = 3;
+const REASONS: usize = 6;
+
+/// What is to be analysed, and by whom.
+#[derive(Clone, Debug)]
+pub struct AnalysisRequest {
+    #[doc(hidden)]
+    pub input: GameFiles,
+    #[doc(hidden)]
+    pub player: Option<String>,
+    #[doc(hidden)]
+    pub game: GameChoice,
+    #[doc(hidden)]
+    pub number: Option<usize>,
+    /// Whether a person has typed the player.
+    #[doc(hidden)]
+    pub trusted: bool,
+}
+
+impl AnalysisRequest {
+    /// By default `engine:6` judges them all, or `perfect` in the small games.
+    pub fn new(input: GameFiles) -> Self {
+        Self { input, player: None, game: GameChoice::default(), number: None, trusted: false }
+    }
+
+    /// Who judges: a player, or a model's file.
+    #[must_use]
+    pub fn player(self, player: impl Into<String>) -> Self {
+        Self { player: Some(player.into()), ..self }
+    }
+
+    /// The game, which by default is that of a model or else Othello.
+    #[must_use]
+    pub fn game(self, game: Game) -> Self {
+        Self { game: game.into(), ..self }
+    }
+
+    /// Takes only this game or position, counting from 1.
+    #[must_use]
+    pub fn number(self, number: usize) -> Self {
+        Self { number: Some(number), ..self }
+    }
+}
+
+/// It serialises to the same JSON as `fliplab analyse --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// Who has judged.
+    pub player: String,
+    /// Each position that has a move to judge, game by game.
+    pub positions: Vec<Analysed>,
+    /// The places in `positions` of each game's worst moves, from the worst.
+    #[doc(hidden)]
+    pub worst: Vec<usize>,
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub rules: Rules,
+}
+
+/// One position, analysed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Analysed {
+    /// The place of its game, or its own among positions, from 1.
+    pub number: usize,
+    /// The moves made before it.
+    pub turn: usize,
+    side: String,
+    /// The move of the game.
+    pub played: Option<String>,
+    /// How much worse that is than the best move.
+    pub loss: Option<f64>,
+    /// Whether the values are those of perfect play.
+    pub exact: bool,
+    #[doc(hidden)]
+    pub unit: Unit,
+    /// From the best.
+    pub moves: Vec<Valued>,
+    /// The best move, and what the player expects to follow.
+    #[doc(hidden)]
+    pub line: Vec<String>,
+    /// The move that the reasons hold against the best: the one played, or else the second best.
+    #[doc(hidden)]
+    pub rival: Option<String>,
+    #[doc(hidden)]
+    pub reasons: Vec<Reason>,
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub position: Position,
+}
+
+/// A move, with what the player thinks of it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Valued {
+    /// Such as `f5`.
+    #[serde(rename = "move")]
+    pub name: String,
+    /// For the mover, in the player's own unit; none if it does not know the move.
+    pub value: Option<f64>,
+    /// The games that a book's value rests on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) count: Option<u32>,
+}
+
+/// What one feature of a linear model adds to the best move's score, less what it adds to the
+/// rival's.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reason {
+    pub feature: String,
+    pub difference: f64,
+}
+
+/// Who judges where nobody is named.
+pub fn default_analyst(rules: Rules) -> &'static str {
+    if rules == Rules::Othello { "engine:6" } else { "perfect" }
+}
+
+impl Lab {
+    pub fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
+        let (spec, rules) =
+            self.player_or_default(request.player.as_deref(), request.game, default_analyst)?;
+        let player = self.build(&spec, rules, request.trusted)?.inner;
+
+        let lines = lines(self.games_or_positions(&request.input, rules)?, rules, request.number)?;
+        let mut moments = Vec::new();
+        for (number, line) in &lines {
+            let turns = line.history().turn() + usize::from(!line.position().is_over());
+            moments.extend((0..turns).map(|turn| (*number, line.history(), turn)));
+        }
+        if moments.is_empty() {
+            bail!("the game is over, so there is no move to judge");
+        }
+
+        self.progress.stage("Analysing", moments.len());
+        let analyse = |&(number, whole, turn): &(usize, History, usize)| {
+            self.progress.check()?;
+            let analysed = Analysed::new(&*player, number, whole.at(turn), whole.moves.get(turn));
+            self.progress.advance(1);
+            analysed
+        };
+        let positions: Vec<Analysed> =
+            moments.par_iter().with_max_len(1).map(analyse).collect::<Result<_>>()?;
+        Ok(Analysis { player: spec.to_string(), worst: worst(&positions), positions, rules })
+    }
+}
+
+/// Each game or position that is `wanted`, with its number.
+fn lines(
+    subjects: GamesOrPositions,
+    rules: Rules,
+    wanted: Option<usize>,
+) -> Result<Vec<(usize, Line)>> {
+    let (sizes, noun) = match &subjects {
+        GamesOrPositions::Games(games) => {
+            (games.iter().map(|game| game.moves.len()).collect(), "game")
+        }
+        GamesOrPositions::Positions(positions) => (vec![1; positions.len()], "position"),
+    };
+    let numbers = match wanted {
+        Some(number) if !(1..=sizes.len()).contains(&number) => {
+            bail!("there is no {noun} {number}: the last is {}", sizes.len())
+        }
+        Some(number) => number..=number,
+        None if sizes.iter().sum::<usize>() > MAX_POSITIONS => {
+            let cause = format!("these are past the limit of {} positions", count(MAX_POSITIONS));
+            return Err(Error::new(cause).help(format!("--number N takes one {noun}")));
+        }
+        None => 1..=sizes.len(),
+    };
+
+    let line = |number: usize| match &subjects {
+        GamesOrPositions::Games(games) => Line::replay(rules, &games[number - 1].moves),
+        GamesOrPositions::Positions(positions) => {
+            Ok(Line::from_diagram(positions[number - 1].scored.diagram))
+        }
+    };
+    numbers.map(|number| Ok((number, line(number)?))).collect()
+}
+
+fn worst(positions: &[Analysed]) -> Vec<usize> {
+    let loss = |at: usize| positions[at].loss.unwrap_or_default();
+    let losing = Vec::from_iter((0..positions.len()).filter(|&at| loss(at) > 0.0));
+
+    let of_game = |places: &[usize]| {
+        let mut places = places.to_vec();
+        places.sort_by(|&a, &b| loss(b).total_cmp(&loss(a)));
+        places.into_iter().take(WORST_MOVES)
+    };
+    losing.chunk_by(|&a, &b| positions[a].number == positions[b].number).flat_map(of_game).collect()
+}
+
+impl super::player::Player {
+    /// Its opinion of a position, and of the move that was `played` in it.
+    #[doc(hidden)]
+    pub fn analyse(&self, board: &Board, played: Option<Move>) -> Result<Analysed> {
+        if let Some(mv) = played {
+            board.clone().play(mv)?;
+        }
+        Analysed::new(&*self.inner, 1, self.unfinished(board)?, played.as_ref())
+    }
+}
+
+impl Analysed {
+    /// `history` is unfinished.
+    fn new(
+        player: &dyn Player,
+        number: usize,
+        history: History,
+        played: Option<&Move>,
+    ) -> Result<Self> {
+        let (opinion, played) = (player.move_values(history)?, played.copied());
+        let (ranked, name) = (opinion.ranked(), |mv| history.rules.move_name(mv));
+        let MoveValue { mv: best, value: top, .. } = ranked[0];
+
+        let loss = played.and_then(|mv| Some(top? - opinion.value_of(mv)?));
+        let rival = played.filter(|_| loss > Some(0.0)).or(ranked.get(1).map(|second| second.mv));
+        let reasons =
+            rival.map_or(Ok(Vec::new()), |rival| reasons(player, history, best, rival))?;
+        let line = top.iter().map(|_| best).chain(player.principal_variation(history, best)?);
+
+        let MoveValues { unit, is_exact, .. } = opinion;
+        let valued =
+            |MoveValue { mv, value, games }| Valued { name: name(mv), value, count: games };
+        Ok(Self {
+            number,
+            turn: history.moves_played(),
+            side: history.position().side.to_string().to_lowercase(),
+            played: played.map(name),
+            loss,
+            exact: is_exact,
+            unit,
+            moves: ranked.into_iter().map(valued).collect(),
+            line: line.map(name).collect(),
+            rival: rival.filter(|_| !reasons.is_empty()).map(name),
+            reasons,
+            position: *history.position(),
+        })
+    }
+}
+
+/// The largest differences between two moves, and then all the others as one.
+fn reasons(player: &dyn Player, history: History, best: Move, rival: Move) -> Result<Vec<Reason>> {
+    let parts =
+        player.contributions(history, best)?.into_iter().zip(player.contributions(history, rival)?);
+    let reason = |((feature, own), (_, other)): ((_, f64), (_, f64))| Reason {
+        feature,
+        difference: own - other,
+    };
+    let mut reasons = Vec::from_iter(parts.map(reason).filter(|own| own.difference.abs() > 1e-9));
+    reasons.sort_by(|a, b| b.difference.abs().total_cmp(&a.difference.abs()));
+
+    if reasons.len() > REASONS {
+        let difference = reasons.drain(REASONS - 1..).map(|other| other.difference).sum();
+        reasons.push(Reason { feature: "(all others)".to_owned(), difference });
+    }
+    Ok(reasons)
+}

@@ -1,0 +1,225 @@
+//! A game and a position in it, for programs to look at and play on.
+
+use std::fmt;
+
+use fliplab_core::error::{Error, Result, excerpt};
+use fliplab_core::game::{GameName, Grid, Line, Move, Position, PositionText, Rules, Side, Stones};
+use fliplab_core::settings::parse_settings;
+
+use crate::report;
+
+/// One of the games that a lab knows, with its settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Game(#[doc(hidden)] pub Rules);
+
+impl Game {
+    /// Othello on 8 by 8 squares.
+    pub const OTHELLO: Self = Self(Rules::Othello);
+    /// Tic-tac-toe.
+    pub const TICTACTOE: Self = Self(Rules::Tictactoe);
+
+    /// The stone game: a turn takes up to `take` stones of a `pile`, and the last stone loses.
+    pub fn stones(pile: usize, take: usize) -> Result<Self> {
+        Rules::new(GameName::Stones, Some(pile), Some(take)).map(Self)
+    }
+
+    /// As a config's `game`, `pile` and `take` name it.
+    pub fn named(name: &str, pile: Option<usize>, take: Option<usize>) -> Result<Self> {
+        Rules::new(parse_settings(&name.into())?, pile, take).map(Self)
+    }
+
+    /// `othello`, `tictactoe` or `stones`.
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    /// Those of the stone game.
+    #[doc(hidden)]
+    pub fn pile_and_take(self) -> Option<(usize, usize)> {
+        let Rules::Stones(Stones { pile, take }) = self.0 else { return None };
+        Some((pile.into(), take.into()))
+    }
+
+    pub(super) fn grid(self) -> Result<Grid> {
+        self.0.grid().ok_or_else(|| Error::new("the stone game has no squares"))
+    }
+}
+
+/// What the numbers of a board's [squares](Board::squares) stand for. All others are 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum View {
+    /// 1 for Black's discs, and -1 for White's.
+    Black,
+    /// 1 for those of the side to move, and -1 for the opponent's.
+    Mover,
+    /// 1 for each legal move.
+    Legal,
+}
+
+impl View {
+    pub(super) fn write(self, position: &Position, squares: &mut [i8]) {
+        let (plus, minus) = match self {
+            Self::Black => position.discs(Side::Black),
+            Self::Mover => (position.own, position.opp),
+            Self::Legal => (position.legal.0, 0),
+        };
+        for (nth, square) in squares.iter_mut().enumerate() {
+            *square = (plus >> nth & 1) as i8 - (minus >> nth & 1) as i8;
+        }
+    }
+}
+
+/// A position, with the moves that led to it. A side without a move is skipped, so a pass is never
+/// played.
+///
+/// ```
+/// use fliplab::{Board, Side};
+///
+/// let mut board: Board = "f5d6".parse()?;
+/// board.play(board.parse_move("c3")?)?;
+/// assert_eq!(board.to_move(), Some(Side::White));
+/// assert_eq!(board.discs(Side::Black).count_ones(), 5);
+/// # Ok::<(), fliplab::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Board(#[doc(hidden)] pub Line);
+
+impl Board {
+    /// The start of a game.
+    pub fn new(game: Game) -> Self {
+        Self(Line::new(game.0))
+    }
+
+    /// The position after the moves of a [`transcript`](Self::transcript).
+    pub fn from_transcript(game: Game, transcript: &str) -> Result<Self> {
+        PositionText { start: None, moves: transcript.to_owned() }.line(game.0).map(Self)
+    }
+
+    /// The game that is played on it.
+    pub fn game(&self) -> Game {
+        Game(self.0.history().rules)
+    }
+
+    /// Whose turn it is; none once the game is over.
+    pub fn to_move(&self) -> Option<Side> {
+        let position = self.0.position();
+        (!position.is_over()).then_some(position.side)
+    }
+
+    /// The legal moves, from the lowest.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        self.0.position().legal.iter().collect()
+    }
+
+    /// The squares of one side as bits, counted along the rows from a1. The stone game has none.
+    pub fn discs(&self, side: Side) -> u64 {
+        self.game().0.grid().map_or(0, |_| self.0.position().discs(side).0)
+    }
+
+    /// A number for each square, along the rows from a1. The stone game has none.
+    pub fn squares(&self, view: View) -> Result<Vec<i8>> {
+        let mut squares = vec![0; self.game().grid()?.len()];
+        view.write(self.0.position(), &mut squares);
+        Ok(squares)
+    }
+
+    /// A picture of the position, with its legal moves and the last one. The stone game has none.
+    pub fn to_svg(&self) -> Option<String> {
+        Some(report::diagram(self.0.history(), self.game().0.grid()?).into_string())
+    }
+
+    /// By how much Black has won, or lost if negative; none before the end. In Othello the empty
+    /// squares go to the winner.
+    pub fn result(&self) -> Option<i8> {
+        self.0.history().result()
+    }
+
+    /// The moves so far.
+    pub fn moves(&self) -> &[Move] {
+        self.0.history().moves
+    }
+
+    /// Those as text: `f5d6c3` on a board, and `1 3 2` in the stone game.
+    pub fn transcript(&self) -> String {
+        self.0.history().transcript()
+    }
+
+    /// Plays a move, unless it is illegal.
+    pub fn play(&mut self, mv: Move) -> Result<()> {
+        self.0.try_push(mv)
+    }
+
+    /// Takes back the last move, and returns it.
+    pub fn undo(&mut self) -> Option<Move> {
+        let (&last, earlier) = self.moves().split_last()?;
+        self.0.rewind(earlier.len());
+        Some(last)
+    }
+
+    /// The move of a name such as `f5`, legal or not.
+    pub fn parse_move(&self, name: &str) -> Result<Move> {
+        let rules = self.game().0;
+        rules
+            .parse_move(name)
+            .ok_or_else(|| Error::new(format!("`{}` is not a move of {rules}", excerpt(name))))
+    }
+
+    /// The name of a move in this game.
+    pub fn move_name(&self, mv: Move) -> String {
+        self.game().0.move_name(mv)
+    }
+
+    /// The position as text. `paint` dresses each square's mark: `X` or `O` for Black or White,
+    /// `*` for a legal move, and `.` for none. Brackets show the last move.
+    #[doc(hidden)]
+    pub fn draw(&self, paint: impl Fn(char) -> String) -> String {
+        let (rules, position) = (self.game().0, self.0.position());
+        let Some(grid) = rules.grid() else {
+            let left = rules.stones_left(position);
+            return format!("{} {left} left\n", "o".repeat(left));
+        };
+
+        let (black, white) = position.discs(Side::Black);
+        let cell = |&square: &Move| {
+            let mark = paint(match square.bit() {
+                bit if black & bit != 0 => 'X',
+                bit if white & bit != 0 => 'O',
+                _ if position.legal.contains(square) => '*',
+                _ => '.',
+            });
+            if self.moves().last() == Some(&square) {
+                format!("({mark})")
+            } else {
+                format!(" {mark} ")
+            }
+        };
+
+        let letters: String =
+            (0..grid.0).map(|column| format!("  {}", char::from(b'a' + column))).collect();
+        let mut text = format!(" {letters}\n");
+        for (number, row) in (1..).zip(Vec::from_iter(grid.squares()).chunks(grid.0.into())) {
+            text += &format!("{number} {}\n", row.iter().map(cell).collect::<String>().trim_end());
+        }
+        if rules == Rules::Othello {
+            text +=
+                &format!("Black (X) {}, White (O) {}\n", black.count_ones(), white.count_ones());
+        }
+        text
+    }
+}
+
+/// Reads a transcript of Othello.
+impl std::str::FromStr for Board {
+    type Err = Error;
+
+    fn from_str(transcript: &str) -> Result<Self> {
+        Self::from_transcript(Game::OTHELLO, transcript)
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.draw(String::from))
+    }
+}

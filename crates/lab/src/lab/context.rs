@@ -1,0 +1,85 @@
+//! The lab itself: what it knows, where it works, and who watches.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use fliplab_core::disk::Sandbox;
+use fliplab_core::error::{Error, Result, ResultExt};
+use fliplab_core::progress::{Cancel, Event, Progress};
+
+use crate::config::Registry;
+use crate::experiment::Environment;
+
+/// The bytes of stack that a thread needs for deep trees and searches.
+pub const STACK: usize = 16 << 20;
+
+/// Threads for a lab's work; 0 is one for each core.
+pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(|why| {
+        Error::new(why).context("cannot start the threads").help("ask for fewer with --threads")
+    })
+}
+
+/// The inside of `fliplab::Lab`, which has the docs of the methods that it passes on to this.
+#[derive(Clone, Default)]
+pub struct Lab {
+    pub registry: Registry,
+    pub dir: PathBuf,
+    pub allow_exec: bool,
+    pub progress: Progress,
+}
+
+impl Lab {
+    #[must_use]
+    pub fn in_dir(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.dir = dir.into();
+        self
+    }
+
+    #[must_use]
+    pub fn on_event(mut self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        self.progress.listener = Some(Arc::new(listener));
+        self
+    }
+
+    #[must_use]
+    pub fn with_cancel(mut self, cancel: Cancel) -> Self {
+        self.progress.cancel = cancel;
+        self
+    }
+
+    /// The same lab, to which no file outside its folder can be named.
+    pub fn sandboxed(mut self) -> Result<Self> {
+        self.registry.sandbox = Sandbox::new(&self.dir)?;
+        Ok(self)
+    }
+
+    pub(super) fn environment(&self) -> Environment<'_> {
+        Environment {
+            registry: &self.registry,
+            dir: &self.dir,
+            allow_exec: self.allow_exec,
+            progress: &self.progress,
+        }
+    }
+
+    /// The file that runs share a lock on, and that `clean` must have to itself.
+    pub(super) fn lock_file(&self) -> Result<File> {
+        let folder = self.environment().datasets();
+        std::fs::create_dir_all(&folder).cannot("create the folder", &folder)?;
+        File::options()
+            .append(true)
+            .read(true)
+            .create(true)
+            .open(folder.join(".lock"))
+            .cannot("write in", &folder)
+    }
+
+    /// Keeps `clean` away until the result is dropped. Not every shared file system has locks.
+    pub(super) fn lock_shared(&self) -> Result<File> {
+        let file = self.lock_file()?;
+        let _ = file.lock_shared();
+        Ok(file)
+    }
+}

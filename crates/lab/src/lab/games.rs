@@ -1,0 +1,117 @@
+//! Many games as one table of numbers: from self-play or from files, and with their boards.
+
+use fliplab_core::error::{Error, Result, bail};
+use fliplab_core::game::{Line, Move, Rules};
+use fliplab_core::memory;
+use fliplab_core::record::{GameRecord, TaggedGame};
+use fliplab_learn::dataset::{self, GAMES_PER_PART};
+use rayon::prelude::*;
+
+use super::board::{Game, View};
+use super::context::Lab;
+use super::files::GameFiles;
+use crate::config::Request;
+
+/// The bytes of a game from a file, with its tags.
+const TAGGED_GAME: f64 = 1000.0;
+
+/// Some games. Every list has them in the same order.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Games {
+    /// The most moves that a game can have: 60 in Othello.
+    pub width: usize,
+    /// So many numbers for each game: the [index](Move::index) of each move, and then -1.
+    pub moves: Vec<i8>,
+    /// By how much Black won. An unfinished game has what its file states, if anything.
+    pub results: Vec<Option<i8>>,
+    /// What a file says about each game, under PGN's names. Self-play has an empty list.
+    pub tags: Vec<Vec<(String, String)>>,
+}
+
+impl Games {
+    fn new(rules: Rules, capacity: usize) -> Self {
+        let width = rules.max_moves();
+        let (moves, results) = (Vec::with_capacity(capacity * width), Vec::with_capacity(capacity));
+        Self { width, moves, results, tags: Vec::new() }
+    }
+
+    fn push(&mut self, game: &GameRecord) {
+        self.results.push(game.result);
+        self.moves.extend(game.moves.iter().map(|mv| mv.index() as i8));
+        self.moves.resize(self.results.len() * self.width, -1);
+    }
+}
+
+impl Lab {
+    pub fn selfplay(&self, request: &Request) -> Result<Games> {
+        let plan = self.plan(request)?;
+        let dataset = plan.only_experiment()?.dataset();
+        let Some((self_play, count)) =
+            dataset.and_then(|own| own.self_play.as_ref().zip(own.recipe.games.count))
+        else {
+            bail!("self-play needs `[games]` with players, and no files");
+        };
+        memory::ensure(count as f64 * (self_play.rules.max_moves() + 2) as f64, "these games")?;
+
+        self.progress.stage("Playing", count);
+        let mut games = Games::new(self_play.rules, count);
+        for part in 0..count.div_ceil(GAMES_PER_PART) {
+            let wanted = GAMES_PER_PART.min(count - part * GAMES_PER_PART);
+            self_play
+                .part(part, wanted, &self.progress)?
+                .0
+                .iter()
+                .for_each(|game| games.push(game));
+        }
+        Ok(games)
+    }
+
+    pub fn read_games(&self, input: &GameFiles) -> Result<Games> {
+        let (mut reader, files) = input.open()?;
+        self.progress.stage("Reading", 0);
+
+        let mut games = Games::new(Rules::Othello, 0);
+        dataset::read_games(&mut reader, &files, &mut |TaggedGame { record, tags }| {
+            games.push(&record);
+            games.tags.push(tags);
+            if games.tags.len().is_multiple_of(GAMES_PER_PART) {
+                memory::ensure(TAGGED_GAME * GAMES_PER_PART as f64, "reading more games")?;
+            }
+            self.progress.check()
+        })?;
+        reader.skipped.warn(&self.progress);
+
+        if games.results.is_empty() {
+            let names = Vec::from_iter(input.patterns.iter().map(|own| own.display().to_string()));
+            return Err(Error::new("there is no game in this").at(names.join(", ")));
+        }
+        Ok(games)
+    }
+
+    pub fn boards(&self, game: Game, moves: &[i8], width: usize, view: View) -> Result<Vec<i8>> {
+        let squares = game.grid()?.len();
+        memory::ensure((moves.len() * squares) as f64, "these boards")?;
+
+        let (mut boards, width) = (vec![0; moves.len() * squares], width.max(1));
+        let games = moves.par_chunks(width).zip(boards.par_chunks_mut(width * squares));
+        let fill = |(nth, (moves, boards))| {
+            let filled = self.progress.check().and_then(|()| replay(game, moves, view, boards));
+            filled.map_err(|error| error.at(format!("the game in row {nth}"))).err()
+        };
+        games.enumerate().find_map_first(fill).map_or(Ok(boards), Err)
+    }
+}
+
+fn replay(game: Game, moves: &[i8], view: View, boards: &mut [i8]) -> Result<()> {
+    let length = moves.iter().rposition(|&number| number != -1).map_or(0, |last| last + 1);
+    let (mut line, squares) = (Line::new(game.0), boards.len() / moves.len());
+
+    for (&number, board) in moves[..length].iter().zip(boards.chunks_mut(squares)) {
+        let mv = usize::try_from(number).ok().and_then(Move::from_index);
+        let mv = mv.filter(|mv| mv.index() < squares);
+        line.try_push(mv.ok_or_else(|| Error::new(format!("{number} is not a square")))?)?;
+        view.write(line.position(), board);
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! What `solve` and `analyse` are asked about: games or positions, from files or typed in place of
+//! a file's name.
+
+use std::path::Path;
+
+use fliplab_core::error::{Error, ErrorKind, Result, bail, excerpt};
+use fliplab_core::game::{Line, PositionText, Rules};
+use fliplab_core::record::{AnnotatedPosition, GameReader, GameRecord, TaggedGame};
+use fliplab_core::text::count;
+use fliplab_learn::dataset::collect_games;
+
+use super::board::{Board, Game};
+use super::context::Lab;
+use super::files::{GameFiles, annotated_alone};
+
+/// A list to choose from has at most so many.
+const MAX_OPENED: usize = 20_000;
+
+/// One kind or the other, and at least one.
+pub(super) enum GamesOrPositions {
+    Games(Vec<GameRecord>),
+    Positions(Vec<AnnotatedPosition>),
+}
+
+/// The text of an argument that names no file, and is not meant to.
+fn inline_text(input: &GameFiles) -> Option<&str> {
+    let [argument] = &input.patterns[..] else { return None };
+    let text = argument.to_str()?;
+
+    // A board may have dots for its empty squares.
+    let ending = argument.extension().unwrap_or_default().to_string_lossy();
+    let has_ending = ending.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && ending.contains(|letter| !"XOxo".contains(letter));
+    let is_path = text == "-" || text.contains(['/', '\\', '*', '?']) || has_ending;
+    (!is_path && !argument.exists()).then_some(text)
+}
+
+fn read_inline(text: &str, rules: Rules, reader: &mut GameReader) -> Result<Vec<GameRecord>> {
+    if rules != Rules::Othello || text.trim().is_empty() {
+        return Ok(vec![Board::from_transcript(Game(rules), text)?.0.history().into()]);
+    }
+    reader.read_argument(text)
+}
+
+/// The game that a person has typed.
+pub(super) fn inline_game(text: &str, rules: Rules) -> Result<Line> {
+    let games =
+        read_inline(text, rules, &mut GameReader::default()).map_err(|error| {
+            match error.kind() {
+                ErrorKind::UnknownFormat => {
+                    Error::new(format!("`{}` is not a transcript", excerpt(text)))
+                }
+                _ => error,
+            }
+        })?;
+    let [game] = &games[..] else { bail!("`{}` is not one game", excerpt(text)) };
+    Line::replay(rules, &game.moves)
+}
+
+impl Lab {
+    /// Each game or position of a file that is at hand as `bytes`, with a title. There is one at
+    /// least.
+    pub fn read_lines(&self, bytes: Vec<u8>, rules: Rules) -> Result<Vec<(String, PositionText)>> {
+        let mut reader = GameReader::default().with_annotations();
+        let games = reader.read_bytes(bytes, "the input", rules).map_err(Error::without_help)?;
+        let positions = annotated_alone(&mut reader, games.len())?.unwrap_or_default();
+        match games.len() + positions.len() {
+            0 => bail!("there is no game and no position in this"),
+            1..=MAX_OPENED => {}
+            _ => bail!("this is past the limit of {} games or positions", count(MAX_OPENED)),
+        }
+
+        let game = |(number, game): (usize, &TaggedGame)| {
+            let players = game.tag("Black").zip(game.tag("White"));
+            let players = players.map(|(black, white)| format!(": {black} against {white}"));
+            let position =
+                PositionText { start: None, moves: rules.transcript(&game.record.moves) };
+            (excerpt(&format!("Game {number}{}", players.unwrap_or_default())), position)
+        };
+        let position = |(number, listed): (usize, &AnnotatedPosition)| {
+            (
+                format!("Position {number}"),
+                Line::from_diagram(listed.scored.diagram).history().into(),
+            )
+        };
+        Ok((1..).zip(&games).map(game).chain((1..).zip(&positions).map(position)).collect())
+    }
+
+    pub(super) fn games_or_positions(
+        &self,
+        input: &GameFiles,
+        rules: Rules,
+    ) -> Result<GamesOrPositions> {
+        let mut reader = input.reader()?.with_annotations();
+        let games = match inline_text(input) {
+            None => collect_games(&mut reader, &input.open()?.1, rules)?,
+            Some(text) => read_inline(text, rules, &mut reader).map_err(|error| {
+                if error.kind() != ErrorKind::UnknownFormat {
+                    return error;
+                }
+                Error::no_file(Path::new(&excerpt(text)))
+                    .help("nor is that a transcript such as f5d6c3, or a board")
+            })?,
+        };
+        reader.skipped.warn(&self.progress);
+
+        match annotated_alone(&mut reader, games.len())? {
+            Some(positions) => Ok(GamesOrPositions::Positions(positions)),
+            None if games.is_empty() => bail!("there is no game and no position in this"),
+            None => Ok(GamesOrPositions::Games(games)),
+        }
+    }
+}

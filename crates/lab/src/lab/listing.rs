@@ -1,0 +1,87 @@
+//! Describes what a config can name.
+
+use fliplab_core::feature::{Feature, Reads};
+use fliplab_core::player::PLAYERS;
+use fliplab_core::record::{FORMATS, Format};
+use fliplab_learn::model::ModelKind;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::context::Lab;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    Experiments,
+    Features,
+    Models,
+    Players,
+    Formats,
+}
+
+#[derive(Default, Serialize)]
+pub struct ListItem {
+    pub name: String,
+    pub about: String,
+    /// Of a feature: whether it can be measured after the move too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub has_after: Option<bool>,
+    /// Of a feature: whether a position has it, without its game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub of_positions: Option<bool>,
+    /// Of a model: its defaults.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parameters: Option<Value>,
+    /// Of a format.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub writable: Option<bool>,
+}
+
+impl ListItem {
+    fn new(name: &str, about: &str) -> Self {
+        Self { name: name.to_owned(), about: about.to_owned(), ..Self::default() }
+    }
+}
+
+impl Lab {
+    pub fn list(&self, topic: Topic) -> Vec<ListItem> {
+        let experiment = |(name, text): &(&str, &str)| {
+            let config = text.parse::<toml::Table>().unwrap_or_default();
+            ListItem::new(
+                name,
+                config.get("about").and_then(toml::Value::as_str).unwrap_or_default(),
+            )
+        };
+        let feature = |Feature { name, about, reads, .. }: &Feature| ListItem {
+            has_after: Some(*reads == Reads::Position),
+            of_positions: Some(*reads <= Reads::State),
+            ..ListItem::new(name, about)
+        };
+        let model = |kind: &ModelKind| ListItem {
+            parameters: Some(kind.defaults.clone()),
+            ..ListItem::new(&kind.name, &kind.about)
+        };
+        let format = |format: Format| ListItem {
+            writable: Some(format.writer.is_some()),
+            ..ListItem::new(format.name, format.about)
+        };
+
+        match topic {
+            Topic::Experiments => self.registry.experiments.iter().map(experiment).collect(),
+            Topic::Features => self.registry.catalog.features().iter().map(feature).collect(),
+            Topic::Models => self.registry.kinds.iter().map(model).collect(),
+            Topic::Players => {
+                let added = self
+                    .registry
+                    .players
+                    .keys()
+                    .map(|name| (name.as_str(), "Added by this program."));
+                PLAYERS
+                    .into_iter()
+                    .chain(added)
+                    .map(|(name, about)| ListItem::new(name, about))
+                    .collect()
+            }
+            Topic::Formats => FORMATS.map(format).into(),
+        }
+    }
+}

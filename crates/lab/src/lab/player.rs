@@ -1,0 +1,166 @@
+//! Players by name, and a program's own.
+
+use std::sync::Arc;
+
+use fliplab_core::error::{Error, Result, bail};
+use fliplab_core::game::{GameName, History, Move, Moves, Rules, Stones};
+use fliplab_core::player::{self as inner, Choice, Context, CustomPlayer, PlayerSpec};
+use fliplab_core::rng::Rng;
+
+use super::board::{Board, Game};
+use super::context::Lab;
+
+/// Someone who can move: a built-in player, an engine, a saved model, or one of your own.
+#[derive(Clone)]
+pub struct Player {
+    pub(super) rules: Rules,
+    pub(super) inner: Arc<dyn inner::Player>,
+}
+
+impl Player {
+    /// The moves that it likes best. Its `epsilon` plays no part.
+    pub fn best_moves(&self, board: &Board) -> Result<Vec<Move>> {
+        Ok(self.choice(board)?.best.iter().collect())
+    }
+
+    /// One move. The `seed` and the turn decide whatever it leaves to chance.
+    pub fn choose(&self, board: &Board, seed: u64) -> Result<Move> {
+        Ok(self.choice(board)?.pick(Rng::new(seed, board.moves().len() as u64).draw()))
+    }
+
+    #[doc(hidden)]
+    pub fn choice(&self, board: &Board) -> Result<Choice> {
+        let history = self.unfinished(board)?;
+        self.inner.choose(history, history.position().legal)
+    }
+
+    /// The history of a board that it can move on.
+    pub(super) fn unfinished<'a>(&self, board: &'a Board) -> Result<History<'a>> {
+        let history = board.0.history();
+        if history.rules != self.rules {
+            bail!("this player plays {}, not {}", self.rules, history.rules);
+        }
+        if history.position().is_over() {
+            bail!("the game is over");
+        }
+        Ok(history)
+    }
+}
+
+/// Which game is meant, as far as it has been said.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GameChoice {
+    pub name: Option<GameName>,
+    pub pile: Option<usize>,
+    pub take: Option<usize>,
+}
+
+impl From<Game> for GameChoice {
+    fn from(Game(rules): Game) -> Self {
+        let named = |name| Self { name: Some(name), ..Self::default() };
+        match rules {
+            Rules::Othello => named(GameName::Othello),
+            Rules::Tictactoe => named(GameName::Tictactoe),
+            Rules::Stones(Stones { pile, take }) => {
+                Self { pile: Some(pile.into()), take: Some(take.into()), ..named(GameName::Stones) }
+            }
+        }
+    }
+}
+
+/// A player that a program has registered.
+struct ClosurePlayer<F> {
+    name: String,
+    best_moves: F,
+}
+
+impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player for ClosurePlayer<F> {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        let blame =
+            |error: Error| error.context(format!("player `{}`", self.name)).at(history.place());
+        let best = (self.best_moves)(&Board(history.into()), &Vec::from_iter(allowed.iter()));
+        let best: Moves = best.map_err(blame)?.into_iter().collect();
+
+        if best.is_empty() || !best.iter().all(|mv| allowed.contains(mv)) {
+            let names =
+                |moves: Moves| Vec::from_iter(moves.iter().map(|mv| history.rules.move_name(mv)));
+            let (allowed, named) = (names(allowed).join(" "), names(best).join(" "));
+            let cause = format!("it must name one or more of the moves [{allowed}], not [{named}]");
+            return Err(blame(Error::new(cause)));
+        }
+        Ok(best.into())
+    }
+}
+
+impl Lab {
+    #[must_use]
+    pub fn with_player(
+        mut self,
+        name: &str,
+        identity: &str,
+        best_moves: impl Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync + 'static,
+    ) -> Self {
+        let player = Arc::new(ClosurePlayer { name: name.to_owned(), best_moves });
+        let registered = CustomPlayer { identity: identity.to_owned(), player, rules: None };
+        self.registry.players.insert(name.to_owned(), registered);
+        self
+    }
+
+    #[must_use]
+    pub fn with_named_player(mut self, name: &str, identity: &str, player: Player) -> Self {
+        let Player { rules, inner: player } = player;
+        let registered = CustomPlayer { identity: identity.to_owned(), player, rules: Some(rules) };
+        self.registry.players.insert(name.to_owned(), registered);
+        self
+    }
+
+    pub fn player(&self, game: Game, player: &str) -> Result<Player> {
+        self.build(&self.registry.player_spec(player)?, game.0, false)
+    }
+
+    /// A person who has `trusted` an engine's command has given leave to run it.
+    pub fn build(&self, spec: &PlayerSpec, rules: Rules, trusted: bool) -> Result<Player> {
+        Ok(Player { rules, inner: spec.build(self.context_for(spec, rules, trusted))? })
+    }
+
+    pub(super) fn context_for(
+        &self,
+        spec: &PlayerSpec,
+        rules: Rules,
+        trusted: bool,
+    ) -> Context<'_> {
+        let allow_exec = self.allow_exec || trusted && spec.is_engine();
+        Context { allow_exec, ..self.environment().context(rules) }
+    }
+
+    /// The player that an optional `argument` names, or else the `default` for its game.
+    pub(super) fn player_or_default(
+        &self,
+        argument: Option<&str>,
+        choice: GameChoice,
+        default: fn(Rules) -> &'static str,
+    ) -> Result<(PlayerSpec, Rules)> {
+        let named = argument.map(|text| self.registry.player_spec(text)).transpose()?;
+        let rules = self.rules_for(choice, named.as_slice())?;
+        Ok((named.map_or_else(|| PlayerSpec::parse(default(rules)), Ok)?, rules))
+    }
+
+    /// What the choice leaves open is taken from a model among the players, or else is the default.
+    pub(super) fn rules_for(&self, choice: GameChoice, players: &[PlayerSpec]) -> Result<Rules> {
+        let GameChoice { name, pile, take } = choice;
+        let model =
+            players.iter().find_map(PlayerSpec::model_file).map(|file| self.registry.load(file));
+        let at_hand = |spec: &PlayerSpec| self.registry.players.get(spec.registered_name()?)?.rules;
+        let own = model.transpose()?.map(|fitted| fitted.task.game);
+
+        match (name, own.or_else(|| players.iter().find_map(at_hand))) {
+            (None | Some(GameName::Stones), Some(Rules::Stones(own))) => Rules::new(
+                GameName::Stones,
+                pile.or(Some(own.pile.into())),
+                take.or(Some(own.take.into())),
+            ),
+            (None, Some(rules)) if pile.or(take).is_none() => Ok(rules),
+            _ => Rules::new(name.unwrap_or_default(), pile, take),
+        }
+    }
+}

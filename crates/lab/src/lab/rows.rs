@@ -1,0 +1,44 @@
+//! Writes the rows of a run to one file, with their split and their boards.
+
+use std::path::{Path, PathBuf};
+
+use fliplab_core::error::{Error, Result};
+use fliplab_core::{disk, inputs};
+use fliplab_learn::dataset::Export;
+use serde::Serialize;
+
+use super::context::Lab;
+use crate::config::Request;
+
+#[derive(Serialize)]
+pub struct Written {
+    pub rows: usize,
+    file: PathBuf,
+}
+
+impl Lab {
+    /// The name of the `output` decides between CSV and Parquet.
+    pub fn write_rows(&self, request: &Request, output: &Path) -> Result<Written> {
+        let ends_in =
+            |ending: &str| output.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        if !ends_in("csv") && !ends_in("parquet") {
+            return Err(
+                Error::new("rows are written as NAME.csv or NAME.parquet").at(output.display())
+            );
+        }
+
+        let plan = self.plan(request)?;
+        let read = plan.experiments.iter().flat_map(|own| inputs::files(&own.point.settings));
+        disk::prepare_output(output, read, &self.progress)?;
+
+        let (experiment, data, splits) = self.split_data(&plan)?;
+        if data.indicators() > 0 {
+            self.progress.warn("sparse features have no columns, and are left out".into());
+        }
+
+        let label = experiment.task.rows.label.name();
+        let export = Export { data: &data, splits: &splits, label, is_csv: ends_in("csv") };
+        let rows = disk::write_with(output, |out| export.write(out, &self.progress))?;
+        Ok(Written { rows, file: output.to_owned() })
+    }
+}

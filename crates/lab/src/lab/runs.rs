@@ -1,0 +1,107 @@
+//! The runs that a lab's folder holds.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use fliplab_core::disk;
+use fliplab_core::error::{Error, ErrorKind, Result, excerpt};
+use fliplab_core::game::Rules;
+use rayon::prelude::*;
+
+use super::context::Lab;
+use crate::experiment::Results;
+use crate::report::{PastRun, PastRuns, Playable};
+
+/// So many runs are searched for models to play.
+const RECENT: usize = 20;
+
+impl Lab {
+    pub fn past_runs(&self) -> Result<Vec<PastRun>> {
+        Ok(self.history()?.reports)
+    }
+
+    pub fn history(&self) -> Result<PastRuns> {
+        let folders = self.report_folders();
+        self.progress.stage("Reading reports", folders.len());
+
+        let skim = |(date, folder): (SystemTime, PathBuf)| {
+            self.progress.check()?;
+            let file = folder.join(Results::FILE);
+            let run =
+                self.registry.sandbox.check(&file).and_then(|()| Results::read_summary(&file))?;
+            self.progress.advance(1);
+            Ok((date, Results { report: self.environment().relative(&folder), ..run }))
+        };
+        let mut runs = Vec::new();
+        for run in folders.into_par_iter().map(skim).collect::<Vec<Result<_>>>() {
+            match run {
+                Ok(run) => runs.push(run),
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                Err(error) => self.progress.warn(error.to_string()),
+            }
+        }
+
+        let history = PastRuns::new(&runs);
+        // Freeing them takes a tenth of the time, and nobody need wait for it.
+        rayon::spawn(move || drop(runs));
+        Ok(history)
+    }
+
+    pub fn open_run(&self, report: impl AsRef<Path>) -> Result<Results> {
+        let report = report.as_ref();
+        let places =
+            [report.to_owned(), self.dir.join(report), self.environment().reports().join(report)];
+        let Some(found) = places.into_iter().find(|path| path.exists()) else {
+            return Err(Error::unknown("report", &disk::name_of(report), self.report_names()));
+        };
+        Results::open(found)
+    }
+
+    /// A file of the report whose folder in `reports` has this `name`.
+    pub fn report_file(&self, name: &str, file: &str) -> Result<PathBuf> {
+        let path = self.environment().reports().join(name).join(file);
+        if Path::new(name).file_name() != Some(name.as_ref()) || !path.is_file() {
+            let cause = format!("there is no report `{}` with a {file}", excerpt(name));
+            return Err(Error::of(ErrorKind::NotFound, cause));
+        }
+        self.registry.sandbox.check(&path)?;
+        Ok(path)
+    }
+
+    /// The results of such a report, with the paths that it has now: it may have been renamed.
+    pub fn open_report(&self, name: &str) -> Result<Results> {
+        let mut run = Results::open(self.report_file(name, Results::FILE)?)?;
+        run.report = self.environment().relative(&self.environment().reports().join(name));
+        for entry in &mut run.results {
+            entry.model_file = run.report.join("models").join(disk::name_of(&entry.model_file));
+        }
+        Ok(run)
+    }
+
+    /// The best models that play this game, in each of the last runs that has any.
+    pub fn recent_models(&self, rules: Rules) -> Vec<(String, Vec<Playable>)> {
+        let models = |name: String| {
+            let mut models = self.open_report(&name).ok()?.playable();
+            models.retain(|model| model.rules == rules);
+            (!models.is_empty()).then_some((name, models))
+        };
+        self.report_names().into_iter().rev().take(RECENT).filter_map(models).collect()
+    }
+
+    /// The names of the reports' folders, oldest first.
+    pub fn report_names(&self) -> Vec<String> {
+        self.report_folders().iter().map(|(_, folder)| disk::name_of(folder)).collect()
+    }
+
+    /// Each with the time of its results, oldest first.
+    fn report_folders(&self) -> Vec<(SystemTime, PathBuf)> {
+        let dated = |folder: PathBuf| {
+            let results = folder.join(Results::FILE).metadata().ok().filter(|own| own.is_file())?;
+            Some((results.modified().ok()?, folder))
+        };
+        let folders = disk::entries(&self.environment().reports()).into_iter();
+        let mut folders = Vec::from_iter(folders.filter_map(dated));
+        folders.sort();
+        folders
+    }
+}

@@ -1,0 +1,138 @@
+//! Finds the exact scores of endgames.
+
+use fliplab_core::error::{Error, Result, bail};
+use fliplab_core::game::{Diagram, Line, Move, Rules};
+use fliplab_core::player::{self, Bitboards, EvalTables};
+use fliplab_core::record::{AnnotatedPosition, GameRecord};
+use fliplab_core::text::{count, plural};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::context::Lab;
+use super::files::GameFiles;
+use super::input::GamesOrPositions;
+
+/// Each empty square more takes over twice as long, and so many take days.
+pub const MAX_EMPTIES: usize = 34;
+
+/// It serialises to the same JSON as `fliplab solve --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Solutions {
+    /// In the order in which they were read.
+    pub positions: Vec<Solved>,
+    /// The boards that were looked at.
+    #[doc(hidden)]
+    pub nodes: u64,
+    /// The positions with more empty squares than were asked for.
+    #[doc(hidden)]
+    pub left_out: usize,
+}
+
+/// One position, solved.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Solved {
+    /// Its place among all that were read, from 1.
+    pub number: usize,
+    /// Who is to move, if the file says.
+    #[doc(hidden)]
+    pub side: Option<String>,
+    #[doc(hidden)]
+    pub empties: usize,
+    /// A best move, or `pass`; none if the game is over.
+    #[serde(rename = "move")]
+    pub best: Option<String>,
+    /// The final margin with perfect play, for the side to move.
+    pub score: i8,
+    /// The score in the file.
+    #[doc(hidden)]
+    pub expected: Option<f64>,
+    /// Perfect play to the end.
+    pub line: Vec<String>,
+    #[doc(hidden)]
+    pub nodes: u64,
+}
+
+struct Endgame {
+    number: usize,
+    diagram: Diagram,
+    expected: Option<f64>,
+    /// Where it is in its file. A game has only its number.
+    place: Option<String>,
+}
+
+impl Lab {
+    pub fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
+        let mut problems = endgames(self.games_or_positions(input, Rules::Othello)?)?;
+        let all = problems.len();
+        problems.retain(|problem| up_to.is_none_or(|most| problem.diagram.empties() <= most));
+        problems.iter().try_for_each(Endgame::check)?;
+        if let (Some(most), true) = (up_to, problems.is_empty()) {
+            bail!("every position has more than {}", plural(most, "empty square"));
+        }
+
+        self.progress.stage("Solving", problems.len());
+        let guide = EvalTables::bundled()?;
+        let solved = problems.par_iter().with_max_len(1).map(|own| self.solve_one(own, &guide));
+        let positions: Vec<Solved> = solved.collect::<Result<_>>()?;
+
+        let nodes = positions.iter().map(|solved| solved.nodes).sum();
+        Ok(Solutions { left_out: all - positions.len(), positions, nodes })
+    }
+
+    fn solve_one(&self, problem: &Endgame, guide: &EvalTables) -> Result<Solved> {
+        let &Endgame { number, diagram, expected, .. } = problem;
+        let report = |nodes: u64| {
+            let empties = diagram.empties();
+            let nodes = count(nodes / 1_000_000);
+            self.progress.detail(format!("number {number}, {empties} empties: {nodes}M nodes"));
+        };
+        let board = Bitboards { own: diagram.own, opp: diagram.opp };
+        let solution = player::solve(board, guide, &self.progress.cancel, &report)?;
+        self.progress.advance(1);
+
+        let name = |mv: &Option<Move>| mv.map_or("pass".into(), |mv| Rules::Othello.move_name(mv));
+        Ok(Solved {
+            number,
+            side: diagram.side.map(|side| side.to_string().to_lowercase()),
+            empties: diagram.empties(),
+            best: solution.line.first().map(name),
+            score: solution.score,
+            expected,
+            line: solution.line.iter().map(name).collect(),
+            nodes: solution.nodes,
+        })
+    }
+}
+
+fn endgames(subjects: GamesOrPositions) -> Result<Vec<Endgame>> {
+    let of_position = |(number, AnnotatedPosition { scored, place, .. })| {
+        Ok(Endgame { number, diagram: scored.diagram, expected: scored.score, place: Some(place) })
+    };
+    let of_game = |(number, game): (usize, GameRecord)| {
+        let diagram = Line::replay(Rules::Othello, &game.moves)?.position().into();
+        Ok(Endgame { number, diagram, expected: None, place: None })
+    };
+    match subjects {
+        GamesOrPositions::Positions(positions) => (1..).zip(positions).map(of_position).collect(),
+        GamesOrPositions::Games(games) => (1..).zip(games).map(of_game).collect(),
+    }
+}
+
+impl Endgame {
+    fn check(&self) -> Result<()> {
+        let empties = self.diagram.empties();
+        if empties <= MAX_EMPTIES || self.diagram.position().is_none() {
+            return Ok(());
+        }
+
+        let cause =
+            format!("this position has {empties} empty squares, past the limit of {MAX_EMPTIES}");
+        let place =
+            self.place.clone().unwrap_or_else(|| format!("the end of game {}", self.number));
+        Err(Error::new(cause)
+            .at(place)
+            .help("`fliplab analyse` estimates it, and --up-to N leaves such positions out"))
+    }
+}

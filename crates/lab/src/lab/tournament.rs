@@ -1,0 +1,228 @@
+//! Matches between two players, and round robins among more.
+
+use std::path::{Path, PathBuf};
+
+use fliplab_core::arena::{Match, Openings, Standing};
+use fliplab_core::error::{Result, check_range};
+use fliplab_core::game::Rules;
+use fliplab_core::player::PlayerSpec;
+use fliplab_core::record::{GameWriter, TaggedGame};
+use fliplab_core::text::escape_controls;
+use fliplab_core::{disk, inputs, memory, stats};
+use serde::Serialize;
+
+use super::board::Game;
+use super::context::Lab;
+use super::player::{GameChoice, Player};
+use crate::experiment::openings;
+
+const MAX_PLAYERS: usize = 64;
+
+/// The bytes of a game that waits to be saved, with its players' names.
+const SAVED_GAME: f64 = 300.0;
+
+/// Who is to play whom: each of the players meets each other, in colour-swapped pairs of games.
+#[derive(Clone, Debug)]
+pub struct Tournament {
+    #[doc(hidden)]
+    pub players: Vec<String>,
+    #[doc(hidden)]
+    pub games: usize,
+    #[doc(hidden)]
+    pub game: GameChoice,
+    #[doc(hidden)]
+    pub seed: u64,
+    #[doc(hidden)]
+    pub random_plies: Option<usize>,
+    #[doc(hidden)]
+    pub openings: Option<PathBuf>,
+    #[doc(hidden)]
+    pub save: Option<PathBuf>,
+    /// Whether a person has typed the players.
+    #[doc(hidden)]
+    pub trusted: bool,
+}
+
+impl Tournament {
+    /// Two or more players, such as `search:4` and `model:FILE`. By default each two play 1,000
+    /// games with the seed 1, of a model's game or else of Othello.
+    pub fn new(players: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            players: players.into_iter().map(Into::into).collect(),
+            games: 1000,
+            game: GameChoice::default(),
+            seed: 1,
+            random_plies: None,
+            openings: None,
+            save: None,
+            trusted: false,
+        }
+    }
+
+    /// The games for each two players, which are rounded up to whole pairs.
+    #[must_use]
+    pub fn games(self, games: usize) -> Self {
+        Self { games, ..self }
+    }
+
+    /// The game to play.
+    #[must_use]
+    pub fn game(self, game: Game) -> Self {
+        Self { game: game.into(), ..self }
+    }
+
+    /// The seed of the openings and of the players' chances.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Opens each pair with so many random moves. The default in Othello is 8, or none if a player
+    /// has chance of its own.
+    #[must_use]
+    pub fn random_plies(self, plies: usize) -> Self {
+        Self { random_plies: Some(plies), ..self }
+    }
+
+    /// Opens each pair with one of the games of this file.
+    #[must_use]
+    pub fn openings(self, file: impl Into<PathBuf>) -> Self {
+        Self { openings: Some(file.into()), ..self }
+    }
+
+    /// Writes the games to this file, in the format that its name asks for.
+    #[must_use]
+    pub fn save(self, file: impl Into<PathBuf>) -> Self {
+        Self { save: Some(file.into()), ..self }
+    }
+}
+
+/// How a tournament ended.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Standings {
+    /// The players, in the order in which they were given.
+    pub players: Vec<String>,
+    /// The Elo rating of each, with a mean of 0.
+    pub ratings: Vec<f64>,
+    /// The first player's matches, then the second's against the later ones, and so on.
+    pub matches: Vec<Pairing>,
+    /// Each player's score against each.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub scores: Vec<Vec<f64>>,
+}
+
+/// The match of two players.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Pairing {
+    /// The first of the two.
+    pub a: String,
+    /// The second.
+    pub b: String,
+    /// Whether the seed gives these games again, which an outside engine does not promise.
+    pub repeatable: bool,
+    /// The match, from the side of `a`.
+    #[serde(flatten)]
+    pub standing: Standing,
+}
+
+struct Entrant {
+    name: String,
+    varies: bool,
+    player: Player,
+}
+
+impl Lab {
+    pub fn tournament(&self, tournament: &Tournament) -> Result<Standings> {
+        let Tournament { games, seed, ref save, .. } = *tournament;
+        let (rules, entrants, repeatable) = self.entrants(tournament)?;
+        let listed = tournament
+            .openings
+            .as_ref()
+            .map(|file| openings(file, rules, &self.progress))
+            .transpose()?;
+
+        let count = entrants.len();
+        let pairings = Vec::from_iter((0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))));
+        self.progress.stage("Playing", pairings.len() * games);
+
+        let (mut matches, mut saved, mut scores) =
+            (Vec::new(), Vec::new(), vec![vec![0.5; count]; count]);
+        for (first, second) in pairings {
+            let (a, b) = (&entrants[first], &entrants[second]);
+            let random = || Openings::random(tournament.random_plies, rules, a.varies || b.varies);
+            let series =
+                Match { rules, games, seed, openings: listed.clone().map_or_else(random, Ok)? };
+            let (standing, pairs) =
+                series.play(&*a.player.inner, &*b.player.inner, &self.progress)?;
+
+            if standing.mostly_repeats(rules) {
+                self.progress.warn(format!(
+                    "{} and {} mostly repeat their games; vary the openings",
+                    a.name, b.name
+                ));
+            }
+            for [as_black, as_white] in pairs.into_iter().filter(|_| save.is_some()) {
+                saved.push(TaggedGame::between(as_black, &a.name, &b.name));
+                saved.push(TaggedGame::between(as_white, &b.name, &a.name));
+            }
+            (scores[first][second], scores[second][first]) = (standing.score, 1.0 - standing.score);
+            matches.push(Pairing { a: a.name.clone(), b: b.name.clone(), repeatable, standing });
+        }
+
+        if let Some(file) = save {
+            write_games(file, rules, &saved)?;
+        }
+        let ratings = stats::bradley_terry(&scores, matches[0].standing.games);
+        Ok(Standings {
+            players: entrants.into_iter().map(|entrant| entrant.name).collect(),
+            ratings,
+            matches,
+            scores,
+        })
+    }
+
+    /// Checks a tournament. Returns its game, its players, and whether the seed can repeat it.
+    fn entrants(&self, tournament: &Tournament) -> Result<(Rules, Vec<Entrant>, bool)> {
+        check_range("the number of players", tournament.players.len(), 2..=MAX_PLAYERS)?;
+        check_range("games", tournament.games, 1..=Match::MAX_GAMES)?;
+        let matches = tournament.players.len() * (tournament.players.len() - 1) / 2;
+        let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };
+        memory::ensure(Match::bytes(tournament.games) + SAVED_GAME * saved as f64, "the match")?;
+
+        let specs = tournament.players.iter().map(|text| self.registry.player_spec(text));
+        let specs: Vec<PlayerSpec> = specs.collect::<Result<_>>()?;
+        let rules = self.rules_for(tournament.game, &specs)?;
+        let entrant = |(spec, name): (&PlayerSpec, String)| {
+            let player = self.build(spec, rules, tournament.trusted)?;
+            Ok(Entrant { name: escape_controls(&name), varies: spec.is_stochastic(), player })
+        };
+        let entrants =
+            specs.iter().zip(PlayerSpec::names(&specs)).map(entrant).collect::<Result<_>>()?;
+
+        if let Some(output) = &tournament.save {
+            disk::prepare_output(
+                output,
+                inputs::files(&specs).iter().chain(&tournament.openings),
+                &self.progress,
+            )?;
+        }
+        let context = self.environment().context(rules);
+        let repeatable = !specs.iter().any(|spec| spec.needs_engine(context));
+        if !repeatable {
+            let why = "an outside engine has dice of its own";
+            self.progress.warn(format!("{why}, so the seed may not give this match again"));
+        }
+        Ok((rules, entrants, repeatable))
+    }
+}
+
+fn write_games(path: &Path, rules: Rules, games: &[TaggedGame]) -> Result<()> {
+    let writer = GameWriter::for_output(path, rules);
+    disk::write_with(path, |out| {
+        out.write_all(writer.header.as_bytes())?;
+        games.iter().try_for_each(|game| Ok(out.write_all(writer.text(rules, game).as_bytes())?))
+    })
+}

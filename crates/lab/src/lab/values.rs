@@ -1,0 +1,45 @@
+//! The values of an analysed position, as every front end writes them.
+
+use fliplab_core::player::Unit;
+use fliplab_core::text::count;
+
+use super::analyse::{Analysed, Valued};
+use crate::report::{share, signed};
+
+#[doc(hidden)]
+impl Analysed {
+    /// A value or a loss, with as many digits as mean anything.
+    fn figure(&self, value: Option<f64>) -> String {
+        let Some(value) = value else { return "?".to_owned() };
+        match self.unit {
+            Unit::Probability | Unit::WinProbability => share(value),
+            Unit::Result | Unit::Sum => signed(value, 0),
+            Unit::Discs => signed(value, if self.exact { 0 } else { 1 }),
+            Unit::Points => signed(value, 2),
+        }
+    }
+
+    /// A move's value, with the games that it rests on.
+    pub fn value_of(&self, valued: &Valued) -> String {
+        match valued.count {
+            Some(games @ 1..) => format!("{} of {}", self.figure(valued.value), count(games)),
+            _ => self.figure(valued.value),
+        }
+    }
+
+    /// What the move played lost.
+    pub fn loss_in_words(&self) -> String {
+        self.figure(self.loss).replace('+', "")
+    }
+
+    /// By how much Black is ahead; none if the values say only how the moves compare.
+    pub fn blacks_lead(&self) -> Option<f64> {
+        let best = self.moves.first()?.value?;
+        let lead = match self.unit {
+            Unit::Discs | Unit::Points | Unit::Result => best,
+            Unit::WinProbability => best - 0.5,
+            Unit::Probability | Unit::Sum => return None,
+        };
+        Some(lead * f64::from(self.position.side.sign()))
+    }
+}

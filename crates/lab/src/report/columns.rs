@@ -1,0 +1,120 @@
+//! The results as one table, and as `results.csv`: a line for each experiment, model and seed. The
+//! columns have the names and the values that they have in `results.json`.
+
+use fliplab_core::disk;
+use fliplab_core::error::{Error, Result};
+use fliplab_core::text::escape_formula;
+use fliplab_learn::score::Metric;
+use indexmap::IndexSet;
+use polars::prelude::{Column, DataFrame};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::views::{assignments, opponents, plain};
+use crate::experiment::{Entry, Results};
+
+/// A column, by its name, for each thing that is known of an entry.
+struct ResultColumns<'a> {
+    entries: &'a [Entry],
+    columns: Map<String, Value>,
+}
+
+impl<'a> ResultColumns<'a> {
+    /// A name that is taken already keeps its column: a sweep over `seed` adds nothing.
+    fn add<T: Serialize>(&mut self, name: &str, value: impl Fn(&'a Entry) -> T) {
+        let values = self.entries.iter().map(|entry| disk::json(&value(entry)));
+        self.columns.entry(name).or_insert_with(|| values.collect());
+    }
+}
+
+pub(super) fn csv(results: &Results) -> Result<DataFrame> {
+    let column = |(name, values): (String, Value)| {
+        let (name, values) =
+            (escape_formula(&name).into(), values.as_array().into_iter().flatten());
+        if values.clone().all(|value| value.is_f64() || value.is_null()) {
+            return Column::new(name, Vec::from_iter(values.map(Value::as_f64)));
+        }
+        let text = |value| Some(escape_formula(&plain(value))).filter(|text| !text.is_empty());
+        Column::new(name, Vec::from_iter(values.map(text)))
+    };
+    let columns = results.columns().into_iter().map(column).collect();
+    DataFrame::new(results.results.len(), columns).map_err(Error::new)
+}
+
+impl Results {
+    /// The columns of `results.csv`, each a list with a value for every entry.
+    #[doc(hidden)]
+    pub fn columns(&self) -> Map<String, Value> {
+        let mut table = ResultColumns { entries: &self.results, columns: Map::new() };
+        add_scores(&mut table);
+
+        if self.results.iter().any(|entry| entry.exact.is_some()) {
+            table.add("lost_lines_first", |entry| Some(entry.exact.as_ref()?.lost_lines_first));
+            table.add("lost_lines_second", |entry| Some(entry.exact.as_ref()?.lost_lines_second));
+            table.add("score_against_random", |entry| {
+                Some(entry.exact.as_ref()?.score_against_random)
+            });
+        }
+
+        let swept: IndexSet<&String> =
+            self.experiments.iter().flat_map(|each| each.sweep.keys()).collect();
+        for key in swept {
+            table.add(key, |entry| {
+                let experiment = self.experiment(&entry.experiment);
+                let value = experiment?.sweep.get(key)?;
+                Some(if value.is_number() { value.clone() } else { plain(value).into() })
+            });
+        }
+
+        for opponent in opponents(&self.summary) {
+            add_match(&mut table, opponent);
+        }
+        table.add("fitted_by", |entry| &entry.fitted_by);
+        if self.results.iter().any(|entry| entry.tuned.is_some()) {
+            table.add("tuned", |entry| entry.tuned.as_ref().map(assignments));
+        }
+        if self.results.iter().any(|entry| entry.metric == Metric::Mae) {
+            table.add("rmse", |entry| entry.rmse);
+            table.add("r2", |entry| entry.r2);
+        }
+
+        table.columns
+    }
+}
+
+fn add_scores(table: &mut ResultColumns) {
+    table.add("experiment", |entry| &entry.experiment);
+    table.add("model", |entry| &entry.model);
+    table.add("seed", |entry| entry.seed);
+    table.add("metric", |entry| entry.metric);
+
+    table.add("train", |entry| entry.train);
+    table.add("test", |entry| entry.test);
+    table.add("test_low", |entry| entry.test_low);
+    table.add("test_high", |entry| entry.test_high);
+    table.add("train_rows", |entry| entry.train_rows);
+    table.add("test_rows", |entry| entry.test_rows);
+
+    table.add("verdict", |entry| entry.verdict);
+    table.add("p_value", |entry| entry.p_value);
+    table.add("detectable", |entry| entry.detectable);
+    table.add("log_loss", |entry| entry.log_loss);
+    table.add("top3", |entry| entry.top3);
+
+    table.add("leaks", |entry| entry.leaks.join(" "));
+    table.add("dataset", |entry| Some(entry.dataset.as_ref()?.display().to_string()));
+    table.add("model_file", |entry| entry.model_file.display().to_string());
+}
+
+fn add_match<'a>(table: &mut ResultColumns<'a>, opponent: &str) {
+    let name = |field: &str| format!("{field}_vs_{opponent}");
+    let standing = |entry: &'a Entry| {
+        entry.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)
+    };
+
+    table.add(&name("games"), |entry| Some(standing(entry)?.games));
+    table.add(&name("score"), |entry| Some(standing(entry)?.score));
+    table.add(&name("low"), |entry| Some(standing(entry)?.low));
+    table.add(&name("high"), |entry| Some(standing(entry)?.high));
+    table.add(&name("elo"), |entry| Some(standing(entry)?.elo));
+}

@@ -1,0 +1,64 @@
+//! Charts of one fit or a few: over the course of learning, and over the course of a game.
+
+use fliplab_core::text::plural;
+use fliplab_learn::model::{BASELINE, Plot, Series};
+use fliplab_learn::score::Metric;
+
+use super::document::{Figure, Titled};
+use super::draw::{Chart, Style};
+use super::numbers::{metric_name, title};
+use super::views::marked;
+use crate::experiment::{Entry, Results, Summary};
+
+/// What the curves of a learner that plays are drawn over.
+const STEPS_OF_PLAY: [&str; 3] = ["generation", "round", "games"];
+
+pub(super) fn curve(plot: &Plot) -> Option<Titled> {
+    let Plot::Curve { title, x, y, series } = plot else { return None };
+    Some((title.clone(), Figure::Chart(Chart::new(x, y, series.clone(), Style::Lines)?)))
+}
+
+/// How a fit got better as it played, in its first seed.
+pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
+    let is_of_play = |plot: &&Plot| match plot {
+        Plot::Curve { x, .. } => STEPS_OF_PLAY.contains(&x.as_str()),
+        _ => false,
+    };
+    let plots = results.seeds_of(fit).take(1).flat_map(|entry| &entry.plots);
+    let named = |(title, figure)| (format!("{}: {title}", results.title_of(fit)), figure);
+    plots.filter(is_of_play).filter_map(curve).map(named).collect()
+}
+
+/// The test scores of some `fits` at each turn, in their first seed. The first gives the metric.
+pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
+    let Summary { metric, ref experiment, ref leaks, .. } = **fits.first()?;
+    let is_one_experiment = fits.iter().all(|fit| fit.experiment == *experiment);
+
+    let series = |fit: &&Summary| {
+        let turns = &results.seeds_of(fit).next()?.by_turn;
+        // A turn that few games reach would only add noise.
+        let fewest = turns.iter().map(|&(.., rows)| rows / 5).max()?.max(10);
+        let common = turns.iter().filter(|&&(.., rows)| rows >= fewest);
+
+        let is_plain = is_one_experiment || fit.model == BASELINE;
+        let name = if is_plain { fit.model.clone() } else { results.label_of(fit) };
+        Some(Series::new(&name, common.map(|&(turn, score, _)| (turn as f64, score))))
+    };
+    let series = fits.iter().filter(|fit| fit.metric == metric).filter_map(series).collect();
+
+    let y = match (metric, results.unit(experiment)) {
+        (Metric::Mae, unit) if !unit.is_empty() => format!("test error, in{unit}"),
+        _ => format!("test {}", metric_name(metric)),
+    };
+    let is_named = is_one_experiment && results.experiments.len() > 1;
+    let place = if is_named { format!(" in {experiment}") } else { String::new() };
+    let chart = Chart::new("turn", &y, series, Style::Lines)?;
+    Some((marked(&format!("{} by turn{place}", title(metric)), leaks), Figure::Chart(chart)))
+}
+
+pub(super) fn predicted(entry: &Entry) -> Option<Titled> {
+    let series = vec![Series::new(&entry.model, entry.predicted.iter().copied())];
+    let chart = Chart::new("true", "predicted", series, Style::Diagonal)?;
+    let title = format!("Predicted against true, on {}", plural(entry.predicted.len(), "test row"));
+    Some((title, Figure::Chart(chart)))
+}

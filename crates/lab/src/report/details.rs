@@ -1,0 +1,173 @@
+//! A section for each experiment: its data, and what each of its models shows.
+
+use fliplab_core::feature::Definition;
+use fliplab_core::player::SquareWeights;
+use fliplab_core::text::{amount_beside, count, plural};
+use fliplab_learn::dataset::RowSpec;
+use fliplab_learn::model::{BASELINE, Plot};
+use fliplab_learn::score::Metric;
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::document::{Block, Figure, Section, Titled};
+use super::numbers::{decimals, share};
+use super::table::{Cell, Table, Tone};
+use super::views::{ExperimentView, marked, plain};
+use super::{classes, curves, mistakes};
+use crate::experiment::{Entry, ExperimentInfo, Results};
+
+/// The page shows this many rows of a model's table; `results.json` has them all.
+const MAX_ROWS: usize = 40;
+
+/// It leaves out the figures that have been `shown` above, which it knows by their titles.
+pub(super) fn section(
+    results: &Results,
+    point: ExperimentView,
+    shown: &IndexSet<String>,
+) -> Section {
+    let (experiment, fits) = point;
+    let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
+
+    let mut figures = Vec::from_iter(curves::by_turn(results, &Vec::from_iter(fits)));
+    figures.extend(importance(&entries).into_iter().chain(own_weights(experiment)));
+    for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
+        let plots = entry.plots.iter().map(|own| classes::named(own.clone(), experiment));
+        let own = curves::predicted(entry).into_iter().chain(plots.filter_map(figure));
+        let own = own.chain(confusion(entry, &classes::words(experiment)));
+
+        let label = results.title_of(fit);
+        figures.extend(own.map(|(title, figure)| (format!("{label}: {title}"), figure)));
+        figures.extend(mistakes::figure(results, fit));
+    }
+    figures.retain(|(title, _)| !shown.contains(title));
+
+    // Figures of a kind are of a size, and so make even rows.
+    figures.sort_by_key(|(_, figure)| match figure {
+        Figure::Table(table) => 1 + table.rows.len() / 8,
+        Figure::Outline(_) => 2,
+        Figure::Mistakes(_) => usize::MAX,
+        _ => 0,
+    });
+
+    let about = experiment.settings.about.iter().filter(|&own| Some(own) != results.about.as_ref());
+    let mut text = Vec::from_iter(about.cloned());
+    if let Some(first) = entries.first() {
+        text.push(data(experiment, first));
+        text.extend((fits[0].seeds > 1).then(|| format!("These are of seed {}.", first.seed)));
+    }
+    Section {
+        title: format!("Inside {}", marked(&experiment.name, &experiment.leaks)),
+        folded: results.experiments.len() > 3,
+        blocks: vec![Block::Text(text.join(" ")), Block::Figures(figures)],
+    }
+}
+
+/// What it predicts, and on how much data.
+fn data(experiment: &ExperimentInfo, entry: &Entry) -> String {
+    let RowSpec { label, features, filter, .. } = &experiment.settings.rows;
+    let from = (!features.is_empty()).then(|| format!(" from {}", features.join(", ")));
+    let filter = filter.as_ref().map(|filter| format!(", where {filter}")).unwrap_or_default();
+    let mut text = format!("Predicts {}{}{filter}.", label.name(), from.unwrap_or_default());
+
+    let duplicates = plural(experiment.duplicates, "duplicate");
+    if let Some((games, played)) = experiment.games.zip(experiment.played) {
+        let of =
+            if played > games { format!(", kept of {}", count(played)) } else { String::new() };
+        text += &format!(" {}{of}, with {duplicates}.", plural(games, "game"));
+    }
+    if let Some(positions) = experiment.positions {
+        text += &format!(" {}, with {duplicates}.", plural(positions, "position"));
+    }
+    if experiment.skipped_games > 0 {
+        text += &format!(" Skipped: {}.", plural(experiment.skipped_games, "invalid game"));
+    }
+
+    let train = plural(entry.train_rows, "training row");
+    text += &format!(" {train} and {}.", plural(entry.test_rows, "test row"));
+
+    let dropped: Vec<String> =
+        experiment.dropped.0.iter().map(|(why, rows)| format!("{} {why}", count(rows))).collect();
+    if !dropped.is_empty() {
+        text += &format!(" Dropped: {}.", dropped.join(", "));
+    }
+    text
+}
+
+fn importance(entries: &[&Entry]) -> Option<Titled> {
+    let entries: Vec<&Entry> =
+        entries.iter().copied().filter(|entry| !entry.importance.is_empty()).collect();
+    let measured = entries.iter().flat_map(|entry| &entry.importance);
+    let features: IndexSet<&str> = measured.map(|own| own.feature.as_str()).collect();
+
+    let models = entries.iter().map(|entry| entry.model.as_str());
+    let mut table = Table::new(1, ["feature"].into_iter().chain(models));
+    for &feature in features.iter().take(MAX_ROWS) {
+        let cells = entries.iter().map(|entry| importance_of(feature, entry).unwrap_or_default());
+        table.row([feature.into()].into_iter().chain(cells));
+    }
+
+    let cost = if entries.first()?.metric == Metric::Mae { "error added" } else { "score lost" };
+    Some((format!("Importance: the test {cost} when a feature is shuffled"), Figure::Table(table)))
+}
+
+fn importance_of(feature: &str, entry: &Entry) -> Option<Cell> {
+    let found = entry.importance.iter().find(|own| own.feature == feature)?;
+    let shown = |value: f64| match (entry.metric, entry.test) {
+        (Metric::Mae, Some(error)) => amount_beside(value, error),
+        _ => share(value),
+    };
+
+    let margin = found.interval.map(|(low, high)| format!(" ±{}", shown((high - low) / 2.0)));
+    let is_sure = found.interval.is_some_and(|(low, _)| low > 0.0);
+    let tone = if is_sure { Tone::Above } else { Tone::Plain };
+    Some(Cell(shown(found.drop) + &margin.unwrap_or_default(), tone))
+}
+
+fn own_weights(experiment: &ExperimentInfo) -> Vec<Titled> {
+    let board = |(name, definition): (&String, &Definition)| {
+        let numbers = match definition {
+            Definition::Weights(numbers) => numbers.clone(),
+            Definition::WeightRows(rows) => rows.concat(),
+            _ => return None,
+        };
+        let grid = experiment.settings.games.as_ref()?.rules().ok()?.grid()?;
+        let weights = SquareWeights::new(grid, &numbers).ok()?;
+        Some((format!("Feature {name}"), Figure::Weights(weights.0)))
+    };
+    experiment.settings.features.iter().filter_map(board).collect()
+}
+
+fn confusion(entry: &Entry, classes: &[String]) -> Option<Titled> {
+    let mut table =
+        Table::new(1, ["true \\ predicted"].into_iter().chain(classes.iter().map(String::as_str)));
+    for (class, counts) in classes.iter().zip(&entry.confusion) {
+        table.row([class.clone()].into_iter().chain(counts.iter().map(count)));
+    }
+    (!table.rows.is_empty()).then(|| ("Confusion".into(), Figure::Table(table)))
+}
+
+fn figure(plot: Plot) -> Option<Titled> {
+    Some(match plot {
+        Plot::Curve { .. } => curves::curve(&plot)?,
+        Plot::Board { title, values } => (title, Figure::Weights(values)),
+        Plot::Outline { title, lines } => (title, Figure::Outline(lines)),
+        Plot::Table { mut title, header, rows } => {
+            let cell = |value: &Value| match value.as_f64() {
+                Some(_) if value.is_u64() => count(value),
+                Some(number) if number != 0.0 && !(1e-3..1e6).contains(&number.abs()) => {
+                    format!("{number:.1e}")
+                }
+                Some(number) => decimals(number, if number.abs() < 1.0 { 4 } else { 2 }),
+                None => plain(value),
+            };
+            let mut table = Table::new(1, header);
+            for row in rows.iter().take(MAX_ROWS) {
+                table.row(row.iter().map(cell));
+            }
+            if rows.len() > MAX_ROWS {
+                title += &format!(" ({MAX_ROWS} of {}; results.json has all)", rows.len());
+            }
+            (title, Figure::Table(table))
+        }
+    })
+}

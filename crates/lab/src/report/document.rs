@@ -1,0 +1,71 @@
+//! The report as sections of text, tables and figures, which Markdown and HTML both render.
+
+use std::path::PathBuf;
+
+use fliplab_core::game::{Line, Rules};
+use fliplab_learn::score::Mistake;
+use indexmap::IndexSet;
+
+use super::draw::{self, Chart, HeatMap, IntervalPlot, Picture};
+use super::table::Table;
+
+pub(super) struct Section {
+    pub(super) title: String,
+    /// Whether a page shows only its title until it is opened.
+    pub(super) folded: bool,
+    pub(super) blocks: Vec<Block>,
+}
+
+pub(super) enum Block {
+    /// The names in it stand between backticks.
+    Text(String),
+    Command(String),
+    Table(Table),
+    Figures(Vec<Titled>),
+}
+
+pub(super) type Titled = (String, Figure);
+
+pub(super) enum Figure {
+    Chart(Chart),
+    HeatMap(HeatMap),
+    Intervals(IntervalPlot),
+    /// A number for each square.
+    Weights(Vec<f64>),
+    Mistakes(Mistakes),
+    Table(Table),
+    Outline(Vec<String>),
+}
+
+/// Those of one model, each with the line that leads to it.
+pub(super) struct Mistakes {
+    pub(super) rules: Rules,
+    /// The model's file, if it can judge a position.
+    pub(super) judge: Option<PathBuf>,
+    pub(super) all: Vec<(Line, Mistake)>,
+}
+
+impl Mistakes {
+    pub(super) fn pictures(&self) -> impl Iterator<Item = (&Mistake, Picture)> {
+        self.all.iter().map(|(line, mistake)| (mistake, draw::mistake(line.history(), mistake)))
+    }
+}
+
+impl Figure {
+    /// None for one that is text. The report's `models` keep their colours from chart to chart.
+    pub(super) fn picture(&self, models: &IndexSet<&str>) -> Option<Picture> {
+        Some(match self {
+            Self::Chart(chart) => chart.draw(models),
+            Self::HeatMap(map) => map.draw(),
+            Self::Intervals(panel) => panel.draw(),
+            Self::Weights(values) => draw::weights(values),
+            Self::Mistakes(mistakes) => Picture::row(mistakes.pictures().map(|(_, drawn)| drawn)),
+            Self::Table(_) | Self::Outline(_) => return None,
+        })
+    }
+}
+
+/// The pieces of a text, each with whether it is a name.
+pub(super) fn pieces(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    text.split('`').zip([false, true].into_iter().cycle())
+}

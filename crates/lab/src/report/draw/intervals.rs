@@ -1,0 +1,90 @@
+//! Scores with their intervals, one below the other.
+
+use fliplab_learn::score::Metric;
+use maud::html;
+
+use super::picture::{Picture, WIDTH, clipped, rounded, width_of};
+use crate::report::numbers::{figure, interval};
+use crate::report::table::Cell;
+
+const ROW: f64 = 18.0;
+
+/// The room for a score and its margin, at the right.
+const SCORE: f64 = 90.0;
+
+pub(crate) struct Bar {
+    pub(crate) name: Cell,
+    pub(crate) score: f64,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+    pub(crate) published: Option<f64>,
+}
+
+pub(crate) struct IntervalPlot {
+    metric: Metric,
+    /// The name and the value of the line that the scores are drawn against.
+    reference: (&'static str, f64),
+    pub(crate) rows: Vec<Bar>,
+    /// How far the scale reaches below and above the reference.
+    reach: (f64, f64),
+}
+
+impl IntervalPlot {
+    pub(crate) fn new(metric: Metric, reference: (&'static str, f64)) -> Self {
+        Self { metric, reference, rows: Vec::new(), reach: (-1e-6, 1e-6) }
+    }
+
+    /// Gives them one scale, which holds all of their rows.
+    pub(crate) fn share_scale(mut panels: Vec<&mut Self>) {
+        let mut reach = (-1e-6_f64, 1e-6_f64);
+        for Self { reference, rows, .. } in panels.iter().map(|panel| &**panel) {
+            let marks = |bar: &Bar| [bar.score, bar.low, bar.high].into_iter().chain(bar.published);
+            for offset in rows.iter().flat_map(marks).map(|mark| mark - reference.1) {
+                reach = (reach.0.min(offset), reach.1.max(offset));
+            }
+        }
+        panels.iter_mut().for_each(|panel| panel.reach = reach);
+    }
+
+    pub(crate) fn draw(&self) -> Picture {
+        let Self { metric, reference: (line, reference), reach: (low, high), .. } = *self;
+        let names = Vec::from_iter(self.rows.iter().map(|bar| clipped(&bar.name.0, 18)));
+        let left = 10.0 + names.iter().map(|name| width_of(name)).fold(0.0, f64::max);
+        let x = |value: f64| {
+            rounded(left + (WIDTH - SCORE - left) * (value - reference - low) / (high - low))
+        };
+
+        let bottom = ROW * self.rows.len() as f64;
+        let caption = format!("{line} {}", figure(reference, metric));
+        let half = width_of(&caption) / 2.0;
+
+        let has_published = self.rows.iter().any(|bar| bar.published.is_some());
+        let crosses = if has_published { ", and × is the published score" } else { "" };
+
+        let body = html! {
+            g.faint {
+                line.reference x1=(x(reference)) x2=(x(reference)) y1="0" y2=(bottom + 2.0) {}
+                text x=(x(reference).max(half).min(WIDTH - half)) y=(bottom + 14.0)
+                    text-anchor="middle" { (caption) }
+                text y=(bottom + ROW + 12.0) { "Bars are 95% intervals" (crosses) "." }
+            }
+            @for (nth, bar) in self.rows.iter().enumerate() {
+                @let y = ROW * (nth as f64 + 0.5);
+                g class=[bar.name.1.class()] {
+                    title { (interval(Some(bar.low), Some(bar.high), metric)) }
+                    text y=(y + 3.5) { (names[nth]) }
+                    line.whisker x1=(x(bar.low)) x2=(x(bar.high)) y1=(y) y2=(y) {}
+                    circle.dot cx=(x(bar.score)) cy=(y) r="3.5" {}
+                    @if let Some(published) = bar.published {
+                        path.cross d={ "M" (x(published)) " " (y) "m-4-4l8 8m0-8l-8 8" } {}
+                    }
+                    text x=(WIDTH) y=(y + 3.5) text-anchor="end" {
+                        (figure(bar.score, metric))
+                        " ±" (figure((bar.high - bar.low) / 2.0, metric))
+                    }
+                }
+            }
+        };
+        Picture { width: WIDTH, height: bottom + 2.0 * ROW, body }
+    }
+}

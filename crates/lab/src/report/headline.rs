@@ -1,0 +1,171 @@
+//! The answer about the test scores, which names none but the winners, and the doubts that go
+//! with it.
+
+use fliplab_core::stats::ALPHA;
+use fliplab_core::text::count;
+use fliplab_learn::score::{Metric, Verdict};
+
+use super::numbers::{figure, interval, metric_name, score};
+use super::ranking::{Ranked, ranked};
+use super::views::{best, distinct, list};
+use crate::config::CURVE;
+use crate::experiment::{ExperimentInfo, Results, Summary};
+
+/// A run says nothing if it could not see this gain in accuracy, or this share of an error.
+const LARGE_GAIN: f64 = 0.2;
+
+fn leak_free(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
+    results.learned().filter(|summary| summary.leaks.is_empty())
+}
+
+fn tested(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
+    leak_free(results).filter(|summary| summary.verdict.is_some())
+}
+
+/// A sentence on the accuracies and one on the errors, as far as there are any.
+pub(super) fn answers(results: &Results) -> Vec<String> {
+    let ranking = ranked(results);
+    let answer = |metric: Metric| {
+        let fits = Vec::from_iter(tested(results).filter(|summary| summary.metric == metric));
+        let rivals =
+            ranking.iter().filter(|own| own.fit.metric == metric && own.fit.leaks.is_empty());
+        let rivals = Vec::from_iter(rivals);
+        (!fits.is_empty()).then(|| match rivals[0].wins {
+            true => best_winner(results, &rivals, distinct(fits.iter().copied())),
+            false => no_winner(results, &fits),
+        })
+    };
+
+    let answers = Vec::from_iter([Metric::Accuracy, Metric::Mae].into_iter().filter_map(answer));
+    if answers.is_empty() { regression(results).into_iter().collect() } else { answers }
+}
+
+/// The first of some `rivals` that have one metric, of which so many `models` were tested.
+fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
+    let Ranked { fit, baseline, .. } = *rivals[0];
+    let (name, metric) = (results.name_of(fit), fit.metric);
+    let unit = if metric == Metric::Mae { results.unit(&fit.experiment) } else { "" };
+    let test = format!(
+        "test {} {}{unit} ({})",
+        metric_name(metric),
+        score(fit.test, metric),
+        interval(fit.test_low, fit.test_high, metric)
+    );
+
+    let baseline = score(baseline, metric);
+    if models == 1 {
+        return format!("{name} beats the baseline: {test} against {baseline}.");
+    }
+
+    // One that seems to gain more may owe that to luck.
+    let is_top = rivals.iter().all(|other| other.gain() <= rivals[0].gain());
+    let best = match results.experiment(&fit.experiment).and_then(ExperimentInfo::games_on_curve) {
+        Some(_) => "With the most games",
+        None if is_top => "Best",
+        None => "Best sure winner",
+    };
+    let winners = distinct(rivals.iter().filter(|own| own.wins).map(|own| own.fit));
+    let beat = if winners == 1 { "beats" } else { "beat" };
+    format!(
+        "{best}: {name}, {test} against a baseline of {baseline}. {} of {} models {beat} the \
+         baseline.",
+        count(winners),
+        count(models)
+    )
+}
+
+fn no_winner(results: &Results, fits: &[&Summary]) -> String {
+    let mut detectable = Vec::from_iter(fits.iter().filter_map(|summary| summary.detectable));
+    detectable.sort_by(f64::total_cmp);
+
+    let Summary { metric, ref experiment, .. } = *fits[0];
+    let (whole, least, unit) = match metric {
+        Metric::Mae => {
+            (results.baseline(experiment).unwrap_or_default(), 0.0, results.unit(experiment))
+        }
+        _ => (1.0, 0.001, ""),
+    };
+    let few = if fits.iter().any(|summary| summary.seeds > 1) { "seeds" } else { "test rows" };
+    let reach = match detectable.get(detectable.len() / 2) {
+        Some(&gain) if gain < LARGE_GAIN * whole => {
+            let gain = figure(gain.max(least), metric);
+            format!(" The run could have detected a gain of about {gain}{unit}.")
+        }
+        Some(_) => format!(" But with so few {few}, even a large gain could go undetected."),
+        None => String::new(),
+    };
+
+    let any_leaks = leak_free(results).count() < results.learned().count();
+    let but = if any_leaks { " without a leak" } else { "" };
+    format!("No model beats the baseline's {}{but}.{reach}", metric_name(metric))
+}
+
+fn regression(results: &Results) -> Option<String> {
+    let fits = leak_free(results).filter(|summary| summary.metric == Metric::R2);
+    let (top, test) = best(fits.filter_map(|fit| Some((fit, fit.test?))), |(_, test)| *test)?;
+    if test <= 0.0 {
+        return Some("No model has a test R² above 0: none does better than the mean.".into());
+    }
+    Some(format!(
+        "{} has the best test R², {}. An R² is not tested against chance.",
+        results.name_of(top),
+        score(top.test, top.metric)
+    ))
+}
+
+/// Where the table's marks and the answer seem to disagree, or the answer is too kind.
+pub(super) fn doubts(results: &Results) -> impl Iterator<Item = String> {
+    let ranking = ranked(results);
+    let unproven = ranking.iter().filter(|own| !own.wins && own.fit.leaks.is_empty());
+    let unproven = Vec::from_iter(unproven.map(|own| own.fit));
+
+    let of_verdicts = [lucky(results, &unproven), too_few_seeds(results, &unproven)];
+    of_verdicts.into_iter().chain([below(results), swept(results)]).flatten()
+}
+
+fn lucky(results: &Results, unproven: &[&Summary]) -> Option<String> {
+    let marks =
+        distinct(unproven.iter().copied().filter(|fit| fit.verdict == Some(Verdict::Above)));
+    let models = count(distinct(tested(results)));
+    (marks > 0)
+        .then(|| format!("Among {models} models, luck could explain {marks} of the marks ▲."))
+}
+
+fn too_few_seeds(results: &Results, unproven: &[&Summary]) -> Option<String> {
+    let is_steady = |fit: &&Summary| fit.seeds > 1 && 2 * fit.seeds_above > fit.seeds;
+    let steady = Vec::from_iter(unproven.iter().copied().filter(is_steady));
+    let tally = |summary: &&Summary| {
+        let Summary { seeds, seeds_above, .. } = summary;
+        format!("{} in {seeds_above} of {seeds} seeds", results.name_of(summary))
+    };
+
+    let seeds = steady.first()?.seeds;
+    Some(format!(
+        "{} the baseline: {}. But {seeds} seeds are too few to bound the mean; run more.",
+        if results.has(Metric::Mae) { "Better than" } else { "Above" },
+        list(&steady, tally)
+    ))
+}
+
+fn below(results: &Results) -> Option<String> {
+    let level = ALPHA / results.experiments.len() as f64;
+    let is_below = |summary: &&Summary| {
+        summary.verdict == Some(Verdict::Below) && summary.p_value.is_some_and(|p| p < level)
+    };
+    let fits = Vec::from_iter(tested(results).filter(is_below));
+    let worse = if results.has(Metric::Mae) { "Worse than" } else { "Below" };
+    (!fits.is_empty()).then(|| format!("{worse} the baseline: {}.", results.names_of(&fits)))
+}
+
+fn swept(results: &Results) -> Option<String> {
+    let points = results
+        .experiments
+        .iter()
+        .filter(|point| point.sweep.keys().any(|key| key != CURVE))
+        .count();
+    (points > 1 && leak_free(results).any(|fit| fit.test.is_some())).then(|| {
+        "The best point of a sweep is picked on the test rows, which flatters its score. A \
+         model's `tune` chooses its parameters without them."
+            .to_owned()
+    })
+}

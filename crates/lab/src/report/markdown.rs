@@ -1,0 +1,125 @@
+//! `report.md`, and the SVG files that it shows.
+
+use fliplab_core::disk;
+use fliplab_core::text::escape_controls;
+use indexmap::{IndexMap, IndexSet};
+
+use super::document::{Block, Figure, Section, Titled, pieces};
+use super::findings::{findings, warnings};
+use super::table::{Cell, Table};
+use crate::experiment::Results;
+
+pub(super) struct Markdown {
+    pub(super) text: String,
+    /// The content of each figure's file, by its path in the report.
+    pub(super) figures: IndexMap<String, String>,
+}
+
+impl Markdown {
+    pub(super) fn new(results: &Results, sections: &[Section]) -> Self {
+        let mut own = Self { text: format!("# {}\n", escape(&results.name)), figures: [].into() };
+        results.about.iter().for_each(|about| own.add(paragraph(about, escape)));
+        for sentence in findings(results).into_iter().chain(warnings(results)) {
+            own.add(paragraph(&sentence, prose));
+        }
+
+        let models = results.models();
+        for section in sections {
+            own.add(format!("## {}", escape(&section.title)));
+            section.blocks.iter().for_each(|block| own.add_block(block, &models));
+        }
+        own
+    }
+
+    fn add(&mut self, part: String) {
+        self.text += &format!("\n{part}\n");
+    }
+
+    fn add_block(&mut self, block: &Block, models: &IndexSet<&str>) {
+        match block {
+            Block::Text(text) => self.add(paragraph(text, prose)),
+            Block::Command(command) => self.add(code(std::slice::from_ref(command))),
+            Block::Table(rows) => self.add(table(rows)),
+            Block::Figures(figures) => figures.iter().for_each(|own| self.add_figure(own, models)),
+        }
+    }
+
+    fn add_figure(&mut self, (title, figure): &Titled, models: &IndexSet<&str>) {
+        if let Some(picture) = figure.picture(models) {
+            let name = disk::slug(title).to_lowercase();
+            let path = format!("figures/{:02}-{name}.svg", self.figures.len() + 1);
+            self.add(format!("![{}]({path})", escape(title)));
+            self.figures.insert(path, picture.file(title));
+        }
+
+        let text = match figure {
+            Figure::Table(rows) => table(rows),
+            Figure::Outline(lines) => code(lines),
+            _ => return,
+        };
+        self.add(format!("### {}\n\n{text}", escape(title)));
+    }
+}
+
+/// Indented, because no content can close such a block. Angle brackets go, for readers that show it
+/// raw.
+fn code(lines: &[String]) -> String {
+    let indented = |line: &String| format!("    {}", escape_controls(line).replace('<', "‹"));
+    Vec::from_iter(lines.iter().map(indented)).join("\n")
+}
+
+fn table(table: &Table) -> String {
+    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+    let rule = (0..table.header.len())
+        .map(|column| if column < table.names { "---" } else { "--:" }.to_owned())
+        .collect();
+    let cell = |Cell(text, _): &Cell| {
+        if text.starts_with(' ') { "&emsp;" } else { "" }.to_owned() + &escape(text.trim())
+    };
+    let rows = table.rows.iter().map(|row| row.iter().map(cell).collect());
+
+    let header = table.header.iter().map(|name| escape(name)).collect();
+    let mut lines = Vec::from_iter([header, rule].into_iter().chain(rows).map(line));
+    if !table.notes.is_empty() {
+        lines.extend([String::new(), paragraph(&table.notes.join(" "), escape)]);
+    }
+    lines.join("\n")
+}
+
+/// Plain names become code. Any other is quoted and escaped, for readers that show the file raw.
+fn prose(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || " _-.,:=/[]\"".contains(c);
+    let piece = |(piece, is_name): (&str, bool)| match is_name {
+        true if !piece.is_empty() && piece.chars().all(is_plain) => format!("`{piece}`"),
+        true => format!("“{}”", escape(piece)),
+        false => escape(piece),
+    };
+    pieces(text).map(piece).collect()
+}
+
+fn paragraph(text: &str, escape: fn(&str) -> String) -> String {
+    let text = escape(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    // At the start of a line these would make a list or a rule.
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let markers: &[char] = if digits.is_empty() { &['-', '+', '='] } else { &['.', ')'] };
+    if rest.starts_with(markers) { format!("{digits}\\{rest}") } else { text }
+}
+
+fn escape(text: &str) -> String {
+    let characters: Vec<char> = escape_controls(text).replace("[leak]", "(leak)").chars().collect();
+    let in_word = |at: usize| {
+        at > 0
+            && characters[at - 1].is_alphanumeric()
+            && characters.get(at + 1).is_some_and(|next| next.is_alphanumeric())
+    };
+
+    let escaped = |(at, &c): (usize, &char)| match c {
+        '<' => "&lt;".to_owned(),
+        '>' => "&gt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        '_' if in_word(at) => c.to_string(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    characters.iter().enumerate().map(escaped).collect()
+}

@@ -1,0 +1,42 @@
+//! One [`Results`](crate::Results) value, shown as a terminal table, Markdown, HTML or CSV.
+
+mod classes;
+mod columns;
+mod compare;
+mod curves;
+mod details;
+mod differences;
+mod document;
+mod draw;
+mod findings;
+mod headline;
+mod history;
+mod html;
+mod leaks;
+mod legend;
+mod listings;
+mod markdown;
+mod mistakes;
+mod names;
+mod numbers;
+mod outline;
+mod overview;
+mod playable;
+mod plots;
+mod ranking;
+mod sweeps;
+mod table;
+mod terminal;
+mod tuning;
+mod views;
+mod write;
+
+pub use compare::RunComparison;
+pub use draw::diagram;
+pub use history::PastRun;
+pub use history::{HistoryOrder, PastRuns};
+pub use html::{STYLES, article, prose, whole_page};
+pub use numbers::{elo, figure, interval, range, rating, share, signed};
+pub use playable::Playable;
+pub use table::Table;
+pub use write::write;

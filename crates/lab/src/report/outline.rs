@@ -1,0 +1,165 @@
+//! Which sections a report has, and in what order.
+
+use fliplab_learn::score::Metric;
+use indexmap::IndexSet;
+
+use super::document::{Block, Figure, Section, Titled};
+use super::ranking::{FEW, MORE, featured, leaders};
+use super::sweeps::Sweep;
+use super::table::Table;
+use super::views::ExperimentView;
+use super::{curves, details, listings, mistakes, overview, plots, ranking, tuning};
+use crate::experiment::{Results, Summary};
+
+const SWEEP: &str = "Except on a learning curve, the point that gains most over its baseline is \
+    labelled or framed. Any bars are 95% intervals.";
+const SCORES: &str =
+    "Panels of one kind have one scale. Green beats the baseline, and red is worse.";
+const STRENGTH: &str = "Each is the score over both colours. Its 95% interval is not corrected \
+    for the number of matches.";
+const LOST: &str = "Each is the shortest. To see what the model thought of its moves, run \
+    `fliplab analyse MOVES --with FILE`.";
+const VERDICTS: &str = "A verdict compares a model with the baseline game by game, and allows \
+    for luck among the models of its experiment. Beside chance stands the gain that the run could \
+    see: one that it would find four times in five.";
+const PAIRED: &str = "Differences in test scores, paired by game or by seed. Each p allows for \
+    the other pairs of its experiment or its model, but not for the whole table, so among many \
+    rows a few may owe their verdict to luck.";
+
+/// The scores that have intervals.
+const TESTED: [Metric; 2] = [Metric::Accuracy, Metric::Mae];
+
+/// A table with more rows than this is folded away.
+const LONG: usize = 12;
+
+pub(super) fn sections(results: &Results) -> Vec<Section> {
+    let mut outline = Outline { results, featured: featured(results), sections: Vec::new() };
+    outline.add("Ranking", false, [table(ranking::table(results, MORE))]);
+    outline.add_story();
+    outline.add_models();
+    outline.add_listings();
+    outline.add_details();
+
+    let Results { version, report, .. } = results;
+    let blocks = vec![
+        Block::Text(format!("Made by fliplab {version}. `config.toml` has every setting.")),
+        Block::Command(format!("fliplab run {}/config.toml", report.display())),
+    ];
+    outline.sections.push(Section { title: "Run it again".into(), folded: false, blocks });
+    outline.sections
+}
+
+fn text(text: &str) -> Option<Block> {
+    Some(Block::Text(text.to_owned()))
+}
+
+fn table(table: Table) -> Option<Block> {
+    (!table.rows.is_empty()).then(|| Block::Table(table.trimmed()))
+}
+
+fn figures(figures: impl IntoIterator<Item = Titled>) -> Option<Block> {
+    Some(Vec::from_iter(figures)).filter(|all| !all.is_empty()).map(Block::Figures)
+}
+
+struct Outline<'a> {
+    results: &'a Results,
+    featured: Vec<ExperimentView<'a>>,
+    sections: Vec<Section>,
+}
+
+impl Outline<'_> {
+    /// A section that would have nothing but its notes is left out.
+    fn add(&mut self, title: &str, folded: bool, blocks: impl IntoIterator<Item = Option<Block>>) {
+        let blocks = Vec::from_iter(blocks.into_iter().flatten());
+        if blocks.iter().any(|block| !matches!(block, Block::Text(_))) {
+            self.sections.push(Section { title: title.to_owned(), folded, blocks });
+        }
+    }
+
+    /// What only some runs have, and is the point of those that do.
+    fn add_story(&mut self) {
+        let results = self.results;
+        let sweeps = Sweep::all(results);
+        let mut blocks = vec![figures(sweeps.iter().flat_map(Sweep::figures)), text(SWEEP)];
+        blocks.extend(sweeps.iter().map(|sweep| sweep.constants().map(Block::Text)));
+        self.add("The sweep", false, blocks);
+
+        let published = overview::published(results);
+        let has_published = !published.rows.is_empty();
+        let plots = TESTED.map(|metric| plots::published(results, &self.featured, metric));
+        let scores = has_published.then(|| ("Ours and theirs".into(), Figure::Table(published)));
+        let both = figures(plots.into_iter().chain([scores]).flatten());
+        self.add("Beside the published scores", false, [both]);
+
+        // Where learning by play is only a baseline of a study, its curves stay inside.
+        let leaders = Vec::from_iter(leaders(results, FEW).into_iter().map(|own| own.fit));
+        let learners = leaders.iter().filter(|_| !has_published);
+        let curves = learners.flat_map(|fit| curves::learning(results, fit));
+        self.add("Learning by play", false, [figures(curves)]);
+
+        let errors = listings::errors_by_turn(results, &self.featured);
+        self.add("Error by turn", false, [figures(self.errors_by_turn(&leaders)), table(errors)]);
+
+        let trials = tuning::figures(results, &self.featured);
+        let choices = tuning::choices(results);
+        self.add("Tuning", false, [figures(trials), table(choices), text(tuning::NOTE)]);
+    }
+
+    /// Of the leaders that predict a number, beside the baseline of the first.
+    fn errors_by_turn(&self, leaders: &[&Summary]) -> Option<Titled> {
+        let fits = Vec::from_iter(leaders.iter().copied().filter(|fit| fit.metric == Metric::Mae));
+        let first = fits.first()?;
+        let baseline = self.results.summary.iter().find(|own| own.experiment == first.experiment);
+        curves::by_turn(self.results, &Vec::from_iter(baseline.into_iter().chain(fits)))
+    }
+
+    fn add_models(&mut self) {
+        let results = self.results;
+        let panels = TESTED.into_iter().flat_map(|metric| plots::scores(&self.featured, metric));
+        let panels = figures(panels);
+        let note = panels.as_ref().and_then(|_| text(SCORES));
+        self.add("Test scores", false, [table(overview::table(results)), panels, note]);
+
+        let (panels, exact) = (plots::strength(&self.featured), listings::exact(results));
+        let note = text(STRENGTH).filter(|_| !panels.is_empty());
+        self.add("Playing strength", false, [figures(panels), note, table(exact)]);
+
+        let lost = listings::lost_lines(results);
+        self.add("A line that each can lose", false, [table(lost), text(LOST)]);
+
+        let boards =
+            leaders(results, MORE).iter().find_map(|own| mistakes::figure(results, own.fit));
+        self.add("Mistakes", false, [figures(boards), text(mistakes::NOTE)]);
+
+        let scatters = TESTED.map(|metric| plots::scatters(results, &self.featured, metric));
+        self.add("Train, test and play", false, [figures(scatters.into_iter().flatten())]);
+    }
+
+    fn add_listings(&mut self) {
+        let results = self.results;
+        let listing = |all: Table| table(all.condensed());
+        let is_large = results.summary.len() > LONG;
+        self.add("Every score", is_large, [listing(listings::scores(results)), text(VERDICTS)]);
+        self.add("Every match", is_large, [listing(listings::matches(results))]);
+
+        let comparisons = [text(PAIRED), table(listings::comparisons(results))];
+        self.add("Paired comparisons", results.comparisons.len() > LONG, comparisons);
+
+        if !results.failures.is_empty() {
+            let blocks = results.failures.iter().cloned().map(Block::Text).collect();
+            self.sections.push(Section { title: "Failures".into(), folded: false, blocks });
+        }
+    }
+
+    fn add_details(&mut self) {
+        let mut shown = IndexSet::new();
+        for block in self.sections.iter().flat_map(|section| &section.blocks) {
+            if let Block::Figures(figures) = block {
+                shown.extend(figures.iter().map(|(title, _)| title.clone()));
+            }
+        }
+        let inside =
+            self.featured.iter().map(|&point| details::section(self.results, point, &shown));
+        self.sections.extend(inside);
+    }
+}

@@ -1,0 +1,133 @@
+//! The plots that hold models against each other.
+
+use fliplab_core::arena::Standing;
+use fliplab_learn::model::{BASELINE, Series};
+use fliplab_learn::score::{Metric, Verdict};
+use indexmap::IndexMap;
+
+use super::document::{Figure, Titled};
+use super::draw::{Bar, Chart, IntervalPlot, Style};
+use super::numbers::{metric_name, title};
+use super::ranking::ranked;
+use super::table::Cell;
+use super::views::{ExperimentView, opponents};
+use crate::experiment::{Results, Summary};
+
+/// The dots beyond so many go by their model alone.
+const MAX_NAMED: usize = 100;
+
+/// The test scores at those `points` that have this `metric`.
+pub(super) fn scores(points: &[ExperimentView], metric: Metric) -> Vec<Titled> {
+    let row = |fit: &Summary| {
+        Some(Bar {
+            name: Cell(fit.model.clone(), fit.tone()),
+            score: fit.test?,
+            low: fit.test_low?,
+            high: fit.test_high?,
+            published: fit.published.and_then(|theirs| theirs.test),
+        })
+    };
+    let panel = |&(_, fits): &ExperimentView| {
+        let baseline = fits[0].test.filter(|_| fits[0].metric == metric)?;
+        let mut panel = IntervalPlot::new(metric, ("baseline", baseline));
+        panel.rows.extend(fits.iter().filter_map(row));
+        panel.rows.sort_by(|a, b| (metric.sign() * b.score).total_cmp(&(metric.sign() * a.score)));
+        Some((format!("Test {} in {}", metric_name(metric), fits[0].title().0), panel))
+    };
+    on_one_scale(points.iter().filter_map(panel).collect())
+}
+
+pub(super) fn strength(points: &[ExperimentView]) -> Vec<Titled> {
+    let mut panels = IndexMap::new();
+    for fit in points.iter().flat_map(|point| point.1) {
+        for play in &fit.play {
+            let title = format!("Score against {} in {}", play.opponent, fit.title().0);
+            let panel =
+                panels.entry(title).or_insert(IntervalPlot::new(Metric::Accuracy, ("even", 0.5)));
+
+            let Standing { score, low, high, .. } = play.standing;
+            let verdict = match (low > 0.5, high < 0.5) {
+                (true, _) => Verdict::Above,
+                (_, true) => Verdict::Below,
+                _ => Verdict::Chance,
+            };
+            let name = Cell(fit.model.clone(), Some(verdict).into());
+            panel.rows.push(Bar { name, score, low, high, published: None });
+            panel.rows.sort_by(|a, b| b.score.total_cmp(&a.score));
+        }
+    }
+    on_one_scale(panels)
+}
+
+/// A panel of fewer than three rows shows no more than its figures do.
+fn on_one_scale(mut panels: IndexMap<String, IntervalPlot>) -> Vec<Titled> {
+    panels.retain(|_, panel| panel.rows.len() > 2);
+    IntervalPlot::share_scale(panels.values_mut().collect());
+    panels.into_iter().map(|(title, panel)| (title, Figure::Intervals(panel))).collect()
+}
+
+/// A dot for each fit of one metric. The best are labelled first.
+struct Scatter<'a> {
+    results: &'a Results,
+    points: &'a [ExperimentView<'a>],
+    metric: Metric,
+}
+
+impl Scatter<'_> {
+    fn plot(
+        &self,
+        [x, y]: [&str; 2],
+        style: Style,
+        place: impl Fn(&Summary) -> Option<(f64, f64)>,
+    ) -> Option<Figure> {
+        let Self { results, points, metric } = *self;
+        let fits = || points.iter().flat_map(|point| point.1);
+        let place = |fit: &Summary| place(fit).filter(|_| fit.metric == metric);
+
+        let mut models = IndexMap::<&str, Vec<_>>::new();
+        for (fit, at) in fits().filter_map(|fit| Some((fit, place(fit)?))) {
+            let name: &str = if fit.leaks.is_empty() { &fit.model } else { "leak" };
+            models.entry(name).or_default().push(at);
+        }
+        let series = models.into_iter().map(|(model, points)| Series::new(model, points)).collect();
+        let chart = Chart::new(x, y, series, style)?;
+
+        let ranking = ranked(results).into_iter().map(|own| own.fit);
+        let learned = ranking.filter(|fit| points.iter().any(|own| own.0.name == fit.experiment));
+        let in_order = learned.chain(fits().filter(|fit| fit.model == BASELINE));
+        let label = |fit: &Summary| Some((place(fit)?, results.label_of(fit)));
+        let labels = in_order.filter_map(label).take(MAX_NAMED).collect();
+        Some(Figure::Chart(chart.labelled(labels)))
+    }
+}
+
+pub(super) fn published(
+    results: &Results,
+    points: &[ExperimentView],
+    metric: Metric,
+) -> Option<Titled> {
+    let axes = ["published", "our"].map(|whose| format!("{whose} test {}", metric_name(metric)));
+    let place = |fit: &Summary| fit.published?.test.zip(fit.test);
+    let plot =
+        Scatter { results, points, metric }.plot([&axes[0], &axes[1]], Style::Diagonal, place)?;
+    Some((format!("Our {} against the published", metric_name(metric)), plot))
+}
+
+pub(super) fn scatters(
+    results: &Results,
+    points: &[ExperimentView],
+    metric: Metric,
+) -> Vec<Titled> {
+    let scatter = Scatter { results, points, metric };
+    let [train, test] = ["train", "test"].map(|role| format!("{role} {}", metric_name(metric)));
+
+    let strength = |opponent: &str| {
+        let place = |fit: &Summary| Some((fit.test?, fit.against(opponent)?.score));
+        let plot = scatter.plot([&test, "score in play"], Style::Dots, place)?;
+        Some((format!("{} against strength, playing {opponent}", title(metric)), plot))
+    };
+    let overfit = scatter.plot([&train, &test], Style::Diagonal, |fit| fit.train.zip(fit.test));
+    let overfit = overfit.map(|plot| (format!("Train against test {}", metric_name(metric)), plot));
+
+    opponents(&results.summary).into_iter().filter_map(strength).chain(overfit).collect()
+}

@@ -1,0 +1,254 @@
+//! A sweep as curves and heat maps. Each score is drawn over only the keys that change it.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use fliplab_learn::model::{BASELINE, Series};
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Map, Value};
+
+use super::document::{Figure, Titled};
+use super::draw::{Chart, HeatMap, Style};
+use super::names::short_key;
+use super::numbers::{metric_name, share};
+use super::table::{Cell, Tone};
+use super::views::{ExperimentView, best, marked, plain, quoted, values};
+use crate::config::CURVE;
+use crate::experiment::{Results, Strength, Summary};
+
+/// The points of one variant.
+pub(super) struct Sweep<'a> {
+    /// Its name, if there are others.
+    variant: Option<&'a str>,
+    scores: Vec<SweepScore<'a>>,
+}
+
+/// One kind of score of one model, at every point.
+struct SweepScore<'a> {
+    model: &'a str,
+    /// Such as "test accuracy".
+    measure: String,
+    marks: Vec<Mark<'a>>,
+    /// The keys that change it with their values, first the two that change it most.
+    axes: Vec<(&'a str, IndexSet<&'a Value>)>,
+}
+
+struct Mark<'a> {
+    point: &'a Map<String, Value>,
+    value: f64,
+    interval: (f64, f64),
+    /// Its gain over the baseline, or its score in play. A leak is worst.
+    merit: f64,
+    cell: Cell,
+}
+
+/// A fit's test score and its matches, each with its measure.
+fn marks<'a>(&(point, fits): &ExperimentView<'a>, fit: &Summary) -> Vec<(String, Mark<'a>)> {
+    let mark = |value: f64, merit: f64, interval: Option<(f64, f64)>, Cell(text, tone)| Mark {
+        point: &point.sweep,
+        value,
+        interval: interval.unwrap_or((value, value)),
+        merit: if tone == Tone::Leak { f64::NEG_INFINITY } else { merit },
+        cell: Cell(marked(&text, &fit.leaks), tone),
+    };
+
+    let test = fit.test.zip(fit.gain_over(fits[0].test)).map(|(test, gain)| {
+        let own = mark(test, gain, fit.test_low.zip(fit.test_high), fit.marked_test());
+        (format!("test {}", metric_name(fit.metric)), own)
+    });
+    let matches = fit.play.iter().map(|Strength { opponent, standing, .. }| {
+        let (score, interval) = (standing.score, Some((standing.low, standing.high)));
+        (format!("score against {opponent}"), mark(score, score, interval, share(score).into()))
+    });
+    test.into_iter().chain(matches).collect()
+}
+
+/// The most that a `key` changes these marks while the other keys stay as they are.
+fn effect(key: &str, marks: &[Mark]) -> f64 {
+    let mut ranges = HashMap::new();
+    for Mark { point, value, .. } in marks {
+        let others = Vec::from_iter(point.iter().filter(|(other, _)| *other != key));
+        let (low, high) = ranges.entry(others).or_insert((*value, *value));
+        (*low, *high) = (value.min(*low), value.max(*high));
+    }
+    ranges.into_values().map(|(low, high)| high - low).fold(0.0, f64::max)
+}
+
+impl<'a> SweepScore<'a> {
+    fn new(
+        model: &'a str,
+        measure: String,
+        marks: Vec<Mark<'a>>,
+        points: &[ExperimentView<'a>],
+    ) -> Self {
+        let mut axes = Vec::new();
+        for key in marks[0].point.keys() {
+            let all = values(points.iter().map(|(point, _)| &point.sweep), key);
+            let is_partial = values(marks.iter().map(|mark| mark.point), key).len() < all.len();
+            let effect = effect(key, &marks);
+            if is_partial || effect > 0.0 {
+                axes.push((effect, (key.as_str(), all)));
+            }
+        }
+        axes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut axes = Vec::from_iter(axes.into_iter().map(|(_, axis)| axis));
+
+        // Of the two that are drawn, the longer goes down the page.
+        let drawn = axes.len().min(2);
+        axes[..drawn].sort_by_key(|(_, values)| Reverse(values.len()));
+        Self { model, measure, marks, axes }
+    }
+
+    /// Where a mark lies along one of the axes.
+    fn place(&self, mark: &Mark, axis: usize) -> Option<usize> {
+        let (key, values) = self.axes.get(axis)?;
+        values.get_index_of(mark.point.get(*key)?)
+    }
+
+    fn labels(&self, axis: usize) -> Vec<String> {
+        self.axes[axis].1.iter().copied().map(plain).collect()
+    }
+
+    /// Its marks along a `key`, if that has only numbers.
+    fn series(&self, key: &str) -> Option<Series> {
+        let x = |mark: &Mark| mark.point.get(key)?.as_f64();
+        let placed = self.marks.iter().map(|mark| Some((x(mark)?, mark.value, mark.interval)));
+        let mut placed: Vec<_> = placed.collect::<Option<_>>()?;
+        placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        placed.dedup();
+
+        let is_flat = self.axes.is_empty();
+        Some(Series {
+            intervals: placed.iter().filter(|_| !is_flat).map(|&(.., ends)| ends).collect(),
+            ..Series::new(self.model, placed.iter().map(|&(x, y, _)| (x, y)))
+        })
+    }
+}
+
+impl<'a> Sweep<'a> {
+    pub(super) fn all(results: &'a Results) -> Vec<Self> {
+        let variants = results.by_variant();
+        let swept = variants.iter().filter(|points| points.len() > 1);
+        swept.map(|points| Self::new(points, variants.len() > 1)).collect()
+    }
+
+    fn new(points: &[ExperimentView<'a>], is_named: bool) -> Self {
+        let mut all = IndexMap::<_, Vec<Mark>>::new();
+        for point in points {
+            for fit in point.1 {
+                for (measure, mark) in marks(point, fit) {
+                    all.entry((fit.model.as_str(), measure)).or_default().push(mark);
+                }
+            }
+        }
+
+        let score = |((model, measure), marks)| SweepScore::new(model, measure, marks, points);
+        let variant = points[0].0.variant.as_deref().filter(|_| is_named);
+        Self { variant, scores: all.into_iter().map(score).collect() }
+    }
+
+    /// The scores that no key changes, in a sentence.
+    pub(super) fn constants(&self) -> Option<String> {
+        let mut models = IndexMap::<&str, Vec<String>>::new();
+        let unchanged = self.scores.iter().filter(|own| own.axes.is_empty());
+        for SweepScore { model, measure, marks, .. } in unchanged {
+            models.entry(model).or_default().push(format!("{measure} {}", marks[0].cell.0));
+        }
+        let each =
+            models.iter().map(|(model, all)| format!("{}, {}", quoted(model), all.join(", ")));
+        let all = Some(Vec::from_iter(each).join("; ")).filter(|all| !all.is_empty())?;
+
+        let of = self.variant.map(|name| format!(" of {}", quoted(name))).unwrap_or_default();
+        Some(format!("The same at every point{of}: {all}."))
+    }
+
+    /// The scores that make one figure: those over the same single key together, and any other
+    /// alone. The baseline alone is of interest only where there is nothing else.
+    fn groups(&self) -> Vec<(String, Vec<&SweepScore<'a>>)> {
+        let mut groups = IndexMap::<String, Vec<&SweepScore>>::new();
+        for score in &self.scores {
+            let SweepScore { model, measure, axes, .. } = score;
+            let title = match &axes[..] {
+                [] => continue,
+                [(key, _)] => format!("{measure} by {key}"),
+                [_, _] => format!("{model}: {measure}"),
+                _ => format!("{model}: {measure}, at the other keys' best"),
+            };
+            let variant = self.variant.map(|name| format!("{name}: ")).unwrap_or_default();
+            groups.entry(variant + &title).or_default().push(score);
+        }
+
+        let is_learned =
+            |scores: &Vec<&SweepScore>| scores.iter().any(|score| score.model != BASELINE);
+        if groups.values().any(is_learned) {
+            groups.retain(|_, scores| is_learned(scores));
+        }
+        groups.into_iter().collect()
+    }
+
+    pub(super) fn maps(&self) -> Vec<(String, HeatMap)> {
+        self.groups().into_iter().map(|(title, scores)| (title, heat_map(&scores))).collect()
+    }
+
+    pub(super) fn figures(&self) -> Vec<Titled> {
+        let figure = |scores: &[&SweepScore]| {
+            self.curves(scores).map_or_else(|| Figure::HeatMap(heat_map(scores)), Figure::Chart)
+        };
+        self.groups().into_iter().map(|(title, scores)| (title, figure(&scores))).collect()
+    }
+
+    /// Of scores over one number, beside a baseline that stays flat. A curve could not mark a leak.
+    fn curves(&self, scores: &[&SweepScore]) -> Option<Chart> {
+        let SweepScore { measure, axes, .. } = scores[0];
+        let [(key, _)] = axes[..] else { return None };
+        if scores.iter().flat_map(|score| &score.marks).any(|mark| mark.cell.1 == Tone::Leak) {
+            return None;
+        }
+
+        let is_reference = |own: &&SweepScore| {
+            own.model == BASELINE && own.axes.is_empty() && own.measure == *measure
+        };
+        let drawn = self.scores.iter().filter(is_reference).chain(scores.iter().copied());
+        let series = drawn.map(|score| score.series(key)).collect::<Option<_>>()?;
+
+        let peak = |score: &&SweepScore| {
+            let top = best(score.marks.iter(), |mark| mark.merit)?;
+            let x = top.point.get(key).filter(|_| score.model != BASELINE && key != CURVE)?;
+            Some(((x.as_f64()?, top.value), format!("{}: {}", plain(x), top.cell.0)))
+        };
+        let labels = scores.iter().filter_map(peak).collect();
+        Some(Chart::new(key, measure, series, Style::Lines)?.labelled(labels))
+    }
+}
+
+/// Scores over one key have a column each. One over more keys has the two that matter most,
+/// and in each cell its best.
+fn heat_map(scores: &[&SweepScore]) -> HeatMap {
+    let first = scores[0];
+    let is_surface = first.axes.len() > 1;
+
+    let mut marks = IndexMap::<(usize, usize), &Mark>::new();
+    for (nth, score) in scores.iter().enumerate() {
+        for mark in &score.marks {
+            let column = if is_surface { first.place(mark, 1) } else { Some(nth) };
+            let Some(place) = first.place(mark, 0).zip(column) else { continue };
+            let held = marks.entry(place).or_insert(mark);
+            if mark.merit > held.merit {
+                *held = mark;
+            }
+        }
+    }
+
+    let axis =
+        |nth: usize| (short_key(first.axes[nth].0, first.model).to_owned(), first.labels(nth));
+    let models = (String::new(), scores.iter().map(|score| score.model.to_owned()).collect());
+    let is_curve = first.axes.iter().any(|(key, _)| *key == CURVE);
+    let rivals = marks.iter().filter(|(_, mark)| mark.merit.is_finite() && !is_curve);
+    HeatMap {
+        across: if is_surface { axis(1) } else { models },
+        down: axis(0),
+        best: best(rivals, |(_, mark)| mark.merit).map(|(place, _)| *place),
+        cells: marks.iter().map(|(&at, mark)| (at, (mark.merit, mark.cell.clone()))).collect(),
+        measure: first.measure.clone(),
+    }
+}

@@ -1,0 +1,198 @@
+//! A table of text, which comfy-table lays out for the terminal.
+
+use comfy_table::{Attribute, CellAlignment, Color, presets};
+use fliplab_core::error::truncated;
+use fliplab_core::text::{escape_controls, wrap};
+use fliplab_learn::score::Verdict;
+
+/// The columns of a terminal that a table may fill.
+pub(super) const WIDTH: usize = 100;
+
+/// A longer name over a column of figures is cut short.
+const WIDEST_FIGURE: usize = 40;
+
+/// The blanks between two columns.
+const GAP: u16 = 2;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Faint,
+    Above,
+    Below,
+    Leak,
+}
+
+impl Tone {
+    /// Its class in a style sheet.
+    pub fn class(self) -> Option<&'static str> {
+        match self {
+            Self::Plain => None,
+            Self::Faint => Some("faint"),
+            Self::Above => Some("above"),
+            Self::Below => Some("below"),
+            Self::Leak => Some("leak"),
+        }
+    }
+}
+
+impl From<Option<Verdict>> for Tone {
+    fn from(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            Some(Verdict::Above) => Self::Above,
+            Some(Verdict::Below) => Self::Below,
+            _ => Self::Plain,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Cell(pub String, pub Tone);
+
+impl<T: Into<String>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self(text.into(), Tone::Plain)
+    }
+}
+
+#[derive(Clone)]
+pub struct Table {
+    /// How many columns, from the left, hold names. The rest hold figures.
+    pub(super) names: usize,
+    pub(super) header: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+    /// Sentences that stand below it.
+    pub(super) notes: Vec<String>,
+    width: usize,
+    /// In a terminal, a longer name goes on in the next line.
+    name_width: usize,
+}
+
+impl Table {
+    pub fn new<S: Into<String>>(names: usize, header: impl IntoIterator<Item = S>) -> Self {
+        Self {
+            names,
+            header: header.into_iter().map(Into::into).collect(),
+            rows: Vec::new(),
+            notes: Vec::new(),
+            width: WIDTH,
+            name_width: usize::MAX,
+        }
+    }
+
+    /// Keeps each row on one line however long, as a list of paths should be.
+    pub fn unbroken(self) -> Self {
+        Self { width: usize::MAX, ..self }
+    }
+
+    /// Breaks long names, such as lists of features, to leave room for the figures.
+    pub(super) fn wrapped(self) -> Self {
+        Self { name_width: WIDEST_FIGURE, ..self }
+    }
+
+    pub fn row<C: Into<Cell>>(&mut self, cells: impl IntoIterator<Item = C>) {
+        let mut row: Vec<Cell> = cells.into_iter().map(Into::into).collect();
+        row.resize(self.header.len(), Cell::default());
+        self.rows.push(row);
+    }
+
+    pub(super) fn noted(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Leaves out the columns in which nothing stands.
+    pub fn trimmed(mut self) -> Self {
+        self.take_columns(str::is_empty);
+        self
+    }
+
+    /// The same, and a figure that is the same in each of many rows is given once, in a note.
+    pub(super) fn condensed(mut self) -> Self {
+        self = self.trimmed();
+        if self.rows.len() > 2 {
+            let shared = self.take_columns(|_| true);
+            let note = format!("In every row: {}.", shared.join("; "));
+            self.notes.splice(..0, (!shared.is_empty()).then_some(note));
+        }
+        self
+    }
+
+    /// Takes out the figures that are the same in all rows, if they are `wanted`, and names them.
+    fn take_columns(&mut self, wanted: fn(&str) -> bool) -> Vec<String> {
+        let mut taken = Vec::new();
+        for column in (self.names..self.header.len()).rev() {
+            let first = self.rows.first().map(|row| row[column].0.clone()).unwrap_or_default();
+            if wanted(&first) && self.rows.iter().all(|row| row[column].0 == first) {
+                taken.insert(0, format!("{} {first}", self.header.remove(column)));
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+            }
+        }
+        taken
+    }
+
+    /// Aligned text, in colour if that goes to a terminal. Figures that do not fit go on below.
+    pub fn text(&self) -> String {
+        let all: Vec<usize> = (0..self.header.len()).collect();
+        let widths = self.laid_out(&all).column_max_content_widths();
+        let padded = |&column: &usize| usize::from(widths[column].saturating_add(GAP));
+
+        let (names, figures) = all.split_at(self.names);
+        let (mut blocks, mut block) = (Vec::new(), names.to_vec());
+        for &column in figures {
+            let needed = block.iter().map(padded).sum::<usize>() + usize::from(widths[column]);
+            if block.len() > names.len() && needed > self.width {
+                blocks.push(std::mem::replace(&mut block, names.to_vec()));
+            }
+            block.push(column);
+        }
+        blocks.push(block);
+
+        let texts = blocks.iter().map(|block| self.laid_out(block).trim_fmt() + "\n");
+        let notes = (!self.notes.is_empty()).then(|| wrap(&self.notes.join(" "), WIDTH));
+        Vec::from_iter(texts.chain(notes)).join("\n")
+    }
+
+    fn laid_out(&self, columns: &[usize]) -> comfy_table::Table {
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING).force_no_tty();
+        if console::colors_enabled() {
+            table.enforce_styling();
+        }
+
+        let header = self.header.iter().map(|name| Cell(name.clone(), Tone::Faint)).collect();
+        for row in [&header].into_iter().chain(&self.rows) {
+            table.add_row(columns.iter().map(|&column| {
+                row[column].styled((column < self.names).then_some(self.name_width))
+            }));
+        }
+        for column in table.column_iter_mut() {
+            column.set_padding((0, GAP));
+        }
+        table
+    }
+}
+
+impl Cell {
+    /// A name has a width, and a figure none.
+    fn styled(&self, name_width: Option<usize>) -> comfy_table::Cell {
+        let text = escape_controls(&self.0);
+        let cell = match name_width {
+            Some(width) if text.chars().count() > width => {
+                comfy_table::Cell::new(wrap(&text, width).trim_end())
+            }
+            Some(_) => comfy_table::Cell::new(text),
+            None => comfy_table::Cell::new(truncated(&text, WIDEST_FIGURE))
+                .set_alignment(CellAlignment::Right),
+        };
+
+        match self.1 {
+            Tone::Plain => cell,
+            Tone::Faint => cell.add_attribute(Attribute::Dim),
+            Tone::Above => cell.fg(Color::DarkGreen).add_attribute(Attribute::Bold),
+            Tone::Below => cell.fg(Color::DarkRed),
+            Tone::Leak => cell.fg(Color::DarkYellow),
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The ways of looking at results that every form of the report shares.
+
+use std::collections::HashSet;
+
+use fliplab_core::arena::Standing;
+use fliplab_core::game::GameName;
+use fliplab_core::player::Unit;
+use fliplab_learn::model::BASELINE;
+use fliplab_learn::score::{Metric, Verdict};
+use indexmap::IndexSet;
+use serde_json::{Map, Value};
+
+use super::numbers::score;
+use super::table::{Cell, Tone};
+use crate::config::CURVE;
+use crate::experiment::{Entry, ExperimentInfo, Results, Strength, Summary};
+
+/// An experiment and its models, of which the first is the baseline.
+pub(super) type ExperimentView<'a> = (&'a ExperimentInfo, &'a [Summary]);
+
+impl Results {
+    /// The models of all experiments, in the order of the config.
+    pub(super) fn models(&self) -> IndexSet<&str> {
+        self.summary.iter().map(|summary| summary.model.as_str()).collect()
+    }
+
+    /// The fits that compete: all but the baselines, and the early points of a learning curve.
+    pub(super) fn learned(&self) -> impl DoubleEndedIterator<Item = &Summary> {
+        let early = self.early_points();
+        self.summary
+            .iter()
+            .filter(move |fit| fit.model != BASELINE && !early.contains(&*fit.experiment))
+    }
+
+    /// The experiments that have fewer games than their learning curve goes up to. They show how a
+    /// model learns, and if one of them scores best, that is luck.
+    pub(super) fn early_points(&self) -> HashSet<&str> {
+        let mut early = HashSet::new();
+        for points in self.experiments.chunk_by(|a, b| a.variant == b.variant) {
+            let most = points.iter().map(ExperimentInfo::games_on_curve).max().flatten();
+            let with_fewer = points.iter().filter(|point| point.games_on_curve() < most);
+            early.extend(with_fewer.map(|point| point.name.as_str()));
+        }
+        early
+    }
+
+    /// The models of each experiment in turn.
+    pub(super) fn by_experiment(&self) -> impl Iterator<Item = &[Summary]> {
+        self.summary.chunk_by(|a, b| a.experiment == b.experiment)
+    }
+
+    /// Each experiment, with its models.
+    pub(super) fn points(&self) -> impl Iterator<Item = ExperimentView<'_>> {
+        self.experiments.iter().zip(self.by_experiment())
+    }
+
+    /// Those of each variant in turn. One that has several is a sweep.
+    pub(super) fn by_variant(&self) -> Vec<Vec<ExperimentView<'_>>> {
+        let points = Vec::from_iter(self.points());
+        points.chunk_by(|a, b| a.0.variant == b.0.variant).map(<[_]>::to_vec).collect()
+    }
+
+    pub(super) fn experiment(&self, name: &str) -> Option<&ExperimentInfo> {
+        self.experiments.iter().find(|own| own.name == name)
+    }
+
+    /// The entries of a fit, seed by seed.
+    pub(super) fn seeds_of(&self, fit: &Summary) -> impl Iterator<Item = &Entry> {
+        let is_own = |own: &&Entry| own.experiment == fit.experiment && own.model == fit.model;
+        self.results.iter().filter(is_own)
+    }
+
+    /// Every match, with the model that played it.
+    pub(super) fn matches(&self) -> impl Iterator<Item = (&Summary, &Strength)> {
+        self.summary.iter().flat_map(|summary| summary.play.iter().map(move |play| (summary, play)))
+    }
+
+    /// Whether any score is of this kind.
+    pub(super) fn has(&self, metric: Metric) -> bool {
+        self.summary.iter().any(|summary| summary.metric == metric)
+    }
+
+    /// What an experiment's errors are counted in, to follow a figure.
+    pub(super) fn unit(&self, experiment: &str) -> &'static str {
+        let Some(ExperimentInfo { settings, .. }) = self.experiment(experiment) else { return "" };
+        let is_small = settings.games.as_ref().is_some_and(|own| own.game != GameName::Othello);
+        match settings.rows.unit() {
+            _ if is_small || settings.table.is_some() => "",
+            Unit::Points => " points",
+            _ => " discs",
+        }
+    }
+
+    pub(super) fn baseline(&self, experiment: &str) -> Option<f64> {
+        let is_baseline = |fit: &&Summary| fit.experiment == experiment && fit.model == BASELINE;
+        self.summary.iter().find(is_baseline)?.test
+    }
+}
+
+impl ExperimentInfo {
+    /// Its place on a learning curve, if it is on one.
+    pub(super) fn games_on_curve(&self) -> Option<u64> {
+        self.sweep.get(CURVE)?.as_u64()
+    }
+}
+
+impl Summary {
+    /// Its experiment's name.
+    pub(super) fn title(&self) -> Cell {
+        let tone = if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak };
+        Cell(marked(&self.experiment, &self.leaks), tone)
+    }
+
+    /// How its test score is shown: a leak overrides the verdict.
+    pub(super) fn tone(&self) -> Tone {
+        if self.leaks.is_empty() { self.verdict.into() } else { Tone::Leak }
+    }
+
+    /// Its test score, with the mark of its verdict.
+    pub(super) fn marked_test(&self) -> Cell {
+        let mark = match self.verdict {
+            Some(Verdict::Above) => "▲",
+            Some(Verdict::Below) => "▼",
+            _ => "",
+        };
+        Cell(mark.to_owned() + &score(self.test, self.metric), self.tone())
+    }
+
+    /// Equal for the fits of one model that a setting has made no difference to.
+    pub(super) fn outcome(&self) -> (&str, Vec<Option<u64>>) {
+        let in_play = self.play.iter().map(|play| Some(play.standing.score));
+        let scores = [self.train, self.test].into_iter().chain(in_play);
+        (&self.model, scores.map(|score| score.map(f64::to_bits)).collect())
+    }
+
+    /// How much better its test score is; for an error, as a share. An R² is a gain already.
+    pub(super) fn gain_over(&self, baseline: Option<f64>) -> Option<f64> {
+        Some(match self.metric {
+            Metric::Accuracy => self.test? - baseline?,
+            Metric::Mae => 1.0 - self.test? / baseline?.max(1e-12),
+            _ => self.test?,
+        })
+    }
+
+    /// Its score in play, as the mean over its opponents.
+    pub(super) fn strength(&self) -> Option<f64> {
+        let total: f64 = self.play.iter().map(|play| play.standing.score).sum();
+        (!self.play.is_empty()).then(|| total / self.play.len() as f64)
+    }
+
+    pub(super) fn against(&self, opponent: &str) -> Option<&Standing> {
+        self.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)
+    }
+}
+
+/// How many models these are, where a fit that is just like another counts once.
+pub(super) fn distinct<'a>(fits: impl IntoIterator<Item = &'a Summary>) -> usize {
+    IndexSet::<_>::from_iter(fits.into_iter().map(Summary::outcome)).len()
+}
+
+/// Everyone that these models played.
+pub(super) fn opponents<'a>(summaries: impl IntoIterator<Item = &'a Summary>) -> IndexSet<&'a str> {
+    let matches = summaries.into_iter().flat_map(|summary| &summary.play);
+    matches.map(|play| play.opponent.as_str()).collect()
+}
+
+/// The first of the best.
+pub(super) fn best<T>(
+    items: impl DoubleEndedIterator<Item = T>,
+    by: impl Fn(&T) -> f64,
+) -> Option<T> {
+    items.rev().max_by(|a, b| by(a).total_cmp(&by(b)))
+}
+
+/// "a, b and c", cut short if there are many.
+pub(super) fn list<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
+    let shown = if items.len() > 4 { 3 } else { items.len() };
+    let mut names = Vec::from_iter(items[..shown].iter().map(name));
+    names.extend((shown < items.len()).then(|| format!("{} more", items.len() - shown)));
+
+    match names.pop() {
+        Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// A name, as it stands in a sentence.
+pub(super) fn quoted(name: &(impl AsRef<str> + ?Sized)) -> String {
+    format!("`{}`", name.as_ref().replace('`', "'"))
+}
+
+/// The values that a key has in some `settings`, each once. Numbers are in order.
+pub(super) fn values<'a>(
+    settings: impl IntoIterator<Item = &'a Map<String, Value>>,
+    key: &str,
+) -> IndexSet<&'a Value> {
+    let mut values = IndexSet::<_>::from_iter(settings.into_iter().filter_map(|own| own.get(key)));
+    let number = |value: &Value| value.as_f64().unwrap_or(f64::INFINITY);
+    values.sort_by(|a, b| number(a).total_cmp(&number(b)));
+    values
+}
+
+/// Such as `k=5 weights=distance`.
+pub(super) fn assignments(values: &Map<String, Value>) -> String {
+    Vec::from_iter(values.iter().map(|(key, value)| format!("{key}={}", plain(value)))).join(" ")
+}
+
+/// A JSON value without its quotes and brackets.
+pub(super) fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
+        // JSON would write a small number with an exponent.
+        Value::Number(number) => number
+            .as_f64()
+            .filter(|number| (1e-9..1.0).contains(number))
+            .map_or_else(|| number.to_string(), |small| small.to_string()),
+        other => other.to_string(),
+    }
+}
+
+/// An experiment's name, with the mark that a leak carries everywhere.
+pub(super) fn marked(experiment: &str, leaks: &[String]) -> String {
+    if leaks.is_empty() { experiment.to_owned() } else { format!("{experiment} [leak]") }
+}

@@ -1,0 +1,291 @@
+//! What one experiment learns from, in memory, and the one way to walk through it.
+
+use std::ops::Range;
+
+use fliplab_core::error::Result;
+use fliplab_core::feature::{DropReason, Dropped, Encoder, FeaturePlayer, FeatureSpan, Target};
+use fliplab_core::record::GameRecord;
+
+use super::example::Example;
+use super::extract::{Extractor, WHOLE_GAME};
+use super::interner::count_distinct;
+use super::matrix::Matrix;
+use super::positions::Positions;
+use super::rows::StoredRows;
+
+/// Each row of a table, and each position, counts as a game.
+pub struct Data {
+    pub(super) source: DataSource,
+    /// Without them, rows are made anew on each walk, because they are sparse or no model needs
+    /// them all at once. A table always has them.
+    pub(super) rows: Option<StoredRows>,
+    pub(super) groups: Vec<u32>,
+    /// Where the games of `test_files` begin.
+    pub(super) first_test_game: Option<usize>,
+    pub(super) notices: Vec<String>,
+    /// The turns before this give no rows, though a stored dataset has them.
+    pub(super) first_turn: usize,
+    /// The decisions of those turns.
+    pub(super) left_out: Dropped,
+}
+
+pub(super) enum DataSource {
+    Table(TableData),
+    Games(GameData),
+    Positions(Positions),
+}
+
+pub(super) struct TableData {
+    pub(super) columns: Vec<String>,
+    pub(super) target: Target,
+    pub(super) is_grouped: bool,
+    /// Whether its label is a fact about a whole group or game, and not about one row.
+    pub(super) labels_whole_games: bool,
+    /// If it has copies of rows, a number for each row that its copies share.
+    pub(super) copies: Option<Vec<u32>>,
+}
+
+pub(super) struct GameData {
+    pub(super) records: Vec<GameRecord>,
+    /// Equal for games that are equal under symmetry.
+    pub(super) hashes: Vec<u64>,
+    pub(super) extractor: Extractor,
+}
+
+impl Data {
+    pub(super) fn new(source: DataSource, rows: Option<StoredRows>, groups: Vec<u32>) -> Self {
+        let (first_test_game, notices, first_turn, left_out) = Default::default();
+        Self { source, rows, groups, first_test_game, notices, first_turn, left_out }
+    }
+
+    /// Leaves out the decisions of the first `plies` turns, at which the players moved at random.
+    pub fn without_openings(self, plies: usize) -> Result<Self> {
+        if plies == 0 {
+            return Ok(self);
+        }
+        let (decisions, mut left_out) = self.count_decisions(0..self.len(), 0..plies)?;
+        left_out.add(DropReason::RandomOpening, decisions);
+        Ok(Self { first_turn: plies, left_out, ..self })
+    }
+
+    /// Passes each decision within `turns` of these `games` to `visit`, in order. Returns what gave
+    /// no row on the way, which adds to what [`Self::dropped`] has.
+    #[inline]
+    pub fn walk(
+        &self,
+        games: impl IntoIterator<Item = usize>,
+        turns: Range<usize>,
+        mut visit: impl FnMut(&Example) -> Result<()>,
+    ) -> Result<Dropped> {
+        let turns = turns.start.max(self.first_turn)..turns.end;
+        match (&self.rows, &self.source) {
+            (None, DataSource::Games(GameData { records, extractor, .. })) => {
+                extractor.walk(games.into_iter().map(|game| (game, &records[game])), turns, visit)
+            }
+            (None, DataSource::Positions(positions)) => positions.walk(games, turns, visit),
+            (None, DataSource::Table(_)) => Ok(Dropped::default()),
+            (Some(rows), _) => {
+                games.into_iter().try_for_each(|game| rows.walk(game, &turns, &mut visit))?;
+                Ok(Dropped::default())
+            }
+        }
+    }
+
+    /// The decisions that such a walk visits, and what it returns.
+    fn count_decisions(
+        &self,
+        games: impl IntoIterator<Item = usize>,
+        turns: Range<usize>,
+    ) -> Result<(usize, Dropped)> {
+        let mut decisions = 0;
+        let dropped = self.walk(games, turns, |_| {
+            decisions += 1;
+            Ok(())
+        })?;
+        Ok((decisions, dropped))
+    }
+
+    /// Whether a game may have a decision within `turns`. Only a position surely has none.
+    pub(crate) fn may_reach(&self, game: usize, turns: &Range<usize>) -> bool {
+        match &self.source {
+            DataSource::Positions(positions) => positions.is_within(game, turns),
+            _ => true,
+        }
+    }
+
+    /// Fails if it gives no row at all, and says why.
+    pub fn ensure_rows(&self) -> Result<()> {
+        let mut dropped = self.dropped();
+        for game in 0..self.len() {
+            let (decisions, own) = self.count_decisions([game], WHOLE_GAME)?;
+            if decisions > 0 {
+                return Ok(());
+            }
+            dropped.merge(&own);
+        }
+        Err(dropped.no_rows_error())
+    }
+
+    /// For each game, the group that stays together in a split. Groups are numbered from 0 as they
+    /// first come.
+    pub fn groups(&self) -> &[u32] {
+        &self.groups
+    }
+
+    /// Stands for a game's group in the statistics. Unlike the group's number, it is the same for
+    /// that game under any seed.
+    pub(crate) fn unit(&self, game: usize) -> u64 {
+        match &self.source {
+            DataSource::Table(_) => self.groups[game].into(),
+            DataSource::Games(games) => games.hashes[game],
+            DataSource::Positions(positions) => positions.all[game].diagram.canonical_hash(),
+        }
+    }
+
+    /// Equal for equal games, and for equal rows of a table.
+    pub(crate) fn fingerprint(&self, game: usize) -> u64 {
+        match &self.rows {
+            Some(rows) if self.is_table() => rows.fingerprint(game),
+            _ => self.unit(game),
+        }
+    }
+
+    /// The number of games.
+    pub fn len(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// What a user would call one of them.
+    pub fn noun(&self) -> &'static str {
+        match self.source {
+            DataSource::Table(_) => "row",
+            DataSource::Games(_) => "game",
+            DataSource::Positions(_) => "position",
+        }
+    }
+
+    /// A number for each game that its copies share. A table without copies has none.
+    pub(super) fn copies(&self) -> Option<&[u32]> {
+        self.encoder_or_table().map_or_else(|table| table.copies.as_deref(), |_| Some(&self.groups))
+    }
+
+    /// The games or positions that equal an earlier one under symmetry, or the copies of a row.
+    pub fn duplicates(&self) -> usize {
+        self.copies().map_or(0, |copies| self.len() - count_distinct(copies))
+    }
+
+    /// Whether a position, or a row of a table, has passed the filter and lacks no value.
+    pub(crate) fn has_row(&self, game: usize) -> Result<bool> {
+        Ok(self.count_decisions([game], WHOLE_GAME)?.0 > 0)
+    }
+
+    /// The players that its features ask.
+    pub(crate) fn feature_players(&self) -> &[FeaturePlayer] {
+        match &self.source {
+            DataSource::Table(_) => &[],
+            DataSource::Games(games) => &games.extractor.feature_context.players,
+            DataSource::Positions(positions) => &positions.feature_context.players,
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.source, DataSource::Table(_))
+    }
+
+    /// What its rows answer. A table has its own columns.
+    pub(crate) fn encoder(&self) -> Option<&Encoder> {
+        self.encoder_or_table().ok()
+    }
+
+    fn encoder_or_table(&self) -> Result<&Encoder, &TableData> {
+        match &self.source {
+            DataSource::Table(table) => Err(table),
+            DataSource::Games(games) => Ok(&games.extractor.encoder),
+            DataSource::Positions(positions) => Ok(&positions.encoder),
+        }
+    }
+
+    pub fn target(&self) -> Target {
+        self.encoder_or_table().map_or_else(|table| table.target.clone(), Encoder::target)
+    }
+
+    pub fn columns(&self) -> Vec<String> {
+        self.encoder_or_table().map_or_else(|table| table.columns.clone(), Encoder::column_names)
+    }
+
+    /// Where each feature lies in a row. Each column of a table is a feature.
+    pub(crate) fn spans(&self) -> Vec<FeatureSpan> {
+        let span = |(at, name): (usize, &String)| FeatureSpan {
+            name: name.clone(),
+            values: at..at + 1,
+            indicators: 0..0,
+        };
+        match self.encoder_or_table() {
+            Ok(encoder) => encoder.spans.clone(),
+            Err(table) => table.columns.iter().enumerate().map(span).collect(),
+        }
+    }
+
+    /// The number of sparse indicators.
+    pub fn indicators(&self) -> usize {
+        self.encoder().map_or(0, |encoder| encoder.indicators)
+    }
+
+    /// The games themselves. Tables and positions have none.
+    pub(crate) fn records(&self) -> &[GameRecord] {
+        if let DataSource::Games(games) = &self.source { &games.records } else { &[] }
+    }
+
+    /// What the user should know of how a table or positions were read.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    pub(crate) fn labels_whole_games(&self) -> bool {
+        self.encoder_or_table().is_err_and(|table| table.labels_whole_games)
+    }
+
+    /// The values of each distinct row that it holds, by [case](Example::cases).
+    pub fn cases(&self) -> Option<&Matrix> {
+        self.rows.as_ref().map(|rows| &rows.values)
+    }
+
+    /// What gave no row, apart from what a walk returns.
+    pub fn dropped(&self) -> Dropped {
+        let mut dropped = self.left_out.clone();
+        self.rows.iter().for_each(|rows| dropped.merge(&rows.dropped));
+        dropped
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fliplab_core::feature::Classes;
+
+    use super::*;
+    use crate::dataset::interner::Interner;
+
+    impl Data {
+        /// A table of rows that each end in their class.
+        pub(crate) fn of_rows(rows: &[impl AsRef<[f64]>]) -> Self {
+            let (mut interner, width) = (Interner::default(), rows[0].as_ref().len() - 1);
+            let cases = rows
+                .iter()
+                .map(|row| interner.intern(&row.as_ref()[..width], row.as_ref()[width]))
+                .collect();
+            let last_class = rows.iter().map(|row| row.as_ref()[width] as usize).max().unwrap();
+
+            let target = Target::Class(Classes::counted(last_class + 1));
+            let held = StoredRows::of_table(interner, cases, &target, Dropped::default());
+            let columns = Classes::counted(width).names;
+            let table = TableData {
+                columns,
+                target,
+                is_grouped: false,
+                labels_whole_games: false,
+                copies: None,
+            };
+            Self::new(DataSource::Table(table), Some(held), (0..rows.len() as u32).collect())
+        }
+    }
+}

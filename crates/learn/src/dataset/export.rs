@@ -1,0 +1,168 @@
+//! An experiment's rows as one table, with their side of the split and their boards.
+
+use std::io::Write;
+use std::ops::Range;
+
+use fliplab_core::error::{Error, Result};
+use fliplab_core::feature::{Answer, Classes, ColumnType, Target};
+use fliplab_core::game::{Diagram, Move, Side};
+use fliplab_core::progress::Progress;
+use fliplab_core::text::escape_formula;
+use polars::prelude::{Column, DataFrame};
+
+use super::builder::ColumnBuilder;
+use super::data::Data;
+use super::example::Example;
+use super::parquet;
+use super::split::{Role, Split};
+
+/// About so many decisions are in memory at a time.
+const DECISIONS: usize = 1 << 15;
+
+pub struct Export<'a> {
+    pub data: &'a Data,
+    /// The split, or one for each fold.
+    pub splits: &'a [Split],
+    pub label: &'a str,
+    pub is_csv: bool,
+}
+
+/// What is known of a row beside its values.
+struct RowOrigin {
+    game: usize,
+    nth: usize,
+    turn: usize,
+    board: Option<Diagram>,
+    /// For the label `move`, that of the row.
+    square: Option<usize>,
+    label: f64,
+}
+
+impl Export<'_> {
+    /// Returns the number of rows.
+    pub fn write(&self, out: &mut dyn Write, progress: &Progress) -> Result<usize> {
+        let (games, mut rows) = (self.data.len(), 0);
+        let step = if self.data.records().is_empty() { DECISIONS } else { DECISIONS / 64 };
+
+        progress.stage("Writing rows", games);
+        let frames = (0..games).step_by(step).map(|first| {
+            progress.check()?;
+            let chunk = first..games.min(first + step);
+            progress.advance(chunk.len());
+            self.frame(chunk).inspect(|frame| rows += frame.height())
+        });
+
+        if self.is_csv {
+            super::part::write_csv(out, frames)?;
+        } else {
+            parquet::encode(out, frames, String::new())?;
+        }
+        Ok(rows)
+    }
+
+    fn frame(&self, games: Range<usize>) -> Result<DataFrame> {
+        let (names, encoder) = (self.data.columns(), self.data.encoder());
+        let storage = |at: usize| encoder.map_or(ColumnType::Float, |own| own.columns[at].1);
+        let mut features = Vec::from_iter((0..names.len()).map(storage).map(ColumnBuilder::new));
+
+        let mut origins = Vec::new();
+        for game in games {
+            self.data.walk_boards(game, |example, board| {
+                for (nth, row) in example.rows().enumerate() {
+                    for (column, &value) in features.iter_mut().zip(row.values) {
+                        column.push(value);
+                    }
+                    origins.push(RowOrigin::of(example, nth, board));
+                }
+                Ok(())
+            })?;
+        }
+
+        // The feature `turn` has its column anyway.
+        let features = features
+            .into_iter()
+            .zip(&names)
+            .filter(|(_, name)| encoder.is_none() || *name != "turn");
+        let mut own =
+            Vec::from_iter(features.map(|(values, name)| values.finish(&self.text(name))));
+        own.push(self.labels(&origins));
+
+        // A user's column keeps its name, and ours gives way.
+        let mut columns = self.context(&origins);
+        for column in &mut columns {
+            while own.iter().any(|other| other.name() == column.name()) {
+                column.rename(format!("{}_", column.name()).into());
+            }
+        }
+        DataFrame::new(origins.len(), [columns, own].concat()).map_err(Error::new)
+    }
+
+    /// The columns that say where each row comes from, and where it goes.
+    fn context(&self, origins: &[RowOrigin]) -> Vec<Column> {
+        let numbers = |name: &str, of: &dyn Fn(&RowOrigin) -> usize| {
+            Column::new(name.into(), Vec::from_iter(origins.iter().map(|row| of(row) as i32)))
+        };
+        let words = |name: &str, of: &dyn Fn(&RowOrigin) -> String| {
+            Column::new(name.into(), Vec::from_iter(origins.iter().map(of)))
+        };
+
+        let mut columns = vec![
+            numbers("game", &|row| row.game),
+            numbers("group", &|row| self.data.groups()[row.game] as usize),
+            match self.splits {
+                [split] => words("split", &|row| split.role(row.game, row.nth).name().into()),
+                folds => numbers("fold", &|row| {
+                    let tests_it = |fold: &Split| fold.role(row.game, row.nth) == Role::Test;
+                    folds.iter().position(tests_it).unwrap_or(0)
+                }),
+            },
+        ];
+
+        let Some(encoder) = self.data.encoder() else { return columns };
+        columns.push(numbers("turn", &|row| row.turn));
+        if let Some(grid) = encoder.rules.grid() {
+            columns.push(words("board", &|row| {
+                row.board.map(|own| own.marks(grid)).unwrap_or_default()
+            }));
+            columns.push(words("side", &|row| match row.board.and_then(|board| board.side) {
+                Some(Side::Black) => "black".into(),
+                Some(Side::White) => "white".into(),
+                None => "unknown".into(),
+            }));
+        }
+        if encoder.target() == Target::Choice {
+            columns.push(numbers("square", &|row| row.square.unwrap_or(0)));
+        }
+        columns
+    }
+
+    fn labels(&self, origins: &[RowOrigin]) -> Column {
+        let (name, target) = (self.text(self.label), self.data.target());
+        if let Target::Class(Classes { names, numbers: None }) = &target {
+            let words = origins.iter().map(|row| self.text(&names[row.label as usize]));
+            return Column::new(name.into(), Vec::from_iter(words));
+        }
+
+        let mut values = ColumnBuilder::new(
+            self.data.encoder().map_or(ColumnType::Float, |own| own.label.storage()),
+        );
+        origins.iter().for_each(|row| values.push(target.number(row.label)));
+        values.finish(&name)
+    }
+
+    /// A user's text, as the file can hold it.
+    fn text(&self, text: &str) -> String {
+        if self.is_csv { escape_formula(text) } else { text.to_owned() }
+    }
+}
+
+impl RowOrigin {
+    fn of(example: &Example, row: usize, board: Option<Diagram>) -> Self {
+        let square = match example.answer {
+            Answer::Choice { among, .. } => among.iter().nth(row).map(Move::index),
+            _ => None,
+        };
+        let Example { game, nth, turn, .. } = *example;
+        Self { game, nth, turn, board, square, label: example.answer.label(row) }
+    }
+}

@@ -1,0 +1,149 @@
+//! The ways in which games and positions become [`Data`]. A table has its own.
+
+use std::sync::Arc;
+
+use fliplab_core::error::{Error, Result};
+use fliplab_core::feature::{ColumnType, Encoder, FeatureContext};
+use fliplab_core::inputs::InputFile;
+use fliplab_core::memory;
+use fliplab_core::progress::Progress;
+use fliplab_core::record::{GameReader, GameRecord};
+use rayon::prelude::*;
+
+use super::data::{Data, DataSource, GameData};
+use super::extract::Extractor;
+use super::interner::number_groups;
+use super::manifest::Manifest;
+use super::move_values;
+use super::part::GAMES_PER_PART;
+use super::positions::{Positions, PositionsSpec};
+use super::rows::StoredRows;
+use super::stored::Dataset;
+use super::teacher_labels::TeacherLabels;
+
+impl Data {
+    fn with_games(
+        records: Vec<GameRecord>,
+        extractor: Extractor,
+        rows: Option<StoredRows>,
+    ) -> Self {
+        let rules = extractor.encoder.rules;
+        let hashes: Vec<u64> = records.par_iter().map(|game| game.canonical_hash(rules)).collect();
+        let groups = number_groups(&hashes);
+        Self::new(DataSource::Games(GameData { records, hashes, extractor }), rows, groups)
+    }
+
+    /// Games that are not stored as a dataset.
+    pub fn of_games(
+        games: Vec<GameRecord>,
+        extractor: &Extractor,
+        with_rows: bool,
+    ) -> Result<Self> {
+        let extractor = extractor.with_move_values(0, &games, None)?.for_games(&games)?;
+        let part = |extractor: &Extractor, index: usize| {
+            let first = index * GAMES_PER_PART;
+            extractor.part(first, &games[first..games.len().min(first + GAMES_PER_PART)])
+        };
+
+        if with_rows {
+            let rows = StoredRows::of_parts(&extractor.encoder, games.len(), |index| {
+                part(&extractor, index)
+            })?;
+            return Ok(Self::with_games(games, extractor, Some(rows)));
+        }
+        let teacher_labels = extractor.for_teacher_labels().map(|labelling| {
+            let parts = (0..games.len().div_ceil(GAMES_PER_PART))
+                .map(|index| Ok(part(&labelling, index)?.0));
+            TeacherLabels::new(labelling.encoder.label, 0..games.len(), parts)
+        });
+        let extractor = extractor.with_teacher_labels(teacher_labels.transpose()?);
+        Ok(Self::with_games(games, extractor, None))
+    }
+
+    /// Reads a finished dataset: its games, and its rows or else its teacher's `teacher_labels`.
+    pub fn load(
+        dataset: &Dataset,
+        teacher_labels: Option<&Dataset>,
+        extractor: &Extractor,
+    ) -> Result<Self> {
+        let (games, manifest) = (dataset.games()?, Manifest::read(&dataset.folder)?);
+        let first_test_game = manifest.origin.first_test_game;
+
+        if manifest.rows.is_some() {
+            let part = |index| {
+                Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()))
+            };
+            let rows = StoredRows::of_parts(&extractor.encoder, games.len(), part)?;
+            // The search for leaks looks at what the features' players said of the first games.
+            let first = &games[..games.len().min(move_values::CHUNK)];
+            let extractor = extractor.with_move_values(0, first, Some(&dataset.games_folder))?;
+            let data = Self::with_games(games, extractor, Some(rows));
+            return Ok(Self { first_test_game, ..data });
+        }
+
+        let teacher_labels = teacher_labels.map(|Dataset { folder, .. }| {
+            let label = extractor.encoder.label.for_teacher_labels();
+            TeacherLabels::new(label, 0..games.len(), Manifest::read(folder)?.frames(folder))
+        });
+        let extractor = extractor.with_move_values(0, &games, Some(&dataset.games_folder))?;
+        let extractor =
+            extractor.for_games(&games)?.with_teacher_labels(teacher_labels.transpose()?);
+        Ok(Self { first_test_game, ..Self::with_games(games, extractor, None) })
+    }
+
+    /// Positions whose rows are made anew on each walk.
+    pub fn of_positions(positions: Positions) -> Self {
+        let groups = number_groups(positions.all.iter().map(|own| own.diagram.canonical_hash()));
+        Self::new(DataSource::Positions(positions), None, groups)
+    }
+}
+
+/// The positions of an experiment, before they are read.
+pub struct PositionSource {
+    pub spec: PositionsSpec,
+    /// Files whose positions come last, and are held out for testing.
+    pub test_files: Vec<InputFile>,
+    pub encoder: Arc<Encoder>,
+    pub feature_context: FeatureContext,
+    pub distinct: bool,
+    /// Whether a model needs all rows at once.
+    pub with_rows: bool,
+}
+
+impl PositionSource {
+    pub fn load(&self, progress: &Progress) -> Result<Data> {
+        let mut reader =
+            GameReader { skip_invalid: self.spec.skip_invalid, ..GameReader::default() };
+        let mut read = |files: &[InputFile]| {
+            for file in files {
+                progress.check()?;
+                reader.read_positions(file)?;
+            }
+            Ok::<_, Error>(reader.positions.as_ref().map_or(0, Vec::len))
+        };
+        let first_test_game = Some(read(&self.spec.files)?).filter(|_| !self.test_files.is_empty());
+        read(&self.test_files)?;
+
+        let positions = Positions::new(
+            reader.positions.unwrap_or_default(),
+            self.encoder.clone(),
+            self.feature_context.clone(),
+            self.distinct,
+        );
+        let notices = reader.skipped.warnings();
+
+        let rows = self.with_rows.then(|| {
+            let bytes = positions.all.len() as f64 * self.bytes_a_row();
+            memory::ensure(bytes, "the rows of these positions")?;
+            StoredRows::of_positions(&positions, progress)
+        });
+        let rows = rows.transpose()?;
+        Ok(Data { rows, first_test_game, notices, ..Data::of_positions(positions) })
+    }
+
+    fn bytes_a_row(&self) -> f64 {
+        let columns = &self.encoder.columns;
+        let are_bytes = columns.iter().all(|(_, storage)| *storage == ColumnType::Int8);
+        columns.len() as f64 * if are_bytes { 1.0 } else { 8.0 } + 60.0
+    }
+}

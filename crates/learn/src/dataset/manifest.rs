@@ -1,0 +1,237 @@
+//! A dataset's manifest, and the parts that it lists.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use fliplab_core::disk::{self, FORMAT, VersionedFile};
+use fliplab_core::error::{Error, ErrorKind, Result};
+use fliplab_core::feature::Dropped;
+use fliplab_core::inputs;
+use fliplab_core::record::Skipped;
+use fliplab_core::text::escape_formula;
+use polars::prelude::DataFrame;
+use serde::{Deserialize, Serialize};
+
+use super::parquet::ParquetFile;
+use super::recipe::Recipe;
+use super::{parquet, part};
+
+/// Written last: a folder that has one holds a finished dataset.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    format: u32,
+    /// Of the values, not of the Parquet bytes.
+    pub hash: String,
+    pub(crate) settings: Recipe,
+    /// The hash of each file that the settings name.
+    pub(crate) inputs: BTreeMap<String, String>,
+    pub regenerable: bool,
+    #[serde(flatten)]
+    pub origin: GameOrigin,
+    pub rows: Option<usize>,
+    pub dropped: Dropped,
+    pub(super) parts: Vec<PartInfo>,
+}
+
+/// How the games came about.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct GameOrigin {
+    /// The games kept.
+    pub games: usize,
+    /// The games played, or read from files, to get them.
+    pub played: usize,
+    /// Where the games of `test_files` begin.
+    pub(super) first_test_game: Option<usize>,
+    pub skipped: Skipped,
+    /// For files, the [`GameReader::VERSION`](fliplab_core::record::Reader::VERSION) that read them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) reader: Option<u32>,
+}
+
+/// What one part holds. The part carries a copy, so that it can be trusted before there is a
+/// manifest.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct PartInfo {
+    pub(super) hash: String,
+    /// For a teacher's rows, the hash of its equally good moves. Release 0.1 did not keep those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) ties: Option<String>,
+    pub(super) rows: usize,
+    /// For games, the attempts that they took.
+    pub(super) played: usize,
+    /// For rows, the hash of the games that they come from.
+    pub(super) source: Option<String>,
+    pub(super) dropped: Dropped,
+}
+
+impl PartInfo {
+    pub(super) fn of(frame: &DataFrame) -> Self {
+        let (hash, ties) = (part::hash(frame), part::hash_of_ties(frame));
+        Self { hash, ties, rows: frame.height(), ..Self::default() }
+    }
+
+    fn is_of(&self, frame: &DataFrame) -> bool {
+        self.hash == part::hash(frame) && self.ties == part::hash_of_ties(frame)
+    }
+
+    pub(super) fn hash_of_all(parts: &[Self]) -> String {
+        disk::digest(&parts.iter().map(|part| &part.hash).collect::<Vec<_>>())
+    }
+}
+
+/// The file of one part.
+pub(super) struct PartFile(pub(super) PathBuf);
+
+impl PartFile {
+    pub(super) fn new(folder: &Path, of_rows: bool, index: usize) -> Self {
+        let parts = folder.join(if of_rows { "rows" } else { "games" });
+        Self(parts.join(format!("part-{index:05}.parquet")))
+    }
+
+    /// The beginning of a part of rows. It lies where no reader of the parts will take it for one.
+    pub(super) fn unfinished(folder: &Path, index: usize) -> Self {
+        Self(folder.join(format!("unfinished-{index:05}.parquet")))
+    }
+
+    pub(super) fn write(&self, frame: &DataFrame, info: &PartInfo) -> Result<()> {
+        parquet::write(&self.0, frame, disk::json(info).to_string())
+    }
+
+    /// What the file says that it holds. Only a part of ours says so.
+    pub(super) fn info(&self) -> Option<PartInfo> {
+        serde_json::from_str(ParquetFile::open(&self.0).ok()?.note()?).ok()
+    }
+
+    /// The part as an earlier run left it, if its values match its own receipt.
+    pub(super) fn read_if_intact(&self) -> Option<(DataFrame, PartInfo)> {
+        let (info, file) = (self.info()?, ParquetFile::open(&self.0).ok()?);
+        let is_widened = file.is_widened();
+        let frame = file.read_narrow().ok().filter(|frame| info.is_of(frame))?;
+
+        self.widen(is_widened, &frame, &info).ok()?;
+        Some((frame, info))
+    }
+}
+
+impl Manifest {
+    pub const FILE: &str = "manifest.json";
+
+    pub(super) fn new(
+        settings: Recipe,
+        regenerable: bool,
+        origin: GameOrigin,
+        parts: Vec<PartInfo>,
+    ) -> Result<Self> {
+        let mut dropped = Dropped::default();
+        for part in &parts {
+            dropped.merge(&part.dropped);
+        }
+        let rows = settings.rows.as_ref().map(|_| parts.iter().map(|part| part.rows).sum());
+        let hash = PartInfo::hash_of_all(&parts);
+
+        Ok(Self {
+            format: FORMAT,
+            hash,
+            inputs: inputs::hashes(&settings)?,
+            settings,
+            regenerable,
+            origin,
+            rows,
+            dropped,
+            parts,
+        })
+    }
+
+    /// `path` is a manifest or its folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        if (path.join("games").is_dir() || path.join("rows").is_dir())
+            && !path.join(Self::FILE).exists()
+        {
+            let error = Error::new("this dataset is not finished").at(path.display());
+            return Err(error.help("run its `generate` again, without --shard"));
+        }
+
+        let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
+        VersionedFile::MANIFEST.read(&file)
+    }
+
+    pub(crate) fn ensure_not_newer(folder: &Path) -> Result<()> {
+        VersionedFile::MANIFEST.ensure_not_newer(&folder.join(Self::FILE))
+    }
+
+    pub(super) fn write(&self, folder: &Path) -> Result<()> {
+        disk::write_json(&folder.join(Self::FILE), self)
+    }
+
+    /// The manifest of `folder`, if it and all of its parts are there.
+    pub fn finished(folder: &Path) -> Option<Self> {
+        let is_whole = |manifest: &Self| manifest.files(folder).iter().all(|part| part.is_file());
+        Self::read(folder).ok().filter(is_whole)
+    }
+
+    pub(super) fn part(&self, folder: &Path, index: usize) -> PartFile {
+        PartFile::new(folder, self.settings.rows.is_some(), index)
+    }
+
+    /// The file of each part.
+    pub(super) fn files(&self, folder: &Path) -> Vec<PathBuf> {
+        (0..self.parts.len()).map(|index| self.part(folder, index).0).collect()
+    }
+
+    /// Reads a part, and checks that it still holds what it did.
+    pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<DataFrame> {
+        let PartFile(path) = self.part(folder, index);
+        let remedy = "delete the part, or pass --force, and it is made again";
+        let frame = ParquetFile::open(&path).and_then(ParquetFile::read_narrow);
+        let frame = frame.map_err(|error| error.help(remedy))?;
+        if !self.parts[index].is_of(&frame) {
+            let cause = "the values of this part differ from those in its manifest";
+            return Err(Error::of(ErrorKind::Damaged, cause).at(path.display()).help(remedy));
+        }
+        Ok(frame)
+    }
+
+    /// Every part in turn.
+    pub(super) fn frames(&self, folder: &Path) -> impl Iterator<Item = Result<DataFrame>> {
+        (0..self.parts.len()).map(|index| self.frame(folder, index))
+    }
+
+    /// The name of the CSV file that the dataset is exported to, in its folder.
+    pub fn csv_name(&self) -> &'static str {
+        if self.rows.is_some() { "rows.csv" } else { "games.csv" }
+    }
+
+    pub fn export(&self, folder: &Path, out: &mut dyn Write) -> Result<()> {
+        let with_inert_names = |part: Result<DataFrame>| {
+            let mut part = part?;
+            let names =
+                Vec::from_iter(part.columns().iter().map(|column| escape_formula(column.name())));
+            part.set_column_names(&names).map_err(Error::new)?;
+            Ok(part)
+        };
+        part::write_csv(out, self.frames(folder).map(with_inert_names))
+    }
+
+    /// The settings, with each input file where it is now. One that has moved is looked for around
+    /// `manifest`.
+    pub fn recipe_near(&self, manifest: &Path) -> Result<Recipe> {
+        let mut recipe = self.settings.clone();
+        inputs::rewrite(&mut recipe, |old, _| {
+            match self.hash_of(old).and_then(|hash| inputs::find(old, hash, manifest)) {
+                Some(found) => Ok(found),
+                None if old.exists() => {
+                    Err(Error::new("this file has changed since the dataset was made")
+                        .at(old.display()))
+                }
+                None => Err(Error::no_file(old).help("put it beside the manifest")),
+            }
+        })?;
+        Ok(recipe)
+    }
+
+    /// That of an `input` file, as it was.
+    pub(super) fn hash_of(&self, input: &Path) -> Option<&str> {
+        self.inputs.get(&input.display().to_string()).map(String::as_str)
+    }
+}

@@ -1,0 +1,139 @@
+//! One part of a dataset in memory is a data frame of polars. Here games get into and out of one,
+//! and its values are read and hashed.
+
+use std::io::Write;
+
+use fliplab_core::error::{Error, ErrorKind, Result, bail};
+use fliplab_core::game::Rules;
+use fliplab_core::record::GameRecord;
+use polars::prelude::{
+    ChunkedArray, Column, CsvWriter, DataFrame, DataType, Float64Type, Int8Type, Int16Type,
+    PolarsError, PolarsNumericType, SerWriter,
+};
+
+/// The games in every part but the last.
+pub const GAMES_PER_PART: usize = 65_536;
+
+/// The only column that can lack a value: an unfinished game may have no result.
+pub(super) const RESULT: &str = "result";
+
+/// The column of a teacher's [`Ties`](fliplab_core::feature::Ties). It has a hash of its own, so that a
+/// dataset's hash is the same with it as in release 0.1 without.
+pub(super) const TIES: &str = "teacher_best";
+
+/// Values are hashed so many at a time.
+const BLOCK: usize = 1 << 14;
+
+pub(super) fn of_games(rules: Rules, first: usize, games: &[GameRecord]) -> Result<DataFrame> {
+    let numbers: Vec<u32> = (first as u32..).take(games.len()).collect();
+    let moves: Vec<String> = games.iter().map(|game| rules.transcript(&game.moves)).collect();
+    let results: Vec<Option<i8>> = games.iter().map(|game| game.result).collect();
+
+    let columns = vec![
+        Column::new("game".into(), numbers),
+        Column::new("moves".into(), moves),
+        Column::new(RESULT.into(), results),
+    ];
+    DataFrame::new(games.len(), columns).map_err(Error::new)
+}
+
+/// The reverse of [`of_games`].
+pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<GameRecord>> {
+    let moves = part.column("moves").and_then(Column::str);
+    let results = part.column(RESULT).and_then(|results| results.strict_cast(&DataType::Int8));
+    let (Ok(moves), Ok(Ok(results))) = (moves, results.as_ref().map(Column::i8)) else {
+        bail!("these are not the games of a fliplab dataset")
+    };
+
+    let game = |(text, result): (Option<&str>, _)| {
+        Some(GameRecord { moves: rules.parse_transcript(text?)?, result })
+    };
+    let games: Option<_> = moves.iter().zip(results.iter()).map(game).collect();
+    games.ok_or_else(|| Error::new(format!("the moves are not those of {rules}")))
+}
+
+/// Writes one table, which may come in several parts. Its users' text must be inert already.
+pub fn write_csv(
+    out: &mut dyn Write,
+    parts: impl IntoIterator<Item = Result<DataFrame>>,
+) -> Result<()> {
+    for (index, part) in parts.into_iter().enumerate() {
+        let mut writer = CsvWriter::new(&mut *out).include_header(index == 0);
+        writer.finish(&mut part?).map_err(Error::new)?;
+    }
+    Ok(())
+}
+
+/// The values of a column whose type is known.
+pub(super) fn values<'a, T: PolarsNumericType>(
+    part: &'a DataFrame,
+    name: &str,
+) -> Result<&'a [T::Native]> {
+    let read = || part.column(name)?.as_materialized_series().unpack::<T>()?.cont_slice();
+    read().map_err(|why: PolarsError| Error::of(ErrorKind::Damaged, why))
+}
+
+/// Gives a column's value in any row.
+type Getter<'a> = Box<dyn Fn(usize) -> f64 + 'a>;
+
+/// A feature's or a label's column, whatever its [`ColumnType`](fliplab_core::feature::Storage).
+pub(super) fn getter<'a>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> {
+    fn of<'a, T: PolarsNumericType<Native: Into<f64>>>(
+        part: &'a DataFrame,
+        name: &str,
+    ) -> Result<Getter<'a>> {
+        let values = values::<T>(part, name)?;
+        Ok(Box::new(|row| values[row].into()))
+    }
+
+    of::<Int8Type>(part, name)
+        .or_else(|_| of::<Int16Type>(part, name))
+        .or_else(|_| of::<Float64Type>(part, name))
+}
+
+/// Covers the names and the values, so it does not depend on how Parquet encodes them.
+pub(super) fn hash(part: &DataFrame) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for column in part.columns().iter().filter(|column| column.name() != TIES) {
+        hasher.update(column.name().as_bytes()).update(hash_values(column).as_bytes());
+    }
+    hasher.finalize().to_hex()[..32].to_owned()
+}
+
+pub(super) fn hash_of_ties(part: &DataFrame) -> Option<String> {
+    Some(hash_values(part.column(TIES).ok()?).to_hex()[..32].to_owned())
+}
+
+/// A column of a type that no part has gets the hash of nothing, which no manifest has.
+fn hash_values(column: &Column) -> blake3::Hash {
+    fn numbers<T: PolarsNumericType, const N: usize>(
+        column: Option<&ChunkedArray<T>>,
+        bytes: impl Fn(T::Native) -> [u8; N],
+        hasher: &mut blake3::Hasher,
+    ) {
+        let views = column.into_iter().flat_map(|all| all.data_views());
+        for block in views.flat_map(|view| view.chunks(BLOCK)) {
+            let encoded = Vec::from_iter(block.iter().map(|&value| bytes(value)));
+            hasher.update(encoded.as_flattened());
+        }
+    }
+
+    let mut hasher = blake3::Hasher::new();
+    match column.dtype() {
+        DataType::Int8 if column.has_nulls() => {
+            let values = column.try_i8().into_iter().flat_map(|values| values.iter());
+            hasher.update(&values.map(|value| value.unwrap_or(i8::MIN) as u8).collect::<Vec<_>>());
+        }
+        DataType::String => {
+            let texts = column.try_str().into_iter().flat_map(|texts| texts.iter());
+            let lines: String = texts.flat_map(|text| [text.unwrap_or_default(), "\n"]).collect();
+            hasher.update(lines.as_bytes());
+        }
+        DataType::Int8 => numbers(column.try_i8(), i8::to_le_bytes, &mut hasher),
+        DataType::Int16 => numbers(column.try_i16(), i16::to_le_bytes, &mut hasher),
+        DataType::UInt32 => numbers(column.try_u32(), u32::to_le_bytes, &mut hasher),
+        DataType::UInt64 => numbers(column.try_u64(), u64::to_le_bytes, &mut hasher),
+        _ => numbers(column.try_f64(), f64::to_le_bytes, &mut hasher),
+    }
+    hasher.finalize()
+}

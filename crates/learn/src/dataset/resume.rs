@@ -1,0 +1,143 @@
+//! The rows of a part for which a teacher has to think. That may take hours, so they are saved as
+//! they grow, and the next run goes on from there.
+
+use std::time::{Duration, Instant};
+
+use fliplab_core::error::{Error, Result};
+use fliplab_core::feature::Dropped;
+use fliplab_core::progress::Progress;
+use fliplab_core::record::GameRecord;
+use polars::prelude::DataFrame;
+
+use super::extract::Extractor;
+use super::manifest::{PartFile, PartInfo};
+
+pub(super) struct ResumableLabelling<'a> {
+    pub(super) extractor: &'a Extractor,
+    pub(super) games: &'a [GameRecord],
+    /// The number of the first of them, and the hash of all.
+    pub(super) first: usize,
+    pub(super) source: &'a str,
+    /// Holds the rows so far. Its receipt has their games as `played`.
+    pub(super) saved: PartFile,
+    /// Batches of games double until one takes this long, and each such batch is saved.
+    pub(super) save_interval: Duration,
+}
+
+impl ResumableLabelling<'_> {
+    /// All of the rows. Unless it starts `anew`, it keeps those that were saved.
+    pub(super) fn rows(&self, anew: bool, progress: &Progress) -> Result<(DataFrame, Dropped)> {
+        let is_ours = |info: &PartInfo| !anew && info.source.as_deref() == Some(self.source);
+        let (mut rows, PartInfo { played: mut done, mut dropped, .. }) =
+            match self.saved.read_if_intact().filter(|(_, info)| is_ours(info)) {
+                Some(earlier) => earlier,
+                None => (self.extractor.part(self.first, &[])?.0, PartInfo::default()),
+            };
+        progress.advance(done);
+
+        let mut size = 2 * rayon::current_num_threads();
+        while done < self.games.len() {
+            let (games, started) =
+                (&self.games[done..self.games.len().min(done + size)], Instant::now());
+            let (more, more_dropped) = self.extractor.part(self.first + done, games)?;
+            rows.vstack_mut(&more).map_err(Error::new)?.rechunk_mut();
+            dropped.merge(&more_dropped);
+            done += games.len();
+            progress.advance(games.len());
+
+            if started.elapsed() < self.save_interval {
+                size *= 2;
+            } else if done < self.games.len() {
+                let (source, dropped) = (Some(self.source.to_owned()), dropped.clone());
+                let info = PartInfo { played: done, source, dropped, ..PartInfo::of(&rows) };
+                self.saved.write(&rows, &info)?;
+            }
+        }
+        Ok((rows, dropped))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use fliplab_core::arena::SelfPlay;
+    use fliplab_core::error::bail;
+    use fliplab_core::feature::{Catalog, Definitions};
+    use fliplab_core::game::{History, Moves, Rules};
+    use fliplab_core::player::{
+        Choice, Context, CustomPlayer, Player, PlayerRegistry, SimplePlayer,
+    };
+
+    use super::*;
+    use crate::dataset::RowSpec;
+
+    /// Has so many answers left, and then fails.
+    struct Tiring(AtomicUsize);
+
+    impl Player for Tiring {
+        fn choose(&self, _: History, allowed: Moves) -> Result<Choice> {
+            if self
+                .0
+                .fetch_update(Ordering::SeqCst, Ordering::SeqCst, |left| left.checked_sub(1))
+                .is_err()
+            {
+                bail!("tired");
+            }
+            Ok(allowed.into())
+        }
+    }
+
+    /// Gives one player for any name.
+    struct Only(CustomPlayer);
+
+    impl PlayerRegistry for Only {
+        fn registered(&self, _: &str) -> Result<&CustomPlayer> {
+            Ok(&self.0)
+        }
+    }
+
+    #[test]
+    fn a_teacher_that_was_stopped_is_asked_only_for_the_rest() {
+        let (teacher, progress) = (Arc::new(Tiring(0.into())), Progress::default());
+        let registry =
+            Only(CustomPlayer { identity: "1".into(), player: teacher.clone(), rules: None });
+
+        let rules = Rules::Othello;
+        let rows: RowSpec =
+            toml::from_str("label = 'square'\nteacher = 'tiring'\nwhere = 'turn < 5'").unwrap();
+        let encoder = rows.encoder(&Catalog::default(), rules, &Definitions::new()).unwrap();
+        let context =
+            Context { rules, allow_exec: false, registry: &registry, progress: &progress };
+        let extractor = &Extractor::new(encoder.into(), &rows, context).unwrap();
+
+        let count = 20 * rayon::current_num_threads();
+        let games = &SelfPlay::of(Arc::new(SimplePlayer::Random), rules, 1)
+            .part(0, count, &progress)
+            .unwrap()
+            .0;
+        let folder = tempfile::tempdir().unwrap();
+        let with_answers = |answers: usize, source: &str| {
+            teacher.0.store(answers, Ordering::SeqCst);
+            let saved = PartFile::unfinished(&folder.path().join("rows"), 0);
+            ResumableLabelling {
+                extractor,
+                games,
+                first: 0,
+                source,
+                saved,
+                save_interval: Duration::ZERO,
+            }
+            .rows(false, &progress)
+        };
+
+        assert!(with_answers(3 * count, "games").is_err());
+        let (resumed, dropped) = with_answers(2 * count, "games").unwrap();
+        assert!(with_answers(2 * count, "other games").is_err());
+
+        teacher.0.store(5 * count, Ordering::SeqCst);
+        let (whole, all_dropped) = extractor.part(0, games).unwrap();
+        assert!(resumed.equals(&whole) && dropped == all_dropped);
+    }
+}

@@ -1,0 +1,172 @@
+//! How large some data will be, estimated from a sample of its games.
+
+use std::sync::Arc;
+
+use fliplab_core::arena::SelfPlay;
+use fliplab_core::error::Result;
+use fliplab_core::feature::Label;
+use fliplab_core::game::Rules;
+use fliplab_core::memory;
+use fliplab_core::player::SimplePlayer;
+use fliplab_core::progress::Progress;
+use fliplab_core::record::GameRecord;
+
+use super::data::Data;
+use super::extract::Extractor;
+use super::files::sample_files;
+use super::interner::count_distinct;
+use super::manifest::Manifest;
+use super::matrix::Matrix;
+use super::pairs::PairEncoding;
+use super::part::GAMES_PER_PART;
+use super::samples::Samples;
+use super::split::{Role, Split};
+use super::stored::Dataset;
+
+/// A sample has no more games than give this many values.
+const MAX_SAMPLE_VALUES: usize = 4_000_000;
+
+/// A game as a record, with its hash, its role in each split and its share of a score.
+const GAME_BYTES: f64 = 400.0;
+
+/// The counts that memory depends on. In a table each row counts as a game.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub rules: Rules,
+    pub games: f64,
+    pub rows: f64,
+    pub distinct_rows: f64,
+    pub(crate) columns: f64,
+    /// 1 where every value fits in a byte, and else 8.
+    pub(crate) value_bytes: f64,
+    /// The number of sparse indicators.
+    pub(crate) indicators: f64,
+    /// The scores that a model gives to a row.
+    pub outputs: f64,
+    /// The distinct rows grow as this power of the games: near 1 for boards, near 0 for a few
+    /// counts. The true power falls as games are added, so the estimate errs on the large side.
+    pub(crate) growth: f64,
+}
+
+impl Size {
+    /// The games of a sample that takes no time, and of one that gives a close estimate.
+    pub const QUICK_SAMPLE: usize = 16;
+    pub const FULL_SAMPLE: usize = 4096;
+
+    pub fn of(data: &Data, rules: Rules) -> Self {
+        let no_rows = Self {
+            rules,
+            games: data.len().max(1) as f64,
+            rows: 0.0,
+            distinct_rows: 0.0,
+            columns: data.columns().len() as f64,
+            value_bytes: 1.0,
+            indicators: data.indicators() as f64,
+            outputs: data.target().outputs() as f64,
+            growth: 1.0,
+        };
+        data.rows.as_ref().map_or(no_rows, |rows| no_rows.with_rows(&rows.values, &rows.cases))
+    }
+
+    /// The size of the pairs of moves that `data` gives.
+    pub fn of_pairs(data: &Data, rules: Rules, pair_encoding: PairEncoding) -> Result<Self> {
+        let pairs = Samples::of_pairs(data, &Split::whole(data.len(), Role::Train), pair_encoding)?;
+        Ok(Self::of(data, rules).with_rows(&pairs.values, &pairs.order))
+    }
+
+    /// `ids` has the place of each row among the `distinct` ones, which are in order of appearance.
+    fn with_rows(self, distinct: &Matrix, ids: &[u32]) -> Self {
+        let [half, all] = [&ids[..ids.len() / 2], ids].map(|ids| count_distinct(ids).max(1) as f64);
+        // More games may bring larger values, so a byte must have room to spare.
+        let has_room = |bytes: &[i8]| bytes.iter().all(|byte| byte.unsigned_abs() <= 100);
+        Self {
+            rows: ids.len() as f64,
+            distinct_rows: all,
+            columns: distinct.width() as f64,
+            value_bytes: if distinct.bytes().is_some_and(has_room) { 1.0 } else { 8.0 },
+            growth: (all / half).log2().min(1.0),
+            ..self
+        }
+    }
+
+    /// The size of another number of such `games`.
+    pub fn with_games(self, games: f64) -> Self {
+        let scale = games / self.games;
+        let distinct_rows = self.distinct_rows * scale.powf(self.growth);
+        Self { games, rows: self.rows * scale, distinct_rows, ..self }
+    }
+
+    /// The bytes of one copy of the rows: each distinct row with its label, count and hash, and
+    /// for each row the number of that.
+    pub fn rows_bytes(self) -> f64 {
+        self.distinct_rows * (self.columns * self.value_bytes + 40.0) + 8.0 * self.rows
+    }
+
+    pub fn games_bytes(self) -> f64 {
+        GAME_BYTES * self.games
+    }
+}
+
+impl Dataset {
+    /// The rows that an `extractor` makes of up to `wanted` games like its own, and the number of
+    /// games that it will have. Quick players and teachers stand in for slow ones.
+    pub fn sample(&self, extractor: &Extractor, wanted: usize) -> Result<(Data, f64)> {
+        let encoder = &extractor.encoder;
+        let rows_a_game =
+            self.rules.max_moves() * if encoder.label == Label::Move { 10 } else { 1 };
+        let affordable = MAX_SAMPLE_VALUES / rows_a_game / (encoder.columns.len() + 1);
+        let (sample, games) = self.sample_games(wanted.min(affordable).max(Size::QUICK_SAMPLE))?;
+
+        // An error here may not come with the real games. If it does, it is reported from there.
+        let extractor = extractor.with_stubs();
+        let sample = Data::of_games(sample, &extractor, true)
+            .or_else(|_| Data::of_games(Vec::new(), &extractor, true))?;
+        Ok((sample, games))
+    }
+
+    /// The peak while a `family` of datasets with the same games is made. Each thread works on one
+    /// part, and holds its rows twice: in chunks, and joined.
+    pub fn bytes_to_make(family: &[&Self]) -> Result<f64> {
+        let games = family[0].sample_games(0)?.1;
+        let at_once = games.min((GAMES_PER_PART * rayon::current_num_threads()) as f64);
+
+        let mut of_rows = Vec::new();
+        for (dataset, extractor) in
+            family.iter().filter_map(|own| Some((own, own.extractor.as_ref()?)))
+        {
+            let (sample, _) = dataset.sample(extractor, Size::QUICK_SAMPLE)?;
+            let size = Size::of(&sample, dataset.rules).with_games(games);
+            let widths = extractor.encoder.columns.iter().map(|(_, storage)| storage.bytes());
+            let row = (widths.sum::<usize>() + 8) as f64;
+            let seen = if extractor.distinct { size.games_bytes() + 60.0 * size.rows } else { 0.0 };
+            of_rows.push(seen.max(2.0 * row * size.with_games(at_once).rows));
+        }
+        Ok(GAME_BYTES * at_once + memory::concurrent_peak(of_rows))
+    }
+
+    /// Up to `wanted` games like its own, and the number that it will have.
+    fn sample_games(&self, wanted: usize) -> Result<(Vec<GameRecord>, f64)> {
+        let (spec, filter) = (&self.recipe.games, self.recipe.games.filter(self.rules));
+        let asked = spec.count.map_or(f64::INFINITY, |count| count as f64);
+        if let Some(own) = &self.self_play {
+            let random = (self.rules == Rules::Othello).then_some([SimplePlayer::Random; 2]);
+            let stand_in = SelfPlay::of(Arc::new(SimplePlayer::Random), self.rules, 0);
+            let stand_in = SelfPlay { simple_players: own.simple_players.or(random), ..stand_in };
+            return Ok((
+                stand_in.part(0, wanted.min(asked as usize), &Progress::default())?.0,
+                asked,
+            ));
+        }
+
+        let (mut sample, in_files) = sample_files(&spec.files);
+        let read = sample.len().max(1) as f64;
+        sample.retain(|game| filter.accepts(game.result, game.moves.len()));
+        let (kept, held_out) =
+            (sample.len() as f64 / read, sample_files(&self.recipe.test_files).1);
+
+        let stored = Manifest::finished(&self.games_folder).map(|own| own.origin.games as f64);
+        let games = stored.unwrap_or((kept * in_files).min(asked) + kept * held_out);
+        sample.truncate(wanted);
+        Ok((sample, games))
+    }
+}

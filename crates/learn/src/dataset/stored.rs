@@ -1,0 +1,142 @@
+//! A dataset: its recipe, checked, and the folders that it hashes to.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use fliplab_core::arena::SelfPlay;
+use fliplab_core::disk::FORMAT;
+use fliplab_core::error::{Result, ResultExt};
+use fliplab_core::feature::Catalog;
+use fliplab_core::game::Rules;
+use fliplab_core::player::{Context, Player, PlayerSpec, SimplePlayer, WithOpener};
+use fliplab_core::record::GameRecord;
+use fliplab_core::{disk, inputs};
+use rayon::prelude::*;
+
+use super::extract::Extractor;
+use super::manifest::Manifest;
+use super::part;
+use super::recipe::Recipe;
+use super::upgrade;
+
+/// A recipe that has been checked and is ready to be made.
+pub struct Dataset {
+    pub recipe: Recipe,
+    pub(crate) rules: Rules,
+    pub games_folder: PathBuf,
+    /// The folder of the rows, or of the games where the recipe has no rows.
+    pub folder: PathBuf,
+    pub extractor: Option<Extractor>,
+    /// The folder of another dataset, made with it, from which it takes its teacher's answers.
+    pub teacher_folder: Option<PathBuf>,
+    /// Whether the seed gives the same values again, which an outside engine does not promise.
+    pub is_regenerable: bool,
+    pub self_play: Option<SelfPlay>,
+}
+
+impl Dataset {
+    /// `root` is the `datasets` folder.
+    pub fn new(
+        mut recipe: Recipe,
+        root: &Path,
+        catalog: &Catalog,
+        context: Context,
+    ) -> Result<Self> {
+        recipe.games.normalize().key("games")?;
+        let self_play = self_play(&recipe, context).key("games")?;
+
+        let (games_hash, name) = games_name(&inputs::by_content(&recipe.of_games())?)?;
+        let games_folder = root.join(name);
+
+        let (mut folder, mut extractor) = (games_folder.clone(), None);
+        if let Some(rows) = &recipe.rows {
+            let encoder = rows.encoder(catalog, context.rules, &recipe.features).key("rows")?;
+            let definitions = disk::digest(&inputs::by_content(&encoder.definitions)?);
+            let hash = disk::digest(&(
+                &games_hash,
+                inputs::by_content(rows)?,
+                definitions,
+                encoder.identity(),
+            ));
+            folder.push(format!("rows-{}", &upgrade::rows_folder_hash(hash, rows)[..16]));
+            recipe.features = encoder.definitions.clone();
+            extractor = Some(Extractor::new(Arc::new(encoder), rows, context)?);
+        }
+
+        let teacher = recipe.rows.as_ref().and_then(|rows| rows.teacher.as_ref());
+        let feature_players = extractor
+            .iter()
+            .flat_map(|own| &own.feature_context.players)
+            .map(|feature_player| &feature_player.spec);
+        let sides = recipe.games.black.iter().chain(&recipe.games.white);
+        let mut players = sides.chain(teacher).chain(feature_players);
+        let is_regenerable = !players.any(|player| player.needs_engine(context));
+        let rules = context.rules;
+        Ok(Self {
+            recipe,
+            rules,
+            games_folder,
+            folder,
+            extractor,
+            teacher_folder: None,
+            is_regenerable,
+            self_play,
+        })
+    }
+
+    /// What tells this dataset from another of the same name. There can be one only if it is not
+    /// regenerable.
+    pub fn content(&self) -> Option<String> {
+        let hash = || disk::digest_file(&self.folder.join(Manifest::FILE)).unwrap_or_default();
+        (!self.is_regenerable).then(hash)
+    }
+
+    /// The games of a finished dataset.
+    pub(crate) fn games(&self) -> Result<Vec<GameRecord>> {
+        let manifest = Manifest::read(&self.games_folder)?;
+        let read = |index| part::games(&manifest.frame(&self.games_folder, index)?, self.rules);
+        let parts: Vec<_> =
+            (0..manifest.parts.len()).into_par_iter().map(read).collect::<Result<_>>()?;
+        Ok(parts.into_iter().flatten().collect())
+    }
+}
+
+/// The hash of the games of a `recipe` that has each file by its content, and their folder's name.
+pub(super) fn games_name(recipe: &Recipe) -> Result<(String, String)> {
+    let (hash, games) = (disk::digest(&(FORMAT, recipe)), &recipe.games);
+    let source = match games.black.as_ref().zip(games.white.as_ref()) {
+        Some((black, white)) => format!("{}-{}", kind_of(black), kind_of(white)),
+        None => "files".to_owned(),
+    };
+    let name = format!("{}-{source}-{}", games.rules()?.name(), &hash[..16]);
+    Ok((hash, name))
+}
+
+/// Games from files have none.
+fn self_play(recipe: &Recipe, context: Context) -> Result<Option<SelfPlay>> {
+    let (games, rules) = (&recipe.games, context.rules);
+    let (Some(black), Some(white)) = (&games.black, &games.white) else { return Ok(None) };
+
+    let player = |spec: &PlayerSpec| -> Result<Arc<dyn Player>> {
+        let (opener, then) = (Arc::new(SimplePlayer::Random), spec.build(context)?);
+        Ok(Arc::new(WithOpener { opener, until: games.random_plies, then }))
+    };
+
+    let fits_kernel = rules == Rules::Othello && !games.alternate && games.random_plies == 0;
+    Ok(Some(SelfPlay {
+        rules,
+        players: [player(black).key("black")?, player(white).key("white")?],
+        simple_players: black
+            .as_simple()
+            .zip(white.as_simple())
+            .filter(|_| fits_kernel)
+            .map(Into::into),
+        alternate: games.alternate,
+        filter: games.filter(rules),
+        seed: recipe.seed.unwrap_or_default(),
+    }))
+}
+
+fn kind_of(player: &PlayerSpec) -> String {
+    disk::slug(player.to_string().split([':', ',']).next().unwrap_or_default())
+}

@@ -1,0 +1,163 @@
+//! A user's own table, as rows to learn from.
+
+use std::collections::HashMap;
+
+use fliplab_core::error::{Error, Result, ResultExt};
+use fliplab_core::feature::{
+    Catalog, Definitions, DropReason, Dropped, Formula, Label, LabelSpec, Target,
+};
+use fliplab_core::text::same_name;
+
+use super::copies::{find_copies, merge_copied_groups};
+use super::labels::LabelLevels;
+use super::raw::{Cell, RawTable};
+use super::reader::{ColumnValues, TableReader};
+use super::spec::TableSpec;
+use crate::dataset::data::{Data, DataSource, TableData};
+use crate::dataset::interner::{Interner, number_groups};
+use crate::dataset::rows::StoredRows;
+use crate::dataset::settings::RowSpec;
+
+/// The column that numbers the games in fliplab's own rows, and in many others'.
+const GAME: &str = "game";
+
+impl TableSpec {
+    /// `target` is that of a model which is to be scored on the table; else the label decides.
+    pub fn load(
+        &self,
+        rows: &RowSpec,
+        own: &Definitions,
+        catalog: &Catalog,
+        target: Option<&Target>,
+    ) -> Result<Data> {
+        let rules = self.rules()?;
+        // A feature such as `squares` stands for its columns, unless the table has one of that
+        // name.
+        let expand = |name: &String| match catalog.feature_of_column(name, rules) {
+            Some(feature) if !feature.is_sparse() => {
+                feature.columns(rules, rows.candidates.min(32))
+            }
+            _ => vec![name.clone()],
+        };
+        let wanted: Vec<String> =
+            rows.features.iter().flat_map(expand).chain([rows.label.name().into()]).collect();
+
+        let mut reading = TableReader::new(RawTable::read(self, &wanted)?, self)?;
+        if let Some(text) = &rows.filter {
+            let is_column = |name: &str| reading.cells.has(name);
+            let filter = Formula::of_filter(text, own, &Formula::over_columns(own, is_column))?;
+            reading.filter(&filter)?;
+        }
+
+        let is_column = |name: &str| reading.cells.has(name);
+        let columns_of =
+            |name: &String| if is_column(name) { vec![name.clone()] } else { expand(name) };
+        let columns: Vec<String> = rows.features.iter().flat_map(columns_of).collect();
+        let feature = |name: &String| {
+            reading.feature(&Formula::resolve(name, own, &Formula::over_columns(own, is_column))?)
+        };
+        let mut values: Vec<ColumnValues> = columns.iter().map(feature).collect::<Result<_>>()?;
+
+        let levels = LabelLevels::read(&reading, &rows.label, rules)?;
+        let target = target
+            .cloned()
+            .map_or_else(|| levels.target(&rows.label, rows.target), Ok)
+            .in_file(&self.file)?;
+        values.push(levels.labels(&target).in_file(&self.file)?);
+
+        let group = self.group_cells(&reading, &rows.label)?;
+        let complete = self.complete_rows(&reading, &values, group.as_deref(), rows.distinct)?;
+        let labels_whole_games = complete.labels_whole_groups(&rows.label);
+        let CompleteRows { interner, cases, mut groups, dropped } = complete;
+
+        let copies = find_copies(&interner, &cases, group.is_some());
+        if let Some(copies) = &copies {
+            groups = merge_copied_groups(&groups, copies);
+        }
+        let rows = StoredRows::of_table(interner, cases, &target, dropped);
+        let table =
+            TableData { columns, target, is_grouped: group.is_some(), labels_whole_games, copies };
+        let notices = reading.cells.notices.clone();
+        Ok(Data { notices, ..Data::new(DataSource::Table(table), Some(rows), groups) })
+    }
+
+    /// The column that keeps rows together: `group`, or else one named `game` that has several.
+    fn group_cells(&self, reading: &TableReader, label: &LabelSpec) -> Result<Option<Vec<Cell>>> {
+        if let Some(name) = &self.group {
+            return reading.cells.column(name).map(Some);
+        }
+        if !reading.cells.has(GAME) || same_name(GAME, label.name()) {
+            return Ok(None);
+        }
+
+        let cells = reading.cells.column(GAME)?;
+        let mut games = cells.iter().filter_map(Cell::identity);
+        let first = games.next();
+        Ok(games.any(|game| Some(game) != first).then_some(cells))
+    }
+
+    /// The last of the `columns` is the label.
+    fn complete_rows(
+        &self,
+        reading: &TableReader,
+        columns: &[ColumnValues],
+        group_cells: Option<&[Cell]>,
+        distinct: bool,
+    ) -> Result<CompleteRows> {
+        let group_of = |row: usize| match group_cells {
+            Some(cells) => cells[row].identity(),
+            None => Some(row.to_string()),
+        };
+
+        let mut dropped = reading.dropped.clone();
+        let (mut interner, mut cases, mut groups) = (Interner::default(), Vec::new(), Vec::new());
+        let mut seen = Interner::default();
+        for (index, &row) in reading.kept.iter().enumerate() {
+            let values: Option<Vec<f64>> = columns.iter().map(|column| column[index]).collect();
+            let Some((values, group)) = values.zip(group_of(row)) else {
+                dropped.add(DropReason::MissingValue, 1);
+                continue;
+            };
+
+            // The label has no say: else rare labels would be kept as often as common ones.
+            let (known, (features, label)) = (seen.len(), values.split_at(values.len() - 1));
+            if distinct && (seen.intern_unlabelled(features) as usize) < known {
+                dropped.add(DropReason::Repeated, 1);
+                continue;
+            }
+            cases.push(interner.intern(features, label[0]));
+            groups.push(group);
+        }
+
+        if cases.is_empty() {
+            return Err(
+                Error::new("the table has no complete row to learn from").at(self.file.display())
+            );
+        }
+        Ok(CompleteRows { interner, cases, groups: number_groups(groups), dropped })
+    }
+}
+
+/// The rows that lack no value.
+struct CompleteRows {
+    /// The distinct ones, and the place of each row among those.
+    interner: Interner,
+    cases: Vec<u32>,
+    groups: Vec<u32>,
+    dropped: Dropped,
+}
+
+impl CompleteRows {
+    /// Whether some groups have several rows, and the `label` is a fact about a whole group.
+    fn labels_whole_groups(&self, label: &LabelSpec) -> bool {
+        let (mut latest, mut differ) = (HashMap::new(), false);
+        for (group, &case) in self.groups.iter().zip(&self.cases) {
+            let label = self.interner.labels[case as usize];
+            differ |= latest.insert(group, label).is_some_and(|before| before != label);
+        }
+
+        // A result is from the mover's side, so it changes from row to row.
+        let is_of_group = !differ || label.of_games().is_ok_and(Label::is_result);
+        is_of_group && latest.len() < self.groups.len()
+    }
+}

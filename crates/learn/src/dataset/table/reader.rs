@@ -1,0 +1,129 @@
+//! Gives a table's cells their values: as numbers, and through expressions.
+
+use std::collections::BTreeMap;
+
+use fliplab_core::error::{Result, ResultExt, bail};
+use fliplab_core::feature::{DropReason, Dropped, Expression, Formula, FormulaKind};
+use fliplab_core::text::{NumberParser, normalize};
+use serde_json::Value;
+
+use super::raw::{Cell, RawTable};
+use super::spec::TableSpec;
+
+pub(super) struct TableReader {
+    pub(super) cells: RawTable,
+    numbers: NumberParser,
+    /// The rows that `skip` and `where` leave. Columns of values have only these.
+    pub(super) kept: Vec<usize>,
+    pub(super) dropped: Dropped,
+}
+
+/// A value for each row that is kept, unless it is missing.
+pub(super) type ColumnValues = Vec<Option<f64>>;
+
+impl TableReader {
+    pub(super) fn new(cells: RawTable, spec: &TableSpec) -> Result<Self> {
+        let mut reading = Self {
+            numbers: cells.numbers(spec.decimal),
+            kept: (0..cells.height()).collect(),
+            dropped: Dropped::default(),
+            cells,
+        };
+
+        for rule in spec.skip.iter().filter(|rule| !rule.is_empty()) {
+            reading.skip(rule).key("skip").key("table")?;
+        }
+        reading.dropped.add(DropReason::ByRule, reading.cells.height() - reading.kept.len());
+        Ok(reading)
+    }
+
+    /// Drops the rows that match every pair of a rule.
+    fn skip(&mut self, rule: &BTreeMap<String, Value>) -> Result<()> {
+        let pairs = rule.iter().map(|(name, value)| Ok((self.cells.column(name)?, value)));
+        let pairs: Vec<(Vec<Cell>, &Value)> = pairs.collect::<Result<_>>()?;
+
+        let matches =
+            |row: usize| pairs.iter().all(|(cells, value)| self.equals(&cells[row], value));
+        self.kept = self.kept.iter().copied().filter(|&row| !matches(row)).collect();
+        Ok(())
+    }
+
+    fn equals(&self, cell: &Cell, value: &Value) -> bool {
+        if let Value::String(word) = value {
+            return normalize(cell.text().unwrap_or_default()) == normalize(word);
+        }
+        let wanted = value.as_f64().or(value.as_bool().map(f64::from));
+        self.number(cell).is_ok_and(|number| number.is_some() && number == wanted)
+    }
+
+    fn number(&self, cell: &Cell) -> Result<Option<f64>> {
+        let number = match cell {
+            Cell::Missing => return Ok(None),
+            Cell::Number(number) if number.abs() <= 1e100 => *number,
+            Cell::Number(number) => bail!("`{number}` is beyond the limit of 1e100"),
+            Cell::Text(text) if text.eq_ignore_ascii_case("true") => 1.0,
+            Cell::Text(text) if text.eq_ignore_ascii_case("false") => 0.0,
+            Cell::Text(text) => match self.numbers.parse(text) {
+                Err(error) if NumberParser::is_number(text) => {
+                    return Err(error.help("`table.decimal` states the decimal mark"));
+                }
+                parsed => parsed?,
+            },
+        };
+
+        // Adding 0 turns -0 into 0, so that equal rows have equal bits.
+        Ok(Some(number + 0.0))
+    }
+
+    pub(super) fn column(&self, name: &str) -> Result<ColumnValues> {
+        let cells = self.cells.column(name)?;
+        let number = |&row: &usize| {
+            let number = self.number(&cells[row]);
+            number.map_err(|error| {
+                error.context(format!("column `{name}`")).at(self.cells.place(row))
+            })
+        };
+        self.kept.iter().map(number).collect()
+    }
+
+    /// A column, or an expression over columns, which must have an answer in every row.
+    pub(super) fn feature(&self, formula: &Formula) -> Result<ColumnValues> {
+        let values = self.values(formula)?;
+        let is_undefined = |value: f64| value.is_nan() || value.abs() > 1e100;
+        match values.iter().position(|value| value.is_some_and(is_undefined)) {
+            Some(at) => {
+                Err(Expression::undefined(&formula.name).at(self.cells.place(self.kept[at])))
+            }
+            None => Ok(values),
+        }
+    }
+
+    fn values(&self, formula: &Formula) -> Result<ColumnValues> {
+        let FormulaKind::Expression(expression, inputs) = &formula.kind else {
+            return self.column(&formula.name);
+        };
+        if expression.inputs().any(|input| input.lag > 0) {
+            bail!("`lag` needs the history of a game, and a `[table]` has none");
+        }
+
+        let inputs: Vec<ColumnValues> =
+            inputs.iter().map(|input| self.values(input)).collect::<Result<_>>()?;
+        let value =
+            |row: usize| expression.value(&Vec::from_iter(inputs.iter().map(|input| input[row])));
+        Ok((0..self.kept.len()).map(value).collect())
+    }
+
+    /// Drops the rows for which an expression is 0 or missing.
+    pub(super) fn filter(&mut self, formula: &Formula) -> Result<()> {
+        let values = self.feature(formula)?;
+        for (row, value) in std::mem::take(&mut self.kept).into_iter().zip(values) {
+            match value {
+                None => self.dropped.add(DropReason::MissingValue, 1),
+                Some(0.0) => self.dropped.add(DropReason::Filtered, 1),
+                Some(_) => self.kept.push(row),
+            }
+        }
+
+        if self.kept.is_empty() { Err(self.dropped.no_rows_error()) } else { Ok(()) }
+    }
+}

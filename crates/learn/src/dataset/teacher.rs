@@ -1,0 +1,91 @@
+//! A player whose opinion is the label.
+
+use std::sync::Arc;
+
+use fliplab_core::error::{Error, Result, ResultExt};
+use fliplab_core::feature::{Encoder, Label};
+use fliplab_core::game::{History, Moves};
+use fliplab_core::player::{Context, Evaluator, Player, WeightsPlayer};
+
+use super::settings::{RowSpec, Sides};
+use super::teacher_labels::TeacherLabels;
+
+#[derive(Clone)]
+pub(super) struct Teacher {
+    oracle: Oracle,
+    /// What it has said of the games already.
+    pub(super) stored: Option<Arc<TeacherLabels>>,
+}
+
+#[derive(Clone)]
+enum Oracle {
+    Player(Arc<dyn Player>),
+    Evaluator(Arc<dyn Evaluator>),
+}
+
+pub(super) enum TeacherLabel {
+    /// The lowest of them is the label.
+    Best(Moves),
+    Value(f64),
+}
+
+impl Teacher {
+    /// That of some `rows`, which must have one if their label needs it, and only then.
+    pub(super) fn of(rows: &RowSpec, label: Label, context: Context) -> Result<Option<Self>> {
+        if label.is_result() && (rows.teacher.is_some() || rows.side == Sides::Winner) {
+            let cause = format!(
+                "the `{}` label cannot be learned from a teacher, or from the winner's side alone",
+                label.name()
+            );
+            return Err(Error::new(cause).key("label"));
+        }
+
+        let oracle = match (&rows.teacher, label) {
+            (Some(spec), Label::Value) => {
+                Oracle::Evaluator(spec.build_evaluator(context).key("teacher")?)
+            }
+            (Some(spec), _) => Oracle::Player(spec.build(context).key("teacher")?),
+            (None, Label::Value) => {
+                let error = Error::new("on games, the label `value` needs a teacher to judge them");
+                let help = "add `teacher = \"engine:4\"`, or learn the games' own `margin`";
+                return Err(error.help(help).key("label"));
+            }
+            (None, _) => return Ok(None),
+        };
+        Ok(Some(Self { oracle, stored: None }))
+    }
+
+    /// One that takes no time, and gives as many different rows. A game's own moves do so.
+    pub(super) fn stub(&self) -> Option<Self> {
+        (!self.names_moves()).then(|| Self {
+            oracle: Oracle::Evaluator(Arc::new(WeightsPlayer::standard())),
+            stored: None,
+        })
+    }
+
+    pub(super) fn names_moves(&self) -> bool {
+        matches!(self.oracle, Oracle::Player(_))
+    }
+
+    /// What it says at the end of `history`, which is a part of that game.
+    pub(super) fn label(
+        &self,
+        encoder: &Encoder,
+        game: usize,
+        history: History,
+    ) -> Result<TeacherLabel> {
+        Ok(match (&self.oracle, &self.stored) {
+            (Oracle::Player(_), Some(teacher_labels)) => {
+                TeacherLabel::Best(teacher_labels.best(game, history))
+            }
+            (Oracle::Evaluator(_), Some(teacher_labels)) => {
+                TeacherLabel::Value(teacher_labels.value(game, history))
+            }
+            (Oracle::Player(player), None) => {
+                let options = encoder.options(history.position(), history.position().legal);
+                TeacherLabel::Best(player.choose(history, options)?.wanted)
+            }
+            (Oracle::Evaluator(judge), None) => TeacherLabel::Value(judge.value(history)?),
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! The training of one phase.
+
+use std::ops::Range;
+
+use fliplab_core::error::Result;
+use fliplab_core::feature::{Answer, Row};
+use fliplab_core::rng::Rng;
+
+use super::params::Sgd;
+use super::phased::logit;
+use crate::dataset::{Example, Role};
+use crate::model::{Scale, Scaler, Training, cross_entropy, sigmoid, softmax};
+
+/// What AdaGrad's sums start from: about twenty decisions' worth, so that the first steps are not
+/// wild.
+const ADAGRAD_START: f32 = 5.0;
+
+/// The totals of one pass over a phase.
+#[derive(Clone, Default)]
+pub(super) struct Epoch {
+    pub(super) loss: f64,
+    pub(super) decisions: f64,
+}
+
+pub(super) struct PhaseTrainer<'a> {
+    pub(super) params: &'a Sgd,
+    pub(super) training: &'a Training<'a>,
+    pub(super) scaler: &'a Scaler,
+    /// That of the label, if it is a number.
+    pub(super) scale: Option<Scale>,
+    /// For each output, as in the model.
+    pub(super) weights: Vec<Vec<f32>>,
+    /// For AdaGrad, the sum of each weight's squared slopes.
+    pub(super) squares: Vec<Vec<f32>>,
+    pub(super) slopes: Vec<f64>,
+}
+
+impl PhaseTrainer<'_> {
+    /// Learns from the decisions within `turns`.
+    pub(super) fn run(&mut self, games: &[usize], turns: Range<usize>) -> Result<Vec<Epoch>> {
+        let mut rng = Rng::new(self.training.seed, turns.end as u64);
+        let epochs = self.params.epochs;
+        let games = Vec::from_iter(
+            games.iter().copied().filter(|&game| self.training.data.may_reach(game, &turns)),
+        );
+        let run_epoch = |epoch: usize| {
+            let (first, nth) = (turns.start, epoch + 1);
+            self.training.report(format!("sgd from turn {first}, epoch {nth} of {epochs}"))?;
+            let order: Vec<usize> =
+                rng.permutation(games.len()).into_iter().map(|at| games[at]).collect();
+            self.epoch(epoch, &order, &turns)
+        };
+        (0..epochs).map(run_epoch).collect()
+    }
+
+    fn epoch(&mut self, epoch: usize, games: &[usize], turns: &Range<usize>) -> Result<Epoch> {
+        let Sgd { epochs, rate, .. } = *self.params;
+        let Training { data, fold, .. } = *self.training;
+        // A split by row counts a game's decisions from its start.
+        let from = if fold.split.is_by_row() { 0 } else { turns.start };
+
+        let (mut totals, mut done) = (Epoch::default(), 0.0);
+        data.walk(games.iter().copied(), from..turns.end, |example| {
+            done += f64::from(example.nth == 0) / games.len() as f64;
+            if example.turn >= turns.start
+                && fold.split.role(example.game, example.nth) == Role::Train
+            {
+                totals.loss += self.loss(example);
+                totals.decisions += 1.0;
+                self.step(example, rate * (1.0 - (epoch as f64 + done) / epochs as f64).max(0.0));
+            }
+            Ok(())
+        })?;
+        Ok(totals)
+    }
+
+    /// Four decimals lose nothing that matters, and make the file a third of the size.
+    pub(super) fn rounded_weights(mut self) -> Vec<Vec<f32>> {
+        for weight in self.weights.iter_mut().flatten() {
+            *weight = (*weight * 1e4).round() / 1e4 + 0.0;
+        }
+        self.weights
+    }
+
+    /// Returns the loss of one decision, and finds the slope of each logit. The softmax runs over
+    /// the rows of a choice, or the classes of one row.
+    fn loss(&mut self, example: &Example) -> f64 {
+        self.slopes.clear();
+        let truth = match example.answer {
+            Answer::Number(truth) => return self.number_loss(example.row(0), truth),
+            Answer::Choice { played, .. } => played,
+            Answer::Class { class, .. } if self.weights.len() > 1 => class,
+            outcome => return self.outcome_loss(example, outcome.label(0) == 1.0),
+        };
+
+        for weights in &self.weights {
+            self.slopes.extend(example.rows().map(|row| logit(weights, self.scaler, row)));
+        }
+        cross_entropy(&mut self.slopes, truth)
+    }
+
+    /// The same for an outcome, whose one logit stands against a fixed 0.
+    fn outcome_loss(&mut self, example: &Example, won: bool) -> f64 {
+        let result = self.training.data.records()[example.game].result;
+        let lead = f64::from(result.unwrap_or(0).unsigned_abs());
+        let certainty = sigmoid(lead / self.params.margin.max(1e-9));
+        let target = if won { certainty } else { 1.0 - certainty };
+
+        let logit = logit(&self.weights[0], self.scaler, example.row(0));
+        let mut chances = [0.0, logit];
+        let loss = softmax(&mut chances) - target * logit;
+        self.slopes.push(chances[1] - target);
+        loss
+    }
+
+    /// The same for a number, which is learned in units of its spread.
+    fn number_loss(&mut self, row: Row, truth: f64) -> f64 {
+        let scale = self.scale.unwrap_or(Scale::IDENTITY);
+        let error = logit(&self.weights[0], self.scaler, row) - scale.apply(truth);
+
+        // A squared error's slope has no bound, so a step is kept from going past the truth. Up to
+        // eight images of a pattern may share one weight.
+        let dense: f64 = self.scaler.apply(row.values).map(|value| value * value).sum();
+        let reach = 1.0 + dense + 8.0 * row.indicators.len() as f64;
+        self.slopes.push(error / (1.0 + self.params.rate * reach));
+        (error * scale.spread).powi(2)
+    }
+
+    fn step(&mut self, example: &Example, rate: f64) {
+        let (keep, adagrad) = ((1.0 - rate * self.params.alpha) as f32, self.params.adagrad);
+        let rows = example.row_count();
+
+        // Most moves are plainly bad, and their update would change next to nothing.
+        for (option, &slope) in
+            self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3)
+        {
+            let (output, Row { values, indicators, .. }) =
+                (option / rows, example.row(option % rows));
+            let (weights, squares) = (&mut self.weights[output], &mut self.squares[output]);
+            let mut update = |at: usize, keep: f32, mut slope: f32| {
+                if adagrad {
+                    squares[at] += slope * slope;
+                    slope /= (1.0 + squares[at] / ADAGRAD_START).sqrt();
+                }
+                weights[at] = weights[at] * keep - rate as f32 * slope;
+            };
+
+            update(0, 1.0, slope as f32);
+            for (at, value) in (1..).zip(self.scaler.apply(values)) {
+                update(at, keep, (slope * value) as f32);
+            }
+            for &indicator in indicators {
+                update(1 + values.len() + indicator as usize, keep, slope as f32);
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What can be read off a model whose score is a sum: its parts, and its weights.
+
+use fliplab_core::error::{Error, Result, bail};
+use fliplab_core::feature::{Catalog, Encoder, Label, Row};
+use fliplab_core::game::{Grid, Term, TermIndexer};
+use fliplab_core::player::{PatternWeights, SquareWeights};
+
+use super::fitted::FittedModel;
+use super::learned::Learned;
+
+impl FittedModel {
+    fn is_linear(&self) -> bool {
+        matches!(&self.learned, Learned::Rows(model) if model.is_linear())
+            && self.pair_encoding.is_none()
+    }
+
+    fn sums(&self, row: Row) -> Vec<f64> {
+        let mut scores = vec![0.0; self.task.target.outputs()];
+        self.score_row(row, &mut scores);
+        scores
+    }
+
+    /// What each column, each pattern and each other sparse feature of a `row` adds to the number
+    /// that `read` makes of its scores. The rest comes last. A model that is no sum has no parts.
+    pub(super) fn contributions(
+        &self,
+        encoder: &Encoder,
+        row: Row,
+        read: impl Fn(&[f64]) -> f64,
+    ) -> Vec<(String, f64)> {
+        if !self.is_linear() {
+            return Vec::new();
+        }
+        let mut values = vec![0.0; row.values.len()];
+        let merit = |values: &[f64], indicators: &[u32]| {
+            read(&self.sums(Row { values, indicators, ..row }))
+        };
+        let (rest, mut parts) = (merit(&values, &[]), Vec::new());
+
+        for (at, (name, _)) in encoder.columns.iter().enumerate() {
+            values[at] = row.values[at];
+            parts.push((name.clone(), merit(&values, &[]) - rest));
+            values[at] = 0.0;
+        }
+
+        let mut indicators = row.indicators;
+        for (name, count) in sparse_groups(encoder) {
+            let own = indicators.split_off(..count).unwrap_or_default();
+            parts.push((name, merit(&values, own) - rest));
+        }
+        parts.push(("(intercept)".to_owned(), rest));
+        parts
+    }
+
+    /// Its weights, if all its features are patterns and counts, and it gives a row one number.
+    pub fn pattern_weights(&self, encoder: &Encoder) -> Option<PatternWeights> {
+        let Learned::Rows(model) = &self.learned else { return None };
+        let (turns, phases) = model.phases()?;
+        Some(PatternWeights { terms: encoder.terms()?, turns, phases })
+    }
+
+    /// The same, if they say how many discs a position is worth.
+    pub fn evaluation(&self, catalog: &Catalog) -> Option<PatternWeights> {
+        let encoder = self.task.encoder(catalog, fliplab_core::game::Rules::Othello).ok()?;
+        self.pattern_weights(&encoder).filter(|_| encoder.label.is_number() && !encoder.sees_move())
+    }
+
+    /// A weight for each square, with which `weights:FILE` plays as the model does.
+    pub fn square_weights(&self) -> Result<SquareWeights> {
+        if let Some(weights) = self.policy().and_then(|policy| policy.square_weights()) {
+            return Ok(weights);
+        }
+
+        let features = Vec::from_iter(self.task.rows.features.iter().map(String::as_str));
+        let judges_boards = match (&features[..], self.task.label()) {
+            (["squares"], Some(label)) => !label.is_move(),
+            (["squares_after"], Some(label)) => !matches!(label, Label::Rank | Label::Square),
+            _ => false,
+        };
+        if !(judges_boards && self.is_linear()) {
+            return Err(Error::new("this model has no square weights").help(
+                "a `ga` has, and so has a linear model of the one feature `squares` or \
+                 `squares_after`",
+            ));
+        }
+
+        let first = self.weights_at(0);
+        if (1..self.task.game.max_moves()).any(|turn| self.weights_at(turn) != first) {
+            bail!("this model has other square weights in each phase; fit it with `phases = 1`");
+        }
+        Ok(SquareWeights(first))
+    }
+
+    /// What one more in each column adds, at that turn.
+    fn weights_at(&self, turn: usize) -> Vec<f64> {
+        let columns = self.task.columns.len();
+        let merit = |one: Option<usize>| {
+            let values = Vec::from_iter((0..columns).map(|at| f64::from(Some(at) == one)));
+            self.output().preference(&self.sums(Row { values: &values, indicators: &[], turn }))
+        };
+        let rest = merit(None);
+        (0..columns).map(|at| merit(Some(at)) - rest).collect()
+    }
+}
+
+/// The name of each run of a row's cells, and its length.
+fn sparse_groups(encoder: &Encoder) -> Vec<(String, usize)> {
+    let (grid, mut groups) = (encoder.rules.grid().unwrap_or(Grid::OTHELLO), Vec::new());
+    for (feature, span) in encoder.features.iter().zip(&encoder.spans) {
+        if feature.terms.len() < 2 {
+            groups
+                .extend(feature.is_sparse().then(|| (feature.name.clone(), span.indicators.len())));
+            continue;
+        }
+        for term in &feature.terms {
+            let Term::Pattern(tuple) = term else { continue };
+            let name = format!("{} {}", feature.name, encoder.rules.transcript(&tuple.0));
+            groups.push((name, TermIndexer::active(grid, std::slice::from_ref(term))));
+        }
+    }
+    groups
+}

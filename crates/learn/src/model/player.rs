@@ -1,0 +1,335 @@
+//! A fitted model as a player, and as the evaluation of a search.
+
+use std::cell::Cell;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use fliplab_core::error::{Result, bail};
+use fliplab_core::feature::{Catalog, Encoder, FeatureContext, GameContext, Label, RowBuffer};
+use fliplab_core::game::othello::FlipRanking;
+use fliplab_core::game::{History, Line, Move, Moves, Position};
+use fliplab_core::player::{
+    Choice, Context, Evaluator, FINAL_DISC_VALUE, MoveValues, Player, Unit,
+};
+
+use super::fitted::FittedModel;
+use super::output::{Output, sigmoid, softmax};
+use super::prediction_cache::PredictionCache;
+
+thread_local! {
+    /// Play asks for millions of rows, so their buffers are kept.
+    static SCRATCH: Cell<(RowBuffer, Vec<f64>)> = Cell::default();
+}
+
+impl FittedModel {
+    pub fn player(
+        self: &Arc<Self>,
+        catalog: &Catalog,
+        context: Context,
+    ) -> Result<Arc<dyn Player>> {
+        Ok(self.model_player(self.task.playable(catalog, context.rules)?, context)?)
+    }
+
+    pub fn evaluator(
+        self: &Arc<Self>,
+        catalog: &Catalog,
+        context: Context,
+    ) -> Result<Arc<dyn Evaluator>> {
+        let encoder = self.task.encoder(catalog, context.rules)?;
+        if encoder.label.is_move() {
+            bail!("it predicts `{}`, not `outcome`, `margin` or `value`", encoder.label.name());
+        }
+        Ok(self.model_player(encoder, context)?)
+    }
+
+    fn model_player(
+        self: &Arc<Self>,
+        encoder: Encoder,
+        context: Context,
+    ) -> Result<Arc<ModelPlayer>> {
+        self.check_inputs()?;
+        let looks_back = encoder.features.iter().find(|feature| feature.needs_game());
+        Ok(Arc::new(ModelPlayer {
+            fitted: self.clone(),
+            looks_back: looks_back.map(|feature| format!("the feature `{}`", feature.name)),
+            feature_context: encoder.feature_context(context)?,
+            encoder: Arc::new(encoder),
+            fallback: self.fallback(context)?,
+            cache: self.wants_batches().then(Mutex::default),
+        }))
+    }
+}
+
+pub(super) struct ModelPlayer {
+    pub(super) fitted: Arc<FittedModel>,
+    pub(super) encoder: Arc<Encoder>,
+    pub(super) feature_context: FeatureContext,
+    /// What keeps it from judging a position without its game.
+    pub(super) looks_back: Option<String>,
+    pub(super) fallback: Arc<dyn Player>,
+    /// What a foreign model has said.
+    pub(super) cache: Option<Mutex<PredictionCache>>,
+}
+
+impl Player for ModelPlayer {
+    fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
+        if let Some(policy) = self.fitted.policy() {
+            let options = self.encoder.options(history.position(), allowed);
+            return policy.recommend(history, options)?.follow(&*self.fallback, history);
+        }
+
+        let best = match self.encoder.label {
+            _ if allowed.len() == 1 => allowed,
+            Label::Rank => self.best_candidate(history, allowed)?,
+            Label::Square => {
+                let squares = allowed.iter().map(|mv| (mv.index(), mv));
+                self.best_class(history, squares)?.map_or(allowed, Moves::from)
+            }
+            _ if self.evaluates_positions() => {
+                let mut values =
+                    self.positions_after(history, allowed, FINAL_DISC_VALUE)?.into_iter();
+                allowed.best_by(|_| values.next().unwrap_or_default())
+            }
+            _ => {
+                let mut values = self.preferences(history, allowed)?.into_iter().flatten();
+                allowed.best_by(|_| values.next().unwrap_or_default())
+            }
+        };
+        Ok(best.into())
+    }
+
+    fn prefetch(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
+        if !self.fitted.wants_batches() && !self.encoder.has_batch_features() {
+            return Ok(None);
+        }
+        Ok(Some(Arc::new(self.with_prefetched(games)?)))
+    }
+
+    fn move_values(&self, history: History) -> Result<MoveValues> {
+        if let Some(policy) = self.fitted.policy() {
+            return policy.move_values(history);
+        }
+
+        let legal = history.position().legal;
+        let move_values = match self.encoder.label {
+            Label::Rank | Label::Square => self.values_of_classes(history)?,
+            _ if self.evaluates_positions() => Some(MoveValues::new(
+                self.unit(history),
+                legal,
+                self.positions_after(history, legal, 1.0)?,
+            )),
+            _ => self.values_of_rows(history)?,
+        };
+        move_values.map_or_else(|| Ok(self.choose(history, legal)?.probabilities(legal)), Ok)
+    }
+
+    fn contributions(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
+        let (output, mut line) = (self.fitted.output(), Line::from(history));
+        line.push(mv);
+        let (after, mover) = (line.history(), history.position().side);
+
+        let (posed, played, class) = match self.encoder.label {
+            Label::Rank | Label::Square => match self.class_of(history, mv) {
+                Some(class) if output != Output::Value => (history, None, Some(class)),
+                _ => return Ok(Vec::new()),
+            },
+            _ if !self.evaluates_positions() => (history, Some(after.played(history.turn())), None),
+            _ if after.position().is_over() => return Ok(Vec::new()),
+            _ => (after, None, None),
+        };
+        let sign = f64::from(mover.sign() * posed.position().side.sign());
+        let read = |scores: &[f64]| match class {
+            Some(class) => scores.get(class).copied().unwrap_or_default(),
+            None => sign * output.preference(scores),
+        };
+
+        let mut buffer = RowBuffer::default();
+        let is_whole = self.with_context(history, |game_context| {
+            self.encoder.encode(posed, game_context, played, &mut buffer)
+        })?;
+        let parts =
+            || self.fitted.contributions(&self.encoder, buffer.row(0, posed.moves_played()), read);
+        Ok(is_whole.then(parts).unwrap_or_default())
+    }
+}
+
+impl ModelPlayer {
+    /// Whether it says what a position is worth, and so has to look a move ahead to play.
+    pub(super) fn evaluates_positions(&self) -> bool {
+        self.encoder.label.is_number() && !self.encoder.sees_move()
+    }
+
+    /// Lets `measure` have what the players among the features think along `history`.
+    pub(super) fn with_context<T>(
+        &self,
+        history: History,
+        measure: impl FnOnce(&GameContext) -> Result<T>,
+    ) -> Result<T> {
+        self.looks_back.iter().try_for_each(|feature| history.ensure_from_start(feature))?;
+        let game_context = self.feature_context.for_game(None);
+        let measured = measure(&game_context)?;
+        game_context.check().map(|()| measured)
+    }
+
+    /// Scores the rows that `pose` writes of the end of `history`, and hands them to `read`; none
+    /// if a feature is missing.
+    fn scored<T>(
+        &self,
+        history: History,
+        pose: impl FnOnce(&GameContext, &mut RowBuffer) -> Result<bool>,
+        read: impl FnOnce(&[f64]) -> T,
+    ) -> Result<Option<T>> {
+        // They are taken out, as a feature may ask another model.
+        let (mut buffer, mut scores) = SCRATCH.take();
+        buffer.clear();
+
+        let is_whole =
+            self.with_context(history, |game_context| pose(game_context, &mut buffer))?;
+        let rows = || buffer.rows(history.moves_played());
+        match &self.cache {
+            _ if !is_whole => {}
+            None => self.fitted.score(&mut PredictionCache::default(), rows(), &mut scores)?,
+            Some(cache) => {
+                let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+                self.fitted.score(&mut cache, rows(), &mut scores)?;
+            }
+        }
+
+        let found = is_whole.then(|| read(&scores));
+        SCRATCH.set((buffer, scores));
+        Ok(found)
+    }
+
+    /// The same for a decision that is one row, which may see the move `played`.
+    fn scored_row<T>(
+        &self,
+        history: History,
+        played: Option<(Move, Position)>,
+        read: impl FnOnce(&[f64]) -> T,
+    ) -> Result<Option<T>> {
+        let pose = |game_context: &GameContext, buffer: &mut RowBuffer| {
+            self.encoder.encode(history, game_context, played, buffer)
+        };
+        self.scored(history, pose, read)
+    }
+
+    /// The class that stands for a move, if it has one.
+    fn class_of(&self, history: History, mv: Move) -> Option<usize> {
+        let (position, count) = (history.position(), self.encoder.candidates);
+        if self.encoder.label == Label::Square {
+            return Some(mv.index());
+        }
+        Some(FlipRanking::of(position).rank(mv))
+            .filter(|&rank| rank < count && position.legal.len() >= count)
+    }
+
+    /// Each move's probability, if the model gives those.
+    fn values_of_classes(&self, history: History) -> Result<Option<MoveValues>> {
+        let legal = history.position().legal;
+        let read = |scores: &[f64]| {
+            let logit =
+                |mv| self.class_of(history, mv).and_then(|class| scores.get(class)).copied();
+            let mut chances = Vec::from_iter(legal.iter().map(|mv| logit(mv).unwrap_or(f64::MIN)));
+            let has_any = chances.iter().any(|&logit| logit > f64::MIN);
+            softmax(&mut chances);
+            has_any.then(|| MoveValues::new(Unit::Probability, legal, chances))
+        };
+        let move_values = self.scored_row(history, None, read)?.flatten();
+        Ok(move_values.filter(|_| self.fitted.output() == Output::Logits))
+    }
+
+    fn values_of_rows(&self, history: History) -> Result<Option<MoveValues>> {
+        let legal = history.position().legal;
+        let Some(mut values) = self.preferences(history, legal)? else { return Ok(None) };
+        let unit = match (self.encoder.label, self.fitted.output()) {
+            (Label::Margin | Label::Value, _) => self.unit(history),
+            (Label::Move, Output::Logits) => {
+                softmax(&mut values);
+                Unit::Probability
+            }
+            (_, Output::Logits) => {
+                values.iter_mut().for_each(|logit| *logit = sigmoid(*logit));
+                Unit::WinProbability
+            }
+            _ => Unit::Points,
+        };
+        Ok(Some(MoveValues::new(unit, legal, values)))
+    }
+
+    /// The first candidate stands in where the moves are too few or a feature is missing.
+    fn best_candidate(&self, history: History, allowed: Moves) -> Result<Moves> {
+        let (position, count) = (history.position(), self.encoder.candidates);
+        let candidates = FlipRanking::of(position).iter().take(count).enumerate();
+
+        let mut best = None;
+        if position.legal.len() >= count {
+            best = self.best_class(history, candidates.filter(|&(_, mv)| allowed.contains(mv)))?;
+        }
+        Ok(best.map_or_else(|| FlipRanking::among(position, allowed).top(1), Moves::from))
+    }
+
+    /// Of `options`, each a class and its move: that of the highest score, or the nearest to a
+    /// predicted number. The first of equals wins.
+    fn best_class(
+        &self,
+        history: History,
+        options: impl Iterator<Item = (usize, Move)>,
+    ) -> Result<Option<Move>> {
+        let pick = |scores: &[f64]| {
+            let merit = |class: usize| match self.fitted.output() {
+                Output::Value => -(scores[0] - class as f64).abs(),
+                _ => scores.get(class).copied().unwrap_or(f64::MIN),
+            };
+            options.reduce(|best, next| if merit(next.0) > merit(best.0) { next } else { best })
+        };
+        Ok(self.scored_row(history, None, pick)?.flatten().map(|(_, mv)| mv))
+    }
+
+    /// What the position after each of some `moves` is worth to the mover. A disc of a game that
+    /// is over counts as `finished`.
+    fn positions_after(&self, history: History, moves: Moves, finished: f64) -> Result<Vec<f64>> {
+        let (mut line, mover) = (Line::from(history), history.position().side);
+        let for_mover = |line: &mut Line| match line.history().result() {
+            Some(result) => Ok(finished * f64::from(result * mover.sign())),
+            None if line.position().side == mover => self.value(line.history()),
+            None => self.value(line.history()).map(|value| -value),
+        };
+        moves.iter().map(|mv| line.with_move(mv, for_mover)).collect()
+    }
+
+    /// How much the model likes the row of each of some `moves`.
+    fn preferences(&self, history: History, moves: Moves) -> Result<Option<Vec<f64>>> {
+        let (output, outputs) = (self.fitted.output(), self.fitted.task.target.outputs());
+        let read =
+            |scores: &[f64]| scores.chunks(outputs).map(|row| output.preference(row)).collect();
+        let pose = |game_context: &GameContext, buffer: &mut RowBuffer| {
+            self.encoder.encode_moves(history, game_context, moves, buffer)
+        };
+        self.scored(history, pose, read)
+    }
+}
+
+impl Evaluator for ModelPlayer {
+    fn value(&self, history: History) -> Result<f64> {
+        // A model that sees the move judges the last one, for the side that made it.
+        let (decision, played) = match history.moves.last().filter(|_| self.encoder.sees_move()) {
+            Some(&last) => (history.at(history.turn() - 1), Some((last, *history.position()))),
+            None => (history, None),
+        };
+
+        let output = self.fitted.output();
+        let is_win_share = output == Output::Value && self.encoder.label == Label::Outcome;
+        let even = if is_win_share { 0.5 } else { 0.0 };
+        let lead = self.scored_row(decision, played, |scores| output.preference(scores) - even)?;
+
+        let sign = decision.position().side.sign() * history.position().side.sign();
+        Ok(lead.unwrap_or(0.0) * f64::from(sign))
+    }
+
+    fn scale(&self) -> Option<f64> {
+        self.encoder.label.is_number().then_some(1.0)
+    }
+
+    fn unit(&self, _: History) -> Unit {
+        if self.encoder.label.is_number() { self.fitted.task.rows.unit() } else { Unit::Points }
+    }
+}

@@ -1,0 +1,86 @@
+//! Finds what a playing model will ask in many games, so that each foreign feature and a foreign
+//! model are called once for all of them.
+
+use std::sync::Mutex;
+
+use fliplab_core::error::Result;
+use fliplab_core::feature::{Label, RowBuffer};
+use fliplab_core::game::{History, Line, Moves};
+
+use super::player::ModelPlayer;
+use super::prediction_cache::PredictionCache;
+
+impl ModelPlayer {
+    /// The same player, with its answers at the ends of these `games` at hand.
+    pub(super) fn with_prefetched(&self, games: &[History]) -> Result<Self> {
+        let feature_context = self.feature_context.prefetch(|requests| {
+            self.each_query(games, |history, moves| {
+                self.encoder.request_boards(history, moves, requests);
+                Ok(())
+            })
+        })?;
+
+        let measured = Self {
+            fitted: self.fitted.clone(),
+            encoder: self.encoder.clone(),
+            feature_context,
+            looks_back: self.looks_back.clone(),
+            fallback: self.fallback.clone(),
+            cache: None,
+        };
+        let cache = self
+            .fitted
+            .wants_batches()
+            .then(|| measured.prefetch_predictions(games))
+            .transpose()?;
+        Ok(Self { cache, ..measured })
+    }
+
+    /// Shows `visit` what choosing a move in these `games` asks about: a decision with the moves
+    /// that get a row each, or with none if it is one row.
+    fn each_query(
+        &self,
+        games: &[History],
+        mut visit: impl FnMut(History, Moves) -> Result<()>,
+    ) -> Result<()> {
+        for &history in games.iter().filter(|game| game.position().legal.len() > 1) {
+            let legal = history.position().legal;
+            if matches!(self.encoder.label, Label::Rank | Label::Square) {
+                visit(history, Moves::default())?;
+            } else if self.evaluates_positions() {
+                let mut line = Line::from(history);
+                let mut look = |line: &mut Line| match line.position().is_over() {
+                    true => Ok(()),
+                    false => visit(line.history(), Moves::default()),
+                };
+                legal.iter().try_for_each(|mv| line.with_move(mv, &mut look))?;
+            } else {
+                visit(history, legal)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the model says of all that.
+    fn prefetch_predictions(&self, games: &[History]) -> Result<Mutex<PredictionCache>> {
+        let (mut cache, mut buffer) = (PredictionCache::default(), RowBuffer::default());
+        self.fitted.prefetch(&mut cache, |note| {
+            self.each_query(games, |history, moves| {
+                if self.encode_query(history, moves, &mut buffer)? {
+                    note(buffer.rows(history.moves_played()).collect());
+                }
+                Ok(())
+            })
+        })?;
+        Ok(Mutex::new(cache))
+    }
+
+    /// Fills `buffer` with the rows of one such decision, and returns whether none was missing.
+    fn encode_query(&self, history: History, moves: Moves, buffer: &mut RowBuffer) -> Result<bool> {
+        buffer.clear();
+        self.with_context(history, |game_context| match moves.is_empty() {
+            true => self.encoder.encode(history, game_context, None, buffer),
+            false => self.encoder.encode_moves(history, game_context, moves, buffer),
+        })
+    }
+}

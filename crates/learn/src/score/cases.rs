@@ -1,0 +1,68 @@
+//! A model's scores for the distinct rows of some games. Each is scored once, and many at a time.
+
+use fliplab_core::error::Result;
+use fliplab_core::progress::Progress;
+
+use crate::dataset::{Data, Example, Matrix, WHOLE_GAME};
+use crate::model::FittedModel;
+
+/// About so many scores are held at once.
+const MAX_SCORES: usize = 4_000_000;
+
+pub(super) struct CaseScorer<'a> {
+    fitted: &'a FittedModel,
+    data: &'a Data,
+    cases: &'a Matrix,
+}
+
+pub(super) struct CaseScores {
+    /// For each case that was wanted, its place among them.
+    places: Vec<u32>,
+    scores: Vec<f64>,
+    outputs: usize,
+}
+
+impl<'a> CaseScorer<'a> {
+    /// None, unless the data holds its rows and their values alone decide the scores.
+    pub(super) fn new(fitted: &'a FittedModel, data: &'a Data) -> Option<Self> {
+        let cases = data.cases().filter(|_| fitted.reads_values_only())?;
+        Some(Self { fitted, data, cases })
+    }
+
+    /// How many games it should be given at a time.
+    pub(super) fn games_at_once(&self) -> usize {
+        let shares = (self.cases.len() * self.fitted.task.target.outputs()).div_ceil(MAX_SCORES);
+        self.data.len().div_ceil(shares.max(1))
+    }
+
+    /// For the rows of those decisions of some `games` that are `asked` about.
+    pub(super) fn score(
+        &self,
+        games: &[usize],
+        asked: impl Fn(&Example) -> bool,
+        progress: &Progress,
+    ) -> Result<CaseScores> {
+        let mut is_wanted = vec![false; self.cases.len()];
+        self.data.walk(games.iter().copied(), WHOLE_GAME, |example| {
+            if asked(example) {
+                example.cases().iter().for_each(|&case| is_wanted[case as usize] = true);
+            }
+            Ok(())
+        })?;
+
+        let wanted = Vec::from_iter((0..is_wanted.len()).filter(|&case| is_wanted[case]));
+        let read = |nth: usize, row: &mut Vec<f64>| self.cases.read(wanted[nth], row);
+        let scores = self.fitted.score_values(wanted.len(), read, progress)?;
+
+        let mut places = vec![0; self.cases.len()];
+        (0..).zip(wanted).for_each(|(place, case)| places[case] = place);
+        Ok(CaseScores { places, scores, outputs: self.fitted.task.target.outputs() })
+    }
+}
+
+impl CaseScores {
+    #[inline]
+    pub(super) fn of(&self, case: u32) -> &[f64] {
+        &self.scores[self.places[case as usize] as usize * self.outputs..][..self.outputs]
+    }
+}

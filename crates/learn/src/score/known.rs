@@ -1,0 +1,138 @@
+//! The test positions that a training game has too. Games that differ can still pass through the
+//! same positions, whose labels a model can then learn by heart.
+
+use std::collections::{BTreeMap, HashMap};
+
+use fliplab_core::error::Result;
+use fliplab_core::game::{Diagram, Rules};
+use fliplab_core::progress::Progress;
+use fliplab_core::record::GameRecord;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::dataset::{Data, Role, Split, WHOLE_GAME};
+
+/// Of more test games than this, so many from all over them are looked at.
+const MAX_GAMES: usize = 2000;
+
+/// A game that has been apart from all of those for so many turns is not followed further.
+const MAX_TURNS_APART: usize = 10;
+
+/// From this share of the test decisions on, the others get a score of their own.
+const NOTABLE_SHARE: f64 = 0.25;
+
+type SplitsByPosition = HashMap<u64, u128, foldhash::fast::FixedState>;
+
+/// How much of the test games is known from the training games, even if turned or mirrored.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct KnownShare {
+    /// Those with a decision in a known position.
+    pub games: usize,
+    pub test_games: usize,
+    pub decisions: usize,
+    pub test_decisions: usize,
+}
+
+impl KnownShare {
+    pub fn is_notable(&self) -> bool {
+        self.decisions > 0 && self.decisions as f64 >= NOTABLE_SHARE * self.test_decisions as f64
+    }
+}
+
+#[derive(PartialEq)]
+pub struct UnseenDecisions {
+    /// For some test games, a bit for each turn whose position is new.
+    turns: BTreeMap<usize, u64>,
+}
+
+impl UnseenDecisions {
+    /// Only games of Othello that are split by game have any.
+    pub fn find(
+        data: &Data,
+        splits: &[Split],
+        progress: &Progress,
+    ) -> Result<Option<(Self, KnownShare)>> {
+        let is_othello = data.encoder().is_some_and(|encoder| encoder.rules == Rules::Othello);
+        if !is_othello || data.records().is_empty() || splits[0].is_by_row() {
+            return Ok(None);
+        }
+        // A bit for each split in which a game has that role.
+        let splits_with = |role: Role, game: usize| {
+            let has_role =
+                |bits, split: &Split| bits << 1 | u128::from(split.role(game, 0) == role);
+            splits.iter().fold(0, has_role)
+        };
+
+        let tested =
+            Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Test, game) != 0));
+        // For each position of those games, the splits in which a training game has it.
+        let (mut decisions, mut trained_in) = (Vec::new(), SplitsByPosition::default());
+        for &game in tested.iter().step_by(tested.len().div_ceil(MAX_GAMES).max(1)) {
+            let positions = Vec::from_iter(position_hashes(&data.records()[game]));
+            trained_in.extend(positions.iter().map(|&position| (position, 0)));
+            data.walk([game], WHOLE_GAME, |example| {
+                decisions.push((game, example.turn, positions[example.turn]));
+                progress.check()
+            })?;
+        }
+
+        let of_games = |games: &[usize]| {
+            let mut found = SplitsByPosition::default();
+            for &game in games {
+                let splits = splits_with(Role::Train, game);
+                for position in shared_positions(&data.records()[game], &trained_in) {
+                    *found.entry(position).or_default() |= splits;
+                }
+            }
+            progress.check().map(|()| found)
+        };
+        let trained =
+            Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Train, game) != 0));
+        let found: Vec<_> = trained.par_chunks(4096).map(of_games).collect::<Result<_>>()?;
+        for (position, splits) in found.into_iter().flatten() {
+            *trained_in.entry(position).or_default() |= splits;
+        }
+
+        let (mut turns, mut share) = (BTreeMap::new(), KnownShare::default());
+        for of_game in decisions.chunk_by(|a, b| a.0 == b.0) {
+            let (game, tester) = (of_game[0].0, splits_with(Role::Test, of_game[0].0));
+            let unseen = of_game.iter().filter(|(.., position)| trained_in[position] & tester == 0);
+            let unseen = unseen.fold(0u64, |bits, (_, turn, _)| bits | 1 << turn);
+            let known = of_game.len() - unseen.count_ones() as usize;
+
+            turns.insert(game, unseen);
+            share.games += usize::from(known > 0);
+            share.test_games += 1;
+            share.decisions += known;
+            share.test_decisions += of_game.len();
+        }
+        Ok((share.test_games > 0).then_some((Self { turns }, share)))
+    }
+
+    pub(super) fn games(&self) -> impl Iterator<Item = usize> {
+        self.turns.keys().copied()
+    }
+
+    pub(super) fn contains(&self, game: usize, turn: usize) -> bool {
+        self.turns.get(&game).is_some_and(|turns| turns >> turn & 1 == 1)
+    }
+}
+
+/// That of the position before each move of a game.
+fn position_hashes(game: &GameRecord) -> impl Iterator<Item = u64> {
+    game.moves.iter().scan(Rules::Othello.start(), |position, &mv| {
+        let hash = Diagram::from(&*position).canonical_hash();
+        *position = Rules::Othello.play(position, mv);
+        Some(hash)
+    })
+}
+
+/// The positions of a `game` that are among some `others`.
+fn shared_positions(game: &GameRecord, others: &SplitsByPosition) -> impl Iterator<Item = u64> {
+    let mut apart = 0;
+    let shared = position_hashes(game).map_while(move |position| {
+        apart = if others.contains_key(&position) { 0 } else { apart + 1 };
+        (apart < MAX_TURNS_APART).then_some((apart == 0).then_some(position))
+    });
+    shared.flatten()
+}

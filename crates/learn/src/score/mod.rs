@@ -1,0 +1,26 @@
+//! How well a model answers: metrics, predictions, importance and verdicts.
+
+mod cases;
+mod importance;
+mod known;
+mod leak;
+mod mistakes;
+mod player;
+mod predictions;
+mod same_game;
+mod scorer;
+mod tally;
+mod teacher_leak;
+mod verdict;
+mod walk;
+
+pub use importance::{Importance, importance};
+pub use known::{KnownShare, UnseenDecisions};
+pub use leak::{Leak, find_leaks};
+pub use mistakes::{Mistake, NamedAnswer};
+pub use player::{agreement, errors, move_loss};
+pub use tally::Metric;
+pub use tally::{Score, Tally};
+pub use verdict::Verdict;
+pub use verdict::{BaselineTest, Overlap, SeedScores, against_baseline, verdicts, winners};
+pub use walk::{ScoredRows, Tallies, tally};

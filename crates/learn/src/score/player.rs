@@ -1,0 +1,116 @@
+//! Holds any player against games that were played, or against positions that were scored.
+
+use fliplab_core::error::Result;
+use fliplab_core::game::othello::position;
+use fliplab_core::game::{Diagram, History, Line, Rules, Side};
+use fliplab_core::player::{Evaluator, Player};
+use fliplab_core::progress::Progress;
+use fliplab_core::record::{AnnotatedPosition, GameRecord};
+use fliplab_core::stats::{self, Cluster};
+use rayon::prelude::*;
+
+use super::predictions::{AnswerValue, Prediction};
+use super::tally::{Metric, Tally};
+
+/// Games or positions are tallied so many at a time, and merged in order.
+const CHUNK: usize = 4096;
+
+fn tally_each<T: Sync>(
+    items: &[T],
+    progress: &Progress,
+    add: impl Fn(usize, &T, &mut Tally) -> Result<()> + Sync,
+) -> Result<Tally> {
+    let mut total = Tally::default();
+    for (first, wave) in (0..).step_by(CHUNK).zip(items.chunks(CHUNK)) {
+        let of_item = |(nth, item)| {
+            let mut tally = Tally::default();
+            progress.check().and_then(|()| add(first + nth, item, &mut tally))?;
+            progress.advance(1);
+            Ok(tally)
+        };
+        let tallies = wave.par_iter().enumerate().with_max_len(1).map(of_item);
+        tallies.collect::<Result<Vec<_>>>()?.into_iter().for_each(|tally| total.merge(tally));
+    }
+    Ok(total)
+}
+
+/// How often it would make the moves of some `games`. Moves that it likes equally share the credit.
+pub fn agreement(
+    player: &dyn Player,
+    games: &[GameRecord],
+    rules: Rules,
+    lists_predictions: bool,
+    progress: &Progress,
+) -> Result<Tally> {
+    tally_each(games, progress, |game, record, tally| {
+        let (line, unit) = (Line::replay(rules, &record.moves)?, record.canonical_hash(rules));
+        for (turn, &played) in record.moves.iter().enumerate() {
+            let history = line.history().at(turn);
+            let choice = player.choose(history, history.position().legal)?;
+            let credit = choice.probability(played);
+            tally.add_credit(history.position().legal.len(), credit);
+            tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
+
+            let said = [played, choice.best.first().unwrap_or(played)].map(AnswerValue::Move);
+            let prediction =
+                Prediction { credit: Some(credit), ..Prediction::new(game, turn, said) };
+            tally.predictions.all.extend(lists_predictions.then_some(prediction));
+        }
+        Ok(())
+    })
+}
+
+/// How far its values are from the scores of some `positions`, which have scores and go on.
+pub fn errors(
+    judge: &dyn Evaluator,
+    positions: &[AnnotatedPosition],
+    progress: &Progress,
+) -> Result<Tally> {
+    tally_each(positions, progress, |game, AnnotatedPosition { scored, .. }, tally| {
+        let Diagram { own, opp, side } = scored.diagram;
+        let side = side.unwrap_or(Side::Black);
+        let positions = &[position(own, opp, side)];
+        let Some(truth) = scored.score.filter(|_| !positions[0].is_over()) else { return Ok(()) };
+
+        // The side to move may have had to pass.
+        let history = History { rules: Rules::Othello, positions, moves: &[] };
+        let guess = judge.value(history)? * f64::from(side.sign() * positions[0].side.sign());
+        tally.add_error(Metric::Mae, truth, guess);
+        let (unit, credit, turn) =
+            (scored.diagram.canonical_hash(), (truth - guess).abs(), history.moves_played());
+        tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
+
+        tally.predictions.all.push(Prediction::new(
+            game,
+            turn,
+            [truth, guess].map(AnswerValue::Number),
+        ));
+        Ok(())
+    })
+}
+
+/// The mean discs that its move loses, and the number of the `positions` that have a score for
+/// every move. It is none unless one of those offers a choice.
+pub fn move_loss(
+    player: &dyn Player,
+    positions: &[AnnotatedPosition],
+    progress: &Progress,
+) -> Result<Option<(f64, usize)>> {
+    let loss = |AnnotatedPosition { scored, moves, .. }: &AnnotatedPosition| {
+        progress.check()?;
+        let positions = scored.diagram.position();
+        let history =
+            History { rules: Rules::Othello, positions: positions.as_slice(), moves: &[] };
+        let choice = player.choose(history, history.position().legal)?;
+
+        let expected: f64 = moves.iter().map(|&(mv, score)| choice.probability(mv) * score).sum();
+        Ok(scored.score.unwrap_or_default() - expected)
+    };
+
+    let fully_scored = Vec::from_iter(positions.iter().filter(|own| own.scores_every_move()));
+    if fully_scored.iter().all(|listed| listed.moves.len() == 1) {
+        return Ok(None);
+    }
+    let losses: Vec<f64> = fully_scored.into_par_iter().map(loss).collect::<Result<_>>()?;
+    Ok(Some((stats::mean(&losses).max(0.0), losses.len())))
+}

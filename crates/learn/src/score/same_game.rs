@@ -1,0 +1,157 @@
+//! Finds out whether loose positions come from games that lie on both sides of a split. Two
+//! positions are kin if a few legal moves lead from one to the other.
+
+use fliplab_core::error::Result;
+use fliplab_core::game::othello::{bits, flips};
+use fliplab_core::game::{Diagram, Grid, Moves};
+use fliplab_core::progress::Progress;
+use fliplab_core::rng::Rng;
+use rayon::prelude::*;
+
+use crate::dataset::{Data, Role, Split};
+
+/// The test positions that are drawn. Kin are sought for the later half.
+const SAMPLE: usize = 200;
+
+/// Strangers share openings, so a position with more empty squares than this is kin to none.
+const MAX_EMPTIES: usize = 50;
+
+/// The most moves between kin.
+const MAX_MOVES: u32 = 10;
+
+/// Of the training positions that fit into a test position, or around it, so many are played out.
+const MAX_TRIED: usize = 4;
+
+/// Games straddle a split if more than this share of the test positions have kin in training.
+const MAX_SHARED: f64 = 0.2;
+
+pub(super) fn games_cross_split(
+    data: &Data,
+    splits: &[Split],
+    progress: &Progress,
+) -> Result<bool> {
+    let Some(boards) = data.ungrouped_positions() else { return Ok(false) };
+    let tester = |at: usize| splits.iter().find(|split| split.role(at, 0) == Role::Test);
+
+    let mut drawn = Vec::new();
+    for at in Rng::new(0, 0).permutation(boards.len()) {
+        if let Some(split) = tester(at)
+            && data.has_row(at)?
+        {
+            drawn.push((boards[at], split));
+        }
+        if drawn.len() == SAMPLE {
+            break;
+        }
+    }
+    drawn.sort_by_key(|(board, _)| board.empties());
+    drawn.truncate(drawn.len().div_ceil(2));
+
+    let count_kin = |&(board, split): &(Diagram, &Split)| {
+        progress.check()?;
+        shares_game_with_training(board, &boards, data, split).map(usize::from)
+    };
+    let with_kin: usize = drawn.par_iter().map(count_kin).sum::<Result<_>>()?;
+    Ok(with_kin as f64 > MAX_SHARED * drawn.len() as f64)
+}
+
+/// `boards` are all those of the `data`.
+fn shares_game_with_training(
+    board: Diagram,
+    boards: &[Diagram],
+    data: &Data,
+    split: &Split,
+) -> Result<bool> {
+    let mut tried = 0;
+    for (at, image) in nearest(board, boards) {
+        if split.role(at, 0) != Role::Train || !data.has_row(at)? {
+            continue;
+        }
+        if are_of_one_game(image, boards[at]) {
+            return Ok(true);
+        }
+        tried += 1;
+        if tried == MAX_TRIED {
+            break;
+        }
+    }
+    Ok(false)
+}
+
+fn filled(board: Diagram) -> u64 {
+    board.own | board.opp
+}
+
+/// The numbers of the `others` whose squares are those of `board`, less a few or with a few more.
+/// Each comes with `board` turned to match it, and the one with the fewest flipped discs is first.
+fn nearest(board: Diagram, others: &[Diagram]) -> impl Iterator<Item = (usize, Diagram)> {
+    let images = Grid::OTHELLO.symmetries(board.own, board.opp);
+    let images = images.map(|(own, opp)| Diagram { own, opp, ..board });
+
+    let mut found = Vec::new();
+    for (at, &other) in others.iter().enumerate() {
+        let moves = other.empties().abs_diff(board.empties()) as u32;
+        if !(1..=MAX_MOVES).contains(&moves) || other.empties().max(board.empties()) > MAX_EMPTIES {
+            continue;
+        }
+        for image in images {
+            let shared = filled(image) & filled(other);
+            if shared == filled(image) || shared == filled(other) {
+                let differing = ((image.own ^ other.own) & shared).count_ones();
+                found.push((differing.min(shared.count_ones() - differing), at, image));
+            }
+        }
+    }
+    found.sort_by_key(|&(flipped, ..)| flipped);
+    found.into_iter().map(|(_, at, image)| (at, image))
+}
+
+/// A table may give each board from Black's side, so either side may be to move.
+fn are_of_one_game(a: Diagram, b: Diagram) -> bool {
+    let (earlier, later) = if a.empties() > b.empties() { (a, b) } else { (b, a) };
+    leads_to(earlier.own, earlier.opp, later) || leads_to(earlier.opp, earlier.own, later)
+}
+
+/// Whether the squares that `goal` has besides can be played in an order that gives its discs.
+fn leads_to(own: u64, opp: u64, goal: Diagram) -> bool {
+    let (left, legal) = (filled(goal) & !(own | opp), bits::legal(own, opp));
+    if left == 0 {
+        return own == goal.own || own == goal.opp;
+    }
+    if legal == 0 {
+        return bits::legal(opp, own) != 0 && leads_to(opp, own, goal);
+    }
+    Moves(legal & left).iter().any(|mv| {
+        let flipped = flips(own, opp, mv);
+        leads_to(opp ^ flipped, own | flipped | mv.bit(), goal)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use fliplab_core::game::{Line, Rules};
+
+    use super::*;
+
+    #[test]
+    fn a_position_is_kin_to_a_later_one_of_its_game_and_to_none_of_other_games() {
+        let at = |seed, turn: usize| {
+            Line::random(Rules::Othello, &mut Rng::new(seed, 0))
+                .history()
+                .positions
+                .get(turn)
+                .map(Diagram::from)
+        };
+        for (turn, moves) in [(20, 1), (30, 7), (50, 6)] {
+            let others =
+                Vec::from_iter((0..200).map(|seed| at(seed, turn).or(at(seed, 0)).unwrap()));
+            for (seed, later) in (0..20).filter_map(|seed| Some((seed, at(seed, turn + moves)?))) {
+                let turned =
+                    Diagram { own: later.own.swap_bytes(), opp: later.opp.swap_bytes(), ..later };
+                let kin = nearest(turned, &others)
+                    .filter(|&(at, image)| are_of_one_game(image, others[at]));
+                assert_eq!(Vec::from_iter(kin.map(|(at, _)| at as u64)), [seed]);
+            }
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Holds a model's scores for one decision against its answer.
+
+use fliplab_core::feature::{Answer, Target, Ties};
+use fliplab_core::game::{Move, Moves};
+use fliplab_core::rng;
+use fliplab_core::stats::Cluster;
+use smallvec::SmallVec;
+
+use super::predictions::{AnswerValue, Prediction};
+use super::tally::{Metric, Tally};
+use crate::dataset::{Data, Example, Role};
+use crate::model::{FittedModel, Output, log_share, softmax};
+
+/// A confusion matrix of more classes than this is too large to read.
+const MAX_CONFUSED: usize = 12;
+
+/// One score for each answer that could be given: a class, or a legal move.
+type Options = SmallVec<[f64; 16]>;
+
+/// What the scorer needs to know of a decision.
+#[derive(Clone, Copy)]
+pub(super) struct DecisionLabel {
+    game: usize,
+    pub(super) turn: usize,
+    answer: Answer,
+    ties: Ties,
+}
+
+impl From<&Example<'_>> for DecisionLabel {
+    fn from(example: &Example) -> Self {
+        Self { game: example.game, turn: example.turn, answer: example.answer, ties: example.ties }
+    }
+}
+
+pub(super) struct Scorer<'a> {
+    target: &'a Target,
+    data: &'a Data,
+    output: Output,
+    /// That of a number.
+    metric: Metric,
+    /// Whether equal best scores share the credit. Otherwise the lowest class wins, as in
+    /// scikit-learn.
+    shares_ties: bool,
+    lists_predictions: bool,
+}
+
+impl<'a> Scorer<'a> {
+    pub(super) fn new(fitted: &'a FittedModel, data: &'a Data, lists_predictions: bool) -> Self {
+        Self {
+            target: &fitted.task.target,
+            data,
+            output: fitted.output(),
+            metric: if fitted.task.target == Target::Number { Metric::Mae } else { Metric::R2 },
+            shares_ties: data.target() == Target::Choice || fitted.policy().is_some(),
+            lists_predictions,
+        }
+    }
+
+    /// Adds one decision, from the scores of its rows. Training rows get only the main score.
+    #[inline]
+    pub(super) fn add(&self, tally: &mut Tally, role: Role, asked: DecisionLabel, scores: &[f64]) {
+        match asked.answer {
+            Answer::Number(truth) => self.add_number(tally, role, asked, truth, scores[0]),
+            Answer::Class { class, .. } if self.output == Output::Value => {
+                self.add_number(tally, role, asked, self.target.number(class as f64), scores[0]);
+            }
+            Answer::Class { class, legal } => {
+                let mut options = Options::from_slice(scores);
+                let is_illegal =
+                    |slot: usize| legal.is_some_and(|legal| !legal.contains(Move::new(slot as u8)));
+                for slot in (0..scores.len()).filter(|&slot| is_illegal(slot)) {
+                    options[slot] = f64::NEG_INFINITY;
+                }
+                self.add_pick(tally, role, asked, class, options);
+            }
+            Answer::Choice { played, .. } => {
+                let rows = scores.chunks(self.target.outputs());
+                let options = rows.map(|row| self.output.preference(row)).collect();
+                self.add_pick(tally, role, asked, played, options);
+            }
+        }
+    }
+
+    fn add_number(
+        &self,
+        tally: &mut Tally,
+        role: Role,
+        asked: DecisionLabel,
+        truth: f64,
+        guess: f64,
+    ) {
+        tally.add_error(self.metric, truth, guess);
+        if role != Role::Test {
+            return;
+        }
+
+        if self.metric == Metric::Mae {
+            let (unit, credit) = (self.data.unit(asked.game), (truth - guess).abs());
+            tally.add_details(Cluster { unit, credit, size: 1 }, asked.turn, None, None);
+            tally.add_plotted(rng::mix((asked.game << 8 | asked.turn) as u64), truth, guess);
+        }
+
+        let prediction =
+            Prediction::new(asked.game, asked.turn, [truth, guess].map(AnswerValue::Number));
+        let severity = if self.metric == Metric::Mae { (truth - guess).abs() } else { 0.0 };
+        self.record(tally, prediction, severity);
+    }
+
+    fn add_pick(
+        &self,
+        tally: &mut Tally,
+        role: Role,
+        asked: DecisionLabel,
+        truth: usize,
+        mut options: Options,
+    ) {
+        let better = |best: usize, option: usize| {
+            if options[option] > options[best] { option } else { best }
+        };
+        let guess = (1..options.len()).fold(0, better);
+        let is_right = |option: usize| asked.answer.accepts(option, asked.ties);
+        let credit =
+            if self.shares_ties { share(&options, is_right, 1) } else { is_right(guess).into() };
+
+        let moves =
+            if let Answer::Choice { among, .. } = asked.answer { Some(among) } else { None };
+        tally.add_credit(moves.map_or(1, Moves::len), credit);
+        if role != Role::Test {
+            return;
+        }
+
+        let top3 = moves.map(|_| share(&options, is_right, 3));
+        let (mut probability, mut loss) = (None, None);
+        if self.output == Output::Logits {
+            softmax(&mut options);
+            let right = (0..options.len()).filter(|&option| is_right(option));
+            let right: f64 = right.map(|option| options[option]).sum();
+            (probability, loss) = (Some(options[guess]), Some(-log_share(right, 1.0)));
+            if self.lists_predictions && moves.is_none() {
+                tally.predictions.probabilities.extend(options.iter().map(|&own| own as f32));
+            }
+        }
+
+        let truth = if is_right(guess) { guess } else { truth };
+        let cluster = Cluster { unit: self.data.unit(asked.game), credit, size: 1 };
+        tally.add_details(cluster, asked.turn, top3, loss);
+        if !self.shares_ties && options.len() <= MAX_CONFUSED {
+            tally.add_confusion(options.len(), truth, guess);
+        }
+
+        let said = |option| {
+            moves
+                .and_then(|moves| moves.iter().nth(option))
+                .map_or(AnswerValue::Class(option), AnswerValue::Move)
+        };
+        let prediction = Prediction::new(asked.game, asked.turn, [truth, guess].map(said));
+        let severity = if credit == 0.0 { options[guess] - options[truth] } else { 0.0 };
+        self.record(
+            tally,
+            Prediction { probability, credit: Some(credit), ..prediction },
+            severity,
+        );
+    }
+
+    /// `severity` is how far the answer is off: for a pick, its lead over the right one.
+    fn record(&self, tally: &mut Tally, prediction: Prediction, severity: f64) {
+        tally.worst.add(severity, prediction);
+        if self.lists_predictions {
+            tally.predictions.all.push(prediction);
+        }
+    }
+}
+
+/// The chance that a right option is among the best `places`, if equal scores go by lot.
+fn share(options: &[f64], is_right: impl Fn(usize) -> bool, places: usize) -> f64 {
+    let right =
+        || (0..options.len()).filter(|&option| is_right(option)).map(|option| options[option]);
+    let best = right().fold(f64::NEG_INFINITY, f64::max);
+    let above = options.iter().filter(|&&score| score > best).count();
+    let level = options.iter().filter(|&&score| score == best).count();
+    let wrong = level - right().filter(|&score| score == best).count();
+
+    let misses = |drawn: usize| wrong.saturating_sub(drawn) as f64 / (level - drawn) as f64;
+    1.0 - (0..places.saturating_sub(above).min(level)).map(misses).product::<f64>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_scores_share_the_credit_as_a_lot_would() {
+        let scores = [2.0, 1.0, 1.0, 1.0, 1.0, 0.0];
+        let chance = |right: &[usize], places| share(&scores, |at| right.contains(&at), places);
+
+        assert_eq!([chance(&[0, 5], 1), chance(&[1], 1), chance(&[5], 3)], [1.0, 0.0, 0.0]);
+        // Two of the four equals get a place. Of the six ways, three have the first and five have
+        // one of the first two.
+        assert!((chance(&[1], 3) - 0.5).abs() < 1e-12);
+        assert!((chance(&[1, 2], 3) - 5.0 / 6.0).abs() < 1e-12);
+    }
+}

@@ -1,0 +1,226 @@
+//! Adds up how a model has answered.
+
+use std::collections::BTreeMap;
+
+use fliplab_core::stats::{Cluster, Estimate, Quantity};
+use serde::{Deserialize, Serialize};
+
+use super::mistakes::WorstMistakes;
+use super::predictions::Predictions;
+
+/// What a score measures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Metric {
+    /// The share of decisions that a model gets right.
+    #[default]
+    Accuracy,
+    /// The share of the label's variance that a regression explains.
+    R2,
+    /// The mean absolute error of a number; for the labels of games, in discs. Lower is better.
+    Mae,
+}
+
+impl Metric {
+    /// The factor that makes more the better.
+    #[doc(hidden)]
+    pub fn sign(self) -> f64 {
+        if self == Self::Mae { -1.0 } else { 1.0 }
+    }
+
+    /// What its clusters hold. An R² has none, and so no interval.
+    pub(crate) fn quantity(self) -> Quantity {
+        if self == Self::Accuracy { Quantity::Share } else { Quantity::Error }
+    }
+}
+
+/// So many test rows are kept, to plot their predictions against the truth.
+const PLOTTED: usize = 300;
+
+/// Sums over the decisions of one role.
+#[derive(Clone, Default)]
+pub struct Tally {
+    metric: Metric,
+    rows: usize,
+    decisions: usize,
+    /// Right answers, or absolute errors.
+    credit: f64,
+    top3: Option<f64>,
+    loss: Option<f64>,
+    moments: Moments,
+    clusters: Vec<Cluster>,
+    confusion: Vec<Vec<u64>>,
+    by_turn: Vec<(f64, usize)>,
+    /// A lot, a true number and its prediction. Those with the lowest lots are a fair sample.
+    plotted: Vec<(u64, f64, f64)>,
+    pub worst: WorstMistakes,
+    /// Where they were asked for.
+    pub predictions: Predictions,
+}
+
+/// What R² is made of.
+#[derive(Clone, Default)]
+struct Moments {
+    /// Of the truths.
+    mean: f64,
+    squared_deviations: f64,
+    squared_errors: f64,
+}
+
+fn sum(a: Option<f64>, b: Option<f64>) -> Option<f64> {
+    a.into_iter().chain(b).reduce(|a, b| a + b)
+}
+
+/// A model's results on the rows of one role.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Score {
+    pub metric: Metric,
+    /// None without rows, or for an R² of a label that never varies.
+    pub value: Option<f64>,
+    pub rows: usize,
+    pub decisions: usize,
+    pub rmse: Option<f64>,
+    pub r2: Option<f64>,
+    pub top3: Option<f64>,
+    pub log_loss: Option<f64>,
+    pub(crate) clusters: Vec<Cluster>,
+    /// True classes down, predicted ones across.
+    pub confusion: Vec<Vec<u64>>,
+    /// A turn, the score at that turn, and its decisions.
+    pub by_turn: Vec<(usize, f64, usize)>,
+    /// Some true numbers, each with its prediction.
+    pub predicted: Vec<(f64, f64)>,
+}
+
+impl Score {
+    /// Its 95% interval, where none of its rows has been trained on.
+    pub fn interval(&self) -> Option<(f64, f64)> {
+        Estimate::of(&self.clusters, self.metric.quantity()).interval()
+    }
+}
+
+impl Tally {
+    /// Counts a decision that is scored by accuracy.
+    pub(super) fn add_credit(&mut self, rows: usize, credit: f64) {
+        self.rows += rows;
+        self.decisions += 1;
+        self.credit += credit;
+    }
+
+    /// Counts a row with a number.
+    pub(super) fn add_error(&mut self, metric: Metric, truth: f64, predicted: f64) {
+        self.add_credit(1, (truth - predicted).abs());
+        self.metric = metric;
+        let squared_errors = (truth - predicted).powi(2);
+        self.add_moments(1, Moments { mean: truth, squared_deviations: 0.0, squared_errors });
+    }
+
+    /// Adds what is kept only of a test decision.
+    pub(super) fn add_details(
+        &mut self,
+        cluster: Cluster,
+        turn: usize,
+        top3: Option<f64>,
+        loss: Option<f64>,
+    ) {
+        (self.top3, self.loss) = (sum(self.top3, top3), sum(self.loss, loss));
+        self.add_turn(turn, (cluster.credit, 1));
+        match self.clusters.last_mut() {
+            Some(last) if last.unit == cluster.unit => last.merge(cluster),
+            _ => self.clusters.push(cluster),
+        }
+    }
+
+    pub(super) fn add_plotted(&mut self, lot: u64, truth: f64, predicted: f64) {
+        self.plotted.push((lot, truth, predicted));
+        if self.plotted.len() > 4 * PLOTTED {
+            self.thin_out();
+        }
+    }
+
+    fn thin_out(&mut self) {
+        self.plotted.sort_by_key(|&(lot, ..)| lot);
+        self.plotted.truncate(PLOTTED);
+    }
+
+    pub(super) fn add_confusion(&mut self, classes: usize, truth: usize, guess: usize) {
+        self.confusion.resize_with(classes, || vec![0; classes]);
+        self.confusion[truth][guess] += 1;
+    }
+
+    /// Chan's update, for `added` decisions that are counted already.
+    fn add_moments(&mut self, added: usize, more: Moments) {
+        let (share, gap) =
+            (added as f64 / self.decisions.max(1) as f64, more.mean - self.moments.mean);
+        self.moments.mean += gap * share;
+        self.moments.squared_deviations +=
+            more.squared_deviations + gap * gap * share * (self.decisions - added) as f64;
+        self.moments.squared_errors += more.squared_errors;
+    }
+
+    fn add_turn(&mut self, turn: usize, (credit, decisions): (f64, usize)) {
+        self.by_turn.resize(self.by_turn.len().max(turn + 1), (0.0, 0));
+        self.by_turn[turn] = (self.by_turn[turn].0 + credit, self.by_turn[turn].1 + decisions);
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        if other.decisions == 0 {
+            return;
+        }
+        self.metric = other.metric;
+        self.rows += other.rows;
+        self.decisions += other.decisions;
+        self.credit += other.credit;
+
+        (self.top3, self.loss) = (sum(self.top3, other.top3), sum(self.loss, other.loss));
+        self.add_moments(other.decisions, other.moments);
+        self.clusters.extend(other.clusters);
+        self.predictions.append(other.predictions);
+        self.worst.merge(other.worst);
+        self.plotted.extend(other.plotted);
+        self.thin_out();
+        for (turn, sums) in other.by_turn.into_iter().enumerate() {
+            self.add_turn(turn, sums);
+        }
+
+        self.confusion.resize_with(other.confusion.len(), || vec![0; other.confusion.len()]);
+        for (count, more) in self.confusion.iter_mut().flatten().zip(other.confusion.concat()) {
+            *count += more;
+        }
+    }
+
+    pub fn score(mut self) -> Score {
+        self.thin_out();
+        let mean = |total: f64| total / self.decisions as f64;
+        let of_numbers = |value: f64| {
+            Some(value).filter(|_| self.metric != Metric::Accuracy && value.is_finite())
+        };
+        let r2 = 1.0 - self.moments.squared_errors / self.moments.squared_deviations;
+        let value = if self.metric == Metric::R2 { r2 } else { mean(self.credit) };
+
+        let mut units = BTreeMap::<u64, Cluster>::new();
+        for cluster in self.clusters {
+            units.entry(cluster.unit).and_modify(|known| known.merge(cluster)).or_insert(cluster);
+        }
+
+        let turns =
+            self.by_turn.into_iter().enumerate().filter(|(_, (_, decisions))| *decisions > 0);
+        Score {
+            metric: self.metric,
+            value: value.is_finite().then_some(value),
+            rows: self.rows,
+            decisions: self.decisions,
+            rmse: of_numbers(mean(self.moments.squared_errors).sqrt()),
+            r2: of_numbers(r2),
+            predicted: self.plotted.iter().map(|&(_, truth, guess)| (truth, guess)).collect(),
+            top3: self.top3.map(mean),
+            log_loss: self.loss.map(mean),
+            clusters: units.into_values().collect(),
+            confusion: self.confusion,
+            by_turn: turns
+                .map(|(turn, (credit, decisions))| (turn, credit / decisions as f64, decisions))
+                .collect(),
+        }
+    }
+}

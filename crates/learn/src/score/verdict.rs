@@ -1,0 +1,151 @@
+//! Whether one test score is truly better than another.
+
+use fliplab_core::stats::{self, ALPHA, Cluster, Estimate};
+use serde::{Deserialize, Serialize};
+
+use super::tally::{Metric, Score};
+
+/// How a score stands to the baseline's, or to another's, after Holm's correction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Significantly better: a higher accuracy, or a lower error.
+    Above,
+    /// No difference that this run could show.
+    Chance,
+    /// Significantly worse.
+    Below,
+}
+
+/// How the test rows of one fit train another, whose score goes into the same mean.
+#[derive(Clone, Copy)]
+pub enum Overlap {
+    None,
+    /// So many seeds each hold out another such share of the same rows.
+    Seeds(usize, f64),
+    Folds(usize),
+}
+
+impl Overlap {
+    /// By how much it multiplies the variance. The luck of two rows counts twice if each trains the
+    /// model that tests the other.
+    fn inflation(self) -> f64 {
+        match self {
+            Self::None => 1.0,
+            Self::Seeds(seeds, test) => {
+                2.0 - 1.0 / (1.0 + (seeds - 1) as f64 * test * (1.0 - test))
+            }
+            // Measured on noise: 2 for five folds, and more where one fold can tip a tied vote.
+            Self::Folds(folds) => 1.0 + (2.0 * folds as f64).log10(),
+        }
+    }
+}
+
+/// One model of one experiment.
+pub struct SeedScores<'a> {
+    pub overlap: Overlap,
+    /// Each seed, with its test score.
+    pub seeds: Vec<(u64, &'a Score)>,
+}
+
+impl SeedScores<'_> {
+    pub(crate) fn metric(&self) -> Metric {
+        self.seeds[0].1.metric
+    }
+
+    /// Whether it has a test score with an error bar.
+    pub fn is_testable(&self) -> bool {
+        self.metric() != Metric::R2 && self.seeds.iter().all(|(_, test)| test.value.is_some())
+    }
+
+    /// The interval of its test score.
+    pub fn interval(&self) -> Option<(f64, f64)> {
+        let tests = Vec::from_iter(self.seeds.iter().map(|&(_, test)| test));
+        let values = Vec::from_iter(tests.iter().filter_map(|test| test.value));
+        let score = Estimate::of(&pooled(&tests), self.metric().quantity()).over_seeds(&values);
+        score.inflated(self.overlap.inflation()).interval().filter(|_| self.is_testable())
+    }
+
+    /// By how much its test score is better, over the seeds that both have.
+    pub fn difference_from(&self, other: &Self) -> Estimate {
+        self.uninflated_difference_from(other).inflated(self.overlap.inflation())
+    }
+
+    fn uninflated_difference_from(&self, other: &Self) -> Estimate {
+        let pair = |&(seed, ours): &(u64, _)| {
+            Some((ours, other.seeds.iter().find(|(theirs, _)| *theirs == seed)?.1))
+        };
+        let (ours, theirs): (Vec<&Score>, Vec<&Score>) = self.seeds.iter().filter_map(pair).unzip();
+        let leads = ours.iter().zip(&theirs).filter_map(|(a, b)| Some(a.value? - b.value?));
+
+        Estimate::difference(&pooled(&ours), &pooled(&theirs), self.metric().quantity())
+            .over_seeds(&Vec::from_iter(leads))
+            .signed(self.metric().sign())
+    }
+
+    /// Its lead over the baseline as a gain is tested, and as a loss is. Under folds the baseline
+    /// is fitted on the rows that test it, and the luck that folds share counts against a model of
+    /// noise more than for it, so there the plain error is enough for a gain.
+    fn gain_and_loss(&self, baseline: &Self) -> (Estimate, Estimate) {
+        let plain = self.uninflated_difference_from(baseline);
+        let inflated = plain.inflated(self.overlap.inflation());
+        (if matches!(self.overlap, Overlap::Folds(_)) { plain } else { inflated }, inflated)
+    }
+}
+
+fn pooled(scores: &[&Score]) -> Vec<Cluster> {
+    scores.iter().flat_map(|score| &score.clusters).copied().collect()
+}
+
+/// The verdicts on some differences that are read together, with their corrected p-values.
+pub fn verdicts(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
+    let verdict = |(difference, p): (&Estimate, f64)| match difference.mean {
+        _ if p >= ALPHA => (Verdict::Chance, p),
+        ..0.0 => (Verdict::Below, p),
+        _ => (Verdict::Above, p),
+    };
+    let p_values: Vec<f64> = differences.iter().map(|difference| difference.p_value()).collect();
+    differences.iter().zip(stats::holm(&p_values)).map(verdict).collect()
+}
+
+/// Which of a whole report's fits beat their baselines, corrected for all that were tested.
+pub fn winners(tests: &[BaselineTest]) -> Vec<bool> {
+    let leads = Vec::from_iter(tests.iter().filter_map(|test| test.lead));
+    let mut wins = verdicts(&leads).into_iter().map(|(verdict, _)| verdict == Verdict::Above);
+    tests.iter().map(|test| test.lead.is_some() && wins.next() == Some(true)).collect()
+}
+
+/// How a model stands to the baseline.
+#[derive(Clone, Copy, Default)]
+pub struct BaselineTest {
+    pub verdict: Option<Verdict>,
+    pub p_value: Option<f64>,
+    /// The gain that the run would have found four times in five.
+    pub detectable: Option<f64>,
+    lead: Option<Estimate>,
+}
+
+/// Tests the models of one experiment against the first, which is the baseline.
+pub fn against_baseline(models: &[SeedScores]) -> Vec<BaselineTest> {
+    let mut tests = vec![BaselineTest::default(); models.len()];
+    let Some(baseline) = models.first().filter(|baseline| baseline.is_testable()) else {
+        return tests;
+    };
+    tests[0].verdict = Some(Verdict::Chance);
+
+    let tested: Vec<usize> =
+        (1..models.len()).filter(|&model| models[model].is_testable()).collect();
+    let gain_and_lead = |&model: &usize| {
+        let (gain, loss) = models[model].gain_and_loss(baseline);
+        (gain, if gain.mean > 0.0 { gain } else { loss })
+    };
+    let (gains, leads): (Vec<_>, Vec<_>) = tested.iter().map(gain_and_lead).unzip();
+    for (nth, (verdict, p)) in verdicts(&leads).into_iter().enumerate() {
+        let (model, lead, detectable) =
+            (tested[nth], leads[nth], gains[nth].detectable(tested.len()));
+        tests[model] =
+            BaselineTest { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(lead) };
+    }
+    tests
+}

@@ -1,0 +1,205 @@
+//! The public face of a lab. The work is done in `fliplab_lab`, which cannot hold [`Lab::main`]
+//! because it knows no command line.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use fliplab_lab::lab as inner;
+use fliplab_learn::model::ModelKind;
+
+use crate::experiments::BUNDLED;
+use crate::{
+    Analysis, AnalysisRequest, Board, Cancel, Dataset, Estimator, Event, Feature, ForeignLearner,
+    Game, GameFiles, Games, Learner, Model, Move, PastRun, Player, Request, Result, Results,
+    Session, SessionOptions, Solutions, Standings, Tournament, View, cli,
+};
+
+/// The features, learners and players that configs can name, and the folder that results go to.
+///
+/// Everything starts here; the [guide](crate) shows how. Long work runs on rayon's current
+/// thread pool. A clone is cheap, and may have its own folder, listener and [`Cancel`].
+#[derive(Clone)]
+pub struct Lab(inner::Lab);
+
+impl Default for Lab {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Lab {
+    /// A lab with everything built in, which works in the current folder and reports no progress.
+    pub fn new() -> Self {
+        let mut lab = inner::Lab::default();
+        lab.registry.experiments = BUNDLED;
+        Self(lab)
+    }
+
+    /// Puts `datasets` and `reports` in this folder.
+    #[must_use]
+    pub fn in_dir(self, dir: impl Into<PathBuf>) -> Self {
+        Self(self.0.in_dir(dir))
+    }
+
+    /// Adds a feature. It takes the place of any other of its name.
+    #[must_use]
+    pub fn with_feature(mut self, feature: Feature) -> Self {
+        self.0.registry.catalog.add(feature);
+        self
+    }
+
+    /// Adds a kind of model. It takes the place of any other of its name.
+    #[must_use]
+    pub fn with_learner<L: Learner>(mut self) -> Self {
+        self.0.registry.add_kind(ModelKind::of_learner::<L>());
+        self
+    }
+
+    /// The same for a learner that is made at run time. `about` is its line in `fliplab list`.
+    #[must_use]
+    pub fn with_estimator(mut self, name: &str, about: &str, estimator: impl Estimator) -> Self {
+        self.0.registry.add_kind(ModelKind::of_estimator(name, about, estimator));
+        self
+    }
+
+    /// The same for the learners of another language, which take many rows at once.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn with_foreign(mut self, name: &str, about: &str, learner: impl ForeignLearner) -> Self {
+        self.0.registry.add_kind(ModelKind::of_foreign(name, about, learner));
+        self
+    }
+
+    /// Whether a config can name this kind of model.
+    #[doc(hidden)]
+    pub fn has_learner(&self, kind: &str) -> bool {
+        self.0.registry.has_kind(kind)
+    }
+
+    /// Adds a player, which configs and matches can then name like any other. A built-in player's
+    /// name keeps its meaning.
+    ///
+    /// `best_moves` gets a position and the moves to choose among, and returns those that it likes
+    /// best. The lab picks among them by the seed, so it must have no dice of its own.
+    ///
+    /// `identity` stands for how it plays in the hashes of datasets, fits and matches. They are
+    /// reused only under the same identity, so it must change whenever the player's moves do.
+    #[must_use]
+    pub fn with_player(
+        self,
+        name: &str,
+        identity: &str,
+        best_moves: impl Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync + 'static,
+    ) -> Self {
+        Self(self.0.with_player(name, identity, best_moves))
+    }
+
+    /// The same for a player that is at hand, such as a [model's](crate::Model::player).
+    #[must_use]
+    pub fn with_named_player(self, name: &str, identity: &str, player: Player) -> Self {
+        Self(self.0.with_named_player(name, identity, player))
+    }
+
+    /// Lets configs, model files and matches start the programs that they name as players.
+    #[must_use]
+    pub fn allow_exec(mut self) -> Self {
+        self.0.allow_exec = true;
+        self
+    }
+
+    /// Calls `listener`, from any thread, as the work goes on.
+    #[must_use]
+    pub fn on_event(self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self(self.0.on_event(listener))
+    }
+
+    /// Stops whatever this lab is doing once `cancel` is thrown.
+    #[must_use]
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self(self.0.with_cancel(cancel))
+    }
+
+    /// Runs an experiment on rayon's current thread pool, and writes its report.
+    ///
+    /// A fit that fails while others succeed is no error: it is listed in [`Results::failures`].
+    pub fn run(&self, request: &Request) -> Result<Results> {
+        self.0.run(request)
+    }
+
+    /// Makes or reads the rows of a request, which must come to one experiment with one seed, and
+    /// have no sparse feature. Nothing is fitted.
+    pub fn dataset(&self, request: &Request) -> Result<Dataset> {
+        self.0.dataset(request)
+    }
+
+    /// Opens a model file, such as an [`Entry::model_file`](crate::Entry::model_file). A relative
+    /// path is looked for in the lab's folder, and then in the current one.
+    pub fn model(&self, file: impl AsRef<Path>) -> Result<Model> {
+        self.0.model(file)
+    }
+
+    /// The reports in the lab's folder, oldest first. One that cannot be read gets a warning.
+    pub fn past_runs(&self) -> Result<Vec<PastRun>> {
+        self.0.past_runs()
+    }
+
+    /// The results of a report, given its path, a path within the lab's folder, or its name.
+    pub fn open_run(&self, report: impl AsRef<Path>) -> Result<Results> {
+        self.0.open_run(report)
+    }
+
+    /// The player that a text such as `search:4` names, or that of a model's file.
+    pub fn player(&self, game: Game, player: &str) -> Result<Player> {
+        self.0.player(game, player)
+    }
+
+    /// Plays a match, or a round robin.
+    pub fn tournament(&self, tournament: &Tournament) -> Result<Standings> {
+        self.0.tournament(tournament)
+    }
+
+    /// Sets up a game for a person to play.
+    pub fn session(&self, options: &SessionOptions) -> Result<Session> {
+        self.0.session(options)
+    }
+
+    /// Plays the `[games]` of a request, which must come to one experiment with one seed. They are
+    /// those of its dataset, but nothing is stored.
+    pub fn selfplay(&self, request: &Request) -> Result<Games> {
+        self.0.selfplay(request)
+    }
+
+    /// Reads and checks games of Othello.
+    pub fn read_games(&self, input: &GameFiles) -> Result<Games> {
+        self.0.read_games(input)
+    }
+
+    /// The [squares](crate::Board::squares) after each of some `moves`, which are laid out as
+    /// [those of games](Games::moves) of that `width`. Past a game's end they are all 0.
+    pub fn boards(&self, game: Game, moves: &[i8], width: usize, view: View) -> Result<Vec<i8>> {
+        self.0.boards(game, moves, width, view)
+    }
+
+    /// Gives every move of some games or positions a value.
+    pub fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
+        self.0.analyse(request)
+    }
+
+    /// Solves positions, or the ends of games. Those with more empty squares than `up_to` are left
+    /// out.
+    pub fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
+        self.0.solve(input, up_to)
+    }
+
+    /// Becomes the whole `fliplab` command line, with this lab's features, learners and players.
+    /// Unlike the rest of the library it prints, and it takes over Ctrl-C and the panic hook.
+    pub fn main(self) -> ExitCode {
+        self.main_with(std::env::args_os())
+    }
+
+    /// The same with these `arguments`, of which the first is the program's name.
+    pub fn main_with(self, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+        cli::main(self.0, arguments)
+    }
+}
