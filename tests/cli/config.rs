@@ -78,7 +78,7 @@ fn a_definition_replaces_a_built_in_feature_but_no_column() {
     assert!(folder.read("rows.csv").lines().skip(1).all(|row| row.contains(",7.0,")));
 
     for name in ["turn", "squares", "a1"] {
-        folder.fails(&format!("run c.toml --set features.{name}=score"), &["is taken", name]);
+        folder.fails(&format!("run c.toml --set features.{name}=parity"), &["is taken", name]);
     }
 }
 

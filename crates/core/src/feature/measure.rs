@@ -80,13 +80,6 @@ pub(super) enum Measure {
 impl Feature {
     /// A feature of an Othello position. It can also be asked for as `NAME_after`, on the position
     /// that the move leads to, so `measure` should read only the discs.
-    ///
-    /// ```
-    /// let top_row = fliplab::Feature::of_position("top_row", "Own discs on row 1.", |decision| {
-    ///     (decision.own() & 0xff).count_ones().into()
-    /// });
-    /// let lab = fliplab::Lab::new().with_feature(top_row);
-    /// ```
     pub fn of_position(
         name: &str,
         about: &str,

@@ -74,13 +74,13 @@ impl View {
 /// played.
 ///
 /// ```
-/// use fliplab::{Board, Side};
-///
+/// # use fliplab_lab::lab::Board;
+/// # use fliplab_core::Side;
 /// let mut board: Board = "f5d6".parse()?;
 /// board.play(board.parse_move("c3")?)?;
 /// assert_eq!(board.to_move(), Some(Side::White));
 /// assert_eq!(board.discs(Side::Black).count_ones(), 5);
-/// # Ok::<(), fliplab::Error>(())
+/// # Ok::<(), fliplab_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Board(#[doc(hidden)] pub Line);

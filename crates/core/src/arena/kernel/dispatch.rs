@@ -1,8 +1,7 @@
 //! Chooses the path: the widest that this processor has.
 
-use super::path::Kernel;
-use super::playout::BATCH;
-use super::replay::REPLAY_LANES;
+use super::playout::{BATCH, GameBatch};
+use super::replay::{REPLAY_LANES, ReplayBatch};
 #[cfg(target_arch = "x86_64")]
 use super::x86;
 use crate::error::{Error, Result};
@@ -12,9 +11,17 @@ const VARIABLE: &str = "FLIPLAB_KERNEL";
 
 const PORTABLE: &str = "portable";
 
+/// A path that this processor is known to have.
+#[derive(Clone, Copy)]
+pub(crate) struct Kernel {
+    pub(super) name: &'static str,
+    pub(crate) play: fn(&mut GameBatch),
+    pub(crate) replay: fn(&mut ReplayBatch),
+}
+
 impl Kernel {
     /// The widest first.
-    pub(in crate::arena) fn available() -> Vec<Self> {
+    pub(crate) fn available() -> Vec<Self> {
         let mut kernels = Vec::new();
         #[cfg(target_arch = "x86_64")]
         kernels.extend(x86::available());
@@ -26,11 +33,11 @@ impl Kernel {
         kernels
     }
 
-    pub(in crate::arena) fn is_wide(self) -> bool {
+    pub(crate) fn is_wide(self) -> bool {
         self.name != PORTABLE
     }
 
-    pub(in crate::arena) fn chosen() -> Result<Self> {
+    pub(crate) fn chosen() -> Result<Self> {
         let kernels = Self::available();
         let wanted = std::env::var(VARIABLE).unwrap_or_default();
         let found = kernels

@@ -3,7 +3,7 @@
 //! at run time.
 
 mod dispatch;
-mod path;
+
 mod playout;
 mod replay;
 mod vector;
@@ -11,6 +11,6 @@ mod vector;
 #[allow(unsafe_code, reason = "vector instructions")]
 mod x86;
 
-pub(super) use path::Kernel;
+pub(super) use dispatch::Kernel;
 pub(super) use playout::{BATCH, GameBatch};
 pub(super) use replay::{REPLAY_LANES, ReplayBatch};

@@ -11,10 +11,10 @@ use crate::rng::Rng;
 
 /// The games of a batch. Several vectors are worked on in turn, so that one need not wait for
 /// itself.
-pub(in crate::arena) const BATCH: usize = 32;
+pub(crate) const BATCH: usize = 32;
 
 /// Consecutive attempts of one seed. Each array has a word for each game.
-pub(in crate::arena) struct GameBatch {
+pub(crate) struct GameBatch {
     /// Black's, then White's.
     players: [SimplePlayer; 2],
     rngs: [[u64; BATCH]; 2],
@@ -27,7 +27,7 @@ pub(in crate::arena) struct GameBatch {
 }
 
 impl GameBatch {
-    pub(in crate::arena) fn new(players: [SimplePlayer; 2], seed: u64, first: u64) -> Self {
+    pub(crate) fn new(players: [SimplePlayer; 2], seed: u64, first: u64) -> Self {
         let states: [_; BATCH] =
             std::array::from_fn(|lane| Rng::new(seed, first + lane as u64).state);
         let rngs = [0, 1].map(|half| states.map(|state| state[half]));
@@ -35,12 +35,12 @@ impl GameBatch {
     }
 
     /// A game's result, and its number of moves.
-    pub(in crate::arena) fn end(&self, lane: usize) -> (i8, usize) {
+    pub(crate) fn end(&self, lane: usize) -> (i8, usize) {
         let (black, white) = (self.discs[0][lane], self.discs[1][lane]);
         (final_margin(black, white), (black | white).count_ones() as usize - 4)
     }
 
-    pub(in crate::arena) fn record(&self, lane: usize) -> GameRecord {
+    pub(crate) fn record(&self, lane: usize) -> GameRecord {
         let (mut moves, mut count) = ([Move(0); 72], 0);
         for turns in self.turns[..self.words].iter().map(|words| words[lane]) {
             if turns & u64::from_le_bytes([PASS; 8]) == 0 {

@@ -6,7 +6,7 @@ use crate::game::{Move, Moves, Position, Rules, Side};
 
 /// The games that are replayed at once; few enough for all their positions to stay in the first
 /// cache.
-pub(in crate::arena) const REPLAY_LANES: usize = 8;
+pub(crate) const REPLAY_LANES: usize = 8;
 
 /// One position of each game.
 #[derive(Clone, Copy, Default)]
@@ -20,7 +20,7 @@ struct LanePositions {
     counts: [[u64; REPLAY_LANES]; 5],
 }
 
-pub(in crate::arena) struct ReplayBatch {
+pub(crate) struct ReplayBatch {
     /// The moves, a byte each and eight to a word.
     moves: [[u64; REPLAY_LANES]; 8],
     longest: usize,
@@ -30,7 +30,7 @@ pub(in crate::arena) struct ReplayBatch {
 }
 
 impl ReplayBatch {
-    pub(in crate::arena) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             moves: Default::default(),
             longest: 0,
@@ -40,7 +40,7 @@ impl ReplayBatch {
     }
 
     /// Takes at most [`ABREAST`] games, of at most 60 moves.
-    pub(in crate::arena) fn load<'a>(&mut self, games: impl Iterator<Item = &'a [Move]>) {
+    pub(crate) fn load<'a>(&mut self, games: impl Iterator<Item = &'a [Move]>) {
         self.longest = 0;
         for (lane, moves) in games.enumerate() {
             let mut bytes = [PASS; 64];
@@ -53,12 +53,12 @@ impl ReplayBatch {
         }
     }
 
-    pub(in crate::arena) fn is_legal(&self, lane: usize) -> bool {
+    pub(crate) fn is_legal(&self, lane: usize) -> bool {
         self.illegal[lane] == 0
     }
 
     /// A legal game's positions from the start. They are noise after its last move.
-    pub(in crate::arena) fn positions(&self, lane: usize) -> impl Iterator<Item = Position> {
+    pub(crate) fn positions(&self, lane: usize) -> impl Iterator<Item = Position> {
         self.turns.iter().map(move |turn| Position {
             own: turn.own[lane],
             opp: turn.opp[lane],
@@ -68,7 +68,7 @@ impl ReplayBatch {
     }
 
     #[inline]
-    pub(in crate::arena) fn ranking(&self, lane: usize, turn: usize) -> FlipRanking {
+    pub(crate) fn ranking(&self, lane: usize, turn: usize) -> FlipRanking {
         let LanePositions { counts, legal, .. } = &self.turns[turn];
         FlipRanking::from_counts(
             std::array::from_fn(|plane| counts[plane][lane]),

@@ -6,7 +6,7 @@
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::path::Kernel;
+use super::dispatch::Kernel;
 use super::playout::{self, BATCH, GameBatch};
 use super::replay::{self, REPLAY_LANES, ReplayBatch};
 use super::vector::Vector;
@@ -34,19 +34,22 @@ macro_rules! kernel {
 }
 
 pub(super) fn available() -> impl Iterator<Item = Kernel> {
-    [kernel!("avx512", Avx512, 8, "avx512f", "avx512bw"), kernel!("avx2", Avx2, 4, "avx2")]
-        .into_iter()
-        .flatten()
+    [
+        kernel!("avx512", Avx512Lanes, 8, "avx512f", "avx512bw"),
+        kernel!("avx2", Avx2Lanes, 4, "avx2"),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The order that reverses the bytes of each of two words.
 const REVERSED: [i64; 2] = [0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f];
 
 #[derive(Clone, Copy)]
-struct Avx512(__m512i);
+struct Avx512Lanes(__m512i);
 
 #[derive(Clone, Copy)]
-struct Avx2(__m256i);
+struct Avx2Lanes(__m256i);
 
 /// Methods whose bodies are vector instructions.
 macro_rules! methods {
@@ -83,7 +86,7 @@ macro_rules! operators {
 }
 
 operators!(
-    Avx512,
+    Avx512Lanes,
     _mm512_and_si512,
     _mm512_or_si512,
     _mm512_xor_si512,
@@ -91,7 +94,7 @@ operators!(
     _mm512_srl_epi64
 );
 operators!(
-    Avx2,
+    Avx2Lanes,
     _mm256_and_si256,
     _mm256_or_si256,
     _mm256_xor_si256,
@@ -99,7 +102,7 @@ operators!(
     _mm256_srl_epi64
 );
 
-impl Lanes for Avx512 {
+impl Lanes for Avx512Lanes {
     methods! {
         fn splat(word: u64) -> Self = Self(_mm512_set1_epi64(word as i64));
         fn minus(self, other: Self) -> Self = Self(_mm512_sub_epi64(self.0, other.0));
@@ -110,7 +113,7 @@ impl Lanes for Avx512 {
     }
 }
 
-impl Vector for Avx512 {
+impl Vector for Avx512Lanes {
     methods! {
         fn load(words: &[u64]) -> Self = Self(_mm512_loadu_si512(words[..8].as_ptr().cast()));
         fn store(self, words: &mut [u64]) -> () =
@@ -131,7 +134,7 @@ impl Vector for Avx512 {
     }
 }
 
-impl Lanes for Avx2 {
+impl Lanes for Avx2Lanes {
     methods! {
         fn splat(word: u64) -> Self = Self(_mm256_set1_epi64x(word as i64));
         fn minus(self, other: Self) -> Self = Self(_mm256_sub_epi64(self.0, other.0));
@@ -142,7 +145,7 @@ impl Lanes for Avx2 {
     }
 }
 
-impl Vector for Avx2 {
+impl Vector for Avx2Lanes {
     methods! {
         fn load(words: &[u64]) -> Self = Self(_mm256_loadu_si256(words[..4].as_ptr().cast()));
         fn store(self, words: &mut [u64]) -> () =
