@@ -1,4 +1,4 @@
-"""Sets the memory that `fliplab run --dry-run` foresees beside the peak that the run then has.
+"""Sets the memory that `fliplab run --dry-run` estimates beside the peak that the run then has.
 
 Usage: python3 benches/memory.py [WORD...], after `cargo build --release`. Words choose the
 lines that have them all. It takes about a quarter of an hour, and 3 GB.
@@ -107,7 +107,7 @@ def lines() -> dict[str, list[tuple[int, str]]]:
     return found
 
 
-def foreseen_and_measured(text: str) -> tuple[int, int]:
+def estimated_and_measured(text: str) -> tuple[int, int]:
     """In bytes, on two threads."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "c.toml").write_text(text)
@@ -128,8 +128,8 @@ def main() -> None:
         if all(word in name.split() for word in sys.argv[1:]):
             cells = [name]
             for games, text in sizes:
-                foreseen, peak = foreseen_and_measured(text)
-                cells += [f"{games:,}", f"{peak / 1e6:,.0f}", f"{foreseen / peak:.2f}"]
+                estimate, peak = estimated_and_measured(text)
+                cells += [f"{games:,}", f"{peak / 1e6:,.0f}", f"{estimate / peak:.2f}"]
             print("|", " | ".join(cells), "|", flush=True)
 
 

@@ -27,7 +27,7 @@ fn the_configs_and_commands_in_the_docs_work() {
         std::env::var("PATH").unwrap()
     );
 
-    for (path, page) in [files("*.md"), files("docs/*.md")].concat() {
+    for (path, page) in [files("*.md"), files("docs/*.md"), files("crates/*/*.md")].concat() {
         let folder = Folder::new();
         for (language, block) in
             page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
