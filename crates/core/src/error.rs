@@ -1,4 +1,4 @@
-//! The one error type: a kind, a cause, the place it was found, and a way out.
+//! The one error type: a kind, a cause, a location and a remedy.
 
 use std::fmt::{self, Display};
 use std::io;
@@ -52,10 +52,10 @@ struct Details {
     kind: ErrorKind,
     cause: String,
     place: Option<String>,
-    /// That place as numbers, where it is in a config.
+    /// The line and column of `place`, if it is in a config.
     line_and_column: Option<(usize, usize)>,
     help: Option<String>,
-    /// The config key that it belongs to, outermost part first.
+    /// The path of the config key at fault, outermost first.
     key: Vec<String>,
 }
 
@@ -125,7 +125,7 @@ impl Error {
         self
     }
 
-    /// The same for a line and a column of a config, which count from 1.
+    /// Like [`Self::at`], for a line and a column of a config. Both count from 1.
     pub fn at_line(mut self, config: &str, line: usize, column: usize) -> Self {
         if self.0.place.is_none() {
             self.0.line_and_column = Some((line, column));
@@ -137,7 +137,7 @@ impl Error {
         self.0.line_and_column
     }
 
-    /// Adds a way out.
+    /// Appends a remedy.
     pub fn help(mut self, help: impl Display) -> Self {
         self.0.help = Some(match self.0.help.take() {
             Some(earlier) => format!("{earlier} {help}"),
@@ -151,7 +151,7 @@ impl Error {
         self
     }
 
-    /// Says what was being done, ahead of the cause.
+    /// Prefixes the cause with what was being done.
     pub fn context(mut self, work: impl Display) -> Self {
         self.0.cause = format!("{work}: {}", self.0.cause);
         self
@@ -163,19 +163,19 @@ impl Error {
         self
     }
 
-    /// Files the error under a config key, outside the keys that it has already.
+    /// Prepends a config key to the error's key path.
     pub fn key(mut self, key: impl Display) -> Self {
         self.0.key.insert(0, key.to_string());
         self
     }
 
-    /// Files the error under a path of config keys, outermost first.
+    /// Prepends config keys, outermost first, to the error's key path.
     pub fn under<'a>(mut self, path: impl IntoIterator<Item = &'a str>) -> Self {
         self.0.key.splice(..0, path.into_iter().map(str::to_owned));
         self
     }
 
-    /// Files the error under these keys, in place of those that it has.
+    /// Replaces the error's key path.
     pub fn with_key_path<'a>(mut self, path: impl IntoIterator<Item = &'a str>) -> Self {
         self.0.key.clear();
         self.under(path)
@@ -207,13 +207,13 @@ impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        // One of our own may have passed through a library that reads for us.
+        // An `Error` comes back wrapped when a library calls one of our `Read` implementations.
         error.downcast().unwrap_or_else(|error: io::Error| {
             let missing = error.kind() == io::ErrorKind::NotFound;
             let kind = if missing { ErrorKind::NotFound } else { ErrorKind::Io };
 
             match error.raw_os_error() {
-                // The system's own words, without its number for them.
+                // The system's message, without the `(os error N)` suffix.
                 Some(code) => Self::of(kind, errno::Errno(code)),
                 None => Self::of(kind, error),
             }
@@ -221,13 +221,13 @@ impl From<io::Error> for Error {
     }
 }
 
-/// Adds the whereabouts to a failed result.
+/// Adds context to the error of a result.
 pub trait ResultExt<T> {
-    /// Files the error under a config key.
+    /// Prepends a config key to the error's key path.
     fn key(self, key: impl Display) -> Result<T>;
     /// Names the file that the error is in.
     fn in_file(self, path: &Path) -> Result<T>;
-    /// Says what could not be done to which file.
+    /// Prefixes the cause with "cannot `verb` `path`".
     fn cannot(self, verb: &str, path: &Path) -> Result<T>;
 }
 
@@ -268,7 +268,7 @@ pub fn excerpt(text: &str) -> String {
     truncated(text, 60)
 }
 
-/// At most so many `characters` of a text.
+/// Cuts a text after `characters` characters, and marks the cut with an ellipsis.
 pub fn truncated(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]),

@@ -1,5 +1,5 @@
-//! What settings refer to outside themselves: files, and players that a program has registered.
-//! One walk serves to find them, list them, and hash them by what they are.
+//! The external inputs that settings refer to: files, registered players and engines. One visitor
+//! serves to list, locate and hash them.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::disk;
 use crate::error::{Result, ResultExt};
 
-/// [`find`] searches the subfolders of so many folders: the current one, a report's, `reports` and
-/// the lab's.
+/// How many folders have their subfolders searched by [`find`]: the current one, a report's,
+/// `reports` and the lab's.
 const SEARCHED_FOLDERS: usize = 4;
 
 /// The path of a file that is read.
@@ -36,12 +36,12 @@ impl AsRef<Path> for InputFile {
 
 pub enum Input<'a> {
     File(&'a mut InputFile),
-    /// A registered player, and what stands for it in a hash once it has been looked up.
+    /// A registered player. Once it has been looked up, `identity` represents it in hashes.
     Player {
         name: &'a str,
         identity: &'a mut Option<String>,
     },
-    /// An outside engine, with the same.
+    /// An outside engine, whose `identity` has the same role.
     Program {
         command: &'a str,
         dir: Option<&'a Path>,
@@ -51,11 +51,11 @@ pub enum Input<'a> {
 
 /// Settings that may refer to inputs.
 pub trait Inputs {
-    /// Shows `visitor` each field that can hold one.
+    /// Passes each field that can hold an input to `visitor`.
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()>;
 }
 
-/// Takes an input, and the keys that lead to it.
+/// Receives an input and its key path.
 type InputCallback<'a> = &'a mut dyn FnMut(Input, &[String]) -> Result<()>;
 
 pub struct Visitor<'a> {
@@ -99,7 +99,7 @@ pub fn each(settings: &mut impl Inputs, take: InputCallback) -> Result<()> {
     settings.visit(&mut Visitor { keys: Vec::new(), take })
 }
 
-/// Replaces each path in `settings` with what `change` makes of it and of its keys.
+/// Replaces each path in `settings` with `change(path, key path)`.
 pub fn rewrite(
     settings: &mut impl Inputs,
     mut change: impl FnMut(&Path, &[String]) -> Result<PathBuf>,
@@ -123,22 +123,22 @@ pub fn files(settings: &(impl Inputs + Clone)) -> Vec<PathBuf> {
     found
 }
 
-/// The hash of each of those, by path.
+/// The hash of each file that `settings` refer to, by path.
 pub fn hashes(settings: &(impl Inputs + Clone)) -> Result<BTreeMap<String, String>> {
     let hash = |path: &PathBuf| Ok((path.display().to_string(), disk::digest_file(path)?));
     files(settings).iter().map(hash).collect()
 }
 
-/// `settings` as they are hashed: each file counts by its content, and not by its place.
+/// `settings` ready for hashing: each path is replaced with the hash of the file's content.
 pub fn by_content<T: Inputs + Clone>(settings: &T) -> Result<T> {
     let mut settings = settings.clone();
     rewrite(&mut settings, |path, _| Ok(disk::digest_file(path)?.into()))?;
     Ok(settings)
 }
 
-/// Where the file is that was at `old`, on this machine or another, and had this `hash`. It is
-/// looked for under each end of its old path, in the current folder and in those around `near`, and
-/// then by its name in their subfolders.
+/// Locates a file with this `hash` that was at `old`, perhaps on another machine. Tries each suffix
+/// of the old path in the current folder and the ancestors of `near`, and then the file's name in
+/// their subfolders.
 pub fn find(old: &Path, hash: &str, near: &Path) -> Option<PathBuf> {
     let (written, near) = (old.to_string_lossy(), std::path::absolute(near).ok()?);
     let steps = Vec::from_iter(written.split(['/', '\\']).filter(|step| !step.is_empty()));

@@ -9,8 +9,8 @@ use crate::text::bytes;
 const OVERHEAD: f64 = 50e6;
 /// Sizes are only estimates, so they are multiplied by this.
 const SLACK: f64 = 1.25;
-/// Of address space, more is reserved than is used: by the heaps of threads that libraries start,
-/// and by lists that grow.
+/// More address space is reserved than is used: a fixed amount for the heaps of libraries' threads,
+/// and a factor for the spare capacity of vectors.
 const RESERVED_BY_THREADS: f64 = 140e6;
 const RESERVED_BY_BYTE: f64 = 1.1;
 
@@ -22,7 +22,7 @@ pub struct MemoryBudget {
 }
 
 impl MemoryBudget {
-    /// Under the limits of the machine, of the process's own cgroup, and of its address space.
+    /// Takes the tightest limit: the machine's, the cgroup's, or that on the address space.
     pub fn measure() -> Self {
         let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok());
         system.refresh_memory();
@@ -40,7 +40,7 @@ impl MemoryBudget {
             return Self { used: used as f64, free: megabytes * 1e6 - used as f64 };
         }
 
-        // In a container the process's own cgroup may be out of sight, and is then the root.
+        // In a container the process's cgroup may not be visible; the root cgroup applies then.
         let cgroup = process.and_then(|own| own.cgroup_limits()).or_else(|| system.cgroup_limits());
         let limits = [
             Some(system.available_memory()).filter(|&free| free > 0).map(|free| free as f64),
@@ -52,7 +52,7 @@ impl MemoryBudget {
         Self { used: used as f64, free: limits.into_iter().flatten().fold(f64::INFINITY, f64::min) }
     }
 
-    /// What the process will hold at most, in work that takes so many `more` bytes.
+    /// The estimated peak memory of the process, if it allocates `more` bytes.
     pub fn peak(self, more: f64) -> f64 {
         self.used + OVERHEAD + SLACK * more
     }
@@ -61,7 +61,7 @@ impl MemoryBudget {
         self.peak(more) <= self.used + self.free
     }
 
-    /// Checks that there is room for `what`, which takes so many `more` bytes.
+    /// Checks that `what`, which allocates `more` bytes, fits the budget.
     pub fn ensure(self, more: f64, what: &str) -> Result<()> {
         if self.fits(more) {
             return Ok(());
@@ -85,12 +85,12 @@ fn address_space() -> Option<u64> {
     None
 }
 
-/// Checks that there is room now for `what`, which takes so many `more` bytes.
+/// Checks that `what`, which allocates `more` bytes, fits in the memory that is free now.
 pub fn ensure(more: f64, what: &str) -> Result<()> {
     MemoryBudget::measure().ensure(more, what)
 }
 
-/// The most that some pieces of work take together, when each thread does one of them at a time.
+/// The worst combined peak of some tasks, when each thread runs one at a time.
 pub fn concurrent_peak(peaks: impl IntoIterator<Item = f64>) -> f64 {
     let mut peaks = Vec::from_iter(peaks);
     peaks.sort_unstable_by(|a, b| b.total_cmp(a));

@@ -1,5 +1,4 @@
-//! How long work tells its caller what it is doing, and how the caller stops it. The library
-//! itself never prints.
+//! Progress reports and cancellation for long-running work. The library itself never prints.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 pub enum Event {
     /// A stage begins, with its name and its number of steps.
     Stage(String, u64),
-    /// This many more steps of the stage are done.
+    /// The number of steps of the stage finished since the last `Advance`.
     Advance(u64),
     /// What is being worked on within the stage.
     Detail(String),
@@ -22,25 +21,25 @@ pub enum Event {
     Failure(String),
 }
 
-/// Stops a lab's work, from any thread. Clones share one switch.
+/// Cancels work, from any thread. Clones share one flag.
 ///
-/// The work ends at its next step with [`ErrorKind::Cancelled`]. What it had finished is kept, so
-/// the same request goes on from there.
+/// The work ends at its next step with [`ErrorKind::Cancelled`]. Whatever a lab has finished is
+/// kept, so repeating the request resumes it.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
-    /// A switch that has not been thrown.
+    /// A token that has not been cancelled.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Throws it, for good.
+    /// Cancels all work that uses this token or a clone of it. This cannot be undone.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// Fails once it has been thrown.
+    /// Fails once the token has been cancelled.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         if self.0.load(Ordering::Relaxed) {
@@ -50,10 +49,12 @@ impl Cancel {
     }
 }
 
-/// The caller's end of the work: who listens, and whether it is still wanted.
+/// Connects long-running work to its caller. By default, events are discarded.
 #[derive(Clone, Default)]
 pub struct Progress {
+    /// Receives each event, possibly on a worker thread.
     pub listener: Option<Arc<dyn Fn(Event) + Send + Sync>>,
+    /// Stops the work.
     pub cancel: Cancel,
 }
 
@@ -64,7 +65,7 @@ impl Progress {
         Self { listener: None, cancel: self.cancel.clone() }
     }
 
-    /// Fails once the work has been cancelled. Every long loop asks.
+    /// Fails once the work has been cancelled. Every long loop calls this.
     pub fn check(&self) -> Result<()> {
         self.cancel.check()
     }

@@ -1,5 +1,5 @@
-//! Reads settings into their types. serde tells what is wrong through its typed callbacks, so each
-//! error gets its kind, its key, and the words of someone who writes a config.
+//! Deserialises settings. A custom deserialiser gives each error its kind, its key path, and
+//! wording that suits the author of a config.
 
 use std::fmt::Display;
 use std::marker::PhantomData;
@@ -72,7 +72,7 @@ impl<'a, E: de::Error> SettingDeserializer<'a, E> {
     }
 }
 
-/// Writes the methods that take a value only if it passes a test, and else say what they expected.
+/// Defines methods that accept a value only if `$test` holds, and otherwise report `$expected`.
 macro_rules! expecting {
     ($($method:ident($($parameter:ty),*): $test:ident, $expected:literal;)*) => {$(
         fn $method<V: Visitor<'a>>(self, $(_: $parameter,)* visitor: V) -> Result<V::Value, E> {

@@ -1,4 +1,4 @@
-//! Ways into the core that need no lab.
+//! Entry points that need no lab.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,8 +16,8 @@ pub fn player(rules: Rules, name: &str, progress: &Progress) -> Result<Arc<dyn P
     PlayerSpec::parse(name)?.build(context)
 }
 
-/// The games of Othello in a file of any known format, each checked by a replay. Lines that were
-/// passed over, such as titles, are reported to `progress` as warnings.
+/// Reads the games of Othello in a file of any known format, and validates each by replaying it.
+/// Skipped lines, such as titles, are reported to `progress` as warnings.
 pub fn read_games(file: impl AsRef<Path>, progress: &Progress) -> Result<Vec<TaggedGame>> {
     let (mut reader, mut games) = (GameReader::default(), Vec::new());
     reader.read(file.as_ref(), &mut |game| {

@@ -1,4 +1,4 @@
-//! Work that is kept only to save time. It has a checksum, and counts as absent if it is damaged.
+//! Cached results. Each file has a checksum, and counts as absent if it is damaged.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,6 @@ use super::folders::name_of;
 use super::write::write_with;
 use crate::error::{Error, Result};
 
-/// The place of such a file.
 pub struct CacheFile(pub PathBuf);
 
 #[derive(Serialize, Deserialize)]
@@ -21,7 +20,7 @@ struct Checksummed<'a> {
 }
 
 impl CacheFile {
-    /// It covers the file's name too.
+    /// The checksum covers the file's name too.
     fn checksum(&self, content: &RawValue) -> String {
         let mut hasher = blake3::Hasher::new();
         hasher.update(name_of(&self.0).as_bytes()).update(content.get().as_bytes());
@@ -40,7 +39,7 @@ impl CacheFile {
         write_with(&self.0, |out| serde_json::to_writer(out, &stored).map_err(Error::new))
     }
 
-    /// The same, for work that goes on without it, as on a full disk.
+    /// Like [`Self::put`], but ignores a failure such as a full disk.
     pub fn put_if_possible(&self, value: &impl Serialize) {
         let _ = self.put(value);
     }

@@ -1,4 +1,4 @@
-//! What folders hold, and the names of files.
+//! Lists folders and makes file names.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ pub fn slug(name: &str) -> String {
     if slug.is_empty() { "unnamed".to_owned() } else { slug }
 }
 
-/// What a folder holds, in order; nothing if there is no such folder.
+/// The sorted entries of a folder; empty if there is no such folder.
 pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
@@ -28,8 +28,8 @@ pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-/// The Parquet files in a folder and below it, which make up one table. Hidden ones and those such
-/// as `_metadata` are none of its parts.
+/// The Parquet files in a folder and below it, which make up one table. Files and folders whose
+/// names begin with `.` or `_`, such as `_metadata`, are skipped.
 pub fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_part = |file: &PathBuf| {
         let mut steps = file.strip_prefix(folder).into_iter().flatten();

@@ -9,14 +9,14 @@ use serde::Serialize;
 use super::folders::parquet_files;
 use crate::error::{Error, Result, ResultExt};
 
-/// The size and the date of the running program, which change with each build. They stand for the
-/// code of a program's own features, learners and players, which cannot be hashed.
+/// The size and modification time of the running executable, which change with each build. They
+/// stand in for the code of custom features, learners and players, which cannot be hashed.
 pub static PROGRAM_STAMP: LazyLock<String> = LazyLock::new(|| {
     let program = std::env::current_exe().and_then(fs::metadata);
     format!("{:?}", program.map(|about| (about.len(), about.modified().ok())).ok())
 });
 
-/// A value of ours as JSON.
+/// A value as JSON, or `null` if it cannot be serialised.
 pub fn json(value: &impl Serialize) -> serde_json::Value {
     serde_json::to_value(value).unwrap_or_default()
 }
@@ -28,15 +28,16 @@ pub fn digest(value: &impl Serialize) -> String {
     blake3::hash(value.to_string().as_bytes()).to_hex()[..32].to_owned()
 }
 
-/// Whether a part of a name could be so many `digits` of such a hash.
+/// Whether `text` could be the first `digits` digits of a [`digest`].
 pub fn is_hash(text: &str, digits: usize) -> bool {
     text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// The hash of a file's content, as `b3sum` prints it. That of a folder covers its [`parts`].
+/// The hash of a file's content, as `b3sum` prints it. A folder's hash covers its
+/// [`parquet_files`].
 pub fn digest_file(path: &Path) -> Result<String> {
     if path.is_dir() {
-        // A folder such as `year=2020` is a column of the parts in it.
+        // A folder's name such as `year=2020` is data: a partition column of the files in it.
         let hash = |part: &PathBuf| {
             let folders = part.strip_prefix(path).ok().and_then(Path::parent).into_iter().flatten();
             let names =

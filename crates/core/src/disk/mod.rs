@@ -1,4 +1,4 @@
-//! Stored files: whole or absent, versioned, and known by their content.
+//! Stored files: atomic writes, format versions and content hashes.
 
 mod cache_file;
 mod folders;

@@ -1,4 +1,4 @@
-//! What a large model has learned, as it is stored: deflated, and in Base64 to fit its JSON file.
+//! The parameters of a large model as they are stored: deflated, and in Base64 to fit in JSON.
 
 use std::io::{Read, Write};
 
@@ -14,7 +14,7 @@ use crate::memory;
 
 #[derive(Serialize, Deserialize)]
 pub struct Packed {
-    /// Those of the JSON.
+    /// The length of the uncompressed JSON.
     bytes: u64,
     zlib: String,
 }

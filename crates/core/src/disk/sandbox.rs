@@ -1,4 +1,4 @@
-//! Keeps the files that are named to a lab within its folder.
+//! Confines the paths that a lab is given to the lab's folder.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -14,8 +14,8 @@ impl Sandbox {
         Ok(Self(Some(folder.join(".").canonicalize().cannot("open", folder)?)))
     }
 
-    /// Refuses a path that leads outside, whether or not anything is there. Links are followed,
-    /// and a folder is admitted only with all that it holds.
+    /// Refuses a path that leads outside, whether or not it exists. Links are followed, and a
+    /// folder passes only if everything in it does.
     pub fn check(&self, path: &Path) -> Result<()> {
         let Some(root) = &self.0 else { return Ok(()) };
         let held = || entries(path).into_iter().flat_map(|entry| files(&entry));
@@ -29,7 +29,7 @@ impl Sandbox {
     }
 }
 
-/// The part of `path` that exists must lie in `root`, and the rest must not climb.
+/// The part of `path` that exists must lie in `root`, and the rest must not contain `..`.
 fn is_within(path: &Path, root: &Path) -> bool {
     let Ok(path) = std::path::absolute(path) else { return false };
     let Some(known) = path.ancestors().find(|part| part.symlink_metadata().is_ok()) else {

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result, ResultExt};
 /// The version of manifests, results and plain model files. It is part of a dataset's hash.
 pub const FORMAT: u32 = 1;
 
-/// One kind of JSON file of ours.
+/// One kind of stored JSON file.
 #[derive(Clone, Copy)]
 pub struct VersionedFile {
     what: &'static str,
@@ -21,7 +21,7 @@ pub struct VersionedFile {
 impl VersionedFile {
     pub const MANIFEST: Self = Self { what: "dataset manifest", newest: FORMAT };
     pub const RESULTS: Self = Self { what: "results file", newest: FORMAT };
-    /// Format 2 is that of a model that is packed.
+    /// Packed models have format 2.
     pub const MODEL: Self = Self { what: "model file", newest: 2 };
 
     /// Reads such a file, after checking its `format`.
@@ -29,7 +29,7 @@ impl VersionedFile {
         self.parse(&fs::read(path).cannot("read", path)?).in_file(path)
     }
 
-    /// The same in one pass over a sound file, for a type that tells its own `format`.
+    /// Like [`Self::read`], but parses a valid file only once: `format` gets the version from `T`.
     pub fn read_partial<T: DeserializeOwned>(
         self,
         path: &Path,

@@ -1,4 +1,4 @@
-//! Writes a file as a draft and then renames it, so that a reader sees all of it or none.
+//! Atomic writes: a temporary file is renamed into place, so a reader sees all of it or none.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -12,7 +12,6 @@ use super::folders::{entries, name_of};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::progress::Progress;
 
-/// How the name of a draft begins.
 const TEMP_PREFIX: &str = ".unfinished-fliplab-";
 
 static OPEN_TEMP_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -26,12 +25,12 @@ pub fn remove_open_temp_files() {
     open_temp_files().drain(..).for_each(|temp_file| drop(fs::remove_file(temp_file)));
 }
 
-/// Whether a file is a draft. Its name proves it ours wherever it lies.
+/// Whether a file is one of our temporary files. The prefix proves that in any folder.
 pub fn is_temp_file(file: &Path) -> bool {
     name_of(file).starts_with(TEMP_PREFIX)
 }
 
-/// Removes the drafts that killed programs left in `folder`. One that is being written is locked.
+/// Removes the temporary files that killed programs left in `folder`. Files in use are locked.
 pub fn remove_stale_temp_files(folder: &Path) {
     for temp_file in entries(folder).iter().filter(|path| is_temp_file(path)) {
         if let Ok(file) = File::options().write(true).open(temp_file)
@@ -43,10 +42,11 @@ pub fn remove_stale_temp_files(folder: &Path) {
 }
 
 fn new_temp_file(folder: &Path) -> io::Result<NamedTempFile> {
-    // Opened by hand, because a temporary file is private and datasets are shared.
+    // Opened by hand, because `tempfile` would make it private, and datasets are shared.
     tempfile::Builder::new().prefix(TEMP_PREFIX).make_in(folder, |path| {
         let file = File::create_new(path)?;
-        // Not every shared file system has locks. A sweep that came first makes it try again.
+        // Not every shared file system has locks. If a clean-up removed the file before it was
+        // locked, `AlreadyExists` makes `tempfile` try again.
         let _ = file.lock();
         if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
     })
@@ -61,7 +61,7 @@ pub fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>
     write_via(folder_of(path), path, fill)
 }
 
-/// The same, with the draft in a `folder` above, where it is in no reader's way.
+/// Like [`write_with`], with the temporary file in an outer `folder`, where readers do not look.
 pub fn write_via<T>(
     folder: &Path,
     path: &Path,
@@ -97,8 +97,8 @@ fn fill_and_sync<T>(
     Ok(value)
 }
 
-/// Keeps the error of a failed write, so that a full disk is reported as that and in the system's
-/// words.
+/// Keeps the error of a failed write, so that a full disk is reported with the system's message
+/// however the caller wraps it.
 struct ErrorRecorder<W> {
     out: W,
     failure: Option<io::Error>,
@@ -130,8 +130,8 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, serde_json::to_string_pretty(value).map_err(Error::new)? + "\n")
 }
 
-/// Makes ready for a file that the user has named. It refuses one that is being read, and gives
-/// notice of any other that is there.
+/// Checks an output path that the user has named. Refuses to overwrite one of the `inputs`, and
+/// warns before any other file is replaced.
 pub fn prepare_output(
     output: &Path,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,

@@ -21,7 +21,7 @@ impl From<&Position> for Diagram {
 }
 
 impl Diagram {
-    /// A position as Black would see it, so that its [cells](Self::cells) have `X` for Black.
+    /// A position from Black's side, so that its [marks](Self::marks) have `X` for Black.
     pub fn by_colour(position: &Position) -> Self {
         let (own, opp) = position.discs(Side::Black);
         Self { own, opp, side: None }

@@ -76,14 +76,14 @@ impl Grid {
         squares
     }
 
-    /// A board, turned and mirrored in all eight ways.
+    /// The eight symmetries of a board.
     pub fn symmetries(self, own: u64, opp: u64) -> [(u64, u64); 8] {
         std::array::from_fn(|symmetry| {
             (self.transform_all(own, symmetry), self.transform_all(opp, symmetry))
         })
     }
 
-    /// The least of those, which stands for them all.
+    /// The smallest of a board's symmetries, which represents them all.
     pub fn canonical(self, own: u64, opp: u64) -> (u64, u64) {
         self.symmetries(own, opp).into_iter().fold((own, opp), Ord::min)
     }

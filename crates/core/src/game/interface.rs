@@ -1,10 +1,11 @@
-//! What the rules of any game must say.
+//! The trait that every game implements.
 
 use super::grid::Grid;
 use super::position::{Move, Position};
 
 /// A two-player game without chance, of at most 64 different moves.
 pub trait GameRules: Sync {
+    /// The starting position, with Black to move.
     fn start(&self) -> Position;
 
     /// The position after a legal move. A side without a move is skipped, so a pass is never
@@ -17,6 +18,6 @@ pub trait GameRules: Sync {
     /// The most moves that a game can last.
     fn max_moves(&self) -> usize;
 
-    /// The board, where the moves are squares.
+    /// The board, or `None` if the moves are not squares.
     fn grid(&self) -> Option<Grid>;
 }

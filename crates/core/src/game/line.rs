@@ -7,7 +7,7 @@ use super::rules::Rules;
 use crate::error::{Result, bail};
 use crate::rng::Rng;
 
-/// Moves from the start, all legal.
+/// A sequence of legal moves, with every position along the way.
 #[derive(Clone, Debug)]
 pub struct Line {
     rules: Rules,
@@ -15,31 +15,35 @@ pub struct Line {
     moves: Vec<Move>,
 }
 
-/// A line up to some turn. It has one position more than it has moves.
+/// A borrowed view of a [`Line`] up to some turn.
 #[derive(Clone, Copy, Debug)]
 pub struct History<'a> {
+    /// The game that is being played.
     pub rules: Rules,
+    /// The position before each move, and then the current position.
     pub positions: &'a [Position],
+    /// The moves so far, without passes.
     pub moves: &'a [Move],
 }
 
 impl Line {
+    /// A line at the starting position, with no moves.
     pub fn new(rules: Rules) -> Self {
         let mut positions = Vec::with_capacity(rules.max_moves() + 1);
         positions.push(rules.start());
         Self { rules, positions, moves: Vec::with_capacity(rules.max_moves()) }
     }
 
-    /// The line of `moves`, which are checked.
+    /// Plays `moves` from the start. Fails at the first illegal one.
     pub fn replay(rules: Rules, moves: &[Move]) -> Result<Self> {
         let mut line = Self::new(rules);
         moves.iter().try_for_each(|&mv| line.try_push(mv))?;
         Ok(line)
     }
 
-    /// A whole game of random moves. Saved models hold a hash of such games, so the way that it
-    /// draws never changes.
+    /// A complete game of uniformly random moves.
     pub fn random(rules: Rules, rng: &mut Rng) -> Self {
+        // Saved models hold a hash of such games, so the random draws must never change.
         let mut line = Self::new(rules);
         loop {
             let legal = line.position().legal;
@@ -48,12 +52,13 @@ impl Line {
         }
     }
 
-    /// Plays a move that is known to be legal.
+    /// Plays a move without checking that it is legal. [`Self::try_push`] checks.
     pub fn push(&mut self, mv: Move) {
         self.positions.push(self.rules.play(self.position(), mv));
         self.moves.push(mv);
     }
 
+    /// Plays a move. If it is illegal, fails and leaves the line unchanged.
     pub fn try_push(&mut self, mv: Move) -> Result<()> {
         let position = self.position();
         if !position.legal.contains(mv) {
@@ -68,25 +73,27 @@ impl Line {
         Ok(())
     }
 
-    /// Takes back every move after the first `turn`.
+    /// Keeps the first `turn` moves, and takes back the rest.
     pub fn rewind(&mut self, turn: usize) {
         self.moves.truncate(turn);
         self.positions.truncate(turn + 1);
     }
 
-    /// Plays a legal move for as long as `look` takes.
+    /// Plays a legal move, calls `visit`, and takes the move back.
     #[doc(hidden)]
-    pub fn with_move<T>(&mut self, mv: Move, look: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn with_move<T>(&mut self, mv: Move, visit: impl FnOnce(&mut Self) -> T) -> T {
         self.push(mv);
-        let seen = look(self);
+        let result = visit(self);
         self.rewind(self.moves.len() - 1);
-        seen
+        result
     }
 
+    /// The current position.
     pub fn position(&self) -> &Position {
         &self.positions[self.moves.len()]
     }
 
+    /// A view of the whole line.
     pub fn history(&self) -> History<'_> {
         History { rules: self.rules, positions: &self.positions, moves: &self.moves }
     }
@@ -103,13 +110,13 @@ impl From<History<'_>> for Line {
 }
 
 impl<'a> History<'a> {
-    /// Moves made so far. Passes do not count.
+    /// The number of moves made so far. Passes do not count.
     pub fn turn(&self) -> usize {
         self.moves.len()
     }
 
-    /// The moves that it took to reach the position. That is the [turn](Self::turn), unless the
-    /// history begins at a position from a file.
+    /// The number of moves since the start of the game. It equals the [turn](Self::turn), unless
+    /// the history begins at a position from a file.
     #[inline]
     #[doc(hidden)]
     pub fn moves_played(&self) -> usize {
@@ -126,7 +133,7 @@ impl<'a> History<'a> {
         self.positions[0] == self.rules.start()
     }
 
-    /// Refuses a bare position on behalf of `who`.
+    /// Fails if the history begins at a position from a file. `who` is the subject of the message.
     #[doc(hidden)]
     pub fn ensure_from_start(&self, who: &str) -> Result<()> {
         if !self.is_from_start() {
@@ -135,11 +142,12 @@ impl<'a> History<'a> {
         Ok(())
     }
 
+    /// The current position.
     pub fn position(&self) -> &'a Position {
         &self.positions[self.turn()]
     }
 
-    /// The history as it was at an earlier turn.
+    /// The history as it was after `turn` moves. Panics if that is beyond [`Self::turn`].
     pub fn at(&self, turn: usize) -> Self {
         Self { rules: self.rules, positions: &self.positions[..=turn], moves: &self.moves[..turn] }
     }
@@ -162,7 +170,7 @@ impl<'a> History<'a> {
         self.position().is_over().then(|| self.rules.result(self.position()))
     }
 
-    /// Where a player was when it failed, for an error.
+    /// Describes the position, for the error of a player that failed in it.
     #[doc(hidden)]
     pub fn place(&self) -> String {
         match self.turn() {
@@ -174,6 +182,7 @@ impl<'a> History<'a> {
         }
     }
 
+    /// The moves as text: see [`Rules::transcript`].
     pub fn transcript(&self) -> String {
         self.rules.transcript(self.moves)
     }

@@ -16,7 +16,7 @@ impl Side {
         if self == Self::Black { Self::White } else { Self::Black }
     }
 
-    /// The factor that turns a result from Black's side into one from this side.
+    /// 1 for Black and -1 for White: the factor that turns Black's result into this side's.
     pub fn sign(self) -> i8 {
         if self == Self::Black { 1 } else { -1 }
     }
@@ -44,7 +44,7 @@ impl Move {
         Self(index)
     }
 
-    /// The move of that [`index`](Self::index), if it is below 64.
+    /// The move with this [`index`](Self::index), or `None` unless it is below 64.
     pub fn from_index(index: usize) -> Option<Self> {
         (index < 64).then_some(Self(index as u8))
     }
@@ -55,33 +55,38 @@ impl Move {
     }
 }
 
-/// A set of moves, which iterates from the lowest.
+/// A set of moves as a bitboard: bit `i` is the move whose [`Move::index`] is `i`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Moves(pub u64);
 
 impl Moves {
+    /// The number of moves in the set.
     pub fn len(self) -> usize {
         self.0.count_ones() as usize
     }
 
+    /// Whether the set has no moves.
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
+    /// Whether `mv` is in the set.
     pub fn contains(self, mv: Move) -> bool {
         self.0 & mv.bit() != 0
     }
 
-    /// How many of them are lower than `mv`, which is its place when they are iterated.
+    /// How many moves are lower than `mv`, which is its position in [`Self::iter`].
     #[inline]
     pub(crate) fn count_below(self, mv: Move) -> usize {
         Self(self.0 & (mv.bit() - 1)).len()
     }
 
+    /// The move with the lowest index, or `None` if the set is empty.
     pub fn first(self) -> Option<Move> {
         (self.0 != 0).then(|| Move(self.0.trailing_zeros() as u8))
     }
 
+    /// The moves, in ascending order of index.
     pub fn iter(mut self) -> impl Iterator<Item = Move> {
         std::iter::from_fn(move || self.first().inspect(|_| self.0 &= self.0 - 1))
     }
@@ -114,16 +119,21 @@ impl From<Move> for Moves {
     }
 }
 
-/// A position, seen from the side to move. In the stone game `own` counts the stones taken.
+/// A position, seen from the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
+    /// The mover's discs, with a1 as bit 0. In the stone game, the number of stones taken so far.
     pub own: u64,
+    /// The opponent's discs. In the stone game, 0.
     pub opp: u64,
+    /// The mover's legal moves.
     pub legal: Moves,
+    /// The side to move.
     pub side: Side,
 }
 
 impl Position {
+    /// Whether there is no legal move. Play skips a side that must pass, so this ends the game.
     pub fn is_over(&self) -> bool {
         self.legal.is_empty()
     }

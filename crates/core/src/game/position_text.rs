@@ -1,4 +1,4 @@
-//! A line as text, by which a report or a link names a position.
+//! A [`Line`] as text, which is how reports and links identify a position.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use crate::error::{Result, bail, excerpt};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PositionText {
-    /// A board of Othello that it begins at, as in an `.obf` file: 64 of `X` (Black), `O` and `-`,
+    /// The starting board, in Othello only, as in an `.obf` file: 64 of `X` (Black), `O` and `-`,
     /// and then the mark of the side to move.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub start: Option<String>,
@@ -66,7 +66,7 @@ fn diagram(text: &str) -> Result<Diagram> {
 }
 
 impl Line {
-    /// A line of Othello that begins at a board. Where the mover has to pass, it begins after that.
+    /// A line of Othello that begins at a board, after the mover's pass if one is forced.
     #[doc(hidden)]
     pub fn from_diagram(Diagram { own, opp, side }: Diagram) -> Self {
         let positions = &[othello::position(own, opp, side.unwrap_or(Side::Black))];

@@ -28,12 +28,15 @@ impl GameName {
         [("othello", Self::Othello), ("tictactoe", Self::Tictactoe), ("stones", Self::Stones)];
 }
 
-/// One game, with its settings.
+/// A game with its settings. It dereferences to [`GameRules`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rules {
+    /// Othello on 8 by 8 squares. In the final score, empty squares go to the winner.
     Othello,
+    /// Tic-tac-toe, on the squares a1 to c3.
     Tictactoe,
+    /// Each turn takes a few stones from a pile, and whoever takes the last one loses.
     Stones(Stones),
 }
 
@@ -89,11 +92,13 @@ impl Rules {
         self.max_moves() - position.own as usize
     }
 
+    /// The name of a move: a square such as `f5`, or a number of stones.
     pub fn move_name(self, mv: Move) -> String {
         self.grid()
             .map_or_else(|| mv.0.to_string(), |grid| grid.name(mv).map(char::from).iter().collect())
     }
 
+    /// Parses a [move's name](Self::move_name), in either case. Legality is not checked.
     pub fn parse_move(self, text: &str) -> Option<Move> {
         match self.grid() {
             Some(grid) => grid.parse(text.as_bytes()),
@@ -110,7 +115,7 @@ impl Rules {
         String::from_utf8(names.into_flattened()).unwrap_or_default()
     }
 
-    /// The moves of what [`Self::transcript`] wrote. Their legality is not checked.
+    /// Parses a [transcript](Self::transcript), or returns `None`. Legality is not checked.
     pub fn parse_transcript<C: FromIterator<Move>>(self, text: &str) -> Option<C> {
         match self.grid() {
             Some(grid) => text.as_bytes().chunks(2).map(|name| grid.parse(name)).collect(),

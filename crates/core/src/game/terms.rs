@@ -1,5 +1,5 @@
-//! The terms of a pattern evaluation. Each sorts a position into a few of its *cells*, and a model
-//! has a weight for every cell.
+//! The terms of a pattern evaluation. A position activates a few of each term's *cells*, and a
+//! model has a weight for every cell.
 
 use super::grid::Grid;
 use super::othello::bits;
@@ -18,15 +18,15 @@ const STANDARD: [&str; 9] = [
     "a1b1c1d1e1a2b2c2d2e2",
 ];
 
-/// Mobilities and numbers of discs are told apart from 0 to one less than this.
+/// Mobilities and disc counts are capped at one less than this.
 pub const COUNT_BUCKETS: usize = 16;
 
-/// Images whose states are found at once, as a few short vectors.
+/// The number of n-tuples that are indexed at once, in a few SIMD vectors.
 const BLOCK: usize = 72;
 
 #[derive(Clone, Debug)]
 pub enum Term {
-    /// A cell for each way to fill some squares, shared by their images under symmetry.
+    /// A cell for each state of an n-tuple, shared by all its symmetries.
     Pattern(NTuple),
     /// A cell for each pair of the two sides' numbers of legal moves.
     Mobilities,
@@ -55,7 +55,7 @@ impl Term {
     }
 }
 
-/// The number of `squares`, as far as a term counts.
+/// The number of `squares`, capped to fit [`COUNT_BUCKETS`].
 #[inline(always)]
 pub fn count_bucket(squares: u64) -> usize {
     (squares.count_ones() as usize).min(COUNT_BUCKETS - 1)
@@ -67,7 +67,7 @@ pub fn count_bucket(squares: u64) -> usize {
 pub struct NTuple(pub Vec<Move>);
 
 impl NTuple {
-    /// Its different images, itself first. The same squares in another order are another image.
+    /// The distinct symmetries of the tuple, itself first. The order of the squares matters.
     pub fn symmetries(&self, grid: Grid) -> Vec<Self> {
         let mut images = Vec::new();
         for symmetry in 0..8 {
@@ -81,7 +81,8 @@ impl NTuple {
     }
 }
 
-/// Finds the states of up to `N` tuples at once. It holds what each row of discs adds to each.
+/// Computes the states of up to `N` tuples at once, from a table of what each row of discs
+/// contributes to each state.
 pub struct TupleIndexer<const N: usize>(Vec<[[u16; N]; 256]>);
 
 impl<const N: usize> TupleIndexer<N> {
@@ -111,10 +112,10 @@ impl<const N: usize> TupleIndexer<N> {
     }
 }
 
-/// Finds the cells of some terms, which are numbered through all of them in order.
+/// Finds the active cells of some terms. Cells are numbered consecutively across the terms.
 pub struct TermIndexer {
     blocks: Vec<TupleIndexer<BLOCK>>,
-    /// The first cell of each image's pattern.
+    /// For each symmetry of each pattern, the pattern's first cell.
     starts: Vec<u32>,
     /// The other terms, each with its first cell.
     counts: Vec<(Term, usize)>,
@@ -136,7 +137,7 @@ impl TermIndexer {
         Self { blocks: images.chunks(BLOCK).map(TupleIndexer::new).collect(), starts, counts }
     }
 
-    /// How many cells of these `terms` a position has.
+    /// How many cells of these `terms` are active in any position.
     pub fn active(grid: Grid, terms: &[Term]) -> usize {
         let of_term = |term: &Term| match term {
             Term::Pattern(tuple) => tuple.symmetries(grid).len(),
@@ -146,7 +147,7 @@ impl TermIndexer {
         terms.iter().map(of_term).sum()
     }
 
-    /// Adds those of a position to `out`.
+    /// Appends the active cells of a position to `out`.
     pub fn find(&self, own: u64, opp: u64, out: &mut Vec<u32>) {
         for (block, starts) in self.blocks.iter().zip(self.starts.chunks(BLOCK)) {
             let states = block.states(own, opp);

@@ -60,7 +60,7 @@ impl CsvLayout {
         };
         let moves = (0..width).max_by_key(|&column| total(column))?;
 
-        // Where the separator also parts the moves, no one column has most of them.
+        // If the separator also splits the moves, no single column holds most of them.
         let whole = 2 * total(moves) > (0..width).map(total).sum();
         whole.then(|| Self { separator, header, names: rows[header].clone(), moves })
     }

@@ -1,4 +1,4 @@
-//! What a file format must be able to do.
+//! The description of a file format: how to recognise, read and write it.
 
 use super::game_file::GameFile;
 use super::game_record::TaggedGame;
@@ -17,16 +17,16 @@ pub struct Format {
 
 #[derive(Clone, Copy)]
 pub struct GameWriter {
-    /// How the names of such files end.
+    /// The suffix of such files' names.
     pub(super) ending: &'static str,
     pub header: &'static str,
     pub write: fn(&TaggedGame) -> String,
-    /// Whether it has room for a tag of this name.
+    /// Whether the format can store a tag of this name.
     pub supports_tag: fn(&str) -> bool,
 }
 
 impl GameWriter {
-    /// One game of any rules.
+    /// One game as text. Games other than Othello are always written as transcripts.
     pub fn text(&self, rules: Rules, game: &TaggedGame) -> String {
         if rules == Rules::Othello {
             (self.write)(game)

@@ -27,7 +27,7 @@ impl Format {
         format.ok_or_else(|| Error::unknown("format", name, FORMATS.map(|format| format.name)))
     }
 
-    /// The format that a new file's name asks for.
+    /// The writable format that a file's name implies.
     pub fn for_name(path: &Path) -> Option<Self> {
         let name = path.to_string_lossy().to_lowercase();
         FORMATS
@@ -37,8 +37,8 @@ impl Format {
 }
 
 impl GameWriter {
-    /// What a new file's name asks for, or transcripts, which are also all that the small games
-    /// have.
+    /// The writer that a file's name implies. The default, and the only one for games other than
+    /// Othello, writes transcripts.
     pub fn for_output(path: &Path, rules: Rules) -> Self {
         let named = Format::for_name(path).and_then(|format| format.writer);
         named.filter(|_| rules == Rules::Othello).unwrap_or(transcript::WRITER)

@@ -1,4 +1,4 @@
-//! A file of games, with enough of its beginning at hand to tell its format.
+//! A file of games, with its head buffered so that its format can be detected.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -13,7 +13,7 @@ pub(super) struct GameFile {
     pub(super) head: Vec<u8>,
     /// The first lines, if it is text.
     pub(super) lines: Vec<String>,
-    /// The size of the whole, where it is a file.
+    /// The total size in bytes, unless it is a stream.
     pub(super) size: Option<u64>,
     encoding: &'static Encoding,
     rest: Box<dyn Read>,
@@ -52,7 +52,7 @@ impl GameFile {
         self.lines.iter().any(|line| line.contains(mark))
     }
 
-    /// As UTF-8, for a format whose lines mean nothing.
+    /// The content as UTF-8, for a format that is not line-based.
     pub(super) fn decoded(self) -> impl Read {
         let encoding = self.encoding;
         text::decoded(self.bytes(), encoding)

@@ -48,8 +48,8 @@ impl GameLog {
         Ok((log, games.into_iter().map(|game| game.record).collect()))
     }
 
-    /// Adds to the file itself, so that its owner, mode and links stay. The game is one write,
-    /// which is taken back if it fails.
+    /// Appends in place, so that the file's owner, mode and links stay. The game is one write,
+    /// which is undone if it fails.
     pub fn append(&self, record: GameRecord) -> Result<()> {
         let (mut file, bytes) = locked(&self.path).cannot("open", &self.path)?;
         let line_end = if bytes.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
@@ -61,7 +61,7 @@ impl GameLog {
     }
 }
 
-/// The locked file, read to its end, and its content.
+/// Opens and locks a file, and reads it to its end.
 fn locked(path: &Path) -> io::Result<(File, Vec<u8>)> {
     let mut file =
         File::options().read(true).write(true).create(true).truncate(false).open(path)?;

@@ -1,15 +1,16 @@
-//! A game that has been checked: its moves and result, and what its file says about it.
+//! A validated game: its moves, its result and its tags.
 
 use smallvec::SmallVec;
 
 use crate::game::{History, Line, Move, Rules};
 use crate::rng::mix;
 
-/// The legal moves of a game, without passes.
+/// The moves and the result of a game.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct GameRecord {
+    /// The moves from the starting position, all legal, without passes.
     pub moves: SmallVec<[Move; 64]>,
-    /// Black's margin. An unfinished game has the one that its file states, if any.
+    /// Black's final margin. For an unfinished game, the result that its file states, if any.
     pub result: Option<i8>,
 }
 
@@ -20,13 +21,13 @@ impl From<History<'_>> for GameRecord {
 }
 
 impl GameRecord {
-    /// Whether it was played to its end.
+    /// Whether the game was played to its end.
     pub fn is_finished(&self, rules: Rules) -> bool {
         self.moves.len() == rules.max_moves()
             || Line::replay(rules, &self.moves).is_ok_and(|line| line.position().is_over())
     }
 
-    /// The symmetry that turns the game into the least of its images.
+    /// The symmetry under which the moves are lexicographically smallest.
     fn canonical_symmetry(&self, rules: Rules) -> usize {
         let Some(grid) = rules.grid() else { return 0 };
         let image = |symmetry| self.moves.iter().map(move |&mv| grid.transform(mv, symmetry));
@@ -45,10 +46,12 @@ impl GameRecord {
     }
 }
 
-/// A game with what its file says about it, under PGN's names for tags.
+/// A game with the metadata from its file.
 #[derive(Clone, Debug, Default)]
 pub struct TaggedGame {
+    /// The moves and the result.
     pub record: GameRecord,
+    /// Names and values, under PGN's names such as `Black`, `White`, `Event` and `Date`.
     pub tags: Vec<(String, String)>,
 }
 
@@ -58,6 +61,7 @@ impl TaggedGame {
         Self { record, tags: vec![("Black".into(), black.into()), ("White".into(), white.into())] }
     }
 
+    /// The value of the first tag with this name, ignoring ASCII case.
     pub fn tag(&self, name: &str) -> Option<&str> {
         self.tags
             .iter()

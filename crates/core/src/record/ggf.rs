@@ -17,10 +17,10 @@ pub(super) const FORMAT: Format = Format {
 
 fn parse_game(game: &Properties) -> Result<RawGame> {
     let board = game.all("BO").next().map(board).transpose()?;
-    // A move's value goes on with its evaluation and its time.
+    // In a move's value, the square is followed by an evaluation and a time.
     let mut raw_game = game.to_game(|value| moves::ply(value.split('/').next()?))?;
 
-    // A type is the size and a letter for each option, as in `s8r20`. An `a` turns the aim around.
+    // A type is the size and a letter for each option, as in `s8r20`. An `a` means anti-Othello.
     let is_anti = |kind: &str| kind.split(|c: char| !c.is_alphabetic()).any(is_anti_option);
     if game.all("TY").any(is_anti) {
         raw_game.add_tag("Variant", "Anti");
@@ -35,7 +35,7 @@ fn is_anti_option(letters: &str) -> bool {
     letters.contains('a') && letters.chars().all(|letter| "abkrsw".contains(letter))
 }
 
-/// The size, the cells and the side to move.
+/// Parses a `BO` value: the size, the cells and the side to move.
 fn board(value: &str) -> Result<StartBoard> {
     let cells = value.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
     ensure_eight(&value[..value.len() - cells.len()])?;

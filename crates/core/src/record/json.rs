@@ -50,7 +50,7 @@ fn name_of_move(item: &Value) -> Option<&str> {
     item.as_str().or_else(|| item["m"].as_str()).or_else(|| item["move"].as_str())
 }
 
-/// None if it holds nothing like a game.
+/// `None` if the item holds nothing like a game.
 fn parse_game(item: &Value, numbering: &mut NumberingDetector) -> Option<Result<RawGame>> {
     match item {
         Value::String(text) => moves::is_game(text).then(|| moves::parse(text)),
@@ -125,7 +125,7 @@ fn of_moves(opening: &str, list: &[Value]) -> Result<RawGame> {
     Ok(game)
 }
 
-/// A status is that of the side to move.
+/// Black's result from a `status`, which is given for the side to move.
 fn margin(game: &RawGame, status: &str) -> Option<i8> {
     let line = Line::replay(Rules::Othello, &Vec::from_iter(game.moves())).ok()?;
     let for_mover = match status.split(':').next()? {

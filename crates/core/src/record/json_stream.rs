@@ -16,11 +16,11 @@ const MAX_ITEM_BYTES: usize = 1 << 20;
 /// Takes an item, and the line that it ends on.
 type ItemCallback<'a> = &'a mut dyn FnMut(Value, usize) -> Result<()>;
 
-/// Passes on each value of the file. A list stands for its items, and so does an object with a list
-/// of `games`. But a list whose first item `is_part` of a game is passed on whole.
+/// Passes each top-level value to `take`. A list is replaced with its items, and so is an object
+/// with a list of `games`. But a list whose first item `is_move` is one game, and stays whole.
 pub(super) fn each(
     source: GameFile,
-    is_part: fn(&Value) -> bool,
+    is_move: fn(&Value) -> bool,
     take: ItemCallback,
 ) -> Result<()> {
     let (name, place) = (source.name.clone(), ReadPosition::default());
@@ -29,7 +29,7 @@ pub(super) fn each(
 
     // `end` fails as long as another value follows.
     while json.end().is_err() {
-        let mut items = ItemVisitor { is_part, take, place: &place, failure: &mut failure };
+        let mut items = ItemVisitor { is_move, take, place: &place, failure: &mut failure };
         if let Err(why) = (&mut items).deserialize(&mut json) {
             let cause = Error::new(format!("this JSON cannot be read: {why}"));
             return Err(failure.unwrap_or_else(|| cause.at(format!("{name}:{}", place.line()))));
@@ -51,7 +51,7 @@ impl ReadPosition {
     }
 }
 
-/// serde_json reads a byte at a time, so this knows where it is.
+/// Tracks the read position, which is exact because serde_json reads one byte at a time.
 struct CountingReader<'a, R> {
     bytes: R,
     place: &'a ReadPosition,
@@ -70,10 +70,10 @@ impl<R: Read> Read for CountingReader<'_, R> {
 }
 
 struct ItemVisitor<'a> {
-    is_part: fn(&Value) -> bool,
+    is_move: fn(&Value) -> bool,
     take: ItemCallback<'a>,
     place: &'a ReadPosition,
-    /// Why `take` failed, which serde's own error has no room for.
+    /// The error from `take`, which serde's error type cannot carry.
     failure: &'a mut Option<Error>,
 }
 
@@ -105,10 +105,10 @@ impl<'de> Visitor<'de> for &mut ItemVisitor<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         let Some(first) = list.next_element::<Value>()? else { return Ok(()) };
-        if (self.is_part)(&first) {
-            let mut parts = Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?;
-            parts.insert(0, first);
-            return self.emit(Value::Array(parts));
+        if (self.is_move)(&first) {
+            let mut moves = Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?;
+            moves.insert(0, first);
+            return self.emit(Value::Array(moves));
         }
 
         self.emit(first)?;

@@ -1,4 +1,4 @@
-//! Moves by the names of their squares, as every format of text has them.
+//! Parses moves that are written as squares, for all the text formats.
 
 use super::raw_game::RawGame;
 use super::result;
@@ -14,8 +14,8 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(parts).filter(|word| !word.is_empty())
 }
 
-/// The plies at the start of a word, and whether they are all of it. Move numbers and Logistello's
-/// signs are passed over.
+/// Appends the plies at the start of a word, and returns whether they are the whole word. Move
+/// numbers and Logistello's signs are skipped.
 fn scan(word: &str, plies: &mut Vec<Option<Move>>) -> bool {
     let mut rest = word.as_bytes();
     while !rest.is_empty() {
@@ -52,7 +52,7 @@ fn is_like_a_square(word: &str) -> bool {
     matches!(word.as_bytes(), [b'A'..=b'z', b'0'..=b'9'] | [b'A'..=b'z', b'0'..=b'9', b'0'..=b'9'])
 }
 
-/// Whether a word is several moves, even with a slip of the finger among them.
+/// Whether a word looks like several moves, even with a typo among them.
 fn is_like_a_run(word: &str) -> bool {
     let (pairs, odd) = word.as_bytes().as_chunks::<2>();
     let is_pair =
@@ -69,7 +69,7 @@ pub(super) fn is_like_moves(word: &str) -> bool {
     is_like_a_run(word) || is_like_a_square(word) || moves_at_start(word) > 0
 }
 
-/// Whether a text is meant for a game, sound or not. One square among other words is prose.
+/// Whether a text looks like a game, valid or not. One square among other words is prose.
 pub(super) fn is_game(text: &str) -> bool {
     let mut lettered = words(text).filter(|word| word.contains(char::is_alphabetic));
     if words(text).any(|word| is_like_a_run(word) || moves_at_start(word) > 1) {
@@ -82,14 +82,14 @@ pub(super) fn is_game(text: &str) -> bool {
     }
 }
 
-/// One move or a pass.
+/// Parses exactly one ply. `Some(None)` is a pass.
 pub(super) fn ply(text: &str) -> Option<Option<Move>> {
     let mut plies = Vec::new();
     let is_whole = scan(to_half_width(text).trim(), &mut plies);
     plies.pop().filter(|_| is_whole && plies.is_empty())
 }
 
-/// Perhaps the board, then moves, and then perhaps a score or names.
+/// Parses an optional board, the moves, and then an optional score or names.
 pub(super) fn parse(text: &str) -> Result<RawGame> {
     let text = to_half_width(text);
     match StartBoard::parse(&text) {
@@ -106,7 +106,7 @@ pub(super) fn parse(text: &str) -> Result<RawGame> {
 fn parse_words(text: &str) -> Result<RawGame> {
     let words: Vec<&str> = words(text).collect();
     let mut game = RawGame::default();
-    // The words up to the last that had a ply in it.
+    // The number of words up to the last one with a ply.
     let mut used = 0;
 
     for (index, word) in words.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! One game a line, as the numbers of its squares. Only the moves tell how those are numbered.
+//! One game a line, as square numbers. The numbering is inferred from which moves are legal.
 
 use super::format::Format;
 use super::game_file::GameFile;
@@ -18,7 +18,7 @@ pub(super) const FORMAT: Format = Format {
     writer: None,
 };
 
-/// The ways to number the squares. Of two that fit a file, the earlier counts.
+/// The ways to number the squares. If two fit a file, the earlier wins.
 const SCHEMES: [fn(u8) -> Option<Move>; 5] = [
     |number| (number < 64).then_some(Move(number)),
     |number| (1..=64).contains(&number).then(|| Move(number - 1)),
@@ -32,10 +32,10 @@ const SCHEMES: [fn(u8) -> Option<Move>; 5] = [
     },
 ];
 
-/// Where it is no square, each of these is a pass, or pads a short game.
+/// Codes for a pass or for padding, unless the scheme has a square of that number.
 const PASS_CODES: [i64; 6] = [-100, -1, 0, 64, 65, 99];
 
-/// So many legal moves leave no doubt of the numbering.
+/// The number of legal moves that settles a file's numbering.
 const CONCLUSIVE_MOVES: usize = 8;
 
 fn recognises(source: &GameFile) -> bool {
@@ -70,7 +70,7 @@ struct Numbering {
 }
 
 impl Numbering {
-    /// The way that makes the most of the first moves legal, and how many.
+    /// The numbering under which the most opening moves are legal, and their count.
     fn best(numbers: &[i64]) -> (Self, usize) {
         let numbers = &numbers[..numbers.len().min(2 * CONCLUSIVE_MOVES)];
         let of_board =

@@ -21,7 +21,7 @@ pub(super) const FORMAT: Format = Format {
 const MAX_GAME_BYTES: usize = 1 << 18;
 const MAX_TAGS: usize = 200;
 
-/// Whether the second line of numbered moves goes on with the game of the first.
+/// Whether the second line of numbered moves continues the game of the first.
 fn spans_lines(source: &GameFile) -> bool {
     let mut numbered =
         source.lines.iter().map(|line| line.trim_start()).filter(|line| moves::is_game(line));
@@ -76,7 +76,7 @@ impl PgnGame {
         !self.moves.is_empty() || has_all_tags && tag == self.tags[0].0 && tag != "Result"
     }
 
-    /// Whether this `line` of moves does. A game without tags begins where the numbers start again.
+    /// Whether a `line` of moves begins the next game. Without tags, move numbers restart at 1.
     fn ends_before_moves(&self, line: &str) -> bool {
         let restarts = line.strip_prefix("1.").is_some_and(|after| !after.starts_with('.'));
         let is_inside =
@@ -86,7 +86,7 @@ impl PgnGame {
             && ![('{', '}'), ('(', ')')].into_iter().any(is_inside)
     }
 
-    /// Hands over what it has, if anything, and begins anew at `place`.
+    /// Passes the game so far, if any, to `sink`, and begins a new one at `place`.
     fn restart(&mut self, place: String, sink: &mut GameSink) -> Result<()> {
         let done = std::mem::replace(self, Self { place, ..Self::default() });
         if done.place.is_empty() { Ok(()) } else { sink.game(done.parse(), &|| done.place.clone()) }

@@ -12,7 +12,7 @@ use crate::game::othello::bits;
 use crate::game::{Diagram, Grid, Move, Moves, Side};
 use crate::text::{DecimalMark, IgnoredLines, NumberParser, to_half_width};
 
-/// What `.obf` fills up a list of moves with.
+/// The entry with which `.obf` pads a list of moves.
 const PADDING: &str = "--:-127";
 
 /// A position, and the final margin that its file expects for the mover.
@@ -46,7 +46,7 @@ fn fields(line: &str) -> impl Iterator<Item = &str> {
     data.split(|c: char| c.is_whitespace() || ",;\"".contains(c)).filter(|field| !field.is_empty())
 }
 
-/// Whether a line begins with what is meant for a board, sound or not.
+/// Whether a line begins with something like a board, valid or not.
 fn has_board(line: &str) -> bool {
     let word = fields(line).next().unwrap_or_default();
     let count = |marks: &str| word.chars().filter(|&cell| marks.contains(cell)).count();
@@ -54,7 +54,8 @@ fn has_board(line: &str) -> bool {
     discs > 0 && (cells == 64 || cells >= 8 && 4 * (discs + count("-.")) >= 3 * cells)
 }
 
-/// A board before the moves of a game is that game's start, and among games a board is a remark.
+/// Whether a file holds positions. A board followed by moves is the start of a game, and a board in
+/// a file of games is a comment.
 pub(super) fn recognises(source: &GameFile) -> bool {
     let is_move = |field: &str| !field.contains(':') && moves::is_like_moves(field);
     let is_position = |line: &String| has_board(line) && !fields(line).skip(1).any(is_move);

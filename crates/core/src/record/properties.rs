@@ -56,7 +56,7 @@ impl Properties {
     }
 }
 
-/// A game that has been opened.
+/// The parser's state within one game.
 #[derive(Default)]
 struct GameTreeParser {
     place: String,
@@ -64,7 +64,7 @@ struct GameTreeParser {
     length: usize,
     /// How many variations are open.
     depth: usize,
-    /// The main line is the first variation at each fork, so it ends with the first that ends.
+    /// The main line takes the first variation at each fork, so it ends at the first `)`.
     is_past_main_line: bool,
     key: String,
     /// The key of the last value. One key may have several.
@@ -110,11 +110,11 @@ fn may_be_node(rest: &str) -> bool {
     rest.trim_start().chars().next().is_none_or(|c| c == ';')
 }
 
-/// Passes each game of the source to `sink`, as `raw_game` reads it.
+/// Passes each game of the file to `sink`, converted by `parse_game`.
 pub(super) fn read(
     source: GameFile,
     sink: &mut GameSink,
-    raw_game: fn(&Properties) -> Result<RawGame>,
+    parse_game: fn(&Properties) -> Result<RawGame>,
 ) -> Result<()> {
     let cut_off = || Err(Error::new("it is cut off"));
     let (mut text, mut open) = (source.text(), None::<GameTreeParser>);
@@ -135,7 +135,7 @@ pub(super) fn read(
                 }
                 Some(game) => {
                     if game.take(c) {
-                        sink.game(raw_game(&game.properties), &|| game.place.clone())?;
+                        sink.game(parse_game(&game.properties), &|| game.place.clone())?;
                         open = None;
                     }
                 }

@@ -1,4 +1,4 @@
-//! A game on its way from a file, and the replay that checks it.
+//! A game as parsed from a file, and the replay that validates it.
 
 use super::game_record::{GameRecord, TaggedGame};
 use super::result;
@@ -6,7 +6,7 @@ use crate::error::{Result, bail};
 use crate::game::{Grid, Line, Move, Rules, Side};
 use crate::text::same_name;
 
-/// The tags that every writer with any room for tags holds.
+/// The tags that every format with tags can store.
 pub(super) const MAIN_TAGS: [&str; 4] = ["Black", "White", "Event", "Date"];
 
 /// The symmetry that swaps left and right.
@@ -36,7 +36,7 @@ impl RawGame {
         self.moves().take_while(|&mv| line.try_push(mv).is_ok()).count()
     }
 
-    /// Whether it begins as a game of Othello does, which is seldom chance.
+    /// Whether the first four moves, or all of fewer, are legal. That seldom happens by chance.
     pub(super) fn has_legal_opening(&self) -> bool {
         self.legal_moves() >= self.moves().count().clamp(1, 4)
     }
@@ -53,7 +53,7 @@ impl RawGame {
         }
     }
 
-    /// Takes the result and the tags from the names and values that stand beside the moves.
+    /// Takes the result and the tags from the other columns or keys of the game's row or object.
     pub(super) fn add_fields<'a>(
         &mut self,
         fields: impl Iterator<Item = (&'a str, impl AsRef<str>)>,

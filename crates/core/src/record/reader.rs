@@ -19,7 +19,7 @@ use crate::memory;
 use crate::progress::Progress;
 use crate::text::{LineReader, plural};
 
-/// So many reasons and doubts are spelt out, and the rest counted.
+/// At most this number of reasons, and of notices, are shown. The rest are counted.
 const MAX_NAMED: usize = 10;
 
 /// The memory that positions take, with their groups and roles, for each byte of their file.
@@ -28,11 +28,11 @@ const BYTES_PER_FILE_BYTE: f64 = 1.5;
 const FORMAT_HINT: &str =
     "(or the format of this file may not be known: see `fliplab list formats`)";
 
-/// The invalid games and the lines that were passed over, and what is in doubt about the rest.
+/// The invalid games that were skipped, and notices about ignored lines and suspect results.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Skipped {
     pub games: usize,
-    /// Why, for the first few.
+    /// Why the first few games were skipped.
     pub(crate) reasons: Vec<String>,
     #[serde(rename = "doubts", default, skip_serializing_if = "Vec::is_empty")]
     pub(super) notices: Vec<String>,
@@ -42,7 +42,6 @@ pub struct Skipped {
 }
 
 impl Skipped {
-    /// Warns of them, if there are any.
     pub fn warn(&self, progress: &Progress) {
         self.warnings().into_iter().for_each(|warning| progress.warn(warning));
     }
@@ -73,13 +72,13 @@ impl Skipped {
     }
 }
 
-/// A format that was told from a file's content, and may be wrong.
+/// Checks a format that was detected from a file's content, and may be wrong.
 struct FormatGuess {
     has_single_moves: bool,
 }
 
 impl FormatGuess {
-    /// Whether game `number` casts doubt on it. A move on each line disproves it.
+    /// Whether game `number` makes the format suspect. Fails if each line has a single move.
     fn doubt(&mut self, game: Option<&RawGame>, number: usize) -> Result<bool> {
         self.has_single_moves &= game.is_some_and(|raw_game| raw_game.plies.len() == 1);
         let is_odd = || !game.is_some_and(RawGame::has_legal_opening);
@@ -96,15 +95,15 @@ pub struct GameReader {
     pub format: Option<Format>,
     pub skip_invalid: bool,
     pub skipped: Skipped,
-    /// Takes those of any file that holds positions. Without it, such a file is refused.
+    /// Collects the positions of any file that holds some. If `None`, such a file is refused.
     pub positions: Option<Vec<ScoredPosition>>,
-    /// Takes them too, with the rest of their lines. That is five times the memory.
+    /// Also collects them with their annotations, which takes five times the memory.
     pub annotated: Option<Vec<AnnotatedPosition>>,
 }
 
 impl GameReader {
-    /// Goes up whenever a file can give other games than it did, so that it is read again. Release
-    /// 0.1 had none.
+    /// Raised whenever a file may parse to different games, so that cached datasets are rebuilt.
+    /// Release 0.1 had no version.
     pub const VERSION: u32 = 2;
 
     /// Passes each game of a file to `take`. The path `-` is standard input.
@@ -116,19 +115,19 @@ impl GameReader {
         self.read_source(GameFile::open(path)?, take)
     }
 
-    /// This reader, taking positions with the rest of their lines.
+    /// Makes the reader collect positions, with their annotations.
     pub fn with_annotations(self) -> Self {
         Self { positions: Some(Vec::new()), annotated: Some(Vec::new()), ..self }
     }
 
     /// The games of a text that was typed in place of a file's name.
     pub fn read_argument(&mut self, text: &str) -> Result<Vec<GameRecord>> {
-        // What helps with a file does not with a slip of the finger.
+        // The remedies are for files, and do not apply to a typo in an argument.
         let games = self.read_bytes(text.into(), "the argument", Rules::Othello);
         Ok(games.map_err(Error::without_help)?.into_iter().map(|game| game.record).collect())
     }
 
-    /// The games of a file that is at hand as `bytes`. Those of a small game have no tags.
+    /// The games of a file that is in memory. Only games of Othello have tags.
     pub fn read_bytes(
         &mut self,
         bytes: Vec<u8>,
@@ -158,12 +157,12 @@ impl GameReader {
         first.is_err_and(|error| error.kind() == ErrorKind::UnknownFormat)
     }
 
-    /// The sound games within the first `bytes` of a file.
+    /// The valid games within the first `bytes` bytes of a file.
     pub fn sample(path: &Path, bytes: u64) -> Vec<GameRecord> {
         let (mut head, mut games) = (Vec::new(), Vec::new());
         let _ = File::open(path).and_then(|file| file.take(bytes).read_to_end(&mut head));
 
-        // It ends in an error where the file is cut.
+        // Reading may fail where the file is cut off.
         let _ = GameFile::of_bytes(head, "").and_then(|mut source| {
             source.size = None;
             Self { skip_invalid: true, ..Self::default() }.read_source(source, &mut |entry| {
@@ -218,7 +217,7 @@ impl GameReader {
         }
     }
 
-    /// Adds those of a file that must hold positions to [`Self::positions`].
+    /// Adds the positions of a file, which must hold some, to [`Self::positions`].
     pub fn read_positions(&mut self, path: &Path) -> Result<()> {
         self.positions.get_or_insert_default();
         self.add_positions(GameFile::open(path)?)

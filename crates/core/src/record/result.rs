@@ -35,7 +35,7 @@ pub(super) fn margin(score: &str) -> Option<i8> {
     (margin.abs() <= 64.0).then(|| (margin.abs().ceil() * margin.signum()) as i8)
 }
 
-/// The same, where a number without a sign is a margin too.
+/// Like [`margin`], but a number without a sign is a margin too.
 pub(super) fn bare_margin(score: &str) -> Option<i8> {
     margin(score).or_else(|| margin(&format!("+{score}")))
 }
@@ -66,7 +66,7 @@ pub(super) struct ResultFields {
 }
 
 impl ResultFields {
-    /// Returns whether the field is the result and nothing more.
+    /// Records a field if it bears on the result. Returns whether it is only that, and so no tag.
     pub(super) fn take(&mut self, name: &str, value: &str) -> bool {
         let letters = name.chars().filter(char::is_ascii_alphabetic);
         let name: String = letters.map(|letter| letter.to_ascii_lowercase()).collect();
@@ -113,8 +113,8 @@ fn in_words(value: &str, names_winner: bool) -> Option<i8> {
     }
 }
 
-/// How well one file's stated results are understood. Only unfinished games depend on them, but the
-/// finished ones show whether they mean what they are taken to.
+/// Counts how well one file's stated results are understood. Only unfinished games depend on them,
+/// but the finished ones show whether they are being read correctly.
 #[derive(Default)]
 pub(super) struct ResultAudit {
     understood: usize,
@@ -133,7 +133,7 @@ impl ResultAudit {
 
     pub(super) fn warnings(&self, file: &str) -> Vec<String> {
         let mut doubts = Vec::new();
-        // A few are losses on time, or slips of the pen.
+        // A few contradictions are normal: losses on time, or typos.
         if 10 * self.contradicted > self.understood {
             let games = plural(self.contradicted, "game");
             doubts.push(format!(

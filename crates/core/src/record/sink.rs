@@ -1,5 +1,5 @@
-//! Where a format puts all that it finds. Each line of a file ends up here: in a game, which may
-//! be refused, or as passed over.
+//! Receives all that a format's reader finds. Each line of a file ends up here, either in a game
+//! (valid or not) or as an ignored line.
 
 use super::game_file::GameFile;
 use super::raw_game::RawGame;
@@ -12,7 +12,7 @@ type GameCallback<'a> = &'a mut dyn FnMut(Result<RawGame>, &dyn Fn() -> String) 
 pub(super) struct GameSink<'a> {
     take: GameCallback<'a>,
     pub(super) ignored: IgnoredLines,
-    /// Whatever else the user should hear of.
+    /// Any other warnings for the user.
     pub(super) notices: Vec<String>,
 }
 
@@ -29,15 +29,15 @@ impl<'a> GameSink<'a> {
         (self.take)(raw_game, place)
     }
 
-    /// Reads a format that has a `game` on each line, or none.
+    /// Reads a format with one game a line. `parse` returns `None` for a line without a game.
     pub(super) fn each_line(
         &mut self,
         source: GameFile,
-        mut game: impl FnMut(&str) -> Option<Result<RawGame>>,
+        mut parse: impl FnMut(&str) -> Option<Result<RawGame>>,
     ) -> Result<()> {
         let mut text = source.text();
         while let Some(line) = text.next_line()? {
-            match game(&line) {
+            match parse(&line) {
                 Some(raw_game) => self.game(raw_game, &|| text.place())?,
                 None => self.ignored.add(text.line(), &line),
             }

@@ -40,8 +40,8 @@ impl StartBoard {
         Some((start, after(BLACK).or(after(WHITE)).unwrap_or(rest)))
     }
 
-    /// A board as chess programs write one. Which of their letters is Black varies, so it is taken
-    /// to be the usual one.
+    /// A board in FEN. Programs disagree on which letter is Black, so the disc on d4 is taken to be
+    /// White, as in the usual start.
     pub(super) fn of_fen(fen: &str) -> Self {
         let rows = fen.split_whitespace().next().unwrap_or_default().replace('/', "");
         let cells: Vec<char> = rows
@@ -58,7 +58,8 @@ impl StartBoard {
         Self::new(cells.iter().map(colour), false)
     }
 
-    /// The game as it goes from the usual start, if this is that or its mirror image.
+    /// Maps a game from this board to the usual start. Fails unless the board is that start or its
+    /// mirror image.
     pub(super) fn orient(&self, game: RawGame) -> Result<RawGame> {
         let has = |centre: [&str; 4]| {
             let marks = |at| CENTRE.iter().position(|&own| own == at).map_or(EMPTY, |n| centre[n]);

@@ -1,4 +1,4 @@
-//! What a collection of games or of positions holds.
+//! Summary statistics of a collection of games or of positions.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -9,7 +9,6 @@ use super::positions::ScoredPosition;
 use crate::game::{Diagram, Grid, Move, Rules};
 use crate::stats;
 
-/// The moves that make an opening.
 const OPENING_MOVES: usize = 4;
 
 const F5: Move = Move(37);
@@ -29,11 +28,11 @@ pub struct GameStats {
     pub white_wins: usize,
     pub draws: usize,
     pub moves: usize,
-    /// Games that repeat an earlier one, perhaps turned or mirrored.
+    /// Games that repeat an earlier one, up to symmetry.
     pub duplicates: usize,
     /// The number of games of each length.
     pub lengths: BTreeMap<usize, usize>,
-    /// The most common, each turned so that it begins with f5.
+    /// The most common openings, each transformed to begin with f5.
     pub openings: Vec<Opening>,
 }
 
@@ -81,15 +80,14 @@ impl GameCounter {
     }
 }
 
-/// What a collection of positions holds.
 #[derive(Serialize)]
 pub struct PositionStats {
     pub positions: usize,
-    /// Those that have a score.
+    /// Positions that have a score.
     pub scored: usize,
-    /// Those in which neither side can move.
+    /// Positions in which neither side can move.
     pub finished: usize,
-    /// Those that repeat an earlier one, perhaps turned or mirrored.
+    /// Positions that repeat an earlier one, up to symmetry.
     pub duplicates: usize,
     /// The number of positions with each number of empty squares.
     pub empties: BTreeMap<usize, usize>,

@@ -39,8 +39,8 @@ fn game(line: &str) -> Option<Result<RawGame>> {
     }))
 }
 
-/// The bytes before the board or the moves. What looks like a mistyped move is no label, unless a
-/// colon sets it apart.
+/// The length in bytes of the label before the board or the moves. A word that looks like a
+/// mistyped move is not a label, unless a colon sets it apart.
 fn label_length(line: &str) -> usize {
     let is_label = |text: &str| !moves::is_game(text) && StartBoard::parse(text).is_none();
     let apart =

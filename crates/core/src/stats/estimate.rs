@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// The level of every test; intervals cover the rest.
+/// The significance level of every test. Intervals have the coverage `1 - ALPHA`.
 pub const ALPHA: f64 = 0.05;
 
 /// The normal distribution's 97.5% point.
@@ -15,14 +15,14 @@ pub const Z: f64 = 1.96;
 /// A difference below this is rounding.
 const EPSILON: f64 = 1e-12;
 
-/// With fewer units' worth of right answers than this, or of wrong ones, their spread says too
-/// little about the units that were not seen.
+/// With fewer units' worth of right or of wrong answers than this, the sample variance is
+/// unreliable.
 const MIN_EXPECTED_COUNT: f64 = 5.0;
 
 /// Decisions that belong together, and their credit: right answers, or absolute errors.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cluster {
-    /// Stands for their game, their group of a table, or their opening.
+    /// Identifies their game, their group of a table, or their opening.
     pub unit: u64,
     pub credit: f64,
     pub size: u32,
@@ -45,22 +45,21 @@ pub enum Quantity {
     Error,
 }
 
-/// A mean, and how sure it is.
+/// A mean with its uncertainty.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
     pub mean: f64,
-    /// The least and the most that it could be.
+    /// The bounds of the possible values.
     range: (f64, f64),
     by_unit: SamplingError,
-    /// That of a single seed has no degree of freedom, and so no say.
+    /// With a single seed this has no degrees of freedom, and is ignored.
     by_seed: SamplingError,
     pub(crate) units: usize,
-    /// Of a difference, the units in which the two sides differ at all.
+    /// For a difference, the number of units in which the two sides differ at all.
     differing: usize,
 }
 
-/// The standard error that some samples give their mean, its degrees of freedom, and the skewness
-/// of that mean.
+/// The standard error of a mean, with its degrees of freedom and its skewness.
 #[derive(Clone, Copy, Debug, Default)]
 struct SamplingError {
     error: f64,
@@ -69,8 +68,8 @@ struct SamplingError {
 }
 
 impl SamplingError {
-    /// From how far each sample moves the mean. Where they may have a `long_tail`, the few that
-    /// make most of the variance set its degrees of freedom, after Satterthwaite.
+    /// `influences` holds how far each sample moves the mean. With a `long_tail`, the few samples
+    /// that make most of the variance set the degrees of freedom, after Satterthwaite.
     fn of(influences: &[f64], long_tail: bool) -> Self {
         let moment = |power| influences.iter().map(|x| x.powi(power)).sum::<f64>();
         let (squares, freedom) = (moment(2), influences.len() as f64 - 1.0);
@@ -145,35 +144,35 @@ impl Estimate {
         Self { mean, range: (0.0, 1.0), by_unit, by_seed, units, differing: units }
     }
 
-    /// The mean of each seed's score, where this estimate pools the units of all seeds. A few seeds
-    /// can agree by luck, so it is never surer than their units make it.
+    /// The mean of the seeds' `scores`, where `self` pools the units of all seeds. A few seeds can
+    /// agree by luck, so the interval is never narrower than the one by unit.
     pub fn over_seeds(self, scores: &[f64]) -> Self {
         let mean = if scores.len() > 1 { mean(scores) } else { self.mean };
         let influences = Vec::from_iter(scores.iter().map(|x| (x - mean) / scores.len() as f64));
         Self { mean, by_seed: SamplingError::of(&influences, false), ..self }
     }
 
-    /// For units whose luck is shared, so that their mean has so many `times` the variance.
-    pub fn inflated(self, times: f64) -> Self {
+    /// Multiplies the variance by `factor`, for units that are correlated.
+    pub fn inflated(self, factor: f64) -> Self {
         Self {
-            by_unit: SamplingError { error: self.by_unit.error * times.sqrt(), ..self.by_unit },
+            by_unit: SamplingError { error: self.by_unit.error * factor.sqrt(), ..self.by_unit },
             ..self
         }
     }
 
-    /// A difference, with a factor of 1 or -1.
+    /// Multiplies a difference by a `sign` of 1 or -1.
     pub fn signed(self, sign: f64) -> Self {
         let by_unit = SamplingError { skew: sign * self.by_unit.skew, ..self.by_unit };
         Self { mean: sign * self.mean, by_unit, ..self }
     }
 
-    /// The larger of a figure by unit and by seed. A single unit has none.
+    /// The larger of a `figure` by unit and by seed. `None` if there is only one unit.
     fn wider(self, figure: impl Fn(SamplingError) -> Option<f64>) -> Option<f64> {
         Some(figure(self.by_unit)?.max(figure(self.by_seed).unwrap_or_default()))
     }
 
-    /// The 95% interval. Where a share has no spread, or rests on [`FEW`] units, it leaves room for
-    /// unseen units with any score: as many as Wilson's interval does when all units are alike.
+    /// The 95% interval. For a share with no variance, or below [`MIN_EXPECTED_COUNT`], it allows
+    /// for unseen units of any score: as many as Wilson's interval does when all units are alike.
     pub fn interval(self) -> Option<(f64, f64)> {
         let reach =
             |direction| self.wider(|spread| spread.half_width(direction, 1.0 - ALPHA / 2.0));
@@ -198,7 +197,7 @@ impl Estimate {
         p_value.filter(|_| self.mean.abs() > EPSILON).map_or(1.0, |p| p.max(all_one_way))
     }
 
-    /// The difference that one test among `tests` would find four times in five.
+    /// The smallest difference that one of `tests` tests would detect with 80% power.
     pub fn detectable(self, tests: usize) -> Option<f64> {
         let levels = [1.0 - ALPHA / 2.0 / tests as f64, 0.8];
         let gain =
@@ -211,13 +210,13 @@ pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// Whether so many `hits` of `tries` lie three standard errors above a `share` of them.
+/// Whether `hits` out of `tries` exceeds the expected `share` by three standard errors.
 pub fn significantly_exceeds(hits: usize, tries: usize, share: f64) -> bool {
     let expected = share * tries as f64;
     hits as f64 > expected + 3.0 * (expected * (1.0 - share)).sqrt()
 }
 
-/// Holm's correction of p-values that are read together.
+/// Holm's correction of p-values for multiple comparisons.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));

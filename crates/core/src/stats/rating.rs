@@ -7,7 +7,7 @@ pub fn elo(score: f64) -> f64 {
     400.0 * (score / (1.0 - score)).log10()
 }
 
-/// A score that has a rating: a clean sweep counts as if one game were drawn.
+/// Clamps a score so that its rating is finite: a clean sweep counts as if one game were drawn.
 pub fn finite_score(score: f64, games: u64) -> f64 {
     let margin = 0.5 / games as f64;
     score.clamp(margin, 1.0 - margin)

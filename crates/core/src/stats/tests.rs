@@ -24,7 +24,7 @@ fn assert_near(actual: &[f64], expected: &[f64], tolerance: f64) {
 
 #[test]
 fn the_error_by_game_agrees_with_statsmodels() {
-    // It gives the mean .684211 and the error .137322; t(4) is 2.776445.
+    // statsmodels gives the mean .684211 and the error .137322; t(4) is 2.776445.
     let estimate = Estimate::of(&clusters([3., 1., 4., 0., 5.]), SHARE);
     assert_near(&ends(estimate), &[0.684211 - 2.776445 * 0.137322, 1.0], 1e-5);
 }
@@ -48,16 +48,16 @@ fn a_model_equal_to_the_baseline_has_p_of_one() {
     assert_eq!(Estimate::difference(&same, &same, SHARE).p_value(), 1.0);
 }
 
-/// One row a unit, of which the first are `right`.
-fn rows(right: u64, of: u64) -> Vec<Cluster> {
-    (0..of).map(|unit| Cluster { unit, credit: f64::from(unit < right), size: 1 }).collect()
+/// `total` units of one row each, of which the first `right` are right.
+fn rows(right: u64, total: u64) -> Vec<Cluster> {
+    (0..total).map(|unit| Cluster { unit, credit: f64::from(unit < right), size: 1 }).collect()
 }
 
 #[test]
 fn where_all_rows_are_right_or_all_wrong_the_interval_is_wilsons() {
     // statsmodels: proportion_confint(6, 6, method="wilson"), and 0 of 100.
-    for (right, of, expected) in [(6, 6, [0.60967, 1.0]), (0, 100, [0.0, 0.03699])] {
-        assert_near(&ends(Estimate::of(&rows(right, of), SHARE)), &expected, 1e-4);
+    for (right, total, expected) in [(6, 6, [0.60967, 1.0]), (0, 100, [0.0, 0.03699])] {
+        assert_near(&ends(Estimate::of(&rows(right, total), SHARE)), &expected, 1e-4);
     }
 }
 

@@ -16,13 +16,13 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 /// The limit on a file that is read whole: a config, or square weights.
 pub const MAX_SMALL_FILE_BYTES: usize = 1 << 20;
 
-/// The encoding is named from the first stretch of so many bytes that is not all ASCII.
+/// The encoding is detected from the first chunk of this size that is not all ASCII.
 const DETECTION_BYTES: u64 = 1 << 16;
 
-/// A pipe cannot be read twice, so this much of its beginning has to tell.
+/// A pipe cannot be read twice, so its encoding is detected from a head of this size.
 const PIPE_HEAD: u64 = 1 << 20;
 
-/// The encoding that chardetng takes some bytes to be in. A byte-order mark overrules it.
+/// The encoding that chardetng detects. A byte-order mark overrides it in [`decoded`].
 pub fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     loop {
@@ -35,7 +35,7 @@ pub fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding> {
     }
 }
 
-/// Some bytes as UTF-8. That passes as it is, so a bad byte in it stays one, and is no `\u{fffd}`.
+/// Transcodes to UTF-8. UTF-8 input passes unchanged, so an invalid byte is not hidden as U+FFFD.
 pub fn decoded(bytes: impl Read, encoding: &'static Encoding) -> impl Read {
     DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
@@ -80,7 +80,7 @@ impl LineReader {
         self.line
     }
 
-    /// The file and that line.
+    /// The file and the line that was returned last, as `name:line`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.name, self.line)
     }
@@ -94,7 +94,7 @@ impl LineReader {
         Ok(line)
     }
 
-    /// Up to `n` of the coming lines, which are not used up.
+    /// Up to `n` of the next lines, without consuming them.
     pub fn peek(&mut self, n: usize) -> Result<&[String]> {
         while self.ahead.len() < n {
             let Some(line) = self.read()? else { break };
@@ -120,8 +120,8 @@ impl LineReader {
         if line.is_ascii() && !line.ends_with('\u{1a}') {
             return Ok(Some(line));
         }
-        // Joined files have marks in the middle, old ones end in Ctrl-Z, and pasted text has hard
-        // spaces.
+        // Concatenated files have byte-order marks in the middle, old ones end in Ctrl-Z, and
+        // pasted text has no-break spaces.
         let visible = line.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
         Ok(Some(visible.replace(['\u{a0}', '\u{202f}'], " ")))
     }

@@ -1,4 +1,4 @@
-//! Tables in text, as a stream of rows with their lines. The crate `csv` splits them.
+//! Delimited tables, as a stream of rows with line numbers. The crate `csv` splits them.
 
 use std::collections::VecDeque;
 use std::io::{self, Chain, Read};
@@ -20,7 +20,7 @@ const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
 /// The most lines that one row may span.
 const MAX_ROW_LINES: u64 = 100;
 
-/// A last line that no text has. It ends up in a cell if a quote is never closed.
+/// A sentinel line, appended to every table. It ends up in a cell if a quote is never closed.
 const END: &str = "\0";
 
 const NEVER_CLOSED: &str = "a quote is never closed";
@@ -73,7 +73,7 @@ fn first_line(record: &StringRecord) -> u64 {
     record.position().map_or(1, csv::Position::line)
 }
 
-/// The lines of a text below its header, as a CSV reader wants them.
+/// The lines below a table's header, tidied for a CSV reader.
 pub struct TableBody {
     text: LineReader,
     separator: u8,
@@ -88,8 +88,8 @@ impl TableBody {
         Ok(Self { text, separator, unread: VecDeque::new(), open_quote: None })
     }
 
-    /// Refuses a stray quote, which would make one cell of all the rows up to the next quote. It
-    /// shows in that this one ends no cell.
+    /// Refuses a stray quote, which would merge all the rows up to the next quote into one cell.
+    /// The sign of one is that the next quote is not at the end of a cell.
     fn follow_quotes(&mut self, line: &str) -> Result<()> {
         let mut earlier = self.open_quote.clone();
         for piece in line.trim_end_matches('\n').split(char::from(self.separator)) {
@@ -144,7 +144,7 @@ impl<R: Read> RowReader<R> {
         }
     }
 
-    /// Tells of the rows that span lines. Two stray quotes make one too.
+    /// A notice about rows that span lines, since a pair of stray quotes also makes such a row.
     pub fn notice(&self) -> Option<String> {
         let (name, first, rows) =
             (&self.name, self.multiline_rows.first()?, self.multiline_rows.len());

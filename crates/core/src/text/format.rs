@@ -1,4 +1,4 @@
-//! Writes numbers for people, and keeps users' text from acting as anything but text.
+//! Formats numbers for people, and escapes users' text for terminals and spreadsheets.
 
 /// A whole number with its thousands marked.
 pub fn count(n: impl ToString) -> String {
@@ -32,7 +32,7 @@ pub fn bytes(size: f64) -> String {
     format!("{:.1} {name}", size / unit)
 }
 
-/// Spells out the characters that would steer a terminal or break a line.
+/// Escapes control characters and bidirectional overrides, which could corrupt a terminal.
 pub fn escape_controls(text: &str) -> String {
     let steers =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -41,7 +41,7 @@ pub fn escape_controls(text: &str) -> String {
         .collect()
 }
 
-/// At most so many `letters` of a name. Its middle goes, since names often differ at their ends.
+/// Shortens a name to `letters` characters by cutting its middle: names often differ at the ends.
 pub fn elide_middle(name: &str, letters: usize) -> String {
     let (all, tail) = (name.chars().count(), letters / 2);
     if all <= letters {
@@ -66,7 +66,7 @@ pub fn csv_line<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> String {
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 
-/// A user's text in lines of at most `width` columns, each with its end.
+/// Wraps a user's text at `width` columns, with a final newline.
 pub fn wrap(text: &str, width: usize) -> String {
     let words: Vec<String> = text.split_whitespace().map(escape_controls).collect();
     let options = textwrap::Options::new(width)
@@ -80,7 +80,7 @@ pub fn amount(value: f64) -> String {
     amount_beside(value, value)
 }
 
-/// With as many decimals as an `other` amount has.
+/// Like [`amount`], with as many decimals as `other` would get.
 pub fn amount_beside(value: f64, other: f64) -> String {
     let places = match other.abs() {
         0.0 | 1.0..1e3 => 2,
@@ -92,7 +92,7 @@ pub fn amount_beside(value: f64, other: f64) -> String {
     format!("{sign}{digits}")
 }
 
-/// What is rounded to 0 has no sign.
+/// The sign and the digits of `value`. A value that rounds to 0 has no sign.
 pub fn signed_digits(value: f64, places: usize) -> (&'static str, String) {
     let digits = format!("{:.places$}", value.abs());
     (if value < 0.0 && digits.contains(|c| ('1'..='9').contains(&c)) { "-" } else { "" }, digits)

@@ -1,9 +1,9 @@
-//! The lines of a file that a reader did not take as data. None goes unmentioned.
+//! The lines of a file that a reader skipped, so that the user is told of all of them.
 
 use super::format::{count, plural};
 use crate::error::truncated;
 
-/// So many lines are quoted in a notice, and the rest counted.
+/// A notice quotes at most this number of lines, and counts the rest.
 const MAX_QUOTED: usize = 10;
 
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct IgnoredLines {
 }
 
 impl IgnoredLines {
-    /// Notes line `number`, from 1, unless it has nothing but blanks and separators.
+    /// Records line `number`, from 1, unless it has nothing but blanks and separators.
     pub(crate) fn add(&mut self, number: usize, line: &str) {
         if line.chars().all(|c| c.is_whitespace() || ",;|\"[]".contains(c)) {
             return;
@@ -24,7 +24,7 @@ impl IgnoredLines {
         }
     }
 
-    /// Notes the first `lines` of a file.
+    /// Records `lines`, which are the first of their file.
     pub fn add_top(&mut self, lines: &[String]) {
         (1..).zip(lines).for_each(|(number, line)| self.add(number, line));
     }

@@ -1,4 +1,4 @@
-//! Text on its way in and out. Every file that people write is decoded here, and only here.
+//! Text input and output. Every file that people write is decoded here, and only here.
 
 mod decode;
 mod delimited;

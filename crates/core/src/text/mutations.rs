@@ -52,7 +52,7 @@ pub fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<()>) {
     assert!(outcomes[0] > 0 && outcomes[1] > 0, "refused and accepted: {outcomes:?}");
 }
 
-/// One of the `samples`, with up to four stretches replaced.
+/// One of the `samples`, with up to four byte ranges replaced.
 fn mutated(samples: &[Vec<u8>], mut rng: Rng) -> Vec<u8> {
     let mut bytes = samples[rng.below(samples.len())].clone();
     for _ in 0..=rng.below(4) {
@@ -70,8 +70,8 @@ fn mutated(samples: &[Vec<u8>], mut rng: Rng) -> Vec<u8> {
     bytes
 }
 
-/// Copies of an ASCII `text`, each with a slip in one line. That line keeps a letter or a digit if
-/// it had one, for a line that is gone leaves nothing to notice.
+/// Copies of an ASCII `text`, each with a typo in one line. That line keeps a letter or a digit if
+/// it had one, since no reader could notice a line that has vanished.
 pub fn of_one_line(text: &str) -> impl Iterator<Item = String> {
     let damage = move |trial| {
         let (mut rng, mut lines) = (Rng::new(2, trial), Vec::from_iter(text.lines()));

@@ -1,4 +1,4 @@
-//! When two words that people have typed are the same word.
+//! Normalises typed words so that they can be compared.
 
 use std::borrow::Cow;
 
@@ -10,7 +10,7 @@ pub fn normalize(word: &str) -> String {
     word.trim().trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
 }
 
-/// The same for the name of a column, in which a space is as good as an underscore.
+/// Like [`normalize`], for the name of a column, in which a space equals an underscore.
 pub fn normalize_name(name: &str) -> String {
     normalize(name).replace(' ', "_")
 }
@@ -19,8 +19,7 @@ pub fn same_name(a: &str, b: &str) -> bool {
     normalize_name(a) == normalize_name(b)
 }
 
-/// A text with plain letters, digits and signs for the full-width ones that Japanese keyboards
-/// give, and for a typeset minus.
+/// Converts to ASCII the full-width characters of Japanese keyboards, and the typeset minus.
 pub fn to_half_width(text: &str) -> Cow<'_, str> {
     let narrow = |c: char| match c {
         '−' => '-',

@@ -20,8 +20,7 @@ pub enum DecimalMark {
 pub struct NumberParser(Option<DecimalMark>);
 
 impl NumberParser {
-    /// Takes the mark that is `stated`, or else the first that one of `cells` leaves no doubt
-    /// about.
+    /// Uses the `stated` mark, or else the mark of the first unambiguous cell.
     pub fn of<'a>(stated: Option<DecimalMark>, cells: impl IntoIterator<Item = &'a str>) -> Self {
         let telling =
             |cell: &str| match (read(cell, DecimalMark::Point), read(cell, DecimalMark::Comma)) {
@@ -34,7 +33,7 @@ impl NumberParser {
         }))
     }
 
-    /// Settles on `mark` if no cell did.
+    /// Falls back on `mark` if the cells were all ambiguous.
     pub fn or(self, mark: Option<DecimalMark>) -> Self {
         Self(self.0.or(mark))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-/// One or more 64-bit words that are worked on side by side.
+/// One or more 64-bit words that are operated on in parallel.
 pub trait Lanes:
     Copy
     + BitAnd<Output = Self>
@@ -132,7 +132,7 @@ pub(crate) fn legal_from_counts<L: Lanes>([a, b, c, d, e]: [L; 5], own: L, opp: 
     (a | b | c | d | e) & !(own | opp)
 }
 
-/// The square `among` those given that flips most, the lowest of equals; none if there is none.
+/// The square in `among` that flips most discs, the lowest on a tie; 0 if `among` is empty.
 #[inline(always)]
 pub(crate) fn most_flips<L: Lanes>(counts: &[L; 5], mut among: L) -> L {
     for plane in [4, 3, 2, 1, 0] {

@@ -32,7 +32,7 @@ impl GameRules for Othello {
     }
 }
 
-/// The position in which it is the turn of `side`, who passes if only the opponent can move.
+/// The position with `side` to move, or with the opponent to move if `side` must pass.
 #[inline]
 pub fn position(own: u64, opp: u64, side: Side) -> Position {
     let legal = Moves(bits::legal(own, opp));
@@ -70,7 +70,7 @@ pub static RAYS: [[u64; 8]; 64] = {
     rays
 };
 
-/// The discs that a move turns.
+/// The discs that a move flips.
 #[inline]
 pub fn flips(own: u64, opp: u64, mv: Move) -> u64 {
     let rays = &RAYS[mv.index() % 64];

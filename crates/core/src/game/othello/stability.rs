@@ -1,4 +1,4 @@
-//! Discs that can never be flipped. Both rules are safe, but miss some rare stable discs.
+//! Discs that can never be flipped. Both functions are conservative: they miss some stable discs.
 
 use super::board::{CORNERS, RAYS};
 use crate::game::position::Moves;
