@@ -54,8 +54,8 @@ impl Grid {
     /// A set of squares under a symmetry.
     pub(super) fn transform_all(self, mut squares: u64, symmetry: usize) -> u64 {
         if self != Self::OTHELLO {
-            let turned = Moves(squares).iter().map(|square| self.transform(square, symmetry));
-            return Moves::from_iter(turned).0;
+            let moved = Moves(squares).iter().map(|square| self.transform(square, symmetry));
+            return Moves::from_iter(moved).0;
         }
 
         if symmetry & 1 != 0 {
@@ -66,9 +66,8 @@ impl Grid {
         }
 
         if symmetry & 4 != 0 {
-            for (shift, mask) in
-                [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)]
-            {
+            let swaps = [(7, 0x00aa_00aa_00aa_00aa), (14, 0xcccc_0000_cccc), (28, 0xf0f0_f0f0)];
+            for (shift, mask) in swaps {
                 let swapped = (squares ^ squares >> shift) & mask;
                 squares ^= swapped | swapped << shift;
             }

@@ -100,12 +100,8 @@ impl Line {
 }
 
 impl From<History<'_>> for Line {
-    fn from(history: History) -> Self {
-        Self {
-            rules: history.rules,
-            positions: history.positions.to_vec(),
-            moves: history.moves.to_vec(),
-        }
+    fn from(History { rules, positions, moves }: History) -> Self {
+        Self { rules, positions: positions.to_vec(), moves: moves.to_vec() }
     }
 }
 

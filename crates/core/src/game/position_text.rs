@@ -6,7 +6,7 @@ use super::diagram::Diagram;
 use super::grid::Grid;
 use super::line::{History, Line};
 use super::othello;
-use super::position::{Move, Moves, Side};
+use super::position::{Move, Side};
 use super::rules::Rules;
 use crate::error::{Result, bail, excerpt};
 
@@ -52,17 +52,13 @@ impl PositionText {
 }
 
 fn diagram(text: &str) -> Result<Diagram> {
-    let is_board = |cells: &[u8]| cells.len() == 64 && cells.iter().all(|own| b"XO-".contains(own));
-    let (cells, mover, other, side) = match text.as_bytes() {
-        [cells @ .., b' ', b'X'] if is_board(cells) => (cells, b'X', b'O', Side::Black),
-        [cells @ .., b' ', b'O'] if is_board(cells) => (cells, b'O', b'X', Side::White),
+    let is_board = |marks: &[u8]| marks.len() == 64 && marks.iter().all(|c| b"XO-".contains(c));
+    let (marks, side) = match text.as_bytes() {
+        [marks @ .., b' ', b'X'] if is_board(marks) => (marks, Side::Black),
+        [marks @ .., b' ', b'O'] if is_board(marks) => (marks, Side::White),
         _ => bail!("`{}` is not 64 squares and a side to move", excerpt(text)),
     };
-
-    let discs = |mark: u8| {
-        Moves::from_iter(Grid::OTHELLO.squares().filter(|square| cells[square.index()] == mark)).0
-    };
-    Ok(Diagram { own: discs(mover), opp: discs(other), side: Some(side) })
+    Ok(Diagram::from_marks(marks, Some(side)))
 }
 
 impl Line {
@@ -81,11 +77,11 @@ mod tests {
     #[test]
     fn a_board_and_its_moves_lead_where_the_whole_game_does() {
         let after_f5 = format!("{}OX{}XXX{} O", "-".repeat(27), "-".repeat(6), "-".repeat(26));
-        let address = PositionText { start: Some(after_f5), moves: "d6c3".into() };
+        let tail = PositionText { start: Some(after_f5), moves: "d6c3".into() };
         let whole = PositionText { start: None, moves: "f5d6c3".into() };
 
-        let [part, all] = [&address, &whole].map(|own| own.line(Rules::Othello).unwrap());
+        let [part, all] = [&tail, &whole].map(|text| text.line(Rules::Othello).unwrap());
         assert_eq!(part.position(), all.position());
-        assert_eq!([part, all].map(|line| PositionText::from(line.history())), [address, whole]);
+        assert_eq!([part, all].map(|line| PositionText::from(line.history())), [tail, whole]);
     }
 }

@@ -15,8 +15,8 @@ pub struct Stones {
 
 impl Stones {
     fn position(self, taken: u64, side: Side) -> Position {
-        let most = u64::from(self.take).min(u64::from(self.pile) - taken);
-        Position { own: taken, opp: 0, legal: Moves(((1 << most) - 1) << 1), side }
+        let max_take = u64::from(self.take).min(u64::from(self.pile) - taken);
+        Position { own: taken, opp: 0, legal: Moves(((1 << max_take) - 1) << 1), side }
     }
 
     /// The take that wins by force, where one does: it leaves one more than a multiple of

@@ -69,15 +69,14 @@ pub struct NTuple(pub Vec<Move>);
 impl NTuple {
     /// The distinct symmetries of the tuple, itself first. The order of the squares matters.
     pub fn symmetries(&self, grid: Grid) -> Vec<Self> {
-        let mut images = Vec::new();
+        let mut distinct = Vec::new();
         for symmetry in 0..8 {
-            let image =
-                Self(self.0.iter().map(|&square| grid.transform(square, symmetry)).collect());
-            if !images.contains(&image) {
-                images.push(image);
+            let tuple = Self(self.0.iter().map(|&at| grid.transform(at, symmetry)).collect());
+            if !distinct.contains(&tuple) {
+                distinct.push(tuple);
             }
         }
-        images
+        distinct
     }
 }
 
@@ -90,8 +89,8 @@ impl<const N: usize> TupleIndexer<N> {
         let mut rows = vec![[[0; N]; 256]; 8];
         for (lane, tuple) in tuples.iter().enumerate() {
             for (place, square) in (0..).zip(&tuple.0) {
-                for (discs, shares) in rows[square.index() / 8].iter_mut().enumerate() {
-                    shares[lane] += (discs >> (square.0 % 8) & 1) as u16 * 3u16.pow(place);
+                for (discs, contributions) in rows[square.index() / 8].iter_mut().enumerate() {
+                    contributions[lane] += (discs >> (square.0 % 8) & 1) as u16 * 3u16.pow(place);
                 }
             }
         }
@@ -123,18 +122,18 @@ pub struct TermIndexer {
 
 impl TermIndexer {
     pub fn new(grid: Grid, terms: &[Term]) -> Self {
-        let (mut images, mut starts, mut counts) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut tuples, mut starts, mut counts) = (Vec::new(), Vec::new(), Vec::new());
         let mut start = 0;
         for term in terms {
             if let Term::Pattern(tuple) = term {
-                images.extend(tuple.symmetries(grid));
-                starts.resize(images.len(), start as u32);
+                tuples.extend(tuple.symmetries(grid));
+                starts.resize(tuples.len(), start as u32);
             } else {
                 counts.push((term.clone(), start));
             }
             start += term.size();
         }
-        Self { blocks: images.chunks(BLOCK).map(TupleIndexer::new).collect(), starts, counts }
+        Self { blocks: tuples.chunks(BLOCK).map(TupleIndexer::new).collect(), starts, counts }
     }
 
     /// How many cells of these `terms` are active in any position.
@@ -160,10 +159,8 @@ impl TermIndexer {
                     + count_bucket(bits::legal(opp, own));
                 out.push((start + pair) as u32);
             } else {
-                out.extend(
-                    [count_bucket(own), COUNT_BUCKETS + count_bucket(opp)]
-                        .map(|indicator| (start + indicator) as u32),
-                );
+                let cells = [count_bucket(own), COUNT_BUCKETS + count_bucket(opp)];
+                out.extend(cells.map(|cell| (start + cell) as u32));
             }
         }
     }

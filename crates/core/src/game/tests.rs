@@ -30,10 +30,8 @@ impl Plain {
         let steps = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)];
         let ray = |(dx, dy): (i32, i32)| {
             let places = (1..8).map(|n| (square as i32 % 8 + n * dx, square as i32 / 8 + n * dy));
-            places
-                .filter(|(x, y)| (0..8).contains(x) && (0..8).contains(y))
-                .map(|(x, y)| (y * 8 + x) as usize)
-                .collect()
+            let on_board = places.filter(|(x, y)| (0..8).contains(x) && (0..8).contains(y));
+            on_board.map(|(x, y)| (y * 8 + x) as usize).collect()
         };
         steps.map(ray).to_vec()
     }
@@ -48,8 +46,7 @@ impl Plain {
 
     /// The legal moves, most flips first.
     pub(crate) fn ranked(&self) -> Vec<usize> {
-        let mut moves: Vec<usize> =
-            (0..64).filter(|&square| !self.flips(square).is_empty()).collect();
+        let mut moves = Vec::from_iter((0..64).filter(|&square| !self.flips(square).is_empty()));
         moves.sort_by_cached_key(|&square| std::cmp::Reverse(self.flips(square).len()));
         moves
     }
@@ -86,17 +83,15 @@ fn perft_matches_the_published_counts() {
 fn bitboards_agree_with_the_plain_array() {
     for seed in 0..60 {
         for position in random_game(Rules::Othello, seed).history().positions {
-            let (plain, ranking) =
-                (Plain::of(position.own, position.opp), FlipRanking::of(position));
+            let plain = Plain::of(position.own, position.opp);
+            let ranking = FlipRanking::of(position);
             assert_eq!(ranking.iter().map(Move::index).collect::<Vec<_>>(), plain.ranked());
             for (rank, mv) in ranking.iter().enumerate() {
                 let (next, expected) = (Rules::Othello.play(position, mv), plain.after(mv.index()));
                 let (own, opp) = next.discs(position.side);
                 assert_eq!(Plain::of(own, opp), expected);
-                assert_eq!(
-                    (ranking.rank(mv), ranking.flips(mv) as usize),
-                    (rank, plain.flips(mv.index()).len())
-                );
+                assert_eq!(ranking.rank(mv), rank);
+                assert_eq!(ranking.flips(mv) as usize, plain.flips(mv.index()).len());
                 let must_pass =
                     expected.swapped().ranked().is_empty() && !expected.ranked().is_empty();
                 assert_eq!(next.side == position.side, must_pass);
@@ -107,9 +102,8 @@ fn bitboards_agree_with_the_plain_array() {
 
 #[test]
 fn every_game_passes_the_rules_checker() {
-    for rules in
-        [Rules::Othello, Rules::Tictactoe, STONES, Rules::Stones(Stones { pile: 127, take: 63 })]
-    {
+    let largest = Rules::Stones(Stones { pile: 127, take: 63 });
+    for rules in [Rules::Othello, Rules::Tictactoe, STONES, largest] {
         for seed in 0..200 {
             let game = random_game(rules, seed);
             let history = game.history();
@@ -130,52 +124,34 @@ fn tictactoe_has_its_known_games_and_positions() {
         if position.is_over() {
             results[(1 - Rules::Tictactoe.result(&position)) as usize] += 1;
         }
-        position
-            .legal
-            .iter()
-            .for_each(|mv| walk(Rules::Tictactoe.play(&position, mv), results, seen));
+        for mv in position.legal.iter() {
+            walk(Rules::Tictactoe.play(&position, mv), results, seen);
+        }
     }
 
     let (mut results, mut seen) = ([0; 3], HashSet::new());
     walk(Rules::Tictactoe.start(), &mut results, &mut seen);
-    assert_eq!(
-        (results, results.iter().sum(), seen.len()),
-        ([131_184, 46_080, 77_904], 255_168, 5478)
-    );
+    assert_eq!(results, [131_184, 46_080, 77_904]);
+    assert_eq!((results.iter().sum(), seen.len()), (255_168, 5478));
 }
 
 #[test]
 fn games_end_with_the_right_result() {
-    assert_eq!(
-        line(Rules::Tictactoe, "a1b1c1a2b2c2b3a3c3").history().result(),
-        Some(1),
-        "a win on the ninth move"
-    );
-
-    assert_eq!(
-        line(STONES, "3 3 3 3 3 3 3").history().result(),
-        Some(-1),
-        "Black took the last stone"
-    );
-
-    assert_eq!(
-        line(Rules::Othello, "f5d6c5f6e7f4g5e6e3").history().result(),
-        Some(64),
-        "13 to 0 on the board"
-    );
+    let result = |rules, transcript| line(rules, transcript).history().result();
+    assert_eq!(result(Rules::Tictactoe, "a1b1c1a2b2c2b3a3c3"), Some(1), "a win on the ninth move");
+    assert_eq!(result(STONES, "3 3 3 3 3 3 3"), Some(-1), "Black took the last stone");
+    assert_eq!(result(Rules::Othello, "f5d6c5f6e7f4g5e6e3"), Some(64), "13 to 0 on the board");
 }
 
 #[test]
-fn a_board_turns_as_its_squares_do_and_classes_ignore_turning() {
+fn a_board_transforms_as_its_squares_do_and_classes_ignore_symmetry() {
     for grid in [Grid(3), Grid::OTHELLO] {
-        for (square, symmetry) in
-            grid.squares().flat_map(|square| (0..8).map(move |symmetry| (square, symmetry)))
-        {
-            assert_eq!(
-                grid.transform_all(square.bit(), symmetry),
-                grid.transform(square, symmetry).bit()
-            );
-            assert_eq!(grid.class(grid.transform(square, symmetry)), grid.class(square));
+        for square in grid.squares() {
+            for symmetry in 0..8 {
+                let moved = grid.transform(square, symmetry);
+                assert_eq!(grid.transform_all(square.bit(), symmetry), moved.bit());
+                assert_eq!(grid.class(moved), grid.class(square));
+            }
         }
     }
 

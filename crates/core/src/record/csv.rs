@@ -13,9 +13,7 @@ use crate::text::{self, BLANKS, RowReader, TableBody, csv_line, same_name};
 pub(super) const FORMAT: Format = Format {
     name: "csv",
     about: "A header, and one column of transcripts among others.",
-    recognises: |source| {
-        CsvLayout::find(&source.lines).is_some_and(|layout| layout.names.len() > 1)
-    },
+    recognises: |file| CsvLayout::find(&file.lines).is_some_and(|layout| layout.names.len() > 1),
     read,
     writer: Some(GameWriter {
         ending: ".csv",
@@ -35,12 +33,10 @@ struct CsvLayout {
 
 impl CsvLayout {
     fn find(lines: &[String]) -> Option<Self> {
-        let readings = text::split_by_each_separator(lines)
-            .into_iter()
-            .filter(|(separator, _)| *separator != BLANKS);
-        readings
-            .filter_map(|(separator, rows)| Self::of(separator, &rows))
-            .max_by_key(|layout| layout.names.len())
+        let splits = text::split_by_each_separator(lines).into_iter();
+        let splits = splits.filter(|(separator, _)| *separator != BLANKS);
+        let layouts = splits.filter_map(|(separator, rows)| Self::of(separator, &rows));
+        layouts.max_by_key(|layout| layout.names.len())
     }
 
     /// The header is the last line without a move, above a row of as many cells that has some.
@@ -48,12 +44,9 @@ impl CsvLayout {
         let length = |cell: &String| moves::parse(cell).map_or(0, |game| game.moves().count());
         let first = rows.iter().position(|row| row.iter().any(|cell| length(cell) > 0))?;
         let width = rows[first].len();
-        let worded = |row: &[String]| {
-            row.iter().all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit() || c == '#'))
-        };
-        let header = rows[..first]
-            .iter()
-            .rposition(|row| row.len() == width && worded(row) && !row.concat().is_empty())?;
+        let is_data = |cell: &String| cell.starts_with(|c: char| c.is_ascii_digit() || c == '#');
+        let is_header = |row: &[String]| !row.iter().any(is_data) && !row.concat().is_empty();
+        let header = rows[..first].iter().rposition(|row| row.len() == width && is_header(row))?;
 
         let total = |column: usize| {
             rows[first..].iter().filter_map(|row| row.get(column)).map(length).sum::<usize>()
@@ -61,8 +54,8 @@ impl CsvLayout {
         let moves = (0..width).max_by_key(|&column| total(column))?;
 
         // If the separator also splits the moves, no single column holds most of them.
-        let whole = 2 * total(moves) > (0..width).map(total).sum();
-        whole.then(|| Self { separator, header, names: rows[header].clone(), moves })
+        let has_most_moves = 2 * total(moves) > (0..width).map(total).sum();
+        has_most_moves.then(|| Self { separator, header, names: rows[header].clone(), moves })
     }
 
     fn parse_row(&self, row: Vec<&str>) -> Result<RawGame> {
@@ -77,13 +70,12 @@ impl CsvLayout {
     }
 }
 
-fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
-    let layout = CsvLayout::find(&source.lines).ok_or_else(|| {
-        Error::new("found no header above a column of transcripts").at(&source.name)
-    })?;
-    let (name, above) = (source.name.clone(), layout.header + 1);
-    sink.ignored.add_top(&source.lines[..layout.header]);
-    let body = TableBody::new(source.text(), layout.separator, above)?;
+fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
+    let no_header = || Error::new("found no header above a column of transcripts").at(&file.name);
+    let layout = CsvLayout::find(&file.lines).ok_or_else(no_header)?;
+    let (name, above) = (file.name.clone(), layout.header + 1);
+    sink.ignored.add_top(&file.lines[..layout.header]);
+    let body = TableBody::new(file.text(), layout.separator, above)?;
 
     let mut table = RowReader::new(body, layout.separator, &name, above);
     while let Some((row, line)) = table.next_row()? {
@@ -95,9 +87,9 @@ fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
     Ok(())
 }
 
-fn write(entry: &TaggedGame) -> String {
-    let moves = Rules::Othello.transcript(&entry.record.moves);
-    let result = entry.record.result.map(|margin| margin.to_string()).unwrap_or_default();
-    let tags = MAIN_TAGS.map(|tag| entry.tag(tag).unwrap_or_default());
+fn write(game: &TaggedGame) -> String {
+    let moves = Rules::Othello.transcript(&game.record.moves);
+    let result = game.record.result.map(|margin| margin.to_string()).unwrap_or_default();
+    let tags = MAIN_TAGS.map(|tag| game.tag(tag).unwrap_or_default());
     csv_line([moves.as_str(), &result].into_iter().chain(tags))
 }

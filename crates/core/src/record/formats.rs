@@ -30,9 +30,8 @@ impl Format {
     /// The writable format that a file's name implies.
     pub fn for_name(path: &Path) -> Option<Self> {
         let name = path.to_string_lossy().to_lowercase();
-        FORMATS
-            .into_iter()
-            .find(|format| format.writer.is_some_and(|writer| name.ends_with(writer.ending)))
+        let matches = |writer: GameWriter| name.ends_with(writer.ending);
+        FORMATS.into_iter().find(|format| format.writer.is_some_and(matches))
     }
 }
 

@@ -1,5 +1,6 @@
 //! A file of games, with its head buffered so that its format can be detected.
 
+use std::fs::Metadata;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
@@ -23,7 +24,7 @@ impl GameFile {
     /// The path `-` is standard input.
     pub(super) fn open(path: &Path) -> Result<Self> {
         let (bytes, encoding) = text::open(path).cannot("read", path)?;
-        let size = path.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        let size = path.metadata().ok().filter(Metadata::is_file).map(|metadata| metadata.len());
         Self::new(bytes, encoding, &text::display_path(path), size)
     }
 

@@ -22,11 +22,8 @@ impl GameLog {
     /// Opens the file, making it if need be, and returns the games that it holds.
     pub fn open(path: &Path, rules: Rules, progress: &Progress) -> Result<(Self, Vec<GameRecord>)> {
         let appendable = |writer: &GameWriter| writer.header.is_empty();
-        let refuse = |remedy| {
-            Error::new("games cannot be added to a file of this format or encoding")
-                .at(path.display())
-                .help(remedy)
-        };
+        let cause = "games cannot be added to a file of this format or encoding";
+        let refuse = |remedy| Error::new(cause).at(path.display()).help(remedy);
 
         let named = GameWriter::for_output(path, rules);
         if !path.exists() && !appendable(&named) {
@@ -34,16 +31,16 @@ impl GameLog {
         }
         let (_, bytes) = locked(path).cannot("open", path)?;
         let (is_blank, is_utf16) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
-        let source = GameFile::of_bytes(bytes, &path.display().to_string())?;
+        let file = GameFile::of_bytes(bytes, &path.display().to_string())?;
 
-        let writer = if is_blank { Some(named) } else { source.format().writer };
+        let writer = if is_blank { Some(named) } else { file.format().writer };
         let Some(writer) = writer.filter(|writer| appendable(writer) && !is_utf16) else {
             return Err(refuse("`fliplab convert` makes a transcript file of it"));
         };
         let log = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };
 
         let mut reader = GameReader::default();
-        let games = reader.read_all(source, rules)?;
+        let games = reader.read_all(file, rules)?;
         reader.skipped.warn(progress);
         Ok((log, games.into_iter().map(|game| game.record).collect()))
     }

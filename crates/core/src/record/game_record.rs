@@ -30,19 +30,17 @@ impl GameRecord {
     /// The symmetry under which the moves are lexicographically smallest.
     fn canonical_symmetry(&self, rules: Rules) -> usize {
         let Some(grid) = rules.grid() else { return 0 };
-        let image = |symmetry| self.moves.iter().map(move |&mv| grid.transform(mv, symmetry));
-        (0..8).min_by(|&a, &b| image(a).cmp(image(b))).unwrap_or(0)
+        let transformed = |symmetry| self.moves.iter().map(move |&mv| grid.transform(mv, symmetry));
+        (0..8).min_by(|&a, &b| transformed(a).cmp(transformed(b))).unwrap_or(0)
     }
 
     /// A hash that games share when they are equal under symmetry.
     #[doc(hidden)]
     pub fn canonical_hash(&self, rules: Rules) -> u64 {
         let (grid, symmetry) = (rules.grid(), self.canonical_symmetry(rules));
-        let turned =
-            |&mv: &Move| u64::from(grid.map_or(mv, |grid| grid.transform(mv, symmetry)).0) + 1;
-        self.moves.chunks(8).fold(0, |hash, moves| {
-            mix(hash ^ moves.iter().fold(0, |word, mv| word << 8 | turned(mv)))
-        })
+        let transformed = |mv| grid.map_or(mv, |grid| grid.transform(mv, symmetry));
+        let pack = |word: u64, &mv: &Move| word << 8 | (u64::from(transformed(mv).0) + 1);
+        self.moves.chunks(8).fold(0, |hash, moves| mix(hash ^ moves.iter().fold(0, pack)))
     }
 }
 
@@ -63,10 +61,8 @@ impl TaggedGame {
 
     /// The value of the first tag with this name, ignoring ASCII case.
     pub fn tag(&self, name: &str) -> Option<&str> {
-        self.tags
-            .iter()
-            .find(|(tag, _)| tag.eq_ignore_ascii_case(name))
-            .map(|(_, value)| value.as_str())
+        let (_, value) = self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name))?;
+        Some(value)
     }
 
     /// The moves with a `None` for each pass.

@@ -10,8 +10,8 @@ use crate::error::{Result, bail};
 pub(super) const FORMAT: Format = Format {
     name: "ggf",
     about: "The GGS server's `(;GM[Othello]…;)`.",
-    recognises: |source| source.contains("(;") && source.contains("["),
-    read: |source, sink| properties::read(source, sink, parse_game),
+    recognises: |file| file.contains("(;") && file.contains("["),
+    read: |file, sink| properties::read(file, sink, parse_game),
     writer: None,
 };
 

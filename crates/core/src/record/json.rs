@@ -19,18 +19,20 @@ pub(super) const FORMAT: Format = Format {
     writer: None,
 };
 
-fn recognises(source: &GameFile) -> bool {
-    let start = source.lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_whitespace());
+type Object = Map<String, Value>;
+
+fn recognises(file: &GameFile) -> bool {
+    let start = file.lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_whitespace());
     let start: String = start.take(8).collect();
     let after_number = start.trim_start_matches(|c: char| c == '[' || c.is_ascii_digit());
     ["{\"", "[\"", "[[", "[{", "[]"].iter().any(|opening| start.starts_with(opening))
         || start.starts_with('[') && after_number.starts_with(',')
 }
 
-fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
-    let (name, mut numbering, mut is_first) =
-        (source.name.clone(), NumberingDetector::default(), true);
-    json_stream::each(source, is_move, &mut |item, line| {
+fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
+    let name = file.name.clone();
+    let (mut numbering, mut is_first) = (NumberingDetector::default(), true);
+    json_stream::each(file, is_move, &mut |item, line| {
         let game = match parse_game(&item, &mut numbering) {
             Some(game) => game,
             None if is_first => return Err(Error::of(ErrorKind::UnknownFormat, "no moves")),
@@ -55,30 +57,25 @@ fn parse_game(item: &Value, numbering: &mut NumberingDetector) -> Option<Result<
     match item {
         Value::String(text) => moves::is_game(text).then(|| moves::parse(text)),
         Value::Array(list) if !list.iter().any(is_move) => None,
-        Value::Array(list) => {
-            Some(match list.iter().map(Value::as_i64).collect::<Option<Vec<_>>>() {
-                Some(numbers) => numbering.parse(&numbers),
-                None => of_moves("", list),
-            })
-        }
+        Value::Array(list) => match list.iter().map(Value::as_i64).collect::<Option<Vec<_>>>() {
+            Some(numbers) => Some(numbering.parse(&numbers)),
+            None => Some(of_moves("", list)),
+        },
         Value::Object(fields) => of_object(fields, numbering),
         _ => None,
     }
 }
 
 /// The moves are under `position`, under `moves`, or in the longest text that is a transcript.
-fn of_object(
-    fields: &Map<String, Value>,
-    numbering: &mut NumberingDetector,
-) -> Option<Result<RawGame>> {
+fn of_object(fields: &Object, numbering: &mut NumberingDetector) -> Option<Result<RawGame>> {
     let is_transcript = |text: &&str| moves::parse(text).is_ok_and(|game| game.has_legal_opening());
-    let merit = |(key, value): (&String, &Value)| match key.to_lowercase().as_str() {
+    let priority = |(key, value): (&String, &Value)| match key.to_lowercase().as_str() {
         "position" if value.is_object() => Some(usize::MAX),
         "moves" | "transcript" if !value.is_number() => Some(usize::MAX - 1),
         _ => value.as_str().filter(is_transcript).map(str::len),
     };
-    let (key, value) =
-        fields.iter().filter(|&field| merit(field).is_some()).max_by_key(|&f| merit(f))?;
+    let candidates = fields.iter().filter(|&field| priority(field).is_some());
+    let (key, value) = candidates.max_by_key(|&field| priority(field))?;
 
     let game = match (fields.get("startPos").and_then(Value::as_str), value) {
         (Some(opening), Value::Array(list)) => of_moves(opening, list),

@@ -18,13 +18,9 @@ type ItemCallback<'a> = &'a mut dyn FnMut(Value, usize) -> Result<()>;
 
 /// Passes each top-level value to `take`. A list is replaced with its items, and so is an object
 /// with a list of `games`. But a list whose first item `is_move` is one game, and stays whole.
-pub(super) fn each(
-    source: GameFile,
-    is_move: fn(&Value) -> bool,
-    take: ItemCallback,
-) -> Result<()> {
-    let (name, place) = (source.name.clone(), ReadPosition::default());
-    let bytes = CountingReader { bytes: BufReader::new(source.decoded()), place: &place };
+pub(super) fn each(file: GameFile, is_move: fn(&Value) -> bool, take: ItemCallback) -> Result<()> {
+    let (name, place) = (file.name.clone(), ReadPosition::default());
+    let bytes = CountingReader { bytes: BufReader::new(file.decoded()), place: &place };
     let (mut json, mut failure) = (Deserializer::from_reader(bytes), None);
 
     // `end` fails as long as another value follows.

@@ -8,10 +8,10 @@ use crate::game::{Grid, Move};
 use crate::text::to_half_width;
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    let parts = |c: char| {
+    let is_separator = |c: char| {
         !c.is_ascii_alphanumeric() && (c.is_whitespace() || ",;:!?\"'|=()[]{}、".contains(c))
     };
-    text.split(parts).filter(|word| !word.is_empty())
+    text.split(is_separator).filter(|word| !word.is_empty())
 }
 
 /// Appends the plies at the start of a word, and returns whether they are the whole word. Move
@@ -54,14 +54,14 @@ fn is_like_a_square(word: &str) -> bool {
 
 /// Whether a word looks like several moves, even with a typo among them.
 fn is_like_a_run(word: &str) -> bool {
-    let (pairs, odd) = word.as_bytes().as_chunks::<2>();
+    let (pairs, remainder) = word.as_bytes().as_chunks::<2>();
     let is_pair =
         |[letter, digit]: &[u8; 2]| letter.is_ascii_alphabetic() && digit.is_ascii_digit();
     let are_squares = |six: &[u8]| six.chunks(2).all(|name| Grid::OTHELLO.parse(name).is_some());
 
     // Squares within markup are those of some other format.
     let has_three = !word.contains('<') && word.as_bytes().windows(6).any(are_squares);
-    has_three || pairs.len() > 1 && odd.is_empty() && pairs.iter().all(is_pair)
+    has_three || pairs.len() > 1 && remainder.is_empty() && pairs.iter().all(is_pair)
 }
 
 /// Whether a word is meant for one or more moves.
@@ -92,15 +92,11 @@ pub(super) fn ply(text: &str) -> Option<Option<Move>> {
 /// Parses an optional board, the moves, and then an optional score or names.
 pub(super) fn parse(text: &str) -> Result<RawGame> {
     let text = to_half_width(text);
-    match StartBoard::parse(&text) {
-        Some((start, rest)) => {
-            // What follows an unusual board need not be moves.
-            let game =
-                parse_words(rest).or_else(|error| start.orient(RawGame::default()).and(Err(error)));
-            start.orient(game?)
-        }
-        None => parse_words(&text),
-    }
+    let Some((start, rest)) = StartBoard::parse(&text) else { return parse_words(&text) };
+
+    // An unusual board is the better error to report, since what follows it need not be moves.
+    let game = parse_words(rest).or_else(|error| start.orient(RawGame::default()).and(Err(error)));
+    start.orient(game?)
 }
 
 fn parse_words(text: &str) -> Result<RawGame> {
@@ -116,8 +112,8 @@ fn parse_words(text: &str) -> Result<RawGame> {
             continue;
         }
 
-        let goes_on = |word: &&str| moves_at_start(word) > 0 || is_like_a_run(word);
-        if before == 0 || is_like_a_square(word) || words[index..].iter().any(goes_on) {
+        let has_moves = |word: &&str| moves_at_start(word) > 0 || is_like_a_run(word);
+        if before == 0 || is_like_a_square(word) || words[index..].iter().any(has_moves) {
             let number = game.moves().count() + 1;
             bail!("move {number} in `{}` is not a square from a1 to h8", excerpt(word));
         }

@@ -11,9 +11,9 @@ pub(super) const FORMAT: Format = Format {
     name: "numbers",
     about: "One game a line, as square numbers: `37, 43, 18…`.",
     recognises,
-    read: |source, sink| {
+    read: |file, sink| {
         let mut numbering = NumberingDetector::default();
-        sink.each_line(source, |line| Some(on_line(line)?.and_then(|all| numbering.parse(&all))))
+        sink.each_line(file, |line| Some(on_line(line)?.and_then(|all| numbering.parse(&all))))
     },
     writer: None,
 };
@@ -38,20 +38,20 @@ const PASS_CODES: [i64; 6] = [-100, -1, 0, 64, 65, 99];
 /// The number of legal moves that settles a file's numbering.
 const CONCLUSIVE_MOVES: usize = 8;
 
-fn recognises(source: &GameFile) -> bool {
-    let opens_well = |numbers: Vec<i64>| {
+fn recognises(file: &GameFile) -> bool {
+    let has_legal_opening = |numbers: Vec<i64>| {
         let moves = numbers.iter().take(4).filter(|number| !PASS_CODES.contains(number)).count();
         Numbering::best(&numbers).1 >= moves.max(3)
     };
-    source.lines.iter().filter_map(|line| on_line(line)?.ok()).any(opens_well)
+    file.lines.iter().filter_map(|line| on_line(line)?.ok()).any(has_legal_opening)
 }
 
 /// The numbers on a line, unless half of its words or more are something else.
 pub(super) fn on_line(line: &str) -> Option<Result<Vec<i64>>> {
     let line = to_half_width(line);
-    let parts = |c: char| c.is_whitespace() || ",;\"".contains(c);
-    let inner = line.trim_matches(|c| parts(c) || "[]()".contains(c));
-    let words = Vec::from_iter(inner.split(parts).filter(|word| !word.is_empty()));
+    let is_separator = |c: char| c.is_whitespace() || ",;\"".contains(c);
+    let inner = line.trim_matches(|c| is_separator(c) || "[]()".contains(c));
+    let words = Vec::from_iter(inner.split(is_separator).filter(|word| !word.is_empty()));
 
     let numbers = words.iter().filter(|word| word.parse::<i64>().is_ok()).count();
     if 2 * numbers <= words.len() || inner.starts_with('#') {
@@ -75,12 +75,13 @@ impl Numbering {
         let numbers = &numbers[..numbers.len().min(2 * CONCLUSIVE_MOVES)];
         let of_board =
             |is_mirrored| (0..SCHEMES.len()).map(move |scheme| Self { scheme, is_mirrored });
-        let legal = |way: Self| {
-            let longest = (0..=numbers.len()).rev().find_map(|end| way.parse(&numbers[..end]).ok());
-            (way, longest.map_or(0, |game| game.legal_moves()))
+        let legal = |numbering: Self| {
+            let parse_up_to = |end| numbering.parse(&numbers[..end]).ok();
+            let longest = (0..=numbers.len()).rev().find_map(parse_up_to);
+            (numbering, longest.map_or(0, |game| game.legal_moves()))
         };
-        let ways = of_board(false).chain(of_board(true)).map(legal);
-        ways.rev().max_by_key(|(_, legal)| *legal).unwrap_or_default()
+        let numberings = of_board(false).chain(of_board(true)).map(legal);
+        numberings.rev().max_by_key(|(_, legal)| *legal).unwrap_or_default()
     }
 
     fn parse(self, numbers: &[i64]) -> Result<RawGame> {
@@ -104,11 +105,11 @@ pub(super) struct NumberingDetector(Option<Numbering>);
 
 impl NumberingDetector {
     pub(super) fn parse(&mut self, numbers: &[i64]) -> Result<RawGame> {
-        if let Some(way) = self.0 {
-            return way.parse(numbers);
+        if let Some(numbering) = self.0 {
+            return numbering.parse(numbers);
         }
-        let (way, legal) = Numbering::best(numbers);
-        self.0 = Some(way).filter(|_| legal >= CONCLUSIVE_MOVES);
-        way.parse(numbers)
+        let (numbering, legal) = Numbering::best(numbers);
+        self.0 = Some(numbering).filter(|_| legal >= CONCLUSIVE_MOVES);
+        numbering.parse(numbers)
     }
 }

@@ -10,11 +10,11 @@ use crate::game::{Grid, Line, Rules, Side};
 pub(super) const FORMAT: Format = Format {
     name: "osero",
     about: "Minoru Maeda's `osero.txt`: disc counts, then moves as numbers.",
-    recognises: |source| {
-        let mut games = source.lines.iter().filter_map(|line| game(line)?.ok());
+    recognises: |file| {
+        let mut games = file.lines.iter().filter_map(|line| game(line)?.ok());
         games.any(|game| game.has_legal_opening() && game.plies.len() > 1)
     },
-    read: |source, sink| sink.each_line(source, game),
+    read: |file, sink| sink.each_line(file, game),
     writer: Some(GameWriter { ending: "osero.txt", header: "", write, supports_tag: |_| false }),
 };
 
@@ -25,10 +25,8 @@ fn game(line: &str) -> Option<Result<RawGame>> {
 }
 
 fn parse_game(numbers: &[i64]) -> Result<RawGame> {
-    let Ok(numbers) = numbers.iter().map(|&n| u8::try_from(n)).collect::<Result<Vec<_>, _>>()
-    else {
-        bail!("it has a number that is not from 0 to 99")
-    };
+    let bytes: Result<Vec<u8>, _> = numbers.iter().map(|&number| u8::try_from(number)).collect();
+    let Ok(numbers) = bytes else { bail!("it has a number that is not from 0 to 99") };
     let [black, white, moves @ ..] = &numbers[..] else { bail!("it has no disc counts") };
 
     let mut game =
@@ -43,19 +41,19 @@ fn parse_game(numbers: &[i64]) -> Result<RawGame> {
     Ok(game.mirrored())
 }
 
-fn write(entry: &TaggedGame) -> String {
-    let (black, white) = match Line::replay(Rules::Othello, &entry.record.moves) {
+fn write(game: &TaggedGame) -> String {
+    let (black, white) = match Line::replay(Rules::Othello, &game.record.moves) {
         Ok(line) if line.position().is_over() => {
             let (black, white) = line.position().discs(Side::Black);
             (black.count_ones() as i8, white.count_ones() as i8)
         }
-        _ => result::to_discs(entry.record.result),
+        _ => result::to_discs(game.record.result),
     };
 
     let code = |square| {
         let at = Grid::OTHELLO.transform(square, MIRROR).0;
         at / 8 * 10 + at % 8
     };
-    let moves = entry.plies().into_iter().map(|ply| ply.map_or(PASS, code));
+    let moves = game.plies().into_iter().map(|ply| ply.map_or(PASS, code));
     moves.fold(format!("{black},{white},"), |line, code| line + &code.to_string() + ",") + "\n"
 }

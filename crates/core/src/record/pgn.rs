@@ -13,7 +13,7 @@ use crate::game::Rules;
 pub(super) const FORMAT: Format = Format {
     name: "pgn",
     about: "Tags in brackets, then numbered moves.",
-    recognises: |source| source.lines.iter().any(|line| tag(line).is_some()) || spans_lines(source),
+    recognises: |file| file.lines.iter().any(|line| tag(line).is_some()) || spans_lines(file),
     read,
     writer: Some(GameWriter { ending: ".pgn", header: "", write, supports_tag: |_| true }),
 };
@@ -22,14 +22,14 @@ const MAX_GAME_BYTES: usize = 1 << 18;
 const MAX_TAGS: usize = 200;
 
 /// Whether the second line of numbered moves continues the game of the first.
-fn spans_lines(source: &GameFile) -> bool {
+fn spans_lines(file: &GameFile) -> bool {
     let mut numbered =
-        source.lines.iter().map(|line| line.trim_start()).filter(|line| moves::is_game(line));
+        file.lines.iter().map(|line| line.trim_start()).filter(|line| moves::is_game(line));
     let (Some(first), Some(second)) = (numbered.next(), numbered.next()) else { return false };
     let joined = moves::parse(&format!("{first} {second}"));
     first.starts_with("1.")
         && second.starts_with(|c: char| c.is_ascii_digit())
-        && joined.is_ok_and(|raw_game| raw_game.legal_moves() == raw_game.moves().count())
+        && joined.is_ok_and(|game| game.legal_moves() == game.moves().count())
 }
 
 /// The tag that a line begins with, and the rest of the line.
@@ -51,23 +51,22 @@ struct PgnGame {
 
 impl PgnGame {
     fn parse(&self) -> Result<RawGame> {
-        let mut raw_game = moves::parse(&main_line(&self.moves)?)?;
+        let mut game = moves::parse(&main_line(&self.moves)?)?;
         for (name, value) in &self.tags {
             match name.to_lowercase().as_str() {
                 "result" => {
-                    raw_game.stated_result = result::margin(value).or(raw_game.stated_result);
-                    raw_game.has_result = result::is_stated(&value.replace('0', ""));
+                    game.stated_result = result::margin(value).or(game.stated_result);
+                    game.has_result = result::is_stated(&value.replace('0', ""));
                 }
                 "fen" | "board" | "position" if value.len() > 8 => {
                     let start = StartBoard::parse(value).map(|(start, _)| start);
-                    raw_game =
-                        start.unwrap_or_else(|| StartBoard::of_fen(value)).orient(raw_game)?;
+                    game = start.unwrap_or_else(|| StartBoard::of_fen(value)).orient(game)?;
                 }
                 "size" | "boardsize" => ensure_eight(value)?,
-                _ => raw_game.tags.push((name.clone(), value.clone())),
+                _ => game.tags.push((name.clone(), value.clone())),
             }
         }
-        Ok(raw_game)
+        Ok(game)
     }
 
     /// Whether a tag of this name begins the next game. Tags may repeat within one.
@@ -79,11 +78,8 @@ impl PgnGame {
     /// Whether a `line` of moves begins the next game. Without tags, move numbers restart at 1.
     fn ends_before_moves(&self, line: &str) -> bool {
         let restarts = line.strip_prefix("1.").is_some_and(|after| !after.starts_with('.'));
-        let is_inside =
-            |(open, close)| self.moves.rfind::<char>(open) > self.moves.rfind::<char>(close);
-        restarts
-            && self.moves.starts_with("1.")
-            && ![('{', '}'), ('(', ')')].into_iter().any(is_inside)
+        let is_open = |open: char, close: char| self.moves.rfind(open) > self.moves.rfind(close);
+        restarts && self.moves.starts_with("1.") && !is_open('{', '}') && !is_open('(', ')')
     }
 
     /// Passes the game so far, if any, to `sink`, and begins a new one at `place`.
@@ -95,15 +91,12 @@ impl PgnGame {
 
 /// The moves without comments, variations and glyphs such as `$1`.
 fn main_line(text: &str) -> Result<String> {
-    let (mut line, mut depth, mut characters) = (String::new(), 0usize, text.chars());
-    while let Some(c) = characters.next() {
+    let (mut line, mut depth, mut chars) = (String::new(), 0usize, text.chars());
+    while let Some(c) = chars.next() {
         match c {
-            '{' if !characters.any(|c| c == '}') => bail!("a comment is never closed"),
-            ';' => _ = characters.find(|&c| c == '\n'),
-            '$' => {
-                characters =
-                    characters.as_str().trim_start_matches(|c: char| c.is_ascii_digit()).chars()
-            }
+            '{' if !chars.any(|c| c == '}') => bail!("a comment is never closed"),
+            ';' => _ = chars.find(|&c| c == '\n'),
+            '$' => chars = chars.as_str().trim_start_matches(|c: char| c.is_ascii_digit()).chars(),
             '(' => depth += 1,
             ')' if depth > 0 => depth -= 1,
             _ if depth == 0 && c != '{' => {
@@ -121,8 +114,8 @@ fn main_line(text: &str) -> Result<String> {
     Ok(line)
 }
 
-fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
-    let (mut text, mut game) = (source.text(), PgnGame::default());
+fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
+    let (mut text, mut game) = (file.text(), PgnGame::default());
     while let Some(line) = text.next_line()? {
         let mut rest = line.as_str();
         while let Some((name, value, after)) = tag(rest) {
@@ -152,26 +145,21 @@ fn read(source: GameFile, sink: &mut GameSink) -> Result<()> {
     game.restart(String::new(), sink)
 }
 
-fn write(entry: &TaggedGame) -> String {
-    let (black, white) = result::to_discs(entry.record.result);
-    let result =
-        if entry.record.result.is_some() { format!("{black}-{white}") } else { "*".to_owned() };
+fn write(game: &TaggedGame) -> String {
+    let (black, white) = result::to_discs(game.record.result);
+    let result = game.record.result.map_or("*".to_owned(), |_| format!("{black}-{white}"));
 
     let mut text = String::new();
-    for (name, value) in &entry.tags {
-        let value = value
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace(']', ")")
-            .replace(char::is_control, " ");
+    for (name, value) in &game.tags {
+        let escaped = value.replace('\\', "\\\\").replace('"', "\\\"");
+        let value = escaped.replace(']', ")").replace(char::is_control, " ");
         text += &format!("[{} \"{value}\"]\n", crate::disk::slug(name).replace('-', "_"));
     }
 
     text += &format!("[Result \"{result}\"]\n\n");
-    for (number, pair) in entry.record.moves.chunks(2).enumerate() {
-        let pair: Vec<String> =
-            pair.iter().map(|&mv| Rules::Othello.move_name(mv).to_uppercase()).collect();
-        text += &format!("{}. {}\n", number + 1, pair.join(" "));
+    for (number, pair) in game.record.moves.chunks(2).enumerate() {
+        let names = Vec::from_iter(pair.iter().map(|&mv| Rules::Othello.move_name(mv)));
+        text += &format!("{}. {}\n", number + 1, names.join(" ").to_uppercase());
     }
     text + &result + "\n\n"
 }

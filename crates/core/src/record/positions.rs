@@ -56,26 +56,26 @@ fn has_board(line: &str) -> bool {
 
 /// Whether a file holds positions. A board followed by moves is the start of a game, and a board in
 /// a file of games is a comment.
-pub(super) fn recognises(source: &GameFile) -> bool {
+pub(super) fn recognises(file: &GameFile) -> bool {
     let is_move = |field: &str| !field.contains(':') && moves::is_like_moves(field);
     let is_position = |line: &String| has_board(line) && !fields(line).skip(1).any(is_move);
     let is_game = |line: &String| {
-        let opens_well = moves::parse(line).is_ok_and(|game| game.has_legal_opening());
+        let has_legal_opening = moves::parse(line).is_ok_and(|game| game.has_legal_opening());
         // The starting board with one scored move also reads as a game.
-        opens_well && fields(line).next().is_some() && parse(line).is_err()
+        has_legal_opening && fields(line).next().is_some() && parse(line).is_err()
     };
 
-    let has_markup = ["pgn", "ggf", "sgf", "json"].contains(&source.format().name);
-    !has_markup && source.lines.iter().any(is_position) && !source.lines.iter().any(is_game)
+    let has_markup = ["pgn", "ggf", "sgf", "json"].contains(&file.format().name);
+    !has_markup && file.lines.iter().any(is_position) && !file.lines.iter().any(is_game)
 }
 
 /// Passes each position, or what is wrong with it, to `take` with its place. Returns the titles and
 /// comments.
 pub(super) fn read(
-    source: GameFile,
+    file: GameFile,
     mut take: impl FnMut(Result<ParsedLine>, &dyn Fn() -> String) -> Result<()>,
 ) -> Result<IgnoredLines> {
-    let (mut text, mut ignored, mut has_begun) = (source.text(), IgnoredLines::default(), false);
+    let (mut text, mut ignored, mut has_begun) = (file.text(), IgnoredLines::default(), false);
     while let Some(line) = text.next_line()? {
         let line = to_half_width(&line);
         has_begun = has_begun || has_board(&line);
@@ -90,23 +90,20 @@ pub(super) fn read(
 
 fn parse(line: &str) -> Result<ParsedLine> {
     let mut fields = fields(line).filter(|&field| field != PADDING).peekable();
-    let (crosses, noughts) = board(fields.next().unwrap_or_default())?;
+    let board = fields.next().unwrap_or_default();
+    check_board(board)?;
 
     let side = fields.peek().and_then(|field| match *field {
         "X" | "x" => Some(Side::Black),
         "O" | "o" => Some(Side::White),
         _ => None,
     });
-    let (own, opp) =
-        if side == Some(Side::White) { (noughts, crosses) } else { (crosses, noughts) };
-    let diagram = Diagram { own, opp, side };
+    let diagram = Diagram::from_marks(board.as_bytes(), side);
 
     let fields = Vec::from_iter(fields.skip(side.is_some().into()));
     let scores = match fields[..] {
-        [only] if !only.contains(':') => vec![(None, discs(only)?)],
-        _ => {
-            fields.into_iter().map(|field| score_of_move(field, diagram)).collect::<Result<_>>()?
-        }
+        [only] if !only.contains(':') => vec![(None, parse_score(only)?)],
+        _ => fields.iter().map(|field| score_of_move(field, diagram)).collect::<Result<_>>()?,
     };
 
     // A file need not list the best move first.
@@ -117,25 +114,17 @@ fn parse(line: &str) -> Result<ParsedLine> {
     Ok((ScoredPosition { diagram, score }, moves))
 }
 
-/// The squares of `X`, and those of `O`.
-fn board(cells: &str) -> Result<(u64, u64)> {
+fn check_board(cells: &str) -> Result<()> {
     if let Some((at, mark)) = (1..).zip(cells.chars()).find(|&(_, cell)| !"XOxo-.".contains(cell)) {
         bail!("cell {at} of the board is `{mark}`, and not `X`, `O` or `-`");
     }
     if cells.len() != 64 {
         bail!("the board has {} cells, not 64", cells.len());
     }
-
-    let squares = |mark: u8| {
-        cells
-            .bytes()
-            .rev()
-            .fold(0, |set, cell| set << 1 | u64::from(cell.to_ascii_uppercase() == mark))
-    };
-    Ok((squares(b'X'), squares(b'O')))
+    Ok(())
 }
 
-fn discs(score: &str) -> Result<f64> {
+fn parse_score(score: &str) -> Result<f64> {
     let number = NumberParser::of(Some(DecimalMark::Point), []).parse(score).ok();
     let Some(number) = number.filter(|number| number.abs() <= 64.0) else {
         bail!("`{}` is not a score: that is a number of discs, from -64 to 64", excerpt(score));
@@ -162,7 +151,7 @@ fn score_of_move(field: &str, Diagram { own, opp, .. }: Diagram) -> Result<(Opti
     if !is_legal && name != "--" && !name.is_empty() {
         bail!("`{}` is not a legal move of the side to move", excerpt(name));
     }
-    Ok((mv, discs(score)?))
+    Ok((mv, parse_score(score)?))
 }
 
 #[cfg(test)]
@@ -186,10 +175,8 @@ mod tests {
             (",+1.5", as_x, Some(1.5)),
             ("", as_x, None),
         ] {
-            assert_eq!(
-                parse(&format!("{BOARD}{rest}")).unwrap().0,
-                ScoredPosition { diagram, score }
-            );
+            let (parsed, _) = parse(&format!("{BOARD}{rest}")).unwrap();
+            assert_eq!(parsed, ScoredPosition { diagram, score });
         }
     }
 

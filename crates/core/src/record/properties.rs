@@ -28,31 +28,30 @@ pub(super) struct Properties(Vec<(String, String)>);
 
 impl Properties {
     pub(super) fn all<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |(own, _)| own == key).map(|(_, value)| value.as_str())
+        self.0.iter().filter(move |(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
     /// The moves, the result and the tags. `ply` reads the value of a move.
     pub(super) fn to_game(&self, ply: fn(&str) -> Option<Option<Move>>) -> Result<RawGame> {
-        let mut raw_game = RawGame::default();
+        let mut game = RawGame::default();
         for (key, value) in &self.0 {
-            if let Some((_, tag)) = TAGS.iter().find(|(own, _)| own == key) {
-                raw_game.add_tag(tag, value);
+            if let Some((_, tag)) = TAGS.iter().find(|(name, _)| name == key) {
+                game.add_tag(tag, value);
             } else if key == "RE" {
-                raw_game.stated_result =
+                game.stated_result =
                     result::bare_margin(value.split(':').next().unwrap_or_default());
-                raw_game.has_result = result::is_stated(value);
+                game.has_result = result::is_stated(value);
             } else if key == "B" || key == "W" {
                 let Some(ply) = ply(value) else {
-                    let (number, value) = (raw_game.sides.len() + 1, excerpt(value));
+                    let (number, value) = (game.sides.len() + 1, excerpt(value));
                     bail!("move {number}, `{value}`, is not a square from a1 to h8");
                 };
-                raw_game.plies.push(ply);
-                raw_game
-                    .sides
-                    .extend(ply.map(|_| if key == "B" { Side::Black } else { Side::White }));
+                game.plies.push(ply);
+                let side = if key == "B" { Side::Black } else { Side::White };
+                game.sides.extend(ply.map(|_| side));
             }
         }
-        Ok(raw_game)
+        Ok(game)
     }
 }
 
@@ -112,12 +111,12 @@ fn may_be_node(rest: &str) -> bool {
 
 /// Passes each game of the file to `sink`, converted by `parse_game`.
 pub(super) fn read(
-    source: GameFile,
+    file: GameFile,
     sink: &mut GameSink,
     parse_game: fn(&Properties) -> Result<RawGame>,
 ) -> Result<()> {
     let cut_off = || Err(Error::new("it is cut off"));
-    let (mut text, mut open) = (source.text(), None::<GameTreeParser>);
+    let (mut text, mut open) = (file.text(), None::<GameTreeParser>);
     while let Some(line) = text.next_line()? {
         let (line, mut outside) = (line + "\n", String::new());
         for (at, c) in line.char_indices() {
@@ -126,8 +125,7 @@ pub(super) fn read(
             }
             match &mut open {
                 None if c == '(' && may_be_node(&line[at + 1..]) => {
-                    open =
-                        Some(GameTreeParser { place: text.place(), ..GameTreeParser::default() });
+                    open = Some(GameTreeParser { place: text.place(), ..Default::default() });
                 }
                 None => outside.push(c),
                 Some(game) if game.length > MAX_GAME_BYTES => {

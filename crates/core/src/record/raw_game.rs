@@ -93,14 +93,12 @@ impl RawGame {
             passed = ply.is_none();
         }
 
-        let record = GameRecord::from(line.history());
+        let mut record = GameRecord::from(line.history());
         if record.moves.is_empty() {
             bail!("it has no moves");
         }
 
-        Ok(TaggedGame {
-            record: GameRecord { result: record.result.or(self.stated_result), ..record },
-            tags: self.tags,
-        })
+        record.result = record.result.or(self.stated_result);
+        Ok(TaggedGame { record, tags: self.tags })
     }
 }

@@ -20,13 +20,15 @@ use crate::progress::Progress;
 use crate::text::{LineReader, plural};
 
 /// At most this number of reasons, and of notices, are shown. The rest are counted.
-const MAX_NAMED: usize = 10;
+const MAX_SHOWN: usize = 10;
 
 /// The memory that positions take, with their groups and roles, for each byte of their file.
 const BYTES_PER_FILE_BYTE: f64 = 1.5;
 
 const FORMAT_HINT: &str =
     "(or the format of this file may not be known: see `fliplab list formats`)";
+
+type GameCallback<'a> = &'a mut dyn FnMut(TaggedGame) -> Result<()>;
 
 /// The invalid games that were skipped, and notices about ignored lines and suspect results.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -55,8 +57,8 @@ impl Skipped {
             warnings.push(format!("skipped {skipped}: {reasons}{more}"));
         }
 
-        let (named, more) = self.notices.split_at(self.notices.len().min(MAX_NAMED));
-        warnings.extend_from_slice(named);
+        let (shown, more) = self.notices.split_at(self.notices.len().min(MAX_SHOWN));
+        warnings.extend_from_slice(shown);
         if !more.is_empty() {
             let notices = plural(more.len(), "such notice");
             warnings.push(format!("and {notices}; `fliplab inspect FILE` gives those of a file"));
@@ -66,27 +68,21 @@ impl Skipped {
 
     fn add(&mut self, error: &Error, place: &dyn Fn() -> String) {
         self.games += 1;
-        if self.reasons.len() < MAX_NAMED {
+        if self.reasons.len() < MAX_SHOWN {
             self.reasons.push(format!("{} ({})", error.cause(), place()));
         }
     }
 }
 
-/// Checks a format that was detected from a file's content, and may be wrong.
-struct FormatGuess {
-    has_single_moves: bool,
-}
-
-impl FormatGuess {
-    /// Whether game `number` makes the format suspect. Fails if each line has a single move.
-    fn doubt(&mut self, game: Option<&RawGame>, number: usize) -> Result<bool> {
-        self.has_single_moves &= game.is_some_and(|raw_game| raw_game.plies.len() == 1);
-        let is_odd = || !game.is_some_and(RawGame::has_legal_opening);
-        if self.has_single_moves && number > 1 && is_odd() {
-            return Err(Error::of(ErrorKind::UnknownFormat, "a move on each line"));
-        }
-        Ok(number == 1 && is_odd())
+/// Whether game `number` casts suspicion on a format that was detected, and not named. Fails if
+/// every game so far is a single move, which `has_single_moves` tracks.
+fn is_suspect(game: Option<&RawGame>, number: usize, has_single_moves: &mut bool) -> Result<bool> {
+    *has_single_moves &= game.is_some_and(|game| game.plies.len() == 1);
+    let opens_badly = || !game.is_some_and(RawGame::has_legal_opening);
+    if *has_single_moves && number > 1 && opens_badly() {
+        return Err(Error::of(ErrorKind::UnknownFormat, "a move on each line"));
     }
+    Ok(number == 1 && opens_badly())
 }
 
 #[derive(Default)]
@@ -107,12 +103,8 @@ impl GameReader {
     pub const VERSION: u32 = 2;
 
     /// Passes each game of a file to `take`. The path `-` is standard input.
-    pub fn read(
-        &mut self,
-        path: &Path,
-        take: &mut dyn FnMut(TaggedGame) -> Result<()>,
-    ) -> Result<()> {
-        self.read_source(GameFile::open(path)?, take)
+    pub fn read(&mut self, path: &Path, take: GameCallback) -> Result<()> {
+        self.read_file(GameFile::open(path)?, take)
     }
 
     /// Makes the reader collect positions, with their annotations.
@@ -137,15 +129,15 @@ impl GameReader {
         self.read_all(GameFile::of_bytes(bytes, name)?, rules)
     }
 
-    pub(super) fn read_all(&mut self, source: GameFile, rules: Rules) -> Result<Vec<TaggedGame>> {
+    pub(super) fn read_all(&mut self, file: GameFile, rules: Rules) -> Result<Vec<TaggedGame>> {
         if rules != Rules::Othello {
-            let games = read_small_games(source.text(), rules)?.into_iter();
+            let games = read_small_games(file.text(), rules)?.into_iter();
             return Ok(games.map(|record| TaggedGame { record, tags: Vec::new() }).collect());
         }
 
         let mut games = Vec::new();
-        self.read_source(source, &mut |entry| {
-            games.push(entry);
+        self.read_file(file, &mut |game| {
+            games.push(game);
             Ok(())
         })?;
         Ok(games)
@@ -163,54 +155,49 @@ impl GameReader {
         let _ = File::open(path).and_then(|file| file.take(bytes).read_to_end(&mut head));
 
         // Reading may fail where the file is cut off.
-        let _ = GameFile::of_bytes(head, "").and_then(|mut source| {
-            source.size = None;
-            Self { skip_invalid: true, ..Self::default() }.read_source(source, &mut |entry| {
-                games.push(entry.record);
+        let _ = GameFile::of_bytes(head, "").and_then(|mut file| {
+            file.size = None;
+            Self { skip_invalid: true, ..Self::default() }.read_file(file, &mut |game| {
+                games.push(game.record);
                 Ok(())
             })
         });
         games
     }
 
-    pub(super) fn read_source(
-        &mut self,
-        source: GameFile,
-        take: &mut dyn FnMut(TaggedGame) -> Result<()>,
-    ) -> Result<()> {
-        if self.format.is_none() && positions::recognises(&source) {
-            return self.add_positions(source);
+    fn read_file(&mut self, file: GameFile, take: GameCallback) -> Result<()> {
+        if self.format.is_none() && positions::recognises(&file) {
+            return self.add_positions(file);
         }
 
-        let (format, name) = (self.format.unwrap_or_else(|| source.format()), source.name.clone());
+        let (format, name) = (self.format.unwrap_or_else(|| file.format()), file.name.clone());
         let is_empty = format.name == "wthor"
-            || source.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
-        let (mut number, mut statements) = (0, ResultAudit::default());
-        let mut guess = self.format.is_none().then_some(FormatGuess { has_single_moves: true });
+            || file.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
+        let (mut number, mut audit) = (0, ResultAudit::default());
+        let (is_detected, mut has_single_moves) = (self.format.is_none(), true);
 
-        let mut game = |raw_game: Result<RawGame>, place: &dyn Fn() -> String| {
+        let mut on_game = |raw_game: Result<RawGame>, place: &dyn Fn() -> String| {
             number += 1;
-            let sound = raw_game.as_ref().ok();
-            let is_in_doubt =
-                guess.as_mut().map_or(Ok(false), |guess| guess.doubt(sound, number))?;
-            let (stated, has_result) = sound
-                .map_or((None, false), |raw_game| (raw_game.stated_result, raw_game.has_result));
+            let parsed = raw_game.as_ref().ok();
+            let needs_hint = is_detected && is_suspect(parsed, number, &mut has_single_moves)?;
+            let stated = parsed.and_then(|game| game.stated_result);
+            let has_result = parsed.is_some_and(|game| game.has_result);
 
-            let explain = |error: Error| if is_in_doubt { error.help(FORMAT_HINT) } else { error };
-            let Some(entry) = self.accept(raw_game, number, place).map_err(explain)? else {
+            let explain = |error: Error| if needs_hint { error.help(FORMAT_HINT) } else { error };
+            let Some(game) = self.accept(raw_game, number, place).map_err(explain)? else {
                 return Ok(());
             };
-            statements.add(stated, has_result, &entry);
-            take(entry)
+            audit.add(stated, has_result, &game);
+            take(game)
         };
-        let mut sink = GameSink::new(&mut game);
-        let read = (format.read)(source, &mut sink);
+        let mut sink = GameSink::new(&mut on_game);
+        let read = (format.read)(file, &mut sink);
         let notices = sink.ignored.notice(&name).into_iter().chain(sink.notices);
 
         match read {
             Err(error) if error.kind() != ErrorKind::UnknownFormat => Err(error),
             Ok(()) if number > 0 || is_empty => {
-                self.skipped.notices.extend(notices.chain(statements.warnings(&name)));
+                self.skipped.notices.extend(notices.chain(audit.warnings(&name)));
                 Ok(())
             }
             _ => Err(self.no_game_error().at(name)),
@@ -223,28 +210,25 @@ impl GameReader {
         self.add_positions(GameFile::open(path)?)
     }
 
-    fn add_positions(&mut self, source: GameFile) -> Result<()> {
-        let Self { positions: Some(all), annotated: listed, skipped, skip_invalid, .. } = self
-        else {
-            let error = Error::new("this file holds positions, and no games").at(source.name);
+    fn add_positions(&mut self, file: GameFile) -> Result<()> {
+        let Self { positions: Some(all), annotated, skipped, skip_invalid, .. } = self else {
+            let error = Error::new("this file holds positions, and no games").at(file.name);
             return Err(error.help(
                 "`[positions]` in a config, `inspect`, `evaluate`, `solve` and `analyse` take it",
             ));
         };
-        let copies = if listed.is_some() { 5.0 } else { 1.0 };
-        memory::ensure(
-            source.size.unwrap_or(0) as f64 * copies * BYTES_PER_FILE_BYTE,
-            "these positions",
-        )?;
+        let copies = if annotated.is_some() { 5.0 } else { 1.0 };
+        let bytes = file.size.unwrap_or(0) as f64 * copies * BYTES_PER_FILE_BYTE;
+        memory::ensure(bytes, "these positions")?;
 
-        let (name, mut lines) = (source.name.clone(), 0);
+        let (name, mut lines) = (file.name.clone(), 0);
         skipped.of_positions = true;
-        let ignored = positions::read(source, |position, place| {
+        let ignored = positions::read(file, |position, place| {
             match position {
                 Ok((scored, moves)) => {
                     all.push(scored);
-                    if let Some(listed) = listed {
-                        listed.push(AnnotatedPosition { scored, moves, place: place() });
+                    if let Some(annotated) = annotated {
+                        annotated.push(AnnotatedPosition { scored, moves, place: place() });
                     }
                 }
                 Err(error) if *skip_invalid => skipped.add(&error, place),
@@ -285,7 +269,7 @@ impl GameReader {
         place: &dyn Fn() -> String,
     ) -> Result<Option<TaggedGame>> {
         let error = match raw_game.and_then(RawGame::validate) {
-            Ok(entry) => return Ok(Some(entry)),
+            Ok(game) => return Ok(Some(game)),
             Err(error) => error.context(format!("game {number}")),
         };
 

@@ -132,11 +132,11 @@ impl ResultAudit {
     }
 
     pub(super) fn warnings(&self, file: &str) -> Vec<String> {
-        let mut doubts = Vec::new();
+        let mut warnings = Vec::new();
         // A few contradictions are normal: losses on time, or typos.
         if 10 * self.contradicted > self.understood {
             let games = plural(self.contradicted, "game");
-            doubts.push(format!(
+            warnings.push(format!(
                 "{file}: the board contradicts the stated result of {games}; the board counts, \
                  but the results of unfinished games may be misread"
             ));
@@ -144,10 +144,10 @@ impl ResultAudit {
 
         if self.unread > 0 {
             let games = plural(self.unread, "unfinished game");
-            doubts.push(format!(
+            warnings.push(format!(
                 "{file}: the result of {games} is not understood; write it as 40-24, 1-0 or +16"
             ));
         }
-        doubts
+        warnings
     }
 }

@@ -6,16 +6,16 @@ use super::properties::{self, Properties};
 use super::raw_game::RawGame;
 use super::start::{StartBoard, ensure_eight};
 use crate::error::Result;
-use crate::game::{Grid, Move};
+use crate::game::{Diagram, Grid, Move, Moves};
 
 pub(super) const FORMAT: Format = Format {
     name: "sgf",
     about: "The Smart Game Format, `(;GM[2];B[f5]…)`; squares as two letters too.",
-    recognises: |source| {
+    recognises: |file| {
         let marks = ["GM[2]", "FF[", "SZ[", ";B["];
-        marks.iter().any(|mark| source.contains(mark)) && !source.contains("BO[")
+        marks.iter().any(|mark| file.contains(mark)) && !file.contains("BO[")
     },
-    read: |source, sink| properties::read(source, sink, parse_game),
+    read: |file, sink| properties::read(file, sink, parse_game),
     writer: None,
 };
 
@@ -24,18 +24,13 @@ fn parse_game(game: &Properties) -> Result<RawGame> {
     let raw_game = game.to_game(ply)?;
 
     // Any discs that are set up take the place of the usual four.
-    let discs = |key| Vec::from_iter(game.all(key).map(|value| ply(value).flatten()));
-    let (black, white) = (discs("AB"), discs("AW"));
-    if black.is_empty() && white.is_empty() {
+    if game.all("AB").chain(game.all("AW")).next().is_none() {
         return Ok(raw_game);
     }
 
-    let cell = |square: Move| match [&black, &white].map(|discs| discs.contains(&Some(square))) {
-        [true, _] => 'X',
-        [_, true] => 'O',
-        _ => '-',
-    };
-    StartBoard::new(Grid::OTHELLO.squares().map(cell), false).orient(raw_game)
+    let discs = |key| Moves::from_iter(game.all(key).filter_map(ply).flatten()).0;
+    let board = Diagram { own: discs("AB"), opp: discs("AW"), side: None };
+    StartBoard::new(board.marks(Grid::OTHELLO).chars()).orient(raw_game)
 }
 
 /// `f5`, or the column and the row as letters: `fe`. A pass is empty, or lies off the board.

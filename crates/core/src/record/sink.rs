@@ -7,38 +7,34 @@ use crate::error::Result;
 use crate::text::IgnoredLines;
 
 /// Takes a game, or what is wrong with it, and its place.
-type GameCallback<'a> = &'a mut dyn FnMut(Result<RawGame>, &dyn Fn() -> String) -> Result<()>;
+type RawGameCallback<'a> = &'a mut dyn FnMut(Result<RawGame>, &dyn Fn() -> String) -> Result<()>;
 
 pub(super) struct GameSink<'a> {
-    take: GameCallback<'a>,
+    take: RawGameCallback<'a>,
     pub(super) ignored: IgnoredLines,
     /// Any other warnings for the user.
     pub(super) notices: Vec<String>,
 }
 
 impl<'a> GameSink<'a> {
-    pub(super) fn new(take: GameCallback<'a>) -> Self {
+    pub(super) fn new(take: RawGameCallback<'a>) -> Self {
         Self { take, ignored: IgnoredLines::default(), notices: Vec::new() }
     }
 
-    pub(super) fn game(
-        &mut self,
-        raw_game: Result<RawGame>,
-        place: &dyn Fn() -> String,
-    ) -> Result<()> {
-        (self.take)(raw_game, place)
+    pub(super) fn game(&mut self, game: Result<RawGame>, place: &dyn Fn() -> String) -> Result<()> {
+        (self.take)(game, place)
     }
 
     /// Reads a format with one game a line. `parse` returns `None` for a line without a game.
     pub(super) fn each_line(
         &mut self,
-        source: GameFile,
+        file: GameFile,
         mut parse: impl FnMut(&str) -> Option<Result<RawGame>>,
     ) -> Result<()> {
-        let mut text = source.text();
+        let mut text = file.text();
         while let Some(line) = text.next_line()? {
             match parse(&line) {
-                Some(raw_game) => self.game(raw_game, &|| text.place())?,
+                Some(game) => self.game(game, &|| text.place())?,
                 None => self.ignored.add(text.line(), &line),
             }
         }

@@ -17,8 +17,8 @@ pub(super) struct StartBoard {
 }
 
 impl StartBoard {
-    pub(super) fn new(cells: impl IntoIterator<Item = char>, white_moves: bool) -> Self {
-        Self { cells: cells.into_iter().collect(), white_moves }
+    pub(super) fn new(cells: impl IntoIterator<Item = char>) -> Self {
+        Self { cells: cells.into_iter().collect(), white_moves: false }
     }
 
     /// The 64 cells and the side to move that `text` begins with, and the rest of it.
@@ -44,10 +44,8 @@ impl StartBoard {
     /// White, as in the usual start.
     pub(super) fn of_fen(fen: &str) -> Self {
         let rows = fen.split_whitespace().next().unwrap_or_default().replace('/', "");
-        let cells: Vec<char> = rows
-            .chars()
-            .flat_map(|c| c.to_digit(10).map_or(vec![c], |empty| vec!['-'; empty as usize]))
-            .collect();
+        let expand = |c: char| c.to_digit(10).map_or(vec![c], |empty| vec!['-'; empty as usize]);
+        let cells: Vec<char> = rows.chars().flat_map(expand).collect();
 
         let white = cells.get(CENTRE[0]).copied();
         let colour = |&cell: &char| match cell {
@@ -55,14 +53,14 @@ impl StartBoard {
             _ if Some(cell) == white => 'O',
             _ => 'X',
         };
-        Self::new(cells.iter().map(colour), false)
+        Self::new(cells.iter().map(colour))
     }
 
     /// Maps a game from this board to the usual start. Fails unless the board is that start or its
     /// mirror image.
     pub(super) fn orient(&self, game: RawGame) -> Result<RawGame> {
         let has = |centre: [&str; 4]| {
-            let marks = |at| CENTRE.iter().position(|&own| own == at).map_or(EMPTY, |n| centre[n]);
+            let marks = |at| CENTRE.binary_search(&at).map_or(EMPTY, |nth| centre[nth]);
             let fits = |(at, &cell): (usize, &char)| marks(at).contains(cell);
             !self.white_moves && self.cells.len() == 64 && self.cells.iter().enumerate().all(fits)
         };

@@ -60,20 +60,19 @@ impl GameCounter {
         let Some(opening) = game.moves.get(..OPENING_MOVES) else { return };
         // These four symmetries leave the start as it is.
         for symmetry in [0, 3, 4, 7] {
-            let image: Vec<Move> =
-                opening.iter().map(|&mv| Grid::OTHELLO.transform(mv, symmetry)).collect();
-            if image[0] == F5 {
-                *self.openings.entry(image).or_default() += 1;
+            let moves =
+                Vec::from_iter(opening.iter().map(|&mv| Grid::OTHELLO.transform(mv, symmetry)));
+            if moves[0] == F5 {
+                *self.openings.entry(moves).or_default() += 1;
             }
         }
     }
 
     pub fn finish(self) -> GameStats {
-        let opening = |(moves, games): (Vec<Move>, usize)| Opening {
-            moves: Rules::Othello.transcript(&moves),
-            games,
-        };
-        let mut openings: Vec<Opening> = self.openings.into_iter().map(opening).collect();
+        let mut openings = Vec::new();
+        for (moves, games) in self.openings {
+            openings.push(Opening { moves: Rules::Othello.transcript(&moves), games });
+        }
         openings.sort_by_key(|opening| std::cmp::Reverse(opening.games));
         openings.truncate(5);
         GameStats { openings, ..self.counts }
@@ -100,6 +99,7 @@ impl PositionStats {
     pub fn of(positions: &[ScoredPosition]) -> Self {
         let diagrams = || positions.iter().map(|position| position.diagram);
         let scores = Vec::from_iter(positions.iter().filter_map(|position| position.score));
+        let distinct: HashSet<u64> = diagrams().map(Diagram::canonical_hash).collect();
         let mut empties = BTreeMap::new();
         diagrams().for_each(|diagram| *empties.entry(diagram.empties()).or_default() += 1);
 
@@ -107,8 +107,7 @@ impl PositionStats {
             positions: positions.len(),
             scored: scores.len(),
             finished: diagrams().filter(|diagram| diagram.position().is_none()).count(),
-            duplicates: positions.len()
-                - HashSet::<u64>::from_iter(diagrams().map(Diagram::canonical_hash)).len(),
+            duplicates: positions.len() - distinct.len(),
             empties,
             least_score: scores.iter().copied().reduce(f64::min),
             greatest_score: scores.iter().copied().reduce(f64::max),

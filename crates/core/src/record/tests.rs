@@ -1,6 +1,5 @@
 //! Every format as people write it, round trips, and a seeded mutation test of the parsers.
 
-use super::game_file::GameFile;
 use super::*;
 use crate::error::{ErrorKind, Result};
 use crate::game::tests::random_game;
@@ -15,56 +14,42 @@ const GGF: &str = "1 (;GM[Othello]PB[x]RB[1800]KB[f5]RE[+2.000]\
     BO[8 -------- -------- -------- ---O*--- ---*O--- -------- -------- -------- \
     *]B[f5/0.1/2]W[D6]B[c3];)";
 
-/// The games, and the warnings.
-fn read_aloud(bytes: impl Into<Vec<u8>>) -> Result<(Vec<GameRecord>, Vec<String>)> {
-    let (mut games, mut reader) = (Vec::new(), GameReader::default());
-    reader.read_source(GameFile::of_bytes(bytes.into(), "file")?, &mut |entry| {
-        games.push(entry.record);
-        Ok(())
-    })?;
-    Ok((games, reader.skipped.notices))
+fn read_with_notices(bytes: impl Into<Vec<u8>>) -> Result<(Vec<GameRecord>, Vec<String>)> {
+    let mut reader = GameReader::default();
+    let games = reader.read_bytes(bytes.into(), "file", Rules::Othello)?;
+    Ok((games.into_iter().map(|game| game.record).collect(), reader.skipped.notices))
 }
 
 fn read(bytes: impl Into<Vec<u8>>) -> Result<Vec<GameRecord>> {
-    Ok(read_aloud(bytes)?.0)
+    Ok(read_with_notices(bytes)?.0)
 }
 
 fn game(transcript: &str, result: Option<i8>) -> GameRecord {
     GameRecord { moves: Rules::Othello.parse_transcript(transcript).unwrap(), result }
 }
 
+fn random_record(seed: u64) -> GameRecord {
+    random_game(Rules::Othello, seed).history().into()
+}
+
 fn written(writer: GameWriter, games: &[GameRecord]) -> String {
-    let entry = |record: &GameRecord| TaggedGame {
-        record: record.clone(),
-        tags: vec![("Black".into(), "a \"b\", ]c".into())],
-    };
-    games
-        .iter()
-        .fold(writer.header.to_owned(), |text, record| text + &(writer.write)(&entry(record)))
+    let tags = vec![("Black".to_owned(), "a \"b\", ]c".to_owned())];
+    let tagged = games.iter().cloned().map(|record| TaggedGame { record, tags: tags.clone() });
+    tagged.fold(writer.header.to_owned(), |text, game| text + &(writer.write)(&game))
 }
 
 /// One unfinished game, `f5d6c3`, that Black won by 40 to 24.
 fn wthor(claimed: u32) -> Vec<u8> {
-    let mut bytes = [
-        &[20, 24, 1, 1][..],
-        &claimed.to_le_bytes(),
-        &[0; 8],
-        &[0, 0, 0, 0, 0, 0, 40, 40, 56, 64, 33],
-    ]
-    .concat();
-
+    let game = [0, 0, 0, 0, 0, 0, 40, 40, 56, 64, 33];
+    let mut bytes = [&[20, 24, 1, 1][..], &claimed.to_le_bytes(), &[0; 8], &game].concat();
     bytes.resize(16 + 68, 0);
     bytes
 }
 
 #[test]
 fn the_cases_that_other_programs_got_wrong_are_read_right() {
-    for text in [
-        WITH_PASS,
-        "f5f6d3g5h5h4f7h6PAc5",
-        "f5 f6 d3 g5 h5 h4 f7 h6 pass c5",
-        "f5f6d3g5h5h4f7h6--c5",
-    ] {
+    let spaced = "f5 f6 d3 g5 h5 h4 f7 h6 pass c5";
+    for text in [WITH_PASS, "f5f6d3g5h5h4f7h6PAc5", spaced, "f5f6d3g5h5h4f7h6--c5"] {
         assert_eq!(read(text).unwrap(), [game(WITH_PASS, None)], "{text}");
     }
 
@@ -73,15 +58,14 @@ fn the_cases_that_other_programs_got_wrong_are_read_right() {
     assert!(read("f5pad6").unwrap_err().cause().contains("White passes with a move to make"));
     assert_eq!(read("f5d6c5f6e7f4g5e6e3").unwrap()[0].result, Some(64));
 
-    assert_eq!(
-        read("[Event \"x\"]\n1. f5 f6\n\n1. e6 f4").unwrap(),
-        [game("f5f6", None), game("e6f4", None)]
-    );
+    let untagged_second = read("[Event \"x\"]\n1. f5 f6\n\n1. e6 f4").unwrap();
+    assert_eq!(untagged_second, [game("f5f6", None), game("e6f4", None)]);
     assert_eq!(read("1. F5 f4 2. F3 g4").unwrap(), [game("f5f4f3g4", None)]);
 }
 
 #[test]
 fn each_format_is_recognised_and_keeps_a_stated_result() {
+    let quest = br#"{"position":{"moves":[{"m":"f5"},{"m":"d6"},{"m":"c3"},{"s":"LOSE:TIMEUP"}]}}"#;
     for (bytes, result) in [
         (b"+f5-d6+c3: -04 10".to_vec(), -4),
         (b"F5, D6, C3  40-24 Smith".to_vec(), 16),
@@ -99,19 +83,11 @@ fn each_format_is_recognised_and_keeps_a_stated_result() {
         (b"(;GM[2]RE[W+R];B[f5];W[d6];B[c3])".to_vec(), -1),
         (b"(;GM[2]RE[B+];B[f5];W[d6];B[c3])".to_vec(), 1),
         (br#"{"kifu": "f5d6c3", "winner": "black"}"#.to_vec(), 1),
-        (
-            br#"{"position":{"moves":[{"m":"f5"},{"m":"d6"},{"m":"c3"},{"s":"LOSE:TIMEUP"}]}}"#
-                .to_vec(),
-            1,
-        ),
+        (quest.to_vec(), 1),
         (wthor(1), 16),
     ] {
-        assert_eq!(
-            read(&*bytes).unwrap(),
-            [game("f5d6c3", Some(result))],
-            "{}",
-            String::from_utf8_lossy(&bytes)
-        );
+        let text = String::from_utf8_lossy(&bytes);
+        assert_eq!(read(&*bytes).unwrap(), [game("f5d6c3", Some(result))], "{text}");
     }
 }
 
@@ -146,7 +122,8 @@ fn a_game_is_found_however_people_wrap_it() {
         "45;53;22",
         "[41, 28, 19]",
     ] {
-        assert_eq!(read_aloud(text).unwrap(), (vec![game("f5d6c3", None)], vec![]), "{text}");
+        let expected = (vec![game("f5d6c3", None)], vec![]);
+        assert_eq!(read_with_notices(text).unwrap(), expected, "{text}");
     }
 }
 
@@ -158,7 +135,7 @@ fn a_json_list_may_be_longer_than_any_line() {
 }
 
 #[test]
-fn whatever_is_passed_over_or_in_doubt_is_named() {
+fn whatever_is_skipped_or_suspect_is_named() {
     for (text, notice) in [
         ("F5 openings\nf5d6c3", "passed over 1 line: line 1, `F5 openings`"),
         ("f5d6c3\n\n# f5f6\nThe end", "passed over 2 lines: line 3, `# f5f6`; line 4, `The end`"),
@@ -169,7 +146,7 @@ fn whatever_is_passed_over_or_in_doubt_is_named() {
         ("moves,note\nf5d6c3,\"a\nf5f6,b\"", "into 1 row, the first at line 2"),
         ("moves,score\nf5d6c3,20", "1 unfinished game is not understood"),
     ] {
-        let (games, notices) = read_aloud(text).unwrap();
+        let (games, notices) = read_with_notices(text).unwrap();
         assert_eq!(games, [game("f5d6c3", None)], "{text}");
         assert!(notices.len() == 1 && notices[0].contains(notice), "{notices:?}");
     }
@@ -216,10 +193,7 @@ fn what_is_not_a_normal_game_is_refused_with_its_place_and_cause() {
         (b"(;GM[2];B[f5]\n(;GM[2];B[f5])".to_vec(), "game 1: it is cut off\n  file:1"),
         (b"g9 d6 c4\nf5d6".to_vec(), "game 1: move 1 in `g9` is not a square"),
         (b"Moves: f%d6c4d3e6\nf5d6".to_vec(), "game 1: move 1 in `f%d6c4d3e6`"),
-        (
-            b"[\n\"f5d6\",\n\"f5a1\"\n]".to_vec(),
-            "game 2: move 2, a1, is illegal for White\n  file:3",
-        ),
+        ("[\n\"f5d6\",\n\"f5a1\"\n]".into(), "game 2: move 2, a1, is illegal for White\n  file:3"),
         (b"[\"f5d6\", 7]".to_vec(), "game 2: it has no moves"),
         (b"[\"f5d6\",\n\"f5".to_vec(), "this JSON cannot be read"),
         (b"37 43 18 19\n37 4x 18 19".to_vec(), "game 2: `4x` is not a whole number"),
@@ -235,25 +209,20 @@ fn what_is_not_a_normal_game_is_refused_with_its_place_and_cause() {
 #[test]
 fn games_survive_a_round_trip_through_each_writable_format() {
     let mut rng = Rng::new(1, 0);
-    let mut games: Vec<GameRecord> =
-        (0..300).map(|seed| random_game(Rules::Othello, seed).history().into()).collect();
+    let mut games: Vec<GameRecord> = (0..300).map(random_record).collect();
     for game in games.iter_mut().step_by(3).filter(|game| game.moves.len() > 50) {
         game.moves.truncate(1 + rng.below(40));
         game.result = [None, Some(0), Some(1), Some(-1), Some(-64), Some(18)][rng.below(6)];
     }
 
     for format in FORMATS.iter().filter(|format| format.writer.is_some()) {
-        assert_eq!(
-            read(written(format.writer.unwrap(), &games)).unwrap(),
-            games,
-            "{}",
-            format.name
-        );
+        let text = written(format.writer.unwrap(), &games);
+        assert_eq!(read(text).unwrap(), games, "{}", format.name);
     }
 }
 
 #[test]
-fn games_equal_under_symmetry_share_a_signature() {
+fn games_equal_under_symmetry_share_a_canonical_hash() {
     let [a, b, c] =
         ["f5d6c3", "c4e3f6", "f5d6c4"].map(|text| game(text, None).canonical_hash(Rules::Othello));
     assert!(a == b && a != c);
@@ -267,9 +236,7 @@ fn appends_from_several_threads_all_arrive() {
     std::thread::scope(|scope| {
         for seeds in [0..10, 10..20, 20..30] {
             let (log, _) = open();
-            let append =
-                move |seed| log.append(random_game(Rules::Othello, seed).history().into()).unwrap();
-            scope.spawn(move || seeds.for_each(append));
+            scope.spawn(move || seeds.for_each(|seed| log.append(random_record(seed)).unwrap()));
         }
     });
     assert_eq!(open().1.len(), 30);
@@ -277,8 +244,7 @@ fn appends_from_several_threads_all_arrive() {
 
 /// The same three games in every format of text. The second is short.
 fn samples() -> Vec<String> {
-    let whole = |seed| GameRecord::from(random_game(Rules::Othello, seed).history());
-    let games = [whole(1), game(WITH_PASS, None), whole(2)];
+    let games = [random_record(1), game(WITH_PASS, None), random_record(2)];
     let each = |between: &str, write: &dyn Fn(char, Move) -> String| {
         games.each_ref().map(|game| {
             let line = Line::replay(Rules::Othello, &game.moves).unwrap();
@@ -308,11 +274,11 @@ fn samples() -> Vec<String> {
 #[test]
 fn damage_to_one_line_gives_an_error_or_a_notice_or_loses_no_game() {
     for sample in samples() {
-        let (games, notices) = read_aloud(&*sample).unwrap();
+        let (games, notices) = read_with_notices(&*sample).unwrap();
         assert_eq!((games.len(), notices), (3, vec![]), "{sample}");
 
         for damaged in mutations::of_one_line(&sample) {
-            if let Ok((games, notices)) = read_aloud(&*damaged) {
+            if let Ok((games, notices)) = read_with_notices(&*damaged) {
                 assert!(games.len() == 3 || !notices.is_empty(), "{damaged}");
             }
         }

@@ -13,7 +13,7 @@ pub(super) const FORMAT: Format = Format {
     name: "transcript",
     about: "One game a line, as `f5d6c3…`; Logistello's `+f5-d6…` too.",
     recognises: |_| true,
-    read: |source, sink| sink.each_line(source, game),
+    read: |file, sink| sink.each_line(file, game),
     writer: Some(WRITER),
 };
 
@@ -54,10 +54,10 @@ fn label_length(line: &str) -> usize {
     moves::words(&line[from..]).find(opens_game).map_or(0, offset)
 }
 
-fn write(entry: &TaggedGame) -> String {
-    let moves = Rules::Othello.transcript(&entry.record.moves);
-    match entry.record.result {
-        Some(margin) if !entry.record.is_finished(Rules::Othello) => {
+fn write(game: &TaggedGame) -> String {
+    let moves = Rules::Othello.transcript(&game.record.moves);
+    match game.record.result {
+        Some(margin) if !game.record.is_finished(Rules::Othello) => {
             format!("{moves} {margin:+}\n")
         }
         _ => moves + "\n",

@@ -48,8 +48,8 @@ pub fn position(own: u64, opp: u64, side: Side) -> Position {
 /// The official margin of a finished game: empty squares go to the winner.
 #[inline]
 pub fn final_margin(own: u64, opp: u64) -> i8 {
-    let lead = own.count_ones() as i8 - opp.count_ones() as i8;
-    lead + lead.signum() * (own | opp).count_zeros() as i8
+    let difference = own.count_ones() as i8 - opp.count_ones() as i8;
+    difference + difference.signum() * (own | opp).count_zeros() as i8
 }
 
 /// For each square, the squares seen from it in eight directions; the first four lead to higher

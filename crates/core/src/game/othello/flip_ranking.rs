@@ -31,13 +31,13 @@ impl FlipRanking {
     /// How many moves rank ahead of `mv`.
     #[inline]
     pub fn rank(&self, mv: Move) -> usize {
-        let (mut ahead, mut level) = (0, self.among.0);
+        let (mut ahead, mut tied) = (0, self.among.0);
         for plane in self.counts.iter().rev() {
             let mine = (plane >> mv.0 & 1).wrapping_neg();
-            ahead |= level & plane & !mine;
-            level &= !(plane ^ mine);
+            ahead |= tied & plane & !mine;
+            tied &= !(plane ^ mine);
         }
-        Moves(ahead | level & (mv.bit() - 1)).len()
+        Moves(ahead | tied & (mv.bit() - 1)).len()
     }
 
     /// The moves, best first.
