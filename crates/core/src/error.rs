@@ -102,11 +102,11 @@ impl Error {
         let error = Self::of(ErrorKind::UnknownName, format!("unknown {what} `{name}`"));
 
         let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        let likeness = |other: &str| {
+        let similarity = |other: &str| {
             strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase())
         };
-        match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(nearest) if likeness(nearest) >= 0.5 => {
+        match known.iter().rev().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
+            Some(nearest) if similarity(nearest) >= 0.5 => {
                 error.help(format!("did you mean `{nearest}`?"))
             }
             Some(_) if known.len() <= 16 => error.help(format!("choose from {}.", quoted(&known))),

@@ -144,15 +144,15 @@ pub fn find(old: &Path, hash: &str, near: &Path) -> Option<PathBuf> {
     let steps = Vec::from_iter(written.split(['/', '\\']).filter(|step| !step.is_empty()));
     let folders = || [Path::new(".")].into_iter().chain(near.ancestors());
 
-    let endings = || (0..steps.len()).map(|first| PathBuf::from_iter(&steps[first..]));
-    let beside = folders().flat_map(|folder| endings().map(|ending| folder.join(ending)));
+    let suffixes = || (0..steps.len()).map(|first| PathBuf::from_iter(&steps[first..]));
+    let by_suffix = folders().flat_map(|folder| suffixes().map(|suffix| folder.join(suffix)));
 
     let name = steps.last()?;
     let subfolders = folders().take(SEARCHED_FOLDERS).flat_map(disk::entries);
     let subfolders = subfolders.flat_map(|sub| [disk::entries(&sub), vec![sub]].concat());
 
-    let is_it = |path: &PathBuf| disk::digest_file(path).is_ok_and(|now| now == hash);
+    let has_hash = |path: &PathBuf| disk::digest_file(path).is_ok_and(|found| found == hash);
     let mut places =
-        [old.to_owned()].into_iter().chain(beside).chain(subfolders.map(|sub| sub.join(name)));
-    places.find(is_it)?.canonicalize().ok()
+        [old.to_owned()].into_iter().chain(by_suffix).chain(subfolders.map(|sub| sub.join(name)));
+    places.find(has_hash)?.canonicalize().ok()
 }

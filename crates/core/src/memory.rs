@@ -1,11 +1,11 @@
 //! Refuses work that would not fit in memory, before it starts.
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::bytes;
 
-/// What any work takes besides its data: code that is paged in, and blocks that the allocator keeps.
+/// The memory that any work takes besides its data: paged-in code, and the allocator's free blocks.
 const OVERHEAD: f64 = 50e6;
 /// Sizes are only estimates, so they are multiplied by this.
 const SLACK: f64 = 1.25;
@@ -24,32 +24,31 @@ pub struct MemoryBudget {
 impl MemoryBudget {
     /// Takes the tightest limit: the machine's, the cgroup's, or that on the address space.
     pub fn measure() -> Self {
-        let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok());
+        let (mut system, pid) = (System::new(), sysinfo::get_current_pid().ok());
         system.refresh_memory();
         system.refresh_processes_specifics(
-            ProcessesToUpdate::Some(own.as_slice()),
+            ProcessesToUpdate::Some(pid.as_slice()),
             false,
             ProcessRefreshKind::nothing().with_memory().without_tasks(),
         );
-        let process = own.and_then(|id| system.process(id));
-        let (used, reserved) = process.map_or((0, 0), |own| (own.memory(), own.virtual_memory()));
+        let process = pid.and_then(|pid| system.process(pid));
+        let used = process.map_or(0, Process::memory) as f64;
+        let reserved = process.map_or(0, Process::virtual_memory) as f64;
 
-        let stated =
-            std::env::var("FLIPLAB_MEMORY_MB").ok().and_then(|text| text.parse::<f64>().ok());
-        if let Some(megabytes) = stated {
-            return Self { used: used as f64, free: megabytes * 1e6 - used as f64 };
+        let stated = std::env::var("FLIPLAB_MEMORY_MB").unwrap_or_default();
+        if let Ok(megabytes) = stated.parse::<f64>() {
+            return Self { used, free: megabytes * 1e6 - used };
         }
 
         // In a container the process's cgroup may not be visible; the root cgroup applies then.
-        let cgroup = process.and_then(|own| own.cgroup_limits()).or_else(|| system.cgroup_limits());
+        let cgroup = process.and_then(Process::cgroup_limits).or_else(|| system.cgroup_limits());
+        let unreserved = |limit: u64| limit as f64 - reserved - RESERVED_BY_THREADS;
         let limits = [
-            Some(system.available_memory()).filter(|&free| free > 0).map(|free| free as f64),
+            Some(system.available_memory() as f64).filter(|&free| free > 0.0),
             cgroup.map(|cgroup| cgroup.total_memory as f64 - cgroup.rss as f64),
-            address_space().map(|limit| {
-                (limit as f64 - reserved as f64 - RESERVED_BY_THREADS) / RESERVED_BY_BYTE
-            }),
+            address_space().map(|limit| unreserved(limit) / RESERVED_BY_BYTE),
         ];
-        Self { used: used as f64, free: limits.into_iter().flatten().fold(f64::INFINITY, f64::min) }
+        Self { used, free: limits.into_iter().flatten().fold(f64::INFINITY, f64::min) }
     }
 
     /// The estimated peak memory of the process, if it allocates `more` bytes.

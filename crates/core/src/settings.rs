@@ -76,7 +76,10 @@ impl<'a, E: de::Error> SettingDeserializer<'a, E> {
 macro_rules! expecting {
     ($($method:ident($($parameter:ty),*): $test:ident, $expected:literal;)*) => {$(
         fn $method<V: Visitor<'a>>(self, $(_: $parameter,)* visitor: V) -> Result<V::Value, E> {
-            if self.0.$test() { self.deserialize_any(visitor) } else { Err(self.type_error($expected)) }
+            if !self.0.$test() {
+                return Err(self.type_error($expected));
+            }
+            self.deserialize_any(visitor)
         }
     )*};
 }
@@ -90,7 +93,7 @@ impl<'a, E: de::Error> Deserializer<'a> for SettingDeserializer<'a, E> {
             Value::Bool(flag) => visitor.visit_bool(*flag),
             Value::String(text) => visitor.visit_borrowed_str(text),
             Value::Number(number) => match (number.as_u64(), number.as_i64()) {
-                (Some(whole), _) => visitor.visit_u64(whole),
+                (Some(unsigned), _) => visitor.visit_u64(unsigned),
                 (_, Some(negative)) => visitor.visit_i64(negative),
                 _ => visitor.visit_f64(number.as_f64().unwrap_or(f64::NAN)),
             },

@@ -1,5 +1,6 @@
 //! Lists folders and makes file names.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,10 +8,8 @@ use crate::error::{Error, Result, ResultExt};
 
 /// A user's name for something, made safe as a part of a file name.
 pub fn slug(name: &str) -> String {
-    let words = name
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty());
-    let mut slug = words.collect::<Vec<_>>().join("-");
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let mut slug = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
     slug.truncate(80);
     if slug.is_empty() { "unnamed".to_owned() } else { slug }
 }
@@ -33,8 +32,7 @@ pub fn name_of(path: &Path) -> String {
 pub fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_part = |file: &PathBuf| {
         let mut steps = file.strip_prefix(folder).into_iter().flatten();
-        file.extension()
-            .is_some_and(|ending| ["parquet", "parq", "pq"].iter().any(|e| ending == *e))
+        matches!(file.extension().and_then(OsStr::to_str), Some("parquet" | "parq" | "pq"))
             && !steps.any(|step| step.to_string_lossy().starts_with(['.', '_']))
     };
     let parts = Vec::from_iter(entries(folder).iter().flat_map(|path| files(path)).filter(is_part));

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use blake3::Hasher;
 use serde::Serialize;
 
 use super::folders::parquet_files;
@@ -13,7 +14,7 @@ use crate::error::{Error, Result, ResultExt};
 /// stand in for the code of custom features, learners and players, which cannot be hashed.
 pub static PROGRAM_STAMP: LazyLock<String> = LazyLock::new(|| {
     let program = std::env::current_exe().and_then(fs::metadata);
-    format!("{:?}", program.map(|about| (about.len(), about.modified().ok())).ok())
+    format!("{:?}", program.map(|metadata| (metadata.len(), metadata.modified().ok())).ok())
 });
 
 /// A value as JSON, or `null` if it cannot be serialised.
@@ -50,9 +51,6 @@ pub fn digest_file(path: &Path) -> Result<String> {
         return Err(Error::new("it is not a regular file")).cannot("read", path);
     }
 
-    let mut hasher = blake3::Hasher::new();
-    File::open(path)
-        .and_then(|file| hasher.update_reader(file).map(|_| ()))
-        .cannot("read", path)?;
-    Ok(hasher.finalize().to_hex().to_string())
+    let file = File::open(path).cannot("read", path)?;
+    Ok(Hasher::new().update_reader(file).cannot("read", path)?.finalize().to_hex().to_string())
 }

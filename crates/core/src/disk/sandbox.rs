@@ -18,8 +18,8 @@ impl Sandbox {
     /// folder passes only if everything in it does.
     pub fn check(&self, path: &Path) -> Result<()> {
         let Some(root) = &self.0 else { return Ok(()) };
-        let held = || entries(path).into_iter().flat_map(|entry| files(&entry));
-        if is_within(path, root) && held().all(|file| is_within(&file, root)) {
+        let contents = || entries(path).into_iter().flat_map(|entry| files(&entry));
+        if is_within(path, root) && contents().all(|file| is_within(&file, root)) {
             return Ok(());
         }
 
@@ -32,17 +32,16 @@ impl Sandbox {
 /// The part of `path` that exists must lie in `root`, and the rest must not contain `..`.
 fn is_within(path: &Path, root: &Path) -> bool {
     let Ok(path) = std::path::absolute(path) else { return false };
-    let Some(known) = path.ancestors().find(|part| part.symlink_metadata().is_ok()) else {
+    let Some(existing) = path.ancestors().find(|part| part.symlink_metadata().is_ok()) else {
         return false;
     };
 
-    let mut rest = path.components().skip(known.components().count());
-    known.canonicalize().is_ok_and(|real| real.starts_with(root))
+    let mut rest = path.components().skip(existing.components().count());
+    existing.canonicalize().is_ok_and(|real| real.starts_with(root))
         && rest.all(|step| matches!(step, Component::Normal(_)))
 }
 
-#[cfg(unix)]
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::symlink;
 

@@ -36,8 +36,8 @@ impl VersionedFile {
         format: fn(&T) -> u32,
     ) -> Result<T> {
         let bytes = fs::read(path).cannot("read", path)?;
-        let sound = serde_json::from_slice(&bytes).ok().filter(|own| format(own) <= self.newest);
-        sound.map_or_else(|| self.parse(&bytes).in_file(path), Ok)
+        let valid = serde_json::from_slice(&bytes).ok().filter(|file| format(file) <= self.newest);
+        valid.map_or_else(|| self.parse(&bytes).in_file(path), Ok)
     }
 
     fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {

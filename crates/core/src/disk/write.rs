@@ -104,21 +104,14 @@ struct ErrorRecorder<W> {
     failure: Option<io::Error>,
 }
 
-impl<W> ErrorRecorder<W> {
-    fn record<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
-        result.map_err(|error| self.failure.insert(error).kind().into())
-    }
-}
-
 impl<W: Write> Write for ErrorRecorder<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.out.write_all(bytes);
-        self.record(written).map(|()| bytes.len())
+        self.out.write_all(bytes).map_err(|error| self.failure.insert(error).kind())?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let flushed = self.out.flush();
-        self.record(flushed)
+        self.out.flush().map_err(|error| self.failure.insert(error).kind().into())
     }
 }
 
@@ -173,17 +166,17 @@ mod tests {
     }
 
     #[test]
-    fn a_sweep_removes_an_abandoned_draft_and_not_one_that_is_being_written() {
+    fn a_clean_up_removes_an_abandoned_temporary_file_and_not_one_that_is_being_written() {
         let folder = tempfile::tempdir().unwrap();
         let (path, notes) = (folder.path().join("file"), folder.path().join(".unfinished-notes"));
         fs::write(folder.path().join(format!("{TEMP_PREFIX}killed")), "half").unwrap();
         fs::write(&notes, "mine").unwrap();
 
-        let sweep_meanwhile = |_: &mut dyn Write| {
+        let clean_up_meanwhile = |_: &mut dyn Write| {
             remove_stale_temp_files(folder.path());
             Ok(())
         };
-        write_with(&path, sweep_meanwhile).unwrap();
+        write_with(&path, clean_up_meanwhile).unwrap();
         assert_eq!(entries(folder.path()), [notes, path]);
     }
 }

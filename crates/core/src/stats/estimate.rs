@@ -104,8 +104,8 @@ impl SamplingError {
 impl Estimate {
     /// The mean credit of a decision.
     pub fn of(clusters: &[Cluster], quantity: Quantity) -> Self {
-        let own = Self::difference(clusters, &[], quantity);
-        Self { range: (0.0, own.range.1), ..own }
+        let estimate = Self::difference(clusters, &[], quantity);
+        Self { range: (0.0, estimate.range.1), ..estimate }
     }
 
     /// The mean of `a` minus that of `b`, paired by unit. The two may have different rows.
@@ -113,21 +113,21 @@ impl Estimate {
         let (mut mean, mut units) = (0.0, BTreeMap::<u64, (f64, f64)>::new());
         for (clusters, sign) in [(a, 1.0), (b, -1.0)] {
             let rows = clusters.iter().map(|cluster| f64::from(cluster.size)).sum::<f64>().max(1.0);
-            let own = clusters.iter().map(|cluster| cluster.credit).sum::<f64>() / rows;
-            mean += sign * own;
+            let side_mean = clusters.iter().map(|cluster| cluster.credit).sum::<f64>() / rows;
+            mean += sign * side_mean;
             for &Cluster { unit, credit, size } in clusters {
-                let (influence, lead) = units.entry(unit).or_default();
-                *influence += sign * (credit - own * f64::from(size)) / rows;
-                *lead += sign * credit / f64::from(size);
+                let (influence, gap) = units.entry(unit).or_default();
+                *influence += sign * (credit - side_mean * f64::from(size)) / rows;
+                *gap += sign * credit / f64::from(size);
             }
         }
 
-        let differing = units.values().filter(|(_, lead)| lead.abs() > EPSILON).count();
+        let differing = units.values().filter(|(_, gap)| gap.abs() > EPSILON).count();
         let influences = Vec::from_iter(units.values().map(|(influence, _)| *influence));
-        let most = if quantity == Quantity::Share { 1.0 } else { f64::INFINITY };
+        let bound = if quantity == Quantity::Share { 1.0 } else { f64::INFINITY };
         Self {
             mean,
-            range: (-most, most),
+            range: (-bound, bound),
             by_unit: SamplingError::of(&influences, quantity == Quantity::Error),
             by_seed: SamplingError::default(),
             units: units.len(),
@@ -137,10 +137,8 @@ impl Estimate {
 
     /// A share of which only its standard `error` and the number of its `units` are known.
     pub(crate) fn of_share(mean: f64, error: f64, units: usize) -> Self {
-        let (by_unit, by_seed) = (
-            SamplingError { error, freedom: units as f64 - 1.0, skew: 0.0 },
-            SamplingError::default(),
-        );
+        let by_unit = SamplingError { error, freedom: units as f64 - 1.0, skew: 0.0 };
+        let by_seed = SamplingError::default();
         Self { mean, range: (0.0, 1.0), by_unit, by_seed, units, differing: units }
     }
 
@@ -153,11 +151,9 @@ impl Estimate {
     }
 
     /// Multiplies the variance by `factor`, for units that are correlated.
-    pub fn inflated(self, factor: f64) -> Self {
-        Self {
-            by_unit: SamplingError { error: self.by_unit.error * factor.sqrt(), ..self.by_unit },
-            ..self
-        }
+    pub fn inflated(mut self, factor: f64) -> Self {
+        self.by_unit.error *= factor.sqrt();
+        self
     }
 
     /// Multiplies a difference by a `sign` of 1 or -1.
@@ -174,15 +170,14 @@ impl Estimate {
     /// The 95% interval. For a share with no variance, or below [`MIN_EXPECTED_COUNT`], it allows
     /// for unseen units of any score: as many as Wilson's interval does when all units are alike.
     pub fn interval(self) -> Option<(f64, f64)> {
-        let reach =
-            |direction| self.wider(|spread| spread.half_width(direction, 1.0 - ALPHA / 2.0));
-        let (mut down, mut up) = (reach(-1.0)?, reach(1.0)?);
+        let half_width =
+            |direction| self.wider(|error| error.half_width(direction, 1.0 - ALPHA / 2.0));
+        let (mut down, mut up) = (half_width(-1.0)?, half_width(1.0)?);
 
         let (below, above) = (self.mean - self.range.0, self.range.1 - self.mean);
         let units = self.units as f64;
-        if above.is_finite()
-            && (self.by_unit.error < EPSILON || units * below.min(above) < MIN_EXPECTED_COUNT)
-        {
+        let has_few = units * below.min(above) < MIN_EXPECTED_COUNT;
+        if above.is_finite() && (self.by_unit.error < EPSILON || has_few) {
             let unseen = Z * Z / (units + Z * Z);
             (down, up) = (down.max(unseen * below), up.max(unseen * above));
         }
@@ -193,15 +188,14 @@ impl Estimate {
     /// differing units fall to one side.
     pub fn p_value(self) -> f64 {
         let all_one_way = 0.5f64.powf(self.differing as f64 - 1.0).min(1.0);
-        let p_value = self.wider(|spread| spread.p_value(self.mean));
+        let p_value = self.wider(|error| error.p_value(self.mean));
         p_value.filter(|_| self.mean.abs() > EPSILON).map_or(1.0, |p| p.max(all_one_way))
     }
 
     /// The smallest difference that one of `tests` tests would detect with 80% power.
     pub fn detectable(self, tests: usize) -> Option<f64> {
         let levels = [1.0 - ALPHA / 2.0 / tests as f64, 0.8];
-        let gain =
-            self.wider(|spread| levels.iter().map(|&at| spread.half_width(-1.0, at)).sum())?;
+        let gain = self.wider(|error| levels.iter().map(|&at| error.half_width(-1.0, at)).sum())?;
         (gain > 0.0).then(|| gain.min(self.range.1))
     }
 }

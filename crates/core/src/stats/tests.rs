@@ -15,11 +15,8 @@ fn clusters(right: [f64; 5]) -> Vec<Cluster> {
 
 #[track_caller]
 fn assert_near(actual: &[f64], expected: &[f64], tolerance: f64) {
-    assert!(
-        actual.len() == expected.len()
-            && actual.iter().zip(expected).all(|(a, e)| (a - e).abs() < tolerance),
-        "{actual:?} is not {expected:?}"
-    );
+    let are_near = actual.iter().zip(expected).all(|(a, e)| (a - e).abs() < tolerance);
+    assert!(actual.len() == expected.len() && are_near, "{actual:?} is not {expected:?}");
 }
 
 #[test]
@@ -37,8 +34,8 @@ fn a_paired_difference_is_the_same_formula_on_each_games_difference() {
         Vec::from_iter(all.map(|(unit, cluster)| Cluster { unit, ..cluster }))
     };
     let [a, b] = [[4., 2., 4., 1., 6.], [1., 1., 0., 1., 1.]].map(four_times);
-    let reach = 2.093024 * 0.137322 * 2.0 / 19f64.sqrt();
-    let expected = [0.684211 - reach, 0.684211 + reach];
+    let half_width = 2.093024 * 0.137322 * 2.0 / 19f64.sqrt();
+    let expected = [0.684211 - half_width, 0.684211 + half_width];
     assert_near(&ends(Estimate::difference(&a, &b, SHARE)), &expected, 1e-5);
 }
 
@@ -72,21 +69,21 @@ fn holm_never_lets_a_larger_p_overtake_a_smaller() {
 }
 
 /// For 50 right of 100: t(99) times √(.25 / 99).
-const REACH: f64 = 1.984217 * 0.050252;
+const HALF_WIDTH: f64 = 1.984217 * 0.050252;
 
 #[test]
 fn a_mean_over_seeds_is_no_surer_than_its_units_or_its_seeds() {
     let pooled = Estimate::of(&rows(50, 100), SHARE);
-    assert_near(&ends(pooled.over_seeds(&[0.5, 0.5])), &[0.5 - REACH, 0.5 + REACH], 1e-5);
+    assert_near(&ends(pooled.over_seeds(&[0.5, 0.5])), &[0.5 - HALF_WIDTH, 0.5 + HALF_WIDTH], 1e-5);
 
     let by_seed = 4.302653 * 0.1 / 3f64.sqrt();
     assert_near(&ends(pooled.over_seeds(&[0.4, 0.5, 0.6])), &[0.5 - by_seed, 0.5 + by_seed], 1e-5);
 }
 
 #[test]
-fn four_times_the_variance_is_twice_the_reach() {
+fn four_times_the_variance_doubles_the_interval() {
     let score = Estimate::of(&rows(50, 100), SHARE).inflated(4.0);
-    assert_near(&ends(score), &[0.5 - 2.0 * REACH, 0.5 + 2.0 * REACH], 1e-5);
+    assert_near(&ends(score), &[0.5 - 2.0 * HALF_WIDTH, 0.5 + 2.0 * HALF_WIDTH], 1e-5);
 }
 
 fn lognormal(rng: &mut Rng, sigma: f64, count: u64) -> Vec<Cluster> {
@@ -111,11 +108,11 @@ fn a_difference_is_significant_just_where_its_interval_leaves_out_zero() {
     let (mut rng, mut significant) = (Rng::new(2, 0), 0);
     for _ in 0..500 {
         let [a, b] = [1.3, 0.5].map(|sigma| lognormal(&mut rng, sigma, 60));
-        let lead = Estimate::difference(&a, &b, Quantity::Error);
-        for lead in [lead, lead.signed(-1.0), lead.over_seeds(&[0.9, 1.0, 1.3])] {
-            let [low, high] = ends(lead);
-            assert_eq!(lead.p_value() < ALPHA, low > 0.0 || high < 0.0, "{lead:?}");
-            significant += usize::from(lead.p_value() < ALPHA);
+        let gap = Estimate::difference(&a, &b, Quantity::Error);
+        for gap in [gap, gap.signed(-1.0), gap.over_seeds(&[0.9, 1.0, 1.3])] {
+            let [low, high] = ends(gap);
+            assert_eq!(gap.p_value() < ALPHA, low > 0.0 || high < 0.0, "{gap:?}");
+            significant += usize::from(gap.p_value() < ALPHA);
         }
     }
     assert!((200..1300).contains(&significant), "{significant}");

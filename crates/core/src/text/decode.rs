@@ -112,10 +112,9 @@ impl LineReader {
                  byte-order mark as UTF-8",
             ));
         }
-        let line = String::from_utf8(bytes).map_err(|_| {
-            self.error_here("this line is not UTF-8, as those before it are")
-                .help("save all as UTF-8")
-        })?;
+        let cause = "this line is not UTF-8, as those before it are";
+        let not_utf8 = |_| self.error_here(cause).help("save all as UTF-8");
+        let line = String::from_utf8(bytes).map_err(not_utf8)?;
 
         if line.is_ascii() && !line.ends_with('\u{1a}') {
             return Ok(Some(line));
@@ -163,10 +162,10 @@ impl LineReader {
 
 /// The bytes of a file, or of standard input for `-`, and their encoding.
 pub fn open(path: &Path) -> io::Result<(Box<dyn Read>, &'static Encoding)> {
-    let is_input = path == Path::new("-");
+    let is_stdin = path == Path::new("-");
     let mut bytes: Box<dyn Read> =
-        if is_input { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    if path.is_file() && !is_input {
+        if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    if path.is_file() && !is_stdin {
         return Ok((bytes, encoding_of(File::open(path)?)?));
     }
 
@@ -183,15 +182,15 @@ pub fn display_path(path: &Path) -> String {
 
 /// All of a small file, with plain line ends.
 pub fn read_small(path: &Path) -> Result<String> {
-    let (mut text, mut all) = (LineReader::open(path)?, String::new());
-    while let Some(line) = text.next_line()? {
-        all += &line;
-        all.push('\n');
-        if all.len() > MAX_SMALL_FILE_BYTES {
+    let (mut reader, mut content) = (LineReader::open(path)?, String::new());
+    while let Some(line) = reader.next_line()? {
+        content += &line;
+        content.push('\n');
+        if content.len() > MAX_SMALL_FILE_BYTES {
             return Err(Error::new("the file is larger than the limit of 1 MiB").at(path.display()));
         }
     }
-    Ok(all)
+    Ok(content)
 }
 
 #[cfg(test)]
@@ -199,9 +198,8 @@ mod tests {
     use super::*;
 
     fn lines(bytes: &[u8]) -> Result<Vec<String>> {
-        Ok(LineReader::new(Cursor::new(bytes.to_vec()), encoding_of(bytes)?, "file")
-            .peek(9)?
-            .to_vec())
+        let mut reader = LineReader::new(Cursor::new(bytes.to_vec()), encoding_of(bytes)?, "file");
+        Ok(reader.peek(9)?.to_vec())
     }
 
     #[test]
@@ -231,13 +229,8 @@ mod tests {
     fn what_no_library_can_tell_gets_its_cause() {
         assert!(lines(b"a\0,\0b\0").unwrap_err().to_string().contains("UTF-16 that has no"));
         let mut mixed = LineReader::new(&b"\xc3\xa9\n\xe9\n"[..], UTF_8, "file");
-        assert!(
-            mixed
-                .peek(2)
-                .unwrap_err()
-                .to_string()
-                .contains("not UTF-8, as those before it are\n  file:2")
-        );
+        let error = mixed.peek(2).unwrap_err().to_string();
+        assert!(error.contains("not UTF-8, as those before it are\n  file:2"));
     }
 
     #[test]

@@ -50,10 +50,7 @@ fn tidy(line: &str, separator: u8) -> String {
     let line = if separator == char::from(BLANKS) {
         line.split_whitespace().collect::<Vec<_>>().join(" ")
     } else if line.contains('"') {
-        line.split(separator)
-            .map(trim_around_quotes)
-            .collect::<Vec<_>>()
-            .join(&separator.to_string())
+        Vec::from_iter(line.split(separator).map(trim_around_quotes)).join(&separator.to_string())
     } else {
         line.to_owned()
     };
@@ -146,9 +143,8 @@ impl<R: Read> RowReader<R> {
 
     /// A notice about rows that span lines, since a pair of stray quotes also makes such a row.
     pub fn notice(&self) -> Option<String> {
-        let (name, first, rows) =
-            (&self.name, self.multiline_rows.first()?, self.multiline_rows.len());
-        let rows = plural(rows, "row");
+        let (name, first) = (&self.name, self.multiline_rows.first()?);
+        let rows = plural(self.multiline_rows.len(), "row");
         Some(format!("{name}: quotes join several lines into {rows}, the first at line {first}"))
     }
 
@@ -177,12 +173,8 @@ mod tests {
     use super::*;
 
     fn rows(text: &'static str, separator: u8) -> Result<Vec<(String, usize)>> {
-        let body = TableBody::new(
-            LineReader::new(text.as_bytes(), encoding_rs::UTF_8, "file"),
-            separator,
-            1,
-        )?;
-        let mut table = RowReader::new(body, separator, "file", 1);
+        let lines = LineReader::new(text.as_bytes(), encoding_rs::UTF_8, "file");
+        let mut table = RowReader::new(TableBody::new(lines, separator, 1)?, separator, "file", 1);
         let mut rows = Vec::new();
         while let Some((cells, line)) = table.next_row()? {
             rows.push((cells.join("/"), line));

@@ -25,30 +25,27 @@ pub fn ordinal(n: usize) -> String {
 }
 
 pub fn bytes(size: f64) -> String {
-    let (unit, name) = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")]
-        .into_iter()
-        .find(|(unit, _)| size >= *unit)
-        .unwrap_or((1e3, "kB"));
+    let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")];
+    let (unit, name) = units.into_iter().find(|(unit, _)| size >= *unit).unwrap_or((1e3, "kB"));
     format!("{:.1} {name}", size / unit)
 }
 
 /// Escapes control characters and bidirectional overrides, which could corrupt a terminal.
 pub fn escape_controls(text: &str) -> String {
-    let steers =
+    let is_control =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+    let escape = |c| if is_control(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(escape).collect()
 }
 
 /// Shortens a name to `letters` characters by cutting its middle: names often differ at the ends.
 pub fn elide_middle(name: &str, letters: usize) -> String {
-    let (all, tail) = (name.chars().count(), letters / 2);
-    if all <= letters {
+    let (length, tail) = (name.chars().count(), letters / 2);
+    if length <= letters {
         return name.to_owned();
     }
     let head = name.chars().take(letters.saturating_sub(tail + 1));
-    head.chain(['…']).chain(name.chars().skip(all - tail)).collect()
+    head.chain(['…']).chain(name.chars().skip(length - tail)).collect()
 }
 
 /// A cell of CSV. One that a spreadsheet would run as a formula gets a leading apostrophe.

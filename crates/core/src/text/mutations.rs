@@ -4,32 +4,11 @@ use std::time::Instant;
 
 use crate::rng::Rng;
 
-const QUICK: u64 = 3000;
+const MIN_TRIALS: u64 = 3000;
+const PAST_U64: &str = "18446744073709551616";
 const PIECES: [&str; 24] = [
-    "\"",
-    "[",
-    "]",
-    "(;",
-    ";)",
-    "{",
-    "}",
-    "\n",
-    "\r",
-    ",",
-    ";",
-    "\t",
-    "-",
-    "=",
-    ".",
-    "\0",
-    "é",
-    "\u{feff}",
-    "pass",
-    "0",
-    "99",
-    "1e999",
-    "18446744073709551616",
-    "[[a]]",
+    "\"", "[", "]", "(;", ";)", "{", "}", "\n", "\r", ",", ";", "\t", "-", "=", ".", "\0", "é",
+    "\u{feff}", "pass", "0", "99", "1e999", PAST_U64, "[[a]]",
 ];
 
 /// Feeds damaged `samples` to `parse`, which must not panic, and must accept some and refuse some.
@@ -41,7 +20,8 @@ pub fn check(samples: &[Vec<u8>], mut parse: impl FnMut(&[u8]) -> Option<()>) {
 
     let seconds = std::env::var("FLIPLAB_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
     let (started, mut outcomes) = (Instant::now(), [0; 2]);
-    for trial in (0..).take_while(|&trial| trial < QUICK || started.elapsed().as_secs() < seconds) {
+    let continues = |trial: &u64| *trial < MIN_TRIALS || started.elapsed().as_secs() < seconds;
+    for trial in (0..).take_while(continues) {
         let bytes = mutated(samples, Rng::new(1, trial));
         match crate::error::catch_panic(|| parse(&bytes)) {
             Ok(outcome) => outcomes[usize::from(outcome.is_some())] += 1,
@@ -93,5 +73,5 @@ pub fn of_one_line(text: &str) -> impl Iterator<Item = String> {
         lines[at] = &damaged;
         (!is_gone).then(|| lines.join("\n"))
     };
-    (0..QUICK).filter_map(damage)
+    (0..MIN_TRIALS).filter_map(damage)
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::DecimalMark::{Comma, Point};
 use super::normalize::to_half_width;
 use crate::error::{Error, Result, excerpt};
 
@@ -22,15 +23,13 @@ pub struct NumberParser(Option<DecimalMark>);
 impl NumberParser {
     /// Uses the `stated` mark, or else the mark of the first unambiguous cell.
     pub fn of<'a>(stated: Option<DecimalMark>, cells: impl IntoIterator<Item = &'a str>) -> Self {
-        let telling =
-            |cell: &str| match (read(cell, DecimalMark::Point), read(cell, DecimalMark::Comma)) {
-                (Some(_), None) => Some(DecimalMark::Point),
-                (None, Some(_)) => Some(DecimalMark::Comma),
-                _ => None,
-            };
-        Self(stated.or_else(|| {
-            cells.into_iter().filter(|cell| cell.contains(['.', ','])).find_map(telling)
-        }))
+        let mut marked = cells.into_iter().filter(|cell| cell.contains(['.', ',']));
+        let only_mark = |cell: &str| match (read(cell, Point), read(cell, Comma)) {
+            (Some(_), None) => Some(Point),
+            (None, Some(_)) => Some(Comma),
+            _ => None,
+        };
+        Self(stated.or_else(|| marked.find_map(only_mark)))
     }
 
     /// Falls back on `mark` if the cells were all ambiguous.
@@ -40,11 +39,11 @@ impl NumberParser {
 
     /// Whether a cell is a number with either mark.
     pub fn is_number(cell: &str) -> bool {
-        read(cell, DecimalMark::Point).or_else(|| read(cell, DecimalMark::Comma)).is_some()
+        read(cell, Point).or_else(|| read(cell, Comma)).is_some()
     }
 
     pub fn parse(self, cell: &str) -> Result<f64> {
-        let number = read(cell, self.0.unwrap_or(DecimalMark::Point));
+        let number = read(cell, self.0.unwrap_or(Point));
         let cause = match number {
             Some(_) if self.0.is_none() && cell.contains(['.', ',']) => {
                 "could hold a decimal mark or a thousands mark"
@@ -59,13 +58,13 @@ impl NumberParser {
 }
 
 fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
-    if let Ok(whole) = cell.parse::<i32>() {
-        return Some(whole.into());
+    if let Ok(integer) = cell.parse::<i32>() {
+        return Some(integer.into());
     }
-    let (decimal, thousands) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
+    let (decimal, thousands) = if mark == Point { ('.', ',') } else { (',', '.') };
     let cell = to_half_width(cell);
-    let (whole, fraction) = cell.split_once(decimal).unwrap_or((&cell, ""));
-    let digits = whole.trim_start_matches(['-', '+']);
+    let (integer, fraction) = cell.split_once(decimal).unwrap_or((&cell, ""));
+    let digits = integer.trim_start_matches(['-', '+']);
 
     let groups: Vec<&str> = digits.split([thousands, ' ', '\'']).collect();
     let grouped = matches!(groups[0].len(), 1..=3)
@@ -76,8 +75,8 @@ fn read(cell: &str, mark: DecimalMark) -> Option<f64> {
     }
 
     let point = if cell.contains(decimal) { "." } else { "" };
-    let plain =
-        format!("{}{}{point}{fraction}", &whole[..whole.len() - digits.len()], groups.concat());
+    let sign = &integer[..integer.len() - digits.len()];
+    let plain = format!("{sign}{}{point}{fraction}", groups.concat());
     plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
@@ -99,7 +98,7 @@ mod tests {
     }
 
     #[test]
-    fn doubtful_numbers_are_refused() {
+    fn ambiguous_and_invalid_numbers_are_refused() {
         for cells in [&["1,234"][..], &["0.5", "0,5"], &["inf"], &["1e200"], &["1,2,3"], &["--1"]] {
             assert!(parse(cells).is_err(), "{cells:?}");
         }
