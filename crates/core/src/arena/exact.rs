@@ -11,12 +11,12 @@ const MAX_STEPS: u64 = 5_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExactScore {
-    /// The games that it can lose as the first player, against any replies.
+    /// The number of games that the player can lose when it moves first, against any replies.
     pub lost_lines_first: u64,
     pub lost_lines_second: u64,
-    /// Its expected score against `random`, over both colours.
+    /// The expected score against `random`, over both colours.
     pub score_against_random: f64,
-    /// The shortest of the games that it can lose.
+    /// The shortest game that the player can lose.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lost_line: Option<LostLine>,
 }
@@ -24,7 +24,7 @@ pub struct ExactScore {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LostLine {
     pub moves: String,
-    /// Whether it made the first of them.
+    /// Whether the player moved first.
     pub as_first: bool,
 }
 
@@ -54,12 +54,12 @@ impl ExactScore {
 struct TreeWalk<'a> {
     player: &'a dyn Player,
     steps: u64,
-    /// With the side that the player had.
+    /// The moves of the shortest lost game, and the player's side in it.
     shortest_loss: Option<(Vec<Move>, Side)>,
 }
 
 impl TreeWalk<'_> {
-    /// The lines that the player can lose as `side` from here, and its expected score.
+    /// The number of games that the player can lose as `side` from here, and its expected score.
     fn below(&mut self, side: Side, line: &mut Line) -> Result<(u64, f64)> {
         self.steps += 1;
         let history = line.history();

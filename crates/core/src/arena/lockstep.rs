@@ -1,5 +1,5 @@
-//! Plays many games side by side, a move in each at a time, for players that answer in batches.
-//! They are the very games that [`play_out`](super::play::play_out) gives.
+//! Plays many games in lockstep, one move in each at a time, for players that predict in batches.
+//! The games are exactly those that [`play_out`](super::play::play_out) gives.
 
 use rayon::prelude::*;
 
@@ -11,8 +11,8 @@ use crate::progress::Progress;
 use crate::record::GameRecord;
 use crate::rng::Rng;
 
-/// So many games make a batch. It is the same on any machine, as an answer's last digits may
-/// depend on its batch.
+/// The number of games in a batch. It is the same on every machine, because the last digits of a
+/// prediction may depend on its batch.
 pub(super) const LOCKSTEP_GAMES: usize = 1024;
 
 /// A game that is being played, with its own random stream.
@@ -23,7 +23,7 @@ pub(super) struct LiveGame {
     pub(super) black: usize,
 }
 
-/// Whether either player does, which is when playing side by side pays.
+/// Whether either player predicts in batches, which is when lockstep pays.
 pub(super) fn answers_in_batches(players: [&dyn Player; 2]) -> Result<bool> {
     Ok(players[0].prefetch(&[])?.or(players[1].prefetch(&[])?).is_some())
 }

@@ -18,15 +18,15 @@ use crate::stats::{self, Cluster, Estimate, Quantity};
 /// How each pair of games begins.
 #[derive(Clone)]
 pub enum Openings {
-    /// This many moves at random.
+    /// The given number of random moves.
     Random(usize),
     /// Lines from a file, in an order that the seed decides. There is at least one.
     Listed(Vec<GameRecord>),
 }
 
 impl Openings {
-    /// `plies` if given. Otherwise a few random moves, unless the games are `varied` by a player
-    /// anyway.
+    /// Opens with `plies` random moves. The default is 8 in Othello, unless a player makes the
+    /// games `varied` anyway.
     #[doc(hidden)]
     pub fn random(plies: Option<usize>, rules: Rules, varied: bool) -> Result<Self> {
         let plies = plies.unwrap_or(if rules == Rules::Othello && !varied { 8 } else { 0 });
@@ -35,15 +35,19 @@ impl Openings {
     }
 }
 
+/// A match between two players, in pairs of games that share an opening and swap colours.
 pub struct Match {
+    /// The game that is played.
     pub rules: Rules,
-    /// Rounded up to whole pairs.
+    /// The number of games, which is rounded up to whole pairs.
     pub games: usize,
+    /// The seed of the openings and of the players' random choices.
     pub seed: u64,
+    /// How each pair of games begins.
     pub openings: Openings,
 }
 
-/// A match from the first player's side.
+/// The result of a match, from the first player's side.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Standing {
@@ -55,7 +59,7 @@ pub struct Standing {
     pub draws: u64,
     /// The games lost.
     pub losses: u64,
-    /// The games that differ, even under symmetry.
+    /// The number of distinct games, up to symmetry.
     pub distinct: u64,
     /// The number of different openings, where they come from a file or repeat their games. The
     /// interval then rests on those, however many games were played.
@@ -65,13 +69,13 @@ pub struct Standing {
     pub score: f64,
     /// The low end of the score's 95% interval.
     pub low: f64,
-    /// The high end.
+    /// The high end of the score's 95% interval.
     pub high: f64,
-    /// The difference in rating that the score implies.
+    /// The Elo difference that the score implies.
     pub elo: f64,
-    /// That of `low`; none where it is 0.
+    /// The Elo difference at `low`; `None` if `low` is 0.
     pub elo_low: Option<f64>,
-    /// That of `high`; none where it is 1.
+    /// The Elo difference at `high`; `None` if `high` is 1.
     pub elo_high: Option<f64>,
 }
 
@@ -79,7 +83,7 @@ impl Match {
     #[doc(hidden)]
     pub const MAX_GAMES: usize = 10_000_000;
 
-    /// The peak of a match of so many `games`: their records, and what the interval is made of.
+    /// The peak memory of a match of `games` games: their records, and the interval's clusters.
     #[doc(hidden)]
     pub fn bytes(games: usize) -> f64 {
         135.0 * games as f64
@@ -129,7 +133,7 @@ impl Match {
         Ok(LiveGame { line, rng, black: 0 })
     }
 
-    /// `order` is that in which any listed openings were played.
+    /// `order` is the order in which any listed openings were played.
     fn standing(&self, pairs: &[[GameRecord; 2]], order: &[usize]) -> Standing {
         let hash = |game: &GameRecord| game.canonical_hash(self.rules);
         let (mut by_game, mut clusters) = ([0; 3], Vec::new());
@@ -173,7 +177,7 @@ fn play_pair(
     Ok([first, second])
 }
 
-/// The same for many pairs, side by side.
+/// Like [`play_pair`], for many pairs in lockstep.
 fn play_pairs(
     mut games: Vec<LiveGame>,
     [a, b]: [&dyn Player; 2],
@@ -218,24 +222,24 @@ impl Standing {
         rules == Rules::Othello && 2 * self.distinct < self.games
     }
 
-    /// The openings or pairs that its interval rests on.
+    /// The number of independent openings or pairs behind the interval.
     fn units(&self) -> usize {
         self.openings.unwrap_or(self.games / 2) as usize
     }
 
-    /// The standard error of its score, or more. A stored match has only its interval.
+    /// A conservative standard error of the score, from the interval: nothing else is stored.
     fn error(&self) -> f64 {
         (self.score - self.low).max(self.high - self.score) / stats::Z
     }
 
-    /// Whether it seems to be above a half only for being the best of so many `matches`.
+    /// Whether a significant win stops being so after a Bonferroni correction for `matches` tests.
     #[doc(hidden)]
     pub fn may_be_lucky(&self, matches: usize) -> bool {
         let lead = Estimate::of_share(self.score - 0.5, self.error(), self.units());
         self.low > 0.5 && lead.p_value() * matches as f64 >= stats::ALPHA
     }
 
-    /// The mean of one or more matches, each of another seed's model.
+    /// The mean of one or more matches, each played by the model of a different seed.
     #[doc(hidden)]
     pub fn over_seeds(matches: &[&Self]) -> Self {
         if let [only] = matches {

@@ -1,4 +1,4 @@
-//! Players meet: self-play, matches, replays, and exact walks of small games.
+//! Plays games: self-play, matches, replays, and exact tree walks of small games.
 
 mod exact;
 mod kernel;

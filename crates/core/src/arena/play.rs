@@ -7,7 +7,7 @@ use crate::progress::Progress;
 use crate::record::GameRecord;
 use crate::rng::Rng;
 
-/// What a game of Othello is lost by when it is resigned.
+/// The margin by which a resigned game of Othello is lost.
 const RESIGNED: i8 = 64;
 
 /// Plays `line` to its end, with Black's player first, or until an engine resigns.
@@ -26,8 +26,8 @@ pub fn play_out(
     Ok(line.history().into())
 }
 
-/// Lets `player` move, and returns the game if it resigns instead. Every turn uses one draw, a pass
-/// too: that is how games in vector lanes stay in step, and so it is part of the dataset format.
+/// Lets `player` move, and returns the game if it resigns instead. Every turn uses one draw, even a
+/// pass. That keeps games in vector lanes in lockstep, and so is part of the dataset format.
 #[inline]
 pub(super) fn play_move(
     line: &mut Line,

@@ -20,7 +20,7 @@ pub struct Replayed<'a> {
 }
 
 impl Replayed<'_> {
-    /// The ranking of the moves at a turn, where the replay has found it on its way.
+    /// The flip ranking at `turn`, if the kernel computed it during the replay.
     #[inline]
     pub fn ranking(&self, turn: usize) -> Option<FlipRanking> {
         self.lane.map(|(replay, lane)| replay.ranking(lane, turn))
@@ -42,7 +42,7 @@ impl Replayer {
         }
     }
 
-    /// Passes each game to `visit`, in order, with whatever came with it.
+    /// Replays each game, and passes it to `visit` with its tag, in order.
     #[inline]
     pub fn each<'a, T: Copy>(
         &mut self,
@@ -67,7 +67,7 @@ impl Replayer {
                     self.positions.extend(replay.positions(lane).take(moves.len() + 1));
                     &self.positions
                 } else {
-                    // The plain way also words the error of an illegal game.
+                    // The scalar path also produces the error for an illegal game.
                     self.line.rewind(0);
                     moves.iter().try_for_each(|&mv| self.line.try_push(mv))?;
                     self.line.history().positions

@@ -1,4 +1,4 @@
-//! Seeded self-play. An attempt depends only on the seed, the part and its own number.
+//! Seeded self-play. Each attempted game depends only on the seed, the part and its own number.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -63,7 +63,7 @@ pub struct SelfPlay {
     pub seed: u64,
 }
 
-/// How games are played. All ways give the same ones.
+/// How games are played. All strategies give the same games.
 #[derive(Clone, Copy)]
 enum Strategy {
     Lanes(Kernel, [SimplePlayer; 2]),
@@ -72,7 +72,7 @@ enum Strategy {
 }
 
 impl SelfPlay {
-    /// All the games of one player against itself.
+    /// Self-play of one player against itself, without a filter.
     pub fn of(player: Arc<dyn Player>, rules: Rules, seed: u64) -> Self {
         Self {
             rules,
@@ -103,7 +103,7 @@ impl SelfPlay {
         while games.len() < wanted {
             self.ensure_some_are_kept(games.len(), tried, progress)?;
 
-            // How many are tried at once changes only the speed.
+            // The batch size affects only the speed.
             let missing = wanted - games.len();
             let batch = if tried == 0 {
                 missing.min(16 * stride)
@@ -207,8 +207,7 @@ impl SelfPlay {
         play_out(&mut line, [players[black], players[1 - black]], &mut rng, progress)
     }
 
-    /// Whether neither player ever has a choice to leave to chance, so that more attempts are
-    /// futile.
+    /// Whether every attempt gives the same game, so that more attempts are futile.
     fn never_varies(&self, progress: &Progress) -> Result<bool> {
         let line = Line::replay(self.rules, &self.attempt(0, progress)?.moves)?;
         for (turn, &mv) in line.history().moves.iter().enumerate() {

@@ -1,7 +1,7 @@
-//! Features that are measured on many boards at once, as those of another language have to be.
+//! Batch features, which measure many boards in one call, as those written in Python have to.
 //!
-//! Whoever has many decisions notes what each will need, and has all that measured. That only saves
-//! calls: a board that was not noted is measured alone.
+//! A caller with many decisions requests the boards that each needs, and prefetches them together.
+//! That only saves calls: a board that was not requested is measured alone.
 
 use std::sync::Arc;
 
@@ -11,8 +11,7 @@ use indexmap::IndexSet;
 use crate::error::{Result, bail};
 use crate::game::Move;
 
-/// What a [feature of boards](crate::Feature::of_boards) is given. Every list has them in the same
-/// order, and bit 0 is a1.
+/// The boards that a batch feature is given, as parallel lists. In a bitboard, bit 0 is a1.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Boards {
@@ -20,11 +19,11 @@ pub struct Boards {
     pub own: Vec<u64>,
     /// The opponent's discs.
     pub opp: Vec<u64>,
-    /// The square of the move that is judged; empty unless the feature sees the move.
+    /// The square of the move that is evaluated; empty unless the feature sees the move.
     pub moves: Vec<u8>,
 }
 
-/// One of those boards: the mover's discs, the opponent's, and any move that is judged.
+/// One board of a batch: the mover's discs, the opponent's, and any move that is evaluated.
 pub(super) type BoardKey = (u64, u64, Option<Move>);
 
 type BatchFn = dyn Fn(Boards) -> Result<Vec<f64>> + Send + Sync;
@@ -36,7 +35,7 @@ pub(super) struct BatchFeature {
 }
 
 impl BatchFeature {
-    /// The values of one board after another. NaN stands for one that is missing.
+    /// The values of all `boards`, row by row. NaN marks a missing value.
     pub(super) fn values<'a>(
         &self,
         boards: impl ExactSizeIterator<Item = &'a BoardKey> + Clone,
@@ -60,7 +59,7 @@ impl BatchFeature {
     }
 }
 
-/// The boards of each such feature, and once they are [measured](Self::measure) their values.
+/// Each batch feature's requested boards and, after [`Self::measure`], their values.
 #[derive(Default)]
 pub(super) struct Prefetched(Vec<FeatureValues>);
 

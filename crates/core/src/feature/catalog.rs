@@ -12,8 +12,8 @@ use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
 use crate::player::SquareWeights;
 
-/// Names that no definition can have, because they stand for columns of a dataset. A definition
-/// replaces any other built-in feature of its name, so a new feature breaks no config.
+/// Names of dataset columns, which no definition may take. A definition shadows any other built-in
+/// feature of its name, so adding a built-in feature breaks no config.
 const RESERVED: [&str; 9] =
     ["game", "turn", "rank", "outcome", "move", "square", "squares", "legal", "teacher_best"];
 
@@ -40,7 +40,7 @@ impl Catalog {
         &self.features
     }
 
-    /// Whether a program has added any.
+    /// Whether a program has registered features of its own.
     pub fn has_added(&self) -> bool {
         self.features.len() > self.built_in
     }
@@ -59,7 +59,7 @@ impl Catalog {
         self.features[self.built_in..].iter().any(|feature| feature.name == name)
     }
 
-    /// The names that are not looked for among one's `own` definitions.
+    /// The `is_leaf` of [`Formula::resolve`]: a registered feature that `own` does not shadow.
     pub(super) fn is_leaf(&self, own: &Definitions) -> impl Fn(&str) -> bool {
         |name| !own.contains_key(name) && self.registered(name).is_some()
     }
@@ -135,7 +135,7 @@ impl Catalog {
 }
 
 fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<Feature> {
-    // Even an earlier move is history.
+    // A lagged input reads only history, even if it reads the move of that earlier turn.
     let lags = Vec::from_iter(expression.inputs().map(|input| input.lag));
     let reads = |(input, &lag): (&Feature, _)| if lag > 0 { Reads::History } else { input.reads };
     let reads = inputs.iter().zip(&lags).map(reads).max().unwrap_or(Reads::Position);

@@ -1,6 +1,5 @@
-//! Where the features that ask a player get its values: from what was stored with a dataset, or
-//! else from the player, once for each position. Those that are measured in bulk get theirs here
-//! too.
+//! Supplies the values of player features and batch features. A player's values come from those
+//! stored with a dataset, or else from the player, once for each position.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -13,29 +12,29 @@ use crate::error::{Error, Result};
 use crate::game::History;
 use crate::player::{Context, Player, PlayerSpec, WeightsPlayer};
 
-/// A value for each legal move, from the lowest move.
+/// A value for each legal move, in ascending order of move.
 pub(crate) type LegalMoveValues = SmallVec<[f32; 16]>;
 
-/// Those of every decision of a game, one after another.
+/// The move values of every decision of a game, concatenated.
 pub type GameValues = Box<[f32]>;
 
-/// A player that some feature asks.
+/// A player whose move values a feature uses.
 #[derive(Clone)]
 pub struct FeaturePlayer {
     pub spec: PlayerSpec,
     player: Arc<dyn Player>,
-    /// What it has said of some games already: the number of the first, and the values of each.
+    /// Stored values of consecutive games: the number of the first game, and each game's values.
     pub known: Option<(usize, Arc<[GameValues]>)>,
 }
 
 impl FeaturePlayer {
-    /// Its values at the end of `history`. A move that it does not know counts as even.
+    /// The move values at the end of `history`. A move without a value counts as 0.
     fn values(&self, history: History) -> Result<LegalMoveValues> {
         let moves = self.player.move_values(history)?.moves;
         Ok(moves.iter().map(|judged| judged.value.unwrap_or_default() as f32).collect())
     }
 
-    /// The same, where that may be a part of a `game` that it has been asked about.
+    /// The move values at the end of `history`, from the stored values of `game` if there are any.
     pub fn values_in(&self, game: Option<usize>, history: History) -> Result<LegalMoveValues> {
         game.and_then(|game| self.stored_values(game, history))
             .map_or_else(|| self.values(history), Ok)
@@ -57,7 +56,7 @@ impl FeaturePlayer {
     }
 }
 
-/// All the players that a question asks, and what has been measured for it beforehand.
+/// An encoder's feature players, and the prefetched values of its batch features.
 #[derive(Clone, Default)]
 pub struct FeatureContext {
     pub players: Vec<FeaturePlayer>,
@@ -65,7 +64,7 @@ pub struct FeatureContext {
 }
 
 impl FeatureContext {
-    /// Adds the player of a `spec`, unless it has it already.
+    /// Builds and adds the player of `spec`, unless it is already there.
     pub(super) fn add_player(&mut self, spec: &PlayerSpec, context: Context) -> Result<()> {
         if self.players.iter().all(|feature_player| feature_player.spec != *spec) {
             let player = spec.build(context)?;
@@ -74,7 +73,7 @@ impl FeatureContext {
         Ok(())
     }
 
-    /// One that takes no time, and gives about as many different values as these `players`.
+    /// A context with a fast stub for each of `players`, which gives about as many distinct values.
     pub fn with_stubs<'a>(players: impl Iterator<Item = &'a PlayerSpec>) -> Self {
         let player = Arc::new(WeightsPlayer::standard());
         let quick = |spec: &PlayerSpec| FeaturePlayer {
@@ -85,14 +84,14 @@ impl FeatureContext {
         Self { players: players.map(quick).collect(), prefetched: None }
     }
 
-    /// This panel, knowing the values of all that `note` looks at.
+    /// A copy of this context, with the values of all boards that `request` asks for prefetched.
     pub fn prefetch(&self, note: impl FnOnce(&GameContext) -> Result<()>) -> Result<Self> {
         let (nobody, wanted) = (Self::default(), RefCell::default());
         note(&GameContext { requests: Some(&wanted), ..nobody.for_game(None) })?;
         Ok(Self { prefetched: Some(Arc::new(wanted.into_inner().measure()?)), ..self.clone() })
     }
 
-    /// For the decisions of one line of play, which may be a `game` that the advisers know.
+    /// The context of one line of play. `game` is its number among the stored values, if any.
     #[inline]
     pub fn for_game(&self, game: Option<usize>) -> GameContext<'_> {
         let (said, failure) = Default::default();
@@ -103,15 +102,15 @@ impl FeatureContext {
 pub struct GameContext<'a> {
     context: &'a FeatureContext,
     game: Option<usize>,
-    /// By adviser and turn.
+    /// Move values, keyed by the player's index and the turn.
     cache: RefCell<Vec<((usize, usize), LegalMoveValues)>>,
-    /// If boards are only being noted: the list of them.
+    /// During a prefetch, boards are collected here instead of being measured.
     requests: Option<&'a RefCell<Prefetched>>,
     failure: RefCell<Option<Error>>,
 }
 
 impl GameContext<'_> {
-    /// None if the player fails. A feature cannot tell why, so [`Self::check`] does.
+    /// None if the player fails. Features cannot return errors, so [`Self::check`] reports it.
     pub(super) fn values(&self, spec: &PlayerSpec, history: History) -> Option<LegalMoveValues> {
         let nth =
             self.context.players.iter().position(|feature_player| feature_player.spec == *spec)?;
@@ -129,7 +128,7 @@ impl GameContext<'_> {
         Some(values)
     }
 
-    /// Those of a feature that is measured in bulk. None if one is missing, or if it fails.
+    /// A batch feature's values for `board`. None if a value is missing or the feature fails.
     pub(super) fn batch_values(
         &self,
         feature: &Arc<BatchFeature>,
@@ -152,7 +151,7 @@ impl GameContext<'_> {
         Some(values).filter(|values| !values.iter().any(|value| value.is_nan()))
     }
 
-    /// Fails if a player or a feature has. Whoever has measured anything must ask.
+    /// Returns the error of any player or batch feature that failed. Call this after encoding.
     #[inline]
     pub fn check(&self) -> Result<()> {
         self.failure.take().map_or(Ok(()), Err)

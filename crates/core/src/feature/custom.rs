@@ -1,5 +1,5 @@
-//! What a question does for the features that a program has brought along: it tells them apart, and
-//! foresees what those that are measured in bulk will be asked.
+//! How an encoder fingerprints the features that a program has registered, and requests the boards
+//! that its batch features need.
 
 use super::context::{FeatureContext, GameContext};
 use super::decision::Decision;
@@ -15,7 +15,7 @@ use crate::rng::Rng;
 const FINGERPRINT_GAMES: usize = 50;
 
 impl Encoder {
-    /// Code cannot be hashed, but what it measures can. Any quick players will do for that.
+    /// Code cannot be hashed, so this hashes its values on fixed games, with stubs for any players.
     pub(super) fn fingerprint(&self) -> Result<String> {
         let players = self.definitions.values().filter_map(|definition| match definition {
             Definition::Player(feature) => Some(&feature.player),
@@ -39,7 +39,7 @@ impl Encoder {
             let context = &context.for_game(None);
             for turn in 0..game.turn() {
                 let (history, played) = (game.at(turn), game.played(turn));
-                // A value that is undefined is reported when the dataset meets it.
+                // An undefined value is reported later, when the dataset is built.
                 if let Ok(None) = self.rejects(history, context, played) {
                     let _ = self.encode(history, context, Some(played), &mut buffer);
                 }
@@ -48,8 +48,8 @@ impl Encoder {
         Ok(disk::digest(&buffer.values))
     }
 
-    /// What stands for those features where work is reused. A saved model has only the probe, which
-    /// outlasts a change to their code that changes no value.
+    /// Identifies the registered features in cache keys. A saved model holds only the fingerprint,
+    /// which survives any change to their code that changes no value.
     pub fn identity(&self) -> Option<String> {
         let identities =
             Vec::from_iter(self.batch_features().flat_map(|feature| &feature.identities));
@@ -59,7 +59,7 @@ impl Encoder {
         }
     }
 
-    /// Whether it has such features, and none with an identity.
+    /// Whether the encoder has registered features, and none of them has an identity.
     pub fn has_compiled_features(&self) -> bool {
         !self.added.is_empty() && self.batch_features().next().is_none()
     }
@@ -68,14 +68,14 @@ impl Encoder {
         self.features.iter().chain(&self.filter).filter(|feature| !feature.identities.is_empty())
     }
 
-    /// Whether decisions should be [noted](Self::note) before they are posed.
+    /// Whether boards should be [requested](Self::request_boards) before they are encoded.
     #[inline]
     pub fn has_batch_features(&self) -> bool {
         self.batch_features().next().is_some()
     }
 
-    /// Adds to the `requests` of [`Panel::measuring`] the boards that the end of `history` has to have
-    /// measured: with each of some `moves`, or without any.
+    /// Within [`FeatureContext::prefetch`], requests the boards that the end of `history` needs:
+    /// with each of `moves`, or without a move if `moves` is empty.
     pub fn request_boards(&self, history: History, moves: Moves, requests: &GameContext) {
         let with_moves = moves.iter().map(|mv| Some((mv, self.rules.play(history.position(), mv))));
         for played in with_moves.chain(moves.is_empty().then_some(None)) {

@@ -16,9 +16,9 @@ pub struct Decision<'a> {
     pub(super) history: History<'a>,
     pub(super) context: &'a GameContext<'a>,
     pub(super) candidates: usize,
-    /// The move that is being judged, and where it leads.
+    /// The move that is being evaluated, and the position after it.
     pub(super) played: Option<(Move, Position)>,
-    /// A position from a file may not say whose it is.
+    /// False for a position from a file that does not give the mover's colour.
     pub(super) has_colour: bool,
     discs: (u64, u64),
     ranking: OnceCell<FlipRanking>,
@@ -64,7 +64,7 @@ impl<'a> Decision<'a> {
         Some(self.history.moves.get(self.history.turn().checked_sub(lag)?)?.index())
     }
 
-    /// Spares it the ranking of the moves, where that is known.
+    /// Supplies the flip ranking where it is already known, to save computing it.
     #[inline]
     pub(super) fn ranked(self, ranking: Option<FlipRanking>) -> Self {
         Self { ranking: ranking.map_or_else(OnceCell::new, OnceCell::from), ..self }
@@ -75,7 +75,7 @@ impl<'a> Decision<'a> {
         *self.ranking.get_or_init(|| FlipRanking::of(self.history.position()))
     }
 
-    /// The values of a feature that is measured in bulk, unless one is missing.
+    /// The values of a batch feature, unless one is missing.
     pub(super) fn batch_values(
         &self,
         feature: &Arc<BatchFeature>,

@@ -1,5 +1,5 @@
-//! Puts a question to a decision. Datasets and play both get their rows here, so a model sees in
-//! play what it saw in training.
+//! Encodes a decision as rows. Datasets and play both get their rows here, so a model sees in play
+//! what it saw in training.
 
 use super::context::GameContext;
 use super::decision::Decision;
@@ -77,7 +77,7 @@ impl Encoder {
     }
 
     /// Fills `buffer` with the rows of a decision whose answer is known, and returns that answer.
-    /// `lead` is the result or the value that the label is made of, for the mover.
+    /// `value` is the game's result or the position's value that the label needs, for the mover.
     #[inline(always)]
     pub fn encode_labelled(
         &self,
@@ -123,7 +123,7 @@ impl Encoder {
         Ok(if whole { Ok(answer) } else { Err(DropReason::MissingValue) })
     }
 
-    /// Fills `buffer` with the row of a position from a file, or says why it has none.
+    /// Fills `buffer` with the row of a position from a file, or returns why it is dropped.
     pub fn encode_position(
         &self,
         diagram: Diagram,

@@ -1,4 +1,4 @@
-//! What is asked of a decision: a label, the features to answer it from, and their places in a row.
+//! The encoder: a label, the features to predict it from, and their layout in a row.
 
 use super::catalog::Catalog;
 use super::context::FeatureContext;
@@ -28,9 +28,9 @@ pub struct Encoder {
     pub indicators: usize,
     /// The definitions from the config that the features use.
     pub definitions: Definitions,
-    /// The features of a program's own that they use.
+    /// The names of the features in use that a program has registered.
     pub added: Vec<String>,
-    /// Where it has any, the hash of their values on some fixed games.
+    /// Unless `added` is empty, the hash of the features' values on fixed games.
     pub fingerprint: Option<String>,
 }
 
@@ -79,13 +79,13 @@ impl Encoder {
         Ok(encoder)
     }
 
-    /// The question of its teacher's lessons: the same decisions, without features.
+    /// The encoder of the teacher labels: the same decisions, without features.
     pub fn for_teacher_labels(&self) -> Self {
         let bare = Self::bare(self.rules, self.label.for_teacher_labels(), self.candidates);
         Self { filter: self.filter.clone(), ..bare }
     }
 
-    /// The players that its features ask.
+    /// Builds the players that the features use.
     pub fn feature_context(&self, context: Context) -> Result<FeatureContext> {
         let mut feature_context = FeatureContext::default();
         for (name, definition) in &self.definitions {
@@ -163,7 +163,7 @@ impl Encoder {
         self.features.iter().any(|feature| feature.reads == Reads::Move)
     }
 
-    /// The terms of all its features, if it has nothing else.
+    /// The terms of all the features, if every feature consists of terms.
     pub fn terms(&self) -> Option<Vec<Term>> {
         let terms = Vec::from_iter(self.features.iter().map(|feature| &feature.terms[..]));
         let are_all = !terms.is_empty() && terms.iter().all(|own| !own.is_empty());
@@ -175,7 +175,7 @@ impl Encoder {
         self.label.is_move() && self.filter.as_ref().is_some_and(|own| own.reads == Reads::Move)
     }
 
-    /// The features that give the answer away.
+    /// The features that leak the label.
     pub fn leaks(&self) -> Vec<String> {
         self.features
             .iter()
@@ -184,7 +184,7 @@ impl Encoder {
             .collect()
     }
 
-    /// The features that would give the label away, if it came from that `player`.
+    /// The features that would leak the label if `player` were its source.
     pub fn features_revealing(&self, player: &PlayerSpec) -> Vec<String> {
         let is_given = |name: &str| !self.definitions.contains_key(name);
         let reveals = |name: &&String| {
@@ -218,7 +218,7 @@ impl Encoder {
         })
     }
 
-    /// Refuses what a position cannot tell without its game.
+    /// Fails if a feature or the filter needs more than a bare position.
     pub fn ensure_no_history(&self) -> Result<()> {
         let check = |feature: &Feature| {
             let needs = match feature.reads {

@@ -11,7 +11,7 @@ const MAX_LENGTH: usize = 2000;
 pub struct Expression {
     root: Node,
     inputs: IndexSet<Variable>,
-    /// For each name of the text, its place among the inputs.
+    /// For each name in the text, its index in `inputs`.
     places: Vec<usize>,
 }
 
@@ -23,8 +23,8 @@ impl Expression {
         Ok(Self { root, inputs, places })
     }
 
-    /// Rewrites each `a < b < c` of a `text` as `(a < b and b < c)`. What is hashed and stored then
-    /// says what it means, and cannot be taken for a stored chain, which compared `a < b` with `c`.
+    /// Rewrites each `a < b < c` in `text` as `(a < b and b < c)`. The hashed and stored text then
+    /// cannot be confused with a chain in an existing file, which compares `a < b` with `c`.
     pub fn write_out_chains(text: &mut String) -> Result<()> {
         while let Some(Chain { whole, middle }) = parse(text)?.chain {
             let first = text[whole.start..middle.end].trim();
@@ -35,13 +35,12 @@ impl Expression {
         Ok(())
     }
 
-    /// What it reads, in the order that [`Self::value`] takes it.
+    /// The variables, in the order that [`Self::value`] takes them.
     pub fn inputs(&self) -> impl Iterator<Item = &Variable> {
         self.inputs.iter()
     }
 
-    /// None where an input that counts is missing, and not finite where the arithmetic has no
-    /// answer.
+    /// None if a needed input is missing, and not finite if the arithmetic is undefined.
     pub fn value(&self, inputs: &[Option<f64>]) -> Option<f64> {
         self.value_of(&self.root, inputs)
     }
@@ -49,7 +48,7 @@ impl Expression {
     fn value_of(&self, node: &Node, inputs: &[Option<f64>]) -> Option<f64> {
         let value = |node| self.value_of(node, inputs);
 
-        // What is not finite is passed on, so that a division by zero cannot hide in a comparison.
+        // Adding `0.0 * x` propagates NaN and infinity, so no comparison hides a division by 0.
         Some(match node {
             Node::Number(number) => *number,
             Node::Name(nth) => inputs[self.places[*nth]]?,
@@ -94,7 +93,7 @@ fn parse(text: &str) -> Result<Parsed> {
 mod tests {
     use super::*;
 
-    /// With 12 for a name that ends in `a`, 3 for one that ends in `b`, and any other missing.
+    /// A name that ends in `a` is 12, one that ends in `b` is 3, and any other is missing.
     fn value_if_any(text: &str) -> Option<f64> {
         let expression = Expression::parse(text).unwrap();
         let of = |input: &Variable| match input.name.chars().last() {

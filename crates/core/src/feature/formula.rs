@@ -18,7 +18,7 @@ use crate::settings::SettingDeserializer;
 const MAX_NAMES: usize = 1000;
 const MAX_DEPTH: usize = 32;
 
-/// What the filter is called where a feature would have its name.
+/// The filter's name, where it is treated as a feature.
 pub const FILTER: &str = "rows.where";
 
 /// A feature of the user's own.
@@ -50,7 +50,7 @@ impl Serialize for Definition {
     }
 }
 
-/// A table can be of one kind only, so what is wrong within it can be told.
+/// A table can only be a player feature, so it is parsed as one, which gives a precise error.
 impl<'de> Deserialize<'de> for Definition {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
@@ -73,14 +73,14 @@ impl Inputs for Definitions {
     }
 }
 
-/// A name, with all that it is made of.
+/// A name, with its definition fully expanded.
 pub struct Formula<'a> {
     pub name: String,
     pub kind: FormulaKind<'a>,
 }
 
 pub enum FormulaKind<'a> {
-    /// A registered feature or a column, if anything.
+    /// A registered feature, a column, or an unknown name.
     Leaf,
     Expression(Box<Expression>, Vec<Formula<'a>>),
     Weights(Vec<f64>),
@@ -91,7 +91,7 @@ pub enum FormulaKind<'a> {
 }
 
 impl<'a> Formula<'a> {
-    /// Expands `name`, down to the names that `is_given` accepts or that nothing defines.
+    /// Expands `name`, down to the names that `is_leaf` accepts or that nothing defines.
     pub fn resolve(
         name: &str,
         definitions: &'a Definitions,
@@ -100,7 +100,7 @@ impl<'a> Formula<'a> {
         Resolver { definitions, is_given, stack: Vec::new(), reads: 0 }.resolve(name)
     }
 
-    /// The same for the expression of `rows.where`, which has no name of its own.
+    /// Expands the expression of `rows.where`, which has no name of its own.
     pub fn of_filter(
         text: &str,
         definitions: &'a Definitions,
@@ -110,8 +110,7 @@ impl<'a> Formula<'a> {
         Ok(Self { name: FILTER.to_owned(), kind: resolver.expression(FILTER, text)? })
     }
 
-    /// The `is_given` of a table, where only expressions are defined, and a column goes before a
-    /// definition.
+    /// The `is_leaf` for a table, where only expressions expand, and a column shadows a definition.
     pub fn over_columns(
         definitions: &Definitions,
         is_column: impl Fn(&str) -> bool,
@@ -121,7 +120,7 @@ impl<'a> Formula<'a> {
         }
     }
 
-    /// Whether it reads some `wanted` advice on this decision, and not only on earlier ones.
+    /// Whether the formula reads a `wanted` player feature at this decision, without a lag.
     pub(super) fn reads_player(&self, wanted: &impl Fn(&PlayerFeature) -> bool) -> bool {
         match &self.kind {
             FormulaKind::Player(feature) => wanted(feature),
@@ -133,7 +132,7 @@ impl<'a> Formula<'a> {
         }
     }
 
-    /// Its own name, and every name within it.
+    /// The formula's name, and every name within it.
     pub fn names(&self) -> Vec<&str> {
         let parts = match &self.kind {
             FormulaKind::Expression(_, inputs) => inputs,

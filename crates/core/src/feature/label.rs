@@ -19,9 +19,9 @@ pub enum Label {
     Move,
     /// Which square was played.
     Square,
-    /// The game's final lead, for the mover.
+    /// The game's final margin, for the mover.
     Margin,
-    /// What a teacher, or a file of positions, says that the position is worth.
+    /// The position's value, according to a teacher or a file of positions.
     Value,
 }
 
@@ -47,7 +47,7 @@ impl Label {
         matches!(self, Self::Margin | Self::Value)
     }
 
-    /// What a reader would call its classes, which datasets and predictions give as `numbers`.
+    /// Readable names for the classes, which datasets and predictions give as `numbers`.
     pub fn class_words(self, numbers: &[String]) -> Vec<String> {
         let word = |(class, number): (usize, &String)| match (self, class) {
             (Self::Outcome, 0) => "loss".to_owned(),
@@ -84,7 +84,7 @@ impl LabelSpec {
         }
     }
 
-    /// The label that is to be asked of games.
+    /// The label for a dataset of games, where a column's name is an error.
     pub fn of_games(&self) -> Result<Label> {
         match self {
             Self::Known(label) => Ok(*label),
@@ -147,7 +147,7 @@ impl std::fmt::Display for DropReason {
     }
 }
 
-/// How many decisions or rows gave no row, and why.
+/// The number of dropped decisions or rows, by reason.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Dropped(pub BTreeMap<DropReason, usize>);
 
@@ -158,7 +158,7 @@ impl Dropped {
         }
     }
 
-    /// The error for data of which nothing is left.
+    /// The error for a dataset whose rows were all dropped.
     pub fn no_rows_error(&self) -> Error {
         let reasons = self.0.iter().map(|(why, rows)| format!("{} {why}", count(rows)));
         let reasons = Vec::from_iter(reasons).join(", ");

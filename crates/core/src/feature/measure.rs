@@ -19,16 +19,16 @@ pub struct Feature {
     pub(super) scope: Scope,
     #[doc(hidden)]
     pub reads: Reads,
-    /// Whether turning the board leaves its value as it is.
+    /// Whether the value is invariant under the board's symmetries.
     #[doc(hidden)]
     pub symmetric: bool,
     pub(crate) storage: ColumnType,
     /// Whether it reads earlier moves besides the one played.
     pub(super) looks_back: bool,
-    /// What its cells are made of, if an engine can look them up.
+    /// The terms behind the indicators, if an engine can look them up.
     #[doc(hidden)]
     pub terms: Vec<Term>,
-    /// The identity of each feature in it that is measured in bulk.
+    /// The identity of each batch feature that this feature uses.
     pub(super) identities: Vec<String>,
     pub(super) measure: Measure,
 }
@@ -47,7 +47,7 @@ pub(super) enum Scope {
 pub enum Reads {
     /// The position alone, so it can also be measured after the move, as `NAME_after`.
     Position,
-    /// All that a board shows of a game: its turn and its legal moves too.
+    /// The position, with its turn and its legal moves.
     State,
     /// The game so far.
     History,
@@ -71,15 +71,15 @@ pub(super) type Names = Arc<dyn Fn(Rules, usize) -> Vec<String> + Send + Sync>;
 pub(super) enum Measure {
     /// One number, which may be missing.
     Number(Number),
-    /// Several numbers, named for a game and a number of candidates. Too few mean missing.
+    /// Several columns, named from the rules and the candidate count. Too few values mean missing.
     Columns(Names, Fill<f64>),
-    /// Sparse: of `size` indicators, the `active` ones that are on.
+    /// `size` indicators, of which `active` are on in each row.
     Sparse { size: usize, active: usize, fill: Fill<u32> },
 }
 
 impl Feature {
-    /// A feature of an Othello position. It can also be asked for as `NAME_after`, on the position
-    /// that the move leads to, so `measure` should read only the discs.
+    /// A feature of an Othello position. It is also available as `NAME_after`, on the position that
+    /// the move leads to, so `measure` should read only the discs.
     pub fn of_position(
         name: &str,
         about: &str,
@@ -100,10 +100,10 @@ impl Feature {
         Self::new(name, about, Reads::History, Measure::Number(Arc::new(measure)))
     }
 
-    /// A feature of an Othello position that is measured on many at once. It has an `_after` twin.
+    /// A batch feature of an Othello position. It has an `_after` twin.
     ///
-    /// `measure` returns so many `columns` for one board after another. Several are named `NAME_0`,
-    /// `NAME_1` and so on. Where one is NaN, the row is dropped and counted. Datasets and fits are
+    /// `measure` returns `columns` values for each board, row by row. Several columns are named
+    /// `NAME_0`, `NAME_1` and so on. A row with a NaN is dropped and counted. Datasets and fits are
     /// reused only under the same `identity`.
     #[doc(hidden)]
     pub fn of_boards(
@@ -117,7 +117,7 @@ impl Feature {
         Self::of_batch(feature, identity, Reads::Position)
     }
 
-    /// The same for a feature that also sees the move. Under a label that is that move, it leaks.
+    /// Like [`Self::of_boards`], but it also sees the move, and so leaks a label that is that move.
     #[doc(hidden)]
     pub fn of_moves(
         name: &str,
@@ -167,7 +167,6 @@ impl Feature {
         }
     }
 
-    /// Whether it gives away the answer to this label.
     #[doc(hidden)]
     pub fn leaks(&self, label: Label) -> bool {
         self.reads == Reads::Move && matches!(label, Label::Rank | Label::Square)

@@ -1,5 +1,5 @@
-//! Sparse features. A pattern is a tuple of squares with one indicator for each way to fill it,
-//! shared by the tuple's images under the eight symmetries.
+//! Sparse features. A pattern is an n-tuple of squares with one indicator for each of its states,
+//! shared by the tuple's eight symmetries.
 
 use std::sync::{Arc, LazyLock};
 
@@ -83,9 +83,9 @@ pub(super) fn sparse<const N: usize>(
     Feature::new(name, about, reads, measure)
 }
 
-/// The move is turned into the triangle a1–d1–d4, so that its images share their indicators.
+/// The move is mapped into the triangle a1–d1–d4, so that symmetric moves share their indicators.
 fn move_shape(decision: &Decision) -> Option<[usize; 2]> {
-    /// For each square, its eight neighbours as they lie once it is turned.
+    /// For each square, its neighbours in the order that they have after that mapping.
     static AROUND: LazyLock<Vec<[u64; 8]>> = LazyLock::new(|| {
         let grid = Grid::OTHELLO;
         let around = |square| {

@@ -1,4 +1,4 @@
-//! A player as a feature: what it thinks of the move, or of the position.
+//! Player features, which are derived from a player's move values.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::inputs::{Inputs, Visitor};
 use crate::player::PlayerSpec;
 
-/// The ends of the buckets of a loss, and of the best value. They are made for discs.
+/// The buckets' upper bounds, for a move's loss and for a value. They are chosen for discs.
 const LOSS_BUCKETS: [f32; 15] =
     [0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 14.0, 20.0, 28.0];
 const VALUE_BUCKETS: [f32; 8] = [-24.0, -12.0, -5.0, -1.0, 1.0, 5.0, 12.0, 24.0];
@@ -52,7 +52,7 @@ impl Inputs for PlayerFeature {
     }
 }
 
-/// A move among the others.
+/// How a move compares with the other legal moves.
 struct MoveStanding {
     value: f32,
     best: f32,
@@ -60,8 +60,8 @@ struct MoveStanding {
 }
 
 impl PlayerFeature {
-    /// Whether it would give a `label` away that came from its player. Under `rank` and `square`,
-    /// all that sees the move does so anyway.
+    /// Whether the feature would leak a `label` that came from its player. `rank` and `square` are
+    /// left out, as every feature that sees the move leaks them.
     pub(super) fn reveals(&self, label: Label) -> bool {
         match label {
             Label::Move => self.of != PlayerMeasure::Best,

@@ -1,4 +1,4 @@
-//! The buffer that features are measured into.
+//! The buffer that the encoder writes rows into.
 
 use std::ops::Range;
 

@@ -16,11 +16,11 @@ pub(super) enum Node {
     Name(usize),
     Unary(fn(f64) -> f64, Box<Node>),
     Binary(Apply, Box<[Node; 2]>),
-    /// A condition and two branches, of which only one counts. `and` and `or` are made of this.
+    /// A condition and two branches, of which only one is evaluated. `and` and `or` use this too.
     If(Box<[Node; 3]>),
 }
 
-/// A name, as it was so many moves ago.
+/// A name's value `lag` moves ago.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Variable {
     pub(crate) name: String,
@@ -46,11 +46,11 @@ pub(super) struct Parsed {
     pub(super) chain: Option<Chain>,
 }
 
-/// Comparisons in a row, as in `a < b < c`, by their bytes in the text. The parser takes them from
-/// the left, as stored models and datasets have them. A config's are written out beforehand.
+/// A chain such as `a < b < c`, as byte ranges of the text. The parser associates it to the left,
+/// as stored models and datasets need. Chains in a config are rewritten before they get here.
 pub(super) struct Chain {
     pub(super) whole: Range<usize>,
-    /// What its first two comparisons share.
+    /// The operand that the first two comparisons share.
     pub(super) middle: Range<usize>,
 }
 
@@ -66,7 +66,7 @@ struct Parser<'a> {
     rest: &'a str,
     names: Vec<Variable>,
     chain: Option<Chain>,
-    /// The brackets that are open.
+    /// The number of open brackets.
     depth: usize,
 }
 
@@ -88,12 +88,12 @@ fn word_length(text: &str) -> usize {
 }
 
 impl<'a> Parser<'a> {
-    /// The bytes that have been read.
+    /// The byte offset of the unread text.
     fn place(&self) -> usize {
         self.text.len() - self.rest.len()
     }
 
-    /// The next word or sign; empty at the end.
+    /// The next token; empty at the end.
     fn peek(&self) -> &'a str {
         let rest = self.rest.trim_start();
         let length = match rest.chars().next() {
@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Goes on for as long as the operators bind more tightly than the `outer` one.
+    /// Precedence climbing: parses for as long as the operators bind more tightly than `outer`.
     fn expression(&mut self, outer: Precedence) -> Result<Node> {
         let (start, mut compared) = (self.place(), Vec::new());
         let mut left = self.value()?;
@@ -144,7 +144,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    /// `and`, `or` and `not` are names wherever they cannot be operators: a column may have one.
+    /// `and`, `or` and `not` are names where they cannot be operators: a column may be so named.
     fn value(&mut self) -> Result<Node> {
         let token = self.take();
         let begins_value = self.peek() == "(" || self.peek().starts_with(is_word);
@@ -218,7 +218,7 @@ impl<'a> Parser<'a> {
 
 type Apply = fn(f64, f64) -> f64;
 
-/// `and` and `or` apply no function, for they may not look at their right side.
+/// `and` and `or` have no function to apply, because they short-circuit.
 fn operator(token: &str) -> Option<(Precedence, Option<Apply>)> {
     let (binding, apply): (_, Apply) = match token {
         "or" => return Some((Precedence::Or, None)),

@@ -1,4 +1,4 @@
-//! The three kinds of thing that a model can be asked for, and the right answer to each.
+//! The three kinds of prediction target, and the right answer to each.
 
 use crate::error::{Result, bail};
 use crate::game::{Move, Moves, Rules};
@@ -8,7 +8,7 @@ use crate::game::{Move, Moves, Rules};
 pub enum Target {
     /// One of a few classes. A decision has one row.
     Class(Classes),
-    /// One of the legal moves. A decision has a row for each, of the class 1 if it was played.
+    /// One of the legal moves. A decision has a row for each, with class 1 for the move played.
     Choice,
     /// A quantity. A decision has one row.
     Number,
@@ -22,7 +22,7 @@ pub enum Answer {
         class: usize,
         legal: Option<Moves>,
     },
-    /// `played` counts among the rows, which are those of the moves `among`, from the lowest.
+    /// `played` is an index into the rows: one for each move of `among`, in ascending order.
     Choice {
         played: usize,
         among: Moves,
@@ -30,7 +30,7 @@ pub enum Answer {
     Number(f64),
 }
 
-/// The answers that a teacher likes equally, all of which are right: a bit for each class, or for
+/// The answers that tie for a teacher's best, all of which are right: a bit for each class, or for
 /// each row of a choice. Without a teacher it is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ties(pub u64);
@@ -39,7 +39,7 @@ pub struct Ties(pub u64);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Classes {
     pub names: Vec<String>,
-    /// The number that each stands for in a regression; none where they are mere words.
+    /// Each class's value in a regression; none if the names are not numbers.
     pub numbers: Option<Vec<f64>>,
 }
 
@@ -72,7 +72,7 @@ impl Target {
         }
     }
 
-    /// Refuses a regression on more than two classes that are words.
+    /// Fails for more than two non-numeric classes, which no regression can fit.
     pub fn ensure_numbers(&self) -> Result<()> {
         if matches!(self, Self::Class(Classes { numbers: None, names }) if names.len() > 2) {
             bail!("the label's values are words, and a regression needs numbers");

@@ -1,4 +1,4 @@
-//! Holds every feature to a plain version on an array.
+//! Tests every feature against a plain implementation on an array.
 
 use super::formula::Definitions;
 use super::measure::Scope;
@@ -287,8 +287,8 @@ fn move_shape_reads_the_neighbours_and_flips_of_a_square_as_it_lies_when_turned(
     let in_base_three =
         |class, digits: [u32; 8]| digits.iter().fold(class, |sum, digit| 3 * sum + digit);
 
-    // Each first move is d3 when turned, of class 8. Its neighbours are c2 d2 e2, c3 e3, c4 d4 e4,
-    // where d4 is the opponent's and is flipped, and e4 is the mover's.
+    // Each first move maps to d3, of class 8. Its neighbours are c2 d2 e2, c3 e3, c4 d4 e4, where
+    // d4 is the opponent's and is flipped, and e4 is the mover's.
     let discs = in_base_three(8, [0, 0, 0, 0, 0, 0, 2, 1]);
     let flips = 10 * 6561 + in_base_three(8, [1, 1, 1, 1, 1, 1, 2, 0]);
     for first in ["d3", "c4", "f5", "e6"] {

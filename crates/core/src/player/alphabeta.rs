@@ -16,12 +16,12 @@ use crate::progress::Cancel;
 /// What one disc of a finished game is worth: more than any evaluation.
 pub const FINAL_DISC_VALUE: f64 = 1e18;
 
-/// The same in an opinion whose points have no scale, where it must still be readable.
+/// Replaces [`FINAL_DISC_VALUE`] in the move values of an unscaled evaluator, to keep them legible.
 const FINAL_DISC_POINTS: f64 = 1000.0;
 
 pub(super) struct AlphaBeta {
     pub(super) depth: usize,
-    /// With this many empty squares or fewer, it searches to the end.
+    /// With at most `exact` empty squares, the position is solved.
     pub(super) exact: usize,
     pub(super) evaluator: Arc<dyn Evaluator>,
     pub(super) cancel: Cancel,
@@ -42,7 +42,7 @@ impl Player for AlphaBeta {
         let mut line = Line::from(history);
         let (mut best, mut top) = (Moves(0), f64::NEG_INFINITY);
         for mv in ordered(history, allowed) {
-            // The window opens just below the best so far, so that equal moves are known as such.
+            // Alpha is just below the best value so far, so that ties get exact values.
             let floor = top - 1e-9 * (1.0 + top.abs());
             let value = self.move_value(&mut line, mv, self.depth, floor, f64::INFINITY)?;
             if value > floor {
@@ -106,7 +106,7 @@ impl AlphaBeta {
         (position.own | position.opp).count_zeros() as usize <= self.exact
     }
 
-    /// A value of the search in the range of a final margin, or else as the evaluator has it.
+    /// Scales a search value to the range of a final margin, if the evaluator has a scale.
     fn scaled(&self, value: f64) -> f64 {
         match (value.abs(), self.evaluator.scale()) {
             (FINAL_DISC_VALUE.., Some(_)) => (value / FINAL_DISC_VALUE).round(),
@@ -163,7 +163,7 @@ impl AlphaBeta {
     }
 }
 
-/// Corners and moves that leave few replies come first: they cut off the most.
+/// Move ordering: corners and moves that leave few replies give the most cutoffs.
 fn ordered(history: History, moves: Moves) -> SmallVec<[Move; 32]> {
     let replies = |mv: Move| {
         history.rules.play(history.position(), mv).legal.len() as i32
@@ -193,8 +193,8 @@ impl Evaluator for Heuristic {
             + 0.12 * lead(legal.0, bits::legal(opp, own)))
     }
 
-    /// It brings the points near to the exact scores of the endgame, and makes no discs of them.
-    /// Datasets hold such values, so it never changes.
+    /// Brings the points near the range of exact scores, though they are not discs. Datasets hold
+    /// scaled values, so the factor never changes.
     fn scale(&self) -> Option<f64> {
         Some(5.0)
     }

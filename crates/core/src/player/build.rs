@@ -21,7 +21,7 @@ use crate::game::{Grid, Rules};
 use crate::inputs;
 use crate::progress::Progress;
 
-/// What players and learners work within: the game, what is allowed, and who waits for them.
+/// The environment of players and learners: rules, permissions, registry and progress.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub rules: Rules,
@@ -32,18 +32,17 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Whether an outside engine has a part in what `build` makes, however deep within. Such work
-    /// cannot be repeated, and the engine can change behind its command.
+    /// Whether `build` uses an outside engine at any depth. Such work is not reproducible, and the
+    /// engine can change while its command stays the same.
     pub fn needs_engine<T>(self, build: impl FnOnce(Self) -> Result<T>) -> bool {
         let without_exec = || build(Self { allow_exec: false, ..self });
         self.allow_exec && without_exec().is_err_and(|error| error.kind() == ErrorKind::NotAllowed)
     }
 }
 
-/// The players that only a lab knows: saved models, and those that a program has registered. By
-/// default there are none.
+/// Supplies saved models and the players that a program has registered. By default there are none.
 pub trait PlayerRegistry: Sync {
-    /// Refuses a file that no player may be made from.
+    /// Fails if players may not read `file`.
     fn check_file(&self, _file: &Path) -> Result<()> {
         Ok(())
     }
@@ -56,7 +55,7 @@ pub trait PlayerRegistry: Sync {
         Err(needs_lab(file))
     }
 
-    /// None unless the model is a pattern evaluation of a number.
+    /// The model's compiled tables, if it is a pattern evaluation of a numeric label.
     fn model_tables(&self, _file: &Path) -> Result<Option<Arc<EvalTables>>> {
         Ok(None)
     }
@@ -66,7 +65,7 @@ pub trait PlayerRegistry: Sync {
     }
 }
 
-/// The built-in players alone.
+/// A registry with only the built-in players.
 pub struct BuiltIn;
 
 impl PlayerRegistry for BuiltIn {}
@@ -77,10 +76,10 @@ fn needs_lab(file: &Path) -> Error {
 
 #[derive(Clone)]
 pub struct CustomPlayer {
-    /// What stands for its way of playing in the hashes of datasets and matches.
+    /// Identifies the player's behaviour in the hashes of datasets and matches.
     pub identity: String,
     pub player: Arc<dyn Player>,
-    /// Its game, if it can play only one.
+    /// The only game that the player can play, if it is limited to one.
     pub rules: Option<Rules>,
 }
 
@@ -133,7 +132,7 @@ impl PlayerSpec {
         Ok(epsilon_greedy(player, self.epsilon))
     }
 
-    /// Its values of positions, which must have the range of a final margin.
+    /// Builds the player as an evaluator, whose values must have the range of a final margin.
     pub fn build_evaluator(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
         self.check_files(context)?;
         let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules) {
@@ -156,7 +155,7 @@ impl PlayerSpec {
         })
     }
 
-    /// The player, if it searches Othello and so can both move and judge.
+    /// Builds the player if it searches Othello, and so is both a player and an evaluator.
     fn searching_player(&self, context: Context) -> Result<Option<Arc<dyn SearchingPlayer>>> {
         Ok(Some(match &self.kind {
             PlayerKind::Search { depth, exact, eval }
@@ -203,7 +202,7 @@ fn program(
     Ok(EngineCommand { protocol, command: command.to_owned(), dir, timeout, cancel })
 }
 
-/// An evaluation that cannot be made into tables is searched the slow way.
+/// None if `eval` cannot be compiled into tables; [`AlphaBeta`] then searches it, more slowly.
 fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<EvalTables>>> {
     match eval.map(PlayerSpec::model_file) {
         None => EvalTables::bundled().map(Some),

@@ -13,10 +13,10 @@ use crate::settings::parse_settings;
 
 const MODEL_FILE: &[u8] = include_bytes!("../../assets/engine.json");
 
-/// A `td` model's weights are whole numbers, of which so many make one disc.
+/// The value of one disc in the integer weights of a `td` model.
 pub const STEPS_PER_DISC: f32 = 16.0;
 
-/// The part of a `td` model that plays.
+/// The fields of a saved `td` model that are needed to play.
 #[derive(serde::Deserialize)]
 struct SavedWeights {
     turns: usize,
@@ -24,7 +24,7 @@ struct SavedWeights {
 }
 
 impl PatternWeights {
-    /// From the whole numbers that a `td` model stores for each phase.
+    /// Converts the integer weights of each phase of a `td` model to discs.
     pub fn phases_from_steps(steps: &[Vec<i16>]) -> Vec<Vec<f32>> {
         let in_discs = |&steps: &i16| f32::from(steps) / STEPS_PER_DISC;
         steps.iter().map(|phase| phase.iter().map(in_discs).collect()).collect()
@@ -47,7 +47,7 @@ impl PatternWeights {
 }
 
 impl EvalTables {
-    /// They are compiled on first use.
+    /// The tables of the bundled evaluation, compiled on first use.
     pub fn bundled() -> Result<Arc<Self>> {
         static TABLES: LazyLock<Result<Arc<EvalTables>>> =
             LazyLock::new(|| Ok(Arc::new(EvalTables::new(&PatternWeights::bundled()?))));

@@ -7,7 +7,7 @@ use super::process::{EngineCommand, EngineProcess, legal_move, locked};
 use crate::error::{Error, ErrorKind, Result, bail, excerpt};
 use crate::game::{History, Move, Moves};
 
-/// Starts as many copies of an engine as there are games at once.
+/// Runs one engine process for each concurrent game.
 pub(super) struct GtpPlayer {
     program: EngineCommand,
     idle: Mutex<Vec<GtpSession>>,
@@ -18,7 +18,7 @@ impl GtpPlayer {
         Self { program, idle: Mutex::default() }
     }
 
-    /// The idle engine that has to be told the fewest moves of `history`.
+    /// Takes the idle session that needs the fewest moves to reach `history`.
     fn take_idle(&self, history: History) -> Option<GtpSession> {
         let mut idle = locked(&self.idle);
         let known = |engine: &GtpSession| {
@@ -28,7 +28,7 @@ impl GtpPlayer {
         Some(idle.swap_remove(nearest))
     }
 
-    /// Its move; none if it resigns.
+    /// The engine's move, or `None` if it resigns.
     fn ask(&self, history: History) -> Result<Option<Move>> {
         let mut engine =
             self.take_idle(history).map_or_else(|| GtpSession::start(&self.program), Ok)?;
@@ -69,7 +69,7 @@ impl GtpSession {
         }
 
         let colour = |turn: usize| history.positions[turn].side.to_string().to_lowercase();
-        // Passes are left out: engines infer them, and some refuse to be told.
+        // Passes are left out: engines infer them, and some reject an explicit pass.
         for turn in self.moves.len()..history.turn() {
             let name = history.rules.move_name(history.moves[turn]);
             self.send(&format!("play {} {name}", colour(turn)))?;

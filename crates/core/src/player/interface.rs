@@ -1,4 +1,4 @@
-//! What it is to play: a player names its best moves, and a draw picks one.
+//! The traits of players and evaluators. A player returns its best moves, and a draw picks one.
 
 use std::sync::Arc;
 
@@ -7,57 +7,58 @@ use crate::error::Result;
 use crate::game::{History, Move, Moves};
 use crate::rng;
 
-/// A player says what it would do and leaves the dice to the caller. So one player serves every
-/// thread, and its chances can be summed exactly.
+/// A way of choosing moves. The randomness is left to the caller, so one player serves every thread
+/// and its move probabilities are known exactly.
 pub trait Player: Send + Sync {
-    /// Its choice among `allowed`, which is a non-empty set of legal moves.
+    /// Chooses among `allowed`, a non-empty set of legal moves at the end of `history`.
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice>;
 
-    /// If it answers in batches: the same player, with its answers at the ends of these `games` at
-    /// hand.
+    /// For a player that predicts in batches: a copy that has cached its predictions for the
+    /// current positions of `games`. By default, `None`.
     fn prefetch(&self, _games: &[History]) -> Result<Option<Arc<dyn Player>>> {
         Ok(None)
     }
 
-    /// What it thinks of each move at the end of an unfinished `history`.
+    /// The value of each legal move of an unfinished `history`. By default, its probability.
     fn move_values(&self, history: History) -> Result<MoveValues> {
         let legal = history.position().legal;
         Ok(self.choose(history, legal)?.probabilities(legal))
     }
 
-    /// The moves that it expects to follow `mv`, if it looks ahead: its principal variation.
+    /// The moves that the player expects to follow `mv`; empty unless it looks ahead.
     fn principal_variation(&self, _history: History, _mv: Move) -> Result<Vec<Move>> {
         Ok(Vec::new())
     }
 
-    /// If its liking for `mv` is a sum, each part with its name. All moves have the same names.
+    /// The named terms of the value of `mv`, if that is a sum. All moves have the same names.
     fn contributions(&self, _history: History, _mv: Move) -> Result<Vec<(String, f64)>> {
         Ok(Vec::new())
     }
 }
 
-/// Judges unfinished games for a search.
+/// Evaluates unfinished games for a search.
 pub trait Evaluator: Send + Sync {
     /// How good the end of `history` is for the side to move.
     fn value(&self, history: History) -> Result<f64>;
 
-    /// The factor that takes its values to the range of a final margin, if there is one. Only then
-    /// can they stand beside exact scores, as a teacher's do.
+    /// The factor that scales the values to the range of a final margin, if there is one. Only then
+    /// can they be mixed with exact scores, as a teacher's are.
     fn scale(&self) -> Option<f64> {
         None
     }
 
-    /// What its scaled value at the end of `history` is counted in.
+    /// The unit of the scaled value at the end of `history`.
     fn unit(&self, _history: History) -> Unit {
         Unit::Points
     }
 }
 
-/// One of `best` at random or, with chance `epsilon`, one of `allowed`.
+/// A player's choice: a random one of `best` or, with probability epsilon, any allowed move.
 #[derive(Clone, Copy, Debug)]
 pub struct Choice {
+    /// The moves that the player rates highest.
     pub best: Moves,
-    /// The same, unless the player cannot be kept to the allowed moves and wanted another.
+    /// Equal to `best`, unless an outside engine chose a move that was not allowed.
     #[doc(hidden)]
     pub wanted: Moves,
     allowed: Moves,
@@ -71,26 +72,27 @@ impl From<Moves> for Choice {
 }
 
 impl Choice {
-    /// That of an outside engine, which cannot be kept to the `allowed` moves. If it wants another,
-    /// any of those will do.
+    /// The choice of an outside engine, which cannot be restricted to the `allowed` moves. If `mv`
+    /// is not among them, all of them count as best.
     pub(super) fn of_engine(mv: Move, allowed: Moves) -> Self {
         let best = if allowed.contains(mv) { mv.into() } else { allowed };
         Self { wanted: mv.into(), ..best.into() }
     }
 
-    /// The move for one random draw. Its low half decides on exploring, its high half on the move.
+    /// Picks a move with a random `draw`: its low 32 bits decide on exploring, the rest which move.
     pub fn pick(self, draw: u64) -> Move {
         let explores = f64::from(draw as u32) < self.epsilon * 2f64.powi(32);
         let moves = if explores { self.allowed } else { self.best };
         moves.iter().nth(rng::scale(draw, moves.len())).unwrap_or_default()
     }
 
+    /// The probability that [`Self::pick`] returns `mv`.
     pub fn probability(self, mv: Move) -> f64 {
         let share = |moves: Moves| f64::from(moves.contains(mv)) / moves.len() as f64;
         (1.0 - self.epsilon) * share(self.best) + self.epsilon * share(self.allowed)
     }
 
-    /// Each move's chance, which is all that some players can say.
+    /// Each legal move's probability, as the move values of a player that has no others.
     #[doc(hidden)]
     pub fn probabilities(self, legal: Moves) -> MoveValues {
         MoveValues::new(Unit::Probability, legal, legal.iter().map(|mv| self.probability(mv)))
@@ -129,12 +131,12 @@ impl Player for EpsilonGreedy {
     }
 }
 
-/// `player`, moving at random with chance `epsilon`.
+/// `player`, moving at random with probability `epsilon`.
 pub fn epsilon_greedy(player: Arc<dyn Player>, epsilon: f64) -> Arc<dyn Player> {
     if epsilon == 0.0 { player } else { Arc::new(EpsilonGreedy { player, epsilon }) }
 }
 
-/// One side, played by an opener and, from some turn on, by another.
+/// Plays as `opener` before the turn `until`, and as `then` from that turn on.
 pub struct WithOpener {
     pub opener: Arc<dyn Player>,
     pub until: usize,

@@ -1,4 +1,4 @@
-//! What it is to play, and the players that learn nothing.
+//! The `Player` trait, the specs that name players, and the players that need no training.
 
 mod alphabeta;
 mod build;

@@ -1,29 +1,29 @@
-//! What a player thinks of each move of a position.
+//! A player's value for each legal move of a position.
 
 use serde::Serialize;
 
 use crate::game::{Move, Moves};
 
-/// What the values of an opinion measure. More is always better for the side to move.
+/// What move values measure. Higher is always better for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Unit {
-    /// The final margin that it expects.
+    /// The expected final margin.
     Discs,
     /// A score on a scale of the player's own.
     Points,
-    /// The chance that the move is played.
+    /// The probability that the move is played.
     Probability,
-    /// The chance of winning after the move.
+    /// The probability of winning after the move.
     WinProbability,
     /// 1 for a win, 0 for a draw and -1 for a loss.
     Result,
-    /// The results of the games that went this way, added up.
+    /// The sum of the results of the games with this move.
     Sum,
 }
 
 impl Unit {
-    /// What the values are, to follow "Values are".
+    /// Completes the sentence "Values are …".
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Discs => "final margins in discs, for the side to move",
@@ -37,7 +37,7 @@ impl Unit {
         }
     }
 
-    /// What the parts of a linear model's value are counted in.
+    /// The unit of the contributions to a linear model's value.
     pub fn of_reasons(self) -> &'static str {
         match self {
             Self::Probability | Self::WinProbability => "log odds",
@@ -52,7 +52,7 @@ pub struct MoveValues {
     pub unit: Unit,
     /// Whether the values are those of perfect play.
     pub is_exact: bool,
-    /// Every legal move, from the lowest.
+    /// Every legal move, in ascending order.
     pub moves: Vec<MoveValue>,
 }
 
@@ -61,12 +61,12 @@ pub struct MoveValue {
     pub mv: Move,
     /// A book has none for a move that it has never seen.
     pub value: Option<f64>,
-    /// The games that a book's value rests on.
+    /// The number of games behind a book's value.
     pub games: Option<u32>,
 }
 
 impl MoveValues {
-    /// From a value for each of the `legal` moves, in order.
+    /// `values` has one value for each of the `legal` moves, in ascending order of move.
     pub fn new(unit: Unit, legal: Moves, values: impl IntoIterator<Item = f64>) -> Self {
         // Adding 0 turns -0 into 0.
         let judged =
@@ -78,7 +78,7 @@ impl MoveValues {
         self.moves.iter().find(|judged| judged.mv == mv)?.value
     }
 
-    /// The moves from the best. Of equals the lowest comes first, and unknown ones come last.
+    /// The moves, best first. Ties stay in ascending order, and moves without a value come last.
     pub fn ranked(&self) -> Vec<MoveValue> {
         let merit = |judged: &MoveValue| judged.value.unwrap_or(f64::NEG_INFINITY);
         let mut moves = self.moves.clone();

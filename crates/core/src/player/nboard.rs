@@ -8,12 +8,12 @@ use super::process::{EngineCommand, EngineProcess, legal_move, locked};
 use crate::error::{Error, Result, excerpt};
 use crate::game::{Diagram, Grid, History, Line, Move, Moves, Side};
 
-/// Up to so many empty squares, an engine that has solved only for win or loss is asked again, at a
-/// depth that reaches the end. Beyond, that could take hours.
+/// With at most this many empty squares, a win/loss solve is repeated at full depth for the exact
+/// margin. With more, that could take hours.
 const MAX_RESOLVED_EMPTIES: usize = 22;
 const FULL_DEPTH: usize = 60;
 
-/// Starts as many copies of an engine as there are games at once.
+/// Runs one engine process for each concurrent game.
 pub(super) struct NboardPlayer {
     program: EngineCommand,
     depth: usize,
@@ -25,7 +25,7 @@ struct Reply {
     mv: Move,
     /// All that follows `===`.
     text: String,
-    /// Whether it solved only for win or loss. Its value is then a bound, and no margin.
+    /// Whether the engine solved only for win or loss. The value is then a bound, not a margin.
     is_bound: bool,
 }
 
@@ -73,12 +73,12 @@ impl NboardPlayer {
             process.send(&format!("set depth {depth}"));
         }
 
-        // Whatever it says before `pong` is about an earlier position.
+        // Any output before `pong` is about an earlier position.
         process.send(&format!("set game {}", ggf(history)));
         process.request("ping 1", |line| line.starts_with("pong").then_some(()))?;
         let mut is_bound = false;
         let text = process.request("go", |line| {
-            // In `search LINE VALUE 0 DEPTH`, a depth such as `100%W` marks such a solve.
+            // In `search LINE VALUE 0 DEPTH`, a depth such as `100%W` marks a win/loss solve.
             if let ["search", _, _, _, depth, ..] = Vec::from_iter(line.split_whitespace())[..] {
                 is_bound = depth.ends_with("%W");
             }
@@ -94,7 +94,7 @@ impl NboardPlayer {
     }
 
     fn evaluate(&self, history: History) -> Result<Valuation> {
-        // An engine makes a forced move without a thought.
+        // Engines play a forced move without searching, so evaluate the position after it.
         let legal = history.position().legal;
         if let Some(forced) = legal.first().filter(|_| legal.len() == 1) {
             return self.move_value(&mut history.into(), forced);
@@ -167,7 +167,7 @@ impl Evaluator for NboardPlayer {
     }
 }
 
-/// The game so far, with its passes.
+/// The game so far in GGF, with explicit passes.
 fn ggf(history: History) -> String {
     let first = &history.positions[0];
     let cells = Diagram::by_colour(first).marks(Grid::OTHELLO).replace('X', "*");

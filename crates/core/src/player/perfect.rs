@@ -1,4 +1,4 @@
-//! Perfect play in a game that is small enough to solve whole.
+//! Perfect play in a game that is small enough to solve completely.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! An outside engine as a process: lines in, lines out, a deadline for each answer, and an end.
+//! Runs an outside engine as a child process, with line-based requests that time out.
 
 use std::env;
 use std::fs::Metadata;
@@ -16,7 +16,7 @@ use crate::progress::Cancel;
 
 const MAX_LINE_BYTES: u64 = 1 << 16;
 
-/// How often the wait for an answer looks whether the work has been cancelled.
+/// How often a pending request checks for cancellation.
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 /// The process ids of the engines that are running.
@@ -26,7 +26,7 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Ends every engine, for a program that is about to exit without unwinding.
+/// Kills every engine, for a program that is about to exit without unwinding.
 pub fn stop_engines() {
     locked(&RUNNING).drain(..).for_each(stop_group);
 }
@@ -41,7 +41,7 @@ fn stop_group(_leader: u32) {
 
 /// How to start an engine.
 pub(super) struct EngineCommand {
-    /// The kind of player.
+    /// `gtp` or `nboard`, for error messages.
     pub(super) protocol: &'static str,
     pub(super) command: String,
     pub(super) dir: Option<PathBuf>,
@@ -58,7 +58,7 @@ impl EngineCommand {
         let (sender, lines) = mpsc::sync_channel(16);
         let (error_sender, last_error) = mpsc::channel();
 
-        // Threads do the talking, because a pipe has no deadline.
+        // Threads do the I/O, because pipes have no timeout.
         if let (Some(mut input), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         {
@@ -102,7 +102,7 @@ impl EngineCommand {
         command.spawn().map_err(|error| Error::from(error).context("it cannot be started"))
     }
 
-    /// Marks an error as that of the engine, which had been asked about `history`.
+    /// Attributes `error` to the engine, and names the position that it was given.
     pub(super) fn engine_error(&self, error: Error, history: History) -> Error {
         if error.kind() == ErrorKind::Cancelled {
             return error;
@@ -112,8 +112,8 @@ impl EngineCommand {
     }
 }
 
-/// Stands for the engine that a `command` starts in `dir`: the size and the time of the program, and
-/// of each file that is an argument.
+/// Identifies the engine that `command` starts in `dir`, by a hash of the size and modification
+/// time of the program and of each argument that is a file.
 pub fn identity_of_program(command: &str, dir: Option<&Path>) -> String {
     let words = words(command, cfg!(windows));
     let here = words.iter().map(|word| dir.unwrap_or(Path::new("")).join(word));
@@ -128,7 +128,7 @@ pub fn identity_of_program(command: &str, dir: Option<&Path>) -> String {
     disk::digest(&format!("{stamps:?}"))
 }
 
-/// The move that an engine has named, if it may be played.
+/// Parses an engine's move, and checks that it is legal.
 pub(super) fn legal_move(name: &str, history: History) -> Result<Move> {
     let position = history.position();
     history.rules.parse_move(name).filter(|&mv| position.legal.contains(mv)).ok_or_else(|| {
@@ -140,7 +140,7 @@ pub(super) struct EngineProcess {
     child: Child,
     commands: mpsc::Sender<String>,
     lines: Receiver<String>,
-    /// The last line of its standard error, once that has ended.
+    /// The last line of standard error, sent when that pipe closes.
     last_error: Receiver<Option<String>>,
     protocol: &'static str,
     timeout: Duration,
@@ -148,12 +148,12 @@ pub(super) struct EngineProcess {
 }
 
 impl EngineProcess {
-    /// Sends a command that has no answer. If the engine has ended, the next question finds out.
+    /// Sends a command that has no reply. If the engine has exited, the next request reports it.
     pub(super) fn send(&self, command: &str) {
         let _ = self.commands.send(format!("{command}\n"));
     }
 
-    /// Sends a command, and passes over lines until `answer` makes something of one.
+    /// Sends a command, and skips lines of output until `answer` accepts one.
     pub(super) fn request<T>(
         &self,
         command: &str,
@@ -202,10 +202,10 @@ fn lines_of(pipe: impl Read) -> impl Iterator<Item = String> {
     })
 }
 
-/// A command's words as a shell has them; none if a quote is never closed. On Windows a backslash
-/// parts a path, and escapes nothing.
+/// Splits a command as a shell does; empty if a quote is never closed. On Windows a backslash is a
+/// path separator, not an escape.
 fn words(command: &str, is_windows: bool) -> Vec<String> {
-    // No command holds a zero, so it can stand in for them.
+    // No command contains NUL, so NUL can hide the backslashes from `shlex`.
     let hidden = if is_windows { command.replace('\\', "\0") } else { command.to_owned() };
     shlex::split(&hidden).iter().flatten().map(|word| word.replace('\0', "\\")).collect()
 }

@@ -1,4 +1,4 @@
-//! Brings the ways of writing a player into one form: its kind, and a table of the rest.
+//! Normalises the ways of writing a player to one form: its kind, and a table of the other fields.
 
 use serde_json::{Map, Value};
 
@@ -7,7 +7,7 @@ use crate::error::{Result, bail};
 
 type PlayerFields = Map<String, Value>;
 
-/// `written` is a table, a TOML table in a text, or a shorthand.
+/// `written` is a table, a string with an inline TOML table, or a shorthand.
 pub(super) fn expand(written: Value) -> Result<(String, PlayerFields)> {
     let mut fields = match written {
         Value::Object(table) => table,
@@ -74,7 +74,7 @@ fn argument(kind: &str, text: &str) -> Result<(String, Value)> {
     })
 }
 
-/// A command may hold commas, so only the player's own keys are taken off its end.
+/// A command may contain commas, so only known keys are split off its end.
 fn nboard(mut command: &str) -> PlayerFields {
     let mut fields = Map::from_iter([field("kind", "nboard")]);
     while let Some((rest, last)) = command.rsplit_once(',')

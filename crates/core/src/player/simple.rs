@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::game::othello::{FlipRanking, flips};
 use crate::game::{History, Moves, Rules};
 
-/// The players that the vector kernel can stand in for.
+/// The players that the vector kernel also implements.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SimplePlayer {
     Random,

@@ -90,7 +90,7 @@ pub(super) enum PlayerKind {
         timeout: Option<f64>,
         identity: Option<String>,
     },
-    /// Any other name. Only a lab can tell whether a program has registered it.
+    /// Any other name, which a `PlayerRegistry` looks up when the player is built.
     #[serde(skip)]
     Registered {
         name: String,
@@ -117,7 +117,7 @@ impl PlayerSpec {
         Self { kind: PlayerKind::Model { file: InputFile(file.to_owned()) }, epsilon: 0.0 }
     }
 
-    /// A name for each of some `players`. Those that would share one keep their files' folders.
+    /// A display name for each player. Players whose names would clash show their files' paths.
     pub fn names(players: &[Self]) -> Vec<String> {
         let name = |own: &Self| {
             let is_namesake = |other: &Self| other != own && other.to_string() == own.to_string();
@@ -139,18 +139,17 @@ impl PlayerSpec {
         }
     }
 
-    /// Whether it brings enough chance of its own to make every game different.
+    /// Whether the player is random enough to make every game different.
     pub fn is_stochastic(&self) -> bool {
         self.epsilon > 0.0
             || matches!(self.kind, PlayerKind::Random {} | PlayerKind::Top { n: 2.. })
     }
 
-    /// Whether it is `search:N` on its own evaluation, whose values are points and no discs.
+    /// Whether it is `search:N` on the default evaluation, whose values are points, not discs.
     pub fn counts_points(&self) -> bool {
         matches!(self.kind, PlayerKind::Search { eval: None, .. })
     }
 
-    /// Whether the two are written alike, but for their `epsilon`.
     pub fn equals_but_for_epsilon(&self, other: &Self) -> bool {
         self.kind == other.kind
     }
@@ -252,8 +251,7 @@ impl Inputs for PlayerSpec {
     }
 }
 
-/// The shorthand, in which a file goes by its name alone.
-/// A file goes by its name, and under `{:#}` by its path.
+/// The shorthand. A file is shown by its name, or under `{:#}` by its path.
 impl fmt::Display for PlayerSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let has_paths = f.alternate();
@@ -294,8 +292,8 @@ impl fmt::Display for PlayerSpec {
     }
 }
 
-/// As shorthand where that says it all, else as a table. Datasets are named by the hash of this
-/// form, so it never changes.
+/// Writes the shorthand where that loses nothing, and otherwise a table. Datasets are named by the
+/// hash of this form, so it never changes.
 impl Serialize for PlayerSpec {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.kind {

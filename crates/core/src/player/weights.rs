@@ -7,17 +7,17 @@ use crate::game::{Grid, Move, Moves};
 use crate::progress::Progress;
 use crate::text::{self, DecimalMark, IgnoredLines, NumberParser};
 
-/// Row 1 first.
+/// In square order, from a1 along row 1.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct SquareWeights(pub Vec<f64>);
 
 impl SquareWeights {
-    /// The field's standard weights for Othello, `weights:swh`.
+    /// The standard weighted heuristic of the Othello literature, `weights:swh`.
     pub(super) fn standard() -> Self {
         Self::by_class(Grid::OTHELLO, &[1.0, -0.25, 0.1, 0.05, -0.25, 0.01, 0.01, 0.05, 0.02, 0.01])
     }
 
-    /// The flip study's, `weights:custom`.
+    /// The weights of the flip study, `weights:custom`.
     pub(super) fn custom() -> Self {
         Self::by_class(Grid::OTHELLO, &[10.0, 1.0, 1.0, 1.0, 5.0, 1.0, 1.0, 5.0, 1.0, 5.0])
     }
@@ -26,7 +26,7 @@ impl SquareWeights {
         Self(grid.squares().map(|square| classes[grid.class(square)]).collect())
     }
 
-    /// From one number a square, or one a class.
+    /// `numbers` has a weight for each square, or for each symmetry class.
     pub fn new(grid: Grid, numbers: &[f64]) -> Result<Self> {
         match numbers.len() {
             _ if numbers.iter().any(|weight| weight.abs() > 1e15) => {
@@ -42,8 +42,8 @@ impl SquareWeights {
         }
     }
 
-    /// Reads numbers between blanks, semicolons or commas. A title, `#` comments and the board's
-    /// letters are passed over, with a notice.
+    /// Reads numbers separated by blanks, semicolons or commas. A title, `#` comments and the
+    /// board's letters are skipped, with a warning.
     pub(crate) fn read(grid: Grid, path: &Path, progress: &Progress) -> Result<Self> {
         let text = text::read_small(path)?;
         let lines: Vec<&str> =
@@ -61,7 +61,7 @@ impl SquareWeights {
         }
         ignored.notice(&text::display_path(path)).into_iter().for_each(|text| progress.warn(text));
 
-        // Commas part the numbers, unless that leaves a wrong count: then they mark decimals.
+        // Commas separate the numbers, unless that gives a wrong count: then they mark decimals.
         let with = |mark| {
             Self::new(grid, &numbers(&lines, titles, mark, path)?)
                 .map_err(|error| error.at(path.display()))
@@ -87,7 +87,7 @@ fn cells(line: &str, mark: DecimalMark) -> impl Iterator<Item = &str> {
     line.split(parts).filter(|cell| !cell.is_empty())
 }
 
-/// Those of the `lines` below so many `titles`.
+/// Parses the numbers in `lines`, skipping the first `titles` lines.
 fn numbers(lines: &[&str], titles: usize, mark: DecimalMark, path: &Path) -> Result<Vec<f64>> {
     let mut numbers = Vec::new();
     for (index, line) in lines.iter().enumerate().skip(titles) {

@@ -1,4 +1,4 @@
-//! Chooses the path: the widest that this processor has.
+//! Chooses the kernel at run time: the widest that this processor supports.
 
 use super::playout::{BATCH, GameBatch};
 use super::replay::{REPLAY_LANES, ReplayBatch};
@@ -6,12 +6,12 @@ use super::replay::{REPLAY_LANES, ReplayBatch};
 use super::x86;
 use crate::error::{Error, Result};
 
-/// Forces a path.
+/// The environment variable that forces a kernel.
 const VARIABLE: &str = "FLIPLAB_KERNEL";
 
 const PORTABLE: &str = "portable";
 
-/// A path that this processor is known to have.
+/// A kernel that this processor is known to support.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
     pub(super) name: &'static str,
@@ -20,7 +20,7 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    /// The widest first.
+    /// The supported kernels, widest first.
     pub(crate) fn available() -> Vec<Self> {
         let mut kernels = Vec::new();
         #[cfg(target_arch = "x86_64")]

@@ -1,6 +1,5 @@
 //! Othello with one board in each lane of a vector: self-play of `random` and `topN`, and replays.
-//! Every path plays exactly the games of [`play_out`](super::play::play_out); the widest is chosen
-//! at run time.
+//! Every kernel plays exactly the games of [`play_out`](super::play::play_out).
 
 mod dispatch;
 

@@ -1,4 +1,4 @@
-//! Games that move in step, without a branch on any one of them. A pass is a move of no squares.
+//! Plays games in lockstep, without branching on any one game. A pass is a move of no squares.
 
 use smallvec::SmallVec;
 
@@ -9,8 +9,7 @@ use crate::player::SimplePlayer;
 use crate::record::GameRecord;
 use crate::rng::Rng;
 
-/// The games of a batch. Several vectors are worked on in turn, so that one need not wait for
-/// itself.
+/// The number of games in a batch. Interleaving several vectors hides the latency of each.
 pub(crate) const BATCH: usize = 32;
 
 /// Consecutive attempts of one seed. Each array has a word for each game.
@@ -157,7 +156,7 @@ fn pick<V: Vector>(options: V, draw: V) -> V {
     let in32 = in16.plus(in16 >> 16);
     let count = in32.plus(in32 >> 32) & V::splat(0xff);
 
-    // A binary search for the option that has so many `ahead` of it.
+    // A binary search for the option that has `ahead` options before it.
     let (mut ahead, mut square) = ((draw >> 32).times(count) >> 32, V::splat(0));
     for (counts, width, field) in [
         (in32, 32, 0xff),

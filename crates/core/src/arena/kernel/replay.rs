@@ -1,11 +1,10 @@
-//! Othello games replayed side by side, which also ranks the moves of every position.
+//! Replays Othello games in lockstep, and ranks the moves of every position by their flips.
 
 use super::vector::{PASS, Vector, flips};
 use crate::game::othello::{FlipRanking, bits};
 use crate::game::{Move, Moves, Position, Rules, Side};
 
-/// The games that are replayed at once; few enough for all their positions to stay in the first
-/// cache.
+/// The number of games replayed at once: few enough for all their positions to fit the L1 cache.
 pub(crate) const REPLAY_LANES: usize = 8;
 
 /// One position of each game.
@@ -39,7 +38,7 @@ impl ReplayBatch {
         }
     }
 
-    /// Takes at most [`ABREAST`] games, of at most 60 moves.
+    /// Takes at most [`REPLAY_LANES`] games, of at most 60 moves.
     pub(crate) fn load<'a>(&mut self, games: impl Iterator<Item = &'a [Move]>) {
         self.longest = 0;
         for (lane, moves) in games.enumerate() {
@@ -57,7 +56,7 @@ impl ReplayBatch {
         self.illegal[lane] == 0
     }
 
-    /// A legal game's positions from the start. They are noise after its last move.
+    /// A legal game's positions from the start. Those after its last move are garbage.
     pub(crate) fn positions(&self, lane: usize) -> impl Iterator<Item = Position> {
         self.turns.iter().map(move |turn| Position {
             own: turn.own[lane],

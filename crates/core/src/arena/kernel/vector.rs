@@ -1,14 +1,13 @@
-//! The operations of a vector of boards, and a move made with them. One word is the portable
-//! vector.
+//! The operations on a vector of bitboards, and flips built on them. `u64` is the portable vector.
 
 use crate::game::othello::bits::{self, INNER, Lanes};
 
 /// The number of the square that stands for no move.
 pub(super) const PASS: u8 = 64;
 
-/// What it takes, beyond the rules, to choose and make moves in lanes.
+/// The operations that choosing and making moves needs, beyond those of [`Lanes`].
 pub(super) trait Vector: Lanes {
-    /// `words` has one for each lane.
+    /// `words` has a word for each lane.
     fn load(words: &[u64]) -> Self;
     fn store(self, words: &mut [u64]);
     /// Wrapping addition.
@@ -19,8 +18,8 @@ pub(super) trait Vector: Lanes {
     fn shl_by(self, amounts: Self) -> Self;
     /// Shifts each lane right by its own amount, which is below 64.
     fn shr_by(self, amounts: Self) -> Self;
-    /// `then` in the lanes where `self` is below `other`, and `otherwise` in the rest. Both are
-    /// small.
+    /// `then` in the lanes where `self < other`, and `otherwise` in the rest. Both operands must be
+    /// below 2⁶³, as the comparison may be signed.
     fn if_below(self, other: Self, then: Self, otherwise: Self) -> Self;
     /// Reverses the bytes, which turns a board upside down.
     fn flip_vertical(self) -> Self;
@@ -65,7 +64,7 @@ impl Vector for u64 {
     }
 }
 
-/// The discs that a move on the square numbered `at` turns; none for [`PASS`].
+/// The discs that a move on the square numbered `at` flips; none for [`PASS`].
 #[inline(always)]
 pub(super) fn flips<V: Vector>(own: V, opp: V, at: V) -> V {
     /// Along a ray to higher bits, a subtraction finds the whole run at once.

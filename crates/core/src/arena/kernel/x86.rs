@@ -1,7 +1,7 @@
 //! The lanes of AVX-512 and AVX2. All of the kernel's `unsafe` is here.
 //!
-//! Both vector types are private, and are used only by the functions that [`available`] hands out
-//! after it has found their instructions. So wherever such a value exists, those may be executed.
+//! Both vector types are private, and are used only by the functions that [`available`] returns
+//! after detecting their target features. So wherever such a value exists, those are supported.
 
 use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
@@ -42,7 +42,7 @@ pub(super) fn available() -> impl Iterator<Item = Kernel> {
     .flatten()
 }
 
-/// The order that reverses the bytes of each of two words.
+/// The shuffle mask that reverses the bytes of each of two words.
 const REVERSED: [i64; 2] = [0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f];
 
 #[derive(Clone, Copy)]

@@ -1,4 +1,4 @@
-//! A position as the search sees it: two sets of discs.
+//! A position as the search sees it: two bitboards.
 
 use crate::game::othello::final_margin;
 use crate::game::{Move, Position};
@@ -37,7 +37,7 @@ impl Bitboards {
         self.empty_squares().count_ones() as usize
     }
 
-    /// The moves that it took to get here.
+    /// The number of moves played.
     #[inline(always)]
     pub fn turn(self) -> usize {
         60usize.saturating_sub(self.empties())

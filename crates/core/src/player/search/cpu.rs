@@ -1,24 +1,24 @@
-//! The few operations that a search spends its time in. The search is compiled once for each
-//! kind of processor, and all give the same answers.
+//! The hot operations of the search. The search is compiled once for each instruction set, and all
+//! versions give the same results.
 
 use super::bitboards::Bitboards;
 use crate::game::othello::{bits, flips};
 use crate::game::{Move, Moves};
 
-/// The weights that are looked up at once. The bundled model has one block of them.
+/// The number of weights in a block, which is looked up at once. The bundled model has one block.
 pub(super) const LANES: usize = 80;
 
 pub(super) trait Cpu: Copy {
-    /// Runs `work` with this processor's instructions. Only inlined code gets them, so a function
-    /// that calls itself has to enter anew.
+    /// Runs `work` with this processor's target features. Only inlined code gets them, so a
+    /// recursive function has to call `enter` at each level.
     fn enter<T>(self, work: impl FnOnce() -> T) -> T;
 
     fn legal(self, board: Bitboards) -> Moves;
 
-    /// The discs that a move on an empty square turns: none if it is illegal.
+    /// The discs that a move on an empty square flips: none if it is illegal.
     fn flips(self, board: Bitboards, mv: Move) -> u64;
 
-    /// The sum of the weights at `starts[i] + states[i]`. The last weight is never asked for.
+    /// The sum of the weights at `starts[i] + states[i]`. The last weight must be unused padding.
     fn sum(self, weights: &[i16], starts: &[u32; LANES], states: &[u16; LANES]) -> i32;
 
     /// Starts to fetch `value` into the cache.
@@ -30,7 +30,7 @@ pub(super) trait Cpu: Copy {
     }
 }
 
-/// Any processor.
+/// The fallback for any processor.
 #[derive(Clone, Copy)]
 pub(super) struct Portable;
 

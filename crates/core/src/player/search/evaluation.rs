@@ -1,4 +1,4 @@
-//! A pattern evaluation, compiled into flat tables of whole numbers.
+//! A pattern evaluation, compiled into flat integer tables.
 
 use super::bitboards::Bitboards;
 use super::cpu::{Cpu, LANES};
@@ -8,13 +8,13 @@ use crate::player::move_values::Unit;
 /// One disc, in the units of the search.
 pub(super) const DISC: i32 = 128;
 
-/// A linear model of some terms, with weights of its own for each phase of the game.
+/// A linear model over `terms`, with separate weights for each phase of the game.
 #[derive(Clone)]
 pub struct PatternWeights {
     pub terms: Vec<Term>,
-    /// So many turns make up the phases, in equal parts.
+    /// The number of turns that the phases divide equally.
     pub turns: usize,
-    /// For each phase: the intercept, and then a weight for each cell.
+    /// For each phase: the intercept, and then a weight for each indicator.
     pub phases: Vec<Vec<f32>>,
 }
 
@@ -24,20 +24,20 @@ impl PatternWeights {
     }
 }
 
-/// [`PatternWeights`] of a final margin, made quick to look up. Images of a pattern that cover the
-/// same squares are added up beforehand, which spares about half of the look-ups.
+/// [`PatternWeights`] of a final margin, compiled for fast look-up. The symmetries of a pattern
+/// that cover the same squares are summed in advance, which saves about half of the look-ups.
 pub struct EvalTables {
-    /// Each with the place of every lane's table. A spare lane looks at the zero in place 0.
+    /// Each block's indexer, and the offset of each lane's table. Spare lanes read the zero at 0.
     blocks: Vec<(TupleIndexer<LANES>, [u32; LANES])>,
     phase_of_turn: [usize; 61],
     phases: Vec<Phase>,
-    /// Discs, unless they were learned from a teacher's points.
+    /// Discs, unless the weights were learned from a teacher's points.
     pub(crate) unit: Unit,
 }
 
 struct Phase {
     patterns: Vec<i16>,
-    /// With the intercept.
+    /// Includes the intercept.
     mobilities: [i32; COUNT_BUCKETS * COUNT_BUCKETS],
     disc_counts: [i32; 2 * COUNT_BUCKETS],
 }
@@ -66,7 +66,7 @@ impl EvalTables {
             }
             first += term.size();
         }
-        // `Cpu::sum` needs a last weight that is never asked for.
+        // `Cpu::sum` needs one weight of padding at the end.
         phases.iter_mut().for_each(|phase| phase.patterns.push(0));
 
         let block = |(images, starts): (&[NTuple], &[u32])| {
@@ -104,7 +104,7 @@ impl EvalTables {
             sum += cpu.sum(&phase.patterns, starts, &block.states(board.own, board.opp));
         }
 
-        // No guess is as good as a finished game that is won whole.
+        // A heuristic value stays strictly within the score of a wipeout.
         sign * sum.clamp(1 - 64 * DISC, 64 * DISC - 1)
     }
 }
@@ -133,8 +133,8 @@ fn units(discs: f32) -> i16 {
     (discs * DISC as f32 + 0.5f32.copysign(discs)) as i16
 }
 
-/// The images of a tuple that cover different squares; and for each other image on its own
-/// squares, the state of that for each of its own.
+/// Returns the symmetries of `tuple` that cover distinct sets of squares, and the [`states_in`] of
+/// each other symmetry that covers the same squares as `tuple`.
 fn fold(tuple: &NTuple) -> (Vec<NTuple>, Vec<Vec<u16>>) {
     let squares = |image: &NTuple| Moves::from_iter(image.0.iter().copied());
     let (mut apart, mut mirrors) = (Vec::<NTuple>::new(), Vec::new());
@@ -148,7 +148,7 @@ fn fold(tuple: &NTuple) -> (Vec<NTuple>, Vec<Vec<u16>>) {
     (apart, mirrors)
 }
 
-/// For each state of `tuple`, that of an `image` which has the same squares in another order.
+/// Maps each state of `tuple` to the state of `mirror`, which has the same squares reordered.
 fn states_in(image: &NTuple, tuple: &NTuple) -> Vec<u16> {
     let mut states = vec![0];
     for square in &tuple.0 {

@@ -1,5 +1,5 @@
-//! Alpha-beta to a fixed depth, on a pattern evaluation. It prunes nothing that could matter, so
-//! its values are those of plain minimax. A pass takes no depth.
+//! Alpha-beta to a fixed depth, on a pattern evaluation. There is no selective pruning, so the
+//! values are those of plain minimax. A pass uses no depth.
 
 use super::bitboards::Bitboards;
 use super::cpu::{Cpu, entered};
@@ -10,10 +10,10 @@ use crate::game::othello::CORNERS;
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;
 
-/// With less depth than this left, a board is quicker searched than looked up.
+/// Below this remaining depth, searching is faster than probing the transposition table.
 const MIN_TABLE_DEPTH: usize = 3;
 
-/// From this depth on, a search asks whether it has been cancelled.
+/// From this remaining depth on, a node checks for cancellation.
 const MIN_CANCEL_DEPTH: usize = 5;
 
 /// The squares that touch a corner, which are seldom good.
@@ -22,16 +22,16 @@ const NEXT_TO_CORNERS: u64 = 0x42c3_0000_0000_c342;
 pub(super) struct Midgame<'a, C> {
     cpu: C,
     tables: &'a EvalTables,
-    /// Once this is thrown, its answers mean nothing.
+    /// After cancellation, the returned values are meaningless.
     cancel: &'a Cancel,
     table: Option<TranspositionTable>,
-    /// The last move that cut off a search of one move. It often does so again.
+    /// The killer move: the latest best move at depth 1, which often gives a cutoff again.
     killer: Move,
     pub(super) nodes: u64,
 }
 
 impl<'a, C: Cpu> Midgame<'a, C> {
-    /// For searches of about this `depth`.
+    /// `depth` sizes the transposition table.
     pub(super) fn new(cpu: C, tables: &'a EvalTables, depth: usize, cancel: &'a Cancel) -> Self {
         let table = (depth >= MIN_TABLE_DEPTH + 3)
             .then(|| TranspositionTable::new((3 * depth / 2).min(18)));
@@ -125,7 +125,7 @@ impl<'a, C: Cpu> Midgame<'a, C> {
             && let Some(child) = children.pop_best()
         {
             let alpha = window.alpha.max(best.1);
-            // After the first move, a narrow search shows cheaply that most others are no better.
+            // Principal variation search: moves after the first get a null window.
             let is_narrow = depth > 2 && best.1 > -Window::INFINITY;
             let beta = if is_narrow { alpha + 1 } else { window.beta };
             let mut value = self.move_value(&child, depth - 1, Window { alpha, beta });
@@ -143,7 +143,7 @@ impl<'a, C: Cpu> Midgame<'a, C> {
         best.1
     }
 
-    /// How late to try a move in a search of that `depth`: a shallower one tells.
+    /// The move-ordering key in a search to `depth`, from mobility and a shallower search.
     #[inline(always)]
     pub(super) fn cost(&mut self, child: &Child, depth: usize) -> i32 {
         DISC / 2 * child.mobility()

@@ -1,5 +1,5 @@
-//! The engine's search and the endgame solver. They work on bare bitboards and whole numbers, and
-//! keep nothing from one call to the next, so an answer depends on the position alone.
+//! The engine's search and the endgame solver. They work on bare bitboards and integers, and keep
+//! no state between calls, so a result depends on the position alone.
 
 mod bitboards;
 mod cpu;

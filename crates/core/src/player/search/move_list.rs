@@ -1,4 +1,4 @@
-//! The moves of a board, to be tried from the most promising: that cuts off the most.
+//! Move ordering: trying the most promising moves first gives the most cutoffs.
 
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ pub(super) struct Child {
     pub(super) board: Bitboards,
     /// The opponent's moves.
     pub(super) replies: Moves,
-    /// The lowest goes first.
+    /// The ordering key: the child with the lowest cost is searched first.
     pub(super) cost: i32,
     pub(super) mv: Move,
 }
@@ -36,7 +36,7 @@ impl Child {
 pub(super) struct MoveList(pub(super) SmallVec<[Child; 20]>);
 
 impl MoveList {
-    /// Fills it in place, which spares a copy.
+    /// Fills the list in place, which saves a copy.
     #[inline(always)]
     pub(super) fn add(&mut self, cpu: impl Cpu, board: Bitboards, moves: Moves) {
         for mv in moves.iter() {
@@ -44,7 +44,7 @@ impl MoveList {
         }
     }
 
-    /// Takes the cheapest. Most searches end after one or two, so they are never sorted.
+    /// Removes the cheapest child. Most nodes cut off after one or two, so sorting would not pay.
     #[inline(always)]
     pub(super) fn pop_best(&mut self) -> Option<Child> {
         let key = |(at, child): (usize, &Child)| i64::from(child.cost) << 8 | at as i64;

@@ -1,4 +1,4 @@
-//! What can be asked of the search: the best moves of a board, the value of each, and a solution.
+//! The entry points of the search: a board's best moves, each move's value, and an exact solve.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;
 
-/// Evaluates `$body` with `$cpu` as the quickest kind that this processor is.
+/// Evaluates `$body` with `$cpu` bound to the fastest [`Cpu`] that this processor supports.
 macro_rules! with_cpu {
     (|$cpu:ident| $body:expr) => {
         'found: {
@@ -27,24 +27,24 @@ macro_rules! with_cpu {
     };
 }
 
-/// A search to some depth, or near the end of the game to that end. Its values are for the side
-/// to move: discs where it solves, and else in the unit of its tables.
+/// A fixed-depth search that solves endgames. Values are for the side to move: in discs where it
+/// solves, and otherwise in the unit of `tables`.
 #[derive(Clone)]
 pub struct Engine {
     pub tables: Arc<EvalTables>,
     pub depth: usize,
-    /// With this many empty squares or fewer, it solves.
+    /// With at most `exact` empty squares, the position is solved.
     pub exact: usize,
     pub cancel: Cancel,
 }
 
 impl Engine {
-    /// Whether its values of that board are the scores of perfect play.
+    /// Whether the values of `board` are the scores of perfect play.
     pub(crate) fn is_exact(&self, board: Bitboards) -> bool {
         board.empties() <= self.exact.max(self.depth)
     }
 
-    /// All the best of some legal `moves`, and their value.
+    /// The legal `moves` that tie for best, and their value.
     pub fn best(&self, board: Bitboards, moves: Moves) -> Result<(Moves, f64)> {
         let (mut best, mut top) = (Moves(0), -Window::INFINITY);
         self.visit(board, moves, &mut |mv, value| {
@@ -57,7 +57,7 @@ impl Engine {
         Ok((best, discs(top)))
     }
 
-    /// The value of each of some legal `moves`, from the lowest move.
+    /// The value of each of the legal `moves`, in ascending order of move.
     pub(crate) fn values(&self, board: Bitboards, moves: Moves) -> Result<Vec<f64>> {
         let mut values = [0; 64];
         self.visit(board, moves, &mut |mv, value| {
@@ -67,7 +67,7 @@ impl Engine {
         Ok(moves.iter().map(|mv| discs(values[mv.index()])).collect())
     }
 
-    /// Tells `found` each move's value. It returns a floor, below which the next need not be exact.
+    /// Searches each of `moves`, and passes its value to `found`.
     fn visit(
         &self,
         board: Bitboards,
@@ -116,8 +116,8 @@ fn discs(value: i32) -> f64 {
     f64::from(value) / f64::from(DISC)
 }
 
-/// The first of the best of some legal `moves`, and its score. `search:N` plays it, so the order in
-/// which they are tried never changes.
+/// Solves the legal `moves`, and returns the first best one with its score. `search:N` plays that
+/// move, so the move ordering here never changes.
 pub(crate) fn first_best(
     board: Bitboards,
     moves: Moves,
@@ -141,17 +141,17 @@ pub(crate) fn first_best(
     })
 }
 
-/// Perfect play from a board.
+/// The result of solving a position exactly.
 pub struct Solution {
     /// The final margin, for the side to move.
     pub score: i8,
-    /// The moves to the end of the game, with none for a pass.
+    /// The principal variation to the end of the game, with `None` for a pass.
     pub line: Vec<Option<Move>>,
-    /// The boards that were looked at.
+    /// The number of nodes searched.
     pub nodes: u64,
 }
 
-/// `guide` makes it quicker. `report` is told the number of nodes now and then in a long solve.
+/// Solves `board`, ordering moves by `guide`. A long solve calls `report` with its node count.
 pub fn solve(
     board: Bitboards,
     guide: &EvalTables,

@@ -1,8 +1,8 @@
-//! The last few moves of a solve, where sorting moves or looking boards up costs more than it
-//! saves.
+//! The last few moves of a solve, where sorting and the transposition table cost more than they
+//! save.
 //!
-//! Each function tells whether the score is above an odd `bound`. It returns a number on the same
-//! side of the bound as the score, and no farther from it.
+//! Each function is a fail-soft null-window search around an odd `bound`. It returns a number on
+//! the same side of the bound as the score, and no farther from it.
 
 use std::hint::select_unpredictable;
 
@@ -19,8 +19,8 @@ const X_SQUARES: u64 = 0x0042_0000_0000_4200;
 
 const QUADRANTS: [u64; 4] = [0x0f0f_0f0f, 0xf0f0_f0f0, 0x0f0f_0f0f << 32, 0xf0f0_f0f0 << 32];
 
-/// The squares of the quadrants that have an odd number of empty ones. Who moves first in such a
-/// quadrant can hope to move last in it, so those moves are tried first.
+/// Parity ordering: the quadrants with an odd number of empty squares. Whoever moves first in one
+/// can hope to move last in it, so those moves are tried first.
 #[inline(always)]
 pub(super) fn odd_quadrants(board: Bitboards) -> u64 {
     let mut odd = 0;
@@ -30,7 +30,7 @@ pub(super) fn odd_quadrants(board: Bitboards) -> u64 {
     odd
 }
 
-/// One of `squares`, which each of the `preferences` in turn narrows, unless it would leave none.
+/// Picks one of `squares`, narrowing them by each preference in turn unless that leaves none.
 #[inline(always)]
 fn preferred<const N: usize>(mut squares: u64, preferences: [u64; N]) -> Move {
     for preference in preferences {
@@ -39,7 +39,7 @@ fn preferred<const N: usize>(mut squares: u64, preferences: [u64; N]) -> Move {
     Move(squares.trailing_zeros() as u8)
 }
 
-/// The flips of a move in a full line of eight squares, by its place and by the mover's discs.
+/// The flip count in a full line of eight squares, by the move's place and the mover's discs.
 static LINE_FLIPS: [[u8; 256]; 8] = {
     let mut table = [[0; 256]; 8];
     let mut at = 0;
@@ -54,7 +54,7 @@ static LINE_FLIPS: [[u8; 256]; 8] = {
     table
 };
 
-/// The number of discs that the owner of `own` turns on the last empty square.
+/// The number of discs that the owner of `own` flips by playing the last empty square.
 #[inline(always)]
 fn last_flips(own: u64, square: Move) -> i32 {
     const COLUMN: u64 = 0x0101_0101_0101_0101;
@@ -75,7 +75,7 @@ pub(super) struct ShallowSolver<C> {
 }
 
 impl<C: Cpu> ShallowSolver<C> {
-    /// With any number of empty squares.
+    /// Searches a board with any number of empty squares.
     pub(super) fn null_window(&mut self, board: Bitboards, bound: i32) -> i32 {
         entered!(self.cpu, {
             if board.empties() == 4 {
@@ -162,7 +162,7 @@ impl<C: Cpu> ShallowSolver<C> {
     ) -> i32 {
         self.nodes += 1;
         for sign in [1, -1] {
-            // Finding all flips at once is quicker than a wrong guess of which will be needed.
+            // Computing all flips up front is faster than a mispredicted branch.
             let (mut all_flips, mut best) = ([0; N], NO_SCORE);
             for nth in 0..N {
                 all_flips[nth] = self.cpu.flips(board, squares[nth]);

@@ -1,5 +1,5 @@
-//! The exact score of a board. It is found by tests of whether the score is above an odd bound,
-//! which are quick as they have no window, and which share what they find.
+//! The endgame solver. As in MTD(f), it finds the exact score by null-window searches around odd
+//! bounds, which share a transposition table.
 
 use super::bitboards::Bitboards;
 use super::cpu::{Cpu, entered};
@@ -12,7 +12,7 @@ use crate::game::othello::{CORNERS, bits, stable_discs};
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;
 
-// The empty squares from which each device pays.
+// The number of empty squares from which each technique pays. ETC: enhanced transposition cutoff.
 const MIN_SORT_EMPTIES: usize = 7;
 const MIN_TABLE_EMPTIES: usize = 8;
 const MIN_ETC_EMPTIES: usize = 12;
@@ -23,12 +23,12 @@ const MIN_REPORT_EMPTIES: usize = 20;
 pub(super) struct Solver<'a, C> {
     cpu: C,
     table: TranspositionTable,
-    /// An evaluation that puts good moves first. No score depends on it.
+    /// A midgame search for move ordering. No score depends on it.
     guide: Option<Midgame<'a, C>>,
     shallow: ShallowSolver<C>,
-    /// Once this is thrown, its answers mean nothing.
+    /// After cancellation, the returned scores are meaningless.
     cancel: &'a Cancel,
-    /// Is told the number of nodes now and then.
+    /// Called with the node count now and then.
     pub(super) report: &'a dyn Fn(u64),
 }
 
@@ -37,7 +37,7 @@ fn around(bound: i32) -> Window {
 }
 
 impl<'a, C: Cpu> Solver<'a, C> {
-    /// For `board` and what follows from it.
+    /// Sizes the transposition tables for solving `board`.
     pub(super) fn new(
         cpu: C,
         board: Bitboards,
@@ -138,7 +138,7 @@ impl<'a, C: Cpu> Solver<'a, C> {
         self.cancel.check().is_err()
     }
 
-    /// Tests the moves until one is above the bound. One that did best before goes `first`.
+    /// Searches the moves until one is above the bound. `first` is the transposition table's move.
     #[inline(always)]
     fn best_of(
         &mut self,
@@ -178,7 +178,7 @@ impl<'a, C: Cpu> Solver<'a, C> {
         best
     }
 
-    /// A move that is already known to be above the bound.
+    /// A move that the transposition table already proves to be above the bound.
     #[inline(always)]
     fn transposition_cutoff(&self, children: &MoveList, bound: i32) -> Option<(Move, i32)> {
         children.0.iter().find_map(|child| {
@@ -217,7 +217,7 @@ fn guess_depth(board: Bitboards) -> usize {
     board.empties().saturating_sub(12).clamp(1, 10)
 }
 
-/// The most that the opponent's stable discs leave, if that is below the bound.
+/// The highest score that the opponent's stable discs allow, if that is below the bound.
 #[inline(always)]
 fn stability_cutoff(board: Bitboards, bound: i32) -> Option<i32> {
     let leaving = |discs: u64| 64 - 2 * discs.count_ones() as i32;

@@ -1,4 +1,4 @@
-//! The quick paths against plain ones, on every kind of processor that this one is.
+//! Tests the fast paths against plain ones, on every instruction set that this processor has.
 
 use std::sync::{Arc, LazyLock};
 
@@ -12,8 +12,8 @@ use crate::game::{Grid, Move, Moves, NTuple, Position, Rules, Term, TermIndexer}
 use crate::progress::Cancel;
 use crate::rng::Rng;
 
-/// Whole numbers of the search's units, so that no sum is rounded. The patterns have one, two and
-/// eight images on the same squares, and need more than one block.
+/// Whole multiples of the search's unit, so that no sum is rounded. The patterns have one, two and
+/// eight symmetries on the same squares, and need more than one block.
 static WEIGHTS: LazyLock<PatternWeights> = LazyLock::new(|| {
     let tuples = ["a1b1c2", "a2b2g2h2", "d4e4e5d5", "a1", "b1c3", "c1d3", "d1b4", "e2a3", "a1b3"];
     let pattern = |text| Term::Pattern(NTuple(Rules::Othello.parse_transcript(text).unwrap()));
@@ -50,7 +50,7 @@ fn minimax(before: &Position, mv: Move, depth: usize) -> f64 {
     value * f64::from(before.side.sign() * position.side.sign())
 }
 
-/// The unfinished positions of some random games.
+/// The unfinished positions of `games` random games.
 fn positions(games: u64) -> impl Iterator<Item = Position> {
     let of_game = |seed| random_game(Rules::Othello, seed).history().positions.to_vec();
     (0..games).flat_map(of_game).filter(|position| !position.is_over())

@@ -1,4 +1,4 @@
-//! The transposition table: what a search has found out about the boards that it has met.
+//! The transposition table, which caches the bounds and best moves of searched boards.
 
 use super::bitboards::Bitboards;
 use super::cpu::Cpu;
@@ -10,12 +10,12 @@ pub(super) struct TableEntry {
     board: Bitboards,
     pub(super) lower: i16,
     pub(super) upper: i16,
-    /// The moves that were looked ahead. It is 0 in a free place.
+    /// The depth of the search; 0 in an unused entry.
     pub(super) depth: u8,
     pub(super) best: Move,
 }
 
-/// One cache line. The first place goes to the deeper search, the second to the later.
+/// One cache line. The first entry is depth-preferred, and the second is always replaced.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Bucket([TableEntry; 2]);
@@ -23,7 +23,7 @@ struct Bucket([TableEntry; 2]);
 pub(super) struct TranspositionTable(Vec<Bucket>);
 
 impl TranspositionTable {
-    /// With 2 to the power of `bits` pairs of entries.
+    /// A table of `1 << bits` buckets.
     pub(super) fn new(bits: usize) -> Self {
         Self(vec![Bucket::default(); 1 << bits])
     }
@@ -45,7 +45,7 @@ impl TranspositionTable {
         self.0[self.index(board)].0.iter().find(|entry| entry.board == board).copied()
     }
 
-    /// Keeps the best move and the value that a search in that `window` has `found`.
+    /// Stores the best move and the value that a search in `window` has found.
     #[inline(always)]
     pub(super) fn store(
         &mut self,
@@ -64,7 +64,7 @@ impl TranspositionTable {
         let is_deepest = new.depth >= pair[0].depth;
         match pair.iter_mut().find(|old| old.board == board) {
             Some(old) if old.depth == new.depth => {
-                // Where all moves fail, the one that fails least says little.
+                // After a fail-low, the best move is unreliable.
                 let best = if value > window.alpha { best } else { old.best };
                 *old = TableEntry {
                     lower: lower.max(old.lower),
@@ -80,7 +80,7 @@ impl TranspositionTable {
     }
 }
 
-/// A search is exact strictly between these. Elsewhere it gives a bound on that side.
+/// A value strictly between `alpha` and `beta` is exact. Any other is only a bound.
 #[derive(Clone, Copy)]
 pub(super) struct Window {
     pub(super) alpha: i32,
@@ -88,11 +88,11 @@ pub(super) struct Window {
 }
 
 impl Window {
-    /// Past every value, and within an entry's range.
+    /// Beyond every value, yet within the `i16` of an entry.
     pub(super) const INFINITY: i32 = 30_000;
     pub(super) const ALL: Self = Self { alpha: -Self::INFINITY, beta: Self::INFINITY };
 
-    /// The same for the opponent.
+    /// The window from the opponent's side.
     #[inline(always)]
     pub(super) fn negated(self) -> Self {
         Self { alpha: -self.beta, beta: -self.alpha }
@@ -100,7 +100,7 @@ impl Window {
 }
 
 impl TableEntry {
-    /// The answer to a search in that `window`, if the bounds give it.
+    /// The result of a search in `window`, if the stored bounds decide it.
     #[inline(always)]
     pub(super) fn cutoff(self, window: Window) -> Option<i32> {
         let (lower, upper) = (i32::from(self.lower), i32::from(self.upper));

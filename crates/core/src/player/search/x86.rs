@@ -1,4 +1,4 @@
-//! The search's operations in AVX2, with the four lines through a square side by side.
+//! The search's operations in AVX2, with one lane for each of the four lines through a square.
 
 use std::arch::x86_64::*;
 
@@ -134,7 +134,7 @@ fn sum(weights: &[i16], starts: &[u32; LANES], states: &[u16; LANES]) -> i32 {
             let places = _mm256_add_epi32(_mm256_loadu_si256(starts.as_ptr().cast()), states);
             _mm256_i32gather_epi32::<2>(weights.as_ptr().cast(), _mm256_min_epu32(places, last))
         };
-        // Once the first of each pair, and none of the second.
+        // Multiplying by (1, 0) keeps the first weight of each pair, sign-extended.
         sums = _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi32(1)));
     }
 
