@@ -47,8 +47,8 @@ pub(super) fn play_in_lockstep(
             });
 
             let histories = Vec::from_iter(waiting.iter().map(|(game, _)| game.line.history()));
-            let briefed = player.prefetch(&histories)?;
-            let player = briefed.as_deref().unwrap_or(player);
+            let prefetched = player.prefetch(&histories)?;
+            let player = prefetched.as_deref().unwrap_or(player);
             waiting.into_par_iter().try_for_each(|(game, resigned)| {
                 *resigned = play_move(&mut game.line, player, &mut game.rng)?;
                 progress.check()

@@ -228,15 +228,15 @@ impl Standing {
     }
 
     /// A conservative standard error of the score, from the interval: nothing else is stored.
-    fn error(&self) -> f64 {
+    fn standard_error(&self) -> f64 {
         (self.score - self.low).max(self.high - self.score) / stats::Z
     }
 
     /// Whether a significant win stops being so after a Bonferroni correction for `matches` tests.
     #[doc(hidden)]
     pub fn may_be_lucky(&self, matches: usize) -> bool {
-        let lead = Estimate::of_share(self.score - 0.5, self.error(), self.units());
-        self.low > 0.5 && lead.p_value() * matches as f64 >= stats::ALPHA
+        let excess = Estimate::of_share(self.score - 0.5, self.standard_error(), self.units());
+        self.low > 0.5 && excess.p_value() * matches as f64 >= stats::ALPHA
     }
 
     /// The mean of one or more matches, each played by the model of a different seed.
@@ -245,18 +245,18 @@ impl Standing {
         if let [only] = matches {
             return (*only).clone();
         }
-        let each = |of: fn(&Self) -> f64| Vec::from_iter(matches.iter().map(|own| of(own)));
+        let each = |of: fn(&Self) -> f64| Vec::from_iter(matches.iter().map(|m| of(m)));
         let total = |of: fn(&Self) -> u64| matches.iter().map(|standing| of(standing)).sum();
 
         // Seeds that go through the same openings count as one match.
         let openings = matches.iter().filter_map(|standing| standing.openings).max();
         let independent = if openings.is_some() { 1 } else { matches.len() };
-        let variance = stats::mean(&each(|own| own.error().powi(2))) / independent as f64;
+        let variance = stats::mean(&each(|m| m.standard_error().powi(2))) / independent as f64;
         let pooled = Estimate::of_share(0.0, variance.sqrt(), independent * matches[0].units());
 
-        let games = [total(|of| of.losses), total(|of| of.draws), total(|of| of.wins)];
-        let score = pooled.over_seeds(&each(|own| own.score));
-        Self { openings, ..Self::new(games, total(|of| of.distinct), score) }
+        let games = [total(|m| m.losses), total(|m| m.draws), total(|m| m.wins)];
+        let score = pooled.over_seeds(&each(|m| m.score));
+        Self { openings, ..Self::new(games, total(|m| m.distinct), score) }
     }
 }
 
@@ -278,15 +278,16 @@ mod tests {
 
     #[test]
     fn the_mean_over_seeds_is_no_surer_than_its_games_or_its_seeds() {
-        let reach = |scores: [f64; 4]| {
+        let half_width = |scores: [f64; 4]| {
             let matches = scores.map(|score| standing(score, (score - 0.03, score + 0.03)));
             let mean = Standing::over_seeds(&matches.each_ref());
             (mean.high - mean.low) / 2.0
         };
         // The four matches have 2,000 pairs, and t(1999) is 1.9611514.
-        assert!((reach([0.6, 0.6, 0.6, 0.601]) - 1.961_151_4 * 0.03 / 1.96 / 2.0).abs() < 1e-9);
+        let expected = 1.961_151_4 * 0.03 / 1.96 / 2.0;
+        assert!((half_width([0.6, 0.6, 0.6, 0.601]) - expected).abs() < 1e-9);
 
         // t(3) is 3.182, and the standard deviation 0.1155.
-        assert!((reach([0.5, 0.5, 0.7, 0.7]) - 3.182 * 0.1155 / 2.0).abs() < 1e-4);
+        assert!((half_width([0.5, 0.5, 0.7, 0.7]) - 3.182 * 0.1155 / 2.0).abs() < 1e-4);
     }
 }

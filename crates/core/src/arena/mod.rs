@@ -9,8 +9,7 @@ mod replayer;
 mod selfplay;
 
 pub use exact::ExactScore;
-pub use matches::Standing;
-pub use matches::{Match, Openings};
+pub use matches::{Match, Openings, Standing};
 pub use play::play_out;
 pub use replayer::Replayer;
 pub use selfplay::{GameFilter, Keep, SelfPlay};

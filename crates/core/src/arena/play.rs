@@ -40,10 +40,8 @@ pub(super) fn play_move(
     }
     match player.choose(history, history.position().legal) {
         Err(error) if error.kind() == ErrorKind::Resigned => {
-            return Ok(Some(GameRecord {
-                result: Some(-side.sign() * RESIGNED),
-                ..history.into()
-            }));
+            let result = Some(-side.sign() * RESIGNED);
+            return Ok(Some(GameRecord { result, ..history.into() }));
         }
         choice => line.push(choice?.pick(rng.draw())),
     }

@@ -35,11 +35,8 @@ impl Replayer {
     }
 
     fn with(rules: Rules, kernel: Option<Kernel>) -> Self {
-        Self {
-            line: Line::new(rules),
-            lanes: kernel.map(|kernel| (kernel, Box::new(ReplayBatch::new()))),
-            positions: Vec::new(),
-        }
+        let lanes = kernel.map(|kernel| (kernel, Box::new(ReplayBatch::new())));
+        Self { line: Line::new(rules), lanes, positions: Vec::new() }
     }
 
     /// Replays each game, and passes it to `visit` with its tag, in order.
@@ -60,7 +57,7 @@ impl Replayer {
                 &**replay
             });
 
-            for (lane, (with, moves)) in batch.into_iter().enumerate() {
+            for (lane, (tag, moves)) in batch.into_iter().enumerate() {
                 let replay = replay.filter(|replay| replay.is_legal(lane));
                 let positions = if let Some(replay) = replay {
                     self.positions.clear();
@@ -73,7 +70,7 @@ impl Replayer {
                     self.line.history().positions
                 };
                 let history = History { rules, positions, moves };
-                visit(with, Replayed { history, lane: replay.map(|replay| (replay, lane)) })?;
+                visit(tag, Replayed { history, lane: replay.map(|replay| (replay, lane)) })?;
             }
         }
         Ok(())
@@ -95,9 +92,8 @@ mod tests {
             let check = |line: &Line, replayed: Replayed| {
                 assert_eq!(replayed.history.positions, line.history().positions);
                 for (turn, position) in line.history().positions.iter().enumerate() {
-                    assert!(
-                        replayed.ranking(turn).unwrap().iter().eq(FlipRanking::of(position).iter())
-                    );
+                    let ranking = replayed.ranking(turn).unwrap();
+                    assert!(ranking.iter().eq(FlipRanking::of(position).iter()));
                 }
                 Ok(())
             };

@@ -93,8 +93,8 @@ impl SelfPlay {
     ) -> Result<(Vec<GameRecord>, usize)> {
         let first = (part as u64) << 40;
         let (mut games, mut tried, mut played) = (Vec::with_capacity(wanted), 0, 0);
-        let way = self.strategy()?;
-        let (stride, largest) = match way {
+        let strategy = self.strategy()?;
+        let (stride, largest) = match strategy {
             Strategy::Lanes(..) => (8 * BATCH, 16_384),
             Strategy::Lockstep => (wanted.min(LOCKSTEP_GAMES), 2048),
             Strategy::OneByOne => (1, 2048),
@@ -105,17 +105,16 @@ impl SelfPlay {
 
             // The batch size affects only the speed.
             let missing = wanted - games.len();
-            let batch = if tried == 0 {
-                missing.min(16 * stride)
-            } else {
-                missing * tried / games.len().max(1)
+            let batch = match tried {
+                0 => missing.min(16 * stride),
+                _ => missing * tried / games.len().max(1),
             };
             let strides = batch.min(largest).div_ceil(stride);
 
             let play_stride = |n: usize| {
                 progress.check()?;
                 let start = first + (tried + n * stride) as u64;
-                self.attempts(start..start + stride as u64, way, progress)
+                self.attempts(start..start + stride as u64, strategy, progress)
             };
             let kept: Vec<_> =
                 (0..strides).into_par_iter().map(play_stride).collect::<Result<_>>()?;
@@ -144,7 +143,7 @@ impl SelfPlay {
 
     fn strategy(&self) -> Result<Strategy> {
         Ok(match self.simple_players {
-            Some(pickers) => Strategy::Lanes(Kernel::chosen()?, pickers),
+            Some(players) => Strategy::Lanes(Kernel::chosen()?, players),
             None if answers_in_batches(self.players())? => Strategy::Lockstep,
             None => Strategy::OneByOne,
         })
@@ -158,11 +157,11 @@ impl SelfPlay {
     fn attempts(
         &self,
         attempts: Range<u64>,
-        way: Strategy,
+        strategy: Strategy,
         progress: &Progress,
     ) -> Result<Vec<(u64, GameRecord)>> {
-        let games = match way {
-            Strategy::Lanes(kernel, pickers) => return Ok(self.in_lanes(attempts, kernel, pickers)),
+        let games = match strategy {
+            Strategy::Lanes(kernel, players) => return Ok(self.in_lanes(attempts, kernel, players)),
             Strategy::Lockstep => {
                 let mut games = Vec::from_iter(attempts.clone().map(|nth| self.start(nth)));
                 play_in_lockstep(&mut games, self.players(), progress)?
@@ -180,11 +179,11 @@ impl SelfPlay {
         &self,
         attempts: Range<u64>,
         kernel: Kernel,
-        pickers: [SimplePlayer; 2],
+        players: [SimplePlayer; 2],
     ) -> Vec<(u64, GameRecord)> {
         let mut kept = Vec::with_capacity((attempts.end - attempts.start) as usize);
         for first in attempts.step_by(BATCH) {
-            let mut batch = GameBatch::new(pickers, self.seed, first);
+            let mut batch = GameBatch::new(players, self.seed, first);
             (kernel.play)(&mut batch);
             for lane in 0..BATCH {
                 let (result, moves) = batch.end(lane);

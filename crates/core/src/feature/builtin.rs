@@ -9,20 +9,21 @@ use crate::game::othello::{CORNERS, FlipRanking, bits, flips, stable_discs};
 use crate::game::{Grid, Move, Rules};
 
 pub(super) fn all() -> Vec<Feature> {
+    let turn = |d: &Decision| Some(d.turn() as i32);
     let empties =
         |d: &Decision| Some(d.history.rules.action_count() as i32 - size(d.own() | d.opp()));
     let colour = |d: &Decision| d.has_colour.then(|| d.history.position().side.sign().into());
 
     let mut features = vec![
-        state("turn", "Moves made so far; passes do not count.", |d| Some(d.turn() as i32))
+        integer("turn", "Moves made so far; passes do not count.", Reads::State, turn)
             .of(Scope::Any),
-        state("colour", "1 if the mover is Black, -1 if White.", colour).of(Scope::Any),
-        Feature { reads: Reads::Position, ..history("empties", "Empty squares.", empties) }
-            .of(Scope::Boards),
-        position("score", "Own discs minus the opponent's.", lead),
-        state("best_score", "`score` after the move that flips most.", |d| candidate_score(d, 0)),
-        state("second_score", "`score` after the second candidate.", |d| candidate_score(d, 1)),
-        state("third_score", "`score` after the third candidate.", |d| candidate_score(d, 2)),
+        integer("colour", "1 if the mover is Black, -1 if White.", Reads::State, colour)
+            .of(Scope::Any),
+        integer("empties", "Empty squares.", Reads::Position, empties).of(Scope::Boards),
+        position("score", "Own discs minus the opponent's.", difference),
+        candidate_score("best_score", "`score` after the move that flips most.", 0),
+        candidate_score("second_score", "`score` after the second candidate.", 1),
+        candidate_score("third_score", "`score` after the third candidate.", 2),
         position("custom_score", "`own_weight` minus `opp_weight`.", |own, opp| {
             weight(own) - weight(opp)
         })
@@ -65,28 +66,23 @@ pub(super) fn all() -> Vec<Feature> {
 }
 
 fn of_the_move() -> [Feature; 3] {
-    let square =
-        of_move("move_square", "The square played, from 0 for a1 to 63 for h8.", |_, mv| {
-            Some(mv.0.into())
-        });
-    [
-        of_move("flips", "The discs that the move flips.", |d, mv| {
-            Some(size(flips(d.own(), d.opp(), mv)))
-        }),
-        Feature { symmetric: false, ..square }.of(Scope::Boards),
-        of_move(
-            "move_class",
-            "The class of the square played, from 0 to 9: a1, b1, c1, d1, b2, c2, d2, c3, d3, d4.",
-            |d, mv| Some(d.history.rules.grid()?.class(mv) as i32),
-        )
-        .of(Scope::Boards),
-    ]
+    let about = "The discs that the move flips.";
+    let flips = of_move("flips", about, |d, mv| Some(size(flips(d.own(), d.opp(), mv))));
+
+    let about = "The square played, from 0 for a1 to 63 for h8.";
+    let square = of_move("move_square", about, |_, mv| Some(mv.0.into())).of(Scope::Boards);
+
+    let about =
+        "The class of the square played, from 0 to 9: a1, b1, c1, d1, b2, c2, d2, c3, d3, d4.";
+    let class =
+        of_move("move_class", about, |d, mv| Some(d.history.rules.grid()?.class(mv) as i32));
+    [flips, Feature { symmetric: false, ..square }, class.of(Scope::Boards)]
 }
 
 /// One square by its name, such as `b2`.
 pub(super) fn square(name: &str, rules: Rules) -> Option<Feature> {
     let bit = rules.grid()?.parse(name.as_bytes())?.bit();
-    let feature = position(name, "", move |own, opp| lead(own & bit, opp & bit));
+    let feature = position(name, "", move |own, opp| difference(own & bit, opp & bit));
     Some(Feature { symmetric: false, ..feature }.of(Scope::Boards))
 }
 
@@ -100,26 +96,18 @@ impl Feature {
     }
 }
 
-fn history(
+fn integer(
     name: &str,
     about: &str,
+    reads: Reads,
     measure: impl Fn(&Decision) -> Option<i32> + Send + Sync + 'static,
 ) -> Feature {
-    let feature =
-        Feature::of_history(name, about, move |decision| measure(decision).map(f64::from));
-    Feature { symmetric: true, storage: ColumnType::Int8, ..feature }
-}
-
-fn state(
-    name: &str,
-    about: &str,
-    measure: impl Fn(&Decision) -> Option<i32> + Send + Sync + 'static,
-) -> Feature {
-    Feature { reads: Reads::State, ..history(name, about, measure) }
+    let feature = Feature::of_history(name, about, move |d| measure(d).map(f64::from));
+    Feature { reads, symmetric: true, storage: ColumnType::Int8, ..feature }
 }
 
 fn of_move(name: &str, about: &str, measure: fn(&Decision, Move) -> Option<i32>) -> Feature {
-    Feature { reads: Reads::Move, ..history(name, about, move |d| measure(d, d.played?.0)) }
+    integer(name, about, Reads::Move, move |d| measure(d, d.played?.0))
 }
 
 fn position(
@@ -127,10 +115,7 @@ fn position(
     about: &str,
     measure: impl Fn(u64, u64) -> i32 + Send + Sync + 'static,
 ) -> Feature {
-    Feature {
-        reads: Reads::Position,
-        ..history(name, about, move |d| Some(measure(d.own(), d.opp())))
-    }
+    integer(name, about, Reads::Position, move |d| Some(measure(d.own(), d.opp())))
 }
 
 fn both_sides(
@@ -138,11 +123,10 @@ fn both_sides(
     about: &str,
     measure: impl Fn(u64, u64) -> i32 + Copy + Send + Sync + 'static,
 ) -> [Feature; 2] {
+    let swapped = move |own, opp| measure(opp, own);
     [
         position(&format!("own_{name}"), &format!("{about} the mover."), measure),
-        position(&format!("opp_{name}"), &format!("{about} the opponent."), move |own, opp| {
-            measure(opp, own)
-        }),
+        position(&format!("opp_{name}"), &format!("{about} the opponent."), swapped),
     ]
 }
 
@@ -150,7 +134,7 @@ fn size(squares: u64) -> i32 {
     squares.count_ones() as i32
 }
 
-fn lead(own: u64, opp: u64) -> i32 {
+fn difference(own: u64, opp: u64) -> i32 {
     size(own) - size(opp)
 }
 
@@ -159,22 +143,24 @@ fn weight(discs: u64) -> i32 {
     size(discs) + 4 * size(discs & DIAGONALS) + 5 * size(discs & CORNERS)
 }
 
-fn candidate_score(decision: &Decision, rank: usize) -> Option<i32> {
-    let ranking = decision.ranking();
-    let flips = ranking.flips(ranking.iter().nth(rank)?) as i32;
-    Some(lead(decision.own(), decision.opp()) + 2 * flips + 1)
+fn candidate_score(name: &str, about: &str, rank: usize) -> Feature {
+    integer(name, about, Reads::State, move |decision| {
+        let ranking = decision.ranking();
+        let flips = ranking.flips(ranking.iter().nth(rank)?) as i32;
+        Some(difference(decision.own(), decision.opp()) + 2 * flips + 1)
+    })
 }
 
 fn score_lag(lag: usize) -> Feature {
     let about = format!("The `score` that the mover of {lag} back saw; 0 before the start.");
-    history(&format!("score_lag{lag}"), &about, move |decision| {
-        Some(decision.earlier(lag).map_or(0, |then| lead(then.own(), then.opp())))
+    integer(&format!("score_lag{lag}"), &about, Reads::History, move |decision| {
+        Some(decision.earlier(lag).map_or(0, |then| difference(then.own(), then.opp())))
     })
 }
 
 fn rank_lag(lag: usize) -> Feature {
     let about = format!("The rank of the move {lag} back; missing where there were too few moves.");
-    let feature = history(&format!("rank_lag{lag}"), &about, move |decision| {
+    let feature = integer(&format!("rank_lag{lag}"), &about, Reads::History, move |decision| {
         let turn = decision.history.turn().checked_sub(lag)?;
         let (then, mv) = (&decision.history.positions[turn], decision.history.moves[turn]);
         (then.legal.len() >= decision.candidates).then(|| FlipRanking::of(then).rank(mv) as i32)
@@ -189,10 +175,8 @@ fn columns(
     names: fn(Rules, usize) -> Vec<String>,
     fill: fn(&Decision, &mut Vec<f64>),
 ) -> Feature {
-    Feature {
-        storage: ColumnType::Int8,
-        ..Feature::new(name, about, reads, Measure::Columns(Arc::new(names), Arc::new(fill)))
-    }
+    let measure = Measure::Columns(Arc::new(names), Arc::new(fill));
+    Feature { storage: ColumnType::Int8, ..Feature::new(name, about, reads, measure) }
 }
 
 fn squares() -> Feature {
@@ -212,9 +196,8 @@ fn squares() -> Feature {
 fn candidate_squares() -> Feature {
     const CLASSES: [&str; 10] = ["a1", "b1", "c1", "d1", "b2", "c2", "d2", "c3", "d3", "d4"];
     let names = |_, candidates| {
-        (0..candidates)
-            .flat_map(|rank| CLASSES.map(|class| format!("candidate{rank}_{class}")))
-            .collect()
+        let of_rank = |rank| CLASSES.map(|class| format!("candidate{rank}_{class}"));
+        (0..candidates).flat_map(of_rank).collect()
     };
     let fill = |d: &Decision, out: &mut Vec<f64>| {
         for square in d.ranking().iter().take(d.candidates) {

@@ -77,7 +77,7 @@ impl Catalog {
     /// Checks every definition, used or not.
     pub fn check(&self, own: &Definitions, rules: Rules) -> Result<()> {
         for name in own.keys() {
-            let is_square = rules.grid().and_then(|grid| grid.parse(name.as_bytes())).is_some();
+            let is_square = builtin::square(name, rules).is_some();
             if is_square || RESERVED.contains(&name.as_str()) || name.ends_with("_after") {
                 let cause = format!(
                     "the name `{name}` is taken by a column of the dataset, or by the ending `_after`"
@@ -97,24 +97,21 @@ impl Catalog {
     ) -> Result<Feature> {
         let name = &formula.name;
         let grid = || rules.grid().ok_or_else(|| Error::new("the stone game has no squares"));
+        let is_unknown = |base: &Formula| {
+            matches!(base.kind, FormulaKind::Leaf) && self.find(&base.name, rules).is_none()
+        };
         match formula.kind {
             FormulaKind::Leaf => match self.find(name, rules) {
                 Some(feature) if feature.scope.includes(rules) => Ok(feature),
                 Some(_) => bail!("{} has no feature `{name}`", rules.name()),
                 None => Err(self.unknown(name, own)),
             },
-            FormulaKind::After(base)
-                if matches!(base.kind, FormulaKind::Leaf)
-                    && self.find(&base.name, rules).is_none() =>
-            {
-                Err(self.unknown(name, own))
-            }
+            FormulaKind::After(base) if is_unknown(&base) => Err(self.unknown(name, own)),
             FormulaKind::After(base) => match self.compile(*base, own, rules)? {
                 base if base.reads == Reads::Position => Ok(base.after()),
-                base => bail!(
-                    "`{}` depends on more than the position, so there is no `{name}`",
-                    base.name
-                ),
+                Feature { name: base, .. } => {
+                    bail!("`{base}` depends on more than the position, so there is no `{name}`")
+                }
             },
             FormulaKind::Expression(expression, inputs) => {
                 let inputs = inputs.into_iter().map(|input| self.compile(input, own, rules));
@@ -156,19 +153,14 @@ fn computed(name: &str, expression: Expression, inputs: Vec<Feature>) -> Result<
         });
         expression.value(&SmallVec::<[_; 8]>::from_iter(values))
     }));
-    Ok(Feature {
-        symmetric,
-        looks_back,
-        identities,
-        scope: Scope::Any,
-        ..Feature::new(name, "", reads, measure)
-    })
+    let feature = Feature::new(name, "", reads, measure);
+    Ok(Feature { symmetric, looks_back, identities, scope: Scope::Any, ..feature })
 }
 
 fn weights(name: &str, grid: Grid, numbers: &[f64]) -> Result<Feature> {
     let weights = SquareWeights::new(grid, numbers)?;
     let symmetric = grid.squares().all(|square| {
-        (0..8).all(|turn| weights.of(grid.transform(square, turn)) == weights.of(square))
+        (0..8).all(|symmetry| weights.of(grid.transform(square, symmetry)) == weights.of(square))
     });
 
     let storage = match weights.0.iter().map(|weight| weight.abs()).sum() {
@@ -178,8 +170,6 @@ fn weights(name: &str, grid: Grid, numbers: &[f64]) -> Result<Feature> {
         _ => ColumnType::Float,
     };
 
-    let feature = Feature::of_position(name, "", move |decision| {
-        weights.lead(decision.own(), decision.opp())
-    });
+    let feature = Feature::of_position(name, "", move |d| weights.difference(d.own(), d.opp()));
     Ok(Feature { symmetric, storage, ..feature })
 }

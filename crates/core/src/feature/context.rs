@@ -31,7 +31,7 @@ impl FeaturePlayer {
     /// The move values at the end of `history`. A move without a value counts as 0.
     fn values(&self, history: History) -> Result<LegalMoveValues> {
         let moves = self.player.move_values(history)?.moves;
-        Ok(moves.iter().map(|judged| judged.value.unwrap_or_default() as f32).collect())
+        Ok(moves.iter().map(|entry| entry.value.unwrap_or_default() as f32).collect())
     }
 
     /// The move values at the end of `history`, from the stored values of `game` if there are any.
@@ -66,7 +66,7 @@ pub struct FeatureContext {
 impl FeatureContext {
     /// Builds and adds the player of `spec`, unless it is already there.
     pub(super) fn add_player(&mut self, spec: &PlayerSpec, context: Context) -> Result<()> {
-        if self.players.iter().all(|feature_player| feature_player.spec != *spec) {
+        if self.players.iter().all(|player| player.spec != *spec) {
             let player = spec.build(context)?;
             self.players.push(FeaturePlayer { spec: spec.clone(), player, known: None });
         }
@@ -75,27 +75,25 @@ impl FeatureContext {
 
     /// A context with a fast stub for each of `players`, which gives about as many distinct values.
     pub fn with_stubs<'a>(players: impl Iterator<Item = &'a PlayerSpec>) -> Self {
-        let player = Arc::new(WeightsPlayer::standard());
-        let quick = |spec: &PlayerSpec| FeaturePlayer {
-            spec: spec.clone(),
-            player: player.clone(),
-            known: None,
+        let stub = |spec: &PlayerSpec| {
+            let player = Arc::new(WeightsPlayer::standard());
+            FeaturePlayer { spec: spec.clone(), player, known: None }
         };
-        Self { players: players.map(quick).collect(), prefetched: None }
+        Self { players: players.map(stub).collect(), prefetched: None }
     }
 
     /// A copy of this context, with the values of all boards that `request` asks for prefetched.
-    pub fn prefetch(&self, note: impl FnOnce(&GameContext) -> Result<()>) -> Result<Self> {
-        let (nobody, wanted) = (Self::default(), RefCell::default());
-        note(&GameContext { requests: Some(&wanted), ..nobody.for_game(None) })?;
-        Ok(Self { prefetched: Some(Arc::new(wanted.into_inner().measure()?)), ..self.clone() })
+    pub fn prefetch(&self, request: impl FnOnce(&GameContext) -> Result<()>) -> Result<Self> {
+        let (empty, requests) = (Self::default(), RefCell::default());
+        request(&GameContext { requests: Some(&requests), ..empty.for_game(None) })?;
+        Ok(Self { prefetched: Some(Arc::new(requests.into_inner().measure()?)), ..self.clone() })
     }
 
     /// The context of one line of play. `game` is its number among the stored values, if any.
     #[inline]
     pub fn for_game(&self, game: Option<usize>) -> GameContext<'_> {
-        let (said, failure) = Default::default();
-        GameContext { context: self, game, cache: said, requests: None, failure }
+        let (cache, failure) = Default::default();
+        GameContext { context: self, game, cache, requests: None, failure }
     }
 }
 
@@ -112,10 +110,9 @@ pub struct GameContext<'a> {
 impl GameContext<'_> {
     /// None if the player fails. Features cannot return errors, so [`Self::check`] reports it.
     pub(super) fn values(&self, spec: &PlayerSpec, history: History) -> Option<LegalMoveValues> {
-        let nth =
-            self.context.players.iter().position(|feature_player| feature_player.spec == *spec)?;
-        let (key, mut said) = ((nth, history.turn()), self.cache.borrow_mut());
-        if let Some((_, values)) = said.iter().rfind(|(known, _)| *known == key) {
+        let nth = self.context.players.iter().position(|player| player.spec == *spec)?;
+        let (key, mut cache) = ((nth, history.turn()), self.cache.borrow_mut());
+        if let Some((_, values)) = cache.iter().rfind(|(known, _)| *known == key) {
             return Some(values.clone());
         }
         if history.position().is_over() || self.failure.borrow().is_some() {
@@ -124,7 +121,7 @@ impl GameContext<'_> {
 
         let values = self.context.players[nth].values_in(self.game, history);
         let values = values.map_err(|error| self.failure.replace(Some(error))).ok()?;
-        said.push((key, values.clone()));
+        cache.push((key, values.clone()));
         Some(values)
     }
 
@@ -134,20 +131,20 @@ impl GameContext<'_> {
         feature: &Arc<BatchFeature>,
         board: BoardKey,
     ) -> Option<Cow<'_, [f64]>> {
-        if let Some(wanted) = self.requests {
-            wanted.borrow_mut().request(feature, board);
+        if let Some(requests) = self.requests {
+            requests.borrow_mut().request(feature, board);
             return None;
         }
 
-        let values =
-            match self.context.prefetched.as_ref().and_then(|known| known.get(feature, board)) {
-                Some(known) => Cow::Borrowed(known),
-                None if self.failure.borrow().is_some() => return None,
-                None => {
-                    let values = feature.values([board].iter());
-                    Cow::Owned(values.map_err(|error| self.failure.replace(Some(error))).ok()?)
-                }
-            };
+        let prefetched = self.context.prefetched.as_ref();
+        let values = match prefetched.and_then(|known| known.get(feature, board)) {
+            Some(known) => Cow::Borrowed(known),
+            None if self.failure.borrow().is_some() => return None,
+            None => {
+                let values = feature.values([board].iter());
+                Cow::Owned(values.map_err(|error| self.failure.replace(Some(error))).ok()?)
+            }
+        };
         Some(values).filter(|values| !values.iter().any(|value| value.is_nan()))
     }
 

@@ -32,16 +32,9 @@ impl<'a> Decision<'a> {
         candidates: usize,
         played: Option<(Move, Position)>,
     ) -> Self {
-        let position = history.position();
-        Self {
-            history,
-            context,
-            candidates,
-            played,
-            has_colour: true,
-            discs: (position.own, position.opp),
-            ranking: OnceCell::new(),
-        }
+        let discs = (history.position().own, history.position().opp);
+        let ranking = OnceCell::new();
+        Self { history, context, candidates, played, has_colour: true, discs, ranking }
     }
 
     /// The number of moves made so far. Passes do not count.
@@ -95,10 +88,7 @@ impl<'a> Decision<'a> {
     /// This decision with the discs as they lie after the move.
     pub(super) fn after(&self) -> Option<Self> {
         let (_, next) = self.played?;
-        Some(Self {
-            discs: next.discs(self.history.position().side),
-            ranking: OnceCell::new(),
-            ..*self
-        })
+        let discs = next.discs(self.history.position().side);
+        Some(Self { discs, ranking: OnceCell::new(), ..*self })
     }
 }

@@ -22,12 +22,8 @@ impl Encoder {
         context: &GameContext,
         played: (Move, Position),
     ) -> Result<Option<DropReason>> {
-        match &self.filter {
-            None => Ok(None),
-            Some(filter) => {
-                rejection(filter, &Decision::new(history, context, self.candidates, Some(played)))
-            }
-        }
+        let Some(filter) = &self.filter else { return Ok(None) };
+        rejection(filter, &Decision::new(history, context, self.candidates, Some(played)))
     }
 
     /// Adds one row to `buffer`: the decision at the end of `history`, with a move and the position
@@ -85,7 +81,7 @@ impl Encoder {
         context: &GameContext,
         ranking: Option<FlipRanking>,
         played: (Move, Position),
-        lead: Option<f64>,
+        value: Option<f64>,
         buffer: &mut RowBuffer,
     ) -> Result<Result<Answer, DropReason>> {
         buffer.clear();
@@ -101,14 +97,14 @@ impl Encoder {
                 class if class < self.candidates => Answer::Class { class, legal: None },
                 _ => return Ok(Err(DropReason::NotACandidate)),
             },
-            Label::Outcome => match lead {
+            Label::Outcome => match value {
                 None => return Ok(Err(DropReason::NoResult)),
                 Some(0.0) => return Ok(Err(DropReason::Drawn)),
-                Some(lead) => Answer::Class { class: (lead > 0.0).into(), legal: None },
+                Some(value) => Answer::Class { class: (value > 0.0).into(), legal: None },
             },
-            Label::Margin | Label::Value => match lead {
+            Label::Margin | Label::Value => match value {
                 None => return Ok(Err(DropReason::Unfinished)),
-                Some(lead) => Answer::Number(lead + 0.0),
+                Some(value) => Answer::Number(value + 0.0),
             },
             Label::Move => {
                 Answer::Choice { played: position.legal.count_below(mv), among: position.legal }
@@ -116,11 +112,11 @@ impl Encoder {
             Label::Square => Answer::Class { class: mv.index(), legal: Some(position.legal) },
         };
 
-        let whole = match answer {
+        let is_complete = match answer {
             Answer::Choice { among, .. } => self.encode_moves(history, context, among, buffer)?,
             _ => self.measure(&decision, buffer)?,
         };
-        Ok(if whole { Ok(answer) } else { Err(DropReason::MissingValue) })
+        Ok(if is_complete { Ok(answer) } else { Err(DropReason::MissingValue) })
     }
 
     /// Fills `buffer` with the row of a position from a file, or returns why it is dropped.

@@ -5,6 +5,7 @@ use super::context::FeatureContext;
 use super::formula::{Definition, Definitions, Formula};
 use super::label::Label;
 use super::measure::{ColumnType, Feature, Measure, Reads};
+use super::player_feature::PlayerFeature;
 use super::row_buffer::FeatureSpan;
 use super::target::{Classes, Target, Ties};
 use crate::error::{Error, Result, ResultExt, bail, check_range};
@@ -52,7 +53,7 @@ impl Encoder {
         }
 
         let mut encoder = Self::bare(rules, label, candidates);
-        let is_given = catalog.is_leaf(own);
+        let is_leaf = catalog.is_leaf(own);
         let compile = |encoder: &mut Self, formula: Result<Formula>| {
             let formula = formula?;
             for name in formula.names() {
@@ -66,11 +67,11 @@ impl Encoder {
         };
 
         for (index, name) in names.iter().enumerate() {
-            let feature = compile(&mut encoder, Formula::resolve(name, own, &is_given));
+            let feature = compile(&mut encoder, Formula::resolve(name, own, &is_leaf));
             feature.and_then(|feature| encoder.add(feature)).key(index).key("features")?;
         }
         if let Some(text) = filter {
-            let filter = compile(&mut encoder, Formula::of_filter(text, own, &is_given));
+            let filter = compile(&mut encoder, Formula::of_filter(text, own, &is_leaf));
             encoder.filter = Some(filter.key("where")?);
         }
 
@@ -90,8 +91,8 @@ impl Encoder {
         let mut feature_context = FeatureContext::default();
         for (name, definition) in &self.definitions {
             if let Definition::Player(feature) = definition {
-                let seated = feature_context.add_player(&feature.player, context);
-                seated.map_err(|error| error.under(["features", name, "player"]))?;
+                let added = feature_context.add_player(&feature.player, context);
+                added.map_err(|error| error.under(["features", name, "player"]))?;
             }
         }
         Ok(feature_context)
@@ -121,8 +122,8 @@ impl Encoder {
         let (values, indicators) =
             self.spans.last().map_or((0, 0), |span| (span.values.end, span.indicators.end));
         for name in feature.columns(self.rules, self.candidates) {
-            let is_ours = name == "game" || name == self.label.name();
-            if is_ours || self.columns.iter().any(|(other, _)| *other == name) {
+            let is_reserved = name == "game" || name == self.label.name();
+            if is_reserved || self.columns.iter().any(|(other, _)| *other == name) {
                 bail!("the rows would have two columns named `{name}`");
             }
             self.columns.push((name, feature.storage));
@@ -166,33 +167,30 @@ impl Encoder {
     /// The terms of all the features, if every feature consists of terms.
     pub fn terms(&self) -> Option<Vec<Term>> {
         let terms = Vec::from_iter(self.features.iter().map(|feature| &feature.terms[..]));
-        let are_all = !terms.is_empty() && terms.iter().all(|own| !own.is_empty());
-        (are_all && self.rules == Rules::Othello).then(|| terms.concat())
+        let all_have_terms = !terms.is_empty() && terms.iter().all(|terms| !terms.is_empty());
+        (all_have_terms && self.rules == Rules::Othello).then(|| terms.concat())
     }
 
     /// Whether the label is a move, and the filter sees the move of the game.
     pub fn filters_by_move(&self) -> bool {
-        self.label.is_move() && self.filter.as_ref().is_some_and(|own| own.reads == Reads::Move)
+        self.label.is_move()
+            && self.filter.as_ref().is_some_and(|filter| filter.reads == Reads::Move)
     }
 
     /// The features that leak the label.
     pub fn leaks(&self) -> Vec<String> {
-        self.features
-            .iter()
-            .filter(|feature| feature.leaks(self.label))
-            .map(|feature| feature.name.clone())
-            .collect()
+        let leaks = self.features.iter().filter(|feature| feature.leaks(self.label));
+        leaks.map(|feature| feature.name.clone()).collect()
     }
 
     /// The features that would leak the label if `player` were its source.
     pub fn features_revealing(&self, player: &PlayerSpec) -> Vec<String> {
-        let is_given = |name: &str| !self.definitions.contains_key(name);
+        let is_leaf = |name: &str| !self.definitions.contains_key(name);
+        let is_source =
+            |feature: &PlayerFeature| feature.player == *player && feature.reveals(self.label);
         let reveals = |name: &&String| {
-            Formula::resolve(name, &self.definitions, &is_given).is_ok_and(|formula| {
-                formula.reads_player(&|feature| {
-                    feature.player == *player && feature.reveals(self.label)
-                })
-            })
+            let formula = Formula::resolve(name, &self.definitions, &is_leaf);
+            formula.is_ok_and(|formula| formula.reads_player(&is_source))
         };
         self.features.iter().map(|feature| &feature.name).filter(reveals).cloned().collect()
     }

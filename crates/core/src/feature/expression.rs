@@ -26,11 +26,11 @@ impl Expression {
     /// Rewrites each `a < b < c` in `text` as `(a < b and b < c)`. The hashed and stored text then
     /// cannot be confused with a chain in an existing file, which compares `a < b` with `c`.
     pub fn write_out_chains(text: &mut String) -> Result<()> {
-        while let Some(Chain { whole, middle }) = parse(text)?.chain {
-            let first = text[whole.start..middle.end].trim();
-            let rest = text[middle.start..whole.end].trim();
+        while let Some(Chain { span, middle }) = parse(text)?.chain {
+            let first = text[span.start..middle.end].trim();
+            let rest = text[middle.start..span.end].trim();
             let written_out = format!("({first} and {rest})");
-            text.replace_range(whole, &written_out);
+            text.replace_range(span, &written_out);
         }
         Ok(())
     }
@@ -178,16 +178,9 @@ mod tests {
 
     #[test]
     fn a_division_by_zero_cannot_hide() {
-        for text in [
-            "a / 0",
-            "min(a / (b - 3), 1)",
-            "a / (b - 3) > 1",
-            "1 / (a / 0)",
-            "sign(a % 0)",
-            "if(a / 0, 1, 2)",
-            "not a / 0",
-            "b and a / 0",
-        ] {
+        let arithmetic = ["a / 0", "min(a / (b - 3), 1)", "1 / (a / 0)", "sign(a % 0)"];
+        let logic = ["a / (b - 3) > 1", "if(a / 0, 1, 2)", "not a / 0", "b and a / 0"];
+        for text in [arithmetic, logic].concat() {
             assert!(!value(text).is_finite(), "{text}");
         }
     }
@@ -195,31 +188,11 @@ mod tests {
     #[test]
     fn malformed_expressions_are_refused() {
         let deep = format!("{}a{}", "(".repeat(33), ")".repeat(33));
-        for text in [
-            "",
-            "a +",
-            "* a b",
-            "a b",
-            "(a",
-            "a)",
-            "f(a)",
-            "min(a)",
-            "abs(a, b)",
-            "a ^ 2",
-            "a = b",
-            "1.2.3",
-            "a and",
-            "if(a, b)",
-            "(a, b)",
-            "lag(a)",
-            "lag(a, 0)",
-            "lag(a, 1.5)",
-            "lag(a, b)",
-            "lag(a, -1)",
-            "a && b",
-            "é§",
-            &deep,
-        ] {
+        let structure = ["", "a +", "a and", "* a b", "a b", "(a", "a)", "(a, b)", &deep];
+        let tokens = ["a ^ 2", "a = b", "a && b", "1.2.3", "é§"];
+        let calls = ["f(a)", "min(a)", "abs(a, b)", "if(a, b)"];
+        let lags = ["lag(a)", "lag(a, 0)", "lag(a, 1.5)", "lag(a, b)", "lag(a, -1)"];
+        for text in [&structure[..], &tokens, &calls, &lags].concat() {
             assert!(Expression::parse(text).is_err(), "{text}");
         }
     }

@@ -2,6 +2,7 @@
 //! Games and tables then each give the names at the leaves a meaning.
 
 use std::collections::BTreeMap;
+use std::slice;
 
 use schemars::JsonSchema;
 use serde::de::Error as _;
@@ -95,18 +96,18 @@ impl<'a> Formula<'a> {
     pub fn resolve(
         name: &str,
         definitions: &'a Definitions,
-        is_given: &dyn Fn(&str) -> bool,
+        is_leaf: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        Resolver { definitions, is_given, stack: Vec::new(), reads: 0 }.resolve(name)
+        Resolver { definitions, is_leaf, stack: Vec::new(), reads: 0 }.resolve(name)
     }
 
     /// Expands the expression of `rows.where`, which has no name of its own.
     pub fn of_filter(
         text: &str,
         definitions: &'a Definitions,
-        is_given: &dyn Fn(&str) -> bool,
+        is_leaf: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        let mut resolver = Resolver { definitions, is_given, stack: Vec::new(), reads: 0 };
+        let mut resolver = Resolver { definitions, is_leaf, stack: Vec::new(), reads: 0 };
         Ok(Self { name: FILTER.to_owned(), kind: resolver.expression(FILTER, text)? })
     }
 
@@ -136,11 +137,8 @@ impl<'a> Formula<'a> {
     pub fn names(&self) -> Vec<&str> {
         let parts = match &self.kind {
             FormulaKind::Expression(_, inputs) => inputs,
-            FormulaKind::After(base) => std::slice::from_ref(&**base),
-            FormulaKind::Leaf
-            | FormulaKind::Weights(_)
-            | FormulaKind::Patterns(_)
-            | FormulaKind::Player(_) => &[],
+            FormulaKind::After(base) => slice::from_ref(&**base),
+            _ => &[],
         };
         [self.name.as_str()].into_iter().chain(parts.iter().flat_map(Self::names)).collect()
     }
@@ -148,7 +146,7 @@ impl<'a> Formula<'a> {
 
 struct Resolver<'a, 'b> {
     definitions: &'a Definitions,
-    is_given: &'b dyn Fn(&str) -> bool,
+    is_leaf: &'b dyn Fn(&str) -> bool,
     /// The expressions that are being expanded, outermost first.
     stack: Vec<String>,
     reads: usize,
@@ -164,14 +162,12 @@ impl<'a> Resolver<'a, '_> {
             );
         }
 
-        let form = match self.definitions.get(name) {
-            _ if (self.is_given)(name) => FormulaKind::Leaf,
+        let kind = match self.definitions.get(name) {
+            _ if (self.is_leaf)(name) => FormulaKind::Leaf,
             Some(Definition::Expression(text)) => self.expression(name, text)?,
             Some(Definition::Weights(numbers)) => FormulaKind::Weights(numbers.clone()),
             Some(Definition::WeightRows(rows)) => FormulaKind::Weights(rows.concat()),
-            Some(Definition::Pattern(squares)) => {
-                FormulaKind::Patterns(std::slice::from_ref(squares))
-            }
+            Some(Definition::Pattern(squares)) => FormulaKind::Patterns(slice::from_ref(squares)),
             Some(Definition::Patterns(tuples)) => FormulaKind::Patterns(tuples),
             Some(Definition::Player(feature)) => FormulaKind::Player(feature),
             None => match name.strip_suffix("_after") {
@@ -179,7 +175,7 @@ impl<'a> Resolver<'a, '_> {
                 None => FormulaKind::Leaf,
             },
         };
-        Ok(Formula { name: name.to_owned(), kind: form })
+        Ok(Formula { name: name.to_owned(), kind })
     }
 
     fn expression(&mut self, name: &str, text: &str) -> Result<FormulaKind<'a>> {

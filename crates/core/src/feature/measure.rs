@@ -85,10 +85,8 @@ impl Feature {
         about: &str,
         measure: impl Fn(&Decision) -> f64 + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            reads: Reads::Position,
-            ..Self::of_history(name, about, move |decision| Some(measure(decision)))
-        }
+        let feature = Self::of_history(name, about, move |decision| Some(measure(decision)));
+        Self { reads: Reads::Position, ..feature }
     }
 
     /// A feature of an Othello game so far. Where it gives `None`, the row is dropped and counted.
@@ -141,9 +139,8 @@ impl Feature {
             }))
         } else {
             let fill = move |decision: &Decision, out: &mut Vec<f64>| {
-                out.extend(
-                    decision.batch_values(&feature, sees_move).as_deref().unwrap_or_default(),
-                );
+                let values = decision.batch_values(&feature, sees_move);
+                out.extend(values.as_deref().unwrap_or_default());
             };
             Measure::Columns(Arc::new(move |_, _| names.clone()), Arc::new(fill))
         };
@@ -151,15 +148,13 @@ impl Feature {
     }
 
     pub(super) fn new(name: &str, about: &str, reads: Reads, measure: Measure) -> Self {
-        let (name, about) = (name.to_owned(), about.to_owned());
         Self {
-            name,
-            about,
+            name: name.to_owned(),
+            about: about.to_owned(),
             scope: Scope::Othello,
             reads,
             symmetric: false,
             storage: ColumnType::Float,
-
             looks_back: false,
             terms: Vec::new(),
             identities: Vec::new(),

@@ -28,7 +28,6 @@ pub use encoder::{Encoder, MAX_COLUMNS};
 pub use expression::Expression;
 pub use formula::{Definition, Definitions, FILTER, Formula, FormulaKind};
 pub use label::{DropReason, Dropped, Label, LabelSpec};
-pub use measure::Feature;
-pub use measure::{ColumnType, Reads};
+pub use measure::{ColumnType, Feature, Reads};
 pub use row_buffer::{FeatureSpan, Row, RowBuffer};
 pub use target::{Answer, Classes, Target, Ties};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::PlayerMeasure::{Best, Buckets, Loss, Rank, Value};
 use super::decision::Decision;
 use super::label::Label;
 use super::measure::{Feature, Measure, Reads, Scope};
@@ -64,33 +65,28 @@ impl PlayerFeature {
     /// left out, as every feature that sees the move leaks them.
     pub(super) fn reveals(&self, label: Label) -> bool {
         match label {
-            Label::Move => self.of != PlayerMeasure::Best,
-            Label::Value => matches!(
-                self.of,
-                PlayerMeasure::Best | PlayerMeasure::Value | PlayerMeasure::Buckets
-            ),
+            Label::Move => self.of != Best,
+            Label::Value => matches!(self.of, Best | Value | Buckets),
             _ => false,
         }
     }
 
     pub(super) fn feature(&self, name: &str) -> Feature {
         let number = |reads, of: fn(&Self, &Decision) -> Option<f32>| {
-            let own = self.clone();
-            let measure = move |decision: &Decision| of(&own, decision).map(f64::from);
+            let this = self.clone();
+            let measure = move |decision: &Decision| of(&this, decision).map(f64::from);
             Feature::new(name, "", reads, Measure::Number(Arc::new(measure)))
         };
 
         let feature = match self.of {
-            PlayerMeasure::Loss => {
-                number(Reads::Move, |own, d| own.standing(d).map(|it| it.best - it.value))
-            }
-            PlayerMeasure::Value => number(Reads::Move, |own, d| Some(own.standing(d)?.value)),
-            PlayerMeasure::Rank => number(Reads::Move, |own, d| Some(own.standing(d)?.rank as f32)),
-            PlayerMeasure::Best => number(Reads::State, Self::best),
-            PlayerMeasure::Buckets => {
+            Loss => number(Reads::Move, |this, d| this.standing(d).map(|it| it.best - it.value)),
+            Value => number(Reads::Move, |this, d| Some(this.standing(d)?.value)),
+            Rank => number(Reads::Move, |this, d| Some(this.standing(d)?.rank as f32)),
+            Best => number(Reads::State, Self::best),
+            Buckets => {
                 let size = (LOSS_BUCKETS.len() + 1) * (VALUE_BUCKETS.len() + 1);
-                let own = self.clone();
-                sparse(name, "", Reads::Move, size, move |d| Some(own.standing(d)?.buckets()))
+                let this = self.clone();
+                sparse(name, "", Reads::Move, size, move |d| Some(this.standing(d)?.buckets()))
             }
         };
         Feature { scope: Scope::Any, ..feature }
@@ -116,7 +112,7 @@ impl MoveStanding {
         let loss = bucket(&LOSS_BUCKETS, self.best - self.value);
         let [before, after] = [self.best, self.value].map(|value| bucket(&VALUE_BUCKETS, value));
 
-        let standings = VALUE_BUCKETS.len() + 1;
-        [loss, loss * standings + before, self.rank.min(15), after * standings + before]
+        let stride = VALUE_BUCKETS.len() + 1;
+        [loss, loss * stride + before, self.rank.min(15), after * stride + before]
     }
 }

@@ -32,8 +32,8 @@ impl RowBuffer {
         if self.rows == 1 {
             return Row { values: &self.values, indicators: &self.indicators, turn };
         }
-        let (values, indicators) =
-            (self.values.len() / self.rows, self.indicators.len() / self.rows);
+        let values = self.values.len() / self.rows;
+        let indicators = self.indicators.len() / self.rows;
 
         Row {
             values: &self.values[row * values..][..values],

@@ -30,7 +30,7 @@ pub struct Variable {
 /// How tightly an operator binds, from the loosest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Precedence {
-    Whole,
+    Lowest,
     Or,
     And,
     Comparison,
@@ -49,14 +49,14 @@ pub(super) struct Parsed {
 /// A chain such as `a < b < c`, as byte ranges of the text. The parser associates it to the left,
 /// as stored models and datasets need. Chains in a config are rewritten before they get here.
 pub(super) struct Chain {
-    pub(super) whole: Range<usize>,
+    pub(super) span: Range<usize>,
     /// The operand that the first two comparisons share.
     pub(super) middle: Range<usize>,
 }
 
 pub(super) fn parse(text: &str) -> Result<Parsed> {
     let mut parser = Parser { text, rest: text, names: Vec::new(), chain: None, depth: 0 };
-    let root = parser.expression(Precedence::Whole)?;
+    let root = parser.expression(Precedence::Lowest)?;
     parser.expect("")?;
     Ok(Parsed { root, names: parser.names, chain: parser.chain })
 }
@@ -89,7 +89,7 @@ fn word_length(text: &str) -> usize {
 
 impl<'a> Parser<'a> {
     /// The byte offset of the unread text.
-    fn place(&self) -> usize {
+    fn offset(&self) -> usize {
         self.text.len() - self.rest.len()
     }
 
@@ -120,17 +120,19 @@ impl<'a> Parser<'a> {
 
     /// Precedence climbing: parses for as long as the operators bind more tightly than `outer`.
     fn expression(&mut self, outer: Precedence) -> Result<Node> {
-        let (start, mut compared) = (self.place(), Vec::new());
+        let (start, mut compared) = (self.offset(), Vec::new());
         let mut left = self.value()?;
-        while let Some((binding, apply)) = operator(self.peek()).filter(|(own, _)| *own > outer) {
+        while let Some((precedence, apply)) = operator(self.peek())
+            && precedence > outer
+        {
             self.take();
-            let from = self.place();
-            let right = self.expression(binding)?;
-            compared.extend((binding == Precedence::Comparison).then(|| from..self.place()));
+            let from = self.offset();
+            let right = self.expression(precedence)?;
+            compared.extend((precedence == Precedence::Comparison).then(|| from..self.offset()));
 
             left = match apply {
                 Some(apply) => Node::Binary(apply, [left, right].into()),
-                None if binding == Precedence::Or => {
+                None if precedence == Precedence::Or => {
                     Node::If([left, Node::Number(1.0), truth(right)].into())
                 }
                 None => Node::If([left, truth(right), Node::Number(0.0)].into()),
@@ -139,7 +141,7 @@ impl<'a> Parser<'a> {
 
         // Looser operators take all that follows them, so this level's comparisons come first.
         if let [middle, .., last] = &compared[..] {
-            self.chain.get_or_insert(Chain { whole: start..last.end, middle: middle.clone() });
+            self.chain.get_or_insert(Chain { span: start..last.end, middle: middle.clone() });
         }
         Ok(left)
     }
@@ -179,10 +181,10 @@ impl<'a> Parser<'a> {
             bail!("brackets nest deeper than the limit of {MAX_DEPTH}");
         }
 
-        let mut values = vec![self.expression(Precedence::Whole)?];
+        let mut values = vec![self.expression(Precedence::Lowest)?];
         while self.peek() == "," {
             self.take();
-            values.push(self.expression(Precedence::Whole)?);
+            values.push(self.expression(Precedence::Lowest)?);
         }
         self.depth -= 1;
         self.expect(")").map(|()| values)
@@ -220,7 +222,7 @@ type Apply = fn(f64, f64) -> f64;
 
 /// `and` and `or` have no function to apply, because they short-circuit.
 fn operator(token: &str) -> Option<(Precedence, Option<Apply>)> {
-    let (binding, apply): (_, Apply) = match token {
+    let (precedence, apply): (_, Apply) = match token {
         "or" => return Some((Precedence::Or, None)),
         "and" => return Some((Precedence::And, None)),
         "==" => (Precedence::Comparison, |a, b| f64::from(a == b)),
@@ -236,7 +238,7 @@ fn operator(token: &str) -> Option<(Precedence, Option<Apply>)> {
         "%" => (Precedence::Product, f64::rem_euclid),
         _ => return None,
     };
-    Some((binding, Some(apply)))
+    Some((precedence, Some(apply)))
 }
 
 /// 1 for any value but 0.

@@ -51,9 +51,9 @@ impl Classes {
 
     /// A class for each move of a game.
     pub fn moves_of(rules: Rules) -> Self {
-        let names =
-            (0..rules.action_count()).map(|slot| rules.move_name(Move(slot as u8))).collect();
-        Self { names, ..Self::counted(rules.action_count()) }
+        let count = rules.action_count();
+        let names = (0..count).map(|index| rules.move_name(Move(index as u8))).collect();
+        Self { names, ..Self::counted(count) }
     }
 
     pub fn named(names: Vec<String>) -> Self {
@@ -102,11 +102,12 @@ impl Answer {
     /// Whether a class, or a row of a choice, is this answer or one of its `ties`.
     #[inline]
     pub fn accepts(&self, option: usize, ties: Ties) -> bool {
-        let is_own = match *self {
-            Self::Class { class: own, .. } | Self::Choice { played: own, .. } => option == own,
+        let is_answer = match *self {
+            Self::Class { class, .. } => option == class,
+            Self::Choice { played, .. } => option == played,
             Self::Number(_) => false,
         };
-        is_own || option < 64 && ties.0 >> option & 1 == 1
+        is_answer || option < 64 && ties.0 >> option & 1 == 1
     }
 
     /// The label of one of the decision's rows, as it is stored: a class's number, or the quantity.

@@ -1,31 +1,21 @@
 //! Tests every feature against a plain implementation on an array.
 
-use super::formula::Definitions;
 use super::measure::Scope;
 use super::*;
 use crate::game::tests::{Plain, line, random_game};
-use crate::game::{Grid, History, Line, Rules};
+use crate::game::{GameName, Grid, History, Line, Move, Rules};
 
 fn encoder(names: &[&str], definitions: &str) -> crate::Result<Encoder> {
     let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
-    Encoder::new(
-        &Catalog::default(),
-        Rules::Othello,
-        Label::Rank,
-        3,
-        &names,
-        None,
-        &toml::from_str(definitions).unwrap(),
-    )
+    let definitions = toml::from_str(definitions).unwrap();
+    Encoder::new(&Catalog::default(), Rules::Othello, Label::Rank, 3, &names, None, &definitions)
 }
 
 fn row(encoder: &Encoder, game: History, turn: usize) -> Option<RowBuffer> {
     let mut buffer = RowBuffer::default();
-    let (feature_context, played) = (FeatureContext::default(), Some(game.played(turn)));
-    let whole = encoder
-        .encode(game.at(turn), &feature_context.for_game(None), played, &mut buffer)
-        .unwrap();
-    whole.then_some(buffer)
+    let (context, played) = (FeatureContext::default(), Some(game.played(turn)));
+    let is_complete = encoder.encode(game.at(turn), &context.for_game(None), played, &mut buffer);
+    is_complete.unwrap().then_some(buffer)
 }
 
 fn stable(board: &Plain) -> Vec<usize> {
@@ -50,45 +40,34 @@ fn of_position(name: &str, board: Plain) -> Vec<f64> {
     let sum = |value: &dyn Fn(usize) -> usize| {
         (0..64).filter(|&at| board.0[at] == 1).map(value).sum::<usize>() as f64
     };
-    let own = |name: &str| of_position(name, board)[0];
+    let value = |name: &str| of_position(name, board)[0];
     let corner = |at| [0, 7, 56, 63].contains(&at);
+    let touches = |at, disc| {
+        Plain::rays(at).iter().filter_map(|ray| ray.first()).any(|&next| board.0[next] == disc)
+    };
 
     vec![match name {
         "squares" => return board.0.map(f64::from).to_vec(),
         "own_discs" => sum(&|_| 1),
-        "own_weight" => sum(&|at| {
-            if corner(at) {
-                10
-            } else if at % 8 == at / 8 || at % 8 + at / 8 == 7 {
-                5
-            } else {
-                1
-            }
+        "own_weight" => sum(&|at| match at {
+            _ if corner(at) => 10,
+            _ if at % 8 == at / 8 || at % 8 + at / 8 == 7 => 5,
+            _ => 1,
         }),
         "own_mobility" => board.ranked().len() as f64,
-        "own_frontier" => sum(&|at| {
-            Plain::rays(at)
-                .iter()
-                .any(|ray| ray.first().is_some_and(|&next| board.0[next] == 0))
-                .into()
-        }),
+        "own_frontier" => sum(&|at| touches(at, 0).into()),
         "own_potential_mobility" => {
-            let is_beside = |at| {
-                Plain::rays(at)
-                    .iter()
-                    .any(|ray| ray.first().is_some_and(|&next| board.0[next] == -1))
-            };
-            (0..64).filter(|&at| board.0[at] == 0 && is_beside(at)).count() as f64
+            (0..64).filter(|&at| board.0[at] == 0 && touches(at, -1)).count() as f64
         }
-        "empties" => 64.0 - own("own_discs") - own("opp_discs"),
+        "empties" => 64.0 - value("own_discs") - value("opp_discs"),
         "own_corners" => sum(&|at| corner(at).into()),
         "own_stable" => stable(&board).len() as f64,
-        "score" => own("own_discs") - own("opp_discs"),
-        "custom_score" => own("own_weight") - own("opp_weight"),
+        "score" => value("own_discs") - value("opp_discs"),
+        "custom_score" => value("own_weight") - value("opp_weight"),
         "parity" => (board.0.iter().filter(|&&disc| disc == 0).count() % 2) as f64,
         _ => {
-            of_position(&format!("own_{}", name.strip_prefix("opp_").expect(name)), board.swapped())
-                [0]
+            let base = name.strip_prefix("opp_").expect(name);
+            of_position(&format!("own_{base}"), board.swapped())[0]
         }
     }]
 }
@@ -124,10 +103,9 @@ fn plain(name: &str, game: History, turn: usize) -> Option<Vec<f64>> {
             Some(earlier().map_or(vec![0.0], |then| of_position("score", board(then))))
         }
         "rank_lag1" | "rank_lag2" | "rank_lag3" => {
-            let ranked = board(earlier()?).ranked();
-            let rank = ranked
-                .iter()
-                .position(|&square| square == game.moves[earlier().unwrap()].index())?;
+            let then = earlier()?;
+            let ranked = board(then).ranked();
+            let rank = ranked.iter().position(|&square| square == game.moves[then].index())?;
             (ranked.len() >= 3).then(|| vec![rank as f64])
         }
         "candidate_squares" => {
@@ -149,22 +127,16 @@ fn plain(name: &str, game: History, turn: usize) -> Option<Vec<f64>> {
 fn every_dense_feature_agrees_with_its_plain_version() {
     let games: Vec<Line> = (0..8).map(|seed| random_game(Rules::Othello, seed)).collect();
     assert!(games.iter().any(|game| (0..60).any(|turn| game.history().at(turn).follows_pass())));
-    for feature in
-        Catalog::default().features().iter().filter(|f| !f.is_sparse() && f.scope != Scope::Stones)
-    {
+    let is_tested = |feature: &&Feature| !feature.is_sparse() && feature.scope != Scope::Stones;
+    for feature in Catalog::default().features().iter().filter(is_tested) {
         let twin = (feature.reads == Reads::Position).then(|| format!("{}_after", feature.name));
         for name in twin.iter().chain([&feature.name]) {
             let encoder = encoder(&[name], "").unwrap();
-            for (game, turn) in games
-                .iter()
-                .map(Line::history)
-                .flat_map(|game| (0..game.turn()).map(move |turn| (game, turn)))
-            {
-                assert_eq!(
-                    row(&encoder, game, turn).map(|buffer| buffer.values),
-                    plain(name, game, turn),
-                    "{name} at {turn}"
-                );
+            for game in games.iter().map(Line::history) {
+                for turn in 0..game.turn() {
+                    let values = row(&encoder, game, turn).map(|buffer| buffer.values);
+                    assert_eq!(values, plain(name, game, turn), "{name} at {turn}");
+                }
             }
         }
     }
@@ -172,12 +144,12 @@ fn every_dense_feature_agrees_with_its_plain_version() {
 
 #[test]
 fn the_stones_taken_are_counted_before_and_after_the_move() {
-    let rules = Rules::new(crate::game::GameName::Stones, None, None).unwrap();
+    let rules = Rules::new(GameName::Stones, None, None).unwrap();
     let names = ["taken", "taken_after"].map(String::from);
+    let (catalog, definitions) = (Catalog::default(), Definitions::new());
     let encoder =
-        Encoder::new(&Catalog::default(), rules, Label::Move, 3, &names, None, &Definitions::new())
-            .unwrap();
-    let game = Line::replay(rules, &[2, 3].map(crate::game::Move)).unwrap();
+        Encoder::new(&catalog, rules, Label::Move, 3, &names, None, &definitions).unwrap();
+    let game = Line::replay(rules, &[2, 3].map(Move)).unwrap();
     assert_eq!(row(&encoder, game.history(), 1).unwrap().values, [2.0, 5.0]);
 }
 
@@ -188,10 +160,8 @@ fn own_features_are_measured_and_inherit_a_leak() {
     let encoder = encoder(&["lead", "gain", "centre"], own).unwrap();
 
     // White is to move with d4 against d5, e4, e5 and f5, and flips one disc.
-    assert_eq!(
-        row(&encoder, line(Rules::Othello, "f5d6").history(), 1).unwrap().values,
-        [-3.0, 3.0, -16.0]
-    );
+    let game = line(Rules::Othello, "f5d6");
+    assert_eq!(row(&encoder, game.history(), 1).unwrap().values, [-3.0, 3.0, -16.0]);
     assert_eq!(encoder.leaks(), ["gain"]);
 }
 
@@ -204,10 +174,8 @@ fn squares_have_names_and_lag_looks_at_an_earlier_decision() {
     let values = |turn| row(&encoder, game.history(), turn).map(|buffer| buffer.values);
 
     // Black had two discs and White one, each flipped one, and c3 takes d4.
-    assert_eq!(
-        [0, 1, 2].map(values),
-        [None, Some(vec![2.0, 21.0, 1.0]), Some(vec![2.0, 11.0, -1.0])]
-    );
+    let expected = [None, Some(vec![2.0, 21.0, 1.0]), Some(vec![2.0, 11.0, -1.0])];
+    assert_eq!([0, 1, 2].map(values), expected);
     assert_eq!(encoder.leaks(), ["risk"]);
 }
 
@@ -236,32 +204,25 @@ fn a_pattern_reads_its_squares_in_base_three_under_every_symmetry() {
         let position = game.history().positions[turn];
         let digit =
             |at: usize| u32::from(Plain::of(position.own, position.opp).0[at].rem_euclid(3) as u8);
-        let images = [
-            [0, 1, 10],
-            [7, 6, 13],
-            [56, 57, 50],
-            [63, 62, 53],
-            [0, 8, 17],
-            [56, 48, 41],
-            [7, 15, 22],
-            [63, 55, 46],
-        ];
-        let expected = images.map(|[a, b, c]| digit(a) + 3 * digit(b) + 9 * digit(c));
+        let along_rows = [[0, 1, 10], [7, 6, 13], [56, 57, 50], [63, 62, 53]];
+        let along_columns = [[0, 8, 17], [56, 48, 41], [7, 15, 22], [63, 55, 46]];
+        let state = |[a, b, c]: [usize; 3]| digit(a) + 3 * digit(b) + 9 * digit(c);
+        let expected = [along_rows.map(state), along_columns.map(state)].concat();
         assert_eq!(row(&encoder, game.history(), turn).unwrap().indicators, expected);
     }
 }
 
 #[test]
-fn a_turned_game_switches_on_the_same_indicators() {
+fn a_symmetric_game_switches_on_the_same_indicators() {
     let encoder = encoder(&["patterns_after", "position", "mobilities"], "").unwrap();
     let game = random_game(Rules::Othello, 2);
     let moves: Vec<_> =
         game.history().moves.iter().map(|&mv| Grid::OTHELLO.transform(mv, 4)).collect();
-    let turned = Line::replay(Rules::Othello, &moves).unwrap();
+    let symmetric = Line::replay(Rules::Othello, &moves).unwrap();
 
     for turn in 0..60 {
         let [mut a, mut b] =
-            [&game, &turned].map(|game| row(&encoder, game.history(), turn).unwrap().indicators);
+            [&game, &symmetric].map(|game| row(&encoder, game.history(), turn).unwrap().indicators);
         a.sort();
         b.sort();
         assert_eq!(a, b);
@@ -282,7 +243,7 @@ fn move_pair_names_the_square_with_each_of_the_two_moves_before_it() {
 }
 
 #[test]
-fn move_shape_reads_the_neighbours_and_flips_of_a_square_as_it_lies_when_turned() {
+fn move_shape_reads_the_neighbours_and_flips_of_a_square_in_its_canonical_orientation() {
     let encoder = encoder(&["move_shape"], "").unwrap();
     let in_base_three =
         |class, digits: [u32; 8]| digits.iter().fold(class, |sum, digit| 3 * sum + digit);

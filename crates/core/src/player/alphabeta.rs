@@ -60,21 +60,16 @@ impl Player for AlphaBeta {
             let solve = |mv: Move| first_best(position.into(), mv.into(), &self.cancel).transpose();
             let solved: Vec<_> = legal.iter().filter_map(solve).collect::<Result<_>>()?;
             let scores = solved.into_iter().map(|(_, score)| score.into());
-            let opinion = MoveValues::new(Unit::Discs, legal, scores);
-            return Ok(MoveValues { is_exact: true, ..opinion });
+            let values = MoveValues::new(Unit::Discs, legal, scores);
+            return Ok(MoveValues { is_exact: true, ..values });
         }
 
         let mut line = Line::from(history);
-        let value = |mv| {
-            let found =
-                self.move_value(&mut line, mv, self.depth, f64::NEG_INFINITY, f64::INFINITY);
-            found.map(|value| self.scaled(value))
-        };
-        Ok(MoveValues::new(
-            self.unit(history),
-            legal,
-            legal.iter().map(value).collect::<Result<Vec<_>>>()?,
-        ))
+        let (alpha, beta) = (f64::NEG_INFINITY, f64::INFINITY);
+        let search = |mv| self.move_value(&mut line, mv, self.depth, alpha, beta);
+        let values: Vec<_> = legal.iter().map(search).collect::<Result<_>>()?;
+        let scaled = values.into_iter().map(|value| self.scaled(value));
+        Ok(MoveValues::new(self.unit(history), legal, scaled))
     }
 }
 
@@ -186,11 +181,11 @@ impl Default for Heuristic {
 impl Evaluator for Heuristic {
     fn value(&self, history: History) -> Result<f64> {
         let &Position { own, opp, legal, .. } = history.position();
-        let lead = |own: u64, opp: u64| f64::from(own.count_ones()) - f64::from(opp.count_ones());
-        Ok(self.0.lead(own, opp)
-            + 0.5 * lead(own & CORNERS, opp & CORNERS)
-            + 0.3 * lead(stable_edges(own), stable_edges(opp))
-            + 0.12 * lead(legal.0, bits::legal(opp, own)))
+        let diff = |own: u64, opp: u64| f64::from(own.count_ones()) - f64::from(opp.count_ones());
+        Ok(self.0.difference(own, opp)
+            + 0.5 * diff(own & CORNERS, opp & CORNERS)
+            + 0.3 * diff(stable_edges(own), stable_edges(opp))
+            + 0.12 * diff(legal.0, bits::legal(opp, own)))
     }
 
     /// Brings the points near the range of exact scores, though they are not discs. Datasets hold
@@ -214,11 +209,8 @@ mod tests {
             Some(result) => FINAL_DISC_VALUE * f64::from(result),
             None if depth == 0 => sign * Heuristic::default().value(line.history()).unwrap(),
             None => {
-                sign * position
-                    .legal
-                    .iter()
-                    .map(|mv| sign * line.with_move(mv, |line| minimax(line, depth - 1)))
-                    .fold(f64::MIN, f64::max)
+                let value = |mv| sign * line.with_move(mv, |line| minimax(line, depth - 1));
+                sign * position.legal.iter().map(value).fold(f64::MIN, f64::max)
             }
         }
     }

@@ -18,7 +18,7 @@ use super::spec::{
 use super::weights::SquareWeights;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
-use crate::inputs;
+use crate::inputs::{self, InputFile};
 use crate::progress::Progress;
 
 /// The environment of players and learners: rules, permissions, registry and progress.
@@ -104,11 +104,11 @@ impl PlayerSpec {
                 if *has_options {
                     bail!("`{name}` takes no argument, and no key but `epsilon`");
                 }
-                if identity.as_ref().is_some_and(|then| *then != known.identity) {
+                if identity.as_ref().is_some_and(|saved| *saved != known.identity) {
                     bail!("the player `{name}` has changed its identity since this was made");
                 }
-                if let Some(own) = known.rules.filter(|&own| own != rules) {
-                    bail!("`{name}` plays {own}, not {rules}");
+                if let Some(supported) = known.rules.filter(|&supported| supported != rules) {
+                    bail!("`{name}` plays {supported}, not {rules}");
                 }
                 known.player.clone()
             }
@@ -119,9 +119,7 @@ impl PlayerSpec {
 
             _ if rules != Rules::Othello => bail!("`{self}` plays Othello, not {rules}"),
             PlayerKind::Top { n } => Arc::new(SimplePlayer::Top(*n)),
-            PlayerKind::Weights { name, file } => {
-                Arc::new(weighted(*name, file.as_deref(), context)?)
-            }
+            PlayerKind::Weights { name, file } => weights_player(*name, file, context)?,
             PlayerKind::Gtp { command, timeout, .. } => {
                 Arc::new(GtpPlayer::new(program("gtp", command, None, *timeout, context)?))
             }
@@ -135,17 +133,17 @@ impl PlayerSpec {
     /// Builds the player as an evaluator, whose values must have the range of a final margin.
     pub fn build_evaluator(&self, context: Context) -> Result<Arc<dyn Evaluator>> {
         self.check_files(context)?;
-        let judge: Option<Arc<dyn Evaluator>> = match (&self.kind, context.rules) {
-            (PlayerKind::Model { file }, _) => {
-                Some(context.registry.model_evaluator(file, context)?)
+        let Context { rules, registry, .. } = context;
+        let evaluator: Option<Arc<dyn Evaluator>> = match &self.kind {
+            PlayerKind::Model { file } => Some(registry.model_evaluator(file, context)?),
+            _ if rules == Rules::Othello => {
+                self.searching_player(context)?.map(|player| player as _)
             }
-            (_, Rules::Othello) => self.searching_player(context)?.map(|analyst| analyst as _),
-            (PlayerKind::Perfect {}, rules) => Some(Arc::new(Perfect::new(rules))),
+            PlayerKind::Perfect {} => Some(Arc::new(Perfect::new(rules))),
             _ => None,
         };
 
-        judge.filter(|judge| judge.scale().is_some()).ok_or_else(|| {
-            let rules = context.rules;
+        evaluator.filter(|evaluator| evaluator.scale().is_some()).ok_or_else(|| {
             let cause =
                 format!("`{self}` cannot say how many discs a position of {rules} is worth");
             Error::new(cause).help(
@@ -160,8 +158,8 @@ impl PlayerSpec {
         Ok(Some(match &self.kind {
             PlayerKind::Search { depth, exact, eval }
             | PlayerKind::Engine { depth, exact, eval } => {
-                let (depth, exact) =
-                    (depth.unwrap_or(DEFAULT_DEPTH), exact.unwrap_or(DEFAULT_EXACT));
+                let depth = depth.unwrap_or(DEFAULT_DEPTH);
+                let exact = exact.unwrap_or(DEFAULT_EXACT);
                 let (eval, cancel) = (eval.as_deref(), context.progress.cancel.clone());
                 if let PlayerKind::Engine { .. } = self.kind
                     && let Some(tables) = tables(eval, context).key("eval")?
@@ -213,22 +211,20 @@ fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<Eval
 
 fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Evaluator>> {
     Ok(match eval.map(|eval| &eval.kind) {
-        Some(PlayerKind::Weights { name, file }) => {
-            Arc::new(weighted(*name, file.as_deref(), context)?)
-        }
+        Some(PlayerKind::Weights { name, file }) => weights_player(*name, file, context)?,
         Some(PlayerKind::Model { file }) => context.registry.model_evaluator(file, context)?,
         _ => Arc::new(Heuristic::default()),
     })
 }
 
-fn weighted(
+fn weights_player(
     name: Option<NamedWeights>,
-    file: Option<&Path>,
+    file: &Option<InputFile>,
     context: Context,
-) -> Result<WeightsPlayer> {
-    Ok(WeightsPlayer(match (file, name) {
+) -> Result<Arc<WeightsPlayer>> {
+    Ok(Arc::new(WeightsPlayer(match (file, name) {
         (Some(file), _) => SquareWeights::read(Grid::OTHELLO, file, context.progress)?,
         (_, Some(NamedWeights::Custom)) => SquareWeights::custom(),
         _ => SquareWeights::standard(),
-    }))
+    })))
 }

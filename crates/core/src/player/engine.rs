@@ -8,15 +8,16 @@ use crate::game::{History, Move, Moves};
 
 impl Player for Engine {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let is_forced = allowed.len() == 1;
-        Ok(if is_forced { allowed } else { self.best(history.position().into(), allowed)?.0 }
-            .into())
+        if allowed.len() == 1 {
+            return Ok(allowed.into());
+        }
+        Ok(self.best(history.position().into(), allowed)?.0.into())
     }
 
     fn move_values(&self, history: History) -> Result<MoveValues> {
         let (board, legal) = (history.position().into(), history.position().legal);
-        let opinion = MoveValues::new(self.unit(history), legal, self.values(board, legal)?);
-        Ok(MoveValues { is_exact: self.is_exact(board), ..opinion })
+        let values = MoveValues::new(self.unit(history), legal, self.values(board, legal)?);
+        Ok(MoveValues { is_exact: self.is_exact(board), ..values })
     }
 
     /// Each move is found by a search that is one shallower than the last.
@@ -25,10 +26,7 @@ impl Player for Engine {
         let (mut position, mut line) = (history.rules.play(history.position(), mv), Vec::new());
 
         for depth in (1..if is_exact { history.rules.max_moves() } else { self.depth }).rev() {
-            let rest = match is_exact {
-                true => self.clone(),
-                false => Self { depth, exact: 0, ..self.clone() },
-            };
+            let rest = if is_exact { self } else { &Self { depth, exact: 0, ..self.clone() } };
             let Some(mv) = rest.best((&position).into(), position.legal)?.0.first() else { break };
             position = history.rules.play(&position, mv);
             line.push(mv);

@@ -107,11 +107,8 @@ struct EpsilonGreedy {
 impl Player for EpsilonGreedy {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let choice = self.player.choose(history, allowed)?;
-        Ok(Choice {
-            allowed,
-            epsilon: choice.epsilon + self.epsilon - choice.epsilon * self.epsilon,
-            ..choice
-        })
+        let epsilon = choice.epsilon + self.epsilon - choice.epsilon * self.epsilon;
+        Ok(Choice { allowed, epsilon, ..choice })
     }
 
     fn prefetch(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {

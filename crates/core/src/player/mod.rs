@@ -17,8 +17,7 @@ mod spec;
 mod weights;
 
 pub use alphabeta::FINAL_DISC_VALUE;
-pub use build::BuiltIn;
-pub use build::{Context, CustomPlayer, PlayerRegistry};
+pub use build::{BuiltIn, Context, CustomPlayer, PlayerRegistry};
 pub use bundled::STEPS_PER_DISC;
 pub use interface::{Choice, Evaluator, Player, WithOpener, epsilon_greedy};
 pub use move_values::{MoveValue, MoveValues, Unit};

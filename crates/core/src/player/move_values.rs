@@ -69,20 +69,19 @@ impl MoveValues {
     /// `values` has one value for each of the `legal` moves, in ascending order of move.
     pub fn new(unit: Unit, legal: Moves, values: impl IntoIterator<Item = f64>) -> Self {
         // Adding 0 turns -0 into 0.
-        let judged =
-            |(mv, value): (Move, f64)| MoveValue { mv, value: Some(value + 0.0), games: None };
-        Self { unit, is_exact: false, moves: legal.iter().zip(values).map(judged).collect() }
+        let entry = |(mv, value)| MoveValue { mv, value: Some(value + 0.0), games: None };
+        Self { unit, is_exact: false, moves: legal.iter().zip(values).map(entry).collect() }
     }
 
     pub fn value_of(&self, mv: Move) -> Option<f64> {
-        self.moves.iter().find(|judged| judged.mv == mv)?.value
+        self.moves.iter().find(|entry| entry.mv == mv)?.value
     }
 
     /// The moves, best first. Ties stay in ascending order, and moves without a value come last.
     pub fn ranked(&self) -> Vec<MoveValue> {
-        let merit = |judged: &MoveValue| judged.value.unwrap_or(f64::NEG_INFINITY);
+        let value = |entry: &MoveValue| entry.value.unwrap_or(f64::NEG_INFINITY);
         let mut moves = self.moves.clone();
-        moves.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        moves.sort_by(|a, b| value(b).total_cmp(&value(a)));
         moves
     }
 }

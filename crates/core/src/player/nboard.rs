@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use super::interface::{Choice, Evaluator, Player};
 use super::move_values::{MoveValues, Unit};
 use super::process::{EngineCommand, EngineProcess, legal_move, locked};
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Result, bail, excerpt};
 use crate::game::{Diagram, Grid, History, Line, Move, Moves, Side};
 
 /// With at most this many empty squares, a win/loss solve is repeated at full depth for the exact
@@ -33,15 +33,11 @@ impl Reply {
     /// The second field of `MOVE/VALUE/TIME`. NTest leaves a value of 0 blank.
     fn value(&self) -> Result<f64> {
         let field = self.text.split(['/', ' ']).nth(1);
-        let value =
-            field.and_then(|text| if text.is_empty() { Some(0.0) } else { text.parse().ok() });
-        let value = value.filter(|value: &f64| value.is_finite()).ok_or_else(|| {
-            Error::new(format!(
-                "it answered `{}`, which has a move and no value",
-                excerpt(&self.text)
-            ))
-        })?;
-        Ok(value.clamp(-64.0, 64.0))
+        let parse = |text: &str| if text.is_empty() { Some(0.0) } else { text.parse().ok() };
+        match field.and_then(parse) {
+            Some(value) if f64::is_finite(value) => Ok(value.clamp(-64.0, 64.0)),
+            _ => bail!("it answered `{}`, which has a move and no value", excerpt(&self.text)),
+        }
     }
 }
 
@@ -100,15 +96,15 @@ impl NboardPlayer {
             return self.move_value(&mut history.into(), forced);
         }
 
-        let judge = || {
+        let empties = Diagram::from(history.position()).empties();
+        let search = || {
             let mut reply = self.ask(history, self.depth)?;
-            if reply.is_bound && Diagram::from(history.position()).empties() <= MAX_RESOLVED_EMPTIES
-            {
+            if reply.is_bound && empties <= MAX_RESOLVED_EMPTIES {
                 reply = self.ask(history, FULL_DEPTH)?;
             }
             Ok(Valuation { value: reply.value()?, is_bound: reply.is_bound })
         };
-        judge().map_err(|error| self.program.engine_error(error, history))
+        search().map_err(|error| self.program.engine_error(error, history))
     }
 
     /// The value of `mv` for the side that plays it.
@@ -117,9 +113,9 @@ impl NboardPlayer {
         line.with_move(mv, |line| match line.history().result() {
             Some(result) => Ok(Valuation { value: (mover * result).into(), is_bound: false }),
             None => {
-                let (own, sign) =
-                    (self.evaluate(line.history())?, mover * line.position().side.sign());
-                Ok(Valuation { value: f64::from(sign) * own.value, ..own })
+                let next = self.evaluate(line.history())?;
+                let sign = mover * line.position().side.sign();
+                Ok(Valuation { value: f64::from(sign) * next.value, ..next })
             }
         })
     }
@@ -128,19 +124,17 @@ impl NboardPlayer {
 impl Player for NboardPlayer {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
         let reply = self.ask(history, self.depth);
-        Ok(Choice::of_engine(
-            reply.map_err(|error| self.program.engine_error(error, history))?.mv,
-            allowed,
-        ))
+        let reply = reply.map_err(|error| self.program.engine_error(error, history))?;
+        Ok(Choice::of_engine(reply.mv, allowed))
     }
 
     fn move_values(&self, history: History) -> Result<MoveValues> {
         let (legal, mut line) = (history.position().legal, Line::from(history));
-        let judged: Vec<_> =
+        let valuations: Vec<_> =
             legal.iter().map(|mv| self.move_value(&mut line, mv)).collect::<Result<_>>()?;
 
-        let values = judged.iter().map(|own| own.value);
-        Ok(if judged.iter().any(|own| own.is_bound) {
+        let values = valuations.iter().map(|valuation| valuation.value);
+        Ok(if valuations.iter().any(|valuation| valuation.is_bound) {
             MoveValues::new(Unit::Result, legal, values.map(|value| value.round().clamp(-1.0, 1.0)))
         } else {
             MoveValues::new(Unit::Discs, legal, values)

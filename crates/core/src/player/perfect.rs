@@ -31,7 +31,7 @@ impl Perfect {
     }
 
     /// The result of `mv` for the side that plays it.
-    fn after(&self, history: History, mv: Move) -> f64 {
+    fn move_value(&self, history: History, mv: Move) -> f64 {
         let position = history.position();
         (position.side.sign() * self.0[&history.rules.play(position, mv)]).into()
     }
@@ -39,12 +39,12 @@ impl Perfect {
 
 impl Player for Perfect {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        Ok(allowed.best_by(|mv| self.after(history, mv)).into())
+        Ok(allowed.best_by(|mv| self.move_value(history, mv)).into())
     }
 
     fn move_values(&self, history: History) -> Result<MoveValues> {
         let legal = history.position().legal;
-        let results = legal.iter().map(|mv| self.after(history, mv));
+        let results = legal.iter().map(|mv| self.move_value(history, mv));
         Ok(MoveValues { is_exact: true, ..MoveValues::new(Unit::Result, legal, results) })
     }
 }

@@ -40,6 +40,7 @@ fn stop_group(_leader: u32) {
 }
 
 /// How to start an engine.
+#[derive(Clone)]
 pub(super) struct EngineCommand {
     /// `gtp` or `nboard`, for error messages.
     pub(super) protocol: &'static str,
@@ -71,16 +72,7 @@ impl EngineCommand {
             });
         }
 
-        let Self { protocol, timeout, .. } = *self;
-        Ok(EngineProcess {
-            child,
-            commands,
-            lines,
-            last_error,
-            protocol,
-            timeout,
-            cancel: self.cancel.clone(),
-        })
+        Ok(EngineProcess { child, commands, lines, last_error, program: self.clone() })
     }
 
     fn spawn(&self) -> Result<Child> {
@@ -142,9 +134,7 @@ pub(super) struct EngineProcess {
     lines: Receiver<String>,
     /// The last line of standard error, sent when that pipe closes.
     last_error: Receiver<Option<String>>,
-    protocol: &'static str,
-    timeout: Duration,
-    cancel: Cancel,
+    program: EngineCommand,
 }
 
 impl EngineProcess {
@@ -160,9 +150,9 @@ impl EngineProcess {
         mut answer: impl FnMut(&str) -> Option<T>,
     ) -> Result<T> {
         self.send(command);
-        let deadline = Instant::now() + self.timeout;
+        let deadline = Instant::now() + self.program.timeout;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-            self.cancel.check()?;
+            self.program.cancel.check()?;
             match self.lines.recv_timeout(left.min(CANCEL_POLL)).map(|line| answer(&line)) {
                 Ok(Some(answer)) => return Ok(answer),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.died(command)),
@@ -170,17 +160,17 @@ impl EngineProcess {
             }
         }
 
-        let (seconds, kind) = (self.timeout.as_secs_f64(), self.protocol);
+        let (seconds, kind) = (self.program.timeout.as_secs_f64(), self.program.protocol);
         Err(Error::new(format!("it did not answer `{command}` within {seconds} s")).help(format!(
             "for a slow engine, write `{{ kind = \"{kind}\", command = \"…\", timeout = SECONDS }}`"
         )))
     }
 
     fn died(&self, command: &str) -> Error {
-        let said = self.last_error.recv_timeout(Duration::from_millis(200)).ok().flatten();
-        let said =
-            said.map(|line| format!(", saying: {}", truncated(&line, 200))).unwrap_or_default();
-        Error::new(format!("it ended before it answered `{command}`{said}"))
+        let line = self.last_error.recv_timeout(Duration::from_millis(200)).ok().flatten();
+        let detail =
+            line.map_or(String::new(), |line| format!(", saying: {}", truncated(&line, 200)));
+        Error::new(format!("it ended before it answered `{command}`{detail}"))
     }
 }
 

@@ -39,23 +39,23 @@ impl Player for WeightsPlayer {
         let gain = |mv| {
             let flips =
                 if history.rules == Rules::Othello { flips(before.own, before.opp, mv) } else { 0 };
-            self.0.of(mv) + 2.0 * self.0.lead(flips, 0)
+            self.0.of(mv) + 2.0 * self.0.difference(flips, 0)
         };
         Ok(allowed.best_by(gain).into())
     }
 
     fn move_values(&self, history: History) -> Result<MoveValues> {
         let before = history.position();
-        let lead = |mv| {
+        let value = |mv| {
             let (own, opp) = history.rules.play(before, mv).discs(before.side);
-            self.0.lead(own, opp)
+            self.0.difference(own, opp)
         };
-        Ok(MoveValues::new(Unit::Points, before.legal, before.legal.iter().map(lead)))
+        Ok(MoveValues::new(Unit::Points, before.legal, before.legal.iter().map(value)))
     }
 }
 
 impl Evaluator for WeightsPlayer {
     fn value(&self, history: History) -> Result<f64> {
-        Ok(self.0.lead(history.position().own, history.position().opp))
+        Ok(self.0.difference(history.position().own, history.position().opp))
     }
 }

@@ -9,6 +9,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use self::PlayerKind::*;
 use super::shorthand;
 use super::simple::SimplePlayer;
 use crate::disk;
@@ -107,21 +108,21 @@ pub(super) enum NamedWeights {
 }
 
 impl PlayerSpec {
-    pub const RANDOM: Self = Self { kind: PlayerKind::Random {}, epsilon: 0.0 };
+    pub const RANDOM: Self = Self { kind: Random {}, epsilon: 0.0 };
 
     pub fn parse(text: &str) -> Result<Self> {
         parse_settings(&text.into())
     }
 
     pub fn of_model(file: &Path) -> Self {
-        Self { kind: PlayerKind::Model { file: InputFile(file.to_owned()) }, epsilon: 0.0 }
+        Self { kind: Model { file: InputFile(file.to_owned()) }, epsilon: 0.0 }
     }
 
     /// A display name for each player. Players whose names would clash show their files' paths.
     pub fn names(players: &[Self]) -> Vec<String> {
-        let name = |own: &Self| {
-            let is_namesake = |other: &Self| other != own && other.to_string() == own.to_string();
-            if players.iter().any(is_namesake) { format!("{own:#}") } else { own.to_string() }
+        let name = |spec: &Self| {
+            let clashes = |other: &Self| other != spec && other.to_string() == spec.to_string();
+            if players.iter().any(clashes) { format!("{spec:#}") } else { spec.to_string() }
         };
         players.iter().map(name).collect()
     }
@@ -133,21 +134,20 @@ impl PlayerSpec {
 
     pub fn as_simple(&self) -> Option<SimplePlayer> {
         match self.kind {
-            PlayerKind::Random {} if self.epsilon == 0.0 => Some(SimplePlayer::Random),
-            PlayerKind::Top { n } if self.epsilon == 0.0 => Some(SimplePlayer::Top(n)),
+            Random {} if self.epsilon == 0.0 => Some(SimplePlayer::Random),
+            Top { n } if self.epsilon == 0.0 => Some(SimplePlayer::Top(n)),
             _ => None,
         }
     }
 
     /// Whether the player is random enough to make every game different.
     pub fn is_stochastic(&self) -> bool {
-        self.epsilon > 0.0
-            || matches!(self.kind, PlayerKind::Random {} | PlayerKind::Top { n: 2.. })
+        self.epsilon > 0.0 || matches!(self.kind, Random {} | Top { n: 2.. })
     }
 
     /// Whether it is `search:N` on the default evaluation, whose values are points, not discs.
     pub fn counts_points(&self) -> bool {
-        matches!(self.kind, PlayerKind::Search { eval: None, .. })
+        matches!(self.kind, Search { eval: None, .. })
     }
 
     pub fn equals_but_for_epsilon(&self, other: &Self) -> bool {
@@ -156,48 +156,43 @@ impl PlayerSpec {
 
     /// Whether it is an outside engine, whose games no seed can repeat.
     pub fn is_engine(&self) -> bool {
-        matches!(self.kind, PlayerKind::Gtp { .. } | PlayerKind::Nboard { .. })
+        matches!(self.kind, Gtp { .. } | Nboard { .. })
     }
 
     /// Whether it is `engine:N` on the evaluation that comes with fliplab.
     pub fn is_bundled_engine(&self) -> bool {
-        matches!(self.kind, PlayerKind::Engine { eval: None, .. })
+        matches!(self.kind, Engine { eval: None, .. })
     }
 
     pub fn model_file(&self) -> Option<&Path> {
-        if let PlayerKind::Model { file } = &self.kind { Some(file) } else { None }
+        if let Model { file } = &self.kind { Some(file) } else { None }
     }
 
     /// The name by which a program may have registered it.
     pub fn registered_name(&self) -> Option<&str> {
-        if let PlayerKind::Registered { name, .. } = &self.kind { Some(name) } else { None }
+        if let Registered { name, .. } = &self.kind { Some(name) } else { None }
     }
 
     fn check(&self) -> Result<()> {
         check_range("epsilon", self.epsilon, 0.0..=1.0)?;
         match &self.kind {
-            PlayerKind::Top { n } => check_range("the N of topN", *n, 1..=64),
-            PlayerKind::Weights { name: Some(_), file: Some(_) } => {
+            Top { n } => check_range("the N of topN", *n, 1..=64),
+            Weights { name: Some(_), file: Some(_) } => {
                 bail!("weights have a `name` or a `file`, not both")
             }
-            PlayerKind::Weights { file: Some(file), .. } | PlayerKind::Model { file }
-                if file.as_os_str().is_empty() =>
-            {
+            Weights { file: Some(file), .. } | Model { file } if file.as_os_str().is_empty() => {
                 bail!("the player's file has no name")
             }
-            PlayerKind::Search { depth, exact, eval }
-            | PlayerKind::Engine { depth, exact, eval } => {
-                let judges = |eval: &Self| {
-                    matches!(eval.kind, PlayerKind::Weights { .. } | PlayerKind::Model { .. })
-                };
-                if !eval.as_deref().is_none_or(judges) {
+            Search { depth, exact, eval } | Engine { depth, exact, eval } => {
+                let evaluates = |eval: &Self| matches!(eval.kind, Weights { .. } | Model { .. });
+                if !eval.as_deref().is_none_or(evaluates) {
                     bail!("`eval` must be a `weights` or a `model` player");
                 }
                 check_range("depth", depth.unwrap_or(DEFAULT_DEPTH), 1..=12)?;
                 check_range("exact", exact.unwrap_or(DEFAULT_EXACT), 0..=22)
             }
-            PlayerKind::Gtp { timeout, .. } => check_timeout(*timeout),
-            PlayerKind::Nboard { depth, timeout, .. } => {
+            Gtp { timeout, .. } => check_timeout(*timeout),
+            Nboard { depth, timeout, .. } => {
                 check_range("depth", depth.unwrap_or(DEFAULT_DEPTH), 1..=60)?;
                 check_timeout(*timeout)
             }
@@ -207,7 +202,7 @@ impl PlayerSpec {
 
     fn table(&self) -> Map<String, Value> {
         let tagged = match &self.kind {
-            PlayerKind::Registered { name, identity, .. } => {
+            Registered { name, identity, .. } => {
                 json!({ name: { "identity": identity } })
             }
             built_in => disk::json(built_in),
@@ -233,19 +228,18 @@ fn check_timeout(seconds: Option<f64>) -> Result<()> {
 impl Inputs for PlayerSpec {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         match &mut self.kind {
-            PlayerKind::Weights { file, .. } => visitor.field("file", file),
-            PlayerKind::Model { file } => visitor.field("file", file),
-            PlayerKind::Search { eval: Some(eval), .. }
-            | PlayerKind::Engine { eval: Some(eval), .. } => visitor.field("eval", &mut **eval),
-            PlayerKind::Gtp { command, identity, .. } => {
+            Weights { file, .. } => visitor.field("file", file),
+            Model { file } => visitor.field("file", file),
+            Search { eval: Some(eval), .. } | Engine { eval: Some(eval), .. } => {
+                visitor.field("eval", &mut **eval)
+            }
+            Gtp { command, identity, .. } => {
                 visitor.input(Input::Program { command, dir: None, identity })
             }
-            PlayerKind::Nboard { command, dir, identity, .. } => {
+            Nboard { command, dir, identity, .. } => {
                 visitor.input(Input::Program { command, dir: dir.as_deref(), identity })
             }
-            PlayerKind::Registered { name, identity, .. } => {
-                visitor.input(Input::Player { name, identity })
-            }
+            Registered { name, identity, .. } => visitor.input(Input::Player { name, identity }),
             _ => Ok(()),
         }
     }
@@ -260,17 +254,13 @@ impl fmt::Display for PlayerSpec {
         };
 
         match &self.kind {
-            PlayerKind::Random {} => write!(f, "random")?,
-            PlayerKind::Top { n } => write!(f, "top{n}")?,
-            PlayerKind::Weights { file: Some(file), .. } => write!(f, "weights:{}", shown(file))?,
-            PlayerKind::Weights { name: Some(NamedWeights::Custom), .. } => {
-                write!(f, "weights:custom")?
-            }
-            PlayerKind::Weights { .. } => write!(f, "weights:swh")?,
-            PlayerKind::Search { depth, exact, eval }
-            | PlayerKind::Engine { depth, exact, eval } => {
-                let name =
-                    if let PlayerKind::Search { .. } = self.kind { "search" } else { "engine" };
+            Random {} => write!(f, "random")?,
+            Top { n } => write!(f, "top{n}")?,
+            Weights { file: Some(file), .. } => write!(f, "weights:{}", shown(file))?,
+            Weights { name: Some(NamedWeights::Custom), .. } => write!(f, "weights:custom")?,
+            Weights { .. } => write!(f, "weights:swh")?,
+            Search { depth, exact, eval } | Engine { depth, exact, eval } => {
+                let name = if let Search { .. } = self.kind { "search" } else { "engine" };
                 write!(f, "{name}:{}", depth.unwrap_or(DEFAULT_DEPTH))?;
                 if let Some(exact) = exact {
                     write!(f, ",exact={exact}")?;
@@ -280,13 +270,13 @@ impl fmt::Display for PlayerSpec {
                     fmt::Display::fmt(eval, f)?;
                 }
             }
-            PlayerKind::Perfect {} => write!(f, "perfect")?,
-            PlayerKind::Model { file } => write!(f, "model:{}", shown(file))?,
-            PlayerKind::Gtp { command, .. } => write!(f, "gtp:{command}")?,
-            PlayerKind::Nboard { command, depth, .. } => {
+            Perfect {} => write!(f, "perfect")?,
+            Model { file } => write!(f, "model:{}", shown(file))?,
+            Gtp { command, .. } => write!(f, "gtp:{command}")?,
+            Nboard { command, depth, .. } => {
                 write!(f, "nboard:{command},depth={}", depth.unwrap_or(DEFAULT_DEPTH))?;
             }
-            PlayerKind::Registered { name, .. } => write!(f, "{name}")?,
+            Registered { name, .. } => write!(f, "{name}")?,
         }
         if self.epsilon > 0.0 { write!(f, ",epsilon={}", self.epsilon) } else { Ok(()) }
     }
@@ -297,13 +287,13 @@ impl fmt::Display for PlayerSpec {
 impl Serialize for PlayerSpec {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.kind {
-            PlayerKind::Weights { file: Some(_), .. }
-            | PlayerKind::Search { eval: Some(_), .. }
-            | PlayerKind::Engine { eval: Some(_), .. }
-            | PlayerKind::Model { .. }
-            | PlayerKind::Gtp { .. }
-            | PlayerKind::Nboard { .. }
-            | PlayerKind::Registered { .. } => self.table().serialize(serializer),
+            Weights { file: Some(_), .. }
+            | Search { eval: Some(_), .. }
+            | Engine { eval: Some(_), .. }
+            | Model { .. }
+            | Gtp { .. }
+            | Nboard { .. }
+            | Registered { .. } => self.table().serialize(serializer),
             _ => serializer.collect_str(self),
         }
     }
@@ -323,7 +313,7 @@ impl<'de> Deserialize<'de> for PlayerSpec {
         } else {
             let identity = fields.shift_remove("identity").unwrap_or_default();
             let identity = Option::deserialize(SettingDeserializer::<D::Error>::new(&identity))?;
-            PlayerKind::Registered { name, identity, has_options: !fields.is_empty() }
+            Registered { name, identity, has_options: !fields.is_empty() }
         };
 
         let spec = Self { kind, epsilon };

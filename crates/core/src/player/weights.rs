@@ -52,8 +52,8 @@ impl SquareWeights {
         let is_data = |line: &&str| {
             cells(line, DecimalMark::Point).next().is_some_and(NumberParser::is_number)
         };
-        let (titles, mut ignored) =
-            (lines.iter().position(is_data).unwrap_or(0), IgnoredLines::default());
+        let titles = lines.iter().position(is_data).unwrap_or(0);
+        let mut ignored = IgnoredLines::default();
         for (index, line) in text.lines().enumerate() {
             if index < titles || lines[index].trim().is_empty() {
                 ignored.add(index + 1, line);
@@ -62,11 +62,11 @@ impl SquareWeights {
         ignored.notice(&text::display_path(path)).into_iter().for_each(|text| progress.warn(text));
 
         // Commas separate the numbers, unless that gives a wrong count: then they mark decimals.
-        let with = |mark| {
+        let parse = |mark| {
             Self::new(grid, &numbers(&lines, titles, mark, path)?)
                 .map_err(|error| error.at(path.display()))
         };
-        with(DecimalMark::Point).or_else(|error| with(DecimalMark::Comma).map_err(|_| error))
+        parse(DecimalMark::Point).or_else(|error| parse(DecimalMark::Comma).map_err(|_| error))
     }
 
     pub(crate) fn of(&self, square: Move) -> f64 {
@@ -74,17 +74,17 @@ impl SquareWeights {
     }
 
     /// The weight of `own` minus that of `opp`.
-    pub(crate) fn lead(&self, own: u64, opp: u64) -> f64 {
+    pub(crate) fn difference(&self, own: u64, opp: u64) -> f64 {
         let sum = |discs| Moves(discs).iter().map(|square| self.of(square)).sum::<f64>();
         sum(own) - sum(opp)
     }
 }
 
 fn cells(line: &str, mark: DecimalMark) -> impl Iterator<Item = &str> {
-    let parts = move |c: char| {
+    let is_separator = move |c: char| {
         c.is_whitespace() || ";\"[]{}".contains(c) || c == ',' && mark == DecimalMark::Point
     };
-    line.split(parts).filter(|cell| !cell.is_empty())
+    line.split(is_separator).filter(|cell| !cell.is_empty())
 }
 
 /// Parses the numbers in `lines`, skipping the first `titles` lines.

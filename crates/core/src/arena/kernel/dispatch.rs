@@ -40,11 +40,10 @@ impl Kernel {
     pub(crate) fn chosen() -> Result<Self> {
         let kernels = Self::available();
         let wanted = std::env::var(VARIABLE).unwrap_or_default();
-        let found = kernels
-            .iter()
-            .find(|kernel| wanted.is_empty() || kernel.name.eq_ignore_ascii_case(&wanted));
+        let is_wanted =
+            |kernel: &&Self| wanted.is_empty() || kernel.name.eq_ignore_ascii_case(&wanted);
 
-        found.copied().ok_or_else(|| {
+        kernels.iter().find(is_wanted).copied().ok_or_else(|| {
             let names: Vec<&str> = kernels.iter().map(|kernel| kernel.name).collect();
             Error::new(format!("this processor has no path `{wanted}`"))
                 .at(format!("in the variable {VARIABLE}"))
@@ -56,7 +55,6 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::kernel::playout::GameBatch;
     use crate::arena::play::play_out;
     use crate::game::{Line, Rules};
     use crate::player::SimplePlayer::{Random, Top};
@@ -70,18 +68,12 @@ mod tests {
             for first in (0..100).map(|n| (7 << 40) + n * BATCH as u64) {
                 let mut ordinary = |attempt| {
                     let mut line = Line::new(Rules::Othello);
-                    play_out(
-                        &mut line,
-                        [&players[0], &players[1]],
-                        &mut Rng::new(5, attempt),
-                        &Default::default(),
-                    )
-                    .unwrap();
-                    short += usize::from(line.history().turn() < 60);
-                    with_pass += (0..line.history().turn())
-                        .filter(|&at| line.history().at(at).follows_pass())
-                        .count();
-                    GameRecord::from(line.history())
+                    let (rng, progress) = (&mut Rng::new(5, attempt), &Default::default());
+                    play_out(&mut line, [&players[0], &players[1]], rng, progress).unwrap();
+                    let game = line.history();
+                    short += usize::from(game.turn() < 60);
+                    with_pass += (0..game.turn()).filter(|&at| game.at(at).follows_pass()).count();
+                    GameRecord::from(game)
                 };
                 let expected: Vec<GameRecord> = (first..).take(BATCH).map(&mut ordinary).collect();
                 for kernel in Kernel::available() {

@@ -2,7 +2,6 @@
 //! Every kernel plays exactly the games of [`play_out`](super::play::play_out).
 
 mod dispatch;
-
 mod playout;
 mod replay;
 mod vector;

@@ -89,8 +89,8 @@ pub(super) fn play<V: Vector, const N: usize>(batch: &mut GameBatch) {
         for v in 0..N {
             let square = V::splat(1).shl_by(picks[v]);
             let flips = flips(discs[own][v], discs[opp][v], picks[v]);
-            (discs[own][v], discs[opp][v]) =
-                (discs[own][v] | flips | square, discs[opp][v] ^ flips);
+            discs[own][v] = discs[own][v] | flips | square;
+            discs[opp][v] = discs[opp][v] ^ flips;
             turns[v] = turns[v] >> 8 | picks[v] << 56;
             // A game goes on until its board is full or both sides have passed.
             going = going | (square | last[v]).if_zero(none, !(discs[0][v] | discs[1][v]));
@@ -149,8 +149,8 @@ fn pick<V: Vector>(options: V, draw: V) -> V {
     // The number of options in each run of 2, 4 … 32 squares. Each wider sum leaves noise above its
     // field.
     let in2 = options.minus(options >> 1 & V::splat(0x5555_5555_5555_5555));
-    let in4 =
-        (in2 & V::splat(0x3333_3333_3333_3333)).plus(in2 >> 2 & V::splat(0x3333_3333_3333_3333));
+    let low_pairs = V::splat(0x3333_3333_3333_3333);
+    let in4 = (in2 & low_pairs).plus(in2 >> 2 & low_pairs);
     let in8 = in4.plus(in4 >> 4) & V::splat(0x0f0f_0f0f_0f0f_0f0f);
     let in16 = in8.plus(in8 >> 8);
     let in32 = in16.plus(in16 >> 16);

@@ -44,10 +44,9 @@ impl ReplayBatch {
         for (lane, moves) in games.enumerate() {
             let mut bytes = [PASS; 64];
             bytes.iter_mut().zip(moves).for_each(|(byte, mv)| *byte = mv.0);
-            self.moves
-                .iter_mut()
-                .zip(bytes.as_chunks().0)
-                .for_each(|(words, &bytes)| words[lane] = u64::from_le_bytes(bytes));
+            for (words, &bytes) in self.moves.iter_mut().zip(bytes.as_chunks().0) {
+                words[lane] = u64::from_le_bytes(bytes);
+            }
             self.longest = self.longest.max(moves.len());
         }
     }
@@ -69,10 +68,8 @@ impl ReplayBatch {
     #[inline]
     pub(crate) fn ranking(&self, lane: usize, turn: usize) -> FlipRanking {
         let LanePositions { counts, legal, .. } = &self.turns[turn];
-        FlipRanking::from_counts(
-            std::array::from_fn(|plane| counts[plane][lane]),
-            Moves(legal[lane]),
-        )
+        let counts = std::array::from_fn(|plane| counts[plane][lane]);
+        FlipRanking::from_counts(counts, Moves(legal[lane]))
     }
 }
 

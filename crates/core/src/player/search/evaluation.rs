@@ -52,14 +52,14 @@ impl EvalTables {
         let mut phases = Vec::from_iter(weights.phases.iter().map(blank));
         phases.iter_mut().for_each(|phase| phase.patterns.push(0));
 
-        let (mut images, mut starts, mut first) = (Vec::new(), Vec::new(), 1);
+        let (mut tuples, mut starts, mut first) = (Vec::new(), Vec::new(), 1);
         for term in &weights.terms {
             let mut mirrors = Vec::new();
             if let Term::Pattern(tuple) = term {
-                let (apart, alike) = fold(tuple);
-                images.extend(apart);
-                starts.resize(images.len(), phases[0].patterns.len() as u32);
-                mirrors = alike;
+                let (distinct, state_maps) = fold_symmetries(tuple);
+                tuples.extend(distinct);
+                starts.resize(tuples.len(), phases[0].patterns.len() as u32);
+                mirrors = state_maps;
             }
             for (phase, weights) in phases.iter_mut().zip(&weights.phases) {
                 phase.add(term, &weights[first..][..term.size()], &mirrors);
@@ -69,11 +69,11 @@ impl EvalTables {
         // `Cpu::sum` needs one weight of padding at the end.
         phases.iter_mut().for_each(|phase| phase.patterns.push(0));
 
-        let block = |(images, starts): (&[NTuple], &[u32])| {
-            (TupleIndexer::new(images), std::array::from_fn(|lane| *starts.get(lane).unwrap_or(&0)))
+        let block = |(tuples, starts): (&[NTuple], &[u32])| {
+            (TupleIndexer::new(tuples), std::array::from_fn(|lane| *starts.get(lane).unwrap_or(&0)))
         };
         Self {
-            blocks: images.chunks(LANES).zip(starts.chunks(LANES)).map(block).collect(),
+            blocks: tuples.chunks(LANES).zip(starts.chunks(LANES)).map(block).collect(),
             phase_of_turn: std::array::from_fn(|turn| weights.phase_of(turn)),
             phases,
             unit: Unit::Discs,
@@ -96,8 +96,8 @@ impl EvalTables {
         }
 
         let phase = &self.phases[self.phase_of_turn[board.turn()]];
-        let mut sum = phase.mobilities
-            [count_bucket(moves.0) * COUNT_BUCKETS + count_bucket(replies.0)]
+        let mobilities = count_bucket(moves.0) * COUNT_BUCKETS + count_bucket(replies.0);
+        let mut sum = phase.mobilities[mobilities]
             + phase.disc_counts[count_bucket(board.own)]
             + phase.disc_counts[COUNT_BUCKETS + count_bucket(board.opp)];
         for (block, starts) in &self.blocks {
@@ -112,7 +112,7 @@ impl EvalTables {
 impl Phase {
     fn add(&mut self, term: &Term, weights: &[f32], mirrors: &[Vec<u16>]) {
         let add_to = |table: &mut [i32]| {
-            table.iter_mut().zip(weights).for_each(|(sum, &own)| *sum += i32::from(units(own)));
+            table.iter_mut().zip(weights).for_each(|(sum, &discs)| *sum += i32::from(units(discs)));
         };
         match term {
             Term::Mobilities => add_to(&mut self.mobilities),
@@ -135,24 +135,24 @@ fn units(discs: f32) -> i16 {
 
 /// Returns the symmetries of `tuple` that cover distinct sets of squares, and the [`states_in`] of
 /// each other symmetry that covers the same squares as `tuple`.
-fn fold(tuple: &NTuple) -> (Vec<NTuple>, Vec<Vec<u16>>) {
-    let squares = |image: &NTuple| Moves::from_iter(image.0.iter().copied());
-    let (mut apart, mut mirrors) = (Vec::<NTuple>::new(), Vec::new());
-    for image in tuple.symmetries(Grid::OTHELLO) {
-        if apart.iter().all(|other| squares(other) != squares(&image)) {
-            apart.push(image);
-        } else if squares(&image) == squares(tuple) {
-            mirrors.push(states_in(&image, tuple));
+fn fold_symmetries(tuple: &NTuple) -> (Vec<NTuple>, Vec<Vec<u16>>) {
+    let squares = |symmetry: &NTuple| Moves::from_iter(symmetry.0.iter().copied());
+    let (mut distinct, mut mirrors) = (Vec::<NTuple>::new(), Vec::new());
+    for symmetry in tuple.symmetries(Grid::OTHELLO) {
+        if distinct.iter().all(|other| squares(other) != squares(&symmetry)) {
+            distinct.push(symmetry);
+        } else if squares(&symmetry) == squares(tuple) {
+            mirrors.push(states_in(&symmetry, tuple));
         }
     }
-    (apart, mirrors)
+    (distinct, mirrors)
 }
 
 /// Maps each state of `tuple` to the state of `mirror`, which has the same squares reordered.
-fn states_in(image: &NTuple, tuple: &NTuple) -> Vec<u16> {
+fn states_in(mirror: &NTuple, tuple: &NTuple) -> Vec<u16> {
     let mut states = vec![0];
     for square in &tuple.0 {
-        let place = image.0.iter().position(|other| other == square).unwrap_or_default();
+        let place = mirror.0.iter().position(|other| other == square).unwrap_or_default();
         let with = |digit: u16| states.iter().map(move |low| low + digit * 3u16.pow(place as u32));
         states = (0..3).flat_map(with).collect();
     }

@@ -68,7 +68,7 @@ impl<'a, C: Cpu> Midgame<'a, C> {
             if depth == 1 {
                 self.frontier_node(board, legal, window.beta)
             } else {
-                self.interior_node(board, legal, depth, window)
+                self.inner_node(board, legal, depth, window)
             }
         })
     }
@@ -92,21 +92,12 @@ impl<'a, C: Cpu> Midgame<'a, C> {
     }
 
     #[inline(always)]
-    fn interior_node(
-        &mut self,
-        board: Bitboards,
-        legal: Moves,
-        depth: usize,
-        window: Window,
-    ) -> i32 {
+    fn inner_node(&mut self, board: Bitboards, legal: Moves, depth: usize, window: Window) -> i32 {
         if depth >= MIN_CANCEL_DEPTH && self.cancel.check().is_err() {
             return 0;
         }
-        let known = self
-            .table
-            .as_ref()
-            .filter(|_| depth >= MIN_TABLE_DEPTH)
-            .and_then(|table| table.probe(board));
+        let table = self.table.as_ref().filter(|_| depth >= MIN_TABLE_DEPTH);
+        let known = table.and_then(|table| table.probe(board));
         if let Some(entry) = known.filter(|entry| usize::from(entry.depth) == depth)
             && let Some(value) = entry.cutoff(window)
         {
@@ -126,8 +117,8 @@ impl<'a, C: Cpu> Midgame<'a, C> {
         {
             let alpha = window.alpha.max(best.1);
             // Principal variation search: moves after the first get a null window.
-            let is_narrow = depth > 2 && best.1 > -Window::INFINITY;
-            let beta = if is_narrow { alpha + 1 } else { window.beta };
+            let is_scout = depth > 2 && best.1 > -Window::INFINITY;
+            let beta = if is_scout { alpha + 1 } else { window.beta };
             let mut value = self.move_value(&child, depth - 1, Window { alpha, beta });
             if (beta..window.beta).contains(&value) {
                 value = self.move_value(&child, depth - 1, Window { alpha: value - 1, ..window });

@@ -38,6 +38,9 @@ pub struct Engine {
     pub cancel: Cancel,
 }
 
+/// Receives a move's value, and returns a floor below which later values need not be exact.
+type OnValue<'a> = dyn FnMut(Move, i32) -> i32 + 'a;
+
 impl Engine {
     /// Whether the values of `board` are the scores of perfect play.
     pub(crate) fn is_exact(&self, board: Bitboards) -> bool {
@@ -68,24 +71,13 @@ impl Engine {
     }
 
     /// Searches each of `moves`, and passes its value to `found`.
-    fn visit(
-        &self,
-        board: Bitboards,
-        moves: Moves,
-        found: &mut dyn FnMut(Move, i32) -> i32,
-    ) -> Result<()> {
+    fn visit(&self, board: Bitboards, moves: Moves, found: &mut OnValue) -> Result<()> {
         with_cpu!(|cpu| self.visit_on(cpu, board, moves, found));
         self.cancel.check()
     }
 
     #[inline(always)]
-    fn visit_on(
-        &self,
-        cpu: impl Cpu,
-        board: Bitboards,
-        moves: Moves,
-        found: &mut dyn FnMut(Move, i32) -> i32,
-    ) {
+    fn visit_on(&self, cpu: impl Cpu, board: Bitboards, moves: Moves, found: &mut OnValue) {
         let mut midgame = Midgame::new(cpu, &self.tables, self.depth, &self.cancel);
         let mut solver =
             self.is_exact(board).then(|| Solver::new(cpu, board, Some(&self.tables), &self.cancel));

@@ -8,8 +8,8 @@ use std::hint::select_unpredictable;
 
 use super::bitboards::Bitboards;
 use super::cpu::{Cpu, entered};
-use crate::game::Move;
 use crate::game::othello::{CORNERS, RAYS, bits::neighbours};
+use crate::game::{Move, Moves};
 
 /// Below every score.
 pub(super) const NO_SCORE: i32 = -66;
@@ -78,10 +78,9 @@ impl<C: Cpu> ShallowSolver<C> {
     /// Searches a board with any number of empty squares.
     pub(super) fn null_window(&mut self, board: Bitboards, bound: i32) -> i32 {
         entered!(self.cpu, {
-            if board.empties() == 4 {
-                self.solve_4(board, bound)
-            } else {
-                self.solve_n(board, bound)
+            match board.empties() {
+                4 => self.solve_4(board, bound),
+                _ => self.solve_n(board, bound),
             }
         })
     }
@@ -91,11 +90,9 @@ impl<C: Cpu> ShallowSolver<C> {
         self.nodes += 1;
         let legal = self.cpu.legal(board);
         if legal.is_empty() {
-            let is_over = self.cpu.legal(board.passed()).is_empty();
-            return if is_over {
-                board.margin()
-            } else {
-                -self.null_window(board.passed(), -bound)
+            return match self.cpu.legal(board.passed()) {
+                Moves(0) => board.margin(),
+                _ => -self.null_window(board.passed(), -bound),
             };
         }
 
@@ -112,11 +109,11 @@ impl<C: Cpu> ShallowSolver<C> {
 
     #[inline(always)]
     fn solve_4(&mut self, board: Bitboards, bound: i32) -> i32 {
-        let (mut vacant, odd) = (board.empty_squares(), odd_quadrants(board));
+        let (mut empty, odd) = (board.empty_squares(), odd_quadrants(board));
         let mut squares = [Move::default(); 4];
         for square in &mut squares {
-            *square = preferred(vacant, [odd]);
-            vacant ^= square.bit();
+            *square = preferred(empty, [odd]);
+            empty ^= square.bit();
         }
         self.try_squares(board, squares, bound, Self::solve_3)
     }
@@ -134,20 +131,20 @@ impl<C: Cpu> ShallowSolver<C> {
     #[inline(always)]
     fn solve_1(&mut self, board: Bitboards, [square]: [Move; 1], bound: i32) -> i32 {
         self.nodes += 1;
-        let lead = 2 * board.own.count_ones() as i32 - 63;
+        let margin = 2 * board.own.count_ones() as i32 - 63;
         let flips = last_flips(board.own, square);
         if flips > 0 {
-            return lead + 1 + 2 * flips;
+            return margin + 1 + 2 * flips;
         }
 
         // The opponent's move can only make that worse.
-        let if_over = lead + lead.signum();
+        let if_over = margin + margin.signum();
         if if_over < bound {
             return if_over;
         }
         match last_flips(board.opp, square) {
             0 => if_over,
-            flips => lead - 1 - 2 * flips,
+            flips => margin - 1 - 2 * flips,
         }
     }
 

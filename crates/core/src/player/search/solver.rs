@@ -114,8 +114,8 @@ impl<'a, C: Cpu> Solver<'a, C> {
             if empties >= MIN_CANCEL_EMPTIES && self.is_stopped(empties) {
                 return 0;
             }
-            if let Some(most) = stability_cutoff(board, bound) {
-                return most;
+            if let Some(upper) = stability_cutoff(board, bound) {
+                return upper;
             }
             if empties < MIN_TABLE_EMPTIES {
                 return self.best_of(board, legal, None, bound).1;
@@ -182,8 +182,8 @@ impl<'a, C: Cpu> Solver<'a, C> {
     #[inline(always)]
     fn transposition_cutoff(&self, children: &MoveList, bound: i32) -> Option<(Move, i32)> {
         children.0.iter().find_map(|child| {
-            let least = -i32::from(self.table.probe(child.board)?.upper);
-            (least > bound).then_some((child.mv, least))
+            let lower = -i32::from(self.table.probe(child.board)?.upper);
+            (lower > bound).then_some((child.mv, lower))
         })
     }
 
@@ -222,5 +222,5 @@ fn guess_depth(board: Bitboards) -> usize {
 fn stability_cutoff(board: Bitboards, bound: i32) -> Option<i32> {
     let leaving = |discs: u64| 64 - 2 * discs.count_ones() as i32;
     let is_likely = bound >= 2 * board.empties() as i32 && leaving(board.opp) < bound;
-    is_likely.then(|| leaving(stable_discs(board.opp, board.own))).filter(|&most| most < bound)
+    is_likely.then(|| leaving(stable_discs(board.opp, board.own))).filter(|&upper| upper < bound)
 }

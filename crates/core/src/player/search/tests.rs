@@ -28,13 +28,13 @@ static WEIGHTS: LazyLock<PatternWeights> = LazyLock::new(|| {
 static TABLES: LazyLock<Arc<EvalTables>> = LazyLock::new(|| Arc::new(EvalTables::new(&WEIGHTS)));
 
 fn plain_value(position: &Position) -> f64 {
-    static CELLS: LazyLock<TermIndexer> =
+    static INDEXER: LazyLock<TermIndexer> =
         LazyLock::new(|| TermIndexer::new(Grid::OTHELLO, &WEIGHTS.terms));
     let weights = &WEIGHTS.phases[WEIGHTS.phase_of(Bitboards::from(position).turn())];
 
-    let mut cells = Vec::new();
-    CELLS.find(position.own, position.opp, &mut cells);
-    (weights[0] + cells.iter().map(|&cell| weights[1 + cell as usize]).sum::<f32>()).into()
+    let mut indicators = Vec::new();
+    INDEXER.find(position.own, position.opp, &mut indicators);
+    (weights[0] + indicators.iter().map(|&at| weights[1 + at as usize]).sum::<f32>()).into()
 }
 
 /// The value of a move for its side, by minimax without pruning.
@@ -111,9 +111,9 @@ fn the_solver_has_the_scores_of_plain_minimax() {
         for position in with_empties(empties, games) {
             assert_as_minimax(&engine(1, 10), &position, empties);
 
-            let (mv, score) =
-                first_best((&position).into(), position.legal, &Cancel::new()).unwrap().unwrap();
-            let (best, value) = engine(1, 10).best((&position).into(), position.legal).unwrap();
+            let (board, legal) = ((&position).into(), position.legal);
+            let (mv, score) = first_best(board, legal, &Cancel::new()).unwrap().unwrap();
+            let (best, value) = engine(1, 10).best(board, legal).unwrap();
             assert!(best.contains(mv) && value == f64::from(score), "{position:?}");
         }
     }
@@ -123,14 +123,11 @@ fn the_solver_has_the_scores_of_plain_minimax() {
 fn a_solution_is_a_legal_line_that_ends_with_its_score_whatever_guides_it() {
     let mut passes = 0;
     for position in with_empties(15, 30) {
-        let solution = solve((&position).into(), &TABLES, &Cancel::new(), &drop).unwrap();
-        let portable =
-            solve_on(Portable, (&position).into(), &TABLES, &Cancel::new(), &drop).unwrap();
+        let (board, cancel) = ((&position).into(), Cancel::new());
+        let solution = solve(board, &TABLES, &cancel, &drop).unwrap();
+        let portable = solve_on(Portable, board, &TABLES, &cancel, &drop).unwrap();
         assert_eq!((&solution.line, solution.nodes), (&portable.line, portable.nodes));
-        assert_eq!(
-            first_best((&position).into(), position.legal, &Cancel::new()).unwrap().unwrap().1,
-            solution.score
-        );
+        assert_eq!(first_best(board, position.legal, &cancel).unwrap().unwrap().1, solution.score);
 
         let play = |at: Position, &mv: &Move| {
             assert!(at.legal.contains(mv));

@@ -52,30 +52,25 @@ impl TranspositionTable {
         board: Bitboards,
         depth: usize,
         window: Window,
-        found: (Move, i32),
+        (best, value): (Move, i32),
     ) {
-        let (best, value) = found;
         let lower = if value > window.alpha { value as i16 } else { i16::MIN };
         let upper = if value < window.beta { value as i16 } else { i16::MAX };
         let new = TableEntry { board, lower, upper, depth: depth as u8, best };
 
-        let place = self.index(board);
-        let pair = &mut self.0[place].0;
-        let is_deepest = new.depth >= pair[0].depth;
-        match pair.iter_mut().find(|old| old.board == board) {
+        let index = self.index(board);
+        let bucket = &mut self.0[index].0;
+        let is_deepest = new.depth >= bucket[0].depth;
+        match bucket.iter_mut().find(|old| old.board == board) {
             Some(old) if old.depth == new.depth => {
                 // After a fail-low, the best move is unreliable.
                 let best = if value > window.alpha { best } else { old.best };
-                *old = TableEntry {
-                    lower: lower.max(old.lower),
-                    upper: upper.min(old.upper),
-                    best,
-                    ..new
-                };
+                let (lower, upper) = (lower.max(old.lower), upper.min(old.upper));
+                *old = TableEntry { lower, upper, best, ..new };
             }
             Some(old) => *old = new,
-            None if is_deepest => *pair = [new, pair[0]],
-            None => pair[1] = new,
+            None if is_deepest => *bucket = [new, bucket[0]],
+            None => bucket[1] = new,
         }
     }
 }
