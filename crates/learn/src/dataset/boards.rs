@@ -17,9 +17,8 @@ impl Data {
     ) -> Result<()> {
         let rules =
             self.encoder().map(|encoder| encoder.rules).filter(|rules| rules.grid().is_some());
-        let line = rules
-            .zip(self.records().get(game))
-            .map(|(rules, game)| Line::replay(rules, &game.moves));
+        let record = self.records().get(game);
+        let line = rules.zip(record).map(|(rules, record)| Line::replay(rules, &record.moves));
         let line = line.transpose()?;
 
         let board = |turn: usize| match &self.source {
@@ -48,8 +47,8 @@ impl Data {
     pub(crate) fn ungrouped_positions(&self) -> Option<Vec<Diagram>> {
         let table = match &self.source {
             DataSource::Games(_) => return None,
-            DataSource::Positions(own) => {
-                return Some(own.all.iter().map(|at| at.diagram).collect());
+            DataSource::Positions(positions) => {
+                return Some(positions.all.iter().map(|scored| scored.diagram).collect());
             }
             DataSource::Table(table) => Some(table).filter(|table| !table.is_grouped)?,
         };
@@ -63,9 +62,8 @@ impl Data {
         let walked = self.walk(0..self.len(), WHOLE_GAME, |example| {
             let values = example.row(0).values;
             let discs = |mark: f64| {
-                columns
-                    .iter()
-                    .rfold(0, |discs, &column| discs << 1 | u64::from(values[column] == mark))
+                let bits = columns.iter().map(|&column| u64::from(values[column] == mark));
+                bits.rfold(0, |discs, bit| discs << 1 | bit)
             };
             boards.push(Diagram { own: discs(1.0), opp: discs(-1.0), side: None });
             Ok(())

@@ -50,7 +50,7 @@ impl ColumnBuilder {
             (Self::Int8(values), Self::Int8(more)) => values.extend(more),
             (Self::Int16(values), Self::Int16(more)) => values.extend(more),
             (Self::Float(values), Self::Float(more)) => values.extend(more),
-            _ => unreachable!("builders of one question have the same types"),
+            _ => unreachable!("builders of one encoder have the same types"),
         }
     }
 
@@ -148,9 +148,9 @@ impl<'a> PartBuilder<'a> {
         let (encoder, height) = (self.encoder, self.games.len());
         let mut columns =
             vec![column::<UInt32Type>("game", self.games), column::<Int8Type>("turn", self.turns)];
-        columns.extend(
-            self.features.into_iter().map(|(at, values)| values.finish(&encoder.columns[at].0)),
-        );
+        for (at, values) in self.features {
+            columns.push(values.finish(&encoder.columns[at].0));
+        }
 
         match encoder.label {
             Label::Move => columns.push(column::<Int8Type>("square", self.squares)),

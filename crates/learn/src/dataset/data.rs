@@ -117,11 +117,11 @@ impl Data {
     pub fn ensure_rows(&self) -> Result<()> {
         let mut dropped = self.dropped();
         for game in 0..self.len() {
-            let (decisions, own) = self.count_decisions([game], WHOLE_GAME)?;
+            let (decisions, more) = self.count_decisions([game], WHOLE_GAME)?;
             if decisions > 0 {
                 return Ok(());
             }
-            dropped.merge(&own);
+            dropped.merge(&more);
         }
         Err(dropped.no_rows_error())
     }
@@ -268,15 +268,13 @@ mod tests {
     impl Data {
         /// A table of rows that each end in their class.
         pub(crate) fn of_rows(rows: &[impl AsRef<[f64]>]) -> Self {
-            let (mut interner, width) = (Interner::default(), rows[0].as_ref().len() - 1);
-            let cases = rows
-                .iter()
-                .map(|row| interner.intern(&row.as_ref()[..width], row.as_ref()[width]))
-                .collect();
-            let last_class = rows.iter().map(|row| row.as_ref()[width] as usize).max().unwrap();
+            let rows: Vec<&[f64]> = rows.iter().map(AsRef::as_ref).collect();
+            let (mut interner, width) = (Interner::default(), rows[0].len() - 1);
+            let cases = rows.iter().map(|row| interner.intern(&row[..width], row[width])).collect();
+            let last_class = rows.iter().map(|row| row[width] as usize).max().unwrap();
 
             let target = Target::Class(Classes::counted(last_class + 1));
-            let held = StoredRows::of_table(interner, cases, &target, Dropped::default());
+            let stored = StoredRows::of_table(interner, cases, &target, Dropped::default());
             let columns = Classes::counted(width).names;
             let table = TableData {
                 columns,
@@ -285,7 +283,7 @@ mod tests {
                 labels_whole_games: false,
                 copies: None,
             };
-            Self::new(DataSource::Table(table), Some(held), (0..rows.len() as u32).collect())
+            Self::new(DataSource::Table(table), Some(stored), (0..rows.len() as u32).collect())
         }
     }
 }

@@ -17,7 +17,7 @@ use super::parquet;
 use super::split::{Role, Split};
 
 /// About so many decisions are in memory at a time.
-const DECISIONS: usize = 1 << 15;
+const CHUNK_DECISIONS: usize = 1 << 15;
 
 pub struct Export<'a> {
     pub data: &'a Data,
@@ -42,7 +42,8 @@ impl Export<'_> {
     /// Returns the number of rows.
     pub fn write(&self, out: &mut dyn Write, progress: &Progress) -> Result<usize> {
         let (games, mut rows) = (self.data.len(), 0);
-        let step = if self.data.records().is_empty() { DECISIONS } else { DECISIONS / 64 };
+        let decisions_per_game = if self.data.records().is_empty() { 1 } else { 64 };
+        let step = CHUNK_DECISIONS / decisions_per_game;
 
         progress.stage("Writing rows", games);
         let frames = (0..games).step_by(step).map(|first| {
@@ -62,7 +63,8 @@ impl Export<'_> {
 
     fn frame(&self, games: Range<usize>) -> Result<DataFrame> {
         let (names, encoder) = (self.data.columns(), self.data.encoder());
-        let storage = |at: usize| encoder.map_or(ColumnType::Float, |own| own.columns[at].1);
+        let storage =
+            |at: usize| encoder.map_or(ColumnType::Float, |encoder| encoder.columns[at].1);
         let mut features = Vec::from_iter((0..names.len()).map(storage).map(ColumnBuilder::new));
 
         let mut origins = Vec::new();
@@ -79,26 +81,24 @@ impl Export<'_> {
         }
 
         // The feature `turn` has its column anyway.
-        let features = features
-            .into_iter()
-            .zip(&names)
-            .filter(|(_, name)| encoder.is_none() || *name != "turn");
-        let mut own =
-            Vec::from_iter(features.map(|(values, name)| values.finish(&self.text(name))));
-        own.push(self.labels(&origins));
+        let named = features.into_iter().zip(&names);
+        let named = named.filter(|(_, name)| encoder.is_none() || *name != "turn");
+        let mut user_columns =
+            Vec::from_iter(named.map(|(values, name)| values.finish(&self.text(name))));
+        user_columns.push(self.labels(&origins));
 
         // A user's column keeps its name, and ours gives way.
-        let mut columns = self.context(&origins);
+        let mut columns = self.origin_columns(&origins);
         for column in &mut columns {
-            while own.iter().any(|other| other.name() == column.name()) {
+            while user_columns.iter().any(|other| other.name() == column.name()) {
                 column.rename(format!("{}_", column.name()).into());
             }
         }
-        DataFrame::new(origins.len(), [columns, own].concat()).map_err(Error::new)
+        DataFrame::new(origins.len(), [columns, user_columns].concat()).map_err(Error::new)
     }
 
     /// The columns that say where each row comes from, and where it goes.
-    fn context(&self, origins: &[RowOrigin]) -> Vec<Column> {
+    fn origin_columns(&self, origins: &[RowOrigin]) -> Vec<Column> {
         let numbers = |name: &str, of: &dyn Fn(&RowOrigin) -> usize| {
             Column::new(name.into(), Vec::from_iter(origins.iter().map(|row| of(row) as i32)))
         };
@@ -121,9 +121,8 @@ impl Export<'_> {
         let Some(encoder) = self.data.encoder() else { return columns };
         columns.push(numbers("turn", &|row| row.turn));
         if let Some(grid) = encoder.rules.grid() {
-            columns.push(words("board", &|row| {
-                row.board.map(|own| own.marks(grid)).unwrap_or_default()
-            }));
+            let marks = |board: Diagram| board.marks(grid);
+            columns.push(words("board", &|row| row.board.map(marks).unwrap_or_default()));
             columns.push(words("side", &|row| match row.board.and_then(|board| board.side) {
                 Some(Side::Black) => "black".into(),
                 Some(Side::White) => "white".into(),
@@ -143,9 +142,8 @@ impl Export<'_> {
             return Column::new(name.into(), Vec::from_iter(words));
         }
 
-        let mut values = ColumnBuilder::new(
-            self.data.encoder().map_or(ColumnType::Float, |own| own.label.storage()),
-        );
+        let storage = self.data.encoder().map(|encoder| encoder.label.storage());
+        let mut values = ColumnBuilder::new(storage.unwrap_or(ColumnType::Float));
         origins.iter().for_each(|row| values.push(target.number(row.label)));
         values.finish(&name)
     }

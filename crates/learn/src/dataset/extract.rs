@@ -57,27 +57,26 @@ impl Extractor {
     pub(super) fn for_games(&self, games: &[GameRecord]) -> Result<Self> {
         let encoder = &self.encoder;
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
-        let mut firsts_of = |feature_context: &FeatureContext, number: usize, game: &GameRecord| {
+        let mut first_visits_of = |context: &FeatureContext, number: usize, game: &GameRecord| {
             let (line, mut turns) = (Line::replay(encoder.rules, &game.moves)?, 0);
-            let (whole, game_context) = (line.history(), feature_context.for_game(Some(number)));
-            for (turn, at) in whole.positions[..whole.turn()].iter().enumerate() {
-                let rejects = || encoder.rejects(whole.at(turn), &game_context, whole.played(turn));
-                let counts = self.takes(at.side, game) && rejects()?.is_none();
-                turns |= u128::from(counts && seen.insert((at.own, at.opp, at.side))) << turn;
+            let (full, game_context) = (line.history(), context.for_game(Some(number)));
+            for (turn, at) in full.positions[..full.turn()].iter().enumerate() {
+                let rejects = || encoder.rejects(full.at(turn), &game_context, full.played(turn));
+                let gives_row = self.takes(at.side, game) && rejects()?.is_none();
+                turns |= u128::from(gives_row && seen.insert((at.own, at.opp, at.side))) << turn;
             }
             game_context.check().map(|()| turns)
         };
 
-        let mut firsts = Vec::new();
+        let mut first_visits = Vec::new();
         for games in games.chunks(CHUNK).filter(|_| self.distinct) {
             let has_filter = encoder.filter.is_some();
-            let feature_context =
-                self.prefetch(games.iter().filter(|_| has_filter), &WHOLE_GAME)?;
+            let context = self.prefetch(games.iter().filter(|_| has_filter), &WHOLE_GAME)?;
             for game in games {
-                firsts.push(firsts_of(&feature_context, firsts.len(), game)?);
+                first_visits.push(first_visits_of(&context, first_visits.len(), game)?);
             }
         }
-        Ok(Self { first_visits: firsts.into(), ..self.clone() }.with_teacher_labels(None))
+        Ok(Self { first_visits: first_visits.into(), ..self.clone() }.with_teacher_labels(None))
     }
 
     /// This extractor, with what the players among its features think of some `games`, from the
@@ -89,9 +88,8 @@ impl Extractor {
         folder: Option<&Path>,
     ) -> Result<Self> {
         let (rules, progress) = (self.encoder.rules, &self.progress);
-        let feature_context =
-            MoveValueStore { rules, games, first, folder, progress }.load(&self.feature_context)?;
-        Ok(Self { feature_context, ..self.clone() })
+        let store = MoveValueStore { rules, games, first, folder, progress };
+        Ok(Self { feature_context: store.load(&self.feature_context)?, ..self.clone() })
     }
 
     /// The teacher and the players among its features, whose answers are held with the games.
@@ -110,13 +108,9 @@ impl Extractor {
 
     /// One that gives rows like its own, without waiting for any player.
     pub(super) fn with_stubs(&self) -> Self {
-        Self {
-            teacher: self.teacher.as_ref().and_then(Teacher::stub),
-            feature_context: FeatureContext::with_stubs(
-                self.feature_context.players.iter().map(|feature_player| &feature_player.spec),
-            ),
-            ..self.clone()
-        }
+        let teacher = self.teacher.as_ref().and_then(Teacher::stub);
+        let specs = self.feature_context.players.iter().map(|player| &player.spec);
+        Self { teacher, feature_context: FeatureContext::with_stubs(specs), ..self.clone() }
     }
 
     /// The extractor of its teacher's [`TeacherLabels`], if it has a teacher.
@@ -194,7 +188,7 @@ impl Extractor {
         turns: &Range<usize>,
     ) -> Result<FeatureContext> {
         let encoder = &self.encoder;
-        let judges_all = encoder.label == Label::Move || self.has_ties();
+        let needs_all_moves = encoder.label == Label::Move || self.has_ties();
 
         self.feature_context.prefetch(|requests| {
             for game in games.filter(|_| encoder.has_batch_features()) {
@@ -203,7 +197,7 @@ impl Extractor {
                     let history = line.history().at(turn);
                     let Position { side, legal, .. } = *history.position();
                     if self.takes(side, game) {
-                        let moves = if judges_all { legal } else { game.moves[turn].into() };
+                        let moves = if needs_all_moves { legal } else { game.moves[turn].into() };
                         encoder.request_boards(history, moves, requests);
                     }
                 }
@@ -220,70 +214,61 @@ impl Extractor {
         turns: Range<usize>,
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
-        let (encoder, mut buffer, mut dropped) =
-            (&*self.encoder, RowBuffer::default(), Dropped::default());
+        let encoder = &*self.encoder;
+        let (mut buffer, mut dropped) = (RowBuffer::default(), Dropped::default());
         let games = games.into_iter().map(|(game, record)| {
             ((game, record), &record.moves[..turns.end.min(record.moves.len())])
         });
 
         Replayer::new(encoder.rules).each(games, |(game, record), replayed| {
             self.progress.check()?;
-            let (whole, firsts) = (replayed.history, self.first_visits.get(game));
-            let game_context = &feature_context.for_game(Some(game));
+            let (full, first_visits) = (replayed.history, self.first_visits.get(game));
+            let context = &feature_context.for_game(Some(game));
             let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
 
             // What a file says of an unfinished game may tell who won, but is no count of discs.
-            let counts = encoder.label != Label::Margin || record.is_finished(encoder.rules);
-            let (result, mut nth) = (record.result.filter(|_| counts), 0);
-            for turn in turns.start..whole.turn() {
-                if !taken[whole.positions[turn].side as usize] {
+            let has_result = encoder.label != Label::Margin || record.is_finished(encoder.rules);
+            let (result, mut nth) = (record.result.filter(|_| has_result), 0);
+            for turn in turns.start..full.turn() {
+                if !taken[full.positions[turn].side as usize] {
                     continue;
                 }
 
                 // The filter sees the move of the game, so no teacher is asked in vain.
-                let history = whole.at(turn);
-                let repeat =
-                    firsts.filter(|&firsts| firsts >> turn & 1 == 0).map(|_| DropReason::Repeated);
-                if let Some(why) =
-                    encoder.rejects(history, game_context, whole.played(turn))?.or(repeat)
-                {
+                let (history, mut played) = (full.at(turn), full.played(turn));
+                let is_repeat = first_visits.is_some_and(|turns| turns >> turn & 1 == 0);
+                let repeat = is_repeat.then_some(DropReason::Repeated);
+                if let Some(why) = encoder.rejects(history, context, played)?.or(repeat) {
                     dropped.add(why, 1);
                     continue;
                 }
 
-                let position = history.position();
-                let (mut played, mut ties) = (whole.played(turn), Ties::default());
-                let mut lead = result.map(|result| f64::from(result * position.side.sign()));
-                let teacher_label =
-                    self.teacher.as_ref().map(|own| own.label(encoder, game, history));
-                match teacher_label.transpose()? {
+                let (position, mut ties) = (history.position(), Ties::default());
+                let mut value = result.map(|result| f64::from(result * position.side.sign()));
+                let teacher = self.teacher.as_ref();
+                match teacher.map(|teacher| teacher.label(encoder, game, history)).transpose()? {
                     Some(TeacherLabel::Best(best)) => {
                         let mv = best.first().unwrap_or_default();
                         played = (mv, encoder.rules.play(position, mv));
                         ties = encoder.ties(position, best);
                     }
-                    Some(TeacherLabel::Value(value)) => lead = Some(value),
+                    Some(TeacherLabel::Value(label)) => value = Some(label),
                     None => {}
                 }
 
                 let ranking = replayed.ranking(turn);
-                match encoder.encode_labelled(
-                    history,
-                    game_context,
-                    ranking,
-                    played,
-                    lead,
-                    &mut buffer,
-                )? {
+                let encoded =
+                    encoder.encode_labelled(history, context, ranking, played, value, &mut buffer);
+                match encoded? {
                     Ok(answer) => {
-                        let held = ExampleRows::Buffer(&buffer);
-                        visit(&Example { game, nth, turn, answer, ties, storage: held })?;
+                        let storage = ExampleRows::Buffer(&buffer);
+                        visit(&Example { game, nth, turn, answer, ties, storage })?;
                         nth += 1;
                     }
                     Err(why) => dropped.add(why, 1),
                 }
             }
-            game_context.check()
+            context.check()
         })?;
         Ok(dropped)
     }

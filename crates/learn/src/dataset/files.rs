@@ -11,10 +11,9 @@ use fliplab_core::{disk, memory};
 use polars::prelude::DataFrame;
 
 use super::manifest::{GameOrigin, Manifest};
-use super::parquet::ParquetFile;
-use super::part::GAMES_PER_PART;
+use super::parquet::{self, ParquetFile};
+use super::part::{self, GAMES_PER_PART};
 use super::stored::Dataset;
-use super::{parquet, part};
 
 /// In a folder, files with these endings lie beside games without being any. So may JSON.
 const COMPANIONS: [&str; 6] = ["jou", "trn", "md", "toml", "zip", "html"];
@@ -24,7 +23,7 @@ const SAMPLED_FILES: usize = 8;
 const SAMPLED_BYTES: u64 = 1 << 16;
 
 /// The bytes of a game that is collected and scored.
-const COLLECTED_GAME: f64 = 320.0;
+const COLLECTED_GAME_BYTES: f64 = 320.0;
 
 /// The files that paths, folders and globs stand for, each once, in order.
 pub fn expand(patterns: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
@@ -46,9 +45,9 @@ fn matches(pattern: &Path) -> Result<Vec<PathBuf>> {
         };
         // The folders that exist are taken as they are, whatever their names hold.
         let base = pattern.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
-        let wild = Path::new(&glob::Pattern::escape(&base.to_string_lossy()))
+        let escaped = Path::new(&glob::Pattern::escape(&base.to_string_lossy()))
             .join(pattern.strip_prefix(base).unwrap_or(pattern));
-        glob::glob_with(&wild.to_string_lossy(), options)
+        glob::glob_with(&escaped.to_string_lossy(), options)
             .map_err(Error::new)
             .cannot("search", pattern)?
             .flatten()
@@ -82,10 +81,10 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
     }
     let wanted = |path: &PathBuf| {
         let name = disk::name_of(path).to_lowercase();
-        let companion = COMPANIONS.iter().any(|ending| name.ends_with(&format!(".{ending}")))
+        let is_companion = COMPANIONS.iter().any(|ending| name.ends_with(&format!(".{ending}")))
             || name.ends_with(".json") && GameReader::is_unknown_format(path);
-        let aside = [".", "readme", "licen"].iter().any(|start| name.starts_with(start));
-        !(companion || aside || path.is_dir() && path.is_symlink())
+        let is_ignored = [".", "readme", "licen"].iter().any(|start| name.starts_with(start));
+        !(is_companion || is_ignored || path.is_dir() && path.is_symlink())
     };
 
     contents_of_all(disk::entries(path).into_iter().filter(wanted))
@@ -106,10 +105,10 @@ fn read_part(file: &Path, rules: Rules) -> Result<Vec<GameRecord>> {
 
 /// Some Othello games from the beginnings of `files`, and about how many those hold.
 pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<GameRecord>, f64) {
-    let size = |file: &Path| file.metadata().map_or(0, |about| about.len());
+    let size = |file: &Path| file.metadata().map_or(0, |metadata| metadata.len());
     let (mut games, mut read) = (Vec::new(), 0);
-    for file in files.iter().map(AsRef::as_ref).step_by(files.len().div_ceil(SAMPLED_FILES).max(1))
-    {
+    let step = files.len().div_ceil(SAMPLED_FILES).max(1);
+    for file in files.iter().map(AsRef::as_ref).step_by(step) {
         if parquet::is_parquet(file) {
             games.extend(read_part(file, Rules::Othello).unwrap_or_default());
             read += size(file);
@@ -132,9 +131,9 @@ pub fn collect_games(
 ) -> Result<Vec<GameRecord>> {
     let mut games = Vec::new();
     if rules == Rules::Othello {
-        memory::ensure(sample_files(files).1 * COLLECTED_GAME, "the games of these files")?;
-        read_games(reader, files, &mut |entry| {
-            games.push(entry.record);
+        memory::ensure(sample_files(files).1 * COLLECTED_GAME_BYTES, "the games of these files")?;
+        read_games(reader, files, &mut |game| {
+            games.push(game.record);
             Ok(())
         })?;
         return Ok(games);
@@ -166,10 +165,9 @@ pub fn read_games(
                 stated_result: game.result,
                 ..RawGame::default()
             };
-            if let Some(entry) =
-                reader.accept(Ok(raw_game), number, &|| file.display().to_string())?
-            {
-                take(entry)?;
+            let place = || file.display().to_string();
+            if let Some(game) = reader.accept(Ok(raw_game), number, &place)? {
+                take(game)?;
             }
         }
     }
@@ -188,16 +186,15 @@ impl Dataset {
         let mut reader =
             GameReader { format, skip_invalid: spec.skip_invalid, ..GameReader::default() };
 
+        let filter = spec.filter(self.rules);
         let (mut origin, mut kept) = (GameOrigin::default(), Vec::<GameRecord>::new());
         for (files, held_out) in [(&spec.files, false), (test_files, true)] {
             origin.first_test_game = (held_out && !files.is_empty()).then_some(origin.games);
-            let most = spec.count.filter(|_| !held_out).unwrap_or(usize::MAX);
+            let limit = spec.count.filter(|_| !held_out).unwrap_or(usize::MAX);
             read_games(&mut reader, files, &mut |TaggedGame { record, .. }| {
                 progress.check()?;
-                origin.played += usize::from(origin.games < most);
-                if origin.games < most
-                    && spec.filter(self.rules).accepts(record.result, record.moves.len())
-                {
+                origin.played += usize::from(origin.games < limit);
+                if origin.games < limit && filter.accepts(record.result, record.moves.len()) {
                     origin.games += 1;
                     kept.push(record);
                 }

@@ -1,6 +1,6 @@
 //! Holds equal rows once.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
@@ -78,9 +78,7 @@ impl Interner {
 }
 
 /// A number for each key, counted from 0 as they first come.
-pub(super) fn number_groups<K: std::hash::Hash + Eq>(
-    keys: impl IntoIterator<Item = K>,
-) -> Vec<u32> {
+pub(super) fn number_groups<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<u32> {
     let mut seen = IndexSet::with_hasher(FixedState::default());
     keys.into_iter().map(|key| seen.insert_full(key).0 as u32).collect()
 }

@@ -22,15 +22,11 @@ use super::stored::Dataset;
 use super::teacher_labels::TeacherLabels;
 
 impl Data {
-    fn with_games(
-        records: Vec<GameRecord>,
-        extractor: Extractor,
-        rows: Option<StoredRows>,
-    ) -> Self {
+    fn with_games(games: Vec<GameRecord>, extractor: Extractor, rows: Option<StoredRows>) -> Self {
         let rules = extractor.encoder.rules;
-        let hashes: Vec<u64> = records.par_iter().map(|game| game.canonical_hash(rules)).collect();
+        let hashes: Vec<u64> = games.par_iter().map(|game| game.canonical_hash(rules)).collect();
         let groups = number_groups(&hashes);
-        Self::new(DataSource::Games(GameData { records, hashes, extractor }), rows, groups)
+        Self::new(DataSource::Games(GameData { records: games, hashes, extractor }), rows, groups)
     }
 
     /// Games that are not stored as a dataset.
@@ -46,9 +42,8 @@ impl Data {
         };
 
         if with_rows {
-            let rows = StoredRows::of_parts(&extractor.encoder, games.len(), |index| {
-                part(&extractor, index)
-            })?;
+            let read = |index| part(&extractor, index);
+            let rows = StoredRows::of_parts(&extractor.encoder, games.len(), read)?;
             return Ok(Self::with_games(games, extractor, Some(rows)));
         }
         let teacher_labels = extractor.for_teacher_labels().map(|labelling| {
@@ -93,7 +88,8 @@ impl Data {
 
     /// Positions whose rows are made anew on each walk.
     pub fn of_positions(positions: Positions) -> Self {
-        let groups = number_groups(positions.all.iter().map(|own| own.diagram.canonical_hash()));
+        let hashes = positions.all.iter().map(|scored| scored.diagram.canonical_hash());
+        let groups = number_groups(hashes);
         Self::new(DataSource::Positions(positions), None, groups)
     }
 }
@@ -124,16 +120,13 @@ impl PositionSource {
         let first_test_game = Some(read(&self.spec.files)?).filter(|_| !self.test_files.is_empty());
         read(&self.test_files)?;
 
-        let positions = Positions::new(
-            reader.positions.unwrap_or_default(),
-            self.encoder.clone(),
-            self.feature_context.clone(),
-            self.distinct,
-        );
+        let all = reader.positions.unwrap_or_default();
+        let positions =
+            Positions::new(all, self.encoder.clone(), self.feature_context.clone(), self.distinct);
         let notices = reader.skipped.warnings();
 
         let rows = self.with_rows.then(|| {
-            let bytes = positions.all.len() as f64 * self.bytes_a_row();
+            let bytes = positions.all.len() as f64 * self.bytes_per_row();
             memory::ensure(bytes, "the rows of these positions")?;
             StoredRows::of_positions(&positions, progress)
         });
@@ -141,7 +134,7 @@ impl PositionSource {
         Ok(Data { rows, first_test_game, notices, ..Data::of_positions(positions) })
     }
 
-    fn bytes_a_row(&self) -> f64 {
+    fn bytes_per_row(&self) -> f64 {
         let columns = &self.encoder.columns;
         let are_bytes = columns.iter().all(|(_, storage)| *storage == ColumnType::Int8);
         columns.len() as f64 * if are_bytes { 1.0 } else { 8.0 } + 60.0

@@ -13,9 +13,9 @@ use fliplab_core::text::escape_formula;
 use polars::prelude::DataFrame;
 use serde::{Deserialize, Serialize};
 
-use super::parquet::ParquetFile;
+use super::parquet::{self, ParquetFile};
+use super::part;
 use super::recipe::Recipe;
-use super::{parquet, part};
 
 /// Written last: a folder that has one holds a finished dataset.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -117,7 +117,9 @@ impl PartFile {
 impl Manifest {
     pub const FILE: &str = "manifest.json";
 
-    pub(super) fn new(
+    /// Writes the manifest of `parts`, which marks the dataset in `folder` as finished.
+    pub(super) fn create(
+        folder: &Path,
         settings: Recipe,
         regenerable: bool,
         origin: GameOrigin,
@@ -128,26 +130,19 @@ impl Manifest {
             dropped.merge(&part.dropped);
         }
         let rows = settings.rows.as_ref().map(|_| parts.iter().map(|part| part.rows).sum());
-        let hash = PartInfo::hash_of_all(&parts);
+        let (format, hash) = (FORMAT, PartInfo::hash_of_all(&parts));
+        let inputs = inputs::hashes(&settings)?;
 
-        Ok(Self {
-            format: FORMAT,
-            hash,
-            inputs: inputs::hashes(&settings)?,
-            settings,
-            regenerable,
-            origin,
-            rows,
-            dropped,
-            parts,
-        })
+        let manifest =
+            Self { format, hash, settings, inputs, regenerable, origin, rows, dropped, parts };
+        disk::write_json(&folder.join(Self::FILE), &manifest)?;
+        Ok(manifest)
     }
 
     /// `path` is a manifest or its folder.
     pub fn read(path: &Path) -> Result<Self> {
-        if (path.join("games").is_dir() || path.join("rows").is_dir())
-            && !path.join(Self::FILE).exists()
-        {
+        let has_parts = path.join("games").is_dir() || path.join("rows").is_dir();
+        if has_parts && !path.join(Self::FILE).exists() {
             let error = Error::new("this dataset is not finished").at(path.display());
             return Err(error.help("run its `generate` again, without --shard"));
         }
@@ -160,14 +155,10 @@ impl Manifest {
         VersionedFile::MANIFEST.ensure_not_newer(&folder.join(Self::FILE))
     }
 
-    pub(super) fn write(&self, folder: &Path) -> Result<()> {
-        disk::write_json(&folder.join(Self::FILE), self)
-    }
-
     /// The manifest of `folder`, if it and all of its parts are there.
     pub fn finished(folder: &Path) -> Option<Self> {
-        let is_whole = |manifest: &Self| manifest.files(folder).iter().all(|part| part.is_file());
-        Self::read(folder).ok().filter(is_whole)
+        let has_parts = |manifest: &Self| manifest.files(folder).iter().all(|part| part.is_file());
+        Self::read(folder).ok().filter(has_parts)
     }
 
     pub(super) fn part(&self, folder: &Path, index: usize) -> PartFile {
@@ -203,14 +194,13 @@ impl Manifest {
     }
 
     pub fn export(&self, folder: &Path, out: &mut dyn Write) -> Result<()> {
-        let with_inert_names = |part: Result<DataFrame>| {
+        let with_escaped_names = |part: Result<DataFrame>| {
             let mut part = part?;
-            let names =
-                Vec::from_iter(part.columns().iter().map(|column| escape_formula(column.name())));
-            part.set_column_names(&names).map_err(Error::new)?;
+            let names = part.columns().iter().map(|column| escape_formula(column.name()));
+            part.set_column_names(&Vec::from_iter(names)).map_err(Error::new)?;
             Ok(part)
         };
-        part::write_csv(out, self.frames(folder).map(with_inert_names))
+        part::write_csv(out, self.frames(folder).map(with_escaped_names))
     }
 
     /// The settings, with each input file where it is now. One that has moved is looked for around

@@ -147,13 +147,11 @@ mod tests {
 
     #[test]
     fn rows_come_back_as_they_went_in_and_only_small_whole_numbers_are_bytes() {
-        for (last, is_small) in
-            [(-128.0, true), (128.0, false), (0.5, false), (-256.0, false), (1e100, false)]
-        {
+        for last in [-128.0, 128.0, 0.5, -256.0, 1e100] {
             let rows = [[1.0, -1.0], [127.0, 0.0], [3.0, last]];
             let matrix = Matrix::from_iter(rows);
 
-            assert_eq!(matrix.bytes().is_some(), is_small, "{last}");
+            assert_eq!(matrix.bytes().is_some(), last == -128.0, "{last}");
             assert_eq!(matrix.floats(0..3), ndarray::arr2(&rows));
             assert!(matrix.select(&[2, 0]).column(1).eq([last, -1.0]));
         }

@@ -34,15 +34,15 @@ pub(super) struct MoveValueStore<'a> {
     pub(super) progress: &'a Progress,
 }
 
-fn folder_of(feature_player: &FeaturePlayer, games_folder: &Path) -> Result<PathBuf> {
-    let hash = disk::digest(&inputs::by_content(&feature_player.spec)?);
+fn folder_of(player: &FeaturePlayer, games_folder: &Path) -> Result<PathBuf> {
+    let hash = disk::digest(&inputs::by_content(&player.spec)?);
     Ok(games_folder.join(format!("{PREFIX}-{}", &hash[..16])))
 }
 
 /// Deletes what a `context` has said of the games in that folder.
 pub(super) fn delete(context: &FeatureContext, games_folder: &Path) -> Result<()> {
-    for feature_player in &context.players {
-        let files = disk::entries(&folder_of(feature_player, games_folder)?.join("rows"));
+    for player in &context.players {
+        let files = disk::entries(&folder_of(player, games_folder)?.join("rows"));
         for file in files.into_iter().map(PartFile).filter(|file| file.info().is_some()) {
             let _ = std::fs::remove_file(file.0);
         }
@@ -54,57 +54,51 @@ impl MoveValueStore<'_> {
     /// The `context`, knowing these games. Its players are asked only for what is not stored.
     pub(super) fn load(self, context: &FeatureContext) -> Result<FeatureContext> {
         let mut context = context.clone();
-        for feature_player in &mut context.players {
+        for player in &mut context.players {
             let mut games = Vec::with_capacity(self.games.len());
-            self.each_chunk(feature_player, |values| games.extend(values))?;
-            feature_player.known = Some((self.first, games.into()));
+            self.each_chunk(player, |values| games.extend(values))?;
+            player.known = Some((self.first, games.into()));
         }
         Ok(context)
     }
 
     /// Only stores them.
     pub(super) fn store(self, context: &FeatureContext) -> Result<()> {
-        context.players.iter().try_for_each(|feature_player| self.each_chunk(feature_player, drop))
+        context.players.iter().try_for_each(|player| self.each_chunk(player, drop))
     }
 
     fn each_chunk(
         self,
-        feature_player: &FeaturePlayer,
+        player: &FeaturePlayer,
         mut take: impl FnMut(Vec<GameValues>),
     ) -> Result<()> {
-        let folder = self.folder.map(|folder| folder_of(feature_player, folder)).transpose()?;
+        let folder = self.folder.map(|folder| folder_of(player, folder)).transpose()?;
         for (index, games) in (self.first / CHUNK..).zip(self.games.chunks(CHUNK)) {
             let chunk = Self { games, first: index * CHUNK, ..self };
-            take(match &folder {
-                Some(folder) => {
-                    chunk.read_or_compute(feature_player, PartFile::new(folder, true, index))?
-                }
-                None => chunk.compute(feature_player)?,
+            take(match folder.as_ref().map(|folder| PartFile::new(folder, true, index)) {
+                Some(file) => chunk.read_or_compute(player, file)?,
+                None => chunk.compute(player)?,
             });
             self.progress.advance(games.len());
         }
         Ok(())
     }
 
-    fn compute(self, feature_player: &FeaturePlayer) -> Result<Vec<GameValues>> {
+    fn compute(self, player: &FeaturePlayer) -> Result<Vec<GameValues>> {
         let of_game = |game: &GameRecord| {
             self.progress.check()?;
-            feature_player.values_of_game(Line::replay(self.rules, &game.moves)?.history())
+            player.values_of_game(Line::replay(self.rules, &game.moves)?.history())
         };
         self.games.par_iter().with_max_len(1).map(of_game).collect()
     }
 
-    fn read_or_compute(
-        self,
-        feature_player: &FeaturePlayer,
-        file: PartFile,
-    ) -> Result<Vec<GameValues>> {
+    fn read_or_compute(self, player: &FeaturePlayer, file: PartFile) -> Result<Vec<GameValues>> {
         let source = Some(part::hash(&part::of_games(self.rules, self.first, self.games)?));
         if let Some((frame, _)) = file.read_if_intact().filter(|(_, info)| info.source == source) {
             return self.values_in(&frame);
         }
 
-        let values = self.compute(feature_player)?;
+        let values = self.compute(player)?;
         let frame = self.frame(&values)?;
         file.write(&frame, &PartInfo { source, ..PartInfo::of(&frame) })?;
         Ok(values)
@@ -113,7 +107,7 @@ impl MoveValueStore<'_> {
     /// A row for each legal move of each decision.
     fn frame(self, values: &[GameValues]) -> Result<DataFrame> {
         let numbered = (self.first as u32..).zip(values);
-        let games = Vec::from_iter(numbered.flat_map(|(game, own)| own.iter().map(move |_| game)));
+        let games = Vec::from_iter(numbered.flat_map(|(game, all)| all.iter().map(move |_| game)));
         let values = Vec::from_iter(values.iter().flatten().copied().map(f64::from));
 
         let height = values.len();
@@ -126,9 +120,8 @@ impl MoveValueStore<'_> {
         let values = part::values::<Float64Type>(frame, "value")?;
 
         let start = |game: usize| numbers.partition_point(|&number| (number as usize) < game);
-        let of_game = |game| values[start(game)..start(game + 1)].iter().map(|&own| own as f32);
-        Ok((self.first..self.first + self.games.len())
-            .map(|game| of_game(game).collect())
-            .collect())
+        let of_game = |game| values[start(game)..start(game + 1)].iter().map(|&value| value as f32);
+        let games = self.first..self.first + self.games.len();
+        Ok(games.map(|game| of_game(game).collect()).collect())
     }
 }

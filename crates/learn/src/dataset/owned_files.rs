@@ -40,10 +40,9 @@ impl OwnedFiles {
             let rows = rows.into_iter().map(Self::of).collect::<Option<_>>()?;
 
             // What players have said of the games goes with the games.
-            let said = hashed_folders(&folder, |stem| stem == move_values::PREFIX);
-            let opinions = said.into_iter().filter_map(Self::of).collect();
-            Some(Self { rows, move_values: opinions, ..Self::of(folder)? })
-                .filter(Self::has_its_own_name)
+            let move_values = hashed_folders(&folder, |stem| stem == move_values::PREFIX);
+            let move_values = move_values.into_iter().filter_map(Self::of).collect();
+            Some(Self { rows, move_values, ..Self::of(folder)? }).filter(Self::has_its_own_name)
         };
         let is_game = |stem: &str| {
             let game = stem.split('-').next().unwrap_or_default();
@@ -64,8 +63,8 @@ impl OwnedFiles {
             number.is_some_and(|number| number.parse::<usize>().is_ok())
                 && PartFile(file.clone()).info().is_some()
         };
-        let held = temp_file_folders(&folder).into_iter().flat_map(|at| disk::entries(&at));
-        let parts = held.filter(|file| listed.contains(file) || has_info(file)).collect();
+        let files = temp_file_folders(&folder).into_iter().flat_map(|at| disk::entries(&at));
+        let parts = files.filter(|file| listed.contains(file) || has_info(file)).collect();
         Some(Self { folder, rows: Vec::new(), move_values: Vec::new(), manifest, parts })
     }
 
@@ -82,9 +81,9 @@ impl OwnedFiles {
 
     /// What killed programs left in it, and in the folders within it.
     pub fn temp_files(&self) -> Vec<PathBuf> {
-        let own = temp_file_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
-        let own = own.filter(|file| file.is_file() && disk::is_temp_file(file));
-        own.chain(self.rows.iter().chain(&self.move_values).flat_map(Self::temp_files)).collect()
+        let files = temp_file_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
+        let files = files.filter(|file| file.is_file() && disk::is_temp_file(file));
+        files.chain(self.rows.iter().chain(&self.move_values).flat_map(Self::temp_files)).collect()
     }
 
     /// All of its files but the drafts, with those of the folders within it.

@@ -13,13 +13,13 @@ use super::part::RESULT;
 
 /// The pages of a column without nulls; none if it is better left to polars.
 pub(super) fn encode(column: &Column, descriptor: &Descriptor) -> Option<Vec<Page>> {
-    let (least, span, indices) = match column.dtype() {
+    let (min, span, indices) = match column.dtype() {
         DataType::Int8 if column.name() != RESULT => packed(column.try_i8()?.cont_slice().ok()?)?,
         DataType::UInt32 => runs(column.try_u32()?.cont_slice().ok()?)?,
         _ => return None,
     };
 
-    let dictionary = (0..=span).flat_map(|index| least.wrapping_add(index).to_le_bytes()).collect();
+    let dictionary = (0..=span).flat_map(|index| min.wrapping_add(index).to_le_bytes()).collect();
     let header = DataPageHeader::V1(DataPageHeaderV1 {
         num_values: column.len().try_into().ok()?,
         encoding: Encoding::RleDictionary.into(),
@@ -44,33 +44,33 @@ fn push_header(bytes: &mut Vec<u8>, header: usize) {
 
 /// One bit-packed run: each eight indices take as many bytes as one has bits.
 fn packed(values: &[i8]) -> Option<Encoded> {
-    let (least, greatest) = (values.iter().copied().min()?, values.iter().copied().max()?);
-    let span = greatest.abs_diff(least);
-    let (width, (whole, rest)) = (span.max(1).ilog2() as usize + 1, values.as_chunks::<8>());
-    let last = (!rest.is_empty())
-        .then(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(least)));
+    let (min, max) = (values.iter().copied().min()?, values.iter().copied().max()?);
+    let span = max.abs_diff(min);
+    let width = span.max(1).ilog2() as usize + 1;
+    let (blocks, rest) = values.as_chunks::<8>();
+    let last = (!rest.is_empty()).then(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&min)));
     let mut bytes = vec![width as u8];
     push_header(&mut bytes, values.len().div_ceil(8) << 1 | 1);
 
-    for eight in whole.iter().chain(&last) {
-        let word = u64::from_le_bytes(eight.map(|value| value.wrapping_sub(least) as u8));
+    for block in blocks.iter().chain(&last) {
+        let word = u64::from_le_bytes(block.map(|value| value.wrapping_sub(min) as u8));
         let word = word & 0x00ff_00ff_00ff_00ff | (word >> 8 & 0x00ff_00ff_00ff_00ff) << width;
         let word =
             word & 0x0000_ffff_0000_ffff | (word >> 16 & 0x0000_ffff_0000_ffff) << (2 * width);
         bytes.extend((word & 0xffff_ffff | word >> 32 << (4 * width)).to_le_bytes());
         bytes.truncate(bytes.len() - (8 - width));
     }
-    Some((i32::from(least) as u32, span.into(), bytes))
+    Some((i32::from(min) as u32, span.into(), bytes))
 }
 
 /// Runs of equal values, for the numbers of a part's games.
 fn runs(values: &[u32]) -> Option<Encoded> {
-    let (least, mut span, mut bytes) = (*values.first()?, 0, vec![16]);
+    let (min, mut span, mut bytes) = (*values.first()?, 0, vec![16]);
     for run in values.chunk_by(u32::eq) {
-        let index = u16::try_from(run[0].checked_sub(least)?).ok()?;
+        let index = u16::try_from(run[0].checked_sub(min)?).ok()?;
         push_header(&mut bytes, run.len() << 1);
         bytes.extend(index.to_le_bytes());
         span = span.max(index.into());
     }
-    Some((least, span, bytes))
+    Some((min, span, bytes))
 }

@@ -18,17 +18,17 @@ pub enum PairEncoding {
 impl PairEncoding {
     /// Writes the pair into `row`, and returns that.
     pub(crate) fn row<'a>(self, first: &[f64], second: &[f64], row: &'a mut Vec<f64>) -> &'a [f64] {
-        let own = if self == Self::WithValues { first } else { &[] };
+        let values = if self == Self::WithValues { first } else { &[] };
         row.clear();
         row.extend(first.iter().zip(second).map(|(first, second)| first - second));
-        row.extend(own);
+        row.extend(values);
         row
     }
 
     /// The names of such a row's values.
-    pub(crate) fn columns(self, of_a_move: &[String]) -> Vec<String> {
-        let own = if self == Self::WithValues { of_a_move } else { &[] };
-        let differences = of_a_move.iter().map(|name| format!("{name} − the other move's"));
-        differences.chain(own.iter().cloned()).collect()
+    pub(crate) fn columns(self, move_columns: &[String]) -> Vec<String> {
+        let values = if self == Self::WithValues { move_columns } else { &[] };
+        let differences = move_columns.iter().map(|name| format!("{name} − the other move's"));
+        differences.chain(values.iter().cloned()).collect()
     }
 }

@@ -168,14 +168,14 @@ impl<'a> ParquetFile<'a> {
     /// bits need theirs, as they are plain bytes.
     pub(super) fn read(mut self) -> Result<DataFrame> {
         guarded(self.path, || {
-            let noted = infer_schema(&self.metadata)?;
+            let declared = infer_schema(&self.metadata)?;
             self.metadata.key_value_metadata = None;
 
             let mut plain = infer_schema(&self.metadata)?;
             let is_bytes = |field: &&ArrowField| {
                 matches!(field.dtype, ArrowDataType::Float16 | ArrowDataType::Int128)
             };
-            for field in noted.iter_values().filter(is_bytes) {
+            for field in declared.iter_values().filter(is_bytes) {
                 plain.insert(field.name.clone(), field.clone());
             }
             self.metadata.key_value_metadata = Some(vec![schema_to_metadata_key(&plain)]);
@@ -202,10 +202,8 @@ mod tests {
     #[test]
     fn polars_reads_back_every_kind_of_column_at_every_width_and_length() {
         let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::new(1, 0));
-        for (rows, span) in [0, 1, 7, 8, 9, 1001]
-            .into_iter()
-            .flat_map(|rows| [1, 2, 3, 5, 9, 17, 33, 65, 256].map(|span| (rows, span)))
-        {
+        let (lengths, spans) = ([0, 1, 7, 8, 9, 1001], [1, 2, 3, 5, 9, 17, 33, 65, 256]);
+        for (rows, span) in lengths.into_iter().flat_map(|rows| spans.map(|span| (rows, span))) {
             let small: Vec<i8> =
                 (0..rows).map(|_| (rng.below(span) as i8).wrapping_sub(100)).collect();
             let games = (0..rows).map(|row| 1_000_000_000 + row * span as u32 / 3);

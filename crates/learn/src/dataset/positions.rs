@@ -56,7 +56,7 @@ impl Positions {
         distinct: bool,
     ) -> Self {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
-        let is_repeat = |own: &ScoredPosition| own.score.is_some() && !seen.insert(own.diagram);
+        let is_repeat = |at: &ScoredPosition| at.score.is_some() && !seen.insert(at.diagram);
         let repeats = if distinct { all.iter().map(is_repeat).collect() } else { Vec::new() };
         Self { all, encoder, feature_context, repeats }
     }
@@ -87,11 +87,8 @@ impl Positions {
                 }
                 Ok(())
             })?;
-            dropped.merge(&self.walk_with(
-                &feature_context,
-                numbers.iter().copied(),
-                &mut visit,
-            )?);
+            let numbers = numbers.iter().copied();
+            dropped.merge(&self.walk_with(&feature_context, numbers, &mut visit)?);
         }
         Ok(dropped)
     }
@@ -108,16 +105,16 @@ impl Positions {
             let repeat = (self.repeats.get(game) == Some(&true)).then_some(DropReason::Repeated);
 
             let game_context = feature_context.for_game(None);
-            let skip = self.encoder.encode_position(diagram, &game_context, &mut buffer)?;
+            let rejected = self.encoder.encode_position(diagram, &game_context, &mut buffer)?;
             game_context.check()?;
 
-            match (skip.or(repeat), score) {
+            match (rejected.or(repeat), score) {
                 (Some(why), _) => dropped.add(why, 1),
                 (None, None) => dropped.add(DropReason::NoScore, 1),
                 (None, Some(score)) => {
-                    let (answer, held) = (Answer::Number(score), ExampleRows::Buffer(&buffer));
+                    let (answer, storage) = (Answer::Number(score), ExampleRows::Buffer(&buffer));
                     let (turn, ties) = (turn(diagram), Ties::default());
-                    visit(&Example { game, nth: 0, turn, answer, ties, storage: held })?;
+                    visit(&Example { game, nth: 0, turn, answer, ties, storage })?;
                 }
             }
         }

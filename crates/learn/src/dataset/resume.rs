@@ -27,18 +27,19 @@ pub(super) struct ResumableLabelling<'a> {
 impl ResumableLabelling<'_> {
     /// All of the rows. Unless it starts `anew`, it keeps those that were saved.
     pub(super) fn rows(&self, anew: bool, progress: &Progress) -> Result<(DataFrame, Dropped)> {
-        let is_ours = |info: &PartInfo| !anew && info.source.as_deref() == Some(self.source);
-        let (mut rows, PartInfo { played: mut done, mut dropped, .. }) =
-            match self.saved.read_if_intact().filter(|(_, info)| is_ours(info)) {
-                Some(earlier) => earlier,
-                None => (self.extractor.part(self.first, &[])?.0, PartInfo::default()),
-            };
+        let is_usable = |info: &PartInfo| !anew && info.source.as_deref() == Some(self.source);
+        let saved = self.saved.read_if_intact().filter(|(_, info)| is_usable(info));
+        let (mut rows, info) = match saved {
+            Some(saved) => saved,
+            None => (self.extractor.part(self.first, &[])?.0, PartInfo::default()),
+        };
+        let PartInfo { played: mut done, mut dropped, .. } = info;
         progress.advance(done);
 
         let mut size = 2 * rayon::current_num_threads();
         while done < self.games.len() {
-            let (games, started) =
-                (&self.games[done..self.games.len().min(done + size)], Instant::now());
+            let games = &self.games[done..self.games.len().min(done + size)];
+            let started = Instant::now();
             let (more, more_dropped) = self.extractor.part(self.first + done, games)?;
             rows.vstack_mut(&more).map_err(Error::new)?.rechunk_mut();
             dropped.merge(&more_dropped);
@@ -78,11 +79,8 @@ mod tests {
 
     impl Player for Tiring {
         fn choose(&self, _: History, allowed: Moves) -> Result<Choice> {
-            if self
-                .0
-                .fetch_update(Ordering::SeqCst, Ordering::SeqCst, |left| left.checked_sub(1))
-                .is_err()
-            {
+            let count_down = |left: usize| left.checked_sub(1);
+            if self.0.fetch_update(Ordering::SeqCst, Ordering::SeqCst, count_down).is_err() {
                 bail!("tired");
             }
             Ok(allowed.into())
@@ -113,23 +111,15 @@ mod tests {
         let extractor = &Extractor::new(encoder.into(), &rows, context).unwrap();
 
         let count = 20 * rayon::current_num_threads();
-        let games = &SelfPlay::of(Arc::new(SimplePlayer::Random), rules, 1)
-            .part(0, count, &progress)
-            .unwrap()
-            .0;
+        let self_play = SelfPlay::of(Arc::new(SimplePlayer::Random), rules, 1);
+        let games = &self_play.part(0, count, &progress).unwrap().0;
         let folder = tempfile::tempdir().unwrap();
         let with_answers = |answers: usize, source: &str| {
             teacher.0.store(answers, Ordering::SeqCst);
             let saved = PartFile::unfinished(&folder.path().join("rows"), 0);
-            ResumableLabelling {
-                extractor,
-                games,
-                first: 0,
-                source,
-                saved,
-                save_interval: Duration::ZERO,
-            }
-            .rows(false, &progress)
+            let save_interval = Duration::ZERO;
+            ResumableLabelling { extractor, games, first: 0, source, saved, save_interval }
+                .rows(false, &progress)
         };
 
         assert!(with_answers(3 * count, "games").is_err());
@@ -137,7 +127,7 @@ mod tests {
         assert!(with_answers(2 * count, "other games").is_err());
 
         teacher.0.store(5 * count, Ordering::SeqCst);
-        let (whole, all_dropped) = extractor.part(0, games).unwrap();
-        assert!(resumed.equals(&whole) && dropped == all_dropped);
+        let (all_rows, all_dropped) = extractor.part(0, games).unwrap();
+        assert!(resumed.equals(&all_rows) && dropped == all_dropped);
     }
 }

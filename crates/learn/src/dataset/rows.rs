@@ -18,6 +18,7 @@ use super::matrix::Matrix;
 use super::part::{self, GAMES_PER_PART};
 use super::positions::Positions;
 
+#[derive(Default)]
 pub(super) struct StoredRows {
     /// The feature values of each case.
     pub(super) values: Matrix,
@@ -36,7 +37,9 @@ pub(super) struct StoredRows {
 }
 
 /// What kind of answer the rows have, with whatever else that needs to know of each row.
+#[derive(Default)]
 enum LabelShape {
+    #[default]
     Class,
     /// The legal moves.
     Square(Vec<Moves>),
@@ -46,19 +49,6 @@ enum LabelShape {
 }
 
 impl StoredRows {
-    fn empty(shape: LabelShape) -> Self {
-        Self {
-            values: Matrix::default(),
-            labels: Vec::new(),
-            cases: Vec::new(),
-            turns: Vec::new(),
-            ties: Vec::new(),
-            shape,
-            starts: Vec::new(),
-            dropped: Dropped::default(),
-        }
-    }
-
     /// The rows of a table, each of which counts as a game of its own.
     pub(super) fn of_table(
         Interner { values, labels, .. }: Interner,
@@ -73,8 +63,8 @@ impl StoredRows {
 
     /// Those of positions, each of which gives one row or none.
     pub(super) fn of_positions(positions: &Positions, progress: &Progress) -> Result<Self> {
-        let (mut rows, mut interner, count) =
-            (Self::empty(LabelShape::Number), Interner::default(), positions.all.len());
+        let mut rows = Self { shape: LabelShape::Number, ..Self::default() };
+        let (mut interner, count) = (Interner::default(), positions.all.len());
         rows.dropped = positions.walk(0..count, WHOLE_GAME, |example| {
             rows.starts.resize(example.game + 1, rows.cases.len());
             rows.cases.push(interner.intern(example.row(0).values, example.answer.label(0)));
@@ -98,19 +88,18 @@ impl StoredRows {
             Target::Choice => LabelShape::Choice(Vec::new()),
             Target::Number => LabelShape::Number,
         };
-        let (mut rows, mut interner) = (Self::empty(shape), Interner::default());
+        let (mut rows, mut interner) = (Self { shape, ..Self::default() }, Interner::default());
 
         // One part a thread at a time, which bounds the memory.
         let indices: Vec<usize> = (0..games.div_ceil(GAMES_PER_PART)).collect();
-        for wave in indices.chunks(rayon::current_num_threads()) {
+        for batch in indices.chunks(rayon::current_num_threads()) {
             let number = |&index: &usize| {
                 let (part, dropped) = read(index)?;
                 Ok((number_cases(&part, encoder)?, part, dropped))
             };
-            for ((own, cases), part, dropped) in
-                wave.par_iter().map(number).collect::<Result<Vec<_>>>()?
-            {
-                let renumbered = interner.merge(own);
+            let parts: Vec<_> = batch.par_iter().map(number).collect::<Result<_>>()?;
+            for ((distinct, cases), part, dropped) in parts {
+                let renumbered = interner.merge(distinct);
                 rows.add(&part, cases.into_iter().map(|case| renumbered[case as usize]))?;
                 rows.dropped.merge(&dropped);
             }
@@ -164,20 +153,10 @@ impl StoredRows {
             let (rows, turn) = (start..start + same.len(), usize::from(same[0]));
             start = rows.end;
             if turns.contains(&turn) {
-                let held = ExampleRows::Cases {
-                    values: &self.values,
-                    cases: &self.cases[rows.clone()],
-                    floats: OnceCell::new(),
-                };
+                let (values, cases) = (&self.values, &self.cases[rows.clone()]);
+                let storage = ExampleRows::Cases { values, cases, floats: OnceCell::new() };
                 let ties = Ties(self.ties.get(rows.start).copied().unwrap_or(0));
-                visit(&Example {
-                    game,
-                    nth,
-                    turn,
-                    answer: self.answer(rows),
-                    ties,
-                    storage: held,
-                })?;
+                visit(&Example { game, nth, turn, answer: self.answer(rows), ties, storage })?;
                 nth += 1;
             }
         }

@@ -95,11 +95,7 @@ impl Samples {
     }
 
     /// Each right move of the training decisions beside each wrong one, both ways round.
-    pub(crate) fn of_pairs(
-        data: &Data,
-        split: &Split,
-        pair_encoding: PairEncoding,
-    ) -> Result<Self> {
+    pub(crate) fn of_pairs(data: &Data, split: &Split, encoding: PairEncoding) -> Result<Self> {
         let (mut interner, mut order, mut pair) = (Interner::default(), Vec::new(), Vec::new());
 
         split.walk(data, Role::Train, split.games(Role::Train), |example| {
@@ -107,8 +103,8 @@ impl Samples {
             for right in (0..example.row_count()).filter(is_right) {
                 for wrong in (0..example.row_count()).filter(|row| !is_right(row)) {
                     let [right, wrong] = [right, wrong].map(|row| example.row(row).values);
-                    order.push(interner.intern(pair_encoding.row(right, wrong, &mut pair), 1.0));
-                    order.push(interner.intern(pair_encoding.row(wrong, right, &mut pair), 0.0));
+                    order.push(interner.intern(encoding.row(right, wrong, &mut pair), 1.0));
+                    order.push(interner.intern(encoding.row(wrong, right, &mut pair), 0.0));
                 }
             }
             Ok(())
@@ -147,43 +143,43 @@ impl Samples {
         label_is_square: bool,
     ) -> Result<Self> {
         let (mut interner, mut order) = (Interner::default(), Vec::new());
-        let mut turned = vec![0.0; self.columns()];
+        let mut transformed = vec![0.0; self.columns()];
 
         for symmetry in 0..8 {
-            let places = (0..columns.len()).map(|column| image_of(column, columns, grid, symmetry));
-            let places: Vec<usize> = places.collect::<Result<_>>()?;
+            let place_of = |column| moved_column(column, columns, grid, symmetry);
+            let places: Vec<usize> = (0..columns.len()).map(place_of).collect::<Result<_>>()?;
             let starts = (0..self.columns()).step_by(columns.len());
             let places =
                 Vec::from_iter(starts.flat_map(|start| places.iter().map(move |at| start + at)));
 
-            let image = |case: usize| {
+            let transform = |case: usize| {
                 for (&place, value) in places.iter().zip(self.values.row(case)) {
-                    turned[place] = value;
+                    transformed[place] = value;
                 }
                 let mut label = self.labels[case];
                 if label_is_square {
                     label = grid.transform(Move::new(label as u8), symmetry).index() as f64;
                 }
-                interner.intern(&turned, label)
+                interner.intern(&transformed, label)
             };
-            let images: Vec<u32> = (0..self.labels.len()).map(image).collect();
-            order.extend(self.order.iter().map(|&case| images[case as usize]));
+            let new_cases: Vec<u32> = (0..self.labels.len()).map(transform).collect();
+            order.extend(self.order.iter().map(|&case| new_cases[case as usize]));
         }
         Ok(Self::new(interner.values, interner.labels, order, self.classes))
     }
 }
 
 /// The column that one of `columns` becomes under a symmetry: itself, unless it is a square's.
-fn image_of(column: usize, columns: &[String], grid: Grid, symmetry: usize) -> Result<usize> {
+fn moved_column(column: usize, columns: &[String], grid: Grid, symmetry: usize) -> Result<usize> {
     let Some((name, ending @ ("" | "_after"))) = columns[column].split_at_checked(2) else {
         return Ok(column);
     };
     let Some(square) = grid.parse(name.as_bytes()) else { return Ok(column) };
 
-    let image =
-        String::from_utf8_lossy(&grid.name(grid.transform(square, symmetry))).into_owned() + ending;
-    let found = columns.iter().position(|name| *name == image);
-    found.ok_or_else(|| Error::new(format!("`augment` needs a column `{image}`")))
+    let square = grid.name(grid.transform(square, symmetry));
+    let wanted = String::from_utf8_lossy(&square).into_owned() + ending;
+    let found = columns.iter().position(|name| *name == wanted);
+    found.ok_or_else(|| Error::new(format!("`augment` needs a column `{wanted}`")))
 }
 
 /// One split of the data. Its training rows are gathered when a learner first asks, and then

@@ -176,11 +176,8 @@ impl Inputs for RowSpec {
 impl RowSpec {
     /// What its label is counted in, if that is a number.
     pub fn unit(&self) -> Unit {
-        if self.teacher.as_ref().is_some_and(PlayerSpec::counts_points) {
-            Unit::Points
-        } else {
-            Unit::Discs
-        }
+        let counts_points = self.teacher.as_ref().is_some_and(PlayerSpec::counts_points);
+        if counts_points { Unit::Points } else { Unit::Discs }
     }
 
     pub fn without_features(&self) -> Self {
@@ -196,23 +193,13 @@ impl RowSpec {
     pub fn encoder(&self, catalog: &Catalog, rules: Rules, own: &Definitions) -> Result<Encoder> {
         let label = self.label.of_games().key("label")?;
         if self.target.is_some_and(|kind| (kind == LabelKind::Number) != label.is_number()) {
-            let cause = format!(
-                "`target` is for a `[table]`, and cannot change what `{}` is",
-                label.name()
-            );
-            return Err(Error::new(cause)
-                .help("`margin` and `value` are the numbers of a game")
-                .key("target"));
+            let name = label.name();
+            let cause = format!("`target` is for a `[table]`, and cannot change what `{name}` is");
+            let help = "`margin` and `value` are the numbers of a game";
+            return Err(Error::new(cause).help(help).key("target"));
         }
 
-        Encoder::new(
-            catalog,
-            rules,
-            label,
-            self.candidates,
-            &self.features,
-            self.filter.as_deref(),
-            own,
-        )
+        let filter = self.filter.as_deref();
+        Encoder::new(catalog, rules, label, self.candidates, &self.features, filter, own)
     }
 }

@@ -78,12 +78,12 @@ impl Size {
     fn with_rows(self, distinct: &Matrix, ids: &[u32]) -> Self {
         let [half, all] = [&ids[..ids.len() / 2], ids].map(|ids| count_distinct(ids).max(1) as f64);
         // More games may bring larger values, so a byte must have room to spare.
-        let has_room = |bytes: &[i8]| bytes.iter().all(|byte| byte.unsigned_abs() <= 100);
+        let has_headroom = |bytes: &[i8]| bytes.iter().all(|byte| byte.unsigned_abs() <= 100);
         Self {
             rows: ids.len() as f64,
             distinct_rows: all,
             columns: distinct.width() as f64,
-            value_bytes: if distinct.bytes().is_some_and(has_room) { 1.0 } else { 8.0 },
+            value_bytes: if distinct.bytes().is_some_and(has_headroom) { 1.0 } else { 8.0 },
             growth: (all / half).log2().min(1.0),
             ..self
         }
@@ -112,9 +112,9 @@ impl Dataset {
     /// games that it will have. Quick players and teachers stand in for slow ones.
     pub fn sample(&self, extractor: &Extractor, wanted: usize) -> Result<(Data, f64)> {
         let encoder = &extractor.encoder;
-        let rows_a_game =
+        let rows_per_game =
             self.rules.max_moves() * if encoder.label == Label::Move { 10 } else { 1 };
-        let affordable = MAX_SAMPLE_VALUES / rows_a_game / (encoder.columns.len() + 1);
+        let affordable = MAX_SAMPLE_VALUES / rows_per_game / (encoder.columns.len() + 1);
         let (sample, games) = self.sample_games(wanted.min(affordable).max(Size::QUICK_SAMPLE))?;
 
         // An error here may not come with the real games. If it does, it is reported from there.
@@ -131,9 +131,8 @@ impl Dataset {
         let at_once = games.min((GAMES_PER_PART * rayon::current_num_threads()) as f64);
 
         let mut of_rows = Vec::new();
-        for (dataset, extractor) in
-            family.iter().filter_map(|own| Some((own, own.extractor.as_ref()?)))
-        {
+        for dataset in family {
+            let Some(extractor) = &dataset.extractor else { continue };
             let (sample, _) = dataset.sample(extractor, Size::QUICK_SAMPLE)?;
             let size = Size::of(&sample, dataset.rules).with_games(games);
             let widths = extractor.encoder.columns.iter().map(|(_, storage)| storage.bytes());
@@ -147,25 +146,23 @@ impl Dataset {
     /// Up to `wanted` games like its own, and the number that it will have.
     fn sample_games(&self, wanted: usize) -> Result<(Vec<GameRecord>, f64)> {
         let (spec, filter) = (&self.recipe.games, self.recipe.games.filter(self.rules));
-        let asked = spec.count.map_or(f64::INFINITY, |count| count as f64);
-        if let Some(own) = &self.self_play {
+        let requested = spec.count.map_or(f64::INFINITY, |count| count as f64);
+        if let Some(self_play) = &self.self_play {
             let random = (self.rules == Rules::Othello).then_some([SimplePlayer::Random; 2]);
-            let stand_in = SelfPlay::of(Arc::new(SimplePlayer::Random), self.rules, 0);
-            let stand_in = SelfPlay { simple_players: own.simple_players.or(random), ..stand_in };
-            return Ok((
-                stand_in.part(0, wanted.min(asked as usize), &Progress::default())?.0,
-                asked,
-            ));
+            let stub = SelfPlay::of(Arc::new(SimplePlayer::Random), self.rules, 0);
+            let stub = SelfPlay { simple_players: self_play.simple_players.or(random), ..stub };
+            let (sample, _) = stub.part(0, wanted.min(requested as usize), &Progress::default())?;
+            return Ok((sample, requested));
         }
 
         let (mut sample, in_files) = sample_files(&spec.files);
         let read = sample.len().max(1) as f64;
         sample.retain(|game| filter.accepts(game.result, game.moves.len()));
-        let (kept, held_out) =
-            (sample.len() as f64 / read, sample_files(&self.recipe.test_files).1);
+        let kept = sample.len() as f64 / read;
+        let (_, held_out) = sample_files(&self.recipe.test_files);
 
-        let stored = Manifest::finished(&self.games_folder).map(|own| own.origin.games as f64);
-        let games = stored.unwrap_or((kept * in_files).min(asked) + kept * held_out);
+        let stored = Manifest::finished(&self.games_folder).map(|games| games.origin.games as f64);
+        let games = stored.unwrap_or((kept * in_files).min(requested) + kept * held_out);
         sample.truncate(wanted);
         Ok((sample, games))
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use fliplab_core::error::{Error, ErrorKind, Result, check_range};
+use fliplab_core::error::{Error, ErrorKind, Result, bail, check_range};
 use fliplab_core::feature::Target;
 use fliplab_core::inputs::{InputFile, Inputs, Visitor};
 use fliplab_core::rng::{self, Rng};
@@ -140,8 +140,8 @@ impl Split {
     /// `data` had `count` games.
     pub fn limit_training_games(mut self, count: usize, data: &Data) -> Self {
         let trained = Vec::from_iter(self.games(Role::Train));
-        let kept =
-            (trained.len() * count).div_ceil(data.first_test_game.unwrap_or(data.len()).max(1));
+        let games = data.first_test_game.unwrap_or(data.len()).max(1);
+        let kept = (trained.len() * count).div_ceil(games);
         for &game in trained.iter().skip(kept) {
             let roles = self.roles_of(game);
             let trained = self.roles[roles].iter_mut().filter(|role| **role == Role::Train);
@@ -211,7 +211,7 @@ pub enum Holdout {
 
 impl Holdout {
     /// The fewest groups that leave one on each side of every split.
-    fn fewest(self) -> usize {
+    fn min_groups(self) -> usize {
         match self {
             Self::Folds(folds) => folds,
             Self::Share(0.0) => 0,
@@ -220,7 +220,7 @@ impl Holdout {
     }
 
     fn ensure_enough(self, groups: usize, data: &Data) -> Result<()> {
-        if groups >= self.fewest() {
+        if groups >= self.min_groups() {
             return Ok(());
         }
         let (unit, help) = match &data.source {
@@ -239,7 +239,7 @@ impl Holdout {
             ),
         };
 
-        let (needed, groups) = (self.fewest(), count(groups));
+        let (needed, groups) = (self.min_groups(), count(groups));
         let cause = format!("too few different {unit}: {what} at least {needed}, not {groups}");
         Err(Error::of(kind, cause).help(help))
     }
@@ -257,9 +257,7 @@ impl SplitSpec {
         check_range("folds", self.folds.unwrap_or(2), 2..=100)?;
         let ways = [self.by == SplitBy::Row, self.folds.is_some(), !self.test_files.is_empty()];
         if ways.into_iter().filter(|&given| given).count() > 1 {
-            return Err(Error::new(
-                "`by = \"row\"`, `folds` and `test_files` are three ways to split; choose one",
-            ));
+            bail!("`by = \"row\"`, `folds` and `test_files` are three ways to split; choose one");
         }
         Ok(())
     }
@@ -271,9 +269,8 @@ impl SplitSpec {
             return Ok(vec![self.by_row(data, seed)?.without_copies(data.copies())]);
         }
         if let Some(first) = data.first_test_game {
-            return Ok(vec![
-                Split::testing(data.len(), |game| game >= first).without_copies(data.copies()),
-            ]);
+            let split = Split::testing(data.len(), |game| game >= first);
+            return Ok(vec![split.without_copies(data.copies())]);
         }
 
         let holdout = self.folds.map_or(Holdout::Share(self.test), Holdout::Folds);
@@ -303,9 +300,8 @@ fn sklearn_permutation(n: usize, seed: u32) -> Vec<u32> {
     let mut order: Vec<u32> = (0..n as u32).collect();
     for i in (1..n as u32).rev() {
         let mask = u32::MAX >> i.leading_zeros();
-        let other = std::iter::repeat_with(|| twister.next_u32() & mask)
-            .find(|&other| other <= i)
-            .unwrap_or(i);
+        let mut draws = std::iter::repeat_with(|| twister.next_u32() & mask);
+        let other = draws.find(|&other| other <= i).unwrap_or(i);
         order.swap(i as usize, other as usize);
     }
     order
@@ -338,7 +334,7 @@ mod tests {
     }
 
     #[test]
-    fn dividing_a_split_deals_out_its_training_rows_and_no_others() {
+    fn inner_splits_deal_out_the_training_rows_and_no_others() {
         for by in [SplitBy::Game, SplitBy::Row] {
             let outer =
                 SplitSpec { by, ..SplitSpec::default() }.splits(&table(), 1).unwrap().remove(0);

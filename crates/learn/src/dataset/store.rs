@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use fliplab_core::disk;
-use fliplab_core::error::{Error, Result, bail};
-use fliplab_core::memory;
+use fliplab_core::error::{Result, bail};
 use fliplab_core::progress::Progress;
 use fliplab_core::record::GameRecord;
 use fliplab_core::text::count;
+use fliplab_core::{disk, memory};
 use polars::prelude::{DataFrame, UInt32Type};
 use rayon::prelude::*;
 
@@ -35,12 +34,11 @@ impl std::str::FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let shard = text.split_once('/').and_then(|(index, of)| {
+        let parse = |(index, of): (&str, &str)| {
             Some(Self { index: index.parse().ok()?, of: of.parse().ok()? })
-        });
-        shard
-            .filter(|shard| shard.index < shard.of)
-            .ok_or("a shard is I/N with I from 0 to N-1, such as 0/4")
+        };
+        let shard = text.split_once('/').and_then(parse).filter(|shard| shard.index < shard.of);
+        shard.ok_or("a shard is I/N with I from 0 to N-1, such as 0/4")
     }
 }
 
@@ -90,35 +88,30 @@ impl Store<'_> {
             self.make_parts(head, games, &pending)?;
         }
         if self.shard.is_none() {
-            folders()
-                .flat_map(|folder| temp_file_folders(folder))
-                .for_each(|at| disk::remove_stale_temp_files(&at));
+            let folders = folders().flat_map(|folder| temp_file_folders(folder));
+            folders.for_each(|folder| disk::remove_stale_temp_files(&folder));
         }
         self.warn_of_missing_games(head)
     }
 
     /// With `force`, deletes what the players among the features have said of a dataset's games.
     pub fn delete_move_values(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
-        let is_wanted = self.force && self.shard.is_none();
-        if is_wanted {
-            move_values::delete(&extractor.feature_context, &dataset.games_folder)
-        } else {
-            Ok(())
+        if !self.force || self.shard.is_some() {
+            return Ok(());
         }
+        move_values::delete(&extractor.feature_context, &dataset.games_folder)
     }
 
     /// Stores what they say of the games of a finished dataset. One with rows has done so already.
     pub fn make_move_values(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
-        let (feature_context, folder) = (&extractor.feature_context, Some(&*dataset.games_folder));
-        if feature_context.players.is_empty() || dataset.extractor.is_some() || self.shard.is_some()
-        {
+        let (context, folder) = (&extractor.feature_context, Some(&*dataset.games_folder));
+        if context.players.is_empty() || dataset.extractor.is_some() || self.shard.is_some() {
             return Ok(());
         }
 
         let (games, progress) = (&dataset.games()?, self.progress);
-        progress.stage("Asking the features' players", games.len() * feature_context.players.len());
-        MoveValueStore { rules: dataset.rules, games, first: 0, folder, progress }
-            .store(feature_context)
+        progress.stage("Asking the features' players", games.len() * context.players.len());
+        MoveValueStore { rules: dataset.rules, games, first: 0, folder, progress }.store(context)
     }
 
     fn finished(&self, folder: &Path) -> Option<Manifest> {
@@ -172,9 +165,7 @@ impl Store<'_> {
             Ok(())
         })?;
 
-        let manifest = Manifest::new(dataset.recipe.of_games(), true, origin, parts)?;
-        manifest.write(&dataset.games_folder)?;
-        Ok(manifest)
+        Manifest::create(&dataset.games_folder, dataset.recipe.of_games(), true, origin, parts)
     }
 
     /// Makes the parts of `rows`, and of the games unless their manifest is given, which it
@@ -189,9 +180,9 @@ impl Store<'_> {
         let count = stored.or(head.recipe.games.count).unwrap_or_default();
         let size = |index: usize| GAMES_PER_PART.min(count - index * GAMES_PER_PART);
 
-        let is_mine =
+        let in_shard =
             |index: &usize| self.shard.is_none_or(|shard| index % shard.of == shard.index);
-        let indices: Vec<usize> = (0..count.div_ceil(GAMES_PER_PART)).filter(is_mine).collect();
+        let indices: Vec<usize> = (0..count.div_ceil(GAMES_PER_PART)).filter(in_shard).collect();
         let steps = indices.iter().map(|&index| size(index) * (1 + rows.len())).sum();
         self.progress.stage("Making games and rows", steps);
 
@@ -201,10 +192,9 @@ impl Store<'_> {
                 None => self.games_part(head, index, size(index))?,
             };
             let mut of_rows = Vec::new();
-            for together in
-                rows.chunk_by(|a, b| a.0.teacher_folder.is_some() == b.0.teacher_folder.is_some())
-            {
-                let made = together.par_iter().map(|(dataset, extractor)| {
+            let reads_labels = |dataset: &Dataset| dataset.teacher_folder.is_some();
+            for stage in rows.chunk_by(|a, b| reads_labels(a.0) == reads_labels(b.0)) {
+                let made = stage.par_iter().map(|(dataset, extractor)| {
                     self.rows_part(dataset, extractor, index, &records, &info)
                 });
                 of_rows.extend(made.collect::<Result<Vec<_>>>()?);
@@ -214,8 +204,8 @@ impl Store<'_> {
 
         // One part a thread at a time, which bounds the memory.
         let (mut of_rows, mut of_games) = (Vec::new(), Vec::new());
-        for wave in indices.chunks(rayon::current_num_threads()) {
-            for (rows, games) in wave.par_iter().map(make).collect::<Result<Vec<_>>>()? {
+        for batch in indices.chunks(rayon::current_num_threads()) {
+            for (rows, games) in batch.par_iter().map(make).collect::<Result<Vec<_>>>()? {
                 of_rows.push(rows);
                 of_games.push(games);
             }
@@ -228,7 +218,7 @@ impl Store<'_> {
         for (nth, (dataset, _)) in rows.iter().enumerate() {
             let parts = of_rows.iter().map(|infos| infos[nth].clone()).collect();
             let (recipe, origin) = (dataset.recipe.clone(), games.origin.clone());
-            Manifest::new(recipe, dataset.is_regenerable, origin, parts)?.write(&dataset.folder)?;
+            Manifest::create(&dataset.folder, recipe, dataset.is_regenerable, origin, parts)?;
         }
         Ok(Some(games))
     }
@@ -265,10 +255,9 @@ impl Store<'_> {
             return Ok((part::games(&frame, dataset.rules)?, info));
         }
 
-        let self_play = dataset
-            .self_play
-            .as_ref()
-            .ok_or_else(|| Error::new("the dataset has neither players nor files"))?;
+        let Some(self_play) = &dataset.self_play else {
+            bail!("the dataset has neither players nor files")
+        };
 
         let (records, played) = self_play.part(index, size, self.progress)?;
         let frame = part::of_games(dataset.rules, index * GAMES_PER_PART, &records)?;
@@ -295,10 +284,8 @@ impl Store<'_> {
         }
 
         let extractor = &extractor.with_move_values(first, games, Some(&dataset.games_folder))?;
-        let labels = dataset
-            .teacher_folder
-            .as_ref()
-            .and_then(|folder| if_current(PartFile::new(folder, true, index).read_if_intact()));
+        let labels = dataset.teacher_folder.as_ref().map(|at| PartFile::new(at, true, index));
+        let labels = if_current(labels.and_then(|file| file.read_if_intact()));
         let (frame, dropped) = if labels.is_none() && extractor.has_teacher() {
             let saved = PartFile::unfinished(&dataset.folder, index);
             let (source, save_interval) = (&source_of(source, extractor), SAVE_INTERVAL);
@@ -315,11 +302,8 @@ impl Store<'_> {
             rows
         };
 
-        let info = PartInfo {
-            source: Some(source_of(source, extractor)),
-            dropped,
-            ..PartInfo::of(&frame)
-        };
+        let source = Some(source_of(source, extractor));
+        let info = PartInfo { source, dropped, ..PartInfo::of(&frame) };
         file.write(&frame, &info)?;
         let _ = std::fs::remove_file(PartFile::unfinished(&dataset.folder, index).0);
         Ok(info)
@@ -345,7 +329,6 @@ fn finish_games(dataset: &Dataset, count: usize, parts: Vec<PartInfo>) -> Result
     let played = parts.iter().map(|part| part.played).sum();
     let origin = GameOrigin { games: count, played, ..GameOrigin::default() };
 
-    let manifest = Manifest::new(dataset.recipe.of_games(), dataset.is_regenerable, origin, parts)?;
-    manifest.write(&dataset.games_folder)?;
-    Ok(manifest)
+    let recipe = dataset.recipe.of_games();
+    Manifest::create(&dataset.games_folder, recipe, dataset.is_regenerable, origin, parts)
 }

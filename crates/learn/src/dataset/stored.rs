@@ -15,9 +15,8 @@ use rayon::prelude::*;
 
 use super::extract::Extractor;
 use super::manifest::Manifest;
-use super::part;
 use super::recipe::Recipe;
-use super::upgrade;
+use super::{part, upgrade};
 
 /// A recipe that has been checked and is ready to be made.
 pub struct Dataset {
@@ -52,29 +51,21 @@ impl Dataset {
         if let Some(rows) = &recipe.rows {
             let encoder = rows.encoder(catalog, context.rules, &recipe.features).key("rows")?;
             let definitions = disk::digest(&inputs::by_content(&encoder.definitions)?);
-            let hash = disk::digest(&(
-                &games_hash,
-                inputs::by_content(rows)?,
-                definitions,
-                encoder.identity(),
-            ));
-            folder.push(format!("rows-{}", &upgrade::rows_folder_hash(hash, rows)[..16]));
+            let key = (&games_hash, inputs::by_content(rows)?, definitions, encoder.identity());
+            let hash = upgrade::rows_folder_hash(disk::digest(&key), rows);
+            folder.push(format!("rows-{}", &hash[..16]));
             recipe.features = encoder.definitions.clone();
             extractor = Some(Extractor::new(Arc::new(encoder), rows, context)?);
         }
 
         let teacher = recipe.rows.as_ref().and_then(|rows| rows.teacher.as_ref());
-        let feature_players = extractor
-            .iter()
-            .flat_map(|own| &own.feature_context.players)
-            .map(|feature_player| &feature_player.spec);
+        let in_features = extractor.iter().flat_map(|extractor| &extractor.feature_context.players);
         let sides = recipe.games.black.iter().chain(&recipe.games.white);
-        let mut players = sides.chain(teacher).chain(feature_players);
+        let mut players = sides.chain(teacher).chain(in_features.map(|player| &player.spec));
         let is_regenerable = !players.any(|player| player.needs_engine(context));
-        let rules = context.rules;
         Ok(Self {
             recipe,
-            rules,
+            rules: context.rules,
             games_folder,
             folder,
             extractor,
@@ -123,14 +114,11 @@ fn self_play(recipe: &Recipe, context: Context) -> Result<Option<SelfPlay>> {
     };
 
     let fits_kernel = rules == Rules::Othello && !games.alternate && games.random_plies == 0;
+    let simple_players = black.as_simple().zip(white.as_simple()).filter(|_| fits_kernel);
     Ok(Some(SelfPlay {
         rules,
         players: [player(black).key("black")?, player(white).key("white")?],
-        simple_players: black
-            .as_simple()
-            .zip(white.as_simple())
-            .filter(|_| fits_kernel)
-            .map(Into::into),
+        simple_players: simple_players.map(Into::into),
         alternate: games.alternate,
         filter: games.filter(rules),
         seed: recipe.seed.unwrap_or_default(),

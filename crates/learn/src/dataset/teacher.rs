@@ -57,10 +57,8 @@ impl Teacher {
 
     /// One that takes no time, and gives as many different rows. A game's own moves do so.
     pub(super) fn stub(&self) -> Option<Self> {
-        (!self.names_moves()).then(|| Self {
-            oracle: Oracle::Evaluator(Arc::new(WeightsPlayer::standard())),
-            stored: None,
-        })
+        let oracle = Oracle::Evaluator(Arc::new(WeightsPlayer::standard()));
+        (!self.names_moves()).then_some(Self { oracle, stored: None })
     }
 
     pub(super) fn names_moves(&self) -> bool {
@@ -75,17 +73,13 @@ impl Teacher {
         history: History,
     ) -> Result<TeacherLabel> {
         Ok(match (&self.oracle, &self.stored) {
-            (Oracle::Player(_), Some(teacher_labels)) => {
-                TeacherLabel::Best(teacher_labels.best(game, history))
-            }
-            (Oracle::Evaluator(_), Some(teacher_labels)) => {
-                TeacherLabel::Value(teacher_labels.value(game, history))
-            }
+            (Oracle::Player(_), Some(known)) => TeacherLabel::Best(known.best(game, history)),
+            (Oracle::Evaluator(_), Some(known)) => TeacherLabel::Value(known.value(game, history)),
             (Oracle::Player(player), None) => {
                 let options = encoder.options(history.position(), history.position().legal);
                 TeacherLabel::Best(player.choose(history, options)?.wanted)
             }
-            (Oracle::Evaluator(judge), None) => TeacherLabel::Value(judge.value(history)?),
+            (Oracle::Evaluator(evaluator), None) => TeacherLabel::Value(evaluator.value(history)?),
         })
     }
 }

@@ -26,7 +26,7 @@ impl TeacherLabels {
         games: Range<usize>,
         parts: impl IntoIterator<Item = Result<DataFrame>>,
     ) -> Result<Self> {
-        let mut said = vec![Vec::new(); games.len()];
+        let mut by_turn = vec![Vec::new(); games.len()];
         for rows in parts {
             let rows = rows?;
             let numbers = part::values::<UInt32Type>(&rows, "game")?;
@@ -39,12 +39,12 @@ impl TeacherLabels {
             };
 
             for ((&game, &turn), answer) in numbers.iter().zip(turns).zip(answers) {
-                let of_game = &mut said[game as usize - games.start];
+                let of_game = &mut by_turn[game as usize - games.start];
                 of_game.resize(turn as usize, 0);
                 of_game.push(answer);
             }
         }
-        Ok(Self { label, first_game: games.start, by_turn: said })
+        Ok(Self { label, first_game: games.start, by_turn })
     }
 
     fn bits(&self, game: usize, history: History) -> u64 {

@@ -14,10 +14,9 @@ use super::stored::Dataset;
 impl Manifest {
     /// Checks that the parts in `folder` are those listed, and no others.
     pub fn check_files(&self, folder: &Path) -> Result<()> {
-        let held: usize = self.parts.iter().map(|part| part.rows).sum();
-        if PartInfo::hash_of_all(&self.parts) != self.hash
-            || held != self.rows.unwrap_or(self.origin.games)
-        {
+        let rows: usize = self.parts.iter().map(|part| part.rows).sum();
+        let expected_rows = self.rows.unwrap_or(self.origin.games);
+        if PartInfo::hash_of_all(&self.parts) != self.hash || rows != expected_rows {
             let cause = "the manifest's hash and counts are not those of the parts that it lists";
             return Err(Error::of(ErrorKind::Damaged, cause).at(folder.display()));
         }
@@ -44,8 +43,8 @@ impl Dataset {
             match &self.extractor {
                 Some(_) if distinct => all.extend(part::games(&games, self.rules)?),
                 Some(extractor) => {
-                    let (rows, _) = extractor
-                        .part(hashes.len() * GAMES_PER_PART, &part::games(&games, self.rules)?)?;
+                    let games = part::games(&games, self.rules)?;
+                    let (rows, _) = extractor.part(hashes.len() * GAMES_PER_PART, &games)?;
                     hashes.push(part::hash(&rows));
                 }
                 None => hashes.push(part::hash(&games)),
@@ -56,12 +55,10 @@ impl Dataset {
         progress.stage("Making the games again", manifest.origin.games);
         if let (Some(self_play), Some(count)) = (&self.self_play, self.recipe.games.count) {
             for index in 0..count.div_ceil(GAMES_PER_PART).min(manifest.parts.len() + 1) {
-                let (games, _) = self_play.part(
-                    index,
-                    GAMES_PER_PART.min(count - index * GAMES_PER_PART),
-                    progress,
-                )?;
-                take(part::of_games(self.rules, index * GAMES_PER_PART, &games)?)?;
+                let first = index * GAMES_PER_PART;
+                let (games, _) =
+                    self_play.part(index, GAMES_PER_PART.min(count - first), progress)?;
+                take(part::of_games(self.rules, first, &games)?)?;
             }
         } else {
             self.import(progress, take)?;

@@ -31,20 +31,20 @@ impl<'a> CaseScorer<'a> {
 
     /// How many games it should be given at a time.
     pub(super) fn games_at_once(&self) -> usize {
-        let shares = (self.cases.len() * self.fitted.task.target.outputs()).div_ceil(MAX_SCORES);
-        self.data.len().div_ceil(shares.max(1))
+        let batches = (self.cases.len() * self.fitted.task.target.outputs()).div_ceil(MAX_SCORES);
+        self.data.len().div_ceil(batches.max(1))
     }
 
     /// For the rows of those decisions of some `games` that are `asked` about.
     pub(super) fn score(
         &self,
         games: &[usize],
-        asked: impl Fn(&Example) -> bool,
+        is_scored: impl Fn(&Example) -> bool,
         progress: &Progress,
     ) -> Result<CaseScores> {
         let mut is_wanted = vec![false; self.cases.len()];
         self.data.walk(games.iter().copied(), WHOLE_GAME, |example| {
-            if asked(example) {
+            if is_scored(example) {
                 example.cases().iter().for_each(|&case| is_wanted[case as usize] = true);
             }
             Ok(())

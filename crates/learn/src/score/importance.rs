@@ -46,16 +46,15 @@ pub fn importance(
     let mut rng = Rng::new(rng::derive(seed, "importance"), 0);
     let sample = TestSample::draw(data, split, &mut rng)?;
     let order = rng.permutation(sample.buffer.rows);
-    let whole = sample.score(&sample.buffer, fitted, data, progress)?;
+    let intact = sample.score(&sample.buffer, fitted, data, progress)?;
 
     let mut found = Vec::new();
     for span in data.spans() {
-        let without =
-            sample.score(&shuffled(&sample.buffer, &span, &order), fitted, data, progress)?;
-        if let Some((before, after)) = whole.value.zip(without.value) {
-            let sign = whole.metric.sign();
-            let drop =
-                Estimate::difference(&whole.clusters, &without.clusters, whole.metric.quantity());
+        let buffer = shuffled(&sample.buffer, &span, &order);
+        let without = sample.score(&buffer, fitted, data, progress)?;
+        if let Some((before, after)) = intact.value.zip(without.value) {
+            let (sign, quantity) = (intact.metric.sign(), intact.metric.quantity());
+            let drop = Estimate::difference(&intact.clusters, &without.clusters, quantity);
             let interval = drop.signed(sign).interval();
             found.push(Importance { feature: span.name, drop: sign * (before - after), interval });
         }
@@ -111,9 +110,9 @@ impl TestSample {
 
         let (scorer, outputs) = (Scorer::new(fitted, data, false), fitted.task.target.outputs());
         let mut tally = Tally::default();
-        for (asked, rows) in &self.decisions {
+        for (label, rows) in &self.decisions {
             let scores = &scores[rows.start * outputs..rows.end * outputs];
-            scorer.add(&mut tally, Role::Test, *asked, scores);
+            scorer.add(&mut tally, Role::Test, *label, scores);
         }
         Ok(tally.score())
     }
@@ -125,16 +124,16 @@ impl TestSample {
         fitted: &FittedModel,
         progress: &Progress,
     ) -> Result<Vec<f64>> {
-        let rows = |(asked, rows): &(DecisionLabel, Range<usize>)| {
-            let turn = asked.turn;
+        let rows = |(label, rows): &(DecisionLabel, Range<usize>)| {
+            let turn = label.turn;
             rows.clone().map(move |row| buffer.row(row, turn))
         };
 
         let (mut all, mut scores, mut cache) = (Vec::new(), Vec::new(), PredictionCache::default());
         for decisions in self.decisions.chunks(PREFETCH_DECISIONS) {
             if fitted.wants_batches() {
-                fitted.prefetch(&mut cache, |note| {
-                    decisions.iter().for_each(|decision| note(rows(decision).collect()));
+                fitted.prefetch(&mut cache, |request| {
+                    decisions.iter().for_each(|decision| request(rows(decision).collect()));
                     Ok(())
                 })?;
             }

@@ -62,9 +62,9 @@ impl UnseenDecisions {
                 |bits, split: &Split| bits << 1 | u128::from(split.role(game, 0) == role);
             splits.iter().fold(0, has_role)
         };
+        let games_with = |role| (0..data.len()).filter(move |&game| splits_with(role, game) != 0);
 
-        let tested =
-            Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Test, game) != 0));
+        let tested = Vec::from_iter(games_with(Role::Test));
         // For each position of those games, the splits in which a training game has it.
         let (mut decisions, mut trained_in) = (Vec::new(), SplitsByPosition::default());
         for &game in tested.iter().step_by(tested.len().div_ceil(MAX_GAMES).max(1)) {
@@ -86,8 +86,7 @@ impl UnseenDecisions {
             }
             progress.check().map(|()| found)
         };
-        let trained =
-            Vec::from_iter((0..data.len()).filter(|&game| splits_with(Role::Train, game) != 0));
+        let trained = Vec::from_iter(games_with(Role::Train));
         let found: Vec<_> = trained.par_chunks(4096).map(of_games).collect::<Result<_>>()?;
         for (position, splits) in found.into_iter().flatten() {
             *trained_in.entry(position).or_default() |= splits;
@@ -95,8 +94,8 @@ impl UnseenDecisions {
 
         let (mut turns, mut share) = (BTreeMap::new(), KnownShare::default());
         for of_game in decisions.chunk_by(|a, b| a.0 == b.0) {
-            let (game, tester) = (of_game[0].0, splits_with(Role::Test, of_game[0].0));
-            let unseen = of_game.iter().filter(|(.., position)| trained_in[position] & tester == 0);
+            let (game, tested_in) = (of_game[0].0, splits_with(Role::Test, of_game[0].0));
+            let unseen = of_game.iter().filter(|(.., hash)| trained_in[hash] & tested_in == 0);
             let unseen = unseen.fold(0u64, |bits, (_, turn, _)| bits | 1 << turn);
             let known = of_game.len() - unseen.count_ones() as usize;
 

@@ -13,7 +13,7 @@ use crate::dataset::{Data, GamesSpec, Role, Sides, Split};
 use crate::model::Task;
 
 /// Among equal players, the colour that wins more takes at most this share of the decisive games.
-const FAIR_SHARE: f64 = 0.55;
+const MAX_EVEN_SHARE: f64 = 0.55;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Leak {
@@ -90,9 +90,9 @@ pub fn find_leaks(
     progress: &Progress,
 ) -> Result<Vec<String>> {
     let is_result = task.label().is_some_and(Label::is_result);
-    let of_games = is_result || task.label() == Some(Label::Value) || data.labels_whole_games();
+    let is_per_game = is_result || task.label() == Some(Label::Value) || data.labels_whole_games();
     let is_move = task.rows.label.of_games().is_ok_and(Label::is_move);
-    let by_split = if of_games && splits[0].is_by_row() {
+    let by_split = if is_per_game && splits[0].is_by_row() {
         splits[0].games(Role::Test).next().map(|_| Leak::SplitByRow)
     } else if !is_move && games_cross_split(data, splits, progress)? {
         Some(if data.is_table() { Leak::Ungrouped } else { Leak::UngroupedPositions })
@@ -118,5 +118,5 @@ fn one_colour_wins(data: &Data) -> bool {
     let results = || data.records().iter().filter_map(|game| game.result);
     let black = results().filter(|&result| result > 0).count();
     let white = results().filter(|&result| result < 0).count();
-    stats::significantly_exceeds(black.max(white), black + white, FAIR_SHARE)
+    stats::significantly_exceeds(black.max(white), black + white, MAX_EVEN_SHARE)
 }

@@ -12,10 +12,10 @@ use crate::dataset::Data;
 use crate::model::Task;
 
 /// So many are reported.
-const SHOWN: usize = 4;
+const MAX_REPORTED: usize = 4;
 
 /// So many are kept on the way, because a small game reaches one position again and again.
-const KEPT: usize = 64;
+const CAPACITY: usize = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mistake {
@@ -49,17 +49,17 @@ impl WorstMistakes {
     /// `severity` is how far the model was off, on any one scale. Of equals the earlier stays.
     #[inline]
     pub(super) fn add(&mut self, severity: f64, prediction: Prediction) {
-        let bar = self.0.get(KEPT - 1).map_or(0.0, |(least, _)| *least);
-        if severity > bar {
+        let threshold = self.0.get(CAPACITY - 1).map_or(0.0, |(lowest, _)| *lowest);
+        if severity > threshold {
             self.insert(severity, prediction);
         }
     }
 
     fn insert(&mut self, severity: f64, prediction: Prediction) {
         match self.0.iter().position(|(_, known)| known.game == prediction.game) {
-            Some(rival) if self.0[rival].0 >= severity => return,
-            Some(rival) => drop(self.0.remove(rival)),
-            None => self.0.truncate(KEPT - 1),
+            Some(same_game) if self.0[same_game].0 >= severity => return,
+            Some(same_game) => drop(self.0.remove(same_game)),
+            None => self.0.truncate(CAPACITY - 1),
         }
         let place = self.0.partition_point(|(other, _)| *other >= severity);
         self.0.insert(place, (severity, prediction));
@@ -75,7 +75,7 @@ impl WorstMistakes {
         for (_, prediction) in &self.0 {
             let Some(line) = data.line_to(prediction.game, prediction.turn)? else { continue };
             by_position.entry(*line.position()).or_insert((line, prediction));
-            if by_position.len() == SHOWN {
+            if by_position.len() == MAX_REPORTED {
                 break;
             }
         }
@@ -91,13 +91,14 @@ fn mistake(line: &Line, wrong: &Prediction, data: &Data, task: &Task) -> Mistake
             Some(NamedAnswer::Word(label?.class_words(&task.target.class_names()).remove(class)))
         }
     };
-    let named = |said| match said {
+    let named = |answer| match answer {
         AnswerValue::Move(mv) => word(mv),
         AnswerValue::Number(number) => NamedAnswer::Number(number),
         AnswerValue::Class(class) => class_word(class).unwrap_or(NamedAnswer::Number(class as f64)),
     };
 
-    let is_shown_move = data.encoder().is_some_and(|own| own.sees_move() && !own.label.is_move());
+    let is_shown_move =
+        data.encoder().is_some_and(|encoder| encoder.sees_move() && !encoder.label.is_move());
     let played = data.records().get(wrong.game).and_then(|game| game.moves.get(wrong.turn));
     Mistake {
         position: line.history().into(),
@@ -116,7 +117,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_gravest_are_those_that_sorting_all_errors_would_give() {
+    fn the_worst_are_those_that_sorting_all_errors_would_give() {
         let mut rng = Rng::new(1, 0);
         let error = |nth: usize| {
             let prediction = Prediction::new(nth / 10, nth % 10, [AnswerValue::Class(0); 2]);
@@ -124,16 +125,16 @@ mod tests {
         };
         let mut errors = Vec::from_iter((0..3000).map(error));
 
-        let mut gravest = WorstMistakes::default();
+        let mut worst = WorstMistakes::default();
         for run in errors.chunks(700) {
             let mut part = WorstMistakes::default();
             run.iter().for_each(|&(severity, prediction)| part.add(severity, prediction));
-            gravest.merge(part);
+            worst.merge(part);
         }
 
         errors.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut games = std::collections::HashSet::new();
         errors.retain(|(_, prediction)| games.insert(prediction.game));
-        assert_eq!(gravest.0, errors[..KEPT]);
+        assert_eq!(worst.0, errors[..CAPACITY]);
     }
 }

@@ -6,7 +6,7 @@ use fliplab_core::game::{Diagram, History, Line, Rules, Side};
 use fliplab_core::player::{Evaluator, Player};
 use fliplab_core::progress::Progress;
 use fliplab_core::record::{AnnotatedPosition, GameRecord};
-use fliplab_core::stats::{self, Cluster};
+use fliplab_core::stats;
 use rayon::prelude::*;
 
 use super::predictions::{AnswerValue, Prediction};
@@ -21,14 +21,14 @@ fn tally_each<T: Sync>(
     add: impl Fn(usize, &T, &mut Tally) -> Result<()> + Sync,
 ) -> Result<Tally> {
     let mut total = Tally::default();
-    for (first, wave) in (0..).step_by(CHUNK).zip(items.chunks(CHUNK)) {
+    for (first, chunk) in (0..).step_by(CHUNK).zip(items.chunks(CHUNK)) {
         let of_item = |(nth, item)| {
             let mut tally = Tally::default();
             progress.check().and_then(|()| add(first + nth, item, &mut tally))?;
             progress.advance(1);
             Ok(tally)
         };
-        let tallies = wave.par_iter().enumerate().with_max_len(1).map(of_item);
+        let tallies = chunk.par_iter().enumerate().with_max_len(1).map(of_item);
         tallies.collect::<Result<Vec<_>>>()?.into_iter().for_each(|tally| total.merge(tally));
     }
     Ok(total)
@@ -49,11 +49,11 @@ pub fn agreement(
             let choice = player.choose(history, history.position().legal)?;
             let credit = choice.probability(played);
             tally.add_credit(history.position().legal.len(), credit);
-            tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
+            tally.add_test(unit, turn, credit);
 
-            let said = [played, choice.best.first().unwrap_or(played)].map(AnswerValue::Move);
+            let answers = [played, choice.best.first().unwrap_or(played)].map(AnswerValue::Move);
             let prediction =
-                Prediction { credit: Some(credit), ..Prediction::new(game, turn, said) };
+                Prediction { credit: Some(credit), ..Prediction::new(game, turn, answers) };
             tally.predictions.all.extend(lists_predictions.then_some(prediction));
         }
         Ok(())
@@ -62,7 +62,7 @@ pub fn agreement(
 
 /// How far its values are from the scores of some `positions`, which have scores and go on.
 pub fn errors(
-    judge: &dyn Evaluator,
+    evaluator: &dyn Evaluator,
     positions: &[AnnotatedPosition],
     progress: &Progress,
 ) -> Result<Tally> {
@@ -74,17 +74,13 @@ pub fn errors(
 
         // The side to move may have had to pass.
         let history = History { rules: Rules::Othello, positions, moves: &[] };
-        let guess = judge.value(history)? * f64::from(side.sign() * positions[0].side.sign());
+        let guess = evaluator.value(history)? * f64::from(side.sign() * positions[0].side.sign());
         tally.add_error(Metric::Mae, truth, guess);
-        let (unit, credit, turn) =
-            (scored.diagram.canonical_hash(), (truth - guess).abs(), history.moves_played());
-        tally.add_details(Cluster { unit, credit, size: 1 }, turn, None, None);
+        let turn = history.moves_played();
+        tally.add_test(scored.diagram.canonical_hash(), turn, (truth - guess).abs());
 
-        tally.predictions.all.push(Prediction::new(
-            game,
-            turn,
-            [truth, guess].map(AnswerValue::Number),
-        ));
+        let answers = [truth, guess].map(AnswerValue::Number);
+        tally.predictions.all.push(Prediction::new(game, turn, answers));
         Ok(())
     })
 }
@@ -107,8 +103,8 @@ pub fn move_loss(
         Ok(scored.score.unwrap_or_default() - expected)
     };
 
-    let fully_scored = Vec::from_iter(positions.iter().filter(|own| own.scores_every_move()));
-    if fully_scored.iter().all(|listed| listed.moves.len() == 1) {
+    let fully_scored = Vec::from_iter(positions.iter().filter(|at| at.scores_every_move()));
+    if fully_scored.iter().all(|annotated| annotated.moves.len() == 1) {
         return Ok(None);
     }
     let losses: Vec<f64> = fully_scored.into_par_iter().map(loss).collect::<Result<_>>()?;

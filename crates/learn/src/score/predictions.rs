@@ -67,7 +67,7 @@ impl Predictions {
 
 fn table(predictions: &[Prediction], probabilities: &[f32], task: &Task) -> Result<DataFrame> {
     let classes = task.target.class_names();
-    let name = |said: AnswerValue| match said {
+    let name = |answer: AnswerValue| match answer {
         AnswerValue::Class(class) => escape_formula(&classes[class]),
         AnswerValue::Move(mv) => task.game.move_name(mv),
         AnswerValue::Number(number) => number.to_string(),
@@ -86,8 +86,8 @@ fn table(predictions: &[Prediction], probabilities: &[f32], task: &Task) -> Resu
         Column::new("credit".into(), Vec::from_iter(each().map(|of| of.credit))),
     ];
     for (nth, class) in classes.iter().enumerate().filter(|_| !probabilities.is_empty()) {
-        let own = probabilities.chunks(classes.len()).map(|row| rounded(row[nth].into()));
-        columns.push(Column::new(format!("probability_{class}").into(), Vec::from_iter(own)));
+        let values = probabilities.chunks(classes.len()).map(|row| rounded(row[nth].into()));
+        columns.push(Column::new(format!("probability_{class}").into(), Vec::from_iter(values)));
     }
     DataFrame::new(predictions.len(), columns).map_err(Error::new)
 }

@@ -31,11 +31,11 @@ pub(super) fn games_cross_split(
     progress: &Progress,
 ) -> Result<bool> {
     let Some(boards) = data.ungrouped_positions() else { return Ok(false) };
-    let tester = |at: usize| splits.iter().find(|split| split.role(at, 0) == Role::Test);
+    let split_testing = |at: usize| splits.iter().find(|split| split.role(at, 0) == Role::Test);
 
     let mut drawn = Vec::new();
     for at in Rng::new(0, 0).permutation(boards.len()) {
-        if let Some(split) = tester(at)
+        if let Some(split) = split_testing(at)
             && data.has_row(at)?
         {
             drawn.push((boards[at], split));
@@ -47,12 +47,12 @@ pub(super) fn games_cross_split(
     drawn.sort_by_key(|(board, _)| board.empties());
     drawn.truncate(drawn.len().div_ceil(2));
 
-    let count_kin = |&(board, split): &(Diagram, &Split)| {
+    let is_shared = |&(board, split): &(Diagram, &Split)| {
         progress.check()?;
         shares_game_with_training(board, &boards, data, split).map(usize::from)
     };
-    let with_kin: usize = drawn.par_iter().map(count_kin).sum::<Result<_>>()?;
-    Ok(with_kin as f64 > MAX_SHARED * drawn.len() as f64)
+    let shared: usize = drawn.par_iter().map(is_shared).sum::<Result<_>>()?;
+    Ok(shared as f64 > MAX_SHARED * drawn.len() as f64)
 }
 
 /// `boards` are all those of the `data`.
@@ -63,11 +63,11 @@ fn shares_game_with_training(
     split: &Split,
 ) -> Result<bool> {
     let mut tried = 0;
-    for (at, image) in nearest(board, boards) {
+    for (at, variant) in nearest(board, boards) {
         if split.role(at, 0) != Role::Train || !data.has_row(at)? {
             continue;
         }
-        if are_of_one_game(image, boards[at]) {
+        if are_of_one_game(variant, boards[at]) {
             return Ok(true);
         }
         tried += 1;
@@ -85,8 +85,8 @@ fn filled(board: Diagram) -> u64 {
 /// The numbers of the `others` whose squares are those of `board`, less a few or with a few more.
 /// Each comes with `board` turned to match it, and the one with the fewest flipped discs is first.
 fn nearest(board: Diagram, others: &[Diagram]) -> impl Iterator<Item = (usize, Diagram)> {
-    let images = Grid::OTHELLO.symmetries(board.own, board.opp);
-    let images = images.map(|(own, opp)| Diagram { own, opp, ..board });
+    let symmetries = Grid::OTHELLO.symmetries(board.own, board.opp);
+    let symmetries = symmetries.map(|(own, opp)| Diagram { own, opp, ..board });
 
     let mut found = Vec::new();
     for (at, &other) in others.iter().enumerate() {
@@ -94,16 +94,16 @@ fn nearest(board: Diagram, others: &[Diagram]) -> impl Iterator<Item = (usize, D
         if !(1..=MAX_MOVES).contains(&moves) || other.empties().max(board.empties()) > MAX_EMPTIES {
             continue;
         }
-        for image in images {
-            let shared = filled(image) & filled(other);
-            if shared == filled(image) || shared == filled(other) {
-                let differing = ((image.own ^ other.own) & shared).count_ones();
-                found.push((differing.min(shared.count_ones() - differing), at, image));
+        for variant in symmetries {
+            let shared = filled(variant) & filled(other);
+            if shared == filled(variant) || shared == filled(other) {
+                let differing = ((variant.own ^ other.own) & shared).count_ones();
+                found.push((differing.min(shared.count_ones() - differing), at, variant));
             }
         }
     }
     found.sort_by_key(|&(flipped, ..)| flipped);
-    found.into_iter().map(|(_, at, image)| (at, image))
+    found.into_iter().map(|(_, at, variant)| (at, variant))
 }
 
 /// A table may give each board from Black's side, so either side may be to move.
@@ -134,23 +134,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_position_is_kin_to_a_later_one_of_its_game_and_to_none_of_other_games() {
+    fn a_position_is_related_to_a_later_one_of_its_game_and_to_none_of_other_games() {
         let at = |seed, turn: usize| {
-            Line::random(Rules::Othello, &mut Rng::new(seed, 0))
-                .history()
-                .positions
-                .get(turn)
-                .map(Diagram::from)
+            let line = Line::random(Rules::Othello, &mut Rng::new(seed, 0));
+            line.history().positions.get(turn).map(Diagram::from)
         };
         for (turn, moves) in [(20, 1), (30, 7), (50, 6)] {
             let others =
                 Vec::from_iter((0..200).map(|seed| at(seed, turn).or(at(seed, 0)).unwrap()));
             for (seed, later) in (0..20).filter_map(|seed| Some((seed, at(seed, turn + moves)?))) {
-                let turned =
+                let mirrored =
                     Diagram { own: later.own.swap_bytes(), opp: later.opp.swap_bytes(), ..later };
-                let kin = nearest(turned, &others)
-                    .filter(|&(at, image)| are_of_one_game(image, others[at]));
-                assert_eq!(Vec::from_iter(kin.map(|(at, _)| at as u64)), [seed]);
+                let related = nearest(mirrored, &others)
+                    .filter(|&(at, variant)| are_of_one_game(variant, others[at]));
+                assert_eq!(Vec::from_iter(related.map(|(at, _)| at as u64)), [seed]);
             }
         }
     }

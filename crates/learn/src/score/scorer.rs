@@ -3,7 +3,6 @@
 use fliplab_core::feature::{Answer, Target, Ties};
 use fliplab_core::game::{Move, Moves};
 use fliplab_core::rng;
-use fliplab_core::stats::Cluster;
 use smallvec::SmallVec;
 
 use super::predictions::{AnswerValue, Prediction};
@@ -58,11 +57,11 @@ impl<'a> Scorer<'a> {
 
     /// Adds one decision, from the scores of its rows. Training rows get only the main score.
     #[inline]
-    pub(super) fn add(&self, tally: &mut Tally, role: Role, asked: DecisionLabel, scores: &[f64]) {
-        match asked.answer {
-            Answer::Number(truth) => self.add_number(tally, role, asked, truth, scores[0]),
+    pub(super) fn add(&self, tally: &mut Tally, role: Role, label: DecisionLabel, scores: &[f64]) {
+        match label.answer {
+            Answer::Number(truth) => self.add_number(tally, role, label, truth, scores[0]),
             Answer::Class { class, .. } if self.output == Output::Value => {
-                self.add_number(tally, role, asked, self.target.number(class as f64), scores[0]);
+                self.add_number(tally, role, label, self.target.number(class as f64), scores[0]);
             }
             Answer::Class { class, legal } => {
                 let mut options = Options::from_slice(scores);
@@ -71,12 +70,12 @@ impl<'a> Scorer<'a> {
                 for slot in (0..scores.len()).filter(|&slot| is_illegal(slot)) {
                     options[slot] = f64::NEG_INFINITY;
                 }
-                self.add_pick(tally, role, asked, class, options);
+                self.add_pick(tally, role, label, class, options);
             }
             Answer::Choice { played, .. } => {
                 let rows = scores.chunks(self.target.outputs());
                 let options = rows.map(|row| self.output.preference(row)).collect();
-                self.add_pick(tally, role, asked, played, options);
+                self.add_pick(tally, role, label, played, options);
             }
         }
     }
@@ -85,7 +84,7 @@ impl<'a> Scorer<'a> {
         &self,
         tally: &mut Tally,
         role: Role,
-        asked: DecisionLabel,
+        label: DecisionLabel,
         truth: f64,
         guess: f64,
     ) {
@@ -94,23 +93,22 @@ impl<'a> Scorer<'a> {
             return;
         }
 
+        let DecisionLabel { game, turn, .. } = label;
+        let error = (truth - guess).abs();
         if self.metric == Metric::Mae {
-            let (unit, credit) = (self.data.unit(asked.game), (truth - guess).abs());
-            tally.add_details(Cluster { unit, credit, size: 1 }, asked.turn, None, None);
-            tally.add_plotted(rng::mix((asked.game << 8 | asked.turn) as u64), truth, guess);
+            tally.add_test(self.data.unit(game), turn, error);
+            tally.add_plotted(rng::mix((game << 8 | turn) as u64), truth, guess);
         }
 
-        let prediction =
-            Prediction::new(asked.game, asked.turn, [truth, guess].map(AnswerValue::Number));
-        let severity = if self.metric == Metric::Mae { (truth - guess).abs() } else { 0.0 };
-        self.record(tally, prediction, severity);
+        let prediction = Prediction::new(game, turn, [truth, guess].map(AnswerValue::Number));
+        self.record(tally, prediction, if self.metric == Metric::Mae { error } else { 0.0 });
     }
 
     fn add_pick(
         &self,
         tally: &mut Tally,
         role: Role,
-        asked: DecisionLabel,
+        label: DecisionLabel,
         truth: usize,
         mut options: Options,
     ) {
@@ -118,12 +116,12 @@ impl<'a> Scorer<'a> {
             if options[option] > options[best] { option } else { best }
         };
         let guess = (1..options.len()).fold(0, better);
-        let is_right = |option: usize| asked.answer.accepts(option, asked.ties);
+        let is_right = |option: usize| label.answer.accepts(option, label.ties);
         let credit =
             if self.shares_ties { share(&options, is_right, 1) } else { is_right(guess).into() };
 
         let moves =
-            if let Answer::Choice { among, .. } = asked.answer { Some(among) } else { None };
+            if let Answer::Choice { among, .. } = label.answer { Some(among) } else { None };
         tally.add_credit(moves.map_or(1, Moves::len), credit);
         if role != Role::Test {
             return;
@@ -137,29 +135,23 @@ impl<'a> Scorer<'a> {
             let right: f64 = right.map(|option| options[option]).sum();
             (probability, loss) = (Some(options[guess]), Some(-log_share(right, 1.0)));
             if self.lists_predictions && moves.is_none() {
-                tally.predictions.probabilities.extend(options.iter().map(|&own| own as f32));
+                tally.predictions.probabilities.extend(options.iter().map(|&p| p as f32));
             }
         }
 
         let truth = if is_right(guess) { guess } else { truth };
-        let cluster = Cluster { unit: self.data.unit(asked.game), credit, size: 1 };
-        tally.add_details(cluster, asked.turn, top3, loss);
+        tally.add_test(self.data.unit(label.game), label.turn, credit);
+        tally.add_top3_and_loss(top3, loss);
         if !self.shares_ties && options.len() <= MAX_CONFUSED {
             tally.add_confusion(options.len(), truth, guess);
         }
 
-        let said = |option| {
-            moves
-                .and_then(|moves| moves.iter().nth(option))
-                .map_or(AnswerValue::Class(option), AnswerValue::Move)
-        };
-        let prediction = Prediction::new(asked.game, asked.turn, [truth, guess].map(said));
+        let move_of = |option| moves?.iter().nth(option);
+        let answer = |option| move_of(option).map_or(AnswerValue::Class(option), AnswerValue::Move);
+        let prediction = Prediction::new(label.game, label.turn, [truth, guess].map(answer));
+        let prediction = Prediction { probability, credit: Some(credit), ..prediction };
         let severity = if credit == 0.0 { options[guess] - options[truth] } else { 0.0 };
-        self.record(
-            tally,
-            Prediction { probability, credit: Some(credit), ..prediction },
-            severity,
-        );
+        self.record(tally, prediction, severity);
     }
 
     /// `severity` is how far the answer is off: for a pick, its lead over the right one.
@@ -177,11 +169,11 @@ fn share(options: &[f64], is_right: impl Fn(usize) -> bool, places: usize) -> f6
         || (0..options.len()).filter(|&option| is_right(option)).map(|option| options[option]);
     let best = right().fold(f64::NEG_INFINITY, f64::max);
     let above = options.iter().filter(|&&score| score > best).count();
-    let level = options.iter().filter(|&&score| score == best).count();
-    let wrong = level - right().filter(|&score| score == best).count();
+    let tied = options.iter().filter(|&&score| score == best).count();
+    let wrong = tied - right().filter(|&score| score == best).count();
 
-    let misses = |drawn: usize| wrong.saturating_sub(drawn) as f64 / (level - drawn) as f64;
-    1.0 - (0..places.saturating_sub(above).min(level)).map(misses).product::<f64>()
+    let misses = |drawn: usize| wrong.saturating_sub(drawn) as f64 / (tied - drawn) as f64;
+    1.0 - (0..places.saturating_sub(above).min(tied)).map(misses).product::<f64>()
 }
 
 #[cfg(test)]
@@ -189,7 +181,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn equal_scores_share_the_credit_as_a_lot_would() {
+    fn equal_scores_share_the_credit_as_a_random_tie_break_would() {
         let scores = [2.0, 1.0, 1.0, 1.0, 1.0, 0.0];
         let chance = |right: &[usize], places| share(&scores, |at| right.contains(&at), places);
 

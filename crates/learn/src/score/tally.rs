@@ -36,7 +36,7 @@ impl Metric {
 }
 
 /// So many test rows are kept, to plot their predictions against the truth.
-const PLOTTED: usize = 300;
+const MAX_PLOTTED: usize = 300;
 
 /// Sums over the decisions of one role.
 #[derive(Clone, Default)]
@@ -66,10 +66,6 @@ struct Moments {
     mean: f64,
     squared_deviations: f64,
     squared_errors: f64,
-}
-
-fn sum(a: Option<f64>, b: Option<f64>) -> Option<f64> {
-    a.into_iter().chain(b).reduce(|a, b| a + b)
 }
 
 /// A model's results on the rows of one role.
@@ -117,31 +113,30 @@ impl Tally {
     }
 
     /// Adds what is kept only of a test decision.
-    pub(super) fn add_details(
-        &mut self,
-        cluster: Cluster,
-        turn: usize,
-        top3: Option<f64>,
-        loss: Option<f64>,
-    ) {
-        (self.top3, self.loss) = (sum(self.top3, top3), sum(self.loss, loss));
-        self.add_turn(turn, (cluster.credit, 1));
+    pub(super) fn add_test(&mut self, unit: u64, turn: usize, credit: f64) {
+        self.add_turn(turn, (credit, 1));
+        let cluster = Cluster { unit, credit, size: 1 };
         match self.clusters.last_mut() {
             Some(last) if last.unit == cluster.unit => last.merge(cluster),
             _ => self.clusters.push(cluster),
         }
     }
 
-    pub(super) fn add_plotted(&mut self, lot: u64, truth: f64, predicted: f64) {
-        self.plotted.push((lot, truth, predicted));
-        if self.plotted.len() > 4 * PLOTTED {
+    pub(super) fn add_top3_and_loss(&mut self, top3: Option<f64>, loss: Option<f64>) {
+        let sum = |a: Option<f64>, b| a.into_iter().chain(b).reduce(|a, b| a + b);
+        (self.top3, self.loss) = (sum(self.top3, top3), sum(self.loss, loss));
+    }
+
+    pub(super) fn add_plotted(&mut self, key: u64, truth: f64, predicted: f64) {
+        self.plotted.push((key, truth, predicted));
+        if self.plotted.len() > 4 * MAX_PLOTTED {
             self.thin_out();
         }
     }
 
     fn thin_out(&mut self) {
-        self.plotted.sort_by_key(|&(lot, ..)| lot);
-        self.plotted.truncate(PLOTTED);
+        self.plotted.sort_by_key(|&(key, ..)| key);
+        self.plotted.truncate(MAX_PLOTTED);
     }
 
     pub(super) fn add_confusion(&mut self, classes: usize, truth: usize, guess: usize) {
@@ -151,8 +146,8 @@ impl Tally {
 
     /// Chan's update, for `added` decisions that are counted already.
     fn add_moments(&mut self, added: usize, more: Moments) {
-        let (share, gap) =
-            (added as f64 / self.decisions.max(1) as f64, more.mean - self.moments.mean);
+        let share = added as f64 / self.decisions.max(1) as f64;
+        let gap = more.mean - self.moments.mean;
         self.moments.mean += gap * share;
         self.moments.squared_deviations +=
             more.squared_deviations + gap * gap * share * (self.decisions - added) as f64;
@@ -173,7 +168,7 @@ impl Tally {
         self.decisions += other.decisions;
         self.credit += other.credit;
 
-        (self.top3, self.loss) = (sum(self.top3, other.top3), sum(self.loss, other.loss));
+        self.add_top3_and_loss(other.top3, other.loss);
         self.add_moments(other.decisions, other.moments);
         self.clusters.extend(other.clusters);
         self.predictions.append(other.predictions);
@@ -204,8 +199,8 @@ impl Tally {
             units.entry(cluster.unit).and_modify(|known| known.merge(cluster)).or_insert(cluster);
         }
 
-        let turns =
-            self.by_turn.into_iter().enumerate().filter(|(_, (_, decisions))| *decisions > 0);
+        let turns = self.by_turn.into_iter().enumerate().filter(|(_, (_, count))| *count > 0);
+        let by_turn = turns.map(|(turn, (credit, count))| (turn, credit / count as f64, count));
         Score {
             metric: self.metric,
             value: value.is_finite().then_some(value),
@@ -218,9 +213,7 @@ impl Tally {
             log_loss: self.loss.map(mean),
             clusters: units.into_values().collect(),
             confusion: self.confusion,
-            by_turn: turns
-                .map(|(turn, (credit, decisions))| (turn, credit / decisions as f64, decisions))
-                .collect(),
+            by_turn: by_turn.collect(),
         }
     }
 }

@@ -1,8 +1,6 @@
 //! Measures whether a player among the features, or the filter, knows the label. Names cannot tell:
 //! one player can be written in many ways, and a teacher may play just as the games' players do.
 
-use std::ops::ControlFlow;
-
 use fliplab_core::error::Result;
 use fliplab_core::feature::{Answer, Encoder, FeaturePlayer, Ties};
 use fliplab_core::game::{History, Move, Moves};
@@ -47,10 +45,7 @@ impl LabelledDecision<'_> {
 }
 
 /// Passes one decision after another to `visit`, until that has seen enough.
-fn sample(
-    data: &Data,
-    mut visit: impl FnMut(LabelledDecision) -> Result<ControlFlow<()>>,
-) -> Result<()> {
+fn sample(data: &Data, mut visit: impl FnMut(LabelledDecision) -> Result<bool>) -> Result<()> {
     let Some(encoder) = data.encoder() else { return Ok(()) };
     for game in 0..data.len() {
         let mut decisions = Vec::new();
@@ -61,18 +56,12 @@ fn sample(
 
         for (turn, answer, ties) in decisions {
             let Some(line) = data.line_to(game, turn)? else { continue };
-            if visit(LabelledDecision { encoder, game, history: line.history(), answer, ties })?
-                .is_break()
-            {
+            if visit(LabelledDecision { encoder, game, history: line.history(), answer, ties })? {
                 return Ok(());
             }
         }
     }
     Ok(())
-}
-
-fn until(is_enough: bool) -> Result<ControlFlow<()>> {
-    Ok(if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
 }
 
 /// The features that are made of what the label's own source thinks: the `teacher`, or any player
@@ -83,26 +72,26 @@ pub(super) fn features_of_the_teacher(
 ) -> Result<Vec<String>> {
     let Some(encoder) = data.encoder() else { return Ok(Vec::new()) };
     let mut leaks = Vec::new();
-    for feature_player in data.feature_players() {
-        let features = encoder.features_revealing(&feature_player.spec);
+    for player in data.feature_players() {
+        let features = encoder.features_revealing(&player.spec);
         let is_teacher =
-            teacher.is_some_and(|teacher| teacher.equals_but_for_epsilon(&feature_player.spec));
-        if !features.is_empty() && (is_teacher || gives_the_label(feature_player, data)?) {
+            teacher.is_some_and(|teacher| teacher.equals_but_for_epsilon(&player.spec));
+        if !features.is_empty() && (is_teacher || gives_the_label(player, data)?) {
             leaks.extend(features);
         }
     }
     Ok(leaks)
 }
 
-fn gives_the_label(feature_player: &FeaturePlayer, data: &Data) -> Result<bool> {
-    let (mut asked, mut hits, mut misses) = (0, 0, 0);
+fn gives_the_label(player: &FeaturePlayer, data: &Data) -> Result<bool> {
+    let (mut tries, mut hits, mut misses) = (0, 0, 0);
     sample(data, |decision| {
         let is_hit =
-            decision.is_given_by(&feature_player.values_in(Some(decision.game), decision.history)?);
-        asked += 1;
+            decision.is_given_by(&player.values_in(Some(decision.game), decision.history)?);
+        tries += 1;
         hits += usize::from(is_hit == Some(true));
         misses += usize::from(is_hit == Some(false));
-        until(asked == SAMPLE || misses > MAX_MISSES)
+        Ok(tries == SAMPLE || misses > MAX_MISSES)
     })?;
     Ok(hits >= MIN_HITS && misses * SAMPLE <= MAX_MISSES * (hits + misses))
 }
@@ -129,7 +118,7 @@ pub(super) fn filter_sees_the_label(data: &Data, has_teacher: bool) -> Result<bo
             hits += usize::from(decision.accepts(played));
             by_chance += right as f64 / options.len() as f64;
         }
-        until(tries == 10 * SAMPLE)
+        Ok(tries == 10 * SAMPLE)
     })?;
     Ok(stats::significantly_exceeds(hits, tries, by_chance / tries as f64))
 }

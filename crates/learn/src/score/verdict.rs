@@ -77,10 +77,10 @@ impl SeedScores<'_> {
             Some((ours, other.seeds.iter().find(|(theirs, _)| *theirs == seed)?.1))
         };
         let (ours, theirs): (Vec<&Score>, Vec<&Score>) = self.seeds.iter().filter_map(pair).unzip();
-        let leads = ours.iter().zip(&theirs).filter_map(|(a, b)| Some(a.value? - b.value?));
+        let differences = ours.iter().zip(&theirs).filter_map(|(a, b)| Some(a.value? - b.value?));
 
         Estimate::difference(&pooled(&ours), &pooled(&theirs), self.metric().quantity())
-            .over_seeds(&Vec::from_iter(leads))
+            .over_seeds(&Vec::from_iter(differences))
             .signed(self.metric().sign())
     }
 
@@ -111,9 +111,9 @@ pub fn verdicts(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
 
 /// Which of a whole report's fits beat their baselines, corrected for all that were tested.
 pub fn winners(tests: &[BaselineTest]) -> Vec<bool> {
-    let leads = Vec::from_iter(tests.iter().filter_map(|test| test.lead));
-    let mut wins = verdicts(&leads).into_iter().map(|(verdict, _)| verdict == Verdict::Above);
-    tests.iter().map(|test| test.lead.is_some() && wins.next() == Some(true)).collect()
+    let differences = Vec::from_iter(tests.iter().filter_map(|test| test.difference));
+    let mut wins = verdicts(&differences).into_iter().map(|(verdict, _)| verdict == Verdict::Above);
+    tests.iter().map(|test| test.difference.is_some() && wins.next() == Some(true)).collect()
 }
 
 /// How a model stands to the baseline.
@@ -123,7 +123,7 @@ pub struct BaselineTest {
     pub p_value: Option<f64>,
     /// The gain that the run would have found four times in five.
     pub detectable: Option<f64>,
-    lead: Option<Estimate>,
+    difference: Option<Estimate>,
 }
 
 /// Tests the models of one experiment against the first, which is the baseline.
@@ -134,18 +134,17 @@ pub fn against_baseline(models: &[SeedScores]) -> Vec<BaselineTest> {
     };
     tests[0].verdict = Some(Verdict::Chance);
 
-    let tested: Vec<usize> =
-        (1..models.len()).filter(|&model| models[model].is_testable()).collect();
-    let gain_and_lead = |&model: &usize| {
+    let tested = Vec::from_iter((1..models.len()).filter(|&model| models[model].is_testable()));
+    let estimates = |&model: &usize| {
         let (gain, loss) = models[model].gain_and_loss(baseline);
         (gain, if gain.mean > 0.0 { gain } else { loss })
     };
-    let (gains, leads): (Vec<_>, Vec<_>) = tested.iter().map(gain_and_lead).unzip();
-    for (nth, (verdict, p)) in verdicts(&leads).into_iter().enumerate() {
-        let (model, lead, detectable) =
-            (tested[nth], leads[nth], gains[nth].detectable(tested.len()));
-        tests[model] =
-            BaselineTest { verdict: Some(verdict), p_value: Some(p), detectable, lead: Some(lead) };
+    let (gains, differences): (Vec<_>, Vec<_>) = tested.iter().map(estimates).unzip();
+    for (nth, (verdict, p)) in verdicts(&differences).into_iter().enumerate() {
+        let (detectable, difference) =
+            (gains[nth].detectable(tested.len()), Some(differences[nth]));
+        tests[tested[nth]] =
+            BaselineTest { verdict: Some(verdict), p_value: Some(p), detectable, difference };
     }
     tests
 }

@@ -52,42 +52,40 @@ pub fn tally(
     fitted: &FittedModel,
     data: &Data,
     split: &Split,
-    extent: ScoredRows,
+    scope: ScoredRows,
     progress: &Progress,
 ) -> Result<Tallies> {
-    let scorer = Scorer::new(fitted, data, extent == ScoredRows::Predictions);
-    let games = match extent {
+    let scorer = Scorer::new(fitted, data, scope == ScoredRows::Predictions);
+    let games = match scope {
         ScoredRows::TestRows => Vec::from_iter(split.games(Role::Test)),
         ScoredRows::Unseen(unseen) => {
             unseen.games().filter(|&game| split.role(game, 0) == Role::Test).collect()
         }
         _ => Vec::from_iter(0..data.len()),
     };
-    let role_of = |example: &Example| match (split.role(example.game, example.nth), extent) {
-        (Role::Test, ScoredRows::Unseen(unseen))
-            if !unseen.contains(example.game, example.turn) =>
-        {
-            None
-        }
+    let role_of = |&Example { game, nth, turn, .. }: &Example| match (split.role(game, nth), scope)
+    {
+        (Role::Test, ScoredRows::Unseen(unseen)) if !unseen.contains(game, turn) => None,
         (Role::Unused, _) | (Role::Train, ScoredRows::TestRows | ScoredRows::Unseen(_)) => None,
         (role, _) => Some(role),
     };
+    let is_wanted = |example: &Example| role_of(example).is_some();
 
-    let run = |games: &[usize], of_cases: Option<&CaseScores>| {
+    let task = |games: &[usize], by_case: Option<&CaseScores>| {
         let (scores, cache) = (Vec::new(), PredictionCache::default());
-        let mut answers = ModelRunner { fitted, data, of_cases, scores, cache, replayed: None };
-        let is_noted = fitted.wants_batches() && of_cases.is_none();
+        let mut runner = ModelRunner { fitted, data, by_case, scores, cache, replayed: None };
+        let prefetches = fitted.wants_batches() && by_case.is_none();
 
         let mut tallies = Tallies::default();
-        for games in games.chunks(if is_noted { PREFETCH_GAMES } else { GAMES_PER_TASK }) {
-            if is_noted {
-                answers.prefetch(games, |example| role_of(example).is_some())?;
+        for games in games.chunks(if prefetches { PREFETCH_GAMES } else { GAMES_PER_TASK }) {
+            if prefetches {
+                runner.prefetch(games, is_wanted)?;
             }
             let dropped = data.walk(games.iter().copied(), WHOLE_GAME, |example| {
                 if let Some(role) = role_of(example) {
                     let Tallies { train, test, .. } = &mut tallies;
                     let tally = if role == Role::Test { test } else { train };
-                    scorer.add(tally, role, example.into(), answers.scores(example)?);
+                    scorer.add(tally, role, example.into(), runner.scores(example)?);
                 }
                 progress.check()
             })?;
@@ -101,12 +99,11 @@ pub fn tally(
     let at_once = case_scorer.as_ref().map_or(games.len(), CaseScorer::games_at_once);
 
     for games in games.chunks(at_once.max(1).next_multiple_of(GAMES_PER_TASK)) {
-        let is_wanted = |example: &Example| role_of(example).is_some();
-        let of_cases =
-            case_scorer.as_ref().map(|own| own.score(games, is_wanted, progress)).transpose()?;
-        for wave in games.chunks(GAMES_PER_TASK * TASKS_AT_ONCE) {
-            let runs = wave.par_chunks(GAMES_PER_TASK).map(|games| run(games, of_cases.as_ref()));
-            for more in runs.collect::<Result<Vec<_>>>()? {
+        let by_case = case_scorer.as_ref().map(|cases| cases.score(games, is_wanted, progress));
+        let by_case = by_case.transpose()?;
+        for batch in games.chunks(GAMES_PER_TASK * TASKS_AT_ONCE) {
+            let tasks = batch.par_chunks(GAMES_PER_TASK).map(|games| task(games, by_case.as_ref()));
+            for more in tasks.collect::<Result<Vec<_>>>()? {
                 total.train.merge(more.train);
                 total.test.merge(more.test);
                 total.dropped.merge(&more.dropped);
@@ -121,7 +118,7 @@ struct ModelRunner<'a> {
     fitted: &'a FittedModel,
     data: &'a Data,
     /// The scores of the data's distinct rows, where they could be found beforehand.
-    of_cases: Option<&'a CaseScores>,
+    by_case: Option<&'a CaseScores>,
     scores: Vec<f64>,
     cache: PredictionCache,
     /// The game that a policy was last asked about.
@@ -131,10 +128,10 @@ struct ModelRunner<'a> {
 impl ModelRunner<'_> {
     /// Asks at once about all the decisions of these `games` that are `wanted`.
     fn prefetch(&mut self, games: &[usize], wanted: impl Fn(&Example) -> bool) -> Result<()> {
-        self.fitted.prefetch(&mut self.cache, |note| {
+        self.fitted.prefetch(&mut self.cache, |request| {
             let visit = |example: &Example| {
                 if wanted(example) {
-                    note(example.rows().collect());
+                    request(example.rows().collect());
                 }
                 Ok(())
             };
@@ -145,7 +142,7 @@ impl ModelRunner<'_> {
     /// Those of each row, one row after another.
     #[inline]
     fn scores(&mut self, example: &Example) -> Result<&[f64]> {
-        match (self.fitted.policy(), self.of_cases, example.cases()) {
+        match (self.fitted.policy(), self.by_case, example.cases()) {
             (Some(policy), ..) => self.vote(policy, example)?,
             (_, None, _) => self.fitted.score(&mut self.cache, example.rows(), &mut self.scores)?,
             (_, Some(known), &[case]) => return Ok(known.of(case)),
@@ -171,11 +168,8 @@ impl ModelRunner<'_> {
         let position = history.position();
 
         let is_rank = task.label() == Some(Label::Rank);
-        let options = if is_rank {
-            FlipRanking::of(position).top(task.rows.candidates)
-        } else {
-            position.legal
-        };
+        let candidates = || FlipRanking::of(position).top(task.rows.candidates);
+        let options = if is_rank { candidates() } else { position.legal };
         let (Recommendation::Play(chosen) | Recommendation::Undecided(chosen)) =
             policy.recommend(history, options)?;
         let score = |mv| f64::from(chosen.contains(mv));

@@ -40,12 +40,12 @@ pub(super) fn find_copies(
     }
     // In groups, nothing tells which of its equals a row was copied from.
     let labels_vary = distinct.len() > points.len();
-    (labels_vary && !is_grouped).then(|| whole_copies(distinct.len(), cases)).flatten()
+    (labels_vary && !is_grouped).then(|| copies_of_repeated_table(distinct.len(), cases)).flatten()
 }
 
 /// Finds the copies in a table that was written several times over, even among rows whose labels
 /// vary: the count of each of its `distinct` rows is then a multiple of one number.
-fn whole_copies(distinct: usize, cases: &[u32]) -> Option<Vec<u32>> {
+fn copies_of_repeated_table(distinct: usize, cases: &[u32]) -> Option<Vec<u32>> {
     let mut counts = vec![0; distinct];
     cases.iter().for_each(|&case| counts[case as usize] += 1);
     let divides_all = |times: &usize| counts.iter().all(|count| count % times == 0);
@@ -143,9 +143,7 @@ mod tests {
 
     #[test]
     fn groups_merge_only_if_all_their_rows_are_copies() {
-        assert_eq!(
-            merge_copied_groups(&[0, 0, 1, 1, 2, 2], &[0, 1, 1, 0, 0, 2]),
-            [0, 0, 0, 0, 1, 1]
-        );
+        let merged = merge_copied_groups(&[0, 0, 1, 1, 2, 2], &[0, 1, 1, 0, 0, 2]);
+        assert_eq!(merged, [0, 0, 0, 0, 1, 1]);
     }
 }

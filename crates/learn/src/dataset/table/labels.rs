@@ -23,17 +23,16 @@ pub(super) struct LabelLevels {
 }
 
 impl LabelLevels {
-    pub(super) fn read(reading: &TableReader, label: &LabelSpec, rules: Rules) -> Result<Self> {
-        let cells = reading.cells.column(label.name())?;
-        let words: Vec<Option<&str>> = reading.kept.iter().map(|&row| cells[row].text()).collect();
+    pub(super) fn read(reader: &TableReader, label: &LabelSpec, rules: Rules) -> Result<Self> {
+        let cells = reader.table.column(label.name())?;
+        let words: Vec<Option<&str>> = reader.kept.iter().map(|&row| cells[row].text()).collect();
         // A few words among numbers are typing errors, and are reported as such.
-        let non_numbers =
-            words.iter().flatten().filter(|word| !NumberParser::is_number(word)).count();
-        if 10 * non_numbers > words.len() {
+        let non_numbers = words.iter().flatten().filter(|word| !NumberParser::is_number(word));
+        if 10 * non_numbers.count() > words.len() {
             return Ok(Self::of_words(&words));
         }
 
-        let values = reading.column(label.name())?;
+        let values = reader.column(label.name())?;
         let is_square = |number: &f64| {
             number.fract() == 0.0 && (0.0..rules.action_count() as f64).contains(number)
         };
@@ -49,16 +48,10 @@ impl LabelLevels {
         let spellings: BTreeMap<String, &str> =
             words.iter().flatten().rev().map(|&word| (normalize(word), word)).collect();
         let keys: Vec<&String> = spellings.keys().collect();
-        Self {
-            of_row: words
-                .iter()
-                .map(|word| keys.binary_search(&&normalize((*word)?)).ok())
-                .collect(),
-            classes: Classes {
-                names: spellings.values().map(|&word| word.to_owned()).collect(),
-                numbers: None,
-            },
-        }
+        let level = |word: &str| keys.binary_search(&&normalize(word)).ok();
+        let of_row = words.iter().map(|word| word.and_then(level)).collect();
+        let names = spellings.values().map(|&word| word.to_owned()).collect();
+        Self { classes: Classes { names, numbers: None }, of_row }
     }
 
     fn of_numbers(values: &[Option<f64>]) -> Self {
@@ -120,9 +113,7 @@ impl LabelLevels {
                 let known = target.class_names();
                 let class = |name: &String| {
                     let found = known.iter().position(|class| normalize(class) == normalize(name));
-                    found
-                        .map(|class| class as f64)
-                        .ok_or_else(|| Error::unknown("class", name, &known))
+                    Ok(found.ok_or_else(|| Error::unknown("class", name, &known))? as f64)
                 };
                 self.classes.names.iter().map(class).collect::<Result<_>>()?
             }

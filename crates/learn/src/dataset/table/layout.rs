@@ -30,7 +30,7 @@ impl Layout {
     /// The header is the first line with the most of the `wanted` names, and then the most cells.
     pub(super) fn with_header(lines: &[String], wanted: &[String]) -> Self {
         let wanted: HashSet<String> = wanted.iter().map(|name| normalize_name(name)).collect();
-        let (mut best, mut best_merit) = (Self::default(), (0, 0));
+        let (mut best, mut best_fit) = (Self::default(), (0, 0));
 
         for (separator, rows) in text::split_by_each_separator(lines) {
             for (line, row) in rows.iter().map(|row| filled(row)).enumerate() {
@@ -38,9 +38,9 @@ impl Layout {
                 // Any title has many words.
                 let width = if separator == BLANKS { row.len().min(2) } else { row.len() };
 
-                let merit = (names.intersection(&wanted).count(), width);
-                if merit > best_merit {
-                    (best, best_merit) = (Self::below(line, &rows, separator), merit);
+                let fit = (names.intersection(&wanted).count(), width);
+                if fit > best_fit {
+                    (best, best_fit) = (Self::below(line, &rows, separator), fit);
                 }
             }
         }
@@ -67,12 +67,12 @@ impl Layout {
 
     /// The separator is the first that gives the most rows a cell for each of the `names`.
     pub(super) fn with_names(lines: &[String], names: &[String]) -> Self {
-        let mut readings = text::split_by_each_separator(lines);
-        readings.sort_by_cached_key(|(_, rows)| {
+        let mut splits = text::split_by_each_separator(lines);
+        splits.sort_by_cached_key(|(_, rows)| {
             let fitting = rows.iter().filter(|row| filled(row).len() == names.len()).count();
             Reverse((fitting, rows.iter().map(Vec::len).min()))
         });
-        let [(separator, rows), ..] = readings;
+        let [(separator, rows), ..] = splits;
 
         // Lines without a value that a feature could have are a title, or a header.
         let is_value = |cell: &String| {
@@ -81,10 +81,10 @@ impl Layout {
         };
         let lines_above = rows.iter().position(|row| row.iter().any(is_value)).unwrap_or(0);
 
-        let says_names = |row: &Vec<String>| {
+        let is_header = |row: &Vec<String>| {
             row.len() == names.len() && row.iter().zip(names).all(|(a, b)| same_name(a, b))
         };
-        let titles = lines_above - usize::from(rows[..lines_above].last().is_some_and(says_names));
+        let titles = lines_above - usize::from(rows[..lines_above].last().is_some_and(is_header));
         Self { separator, titles, lines_above, names: names.to_vec(), has_row_names: false }
     }
 
@@ -92,11 +92,8 @@ impl Layout {
     pub(super) fn notices(&self, top: &[String], file: &str) -> Vec<String> {
         let mut ignored = IgnoredLines::default();
         ignored.add_top(&top[..self.titles]);
-        let row_names = self.has_row_names.then(|| {
-            format!(
-                "{file}: the header is one cell short, so the first column is taken for row names"
-            )
-        });
+        let warning = "the header is one cell short, so the first column is taken for row names";
+        let row_names = self.has_row_names.then(|| format!("{file}: {warning}"));
         ignored.notice(file).into_iter().chain(row_names).collect()
     }
 }

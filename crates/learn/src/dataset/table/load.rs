@@ -42,31 +42,29 @@ impl TableSpec {
         let wanted: Vec<String> =
             rows.features.iter().flat_map(expand).chain([rows.label.name().into()]).collect();
 
-        let mut reading = TableReader::new(RawTable::read(self, &wanted)?, self)?;
+        let mut reader = TableReader::new(RawTable::read(self, &wanted)?, self)?;
         if let Some(text) = &rows.filter {
-            let is_column = |name: &str| reading.cells.has(name);
+            let is_column = |name: &str| reader.table.has(name);
             let filter = Formula::of_filter(text, own, &Formula::over_columns(own, is_column))?;
-            reading.filter(&filter)?;
+            reader.filter(&filter)?;
         }
 
-        let is_column = |name: &str| reading.cells.has(name);
+        let is_column = |name: &str| reader.table.has(name);
         let columns_of =
             |name: &String| if is_column(name) { vec![name.clone()] } else { expand(name) };
         let columns: Vec<String> = rows.features.iter().flat_map(columns_of).collect();
         let feature = |name: &String| {
-            reading.feature(&Formula::resolve(name, own, &Formula::over_columns(own, is_column))?)
+            reader.feature(&Formula::resolve(name, own, &Formula::over_columns(own, is_column))?)
         };
         let mut values: Vec<ColumnValues> = columns.iter().map(feature).collect::<Result<_>>()?;
 
-        let levels = LabelLevels::read(&reading, &rows.label, rules)?;
-        let target = target
-            .cloned()
-            .map_or_else(|| levels.target(&rows.label, rows.target), Ok)
-            .in_file(&self.file)?;
+        let levels = LabelLevels::read(&reader, &rows.label, rules)?;
+        let infer_target = || levels.target(&rows.label, rows.target).in_file(&self.file);
+        let target = target.cloned().map_or_else(infer_target, Ok)?;
         values.push(levels.labels(&target).in_file(&self.file)?);
 
-        let group = self.group_cells(&reading, &rows.label)?;
-        let complete = self.complete_rows(&reading, &values, group.as_deref(), rows.distinct)?;
+        let group = self.group_cells(&reader, &rows.label)?;
+        let complete = self.complete_rows(&reader, &values, group.as_deref(), rows.distinct)?;
         let labels_whole_games = complete.labels_whole_groups(&rows.label);
         let CompleteRows { interner, cases, mut groups, dropped } = complete;
 
@@ -77,20 +75,20 @@ impl TableSpec {
         let rows = StoredRows::of_table(interner, cases, &target, dropped);
         let table =
             TableData { columns, target, is_grouped: group.is_some(), labels_whole_games, copies };
-        let notices = reading.cells.notices.clone();
+        let notices = reader.table.notices;
         Ok(Data { notices, ..Data::new(DataSource::Table(table), Some(rows), groups) })
     }
 
     /// The column that keeps rows together: `group`, or else one named `game` that has several.
-    fn group_cells(&self, reading: &TableReader, label: &LabelSpec) -> Result<Option<Vec<Cell>>> {
+    fn group_cells(&self, reader: &TableReader, label: &LabelSpec) -> Result<Option<Vec<Cell>>> {
         if let Some(name) = &self.group {
-            return reading.cells.column(name).map(Some);
+            return reader.table.column(name).map(Some);
         }
-        if !reading.cells.has(GAME) || same_name(GAME, label.name()) {
+        if !reader.table.has(GAME) || same_name(GAME, label.name()) {
             return Ok(None);
         }
 
-        let cells = reading.cells.column(GAME)?;
+        let cells = reader.table.column(GAME)?;
         let mut games = cells.iter().filter_map(Cell::identity);
         let first = games.next();
         Ok(games.any(|game| Some(game) != first).then_some(cells))
@@ -99,7 +97,7 @@ impl TableSpec {
     /// The last of the `columns` is the label.
     fn complete_rows(
         &self,
-        reading: &TableReader,
+        reader: &TableReader,
         columns: &[ColumnValues],
         group_cells: Option<&[Cell]>,
         distinct: bool,
@@ -109,10 +107,10 @@ impl TableSpec {
             None => Some(row.to_string()),
         };
 
-        let mut dropped = reading.dropped.clone();
+        let mut dropped = reader.dropped.clone();
         let (mut interner, mut cases, mut groups) = (Interner::default(), Vec::new(), Vec::new());
         let mut seen = Interner::default();
-        for (index, &row) in reading.kept.iter().enumerate() {
+        for (index, &row) in reader.kept.iter().enumerate() {
             let values: Option<Vec<f64>> = columns.iter().map(|column| column[index]).collect();
             let Some((values, group)) = values.zip(group_of(row)) else {
                 dropped.add(DropReason::MissingValue, 1);
@@ -130,9 +128,8 @@ impl TableSpec {
         }
 
         if cases.is_empty() {
-            return Err(
-                Error::new("the table has no complete row to learn from").at(self.file.display())
-            );
+            let error = Error::new("the table has no complete row to learn from");
+            return Err(error.at(self.file.display()));
         }
         Ok(CompleteRows { interner, cases, groups: number_groups(groups), dropped })
     }

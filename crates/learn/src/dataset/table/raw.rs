@@ -92,8 +92,8 @@ impl RawTable {
         ensure_memory(&layout.names)?;
 
         let mut notices = layout.notices(top, &path.display().to_string());
-        let cells = Self::new(path, delimited(text, &layout, &mut notices)?, &layout.names);
-        Ok(Self { separator: layout.separator, notices, ..cells })
+        let table = Self::new(path, delimited(text, &layout, &mut notices)?, &layout.names);
+        Ok(Self { separator: layout.separator, notices, ..table })
     }
 
     /// A Parquet file or a folder of them, of which so many columns are `used`.
@@ -109,10 +109,10 @@ impl RawTable {
         for file in files {
             let mut frame = ParquetFile::open(&file)?.read()?;
             add_partitions(&mut frame, file.strip_prefix(path).unwrap_or(&file)).in_file(&file)?;
-            let own = Vec::from_iter(frame.columns().iter().map(|c| c.name().to_string()));
-            check_size(&own).in_file(&file)?;
+            let columns = Vec::from_iter(frame.columns().iter().map(|c| c.name().to_string()));
+            check_size(&columns).in_file(&file)?;
 
-            let (names, other) = first.get_or_insert_with(|| (own, file.clone()));
+            let (names, other) = first.get_or_insert_with(|| (columns, file.clone()));
             let differ = |_| Error::new(format!("this part lacks a column of {}", other.display()));
             let frame = frame.select(names.iter()).map_err(differ).in_file(&file)?;
             parts.push((file.display().to_string(), frame));
@@ -156,13 +156,13 @@ impl RawTable {
 
     /// The columns of exactly this name, or else those of a like name.
     fn columns_named(&self, name: &str) -> Vec<usize> {
-        let (all, folded) = (0..self.names.len(), normalize_name(name));
+        let all = 0..self.names.len();
         let exact: Vec<usize> = all.clone().filter(|&at| self.names[at].0 == name).collect();
-        if exact.is_empty() {
-            all.filter(|&at| self.names[at].1 == folded).collect()
-        } else {
-            exact
+        if !exact.is_empty() {
+            return exact;
         }
+        let normalized = normalize_name(name);
+        all.filter(|&at| self.names[at].1 == normalized).collect()
     }
 
     pub(super) fn column(&self, name: &str) -> Result<Vec<Cell>> {
@@ -195,11 +195,8 @@ impl RawTable {
     /// How this file writes numbers. Where no cell tells, the usual mark for its separator holds,
     /// unless the other mark appears.
     pub(super) fn numbers(&self, stated: Option<DecimalMark>) -> NumberParser {
-        let texts = || {
-            let columns =
-                self.frames().flat_map(DataFrame::columns).filter_map(|column| column.try_str());
-            columns.flat_map(|column| column.iter().flatten().map(str::trim))
-        };
+        let columns = || self.frames().flat_map(DataFrame::columns).filter_map(Column::try_str);
+        let texts = || columns().flat_map(|column| column.iter().flatten().map(str::trim));
 
         let (usual, other) = match self.separator {
             b';' => (DecimalMark::Comma, '.'),
@@ -216,9 +213,8 @@ fn add_partitions(frame: &mut DataFrame, part: &Path) -> Result<()> {
     let folders = part.parent().into_iter().flatten().filter_map(|folder| folder.to_str());
     for folder in folders.filter(|folder| folder.contains('=')) {
         // It is escaped as in an address, but a plus is no blank.
-        for (name, value) in
-            form_urlencoded::parse(folder.replace('+', "%2B").replace('&', "%26").as_bytes())
-        {
+        let query = folder.replace('+', "%2B").replace('&', "%26");
+        for (name, value) in form_urlencoded::parse(query.as_bytes()) {
             if frame.column(&name).is_err() {
                 let value = Some(&*value).filter(|value| *value != "__HIVE_DEFAULT_PARTITION__");
                 let column = Column::new((*name).into(), vec![value; frame.height()]);
@@ -237,9 +233,7 @@ fn bytes_to_read(rows: f64, columns: usize, used: usize) -> f64 {
 fn check_size(names: &[String]) -> Result<()> {
     match names.len() {
         0 => bail!("the table is empty"),
-        n if n > MAX_COLUMNS => {
-            bail!("the table has {n} columns, past the limit of {MAX_COLUMNS}")
-        }
+        n if n > MAX_COLUMNS => bail!("the table has {n} columns, past the limit of {MAX_COLUMNS}"),
         _ => Ok(()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fliplab_core::error::{Result, ResultExt, bail};
+use fliplab_core::error::{Error, Result, ResultExt, bail};
 use fliplab_core::feature::{DropReason, Dropped, Expression, Formula, FormulaKind};
 use fliplab_core::text::{NumberParser, normalize};
 use serde_json::Value;
@@ -11,7 +11,7 @@ use super::raw::{Cell, RawTable};
 use super::spec::TableSpec;
 
 pub(super) struct TableReader {
-    pub(super) cells: RawTable,
+    pub(super) table: RawTable,
     numbers: NumberParser,
     /// The rows that `skip` and `where` leave. Columns of values have only these.
     pub(super) kept: Vec<usize>,
@@ -22,24 +22,21 @@ pub(super) struct TableReader {
 pub(super) type ColumnValues = Vec<Option<f64>>;
 
 impl TableReader {
-    pub(super) fn new(cells: RawTable, spec: &TableSpec) -> Result<Self> {
-        let mut reading = Self {
-            numbers: cells.numbers(spec.decimal),
-            kept: (0..cells.height()).collect(),
-            dropped: Dropped::default(),
-            cells,
-        };
+    pub(super) fn new(table: RawTable, spec: &TableSpec) -> Result<Self> {
+        let numbers = table.numbers(spec.decimal);
+        let kept = (0..table.height()).collect();
+        let mut reader = Self { table, numbers, kept, dropped: Dropped::default() };
 
         for rule in spec.skip.iter().filter(|rule| !rule.is_empty()) {
-            reading.skip(rule).key("skip").key("table")?;
+            reader.skip(rule).key("skip").key("table")?;
         }
-        reading.dropped.add(DropReason::ByRule, reading.cells.height() - reading.kept.len());
-        Ok(reading)
+        reader.dropped.add(DropReason::ByRule, reader.table.height() - reader.kept.len());
+        Ok(reader)
     }
 
     /// Drops the rows that match every pair of a rule.
     fn skip(&mut self, rule: &BTreeMap<String, Value>) -> Result<()> {
-        let pairs = rule.iter().map(|(name, value)| Ok((self.cells.column(name)?, value)));
+        let pairs = rule.iter().map(|(name, value)| Ok((self.table.column(name)?, value)));
         let pairs: Vec<(Vec<Cell>, &Value)> = pairs.collect::<Result<_>>()?;
 
         let matches =
@@ -76,12 +73,10 @@ impl TableReader {
     }
 
     pub(super) fn column(&self, name: &str) -> Result<ColumnValues> {
-        let cells = self.cells.column(name)?;
+        let cells = self.table.column(name)?;
         let number = |&row: &usize| {
-            let number = self.number(&cells[row]);
-            number.map_err(|error| {
-                error.context(format!("column `{name}`")).at(self.cells.place(row))
-            })
+            let in_column = |error: Error| error.context(format!("column `{name}`"));
+            self.number(&cells[row]).map_err(|error| in_column(error).at(self.table.place(row)))
         };
         self.kept.iter().map(number).collect()
     }
@@ -90,12 +85,10 @@ impl TableReader {
     pub(super) fn feature(&self, formula: &Formula) -> Result<ColumnValues> {
         let values = self.values(formula)?;
         let is_undefined = |value: f64| value.is_nan() || value.abs() > 1e100;
-        match values.iter().position(|value| value.is_some_and(is_undefined)) {
-            Some(at) => {
-                Err(Expression::undefined(&formula.name).at(self.cells.place(self.kept[at])))
-            }
-            None => Ok(values),
+        if let Some(at) = values.iter().position(|value| value.is_some_and(is_undefined)) {
+            return Err(Expression::undefined(&formula.name).at(self.table.place(self.kept[at])));
         }
+        Ok(values)
     }
 
     fn values(&self, formula: &Formula) -> Result<ColumnValues> {

@@ -57,9 +57,8 @@ fn read_csv(body: &str, separator: u8, width: usize) -> PolarsResult<DataFrame> 
     let text = format!("{}\n{body}", names.join(&char::from(separator).to_string()));
 
     // Where no cell opens with a quote, one within a cell is just a character.
-    let has_quoted_cells = [b'\n', separator]
-        .iter()
-        .any(|&before| text.contains(&format!("{}\"", char::from(before))));
+    let has_quote_after = |byte: u8| text.contains(&format!("{}\"", char::from(byte)));
+    let has_quoted_cells = has_quote_after(b'\n') || has_quote_after(separator);
     CsvReadOptions::default()
         .with_schema(Some(Arc::new(schema)))
         .map_parse_options(|options| {
