@@ -1,4 +1,4 @@
-//! The boards behind the rows of some [`Data`].
+//! The boards behind the rows of a [`Data`].
 
 use fliplab_core::error::Result;
 use fliplab_core::game::{Diagram, Grid, Line, Rules};
@@ -9,7 +9,7 @@ use super::example::Example;
 use super::extract::WHOLE_GAME;
 
 impl Data {
-    /// Walks one game, and gives each decision with its board, if it has one.
+    /// Walks one game, and passes each decision to `visit` with its board, if it has one.
     pub fn walk_boards(
         &self,
         game: usize,
@@ -28,7 +28,7 @@ impl Data {
         self.walk([game], WHOLE_GAME, |example| visit(example, board(example.turn))).map(drop)
     }
 
-    /// A game up to one of its turns. A table has none, nor has a position whose mover must pass.
+    /// A game up to `turn`. None for a table, and for a position whose mover must pass.
     pub(crate) fn line_to(&self, game: usize, turn: usize) -> Result<Option<Line>> {
         Ok(match &self.source {
             DataSource::Table(_) => None,
@@ -42,8 +42,8 @@ impl Data {
         })
     }
 
-    /// Its boards, where nothing says which game each is from: those of a file of positions, or of
-    /// a table without groups that has a column for each square.
+    /// The boards of data that does not record which game each is from: a file of positions, or an
+    /// ungrouped table with a column for each square.
     pub(crate) fn ungrouped_positions(&self) -> Option<Vec<Diagram>> {
         let table = match &self.source {
             DataSource::Games(_) => return None,

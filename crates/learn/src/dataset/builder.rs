@@ -30,7 +30,7 @@ impl ColumnBuilder {
     #[inline(always)]
     pub(super) fn push(&mut self, value: f64) {
         match self {
-            // Nearly every column is of this kind.
+            // Nearly every column has this type.
             Self::Int8(values) => values.push(as_byte(value)),
             wide => wide.push_wide(value),
         }
@@ -71,15 +71,15 @@ pub(super) struct PartBuilder<'a> {
     encoder: &'a Encoder,
     games: Vec<u32>,
     turns: Vec<i8>,
-    /// Each with its place in a row. The feature `turn` has its column anyway.
+    /// Each column with its index in a row. The feature `turn` is left out: `turns` holds it.
     features: Vec<(usize, ColumnBuilder)>,
     /// For the label `move`, the move of each row.
     squares: Vec<i8>,
     /// For the label `square`, the legal moves.
     legal: Vec<u64>,
-    /// With a teacher, the answers that it likes equally.
+    /// With a teacher, its equally good answers.
     ties: Option<Vec<u64>>,
-    /// The label is in one of these two, by its target.
+    /// The label goes into `classes` or `numbers`, depending on the target.
     classes: Vec<i8>,
     numbers: ColumnBuilder,
 }

@@ -16,16 +16,16 @@ use super::rows::StoredRows;
 /// Each row of a table, and each position, counts as a game.
 pub struct Data {
     pub(super) source: DataSource,
-    /// Without them, rows are made anew on each walk, because they are sparse or no model needs
-    /// them all at once. A table always has them.
+    /// None if rows are encoded again on each walk, because they are sparse or no model needs them
+    /// all at once. A table always has stored rows.
     pub(super) rows: Option<StoredRows>,
     pub(super) groups: Vec<u32>,
     /// Where the games of `test_files` begin.
     pub(super) first_test_game: Option<usize>,
     pub(super) notices: Vec<String>,
-    /// The turns before this give no rows, though a stored dataset has them.
+    /// Earlier turns give no rows, even if a stored dataset has them.
     pub(super) first_turn: usize,
-    /// The decisions of those turns.
+    /// The counts of the decisions before `first_turn`.
     pub(super) left_out: Dropped,
 }
 
@@ -39,15 +39,15 @@ pub(super) struct TableData {
     pub(super) columns: Vec<String>,
     pub(super) target: Target,
     pub(super) is_grouped: bool,
-    /// Whether its label is a fact about a whole group or game, and not about one row.
+    /// Whether the label describes a whole group or game, and not one row.
     pub(super) labels_whole_games: bool,
-    /// If it has copies of rows, a number for each row that its copies share.
+    /// If the table has copied rows: a number for each row, which its copies share.
     pub(super) copies: Option<Vec<u32>>,
 }
 
 pub(super) struct GameData {
     pub(super) records: Vec<GameRecord>,
-    /// Equal for games that are equal under symmetry.
+    /// The canonical hash of each game, which is equal under symmetry.
     pub(super) hashes: Vec<u64>,
     pub(super) extractor: Extractor,
 }
@@ -68,8 +68,8 @@ impl Data {
         Ok(Self { first_turn: plies, left_out, ..self })
     }
 
-    /// Passes each decision within `turns` of these `games` to `visit`, in order. Returns what gave
-    /// no row on the way, which adds to what [`Self::dropped`] has.
+    /// Passes each decision of `games` within `turns` to `visit`, in order. Returns the decisions
+    /// dropped during the walk, which [`Self::dropped`] does not include.
     #[inline]
     pub fn walk(
         &self,
@@ -91,7 +91,7 @@ impl Data {
         }
     }
 
-    /// The decisions that such a walk visits, and what it returns.
+    /// The number of decisions that [`Self::walk`] visits, and those that it drops.
     fn count_decisions(
         &self,
         games: impl IntoIterator<Item = usize>,
@@ -105,7 +105,7 @@ impl Data {
         Ok((decisions, dropped))
     }
 
-    /// Whether a game may have a decision within `turns`. Only a position surely has none.
+    /// Whether a game may have a decision within `turns`. Only a position can be ruled out.
     pub(crate) fn may_reach(&self, game: usize, turns: &Range<usize>) -> bool {
         match &self.source {
             DataSource::Positions(positions) => positions.is_within(game, turns),
@@ -113,7 +113,7 @@ impl Data {
         }
     }
 
-    /// Fails if it gives no row at all, and says why.
+    /// Fails, with the reasons, if the data has no row at all.
     pub fn ensure_rows(&self) -> Result<()> {
         let mut dropped = self.dropped();
         for game in 0..self.len() {
@@ -126,14 +126,13 @@ impl Data {
         Err(dropped.no_rows_error())
     }
 
-    /// For each game, the group that stays together in a split. Groups are numbered from 0 as they
-    /// first come.
+    /// The group of each game. A group stays together in a split. Groups are numbered from 0, in
+    /// order of first appearance.
     pub fn groups(&self) -> &[u32] {
         &self.groups
     }
 
-    /// Stands for a game's group in the statistics. Unlike the group's number, it is the same for
-    /// that game under any seed.
+    /// Identifies a game's group in statistics. Unlike its number, this is the same for any seed.
     pub(crate) fn unit(&self, game: usize) -> u64 {
         match &self.source {
             DataSource::Table(_) => self.groups[game].into(),
@@ -155,7 +154,7 @@ impl Data {
         self.groups.len()
     }
 
-    /// What a user would call one of them.
+    /// The user's word for one game of this data.
     pub fn noun(&self) -> &'static str {
         match self.source {
             DataSource::Table(_) => "row",
@@ -169,7 +168,7 @@ impl Data {
         self.encoder_or_table().map_or_else(|table| table.copies.as_deref(), |_| Some(&self.groups))
     }
 
-    /// The games or positions that equal an earlier one under symmetry, or the copies of a row.
+    /// The number of games, positions or rows that repeat an earlier one, up to symmetry.
     pub fn duplicates(&self) -> usize {
         self.copies().map_or(0, |copies| self.len() - count_distinct(copies))
     }
@@ -179,7 +178,6 @@ impl Data {
         Ok(self.count_decisions([game], WHOLE_GAME)?.0 > 0)
     }
 
-    /// The players that its features ask.
     pub(crate) fn feature_players(&self) -> &[FeaturePlayer] {
         match &self.source {
             DataSource::Table(_) => &[],
@@ -192,7 +190,7 @@ impl Data {
         matches!(self.source, DataSource::Table(_))
     }
 
-    /// What its rows answer. A table has its own columns.
+    /// The encoder of the rows. A table has none, as it brings its own columns.
     pub(crate) fn encoder(&self) -> Option<&Encoder> {
         self.encoder_or_table().ok()
     }
@@ -231,12 +229,12 @@ impl Data {
         self.encoder().map_or(0, |encoder| encoder.indicators)
     }
 
-    /// The games themselves. Tables and positions have none.
+    /// Empty for tables and positions.
     pub(crate) fn records(&self) -> &[GameRecord] {
         if let DataSource::Games(games) = &self.source { &games.records } else { &[] }
     }
 
-    /// What the user should know of how a table or positions were read.
+    /// Notices for the user on how a table or positions were read.
     pub fn notices(&self) -> &[String] {
         &self.notices
     }
@@ -245,12 +243,12 @@ impl Data {
         self.encoder_or_table().is_err_and(|table| table.labels_whole_games)
     }
 
-    /// The values of each distinct row that it holds, by [case](Example::cases).
+    /// The values of each stored case, which `Example::cases` indexes.
     pub fn cases(&self) -> Option<&Matrix> {
         self.rows.as_ref().map(|rows| &rows.values)
     }
 
-    /// What gave no row, apart from what a walk returns.
+    /// The dropped decisions, apart from those that a walk returns.
     pub fn dropped(&self) -> Dropped {
         let mut dropped = self.left_out.clone();
         self.rows.iter().for_each(|rows| dropped.merge(&rows.dropped));

@@ -7,9 +7,9 @@ use fliplab_core::feature::{Answer, Row, RowBuffer, Ties};
 use super::matrix::Matrix;
 
 pub struct Example<'a> {
-    /// Its game's number. In a table each row counts as a game.
+    /// The number of the game. In a table each row counts as a game.
     pub(crate) game: usize,
-    /// Its place among the decisions of its game, from where the walk began.
+    /// The index among the game's decisions, counted from where the walk began.
     pub nth: usize,
     pub turn: usize,
     pub answer: Answer,
@@ -18,14 +18,14 @@ pub struct Example<'a> {
 }
 
 pub(super) enum ExampleRows<'a> {
-    /// Among the data's distinct rows. They become floats only if a visitor asks for them.
+    /// Indices into the data's cases. They are converted to floats only on demand.
     Cases { values: &'a Matrix, cases: &'a [u32], floats: OnceCell<Vec<f64>> },
-    /// Measured for this visit.
+    /// Encoded for this visit.
     Buffer(&'a RowBuffer),
 }
 
 impl<'a> Example<'a> {
-    /// One, but for a choice among moves.
+    /// One row, or one for each move of a choice.
     #[inline(always)]
     pub fn row_count(&self) -> usize {
         match self.storage {
@@ -51,7 +51,7 @@ impl<'a> Example<'a> {
         (0..self.row_count()).map(|row| self.row(row))
     }
 
-    /// The number of each row among the data's distinct rows; none if the data holds no rows.
+    /// The case of each row. Empty if the data stores no rows.
     #[inline]
     pub(crate) fn cases(&self) -> &'a [u32] {
         if let ExampleRows::Cases { cases, .. } = self.storage { cases } else { &[] }

@@ -16,7 +16,7 @@ use super::example::Example;
 use super::parquet;
 use super::split::{Role, Split};
 
-/// About so many decisions are in memory at a time.
+/// Roughly the number of decisions in memory at a time.
 const CHUNK_DECISIONS: usize = 1 << 15;
 
 pub struct Export<'a> {
@@ -27,13 +27,13 @@ pub struct Export<'a> {
     pub is_csv: bool,
 }
 
-/// What is known of a row beside its values.
+/// Everything about a row except its feature values.
 struct RowOrigin {
     game: usize,
     nth: usize,
     turn: usize,
     board: Option<Diagram>,
-    /// For the label `move`, that of the row.
+    /// For the label `move`, the square of the row's move.
     square: Option<usize>,
     label: f64,
 }
@@ -80,14 +80,14 @@ impl Export<'_> {
             })?;
         }
 
-        // The feature `turn` has its column anyway.
+        // The feature `turn` is already among the origin columns.
         let named = features.into_iter().zip(&names);
         let named = named.filter(|(_, name)| encoder.is_none() || *name != "turn");
         let mut user_columns =
             Vec::from_iter(named.map(|(values, name)| values.finish(&self.text(name))));
         user_columns.push(self.labels(&origins));
 
-        // A user's column keeps its name, and ours gives way.
+        // If names clash, the user's column keeps its name.
         let mut columns = self.origin_columns(&origins);
         for column in &mut columns {
             while user_columns.iter().any(|other| other.name() == column.name()) {
@@ -97,7 +97,7 @@ impl Export<'_> {
         DataFrame::new(origins.len(), [columns, user_columns].concat()).map_err(Error::new)
     }
 
-    /// The columns that say where each row comes from, and where it goes.
+    /// The columns that give each row's origin, and its side of the split.
     fn origin_columns(&self, origins: &[RowOrigin]) -> Vec<Column> {
         let numbers = |name: &str, of: &dyn Fn(&RowOrigin) -> usize| {
             Column::new(name.into(), Vec::from_iter(origins.iter().map(|row| of(row) as i32)))
@@ -148,7 +148,7 @@ impl Export<'_> {
         values.finish(&name)
     }
 
-    /// A user's text, as the file can hold it.
+    /// A user's text, escaped for CSV so that no spreadsheet runs it as a formula.
     fn text(&self, text: &str) -> String {
         if self.is_csv { escape_formula(text) } else { text.to_owned() }
     }

@@ -36,7 +36,7 @@ pub struct Extractor {
     teacher: Option<Teacher>,
     pub(super) distinct: bool,
     progress: Progress,
-    /// With `distinct`: for each game, the turns whose position no earlier decision had.
+    /// With `distinct`: for each game, a bit for each turn that first reaches its position.
     first_visits: Arc<[u128]>,
 }
 
@@ -53,7 +53,7 @@ impl Extractor {
         })
     }
 
-    /// This extractor, ready for exactly these games.
+    /// A copy for exactly these games, which knows their first visits and no stored teacher labels.
     pub(super) fn for_games(&self, games: &[GameRecord]) -> Result<Self> {
         let encoder = &self.encoder;
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
@@ -79,8 +79,8 @@ impl Extractor {
         Ok(Self { first_visits: first_visits.into(), ..self.clone() }.with_teacher_labels(None))
     }
 
-    /// This extractor, with what the players among its features think of some `games`, from the
-    /// number `first`. That is kept in the `folder` of the games, if they have one.
+    /// A copy that knows the feature players' move values for `games`, numbered from `first`. The
+    /// values are cached in the games' `folder`, if there is one.
     pub(super) fn with_move_values(
         &self,
         first: usize,
@@ -92,7 +92,7 @@ impl Extractor {
         Ok(Self { feature_context: store.load(&self.feature_context)?, ..self.clone() })
     }
 
-    /// The teacher and the players among its features, whose answers are held with the games.
+    /// The number of players whose answers are stored with the games: feature players and teacher.
     pub fn stored_players(&self) -> usize {
         self.feature_context.players.len() + usize::from(self.has_teacher())
     }
@@ -101,19 +101,19 @@ impl Extractor {
         self.teacher.is_some()
     }
 
-    /// Whether its rows list the moves that a teacher likes equally.
+    /// Whether the rows list the teacher's equally good moves.
     pub(super) fn has_ties(&self) -> bool {
         self.teacher.as_ref().is_some_and(Teacher::names_moves)
     }
 
-    /// One that gives rows like its own, without waiting for any player.
+    /// A copy that gives similar rows quickly, with stubs in place of the players.
     pub(super) fn with_stubs(&self) -> Self {
         let teacher = self.teacher.as_ref().and_then(Teacher::stub);
         let specs = self.feature_context.players.iter().map(|player| &player.spec);
         Self { teacher, feature_context: FeatureContext::with_stubs(specs), ..self.clone() }
     }
 
-    /// The extractor of its teacher's [`TeacherLabels`], if it has a teacher.
+    /// The extractor that makes the [`TeacherLabels`], if there is a teacher.
     pub(super) fn for_teacher_labels(&self) -> Option<Self> {
         let encoder = Arc::new(self.encoder.for_teacher_labels());
         self.has_teacher().then(|| Self { encoder, ..self.clone() })
@@ -138,7 +138,7 @@ impl Extractor {
     /// The rows of `games`, the first of which has the number `first`.
     pub(super) fn part(&self, first: usize, games: &[GameRecord]) -> Result<(DataFrame, Dropped)> {
         let new_builder = || PartBuilder::new(&self.encoder, self.has_ties());
-        // A slow teacher must have every core, however few the games.
+        // Small chunks let a slow teacher use every core, however few the games.
         let size = (games.len() / (16 * rayon::current_num_threads())).clamp(1, CHUNK);
         let build = |(chunk, games): (usize, &[GameRecord])| {
             let mut builder = new_builder();
@@ -160,8 +160,7 @@ impl Extractor {
         Ok((builder.finish()?, dropped))
     }
 
-    /// Passes each decision within `turns` of the numbered `games` to `visit`. Returns what gave
-    /// no row.
+    /// Visits each decision of the numbered `games` within `turns`, and returns those dropped.
     pub(super) fn walk<'a>(
         &self,
         games: impl IntoIterator<Item = (usize, &'a GameRecord)>,
@@ -181,7 +180,7 @@ impl Extractor {
         Ok(dropped)
     }
 
-    /// Its panel, with all that is measured in bulk within `turns` of these `games`.
+    /// The feature context, with the batch features of `games` prefetched within `turns`.
     fn prefetch<'a>(
         &self,
         games: impl Iterator<Item = &'a GameRecord>,
@@ -226,7 +225,7 @@ impl Extractor {
             let context = &feature_context.for_game(Some(game));
             let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
 
-            // What a file says of an unfinished game may tell who won, but is no count of discs.
+            // A file's result for an unfinished game may name the winner, but is not a margin.
             let has_result = encoder.label != Label::Margin || record.is_finished(encoder.rules);
             let (result, mut nth) = (record.result.filter(|_| has_result), 0);
             for turn in turns.start..full.turn() {
@@ -234,7 +233,7 @@ impl Extractor {
                     continue;
                 }
 
-                // The filter sees the move of the game, so no teacher is asked in vain.
+                // The filter sees the move played, so it can run before the teacher is called.
                 let (history, mut played) = (full.at(turn), full.played(turn));
                 let is_repeat = first_visits.is_some_and(|turns| turns >> turn & 1 == 0);
                 let repeat = is_repeat.then_some(DropReason::Repeated);

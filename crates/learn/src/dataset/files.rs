@@ -1,4 +1,4 @@
-//! Games from files: finds them, and reads them whether they are records or our own datasets.
+//! Finds and reads files of games, whether they are game records or fliplab's datasets.
 
 use std::path::{Path, PathBuf};
 
@@ -15,14 +15,14 @@ use super::parquet::{self, ParquetFile};
 use super::part::{self, GAMES_PER_PART};
 use super::stored::Dataset;
 
-/// In a folder, files with these endings lie beside games without being any. So may JSON.
+/// Extensions of files that often lie beside games but hold none. JSON is judged by its content.
 const COMPANIONS: [&str; 6] = ["jou", "trn", "md", "toml", "zip", "html"];
 
-/// To tell how many games there are, so much is read of so many files.
+/// The number of games is estimated from the first bytes of a few files.
 const SAMPLED_FILES: usize = 8;
 const SAMPLED_BYTES: u64 = 1 << 16;
 
-/// The bytes of a game that is collected and scored.
+/// The memory that one game takes while it is collected and scored.
 const COLLECTED_GAME_BYTES: f64 = 320.0;
 
 /// The files that paths, folders and globs stand for, each once, in order.
@@ -43,7 +43,7 @@ fn matches(pattern: &Path) -> Result<Vec<PathBuf>> {
             require_literal_separator: true,
             require_literal_leading_dot: true,
         };
-        // The folders that exist are taken as they are, whatever their names hold.
+        // Folders that exist are taken literally, even if their names contain wildcards.
         let base = pattern.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
         let escaped = Path::new(&glob::Pattern::escape(&base.to_string_lossy()))
             .join(pattern.strip_prefix(base).unwrap_or(pattern));
@@ -103,7 +103,7 @@ fn read_part(file: &Path, rules: Rules) -> Result<Vec<GameRecord>> {
     part::games(&ParquetFile::open(file)?.read()?, rules).in_file(file)
 }
 
-/// Some Othello games from the beginnings of `files`, and about how many those hold.
+/// A sample of Othello games from the beginnings of `files`, and an estimate of the total count.
 pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<GameRecord>, f64) {
     let size = |file: &Path| file.metadata().map_or(0, |metadata| metadata.len());
     let (mut games, mut read) = (Vec::new(), 0);

@@ -1,4 +1,4 @@
-//! Holds equal rows once.
+//! Deduplicates rows.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -8,11 +8,11 @@ use indexmap::IndexSet;
 
 use super::matrix::Matrix;
 
-/// Numbers distinct rows in the order that they first come. All are of one width.
+/// Numbers distinct rows in order of first appearance. All rows have the same width.
 #[derive(Default)]
 pub struct Interner {
     pub(crate) values: Matrix,
-    /// They are held apart, for a label with a fraction would make floats of all values.
+    /// Kept apart from `values`, which one fractional label would turn from bytes into floats.
     pub(super) labels: Vec<f64>,
     /// Each row's number, and its hash.
     numbers: HashTable<(u32, u32)>,
@@ -60,7 +60,7 @@ impl Interner {
         self.labels.len()
     }
 
-    /// Takes in the rows of `more`, and returns the number that each has here.
+    /// Adds the rows of `more`, and returns their new numbers.
     pub(super) fn merge(&mut self, more: Self) -> Vec<u32> {
         if self.labels.is_empty() {
             *self = more;
@@ -77,13 +77,13 @@ impl Interner {
     }
 }
 
-/// A number for each key, counted from 0 as they first come.
+/// A number for each key, counted from 0 in order of first appearance.
 pub(super) fn number_groups<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<u32> {
     let mut seen = IndexSet::with_hasher(FixedState::default());
     keys.into_iter().map(|key| seen.insert_full(key).0 as u32).collect()
 }
 
-/// How many different `numbers` there are, if they were counted from 0 as they first came.
+/// The count of distinct `numbers`, provided that they run from 0 without gaps.
 pub(super) fn count_distinct(numbers: &[u32]) -> usize {
     numbers.iter().max().map_or(0, |&last| last as usize + 1)
 }

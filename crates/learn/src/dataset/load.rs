@@ -1,4 +1,4 @@
-//! The ways in which games and positions become [`Data`]. A table has its own.
+//! Loads games and positions as [`Data`]. Tables are loaded in `table`.
 
 use std::sync::Arc;
 
@@ -55,7 +55,7 @@ impl Data {
         Ok(Self::with_games(games, extractor, None))
     }
 
-    /// Reads a finished dataset: its games, and its rows or else its teacher's `teacher_labels`.
+    /// Reads a finished dataset: its games, and either its rows or its `teacher_labels`.
     pub fn load(
         dataset: &Dataset,
         teacher_labels: Option<&Dataset>,
@@ -69,7 +69,7 @@ impl Data {
                 Ok((manifest.frame(&dataset.folder, index)?, manifest.parts[index].dropped.clone()))
             };
             let rows = StoredRows::of_parts(&extractor.encoder, games.len(), part)?;
-            // The search for leaks looks at what the features' players said of the first games.
+            // Leak detection reads the feature players' move values for the first games.
             let first = &games[..games.len().min(move_values::CHUNK)];
             let extractor = extractor.with_move_values(0, first, Some(&dataset.games_folder))?;
             let data = Self::with_games(games, extractor, Some(rows));
@@ -86,7 +86,7 @@ impl Data {
         Ok(Self { first_test_game, ..Self::with_games(games, extractor, None) })
     }
 
-    /// Positions whose rows are made anew on each walk.
+    /// Positions whose rows are encoded again on each walk.
     pub fn of_positions(positions: Positions) -> Self {
         let hashes = positions.all.iter().map(|scored| scored.diagram.canonical_hash());
         let groups = number_groups(hashes);

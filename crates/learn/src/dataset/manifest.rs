@@ -44,21 +44,21 @@ pub struct GameOrigin {
     /// Where the games of `test_files` begin.
     pub(super) first_test_game: Option<usize>,
     pub skipped: Skipped,
-    /// For files, the [`GameReader::VERSION`](fliplab_core::record::Reader::VERSION) that read them.
+    /// For files, the [version](fliplab_core::record::GameReader::VERSION) of the reader.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) reader: Option<u32>,
 }
 
-/// What one part holds. The part carries a copy, so that it can be trusted before there is a
+/// Describes one part. The part's file carries a copy, so that it can be verified before there is a
 /// manifest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct PartInfo {
     pub(super) hash: String,
-    /// For a teacher's rows, the hash of its equally good moves. Release 0.1 did not keep those.
+    /// The hash of the teacher's equally good moves, if any. Release 0.1 did not store those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) ties: Option<String>,
     pub(super) rows: usize,
-    /// For games, the attempts that they took.
+    /// For games, the number played to get them.
     pub(super) played: usize,
     /// For rows, the hash of the games that they come from.
     pub(super) source: Option<String>,
@@ -80,7 +80,6 @@ impl PartInfo {
     }
 }
 
-/// The file of one part.
 pub(super) struct PartFile(pub(super) PathBuf);
 
 impl PartFile {
@@ -89,7 +88,7 @@ impl PartFile {
         Self(parts.join(format!("part-{index:05}.parquet")))
     }
 
-    /// The beginning of a part of rows. It lies where no reader of the parts will take it for one.
+    /// A partly made part of rows. It lies outside `rows/`, so that no reader takes it for a part.
     pub(super) fn unfinished(folder: &Path, index: usize) -> Self {
         Self(folder.join(format!("unfinished-{index:05}.parquet")))
     }
@@ -98,12 +97,12 @@ impl PartFile {
         parquet::write(&self.0, frame, disk::json(info).to_string())
     }
 
-    /// What the file says that it holds. Only a part of ours says so.
+    /// The info in the file's metadata. Only a part that fliplab wrote has any.
     pub(super) fn info(&self) -> Option<PartInfo> {
         serde_json::from_str(ParquetFile::open(&self.0).ok()?.note()?).ok()
     }
 
-    /// The part as an earlier run left it, if its values match its own receipt.
+    /// The part as an earlier run left it, if its values match its [`PartInfo`].
     pub(super) fn read_if_intact(&self) -> Option<(DataFrame, PartInfo)> {
         let (info, file) = (self.info()?, ParquetFile::open(&self.0).ok()?);
         let is_widened = file.is_widened();
@@ -165,12 +164,11 @@ impl Manifest {
         PartFile::new(folder, self.settings.rows.is_some(), index)
     }
 
-    /// The file of each part.
     pub(super) fn files(&self, folder: &Path) -> Vec<PathBuf> {
         (0..self.parts.len()).map(|index| self.part(folder, index).0).collect()
     }
 
-    /// Reads a part, and checks that it still holds what it did.
+    /// Reads a part, and checks it against the manifest's hash.
     pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<DataFrame> {
         let PartFile(path) = self.part(folder, index);
         let remedy = "delete the part, or pass --force, and it is made again";
@@ -183,7 +181,6 @@ impl Manifest {
         Ok(frame)
     }
 
-    /// Every part in turn.
     pub(super) fn frames(&self, folder: &Path) -> impl Iterator<Item = Result<DataFrame>> {
         (0..self.parts.len()).map(|index| self.frame(folder, index))
     }
@@ -203,8 +200,7 @@ impl Manifest {
         part::write_csv(out, self.frames(folder).map(with_escaped_names))
     }
 
-    /// The settings, with each input file where it is now. One that has moved is looked for around
-    /// `manifest`.
+    /// The recipe, with current paths. An input file that has moved is sought near `manifest`.
     pub fn recipe_near(&self, manifest: &Path) -> Result<Recipe> {
         let mut recipe = self.settings.clone();
         inputs::rewrite(&mut recipe, |old, _| {
@@ -220,7 +216,7 @@ impl Manifest {
         Ok(recipe)
     }
 
-    /// That of an `input` file, as it was.
+    /// The hash that an `input` file had when the dataset was made.
     pub(super) fn hash_of(&self, input: &Path) -> Option<&str> {
         self.inputs.get(&input.display().to_string()).map(String::as_str)
     }

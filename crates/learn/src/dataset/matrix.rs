@@ -12,7 +12,7 @@ pub struct Matrix {
 
 #[derive(Clone)]
 enum MatrixValues {
-    /// Until a value comes that no byte holds.
+    /// Used until a value does not fit in a byte.
     Bytes(Vec<i8>),
     Floats(Vec<f64>),
 }
@@ -23,14 +23,14 @@ impl Default for MatrixValues {
     }
 }
 
-/// A small whole number as a byte. The sum has it in its low bits, which spares the range check of
-/// a cast.
+/// Converts a small whole number to a byte. Adding 1.5 × 2⁵² puts it in the low bits of the
+/// mantissa, which avoids the range check of a cast.
 #[inline(always)]
 pub(super) fn as_byte(value: f64) -> i8 {
     (value + 1.5 * (1u64 << 52) as f64).to_bits() as i8
 }
 
-/// Doubling would reserve far more address space than is ever used.
+/// Grows by an eighth, because doubling would reserve far more address space than is ever used.
 fn append<T>(values: &mut Vec<T>, more: impl ExactSizeIterator<Item = T>) {
     if values.capacity() < values.len() + more.len() {
         values.reserve_exact(more.len() + values.len() / 8);
@@ -100,7 +100,7 @@ impl Matrix {
         })
     }
 
-    /// Some rows, for arithmetic.
+    /// The given rows as floats.
     pub(crate) fn floats(&self, rows: impl ExactSizeIterator<Item = usize>) -> Array2<f64> {
         let shape = (rows.len(), self.width);
         let mut values = Vec::with_capacity(shape.0 * shape.1);
@@ -131,7 +131,7 @@ impl<R: AsRef<[f64]>> FromIterator<R> for Matrix {
     }
 }
 
-/// As one list of all values.
+/// Serialised as one flat list of values.
 impl serde::Serialize for Matrix {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.values {

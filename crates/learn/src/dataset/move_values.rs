@@ -1,6 +1,5 @@
-//! The values that the players among the features give to every move of a dataset's games. They
-//! are stored beside those games, so that each player thinks once: for all features, all
-//! experiments and all epochs.
+//! The values that feature players give to every move of a dataset's games. They are stored beside
+//! the games, so that one search serves all features, experiments and epochs.
 
 use std::path::{Path, PathBuf};
 
@@ -16,20 +15,20 @@ use rayon::prelude::*;
 use super::manifest::{PartFile, PartInfo};
 use super::part;
 
-/// What the name of a player's folder begins with.
+/// The start of the name of a player's folder. Existing datasets have folders of this name.
 pub(super) const PREFIX: &str = "opinions";
 
-/// The games of one file, which is all that a killed run loses. It divides a dataset's parts.
+/// The games in one file, which is the most that a killed run loses. It divides `GAMES_PER_PART`.
 pub(super) const CHUNK: usize = 512;
 
-/// Some games to be judged.
+/// Reads, computes and stores the move values of a range of games.
 #[derive(Clone, Copy)]
 pub(super) struct MoveValueStore<'a> {
     pub(super) rules: Rules,
     pub(super) games: &'a [GameRecord],
-    /// The number of the first, where a part begins.
+    /// The number of the first game, which must begin a chunk.
     pub(super) first: usize,
-    /// That of their dataset. Without one, nothing is stored.
+    /// The folder of the games' dataset. Without one, nothing is stored.
     pub(super) folder: Option<&'a Path>,
     pub(super) progress: &'a Progress,
 }
@@ -39,7 +38,7 @@ fn folder_of(player: &FeaturePlayer, games_folder: &Path) -> Result<PathBuf> {
     Ok(games_folder.join(format!("{PREFIX}-{}", &hash[..16])))
 }
 
-/// Deletes what a `context` has said of the games in that folder.
+/// Deletes the stored move values of the players in `context`.
 pub(super) fn delete(context: &FeatureContext, games_folder: &Path) -> Result<()> {
     for player in &context.players {
         let files = disk::entries(&folder_of(player, games_folder)?.join("rows"));
@@ -51,7 +50,7 @@ pub(super) fn delete(context: &FeatureContext, games_folder: &Path) -> Result<()
 }
 
 impl MoveValueStore<'_> {
-    /// The `context`, knowing these games. Its players are asked only for what is not stored.
+    /// A copy of `context` that knows the games' move values. Only missing values are computed.
     pub(super) fn load(self, context: &FeatureContext) -> Result<FeatureContext> {
         let mut context = context.clone();
         for player in &mut context.players {
@@ -62,7 +61,7 @@ impl MoveValueStore<'_> {
         Ok(context)
     }
 
-    /// Only stores them.
+    /// Computes and stores the missing values, without keeping them in memory.
     pub(super) fn store(self, context: &FeatureContext) -> Result<()> {
         context.players.iter().try_for_each(|player| self.each_chunk(player, drop))
     }

@@ -18,7 +18,7 @@ pub struct OwnedFiles {
     parts: Vec<PathBuf>,
 }
 
-/// Where the drafts of a dataset's files may lie.
+/// The folders that may hold a dataset's temporary files.
 pub(super) fn temp_file_folders(folder: &Path) -> [PathBuf; 3] {
     [folder.to_owned(), folder.join("games"), folder.join("rows")]
 }
@@ -33,13 +33,13 @@ fn hashed_folders(parent: &Path, is_stem: impl Fn(&str) -> bool) -> Vec<PathBuf>
 }
 
 impl OwnedFiles {
-    /// The datasets in `root`. One of which any manifest has a newer format is not among them.
+    /// The datasets in `root`, except any that has a manifest of a newer format.
     pub fn all_in(root: &Path) -> Vec<Self> {
         let of_games = |folder: PathBuf| {
             let rows = hashed_folders(&folder, |stem| stem == "rows");
             let rows = rows.into_iter().map(Self::of).collect::<Option<_>>()?;
 
-            // What players have said of the games goes with the games.
+            // Move values belong to their games.
             let move_values = hashed_folders(&folder, |stem| stem == move_values::PREFIX);
             let move_values = move_values.into_iter().filter_map(Self::of).collect();
             Some(Self { rows, move_values, ..Self::of(folder)? }).filter(Self::has_its_own_name)
@@ -68,7 +68,7 @@ impl OwnedFiles {
         Some(Self { folder, rows: Vec::new(), move_values: Vec::new(), manifest, parts })
     }
 
-    /// Whether its manifest, if it has one, hashes to its name. A copy that a user keeps does not.
+    /// Whether the manifest, if any, hashes to the folder's name. A user's renamed copy does not.
     fn has_its_own_name(&self) -> bool {
         self.manifest.as_ref().is_none_or(|manifest| {
             let mut recipe = manifest.settings.clone();
@@ -79,14 +79,14 @@ impl OwnedFiles {
         })
     }
 
-    /// What killed programs left in it, and in the folders within it.
+    /// The temporary files that killed runs left in the folder and its subfolders.
     pub fn temp_files(&self) -> Vec<PathBuf> {
         let files = temp_file_folders(&self.folder).into_iter().flat_map(|at| disk::entries(&at));
         let files = files.filter(|file| file.is_file() && disk::is_temp_file(file));
         files.chain(self.rows.iter().chain(&self.move_values).flat_map(Self::temp_files)).collect()
     }
 
-    /// All of its files but the drafts, with those of the folders within it.
+    /// All owned files of the folder and its subfolders, except temporary files.
     pub fn files(&self) -> Vec<PathBuf> {
         let mut files =
             Vec::from_iter(self.rows.iter().chain(&self.move_values).flat_map(Self::files));

@@ -1,7 +1,7 @@
 //! Parquet's dictionary encoding, for the two kinds of column that make up nearly all of a dataset.
 //!
-//! polars encodes a value at a time, which took longer than playing the games. Here the dictionary
-//! is simply every number from the least to the greatest, so a value's index is a subtraction away.
+//! polars encodes one value at a time, which takes longer than playing the games. Here the
+//! dictionary is every number from the minimum to the maximum, so an index costs one subtraction.
 
 use polars::prelude::{Column, DataType};
 use polars_parquet::parquet::CowBuffer;
@@ -33,7 +33,7 @@ pub(super) fn encode(column: &Column, descriptor: &Descriptor) -> Option<Vec<Pag
     Some(vec![Page::Dict(dictionary), Page::Data(data)])
 }
 
-/// The least value, the largest index, and the encoded indices, whose first byte is their width.
+/// The minimum, the largest index, and the encoded indices, whose first byte is their bit width.
 type Encoded = (u32, u32, Vec<u8>);
 
 fn push_header(bytes: &mut Vec<u8>, header: usize) {
@@ -42,7 +42,7 @@ fn push_header(bytes: &mut Vec<u8>, header: usize) {
     bytes.extend(&digits[..length]);
 }
 
-/// One bit-packed run: each eight indices take as many bytes as one has bits.
+/// One bit-packed run: a block of eight indices takes `width` bytes.
 fn packed(values: &[i8]) -> Option<Encoded> {
     let (min, max) = (values.iter().copied().min()?, values.iter().copied().max()?);
     let span = max.abs_diff(min);
@@ -63,7 +63,7 @@ fn packed(values: &[i8]) -> Option<Encoded> {
     Some((i32::from(min) as u32, span.into(), bytes))
 }
 
-/// Runs of equal values, for the numbers of a part's games.
+/// Run-length encoding, for the column of game numbers.
 fn runs(values: &[u32]) -> Option<Encoded> {
     let (min, mut span, mut bytes) = (*values.first()?, 0, vec![16]);
     for run in values.chunk_by(u32::eq) {

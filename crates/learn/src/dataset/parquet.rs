@@ -36,7 +36,7 @@ pub(super) fn is_parquet(path: &Path) -> bool {
 }
 
 pub(super) fn write(path: &Path, frame: &DataFrame, note: String) -> Result<()> {
-    // Readers take every file in a folder of parts for a part, so the draft lies above it.
+    // Readers take every file in a folder of parts for a part, so the temporary file goes above it.
     let above = path.parent().and_then(Path::parent).unwrap_or(path);
     disk::write_via(above, path, |out| encode(out, [Ok(frame.clone())], note))
 }
@@ -50,7 +50,7 @@ fn options() -> WriteOptions {
     }
 }
 
-/// One or more `frames` with the same columns, each as a group of rows.
+/// Writes one or more `frames` with the same columns, each as a row group.
 pub(super) fn encode(
     out: &mut dyn Write,
     frames: impl IntoIterator<Item = Result<DataFrame>>,
@@ -112,7 +112,7 @@ fn write_rows(writer: &mut FileWriter<&mut dyn Write>, frame: &DataFrame) -> Pol
     Ok(())
 }
 
-/// polars panics on some damaged files, which is an error like any other here.
+/// polars panics on some damaged files. Such a panic becomes an ordinary error.
 fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
     let read = catch_panic(read).and_then(|read| read.map_err(|why| why.to_string()));
     read.map_err(|why| {
@@ -121,7 +121,7 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
     })
 }
 
-/// A Parquet file of which only the end has been read.
+/// A Parquet file of which only the footer has been read.
 pub(super) struct ParquetFile<'a> {
     path: &'a Path,
     file: File,
@@ -140,7 +140,7 @@ impl<'a> ParquetFile<'a> {
         pairs.find(|pair| pair.key == key)?.value.as_deref()
     }
 
-    /// Its numbers of rows and of columns.
+    /// The numbers of rows and of columns.
     pub(super) fn shape(&self) -> (usize, usize) {
         (self.metadata.num_rows, self.metadata.schema().columns().len())
     }
@@ -149,13 +149,13 @@ impl<'a> ParquetFile<'a> {
         self.value(NOTE)
     }
 
-    /// Whether its integers are wide. Those of release 0.1 are not.
+    /// Whether integers were widened to 32 bits. Release 0.1 did not widen them.
     pub(super) fn is_widened(&self) -> bool {
         self.value(NARROW_SCHEMA).is_some()
     }
 
-    /// One of our own, with the types that it was written from. Only its hash shows that they still
-    /// fit.
+    /// Reads a file of fliplab's, with the narrow types that it was written from. Only the part's
+    /// hash shows whether the values still fit those types.
     pub(super) fn read_narrow(mut self) -> Result<DataFrame> {
         let Some(narrow) = self.value(NARROW_SCHEMA).map(str::to_owned) else { return self.read() };
         let key = schema_to_metadata_key(&Default::default()).key;
@@ -163,9 +163,9 @@ impl<'a> ParquetFile<'a> {
         self.decode()
     }
 
-    /// Anyone's. The writer's own types for the columns are dropped: polars refuses some, such as a
-    /// period of pandas, and reads Parquet's plain types instead. Half floats and integers of 128
-    /// bits need theirs, as they are plain bytes.
+    /// Reads any Parquet file with Parquet's plain types, because polars refuses some types that
+    /// writers declare, such as a pandas period. Half floats and 128-bit integers keep their
+    /// declared types, without which they would be raw bytes.
     pub(super) fn read(mut self) -> Result<DataFrame> {
         guarded(self.path, || {
             let declared = infer_schema(&self.metadata)?;

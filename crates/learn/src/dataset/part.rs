@@ -1,5 +1,5 @@
-//! One part of a dataset in memory is a data frame of polars. Here games get into and out of one,
-//! and its values are read and hashed.
+//! A part of a dataset in memory is a polars data frame. This module converts games to and from
+//! such a frame, and reads and hashes its values.
 
 use std::io::Write;
 
@@ -17,11 +17,11 @@ pub const GAMES_PER_PART: usize = 65_536;
 /// The only column that can lack a value: an unfinished game may have no result.
 pub(super) const RESULT: &str = "result";
 
-/// The column of a teacher's [`Ties`](fliplab_core::feature::Ties). It has a hash of its own, so that a
-/// dataset's hash is the same with it as in release 0.1 without.
+/// The column of a teacher's [`Ties`](fliplab_core::feature::Ties). It is hashed separately, so
+/// that a dataset has the same hash as in release 0.1, which lacked the column.
 pub(super) const TIES: &str = "teacher_best";
 
-/// Values are hashed so many at a time.
+/// The number of values that are hashed at a time.
 const BLOCK: usize = 1 << 14;
 
 pub(super) fn of_games(rules: Rules, first: usize, games: &[GameRecord]) -> Result<DataFrame> {
@@ -52,7 +52,7 @@ pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<GameRecord>> {
     games.ok_or_else(|| Error::new(format!("the moves are not those of {rules}")))
 }
 
-/// Writes one table, which may come in several parts. Its users' text must be inert already.
+/// Writes one table, which may come in several parts. Any user's text must be escaped already.
 pub fn write_csv(
     out: &mut dyn Write,
     parts: impl IntoIterator<Item = Result<DataFrame>>,
@@ -76,7 +76,7 @@ pub(super) fn values<'a, T: PolarsNumericType>(
 /// Gives a column's value in any row.
 type Getter<'a> = Box<dyn Fn(usize) -> f64 + 'a>;
 
-/// A feature's or a label's column, whatever its [`ColumnType`](fliplab_core::feature::Storage).
+/// Reads a feature or label column of any [`ColumnType`](fliplab_core::feature::ColumnType).
 pub(super) fn getter<'a>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> {
     fn of<'a, T: PolarsNumericType<Native: Into<f64>>>(
         part: &'a DataFrame,
@@ -91,7 +91,7 @@ pub(super) fn getter<'a>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> 
         .or_else(|_| of::<Float64Type>(part, name))
 }
 
-/// Covers the names and the values, so it does not depend on how Parquet encodes them.
+/// Hashes the names and the values, so the result does not depend on how Parquet encodes them.
 pub(super) fn hash(part: &DataFrame) -> String {
     let mut hasher = blake3::Hasher::new();
     for column in part.columns().iter().filter(|column| column.name() != TIES) {
@@ -104,7 +104,7 @@ pub(super) fn hash_of_ties(part: &DataFrame) -> Option<String> {
     Some(hash_values(part.column(TIES).ok()?).to_hex()[..32].to_owned())
 }
 
-/// A column of a type that no part has gets the hash of nothing, which no manifest has.
+/// A column of an unexpected type hashes as empty, and so matches no manifest.
 fn hash_values(column: &Column) -> blake3::Hash {
     fn numbers<T: PolarsNumericType, const N: usize>(
         column: Option<&ChunkedArray<T>>,

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::example::{Example, ExampleRows};
 
-/// A feature that is measured in bulk is given so many positions.
+/// The number of positions that a batch feature is given at a time.
 const PREFETCH_POSITIONS: usize = 16_384;
 
 /// Positions with scores, in place of `[games]`.
@@ -39,11 +39,11 @@ pub struct Positions {
     pub(super) all: Vec<ScoredPosition>,
     pub(super) encoder: Arc<Encoder>,
     pub(super) feature_context: FeatureContext,
-    /// With `distinct`, whether each is the same as an earlier one.
+    /// With `distinct`, whether each position repeats an earlier one.
     repeats: Vec<bool>,
 }
 
-/// The moves that it took to get there.
+/// The number of moves played to reach a position.
 fn turn(diagram: Diagram) -> usize {
     60usize.saturating_sub(diagram.empties())
 }
@@ -65,8 +65,7 @@ impl Positions {
         turns.contains(&turn(self.all[number].diagram))
     }
 
-    /// Passes each of those with these `numbers` to `visit`, if it lies within `turns`. Returns
-    /// what gave no row.
+    /// Visits the positions with these `numbers` that lie within `turns`. Returns those dropped.
     pub(super) fn walk(
         &self,
         numbers: impl IntoIterator<Item = usize>,

@@ -1,5 +1,5 @@
-//! The rows of a part for which a teacher has to think. That may take hours, so they are saved as
-//! they grow, and the next run goes on from there.
+//! Labels a part's rows with a teacher. That may take hours, so the rows are saved as they grow,
+//! and the next run resumes from there.
 
 use std::time::{Duration, Instant};
 
@@ -15,17 +15,18 @@ use super::manifest::{PartFile, PartInfo};
 pub(super) struct ResumableLabelling<'a> {
     pub(super) extractor: &'a Extractor,
     pub(super) games: &'a [GameRecord],
-    /// The number of the first of them, and the hash of all.
+    /// The number of the first game.
     pub(super) first: usize,
+    /// The hash of the games. Saved rows are reused only if they have the same source.
     pub(super) source: &'a str,
-    /// Holds the rows so far. Its receipt has their games as `played`.
+    /// Holds the rows so far. `played` in its [`PartInfo`] is the number of games done.
     pub(super) saved: PartFile,
     /// Batches of games double until one takes this long, and each such batch is saved.
     pub(super) save_interval: Duration,
 }
 
 impl ResumableLabelling<'_> {
-    /// All of the rows. Unless it starts `anew`, it keeps those that were saved.
+    /// All rows of the part. Saved rows are reused, unless `anew` is set.
     pub(super) fn rows(&self, anew: bool, progress: &Progress) -> Result<(DataFrame, Dropped)> {
         let is_usable = |info: &PartInfo| !anew && info.source.as_deref() == Some(self.source);
         let saved = self.saved.read_if_intact().filter(|(_, info)| is_usable(info));
@@ -74,7 +75,7 @@ mod tests {
     use super::*;
     use crate::dataset::RowSpec;
 
-    /// Has so many answers left, and then fails.
+    /// Answers a given number of times, and then fails.
     struct Tiring(AtomicUsize);
 
     impl Player for Tiring {

@@ -27,16 +27,16 @@ pub(super) struct StoredRows {
     /// The case of each row.
     pub(super) cases: Vec<u32>,
     turns: Vec<u8>,
-    /// Those of each row, if it has a teacher.
+    /// The teacher's ties for each row. Empty without a teacher.
     ties: Vec<u64>,
     shape: LabelShape,
     /// Where the rows of each game begin, and where the last end.
     starts: Vec<usize>,
-    /// What was lost in making them.
+    /// The decisions that gave no row.
     pub(super) dropped: Dropped,
 }
 
-/// What kind of answer the rows have, with whatever else that needs to know of each row.
+/// The kind of answer that the rows have, with any data that it needs for each row.
 #[derive(Default)]
 enum LabelShape {
     #[default]
@@ -61,7 +61,7 @@ impl StoredRows {
         Self { values, labels, cases, turns, ties: Vec::new(), shape, starts, dropped }
     }
 
-    /// Those of positions, each of which gives one row or none.
+    /// The rows of positions, each of which gives one row or none.
     pub(super) fn of_positions(positions: &Positions, progress: &Progress) -> Result<Self> {
         let mut rows = Self { shape: LabelShape::Number, ..Self::default() };
         let (mut interner, count) = (Interner::default(), positions.all.len());
@@ -76,7 +76,7 @@ impl StoredRows {
         Ok(Self { values: interner.values, labels: interner.labels, ..rows })
     }
 
-    /// The rows of so many games, from the parts that `read` gives by their number.
+    /// The rows of `games` games. `read` returns the part with a given index.
     pub(super) fn of_parts(
         encoder: &Encoder,
         games: usize,
@@ -90,7 +90,7 @@ impl StoredRows {
         };
         let (mut rows, mut interner) = (Self { shape, ..Self::default() }, Interner::default());
 
-        // One part a thread at a time, which bounds the memory.
+        // Each thread holds one part at a time, which bounds the memory.
         let indices: Vec<usize> = (0..games.div_ceil(GAMES_PER_PART)).collect();
         for batch in indices.chunks(rayon::current_num_threads()) {
             let number = |&index: &usize| {

@@ -26,7 +26,7 @@ pub struct Samples {
     /// The case of each training row, in the order of the data.
     pub(crate) order: Vec<u32>,
     classes: usize,
-    /// The values again, if a program has asked for its [rows](Self::rows).
+    /// The values as floats, once [`Self::rows`] has been called.
     floats: OnceLock<Array2<f64>>,
 }
 
@@ -49,7 +49,7 @@ impl Samples {
         self.values.width()
     }
 
-    /// Every row in the order of the data: the values of one after another, and their labels.
+    /// Every row in the order of the data: the values in row-major order, and the labels.
     #[doc(hidden)]
     pub fn expanded(&self) -> (Vec<f64>, Vec<f64>) {
         let cases = || self.order.iter().map(|&case| case as usize);
@@ -77,7 +77,7 @@ impl Samples {
 
         let mut renumbered = vec![u32::MAX; rows.labels.len()];
         let (mut used, mut order) = (Vec::new(), Vec::new());
-        // Walking rows that are held cannot fail.
+        // Walking stored rows cannot fail.
         let _ = split.walk(data, Role::Train, split.games(Role::Train), |example| {
             for &case in example.cases() {
                 let number = &mut renumbered[case as usize];
@@ -94,7 +94,7 @@ impl Samples {
         Self::new(rows.values.select(&used), labels, order, data.target().outputs())
     }
 
-    /// Each right move of the training decisions beside each wrong one, both ways round.
+    /// Pairs each right move of a training decision with each wrong one, in both orders.
     pub(crate) fn of_pairs(data: &Data, split: &Split, encoding: PairEncoding) -> Result<Self> {
         let (mut interner, mut order, mut pair) = (Interner::default(), Vec::new(), Vec::new());
 
@@ -112,7 +112,7 @@ impl Samples {
         Ok(Self::new(interner.values, interner.labels, order, 2))
     }
 
-    /// The same rows, with each one's values changed.
+    /// The same rows, with `change` applied to the values of each.
     pub(crate) fn mapped(self, change: impl Fn(&[f64]) -> Vec<f64>) -> Self {
         let values = (0..self.values.len()).map(|case| change(&self.values.row(case))).collect();
         Self { values, floats: OnceLock::new(), ..self }
@@ -134,8 +134,8 @@ impl Samples {
         counts
     }
 
-    /// Every row under all eight symmetries. Of the `columns`, those of squares move, and so does
-    /// the label if it is a square. The row of a pair may have the columns twice.
+    /// Every row under all eight symmetries. The `columns` of squares are permuted, and so is the
+    /// label if it is a square. The row of a pair may have the columns twice.
     pub(crate) fn augmented(
         &self,
         grid: Grid,
@@ -169,7 +169,7 @@ impl Samples {
     }
 }
 
-/// The column that one of `columns` becomes under a symmetry: itself, unless it is a square's.
+/// The index that `column` moves to under a symmetry. Only the columns of squares move.
 fn moved_column(column: usize, columns: &[String], grid: Grid, symmetry: usize) -> Result<usize> {
     let Some((name, ending @ ("" | "_after"))) = columns[column].split_at_checked(2) else {
         return Ok(column);
@@ -182,8 +182,7 @@ fn moved_column(column: usize, columns: &[String], grid: Grid, symmetry: usize) 
     found.ok_or_else(|| Error::new(format!("`augment` needs a column `{wanted}`")))
 }
 
-/// One split of the data. Its training rows are gathered when a learner first asks, and then
-/// shared.
+/// One split of the data. Its training rows are gathered on first use, and shared by the learners.
 pub struct Fold {
     pub split: Split,
     samples: OnceLock<Samples>,
@@ -194,7 +193,7 @@ impl Fold {
         Self { split, samples: OnceLock::new() }
     }
 
-    /// The same split, with its training rows prepared in some way.
+    /// The same split, with `samples` as its training rows.
     pub(crate) fn with_samples(&self, samples: Samples) -> Self {
         Self { split: self.split.clone(), samples: samples.into() }
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 const MAX_GAMES: usize = 1_000_000_000;
 
-/// Keys that are left out of the settings when unused, so that adding one changes no hash.
+/// Whether a key has its default. Such keys are not serialised, so adding one changes no hash.
 pub(super) fn unused<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -174,7 +174,7 @@ impl Inputs for RowSpec {
 }
 
 impl RowSpec {
-    /// What its label is counted in, if that is a number.
+    /// The unit of a numeric label.
     pub fn unit(&self) -> Unit {
         let counts_points = self.teacher.as_ref().is_some_and(PlayerSpec::counts_points);
         if counts_points { Unit::Points } else { Unit::Discs }
@@ -184,7 +184,7 @@ impl RowSpec {
         Self { features: Vec::new(), ..self.clone() }
     }
 
-    /// The rows that hold its teacher's answers and nothing else, if it has a teacher.
+    /// The settings of rows that hold only the teacher's labels, if there is a teacher.
     pub fn for_teacher_labels(&self) -> Option<Self> {
         let label = LabelSpec::Known(self.label.of_games().ok()?.for_teacher_labels());
         self.teacher.is_some().then(|| Self { label, ..self.without_features() })

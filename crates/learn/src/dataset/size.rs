@@ -1,4 +1,4 @@
-//! How large some data will be, estimated from a sample of its games.
+//! Estimates how large data will be, from a sample of its games.
 
 use std::sync::Arc;
 
@@ -23,10 +23,10 @@ use super::samples::Samples;
 use super::split::{Role, Split};
 use super::stored::Dataset;
 
-/// A sample has no more games than give this many values.
+/// A sample is limited to the games that give this many values.
 const MAX_SAMPLE_VALUES: usize = 4_000_000;
 
-/// A game as a record, with its hash, its role in each split and its share of a score.
+/// The memory of one game: its record, its hash, its role in each split and its share of a score.
 const GAME_BYTES: f64 = 400.0;
 
 /// The counts that memory depends on. In a table each row counts as a game.
@@ -41,7 +41,7 @@ pub struct Size {
     pub(crate) value_bytes: f64,
     /// The number of sparse indicators.
     pub(crate) indicators: f64,
-    /// The scores that a model gives to a row.
+    /// The number of scores that a model gives to a row.
     pub outputs: f64,
     /// The distinct rows grow as this power of the games: near 1 for boards, near 0 for a few
     /// counts. The true power falls as games are added, so the estimate errs on the large side.
@@ -49,7 +49,7 @@ pub struct Size {
 }
 
 impl Size {
-    /// The games of a sample that takes no time, and of one that gives a close estimate.
+    /// The number of games in an instant sample, and in one that gives a close estimate.
     pub const QUICK_SAMPLE: usize = 16;
     pub const FULL_SAMPLE: usize = 4096;
 
@@ -74,7 +74,7 @@ impl Size {
         Ok(Self::of(data, rules).with_rows(&pairs.values, &pairs.order))
     }
 
-    /// `ids` has the place of each row among the `distinct` ones, which are in order of appearance.
+    /// `ids` has each row's index among the `distinct` rows, which are in order of appearance.
     fn with_rows(self, distinct: &Matrix, ids: &[u32]) -> Self {
         let [half, all] = [&ids[..ids.len() / 2], ids].map(|ids| count_distinct(ids).max(1) as f64);
         // More games may bring larger values, so a byte must have room to spare.
@@ -89,15 +89,15 @@ impl Size {
         }
     }
 
-    /// The size of another number of such `games`.
+    /// The size, extrapolated to `games` games.
     pub fn with_games(self, games: f64) -> Self {
         let scale = games / self.games;
         let distinct_rows = self.distinct_rows * scale.powf(self.growth);
         Self { games, rows: self.rows * scale, distinct_rows, ..self }
     }
 
-    /// The bytes of one copy of the rows: each distinct row with its label, count and hash, and
-    /// for each row the number of that.
+    /// The bytes of one copy of the rows: each case with its label, count and hash, and the case
+    /// number of each row.
     pub fn rows_bytes(self) -> f64 {
         self.distinct_rows * (self.columns * self.value_bytes + 40.0) + 8.0 * self.rows
     }
@@ -108,8 +108,8 @@ impl Size {
 }
 
 impl Dataset {
-    /// The rows that an `extractor` makes of up to `wanted` games like its own, and the number of
-    /// games that it will have. Quick players and teachers stand in for slow ones.
+    /// The rows of up to `wanted` games like the dataset's, and the number of games that the
+    /// dataset will have. Fast stubs replace slow players and teachers.
     pub fn sample(&self, extractor: &Extractor, wanted: usize) -> Result<(Data, f64)> {
         let encoder = &extractor.encoder;
         let rows_per_game =
@@ -117,15 +117,15 @@ impl Dataset {
         let affordable = MAX_SAMPLE_VALUES / rows_per_game / (encoder.columns.len() + 1);
         let (sample, games) = self.sample_games(wanted.min(affordable).max(Size::QUICK_SAMPLE))?;
 
-        // An error here may not come with the real games. If it does, it is reported from there.
+        // The real games may not cause this error. If they do, it is reported when they are made.
         let extractor = extractor.with_stubs();
         let sample = Data::of_games(sample, &extractor, true)
             .or_else(|_| Data::of_games(Vec::new(), &extractor, true))?;
         Ok((sample, games))
     }
 
-    /// The peak while a `family` of datasets with the same games is made. Each thread works on one
-    /// part, and holds its rows twice: in chunks, and joined.
+    /// The peak memory while a `family` of datasets with the same games is made. Each thread works
+    /// on one part, and holds its rows twice: in chunks, and joined.
     pub fn bytes_to_make(family: &[&Self]) -> Result<f64> {
         let games = family[0].sample_games(0)?.1;
         let at_once = games.min((GAMES_PER_PART * rayon::current_num_threads()) as f64);
@@ -143,7 +143,7 @@ impl Dataset {
         Ok(GAME_BYTES * at_once + memory::concurrent_peak(of_rows))
     }
 
-    /// Up to `wanted` games like its own, and the number that it will have.
+    /// Up to `wanted` games like the dataset's, and the number of games that it will have.
     fn sample_games(&self, wanted: usize) -> Result<(Vec<GameRecord>, f64)> {
         let (spec, filter) = (&self.recipe.games, self.recipe.games.filter(self.rules));
         let requested = spec.count.map_or(f64::INFINITY, |count| count as f64);

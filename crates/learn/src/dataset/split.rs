@@ -53,8 +53,8 @@ impl Default for SplitSpec {
 pub enum Role {
     Train,
     Test,
-    /// A copy of a test game or row, a game beyond a point of a learning curve, or a test game
-    /// while the others are tuned on.
+    /// A copy of a test game or row, a game beyond a learning curve's point, or a test game while a
+    /// model is tuned.
     Unused,
 }
 
@@ -70,14 +70,14 @@ impl Role {
 
 #[derive(Clone)]
 pub struct Split {
-    /// By game, or by decision.
+    /// The role of each game, or of each decision in a split by row.
     roles: Vec<Role>,
     /// In a split by row, the number of each game's first decision.
     firsts: Option<Vec<usize>>,
 }
 
 impl Split {
-    /// Gives every one of `games` the same role.
+    /// Gives all `games` games the same role.
     pub fn whole(games: usize, role: Role) -> Self {
         Self { roles: vec![role; games], firsts: None }
     }
@@ -91,7 +91,7 @@ impl Split {
         self.firsts.is_some()
     }
 
-    /// The roles of a game's decisions; one for all, in a split by game.
+    /// The indices of a game's roles. In a split by game there is only one.
     fn roles_of(&self, game: usize) -> Range<usize> {
         let Some(firsts) = &self.firsts else { return game..game + 1 };
         firsts[game]..firsts.get(game + 1).copied().unwrap_or(self.roles.len())
@@ -103,7 +103,7 @@ impl Split {
         (0..count).filter(move |&game| self.roles[self.roles_of(game)].contains(&role))
     }
 
-    /// Walks those decisions of some `games` that have this role.
+    /// Walks the decisions of `games` that have this role.
     pub(crate) fn walk(
         &self,
         data: &Data,
@@ -117,13 +117,13 @@ impl Split {
         data.walk(games, WHOLE_GAME, visit).map(drop)
     }
 
-    /// Of so many `games`, tests some and trains on the others.
+    /// A split of `games` games, which trains on all that are not tested.
     pub fn testing(games: usize, is_tested: impl Fn(usize) -> bool) -> Self {
         let role = |game| if is_tested(game) { Role::Test } else { Role::Train };
         Self { roles: (0..games).map(role).collect(), firsts: None }
     }
 
-    /// Trains on no game of which a copy is tested. Games that share a number are `copies`.
+    /// Removes the copies of test games from training. Copies have the same number in `copies`.
     fn without_copies(mut self, copies: Option<&[u32]>) -> Self {
         let Some(copies) = copies else { return self };
         let tested: HashSet<u32> = self.games(Role::Test).map(|game| copies[game]).collect();
@@ -136,8 +136,8 @@ impl Split {
         self
     }
 
-    /// With the same test rows, and only the first training games: as many as it would have if the
-    /// `data` had `count` games.
+    /// Keeps the test rows, and only the first training games: as many as there would be if `data`
+    /// had `count` games.
     pub fn limit_training_games(mut self, count: usize, data: &Data) -> Self {
         let trained = Vec::from_iter(self.games(Role::Train));
         let games = data.first_test_game.unwrap_or(data.len()).max(1);
@@ -150,8 +150,7 @@ impl Split {
         self
     }
 
-    /// Splits its training games again, with each group kept together. Its test rows have no part
-    /// in that, and no role in the splits that come out.
+    /// Splits the training games again, keeping groups together. The test rows become unused.
     pub fn inner_splits(&self, data: &Data, holdout: Holdout, seed: u64) -> Result<Vec<Self>> {
         let games = Vec::from_iter(self.games(Role::Train));
         let groups = number_groups(games.iter().map(|&game| data.groups()[game]));
@@ -189,8 +188,8 @@ impl Split {
     }
 }
 
-/// Renumbers the `places` of some groups class by class, so that dealing them out in turn gives
-/// each fold its share of each class.
+/// Renumbers the groups' `places` class by class, so that dealing them out in turn gives each fold
+/// its share of each class.
 fn stratify(places: &mut [usize], classes: &[usize]) {
     let mut order = Vec::from_iter(0..places.len());
     order.sort_unstable_by_key(|&group| (classes[group], places[group]));
@@ -201,11 +200,11 @@ fn held_out(share: f64, of: usize) -> usize {
     (share * of as f64).ceil() as usize
 }
 
-/// What is held out of some games.
+/// How test games are held out.
 #[derive(Clone, Copy, Serialize)]
 pub enum Holdout {
     Share(f64),
-    /// Each of so many folds in turn.
+    /// The number of folds, each of which is held out in turn.
     Folds(usize),
 }
 

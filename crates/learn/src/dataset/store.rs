@@ -20,10 +20,10 @@ use super::resume::ResumableLabelling;
 use super::stored::Dataset;
 use super::teacher_labels::TeacherLabels;
 
-/// So much of a teacher's work is saved, even within a part.
+/// A teacher's work is saved within a part, once a batch of games takes this long.
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
-/// A share of the parts: those whose number leaves `index` when divided by `of`.
+/// A share of the parts: those whose number modulo `of` is `index`.
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {
     index: usize,
@@ -94,7 +94,7 @@ impl Store<'_> {
         self.warn_of_missing_games(head)
     }
 
-    /// With `force`, deletes what the players among the features have said of a dataset's games.
+    /// With `force`, deletes the feature players' stored move values for a dataset's games.
     pub fn delete_move_values(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
         if !self.force || self.shard.is_some() {
             return Ok(());
@@ -102,7 +102,7 @@ impl Store<'_> {
         move_values::delete(&extractor.feature_context, &dataset.games_folder)
     }
 
-    /// Stores what they say of the games of a finished dataset. One with rows has done so already.
+    /// Stores the move values for a finished dataset without rows. Making rows stores them anyway.
     pub fn make_move_values(&self, dataset: &Dataset, extractor: &Extractor) -> Result<()> {
         let (context, folder) = (&extractor.feature_context, Some(&*dataset.games_folder));
         if context.players.is_empty() || dataset.extractor.is_some() || self.shard.is_some() {
@@ -118,7 +118,7 @@ impl Store<'_> {
         if self.force { None } else { Manifest::finished(folder) }
     }
 
-    /// The datasets whose rows are missing, or no longer current. Lessons come before their users.
+    /// The datasets whose rows are missing or stale. Teacher labels come before rows that use them.
     fn pending_rows<'a>(
         &self,
         family: &[&'a Dataset],
@@ -138,7 +138,7 @@ impl Store<'_> {
         pending
     }
 
-    /// Says where files gave fewer games than they have, or than were asked for.
+    /// Warns if files gave fewer games than they hold, or than were requested.
     fn warn_of_missing_games(&self, dataset: &Dataset) -> Result<()> {
         if dataset.self_play.is_some() {
             return Ok(());
@@ -168,8 +168,8 @@ impl Store<'_> {
         Manifest::create(&dataset.games_folder, dataset.recipe.of_games(), true, origin, parts)
     }
 
-    /// Makes the parts of `rows`, and of the games unless their manifest is given, which it
-    /// returns.
+    /// Makes the parts of `rows`, and those of the games unless their manifest is given. Returns
+    /// the games' manifest, or none for a shard.
     fn make_parts(
         &self,
         head: &Dataset,
@@ -202,7 +202,7 @@ impl Store<'_> {
             Ok((of_rows, info))
         };
 
-        // One part a thread at a time, which bounds the memory.
+        // Each thread holds one part at a time, which bounds the memory.
         let (mut of_rows, mut of_games) = (Vec::new(), Vec::new());
         for batch in indices.chunks(rayon::current_num_threads()) {
             for (rows, games) in batch.par_iter().map(make).collect::<Result<Vec<_>>>()? {
@@ -310,8 +310,8 @@ impl Store<'_> {
     }
 }
 
-/// What rows are made from: a part of `games` and, where a feature is a function of the program's
-/// own, this build of it. Its values on some fixed games could miss a change.
+/// A hash of what rows are made from: a part of `games` and, if any feature is compiled into the
+/// user's program, that program's build. A fingerprint on fixed games could miss a change.
 fn source_of(games: &PartInfo, extractor: &Extractor) -> String {
     match extractor.encoder.has_compiled_features() {
         true => disk::digest(&(&games.hash, &*disk::PROGRAM_STAMP)),

@@ -26,7 +26,7 @@ pub struct Dataset {
     /// The folder of the rows, or of the games where the recipe has no rows.
     pub folder: PathBuf,
     pub extractor: Option<Extractor>,
-    /// The folder of another dataset, made with it, from which it takes its teacher's answers.
+    /// The folder of a dataset that is made with this one, and supplies its teacher labels.
     pub teacher_folder: Option<PathBuf>,
     /// Whether the seed gives the same values again, which an outside engine does not promise.
     pub is_regenerable: bool,
@@ -75,8 +75,7 @@ impl Dataset {
         })
     }
 
-    /// What tells this dataset from another of the same name. There can be one only if it is not
-    /// regenerable.
+    /// A hash that tells this dataset from another of the same name. A regenerable one needs none.
     pub fn content(&self) -> Option<String> {
         let hash = || disk::digest_file(&self.folder.join(Manifest::FILE)).unwrap_or_default();
         (!self.is_regenerable).then(hash)
@@ -92,7 +91,7 @@ impl Dataset {
     }
 }
 
-/// The hash of the games of a `recipe` that has each file by its content, and their folder's name.
+/// The hash of the games, and their folder's name. `recipe` must name each file by its content.
 pub(super) fn games_name(recipe: &Recipe) -> Result<(String, String)> {
     let (hash, games) = (disk::digest(&(FORMAT, recipe)), &recipe.games);
     let source = match games.black.as_ref().zip(games.white.as_ref()) {
@@ -103,7 +102,7 @@ pub(super) fn games_name(recipe: &Recipe) -> Result<(String, String)> {
     Ok((hash, name))
 }
 
-/// Games from files have none.
+/// The self-play of a recipe. None if the games come from files.
 fn self_play(recipe: &Recipe, context: Context) -> Result<Option<SelfPlay>> {
     let (games, rules) = (&recipe.games, context.rules);
     let (Some(black), Some(white)) = (&games.black, &games.white) else { return Ok(None) };

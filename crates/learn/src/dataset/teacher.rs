@@ -1,4 +1,4 @@
-//! A player whose opinion is the label.
+//! A player whose move or value is the label.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use super::teacher_labels::TeacherLabels;
 #[derive(Clone)]
 pub(super) struct Teacher {
     oracle: Oracle,
-    /// What it has said of the games already.
+    /// Labels that were computed earlier.
     pub(super) stored: Option<Arc<TeacherLabels>>,
 }
 
@@ -24,13 +24,13 @@ enum Oracle {
 }
 
 pub(super) enum TeacherLabel {
-    /// The lowest of them is the label.
+    /// The equally good moves, of which the lowest is the label.
     Best(Moves),
     Value(f64),
 }
 
 impl Teacher {
-    /// That of some `rows`, which must have one if their label needs it, and only then.
+    /// The teacher of `rows`, if any. Some labels require a teacher, and others forbid one.
     pub(super) fn of(rows: &RowSpec, label: Label, context: Context) -> Result<Option<Self>> {
         if label.is_result() && (rows.teacher.is_some() || rows.side == Sides::Winner) {
             let cause = format!(
@@ -55,7 +55,8 @@ impl Teacher {
         Ok(Some(Self { oracle, stored: None }))
     }
 
-    /// One that takes no time, and gives as many different rows. A game's own moves do so.
+    /// A fast replacement that gives as many distinct rows. A teacher of moves needs none, because
+    /// the games' own moves serve.
     pub(super) fn stub(&self) -> Option<Self> {
         let oracle = Oracle::Evaluator(Arc::new(WeightsPlayer::standard()));
         (!self.names_moves()).then_some(Self { oracle, stored: None })
@@ -65,7 +66,7 @@ impl Teacher {
         matches!(self.oracle, Oracle::Player(_))
     }
 
-    /// What it says at the end of `history`, which is a part of that game.
+    /// The label at the end of `history`, which is a prefix of game number `game`.
     pub(super) fn label(
         &self,
         encoder: &Encoder,

@@ -1,5 +1,5 @@
-//! What a teacher has said of a set of games. That is stored as rows without features, so that it
-//! never thinks again: for no other features, and in no later epoch.
+//! A teacher's labels for a set of games. They are stored as rows without features, so that other
+//! features and later epochs need no new search.
 
 use std::ops::Range;
 
@@ -14,13 +14,13 @@ use super::part;
 pub(super) struct TeacherLabels {
     label: Label,
     first_game: usize,
-    /// For each game and turn, the bits of a value, or of the ranks or the squares of the best
-    /// moves. A turn that gave no row has none.
+    /// For each game and turn: the bits of a value, or a bit set of the best moves' ranks or
+    /// squares. A turn that gave no row has 0.
     by_turn: Vec<Vec<u64>>,
 }
 
 impl TeacherLabels {
-    /// From the `parts` of the rows that some `games` gave for `label`.
+    /// Reads the `parts` of the rows that `games` gave for `label`.
     pub(super) fn new(
         label: Label,
         games: Range<usize>,
@@ -51,12 +51,12 @@ impl TeacherLabels {
         self.by_turn[game - self.first_game].get(history.turn()).copied().unwrap_or(0)
     }
 
-    /// The teacher's value at the end of `history`, which is a part of that game.
+    /// The teacher's value at the end of `history`, which is a prefix of game number `game`.
     pub(super) fn value(&self, game: usize, history: History) -> f64 {
         f64::from_bits(self.bits(game, history))
     }
 
-    /// Its best moves there.
+    /// The teacher's best moves at the end of `history`.
     pub(super) fn best(&self, game: usize, history: History) -> Moves {
         let bits = self.bits(game, history);
         if self.label != Label::Rank {
@@ -65,8 +65,8 @@ impl TeacherLabels {
 
         let ranked = FlipRanking::of(history.position());
         if bits == 0 {
-            // The moves were too few, or the teacher's was no candidate. The last-ranked move
-            // gives no row either.
+            // There were too few moves, or the teacher's move was not a candidate. The last-ranked
+            // move is dropped for the same reason.
             return ranked.iter().last().into_iter().collect();
         }
         let best = (0..).zip(ranked.iter()).filter(|(rank, _)| bits >> rank & 1 == 1);

@@ -1,5 +1,5 @@
-//! Reuses the datasets of earlier releases where they are right, and tells where they are not.
-//! A field that older manifests and models lack has a `#[serde(default)]` instead.
+//! Reuses the datasets of earlier releases where they are valid, and detects where they are not. A
+//! field that older manifests and models lack has a `#[serde(default)]` instead.
 
 use fliplab_core::disk;
 use fliplab_core::error::Result;
@@ -10,8 +10,8 @@ use polars::prelude::DataFrame;
 use super::manifest::{GameOrigin, PartFile, PartInfo};
 use super::settings::RowSpec;
 
-/// The hash that names the folder of some `rows`. Release 0.1 mislabelled the rows of an outside
-/// engine. They cannot be made again, so they keep their folder and new rows get another.
+/// The hash that names the folder of `rows`. Release 0.1 mislabelled the rows of an outside engine.
+/// Those cannot be made again, so they keep their folder and new rows get another.
 pub(super) fn rows_folder_hash(hash: String, rows: &RowSpec) -> String {
     let is_of_engine = rows.teacher.as_ref().is_some_and(PlayerSpec::is_engine);
     if is_of_engine { disk::digest(&hash) } else { hash }

@@ -1,5 +1,5 @@
-//! Tells copies of a row from rows that merely have the same features. A model can learn a copy's
-//! label by heart, so copies must not lie on both sides of a split.
+//! Distinguishes copies of a row from rows that merely have the same features. A model can memorise
+//! a copy's label, so copies must not lie on both sides of a split.
 
 use std::collections::HashSet;
 
@@ -11,11 +11,11 @@ use crate::dataset::matrix::Matrix;
 /// Equal rows are copies if their labels differ at most this often, relative to any two rows.
 const MAX_DISAGREEMENT: f64 = 0.25;
 
-/// By chance, so many different rows all come an even number of times in one table of a million.
+/// The chance that this many distinct rows all occur an even number of times is one in a million.
 const MIN_DISTINCT_ROWS: usize = 20;
 
-/// A number for each row, which it shares with its copies; none if the table has no copies. `cases`
-/// has the place of each row among the `distinct` ones.
+/// A number for each row, which it shares with its copies. None if the table has no copies. `cases`
+/// has each row's index among the `distinct` rows.
 pub(super) fn find_copies(
     distinct: &Interner,
     cases: &[u32],
@@ -38,7 +38,7 @@ pub(super) fn find_copies(
     if share_labels && !is_coarse(&points.values, cases.len()) {
         return Some(copies);
     }
-    // In groups, nothing tells which of its equals a row was copied from.
+    // In a grouped table, there is no way to know which of several equal rows was copied.
     let labels_vary = distinct.len() > points.len();
     (labels_vary && !is_grouped).then(|| copies_of_repeated_table(distinct.len(), cases)).flatten()
 }
@@ -58,15 +58,15 @@ fn copies_of_repeated_table(distinct: usize, cases: &[u32]) -> Option<Vec<u32>> 
     })))
 }
 
-/// The chance that two of some `rows`, which are in the order of their labels, differ in those.
+/// The probability that two of `rows` have different labels. The rows must be sorted by label.
 fn disagreement(rows: &[(u32, u64)]) -> f64 {
     let pairs = |count: usize| count as f64 * (count as f64 - 1.0);
     let agreeing: f64 = rows.chunk_by(|a, b| a.1 == b.1).map(|same| pairs(same.len())).sum();
     1.0 - agreeing / pairs(rows.len())
 }
 
-/// Whether features with these distinct `points` take so few values that so many `rows` are bound
-/// to repeat them, as the corners held are.
+/// Whether the features take so few values that `rows` rows are bound to repeat them, as with the
+/// number of corners held. `points` are the distinct rows.
 fn is_coarse(points: &Matrix, rows: usize) -> bool {
     let mut values = vec![HashSet::new(); points.width()];
     for point in 0..points.len() {
@@ -81,7 +81,7 @@ fn is_coarse(points: &Matrix, rows: usize) -> bool {
     combinations.min(points.len().saturating_pow(2)) <= rows
 }
 
-/// Makes one of all the `groups` whose rows are `copies` of each other's.
+/// Merges the `groups` whose rows are all `copies` of each other's.
 pub(super) fn merge_copied_groups(groups: &[u32], copies: &[u32]) -> Vec<u32> {
     let mut rows = Vec::from_iter(groups.iter().copied().zip(copies.iter().copied()));
     rows.sort_unstable();
@@ -96,7 +96,7 @@ mod tests {
 
     use super::*;
 
-    /// Whether so many rows from `row`, each written so many `times`, are taken for copies.
+    /// Whether copies are found among `count` rows from `row`, each written `times` times.
     fn are_copies(count: usize, times: usize, row: impl Fn(&mut Rng) -> (Vec<f64>, usize)) -> bool {
         let (mut rng, mut distinct) = (Rng::new(1, 0), Interner::default());
         let rows = (0..count).map(|_| row(&mut rng));

@@ -13,10 +13,10 @@ use crate::dataset::settings::LabelKind;
 /// A classifier takes no more classes than this.
 const MAX_CLASSES: usize = 100;
 
-/// So many different numbers are taken for classes, and twice as many if they could be codes.
+/// Up to this many distinct numbers are taken for classes, or twice as many if they could be codes.
 const FEW_CLASSES: usize = 10;
 
-/// A label column as its different values, in order, and each row's place among them.
+/// A label column as its sorted distinct values, and each row's index among them.
 pub(super) struct LabelLevels {
     classes: Classes,
     of_row: Vec<Option<usize>>,
@@ -83,7 +83,7 @@ impl LabelLevels {
         }
     }
 
-    /// What its values plainly are, or else an error that asks.
+    /// The kind that the values clearly have. If they are ambiguous, the error asks the user.
     fn infer_kind(&self, label: &LabelSpec) -> Result<LabelKind> {
         let Some(numbers) = &self.classes.numbers else { return Ok(LabelKind::Class) };
         // A code is a whole number, and may be -1 for "none".
@@ -101,7 +101,7 @@ impl LabelLevels {
         }
     }
 
-    /// The [label](fliplab_core::feature::Answer::label) of each row, for `target`. That may be a saved
+    /// The [label](fliplab_core::feature::Answer::label) of each row. `target` may be a saved
     /// model's, with classes that this table lacks.
     pub(super) fn labels(&self, target: &Target) -> Result<ColumnValues> {
         let of_level: Vec<f64> = match (target, &self.classes.numbers) {

@@ -1,12 +1,12 @@
-//! Finds the separator and the header of a table in text. The config names the columns that it
-//! wants, and that tells the header from a title.
+//! Finds the separator and the header of a text table. The column names that the config uses
+//! distinguish the header from a title.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use fliplab_core::text::{self, BLANKS, IgnoredLines, NumberParser, normalize_name, same_name};
 
-/// What stands in a cell that has no value, if it is not empty.
+/// The words for a missing value. An empty cell is missing too.
 pub(super) const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "nan", "null"];
 
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub(super) struct Layout {
     pub(super) separator: u8,
     /// The lines at the top that are neither the header nor a row.
     titles: usize,
-    /// Those, and the lines of the header.
+    /// The title lines and the header's lines.
     pub(super) lines_above: usize,
     pub(super) names: Vec<String>,
     /// Whether each row begins with a name that the header has no cell for, as R writes them.
@@ -35,7 +35,7 @@ impl Layout {
         for (separator, rows) in text::split_by_each_separator(lines) {
             for (line, row) in rows.iter().map(|row| filled(row)).enumerate() {
                 let names: HashSet<String> = row.iter().map(|cell| normalize_name(cell)).collect();
-                // Any title has many words.
+                // Split at blanks, any title would look like a wide header.
                 let width = if separator == BLANKS { row.len().min(2) } else { row.len() };
 
                 let fit = (names.intersection(&wanted).count(), width);
@@ -47,7 +47,7 @@ impl Layout {
         best
     }
 
-    /// With the `header`-th of these `rows` as its header.
+    /// The layout whose header is `rows[header]`.
     fn below(header: usize, rows: &[Vec<String>], separator: u8) -> Self {
         let mut names = filled(&rows[header]).to_vec();
         // A quoted name may hold a line break.
@@ -88,7 +88,7 @@ impl Layout {
         Self { separator, titles, lines_above, names: names.to_vec(), has_row_names: false }
     }
 
-    /// What the user should know of how the `top` of a `file` was taken.
+    /// Notices for the user on how the `top` lines of a `file` were interpreted.
     pub(super) fn notices(&self, top: &[String], file: &str) -> Vec<String> {
         let mut ignored = IgnoredLines::default();
         ignored.add_top(&top[..self.titles]);

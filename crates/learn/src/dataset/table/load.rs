@@ -22,7 +22,7 @@ use crate::dataset::settings::RowSpec;
 const GAME: &str = "game";
 
 impl TableSpec {
-    /// `target` is that of a model which is to be scored on the table; else the label decides.
+    /// `target` is given when a fitted model is scored on the table. Otherwise the label decides.
     pub fn load(
         &self,
         rows: &RowSpec,
@@ -30,13 +30,10 @@ impl TableSpec {
         catalog: &Catalog,
         target: Option<&Target>,
     ) -> Result<Data> {
-        let rules = self.rules()?;
-        // A feature such as `squares` stands for its columns, unless the table has one of that
-        // name.
+        let (rules, candidates) = (self.rules()?, rows.candidates.min(32));
+        // A feature such as `squares` expands to its columns, unless a column has that name.
         let expand = |name: &String| match catalog.feature_of_column(name, rules) {
-            Some(feature) if !feature.is_sparse() => {
-                feature.columns(rules, rows.candidates.min(32))
-            }
+            Some(feature) if !feature.is_sparse() => feature.columns(rules, candidates),
             _ => vec![name.clone()],
         };
         let wanted: Vec<String> =
@@ -79,7 +76,7 @@ impl TableSpec {
         Ok(Data { notices, ..Data::new(DataSource::Table(table), Some(rows), groups) })
     }
 
-    /// The column that keeps rows together: `group`, or else one named `game` that has several.
+    /// The column that keeps rows together: `group`, or else a column `game` whose values vary.
     fn group_cells(&self, reader: &TableReader, label: &LabelSpec) -> Result<Option<Vec<Cell>>> {
         if let Some(name) = &self.group {
             return reader.table.column(name).map(Some);
@@ -117,7 +114,7 @@ impl TableSpec {
                 continue;
             };
 
-            // The label has no say: else rare labels would be kept as often as common ones.
+            // The label is ignored, or rare labels would be kept as often as common ones.
             let (known, (features, label)) = (seen.len(), values.split_at(values.len() - 1));
             if distinct && (seen.intern_unlabelled(features) as usize) < known {
                 dropped.add(DropReason::Repeated, 1);
@@ -137,7 +134,7 @@ impl TableSpec {
 
 /// The rows that lack no value.
 struct CompleteRows {
-    /// The distinct ones, and the place of each row among those.
+    /// The distinct rows, which `cases` indexes for each row.
     interner: Interner,
     cases: Vec<u32>,
     groups: Vec<u32>,

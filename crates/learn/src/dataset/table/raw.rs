@@ -51,17 +51,17 @@ pub(super) struct RawTable {
     file: String,
     /// The rows, file by file. Only a folder has several, and all have the same columns.
     parts: Vec<(String, DataFrame)>,
-    /// The name of each column, as it is written and folded. Two may be alike.
+    /// The name of each column, as written and normalised. Names need not be unique.
     names: Vec<(String, String)>,
     /// The line of each row. A Parquet file has none.
     lines: Vec<usize>,
     separator: u8,
-    /// What the user should know of how the file was read.
+    /// Notices for the user on how the file was read.
     pub(super) notices: Vec<String>,
 }
 
 impl RawTable {
-    /// The header is told from a title by the `wanted` names in it.
+    /// The `wanted` column names distinguish the header from a title.
     pub(super) fn read(spec: &TableSpec, wanted: &[String]) -> Result<Self> {
         let path: &Path = &spec.file;
         if path.is_dir() || parquet::is_parquet(path) {
@@ -71,7 +71,7 @@ impl RawTable {
         let size = std::fs::metadata(path).cannot("read", path)?.len() as f64;
         let mut text = LineReader::open(path)?;
         let top = text.peek(SEARCHED_LINES)?;
-        // The last of the first lines are likelier to be rows.
+        // The later half of these lines is less likely to include titles.
         let lengths =
             Vec::from_iter(top[top.len() / 2..].iter().map(|line| line.len() as f64 + 1.0));
         let ensure_memory = |names: &[String]| {
@@ -96,7 +96,7 @@ impl RawTable {
         Ok(Self { separator: layout.separator, notices, ..table })
     }
 
-    /// A Parquet file or a folder of them, of which so many columns are `used`.
+    /// Reads a Parquet file or a folder of them. `used` is the number of columns that are needed.
     fn of_parquet(path: &Path, used: usize) -> Result<Self> {
         let files = if path.is_dir() { disk::parquet_files(path)? } else { vec![path.to_owned()] };
         let need = |file: &PathBuf| {
@@ -154,7 +154,7 @@ impl RawTable {
         self.columns_named(name).len() == 1
     }
 
-    /// The columns of exactly this name, or else those of a like name.
+    /// The columns with exactly this name, or else those whose normalised name matches.
     fn columns_named(&self, name: &str) -> Vec<usize> {
         let all = 0..self.names.len();
         let exact: Vec<usize> = all.clone().filter(|&at| self.names[at].0 == name).collect();
@@ -167,6 +167,7 @@ impl RawTable {
 
     pub(super) fn column(&self, name: &str) -> Result<Vec<Cell>> {
         let names = || self.names.iter().map(|(name, _)| name);
+        let unknown = || Error::unknown("column", name, names());
         let found = match self.columns_named(name)[..] {
             [at] => self.frames().try_fold(Vec::new(), |mut all, frame| {
                 let column = &frame.columns()[at];
@@ -180,10 +181,8 @@ impl RawTable {
                 Err(Error::new("the table has no header")
                     .help("name its columns in `table.columns`"))
             }
-            [] if names().all(|name| name.is_ascii()) => {
-                Err(Error::unknown("column", name, names()))
-            }
-            [] => Err(Error::unknown("column", name, names()).help(
+            [] if names().all(|name| name.is_ascii()) => Err(unknown()),
+            [] => Err(unknown().help(
                 "If its names come out garbled, the file is too short to tell its encoding: save \
                  it as UTF-8.",
             )),
@@ -192,8 +191,8 @@ impl RawTable {
         found.map_err(|error| error.at(&self.file))
     }
 
-    /// How this file writes numbers. Where no cell tells, the usual mark for its separator holds,
-    /// unless the other mark appears.
+    /// The parser for this file's numbers. If no cell settles the decimal mark, the usual mark for
+    /// the separator applies, unless the other mark appears.
     pub(super) fn numbers(&self, stated: Option<DecimalMark>) -> NumberParser {
         let columns = || self.frames().flat_map(DataFrame::columns).filter_map(Column::try_str);
         let texts = || columns().flat_map(|column| column.iter().flatten().map(str::trim));
@@ -212,7 +211,7 @@ impl RawTable {
 fn add_partitions(frame: &mut DataFrame, part: &Path) -> Result<()> {
     let folders = part.parent().into_iter().flatten().filter_map(|folder| folder.to_str());
     for folder in folders.filter(|folder| folder.contains('=')) {
-        // It is escaped as in an address, but a plus is no blank.
+        // The name is percent-encoded as in a URL, but `+` and `&` are literal.
         let query = folder.replace('+', "%2B").replace('&', "%26");
         for (name, value) in form_urlencoded::parse(query.as_bytes()) {
             if frame.column(&name).is_err() {
@@ -225,7 +224,7 @@ fn add_partitions(frame: &mut DataFrame, part: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The peak while a table is read: a view of each cell, and a copy of those that are `used`.
+/// The peak memory while a table is read: a view of each cell, and a copy of the `used` columns.
 fn bytes_to_read(rows: f64, columns: usize, used: usize) -> f64 {
     rows * (16 * columns + 33 * used + 170) as f64
 }

@@ -1,4 +1,4 @@
-//! Gives a table's cells their values: as numbers, and through expressions.
+//! Parses a table's cells as numbers, and evaluates expressions over its columns.
 
 use std::collections::BTreeMap;
 
@@ -81,7 +81,7 @@ impl TableReader {
         self.kept.iter().map(number).collect()
     }
 
-    /// A column, or an expression over columns, which must have an answer in every row.
+    /// The values of a column, or of an expression, which must be defined in every row.
     pub(super) fn feature(&self, formula: &Formula) -> Result<ColumnValues> {
         let values = self.values(formula)?;
         let is_undefined = |value: f64| value.is_nan() || value.abs() > 1e100;

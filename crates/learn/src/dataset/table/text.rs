@@ -26,7 +26,7 @@ pub(super) fn delimited(
     let mut body = String::new();
     TableBody::new(text, separator, lines_above)?.read_to_string(&mut body)?;
 
-    // polars fills up a short row without a word, and knows no line numbers.
+    // polars silently pads a short row, and does not report line numbers.
     let mut rows = RowReader::new(body.as_bytes(), separator, &file, lines_above);
     let (mut lines, mut has_cells, mut first_quote) = (Vec::new(), Vec::new(), None);
     while let Some((cells, line)) = rows.next_row()? {
@@ -95,8 +95,7 @@ pub(super) fn fixed_width(
         lines.push(number);
     }
 
-    let column =
-        |(index, cells): (usize, Vec<String>)| Column::new(index.to_string().into(), cells);
+    let column = |(at, cells): (usize, Vec<String>)| Column::new(at.to_string().into(), cells);
     let frame = DataFrame::new(lines.len(), cells.into_iter().enumerate().map(column).collect());
     Ok((frame.map_err(Error::new)?, lines))
 }
