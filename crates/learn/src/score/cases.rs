@@ -6,7 +6,7 @@ use fliplab_core::progress::Progress;
 use crate::dataset::{Data, Example, Matrix, WHOLE_GAME};
 use crate::model::FittedModel;
 
-/// About so many scores are held at once.
+/// Roughly the number of scores in memory at a time.
 const MAX_SCORES: usize = 4_000_000;
 
 pub(super) struct CaseScorer<'a> {
@@ -16,26 +16,26 @@ pub(super) struct CaseScorer<'a> {
 }
 
 pub(super) struct CaseScores {
-    /// For each case that was wanted, its place among them.
+    /// For each case that was scored, its index in `scores`, counted in rows.
     places: Vec<u32>,
     scores: Vec<f64>,
     outputs: usize,
 }
 
 impl<'a> CaseScorer<'a> {
-    /// None, unless the data holds its rows and their values alone decide the scores.
+    /// None unless the data stores its rows, and the scores depend on their values alone.
     pub(super) fn new(fitted: &'a FittedModel, data: &'a Data) -> Option<Self> {
         let cases = data.cases().filter(|_| fitted.reads_values_only())?;
         Some(Self { fitted, data, cases })
     }
 
-    /// How many games it should be given at a time.
+    /// How many games to pass to [`Self::score`] at a time.
     pub(super) fn games_at_once(&self) -> usize {
         let batches = (self.cases.len() * self.fitted.task.target.outputs()).div_ceil(MAX_SCORES);
         self.data.len().div_ceil(batches.max(1))
     }
 
-    /// For the rows of those decisions of some `games` that are `asked` about.
+    /// Scores the rows of those decisions of `games` that pass `is_scored`.
     pub(super) fn score(
         &self,
         games: &[usize],

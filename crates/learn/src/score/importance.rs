@@ -15,23 +15,23 @@ use super::tally::{Score, Tally};
 use crate::dataset::{Data, Role, Split};
 use crate::model::{FittedModel, PredictionCache};
 
-/// It is measured on whole games: a quarter of the test games, within these bounds.
+/// Importance is measured on whole games: a quarter of the test games, within these bounds.
 const MIN_DECISIONS: usize = 2000;
 const MAX_DECISIONS: usize = 100_000;
 const MAX_VALUES: usize = 4_000_000;
 
-/// A foreign model that compares moves is asked about so many decisions at a time.
+/// The decisions that are prefetched at a time for a foreign model that compares moves.
 const PREFETCH_DECISIONS: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Importance {
     pub feature: String,
     pub drop: f64,
-    /// That of the drop. R² has none.
+    /// The interval of the drop. R² has none.
     pub interval: Option<(f64, f64)>,
 }
 
-/// A policy reads no feature, and has none.
+/// The importance of each feature. Empty for a policy, which reads no features.
 pub fn importance(
     fitted: &FittedModel,
     data: &Data,
@@ -62,11 +62,11 @@ pub fn importance(
     Ok(found)
 }
 
-/// Some of the test decisions.
+/// A random sample of the test decisions.
 #[derive(Default)]
 struct TestSample {
     buffer: RowBuffer,
-    /// Each with its rows in the batch.
+    /// Each decision with the range of its rows in `buffer`.
     decisions: Vec<(DecisionLabel, Range<usize>)>,
 }
 
@@ -93,7 +93,7 @@ impl TestSample {
         Ok(Self { buffer, decisions })
     }
 
-    /// The score on its decisions, with `buffer` in place of their rows.
+    /// The score on the sampled decisions, with `buffer` in place of their rows.
     fn score(
         &self,
         buffer: &RowBuffer,
@@ -117,7 +117,7 @@ impl TestSample {
         Ok(tally.score())
     }
 
-    /// The scores of all rows, for a model that takes those of a decision together.
+    /// The scores of all rows, for a model that takes a decision's rows together.
     fn score_each(
         &self,
         buffer: &RowBuffer,

@@ -1,5 +1,5 @@
-//! The test positions that a training game has too. Games that differ can still pass through the
-//! same positions, whose labels a model can then learn by heart.
+//! Finds the test positions that also occur in a training game. Games that differ can still pass
+//! through the same positions, whose labels a model can then memorise.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -12,21 +12,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::dataset::{Data, Role, Split, WHOLE_GAME};
 
-/// Of more test games than this, so many from all over them are looked at.
+/// The most test games that are examined. More are sampled at even steps.
 const MAX_GAMES: usize = 2000;
 
-/// A game that has been apart from all of those for so many turns is not followed further.
+/// A training game is abandoned after this many turns in a row without a test position.
 const MAX_TURNS_APART: usize = 10;
 
-/// From this share of the test decisions on, the others get a score of their own.
+/// If at least this share of the test decisions is known, the unseen ones get a separate score.
 const NOTABLE_SHARE: f64 = 0.25;
 
 type SplitsByPosition = HashMap<u64, u128, foldhash::fast::FixedState>;
 
-/// How much of the test games is known from the training games, even if turned or mirrored.
+/// How much of the test games also occurs in the training games, up to symmetry.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct KnownShare {
-    /// Those with a decision in a known position.
+    /// The test games with a decision in a known position.
     pub games: usize,
     pub test_games: usize,
     pub decisions: usize,
@@ -41,12 +41,12 @@ impl KnownShare {
 
 #[derive(PartialEq)]
 pub struct UnseenDecisions {
-    /// For some test games, a bit for each turn whose position is new.
+    /// For each sampled test game, a bit for each turn whose position is unseen.
     turns: BTreeMap<usize, u64>,
 }
 
 impl UnseenDecisions {
-    /// Only games of Othello that are split by game have any.
+    /// None unless the data is Othello games that are split by game.
     pub fn find(
         data: &Data,
         splits: &[Split],
@@ -117,7 +117,7 @@ impl UnseenDecisions {
     }
 }
 
-/// That of the position before each move of a game.
+/// The canonical hash of the position before each move of a game.
 fn position_hashes(game: &GameRecord) -> impl Iterator<Item = u64> {
     game.moves.iter().scan(Rules::Othello.start(), |position, &mv| {
         let hash = Diagram::from(&*position).canonical_hash();
@@ -126,7 +126,7 @@ fn position_hashes(game: &GameRecord) -> impl Iterator<Item = u64> {
     })
 }
 
-/// The positions of a `game` that are among some `others`.
+/// The positions of `game` that are among `others`.
 fn shared_positions(game: &GameRecord, others: &SplitsByPosition) -> impl Iterator<Item = u64> {
     let mut apart = 0;
     let shared = position_hashes(game).map_while(move |position| {

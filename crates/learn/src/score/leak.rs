@@ -1,5 +1,5 @@
-//! The ways in which an experiment gives its answer away. In `leaks` a feature that does stands by
-//! its name, and any other cause by the key to change.
+//! The ways in which an experiment gives its answer away. A list of leaks names a leaking feature
+//! by its name, and any other cause by the config key to change.
 
 use fliplab_core::arena::Keep;
 use fliplab_core::error::Result;
@@ -81,7 +81,7 @@ impl Leak {
     }
 }
 
-/// Those of a `task` on `data` with these `splits`. The data may come from `games`.
+/// The leaks of `task` on `data` with these `splits`. `games` is the source of the data, if any.
 pub fn find_leaks(
     data: &Data,
     task: &Task,
@@ -113,7 +113,7 @@ pub fn find_leaks(
     Ok(features.chain(keys.map(|leak| leak.name().into())).collect())
 }
 
-/// Whether one colour's share of the wins is surely above a [fair one](FAIR_SHARE).
+/// Whether one colour's share of the wins is significantly above [`MAX_EVEN_SHARE`].
 fn one_colour_wins(data: &Data) -> bool {
     let results = || data.records().iter().filter_map(|game| game.result);
     let black = results().filter(|&result| result > 0).count();

@@ -11,10 +11,9 @@ use super::predictions::{AnswerValue, Prediction};
 use crate::dataset::Data;
 use crate::model::Task;
 
-/// So many are reported.
 const MAX_REPORTED: usize = 4;
 
-/// So many are kept on the way, because a small game reaches one position again and again.
+/// More mistakes are kept than reported, because a small game reaches one position many times.
 const CAPACITY: usize = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,7 +27,7 @@ pub struct Mistake {
     pub played: Option<String>,
     pub truth: NamedAnswer,
     pub predicted: NamedAnswer,
-    /// That of the prediction, where the model gives one.
+    /// The probability of the prediction, if the model gives one.
     pub probability: Option<f64>,
 }
 
@@ -40,13 +39,13 @@ pub enum NamedAnswer {
     Number(f64),
 }
 
-/// The gravest errors so far, from the gravest. A game has only one place, or one that the model
-/// misjudges would take them all.
+/// The worst errors so far, worst first. Each game has at most one entry, or a single game that the
+/// model misjudges would fill the list.
 #[derive(Clone, Default)]
 pub struct WorstMistakes(Vec<(f64, Prediction)>);
 
 impl WorstMistakes {
-    /// `severity` is how far the model was off, on any one scale. Of equals the earlier stays.
+    /// `severity` is how far the model was off, on any consistent scale. Ties go to the earlier.
     #[inline]
     pub(super) fn add(&mut self, severity: f64, prediction: Prediction) {
         let threshold = self.0.get(CAPACITY - 1).map_or(0.0, |(lowest, _)| *lowest);
@@ -69,7 +68,7 @@ impl WorstMistakes {
         other.0.into_iter().for_each(|(severity, prediction)| self.add(severity, prediction));
     }
 
-    /// The first few, each of another position. A table has no positions to show.
+    /// The few worst mistakes, each in a different position. A table has no positions to show.
     pub fn mistakes(&self, data: &Data, task: &Task) -> Result<Vec<Mistake>> {
         let mut by_position = IndexMap::new();
         for (_, prediction) in &self.0 {

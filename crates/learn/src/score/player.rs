@@ -1,4 +1,4 @@
-//! Holds any player against games that were played, or against positions that were scored.
+//! Scores any player against the moves of games, or against the scores of positions.
 
 use fliplab_core::error::Result;
 use fliplab_core::game::othello::position;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::predictions::{AnswerValue, Prediction};
 use super::tally::{Metric, Tally};
 
-/// Games or positions are tallied so many at a time, and merged in order.
+/// The games or positions that are tallied in parallel, before they are merged in order.
 const CHUNK: usize = 4096;
 
 fn tally_each<T: Sync>(
@@ -34,7 +34,7 @@ fn tally_each<T: Sync>(
     Ok(total)
 }
 
-/// How often it would make the moves of some `games`. Moves that it likes equally share the credit.
+/// How often `player` would make the moves of `games`. Equally good moves share the credit.
 pub fn agreement(
     player: &dyn Player,
     games: &[GameRecord],
@@ -60,7 +60,7 @@ pub fn agreement(
     })
 }
 
-/// How far its values are from the scores of some `positions`, which have scores and go on.
+/// The errors of `evaluator` on the `positions` that have a score and are not finished.
 pub fn errors(
     evaluator: &dyn Evaluator,
     positions: &[AnnotatedPosition],
@@ -85,8 +85,8 @@ pub fn errors(
     })
 }
 
-/// The mean discs that its move loses, and the number of the `positions` that have a score for
-/// every move. It is none unless one of those offers a choice.
+/// The mean discs that the player's move loses, over the `positions` that have a score for every
+/// move, and their number. None unless one of them offers a choice.
 pub fn move_loss(
     player: &dyn Player,
     positions: &[AnnotatedPosition],

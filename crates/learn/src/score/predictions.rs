@@ -11,7 +11,7 @@ use polars::prelude::{Column, DataFrame};
 use crate::dataset::write_csv;
 use crate::model::Task;
 
-/// They become a data frame so many at a time.
+/// The number of predictions in one data frame.
 const CHUNK: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,9 +20,9 @@ pub(crate) struct Prediction {
     pub(super) turn: usize,
     pub(super) truth: AnswerValue,
     pub(super) guess: AnswerValue,
-    /// Of the guess, where the model gives probabilities.
+    /// The probability of the guess, if the model gives probabilities.
     pub(super) probability: Option<f64>,
-    /// What it adds to the accuracy: a part of 1 where the model likes several answers equally.
+    /// The contribution to the accuracy: a fraction if several answers tie for the best score.
     pub(super) credit: Option<f64>,
 }
 
@@ -40,11 +40,11 @@ pub(super) enum AnswerValue {
     Number(f64),
 }
 
-/// Those of some decisions, in order.
+/// The predictions for a sequence of decisions.
 #[derive(Clone, Default)]
 pub struct Predictions {
     pub(crate) all: Vec<Prediction>,
-    /// Where the label has classes and the model probabilities: each class's, row after row.
+    /// Each class's probability, row after row. Empty unless the model gives class probabilities.
     pub(super) probabilities: Vec<f32>,
 }
 

@@ -1,5 +1,5 @@
-//! Finds out whether loose positions come from games that lie on both sides of a split. Two
-//! positions are kin if a few legal moves lead from one to the other.
+//! Detects whether ungrouped positions come from games that lie on both sides of a split. Two
+//! positions are *related* if a few legal moves lead from one to the other.
 
 use fliplab_core::error::Result;
 use fliplab_core::game::othello::{bits, flips};
@@ -10,19 +10,19 @@ use rayon::prelude::*;
 
 use crate::dataset::{Data, Role, Split};
 
-/// The test positions that are drawn. Kin are sought for the later half.
+/// The number of test positions drawn. Only the half with fewer empty squares is examined.
 const SAMPLE: usize = 200;
 
-/// Strangers share openings, so a position with more empty squares than this is kin to none.
+/// Different games share openings, so a position with more empty squares is related to none.
 const MAX_EMPTIES: usize = 50;
 
-/// The most moves between kin.
+/// The most moves between related positions.
 const MAX_MOVES: u32 = 10;
 
-/// Of the training positions that fit into a test position, or around it, so many are played out.
+/// For each test position, the number of [`nearest`] training positions that are searched.
 const MAX_TRIED: usize = 4;
 
-/// Games straddle a split if more than this share of the test positions have kin in training.
+/// Games cross a split if more than this share of the test positions is related to a training one.
 const MAX_SHARED: f64 = 0.2;
 
 pub(super) fn games_cross_split(
@@ -55,7 +55,7 @@ pub(super) fn games_cross_split(
     Ok(shared as f64 > MAX_SHARED * drawn.len() as f64)
 }
 
-/// `boards` are all those of the `data`.
+/// `boards` has every board of `data`.
 fn shares_game_with_training(
     board: Diagram,
     boards: &[Diagram],
@@ -82,8 +82,8 @@ fn filled(board: Diagram) -> u64 {
     board.own | board.opp
 }
 
-/// The numbers of the `others` whose squares are those of `board`, less a few or with a few more.
-/// Each comes with `board` turned to match it, and the one with the fewest flipped discs is first.
+/// The indices of the `others` whose filled squares are those of `board`, less or plus a few. Each
+/// comes with the symmetry of `board` that matches it. The fewest flipped discs come first.
 fn nearest(board: Diagram, others: &[Diagram]) -> impl Iterator<Item = (usize, Diagram)> {
     let symmetries = Grid::OTHELLO.symmetries(board.own, board.opp);
     let symmetries = symmetries.map(|(own, opp)| Diagram { own, opp, ..board });
@@ -112,7 +112,7 @@ fn are_of_one_game(a: Diagram, b: Diagram) -> bool {
     leads_to(earlier.own, earlier.opp, later) || leads_to(earlier.opp, earlier.own, later)
 }
 
-/// Whether the squares that `goal` has besides can be played in an order that gives its discs.
+/// Whether the extra squares of `goal` can be played in an order that gives its discs.
 fn leads_to(own: u64, opp: u64, goal: Diagram) -> bool {
     let (left, legal) = (filled(goal) & !(own | opp), bits::legal(own, opp));
     if left == 0 {

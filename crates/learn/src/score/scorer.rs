@@ -1,4 +1,4 @@
-//! Holds a model's scores for one decision against its answer.
+//! Compares a model's scores for one decision with the right answer.
 
 use fliplab_core::feature::{Answer, Target, Ties};
 use fliplab_core::game::{Move, Moves};
@@ -35,7 +35,7 @@ pub(super) struct Scorer<'a> {
     target: &'a Target,
     data: &'a Data,
     output: Output,
-    /// That of a number.
+    /// The metric for numeric predictions.
     metric: Metric,
     /// Whether equal best scores share the credit. Otherwise the lowest class wins, as in
     /// scikit-learn.
@@ -154,7 +154,7 @@ impl<'a> Scorer<'a> {
         self.record(tally, prediction, severity);
     }
 
-    /// `severity` is how far the answer is off: for a pick, its lead over the right one.
+    /// `severity` is how far the answer is off: for a pick, its score minus the right answer's.
     fn record(&self, tally: &mut Tally, prediction: Prediction, severity: f64) {
         tally.worst.add(severity, prediction);
         if self.lists_predictions {
@@ -163,7 +163,7 @@ impl<'a> Scorer<'a> {
     }
 }
 
-/// The chance that a right option is among the best `places`, if equal scores go by lot.
+/// The probability that a right option is among the best `places`, if ties are broken at random.
 fn share(options: &[f64], is_right: impl Fn(usize) -> bool, places: usize) -> f64 {
     let right =
         || (0..options.len()).filter(|&option| is_right(option)).map(|option| options[option]);

@@ -23,19 +23,19 @@ pub enum Metric {
 }
 
 impl Metric {
-    /// The factor that makes more the better.
+    /// The factor, 1 or -1, that makes a higher score the better one.
     #[doc(hidden)]
     pub fn sign(self) -> f64 {
         if self == Self::Mae { -1.0 } else { 1.0 }
     }
 
-    /// What its clusters hold. An R² has none, and so no interval.
+    /// What the metric's clusters hold. An R² has none, and so no interval.
     pub(crate) fn quantity(self) -> Quantity {
         if self == Self::Accuracy { Quantity::Share } else { Quantity::Error }
     }
 }
 
-/// So many test rows are kept, to plot their predictions against the truth.
+/// The most test rows that are kept, to plot their predictions against the truth.
 const MAX_PLOTTED: usize = 300;
 
 /// Sums over the decisions of one role.
@@ -52,17 +52,17 @@ pub struct Tally {
     clusters: Vec<Cluster>,
     confusion: Vec<Vec<u64>>,
     by_turn: Vec<(f64, usize)>,
-    /// A lot, a true number and its prediction. Those with the lowest lots are a fair sample.
+    /// A random key, a true number and its prediction. The lowest keys give a uniform sample.
     plotted: Vec<(u64, f64, f64)>,
     pub worst: WorstMistakes,
-    /// Where they were asked for.
+    /// Empty unless predictions were requested.
     pub predictions: Predictions,
 }
 
 /// What R² is made of.
 #[derive(Clone, Default)]
 struct Moments {
-    /// Of the truths.
+    /// The mean of the true values.
     mean: f64,
     squared_deviations: f64,
     squared_errors: f64,
@@ -85,12 +85,12 @@ pub struct Score {
     pub confusion: Vec<Vec<u64>>,
     /// A turn, the score at that turn, and its decisions.
     pub by_turn: Vec<(usize, f64, usize)>,
-    /// Some true numbers, each with its prediction.
+    /// A sample of true numbers, each with its prediction.
     pub predicted: Vec<(f64, f64)>,
 }
 
 impl Score {
-    /// Its 95% interval, where none of its rows has been trained on.
+    /// The 95% interval. It is valid only if none of the rows was trained on.
     pub fn interval(&self) -> Option<(f64, f64)> {
         Estimate::of(&self.clusters, self.metric.quantity()).interval()
     }
@@ -112,7 +112,7 @@ impl Tally {
         self.add_moments(1, Moments { mean: truth, squared_deviations: 0.0, squared_errors });
     }
 
-    /// Adds what is kept only of a test decision.
+    /// Adds a test decision's credit to the sums by turn, and to the cluster of its `unit`.
     pub(super) fn add_test(&mut self, unit: u64, turn: usize, credit: f64) {
         self.add_turn(turn, (credit, 1));
         let cluster = Cluster { unit, credit, size: 1 };
@@ -188,9 +188,8 @@ impl Tally {
     pub fn score(mut self) -> Score {
         self.thin_out();
         let mean = |total: f64| total / self.decisions as f64;
-        let of_numbers = |value: f64| {
-            Some(value).filter(|_| self.metric != Metric::Accuracy && value.is_finite())
-        };
+        let is_numeric = self.metric != Metric::Accuracy;
+        let of_numbers = |value: f64| (is_numeric && value.is_finite()).then_some(value);
         let r2 = 1.0 - self.moments.squared_errors / self.moments.squared_deviations;
         let value = if self.metric == Metric::R2 { r2 } else { mean(self.credit) };
 

@@ -1,5 +1,6 @@
-//! Measures whether a player among the features, or the filter, knows the label. Names cannot tell:
-//! one player can be written in many ways, and a teacher may play just as the games' players do.
+//! Measures whether a feature player, or the filter, knows the label. Comparing names is not
+//! enough: one player can be written in many ways, and a teacher may play just as the games'
+//! players do.
 
 use fliplab_core::error::Result;
 use fliplab_core::feature::{Answer, Encoder, FeaturePlayer, Ties};
@@ -9,11 +10,11 @@ use fliplab_core::stats;
 
 use crate::dataset::{Data, WHOLE_GAME};
 
-/// The decisions that are looked at, and the fewest that can show anything.
+/// The number of decisions sampled, and the fewest hits that count as evidence.
 const SAMPLE: usize = 300;
 const MIN_HITS: usize = 10;
 
-/// A player that misses the label in more of them than this is not its source.
+/// A player that misses the label more often in the sample is not the label's source.
 const MAX_MISSES: usize = SAMPLE / 50;
 
 /// A decision of the data, with its right answer.
@@ -31,7 +32,8 @@ impl LabelledDecision<'_> {
         self.answer.accepts(option.trailing_zeros() as usize, self.ties)
     }
 
-    /// Whether a player with these `values` of the legal moves gives the label, if they tell.
+    /// Whether a player with these `values` of the legal moves gives the label. None if the move is
+    /// forced, or several moves tie.
     fn is_given_by(&self, values: &[f32]) -> Option<bool> {
         let best = values.iter().copied().reduce(f32::max)?;
         if let Answer::Number(label) = self.answer {
@@ -44,7 +46,7 @@ impl LabelledDecision<'_> {
     }
 }
 
-/// Passes one decision after another to `visit`, until that has seen enough.
+/// Passes one decision after another to `visit`, until it returns true.
 fn sample(data: &Data, mut visit: impl FnMut(LabelledDecision) -> Result<bool>) -> Result<()> {
     let Some(encoder) = data.encoder() else { return Ok(()) };
     for game in 0..data.len() {
@@ -64,8 +66,8 @@ fn sample(data: &Data, mut visit: impl FnMut(LabelledDecision) -> Result<bool>) 
     Ok(())
 }
 
-/// The features that are made of what the label's own source thinks: the `teacher`, or any player
-/// who answers just as the label does.
+/// The features that reveal the move values of the label's source: the `teacher`, or any player
+/// that answers just as the label does.
 pub(super) fn features_of_the_teacher(
     data: &Data,
     teacher: Option<&PlayerSpec>,
@@ -96,8 +98,8 @@ fn gives_the_label(player: &FeaturePlayer, data: &Data) -> Result<bool> {
     Ok(hits >= MIN_HITS && misses * SAMPLE <= MAX_MISSES * (hits + misses))
 }
 
-/// Whether the filter sees the move of the game, and that move tells the label. It does without a
-/// teacher, and with one who agrees with the games' players more often than chance has it.
+/// Whether the filter sees the move played, and that move reveals the label. It does without a
+/// teacher, and with a teacher that agrees with the games' players more often than by chance.
 pub(super) fn filter_sees_the_label(data: &Data, has_teacher: bool) -> Result<bool> {
     let Some(encoder) = data.encoder().filter(|encoder| encoder.filters_by_move()) else {
         return Ok(false);

@@ -18,18 +18,18 @@ pub enum Verdict {
     Below,
 }
 
-/// How the test rows of one fit train another, whose score goes into the same mean.
+/// How the test rows of one fit overlap the training rows of others in the same mean score.
 #[derive(Clone, Copy)]
 pub enum Overlap {
     None,
-    /// So many seeds each hold out another such share of the same rows.
+    /// The number of seeds, and the share of the same rows that each holds out.
     Seeds(usize, f64),
     Folds(usize),
 }
 
 impl Overlap {
-    /// By how much it multiplies the variance. The luck of two rows counts twice if each trains the
-    /// model that tests the other.
+    /// The factor by which the overlap inflates the variance. The noise of two rows counts twice if
+    /// each trains the model that tests the other.
     fn inflation(self) -> f64 {
         match self {
             Self::None => 1.0,
@@ -42,7 +42,7 @@ impl Overlap {
     }
 }
 
-/// One model of one experiment.
+/// The test scores of one model in one experiment.
 pub struct SeedScores<'a> {
     pub overlap: Overlap,
     /// Each seed, with its test score.
@@ -54,12 +54,12 @@ impl SeedScores<'_> {
         self.seeds[0].1.metric
     }
 
-    /// Whether it has a test score with an error bar.
+    /// Whether the model has a test score with an error bar.
     pub fn is_testable(&self) -> bool {
         self.metric() != Metric::R2 && self.seeds.iter().all(|(_, test)| test.value.is_some())
     }
 
-    /// The interval of its test score.
+    /// The interval of the test score.
     pub fn interval(&self) -> Option<(f64, f64)> {
         let tests = Vec::from_iter(self.seeds.iter().map(|&(_, test)| test));
         let values = Vec::from_iter(tests.iter().filter_map(|test| test.value));
@@ -67,7 +67,7 @@ impl SeedScores<'_> {
         score.inflated(self.overlap.inflation()).interval().filter(|_| self.is_testable())
     }
 
-    /// By how much its test score is better, over the seeds that both have.
+    /// By how much the test score is better than that of `other`, over the seeds that both have.
     pub fn difference_from(&self, other: &Self) -> Estimate {
         self.uninflated_difference_from(other).inflated(self.overlap.inflation())
     }
@@ -84,9 +84,9 @@ impl SeedScores<'_> {
             .signed(self.metric().sign())
     }
 
-    /// Its lead over the baseline as a gain is tested, and as a loss is. Under folds the baseline
-    /// is fitted on the rows that test it, and the luck that folds share counts against a model of
-    /// noise more than for it, so there the plain error is enough for a gain.
+    /// The difference from the baseline, with the standard error for testing a gain, and with that
+    /// for a loss. Under folds the baseline is fitted on the rows that test it, and the noise that
+    /// folds share hurts a model of noise more than it helps. There a gain needs no inflation.
     fn gain_and_loss(&self, baseline: &Self) -> (Estimate, Estimate) {
         let plain = self.uninflated_difference_from(baseline);
         let inflated = plain.inflated(self.overlap.inflation());
@@ -98,7 +98,7 @@ fn pooled(scores: &[&Score]) -> Vec<Cluster> {
     scores.iter().flat_map(|score| &score.clusters).copied().collect()
 }
 
-/// The verdicts on some differences that are read together, with their corrected p-values.
+/// The verdicts on a family of differences, with their Holm-corrected p-values.
 pub fn verdicts(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
     let verdict = |(difference, p): (&Estimate, f64)| match difference.mean {
         _ if p >= ALPHA => (Verdict::Chance, p),
@@ -121,7 +121,7 @@ pub fn winners(tests: &[BaselineTest]) -> Vec<bool> {
 pub struct BaselineTest {
     pub verdict: Option<Verdict>,
     pub p_value: Option<f64>,
-    /// The gain that the run would have found four times in five.
+    /// The gain that the run would detect with a power of 80%.
     pub detectable: Option<f64>,
     difference: Option<Estimate>,
 }

@@ -14,13 +14,13 @@ use super::tally::Tally;
 use crate::dataset::{Data, Example, Role, Split, WHOLE_GAME};
 use crate::model::{FittedModel, Policy, PredictionCache, Recommendation};
 
-/// Games are tallied in runs of this many and merged in order, so that no sum depends on threads.
+/// The games in one parallel task. Tasks are merged in order, so that no sum depends on threads.
 const GAMES_PER_TASK: usize = 128;
 
-/// A foreign model that compares moves is asked about so many games at a time.
+/// The games that are prefetched at a time for a foreign model that compares moves.
 const PREFETCH_GAMES: usize = 16;
 
-/// The runs that are held at once.
+/// The number of tasks whose tallies are in memory at once.
 const TASKS_AT_ONCE: usize = 256;
 
 #[derive(Default)]
@@ -117,16 +117,16 @@ pub fn tally(
 struct ModelRunner<'a> {
     fitted: &'a FittedModel,
     data: &'a Data,
-    /// The scores of the data's distinct rows, where they could be found beforehand.
+    /// The scores of the data's cases, if they could be computed in advance.
     by_case: Option<&'a CaseScores>,
     scores: Vec<f64>,
     cache: PredictionCache,
-    /// The game that a policy was last asked about.
+    /// The game that was last replayed for a policy.
     replayed: Option<(usize, Line)>,
 }
 
 impl ModelRunner<'_> {
-    /// Asks at once about all the decisions of these `games` that are `wanted`.
+    /// Scores all `wanted` decisions of `games` in one batch, and caches the results.
     fn prefetch(&mut self, games: &[usize], wanted: impl Fn(&Example) -> bool) -> Result<()> {
         self.fitted.prefetch(&mut self.cache, |request| {
             let visit = |example: &Example| {
@@ -139,7 +139,7 @@ impl ModelRunner<'_> {
         })
     }
 
-    /// Those of each row, one row after another.
+    /// The scores of a decision's rows, one row after another.
     #[inline]
     fn scores(&mut self, example: &Example) -> Result<&[f64]> {
         match (self.fitted.policy(), self.by_case, example.cases()) {
@@ -154,7 +154,7 @@ impl ModelRunner<'_> {
         Ok(&self.scores)
     }
 
-    /// A policy's advice as scores. Its fallback is not asked: accuracy measures what was learned.
+    /// A policy's recommendation as scores. The fallback is skipped: accuracy measures learning.
     fn vote(&mut self, policy: &dyn Policy, example: &Example) -> Result<()> {
         let task = &self.fitted.task;
         let line = match (&mut self.replayed, self.data.records().get(example.game)) {
