@@ -51,10 +51,10 @@ pub fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Re
         expansion.add_variant(&mut study, name, document)?;
     }
 
-    let stray =
+    let warning =
         |name| format!("`[published]` has figures for `{name}`, but there is no such model");
-    let strays = expansion.unmatched_published(&study).into_iter().map(stray);
-    study.warnings = strays.chain(expansion.ignored.warnings()).collect();
+    let unmatched = expansion.unmatched_published(&study).into_iter().map(warning);
+    study.warnings = unmatched.chain(expansion.ignored.warnings()).collect();
     study.warnings.iter().for_each(|warning| progress.warn(warning.clone()));
     Ok(study)
 }
@@ -87,8 +87,7 @@ impl Expansion<'_> {
             return Err(Error::unknown("variant", name, listed.keys()).at("--only"));
         }
 
-        let mut variants: Vec<Merged> =
-            Vec::from_iter(listed.is_empty().then(|| (None, top.clone())));
+        let mut variants = Vec::from_iter(listed.is_empty().then(|| (None, top.clone())));
         for (name, changes) in listed {
             if changes.contains_key("variants") {
                 let error = Error::new("variants do not nest");
@@ -174,10 +173,9 @@ impl Expansion<'_> {
         }
 
         // Without its sweep a variant may lack a key, and then its first point stands for it.
-        let unswept = (!axes.is_empty())
-            .then(|| Settings::resolve(document.config().ok()?, &document, self.registry).ok());
-        let config =
-            unswept.flatten().map(|settings| settings.config).or(first).unwrap_or_default();
+        let resolve = || Settings::resolve(document.config().ok()?, &document, self.registry).ok();
+        let unswept = if axes.is_empty() { None } else { resolve() };
+        let config = unswept.map(|settings| settings.config).or(first).unwrap_or_default();
         study.variants.push(Variant { name: variant, config, axes });
         Ok(())
     }
@@ -221,18 +219,14 @@ impl Expansion<'_> {
     }
 
     /// Takes the sweep out of `document`, and leaves out the axes that have nothing to act on.
-    fn take_axes(
-        &self,
-        document: &mut LayeredConfig,
-        points_so_far: usize,
-    ) -> Result<Vec<SweepAxis>> {
+    fn take_axes(&self, document: &mut LayeredConfig, earlier: usize) -> Result<Vec<SweepAxis>> {
         let unpruned = document.value.clone();
         prune(&mut document.value);
 
         let mut axes = sweep::axes(&document.take("sweep").unwrap_or(json!({})))?;
-        axes.retain(|axis| self.is_open(axis.path(), &unpruned));
+        axes.retain(|axis| self.is_swept(axis.path(), &unpruned));
 
-        let total = sweep::size(&axes).saturating_add(points_so_far);
+        let total = sweep::size(&axes).saturating_add(earlier);
         if total > MAX_POINTS {
             let (total, limit) = (count(total), count(MAX_POINTS));
             bail!("the grid has {total} experiments, past the limit of {limit}");
@@ -242,19 +236,15 @@ impl Expansion<'_> {
 
     /// Whether a key is left to its sweep: the command line has not set it, and its table has not
     /// been taken out.
-    fn is_open(&self, path: &[String], document: &Value) -> bool {
+    fn is_swept(&self, path: &[String], document: &Value) -> bool {
         let chosen = &self.request.models;
-        let is_unchosen = match path {
-            [table, model, ..] if table == "models" => {
-                !chosen.is_empty() && !chosen.contains(model)
-            }
-            _ => false,
-        };
+        let omits = |model| !chosen.is_empty() && !chosen.contains(model);
+        let is_omitted = matches!(path, [table, model, ..] if table == "models" && omits(model));
 
         let at = |depth: usize| path[..depth].iter().fold(document, |table, key| &table[key]);
         let is_removed = (1..path.len()).any(|depth| at(depth) == false);
         let is_set = self.changes.iter().any(|change| is_same_key(document, &change.path, path));
-        !is_unchosen && !is_removed && !is_set
+        !is_omitted && !is_removed && !is_set
     }
 
     /// Published figures under a misspelt name, which would never be shown.

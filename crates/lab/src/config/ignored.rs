@@ -38,8 +38,8 @@ impl IgnoredKeys {
         note("rows.candidates", is_set, !counts_candidates(config), why);
 
         let SplitSpec { test, seed, folds, test_files, .. } = &config.split;
-        let (is_set, why) =
-            (*test != SplitSpec::default().test, "`folds` or `test_files` replace it");
+        let is_set = *test != SplitSpec::default().test;
+        let why = "`folds` or `test_files` replace it";
         note("split.test", is_set, folds.is_some() || !test_files.is_empty(), why);
         note("split.seed", seed.is_some(), !test_files.is_empty(), "`test_files` decide the split");
 
@@ -60,18 +60,17 @@ impl IgnoredKeys {
     }
 
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        self.0
-            .iter()
-            .filter_map(|(key, why)| Some(format!("`{key}` has no effect, as {}", (*why)?)))
+        let ignored = self.0.iter().filter_map(|(key, why)| why.map(|why| (key, why)));
+        ignored.map(|(key, why)| format!("`{key}` has no effect, as {why}"))
     }
 }
 
 fn counts_candidates(Config { rows, features, .. }: &Config) -> bool {
-    let is_given = |name: &str| !features.contains_key(name);
-    let used = rows.features.iter().map(|name| Formula::resolve(name, features, &is_given));
-    let filter = rows.filter.iter().map(|text| Formula::of_filter(text, features, &is_given));
+    let is_leaf = |name: &str| !features.contains_key(name);
+    let used = rows.features.iter().map(|name| Formula::resolve(name, features, &is_leaf));
+    let filter = rows.filter.iter().map(|text| Formula::of_filter(text, features, &is_leaf));
 
     let counts = |name: &&str| *name == "candidate_squares" || name.starts_with("rank_lag");
     rows.label.is(Label::Rank)
-        || used.chain(filter).flatten().any(|own| own.names().iter().any(counts))
+        || used.chain(filter).flatten().any(|formula| formula.names().iter().any(counts))
 }

@@ -3,21 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use fliplab_core::disk::Sandbox;
+use fliplab_core::disk::{self, Sandbox};
 use fliplab_core::error::Result;
+use fliplab_core::inputs;
 use fliplab_core::progress::Progress;
 use fliplab_core::text::escape_controls;
-use fliplab_core::{disk, inputs};
 
 /// How each begins. The hash and the path follow.
-const NOTE: &str = "# input, with its BLAKE3 hash: ";
+const PREFIX: &str = "# input, with its BLAKE3 hash: ";
 
 pub(super) fn of(files: &BTreeSet<PathBuf>) -> Result<String> {
-    let note = |file: &PathBuf| {
+    let comment = |file: &PathBuf| {
         let (hash, path) = (disk::digest_file(file)?, escape_controls(&file.display().to_string()));
-        Ok(format!("{NOTE}{hash} {path}\n"))
+        Ok(format!("{PREFIX}{hash} {path}\n"))
     };
-    files.iter().map(note).collect()
+    files.iter().map(comment).collect()
 }
 
 /// Where each file that a `config` in `folder` notes is now, by its old path. It warns of one that
@@ -32,12 +32,12 @@ pub(super) fn current_paths(
         let found = inputs::find(Path::new(path), hash, &folder.join("."));
         let found = found.filter(|file| sandbox.check(file).is_ok());
         if found.is_none() && Path::new(path).exists() && sandbox.check(Path::new(path)).is_ok() {
-            let doubt = "has changed since the report was made, so the results may differ";
-            progress.warn(format!("{path} {doubt}"));
+            let warning = "has changed since the report was made, so the results may differ";
+            progress.warn(format!("{path} {warning}"));
         }
         Some((path.into(), found?))
     };
 
-    let notes = config.lines().filter_map(|line| line.strip_prefix(NOTE)?.split_once(' '));
-    notes.filter_map(find).collect()
+    let recorded = config.lines().filter_map(|line| line.strip_prefix(PREFIX)?.split_once(' '));
+    recorded.filter_map(find).collect()
 }

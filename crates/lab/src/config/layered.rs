@@ -25,7 +25,7 @@ pub(super) struct Origins {
     layers: Vec<Layer>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Layer {
     written: Arc<Value>,
     /// The table within `written` that was merged: a variant's, or the whole.
@@ -38,12 +38,7 @@ struct Layer {
 impl LayeredConfig {
     pub(super) fn parse(source: Arc<ConfigSource>) -> Result<Self> {
         let value = source.parse()?;
-        let text = Layer {
-            written: Arc::new(value.clone()),
-            prefix: Vec::new(),
-            place: None,
-            on_command_line: false,
-        };
+        let text = Layer { written: Arc::new(value.clone()), ..Layer::default() };
         Ok(Self { value, origins: Origins { source, layers: vec![text] } })
     }
 
@@ -111,8 +106,8 @@ impl Layer {
 impl Origins {
     /// The last of the layers that say the most about a key; the text, if none says anything.
     fn of(&self, keys: &[String]) -> &Layer {
-        let speaking = self.layers.iter().filter(|layer| layer.matched_depth(keys) > Some(0));
-        speaking.max_by_key(|layer| layer.matched_depth(keys)).unwrap_or(&self.layers[0])
+        let matching = self.layers.iter().filter(|layer| layer.matched_depth(keys) > Some(0));
+        matching.max_by_key(|layer| layer.matched_depth(keys)).unwrap_or(&self.layers[0])
     }
 
     /// Points an error at where its key was written.

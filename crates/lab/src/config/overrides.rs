@@ -1,7 +1,7 @@
 //! Variants, `--set` and sweeps all change a config by one rule: tables merge, anything else
 //! replaces, and `false` removes a table.
 
-use fliplab_core::error::{Error, Result, bail, excerpt};
+use fliplab_core::error::{Result, bail, excerpt};
 use fliplab_learn::learn;
 use fliplab_learn::model::ModelKind;
 use serde_json::{Map, Value, json};
@@ -154,9 +154,9 @@ impl Override {
 }
 
 fn split(text: &str) -> Result<(&str, &str)> {
-    let (key, value) = text
-        .split_once('=')
-        .ok_or_else(|| Error::new(format!("`{}` is not of the form KEY=VALUE", excerpt(text))))?;
+    let Some((key, value)) = text.split_once('=') else {
+        bail!("`{}` is not of the form KEY=VALUE", excerpt(text));
+    };
     Ok((key.trim(), value.trim()))
 }
 
@@ -166,13 +166,11 @@ fn scalar(text: &str) -> Result<Value> {
 
 fn list(text: &str) -> Result<Value> {
     match (scalar(text)?, scalar(&format!("[{text}]"))?) {
-        (whole @ Value::Array(_), _) | (_, whole @ Value::Array(_)) => Ok(whole),
-        _ => text
-            .trim_start_matches('[')
-            .trim_end_matches(']')
-            .split(',')
-            .map(|item| scalar(item.trim()))
-            .collect(),
+        (array @ Value::Array(_), _) | (_, array @ Value::Array(_)) => Ok(array),
+        _ => {
+            let items = text.trim_start_matches('[').trim_end_matches(']').split(',');
+            items.map(|item| scalar(item.trim())).collect()
+        }
     }
 }
 
@@ -199,10 +197,8 @@ mod tests {
         prune(&mut document);
         let games = json!({ "full_board": false, "black": "top3,epsilon=0.1" });
         let rows = json!({ "side": "white", "features": ["b", "c"] });
-        assert_eq!(
-            document,
-            json!({ "rows": rows, "models": { "knn": { "k": 7 } }, "games": games })
-        );
+        let models = json!({ "knn": { "k": 7 } });
+        assert_eq!(document, json!({ "rows": rows, "models": models, "games": games }));
     }
 
     #[test]

@@ -13,7 +13,7 @@ pub(super) fn asks_another_question(written: &LayeredConfig, now: &LayeredConfig
     let (Ok(written), Ok(now)) = (written.config(), now.config()) else { return false };
 
     let is_redefined =
-        written.features.iter().any(|(name, own)| now.features.get(name) != Some(own));
+        written.features.iter().any(|(name, old)| now.features.get(name) != Some(old));
     // Scores that the command line gives are for its own question.
     let has_new_scores = disk::json(&written.published) != disk::json(&now.published);
     !has_new_scores && (is_redefined || question(written) != question(now))

@@ -27,13 +27,12 @@ pub struct Registry {
 
 impl Default for Registry {
     fn default() -> Self {
-        let (catalog, players, sandbox) = Default::default();
         Self {
-            catalog,
+            catalog: Catalog::default(),
             kinds: learn::built_in(),
-            players,
+            players: IndexMap::new(),
             experiments: &[],
-            sandbox,
+            sandbox: Sandbox::default(),
             has_own_kind: false,
         }
     }

@@ -105,13 +105,9 @@ impl Request {
     }
 
     pub(super) fn source(&self, registry: &Registry) -> Result<ConfigSource> {
-        match &self.text {
-            Some(text) => {
-                let source = ConfigSource::of_text(&self.experiment, text)?;
-                Ok(ConfigSource { has_lines: !self.is_generated, ..source })
-            }
-            None => ConfigSource::open(&self.experiment, registry),
-        }
+        let Some(text) = &self.text else { return ConfigSource::open(&self.experiment, registry) };
+        let source = ConfigSource::of_text(&self.experiment, text)?;
+        Ok(ConfigSource { is_generated: self.is_generated, ..source })
     }
 
     /// Its changes to the config, with the sweeps last.

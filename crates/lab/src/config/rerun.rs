@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use fliplab_core::disk;
 use fliplab_core::error::{Error, Result};
-use fliplab_core::inputs::Input;
-use fliplab_core::{disk, inputs};
+use fliplab_core::inputs::{self, Input};
 use fliplab_learn::model::BASELINE;
 use serde_json::{Map, Value};
 
@@ -30,8 +30,7 @@ fn tidy(value: &mut Value, depth: usize) {
 impl Study {
     /// The text of a report's `config.toml`.
     pub(crate) fn to_toml(&self) -> Result<String> {
-        let variants: Vec<Value> =
-            self.variants.iter().map(|variant| self.written(variant)).collect();
+        let variants = Vec::from_iter(self.variants.iter().map(|variant| self.written(variant)));
 
         // What all variants share goes to the top.
         let mut top = variants[0].as_object().cloned().unwrap_or_default();
@@ -40,13 +39,12 @@ impl Study {
             top.insert("about".into(), about.as_str().into());
         }
 
-        let own = |(variant, written): (&Variant, Value)| {
+        let overrides = |(variant, written): (&Variant, Value)| {
             let keys = written.as_object()?.clone().into_iter();
             let changes = keys.filter(|(key, value)| top.get(key) != Some(value));
             Some((variant.name.clone()?, changes.collect::<Value>()))
         };
-        let variants: Map<String, Value> =
-            self.variants.iter().zip(variants).filter_map(own).collect();
+        let variants = Map::from_iter(self.variants.iter().zip(variants).filter_map(overrides));
         if !variants.is_empty() {
             top.insert("variants".into(), variants.into());
         }
@@ -78,10 +76,10 @@ impl Study {
     /// A swept value. One that names files is taken from a point that has it, where the paths are
     /// absolute.
     fn swept(&self, variant: &Variant, change: &Override) -> Value {
-        let has_it = |point: &&Arc<SweepPoint>| {
+        let has_value = |point: &&Arc<SweepPoint>| {
             point.variant == variant.name && point.sweep.contains(change)
         };
-        let Some(point) = self.points.iter().find(has_it) else { return change.value.clone() };
+        let Some(point) = self.points.iter().find(has_value) else { return change.value.clone() };
 
         let mut names_files = false;
         // Looking cannot fail.

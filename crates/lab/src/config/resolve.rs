@@ -1,13 +1,12 @@
 //! Completes a typed config: every default filled in, and every path absolute and known to exist.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fliplab_core::disk::Sandbox;
 use fliplab_core::error::{Error, ErrorKind, Result, ResultExt, bail, check_range};
 use fliplab_core::feature::{Definition, Expression, Label, LabelSpec};
 use fliplab_core::game::GameName;
-use fliplab_core::inputs;
-use fliplab_core::inputs::{Input, InputFile, Inputs, Visitor};
+use fliplab_core::inputs::{self, Input, InputFile, Inputs, Visitor};
 use fliplab_core::player::{PlayerRegistry, identity_of_program};
 use fliplab_learn::dataset;
 use fliplab_learn::model::{BASELINE, ModelGrid, ModelSettings};
@@ -32,9 +31,8 @@ impl Inputs for Settings {
         struct Models<'a>(&'a mut [ModelGrid]);
         impl Inputs for Models<'_> {
             fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
-                self.0
-                    .iter_mut()
-                    .try_for_each(|model| visitor.field(model.first.name.clone(), model))
+                let visit = |grid: &mut ModelGrid| visitor.field(grid.first.name.clone(), grid);
+                self.0.iter_mut().try_for_each(visit)
             }
         }
 
@@ -162,16 +160,16 @@ fn normalize_source(config: &mut Config, has_label: bool) -> Result<()> {
             Err(Error::new("`rows.label` must name a column of the table").key("rows"))
         }
         (None, None, Some(table)) => table.check().key("table"),
-        (None, None, None) => Err(Error::new(
-            "the experiment has neither `[games]` nor a `[table]`, nor `[positions]`",
-        )
-        .help("`fliplab new NAME` writes a config to start from")),
+        (None, None, None) => {
+            let cause = "the experiment has neither `[games]` nor a `[table]`, nor `[positions]`";
+            Err(Error::new(cause).help("`fliplab new NAME` writes a config to start from"))
+        }
         (Some(_), None, Some(_)) => {
             Err(Error::new("an experiment has `[games]` or a `[table]`, not both").key("table"))
         }
         (_, Some(_), _) => {
-            Err(Error::new("`[positions]` take the place of `[games]` or a `[table]`")
-                .key("positions"))
+            let cause = "`[positions]` take the place of `[games]` or a `[table]`";
+            Err(Error::new(cause).key("positions"))
         }
     }
 }
@@ -192,8 +190,7 @@ fn expand_files(config: &mut Config) -> Result<()> {
         _ => return refuse("`test_files` needs `games.files` or `positions.files` to train on"),
     };
 
-    let held_out: Vec<PathBuf> =
-        held_out.iter().filter_map(|file| file.canonicalize().ok()).collect();
+    let held_out = Vec::from_iter(held_out.iter().filter_map(|file| file.canonicalize().ok()));
     *files = expand(files).key("files").key(source)?;
     files.retain(|file| !file.canonicalize().is_ok_and(|file| held_out.contains(&file)));
     if files.is_empty() {

@@ -11,20 +11,16 @@ use super::overrides::TABLES;
 use super::registry::Registry;
 
 pub fn schema(registry: &Registry) -> Value {
-    let mut generator = SchemaSettings::draft07()
-        .with(|settings| settings.inline_subschemas = true)
-        .into_generator();
-    let models: Map<String, Value> = registry
-        .kinds
-        .iter()
-        .map(|kind| (kind.name.clone(), of_model(kind, &mut generator)))
-        .collect();
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    let mut generator = settings.into_generator();
+    let of_kind = |kind: &ModelKind| (kind.name.clone(), of_model(kind, &mut generator));
+    let models: Map<String, Value> = registry.kinds.iter().map(of_kind).collect();
 
     // A model is `true` for its defaults, and `false` for none. Its `kind` overrules its name.
     let (any, flag) = (json!({ "$ref": "#/definitions/model" }), json!({ "type": "boolean" }));
     let of_any_kind = json!({ "required": ["kind"], "allOf": [any] });
     let by_name =
-        |(name, own): (&String, _)| (name.clone(), json!({ "anyOf": [own, of_any_kind, flag] }));
+        |(name, keys): (&String, _)| (name.clone(), json!({ "anyOf": [keys, of_any_kind, flag] }));
 
     let mut schema = disk::json(&generator.into_root_schema_for::<Config>());
     schema["definitions"]["model"] = json!({ "anyOf": Vec::from_iter(models.values()) });
@@ -49,9 +45,9 @@ fn of_model(kind: &ModelKind, generator: &mut SchemaGenerator) -> Value {
     let mut model = disk::json(&(kind.schema)(generator));
 
     model["description"] = kind.about.as_str().into();
-    for (alias, usual) in kind.aliases {
-        model["properties"][alias] = model["properties"][usual].clone();
-        model["properties"][alias]["description"] = format!("The same as `{usual}`.").into();
+    for (alias, canonical) in kind.aliases {
+        model["properties"][alias] = model["properties"][canonical].clone();
+        model["properties"][alias]["description"] = format!("The same as `{canonical}`.").into();
     }
     model["properties"]["kind"] = json!({ "const": kind.name });
     model["properties"]["standardize"] = flag("Scales each column on the training rows.");

@@ -13,14 +13,15 @@ use super::registry::Registry;
 /// What `fliplab new` writes.
 pub const STARTER: &str = include_str!("starter.toml");
 
+#[derive(Default)]
 pub(super) struct ConfigSource {
     pub(super) name: String,
     /// What its paths are relative to.
     pub(super) folder: PathBuf,
     /// How it is named in a message.
     pub(super) display_name: String,
-    /// Whether a user can look up a line of its text.
-    pub(super) has_lines: bool,
+    /// Whether a program wrote the text, so that errors name keys rather than lines.
+    pub(super) is_generated: bool,
     pub(super) text: String,
     /// Where the inputs of a report's config are now, by the paths that it gives.
     pub(super) moved: BTreeMap<PathBuf, PathBuf>,
@@ -37,9 +38,8 @@ impl ConfigSource {
                 name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
                 folder: file.parent().unwrap_or(file).to_owned(),
                 display_name: file.display().to_string(),
-                has_lines: true,
                 text: text::read_small(file)?,
-                moved: BTreeMap::new(),
+                ..Self::default()
             });
         }
 
@@ -56,14 +56,8 @@ impl ConfigSource {
         if text.len() > MAX_SMALL_FILE_BYTES {
             return Err(Error::new("the config is larger than the limit of 1 MiB").at(name));
         }
-        Ok(Self {
-            name: name.to_owned(),
-            folder: PathBuf::new(),
-            display_name: name.to_owned(),
-            has_lines: true,
-            text: text.to_owned(),
-            moved: BTreeMap::new(),
-        })
+        let (name, text) = (name.to_owned(), text.to_owned());
+        Ok(Self { display_name: name.clone(), name, text, ..Self::default() })
     }
 
     pub(super) fn parse(&self) -> Result<Value> {
@@ -86,7 +80,7 @@ impl ConfigSource {
     /// Points an error at as much of its key as the text has, within the table at `prefix`.
     pub(super) fn locate(&self, error: Error, prefix: &[String]) -> Error {
         let keys = prefix.iter().chain(error.key_path());
-        if !self.has_lines && keys.clone().next().is_some() {
+        if self.is_generated && keys.clone().next().is_some() {
             let key = Vec::from_iter(keys.map(String::as_str)).join(".");
             return error.at(format!("in `{key}`"));
         }
@@ -128,15 +122,14 @@ pub(super) fn from_toml(value: &toml::Value) -> Result<Value> {
             bail!("`{number}` is not a finite number")
         }
         toml::Value::Datetime(date) => date.to_string().into(),
-        toml::Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .map(|(index, item)| from_toml(item).key(index))
-            .collect::<Result<_>>()?,
-        toml::Value::Table(table) => table
-            .iter()
-            .map(|(key, item)| Ok((key.clone(), from_toml(item).key(key)?)))
-            .collect::<Result<_>>()?,
+        toml::Value::Array(items) => {
+            let convert = |(index, item)| from_toml(item).key(index);
+            items.iter().enumerate().map(convert).collect::<Result<_>>()?
+        }
+        toml::Value::Table(table) => {
+            let convert = |(key, item): (&String, _)| Ok((key.clone(), from_toml(item).key(key)?));
+            table.iter().map(convert).collect::<Result<_>>()?
+        }
         plain => fliplab_core::disk::json(plain),
     })
 }

@@ -63,12 +63,10 @@ pub(super) fn size(axes: &[SweepAxis]) -> usize {
 pub(super) fn grid(axes: &[SweepAxis]) -> Vec<Vec<Override>> {
     let mut points = vec![Vec::new()];
     for axis in axes {
-        let extended = |point: &Vec<Override>| {
-            Vec::from_iter(
-                axis.values.iter().map(|value| [point, std::slice::from_ref(value)].concat()),
-            )
+        let extended = |point: Vec<Override>| {
+            axis.values.iter().map(move |value| [&point, std::slice::from_ref(value)].concat())
         };
-        points = points.iter().flat_map(extended).collect();
+        points = points.into_iter().flat_map(extended).collect();
     }
     points
 }

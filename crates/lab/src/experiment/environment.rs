@@ -21,12 +21,8 @@ pub struct Environment<'a> {
 
 impl<'a> Environment<'a> {
     pub(crate) fn context(self, rules: Rules) -> Context<'a> {
-        Context {
-            rules,
-            allow_exec: self.allow_exec,
-            registry: self.registry,
-            progress: self.progress,
-        }
+        let Self { registry, allow_exec, progress, .. } = self;
+        Context { rules, allow_exec, registry, progress }
     }
 
     pub(crate) fn datasets(self) -> PathBuf {

@@ -21,21 +21,17 @@ pub(super) struct ReportFolder {
 
 impl ReportFolder {
     /// For a study of this `name`.
-    pub(super) fn new<'a>(
-        name: &'a str,
-        jobs: impl Iterator<Item = &'a Job<'a>> + Clone,
-        environment: Environment,
-    ) -> Self {
-        let keys = jobs.clone().map(|job| (&job.stem, &job.keys.scores, &job.keys.play));
+    pub(super) fn new(name: &str, jobs: &[&Job], environment: Environment) -> Self {
+        let keys = jobs.iter().map(|job| (&job.stem, &job.keys.scores, &job.keys.play));
         let mut hash = disk::digest(&Vec::from_iter(keys));
 
         // A file's name has only some of the characters, and may lose their case.
         let of_jobs =
-            jobs.flat_map(|job| job.experiment.point.variant.iter().chain([&job.spec.name]));
+            jobs.iter().flat_map(|job| job.experiment.point.variant.iter().chain([&job.spec.name]));
         let names = of_jobs.map(String::as_str).chain([name]);
-        let garbled = Vec::from_iter(names.filter(|own| disk::slug(own).to_lowercase() != *own));
-        if !garbled.is_empty() {
-            hash = disk::digest(&(hash, garbled));
+        let altered = Vec::from_iter(names.filter(|name| disk::slug(name).to_lowercase() != *name));
+        if !altered.is_empty() {
+            hash = disk::digest(&(hash, altered));
         }
         Self { reports: environment.reports(), slug: disk::slug(name), hash }
     }
@@ -45,20 +41,17 @@ impl ReportFolder {
     }
 
     /// Refuses to do these `jobs` where a later release has stored them.
-    pub(super) fn ensure_not_newer<'a>(
-        &self,
-        mut jobs: impl Iterator<Item = &'a Job<'a>>,
-    ) -> Result<()> {
+    pub(super) fn ensure_not_newer(&self, jobs: &[&Job]) -> Result<()> {
         let report = self.with_hash(&self.hash);
         VersionedFile::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
-        jobs.try_for_each(|job| VersionedFile::MODEL.ensure_not_newer(&job.files(&report).0))
+        jobs.iter().try_for_each(|job| VersionedFile::MODEL.ensure_not_newer(&job.files(&report).0))
     }
 
     /// The folder for the jobs that are `done`. Where a job has no identity, only its scores tell a
     /// rerun from another run. A run with failures goes beside a report that has what it lacks.
     pub(super) fn for_outcome(&self, done: &[FinishedJob], has_failures: bool) -> Result<PathBuf> {
-        let unknown = done.iter().filter(|done| done.job.scratch.is_some());
-        let scores = Vec::from_iter(unknown.map(|FinishedJob { entry, .. }| {
+        let unidentified = done.iter().filter(|done| done.job.scratch.is_some());
+        let scores = Vec::from_iter(unidentified.map(|FinishedJob { entry, .. }| {
             (entry.train, entry.test, entry.log_loss, &entry.play)
         }));
         let hash =

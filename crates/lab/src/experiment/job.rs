@@ -110,18 +110,17 @@ impl Job<'_> {
         let (cache, key) = (self.cache(), &self.keys.scores);
         let scores: JobScores = cache.get(key, SCORES)?;
 
-        let is_held = |hash: &String| cache.holds(key, PREDICTIONS, hash);
-        let has_predictions = !self.predictions || scores.predictions.as_ref().is_some_and(is_held);
-        let is_whole = has_predictions && self.cached_fit()?.model == scores.model;
+        let is_valid = |hash: &String| cache.holds(key, PREDICTIONS, hash);
+        let has_predictions =
+            !self.predictions || scores.predictions.as_ref().is_some_and(is_valid);
+        let is_complete = has_predictions && self.cached_fit()?.model == scores.model;
         // A foreign model's file need not open, and then it has to be fitted to play.
-        (is_whole && (self.has_played() || self.saved().is_ok())).then_some(scores)
+        (is_complete && (self.has_played() || self.saved().is_ok())).then_some(scores)
     }
 
     fn has_played(&self) -> bool {
-        self.keys
-            .play
-            .as_ref()
-            .is_none_or(|key| self.cache().get::<MatchResults>(key, PLAY).is_some())
+        let is_cached = |key: &String| self.cache().get::<MatchResults>(key, PLAY).is_some();
+        self.keys.play.as_ref().is_none_or(is_cached)
     }
 
     /// Whether nothing at all is left to compute.
@@ -150,11 +149,8 @@ impl Job<'_> {
         self.cache().entry(&self.keys.model, FIT).remove();
     }
 
-    fn training<'a>(
-        &'a self,
-        PreparedData { task, data, .. }: &'a PreparedData,
-        fold: &'a Fold,
-    ) -> Training<'a> {
+    fn training<'a>(&'a self, prepared: &'a PreparedData, fold: &'a Fold) -> Training<'a> {
+        let PreparedData { task, data, .. } = prepared;
         let seed = rng::derive(self.experiment.seed, &self.spec.kind.name);
         let context = self.environment.context(task.game);
         Training { task, data, fold, seed, context, checkpoint: None }
@@ -230,6 +226,7 @@ impl Job<'_> {
             disk::digest_file(&path)
         });
         let by_one_crate = fitted_by.iter().all(|by| *by == fitted.fitted_by);
+        let fitted_by = if by_one_crate { fitted.fitted_by.clone() } else { Some(FLIPLAB.into()) };
 
         let catalog = &self.environment.registry.catalog;
         let mistakes = match needs {
@@ -240,11 +237,7 @@ impl Job<'_> {
         let scores = JobScores {
             model,
             predictions: predictions.transpose()?,
-            fitted_by: if by_one_crate {
-                fitted.fitted_by.clone()
-            } else {
-                Some(FLIPLAB.to_owned())
-            },
+            fitted_by,
             train: tallies.train.score(),
             test: tallies.test.score(),
             unseen: unseen.score(),
@@ -275,8 +268,8 @@ impl Job<'_> {
     ) -> Result<TestResults> {
         let PreparedData { data, main, folds, .. } = prepared;
         let folds = if folds.is_empty() { std::slice::from_ref(&main.split) } else { folds };
-        let (extent, progress) =
-            (ScoredRows::all_rows(self.predictions), self.environment.progress);
+        let rows = ScoredRows::all_rows(self.predictions);
+        let progress = self.environment.progress;
 
         let mut tested = TestResults::default();
         for (nth, split) in folds.iter().enumerate() {
@@ -286,16 +279,15 @@ impl Job<'_> {
                     score::importance(&model, data, split, self.experiment.seed, progress)?;
             }
 
-            let Tallies { train, test, dropped } =
-                score::tally(&model, data, split, extent, progress)?;
-            tested.tallies.train.merge(train);
-            tested.tallies.test.merge(test);
+            let tallies = score::tally(&model, data, split, rows, progress)?;
+            tested.tallies.train.merge(tallies.train);
+            tested.tallies.test.merge(tallies.test);
             // Every fold drops the same decisions.
-            tested.tallies.dropped = dropped;
+            tested.tallies.dropped = tallies.dropped;
             tested.fitted_by.push(model.fitted_by.clone());
 
-            if let Some(extent) = prepared.unseen.as_ref().map(ScoredRows::Unseen) {
-                tested.unseen.merge(score::tally(&model, data, split, extent, progress)?.test);
+            if let Some(rows) = prepared.unseen.as_ref().map(ScoredRows::Unseen) {
+                tested.unseen.merge(score::tally(&model, data, split, rows, progress)?.test);
             }
         }
         Ok(tested)
@@ -318,9 +310,7 @@ impl Job<'_> {
         let player = task.ensure_no_leak().and_then(|()| fitted.player(catalog, context));
         let mut played = match player {
             Ok(player) => gauntlet.play(player, context.progress)?,
-            Err(why) => {
-                MatchResults { refusal: Some(why.cause().to_owned()), ..MatchResults::default() }
-            }
+            Err(why) => MatchResults { refusal: Some(why.cause().into()), ..Default::default() },
         };
 
         if context.needs_engine(|context| fitted.player(catalog, context)) {

@@ -19,12 +19,7 @@ const PREDICTION_BYTES: f64 = 100.0;
 
 impl Experiment {
     /// The peak from loading so many `games` to the last match. They are like the `sample`.
-    pub(super) fn peak_bytes(
-        &self,
-        sample: &Data,
-        games: f64,
-        has_predictions: bool,
-    ) -> Result<f64> {
+    pub(super) fn peak_bytes(&self, sample: &Data, games: f64, predictions: bool) -> Result<f64> {
         let task = self.task.with_data(sample);
         let size = Size::of(sample, task.game).with_games(games);
 
@@ -38,22 +33,21 @@ impl Experiment {
             for point in points {
                 fits.push(self.fit_bytes(&grid.model(point)?, &task, rows));
             }
-            splits += self.own_splits(grid) as f64 * size.with_games(rows.games).rows_bytes();
+            splits += self.split_copies(grid) as f64 * size.with_games(rows.games).rows_bytes();
         }
 
         // The baseline runs alone, before the others.
         let fitting = fits[0].max(concurrent_peak(fits[1..].to_vec()));
         let tested = size.with_games(self.test_games(games));
-        let line = if has_predictions { PREDICTION_BYTES + 12.0 * size.outputs } else { 0.0 };
-        let predictions = concurrent_peak(vec![line * tested.rows; self.models().len()]);
-        Ok(self.data_bytes(size) + splits + fitting + predictions)
+        let line = if predictions { PREDICTION_BYTES + 12.0 * size.outputs } else { 0.0 };
+        let lines = concurrent_peak(vec![line * tested.rows; self.models().len()]);
+        Ok(self.data_bytes(size) + splits + fitting + lines)
     }
 
     /// What the results of all its seeds keep.
     pub(super) fn kept_bytes(&self, games: f64) -> f64 {
-        KEPT_GAME_BYTES
-            * self.test_games(games)
-            * (self.config().seeds * self.models().len()) as f64
+        let fits = self.config().seeds * self.models().len();
+        KEPT_GAME_BYTES * self.test_games(games) * fits as f64
     }
 
     /// Rows are held twice: as they were read, and the training rows that the fits share.
@@ -82,7 +76,7 @@ impl Experiment {
     }
 
     /// The copies of the training rows that a model holds for its folds and for its tuning.
-    fn own_splits(&self, grid: &ModelGrid) -> usize {
+    fn split_copies(&self, grid: &ModelGrid) -> usize {
         let for_tuning = match self.tuning().holdout() {
             _ if !grid.is_tuned() => 0,
             Holdout::Folds(folds) => folds,

@@ -4,7 +4,6 @@ mod cache;
 mod cache_keys;
 mod environment;
 mod folder;
-
 mod job;
 mod memory;
 mod plan;
@@ -25,9 +24,7 @@ mod warnings;
 
 pub use environment::Environment;
 pub use plan::{Plan, PlannedFit};
-pub use results::{Entry, Results, Winner};
-pub use results::{ExperimentInfo, Summary};
+pub use results::{Entry, ExperimentInfo, Results, Summary, Winner};
 pub use setup::Experiment;
-pub use strength::Strength;
-pub use strength::openings;
+pub use strength::{Strength, openings};
 pub use tuning::Trial;

@@ -18,18 +18,13 @@ use super::environment::Environment;
 use super::job::Job;
 use super::setup::Experiment;
 use super::unidentified::Unidentified;
-use crate::config;
-use crate::config::{Request, Study, SweepPoint};
+use crate::config::{self, Request, Study, SweepPoint};
 
 pub struct Plan {
     pub(super) study: Study,
     /// Seed by seed within each point.
     pub(crate) experiments: Vec<Experiment>,
-    /// Whether to reuse nothing.
-    pub(super) force: bool,
-    /// The models that are fitted again in any case.
-    pub(super) refits: Vec<String>,
-    pub(super) predictions: bool,
+    pub(super) request: Request,
     unidentified: Unidentified,
 }
 
@@ -54,15 +49,7 @@ impl Plan {
             experiments.extend(seeds.map_err(|error| point.locate(error))?);
         }
 
-        let Request { force, predictions, .. } = *request;
-        Ok(Self {
-            study,
-            experiments,
-            force,
-            refits: request.refits.clone(),
-            predictions,
-            unidentified,
-        })
+        Ok(Self { study, experiments, request: request.clone(), unidentified })
     }
 
     pub fn name(&self) -> &str {
@@ -74,8 +61,8 @@ impl Plan {
         let [experiment] = &self.experiments[..] else {
             let count = self.experiments.len();
             let cause = format!("a dataset is of one experiment and seed, and this has {count}");
-            return Err(Error::new(cause)
-                .help("choose a variant with `only`, and set `sweep=false` and `seeds=1`"));
+            let help = "choose a variant with `only`, and set `sweep=false` and `seeds=1`";
+            return Err(Error::new(cause).help(help));
         };
         Ok(experiment)
     }
@@ -85,8 +72,8 @@ impl Plan {
     pub(crate) fn ensure_memory(&self) -> Result<()> {
         let budget = MemoryBudget::measure();
         // Most runs fit so easily that a quick sample shows it.
-        let roughly = self.bytes(Size::QUICK_SAMPLE)?;
-        if roughly == 0.0 || budget.fits(2.0 * roughly) {
+        let estimate = self.bytes(Size::QUICK_SAMPLE)?;
+        if estimate == 0.0 || budget.fits(2.0 * estimate) {
             return Ok(());
         }
         budget.ensure(self.bytes(Size::FULL_SAMPLE)?, "this run")
@@ -97,8 +84,7 @@ impl Plan {
         if self.experiments.iter().any(|experiment| experiment.dataset().is_none()) {
             return Ok(None);
         }
-        let budget = MemoryBudget::measure();
-        Ok(Some(budget.peak(self.bytes(Size::FULL_SAMPLE)?)))
+        Ok(Some(MemoryBudget::measure().peak(self.bytes(Size::FULL_SAMPLE)?)))
     }
 
     /// Datasets are made first, and then one experiment is loaded at a time. The first seed of each
@@ -115,11 +101,11 @@ impl Plan {
         for first in self.experiments.iter().filter(|first| first.seed == first.config().seed) {
             by_rows.entry(first.rows_id()).or_default().push(first);
         }
-        for alike in by_rows.values() {
-            let Some((dataset, extractor)) = alike[0].extraction() else { continue };
+        for same_rows in by_rows.values() {
+            let Some((dataset, extractor)) = same_rows[0].extraction() else { continue };
             let (sample, games) = dataset.sample(extractor, sample_games)?;
-            for experiment in alike {
-                peak = experiment.peak_bytes(&sample, games, self.predictions)?.max(peak);
+            for experiment in same_rows {
+                peak = experiment.peak_bytes(&sample, games, self.request.predictions)?.max(peak);
                 kept += experiment.kept_bytes(games);
             }
         }
@@ -131,10 +117,9 @@ impl Plan {
         let mut families = IndexMap::<&Path, (&SweepPoint, IndexMap<&Path, &Dataset>)>::new();
         for experiment in &self.experiments {
             for dataset in experiment.datasets() {
-                let family = families
-                    .entry(&dataset.games_folder)
-                    .or_insert((&experiment.point, IndexMap::new()));
-                family.1.insert(&dataset.folder, dataset);
+                let empty = (&*experiment.point, IndexMap::new());
+                let (_, family) = families.entry(&dataset.games_folder).or_insert(empty);
+                family.insert(&dataset.folder, dataset);
             }
         }
         families.into_values().map(|(point, all)| (point, all.into_values().collect())).collect()
@@ -142,9 +127,9 @@ impl Plan {
 
     /// Makes whatever is missing of its datasets. Those with the same games play them once.
     pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
-        let store = Store { force: self.force, shard, progress };
+        let store = Store { force: self.request.force, shard, progress };
         let extractions = || self.experiments.iter().filter_map(Experiment::extraction);
-        extractions().try_for_each(|(dataset, own)| store.delete_move_values(dataset, own))?;
+        extractions().try_for_each(|(dataset, rows)| store.delete_move_values(dataset, rows))?;
 
         for (point, family) in self.datasets_by_games() {
             // A setting may turn out to be wrong only in the course of the work.
@@ -153,7 +138,7 @@ impl Plan {
             };
             store.make(&family).map_err(locate)?;
         }
-        extractions().try_for_each(|(dataset, own)| store.make_move_values(dataset, own))
+        extractions().try_for_each(|(dataset, rows)| store.make_move_values(dataset, rows))
     }
 
     /// The jobs of each experiment, the baseline's first.
@@ -161,9 +146,9 @@ impl Plan {
         let (mut all, mut taken) = (Vec::new(), HashSet::new());
         for experiment in &self.experiments {
             let context = environment.context(experiment.task.game);
-            let Self { unidentified, .. } = self;
+            let (unidentified, encoder) = (&self.unidentified, experiment.source.encoder());
             let is_in_all = unidentified.plays_in(&experiment.point.settings)
-                || experiment.source.encoder().is_some_and(|own| unidentified.measures(own));
+                || encoder.is_some_and(|encoder| unidentified.is_feature_of(encoder));
 
             let job = |(nth, grid): (usize, &'a ModelGrid)| Job {
                 environment,
@@ -172,9 +157,9 @@ impl Plan {
                 spec: &grid.first,
                 keys: CacheKeys::new(experiment, nth),
                 stem: unique(stem(experiment, &grid.first), &mut taken),
-                predictions: self.predictions,
+                predictions: self.request.predictions,
                 scratch: unidentified.scratch(is_in_all || unidentified.has(&grid.first.name)),
-                force: self.force || experiment.fits_with_engine(nth, context),
+                force: self.request.force || experiment.fits_with_engine(nth, context),
             };
             all.push(experiment.models().iter().enumerate().map(job).collect());
         }

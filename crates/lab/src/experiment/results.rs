@@ -29,7 +29,6 @@ pub struct Results {
     /// One entry for each experiment, model and seed that could be fitted.
     pub results: Vec<Entry>,
     /// The fits without a leak that beat their baseline, corrected for every fit of the report.
-
     #[serde(default)]
     pub winners: Vec<Winner>,
     /// What could mislead a reader of these results, and the way out.
@@ -55,7 +54,7 @@ impl Results {
     /// Reads a `results.json` without its entries and comparisons, which are most of it.
     pub(crate) fn read_summary(file: &Path) -> Result<Self> {
         #[derive(Deserialize)]
-        struct Skimmed {
+        struct Partial {
             format: u32,
             version: String,
             name: String,
@@ -67,10 +66,10 @@ impl Results {
             experiments: Vec<ExperimentInfo>,
         }
 
-        let Skimmed { format, version, name, about, report, winners, summary, experiments } =
-            disk::VersionedFile::RESULTS.read_partial(file, |own: &Skimmed| own.format)?;
-        let skimmed = Self { format, version, name, about, report, ..Self::default() };
-        Ok(Self { winners, summary, experiments, ..skimmed }.upgraded())
+        let Partial { format, version, name, about, report, winners, summary, experiments } =
+            disk::VersionedFile::RESULTS.read_partial(file, |read: &Partial| read.format)?;
+        let header = Self { format, version, name, about, report, ..Self::default() };
+        Ok(Self { winners, summary, experiments, ..header }.upgraded())
     }
 }
 

@@ -6,7 +6,6 @@ use fliplab_core::arena::SelfPlay;
 use fliplab_core::error::{Result, ResultExt, check_range};
 use fliplab_core::feature::Catalog;
 use fliplab_core::player::{Context, Player, WithOpener, epsilon_greedy};
-use fliplab_core::progress::Progress;
 use fliplab_core::record::GameRecord;
 use fliplab_core::rng;
 use fliplab_learn::dataset::{Data, Fold, Role, Split};
@@ -14,8 +13,7 @@ use fliplab_learn::model::{FittedModel, ModelSpec, Needs, Plot, Series, Training
 use indexmap::IndexMap;
 
 use super::setup::{Experiment, rounds_of};
-use super::source::RowSource;
-use super::strength::{Gauntlet, Strength};
+use super::strength::{Gauntlet, MatchResults, Strength};
 use crate::config::RoundsSpec;
 
 impl RoundsSpec {
@@ -49,15 +47,15 @@ impl RoundsSpec {
             // If the opener played on, the results would tell who had that side, and not how good
             // its positions were.
             for sixths in 1..=4 {
-                let relay = WithOpener {
+                let opened = WithOpener {
                     opener: opener.clone(),
                     until: rules.max_moves() * sixths / 6,
                     then: player.clone(),
                 };
-                let players = [player.clone(), Arc::new(relay)];
-                let self_play =
-                    SelfPlay { players, alternate: true, ..alone(&format!("opener {sixths}")) };
-                games.extend(self_play.part(round, count, context.progress)?.0);
+                let players = [player.clone(), Arc::new(opened)];
+                let seeded = alone(&format!("opener {sixths}"));
+                let with_opener = SelfPlay { players, alternate: true, ..seeded };
+                games.extend(with_opener.part(round, count, context.progress)?.0);
             }
         }
 
@@ -76,66 +74,47 @@ pub(super) fn fit(
     catalog: &Catalog,
 ) -> Result<(Arc<FittedModel>, Option<Plot>)> {
     let mut fitted = Arc::new(spec.fit(first)?);
-    let (Some(rounds), RowSource::Games(source)) =
-        (rounds_of(experiment.config(), spec), &experiment.source)
-    else {
+    let rounds = rounds_of(experiment.config(), spec);
+    let (Some(rounds), Some((_, extractor))) = (rounds, experiment.extraction()) else {
         return Ok((fitted, None));
     };
     let window = rounds.window.unwrap_or(rounds.count + 1);
 
     let context = Context { progress: &first.context.progress.silent(), ..first.context };
     let mut batches: Vec<Vec<GameRecord>> = vec![first.records().cloned().collect()];
-    let mut curves = RoundCurves::default();
+    let measure = |player| gauntlet.map(|gauntlet| gauntlet.play(player, context.progress));
+    let mut by_round = Vec::new();
     for round in 0..rounds.count {
         let player = fitted.player(catalog, context)?;
-        curves.measure(gauntlet, &player, context.progress)?;
+        by_round.extend(measure(player.clone()).transpose()?);
 
         first.report(format!("round {} of {}", round + 1, rounds.count))?;
         batches.push(rounds.play(player, round, context, first.seed)?);
         batches.drain(..batches.len().saturating_sub(window));
 
-        let data =
-            Data::of_games(batches.concat(), &source.extractor, spec.kind.needs == Needs::Rows)?
-                .without_openings(experiment.random_labels())?;
+        let data = Data::of_games(batches.concat(), extractor, spec.kind.needs == Needs::Rows)?
+            .without_openings(experiment.random_labels())?;
         let fold = Fold::new(Split::whole(data.len(), Role::Train));
         fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
     }
 
-    curves.measure(gauntlet, &fitted.player(catalog, context)?, context.progress)?;
-    Ok((fitted, curves.plot()))
+    by_round.extend(measure(fitted.player(catalog, context)?).transpose()?);
+    Ok((fitted, plot(by_round)))
 }
 
-/// The score of each round's model, by opponent.
-#[derive(Default)]
-struct RoundCurves {
-    rounds: usize,
-    by_opponent: IndexMap<String, Series>,
-}
-
-impl RoundCurves {
-    fn measure(
-        &mut self,
-        gauntlet: Option<&Gauntlet>,
-        player: &Arc<dyn Player>,
-        progress: &Progress,
-    ) -> Result<()> {
-        let Some(gauntlet) = gauntlet else { return Ok(()) };
-        let played = gauntlet.play(player.clone(), progress)?;
+/// The score of each round's model, with a curve for each opponent.
+fn plot(by_round: Vec<MatchResults>) -> Option<Plot> {
+    let mut curves = IndexMap::<String, Series>::new();
+    for (round, played) in by_round.into_iter().enumerate() {
         for Strength { opponent, standing, .. } in played.strengths {
-            let curve =
-                self.by_opponent.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
-            curve.points.push((self.rounds as f64, standing.score));
+            let curve = curves.entry(opponent).or_insert_with_key(|name| Series::new(name, []));
+            curve.points.push((round as f64, standing.score));
             curve.intervals.push((standing.low, standing.high));
         }
-
-        self.rounds += 1;
-        Ok(())
     }
 
-    fn plot(self) -> Option<Plot> {
-        let curves: Vec<Series> = self.by_opponent.into_values().collect();
-        (!curves.is_empty()).then(|| Plot::curve("Strength by round", "round", "score", curves))
-    }
+    let curves: Vec<Series> = curves.into_values().collect();
+    (!curves.is_empty()).then(|| Plot::curve("Strength by round", "round", "score", curves))
 }
 
 #[cfg(test)]
@@ -143,6 +122,7 @@ mod tests {
     use fliplab_core::game::othello::FlipRanking;
     use fliplab_core::game::{Line, Rules, Side};
     use fliplab_core::player::{PlayerSpec, SimplePlayer};
+    use fliplab_core::progress::Progress;
 
     use super::*;
     use crate::config::Registry;
@@ -166,11 +146,7 @@ mod tests {
             let lapse = |side| {
                 turns().position(|(at, &mv)| at.side == side && FlipRanking::of(at).rank(mv) > 0)
             };
-            [Side::Black, Side::White]
-                .map(|side| lapse(side).unwrap_or(60))
-                .into_iter()
-                .max()
-                .unwrap()
+            lapse(Side::Black).unwrap_or(60).max(lapse(Side::White).unwrap_or(60))
         };
 
         assert_eq!(games.len(), 100);

@@ -25,15 +25,16 @@ impl Plan {
         self.make_datasets(None, environment.progress)?;
 
         let jobs = self.jobs(environment);
-        let all_jobs = || jobs.iter().flatten();
-        let folder = ReportFolder::new(&self.study.name, all_jobs(), environment);
-        folder.ensure_not_newer(all_jobs())?;
+        let all_jobs = Vec::from_iter(jobs.iter().flatten());
+        let folder = ReportFolder::new(&self.study.name, &all_jobs, environment);
+        folder.ensure_not_newer(&all_jobs)?;
 
-        all_jobs().filter(|job| job.force).for_each(Job::evict);
-        all_jobs().filter(|job| self.refits.contains(&job.spec.name)).for_each(Job::evict_fit);
+        let refits = all_jobs.iter().filter(|job| self.request.refits.contains(&job.spec.name));
+        all_jobs.iter().filter(|job| job.force).for_each(|job| job.evict());
+        refits.for_each(|job| job.evict_fit());
         let config = self.study.to_toml()?;
 
-        let steps: usize = all_jobs().map(|job| 1 + job.trial_count()).sum();
+        let steps: usize = all_jobs.iter().map(|job| 1 + job.trial_count()).sum();
         environment.progress.stage("Fitting and playing", steps);
         let (mut done, mut failures) = (Vec::new(), Vec::new());
         for jobs in &jobs {
@@ -124,11 +125,8 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<FinishedJob<'a>>, Vec<Error>)
 }
 
 /// Tells the caller of a failure at once, and returns it with the job's name.
-fn report_failure(
-    error: Error,
-    Job { experiment, environment, .. }: &Job,
-    model: Option<&str>,
-) -> Error {
+fn report_failure(error: Error, job: &Job, model: Option<&str>) -> Error {
+    let Job { experiment, environment, .. } = job;
     let seed = (experiment.config().seeds > 1).then(|| format!("seed {}", experiment.seed));
     let names = [Some(experiment.point.name.as_str()), model, seed.as_deref()];
 
@@ -144,25 +142,25 @@ fn run_job<'a>(
     cached: Option<JobScores>,
     prepared: Option<&PreparedData>,
 ) -> Result<FinishedJob<'a>> {
-    let (assessment, fitted) = match (cached, prepared) {
-        (Some(assessment), _) => {
+    let (scores, fitted) = match (cached, prepared) {
+        (Some(scores), _) => {
             job.environment.progress.advance(job.trial_count());
-            (assessment, None)
+            (scores, None)
         }
         (None, Some(prepared)) => {
-            job.fit_and_score(prepared).map(|(assessment, fitted)| (assessment, Some(fitted)))?
+            job.fit_and_score(prepared).map(|(scores, fitted)| (scores, Some(fitted)))?
         }
         (None, None) => unreachable!("the data is prepared whenever a job is not cached"),
     };
-    let entry = entry(job, &assessment, job.play(fitted)?);
+    let entry = entry(job, &scores, job.play(fitted)?);
     job.environment.progress.advance(1);
-    Ok(FinishedJob { job, scores: assessment, entry })
+    Ok(FinishedJob { job, scores, entry })
 }
 
 /// Its interval, its verdict and its files come later, as they depend on the other jobs.
-fn entry(job: &Job, assessment: &JobScores, played: MatchResults) -> Entry {
+fn entry(job: &Job, scores: &JobScores, played: MatchResults) -> Entry {
     let Job { experiment, environment, .. } = job;
-    let JobScores { train, test, tuned, .. } = assessment;
+    let JobScores { train, test, tuned, .. } = scores;
     // What is made in the run's own folder is not kept.
     let folder = |dataset: &Dataset| {
         let mut kept = [&dataset.folder, &dataset.games_folder].into_iter();
@@ -173,7 +171,7 @@ fn entry(job: &Job, assessment: &JobScores, played: MatchResults) -> Entry {
         experiment: experiment.point.name.clone(),
         model: job.spec.name.clone(),
         seed: experiment.seed,
-        fitted_by: assessment.fitted_by.clone(),
+        fitted_by: scores.fitted_by.clone(),
         tuned: tuned.as_ref().map(|tuned| tuned.parameters.clone()),
         trials: tuned.as_ref().map(|tuned| tuned.trials.clone()).unwrap_or_default(),
         metric: train.metric,
@@ -190,7 +188,7 @@ fn entry(job: &Job, assessment: &JobScores, played: MatchResults) -> Entry {
         verdict: None,
         p_value: None,
         detectable: None,
-        leaks: assessment.leaks.clone(),
+        leaks: scores.leaks.clone(),
         dataset: experiment.dataset().and_then(folder),
         teacher_dataset: experiment.teacher_dataset().and_then(folder),
         model_file: PathBuf::new(),
@@ -198,21 +196,19 @@ fn entry(job: &Job, assessment: &JobScores, played: MatchResults) -> Entry {
         play: played.strengths,
         exact: played.exact,
         cannot_play: played.refusal,
-        unplayable: assessment.is_unplayable,
+        unplayable: scores.is_unplayable,
         top3: test.top3,
         log_loss: test.log_loss,
         confusion: test.confusion.clone(),
         by_turn: if experiment.task.table.is_none() { test.by_turn.clone() } else { Vec::new() },
         predicted: test.predicted.clone(),
-        importance: assessment.importance.clone(),
-        plots: assessment.plots.clone(),
-        mistakes: assessment.mistakes.clone(),
+        importance: scores.importance.clone(),
+        plots: scores.plots.clone(),
+        mistakes: scores.mistakes.clone(),
     }
 }
 
-fn experiment_info(
-    FinishedJob { job, scores: assessment, entry }: &FinishedJob,
-) -> Result<ExperimentInfo> {
+fn experiment_info(FinishedJob { job, scores, entry }: &FinishedJob) -> Result<ExperimentInfo> {
     let (experiment, point) = (job.experiment, &job.experiment.point);
     let manifest =
         experiment.dataset().map(|dataset| Manifest::read(&dataset.folder)).transpose()?;
@@ -224,14 +220,14 @@ fn experiment_info(
         sweep: point.sweep.iter().map(|change| (change.key(), change.value.clone())).collect(),
         settings: experiment.config().clone(),
         leaks: entry.leaks.clone(),
-        classes: assessment.classes.clone(),
+        classes: scores.classes.clone(),
         games: origin.map(|origin| origin.games),
         played: origin.map(|origin| origin.played),
-        positions: experiment.config().positions.as_ref().map(|_| assessment.size),
-        duplicates: assessment.duplicates,
-        known_positions: assessment.known,
+        positions: experiment.config().positions.as_ref().map(|_| scores.size),
+        duplicates: scores.duplicates,
+        known_positions: scores.known,
         skipped_games: origin.map_or(0, |origin| origin.skipped.games),
-        dropped: assessment.dropped.clone(),
+        dropped: scores.dropped.clone(),
         regenerable: experiment.datasets().all(|dataset| dataset.is_regenerable),
     })
 }

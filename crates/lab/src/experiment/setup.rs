@@ -42,10 +42,8 @@ impl Experiment {
         unidentified: &Unidentified,
     ) -> Result<Vec<Self>> {
         let hashed = Arc::new(inputs::by_content(&point.settings)?);
-        point
-            .seeds()
-            .map(|seed| Self::new(point, &hashed, seed, environment, unidentified))
-            .collect()
+        let of_seed = |seed| Self::new(point, &hashed, seed, environment, unidentified);
+        point.seeds().map(of_seed).collect()
     }
 
     fn new(
@@ -60,12 +58,10 @@ impl Experiment {
 
         let context = environment.context(task.game);
         let trials = plan_trials(settings, &source, &task, seed, context)?;
-        if let Some(rounds) = &settings.config.rounds {
-            check_rounds(rounds, &settings.config, &task, catalog, context).key("rounds")?;
-        }
+        check_rounds(&settings.config, &task, catalog, context).key("rounds")?;
         let gauntlet = settings.config.play.as_ref().map(|play| Gauntlet::new(play, context, seed));
         let gauntlet = gauntlet.transpose().key("play")?;
-        let sparring = tuning_gauntlet(settings, &task, seed, catalog, context)?;
+        let tuning_gauntlet = tuning_gauntlet(settings, &task, seed, catalog, context)?;
 
         let source_id = match &source {
             RowSource::Games(games) => disk::name_of(&games.dataset.games_folder),
@@ -90,7 +86,7 @@ impl Experiment {
             task,
             source,
             gauntlet,
-            tuning_gauntlet: sparring,
+            tuning_gauntlet,
             trials,
             hashed: hashed.clone(),
             split_id,
@@ -144,7 +140,7 @@ impl Experiment {
 
     /// The dataset that it learns from. A table and positions have none.
     pub(crate) fn dataset(&self) -> Option<&Dataset> {
-        if let RowSource::Games(games) = &self.source { Some(&games.dataset) } else { None }
+        self.extraction().map(|(dataset, _)| dataset)
     }
 
     /// That dataset, and what makes its games into this experiment's rows.
@@ -154,11 +150,8 @@ impl Experiment {
     }
 
     pub(super) fn teacher_dataset(&self) -> Option<&Dataset> {
-        if let RowSource::Games(games) = &self.source {
-            games.teacher_dataset.as_ref()
-        } else {
-            None
-        }
+        let RowSource::Games(games) = &self.source else { return None };
+        games.teacher_dataset.as_ref()
     }
 
     /// Both of those.
@@ -222,11 +215,11 @@ impl Experiment {
     /// That within the mean of so many of its `seeds`.
     pub(super) fn overlap(&self, seeds: usize) -> Overlap {
         let Config { games, split, .. } = self.config();
-        let has_own_games = games.as_ref().is_some_and(|games| games.files.is_empty());
+        let is_self_play = games.as_ref().is_some_and(|games| games.files.is_empty());
         let has_one_split = split.seed.is_some() || !split.test_files.is_empty();
         match split.folds {
             Some(folds) => Overlap::Folds(folds),
-            None if has_own_games || has_one_split => Overlap::None,
+            None if is_self_play || has_one_split => Overlap::None,
             None => Overlap::Seeds(seeds, split.test),
         }
     }
@@ -246,21 +239,18 @@ fn plan_trials(
     context: Context,
 ) -> Result<Vec<Vec<GridPoint>>> {
     let features = source.encoder().map_or(&[][..], |encoder| &encoder.features);
-    let tuning = settings.config.tuning.unwrap_or_default();
+    let Config { tuning, split, .. } = &settings.config;
+    let tuning = tuning.unwrap_or_default();
+    let by_log_loss = tuning.by == TuningGoal::LogLoss;
 
     let plan = |grid: &ModelGrid| {
-        if grid.is_tuned()
-            && tuning.by == TuningGoal::LogLoss
-            && !grid.first.has_probabilities(task)?
-        {
+        if by_log_loss && grid.is_tuned() && !grid.first.has_probabilities(task)? {
             let kind = &grid.first.kind.name;
             let cause = format!("`{kind}` gives no probabilities, so it has no log loss");
             return Err(Error::new(cause).help("tune it with `by = \"score\"`").key("tune"));
         }
         let points = grid.points(tuning.trials, rng::derive(seed, "trials"))?;
-        grid.check(&points, |model| {
-            model.check(task, features, settings.config.split.by, context)
-        })?;
+        grid.check(&points, |model| model.check(task, features, split.by, context))?;
         Ok(points)
     };
     let plans = settings.models.iter().map(|grid| plan(grid).key(&grid.first.name));
@@ -296,18 +286,12 @@ fn tuning_gauntlet(
     Gauntlet::new(&play, context, rng::derive(seed, "sparring")).map(Some).key("play")
 }
 
-fn check_rounds(
-    rounds: &RoundsSpec,
-    config: &Config,
-    task: &Task,
-    catalog: &Catalog,
-    context: Context,
-) -> Result<()> {
+fn check_rounds(config: &Config, task: &Task, catalog: &Catalog, context: Context) -> Result<()> {
+    let Some(rounds) = &config.rounds else { return Ok(()) };
     rounds.check(context)?;
     if config.games.is_none() || config.split.by == SplitBy::Row || config.split.folds.is_some() {
         bail!("rounds need `[games]`, and one split by game");
     }
-    task.playable(catalog, task.game)
-        .map(drop)
-        .map_err(|error| error.context("rounds need a model that can play"))
+    let playable = task.playable(catalog, task.game);
+    playable.map(drop).map_err(|error| error.context("rounds need a model that can play"))
 }

@@ -81,13 +81,12 @@ impl GameSource {
             || keeps_rows(&encoder, models);
         let rows = stores_rows.then(|| config.rows.clone());
 
-        let has_unknown_player = unidentified.plays_in(&games)
+        let has_player = unidentified.plays_in(&games)
             || unidentified.plays_in(&config.rows)
             || unidentified.plays_in(&encoder.definitions);
-        let root =
-            unidentified.scratch(has_unknown_player).map_or(environment.datasets(), Into::into);
+        let root = unidentified.scratch(has_player).map_or(environment.datasets(), Into::into);
 
-        let dataset = |rows: Option<RowSpec>| {
+        let dataset_of = |rows: Option<RowSpec>| {
             let recipe = Recipe {
                 seed: games.files.is_empty().then_some(seed),
                 games: games.clone(),
@@ -96,24 +95,20 @@ impl GameSource {
                 rows,
             };
             let mut dataset = Dataset::new(recipe, &root, catalog, context)?;
-            let rows = dataset.extractor.as_ref().map(|extractor| &extractor.encoder);
-            if let Some(scratch) =
-                unidentified.scratch(rows.is_some_and(|own| unidentified.measures(own)))
-            {
+            let encoder = dataset.extractor.as_ref().map(|extractor| &extractor.encoder);
+            let has_feature = encoder.is_some_and(|encoder| unidentified.is_feature_of(encoder));
+            if let Some(scratch) = unidentified.scratch(has_feature) {
                 dataset.folder = scratch.join(disk::name_of(&dataset.folder));
             }
             Ok::<_, Error>(dataset)
         };
-        let mut own = dataset(rows)?;
-        let teacher_labels = config.rows.for_teacher_labels().map(|rows| dataset(Some(rows)));
-        let teacher_labels = teacher_labels
-            .transpose()?
-            .filter(|teacher_labels| teacher_labels.folder != own.folder);
-        own.teacher_folder =
-            teacher_labels.as_ref().map(|teacher_labels| teacher_labels.folder.clone());
+        let mut dataset = dataset_of(rows)?;
+        let teacher = config.rows.for_teacher_labels().map(|rows| dataset_of(Some(rows)));
+        let teacher = teacher.transpose()?.filter(|teacher| teacher.folder != dataset.folder);
+        dataset.teacher_folder = teacher.as_ref().map(|teacher| teacher.folder.clone());
 
         let extractor = Extractor::new(encoder, &config.rows, context)?;
-        Ok(Self { dataset: own, teacher_dataset: teacher_labels, extractor })
+        Ok(Self { dataset, teacher_dataset: teacher, extractor })
     }
 }
 
@@ -132,22 +127,16 @@ fn position_source(
     let Config { rows, features, split, .. } = config;
     let refuse = |cause: &str, path: [&str; 2]| Err(Error::new(cause).under(path));
     if !rows.label.is(Label::Value) {
-        return refuse(
-            "the label of `[positions]` is `value`, the score in their files",
-            ["rows", "label"],
-        );
+        let cause = "the label of `[positions]` is `value`, the score in their files";
+        return refuse(cause, ["rows", "label"]);
     } else if rows.teacher.is_some() {
         return refuse("`[positions]` have their scores, and take no teacher", ["rows", "teacher"]);
     } else if rows.side != Sides::Both {
-        return refuse(
-            "`side` needs games; `where = \"colour == 1\"` keeps Black's positions",
-            ["rows", "side"],
-        );
+        let cause = "`side` needs games; `where = \"colour == 1\"` keeps Black's positions";
+        return refuse(cause, ["rows", "side"]);
     } else if split.by == SplitBy::Row {
-        return refuse(
-            "a split by row would part positions that are equal under symmetry",
-            ["split", "by"],
-        );
+        let cause = "a split by row would part positions that are equal under symmetry";
+        return refuse(cause, ["split", "by"]);
     }
 
     let catalog = &environment.registry.catalog;
@@ -165,23 +154,19 @@ fn position_source(
     })
 }
 
-fn table_task(
-    table: &TableSpec,
-    Config { rows, features, .. }: &Config,
-    catalog: &Catalog,
-) -> Result<Task> {
-    let is_given = Formula::over_columns(features, |_| false);
+fn table_task(table: &TableSpec, config: &Config, catalog: &Catalog) -> Result<Task> {
+    let Config { rows, features, .. } = config;
+    let is_leaf = Formula::over_columns(features, |_| false);
     for name in features.keys() {
-        Formula::resolve(name, features, &is_given).key(name).key("features")?;
+        Formula::resolve(name, features, &is_leaf).key(name).key("features")?;
     }
     if let Some(text) = &rows.filter {
-        Formula::of_filter(text, features, &is_given).key("where").key("rows")?;
+        Formula::of_filter(text, features, &is_leaf).key("where").key("rows")?;
     }
 
     if rows.teacher.is_some() || rows.side != Sides::Both {
-        return Err(
-            Error::new("`teacher` and `side` need games, and a `[table]` has none").key("rows")
-        );
+        let cause = "`teacher` and `side` need games, and a `[table]` has none";
+        return Err(Error::new(cause).key("rows"));
     }
     Task::of_table(table, rows, features, catalog)
 }

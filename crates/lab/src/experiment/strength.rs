@@ -58,10 +58,9 @@ pub fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result<Openin
     reader.skipped.warn(progress);
 
     if lines.is_empty() {
-        Err(Error::new("the file holds no opening").at(file.display()))
-    } else {
-        Ok(Openings::Listed(lines))
+        return Err(Error::new("the file holds no opening").at(file.display()));
     }
+    Ok(Openings::Listed(lines))
 }
 
 impl Gauntlet {
@@ -90,13 +89,9 @@ impl Gauntlet {
         Ok(Self { rules: context.rules, epsilon, opponents })
     }
 
-    pub(super) fn play(
-        &self,
-        player: Arc<dyn Player>,
-        progress: &Progress,
-    ) -> Result<MatchResults> {
+    pub(super) fn play(&self, model: Arc<dyn Player>, progress: &Progress) -> Result<MatchResults> {
         let against = |opponent: &PlayerSpec| {
-            epsilon_greedy(player.clone(), self.epsilon.unwrap_or(opponent.epsilon))
+            epsilon_greedy(model.clone(), self.epsilon.unwrap_or(opponent.epsilon))
         };
         let strength = |Opponent { name, spec, player, series, is_repeatable }: &Opponent| {
             let (standing, _) = series.play(&*against(spec), &**player, &progress.silent())?;

@@ -2,10 +2,9 @@
 //! on which other models ran.
 
 use fliplab_core::arena::{ExactScore, Standing};
-use fliplab_core::stats::Estimate;
-use fliplab_core::{disk, stats};
-use fliplab_learn::score;
-use fliplab_learn::score::{BaselineTest, Metric, SeedScores, Verdict, against_baseline, verdicts};
+use fliplab_core::disk;
+use fliplab_core::stats::{self, Estimate};
+use fliplab_learn::score::{self, BaselineTest, Metric, SeedScores, Verdict};
 use indexmap::{IndexMap, IndexSet};
 
 use super::job::{Job, JobScores};
@@ -19,7 +18,6 @@ const OVERFIT: f64 = 0.1;
 /// Among more than this many, each is compared only with the first.
 const MAX_PAIRED: usize = 12;
 
-/// A finished job.
 pub(super) struct FinishedJob<'a> {
     pub(super) job: &'a Job<'a>,
     pub(super) scores: JobScores,
@@ -38,18 +36,16 @@ fn scores<'a>(seeds: &[&'a FinishedJob]) -> SeedScores<'a> {
 pub(super) fn add_verdicts(done: &mut [FinishedJob]) {
     let scores = Vec::from_iter(done.iter().map(|done| scores(&[done])));
     let intervals = Vec::from_iter(scores.iter().map(SeedScores::interval));
-    let judged = against_baseline(&scores).into_iter().zip(intervals);
-    for (FinishedJob { entry, job, scores: assessment }, (judgement, interval)) in
-        done.iter_mut().zip(judged)
-    {
-        let BaselineTest { verdict, p_value, detectable, .. } = judgement;
+    let tests = score::against_baseline(&scores).into_iter().zip(intervals);
+    for (FinishedJob { entry, job, scores }, (test, interval)) in done.iter_mut().zip(tests) {
+        let BaselineTest { verdict, p_value, detectable, .. } = test;
         (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
         (entry.test_low, entry.test_high) = interval.unzip();
 
-        let unseen = &assessment.unseen;
-        let scores =
-            SeedScores { overlap: job.experiment.overlap(1), seeds: vec![(entry.seed, unseen)] };
-        let ((test_low, test_high), decisions) = (scores.interval().unzip(), unseen.decisions);
+        let unseen = &scores.unseen;
+        let seeds = vec![(entry.seed, unseen)];
+        let interval = SeedScores { overlap: job.experiment.overlap(1), seeds }.interval();
+        let ((test_low, test_high), decisions) = (interval.unzip(), unseen.decisions);
         entry.unseen =
             unseen.value.map(|test| UnseenScore { decisions, test, test_low, test_high });
     }
@@ -58,8 +54,7 @@ pub(super) fn add_verdicts(done: &mut [FinishedJob]) {
 /// Gives every entry of an experiment the leaks that any of its seeds showed.
 pub(super) fn share_leaks(done: &mut [FinishedJob]) {
     for same in done.chunk_by_mut(|a, b| a.entry.experiment == b.entry.experiment) {
-        let leaks: IndexSet<String> =
-            same.iter().flat_map(|done| done.entry.leaks.clone()).collect();
+        let leaks = IndexSet::<_>::from_iter(same.iter().flat_map(|done| done.entry.leaks.clone()));
         same.iter_mut().for_each(|done| done.entry.leaks = leaks.iter().cloned().collect());
     }
 }
@@ -74,12 +69,11 @@ pub(super) fn summarise(done: &[FinishedJob]) -> (Vec<Summary>, Vec<Comparison>,
     let (mut summaries, mut comparisons, mut all_learned) = (Vec::new(), Vec::new(), Vec::new());
     let mut leak_free = Vec::new();
     for models in experiments.into_values() {
-        let judgements =
-            against_baseline(&Vec::from_iter(models.values().map(|seeds| scores(seeds))));
-        for (seeds, judgement) in models.values().zip(judgements) {
-            summaries.push(summary(seeds, judgement, models[0][0].entry.test));
+        let by_model = Vec::from_iter(models.values().map(|seeds| scores(seeds)));
+        for (seeds, test) in models.values().zip(score::against_baseline(&by_model)) {
+            summaries.push(summary(seeds, test, models[0][0].entry.test));
             let first = &seeds[0].entry;
-            leak_free.extend(first.leaks.is_empty().then_some((first, judgement)));
+            leak_free.extend(first.leaks.is_empty().then_some((first, test)));
         }
 
         // The first is the baseline.
@@ -94,8 +88,8 @@ pub(super) fn summarise(done: &[FinishedJob]) -> (Vec<Summary>, Vec<Comparison>,
 }
 
 fn winners(leak_free: Vec<(&Entry, BaselineTest)>) -> Vec<Winner> {
-    let (entries, judgements): (Vec<_>, Vec<_>) = leak_free.into_iter().unzip();
-    let winning = entries.into_iter().zip(score::winners(&judgements)).filter(|(_, wins)| *wins);
+    let (entries, tests): (Vec<_>, Vec<_>) = leak_free.into_iter().unzip();
+    let winning = entries.into_iter().zip(score::winners(&tests)).filter(|(_, wins)| *wins);
     let winner = |(entry, _): (&Entry, _)| Winner {
         experiment: entry.experiment.clone(),
         model: entry.model.clone(),
@@ -123,12 +117,12 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
     let earlier = |later: usize| if family.len() > MAX_PAIRED { later.min(1) } else { later };
     let pairs = (0..family.len()).flat_map(|a| (0..earlier(a)).map(move |b| (a, b)));
     let pairs = Vec::from_iter(pairs);
-    let lead = |&(a, b): &(usize, usize)| scores(&family[a]).difference_from(&scores(&family[b]));
-    let leads = Vec::from_iter(pairs.iter().map(lead));
+    let gain = |&(a, b): &(usize, usize)| scores(&family[a]).difference_from(&scores(&family[b]));
+    let gains = Vec::from_iter(pairs.iter().map(gain));
 
-    let comparison = |((&(a, b), lead), (verdict, p_value)): ((_, &Estimate), _)| {
+    let comparison = |((&(a, b), gain), (verdict, p_value)): ((_, &Estimate), _)| {
         let [ours, theirs] = [a, b].map(|at: usize| &family[at][0].entry);
-        let difference = lead.signed(ours.metric.sign());
+        let difference = gain.signed(ours.metric.sign());
         let (low, high) = difference.interval().unzip();
         Comparison {
             experiment: ours.experiment.clone(),
@@ -142,12 +136,12 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
             verdict,
         }
     };
-    pairs.iter().zip(&leads).zip(verdicts(&leads)).map(comparison).collect()
+    pairs.iter().zip(&gains).zip(score::verdicts(&gains)).map(comparison).collect()
 }
 
 /// `baseline` is the test score of that model.
-fn summary(seeds: &Seeds, judgement: BaselineTest, baseline: Option<f64>) -> Summary {
-    let BaselineTest { verdict, p_value, detectable, .. } = judgement;
+fn summary(seeds: &Seeds, baseline_test: BaselineTest, baseline: Option<f64>) -> Summary {
+    let BaselineTest { verdict, p_value, detectable, .. } = baseline_test;
     let (first, scores) = (&seeds[0].entry, scores(seeds));
     let mean = |of: fn(&Entry) -> Option<f64>| {
         let all: Option<Vec<f64>> = seeds.iter().map(|done| of(&done.entry)).collect();

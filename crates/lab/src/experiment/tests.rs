@@ -52,13 +52,13 @@ fn damage_to_one_line_of_a_table_gives_an_error_or_a_notice_or_loses_no_row() {
 
 #[test]
 fn no_mutation_of_a_config_panics() {
-    let own = "[features]\na = 'max(score, 2) / (1 + turn * turn)'\n\
+    let custom = "[features]\na = 'max(score, 2) / (1 + turn * turn)'\n\
         b = [1, 2, 3, 4, 5, 6, 7, 8, 9, 0]\nc = [['a1', 'b2']]\n\
         [games]\nblack = { kind = 'search', depth = 2, eval = 'weights:swh' }\n[rows]\n\
         features = ['a', 'b', 'c']\n\
         [models]\nsgd = {}\n[sweep]\n'games.count' = [10, 20]\n";
     let folder = tempfile::tempdir().unwrap();
-    mutations::check(&[STARTER.into(), own.into()], |config| open(folder.path(), config, b""));
+    mutations::check(&[STARTER.into(), custom.into()], |config| open(folder.path(), config, b""));
 }
 
 #[test]
@@ -79,9 +79,7 @@ fn no_mutation_of_a_table_or_of_weights_panics() {
 
     let folder = tempfile::tempdir().unwrap();
     mutations::check(&samples, |input| {
-        configs
-            .iter()
-            .filter_map(|config| open(folder.path(), config.as_bytes(), input))
-            .reduce(|(), ()| ())
+        let opens = |config: &String| open(folder.path(), config.as_bytes(), input);
+        configs.iter().filter_map(opens).reduce(|(), ()| ())
     });
 }

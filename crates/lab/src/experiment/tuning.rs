@@ -7,8 +7,7 @@ use fliplab_core::player::Context;
 use fliplab_core::{rng, stats};
 use fliplab_learn::dataset::Fold;
 use fliplab_learn::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task, Training};
-use fliplab_learn::score;
-use fliplab_learn::score::{Score, ScoredRows};
+use fliplab_learn::score::{self, Score, ScoredRows};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -24,7 +23,7 @@ use crate::config::TuningGoal;
 const TRIAL: &str = "trial.json";
 
 /// Scores that are closer than this differ by rounding alone.
-const EQUAL: f64 = 1e-12;
+const TIE_TOLERANCE: f64 = 1e-12;
 
 /// One point of a model's `tune`, and how it did.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -108,18 +107,19 @@ impl Tuner<'_> {
             goal => goal == TuningGoal::LogLoss,
         };
         let sign = if is_loss { -1.0 } else { 1.0 };
-        let merit = |trial: &Trial| trial.score.map(|score| sign * score);
+        let signed = |trial: &Trial| trial.score.map(|score| sign * score);
 
-        let Some(top) = trials.iter().filter_map(merit).reduce(f64::max) else {
+        let Some(best) = trials.iter().filter_map(signed).reduce(f64::max) else {
             let why = trials[0].failure.as_deref().unwrap_or_default();
             return Err(Error::of(ErrorKind::Fit, format!("every trial failed: {why}")));
         };
-        Ok((0..trials.len()).filter(|&at| merit(&trials[at]) >= Some(top - EQUAL)).collect())
+        let is_best = |&at: &usize| signed(&trials[at]) >= Some(best - TIE_TOLERANCE);
+        Ok((0..trials.len()).filter(is_best).collect())
     }
 
     fn validation(&self, Training { data, fold, .. }: Training) -> Result<Validation<'_>> {
-        if let Some(sparring) = &self.experiment.tuning_gauntlet {
-            return Ok(Validation::Matches(sparring));
+        if let Some(gauntlet) = &self.experiment.tuning_gauntlet {
+            return Ok(Validation::Matches(gauntlet));
         }
         let (holdout, seed) = (self.experiment.tuning().holdout(), self.experiment.seed);
         let splits = fold.split.inner_splits(data, holdout, rng::derive(seed, "tuning"));
@@ -151,22 +151,21 @@ impl Tuner<'_> {
     fn score(&self, spec: &ModelSpec, validation: &Validation, training: Training) -> Result<f64> {
         let (catalog, progress) = (&self.environment.registry.catalog, training.context.progress);
         let fit = |fold: &Fold| {
-            let fitted =
-                rounds::fit(self.experiment, spec, Training { fold, ..training }, None, catalog);
-            fitted.map(|(fitted, _)| fitted)
+            let training = Training { fold, ..training };
+            rounds::fit(self.experiment, spec, training, None, catalog).map(|(fitted, _)| fitted)
         };
 
         let scores: Vec<f64> = match validation {
-            Validation::Matches(sparring) => {
+            Validation::Matches(gauntlet) => {
                 let player = fit(training.fold)?.player(catalog, training.context)?;
-                let strengths = sparring.play(player, progress)?.strengths;
+                let strengths = gauntlet.play(player, progress)?.strengths;
                 strengths.iter().map(|strength| strength.standing.score).collect()
             }
             Validation::Folds(folds) => {
                 let needs_no_data = matches!(spec.kind.needs, Needs::Rules | Needs::Patterns);
-                let for_all = needs_no_data.then(|| fit(training.fold));
+                let shared = needs_no_data.then(|| fit(training.fold));
                 let validate = |fold: &Fold| {
-                    let fitted = for_all.clone().unwrap_or_else(|| fit(fold))?;
+                    let fitted = shared.clone().unwrap_or_else(|| fit(fold))?;
                     let (data, split) = (training.data, &fold.split);
                     let tallies =
                         score::tally(&fitted, data, split, ScoredRows::TestRows, progress)?;
@@ -180,11 +179,8 @@ impl Tuner<'_> {
 
     /// The part of a `score` that `tuning.by` names.
     fn criterion(&self, score: &Score) -> Result<f64> {
-        let value = if self.experiment.tuning().by == TuningGoal::LogLoss {
-            score.log_loss
-        } else {
-            score.value
-        };
+        let by_log_loss = self.experiment.tuning().by == TuningGoal::LogLoss;
+        let value = if by_log_loss { score.log_loss } else { score.value };
         value.ok_or_else(|| {
             Error::new("a held-out part of the training set has too few rows to be scored")
                 .help("use more games or rows, or fewer `tuning.folds`")

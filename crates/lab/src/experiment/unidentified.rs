@@ -26,10 +26,10 @@ impl Unidentified {
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|own| own == name)
+        self.names.iter().any(|known| known == name)
     }
 
-    pub(super) fn measures(&self, encoder: &Encoder) -> bool {
+    pub(super) fn is_feature_of(&self, encoder: &Encoder) -> bool {
         encoder.added.iter().any(|feature| self.has(feature))
     }
 

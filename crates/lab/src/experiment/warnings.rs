@@ -6,7 +6,6 @@ use fliplab_learn::model::Needs;
 use fliplab_learn::score::Verdict;
 use indexmap::IndexSet;
 
-use super::source::RowSource;
 use super::strength::Strength;
 use super::summary::FinishedJob;
 
@@ -33,8 +32,7 @@ pub(super) fn warnings(done: &[FinishedJob]) -> Vec<String> {
 }
 
 fn about_data(FinishedJob { job, .. }: &FinishedJob) -> Option<&'static str> {
-    let RowSource::Games(games) = &job.experiment.source else { return None };
-    let encoder = &games.extractor.encoder;
+    let encoder = &job.experiment.extraction()?.1.encoder;
     let reads_features = matches!(job.spec.kind.needs, Needs::Rows | Needs::Stream);
     (reads_features && encoder.label == Label::Move && !encoder.sees_move()).then_some(
         "where no feature sees the move, all moves of a decision look alike and a model can only \

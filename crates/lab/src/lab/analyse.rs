@@ -2,7 +2,7 @@
 
 use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::game::{History, Line, Move, Position, Rules};
-use fliplab_core::player::{MoveValue, MoveValues, Player, Unit};
+use fliplab_core::player::{MoveValue, Player, Unit};
 use fliplab_core::text::count;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::board::{Board, Game};
 use super::context::Lab;
 use super::files::GameFiles;
-use super::input::GamesOrPositions;
+use super::input::GamesOrPositions::{self, Games, Positions};
 use super::player::GameChoice;
 
 const MAX_POSITIONS: usize = 100_000;
@@ -142,41 +142,36 @@ impl Lab {
         let player = self.build(&spec, rules, request.trusted)?.inner;
 
         let lines = lines(self.games_or_positions(&request.input, rules)?, rules, request.number)?;
-        let mut moments = Vec::new();
+        let mut turns = Vec::new();
         for (number, line) in &lines {
-            let turns = line.history().turn() + usize::from(!line.position().is_over());
-            moments.extend((0..turns).map(|turn| (*number, line.history(), turn)));
+            let end = line.history().turn() + usize::from(!line.position().is_over());
+            turns.extend((0..end).map(|turn| (*number, line.history(), turn)));
         }
-        if moments.is_empty() {
+        if turns.is_empty() {
             bail!("the game is over, so there is no move to judge");
         }
 
-        self.progress.stage("Analysing", moments.len());
-        let analyse = |&(number, whole, turn): &(usize, History, usize)| {
+        self.progress.stage("Analysing", turns.len());
+        let analyse = |&(number, history, turn): &(usize, History, usize)| {
             self.progress.check()?;
-            let analysed = Analysed::new(&*player, number, whole.at(turn), whole.moves.get(turn));
+            let analysed =
+                Analysed::new(&*player, number, history.at(turn), history.moves.get(turn));
             self.progress.advance(1);
             analysed
         };
         let positions: Vec<Analysed> =
-            moments.par_iter().with_max_len(1).map(analyse).collect::<Result<_>>()?;
+            turns.par_iter().with_max_len(1).map(analyse).collect::<Result<_>>()?;
         Ok(Analysis { player: spec.to_string(), worst: worst(&positions), positions, rules })
     }
 }
 
 /// Each game or position that is `wanted`, with its number.
-fn lines(
-    subjects: GamesOrPositions,
-    rules: Rules,
-    wanted: Option<usize>,
-) -> Result<Vec<(usize, Line)>> {
-    let (sizes, noun) = match &subjects {
-        GamesOrPositions::Games(games) => {
-            (games.iter().map(|game| game.moves.len()).collect(), "game")
-        }
-        GamesOrPositions::Positions(positions) => (vec![1; positions.len()], "position"),
+fn lines(input: GamesOrPositions, rules: Rules, only: Option<usize>) -> Result<Vec<(usize, Line)>> {
+    let (sizes, noun) = match &input {
+        Games(games) => (games.iter().map(|game| game.moves.len()).collect(), "game"),
+        Positions(positions) => (vec![1; positions.len()], "position"),
     };
-    let numbers = match wanted {
+    let numbers = match only {
         Some(number) if !(1..=sizes.len()).contains(&number) => {
             bail!("there is no {noun} {number}: the last is {}", sizes.len())
         }
@@ -188,11 +183,9 @@ fn lines(
         None => 1..=sizes.len(),
     };
 
-    let line = |number: usize| match &subjects {
-        GamesOrPositions::Games(games) => Line::replay(rules, &games[number - 1].moves),
-        GamesOrPositions::Positions(positions) => {
-            Ok(Line::from_diagram(positions[number - 1].scored.diagram))
-        }
+    let line = |number: usize| match &input {
+        Games(games) => Line::replay(rules, &games[number - 1].moves),
+        Positions(positions) => Ok(Line::from_diagram(positions[number - 1].scored.diagram)),
     };
     numbers.map(|number| Ok((number, line(number)?))).collect()
 }
@@ -228,17 +221,16 @@ impl Analysed {
         history: History,
         played: Option<&Move>,
     ) -> Result<Self> {
-        let (opinion, played) = (player.move_values(history)?, played.copied());
-        let (ranked, name) = (opinion.ranked(), |mv| history.rules.move_name(mv));
+        let (values, played) = (player.move_values(history)?, played.copied());
+        let (ranked, name) = (values.ranked(), |mv| history.rules.move_name(mv));
         let MoveValue { mv: best, value: top, .. } = ranked[0];
 
-        let loss = played.and_then(|mv| Some(top? - opinion.value_of(mv)?));
+        let loss = played.and_then(|mv| Some(top? - values.value_of(mv)?));
         let rival = played.filter(|_| loss > Some(0.0)).or(ranked.get(1).map(|second| second.mv));
         let reasons =
             rival.map_or(Ok(Vec::new()), |rival| reasons(player, history, best, rival))?;
         let line = top.iter().map(|_| best).chain(player.principal_variation(history, best)?);
 
-        let MoveValues { unit, is_exact, .. } = opinion;
         let valued =
             |MoveValue { mv, value, games }| Valued { name: name(mv), value, count: games };
         Ok(Self {
@@ -247,8 +239,8 @@ impl Analysed {
             side: history.position().side.to_string().to_lowercase(),
             played: played.map(name),
             loss,
-            exact: is_exact,
-            unit,
+            exact: values.is_exact,
+            unit: values.unit,
             moves: ranked.into_iter().map(valued).collect(),
             line: line.map(name).collect(),
             rival: rival.filter(|_| !reasons.is_empty()).map(name),
@@ -260,13 +252,11 @@ impl Analysed {
 
 /// The largest differences between two moves, and then all the others as one.
 fn reasons(player: &dyn Player, history: History, best: Move, rival: Move) -> Result<Vec<Reason>> {
-    let parts =
-        player.contributions(history, best)?.into_iter().zip(player.contributions(history, rival)?);
-    let reason = |((feature, own), (_, other)): ((_, f64), (_, f64))| Reason {
-        feature,
-        difference: own - other,
-    };
-    let mut reasons = Vec::from_iter(parts.map(reason).filter(|own| own.difference.abs() > 1e-9));
+    let of_best = player.contributions(history, best)?;
+    let of_rival = player.contributions(history, rival)?;
+    let reason = |((feature, a), (_, b))| Reason { feature, difference: a - b };
+    let mut reasons = Vec::from_iter(of_best.into_iter().zip(of_rival).map(reason));
+    reasons.retain(|reason| reason.difference.abs() > 1e-9);
     reasons.sort_by(|a, b| b.difference.abs().total_cmp(&a.difference.abs()));
 
     if reasons.len() > REASONS {

@@ -160,9 +160,8 @@ impl Board {
     /// The move of a name such as `f5`, legal or not.
     pub fn parse_move(&self, name: &str) -> Result<Move> {
         let rules = self.game().0;
-        rules
-            .parse_move(name)
-            .ok_or_else(|| Error::new(format!("`{}` is not a move of {rules}", excerpt(name))))
+        let unknown = || Error::new(format!("`{}` is not a move of {rules}", excerpt(name)));
+        rules.parse_move(name).ok_or_else(unknown)
     }
 
     /// The name of a move in this game.
@@ -188,11 +187,8 @@ impl Board {
                 _ if position.legal.contains(square) => '*',
                 _ => '.',
             });
-            if self.moves().last() == Some(&square) {
-                format!("({mark})")
-            } else {
-                format!(" {mark} ")
-            }
+            let is_last = self.moves().last() == Some(&square);
+            if is_last { format!("({mark})") } else { format!(" {mark} ") }
         };
 
         let letters: String =

@@ -27,10 +27,10 @@ impl Lab {
         file: &Path,
         weight: i32,
     ) -> Result<(super::player::Player, GameLog)> {
-        let mut book =
-            Book::new(opponent, &self.registry, self.context_for(opponent, rules, trusted))?;
+        let context = self.context_for(opponent, rules, trusted);
+        let mut book = Book::new(opponent, &self.registry, context)?;
         let (log, games) = self.game_log(file, rules)?;
-        book.learn(rules, &games, weight)?;
+        book.trie.learn(rules, &games, weight)?;
         Ok((super::player::Player { rules, inner: Arc::new(book) }, log))
     }
 
@@ -74,11 +74,6 @@ impl Book {
             None => Self { fallback, trie: Trie::empty(false, opponent.clone()).avoiding_losses() },
         })
     }
-
-    /// Each game counts `weight` times.
-    fn learn(&mut self, rules: Rules, games: &[GameRecord], weight: i32) -> Result<()> {
-        self.trie.learn(rules, games, weight)
-    }
 }
 
 impl Player for Book {
@@ -107,23 +102,14 @@ mod tests {
 
         let play = |book: &Book| {
             let mut line = Line::new(Rules::Othello);
-            play_out(
-                &mut line,
-                [&*opponent, book as &dyn Player],
-                &mut Rng::new(1, 0),
-                &Default::default(),
-            )
-            .unwrap();
-            GameRecord::from(line.history())
+            play_out(&mut line, [&*opponent, book], &mut Rng::new(1, 0), progress).unwrap()
         };
         let lost = play(&book);
 
-        assert!(
-            lost.result > Some(0) && play(&book) == lost,
-            "the book must lose, and in the same way each time"
-        );
+        let same = play(&book) == lost;
+        assert!(lost.result > Some(0) && same, "the book must lose, and in the same way each time");
 
-        book.learn(Rules::Othello, std::slice::from_ref(&lost), 3).unwrap();
+        book.trie.learn(Rules::Othello, std::slice::from_ref(&lost), 3).unwrap();
         assert_ne!(play(&book).moves, lost.moves);
     }
 }

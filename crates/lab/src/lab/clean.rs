@@ -83,17 +83,14 @@ impl Lab {
                 .help("clean when it has finished"));
         }
 
-        let dispose = |found: Removal| {
-            let sizes = found.files.iter().filter_map(|file| file.symlink_metadata().ok());
-            let bytes = sizes.map(|about| about.len()).sum();
+        let dispose = |removal: Removal| {
+            let metadata = removal.files.iter().filter_map(|file| file.symlink_metadata().ok());
+            let bytes = metadata.map(|metadata| metadata.len()).sum();
             if remove {
-                found.remove()?;
+                removal.remove()?;
             }
-            Ok(Disposable {
-                path: self.environment().relative(&found.path),
-                kind: found.kind,
-                bytes,
-            })
+            let path = self.environment().relative(&removal.path);
+            Ok(Disposable { path, kind: removal.kind, bytes })
         };
         self.disposable()?.into_iter().map(dispose).collect()
     }
@@ -105,17 +102,13 @@ impl Lab {
 
         let cache = environment.cache();
         found.push(Removal { files: cache.files(), path: cache.folder, kind: "cached fits" });
-        found.retain(|found| !found.files.is_empty());
+        found.retain(|removal| !removal.files.is_empty());
 
         let in_reports = disk::files(&environment.reports()).into_iter();
         let in_reports = in_reports.filter(|file| disk::is_temp_file(file));
-        for temp_file in datasets.iter().flat_map(OwnedFiles::temp_files).chain(in_reports) {
-            if !found.iter().any(|found| found.files.contains(&temp_file)) {
-                found.push(Removal {
-                    path: temp_file.clone(),
-                    kind: "leftover",
-                    files: vec![temp_file],
-                });
+        for path in datasets.iter().flat_map(OwnedFiles::temp_files).chain(in_reports) {
+            if !found.iter().any(|removal| removal.files.contains(&path)) {
+                found.push(Removal { files: vec![path.clone()], path, kind: "leftover" });
             }
         }
         Ok(found)
@@ -141,12 +134,11 @@ impl Lab {
             used.made.extend(datasets.flatten().map(|dataset| self.dir.join(dataset)));
             for ExperimentInfo { settings: mut config, .. } in results.experiments {
                 // Only built-in learners name files, and another program may have had more.
-                config.models.retain(
-                    |_, model| matches!(&model.kind, Some(kind) if self.registry.has_kind(kind)),
-                );
+                let is_known = |kind: &str| self.registry.has_kind(kind);
+                config.models.retain(|_, model| model.kind.as_deref().is_some_and(is_known));
                 used.read.extend(inputs::files(&config));
-                used.read
-                    .extend(Settings::new(config, &self.registry).iter().flat_map(inputs::files));
+                let settings = Settings::new(config, &self.registry);
+                used.read.extend(settings.iter().flat_map(inputs::files));
             }
         }
         Ok(used)

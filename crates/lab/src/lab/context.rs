@@ -56,24 +56,16 @@ impl Lab {
     }
 
     pub(super) fn environment(&self) -> Environment<'_> {
-        Environment {
-            registry: &self.registry,
-            dir: &self.dir,
-            allow_exec: self.allow_exec,
-            progress: &self.progress,
-        }
+        let Self { registry, dir, allow_exec, progress } = self;
+        Environment { registry, dir, allow_exec: *allow_exec, progress }
     }
 
     /// The file that runs share a lock on, and that `clean` must have to itself.
     pub(super) fn lock_file(&self) -> Result<File> {
         let folder = self.environment().datasets();
         std::fs::create_dir_all(&folder).cannot("create the folder", &folder)?;
-        File::options()
-            .append(true)
-            .read(true)
-            .create(true)
-            .open(folder.join(".lock"))
-            .cannot("write in", &folder)
+        let path = folder.join(".lock");
+        File::options().append(true).read(true).create(true).open(path).cannot("write in", &folder)
     }
 
     /// Keeps `clean` away until the result is dropped. Not every shared file system has locks.

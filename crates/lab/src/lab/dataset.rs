@@ -65,10 +65,8 @@ impl Rows {
     /// Each row's values, and its label.
     pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
         let width = self.values.len() / self.len().max(1);
-        self.labels
-            .iter()
-            .enumerate()
-            .map(move |(row, &label)| (&self.values[row * width..][..width], label))
+        let row = move |(nth, &label)| (&self.values[nth * width..][..width], label);
+        self.labels.iter().enumerate().map(row)
     }
 
     fn of(data: &Data, split: &Split, role: Role) -> Result<Self> {
@@ -124,7 +122,7 @@ impl Lab {
     ) -> Result<(&'a Experiment, Data, Vec<Split>)> {
         let experiment = plan.only_experiment()?;
         plan.ensure_memory()?;
-        let _occupied = self.lock_shared()?;
+        let _lock = self.lock_shared()?;
         plan.make_datasets(None, &self.progress)?;
         let data = experiment.load(self.environment())?;
         data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));

@@ -13,8 +13,7 @@ use fliplab_learn::dataset::{
     Data, Extractor, Manifest, Positions, Role, Split, TableSpec, collect_games,
 };
 use fliplab_learn::model::{FittedModel, Task};
-use fliplab_learn::score;
-use fliplab_learn::score::{ScoredRows, Tallies};
+use fliplab_learn::score::{self, ScoredRows, Tallies};
 
 use super::context::Lab;
 use super::evaluation::Evaluation;
@@ -32,7 +31,8 @@ fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
 /// Tests only what a model has not been trained on, if that can be told. Where a table has equal
 /// rows, a new row can look just like an old one.
 fn without_training(fitted: &FittedModel, data: &Data) -> Option<Split> {
-    let has_equal_rows = data.is_table() && data.cases().is_some_and(|own| own.len() < data.len());
+    let has_equal_rows =
+        data.is_table() && data.cases().is_some_and(|cases| cases.len() < data.len());
     let seen = fitted.seen.as_ref().filter(|seen| seen.is_complete() && !has_equal_rows)?;
     Some(Split::testing(data.len(), |game| !seen.has(data, game)))
 }
@@ -66,7 +66,8 @@ impl Lab {
     ) -> Result<Evaluation> {
         let (reader, files) = input.open()?;
         let mut reader = reader.with_annotations();
-        self.progress.stage("Scoring", 0);
+        let progress = &self.progress;
+        progress.stage("Scoring", 0);
 
         let fitted = self.registry.load(model)?;
         fitted.check_inputs()?;
@@ -78,27 +79,26 @@ impl Lab {
         };
 
         // A model that gives no value in discs still has a move.
-        let listed = reader.annotated.take().unwrap_or_default();
-        let is_telling = listed.iter().any(AnnotatedPosition::scores_every_move);
+        let annotated = reader.annotated.take().unwrap_or_default();
+        let scores_moves = annotated.iter().any(AnnotatedPosition::scores_every_move);
         let context = self.environment().context(fitted.task.game);
         let player =
-            is_telling.then(|| fitted.player(&self.registry.catalog, context).ok()).flatten();
-        let loss = player.map(|player| score::move_loss(&*player, &listed, &self.progress));
+            scores_moves.then(|| fitted.player(&self.registry.catalog, context).ok()).flatten();
+        let loss = player.map(|player| score::move_loss(&*player, &annotated, progress));
         let loss = loss.and_then(Result::ok).flatten();
         let data = match data {
             Err(_) if loss.is_some() && predictions.is_none() => {
-                reader.skipped.warn(&self.progress);
+                reader.skipped.warn(progress);
                 return Ok(Evaluation::default().with_move_loss(loss));
             }
             data => data?,
         };
-        data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
-        reader.skipped.warn(&self.progress);
+        data.notices().iter().for_each(|notice| progress.warn(notice.clone()));
+        reader.skipped.warn(progress);
 
         let split = Split::whole(data.len(), Role::Test);
-        let extent = ScoredRows::all_rows(predictions.is_some());
-        let Tallies { test, dropped, .. } =
-            score::tally(&fitted, &data, &split, extent, &self.progress)?;
+        let rows = ScoredRows::all_rows(predictions.is_some());
+        let Tallies { test, dropped, .. } = score::tally(&fitted, &data, &split, rows, progress)?;
         if let Some(path) = predictions {
             test.predictions.write(path, &fitted.task)?;
         }
@@ -109,16 +109,14 @@ impl Lab {
         }
         let trained_on = self.trained_on(&fitted, &data);
         let split = if trained_on > Some(0) { without_training(&fitted, &data) } else { None };
-        let unseen = split.map(|split| {
-            let tallies =
-                score::tally(&fitted, &data, &split, ScoredRows::TestRows, &self.progress);
-            tallies.map(|tallies| Evaluation::of(&tallies.test.score()))
-        });
+        let tally = |split| score::tally(&fitted, &data, &split, ScoredRows::TestRows, progress);
+        let unseen = split.map(tally).transpose()?;
+        let unseen = unseen.map(|tallies| Evaluation::of(&tallies.test.score()));
         Ok(Evaluation {
             leaks: fitted.task.leaks.clone(),
             dropped,
             trained_on,
-            unseen: unseen.transpose()?.filter(|unseen| unseen.rows > 0).map(Box::new),
+            unseen: unseen.filter(|unseen| unseen.rows > 0).map(Box::new),
             ..Evaluation::of(&score).with_move_loss(loss)
         })
     }
@@ -162,10 +160,8 @@ impl Lab {
         let games = collect_games(reader, files, task.game)?;
         if let Some(positions) = positions_alone(reader, games.len())? {
             if !encoder.label.is_number() {
-                bail!(
-                    "the model predicts `{}`, and positions have only a score in discs",
-                    encoder.label.name()
-                );
+                let label = encoder.label.name();
+                bail!("the model predicts `{label}`, and positions have only a score in discs");
             }
             encoder.ensure_no_history()?;
             let feature_context = encoder.feature_context(context)?;

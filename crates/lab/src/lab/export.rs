@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fliplab_core::disk;
 use fliplab_core::error::{Error, Result, ResultExt, bail};
-use fliplab_core::feature::{Catalog, Encoder, Label, Reads};
+use fliplab_core::feature::{Catalog, Label, Reads};
 use fliplab_core::game::{Grid, NTuple, Rules, Term};
 use fliplab_core::player::{PatternWeights, SquareWeights};
 use fliplab_learn::model::FittedModel;
@@ -58,9 +58,7 @@ impl Lab {
 
         let ending = to.extension().unwrap_or_default().to_ascii_lowercase();
         let (form, written) = match (ending.to_str(), fitted) {
-            (Some("wpc"), Some(fitted)) => {
-                ("squares", fitted.square_weights().map(|own| squares(&own)))
-            }
+            (Some("wpc"), Some(fitted)) => ("squares", fitted.square_weights().map(squares)),
             (Some("wpc"), None) => {
                 bail!("`engine` has no square weights; NAME.json takes its patterns")
             }
@@ -82,7 +80,7 @@ impl Lab {
 }
 
 /// A line for each row of the board, and the number of weights.
-fn squares(SquareWeights(weights): &SquareWeights) -> (String, usize) {
+fn squares(SquareWeights(weights): SquareWeights) -> (String, usize) {
     let line = |row: &[f64]| Vec::from_iter(row.iter().map(f64::to_string)).join(" ") + "\n";
     (weights.chunks(weights.len().isqrt()).map(line).collect(), weights.len())
 }
@@ -90,12 +88,10 @@ fn squares(SquareWeights(weights): &SquareWeights) -> (String, usize) {
 fn patterns(fitted: &FittedModel, catalog: &Catalog) -> Result<(String, usize)> {
     let encoder = fitted.task.encoder(catalog, Rules::Othello)?;
     let after = encoder.sees_move();
-    let is_of_one_board = |encoder: &Encoder| {
+    let is_of_one_board =
         encoder.features.iter().all(|feature| (feature.reads == Reads::Move) == after)
-            && !matches!(encoder.label, Label::Rank | Label::Square)
-    };
-    let Some(weights) = fitted.pattern_weights(&encoder).filter(|_| is_of_one_board(&encoder))
-    else {
+            && !matches!(encoder.label, Label::Rank | Label::Square);
+    let Some(weights) = fitted.pattern_weights(&encoder).filter(|_| is_of_one_board) else {
         return Err(Error::new("this model has no pattern weights").help(
             "a `td` has, and so has an `sgd` of only patterns, `mobilities` and `disc_counts`, all \
              or none of them `_after`; NAME.wpc takes square weights",
@@ -121,7 +117,7 @@ fn pattern_file(weights: &PatternWeights, label: Label, after: bool) -> Result<(
 impl From<&Term> for TermEntry {
     fn from(term: &Term) -> Self {
         let names =
-            |NTuple(squares)| squares.iter().map(|&own| Rules::Othello.move_name(own)).collect();
+            |NTuple(squares)| squares.iter().map(|&mv| Rules::Othello.move_name(mv)).collect();
         match term {
             Term::Pattern(tuple) => Self::Pattern {
                 images: tuple.symmetries(Grid::OTHELLO).into_iter().map(names).collect(),

@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::context::Lab;
 
 /// No more lost tags than this are named.
-const MAX_LOST: usize = 30;
+const MAX_LOST_TAGS: usize = 30;
 
 /// Files of games or positions, and how to read them.
 #[derive(Clone, Debug)]
@@ -110,19 +110,19 @@ impl Lab {
         reader.positions = Some(Vec::new());
         self.progress.stage("Reading", 0);
 
-        let mut census = GameCounter::default();
-        read_games(&mut reader, &files, &mut |entry| {
-            census.add(&entry.record);
+        let mut counter = GameCounter::default();
+        read_games(&mut reader, &files, &mut |game| {
+            counter.add(&game.record);
             self.progress.check()
         })?;
 
         reader.skipped.warn(&self.progress);
-        let games = census.finish();
-        let held = match positions_alone(&mut reader, games.games)? {
+        let games = counter.finish();
+        let contents = match positions_alone(&mut reader, games.games)? {
             Some(positions) => FileContents::Positions(PositionStats::of(&positions)),
             None => FileContents::Games(games),
         };
-        Ok(Inspection { contents: held, skipped: reader.skipped.games, files: files.len() })
+        Ok(Inspection { contents, skipped: reader.skipped.games, files: files.len() })
     }
 
     /// The name of the `output` decides its format, unless `format` does.
@@ -135,9 +135,9 @@ impl Lab {
         let (mut reader, files) = input.open()?;
         let format = format.map(Format::named).transpose()?.or_else(|| Format::for_name(output));
         let Some(Format { name, writer: Some(writer), .. }) = format else {
-            return Err(Error::new("that is not a format that can be written").help(
-                "name the file NAME.txt, NAME.pgn, NAME.csv or osero.txt, or pass --to-format",
-            ));
+            let help =
+                "name the file NAME.txt, NAME.pgn, NAME.csv or osero.txt, or pass --to-format";
+            return Err(Error::new("that is not a format that can be written").help(help));
         };
         disk::prepare_output(output, &files, &self.progress)?;
         self.progress.stage("Converting", 0);
@@ -145,12 +145,12 @@ impl Lab {
         let (mut games, mut lost) = (0, IndexSet::new());
         disk::write_with(output, |out| {
             out.write_all(writer.header.as_bytes())?;
-            read_games(&mut reader, &files, &mut |entry: TaggedGame| {
+            read_games(&mut reader, &files, &mut |game: TaggedGame| {
                 games += 1;
-                let tags = entry.tags.iter().map(|(tag, _)| tag);
+                let tags = game.tags.iter().map(|(tag, _)| tag);
                 lost.extend(tags.filter(|tag| !(writer.supports_tag)(tag)).map(|tag| excerpt(tag)));
-                lost.truncate(MAX_LOST);
-                out.write_all((writer.write)(&entry).as_bytes())?;
+                lost.truncate(MAX_LOST_TAGS);
+                out.write_all((writer.write)(&game).as_bytes())?;
                 self.progress.check()
             })?;
             if games == 0 { bail!("there is no game to write") } else { Ok(()) }
@@ -161,12 +161,7 @@ impl Lab {
         if !lost.is_empty() {
             self.progress.warn(format!("the {name} format cannot hold {}", quoted(&lost)));
         }
-        Ok(Conversion {
-            games,
-            skipped: reader.skipped.games,
-            file: output.to_owned(),
-            format: name,
-            lost,
-        })
+        let skipped = reader.skipped.games;
+        Ok(Conversion { games, skipped, file: output.to_owned(), format: name, lost })
     }
 }

@@ -13,7 +13,7 @@ use super::files::GameFiles;
 use crate::config::Request;
 
 /// The bytes of a game from a file, with its tags.
-const TAGGED_GAME: f64 = 1000.0;
+const TAGGED_GAME_BYTES: f64 = 1000.0;
 
 /// Some games. Every list has them in the same order.
 #[derive(Clone, Debug)]
@@ -47,9 +47,9 @@ impl Lab {
     pub fn selfplay(&self, request: &Request) -> Result<Games> {
         let plan = self.plan(request)?;
         let dataset = plan.only_experiment()?.dataset();
-        let Some((self_play, count)) =
-            dataset.and_then(|own| own.self_play.as_ref().zip(own.recipe.games.count))
-        else {
+        let self_play = dataset.and_then(|dataset| dataset.self_play.as_ref());
+        let count = dataset.and_then(|dataset| dataset.recipe.games.count);
+        let (Some(self_play), Some(count)) = (self_play, count) else {
             bail!("self-play needs `[games]` with players, and no files");
         };
         memory::ensure(count as f64 * (self_play.rules.max_moves() + 2) as f64, "these games")?;
@@ -58,11 +58,8 @@ impl Lab {
         let mut games = Games::new(self_play.rules, count);
         for part in 0..count.div_ceil(GAMES_PER_PART) {
             let wanted = GAMES_PER_PART.min(count - part * GAMES_PER_PART);
-            self_play
-                .part(part, wanted, &self.progress)?
-                .0
-                .iter()
-                .for_each(|game| games.push(game));
+            let (played, _) = self_play.part(part, wanted, &self.progress)?;
+            played.iter().for_each(|game| games.push(game));
         }
         Ok(games)
     }
@@ -76,14 +73,14 @@ impl Lab {
             games.push(&record);
             games.tags.push(tags);
             if games.tags.len().is_multiple_of(GAMES_PER_PART) {
-                memory::ensure(TAGGED_GAME * GAMES_PER_PART as f64, "reading more games")?;
+                memory::ensure(TAGGED_GAME_BYTES * GAMES_PER_PART as f64, "reading more games")?;
             }
             self.progress.check()
         })?;
         reader.skipped.warn(&self.progress);
 
         if games.results.is_empty() {
-            let names = Vec::from_iter(input.patterns.iter().map(|own| own.display().to_string()));
+            let names = Vec::from_iter(input.patterns.iter().map(|path| path.to_string_lossy()));
             return Err(Error::new("there is no game in this").at(names.join(", ")));
         }
         Ok(games)

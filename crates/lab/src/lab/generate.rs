@@ -25,14 +25,8 @@ pub struct Generated {
 
 impl Generated {
     pub(super) fn of(path: PathBuf, Manifest { hash, origin, rows, .. }: Manifest) -> Self {
-        Self {
-            path,
-            hash: Some(hash),
-            games: Some(origin.games),
-            played: Some(origin.played),
-            rows,
-            csv: None,
-        }
+        let (games, played) = (Some(origin.games), Some(origin.played));
+        Self { path, hash: Some(hash), games, played, rows, csv: None }
     }
 }
 
@@ -45,9 +39,8 @@ impl Lab {
         csv: bool,
     ) -> Result<Vec<Generated>> {
         let path = Path::new(&request.experiment);
-        if path.extension().is_some_and(|ending| ending == "json")
-            || path.join(Manifest::FILE).is_file()
-        {
+        let is_json = path.extension().is_some_and(|ending| ending == "json");
+        if is_json || path.join(Manifest::FILE).is_file() {
             return Ok(vec![self.regenerate(request, shard, csv)?]);
         }
 
@@ -60,7 +53,7 @@ impl Lab {
             );
         }
 
-        let _occupied = self.lock_shared()?;
+        let _lock = self.lock_shared()?;
         plan.make_datasets(shard, &self.progress)?;
         datasets.into_values().map(|dataset| self.describe(dataset, shard, csv)).collect()
     }
@@ -78,19 +71,18 @@ impl Lab {
 
         let dataset = self.dataset_of(&manifest, path)?;
         let is_damaged = |folder: &Path| {
-            Manifest::finished(folder).is_some_and(|held| held.check_files(folder).is_err())
+            Manifest::finished(folder).is_some_and(|stored| stored.check_files(folder).is_err())
         };
         let force =
             request.force || is_damaged(&dataset.games_folder) || is_damaged(&dataset.folder);
 
-        let _occupied = self.lock_shared()?;
+        let _lock = self.lock_shared()?;
         Store { force, shard, progress: &self.progress }.make(&[&dataset])?;
         let made = self.describe(&dataset, shard, csv)?;
         if let Some(hash) = made.hash.as_ref().filter(|&hash| *hash != manifest.hash) {
-            let cause = format!(
-                "the settings give the hash {hash}, but the manifest has {}",
-                manifest.hash
-            );
+            let expected = &manifest.hash;
+            let cause =
+                format!("the settings give the hash {hash}, but the manifest has {expected}");
             return Err(Error::new(cause).at(path.display()));
         }
         Ok(made)

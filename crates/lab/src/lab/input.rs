@@ -44,15 +44,11 @@ fn read_inline(text: &str, rules: Rules, reader: &mut GameReader) -> Result<Vec<
 
 /// The game that a person has typed.
 pub(super) fn inline_game(text: &str, rules: Rules) -> Result<Line> {
-    let games =
-        read_inline(text, rules, &mut GameReader::default()).map_err(|error| {
-            match error.kind() {
-                ErrorKind::UnknownFormat => {
-                    Error::new(format!("`{}` is not a transcript", excerpt(text)))
-                }
-                _ => error,
-            }
-        })?;
+    let explain = |error: Error| match error.kind() {
+        ErrorKind::UnknownFormat => Error::new(format!("`{}` is not a transcript", excerpt(text))),
+        _ => error,
+    };
+    let games = read_inline(text, rules, &mut GameReader::default()).map_err(explain)?;
     let [game] = &games[..] else { bail!("`{}` is not one game", excerpt(text)) };
     Line::replay(rules, &game.moves)
 }
@@ -73,15 +69,12 @@ impl Lab {
         let game = |(number, game): (usize, &TaggedGame)| {
             let players = game.tag("Black").zip(game.tag("White"));
             let players = players.map(|(black, white)| format!(": {black} against {white}"));
-            let position =
-                PositionText { start: None, moves: rules.transcript(&game.record.moves) };
-            (excerpt(&format!("Game {number}{}", players.unwrap_or_default())), position)
+            let title = excerpt(&format!("Game {number}{}", players.unwrap_or_default()));
+            (title, PositionText { start: None, moves: rules.transcript(&game.record.moves) })
         };
-        let position = |(number, listed): (usize, &AnnotatedPosition)| {
-            (
-                format!("Position {number}"),
-                Line::from_diagram(listed.scored.diagram).history().into(),
-            )
+        let position = |(number, position): (usize, &AnnotatedPosition)| {
+            let line = Line::from_diagram(position.scored.diagram);
+            (format!("Position {number}"), line.history().into())
         };
         Ok((1..).zip(&games).map(game).chain((1..).zip(&positions).map(position)).collect())
     }

@@ -46,10 +46,8 @@ impl Lab {
     pub fn list(&self, topic: Topic) -> Vec<ListItem> {
         let experiment = |(name, text): &(&str, &str)| {
             let config = text.parse::<toml::Table>().unwrap_or_default();
-            ListItem::new(
-                name,
-                config.get("about").and_then(toml::Value::as_str).unwrap_or_default(),
-            )
+            let about = config.get("about").and_then(toml::Value::as_str);
+            ListItem::new(name, about.unwrap_or_default())
         };
         let feature = |Feature { name, about, reads, .. }: &Feature| ListItem {
             has_after: Some(*reads == Reads::Position),
@@ -70,16 +68,9 @@ impl Lab {
             Topic::Features => self.registry.catalog.features().iter().map(feature).collect(),
             Topic::Models => self.registry.kinds.iter().map(model).collect(),
             Topic::Players => {
-                let added = self
-                    .registry
-                    .players
-                    .keys()
-                    .map(|name| (name.as_str(), "Added by this program."));
-                PLAYERS
-                    .into_iter()
-                    .chain(added)
-                    .map(|(name, about)| ListItem::new(name, about))
-                    .collect()
+                let built_in = PLAYERS.into_iter().map(|(name, about)| ListItem::new(name, about));
+                let added = |name: &String| ListItem::new(name, "Added by this program.");
+                built_in.chain(self.registry.players.keys().map(added)).collect()
             }
             Topic::Formats => FORMATS.map(format).into(),
         }

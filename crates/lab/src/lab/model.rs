@@ -64,7 +64,7 @@ impl Model {
         self.check_rows(row, 1)?;
         let (row, mut scores) = (Row { values: row, indicators: &[], turn: 0 }, Vec::new());
         self.fitted.score(&mut PredictionCache::default(), [row], &mut scores)?;
-        Ok(self.as_answers(scores))
+        Ok(self.with_softmax(scores))
     }
 
     /// The same for so many rows, with the `values` of one after those of another. It works on
@@ -73,7 +73,7 @@ impl Model {
         self.check_rows(values, rows)?;
         let width = self.columns().len();
         let read = |row: usize, out: &mut Vec<f64>| out.extend(&values[row * width..][..width]);
-        Ok(self.as_answers(self.fitted.score_values(rows, read, &self.lab.progress)?))
+        Ok(self.with_softmax(self.fitted.score_values(rows, read, &self.lab.progress)?))
     }
 
     fn check_rows(&self, values: &[f64], rows: usize) -> Result<()> {
@@ -81,18 +81,16 @@ impl Model {
             bail!("{} needs more than a row; let it play", ModelKind::subject(self.kind()));
         }
         let width = self.columns().len();
-        let is_whole = Some(values.len()) == rows.checked_mul(width);
-        if !is_whole || !values.iter().all(|value| value.abs() <= 1e100) {
-            bail!(
-                "a row of this model is {}, each within ±1e100 and none NaN",
-                plural(width, "number")
-            );
+        let has_shape = Some(values.len()) == rows.checked_mul(width);
+        if !has_shape || !values.iter().all(|value| value.abs() <= 1e100) {
+            let numbers = plural(width, "number");
+            bail!("a row of this model is {numbers}, each within ±1e100 and none NaN");
         }
         Ok(())
     }
 
     /// Turns any logits into probabilities.
-    fn as_answers(&self, mut scores: Vec<f64>) -> Vec<f64> {
+    fn with_softmax(&self, mut scores: Vec<f64>) -> Vec<f64> {
         if self.fitted.output() == Output::Logits {
             scores.chunks_mut(self.fitted.task.target.outputs()).for_each(|row| _ = softmax(row));
         }

@@ -76,17 +76,17 @@ struct ClosurePlayer<F> {
 
 impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player for ClosurePlayer<F> {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let blame =
+        let locate =
             |error: Error| error.context(format!("player `{}`", self.name)).at(history.place());
         let best = (self.best_moves)(&Board(history.into()), &Vec::from_iter(allowed.iter()));
-        let best: Moves = best.map_err(blame)?.into_iter().collect();
+        let best: Moves = best.map_err(locate)?.into_iter().collect();
 
         if best.is_empty() || !best.iter().all(|mv| allowed.contains(mv)) {
             let names =
                 |moves: Moves| Vec::from_iter(moves.iter().map(|mv| history.rules.move_name(mv)));
             let (allowed, named) = (names(allowed).join(" "), names(best).join(" "));
             let cause = format!("it must name one or more of the moves [{allowed}], not [{named}]");
-            return Err(blame(Error::new(cause)));
+            return Err(locate(Error::new(cause)));
         }
         Ok(best.into())
     }
@@ -150,15 +150,16 @@ impl Lab {
         let GameChoice { name, pile, take } = choice;
         let model =
             players.iter().find_map(PlayerSpec::model_file).map(|file| self.registry.load(file));
-        let at_hand = |spec: &PlayerSpec| self.registry.players.get(spec.registered_name()?)?.rules;
-        let own = model.transpose()?.map(|fitted| fitted.task.game);
+        let registered =
+            |spec: &PlayerSpec| self.registry.players.get(spec.registered_name()?)?.rules;
+        let of_model = model.transpose()?.map(|fitted| fitted.task.game);
 
-        match (name, own.or_else(|| players.iter().find_map(at_hand))) {
-            (None | Some(GameName::Stones), Some(Rules::Stones(own))) => Rules::new(
-                GameName::Stones,
-                pile.or(Some(own.pile.into())),
-                take.or(Some(own.take.into())),
-            ),
+        match (name, of_model.or_else(|| players.iter().find_map(registered))) {
+            (None | Some(GameName::Stones), Some(Rules::Stones(stones))) => {
+                let pile = pile.unwrap_or(stones.pile.into());
+                let take = take.unwrap_or(stones.take.into());
+                Rules::new(GameName::Stones, Some(pile), Some(take))
+            }
             (None, Some(rules)) if pile.or(take).is_none() => Ok(rules),
             _ => Rules::new(name.unwrap_or_default(), pile, take),
         }

@@ -19,17 +19,15 @@ pub struct Written {
 impl Lab {
     /// The name of the `output` decides between CSV and Parquet.
     pub fn write_rows(&self, request: &Request, output: &Path) -> Result<Written> {
-        let ends_in =
-            |ending: &str| output.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
-        if !ends_in("csv") && !ends_in("parquet") {
-            return Err(
-                Error::new("rows are written as NAME.csv or NAME.parquet").at(output.display())
-            );
+        let ending = output.extension().unwrap_or_default().to_ascii_lowercase();
+        if ending != "csv" && ending != "parquet" {
+            let cause = "rows are written as NAME.csv or NAME.parquet";
+            return Err(Error::new(cause).at(output.display()));
         }
 
         let plan = self.plan(request)?;
-        let read = plan.experiments.iter().flat_map(|own| inputs::files(&own.point.settings));
-        disk::prepare_output(output, read, &self.progress)?;
+        let settings = plan.experiments.iter().map(|experiment| &experiment.point.settings);
+        disk::prepare_output(output, settings.flat_map(inputs::files), &self.progress)?;
 
         let (experiment, data, splits) = self.split_data(&plan)?;
         if data.indicators() > 0 {
@@ -37,7 +35,7 @@ impl Lab {
         }
 
         let label = experiment.task.rows.label.name();
-        let export = Export { data: &data, splits: &splits, label, is_csv: ends_in("csv") };
+        let export = Export { data: &data, splits: &splits, label, is_csv: ending == "csv" };
         let rows = disk::write_with(output, |out| export.write(out, &self.progress))?;
         Ok(Written { rows, file: output.to_owned() })
     }

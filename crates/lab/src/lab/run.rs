@@ -23,7 +23,7 @@ impl Lab {
 
     pub fn run_plan(&self, plan: &Plan) -> Result<Results> {
         plan.ensure_memory()?;
-        let _occupied = self.lock_shared()?;
+        let _lock = self.lock_shared()?;
 
         let results = plan.run(self.environment())?;
         report::write(&results, &self.dir)?;

@@ -1,5 +1,6 @@
 //! The runs that a lab's folder holds.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -13,7 +14,7 @@ use crate::experiment::Results;
 use crate::report::{PastRun, PastRuns, Playable};
 
 /// So many runs are searched for models to play.
-const RECENT: usize = 20;
+const RECENT_RUNS: usize = 20;
 
 impl Lab {
     pub fn past_runs(&self) -> Result<Vec<PastRun>> {
@@ -24,16 +25,16 @@ impl Lab {
         let folders = self.report_folders();
         self.progress.stage("Reading reports", folders.len());
 
-        let skim = |(date, folder): (SystemTime, PathBuf)| {
+        let read = |(date, folder): (SystemTime, PathBuf)| {
             self.progress.check()?;
             let file = folder.join(Results::FILE);
-            let run =
-                self.registry.sandbox.check(&file).and_then(|()| Results::read_summary(&file))?;
+            self.registry.sandbox.check(&file)?;
+            let run = Results::read_summary(&file)?;
             self.progress.advance(1);
             Ok((date, Results { report: self.environment().relative(&folder), ..run }))
         };
         let mut runs = Vec::new();
-        for run in folders.into_par_iter().map(skim).collect::<Vec<Result<_>>>() {
+        for run in folders.into_par_iter().map(read).collect::<Vec<Result<_>>>() {
             match run {
                 Ok(run) => runs.push(run),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
@@ -85,7 +86,7 @@ impl Lab {
             models.retain(|model| model.rules == rules);
             (!models.is_empty()).then_some((name, models))
         };
-        self.report_names().into_iter().rev().take(RECENT).filter_map(models).collect()
+        self.report_names().into_iter().rev().take(RECENT_RUNS).filter_map(models).collect()
     }
 
     /// The names of the reports' folders, oldest first.
@@ -96,7 +97,7 @@ impl Lab {
     /// Each with the time of its results, oldest first.
     fn report_folders(&self) -> Vec<(SystemTime, PathBuf)> {
         let dated = |folder: PathBuf| {
-            let results = folder.join(Results::FILE).metadata().ok().filter(|own| own.is_file())?;
+            let results = folder.join(Results::FILE).metadata().ok().filter(Metadata::is_file)?;
             Some((results.modified().ok()?, folder))
         };
         let folders = disk::entries(&self.environment().reports()).into_iter();

@@ -7,8 +7,7 @@ use fliplab_core::error::{Result, bail};
 use serde_json::Value;
 
 use super::context::Lab;
-use crate::config;
-use crate::config::STARTER;
+use crate::config::{self, STARTER};
 
 const SCHEMA: &str = "fliplab.schema.json";
 

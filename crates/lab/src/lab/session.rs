@@ -180,8 +180,8 @@ impl Session {
     /// Takes back the person's last move and all after it, and returns that move.
     pub fn undo(&mut self) -> Option<Move> {
         let history = self.board.0.history();
-        let is_own = |&turn: &usize| history.positions[turn].side == self.side;
-        let turn = (self.first_turn..history.turn()).rfind(is_own)?;
+        let is_persons = |&turn: &usize| history.positions[turn].side == self.side;
+        let turn = (self.first_turn..history.turn()).rfind(is_persons)?;
         let mv = history.moves[turn];
         self.board.0.rewind(turn);
         Some(mv)

@@ -64,32 +64,33 @@ struct Endgame {
 
 impl Lab {
     pub fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
-        let mut problems = endgames(self.games_or_positions(input, Rules::Othello)?)?;
-        let all = problems.len();
-        problems.retain(|problem| up_to.is_none_or(|most| problem.diagram.empties() <= most));
-        problems.iter().try_for_each(Endgame::check)?;
-        if let (Some(most), true) = (up_to, problems.is_empty()) {
-            bail!("every position has more than {}", plural(most, "empty square"));
+        let mut endgames = endgames(self.games_or_positions(input, Rules::Othello)?)?;
+        let all = endgames.len();
+        endgames.retain(|endgame| up_to.is_none_or(|limit| endgame.diagram.empties() <= limit));
+        endgames.iter().try_for_each(Endgame::check)?;
+        if let (Some(limit), true) = (up_to, endgames.is_empty()) {
+            bail!("every position has more than {}", plural(limit, "empty square"));
         }
 
-        self.progress.stage("Solving", problems.len());
-        let guide = EvalTables::bundled()?;
-        let solved = problems.par_iter().with_max_len(1).map(|own| self.solve_one(own, &guide));
+        self.progress.stage("Solving", endgames.len());
+        let tables = EvalTables::bundled()?;
+        let solve = |endgame| self.solve_one(endgame, &tables);
+        let solved = endgames.par_iter().with_max_len(1).map(solve);
         let positions: Vec<Solved> = solved.collect::<Result<_>>()?;
 
         let nodes = positions.iter().map(|solved| solved.nodes).sum();
         Ok(Solutions { left_out: all - positions.len(), positions, nodes })
     }
 
-    fn solve_one(&self, problem: &Endgame, guide: &EvalTables) -> Result<Solved> {
-        let &Endgame { number, diagram, expected, .. } = problem;
+    fn solve_one(&self, endgame: &Endgame, tables: &EvalTables) -> Result<Solved> {
+        let &Endgame { number, diagram, expected, .. } = endgame;
         let report = |nodes: u64| {
             let empties = diagram.empties();
             let nodes = count(nodes / 1_000_000);
             self.progress.detail(format!("number {number}, {empties} empties: {nodes}M nodes"));
         };
         let board = Bitboards { own: diagram.own, opp: diagram.opp };
-        let solution = player::solve(board, guide, &self.progress.cancel, &report)?;
+        let solution = player::solve(board, tables, &self.progress.cancel, &report)?;
         self.progress.advance(1);
 
         let name = |mv: &Option<Move>| mv.map_or("pass".into(), |mv| Rules::Othello.move_name(mv));
@@ -106,7 +107,7 @@ impl Lab {
     }
 }
 
-fn endgames(subjects: GamesOrPositions) -> Result<Vec<Endgame>> {
+fn endgames(input: GamesOrPositions) -> Result<Vec<Endgame>> {
     let of_position = |(number, AnnotatedPosition { scored, place, .. })| {
         Ok(Endgame { number, diagram: scored.diagram, expected: scored.score, place: Some(place) })
     };
@@ -114,7 +115,7 @@ fn endgames(subjects: GamesOrPositions) -> Result<Vec<Endgame>> {
         let diagram = Line::replay(Rules::Othello, &game.moves)?.position().into();
         Ok(Endgame { number, diagram, expected: None, place: None })
     };
-    match subjects {
+    match input {
         GamesOrPositions::Positions(positions) => (1..).zip(positions).map(of_position).collect(),
         GamesOrPositions::Games(games) => (1..).zip(games).map(of_game).collect(),
     }
@@ -131,8 +132,7 @@ impl Endgame {
             format!("this position has {empties} empty squares, past the limit of {MAX_EMPTIES}");
         let place =
             self.place.clone().unwrap_or_else(|| format!("the end of game {}", self.number));
-        Err(Error::new(cause)
-            .at(place)
-            .help("`fliplab analyse` estimates it, and --up-to N leaves such positions out"))
+        let help = "`fliplab analyse` estimates it, and --up-to N leaves such positions out";
+        Err(Error::new(cause).at(place).help(help))
     }
 }

@@ -1,11 +1,12 @@
 //! Matches between two players, and round robins among more.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use fliplab_core::arena::{Match, Openings, Standing};
 use fliplab_core::error::{Result, check_range};
 use fliplab_core::game::Rules;
-use fliplab_core::player::PlayerSpec;
+use fliplab_core::player::{Player, PlayerSpec};
 use fliplab_core::record::{GameWriter, TaggedGame};
 use fliplab_core::text::escape_controls;
 use fliplab_core::{disk, inputs, memory, stats};
@@ -13,13 +14,13 @@ use serde::Serialize;
 
 use super::board::Game;
 use super::context::Lab;
-use super::player::{GameChoice, Player};
+use super::player::GameChoice;
 use crate::experiment::openings;
 
 const MAX_PLAYERS: usize = 64;
 
 /// The bytes of a game that waits to be saved, with its players' names.
-const SAVED_GAME: f64 = 300.0;
+const SAVED_GAME_BYTES: f64 = 300.0;
 
 /// Who is to play whom: each of the players meets each other, in colour-swapped pairs of games.
 #[derive(Clone, Debug)]
@@ -130,39 +131,34 @@ pub struct Pairing {
 
 struct Entrant {
     name: String,
-    varies: bool,
-    player: Player,
+    is_stochastic: bool,
+    player: Arc<dyn Player>,
 }
 
 impl Lab {
     pub fn tournament(&self, tournament: &Tournament) -> Result<Standings> {
         let Tournament { games, seed, ref save, .. } = *tournament;
         let (rules, entrants, repeatable) = self.entrants(tournament)?;
-        let listed = tournament
-            .openings
-            .as_ref()
-            .map(|file| openings(file, rules, &self.progress))
-            .transpose()?;
+        let read = |file| openings(file, rules, &self.progress);
+        let listed = tournament.openings.as_deref().map(read).transpose()?;
 
         let count = entrants.len();
         let pairings = Vec::from_iter((0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))));
         self.progress.stage("Playing", pairings.len() * games);
 
-        let (mut matches, mut saved, mut scores) =
-            (Vec::new(), Vec::new(), vec![vec![0.5; count]; count]);
+        let (mut matches, mut saved) = (Vec::new(), Vec::new());
+        let mut scores = vec![vec![0.5; count]; count];
         for (first, second) in pairings {
             let (a, b) = (&entrants[first], &entrants[second]);
-            let random = || Openings::random(tournament.random_plies, rules, a.varies || b.varies);
-            let series =
-                Match { rules, games, seed, openings: listed.clone().map_or_else(random, Ok)? };
-            let (standing, pairs) =
-                series.play(&*a.player.inner, &*b.player.inner, &self.progress)?;
+            let varied = a.is_stochastic || b.is_stochastic;
+            let random = || Openings::random(tournament.random_plies, rules, varied);
+            let openings = listed.clone().map_or_else(random, Ok)?;
+            let series = Match { rules, games, seed, openings };
+            let (standing, pairs) = series.play(&*a.player, &*b.player, &self.progress)?;
 
             if standing.mostly_repeats(rules) {
-                self.progress.warn(format!(
-                    "{} and {} mostly repeat their games; vary the openings",
-                    a.name, b.name
-                ));
+                let names = format!("{} and {}", a.name, b.name);
+                self.progress.warn(format!("{names} mostly repeat their games; vary the openings"));
             }
             for [as_black, as_white] in pairs.into_iter().filter(|_| save.is_some()) {
                 saved.push(TaggedGame::between(as_black, &a.name, &b.name));
@@ -176,12 +172,8 @@ impl Lab {
             write_games(file, rules, &saved)?;
         }
         let ratings = stats::bradley_terry(&scores, matches[0].standing.games);
-        Ok(Standings {
-            players: entrants.into_iter().map(|entrant| entrant.name).collect(),
-            ratings,
-            matches,
-            scores,
-        })
+        let players = entrants.into_iter().map(|entrant| entrant.name).collect();
+        Ok(Standings { players, ratings, matches, scores })
     }
 
     /// Checks a tournament. Returns its game, its players, and whether the seed can repeat it.
@@ -190,24 +182,23 @@ impl Lab {
         check_range("games", tournament.games, 1..=Match::MAX_GAMES)?;
         let matches = tournament.players.len() * (tournament.players.len() - 1) / 2;
         let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };
-        memory::ensure(Match::bytes(tournament.games) + SAVED_GAME * saved as f64, "the match")?;
+        let bytes = Match::bytes(tournament.games) + SAVED_GAME_BYTES * saved as f64;
+        memory::ensure(bytes, "the match")?;
 
         let specs = tournament.players.iter().map(|text| self.registry.player_spec(text));
         let specs: Vec<PlayerSpec> = specs.collect::<Result<_>>()?;
         let rules = self.rules_for(tournament.game, &specs)?;
         let entrant = |(spec, name): (&PlayerSpec, String)| {
-            let player = self.build(spec, rules, tournament.trusted)?;
-            Ok(Entrant { name: escape_controls(&name), varies: spec.is_stochastic(), player })
+            let player = self.build(spec, rules, tournament.trusted)?.inner;
+            let name = escape_controls(&name);
+            Ok(Entrant { name, is_stochastic: spec.is_stochastic(), player })
         };
         let entrants =
             specs.iter().zip(PlayerSpec::names(&specs)).map(entrant).collect::<Result<_>>()?;
 
         if let Some(output) = &tournament.save {
-            disk::prepare_output(
-                output,
-                inputs::files(&specs).iter().chain(&tournament.openings),
-                &self.progress,
-            )?;
+            let read = inputs::files(&specs).into_iter().chain(tournament.openings.clone());
+            disk::prepare_output(output, read, &self.progress)?;
         }
         let context = self.environment().context(rules);
         let repeatable = !specs.iter().any(|spec| spec.needs_engine(context));

@@ -9,7 +9,7 @@ use crate::report::{share, signed};
 #[doc(hidden)]
 impl Analysed {
     /// A value or a loss, with as many digits as mean anything.
-    fn figure(&self, value: Option<f64>) -> String {
+    fn format(&self, value: Option<f64>) -> String {
         let Some(value) = value else { return "?".to_owned() };
         match self.unit {
             Unit::Probability | Unit::WinProbability => share(value),
@@ -22,24 +22,24 @@ impl Analysed {
     /// A move's value, with the games that it rests on.
     pub fn value_of(&self, valued: &Valued) -> String {
         match valued.count {
-            Some(games @ 1..) => format!("{} of {}", self.figure(valued.value), count(games)),
-            _ => self.figure(valued.value),
+            Some(games @ 1..) => format!("{} of {}", self.format(valued.value), count(games)),
+            _ => self.format(valued.value),
         }
     }
 
     /// What the move played lost.
     pub fn loss_in_words(&self) -> String {
-        self.figure(self.loss).replace('+', "")
+        self.format(self.loss).replace('+', "")
     }
 
     /// By how much Black is ahead; none if the values say only how the moves compare.
     pub fn blacks_lead(&self) -> Option<f64> {
         let best = self.moves.first()?.value?;
-        let lead = match self.unit {
+        let advantage = match self.unit {
             Unit::Discs | Unit::Points | Unit::Result => best,
             Unit::WinProbability => best - 0.5,
             Unit::Probability | Unit::Sum => return None,
         };
-        Some(lead * f64::from(self.position.side.sign()))
+        Some(advantage * f64::from(self.position.side.sign()))
     }
 }

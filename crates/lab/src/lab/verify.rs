@@ -23,11 +23,8 @@ impl Lab {
             None => disk::entries(folder),
         };
         let related = related.into_iter().filter(|folder| folder.join(Manifest::FILE).is_file());
-        [folder.to_owned()]
-            .into_iter()
-            .chain(related)
-            .map(|folder| self.verify_one(folder))
-            .collect()
+        let folders = std::iter::once(folder.to_owned()).chain(related);
+        folders.map(|folder| self.verify_one(folder)).collect()
     }
 
     fn verify_one(&self, folder: PathBuf) -> Result<Generated> {
