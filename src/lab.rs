@@ -42,28 +42,28 @@ impl Lab {
         Self(self.0.in_dir(dir))
     }
 
-    /// Adds a feature. It takes the place of any other of its name.
+    /// Adds a feature, replacing any of the same name.
     #[must_use]
     pub fn with_feature(mut self, feature: Feature) -> Self {
         self.0.registry.catalog.add(feature);
         self
     }
 
-    /// Adds a kind of model. It takes the place of any other of its name.
+    /// Adds a kind of model, replacing any of the same name.
     #[must_use]
     pub fn with_learner<L: Learner>(mut self) -> Self {
         self.0.registry.add_kind(ModelKind::of_learner::<L>());
         self
     }
 
-    /// The same for a learner that is made at run time. `about` is its line in `fliplab list`.
+    /// Adds a kind of model that is defined at run time. `about` is its line in `fliplab list`.
     #[must_use]
     pub fn with_estimator(mut self, name: &str, about: &str, estimator: impl Estimator) -> Self {
         self.0.registry.add_kind(ModelKind::of_estimator(name, about, estimator));
         self
     }
 
-    /// The same for the learners of another language, which take many rows at once.
+    /// Adds a learner written in another language, which takes its rows in batches.
     #[must_use]
     #[doc(hidden)]
     pub fn with_foreign(mut self, name: &str, about: &str, learner: impl ForeignLearner) -> Self {
@@ -80,10 +80,10 @@ impl Lab {
     /// Adds a player, which configs and matches can then name like any other. A built-in player's
     /// name keeps its meaning.
     ///
-    /// `best_moves` gets a position and the moves to choose among, and returns those that it likes
-    /// best. The lab picks among them by the seed, so it must have no dice of its own.
+    /// `best_moves` gets a position and the moves to choose among, and returns the best of them.
+    /// The lab breaks ties by the seed, so the function must be deterministic.
     ///
-    /// `identity` stands for how it plays in the hashes of datasets, fits and matches. They are
+    /// `identity` represents the player in the hashes of datasets, fits and matches. These are
     /// reused only under the same identity, so it must change whenever the player's moves do.
     #[must_use]
     pub fn with_player(
@@ -95,7 +95,8 @@ impl Lab {
         Self(self.0.with_player(name, identity, best_moves))
     }
 
-    /// The same for a player that is at hand, such as a [model's](crate::Model::player).
+    /// Adds an existing [`Player`], such as a [model's](crate::Model::player), in the way of
+    /// [`with_player`](Self::with_player).
     #[must_use]
     pub fn with_named_player(self, name: &str, identity: &str, player: Player) -> Self {
         Self(self.0.with_named_player(name, identity, player))
@@ -114,7 +115,7 @@ impl Lab {
         Self(self.0.on_event(listener))
     }
 
-    /// Stops whatever this lab is doing once `cancel` is thrown.
+    /// Stops whatever this lab is doing once `cancel` is triggered.
     #[must_use]
     pub fn with_cancel(self, cancel: Cancel) -> Self {
         Self(self.0.with_cancel(cancel))
@@ -127,8 +128,8 @@ impl Lab {
         self.0.run(request)
     }
 
-    /// Makes or reads the rows of a request, which must come to one experiment with one seed, and
-    /// have no sparse feature. Nothing is fitted.
+    /// Makes or reads the rows of a request, without fitting anything. The request must expand to
+    /// one experiment with one seed, and have no sparse feature.
     pub fn dataset(&self, request: &Request) -> Result<Dataset> {
         self.0.dataset(request)
     }
@@ -149,7 +150,7 @@ impl Lab {
         self.0.open_run(report)
     }
 
-    /// The player that a text such as `search:4` names, or that of a model's file.
+    /// Builds a player from a text such as `search:4`, or from the path of a model file.
     pub fn player(&self, game: Game, player: &str) -> Result<Player> {
         self.0.player(game, player)
     }
@@ -164,8 +165,8 @@ impl Lab {
         self.0.session(options)
     }
 
-    /// Plays the `[games]` of a request, which must come to one experiment with one seed. They are
-    /// those of its dataset, but nothing is stored.
+    /// Plays the `[games]` of a request, which must expand to one experiment with one seed. The
+    /// games equal those of its dataset, but nothing is stored.
     pub fn selfplay(&self, request: &Request) -> Result<Games> {
         self.0.selfplay(request)
     }
@@ -175,8 +176,8 @@ impl Lab {
         self.0.read_games(input)
     }
 
-    /// The [squares](crate::Board::squares) after each of some `moves`, which are laid out as
-    /// [those of games](Games::moves) of that `width`. Past a game's end they are all 0.
+    /// The [squares](crate::Board::squares) after each move. `moves` is laid out like
+    /// [`Games::moves`], with `width` numbers for each game. Past a game's end all squares are 0.
     pub fn boards(&self, game: Game, moves: &[i8], width: usize, view: View) -> Result<Vec<i8>> {
         self.0.boards(game, moves, width, view)
     }
@@ -186,19 +187,18 @@ impl Lab {
         self.0.analyse(request)
     }
 
-    /// Solves positions, or the ends of games. Those with more empty squares than `up_to` are left
-    /// out.
+    /// Solves positions, or the ends of games. Skips any with more than `up_to` empty squares.
     pub fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
         self.0.solve(input, up_to)
     }
 
-    /// Becomes the whole `fliplab` command line, with this lab's features, learners and players.
+    /// Runs the whole `fliplab` command line, with this lab's features, learners and players.
     /// Unlike the rest of the library it prints, and it takes over Ctrl-C and the panic hook.
     pub fn main(self) -> ExitCode {
         self.main_with(std::env::args_os())
     }
 
-    /// The same with these `arguments`, of which the first is the program's name.
+    /// Like [`main`](Self::main), with these `arguments`. The first is the program's name.
     pub fn main_with(self, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         cli::main(self.0, arguments)
     }

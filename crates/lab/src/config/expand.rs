@@ -1,4 +1,4 @@
-//! Expands a config and the command line into its variants, and those into their sweeps' points.
+//! Expands a config and the command line into variants, and each variant into its sweep points.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use super::study::{Study, SweepPoint, Variant};
 use super::sweep::SweepAxis;
 use super::{input_hashes, sweep};
 
-/// The limits on variants times sweep points, and on those times seeds.
+/// The limits on the points of all variants, and on points times seeds.
 const MAX_POINTS: usize = 1000;
 const MAX_RUNS: usize = 10_000;
 
@@ -62,9 +62,9 @@ pub fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Re
 struct Expansion<'a> {
     request: &'a Request,
     registry: &'a Registry,
-    /// What the command line changes.
+    /// The overrides from the command line.
     changes: &'a [Override],
-    /// The config without those.
+    /// The config as it was written.
     file: &'a LayeredConfig,
     ignored: IgnoredKeys,
 }
@@ -108,8 +108,8 @@ impl Expansion<'_> {
         Ok(variants)
     }
 
-    /// The models that any variant or `--set` has. Refuses a name on the command line that is
-    /// neither one of those nor a kind.
+    /// The models that any variant or `--set` defines. Refuses a name on the command line that is
+    /// neither such a model nor a kind.
     fn known_models(&self, variants: &[Merged]) -> Result<IndexSet<String>> {
         let in_file =
             variants.iter().filter_map(|(_, document)| document.value["models"].as_object());
@@ -203,7 +203,7 @@ impl Expansion<'_> {
         Ok(SweepPoint { name, variant, sweep, most_games, settings, origins: document.origins })
     }
 
-    /// Takes `[published]` out of the `document` of a variant, if that now asks another question.
+    /// Removes `[published]` from a variant's `document` if the scores no longer apply to it.
     fn drop_unrelated_scores(&self, variant: Option<&str>, document: &mut LayeredConfig) {
         if document.value.get("published").is_none() {
             return;
@@ -218,7 +218,8 @@ impl Expansion<'_> {
         }
     }
 
-    /// Takes the sweep out of `document`, and leaves out the axes that have nothing to act on.
+    /// Takes the sweep out of `document`, without the axes that have nothing to act on. The limit
+    /// on points includes the `earlier` ones of other variants.
     fn take_axes(&self, document: &mut LayeredConfig, earlier: usize) -> Result<Vec<SweepAxis>> {
         let unpruned = document.value.clone();
         prune(&mut document.value);
@@ -234,8 +235,7 @@ impl Expansion<'_> {
         Ok(axes)
     }
 
-    /// Whether a key is left to its sweep: the command line has not set it, and its table has not
-    /// been taken out.
+    /// Whether a sweep applies to a key: the command line has not set it, nor removed its table.
     fn is_swept(&self, path: &[String], document: &Value) -> bool {
         let chosen = &self.request.models;
         let omits = |model| !chosen.is_empty() && !chosen.contains(model);
@@ -247,7 +247,7 @@ impl Expansion<'_> {
         !is_omitted && !is_removed && !is_set
     }
 
-    /// Published figures under a misspelt name, which would never be shown.
+    /// The names in `[published]` that match no model, so that their scores would never be shown.
     fn unmatched_published<'a>(&self, study: &'a Study) -> IndexSet<&'a String> {
         let configs = || study.points.iter().map(|point| &point.settings.config);
         let is_known = |name: &String| {

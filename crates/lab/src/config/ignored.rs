@@ -6,13 +6,13 @@ use indexmap::IndexMap;
 
 use super::keys::{Config, RoundsSpec, TuningGoal};
 
-/// For each key that some experiment sets, why it has no effect; none once it has had one.
+/// Why each key that is set has no effect; `None` once it has had one in any experiment.
 #[derive(Default)]
 pub(super) struct IgnoredKeys(IndexMap<&'static str, Option<&'static str>>);
 
 impl IgnoredKeys {
-    /// Takes note of one experiment's `config`, as it was written. A key at its default is not set:
-    /// a report's config has them all.
+    /// Records one experiment's `config`, as it was written. A key at its default counts as unset,
+    /// because a report's config lists every key.
     pub(super) fn note(&mut self, config: &Config) {
         let mut note = |key, is_set: bool, is_ignored: bool, why| {
             if is_set {

@@ -1,4 +1,4 @@
-//! The comments in a report's config that give each input's hash, by which it is found again.
+//! The comments in a report's config that record each input's hash, to find it if it has moved.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use fliplab_core::inputs;
 use fliplab_core::progress::Progress;
 use fliplab_core::text::escape_controls;
 
-/// How each begins. The hash and the path follow.
+/// The start of such a comment. The hash and the path follow.
 const PREFIX: &str = "# input, with its BLAKE3 hash: ";
 
 pub(super) fn of(files: &BTreeSet<PathBuf>) -> Result<String> {
@@ -20,8 +20,8 @@ pub(super) fn of(files: &BTreeSet<PathBuf>) -> Result<String> {
     files.iter().map(comment).collect()
 }
 
-/// Where each file that a `config` in `folder` notes is now, by its old path. It warns of one that
-/// is there only with other content.
+/// Maps each path recorded in a `config` in `folder` to the file's current path. Warns of a file
+/// whose content has changed.
 pub(super) fn current_paths(
     config: &str,
     folder: &Path,

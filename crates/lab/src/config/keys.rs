@@ -74,7 +74,7 @@ impl Default for Config {
     }
 }
 
-/// Those of the models are known only once they are typed, in [`Settings`](super::Settings).
+/// The models' inputs are known only after parsing, in [`Settings`](super::Settings).
 impl Inputs for Config {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         visitor.field("games", &mut self.games)?;

@@ -1,5 +1,5 @@
-//! A config while it is merged. It remembers each layer that went into it, so any key can be traced
-//! to where it was written: for the place of an error, and for the folder that a path starts from.
+//! A config that remembers each layer merged into it. Any key can thus be traced to where it was
+//! written, which gives an error its place and a relative path its folder.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,7 +30,7 @@ struct Layer {
     written: Arc<Value>,
     /// The table within `written` that was merged: a variant's, or the whole.
     prefix: Vec<String>,
-    /// How a message names it, unless it is the config's own text.
+    /// How a message names the layer; `None` for the config's own text.
     place: Option<String>,
     on_command_line: bool,
 }
@@ -58,8 +58,7 @@ impl LayeredConfig {
         self.origins.layers.push(layer);
     }
 
-    /// This document with the `changes` of a variant, which any of its layers may have had a part
-    /// in.
+    /// This document with the `changes` of a variant, to which any layer may have contributed.
     pub(super) fn with_variant(&self, name: &str, changes: &Value) -> Self {
         let mut document = self.clone();
         supersede(&mut document.value, changes);
@@ -71,7 +70,7 @@ impl LayeredConfig {
         document
     }
 
-    /// Its keys, typed as they were written.
+    /// Parses the merged keys, without resolving them.
     pub(super) fn config(&self) -> Result<Config> {
         let mut value = self.value.clone();
         prune(&mut value);
@@ -84,14 +83,14 @@ impl LayeredConfig {
         parse_settings(&value)
     }
 
-    /// Takes a table of the top level out.
+    /// Removes a top-level table and returns it.
     pub(super) fn take(&mut self, key: &str) -> Option<Value> {
         self.value.as_object_mut()?.shift_remove(key)
     }
 }
 
 impl Layer {
-    /// How many of `keys` it has. One that has a whole value on the way has set them all.
+    /// How much of the path `keys` the layer sets. A value other than a table sets all below it.
     fn matched_depth(&self, keys: &[String]) -> Option<usize> {
         let mut value = self.prefix.iter().try_fold(&*self.written, |table, key| table.get(key))?;
         for (depth, key) in keys.iter().enumerate() {
@@ -104,7 +103,7 @@ impl Layer {
 }
 
 impl Origins {
-    /// The last of the layers that say the most about a key; the text, if none says anything.
+    /// The last of the layers that match the most of `keys`, or else the config's text.
     fn of(&self, keys: &[String]) -> &Layer {
         let matching = self.layers.iter().filter(|layer| layer.matched_depth(keys) > Some(0));
         matching.max_by_key(|layer| layer.matched_depth(keys)).unwrap_or(&self.layers[0])
@@ -118,8 +117,8 @@ impl Origins {
         }
     }
 
-    /// The file that the `path` under these `keys` names. It is relative to the shell's folder, or
-    /// to the config's.
+    /// Resolves the `path` found under `keys`. It is relative to the current folder if it came from
+    /// the command line, and otherwise to the config's folder.
     pub(super) fn file(&self, path: &Path, keys: &[String]) -> PathBuf {
         let ConfigSource { folder, moved, .. } = &*self.source;
         if self.of(keys).on_command_line {

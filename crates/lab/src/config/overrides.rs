@@ -45,8 +45,8 @@ pub(super) fn merge(base: &mut Value, change: &Value) {
     }
 }
 
-/// Makes way in the document's models for the keys that `change` sets there: such a key is no
-/// longer tuned, and no longer there under its other name.
+/// Clears the way for the model keys that `change` sets: each is removed from the model's `tune`,
+/// and so is any alias of it.
 pub(super) fn supersede(document: &mut Value, change: &Value) {
     for (name, keys) in change["models"].as_object().into_iter().flatten() {
         let kind = kind_of(document, name);
@@ -65,7 +65,7 @@ pub(super) fn supersede(document: &mut Value, change: &Value) {
     }
 }
 
-/// Whether two paths lead to one key of the `document`, by whichever of its names.
+/// Whether two paths name the same key of the `document`, allowing for aliases.
 pub(super) fn is_same_key(document: &Value, a: &[String], b: &[String]) -> bool {
     match (a, b) {
         ([table, model, key], [_, _, other]) if table == "models" && a[..2] == b[..2] => {
@@ -85,7 +85,7 @@ fn canonical_name<'a>(kind: &Option<ModelKind>, key: &'a str) -> &'a str {
     kind.as_ref().map_or(key, |kind| kind.canonical_name(key))
 }
 
-/// Takes out the tables that have been set to `false`. A model that is `true` has its defaults.
+/// Removes the tables that are set to `false`. A model set to `true` gets its defaults.
 pub(super) fn prune(document: &mut Value) {
     let Some(top) = document.as_object_mut() else { return };
     top.retain(|key, value| *value != false || !TABLES.contains(&key.as_str()));
@@ -126,7 +126,7 @@ impl Override {
         Ok(Self { path, value })
     }
 
-    /// Reads `KEY=VALUE`. Where the value is not TOML, it is a text.
+    /// Parses `KEY=VALUE`. A value that is not TOML is taken as a string.
     pub(super) fn parse(text: &str) -> Result<Self> {
         let (key, value) = split(text)?;
         let is_list = match key.split('.').collect::<Vec<_>>()[..] {

@@ -1,4 +1,4 @@
-//! Published scores answer one question. They go once a run asks another.
+//! Published scores apply to one learning problem, and are dropped from a run that changes it.
 
 use fliplab_core::disk;
 use fliplab_core::inputs::InputFile;
@@ -7,19 +7,19 @@ use serde_json::{Value, json};
 use super::keys::Config;
 use super::layered::LayeredConfig;
 
-/// Whether the command line or a sweep has given a config other games, another label or other
-/// features than its file has `written`. More games of the same kind ask the same question.
+/// Whether the command line or a sweep has changed the games, label or features from those
+/// `written` in the file. The number of games does not count.
 pub(super) fn asks_another_question(written: &LayeredConfig, now: &LayeredConfig) -> bool {
     let (Ok(written), Ok(now)) = (written.config(), now.config()) else { return false };
 
     let is_redefined =
         written.features.iter().any(|(name, old)| now.features.get(name) != Some(old));
-    // Scores that the command line gives are for its own question.
+    // Scores given on the command line are meant for the changed config.
     let has_new_scores = disk::json(&written.published) != disk::json(&now.published);
     !has_new_scores && (is_redefined || question(written) != question(now))
 }
 
-/// A file goes by its name, as everyone keeps it in another folder.
+/// The settings that define the problem. Files count by name, as their folders differ by user.
 fn question(Config { mut games, mut positions, mut table, mut rows, .. }: Config) -> Value {
     if let Some(games) = &mut games {
         // A config that fails here is refused anyway.

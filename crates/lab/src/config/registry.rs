@@ -20,7 +20,7 @@ pub struct Registry {
     pub(crate) players: IndexMap<String, CustomPlayer>,
     /// The name and the text of each bundled config.
     pub experiments: &'static [(&'static str, &'static str)],
-    /// Which files can be named.
+    /// Limits the files that a config can name.
     pub(crate) sandbox: Sandbox,
     has_own_kind: bool,
 }
@@ -39,7 +39,7 @@ impl Default for Registry {
 }
 
 impl Registry {
-    /// It takes the place of any other of its name.
+    /// Replaces any kind of the same name.
     pub fn add_kind(&mut self, kind: ModelKind) {
         self.kinds.retain(|known| known.name != kind.name);
         self.kinds.push(kind);
@@ -64,7 +64,7 @@ impl Registry {
         self.kinds.iter().any(|kind| kind.name == name)
     }
 
-    /// Reads an argument that is a player, or else the path of a model's file.
+    /// Parses an argument as a player, or else as the path of a model file.
     pub fn player_spec(&self, argument: impl AsRef<Path>) -> Result<PlayerSpec> {
         let path = argument.as_ref();
         let Some(text) = path.to_str() else { return Ok(PlayerSpec::of_model(path)) };

@@ -14,7 +14,7 @@ pub struct Request {
     pub experiment: String,
     /// The config itself, where `experiment` is only its name.
     pub(crate) text: Option<String>,
-    /// Whether that was written by a program, so that its lines mean nothing to the user.
+    /// Whether a program wrote `text`, so that its line numbers mean nothing to the user.
     pub(crate) is_generated: bool,
     pub(crate) only: Vec<String>,
     pub(crate) models: Vec<String>,
@@ -38,7 +38,7 @@ impl Request {
         Self { text: Some(text.into()), ..Self::new(name) }
     }
 
-    /// The same for a config that is a value, such as a map. Its errors name keys, and not lines.
+    /// A config given as a value, such as a map. Its errors name keys rather than lines.
     #[doc(hidden)]
     pub fn from_value(name: impl Into<String>, config: &impl Serialize) -> Result<Self> {
         let text =
@@ -89,7 +89,7 @@ impl Request {
         self
     }
 
-    /// Reuses and keeps nothing that the model, feature or player of this name has a part in.
+    /// Disables caching for all work that involves the model, feature or player of this name.
     #[must_use]
     #[doc(hidden)]
     pub fn unidentified(mut self, name: impl Into<String>) -> Self {
@@ -110,7 +110,7 @@ impl Request {
         Ok(ConfigSource { is_generated: self.is_generated, ..source })
     }
 
-    /// Its changes to the config, with the sweeps last.
+    /// The overrides of the config, with the sweeps last.
     pub(super) fn changes(&self) -> Result<Vec<Override>> {
         let mut changes: Vec<Override> =
             self.sets.iter().map(|text| Override::parse(text)).collect::<Result<_>>()?;

@@ -13,7 +13,7 @@ use super::overrides::Override;
 use super::study::{Study, SweepPoint, Variant};
 use super::sweep::SweepAxis;
 
-/// Leaves out what TOML cannot say and what goes without saying.
+/// Removes nulls, which TOML lacks, and empty top-level tables.
 fn tidy(value: &mut Value, depth: usize) {
     match value {
         Value::Object(table) => {
@@ -73,7 +73,7 @@ impl Study {
         written
     }
 
-    /// A swept value. One that names files is taken from a point that has it, where the paths are
+    /// A swept value. If it names files it is taken from a resolved point, whose paths are
     /// absolute.
     fn swept(&self, variant: &Variant, change: &Override) -> Value {
         let has_value = |point: &&Arc<SweepPoint>| {
@@ -82,7 +82,7 @@ impl Study {
         let Some(point) = self.points.iter().find(has_value) else { return change.value.clone() };
 
         let mut names_files = false;
-        // Looking cannot fail.
+        // The callback never fails.
         let _ = inputs::each(&mut point.settings.clone(), &mut |input, keys| {
             names_files |= matches!(input, Input::File(_)) && keys.starts_with(&change.path);
             Ok(())

@@ -18,7 +18,7 @@ use super::registry::Registry;
 
 const MAX_MODELS: usize = 100;
 
-/// A config, with its models' parameters typed.
+/// A config, with its models' parameters parsed.
 #[derive(Clone)]
 pub struct Settings {
     pub(crate) config: Config,
@@ -42,7 +42,6 @@ impl Inputs for Settings {
 }
 
 impl Settings {
-    /// Types the models of a config.
     pub(crate) fn new(config: Config, registry: &Registry) -> Result<Self> {
         let model = |(name, settings): (&String, _)| {
             ModelGrid::new(name, settings, &registry.kinds).key(name)
@@ -51,7 +50,7 @@ impl Settings {
         Ok(Self { config, models })
     }
 
-    /// Completes the `config` of a `document`.
+    /// Checks and completes the `config` parsed from a `document`.
     pub(super) fn resolve(
         mut config: Config,
         document: &LayeredConfig,
@@ -80,8 +79,8 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Writes into each registered player and outside engine what identifies it now, so that it
-    /// reaches every hash.
+    /// Records the current identity of each registered player and outside engine, so that every
+    /// hash covers it.
     fn identify_players(&mut self, registry: &Registry) -> Result<()> {
         inputs::each(self, &mut |input, _| {
             match input {
@@ -174,7 +173,7 @@ fn normalize_source(config: &mut Config, has_label: bool) -> Result<()> {
     }
 }
 
-/// Replaces folders and globs by their files, and trains on none that is held out.
+/// Expands folders and globs into files, and removes the test files from the training files.
 fn expand_files(config: &mut Config) -> Result<()> {
     let expand = |patterns: &[InputFile]| {
         Ok::<_, Error>(dataset::expand(patterns)?.into_iter().map(InputFile).collect())

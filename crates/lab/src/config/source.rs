@@ -16,14 +16,14 @@ pub const STARTER: &str = include_str!("starter.toml");
 #[derive(Default)]
 pub(super) struct ConfigSource {
     pub(super) name: String,
-    /// What its paths are relative to.
+    /// The folder that its paths are relative to.
     pub(super) folder: PathBuf,
     /// How it is named in a message.
     pub(super) display_name: String,
     /// Whether a program wrote the text, so that errors name keys rather than lines.
     pub(super) is_generated: bool,
     pub(super) text: String,
-    /// Where the inputs of a report's config are now, by the paths that it gives.
+    /// For a report's config, the current path of each input, by its recorded path.
     pub(super) moved: BTreeMap<PathBuf, PathBuf>,
 }
 
@@ -77,7 +77,7 @@ impl ConfigSource {
         error.at_line(&self.display_name, before.matches('\n').count() + 1, column + 1)
     }
 
-    /// Points an error at as much of its key as the text has, within the table at `prefix`.
+    /// Points an error at the deepest part of its key that the text has, in the table at `prefix`.
     pub(super) fn locate(&self, error: Error, prefix: &[String]) -> Error {
         let keys = prefix.iter().chain(error.key_path());
         if self.is_generated && keys.clone().next().is_some() {
@@ -91,7 +91,7 @@ impl ConfigSource {
         }
     }
 
-    /// Where the value of a key begins, or the key itself if that is `at_fault` or opens a table.
+    /// The offset of a key's value, or of the key itself if it is `at_fault` or opens a table.
     fn offset<'a>(&self, keys: impl Iterator<Item = &'a String>, at_fault: bool) -> Option<usize> {
         let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
         let (mut value, mut offset) = (&root, None);
@@ -115,7 +115,7 @@ impl ConfigSource {
     }
 }
 
-/// TOML as JSON, which has no dates and no numbers that are not finite.
+/// Converts TOML to JSON, which has no dates, infinities or NaN.
 pub(super) fn from_toml(value: &toml::Value) -> Result<Value> {
     Ok(match value {
         toml::Value::Float(number) if !number.is_finite() => {

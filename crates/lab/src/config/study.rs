@@ -1,4 +1,4 @@
-//! All that one config asks for, typed.
+//! A study: all the variants and sweep points of one config, resolved.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use super::sweep::SweepAxis;
 pub struct Study {
     pub(crate) name: String,
     pub(crate) about: Option<String>,
-    /// Sweep point by sweep point within each variant.
+    /// Ordered by variant, and then by place in the sweep.
     pub(crate) points: Vec<Arc<SweepPoint>>,
     pub(super) variants: Vec<Variant>,
     /// About keys that have no effect.
@@ -27,7 +27,7 @@ pub struct SweepPoint {
     pub(crate) variant: Option<String>,
     /// Its value of each swept key.
     pub(crate) sweep: Vec<Override>,
-    /// On a learning curve, the most games of any point. Each point is tested on those.
+    /// On a learning curve, the largest count of games. All points share its test games.
     pub(crate) most_games: Option<usize>,
     pub(crate) settings: Settings,
     pub(super) origins: Origins,
@@ -39,7 +39,7 @@ impl SweepPoint {
         self.origins.locate(error)
     }
 
-    /// Its count of games, if it is on a learning curve that goes on to more.
+    /// The point's count of games, if it is on a learning curve and is not the largest.
     pub(crate) fn fewer_games(&self) -> Option<usize> {
         self.settings.config.games.as_ref()?.count.filter(|&count| Some(count) < self.most_games)
     }

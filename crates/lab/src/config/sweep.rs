@@ -23,7 +23,7 @@ impl SweepAxis {
     }
 }
 
-/// The axes of a sweep, whose keys may be dotted or nested. Of two for one key, the later counts.
+/// The axes of a sweep, whose keys may be dotted or nested. If a key repeats, the last one wins.
 pub(super) fn axes(sweep: &Value) -> Result<Vec<SweepAxis>> {
     let mut found = IndexMap::new();
     collect(sweep, "", &mut found)?;
@@ -48,7 +48,7 @@ fn collect(sweep: &Value, prefix: &str, found: &mut IndexMap<String, Vec<Overrid
     Ok(())
 }
 
-/// The most games of any point, if the grid is a learning curve.
+/// The largest count of games, if the grid is a learning curve.
 pub(super) fn most_games(axes: &[SweepAxis]) -> Option<usize> {
     let counts = axes.iter().flat_map(|axis| &axis.values).filter(|change| change.key() == CURVE);
     counts.filter_map(|change| usize::deserialize(&change.value).ok()).max()

@@ -1,29 +1,29 @@
-//! Finished work, kept by the hash of all that shaped it. Each entry is checked when it is read,
-//! and the folder is safe to delete.
+//! The cache of finished work, keyed by a hash of all its inputs. Each entry is checked when it is
+//! read, and the folder is safe to delete.
 
 use std::path::{Path, PathBuf};
 
 use fliplab_core::disk::{self, CacheFile, VersionedFile};
 use serde::de::DeserializeOwned;
 
-/// Stands for the code of fliplab that shapes a fit, a score or a match. `build.rs` makes the hash.
+/// Identifies the code that affects a fit, a score or a match. `build.rs` computes the hash.
 const SOURCES: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("FLIPLAB_SOURCES"));
 
 pub(crate) struct Cache {
     pub(crate) folder: PathBuf,
-    /// Where the program has added code of its own, entries belong to this build of it.
+    /// If the program has added its own code, entries are valid only for this build of it.
     pub(super) has_own_code: bool,
 }
 
 impl Cache {
-    /// `what` is a file name such as `model.json`. A file that is not an [entry](Self::entry)
-    /// counts only with the hash that some entry has for it.
+    /// `what` is a file name such as `model.json`. A file that is not an [entry](Self::entry) has
+    /// no checksum, so it is valid only if it matches the hash that an entry records.
     pub(super) fn path(&self, key: &str, what: &str) -> PathBuf {
         let program = self.has_own_code.then(|| &*disk::PROGRAM_STAMP);
         self.folder.join(format!("{}.{what}", disk::digest(&(SOURCES, program, key))))
     }
 
-    /// Whether such a file is there, and has this `hash`.
+    /// Whether the file exists and has this `hash`.
     pub(super) fn holds(&self, key: &str, what: &str, hash: &str) -> bool {
         disk::digest_file(&self.path(key, what)).is_ok_and(|found| found == hash)
     }
@@ -37,7 +37,7 @@ impl Cache {
         self.entry(key, what).get()
     }
 
-    /// Its entries and drafts, of any build but one with a newer format.
+    /// The entries and temporary files of any build, except models in a newer format.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let is_entry = |file: &Path| {
             let name = disk::name_of(file);

@@ -10,7 +10,7 @@ use crate::config::TuningGoal;
 /// The hashes of one model of one experiment and seed.
 #[derive(Clone)]
 pub(super) struct CacheKeys {
-    /// Covers only what its learner looks at, so that experiments can share a fit.
+    /// Covers only what the learner reads, so that experiments can share a fit.
     pub(super) model: String,
     pub(super) scores: String,
     pub(super) play: Option<String>,
@@ -32,8 +32,8 @@ impl CacheKeys {
     }
 }
 
-/// The key of one point of the `nth` model's grid, in one `fold` of the experiment or on all of its
-/// training games. It does not cover the rest of the grid, so a wider one reuses it.
+/// The key of one point of the `nth` model's grid, in one `fold` or on all the training games. It
+/// does not cover the rest of the grid, so a wider grid reuses the trial.
 pub(super) fn trial_key(
     experiment: &Experiment,
     nth: usize,

@@ -1,4 +1,4 @@
-//! What a lab lends to the experiments that it runs.
+//! The parts of a lab that an experiment needs.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use crate::config::Registry;
 
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
-    /// Nothing else here shapes a result.
+    /// The only field that affects results.
     pub(crate) registry: &'a Registry,
     /// The folder that holds `datasets` and `reports`.
     pub(crate) dir: &'a Path,
@@ -33,12 +33,11 @@ impl<'a> Environment<'a> {
         self.dir.join("reports")
     }
 
-    /// Where finished fits are kept.
     pub(crate) fn cache(self) -> Cache {
         Cache { folder: self.reports().join(".cache"), has_own_code: self.registry.has_own_code() }
     }
 
-    /// A path inside the folder, as results give it.
+    /// `path` relative to the lab's folder, as results record it.
     pub(crate) fn relative(self, path: &Path) -> PathBuf {
         path.strip_prefix(self.dir).unwrap_or(path).to_owned()
     }

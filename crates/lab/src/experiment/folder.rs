@@ -1,5 +1,4 @@
-//! Which folder a report goes to. A rerun takes the place of its own earlier report, and of no
-//! other.
+//! Chooses a report's folder. A rerun replaces its own earlier report, and no other.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -15,17 +14,17 @@ use super::summary::FinishedJob;
 pub(super) struct ReportFolder {
     reports: PathBuf,
     slug: String,
-    /// That of all that was asked for.
+    /// The hash of all the jobs.
     hash: String,
 }
 
 impl ReportFolder {
-    /// For a study of this `name`.
+    /// `name` is the study's name.
     pub(super) fn new(name: &str, jobs: &[&Job], environment: Environment) -> Self {
         let keys = jobs.iter().map(|job| (&job.stem, &job.keys.scores, &job.keys.play));
         let mut hash = disk::digest(&Vec::from_iter(keys));
 
-        // A file's name has only some of the characters, and may lose their case.
+        // Slugs drop characters and file systems may ignore case, so such names are hashed too.
         let of_jobs =
             jobs.iter().flat_map(|job| job.experiment.point.variant.iter().chain([&job.spec.name]));
         let names = of_jobs.map(String::as_str).chain([name]);
@@ -40,15 +39,16 @@ impl ReportFolder {
         self.reports.join(format!("{}-{}", self.slug, &hash[..8]))
     }
 
-    /// Refuses to do these `jobs` where a later release has stored them.
+    /// Refuses to overwrite a report or a model that a later release has written.
     pub(super) fn ensure_not_newer(&self, jobs: &[&Job]) -> Result<()> {
         let report = self.with_hash(&self.hash);
         VersionedFile::RESULTS.ensure_not_newer(&report.join(Results::FILE))?;
         jobs.iter().try_for_each(|job| VersionedFile::MODEL.ensure_not_newer(&job.files(&report).0))
     }
 
-    /// The folder for the jobs that are `done`. Where a job has no identity, only its scores tell a
-    /// rerun from another run. A run with failures goes beside a report that has what it lacks.
+    /// The folder for the jobs that are `done`. For a job without an identity, only its scores
+    /// distinguish a rerun from a new run. A run with failures never replaces a report with fits
+    /// that it lacks.
     pub(super) fn for_outcome(&self, done: &[FinishedJob], has_failures: bool) -> Result<PathBuf> {
         let unidentified = done.iter().filter(|done| done.job.scratch.is_some());
         let scores = Vec::from_iter(unidentified.map(|FinishedJob { entry, .. }| {

@@ -30,26 +30,26 @@ const SCORES: &str = "scores.json";
 const PREDICTIONS: &str = "predictions.csv";
 const PLAY: &str = "play.json";
 
-/// What is kept of a fit beside its model's file.
+/// What is cached of a fit beside its model file.
 #[derive(Serialize, Deserialize)]
 struct CachedFit {
-    /// The hash of that file.
+    /// The hash of the model file.
     model: String,
     by_round: Option<Plot>,
-    /// The course of its training, as CSV.
+    /// The training log, as CSV.
     log: Option<String>,
 }
 
 /// How a model did on its data.
 #[derive(Serialize, Deserialize)]
 pub(super) struct JobScores {
-    /// The hashes of its model's file, and of any file of predictions.
+    /// The hashes of the model file and of any file of predictions.
     model: String,
     predictions: Option<String>,
     pub(super) fitted_by: Option<String>,
     pub(super) train: Score,
     pub(super) test: Score,
-    /// On the test positions that no training game has, where those are scored apart.
+    /// The score on the test positions that are in no training game, if they are scored apart.
     pub(super) unseen: Score,
     pub(super) tuned: Option<Tuned>,
     pub(super) leaks: Vec<String>,
@@ -60,7 +60,7 @@ pub(super) struct JobScores {
     pub(super) mistakes: Vec<Mistake>,
     pub(super) is_unplayable: bool,
     pub(super) classes: Vec<String>,
-    /// Its games, positions or rows of a table.
+    /// The number of games, positions or table rows.
     pub(super) size: usize,
     pub(super) duplicates: usize,
     pub(super) dropped: Dropped,
@@ -69,21 +69,21 @@ pub(super) struct JobScores {
 pub(super) struct Job<'a> {
     pub(super) environment: Environment<'a>,
     pub(super) experiment: &'a Experiment,
-    /// Its place among the experiment's models.
+    /// The model's index in the experiment.
     pub(super) nth: usize,
     /// Before any tuning.
     pub(super) spec: &'a ModelSpec,
     pub(super) keys: CacheKeys,
-    /// The name of its files in the report, without an ending.
+    /// The name of the job's files in the report, without an extension.
     pub(super) stem: String,
     pub(super) predictions: bool,
     /// Whether to reuse nothing.
     pub(super) force: bool,
-    /// It takes the place of the cache, if something without an identity has a part in the job.
+    /// Replaces the cache's folder if the job involves code without an identity.
     pub(super) scratch: Option<&'a Path>,
 }
 
-/// A model's answers on the one split, or added up over the folds.
+/// A model's tallies on the single split, or summed over the folds.
 #[derive(Default)]
 struct TestResults {
     tallies: Tallies,
@@ -99,13 +99,13 @@ impl Job<'_> {
         Cache { folder: self.scratch.map_or(shared.folder, Into::into), ..shared }
     }
 
-    /// Its fit, if the cache holds that model whole.
+    /// The cached fit, if its model file is intact.
     fn cached_fit(&self) -> Option<CachedFit> {
         let (cache, key) = (self.cache(), &self.keys.model);
         cache.get(key, FIT).filter(|fit: &CachedFit| cache.holds(key, MODEL, &fit.model))
     }
 
-    /// Its scores, if they and the files that go with them are in the cache.
+    /// The cached scores, if the files that go with them are intact too.
     pub(super) fn cached(&self) -> Option<JobScores> {
         let (cache, key) = (self.cache(), &self.keys.scores);
         let scores: JobScores = cache.get(key, SCORES)?;
@@ -114,7 +114,7 @@ impl Job<'_> {
         let has_predictions =
             !self.predictions || scores.predictions.as_ref().is_some_and(is_valid);
         let is_complete = has_predictions && self.cached_fit()?.model == scores.model;
-        // A foreign model's file need not open, and then it has to be fitted to play.
+        // A foreign model's file may not load, and then it must be fitted again to play.
         (is_complete && (self.has_played() || self.saved().is_ok())).then_some(scores)
     }
 
@@ -128,14 +128,14 @@ impl Job<'_> {
         self.has_played() && self.cached().is_some()
     }
 
-    /// The trials of its tuning, which is done again within each fold.
+    /// The number of trials. Tuning is repeated within each fold.
     pub(super) fn trial_count(&self) -> usize {
         let is_tuned = self.experiment.models()[self.nth].is_tuned();
         let tunings = 1 + self.experiment.config().split.folds.unwrap_or(0);
         if is_tuned { tunings * self.experiment.trials[self.nth].len() } else { 0 }
     }
 
-    /// Drops it from the cache.
+    /// Removes the job's fit, checkpoint, scores and matches from the cache.
     pub(super) fn evict(&self) {
         let CacheKeys { model, scores, play } = &self.keys;
         let entries = [(model, FIT), (model, CHECKPOINT), (scores, SCORES)];
@@ -144,7 +144,7 @@ impl Job<'_> {
         }
     }
 
-    /// Drops only its model.
+    /// Removes only the fit.
     pub(super) fn evict_fit(&self) {
         self.cache().entry(&self.keys.model, FIT).remove();
     }
@@ -160,7 +160,7 @@ impl Job<'_> {
         self.environment.registry.load(&self.cache().path(&self.keys.model, MODEL))
     }
 
-    /// The model to fit in that `training`, which is on one `fold` or else on all training games.
+    /// Tunes the model within one `fold`, or else on all training games.
     fn choose(
         &self,
         training: Training,
@@ -212,8 +212,7 @@ impl Job<'_> {
             self.choose(training, Some(nth))?.0.fit(training).map(Arc::new)
         };
 
-        // The most common class of the other folds is the rarer in the one held out, so a baseline
-        // keeps that of all rows.
+        // A baseline is not refitted: the other folds' majority class is rarer in the holdout.
         let (has_folds, needs) = (!prepared.folds.is_empty(), self.spec.kind.needs);
         let refits = has_folds && (needs.learns_from_data() || tuned.is_some());
         let TestResults { tallies, unseen, importance, fitted_by } =
@@ -254,13 +253,13 @@ impl Job<'_> {
             duplicates: data.duplicates(),
             dropped: tallies.dropped,
         };
-        // What was left out above may have been cancelled.
+        // A cancelled step above may have left gaps, which must not be cached.
         self.environment.progress.check()?;
         cache.entry(&self.keys.scores, SCORES).put_if_possible(&scores);
         Ok((scores, fitted))
     }
 
-    /// Scores the `model` of each fold, by its number, or of the one split.
+    /// Scores each fold, or the single split. `model` returns the model for a fold's index.
     fn test(
         &self,
         prepared: &PreparedData,
@@ -293,7 +292,7 @@ impl Job<'_> {
         Ok(tested)
     }
 
-    /// Plays the model, which is read from the cache unless it is at hand.
+    /// Plays the model's matches. Without `fitted`, the model is read from the cache.
     pub(super) fn play(&self, fitted: Option<Arc<FittedModel>>) -> Result<MatchResults> {
         let (Some(key), Some(gauntlet)) = (&self.keys.play, &self.experiment.gauntlet) else {
             return Ok(MatchResults::default());
@@ -306,7 +305,7 @@ impl Job<'_> {
         let catalog = &self.environment.registry.catalog;
         let context = self.environment.context(task.game);
 
-        // A model that reads no feature still does not play for an experiment that leaks.
+        // No model plays if the experiment leaks, not even one that reads no feature.
         let player = task.ensure_no_leak().and_then(|()| fitted.player(catalog, context));
         let mut played = match player {
             Ok(player) => gauntlet.play(player, context.progress)?,
@@ -319,21 +318,21 @@ impl Job<'_> {
 
         // Work that was cancelled can look like a refusal.
         context.progress.check()?;
-        // An outside engine can change behind its command.
+        // An outside engine can change while its command stays the same.
         if played.strengths.iter().all(|strength| strength.repeatable) {
             self.cache().entry(key, PLAY).put_if_possible(&played);
         }
         Ok(played)
     }
 
-    /// The places in a `report` of its model's file and, if asked for, its predictions'.
+    /// The paths in a `report` of the model file and, if requested, of the predictions.
     pub(super) fn files(&self, report: &Path) -> (PathBuf, Option<PathBuf>) {
         let file =
             |folder: &str, ending: &str| report.join(format!("{folder}/{}.{ending}", self.stem));
         (file("models", "json"), self.predictions.then(|| file("predictions", "csv")))
     }
 
-    /// Copies them there from the cache.
+    /// Copies the model, its training log and its predictions from the cache.
     pub(super) fn copy_to_report(&self, report: &Path) -> Result<()> {
         let (cache, (model, predictions)) = (self.cache(), self.files(report));
         let copy = |from: PathBuf, to: &Path| {

@@ -1,5 +1,5 @@
-//! The memory that an experiment takes: its data, and the largest fits that run at the same time.
-//! `benches/memory.py` sets these estimates beside measured peaks.
+//! Estimates an experiment's memory: its data, and the largest fits that run at the same time.
+//! `benches/memory.py` compares these estimates with measured peaks.
 
 use fliplab_core::arena::Match;
 use fliplab_core::error::Result;
@@ -9,7 +9,7 @@ use fliplab_learn::model::{ModelGrid, ModelSpec, Needs, Task};
 
 use super::setup::{Experiment, rounds_of};
 
-/// What any fit takes for buffers, and the most that it takes for scores: those come in batches.
+/// The buffers of any fit, and the limit on its scores, which are computed in batches.
 const FIT_BYTES: f64 = 30e6;
 const MAX_SCORE_BYTES: f64 = 100e6;
 /// What the results keep of each test game of each fit, until the run ends.
@@ -18,7 +18,7 @@ const KEPT_GAME_BYTES: f64 = 24.0;
 const PREDICTION_BYTES: f64 = 100.0;
 
 impl Experiment {
-    /// The peak from loading so many `games` to the last match. They are like the `sample`.
+    /// The peak from loading to the last match, for `games` games that resemble the `sample`.
     pub(super) fn peak_bytes(&self, sample: &Data, games: f64, predictions: bool) -> Result<f64> {
         let task = self.task.with_data(sample);
         let size = Size::of(sample, task.game).with_games(games);
@@ -44,7 +44,7 @@ impl Experiment {
         Ok(self.data_bytes(size) + splits + fitting + lines)
     }
 
-    /// What the results of all its seeds keep.
+    /// The bytes that the results of all seeds keep.
     pub(super) fn kept_bytes(&self, games: f64) -> f64 {
         let fits = self.config().seeds * self.models().len();
         KEPT_GAME_BYTES * self.test_games(games) * fits as f64
@@ -54,7 +54,7 @@ impl Experiment {
     fn data_bytes(&self, size: Size) -> f64 {
         let streams = self.dataset().is_some_and(|dataset| dataset.extractor.is_none());
         let copies = if streams { 0.0 } else { 2.0 };
-        // A player among the features, or a teacher, has a value for about ten moves of each turn.
+        // A feature player or a teacher stores values for about ten moves of each turn.
         let players = self.extraction().map_or(0, |(_, extractor)| extractor.stored_players());
         let values = (players * 40 * size.rules.max_moves()) as f64 * size.games;
         size.games_bytes() + copies * size.rows_bytes() + values

@@ -22,7 +22,7 @@ use crate::config::{self, Request, Study, SweepPoint};
 
 pub struct Plan {
     pub(super) study: Study,
-    /// Seed by seed within each point.
+    /// Ordered by point, and then by seed.
     pub(crate) experiments: Vec<Experiment>,
     pub(super) request: Request,
     unidentified: Unidentified,
@@ -56,7 +56,7 @@ impl Plan {
         &self.study.name
     }
 
-    /// For work on one dataset.
+    /// The plan's single experiment, for commands that work on one dataset.
     pub(crate) fn only_experiment(&self) -> Result<&Experiment> {
         let [experiment] = &self.experiments[..] else {
             let count = self.experiments.len();
@@ -79,7 +79,7 @@ impl Plan {
         budget.ensure(self.bytes(Size::FULL_SAMPLE)?, "this run")
     }
 
-    /// The most memory that the process will hold; none if that depends on a table.
+    /// The estimated peak memory; `None` if it depends on a table or on positions.
     pub fn peak(&self) -> Result<Option<f64>> {
         if self.experiments.iter().any(|experiment| experiment.dataset().is_none()) {
             return Ok(None);
@@ -87,8 +87,8 @@ impl Plan {
         Ok(Some(MemoryBudget::measure().peak(self.bytes(Size::FULL_SAMPLE)?)))
     }
 
-    /// Datasets are made first, and then one experiment is loaded at a time. The first seed of each
-    /// stands for all.
+    /// Estimates the peak. Datasets are made first, and then one experiment is loaded at a time.
+    /// The first seed of each point stands for all.
     fn bytes(&self, sample_games: usize) -> Result<f64> {
         let (mut peak, mut kept) = (0.0, 0.0);
         for (point, family) in self.datasets_by_games() {
@@ -112,7 +112,7 @@ impl Plan {
         Ok(peak + kept)
     }
 
-    /// Its datasets, grouped by their games, each group with the first point that has it.
+    /// The datasets, grouped by their games, each group with the first point that uses it.
     fn datasets_by_games(&self) -> Vec<(&SweepPoint, Vec<&Dataset>)> {
         let mut families = IndexMap::<&Path, (&SweepPoint, IndexMap<&Path, &Dataset>)>::new();
         for experiment in &self.experiments {
@@ -125,7 +125,7 @@ impl Plan {
         families.into_values().map(|(point, all)| (point, all.into_values().collect())).collect()
     }
 
-    /// Makes whatever is missing of its datasets. Those with the same games play them once.
+    /// Makes the missing parts of the datasets. Games that several share are played once.
     pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
         let store = Store { force: self.request.force, shard, progress };
         let extractions = || self.experiments.iter().filter_map(Experiment::extraction);
@@ -188,7 +188,7 @@ fn stem(experiment: &Experiment, spec: &ModelSpec) -> String {
     Vec::from_iter(parts.into_iter().flatten()).join(".")
 }
 
-/// Numbers a name that is `taken`, even in another case: some file systems would not tell.
+/// Appends a number to a name that is `taken`, ignoring case as some file systems do.
 fn unique(name: String, taken: &mut HashSet<String>) -> String {
     let numbered = (2..).map(|number| format!("{name}-{number}"));
     let mut names = std::iter::once(name.clone()).chain(numbered);

@@ -12,14 +12,13 @@ use super::setup::Experiment;
 pub(super) struct PreparedData {
     pub(super) data: Data,
     pub(super) task: Task,
-    /// What the saved model is fitted on: the one split, or with folds everything.
+    /// What the saved model is fitted on: the single split, or all the data if there are folds.
     pub(super) main: Fold,
-    /// Each job gathers the rows of one at a time.
+    /// A job gathers the rows of one fold at a time.
     pub(super) folds: Vec<Split>,
-    /// All that gives the answer away.
     pub(super) leaks: Vec<String>,
     pub(super) known: Option<KnownShare>,
-    /// Where so many test positions are known that the others are scored apart.
+    /// Set if so many test positions occur in training that the rest are scored apart.
     pub(super) unseen: Option<UnseenDecisions>,
 }
 

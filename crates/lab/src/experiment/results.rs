@@ -28,10 +28,10 @@ pub struct Results {
     pub report: PathBuf,
     /// One entry for each experiment, model and seed that could be fitted.
     pub results: Vec<Entry>,
-    /// The fits without a leak that beat their baseline, corrected for every fit of the report.
+    /// The fits without a leak that beat their baseline, corrected for multiple comparisons.
     #[serde(default)]
     pub winners: Vec<Winner>,
-    /// What could mislead a reader of these results, and the way out.
+    /// What could mislead a reader of these results, each with its remedy.
     #[serde(default)]
     pub warnings: Vec<String>,
     pub(crate) summary: Vec<Summary>,
@@ -91,7 +91,7 @@ pub struct Entry {
     pub experiment: String,
     /// Its name under `[models]`.
     pub model: String,
-    /// The seed of its games, split and start.
+    /// The seed of its games, its split and the model's initialisation.
     pub seed: u64,
     /// The crate that fitted it, such as `linfa-logistic` or `fliplab`; for a learner that a
     /// program registered, its name. The results of release 0.1 do not say.
@@ -107,35 +107,35 @@ pub struct Entry {
     pub metric: Metric,
     /// The score on the training rows.
     pub train: Option<f64>,
-    /// The same on the test rows, if there are any.
+    /// The score on the test rows, if there are any.
     pub test: Option<f64>,
     /// The low end of the test score's 95% interval.
     pub test_low: Option<f64>,
-    /// The high end.
+    /// The high end of that interval.
     pub test_high: Option<f64>,
-    /// The score on the test positions that no training game has, where many are in one.
+    /// The score on the test positions that are in no training game, if many others are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) unseen: Option<UnseenScore>,
-    /// For a number, the root of the mean squared error on the test rows.
+    /// For a numeric label, the root mean squared error on the test rows.
     pub rmse: Option<f64>,
-    /// For a number, the share of its variance that the model explains on the test rows.
+    /// For a numeric label, the share of its variance that the model explains on the test rows.
     pub r2: Option<f64>,
     /// The number of training rows.
     pub train_rows: usize,
     /// The number of test rows.
     pub test_rows: usize,
     pub(crate) test_decisions: usize,
-    /// Against the baseline. R² has none.
+    /// The verdict against the baseline. R² has none.
     pub verdict: Option<Verdict>,
     /// The p-value behind the verdict, corrected for the other models.
     pub p_value: Option<f64>,
-    /// The gain over the baseline that the run would have found four times in five.
+    /// The gain over the baseline that the run would detect with 80% power.
     pub(crate) detectable: Option<f64>,
-    /// What gives the answer away: a feature by its name, and anything else by the key of the
-    /// config that mends it, such as `split.by`.
+    /// The leaks: a feature by its name, and any other by the config key that fixes it, such as
+    /// `split.by`.
     pub leaks: Vec<String>,
     pub(crate) dataset: Option<PathBuf>,
-    /// The dataset of its teacher's answers.
+    /// The dataset of teacher labels.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) teacher_dataset: Option<PathBuf>,
     /// The saved model, relative to the lab's folder.
@@ -144,23 +144,23 @@ pub struct Entry {
     /// Its match against each opponent of `[play]`.
     pub play: Vec<Strength>,
     pub(crate) exact: Option<ExactScore>,
-    /// Why it played none of them.
+    /// Why the model could not play those matches.
     pub cannot_play: Option<String>,
-    /// Whether its rows rule out play, even where there were no matches to show it.
+    /// Whether its rows rule out play, even if no match was requested.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) unplayable: bool,
     pub(crate) top3: Option<f64>,
     pub(crate) log_loss: Option<f64>,
     pub(crate) confusion: Vec<Vec<u64>>,
-    /// A turn, the test score at that turn, and its decisions.
+    /// For each turn: its number, its test score and its count of decisions.
     pub(crate) by_turn: Vec<(usize, f64, usize)>,
-    /// A sample of the test rows: each one's true number, and its prediction.
+    /// A sample of the test rows, as true value and prediction.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) predicted: Vec<(f64, f64)>,
     pub(crate) importance: Vec<Importance>,
     #[serde(rename = "exhibits")]
     pub(crate) plots: Vec<Plot>,
-    /// Its most confident errors, from the gravest.
+    /// Its most confident errors, worst first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) mistakes: Vec<Mistake>,
 }

@@ -44,8 +44,8 @@ impl RoundsSpec {
         if let Some(opener) = &self.opener {
             let opener = opener.build(context)?;
             let count = (self.opener_share * self.games as f64) as usize / 4;
-            // If the opener played on, the results would tell who had that side, and not how good
-            // its positions were.
+            // If the opener played to the end, the results would reflect who had that side rather
+            // than how good its positions were.
             for sixths in 1..=4 {
                 let opened = WithOpener {
                     opener: opener.clone(),
@@ -64,8 +64,8 @@ impl RoundsSpec {
     }
 }
 
-/// Fits a model through all of its rounds, if it has any. Returns the last, and a plot of their
-/// strength against any `gauntlet`. That only measures: no round is learned or chosen from it.
+/// Fits a model through all its rounds, if any. Returns the last model, and a plot of each round's
+/// strength against the `gauntlet`, which has no effect on training or on selection.
 pub(super) fn fit(
     experiment: &Experiment,
     spec: &ModelSpec,
@@ -139,7 +139,7 @@ mod tests {
         };
 
         let games = rounds.play(Arc::new(SimplePlayer::Random), 0, context, 1).unwrap();
-        // The turn up to which one of the sides has always flipped most.
+        // The turn up to which one side has always played a move that flips the most discs.
         let greedy_until = |game: &GameRecord| {
             let line = Line::replay(Rules::Othello, &game.moves).unwrap();
             let turns = || line.history().positions.iter().zip(&game.moves);
@@ -153,7 +153,7 @@ mod tests {
         for (tenth, games) in (1..).zip(games.chunks(10)) {
             let mut turns: Vec<usize> = games.iter().map(greedy_until).collect();
             turns.sort_unstable();
-            // Chance may be greedy for a few moves more, and a wipe-out leaves no time for a lapse.
+            // Random play may stay greedy a few moves longer, and a wipe-out may come first.
             let handover = if tenth <= 4 { 10 * tenth } else { 0 };
             assert!(turns[0] >= handover && turns[5] < handover + 10, "{turns:?} in tenth {tenth}");
         }

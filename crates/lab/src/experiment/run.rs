@@ -1,5 +1,4 @@
-//! Carries out a plan. One experiment's data is in memory at a time, and its models run side by
-//! side.
+//! Runs a plan. One experiment's data is in memory at a time, and its jobs run in parallel.
 
 use std::path::PathBuf;
 
@@ -48,7 +47,7 @@ impl Plan {
             return Err(nothing_fitted(&failures[0], environment.progress));
         }
 
-        // Up to here all work is in the cache, so a run that is killed leaves no half report.
+        // Work so far went only to the cache, so a killed run leaves no partial report.
         let report = folder.for_outcome(&done, !failures.is_empty())?;
         disk::write(&report.join("config.toml"), config)?;
         done.par_iter_mut().try_for_each(|FinishedJob { job, entry, .. }| {
@@ -81,10 +80,10 @@ impl Plan {
     }
 }
 
-/// The error of a run in which every fit failed, as the `first` did.
+/// The error of a run in which every fit failed. `first` is the first failure.
 fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
     const CAUSE: &str = "no model could be fitted";
-    // A listener has heard of each failure as it came.
+    // A listener has already been sent each failure.
     if progress.listener.is_some() {
         Error::of(first.kind(), CAUSE)
     } else {
@@ -92,7 +91,7 @@ fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
     }
 }
 
-/// The jobs that finished, and what stopped the others.
+/// Returns the jobs that finished, and the errors of the others.
 fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<FinishedJob<'a>>, Vec<Error>) {
     let Job { experiment, environment, predictions, .. } = jobs[0];
     environment.progress.detail(experiment.point.name.clone());
@@ -101,7 +100,7 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<FinishedJob<'a>>, Vec<Error>)
     let needs_data = cached.iter().any(Option::is_none);
     let prepared = needs_data.then(|| PreparedData::new(experiment, environment, predictions));
 
-    // Where the data or the baseline fails, every model would fail in the same words.
+    // If the data or the baseline fails, every model would fail with the same error.
     let start = prepared.transpose().and_then(|prepared| {
         Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref())?, prepared))
     });
@@ -124,7 +123,7 @@ fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<FinishedJob<'a>>, Vec<Error>)
     (done, failures)
 }
 
-/// Tells the caller of a failure at once, and returns it with the job's name.
+/// Adds the job's name to an error, and sends it to the listener at once.
 fn report_failure(error: Error, job: &Job, model: Option<&str>) -> Error {
     let Job { experiment, environment, .. } = job;
     let seed = (experiment.config().seeds > 1).then(|| format!("seed {}", experiment.seed));
@@ -157,11 +156,11 @@ fn run_job<'a>(
     Ok(FinishedJob { job, scores, entry })
 }
 
-/// Its interval, its verdict and its files come later, as they depend on the other jobs.
+/// The entry's interval, verdict and files are filled in later, as they depend on the other jobs.
 fn entry(job: &Job, scores: &JobScores, played: MatchResults) -> Entry {
     let Job { experiment, environment, .. } = job;
     let JobScores { train, test, tuned, .. } = scores;
-    // What is made in the run's own folder is not kept.
+    // A dataset in the scratch folder is not kept, so it is not listed.
     let folder = |dataset: &Dataset| {
         let mut kept = [&dataset.folder, &dataset.games_folder].into_iter();
         Some(environment.relative(kept.find(|folder| folder.starts_with(environment.datasets()))?))

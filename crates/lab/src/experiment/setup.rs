@@ -35,7 +35,7 @@ pub struct Experiment {
 }
 
 impl Experiment {
-    /// One for each seed of the point.
+    /// One experiment for each seed of the point.
     pub(super) fn all_of(
         point: &Arc<SweepPoint>,
         environment: Environment,
@@ -108,19 +108,18 @@ impl Experiment {
         self.with_content(&self.split_id)
     }
 
-    /// That, and all that decides the rows.
+    /// The hash of the split and of all the settings that decide the rows.
     pub(super) fn rows_id(&self) -> String {
         self.with_content(&self.rows_id)
     }
 
-    /// Where settings do not decide the data, its content counts too.
+    /// Adds the content of any dataset that its settings do not determine.
     fn with_content(&self, id: &str) -> String {
         let contents = Vec::from_iter(self.datasets().filter_map(Dataset::content));
         if contents.is_empty() { id.to_owned() } else { disk::digest(&(id, contents)) }
     }
 
-    /// Whether an outside engine has a part in choosing or fitting the `nth` model, in its plot of
-    /// rounds or in its moves.
+    /// Whether an outside engine is involved in the `nth` model's tuning, fit, rounds or moves.
     pub(super) fn fits_with_engine(&self, nth: usize, context: Context) -> bool {
         let (config, grid) = (self.config(), &self.models()[nth]);
         let rounds = rounds_of(config, &grid.first);
@@ -143,7 +142,7 @@ impl Experiment {
         self.extraction().map(|(dataset, _)| dataset)
     }
 
-    /// That dataset, and what makes its games into this experiment's rows.
+    /// The dataset, and the extractor that turns its games into this experiment's rows.
     pub(super) fn extraction(&self) -> Option<(&Dataset, &Extractor)> {
         let RowSource::Games(games) = &self.source else { return None };
         Some((&games.dataset, &games.extractor))
@@ -154,12 +153,11 @@ impl Experiment {
         games.teacher_dataset.as_ref()
     }
 
-    /// Both of those.
     pub(super) fn datasets(&self) -> impl Iterator<Item = &Dataset> {
         self.dataset().into_iter().chain(self.teacher_dataset())
     }
 
-    /// Reads its table or its positions, or its datasets, which must have been made.
+    /// Reads the table, the positions or the datasets. Datasets must have been made already.
     pub(crate) fn load(&self, environment: Environment) -> Result<Data> {
         let Task { rows, features, .. } = &self.task;
         let data = match &self.source {
@@ -180,21 +178,20 @@ impl Experiment {
         Ok(data)
     }
 
-    /// The turns whose label would be a random opening move. A teacher's move there is a fair
-    /// label.
+    /// The number of turns labelled by a random opening move. A teacher's label there is valid.
     pub(super) fn random_labels(&self) -> usize {
         let Config { games, rows, .. } = self.config();
         let imitates = self.task.label().is_some_and(Label::is_move) && rows.teacher.is_none();
         games.as_ref().filter(|_| imitates).map_or(0, |games| games.random_plies)
     }
 
-    /// The split of its `data`, or one for each fold.
+    /// The single split of `data`, or one for each fold.
     pub(crate) fn splits(&self, data: &Data) -> Result<Vec<Split>> {
         let splits = self.config().split.splits(data, self.seed)?;
         Ok(splits.into_iter().map(|split| self.on_curve(split, data)).collect())
     }
 
-    /// On a learning curve, a `split` of the most games trains on only this point's share.
+    /// On a learning curve, limits the training games of `split` to this point's share.
     pub(super) fn on_curve(&self, split: Split, data: &Data) -> Split {
         match self.point.fewer_games() {
             Some(count) => split.limit_training_games(count, data),
@@ -202,7 +199,6 @@ impl Experiment {
         }
     }
 
-    /// All that gives the answer away.
     pub(crate) fn leaks(
         &self,
         data: &Data,
@@ -212,7 +208,7 @@ impl Experiment {
         find_leaks(data, &self.task, self.config().games.as_ref(), splits, progress)
     }
 
-    /// That within the mean of so many of its `seeds`.
+    /// How training and test rows overlap among the fits in a mean over `seeds` seeds.
     pub(super) fn overlap(&self, seeds: usize) -> Overlap {
         let Config { games, split, .. } = self.config();
         let is_self_play = games.as_ref().is_some_and(|games| games.files.is_empty());
@@ -257,8 +253,8 @@ fn plan_trials(
     plans.collect::<Result<_>>().key("models")
 }
 
-/// The matches that choose among trials, if any do. They have a seed of their own and no listed
-/// openings, so that none of their games is one of the reported match.
+/// The matches that choose among trials, if tuning is by play. They have their own seed and no
+/// listed openings, so that they share no game with the reported matches.
 fn tuning_gauntlet(
     settings: &Settings,
     task: &Task,

@@ -23,13 +23,13 @@ pub(super) enum RowSource {
 
 pub(super) struct GameSource {
     pub(super) dataset: Dataset,
-    /// The teacher's answers, which all features of the same decisions share.
+    /// The teacher labels, which experiments share if they differ only in features.
     pub(super) teacher_dataset: Option<Dataset>,
     pub(super) extractor: Extractor,
 }
 
 impl RowSource {
-    /// With what is asked of it.
+    /// Returns the source, and the task to learn from it.
     pub(super) fn new(
         point @ SweepPoint { settings, .. }: &SweepPoint,
         seed: u64,
@@ -52,7 +52,7 @@ impl RowSource {
         Ok((Self::Games(Box::new(games)), task))
     }
 
-    /// A table has its own columns.
+    /// `None` for a table, which has its own columns.
     pub(super) fn encoder(&self) -> Option<&Encoder> {
         match self {
             Self::Games(games) => Some(&games.extractor.encoder),
@@ -112,7 +112,7 @@ impl GameSource {
     }
 }
 
-/// Rows are kept unless they are sparse, or every model takes them one at a time.
+/// Rows are stored unless they are sparse, or every model streams them.
 fn keeps_rows(encoder: &Encoder, models: &[ModelGrid]) -> bool {
     let any_needs = |needs| models.iter().any(|model| model.first.kind.needs == needs);
     let is_dense = encoder.indicators == 0 && !encoder.columns.is_empty();

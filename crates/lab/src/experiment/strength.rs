@@ -20,7 +20,7 @@ use crate::config::PlaySpec;
 pub struct Strength {
     /// The opponent, as a player is written.
     pub opponent: String,
-    /// Whether the seed gives these games again, which an outside engine does not promise.
+    /// Whether the seed reproduces these games, which an outside engine does not guarantee.
     pub repeatable: bool,
     /// The match, from the model's side.
     #[serde(flatten)]
@@ -30,7 +30,7 @@ pub struct Strength {
 /// The matches that each model of an experiment plays.
 pub(super) struct Gauntlet {
     rules: Rules,
-    /// None where the model takes that of each opponent.
+    /// `None` if the model uses each opponent's epsilon.
     epsilon: Option<f64>,
     opponents: Vec<Opponent>,
 }

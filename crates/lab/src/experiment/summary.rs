@@ -11,11 +11,10 @@ use super::job::{Job, JobScores};
 use super::results::{Comparison, Entry, Summary, UnseenScore, Winner};
 use super::strength::Strength;
 
-/// By how much train must be better than test for a warning. For an error, it is a share of the
-/// baseline's.
+/// The gap between train and test that counts as overfitting. For MAE, a share of the baseline's.
 const OVERFIT: f64 = 0.1;
 
-/// Among more than this many, each is compared only with the first.
+/// In a larger family of fits, each is compared only with the first.
 const MAX_PAIRED: usize = 12;
 
 pub(super) struct FinishedJob<'a> {
@@ -24,7 +23,7 @@ pub(super) struct FinishedJob<'a> {
     pub(super) entry: Entry,
 }
 
-/// One model of one experiment, seed by seed. There is at least one.
+/// The jobs of one model of one experiment, one for each seed. Never empty.
 type Seeds<'a, 'b> = Vec<&'a FinishedJob<'b>>;
 
 fn scores<'a>(seeds: &[&'a FinishedJob]) -> SeedScores<'a> {
@@ -97,7 +96,7 @@ fn winners(leak_free: Vec<(&Entry, BaselineTest)>) -> Vec<Winner> {
     winning.map(winner).collect()
 }
 
-/// The families of fits that have one name and the same decisions, and differ in something else.
+/// Groups the distinct fits that share a model name and are scored on the same decisions.
 fn comparable_fits<'a, 'b>(learned: Vec<Seeds<'a, 'b>>) -> Vec<Vec<Seeds<'a, 'b>>> {
     let mut families = IndexMap::<_, Vec<Seeds>>::new();
     for seeds in learned {
@@ -139,7 +138,7 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
     pairs.iter().zip(&gains).zip(score::verdicts(&gains)).map(comparison).collect()
 }
 
-/// `baseline` is the test score of that model.
+/// `baseline` is the baseline's test score.
 fn summary(seeds: &Seeds, baseline_test: BaselineTest, baseline: Option<f64>) -> Summary {
     let BaselineTest { verdict, p_value, detectable, .. } = baseline_test;
     let (first, scores) = (&seeds[0].entry, scores(seeds));

@@ -10,7 +10,7 @@ use super::environment::Environment;
 use super::plan::Plan;
 use crate::config::{Registry, Request, STARTER};
 
-/// Plans a config beside a file `input`, and loads that if it is the config's table.
+/// Plans a config next to a file named `input`, and loads that file if it is the config's table.
 fn load(folder: &Path, config: &[u8], input: &[u8]) -> Option<Vec<Data>> {
     let path = folder.join("config.toml");
     std::fs::write(&path, config).and(std::fs::write(folder.join("input"), input)).unwrap();

@@ -1,5 +1,5 @@
-//! Chooses a model's parameters on training games alone. It is given a [`Training`], and divides
-//! the training games of that again, so no test row can reach it.
+//! Chooses a model's parameters on training games alone. The tuner splits the training games of a
+//! [`Training`] again, so no test row can reach it.
 
 use fliplab_core::error::{Error, ErrorKind, Result};
 use fliplab_core::feature::Target;
@@ -31,20 +31,19 @@ const TIE_TOLERANCE: f64 = 1e-12;
 pub struct Trial {
     /// The values of the tuned keys.
     pub parameters: Map<String, Value>,
-    /// What `tuning.by` names: the mean over the held-out parts of the training games, or over the
-    /// choosing matches. It flatters the chosen point, and is no test score.
+    /// The measure that `tuning.by` names, averaged over the validation sets or the tuning matches.
+    /// It is biased in favour of the chosen point, and is not a test score.
     pub score: Option<f64>,
     /// Why it has no score.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
 }
 
-/// What came of tuning a model.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Tuned {
     pub(super) parameters: Map<String, Value>,
     pub(super) trials: Vec<Trial>,
-    /// The keys that might do better beyond their grid.
+    /// The keys whose best value is at the edge of the grid.
     pub(super) edges: Vec<String>,
 }
 
@@ -54,7 +53,7 @@ pub(super) struct Tuner<'a> {
     pub(super) cache: &'a Cache,
     pub(super) experiment: &'a Experiment,
     pub(super) nth: usize,
-    /// The experiment's fold that it works within, unless it has all the training games.
+    /// The outer fold to tune within; `None` for all the training games.
     pub(super) fold: Option<usize>,
     /// Whether to reuse no trial.
     pub(super) force: bool,
@@ -95,12 +94,12 @@ impl Tuner<'_> {
         let best = self.best(&trials, training.task)?;
         let (point, parameters) = (&points[best[0]], trials[best[0]].parameters.clone());
         let mut edges = grid.edges(point, |model| model.check_parameters(training.context));
-        // Where another value does as well, there is no slope to follow.
+        // An edge that ties with another value is no reason to extend the grid.
         edges.retain(|key| best.iter().all(|&tie| trials[tie].parameters[key] == parameters[key]));
         Ok((grid.model(point)?, Some(Tuned { parameters, trials, edges })))
     }
 
-    /// The places of the trials that share the best score, in order. There is at least one.
+    /// The indices of the trials that tie for the best score, in order. Never empty.
     fn best(&self, trials: &[Trial], task: &Task) -> Result<Vec<usize>> {
         let is_loss = match self.experiment.tuning().by {
             TuningGoal::Score => task.target == Target::Number,

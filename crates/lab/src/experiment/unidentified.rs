@@ -1,5 +1,5 @@
-//! A program's learners, features and players that have no identity. Nothing tells whether one is
-//! what it was, so all that it has a part in is made in a folder of this run's own, and not kept.
+//! A program's learners, features and players that have no identity. A change to one cannot be
+//! detected, so all work that involves it goes to a scratch folder, which lasts for one run.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 pub(super) struct Unidentified {
     names: Vec<String>,
-    /// None where there are no names.
+    /// `None` if there are no names.
     scratch: Option<TempDir>,
 }
 
@@ -20,9 +20,9 @@ impl Unidentified {
         Ok(Self { names: names.to_vec(), scratch })
     }
 
-    /// That folder, if one of them has a part in the work.
-    pub(super) fn scratch(&self, has_part: bool) -> Option<&Path> {
-        self.scratch.as_ref().filter(|_| has_part).map(TempDir::path)
+    /// The scratch folder, if it `is_needed` because the work involves one of the names.
+    pub(super) fn scratch(&self, is_needed: bool) -> Option<&Path> {
+        self.scratch.as_ref().filter(|_| is_needed).map(TempDir::path)
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
@@ -35,7 +35,7 @@ impl Unidentified {
 
     pub(super) fn plays_in(&self, settings: &(impl Inputs + Clone)) -> bool {
         let mut plays = false;
-        // Looking cannot fail.
+        // The callback never fails.
         let _ = inputs::each(&mut settings.clone(), &mut |input, _| {
             plays |= matches!(input, Input::Player { name, .. } if self.has(name));
             Ok(())

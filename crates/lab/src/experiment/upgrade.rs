@@ -1,5 +1,5 @@
-//! Opens the results of earlier releases. A field that they lack has a `#[serde(default)]`; this
-//! file fills in those whose default would be wrong.
+//! Upgrades the results of earlier releases. A missing field has a `#[serde(default)]`; this file
+//! fills in the fields whose default would be wrong.
 
 use fliplab_core::stats::ALPHA;
 use fliplab_learn::model::BASELINE;

@@ -1,4 +1,4 @@
-//! What a run should have been asked differently, each time with the way out.
+//! Warnings about a run's settings, each with its remedy.
 
 use fliplab_core::feature::Label;
 use fliplab_core::text::{count, plural};

@@ -1,4 +1,4 @@
-//! What a player thinks of every move of some games or positions, and why.
+//! A player's value for every move of some games or positions, with the reasons.
 
 use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::game::{History, Line, Move, Position, Rules};
@@ -15,7 +15,7 @@ use super::player::GameChoice;
 
 const MAX_POSITIONS: usize = 100_000;
 
-/// So many moves of each game are singled out, and so many reasons given for each.
+/// How many of each game's worst moves are listed, and how many reasons a move gets.
 const WORST_MOVES: usize = 3;
 const REASONS: usize = 6;
 
@@ -30,18 +30,18 @@ pub struct AnalysisRequest {
     pub game: GameChoice,
     #[doc(hidden)]
     pub number: Option<usize>,
-    /// Whether a person has typed the player.
+    /// Whether the user typed the player, which allows it to start an engine.
     #[doc(hidden)]
     pub trusted: bool,
 }
 
 impl AnalysisRequest {
-    /// By default `engine:6` judges them all, or `perfect` in the small games.
+    /// Analyses all of `input`, by default with `engine:6`, or `perfect` in the small games.
     pub fn new(input: GameFiles) -> Self {
         Self { input, player: None, game: GameChoice::default(), number: None, trusted: false }
     }
 
-    /// Who judges: a player, or a model's file.
+    /// The analyst: a player, or a model file.
     #[must_use]
     pub fn player(self, player: impl Into<String>) -> Self {
         Self { player: Some(player.into()), ..self }
@@ -60,15 +60,15 @@ impl AnalysisRequest {
     }
 }
 
-/// It serialises to the same JSON as `fliplab analyse --json`.
+/// The result of an analysis. It serialises to the same JSON as `fliplab analyse --json`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Analysis {
-    /// Who has judged.
+    /// The analyst.
     pub player: String,
-    /// Each position that has a move to judge, game by game.
+    /// Each position that has a legal move, game by game.
     pub positions: Vec<Analysed>,
-    /// The places in `positions` of each game's worst moves, from the worst.
+    /// The indices in `positions` of each game's worst moves, worst first.
     #[doc(hidden)]
     pub worst: Vec<usize>,
     #[serde(skip)]
@@ -80,25 +80,25 @@ pub struct Analysis {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Analysed {
-    /// The place of its game, or its own among positions, from 1.
+    /// The number of its game, or of the position in a list of positions, from 1.
     pub number: usize,
     /// The moves made before it.
     pub turn: usize,
     side: String,
-    /// The move of the game.
+    /// The move played in the game.
     pub played: Option<String>,
-    /// How much worse that is than the best move.
+    /// How much worse the played move is than the best.
     pub loss: Option<f64>,
     /// Whether the values are those of perfect play.
     pub exact: bool,
     #[doc(hidden)]
     pub unit: Unit,
-    /// From the best.
+    /// The legal moves, best first.
     pub moves: Vec<Valued>,
-    /// The best move, and what the player expects to follow.
+    /// The principal variation.
     #[doc(hidden)]
     pub line: Vec<String>,
-    /// The move that the reasons hold against the best: the one played, or else the second best.
+    /// The move that `reasons` compares with the best: the one played, or else the second best.
     #[doc(hidden)]
     pub rival: Option<String>,
     #[doc(hidden)]
@@ -108,7 +108,7 @@ pub struct Analysed {
     pub position: Position,
 }
 
-/// A move, with what the player thinks of it.
+/// A move and its value.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Valued {
@@ -117,20 +117,18 @@ pub struct Valued {
     pub name: String,
     /// For the mover, in the player's own unit; none if it does not know the move.
     pub value: Option<f64>,
-    /// The games that a book's value rests on.
+    /// The number of games behind a book's value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) count: Option<u32>,
 }
 
-/// What one feature of a linear model adds to the best move's score, less what it adds to the
-/// rival's.
+/// A feature's contribution to a linear model's score of the best move, minus that of the rival.
 #[derive(Clone, Debug, Serialize)]
 pub struct Reason {
     pub feature: String,
     pub difference: f64,
 }
 
-/// Who judges where nobody is named.
 pub fn default_analyst(rules: Rules) -> &'static str {
     if rules == Rules::Othello { "engine:6" } else { "perfect" }
 }
@@ -165,7 +163,7 @@ impl Lab {
     }
 }
 
-/// Each game or position that is `wanted`, with its number.
+/// Each game or position with its number, or `only` the one with that number.
 fn lines(input: GamesOrPositions, rules: Rules, only: Option<usize>) -> Result<Vec<(usize, Line)>> {
     let (sizes, noun) = match &input {
         Games(games) => (games.iter().map(|game| game.moves.len()).collect(), "game"),
@@ -203,7 +201,7 @@ fn worst(positions: &[Analysed]) -> Vec<usize> {
 }
 
 impl super::player::Player {
-    /// Its opinion of a position, and of the move that was `played` in it.
+    /// Analyses a position, and the move that was `played` in it.
     #[doc(hidden)]
     pub fn analyse(&self, board: &Board, played: Option<Move>) -> Result<Analysed> {
         if let Some(mv) = played {
@@ -214,7 +212,7 @@ impl super::player::Player {
 }
 
 impl Analysed {
-    /// `history` is unfinished.
+    /// The game of `history` must not be over.
     fn new(
         player: &dyn Player,
         number: usize,
@@ -250,7 +248,7 @@ impl Analysed {
     }
 }
 
-/// The largest differences between two moves, and then all the others as one.
+/// The features that most separate two moves, and then the sum of all the others.
 fn reasons(player: &dyn Player, history: History, best: Move, rival: Move) -> Result<Vec<Reason>> {
     let of_best = player.contributions(history, best)?;
     let of_rival = player.contributions(history, rival)?;

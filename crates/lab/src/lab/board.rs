@@ -23,7 +23,7 @@ impl Game {
         Rules::new(GameName::Stones, Some(pile), Some(take)).map(Self)
     }
 
-    /// As a config's `game`, `pile` and `take` name it.
+    /// The game that a config names by `game`, `pile` and `take`.
     pub fn named(name: &str, pile: Option<usize>, take: Option<usize>) -> Result<Self> {
         Rules::new(parse_settings(&name.into())?, pile, take).map(Self)
     }
@@ -33,7 +33,7 @@ impl Game {
         self.0.name()
     }
 
-    /// Those of the stone game.
+    /// The settings of the stone game; `None` for other games.
     #[doc(hidden)]
     pub fn pile_and_take(self) -> Option<(usize, usize)> {
         let Rules::Stones(Stones { pile, take }) = self.0 else { return None };
@@ -51,7 +51,7 @@ impl Game {
 pub enum View {
     /// 1 for Black's discs, and -1 for White's.
     Black,
-    /// 1 for those of the side to move, and -1 for the opponent's.
+    /// 1 for the mover's discs, and -1 for the opponent's.
     Mover,
     /// 1 for each legal move.
     Legal,
@@ -140,7 +140,7 @@ impl Board {
         self.0.history().moves
     }
 
-    /// Those as text: `f5d6c3` on a board, and `1 3 2` in the stone game.
+    /// The moves as text: `f5d6c3` on a board, and `1 3 2` in the stone game.
     pub fn transcript(&self) -> String {
         self.0.history().transcript()
     }
@@ -157,7 +157,7 @@ impl Board {
         Some(last)
     }
 
-    /// The move of a name such as `f5`, legal or not.
+    /// Parses a name such as `f5`, whether or not the move is legal.
     pub fn parse_move(&self, name: &str) -> Result<Move> {
         let rules = self.game().0;
         let unknown = || Error::new(format!("`{}` is not a move of {rules}", excerpt(name)));
@@ -169,8 +169,8 @@ impl Board {
         self.game().0.move_name(mv)
     }
 
-    /// The position as text. `paint` dresses each square's mark: `X` or `O` for Black or White,
-    /// `*` for a legal move, and `.` for none. Brackets show the last move.
+    /// The position as text. `paint` styles each square's mark: `X` or `O` for Black or White, `*`
+    /// for a legal move, and `.` for none. Brackets show the last move.
     #[doc(hidden)]
     pub fn draw(&self, paint: impl Fn(char) -> String) -> String {
         let (rules, position) = (self.game().0, self.0.position());

@@ -14,11 +14,11 @@ use fliplab_learn::model::{FittedModel, Policy};
 use super::context::Lab;
 use crate::config::Registry;
 
-/// How many games each of a person's counts for, unless they say otherwise.
+/// The default weight of a person's game, in games.
 pub const BOOK_WEIGHT: i32 = 3;
 
 impl Lab {
-    /// An `opponent` that has learned from the games in a `file`, and the way to add to those.
+    /// An `opponent` that has learned from the games in `file`, and the log that appends to it.
     pub fn book_player(
         &self,
         opponent: &PlayerSpec,
@@ -34,7 +34,7 @@ impl Lab {
         Ok((super::player::Player { rules, inner: Arc::new(book) }, log))
     }
 
-    /// Adds a finished game to such a file, and returns the number of its games.
+    /// Appends a finished game to a book's file, and returns the number of games in it.
     pub fn add_to_book(&self, file: &Path, game: History) -> Result<usize> {
         if game.result().is_none() || !game.is_from_start() {
             bail!("a book learns only from whole games, from the first move to the last");
@@ -59,8 +59,8 @@ struct Book {
 }
 
 impl Book {
-    /// Goes on from `opponent` if that is a saved trie. Otherwise it starts empty, with `opponent`
-    /// as its fallback.
+    /// Continues from `opponent` if that is a saved trie. Otherwise the book starts empty, with
+    /// `opponent` as its fallback.
     fn new(opponent: &PlayerSpec, registry: &Registry, context: Context) -> Result<Self> {
         let fallback = opponent.build(context)?;
         let saved = opponent.model_file().map(|file| registry.load(file)).transpose()?;

@@ -22,7 +22,7 @@ pub struct Disposable {
     pub bytes: u64,
 }
 
-/// A file or a folder, what it is, and those of its files that can go.
+/// A file or a folder, with its kind and the files in it that can be deleted.
 struct Removal {
     path: PathBuf,
     kind: &'static str,
@@ -49,19 +49,19 @@ impl Removal {
 /// What the reports need.
 #[derive(Default)]
 struct Used {
-    /// The datasets that they were made from.
+    /// The datasets that the reports were made from.
     made: BTreeSet<PathBuf>,
-    /// The files that they read.
+    /// The input files of the reports.
     read: BTreeSet<PathBuf>,
 }
 
 impl Used {
-    /// The whole of some `games`, or those of their rows that no report was made from.
+    /// All of `games` if no report uses it, or else its unused datasets of rows.
     fn unused_of(&self, games: &OwnedFiles) -> Vec<Removal> {
         let is_used =
             |dataset: &OwnedFiles| self.made.iter().any(|path| path.starts_with(&dataset.folder));
-        // As an input, a dataset may have been named by any of its folders, and before the lab was
-        // moved. So all of it stays.
+        // An input may name any folder of a dataset, by a path from before the lab was moved. So a
+        // match by name keeps the whole dataset.
         let name = games.folder.file_name();
         if self.read.iter().flatten().any(|step| Some(step) == name) {
             Vec::new()
@@ -74,7 +74,7 @@ impl Used {
 }
 
 impl Lab {
-    /// Lists what can go and, if `remove`, deletes exactly that.
+    /// Lists what can be deleted and, if `remove`, deletes exactly that.
     pub fn clean(&self, remove: bool) -> Result<Vec<Disposable>> {
         let locks = remove && self.environment().datasets().is_dir();
         let lock = locks.then(|| self.lock_file()).transpose()?;
@@ -133,7 +133,7 @@ impl Lab {
             let datasets = entries.flat_map(|entry| [entry.dataset, entry.teacher_dataset]);
             used.made.extend(datasets.flatten().map(|dataset| self.dir.join(dataset)));
             for ExperimentInfo { settings: mut config, .. } in results.experiments {
-                // Only built-in learners name files, and another program may have had more.
+                // Skip the learners that another program added: only built-in ones name files.
                 let is_known = |kind: &str| self.registry.has_kind(kind);
                 config.models.retain(|_, model| model.kind.as_deref().is_some_and(is_known));
                 used.read.extend(inputs::files(&config));
@@ -145,7 +145,7 @@ impl Lab {
     }
 }
 
-/// Whether a file is sound JSON of some other program's.
+/// Whether a file is valid JSON that another program wrote.
 fn is_of_another_program(file: &Path) -> bool {
     let json = fs::read(file).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
     json.is_some_and(|json| json.get("format").is_none() && json.get("experiments").is_none())

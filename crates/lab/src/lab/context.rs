@@ -1,4 +1,4 @@
-//! The lab itself: what it knows, where it works, and who watches.
+//! The state of a lab: its registry, its folder and its listener.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -14,14 +14,14 @@ use crate::experiment::Environment;
 /// The bytes of stack that a thread needs for deep trees and searches.
 pub const STACK: usize = 16 << 20;
 
-/// Threads for a lab's work; 0 is one for each core.
+/// A pool for a lab's work. With 0 `threads` it has one for each core.
 pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(|why| {
         Error::new(why).context("cannot start the threads").help("ask for fewer with --threads")
     })
 }
 
-/// The inside of `fliplab::Lab`, which has the docs of the methods that it passes on to this.
+/// The implementation of `fliplab::Lab`, which documents the methods that it forwards here.
 #[derive(Clone, Default)]
 pub struct Lab {
     pub registry: Registry,
@@ -49,7 +49,7 @@ impl Lab {
         self
     }
 
-    /// The same lab, to which no file outside its folder can be named.
+    /// Restricts the files that can be named to the lab's folder.
     pub fn sandboxed(mut self) -> Result<Self> {
         self.registry.sandbox = Sandbox::new(&self.dir)?;
         Ok(self)
@@ -60,7 +60,7 @@ impl Lab {
         Environment { registry, dir, allow_exec: *allow_exec, progress }
     }
 
-    /// The file that runs share a lock on, and that `clean` must have to itself.
+    /// The file that runs lock shared, and that `clean` locks exclusively.
     pub(super) fn lock_file(&self) -> Result<File> {
         let folder = self.environment().datasets();
         std::fs::create_dir_all(&folder).cannot("create the folder", &folder)?;
@@ -68,7 +68,7 @@ impl Lab {
         File::options().append(true).read(true).create(true).open(path).cannot("write in", &folder)
     }
 
-    /// Keeps `clean` away until the result is dropped. Not every shared file system has locks.
+    /// Locks out `clean` until the file is dropped, if the file system supports locks.
     pub(super) fn lock_shared(&self) -> Result<File> {
         let file = self.lock_file()?;
         let _ = file.lock_shared();

@@ -18,29 +18,29 @@ pub struct Dataset {
     pub columns: Vec<String>,
     /// The name of the label.
     pub label: String,
-    /// The names of the label's classes; none if it is a quantity.
+    /// The names of the label's classes; empty for a numeric label.
     pub classes: Vec<String>,
-    /// What gives the answer away: a feature by its name, and anything else by the key of the
-    /// config that mends it, such as `split.by`.
+    /// The leaks: a feature by its name, and any other by the config key that fixes it, such as
+    /// `split.by`.
     pub leaks: Vec<String>,
     /// The folder of its Parquet files, relative to the lab's. A table has none.
     pub path: Option<PathBuf>,
-    /// The training rows; with `folds`, those of the first.
+    /// The training rows; with `folds`, those of the first fold.
     pub train: Rows,
     /// The test rows.
     pub test: Rows,
 }
 
-/// Some rows. Every list has them in the same order.
+/// Rows, as parallel lists in the same order.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Rows {
     /// The values of the columns, one row after another.
     pub values: Vec<f64>,
-    /// The number of each row's class, or its quantity. For the label `move` there is a row for
-    /// each legal move, with 1 for the one played.
+    /// The index of each row's class, or its numeric label. The label `move` has a row for each
+    /// legal move, with 1 for the one played.
     pub labels: Vec<f64>,
-    /// Rows of one group belong together, as those of a game do, and are not independent.
+    /// Each row's group. Rows of one group, such as those of a game, are not independent.
     pub groups: Vec<u32>,
     /// The number of each row's game. In a table each row counts as one.
     pub games: Vec<u32>,
@@ -57,7 +57,7 @@ impl Rows {
         self.labels.len()
     }
 
-    /// Whether there are none.
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.labels.is_empty()
     }

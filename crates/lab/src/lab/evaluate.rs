@@ -28,8 +28,8 @@ fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
         && disk::parquet_files(folder).is_ok()
 }
 
-/// Tests only what a model has not been trained on, if that can be told. Where a table has equal
-/// rows, a new row can look just like an old one.
+/// A split that tests only what the model was not trained on, if that is known. It is not for a
+/// table with equal rows, where a new row can look like a training row.
 fn without_training(fitted: &FittedModel, data: &Data) -> Option<Split> {
     let has_equal_rows =
         data.is_table() && data.cases().is_some_and(|cases| cases.len() < data.len());
@@ -38,7 +38,7 @@ fn without_training(fitted: &FittedModel, data: &Data) -> Option<Split> {
 }
 
 impl Lab {
-    /// `subject` is a model's file or a player. `predictions` is a file to write each of them to.
+    /// `subject` is a model file or a player. `predictions` is a file to write the predictions to.
     pub fn evaluate(
         &self,
         subject: &Path,
@@ -121,7 +121,7 @@ impl Lab {
         })
     }
 
-    /// Counts what the model has seen of `data`, and warns if that is anything.
+    /// Counts the games or rows of `data` that the model was trained on, and warns of any.
     fn trained_on(&self, fitted: &FittedModel, data: &Data) -> Option<usize> {
         let seen =
             fitted.seen.as_ref().filter(|_| fitted.task.table.is_some() == data.is_table())?;
@@ -138,8 +138,7 @@ impl Lab {
         Some(known)
     }
 
-    /// The files are first taken for what they seem, or the model was fitted on, and then for the
-    /// other kind. The first attempt's error counts.
+    /// Tries the files as a table and as games, the likelier first. Keeps the first error.
     fn data_for(&self, task: &Task, files: &[PathBuf], reader: &mut GameReader) -> Result<Data> {
         if task.table.is_some() || files.iter().any(|file| file.ends_with("rows.csv")) {
             self.table_for(task, files)

@@ -1,4 +1,4 @@
-//! Scores a player that is no model: on the moves of games, or on the scores of positions.
+//! Scores a player that is not a model: on the moves of games, or on the scores of positions.
 
 use std::path::Path;
 use std::sync::Arc;

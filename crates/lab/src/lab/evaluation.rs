@@ -10,22 +10,22 @@ pub struct Evaluation {
     pub decisions: usize,
     pub accuracy: Option<f64>,
     pub mae: Option<f64>,
-    /// The interval of either.
+    /// The interval of `accuracy` or `mae`.
     pub low: Option<f64>,
     pub high: Option<f64>,
     pub rmse: Option<f64>,
     pub r2: Option<f64>,
     pub top3: Option<f64>,
     pub log_loss: Option<f64>,
-    /// The mean discs that its move loses, where a file scores every move.
+    /// The mean loss in discs of the chosen move, if the file scores every move.
     pub move_loss: Option<f64>,
-    /// The positions that this rests on.
+    /// The number of positions behind `move_loss`.
     pub move_loss_positions: Option<usize>,
     pub leaks: Vec<String>,
     pub dropped: Dropped,
-    /// How many of the games, or rows of a table, it was trained on. Its file may not say.
+    /// How many of the games or table rows the model was trained on, if its file records that.
     pub(crate) trained_on: Option<usize>,
-    /// The figures without those, where they are a part of the files.
+    /// The figures on the rest, if the model was trained on only some of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unseen: Option<Box<Self>>,
 }

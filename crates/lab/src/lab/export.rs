@@ -23,7 +23,7 @@ pub struct Exported {
 struct PatternFile<'a> {
     format: u32,
     label: &'static str,
-    /// Whether the board is that after a move, from the side that made it.
+    /// Whether the weights apply after a move, from the side that made it.
     after: bool,
     phase_of_turn: Vec<usize>,
     terms: Vec<TermEntry>,
@@ -46,7 +46,7 @@ struct PhaseEntry<'a> {
 }
 
 impl Lab {
-    /// The ending of `to` decides the form.
+    /// The extension of `to` decides the form.
     pub fn export(&self, model: &Path, to: &Path) -> Result<Exported> {
         let spec = self.registry.player_spec(model)?;
         let fitted = match spec.model_file() {

@@ -1,4 +1,4 @@
-//! Says what files of games or positions hold, and writes games in another format.
+//! Inspects files of games or positions, and converts games to another format.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::context::Lab;
 
-/// No more lost tags than this are named.
+/// The limit on the lost tags that a conversion lists.
 const MAX_LOST_TAGS: usize = 30;
 
 /// Files of games or positions, and how to read them.
@@ -29,20 +29,20 @@ pub struct GameFiles {
 }
 
 impl GameFiles {
-    /// Files, folders, globs or datasets; `-` is standard input. To be solved or analysed, one
-    /// transcript or board may stand in their place.
+    /// Files, folders, globs or datasets; `-` is standard input. For solving or analysis, a single
+    /// transcript or board may be given instead.
     pub fn new(patterns: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         let patterns = patterns.into_iter().map(Into::into).collect();
         Self { patterns, format: None, skip_invalid: false }
     }
 
-    /// Reads them in this format, whatever their content suggests.
+    /// Reads the files in this format, whatever their content suggests.
     #[must_use]
     pub fn format(self, name: impl Into<String>) -> Self {
         Self { format: Some(name.into()), ..self }
     }
 
-    /// Goes on without invalid games, and warns of them.
+    /// Skips invalid games, with a warning.
     #[must_use]
     pub fn skip_invalid(self) -> Self {
         Self { skip_invalid: true, ..self }
@@ -84,7 +84,7 @@ pub struct Conversion {
     lost: Vec<String>,
 }
 
-/// The positions that a `reader` has met, if any. It must not have met `games` too.
+/// The positions that `reader` has read, if any. Fails if it has read games too.
 pub(super) fn positions_alone(
     reader: &mut GameReader,
     games: usize,
@@ -96,7 +96,7 @@ pub(super) fn positions_alone(
     Ok(positions)
 }
 
-/// The same from a reader that is listing them.
+/// Like [`positions_alone`], for a reader that keeps annotations.
 pub(super) fn annotated_alone(
     reader: &mut GameReader,
     games: usize,

@@ -15,13 +15,13 @@ use crate::config::Request;
 /// The bytes of a game from a file, with its tags.
 const TAGGED_GAME_BYTES: f64 = 1000.0;
 
-/// Some games. Every list has them in the same order.
+/// Games, as parallel lists in the same order.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Games {
     /// The most moves that a game can have: 60 in Othello.
     pub width: usize,
-    /// So many numbers for each game: the [index](Move::index) of each move, and then -1.
+    /// `width` numbers for each game: the [index](Move::index) of each move, padded with -1.
     pub moves: Vec<i8>,
     /// By how much Black won. An unfinished game has what its file states, if anything.
     pub results: Vec<Option<i8>>,

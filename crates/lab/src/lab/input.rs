@@ -1,5 +1,4 @@
-//! What `solve` and `analyse` are asked about: games or positions, from files or typed in place of
-//! a file's name.
+//! The input of `solve` and `analyse`: games or positions, from files or typed as an argument.
 
 use std::path::Path;
 
@@ -13,16 +12,16 @@ use super::board::{Board, Game};
 use super::context::Lab;
 use super::files::{GameFiles, annotated_alone};
 
-/// A list to choose from has at most so many.
+/// The limit on the games or positions that a user is offered to choose from.
 const MAX_OPENED: usize = 20_000;
 
-/// One kind or the other, and at least one.
+/// Never empty.
 pub(super) enum GamesOrPositions {
     Games(Vec<GameRecord>),
     Positions(Vec<AnnotatedPosition>),
 }
 
-/// The text of an argument that names no file, and is not meant to.
+/// The text of a single argument that is not a file and does not look like a path.
 fn inline_text(input: &GameFiles) -> Option<&str> {
     let [argument] = &input.patterns[..] else { return None };
     let text = argument.to_str()?;
@@ -54,8 +53,7 @@ pub(super) fn inline_game(text: &str, rules: Rules) -> Result<Line> {
 }
 
 impl Lab {
-    /// Each game or position of a file that is at hand as `bytes`, with a title. There is one at
-    /// least.
+    /// Each game or position in the `bytes` of a file, with a title. Never empty.
     pub fn read_lines(&self, bytes: Vec<u8>, rules: Rules) -> Result<Vec<(String, PositionText)>> {
         let mut reader = GameReader::default().with_annotations();
         let games = reader.read_bytes(bytes, "the input", rules).map_err(Error::without_help)?;

@@ -22,16 +22,16 @@ pub enum Topic {
 pub struct ListItem {
     pub name: String,
     pub about: String,
-    /// Of a feature: whether it can be measured after the move too.
+    /// For a feature: whether it can be measured after the move too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub has_after: Option<bool>,
-    /// Of a feature: whether a position has it, without its game.
+    /// For a feature: whether it needs only the position, without the game.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub of_positions: Option<bool>,
-    /// Of a model: its defaults.
+    /// For a model: its default parameters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parameters: Option<Value>,
-    /// Of a format.
+    /// For a format: whether fliplab can write it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub writable: Option<bool>,
 }

@@ -1,4 +1,4 @@
-//! A saved model, for a program to ask.
+//! A saved model, for a program to predict and play with.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ impl Lab {
 }
 
 impl Model {
-    /// Lets another switch than its lab's stop its predictions, and its player's searches.
+    /// Replaces the lab's [`Cancel`] for the model's predictions and its player's searches.
     #[must_use]
     pub fn with_cancel(self, cancel: Cancel) -> Self {
         Self { lab: self.lab.with_cancel(cancel), ..self }
@@ -50,15 +50,15 @@ impl Model {
         &self.fitted.task.columns
     }
 
-    /// The names of the label's classes; none if it is a quantity.
+    /// The names of the label's classes; empty for a numeric label.
     pub fn classes(&self) -> Vec<String> {
         self.fitted.task.target.class_names()
     }
 
-    /// What it says of one row: each class's probability, each class's margin from an `svc`, or one
-    /// number from a regression.
+    /// Predicts one row: each class's probability, each class's margin from an `svc`, or one number
+    /// from a regression.
     ///
-    /// An `sgd`, a `trie` and a `ga` need the game itself, and answer only as a
+    /// An `sgd`, a `trie` and a `ga` need the game itself, and work only as a
     /// [`player`](Self::player).
     pub fn predict(&self, row: &[f64]) -> Result<Vec<f64>> {
         self.check_rows(row, 1)?;
@@ -67,8 +67,8 @@ impl Model {
         Ok(self.with_softmax(scores))
     }
 
-    /// The same for so many rows, with the `values` of one after those of another. It works on
-    /// rayon's current thread pool.
+    /// Predicts `rows` rows, whose `values` are in row-major order. It runs on rayon's current
+    /// thread pool.
     pub fn predict_all(&self, values: &[f64], rows: usize) -> Result<Vec<f64>> {
         self.check_rows(values, rows)?;
         let width = self.columns().len();
@@ -107,7 +107,7 @@ impl Model {
         }
     }
 
-    /// The model as a player. One that leaks, or whose columns no position has, says why it cannot.
+    /// The model as a player. Fails if it leaks, or if its columns cannot be computed in a game.
     pub fn player(&self) -> Result<Player> {
         let rules = self.fitted.task.game;
         let inner =

@@ -18,12 +18,12 @@ pub struct Player {
 }
 
 impl Player {
-    /// The moves that it likes best. Its `epsilon` plays no part.
+    /// The moves that it rates best, ignoring its `epsilon`.
     pub fn best_moves(&self, board: &Board) -> Result<Vec<Move>> {
         Ok(self.choice(board)?.best.iter().collect())
     }
 
-    /// One move. The `seed` and the turn decide whatever it leaves to chance.
+    /// Chooses one move. The `seed` and the turn decide any random choice.
     pub fn choose(&self, board: &Board, seed: u64) -> Result<Move> {
         Ok(self.choice(board)?.pick(Rng::new(seed, board.moves().len() as u64).draw()))
     }
@@ -34,7 +34,7 @@ impl Player {
         self.inner.choose(history, history.position().legal)
     }
 
-    /// The history of a board that it can move on.
+    /// The history of a board, which must be of the player's game and not over.
     pub(super) fn unfinished<'a>(&self, board: &'a Board) -> Result<History<'a>> {
         let history = board.0.history();
         if history.rules != self.rules {
@@ -47,7 +47,7 @@ impl Player {
     }
 }
 
-/// Which game is meant, as far as it has been said.
+/// The settings of a game, as far as the user has given them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GameChoice {
     pub name: Option<GameName>,
@@ -118,7 +118,7 @@ impl Lab {
         self.build(&self.registry.player_spec(player)?, game.0, false)
     }
 
-    /// A person who has `trusted` an engine's command has given leave to run it.
+    /// `trusted` means that the user typed the player, which allows an engine's command to run.
     pub fn build(&self, spec: &PlayerSpec, rules: Rules, trusted: bool) -> Result<Player> {
         Ok(Player { rules, inner: spec.build(self.context_for(spec, rules, trusted))? })
     }
@@ -145,7 +145,7 @@ impl Lab {
         Ok((named.map_or_else(|| PlayerSpec::parse(default(rules)), Ok)?, rules))
     }
 
-    /// What the choice leaves open is taken from a model among the players, or else is the default.
+    /// Completes `choice` from a model or a registered player among `players`, or else by default.
     pub(super) fn rules_for(&self, choice: GameChoice, players: &[PlayerSpec]) -> Result<Rules> {
         let GameChoice { name, pile, take } = choice;
         let model =

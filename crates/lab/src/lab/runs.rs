@@ -13,7 +13,7 @@ use super::context::Lab;
 use crate::experiment::Results;
 use crate::report::{PastRun, PastRuns, Playable};
 
-/// So many runs are searched for models to play.
+/// How many of the latest runs are searched for models to play.
 const RECENT_RUNS: usize = 20;
 
 impl Lab {
@@ -43,7 +43,7 @@ impl Lab {
         }
 
         let history = PastRuns::new(&runs);
-        // Freeing them takes a tenth of the time, and nobody need wait for it.
+        // Freeing the runs takes a tenth of the time, so it is done in the background.
         rayon::spawn(move || drop(runs));
         Ok(history)
     }
@@ -69,7 +69,7 @@ impl Lab {
         Ok(path)
     }
 
-    /// The results of such a report, with the paths that it has now: it may have been renamed.
+    /// The results of the report `name`, with current paths, as its folder may have been renamed.
     pub fn open_report(&self, name: &str) -> Result<Results> {
         let mut run = Results::open(self.report_file(name, Results::FILE)?)?;
         run.report = self.environment().relative(&self.environment().reports().join(name));
@@ -94,7 +94,7 @@ impl Lab {
         self.report_folders().iter().map(|(_, folder)| disk::name_of(folder)).collect()
     }
 
-    /// Each with the time of its results, oldest first.
+    /// The reports' folders, each with the time of its results, oldest first.
     fn report_folders(&self) -> Vec<(SystemTime, PathBuf)> {
         let dated = |folder: PathBuf| {
             let results = folder.join(Results::FILE).metadata().ok().filter(Metadata::is_file)?;

@@ -16,7 +16,7 @@ use super::context::Lab;
 use super::input::inline_game;
 use super::player::{GameChoice, Player};
 
-/// The game that a person asks for. By default they are Black, against `search:4` in Othello and
+/// The settings of a [`Session`]. By default the person is Black, against `search:4` in Othello and
 /// `perfect` in the small games, with the seed 1.
 #[derive(Clone, Debug)]
 pub struct SessionOptions {
@@ -24,7 +24,7 @@ pub struct SessionOptions {
     pub opponent: Option<String>,
     #[doc(hidden)]
     pub side: Side,
-    /// The moves that it begins after.
+    /// The transcript of the moves already played.
     #[doc(hidden)]
     pub opening: String,
     #[doc(hidden)]
@@ -33,10 +33,10 @@ pub struct SessionOptions {
     pub seed: u64,
     #[doc(hidden)]
     pub learn: Option<PathBuf>,
-    /// How many games each of those in `learn` counts for.
+    /// The weight of each game in `learn`.
     #[doc(hidden)]
     pub weight: i32,
-    /// Whether a person has typed the opponent.
+    /// Whether the user typed the opponent, which allows it to start an engine.
     #[doc(hidden)]
     pub trusted: bool,
 }
@@ -81,7 +81,7 @@ impl SessionOptions {
         Self { game: game.into(), ..self }
     }
 
-    /// The seed of the opponent's chances.
+    /// The seed of the opponent's random choices.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -97,7 +97,7 @@ impl SessionOptions {
 /// A game in progress between a person and a player.
 pub struct Session {
     board: Board,
-    /// The turn at which it began.
+    /// The turn at which the session began.
     first_turn: usize,
     side: Side,
     #[doc(hidden)]
@@ -109,7 +109,6 @@ pub struct Session {
     progress: Progress,
 }
 
-/// Who plays where nobody is named.
 pub fn default_opponent(rules: Rules) -> &'static str {
     if rules == Rules::Othello { "search:4" } else { "perfect" }
 }

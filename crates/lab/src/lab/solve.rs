@@ -12,19 +12,19 @@ use super::context::Lab;
 use super::files::GameFiles;
 use super::input::GamesOrPositions;
 
-/// Each empty square more takes over twice as long, and so many take days.
+/// Each further empty square more than doubles the time, and this limit takes days.
 pub const MAX_EMPTIES: usize = 34;
 
-/// It serialises to the same JSON as `fliplab solve --json`.
+/// The solved positions. It serialises to the same JSON as `fliplab solve --json`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Solutions {
     /// In the order in which they were read.
     pub positions: Vec<Solved>,
-    /// The boards that were looked at.
+    /// The number of nodes searched.
     #[doc(hidden)]
     pub nodes: u64,
-    /// The positions with more empty squares than were asked for.
+    /// The number of positions skipped for having too many empty squares.
     #[doc(hidden)]
     pub left_out: usize,
 }
@@ -33,7 +33,7 @@ pub struct Solutions {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Solved {
-    /// Its place among all that were read, from 1.
+    /// Its number among all the positions read, from 1.
     pub number: usize,
     /// Who is to move, if the file says.
     #[doc(hidden)]

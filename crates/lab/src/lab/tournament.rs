@@ -22,7 +22,7 @@ const MAX_PLAYERS: usize = 64;
 /// The bytes of a game that waits to be saved, with its players' names.
 const SAVED_GAME_BYTES: f64 = 300.0;
 
-/// Who is to play whom: each of the players meets each other, in colour-swapped pairs of games.
+/// The settings of a round robin, which is played in colour-swapped pairs of games.
 #[derive(Clone, Debug)]
 pub struct Tournament {
     #[doc(hidden)]
@@ -39,14 +39,14 @@ pub struct Tournament {
     pub openings: Option<PathBuf>,
     #[doc(hidden)]
     pub save: Option<PathBuf>,
-    /// Whether a person has typed the players.
+    /// Whether the user typed the players, which allows them to start engines.
     #[doc(hidden)]
     pub trusted: bool,
 }
 
 impl Tournament {
-    /// Two or more players, such as `search:4` and `model:FILE`. By default each two play 1,000
-    /// games with the seed 1, of a model's game or else of Othello.
+    /// Two or more players, such as `search:4` and `model:FILE`. By default each match has 1,000
+    /// games with the seed 1, and the game is a model's or else Othello.
     pub fn new(players: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {
             players: players.into_iter().map(Into::into).collect(),
@@ -60,7 +60,7 @@ impl Tournament {
         }
     }
 
-    /// The games for each two players, which are rounded up to whole pairs.
+    /// The number of games in each match, rounded up to whole pairs.
     #[must_use]
     pub fn games(self, games: usize) -> Self {
         Self { games, ..self }
@@ -72,14 +72,14 @@ impl Tournament {
         Self { game: game.into(), ..self }
     }
 
-    /// The seed of the openings and of the players' chances.
+    /// The seed of the openings and of the players' random choices.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Opens each pair with so many random moves. The default in Othello is 8, or none if a player
-    /// has chance of its own.
+    /// Opens each pair with `plies` random moves. The default in Othello is 8, or none if a player
+    /// is stochastic.
     #[must_use]
     pub fn random_plies(self, plies: usize) -> Self {
         Self { random_plies: Some(plies), ..self }
@@ -91,7 +91,7 @@ impl Tournament {
         Self { openings: Some(file.into()), ..self }
     }
 
-    /// Writes the games to this file, in the format that its name asks for.
+    /// Writes the games to this file, in the format that its name implies.
     #[must_use]
     pub fn save(self, file: impl Into<PathBuf>) -> Self {
         Self { save: Some(file.into()), ..self }
@@ -118,11 +118,11 @@ pub struct Standings {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Pairing {
-    /// The first of the two.
+    /// The first player.
     pub a: String,
-    /// The second.
+    /// The second player.
     pub b: String,
-    /// Whether the seed gives these games again, which an outside engine does not promise.
+    /// Whether the seed reproduces these games, which an outside engine does not guarantee.
     pub repeatable: bool,
     /// The match, from the side of `a`.
     #[serde(flatten)]

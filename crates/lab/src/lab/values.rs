@@ -8,7 +8,7 @@ use crate::report::{share, signed};
 
 #[doc(hidden)]
 impl Analysed {
-    /// A value or a loss, with as many digits as mean anything.
+    /// Formats a value or a loss, with the precision that suits its unit.
     fn format(&self, value: Option<f64>) -> String {
         let Some(value) = value else { return "?".to_owned() };
         match self.unit {
@@ -19,7 +19,7 @@ impl Analysed {
         }
     }
 
-    /// A move's value, with the games that it rests on.
+    /// A move's value, with the number of games behind it.
     pub fn value_of(&self, valued: &Valued) -> String {
         match valued.count {
             Some(games @ 1..) => format!("{} of {}", self.format(valued.value), count(games)),
@@ -27,12 +27,12 @@ impl Analysed {
         }
     }
 
-    /// What the move played lost.
+    /// The loss of the played move.
     pub fn loss_in_words(&self) -> String {
         self.format(self.loss).replace('+', "")
     }
 
-    /// By how much Black is ahead; none if the values say only how the moves compare.
+    /// Black's advantage; `None` if the values only rank the moves.
     pub fn blacks_lead(&self) -> Option<f64> {
         let best = self.moves.first()?.value?;
         let advantage = match self.unit {

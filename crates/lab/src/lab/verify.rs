@@ -10,8 +10,8 @@ use super::context::Lab;
 use super::generate::Generated;
 
 impl Lab {
-    /// Verifies rows with the games that they come from, or games with all of their rows. `path`
-    /// may be relative to the lab's folder.
+    /// Verifies a dataset of rows and its games, or a dataset of games and all its rows. `path` may
+    /// be relative to the lab's folder.
     pub fn verify(&self, path: &Path) -> Result<Vec<Generated>> {
         let path = &if path.exists() { path.to_owned() } else { self.dir.join(path) };
         let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
