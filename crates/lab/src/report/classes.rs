@@ -5,7 +5,7 @@ use fliplab_learn::model::Plot;
 
 use crate::experiment::ExperimentInfo;
 
-pub(super) fn words(ExperimentInfo { settings, classes, .. }: &ExperimentInfo) -> Vec<String> {
+pub(super) fn names(ExperimentInfo { settings, classes, .. }: &ExperimentInfo) -> Vec<String> {
     match settings.rows.label {
         LabelSpec::Known(label) if settings.table.is_none() => label.class_words(classes),
         _ => classes.clone(),
@@ -13,15 +13,15 @@ pub(super) fn words(ExperimentInfo { settings, classes, .. }: &ExperimentInfo) -
 }
 
 /// With words in the heads of a linear model's coefficients, and in the answers of a tree.
-pub(super) fn named(mut plot: Plot, experiment: &ExperimentInfo) -> Plot {
-    for (number, word) in experiment.classes.iter().zip(words(experiment)) {
+pub(super) fn with_names(mut plot: Plot, experiment: &ExperimentInfo) -> Plot {
+    for (number, name) in experiment.classes.iter().zip(names(experiment)) {
         match &mut plot {
             Plot::Table { header, .. } => {
                 let heads = header.iter_mut().filter(|head| **head == format!("for {number}"));
-                heads.for_each(|head| *head = format!("for {word}"));
+                heads.for_each(|head| *head = format!("for {name}"));
             }
             Plot::Outline { lines, .. } => {
-                let [old, new] = [number, &word].map(|class| format!(": {class} ("));
+                let [old, new] = [number, &name].map(|class| format!(": {class} ("));
                 lines.iter_mut().for_each(|line| *line = line.replace(&old, &new));
             }
             Plot::Curve { .. } | Plot::Board { .. } => {}

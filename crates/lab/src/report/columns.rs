@@ -5,7 +5,6 @@ use fliplab_core::disk;
 use fliplab_core::error::{Error, Result};
 use fliplab_core::text::escape_formula;
 use fliplab_learn::score::Metric;
-use indexmap::IndexSet;
 use polars::prelude::{Column, DataFrame};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -29,8 +28,8 @@ impl<'a> ResultColumns<'a> {
 
 pub(super) fn csv(results: &Results) -> Result<DataFrame> {
     let column = |(name, values): (String, Value)| {
-        let (name, values) =
-            (escape_formula(&name).into(), values.as_array().into_iter().flatten());
+        let name = escape_formula(&name).into();
+        let values = values.as_array().into_iter().flatten();
         if values.clone().all(|value| value.is_f64() || value.is_null()) {
             return Column::new(name, Vec::from_iter(values.map(Value::as_f64)));
         }
@@ -56,12 +55,9 @@ impl Results {
             });
         }
 
-        let swept: IndexSet<&String> =
-            self.experiments.iter().flat_map(|each| each.sweep.keys()).collect();
-        for key in swept {
+        for key in self.experiments.iter().flat_map(|experiment| experiment.sweep.keys()) {
             table.add(key, |entry| {
-                let experiment = self.experiment(&entry.experiment);
-                let value = experiment?.sweep.get(key)?;
+                let value = self.experiment(&entry.experiment)?.sweep.get(key)?;
                 Some(if value.is_number() { value.clone() } else { plain(value).into() })
             });
         }

@@ -36,21 +36,19 @@ impl<'a> RunComparison<'a> {
         let single = runs.iter().all(|run| run.experiments.len() == 1);
         let name = |experiment: &'a str| if single { "" } else { experiment };
 
-        let mut results = IndexMap::<_, Vec<_>>::new();
+        let mut results = IndexMap::new();
         for (index, run) in runs.iter().enumerate() {
             for summary in &run.summary {
-                let line = results.entry((name(&summary.experiment), summary.model.as_str()));
-                line.or_insert(vec![None; runs.len()])[index] = Some(summary);
+                let (experiment, model) = (name(&summary.experiment), summary.model.as_str());
+                let empty = ComparisonRow { experiment, model, runs: vec![None; runs.len()] };
+                results.entry((experiment, model)).or_insert(empty).runs[index] = Some(summary);
             }
         }
 
         Self {
             reports: runs.iter().map(|run| disk::name_of(&run.report)).collect(),
             settings: differences(runs),
-            results: results
-                .into_iter()
-                .map(|((experiment, model), runs)| ComparisonRow { experiment, model, runs })
-                .collect(),
+            results: results.into_values().collect(),
         }
     }
 
@@ -78,8 +76,8 @@ impl<'a> RunComparison<'a> {
 
             for opponent in opponents(runs.iter().flatten().copied()) {
                 let played = runs.iter().map(|&fit| play_score(fit?, opponent));
-                let texts =
-                    once(format!("  vs {opponent}")).chain(played.map(Option::unwrap_or_default));
+                let played = played.map(Option::unwrap_or_default);
+                let texts = once(format!("  vs {opponent}")).chain(played);
                 scores.row(texts.map(|text| Cell(text, Tone::Faint)));
             }
         }

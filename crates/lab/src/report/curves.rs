@@ -11,7 +11,7 @@ use super::views::marked;
 use crate::experiment::{Entry, Results, Summary};
 
 /// What the curves of a learner that plays are drawn over.
-const STEPS_OF_PLAY: [&str; 3] = ["generation", "round", "games"];
+const PLAY_AXES: [&str; 3] = ["generation", "round", "games"];
 
 pub(super) fn curve(plot: &Plot) -> Option<Titled> {
     let Plot::Curve { title, x, y, series } = plot else { return None };
@@ -21,7 +21,7 @@ pub(super) fn curve(plot: &Plot) -> Option<Titled> {
 /// How a fit got better as it played, in its first seed.
 pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
     let is_of_play = |plot: &&Plot| match plot {
-        Plot::Curve { x, .. } => STEPS_OF_PLAY.contains(&x.as_str()),
+        Plot::Curve { x, .. } => PLAY_AXES.contains(&x.as_str()),
         _ => false,
     };
     let plots = results.seeds_of(fit).take(1).flat_map(|entry| &entry.plots);
@@ -37,8 +37,8 @@ pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
     let series = |fit: &&Summary| {
         let turns = &results.seeds_of(fit).next()?.by_turn;
         // A turn that few games reach would only add noise.
-        let fewest = turns.iter().map(|&(.., rows)| rows / 5).max()?.max(10);
-        let common = turns.iter().filter(|&&(.., rows)| rows >= fewest);
+        let min_rows = turns.iter().map(|&(.., rows)| rows / 5).max()?.max(10);
+        let common = turns.iter().filter(|&&(.., rows)| rows >= min_rows);
 
         let is_plain = is_one_experiment || fit.model == BASELINE;
         let name = if is_plain { fit.model.clone() } else { results.label_of(fit) };

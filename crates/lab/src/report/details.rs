@@ -20,23 +20,19 @@ use crate::experiment::{Entry, ExperimentInfo, Results};
 const MAX_ROWS: usize = 40;
 
 /// It leaves out the figures that have been `shown` above, which it knows by their titles.
-pub(super) fn section(
-    results: &Results,
-    point: ExperimentView,
-    shown: &IndexSet<String>,
-) -> Section {
-    let (experiment, fits) = point;
+pub(super) fn section(results: &Results, view: ExperimentView, shown: &[String]) -> Section {
+    let (experiment, fits) = view;
     let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
 
     let mut figures = Vec::from_iter(curves::by_turn(results, &Vec::from_iter(fits)));
-    figures.extend(importance(&entries).into_iter().chain(own_weights(experiment)));
+    figures.extend(importance(&entries).into_iter().chain(feature_weights(experiment)));
     for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
-        let plots = entry.plots.iter().map(|own| classes::named(own.clone(), experiment));
-        let own = curves::predicted(entry).into_iter().chain(plots.filter_map(figure));
-        let own = own.chain(confusion(entry, &classes::words(experiment)));
+        let plots = entry.plots.iter().map(|plot| classes::with_names(plot.clone(), experiment));
+        let drawn = curves::predicted(entry).into_iter().chain(plots.filter_map(figure));
+        let drawn = drawn.chain(confusion(entry, &classes::names(experiment)));
 
         let label = results.title_of(fit);
-        figures.extend(own.map(|(title, figure)| (format!("{label}: {title}"), figure)));
+        figures.extend(drawn.map(|(title, figure)| (format!("{label}: {title}"), figure)));
         figures.extend(mistakes::figure(results, fit));
     }
     figures.retain(|(title, _)| !shown.contains(title));
@@ -49,10 +45,10 @@ pub(super) fn section(
         _ => 0,
     });
 
-    let about = experiment.settings.about.iter().filter(|&own| Some(own) != results.about.as_ref());
-    let mut text = Vec::from_iter(about.cloned());
+    let about = experiment.settings.about.clone();
+    let mut text = Vec::from_iter(about.filter(|about| Some(about) != results.about.as_ref()));
     if let Some(first) = entries.first() {
-        text.push(data(experiment, first));
+        text.push(describe_data(experiment, first));
         text.extend((fits[0].seeds > 1).then(|| format!("These are of seed {}.", first.seed)));
     }
     Section {
@@ -63,7 +59,7 @@ pub(super) fn section(
 }
 
 /// What it predicts, and on how much data.
-fn data(experiment: &ExperimentInfo, entry: &Entry) -> String {
+fn describe_data(experiment: &ExperimentInfo, entry: &Entry) -> String {
     let RowSpec { label, features, filter, .. } = &experiment.settings.rows;
     let from = (!features.is_empty()).then(|| format!(" from {}", features.join(", ")));
     let filter = filter.as_ref().map(|filter| format!(", where {filter}")).unwrap_or_default();
@@ -85,8 +81,8 @@ fn data(experiment: &ExperimentInfo, entry: &Entry) -> String {
     let train = plural(entry.train_rows, "training row");
     text += &format!(" {train} and {}.", plural(entry.test_rows, "test row"));
 
-    let dropped: Vec<String> =
-        experiment.dropped.0.iter().map(|(why, rows)| format!("{} {why}", count(rows))).collect();
+    let dropped = experiment.dropped.0.iter().map(|(why, rows)| format!("{} {why}", count(rows)));
+    let dropped = Vec::from_iter(dropped);
     if !dropped.is_empty() {
         text += &format!(" Dropped: {}.", dropped.join(", "));
     }
@@ -94,10 +90,9 @@ fn data(experiment: &ExperimentInfo, entry: &Entry) -> String {
 }
 
 fn importance(entries: &[&Entry]) -> Option<Titled> {
-    let entries: Vec<&Entry> =
-        entries.iter().copied().filter(|entry| !entry.importance.is_empty()).collect();
+    let entries = Vec::from_iter(entries.iter().filter(|entry| !entry.importance.is_empty()));
     let measured = entries.iter().flat_map(|entry| &entry.importance);
-    let features: IndexSet<&str> = measured.map(|own| own.feature.as_str()).collect();
+    let features: IndexSet<&str> = measured.map(|item| item.feature.as_str()).collect();
 
     let models = entries.iter().map(|entry| entry.model.as_str());
     let mut table = Table::new(1, ["feature"].into_iter().chain(models));
@@ -111,7 +106,7 @@ fn importance(entries: &[&Entry]) -> Option<Titled> {
 }
 
 fn importance_of(feature: &str, entry: &Entry) -> Option<Cell> {
-    let found = entry.importance.iter().find(|own| own.feature == feature)?;
+    let found = entry.importance.iter().find(|item| item.feature == feature)?;
     let shown = |value: f64| match (entry.metric, entry.test) {
         (Metric::Mae, Some(error)) => amount_beside(value, error),
         _ => share(value),
@@ -123,7 +118,7 @@ fn importance_of(feature: &str, entry: &Entry) -> Option<Cell> {
     Some(Cell(shown(found.drop) + &margin.unwrap_or_default(), tone))
 }
 
-fn own_weights(experiment: &ExperimentInfo) -> Vec<Titled> {
+fn feature_weights(experiment: &ExperimentInfo) -> Vec<Titled> {
     let board = |(name, definition): (&String, &Definition)| {
         let numbers = match definition {
             Definition::Weights(numbers) => numbers.clone(),

@@ -113,17 +113,17 @@ fn compare<'a>(
     key: &str,
 ) -> IndexMap<&'a str, Vec<Option<&'a Value>>> {
     let is_shared = |name: &str| runs.iter().filter(|run| run.0.contains_key(name)).count() > 1;
-    let is_stranger = |run: &VariantSettings| !run.0.keys().any(|name| is_shared(name));
-    let any_stranger = runs.iter().any(is_stranger);
+    let is_unmatched = |run: &VariantSettings| !run.0.keys().any(|name| is_shared(name));
+    let any_unmatched = runs.iter().any(is_unmatched);
     let all_agree = runs.iter().all(|run| run.common(key).is_some());
 
     let mut compared = IndexMap::new();
     for run in runs {
         // What a stranger's variants agree on is shown beside the others' variants already.
-        let is_shown = is_stranger(run) && run.common(key).is_some() && !all_agree;
-        for &name in run.0.keys().filter(|name| is_shared(name) || any_stranger && !is_shown) {
+        let is_shown = is_unmatched(run) && run.common(key).is_some() && !all_agree;
+        for &name in run.0.keys().filter(|name| is_shared(name) || any_unmatched && !is_shown) {
             let value = |run: &'a VariantSettings| {
-                run.value(name, key).or_else(|| run.common(key).filter(|_| any_stranger))
+                run.value(name, key).or_else(|| run.common(key).filter(|_| any_unmatched))
             };
             compared.insert(name, runs.iter().map(value).collect());
         }

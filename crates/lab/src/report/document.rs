@@ -41,7 +41,7 @@ pub(super) enum Figure {
 pub(super) struct Mistakes {
     pub(super) rules: Rules,
     /// The model's file, if it can judge a position.
-    pub(super) judge: Option<PathBuf>,
+    pub(super) player_file: Option<PathBuf>,
     pub(super) all: Vec<(Line, Mistake)>,
 }
 
@@ -57,7 +57,7 @@ impl Figure {
         Some(match self {
             Self::Chart(chart) => chart.draw(models),
             Self::HeatMap(map) => map.draw(),
-            Self::Intervals(panel) => panel.draw(),
+            Self::Intervals(plot) => plot.draw(),
             Self::Weights(values) => draw::weights(values),
             Self::Mistakes(mistakes) => Picture::row(mistakes.pictures().map(|(_, drawn)| drawn)),
             Self::Table(_) | Self::Outline(_) => return None,

@@ -7,7 +7,7 @@ use fliplab_learn::model::BASELINE;
 use fliplab_learn::score::Metric;
 use indexmap::IndexSet;
 
-use super::headline::{answers, doubts};
+use super::headline::{answers, caveats};
 use super::leaks::{known_positions, leaks};
 use super::numbers::{range, rating, share};
 use super::views::{best, list, quoted};
@@ -25,15 +25,15 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
     let mut sentences = answers(results);
     sentences.extend(exact(results));
     sentences.extend(play(results));
-    sentences.extend(doubts(results));
+    sentences.extend(caveats(results));
     sentences.extend(leaks(results));
     sentences.extend(known_positions(results));
     sentences.extend(overfitting(results));
     sentences.extend(refusals(results));
     sentences.extend(outside_engine(results));
 
-    let of_data: IndexSet<String> = results.experiments.iter().flat_map(about_data).collect();
-    sentences.extend(of_data.into_iter().take(3));
+    let data_notes: IndexSet<String> = results.experiments.iter().flat_map(data_notes_of).collect();
+    sentences.extend(data_notes.into_iter().take(3));
     if !results.failures.is_empty() {
         sentences.push(format!("{} failed.", plural(results.failures.len(), "fit")));
     }
@@ -59,10 +59,9 @@ fn overfitting(results: &Results) -> Option<String> {
 
 /// Why models did not play, other than for a leak.
 fn refusals(results: &Results) -> Vec<String> {
-    let entries =
-        results.results.iter().filter(|entry| entry.leaks.is_empty() && entry.model != BASELINE);
-    let reasons: IndexSet<&String> =
-        entries.filter_map(|entry| entry.cannot_play.as_ref()).collect();
+    let leak_free = results.results.iter().filter(|entry| entry.leaks.is_empty());
+    let learned = leak_free.filter(|entry| entry.model != BASELINE);
+    let reasons: IndexSet<_> = learned.filter_map(|entry| entry.cannot_play.as_ref()).collect();
     let sentence = |why: &String| format!("A model did not play, because {why}.");
     reasons.into_iter().take(3).map(sentence).collect()
 }
@@ -70,25 +69,23 @@ fn refusals(results: &Results) -> Vec<String> {
 fn outside_engine(results: &Results) -> Option<String> {
     let in_data = results.experiments.iter().any(|experiment| !experiment.regenerable);
     let in_play = results.learned().flat_map(|summary| &summary.play).any(|play| !play.repeatable);
-    let doubt = "An outside engine took part, so the seed may not give these games again.";
-    (in_data || in_play).then(|| doubt.to_owned())
+    let caveat = "An outside engine took part, so the seed may not give these games again.";
+    (in_data || in_play).then(|| caveat.to_owned())
 }
 
 /// What a reader of the scores would not expect of the data behind them.
-fn about_data(experiment: &ExperimentInfo) -> Vec<String> {
+fn data_notes_of(experiment: &ExperimentInfo) -> Vec<String> {
     let ExperimentInfo { settings, games, duplicates, dropped, .. } = experiment;
     let is_othello = settings.games.as_ref().is_some_and(|games| games.game == GameName::Othello);
 
     let mut sentences = Vec::new();
     match (*games, dropped.0.get(&DropReason::MissingValue)) {
         (None, _) if settings.positions.is_some() => {
-            let unasked = dropped
-                .0
-                .iter()
-                .filter(|(why, _)| !matches!(why, DropReason::Filtered | DropReason::Repeated));
-            sentences.extend(
-                unasked.map(|(why, rows)| format!("Dropped: {} {why}.", plural(rows, "position"))),
-            );
+            for (why, rows) in &dropped.0 {
+                if !matches!(why, DropReason::Filtered | DropReason::Repeated) {
+                    sentences.push(format!("Dropped: {} {why}.", plural(rows, "position")));
+                }
+            }
         }
         (None, Some(rows)) => {
             let rows = plural(rows, "row");
@@ -104,9 +101,9 @@ fn about_data(experiment: &ExperimentInfo) -> Vec<String> {
         sentences.push(format!("Left out: {}.", plural(moves, "random opening move")));
     }
     if settings.table.is_some() && *duplicates > 0 {
-        let copies = plural(*duplicates, "row");
+        let rows = plural(*duplicates, "row");
         sentences
-            .push(format!("Copies in the table: {copies}. No copy of a test row is trained on."));
+            .push(format!("Copies in the table: {rows}. No copy of a test row is trained on."));
     }
     if let Some(rounds) = &settings.rounds {
         let rounds = plural(rounds.count, "round");
@@ -151,12 +148,12 @@ fn play(results: &Results) -> Option<String> {
     };
 
     let rivals = players().count();
-    let doubt = match top.play.iter().all(|play| play.standing.may_be_lucky(rivals)) {
+    let caveat = match top.play.iter().all(|play| play.standing.may_be_lucky(rivals)) {
         true => format!(" As the best of {}, it may owe that to luck.", count(rivals)),
         false => String::new(),
     };
 
     let (name, scores) = (results.name_of(top), list(&top.play, result));
     let does_best = if rivals > 1 { "does best, and " } else { "" };
-    Some(format!("In play {name} {does_best}scores {scores}.{doubt}"))
+    Some(format!("In play {name} {does_best}scores {scores}.{caveat}"))
 }

@@ -14,11 +14,11 @@ use crate::experiment::{ExperimentInfo, Results, Summary};
 /// A run says nothing if it could not see this gain in accuracy, or this share of an error.
 const LARGE_GAIN: f64 = 0.2;
 
-fn leak_free(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
+fn leak_free(results: &Results) -> impl Iterator<Item = &Summary> {
     results.learned().filter(|summary| summary.leaks.is_empty())
 }
 
-fn tested(results: &Results) -> impl DoubleEndedIterator<Item = &Summary> {
+fn tested(results: &Results) -> impl Iterator<Item = &Summary> {
     leak_free(results).filter(|summary| summary.verdict.is_some())
 }
 
@@ -27,9 +27,8 @@ pub(super) fn answers(results: &Results) -> Vec<String> {
     let ranking = ranked(results);
     let answer = |metric: Metric| {
         let fits = Vec::from_iter(tested(results).filter(|summary| summary.metric == metric));
-        let rivals =
-            ranking.iter().filter(|own| own.fit.metric == metric && own.fit.leaks.is_empty());
-        let rivals = Vec::from_iter(rivals);
+        let is_rival = |row: &&Ranked| row.fit.metric == metric && row.fit.leaks.is_empty();
+        let rivals = Vec::from_iter(ranking.iter().filter(is_rival));
         (!fits.is_empty()).then(|| match rivals[0].wins {
             true => best_winner(results, &rivals, distinct(fits.iter().copied())),
             false => no_winner(results, &fits),
@@ -45,12 +44,8 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
     let Ranked { fit, baseline, .. } = *rivals[0];
     let (name, metric) = (results.name_of(fit), fit.metric);
     let unit = if metric == Metric::Mae { results.unit(&fit.experiment) } else { "" };
-    let test = format!(
-        "test {} {}{unit} ({})",
-        metric_name(metric),
-        score(fit.test, metric),
-        interval(fit.test_low, fit.test_high, metric)
-    );
+    let ends = interval(fit.test_low, fit.test_high, metric);
+    let test = format!("test {} {}{unit} ({ends})", metric_name(metric), score(fit.test, metric));
 
     let baseline = score(baseline, metric);
     if models == 1 {
@@ -64,7 +59,7 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
         None if is_top => "Best",
         None => "Best sure winner",
     };
-    let winners = distinct(rivals.iter().filter(|own| own.wins).map(|own| own.fit));
+    let winners = distinct(rivals.iter().filter(|ranked| ranked.wins).map(|ranked| ranked.fit));
     let beat = if winners == 1 { "beats" } else { "beat" };
     format!(
         "{best}: {name}, {test} against a baseline of {baseline}. {} of {} models {beat} the \
@@ -79,16 +74,15 @@ fn no_winner(results: &Results, fits: &[&Summary]) -> String {
     detectable.sort_by(f64::total_cmp);
 
     let Summary { metric, ref experiment, .. } = *fits[0];
-    let (whole, least, unit) = match metric {
-        Metric::Mae => {
-            (results.baseline(experiment).unwrap_or_default(), 0.0, results.unit(experiment))
-        }
+    let baseline = results.baseline(experiment).unwrap_or_default();
+    let (scale, min_gain, unit) = match metric {
+        Metric::Mae => (baseline, 0.0, results.unit(experiment)),
         _ => (1.0, 0.001, ""),
     };
     let few = if fits.iter().any(|summary| summary.seeds > 1) { "seeds" } else { "test rows" };
-    let reach = match detectable.get(detectable.len() / 2) {
-        Some(&gain) if gain < LARGE_GAIN * whole => {
-            let gain = figure(gain.max(least), metric);
+    let power = match detectable.get(detectable.len() / 2) {
+        Some(&gain) if gain < LARGE_GAIN * scale => {
+            let gain = figure(gain.max(min_gain), metric);
             format!(" The run could have detected a gain of about {gain}{unit}.")
         }
         Some(_) => format!(" But with so few {few}, even a large gain could go undetected."),
@@ -97,7 +91,7 @@ fn no_winner(results: &Results, fits: &[&Summary]) -> String {
 
     let any_leaks = leak_free(results).count() < results.learned().count();
     let but = if any_leaks { " without a leak" } else { "" };
-    format!("No model beats the baseline's {}{but}.{reach}", metric_name(metric))
+    format!("No model beats the baseline's {}{but}.{power}", metric_name(metric))
 }
 
 fn regression(results: &Results) -> Option<String> {
@@ -106,18 +100,15 @@ fn regression(results: &Results) -> Option<String> {
     if test <= 0.0 {
         return Some("No model has a test R² above 0: none does better than the mean.".into());
     }
-    Some(format!(
-        "{} has the best test R², {}. An R² is not tested against chance.",
-        results.name_of(top),
-        score(top.test, top.metric)
-    ))
+    let (name, r2) = (results.name_of(top), figure(test, Metric::R2));
+    Some(format!("{name} has the best test R², {r2}. An R² is not tested against chance."))
 }
 
 /// Where the table's marks and the answer seem to disagree, or the answer is too kind.
-pub(super) fn doubts(results: &Results) -> impl Iterator<Item = String> {
+pub(super) fn caveats(results: &Results) -> impl Iterator<Item = String> {
     let ranking = ranked(results);
-    let unproven = ranking.iter().filter(|own| !own.wins && own.fit.leaks.is_empty());
-    let unproven = Vec::from_iter(unproven.map(|own| own.fit));
+    let unproven = ranking.iter().filter(|ranked| !ranked.wins && ranked.fit.leaks.is_empty());
+    let unproven = Vec::from_iter(unproven.map(|ranked| ranked.fit));
 
     let of_verdicts = [lucky(results, &unproven), too_few_seeds(results, &unproven)];
     of_verdicts.into_iter().chain([below(results), swept(results)]).flatten()
@@ -158,11 +149,8 @@ fn below(results: &Results) -> Option<String> {
 }
 
 fn swept(results: &Results) -> Option<String> {
-    let points = results
-        .experiments
-        .iter()
-        .filter(|point| point.sweep.keys().any(|key| key != CURVE))
-        .count();
+    let is_swept = |point: &&ExperimentInfo| point.sweep.keys().any(|key| key != CURVE);
+    let points = results.experiments.iter().filter(is_swept).count();
     (points > 1 && leak_free(results).any(|fit| fit.test.is_some())).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \
          model's `tune` chooses its parameters without them."

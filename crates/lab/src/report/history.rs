@@ -83,8 +83,8 @@ impl PastRun {
             fits: run.summary.iter().map(|fit| fit.seeds).sum(),
             date: date.into(),
             about: run.about.clone(),
-            best: leaders(run, 1).iter().find(|own| own.is_measured()).map(best),
-            leaks: run.experiments.iter().any(|own| !own.leaks.is_empty()),
+            best: leaders(run, 1).iter().find(|ranked| ranked.is_measured()).map(best),
+            leaks: run.experiments.iter().any(|experiment| !experiment.leaks.is_empty()),
             previous: previous.map(|before| before.report.clone()),
             changes: previous.map(|before| changes(before, run)).unwrap_or_default(),
         }
@@ -101,8 +101,8 @@ impl PastRun {
         match self.best {
             Some(Best { test: Some(test), metric, beats_baseline, .. }) => {
                 let kind = if metric == Metric::Accuracy { "" } else { metric_name(metric) };
-                let (mark, tone) =
-                    if beats_baseline { ("▲", Tone::Above) } else { ("", Tone::Plain) };
+                let mark = if beats_baseline { "▲" } else { "" };
+                let tone = if beats_baseline { Tone::Above } else { Tone::Plain };
                 Cell(format!("{kind} {mark}{}", figure(test, metric)).trim().into(), tone)
             }
             Some(Best { play: Some(play), .. }) => format!("mean play {}", share(play)).into(),
@@ -155,15 +155,16 @@ fn change(then: &Value, now: &Value) -> String {
     let in_full = format!("{} → {}", shown(then), shown(now));
     let Some((then, now)) = then.as_array().zip(now.as_array()) else { return in_full };
 
-    let came = now.iter().filter(|item| !then.contains(item)).map(|item| ('+', item));
-    let went = then.iter().filter(|item| !now.contains(item)).map(|item| ('−', item));
-    let steps = Vec::from_iter(came.chain(went).map(|(sign, own)| format!("{sign}{}", shown(own))));
+    let added = now.iter().filter(|item| !then.contains(item));
+    let removed = then.iter().filter(|item| !now.contains(item));
+    let mut steps = Vec::from_iter(added.map(|item| format!("+{}", shown(item))));
+    steps.extend(removed.map(|item| format!("−{}", shown(item))));
     if (1..now.len().max(then.len())).contains(&steps.len()) { steps.join(" ") } else { in_full }
 }
 
 fn changes(before: &Results, after: &Results) -> IndexMap<String, Vec<Value>> {
     let variants = |run: &Results| {
-        let names = run.experiments.iter().filter_map(|own| own.variant.as_deref());
+        let names = run.experiments.iter().filter_map(|experiment| experiment.variant.as_deref());
         Value::from_iter(IndexSet::<_>::from_iter(names))
     };
 
@@ -193,10 +194,9 @@ impl PastRuns {
     pub(crate) fn new(runs: &[(SystemTime, Results)]) -> Self {
         let mut last = HashMap::new();
         let previous = Vec::from_iter(runs.iter().map(|(_, run)| last.insert(&run.name, run)));
-        let lines = runs.par_iter().zip(previous);
-        Self {
-            reports: lines.map(|((date, run), before)| PastRun::new(*date, run, before)).collect(),
-        }
+        let pairs = runs.par_iter().zip(previous);
+        let reports = pairs.map(|((date, run), before)| PastRun::new(*date, run, before));
+        Self { reports: reports.collect() }
     }
 
     /// Keeps the runs that have each word of the `filter`.
@@ -221,19 +221,14 @@ impl PastRuns {
     /// A table, and below it each question once.
     pub fn text(&self) -> String {
         let start = |run: &PastRun| {
-            let model =
-                run.best.as_ref().map(|best| truncated(&best.model, 14)).unwrap_or_default();
-            [
-                Cell(run.date(), Tone::Faint),
-                elide_middle(&disk::name_of(&run.report), 32).into(),
-                model.into(),
-                run.score(),
-            ]
+            let model = run.best.as_ref().map_or(String::new(), |best| truncated(&best.model, 14));
+            let name = elide_middle(&disk::name_of(&run.report), 32);
+            [Cell(run.date(), Tone::Faint), name.into(), model.into(), run.score()]
         };
         let starts = Vec::from_iter(self.reports.iter().map(start));
         let widest = |column: usize| starts.iter().map(|row| row[column].0.chars().count()).max();
         let used: usize = (0..4).filter_map(widest).map(|width| width.max(5) + 2).sum();
-        let room = WIDTH.saturating_sub(used + 1).max(20);
+        let columns = WIDTH.saturating_sub(used + 1).max(20);
 
         let mut table = Table::new(5, ["date", "run", "best", "score", "changed"]);
         for (run, start) in self.reports.iter().zip(starts) {
@@ -243,24 +238,23 @@ impl PastRuns {
                 changes.push(format!("and {more} more"));
             }
 
-            let mut lines = changes.iter().map(|change| Cell::from(shortened_change(change, room)));
+            let mut lines = changes.iter().map(|change| Cell::from(shortened(change, columns)));
             table.row(start.into_iter().chain(lines.next()));
             lines.for_each(|line| table.row(vec![Cell::default(); 4].into_iter().chain([line])));
         }
 
-        let asked = self.reports.iter().filter_map(|run| Some((&run.name, run.about.as_ref()?)));
-        let question = |(name, about)| wrap(&format!("{name}: {about}"), WIDTH);
-        let questions =
-            String::from_iter(IndexSet::<_>::from_iter(asked).into_iter().map(question));
+        let texts = self.reports.iter().filter_map(|run| Some((&run.name, run.about.as_ref()?)));
+        let paragraph = |(name, about)| wrap(&format!("{name}: {about}"), WIDTH);
+        let footer: String = IndexSet::<_>::from_iter(texts).into_iter().map(paragraph).collect();
 
-        let table =
-            table.noted("▲ beats the baseline. A change is since the last run of that name.");
-        if questions.is_empty() { table.text() } else { format!("{}\n{questions}", table.text()) }
+        let legend = "▲ beats the baseline. A change is since the last run of that name.";
+        let table = table.noted(legend).text();
+        if footer.is_empty() { table } else { format!("{table}\n{footer}") }
     }
 }
 
 /// A change in so many `columns`. The first steps of its key are the first to go.
-fn shortened_change(mut change: &str, columns: usize) -> String {
+fn shortened(mut change: &str, columns: usize) -> String {
     while change.chars().count() > columns
         && let Some((step, rest)) = change.split_once('.')
         && !step.contains(' ')

@@ -53,7 +53,7 @@ impl Results {
             style { (PreEscaped(include_str!("part.css"))) }
             div.fliplab {
                 (answers(self))
-                (ranking::table(self, ranking::FEW).html())
+                (ranking::table(self, ranking::TERMINAL_ROWS).html())
                 (overview::table(self).html())
             }
         };
@@ -128,20 +128,20 @@ impl<'a> Page<'a> {
                 Some(wide) if wide.is_wide() => {
                     (Some("wide"), html! { div.scroll { (wide.inline(title)) } })
                 }
-                picture => (None, picture.map(|own| own.inline(title)).unwrap_or_default()),
+                other => (None, other.map(|picture| picture.inline(title)).unwrap_or_default()),
             },
         };
         html! { figure class=[size] { figcaption { (title) } (content) } }
     }
 
     fn boards(&self, mistakes: &Mistakes) -> Markup {
-        let (rules, judge) = (mistakes.rules, mistakes.judge.as_deref());
+        let (rules, player_file) = (mistakes.rules, mistakes.player_file.as_deref());
         html! {
             div.boards {
                 @for (nth, (mistake, picture)) in (1..).zip(mistakes.pictures()) {
                     @let board = picture.inline(&format!("Mistake {nth}"));
                     @match self.link {
-                        Some(link) => a href=(link(rules, &mistake.position, judge))
+                        Some(link) => a href=(link(rules, &mistake.position, player_file))
                             title="Open on the board" { (board) },
                         None => (board),
                     }

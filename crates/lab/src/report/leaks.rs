@@ -24,9 +24,8 @@ pub(super) fn leaks(results: &Results) -> Vec<String> {
     let mut causes = IndexMap::<Cause, (IndexSet<&String>, IndexSet<&String>)>::new();
     for ExperimentInfo { name, leaks, settings, .. } in &results.experiments {
         let label = &settings.rows.label;
-        let may_see_move = label.is(Label::Move) || label.is(Label::Value);
-        let of_feature =
-            if may_see_move { Cause::FeatureAsksTeacher } else { Cause::FeatureSeesMove };
+        let is_taught = label.is(Label::Move) || label.is(Label::Value);
+        let of_feature = if is_taught { Cause::FeatureAsksTeacher } else { Cause::FeatureSeesMove };
         for leak in leaks {
             let cause = Leak::named(leak).map_or(of_feature, Cause::Setting);
             let (experiments, names) = causes.entry(cause).or_default();
@@ -37,7 +36,7 @@ pub(super) fn leaks(results: &Results) -> Vec<String> {
 
     let sentence = |(cause, (experiments, names)): (Cause, (IndexSet<_>, IndexSet<_>))| {
         let names = list(&Vec::from_iter(names), quoted);
-        let (cause, more) = match cause {
+        let (cause, remedy) = match cause {
             Cause::Setting(leak) => (leak.cause().to_owned(), leak.remedy()),
             Cause::FeatureSeesMove => {
                 (format!("the move itself shows in {names}"), "Those models cannot play.")
@@ -48,7 +47,7 @@ pub(super) fn leaks(results: &Results) -> Vec<String> {
             ),
         };
         let experiments = list(&Vec::from_iter(experiments), quoted);
-        format!("Leak in {experiments}: {cause}, so do not trust those scores. {more}")
+        format!("Leak in {experiments}: {cause}, so do not trust those scores. {remedy}")
     };
     causes.into_iter().map(sentence).collect()
 }
@@ -56,8 +55,8 @@ pub(super) fn leaks(results: &Results) -> Vec<String> {
 /// How the leading fit does without the positions that it has been trained on, if those are many.
 pub(super) fn known_positions(results: &Results) -> Option<String> {
     let fit = ranked(results).first()?.fit;
-    let known =
-        results.experiment(&fit.experiment)?.known_positions.filter(KnownShare::is_notable)?;
+    let experiment = results.experiment(&fit.experiment)?;
+    let known = experiment.known_positions.filter(KnownShare::is_notable)?;
     let games = match known.games == known.test_games {
         true => "All".to_owned(),
         false => format!("{} of {}", count(known.games), count(known.test_games)),
@@ -69,18 +68,18 @@ pub(super) fn known_positions(results: &Results) -> Option<String> {
     );
 
     let on_unseen = |model: &str| {
-        let is_own = |entry: &&Entry| entry.experiment == fit.experiment && entry.model == model;
-        results.results.iter().find(is_own)?.unseen
+        let is_match = |entry: &&Entry| entry.experiment == fit.experiment && entry.model == model;
+        results.results.iter().find(is_match)?.unseen
     };
-    let Some((own, baseline)) = on_unseen(&fit.model).zip(on_unseen(BASELINE)) else {
+    let Some((unseen, baseline)) = on_unseen(&fit.model).zip(on_unseen(BASELINE)) else {
         return Some(overlap);
     };
     Some(format!(
         "{overlap} On the unseen positions {} has a test {} of {} ({}), against a baseline of {}.",
         results.name_of(fit),
         metric_name(fit.metric),
-        score(Some(own.test), fit.metric),
-        interval(own.test_low, own.test_high, fit.metric),
+        score(Some(unseen.test), fit.metric),
+        interval(unseen.test_low, unseen.test_high, fit.metric),
         score(Some(baseline.test), fit.metric)
     ))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use fliplab_core::arena::Standing;
 use fliplab_core::text::count;
 use fliplab_learn::model::BASELINE;
 use fliplab_learn::score::{Metric, Verdict};
@@ -9,28 +10,16 @@ use fliplab_learn::score::{Metric, Verdict};
 use super::numbers::{decimals, elo, interval, metric_name, p_value, range, score, share, verdict};
 use super::table::{Cell, Table, Tone};
 use super::views::{ExperimentView, marked};
-use crate::experiment::{Results, Summary};
+use crate::experiment::{Results, Strength, Summary};
 
 pub(super) fn scores(results: &Results) -> Table {
-    let mut table = Table::new(
-        2,
-        [
-            "experiment",
-            "model",
-            "metric",
-            "train",
-            "test",
-            "95% interval",
-            "published",
-            "verdict",
-            "p",
-            "could see",
-            "RMSE",
-            "R²",
-            "top 3",
-            "log loss",
-        ],
-    );
+    let header = [
+        &["experiment", "model"][..],
+        &["metric", "train", "test", "95% interval", "published"],
+        &["verdict", "p"],
+        &["could see", "RMSE", "R²", "top 3", "log loss"],
+    ];
+    let mut table = Table::new(2, header.concat());
 
     for summary in &results.summary {
         let Summary { metric, .. } = *summary;
@@ -57,8 +46,8 @@ pub(super) fn scores(results: &Results) -> Table {
 
         let names = [summary.title(), summary.model.clone().into()];
         let cells = names.into_iter().chain(figures.map(Cell::from));
-        let judged = [verdict, p_value(summary.p_value).into()];
-        table.row(cells.chain(judged).chain(more.map(Cell::from)));
+        let tested = [verdict, p_value(summary.p_value).into()];
+        table.row(cells.chain(tested).chain(more.map(Cell::from)));
     }
     table
 }
@@ -66,7 +55,7 @@ pub(super) fn scores(results: &Results) -> Table {
 /// The test error in each ten turns, over all seeds, of each fit of a number at these `points`.
 pub(super) fn errors_by_turn(results: &Results, points: &[ExperimentView]) -> Table {
     const TURNS: usize = 10;
-    let stretches = |summary: &Summary| {
+    let binned = |summary: &Summary| {
         let mut sums = BTreeMap::<usize, (f64, f64)>::new();
         for &(turn, error, rows) in results.seeds_of(summary).flat_map(|entry| &entry.by_turn) {
             let (errors, all_rows) = sums.entry(turn / TURNS * TURNS).or_default();
@@ -79,7 +68,7 @@ pub(super) fn errors_by_turn(results: &Results, points: &[ExperimentView]) -> Ta
     // The baseline of one variant is often that of the next.
     let mut seen = HashSet::new();
     let fits = fits.filter(|fit| seen.insert(fit.outcome()));
-    let fits = Vec::from_iter(fits.map(|summary| (summary, stretches(summary))));
+    let fits = Vec::from_iter(fits.map(|summary| (summary, binned(summary))));
     let firsts = BTreeSet::from_iter(fits.iter().flat_map(|(_, sums)| sums.keys()));
     let header = firsts.iter().map(|&first| format!("{first}-{}", first + TURNS - 1));
 
@@ -96,50 +85,26 @@ pub(super) fn errors_by_turn(results: &Results, points: &[ExperimentView]) -> Ta
 }
 
 pub(super) fn matches(results: &Results) -> Table {
-    let mut table = Table::new(
-        3,
-        [
-            "experiment",
-            "model",
-            "opponent",
-            "games",
-            "distinct",
-            "won",
-            "drawn",
-            "lost",
-            "score",
-            "95% interval",
-            "Elo",
-        ],
-    );
+    let names = ["experiment", "model", "opponent"];
+    let counts = ["games", "distinct", "won", "drawn", "lost"];
+    let figures = ["score", "95% interval", "Elo"];
+    let mut table = Table::new(3, names.into_iter().chain(counts).chain(figures));
 
-    for (summary, play) in results.matches() {
-        let standing = &play.standing;
-        let counts =
-            [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses]
-                .map(count);
-        let figures = [
-            share(standing.score),
-            range(Some(standing.low), Some(standing.high)),
-            elo(standing.elo),
-        ];
-        let names = [summary.title().0, summary.model.clone(), play.opponent.clone()];
-        table.row(names.into_iter().chain(counts).chain(figures));
+    for summary in &results.summary {
+        for Strength { opponent, standing, .. } in &summary.play {
+            let Standing { games, distinct, wins, draws, losses, score, low, high, .. } = *standing;
+            let names = [summary.title().0, summary.model.clone(), opponent.clone()];
+            let counts = [games, distinct, wins, draws, losses].map(count);
+            let figures = [share(score), range(Some(low), Some(high)), elo(standing.elo)];
+            table.row(names.into_iter().chain(counts).chain(figures));
+        }
     }
     table
 }
 
 pub(super) fn exact(results: &Results) -> Table {
-    let mut table = Table::new(
-        2,
-        [
-            "experiment",
-            "model",
-            "lines lost as first",
-            "lines lost as second",
-            "exact score against random",
-        ],
-    );
+    let figures = ["lines lost as first", "lines lost as second", "exact score against random"];
+    let mut table = Table::new(2, ["experiment", "model"].into_iter().chain(figures));
 
     for summary in &results.summary {
         let Some(exact) = &summary.exact else { continue };
@@ -157,9 +122,8 @@ pub(super) fn exact(results: &Results) -> Table {
 pub(super) fn lost_lines(results: &Results) -> Table {
     let mut table = Table::new(4, ["experiment", "model", "as", "moves"]);
     for summary in results.learned() {
-        let Some(lost) = summary.exact.as_ref().and_then(|exact| exact.lost_line.as_ref()) else {
-            continue;
-        };
+        let Some(exact) = &summary.exact else { continue };
+        let Some(lost) = &exact.lost_line else { continue };
         let side = if lost.as_first { "first player" } else { "second player" };
         table.row([summary.title().0, summary.model.clone(), side.into(), lost.moves.clone()]);
     }
@@ -170,7 +134,7 @@ pub(super) fn comparisons(results: &Results) -> Table {
     let mut table =
         Table::new(3, ["in", "this", "minus this", "difference", "95% interval", "p", "verdict"]);
     let title = |name: &str| {
-        results.experiment(name).map(|own| marked(name, &own.leaks)).unwrap_or_default()
+        results.experiment(name).map(|info| marked(name, &info.leaks)).unwrap_or_default()
     };
 
     let mut comparisons: Vec<_> = results.comparisons.iter().collect();
@@ -181,8 +145,9 @@ pub(super) fn comparisons(results: &Results) -> Table {
         } else {
             [pair.model.clone(), title(&pair.experiment), title(&pair.other_experiment)]
         };
-        let is_own = |own: &&Summary| own.experiment == pair.experiment && own.model == pair.model;
-        let metric = results.summary.iter().find(is_own).map(|own| own.metric).unwrap_or_default();
+        let mut fits = results.summary.iter();
+        let fit = fits.find(|fit| fit.experiment == pair.experiment && fit.model == pair.model);
+        let metric = fit.map(|fit| fit.metric).unwrap_or_default();
         let figures = [
             score(Some(pair.difference), metric),
             interval(pair.low, pair.high, metric),

@@ -17,18 +17,19 @@ pub(super) struct Markdown {
 
 impl Markdown {
     pub(super) fn new(results: &Results, sections: &[Section]) -> Self {
-        let mut own = Self { text: format!("# {}\n", escape(&results.name)), figures: [].into() };
-        results.about.iter().for_each(|about| own.add(paragraph(about, escape)));
+        let text = format!("# {}\n", escape(&results.name));
+        let mut page = Self { text, figures: IndexMap::new() };
+        results.about.iter().for_each(|about| page.add(paragraph(about, escape)));
         for sentence in findings(results).into_iter().chain(warnings(results)) {
-            own.add(paragraph(&sentence, prose));
+            page.add(paragraph(&sentence, prose));
         }
 
         let models = results.models();
         for section in sections {
-            own.add(format!("## {}", escape(&section.title)));
-            section.blocks.iter().for_each(|block| own.add_block(block, &models));
+            page.add(format!("## {}", escape(&section.title)));
+            section.blocks.iter().for_each(|block| page.add_block(block, &models));
         }
-        own
+        page
     }
 
     fn add(&mut self, part: String) {
@@ -40,7 +41,7 @@ impl Markdown {
             Block::Text(text) => self.add(paragraph(text, prose)),
             Block::Command(command) => self.add(code(std::slice::from_ref(command))),
             Block::Table(rows) => self.add(table(rows)),
-            Block::Figures(figures) => figures.iter().for_each(|own| self.add_figure(own, models)),
+            Block::Figures(figures) => figures.iter().for_each(|fig| self.add_figure(fig, models)),
         }
     }
 
@@ -70,9 +71,8 @@ fn code(lines: &[String]) -> String {
 
 fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let rule = (0..table.header.len())
-        .map(|column| if column < table.names { "---" } else { "--:" }.to_owned())
-        .collect();
+    let alignment = |column: usize| if column < table.names { "---" } else { "--:" };
+    let rule = (0..table.header.len()).map(|column| alignment(column).to_owned()).collect();
     let cell = |Cell(text, _): &Cell| {
         if text.starts_with(' ') { "&emsp;" } else { "" }.to_owned() + &escape(text.trim())
     };

@@ -13,9 +13,9 @@ pub(super) fn figure(results: &Results, fit: &Summary) -> Option<Titled> {
     let (entry, rules) = (results.seeds_of(fit).next()?, results.rules_of(fit)?);
     let replayed = |mistake: &Mistake| Some((mistake.position.line(rules).ok()?, mistake.clone()));
     let all = Vec::from_iter(entry.mistakes.iter().filter_map(replayed));
-    let judge = results.player_file(fit);
+    let player_file = results.player_file(fit);
 
     let kind = if fit.metric == Metric::Mae { "Largest errors" } else { "Most confident mistakes" };
     let title = format!("{}: {kind}", results.title_of(fit));
-    (!all.is_empty()).then_some((title, Figure::Mistakes(Mistakes { rules, judge, all })))
+    (!all.is_empty()).then_some((title, Figure::Mistakes(Mistakes { rules, player_file, all })))
 }

@@ -33,8 +33,7 @@ mod write;
 
 pub use compare::RunComparison;
 pub use draw::diagram;
-pub use history::PastRun;
-pub use history::{HistoryOrder, PastRuns};
+pub use history::{HistoryOrder, PastRun, PastRuns};
 pub use html::{STYLES, article, prose, whole_page};
 pub use numbers::{elo, figure, interval, range, rating, share, signed};
 pub use playable::Playable;

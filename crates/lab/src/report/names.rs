@@ -18,11 +18,9 @@ impl Results {
 
     /// In a figure: "tree, all max_depth=3".
     pub(super) fn label_of(&self, fit: &Summary) -> String {
-        let experiment = self.experiment_of(fit);
-        if experiment.is_empty() {
-            fit.model.clone()
-        } else {
-            format!("{}, {experiment}", fit.model)
+        match self.experiment_of(fit).as_str() {
+            "" => fit.model.clone(),
+            experiment => format!("{}, {experiment}", fit.model),
         }
     }
 
@@ -39,25 +37,24 @@ impl Results {
 
     /// Its variant if there are several, and its values of the swept keys that matter to it.
     fn place_of(&self, fit: &Summary) -> (Option<&str>, Option<String>) {
-        let Some(own) = self.experiment(&fit.experiment) else {
-            return (None, None);
-        };
+        let Some(info) = self.experiment(&fit.experiment) else { return (None, None) };
 
         let matters = |key: &String| {
-            let is_in_line = |(other, _): &ExperimentView| {
+            let differs_only_in_key = |(other, _): &ExperimentView| {
                 let is_same = |(name, value)| name == key || other.sweep.get(name) == Some(value);
-                other.variant == own.variant && own.sweep.iter().all(is_same)
+                other.variant == info.variant && info.sweep.iter().all(is_same)
             };
-            let rivals = self.points().filter(is_in_line).flat_map(|(_, fits)| fits);
-            rivals.filter(|rival| rival.model == fit.model).any(|it| it.outcome() != fit.outcome())
+            let rivals = self.points().filter(differs_only_in_key).flat_map(|(_, fits)| fits);
+            let mut rivals = rivals.filter(|rival| rival.model == fit.model);
+            rivals.any(|rival| rival.outcome() != fit.outcome())
         };
-        let swept = own.sweep.iter().filter(|(key, _)| matters(key));
+        let swept = info.sweep.iter().filter(|(key, _)| matters(key));
         let swept =
             swept.map(|(key, value)| format!("{}={}", short_key(key, &fit.model), plain(value)));
 
-        let has_variants = self.experiments.iter().any(|other| other.variant != own.variant);
+        let has_variants = self.experiments.iter().any(|other| other.variant != info.variant);
         let point = Some(Vec::from_iter(swept).join(" ")).filter(|text| !text.is_empty());
-        (own.variant.as_deref().filter(|_| has_variants), point)
+        (info.variant.as_deref().filter(|_| has_variants), point)
     }
 }
 

@@ -21,12 +21,10 @@ pub fn signed(value: f64, places: usize) -> String {
     let (sign, digits) = signed_digits(value, places);
     let is_zero = !digits.contains(|digit| ('1'..='9').contains(&digit));
     // A bare 0 on a board would look like a disc.
-    let sign = if is_zero {
-        "±"
-    } else if sign.is_empty() {
-        "+"
-    } else {
-        sign
+    let sign = match sign {
+        _ if is_zero => "±",
+        "" => "+",
+        minus => minus,
     };
     format!("{sign}{digits}")
 }
@@ -86,7 +84,6 @@ pub fn rating(standing: &Standing) -> String {
 pub(super) fn verdict(verdict: Option<Verdict>, metric: Metric) -> Cell {
     let word = match (verdict, metric) {
         (None, _) => "",
-
         (Some(Verdict::Above), Metric::Mae) => "better",
         (Some(Verdict::Below), Metric::Mae) => "worse",
         (Some(Verdict::Above), _) => "above",

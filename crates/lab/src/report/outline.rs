@@ -1,10 +1,10 @@
 //! Which sections a report has, and in what order.
 
 use fliplab_learn::score::Metric;
-use indexmap::IndexSet;
 
 use super::document::{Block, Figure, Section, Titled};
-use super::ranking::{FEW, MORE, featured, leaders};
+use super::plots::Scatter;
+use super::ranking::{PAGE_ROWS, TERMINAL_ROWS, featured, leaders};
 use super::sweeps::Sweep;
 use super::table::Table;
 use super::views::ExperimentView;
@@ -30,12 +30,12 @@ const PAIRED: &str = "Differences in test scores, paired by game or by seed. Eac
 const TESTED: [Metric; 2] = [Metric::Accuracy, Metric::Mae];
 
 /// A table with more rows than this is folded away.
-const LONG: usize = 12;
+const MAX_OPEN_ROWS: usize = 12;
 
 pub(super) fn sections(results: &Results) -> Vec<Section> {
     let mut outline = Outline { results, featured: featured(results), sections: Vec::new() };
-    outline.add("Ranking", false, [table(ranking::table(results, MORE))]);
-    outline.add_story();
+    outline.add("Ranking", false, [table(ranking::table(results, PAGE_ROWS))]);
+    outline.add_highlights();
     outline.add_models();
     outline.add_listings();
     outline.add_details();
@@ -77,7 +77,7 @@ impl Outline<'_> {
     }
 
     /// What only some runs have, and is the point of those that do.
-    fn add_story(&mut self) {
+    fn add_highlights(&mut self) {
         let results = self.results;
         let sweeps = Sweep::all(results);
         let mut blocks = vec![figures(sweeps.iter().flat_map(Sweep::figures)), text(SWEEP)];
@@ -86,13 +86,13 @@ impl Outline<'_> {
 
         let published = overview::published(results);
         let has_published = !published.rows.is_empty();
-        let plots = TESTED.map(|metric| plots::published(results, &self.featured, metric));
+        let plots = self.scatters().map(|scatter| scatter.published());
         let scores = has_published.then(|| ("Ours and theirs".into(), Figure::Table(published)));
         let both = figures(plots.into_iter().chain([scores]).flatten());
         self.add("Beside the published scores", false, [both]);
 
         // Where learning by play is only a baseline of a study, its curves stay inside.
-        let leaders = Vec::from_iter(leaders(results, FEW).into_iter().map(|own| own.fit));
+        let leaders = Vec::from_iter(leaders(results, TERMINAL_ROWS).iter().map(|row| row.fit));
         let learners = leaders.iter().filter(|_| !has_published);
         let curves = learners.flat_map(|fit| curves::learning(results, fit));
         self.add("Learning by play", false, [figures(curves)]);
@@ -109,8 +109,12 @@ impl Outline<'_> {
     fn errors_by_turn(&self, leaders: &[&Summary]) -> Option<Titled> {
         let fits = Vec::from_iter(leaders.iter().copied().filter(|fit| fit.metric == Metric::Mae));
         let first = fits.first()?;
-        let baseline = self.results.summary.iter().find(|own| own.experiment == first.experiment);
+        let baseline = self.results.summary.iter().find(|fit| fit.experiment == first.experiment);
         curves::by_turn(self.results, &Vec::from_iter(baseline.into_iter().chain(fits)))
+    }
+
+    fn scatters(&self) -> [Scatter<'_>; 2] {
+        TESTED.map(|metric| Scatter { results: self.results, points: &self.featured, metric })
     }
 
     fn add_models(&mut self) {
@@ -127,23 +131,23 @@ impl Outline<'_> {
         let lost = listings::lost_lines(results);
         self.add("A line that each can lose", false, [table(lost), text(LOST)]);
 
-        let boards =
-            leaders(results, MORE).iter().find_map(|own| mistakes::figure(results, own.fit));
+        let leaders = leaders(results, PAGE_ROWS);
+        let boards = leaders.iter().find_map(|ranked| mistakes::figure(results, ranked.fit));
         self.add("Mistakes", false, [figures(boards), text(mistakes::NOTE)]);
 
-        let scatters = TESTED.map(|metric| plots::scatters(results, &self.featured, metric));
+        let scatters = self.scatters().map(|scatter| scatter.against_test());
         self.add("Train, test and play", false, [figures(scatters.into_iter().flatten())]);
     }
 
     fn add_listings(&mut self) {
         let results = self.results;
         let listing = |all: Table| table(all.condensed());
-        let is_large = results.summary.len() > LONG;
+        let is_large = results.summary.len() > MAX_OPEN_ROWS;
         self.add("Every score", is_large, [listing(listings::scores(results)), text(VERDICTS)]);
         self.add("Every match", is_large, [listing(listings::matches(results))]);
 
         let comparisons = [text(PAIRED), table(listings::comparisons(results))];
-        self.add("Paired comparisons", results.comparisons.len() > LONG, comparisons);
+        self.add("Paired comparisons", results.comparisons.len() > MAX_OPEN_ROWS, comparisons);
 
         if !results.failures.is_empty() {
             let blocks = results.failures.iter().cloned().map(Block::Text).collect();
@@ -152,14 +156,14 @@ impl Outline<'_> {
     }
 
     fn add_details(&mut self) {
-        let mut shown = IndexSet::new();
+        let mut shown = Vec::new();
         for block in self.sections.iter().flat_map(|section| &section.blocks) {
             if let Block::Figures(figures) = block {
                 shown.extend(figures.iter().map(|(title, _)| title.clone()));
             }
         }
-        let inside =
-            self.featured.iter().map(|&point| details::section(self.results, point, &shown));
-        self.sections.extend(inside);
+        for &view in &self.featured {
+            self.sections.push(details::section(self.results, view, &shown));
+        }
     }
 }

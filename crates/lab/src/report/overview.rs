@@ -13,18 +13,19 @@ use crate::experiment::{Results, Summary};
 /// Every variant that is not swept. A single experiment has no rows here: its ranking has all.
 pub(super) fn table(results: &Results) -> Table {
     let variants = results.by_variant();
-    let plain = variants.iter().filter(|points| points.len() == 1 && results.experiments.len() > 1);
-    let plain = Vec::from_iter(plain.map(|points| points[0].1));
-    let fits = Vec::from_iter(plain.iter().copied().flatten());
+    let has_several = results.experiments.len() > 1;
+    let unswept = variants.iter().filter(|points| has_several && points.len() == 1);
+    let unswept = Vec::from_iter(unswept.map(|points| points[0].1));
+    let fits = Vec::from_iter(unswept.iter().copied().flatten());
 
     let mut models = IndexSet::<_>::from_iter(fits.iter().map(|fit| fit.model.as_str()));
-    let mut constant = Vec::from_iter(models.iter().filter_map(|model| constant(model, &plain)));
+    let mut constant = Vec::from_iter(models.iter().filter_map(|model| constant(model, &unswept)));
     // Some column has to stay.
     constant.truncate(models.len().saturating_sub(1));
     models.retain(|model| constant.iter().all(|fit| fit.model != *model));
 
     let mut table = Table::new(1, ["experiment", "±"].into_iter().chain(models.iter().copied()));
-    for fits in plain {
+    for fits in unswept {
         let mut lines = OverviewTable { table: &mut table, models: &models, fits };
         lines.add_scores();
         lines.add_matches();
@@ -55,12 +56,12 @@ fn in_brief(fit: &Summary) -> String {
 
 /// Our scores above the published ones, with enough digits to see where they are equal.
 pub(super) fn published(results: &Results) -> Table {
-    let has_figures = |fit: &&Summary| fit.published.is_some();
-    let models = results.summary.iter().filter(has_figures).map(|fit| fit.model.as_str());
+    let has_published = |fit: &&Summary| fit.published.is_some();
+    let models = results.summary.iter().filter(has_published).map(|fit| fit.model.as_str());
     let models = IndexSet::from_iter(models);
 
     let mut table = Table::new(1, ["experiment", ""].into_iter().chain(models.iter().copied()));
-    for fits in results.by_experiment().filter(|fits| fits.iter().any(|fit| has_figures(&fit))) {
+    for fits in results.by_experiment().filter(|fits| fits.iter().any(|fit| has_published(&fit))) {
         let precise = |fit: &Summary, score: Option<f64>| {
             Some(decimals(score?, if fit.metric == Metric::R2 { 6 } else { 4 }))
         };
@@ -68,9 +69,7 @@ pub(super) fn published(results: &Results) -> Table {
         let tests = lines.cells(|fit| Some(Cell(precise(fit, fit.test)?, fit.tone())));
         lines.table.row([fits[0].title(), Cell::default()].into_iter().chain(tests));
 
-        lines.add("published", Cell::default(), |fit| {
-            Some(precise(fit, fit.published?.test)?.into())
-        });
+        lines.add("published", |fit| precise(fit, fit.published?.test));
         lines.add_faint("train", |fit| precise(fit, fit.train));
         lines.add_faint("published train", |fit| precise(fit, fit.published?.train));
     }
@@ -91,9 +90,7 @@ impl OverviewTable<'_> {
         let tests = self.cells(|fit| Some(fit.marked_test()));
         self.table.row([self.fits[0].title(), margin].into_iter().chain(tests));
 
-        self.add("published", Cell::default(), |fit| {
-            Some(score(fit.published?.test, fit.metric).into())
-        });
+        self.add("published", |fit| Some(score(fit.published?.test, fit.metric)));
         self.add_faint("train", |fit| Some(score(fit.train, fit.metric)));
         if metric == Metric::Mae {
             self.add_faint("test RMSE", |fit| fit.rmse.map(amount));
@@ -107,24 +104,24 @@ impl OverviewTable<'_> {
             let margin = self.widest(Metric::Accuracy, |fit| {
                 fit.against(opponent).map(|standing| (standing.low, standing.high))
             });
-            self.add(&format!("vs {opponent}"), margin, |fit| {
+            self.add_row(&format!("vs {opponent}"), margin, |fit| {
                 Some(share(fit.against(opponent)?.score).into())
             });
         }
 
-        self.add("lines lost, first", Cell::default(), |fit| {
-            Some(count(fit.exact.as_ref()?.lost_lines_first).into())
-        });
-        self.add("lines lost, second", Cell::default(), |fit| {
-            Some(count(fit.exact.as_ref()?.lost_lines_second).into())
-        });
+        self.add("lines lost, first", |fit| Some(count(fit.exact.as_ref()?.lost_lines_first)));
+        self.add("lines lost, second", |fit| Some(count(fit.exact.as_ref()?.lost_lines_second)));
+    }
+
+    fn add(&mut self, name: &str, figure: impl Fn(&Summary) -> Option<String>) {
+        self.add_row(name, Cell::default(), |fit| Some(figure(fit)?.into()));
     }
 
     fn add_faint(&mut self, name: &str, figure: impl Fn(&Summary) -> Option<String>) {
-        self.add(name, Cell::default(), |fit| Some(Cell(figure(fit)?, Tone::Faint)));
+        self.add_row(name, Cell::default(), |fit| Some(Cell(figure(fit)?, Tone::Faint)));
     }
 
-    fn add(&mut self, name: &str, margin: Cell, figure: impl Fn(&Summary) -> Option<Cell>) {
+    fn add_row(&mut self, name: &str, margin: Cell, figure: impl Fn(&Summary) -> Option<Cell>) {
         let cells = self.cells(figure);
         if cells.iter().any(|cell| !cell.0.is_empty()) {
             let name = Cell(format!("  {name}"), Tone::Faint);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use fliplab_core::game::Rules;
 use serde::Serialize;
 
-use super::ranking::{MORE, Ranked, leaders};
+use super::ranking::{PAGE_ROWS, Ranked, leaders};
 use crate::experiment::{Results, Summary};
 
 #[derive(Serialize)]
@@ -22,14 +22,14 @@ impl Results {
     #[doc(hidden)]
     pub fn playable(&self) -> Vec<Playable> {
         let mut fits = leaders(self, usize::MAX);
-        let strength = |own: &Ranked| own.fit.strength().unwrap_or_default();
+        let strength = |ranked: &Ranked| ranked.fit.strength().unwrap_or_default();
         fits.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
 
         let playable = |Ranked { fit, .. }| {
             let (rules, file) = (self.rules_of(fit)?, self.player_file(fit)?);
             Some(Playable { label: self.label_of(fit), file, rules })
         };
-        fits.into_iter().filter_map(playable).take(MORE).collect()
+        fits.into_iter().filter_map(playable).take(PAGE_ROWS).collect()
     }
 
     /// The game of a fit. A table has none.

@@ -67,10 +67,10 @@ fn on_one_scale(mut panels: IndexMap<String, IntervalPlot>) -> Vec<Titled> {
 }
 
 /// A dot for each fit of one metric. The best are labelled first.
-struct Scatter<'a> {
-    results: &'a Results,
-    points: &'a [ExperimentView<'a>],
-    metric: Metric,
+pub(super) struct Scatter<'a> {
+    pub(super) results: &'a Results,
+    pub(super) points: &'a [ExperimentView<'a>],
+    pub(super) metric: Metric,
 }
 
 impl Scatter<'_> {
@@ -92,42 +92,35 @@ impl Scatter<'_> {
         let series = models.into_iter().map(|(model, points)| Series::new(model, points)).collect();
         let chart = Chart::new(x, y, series, style)?;
 
-        let ranking = ranked(results).into_iter().map(|own| own.fit);
-        let learned = ranking.filter(|fit| points.iter().any(|own| own.0.name == fit.experiment));
-        let in_order = learned.chain(fits().filter(|fit| fit.model == BASELINE));
+        let ranking = ranked(results).into_iter().map(|ranked| ranked.fit);
+        let drawn = ranking.filter(|fit| points.iter().any(|point| point.0.name == fit.experiment));
+        let in_order = drawn.chain(fits().filter(|fit| fit.model == BASELINE));
         let label = |fit: &Summary| Some((place(fit)?, results.label_of(fit)));
         let labels = in_order.filter_map(label).take(MAX_NAMED).collect();
         Some(Figure::Chart(chart.labelled(labels)))
     }
-}
 
-pub(super) fn published(
-    results: &Results,
-    points: &[ExperimentView],
-    metric: Metric,
-) -> Option<Titled> {
-    let axes = ["published", "our"].map(|whose| format!("{whose} test {}", metric_name(metric)));
-    let place = |fit: &Summary| fit.published?.test.zip(fit.test);
-    let plot =
-        Scatter { results, points, metric }.plot([&axes[0], &axes[1]], Style::Diagonal, place)?;
-    Some((format!("Our {} against the published", metric_name(metric)), plot))
-}
+    pub(super) fn published(&self) -> Option<Titled> {
+        let name = metric_name(self.metric);
+        let [theirs, ours] = ["published", "our"].map(|whose| format!("{whose} test {name}"));
+        let place = |fit: &Summary| fit.published?.test.zip(fit.test);
+        let plot = self.plot([&theirs, &ours], Style::Diagonal, place)?;
+        Some((format!("Our {name} against the published"), plot))
+    }
 
-pub(super) fn scatters(
-    results: &Results,
-    points: &[ExperimentView],
-    metric: Metric,
-) -> Vec<Titled> {
-    let scatter = Scatter { results, points, metric };
-    let [train, test] = ["train", "test"].map(|role| format!("{role} {}", metric_name(metric)));
+    /// The test score against the score in play with each opponent, and against the training score.
+    pub(super) fn against_test(&self) -> Vec<Titled> {
+        let name = metric_name(self.metric);
+        let [train, test] = ["train", "test"].map(|role| format!("{role} {name}"));
 
-    let strength = |opponent: &str| {
-        let place = |fit: &Summary| Some((fit.test?, fit.against(opponent)?.score));
-        let plot = scatter.plot([&test, "score in play"], Style::Dots, place)?;
-        Some((format!("{} against strength, playing {opponent}", title(metric)), plot))
-    };
-    let overfit = scatter.plot([&train, &test], Style::Diagonal, |fit| fit.train.zip(fit.test));
-    let overfit = overfit.map(|plot| (format!("Train against test {}", metric_name(metric)), plot));
+        let strength = |opponent: &str| {
+            let place = |fit: &Summary| Some((fit.test?, fit.against(opponent)?.score));
+            let plot = self.plot([&test, "score in play"], Style::Dots, place)?;
+            Some((format!("{} against strength, playing {opponent}", title(self.metric)), plot))
+        };
+        let overfit = self.plot([&train, &test], Style::Diagonal, |fit| fit.train.zip(fit.test));
+        let overfit = overfit.map(|plot| (format!("Train against test {name}"), plot));
 
-    opponents(&results.summary).into_iter().filter_map(strength).chain(overfit).collect()
+        opponents(&self.results.summary).into_iter().filter_map(strength).chain(overfit).collect()
+    }
 }

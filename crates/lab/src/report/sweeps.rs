@@ -38,23 +38,23 @@ struct Mark<'a> {
     value: f64,
     interval: (f64, f64),
     /// Its gain over the baseline, or its score in play. A leak is worst.
-    merit: f64,
+    quality: f64,
     cell: Cell,
 }
 
 /// A fit's test score and its matches, each with its measure.
 fn marks<'a>(&(point, fits): &ExperimentView<'a>, fit: &Summary) -> Vec<(String, Mark<'a>)> {
-    let mark = |value: f64, merit: f64, interval: Option<(f64, f64)>, Cell(text, tone)| Mark {
+    let mark = |value: f64, quality: f64, interval: Option<(f64, f64)>, Cell(text, tone)| Mark {
         point: &point.sweep,
         value,
         interval: interval.unwrap_or((value, value)),
-        merit: if tone == Tone::Leak { f64::NEG_INFINITY } else { merit },
+        quality: if tone == Tone::Leak { f64::NEG_INFINITY } else { quality },
         cell: Cell(marked(&text, &fit.leaks), tone),
     };
 
     let test = fit.test.zip(fit.gain_over(fits[0].test)).map(|(test, gain)| {
-        let own = mark(test, gain, fit.test_low.zip(fit.test_high), fit.marked_test());
-        (format!("test {}", metric_name(fit.metric)), own)
+        let name = format!("test {}", metric_name(fit.metric));
+        (name, mark(test, gain, fit.test_low.zip(fit.test_high), fit.marked_test()))
     });
     let matches = fit.play.iter().map(|Strength { opponent, standing, .. }| {
         let (score, interval) = (standing.score, Some((standing.low, standing.high)));
@@ -150,7 +150,7 @@ impl<'a> Sweep<'a> {
     /// The scores that no key changes, in a sentence.
     pub(super) fn constants(&self) -> Option<String> {
         let mut models = IndexMap::<&str, Vec<String>>::new();
-        let unchanged = self.scores.iter().filter(|own| own.axes.is_empty());
+        let unchanged = self.scores.iter().filter(|score| score.axes.is_empty());
         for SweepScore { model, measure, marks, .. } in unchanged {
             models.entry(model).or_default().push(format!("{measure} {}", marks[0].cell.0));
         }
@@ -205,14 +205,14 @@ impl<'a> Sweep<'a> {
             return None;
         }
 
-        let is_reference = |own: &&SweepScore| {
-            own.model == BASELINE && own.axes.is_empty() && own.measure == *measure
+        let is_reference = |score: &&SweepScore| {
+            score.model == BASELINE && score.axes.is_empty() && score.measure == *measure
         };
         let drawn = self.scores.iter().filter(is_reference).chain(scores.iter().copied());
         let series = drawn.map(|score| score.series(key)).collect::<Option<_>>()?;
 
         let peak = |score: &&SweepScore| {
-            let top = best(score.marks.iter(), |mark| mark.merit)?;
+            let top = best(score.marks.iter(), |mark| mark.quality)?;
             let x = top.point.get(key).filter(|_| score.model != BASELINE && key != CURVE)?;
             Some(((x.as_f64()?, top.value), format!("{}: {}", plain(x), top.cell.0)))
         };
@@ -232,9 +232,9 @@ fn heat_map(scores: &[&SweepScore]) -> HeatMap {
         for mark in &score.marks {
             let column = if is_surface { first.place(mark, 1) } else { Some(nth) };
             let Some(place) = first.place(mark, 0).zip(column) else { continue };
-            let held = marks.entry(place).or_insert(mark);
-            if mark.merit > held.merit {
-                *held = mark;
+            let best = marks.entry(place).or_insert(mark);
+            if mark.quality > best.quality {
+                *best = mark;
             }
         }
     }
@@ -243,12 +243,12 @@ fn heat_map(scores: &[&SweepScore]) -> HeatMap {
         |nth: usize| (short_key(first.axes[nth].0, first.model).to_owned(), first.labels(nth));
     let models = (String::new(), scores.iter().map(|score| score.model.to_owned()).collect());
     let is_curve = first.axes.iter().any(|(key, _)| *key == CURVE);
-    let rivals = marks.iter().filter(|(_, mark)| mark.merit.is_finite() && !is_curve);
+    let rivals = marks.iter().filter(|(_, mark)| mark.quality.is_finite() && !is_curve);
     HeatMap {
         across: if is_surface { axis(1) } else { models },
         down: axis(0),
-        best: best(rivals, |(_, mark)| mark.merit).map(|(place, _)| *place),
-        cells: marks.iter().map(|(&at, mark)| (at, (mark.merit, mark.cell.clone()))).collect(),
+        best: best(rivals, |(_, mark)| mark.quality).map(|(place, _)| *place),
+        cells: marks.iter().map(|(&at, mark)| (at, (mark.quality, mark.cell.clone()))).collect(),
         measure: first.measure.clone(),
     }
 }

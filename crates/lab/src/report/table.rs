@@ -9,7 +9,7 @@ use fliplab_learn::score::Verdict;
 pub(super) const WIDTH: usize = 100;
 
 /// A longer name over a column of figures is cut short.
-const WIDEST_FIGURE: usize = 40;
+const MAX_CELL_WIDTH: usize = 40;
 
 /// The blanks between two columns.
 const GAP: u16 = 2;
@@ -88,7 +88,7 @@ impl Table {
 
     /// Breaks long names, such as lists of features, to leave room for the figures.
     pub(super) fn wrapped(self) -> Self {
-        Self { name_width: WIDEST_FIGURE, ..self }
+        Self { name_width: MAX_CELL_WIDTH, ..self }
     }
 
     pub fn row<C: Into<Cell>>(&mut self, cells: impl IntoIterator<Item = C>) {
@@ -120,11 +120,11 @@ impl Table {
     }
 
     /// Takes out the figures that are the same in all rows, if they are `wanted`, and names them.
-    fn take_columns(&mut self, wanted: fn(&str) -> bool) -> Vec<String> {
+    fn take_columns(&mut self, may_take: fn(&str) -> bool) -> Vec<String> {
         let mut taken = Vec::new();
         for column in (self.names..self.header.len()).rev() {
             let first = self.rows.first().map(|row| row[column].0.clone()).unwrap_or_default();
-            if wanted(&first) && self.rows.iter().all(|row| row[column].0 == first) {
+            if may_take(&first) && self.rows.iter().all(|row| row[column].0 == first) {
                 taken.insert(0, format!("{} {first}", self.header.remove(column)));
                 self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
             }
@@ -183,7 +183,7 @@ impl Cell {
                 comfy_table::Cell::new(wrap(&text, width).trim_end())
             }
             Some(_) => comfy_table::Cell::new(text),
-            None => comfy_table::Cell::new(truncated(&text, WIDEST_FIGURE))
+            None => comfy_table::Cell::new(truncated(&text, MAX_CELL_WIDTH))
                 .set_alignment(CellAlignment::Right),
         };
 

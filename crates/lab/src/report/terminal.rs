@@ -23,7 +23,7 @@ impl Results {
 
         let mut parts = vec![wrap(&title, WIDTH)];
         parts.extend(findings.next());
-        parts.extend(text(&ranking::table(self, ranking::FEW), usize::MAX));
+        parts.extend(text(&ranking::table(self, ranking::TERMINAL_ROWS), usize::MAX));
         parts.extend(text(&overview::table(self), usize::MAX));
 
         for sweep in Sweep::all(self) {
@@ -44,6 +44,6 @@ impl Results {
     }
 }
 
-fn text(table: &Table, most_rows: usize) -> Option<String> {
-    (1..=most_rows).contains(&table.rows.len()).then(|| table.text())
+fn text(table: &Table, max_rows: usize) -> Option<String> {
+    (1..=max_rows).contains(&table.rows.len()).then(|| table.text())
 }

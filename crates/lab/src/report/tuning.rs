@@ -19,6 +19,9 @@ pub(super) const NOTE: &str = "Each choice was made on the training set alone. T
     fitted on all of that, and tested once. A choice's own score is the best of many, and flatters \
     it.";
 
+/// A tuned parameter, and the values that were tried for it.
+type Axis<'a> = (&'a String, IndexSet<&'a Value>);
+
 /// A fit that was tuned.
 struct TuningView<'a> {
     summary: &'a Summary,
@@ -75,8 +78,8 @@ impl TuningView<'_> {
     fn figure(&self) -> Option<Figure> {
         let (trials, chosen) = (&self.entries[0].trials, choice(self.entries[0])?);
         let tried = || trials.iter().map(|trial| &trial.parameters);
-        let mut axes =
-            Vec::from_iter(chosen.parameters.keys().map(|key| (key, values(tried(), key))));
+        let keys = chosen.parameters.keys();
+        let mut axes = Vec::from_iter(keys.map(|key| (key, values(tried(), key))));
         axes.sort_by_key(|(_, values)| Reverse(values.len()));
         axes.retain(|(_, values)| values.len() > 1);
 
@@ -90,9 +93,7 @@ impl TuningView<'_> {
         }
 
         let place = |trial: &Trial| {
-            let at = |(key, values): &(&String, IndexSet<&Value>)| {
-                values.get_index_of(&trial.parameters[*key])
-            };
+            let at = |(key, values): &Axis| values.get_index_of(&trial.parameters[*key]);
             Some((down.map_or(Some(0), at)?, at(&axes[0])?))
         };
         let is_loss = matches!(
@@ -105,9 +106,7 @@ impl TuningView<'_> {
             cells.entry(place).and_modify(|best| *best = better(*best, score)).or_insert(score);
         }
 
-        let axis = |(key, values): &(&String, IndexSet<&Value>)| {
-            ((*key).clone(), values.iter().copied().map(plain).collect())
-        };
+        let axis = |(key, all): &Axis| ((*key).clone(), all.iter().copied().map(plain).collect());
         let cells = cells.into_iter().map(|(at, score)| (at, (score, share(score).into())));
         let others = if axes.len() > 2 { ", at the other keys' best" } else { "" };
         Some(Figure::HeatMap(HeatMap {
@@ -140,9 +139,7 @@ pub(super) fn choices(results: &Results) -> Table {
     for tuning in &tunings {
         let Some((choice, score)) = tuning.usual_choice() else { continue };
         let names = [tuning.summary.title(), tuning.summary.model.clone().into(), choice.into()];
-        let figure = |&measure: &&str| {
-            if measure == tuning.measure() { share(score) } else { String::new() }
-        };
+        let figure = |&name: &&str| if name == tuning.measure() { share(score) } else { "".into() };
 
         let trials = tuning.entries[0].trials.len().to_string();
         let figures = [trials].into_iter().chain(measures.iter().map(figure));

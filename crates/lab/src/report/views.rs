@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use super::numbers::score;
 use super::table::{Cell, Tone};
 use crate::config::CURVE;
-use crate::experiment::{Entry, ExperimentInfo, Results, Strength, Summary};
+use crate::experiment::{Entry, ExperimentInfo, Results, Summary};
 
 /// An experiment and its models, of which the first is the baseline.
 pub(super) type ExperimentView<'a> = (&'a ExperimentInfo, &'a [Summary]);
@@ -25,11 +25,10 @@ impl Results {
     }
 
     /// The fits that compete: all but the baselines, and the early points of a learning curve.
-    pub(super) fn learned(&self) -> impl DoubleEndedIterator<Item = &Summary> {
+    pub(super) fn learned(&self) -> impl Iterator<Item = &Summary> {
         let early = self.early_points();
-        self.summary
-            .iter()
-            .filter(move |fit| fit.model != BASELINE && !early.contains(&*fit.experiment))
+        let learned = self.summary.iter().filter(|fit| fit.model != BASELINE);
+        learned.filter(move |fit| !early.contains(&*fit.experiment))
     }
 
     /// The experiments that have fewer games than their learning curve goes up to. They show how a
@@ -37,8 +36,8 @@ impl Results {
     pub(super) fn early_points(&self) -> HashSet<&str> {
         let mut early = HashSet::new();
         for points in self.experiments.chunk_by(|a, b| a.variant == b.variant) {
-            let most = points.iter().map(ExperimentInfo::games_on_curve).max().flatten();
-            let with_fewer = points.iter().filter(|point| point.games_on_curve() < most);
+            let max_games = points.iter().map(ExperimentInfo::games_on_curve).max().flatten();
+            let with_fewer = points.iter().filter(|point| point.games_on_curve() < max_games);
             early.extend(with_fewer.map(|point| point.name.as_str()));
         }
         early
@@ -61,18 +60,13 @@ impl Results {
     }
 
     pub(super) fn experiment(&self, name: &str) -> Option<&ExperimentInfo> {
-        self.experiments.iter().find(|own| own.name == name)
+        self.experiments.iter().find(|experiment| experiment.name == name)
     }
 
     /// The entries of a fit, seed by seed.
     pub(super) fn seeds_of(&self, fit: &Summary) -> impl Iterator<Item = &Entry> {
-        let is_own = |own: &&Entry| own.experiment == fit.experiment && own.model == fit.model;
-        self.results.iter().filter(is_own)
-    }
-
-    /// Every match, with the model that played it.
-    pub(super) fn matches(&self) -> impl Iterator<Item = (&Summary, &Strength)> {
-        self.summary.iter().flat_map(|summary| summary.play.iter().map(move |play| (summary, play)))
+        let entries = self.results.iter();
+        entries.filter(|entry| entry.experiment == fit.experiment && entry.model == fit.model)
     }
 
     /// Whether any score is of this kind.
@@ -83,7 +77,7 @@ impl Results {
     /// What an experiment's errors are counted in, to follow a figure.
     pub(super) fn unit(&self, experiment: &str) -> &'static str {
         let Some(ExperimentInfo { settings, .. }) = self.experiment(experiment) else { return "" };
-        let is_small = settings.games.as_ref().is_some_and(|own| own.game != GameName::Othello);
+        let is_small = settings.games.as_ref().is_some_and(|games| games.game != GameName::Othello);
         match settings.rows.unit() {
             _ if is_small || settings.table.is_some() => "",
             Unit::Points => " points",
@@ -165,11 +159,8 @@ pub(super) fn opponents<'a>(summaries: impl IntoIterator<Item = &'a Summary>) ->
 }
 
 /// The first of the best.
-pub(super) fn best<T>(
-    items: impl DoubleEndedIterator<Item = T>,
-    by: impl Fn(&T) -> f64,
-) -> Option<T> {
-    items.rev().max_by(|a, b| by(a).total_cmp(&by(b)))
+pub(super) fn best<T>(items: impl Iterator<Item = T>, by: impl Fn(&T) -> f64) -> Option<T> {
+    items.min_by(|a, b| by(b).total_cmp(&by(a)))
 }
 
 /// "a, b and c", cut short if there are many.
@@ -194,7 +185,7 @@ pub(super) fn values<'a>(
     settings: impl IntoIterator<Item = &'a Map<String, Value>>,
     key: &str,
 ) -> IndexSet<&'a Value> {
-    let mut values = IndexSet::<_>::from_iter(settings.into_iter().filter_map(|own| own.get(key)));
+    let mut values = IndexSet::<_>::from_iter(settings.into_iter().filter_map(|map| map.get(key)));
     let number = |value: &Value| value.as_f64().unwrap_or(f64::INFINITY);
     values.sort_by(|a, b| number(a).total_cmp(&number(b)));
     values
@@ -212,10 +203,10 @@ pub(super) fn plain(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
         // JSON would write a small number with an exponent.
-        Value::Number(number) => number
-            .as_f64()
-            .filter(|number| (1e-9..1.0).contains(number))
-            .map_or_else(|| number.to_string(), |small| small.to_string()),
+        Value::Number(number) => match number.as_f64() {
+            Some(small @ 1e-9..1.0) => small.to_string(),
+            _ => number.to_string(),
+        },
         other => other.to_string(),
     }
 }

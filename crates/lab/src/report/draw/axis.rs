@@ -37,15 +37,11 @@ impl Axis {
 
         let (low, high) = (low - margin, high + margin);
         let unit = 10f64.powf(((high - low) / 6.0).log10().floor());
-        let step = [1.0, 2.0, 5.0]
-            .map(|factor| factor * unit)
-            .into_iter()
-            .find(|step| (high - low) / step <= 6.0)
-            .unwrap_or(10.0 * unit);
+        let mut steps = [1.0, 2.0, 5.0].into_iter().map(|factor| factor * unit);
+        let step = steps.find(|step| (high - low) / step <= 6.0).unwrap_or(10.0 * unit);
 
-        let ticks = (0..7)
-            .map(|n| ((low / step).ceil() + f64::from(n)) * step)
-            .take_while(|&tick| tick <= high);
+        let ticks = (0..7).map(|n| ((low / step).ceil() + f64::from(n)) * step);
+        let ticks = ticks.take_while(|&tick| tick <= high);
         // Adding 0 turns -0 into 0.
         let ticks = ticks.map(|tick| (tick, label(tick + 0.0, step))).collect();
         Self { low, high, logarithmic: false, ticks }

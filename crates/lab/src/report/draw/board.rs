@@ -15,8 +15,8 @@ const MARGIN: usize = 16;
 const BLACK: &str = "#141615";
 const WHITE: &str = "#f7f7f2";
 const FELT: &str = "#2f8a5b";
-const RULE: &str = "#1d5c3b";
-const LAST: &str = "#e5533d";
+const GRID_LINE: &str = "#1d5c3b";
+const LAST_MOVE: &str = "#e5533d";
 const TRUE: &str = "#ffd23f";
 const WRONG: &str = "#b3140a";
 /// It can be read on a light page and on a dark one.
@@ -33,7 +33,7 @@ pub fn diagram(history: History, grid: Grid) -> Markup {
             font-family="system-ui, sans-serif" font-size="8.5" fill=(LABEL) {
             (board(history, grid))
             @if let Some((x, y)) = history.moves.last().map(|&last| centre(last, grid)) {
-                circle cx=(x) cy=(y) r="3" fill="none" stroke=(LAST) stroke-width="1.5" {}
+                circle cx=(x) cy=(y) r="3" fill="none" stroke=(LAST_MOVE) stroke-width="1.5" {}
             }
             text x=(MARGIN) y=(height - 4) { (caption) }
         }
@@ -44,7 +44,7 @@ fn caption(history: History) -> String {
     let state = match history.result() {
         None => format!("{} to move.", history.position().side),
         Some(0) => "A draw.".to_owned(),
-        Some(lead) => format!("{} has won.", if lead > 0 { Side::Black } else { Side::White }),
+        Some(margin) => format!("{} has won.", if margin > 0 { Side::Black } else { Side::White }),
     };
     let (black, white) = history.position().discs(Side::Black);
     match history.rules {
@@ -83,10 +83,10 @@ fn board(history: History, grid: Grid) -> Markup {
             }
         }
         rect x=(MARGIN) y=(MARGIN) width=(BOARD) height=(BOARD) fill=(FELT) {}
-        path d=(String::from_iter(lines)) stroke=(RULE) {}
+        path d=(String::from_iter(lines)) stroke=(GRID_LINE) {}
         (discs(on(black), 5 * BOARD / (6 * side), BLACK))
         (discs(on(white), 5 * BOARD / (6 * side), WHITE))
-        (discs(on(position.legal.0), 5, RULE))
+        (discs(on(position.legal.0), 5, GRID_LINE))
     }
 }
 
@@ -132,8 +132,7 @@ pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
     };
 
     let action = played.as_ref().map_or("to play".to_owned(), |mv| format!("plays {mv}"));
-    let confidence =
-        probability.map(|share| format!(", {:.0}%", 100.0 * share)).unwrap_or_default();
+    let confidence = probability.map_or(String::new(), |share| format!(", {:.0}%", 100.0 * share));
     let line = |nth: usize| MARGIN + BOARD + 16 * nth;
 
     let body = html! {

@@ -26,7 +26,7 @@ const COLOURS: usize = 10;
 /// Fewer points than this show no more than their figures do.
 const MIN_POINTS: usize = 3;
 
-const SURE_LABELS: usize = 2;
+const MAX_CROWDED_LABELS: usize = 2;
 const MAX_LABELS: usize = 12;
 
 pub(crate) struct Chart {
@@ -34,7 +34,7 @@ pub(crate) struct Chart {
     y: String,
     series: Vec<Series>,
     style: Style,
-    labels: Vec<ChartLabel>,
+    labels: Vec<(Point, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,26 +45,25 @@ pub(crate) enum Style {
     Diagonal,
 }
 
-/// What a point is.
-type ChartLabel = ((f64, f64), String);
+type Point = (f64, f64);
 
 /// Turns values into places.
 struct Frame {
-    across: Axis,
-    up: Axis,
+    x_axis: Axis,
+    y_axis: Axis,
     left: f64,
 }
 
 impl Frame {
     fn x(&self, value: f64) -> f64 {
-        self.across.place(value, self.left, RIGHT)
+        self.x_axis.place(value, self.left, RIGHT)
     }
 
     fn y(&self, value: f64) -> f64 {
-        self.up.place(value, BOTTOM, TOP)
+        self.y_axis.place(value, BOTTOM, TOP)
     }
 
-    fn at(&self, (x, y): (f64, f64)) -> (f64, f64) {
+    fn at(&self, (x, y): Point) -> Point {
         (self.x(x), self.y(y))
     }
 }
@@ -73,11 +72,11 @@ impl Frame {
 struct Area([f64; 4]);
 
 impl Area {
-    fn dot((x, y): (f64, f64)) -> Self {
+    fn dot((x, y): Point) -> Self {
         Self([x - 3.0, y - 3.0, x + 3.0, y + 3.0])
     }
 
-    fn meets(&self, Self(other): &Self) -> bool {
+    fn overlaps(&self, Self(other): &Self) -> bool {
         let [left, top, right, bottom] = self.0;
         left < other[2] && other[0] < right && top < other[3] && other[1] < bottom
     }
@@ -96,19 +95,19 @@ impl Chart {
         };
 
         let chart = Self { x: x.into(), y: y.into(), series, style, labels: Vec::new() };
-        (points >= MIN_POINTS && !chart.is_lopsided()).then_some(chart)
+        (points >= MIN_POINTS && !chart.needs_log_of_zero()).then_some(chart)
     }
 
     /// Whether its few points need a logarithmic axis, and one of them is 0.
-    fn is_lopsided(&self) -> bool {
+    fn needs_log_of_zero(&self) -> bool {
         let xs = || self.points().map(|(x, _)| x);
-        let least = xs().filter(|&x| x > 0.0).fold(f64::MAX, f64::min);
-        let is_wide = xs().fold(0.0, f64::max) >= 100.0 * least;
+        let smallest = xs().filter(|&x| x > 0.0).fold(f64::MAX, f64::min);
+        let is_wide = xs().fold(0.0, f64::max) >= 100.0 * smallest;
         self.style == Style::Lines && self.is_sparse() && xs().any(|x| x == 0.0) && is_wide
     }
 
     /// The first are written beside their points as far as there is room, and all are tooltips.
-    pub(crate) fn labelled(self, labels: Vec<ChartLabel>) -> Self {
+    pub(crate) fn labelled(self, labels: Vec<(Point, String)>) -> Self {
         Self { labels, ..self }
     }
 
@@ -133,7 +132,7 @@ impl Chart {
         Picture { width: WIDTH, height, body }
     }
 
-    fn points(&self) -> impl Iterator<Item = (f64, f64)> {
+    fn points(&self) -> impl Iterator<Item = Point> {
         self.series.iter().flat_map(|series| series.points.iter().copied())
     }
 
@@ -154,22 +153,22 @@ impl Chart {
             ys.clone_from(&xs);
         }
 
-        let across = Axis::new(&xs, self.style == Style::Lines && self.is_sparse());
-        let up = Axis::new(&ys, false);
-        let left = up.ticks.iter().map(|(_, text)| 22.0 + width_of(text)).fold(LEFT, f64::max);
-        Frame { across, up, left }
+        let x_axis = Axis::new(&xs, self.style == Style::Lines && self.is_sparse());
+        let y_axis = Axis::new(&ys, false);
+        let left = y_axis.ticks.iter().map(|(_, text)| 22.0 + width_of(text)).fold(LEFT, f64::max);
+        Frame { x_axis, y_axis, left }
     }
 
     fn axes(&self, frame: &Frame) -> Markup {
         let left = frame.left;
         html! {
             g.faint {
-                @for (tick, text) in &frame.up.ticks {
+                @for (tick, text) in &frame.y_axis.ticks {
                     @let y = frame.y(*tick);
                     line.grid x1=(left) x2=(RIGHT) y1=(y) y2=(y) {}
                     text x=(left - 5.0) y=(rounded(y + 3.5)) text-anchor="end" { (text) }
                 }
-                @for (tick, text) in &frame.across.ticks {
+                @for (tick, text) in &frame.x_axis.ticks {
                     @let x = frame.x(*tick);
                     line.grid x1=(x) x2=(x) y1=(TOP) y2=(BOTTOM) {}
                     text x=(x) y=(BOTTOM + 16.0) text-anchor="middle" { (text) }
@@ -191,7 +190,7 @@ impl Chart {
         let is_line = self.style == Style::Lines;
         let places = || series.points.iter().map(|&point| frame.at(point));
         let radius = if series.name == CHOSEN { 6 } else { 3 };
-        let tooltip = |point: &(f64, f64)| {
+        let tooltip = |point: &Point| {
             let label = self.labels.iter().find(|(at, _)| at == point && !is_line);
             let name = label.map_or(&series.name, |(_, text)| text);
             format!("{}: {:.4}, {:.4}", clipped(name, 200), point.0, point.1)
@@ -221,9 +220,9 @@ impl Chart {
         let mut placed = Vec::new();
         for (point, text) in &self.labels {
             let at = frame.at(*point);
-            let is_crowded = taken.iter().filter(|other| other.meets(&Area::dot(at))).count() > 1;
-            let most = if is_crowded { SURE_LABELS } else { MAX_LABELS };
-            if placed.len() < most
+            let overlaps = taken.iter().filter(|other| other.overlaps(&Area::dot(at))).count();
+            let limit = if overlaps > 1 { MAX_CROWDED_LABELS } else { MAX_LABELS };
+            if placed.len() < limit
                 && let Some((area, label)) = place_label(&clipped(text, 28), at, frame.left, &taken)
             {
                 taken.push(area);
@@ -257,12 +256,7 @@ impl Chart {
 }
 
 /// At the first place around a point that is right of the axis at `edge`, and covers nothing.
-fn place_label(
-    text: &str,
-    (x, y): (f64, f64),
-    edge: f64,
-    taken: &[Area],
-) -> Option<(Area, Markup)> {
+fn place_label(text: &str, (x, y): Point, edge: f64, taken: &[Area]) -> Option<(Area, Markup)> {
     let width = width_of(text);
     let anchors = [("start", x + 7.0, 0.0), ("end", x - 7.0, 1.0), ("middle", x, 0.5)];
     for top in [y - LINE / 2.0, y - LINE - 4.0, y + 4.0] {
@@ -271,7 +265,7 @@ fn place_label(
             let area = Area([left, top, left + width, top + LINE]);
 
             let is_inside = left > edge && left + width < WIDTH && top > 0.0 && top + LINE < BOTTOM;
-            if is_inside && !taken.iter().any(|other| other.meets(&area)) {
+            if is_inside && !taken.iter().any(|other| other.overlaps(&area)) {
                 let (x, y) = (rounded(at), rounded(top + 11.0));
                 let label = html! { text.label x=(x) y=(y) text-anchor=(anchor) { (text) } };
                 return Some((area, label));

@@ -26,28 +26,28 @@ pub(crate) struct IntervalPlot {
     reference: (&'static str, f64),
     pub(crate) rows: Vec<Bar>,
     /// How far the scale reaches below and above the reference.
-    reach: (f64, f64),
+    extent: (f64, f64),
 }
 
 impl IntervalPlot {
     pub(crate) fn new(metric: Metric, reference: (&'static str, f64)) -> Self {
-        Self { metric, reference, rows: Vec::new(), reach: (-1e-6, 1e-6) }
+        Self { metric, reference, rows: Vec::new(), extent: (-1e-6, 1e-6) }
     }
 
     /// Gives them one scale, which holds all of their rows.
-    pub(crate) fn share_scale(mut panels: Vec<&mut Self>) {
-        let mut reach = (-1e-6_f64, 1e-6_f64);
-        for Self { reference, rows, .. } in panels.iter().map(|panel| &**panel) {
+    pub(crate) fn share_scale(mut plots: Vec<&mut Self>) {
+        let mut extent = (-1e-6_f64, 1e-6_f64);
+        for Self { reference, rows, .. } in plots.iter().map(|plot| &**plot) {
             let marks = |bar: &Bar| [bar.score, bar.low, bar.high].into_iter().chain(bar.published);
             for offset in rows.iter().flat_map(marks).map(|mark| mark - reference.1) {
-                reach = (reach.0.min(offset), reach.1.max(offset));
+                extent = (extent.0.min(offset), extent.1.max(offset));
             }
         }
-        panels.iter_mut().for_each(|panel| panel.reach = reach);
+        plots.iter_mut().for_each(|plot| plot.extent = extent);
     }
 
     pub(crate) fn draw(&self) -> Picture {
-        let Self { metric, reference: (line, reference), reach: (low, high), .. } = *self;
+        let Self { metric, reference: (line, reference), extent: (low, high), .. } = *self;
         let names = Vec::from_iter(self.rows.iter().map(|bar| clipped(&bar.name.0, 18)));
         let left = 10.0 + names.iter().map(|name| width_of(name)).fold(0.0, f64::max);
         let x = |value: f64| {
