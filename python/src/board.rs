@@ -56,9 +56,8 @@ impl Board {
         let mut board = Self(fliplab::Board::new(game));
         let Some(moves) = moves else { return Ok(board) };
         if moves.is_instance_of::<PyString>() {
-            return fliplab::Board::from_transcript(game, moves.extract()?)
-                .map(Self)
-                .map_err(exception);
+            let board = fliplab::Board::from_transcript(game, moves.extract()?);
+            return board.map(Self).map_err(exception);
         }
 
         for mv in moves.try_iter()? {

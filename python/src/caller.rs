@@ -8,15 +8,15 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use fliplab::{Cancel, Event};
+use fliplab::{Cancel, Error, Event};
 use pyo3::prelude::*;
 
 use crate::values::{Refusal, exception};
 
-const TICK: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(50);
 
 /// Work that has been cancelled is waited for so long, and then left to end by itself.
-const PATIENCE: Duration = Duration::from_secs(1);
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(1);
 
 thread_local! {
     /// On a thread of the lab: who waits for its work.
@@ -54,16 +54,15 @@ pub(crate) struct Driver {
 pub(crate) fn in_python<T: Send + 'static>(
     call: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
 ) -> fliplab::Result<T> {
-    let stopped = || fliplab::Error::new("the call from Python has ended");
-    let Caller { messages, cancel } = CALLER.with(|own| own.get().cloned()).ok_or_else(stopped)?;
+    let stopped = || Error::new("the call from Python has ended");
+    let caller = CALLER.with(|cell| cell.get().cloned());
+    let Caller { messages, cancel } = caller.ok_or_else(stopped)?;
 
     let (reply, answer) = mpsc::channel();
     let call = move |py: Python| {
         let outcome = match call(py) {
             Ok(value) => Ok(value),
-            Err(why) if why.is_instance_of::<Refusal>(py) => {
-                Err(fliplab::Error::new(why.value(py)))
-            }
+            Err(why) if why.is_instance_of::<Refusal>(py) => Err(Error::new(why.value(py))),
             Err(raised) => {
                 // This comes before the lab hears of a failure, so that it keeps nothing of one.
                 cancel.cancel();
@@ -92,7 +91,7 @@ impl Driver {
 
         let (pool, messages) = (self.pool(caller.clone())?, caller.messages.clone());
         pool.spawn(move || {
-            let _ = report.send(without_panic(|| work(lab)));
+            let _ = report.send(panic_as_error(|| work(lab)));
             let _ = messages.send(Message::Done);
         });
 
@@ -103,17 +102,16 @@ impl Driver {
         drop(inbox);
 
         let outcome = &mut outcome;
-        let outcome = py.detach(move || outcome.recv_timeout(PATIENCE));
+        let outcome = py.detach(move || outcome.recv_timeout(CANCEL_TIMEOUT));
         served?;
-        outcome.map_err(fliplab::Error::new).flatten().map_err(exception)
+        outcome.map_err(Error::new).flatten().map_err(exception)
     }
 
     fn pool(&self, caller: Caller) -> PyResult<rayon::ThreadPool> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(16 << 20);
-        let pool = pool.start_handler(move |_| CALLER.with(|own| _ = own.set(caller.clone())));
-        pool.build().map_err(|why| {
-            exception(fliplab::Error::new(format!("cannot start the threads: {why}")))
-        })
+        let pool = pool.start_handler(move |_| CALLER.with(|cell| _ = cell.set(caller.clone())));
+        let failed = |why| exception(Error::new(format!("cannot start the threads: {why}")));
+        pool.build().map_err(failed)
     }
 
     /// Does what the work asks of Python, until that is done or Python raises an exception.
@@ -121,15 +119,15 @@ impl Driver {
         let mut shown = Instant::now();
         loop {
             let inbox = &mut *inbox;
-            match py.detach(move || inbox.recv_timeout(TICK)) {
+            match py.detach(move || inbox.recv_timeout(POLL)) {
                 Ok(Message::Call(call)) => call(py)?,
-                Ok(Message::Event(event)) => self.tell(py, event)?,
+                Ok(Message::Event(event)) => self.forward(py, event)?,
                 Ok(Message::Done) => return Ok(()),
                 Err(_) => {}
             }
 
             py.check_signals()?;
-            if let Some(watcher) = self.watcher.as_ref().filter(|_| shown.elapsed() >= TICK) {
+            if let Some(watcher) = self.watcher.as_ref().filter(|_| shown.elapsed() >= POLL) {
                 let state = gauge.lock().unwrap_or_else(PoisonError::into_inner).clone();
                 watcher.call_method1(py, "advance", state)?;
                 shown = Instant::now();
@@ -137,7 +135,7 @@ impl Driver {
         }
     }
 
-    fn tell(&self, py: Python, event: Event) -> PyResult<()> {
+    fn forward(&self, py: Python, event: Event) -> PyResult<()> {
         let Some(watcher) = &self.watcher else { return Ok(()) };
         match event {
             Event::Stage(name, steps) => watcher.call_method1(py, "begin", (name, steps)).map(drop),
@@ -164,10 +162,10 @@ fn listener(messages: Sender<Message>, gauge: Gauge) -> impl Fn(Event) + Send + 
     }
 }
 
-fn without_panic<T>(work: impl FnOnce() -> fliplab::Result<T>) -> fliplab::Result<T> {
+fn panic_as_error<T>(work: impl FnOnce() -> fliplab::Result<T>) -> fliplab::Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let formatted = panic.downcast_ref::<String>().map(String::as_str);
         let why = formatted.or_else(|| panic.downcast_ref().copied()).unwrap_or_default();
-        Err(fliplab::Error::new(format!("this is a bug in fliplab: {why}")))
+        Err(Error::new(format!("this is a bug in fliplab: {why}")))
     })
 }

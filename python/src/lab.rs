@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fliplab::{AnalysisRequest, Boards, ErrorKind, Feature, Game, Games, Move, Rows};
+use fliplab::{AnalysisRequest, Boards, ErrorKind, Feature, Game, Move, Rows};
 use numpy::PyUntypedArrayMethods;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -15,7 +15,7 @@ use crate::board::{self, Board, parse_move};
 use crate::caller::{Driver, in_python};
 use crate::estimators::Estimators;
 use crate::model::Model;
-use crate::request::{Asked, Files, GameChoice, Match};
+use crate::request::{Files, GameChoice, Match, RunArgs};
 use crate::values::to_python;
 
 #[pyclass]
@@ -104,15 +104,15 @@ impl Lab {
         Ok(())
     }
 
-    fn run<'py>(&self, py: Python<'py>, asked: Asked) -> PyResult<Bound<'py, PyAny>> {
+    fn run(&self, py: Python, asked: RunArgs) -> PyResult<Py<PyAny>> {
         let request = asked.request()?;
         let results = self.drive(py, move |lab| lab.run(&request))?;
-        let (columns, text, html) =
-            (results.columns(), results.to_text(&self.dir), results.to_html());
+        let columns = results.columns();
+        let (text, html) = (results.to_text(&self.dir), results.to_html());
         to_python(py, &json!({ "json": results, "columns": columns, "text": text, "html": html }))
     }
 
-    fn dataset<'py>(&self, py: Python<'py>, asked: Asked) -> PyResult<Bound<'py, PyDict>> {
+    fn dataset<'py>(&self, py: Python<'py>, asked: RunArgs) -> PyResult<Bound<'py, PyDict>> {
         let request = asked.request()?;
         let data = self.drive(py, move |lab| lab.dataset(&request))?;
 
@@ -130,16 +130,15 @@ impl Lab {
         self.drive(py, move |lab| lab.model(file)).map(Model::from)
     }
 
-    fn play<'py>(&self, py: Python<'py>, asked: Match) -> PyResult<Bound<'py, PyAny>> {
+    fn play(&self, py: Python, asked: Match) -> PyResult<Py<PyAny>> {
         let tournament = asked.tournament()?;
         to_python(py, &self.drive(py, move |lab| lab.tournament(&tournament))?.matches[0])
     }
 
-    fn selfplay<'py>(&self, py: Python<'py>, asked: Asked) -> PyResult<Bound<'py, PyArray2<i8>>> {
+    fn selfplay<'py>(&self, py: Python<'py>, asked: RunArgs) -> PyResult<Bound<'py, PyArray2<i8>>> {
         let request = asked.request()?;
-        let Games { moves, width, results, .. } =
-            self.drive(py, move |lab| lab.selfplay(&request))?;
-        PyArray1::from_vec(py, moves).reshape([results.len(), width])
+        let games = self.drive(py, move |lab| lab.selfplay(&request))?;
+        PyArray1::from_vec(py, games.moves).reshape([games.results.len(), games.width])
     }
 
     fn read_games<'py>(&self, py: Python<'py>, files: Files) -> PyResult<Bound<'py, PyDict>> {
@@ -166,14 +165,14 @@ impl Lab {
         Ok(PyArray1::from_vec(py, boards))
     }
 
-    fn analyse<'py>(
+    fn analyse(
         &self,
-        py: Python<'py>,
+        py: Python,
         files: Files,
         player: Option<String>,
         number: Option<usize>,
         game: GameChoice,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    ) -> PyResult<Py<PyAny>> {
         let request = AnalysisRequest::new(files.into());
         let request = player.into_iter().fold(request, AnalysisRequest::player);
         let request = number.into_iter().fold(request, AnalysisRequest::number);
@@ -181,12 +180,7 @@ impl Lab {
         to_python(py, &self.drive(py, move |lab| lab.analyse(&request))?)
     }
 
-    fn solve<'py>(
-        &self,
-        py: Python<'py>,
-        files: Files,
-        up_to: Option<usize>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    fn solve(&self, py: Python, files: Files, up_to: Option<usize>) -> PyResult<Py<PyAny>> {
         to_python(py, &self.drive(py, move |lab| lab.solve(&files.into(), up_to))?)
     }
 }

@@ -68,8 +68,8 @@ impl Model {
     fn best_moves(&self, py: Python, board: &Board) -> PyResult<Vec<String>> {
         let (player, cancel) = self.idle_player().take().unzip();
         let driver = Driver { threads: 1, watcher: None, cancel: cancel.unwrap_or_default() };
-        let (model, Board(board)) =
-            (self.model.clone().with_cancel(driver.cancel.clone()), board.clone());
+        let model = self.model.clone().with_cancel(driver.cancel.clone());
+        let board = board.0.clone();
 
         let choose = move |_| {
             let player = player.map_or_else(|| model.player(), Ok)?;

@@ -9,7 +9,7 @@ use crate::values::{exception, from_python};
 
 /// `_config.Request`
 #[derive(FromPyObject)]
-pub(crate) struct Asked<'py> {
+pub(crate) struct RunArgs<'py> {
     experiment: String,
     /// The config itself, where `experiment` is only its name.
     table: Option<Bound<'py, PyAny>>,
@@ -22,7 +22,7 @@ pub(crate) struct Asked<'py> {
     predictions: bool,
 }
 
-impl Asked<'_> {
+impl RunArgs<'_> {
     pub(crate) fn request(self) -> PyResult<Request> {
         let assignment = |(key, value): (String, Bound<PyAny>)| {
             PyResult::Ok(format!("{key}={}", from_python::<toml::Value>(&value)?))
@@ -31,8 +31,8 @@ impl Asked<'_> {
         let mut request = match &self.table {
             None => Request::new(self.experiment),
             Some(table) => {
-                Request::from_value(self.experiment, &from_python::<toml::Value>(table)?)
-                    .map_err(exception)?
+                let table: toml::Value = from_python(table)?;
+                Request::from_value(self.experiment, &table).map_err(exception)?
             }
         };
         for setting in self.sets {

@@ -27,12 +27,9 @@ pub(crate) fn exception(error: fliplab::Error) -> PyErr {
 }
 
 /// As dicts, lists, texts and numbers.
-pub(crate) fn to_python<'py>(
-    py: Python<'py>,
-    value: &impl Serialize,
-) -> PyResult<Bound<'py, PyAny>> {
+pub(crate) fn to_python(py: Python, value: &impl Serialize) -> PyResult<Py<PyAny>> {
     let json = serde_json::to_string(value).map_err(invalid)?;
-    py.import("json")?.call_method1("loads", (json,))
+    Ok(py.import("json")?.call_method1("loads", (json,))?.unbind())
 }
 
 pub(crate) fn from_python<T: DeserializeOwned>(value: &Bound<PyAny>) -> PyResult<T> {
@@ -46,9 +43,9 @@ fn invalid(why: serde_json::Error) -> PyErr {
 
 /// The one of some `options` that has this `name`.
 pub(crate) fn named<T: Copy>(what: &str, name: &str, options: &[(&str, T)]) -> PyResult<T> {
-    let found = options.iter().find(|(own, _)| *own == name);
+    let found = options.iter().find(|(known, _)| *known == name);
     found.map(|&(_, option)| option).ok_or_else(|| {
-        let names = Vec::from_iter(options.iter().map(|(own, _)| own));
+        let names = Vec::from_iter(options.iter().map(|(known, _)| known));
         PyValueError::new_err(format!("{what} is one of {names:?}, not {name:?}"))
     })
 }

@@ -62,7 +62,7 @@ fn describe(analysis: &Analysis, with_all_boards: bool) -> String {
     let mut parts = vec![legend(player, positions)];
 
     for &game in &games {
-        let (played, open) = game.split_at(game.partition_point(|own| own.played.is_some()));
+        let (played, open) = game.split_at(game.partition_point(|turn| turn.played.is_some()));
         if games.len() > 1 {
             let noun = if played.is_empty() { "Position" } else { "Game" };
             parts.push(format!("{noun} {}\n", game[0].number));
@@ -72,13 +72,13 @@ fn describe(analysis: &Analysis, with_all_boards: bool) -> String {
         }
 
         let mut shown = Vec::from_iter(worst.iter().map(|&at| &positions[at]));
-        shown.retain(|own| own.number == game[0].number);
+        shown.retain(|turn| turn.number == game[0].number);
         if with_all_boards {
             shown = played.iter().collect();
         } else if !shown.is_empty() {
             parts.push("The worst moves:\n".to_owned());
         }
-        parts.extend(shown.into_iter().chain(open).map(|own| closer_look(own, *rules)));
+        parts.extend(shown.into_iter().chain(open).map(|turn| detail(turn, *rules)));
     }
     parts.join("\n")
 }
@@ -91,10 +91,10 @@ fn legend(player: &str, positions: &[Analysed]) -> String {
     let meanings = Vec::from_iter(units.into_iter().map(Unit::meaning)).join(", or else ");
 
     let mut text = format!("The values of {} are {meanings}.", escape_controls(player));
-    if positions.iter().any(|own| own.exact && own.played.is_some()) {
+    if positions.iter().any(|turn| turn.exact && turn.played.is_some()) {
         text += " = marks those of perfect play.";
     }
-    if positions.iter().flat_map(|own| &own.moves).any(|valued| valued.value.is_none()) {
+    if positions.iter().flat_map(|turn| &turn.moves).any(|valued| valued.value.is_none()) {
         text += " ? marks a move that it has not seen.";
     }
     wrap(&text, WIDTH)
@@ -102,18 +102,19 @@ fn legend(player: &str, positions: &[Analysed]) -> String {
 
 fn table(played: &[Analysed]) -> String {
     let mut table = Table::new(2, ["move", "side", "played", "value", "best", "value", "loss", ""]);
-    for own in played {
-        let name = own.played.clone().unwrap_or_default();
-        let value = own.moves.iter().find(|valued| valued.name == name);
-        let mut row = vec![(own.turn + 1).to_string(), own.position.side.to_string(), name];
-        row.push(value.map(|valued| own.value_of(valued)).unwrap_or_default());
+    for analysed in played {
+        let name = analysed.played.clone().unwrap_or_default();
+        let value = analysed.moves.iter().find(|valued| valued.name == name);
+        let (number, side) = (analysed.turn + 1, analysed.position.side);
+        let mut row = vec![number.to_string(), side.to_string(), name];
+        row.push(value.map(|valued| analysed.value_of(valued)).unwrap_or_default());
 
-        let best = &own.moves[0];
-        if own.loss != Some(0.0) && best.value.is_some() {
-            row.extend([best.name.clone(), own.value_of(best), own.loss_in_words()]);
+        let best = &analysed.moves[0];
+        if analysed.loss != Some(0.0) && best.value.is_some() {
+            row.extend([best.name.clone(), analysed.value_of(best), analysed.loss_in_words()]);
         }
         row.resize(7, String::new());
-        row.extend(own.exact.then(|| "=".to_owned()));
+        row.extend(analysed.exact.then(|| "=".to_owned()));
         table.row(row);
     }
     table.trimmed().text()
@@ -122,35 +123,36 @@ fn table(played: &[Analysed]) -> String {
 /// How each side did.
 fn totals(played: &[Analysed]) -> String {
     let of_side = |side: Side| {
-        let own = Vec::from_iter(played.iter().filter(|own| own.position.side == side));
-        let best = own.iter().filter(|own| own.loss == Some(0.0)).count();
-        let lost: f64 = own.iter().filter_map(|own| own.loss).sum();
+        let turns = Vec::from_iter(played.iter().filter(|turn| turn.position.side == side));
+        let best = turns.iter().filter(|turn| turn.loss == Some(0.0)).count();
+        let lost: f64 = turns.iter().filter_map(|turn| turn.loss).sum();
 
-        let in_discs = played.iter().all(|own| own.unit == Unit::Discs);
+        let in_discs = played.iter().all(|turn| turn.unit == Unit::Discs);
         let discs = if in_discs { format!(", and lost {lost:.1} discs") } else { String::new() };
-        let text =
-            format!("{side} had a best move in {best} of {}{discs}.\n", plural(own.len(), "turn"));
-        if own.is_empty() { String::new() } else { text }
+        match turns.len() {
+            0 => String::new(),
+            all => format!("{side} had a best move in {best} of {}{discs}.\n", plural(all, "turn")),
+        }
     };
     of_side(Side::Black) + &of_side(Side::White)
 }
 
-fn closer_look(own: &Analysed, rules: Rules) -> String {
-    let (number, side) = (own.turn + 1, own.position.side);
+fn detail(analysed: &Analysed, rules: Rules) -> String {
+    let (number, side) = (analysed.turn + 1, analysed.position.side);
     let mark = match (rules.grid(), side) {
         (None, _) => "",
         (_, Side::Black) => " (X)",
         (_, Side::White) => " (O)",
     };
 
-    let mut text = match &own.played {
+    let mut text = match &analysed.played {
         Some(played) => format!("Move {number}: {side}{mark} played {played}."),
         None => format!("Move {number}: {side}{mark} is to move."),
     };
-    if let Some((best, then)) = own.line.split_first() {
-        let exactly = if own.exact { "exactly " } else { "" };
-        text += &format!(" Best is {best}, at {exactly}{}", own.value_of(&own.moves[0]));
+    if let Some((best, then)) = analysed.line.split_first() {
+        let exactly = if analysed.exact { "exactly " } else { "" };
+        text += &format!(" Best is {best}, at {exactly}{}", analysed.value_of(&analysed.moves[0]));
         text += &if then.is_empty() { ".".into() } else { format!("; then {}.", then.join(" ")) };
     }
-    wrap(&text, WIDTH) + &values::board(own, rules) + &values::reasons(own)
+    wrap(&text, WIDTH) + &values::board(analysed, rules) + &values::reasons(analysed)
 }

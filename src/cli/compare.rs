@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use fliplab_core::error::Result;
-use fliplab_lab::experiment::Results;
 use fliplab_lab::lab::Lab;
 use fliplab_lab::report::{HistoryOrder, RunComparison};
 
@@ -41,10 +40,10 @@ impl Args {
             return self.history(lab, console);
         }
 
-        let runs: Vec<Results> =
-            self.reports.iter().map(|report| lab.open_run(report)).collect::<Result<_>>()?;
-        let all = RunComparison::new(&runs);
-        console.result(&all, || all.text())
+        let runs = self.reports.iter().map(|report| lab.open_run(report));
+        let runs = runs.collect::<Result<Vec<_>>>()?;
+        let comparison = RunComparison::new(&runs);
+        console.result(&comparison, || comparison.text())
     }
 
     fn history(self, lab: &Lab, console: &Console) -> Result<()> {

@@ -27,9 +27,8 @@ pub(super) struct Console {
 
 fn print_to_stderr(bar: &ProgressBar, label: console::StyledObject<&str>, text: &str) {
     let lines: Vec<String> = text.lines().map(escape_controls).collect();
-    bar.suspend(|| {
-        drop(writeln!(std::io::stderr(), "{} {}", label.for_stderr().bold(), lines.join("\n")))
-    });
+    let label = label.for_stderr().bold();
+    bar.suspend(|| drop(writeln!(std::io::stderr(), "{label} {}", lines.join("\n"))));
 }
 
 fn start_stage(bar: &ProgressBar, name: String, steps: u64) {
@@ -37,9 +36,8 @@ fn start_stage(bar: &ProgressBar, name: String, steps: u64) {
         0 => "{prefix} {spinner} {elapsed}",
         _ => "{prefix} {bar:30} {percent:>3}% {elapsed} {wide_msg}",
     };
-    bar.set_style(
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-    );
+    let style = ProgressStyle::with_template(template);
+    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
 
     bar.reset();
     bar.set_length(steps);
@@ -69,20 +67,16 @@ pub(super) fn open_in_browser(page: impl AsRef<OsStr>, lab: &Lab) {
 
 impl Console {
     pub(super) fn new(json: bool, quiet: bool) -> Self {
-        Self {
-            json,
-            quiet,
-            bar: if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() },
-            closed: AtomicBool::new(false),
-        }
+        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        Self { json, quiet, bar, closed: AtomicBool::new(false) }
     }
 
     pub(super) fn listener(&self) -> impl Fn(Event) + Send + Sync + 'static {
         let (bar, quiet) = (self.bar.clone(), self.quiet);
         // A file that several experiments read gives each the same warning.
-        let said = Mutex::new(HashSet::new());
+        let seen = Mutex::new(HashSet::new());
         let is_new =
-            move |text: &str| said.lock().is_ok_and(|mut said| said.insert(text.to_owned()));
+            move |text: &str| seen.lock().is_ok_and(|mut seen| seen.insert(text.to_owned()));
 
         move |event| match event {
             Event::Stage(name, steps) => start_stage(&bar, name, steps),
@@ -140,14 +134,12 @@ impl Console {
     /// The next line of standard input; none at its end.
     pub(super) fn read_line(&self) -> Result<Option<String>> {
         let mut line = Vec::new();
-        if std::io::stdin().lock().take(MAX_INPUT_BYTES).read_until(b'\n', &mut line)? as u64
-            == MAX_INPUT_BYTES
-        {
+        let length = std::io::stdin().lock().take(MAX_INPUT_BYTES).read_until(b'\n', &mut line)?;
+        if length as u64 == MAX_INPUT_BYTES {
             bail!("a line of input is longer than the limit of 64 KiB");
         }
 
-        Ok((!line.is_empty()).then(|| {
-            String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned()
-        }))
+        let line = String::from_utf8_lossy(&line);
+        Ok((length > 0).then(|| line.trim_start_matches('\u{feff}').trim().to_owned()))
     }
 }

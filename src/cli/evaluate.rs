@@ -31,12 +31,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
-        let scores = lab.evaluate(
-            &self.subject,
-            self.game.choice(),
-            &self.input.files()?,
-            self.predictions.as_deref(),
-        )?;
+        let (input, predictions) = (self.input.files()?, self.predictions.as_deref());
+        let scores = lab.evaluate(&self.subject, self.game.choice(), &input, predictions)?;
         console.result(&scores, || describe(&scores))
     }
 }
@@ -58,36 +54,30 @@ fn figures(scores: &Evaluation) -> String {
     let figures = figures.into_iter().filter_map(|(name, text)| Some(format!("{name} {}", text?)));
     let figures = Vec::from_iter(figures);
 
-    let size =
-        plural(scores.decisions, if scores.rows == scores.decisions { "row" } else { "decision" });
-    format!("{size}: {}", figures.join(", "))
+    let noun = if scores.rows == scores.decisions { "row" } else { "decision" };
+    format!("{}: {}", plural(scores.decisions, noun), figures.join(", "))
 }
 
 fn describe(scores: &Evaluation) -> String {
     let mut text = match &scores.unseen {
-        Some(unseen) => format!(
-            "Without what it was trained on, on {}.\nWith it, on {}.\n",
-            figures(unseen),
-            figures(scores)
-        ),
+        Some(unseen) => {
+            let (unseen, all) = (figures(unseen), figures(scores));
+            format!("Without what it was trained on, on {unseen}.\nWith it, on {all}.\n")
+        }
         None if scores.decisions > 0 => format!("On {}.\n", figures(scores)),
         None => String::new(),
     };
     if let Some((loss, positions)) = scores.move_loss.zip(scores.move_loss_positions) {
-        text += &format!(
-            "On {} with a score for every move, its move loses {loss:.2} discs on average.\n",
-            plural(positions, "position")
-        );
+        let scored = format!("{} with a score for every move", plural(positions, "position"));
+        text += &format!("On {scored}, its move loses {loss:.2} discs on average.\n");
     }
     for (why, rows) in &scores.dropped.0 {
         text += &format!("Dropped {} {why}.\n", count(rows));
     }
 
     if !scores.leaks.is_empty() {
-        text += &format!(
-            "This model leaks: the move itself shows in {}.\n",
-            escape_controls(&quoted(&scores.leaks))
-        );
+        let leaks = escape_controls(&quoted(&scores.leaks));
+        text += &format!("This model leaks: the move itself shows in {leaks}.\n");
     }
     text
 }

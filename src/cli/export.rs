@@ -25,8 +25,7 @@ impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let done = lab.export(&self.model, &self.to)?;
         let file = escape_controls(&done.file.display().to_string());
-        let text =
-            || format!("Wrote {} weights of {} to {file}.\n", count(done.weights), done.form);
-        console.result(&done, text)
+        let weights = count(done.weights);
+        console.result(&done, || format!("Wrote {weights} weights of {} to {file}.\n", done.form))
     }
 }

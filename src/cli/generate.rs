@@ -30,8 +30,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
-        let datasets =
-            lab.generate(&self.changes.request(&self.experiment), self.shard, self.csv)?;
+        let request = self.changes.request(&self.experiment);
+        let datasets = lab.generate(&request, self.shard, self.csv)?;
         console.result(&json!({ "datasets": datasets }), || {
             if self.shard.is_some() {
                 return "This shard's parts are made. When all are, run the same command without \
@@ -40,19 +40,11 @@ impl Args {
             }
             let mut table = Table::new(1, ["dataset", "games", "rows", "hash"]);
             for dataset in &datasets {
-                let path = lab
-                    .dir
-                    .join(dataset.csv.as_ref().unwrap_or(&dataset.path))
-                    .display()
-                    .to_string();
+                let path = lab.dir.join(dataset.csv.as_ref().unwrap_or(&dataset.path));
                 let [games, rows] =
                     [dataset.games, dataset.rows].map(|n| n.map(count).unwrap_or_default());
-                table.row([
-                    path,
-                    games,
-                    rows,
-                    dataset.hash.iter().flat_map(|hash| hash.chars().take(8)).collect(),
-                ]);
+                let hash = dataset.hash.iter().flat_map(|hash| hash.chars().take(8)).collect();
+                table.row([path.display().to_string(), games, rows, hash]);
             }
             table.unbroken().text()
         })

@@ -56,8 +56,8 @@ impl Args {
 
         while let Some(text) = console.read_line()? {
             let text = text.to_lowercase();
-            let words: Vec<&str> =
-                text.split('#').next().unwrap_or_default().split_whitespace().collect();
+            let command = text.split('#').next().unwrap_or_default();
+            let words = Vec::from_iter(command.split_whitespace());
             let (id, words) = match &words[..] {
                 [] => continue,
                 [id, rest @ ..] if id.parse::<u64>().is_ok() => (*id, rest),
@@ -111,8 +111,8 @@ impl GtpServer {
             ["gogui-rules_final_result"] => match self.board.result() {
                 None => "unknown".into(),
                 Some(0) => "Draw".into(),
-                Some(lead @ 1..) => format!("Black wins by {lead}"),
-                Some(lead) => format!("White wins by {}", -lead),
+                Some(margin @ 1..) => format!("Black wins by {margin}"),
+                Some(margin) => format!("White wins by {}", -margin),
             },
             ["genmove", colour] => self.generate(side(colour)?)?,
             _ => self.execute(words).map(|()| String::new())?,
@@ -126,9 +126,8 @@ impl GtpServer {
             ["play", colour, "pass"] if self.must_pass(side(colour)?) => self.passes.push(turn),
             ["play", colour, square] => {
                 let has_turn = self.board.to_move() == Some(side(colour)?);
-                if !has_turn
-                    || self.board.parse_move(square).and_then(|mv| self.board.play(mv)).is_err()
-                {
+                let mv = self.board.parse_move(square);
+                if !has_turn || mv.and_then(|mv| self.board.play(mv)).is_err() {
                     bail!("illegal move");
                 }
             }
@@ -178,9 +177,8 @@ impl GtpServer {
     }
 
     fn must_pass(&self, side: Side) -> bool {
-        self.board
-            .to_move()
-            .is_none_or(|mover| mover != side && self.board.0.history().follows_pass())
+        let history = self.board.0.history();
+        self.board.to_move().is_none_or(|mover| mover != side && history.follows_pass())
     }
 }
 

@@ -72,9 +72,8 @@ fn describe(Pairing { a, b, standing, .. }: &Pairing) -> String {
 
     let rating = rating(standing) + &bounds;
     let (score, interval) = (share(score), range(Some(low), Some(high)));
-    let [games, distinct, wins, draws, losses] =
-        [standing.games, standing.distinct, standing.wins, standing.draws, standing.losses]
-            .map(count);
+    let Standing { games, distinct, wins, draws, losses, .. } = *standing;
+    let [games, distinct, wins, draws, losses] = [games, distinct, wins, draws, losses].map(count);
     format!(
         "{a} scores {score} against {b} ({interval}): {rating}.\n\
          {wins} won, {draws} drawn and {losses} lost of {games} games, {distinct} of them \
@@ -83,24 +82,17 @@ fn describe(Pairing { a, b, standing, .. }: &Pairing) -> String {
 }
 
 fn cross_table(Standings { players: names, ratings, matches, scores, .. }: &Standings) -> String {
-    let games = matches[0].standing.games;
+    let games = count(matches[0].standing.games);
     let mut order: Vec<usize> = (0..names.len()).collect();
     order.sort_by(|&a, &b| ratings[b].total_cmp(&ratings[a]));
-    let mut table = Table::new(
-        1,
-        ["player".to_owned(), "Elo".to_owned()]
-            .into_iter()
-            .chain((1..=names.len()).map(|place| format!("vs {place}"))),
-    );
+
+    let versus = (1..=names.len()).map(|place| format!("vs {place}"));
+    let mut table = Table::new(1, ["player".into(), "Elo".into()].into_iter().chain(versus));
 
     for (place, &a) in (1..).zip(&order) {
         let cells = order.iter().map(|&b| if a == b { "-".into() } else { share(scores[a][b]) });
         table.row([format!("{place}  {}", names[a]), elo(ratings[a])].into_iter().chain(cells));
     }
 
-    format!(
-        "{}\nEach score is over {} games. The ratings have a mean of 0.\n",
-        table.text(),
-        count(games)
-    )
+    format!("{}\nEach score is over {games} games. The ratings have a mean of 0.\n", table.text())
 }

@@ -1,6 +1,6 @@
 //! `fliplab play`
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, RandomState};
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
@@ -57,19 +57,14 @@ impl Args {
             Colour::Black => (Side::Black, " (X)"),
             Colour::White => (Side::White, " (O)"),
         };
-        let fresh_seed = || {
-            if std::io::stdin().is_terminal() {
-                std::hash::RandomState::new().hash_one(0)
-            } else {
-                1
-            }
-        };
+        let is_terminal = std::io::stdin().is_terminal();
+        let default_seed = if is_terminal { RandomState::new().hash_one(0) } else { 1 };
         let mut session = lab.session(&SessionOptions {
             game: self.game.choice(),
             opponent: self.opponent,
             side,
             opening: self.from.unwrap_or_default(),
-            seed: self.seed.unwrap_or_else(fresh_seed),
+            seed: self.seed.unwrap_or(default_seed),
             learn: self.learn,
             weight: self.weight,
             trusted: true,
@@ -108,7 +103,7 @@ fn game_loop(session: &mut Session, console: &Console) -> Result<()> {
 
         console.say(&format!("\n{}", session.board().draw(paint)))?;
         loop {
-            let Some(typed) = ask(console)? else { return Ok(()) };
+            let Some(typed) = prompt(console)? else { return Ok(()) };
             let Some(answer) = execute(session, &typed)? else { break };
             console.say(&answer)?;
         }
@@ -117,7 +112,7 @@ fn game_loop(session: &mut Session, console: &Console) -> Result<()> {
 }
 
 /// What the person types next; none if they leave.
-fn ask(console: &Console) -> Result<Option<String>> {
+fn prompt(console: &Console) -> Result<Option<String>> {
     console.say("Your move: ")?;
     let typed = console.read_line()?.map(|text| text.to_lowercase());
 
@@ -151,10 +146,10 @@ fn execute(session: &mut Session, typed: &str) -> Result<Option<String>> {
 }
 
 fn hint(session: &Session) -> Result<String> {
-    let advice = session.analysis()?;
-    let (board, meaning) =
-        (values::board(&advice, session.board().game().0), advice.unit.meaning());
-    Ok(format!("Try {}. The values are {meaning}.\n{board}", advice.moves[0].name))
+    let analysis = session.analysis()?;
+    let board = values::board(&analysis, session.board().game().0);
+    let meaning = analysis.unit.meaning();
+    Ok(format!("Try {}. The values are {meaning}.\n{board}", analysis.moves[0].name))
 }
 
 fn final_message(board: &Board, side: Side, has_resigned: bool) -> String {

@@ -3,7 +3,7 @@
 use fliplab_core::error::{Result, bail};
 use fliplab_core::text::{bytes, plural};
 use fliplab_lab::config::Request;
-use fliplab_lab::experiment::{Plan, PlannedFit, Results};
+use fliplab_lab::experiment::{Plan, PlannedFit};
 use fliplab_lab::lab::Lab;
 use fliplab_lab::report::Table;
 use serde_json::json;
@@ -51,10 +51,8 @@ impl Args {
             return console.result(&fields, || describe_dry_run(&fits, memory));
         }
 
-        let all: Vec<Results> =
-            plans.iter().map(|plan| lab.run_plan(plan)).collect::<Result<_>>()?;
-        let text =
-            || Vec::from_iter(all.iter().map(|results| results.to_text(&lab.dir))).join("\n");
+        let all = plans.iter().map(|plan| lab.run_plan(plan)).collect::<Result<Vec<_>>>()?;
+        let text = || Vec::from_iter(all.iter().map(|run| run.to_text(&lab.dir))).join("\n");
         match &all[..] {
             [only] => console.result(only, text)?,
             _ => console.result(&all, text)?,
@@ -63,24 +61,19 @@ impl Args {
         for results in all.iter().filter(|_| self.open) {
             open_in_browser(lab.dir.join(&results.report).join("report.html"), lab);
         }
-        match all.iter().map(|results| results.failures.len()).sum() {
-            0 => Ok(()),
-            failed => {
-                bail!("{} failed; the others are in the report", plural::<usize>(failed, "fit"))
-            }
+        let failed: usize = all.iter().map(|results| results.failures.len()).sum();
+        if failed > 0 {
+            bail!("{} failed; the others are in the report", plural(failed, "fit"));
         }
+        Ok(())
     }
 }
 
 fn describe_dry_run(fits: &[PlannedFit], memory: Option<u64>) -> String {
     let mut table = Table::new(4, ["experiment", "model", "seed", "state"]);
     for PlannedFit { experiment, model, seed, cached } in fits {
-        table.row([
-            experiment.as_str(),
-            model,
-            &seed.to_string(),
-            if *cached { "cached" } else { "to run" },
-        ]);
+        let state = if *cached { "cached" } else { "to run" };
+        table.row([experiment.as_str(), model, &seed.to_string(), state]);
     }
 
     let cached = fits.iter().filter(|fit| fit.cached).count();

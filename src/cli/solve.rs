@@ -45,16 +45,13 @@ fn table(Solutions { positions, .. }: &Solutions) -> String {
         Table::new(3, ["#", "to move", "move", "score", "file has", "empties", "nodes", "then"]);
     for solved in positions {
         let then = Vec::from_iter(solved.line.iter().skip(1).map(String::as_str));
+        let expected = solved.expected.filter(|_| differs(solved));
         table.row([
             solved.number.to_string(),
             solved.side.clone().unwrap_or_else(|| "X".to_owned()),
             solved.best.clone().unwrap_or_else(|| "none".to_owned()),
             format!("{:+}", solved.score),
-            solved
-                .expected
-                .filter(|_| differs(solved))
-                .map(|own| format!("{own:+}"))
-                .unwrap_or_default(),
+            expected.map(|score| format!("{score:+}")).unwrap_or_default(),
             solved.empties.to_string(),
             count(solved.nodes),
             then.join(" "),
@@ -74,8 +71,8 @@ fn summary(Solutions { positions, nodes, left_out, .. }: &Solutions, seconds: f6
     let stated = positions.iter().filter(|solved| solved.expected.is_some()).count();
     if stated > 0 {
         let equal = count(stated - positions.iter().filter(|solved| differs(solved)).count());
-        text +=
-            &format!("Of {} in the file, {equal} came out the same.\n", plural(stated, "score"));
+        let stated = plural(stated, "score");
+        text += &format!("Of {stated} in the file, {equal} came out the same.\n");
     }
     if *left_out > 0 {
         text += &format!("Left out {} with more empty squares.\n", count(left_out));

@@ -20,18 +20,16 @@ pub(super) fn board(analysed: &Analysed, rules: Rules) -> String {
         return format!("  {left} left\n{}", String::from_iter(analysed.moves.iter().map(line)));
     };
 
-    let width = 1 + analysed.moves.iter().map(|own| entry(own).chars().count()).fold(4, usize::max);
+    let widths = analysed.moves.iter().map(|valued| entry(valued).chars().count());
+    let width = 1 + widths.fold(4, usize::max);
     let (black, white) = analysed.position.discs(Side::Black);
     let cell = |square: Move| {
         let name = rules.move_name(square);
         let Some(valued) = analysed.moves.iter().find(|valued| valued.name == name) else {
-            let is_on = |discs: u64| discs & square.bit() != 0;
-            let mark = if is_on(black) {
-                'X'
-            } else if is_on(white) {
-                'O'
-            } else {
-                '.'
+            let mark = match (black & square.bit(), white & square.bit()) {
+                (0, 0) => '.',
+                (0, _) => 'O',
+                _ => 'X',
             };
             return format!("{mark:^width$}").replace(mark, &paint(mark));
         };

@@ -25,13 +25,8 @@ impl Args {
             verified.extend(lab.verify(&path)?);
         }
 
-        console.result(&json!({ "ok": true, "datasets": verified }), || {
-            verified
-                .iter()
-                .map(|dataset| {
-                    format!("ok  {}\n", escape_controls(&dataset.path.display().to_string()))
-                })
-                .collect()
-        })
+        let paths = verified.iter().map(|dataset| dataset.path.display().to_string());
+        let lines = paths.map(|path| format!("ok  {}\n", escape_controls(&path)));
+        console.result(&json!({ "ok": true, "datasets": verified }), || lines.collect())
     }
 }

@@ -9,7 +9,7 @@ use axum::response::Response;
 use fliplab_core::disk;
 use fliplab_core::error::{Result, bail};
 use fliplab_core::game::{Diagram, History, Line, PositionText, Rules};
-use fliplab_lab::lab::{self, Analysed, Board, default_analyst, default_opponent};
+use fliplab_lab::lab::{self, Analysed, Board, Player, default_analyst, default_opponent};
 use fliplab_lab::report::signed;
 use indexmap::IndexMap;
 use maud::PreEscaped;
@@ -122,51 +122,48 @@ impl From<History<'_>> for BoardState {
 
 /// Every position of a game, and those one move on, so that the page can answer a click without
 /// asking. It takes so little time that it waits for no turn.
-pub(super) async fn line(Json(asked): Json<MoveRequest>) -> JsonResult<Value> {
-    let line = asked.line()?;
+pub(super) async fn line(Json(body): Json<MoveRequest>) -> JsonResult<Value> {
+    let line = body.line()?;
     let history = line.history();
     let after = |mv| {
         let position = line.clone().with_move(mv, |line| BoardState::from(line.history()));
         (history.rules.move_name(mv), position)
     };
 
+    let positions = (0..=history.turn()).map(|turn| BoardState::from(history.at(turn)));
     Ok(Json(json!({
         "next": IndexMap::<_, _>::from_iter(history.position().legal.iter().map(after)),
         "moves": Vec::from_iter(history.moves.iter().map(|&mv| history.rules.move_name(mv))),
-        "positions": Vec::from_iter((0..=history.turn()).map(|turn| BoardState::from(history.at(turn)))),
+        "positions": Vec::from_iter(positions),
         "result": history.result(),
     })))
 }
 
 pub(super) async fn reply(
     State(site): Shared,
-    Json(asked): Json<MoveRequest>,
+    Json(body): Json<MoveRequest>,
 ) -> JsonResult<String> {
-    let board = Board(asked.line()?);
-    let pooled = site.players.take(
-        site.lab.registry.player_spec(&asked.player)?,
-        asked.book,
-        board.game().0,
-    );
-    let reply =
-        site.ask(pooled, move |player| Ok(board.move_name(player.choose(&board, asked.seed)?)));
-    reply.await.map(Json)
+    let board = Board(body.line()?);
+    let spec = site.lab.registry.player_spec(&body.player)?;
+    let pooled = site.players.take(spec, body.book, board.game().0);
+    let choose = move |player: &Player| Ok(board.move_name(player.choose(&board, body.seed)?));
+    site.with_player(pooled, choose).await.map(Json)
 }
 
 pub(super) async fn opinion(
     State(site): Shared,
-    Json(asked): Json<MoveRequest>,
+    Json(body): Json<MoveRequest>,
 ) -> JsonResult<Value> {
-    let board = Board(asked.line()?);
-    let played = asked.played.map(|name| board.parse_move(&name)).transpose()?;
-    let pooled =
-        site.players.take(site.lab.registry.player_spec(&asked.player)?, None, board.game().0);
-    let opinion = site.ask(pooled, move |player| player.analyse(&board, played));
-    Ok(Json(in_words(&opinion.await?)))
+    let board = Board(body.line()?);
+    let played = body.played.map(|name| board.parse_move(&name)).transpose()?;
+    let spec = site.lab.registry.player_spec(&body.player)?;
+    let pooled = site.players.take(spec, None, board.game().0);
+    let analysed = site.with_player(pooled, move |player| player.analyse(&board, played));
+    Ok(Json(with_texts(&analysed.await?)))
 }
 
 /// What `analyse --json` gives of a position, with its figures as the terminal writes them.
-fn in_words(analysed: &Analysed) -> Value {
+fn with_texts(analysed: &Analysed) -> Value {
     let mut all = disk::json(analysed);
     for (nth, valued) in analysed.moves.iter().enumerate() {
         all["moves"][nth]["text"] = analysed.value_of(valued).into();
@@ -183,12 +180,9 @@ fn in_words(analysed: &Analysed) -> Value {
 }
 
 /// Adds a finished game to a book, and gives the number of its games.
-pub(super) async fn learn(
-    State(site): Shared,
-    Json(asked): Json<MoveRequest>,
-) -> JsonResult<usize> {
-    let learned = site.blocking(move |site| match &asked.book {
-        Some(book) => site.lab.add_to_book(book, asked.line()?.history()),
+pub(super) async fn learn(State(site): Shared, Json(body): Json<MoveRequest>) -> JsonResult<usize> {
+    let learned = site.blocking(move |site| match &body.book {
+        Some(book) => site.lab.add_to_book(book, body.line()?.history()),
         None => bail!("no book is named"),
     });
     learned.await.map(Json)
@@ -200,10 +194,9 @@ pub(super) async fn games(
     Query(game): Query<GameRequest>,
     bytes: Bytes,
 ) -> JsonResult<Value> {
-    let read = site.think(move |site| {
+    let read = site.throttled(move |site| {
         let lines = site.lab.read_lines(bytes.into(), game.rules()?)?;
-        let item =
-            |(title, position): (String, PositionText)| json!({ "title": title, "position": position });
+        let item = |(title, position)| json!({ "title": title, "position": position });
         Ok(lines.into_iter().map(item).collect())
     });
     read.await.map(Json)

@@ -17,7 +17,7 @@ use super::layout::Tab;
 use super::site::Shared;
 
 /// So many past runs are offered to start from. Any other is opened from its report.
-const RECENT: usize = 30;
+const MAX_RECENT_RUNS: usize = 30;
 
 /// A config in the editor.
 #[derive(Serialize, Deserialize)]
@@ -69,7 +69,7 @@ fn content(lab: &Lab) -> Markup {
                 }
                 @if !runs.is_empty() {
                     optgroup label="Past runs" {
-                        @for run in runs.iter().rev().take(RECENT) {
+                        @for run in runs.iter().rev().take(MAX_RECENT_RUNS) {
                             option value=(run) data-key="run" { (run) }
                         }
                     }
@@ -170,7 +170,7 @@ pub(super) async fn check(
     State(site): Shared,
     Json(draft): Json<ConfigDraft>,
 ) -> JsonResult<CheckResult> {
-    let checked = site.think(|site| {
+    let checked = site.throttled(|site| {
         Ok(match draft.request().and_then(|request| site.lab.plan(&request)) {
             Err(error) => CheckResult::Failure(error.into()),
             Ok(plan) => {

@@ -21,7 +21,7 @@ const HEADERS: [(&str, &str); 4] = [
     ("cache-control", "no-store"),
 ];
 
-const STRANGER: &str = "This lab is private. Open the address that `fliplab serve` printed, which \
+const NO_TOKEN: &str = "This lab is private. Open the address that `fliplab serve` printed, which \
     has its token, and then come back to this one.";
 
 pub(super) async fn guard(State(token): State<Token>, request: Request, next: Next) -> Response {
@@ -32,7 +32,7 @@ pub(super) async fn guard(State(token): State<Token>, request: Request, next: Ne
     } else if token.is_in_cookies(request.headers()) {
         next.run(request).await
     } else {
-        (StatusCode::FORBIDDEN, STRANGER).into_response()
+        (StatusCode::FORBIDDEN, NO_TOKEN).into_response()
     };
 
     if response.status() == StatusCode::PAYLOAD_TOO_LARGE {

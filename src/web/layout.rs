@@ -57,9 +57,9 @@ impl Tab {
         let body = html! {
             nav {
                 span.brand { img src="/assets/icon.svg" alt=""; "fliplab" }
-                @for part in Self::ALL {
-                    @let (title, address, _) = part.names();
-                    a href=(address) aria-current=[(part == self).then_some("page")] { (title) }
+                @for tab in Self::ALL {
+                    @let (title, address, _) = tab.names();
+                    a href=(address) aria-current=[(tab == self).then_some("page")] { (title) }
                 }
             }
             noscript { p.message { "This page needs JavaScript." } }

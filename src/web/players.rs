@@ -12,7 +12,7 @@ use fliplab_core::player::PlayerSpec;
 use fliplab_core::progress::Cancel;
 use fliplab_lab::lab::{BOOK_WEIGHT, Lab, Player};
 
-const KEPT: usize = 4;
+const MAX_IDLE: usize = 4;
 
 /// All that makes a player.
 #[derive(PartialEq)]
@@ -27,7 +27,7 @@ struct PlayerKey {
 
 /// A player that serves one request at a time, so that its search can be stopped with that request.
 pub(super) struct PooledPlayer {
-    description: PlayerKey,
+    key: PlayerKey,
     /// None until it is first asked.
     player: Option<Player>,
     pub(super) cancel: Cancel,
@@ -35,7 +35,7 @@ pub(super) struct PooledPlayer {
 
 impl PooledPlayer {
     pub(super) fn player(&mut self, lab: &Lab) -> Result<&Player> {
-        let PlayerKey { spec, rules, book, .. } = &self.description;
+        let PlayerKey { spec, rules, book, .. } = &self.key;
         let lab = || lab.clone().with_cancel(self.cancel.clone());
         let player = match (self.player.take(), book) {
             (Some(player), _) => player,
@@ -55,7 +55,7 @@ impl PlayerPool {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The player of a `spec`. One that is not given back is made anew next time.
+    /// Takes the idle player that matches, or else a new one. Only `give_back` keeps it for reuse.
     pub(super) fn take(
         &self,
         spec: PlayerSpec,
@@ -63,21 +63,21 @@ impl PlayerPool {
         rules: Rules,
     ) -> PooledPlayer {
         let stamp = |file: &PathBuf| {
-            let about = file.metadata().ok()?;
-            Some((about.len(), about.modified().ok()?))
+            let metadata = file.metadata().ok()?;
+            Some((metadata.len(), metadata.modified().ok()?))
         };
         let stamps = inputs::files(&spec).iter().chain(&book).map(stamp).collect();
-        let description = PlayerKey { spec, rules, book, stamps };
+        let key = PlayerKey { spec, rules, book, stamps };
 
         let mut idle = self.lock();
-        let known = idle.iter().position(|pooled| pooled.description == description);
+        let known = idle.iter().position(|pooled| pooled.key == key);
         let known = known.and_then(|place| idle.remove(place));
-        known.unwrap_or(PooledPlayer { description, player: None, cancel: Cancel::new() })
+        known.unwrap_or(PooledPlayer { key, player: None, cancel: Cancel::new() })
     }
 
     pub(super) fn give_back(&self, pooled: PooledPlayer) {
         let mut idle = self.lock();
         idle.push_front(pooled);
-        idle.truncate(KEPT);
+        idle.truncate(MAX_IDLE);
     }
 }

@@ -7,10 +7,8 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use fliplab_core::disk;
 use fliplab_core::error::{Error, Result, ResultExt, check_range};
-use fliplab_core::game::PositionText;
 use fliplab_core::progress::Event;
 use fliplab_core::text::plural;
-use fliplab_lab::experiment::Results;
 use fliplab_lab::report::{HistoryOrder, PastRun, PastRuns, RunComparison, article, prose};
 use indexmap::IndexSet;
 use maud::{Markup, html};
@@ -42,9 +40,9 @@ pub(super) struct RunQuery {
 pub(super) async fn history(State(site): Shared) -> Response {
     let made = site.blocking(|site| {
         let warnings = Arc::new(Mutex::new(Vec::new()));
-        let heard = warnings.clone();
+        let collected = warnings.clone();
         let lab = site.lab.clone().on_event(move |event| {
-            if let (Event::Warning(text), Ok(mut all)) = (event, heard.lock()) {
+            if let (Event::Warning(text), Ok(mut all)) = (event, collected.lock()) {
                 all.push(text);
             }
         });
@@ -156,9 +154,8 @@ pub(super) async fn report(
             div.toolbar.actions {
                 a.button href=(url("/experiment", &[("run", &run)])) { "Edit and run again" }
                 @if let Some(model) = results.playable().first() {
-                    a.button href=(board_url(model.rules, &PositionText::default(), Some(&model.file))) {
-                        "Play " (model.label)
-                    }
+                    @let address = board_url(model.rules, &Default::default(), Some(&model.file));
+                    a.button href=(address) { "Play " (model.label) }
                 }
                 span.downloads {
                     @for file in FILES {
@@ -166,9 +163,7 @@ pub(super) async fn report(
                     }
                 }
             }
-            @if results.is_of_first_release() {
-                p.leak { (OLD) }
-            }
+            @if results.is_of_first_release() { p.leak { (OLD) } }
             (article(&results, board_url))
         };
         Ok((results.name, content))
@@ -193,11 +188,11 @@ pub(super) async fn comparison(
     Query(query): Query<Vec<(String, String)>>,
 ) -> Response {
     let made = site.blocking(move |site| {
-        let names =
-            Vec::from_iter(query.into_iter().filter(|(key, _)| key == "run").map(|own| own.1));
+        let pairs = query.into_iter().filter(|(key, _)| key == "run");
+        let names = Vec::from_iter(pairs.map(|(_, name)| name));
         check_range("the number of runs", names.len(), 1..=MAX_COMPARED)?;
-        let runs: Vec<Results> =
-            names.iter().map(|name| site.lab.open_report(name)).collect::<Result<_>>()?;
+        let runs = names.iter().map(|name| site.lab.open_report(name));
+        let runs = runs.collect::<Result<Vec<_>>>()?;
 
         let (settings, scores) = RunComparison::new(&runs).tables();
         let content = html! {

@@ -8,16 +8,17 @@ use fliplab_core::error::{Result, panic_as_error};
 use fliplab_core::progress::Cancel;
 use fliplab_lab::lab::{Lab, Player};
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use super::failure::Failure;
 use super::job::Jobs;
 use super::players::{PlayerPool, PooledPlayer};
 
 /// So many players may think, or configs be checked, at once.
-const MAX_THINKING: usize = 4;
+const MAX_PERMITS: usize = 4;
 
 /// How long one more waits for its turn.
-const PATIENCE: Duration = Duration::from_secs(3);
+const PERMIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) type Shared = State<Arc<Site>>;
 
@@ -26,13 +27,13 @@ pub(super) struct Site {
     pub(super) lab: Lab,
     pub(super) jobs: Jobs,
     pub(super) players: PlayerPool,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 impl Site {
     pub(super) fn new(lab: Lab, threads: usize) -> Self {
-        let turns = Arc::new(Semaphore::new(MAX_THINKING));
-        Self { lab, jobs: Jobs::new(threads), players: PlayerPool::default(), turns }
+        let permits = Arc::new(Semaphore::new(MAX_PERMITS));
+        Self { lab, jobs: Jobs::new(threads), players: PlayerPool::default(), permits }
     }
 
     /// Does `work` on a thread of its own, so that no other request waits for it.
@@ -45,32 +46,32 @@ impl Site {
     }
 
     /// The same for work that may take any time. It holds a turn until it has ended.
-    pub(super) async fn think<T: Send + 'static>(
+    pub(super) async fn throttled<T: Send + 'static>(
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
-        let turn = tokio::time::timeout(PATIENCE, self.turns.clone().acquire_owned()).await;
-        let Ok(Ok(turn)) = turn else {
+        let permit = timeout(PERMIT_TIMEOUT, self.permits.clone().acquire_owned()).await;
+        let Ok(Ok(permit)) = permit else {
             return Err(Failure::busy("four players are thinking already; try again soon"));
         };
-        let holding_turn = move |site: &Self| {
-            let _turn = turn;
+        let holding_permit = move |site: &Self| {
+            let _permit = permit;
             work(site)
         };
-        self.blocking(holding_turn).await
+        self.blocking(holding_permit).await
     }
 
     /// Puts a `question` to the player of a `pooled`, who stops thinking if the request is abandoned.
-    pub(super) async fn ask<T: Send + 'static>(
+    pub(super) async fn with_player<T: Send + 'static>(
         self: Arc<Self>,
         mut pooled: PooledPlayer,
-        question: impl FnOnce(&Player) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Player) -> Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
-        let mut unless_answered = CancelOnDrop(Some(pooled.cancel.clone()));
-        let asked = self.clone().think(|site| Ok((question(pooled.player(&site.lab)?)?, pooled)));
-        let (answer, pooled) = asked.await?;
+        let mut guard = CancelOnDrop(Some(pooled.cancel.clone()));
+        let task = self.clone().throttled(|site| Ok((work(pooled.player(&site.lab)?)?, pooled)));
+        let (answer, pooled) = task.await?;
 
-        unless_answered.0 = None;
+        guard.0 = None;
         self.players.give_back(pooled);
         Ok(answer)
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use axum::http::{HeaderMap, Uri, header};
 use blake3::Hash;
-use fliplab_core::error::{Error, Result, ResultExt};
+use fliplab_core::error::{Error, Result, ResultExt, bail};
 use tempfile::NamedTempFile;
 
 const KEY: &str = "token";
@@ -77,20 +77,19 @@ impl Token {
     /// If an address has it: that address without it.
     pub(super) fn taken_from(self, address: &Uri) -> Option<String> {
         let pairs = address.query()?.split('&');
-        let (own, rest): (Vec<_>, Vec<_>) = pairs.partition(|pair| self.is_value_of(KEY, pair));
+        let (tokens, rest): (Vec<_>, Vec<_>) = pairs.partition(|pair| self.is_value_of(KEY, pair));
         let query = if rest.is_empty() { String::new() } else { format!("?{}", rest.join("&")) };
-        (!own.is_empty()).then(|| format!("/{}{query}", address.path().trim_start_matches('/')))
+        (!tokens.is_empty()).then(|| format!("/{}{query}", address.path().trim_start_matches('/')))
     }
 
     fn is_value_of(self, name: &str, pair: &str) -> bool {
-        let is_own = |value| Hash::from_hex(value).is_ok_and(|value| value == self.value);
-        pair.split_once('=').is_some_and(|(key, value)| key == name && is_own(value))
+        let is_token = |value| Hash::from_hex(value).is_ok_and(|value| value == self.value);
+        pair.split_once('=').is_some_and(|(key, value)| key == name && is_token(value))
     }
 }
 
 fn private_folder() -> Result<PathBuf> {
-    let folder =
-        dirs::data_local_dir().ok_or_else(|| Error::new("this user has no home folder"))?;
+    let Some(folder) = dirs::data_local_dir() else { bail!("this user has no home folder") };
     Ok(folder.join("fliplab"))
 }
 
