@@ -37,7 +37,7 @@ def request(
     only: str | Iterable[str] | None = None,
     estimators: Collection[str] | None = (),
 ) -> Request:
-    """Only the parameters of the models named in `estimators` can be None; with None, of any."""
+    """None is a valid parameter only for the models in `estimators`, or for all if that is None."""
 
     def changes(argument: str, given: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
         pairs = named(argument, given).items()

@@ -43,13 +43,13 @@ _ROUNDING = 1e-5
 
 
 class Estimators:
-    """Those of one run, and the models that it has saved."""
+    """The estimators of one run, and the models that the run has saved."""
 
     def __init__(self, allow_pickle: bool = False) -> None:
         self._allow_pickle = allow_pickle
         self._by_identity: dict[str, Any] = {}
         self.saved: dict[str, Any] = {}
-        # The estimator that `open` gave last, and why its file lacks it, if it does.
+        # The estimator that `open` returned last, and the reason if its file has no pickle.
         self.last_opened: tuple[Any, str | None] = (None, None)
 
     def add(self, name: str, estimator: Any, identity: str | None) -> dict[str, str]:
@@ -58,7 +58,7 @@ class Estimators:
 
         if isinstance(estimator, type):
             raise TypeError(f"the model `{name}` is a class; write {estimator.__name__}()")
-        # Some have a method only once they are fitted, though their class has it.
+        # Some estimators have a method only once they are fitted, though their class has it.
         if not all(hasattr(estimator, own) or hasattr(type(estimator), own) for own in _METHODS):
             raise TypeError(f"the model `{name}` needs `fit` and `predict`; it is {estimator!r}")
 
@@ -131,7 +131,7 @@ class Estimators:
 
 @dataclass
 class Fitted:
-    """A fitted estimator, as the lab asks it."""
+    """A fitted estimator, with the methods that the lab calls."""
 
     FIELDS = ("scores", "classes", "seen", "seed", "codes")
 
@@ -139,7 +139,7 @@ class Fitted:
     estimator: Any
     scores: str
     classes: int
-    # The class of each column of its answers.
+    # The class of each column of the estimator's output.
     seen: list[int]
     seed: int
     # What the estimator calls those classes, if it was given other numbers for them.
@@ -151,7 +151,7 @@ class Fitted:
         return {"__main__": "python", "sklearn": "scikit-learn"}.get(package, package)
 
     def predict(self, rows: Floats) -> Floats:
-        """The scores of one row after another."""
+        """The scores of all rows, as one flat array."""
         with _seeded(self.seed):
             if self.scores == "number":
                 return self._asked("predict", rows)
@@ -160,7 +160,7 @@ class Fitted:
             return self._by_class(self._margins(rows), _UNSEEN)
 
     def _probabilities(self, rows: Floats) -> Floats:
-        # The lab refuses negative ones, but would scale these down unnoticed.
+        # The lab refuses negative probabilities, but would silently normalise those above 1.
         shares = self._asked("predict_proba", rows, len(self.seen))
         for row in shares[(shares > 1 + _ROUNDING).any(axis=1)][:1]:
             raise Refusal(f"the model gave {row.tolist()} as probabilities")
@@ -200,7 +200,7 @@ class Fitted:
         return type(self.estimator).__name__
 
     def save(self) -> dict[str, Any]:
-        """What the model's file holds. The estimator also stays at hand, so no pickle is loaded."""
+        """What the model's file holds. The estimator stays in memory, so no pickle is loaded."""
         saved: dict[str, Any] = {key: getattr(self, key) for key in self.FIELDS}
         try:
             content = cloudpickle.dumps(self.estimator, protocol=5)

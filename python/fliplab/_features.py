@@ -49,7 +49,7 @@ def add_feature(
             )
         return measured.ravel()
 
-    # The first four moves show how many columns it has.
+    # Measuring the four opening moves gives the feature's number of columns.
     start = _native.Board()
     own, opp = (np.full(4, start.discs(side), np.uint64) for side in ("black", "white"))
     columns = len(values(own, opp, np.flatnonzero(start.to_numpy("legal")))) // 4

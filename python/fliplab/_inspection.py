@@ -14,12 +14,12 @@ def parameters(estimator: Any) -> dict[str, Any]:
 
 
 def parts(estimator: Any) -> list[Any]:
-    """Itself and all that it is made of."""
+    """The estimator and all that are nested in it."""
     return [estimator, *parameters(estimator).values()]
 
 
 def settings(estimator: Any) -> list[tuple[str, object]]:
-    """Its parameters as far as they are plain values, and the class of each of the others."""
+    """The estimator's parameters: plain values as they are, and the class of each other."""
 
     def plain(value: Any) -> object:
         if isinstance(value, np.ndarray | np.generic):
@@ -58,7 +58,7 @@ def _takes(estimator: Any, key: str) -> bool:
 
 
 def as_parameter(value: Any, former: Any) -> Any:
-    """A config has neither None nor tuples."""
+    """Restores None and tuples, which a config cannot hold."""
     if isinstance(value, list) and isinstance(former, tuple):
         return tuple(value)
     return None if value == NONE else value
@@ -75,7 +75,7 @@ def validate(estimator: Any) -> None:
 
 
 def kind_of_scores(estimator: Any, is_number: bool) -> str:
-    """What it gives for a row. One that does not say what it is follows the label."""
+    """The kind of score that an estimator gives. The label decides if it declares no type."""
     from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
     has_tags = isinstance(estimator, BaseEstimator)
@@ -90,7 +90,7 @@ def kind_of_scores(estimator: Any, is_number: bool) -> str:
 
 
 def has_threshold(estimator: Any) -> bool:
-    """Its answer is then that of `predict`, and need not be the likeliest class."""
+    """With a decision threshold, `predict` decides, and may not give the likeliest class."""
     from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 
     return any(
@@ -100,7 +100,7 @@ def has_threshold(estimator: Any) -> bool:
 
 
 def _may_gain_probabilities(estimator: Any) -> bool:
-    """A stack makes its default final estimator, which has them, only when it is fitted."""
+    """A stack gets its default final estimator, which has probabilities, only when fitted."""
     from sklearn.ensemble import StackingClassifier
 
     return any(

@@ -23,7 +23,7 @@ def _first_process() -> int:
 
 
 def ensure_not_forked() -> None:
-    """For work that may need the threads of polars. A fork has none, and would wait for ever."""
+    """Guards work that may need polars' threads. A fork lacks them, and would hang."""
     if _first_process() != os.getpid():
         raise RuntimeError(
             "this process was forked after `run` or `dataset`, and cannot call them; start it with "
@@ -53,7 +53,7 @@ def in_lab(
     try:
         outcome = work(lab)
     except _native.Error as error:
-        # The command line has printed these before its error.
+        # The command line would have printed these failures before its error.
         error.args = ("\n".join([*watcher.failures, str(error)]),)
         raise
     finally:

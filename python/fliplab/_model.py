@@ -29,7 +29,7 @@ class Model:
             expects rows that have been scaled.
     """
 
-    # Whether it plays without any code of the user's.
+    # Whether the model plays without any code of the user's.
     _is_its_file: bool
 
     def __init__(self, *_: object) -> None:

@@ -29,7 +29,7 @@ def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer], identities: 
 
 
 def unidentified(own: Mapping[str, object], identities: Identities) -> list[str]:
-    """Those that have no identity and need one. A model without Python code in it is its file."""
+    """The names that need an identity and lack one. A model without Python code needs none."""
     files = {name for name, thing in own.items() if isinstance(thing, Model) and thing._is_its_file}
     return [name for name in own if name not in identities and name not in files]
 
@@ -45,7 +45,7 @@ def spec_of(lab: _native.Lab, players: Iterable[Player]) -> list[str]:
         name = player.name if isinstance(player, Model) else getattr(player, "__name__", "function")
         name = "<" + re.sub(r"[^\w -]", "", name.replace(".", " ")) + ">"
         specs.append(name + "2" if name in specs else name)
-        # Nothing of these games is kept, so it needs no identity.
+        # Nothing of these games is kept, so the player needs no identity.
         _add(lab, specs[-1], "", player)
     return specs
 

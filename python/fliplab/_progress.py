@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-# A stage shows its bar after so many seconds, and then draws it no more often than this.
+# The seconds before a stage shows its bar, and the least time between redraws.
 _DELAY = 1.0
 _INTERVAL = 0.2
 
@@ -34,7 +34,7 @@ def leak_warning(subject: str, leaks: Iterable[str]) -> str:
 
 
 class Watcher:
-    """Hears of the events of one call."""
+    """Receives the progress events of one call."""
 
     def __init__(self, progress: bool | None) -> None:
         is_watched = _is_notebook() or bool(sys.stderr and sys.stderr.isatty())
@@ -84,7 +84,7 @@ class _TextBar:
 
 
 class _NotebookBar:
-    """It needs no widgets, and leaves nothing in the saved notebook."""
+    """A progress bar that needs no widgets, and leaves nothing in the saved notebook."""
 
     def __init__(self, stage: str, steps: int) -> None:
         display = importlib.import_module("IPython.display").display
@@ -106,5 +106,5 @@ def _is_notebook() -> bool:
 
 
 def _printable(text: str) -> str:
-    """A name from a file must not steer the terminal."""
+    """Keeps control characters in a name from a file away from the terminal."""
     return "".join(mark if mark.isprintable() or mark == "\n" else " " for mark in text)

@@ -106,7 +106,7 @@ def run(
             if name not in own:
                 raise
 
-        # Its scores came from the cache, and its file is a pickle.
+        # The model's scores came from the cache, and its file is a pickle.
         with warnings.catch_warnings(action="ignore", category=LabWarning):
             again = carry_out(replace(asked, refits=[name], force=False), folder)
         if _scores(entry) not in map(_scores, again["json"]["results"]):
@@ -139,7 +139,7 @@ def _entries(
     for name, keys in models.items():
         if '"' in name or "=" in name:
             raise ValueError(f'the name of the model {name!r} cannot have `"` or `=`')
-        # What a file says under a built-in model's name was written for that.
+        # A config file's keys under a built-in model's name are for that model, so drop them.
         if lab.has_learner(name) and asked.table is None:
             changes.append((f'models."{name}"', False))
         changes.append((f'models."{name}"', keys))
@@ -147,7 +147,7 @@ def _entries(
 
 
 def _leak_warnings(experiments: list[dict[str, Any]]) -> list[str]:
-    """One for each cause, since all the points of a sweep may share it."""
+    """One warning for each cause, since all the points of a sweep may share it."""
     names: dict[tuple[str, ...], list[str]] = {}
     for experiment in experiments:
         if experiment["leaks"]:

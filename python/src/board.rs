@@ -29,7 +29,7 @@ impl PartialEq for Board {
     }
 }
 
-/// The move of a name or a number, legal or not.
+/// Parses a move's name or number, without checking that it is legal.
 pub(crate) fn parse_move(board: &fliplab::Board, given: &Bound<PyAny>) -> PyResult<Move> {
     if given.is_instance_of::<PyString>() {
         return board.parse_move(given.extract()?).map_err(exception);
@@ -93,7 +93,7 @@ impl Board {
         self.0.moves().iter().map(|&mv| self.0.move_name(mv)).collect()
     }
 
-    /// Those as one text, such as "f5d6c3".
+    /// The moves so far as one text, such as "f5d6c3".
     #[getter]
     fn transcript(&self) -> String {
         self.0.transcript()

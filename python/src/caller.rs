@@ -1,6 +1,6 @@
-//! Runs the lab's work on threads of its own, while the thread that called waits without the
-//! interpreter's lock. That thread shows the progress, hears Ctrl-C and runs all of the user's
-//! code, which so has its usual settings and can be interrupted like any other.
+//! Runs the lab's work on a thread pool, while the calling thread waits without the GIL. That
+//! thread shows progress, handles Ctrl-C and runs all of the user's code, which therefore keeps its
+//! thread-local settings and can be interrupted as usual.
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,11 +15,11 @@ use crate::values::{Refusal, exception};
 
 const POLL: Duration = Duration::from_millis(50);
 
-/// Work that has been cancelled is waited for so long, and then left to end by itself.
+/// How long to wait for cancelled work. After that it is left to end by itself.
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(1);
 
 thread_local! {
-    /// On a thread of the lab: who waits for its work.
+    /// On a thread of the pool: the link to the calling thread.
     static CALLER: OnceCell<Caller> = const { OnceCell::new() };
 }
 
@@ -35,7 +35,7 @@ enum Message {
     Done,
 }
 
-/// The steps that are done of a stage, and its last detail. They change too often to be sent.
+/// A stage's finished steps and latest detail. They change too often to be sent as messages.
 type Gauge = Arc<Mutex<(u64, String)>>;
 
 /// How a call from Python is carried out.
@@ -43,14 +43,14 @@ type Gauge = Arc<Mutex<(u64, String)>>;
 pub(crate) struct Driver {
     /// 0 for all cores.
     pub(crate) threads: usize,
-    /// It has the methods of `_progress.Watcher`.
+    /// An object with the methods of `_progress.Watcher`.
     pub(crate) watcher: Option<Py<PyAny>>,
-    /// It is thrown when Python raises an exception, as at Ctrl-C.
+    /// Cancelled when Python raises an exception, as on Ctrl-C.
     pub(crate) cancel: Cancel,
 }
 
-/// Runs `call` on the thread that waits. An exception ends the whole work, and is raised from it,
-/// unless it is a [`Refusal`].
+/// Runs `call` on the calling thread. A [`Refusal`] becomes an error for the lab; any other
+/// exception cancels the work and is raised in Python.
 pub(crate) fn in_python<T: Send + 'static>(
     call: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
 ) -> fliplab::Result<T> {
@@ -64,7 +64,7 @@ pub(crate) fn in_python<T: Send + 'static>(
             Ok(value) => Ok(value),
             Err(why) if why.is_instance_of::<Refusal>(py) => Err(Error::new(why.value(py))),
             Err(raised) => {
-                // This comes before the lab hears of a failure, so that it keeps nothing of one.
+                // Cancel before the lab sees the failure, so that it stores nothing of it.
                 cancel.cancel();
                 return Err(raised);
             }
@@ -77,7 +77,7 @@ pub(crate) fn in_python<T: Send + 'static>(
 }
 
 impl Driver {
-    /// Does some `work` in a `lab`.
+    /// Runs `work` on a new pool, and serves its calls into Python until it ends.
     pub(crate) fn drive<T: Send + 'static>(
         &self,
         py: Python,
@@ -114,7 +114,7 @@ impl Driver {
         pool.build().map_err(failed)
     }
 
-    /// Does what the work asks of Python, until that is done or Python raises an exception.
+    /// Handles the work's messages, until it is done or Python raises an exception.
     fn serve(&self, py: Python, inbox: &mut Receiver<Message>, gauge: &Gauge) -> PyResult<()> {
         let mut shown = Instant::now();
         loop {

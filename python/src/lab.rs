@@ -1,4 +1,4 @@
-//! A lab for one call from Python: what the user has brought along, and the things to do in it.
+//! The lab of one call from Python: the user's features and players, and the lab's operations.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -51,7 +51,7 @@ impl Lab {
         Self { lab, dir, driver: Driver { threads, watcher: Some(watcher), ..Driver::default() } }
     }
 
-    /// Whether a text is taken for a built-in player, valid or not.
+    /// Whether `name` refers to a built-in player, even with invalid parameters.
     fn has_player(&self, name: &str) -> bool {
         let built = fliplab::Lab::new().player(Game::OTHELLO, name);
         !built.is_err_and(|error| error.kind() == ErrorKind::UnknownName)

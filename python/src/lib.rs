@@ -30,12 +30,12 @@ mod _native {
 
     #[pymodule_init]
     fn init(_module: &Bound<PyModule>) -> PyResult<()> {
-        // A panic becomes an error with its message. The hook is this library's alone.
+        // Panics are reported as errors, so print nothing. The hook affects only this library.
         std::panic::set_hook(Box::new(|_| {}));
         Ok(())
     }
 
-    /// Becomes the `fliplab` command, and returns whether that succeeded.
+    /// Runs the `fliplab` command, and returns whether it succeeded.
     #[pyfunction]
     fn main(py: Python, arguments: Vec<OsString>) -> bool {
         py.detach(|| fliplab::Lab::new().main_with(arguments)) == ExitCode::SUCCESS

@@ -13,7 +13,7 @@ use crate::estimators::SCORES;
 #[pyclass(frozen)]
 pub(crate) struct Model {
     pub(crate) model: fliplab::Model,
-    /// The one that last gave a move, with the switch that stops its searches.
+    /// The player of the last move, kept for reuse, and the token that cancels its searches.
     player: Mutex<Option<(Player, Cancel)>>,
 }
 

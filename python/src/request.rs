@@ -1,4 +1,4 @@
-//! What is asked of the lab, from the dicts and dataclasses of the Python half.
+//! Converts the dicts and dataclasses of the Python half into the lab's requests.
 
 use std::path::PathBuf;
 
@@ -61,12 +61,12 @@ impl From<Files> for GameFiles {
     }
 }
 
-/// A game's name, its pile and its take, as far as they have been said.
+/// A game's name, pile and take, each if given.
 #[derive(FromPyObject)]
 pub(crate) struct GameChoice(Option<String>, Option<usize>, Option<usize>);
 
 impl GameChoice {
-    /// None where it is left to the players.
+    /// `None` if the players are to decide the game.
     pub(crate) fn game(self) -> PyResult<Option<Game>> {
         let Self(name, pile, take) = self;
         let name = name.or(pile.or(take).map(|_| "stones".to_owned()));

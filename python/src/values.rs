@@ -26,7 +26,7 @@ pub(crate) fn exception(error: fliplab::Error) -> PyErr {
     Python::attach(|py| raised.value(py).setattr("kind", kind)).err().unwrap_or(raised)
 }
 
-/// As dicts, lists, texts and numbers.
+/// Converts a value to dicts, lists, strings and numbers, by way of JSON.
 pub(crate) fn to_python(py: Python, value: &impl Serialize) -> PyResult<Py<PyAny>> {
     let json = serde_json::to_string(value).map_err(invalid)?;
     Ok(py.import("json")?.call_method1("loads", (json,))?.unbind())
@@ -41,7 +41,7 @@ fn invalid(why: serde_json::Error) -> PyErr {
     PyValueError::new_err(why.to_string())
 }
 
-/// The one of some `options` that has this `name`.
+/// Looks up `name` in `options`. The error calls the argument `what`.
 pub(crate) fn named<T: Copy>(what: &str, name: &str, options: &[(&str, T)]) -> PyResult<T> {
     let found = options.iter().find(|(known, _)| *known == name);
     found.map(|&(_, option)| option).ok_or_else(|| {

@@ -21,7 +21,7 @@ pub(super) struct Console {
     json: bool,
     quiet: bool,
     bar: ProgressBar,
-    /// Whether the reader of standard output has gone.
+    /// Whether standard output is a broken pipe.
     closed: AtomicBool,
 }
 
@@ -73,7 +73,7 @@ impl Console {
 
     pub(super) fn listener(&self) -> impl Fn(Event) + Send + Sync + 'static {
         let (bar, quiet) = (self.bar.clone(), self.quiet);
-        // A file that several experiments read gives each the same warning.
+        // Several experiments that read one file would each repeat its warnings.
         let seen = Mutex::new(HashSet::new());
         let is_new =
             move |text: &str| seen.lock().is_ok_and(|mut seen| seen.insert(text.to_owned()));
@@ -126,7 +126,7 @@ impl Console {
         })
     }
 
-    /// Prints for a person at the keyboard, out of the way of any JSON.
+    /// Prints interactive text. Under `--json` it goes to standard error, to keep the JSON clean.
     pub(super) fn say(&self, text: &str) -> Result<()> {
         if self.json { Ok(std::io::stderr().write_all(text.as_bytes())?) } else { self.print(text) }
     }

@@ -80,7 +80,7 @@ impl Args {
 struct GtpServer {
     player: Player,
     board: Board,
-    /// The turns at which a pass was said aloud, so that `undo` takes it back like a move.
+    /// The turns at which a pass was sent explicitly, so that `undo` takes it back like a move.
     passes: Vec<usize>,
     rng: Rng,
 }
@@ -119,7 +119,7 @@ impl GtpServer {
         })
     }
 
-    /// The commands whose answer is empty.
+    /// Runs a command whose response is empty.
     fn execute(&mut self, words: &[&str]) -> Result<()> {
         let turn = self.board.moves().len();
         match *words {
@@ -164,7 +164,7 @@ impl GtpServer {
         Ok(self.board.move_name(mv))
     }
 
-    /// As GoGui reads a board: like one of Go, with row 1 at the bottom.
+    /// The board as GoGui reads it: with row 1 at the bottom, as in Go.
     fn diagram(&self) -> String {
         let (black, white) = self.board.0.position().discs(Side::Black);
         let cell = |square: u32| match (black >> square & 1, white >> square & 1) {

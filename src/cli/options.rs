@@ -113,7 +113,7 @@ impl GameFlags {
     }
 }
 
-/// Parses a flag whose value is one of some named `choices`.
+/// Parses a flag whose value is one of the names in `choices`.
 pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
     choices: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {

@@ -116,14 +116,14 @@ fn prompt(console: &Console) -> Result<Option<String>> {
     console.say("Your move: ")?;
     let typed = console.read_line()?.map(|text| text.to_lowercase());
 
-    // What comes through a pipe has not been shown.
+    // Echo piped input, which no terminal has shown.
     if !std::io::stdin().is_terminal() || typed.is_none() {
         console.say(&(escape_controls(&excerpt(typed.as_deref().unwrap_or_default())) + "\n"))?;
     }
     Ok(typed.filter(|typed| !QUIT.contains(&typed.as_str())))
 }
 
-/// Changes the position as asked, or returns the answer to give before asking again.
+/// Returns `None` if the input changed the position, or else a reply to show before asking again.
 fn execute(session: &mut Session, typed: &str) -> Result<Option<String>> {
     let board = session.board().clone();
     Ok(match typed {

@@ -91,7 +91,7 @@ pub(crate) fn main(lab: Lab, arguments: impl IntoIterator<Item = OsString>) -> E
     }
     lab.allow_exec |= global.allow_exec;
 
-    // Files are whole or absent at any moment, so only engines and drafts need ending.
+    // Files are written atomically, so only engines and temporary files need cleaning up.
     let _ = ctrlc::set_handler(|| {
         fliplab_core::player::stop_engines();
         fliplab_core::disk::remove_open_temp_files();

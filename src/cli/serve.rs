@@ -24,7 +24,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
-        // What is typed in a browser has no other folder for its paths to start from.
+        // Paths typed in the browser are relative to the lab's folder.
         let folder = lab.dir.join(".");
         std::fs::create_dir_all(std::path::absolute(&folder)?)
             .cannot("create the folder", &lab.dir)?;

@@ -1,4 +1,4 @@
-//! A player's opinion of one position, as text: each move's value on the board, and the reasons.
+//! A player's analysis of one position, as text: each move's value on the board, and the reasons.
 
 use console::style;
 use fliplab_core::game::{Grid, Move, Rules, Side};
@@ -50,7 +50,7 @@ fn ruled(grid: Grid, width: usize, cell: impl Fn(Move) -> String) -> String {
     lines.iter().map(|line| line.trim_end().to_owned() + "\n").collect()
 }
 
-/// What a linear model's features say for the best move and against its rival, if anything.
+/// What each feature of a linear model adds to the best move over its rival; empty without one.
 pub(super) fn reasons(analysed: &Analysed) -> String {
     let Some(rival) = &analysed.rival else { return String::new() };
     let title = format!("why {} and not {rival}", analysed.moves[0].name);

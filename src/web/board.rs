@@ -1,4 +1,4 @@
-//! The part *Board*. The page holds the game, and each request brings all of it.
+//! The *Board* tab. The page holds the game, and each request carries all of it.
 
 use std::path::PathBuf;
 
@@ -20,7 +20,7 @@ use super::failure::JsonResult;
 use super::layout::Tab;
 use super::site::Shared;
 
-/// The built-in players that the page offers for Othello, from the weakest, and for the others.
+/// The built-in players on offer, from the weakest: for Othello, and for the small games.
 const OTHELLO: [&str; 9] = [
     "random",
     "top3",
@@ -60,7 +60,7 @@ pub(super) struct MoveRequest {
     book: Option<PathBuf>,
     #[serde(default)]
     seed: u64,
-    /// The move that the game went on with.
+    /// The move that was played in this position.
     played: Option<String>,
 }
 
@@ -98,9 +98,9 @@ struct BoardState {
     /// `X` for Black, `O` for White, or `-`. The stone game has what is `left` instead.
     cells: Option<String>,
     left: Option<usize>,
-    /// The moves that it took to get here.
+    /// The number of moves played.
     age: usize,
-    /// None at the end.
+    /// The side to move; `None` once the game is over.
     side: Option<String>,
     legal: Vec<String>,
     passed: bool,
@@ -120,8 +120,8 @@ impl From<History<'_>> for BoardState {
     }
 }
 
-/// Every position of a game, and those one move on, so that the page can answer a click without
-/// asking. It takes so little time that it waits for no turn.
+/// Every position of a game and each successor of the last, so that the page can show a move at
+/// once. This is cheap enough not to be throttled.
 pub(super) async fn line(Json(body): Json<MoveRequest>) -> JsonResult<Value> {
     let line = body.line()?;
     let history = line.history();
@@ -162,7 +162,7 @@ pub(super) async fn opinion(
     Ok(Json(with_texts(&analysed.await?)))
 }
 
-/// What `analyse --json` gives of a position, with its figures as the terminal writes them.
+/// A position as in `analyse --json`, plus its figures as the terminal formats them.
 fn with_texts(analysed: &Analysed) -> Value {
     let mut all = disk::json(analysed);
     for (nth, valued) in analysed.moves.iter().enumerate() {
@@ -179,7 +179,7 @@ fn with_texts(analysed: &Analysed) -> Value {
     all
 }
 
-/// Adds a finished game to a book, and gives the number of its games.
+/// Adds a finished game to a book, and returns the book's number of games.
 pub(super) async fn learn(State(site): Shared, Json(body): Json<MoveRequest>) -> JsonResult<usize> {
     let learned = site.blocking(move |site| match &body.book {
         Some(book) => site.lab.add_to_book(book, body.line()?.history()),

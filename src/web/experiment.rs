@@ -1,4 +1,4 @@
-//! The part *Experiment*: a config to edit and check, and the job that runs it.
+//! The *Experiment* tab: a config to edit and check, and the job that runs it.
 
 use axum::Json;
 use axum::extract::{Query, State};
@@ -16,7 +16,7 @@ use super::job::Status;
 use super::layout::Tab;
 use super::site::Shared;
 
-/// So many past runs are offered to start from. Any other is opened from its report.
+/// The most past runs offered to start from. Older ones are opened from their reports.
 const MAX_RECENT_RUNS: usize = 30;
 
 /// A config in the editor.
@@ -165,7 +165,7 @@ pub(super) async fn config(
     draft.await.map(Json)
 }
 
-/// A config that is wrong is the usual answer while someone types, and so is no failed request.
+/// An invalid config is normal while someone types, so it is a result and not a failed request.
 pub(super) async fn check(
     State(site): Shared,
     Json(draft): Json<ConfigDraft>,

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use fliplab_core::error::{Error, ErrorKind};
 use serde::Serialize;
 
-/// What a script is answered with.
+/// The response of a JSON route.
 pub(super) type JsonResult<T> = Result<Json<T>, Failure>;
 
 #[derive(Clone, Serialize)]
@@ -14,7 +14,7 @@ pub(super) struct Failure {
     #[serde(skip)]
     pub(super) status: StatusCode,
     pub(super) message: String,
-    /// Where it is in a config: the line and the column, from 1.
+    /// The line and the column of the error in a config, from 1.
     place: Option<(usize, usize)>,
 }
 

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::token::Token;
 
-/// In bytes. It leaves room for the largest config, as JSON.
+/// Enough for the largest config, as JSON.
 pub(super) const MAX_REQUEST_BYTES: usize = 2 << 20;
 
 const HEADERS: [(&str, &str); 4] = [
@@ -63,7 +63,7 @@ fn refusal(method: &Method, headers: &HeaderMap) -> Option<(StatusCode, &'static
     }
 }
 
-/// Any other name could be made to lead here by whoever owns it. The port may be a tunnel's.
+/// The owner of any other name could point it here (DNS rebinding). The port may be a tunnel's.
 fn is_loopback(host: &str) -> bool {
     let (name, port) = host.split_once(':').unwrap_or((host, "80"));
     ["127.0.0.1", "localhost"].contains(&name) && port.parse::<u16>().is_ok()

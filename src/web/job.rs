@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::failure::Failure;
 
-/// So many warnings of a job are kept.
+/// The most warnings kept for a job.
 const MAX_NOTES: usize = 20;
 
 /// The running job, or else the last.
@@ -25,7 +25,7 @@ pub(super) struct Status {
     state: JobState,
     stage: String,
     detail: String,
-    /// Of the stage. One without steps has no known end.
+    /// The stage's number of steps; 0 if that is unknown.
     steps: u64,
     done: u64,
     seconds: u64,
@@ -117,7 +117,7 @@ impl Jobs {
         }
 
         let pool = thread_pool(self.threads)?;
-        // So that a click never waits for it. Only Linux lets single threads give way.
+        // Lower the job's priority, so that clicks stay fast. Only Linux can do so per thread.
         #[cfg(target_os = "linux")]
         pool.broadcast(|_| rustix::process::nice(10).ok());
 

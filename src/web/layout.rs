@@ -1,4 +1,4 @@
-//! What every page has around it, and the addresses of pages.
+//! The frame that all pages share, and the addresses of pages.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ pub(super) enum Tab {
 impl Tab {
     const ALL: [Self; 3] = [Self::Runs, Self::Experiment, Self::Board];
 
-    /// Its title, its address, and the name of its script.
+    /// The tab's title, its address, and the name of its script.
     fn names(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::Runs => ("Runs", "/", "runs"),
@@ -29,7 +29,7 @@ impl Tab {
         }
     }
 
-    /// A page of this part, from its title and its content; or one that says why there is none.
+    /// A page of this tab, from its title and content, or else an error page.
     pub(super) fn page(self, made: Result<(String, Markup), Failure>) -> Response {
         let Failure { status, message, .. } = match made {
             Ok((title, content)) => return Html(self.frame(&title, content)).into_response(),

@@ -1,4 +1,4 @@
-//! The players of the last few requests, so that a move loads no model and starts no engine anew.
+//! A pool of recently used players, so that a move need not load a model or start an engine again.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -14,21 +14,21 @@ use fliplab_lab::lab::{BOOK_WEIGHT, Lab, Player};
 
 const MAX_IDLE: usize = 4;
 
-/// All that makes a player.
+/// Everything that a player is built from.
 #[derive(PartialEq)]
 struct PlayerKey {
     spec: PlayerSpec,
     rules: Rules,
     /// The file of games that it has learned from.
     book: Option<PathBuf>,
-    /// The size and the time of each file that it reads.
+    /// The size and the modification time of each file that it reads.
     stamps: Vec<Option<(u64, SystemTime)>>,
 }
 
 /// A player that serves one request at a time, so that its search can be stopped with that request.
 pub(super) struct PooledPlayer {
     key: PlayerKey,
-    /// None until it is first asked.
+    /// Built on first use.
     player: Option<Player>,
     pub(super) cancel: Cancel,
 }
@@ -46,7 +46,7 @@ impl PooledPlayer {
     }
 }
 
-/// Those that no request is using, the latest first.
+/// The idle players, most recently used first.
 #[derive(Default)]
 pub(super) struct PlayerPool(Mutex<VecDeque<PooledPlayer>>);
 

@@ -1,4 +1,4 @@
-//! The part *Runs*: the history, a report, and a comparison.
+//! The *Runs* tab: the history, a report, and a comparison.
 
 use std::sync::{Arc, Mutex};
 
@@ -26,7 +26,7 @@ const OLD: &str = "Release 0.1 made these results, and it got some wrong. Run it
 
 const MAX_COMPARED: usize = 20;
 
-/// A row of the history shows so many changes.
+/// The most changes shown in a row of the history.
 const MAX_CHANGES: usize = 3;
 
 #[derive(Deserialize)]
@@ -143,7 +143,7 @@ fn cells(run: &PastRun) -> Markup {
     }
 }
 
-/// It is made from the results, so no stored page is ever shown as ours.
+/// The page is rendered from the results, so that stored HTML is never served as the lab's own.
 pub(super) async fn report(
     State(site): Shared,
     Query(RunQuery { run, .. }): Query<RunQuery>,

@@ -1,4 +1,4 @@
-//! The socket, and which address leads where.
+//! The socket and the routes.
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use super::site::Site;
 use super::token::{Secret, Token};
 use super::{assets, board, experiment, guard, layout, runs};
 
-/// Where no port is named, the first of these that is free.
+/// Without `--port`, the first free one of these is used.
 const PORTS: std::ops::Range<u16> = 8064..8084;
 
 pub(crate) struct Server {
@@ -44,12 +44,12 @@ impl Server {
         self.token.address()
     }
 
-    /// A private file that leads there.
+    /// A private HTML file that redirects to that address.
     pub(crate) fn entry_page(&self) -> Result<PathBuf> {
         self.token.entry_page()
     }
 
-    /// Answers until the program ends.
+    /// Serves requests until the program ends.
     pub(crate) fn run(self) -> Result<()> {
         let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime = runtime.enable_all().thread_stack_size(STACK).build()?;

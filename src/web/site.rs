@@ -1,4 +1,4 @@
-//! What all requests share, and how they keep out of each other's way.
+//! The state that all requests share, and how slow work is kept from blocking them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,16 +14,16 @@ use super::failure::Failure;
 use super::job::Jobs;
 use super::players::{PlayerPool, PooledPlayer};
 
-/// So many players may think, or configs be checked, at once.
+/// The most slow requests, such as searches and checks of configs, that run at once.
 const MAX_PERMITS: usize = 4;
 
-/// How long one more waits for its turn.
+/// How long a further request waits for a permit.
 const PERMIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) type Shared = State<Arc<Site>>;
 
 pub(super) struct Site {
-    /// It is fenced in its folder.
+    /// Sandboxed to its folder.
     pub(super) lab: Lab,
     pub(super) jobs: Jobs,
     pub(super) players: PlayerPool,
@@ -45,7 +45,7 @@ impl Site {
         Ok(done.map_err(|_| Failure::busy("the lab is shutting down"))??)
     }
 
-    /// The same for work that may take any time. It holds a turn until it has ended.
+    /// Like `blocking`, for work that may take any time. It holds a permit until the work ends.
     pub(super) async fn throttled<T: Send + 'static>(
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
@@ -61,7 +61,7 @@ impl Site {
         self.blocking(holding_permit).await
     }
 
-    /// Puts a `question` to the player of a `pooled`, who stops thinking if the request is abandoned.
+    /// Runs `work` on a pooled player, whose search is cancelled if the request is abandoned.
     pub(super) async fn with_player<T: Send + 'static>(
         self: Arc<Self>,
         mut pooled: PooledPlayer,
@@ -77,7 +77,7 @@ impl Site {
     }
 }
 
-/// The server drops a request's future when its connection closes, and this with it.
+/// Cancels when the server drops a request's future, as it does when the connection closes.
 struct CancelOnDrop(Option<Cancel>);
 
 impl Drop for CancelOnDrop {

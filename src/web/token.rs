@@ -1,5 +1,5 @@
-//! What keeps the other accounts of the machine out. The printed address has a token, which the
-//! browser then keeps as a cookie, so that no other address needs it.
+//! The token that keeps the machine's other users out. The printed address carries it, and the
+//! browser then keeps it as a cookie, so that no other address needs it.
 
 use std::fs;
 use std::io::Write;
@@ -17,7 +17,7 @@ const COOKIE_AGE: u32 = 30 * 24 * 3600;
 
 #[derive(Clone, Copy)]
 pub(super) struct Token {
-    /// Two of these are compared in constant time.
+    /// A `Hash` is compared in constant time.
     value: Hash,
     /// A browser sends a host's cookies to all of its ports, so each server names its own.
     port: u16,
@@ -33,7 +33,7 @@ impl Secret {
         Ok(Self(bytes))
     }
 
-    /// The one in the user's own folder, which is made if there is none.
+    /// Reads the secret from the user's own data folder, or creates it there.
     pub(crate) fn stored() -> Result<Self> {
         let read = |file: &Path| Hash::from_hex(fs::read(file).ok()?).ok();
         if let Some(known) = read(&private_folder()?.join("secret")) {
@@ -46,7 +46,7 @@ impl Secret {
 }
 
 impl Token {
-    /// Each `lab` has its own.
+    /// Each lab folder gets a different token.
     pub(super) fn new(secret: &Secret, lab: &Path, port: u16) -> Self {
         Self { value: blake3::keyed_hash(&secret.0, lab.as_os_str().as_encoded_bytes()), port }
     }
@@ -55,13 +55,13 @@ impl Token {
         format!("http://127.0.0.1:{}/?{KEY}={}", self.port, self.value)
     }
 
-    /// A file that leads a browser to that address. A browser's arguments are for anyone to see.
+    /// A private page that redirects to the address, as all users can see a browser's arguments.
     pub(super) fn entry_page(self) -> Result<PathBuf> {
         let page = format!("<meta http-equiv=\"refresh\" content=\"0; url={}\">", self.address());
         write_private(&format!("open-{}.html", self.port), &page)
     }
 
-    /// A link from another site still comes with it, and no other request from there does.
+    /// With `SameSite=Lax`, a link from another site carries the cookie, but no other request does.
     pub(super) fn cookie(self) -> String {
         let Self { value, port } = self;
         format!("fliplab-{port}={value}; Path=/; Max-Age={COOKIE_AGE}; HttpOnly; SameSite=Lax")
@@ -74,7 +74,7 @@ impl Token {
         cookies.any(|cookie| self.is_value_of(&name, String::from_utf8_lossy(cookie).trim()))
     }
 
-    /// If an address has it: that address without it.
+    /// The address without the token, if it has the token.
     pub(super) fn taken_from(self, address: &Uri) -> Option<String> {
         let pairs = address.query()?.split('&');
         let (tokens, rest): (Vec<_>, Vec<_>) = pairs.partition(|pair| self.is_value_of(KEY, pair));

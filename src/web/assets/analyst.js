@@ -1,4 +1,4 @@
-// Gathers a judge's opinion of each position of a game, one request at a time.
+// Fetches a player's analysis of each position of a game, one request at a time.
 
 import { positionAt } from './game.js';
 import { ask, isAbort, messageOf } from './page.js';
@@ -11,13 +11,13 @@ import { ask, isAbort, messageOf } from './page.js';
  * @property {string} meaning What the values are.
  * @property {boolean} exact
  * @property {string[]} line The best move, and what the judge expects to follow.
- * @property {string | null} rival The move that the reasons hold against the best.
+ * @property {string | null} rival The move that the reasons compare with the best.
  * @property {{ feature: string, difference: number, text: string }[]} reasons
- * @property {string} scale What the reasons are counted in.
+ * @property {string} scale The unit of the reasons.
  * @property {string | null} played
  * @property {number | null} loss
  * @property {string} lossText
- * @property {number | null} lead For Black. A judge that only rates moves has none.
+ * @property {number | null} lead Black's lead. A judge that only rates moves gives none.
  */
 
 export class Analyst {
@@ -29,7 +29,7 @@ export class Analyst {
   #isAtWork = false;
   #onNews;
 
-  /** Why it has given up, if it has. */
+  /** The error that stopped the analysis, if any. */
   failure = '';
 
   /**
@@ -58,12 +58,12 @@ export class Analyst {
   }
 
   /**
-   * Takes the place of what was wanted before.
+   * Analyses these turns, in place of any that were requested before.
    * @param {Game} game
    * @param {number[]} turns From the most urgent.
    */
   async study(game, turns) {
-    // Another move is worth another try.
+    // Retry after a failure once the game has changed.
     if (game !== this.#wanted?.game) this.failure = '';
     this.#wanted = { game, turns: turns.filter((turn) => game.positions[turn].side) };
     if (this.#isAtWork || this.failure) return;

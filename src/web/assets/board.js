@@ -27,12 +27,12 @@ let game;
 /** The position that is shown. */
 let turn = 0;
 let analyst = new Analyst('', render);
-/** The request that is to change the game. A newer one takes its place. */
+/** The pending request that will change the game. A newer one aborts it. */
 let pending = new AbortController();
 let isWaiting = false;
 /** The game whose players are on offer. */
 let offered = '';
-/** The moves that the book has last got. An undo and the same move again make no second game. */
+/** The last game added to the book, so that undoing and replaying a move does not add it twice. */
 let taught = '';
 
 /** @param {number} at */
@@ -63,7 +63,7 @@ function showSetup() {
   byId('stones', HTMLElement).hidden = setup.game !== 'stones';
 }
 
-/** What an address does not hold stays with the tab, so a reload goes on with the game. */
+/** Saves the game in the address and the choices in the tab's history, so a reload resumes it. */
 function remember() {
   const choices = {
     you: you.value,
@@ -75,7 +75,7 @@ function remember() {
   history.replaceState(choices, '', addressOf(game, turn, judge.value));
 }
 
-/** Follows any change: shows it, and sets the judge and the opponent to work. */
+/** Runs after any change: redraws, and starts the analysis and the opponent's reply. */
 function settle() {
   if (analyst.judge !== judge.value) {
     analyst.dismiss();
@@ -92,7 +92,7 @@ function settle() {
 }
 
 /**
- * Puts the game that `next` gives on the board, unless something else comes first.
+ * Puts the game that `next` gives on the board, unless a newer change aborts it.
  * @param {(signal: AbortSignal) => Promise<typeof game>} next
  * @param {number} [at] The position to show, if not the last.
  */
@@ -158,7 +158,7 @@ function bookmark() {
 /** @param {string} move */
 function play(move) {
   if (move === game.moves[turn]) return goTo(turn + 1);
-  // A position that is about to be replaced takes no move, as from a double click.
+  // Ignore a move in a position that is about to be replaced, as after a double click.
   if (isWaiting && isAtEnd() && game.next[move]) return;
   if (!isAtEnd()) bookmark();
   dismiss();
@@ -166,7 +166,7 @@ function play(move) {
   const ahead = isAtEnd() ? game.next[move] : undefined;
   const played = change((signal) => playOut(moves, signal));
 
-  // The move shows at once, unless it ends the game: the result is the server's to tell.
+  // The move shows at once, unless it ends the game: only the server knows the result.
   if (ahead?.side) {
     game = { ...game, moves, positions: [...game.positions, ahead], next: {} };
     turn += 1;
@@ -230,7 +230,7 @@ function newGame() {
   return change((signal) => begin({ game: kind.value, ...size }, '', signal));
 }
 
-/** A position that comes by a link is there to be looked at, so nobody replies to it. */
+/** A position opened from a link is for study, so the opponent does not reply to it. */
 async function openAddress() {
   const { setup, moves, turn: at, model } = readAddress(new URLSearchParams(location.search));
   const choices = history.state ?? {

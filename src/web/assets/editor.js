@@ -1,4 +1,4 @@
-// The config's text: its line numbers, the mark on a line at fault, and what it can name.
+// The config's text: its line numbers, the mark on a line with an error, and the reference list.
 
 import { byId } from './page.js';
 
@@ -12,7 +12,7 @@ export function fit() {
   byId('numbers', HTMLElement).textContent = numbers.join('\n');
 }
 
-/** @param {number} [line] From 1. Without one the mark goes. */
+/** @param {number} [line] From 1. Without one the mark is removed. */
 export function markLine(line) {
   fault.hidden = !line;
   fault.style.setProperty('--line', String(line ?? 1));
@@ -30,7 +30,7 @@ export function goTo([line, column]) {
 /** @param {string} config */
 export function setText(config) {
   text.value = config;
-  // That makes the browser forget its undo steps, which belong to the old text.
+  // Reinserting the field clears the browser's undo steps, which belong to the old text.
   fault.before(text);
 }
 

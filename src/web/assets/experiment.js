@@ -8,7 +8,7 @@ import { ask, byId, make, prose } from './page.js';
 
 /** @typedef {{ all: number, cached: number, name: string }} Fits */
 
-/** Milliseconds without a key before the text is checked. */
+/** Milliseconds without a keystroke before the text is checked. */
 const PAUSE = 350;
 
 const name = byId('name', HTMLInputElement);
@@ -67,7 +67,7 @@ function changed(delay) {
 }
 
 /**
- * A text that someone has worked on can be had back afterwards.
+ * Replaces the text. If the old one was edited, it can be restored afterwards.
  * @param {Draft} next
  */
 function replace(next) {

@@ -12,7 +12,7 @@ import { ask } from './page.js';
  * @typedef {object} Position
  * @property {string | null} cells `X` for Black, `O` for White, or `-`.
  * @property {number | null} left The stones, in the game that has no cells.
- * @property {number} age The moves that it took to get here.
+ * @property {number} age The number of moves played.
  * @property {'Black' | 'White' | null} side Who is to move.
  * @property {string[]} legal
  * @property {boolean} passed Whether the other side has just had to pass.
@@ -34,7 +34,7 @@ export function transcript(setup, moves) {
 }
 
 /**
- * How a request names the position after so many moves of a game.
+ * How a request names the position after `turn` moves of a game.
  * @param {Game} game
  * @param {number} turn
  */
@@ -53,8 +53,8 @@ export async function replay(setup, moves, signal) {
 }
 
 /**
- * Whether a player is the file of a saved model. No other is taken from an address, or a link from
- * anywhere could start a program.
+ * Whether a player is the file of a saved model. Only those are taken from an address, since
+ * otherwise any link could start a program.
  * @param {string} player
  */
 export function isModel(player) {

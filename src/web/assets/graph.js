@@ -11,7 +11,7 @@ const worst = byId('worst', HTMLElement);
 
 let last = 1;
 
-/** @param {(turn: number) => void} goTo Hears of each turn that is clicked. */
+/** @param {(turn: number) => void} goTo Called with each turn that is clicked. */
 export function onTurn(goTo) {
   graph.addEventListener('click', ({ clientX }) => {
     const { left, width } = graph.getBoundingClientRect();
@@ -23,7 +23,7 @@ export function onTurn(goTo) {
 }
 
 /**
- * It is drawn in turns across, and from -1 to 1 down.
+ * The graph's x is the turn, and its y runs from -1 at the top to 1.
  * @param {Judged[]} opinions
  * @param {number} turn
  */
@@ -64,7 +64,7 @@ function listWorst({ positions }, opinions) {
       return make('button', { type: 'button', value: String(own.turn) }, text);
     });
 
-  // What has not changed keeps its focus.
+  // Keep unchanged buttons, so that they keep the focus.
   if (worst.textContent === buttons.map((button) => button.textContent).join('')) return;
   worst.replaceChildren(...buttons);
   byId('worst-title', HTMLElement).hidden = buttons.length === 0;

@@ -33,7 +33,7 @@ export function onImport(setup, open) {
   byId('browse', HTMLElement).addEventListener('click', () => file.click());
   file.addEventListener('change', () => {
     const [chosen] = file.files ?? [];
-    // Emptied, it tells of the same file again.
+    // Clear the input, so that choosing the same file again fires another event.
     return chosen && read(chosen).finally(() => (file.value = ''));
   });
 }

@@ -17,7 +17,7 @@ import { ask, byId, dismiss, make, prose } from './page.js';
  * @property {string} answer
  */
 
-/** Milliseconds between two looks at a job that runs, and at none: another tab may start one. */
+/** Milliseconds between polls while a job runs, and while none does: another tab may start one. */
 const BUSY = 250;
 const IDLE = 3000;
 
@@ -60,7 +60,7 @@ function show(status) {
   clearTimeout(timer);
   timer = setTimeout(follow, isRunning ? BUSY : IDLE);
 
-  // What has not changed keeps its focus.
+  // Redraw only on a change, so that the focus stays.
   if (JSON.stringify(status) === shown) return;
   shown = JSON.stringify(status);
 

@@ -40,7 +40,7 @@ export function prose(text) {
 }
 
 /**
- * A GET, or with a `body` a POST. It throws what the server refuses, in the server's words.
+ * A GET, or with a `body` a POST. If the server refuses, it throws the server's message.
  * @param {string} path
  * @param {object} [body] Sent as JSON, unless it is a file.
  * @param {AbortSignal} [signal]
@@ -69,7 +69,7 @@ export function messageOf(error) {
 }
 
 /**
- * Whether it only says that an answer was no longer wanted.
+ * Whether an error only means that the request was aborted.
  * @param {unknown} error
  */
 export function isAbort(error) {

@@ -6,7 +6,7 @@ import { byId, make } from './page.js';
  * @typedef {object} Offer The players of one game.
  * @property {string[]} builtIn
  * @property {{ run: string, models: { label: string, file: string }[] }[]} runs
- * @property {string} opponent The usual one.
+ * @property {string} opponent The default opponent.
  * @property {string} judge
  */
 
@@ -14,7 +14,7 @@ export class Picker {
   #list;
   #field;
 
-  /** The player, as the server is to be told. */
+  /** The player's spec, as it is sent to the server. */
   value = '';
 
   /**

@@ -17,7 +17,7 @@ let buttons = [];
 let width = 0;
 let shape = '';
 
-/** @param {(move: string) => void} play Hears of each legal move that is clicked. */
+/** @param {(move: string) => void} play Called with each legal move that is clicked. */
 export function onMove(play) {
   board.addEventListener('click', ({ target }) => {
     const button = target instanceof Element ? target.closest('button') : null;
@@ -42,7 +42,7 @@ board.addEventListener('focusin', ({ target }) => {
 });
 
 /**
- * Makes the buttons anew only for another game, so that the focus stays and discs can turn.
+ * Rebuilds the buttons only for another game, so that the focus stays and discs can turn.
  * @param {import('./game.js').Setup} setup
  * @param {Position} position
  */

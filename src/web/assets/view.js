@@ -11,7 +11,7 @@ import { draw } from './squares.js';
  * @property {import('./game.js').Game} game
  * @property {number} turn The position that is shown.
  * @property {string} you `Black`, `White` or `both`.
- * @property {string} [opponent] What it is called.
+ * @property {string} [opponent] The opponent's name.
  * @property {boolean} mustReply Whether the opponent is to move here.
  * @property {boolean} isWaiting Whether a request is about to change the game.
  * @property {boolean} canUndo

@@ -1,4 +1,4 @@
-//! The names of classes. Results give the classes of games as numbers, as datasets do.
+//! Names for classes. Results number the classes of games, as datasets do.
 
 use fliplab_core::feature::LabelSpec;
 use fliplab_learn::model::Plot;
@@ -12,7 +12,7 @@ pub(super) fn names(ExperimentInfo { settings, classes, .. }: &ExperimentInfo) -
     }
 }
 
-/// With words in the heads of a linear model's coefficients, and in the answers of a tree.
+/// Replaces class numbers by names, in a table of coefficients or in the leaves of a tree.
 pub(super) fn with_names(mut plot: Plot, experiment: &ExperimentInfo) -> Plot {
     for (number, name) in experiment.classes.iter().zip(names(experiment)) {
         match &mut plot {

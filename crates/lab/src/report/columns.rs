@@ -12,14 +12,14 @@ use serde_json::{Map, Value};
 use super::views::{assignments, opponents, plain};
 use crate::experiment::{Entry, Results};
 
-/// A column, by its name, for each thing that is known of an entry.
+/// A table under construction, with a row for each entry.
 struct ResultColumns<'a> {
     entries: &'a [Entry],
     columns: Map<String, Value>,
 }
 
 impl<'a> ResultColumns<'a> {
-    /// A name that is taken already keeps its column: a sweep over `seed` adds nothing.
+    /// The first column of a name wins, so a sweep over `seed` adds nothing.
     fn add<T: Serialize>(&mut self, name: &str, value: impl Fn(&'a Entry) -> T) {
         let values = self.entries.iter().map(|entry| disk::json(&value(entry)));
         self.columns.entry(name).or_insert_with(|| values.collect());

@@ -14,11 +14,10 @@ use super::table::{Cell, Table, Tone};
 use super::views::{marked, opponents};
 use crate::experiment::{Results, Summary};
 
-/// Every list has one item for each run.
+/// The differing settings and the scores of several runs. Each inner list has an item per run.
 #[derive(Serialize)]
 pub struct RunComparison<'a> {
     reports: Vec<String>,
-    /// Only those that differ.
     settings: IndexMap<String, Vec<Value>>,
     results: Vec<ComparisonRow<'a>>,
 }
@@ -32,7 +31,7 @@ struct ComparisonRow<'a> {
 
 impl<'a> RunComparison<'a> {
     pub fn new(runs: &'a [Results]) -> Self {
-        // Runs of one experiment each line up, whatever their names.
+        // If every run has one experiment, they are matched whatever their names.
         let single = runs.iter().all(|run| run.experiments.len() == 1);
         let name = |experiment: &'a str| if single { "" } else { experiment };
 

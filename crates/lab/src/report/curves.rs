@@ -10,7 +10,7 @@ use super::numbers::{metric_name, title};
 use super::views::marked;
 use crate::experiment::{Entry, Results, Summary};
 
-/// What the curves of a learner that plays are drawn over.
+/// The x axes that mark a learning curve of self-play.
 const PLAY_AXES: [&str; 3] = ["generation", "round", "games"];
 
 pub(super) fn curve(plot: &Plot) -> Option<Titled> {
@@ -18,7 +18,7 @@ pub(super) fn curve(plot: &Plot) -> Option<Titled> {
     Some((title.clone(), Figure::Chart(Chart::new(x, y, series.clone(), Style::Lines)?)))
 }
 
-/// How a fit got better as it played, in its first seed.
+/// The learning curves of a fit that learns by play, in its first seed.
 pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
     let is_of_play = |plot: &&Plot| match plot {
         Plot::Curve { x, .. } => PLAY_AXES.contains(&x.as_str()),
@@ -29,7 +29,7 @@ pub(super) fn learning(results: &Results, fit: &Summary) -> Vec<Titled> {
     plots.filter(is_of_play).filter_map(curve).map(named).collect()
 }
 
-/// The test scores of some `fits` at each turn, in their first seed. The first gives the metric.
+/// The test score at each turn, in the first seed. Only `fits` with the first's metric are drawn.
 pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
     let Summary { metric, ref experiment, ref leaks, .. } = **fits.first()?;
     let is_one_experiment = fits.iter().all(|fit| fit.experiment == *experiment);

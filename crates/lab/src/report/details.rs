@@ -16,10 +16,10 @@ use super::views::{ExperimentView, marked, plain};
 use super::{classes, curves, mistakes};
 use crate::experiment::{Entry, ExperimentInfo, Results};
 
-/// The page shows this many rows of a model's table; `results.json` has them all.
+/// The most rows shown of a model's table; `results.json` has them all.
 const MAX_ROWS: usize = 40;
 
-/// It leaves out the figures that have been `shown` above, which it knows by their titles.
+/// Figures whose titles are in `shown` appear earlier in the report, and are left out.
 pub(super) fn section(results: &Results, view: ExperimentView, shown: &[String]) -> Section {
     let (experiment, fits) = view;
     let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
@@ -37,7 +37,7 @@ pub(super) fn section(results: &Results, view: ExperimentView, shown: &[String])
     }
     figures.retain(|(title, _)| !shown.contains(title));
 
-    // Figures of a kind are of a size, and so make even rows.
+    // Figures of one kind have one size, so grouping them makes even rows.
     figures.sort_by_key(|(_, figure)| match figure {
         Figure::Table(table) => 1 + table.rows.len() / 8,
         Figure::Outline(_) => 2,
@@ -58,7 +58,7 @@ pub(super) fn section(results: &Results, view: ExperimentView, shown: &[String])
     }
 }
 
-/// What it predicts, and on how much data.
+/// What the experiment predicts, and from how much data.
 fn describe_data(experiment: &ExperimentInfo, entry: &Entry) -> String {
     let RowSpec { label, features, filter, .. } = &experiment.settings.rows;
     let from = (!features.is_empty()).then(|| format!(" from {}", features.join(", ")));

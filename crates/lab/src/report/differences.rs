@@ -1,4 +1,4 @@
-//! The settings in which some runs differ.
+//! The settings in which runs differ.
 
 use fliplab_core::disk;
 use fliplab_core::error::excerpt;
@@ -49,7 +49,7 @@ impl<'a> VariantSettings<'a> {
         Some(self.0.get(variant)?.get(key).unwrap_or(&Value::Null))
     }
 
-    /// The value that all of its variants have, if they agree.
+    /// The value of `key`, if all variants agree on it.
     fn common(&self, key: &str) -> Option<&Value> {
         let mut values = self.0.keys().filter_map(|variant| self.value(variant, key));
         let first = values.next()?;
@@ -66,15 +66,15 @@ pub(super) fn shown(value: &Value) -> String {
     }
 }
 
-/// Each key whose values differ, with its value in each run. One that does not differ alike in all
-/// variants is listed as `KEY in VARIANT`.
+/// Each key whose values differ, with its value in each run. A key whose difference depends on the
+/// variant is listed as `KEY in VARIANT`.
 pub(super) fn differences<'a>(
     runs: impl IntoIterator<Item = &'a Results>,
 ) -> IndexMap<String, Vec<Value>> {
     let runs = Vec::from_iter(runs.into_iter().map(VariantSettings::of));
     let all = || runs.iter().flat_map(|run| &run.0);
     let mut keys: IndexSet<&String> = all().flat_map(|(_, flat)| flat.keys()).collect();
-    // Most keys of a run and its rerun are settled at a glance.
+    // A shortcut for a run and its rerun, in which most keys are equal.
     if let [before, after] = &runs[..]
         && before.0.keys().eq(after.0.keys())
     {
@@ -106,8 +106,8 @@ pub(super) fn differences<'a>(
     lines
 }
 
-/// The values of one key in each run, by variant. A run that shares no variant with another stands
-/// beside all of theirs, with the value on which its own agree.
+/// The values of one key in each run, by variant. A run that shares no variant with another is
+/// compared with all of their variants, using the value on which its own variants agree.
 fn compare<'a>(
     runs: &'a [VariantSettings],
     key: &str,
@@ -119,7 +119,7 @@ fn compare<'a>(
 
     let mut compared = IndexMap::new();
     for run in runs {
-        // What a stranger's variants agree on is shown beside the others' variants already.
+        // An unmatched run's common value already appears beside the other runs' variants.
         let is_shown = is_unmatched(run) && run.common(key).is_some() && !all_agree;
         for &name in run.0.keys().filter(|name| is_shared(name) || any_unmatched && !is_shown) {
             let value = |run: &'a VariantSettings| {

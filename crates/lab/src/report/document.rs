@@ -17,7 +17,7 @@ pub(super) struct Section {
 }
 
 pub(super) enum Block {
-    /// The names in it stand between backticks.
+    /// Prose, with names between backticks.
     Text(String),
     Command(String),
     Table(Table),
@@ -37,10 +37,10 @@ pub(super) enum Figure {
     Outline(Vec<String>),
 }
 
-/// Those of one model, each with the line that leads to it.
+/// The mistakes of one model, each with the moves that lead to its position.
 pub(super) struct Mistakes {
     pub(super) rules: Rules,
-    /// The model's file, if it can judge a position.
+    /// The model's file, if it can play.
     pub(super) player_file: Option<PathBuf>,
     pub(super) all: Vec<(Line, Mistake)>,
 }
@@ -52,7 +52,7 @@ impl Mistakes {
 }
 
 impl Figure {
-    /// None for one that is text. The report's `models` keep their colours from chart to chart.
+    /// `None` for a table or an outline. Each of `models` keeps its colour from chart to chart.
     pub(super) fn picture(&self, models: &IndexSet<&str>) -> Option<Picture> {
         Some(match self {
             Self::Chart(chart) => chart.draw(models),
@@ -65,7 +65,7 @@ impl Figure {
     }
 }
 
-/// The pieces of a text, each with whether it is a name.
+/// Splits a text at its backticks. Each piece comes with whether it is a name.
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = (&str, bool)> {
     text.split('`').zip([false, true].into_iter().cycle())
 }

@@ -14,7 +14,7 @@ use super::views::{best, list, quoted};
 use crate::experiment::{ExperimentInfo, Results, Strength};
 
 impl Results {
-    /// What it found, in brief. Names stand between backticks.
+    /// The run's main finding. Names stand between backticks.
     #[doc(hidden)]
     pub fn answer(&self) -> String {
         findings(self).swap_remove(0)
@@ -43,7 +43,7 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
     sentences
 }
 
-/// A terminal has shown them as they came.
+/// These are apart from the findings, since the terminal prints them during the run.
 pub(super) fn warnings(results: &Results) -> impl Iterator<Item = String> {
     results.warnings.iter().map(|warning| format!("Warning: {warning}."))
 }
@@ -73,7 +73,7 @@ fn outside_engine(results: &Results) -> Option<String> {
     (in_data || in_play).then(|| caveat.to_owned())
 }
 
-/// What a reader of the scores would not expect of the data behind them.
+/// Facts about the data that a reader of the scores would not expect.
 fn data_notes_of(experiment: &ExperimentInfo) -> Vec<String> {
     let ExperimentInfo { settings, games, duplicates, dropped, .. } = experiment;
     let is_othello = settings.games.as_ref().is_some_and(|games| games.game == GameName::Othello);
@@ -136,7 +136,7 @@ fn play(results: &Results) -> Option<String> {
     let players = || results.learned().filter(|summary| !summary.play.is_empty());
     let top = best(players(), |summary| summary.strength().unwrap_or_default())?;
 
-    // Exact figures have a sentence of their own.
+    // `exact` writes the sentence for a model with exact scores.
     if top.exact.is_some() {
         return None;
     }

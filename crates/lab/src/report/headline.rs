@@ -1,5 +1,4 @@
-//! The answer about the test scores, which names none but the winners, and the doubts that go
-//! with it.
+//! The headline on the test scores, which names only winners, and its caveats.
 
 use fliplab_core::stats::ALPHA;
 use fliplab_core::text::count;
@@ -11,7 +10,7 @@ use super::views::{best, distinct, list};
 use crate::config::CURVE;
 use crate::experiment::{ExperimentInfo, Results, Summary};
 
-/// A run says nothing if it could not see this gain in accuracy, or this share of an error.
+/// A run is underpowered if it cannot detect this gain in accuracy, or this share of an error.
 const LARGE_GAIN: f64 = 0.2;
 
 fn leak_free(results: &Results) -> impl Iterator<Item = &Summary> {
@@ -22,7 +21,7 @@ fn tested(results: &Results) -> impl Iterator<Item = &Summary> {
     leak_free(results).filter(|summary| summary.verdict.is_some())
 }
 
-/// A sentence on the accuracies and one on the errors, as far as there are any.
+/// A sentence on the accuracies and one on the errors, for those that were tested.
 pub(super) fn answers(results: &Results) -> Vec<String> {
     let ranking = ranked(results);
     let answer = |metric: Metric| {
@@ -39,7 +38,7 @@ pub(super) fn answers(results: &Results) -> Vec<String> {
     if answers.is_empty() { regression(results).into_iter().collect() } else { answers }
 }
 
-/// The first of some `rivals` that have one metric, of which so many `models` were tested.
+/// The sentence on the first of `rivals`, which share a metric. `models` models were tested.
 fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
     let Ranked { fit, baseline, .. } = *rivals[0];
     let (name, metric) = (results.name_of(fit), fit.metric);
@@ -52,7 +51,7 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
         return format!("{name} beats the baseline: {test} against {baseline}.");
     }
 
-    // One that seems to gain more may owe that to luck.
+    // A rival with a larger gain that may be luck ranks lower.
     let is_top = rivals.iter().all(|other| other.gain() <= rivals[0].gain());
     let best = match results.experiment(&fit.experiment).and_then(ExperimentInfo::games_on_curve) {
         Some(_) => "With the most games",
@@ -104,7 +103,7 @@ fn regression(results: &Results) -> Option<String> {
     Some(format!("{name} has the best test R², {r2}. An R² is not tested against chance."))
 }
 
-/// Where the table's marks and the answer seem to disagree, or the answer is too kind.
+/// Caveats for where the table's marks seem to contradict the headline, or it is too optimistic.
 pub(super) fn caveats(results: &Results) -> impl Iterator<Item = String> {
     let ranking = ranked(results);
     let unproven = ranking.iter().filter(|ranked| !ranked.wins && ranked.fit.leaks.is_empty());

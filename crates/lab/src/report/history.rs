@@ -1,4 +1,4 @@
-//! Past runs, a line each: when, what was asked, what did best, and what had changed.
+//! The history of runs: the date and subject of each, its best model, and what had changed.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ use super::ranking::{Ranked, leaders};
 use super::table::{Cell, Table, Tone, WIDTH};
 use crate::experiment::Results;
 
-/// The terminal shows so many changes of a run.
+/// The most changes of a run that the terminal shows.
 const MAX_CHANGES: usize = 3;
 
 /// One report in the lab's folder. It serialises as an item of `fliplab compare --json`.
@@ -50,7 +50,7 @@ pub struct PastRun {
     changes: IndexMap<String, Vec<Value>>,
 }
 
-/// The first of a run's ranking.
+/// The top fit of a run's ranking.
 #[derive(Clone, Debug, Serialize)]
 pub struct Best {
     experiment: String,
@@ -60,7 +60,7 @@ pub struct Best {
     beats_baseline: bool,
     /// Its mean score in play.
     play: Option<f64>,
-    /// How a table names it.
+    /// Its name in a table.
     #[serde(skip)]
     pub label: String,
 }
@@ -95,7 +95,7 @@ impl PastRun {
         self.date.format("%Y-%m-%d %H:%M").to_string()
     }
 
-    /// The best model's test score, or for want of one its score in play.
+    /// The best model's test score, or else its score in play.
     #[doc(hidden)]
     pub fn score(&self) -> Cell {
         match self.best {
@@ -111,7 +111,7 @@ impl PastRun {
         }
     }
 
-    /// Its changes in words. A model that came or went is one change, and not one for each key.
+    /// The changes in words. An added or removed model is one change, not one for each key.
     #[doc(hidden)]
     pub fn changes(&self) -> Vec<String> {
         let whole_model = |(key, values): (&String, &Vec<Value>)| {
@@ -131,7 +131,7 @@ impl PastRun {
         words
     }
 
-    /// Less is better. Scores of one kind stay together.
+    /// The sort key: lower is better, and scores of one metric stay together.
     fn score_order(&self) -> (usize, f64) {
         match self.best {
             Some(Best { test: Some(test), metric, .. }) => (metric as usize, -metric.sign() * test),
@@ -140,7 +140,7 @@ impl PastRun {
         }
     }
 
-    /// All that a filter looks through, in lower case.
+    /// The text that a filter searches, in lower case.
     #[doc(hidden)]
     pub fn words(&self) -> String {
         let mut words = vec![self.date(), self.name.clone(), disk::name_of(&self.report)];
@@ -150,7 +150,7 @@ impl PastRun {
     }
 }
 
-/// Of two lists that have much in common, it names only what came and went.
+/// Describes a changed value. For similar lists it names only the added and removed items.
 fn change(then: &Value, now: &Value) -> String {
     let in_full = format!("{} → {}", shown(then), shown(now));
     let Some((then, now)) = then.as_array().zip(now.as_array()) else { return in_full };
@@ -190,7 +190,7 @@ pub struct PastRuns {
 }
 
 impl PastRuns {
-    /// `runs` are from the oldest.
+    /// `runs` must be sorted from the oldest.
     pub(crate) fn new(runs: &[(SystemTime, Results)]) -> Self {
         let mut last = HashMap::new();
         let previous = Vec::from_iter(runs.iter().map(|(_, run)| last.insert(&run.name, run)));
@@ -218,7 +218,7 @@ impl PastRuns {
         });
     }
 
-    /// A table, and below it each question once.
+    /// A table of the runs, followed by each distinct `about` text.
     pub fn text(&self) -> String {
         let start = |run: &PastRun| {
             let model = run.best.as_ref().map_or(String::new(), |best| truncated(&best.model, 14));
@@ -253,7 +253,7 @@ impl PastRuns {
     }
 }
 
-/// A change in so many `columns`. The first steps of its key are the first to go.
+/// Fits a change into `columns` columns, first by dropping the leading parts of its dotted key.
 fn shortened(mut change: &str, columns: usize) -> String {
     while change.chars().count() > columns
         && let Some((step, rest)) = change.split_once('.')

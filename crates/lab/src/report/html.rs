@@ -15,7 +15,7 @@ use crate::experiment::Results;
 /// The style sheets of a report.
 pub const STYLES: [&str; 2] = [draw::STYLE, include_str!("report.css")];
 
-/// Gives the address at which a position opens, judged by a model's file.
+/// Makes the URL that opens a position on the board, with an optional model file to analyse it.
 pub(crate) type Link = fn(Rules, &PositionText, Option<&Path>) -> String;
 
 pub(super) fn html(results: &Results, sections: &[Section]) -> String {
@@ -23,7 +23,7 @@ pub(super) fn html(results: &Results, sections: &[Section]) -> String {
     whole_page(&results.name, head, html! { main { (Page::new(results, None).report(sections)) } })
 }
 
-/// What every page of ours has around its own `head` and `body`.
+/// Wraps `head` and `body` in the frame that all pages share.
 pub fn whole_page(title: &str, head: Markup, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
@@ -70,7 +70,7 @@ fn answers(results: &Results) -> Markup {
     }
 }
 
-/// A text whose names stand between backticks.
+/// Renders a text, with the names between its backticks as code.
 pub fn prose(text: &str) -> Markup {
     html! {
         @for (piece, is_name) in pieces(text) {
@@ -157,7 +157,7 @@ impl Table {
         self.header.len() > 5 || self.rows.iter().any(|row| length(row) > 50)
     }
 
-    /// Nothing, if it has no rows.
+    /// The table as HTML; empty if it has no rows.
     pub fn html(&self) -> Markup {
         if self.rows.is_empty() {
             return Markup::default();

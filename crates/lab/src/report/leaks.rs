@@ -1,4 +1,4 @@
-//! What a report says of answers that a model could know beforehand.
+//! The findings on leaks, and on test positions that also occur in training.
 
 use fliplab_core::feature::Label;
 use fliplab_core::text::count;
@@ -52,7 +52,7 @@ pub(super) fn leaks(results: &Results) -> Vec<String> {
     causes.into_iter().map(sentence).collect()
 }
 
-/// How the leading fit does without the positions that it has been trained on, if those are many.
+/// If many test positions also occur in training: how many, and the top fit's score on the rest.
 pub(super) fn known_positions(results: &Results) -> Option<String> {
     let fit = ranked(results).first()?.fit;
     let experiment = results.experiment(&fit.experiment)?;

@@ -52,7 +52,7 @@ pub(super) fn scores(results: &Results) -> Table {
     table
 }
 
-/// The test error in each ten turns, over all seeds, of each fit of a number at these `points`.
+/// The test error of each regression at `points`, in bins of ten turns and over all seeds.
 pub(super) fn errors_by_turn(results: &Results, points: &[ExperimentView]) -> Table {
     const TURNS: usize = 10;
     let binned = |summary: &Summary| {

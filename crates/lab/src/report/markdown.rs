@@ -62,8 +62,8 @@ impl Markdown {
     }
 }
 
-/// Indented, because no content can close such a block. Angle brackets go, for readers that show it
-/// raw.
+/// An indented code block, which unlike a fence no content can close. `<` is replaced, for viewers
+/// that show the file raw.
 fn code(lines: &[String]) -> String {
     let indented = |line: &String| format!("    {}", escape_controls(line).replace('<', "‹"));
     Vec::from_iter(lines.iter().map(indented)).join("\n")
@@ -86,7 +86,7 @@ fn table(table: &Table) -> String {
     lines.join("\n")
 }
 
-/// Plain names become code. Any other is quoted and escaped, for readers that show the file raw.
+/// Plain names become code. Others are quoted and escaped, for viewers that show the file raw.
 fn prose(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || " _-.,:=/[]\"".contains(c);
     let piece = |(piece, is_name): (&str, bool)| match is_name {

@@ -8,7 +8,7 @@ use crate::experiment::{Results, Summary};
 pub(super) const NOTE: &str = "These are test positions, each of another game. Answers are from \
     the side of the player to move. Under `fliplab serve` a click opens one on the board.";
 
-/// Those of a fit's first seed.
+/// The mistakes of a fit's first seed.
 pub(super) fn figure(results: &Results, fit: &Summary) -> Option<Titled> {
     let (entry, rules) = (results.seeds_of(fit).next()?, results.rules_of(fit)?);
     let replayed = |mistake: &Mistake| Some((mistake.position.line(rules).ok()?, mistake.clone()));

@@ -24,7 +24,7 @@ impl Results {
         }
     }
 
-    /// The same in a figure's title, which may be handed in alone, and so marks a leak.
+    /// The label with any leak mark, for the title of a figure, which may be used on its own.
     pub(super) fn title_of(&self, fit: &Summary) -> String {
         marked(&self.label_of(fit), &fit.leaks)
     }
@@ -35,7 +35,7 @@ impl Results {
         Vec::from_iter(variant.into_iter().chain(point.as_deref())).join(" ")
     }
 
-    /// Its variant if there are several, and its values of the swept keys that matter to it.
+    /// The fit's variant if there are several, and its values of the swept keys that affect it.
     fn place_of(&self, fit: &Summary) -> (Option<&str>, Option<String>) {
         let Some(info) = self.experiment(&fit.experiment) else { return (None, None) };
 
@@ -58,7 +58,7 @@ impl Results {
     }
 }
 
-/// A key of the config, in which a parameter of this `model` goes by its own name.
+/// A config key without the prefix `models.MODEL.`.
 pub(super) fn short_key<'a>(key: &'a str, model: &str) -> &'a str {
     key.strip_prefix(&format!("models.{model}.")).unwrap_or(key)
 }

@@ -60,7 +60,7 @@ pub(super) fn metric_name(metric: Metric) -> &'static str {
     }
 }
 
-/// That name, to begin a title.
+/// The metric's name, capitalised.
 pub(super) fn title(metric: Metric) -> String {
     let (first, rest) = metric_name(metric).split_at(1);
     first.to_uppercase() + rest
@@ -80,7 +80,7 @@ pub fn rating(standing: &Standing) -> String {
     }
 }
 
-/// An error that is `above` the baseline is lower, so it gets another word.
+/// The verdict as a word. An error that is `Above` the baseline is lower, so it reads "better".
 pub(super) fn verdict(verdict: Option<Verdict>, metric: Metric) -> Cell {
     let word = match (verdict, metric) {
         (None, _) => "",

@@ -26,7 +26,7 @@ const PAIRED: &str = "Differences in test scores, paired by game or by seed. Eac
     the other pairs of its experiment or its model, but not for the whole table, so among many \
     rows a few may owe their verdict to luck.";
 
-/// The scores that have intervals.
+/// The metrics that have intervals.
 const TESTED: [Metric; 2] = [Metric::Accuracy, Metric::Mae];
 
 /// A table with more rows than this is folded away.
@@ -76,7 +76,7 @@ impl Outline<'_> {
         }
     }
 
-    /// What only some runs have, and is the point of those that do.
+    /// The sections that only some runs have. They come early, being the point of those runs.
     fn add_highlights(&mut self) {
         let results = self.results;
         let sweeps = Sweep::all(results);
@@ -91,7 +91,7 @@ impl Outline<'_> {
         let both = figures(plots.into_iter().chain([scores]).flatten());
         self.add("Beside the published scores", false, [both]);
 
-        // Where learning by play is only a baseline of a study, its curves stay inside.
+        // In a replication, learning by play is only a baseline, so its curves stay in the details.
         let leaders = Vec::from_iter(leaders(results, TERMINAL_ROWS).iter().map(|row| row.fit));
         let learners = leaders.iter().filter(|_| !has_published);
         let curves = learners.flat_map(|fit| curves::learning(results, fit));
@@ -105,7 +105,7 @@ impl Outline<'_> {
         self.add("Tuning", false, [figures(trials), table(choices), text(tuning::NOTE)]);
     }
 
-    /// Of the leaders that predict a number, beside the baseline of the first.
+    /// The errors of the leaders that predict a number, beside the baseline of the first.
     fn errors_by_turn(&self, leaders: &[&Summary]) -> Option<Titled> {
         let fits = Vec::from_iter(leaders.iter().copied().filter(|fit| fit.metric == Metric::Mae));
         let first = fits.first()?;

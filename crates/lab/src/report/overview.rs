@@ -10,7 +10,7 @@ use super::table::{Cell, Table, Tone};
 use super::views::opponents;
 use crate::experiment::{Results, Summary};
 
-/// Every variant that is not swept. A single experiment has no rows here: its ranking has all.
+/// The variants without a sweep. A single experiment gets no rows, as its ranking shows it all.
 pub(super) fn table(results: &Results) -> Table {
     let variants = results.by_variant();
     let has_several = results.experiments.len() > 1;
@@ -20,7 +20,7 @@ pub(super) fn table(results: &Results) -> Table {
 
     let mut models = IndexSet::<_>::from_iter(fits.iter().map(|fit| fit.model.as_str()));
     let mut constant = Vec::from_iter(models.iter().filter_map(|model| constant(model, &unswept)));
-    // Some column has to stay.
+    // At least one model keeps its column.
     constant.truncate(models.len().saturating_sub(1));
     models.retain(|model| constant.iter().all(|fit| fit.model != *model));
 
@@ -39,7 +39,7 @@ pub(super) fn table(results: &Results) -> Table {
     table.trimmed().noted(legend).noted("±: the row's widest 95% interval.")
 }
 
-/// A model's fit, if it does just the same in each of several `experiments`.
+/// A model's fit, if its scores are the same in each of several `experiments`.
 fn constant<'a>(model: &str, experiments: &[&'a [Summary]]) -> Option<&'a Summary> {
     let fits = experiments.iter().map(|fits| fits.iter().find(|fit| fit.model == model));
     let fits: Vec<&Summary> = fits.collect::<Option<_>>()?;
@@ -76,7 +76,7 @@ pub(super) fn published(results: &Results) -> Table {
     table.trimmed().noted("Each experiment's first line has our test scores.")
 }
 
-/// Adds one experiment's lines: its test scores, and below them whatever else has a figure.
+/// Adds one experiment's rows: its test scores, and below them each other measure that it has.
 struct OverviewTable<'a> {
     table: &'a mut Table,
     models: &'a IndexSet<&'a str>,

@@ -18,7 +18,7 @@ pub struct Playable {
 }
 
 impl Results {
-    /// The first of its ranking, from the strongest in play.
+    /// The top models that can play, from the strongest in play.
     #[doc(hidden)]
     pub fn playable(&self) -> Vec<Playable> {
         let mut fits = leaders(self, usize::MAX);
@@ -32,14 +32,14 @@ impl Results {
         fits.into_iter().filter_map(playable).take(PAGE_ROWS).collect()
     }
 
-    /// The game of a fit. A table has none.
+    /// The rules of a fit's game; `None` for a fit on a table.
     pub(super) fn rules_of(&self, fit: &Summary) -> Option<Rules> {
         let settings = &self.experiment(&fit.experiment)?.settings;
         let of_positions = settings.positions.as_ref().map(|_| Rules::Othello);
         of_positions.or_else(|| settings.games.as_ref()?.rules().ok())
     }
 
-    /// The file of a fit's first seed, unless it is known that it cannot play.
+    /// The model file of a fit's first seed, unless it is known that it cannot play.
     pub(super) fn player_file(&self, fit: &Summary) -> Option<PathBuf> {
         let entry = self.seeds_of(fit).next()?;
         let plays = entry.leaks.is_empty() && entry.cannot_play.is_none() && !entry.unplayable;

@@ -1,4 +1,4 @@
-//! The plots that hold models against each other.
+//! The plots that compare models.
 
 use fliplab_core::arena::Standing;
 use fliplab_learn::model::{BASELINE, Series};
@@ -13,10 +13,10 @@ use super::table::Cell;
 use super::views::{ExperimentView, opponents};
 use crate::experiment::{Results, Summary};
 
-/// The dots beyond so many go by their model alone.
+/// The most dots that get a label. The tooltips of the rest name only the model.
 const MAX_NAMED: usize = 100;
 
-/// The test scores at those `points` that have this `metric`.
+/// A panel of test scores for each of the `points` that has this `metric`.
 pub(super) fn scores(points: &[ExperimentView], metric: Metric) -> Vec<Titled> {
     let row = |fit: &Summary| {
         Some(Bar {
@@ -59,7 +59,7 @@ pub(super) fn strength(points: &[ExperimentView]) -> Vec<Titled> {
     on_one_scale(panels)
 }
 
-/// A panel of fewer than three rows shows no more than its figures do.
+/// Drops the panels of fewer than three rows, which show no more than the numbers do.
 fn on_one_scale(mut panels: IndexMap<String, IntervalPlot>) -> Vec<Titled> {
     panels.retain(|_, panel| panel.rows.len() > 2);
     IntervalPlot::share_scale(panels.values_mut().collect());

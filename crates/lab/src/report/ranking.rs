@@ -13,11 +13,11 @@ use super::table::{Cell, Table, Tone};
 use super::views::{ExperimentView, opponents};
 use crate::experiment::{Results, Summary};
 
-/// The places that a terminal shows of several experiments, and those that a page does.
+/// The length of a ranking of several experiments, in the terminal and on a page.
 pub(super) const TERMINAL_ROWS: usize = 5;
 pub(super) const PAGE_ROWS: usize = 10;
 
-/// Of several experiments it shows the matches against so many opponents.
+/// The most opponents that a ranking of several experiments shows.
 const MAX_OPPONENTS: usize = 2;
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ impl Ranked<'_> {
         self.fit.test.is_some() || !self.fit.play.is_empty()
     }
 
-    /// More is better, and the earlier figure decides.
+    /// Compared lexicographically; higher is better.
     fn sort_key(&self) -> [f64; 5] {
         let kind = match (self.gain(), self.fit.metric) {
             (None, _) => 0.0,
@@ -51,7 +51,6 @@ impl Ranked<'_> {
         [is_leak_free, wins, kind, gain, strength]
     }
 
-    /// Where it stands to the baseline.
     fn verdict(&self) -> Cell {
         match self.fit.verdict {
             _ if !self.fit.leaks.is_empty() => Cell("leak".into(), Tone::Leak),
@@ -62,7 +61,7 @@ impl Ranked<'_> {
     }
 }
 
-/// The fits that compete. Those that leak come last.
+/// The competing fits, from the best. Those that leak come last.
 pub(super) fn ranked(results: &Results) -> Vec<Ranked<'_>> {
     let winners = results.winners.iter().map(|winner| (&winner.experiment, &winner.model));
     let winners = HashSet::<_>::from_iter(winners);
@@ -88,7 +87,7 @@ pub(super) fn featured(results: &Results) -> Vec<ExperimentView<'_>> {
     variants.filter_map(|points| points.into_iter().min_by_key(place)).collect()
 }
 
-/// The first fits without a leak. One that does just the same elsewhere is there once.
+/// The top fits without a leak. A model with the same scores in several experiments counts once.
 pub(super) fn leaders(results: &Results, places: usize) -> Vec<Ranked<'_>> {
     let mut distinct = IndexMap::new();
     for row in ranked(results).into_iter().filter(|row| row.fit.leaks.is_empty()) {
@@ -97,7 +96,7 @@ pub(super) fn leaders(results: &Results, places: usize) -> Vec<Ranked<'_>> {
     distinct.into_values().take(places).collect()
 }
 
-/// All figures of a single experiment, or the first `places` of several.
+/// The full ranking of a single experiment, or the top `places` fits of several.
 pub(super) fn table(results: &Results, places: usize) -> Table {
     let is_single = results.experiments.len() == 1;
     let mut rows = if is_single { ranked(results) } else { leaders(results, places) };
@@ -172,7 +171,7 @@ impl RankingTable<'_> {
             let is_mae = |fit: &Summary| fit.metric == Metric::Mae;
             self.add_faint("RMSE", |fit| fit.rmse.filter(|_| is_mae(fit)).map(amount));
             self.add_faint("R²", |fit| fit.r2.filter(|_| is_mae(fit)).map(share));
-            // Among three moves or fewer it says nothing.
+            // With three moves or fewer, top-3 accuracy is always 1.
             let is_informative = self.rows.iter().any(|row| row.fit.top3 != Some(1.0));
             self.add_faint("top 3", |fit| fit.top3.filter(|_| is_informative).map(share));
         }

@@ -18,7 +18,7 @@ use crate::experiment::{Results, Strength, Summary};
 
 /// The points of one variant.
 pub(super) struct Sweep<'a> {
-    /// Its name, if there are others.
+    /// The variant's name, if the run has several.
     variant: Option<&'a str>,
     scores: Vec<SweepScore<'a>>,
 }
@@ -29,7 +29,7 @@ struct SweepScore<'a> {
     /// Such as "test accuracy".
     measure: String,
     marks: Vec<Mark<'a>>,
-    /// The keys that change it with their values, first the two that change it most.
+    /// The keys that change the score, with their values. The two with most effect come first.
     axes: Vec<(&'a str, IndexSet<&'a Value>)>,
 }
 
@@ -37,7 +37,7 @@ struct Mark<'a> {
     point: &'a Map<String, Value>,
     value: f64,
     interval: (f64, f64),
-    /// Its gain over the baseline, or its score in play. A leak is worst.
+    /// The gain over the baseline, or the score in play. A leak ranks lowest.
     quality: f64,
     cell: Cell,
 }
@@ -109,7 +109,7 @@ impl<'a> SweepScore<'a> {
         self.axes[axis].1.iter().copied().map(plain).collect()
     }
 
-    /// Its marks along a `key`, if that has only numbers.
+    /// The curve over `key`, if all of its values are numbers.
     fn series(&self, key: &str) -> Option<Series> {
         let x = |mark: &Mark| mark.point.get(key)?.as_f64();
         let placed = self.marks.iter().map(|mark| Some((x(mark)?, mark.value, mark.interval)));
@@ -162,8 +162,8 @@ impl<'a> Sweep<'a> {
         Some(format!("The same at every point{of}: {all}."))
     }
 
-    /// The scores that make one figure: those over the same single key together, and any other
-    /// alone. The baseline alone is of interest only where there is nothing else.
+    /// Groups the scores into figures: those over the same single key share one, and the rest get
+    /// one each. Figures of only the baseline are kept if there are no others.
     fn groups(&self) -> Vec<(String, Vec<&SweepScore<'a>>)> {
         let mut groups = IndexMap::<String, Vec<&SweepScore>>::new();
         for score in &self.scores {
@@ -197,7 +197,7 @@ impl<'a> Sweep<'a> {
         self.groups().into_iter().map(|(title, scores)| (title, figure(&scores))).collect()
     }
 
-    /// Of scores over one number, beside a baseline that stays flat. A curve could not mark a leak.
+    /// Curves over one numeric key, beside any flat baseline. `None` for a leak, which curves hide.
     fn curves(&self, scores: &[&SweepScore]) -> Option<Chart> {
         let SweepScore { measure, axes, .. } = scores[0];
         let [(key, _)] = axes[..] else { return None };
@@ -221,8 +221,8 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// Scores over one key have a column each. One over more keys has the two that matter most,
-/// and in each cell its best.
+/// Scores over one key get a column each. A score over more keys is drawn over the two with most
+/// effect, with its best value in each cell.
 fn heat_map(scores: &[&SweepScore]) -> HeatMap {
     let first = scores[0];
     let is_surface = first.axes.len() > 1;

@@ -8,10 +8,10 @@ use fliplab_learn::score::Verdict;
 /// The columns of a terminal that a table may fill.
 pub(super) const WIDTH: usize = 100;
 
-/// A longer name over a column of figures is cut short.
+/// A longer cell is cut short in a column of figures, and may be wrapped in a column of names.
 const MAX_CELL_WIDTH: usize = 40;
 
-/// The blanks between two columns.
+/// The spaces between two columns.
 const GAP: u16 = 2;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,7 +25,7 @@ pub enum Tone {
 }
 
 impl Tone {
-    /// Its class in a style sheet.
+    /// The CSS class.
     pub fn class(self) -> Option<&'static str> {
         match self {
             Self::Plain => None,
@@ -62,10 +62,10 @@ pub struct Table {
     pub(super) names: usize,
     pub(super) header: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
-    /// Sentences that stand below it.
+    /// Sentences below the table.
     pub(super) notes: Vec<String>,
     width: usize,
-    /// In a terminal, a longer name goes on in the next line.
+    /// In a terminal, a longer name is wrapped.
     name_width: usize,
 }
 
@@ -102,13 +102,13 @@ impl Table {
         self
     }
 
-    /// Leaves out the columns in which nothing stands.
+    /// Drops the empty columns of figures.
     pub fn trimmed(mut self) -> Self {
         self.take_columns(str::is_empty);
         self
     }
 
-    /// The same, and a figure that is the same in each of many rows is given once, in a note.
+    /// Trims the table. With three rows or more, constant columns also move into a note.
     pub(super) fn condensed(mut self) -> Self {
         self = self.trimmed();
         if self.rows.len() > 2 {
@@ -119,7 +119,7 @@ impl Table {
         self
     }
 
-    /// Takes out the figures that are the same in all rows, if they are `wanted`, and names them.
+    /// Removes the constant columns that pass `may_take`, and returns "header value" for each.
     fn take_columns(&mut self, may_take: fn(&str) -> bool) -> Vec<String> {
         let mut taken = Vec::new();
         for column in (self.names..self.header.len()).rev() {
@@ -132,7 +132,7 @@ impl Table {
         taken
     }
 
-    /// Aligned text, in colour if that goes to a terminal. Figures that do not fit go on below.
+    /// Aligned text, coloured for a terminal. Columns that do not fit continue in a block below.
     pub fn text(&self) -> String {
         let all: Vec<usize> = (0..self.header.len()).collect();
         let widths = self.laid_out(&all).column_max_content_widths();
@@ -175,7 +175,7 @@ impl Table {
 }
 
 impl Cell {
-    /// A name has a width, and a figure none.
+    /// `name_width` is given for a name, and `None` for a figure.
     fn styled(&self, name_width: Option<usize>) -> comfy_table::Cell {
         let text = escape_controls(&self.0);
         let cell = match name_width {

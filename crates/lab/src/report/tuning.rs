@@ -43,7 +43,6 @@ fn tunings<'a>(results: &'a Results, points: &[ExperimentView<'a>]) -> Vec<Tunin
     all
 }
 
-/// The trial that was chosen.
 fn choice(entry: &Entry) -> Option<&Trial> {
     entry.trials.iter().find(|trial| Some(&trial.parameters) == entry.tuned.as_ref())
 }
@@ -73,8 +72,8 @@ impl TuningView<'_> {
         Some((text, (*score)?))
     }
 
-    /// A curve over one number. Otherwise a heat map of the two keys with the most values, each
-    /// cell with its best trial.
+    /// A curve if one numeric key was tuned. Otherwise a heat map of the two keys with the most
+    /// values, with the best trial in each cell.
     fn figure(&self) -> Option<Figure> {
         let (trials, chosen) = (&self.entries[0].trials, choice(self.entries[0])?);
         let tried = || trials.iter().map(|trial| &trial.parameters);

@@ -1,4 +1,4 @@
-//! The ways of looking at results that every form of the report shares.
+//! Queries on results, and bits of wording, that all forms of the report share.
 
 use std::collections::HashSet;
 
@@ -43,17 +43,16 @@ impl Results {
         early
     }
 
-    /// The models of each experiment in turn.
+    /// The fits, grouped by experiment.
     pub(super) fn by_experiment(&self) -> impl Iterator<Item = &[Summary]> {
         self.summary.chunk_by(|a, b| a.experiment == b.experiment)
     }
 
-    /// Each experiment, with its models.
     pub(super) fn points(&self) -> impl Iterator<Item = ExperimentView<'_>> {
         self.experiments.iter().zip(self.by_experiment())
     }
 
-    /// Those of each variant in turn. One that has several is a sweep.
+    /// The experiments, grouped by variant. A variant with several is a sweep.
     pub(super) fn by_variant(&self) -> Vec<Vec<ExperimentView<'_>>> {
         let points = Vec::from_iter(self.points());
         points.chunk_by(|a, b| a.0.variant == b.0.variant).map(<[_]>::to_vec).collect()
@@ -69,12 +68,11 @@ impl Results {
         entries.filter(|entry| entry.experiment == fit.experiment && entry.model == fit.model)
     }
 
-    /// Whether any score is of this kind.
     pub(super) fn has(&self, metric: Metric) -> bool {
         self.summary.iter().any(|summary| summary.metric == metric)
     }
 
-    /// What an experiment's errors are counted in, to follow a figure.
+    /// The unit of an experiment's errors, with a leading space; empty if there is none.
     pub(super) fn unit(&self, experiment: &str) -> &'static str {
         let Some(ExperimentInfo { settings, .. }) = self.experiment(experiment) else { return "" };
         let is_small = settings.games.as_ref().is_some_and(|games| games.game != GameName::Othello);
@@ -92,25 +90,25 @@ impl Results {
 }
 
 impl ExperimentInfo {
-    /// Its place on a learning curve, if it is on one.
+    /// The number of games, if the experiment is a point of a learning curve.
     pub(super) fn games_on_curve(&self) -> Option<u64> {
         self.sweep.get(CURVE)?.as_u64()
     }
 }
 
 impl Summary {
-    /// Its experiment's name.
+    /// The experiment's name, marked if it leaks.
     pub(super) fn title(&self) -> Cell {
         let tone = if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak };
         Cell(marked(&self.experiment, &self.leaks), tone)
     }
 
-    /// How its test score is shown: a leak overrides the verdict.
+    /// The tone of the test score: a leak overrides the verdict.
     pub(super) fn tone(&self) -> Tone {
         if self.leaks.is_empty() { self.verdict.into() } else { Tone::Leak }
     }
 
-    /// Its test score, with the mark of its verdict.
+    /// The test score, with the mark of its verdict.
     pub(super) fn marked_test(&self) -> Cell {
         let mark = match self.verdict {
             Some(Verdict::Above) => "▲",
@@ -120,14 +118,14 @@ impl Summary {
         Cell(mark.to_owned() + &score(self.test, self.metric), self.tone())
     }
 
-    /// Equal for the fits of one model that a setting has made no difference to.
+    /// The model and its scores, as a key: equal for fits between which a setting changed nothing.
     pub(super) fn outcome(&self) -> (&str, Vec<Option<u64>>) {
         let in_play = self.play.iter().map(|play| Some(play.standing.score));
         let scores = [self.train, self.test].into_iter().chain(in_play);
         (&self.model, scores.map(|score| score.map(f64::to_bits)).collect())
     }
 
-    /// How much better its test score is; for an error, as a share. An R² is a gain already.
+    /// The test score's gain over `baseline`; relative for an error. An R² is already a gain.
     pub(super) fn gain_over(&self, baseline: Option<f64>) -> Option<f64> {
         Some(match self.metric {
             Metric::Accuracy => self.test? - baseline?,
@@ -136,7 +134,7 @@ impl Summary {
         })
     }
 
-    /// Its score in play, as the mean over its opponents.
+    /// The mean score in play over all opponents.
     pub(super) fn strength(&self) -> Option<f64> {
         let total: f64 = self.play.iter().map(|play| play.standing.score).sum();
         (!self.play.is_empty()).then(|| total / self.play.len() as f64)
@@ -147,18 +145,17 @@ impl Summary {
     }
 }
 
-/// How many models these are, where a fit that is just like another counts once.
+/// The number of fits, counting those with the same outcome once.
 pub(super) fn distinct<'a>(fits: impl IntoIterator<Item = &'a Summary>) -> usize {
     IndexSet::<_>::from_iter(fits.into_iter().map(Summary::outcome)).len()
 }
 
-/// Everyone that these models played.
 pub(super) fn opponents<'a>(summaries: impl IntoIterator<Item = &'a Summary>) -> IndexSet<&'a str> {
     let matches = summaries.into_iter().flat_map(|summary| &summary.play);
     matches.map(|play| play.opponent.as_str()).collect()
 }
 
-/// The first of the best.
+/// The item with the highest value; the first if several tie.
 pub(super) fn best<T>(items: impl Iterator<Item = T>, by: impl Fn(&T) -> f64) -> Option<T> {
     items.min_by(|a, b| by(b).total_cmp(&by(a)))
 }
@@ -175,12 +172,12 @@ pub(super) fn list<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
     }
 }
 
-/// A name, as it stands in a sentence.
+/// A name between backticks, for a sentence.
 pub(super) fn quoted(name: &(impl AsRef<str> + ?Sized)) -> String {
     format!("`{}`", name.as_ref().replace('`', "'"))
 }
 
-/// The values that a key has in some `settings`, each once. Numbers are in order.
+/// The distinct values of `key` in `settings`, with numbers in ascending order.
 pub(super) fn values<'a>(
     settings: impl IntoIterator<Item = &'a Map<String, Value>>,
     key: &str,

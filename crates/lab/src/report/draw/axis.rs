@@ -20,7 +20,7 @@ impl Axis {
         }
     }
 
-    /// It begins and ends at a power of ten.
+    /// Both ends are powers of ten.
     fn logarithmic(low: f64, high: f64) -> Self {
         let (low, high) = (low.log10().floor(), high.log10().ceil());
         let powers = (low as i32..=high as i32).step_by(((high - low) / 5.0).ceil() as usize);

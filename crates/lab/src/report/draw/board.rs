@@ -19,11 +19,11 @@ const GRID_LINE: &str = "#1d5c3b";
 const LAST_MOVE: &str = "#e5533d";
 const TRUE: &str = "#ffd23f";
 const WRONG: &str = "#b3140a";
-/// It can be read on a light page and on a dark one.
+/// Legible on both light and dark pages.
 const LABEL: &str = "#7d8781";
 
-/// The end of a `history`, with a dot on each legal move and a ring on the last one. It needs no
-/// style sheet.
+/// The last position of `history`, with a dot on each legal move and a ring on the last move. The
+/// SVG needs no style sheet.
 pub fn diagram(history: History, grid: Grid) -> Markup {
     let caption = caption(history);
     let (width, height) = ((MARGIN + BOARD).max(MARGIN + 5 * caption.len()), 2 * MARGIN + BOARD);
@@ -61,7 +61,7 @@ fn centre(square: Move, grid: Grid) -> (usize, usize) {
     (place(square.index() % side), place(square.index() / side))
 }
 
-/// Discs of one colour. As the round ends of strokes of no length, they take few bytes.
+/// Discs of one colour, drawn as the round caps of zero-length strokes to save bytes.
 fn discs(centres: impl Iterator<Item = (usize, usize)>, size: usize, colour: &str) -> Markup {
     let strokes = String::from_iter(centres.map(|(x, y)| format!("M{x} {y}h.01")));
     html! { path d=(strokes) stroke=(colour) stroke-width=(size) stroke-linecap="round" {} }
@@ -90,7 +90,6 @@ fn board(history: History, grid: Grid) -> Markup {
     }
 }
 
-/// The stones that are left.
 fn pile(left: usize) -> Markup {
     let across = left.isqrt().max(4) + 1;
     let step = BOARD / across;
@@ -114,8 +113,7 @@ fn cross((x, y): (usize, usize)) -> Markup {
     }
 }
 
-/// The position at the end of `history`, with the truth and the model's answer. Those that are
-/// squares are marked.
+/// The last position of `history`, with the true and the predicted answer. Squares are marked.
 pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
     let Mistake { side, played, truth, predicted, probability, .. } = mistake;
     let rules = history.rules;

@@ -20,10 +20,10 @@ const BOTTOM: f64 = 190.0;
 const LEGEND: f64 = 242.0;
 const LINE: f64 = 15.0;
 
-/// As many as the style sheet has.
+/// The number of series colours in the style sheet.
 const COLOURS: usize = 10;
 
-/// Fewer points than this show no more than their figures do.
+/// A chart of fewer points shows no more than the numbers do.
 const MIN_POINTS: usize = 3;
 
 const MAX_CROWDED_LABELS: usize = 2;
@@ -47,7 +47,7 @@ pub(crate) enum Style {
 
 type Point = (f64, f64);
 
-/// Turns values into places.
+/// Maps values to pixels.
 struct Frame {
     x_axis: Axis,
     y_axis: Axis,
@@ -83,7 +83,7 @@ impl Area {
 }
 
 impl Chart {
-    /// None if it has too few points to be worth a look, or they could not be told apart.
+    /// `None` if there are too few distinct points, or if no axis could keep them apart.
     pub(crate) fn new(x: &str, y: &str, series: Vec<Series>, style: Style) -> Option<Self> {
         let distinct = |series: &[Series]| {
             let points = series.iter().flat_map(|series| &series.points);
@@ -98,7 +98,7 @@ impl Chart {
         (points >= MIN_POINTS && !chart.needs_log_of_zero()).then_some(chart)
     }
 
-    /// Whether its few points need a logarithmic axis, and one of them is 0.
+    /// Whether a sparse curve needs a logarithmic x axis, but has a point at 0.
     fn needs_log_of_zero(&self) -> bool {
         let xs = || self.points().map(|(x, _)| x);
         let smallest = xs().filter(|&x| x > 0.0).fold(f64::MAX, f64::min);
@@ -106,7 +106,7 @@ impl Chart {
         self.style == Style::Lines && self.is_sparse() && xs().any(|x| x == 0.0) && is_wide
     }
 
-    /// The first are written beside their points as far as there is room, and all are tooltips.
+    /// All labels become tooltips. The first few are also written beside their points, if they fit.
     pub(crate) fn labelled(self, labels: Vec<(Point, String)>) -> Self {
         Self { labels, ..self }
     }
@@ -213,8 +213,7 @@ impl Chart {
         }
     }
 
-    /// A point among others gets one only if it is among the first, as it would be hard to tell
-    /// which was meant.
+    /// A label in a cluster of points is ambiguous, so only the first few may go there.
     fn placed_labels(&self, frame: &Frame) -> Vec<Markup> {
         let mut taken = Vec::from_iter(self.points().map(|point| Area::dot(frame.at(point))));
         let mut placed = Vec::new();
@@ -232,7 +231,7 @@ impl Chart {
         placed
     }
 
-    /// The legend, and where it ends.
+    /// The legend, and the y of its lower edge.
     fn legend(&self, colours: &[String]) -> (Markup, f64) {
         let (mut x, mut y, mut entries) = (0.0, LEGEND, Vec::new());
         for series in &self.series {
@@ -255,7 +254,7 @@ impl Chart {
     }
 }
 
-/// At the first place around a point that is right of the axis at `edge`, and covers nothing.
+/// Finds the first spot around a point that is right of the axis at `edge`, and covers nothing.
 fn place_label(text: &str, (x, y): Point, edge: f64, taken: &[Area]) -> Option<(Area, Markup)> {
     let width = width_of(text);
     let anchors = [("start", x + 7.0, 0.0), ("end", x - 7.0, 1.0), ("middle", x, 0.5)];

@@ -8,24 +8,23 @@ use crate::report::table::{Cell, Table, Tone};
 
 const ROW: f64 = 24.0;
 
-/// The room above the cells, for the name and the labels of the columns.
+/// The height above the cells, for the name and the labels of the columns.
 const HEAD: f64 = 34.0;
 
 pub(crate) struct HeatMap {
     /// The name of each axis, and its labels.
     pub(crate) across: (String, Vec<String>),
     pub(crate) down: (String, Vec<String>),
-    /// By row and column, the merit by which a score is shaded, and how it is written.
-    /// Some may be missing.
+    /// By row and column: the value that sets the shade, and the text. Cells may be missing.
     pub(crate) cells: IndexMap<(usize, usize), (f64, Cell)>,
-    /// The best of them, unless all leak.
+    /// The best cell, if one is to be marked.
     pub(crate) best: Option<(usize, usize)>,
-    /// What the scores are.
+    /// The caption, such as "test accuracy".
     pub(crate) measure: String,
 }
 
 impl HeatMap {
-    /// Its figures, with the best marked.
+    /// The map as a table, with the best cell marked.
     pub(crate) fn table(&self) -> Table {
         let ((across, columns), (down, rows)) = (&self.across, &self.down);
         let corner = match (down.is_empty(), across.is_empty()) {

@@ -9,7 +9,7 @@ use crate::report::table::Cell;
 
 const ROW: f64 = 18.0;
 
-/// The room for a score and its margin, at the right.
+/// The width of the text at the right: a score and its margin of error.
 const SCORE: f64 = 90.0;
 
 pub(crate) struct Bar {
@@ -34,7 +34,7 @@ impl IntervalPlot {
         Self { metric, reference, rows: Vec::new(), extent: (-1e-6, 1e-6) }
     }
 
-    /// Gives them one scale, which holds all of their rows.
+    /// Gives the plots one scale, wide enough for all of their rows.
     pub(crate) fn share_scale(mut plots: Vec<&mut Self>) {
         let mut extent = (-1e-6_f64, 1e-6_f64);
         for Self { reference, rows, .. } in plots.iter().map(|plot| &**plot) {

@@ -3,13 +3,13 @@
 use fliplab_core::text::{elide_middle, escape_controls, wrap};
 use maud::{Markup, PreEscaped, html};
 
-/// What the drawings' classes mean. A page has it once, and each file has its own.
+/// The style sheet of the drawings. A page has it once, and each file has a copy.
 pub(crate) const STYLE: &str = include_str!("figure.css");
 
 /// The usual width, at which a drawing fits a phone.
 pub(super) const WIDTH: f64 = 340.0;
 
-/// The room that a letter takes, in the widest of the usual fonts.
+/// The width of a letter, in the widest of the usual fonts.
 const LETTER: f64 = 6.6;
 
 /// The margin of a file, and the height of a line of its title.
@@ -26,7 +26,7 @@ pub(super) fn width_of(text: &str) -> f64 {
     (LETTER * console::measure_text_width(text) as f64).ceil()
 }
 
-/// A user's text, cut to so many `letters`. XML has no place for control characters.
+/// A user's text, cut to `letters` letters and escaped, as XML forbids control characters.
 pub(super) fn clipped(text: &str, letters: usize) -> String {
     elide_middle(&escape_controls(text), letters)
 }
@@ -37,7 +37,7 @@ pub(super) fn rounded(place: f64) -> f64 {
 }
 
 impl Picture {
-    /// Some pictures side by side.
+    /// Joins pictures from left to right.
     pub(crate) fn row(pictures: impl IntoIterator<Item = Self>) -> Self {
         let empty = Self { width: 0.0, height: 0.0, body: Markup::default() };
         pictures.into_iter().fold(empty, |row, next| Self {
@@ -60,7 +60,7 @@ impl Picture {
         }
     }
 
-    /// With its title, on white, as it would be handed in.
+    /// A standalone SVG file, with the title and a white background.
     pub(crate) fn file(&self, title: &str) -> String {
         let lines = wrap(title, (self.width / (1.2 * LETTER)) as usize);
         let top = MARGIN + LINE * lines.lines().count() as f64;
