@@ -64,11 +64,9 @@ fn describe_positions(stats: &PositionStats, files: usize) -> String {
     }
 
     let mut table = Table::new(1, ["", "positions", "share"]);
-    for (name, positions) in [
-        ("with a score", stats.scored),
-        ("game over", stats.finished),
-        ("duplicates", stats.duplicates),
-    ] {
+    let PositionStats { scored, finished, duplicates, .. } = *stats;
+    let rows = [("with a score", scored), ("game over", finished), ("duplicates", duplicates)];
+    for (name, positions) in rows {
         let share = 100.0 * positions as f64 / stats.positions as f64;
         table.row([name, &count(positions), &format!("{share:.1}%")]);
     }

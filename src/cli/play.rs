@@ -131,18 +131,17 @@ fn execute(session: &mut Session, typed: &str) -> Result<Option<String>> {
             session.undo().is_none().then(|| "There is no move of yours to take back.\n".into())
         }
         "hint" | "h" | "?" => Some(hint(session)?),
-        _ if board.parse_move(&typed.replace(' ', "")).and_then(|mv| session.play(mv)).is_ok() => {
-            None
-        }
         _ => {
-            let moves =
-                Vec::from_iter(board.legal_moves().into_iter().map(|mv| board.move_name(mv)));
-            let (typed, moves) = (escape_controls(&excerpt(typed)), moves.join(" "));
-            Some(format!(
-                "`{typed}` is not a legal move. Type one of {moves}, or undo, hint or quit.\n"
-            ))
+            let mv = board.parse_move(&typed.replace(' ', ""));
+            mv.and_then(|mv| session.play(mv)).is_err().then(|| not_legal(&board, typed))
         }
     })
+}
+
+fn not_legal(board: &Board, typed: &str) -> String {
+    let moves = Vec::from_iter(board.legal_moves().into_iter().map(|mv| board.move_name(mv)));
+    let (typed, moves) = (escape_controls(&excerpt(typed)), moves.join(" "));
+    format!("`{typed}` is not a legal move. Type one of {moves}, or undo, hint or quit.\n")
 }
 
 fn hint(session: &Session) -> Result<String> {

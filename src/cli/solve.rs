@@ -61,12 +61,9 @@ fn table(Solutions { positions, .. }: &Solutions) -> String {
 }
 
 fn summary(Solutions { positions, nodes, left_out, .. }: &Solutions, seconds: f64) -> String {
-    let mut text = format!(
-        "Solved {} in {seconds:.1} s, with {} nodes. Scores are final margins for the side to \
-         move.\n",
-        plural(positions.len(), "position"),
-        count(nodes)
-    );
+    let (solved, nodes) = (plural(positions.len(), "position"), count(nodes));
+    let mut text = format!("Solved {solved} in {seconds:.1} s, with {nodes} nodes. ");
+    text += "Scores are final margins for the side to move.\n";
 
     let stated = positions.iter().filter(|solved| solved.expected.is_some()).count();
     if stated > 0 {

@@ -81,8 +81,8 @@ fn describe_data(experiment: &ExperimentInfo, entry: &Entry) -> String {
     let train = plural(entry.train_rows, "training row");
     text += &format!(" {train} and {}.", plural(entry.test_rows, "test row"));
 
-    let dropped = experiment.dropped.0.iter().map(|(why, rows)| format!("{} {why}", count(rows)));
-    let dropped = Vec::from_iter(dropped);
+    let reasons = experiment.dropped.0.iter();
+    let dropped = Vec::from_iter(reasons.map(|(why, rows)| format!("{} {why}", count(rows))));
     if !dropped.is_empty() {
         text += &format!(" Dropped: {}.", dropped.join(", "));
     }

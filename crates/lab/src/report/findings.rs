@@ -101,9 +101,8 @@ fn data_notes_of(experiment: &ExperimentInfo) -> Vec<String> {
         sentences.push(format!("Left out: {}.", plural(moves, "random opening move")));
     }
     if settings.table.is_some() && *duplicates > 0 {
-        let rows = plural(*duplicates, "row");
-        sentences
-            .push(format!("Copies in the table: {rows}. No copy of a test row is trained on."));
+        let copies = format!("Copies in the table: {}.", plural(*duplicates, "row"));
+        sentences.push(format!("{copies} No copy of a test row is trained on."));
     }
     if let Some(rounds) = &settings.rounds {
         let rounds = plural(rounds.count, "round");

@@ -60,12 +60,8 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
     };
     let winners = distinct(rivals.iter().filter(|ranked| ranked.wins).map(|ranked| ranked.fit));
     let beat = if winners == 1 { "beats" } else { "beat" };
-    format!(
-        "{best}: {name}, {test} against a baseline of {baseline}. {} of {} models {beat} the \
-         baseline.",
-        count(winners),
-        count(models)
-    )
+    let tally = format!("{} of {} models {beat} the baseline.", count(winners), count(models));
+    format!("{best}: {name}, {test} against a baseline of {baseline}. {tally}")
 }
 
 fn no_winner(results: &Results, fits: &[&Summary]) -> String {
@@ -130,11 +126,9 @@ fn too_few_seeds(results: &Results, unproven: &[&Summary]) -> Option<String> {
     };
 
     let seeds = steady.first()?.seeds;
-    Some(format!(
-        "{} the baseline: {}. But {seeds} seeds are too few to bound the mean; run more.",
-        if results.has(Metric::Mae) { "Better than" } else { "Above" },
-        list(&steady, tally)
-    ))
+    let above = if results.has(Metric::Mae) { "Better than" } else { "Above" };
+    let claim = format!("{above} the baseline: {}.", list(&steady, tally));
+    Some(format!("{claim} But {seeds} seeds are too few to bound the mean; run more."))
 }
 
 fn below(results: &Results) -> Option<String> {

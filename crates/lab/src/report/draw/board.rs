@@ -47,12 +47,8 @@ fn caption(history: History) -> String {
         Some(margin) => format!("{} has won.", if margin > 0 { Side::Black } else { Side::White }),
     };
     let (black, white) = history.position().discs(Side::Black);
-    match history.rules {
-        Rules::Othello => {
-            format!("Black {}, White {}. {state}", black.count_ones(), white.count_ones())
-        }
-        _ => state,
-    }
+    let discs = format!("Black {}, White {}.", black.count_ones(), white.count_ones());
+    if history.rules == Rules::Othello { format!("{discs} {state}") } else { state }
 }
 
 fn centre(square: Move, grid: Grid) -> (usize, usize) {
