@@ -1,5 +1,5 @@
-//! Learners of a Rust program's own. A [`Learner`] is wrapped as an [`Estimator`], and that as a
-//! [`ForeignLearner`], which is the one way in for all three.
+//! The user's own learners in Rust. A [`Learner`] is wrapped as an [`Estimator`], and an estimator
+//! as a [`ForeignLearner`], so all three share one code path.
 
 use std::marker::PhantomData;
 
@@ -16,8 +16,7 @@ use crate::model::{ForeignModel, ModelKind, Scores};
 
 /// A classifier of your own. The type holds its parameters, as they are written under `[models]`.
 ///
-/// Register it with [`Lab::with_learner`](crate::Lab::with_learner). Its models are then scored,
-/// saved and played like any other.
+/// Register it with `Lab::with_learner`. Its models are scored, saved and played like any other.
 pub trait Learner: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Its name in configs and model files.
     const KIND: &'static str;
@@ -39,16 +38,15 @@ pub trait Learner: Default + Serialize + DeserializeOwned + Send + Sync + 'stati
 }
 
 /// A classifier that is a value, made while the program runs: a closure, a bridge to another
-/// language, or one of many that a loop makes. Register it with
-/// [`Lab::with_estimator`](crate::Lab::with_estimator).
+/// language, or one of many that a loop makes. Register it with `Lab::with_estimator`.
 pub trait Estimator: Send + Sync + 'static {
     /// Its keys under `[models]`; `()` if it has none.
     type Parameters: Default + Serialize + DeserializeOwned + Send + Sync + 'static;
     /// What it learns. It is saved as JSON.
     type Model: Predictor;
 
-    /// Stands for all that shapes its fits besides the parameters, the rows and the seed. A cached
-    /// fit is reused only under the same identity, so this must change whenever its behaviour does.
+    /// Identifies all that shapes a fit besides the parameters, the rows and the seed. A cached fit
+    /// is reused only under the same identity, so it must change whenever the behaviour does.
     fn identity(&self) -> String;
 
     /// Refuses bad parameters before any work is done.
@@ -71,7 +69,7 @@ pub trait Predictor: Serialize + DeserializeOwned + Send + Sync + 'static {
     fn predict(&self, row: &[f64], probabilities: &mut [f64]);
 }
 
-/// A [`Learner`] as an estimator. All of it is compiled in, and the cache knows each build.
+/// A [`Learner`] as an estimator. Its type's name is identity enough: the cache knows each build.
 struct Compiled<L>(PhantomData<L>);
 
 impl<L: Learner> Estimator for Compiled<L> {
@@ -109,28 +107,26 @@ struct AsForeign<T> {
     inner: T,
 }
 
-fn parameters<E: Estimator>(table: &Map<String, Value>) -> Result<E::Parameters> {
+/// A learner's keys under `[models]`.
+type Table = Map<String, Value>;
+
+fn parameters<E: Estimator>(table: &Table) -> Result<E::Parameters> {
     // To serde, a type without fields is null, and not an empty table.
     let has_none = table.is_empty() && disk::json(&E::Parameters::default()).is_null();
     parse_settings(&if has_none { Value::Null } else { table.clone().into() })
 }
 
 impl<E: Estimator> ForeignLearner for AsForeign<E> {
-    fn with_defaults(&self, table: Map<String, Value>) -> Result<Map<String, Value>> {
+    fn with_defaults(&self, table: Table) -> Result<Table> {
         Ok(disk::json(&parameters::<E>(&table)?).as_object().cloned().unwrap_or_default())
     }
 
-    fn check(&self, table: &Map<String, Value>, _is_number: bool) -> Result<Scores> {
+    fn check(&self, table: &Table, _is_number: bool) -> Result<Scores> {
         self.inner.check(&parameters::<E>(table)?)?;
         Ok(Scores::Probabilities)
     }
 
-    fn fit(
-        &self,
-        table: &Map<String, Value>,
-        samples: &Samples,
-        seed: u64,
-    ) -> Result<Box<dyn ForeignModel>> {
+    fn fit(&self, table: &Table, samples: &Samples, seed: u64) -> Result<Box<dyn ForeignModel>> {
         let model = self.inner.fit(&parameters::<E>(table)?, samples, seed)?;
         Ok(Box::new(AsForeign { name: self.name.clone(), inner: model }))
     }

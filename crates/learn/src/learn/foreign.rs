@@ -1,4 +1,4 @@
-//! The one way in for a learner that is not built in.
+//! The interface through which every learner that is not built in is registered.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -15,19 +15,18 @@ use crate::model::{
     only_classes,
 };
 
-/// A classifier or a regressor from outside fliplab, in any language. `Lab::with_foreign` registers
-/// it.
+/// A classifier or regressor from outside fliplab, in any language, for `Lab::with_foreign`.
 ///
-/// The cache knows a fit by its `parameters`, which are its keys under `[models]`. So all that
-/// shapes it must be among them, if only as a hash.
+/// The cache identifies a fit by its `parameters`, which are its keys under `[models]`. So all that
+/// shapes a fit must be among them, if only as a hash.
 pub trait ForeignLearner: Send + Sync + 'static {
     /// The `parameters` as reports and the cache record them.
     fn with_defaults(&self, parameters: Map<String, Value>) -> Result<Map<String, Value>> {
         Ok(parameters)
     }
 
-    /// Refuses bad parameters before any work is done. Otherwise it says what the model will give,
-    /// where the label `is_number` or else has classes.
+    /// Refuses bad parameters before any work is done. Otherwise returns what the model will
+    /// predict: for a numeric label if `is_number`, else for classes.
     fn check(&self, parameters: &Map<String, Value>, is_number: bool) -> Result<Scores>;
 
     /// Fits a model. Equal arguments must give equal models.
@@ -38,8 +37,8 @@ pub trait ForeignLearner: Send + Sync + 'static {
         seed: u64,
     ) -> Result<Box<dyn ForeignModel>>;
 
-    /// Opens what a model has [saved](ForeignModel::save). A run that is refused its cached model
-    /// fits it again, if it needs more of it than the scores.
+    /// Opens what a model has [saved](ForeignModel::save). If this fails for a cached model, a run
+    /// that needs more than its scores fits it again.
     fn open(&self, saved: Value) -> Result<Box<dyn ForeignModel>>;
 }
 
@@ -85,10 +84,8 @@ impl Parameters for Foreign {
     }
 
     fn check_numbers(&self) -> Result<()> {
-        if self.learner.check(&self.table, true)? == Scores::Number {
-            return Ok(());
-        }
-        Err(only_classes())
+        let regresses = self.learner.check(&self.table, true)? == Scores::Number;
+        if regresses { Ok(()) } else { Err(only_classes()) }
     }
 
     fn output(&self) -> Result<Output> {
@@ -108,9 +105,8 @@ impl Parameters for Foreign {
         let target = &training.task.target;
         let regresses = *target == Target::Number || self.output()? == Output::Value;
         if regresses && *target == Target::Choice {
-            return Err(
-                Error::new("it predicts a number, and `move` is a choice").help("use a classifier")
-            );
+            let error = Error::new("it predicts a number, and `move` is a choice");
+            return Err(error.help("use a classifier"));
         }
         let samples = if regresses {
             target.ensure_numbers()?;

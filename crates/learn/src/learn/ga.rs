@@ -30,8 +30,7 @@ use crate::model::{
     Training,
 };
 
-/// In the final, each elite plays this many times its usual games, so that luck does not pick the
-/// winner.
+/// In the final round each elite plays this many times more games, so that luck does not decide.
 const FINAL_ROUND_FACTOR: usize = 20;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -55,11 +54,10 @@ pub(super) struct Ga {
 
 impl Default for Ga {
     fn default() -> Self {
-        let bands = vec![40.0, 20.0, 15.0, 10.0, 8.0, 4.0, 2.0, 1.0];
         Self {
             population: 100,
             elites: 10,
-            bands,
+            bands: vec![40.0, 20.0, 15.0, 10.0, 8.0, 4.0, 2.0, 1.0],
             games: 100,
             generations: 50,
             mutation: None,
@@ -79,7 +77,7 @@ fn genes(game: Rules) -> usize {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct GenomeLayout {
     game: Rules,
-    /// For the `rank` label, it chooses among so many candidates.
+    /// The number of candidates to choose among, for the `rank` label.
     candidates: Option<usize>,
 }
 
@@ -168,26 +166,22 @@ impl Trainer for Ga {
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Evolved>> {
-        let task = training.task;
-        let layout = GenomeLayout {
-            game: task.game,
-            candidates: (task.label() == Some(Label::Rank)).then_some(task.rows.candidates),
-        };
+        let (task, progress) = (training.task, training.context.progress);
+        let candidates = (task.label() == Some(Label::Rank)).then_some(task.rows.candidates);
+        let layout = GenomeLayout { game: task.game, candidates };
 
         let opponent = match &self.opponent {
             Some(opponent) => Some(opponent.build(training.context)?),
             None => task.game.grid().map(|_| Arc::new(SimplePlayer::Random) as Arc<dyn Player>),
         };
+        let opponent = opponent.as_deref();
 
         let mut rng = Rng::new(training.seed, 0);
-        let mut genomes: Vec<Genome> =
-            (0..self.population).map(|_| layout.random(&mut rng)).collect();
-
-        let (mut generations, progress) = (Vec::new(), training.context.progress);
+        let mut genomes = Vec::from_iter((0..self.population).map(|_| layout.random(&mut rng)));
+        let mut generations = Vec::new();
         for generation in 1..=self.generations {
             training.report(format!("ga generation {generation} of {}", self.generations))?;
-            let ranked =
-                rank(layout, genomes, opponent.as_deref(), self.games, rng.draw(), progress)?;
+            let ranked = rank(layout, genomes, opponent, self.games, rng.draw(), progress)?;
             genomes = ranked[..self.elites].iter().map(|(genome, _)| genome.clone()).collect();
             genomes.resize_with(self.population, || self.child(layout, &ranked, &mut rng));
             generations.push(ranked);
@@ -195,15 +189,9 @@ impl Trainer for Ga {
 
         let finalists = generations.last().into_iter().flatten().take(self.elites.max(1));
         let finalists = finalists.map(|(genome, _)| genome.clone()).collect();
-        let (genome, _) = rank(
-            layout,
-            finalists,
-            opponent.as_deref(),
-            FINAL_ROUND_FACTOR * self.games,
-            rng.draw(),
-            progress,
-        )?
-        .swap_remove(0);
+        let games = FINAL_ROUND_FACTOR * self.games;
+        let (genome, _) =
+            rank(layout, finalists, opponent, games, rng.draw(), progress)?.swap_remove(0);
         Ok(Trained::by(FLIPLAB, Evolved { layout, genome, games: self.games, generations }))
     }
 }
@@ -219,8 +207,8 @@ fn rank(
 ) -> Result<Vec<(Genome, usize)>> {
     let wins = |(index, genome): (usize, Genome)| {
         let individual = layout.individual(&genome);
-        let (mut rng, mut line, mut wins) =
-            (Rng::new(seed, index as u64), Line::new(layout.game), 0);
+        let mut rng = Rng::new(seed, index as u64);
+        let (mut line, mut wins) = (Line::new(layout.game), 0);
         for game in 0..games {
             let table =
                 TakeTable(if opponent.is_none() { layout.random(&mut rng) } else { Vec::new() });
@@ -243,17 +231,14 @@ impl Ga {
     /// Uniform crossover of two different parents, then mutation.
     fn child(&self, layout: GenomeLayout, ranked: &[(Genome, usize)], rng: &mut Rng) -> Genome {
         let mut parent = || {
-            let lot = rng.unit() * self.bands.iter().sum::<f64>();
-            let band = (0..self.bands.len())
-                .find(|&band| lot < self.bands[..=band].iter().sum())
-                .unwrap_or(0);
+            let draw = rng.unit() * self.bands.iter().sum::<f64>();
+            let is_reached = |&band: &usize| draw < self.bands[..=band].iter().sum();
+            let band = (0..self.bands.len()).find(is_reached).unwrap_or(0);
             ((band as f64 + rng.unit()) * ranked.len() as f64 / 10.0) as usize % ranked.len()
         };
         let mother = parent();
-        let father = std::iter::repeat_with(parent)
-            .take(100)
-            .find(|&father| father != mother)
-            .unwrap_or((mother + 1) % ranked.len());
+        let father = std::iter::repeat_with(parent).take(100).find(|&father| father != mother);
+        let father = father.unwrap_or((mother + 1) % ranked.len());
 
         let mutation =
             self.mutation.unwrap_or(if layout.game.grid().is_some() { 0.2 } else { 0.03 });
@@ -292,7 +277,7 @@ struct EvolvedPolicy {
 
 impl Policy for EvolvedPolicy {
     fn recommend(&self, history: History, allowed: Moves) -> Result<Recommendation> {
-        // Whoever asks has narrowed `allowed` to the candidates already.
+        // The caller has already narrowed `allowed` to the candidates.
         Ok(Recommendation::Play(self.player.choose(history, allowed)?.best))
     }
 
@@ -318,26 +303,19 @@ impl Policy for EvolvedPolicy {
             Series::counted(name, generations.iter().map(|ranked| summary(&shares(ranked))))
         };
 
-        let fitness = Plot::curve(
-            "Fitness",
-            "generation",
-            "share of games won",
-            vec![series("best", |shares| shares[0]), series("mean", mean)],
-        );
+        let curves = vec![series("best", |shares| shares[0]), series("mean", mean)];
+        let fitness = Plot::curve("Fitness", "generation", "share of games won", curves);
 
         let genome = match layout.game {
             Rules::Stones(stones) => {
                 let row = |taken: u8| {
-                    let rule =
-                        stones.winning_take(taken).map_or(json!("none wins"), |take| json!(take));
+                    let rule = stones.winning_take(taken).map_or(json!("none wins"), Into::into);
                     let take = (genome[usize::from(taken)] as u8).min(stones.pile - taken);
                     vec![json!(taken), json!(take), rule]
                 };
-                Plot::table(
-                    "The genome beside the winning rule",
-                    &["taken", "genome takes", "rule takes"],
-                    (0..stones.pile).map(row).collect(),
-                )
+                let header = ["taken", "genome takes", "rule takes"];
+                let rows = (0..stones.pile).map(row).collect();
+                Plot::table("The genome beside the winning rule", &header, rows)
             }
             _ => Plot::Board {
                 title: "The evolved weights".into(),

@@ -26,11 +26,8 @@ impl Trainer for Majority {
     const ABOUT: &'static str = "The baseline, always added: the most common class, the median, \
         or a uniform guess at a move.";
     const NEEDS: Needs = Needs::Labels;
+    const REGRESSES: bool = true;
     type Model = Constant;
-
-    fn check_numbers(&self) -> Result<()> {
-        Ok(())
-    }
 
     fn fit(&self, training: &Training) -> Result<Trained<Constant>> {
         let model = match training.task.target {
@@ -64,9 +61,9 @@ fn class_counts(training: &Training) -> Result<Vec<f64>> {
         Ok(counts)
     };
 
-    let runs: Vec<Vec<f64>> =
+    let chunks: Vec<Vec<f64>> =
         training.games().par_chunks(1024).map(count).collect::<Result<_>>()?;
-    Ok((0..classes).map(|class| runs.iter().map(|counts| counts[class]).sum()).collect())
+    Ok((0..classes).map(|class| chunks.iter().map(|counts| counts[class]).sum()).collect())
 }
 
 fn median(training: &Training) -> Result<f64> {
@@ -79,10 +76,10 @@ fn median(training: &Training) -> Result<f64> {
         labels.sort_unstable_by(f64::total_cmp);
         Ok(labels.chunk_by(f64::eq).map(|same| (same[0], same.len())).collect())
     };
-    let runs: Vec<Vec<(f64, usize)>> =
+    let chunks: Vec<Vec<(f64, usize)>> =
         training.games().par_chunks(1024).map(count).collect::<Result<_>>()?;
 
-    let mut counts = runs.concat();
+    let mut counts = chunks.concat();
     counts.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let nth = |place: usize| {
         let mut passed = 0;
@@ -100,10 +97,8 @@ fn median(training: &Training) -> Result<f64> {
 impl Constant {
     fn of_counts(counts: &[f64]) -> Self {
         let total = counts.iter().sum();
-        Self {
-            scores: counts.iter().map(|&count| log_share(count, total)).collect(),
-            output: Output::Logits,
-        }
+        let scores = counts.iter().map(|&count| log_share(count, total)).collect();
+        Self { scores, output: Output::Logits }
     }
 }
 

@@ -78,6 +78,7 @@ impl Trainer for Mlp {
     const KIND: &'static str = "mlp";
     const ABOUT: &'static str = "A small neural network.";
     const ALIASES: &'static [(&'static str, &'static str)] = &[("hidden_layer_sizes", "layers")];
+    const REGRESSES: bool = true;
     type Model = MlpModel;
 
     fn check(&self, _: Context) -> Result<()> {
@@ -90,15 +91,11 @@ impl Trainer for Mlp {
         check_range("steps", self.steps, 1..=100_000_000)
     }
 
-    fn check_numbers(&self) -> Result<()> {
-        Ok(())
-    }
-
     fn bytes(&self, size: Size) -> f64 {
         let hidden = self.layers.iter().map(|&units| units as f64);
         let sizes = Vec::from_iter([size.columns].into_iter().chain(hidden).chain([size.outputs]));
         let weights: f64 = sizes.windows(2).map(|pair| (pair[0] + 1.0) * pair[1]).sum();
-        // Saving takes the most for a weight. A batch has up to three signals at each unit.
+        // A weight takes most memory while it is saved. A batch holds up to three values per unit.
         48.0 * weights + 24.0 * self.batch as f64 * sizes.iter().sum::<f64>()
     }
 
@@ -110,7 +107,7 @@ impl Trainer for Mlp {
         };
         let mut layers = Vec::from_iter(sizes.windows(2).map(random_layer));
 
-        // A number is learned in units of its spread, starting from its mean.
+        // A numeric label is standardised, and the network starts by predicting its mean.
         let is_numeric = training.task.target == Target::Number;
         let scale = is_numeric.then(|| Scale::fit(samples.labels.clone().into(), &samples.weights));
         if is_numeric {
@@ -144,15 +141,14 @@ impl Trainer for Mlp {
             }
         }
 
-        let layers = layers
-            .iter()
-            .map(|layer| layer.columns().into_iter().map(|unit| unit.to_vec()).collect())
-            .collect();
+        let units =
+            |layer: &Array2<f64>| layer.columns().into_iter().map(|unit| unit.to_vec()).collect();
+        let layers = layers.iter().map(units).collect();
         Ok(Trained::by(FLIPLAB, MlpModel { layers, activation: self.activation, scale, losses }))
     }
 }
 
-/// The loss of one row, in the label's units. Its output becomes the slope, in those of `scale`.
+/// One row's loss, in the label's units. Replaces the output with its standardised error.
 fn squared_error(outputs: &mut [f64], truth: f64, scale: Scale) -> f64 {
     outputs[0] -= scale.apply(truth);
     (outputs[0] * scale.spread).powi(2)
@@ -201,10 +197,10 @@ pub(super) struct MlpModel {
     /// For each unit of each layer, its weights and then its bias.
     layers: Vec<Vec<Vec<f64>>>,
     activation: Activation,
-    /// That of the label, if it is a number.
+    /// The scale of a numeric label.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     scale: Option<Scale>,
-    /// The mean training loss up to each of some steps.
+    /// Steps, each with the mean training loss since the one before.
     losses: Vec<(f64, f64)>,
 }
 
@@ -258,10 +254,8 @@ mod tests {
                         layers[depth][index] += nudge;
                         at(&layers).0
                     });
-                    assert!(
-                        ((up - down) / 2e-6 - slope).abs() < 1e-6,
-                        "layer {depth} at {index:?}"
-                    );
+                    let estimate = (up - down) / 2e-6;
+                    assert!((estimate - slope).abs() < 1e-6, "layer {depth} at {index:?}");
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! The learners, one to a file.
+//! The learners, each in its own file or folder.
 
 mod custom;
 mod foreign;

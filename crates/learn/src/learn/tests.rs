@@ -14,9 +14,10 @@ use ndarray::Array2;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::built_in;
 use crate::dataset::{Data, Example, Extractor, Fold, Role, RowSpec, Samples, Split, WHOLE_GAME};
 use crate::model::{FittedModel, ModelGrid, PredictionCache, RowModel, Task, Training, softmax};
-use crate::score;
+use crate::score::{ScoredRows, tally};
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::default);
 static PROGRESS: LazyLock<Progress> = LazyLock::new(Progress::default);
@@ -58,35 +59,29 @@ impl Problem {
 
     fn fit(&self, settings: Value) -> FittedModel {
         let Self { task, data, fold } = self;
-        let spec = ModelGrid::new("model", &parse_settings(&settings).unwrap(), &super::built_in())
-            .unwrap()
-            .first;
-        spec.fit(Training { task, data, fold, seed: 1, context: context(), checkpoint: None })
-            .unwrap()
+        let grid = ModelGrid::new("model", &parse_settings(&settings).unwrap(), &built_in());
+        let training = Training { task, data, fold, seed: 1, context: context(), checkpoint: None };
+        grid.unwrap().first.fit(training).unwrap()
     }
 }
 
 fn top3_games(count: usize) -> Vec<GameRecord> {
-    SelfPlay::of(Arc::new(SimplePlayer::Top(3)), Rules::Othello, 1)
-        .part(0, count, &PROGRESS)
-        .unwrap()
-        .0
+    let self_play = SelfPlay::of(Arc::new(SimplePlayer::Top(3)), Rules::Othello, 1);
+    self_play.part(0, count, &PROGRESS).unwrap().0
 }
 
-fn fit_rows(settings: Value, rows: &[&[f64]]) -> FittedModel {
+fn fit_rows(settings: Value, rows: &[impl AsRef<[f64]>]) -> FittedModel {
     Problem::of_rows(rows).fit(settings)
 }
 
-fn scores(fitted: &FittedModel, values: &[f64]) -> Vec<f64> {
-    let mut scores = Vec::new();
-    fitted
-        .score(
-            &mut PredictionCache::default(),
-            [Row { values, indicators: &[], turn: 0 }],
-            &mut scores,
-        )
-        .unwrap();
+fn scores_at(fitted: &FittedModel, values: &[f64], turn: usize) -> Vec<f64> {
+    let (row, mut scores) = (Row { values, indicators: &[], turn }, Vec::new());
+    fitted.score(&mut PredictionCache::default(), [row], &mut scores).unwrap();
     scores
+}
+
+fn scores(fitted: &FittedModel, values: &[f64]) -> Vec<f64> {
+    scores_at(fitted, values, 0)
 }
 
 fn predict(fitted: &FittedModel, values: &[f64]) -> usize {
@@ -96,16 +91,15 @@ fn predict(fitted: &FittedModel, values: &[f64]) -> usize {
 
 #[test]
 fn the_tree_splits_below_its_root_where_values_tie() {
-    let rows: [&[f64]; 4] =
-        [&[1.0, 0.0, 0.0], &[1.0, 1.0, 1.0], &[0.0, 0.0, 2.0], &[0.0, 1.0, 2.0]];
+    let rows = [[1.0, 0.0, 0.0], [1.0, 1.0, 1.0], [0.0, 0.0, 2.0], [0.0, 1.0, 2.0]];
     for criterion in ["gini", "entropy"] {
         let tree = fit_rows(json!({ "kind": "tree", "criterion": criterion }), &rows);
         assert_eq!(rows.map(|row| predict(&tree, &row[..2])), [0, 1, 2, 2]);
     }
 }
 
-/// The largest slope of the loss that scikit-learn states, from a model's scores alone. Each column
-/// counts in its own spreads, and the loss by the row.
+/// The largest gradient component of scikit-learn's objective, from a model's scores alone. It is
+/// per row, and relative to each column's largest magnitude.
 fn steepest_slope(model: &FittedModel, samples: &Samples, c: f64) -> f64 {
     let (columns, classes) = (samples.columns(), samples.classes());
     let origin = scores(model, &vec![0.0; columns]);
@@ -125,9 +119,8 @@ fn steepest_slope(model: &FittedModel, samples: &Samples, c: f64) -> f64 {
     }
 
     let size = |column: usize| {
-        samples.rows().fold(1.0, |most, (values, ..)| {
-            values.get(column).map_or(most, |value| value.abs().max(most))
-        })
+        let values = samples.rows().filter_map(|(values, ..)| values.get(column));
+        values.fold(1.0, |max, value| value.abs().max(max))
     };
     let slopes = gradient.indexed_iter().map(|((column, _), slope)| slope.abs() / size(column));
     slopes.fold(0.0, f64::max) / samples.order.len() as f64
@@ -163,10 +156,8 @@ fn awkward_rows(rng: &mut Rng) -> Vec<Vec<f64>> {
         let class = if nth < classes { nth } else { rng.below(classes) } as f64;
         let value = |&(signal, scale, density): &(f64, f64, f64)| {
             let outlier = if rng.unit() < 0.002 { 50.0 } else { 1.0 };
-            f64::from(rng.unit() < density)
-                * (signal * class + rng.normal()).round()
-                * scale
-                * outlier
+            let is_present = rng.unit() < density;
+            f64::from(is_present) * (signal * class + rng.normal()).round() * scale * outlier
         };
         columns.iter().map(value).chain([class]).collect()
     };
@@ -178,8 +169,8 @@ fn logistic_regression_ends_at_the_optimum_whoever_fits_it() {
     let mut by_linfa = 0;
     for seed in 0..300 {
         let mut rng = Rng::new(seed, 0);
-        let (problem, c) =
-            (Problem::of_rows(&awkward_rows(&mut rng)), [0.01, 1.0, 1e4][rng.below(3)]);
+        let problem = Problem::of_rows(&awkward_rows(&mut rng));
+        let c = [0.01, 1.0, 1e4][rng.below(3)];
 
         let model = problem.fit(json!({ "kind": "logistic", "C": c }));
 
@@ -203,23 +194,17 @@ fn logistic_regression_is_not_held_up_by_classes_without_rows() {
         expected.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += count as f64 * chance);
     }
 
-    assert!(
-        expected.iter().zip(problem.samples().class_counts()).all(|(a, b)| (a - b).abs() < 1e-4),
-        "{expected:?}"
-    );
+    let counts = problem.samples().class_counts();
+    assert!(expected.iter().zip(counts).all(|(a, b)| (a - b).abs() < 1e-4), "{expected:?}");
 }
 
 #[test]
 fn least_squares_stays_small_on_collinear_features_and_ridge_shrinks_as_by_hand() {
-    let line = fit_rows(
-        json!({ "kind": "linear" }),
-        &[&[0.0, 0.0, 0.0], &[1.0, 1.0, 1.0], &[2.0, 2.0, 2.0]],
-    );
+    let rows = [[0.0, 0.0, 0.0], [1.0, 1.0, 1.0], [2.0, 2.0, 2.0]];
+    let line = fit_rows(json!({ "kind": "linear" }), &rows);
 
-    assert!(
-        (scores(&line, &[4.0, 4.0])[0] - 4.0).abs() < 1e-6
-            && scores(&line, &[1.0, 0.0])[0].abs() < 1.0
-    );
+    assert!((scores(&line, &[4.0, 4.0])[0] - 4.0).abs() < 1e-6);
+    assert!(scores(&line, &[1.0, 0.0])[0].abs() < 1.0);
 
     // The slope is Sxy / (Sxx + alpha) = 2 / 3, through the point (1, 1).
     let ridge = fit_rows(json!({ "kind": "ridge" }), &[&[0.0, 0.0], &[1.0, 1.0], &[2.0, 2.0]]);
@@ -234,7 +219,7 @@ fn the_svc_finds_the_optimum_of_two_points() {
 }
 
 #[test]
-fn sgd_learns_the_share_of_wins_or_with_a_margin_the_mean_sigmoid_of_the_leads() {
+fn sgd_learns_the_share_of_wins_or_with_a_margin_the_mean_sigmoid_of_the_results() {
     let mut games = top3_games(300);
     // Only the first move, with Black ahead by 8 in two games of three and behind by 24 in the
     // third.
@@ -260,14 +245,7 @@ fn sgd_has_as_many_phases_as_were_asked_for() {
     let problem = Problem::of_games(top3_games(50), "outcome", &["score"]);
     for phases in [1, 7, 31, 45, 59, 60] {
         let model = problem.fit(json!({ "kind": "sgd", "phases": phases }));
-        let at_turn = |turn: usize| {
-            let mut scores = Vec::new();
-            let row = Row { values: &[1.0], indicators: &[], turn };
-            model.score(&mut PredictionCache::default(), [row], &mut scores).unwrap();
-            scores
-        };
-
-        let mut answers = Vec::from_iter((0..60).map(at_turn));
+        let mut answers = Vec::from_iter((0..60).map(|turn| scores_at(&model, &[1.0], turn)));
         answers.dedup();
         assert_eq!(answers.len(), phases);
     }
@@ -278,9 +256,9 @@ fn a_forest_counts_a_row_once_however_often_it_was_drawn() {
     // A bootstrap sample of 50 rows has about 32 different ones, too few for two leaves of 22.
     let rows = Vec::from_iter((0..50).map(|row| [f64::from(row), f64::from(row >= 25)]));
     let problem = Problem::of_rows(&rows);
-    let splits = |least: usize| {
+    let splits = |min_leaf: usize| {
         let settings =
-            json!({ "kind": "forest", "min_samples_leaf": least, "max_features": "sqrt" });
+            json!({ "kind": "forest", "min_samples_leaf": min_leaf, "max_features": "sqrt" });
         let forest = problem.fit(settings);
         scores(&forest, &[0.0]) != scores(&forest, &[49.0])
     };
@@ -289,12 +267,12 @@ fn a_forest_counts_a_row_once_however_often_it_was_drawn() {
 
 #[test]
 fn an_alias_sets_the_parameter_that_it_stands_for() {
-    for kind in &super::built_in() {
-        for &(alias, usual) in kind.aliases {
+    for kind in &built_in() {
+        for &(alias, canonical) in kind.aliases {
             // A key that the learner does not know is refused, and so is one that it gets twice.
-            let value = &kind.defaults[usual];
+            let value = &kind.defaults[canonical];
             assert!((kind.parse)(&json!({ alias: value })).is_ok(), "{alias}");
-            assert!((kind.parse)(&json!({ alias: value, usual: value })).is_err(), "{alias}");
+            assert!((kind.parse)(&json!({ alias: value, canonical: value })).is_err(), "{alias}");
         }
     }
 }
@@ -303,38 +281,27 @@ fn an_alias_sets_the_parameter_that_it_stands_for() {
 fn the_neighbours_are_those_of_a_plain_search() {
     let problem = Problem::of_games(top3_games(30), "rank", &["turn", "own_mobility", "score"]);
     let model = problem.fit(json!({ "kind": "knn", "k": 10 }));
-    for (query, ..) in problem.samples().rows().step_by(5) {
-        let mut cases: Vec<usize> =
-            problem.samples().order.iter().map(|&case| case as usize).collect();
+    let samples = problem.samples();
+    for (query, ..) in samples.rows().step_by(5) {
+        let mut cases = Vec::from_iter(samples.order.iter().map(|&case| case as usize));
         cases.sort_by_key(|&case| {
-            problem
-                .samples()
-                .values
-                .row(case)
-                .iter()
-                .zip(query)
-                .map(|(a, b)| (a - b).powi(2) as u64)
-                .sum::<u64>()
+            let row = samples.values.row(case);
+            row.iter().zip(query).map(|(a, b)| (a - b).powi(2) as u64).sum::<u64>()
         });
-        let votes = [0, 1, 2].map(|class| {
-            cases[..10].iter().filter(|&&case| problem.samples().class(case) == class).count()
-        });
-        assert_eq!(
-            scores(&model, query)
-                .iter()
-                .map(|log| (10.0 * log.exp()).round() as usize)
-                .collect::<Vec<_>>(),
-            votes
-        );
+
+        let votes =
+            |class| cases[..10].iter().filter(|&&case| samples.class(case) == class).count();
+        let found =
+            scores(&model, query).into_iter().map(|log| (10.0 * log.exp()).round() as usize);
+        assert_eq!(Vec::from_iter(found), [0, 1, 2].map(votes));
     }
 }
 
 #[test]
 fn the_matrix_product_loses_no_neighbour_to_rounding_on_any_scale() {
     let mut rng = Rng::new(1, 0);
-    for (offset, step, first) in
-        [(0.0, 1.0, 1.0), (1e9, 0.1, 1.0), (0.0, 1e-30, 1.0), (5.0, 1.0, 1e7)]
-    {
+    let scales = [(0.0, 1.0, 1.0), (1e9, 0.1, 1.0), (0.0, 1e-30, 1.0), (5.0, 1.0, 1e7)];
+    for (offset, step, first) in scales {
         let mut row = |class: usize| {
             let value =
                 |at| offset + step * rng.below(3) as f64 * if at == 0 { first } else { 1.0 };
@@ -344,7 +311,7 @@ fn the_matrix_product_loses_no_neighbour_to_rounding_on_any_scale() {
         let mut queries = Vec::from_iter((0..300).map(|_| row(0)[..20].to_vec()));
         queries.extend([rows[3][..20].to_vec(), vec![1e60; 20]]);
 
-        let model = Problem::of_rows(&rows).fit(json!({ "kind": "knn", "k": 4 }));
+        let model = fit_rows(json!({ "kind": "knn", "k": 4 }), &rows);
         let read = |nth: usize, out: &mut Vec<f64>| out.extend(&queries[nth]);
         let all = model.score_values(queries.len(), read, &PROGRESS).unwrap();
 
@@ -376,7 +343,7 @@ fn a_tree_on_bytes_is_the_tree_on_the_same_values_as_floats() {
 
     let [bytes, floats] = [0.0, 0.25].map(|by| {
         let (rows, forest) = (shifted(by), json!({ "kind": "forest", "n_estimators": 3 }));
-        let model = Problem::of_rows(&rows).fit(forest);
+        let model = fit_rows(forest, &rows);
         assert_eq!(model.fitted_by.as_deref(), Some("fliplab"));
         Vec::from_iter(rows.iter().map(|row| scores(&model, &row[..65])))
     });
@@ -388,35 +355,25 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
     let ranks = Problem::of_games(top3_games(20), "rank", &["turn", "score", "candidate_squares"]);
     let margins = Problem::of_games(top3_games(20), "margin", &["mobilities"]);
     let folder = tempfile::tempdir().unwrap();
-    for kind in &super::built_in() {
+    for kind in &built_in() {
         let problem = if kind.name == "td" { &margins } else { &ranks };
         let mut settings = json!({ "kind": kind.name, "standardize": kind.name != "td" });
-        for key in ["steps", "generations", "n_estimators", "games"]
-            .into_iter()
-            .filter(|key| kind.defaults.get(key).is_some())
-        {
-            settings[key] = 3.into();
+        for key in ["steps", "generations", "n_estimators", "games"] {
+            if kind.defaults.get(key).is_some() {
+                settings[key] = 3.into();
+            }
         }
         let (model, path) = (problem.fit(settings), folder.path().join(&kind.name));
         model.save(&path).unwrap();
-        let [before, after] =
-            [model, FittedModel::load(&path, &super::built_in()).unwrap()].map(|model| {
-                let all = Split::whole(20, Role::Test);
-                let tally = score::tally(
-                    &model,
-                    &problem.data,
-                    &all,
-                    score::ScoredRows::Predictions,
-                    &PROGRESS,
-                )
-                .unwrap()
-                .test;
-                let player = Arc::new(model).player(&CATALOG, context()).unwrap();
-                let games = SelfPlay::of(player, Rules::Othello, 1)
-                    .part(0, 2, &Progress::default())
-                    .unwrap();
-                (tally.predictions.all.clone(), tally.score().log_loss, games)
-            });
+        let loaded = FittedModel::load(&path, &built_in()).unwrap();
+
+        let [before, after] = [model, loaded].map(|model| {
+            let (data, all) = (&problem.data, Split::whole(20, Role::Test));
+            let test = tally(&model, data, &all, ScoredRows::Predictions, &PROGRESS).unwrap().test;
+            let player = Arc::new(model).player(&CATALOG, context()).unwrap();
+            let games = SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &PROGRESS).unwrap();
+            (test.predictions.all.clone(), test.score().log_loss, games)
+        });
         assert!(before == after && !before.0.is_empty(), "{}", kind.name);
     }
 }
@@ -432,11 +389,8 @@ fn a_model_sees_in_play_the_rows_that_the_dataset_has() {
         }
     }
     for (label, last) in [("rank", "candidate_squares"), ("move", "squares_after")] {
-        let problem = Problem::of_games(
-            top3_games(10),
-            label,
-            &["turn", "score_lag2", "rank_lag1", "own_stable", last],
-        );
+        let features = ["turn", "score_lag2", "rank_lag1", "own_stable", last];
+        let problem = Problem::of_games(top3_games(10), label, &features);
         let mut model = problem.fit(json!({ "kind": "majority" }));
         model.learned = Spy.into();
         let player = Arc::new(model).player(&CATALOG, context()).unwrap();
@@ -446,7 +400,7 @@ fn a_model_sees_in_play_the_rows_that_the_dataset_has() {
             let history = line.history().at(example.turn);
             player.choose(history, history.position().legal)?;
 
-            // A forced move is played without a look.
+            // A forced move is played without scoring any row.
             let stored = example.rows().filter(|_| history.position().legal.len() > 1);
             let stored: Vec<_> = stored.map(|row| row.values.to_vec()).collect();
             assert_eq!(std::mem::take(&mut *SEEN.lock().unwrap()), stored);

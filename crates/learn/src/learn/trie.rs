@@ -75,10 +75,9 @@ impl Trainer for TrieParams {
 pub struct Trie {
     knowledge: TrieValues,
     pub fallback: PlayerSpec,
-    /// Whether a move that lost on balance is left to the fallback even though it is the best
-    /// known.
+    /// Whether the fallback takes over where even the best known move has lost on balance.
     avoids_losses: bool,
-    /// The games that came by each node of sums. Release 0.1 did not count them.
+    /// The number of games through each node of `Sums`. Release 0.1 did not count them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     counts: Vec<u32>,
 }
@@ -92,13 +91,12 @@ enum TrieValues {
     Minimax(Vec<(PositionKey, i8)>),
 }
 
-/// Nodes refer to each other by index, with 0 for none. A book has many, so each is saved as a bare
-/// list.
+/// Links are indices, with 0 for none. A book has many nodes, so each is saved as a bare list.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(from = "SavedNode", into = "SavedNode")]
 struct TrieNode {
     mv: Move,
-    /// Of the results of the games that came this way.
+    /// The sum of the results of the games through this node.
     sum: i32,
     first_child: u32,
     next_sibling: u32,
@@ -122,9 +120,8 @@ impl From<TrieNode> for SavedNode {
 type PositionKey = (u64, u64, i8);
 
 fn key(rules: Rules, position: &Position) -> PositionKey {
-    let (own, opp) = rules
-        .grid()
-        .map_or((position.own, position.opp), |grid| grid.canonical(position.own, position.opp));
+    let Position { own, opp, .. } = *position;
+    let (own, opp) = rules.grid().map_or((own, opp), |grid| grid.canonical(own, opp));
     (own, opp, position.side.sign())
 }
 
@@ -143,14 +140,14 @@ fn add_child(nodes: &mut Vec<TrieNode>, parent: usize, mv: Move) -> usize {
     node
 }
 
-/// Adds each game's result, `weight` times, to the nodes along its moves. Empty `counts` stay so.
+/// Adds each game's result, `weight` times, to the nodes on its path. Empty `counts` stay empty.
 fn add_sums(
     nodes: &mut Vec<TrieNode>,
     counts: &mut Vec<u32>,
     mut games: Vec<(&[Move], i8)>,
     weight: i32,
 ) {
-    // In the order of their openings, each game finds its nodes in the cache.
+    // Sorted by opening, each game finds its nodes in the CPU cache.
     games.sort_by_cached_key(|(moves, _)| {
         moves.iter().take(8).fold(0, |key, mv| key << 8 | mv.index() as u64)
     });
@@ -181,11 +178,9 @@ fn back_up(
         return Some(known);
     }
 
-    let best = position
-        .legal
-        .iter()
-        .filter_map(|mv| back_up(rules, &rules.play(position, mv), values, done))
-        .max_by_key(|value| value * sign);
+    let children = position.legal.iter().map(|mv| rules.play(position, mv));
+    let known_values = children.filter_map(|child| back_up(rules, &child, values, done));
+    let best = known_values.max_by_key(|value| value * sign);
 
     values.insert(key, best.unwrap_or(known));
     best.or(Some(known))
@@ -231,7 +226,7 @@ impl Trie {
         Ok(())
     }
 
-    /// The node of sums that some `moves` from the start lead to.
+    /// The node of `Sums` that `moves` lead to from the start.
     fn node_after(&self, mut moves: impl Iterator<Item = Move>) -> Option<usize> {
         let TrieValues::Sums(nodes) = &self.knowledge else { return None };
         moves.try_fold(0, |node, mv| child(nodes, node, mv))
@@ -244,7 +239,7 @@ impl Trie {
         }
     }
 
-    /// What it knows of each move at the end of `history`, from Black's side.
+    /// The known value of each move at the end of `history`, from Black's side.
     fn values<'a>(&'a self, history: History<'a>) -> impl Fn(Move) -> Option<i32> + 'a {
         let parent = self.node_after(history.moves.iter().copied());
         move |mv| match &self.knowledge {
@@ -271,11 +266,11 @@ impl Policy for Trie {
         let (mut top, mut best, mut untried) = (None, Moves(0), allowed);
         for mv in allowed.iter() {
             let Some(value) = values(mv) else { continue };
-            let merit = Some(sign * i64::from(value));
-            if merit > top {
-                (top, best) = (merit, Moves(0));
+            let score = Some(sign * i64::from(value));
+            if score > top {
+                (top, best) = (score, Moves(0));
             }
-            best.0 |= if merit == top { mv.bit() } else { 0 };
+            best.0 |= if score == top { mv.bit() } else { 0 };
             untried.0 ^= mv.bit();
         }
 
@@ -291,7 +286,7 @@ impl Policy for Trie {
     fn move_values(&self, history: History) -> Result<MoveValues> {
         self.ensure_known_from_start(history)?;
         let (values, position) = (self.values(history), history.position());
-        let judged = |mv| {
+        let move_value = |mv| {
             let value = values(mv).map(|value| f64::from(value) * f64::from(position.side.sign()));
             let node = self.node_after(history.moves.iter().copied().chain([mv]));
             let games = (!self.counts.is_empty()).then(|| node.map_or(0, |node| self.counts[node]));
@@ -299,7 +294,8 @@ impl Policy for Trie {
         };
 
         let unit = if let TrieValues::Sums(_) = self.knowledge { Unit::Sum } else { Unit::Result };
-        Ok(MoveValues { unit, is_exact: false, moves: position.legal.iter().map(judged).collect() })
+        let moves = position.legal.iter().map(move_value).collect();
+        Ok(MoveValues { unit, is_exact: false, moves })
     }
 
     fn fallback(&self) -> Option<&PlayerSpec> {
@@ -324,22 +320,16 @@ impl Policy for Trie {
         let Some(&deepest) = depths.iter().max() else {
             return vec![Plot::table("Size", &["measure", "value"], vec![size])];
         };
-        let mean = vec![
-            json!("moves known of an unseen game, on average"),
-            json!(depths.iter().sum::<usize>() as f64 / depths.len() as f64),
-        ];
+        let mean = depths.iter().sum::<usize>() as f64 / depths.len() as f64;
+        let mean = vec![json!("moves known of an unseen game, on average"), json!(mean)];
 
         let shares = (1..=deepest + 1).map(|moves| {
             depths.iter().filter(|&&depth| depth >= moves).count() as f64 / depths.len() as f64
         });
+        let known = vec![Series::counted("known", shares)];
         vec![
             Plot::table("Size and depth", &["measure", "value"], vec![size, mean]),
-            Plot::curve(
-                "Unseen games that are still known",
-                "moves",
-                "share",
-                vec![Series::counted("known", shares)],
-            ),
+            Plot::curve("Unseen games that are still known", "moves", "share", known),
         ]
     }
 }

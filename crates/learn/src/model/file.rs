@@ -1,5 +1,4 @@
-//! The file of a model. Its types are the format, and stay apart from those that the code works
-//! with.
+//! The model file. These types define its format, so they stay apart from the working types.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,7 +18,7 @@ use super::scaler::Scaler;
 use super::task::Task;
 use crate::dataset::{PairEncoding, RowSpec, TableSpec};
 
-/// A model whose JSON has no more bytes than this stays readable.
+/// A model with more JSON than this is packed; a smaller one stays readable.
 const MAX_PLAIN_BYTES: usize = 1 << 20;
 
 /// The checksum covers the text of `content`, so any damage is found before it is used.
@@ -40,7 +39,7 @@ struct ModelContent<'a> {
     fitted_by: Option<String>,
     duels: Option<PairEncoding>,
     seen: Option<TrainingFingerprints>,
-    /// What it has learned is in one of these two.
+    /// The learned model is either here or in `packed`.
     #[serde(borrow, default, skip_serializing_if = "Option::is_none")]
     model: Option<&'a RawValue>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,7 +53,7 @@ struct SavedTask {
     features: Definitions,
     table: Option<TableSpec>,
     columns: Vec<String>,
-    /// None for a number.
+    /// Empty for a numeric label.
     classes: Vec<String>,
     leaks: Vec<String>,
     probe: Option<String>,
@@ -124,7 +123,7 @@ impl FittedModel {
             ModelKind::read(file.content.get())?;
         let kind = ModelKind::named(settings.kind.as_deref().unwrap_or_default(), kinds)?;
         let unpacked = packed.map(|packed| packed.json()).transpose()?;
-        // A model that is `null` is read as none.
+        // serde reads a model that is `null` as `None`.
         let json = unpacked.as_deref().or(model.map(RawValue::get)).unwrap_or("null");
 
         let (learned, task) = ((kind.load)(json)?, task.into());

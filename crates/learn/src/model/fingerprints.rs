@@ -1,10 +1,10 @@
-//! What a model was trained on, in brief: enough to tell when it is later scored on the same.
+//! Fingerprints of a model's training games, to detect when it is later scored on the same games.
 
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::{Data, Role, Split};
 
-/// Of more games than this, only those with the lowest fingerprints are kept, as a fair sample.
+/// Beyond this number of games, only the lowest fingerprints are kept: an unbiased sample.
 const MAX_KEPT: usize = 1 << 17;
 
 /// The hexadecimal digits of a fingerprint that are kept.
@@ -12,9 +12,9 @@ const DIGITS: usize = 12;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TrainingFingerprints {
-    /// The different games, or rows of a table.
+    /// The number of distinct games, or rows of a table.
     count: usize,
-    /// In order, one after another.
+    /// Sorted and concatenated.
     fingerprints: String,
 }
 
@@ -28,23 +28,23 @@ impl TrainingFingerprints {
         all.sort_unstable();
         all.dedup();
 
-        let kept = all.iter().take(MAX_KEPT).map(|print| format!("{print:0DIGITS$x}"));
+        let kept = all.iter().take(MAX_KEPT).map(|hash| format!("{hash:0DIGITS$x}"));
         Self { count: all.len(), fingerprints: kept.collect() }
     }
 
-    /// Whether [`Self::among`] counts, and does not estimate.
+    /// Whether [`Self::count_in`] is exact, and not an estimate.
     pub fn is_complete(&self) -> bool {
         self.count <= MAX_KEPT
     }
 
-    /// Whether it surely has seen one game or row of `data`.
+    /// Whether a game or row of `data` is among the fingerprints that were kept.
     pub fn has(&self, data: &Data, game: usize) -> bool {
         let (kept, _) = self.fingerprints.as_bytes().as_chunks::<DIGITS>();
-        let print = format!("{:0DIGITS$x}", fingerprint(data, game));
-        kept.binary_search_by(|other| other[..].cmp(print.as_bytes())).is_ok()
+        let hash = format!("{:0DIGITS$x}", fingerprint(data, game));
+        kept.binary_search_by(|other| other[..].cmp(hash.as_bytes())).is_ok()
     }
 
-    /// How many games or rows of `data` it has seen.
+    /// How many games or rows of `data` the model was trained on.
     pub fn count_in(&self, data: &Data) -> usize {
         let found = (0..data.len()).filter(|&game| self.has(data, game)).count();
         let kept = self.fingerprints.len() / DIGITS;

@@ -25,21 +25,21 @@ use super::task::Task;
 use super::training::Trained;
 use crate::dataset::{Data, Interner, PairEncoding, Role, Split};
 
-/// The most rows that one of our models is given at once.
-const BLOCK: usize = 4096;
+/// The most rows that a model is given at once, unless it wants large batches.
+const MAX_BLOCK_ROWS: usize = 4096;
 
 pub struct FittedModel {
     pub settings: ModelSettings,
     pub task: Task,
     pub(crate) learned: Learned,
-    /// The crate whose code found it. Release 0.1 did not record that.
+    /// The crate that fitted the model. Release 0.1 did not record it.
     pub fitted_by: Option<String>,
-    /// What it was trained on, if it learns from data. Release 0.1 did not record that.
+    /// The training games, if the model learns from data. Release 0.1 did not record them.
     pub seen: Option<TrainingFingerprints>,
-    /// Where what it learned scores pairs of moves, what it sees of them.
+    /// How a pair of moves is encoded, if the model scores pairs.
     pub(super) pair_encoding: Option<PairEncoding>,
     pub(super) scaler: Option<Scaler>,
-    /// The hash of each file that its fallback, or a player among its features, reads.
+    /// The hash of each file that the fallback or a feature player reads.
     pub(super) inputs: BTreeMap<String, String>,
 }
 
@@ -48,7 +48,7 @@ impl FittedModel {
         settings: ModelSettings,
         task: &Task,
         scaler: Option<Scaler>,
-        pairwise: Option<PairEncoding>,
+        pair_encoding: Option<PairEncoding>,
         trained: Trained<Learned>,
     ) -> Result<Self> {
         let (task, inputs) = match &trained.model {
@@ -59,24 +59,15 @@ impl FittedModel {
                 (task.without_features(), inputs::hashes(&policy.fallback().cloned())?)
             }
         };
-        let (learned, by) = (trained.model, Some(trained.by));
-        Ok(Self {
-            settings,
-            task,
-            learned,
-            fitted_by: by,
-            seen: None,
-            pair_encoding: pairwise,
-            scaler,
-            inputs,
-        })
+        let (learned, fitted_by) = (trained.model, Some(trained.by));
+        Ok(Self { settings, task, learned, fitted_by, seen: None, pair_encoding, scaler, inputs })
     }
 
     pub fn policy(&self) -> Option<&dyn Policy> {
         if let Learned::Policy(policy) = &self.learned { Some(&**policy) } else { None }
     }
 
-    /// A model's file stands for how it plays, so the files that it reads must be what they were.
+    /// A model file identifies a player, so the files that the model reads must not have changed.
     pub fn check_inputs(&self) -> Result<()> {
         let reader = if self.policy().is_some() { "its fallback" } else { "a feature" };
         for (path, hash) in &self.inputs {
@@ -87,7 +78,7 @@ impl FittedModel {
         Ok(())
     }
 
-    /// Who moves where the model has no opinion.
+    /// The player that moves where the model is undecided.
     pub(super) fn fallback(&self, context: Context) -> Result<Arc<dyn Player>> {
         self.policy().and_then(Policy::fallback).unwrap_or(&PlayerSpec::RANDOM).build(context)
     }
@@ -100,7 +91,7 @@ impl FittedModel {
         }
     }
 
-    /// Whether each call costs so much that it should be [prepared](Self::prepare) for many rows.
+    /// Whether calls are so costly that predictions should be [prefetched](Self::prefetch).
     pub(crate) fn wants_batches(&self) -> bool {
         matches!(&self.learned, Learned::Foreign(model) if model.is_slow_to_call())
     }
@@ -114,8 +105,7 @@ impl FittedModel {
         }
     }
 
-    /// Scores a row as it comes from the data, if the model is one of our own and reads rows.
-    /// `scores` start as zeros.
+    /// Scores an unscaled row, if the model is a built-in row model. `scores` start as zeros.
     pub(super) fn score_row(&self, row: Row, scores: &mut [f64]) {
         let Learned::Rows(model) = &self.learned else { return };
         match &self.scaler {
@@ -142,32 +132,31 @@ impl FittedModel {
         Ok(scores)
     }
 
-    /// Notes the `rows` of a decision, or their pairs, and returns their numbers in the `cache`.
+    /// Requests the `rows` of a decision, or their pairs, and returns their indices in `cache`.
     fn request(&self, cache: &mut PredictionCache, rows: &[Row]) -> Vec<usize> {
         let Some(pair_encoding) = self.pair_encoding else {
             return rows.iter().map(|row| cache.request(row.values)).collect();
         };
         let mut pair = Vec::new();
-        let note = |(a, b): (usize, usize)| {
+        let request_pair = |(a, b): (usize, usize)| {
             cache.request(pair_encoding.row(rows[a].values, rows[b].values, &mut pair))
         };
-        pairwise::pairs(rows.len()).map(note).collect()
+        pairwise::pairs(rows.len()).map(request_pair).collect()
     }
 
-    /// Asks at once about all the decisions whose rows `show` passes on, so that the `cache` has
-    /// them when they are [scored](Self::score).
+    /// Predicts in one batch all the decisions that `each_decision` yields, so that [`Self::score`]
+    /// finds them in `cache`.
     pub(crate) fn prefetch(
         &self,
         cache: &mut PredictionCache,
-        show: impl FnOnce(&mut dyn FnMut(Vec<Row>)) -> Result<()>,
+        each_decision: impl FnOnce(&mut dyn FnMut(Vec<Row>)) -> Result<()>,
     ) -> Result<()> {
         cache.prune();
-        show(&mut |rows| drop(self.request(cache, &rows)))?;
+        each_decision(&mut |rows| drop(self.request(cache, &rows)))?;
         cache.resolve(|rows| self.score_block(rows))
     }
 
-    /// Replaces `scores` with those of the `rows` of one decision, one row after another. The
-    /// `cache` is this model's.
+    /// Replaces `scores` with the scores of one decision's `rows`. `cache` must be this model's.
     #[inline]
     pub fn score<'a>(
         &self,
@@ -198,12 +187,12 @@ impl FittedModel {
         let has_grown = !cache.is_resolved();
         cache.resolve(|rows| self.score_block(rows))?;
 
-        let answers = numbers.into_iter().map(|number| cache.scores(number));
+        let predictions = numbers.into_iter().map(|number| cache.scores(number));
         if self.pair_encoding.is_some() {
-            let ranked = pairwise::rank(rows.len(), answers.map(pairwise::chance_of_first));
+            let ranked = pairwise::rank(rows.len(), predictions.map(pairwise::chance_of_first));
             scores.extend(ranked.into_iter().flat_map(|score| [0.0, score]));
         } else {
-            scores.extend(answers.flatten());
+            scores.extend(predictions.flatten());
         }
 
         if has_grown {
@@ -212,7 +201,7 @@ impl FittedModel {
         Ok(())
     }
 
-    /// The scores of so many rows, each of which `read` adds to a list, for a model that [reads
+    /// Scores `count` rows, each of which `read` appends to a buffer, with a model that [reads
     /// values only](Self::reads_values_only). Equal rows are scored once, on all threads.
     pub fn score_values(
         &self,
@@ -229,9 +218,9 @@ impl FittedModel {
         let numbers = Vec::from_iter((0..count).map(number));
 
         let outputs = self.task.target.outputs();
-        let share = (points.len() / (4 * rayon::current_num_threads())).clamp(1, BLOCK);
+        let per_task = (points.len() / (4 * rayon::current_num_threads())).clamp(1, MAX_BLOCK_ROWS);
         let block =
-            if self.wants_batches() { max_batch_rows(points.values.width()) } else { share };
+            if self.wants_batches() { max_batch_rows(points.values.width()) } else { per_task };
         let mut scores = vec![0.0; points.len() * outputs];
         scores.par_chunks_mut(block * outputs).enumerate().try_for_each(|(nth, scores)| {
             let rows = points.values.floats(nth * block..nth * block + scores.len() / outputs);

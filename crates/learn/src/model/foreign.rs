@@ -1,4 +1,4 @@
-//! A model of a learner that is not built in. Its answers are checked, and it may fail.
+//! The model of a learner that is not built in. It may fail, and its predictions are checked.
 
 use fliplab_core::error::{Error, ErrorKind, Result};
 use ndarray::Array2;
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::output::{Output, log_share};
 
-/// What a [`ForeignModel`] says of a row.
+/// What a [`ForeignModel`] predicts for a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scores {
@@ -28,12 +28,12 @@ impl From<Scores> for Output {
     }
 }
 
-/// A model that a [`ForeignLearner`](crate::ForeignLearner) has fitted.
+/// A model that a [`ForeignLearner`](crate::learn::ForeignLearner) has fitted.
 pub trait ForeignModel: Send + Sync {
-    /// What it says of a row.
+    /// What its predictions mean.
     fn scores(&self) -> Scores;
 
-    /// The library whose code found it, for [`Entry::fitted_by`](crate::Entry::fitted_by).
+    /// The library that fitted the model, for `Entry::fitted_by`.
     fn fitted_by(&self) -> String;
 
     /// Whether each call is so costly that rows should be gathered into large batches.
@@ -42,33 +42,33 @@ pub trait ForeignModel: Send + Sync {
     /// Takes rows of `columns` values, one after another, and returns their scores in the same way.
     fn predict(&self, values: Vec<f64>, columns: usize, classes: usize) -> Result<Vec<f64>>;
 
-    /// What its file holds, for [`ForeignLearner::open`](crate::ForeignLearner::open).
+    /// The content of its file, for [`ForeignLearner::open`](crate::learn::ForeignLearner::open).
     fn save(&self) -> Result<Value>;
 }
 
 impl dyn ForeignModel {
-    /// Its answers, checked, as so many `outputs` a row.
+    /// Predicts and validates `outputs` scores for each row.
     pub(super) fn score_all(&self, rows: Array2<f64>, outputs: usize) -> Result<Vec<f64>> {
         let (count, columns) = rows.dim();
-        let mut said = self.predict(rows.into_raw_vec_and_offset().0, columns, outputs)?;
+        let mut scores = self.predict(rows.into_raw_vec_and_offset().0, columns, outputs)?;
 
         let refuse = |cause: String| Err(Error::of(ErrorKind::Fit, cause));
         let due = count * if self.scores() == Scores::Number { 1 } else { outputs };
-        if said.len() != due {
-            return refuse(format!("the model gave {} numbers, where {due} are due", said.len()));
+        if scores.len() != due {
+            return refuse(format!("the model gave {} numbers, where {due} are due", scores.len()));
         }
-        if let Some(odd) = said.iter().find(|value| value.is_nan() || value.abs() > 1e100) {
-            return refuse(format!("the model predicted {odd:e}"));
+        if let Some(bad) = scores.iter().find(|value| value.is_nan() || value.abs() > 1e100) {
+            return refuse(format!("the model predicted {bad:e}"));
         }
 
         match self.scores() {
             Scores::Margins => {}
             Scores::Number => {
                 let padded = |&number| std::iter::once(number).chain(vec![0.0; outputs - 1]);
-                said = said.iter().flat_map(padded).collect();
+                scores = scores.iter().flat_map(padded).collect();
             }
             Scores::Probabilities => {
-                for row in said.chunks_mut(outputs) {
+                for row in scores.chunks_mut(outputs) {
                     let sum: f64 = row.iter().sum();
                     if sum == 0.0 || row.iter().any(|&share| share < 0.0) {
                         return refuse(format!("the model gave {row:?} as probabilities"));
@@ -77,6 +77,6 @@ impl dyn ForeignModel {
                 }
             }
         }
-        Ok(said)
+        Ok(scores)
     }
 }

@@ -14,10 +14,10 @@ use super::spec::ModelSpec;
 /// The most points that are tried, and the most values of one parameter.
 pub const MAX_TRIALS: usize = 1000;
 
-/// A point of a grid: for each axis, the place of its value.
+/// A point of a grid: the index of a value on each axis.
 pub type GridPoint = Vec<usize>;
 
-/// Without `tune` it has one point.
+/// A model's grid of parameters. Without `tune` it has one point.
 #[derive(Clone)]
 pub struct ModelGrid {
     /// The model at the first point.
@@ -27,7 +27,7 @@ pub struct ModelGrid {
 
 #[derive(Clone)]
 struct GridAxis {
-    /// As it was written, which may be by an alias.
+    /// The key as the user wrote it, which may be an alias.
     key: String,
     values: Vec<Value>,
 }
@@ -45,6 +45,19 @@ impl GridAxis {
             _ => "`tune` gives each of its keys a list of one or more values".to_owned(),
         };
         Err(Error::new(cause).key(key))
+    }
+
+    /// Visits the files and players among the values, each parsed as a model's only parameter.
+    fn visit(&mut self, kind: &ModelKind, visitor: &mut Visitor) -> Result<()> {
+        for value in self.values.iter_mut().filter(|value| value.is_string() || value.is_object()) {
+            let Ok(mut alone) = (kind.parse)(&json!({ &self.key: value })) else { continue };
+            let before = alone.json();
+            alone.inputs(visitor)?;
+            if alone.json() != before {
+                *value = alone.json()[&self.key].take();
+            }
+        }
+        Ok(())
     }
 }
 
@@ -67,13 +80,13 @@ impl ModelGrid {
         !self.axes.is_empty()
     }
 
-    /// Its settings with every default filled in.
+    /// The settings, with every default filled in.
     pub fn settings(&self) -> ModelSettings {
         let tune = self.axes.iter().map(|axis| (axis.key.clone(), axis.values.clone().into()));
         ModelSettings { tune: tune.collect(), ..self.fixed() }
     }
 
-    /// Those that are not tuned.
+    /// The settings that are not tuned.
     fn fixed(&self) -> ModelSettings {
         let mut settings = self.first.settings();
         for axis in &self.axes {
@@ -82,7 +95,7 @@ impl ModelGrid {
         settings
     }
 
-    /// The points to try, in the grid's order: all of them, or a sample of so many `trials`.
+    /// The points to try, in the grid's order: all of them, or a sample of size `trials`.
     pub fn points(&self, trials: Option<usize>, seed: u64) -> Result<Vec<GridPoint>> {
         let sizes = || self.axes.iter().map(|axis| axis.values.len());
         let size = sizes().fold(1, usize::saturating_mul);
@@ -90,12 +103,11 @@ impl ModelGrid {
             let size = Vec::from_iter(sizes().map(count)).join(" × ");
             let cause =
                 format!("the grid has {size} points, past the limit of {}", count(MAX_TRIALS));
-            let error =
-                Error::new(cause).help("`tuning.trials = 50` tries a seeded sample of them");
-            return Err(error.key("tune"));
+            let help = "`tuning.trials = 50` tries a seeded sample of them";
+            return Err(Error::new(cause).help(help).key("tune"));
         }
 
-        // Draws go on until enough of them differ, which serves for a whole grid too.
+        // Drawing until enough points are distinct also serves for the whole grid.
         let (mut rng, mut points) = (Rng::new(seed, 0), BTreeSet::new());
         while points.len() < size.min(trials.unwrap_or(size)) {
             points.insert(Vec::from_iter(sizes().map(|values| rng.below(values))));
@@ -118,7 +130,7 @@ impl ModelGrid {
         ModelSpec::new(name, &self.fixed().with(values, kind)?, kind)
     }
 
-    /// Puts the models at these `points` to `check`, and one for each value that they may lack.
+    /// Runs `check` on one model for each value of each axis, and on the models at `points`.
     pub fn check(
         &self,
         points: &[GridPoint],
@@ -132,13 +144,11 @@ impl ModelGrid {
         };
 
         let each_value = self.axes.iter().enumerate().flat_map(along_axis);
-        each_value
-            .chain(points.iter().cloned())
-            .try_for_each(|point| at_point(&self.axes, &point, |values| check(&self.with(values)?)))
+        let mut all = each_value.chain(points.iter().cloned());
+        all.try_for_each(|point| at_point(&self.axes, &point, |values| check(&self.with(values)?)))
     }
 
-    /// The keys whose number at `point` is their grid's least or greatest, where a model just
-    /// beyond would pass `check`.
+    /// The keys whose value at `point` is at an end of its axis, if a value beyond passes `check`.
     pub fn edges(
         &self,
         point: &GridPoint,
@@ -147,19 +157,19 @@ impl ModelGrid {
         let Ok(model) = self.model(point) else { return Vec::new() };
         let is_open = |axis: &GridAxis, place: usize| {
             let numbers: Vec<f64> = axis.values.iter().map(Value::as_f64).collect::<Option<_>>()?;
-            let own = numbers[place];
-            let has_more = |way: f64| numbers.iter().any(|other| (other - own) * way > 0.0);
+            let chosen = numbers[place];
+            let has_more = |sign: f64| numbers.iter().any(|other| (other - chosen) * sign > 0.0);
             let outward = match [-1.0, 1.0].map(has_more) {
                 [false, true] => -1.0,
                 [true, false] => 1.0,
                 _ => return None,
             };
 
-            let is_whole =
+            let is_integer =
                 model.settings().parameters.get(model.kind.canonical_name(&axis.key))?.is_u64();
-            let beyond: Value = match is_whole {
-                true => ((own + outward) as i64).into(),
-                false => (own + outward * (0.01 * own.abs()).max(1e-9)).into(),
+            let beyond: Value = match is_integer {
+                true => ((chosen + outward) as i64).into(),
+                false => (chosen + outward * (0.01 * chosen.abs()).max(1e-9)).into(),
             };
             let mut values = self.values(point);
             values.insert(axis.key.clone(), beyond);
@@ -176,8 +186,8 @@ fn values_at(axes: &[GridAxis], point: &GridPoint) -> Map<String, Value> {
     axes.iter().zip(point).map(|(axis, &at)| (axis.key.clone(), axis.values[at].clone())).collect()
 }
 
-/// Makes an `attempt` with the values at `point`. Its error is filed under the value without which
-/// that error would not have come, if there is such a value.
+/// Calls `attempt` with the values at `point`. An error gets the key path of the value that causes
+/// it, if leaving out one value makes that error go away.
 fn at_point<T>(
     axes: &[GridAxis],
     point: &GridPoint,
@@ -213,20 +223,5 @@ impl Inputs for ModelGrid {
 
         visitor.field("tune", &mut Tune(&mut self.axes, &self.first.kind))?;
         self.first.visit(visitor)
-    }
-}
-
-impl GridAxis {
-    /// Shows `visitor` the files and players among its values, each as a model's only parameter.
-    fn visit(&mut self, kind: &ModelKind, visitor: &mut Visitor) -> Result<()> {
-        for value in self.values.iter_mut().filter(|value| value.is_string() || value.is_object()) {
-            let Ok(mut alone) = (kind.parse)(&json!({ &self.key: value })) else { continue };
-            let before = alone.json();
-            alone.inputs(visitor)?;
-            if alone.json() != before {
-                *value = alone.json()[&self.key].take();
-            }
-        }
-        Ok(())
     }
 }

@@ -34,7 +34,7 @@ pub struct ModelKind {
     pub needs: Needs,
     pub(crate) pair_encoding: PairEncoding,
     pub aliases: &'static [(&'static str, &'static str)],
-    /// What stands for a registered learner's code in the cache's keys.
+    /// Identifies a registered learner's code in cache keys.
     pub identity: Option<String>,
     pub schema: fn(&mut SchemaGenerator) -> Schema,
     pub defaults: Value,
@@ -68,9 +68,9 @@ impl ModelKind {
         serde_json::from_str(text).map_err(damaged)
     }
 
-    /// The name of a parameter, given that or an alias.
+    /// The canonical name of a parameter, which `key` may be an alias of.
     pub fn canonical_name<'a>(&self, key: &'a str) -> &'a str {
-        self.aliases.iter().find(|(alias, _)| *alias == key).map_or(key, |(_, usual)| usual)
+        self.aliases.iter().find(|(alias, _)| *alias == key).map_or(key, |(_, name)| name)
     }
 
     pub(crate) fn named<'a>(name: &str, kinds: &'a [Self]) -> Result<&'a Self> {
@@ -83,23 +83,23 @@ impl ModelKind {
     }
 }
 
-/// Reads a learner's parameters from a `table` in which they may go by their aliases.
+/// Parses a learner's parameters from a `table` that may use aliases.
 fn parse_with_aliases<T: Trainer>(table: &Value) -> Result<T> {
     let mut table = table.as_object().cloned().unwrap_or_default();
     let mut replaced = Vec::new();
-    for &(alias, usual) in T::ALIASES {
+    for &(alias, name) in T::ALIASES {
         let Some(value) = table.shift_remove(alias) else { continue };
-        if table.insert(usual.to_owned(), value).is_some() {
-            let cause = format!("`{alias}` is another name for `{usual}`; give only one of them");
+        if table.insert(name.to_owned(), value).is_some() {
+            let cause = format!("`{alias}` is another name for `{name}`; give only one of them");
             return Err(Error::new(cause).key(alias));
         }
-        replaced.push((alias, usual));
+        replaced.push((alias, name));
     }
 
     // An error points at the key as it was written.
     parse_settings(&table.into()).map_err(|error| {
         let key = error.key_path().first();
-        match replaced.iter().find(|(_, usual)| key.is_some_and(|key| key == usual)) {
+        match replaced.iter().find(|(_, name)| key.is_some_and(|key| key == name)) {
             Some(&(alias, _)) => error.with_key_path([alias]),
             None => error,
         }
@@ -115,7 +115,7 @@ pub trait Parameters: DynClone + Send + Sync {
     fn json(&self) -> Value;
     fn check(&self, context: Context) -> Result<()>;
     fn check_numbers(&self) -> Result<()>;
-    /// What its models' scores mean, where the label has classes.
+    /// What the model's scores mean, if the label has classes.
     fn output(&self) -> Result<Output>;
     fn inputs(&mut self, visitor: &mut Visitor) -> Result<()>;
     fn bytes(&self, size: Size) -> f64;
@@ -173,15 +173,15 @@ pub struct ModelSettings {
 }
 
 impl ModelSettings {
-    /// These settings of a model of that `kind`, with some `values` in place of their own.
+    /// A copy without `tune`, in which `values` replace the keys that they name or alias.
     pub(super) fn with(&self, values: &Map<String, Value>, kind: &ModelKind) -> Result<Self> {
-        let mut own = Self { tune: Map::new(), ..self.clone() };
+        let mut settings = Self { tune: Map::new(), ..self.clone() };
         let is_replaced = |key: &str| {
             values.keys().any(|new| kind.canonical_name(new) == kind.canonical_name(key))
         };
-        own.parameters.retain(|key, _| !is_replaced(key));
+        settings.parameters.retain(|key, _| !is_replaced(key));
 
-        let mut table = disk::json(&own);
+        let mut table = disk::json(&settings);
         for (key, value) in values {
             table[key] = value.clone();
         }

@@ -39,12 +39,12 @@ impl<T: Serialize> ToJson for T {
     }
 }
 
-/// A model that answers from features.
+/// A model that predicts from features.
 pub trait RowModel: ToJson + Send + Sync + 'static {
-    /// Fills `scores`, which has a place for each class and starts as zeros.
+    /// Fills `scores`, which has an element for each class and starts as zeros.
     fn score(&self, row: Row, scores: &mut [f64]);
 
-    /// The same for many rows of dense values, with the scores of one after those of another.
+    /// Scores many dense rows, one after another.
     fn score_all(&self, rows: ArrayView2<f64>, scores: &mut [f64]) {
         let outputs = scores.len() / rows.nrows();
         for (row, scores) in rows.rows().into_iter().zip(scores.chunks_mut(outputs)) {
@@ -62,13 +62,13 @@ pub trait RowModel: ToJson + Send + Sync + 'static {
         true
     }
 
-    /// Whether its scores are sums, with a part for each column and each cell.
+    /// Whether each score is a sum of one term for each column and indicator.
     fn is_linear(&self) -> bool {
         false
     }
 
-    /// If it gives one number, from cells alone: the turns that make up its phases, and for each
-    /// phase the intercept and a weight for each cell.
+    /// For a model that predicts one number from indicators alone: the turns that its phases span,
+    /// and each phase's intercept and indicator weights.
     fn phases(&self) -> Option<(usize, Vec<Vec<f32>>)> {
         None
     }
@@ -83,15 +83,14 @@ pub trait RowModel: ToJson + Send + Sync + 'static {
 pub trait Policy: ToJson + Any + Send + Sync {
     fn recommend(&self, history: History, allowed: Moves) -> Result<Recommendation>;
 
-    /// What it thinks of each move.
     fn move_values(&self, history: History) -> Result<MoveValues>;
 
-    /// Those that it plays by, if it does.
+    /// The square weights that the policy plays by, if any.
     fn square_weights(&self) -> Option<SquareWeights> {
         None
     }
 
-    /// Who chooses where the advice is [`Recommendation::Open`]; chance, by default.
+    /// The player that chooses after [`Recommendation::Undecided`]; `random` by default.
     fn fallback(&self) -> Option<&PlayerSpec> {
         None
     }
@@ -99,7 +98,7 @@ pub trait Policy: ToJson + Any + Send + Sync {
     /// What the report shows of the model, given games that it has not seen.
     fn explain(&self, task: &Task, unseen: &[&GameRecord]) -> Vec<Plot>;
 
-    /// The course of its training, as CSV.
+    /// The training log, as CSV.
     fn log(&self) -> Option<String> {
         None
     }
@@ -108,12 +107,12 @@ pub trait Policy: ToJson + Any + Send + Sync {
 pub enum Recommendation {
     /// These moves are the best.
     Play(Moves),
-    /// It has no opinion among these.
+    /// The policy has no preference among these moves.
     Undecided(Moves),
 }
 
 impl Recommendation {
-    /// Takes the advice, and leaves to `fallback` what it leaves open.
+    /// Plays the recommended moves, or lets `fallback` choose among the undecided ones.
     pub fn follow(self, fallback: &dyn Player, history: History) -> Result<Choice> {
         match self {
             Self::Play(best) => Ok(best.into()),

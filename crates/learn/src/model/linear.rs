@@ -1,8 +1,8 @@
-//! What can be read off a model whose score is a sum: its parts, and its weights.
+//! What can be read off a linear model: its contributions and its weights.
 
 use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::feature::{Catalog, Encoder, Label, Row};
-use fliplab_core::game::{Grid, Term, TermIndexer};
+use fliplab_core::game::{Grid, Rules, Term, TermIndexer};
 use fliplab_core::player::{PatternWeights, SquareWeights};
 
 use super::fitted::FittedModel;
@@ -20,8 +20,8 @@ impl FittedModel {
         scores
     }
 
-    /// What each column, each pattern and each other sparse feature of a `row` adds to the number
-    /// that `read` makes of its scores. The rest comes last. A model that is no sum has no parts.
+    /// What each column, pattern and other sparse feature of `row` adds to the number that `read`
+    /// makes of its scores, with the intercept last. Empty unless the model is linear.
     pub(super) fn contributions(
         &self,
         encoder: &Encoder,
@@ -32,36 +32,36 @@ impl FittedModel {
             return Vec::new();
         }
         let mut values = vec![0.0; row.values.len()];
-        let merit = |values: &[f64], indicators: &[u32]| {
+        let score = |values: &[f64], indicators: &[u32]| {
             read(&self.sums(Row { values, indicators, ..row }))
         };
-        let (rest, mut parts) = (merit(&values, &[]), Vec::new());
+        let (intercept, mut parts) = (score(&values, &[]), Vec::new());
 
         for (at, (name, _)) in encoder.columns.iter().enumerate() {
             values[at] = row.values[at];
-            parts.push((name.clone(), merit(&values, &[]) - rest));
+            parts.push((name.clone(), score(&values, &[]) - intercept));
             values[at] = 0.0;
         }
 
         let mut indicators = row.indicators;
         for (name, count) in sparse_groups(encoder) {
-            let own = indicators.split_off(..count).unwrap_or_default();
-            parts.push((name, merit(&values, own) - rest));
+            let active = indicators.split_off(..count).unwrap_or_default();
+            parts.push((name, score(&values, active) - intercept));
         }
-        parts.push(("(intercept)".to_owned(), rest));
+        parts.push(("(intercept)".to_owned(), intercept));
         parts
     }
 
-    /// Its weights, if all its features are patterns and counts, and it gives a row one number.
+    /// The weights, if all features are patterns and counts and the model predicts one number.
     pub fn pattern_weights(&self, encoder: &Encoder) -> Option<PatternWeights> {
         let Learned::Rows(model) = &self.learned else { return None };
         let (turns, phases) = model.phases()?;
         Some(PatternWeights { terms: encoder.terms()?, turns, phases })
     }
 
-    /// The same, if they say how many discs a position is worth.
+    /// The pattern weights, if they evaluate a position in discs.
     pub fn evaluation(&self, catalog: &Catalog) -> Option<PatternWeights> {
-        let encoder = self.task.encoder(catalog, fliplab_core::game::Rules::Othello).ok()?;
+        let encoder = self.task.encoder(catalog, Rules::Othello).ok()?;
         self.pattern_weights(&encoder).filter(|_| encoder.label.is_number() && !encoder.sees_move())
     }
 
@@ -72,12 +72,12 @@ impl FittedModel {
         }
 
         let features = Vec::from_iter(self.task.rows.features.iter().map(String::as_str));
-        let judges_boards = match (&features[..], self.task.label()) {
+        let evaluates_boards = match (&features[..], self.task.label()) {
             (["squares"], Some(label)) => !label.is_move(),
             (["squares_after"], Some(label)) => !matches!(label, Label::Rank | Label::Square),
             _ => false,
         };
-        if !(judges_boards && self.is_linear()) {
+        if !(evaluates_boards && self.is_linear()) {
             return Err(Error::new("this model has no square weights").help(
                 "a `ga` has, and so has a linear model of the one feature `squares` or \
                  `squares_after`",
@@ -91,25 +91,25 @@ impl FittedModel {
         Ok(SquareWeights(first))
     }
 
-    /// What one more in each column adds, at that turn.
+    /// The weight of each column at `turn`.
     fn weights_at(&self, turn: usize) -> Vec<f64> {
         let columns = self.task.columns.len();
-        let merit = |one: Option<usize>| {
+        let score = |one: Option<usize>| {
             let values = Vec::from_iter((0..columns).map(|at| f64::from(Some(at) == one)));
             self.output().preference(&self.sums(Row { values: &values, indicators: &[], turn }))
         };
-        let rest = merit(None);
-        (0..columns).map(|at| merit(Some(at)) - rest).collect()
+        let intercept = score(None);
+        (0..columns).map(|at| score(Some(at)) - intercept).collect()
     }
 }
 
-/// The name of each run of a row's cells, and its length.
+/// The name and length of each group of a row's indicators.
 fn sparse_groups(encoder: &Encoder) -> Vec<(String, usize)> {
     let (grid, mut groups) = (encoder.rules.grid().unwrap_or(Grid::OTHELLO), Vec::new());
     for (feature, span) in encoder.features.iter().zip(&encoder.spans) {
         if feature.terms.len() < 2 {
-            groups
-                .extend(feature.is_sparse().then(|| (feature.name.clone(), span.indicators.len())));
+            let group = || (feature.name.clone(), span.indicators.len());
+            groups.extend(feature.is_sparse().then(group));
             continue;
         }
         for term in &feature.terms {

@@ -1,6 +1,7 @@
-//! A fitted model: how it comes about, and how it predicts, explains itself, is saved and plays.
+//! Models: their settings, and how they are fitted, predict, are explained, are saved and play.
 
 mod file;
+mod fingerprints;
 mod fitted;
 mod foreign;
 mod grid;
@@ -9,12 +10,10 @@ mod learned;
 mod linear;
 mod output;
 mod pairwise;
+mod player;
 mod plot;
 mod prediction_cache;
 mod prefetch;
-
-mod fingerprints;
-mod player;
 mod scaler;
 mod spec;
 mod task;

@@ -9,12 +9,12 @@ pub enum Output {
     Logits,
     /// For each class a score, of which only the order counts.
     Margins,
-    /// One number, in the first place.
+    /// One number, in the first score.
     Value,
 }
 
 impl Output {
-    /// That of a learner that gives either a number or probabilities.
+    /// The output of a learner that predicts either a number or probabilities.
     pub(crate) fn of_numbers(is_numeric: bool) -> Self {
         if is_numeric { Self::Value } else { Self::Logits }
     }
@@ -26,24 +26,24 @@ impl Output {
 }
 
 /// The log of a probability, kept finite as scikit-learn does.
-pub fn log_share(part: f64, whole: f64) -> f64 {
-    (part / whole).max(1e-15).ln()
+pub fn log_share(part: f64, total: f64) -> f64 {
+    (part / total).max(1e-15).ln()
 }
 
-/// Turns logits into probabilities, and returns the log of their sum.
+/// Turns logits into probabilities, and returns their log-sum-exp.
 pub fn softmax(scores: &mut [f64]) -> f64 {
-    let top = scores.iter().copied().fold(f64::MIN, f64::max);
-    scores.iter_mut().for_each(|score| *score = (*score - top).exp());
+    let max = scores.iter().copied().fold(f64::MIN, f64::max);
+    scores.iter_mut().for_each(|score| *score = (*score - max).exp());
     let sum: f64 = scores.iter().sum();
     scores.iter_mut().for_each(|score| *score /= sum);
-    top + sum.ln()
+    max + sum.ln()
 }
 
-/// The loss of some `logits` where `class` is right. It replaces them with its gradient.
+/// The loss of `logits` for the true `class`. Replaces them with the gradient.
 #[inline]
 pub fn cross_entropy(logits: &mut [f64], class: usize) -> f64 {
-    let own = logits[class];
-    let loss = softmax(logits) - own;
+    let logit = logits[class];
+    let loss = softmax(logits) - logit;
     logits[class] -= 1.0;
     loss
 }

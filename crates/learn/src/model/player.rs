@@ -16,7 +16,7 @@ use super::output::{Output, sigmoid, softmax};
 use super::prediction_cache::PredictionCache;
 
 thread_local! {
-    /// Play asks for millions of rows, so their buffers are kept.
+    /// Play scores millions of rows, so the buffers are reused.
     static SCRATCH: Cell<(RowBuffer, Vec<f64>)> = Cell::default();
 }
 
@@ -63,10 +63,10 @@ pub(super) struct ModelPlayer {
     pub(super) fitted: Arc<FittedModel>,
     pub(super) encoder: Arc<Encoder>,
     pub(super) feature_context: FeatureContext,
-    /// What keeps it from judging a position without its game.
+    /// The first feature that needs the game's history, as messages name it.
     pub(super) looks_back: Option<String>,
     pub(super) fallback: Arc<dyn Player>,
-    /// What a foreign model has said.
+    /// The predictions of a model that is slow to call.
     pub(super) cache: Option<Mutex<PredictionCache>>,
 }
 
@@ -77,6 +77,10 @@ impl Player for ModelPlayer {
             return policy.recommend(history, options)?.follow(&*self.fallback, history);
         }
 
+        let best_by = |values: Vec<f64>| {
+            let mut values = values.into_iter();
+            allowed.best_by(|_| values.next().unwrap_or_default())
+        };
         let best = match self.encoder.label {
             _ if allowed.len() == 1 => allowed,
             Label::Rank => self.best_candidate(history, allowed)?,
@@ -85,14 +89,9 @@ impl Player for ModelPlayer {
                 self.best_class(history, squares)?.map_or(allowed, Moves::from)
             }
             _ if self.evaluates_positions() => {
-                let mut values =
-                    self.positions_after(history, allowed, FINAL_DISC_VALUE)?.into_iter();
-                allowed.best_by(|_| values.next().unwrap_or_default())
+                best_by(self.positions_after(history, allowed, FINAL_DISC_VALUE)?)
             }
-            _ => {
-                let mut values = self.preferences(history, allowed)?.into_iter().flatten();
-                allowed.best_by(|_| values.next().unwrap_or_default())
-            }
+            _ => best_by(self.preferences(history, allowed)?.unwrap_or_default()),
         };
         Ok(best.into())
     }
@@ -112,11 +111,10 @@ impl Player for ModelPlayer {
         let legal = history.position().legal;
         let move_values = match self.encoder.label {
             Label::Rank | Label::Square => self.values_of_classes(history)?,
-            _ if self.evaluates_positions() => Some(MoveValues::new(
-                self.unit(history),
-                legal,
-                self.positions_after(history, legal, 1.0)?,
-            )),
+            _ if self.evaluates_positions() => {
+                let values = self.positions_after(history, legal, 1.0)?;
+                Some(MoveValues::new(self.unit(history), legal, values))
+            }
             _ => self.values_of_rows(history)?,
         };
         move_values.map_or_else(|| Ok(self.choose(history, legal)?.probabilities(legal)), Ok)
@@ -127,7 +125,7 @@ impl Player for ModelPlayer {
         line.push(mv);
         let (after, mover) = (line.history(), history.position().side);
 
-        let (posed, played, class) = match self.encoder.label {
+        let (decision, played, class) = match self.encoder.label {
             Label::Rank | Label::Square => match self.class_of(history, mv) {
                 Some(class) if output != Output::Value => (history, None, Some(class)),
                 _ => return Ok(Vec::new()),
@@ -136,57 +134,56 @@ impl Player for ModelPlayer {
             _ if after.position().is_over() => return Ok(Vec::new()),
             _ => (after, None, None),
         };
-        let sign = f64::from(mover.sign() * posed.position().side.sign());
+        let sign = f64::from(mover.sign() * decision.position().side.sign());
         let read = |scores: &[f64]| match class {
             Some(class) => scores.get(class).copied().unwrap_or_default(),
             None => sign * output.preference(scores),
         };
 
         let mut buffer = RowBuffer::default();
-        let is_whole = self.with_context(history, |game_context| {
-            self.encoder.encode(posed, game_context, played, &mut buffer)
+        let is_complete = self.with_context(history, |game_context| {
+            self.encoder.encode(decision, game_context, played, &mut buffer)
         })?;
-        let parts =
-            || self.fitted.contributions(&self.encoder, buffer.row(0, posed.moves_played()), read);
-        Ok(is_whole.then(parts).unwrap_or_default())
+        let row = is_complete.then(|| buffer.row(0, decision.moves_played()));
+        Ok(row.map(|row| self.fitted.contributions(&self.encoder, row, read)).unwrap_or_default())
     }
 }
 
 impl ModelPlayer {
-    /// Whether it says what a position is worth, and so has to look a move ahead to play.
+    /// Whether the model evaluates positions, and so has to look one move ahead to play.
     pub(super) fn evaluates_positions(&self) -> bool {
         self.encoder.label.is_number() && !self.encoder.sees_move()
     }
 
-    /// Lets `measure` have what the players among the features think along `history`.
+    /// Runs `compute` with a context that gives the feature players' move values along `history`.
     pub(super) fn with_context<T>(
         &self,
         history: History,
-        measure: impl FnOnce(&GameContext) -> Result<T>,
+        compute: impl FnOnce(&GameContext) -> Result<T>,
     ) -> Result<T> {
         self.looks_back.iter().try_for_each(|feature| history.ensure_from_start(feature))?;
         let game_context = self.feature_context.for_game(None);
-        let measured = measure(&game_context)?;
-        game_context.check().map(|()| measured)
+        let result = compute(&game_context)?;
+        game_context.check().map(|()| result)
     }
 
-    /// Scores the rows that `pose` writes of the end of `history`, and hands them to `read`; none
-    /// if a feature is missing.
+    /// Scores the rows that `encode` writes and passes the scores to `read`. Returns `None` if a
+    /// feature is missing.
     fn scored<T>(
         &self,
         history: History,
-        pose: impl FnOnce(&GameContext, &mut RowBuffer) -> Result<bool>,
+        encode: impl FnOnce(&GameContext, &mut RowBuffer) -> Result<bool>,
         read: impl FnOnce(&[f64]) -> T,
     ) -> Result<Option<T>> {
-        // They are taken out, as a feature may ask another model.
+        // The buffers are taken, not borrowed, because a feature may call another model.
         let (mut buffer, mut scores) = SCRATCH.take();
         buffer.clear();
 
-        let is_whole =
-            self.with_context(history, |game_context| pose(game_context, &mut buffer))?;
+        let is_complete =
+            self.with_context(history, |game_context| encode(game_context, &mut buffer))?;
         let rows = || buffer.rows(history.moves_played());
         match &self.cache {
-            _ if !is_whole => {}
+            _ if !is_complete => {}
             None => self.fitted.score(&mut PredictionCache::default(), rows(), &mut scores)?,
             Some(cache) => {
                 let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
@@ -194,22 +191,22 @@ impl ModelPlayer {
             }
         }
 
-        let found = is_whole.then(|| read(&scores));
+        let found = is_complete.then(|| read(&scores));
         SCRATCH.set((buffer, scores));
         Ok(found)
     }
 
-    /// The same for a decision that is one row, which may see the move `played`.
+    /// [`Self::scored`] for a decision that is one row, which may see the move `played`.
     fn scored_row<T>(
         &self,
         history: History,
         played: Option<(Move, Position)>,
         read: impl FnOnce(&[f64]) -> T,
     ) -> Result<Option<T>> {
-        let pose = |game_context: &GameContext, buffer: &mut RowBuffer| {
+        let encode = |game_context: &GameContext, buffer: &mut RowBuffer| {
             self.encoder.encode(history, game_context, played, buffer)
         };
-        self.scored(history, pose, read)
+        self.scored(history, encode, read)
     }
 
     /// The class that stands for a move, if it has one.
@@ -218,16 +215,15 @@ impl ModelPlayer {
         if self.encoder.label == Label::Square {
             return Some(mv.index());
         }
-        Some(FlipRanking::of(position).rank(mv))
-            .filter(|&rank| rank < count && position.legal.len() >= count)
+        let rank = FlipRanking::of(position).rank(mv);
+        (rank < count && position.legal.len() >= count).then_some(rank)
     }
 
-    /// Each move's probability, if the model gives those.
+    /// Each move's probability, if the model gives logits.
     fn values_of_classes(&self, history: History) -> Result<Option<MoveValues>> {
         let legal = history.position().legal;
         let read = |scores: &[f64]| {
-            let logit =
-                |mv| self.class_of(history, mv).and_then(|class| scores.get(class)).copied();
+            let logit = |mv| scores.get(self.class_of(history, mv)?).copied();
             let mut chances = Vec::from_iter(legal.iter().map(|mv| logit(mv).unwrap_or(f64::MIN)));
             let has_any = chances.iter().any(|&logit| logit > f64::MIN);
             softmax(&mut chances);
@@ -267,50 +263,50 @@ impl ModelPlayer {
         Ok(best.map_or_else(|| FlipRanking::among(position, allowed).top(1), Moves::from))
     }
 
-    /// Of `options`, each a class and its move: that of the highest score, or the nearest to a
-    /// predicted number. The first of equals wins.
+    /// The move whose class scores highest, or is nearest to a predicted number. Ties go to the
+    /// first of the `options`.
     fn best_class(
         &self,
         history: History,
         options: impl Iterator<Item = (usize, Move)>,
     ) -> Result<Option<Move>> {
         let pick = |scores: &[f64]| {
-            let merit = |class: usize| match self.fitted.output() {
+            let score = |class: usize| match self.fitted.output() {
                 Output::Value => -(scores[0] - class as f64).abs(),
                 _ => scores.get(class).copied().unwrap_or(f64::MIN),
             };
-            options.reduce(|best, next| if merit(next.0) > merit(best.0) { next } else { best })
+            options.reduce(|best, next| if score(next.0) > score(best.0) { next } else { best })
         };
         Ok(self.scored_row(history, None, pick)?.flatten().map(|(_, mv)| mv))
     }
 
-    /// What the position after each of some `moves` is worth to the mover. A disc of a game that
-    /// is over counts as `finished`.
-    fn positions_after(&self, history: History, moves: Moves, finished: f64) -> Result<Vec<f64>> {
+    /// The value to the mover of the position after each move. In a finished game each disc of the
+    /// result counts as `disc_value`.
+    fn positions_after(&self, history: History, moves: Moves, disc_value: f64) -> Result<Vec<f64>> {
         let (mut line, mover) = (Line::from(history), history.position().side);
         let for_mover = |line: &mut Line| match line.history().result() {
-            Some(result) => Ok(finished * f64::from(result * mover.sign())),
+            Some(result) => Ok(disc_value * f64::from(result * mover.sign())),
             None if line.position().side == mover => self.value(line.history()),
             None => self.value(line.history()).map(|value| -value),
         };
         moves.iter().map(|mv| line.with_move(mv, for_mover)).collect()
     }
 
-    /// How much the model likes the row of each of some `moves`.
+    /// The model's preference for each move's row.
     fn preferences(&self, history: History, moves: Moves) -> Result<Option<Vec<f64>>> {
         let (output, outputs) = (self.fitted.output(), self.fitted.task.target.outputs());
         let read =
             |scores: &[f64]| scores.chunks(outputs).map(|row| output.preference(row)).collect();
-        let pose = |game_context: &GameContext, buffer: &mut RowBuffer| {
+        let encode = |game_context: &GameContext, buffer: &mut RowBuffer| {
             self.encoder.encode_moves(history, game_context, moves, buffer)
         };
-        self.scored(history, pose, read)
+        self.scored(history, encode, read)
     }
 }
 
 impl Evaluator for ModelPlayer {
     fn value(&self, history: History) -> Result<f64> {
-        // A model that sees the move judges the last one, for the side that made it.
+        // A model that sees the move evaluates the last one, for the side that made it.
         let (decision, played) = match history.moves.last().filter(|_| self.encoder.sees_move()) {
             Some(&last) => (history.at(history.turn() - 1), Some((last, *history.position()))),
             None => (history, None),
@@ -319,10 +315,10 @@ impl Evaluator for ModelPlayer {
         let output = self.fitted.output();
         let is_win_share = output == Output::Value && self.encoder.label == Label::Outcome;
         let even = if is_win_share { 0.5 } else { 0.0 };
-        let lead = self.scored_row(decision, played, |scores| output.preference(scores) - even)?;
+        let value = self.scored_row(decision, played, |scores| output.preference(scores) - even)?;
 
         let sign = decision.position().side.sign() * history.position().side.sign();
-        Ok(lead.unwrap_or(0.0) * f64::from(sign))
+        Ok(value.unwrap_or(0.0) * f64::from(sign))
     }
 
     fn scale(&self) -> Option<f64> {

@@ -1,4 +1,4 @@
-//! What a model shows of itself. The report draws these without knowing the learner.
+//! The plots that explain a model. The report draws them without knowing the learner.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,28 +8,14 @@ use super::output::Output;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Plot {
-    /// Its cells are numbers or text.
-    Table {
-        title: String,
-        header: Vec<String>,
-        rows: Vec<Vec<Value>>,
-    },
-    Curve {
-        title: String,
-        x: String,
-        y: String,
-        series: Vec<Series>,
-    },
+    /// A table of numbers or text.
+    Table { title: String, header: Vec<String>, rows: Vec<Vec<Value>> },
+    /// Lines on shared axes, whose labels are `x` and `y`.
+    Curve { title: String, x: String, y: String, series: Vec<Series> },
     /// A number for each square, row 1 first.
-    Board {
-        title: String,
-        values: Vec<f64>,
-    },
+    Board { title: String, values: Vec<f64> },
     /// Lines whose indentation matters.
-    Outline {
-        title: String,
-        lines: Vec<String>,
-    },
+    Outline { title: String, lines: Vec<String> },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -54,14 +40,11 @@ impl Series {
 
 impl Plot {
     pub(crate) fn table(title: &str, header: &[&str], rows: Vec<Vec<Value>>) -> Self {
-        Self::Table {
-            title: title.to_owned(),
-            header: header.iter().map(|&name| name.to_owned()).collect(),
-            rows,
-        }
+        let header = header.iter().map(|&name| name.to_owned()).collect();
+        Self::Table { title: title.to_owned(), header, rows }
     }
 
-    /// The mean training loss of a model with this `output`, after each of some steps or epochs.
+    /// The curve of the mean training loss. `unit` is a step or an epoch.
     pub(crate) fn loss(
         unit: &str,
         output: Output,

@@ -1,5 +1,4 @@
-//! Finds what a playing model will ask in many games, so that each foreign feature and a foreign
-//! model are called once for all of them.
+//! Prefetches for games in lockstep, so that a batch feature or a foreign model is called once.
 
 use std::sync::Mutex;
 
@@ -11,7 +10,7 @@ use super::player::ModelPlayer;
 use super::prediction_cache::PredictionCache;
 
 impl ModelPlayer {
-    /// The same player, with its answers at the ends of these `games` at hand.
+    /// A copy of the player, with features and predictions prefetched for the next move of `games`.
     pub(super) fn with_prefetched(&self, games: &[History]) -> Result<Self> {
         let feature_context = self.feature_context.prefetch(|requests| {
             self.each_query(games, |history, moves| {
@@ -20,7 +19,7 @@ impl ModelPlayer {
             })
         })?;
 
-        let measured = Self {
+        let mut player = Self {
             fitted: self.fitted.clone(),
             encoder: self.encoder.clone(),
             feature_context,
@@ -28,16 +27,14 @@ impl ModelPlayer {
             fallback: self.fallback.clone(),
             cache: None,
         };
-        let cache = self
-            .fitted
-            .wants_batches()
-            .then(|| measured.prefetch_predictions(games))
-            .transpose()?;
-        Ok(Self { cache, ..measured })
+        if self.fitted.wants_batches() {
+            player.cache = Some(player.prefetch_predictions(games)?);
+        }
+        Ok(player)
     }
 
-    /// Shows `visit` what choosing a move in these `games` asks about: a decision with the moves
-    /// that get a row each, or with none if it is one row.
+    /// Visits each decision that choosing a move in `games` will score, with the moves that get a
+    /// row each, or with no moves if the decision is one row.
     fn each_query(
         &self,
         games: &[History],
@@ -49,11 +46,11 @@ impl ModelPlayer {
                 visit(history, Moves::default())?;
             } else if self.evaluates_positions() {
                 let mut line = Line::from(history);
-                let mut look = |line: &mut Line| match line.position().is_over() {
+                let mut visit_child = |line: &mut Line| match line.position().is_over() {
                     true => Ok(()),
                     false => visit(line.history(), Moves::default()),
                 };
-                legal.iter().try_for_each(|mv| line.with_move(mv, &mut look))?;
+                legal.iter().try_for_each(|mv| line.with_move(mv, &mut visit_child))?;
             } else {
                 visit(history, legal)?;
             }
@@ -61,13 +58,12 @@ impl ModelPlayer {
         Ok(())
     }
 
-    /// What the model says of all that.
     fn prefetch_predictions(&self, games: &[History]) -> Result<Mutex<PredictionCache>> {
         let (mut cache, mut buffer) = (PredictionCache::default(), RowBuffer::default());
-        self.fitted.prefetch(&mut cache, |note| {
+        self.fitted.prefetch(&mut cache, |request| {
             self.each_query(games, |history, moves| {
                 if self.encode_query(history, moves, &mut buffer)? {
-                    note(buffer.rows(history.moves_played()).collect());
+                    request(buffer.rows(history.moves_played()).collect());
                 }
                 Ok(())
             })
@@ -75,7 +71,7 @@ impl ModelPlayer {
         Ok(Mutex::new(cache))
     }
 
-    /// Fills `buffer` with the rows of one such decision, and returns whether none was missing.
+    /// Fills `buffer` with the rows of one query. Returns false if a feature is missing.
     fn encode_query(&self, history: History, moves: Moves, buffer: &mut RowBuffer) -> Result<bool> {
         buffer.clear();
         self.with_context(history, |game_context| match moves.is_empty() {

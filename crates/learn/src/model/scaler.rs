@@ -23,10 +23,8 @@ impl Scaler {
     }
 
     pub(crate) fn apply<'a>(&'a self, row: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-        row.iter()
-            .zip(&self.means)
-            .zip(&self.spreads)
-            .map(|((value, mean), spread)| (value - mean) / spread)
+        let columns = row.iter().zip(&self.means).zip(&self.spreads);
+        columns.map(|((value, mean), spread)| (value - mean) / spread)
     }
 
     pub(crate) fn apply_all(&self, mut rows: Array2<f64>) -> Array2<f64> {
@@ -36,7 +34,7 @@ impl Scaler {
     }
 }
 
-/// The same for one list of numbers, such as a label's.
+/// The mean and standard deviation of one variable, such as a numeric label.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Scale {
     pub(crate) mean: f64,
@@ -51,7 +49,7 @@ impl Scale {
         let mean = values.dot(weights) / total;
         let spread = (values.mapv_into(|value| (value - mean).powi(2)).dot(weights) / total).sqrt();
 
-        // A constant has no spread but that of rounding.
+        // The spread of a constant is only rounding error.
         Self { mean, spread: if spread > 1e-13 * mean.abs() + 1e-150 { spread } else { 1.0 } }
     }
 

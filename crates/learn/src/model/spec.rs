@@ -1,4 +1,4 @@
-//! One model with its parameters typed: what it can work with, and its fit.
+//! One model with typed parameters: which tasks it accepts, and how it is fitted.
 
 use std::borrow::Cow;
 
@@ -34,18 +34,14 @@ impl Inputs for ModelSpec {
 
 impl ModelSpec {
     pub(super) fn new(name: &str, settings: &ModelSettings, kind: &ModelKind) -> Result<Self> {
-        // The learner suggests only its parameters' usual names.
+        // The learner's own suggestions cover only canonical names.
         let aliases = || kind.aliases.iter().map(|&(alias, _)| alias);
-        for key in settings
-            .parameters
-            .keys()
-            .filter(|key| kind.defaults.get(kind.canonical_name(key)).is_none())
-        {
+        let is_unknown = |key: &&String| kind.defaults.get(kind.canonical_name(key)).is_none();
+        for key in settings.parameters.keys().filter(is_unknown) {
             let is_near = |other: &&str| strsim::normalized_damerau_levenshtein(key, other) > 0.7;
             if let Some(meant) = aliases().chain(["standardize", "tune"]).find(is_near) {
-                return Err(Error::unknown("key", key, [meant])
-                    .with_kind(ErrorKind::UnknownKey)
-                    .key(key));
+                let error = Error::unknown("key", key, [meant]).with_kind(ErrorKind::UnknownKey);
+                return Err(error.key(key));
             }
         }
 
@@ -58,7 +54,7 @@ impl ModelSpec {
         })
     }
 
-    /// Its settings with every default filled in.
+    /// The settings, with every default filled in.
     pub fn settings(&self) -> ModelSettings {
         ModelSettings {
             kind: Some(self.kind.name.clone()),
@@ -69,7 +65,7 @@ impl ModelSpec {
         }
     }
 
-    /// Says beforehand what it cannot work with. A table has no `features` of a game.
+    /// Refuses, before any work, a task that the model cannot learn. A table has no `features`.
     pub fn check(
         &self,
         task: &Task,
@@ -77,9 +73,9 @@ impl ModelSpec {
         by: SplitBy,
         context: Context,
     ) -> Result<()> {
-        let obstacle = self.incompatibility(task, features, by);
-        if let Some(obstacle) = obstacle.or_else(|| self.augment_incompatibility(task, features)) {
-            return Err(self.refusal(Error::new(obstacle)));
+        let cause = self.incompatibility(task, features, by);
+        if let Some(cause) = cause.or_else(|| self.augment_incompatibility(task, features)) {
+            return Err(self.refusal(Error::new(cause)));
         }
         self.check_target(task)?;
         self.check_parameters(context)
@@ -108,10 +104,12 @@ impl ModelSpec {
     }
 
     fn incompatibility(&self, task: &Task, features: &[Feature], by: SplitBy) -> Option<String> {
-        let sparse = features.iter().filter(|feature| feature.is_sparse());
-        let sparse: Vec<&String> = sparse.map(|feature| &feature.name).collect();
-        let is_no_term = |own: &&Feature| own.terms.is_empty() || own.reads != Reads::Position;
-        let non_terms = Vec::from_iter(features.iter().filter(is_no_term).map(|own| &own.name));
+        let (mut sparse, mut non_terms) = (Vec::new(), Vec::new());
+        for feature in features {
+            let is_term = !feature.terms.is_empty() && feature.reads == Reads::Position;
+            sparse.extend(feature.is_sparse().then_some(&feature.name));
+            non_terms.extend((!is_term).then_some(&feature.name));
+        }
 
         Some(match self.kind.needs {
             Needs::Games | Needs::Rules | Needs::Patterns if task.table.is_some() => {
@@ -153,12 +151,9 @@ impl ModelSpec {
             return Some(cause.into());
         }
 
-        let feature =
-            features.iter().find(|feature| !feature.symmetric && !is_board(&feature.name))?;
-        Some(format!(
-            "cannot take `augment`, because `{}` changes as the board turns",
-            feature.name
-        ))
+        let is_asymmetric = |feature: &&Feature| !feature.symmetric && !is_board(&feature.name);
+        let name = &features.iter().find(is_asymmetric)?.name;
+        Some(format!("cannot take `augment`, because `{name}` changes as the board turns"))
     }
 
     pub fn fit(&self, training: Training) -> Result<FittedModel> {
@@ -169,20 +164,16 @@ impl ModelSpec {
 
         let broke_down = |why| Error::of(ErrorKind::Fit, format!("the learner broke down: {why}"));
         let trained = catch_panic(|| self.parameters.fit(&training)).map_err(broke_down)??;
-        let pairwise = self
-            .pair_encoding(training.task)
-            .filter(|&pair_encoding| pair_encoding != PairEncoding::Linear);
-        let fitted = FittedModel::new(self.settings(), training.task, scaler, pairwise, trained)?;
+        let Training { task, data, fold, .. } = training;
+        let pairs = self.pair_encoding(task).filter(|&encoding| encoding != PairEncoding::Linear);
+        let fitted = FittedModel::new(self.settings(), task, scaler, pairs, trained)?;
 
-        let seen = self
-            .kind
-            .needs
-            .learns_from_data()
-            .then(|| TrainingFingerprints::of(training.data, &training.fold.split));
+        let learns_from_data = self.kind.needs.learns_from_data();
+        let seen = learns_from_data.then(|| TrainingFingerprints::of(data, &fold.split));
         Ok(FittedModel { seen, ..fitted })
     }
 
-    /// What a fit takes on training rows of that `size`, which are pairs if it compares moves.
+    /// The memory that a fit takes. `size` counts pairs if the model compares moves.
     pub fn bytes(&self, task: &Task, mut size: Size) -> f64 {
         if self.kind.needs != Needs::Rows {
             return self.parameters.bytes(size);
@@ -203,7 +194,7 @@ impl ModelSpec {
         copies + size.rows_bytes() + self.parameters.bytes(size)
     }
 
-    /// How it compares moves, if it learns a choice among them from dense rows.
+    /// How pairs of moves are encoded, if the model learns a choice among moves from dense rows.
     pub fn pair_encoding(&self, task: &Task) -> Option<PairEncoding> {
         let compares = self.kind.needs == Needs::Rows && task.target == Target::Choice;
         compares.then_some(self.kind.pair_encoding)

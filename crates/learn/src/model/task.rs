@@ -22,7 +22,7 @@ pub struct Task {
     pub target: Target,
     /// The features that give the answer away.
     pub leaks: Vec<String>,
-    /// The hash of what a library user's features measured.
+    /// The fingerprint of the user's own features: a hash of their values.
     pub(crate) fingerprint: Option<String>,
 }
 
@@ -40,7 +40,7 @@ impl Task {
         }
     }
 
-    /// Its columns and its target are not known until it is [`on`](Self::on) the table's data.
+    /// The columns and the target stay unknown until [`Self::with_data`].
     pub fn of_table(
         table: &TableSpec,
         rows: &RowSpec,
@@ -50,17 +50,15 @@ impl Task {
         let (game, label) = (table.rules()?, &rows.label);
         // A column that is named after one of our features is taken to be that feature.
         let sees_answer = |column: &&str| {
-            let feature =
-                catalog.feature_of_column(column, game).filter(|_| !own.contains_key(*column));
+            let feature = catalog.feature_of_column(column, game);
             let both = feature.zip(label.of_games().ok());
-            both.is_some_and(|(feature, label)| feature.leaks(label))
+            !own.contains_key(*column) && both.is_some_and(|(feature, label)| feature.leaks(label))
         };
 
         let mut leaks = Vec::new();
         for (index, name) in rows.features.iter().enumerate() {
-            let formula = Formula::resolve(name, own, &Formula::over_columns(own, |_| false))
-                .key(name)
-                .key("features")?;
+            let formula = Formula::resolve(name, own, &Formula::over_columns(own, |_| false));
+            let formula = formula.key(name).key("features")?;
             if formula.names().iter().any(|part| same_name(part, label.name())) {
                 let cause =
                     format!("`{}` is the label, so no feature can be made of it", label.name());
@@ -89,7 +87,7 @@ impl Task {
         Self { columns: data.columns(), target: data.target(), ..self.clone() }
     }
 
-    /// The task as a learner sees it that looks at no feature.
+    /// The task of a learner that uses no features.
     pub(super) fn without_features(&self) -> Self {
         Self {
             rows: self.rows.without_features(),
@@ -115,11 +113,11 @@ impl Task {
             bail!("it was fitted on {}, not on {rules}", self.game);
         }
 
-        let foreign = |why: &str| {
+        let mismatch = |why: &str| {
             Error::new(format!("it was fitted on columns that no position has ({why})"))
         };
         let encoder = self.rows.encoder(catalog, rules, &self.features).map_err(|error| {
-            let refusal = foreign(error.cause());
+            let refusal = mismatch(error.cause());
             if self.fingerprint.is_none() {
                 return refusal;
             }
@@ -127,9 +125,8 @@ impl Task {
         })?;
         if !self.columns.is_empty() && !self.matches(&encoder) {
             let label = self.rows.label.name();
-            return Err(foreign(&format!(
-                "they, or the values of `{label}`, are not those of the game"
-            )));
+            let why = format!("they, or the values of `{label}`, are not those of the game");
+            return Err(mismatch(&why));
         }
 
         if encoder.fingerprint != self.fingerprint {
@@ -138,30 +135,27 @@ impl Task {
         Ok(encoder)
     }
 
-    /// Whether a game gives its columns and classes. A table may lack the last of the classes.
+    /// Whether `encoder` gives the task's columns and classes. A table may lack the last classes.
     fn matches(&self, encoder: &Encoder) -> bool {
         let (ours, of_game) = (self.target.class_names(), encoder.target().class_names());
         let same_classes = ours.len() >= 2
             && (of_game.starts_with(&ours)
                 || Classes::counted(of_game.len()).names.starts_with(&ours));
-        let lacks_indicators = encoder.indicators > 0 && self.table.is_some();
         let both_numbers = self.target == Target::Number && encoder.label.is_number();
-        (same_classes || both_numbers)
-            && self.columns == encoder.column_names()
-            && !lacks_indicators
+        let same_columns = self.columns == encoder.column_names();
+        let lacks_indicators = encoder.indicators > 0 && self.table.is_some();
+        (same_classes || both_numbers) && same_columns && !lacks_indicators
     }
 
     pub fn ensure_no_leak(&self) -> Result<()> {
         if !self.leaks.is_empty() {
-            bail!(
-                "it leaks: {} would have to see the move before it is chosen",
-                quoted(&self.leaks)
-            );
+            let leaks = quoted(&self.leaks);
+            bail!("it leaks: {leaks} would have to see the move before it is chosen");
         }
         Ok(())
     }
 
-    /// The question of a model that is to play.
+    /// The encoder with which the model plays, if it can.
     pub fn playable(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
         self.ensure_no_leak()?;
         let encoder = self.encoder(catalog, rules)?;

@@ -15,7 +15,7 @@ use super::output::Output;
 use super::task::Task;
 use crate::dataset::{Data, Example, Fold, PairEncoding, Role, Samples, Size};
 
-/// Stands in `fitted_by` for our own code.
+/// The `fitted_by` of a model that no other crate fitted.
 pub const FLIPLAB: &str = "fliplab";
 
 /// What a learner learns from.
@@ -49,11 +49,13 @@ pub trait Trainer:
     const KIND: &'static str;
     const ABOUT: &'static str;
     const NEEDS: Needs = Needs::Rows;
+    /// Whether the label may be a number.
+    const REGRESSES: bool = false;
     /// What its models' scores mean.
     const OUTPUT: Output = Output::Logits;
-    /// What it sees of two moves, where it learns a choice among them from dense rows.
+    /// How a pair of moves is encoded, if it learns a choice among moves from dense rows.
     const PAIR_ENCODING: PairEncoding = PairEncoding::WithValues;
-    /// Other names that its parameters take, each with the usual one.
+    /// Aliases of its parameters, each with the canonical name.
     const ALIASES: &'static [(&'static str, &'static str)] = &[];
     type Model: DeserializeOwned + Into<Learned>;
 
@@ -62,17 +64,17 @@ pub trait Trainer:
         Ok(())
     }
 
-    /// Refuses a label that is a number, unless it can predict one.
+    /// Refuses a numeric label. Override it where that depends on the parameters.
     fn check_numbers(&self) -> Result<()> {
-        Err(only_classes())
+        if Self::REGRESSES { Ok(()) } else { Err(only_classes()) }
     }
 
-    /// Shows `visitor` the parameters that can name a file or a player.
+    /// Visits the parameters that can name a file or a player.
     fn inputs(&mut self, _visitor: &mut Visitor) -> Result<()> {
         Ok(())
     }
 
-    /// The bytes that its model takes while it is fitted and saved, on training data of this `size`.
+    /// The memory that the model takes while it is fitted and saved, on data of this `size`.
     fn bytes(&self, _size: Size) -> f64 {
         0.0
     }
@@ -80,7 +82,7 @@ pub trait Trainer:
     fn fit(&self, training: &Training) -> Result<Trained<Self::Model>>;
 }
 
-/// A model, and the crate whose code found it.
+/// A model, and the crate that fitted it.
 pub struct Trained<M> {
     pub(crate) model: M,
     pub(crate) by: String,
@@ -100,19 +102,18 @@ pub struct Training<'a> {
     pub fold: &'a Fold,
     pub seed: u64,
     pub context: Context<'a>,
-    /// Where a long fit may keep its state, to go on from if it is stopped.
+    /// Where a long fit may save its state, to resume after an interruption.
     pub checkpoint: Option<&'a CacheFile>,
 }
 
 impl<'a> Training<'a> {
     /// The training rows, of which there is at least one.
     pub(crate) fn rows(&self) -> Result<&'a Samples> {
-        Some(self.fold.samples(self.data))
-            .filter(|samples| !samples.order.is_empty())
-            .ok_or_else(empty_training_set)
+        let samples = self.fold.samples(self.data);
+        if samples.order.is_empty() { Err(empty_training_set()) } else { Ok(samples) }
     }
 
-    /// The same, which must have two classes unless the label is a number.
+    /// The training rows, which must have at least two classes unless the label is a number.
     pub(crate) fn varied_rows(&self) -> Result<&'a Samples> {
         let samples = self.rows()?;
         if self.task.target != Target::Number {
@@ -121,14 +122,14 @@ impl<'a> Training<'a> {
         Ok(samples)
     }
 
-    /// `counts` are those of the training rows, by class.
+    /// `counts` has the number of training rows in each class.
     pub(crate) fn ensure_two_classes(&self, counts: &[f64]) -> Result<()> {
         let present: Vec<usize> = (0..counts.len()).filter(|&class| counts[class] > 0.0).collect();
         match present[..] {
             [] => Err(empty_training_set()),
             [only] => {
-                let (label, class) =
-                    (self.task.rows.label.name(), &self.task.target.class_names()[only]);
+                let label = self.task.rows.label.name();
+                let class = &self.task.target.class_names()[only];
                 let cause =
                     format!("the training set has only one class: every `{label}` is `{class}`");
                 Err(Error::of(ErrorKind::Fit, cause)
@@ -138,12 +139,12 @@ impl<'a> Training<'a> {
         }
     }
 
-    /// The numbers of the training games.
+    /// The indices of the training games.
     pub(crate) fn games(&self) -> Vec<usize> {
         self.fold.split.games(Role::Train).collect()
     }
 
-    /// Passes the training decisions of some `games` to `visit`.
+    /// Passes the training decisions of `games` to `visit`.
     pub(crate) fn walk<'g>(
         &self,
         games: impl IntoIterator<Item = &'g usize>,
@@ -157,7 +158,7 @@ impl<'a> Training<'a> {
         self.fold.split.games(Role::Train).filter_map(|game| self.data.records().get(game))
     }
 
-    /// Says how far the fit has come, and fails if it has been cancelled.
+    /// Reports progress, and fails if the fit has been cancelled.
     pub fn report(&self, detail: String) -> Result<()> {
         self.context.progress.detail(detail);
         self.context.progress.check()
@@ -169,7 +170,7 @@ pub fn empty_training_set() -> Error {
         .help("use more games or rows, or a smaller `split.test`")
 }
 
-/// Why a classifier is refused. Its name goes before this.
+/// The error for a classifier with a numeric label. The caller adds the model's name as subject.
 pub fn only_classes() -> Error {
     Error::new("tells classes apart, and the label is a number").help(
         "use a regressor, such as `linear`, `ridge`, `tree`, `forest`, `knn`, `mlp` or `sgd`;",

@@ -1,4 +1,4 @@
-//! A whole logistic regression by linfa-logistic: the real penalty, on every training row.
+//! Logistic regression by linfa-logistic's L-BFGS, with the full penalty and every training row.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -10,26 +10,26 @@ use ndarray::{Array1, Array2, Axis, s};
 
 use crate::dataset::Samples;
 
-/// linfa knows no counts, so each of its steps passes over every row. Past this many rows times
-/// classes times columns and a little, it takes seconds where Newton's method takes a moment.
+/// linfa has no sample weights, so each step visits every row. Beyond about this product of rows,
+/// classes and columns it takes seconds, where Newton's method takes a moment.
 const MAX_WORK: usize = 1_500_000;
 
 const MAX_ITERATIONS: u64 = 150;
 
-/// For each row. linfa's own applies to the summed loss, and so would never be met on many rows.
-/// Below this, its line search spends seconds on gains that are lost in the rounding of the loss.
-/// At five times this, it begins to stop short of the optimum.
+/// The gradient tolerance per row: linfa's applies to the summed loss, which many rows would never
+/// meet. Any lower, and the line search spends seconds on gains that are lost in rounding. Five
+/// times higher, and it begins to stop short of the optimum.
 const TOLERANCE: f64 = 1e-7;
 
-/// How often the wait for linfa looks whether the work has been cancelled.
+/// How often to check for cancellation while waiting for linfa.
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 pub(super) fn is_quick(samples: &Samples) -> bool {
     samples.order.len() * samples.classes() * (samples.columns() + 8) <= MAX_WORK
 }
 
-/// The weights that linfa ends with, unless it fails: a column for each class, with the intercepts in
-/// the last row. `start` has that shape too, and is 0 but for its intercepts.
+/// linfa's weights, unless it fails: a column for each class, with the intercepts in the last row.
+/// `start` has the same shape, and is 0 except for its intercepts.
 pub(super) fn fit(
     samples: &Samples,
     alpha: f64,
@@ -59,8 +59,8 @@ pub(super) fn fit(
         .gradient_tolerance(TOLERANCE * rows as f64)
         .max_iterations(MAX_ITERATIONS);
 
-    // linfa cannot be interrupted, so a cancelled fit is left behind on its thread. There is no time
-    // limit, which would let the machine's speed decide which solver's answer is kept.
+    // linfa cannot be interrupted, so a cancelled fit is abandoned on its thread. There is no time
+    // limit, which would let the machine's speed decide which solver's result is kept.
     let (sender, receiver) = mpsc::channel();
     let work = move || sender.send(learner.fit(&Dataset::new(x / scale, y)).ok()).is_ok();
     std::thread::Builder::new().spawn(work).ok()?;

@@ -17,7 +17,7 @@ use crate::dataset::{PairEncoding, Samples, Size};
 use crate::model::{FLIPLAB, Output, Trained, Trainer, Training, softmax};
 
 /// linfa's loss is wrong once the logits of two rows are about 34 apart, and then it crawls, hangs
-/// or stops early. It gets a problem only if no logit looks like moving further than this.
+/// or stops early. It is used only if no logit is estimated to move further than this.
 const MAX_LOGIT_CHANGE: f64 = 12.0;
 
 /// The intercept of a class without rows, such as a centre square. Its optimum is at minus
@@ -60,8 +60,7 @@ impl Trainer for Logistic {
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
         let (samples, progress) = (training.varied_rows()?, training.context.progress);
-        // For two classes scikit-learn penalises one weight vector, which is the difference of our
-        // two.
+        // With two classes scikit-learn penalises one weight vector: the difference of our two.
         let alpha = if samples.classes() == 2 { 2.0 } else { 1.0 } / self.c;
         let problem = Problem::new(samples, alpha, self.fit_intercept.then_some(0.0));
         let mut theta = without_features(samples, self.fit_intercept);
@@ -89,8 +88,8 @@ fn without_features(samples: &Samples, has_intercept: bool) -> Array2<f64> {
     let mut weights = Array2::zeros((samples.columns() + 1, samples.classes()));
     if has_intercept {
         let counts = samples.class_counts();
-        let logs =
-            Vec::from_iter(counts.iter().filter(|&&count| count > 0.0).map(|count| count.ln()));
+        let present = counts.iter().filter(|&&count| count > 0.0);
+        let logs = Vec::from_iter(present.map(|count| count.ln()));
         let intercept = |&count: &f64| {
             if count > 0.0 { count.ln() - stats::mean(&logs) } else { ABSENT_CLASS_INTERCEPT }
         };
@@ -99,13 +98,13 @@ fn without_features(samples: &Samples, has_intercept: bool) -> Array2<f64> {
     weights
 }
 
-/// Its state is the probabilities.
+/// The state that it keeps for the Hessian is the probabilities.
 struct CrossEntropy;
 
 impl Loss for CrossEntropy {
     fn value(&self, scores: &mut [f64], class: usize, state: &mut [f64]) -> f64 {
-        let own = scores[class];
-        let loss = softmax(scores) - own;
+        let logit = scores[class];
+        let loss = softmax(scores) - logit;
         state.copy_from_slice(scores);
         scores[class] -= 1.0;
         loss

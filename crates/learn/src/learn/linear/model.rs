@@ -19,10 +19,28 @@ pub(crate) struct Linear {
 impl Linear {
     /// From a matrix with a column for each output, whose last row is the intercept.
     pub(super) fn new(weights: ArrayView2<f64>, output: Output) -> Self {
-        Self {
-            weights: weights.columns().into_iter().map(|column| column.to_vec()).collect(),
-            output,
+        let weights = weights.columns().into_iter().map(|column| column.to_vec()).collect();
+        Self { weights, output }
+    }
+
+    /// With the feature `candidate_squares`: how each class of square favours its candidate.
+    fn candidate_weights(&self, task: &Task) -> Option<Plot> {
+        let first = task.columns.iter().position(|column| column == "candidate0_a1")?;
+        let (candidates, classes) = (task.rows.candidates, Grid::OTHELLO.classes());
+        if self.weights.len() != candidates {
+            return None;
         }
+
+        let mean_weight = |class: usize| {
+            let weights =
+                (0..candidates).map(|rank| self.weights[rank][first + classes * rank + class]);
+            weights.sum::<f64>() / candidates as f64
+        };
+        let means: Vec<f64> = (0..classes).map(mean_weight).collect();
+        Some(Plot::Board {
+            title: "How a candidate's square favours it".into(),
+            values: SquareWeights::by_class(Grid::OTHELLO, &means).0,
+        })
     }
 }
 
@@ -47,10 +65,10 @@ impl RowModel for Linear {
         let classes = task.target.class_names();
         let (names, weights) = match &self.weights[..] {
             [only] => (vec![task.rows.label.name().to_owned()], vec![only.clone()]),
-            [no, yes] => (
-                classes[1..].to_vec(),
-                vec![yes.iter().zip(no).map(|(yes, no)| yes - no).collect()],
-            ),
+            [no, yes] => {
+                let differences = yes.iter().zip(no).map(|(yes, no)| yes - no);
+                (classes[1..].to_vec(), vec![differences.collect()])
+            }
             all => (classes, all.to_vec()),
         };
 
@@ -60,28 +78,6 @@ impl RowModel for Linear {
             plots.extend(self.candidate_weights(task));
         }
         plots
-    }
-}
-
-impl Linear {
-    /// With the feature `candidate_squares`: how each class of square favours its candidate.
-    fn candidate_weights(&self, task: &Task) -> Option<Plot> {
-        let first = task.columns.iter().position(|column| column == "candidate0_a1")?;
-        let (candidates, classes) = (task.rows.candidates, Grid::OTHELLO.classes());
-        if self.weights.len() != candidates {
-            return None;
-        }
-
-        let mean_weight = |class: usize| {
-            let own =
-                (0..candidates).map(|rank| self.weights[rank][first + classes * rank + class]);
-            own.sum::<f64>() / candidates as f64
-        };
-        let means: Vec<f64> = (0..classes).map(mean_weight).collect();
-        Some(Plot::Board {
-            title: "How a candidate's square favours it".into(),
-            values: SquareWeights::by_class(Grid::OTHELLO, &means).0,
-        })
     }
 }
 
@@ -101,7 +97,7 @@ fn coefficients(task: &Task, names: &[String], weights: &[Vec<f64>]) -> Plot {
     }
 }
 
-/// With the feature `squares` and one set of weights: those on a board.
+/// The weights as a board, if there is one set of them and a column for each square.
 fn square_weights(task: &Task, weights: &[Vec<f64>]) -> Option<Plot> {
     let ([weights], Some(grid)) = (weights, task.game.grid()) else { return None };
     let with_ending = |ending: &str| {

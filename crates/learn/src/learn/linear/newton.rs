@@ -21,13 +21,13 @@ pub(super) trait Loss {
     fn curvature(&self, state: &[f64]) -> f64;
 }
 
-/// A point counts as the optimum if a Newton step promises less than this share of the loss.
+/// A point is the optimum if its squared Newton decrement is below this share of the loss.
 const CLOSE_ENOUGH: f64 = 1e-10;
 
-/// Newton's own steps go on to this share, which takes at most one more.
+/// The stricter share at which Newton's method itself stops, at most one step later.
 const CONVERGED: f64 = 1e-11;
 
-/// The rows are floats only so many at a time.
+/// The number of rows that are converted to floats at a time.
 const BLOCK: usize = 512;
 
 /// Checks the parameters of a learner that uses this solver.
@@ -42,7 +42,7 @@ pub(super) struct Problem<'a> {
     samples: &'a Samples,
     has_intercept: bool,
     scaler: Scaler,
-    /// Turns coefficients of `x` into those of the original columns.
+    /// Turns `theta` into coefficients of the original columns.
     restore: Array2<f64>,
     penalty: Array2<f64>,
 }
@@ -51,8 +51,8 @@ pub(super) struct Problem<'a> {
 struct Iterate {
     value: f64,
     gradient: Array2<f64>,
-    /// For each case, what the loss keeps for its Hessian. Held by the block, they fit into the
-    /// memory that loading the rows has freed.
+    /// Each case's state for the Hessian. Allocated block by block, the states fit into the memory
+    /// that loading the rows has freed.
     states: Vec<Vec<f64>>,
 }
 
@@ -63,18 +63,17 @@ impl Iterate {
     }
 }
 
-/// A Newton step.
 struct NewtonStep {
     change: Array2<f64>,
-    /// Twice what it promises to gain: the square of Newton's decrement.
+    /// The squared Newton decrement: twice the predicted gain.
     decrement: f64,
-    /// The inverse of the Hessian, were that the same for every class.
+    /// The inverse Hessian, approximated as equal for every class.
     preconditioner: Array2<f64>,
 }
 
 impl<'a> Problem<'a> {
-    /// Adds `alpha` times half the square of each weight. `intercept` is the same factor for the
-    /// intercept, or none to leave that at 0.
+    /// The penalty is `alpha` times half the square of each weight. `intercept` is that factor for
+    /// the intercept, or `None` to fix the intercept at 0.
     pub(super) fn new(samples: &'a Samples, alpha: f64, intercept: Option<f64>) -> Self {
         let columns = samples.columns();
         let mut scaler = Scaler::fit(&samples.values, &samples.weights);
@@ -104,37 +103,35 @@ impl<'a> Problem<'a> {
         &self,
         loss: &impl Loss,
         mut theta: Array2<f64>,
-        most_steps: usize,
+        max_steps: usize,
         progress: &Progress,
     ) -> Result<Array2<f64>> {
         let mut point = self.iterate(loss, &theta);
-        for _ in 0..most_steps {
+        for _ in 0..max_steps {
             progress.check()?;
             let NewtonStep { change, decrement, .. } = self.step(loss, &point)?;
             if decrement <= CONVERGED * (1.0 + point.value) {
                 return Ok(self.restore.dot(&(theta + change)));
             }
 
-            // The states may be the most that is in memory, and each trial has its own.
+            // The states may dominate memory, and each trial allocates its own.
             point.states = Vec::new();
 
-            // The step is halved until it gains a fair part of its promise.
+            // Backtracking line search: halve the step until it meets the Armijo condition.
             let attempt = |length: f64| {
                 let trial = &theta + &(&change * length);
                 let next = self.iterate(loss, &trial);
                 (next.value <= point.value - 1e-4 * length * decrement).then_some((next, trial))
             };
-            let Some(better) = (0..50).map(|halvings| 0.5f64.powi(halvings)).find_map(attempt)
-            else {
-                break;
-            };
+            let mut lengths = (0..50).map(|halvings| 0.5f64.powi(halvings));
+            let Some(better) = lengths.find_map(attempt) else { break };
             (point, theta) = better;
         }
         Err(Error::of(ErrorKind::Fit, "the fit did not reach its optimum")
             .help("raise `max_iter`, lower `C`, or set `standardize = true`"))
     }
 
-    /// The `theta` of some coefficients of the original columns.
+    /// Converts coefficients of the original columns to `theta`.
     pub(super) fn standardised(&self, weights: &Array2<f64>) -> Array2<f64> {
         let (slopes, intercepts) = weights.view().split_at(Axis(0), self.samples.columns());
         let intercepts = &intercepts + &aview1(&self.scaler.means).dot(&slopes);
@@ -147,8 +144,8 @@ impl<'a> Problem<'a> {
         Ok(self.step(loss, &point)?.decrement <= CLOSE_ENOUGH * (1.0 + point.value))
     }
 
-    /// How far any score can move among the coefficients that are no worse than `theta`, if the
-    /// loss is taken for a parabola: those lie within twice Newton's decrement.
+    /// How far any score can move among the coefficients that are no worse than `theta`. Under a
+    /// quadratic approximation of the loss, they lie within twice the Newton decrement.
     pub(super) fn max_logit_change(&self, loss: &impl Loss, theta: &Array2<f64>) -> Result<f64> {
         let NewtonStep { decrement, preconditioner, .. } =
             self.step(loss, &self.iterate(loss, theta))?;
@@ -157,7 +154,7 @@ impl<'a> Problem<'a> {
         Ok(2.0 * (decrement * leverages.fold(0.0, f64::max)).sqrt())
     }
 
-    /// The standardised rows, with a last column for the intercept, each block with its first case.
+    /// Blocks of standardised rows plus an intercept column, each with the index of its first case.
     fn blocks(&self) -> impl Iterator<Item = (usize, Array2<f64>)> {
         let (values, Scaler { means, spreads }) = (&self.samples.values, &self.scaler);
         let factors = Vec::from_iter(spreads.iter().map(|spread| spread.recip()));
@@ -168,8 +165,8 @@ impl<'a> Problem<'a> {
             for case in first..first + shape.0 {
                 let start = x.len();
                 values.read(case, &mut x);
-                for (value, (mean, factor)) in x[start..].iter_mut().zip(means.iter().zip(&factors))
-                {
+                let scales = means.iter().zip(&factors);
+                for (value, (mean, factor)) in x[start..].iter_mut().zip(scales) {
                     *value = (*value - mean) * factor;
                 }
                 x.push(self.has_intercept.into());
@@ -178,8 +175,8 @@ impl<'a> Problem<'a> {
         })
     }
 
-    /// A gradient of the coefficients, at or along `theta`. `slopes` replaces the scores of each
-    /// case with their slopes.
+    /// The gradient at `theta`, or the Hessian's product with it. `slopes` replaces each case's
+    /// scores with the corresponding derivatives.
     fn gradient_of(
         &self,
         theta: &Array2<f64>,
@@ -222,13 +219,13 @@ impl<'a> Problem<'a> {
         hessian.invc().map_err(|why| Error::of(ErrorKind::Fit, why))
     }
 
-    /// By preconditioned conjugate gradients.
+    /// Solves for the Newton step by preconditioned conjugate gradients.
     fn step(&self, loss: &impl Loss, point: &Iterate) -> Result<NewtonStep> {
         let preconditioner = self.preconditioner(loss, point)?;
         let (mut change, mut residual) = (Array2::zeros(point.gradient.dim()), -&point.gradient);
         let mut direction = preconditioner.dot(&residual);
         let mut size = inner(&residual, &direction);
-        // A residual of mere rounding may lie where the loss is flat, and would give a huge step.
+        // A residual of rounding error may lie where the loss is flat, and would give a huge step.
         let enough = (size * 1e-4).max(1e-20 * (1.0 + point.value));
 
         for _ in 0..100 {

@@ -33,11 +33,8 @@ impl Trainer for LeastSquares {
     const ABOUT: &'static str = "Least squares on the label as a number (linfa-linear).";
     const OUTPUT: Output = Output::Value;
     const PAIR_ENCODING: PairEncoding = PairEncoding::Linear;
+    const REGRESSES: bool = true;
     type Model = Linear;
-
-    fn check_numbers(&self) -> Result<()> {
-        Ok(())
-    }
 
     fn bytes(&self, size: Size) -> f64 {
         Ridge::default().bytes(size)
@@ -68,14 +65,11 @@ impl Trainer for Ridge {
     const ABOUT: &'static str = "Least squares with an L2 penalty (linfa-linear).";
     const OUTPUT: Output = Output::Value;
     const PAIR_ENCODING: PairEncoding = PairEncoding::Linear;
+    const REGRESSES: bool = true;
     type Model = Linear;
 
     fn check(&self, _: Context) -> Result<()> {
         check_range("alpha", self.alpha, 0.0..=1e12)
-    }
-
-    fn check_numbers(&self) -> Result<()> {
-        Ok(())
     }
 
     fn bytes(&self, size: Size) -> f64 {
@@ -86,8 +80,7 @@ impl Trainer for Ridge {
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
         let (samples, target) = (training.rows()?, &training.task.target);
         target.ensure_numbers()?;
-        let targets: Array1<f64> =
-            samples.labels.iter().map(|&label| target.number(label)).collect();
+        let targets = Array1::from_iter(samples.labels.iter().map(|&label| target.number(label)));
         let (cases, columns, total) = (targets.len(), samples.columns(), samples.weights.sum());
 
         let mut scaler = Scaler::fit(&samples.values, &samples.weights);
@@ -113,10 +106,8 @@ impl Trainer for Ridge {
 
         let (x, y) =
             (system.slice(s![.., ..columns]).to_owned(), system.column(columns).to_owned());
-        let fit = linfa_linear::LinearRegression::new()
-            .with_intercept(false)
-            .fit(&Dataset::new(x, y))
-            .map_err(Error::new)?;
+        let regression = linfa_linear::LinearRegression::new().with_intercept(false);
+        let fit = regression.fit(&Dataset::new(x, y)).map_err(Error::new)?;
 
         // Back from the standardised columns to the original ones.
         let slopes = fit.params().iter().zip(&scaler.spreads);
@@ -128,8 +119,8 @@ impl Trainer for Ridge {
     }
 }
 
-/// A `system` of equations with `more` below. It first shrinks to its triangular factor, which has
-/// the same solution, so that all rows need never be floats at once.
+/// Appends `more` rows to `system`, after reducing that to its triangular QR factor. The factor has
+/// the same solution, so the rows need never all be floats at once.
 fn stacked(mut system: Array2<f64>, more: &Array2<f64>) -> Result<Array2<f64>> {
     if system.nrows() > system.ncols() {
         system = system.qr_into().map_err(Error::new)?.into_r();

@@ -47,12 +47,11 @@ impl Trainer for Svc {
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<Linear>> {
-        let samples = training.varied_rows()?;
+        let (samples, progress) = (training.varied_rows()?, training.context.progress);
         let alpha = 1.0 / self.c;
         let problem = Problem::new(samples, alpha, self.fit_intercept.then_some(alpha));
         let start = Array2::zeros((samples.columns() + 1, samples.classes()));
-        let mut weights =
-            problem.solve(&SquaredHinge, start, self.max_iter, training.context.progress)?;
+        let mut weights = problem.solve(&SquaredHinge, start, self.max_iter, progress)?;
 
         if samples.classes() == 2 {
             // The two problems mirror each other, and one of them is the model.
@@ -62,7 +61,7 @@ impl Trainer for Svc {
     }
 }
 
-/// Its state is the second derivative for each class.
+/// The state that it keeps for the Hessian is each class's second derivative.
 struct SquaredHinge;
 
 impl Loss for SquaredHinge {

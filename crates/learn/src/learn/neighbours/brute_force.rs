@@ -1,8 +1,7 @@
 //! Neighbours in many dimensions, where a tree would visit nearly every point.
 //!
-//! The square of a distance is |q|² − 2 q·p + |p|², so one matrix product gives a whole tile of
-//! them. That is done in `f32`, and only rules points out: those that its rounding leaves in doubt
-//! are measured exactly.
+//! A squared distance is |q|² − 2 q·p + |p|², so one matrix product gives a whole tile of them. The
+//! product is in `f32` and only rules points out; the remaining points are measured exactly.
 
 use ndarray::linalg::{general_mat_mul, general_mat_vec_mul};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
@@ -10,14 +9,14 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use super::nearest::{Nearest, RowsAtPoint};
 use crate::dataset::Matrix;
 
-/// So many queries by so many points fit in the processor's cache.
+/// A tile of queries by points that fits in the CPU cache.
 const TILE: (usize, usize) = (256, 512);
 
-/// Products are held against a bound so many at a time.
-const RUN: usize = 32;
+/// The number of products that are compared with the bound at once.
+const LANES: usize = 32;
 
 pub(super) struct BruteForce {
-    /// The points are moved by this, and then shrunk to within 1.
+    /// Points are centred on `centre`, and divided by `scale` to lie within ±1.
     centre: Array1<f64>,
     scale: f64,
     /// The share of |q|² + |p|² that rounding may add.
@@ -29,7 +28,7 @@ pub(super) struct BruteForce {
 /// One query's search.
 struct QueryState {
     nearest: Nearest,
-    /// Its |q|², less the slack.
+    /// The query's |q|², less the slack.
     norm: f64,
     /// A point whose product is above this is too far.
     bound: f32,
@@ -48,12 +47,12 @@ impl BruteForce {
         for (number, mut row) in table.rows_mut().into_iter().enumerate() {
             let point = (Array1::from(points.row(number)) - &centre) / scale;
             let values = point.iter().copied().chain([point.dot(&point) * (1.0 - slack)]);
-            row.iter_mut().zip(values).for_each(|(held, value)| *held = value as f32);
+            row.iter_mut().zip(values).for_each(|(entry, value)| *entry = value as f32);
         }
         Self { centre, scale, slack, points: table }
     }
 
-    /// The `k` nearest rows of each query. `points` are those that it was made of.
+    /// The `k` nearest rows of each query. `points` must be the matrix given to [`Self::of`].
     pub(super) fn search(
         &self,
         queries: ArrayView2<f64>,
@@ -67,19 +66,19 @@ impl BruteForce {
 
             self.each_tile(&factors, |query, first, products| {
                 let search = &mut searches[query];
-                let own = queries.row(query).to_slice().unwrap_or_default();
-                for (first, run) in (first..).step_by(RUN).zip(products.chunks(RUN)) {
+                let values = queries.row(query).to_slice().unwrap_or_default();
+                for (first, chunk) in (first..).step_by(LANES).zip(products.chunks(LANES)) {
                     // Unlike `all`, a fold has no branch, and so is vectorised.
-                    if run.iter().fold(true, |far, &product| far & (product > search.bound)) {
+                    if chunk.iter().fold(true, |far, &product| far & (product > search.bound)) {
                         continue;
                     }
-                    for (number, &product) in (first..).zip(run) {
+                    for (number, &product) in (first..).zip(chunk) {
                         if product > search.bound {
                             continue;
                         }
                         point.clear();
                         points.read(number, &mut point);
-                        let gaps = point.iter().zip(own).map(|(a, b)| a - b);
+                        let gaps = point.iter().zip(values).map(|(a, b)| a - b);
                         search.nearest.offer(gaps.map(|gap| gap * gap).sum(), &members[number]);
                         search.bound = self.bound(search);
                     }
@@ -90,7 +89,7 @@ impl BruteForce {
         all
     }
 
-    /// Each query as −2q and then 1, and its search.
+    /// Each query as the row (−2q, 1), and its initial state.
     fn begin(&self, queries: ArrayView2<f64>, k: usize) -> (Array2<f32>, Vec<QueryState>) {
         let moved = (&queries - &self.centre) / self.scale;
         let mut factors = Array2::ones((moved.nrows(), moved.ncols() + 1));
@@ -101,7 +100,7 @@ impl BruteForce {
         (factors, norms.map(search).collect())
     }
 
-    /// Passes the products of each query with some points to `visit`, with the first of those.
+    /// Calls `visit` with each query's index, each tile's first point, and their products.
     fn each_tile(&self, factors: &Array2<f32>, mut visit: impl FnMut(usize, usize, &[f32])) {
         let mut products = Array2::zeros((factors.nrows(), TILE.1));
         for (tile, points) in self.points.axis_chunks_iter(Axis(0), TILE.1).enumerate() {
@@ -120,7 +119,7 @@ impl BruteForce {
     }
 
     fn bound(&self, QueryState { nearest, norm, .. }: &QueryState) -> f32 {
-        // The products of a query that far out overflow, and tell nothing.
+        // The products of so distant a query overflow, and rule nothing out.
         if *norm > 1e30 {
             return f32::INFINITY;
         }

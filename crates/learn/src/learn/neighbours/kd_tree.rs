@@ -34,14 +34,14 @@ type Index<'a> = KdTreeIndex<'a, f64, Euclidean>;
 
 self_cell::self_cell!(
     /// linfa's index borrows its points.
-    pub(super) struct Indexed {
+    pub(super) struct KdTree {
         owner: Array2<f64>,
         #[not_covariant]
         dependent: Index,
     }
 );
 
-impl Indexed {
+impl KdTree {
     pub(super) fn of(points: &Matrix) -> Result<Self> {
         let points = points.floats(0..points.len());
         Self::try_new(points, |points| KdTreeIndex::new(points, 16, Euclidean)).map_err(Error::new)

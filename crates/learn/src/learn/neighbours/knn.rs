@@ -1,4 +1,4 @@
-//! The k nearest rows. Of equally near ones, the earlier in the data counts.
+//! The k nearest neighbours. Ties go to the row that comes first in the data.
 
 use fliplab_core::error::{Error, ErrorKind, Result, check_range};
 use fliplab_core::feature::{Row, Target};
@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::brute_force::BruteForce;
-use super::kd_tree::Indexed;
+use super::kd_tree::KdTree;
 use super::nearest::{Nearest, RowsAtPoint};
 use crate::dataset::{Interner, Matrix, PairEncoding, Size};
 use crate::model::{FLIPLAB, Output, RowModel, Trained, Trainer, Training, log_share};
@@ -16,10 +16,9 @@ use crate::model::{FLIPLAB, Output, RowModel, Trained, Trainer, Training, log_sh
 /// With more columns than this a k-d tree is no help. scikit-learn draws the line here too.
 const MAX_KD_COLUMNS: usize = 15;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Weighting {
-    #[default]
     Uniform,
     Distance,
 }
@@ -45,14 +44,11 @@ impl Trainer for Knn {
     const ALIASES: &'static [(&'static str, &'static str)] = &[("n_neighbors", "k")];
     // In a distance, the moves' own values would drown their differences.
     const PAIR_ENCODING: PairEncoding = PairEncoding::Differences;
+    const REGRESSES: bool = true;
     type Model = Neighbours;
 
     fn check(&self, _: Context) -> Result<()> {
         check_range("k", self.k, 1..=100_000)
-    }
-
-    fn check_numbers(&self) -> Result<()> {
-        Ok(())
     }
 
     fn bytes(&self, size: Size) -> f64 {
@@ -82,12 +78,8 @@ impl Trainer for Knn {
         }
 
         let is_numeric = training.task.target == Target::Number;
-        let model = Neighbours::new(SavedNeighbours {
-            params: *self,
-            points: points.values,
-            members,
-            is_numeric,
-        })?;
+        let saved = SavedNeighbours { params: *self, points: points.values, members, is_numeric };
+        let model = Neighbours::new(saved)?;
         let by = if let NeighbourIndex::KdTree(_) = model.search { "linfa-nn" } else { FLIPLAB };
         Ok(Trained::by(by, model))
     }
@@ -98,15 +90,15 @@ struct SavedNeighbours<Points> {
     params: Knn,
     /// The distinct points. A file has their values in one list.
     points: Points,
-    /// The first `k` rows of each.
+    /// The first `k` rows at each point.
     members: Vec<RowsAtPoint>,
-    /// Whether their labels are quantities, and no classes.
+    /// Whether the labels are numbers rather than classes.
     #[serde(default)]
     is_numeric: bool,
 }
 
 enum NeighbourIndex {
-    KdTree(Indexed),
+    KdTree(KdTree),
     BruteForce(BruteForce),
 }
 
@@ -114,7 +106,7 @@ enum NeighbourIndex {
 #[serde(try_from = "SavedNeighbours<Vec<f64>>")]
 pub(crate) struct Neighbours {
     #[serde(flatten)]
-    stored: SavedNeighbours<Matrix>,
+    saved: SavedNeighbours<Matrix>,
     #[serde(skip_serializing)]
     search: NeighbourIndex,
 }
@@ -122,9 +114,8 @@ pub(crate) struct Neighbours {
 impl TryFrom<SavedNeighbours<Vec<f64>>> for Neighbours {
     type Error = Error;
 
-    fn try_from(
-        SavedNeighbours { params, points, members, is_numeric }: SavedNeighbours<Vec<f64>>,
-    ) -> Result<Self> {
+    fn try_from(saved: SavedNeighbours<Vec<f64>>) -> Result<Self> {
+        let SavedNeighbours { params, points, members, is_numeric } = saved;
         let width = points.len() / members.len().max(1);
         let points = points.chunks(width.max(1)).collect();
         Self::new(SavedNeighbours { params, points, members, is_numeric })
@@ -132,17 +123,17 @@ impl TryFrom<SavedNeighbours<Vec<f64>>> for Neighbours {
 }
 
 impl Neighbours {
-    fn new(stored: SavedNeighbours<Matrix>) -> Result<Self> {
-        let search = match stored.points.width() {
-            ..=MAX_KD_COLUMNS => NeighbourIndex::KdTree(Indexed::of(&stored.points)?),
-            _ => NeighbourIndex::BruteForce(BruteForce::of(&stored.points)),
+    fn new(saved: SavedNeighbours<Matrix>) -> Result<Self> {
+        let search = match saved.points.width() {
+            ..=MAX_KD_COLUMNS => NeighbourIndex::KdTree(KdTree::of(&saved.points)?),
+            _ => NeighbourIndex::BruteForce(BruteForce::of(&saved.points)),
         };
-        Ok(Self { stored, search })
+        Ok(Self { saved, search })
     }
 
     fn vote(&self, nearest: Nearest, scores: &mut [f64]) {
         let rows = nearest.into_rows();
-        let weight = |square: f64| match self.stored.params.weights {
+        let weight = |square: f64| match self.saved.params.weights {
             Weighting::Uniform => 1.0,
             Weighting::Distance if rows[0].0 == 0.0 => f64::from(square == 0.0),
             Weighting::Distance => square.sqrt().recip(),
@@ -150,7 +141,7 @@ impl Neighbours {
         let votes = || rows.iter().map(|&(square, label)| (weight(square), label));
         let total: f64 = votes().map(|(weight, _)| weight).sum();
 
-        if self.stored.is_numeric {
+        if self.saved.is_numeric {
             scores[0] = votes().map(|(weight, label)| weight * label).sum::<f64>() / total;
         } else {
             votes().for_each(|(weight, class)| scores[class as usize] += weight);
@@ -165,7 +156,7 @@ impl RowModel for Neighbours {
     }
 
     fn score_all(&self, rows: ArrayView2<f64>, scores: &mut [f64]) {
-        let SavedNeighbours { params: Knn { k, .. }, points, members, .. } = &self.stored;
+        let SavedNeighbours { params: Knn { k, .. }, points, members, .. } = &self.saved;
         let scores = scores.chunks_mut(scores.len() / rows.nrows());
 
         match &self.search {
@@ -174,8 +165,8 @@ impl RowModel for Neighbours {
                     self.vote(index.search(row, *k, members), scores);
                 }
             }
-            NeighbourIndex::BruteForce(products) => {
-                let found = products.search(rows, *k, points, members);
+            NeighbourIndex::BruteForce(index) => {
+                let found = index.search(rows, *k, points, members);
                 for (nearest, scores) in found.into_iter().zip(scores) {
                     self.vote(nearest, scores);
                 }
@@ -184,6 +175,6 @@ impl RowModel for Neighbours {
     }
 
     fn output(&self) -> Output {
-        Output::of_numbers(self.stored.is_numeric)
+        Output::of_numbers(self.saved.is_numeric)
     }
 }

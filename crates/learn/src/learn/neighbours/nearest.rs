@@ -1,14 +1,13 @@
-//! The nearest rows that a search has met so far.
+//! The nearest rows that a search has found so far.
 
 use std::collections::BinaryHeap;
 
-/// The training rows at one point: each one's number and label, in the order of the data.
+/// The index and label of each training row at one point, in the order of the data.
 pub(super) type RowsAtPoint = Vec<(usize, f64)>;
 
 pub(super) struct Nearest {
     k: usize,
-    /// The square of a row's distance, its number and its label. The bits of a square sort as it
-    /// does.
+    /// Each row's squared distance, index and label. Non-negative floats sort as their bits do.
     rows: BinaryHeap<(u64, usize, u64)>,
 }
 
@@ -17,13 +16,13 @@ impl Nearest {
         Self { k, rows: BinaryHeap::new() }
     }
 
-    /// The square of the distance beyond which no row counts any more.
+    /// The squared distance of the k-th nearest row, or infinity while there are fewer.
     pub(super) fn squared_radius(&self) -> f64 {
         let kth = self.rows.peek().filter(|_| self.rows.len() == self.k);
         kth.map_or(f64::INFINITY, |&(square, ..)| f64::from_bits(square))
     }
 
-    /// Meets the rows at a point, whose distance has this `square`.
+    /// Offers the rows at one point, whose squared distance is `square`.
     pub(super) fn offer(&mut self, square: f64, members: &RowsAtPoint) {
         for &(row, label) in members {
             let row = (square.to_bits(), row, label.to_bits());
@@ -37,7 +36,7 @@ impl Nearest {
         }
     }
 
-    /// The square of each row's distance, and its label, nearest first.
+    /// Each row's squared distance and label, nearest first.
     pub(super) fn into_rows(self) -> Vec<(f64, f64)> {
         let rows = self.rows.into_sorted_vec().into_iter();
         rows.map(|(square, _, label)| (f64::from_bits(square), f64::from_bits(label))).collect()

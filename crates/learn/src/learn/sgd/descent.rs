@@ -11,12 +11,11 @@ use super::phased::logit;
 use crate::dataset::{Example, Role};
 use crate::model::{Scale, Scaler, Training, cross_entropy, sigmoid, softmax};
 
-/// What AdaGrad's sums start from: about twenty decisions' worth, so that the first steps are not
-/// wild.
+/// AdaGrad's initial accumulator: about twenty decisions' worth, which damps the first steps.
 const ADAGRAD_START: f32 = 5.0;
 
 /// The totals of one pass over a phase.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Epoch {
     pub(super) loss: f64,
     pub(super) decisions: f64,
@@ -26,11 +25,11 @@ pub(super) struct PhaseTrainer<'a> {
     pub(super) params: &'a Sgd,
     pub(super) training: &'a Training<'a>,
     pub(super) scaler: &'a Scaler,
-    /// That of the label, if it is a number.
+    /// The scale of a numeric label.
     pub(super) scale: Option<Scale>,
     /// For each output, as in the model.
     pub(super) weights: Vec<Vec<f32>>,
-    /// For AdaGrad, the sum of each weight's squared slopes.
+    /// For AdaGrad, the sum of each weight's squared gradients.
     pub(super) squares: Vec<Vec<f32>>,
     pub(super) slopes: Vec<f64>,
 }
@@ -40,14 +39,12 @@ impl PhaseTrainer<'_> {
     pub(super) fn run(&mut self, games: &[usize], turns: Range<usize>) -> Result<Vec<Epoch>> {
         let mut rng = Rng::new(self.training.seed, turns.end as u64);
         let epochs = self.params.epochs;
-        let games = Vec::from_iter(
-            games.iter().copied().filter(|&game| self.training.data.may_reach(game, &turns)),
-        );
+        let may_reach = |&game: &usize| self.training.data.may_reach(game, &turns);
+        let games = Vec::from_iter(games.iter().copied().filter(may_reach));
         let run_epoch = |epoch: usize| {
             let (first, nth) = (turns.start, epoch + 1);
             self.training.report(format!("sgd from turn {first}, epoch {nth} of {epochs}"))?;
-            let order: Vec<usize> =
-                rng.permutation(games.len()).into_iter().map(|at| games[at]).collect();
+            let order = Vec::from_iter(rng.permutation(games.len()).iter().map(|&at| games[at]));
             self.epoch(epoch, &order, &turns)
         };
         (0..epochs).map(run_epoch).collect()
@@ -82,8 +79,8 @@ impl PhaseTrainer<'_> {
         self.weights
     }
 
-    /// Returns the loss of one decision, and finds the slope of each logit. The softmax runs over
-    /// the rows of a choice, or the classes of one row.
+    /// Returns the loss of one decision, and writes each logit's gradient to `slopes`. The softmax
+    /// runs over the rows of a choice, or the classes of one row.
     fn loss(&mut self, example: &Example) -> f64 {
         self.slopes.clear();
         let truth = match example.answer {
@@ -99,11 +96,11 @@ impl PhaseTrainer<'_> {
         cross_entropy(&mut self.slopes, truth)
     }
 
-    /// The same for an outcome, whose one logit stands against a fixed 0.
+    /// The loss of an outcome, which has one logit against a fixed 0.
     fn outcome_loss(&mut self, example: &Example, won: bool) -> f64 {
         let result = self.training.data.records()[example.game].result;
-        let lead = f64::from(result.unwrap_or(0).unsigned_abs());
-        let certainty = sigmoid(lead / self.params.margin.max(1e-9));
+        let difference = f64::from(result.unwrap_or(0).unsigned_abs());
+        let certainty = sigmoid(difference / self.params.margin.max(1e-9));
         let target = if won { certainty } else { 1.0 - certainty };
 
         let logit = logit(&self.weights[0], self.scaler, example.row(0));
@@ -113,44 +110,43 @@ impl PhaseTrainer<'_> {
         loss
     }
 
-    /// The same for a number, which is learned in units of its spread.
+    /// The loss of a numeric label, which is learned in standardised units.
     fn number_loss(&mut self, row: Row, truth: f64) -> f64 {
         let scale = self.scale.unwrap_or(Scale::IDENTITY);
         let error = logit(&self.weights[0], self.scaler, row) - scale.apply(truth);
 
-        // A squared error's slope has no bound, so a step is kept from going past the truth. Up to
-        // eight images of a pattern may share one weight.
+        // The gradient of a squared error is unbounded, so the step is damped not to overshoot. Up
+        // to eight symmetries of a pattern may share one weight.
         let dense: f64 = self.scaler.apply(row.values).map(|value| value * value).sum();
-        let reach = 1.0 + dense + 8.0 * row.indicators.len() as f64;
-        self.slopes.push(error / (1.0 + self.params.rate * reach));
+        let squared_norm = 1.0 + dense + 8.0 * row.indicators.len() as f64;
+        self.slopes.push(error / (1.0 + self.params.rate * squared_norm));
         (error * scale.spread).powi(2)
     }
 
     fn step(&mut self, example: &Example, rate: f64) {
-        let (keep, adagrad) = ((1.0 - rate * self.params.alpha) as f32, self.params.adagrad);
+        let (decay, adagrad) = ((1.0 - rate * self.params.alpha) as f32, self.params.adagrad);
         let rows = example.row_count();
 
         // Most moves are plainly bad, and their update would change next to nothing.
-        for (option, &slope) in
-            self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3)
-        {
-            let (output, Row { values, indicators, .. }) =
-                (option / rows, example.row(option % rows));
+        let large = self.slopes.iter().enumerate().filter(|(_, slope)| slope.abs() > 1e-3);
+        for (option, &slope) in large {
+            let output = option / rows;
+            let Row { values, indicators, .. } = example.row(option % rows);
             let (weights, squares) = (&mut self.weights[output], &mut self.squares[output]);
-            let mut update = |at: usize, keep: f32, mut slope: f32| {
+            let mut update = |at: usize, decay: f32, mut slope: f32| {
                 if adagrad {
                     squares[at] += slope * slope;
                     slope /= (1.0 + squares[at] / ADAGRAD_START).sqrt();
                 }
-                weights[at] = weights[at] * keep - rate as f32 * slope;
+                weights[at] = weights[at] * decay - rate as f32 * slope;
             };
 
             update(0, 1.0, slope as f32);
             for (at, value) in (1..).zip(self.scaler.apply(values)) {
-                update(at, keep, (slope * value) as f32);
+                update(at, decay, (slope * value) as f32);
             }
             for &indicator in indicators {
-                update(1 + values.len() + indicator as usize, keep, slope as f32);
+                update(1 + values.len() + indicator as usize, decay, slope as f32);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Fits all phases, side by side.
+//! Fits all phases in parallel.
 
 use std::collections::HashSet;
 
@@ -14,13 +14,13 @@ use super::phased::PhasedLinear;
 use crate::dataset::{Matrix, Size};
 use crate::model::{FLIPLAB, Needs, Scale, Scaler, Trained, Trainer, Training, empty_training_set};
 
-/// Columns and labels are standardised on batches of so many training games, from the first.
+/// Columns and labels are standardised on the first training games, in batches of this size.
 const BATCH_OF_GAMES: usize = 200;
 
-/// Where a game is one row, a batch has so many from all over the training set.
+/// The batch size where each game is one row. Such a batch is spread over the training set.
 const BATCH_OF_ROWS: usize = 10_000;
 
-/// A filter may leave few rows, so batches are added until so many games have given one.
+/// A filter may leave few rows, so batches are added until this many games have given a row.
 const SCALING_GAMES: usize = 100;
 
 impl Trainer for Sgd {
@@ -28,6 +28,7 @@ impl Trainer for Sgd {
     const ABOUT: &'static str =
         "Logistic, softmax or linear regression that streams, and takes sparse patterns.";
     const NEEDS: Needs = Needs::Stream;
+    const REGRESSES: bool = true;
     type Model = PhasedLinear;
 
     fn check(&self, context: Context) -> Result<()> {
@@ -37,10 +38,6 @@ impl Trainer for Sgd {
         check_range("phases", self.phases, 1..=context.rules.max_moves().max(6))?;
         check_range("overlap", self.overlap, 0..=60)?;
         check_range("margin", self.margin, 0.0..=1000.0)
-    }
-
-    fn check_numbers(&self) -> Result<()> {
-        Ok(())
     }
 
     fn bytes(&self, size: Size) -> f64 {
@@ -63,7 +60,7 @@ impl Trainer for Sgd {
         let scale = Some(scale).filter(|_| task.target == Target::Number);
 
         let train = |phase: usize| {
-            let mut descent = PhaseTrainer {
+            let mut trainer = PhaseTrainer {
                 params: self,
                 training,
                 scaler: &scaler,
@@ -73,8 +70,8 @@ impl Trainer for Sgd {
                 slopes: Vec::new(),
             };
             let first = first_turn(phase).saturating_sub(self.overlap);
-            let epochs = descent.run(&games, first..first_turn(phase + 1) + self.overlap)?;
-            Ok((descent.rounded_weights(), epochs))
+            let epochs = trainer.run(&games, first..first_turn(phase + 1) + self.overlap)?;
+            Ok((trainer.rounded_weights(), epochs))
         };
         let trained = (0..phases).into_par_iter().with_max_len(1).map(train);
         let (weights, epochs): (Vec<_>, Vec<Vec<Epoch>>) = trained.collect::<Result<_>>()?;

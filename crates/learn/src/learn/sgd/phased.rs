@@ -7,18 +7,17 @@ use crate::model::{Output, Plot, RowModel, Scale, Scaler, Task};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PhasedLinear {
-    /// So many turns make up `phases` phases. Release 0.1 gave those of one phase.
+    /// The number of turns that `phases` phases span. Release 0.1 stored the turns of one phase.
     pub(super) turns: usize,
     #[serde(default = "one")]
     pub(super) phases: usize,
-    /// 1 where a row is a yes or a no, or has a number; else the number of classes.
+    /// 1 for a binary or numeric label, else the number of classes.
     pub(super) outputs: usize,
     pub(super) scaler: Scaler,
-    /// That of the label, if it is a number.
+    /// The scale of a numeric label.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) scale: Option<Scale>,
-    /// For each phase and output: the intercept, a weight for each column, and one for each
-    /// indicator.
+    /// For each phase and output: the intercept, the columns' weights, and the indicators' weights.
     pub(super) weights: Vec<Vec<Vec<f32>>>,
     /// The mean training loss in each epoch.
     pub(super) losses: Vec<f64>,
@@ -37,7 +36,7 @@ impl PhasedLinear {
 
 pub(super) fn logit(weights: &[f32], scaler: &Scaler, Row { values, indicators, .. }: Row) -> f64 {
     let (dense, sparse) = weights[1..].split_at(values.len());
-    // Four sums at once, so that the look-ups do not wait for each other's additions.
+    // Four accumulators, so that the look-ups do not wait for each other's additions.
     let (quads, rest) = indicators.as_chunks::<4>();
     let sums = quads.iter().fold([weights[0], 0.0, 0.0, 0.0], |sums, quad| {
         std::array::from_fn(|i| sums[i] + sparse[quad[i] as usize])
@@ -45,16 +44,15 @@ pub(super) fn logit(weights: &[f32], scaler: &Scaler, Row { values, indicators, 
     let sum = sums.iter().sum::<f32>()
         + rest.iter().map(|&indicator| sparse[indicator as usize]).sum::<f32>();
 
-    let products = scaler.apply(values).zip(dense).map(|(value, &own)| value * f64::from(own));
-    f64::from(sum) + products.sum::<f64>()
+    let columns = scaler.apply(values).zip(dense);
+    f64::from(sum) + columns.map(|(value, &weight)| value * f64::from(weight)).sum::<f64>()
 }
 
 impl RowModel for PhasedLinear {
     fn score(&self, row: Row, scores: &mut [f64]) {
-        let weights =
-            &self.weights[(row.turn * self.phases / self.turns).min(self.weights.len() - 1)];
+        let phase = (row.turn * self.phases / self.turns).min(self.weights.len() - 1);
         let first = scores.len() - self.outputs;
-        for (score, weights) in scores[first..].iter_mut().zip(weights) {
+        for (score, weights) in scores[first..].iter_mut().zip(&self.weights[phase]) {
             let sum = logit(weights, &self.scaler, row);
             *score = self.scale.map_or(sum, |scale| scale.undo(sum));
         }
@@ -75,7 +73,8 @@ impl RowModel for PhasedLinear {
     fn phases(&self) -> Option<(usize, Vec<Vec<f32>>)> {
         let Scale { mean, spread } = self.scale.unwrap_or(Scale::IDENTITY);
         let unscaled = |outputs: &Vec<Vec<f32>>| {
-            let mut weights = Vec::from_iter(outputs[0].iter().map(|own| own * spread as f32));
+            let mut weights =
+                Vec::from_iter(outputs[0].iter().map(|weight| weight * spread as f32));
             weights[0] += mean as f32;
             weights
         };

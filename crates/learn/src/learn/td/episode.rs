@@ -1,4 +1,4 @@
-//! One game of self-play, and what its positions teach.
+//! One game of self-play, and its TD(λ) targets.
 
 use fliplab_core::error::Result;
 use fliplab_core::game::othello::Othello;
@@ -8,12 +8,12 @@ use fliplab_core::rng::Rng;
 
 use super::params::Td;
 
-/// A game opens with 2 to so many random moves.
+/// The most random moves that open a game; the fewest is 2.
 const OPENING: usize = 11;
-/// This share of the games has a longer opening, which shows it lopsided positions.
+/// The share of games with a longer opening, which leads to lopsided positions.
 const LONG_OPENING_SHARE: f64 = 0.25;
 const LONG_OPENING: usize = 35;
-/// This share of the positions also teaches about a random move, as a search must know bad ones.
+/// The share of positions that add a target after a random move, as a search meets bad moves too.
 const OFF_POLICY_SHARE: f64 = 0.25;
 
 /// A board, and the discs that it should be worth to its side to move.
@@ -32,15 +32,15 @@ struct EpisodeStep {
 
 /// Plays a game with `engine` on both sides.
 pub(super) fn play(params: &Td, engine: &Engine, rng: &mut Rng) -> Result<Vec<TdTarget>> {
-    let glance = Engine { depth: 1, exact: 0, ..engine.clone() };
+    let shallow = Engine { depth: 1, exact: 0, ..engine.clone() };
     let (mut position, mut steps, mut targets) = (opening(rng), Vec::new(), Vec::new());
 
     while !position.is_over() {
         if rng.unit() < OFF_POLICY_SHARE {
-            let aside = Othello.play(&position, random_move(position.legal, rng));
-            if !aside.is_over() {
-                let (_, value) = glance.best((&aside).into(), aside.legal)?;
-                targets.push(TdTarget { board: (&aside).into(), target: value as f32 });
+            let sibling = Othello.play(&position, random_move(position.legal, rng));
+            if !sibling.is_over() {
+                let (_, value) = shallow.best((&sibling).into(), sibling.legal)?;
+                targets.push(TdTarget { board: (&sibling).into(), target: value as f32 });
             }
         }
 
@@ -50,12 +50,12 @@ pub(super) fn play(params: &Td, engine: &Engine, rng: &mut Rng) -> Result<Vec<Td
         position = Othello.play(&position, mv);
     }
 
-    // From the end, each value moves towards what followed it, unless a random move came between.
+    // Backwards, each value moves towards the next target, unless an exploring move came between.
     let mut for_black = f64::from(Othello.result(&position));
     for EpisodeStep { position, value, is_greedy } in steps.into_iter().rev() {
         let sign = f64::from(position.side.sign());
-        let trust = if is_greedy { params.lambda } else { 0.0 };
-        let target = value + trust * (sign * for_black - value);
+        let lambda = if is_greedy { params.lambda } else { 0.0 };
+        let target = value + lambda * (sign * for_black - value);
 
         targets.push(TdTarget { board: (&position).into(), target: target as f32 });
         for_black = sign * target;

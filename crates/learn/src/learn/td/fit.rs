@@ -1,4 +1,4 @@
-//! The course of a training: batches of games, a check now and then, and a state to go on from.
+//! The training loop: batches of games, periodic test matches, and checkpoints to resume from.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,19 +16,19 @@ use super::params::Td;
 use crate::dataset::Size;
 use crate::model::{FLIPLAB, Needs, Output, Trained, Trainer, Training};
 
-/// The games that are played with the same weights: a hundredth of all, within these bounds.
+/// A batch is played with the same weights. It is a hundredth of the games, within these bounds.
 const MIN_BATCH: usize = 100;
 const MAX_BATCH: usize = 2000;
 
-/// The points of its plots, and the games of each match.
+/// The number of points on the learning curve, and the most games in the match at each.
 const CHECKS: usize = 20;
 const CHECK_GAMES: usize = 400;
 
-/// The time between two saved states doubles from the one to the other.
+/// The time between checkpoints doubles from the minimum up to the maximum.
 const MIN_SAVE_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_SAVE_INTERVAL: Duration = Duration::from_secs(40);
 
-/// The games played, the checks so far, the weights and their counts of steps.
+/// The games played, the learning curve, the weights and their update counts.
 type Checkpoint = (usize, Vec<CurvePoint>, Vec<Vec<f32>>, Vec<Vec<u16>>);
 
 impl Trainer for Td {
@@ -37,6 +37,7 @@ impl Trainer for Td {
         "Learns what patterns are worth by playing itself. It needs no data, and suits `engine`.";
     const NEEDS: Needs = Needs::Patterns;
     const OUTPUT: Output = Output::Value;
+    const REGRESSES: bool = true;
     type Model = TdModel;
 
     fn check(&self, _: Context) -> Result<()> {
@@ -50,19 +51,15 @@ impl Trainer for Td {
         check_range("overlap", self.overlap, 0..=TURNS)
     }
 
-    fn check_numbers(&self) -> Result<()> {
-        Ok(())
-    }
-
     fn bytes(&self, size: Size) -> f64 {
-        // A weight is a float with a count of steps, and is copied for each saved state.
+        // A weight is a float with an update count, and is copied for each checkpoint.
         30.0 * self.phases as f64 * (1.0 + size.indicators)
     }
 
     fn fit(&self, training: &Training) -> Result<Trained<TdModel>> {
         let terms = training.data.encoder().and_then(Encoder::terms).unwrap_or_default();
-        let (mut learner, mut done, mut checks) =
-            (TdLearner::new(terms, self.phases), 0, Vec::new());
+        let mut learner = TdLearner::new(terms, self.phases);
+        let (mut done, mut checks) = (0, Vec::new());
         if let Some(state) = training.checkpoint.and_then(|file| file.get::<Checkpoint>()) {
             (done, checks, learner.weights.phases, learner.steps) = state;
         }
@@ -76,11 +73,8 @@ impl Trainer for Td {
 
             let stage = |games: usize| games * CHECKS / self.games;
             if stage(done) > stage(checks.last().map_or(0, |last| last.games)) {
-                checks.push(CurvePoint {
-                    games: done,
-                    error,
-                    score: self.measure(&learner, training)?,
-                });
+                let score = self.measure(&learner, training)?;
+                checks.push(CurvePoint { games: done, error, score });
             }
 
             if let Some(file) = training.checkpoint.filter(|_| saved.elapsed() > save_interval) {
@@ -106,7 +100,7 @@ impl Td {
         format!("game {done} of {all}{}", standing.unwrap_or_default())
     }
 
-    /// Its score against the yardstick, from the same openings each time.
+    /// The score against the reference opponent and its interval, always from the same openings.
     fn measure(&self, learner: &TdLearner, training: &Training) -> Result<(f64, f64, f64)> {
         let tables = Arc::new(EvalTables::new(&learner.weights));
         let opponent = PlayerSpec::parse(REFERENCE_OPPONENT)?.build(training.context)?;
@@ -118,8 +112,8 @@ impl Td {
         };
 
         let progress = training.context.progress;
-        let own = Engine { tables, depth: 1, exact: 0, cancel: progress.cancel.clone() };
-        let (standing, _) = series.play(&own, &*opponent, &progress.silent())?;
+        let engine = Engine { tables, depth: 1, exact: 0, cancel: progress.cancel.clone() };
+        let (standing, _) = series.play(&engine, &*opponent, &progress.silent())?;
         Ok((standing.score, standing.low, standing.high))
     }
 }

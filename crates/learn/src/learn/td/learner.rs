@@ -1,5 +1,5 @@
-//! The weights while they learn. A batch of games is played with frozen weights, and then each
-//! phase learns its lessons in the games' order. So the threads cannot change the result.
+//! The weights during training. A batch of games is played with frozen weights, and then each phase
+//! learns its TD targets in the games' order, so threads cannot change the result.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,24 +16,23 @@ use super::params::Td;
 
 pub(super) const TURNS: usize = 60;
 
-/// This share of the games is played at depth 1, which is quicker while it knows nothing.
+/// The first share of the games is played at depth 1, which saves time while the weights are poor.
 const SHALLOW_SHARE: f64 = 0.1;
-/// A larger error, in discs, counts as this.
+/// Errors are clipped to this many discs.
 const ERROR_CLIP: f32 = 12.0;
-/// A weight's first step is larger by so many usual ones, so that rare cells catch up.
+/// A weight's first step is `1 + BOOST` times the usual size, so that rare indicators catch up.
 const BOOST: f32 = 6.0;
-/// That has halved after so many steps.
+/// The number of updates after which the boost has halved.
 const BOOST_STEPS: f32 = 200.0;
 
 pub(super) struct TdLearner {
     pub(super) weights: PatternWeights,
-    /// How often each weight has been moved, as far as that matters.
+    /// How often each weight has been updated, saturating.
     pub(super) steps: Vec<Vec<u16>>,
     indexer: TermIndexer,
 }
 
 impl TdLearner {
-    /// One that knows nothing.
     pub(super) fn new(terms: Vec<Term>, phases: usize) -> Self {
         let size = 1 + terms.iter().map(Term::size).sum::<usize>();
         Self {
@@ -43,8 +42,7 @@ impl TdLearner {
         }
     }
 
-    /// Plays the games with these numbers and learns from them. It returns its mean error on their
-    /// lessons, each taken before it was learned.
+    /// Plays `games` and learns from them. Returns the mean absolute error before each update.
     pub(super) fn learn(
         &mut self,
         params: &Td,
@@ -64,24 +62,24 @@ impl TdLearner {
 
         let rate = (params.rate * (1.0 - done)) as f32;
         let first_turn = |phase: usize| (phase * TURNS).div_ceil(params.phases);
-        let study = |(phase, (weights, steps)): (usize, (&mut Vec<f32>, &mut Vec<u16>))| {
+        let train = |(phase, (weights, steps)): (usize, (&mut Vec<f32>, &mut Vec<u16>))| {
             let first = first_turn(phase).saturating_sub(params.overlap);
             let turns = first..first_turn(phase + 1) + params.overlap;
-            let own = targets.iter().flatten().filter(|own| turns.contains(&own.board.turn()));
-            descend(weights, steps, &self.indexer, own, rate)
+            let in_phase = |target: &&TdTarget| turns.contains(&target.board.turn());
+            descend(weights, steps, &self.indexer, targets.iter().flatten().filter(in_phase), rate)
         };
         let phases = self.weights.phases.par_iter_mut().zip(&mut self.steps).enumerate();
-        let (errors, counts): (Vec<f64>, Vec<usize>) = phases.with_max_len(1).map(study).unzip();
+        let (errors, counts): (Vec<f64>, Vec<usize>) = phases.with_max_len(1).map(train).unzip();
 
         Ok(errors.iter().sum::<f64>() / counts.iter().sum::<usize>().max(1) as f64)
     }
 }
 
-/// Takes a step on each lesson. It returns the sum of the errors, and their number.
+/// Takes a gradient step on each target. Returns the sum of the absolute errors, and their number.
 fn descend<'a>(
     weights: &mut [f32],
     steps: &mut [u16],
-    indicators: &TermIndexer,
+    indexer: &TermIndexer,
     targets: impl Iterator<Item = &'a TdTarget>,
     rate: f32,
 ) -> (f64, usize) {
@@ -90,10 +88,9 @@ fn descend<'a>(
 
     for TdTarget { board, target } in targets {
         active.clear();
-        indicators.find(board.own, board.opp, &mut active);
-        let value =
-            intercept[0] + active.iter().map(|&indicator| weights[indicator as usize]).sum::<f32>();
-        let error = target - value;
+        indexer.find(board.own, board.opp, &mut active);
+        let sum: f32 = active.iter().map(|&indicator| weights[indicator as usize]).sum();
+        let error = target - (intercept[0] + sum);
         (errors, count) = (errors + f64::from(error.abs()), count + 1);
 
         let step = rate * error.clamp(-ERROR_CLIP, ERROR_CLIP) / active.len() as f32;

@@ -1,4 +1,4 @@
-//! The model: whole numbers of a fraction of a disc, for each phase of the game.
+//! The model: fixed-point weights in discs, for each phase of the game.
 
 use fliplab_core::feature::Row;
 use fliplab_core::player::{PatternWeights, STEPS_PER_DISC};
@@ -6,32 +6,32 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Output, Plot, RowModel, Series, Task};
 
-/// Whom it meets as it learns, to measure it. It learns nothing from those games.
+/// The opponent that measures progress during training. Nothing is learned from those games.
 pub(super) const REFERENCE_OPPONENT: &str = "search:3,exact=0";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TdModel {
-    /// So many turns make up the phases.
+    /// The number of turns that the phases span.
     turns: usize,
-    /// For each phase: the intercept, and then a weight for each cell.
+    /// For each phase: the intercept, and then a weight for each indicator.
     weights: Vec<Vec<i16>>,
     checks: Vec<CurvePoint>,
 }
 
-/// How it stood after some of its games.
+/// A point of the learning curve.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct CurvePoint {
     pub(super) games: usize,
-    /// The mean distance of its values from their targets, in discs.
+    /// The mean absolute error against the TD targets, in discs.
     pub(super) error: f64,
-    /// Against the yardstick, with its interval.
+    /// The score against the reference opponent, and its interval.
     pub(super) score: (f64, f64, f64),
 }
 
 impl TdModel {
     pub(super) fn new(weights: &PatternWeights, checks: Vec<CurvePoint>) -> Self {
         let rounded = |phase: &Vec<f32>| {
-            phase.iter().map(|own| (own * STEPS_PER_DISC).round() as i16).collect()
+            phase.iter().map(|weight| (weight * STEPS_PER_DISC).round() as i16).collect()
         };
         Self { turns: weights.turns, weights: weights.phases.iter().map(rounded).collect(), checks }
     }
@@ -41,11 +41,8 @@ impl RowModel for TdModel {
     fn score(&self, row: Row, scores: &mut [f64]) {
         let phases = self.weights.len();
         let weights = &self.weights[(row.turn * phases / self.turns).min(phases - 1)];
-        let sum: i32 = row
-            .indicators
-            .iter()
-            .map(|&indicator| i32::from(weights[1 + indicator as usize]))
-            .sum();
+        let weight = |&indicator: &u32| i32::from(weights[1 + indicator as usize]);
+        let sum: i32 = row.indicators.iter().map(weight).sum();
         scores[0] = f64::from(i32::from(weights[0]) + sum) / f64::from(STEPS_PER_DISC);
     }
 

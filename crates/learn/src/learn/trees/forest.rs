@@ -65,16 +65,16 @@ impl Default for ForestParams {
 }
 
 impl ForestParams {
-    /// How many of so many `columns` a split looks at.
-    fn tried(&self, columns: usize, target: &Target) -> usize {
-        let tried = match self.max_features {
+    /// How many of the `columns` a split considers.
+    fn max_features(&self, columns: usize, target: &Target) -> usize {
+        let count = match self.max_features {
             Some(MaxFeatures::Count(count)) => count,
             Some(MaxFeatures::Share(share)) => (share * columns as f64) as usize,
             Some(MaxFeatures::Rule(Rule::Log2)) => columns.max(1).ilog2() as usize,
             None if *target == Target::Number => columns,
             Some(MaxFeatures::Rule(Rule::Sqrt)) | None => columns.isqrt(),
         };
-        tried.max(1)
+        count.max(1)
     }
 
     fn tree(&self) -> TreeParams {
@@ -113,19 +113,19 @@ impl Trainer for ForestParams {
 
     fn fit(&self, training: &Training) -> Result<Trained<Forest>> {
         let (samples, target) = (training.varied_rows()?, &training.task.target);
-        let growth = self.tree().growth(target, self.tried(samples.columns(), target));
+        let growth = self.tree().growth(target, self.max_features(samples.columns(), target));
         let builder = TreeBuilder::new(growth, samples, training.context.progress);
 
         let grow = |tree: usize| {
             let (mut rng, rows) = (Rng::new(training.seed, tree as u64), samples.order.len());
-            let mut masses = vec![RowStats::default(); samples.labels.len()];
+            let mut stats = vec![RowStats::default(); samples.labels.len()];
             let mut is_drawn = vec![false; rows];
             for row in (0..rows).map(|_| rng.below(rows)) {
-                let mass = &mut masses[samples.order[row] as usize];
-                mass.weight += 1.0;
-                mass.rows += usize::from(!std::mem::replace(&mut is_drawn[row], true));
+                let case = &mut stats[samples.order[row] as usize];
+                case.weight += 1.0;
+                case.rows += usize::from(!std::mem::replace(&mut is_drawn[row], true));
             }
-            builder.grow(masses.into_iter(), rng.draw())
+            builder.grow(stats.into_iter(), rng.draw())
         };
         let trees = (0..self.n_estimators).into_par_iter().map(grow).collect::<Result<_>>()?;
         Ok(Trained::by(builder.fitted_by(), Forest(trees)))
@@ -137,7 +137,7 @@ impl RowModel for Forest {
         self.score_all(aview1(row.values).insert_axis(Axis(0)), scores);
     }
 
-    /// Tree by tree, so that each is in the cache while it is asked.
+    /// Goes tree by tree, so that each tree stays in the CPU cache.
     fn score_all(&self, rows: ArrayView2<f64>, scores: &mut [f64]) {
         self.0.iter().for_each(|tree| tree.add_leaves(rows, scores));
         self.0[0].finish(scores, self.0.len());

@@ -1,4 +1,5 @@
-//! Grows trees on the same rows under different weights.
+//! Grows trees on the same rows under different weights. linfa-trees finds the threshold within one
+//! column, and fliplab chooses the column and builds the tree.
 
 use fliplab_core::error::Result;
 use fliplab_core::progress::Progress;
@@ -11,11 +12,11 @@ use super::stump::MAX_CLASSES;
 use crate::dataset::Samples;
 use crate::model::FLIPLAB;
 
-/// A stump takes linfa microseconds, and a tree asks for one for each node and column. So it gets
-/// only trees on up to so many values of distinct rows.
+/// A stump takes linfa microseconds, and a tree needs one for each node and column. So linfa is
+/// used only up to this product of cases and columns.
 const MAX_LINFA_VALUES: usize = 100_000;
 
-/// The two sides of a node with more cases than this are grown side by side.
+/// The two subtrees of a node with more cases than this are grown in parallel.
 const MIN_PARALLEL_CASES: usize = 4096;
 
 /// When a node is split, and how.
@@ -31,8 +32,8 @@ pub(super) struct GrowthParams {
 pub(super) struct TreeBuilder<'a> {
     growth: GrowthParams,
     samples: &'a Samples,
-    levels: BinnedRows<'a>,
-    asks_linfa: bool,
+    binned: BinnedRows<'a>,
+    uses_linfa: bool,
     progress: &'a Progress,
 }
 
@@ -48,87 +49,87 @@ struct Subtree {
 impl<'a> TreeBuilder<'a> {
     pub(super) fn new(growth: GrowthParams, samples: &'a Samples, progress: &'a Progress) -> Self {
         let classes = || samples.class_counts().iter().filter(|&&count| count > 0.0).count();
-        let asks_linfa = growth.impurity != Impurity::SquaredError
+        let uses_linfa = growth.impurity != Impurity::SquaredError
             && samples.values.len() * samples.columns() <= MAX_LINFA_VALUES
             && classes() <= MAX_CLASSES;
 
-        Self { growth, samples, levels: BinnedRows::of(&samples.values), asks_linfa, progress }
+        Self { growth, samples, binned: BinnedRows::of(&samples.values), uses_linfa, progress }
     }
 
     /// The crate that finds each column's threshold, for `fitted_by`.
     pub(super) fn fitted_by(&self) -> &'static str {
-        if self.asks_linfa { "linfa-trees" } else { FLIPLAB }
+        if self.uses_linfa { "linfa-trees" } else { FLIPLAB }
     }
 
-    /// `masses` are those of each case.
-    pub(super) fn grow(&self, masses: impl Iterator<Item = RowStats>, seed: u64) -> Result<Tree> {
-        let member = |(case, mass): (u32, RowStats)| {
+    /// `cases` yields the weight and the row count of each case.
+    pub(super) fn grow(&self, cases: impl Iterator<Item = RowStats>, seed: u64) -> Result<Tree> {
+        let member = |(case, stats): (u32, RowStats)| {
             let class =
                 if self.is_numeric() { 0 } else { self.samples.class(case as usize) as u32 };
-            NodeRow { case, class, mass }
+            NodeRow { case, class, stats }
         };
         let mut members =
-            Vec::from_iter((0..).zip(masses).filter(|(_, mass)| mass.rows > 0).map(member));
+            Vec::from_iter((0..).zip(cases).filter(|(_, stats)| stats.rows > 0).map(member));
 
-        let mut branch = Subtree::default();
-        self.subtree(&mut members, 0, seed, &mut branch)?;
-        branch.nodes.shrink_to_fit();
-        Ok(Tree(branch.nodes))
+        let mut tree = Subtree::default();
+        self.grow_node(&mut members, 0, seed, &mut tree)?;
+        tree.nodes.shrink_to_fit();
+        Ok(Tree(tree.nodes))
     }
 
     fn is_numeric(&self) -> bool {
         self.growth.impurity == Impurity::SquaredError
     }
 
-    /// Adds the nodes of some `members` to `branch`.
-    fn subtree(
+    /// Appends the subtree for `members` to `tree`.
+    fn grow_node(
         &self,
         members: &mut [NodeRow],
         depth: usize,
         seed: u64,
-        branch: &mut Subtree,
+        tree: &mut Subtree,
     ) -> Result<()> {
         self.progress.check()?;
-        let (origin, is_pure) = self.add_up(members, &mut branch.totals);
-        let rows: usize = branch.totals.iter().map(|mass| mass.rows).sum();
+        let (origin, is_pure) = self.add_up(members, &mut tree.totals);
+        let rows: usize = tree.totals.iter().map(|stats| stats.rows).sum();
 
         let splits =
             !is_pure && depth < self.growth.max_depth && rows >= self.growth.min_samples_split;
-        let split = if splits { self.best_split(members, seed, branch)? } else { None };
+        let split = if splits { self.best_split(members, seed, tree)? } else { None };
         let Some((column, Threshold { between: (below, above), .. })) = split else {
-            branch.nodes.push(self.leaf(origin, &branch.totals));
+            tree.nodes.push(self.leaf(origin, &tree.totals));
             return Ok(());
         };
 
-        let (own, is_large) = (branch.nodes.len(), members.len() > MIN_PARALLEL_CASES);
+        let (root, is_large) = (tree.nodes.len(), members.len() > MIN_PARALLEL_CASES);
         // A placeholder, until the size of the left side is known.
-        branch.nodes.push(TreeNode::Counts([].into()));
+        tree.nodes.push(TreeNode::Counts([].into()));
         let (left, right) =
-            partition(members, |member| self.levels.level(member.case, column) <= below);
-        let mut grow_left = |branch: &mut Subtree| {
-            self.subtree(left, depth + 1, rng::mix(seed), branch).map(|()| branch.nodes.len() - own)
+            partition(members, |member| self.binned.level(member.case, column) <= below);
+        let mut grow_left = |tree: &mut Subtree| {
+            self.grow_node(left, depth + 1, rng::mix(seed), tree).map(|()| tree.nodes.len() - root)
         };
         let mut grow_right =
-            |branch: &mut Subtree| self.subtree(right, depth + 1, rng::mix(!seed), branch);
+            |tree: &mut Subtree| self.grow_node(right, depth + 1, rng::mix(!seed), tree);
 
         let skip = if is_large {
             let mut other = Subtree::default();
-            let (skip, right) = rayon::join(|| grow_left(branch), || grow_right(&mut other));
-            branch.nodes.append(&mut other.nodes);
+            let (skip, right) = rayon::join(|| grow_left(tree), || grow_right(&mut other));
+            tree.nodes.append(&mut other.nodes);
             right.and(skip)?
         } else {
-            let skip = grow_left(branch)?;
-            grow_right(branch).map(|()| skip)?
+            let skip = grow_left(tree)?;
+            grow_right(tree).map(|()| skip)?
         };
 
-        let [below, above] = [below, above].map(|level| self.levels.values[column][level as usize]);
+        let [below, above] = [below, above].map(|level| self.binned.values[column][level as usize]);
         let at_most = Some(below.midpoint(above)).filter(|&middle| middle < above).unwrap_or(below);
-        branch.nodes[own] = TreeNode::Split { column: column as u32, at_most, skip: skip as u32 };
+        tree.nodes[root] = TreeNode::Split { column: column as u32, at_most, skip: skip as u32 };
         Ok(())
     }
 
-    /// Finds a node's `totals`. Labels are summed as they differ from the first, which keeps their
-    /// digits however large they are. Returns that one, and whether all are equal to it.
+    /// Sums a node's `totals`. Labels are summed relative to the first, which keeps their precision
+    /// however large they are. Returns the first label, and whether all are equal to it.
     fn add_up(&self, members: &mut [NodeRow], totals: &mut Vec<RowStats>) -> (f64, bool) {
         totals.clear();
         totals.resize(self.samples.classes(), RowStats::default());
@@ -136,9 +137,9 @@ impl<'a> TreeBuilder<'a> {
         let label = |member: &NodeRow| self.samples.labels[member.case as usize];
         let (origin, mut is_pure) = (label(&members[0]), true);
         for member in members {
-            member.mass.sum = member.mass.weight * (label(member) - origin);
-            is_pure &= member.mass.sum == 0.0;
-            totals[member.class as usize] += member.mass;
+            member.stats.sum = member.stats.weight * (label(member) - origin);
+            is_pure &= member.stats.sum == 0.0;
+            totals[member.class as usize] += member.stats;
         }
         (origin, is_pure)
     }
@@ -148,32 +149,30 @@ impl<'a> TreeBuilder<'a> {
             let RowStats { weight, sum, .. } = totals[0];
             return TreeNode::Mean { mean: origin + sum / weight, rows: weight as u32 };
         }
-        TreeNode::Counts(totals.iter().map(|mass| mass.weight as u32).collect())
+        TreeNode::Counts(totals.iter().map(|stats| stats.weight as u32).collect())
     }
 
-    /// A column and its cut. Of equally good ones, the first that is tried wins.
+    /// The best column and its threshold. Ties go to the column that is tried first.
     fn best_split(
         &self,
         members: &[NodeRow],
         seed: u64,
-        branch: &mut Subtree,
+        tree: &mut Subtree,
     ) -> Result<Option<(usize, Threshold)>> {
-        let GrowthParams { impurity, min_samples_leaf: least, max_features: tried, .. } =
-            self.growth;
-        let splitter = Splitter {
-            impurity,
-            asks_linfa: self.asks_linfa,
-            min_samples_leaf: least,
-            totals: &branch.totals,
+        let GrowthParams { impurity, min_samples_leaf, max_features, .. } = self.growth;
+        let (uses_linfa, totals) = (self.uses_linfa, &tree.totals);
+        let splitter = Splitter { impurity, uses_linfa, min_samples_leaf, totals };
+        let (all, classes) = (self.samples.columns(), totals.len());
+        let order = if max_features < all {
+            Rng::new(seed, 0).permutation(all)
+        } else {
+            (0..all).collect()
         };
-        let (all, classes) = (self.samples.columns(), branch.totals.len());
-        let order =
-            if tried < all { Rng::new(seed, 0).permutation(all) } else { (0..all).collect() };
 
         let (mut best, mut any_varies) = (None::<(usize, Threshold)>, false);
-        let (first, others) = order.split_at(tried.min(all));
+        let (first, others) = order.split_at(max_features.min(all));
 
-        // As in scikit-learn, it looks further only while every column so far is constant.
+        // As in scikit-learn, more columns are tried only while all so far are constant.
         for columns in [first].into_iter().chain(others.chunks(1)) {
             let consider = |column: usize, bins: &[Bin]| {
                 if bins[0].level == bins[bins.len() - 1].level {
@@ -181,18 +180,16 @@ impl<'a> TreeBuilder<'a> {
                 }
                 any_varies = true;
 
-                // A gain that is within the rounding is none.
-                let to_beat = best
-                    .as_ref()
-                    .map_or(f64::INFINITY, |(_, best)| best.impurity - 1e-13 * best.impurity.abs());
-                if let Some(cut) = splitter.best_threshold(bins, &mut branch.left)?
-                    && cut.impurity < to_beat
+                // A gain within rounding error does not count.
+                let to_beat = |best: &Threshold| best.impurity - 1e-13 * best.impurity.abs();
+                if let Some(cut) = splitter.best_threshold(bins, &mut tree.left)?
+                    && cut.impurity < best.as_ref().map_or(f64::INFINITY, |(_, best)| to_beat(best))
                 {
                     best = Some((column, cut));
                 }
                 Ok(())
             };
-            branch.histograms.each(&self.levels, columns, members, classes, consider)?;
+            tree.histograms.each(&self.binned, columns, members, classes, consider)?;
             if any_varies {
                 break;
             }
@@ -201,12 +198,12 @@ impl<'a> TreeBuilder<'a> {
     }
 }
 
-/// Those that are `left`, and the others.
+/// Splits `members` into those that go left and the others.
 fn partition(
     members: &mut [NodeRow],
     is_left: impl Fn(&NodeRow) -> bool,
 ) -> (&mut [NodeRow], &mut [NodeRow]) {
-    // Swapping every member spares the branch that no processor could foresee.
+    // Swapping every member avoids an unpredictable branch.
     let mut count = 0;
     for at in 0..members.len() {
         let is_left = is_left(&members[at]);

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use crate::dataset::Matrix;
 
-/// Some rows. A forest draws a row several times, which adds to its weight but leaves it one row.
+/// Totals over rows. A row that a bootstrap draws again gains weight, but stays one row.
 #[derive(Clone, Copy, Default)]
 pub(super) struct RowStats {
     pub(super) weight: f64,
-    /// Of their labels, each times its weight, where those are numbers.
+    /// The weighted sum of numeric labels.
     pub(super) sum: f64,
     pub(super) rows: usize,
 }
@@ -24,12 +24,12 @@ impl std::ops::AddAssign for RowStats {
     }
 }
 
-/// The rows of one case in a node. Numbers are all of the class 0.
+/// The rows of one case in a node. With a numeric label, the class is always 0.
 #[derive(Clone, Copy)]
 pub(super) struct NodeRow {
     pub(super) case: u32,
     pub(super) class: u32,
-    pub(super) mass: RowStats,
+    pub(super) stats: RowStats,
 }
 
 /// The rows of one class at one level.
@@ -37,10 +37,10 @@ pub(super) struct NodeRow {
 pub(super) struct Bin {
     pub(super) level: u32,
     pub(super) class: usize,
-    pub(super) mass: RowStats,
+    pub(super) stats: RowStats,
 }
 
-/// The training rows, with each value as its *level*: its place among those of its column.
+/// The training rows, with each value as its *level*: its rank among the values of its column.
 pub(super) struct BinnedRows<'a> {
     /// The values of each column, in order.
     pub(super) values: Vec<Vec<f64>>,
@@ -48,8 +48,8 @@ pub(super) struct BinnedRows<'a> {
 }
 
 enum BinStorage<'a> {
-    /// The rows as they are. Every number from a column's least to its greatest is a level.
-    Bytes { rows: &'a [i8], least: Vec<i8> },
+    /// The rows as stored. Every integer from a column's minimum to its maximum is a level.
+    Bytes { rows: &'a [i8], min: Vec<i8> },
     /// For each column, the level of each case.
     Listed(Vec<Vec<u32>>),
 }
@@ -74,57 +74,56 @@ impl<'a> BinnedRows<'a> {
     }
 
     fn of_bytes(rows: &'a [i8], width: usize) -> Self {
-        let (mut least, mut greatest) = (vec![i8::MAX; width], vec![i8::MIN; width]);
+        let (mut min, mut max) = (vec![i8::MAX; width], vec![i8::MIN; width]);
         for row in rows.chunks(width) {
-            least.iter_mut().zip(row).for_each(|(least, &value)| *least = value.min(*least));
-            greatest.iter_mut().zip(row).for_each(|(most, &value)| *most = value.max(*most));
+            min.iter_mut().zip(row).for_each(|(min, &value)| *min = value.min(*min));
+            max.iter_mut().zip(row).for_each(|(max, &value)| *max = value.max(*max));
         }
 
-        let between = |(&least, greatest): (&i8, i8)| (least..=greatest).map(f64::from).collect();
-        let values = least.iter().zip(greatest).map(between).collect();
-        Self { values, cases: BinStorage::Bytes { rows, least } }
+        let between = |(&min, max): (&i8, i8)| (min..=max).map(f64::from).collect();
+        let values = min.iter().zip(max).map(between).collect();
+        Self { values, cases: BinStorage::Bytes { rows, min } }
     }
 
     #[inline]
     pub(super) fn level(&self, case: u32, column: usize) -> u32 {
         match &self.cases {
-            BinStorage::Bytes { rows, least } => {
-                rows[case as usize * least.len() + column].abs_diff(least[column]).into()
+            BinStorage::Bytes { rows, min } => {
+                rows[case as usize * min.len() + column].abs_diff(min[column]).into()
             }
             BinStorage::Listed(levels) => levels[column][case as usize],
         }
     }
 }
 
-/// Keeps its buffers from one node to the next.
+/// Builds histograms, and reuses its buffers from one node to the next.
 #[derive(Default)]
 pub(super) struct Histograms {
-    /// Columns that are added up together, each with the slot that its value 0 would have.
-    together: Vec<(usize, isize)>,
-    /// Their slots, by column, level and class.
-    masses: Vec<RowStats>,
+    /// The byte columns to sum in one pass, each with the slot that its value 0 would have.
+    byte_columns: Vec<(usize, isize)>,
+    /// The histograms' slots, by column, level and class.
+    sums: Vec<RowStats>,
     bins: Vec<Bin>,
 }
 
 impl Histograms {
-    /// Passes each of the `columns` to `visit`, with the bins that hold any of the `members`, by
-    /// level and then by class.
+    /// Passes each of the `columns` to `visit` with its non-empty bins, sorted by level and class.
     pub(super) fn each(
         &mut self,
-        levels: &BinnedRows,
+        binned: &BinnedRows,
         columns: &[usize],
         members: &[NodeRow],
         classes: usize,
         mut visit: impl FnMut(usize, &[Bin]) -> Result<()>,
     ) -> Result<()> {
-        let slots = |column: usize| levels.values[column].len() * classes;
+        let slots = |column: usize| binned.values[column].len() * classes;
         let has_few_slots = |column: usize| slots(column) <= 8 * members.len();
 
-        // Listed levels may be as many as the rows, and lie column by column.
-        let at_once = if let BinStorage::Bytes { .. } = levels.cases { columns.len() } else { 1 };
+        // Listed levels may be as many as the rows and are stored by column, so they go one by one.
+        let at_once = if let BinStorage::Bytes { .. } = binned.cases { columns.len() } else { 1 };
         for columns in columns.chunks(at_once) {
             let dense = columns.iter().copied().filter(|&column| has_few_slots(column));
-            self.add_up(levels, dense, members, classes);
+            self.add_up(binned, dense, members, classes);
 
             let mut start = 0;
             for &column in columns {
@@ -132,7 +131,7 @@ impl Histograms {
                     self.collect(start..start + slots(column), classes);
                     start += slots(column);
                 } else {
-                    self.sort(members, |case| levels.level(case, column));
+                    self.sort(members, |case| binned.level(case, column));
                 }
                 visit(column, &self.bins)?;
             }
@@ -140,42 +139,42 @@ impl Histograms {
         Ok(())
     }
 
-    /// Row by row: each is fetched once, and no sum waits for the one before it.
+    /// Sums bytes row by row: each row is fetched once, and no addition waits for the previous one.
     fn add_up(
         &mut self,
-        levels: &BinnedRows,
+        binned: &BinnedRows,
         columns: impl Iterator<Item = usize>,
         members: &[NodeRow],
         classes: usize,
     ) {
-        let Self { together, masses, .. } = self;
-        together.clear();
-        masses.clear();
+        let Self { byte_columns, sums, .. } = self;
+        byte_columns.clear();
+        sums.clear();
 
         for column in columns {
-            let start = masses.len();
-            masses.resize(start + levels.values[column].len() * classes, RowStats::default());
-            match &levels.cases {
-                BinStorage::Bytes { least, .. } => {
-                    let zero = start as isize - isize::from(least[column]) * classes as isize;
-                    together.push((column, zero));
+            let start = sums.len();
+            sums.resize(start + binned.values[column].len() * classes, RowStats::default());
+            match &binned.cases {
+                BinStorage::Bytes { min, .. } => {
+                    let zero = start as isize - isize::from(min[column]) * classes as isize;
+                    byte_columns.push((column, zero));
                 }
                 BinStorage::Listed(levels) => {
-                    for &NodeRow { case, class, mass } in members {
+                    for &NodeRow { case, class, stats } in members {
                         let level = levels[column][case as usize] as usize;
-                        masses[start + level * classes + class as usize] += mass;
+                        sums[start + level * classes + class as usize] += stats;
                     }
                 }
             }
         }
 
-        let BinStorage::Bytes { rows, least } = &levels.cases else { return };
-        let masses = &mut masses[..];
-        for &NodeRow { case, class, mass } in members {
-            let row = &rows[case as usize * least.len()..][..least.len()];
-            for &(column, zero) in &*together {
+        let BinStorage::Bytes { rows, min } = &binned.cases else { return };
+        let sums = &mut sums[..];
+        for &NodeRow { case, class, stats } in members {
+            let row = &rows[case as usize * min.len()..][..min.len()];
+            for &(column, zero) in &*byte_columns {
                 let slot = zero + isize::from(row[column]) * classes as isize + class as isize;
-                masses[slot as usize] += mass;
+                sums[slot as usize] += stats;
             }
         }
     }
@@ -184,29 +183,26 @@ impl Histograms {
     fn collect(&mut self, slots: Range<usize>, classes: usize) {
         self.bins.clear();
         let (mut level, mut class) = (0, 0);
-        for &mass in &self.masses[slots] {
-            if mass.rows > 0 {
-                self.bins.push(Bin { level, class, mass });
+        for &stats in &self.sums[slots] {
+            if stats.rows > 0 {
+                self.bins.push(Bin { level, class, stats });
             }
             (level, class) = if class + 1 < classes { (level, class + 1) } else { (level + 1, 0) };
         }
     }
 
-    /// The way for a few members among many slots.
+    /// Makes the bins by sorting, which is faster for a few members among many slots.
     fn sort(&mut self, members: &[NodeRow], level: impl Fn(u32) -> u32) {
-        let bin = |&NodeRow { case, class, mass }: &NodeRow| Bin {
-            level: level(case),
-            class: class as usize,
-            mass,
-        };
         self.bins.clear();
-        self.bins.extend(members.iter().map(bin));
+        for &NodeRow { case, class, stats } in members {
+            self.bins.push(Bin { level: level(case), class: class as usize, stats });
+        }
 
         self.bins.sort_by_key(|bin| (bin.level, bin.class));
         self.bins.dedup_by(|later, first| {
             let is_same = (later.level, later.class) == (first.level, first.class);
             if is_same {
-                first.mass += later.mass;
+                first.stats += later.stats;
             }
             is_same
         });

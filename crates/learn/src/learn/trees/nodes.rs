@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Output, Plot, RowModel, Task, log_share};
 
-/// So many rows go down a tree side by side, and wait for its nodes at the same time.
+/// The number of rows that descend a tree in lockstep, so that their cache misses overlap.
 const LOCKSTEP_ROWS: usize = 16;
 
 /// Nodes in depth-first order, so that a node's left child follows it.
@@ -20,7 +20,7 @@ pub(crate) struct Tree(pub(super) Vec<TreeNode>);
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 pub(super) enum TreeNode {
-    /// A column, its threshold, and how many nodes further on the side above the threshold begins.
+    /// A column, its threshold, and the offset from this node to its right child.
     Split { column: u32, at_most: f64, skip: u32 },
     /// A leaf with the training rows of each class.
     Counts(Box<[u32]>),
@@ -29,16 +29,15 @@ pub(super) enum TreeNode {
 }
 
 impl Tree {
-    /// For each row, adds to its `sums` what its leaf says: the share of each class, or the mean.
+    /// Adds each row's leaf prediction to its `sums`: the share of each class, or the mean.
     pub(super) fn add_leaves(&self, rows: ArrayView2<f64>, sums: &mut [f64]) {
         let (outputs, width) = (sums.len() / rows.nrows(), rows.ncols());
         let values = rows.as_slice().unwrap_or_default();
 
-        for (values, sums) in
-            values.chunks(LOCKSTEP_ROWS * width).zip(sums.chunks_mut(LOCKSTEP_ROWS * outputs))
-        {
-            for (leaf, sums) in self.leaves(values, width).into_iter().zip(sums.chunks_mut(outputs))
-            {
+        let batches = values.chunks(LOCKSTEP_ROWS * width);
+        for (values, sums) in batches.zip(sums.chunks_mut(LOCKSTEP_ROWS * outputs)) {
+            let leaves = self.leaves(values, width);
+            for (leaf, sums) in leaves.into_iter().zip(sums.chunks_mut(outputs)) {
                 match self.0[leaf] {
                     TreeNode::Counts(ref counts) => {
                         let total: f64 = counts.iter().copied().map(f64::from).sum();
@@ -52,7 +51,7 @@ impl Tree {
         }
     }
 
-    /// The leaf of each of a few rows of that `width`.
+    /// The leaf of each of up to [`LOCKSTEP_ROWS`] rows.
     fn leaves(&self, rows: &[f64], width: usize) -> [usize; LOCKSTEP_ROWS] {
         let (mut places, mut is_moving) = ([0; LOCKSTEP_ROWS], true);
         while std::mem::take(&mut is_moving) {
@@ -67,7 +66,7 @@ impl Tree {
         places
     }
 
-    /// Turns the `sums` over so many `trees` like it into scores.
+    /// Turns `sums` over `trees` trees of this kind into scores.
     pub(super) fn finish(&self, sums: &mut [f64], trees: usize) {
         let score = match self.output() {
             Output::Value => |sum, trees| sum / trees,
@@ -76,8 +75,8 @@ impl Tree {
         sums.iter_mut().for_each(|sum| *sum = score(*sum, trees as f64));
     }
 
-    /// What the leaves among some `nodes` say together.
-    fn answer(&self, task: &Task, nodes: Range<usize>) -> String {
+    /// Describes the pooled prediction of the leaves among `nodes`.
+    fn prediction(&self, task: &Task, nodes: Range<usize>) -> String {
         let (mut counts, mut sum) = (vec![0; task.target.outputs()], 0.0);
         for node in &self.0[nodes] {
             match *node {
@@ -104,22 +103,16 @@ impl Tree {
         format!("{} ({share:.0}% of {rows})", task.target.class_names()[best])
     }
 
-    /// Describes some `nodes`, which are one subtree, to a depth of three.
-    fn outline(
-        &self,
-        task: &Task,
-        nodes: Range<usize>,
-        depth: usize,
-        question: &str,
-    ) -> Vec<String> {
-        let answer = self.answer(task, nodes.clone());
-        let mut lines = vec![format!("{}{question}: {answer}", "  ".repeat(depth))];
+    /// Describes the subtree that `nodes` span, to a depth of three.
+    fn outline(&self, task: &Task, nodes: Range<usize>, depth: usize, test: &str) -> Vec<String> {
+        let prediction = self.prediction(task, nodes.clone());
+        let mut lines = vec![format!("{}{test}: {prediction}", "  ".repeat(depth))];
 
         if let (&TreeNode::Split { column, at_most, skip }, 0..3) = (&self.0[nodes.start], depth) {
             let (name, middle) = (&task.columns[column as usize], nodes.start + skip as usize);
             for (side, sign) in [(nodes.start + 1..middle, '≤'), (middle..nodes.end, '>')] {
-                let question = format!("{name} {sign} {}", at_most as f32);
-                lines.extend(self.outline(task, side, depth + 1, &question));
+                let test = format!("{name} {sign} {}", at_most as f32);
+                lines.extend(self.outline(task, side, depth + 1, &test));
             }
         }
         lines

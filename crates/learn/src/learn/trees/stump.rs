@@ -1,7 +1,7 @@
-//! Has linfa-trees choose the cut of one column.
+//! Finds the threshold within one column with linfa-trees.
 //!
-//! Below its root linfa skips most splits when values tie, so it is only ever asked for a root:
-//! a stump on one column, whose rows are that column's distinct values with their counts.
+//! Below the root, linfa skips most splits when values tie. It therefore fits only stumps, each on
+//! one column's distinct values and their counts. fliplab chooses the column and builds the tree.
 
 use std::hash::{Hash, Hasher};
 
@@ -15,9 +15,9 @@ use super::histogram::{Bin, RowStats};
 /// With more classes than this, keeping linfa repeatable is too slow.
 pub(super) const MAX_CLASSES: usize = 7;
 
-/// The number of bins left of linfa's cut between the levels `lowest` and `highest`; 0 if it finds
-/// none. linfa knows only weights, so it is kept to that range by merging the levels outside it.
-pub(super) fn ask_linfa(
+/// The number of bins left of linfa's threshold, or 0 if it finds none. linfa knows weights but not
+/// row counts, so the levels outside `lowest..=highest` are merged to keep it within that range.
+pub(super) fn linfa_threshold(
     bins: &[Bin],
     totals: &[RowStats],
     quality: SplitQuality,
@@ -32,18 +32,14 @@ pub(super) fn ask_linfa(
     };
 
     // linfa sums in f32, which is exact only for whole numbers below 2²⁴.
-    let unit = (totals.iter().map(|mass| mass.weight).sum::<f64>() / 8e6).ceil();
+    let unit = (totals.iter().map(|stats| stats.weight).sum::<f64>() / 8e6).ceil();
     let level = |bin: usize| f64::from(bins[bin].level.clamp(lowest, highest));
     let x = Array2::from_shape_fn((bins.len(), 1), |(bin, _)| level(bin));
-    let y: Array1<FixedBucketClass> = bins
-        .iter()
-        .map(|bin| FixedBucketClass {
-            index: present.partition_point(|&class| class < bin.class),
-            buckets,
-        })
-        .collect();
+    let index = |bin: &Bin| present.partition_point(|&class| class < bin.class);
+    let y =
+        Array1::from_iter(bins.iter().map(|bin| FixedBucketClass { index: index(bin), buckets }));
 
-    let weights = bins.iter().map(|bin| (bin.mass.weight / unit).ceil() as f32).collect();
+    let weights = bins.iter().map(|bin| (bin.stats.weight / unit).ceil() as f32).collect();
     let stump = DecisionTree::params()
         .split_quality(quality)
         .max_depth(Some(1))

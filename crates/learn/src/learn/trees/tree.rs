@@ -15,12 +15,11 @@ use crate::model::{Trained, Trainer, Training};
 
 const MAX_DEPTH: usize = 200;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(extend("enum" = ["gini", "squared_error", "entropy", "log_loss"]))]
 pub(super) enum Criterion {
     // Gini's impurity is the squared error of the classes' indicators.
-    #[default]
     #[serde(alias = "squared_error")]
     Gini,
     #[serde(alias = "log_loss")]
@@ -52,8 +51,7 @@ impl Default for TreeParams {
 }
 
 impl TreeParams {
-    /// For a node that looks at so many columns.
-    pub(super) fn growth(&self, target: &Target, tried: usize) -> GrowthParams {
+    pub(super) fn growth(&self, target: &Target, max_features: usize) -> GrowthParams {
         let Self { min_samples_split, min_samples_leaf, .. } = *self;
         let impurity = match self.criterion {
             _ if *target == Target::Number => Impurity::SquaredError,
@@ -61,13 +59,7 @@ impl TreeParams {
             Criterion::Entropy => Impurity::Entropy,
         };
         let max_depth = self.max_depth.unwrap_or(MAX_DEPTH);
-        GrowthParams {
-            impurity,
-            max_depth,
-            min_samples_split,
-            min_samples_leaf,
-            max_features: tried,
-        }
+        GrowthParams { impurity, max_depth, min_samples_split, min_samples_leaf, max_features }
     }
 }
 
@@ -91,7 +83,7 @@ impl Trainer for TreeParams {
     }
 
     fn bytes(&self, size: Size) -> f64 {
-        // On noise, a pure leaf has the fewer rows the more classes there are.
+        // On noise, more classes make for smaller pure leaves.
         let classes = if size.outputs == 1.0 { f64::INFINITY } else { size.outputs };
         let pure = size.rows * (1.0 - 1.0 / classes).powf(1.5);
         let allowed = size.rows / self.min_samples_leaf.max(self.min_samples_split / 2) as f64;
@@ -105,11 +97,7 @@ impl Trainer for TreeParams {
         let growth = self.growth(&training.task.target, samples.columns());
         let builder = TreeBuilder::new(growth, samples, training.context.progress);
 
-        let masses = samples.weights.iter().map(|&weight| RowStats {
-            weight,
-            sum: 0.0,
-            rows: weight as usize,
-        });
-        Ok(Trained::by(builder.fitted_by(), builder.grow(masses, 0)?))
+        let stats = |&weight: &f64| RowStats { weight, sum: 0.0, rows: weight as usize };
+        Ok(Trained::by(builder.fitted_by(), builder.grow(samples.weights.iter().map(stats), 0)?))
     }
 }
