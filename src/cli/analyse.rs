@@ -111,7 +111,7 @@ fn table(played: &[Analysed]) -> String {
 
         let best = &analysed.moves[0];
         if analysed.loss != Some(0.0) && best.value.is_some() {
-            row.extend([best.name.clone(), analysed.value_of(best), analysed.loss_in_words()]);
+            row.extend([best.name.clone(), analysed.value_of(best), analysed.formatted_loss()]);
         }
         row.resize(7, String::new());
         row.extend(analysed.exact.then(|| "=".to_owned()));

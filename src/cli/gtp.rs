@@ -48,7 +48,11 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
         let mut server = GtpServer {
-            player: lab.build(&lab.registry.player_spec(&self.player)?, Rules::Othello, true)?,
+            player: lab.build_player(
+                &lab.registry.player_spec(&self.player)?,
+                Rules::Othello,
+                true,
+            )?,
             board: Board::new(Game::OTHELLO),
             passes: Vec::new(),
             rng: Rng::new(self.seed, 0),

@@ -54,7 +54,7 @@ fn ruled(grid: Grid, width: usize, cell: impl Fn(Move) -> String) -> String {
 pub(super) fn reasons(analysed: &Analysed) -> String {
     let Some(rival) = &analysed.rival else { return String::new() };
     let title = format!("why {} and not {rival}", analysed.moves[0].name);
-    let mut table = Table::new(1, [title, analysed.unit.of_reasons().to_owned()]);
+    let mut table = Table::new(1, [title, analysed.unit.contribution_unit().to_owned()]);
     for reason in &analysed.reasons {
         table.row([reason.feature.clone(), signed(reason.difference, 2)]);
     }

@@ -172,10 +172,10 @@ fn with_texts(analysed: &Analysed) -> Value {
         all["reasons"][nth]["text"] = signed(reason.difference, 2).into();
     }
 
-    all["lossText"] = analysed.loss_in_words().into();
+    all["lossText"] = analysed.formatted_loss().into();
     all["meaning"] = analysed.unit.meaning().into();
-    all["scale"] = analysed.unit.of_reasons().into();
-    all["lead"] = analysed.blacks_lead().into();
+    all["scale"] = analysed.unit.contribution_unit().into();
+    all["lead"] = analysed.value_for_black().into();
     all
 }
 
@@ -195,7 +195,7 @@ pub(super) async fn games(
     bytes: Bytes,
 ) -> JsonResult<Value> {
     let read = site.throttled(move |site| {
-        let lines = site.lab.read_lines(bytes.into(), game.rules()?)?;
+        let lines = site.lab.read_upload(bytes.into(), game.rules()?)?;
         let item = |(title, position)| json!({ "title": title, "position": position });
         Ok(lines.into_iter().map(item).collect())
     });

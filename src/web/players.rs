@@ -40,7 +40,7 @@ impl PooledPlayer {
         let player = match (self.player.take(), book) {
             (Some(player), _) => player,
             (None, Some(book)) => lab().book_player(spec, *rules, false, book, BOOK_WEIGHT)?.0,
-            (None, None) => lab().build(spec, *rules, false)?,
+            (None, None) => lab().build_player(spec, *rules, false)?,
         };
         Ok(self.player.insert(player))
     }

@@ -163,7 +163,7 @@ pub(super) async fn report(
                     }
                 }
             }
-            @if results.is_of_first_release() { p.leak { (OLD) } }
+            @if results.is_from_0_1() { p.leak { (OLD) } }
             (article(&results, board_url))
         };
         Ok((results.name, content))

@@ -8,7 +8,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use fliplab_core::error::{Error, Result};
-use fliplab_lab::lab::{Lab, STACK};
+use fliplab_lab::lab::{Lab, STACK_BYTES};
 
 use super::site::Site;
 use super::token::{Secret, Token};
@@ -52,7 +52,7 @@ impl Server {
     /// Serves requests until the program ends.
     pub(crate) fn run(self) -> Result<()> {
         let mut runtime = tokio::runtime::Builder::new_current_thread();
-        let runtime = runtime.enable_all().thread_stack_size(STACK).build()?;
+        let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build()?;
 
         self.listener.set_nonblocking(true)?;
         runtime.block_on(async {

@@ -40,7 +40,7 @@ impl CacheFile {
     }
 
     /// Like [`Self::put`], but ignores a failure such as a full disk.
-    pub fn put_if_possible(&self, value: &impl Serialize) {
+    pub fn try_put(&self, value: &impl Serialize) {
         let _ = self.put(value);
     }
 

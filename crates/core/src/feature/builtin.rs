@@ -92,7 +92,7 @@ impl Feature {
     }
 
     fn wide(self) -> Self {
-        Self { storage: ColumnType::Int16, ..self }
+        Self { column_type: ColumnType::Int16, ..self }
     }
 }
 
@@ -103,7 +103,7 @@ fn integer(
     measure: impl Fn(&Decision) -> Option<i32> + Send + Sync + 'static,
 ) -> Feature {
     let feature = Feature::of_history(name, about, move |d| measure(d).map(f64::from));
-    Feature { reads, symmetric: true, storage: ColumnType::Int8, ..feature }
+    Feature { reads, symmetric: true, column_type: ColumnType::Int8, ..feature }
 }
 
 fn of_move(name: &str, about: &str, measure: fn(&Decision, Move) -> Option<i32>) -> Feature {
@@ -176,7 +176,7 @@ fn columns(
     fill: fn(&Decision, &mut Vec<f64>),
 ) -> Feature {
     let measure = Measure::Columns(Arc::new(names), Arc::new(fill));
-    Feature { storage: ColumnType::Int8, ..Feature::new(name, about, reads, measure) }
+    Feature { column_type: ColumnType::Int8, ..Feature::new(name, about, reads, measure) }
 }
 
 fn squares() -> Feature {

@@ -41,7 +41,7 @@ impl Catalog {
     }
 
     /// Whether a program has registered features of its own.
-    pub fn has_added(&self) -> bool {
+    pub fn has_custom(&self) -> bool {
         self.features.len() > self.built_in
     }
 
@@ -55,7 +55,7 @@ impl Catalog {
     }
 
     /// Whether `name` was registered by a program that uses the library.
-    pub(super) fn is_added(&self, name: &str) -> bool {
+    pub(super) fn is_custom(&self, name: &str) -> bool {
         self.features[self.built_in..].iter().any(|feature| feature.name == name)
     }
 
@@ -171,5 +171,5 @@ fn weights(name: &str, grid: Grid, numbers: &[f64]) -> Result<Feature> {
     };
 
     let feature = Feature::of_position(name, "", move |d| weights.difference(d.own(), d.opp()));
-    Ok(Feature { symmetric, storage, ..feature })
+    Ok(Feature { symmetric, column_type: storage, ..feature })
 }

@@ -24,7 +24,7 @@ pub struct FeaturePlayer {
     pub spec: PlayerSpec,
     player: Arc<dyn Player>,
     /// Stored values of consecutive games: the number of the first game, and each game's values.
-    pub known: Option<(usize, Arc<[GameValues]>)>,
+    pub stored: Option<(usize, Arc<[GameValues]>)>,
 }
 
 impl FeaturePlayer {
@@ -49,7 +49,7 @@ impl FeaturePlayer {
     }
 
     fn stored_values(&self, game: usize, history: History) -> Option<LegalMoveValues> {
-        let (first, games) = self.known.as_ref()?;
+        let (first, games) = self.stored.as_ref()?;
         let earlier = history.positions[..history.turn()].iter().map(|then| then.legal.len());
         let values = games.get(game.checked_sub(*first)?)?.get(earlier.sum::<usize>()..)?;
         values.get(..history.position().legal.len()).map(LegalMoveValues::from_slice)
@@ -68,7 +68,7 @@ impl FeatureContext {
     pub(super) fn add_player(&mut self, spec: &PlayerSpec, context: Context) -> Result<()> {
         if self.players.iter().all(|player| player.spec != *spec) {
             let player = spec.build(context)?;
-            self.players.push(FeaturePlayer { spec: spec.clone(), player, known: None });
+            self.players.push(FeaturePlayer { spec: spec.clone(), player, stored: None });
         }
         Ok(())
     }
@@ -77,7 +77,7 @@ impl FeatureContext {
     pub fn with_stubs<'a>(players: impl Iterator<Item = &'a PlayerSpec>) -> Self {
         let stub = |spec: &PlayerSpec| {
             let player = Arc::new(WeightsPlayer::standard());
-            FeaturePlayer { spec: spec.clone(), player, known: None }
+            FeaturePlayer { spec: spec.clone(), player, stored: None }
         };
         Self { players: players.map(stub).collect(), prefetched: None }
     }

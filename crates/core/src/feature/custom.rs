@@ -61,7 +61,7 @@ impl Encoder {
 
     /// Whether the encoder has registered features, and none of them has an identity.
     pub fn has_compiled_features(&self) -> bool {
-        !self.added.is_empty() && self.batch_features().next().is_none()
+        !self.custom_features.is_empty() && self.batch_features().next().is_none()
     }
 
     fn batch_features(&self) -> impl Iterator<Item = &Feature> {

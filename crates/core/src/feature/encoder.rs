@@ -30,7 +30,7 @@ pub struct Encoder {
     /// The definitions from the config that the features use.
     pub definitions: Definitions,
     /// The names of the features in use that a program has registered.
-    pub added: Vec<String>,
+    pub custom_features: Vec<String>,
     /// Unless `added` is empty, the hash of the features' values on fixed games.
     pub fingerprint: Option<String>,
 }
@@ -58,8 +58,8 @@ impl Encoder {
             let formula = formula?;
             for name in formula.names() {
                 encoder.definitions.extend(own.get(name).map(|text| (name.into(), text.clone())));
-                encoder.added.extend(catalog.is_added(name).then(|| name.to_owned()));
-                if name == "turn" && catalog.is_added(name) {
+                encoder.custom_features.extend(catalog.is_custom(name).then(|| name.to_owned()));
+                if name == "turn" && catalog.is_custom(name) {
                     bail!("every dataset has a column `turn`, so your feature needs another name");
                 }
             }
@@ -76,7 +76,7 @@ impl Encoder {
         }
 
         encoder.fingerprint =
-            (!encoder.added.is_empty()).then(|| encoder.fingerprint()).transpose()?;
+            (!encoder.custom_features.is_empty()).then(|| encoder.fingerprint()).transpose()?;
         Ok(encoder)
     }
 
@@ -109,7 +109,7 @@ impl Encoder {
             columns: Vec::new(),
             indicators: 0,
             definitions: Definitions::new(),
-            added: Vec::new(),
+            custom_features: Vec::new(),
             fingerprint: None,
         }
     }
@@ -126,7 +126,7 @@ impl Encoder {
             if is_reserved || self.columns.iter().any(|(other, _)| *other == name) {
                 bail!("the rows would have two columns named `{name}`");
             }
-            self.columns.push((name, feature.storage));
+            self.columns.push((name, feature.column_type));
         }
         if self.columns.len() > MAX_COLUMNS {
             bail!("the features are past the limit of {MAX_COLUMNS} columns");

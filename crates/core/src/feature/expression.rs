@@ -25,7 +25,7 @@ impl Expression {
 
     /// Rewrites each `a < b < c` in `text` as `(a < b and b < c)`. The hashed and stored text then
     /// cannot be confused with a chain in an existing file, which compares `a < b` with `c`.
-    pub fn write_out_chains(text: &mut String) -> Result<()> {
+    pub fn expand_chains(text: &mut String) -> Result<()> {
         while let Some(Chain { span, middle }) = parse(text)?.chain {
             let first = text[span.start..middle.end].trim();
             let rest = text[middle.start..span.end].trim();
@@ -166,7 +166,7 @@ mod tests {
             ("(a < b) < 1", 1.0),
         ] {
             let mut written_out = text.to_owned();
-            Expression::write_out_chains(&mut written_out).unwrap();
+            Expression::expand_chains(&mut written_out).unwrap();
             assert_eq!(value(&written_out), expected, "{text} as {written_out}");
         }
     }

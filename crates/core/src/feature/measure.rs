@@ -22,7 +22,7 @@ pub struct Feature {
     /// Whether the value is invariant under the board's symmetries.
     #[doc(hidden)]
     pub symmetric: bool,
-    pub(crate) storage: ColumnType,
+    pub(crate) column_type: ColumnType,
     /// Whether it reads earlier moves besides the one played.
     pub(super) looks_back: bool,
     /// The terms behind the indicators, if an engine can look them up.
@@ -154,7 +154,7 @@ impl Feature {
             scope: Scope::Othello,
             reads,
             symmetric: false,
-            storage: ColumnType::Float,
+            column_type: ColumnType::Float,
             looks_back: false,
             terms: Vec::new(),
             identities: Vec::new(),
@@ -227,7 +227,7 @@ impl ColumnType {
 }
 
 impl Label {
-    pub fn storage(self) -> ColumnType {
+    pub fn column_type(self) -> ColumnType {
         if self == Self::Value { ColumnType::Float } else { ColumnType::Int8 }
     }
 }

@@ -86,7 +86,7 @@ pub struct CustomPlayer {
 impl PlayerSpec {
     /// Whether it is an outside engine, or a model that falls back on one.
     pub fn needs_engine(&self, context: Context) -> bool {
-        self.is_engine() || context.needs_engine(|context| self.build(context))
+        self.is_external() || context.needs_engine(|context| self.build(context))
     }
 
     fn check_files(&self, context: Context) -> Result<()> {

@@ -38,7 +38,7 @@ impl Unit {
     }
 
     /// The unit of the contributions to a linear model's value.
-    pub fn of_reasons(self) -> &'static str {
+    pub fn contribution_unit(self) -> &'static str {
         match self {
             Self::Probability | Self::WinProbability => "log odds",
             Self::Discs => "discs",

@@ -106,7 +106,7 @@ impl EngineCommand {
 
 /// Identifies the engine that `command` starts in `dir`, by a hash of the size and modification
 /// time of the program and of each argument that is a file.
-pub fn identity_of_program(command: &str, dir: Option<&Path>) -> String {
+pub fn program_identity(command: &str, dir: Option<&Path>) -> String {
     let words = words(command, cfg!(windows));
     let here = words.iter().map(|word| dir.unwrap_or(Path::new("")).join(word));
     let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));

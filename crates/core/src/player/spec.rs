@@ -155,7 +155,7 @@ impl PlayerSpec {
     }
 
     /// Whether it is an outside engine, whose games no seed can repeat.
-    pub fn is_engine(&self) -> bool {
+    pub fn is_external(&self) -> bool {
         matches!(self.kind, Gtp { .. } | Nboard { .. })
     }
 

@@ -33,5 +33,5 @@ pub use game_log::GameLog;
 pub use game_record::{GameRecord, TaggedGame};
 pub use positions::{AnnotatedPosition, ScoredPosition};
 pub use raw_game::RawGame;
-pub use reader::{GameReader, Skipped, read_small_games};
+pub use reader::{GameReader, Skipped, read_transcripts};
 pub use stats::{GameCounter, GameStats, PositionStats};

@@ -78,7 +78,7 @@ impl Numbering {
         let legal = |numbering: Self| {
             let parse_up_to = |end| numbering.parse(&numbers[..end]).ok();
             let longest = (0..=numbers.len()).rev().find_map(parse_up_to);
-            (numbering, longest.map_or(0, |game| game.legal_moves()))
+            (numbering, longest.map_or(0, |game| game.legal_prefix()))
         };
         let numberings = of_board(false).chain(of_board(true)).map(legal);
         numberings.rev().max_by_key(|(_, legal)| *legal).unwrap_or_default()

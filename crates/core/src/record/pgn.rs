@@ -29,7 +29,7 @@ fn spans_lines(file: &GameFile) -> bool {
     let joined = moves::parse(&format!("{first} {second}"));
     first.starts_with("1.")
         && second.starts_with(|c: char| c.is_ascii_digit())
-        && joined.is_ok_and(|game| game.legal_moves() == game.moves().count())
+        && joined.is_ok_and(|game| game.legal_prefix() == game.moves().count())
 }
 
 /// The tag that a line begins with, and the rest of the line.

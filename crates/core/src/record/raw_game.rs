@@ -31,14 +31,14 @@ impl RawGame {
     }
 
     /// How many of its moves are legal before one is not.
-    pub(super) fn legal_moves(&self) -> usize {
+    pub(super) fn legal_prefix(&self) -> usize {
         let mut line = Line::new(Rules::Othello);
         self.moves().take_while(|&mv| line.try_push(mv).is_ok()).count()
     }
 
     /// Whether the first four moves, or all of fewer, are legal. That seldom happens by chance.
     pub(super) fn has_legal_opening(&self) -> bool {
-        self.legal_moves() >= self.moves().count().clamp(1, 4)
+        self.legal_prefix() >= self.moves().count().clamp(1, 4)
     }
 
     pub(super) fn mirrored(mut self) -> Self {

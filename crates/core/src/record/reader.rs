@@ -131,7 +131,7 @@ impl GameReader {
 
     pub(super) fn read_all(&mut self, file: GameFile, rules: Rules) -> Result<Vec<TaggedGame>> {
         if rules != Rules::Othello {
-            let games = read_small_games(file.text(), rules)?.into_iter();
+            let games = read_transcripts(file.text(), rules)?.into_iter();
             return Ok(games.map(|record| TaggedGame { record, tags: Vec::new() }).collect());
         }
 
@@ -285,7 +285,7 @@ impl GameReader {
 }
 
 /// The transcripts of a game other than Othello, one to a line.
-pub fn read_small_games(mut text: LineReader, rules: Rules) -> Result<Vec<GameRecord>> {
+pub fn read_transcripts(mut text: LineReader, rules: Rules) -> Result<Vec<GameRecord>> {
     let mut games = Vec::new();
     while let Some(line) = text.next_line()? {
         let game = match rules.parse_transcript::<Vec<_>>(line.trim()) {

@@ -277,7 +277,7 @@ fn damage_to_one_line_gives_an_error_or_a_notice_or_loses_no_game() {
         let (games, notices) = read_with_notices(&*sample).unwrap();
         assert_eq!((games.len(), notices), (3, vec![]), "{sample}");
 
-        for damaged in mutations::of_one_line(&sample) {
+        for damaged in mutations::with_one_typo(&sample) {
             if let Ok((games, notices)) = read_with_notices(&*damaged) {
                 assert!(games.len() == 3 || !notices.is_empty(), "{damaged}");
             }

@@ -52,7 +52,7 @@ fn mutated(samples: &[Vec<u8>], mut rng: Rng) -> Vec<u8> {
 
 /// Copies of an ASCII `text`, each with a typo in one line. That line keeps a letter or a digit if
 /// it had one, since no reader could notice a line that has vanished.
-pub fn of_one_line(text: &str) -> impl Iterator<Item = String> {
+pub fn with_one_typo(text: &str) -> impl Iterator<Item = String> {
     let damage = move |trial| {
         let (mut rng, mut lines) = (Rng::new(2, trial), Vec::from_iter(text.lines()));
         // Readers take the first lines for titles, so those get more than their share.

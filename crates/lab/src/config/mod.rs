@@ -24,4 +24,4 @@ pub use resolve::Settings;
 pub use schema::schema;
 pub use source::STARTER;
 pub use study::{Study, SweepPoint};
-pub use sweep::CURVE;
+pub use sweep::CURVE_KEY;

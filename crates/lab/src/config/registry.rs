@@ -48,7 +48,7 @@ impl Registry {
 
     /// Whether a program has added a feature, a learner or a player.
     pub(crate) fn has_own_code(&self) -> bool {
-        self.catalog.has_added() || self.has_own_kind || !self.players.is_empty()
+        self.catalog.has_custom() || self.has_own_kind || !self.players.is_empty()
     }
 
     /// The text of a bundled config.
@@ -103,7 +103,7 @@ impl PlayerRegistry for Registry {
         let fitted = self.load(file)?;
         let compile =
             |weights| Arc::new(EvalTables::new(&weights).with_unit(fitted.task.rows.unit()));
-        Ok(fitted.evaluation(&self.catalog).map(compile))
+        Ok(fitted.evaluation_weights(&self.catalog).map(compile))
     }
 
     fn registered(&self, name: &str) -> Result<&CustomPlayer> {

@@ -7,7 +7,7 @@ use fliplab_core::error::{Error, ErrorKind, Result, ResultExt, bail, check_range
 use fliplab_core::feature::{Definition, Expression, Label, LabelSpec};
 use fliplab_core::game::GameName;
 use fliplab_core::inputs::{self, Input, InputFile, Inputs, Visitor};
-use fliplab_core::player::{PlayerRegistry, identity_of_program};
+use fliplab_core::player::{PlayerRegistry, program_identity};
 use fliplab_learn::dataset;
 use fliplab_learn::model::{BASELINE, ModelGrid, ModelSettings};
 use indexmap::IndexMap;
@@ -59,7 +59,7 @@ impl Settings {
         check_range("seed", config.seed, 0..=i64::MAX as u64)?;
         check_range("seeds", config.seeds, 1..=1000)?;
         add_baseline(&mut config.models)?;
-        write_out_chains(&mut config)?;
+        expand_chains(&mut config)?;
 
         let mut settings = Self::new(config, registry)?;
         settings.identify_players(registry)?;
@@ -89,7 +89,7 @@ impl Settings {
                     *identity = Some(registry.registered(name)?.identity.clone());
                 }
                 Input::Program { command, dir, identity } => {
-                    *identity = Some(identity_of_program(command, dir));
+                    *identity = Some(program_identity(command, dir));
                 }
             }
             Ok(())
@@ -127,13 +127,13 @@ fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {
     Ok(())
 }
 
-fn write_out_chains(Config { features, rows, .. }: &mut Config) -> Result<()> {
+fn expand_chains(Config { features, rows, .. }: &mut Config) -> Result<()> {
     for (name, definition) in features {
         if let Definition::Expression(text) = definition {
-            Expression::write_out_chains(text).key(name).key("features")?;
+            Expression::expand_chains(text).key(name).key("features")?;
         }
     }
-    rows.filter.iter_mut().try_for_each(Expression::write_out_chains).key("where").key("rows")
+    rows.filter.iter_mut().try_for_each(Expression::expand_chains).key("where").key("rows")
 }
 
 /// Checks that there is one source of rows, and fills in the defaults that depend on it.
@@ -176,7 +176,7 @@ fn normalize_source(config: &mut Config, has_label: bool) -> Result<()> {
 /// Expands folders and globs into files, and removes the test files from the training files.
 fn expand_files(config: &mut Config) -> Result<()> {
     let expand = |patterns: &[InputFile]| {
-        Ok::<_, Error>(dataset::expand(patterns)?.into_iter().map(InputFile).collect())
+        Ok::<_, Error>(dataset::expand_paths(patterns)?.into_iter().map(InputFile).collect())
     };
     let refuse = |cause: &str| Err(Error::new(cause).under(["split", "test_files"]));
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::overrides::Override;
 
 /// A sweep over this key is a learning curve.
-pub const CURVE: &str = "games.count";
+pub const CURVE_KEY: &str = "games.count";
 
 /// One swept key.
 pub(super) struct SweepAxis {
@@ -50,7 +50,8 @@ fn collect(sweep: &Value, prefix: &str, found: &mut IndexMap<String, Vec<Overrid
 
 /// The largest count of games, if the grid is a learning curve.
 pub(super) fn most_games(axes: &[SweepAxis]) -> Option<usize> {
-    let counts = axes.iter().flat_map(|axis| &axis.values).filter(|change| change.key() == CURVE);
+    let counts =
+        axes.iter().flat_map(|axis| &axis.values).filter(|change| change.key() == CURVE_KEY);
     counts.filter_map(|change| usize::deserialize(&change.value).ok()).max()
 }
 

@@ -247,7 +247,7 @@ impl Job<'_> {
             importance,
             plots: by_round.into_iter().chain(fitted.explain(data, &prepared.main.split)).collect(),
             mistakes,
-            is_unplayable: fitted.task.playable(catalog, fitted.task.game).is_err(),
+            is_unplayable: fitted.task.encoder_for_play(catalog, fitted.task.game).is_err(),
             classes: prepared.task.target.class_names(),
             size: data.len(),
             duplicates: data.duplicates(),
@@ -255,7 +255,7 @@ impl Job<'_> {
         };
         // A cancelled step above may have left gaps, which must not be cached.
         self.environment.progress.check()?;
-        cache.entry(&self.keys.scores, SCORES).put_if_possible(&scores);
+        cache.entry(&self.keys.scores, SCORES).try_put(&scores);
         Ok((scores, fitted))
     }
 
@@ -320,7 +320,7 @@ impl Job<'_> {
         context.progress.check()?;
         // An outside engine can change while its command stays the same.
         if played.strengths.iter().all(|strength| strength.repeatable) {
-            self.cache().entry(key, PLAY).put_if_possible(&played);
+            self.cache().entry(key, PLAY).try_put(&played);
         }
         Ok(played)
     }

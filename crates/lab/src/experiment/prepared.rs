@@ -44,7 +44,7 @@ impl PreparedData {
         let main = if splits.len() == 1 {
             splits.remove(0)
         } else {
-            experiment.on_curve(Split::whole(data.len(), Role::Train), &data)
+            experiment.on_curve(Split::uniform(data.len(), Role::Train), &data)
         };
 
         Ok(Self { data, task, main: Fold::new(main), folds: splits, leaks, known, unseen })

@@ -94,7 +94,7 @@ pub(super) fn fit(
 
         let data = Data::of_games(batches.concat(), extractor, spec.kind.needs == Needs::Rows)?
             .without_openings(experiment.random_labels())?;
-        let fold = Fold::new(Split::whole(data.len(), Role::Train));
+        let fold = Fold::new(Split::uniform(data.len(), Role::Train));
         fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
     }
 

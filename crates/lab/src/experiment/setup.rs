@@ -115,7 +115,7 @@ impl Experiment {
 
     /// Adds the content of any dataset that its settings do not determine.
     fn with_content(&self, id: &str) -> String {
-        let contents = Vec::from_iter(self.datasets().filter_map(Dataset::content));
+        let contents = Vec::from_iter(self.datasets().filter_map(Dataset::content_hash));
         if contents.is_empty() { id.to_owned() } else { disk::digest(&(id, contents)) }
     }
 
@@ -275,7 +275,7 @@ fn tuning_gauntlet(
     };
     task.ensure_no_leak().map_err(refuse)?;
     if tuned().any(|grid| matches!(grid.first.kind.needs, Needs::Rows | Needs::Stream)) {
-        task.playable(catalog, task.game).map_err(refuse)?;
+        task.encoder_for_play(catalog, task.game).map_err(refuse)?;
     }
 
     let play = PlaySpec { openings: None, ..play.clone() };
@@ -288,6 +288,6 @@ fn check_rounds(config: &Config, task: &Task, catalog: &Catalog, context: Contex
     if config.games.is_none() || config.split.by == SplitBy::Row || config.split.folds.is_some() {
         bail!("rounds need `[games]`, and one split by game");
     }
-    let playable = task.playable(catalog, task.game);
+    let playable = task.encoder_for_play(catalog, task.game);
     playable.map(drop).map_err(|error| error.context("rounds need a model that can play"))
 }

@@ -54,7 +54,7 @@ pub(super) struct MatchResults {
 /// The games of a file, as openings.
 pub fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result<Openings> {
     let mut reader = GameReader::default();
-    let lines = dataset::collect_games(&mut reader, &dataset::expand(&[file])?, rules)?;
+    let lines = dataset::collect_games(&mut reader, &dataset::expand_paths(&[file])?, rules)?;
     reader.skipped.warn(progress);
 
     if lines.is_empty() {

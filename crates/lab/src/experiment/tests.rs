@@ -44,7 +44,7 @@ fn damage_to_one_line_of_a_table_gives_an_error_or_a_notice_or_loses_no_row() {
         };
 
         assert_eq!(rows(table), Some(4));
-        for damaged in mutations::of_one_line(table).take(600) {
+        for damaged in mutations::with_one_typo(table).take(600) {
             assert_eq!(rows(&damaged).unwrap_or(4), 4, "{damaged}");
         }
     }

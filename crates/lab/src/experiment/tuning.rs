@@ -93,7 +93,7 @@ impl Tuner<'_> {
 
         let best = self.best(&trials, training.task)?;
         let (point, parameters) = (&points[best[0]], trials[best[0]].parameters.clone());
-        let mut edges = grid.edges(point, |model| model.check_parameters(training.context));
+        let mut edges = grid.keys_at_edge(point, |model| model.check_parameters(training.context));
         // An edge that ties with another value is no reason to extend the grid.
         edges.retain(|key| best.iter().all(|&tie| trials[tie].parameters[key] == parameters[key]));
         Ok((grid.model(point)?, Some(Tuned { parameters, trials, edges })))
@@ -143,7 +143,7 @@ impl Tuner<'_> {
         let context = Context { progress: &training.context.progress.silent(), ..training.context };
         let score = self.score(&spec, validation, Training { context, ..training })?;
 
-        self.cache.entry(&key, TRIAL).put_if_possible(&score);
+        self.cache.entry(&key, TRIAL).try_put(&score);
         Ok(score)
     }
 

@@ -30,7 +30,7 @@ impl Unidentified {
     }
 
     pub(super) fn is_feature_of(&self, encoder: &Encoder) -> bool {
-        encoder.added.iter().any(|feature| self.has(feature))
+        encoder.custom_features.iter().any(|feature| self.has(feature))
     }
 
     pub(super) fn plays_in(&self, settings: &(impl Inputs + Clone)) -> bool {

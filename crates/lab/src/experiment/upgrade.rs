@@ -10,14 +10,14 @@ use super::results::{Results, Summary, Winner};
 impl Results {
     /// Whether release 0.1 made these results. CHANGELOG.md lists what it got wrong.
     #[doc(hidden)]
-    pub fn is_of_first_release(&self) -> bool {
+    pub fn is_from_0_1(&self) -> bool {
         self.version.starts_with("0.1.")
     }
 
     /// Release 0.1 named no winners, and stored too little for Holm's test. Bonferroni's is
     /// stricter, so every fit that passes it is a winner.
     pub(super) fn upgraded(mut self) -> Self {
-        if !self.is_of_first_release() || !self.winners.is_empty() {
+        if !self.is_from_0_1() || !self.winners.is_empty() {
             return self;
         }
 

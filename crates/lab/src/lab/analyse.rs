@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::board::{Board, Game};
-use super::context::Lab;
 use super::files::GameFiles;
 use super::input::GamesOrPositions::{self, Games, Positions};
 use super::player::GameChoice;
+use super::state::Lab;
 
 const MAX_POSITIONS: usize = 100_000;
 
@@ -137,7 +137,7 @@ impl Lab {
     pub fn analyse(&self, request: &AnalysisRequest) -> Result<Analysis> {
         let (spec, rules) =
             self.player_or_default(request.player.as_deref(), request.game, default_analyst)?;
-        let player = self.build(&spec, rules, request.trusted)?.inner;
+        let player = self.build_player(&spec, rules, request.trusted)?.inner;
 
         let lines = lines(self.games_or_positions(&request.input, rules)?, rules, request.number)?;
         let mut turns = Vec::new();

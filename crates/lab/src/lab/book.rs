@@ -11,7 +11,7 @@ use fliplab_core::record::{GameLog, GameRecord};
 use fliplab_learn::learn::Trie;
 use fliplab_learn::model::{FittedModel, Policy};
 
-use super::context::Lab;
+use super::state::Lab;
 use crate::config::Registry;
 
 /// The default weight of a person's game, in games.

@@ -11,7 +11,7 @@ use fliplab_learn::dataset::OwnedFiles;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::context::Lab;
+use super::state::Lab;
 use crate::config::Settings;
 use crate::experiment::{ExperimentInfo, Results};
 

@@ -6,7 +6,7 @@ use fliplab_core::error::{Result, bail};
 use fliplab_core::memory;
 use fliplab_learn::dataset::{Data, Role, Split, WHOLE_GAME};
 
-use super::context::Lab;
+use super::state::Lab;
 use crate::config::Request;
 use crate::experiment::{Experiment, Plan};
 

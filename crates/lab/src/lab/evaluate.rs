@@ -15,10 +15,10 @@ use fliplab_learn::dataset::{
 use fliplab_learn::model::{FittedModel, Task};
 use fliplab_learn::score::{self, ScoredRows, Tallies};
 
-use super::context::Lab;
 use super::evaluation::Evaluation;
 use super::files::{GameFiles, positions_alone};
 use super::player::GameChoice;
+use super::state::Lab;
 
 /// Whether a folder's Parquet files are the parts of one table, and not those of a dataset's games.
 fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
@@ -32,9 +32,9 @@ fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
 /// table with equal rows, where a new row can look like a training row.
 fn without_training(fitted: &FittedModel, data: &Data) -> Option<Split> {
     let has_equal_rows =
-        data.is_table() && data.cases().is_some_and(|cases| cases.len() < data.len());
-    let seen = fitted.seen.as_ref().filter(|seen| seen.is_complete() && !has_equal_rows)?;
-    Some(Split::testing(data.len(), |game| !seen.has(data, game)))
+        data.is_table() && data.case_values().is_some_and(|cases| cases.len() < data.len());
+    let seen = fitted.trained_on.as_ref().filter(|seen| seen.is_complete() && !has_equal_rows)?;
+    Some(Split::testing(data.len(), |game| !seen.contains(data, game)))
 }
 
 impl Lab {
@@ -96,7 +96,7 @@ impl Lab {
         data.notices().iter().for_each(|notice| progress.warn(notice.clone()));
         reader.skipped.warn(progress);
 
-        let split = Split::whole(data.len(), Role::Test);
+        let split = Split::uniform(data.len(), Role::Test);
         let rows = ScoredRows::all_rows(predictions.is_some());
         let Tallies { test, dropped, .. } = score::tally(&fitted, &data, &split, rows, progress)?;
         if let Some(path) = predictions {
@@ -123,8 +123,10 @@ impl Lab {
 
     /// Counts the games or rows of `data` that the model was trained on, and warns of any.
     fn trained_on(&self, fitted: &FittedModel, data: &Data) -> Option<usize> {
-        let seen =
-            fitted.seen.as_ref().filter(|_| fitted.task.table.is_some() == data.is_table())?;
+        let seen = fitted
+            .trained_on
+            .as_ref()
+            .filter(|_| fitted.task.table.is_some() == data.is_table())?;
 
         let known = seen.count_in(data);
         if known > 0 {

@@ -12,11 +12,11 @@ use fliplab_learn::dataset::RowSpec;
 use fliplab_learn::model::Task;
 use fliplab_learn::score::{self, Tally};
 
-use super::context::Lab;
 use super::evaluation::Evaluation;
 use super::files::GameFiles;
 use super::input::GamesOrPositions;
 use super::player::GameChoice;
+use super::state::Lab;
 
 impl Lab {
     pub(super) fn evaluate_player(
@@ -27,7 +27,7 @@ impl Lab {
         predictions: Option<&Path>,
     ) -> Result<Evaluation> {
         let rules = self.rules_for(game, std::slice::from_ref(spec))?;
-        let (player, progress) = (self.build(spec, rules, true)?.inner, &self.progress);
+        let (player, progress) = (self.build_player(spec, rules, true)?.inner, &self.progress);
 
         let positions = match self.games_or_positions(input, rules)? {
             GamesOrPositions::Positions(positions) => positions,
@@ -42,7 +42,7 @@ impl Lab {
         progress.stage("Scoring", positions.len());
         let loss = score::move_loss(&*player, &positions, progress)?;
         let tally = match self.disc_evaluator(spec, rules, &positions) {
-            Ok(evaluator) => score::errors(&*evaluator, &positions, progress)?,
+            Ok(evaluator) => score::value_errors(&*evaluator, &positions, progress)?,
             Err(_) if loss.is_some() => Tally::default(),
             Err(error) => {
                 return Err(error.with_subject("no position has a score for every move, and"));

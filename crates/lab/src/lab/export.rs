@@ -10,7 +10,7 @@ use fliplab_core::player::{PatternWeights, SquareWeights};
 use fliplab_learn::model::FittedModel;
 use serde::Serialize;
 
-use super::context::Lab;
+use super::state::Lab;
 
 #[derive(Serialize)]
 pub struct Exported {

@@ -12,7 +12,7 @@ use fliplab_learn::dataset::read_games;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::context::Lab;
+use super::state::Lab;
 
 /// The limit on the lost tags that a conversion lists.
 const MAX_LOST_TAGS: usize = 30;
@@ -54,7 +54,7 @@ impl GameFiles {
     }
 
     pub(super) fn open(&self) -> Result<(GameReader, Vec<PathBuf>)> {
-        Ok((self.reader()?, fliplab_learn::dataset::expand(&self.patterns)?))
+        Ok((self.reader()?, fliplab_learn::dataset::expand_paths(&self.patterns)?))
     }
 }
 

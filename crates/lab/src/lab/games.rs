@@ -8,8 +8,8 @@ use fliplab_learn::dataset::{self, GAMES_PER_PART};
 use rayon::prelude::*;
 
 use super::board::{Game, View};
-use super::context::Lab;
 use super::files::GameFiles;
+use super::state::Lab;
 use crate::config::Request;
 
 /// The bytes of a game from a file, with its tags.

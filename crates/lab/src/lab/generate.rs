@@ -8,13 +8,13 @@ use fliplab_learn::dataset::{Dataset, Manifest, Shard, Store};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::context::Lab;
+use super::state::Lab;
 use crate::config::Request;
 use crate::experiment::Experiment;
 
 /// A dataset on disk. A shard leaves it unfinished, so that only its path is known.
 #[derive(Default, Serialize)]
-pub struct Generated {
+pub struct DatasetInfo {
     pub path: PathBuf,
     pub hash: Option<String>,
     pub games: Option<usize>,
@@ -23,7 +23,7 @@ pub struct Generated {
     pub csv: Option<PathBuf>,
 }
 
-impl Generated {
+impl DatasetInfo {
     pub(super) fn of(path: PathBuf, Manifest { hash, origin, rows, .. }: Manifest) -> Self {
         let (games, played) = (Some(origin.games), Some(origin.played));
         Self { path, hash: Some(hash), games, played, rows, csv: None }
@@ -37,7 +37,7 @@ impl Lab {
         request: &Request,
         shard: Option<Shard>,
         csv: bool,
-    ) -> Result<Vec<Generated>> {
+    ) -> Result<Vec<DatasetInfo>> {
         let path = Path::new(&request.experiment);
         let is_json = path.extension().is_some_and(|ending| ending == "json");
         if is_json || path.join(Manifest::FILE).is_file() {
@@ -58,7 +58,12 @@ impl Lab {
         datasets.into_values().map(|dataset| self.describe(dataset, shard, csv)).collect()
     }
 
-    fn regenerate(&self, request: &Request, shard: Option<Shard>, csv: bool) -> Result<Generated> {
+    fn regenerate(
+        &self,
+        request: &Request,
+        shard: Option<Shard>,
+        csv: bool,
+    ) -> Result<DatasetInfo> {
         if !request.sets.is_empty() || !request.only.is_empty() {
             bail!("a manifest is rebuilt as it is, without --set, --seed or --only");
         }
@@ -96,10 +101,10 @@ impl Lab {
         Dataset::new(recipe, &environment.datasets(), &self.registry.catalog, context).in_file(path)
     }
 
-    fn describe(&self, dataset: &Dataset, shard: Option<Shard>, csv: bool) -> Result<Generated> {
+    fn describe(&self, dataset: &Dataset, shard: Option<Shard>, csv: bool) -> Result<DatasetInfo> {
         let path = self.environment().relative(&dataset.folder);
         if shard.is_some() {
-            return Ok(Generated { path, ..Generated::default() });
+            return Ok(DatasetInfo { path, ..DatasetInfo::default() });
         }
 
         let manifest = Manifest::read(&dataset.folder)?;
@@ -116,6 +121,6 @@ impl Lab {
             }
         }
         let csv = csv.then(|| self.environment().relative(&file));
-        Ok(Generated { csv, ..Generated::of(path, manifest) })
+        Ok(DatasetInfo { csv, ..DatasetInfo::of(path, manifest) })
     }
 }

@@ -9,8 +9,8 @@ use fliplab_core::text::count;
 use fliplab_learn::dataset::collect_games;
 
 use super::board::{Board, Game};
-use super::context::Lab;
 use super::files::{GameFiles, annotated_alone};
+use super::state::Lab;
 
 /// The limit on the games or positions that a user is offered to choose from.
 const MAX_OPENED: usize = 20_000;
@@ -54,7 +54,7 @@ pub(super) fn inline_game(text: &str, rules: Rules) -> Result<Line> {
 
 impl Lab {
     /// Each game or position in the `bytes` of a file, with a title. Never empty.
-    pub fn read_lines(&self, bytes: Vec<u8>, rules: Rules) -> Result<Vec<(String, PositionText)>> {
+    pub fn read_upload(&self, bytes: Vec<u8>, rules: Rules) -> Result<Vec<(String, PositionText)>> {
         let mut reader = GameReader::default().with_annotations();
         let games = reader.read_bytes(bytes, "the input", rules).map_err(Error::without_help)?;
         let positions = annotated_alone(&mut reader, games.len())?.unwrap_or_default();

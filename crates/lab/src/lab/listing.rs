@@ -7,7 +7,7 @@ use fliplab_learn::model::ModelKind;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::context::Lab;
+use super::state::Lab;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Topic {

@@ -10,8 +10,8 @@ use fliplab_core::text::plural;
 use fliplab_learn::model::{FittedModel, ModelKind, Output, PredictionCache, Scores, softmax};
 
 use super::board::Game;
-use super::context::Lab;
 use super::player::Player;
+use super::state::Lab;
 
 /// A fitted model, as a report's `models` folder holds them.
 #[derive(Clone)]

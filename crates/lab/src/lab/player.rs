@@ -8,7 +8,7 @@ use fliplab_core::player::{self as inner, Choice, Context, CustomPlayer, PlayerS
 use fliplab_core::rng::Rng;
 
 use super::board::{Board, Game};
-use super::context::Lab;
+use super::state::Lab;
 
 /// Someone who can move: a built-in player, an engine, a saved model, or one of your own.
 #[derive(Clone)]
@@ -115,11 +115,11 @@ impl Lab {
     }
 
     pub fn player(&self, game: Game, player: &str) -> Result<Player> {
-        self.build(&self.registry.player_spec(player)?, game.0, false)
+        self.build_player(&self.registry.player_spec(player)?, game.0, false)
     }
 
     /// `trusted` means that the user typed the player, which allows an engine's command to run.
-    pub fn build(&self, spec: &PlayerSpec, rules: Rules, trusted: bool) -> Result<Player> {
+    pub fn build_player(&self, spec: &PlayerSpec, rules: Rules, trusted: bool) -> Result<Player> {
         Ok(Player { rules, inner: spec.build(self.context_for(spec, rules, trusted))? })
     }
 
@@ -129,7 +129,7 @@ impl Lab {
         rules: Rules,
         trusted: bool,
     ) -> Context<'_> {
-        let allow_exec = self.allow_exec || trusted && spec.is_engine();
+        let allow_exec = self.allow_exec || trusted && spec.is_external();
         Context { allow_exec, ..self.environment().context(rules) }
     }
 

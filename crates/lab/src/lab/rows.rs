@@ -7,18 +7,18 @@ use fliplab_core::{disk, inputs};
 use fliplab_learn::dataset::Export;
 use serde::Serialize;
 
-use super::context::Lab;
+use super::state::Lab;
 use crate::config::Request;
 
 #[derive(Serialize)]
-pub struct Written {
+pub struct WrittenRows {
     pub rows: usize,
     file: PathBuf,
 }
 
 impl Lab {
     /// The name of the `output` decides between CSV and Parquet.
-    pub fn write_rows(&self, request: &Request, output: &Path) -> Result<Written> {
+    pub fn write_rows(&self, request: &Request, output: &Path) -> Result<WrittenRows> {
         let ending = output.extension().unwrap_or_default().to_ascii_lowercase();
         if ending != "csv" && ending != "parquet" {
             let cause = "rows are written as NAME.csv or NAME.parquet";
@@ -37,6 +37,6 @@ impl Lab {
         let label = experiment.task.rows.label.name();
         let export = Export { data: &data, splits: &splits, label, is_csv: ending == "csv" };
         let rows = disk::write_with(output, |out| export.write(out, &self.progress))?;
-        Ok(Written { rows, file: output.to_owned() })
+        Ok(WrittenRows { rows, file: output.to_owned() })
     }
 }

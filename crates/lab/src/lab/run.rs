@@ -2,7 +2,7 @@
 
 use fliplab_core::error::Result;
 
-use super::context::Lab;
+use super::state::Lab;
 use crate::config::Request;
 use crate::experiment::{Plan, PlannedFit, Results};
 use crate::report;

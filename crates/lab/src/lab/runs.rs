@@ -9,7 +9,7 @@ use fliplab_core::error::{Error, ErrorKind, Result, excerpt};
 use fliplab_core::game::Rules;
 use rayon::prelude::*;
 
-use super::context::Lab;
+use super::state::Lab;
 use crate::experiment::Results;
 use crate::report::{PastRun, PastRuns, Playable};
 

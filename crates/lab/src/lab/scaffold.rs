@@ -6,7 +6,7 @@ use fliplab_core::disk;
 use fliplab_core::error::{Result, bail};
 use serde_json::Value;
 
-use super::context::Lab;
+use super::state::Lab;
 use crate::config::{self, STARTER};
 
 const SCHEMA: &str = "fliplab.schema.json";

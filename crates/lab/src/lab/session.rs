@@ -12,9 +12,9 @@ use fliplab_core::rng::Rng;
 use super::analyse::{Analysed, default_analyst};
 use super::board::{Board, Game};
 use super::book::BOOK_WEIGHT;
-use super::context::Lab;
 use super::input::inline_game;
 use super::player::{GameChoice, Player};
+use super::state::Lab;
 
 /// The settings of a [`Session`]. By default the person is Black, against `search:4` in Othello and
 /// `perfect` in the small games, with the seed 1.
@@ -124,7 +124,7 @@ impl Lab {
         }
 
         let (opponent, log) = match &options.learn {
-            None => (self.build(&spec, rules, options.trusted)?, None),
+            None => (self.build_player(&spec, rules, options.trusted)?, None),
             Some(file) => self
                 .book_player(&spec, rules, options.trusted, file, options.weight)
                 .map(|(book, log)| (book, Some(log)))?,
@@ -136,7 +136,11 @@ impl Lab {
             side: options.side,
             opponent_name: spec.to_string(),
             opponent,
-            analyst: self.build(&PlayerSpec::parse(default_analyst(rules))?, rules, false)?,
+            analyst: self.build_player(
+                &PlayerSpec::parse(default_analyst(rules))?,
+                rules,
+                false,
+            )?,
             rng: Rng::new(options.seed, 0),
             log,
             progress: self.progress.clone(),

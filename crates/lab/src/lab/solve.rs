@@ -8,9 +8,9 @@ use fliplab_core::text::{count, plural};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::context::Lab;
 use super::files::GameFiles;
 use super::input::GamesOrPositions;
+use super::state::Lab;
 
 /// Each further empty square more than doubles the time, and this limit takes days.
 pub const MAX_EMPTIES: usize = 34;

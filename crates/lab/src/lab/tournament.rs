@@ -13,8 +13,8 @@ use fliplab_core::{disk, inputs, memory, stats};
 use serde::Serialize;
 
 use super::board::Game;
-use super::context::Lab;
 use super::player::GameChoice;
+use super::state::Lab;
 use crate::experiment::openings;
 
 const MAX_PLAYERS: usize = 64;
@@ -189,7 +189,7 @@ impl Lab {
         let specs: Vec<PlayerSpec> = specs.collect::<Result<_>>()?;
         let rules = self.rules_for(tournament.game, &specs)?;
         let entrant = |(spec, name): (&PlayerSpec, String)| {
-            let player = self.build(spec, rules, tournament.trusted)?.inner;
+            let player = self.build_player(spec, rules, tournament.trusted)?.inner;
             let name = escape_controls(&name);
             Ok(Entrant { name, is_stochastic: spec.is_stochastic(), player })
         };

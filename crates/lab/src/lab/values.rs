@@ -28,12 +28,12 @@ impl Analysed {
     }
 
     /// The loss of the played move.
-    pub fn loss_in_words(&self) -> String {
+    pub fn formatted_loss(&self) -> String {
         self.format(self.loss).replace('+', "")
     }
 
     /// Black's advantage; `None` if the values only rank the moves.
-    pub fn blacks_lead(&self) -> Option<f64> {
+    pub fn value_for_black(&self) -> Option<f64> {
         let best = self.moves.first()?.value?;
         let advantage = match self.unit {
             Unit::Discs | Unit::Points | Unit::Result => best,

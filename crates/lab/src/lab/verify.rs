@@ -6,13 +6,13 @@ use fliplab_core::disk;
 use fliplab_core::error::{Result, ResultExt};
 use fliplab_learn::dataset::Manifest;
 
-use super::context::Lab;
-use super::generate::Generated;
+use super::generate::DatasetInfo;
+use super::state::Lab;
 
 impl Lab {
     /// Verifies a dataset of rows and its games, or a dataset of games and all its rows. `path` may
     /// be relative to the lab's folder.
-    pub fn verify(&self, path: &Path) -> Result<Vec<Generated>> {
+    pub fn verify(&self, path: &Path) -> Result<Vec<DatasetInfo>> {
         let path = &if path.exists() { path.to_owned() } else { self.dir.join(path) };
         let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
@@ -27,7 +27,7 @@ impl Lab {
         folders.map(|folder| self.verify_one(folder)).collect()
     }
 
-    fn verify_one(&self, folder: PathBuf) -> Result<Generated> {
+    fn verify_one(&self, folder: PathBuf) -> Result<DatasetInfo> {
         let manifest = Manifest::read(&folder.join(Manifest::FILE))?;
         manifest.check_files(&folder)?;
 
@@ -38,6 +38,6 @@ impl Lab {
             let why = "an outside engine had a part in this dataset";
             self.progress.warn(format!("{why}, so only its files were checked"));
         }
-        Ok(Generated::of(folder, manifest))
+        Ok(DatasetInfo::of(folder, manifest))
     }
 }

@@ -7,7 +7,7 @@ use fliplab_learn::score::{Metric, Verdict};
 use super::numbers::{figure, interval, metric_name, score};
 use super::ranking::{Ranked, ranked};
 use super::views::{best, distinct, list};
-use crate::config::CURVE;
+use crate::config::CURVE_KEY;
 use crate::experiment::{ExperimentInfo, Results, Summary};
 
 /// A run is underpowered if it cannot detect this gain in accuracy, or this share of an error.
@@ -142,7 +142,7 @@ fn below(results: &Results) -> Option<String> {
 }
 
 fn swept(results: &Results) -> Option<String> {
-    let is_swept = |point: &&ExperimentInfo| point.sweep.keys().any(|key| key != CURVE);
+    let is_swept = |point: &&ExperimentInfo| point.sweep.keys().any(|key| key != CURVE_KEY);
     let points = results.experiments.iter().filter(is_swept).count();
     (points > 1 && leak_free(results).any(|fit| fit.test.is_some())).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \

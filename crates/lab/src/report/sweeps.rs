@@ -13,7 +13,7 @@ use super::names::short_key;
 use super::numbers::{metric_name, share};
 use super::table::{Cell, Tone};
 use super::views::{ExperimentView, best, marked, plain, quoted, values};
-use crate::config::CURVE;
+use crate::config::CURVE_KEY;
 use crate::experiment::{Results, Strength, Summary};
 
 /// The points of one variant.
@@ -213,7 +213,7 @@ impl<'a> Sweep<'a> {
 
         let peak = |score: &&SweepScore| {
             let top = best(score.marks.iter(), |mark| mark.quality)?;
-            let x = top.point.get(key).filter(|_| score.model != BASELINE && key != CURVE)?;
+            let x = top.point.get(key).filter(|_| score.model != BASELINE && key != CURVE_KEY)?;
             Some(((x.as_f64()?, top.value), format!("{}: {}", plain(x), top.cell.0)))
         };
         let labels = scores.iter().filter_map(peak).collect();
@@ -242,7 +242,7 @@ fn heat_map(scores: &[&SweepScore]) -> HeatMap {
     let axis =
         |nth: usize| (short_key(first.axes[nth].0, first.model).to_owned(), first.labels(nth));
     let models = (String::new(), scores.iter().map(|score| score.model.to_owned()).collect());
-    let is_curve = first.axes.iter().any(|(key, _)| *key == CURVE);
+    let is_curve = first.axes.iter().any(|(key, _)| *key == CURVE_KEY);
     let rivals = marks.iter().filter(|(_, mark)| mark.quality.is_finite() && !is_curve);
     HeatMap {
         across: if is_surface { axis(1) } else { models },

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use super::numbers::score;
 use super::table::{Cell, Tone};
-use crate::config::CURVE;
+use crate::config::CURVE_KEY;
 use crate::experiment::{Entry, ExperimentInfo, Results, Summary};
 
 /// An experiment and its models, of which the first is the baseline.
@@ -92,7 +92,7 @@ impl Results {
 impl ExperimentInfo {
     /// The number of games, if the experiment is a point of a learning curve.
     pub(super) fn games_on_curve(&self) -> Option<u64> {
-        self.sweep.get(CURVE)?.as_u64()
+        self.sweep.get(CURVE_KEY)?.as_u64()
     }
 }
 

@@ -97,7 +97,7 @@ impl<'a> PartBuilder<'a> {
             legal: Vec::new(),
             ties: has_ties.then(Vec::new),
             classes: Vec::new(),
-            numbers: ColumnBuilder::new(encoder.label.storage()),
+            numbers: ColumnBuilder::new(encoder.label.column_type()),
         }
     }
 

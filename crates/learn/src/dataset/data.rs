@@ -133,7 +133,7 @@ impl Data {
     }
 
     /// Identifies a game's group in statistics. Unlike its number, this is the same for any seed.
-    pub(crate) fn unit(&self, game: usize) -> u64 {
+    pub(crate) fn cluster_key(&self, game: usize) -> u64 {
         match &self.source {
             DataSource::Table(_) => self.groups[game].into(),
             DataSource::Games(games) => games.hashes[game],
@@ -145,7 +145,7 @@ impl Data {
     pub(crate) fn fingerprint(&self, game: usize) -> u64 {
         match &self.rows {
             Some(rows) if self.is_table() => rows.fingerprint(game),
-            _ => self.unit(game),
+            _ => self.cluster_key(game),
         }
     }
 
@@ -244,7 +244,7 @@ impl Data {
     }
 
     /// The values of each stored case, which `Example::cases` indexes.
-    pub fn cases(&self) -> Option<&Matrix> {
+    pub fn case_values(&self) -> Option<&Matrix> {
         self.rows.as_ref().map(|rows| &rows.values)
     }
 

@@ -142,7 +142,7 @@ impl Export<'_> {
             return Column::new(name.into(), Vec::from_iter(words));
         }
 
-        let storage = self.data.encoder().map(|encoder| encoder.label.storage());
+        let storage = self.data.encoder().map(|encoder| encoder.label.column_type());
         let mut values = ColumnBuilder::new(storage.unwrap_or(ColumnType::Float));
         origins.iter().for_each(|row| values.push(target.number(row.label)));
         values.finish(&name)

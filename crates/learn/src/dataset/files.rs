@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use fliplab_core::error::{Error, Result, ResultExt};
 use fliplab_core::game::Rules;
 use fliplab_core::progress::Progress;
-use fliplab_core::record::{Format, GameReader, GameRecord, RawGame, TaggedGame, read_small_games};
+use fliplab_core::record::{Format, GameReader, GameRecord, RawGame, TaggedGame, read_transcripts};
 use fliplab_core::text::LineReader;
 use fliplab_core::{disk, memory};
 use polars::prelude::DataFrame;
@@ -26,7 +26,7 @@ const SAMPLED_BYTES: u64 = 1 << 16;
 const COLLECTED_GAME_BYTES: f64 = 320.0;
 
 /// The files that paths, folders and globs stand for, each once, in order.
-pub fn expand(patterns: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
+pub fn expand_paths(patterns: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
     let mut files = indexmap::IndexSet::new();
     for (index, pattern) in patterns.iter().enumerate() {
         files.extend(matches(pattern.as_ref()).key(index)?);
@@ -142,7 +142,7 @@ pub fn collect_games(
     for file in files {
         games.extend(match file {
             _ if parquet::is_parquet(file) => read_part(file, rules)?,
-            _ => read_small_games(LineReader::open(file)?, rules)?,
+            _ => read_transcripts(LineReader::open(file)?, rules)?,
         });
     }
     Ok(games)

@@ -20,7 +20,7 @@ pub struct Interner {
 
 impl Interner {
     /// The distinct rows of `matrix`, and the number of each of its rows among them.
-    pub(crate) fn of_points(matrix: &Matrix) -> (Self, Vec<u32>) {
+    pub(crate) fn of_matrix(matrix: &Matrix) -> (Self, Vec<u32>) {
         let mut points = Self::default();
         let numbers =
             (0..matrix.len()).map(|row| points.intern_unlabelled(&matrix.row(row))).collect();

@@ -38,7 +38,7 @@ pub use data::Data;
 pub use example::Example;
 pub use export::Export;
 pub use extract::{Extractor, WHOLE_GAME};
-pub use files::{collect_games, expand, read_games};
+pub use files::{collect_games, expand_paths, read_games};
 pub use interner::Interner;
 pub use load::PositionSource;
 pub use manifest::Manifest;

@@ -56,7 +56,7 @@ impl MoveValueStore<'_> {
         for player in &mut context.players {
             let mut games = Vec::with_capacity(self.games.len());
             self.each_chunk(player, |values| games.extend(values))?;
-            player.known = Some((self.first, games.into()));
+            player.stored = Some((self.first, games.into()));
         }
         Ok(context)
     }

@@ -113,7 +113,7 @@ impl Samples {
     }
 
     /// The same rows, with `change` applied to the values of each.
-    pub(crate) fn mapped(self, change: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+    pub(crate) fn map_values(self, change: impl Fn(&[f64]) -> Vec<f64>) -> Self {
         let values = (0..self.values.len()).map(|case| change(&self.values.row(case))).collect();
         Self { values, floats: OnceLock::new(), ..self }
     }

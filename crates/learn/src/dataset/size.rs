@@ -70,7 +70,8 @@ impl Size {
 
     /// The size of the pairs of moves that `data` gives.
     pub fn of_pairs(data: &Data, rules: Rules, pair_encoding: PairEncoding) -> Result<Self> {
-        let pairs = Samples::of_pairs(data, &Split::whole(data.len(), Role::Train), pair_encoding)?;
+        let pairs =
+            Samples::of_pairs(data, &Split::uniform(data.len(), Role::Train), pair_encoding)?;
         Ok(Self::of(data, rules).with_rows(&pairs.values, &pairs.order))
     }
 

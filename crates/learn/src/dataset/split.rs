@@ -78,7 +78,7 @@ pub struct Split {
 
 impl Split {
     /// Gives all `games` games the same role.
-    pub fn whole(games: usize, role: Role) -> Self {
+    pub fn uniform(games: usize, role: Role) -> Self {
         Self { roles: vec![role; games], firsts: None }
     }
 
@@ -273,7 +273,7 @@ impl SplitSpec {
         }
 
         let holdout = self.folds.map_or(Holdout::Share(self.test), Holdout::Folds);
-        Split::whole(data.len(), Role::Train).inner_splits(data, holdout, seed.into())
+        Split::uniform(data.len(), Role::Train).inner_splits(data, holdout, seed.into())
     }
 
     fn by_row(&self, data: &Data, seed: u32) -> Result<Split> {

@@ -76,7 +76,7 @@ impl Dataset {
     }
 
     /// A hash that tells this dataset from another of the same name. A regenerable one needs none.
-    pub fn content(&self) -> Option<String> {
+    pub fn content_hash(&self) -> Option<String> {
         let hash = || disk::digest_file(&self.folder.join(Manifest::FILE)).unwrap_or_default();
         (!self.is_regenerable).then(hash)
     }

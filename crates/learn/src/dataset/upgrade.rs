@@ -13,7 +13,7 @@ use super::settings::RowSpec;
 /// The hash that names the folder of `rows`. Release 0.1 mislabelled the rows of an outside engine.
 /// Those cannot be made again, so they keep their folder and new rows get another.
 pub(super) fn rows_folder_hash(hash: String, rows: &RowSpec) -> String {
-    let is_of_engine = rows.teacher.as_ref().is_some_and(PlayerSpec::is_engine);
+    let is_of_engine = rows.teacher.as_ref().is_some_and(PlayerSpec::is_external);
     if is_of_engine { disk::digest(&hash) } else { hash }
 }
 

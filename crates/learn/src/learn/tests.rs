@@ -36,7 +36,7 @@ struct Problem {
 impl Problem {
     fn new(data: Data, rows: &RowSpec) -> Self {
         let encoder = rows.encoder(&CATALOG, Rules::Othello, &Definitions::new()).unwrap();
-        let fold = Fold::new(Split::whole(data.len(), Role::Train));
+        let fold = Fold::new(Split::uniform(data.len(), Role::Train));
         Self { task: Task::of_games(&encoder, rows).with_data(&data), data, fold }
     }
 
@@ -368,7 +368,7 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
         let loaded = FittedModel::load(&path, &built_in()).unwrap();
 
         let [before, after] = [model, loaded].map(|model| {
-            let (data, all) = (&problem.data, Split::whole(20, Role::Test));
+            let (data, all) = (&problem.data, Split::uniform(20, Role::Test));
             let test = tally(&model, data, &all, ScoredRows::Predictions, &PROGRESS).unwrap().test;
             let player = Arc::new(model).player(&CATALOG, context()).unwrap();
             let games = SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &PROGRESS).unwrap();

@@ -99,7 +99,7 @@ impl FittedModel {
             inputs: self.inputs.clone(),
             fitted_by: self.fitted_by.clone(),
             duels: self.pair_encoding,
-            seen: self.seen.clone(),
+            seen: self.trained_on.clone(),
             model: (!is_large).then_some(&model),
             packed: is_large.then(|| Packed::new(model.get())).transpose()?,
         };
@@ -127,6 +127,15 @@ impl FittedModel {
         let json = unpacked.as_deref().or(model.map(RawValue::get)).unwrap_or("null");
 
         let (learned, task) = ((kind.load)(json)?, task.into());
-        Ok(Self { settings, task, learned, fitted_by, seen, pair_encoding: duels, scaler, inputs })
+        Ok(Self {
+            settings,
+            task,
+            learned,
+            fitted_by,
+            trained_on: seen,
+            pair_encoding: duels,
+            scaler,
+            inputs,
+        })
     }
 }

@@ -38,7 +38,7 @@ impl TrainingFingerprints {
     }
 
     /// Whether a game or row of `data` is among the fingerprints that were kept.
-    pub fn has(&self, data: &Data, game: usize) -> bool {
+    pub fn contains(&self, data: &Data, game: usize) -> bool {
         let (kept, _) = self.fingerprints.as_bytes().as_chunks::<DIGITS>();
         let hash = format!("{:0DIGITS$x}", fingerprint(data, game));
         kept.binary_search_by(|other| other[..].cmp(hash.as_bytes())).is_ok()
@@ -46,7 +46,7 @@ impl TrainingFingerprints {
 
     /// How many games or rows of `data` the model was trained on.
     pub fn count_in(&self, data: &Data) -> usize {
-        let found = (0..data.len()).filter(|&game| self.has(data, game)).count();
+        let found = (0..data.len()).filter(|&game| self.contains(data, game)).count();
         let kept = self.fingerprints.len() / DIGITS;
         (found.saturating_mul(self.count) / kept.max(1)).min(data.len())
     }

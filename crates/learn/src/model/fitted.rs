@@ -35,7 +35,7 @@ pub struct FittedModel {
     /// The crate that fitted the model. Release 0.1 did not record it.
     pub fitted_by: Option<String>,
     /// The training games, if the model learns from data. Release 0.1 did not record them.
-    pub seen: Option<TrainingFingerprints>,
+    pub trained_on: Option<TrainingFingerprints>,
     /// How a pair of moves is encoded, if the model scores pairs.
     pub(super) pair_encoding: Option<PairEncoding>,
     pub(super) scaler: Option<Scaler>,
@@ -60,7 +60,16 @@ impl FittedModel {
             }
         };
         let (learned, fitted_by) = (trained.model, Some(trained.by));
-        Ok(Self { settings, task, learned, fitted_by, seen: None, pair_encoding, scaler, inputs })
+        Ok(Self {
+            settings,
+            task,
+            learned,
+            fitted_by,
+            trained_on: None,
+            pair_encoding,
+            scaler,
+            inputs,
+        })
     }
 
     pub fn policy(&self) -> Option<&dyn Policy> {

@@ -149,7 +149,7 @@ impl ModelGrid {
     }
 
     /// The keys whose value at `point` is at an end of its axis, if a value beyond passes `check`.
-    pub fn edges(
+    pub fn keys_at_edge(
         &self,
         point: &GridPoint,
         check: impl Fn(&ModelSpec) -> Result<()>,

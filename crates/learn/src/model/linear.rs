@@ -60,7 +60,7 @@ impl FittedModel {
     }
 
     /// The pattern weights, if they evaluate a position in discs.
-    pub fn evaluation(&self, catalog: &Catalog) -> Option<PatternWeights> {
+    pub fn evaluation_weights(&self, catalog: &Catalog) -> Option<PatternWeights> {
         let encoder = self.task.encoder(catalog, Rules::Othello).ok()?;
         self.pattern_weights(&encoder).filter(|_| encoder.label.is_number() && !encoder.sees_move())
     }

@@ -26,7 +26,7 @@ impl FittedModel {
         catalog: &Catalog,
         context: Context,
     ) -> Result<Arc<dyn Player>> {
-        Ok(self.model_player(self.task.playable(catalog, context.rules)?, context)?)
+        Ok(self.model_player(self.task.encoder_for_play(catalog, context.rules)?, context)?)
     }
 
     pub fn evaluator(

@@ -170,7 +170,7 @@ impl ModelSpec {
 
         let learns_from_data = self.kind.needs.learns_from_data();
         let seen = learns_from_data.then(|| TrainingFingerprints::of(data, &fold.split));
-        Ok(FittedModel { seen, ..fitted })
+        Ok(FittedModel { trained_on: seen, ..fitted })
     }
 
     /// The memory that a fit takes. `size` counts pairs if the model compares moves.
@@ -223,7 +223,7 @@ impl ModelSpec {
 
         let scaler = self.standardize.then(|| Scaler::fit(&samples.values, &samples.weights));
         if let Some(scaler) = &scaler {
-            samples = samples.mapped(|row| scaler.apply(row).collect());
+            samples = samples.map_values(|row| scaler.apply(row).collect());
         }
         Ok((Some(fold.with_samples(samples)), scaler))
     }

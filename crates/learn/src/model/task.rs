@@ -156,7 +156,7 @@ impl Task {
     }
 
     /// The encoder with which the model plays, if it can.
-    pub fn playable(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
+    pub fn encoder_for_play(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
         self.ensure_no_leak()?;
         let encoder = self.encoder(catalog, rules)?;
         if encoder.label == Label::Outcome && !encoder.sees_move() {

@@ -25,7 +25,7 @@ pub(super) struct CaseScores {
 impl<'a> CaseScorer<'a> {
     /// None unless the data stores its rows, and the scores depend on their values alone.
     pub(super) fn new(fitted: &'a FittedModel, data: &'a Data) -> Option<Self> {
-        let cases = data.cases().filter(|_| fitted.reads_values_only())?;
+        let cases = data.case_values().filter(|_| fitted.reads_values_only())?;
         Some(Self { fitted, data, cases })
     }
 

@@ -18,7 +18,7 @@ pub use importance::{Importance, importance};
 pub use known::{KnownShare, UnseenDecisions};
 pub use leak::{Leak, find_leaks};
 pub use mistakes::{Mistake, NamedAnswer};
-pub use player::{agreement, errors, move_loss};
+pub use player::{agreement, move_loss, value_errors};
 pub use tally::{Metric, Score, Tally};
 pub use verdict::{BaselineTest, Overlap, SeedScores, Verdict};
 pub use verdict::{against_baseline, verdicts, winners};

@@ -61,7 +61,7 @@ pub fn agreement(
 }
 
 /// The errors of `evaluator` on the `positions` that have a score and are not finished.
-pub fn errors(
+pub fn value_errors(
     evaluator: &dyn Evaluator,
     positions: &[AnnotatedPosition],
     progress: &Progress,

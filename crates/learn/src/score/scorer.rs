@@ -96,7 +96,7 @@ impl<'a> Scorer<'a> {
         let DecisionLabel { game, turn, .. } = label;
         let error = (truth - guess).abs();
         if self.metric == Metric::Mae {
-            tally.add_test(self.data.unit(game), turn, error);
+            tally.add_test(self.data.cluster_key(game), turn, error);
             tally.add_plotted(rng::mix((game << 8 | turn) as u64), truth, guess);
         }
 
@@ -140,7 +140,7 @@ impl<'a> Scorer<'a> {
         }
 
         let truth = if is_right(guess) { guess } else { truth };
-        tally.add_test(self.data.unit(label.game), label.turn, credit);
+        tally.add_test(self.data.cluster_key(label.game), label.turn, credit);
         tally.add_top3_and_loss(top3, loss);
         if !self.shares_ties && options.len() <= MAX_CONFUSED {
             tally.add_confusion(options.len(), truth, guess);

@@ -21,7 +21,7 @@ pub(super) fn find_copies(
     cases: &[u32],
     is_grouped: bool,
 ) -> Option<Vec<u32>> {
-    let (points, point_of_case) = Interner::of_points(&distinct.values);
+    let (points, point_of_case) = Interner::of_matrix(&distinct.values);
     if points.len() == cases.len() {
         return None;
     }

@@ -67,7 +67,7 @@ impl Trainer for Knn {
 
         // Only distinct points are indexed: it is faster, and linfa's ball tree overflows on
         // duplicates.
-        let (points, point_of) = Interner::of_points(&samples.values);
+        let (points, point_of) = Interner::of_matrix(&samples.values);
 
         let mut members = vec![Vec::new(); points.len()];
         for (row, &case) in samples.order.iter().enumerate() {

@@ -78,7 +78,7 @@ impl Trainer for Td {
             }
 
             if let Some(file) = training.checkpoint.filter(|_| saved.elapsed() > save_interval) {
-                file.put_if_possible(&(done, &checks, &learner.weights.phases, &learner.steps));
+                file.try_put(&(done, &checks, &learner.weights.phases, &learner.steps));
                 (saved, save_interval) = (Instant::now(), MAX_SAVE_INTERVAL.min(2 * save_interval));
             }
         }

@@ -12,13 +12,15 @@ use crate::config::Registry;
 use crate::experiment::Environment;
 
 /// The bytes of stack that a thread needs for deep trees and searches.
-pub const STACK: usize = 16 << 20;
+pub const STACK_BYTES: usize = 16 << 20;
 
 /// A pool for a lab's work. With 0 `threads` it has one for each core.
 pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(|why| {
-        Error::new(why).context("cannot start the threads").help("ask for fewer with --threads")
-    })
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(
+        |why| {
+            Error::new(why).context("cannot start the threads").help("ask for fewer with --threads")
+        },
+    )
 }
 
 /// The implementation of `fliplab::Lab`, which documents the methods that it forwards here.
