@@ -23,7 +23,7 @@ pub use lab::Lab;
 // It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub use {
-    fliplab_core::feature::Boards,
+    fliplab_core::{error::panic_as_error, feature::Boards},
     fliplab_learn::learn::ForeignLearner,
     fliplab_learn::model::{ForeignModel, Scores},
 };

@@ -3,7 +3,6 @@
 //! thread-local settings and can be interrupted as usual.
 
 use std::cell::OnceCell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -91,7 +90,7 @@ impl Driver {
 
         let (pool, messages) = (self.pool(caller.clone())?, caller.messages.clone());
         pool.spawn(move || {
-            let _ = report.send(panic_as_error(|| work(lab)));
+            let _ = report.send(fliplab::panic_as_error(|| work(lab)));
             let _ = messages.send(Message::Done);
         });
 
@@ -160,12 +159,4 @@ fn listener(messages: Sender<Message>, gauge: Gauge) -> impl Fn(Event) + Send + 
             }
         }
     }
-}
-
-fn panic_as_error<T>(work: impl FnOnce() -> fliplab::Result<T>) -> fliplab::Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        let why = formatted.or_else(|| panic.downcast_ref().copied()).unwrap_or_default();
-        Err(Error::new(format!("this is a bug in fliplab: {why}")))
-    })
 }

@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use fliplab_core::error::Result;
+use fliplab_core::player::MAX_EMPTIES;
 use fliplab_core::text::{count, plural};
-use fliplab_lab::lab::{Lab, MAX_EMPTIES, Solutions, Solved};
+use fliplab_lab::lab::{Lab, Solutions, Solved};
 use fliplab_lab::report::Table;
 
 use super::console::Console;

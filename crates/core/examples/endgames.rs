@@ -16,7 +16,7 @@ fn main() -> Result<()> {
             continue;
         };
         let line = Line::replay(Rules::Othello, moves)?;
-        let for_mover = solve(line.position(), &progress.cancel)?.score;
+        let for_mover = solve(&line, &progress.cancel)?.score;
         let perfect = for_mover * line.position().side.sign();
         println!("game {number}: Black could force {perfect:+}, and got {result:+}");
     }

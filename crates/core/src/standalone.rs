@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::game::{Position, Rules};
-use crate::player::{BuiltIn, Context, EvalTables, Player, PlayerSpec, Solution};
+use crate::error::{Result, bail};
+use crate::game::{Line, Rules};
+use crate::player::{
+    Bitboards, BuiltIn, Context, EvalTables, MAX_EMPTIES, Player, PlayerSpec, Solution,
+};
 use crate::progress::{Cancel, Progress};
 use crate::record::{GameReader, TaggedGame};
 
@@ -28,8 +30,42 @@ pub fn read_games(file: impl AsRef<Path>, progress: &Progress) -> Result<Vec<Tag
     Ok(games)
 }
 
-/// Solves a position of Othello exactly. Twenty empty squares take a fraction of a second, and each
-/// further one more than doubles the time.
-pub fn solve(position: &Position, cancel: &Cancel) -> Result<Solution> {
-    crate::player::solve(position.into(), &*EvalTables::bundled()?, cancel, &|_| {})
+/// Solves the last position of a line of Othello exactly. Twenty empty squares take a fraction of a
+/// second, and each further one more than doubles the time. More than 34 are refused.
+pub fn solve(line: &Line, cancel: &Cancel) -> Result<Solution> {
+    let board = Bitboards::from(line.position());
+    let is_too_early = board.empties() > MAX_EMPTIES && !line.position().is_over();
+    if line.history().rules != Rules::Othello || is_too_early {
+        bail!("only Othello with at most {MAX_EMPTIES} empty squares can be solved");
+    }
+    crate::player::solve(board, &*EvalTables::bundled()?, cancel, &|_| {})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::{Match, Openings};
+    use crate::game::tests::line;
+
+    #[test]
+    fn the_shortest_game_is_solved_as_a_wipeout_and_the_start_is_refused() {
+        let cancel = Cancel::new();
+        let wipeout = line(Rules::Othello, "e6f4e3f6g5d6e7f5c5");
+        assert_eq!(solve(&wipeout, &cancel).unwrap().score, -64);
+        assert!(solve(&Line::new(Rules::Othello), &cancel).is_err());
+        assert!(solve(&Line::new(Rules::Tictactoe), &cancel).is_err());
+    }
+
+    #[test]
+    fn what_needs_a_lab_or_has_no_games_is_an_error() {
+        let (rules, progress) = (Rules::Othello, &Progress::default());
+        assert!(player(rules, "model:tree.json", progress).is_err());
+        assert!(player(rules, "gtp:engine", progress).is_err());
+
+        let random = player(rules, "random", progress).unwrap();
+        for (games, openings) in [(0, Openings::Random(0)), (2, Openings::Listed(Vec::new()))] {
+            let series = Match { rules, games, seed: 1, openings };
+            assert!(series.play(&*random, &*random, progress).is_err());
+        }
+    }
 }

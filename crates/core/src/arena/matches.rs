@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lockstep::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
 use super::play::play_out;
-use crate::error::{Result, check_range};
+use crate::error::{Result, bail, check_range};
 use crate::game::{Line, Rules};
 use crate::player::{Choice, Player};
 use crate::progress::Progress;
@@ -98,6 +98,9 @@ impl Match {
     ) -> Result<(Standing, Vec<[GameRecord; 2]>)> {
         let seed = rng::derive(self.seed, "match");
         let listed = if let Openings::Listed(lines) = &self.openings { lines.len() } else { 0 };
+        if self.games == 0 || listed == 0 && matches!(self.openings, Openings::Listed(_)) {
+            bail!("a match needs at least one game, and a list of openings at least one opening");
+        }
         let order = Rng::new(seed, u64::MAX).permutation(listed);
         let open = |pair: usize| self.open(pair, &order, Rng::new(seed, pair as u64));
 

@@ -79,9 +79,8 @@ impl Catalog {
         for name in own.keys() {
             let is_square = builtin::square(name, rules).is_some();
             if is_square || RESERVED.contains(&name.as_str()) || name.ends_with("_after") {
-                let cause = format!(
-                    "the name `{name}` is taken by a column of the dataset, or by the ending `_after`"
-                );
+                let cause =
+                    format!("the name `{name}` is taken by a column, or by the ending `_after`");
                 return Err(Error::new(cause).key(name));
             }
             self.resolve(name, own, rules).key(name)?;

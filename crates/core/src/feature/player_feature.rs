@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use self::PlayerMeasure::{Best, Buckets, Loss, Rank, Value};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::PlayerMeasure::{Best, Buckets, Loss, Rank, Value};
 use super::decision::Decision;
 use super::label::Label;
 use super::measure::{Feature, Measure, Reads, Scope};

@@ -19,5 +19,6 @@ pub trait GameRules: Sync {
     fn max_moves(&self) -> usize;
 
     /// The board, or `None` if the moves are not squares.
+    #[doc(hidden)]
     fn grid(&self) -> Option<Grid>;
 }

@@ -37,6 +37,7 @@ pub enum Rules {
     /// Tic-tac-toe, on the squares a1 to c3.
     Tictactoe,
     /// Each turn takes a few stones from a pile, and whoever takes the last one loses.
+    #[doc(hidden)]
     Stones(Stones),
 }
 

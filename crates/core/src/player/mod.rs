@@ -22,7 +22,7 @@ pub use bundled::STEPS_PER_DISC;
 pub use interface::{Choice, Evaluator, Player, WithOpener, epsilon_greedy};
 pub use move_values::{MoveValue, MoveValues, Unit};
 pub use process::{program_identity, stop_engines};
-pub use search::{Bitboards, Engine, EvalTables, PatternWeights, Solution, solve};
+pub use search::{Bitboards, Engine, EvalTables, MAX_EMPTIES, PatternWeights, Solution, solve};
 pub use simple::{SimplePlayer, WeightsPlayer};
 pub use spec::{PLAYERS, PlayerSpec};
 pub use weights::SquareWeights;

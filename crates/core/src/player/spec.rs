@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use self::PlayerKind::*;
 use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use self::PlayerKind::*;
 use super::shorthand;
 use super::simple::SimplePlayer;
 use crate::disk;

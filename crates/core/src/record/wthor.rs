@@ -1,12 +1,13 @@
 //! The WTHOR base of the Fédération Française d'Othello: a header, then 68 bytes a game.
 
-use std::io::{BufReader, Read};
+use std::io::{BufReader, ErrorKind, Read};
+use std::path::Path;
 
 use super::format::Format;
 use super::game_file::GameFile;
 use super::raw_game::RawGame;
 use super::sink::GameSink;
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::Grid;
 use crate::text::{count, plural};
 
@@ -29,8 +30,15 @@ fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
     let (name, size) = (file.name.clone(), file.size);
     let refuse = |cause: String| Error::new(cause).at(&name);
     let mut bytes = BufReader::new(file.bytes());
+    // False at the end of the file.
+    let mut fill = |buffer: &mut [u8]| match bytes.read_exact(buffer) {
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(false),
+        read => read.map(|()| true).cannot("read", Path::new(&name)),
+    };
     let mut header = [0; HEADER_BYTES];
-    bytes.read_exact(&mut header).map_err(|_| refuse("the WTHOR header is cut off".into()))?;
+    if !fill(&mut header)? {
+        return Err(refuse("the WTHOR header is cut off".into()));
+    }
     let games = u32::from_le_bytes([header[4], header[5], header[6], header[7]]);
     if !matches!(header[12], 0 | 8) {
         return Err(refuse(format!("the games are on a board of size {}, not 8", header[12])));
@@ -47,12 +55,13 @@ fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
     let year = u16::from_le_bytes([header[10], header[11]]);
     let mut game = [0; GAME_BYTES];
     for number in 1..=games {
-        let cut_off = |_| mismatch(format!("is cut off in game {number}"));
-        bytes.read_exact(&mut game).map_err(cut_off)?;
+        if !fill(&mut game)? {
+            return Err(mismatch(format!("is cut off in game {number}")));
+        }
         sink.game(parse_game(&game, year), &|| name.clone())?;
     }
 
-    if bytes.read_exact(&mut [0]).is_ok() {
+    if fill(&mut [0])? {
         return Err(mismatch("goes on after them".into()));
     }
     Ok(())

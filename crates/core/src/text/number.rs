@@ -1,9 +1,9 @@
 //! Numbers as people write them, with a point or a comma for the decimals.
 
+use self::DecimalMark::{Comma, Point};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::DecimalMark::{Comma, Point};
 use super::normalize::to_half_width;
 use crate::error::{Error, Result, excerpt};
 

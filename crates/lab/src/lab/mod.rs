@@ -38,6 +38,6 @@ pub use listing::{ListItem, Topic};
 pub use model::Model;
 pub use player::{GameChoice, Player};
 pub use session::{Session, SessionOptions, default_opponent};
-pub use solve::{MAX_EMPTIES, Solutions, Solved};
+pub use solve::{Solutions, Solved};
 pub use state::{Lab, STACK_BYTES, thread_pool};
 pub use tournament::{Pairing, Standings, Tournament};

@@ -2,7 +2,7 @@
 
 use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::game::{Diagram, Line, Move, Rules};
-use fliplab_core::player::{self, Bitboards, EvalTables};
+use fliplab_core::player::{self, Bitboards, EvalTables, MAX_EMPTIES};
 use fliplab_core::record::{AnnotatedPosition, GameRecord};
 use fliplab_core::text::{count, plural};
 use rayon::prelude::*;
@@ -11,9 +11,6 @@ use serde::Serialize;
 use super::files::GameFiles;
 use super::input::GamesOrPositions;
 use super::state::Lab;
-
-/// Each further empty square more than doubles the time, and this limit takes days.
-pub const MAX_EMPTIES: usize = 34;
 
 /// The solved positions. It serialises to the same JSON as `fliplab solve --json`.
 #[derive(Clone, Debug, Serialize)]

@@ -1,4 +1,4 @@
-//! One [`Results`](crate::experiment::Results) value, shown as a terminal table, Markdown, HTML or CSV.
+//! A run's `Results`, shown as a terminal table, Markdown, HTML or CSV.
 
 mod classes;
 mod columns;

@@ -19,4 +19,4 @@ mod x86;
 pub use bitboards::Bitboards;
 pub use evaluation::{EvalTables, PatternWeights};
 pub(super) use root::first_best;
-pub use root::{Engine, Solution, solve};
+pub use root::{Engine, MAX_EMPTIES, Solution, solve};

@@ -13,6 +13,9 @@ use crate::error::Result;
 use crate::game::{Move, Moves};
 use crate::progress::Cancel;
 
+/// The most empty squares that a user may have solved. That many take days.
+pub const MAX_EMPTIES: usize = 34;
+
 /// Evaluates `$body` with `$cpu` bound to the fastest [`Cpu`] that this processor supports.
 macro_rules! with_cpu {
     (|$cpu:ident| $body:expr) => {

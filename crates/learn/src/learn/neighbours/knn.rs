@@ -65,8 +65,7 @@ impl Trainer for Knn {
             return Err(Error::of(ErrorKind::Fit, cause));
         }
 
-        // Only distinct points are indexed: it is faster, and linfa's ball tree overflows on
-        // duplicates.
+        // Only distinct points are indexed, as small integer features repeat thousands of times.
         let (points, point_of) = Interner::of_matrix(&samples.values);
 
         let mut members = vec![Vec::new(); points.len()];
