@@ -66,6 +66,7 @@ impl Progress {
     }
 
     /// Fails once the work has been cancelled. Every long loop calls this.
+    #[inline]
     pub fn check(&self) -> Result<()> {
         self.cancel.check()
     }

@@ -32,6 +32,7 @@ impl Rng {
         Self { state: [mix(key ^ second), second] }
     }
 
+    #[inline]
     pub fn draw(&mut self) -> u64 {
         let [a, b] = self.state;
         let c = a ^ b;
@@ -40,6 +41,7 @@ impl Rng {
     }
 
     /// Uniform in `0..n`.
+    #[inline]
     pub fn below(&mut self, n: usize) -> usize {
         ((u128::from(self.draw()) * n as u128) >> 64) as usize
     }

@@ -152,6 +152,7 @@ impl std::fmt::Display for DropReason {
 pub struct Dropped(pub BTreeMap<DropReason, usize>);
 
 impl Dropped {
+    #[inline]
     pub fn add(&mut self, why: DropReason, count: usize) {
         if count > 0 {
             *self.0.entry(why).or_default() += count;

@@ -53,6 +53,7 @@ impl Line {
     }
 
     /// Plays a move without checking that it is legal. [`Self::try_push`] checks.
+    #[inline]
     pub fn push(&mut self, mv: Move) {
         self.positions.push(self.rules.play(self.position(), mv));
         self.moves.push(mv);
@@ -144,6 +145,7 @@ impl<'a> History<'a> {
     }
 
     /// The history as it was after `turn` moves. Panics if that is beyond [`Self::turn`].
+    #[inline]
     pub fn at(&self, turn: usize) -> Self {
         Self { rules: self.rules, positions: &self.positions[..=turn], moves: &self.moves[..turn] }
     }

@@ -44,6 +44,7 @@ pub enum Rules {
 impl std::ops::Deref for Rules {
     type Target = dyn GameRules;
 
+    #[inline]
     fn deref(&self) -> &Self::Target {
         match self {
             Self::Othello => &Othello,

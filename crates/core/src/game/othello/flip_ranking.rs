@@ -11,6 +11,7 @@ pub struct FlipRanking {
 
 impl FlipRanking {
     /// Ranks some of a position's legal moves.
+    #[inline]
     pub fn among(position: &Position, among: Moves) -> Self {
         Self { counts: bits::flip_counts(position.own, position.opp), among }
     }
@@ -20,6 +21,7 @@ impl FlipRanking {
         Self { counts, among }
     }
 
+    #[inline]
     pub fn of(position: &Position) -> Self {
         Self::among(position, position.legal)
     }
