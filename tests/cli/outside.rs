@@ -118,7 +118,8 @@ plain = polars.read_csv('plain.csv', try_parse_dates=True)
 plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')
 plain.with_columns(polars.col('id').cast(polars.Int128) * 2**40 + 200).write_parquet('wide')
 table.assign(id=[bytes([128 + row // 3]) for row in n]).to_parquet('bytes')
-table.to_parquet('hive', partition_cols=['id'])";
+# With threads, Arrow's writer can abort Python as it exits.
+table.to_parquet('hive', partition_cols=['id'], use_threads=False)";
     python(&folder, script);
 
     for (group, label) in [("day", "won"), ("id", "even")] {
