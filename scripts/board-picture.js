@@ -13,7 +13,7 @@ const { results } = lab.command('run', 'who-wins', '--only', 'mobility', '--set'
 const query = new URLSearchParams({ moves: GAME, at: '26', model: results[1].model_file });
 
 const page = await lab.open(`/board?${query}`, { viewport: { width: 1120, height: 900 } });
-await shows(page, '#opinion', 'Why');
+await shows(page, '#analysis', 'Why');
 await page.waitForLoadState('networkidle');
 await page.screenshot({ path: 'docs/board.png' });
 await lab.stop();

@@ -10,6 +10,7 @@ macro_rules! assets {
 }
 
 const ASSETS: &[(&str, &str)] = &assets![
+    "analysis.js",
     "analyst.js",
     "board.css",
     "board.js",
@@ -21,7 +22,6 @@ const ASSETS: &[(&str, &str)] = &assets![
     "icon.svg",
     "importer.js",
     "job.js",
-    "opinion.js",
     "page.css",
     "page.js",
     "picker.js",

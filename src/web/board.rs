@@ -150,7 +150,7 @@ pub(super) async fn reply(
     site.with_player(pooled, choose).await.map(Json)
 }
 
-pub(super) async fn opinion(
+pub(super) async fn analysis(
     State(site): Shared,
     Json(body): Json<MoveRequest>,
 ) -> JsonResult<Value> {

@@ -78,7 +78,7 @@ fn router(site: Site, token: Token) -> Router {
         .route("/api/players", post(board::players))
         .route("/api/line", post(board::line))
         .route("/api/reply", post(board::reply))
-        .route("/api/opinion", post(board::opinion))
+        .route("/api/analysis", post(board::analysis))
         .route("/api/learn", post(board::learn))
         .route("/api/games", post(board::games))
         .route("/assets/{name}", get(assets::asset))

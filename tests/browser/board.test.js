@@ -108,7 +108,7 @@ test('a pasted game has the worst moves that `analyse` finds, and a graph', asyn
   );
 
   await page.locator('#worst button').first().click();
-  await shows(page, '#opinion', `${positions[worst[0]].played} was played`);
+  await shows(page, '#analysis', `${positions[worst[0]].played} was played`);
 });
 
 test('a file of games is chosen from, and bad input is told of on the page', async () => {
@@ -127,13 +127,13 @@ test('a file of games is chosen from, and bad input is told of on the page', asy
 test('a link starts no program, even where programs are allowed', async () => {
   const program = encodeURIComponent('gtp:touch started');
   const page = await open(`/board?moves=f5&model=${program}&opponent=${program}&judge=${program}`);
-  await shows(page, '#opinion', 'It likes');
+  await shows(page, '#analysis', 'It likes');
   assert.ok(!existsSync(join(lab.dir, 'started')));
 
   await page.getByRole('combobox', { name: 'Judge', exact: true }).selectOption('Another…');
   await page.getByLabel("The judge's name").fill('gtp:touch started');
   await page.keyboard.press('Enter');
-  await page.locator('#opinion .below').waitFor();
+  await page.locator('#analysis .below').waitFor();
   assert.ok(existsSync(join(lab.dir, 'started')), 'a person who types it does start it');
 });
 

@@ -45,8 +45,8 @@ test('a mistake of a renamed report opens on the board, judged by its model', as
   const page = await lab.open('/');
   await page.getByRole('link', { name: 'handed in' }).click();
   await page.getByRole('link', { name: 'Mistake 1' }).click();
-  await shows(page, '#opinion', `It likes ${mistake.predicted} best`);
-  await shows(page, '#opinion h3', `Why ${mistake.predicted} and not`);
+  await shows(page, '#analysis', `It likes ${mistake.predicted} best`);
+  await shows(page, '#analysis h3', `Why ${mistake.predicted} and not`);
   assert.equal(await page.locator('#transcript').textContent(), mistake.moves);
 });
 

@@ -144,12 +144,12 @@ fn a_teacher_thinks_once_for_all_features() {
     );
 
     // Other features take the same answers, which are those that `verify` gets by asking anew.
-    let lessons = word(&folder.run("c.toml")[0]["teacher_dataset"]).to_owned();
+    let labels = word(&folder.run("c.toml")[0]["teacher_dataset"]).to_owned();
     let changed =
-        || folder.path(&lessons).join("rows/part-00000.parquet").metadata().unwrap().modified();
+        || folder.path(&labels).join("rows/part-00000.parquet").metadata().unwrap().modified();
     let before = changed().unwrap();
     let other = folder.run("c.toml --set rows.features=turn").remove(0);
-    assert_eq!((word(&other["teacher_dataset"]), changed().unwrap()), (&*lessons, before));
+    assert_eq!((word(&other["teacher_dataset"]), changed().unwrap()), (&*labels, before));
     folder.text(&format!("verify {}", word(&other["dataset"])));
 }
 

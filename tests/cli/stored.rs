@@ -86,7 +86,7 @@ fn the_results_of_format_2_open_whole() {
 }
 
 #[test]
-fn a_rerun_takes_the_datasets_and_opinions_of_format_2_as_they_are() {
+fn a_rerun_takes_the_datasets_and_move_values_of_format_2_as_they_are() {
     let (folder, report) = lab_of("format-2");
     let parts = || {
         let with_time = |file: PathBuf| (file.metadata().unwrap().modified().unwrap(), file);

@@ -6,7 +6,7 @@ import { ask, isAbort, messageOf } from './page.js';
 /**
  * @typedef {import('./game.js').Game} Game
  *
- * @typedef {object} Opinion
+ * @typedef {object} Analysis
  * @property {{ move: string, value: number | null, text: string }[]} moves From the best.
  * @property {string} meaning What the values are.
  * @property {boolean} exact
@@ -21,31 +21,31 @@ import { ask, isAbort, messageOf } from './page.js';
  */
 
 export class Analyst {
-  /** @type {Map<string, Opinion>} */
+  /** @type {Map<string, Analysis>} */
   #known = new Map();
   /** @type {{ game: Game, turns: number[] } | undefined} */
   #wanted;
   #stop = new AbortController();
-  #isAtWork = false;
-  #onNews;
+  #isBusy = false;
+  #onUpdate;
 
   /** The error that stopped the analysis, if any. */
   failure = '';
 
   /**
    * @param {string} judge
-   * @param {() => void} onNews
+   * @param {() => void} onUpdate
    */
-  constructor(judge, onNews) {
+  constructor(judge, onUpdate) {
     this.judge = judge;
-    this.#onNews = onNews;
+    this.#onUpdate = onUpdate;
   }
 
   /**
    * @param {Game} game
    * @param {number} turn
    */
-  #question(game, turn) {
+  #request(game, turn) {
     return { ...positionAt(game, turn), played: game.moves[turn], player: this.judge };
   }
 
@@ -53,8 +53,8 @@ export class Analyst {
    * @param {Game} game
    * @param {number} turn
    */
-  opinion(game, turn) {
-    return this.#known.get(JSON.stringify(this.#question(game, turn)));
+  analysis(game, turn) {
+    return this.#known.get(JSON.stringify(this.#request(game, turn)));
   }
 
   /**
@@ -66,29 +66,29 @@ export class Analyst {
     // Retry after a failure once the game has changed.
     if (game !== this.#wanted?.game) this.failure = '';
     this.#wanted = { game, turns: turns.filter((turn) => game.positions[turn].side) };
-    if (this.#isAtWork || this.failure) return;
+    if (this.#isBusy || this.failure) return;
 
-    this.#isAtWork = true;
+    this.#isBusy = true;
     try {
-      while (await this.#askNext()) this.#onNews();
+      while (await this.#askNext()) this.#onUpdate();
     } catch (error) {
       if (isAbort(error)) return;
       this.failure = messageOf(error);
-      this.#onNews();
+      this.#onUpdate();
     } finally {
-      this.#isAtWork = false;
+      this.#isBusy = false;
     }
   }
 
   async #askNext() {
     const { game, turns } = this.#wanted ?? {};
-    const turn = game && turns?.find((own) => !this.opinion(game, own));
+    const turn = game && turns?.find((own) => !this.analysis(game, own));
     if (!game || turn === undefined) return false;
 
-    const question = this.#question(game, turn);
+    const request = this.#request(game, turn);
     this.#known.set(
-      JSON.stringify(question),
-      await ask('/api/opinion', question, this.#stop.signal),
+      JSON.stringify(request),
+      await ask('/api/analysis', request, this.#stop.signal),
     );
     return true;
   }

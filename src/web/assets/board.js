@@ -4,7 +4,7 @@ import { Analyst } from './analyst.js';
 import { addressOf, isModel, positionAt, readAddress, replay, transcript } from './game.js';
 import { onTurn } from './graph.js';
 import { onImport } from './importer.js';
-import { ask, byId, complain, dismiss, isAbort } from './page.js';
+import { ask, byId, dismiss, isAbort, showError } from './page.js';
 import { Picker } from './picker.js';
 import { onMove } from './squares.js';
 import { show } from './view.js';
@@ -128,7 +128,7 @@ async function playOut(moves, signal) {
   const isLesson = next.result !== null && learns.checked && you.value !== 'both';
   if (isLesson && taught !== moves.join()) {
     const finished = { ...positionAt(next, moves.length), book: book.value };
-    const games = await ask('/api/learn', finished).catch(complain);
+    const games = await ask('/api/learn', finished).catch(showError);
     if (games)
       [taught, notice.textContent] = [moves.join(), `This is game ${games} in ${book.value}.`];
   }
@@ -301,7 +301,7 @@ function listen() {
 
 advises.checked = localStorage.getItem('advises') !== 'false';
 await openAddress().catch((error) => {
-  complain(error);
+  showError(error);
   return change((signal) => begin({ game: 'othello' }, '', signal));
 });
 listen();

@@ -2,7 +2,7 @@
 
 import { byId, make } from './page.js';
 
-/** @typedef {import('./analyst.js').Opinion | undefined} Judged */
+/** @typedef {import('./analyst.js').Analysis | undefined} MaybeAnalysis */
 
 const WORST = 3;
 
@@ -24,22 +24,22 @@ export function onTurn(goTo) {
 
 /**
  * The graph's x is the turn, and its y runs from -1 at the top to 1.
- * @param {Judged[]} opinions
+ * @param {MaybeAnalysis[]} analyses
  * @param {number} turn
  */
-function drawValue(opinions, turn) {
-  const leads = opinions.flatMap((own, at) => (own?.lead == null ? [] : [[at, own.lead]]));
+function drawValue(analyses, turn) {
+  const leads = analyses.flatMap((own, at) => (own?.lead == null ? [] : [[at, own.lead]]));
   const largest = Math.max(...leads.map(([, lead]) => Math.abs(lead)));
   const points = leads.map(([at, lead]) => `${at},${-lead / (largest || 1)}`);
   const ends = leads.length ? [`${leads[leads.length - 1][0]},0`, `${leads[0][0]},0`] : [];
 
-  last = Math.max(opinions.length - 1, 1);
+  last = Math.max(analyses.length - 1, 1);
   graph.setAttribute('viewBox', `0 -1.1 ${last} 2.2`);
   byId('area', SVGElement).setAttribute('points', [...points, ...ends].join(' '));
   byId('curve', SVGElement).setAttribute('points', points.join(' '));
   byId('cursor', SVGElement).setAttribute('d', `M0 0H${last}M${turn} -2V2`);
 
-  const hasNoValues = leads.length === 0 && opinions.some(Boolean);
+  const hasNoValues = leads.length === 0 && analyses.some(Boolean);
   byId('plot', HTMLElement).hidden = hasNoValues;
   byId('reach', HTMLElement).textContent = hasNoValues
     ? 'This judge rates moves and not positions, so it has no graph.'
@@ -48,10 +48,10 @@ function drawValue(opinions, turn) {
 
 /**
  * @param {import('./game.js').Game} game
- * @param {Judged[]} opinions
+ * @param {MaybeAnalysis[]} analyses
  */
-function listWorst({ positions }, opinions) {
-  const losses = opinions.flatMap((own, turn) =>
+function listWorst({ positions }, analyses) {
+  const losses = analyses.flatMap((own, turn) =>
     own?.loss ? [{ ...own, loss: own.loss, turn }] : [],
   );
   const buttons = losses
@@ -72,10 +72,10 @@ function listWorst({ positions }, opinions) {
 
 /**
  * @param {import('./game.js').Game} game
- * @param {Judged[]} opinions One for each position.
+ * @param {MaybeAnalysis[]} analyses One for each position.
  * @param {number} turn
  */
-export function drawCourse(game, opinions, turn) {
-  drawValue(opinions, turn);
-  listWorst(game, opinions);
+export function drawGraph(game, analyses, turn) {
+  drawValue(analyses, turn);
+  listWorst(game, analyses);
 }

@@ -79,7 +79,7 @@ export function isAbort(error) {
 const alert = byId('alert', HTMLElement);
 
 /** @param {unknown} error */
-export function complain(error) {
+export function showError(error) {
   if (isAbort(error)) return;
   byId('alert-text', HTMLElement).replaceChildren(...prose(messageOf(error)));
   alert.hidden = false;
@@ -91,8 +91,8 @@ export function dismiss() {
 
 byId('dismiss', HTMLElement).addEventListener('click', dismiss);
 addEventListener('keydown', (event) => event.key === 'Escape' && dismiss());
-addEventListener('error', (event) => complain(event.error ?? event.message));
+addEventListener('error', (event) => showError(event.error ?? event.message));
 addEventListener('unhandledrejection', (event) => {
   event.preventDefault();
-  complain(event.reason);
+  showError(event.reason);
 });

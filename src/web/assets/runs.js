@@ -3,7 +3,7 @@
 import { byId } from './page.js';
 
 /** @param {HTMLFormElement} form */
-function enliven(form) {
+function setUpHistory(form) {
   const filter = byId('filter', HTMLInputElement);
   const order = byId('order', HTMLSelectElement);
   const compare = byId('compare', HTMLButtonElement);
@@ -39,4 +39,4 @@ function enliven(form) {
 }
 
 const history = document.getElementById('history');
-if (history instanceof HTMLFormElement) enliven(history);
+if (history instanceof HTMLFormElement) setUpHistory(history);

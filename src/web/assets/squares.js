@@ -75,9 +75,9 @@ function build({ game, take = 3 }, { cells }) {
  * @param {import('./game.js').Game} game
  * @param {number} turn
  * @param {boolean} isOpen Whether a click may make a move.
- * @param {import('./analyst.js').Opinion} [opinion]
+ * @param {import('./analyst.js').Analysis} [analysis]
  */
-export function draw({ setup, positions, moves }, turn, isOpen, opinion) {
+export function draw({ setup, positions, moves }, turn, isOpen, analysis) {
   const position = positions[turn];
   build(setup, position);
   const stones = Array.from({ length: position.left ?? 0 }, () => make('span'));
@@ -86,7 +86,7 @@ export function draw({ setup, positions, moves }, turn, isOpen, opinion) {
   buttons.forEach((button, nth) => {
     const [name, disc] = [button.value, DISCS[position.cells?.[nth] ?? '']];
     const isLegal = isOpen && position.legal.includes(name);
-    const valued = opinion?.moves.find(({ move }) => move === name);
+    const valued = analysis?.moves.find(({ move }) => move === name);
 
     button.dataset.disc = disc ?? '';
     button.classList.toggle('legal', isLegal);
@@ -94,7 +94,7 @@ export function draw({ setup, positions, moves }, turn, isOpen, opinion) {
     button.classList.toggle('next', name === moves[turn]);
     button.classList.toggle(
       'best',
-      valued?.value != null && valued.value === opinion?.moves[0].value,
+      valued?.value != null && valued.value === analysis?.moves[0].value,
     );
     button.children[1].textContent = valued?.text.replace(/ of .*/, '') ?? '';
 

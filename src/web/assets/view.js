@@ -1,8 +1,8 @@
 // Draws the board's page as the game stands. It changes nothing of the game.
 
+import { explain, say } from './analysis.js';
 import { transcript } from './game.js';
-import { drawCourse } from './graph.js';
-import { explain, say } from './opinion.js';
+import { drawGraph } from './graph.js';
 import { byId } from './page.js';
 import { draw } from './squares.js';
 
@@ -47,10 +47,10 @@ function tally({ game, turn }) {
 /** @param {State} state */
 export function show(state) {
   const { game, turn, you, mustReply, isWaiting, canUndo, analyst } = state;
-  const opinions = game.positions.map((_, at) => analyst?.opinion(game, at));
-  const opinion = opinions[turn];
-  draw(game, turn, !mustReply, opinion);
-  drawCourse(game, opinions, turn);
+  const analyses = game.positions.map((_, at) => analyst?.analysis(game, at));
+  const analysis = analyses[turn];
+  draw(game, turn, !mustReply, analysis);
+  drawGraph(game, analyses, turn);
 
   const status = byId('status', HTMLElement);
   if (status.textContent !== situation(state)) status.textContent = situation(state);
@@ -65,7 +65,7 @@ export function show(state) {
   for (const [id, isIdle] of Object.entries(idle))
     byId(id, HTMLElement).ariaDisabled = String(isIdle);
 
-  if (opinion) explain(opinion);
+  if (analysis) explain(analysis);
   else if (!analyst) say('Values are hidden.');
   else if (analyst.failure) say(analyst.failure, 'message below');
   else if (mustReply) say('Waiting for the opponent.');

@@ -2,9 +2,9 @@
 
 import { byId, make, prose } from './page.js';
 
-/** @typedef {import('./analyst.js').Opinion} Opinion */
+/** @typedef {import('./analyst.js').Analysis} Analysis */
 
-const panel = byId('opinion', HTMLElement);
+const panel = byId('analysis', HTMLElement);
 
 /**
  * @param {string} text
@@ -14,7 +14,7 @@ export function say(text, className = 'note') {
   panel.replaceChildren(make('p', { className }, ...prose(text)));
 }
 
-/** @param {Opinion} opinion */
+/** @param {Analysis} analysis */
 function verdict({ moves, line, exact, played, loss, lossText }) {
   const [best] = moves;
   if (best.value === null) return 'It has not seen this position.';
@@ -32,7 +32,7 @@ function verdict({ moves, line, exact, played, loss, lossText }) {
   return `${choice} \`${played}\` was played, and is ${worth}.`;
 }
 
-/** @param {Opinion} opinion */
+/** @param {Analysis} analysis */
 function reasons({ moves, rival, reasons, scale, line, exact }) {
   if (!rival) {
     const isSilent = !exact && line.length < 2 && moves.length > 1;
@@ -50,14 +50,14 @@ function reasons({ moves, rival, reasons, scale, line, exact }) {
   return [title, make('div', { className: 'reasons' }, ...rows)];
 }
 
-/** @param {Opinion} opinion */
-export function explain(opinion) {
-  const chip = (/** @type {Opinion['moves'][0]} */ { move, text }) =>
+/** @param {Analysis} analysis */
+export function explain(analysis) {
+  const chip = (/** @type {Analysis['moves'][0]} */ { move, text }) =>
     make('li', {}, make('code', {}, move), ` ${text}`);
   panel.replaceChildren(
-    make('p', {}, ...prose(verdict(opinion))),
-    make('ul', { className: 'chips' }, ...opinion.moves.map(chip)),
-    make('p', { className: 'note' }, `Values are ${opinion.meaning}.`),
-    ...reasons(opinion),
+    make('p', {}, ...prose(verdict(analysis))),
+    make('ul', { className: 'chips' }, ...analysis.moves.map(chip)),
+    make('p', { className: 'note' }, `Values are ${analysis.meaning}.`),
+    ...reasons(analysis),
   );
 }
