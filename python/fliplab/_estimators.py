@@ -69,25 +69,25 @@ class Estimators:
         return keys
 
     def check(self, keys: dict[str, Any], is_number: bool) -> str:
-        return kind_of_scores(self._configured(keys), is_number)
+        return kind_of_scores(self._configure(keys), is_number)
 
     def fit(
         self, keys: dict[str, Any], rows: Floats, labels: Floats, classes: int, seed: int
     ) -> "Fitted":
-        estimator, seed = self._configured(keys), seed % 2**32
+        estimator, seed = self._configure(keys), seed % 2**32
         if kind_of_scores(estimator, is_number=classes == 0) == "number":
-            return Fitted(self, _fitted(estimator, rows, labels, seed), "number", classes, [], seed)
+            return Fitted(self, _fit(estimator, rows, labels, seed), "number", classes, [], seed)
 
         answers, codes = labels.astype(np.int64), None
         present, places = np.unique(answers, return_inverse=True)
         try:
-            _fitted(estimator, rows, answers, seed)
+            _fit(estimator, rows, answers, seed)
             seen = [int(own) for own in getattr(estimator, "classes_", present)]
         except ValueError:
             # XGBoost takes no gaps among its classes, and the label `square` always has some.
             if present[-1] < len(present):
                 raise
-            estimator = _fitted(self._configured(keys), rows, places, seed)
+            estimator = _fit(self._configure(keys), rows, places, seed)
             codes = [int(own) for own in getattr(estimator, "classes_", range(len(present)))]
             seen = present[codes].tolist()
 
@@ -100,7 +100,7 @@ class Estimators:
         elif saved["pickle"] is None:
             raise Refusal(f"this model could not be saved: {saved['failure']}")
         elif self._allow_pickle:
-            estimator = _unpickled(base64.b64decode(saved["pickle"]))
+            estimator = _unpickle(base64.b64decode(saved["pickle"]))
         else:
             raise Refusal(
                 "this model is a pickle, and opening one can run any code; if you trust it, call "
@@ -110,7 +110,7 @@ class Estimators:
         self.last_opened = estimator, saved.get("failure")
         return Fitted(self, estimator, **{key: saved[key] for key in Fitted.FIELDS if key in saved})
 
-    def _configured(self, keys: dict[str, Any]) -> Any:
+    def _configure(self, keys: dict[str, Any]) -> Any:
         """A new clone, with the parameters that the config gives it."""
         from sklearn.base import clone
 
@@ -154,14 +154,14 @@ class Fitted:
         """The scores of all rows, as one flat array."""
         with _seeded(self.seed):
             if self.scores == "number":
-                return self._asked("predict", rows)
+                return self._call("predict", rows)
             if self.scores == "probabilities":
                 return self._by_class(self._probabilities(rows), 0.0)
             return self._by_class(self._margins(rows), _UNSEEN)
 
     def _probabilities(self, rows: Floats) -> Floats:
         # The lab refuses negative probabilities, but would silently normalise those above 1.
-        shares = self._asked("predict_proba", rows, len(self.seen))
+        shares = self._call("predict_proba", rows, len(self.seen))
         for row in shares[(shares > 1 + _ROUNDING).any(axis=1)][:1]:
             raise Refusal(f"the model gave {row.tolist()} as probabilities")
         return shares
@@ -171,7 +171,7 @@ class Fitted:
         by_pair = any(str(value) == "ovo" for value in parameters(self.estimator).values())
         has_margins = hasattr(self.estimator, "decision_function")
         if by_pair or not has_margins or has_threshold(self.estimator):
-            guesses, known = self._asked("predict", rows), self.codes or self.seen
+            guesses, known = self._call("predict", rows), self.codes or self.seen
             for stranger in np.setdiff1d(guesses, known):
                 raise ValueError(
                     f"{self._name}.predict gave {stranger}, which is not a class; if it is a "
@@ -180,10 +180,10 @@ class Fitted:
             return np.equal.outer(guesses, known).astype(np.float64)
 
         if len(self.seen) == 2:
-            return np.column_stack([np.zeros(len(rows)), self._asked("decision_function", rows)])
-        return self._asked("decision_function", rows, len(self.seen))
+            return np.column_stack([np.zeros(len(rows)), self._call("decision_function", rows)])
+        return self._call("decision_function", rows, len(self.seen))
 
-    def _asked(self, method: str, rows: Floats, columns: int | None = None) -> Floats:
+    def _call(self, method: str, rows: Floats, columns: int | None = None) -> Floats:
         answers = np.array(getattr(self.estimator, method)(rows), dtype=np.float64)
         shape = (len(rows),) if columns is None else (len(rows), columns)
         if answers.shape not in (shape, (*shape, 1)):
@@ -214,19 +214,19 @@ class Fitted:
         return saved
 
 
-def _fitted(estimator: Any, rows: Floats, answers: NDArray[Any], seed: int) -> Any:
+def _fit(estimator: Any, rows: Floats, answers: NDArray[Any], seed: int) -> Any:
     for key, value in parameters(estimator).items():
         if key.rpartition("__")[2] == "random_state" and value is None:
             # The parts of an ensemble must differ, so each has a seed from its name.
             of_part = int(digest(f"{seed} {key}".encode()), 16) % 2**31
             estimator.set_params(**{key: seed if key == "random_state" else of_part})
 
-    with _seeded(seed), _whole():
+    with _seeded(seed), _reraise_interrupt():
         estimator.fit(rows, answers)
     return estimator
 
 
-def _unpickled(content: bytes) -> Any:
+def _unpickle(content: bytes) -> Any:
     try:
         return pickle.loads(content)
     except (ImportError, AttributeError) as why:
@@ -250,16 +250,16 @@ def _seeded(seed: int) -> Iterator[None]:
 
 
 @contextmanager
-def _whole() -> Iterator[None]:
+def _reraise_interrupt() -> Iterator[None]:
     """Some estimators catch Ctrl-C and keep half a fit, which must not pass for a whole one."""
-    usual, heard = signal.getsignal(signal.SIGINT), []
+    usual, received = signal.getsignal(signal.SIGINT), []
     is_main = threading.current_thread() is threading.main_thread()
     if not is_main or usual is not signal.default_int_handler:
         yield
         return
 
     def interrupt(number: int, _: object) -> None:
-        heard.append(number)
+        received.append(number)
         raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, interrupt)
@@ -267,5 +267,5 @@ def _whole() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, usual)
-    if heard:
+    if received:
         raise KeyboardInterrupt

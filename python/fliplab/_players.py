@@ -54,14 +54,14 @@ def _add(lab: _native.Lab, name: str, known_by: str, player: OwnPlayer) -> None:
     if isinstance(player, Model):
         lab.add_model(name, known_by, player._native)
     elif callable(player):
-        lab.add_function(name, known_by, lambda board: _listed(player(board)))
+        lab.add_function(name, known_by, lambda board: _as_list(player(board)))
     else:
         raise TypeError(
             f"a player is a text, a fliplab.Model or a function of a Board, not {player!r}"
         )
 
 
-def _listed(moves: Any) -> Any:
+def _as_list(moves: Any) -> Any:
     if isinstance(moves, Mapping):
         raise TypeError(
             "a player returns its move, or a list of equally good ones, and not a dict; for the "
