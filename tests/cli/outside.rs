@@ -98,7 +98,7 @@ fn pandas_and_polars_open_a_dataset_with_the_line_in_the_docs() {
 fn a_parquet_table_with_columns_of_any_type_gives_the_result_of_its_csv() {
     let folder = Folder::new();
     let script = "
-import decimal, pandas, polars
+import decimal, os, pandas, polars
 n = pandas.RangeIndex(90).to_series()
 table = pandas.DataFrame({'day': pandas.to_datetime(n // 3, unit='D'), 'even': n % 2 == 0})
 table['x'] = n * 37 % 41 / 16 - 1
@@ -118,8 +118,9 @@ plain = polars.read_csv('plain.csv', try_parse_dates=True)
 plain.cast({'won': polars.Enum(['yes', 'no'])}).write_parquet('polars')
 plain.with_columns(polars.col('id').cast(polars.Int128) * 2**40 + 200).write_parquet('wide')
 table.assign(id=[bytes([128 + row // 3]) for row in n]).to_parquet('bytes')
-# With threads, Arrow's writer can abort Python as it exits.
-table.to_parquet('hive', partition_cols=['id'], use_threads=False)";
+table.to_parquet('hive', partition_cols=['id'])
+# The files are closed. Arrow's threads can still abort Python while it shuts down, so skip that.
+os._exit(0)";
     python(&folder, script);
 
     for (group, label) in [("day", "won"), ("id", "even")] {
