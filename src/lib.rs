@@ -16,7 +16,7 @@ pub use fliplab_lab::lab::{
 pub use fliplab_lab::report::PastRun;
 pub use fliplab_learn::dataset::Samples;
 pub use fliplab_learn::learn::{Estimator, Learner, Predictor};
-pub use fliplab_learn::score::{Metric, Verdict};
+pub use fliplab_learn::score::{GroupScore, Metric, Verdict};
 pub use lab::Lab;
 
 // What the Python package needs of the inside, like the functions that are hidden from the docs.

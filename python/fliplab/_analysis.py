@@ -29,7 +29,7 @@ def analyse(
     best, each with its `move` and `value`. The last position of an unfinished game is among them.
 
     Args:
-        subject: A `Board`, a transcript, a board of 64 cells, or a file of games or positions.
+        subject: A `Board`, a transcript, a board as text, or a file of games or positions.
         player: Who judges, as for `match`; by default "engine:6", or "perfect" in the small games.
         number: Takes only this game or position of a file, counting from 1.
         format, skip_invalid: As for `read_games`.
@@ -70,4 +70,10 @@ def solve(
 
 
 def _text_of(subject: Subject) -> FilePath:
-    return subject.transcript if isinstance(subject, _native.Board) else subject
+    if not isinstance(subject, _native.Board):
+        return subject
+    if subject.start is None:
+        return subject.transcript
+    # A game that begins at a board has no record, so its last position stands for it.
+    cells = "".join("-XO"[square] for square in subject.to_numpy().flat)
+    return f"{cells} {subject.to_move or 'black'}"

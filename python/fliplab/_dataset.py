@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._config import Config, FilePath, named, request
 from ._features import Features
+from ._games import Games
 from ._identity import Identities, checked
 from ._lab import ensure_not_forked, in_lab
+from ._own_games import with_games
 from ._players import OwnPlayer, add_players, unidentified
 from ._progress import leak_warning, warn
 
@@ -134,6 +136,7 @@ def dataset(
     config: Config,
     *,
     set: Mapping[str, Any] | None = None,
+    games: Games | ArrayLike | None = None,
     features: Features | None = None,
     players: Mapping[str, OwnPlayer] | None = None,
     identities: Identities | None = None,
@@ -149,6 +152,7 @@ def dataset(
     Nothing is fitted. The arguments are those of `run`. It warns if the rows leak.
     """
     ensure_not_forked()
+    config, set = with_games(config, set, games, dir)
     asked = replace(request(config, set, only=only, estimators=None), force=force)
     asked.sets += [(table, False) for table in ("models", "play", "published")]
 

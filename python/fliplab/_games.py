@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -70,7 +70,9 @@ def boards(
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Games:
-    """Games from files. `games[3]` is the `Board` at the end of one.
+    """Games from files, which `run` and `dataset` take as their `games`.
+
+    `games[3]` is the `Board` at the end of one. A slice, a list of numbers or a mask gives `Games`.
 
     Attributes:
         moves: A row for each, as from `selfplay`.
@@ -85,13 +87,16 @@ class Games:
     def __len__(self) -> int:
         return len(self.moves)
 
-    def __getitem__(self, number: int) -> Board:
-        if not isinstance(number, int | np.integer):
-            raise TypeError(
-                f"`games[n]` takes the number of one game, not {number!r}; for several games, "
-                "index `games.moves`"
-            )
-        return Board(self.moves[number])
+    @overload
+    def __getitem__(self, which: int | np.integer[Any]) -> Board: ...
+    @overload
+    def __getitem__(self, which: slice | Sequence[int] | NDArray[Any]) -> Games: ...
+
+    def __getitem__(self, which: Any) -> Board | Games:
+        if isinstance(which, int | np.integer):
+            return Board(self.moves[which])
+        numbers = np.arange(len(self))[which]
+        return Games(self.moves[numbers], self.results[numbers], [self.tags[n] for n in numbers])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return self.moves.astype(dtype or np.int8, copy=bool(copy))

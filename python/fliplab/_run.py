@@ -10,15 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._config import Config, FilePath, Request, named, request
 from ._estimators import Estimators
 from ._features import Features
+from ._games import Games
 from ._identity import Identities, checked
 from ._lab import ensure_not_forked, in_lab
 from ._model import Model, open_model
+from ._own_games import with_games
 from ._players import OwnPlayer, add_players, unidentified
 from ._progress import LabWarning, leak_warning, warn
 
@@ -31,6 +33,7 @@ def run(
     config: Config,
     *,
     set: Mapping[str, Any] | None = None,
+    games: Games | ArrayLike | None = None,
     models: Mapping[str, Any] | None = None,
     features: Features | None = None,
     players: Mapping[str, OwnPlayer] | None = None,
@@ -49,6 +52,7 @@ def run(
     Args:
         config: The name of a bundled experiment, the path of a config, or the config as a dict.
         set: New values by their dotted keys, such as `{"games.count": 5000}`.
+        games: Games from `read_games` or `selfplay`, in place of those of the config.
         models: Classifiers or regressors by name, beside the config's models. Each is cloned and
             seeded. Its keys under `models.NAME`, such as `tune`, are its parameters.
         features: Functions of bitboards by name, for the config to use; see `Feature`.
@@ -75,6 +79,7 @@ def run(
     identities = dict(checked(identities, [*models, *features, *players]))
     own = {name: estimators.add(name, models[name], identities.get(name)) for name in models}
 
+    config, set = with_games(config, set, games, dir)
     asked = replace(request(config, set, sweep, only, own), force=force, predictions=predictions)
     for objects in (models, features, players):
         asked.unidentified += unidentified(objects, identities)
@@ -157,7 +162,8 @@ def _leak_warnings(experiments: list[dict[str, Any]]) -> list[str]:
 
 def _warn_of_unused(features: Iterable[str], experiments: list[dict[str, Any]]) -> None:
     settings = [experiment["settings"] for experiment in experiments]
-    text = json.dumps([(own["rows"], own.get("features")) for own in settings], ensure_ascii=False)
+    uses = [(own["rows"], own.get("features"), own.get("breakdown")) for own in settings]
+    text = json.dumps(uses, ensure_ascii=False)
     for name in features:
         if not re.search(rf"\b{re.escape(name)}(_after)?\b", text):
             warn(f"no model has seen the feature `{name}`; name it in `rows.features`")

@@ -16,16 +16,18 @@ pub(crate) fn view(name: &str) -> PyResult<View> {
 
 /// A position, with the moves that led to it.
 ///
-/// `moves` is a transcript such as "f5d6c3", a list of moves, or a row of `selfplay`. A move is its
-/// name, or its square's number from a1 = 0. A side that cannot move is skipped, so a pass is never
-/// played. `game` is "othello", "tictactoe", or "stones" with its `pile` and `take`.
+/// `moves` is a transcript such as "f5d6c3", a list of moves, a row of `selfplay`, or a board and
+/// its side to move, as files of positions have them. A move is its name, or its square's number
+/// from a1 = 0. A side that cannot move is skipped, so a pass is never played.
+/// `game` is "othello", "tictactoe", or "stones" with its `pile` and `take`.
 #[pyclass(module = "fliplab", eq)]
 #[derive(Clone)]
 pub(crate) struct Board(pub(crate) fliplab::Board);
 
 impl PartialEq for Board {
     fn eq(&self, Self(other): &Self) -> bool {
-        (self.0.game(), self.0.moves()) == (other.game(), other.moves())
+        (self.0.game(), self.0.start(), self.0.moves())
+            == (other.game(), other.start(), other.moves())
     }
 }
 
@@ -40,6 +42,14 @@ pub(crate) fn parse_move(board: &fliplab::Board, given: &Bound<PyAny>) -> PyResu
     };
     let mv = usize::try_from(number).ok().and_then(Move::from_index);
     mv.ok_or_else(|| PyValueError::new_err(format!("a move's number is 0 to 63, not {number}")))
+}
+
+impl Board {
+    /// The text that makes this board again.
+    fn text(&self) -> String {
+        let start = self.0.start().map(|start| start + " ").unwrap_or_default();
+        (start + &self.0.transcript()).trim_end().to_owned()
+    }
 }
 
 #[pymethods]
@@ -99,6 +109,12 @@ impl Board {
         self.0.transcript()
     }
 
+    /// The board that the moves begin at, with its side to move; None for the start of a game.
+    #[getter]
+    fn start(&self) -> Option<String> {
+        self.0.start()
+    }
+
     /// The names of the legal moves, from a1.
     fn legal_moves(&self) -> Vec<String> {
         self.0.legal_moves().into_iter().map(|mv| self.0.move_name(mv)).collect()
@@ -152,7 +168,7 @@ impl Board {
     }
 
     fn __repr__(&self) -> String {
-        let (game, moves) = (self.0.game(), self.0.transcript());
+        let (game, moves) = (self.0.game(), self.text());
         match game.pile_and_take() {
             _ if game == Game::OTHELLO => format!("Board('{moves}')"),
             None => format!("Board('{moves}', '{}')", game.name()),
@@ -162,6 +178,6 @@ impl Board {
 
     fn __getnewargs__(&self) -> (String, &'static str, Option<usize>, Option<usize>) {
         let (game, pile, take) = self._rules();
-        (self.transcript(), game, pile, take)
+        (self.text(), game, pile, take)
     }
 }

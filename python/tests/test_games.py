@@ -162,3 +162,39 @@ def test_analysis_and_solving_agree_with_plain_minimax(command):
         analysis = fliplab.analyse(board, "engine:1")
         assert analysis["positions"][-1]["moves"][0]["value"] == expected
     assert analysis == command("analyse", board.transcript, "--with", "engine:1")
+
+
+AFTER_F5 = "-" * 27 + "OX" + "-" * 6 + "XXX" + "-" * 26
+
+
+def test_a_board_can_begin_at_a_position_and_keeps_it_when_it_is_copied():
+    whole = Board("f5d6")
+    for text in (f"{AFTER_F5} O", "8/8/8/3ppp2/3Pp3/8/8/8 w", str(Board("f5"))):
+        board = Board(text).after("d6")
+        assert (board.to_numpy() == whole.to_numpy()).all()
+        assert (board.start, board.transcript, board.to_move) == (f"{AFTER_F5} O", "d6", "black")
+        assert pickle.loads(pickle.dumps(board)) == eval(repr(board)) == board != whole
+
+    values = [fliplab.analyse(each, "engine:2")["positions"][-1]["moves"] for each in (board, whole)]
+    assert values[0] == values[1]
+    with pytest.raises(fliplab.Error, match="63 cells"):
+        Board(AFTER_F5[1:] + " O")
+
+
+def test_games_in_memory_are_the_games_of_a_run_with_their_tags():
+    moves = fliplab.selfplay(40)
+    tags = [{"Black": "Ann" if n < 10 else "Bo", "Date": str(1990 + n % 2)} for n in range(40)]
+    games = fliplab.Games(moves, np.full(40, np.nan), tags)
+    config = {"rows": {"label": "square", "where": "turn == 5"}, "breakdown": ["black"]}
+
+    def rows(**arguments):
+        baseline = fliplab.run(config, **arguments).results[0]
+        return {group["value"]: group["rows"] for group in baseline["breakdown"]}
+
+    everything = {"split.folds": 2}
+    assert rows(games=games, set=everything) == {"Bo": 30, "Ann": 10}
+    assert rows(games=games[np.arange(40) < 15], set=everything) == {"Ann": 10, "Bo": 5}
+    assert rows(set={"games": games[10:], "split.test_files": games[:4]}) == {"Ann": 4}
+
+    data = fliplab.dataset({"rows": {"label": "square"}, "split": {"test": 0}}, games=moves)
+    assert data.y_train.tolist() == moves[moves >= 0].tolist()

@@ -1,7 +1,7 @@
 //! `fliplab inspect`
 
-use fliplab_core::error::Result;
-use fliplab_core::record::{GameStats, PositionStats};
+use fliplab_core::error::{Result, truncated};
+use fliplab_core::record::{GameStats, PositionStats, TagSummary};
 use fliplab_core::text::{amount, count, plural};
 use fliplab_lab::lab::{FileContents, Lab};
 use fliplab_lab::report::Table;
@@ -15,14 +15,20 @@ use super::options::FileFlags;
 pub(super) struct Args {
     #[command(flatten)]
     input: FileFlags,
+    /// Also list the games' tags, which `games.where` and `breakdown` can name
+    #[arg(long)]
+    tags: bool,
 }
 
 impl Args {
     pub(super) fn run(self, lab: &Lab, console: &Console) -> Result<()> {
-        let found = lab.inspect(&self.input.files()?)?;
-        console.result(&found, || match &found.contents {
-            FileContents::Games(games) => describe_games(games, found.files),
-            FileContents::Positions(positions) => describe_positions(positions, found.files),
+        let found = lab.inspect(&self.input.files()?, self.tags)?;
+        console.result(&found, || {
+            let contents = match &found.contents {
+                FileContents::Games(games) => describe_games(games, found.files),
+                FileContents::Positions(positions) => describe_positions(positions, found.files),
+            };
+            contents + &found.tags.as_deref().map(describe_tags).unwrap_or_default()
         })
     }
 }
@@ -49,6 +55,18 @@ fn describe_games(stats: &GameStats, files: usize) -> String {
         text += &format!(": from {min} to {max} a game, {mean:.1} on average");
     }
     format!("{text}.\n\n{}", table.text())
+}
+
+fn describe_tags(tags: &[TagSummary]) -> String {
+    let mut table = Table::new(2, ["tag", "commonest", "games", "values"]);
+    for TagSummary { tag, games, values, commonest } in tags {
+        table.row([tag.clone(), truncated(commonest, 36), count(games), count(values)]);
+    }
+    if tags.is_empty() {
+        "\nThere are no tags.\n".to_owned()
+    } else {
+        format!("\n{}", table.text())
+    }
 }
 
 fn describe_positions(stats: &PositionStats, files: usize) -> String {

@@ -28,8 +28,8 @@ pub(super) struct Args {
     colour: Colour,
     #[command(flatten)]
     game: GameFlags,
-    /// Begin after these moves
-    #[arg(long, value_name = "MOVES")]
+    /// Begin after these moves, or at this board and side to move
+    #[arg(long, value_name = "MOVES|BOARD")]
     from: Option<String>,
     /// Let the opponent learn from the games in this file, and add this game to it
     #[arg(long, value_name = "FILE")]
@@ -84,8 +84,11 @@ impl Args {
         let board = session.board().clone();
         let saved = session.finish();
         let (transcript, result) = (board.transcript(), board.result());
-        let fields =
+        let mut fields =
             json!({ "transcript": transcript, "result": result, "resigned": has_resigned });
+        if let Some(start) = board.start() {
+            fields["start"] = start.into();
+        }
         console.result(&fields, || final_message(&board, side, has_resigned)).and(saved)
     }
 }
@@ -159,5 +162,6 @@ fn final_message(board: &Board, side: Side, has_resigned: bool) -> String {
         Some(0) => format!("\n{}It is a draw.", board.draw(paint)),
         Some(_) => format!("\n{}You lose.", board.draw(paint)),
     };
-    format!("{verdict}\nTranscript: {}\n", board.transcript())
+    let start = board.start().map(|start| start + " ").unwrap_or_default();
+    format!("{verdict}\nTranscript: {start}{}\n", board.transcript())
 }

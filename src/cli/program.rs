@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use fliplab_core::error::{Result, panic_as_error};
+use fliplab_core::game::BoardText;
 use fliplab_lab::lab::{Lab, thread_pool};
 
 use super::console::Console;
@@ -82,7 +83,7 @@ enum Command {
 
 /// Runs the command that the `arguments` name.
 pub(crate) fn main(lab: Lab, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let Cli { command, global } = Cli::parse_from(arguments);
+    let Cli { command, global } = Cli::parse_from(arguments.into_iter().map(as_value));
     let console = Console::new(global.json, global.quiet);
 
     let mut lab = lab.on_event(console.listener());
@@ -108,6 +109,16 @@ pub(crate) fn main(lab: Lab, arguments: impl IntoIterator<Item = OsString>) -> E
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// A board whose first square is empty would pass for a flag. A blank before it prevents that.
+fn as_value(argument: OsString) -> OsString {
+    let is_board = |text: &&str| {
+        let first_word = text.split_whitespace().next().unwrap_or_default();
+        let is_flag = first_word.contains(|c: char| c.is_alphabetic() && !"xobwXOBW".contains(c));
+        text.starts_with('-') && !is_flag && BoardText::resembles(text)
+    };
+    argument.to_str().filter(is_board).map_or(argument.clone(), |board| format!(" {board}").into())
 }
 
 fn dispatch(command: Command, lab: &Lab, console: &Console) -> Result<()> {

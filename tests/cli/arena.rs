@@ -137,7 +137,7 @@ fn saved_games_have_the_format_that_their_name_asks_for() {
         assert_eq!(folder.json(&format!("inspect {name}")), folder.json("inspect games.txt"));
     }
     assert!(folder.read("games.pgn").starts_with("[Black \"top3\"]\n[White \"random\"]"));
-    assert!(folder.read("games.csv").ends_with(",random,top3,,\n"));
+    assert!(folder.read("games.csv").ends_with(",random,top3,,,,\n"));
 }
 
 #[test]

@@ -130,6 +130,7 @@ fn quotes_blanks_and_ragged_ends_leave_a_table_as_it_is() {
     let variations = [
         clean.replace("Bo", "6\" Bo"),
         clean.replace("Bo,", " \"Bo, \"\"the\"\"\nsecond\" ,"),
+        clean.replace("Al", "\"Al\"").replace("Bo", "6\" Bo"),
         clean.replace("name", "\"first\nname\""),
         clean.replace(",1\n", ",1,,\n,,,\n"),
         clean.replace(',', "  ").replace("Bo", "\"Bo Bo\""),
@@ -145,7 +146,6 @@ fn quotes_blanks_and_ragged_ends_leave_a_table_as_it_is() {
 fn a_table_that_cannot_be_read_for_sure_is_refused_at_its_line() {
     let folder = Folder::new();
     for (rows, cause) in [
-        ("\"Al\",1,1,0\n\n6\" Bo,2,5,1\nCy,4,3,1\n", "a quote stands within a cell"),
         ("\"Al\nAl\",1,1,0\nBo,2,5,\"1\nCy,4,3,1\n", "a quote is never closed"),
         ("Al,1,1,0\n\nBo,2,5,1,7\n", "the row is too long"),
     ] {

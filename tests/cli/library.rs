@@ -190,6 +190,54 @@ fn a_teacher_is_asked_once_a_decision_whatever_the_epochs_and_runs() {
 }
 
 #[test]
+fn a_teacher_is_not_asked_again_for_fewer_games_or_decisions_and_only_for_the_new_of_more() {
+    let (folder, asked) = (Folder::new(), Arc::new(AtomicUsize::new(0)));
+    let counter = asked.clone();
+    let teacher = move |_: &Board, moves: &[Move]| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        Ok(vec![moves[moves.len() / 2]])
+    };
+    let (lab, fresh) = (lab(&folder).with_player("middle", "1", teacher), Folder::new());
+    let config = "games.count = 10\nsplit.test = 0
+        rows = { label = 'square', teacher = 'middle', where = 'turn < 20', features = ['turn'] }";
+    let questions = |sets: &[&str]| {
+        let request = sets.iter().fold(request(config), |request, set| request.set(*set));
+        let labels = lab.dataset(&request).unwrap().train.labels;
+        let questions = asked.swap(0, Ordering::Relaxed);
+
+        let anew = lab.clone().in_dir(fresh.path("")).dataset(&request.force()).unwrap();
+        assert_eq!(labels, anew.train.labels, "{sets:?}");
+        assert!(asked.swap(0, Ordering::Relaxed) >= labels.len() / 20);
+        questions
+    };
+
+    assert_eq!(questions(&[]), 10 * 20);
+    for fewer in [
+        "games.count=4",
+        "rows.where=turn < 9",
+        "rows.side=white",
+        "rows.per_game=3",
+        "rows.label=move",
+    ] {
+        assert_eq!(questions(&[fewer]), 0, "{fewer}");
+    }
+    assert_eq!(questions(&["games.count=12", "rows.where=turn < 21"]), 10 + 2 * 21);
+
+    // Two variants of one run share their answers too.
+    let sweep = request(config).sweep("rows.where=['turn < 23', 'turn < 22']");
+    lab.run(&sweep).unwrap();
+    assert_eq!(asked.swap(0, Ordering::Relaxed), 10 * 2);
+
+    // So do the games of files, in whatever order.
+    let games = Tournament::new(["random", "random"]).games(6).save(folder.path("a.txt"));
+    lab.tournament(&games).unwrap();
+    folder.write("b.txt", Vec::from_iter(folder.read("a.txt").lines().rev().take(4)).join("\n"));
+    let of_file =
+        |name: &str| questions(&[&format!("games.files=['{}']", folder.path(name).display())]);
+    assert_eq!([of_file("a.txt"), of_file("b.txt")], [6 * 20, 0]);
+}
+
+#[test]
 fn a_player_of_ones_own_plays_anywhere_and_its_games_follow_its_identity() {
     let folder = Folder::new();
     let with = |identity, last: bool| {

@@ -113,7 +113,7 @@ fn games_that_release_0_1_imported_are_read_again() {
     let (misread, path) = (import("b.txt"), word(&whole["path"]));
     let manifest = format!("{path}/manifest.json");
     folder.copy(&folder.path(word(&misread["path"])), path);
-    folder.write(&manifest, folder.read(&manifest).replace("\"reader\": 2,", ""));
+    folder.write(&manifest, folder.read(&manifest).replace("\"reader\": 3,", ""));
 
     assert_eq!(import("fullwidth-first-line.txt"), whole);
 }

@@ -118,7 +118,7 @@ fn a_bad_line_is_named_and_every_other_line_is_accounted_for() {
     }
 
     folder.write("p.txt", format!("board score\n{good}% a note\n{board}\n{} 64\n", "X".repeat(64)));
-    assert!(folder.warnings("run c.toml").contains("passed over 2 lines"));
+    assert!(folder.warnings("run c.toml").contains("passed over 1 line"));
     let dropped = folder.json("run c.toml")["experiments"][0]["dropped"].take();
     assert_eq!(dropped, serde_json::json!({ "no_score": 1, "game_over": 1 }));
     folder.fails("run c.toml --set rows.features=colour", &["no rows", "51 with a missing value"]);

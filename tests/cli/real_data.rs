@@ -64,6 +64,19 @@ fn the_authors_files_give_all_42_published_pairs() {
 
 #[test]
 #[ignore = "needs FLIPLAB_TEST_DATA"]
+fn wthors_names_are_those_of_an_independent_conversion() {
+    let folder = Folder::new();
+    folder.copy(&data("wthor/WTH_1985.wtb"), "w/1985.wtb").copy(&data("wthor-names"), "w");
+    folder.text("convert w --to ours.csv");
+    folder.text(&format!("convert {:?} --to theirs.csv", data("records/WTH_1985.pgn")));
+
+    let [ours, theirs] = ["ours.csv", "theirs.csv"].map(|file| folder.table(file).remove(0));
+    assert!(["black", "white", "date"].iter().all(|&tag| ours[tag] == theirs[tag]), "{ours:?}");
+    assert!(theirs["event"].starts_with(&ours["event"]), "{ours:?}");
+}
+
+#[test]
+#[ignore = "needs FLIPLAB_TEST_DATA"]
 fn inspect_agrees_with_an_independent_replay() {
     let folder = Folder::new();
     let inspect = |name: &str| folder.json(&format!("inspect {:?}", data(name)));

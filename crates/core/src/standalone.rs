@@ -9,7 +9,7 @@ use crate::player::{
     Bitboards, BuiltIn, Context, EvalTables, MAX_EMPTIES, Player, PlayerSpec, Solution,
 };
 use crate::progress::{Cancel, Progress};
-use crate::record::{GameReader, TaggedGame};
+use crate::record::{GameFile, GameReader, TaggedGame};
 
 /// A built-in player, such as `random`, `weights:swh` or `engine:6,epsilon=0.1`. `progress` can
 /// cancel its searches. Saved models and outside engines need the crate `fliplab`.
@@ -18,11 +18,11 @@ pub fn player(rules: Rules, name: &str, progress: &Progress) -> Result<Arc<dyn P
     PlayerSpec::parse(name)?.build(context)
 }
 
-/// Reads the games of Othello in a file of any known format, and validates each by replaying it.
-/// Skipped lines, such as titles, are reported to `progress` as warnings.
+/// Reads the games of Othello in a file, and validates each by replaying it. Skipped lines, such as
+/// titles, are reported to `progress` as warnings. CSV and Parquet need the crate `fliplab`.
 pub fn read_games(file: impl AsRef<Path>, progress: &Progress) -> Result<Vec<TaggedGame>> {
     let (mut reader, mut games) = (GameReader::default(), Vec::new());
-    reader.read(file.as_ref(), &mut |game| {
+    reader.read(GameFile::open(file.as_ref())?, &mut |game| {
         games.push(game);
         progress.check()
     })?;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::lockstep::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
 use super::play::play_out;
 use crate::error::{Result, bail, check_range};
-use crate::game::{Line, Rules};
+use crate::game::{Diagram, Line, Rules};
 use crate::player::{Choice, Player};
 use crate::progress::Progress;
 use crate::record::GameRecord;
@@ -20,8 +20,9 @@ use crate::stats::{self, Cluster, Estimate, Quantity};
 pub enum Openings {
     /// The given number of random moves.
     Random(usize),
-    /// Lines from a file, in an order that the seed decides. There is at least one.
-    Listed(Vec<GameRecord>),
+    /// Lines from a file, in an order that the seed decides. There is at least one. The record of
+    /// a game from a line that begins at a board has only the moves from there.
+    Listed(Vec<Line>),
 }
 
 impl Openings {
@@ -109,22 +110,20 @@ impl Match {
             let mut pairs = Vec::with_capacity(count);
             while pairs.len() < count {
                 let games = (pairs.len()..count).take(LOCKSTEP_GAMES).map(open);
-                pairs.extend(play_pairs(games.collect::<Result<_>>()?, [a, b], progress)?);
+                pairs.extend(play_pairs(games.collect(), [a, b], progress)?);
             }
             pairs
         } else {
-            let play = |pair: usize| play_pair(open(pair)?, [a, b], progress);
+            let play = |pair: usize| play_pair(open(pair), [a, b], progress);
             (0..count).into_par_iter().map(play).collect::<Result<_>>()?
         };
         Ok((self.standing(&pairs, &order), pairs))
     }
 
     /// The first game of a pair, after its opening.
-    fn open(&self, pair: usize, order: &[usize], mut rng: Rng) -> Result<LiveGame> {
+    fn open(&self, pair: usize, order: &[usize], mut rng: Rng) -> LiveGame {
         let line = match &self.openings {
-            Openings::Listed(lines) => {
-                Line::replay(self.rules, &lines[order[pair % lines.len()]].moves)?
-            }
+            Openings::Listed(lines) => lines[order[pair % lines.len()]].clone(),
             Openings::Random(plies) => {
                 let mut line = Line::new(self.rules);
                 while line.history().turn() < *plies && !line.position().is_over() {
@@ -133,13 +132,13 @@ impl Match {
                 line
             }
         };
-        Ok(LiveGame { line, rng, black: 0 })
+        LiveGame { line, rng, black: 0 }
     }
 
     /// `order` is the order in which any listed openings were played.
     fn standing(&self, pairs: &[[GameRecord; 2]], order: &[usize]) -> Standing {
         let hash = |game: &GameRecord| game.canonical_hash(self.rules);
-        let (mut by_game, mut clusters) = ([0; 3], Vec::new());
+        let (mut by_game, mut clusters, mut distinct) = ([0; 3], Vec::new(), HashSet::new());
         for (pair, [first, second]) in pairs.iter().enumerate() {
             // The half points of the first player, who is Black and then White.
             let as_black = (1 + first.result.unwrap_or(0).signum()) as usize;
@@ -147,8 +146,17 @@ impl Match {
             by_game[as_black] += 1;
             by_game[as_white] += 1;
 
-            let unit = match &self.openings {
-                Openings::Listed(lines) => hash(&lines[order[pair % lines.len()]]),
+            let opening = match &self.openings {
+                Openings::Listed(lines) => Some(lines[order[pair % lines.len()]].history()),
+                Openings::Random(_) => None,
+            };
+            let board = opening
+                .filter(|line| !line.is_from_start())
+                .map(|line| Diagram::from(line.position()).canonical_hash());
+            distinct.extend([first, second].map(|game| hash(game) ^ board.unwrap_or(0)));
+
+            let unit = match opening {
+                Some(line) => board.unwrap_or_else(|| hash(&line.into())),
                 _ if self.rules == Rules::Othello => rng::mix(hash(first)) ^ hash(second),
                 // A small game repeats itself however its players vary.
                 _ => pair as u64,
@@ -158,7 +166,7 @@ impl Match {
 
         let score = Estimate::of(&clusters, Quantity::Share);
         let is_listed = matches!(self.openings, Openings::Listed(_));
-        let distinct: HashSet<u64> = pairs.as_flattened().iter().map(hash).collect();
+
         Standing {
             openings: (is_listed || 2 * score.units < pairs.len()).then_some(score.units as u64),
             ..Standing::new(by_game, distinct.len() as u64, score)

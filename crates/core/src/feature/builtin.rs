@@ -6,7 +6,10 @@ use super::decision::Decision;
 use super::measure::{ColumnType, Feature, Measure, Reads, Scope};
 use super::patterns;
 use crate::game::othello::{CORNERS, FlipRanking, bits, flips, stable_discs};
-use crate::game::{Grid, Move, Rules};
+use crate::game::{Grid, Move, Rules, Side};
+
+/// The features that read the tags of a game from a file.
+pub(super) const TAG_FEATURES: [&str; 3] = ["year", "own_rating", "opp_rating"];
 
 pub(super) fn all() -> Vec<Feature> {
     let turn = |d: &Decision| Some(d.turn() as i32);
@@ -61,6 +64,7 @@ pub(super) fn all() -> Vec<Feature> {
     features.extend([1, 2].map(score_lag));
     features.extend([1, 2, 3].map(rank_lag));
     features.extend(of_the_move());
+    features.extend(of_tags());
     features.extend(patterns::all());
     features
 }
@@ -77,6 +81,22 @@ fn of_the_move() -> [Feature; 3] {
     let class =
         of_move("move_class", about, |d, mv| Some(d.history.rules.grid()?.class(mv) as i32));
     [flips, Feature { symmetric: false, ..square }, class.of(Scope::Boards)]
+}
+
+fn of_tags() -> [Feature; 3] {
+    let [year, own_rating, opp_rating] = TAG_FEATURES;
+    let rating = |name, about, side: fn(Side) -> Side| {
+        let of_side = move |d: &Decision| {
+            d.context.numbers?.ratings[side(d.history.position().side) as usize]
+        };
+        Feature { symmetric: true, ..Feature::of_history(name, about, of_side) }
+    };
+    let of_game = |d: &Decision| d.context.numbers?.year.map(i32::from);
+    [
+        integer(year, "The year of the game, where its file says.", Reads::History, of_game).wide(),
+        rating(own_rating, "The mover's rating, where the file has one.", |mover| mover),
+        rating(opp_rating, "The opponent's rating, where the file has one.", Side::other),
+    ]
 }
 
 /// One square by its name, such as `b2`.

@@ -59,6 +59,13 @@ impl Catalog {
         self.features[self.built_in..].iter().any(|feature| feature.name == name)
     }
 
+    /// The built-in features in a `formula` that read a game's tags.
+    pub(super) fn tag_features(&self, formula: &Formula, own: &Definitions) -> Vec<String> {
+        let is_built_in = |name: &&str| !own.contains_key(*name) && !self.is_custom(name);
+        let names = formula.names().into_iter().filter(|name| builtin::TAG_FEATURES.contains(name));
+        names.filter(is_built_in).map(str::to_owned).collect()
+    }
+
     /// The `is_leaf` of [`Formula::resolve`]: a registered feature that `own` does not shadow.
     pub(super) fn is_leaf(&self, own: &Definitions) -> impl Fn(&str) -> bool {
         |name| !own.contains_key(name) && self.registered(name).is_some()

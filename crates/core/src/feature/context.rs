@@ -11,6 +11,7 @@ use super::batch::{BatchFeature, BoardKey, Prefetched};
 use crate::error::{Error, Result};
 use crate::game::History;
 use crate::player::{Context, Player, PlayerSpec, WeightsPlayer};
+use crate::record::{GameRecord, TagNumbers};
 
 /// A value for each legal move, in ascending order of move.
 pub(crate) type LegalMoveValues = SmallVec<[f32; 16]>;
@@ -93,13 +94,14 @@ impl FeatureContext {
     #[inline]
     pub fn for_game(&self, game: Option<usize>) -> GameContext<'_> {
         let (cache, failure) = Default::default();
-        GameContext { context: self, game, cache, requests: None, failure }
+        GameContext { context: self, game, numbers: None, cache, requests: None, failure }
     }
 }
 
 pub struct GameContext<'a> {
     context: &'a FeatureContext,
     game: Option<usize>,
+    pub(super) numbers: Option<&'a TagNumbers>,
     /// Move values, keyed by the player's index and the turn.
     cache: RefCell<Vec<((usize, usize), LegalMoveValues)>>,
     /// During a prefetch, boards are collected here instead of being measured.
@@ -107,7 +109,13 @@ pub struct GameContext<'a> {
     failure: RefCell<Option<Error>>,
 }
 
-impl GameContext<'_> {
+impl<'a> GameContext<'a> {
+    /// The context, with the year and the ratings of a `game`.
+    #[inline]
+    pub fn with_tags(self, game: &'a GameRecord) -> Self {
+        Self { numbers: game.numbers.as_deref(), ..self }
+    }
+
     /// None if the player fails. Features cannot return errors, so [`Self::check`] reports it.
     pub(super) fn values(&self, spec: &PlayerSpec, history: History) -> Option<LegalMoveValues> {
         let nth = self.context.players.iter().position(|player| player.spec == *spec)?;

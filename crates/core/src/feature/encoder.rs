@@ -2,7 +2,7 @@
 
 use super::catalog::Catalog;
 use super::context::FeatureContext;
-use super::formula::{Definition, Definitions, Formula};
+use super::formula::{Definition, Definitions, FILTER, Formula};
 use super::label::Label;
 use super::measure::{ColumnType, Feature, Measure, Reads};
 use super::player_feature::PlayerFeature;
@@ -31,7 +31,10 @@ pub struct Encoder {
     pub definitions: Definitions,
     /// The names of the features in use that a program has registered.
     pub custom_features: Vec<String>,
-    /// Unless `added` is empty, the hash of the features' values on fixed games.
+    /// The features of a game's tags that the row reads, and those that the filter does.
+    pub tag_features: Vec<String>,
+    pub filter_tag_features: Vec<String>,
+    /// Unless `custom_features` is empty, the hash of the features' values on fixed games.
     pub fingerprint: Option<String>,
 }
 
@@ -63,6 +66,9 @@ impl Encoder {
                     bail!("every dataset has a column `turn`, so your feature needs another name");
                 }
             }
+            let Self { tag_features, filter_tag_features, .. } = encoder;
+            let list = if formula.name == FILTER { filter_tag_features } else { tag_features };
+            list.extend(catalog.tag_features(&formula, own));
             catalog.compile(formula, own, rules)
         };
 
@@ -110,6 +116,8 @@ impl Encoder {
             indicators: 0,
             definitions: Definitions::new(),
             custom_features: Vec::new(),
+            tag_features: Vec::new(),
+            filter_tag_features: Vec::new(),
             fingerprint: None,
         }
     }
@@ -158,6 +166,11 @@ impl Encoder {
 
     pub fn column_names(&self) -> Vec<String> {
         self.columns.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Whether the rows depend on the tags of their games.
+    pub fn reads_tags(&self) -> bool {
+        !self.tag_features.is_empty() || !self.filter_tag_features.is_empty()
     }
 
     pub fn sees_move(&self) -> bool {

@@ -126,6 +126,7 @@ pub enum DropReason {
     NoScore,
     GameOver,
     RandomOpening,
+    NotSampled,
 }
 
 impl std::fmt::Display for DropReason {
@@ -140,6 +141,7 @@ impl std::fmt::Display for DropReason {
             Self::NoScore => "without a score",
             Self::GameOver => "where the game is over",
             Self::RandomOpening => "as random opening moves",
+            Self::NotSampled => "outside the sample of `per_game`",
             Self::Repeated => "as repeats",
             Self::ByRule => "by a skip rule",
             Self::Filtered => "by the filter",

@@ -80,6 +80,8 @@ fn plain(name: &str, game: History, turn: usize) -> Option<Vec<f64>> {
 
     match name {
         "turn" => Some(vec![turn as f64]),
+        // Self-play has no tags.
+        "year" | "own_rating" | "opp_rating" => None,
         "colour" => {
             let passes = (1..=turn).filter(|&at| game.at(at).follows_pass()).count();
             Some(vec![[1.0, -1.0][(turn + passes) % 2]])

@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::othello::bits;
-use super::position::{Move, Moves, Position, Side};
+use super::position::{Moves, Position, Side};
 use crate::rng::mix;
 
 /// The discs of the side to move, and the opponent's.
@@ -25,16 +25,6 @@ impl Diagram {
     pub fn by_colour(position: &Position) -> Self {
         let (own, opp) = position.discs(Side::Black);
         Self { own, opp, side: None }
-    }
-
-    /// Reads 64 marks, in either case. `X` is Black, or the mover if `side` is unknown.
-    pub(crate) fn from_marks(marks: &[u8], side: Option<Side>) -> Self {
-        let discs = |mark: u8| {
-            let has_mark = |square: &Move| marks[square.index()].eq_ignore_ascii_case(&mark);
-            Moves::from_iter(Grid::OTHELLO.squares().filter(has_mark)).0
-        };
-        let (mover, opponent) = if side == Some(Side::White) { (b'O', b'X') } else { (b'X', b'O') };
-        Self { own: discs(mover), opp: discs(opponent), side }
     }
 
     /// A mark for each square from a1: `X` for the mover, `O` for the opponent, or `-`.

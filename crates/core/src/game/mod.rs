@@ -1,5 +1,6 @@
 //! The rules of each game, behind one trait. Nothing here reads or writes a file.
 
+pub(crate) mod board_text;
 mod diagram;
 mod grid;
 mod interface;
@@ -14,6 +15,7 @@ mod terms;
 pub(crate) mod tests;
 mod tictactoe;
 
+pub use board_text::BoardText;
 pub use diagram::Diagram;
 pub use grid::Grid;
 pub use interface::GameRules;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::board_text::{BoardText, is_gap};
 use super::diagram::Diagram;
 use super::grid::Grid;
 use super::line::{History, Line};
@@ -52,13 +53,11 @@ impl PositionText {
 }
 
 fn diagram(text: &str) -> Result<Diagram> {
-    let is_board = |marks: &[u8]| marks.len() == 64 && marks.iter().all(|c| b"XO-".contains(c));
-    let (marks, side) = match text.as_bytes() {
-        [marks @ .., b' ', b'X'] if is_board(marks) => (marks, Side::Black),
-        [marks @ .., b' ', b'O'] if is_board(marks) => (marks, Side::White),
-        _ => bail!("`{}` is not 64 squares and a side to move", excerpt(text)),
-    };
-    Ok(Diagram::from_marks(marks, Some(side)))
+    let (board, rest) = BoardText::parse(text)?;
+    if !rest.trim_matches(is_gap).is_empty() {
+        bail!("`{}` is not a side to move", excerpt(rest.trim()));
+    }
+    board.diagram()
 }
 
 impl Line {

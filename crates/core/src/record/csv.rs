@@ -1,90 +1,92 @@
-//! A table with one column of transcripts.
+//! Delimited text under a header. This finds the header, and `fliplab-learn` has polars read the
+//! rows below it.
 
+use super::columns::{self, ColumnName};
 use super::format::{Format, GameWriter};
-use super::game_file::GameFile;
 use super::game_record::TaggedGame;
-use super::moves;
-use super::raw_game::{MAIN_TAGS, RawGame};
-use super::sink::GameSink;
-use crate::error::{Error, Result, bail};
-use crate::game::Rules;
-use crate::text::{self, BLANKS, RowReader, TableBody, csv_line, same_name};
+use super::tags::{MAIN_TAGS, pgn_name};
+use crate::error::Error;
+use crate::game::{BoardText, Rules};
+use crate::text::{self, BLANKS, Layout, csv_line, filled};
 
 pub(super) const FORMAT: Format = Format {
     name: "csv",
-    about: "A header, and one column of transcripts among others.",
-    recognises: |file| CsvLayout::find(&file.lines).is_some_and(|layout| layout.names.len() > 1),
-    read,
+    about: "A header, and a column of games or boards among others.",
+    recognises: |file| csv_layout(&file.lines).is_some(),
+    read: |file, _| Err(Error::new("CSV is read by polars, in the crate `fliplab`").at(file.name)),
     writer: Some(GameWriter {
         ending: ".csv",
-        header: "moves,result,black,white,event,date\n",
+        header: "moves,result,black,white,event,date,black_rating,white_rating\n",
         write,
-        supports_tag: |tag| MAIN_TAGS.iter().any(|name| same_name(name, tag)),
+        supports_tag: |tag| MAIN_TAGS.contains(&pgn_name(tag)),
     }),
 };
 
-struct CsvLayout {
-    separator: u8,
-    /// The line of the header, from 0.
-    header: usize,
-    names: Vec<String>,
-    moves: usize,
+/// The layout of games or positions under a header, judged by the first `lines` of their file.
+pub fn csv_layout(lines: &[String]) -> Option<Layout> {
+    let splits = text::split_by_each_separator(lines).into_iter();
+    let layouts = splits.filter_map(|(separator, rows)| layout_with(separator, &rows));
+    // Split at blanks, a name of two words would count twice.
+    layouts.max_by_key(|layout| (layout.separator != BLANKS, layout.names.len()))
 }
 
-impl CsvLayout {
-    fn find(lines: &[String]) -> Option<Self> {
-        let splits = text::split_by_each_separator(lines).into_iter();
-        let splits = splits.filter(|(separator, _)| *separator != BLANKS);
-        let layouts = splits.filter_map(|(separator, rows)| Self::of(separator, &rows));
-        layouts.max_by_key(|layout| layout.names.len())
-    }
+/// The header is the last line that could be one, above the first game or board.
+fn layout_with(separator: u8, rows: &[Vec<String>]) -> Option<Layout> {
+    let has_record = |row: &Vec<String>| {
+        let is_record = |cell: &String| BoardText::resembles(cell) || cell.lines().any(is_game);
+        row.iter().any(is_record) || columns::is_like_a_game(&row.join(" ")) && is_numbers(row)
+    };
+    let first = (1..rows.len()).find(|&at| has_record(&rows[at]) || counts_up(&rows[at - 1]))?;
 
-    /// The header is the last line without a move, above a row of as many cells that has some.
-    fn of(separator: u8, rows: &[Vec<String>]) -> Option<Self> {
-        let length = |cell: &String| moves::parse(cell).map_or(0, |game| game.moves().count());
-        let first = rows.iter().position(|row| row.iter().any(|cell| length(cell) > 0))?;
-        let width = rows[first].len();
-        let is_data = |cell: &String| cell.starts_with(|c: char| c.is_ascii_digit() || c == '#');
-        let is_header = |row: &[String]| !row.iter().any(is_data) && !row.concat().is_empty();
-        let header = rows[..first].iter().rposition(|row| row.len() == width && is_header(row))?;
-
-        let total = |column: usize| {
-            rows[first..].iter().filter_map(|row| row.get(column)).map(length).sum::<usize>()
-        };
-        let moves = (0..width).max_by_key(|&column| total(column))?;
-
-        // If the separator also splits the moves, no single column holds most of them.
-        let has_most_moves = 2 * total(moves) > (0..width).map(total).sum();
-        has_most_moves.then(|| Self { separator, header, names: rows[header].clone(), moves })
-    }
-
-    fn parse_row(&self, row: Vec<&str>) -> Result<RawGame> {
-        let Some(moves) = row.get(self.moves) else {
-            bail!("the row ends before the column `{}`", self.names[self.moves])
-        };
-
-        let mut game = moves::parse(moves)?;
-        let cells = self.names.iter().map(String::as_str).zip(&row).enumerate();
-        game.add_fields(cells.filter(|(column, _)| *column != self.moves).map(|(_, cell)| cell));
-        Ok(game)
-    }
-}
-
-fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
-    let no_header = || Error::new("found no header above a column of transcripts").at(&file.name);
-    let layout = CsvLayout::find(&file.lines).ok_or_else(no_header)?;
-    let (name, above) = (file.name.clone(), layout.header + 1);
-    sink.ignored.add_top(&file.lines[..layout.header]);
-    let body = TableBody::new(file.text(), layout.separator, above)?;
-
-    let mut table = RowReader::new(body, layout.separator, &name, above);
-    while let Some((row, line)) = table.next_row()? {
-        if row.iter().any(|cell| !cell.is_empty()) {
-            sink.game(layout.parse_row(row), &|| format!("{name}:{line}"))?;
+    (0..first).rev().find_map(|header| {
+        let (names, width) = (filled(&rows[header]), filled(&rows[first]).len());
+        if names.len() < 2 || has_record(&rows[header]) && !counts_up(names) {
+            return None;
         }
-    }
-    sink.notices.extend(table.notice());
-    Ok(())
+        let layout = Layout::below(header, rows, separator);
+        let body = rows[header + 1..].iter().map(|row| filled(row)).filter(|row| !row.is_empty());
+        let body = Vec::from_iter(body);
+
+        let has_main = names.iter().any(|name| ColumnName::new(name).is_main());
+        let fits = layout.names.len() == width || layout.names.len() == rows[first].len();
+        let is_name = |cell: &String| !cell.starts_with(|c: char| c.is_ascii_digit() || c == '#');
+        let is_plausible = match separator {
+            // Any title has blanks, and so has a transcript.
+            BLANKS => fits && (has_main && !has_split_game(&body) || counts_up(names)),
+            _ => {
+                has_main && width > 1
+                    || counts_up(names)
+                    || fits && names.iter().all(is_name) && !has_split_game(&body)
+            }
+        };
+        (is_plausible && columns::is_header(&layout.names, &body)).then_some(layout)
+    })
+}
+
+/// Whether a cell has several moves. One alone could be the name of a column, such as `a1`.
+fn is_game(cell: &str) -> bool {
+    columns::is_like_a_game(cell) && cell.len() >= 4 && !cell.contains('_')
+}
+
+fn is_numbers(row: &[String]) -> bool {
+    row.iter().all(|cell| cell.is_empty() || cell.parse::<f64>().is_ok())
+}
+
+/// Whether a row has cells such as `0, 1, 2, 3`, as the header of an array does.
+fn counts_up(row: &[String]) -> bool {
+    let number =
+        |cell: &String| cell.trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u8>().ok();
+    let numbers = Vec::from_iter(row.iter().map(number));
+    numbers.windows(4).any(|run| run == [0, 1, 2, 3].map(Some) || run == [1, 2, 3, 4].map(Some))
+}
+
+/// Whether the separator also stands between the moves of a game.
+fn has_split_game(rows: &[&[String]]) -> bool {
+    let length = |text: &str| {
+        columns::parse_moves(text, &mut Default::default()).map_or(0, |game| game.legal_prefix())
+    };
+    let goes_on = |pair: &[String]| (1..length(&pair.join(" "))).contains(&length(&pair[0]));
+    rows.iter().all(|row| row.windows(2).any(goes_on))
 }
 
 fn write(game: &TaggedGame) -> String {

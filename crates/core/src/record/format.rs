@@ -2,7 +2,7 @@
 
 use super::game_file::GameFile;
 use super::game_record::TaggedGame;
-use super::sink::GameSink;
+use super::sink::RecordSink;
 use crate::error::Result;
 use crate::game::Rules;
 
@@ -11,7 +11,7 @@ pub struct Format {
     pub name: &'static str,
     pub about: &'static str,
     pub(super) recognises: fn(&GameFile) -> bool,
-    pub(super) read: fn(GameFile, &mut GameSink) -> Result<()>,
+    pub(super) read: fn(GameFile, &mut RecordSink) -> Result<()>,
     pub writer: Option<GameWriter>,
 }
 

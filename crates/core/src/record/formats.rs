@@ -11,13 +11,13 @@ use crate::game::Rules;
 /// Every format, in the order in which they are tried on a file; the last takes whatever is left.
 pub const FORMATS: [Format; 9] = [
     wthor::FORMAT,
+    json::FORMAT,
+    csv::FORMAT,
     osero::FORMAT,
     numbers::FORMAT,
-    json::FORMAT,
     sgf::FORMAT,
     ggf::FORMAT,
     pgn::FORMAT,
-    csv::FORMAT,
     transcript::FORMAT,
 ];
 
@@ -45,7 +45,7 @@ impl GameWriter {
 }
 
 impl GameFile {
-    pub(super) fn format(&self) -> Format {
+    pub fn format(&self) -> Format {
         FORMATS.into_iter().find(|format| (format.recognises)(self)).unwrap_or(transcript::FORMAT)
     }
 }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::tags::TagNumbers;
 use crate::game::{History, Line, Move, Rules};
 use crate::rng::mix;
 
@@ -12,11 +13,14 @@ pub struct GameRecord {
     pub moves: SmallVec<[Move; 64]>,
     /// Black's final margin. For an unfinished game, the result that its file states, if any.
     pub result: Option<i8>,
+    /// Its year and its players' ratings, if its file has any.
+    #[doc(hidden)]
+    pub numbers: Option<Box<TagNumbers>>,
 }
 
 impl From<History<'_>> for GameRecord {
     fn from(history: History) -> Self {
-        Self { moves: history.moves.into(), result: history.result() }
+        Self { moves: history.moves.into(), result: history.result(), numbers: None }
     }
 }
 

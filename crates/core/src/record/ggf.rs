@@ -4,8 +4,9 @@ use super::format::Format;
 use super::moves;
 use super::properties::{self, Properties};
 use super::raw_game::RawGame;
-use super::start::{StartBoard, ensure_eight};
+use super::start::{self, ensure_eight};
 use crate::error::{Result, bail};
+use crate::game::BoardText;
 
 pub(super) const FORMAT: Format = Format {
     name: "ggf",
@@ -26,7 +27,7 @@ fn parse_game(game: &Properties) -> Result<RawGame> {
         raw_game.add_tag("Variant", "Anti");
     }
     match board {
-        Some(board) => board.orient(raw_game),
+        Some(board) => start::orient_on(raw_game, board),
         None => Ok(raw_game),
     }
 }
@@ -36,11 +37,9 @@ fn is_anti_option(letters: &str) -> bool {
 }
 
 /// Parses a `BO` value: the size, the cells and the side to move.
-fn board(value: &str) -> Result<StartBoard> {
+fn board(value: &str) -> Result<BoardText> {
     let cells = value.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
     ensure_eight(&value[..value.len() - cells.len()])?;
-    let Some((start, _)) = StartBoard::parse(cells) else {
-        bail!("its board is not one of Othello")
-    };
+    let Ok((start, _)) = BoardText::parse(cells) else { bail!("its board is not one of Othello") };
     Ok(start)
 }

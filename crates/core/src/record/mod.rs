@@ -1,5 +1,6 @@
 //! A game record, and the file formats that hold Othello games or positions.
 
+mod columns;
 mod csv;
 mod format;
 mod formats;
@@ -8,7 +9,6 @@ mod game_log;
 mod game_record;
 mod ggf;
 mod json;
-mod json_stream;
 mod moves;
 mod numbers;
 mod osero;
@@ -22,16 +22,30 @@ mod sgf;
 mod sink;
 mod start;
 mod stats;
+mod tag_counts;
+mod tag_filter;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod transcript;
+mod typed;
 mod wthor;
+mod wthor_names;
 
+pub use columns::{NamedRows, Names, is_rows_export};
+pub use csv::csv_layout;
 pub use format::{Format, GameWriter};
 pub use formats::FORMATS;
+pub use game_file::GameFile;
 pub use game_log::GameLog;
 pub use game_record::{GameRecord, TaggedGame};
 pub use positions::{AnnotatedPosition, ScoredPosition};
 pub use raw_game::RawGame;
-pub use reader::{GameReader, Skipped, read_transcripts};
+pub use reader::{GameCallback, GameReader, Skipped, read_transcripts};
+pub use sink::{Place, RecordSink};
 pub use stats::{GameCounter, GameStats, PositionStats};
+pub use tag_counts::{TagCounts, TagSummary, unknown_tag};
+pub use tag_filter::{TagFilter, TagMatcher};
+pub use tags::{TagNumbers, tag_name};
+pub use typed::typed_position;
+pub use wthor_names::wthor_name_files;

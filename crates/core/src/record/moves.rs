@@ -2,9 +2,9 @@
 
 use super::raw_game::RawGame;
 use super::result;
-use super::start::StartBoard;
+use super::start::orient_on;
 use crate::error::{Result, bail, excerpt};
-use crate::game::{Grid, Move};
+use crate::game::{BoardText, Grid, Move};
 use crate::text::to_half_width;
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -92,11 +92,12 @@ pub(super) fn ply(text: &str) -> Option<Option<Move>> {
 /// Parses an optional board, the moves, and then an optional score or names.
 pub(super) fn parse(text: &str) -> Result<RawGame> {
     let text = to_half_width(text);
-    let Some((start, rest)) = StartBoard::parse(&text) else { return parse_words(&text) };
+    let Some((start, rest)) = BoardText::leading(&text) else { return parse_words(&text) };
 
     // An unusual board is the better error to report, since what follows it need not be moves.
-    let game = parse_words(rest).or_else(|error| start.orient(RawGame::default()).and(Err(error)));
-    start.orient(game?)
+    let game =
+        parse_words(rest).or_else(|error| orient_on(RawGame::default(), start).and(Err(error)));
+    orient_on(game?, start)
 }
 
 fn parse_words(text: &str) -> Result<RawGame> {

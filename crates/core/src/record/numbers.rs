@@ -53,13 +53,21 @@ pub(super) fn on_line(line: &str) -> Option<Result<Vec<i64>>> {
     let inner = line.trim_matches(|c| is_separator(c) || "[]()".contains(c));
     let words = Vec::from_iter(inner.split(is_separator).filter(|word| !word.is_empty()));
 
-    let numbers = words.iter().filter(|word| word.parse::<i64>().is_ok()).count();
+    let numbers = words.iter().filter(|word| whole(word).is_some()).count();
     if 2 * numbers <= words.len() || inner.starts_with('#') {
         return None;
     }
 
     let refuse = |word| Error::new(format!("`{}` is not a whole number", excerpt(word)));
-    Some(words.into_iter().map(|word| word.parse().map_err(|_| refuse(word))).collect())
+    Some(words.into_iter().map(|word| whole(word).ok_or_else(|| refuse(word))).collect())
+}
+
+/// A whole number, which NumPy and pandas may write as `3.7e+01` or `37.0`.
+pub(super) fn whole(word: &str) -> Option<i64> {
+    let has_fraction = word.contains('.') && !word.ends_with('.');
+    let as_float =
+        || word.parse::<f64>().ok().filter(|number| has_fraction && number.fract() == 0.0);
+    word.parse().ok().or_else(|| as_float().map(|number| number as i64))
 }
 
 /// One of the [`SCHEMES`], and whether the board is mirrored.

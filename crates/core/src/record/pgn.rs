@@ -4,8 +4,8 @@ use super::format::{Format, GameWriter};
 use super::game_file::GameFile;
 use super::game_record::TaggedGame;
 use super::raw_game::RawGame;
-use super::sink::GameSink;
-use super::start::{StartBoard, ensure_eight};
+use super::sink::{Place, RecordSink};
+use super::start::{self, ensure_eight};
 use super::{moves, result};
 use crate::error::{Error, Result, bail};
 use crate::game::Rules;
@@ -44,7 +44,8 @@ fn tag(line: &str) -> Option<(&str, String, &str)> {
 
 #[derive(Default)]
 struct PgnGame {
-    place: String,
+    /// The line that it begins on, once it has begun.
+    line: Option<usize>,
     tags: Vec<(String, String)>,
     moves: String,
 }
@@ -59,8 +60,7 @@ impl PgnGame {
                     game.has_result = result::is_stated(&value.replace('0', ""));
                 }
                 "fen" | "board" | "position" if value.len() > 8 => {
-                    let start = StartBoard::parse(value).map(|(start, _)| start);
-                    game = start.unwrap_or_else(|| StartBoard::of_fen(value)).orient(game)?;
+                    game = start::orient_on_text(game, value)?;
                 }
                 "size" | "boardsize" => ensure_eight(value)?,
                 _ => game.tags.push((name.clone(), value.clone())),
@@ -82,10 +82,10 @@ impl PgnGame {
         restarts && self.moves.starts_with("1.") && !is_open('{', '}') && !is_open('(', ')')
     }
 
-    /// Passes the game so far, if any, to `sink`, and begins a new one at `place`.
-    fn restart(&mut self, place: String, sink: &mut GameSink) -> Result<()> {
-        let done = std::mem::replace(self, Self { place, ..Self::default() });
-        if done.place.is_empty() { Ok(()) } else { sink.game(done.parse(), &|| done.place.clone()) }
+    /// Passes the game so far, if any, to `sink`, and begins a new one at `line`.
+    fn restart(&mut self, line: usize, sink: &mut RecordSink) -> Result<()> {
+        let done = std::mem::replace(self, Self { line: Some(line), ..Self::default() });
+        done.line.map_or(Ok(()), |line| sink.game(done.parse(), Place::Line(line)))
     }
 }
 
@@ -114,35 +114,37 @@ fn main_line(text: &str) -> Result<String> {
     Ok(line)
 }
 
-fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
+fn read(file: GameFile, sink: &mut RecordSink) -> Result<()> {
     let (mut text, mut game) = (file.text(), PgnGame::default());
     while let Some(line) = text.next_line()? {
         let mut rest = line.as_str();
         while let Some((name, value, after)) = tag(rest) {
-            if game.place.is_empty() || game.ends_before(name) {
-                game.restart(text.place(), sink)?;
+            if game.line.is_none() || game.ends_before(name) {
+                game.restart(text.line(), sink)?;
             }
             game.tags.push((name.to_owned(), value));
             rest = if game.tags.len() > MAX_TAGS { "" } else { after };
         }
 
         let rest = rest.trim();
-        let is_title = game.place.is_empty() && !moves::is_game(rest);
+        let is_title = game.line.is_none() && !moves::is_game(rest);
         if is_title || rest.starts_with(['%', ';']) {
             sink.ignored.add(text.line(), rest);
         } else if !rest.is_empty() {
-            if game.place.is_empty() || game.ends_before_moves(rest) {
-                game.restart(text.place(), sink)?;
+            if game.line.is_none() || game.ends_before_moves(rest) {
+                game.restart(text.line(), sink)?;
             }
             game.moves.extend([rest, "\n"]);
         }
 
         if game.moves.len() > MAX_GAME_BYTES || game.tags.len() > MAX_TAGS {
             let cause = format!("a game is past the limit of 256 KiB or {MAX_TAGS} tags");
-            return Err(Error::new(cause).at(game.place));
+            return Err(
+                Error::new(cause).at(sink.place(Place::Line(game.line.unwrap_or_default())))
+            );
         }
     }
-    game.restart(String::new(), sink)
+    game.restart(text.line(), sink)
 }
 
 fn write(game: &TaggedGame) -> String {

@@ -3,7 +3,7 @@
 use super::game_file::GameFile;
 use super::raw_game::RawGame;
 use super::result;
-use super::sink::GameSink;
+use super::sink::{Place, RecordSink};
 use crate::error::{Error, Result, bail, excerpt};
 use crate::game::{Move, Side};
 
@@ -58,7 +58,8 @@ impl Properties {
 /// The parser's state within one game.
 #[derive(Default)]
 struct GameTreeParser {
-    place: String,
+    /// The line that it begins on.
+    line: usize,
     properties: Properties,
     length: usize,
     /// How many variations are open.
@@ -112,7 +113,7 @@ fn may_be_node(rest: &str) -> bool {
 /// Passes each game of the file to `sink`, converted by `parse_game`.
 pub(super) fn read(
     file: GameFile,
-    sink: &mut GameSink,
+    sink: &mut RecordSink,
     parse_game: fn(&Properties) -> Result<RawGame>,
 ) -> Result<()> {
     let cut_off = || Err(Error::new("it is cut off"));
@@ -121,19 +122,20 @@ pub(super) fn read(
         let (line, mut outside) = (line + "\n", String::new());
         for (at, c) in line.char_indices() {
             if let Some(game) = open.take_if(|_| opens_game(&line[at..])) {
-                sink.game(cut_off(), &|| game.place.clone())?;
+                sink.game(cut_off(), Place::Line(game.line))?;
             }
             match &mut open {
                 None if c == '(' && may_be_node(&line[at + 1..]) => {
-                    open = Some(GameTreeParser { place: text.place(), ..Default::default() });
+                    open = Some(GameTreeParser { line: text.line(), ..Default::default() });
                 }
                 None => outside.push(c),
                 Some(game) if game.length > MAX_GAME_BYTES => {
-                    return Err(Error::new("a game is past the limit of 1 MiB").at(&game.place));
+                    return Err(Error::new("a game is past the limit of 1 MiB")
+                        .at(sink.place(Place::Line(game.line))));
                 }
                 Some(game) => {
                     if game.take(c) {
-                        sink.game(parse_game(&game.properties), &|| game.place.clone())?;
+                        sink.game(parse_game(&game.properties), Place::Line(game.line))?;
                         open = None;
                     }
                 }
@@ -141,11 +143,11 @@ pub(super) fn read(
         }
 
         if outside.contains("B[") || outside.contains("W[") {
-            sink.game(Err(Error::new("it does not begin with `(;`")), &|| text.place())?;
+            sink.game(Err(Error::new("it does not begin with `(;`")), Place::Line(text.line()))?;
         } else if outside.trim().parse::<u32>().is_err() || outside == line {
             // A number before the games of a line is their count.
             sink.ignored.add(text.line(), &outside);
         }
     }
-    open.map_or(Ok(()), |game| sink.game(cut_off(), &|| game.place.clone()))
+    open.map_or(Ok(()), |game| sink.game(cut_off(), Place::Line(game.line)))
 }

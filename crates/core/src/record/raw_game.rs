@@ -1,13 +1,9 @@
 //! A game as parsed from a file, and the replay that validates it.
 
 use super::game_record::{GameRecord, TaggedGame};
-use super::result;
+use super::tags::TagNumbers;
 use crate::error::{Result, bail};
 use crate::game::{Grid, Line, Move, Rules, Side};
-use crate::text::same_name;
-
-/// The tags that every format with tags can store.
-pub(super) const MAIN_TAGS: [&str; 4] = ["Black", "White", "Event", "Date"];
 
 /// The symmetry that swaps left and right.
 pub(super) const MIRROR: usize = 1;
@@ -53,22 +49,6 @@ impl RawGame {
         }
     }
 
-    /// Takes the result and the tags from the other columns or keys of the game's row or object.
-    pub(super) fn add_fields<'a>(
-        &mut self,
-        fields: impl Iterator<Item = (&'a str, impl AsRef<str>)>,
-    ) {
-        let mut stated = result::ResultFields::default();
-        for (name, value) in fields {
-            if !stated.take(name, value.as_ref()) {
-                let tag = MAIN_TAGS.into_iter().find(|tag| same_name(tag, name));
-                self.add_tag(tag.unwrap_or(name), value.as_ref());
-            }
-        }
-        self.stated_result = self.stated_result.or(stated.margin());
-        self.has_result |= stated.has_any;
-    }
-
     pub(super) fn validate(self) -> Result<TaggedGame> {
         let is_anti = |(tag, value): &(String, String)| {
             tag.eq_ignore_ascii_case("Variant") && value.to_lowercase().contains("anti")
@@ -99,6 +79,7 @@ impl RawGame {
         }
 
         record.result = record.result.or(self.stated_result);
+        record.numbers = TagNumbers::of(&self.tags).boxed();
         Ok(TaggedGame { record, tags: self.tags })
     }
 }

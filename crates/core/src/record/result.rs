@@ -75,13 +75,17 @@ impl ResultFields {
         };
         self.has_any |= is_stated(value);
 
-        match (word, name.replace(word, "").replace("final", "").as_str()) {
+        match (word, name.replace(word, "").replace("final", "").trim_start_matches('s')) {
             ("result" | "winner" | "outcome", "") => {
                 self.margin = self.margin.or_else(|| in_words(value, word == "winner"));
                 return true;
             }
             // A bare number may be a margin or Black's discs.
             ("score", "") => self.margin = self.margin.or_else(|| margin(value)),
+            ("margin", side @ ("black" | "white")) => {
+                let sign = if side == "black" { 1 } else { -1 };
+                self.margin = self.margin.or_else(|| Some(sign * bare_margin(value)?));
+            }
             ("score" | "discs" | "disks" | "stones", side @ ("black" | "white")) => {
                 let discs = value.trim_end_matches(".0").parse().ok().filter(|&discs| discs <= 64);
                 self.discs[usize::from(side == "white")] = discs;

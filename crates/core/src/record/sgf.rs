@@ -4,9 +4,9 @@ use super::format::Format;
 use super::moves;
 use super::properties::{self, Properties};
 use super::raw_game::RawGame;
-use super::start::{StartBoard, ensure_eight};
+use super::start::{self, ensure_eight};
 use crate::error::Result;
-use crate::game::{Diagram, Grid, Move, Moves};
+use crate::game::{Grid, Move, Moves};
 
 pub(super) const FORMAT: Format = Format {
     name: "sgf",
@@ -29,8 +29,7 @@ fn parse_game(game: &Properties) -> Result<RawGame> {
     }
 
     let discs = |key| Moves::from_iter(game.all(key).filter_map(ply).flatten()).0;
-    let board = Diagram { own: discs("AB"), opp: discs("AW"), side: None };
-    StartBoard::new(board.marks(Grid::OTHELLO).chars()).orient(raw_game)
+    start::orient(raw_game, discs("AB"), discs("AW"))
 }
 
 /// `f5`, or the column and the row as letters: `fe`. A pass is empty, or lies off the board.

@@ -16,8 +16,9 @@ const GGF: &str = "1 (;GM[Othello]PB[x]RB[1800]KB[f5]RE[+2.000]\
 
 fn read_with_notices(bytes: impl Into<Vec<u8>>) -> Result<(Vec<GameRecord>, Vec<String>)> {
     let mut reader = GameReader::default();
-    let games = reader.read_bytes(bytes.into(), "file", Rules::Othello)?;
-    Ok((games.into_iter().map(|game| game.record).collect(), reader.skipped.notices))
+    let games = reader.read_all(GameFile::of_bytes(bytes.into(), "file")?, Rules::Othello)?;
+    let untagged = games.into_iter().map(|game| GameRecord { numbers: None, ..game.record });
+    Ok((untagged.collect(), reader.skipped.notices))
 }
 
 fn read(bytes: impl Into<Vec<u8>>) -> Result<Vec<GameRecord>> {
@@ -25,7 +26,11 @@ fn read(bytes: impl Into<Vec<u8>>) -> Result<Vec<GameRecord>> {
 }
 
 fn game(transcript: &str, result: Option<i8>) -> GameRecord {
-    GameRecord { moves: Rules::Othello.parse_transcript(transcript).unwrap(), result }
+    GameRecord {
+        moves: Rules::Othello.parse_transcript(transcript).unwrap(),
+        result,
+        numbers: None,
+    }
 }
 
 fn random_record(seed: u64) -> GameRecord {
@@ -71,15 +76,9 @@ fn each_format_is_recognised_and_keeps_a_stated_result() {
         (b"F5, D6, C3  40-24 Smith".to_vec(), 16),
         (b"[Event \"x\"]\n[Result \"0-1\"]\n1. F5 {good} D6\n2. C3 0-1\n".to_vec(), -1),
         (b"[Result \"B+4\"]\n1. F5! $1 (1. d3 (1. c4 {)})) D6 ; or f6\n2. C3?".to_vec(), 4),
-        (b"moves,result\nf5d6c3,0.5\n".to_vec(), 0),
-        (b"moves,result\nf5d6c3,White wins\n".to_vec(), -1),
         (b"f5d6c3 draw".to_vec(), 0),
-        (b"id;Winner;Moves\n7;white;f5d6c3\n".to_vec(), -1),
         (b"40,24,42,54,25,\n".to_vec(), 16),
         (GGF.into(), 2),
-        (b"moves,black_score\nf5d6c3,20\n".to_vec(), -24),
-        (b"White discs;Black discs;Moves\n10;20;f5d6c3\n".to_vec(), 10),
-        (b"moves,whiteScore\nf5d6c3,20\n".to_vec(), 24),
         (b"(;GM[2]RE[W+R];B[f5];W[d6];B[c3])".to_vec(), -1),
         (b"(;GM[2]RE[B+];B[f5];W[d6];B[c3])".to_vec(), 1),
         (br#"{"kifu": "f5d6c3", "winner": "black"}"#.to_vec(), 1),
@@ -98,6 +97,12 @@ fn a_game_is_found_however_people_wrap_it() {
         "ｆ５　ｄ６，Ｃ３",
         "Round A1: f5 d6 c3",
         "Game #7 Ann-Bob f5d6c3",
+        "B5 line = F5D6C3",
+        "F5\tf5 d6 c3",
+        "D3 variation f5d6c3",
+        "f5d6c3 = D3 line",
+        "3.700000000000000000e+01,4.300000000000000000e+01,1.800000000000000000e+01,-1.0",
+        "[FEN \"8/8/8/3pP3/3Pp3/8/8/8 b - - 0 1\"]\n1. f5 d6 2. c3",
         "https://example.org/board?moves=f5d6c3",
         "['f5', 'd6', 'c3']",
         "1. f5 d6\n2. c3",
@@ -110,7 +115,6 @@ fn a_game_is_found_however_people_wrap_it() {
         "(\n;FF[4]C[a \\] (b)]AB[ed][de]AW[dd][ee]\n;B[fe](;W[df];B[cc])(;W[ff]))",
         "(;GM[2]RE[Void];B[f5];W[d6];B[c3])",
         "[Result \"unknown\"]\n1. F5 D6 2. C3",
-        "moves,result\nf5d6c3,void",
         r#"["f5", "d6", "c3"]"#,
         r#"[["F5", "D6", "C3"]]"#,
         "[\n37,\n43,\n18\n]",
@@ -128,6 +132,66 @@ fn a_game_is_found_however_people_wrap_it() {
 }
 
 #[test]
+fn every_layout_of_a_table_in_json_gives_every_game_with_its_result() {
+    for text in [
+        r#"{"moves": {"0": "f5d6c3", "1": "f5f6"}, "result": {"0": 4, "1": -2}}"#,
+        r#"{"g": {"x": "f5d6c3", "y": "f5f6"}, "result": {"y": -2, "x": 4}}"#,
+        r#"{"0": {"g": "f5d6c3", "result": 4}, "1": {"g": "f5f6", "result": -2}}"#,
+        r#"{"a": {"moves": "f5d6c3", "result": 4}, "b": {"moves": "f5f6", "result": -2}}"#,
+        r#"{"columns": ["result", "moves"], "index": [0, 1], "data": [[4, "f5d6c3"], [-2, "f5f6"]]}"#,
+        r#"{"schema": {"fields": []}, "data": [{"moves": "f5d6c3", "result": 4}, {"moves": "f5f6", "result": -2}]}"#,
+        r#"{"version": 1, "games": ["f5d6c3", "f5f6"], "results": [4, -2]}"#,
+        r#"{"moves": [[37, 43, 18], [37, 45]], "result": [4, -2]}"#,
+        r#"{"train": [{"moves": "f5d6c3", "result": 4}], "test": [{"moves": "f5f6", "result": -2}]}"#,
+        r#"{"first": "f5d6c3 +4", "second": "f5f6 -2"}"#,
+        "{\"opening\": \"f5d6\", \"line\": \"f5d6c3\", \"result\": 4}\n{\"moves\": \"f5f6\", \"result\": -2}",
+        "// club\n[\n{\"result\": 4,\n\"moves\": \"f5d6c3\"},\n{\"moves\": \"f5f6\", \"result\": -2}]",
+    ] {
+        assert_eq!(
+            read(text).unwrap(),
+            [game("f5d6c3", Some(4)), game("f5f6", Some(-2))],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn json_that_is_in_doubt_or_is_not_quite_json_is_refused() {
+    for (text, cause) in [
+        (r#"{"name": "club", "a": "f5d6c3", "b": "f5f6e6"}"#, "both `a` and `b` hold games"),
+        (r#"{"moves": ["f5d6c3", "f5f6"], "result": [4]}"#, "`result` has other rows"),
+        ("[\n// first\n{\"moves\": \"f5d6c3\", \"result\": 4}]", "this JSON cannot be read"),
+        ("[{'moves': 'f5d6c3', 'result': 4}]", "this JSON cannot be read"),
+        ("var games = [\n{\"moves\": \"f5d6c3\", \"result\": 4}];", "this JSON cannot be read"),
+        (r#"{"moves": ["f5", "d6", "c3", "oops"]}"#, "move 4, `oops`"),
+        (r#"{"board_size": 10, "games": [{"moves": "f5d6c3"}]}"#, "not 8 by 8"),
+    ] {
+        let error = read(text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn players_years_and_ratings_are_found_in_every_format_that_has_them() {
+    for text in [
+        "[Black \"Ann\"][WhiteElo \"1850\"][Date \"2004.12.??\"]\n1. f5 d6",
+        "(;GM[Othello]PB[Ann]RW[1850.00]DT[2004.12.15_12:33:18.MST]B[f5]W[d6];)",
+        "(;GM[2]PB[Ann]WR[1850]DT[2004-12-15];B[f5];W[d6])",
+        r#"{"moves": "f5d6", "black_player": "Ann", "whiteRating": 1850, "year": 2004}"#,
+        r#"{"moves": "f5d6", "date": 1103000000000, "players": [{"name": "Ann"}, {"rating": 1850}]}"#,
+    ] {
+        let file = GameFile::of_text(text, "file").unwrap();
+        let game = GameReader::default().read_all(file, Rules::Othello).unwrap().remove(0);
+        let expected = TagNumbers { year: Some(2004), ratings: [None, Some(1850.0)] };
+        assert_eq!(
+            (game.tag("Black"), game.record.numbers.as_deref()),
+            (Some("Ann"), Some(&expected)),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn a_json_list_may_be_longer_than_any_line() {
     let list = format!("[{}\"f5\"]", format!("\"{WITH_PASS}\", ").repeat(60_000));
     assert!(list.len() > 1 << 20);
@@ -139,12 +203,9 @@ fn whatever_is_skipped_or_suspect_is_named() {
     for (text, notice) in [
         ("F5 openings\nf5d6c3", "passed over 1 line: line 1, `F5 openings`"),
         ("f5d6c3\n\n# f5f6\nThe end", "passed over 2 lines: line 3, `# f5f6`; line 4, `The end`"),
-        ("Club\nmoves,result\nf5d6c3,", "line 1, `Club`"),
         ("Club\n[Event \"x\"]\n% later\n1. f5 d6 2. c3", "line 1, `Club`; line 3, `% later`"),
         ("(;GM[2];B[f5];W[d6];B[c3]) won", "line 1, `won`"),
         ("Club\n0,0,42,54,25,", "line 1, `Club`"),
-        ("moves,note\nf5d6c3,\"a\nf5f6,b\"", "into 1 row, the first at line 2"),
-        ("moves,score\nf5d6c3,20", "1 unfinished game is not understood"),
     ] {
         let (games, notices) = read_with_notices(text).unwrap();
         assert_eq!(games, [game("f5d6c3", None)], "{text}");
@@ -164,7 +225,6 @@ fn a_format_that_is_not_known_is_called_that() {
     for text in [
         "1 4 5\n0 5 3\n1 3 2",
         "f5\nd6\nc3",
-        "game,move\n1,f5\n1,d6",
         "1 f5 Black\n2 d6 White",
         "<games>\n<game>f5d6c3d3</game>\n</games>",
         r#"{"name": "club", "moves": 60}"#,
@@ -215,7 +275,7 @@ fn games_survive_a_round_trip_through_each_writable_format() {
         game.result = [None, Some(0), Some(1), Some(-1), Some(-64), Some(18)][rng.below(6)];
     }
 
-    for format in FORMATS.iter().filter(|format| format.writer.is_some()) {
+    for format in FORMATS.iter().filter(|format| format.writer.is_some() && format.name != "csv") {
         let text = written(format.writer.unwrap(), &games);
         assert_eq!(read(text).unwrap(), games, "{}", format.name);
     }
@@ -266,8 +326,10 @@ fn samples() -> Vec<String> {
         lines(each(", ", &|_, mv| mv.0.to_string()), "[@]\n"),
         lines(quest, "{\"players\":[\"a\",\"b\"],\"position\":{\"moves\":[@]}}\n"),
         serde_json::to_string_pretty(&serde_json::json!({ "games": plain })).unwrap(),
+        lines(plain.clone(), "B5 line = @\n"),
     ];
-    samples.extend(FORMATS.iter().filter_map(|format| Some(written(format.writer?, &games))));
+    let without_polars = FORMATS.iter().filter(|format| format.name != "csv");
+    samples.extend(without_polars.filter_map(|format| Some(written(format.writer?, &games))));
     samples
 }
 
@@ -288,6 +350,10 @@ fn damage_to_one_line_gives_an_error_or_a_notice_or_loses_no_game() {
 #[test]
 fn no_mutation_makes_a_parser_panic_or_pass_an_illegal_game() {
     let mut samples = Vec::from_iter(samples().into_iter().map(String::into_bytes));
+    samples.extend([
+        br#"{"id": {"0": 1, "1": 2}, "moves": {"0": "f5d6c3", "1": [37, 45]}, "date": {"0": "2004"}}"#.into(),
+        br#"{"columns": ["moves", "black"], "data": [["f5d6c3", {"name": "a", "rating": 1850}]]}"#.into(),
+    ]);
     samples.extend([GGF.into(), wthor(1), b"[FEN \"8/8/8/3Pp3/3pP3/8/8/8\"]\n1. f5".into()]);
 
     mutations::check(&samples, |bytes| {

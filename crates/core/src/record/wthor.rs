@@ -6,7 +6,8 @@ use std::path::Path;
 use super::format::Format;
 use super::game_file::GameFile;
 use super::raw_game::RawGame;
-use super::sink::GameSink;
+use super::sink::{Place, RecordSink};
+use super::wthor_names::{EVENTS, NameList, PLAYERS};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::Grid;
 use crate::text::{count, plural};
@@ -26,8 +27,10 @@ pub(super) const FORMAT: Format = Format {
 const HEADER_BYTES: usize = 16;
 const GAME_BYTES: usize = 68;
 
-fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
+fn read(file: GameFile, sink: &mut RecordSink) -> Result<()> {
     let (name, size) = (file.name.clone(), file.size);
+    let players = NameList::beside(file.path.as_deref(), PLAYERS)?;
+    let events = NameList::beside(file.path.as_deref(), EVENTS)?;
     let refuse = |cause: String| Error::new(cause).at(&name);
     let mut bytes = BufReader::new(file.bytes());
     // False at the end of the file.
@@ -53,13 +56,30 @@ fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
     }
 
     let year = u16::from_le_bytes([header[10], header[11]]);
-    let mut game = [0; GAME_BYTES];
+    let (mut game, mut too_short) = ([0; GAME_BYTES], None);
     for number in 1..=games {
         if !fill(&mut game)? {
             return Err(mismatch(format!("is cut off in game {number}")));
         }
-        sink.game(parse_game(&game, year), &|| name.clone())?;
+        let mut named = |list: &NameList, at: usize| {
+            let id = u16::from_le_bytes([game[at], game[at + 1]]);
+            list.name(id).unwrap_or_else(|| {
+                too_short = too_short.take().or_else(|| list.file.clone());
+                format!("#{id}")
+            })
+        };
+        let tags = [
+            ("Event", named(&events, 0)),
+            ("Date", year.to_string()),
+            ("Black", named(&players, 2)),
+            ("White", named(&players, 4)),
+        ];
+        let tags = tags.map(|(tag, value)| (tag.to_owned(), value)).into();
+        sink.game(parse_game(&game).map(|game| RawGame { tags, ..game }), Place::Anywhere)?;
     }
+    sink.notices.extend(too_short.map(|list| {
+        format!("{name}: {} lacks some of its names, which stay numbers", list.display())
+    }));
 
     if fill(&mut [0])? {
         return Err(mismatch("goes on after them".into()));
@@ -67,14 +87,9 @@ fn read(file: GameFile, sink: &mut GameSink) -> Result<()> {
     Ok(())
 }
 
-fn parse_game(game: &[u8; GAME_BYTES], year: u16) -> Result<RawGame> {
-    let number = |at: usize| format!("#{}", u16::from_le_bytes([game[at], game[at + 1]]));
+fn parse_game(game: &[u8; GAME_BYTES]) -> Result<RawGame> {
     let stated_result = (game[6] <= 64).then(|| (2 * i16::from(game[6]) - 64) as i8);
     let mut raw_game = RawGame { stated_result, ..RawGame::default() };
-    raw_game.add_tag("Event", &number(0));
-    raw_game.add_tag("Date", &year.to_string());
-    raw_game.add_tag("Black", &number(2));
-    raw_game.add_tag("White", &number(4));
 
     // A short game is padded with zeros.
     let codes = &game[8..];

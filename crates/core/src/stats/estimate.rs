@@ -135,6 +135,31 @@ impl Estimate {
         }
     }
 
+    /// Like [`Self::difference`], for two groups of decisions that one model has scored. A small
+    /// group can vary too little by luck, so the error is never below what it would be if both had
+    /// the same mean, or the same mean and spread.
+    pub fn contrast(a: &[Cluster], b: &[Cluster], quantity: Quantity) -> Self {
+        let rows = |clusters: &[Cluster]| clusters.iter().map(|it| f64::from(it.size)).sum::<f64>();
+        let (rows_a, rows_b) = (rows(a), rows(b));
+        let mean = a.iter().chain(b).map(|cluster| cluster.credit).sum::<f64>() / (rows_a + rows_b);
+
+        let (mut influences, mut squares) = (BTreeMap::<u64, f64>::new(), 0.0);
+        for (clusters, weight) in [(a, 1.0 / rows_a), (b, -1.0 / rows_b)] {
+            for &Cluster { unit, credit, size } in clusters {
+                let residual = credit - mean * f64::from(size);
+                *influences.entry(unit).or_default() += weight * residual;
+                squares += residual * residual;
+            }
+        }
+        let of_same_mean =
+            SamplingError::of(&Vec::from_iter(influences.into_values()), false).error;
+        let of_same_spread = (squares / (rows_a * rows_b)).sqrt();
+
+        let mut difference = Self::difference(a, b, quantity);
+        difference.by_unit.error = difference.by_unit.error.max(of_same_mean).max(of_same_spread);
+        difference
+    }
+
     /// A share of which only its standard `error` and the number of its `units` are known.
     pub(crate) fn of_share(mean: f64, error: f64, units: usize) -> Self {
         let by_unit = SamplingError { error, freedom: units as f64 - 1.0, skew: 0.0 };

@@ -76,7 +76,7 @@ impl LineReader {
     }
 
     /// The number of the line that was returned last.
-    pub(crate) fn line(&self) -> usize {
+    pub fn line(&self) -> usize {
         self.line
     }
 

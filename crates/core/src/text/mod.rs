@@ -4,6 +4,7 @@ mod decode;
 mod delimited;
 mod format;
 mod ignored;
+mod layout;
 pub mod mutations;
 mod normalize;
 mod number;
@@ -11,11 +12,12 @@ mod number;
 pub use decode::{
     LineReader, MAX_SMALL_FILE_BYTES, decoded, display_path, encoding_of, open, read_small,
 };
-pub use delimited::{BLANKS, RowReader, SEARCHED_LINES, TableBody, split_by_each_separator};
+pub use delimited::{BLANKS, RowShape, TableBody, ensure_width, is_missing, is_spreadsheet_error};
 pub use format::{
     amount, amount_beside, bytes, count, csv_line, elide_middle, escape_controls, escape_formula,
     ordinal, plural, signed_digits, wrap,
 };
 pub use ignored::IgnoredLines;
+pub use layout::{Layout, SEARCHED_LINES, filled, split_by_each_separator};
 pub use normalize::{normalize, normalize_name, same_name, to_half_width};
 pub use number::{DecimalMark, NumberParser};

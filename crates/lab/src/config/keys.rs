@@ -25,6 +25,9 @@ pub struct Config {
     pub(crate) seed: u64,
     /// Runs this many seeds, counting up from `seed`.
     pub(crate) seeds: usize,
+    /// Gives the test score for each value of these tags, expressions or columns.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) breakdown: Vec<String>,
     pub(crate) games: Option<GamesSpec>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) positions: Option<PositionsSpec>,
@@ -57,6 +60,7 @@ impl Default for Config {
             fetch: None,
             seed: 1,
             seeds: 1,
+            breakdown: Vec::new(),
             games: None,
             positions: None,
             table: None,
@@ -148,7 +152,7 @@ pub struct PlaySpec {
     /// Random moves that open each pair of games: by default 8, or none if a player has chance of
     /// its own.
     pub(crate) random_plies: Option<usize>,
-    /// A file of openings, in place of random moves.
+    /// A file of openings, as moves or boards, in place of random moves.
     pub(crate) openings: Option<InputFile>,
 }
 

@@ -95,6 +95,14 @@ pub(super) fn prune(document: &mut Value) {
         }
     }
 
+    top.retain(|key, value| key != "breakdown" || *value != false && *value != json!([false]));
+    if let Some(Value::Object(games)) = top.get_mut("games") {
+        games.retain(|key, value| key != "where" || *value != false);
+        if let Some(Value::Object(tags)) = games.get_mut("where") {
+            tags.retain(|_, value| *value != false);
+        }
+    }
+
     if let Some(Value::Object(models)) = top.get_mut("models") {
         models.values_mut().filter(|model| **model == true).for_each(|model| *model = json!({}));
         for model in models.values_mut().filter_map(Value::as_object_mut) {
@@ -131,6 +139,7 @@ impl Override {
         let (key, value) = split(text)?;
         let is_list = match key.split('.').collect::<Vec<_>>()[..] {
             [.., "models", _, "tune", _] => true,
+            [.., "breakdown"] => true,
             [_, .., last] => LISTS.contains(&last),
             _ => false,
         };

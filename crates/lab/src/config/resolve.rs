@@ -10,13 +10,14 @@ use fliplab_core::inputs::{self, Input, InputFile, Inputs, Visitor};
 use fliplab_core::player::{PlayerRegistry, program_identity};
 use fliplab_learn::dataset;
 use fliplab_learn::model::{BASELINE, ModelGrid, ModelSettings};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::keys::{Config, TuningSpec};
 use super::layered::{LayeredConfig, Origins};
 use super::registry::Registry;
 
 const MAX_MODELS: usize = 100;
+const MAX_BREAKDOWNS: usize = 10;
 
 /// A config, with its models' parameters parsed.
 #[derive(Clone)]
@@ -58,6 +59,7 @@ impl Settings {
     ) -> Result<Self> {
         check_range("seed", config.seed, 0..=i64::MAX as u64)?;
         check_range("seeds", config.seeds, 1..=1000)?;
+        check_breakdown(&mut config.breakdown)?;
         add_baseline(&mut config.models)?;
         expand_chains(&mut config)?;
 
@@ -112,6 +114,13 @@ impl Settings {
             if path.exists() { Ok(path.to_owned()) } else { Err(Error::no_file(path)) }
         })
     }
+}
+
+/// An entry that is listed twice counts once.
+fn check_breakdown(entries: &mut Vec<String>) -> Result<()> {
+    *entries = IndexSet::<_>::from_iter(entries.drain(..)).into_iter().collect();
+    check_range("breakdown", entries.len(), 0..=MAX_BREAKDOWNS)
+        .map_err(|error| error.context("too many entries"))
 }
 
 fn add_baseline(models: &mut IndexMap<String, ModelSettings>) -> Result<()> {

@@ -2,10 +2,11 @@
 
 use fliplab_core::disk;
 use fliplab_core::error::Result;
+use fliplab_core::feature::Encoder;
 use fliplab_learn::model::{GridPoint, ModelSettings, ModelSpec, Needs};
 
 use super::setup::{Experiment, rounds_of};
-use crate::config::TuningGoal;
+use crate::config::{Config, TuningGoal};
 
 /// The hashes of one model of one experiment and seed.
 #[derive(Clone)]
@@ -28,7 +29,13 @@ impl CacheKeys {
         }
         let play =
             hashed.config.play.as_ref().map(|play| disk::digest(&(&model, play, &task.leaks)));
-        Self { scores: disk::digest(&(&model, experiment.rows_id())), model, play }
+        let mut scores = disk::digest(&(&model, experiment.rows_id()));
+        let Config { breakdown, features, .. } = &hashed.config;
+        if !breakdown.is_empty() {
+            let identities = Vec::from_iter(experiment.encoders().map(Encoder::identity));
+            scores = disk::digest(&(scores, breakdown, features, identities));
+        }
+        Self { scores, model, play }
     }
 }
 

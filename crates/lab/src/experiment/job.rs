@@ -11,7 +11,9 @@ use fliplab_core::{disk, rng};
 use fliplab_learn::dataset::Fold;
 use fliplab_learn::model::{FLIPLAB, FittedModel, ModelSpec, Needs, Plot, Policy, Training};
 use fliplab_learn::score;
-use fliplab_learn::score::{Importance, KnownShare, Mistake, Score, ScoredRows, Tallies, Tally};
+use fliplab_learn::score::{
+    GroupScore, Importance, KnownShare, Listed, Mistake, Score, ScoredRows, Tallies, Tally,
+};
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
@@ -51,6 +53,7 @@ pub(super) struct JobScores {
     pub(super) test: Score,
     /// The score on the test positions that are in no training game, if they are scored apart.
     pub(super) unseen: Score,
+    pub(super) breakdown: Vec<GroupScore>,
     pub(super) tuned: Option<Tuned>,
     pub(super) leaks: Vec<String>,
     pub(super) known: Option<KnownShare>,
@@ -233,6 +236,7 @@ impl Job<'_> {
             _ => tallies.test.worst.mistakes(data, &prepared.task)?,
         };
 
+        let breakdown = prepared.groups.scores(data, &tallies.test, self.experiment.overlap(1))?;
         let scores = JobScores {
             model,
             predictions: predictions.transpose()?,
@@ -240,6 +244,7 @@ impl Job<'_> {
             train: tallies.train.score(),
             test: tallies.test.score(),
             unseen: unseen.score(),
+            breakdown,
             tuned,
             leaks: prepared.leaks.clone(),
             known: prepared.known,
@@ -265,9 +270,12 @@ impl Job<'_> {
         prepared: &PreparedData,
         model: impl Fn(usize) -> Result<Arc<FittedModel>>,
     ) -> Result<TestResults> {
-        let PreparedData { data, main, folds, .. } = prepared;
+        let PreparedData { data, main, folds, groups, .. } = prepared;
         let folds = if folds.is_empty() { std::slice::from_ref(&main.split) } else { folds };
-        let rows = ScoredRows::all_rows(self.predictions);
+        let rows = ScoredRows::AllRows(Listed {
+            predictions: self.predictions,
+            credits: !groups.is_empty(),
+        });
         let progress = self.environment.progress;
 
         let mut tested = TestResults::default();

@@ -16,6 +16,8 @@ const MAX_SCORE_BYTES: f64 = 100e6;
 const KEPT_GAME_BYTES: f64 = 24.0;
 /// A line of `--predictions`, without its probabilities.
 const PREDICTION_BYTES: f64 = 100.0;
+/// What a breakdown holds of each test decision while its groups are added up.
+const BREAKDOWN_BYTES: f64 = 100.0;
 
 impl Experiment {
     /// The peak from loading to the last match, for `games` games that resemble the `sample`.
@@ -40,7 +42,11 @@ impl Experiment {
         let fitting = fits[0].max(concurrent_peak(fits[1..].to_vec()));
         let tested = size.with_games(self.test_games(games));
         let line = if predictions { PREDICTION_BYTES + 12.0 * size.outputs } else { 0.0 };
-        let lines = concurrent_peak(vec![line * tested.rows; self.models().len()]);
+        let per_game = self.config().rows.per_game.unwrap_or(size.rules.max_moves()) as f64;
+        let decisions = tested.games * if self.dataset().is_some() { per_game } else { 1.0 };
+        let grouped = if self.breakdowns.is_empty() { 0.0 } else { BREAKDOWN_BYTES * decisions };
+        let listed = line * tested.rows + grouped;
+        let lines = concurrent_peak(vec![listed; self.models().len()]);
         Ok(self.data_bytes(size) + splits + fitting + lines)
     }
 

@@ -146,9 +146,9 @@ impl Plan {
         let (mut all, mut taken) = (Vec::new(), HashSet::new());
         for experiment in &self.experiments {
             let context = environment.context(experiment.task.game);
-            let (unidentified, encoder) = (&self.unidentified, experiment.source.encoder());
+            let unidentified = &self.unidentified;
             let is_in_all = unidentified.plays_in(&experiment.point.settings)
-                || encoder.is_some_and(|encoder| unidentified.is_feature_of(encoder));
+                || experiment.encoders().any(|encoder| unidentified.is_feature_of(encoder));
 
             let job = |(nth, grid): (usize, &'a ModelGrid)| Job {
                 environment,

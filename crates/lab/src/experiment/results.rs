@@ -7,7 +7,7 @@ use fliplab_core::disk;
 use fliplab_core::error::Result;
 use fliplab_core::feature::Dropped;
 use fliplab_learn::model::Plot;
-use fliplab_learn::score::{Importance, KnownShare, Metric, Mistake, Verdict};
+use fliplab_learn::score::{GroupScore, Importance, KnownShare, Metric, Mistake, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -116,6 +116,9 @@ pub struct Entry {
     /// The score on the test positions that are in no training game, if many others are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) unseen: Option<UnseenScore>,
+    /// The test score in each group of each entry of the config's `breakdown`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub breakdown: Vec<GroupScore>,
     /// For a numeric label, the root mean squared error on the test rows.
     pub rmse: Option<f64>,
     /// For a numeric label, the share of its variance that the model explains on the test rows.

@@ -179,6 +179,7 @@ fn entry(job: &Job, scores: &JobScores, played: MatchResults) -> Entry {
         test_low: None,
         test_high: None,
         unseen: None,
+        breakdown: scores.breakdown.clone(),
         rmse: test.rmse,
         r2: test.r2,
         train_rows: train.rows,

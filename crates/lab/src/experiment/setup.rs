@@ -7,7 +7,7 @@ use fliplab_core::feature::{Catalog, Encoder, Label};
 use fliplab_core::player::Context;
 use fliplab_core::progress::Progress;
 use fliplab_core::{disk, inputs, rng};
-use fliplab_learn::dataset::{Data, Dataset, Extractor, Split, SplitBy};
+use fliplab_learn::dataset::{Breakdown, Data, Dataset, Extractor, Split, SplitBy};
 use fliplab_learn::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task};
 use fliplab_learn::score::{Overlap, find_leaks};
 
@@ -23,6 +23,7 @@ pub struct Experiment {
     pub(crate) seed: u64,
     pub(crate) task: Task,
     pub(super) source: RowSource,
+    pub(super) breakdowns: Vec<Breakdown>,
     pub(super) gauntlet: Option<Gauntlet>,
     /// The matches that choose a model's parameters, where it is tuned by play.
     pub(super) tuning_gauntlet: Option<Gauntlet>,
@@ -56,6 +57,7 @@ impl Experiment {
         let (settings, catalog) = (&point.settings, &environment.registry.catalog);
         let (source, task) = RowSource::new(point, seed, environment, unidentified)?;
 
+        let breakdowns = source.breakdowns(&settings.config, environment)?;
         let context = environment.context(task.game);
         let trials = plan_trials(settings, &source, &task, seed, context)?;
         check_rounds(&settings.config, &task, catalog, context).key("rounds")?;
@@ -85,6 +87,7 @@ impl Experiment {
             seed,
             task,
             source,
+            breakdowns,
             gauntlet,
             tuning_gauntlet,
             trials,
@@ -157,17 +160,33 @@ impl Experiment {
         self.dataset().into_iter().chain(self.teacher_dataset())
     }
 
-    /// Reads the table, the positions or the datasets. Datasets must have been made already.
-    pub(crate) fn load(&self, environment: Environment) -> Result<Data> {
+    /// The encoders of the rows and of the breakdown's expressions.
+    pub(super) fn encoders(&self) -> impl Iterator<Item = &Encoder> {
+        self.source
+            .encoder()
+            .into_iter()
+            .chain(self.breakdowns.iter().filter_map(Breakdown::encoder))
+    }
+
+    /// Reads the table, the positions or the datasets, which must have been made already. The
+    /// games' tags are read if the config uses them, or if the caller `wants_tags`.
+    pub(crate) fn load(&self, environment: Environment, wants_tags: bool) -> Result<Data> {
         let Task { rows, features, .. } = &self.task;
         let data = match &self.source {
             RowSource::Games(games) => {
-                Data::load(&games.dataset, games.teacher_dataset.as_ref(), &games.extractor)?
+                let data =
+                    Data::load(&games.dataset, games.teacher_dataset.as_ref(), &games.extractor)?;
+                let uses_tags = games.extractor.encoder.reads_tags() || !self.breakdowns.is_empty();
+                if wants_tags || uses_tags { data.with_tags(&games.dataset)? } else { data }
             }
             RowSource::Positions(positions) => positions.load(environment.progress)?,
-            RowSource::Table(table) => {
-                table.load(rows, features, &environment.registry.catalog, None)?
-            }
+            RowSource::Table(table) => table.load(
+                rows,
+                features,
+                &environment.registry.catalog,
+                None,
+                &self.config().breakdown,
+            )?,
         };
 
         let data = data.without_openings(self.random_labels())?;

@@ -6,10 +6,14 @@ use fliplab_core::disk;
 use fliplab_core::error::{Error, Result, ResultExt};
 use fliplab_core::feature::{Catalog, Definitions, Encoder, Formula, Label};
 use fliplab_core::game::Rules;
+use fliplab_core::inputs::InputFile;
+use fliplab_core::record::wthor_name_files;
 use fliplab_learn::dataset::{
-    Dataset, Extractor, PositionSource, PositionsSpec, Recipe, RowSpec, Sides, SplitBy, TableSpec,
+    Breakdown, Dataset, Extractor, PositionSource, PositionsSpec, Recipe, RowSpec, Sides, SplitBy,
+    TableSpec,
 };
 use fliplab_learn::model::{ModelGrid, Needs, Task};
+use indexmap::IndexSet;
 
 use super::environment::Environment;
 use super::unidentified::Unidentified;
@@ -52,6 +56,28 @@ impl RowSource {
         Ok((Self::Games(Box::new(games)), task))
     }
 
+    /// Checks the entries of `breakdown`. A tag or a table's column is looked for once it is read.
+    pub(super) fn breakdowns(
+        &self,
+        config: &Config,
+        environment: Environment,
+    ) -> Result<Vec<Breakdown>> {
+        let has_files = config.games.as_ref().is_some_and(|games| !games.files.is_empty());
+        let breakdown = |by: &String| {
+            let Some(like) = self.encoder() else { return Ok(Breakdown::of_table(by)) };
+            let (catalog, context) =
+                (&environment.registry.catalog, environment.context(like.rules));
+            let breakdown =
+                Breakdown::new(by, like, &config.features, catalog, context, has_files)?;
+            if let (Self::Positions(_), Some(encoder)) = (self, breakdown.encoder()) {
+                encoder.ensure_no_history().map_err(|error| error.with_key_path([]))?;
+            }
+            Ok::<_, Error>(breakdown)
+        };
+        let all = config.breakdown.iter().enumerate().map(|(index, by)| breakdown(by).key(index));
+        all.collect::<Result<_>>().key("breakdown")
+    }
+
     /// `None` for a table, which has its own columns.
     pub(super) fn encoder(&self) -> Option<&Encoder> {
         match self {
@@ -86,11 +112,17 @@ impl GameSource {
             || unidentified.plays_in(&encoder.definitions);
         let root = unidentified.scratch(has_player).map_or(environment.datasets(), Into::into);
 
+        let files = games.files.iter().chain(&config.split.test_files);
+        let name_files = IndexSet::<_>::from_iter(files.flat_map(|file| wthor_name_files(file)));
+        name_files.iter().try_for_each(|file| environment.registry.sandbox.check(file))?;
+
         let dataset_of = |rows: Option<RowSpec>| {
             let recipe = Recipe {
                 seed: games.files.is_empty().then_some(seed),
                 games: games.clone(),
                 test_files: config.split.test_files.clone(),
+                name_files: name_files.iter().cloned().map(InputFile).collect(),
+                sample_seed: rows.as_ref().and_then(|rows| rows.per_game).map(|_| seed),
                 features: if rows.is_some() { config.features.clone() } else { Definitions::new() },
                 rows,
             };
@@ -107,7 +139,7 @@ impl GameSource {
         let teacher = teacher.transpose()?.filter(|teacher| teacher.folder != dataset.folder);
         dataset.teacher_folder = teacher.as_ref().map(|teacher| teacher.folder.clone());
 
-        let extractor = Extractor::new(encoder, &config.rows, context)?;
+        let extractor = Extractor::new(encoder, &config.rows, context)?.seeded(seed, &games);
         Ok(Self { dataset, teacher_dataset: teacher, extractor })
     }
 }
@@ -134,6 +166,8 @@ fn position_source(
     } else if rows.side != Sides::Both {
         let cause = "`side` needs games; `where = \"colour == 1\"` keeps Black's positions";
         return refuse(cause, ["rows", "side"]);
+    } else if rows.per_game.is_some() {
+        return refuse("`per_game` needs games, and `[positions]` have none", ["rows", "per_game"]);
     } else if split.by == SplitBy::Row {
         let cause = "a split by row would part positions that are equal under symmetry";
         return refuse(cause, ["split", "by"]);
@@ -164,8 +198,8 @@ fn table_task(table: &TableSpec, config: &Config, catalog: &Catalog) -> Result<T
         Formula::of_filter(text, features, &is_leaf).key("where").key("rows")?;
     }
 
-    if rows.teacher.is_some() || rows.side != Sides::Both {
-        let cause = "`teacher` and `side` need games, and a `[table]` has none";
+    if rows.teacher.is_some() || rows.side != Sides::Both || rows.per_game.is_some() {
+        let cause = "`teacher`, `side` and `per_game` need games, and a `[table]` has none";
         return Err(Error::new(cause).key("rows"));
     }
     Task::of_table(table, rows, features, catalog)

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use fliplab_core::arena::{ExactScore, Match, Openings, Standing};
 use fliplab_core::error::{Error, Result, ResultExt, check_range};
-use fliplab_core::game::Rules;
+use fliplab_core::game::{Line, Rules};
 use fliplab_core::player::{Context, Player, PlayerSpec, epsilon_greedy};
 use fliplab_core::progress::Progress;
-use fliplab_core::record::GameReader;
+use fliplab_core::record::{GameReader, GameRecord, ScoredPosition};
 use fliplab_learn::dataset;
 use serde::{Deserialize, Serialize};
 
@@ -51,12 +51,17 @@ pub(super) struct MatchResults {
     pub(super) refusal: Option<String>,
 }
 
-/// The games of a file, as openings.
+/// The games or the boards of a file, as openings.
 pub fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result<Openings> {
-    let mut reader = GameReader::default();
-    let lines = dataset::collect_games(&mut reader, &dataset::expand_paths(&[file])?, rules)?;
+    let mut reader = GameReader { positions: Some(Vec::new()), ..GameReader::default() };
+    let games = dataset::collect_games(&mut reader, &dataset::expand_paths(&[file])?, rules)?;
     reader.skipped.warn(progress);
 
+    // A copy has no room to spare, which counts where there are many.
+    let of_game = |game: &GameRecord| Ok(Line::replay(rules, &game.moves)?.history().into());
+    let of_board = |board: &ScoredPosition| Ok(Line::from_diagram(board.diagram));
+    let lines = games.iter().map(of_game).chain(reader.positions.iter().flatten().map(of_board));
+    let lines: Vec<Line> = lines.collect::<Result<_>>()?;
     if lines.is_empty() {
         return Err(Error::new("the file holds no opening").at(file.display()));
     }

@@ -20,7 +20,7 @@ fn load(folder: &Path, config: &[u8], input: &[u8]) -> Option<Vec<Data>> {
     let plan = Plan::new(&Request::new(path.to_string_lossy()), environment).ok()?;
 
     let tables = plan.experiments.iter().filter(|experiment| experiment.dataset().is_none());
-    tables.map(|experiment| experiment.load(environment).ok()).collect()
+    tables.map(|experiment| experiment.load(environment, false).ok()).collect()
 }
 
 fn open(folder: &Path, config: &[u8], input: &[u8]) -> Option<()> {

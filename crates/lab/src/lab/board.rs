@@ -4,6 +4,7 @@ use std::fmt;
 
 use fliplab_core::error::{Error, Result, excerpt};
 use fliplab_core::game::{GameName, Grid, Line, Move, Position, PositionText, Rules, Side, Stones};
+use fliplab_core::record::typed_position;
 use fliplab_core::settings::parse_settings;
 
 use crate::report;
@@ -91,9 +92,20 @@ impl Board {
         Self(Line::new(game.0))
     }
 
-    /// The position after the moves of a [`transcript`](Self::transcript).
+    /// The position after the moves of a [`transcript`](Self::transcript). In Othello the text may
+    /// also be a board with its side to move, as files of positions have it, and any moves from there.
     pub fn from_transcript(game: Game, transcript: &str) -> Result<Self> {
+        if game == Game::OTHELLO
+            && let Some(line) = typed_position(transcript)?
+        {
+            return Ok(Self(line));
+        }
         PositionText { start: None, moves: transcript.to_owned() }.line(game.0).map(Self)
+    }
+
+    /// The board that its moves begin at, with the side to move; none for the start of a game.
+    pub fn start(&self) -> Option<String> {
+        PositionText::from(self.0.history()).start
     }
 
     /// The game that is played on it.
@@ -205,7 +217,7 @@ impl Board {
     }
 }
 
-/// Reads a transcript of Othello.
+/// Reads a transcript or a board of Othello.
 impl std::str::FromStr for Board {
     type Err = Error;
 

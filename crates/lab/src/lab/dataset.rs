@@ -92,7 +92,7 @@ impl Rows {
 impl Lab {
     pub fn dataset(&self, request: &Request) -> Result<Dataset> {
         let plan = self.plan(request)?;
-        let (experiment, data, splits) = self.split_data(&plan)?;
+        let (experiment, data, splits) = self.split_data(&plan, false)?;
         if data.indicators() > 0 {
             bail!("a sparse feature has no columns, so these rows cannot be handed over");
         }
@@ -119,12 +119,13 @@ impl Lab {
     pub(super) fn split_data<'a>(
         &self,
         plan: &'a Plan,
+        wants_tags: bool,
     ) -> Result<(&'a Experiment, Data, Vec<Split>)> {
         let experiment = plan.only_experiment()?;
         plan.ensure_memory()?;
         let _lock = self.lock_shared()?;
         plan.make_datasets(None, &self.progress)?;
-        let data = experiment.load(self.environment())?;
+        let data = experiment.load(self.environment(), wants_tags)?;
         data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
 
         let splits = experiment.splits(&data)?;

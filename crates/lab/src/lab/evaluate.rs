@@ -10,10 +10,10 @@ use fliplab_core::record::{AnnotatedPosition, GameReader};
 use fliplab_core::text::{count, plural};
 use fliplab_core::{disk, inputs};
 use fliplab_learn::dataset::{
-    Data, Extractor, Manifest, Positions, Role, Split, TableSpec, collect_games,
+    Data, Extractor, Manifest, Positions, Role, Split, TableSpec, collect_games, is_file_of_rows,
 };
 use fliplab_learn::model::{FittedModel, Task};
-use fliplab_learn::score::{self, ScoredRows, Tallies};
+use fliplab_learn::score::{self, Listed, ScoredRows, Tallies};
 
 use super::evaluation::Evaluation;
 use super::files::{GameFiles, positions_alone};
@@ -97,7 +97,8 @@ impl Lab {
         reader.skipped.warn(progress);
 
         let split = Split::uniform(data.len(), Role::Test);
-        let rows = ScoredRows::all_rows(predictions.is_some());
+        let rows =
+            ScoredRows::AllRows(Listed { predictions: predictions.is_some(), credits: false });
         let Tallies { test, dropped, .. } = score::tally(&fitted, &data, &split, rows, progress)?;
         if let Some(path) = predictions {
             test.predictions.write(path, &fitted.task)?;
@@ -142,7 +143,9 @@ impl Lab {
 
     /// Tries the files as a table and as games, the likelier first. Keeps the first error.
     fn data_for(&self, task: &Task, files: &[PathBuf], reader: &mut GameReader) -> Result<Data> {
-        if task.table.is_some() || files.iter().any(|file| file.ends_with("rows.csv")) {
+        if task.table.is_some()
+            || files.iter().any(|file| file.ends_with("rows.csv") || is_file_of_rows(file))
+        {
             self.table_for(task, files)
                 .or_else(|error| self.games_for(task, files, reader).or(Err(error)))
         } else {
@@ -191,8 +194,13 @@ impl Lab {
 
         let table =
             TableSpec { file: InputFile(file.clone()), ..task.table.clone().unwrap_or_default() };
-        let data =
-            table.load(&task.rows, &task.features, &self.registry.catalog, Some(&task.target))?;
+        let data = table.load(
+            &task.rows,
+            &task.features,
+            &self.registry.catalog,
+            Some(&task.target),
+            &[],
+        )?;
         if data.columns() != task.columns {
             bail!("the table does not have the model's columns");
         }

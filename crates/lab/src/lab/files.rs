@@ -6,7 +6,7 @@ use fliplab_core::disk;
 use fliplab_core::error::{Error, Result, bail, excerpt, quoted};
 use fliplab_core::record::{
     AnnotatedPosition, Format, GameCounter, GameReader, GameStats, PositionStats, ScoredPosition,
-    TaggedGame,
+    TagCounts, TagSummary, TaggedGame,
 };
 use fliplab_learn::dataset::read_games;
 use indexmap::IndexSet;
@@ -69,6 +69,8 @@ pub enum FileContents {
 pub struct Inspection {
     #[serde(flatten)]
     pub contents: FileContents,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tags: Option<Vec<TagSummary>>,
     pub(crate) skipped: usize,
     #[serde(skip)]
     pub files: usize,
@@ -105,14 +107,15 @@ pub(super) fn annotated_alone(
 }
 
 impl Lab {
-    pub fn inspect(&self, input: &GameFiles) -> Result<Inspection> {
+    pub fn inspect(&self, input: &GameFiles, with_tags: bool) -> Result<Inspection> {
         let (mut reader, files) = input.open()?;
         reader.positions = Some(Vec::new());
         self.progress.stage("Reading", 0);
 
-        let mut counter = GameCounter::default();
+        let (mut counter, mut tags) = (GameCounter::default(), with_tags.then(TagCounts::default));
         read_games(&mut reader, &files, &mut |game| {
             counter.add(&game.record);
+            tags.iter_mut().for_each(|tags| tags.add(&game));
             self.progress.check()
         })?;
 
@@ -122,7 +125,8 @@ impl Lab {
             Some(positions) => FileContents::Positions(PositionStats::of(&positions)),
             None => FileContents::Games(games),
         };
-        Ok(Inspection { contents, skipped: reader.skipped.games, files: files.len() })
+        let tags = tags.as_ref().map(TagCounts::summary);
+        Ok(Inspection { contents, tags, skipped: reader.skipped.games, files: files.len() })
     }
 
     /// The name of the `output` decides its format, unless `format` does.

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use fliplab_core::error::{Error, ErrorKind, Result, bail, excerpt};
-use fliplab_core::game::{Line, PositionText, Rules};
-use fliplab_core::record::{AnnotatedPosition, GameReader, GameRecord, TaggedGame};
+use fliplab_core::game::{BoardText, Line, PositionText, Rules};
+use fliplab_core::record::{
+    AnnotatedPosition, GameFile, GameReader, GameRecord, TaggedGame, typed_position,
+};
 use fliplab_core::text::count;
-use fliplab_learn::dataset::collect_games;
+use fliplab_learn::dataset::{collect_games, read_file};
 
 use super::board::{Board, Game};
 use super::files::{GameFiles, annotated_alone};
@@ -21,30 +23,58 @@ pub(super) enum GamesOrPositions {
     Positions(Vec<AnnotatedPosition>),
 }
 
-/// The text of a single argument that is not a file and does not look like a path.
-fn inline_text(input: &GameFiles) -> Option<&str> {
-    let [argument] = &input.patterns[..] else { return None };
-    let text = argument.to_str()?;
+/// The text of arguments that name no file, and do not look like a path.
+fn inline_text(input: &GameFiles) -> Option<String> {
+    let words = input.patterns.iter().map(|word| word.to_str());
+    let text = words.collect::<Option<Vec<_>>>()?.join(" ");
+    if input.patterns.iter().any(|word| word.exists()) {
+        return None;
+    }
+    // A board may have slashes, stars and dots, and the shell may have split off its side.
+    if BoardText::resembles(&text) || text.contains('\n') {
+        return Some(text);
+    }
 
-    // A board may have dots for its empty squares.
+    let [argument] = &input.patterns[..] else { return None };
     let ending = argument.extension().unwrap_or_default().to_string_lossy();
-    let has_ending = ending.bytes().all(|byte| byte.is_ascii_alphabetic())
-        && ending.contains(|letter| !"XOxo".contains(letter));
+    let has_ending = !ending.is_empty() && ending.bytes().all(|byte| byte.is_ascii_alphabetic());
     let is_path = text == "-" || text.contains(['/', '\\', '*', '?']) || has_ending;
-    (!is_path && !argument.exists()).then_some(text)
+    (!is_path).then_some(text)
+}
+
+/// The games of a file that is in memory. Only games of Othello have tags.
+fn read_all(reader: &mut GameReader, file: GameFile, rules: Rules) -> Result<Vec<TaggedGame>> {
+    if rules != Rules::Othello {
+        return reader.read_all(file, rules);
+    }
+    let mut games = Vec::new();
+    read_file(reader, file, &mut |game| {
+        games.push(game);
+        Ok(())
+    })?;
+    Ok(games)
 }
 
 fn read_inline(text: &str, rules: Rules, reader: &mut GameReader) -> Result<Vec<GameRecord>> {
     if rules != Rules::Othello || text.trim().is_empty() {
         return Ok(vec![Board::from_transcript(Game(rules), text)?.0.history().into()]);
     }
-    reader.read_argument(text)
+    // The remedies are for files, and do not apply to a typo in an argument.
+    let games = read_all(reader, GameFile::of_text(text, "the argument")?, rules);
+    Ok(games.map_err(Error::without_help)?.into_iter().map(|game| game.record).collect())
 }
 
-/// The game that a person has typed.
+/// The game or the board that a person has typed.
 pub(super) fn inline_game(text: &str, rules: Rules) -> Result<Line> {
+    if rules == Rules::Othello
+        && let Some(line) = typed_position(text)?
+    {
+        return Ok(line);
+    }
     let explain = |error: Error| match error.kind() {
-        ErrorKind::UnknownFormat => Error::new(format!("`{}` is not a transcript", excerpt(text))),
+        ErrorKind::UnknownFormat => {
+            Error::new(format!("`{}` is not a transcript or a board", excerpt(text)))
+        }
         _ => error,
     };
     let games = read_inline(text, rules, &mut GameReader::default()).map_err(explain)?;
@@ -56,7 +86,8 @@ impl Lab {
     /// Each game or position in the `bytes` of a file, with a title. Never empty.
     pub fn read_upload(&self, bytes: Vec<u8>, rules: Rules) -> Result<Vec<(String, PositionText)>> {
         let mut reader = GameReader::default().with_annotations();
-        let games = reader.read_bytes(bytes, "the input", rules).map_err(Error::without_help)?;
+        let games = read_all(&mut reader, GameFile::of_bytes(bytes, "the input")?, rules)
+            .map_err(Error::without_help)?;
         let positions = annotated_alone(&mut reader, games.len())?.unwrap_or_default();
         match games.len() + positions.len() {
             0 => bail!("there is no game and no position in this"),
@@ -85,7 +116,7 @@ impl Lab {
         let mut reader = input.reader()?.with_annotations();
         let games = match inline_text(input) {
             None => collect_games(&mut reader, &input.open()?.1, rules)?,
-            Some(text) => read_inline(text, rules, &mut reader).map_err(|error| {
+            Some(ref text) => read_inline(text, rules, &mut reader).map_err(|error| {
                 if error.kind() != ErrorKind::UnknownFormat {
                     return error;
                 }

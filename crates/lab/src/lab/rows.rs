@@ -29,7 +29,7 @@ impl Lab {
         let settings = plan.experiments.iter().map(|experiment| &experiment.point.settings);
         disk::prepare_output(output, settings.flat_map(inputs::files), &self.progress)?;
 
-        let (experiment, data, splits) = self.split_data(&plan)?;
+        let (experiment, data, splits) = self.split_data(&plan, true)?;
         if data.indicators() > 0 {
             self.progress.warn("sparse features have no columns, and are left out".into());
         }

@@ -24,7 +24,7 @@ pub struct SessionOptions {
     pub opponent: Option<String>,
     #[doc(hidden)]
     pub side: Side,
-    /// The transcript of the moves already played.
+    /// The transcript of the moves already played, or a board.
     #[doc(hidden)]
     pub opening: String,
     #[doc(hidden)]
@@ -69,7 +69,7 @@ impl SessionOptions {
         Self { side, ..self }
     }
 
-    /// Begins after the moves of a transcript, which cannot be taken back.
+    /// Begins after the moves of a transcript, which cannot be taken back, or at a board.
     #[must_use]
     pub fn after(self, transcript: impl Into<String>) -> Self {
         Self { opening: transcript.into(), ..self }
@@ -121,6 +121,9 @@ impl Lab {
         let line = inline_game(&options.opening, rules)?;
         if line.position().is_over() {
             bail!("the game is over after these moves");
+        }
+        if options.learn.is_some() && !line.history().is_from_start() {
+            bail!("an opponent learns from whole games, and this one would begin at a board");
         }
 
         let (opponent, log) = match &options.learn {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fliplab_core::arena::{Match, Openings, Standing};
-use fliplab_core::error::{Result, check_range};
+use fliplab_core::error::{Error, Result, check_range};
 use fliplab_core::game::Rules;
 use fliplab_core::player::{Player, PlayerSpec};
 use fliplab_core::record::{GameWriter, TaggedGame};
@@ -85,7 +85,7 @@ impl Tournament {
         Self { random_plies: Some(plies), ..self }
     }
 
-    /// Opens each pair with one of the games of this file.
+    /// Opens each pair with one of the games or boards of this file.
     #[must_use]
     pub fn openings(self, file: impl Into<PathBuf>) -> Self {
         Self { openings: Some(file.into()), ..self }
@@ -141,6 +141,13 @@ impl Lab {
         let (rules, entrants, repeatable) = self.entrants(tournament)?;
         let read = |file| openings(file, rules, &self.progress);
         let listed = tournament.openings.as_deref().map(read).transpose()?;
+
+        if let (Some(Openings::Listed(lines)), Some(file)) = (&listed, save)
+            && !lines.iter().all(|line| line.history().is_from_start())
+        {
+            let cause = "games that open with a board cannot be saved, as a record has every move";
+            return Err(Error::new(cause).at(file.display()).help("give the openings as moves"));
+        }
 
         let count = entrants.len();
         let pairings = Vec::from_iter((0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))));

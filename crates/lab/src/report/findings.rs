@@ -7,6 +7,7 @@ use fliplab_learn::model::BASELINE;
 use fliplab_learn::score::Metric;
 use indexmap::IndexSet;
 
+use super::breakdown::BreakdownView;
 use super::headline::{answers, caveats};
 use super::leaks::{known_positions, leaks};
 use super::numbers::{range, rating, share};
@@ -23,6 +24,7 @@ impl Results {
 
 pub(super) fn findings(results: &Results) -> Vec<String> {
     let mut sentences = answers(results);
+    sentences.extend(BreakdownView::leading(results).iter().map(BreakdownView::sentence));
     sentences.extend(exact(results));
     sentences.extend(play(results));
     sentences.extend(caveats(results));

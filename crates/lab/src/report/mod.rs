@@ -1,5 +1,6 @@
 //! A run's `Results`, shown as a terminal table, Markdown, HTML or CSV.
 
+mod breakdown;
 mod classes;
 mod columns;
 mod compare;

@@ -2,6 +2,7 @@
 
 use fliplab_learn::score::Metric;
 
+use super::breakdown::{self, BreakdownView};
 use super::document::{Block, Figure, Section, Titled};
 use super::plots::Scatter;
 use super::ranking::{PAGE_ROWS, TERMINAL_ROWS, featured, leaders};
@@ -79,6 +80,13 @@ impl Outline<'_> {
     /// The sections that only some runs have. They come early, being the point of those runs.
     fn add_highlights(&mut self) {
         let results = self.results;
+        let views = BreakdownView::all(results);
+        let mut blocks = vec![figures(views.iter().filter_map(BreakdownView::plot))];
+        for view in &views {
+            blocks.extend([text(&view.sentence()), table(view.table())]);
+        }
+        self.add("Breakdown", false, blocks.into_iter().chain([text(breakdown::NOTE)]));
+
         let sweeps = Sweep::all(results);
         let mut blocks = vec![figures(sweeps.iter().flat_map(Sweep::figures)), text(SWEEP)];
         blocks.extend(sweeps.iter().map(|sweep| sweep.constants().map(Block::Text)));

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use fliplab_core::text::{escape_controls, wrap};
 
+use super::breakdown::BreakdownView;
 use super::findings::findings;
 use super::sweeps::Sweep;
 use super::table::{Table, WIDTH};
@@ -26,6 +27,9 @@ impl Results {
         parts.extend(text(&ranking::table(self, ranking::TERMINAL_ROWS), usize::MAX));
         parts.extend(text(&overview::table(self), usize::MAX));
 
+        for view in BreakdownView::leading(self) {
+            parts.push(wrap(&view.title(), WIDTH) + &view.table().text());
+        }
         for sweep in Sweep::all(self) {
             for (title, map) in sweep.maps() {
                 let mark = if map.best.is_some() { "; • ranks first" } else { "" };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fliplab_core::error::Result;
 use fliplab_core::feature::{DropReason, Dropped, Encoder, FeaturePlayer, FeatureSpan, Target};
 use fliplab_core::record::GameRecord;
+use polars::prelude::Column;
 
 use super::example::Example;
 use super::extract::{Extractor, WHOLE_GAME};
@@ -12,6 +13,7 @@ use super::interner::count_distinct;
 use super::matrix::Matrix;
 use super::positions::Positions;
 use super::rows::StoredRows;
+use super::tags::GameTags;
 
 /// Each row of a table, and each position, counts as a game.
 pub struct Data {
@@ -43,6 +45,8 @@ pub(super) struct TableData {
     pub(super) labels_whole_games: bool,
     /// If the table has copied rows: a number for each row, which its copies share.
     pub(super) copies: Option<Vec<u32>>,
+    /// The values of each entry of `breakdown`, under its text.
+    pub(super) breakdowns: Vec<Column>,
 }
 
 pub(super) struct GameData {
@@ -50,6 +54,8 @@ pub(super) struct GameData {
     /// The canonical hash of each game, which is equal under symmetry.
     pub(super) hashes: Vec<u64>,
     pub(super) extractor: Extractor,
+    /// Empty until [`Data::with_tags`].
+    pub(super) tags: GameTags,
 }
 
 impl Data {
@@ -280,6 +286,7 @@ mod tests {
                 is_grouped: false,
                 labels_whole_games: false,
                 copies: None,
+                breakdowns: Vec::new(),
             };
             Self::new(DataSource::Table(table), Some(stored), (0..rows.len() as u32).collect())
         }

@@ -4,17 +4,17 @@ use std::io::Write;
 use std::ops::Range;
 
 use fliplab_core::error::{Error, Result};
-use fliplab_core::feature::{Answer, Classes, ColumnType, Target};
+use fliplab_core::feature::{Answer, Classes, ColumnType, Encoder, Target};
 use fliplab_core::game::{Diagram, Move, Side};
 use fliplab_core::progress::Progress;
 use fliplab_core::text::escape_formula;
 use polars::prelude::{Column, DataFrame};
 
 use super::builder::ColumnBuilder;
-use super::data::Data;
+use super::data::{Data, DataSource, GameData};
 use super::example::Example;
-use super::parquet;
 use super::split::{Role, Split};
+use super::{parquet, part};
 
 /// Roughly the number of decisions in memory at a time.
 const CHUNK_DECISIONS: usize = 1 << 15;
@@ -54,7 +54,7 @@ impl Export<'_> {
         });
 
         if self.is_csv {
-            super::part::write_csv(out, frames)?;
+            part::write_csv(out, frames)?;
         } else {
             parquet::encode(out, frames, String::new())?;
         }
@@ -89,6 +89,7 @@ impl Export<'_> {
 
         // If names clash, the user's column keeps its name.
         let mut columns = self.origin_columns(&origins);
+        columns.extend(self.tag_columns(&origins)?);
         for column in &mut columns {
             while user_columns.iter().any(|other| other.name() == column.name()) {
                 column.rename(format!("{}_", column.name()).into());
@@ -133,6 +134,25 @@ impl Export<'_> {
             columns.push(numbers("square", &|row| row.square.unwrap_or(0)));
         }
         columns
+    }
+
+    /// The tags of each row's game. As a feature, the year has its column already.
+    fn tag_columns(&self, origins: &[RowOrigin]) -> Result<Vec<Column>> {
+        let DataSource::Games(GameData { tags, extractor, .. }) = &self.data.source else {
+            return Ok(Vec::new());
+        };
+        let Encoder { tag_features, columns, .. } = &*extractor.encoder;
+        let is_feature = |tag: &str| {
+            tag_features.iter().any(|name| name == tag)
+                && columns.iter().any(|(name, _)| name == tag)
+        };
+
+        let games = Vec::from_iter(origins.iter().map(|row| row.game as u32));
+        let of_rows = |column: &Column| {
+            let column = column.take_slice(&games).map_err(Error::new)?;
+            Ok(if self.is_csv { part::escaped(&column) } else { column })
+        };
+        tags.main().filter(|column| !is_feature(column.name())).map(of_rows).collect()
     }
 
     fn labels(&self, origins: &[RowOrigin]) -> Column {

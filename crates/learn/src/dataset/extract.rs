@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use fliplab_core::arena::Replayer;
 use fliplab_core::error::{Result, ResultExt};
-use fliplab_core::feature::{DropReason, Dropped, Encoder, FeatureContext, Label, RowBuffer, Ties};
-use fliplab_core::game::{Line, Position, Side};
+use fliplab_core::feature::{
+    DropReason, Dropped, Encoder, FeatureContext, GameContext, Label, RowBuffer, Ties,
+};
+use fliplab_core::game::{History, Line, Position, Side};
 use fliplab_core::player::Context;
 use fliplab_core::progress::Progress;
 use fliplab_core::record::GameRecord;
@@ -18,7 +20,8 @@ use rayon::prelude::*;
 use super::builder::PartBuilder;
 use super::example::{Example, ExampleRows};
 use super::move_values::MoveValueStore;
-use super::settings::{RowSpec, Sides};
+use super::sampling::Sampling;
+use super::settings::{GamesSpec, RowSpec, Sides};
 use super::teacher::{Teacher, TeacherLabel};
 use super::teacher_labels::TeacherLabels;
 
@@ -35,6 +38,7 @@ pub struct Extractor {
     sides: Sides,
     teacher: Option<Teacher>,
     pub(super) distinct: bool,
+    sampling: Option<Sampling>,
     progress: Progress,
     /// With `distinct`: for each game, a bit for each turn that first reaches its position.
     first_visits: Arc<[u128]>,
@@ -48,9 +52,19 @@ impl Extractor {
             encoder,
             sides: rows.side,
             distinct: rows.distinct,
+            sampling: rows.per_game.map(|per_game| Sampling { per_game, seed: 1, first_turn: 0 }),
             progress: context.progress.silent(),
             first_visits: Arc::new([]),
         })
+    }
+
+    /// Sets the `seed` of `rows.per_game`, whose sample then leaves out the random openings of
+    /// these `games` if their moves would be labels.
+    pub fn seeded(self, seed: u64, games: &GamesSpec) -> Self {
+        let imitates = self.encoder.label.is_move() && !self.has_teacher();
+        let first_turn = if imitates { games.random_plies } else { 0 };
+        let sampling = self.sampling.map(|sampling| Sampling { seed, first_turn, ..sampling });
+        Self { sampling, ..self }
     }
 
     /// A copy for exactly these games, which knows their first visits and no stored teacher labels.
@@ -59,7 +73,8 @@ impl Extractor {
         let mut seen = HashSet::with_hasher(foldhash::fast::FixedState::default());
         let mut first_visits_of = |context: &FeatureContext, number: usize, game: &GameRecord| {
             let (line, mut turns) = (Line::replay(encoder.rules, &game.moves)?, 0);
-            let (full, game_context) = (line.history(), context.for_game(Some(number)));
+            let (full, game_context) =
+                (line.history(), context.for_game(Some(number)).with_tags(game));
             for (turn, at) in full.positions[..full.turn()].iter().enumerate() {
                 let rejects = || encoder.rejects(full.at(turn), &game_context, full.played(turn));
                 let gives_row = self.takes(at.side, game) && rejects()?.is_none();
@@ -205,6 +220,37 @@ impl Extractor {
         })
     }
 
+    /// A bit for each turn of a `game` that is in the sample, or all bits if there is none. It is
+    /// drawn from the decisions that would give a row, whatever the features.
+    #[inline]
+    fn sampled_turns(
+        &self,
+        game: usize,
+        record: &GameRecord,
+        full: History,
+        context: &GameContext,
+    ) -> Result<u128> {
+        let (Some(sampling), encoder) = (self.sampling, &*self.encoder) else {
+            return Ok(u128::MAX);
+        };
+        let mut eligible = Vec::new();
+        for (turn, at) in full.positions[..full.turn()].iter().enumerate() {
+            let is_first = self.first_visits.get(game).is_none_or(|turns| turns >> turn & 1 == 1);
+            let has_rank = || {
+                let is_candidate = || encoder.options(at, at.legal).contains(full.moves[turn]);
+                at.legal.len() >= encoder.candidates && (self.has_teacher() || is_candidate())
+            };
+            if self.takes(at.side, record)
+                && is_first
+                && (encoder.label != Label::Rank || has_rank())
+                && encoder.rejects(full.at(turn), context, full.played(turn))?.is_none()
+            {
+                eligible.push(turn);
+            }
+        }
+        Ok(sampling.draw(&record.moves, eligible))
+    }
+
     #[inline]
     fn walk_with<'a>(
         &self,
@@ -216,19 +262,22 @@ impl Extractor {
         let encoder = &*self.encoder;
         let (mut buffer, mut dropped) = (RowBuffer::default(), Dropped::default());
         let games = games.into_iter().map(|(game, record)| {
-            ((game, record), &record.moves[..turns.end.min(record.moves.len())])
+            // A sample is drawn from the whole game.
+            let end = if self.sampling.is_some() { usize::MAX } else { turns.end };
+            ((game, record), &record.moves[..end.min(record.moves.len())])
         });
 
         Replayer::new(encoder.rules).each(games, |(game, record), replayed| {
             self.progress.check()?;
             let (full, first_visits) = (replayed.history, self.first_visits.get(game));
-            let context = &feature_context.for_game(Some(game));
+            let context = &feature_context.for_game(Some(game)).with_tags(record);
+            let sampled = self.sampled_turns(game, record, full, context)?;
             let taken = [Side::Black, Side::White].map(|side| self.takes(side, record));
 
             // A file's result for an unfinished game may name the winner, but is not a margin.
             let has_result = encoder.label != Label::Margin || record.is_finished(encoder.rules);
             let (result, mut nth) = (record.result.filter(|_| has_result), 0);
-            for turn in turns.start..full.turn() {
+            for turn in turns.start..turns.end.min(full.turn()) {
                 if !taken[full.positions[turn].side as usize] {
                     continue;
                 }
@@ -237,7 +286,10 @@ impl Extractor {
                 let (history, mut played) = (full.at(turn), full.played(turn));
                 let is_repeat = first_visits.is_some_and(|turns| turns >> turn & 1 == 0);
                 let repeat = is_repeat.then_some(DropReason::Repeated);
-                if let Some(why) = encoder.rejects(history, context, played)?.or(repeat) {
+                let unsampled = (sampled >> turn & 1 == 0).then_some(DropReason::NotSampled);
+                if let Some(why) =
+                    encoder.rejects(history, context, played)?.or(repeat).or(unsampled)
+                {
                     dropped.add(why, 1);
                     continue;
                 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fliplab_core::error::{Error, Result};
+use fliplab_core::error::{Error, Result, ResultExt};
 use fliplab_core::feature::{ColumnType, Encoder, FeatureContext};
 use fliplab_core::inputs::InputFile;
 use fliplab_core::memory;
@@ -17,8 +17,10 @@ use super::manifest::Manifest;
 use super::move_values;
 use super::part::GAMES_PER_PART;
 use super::positions::{Positions, PositionsSpec};
+use super::records::read_games;
 use super::rows::StoredRows;
 use super::stored::Dataset;
+use super::tags::GameTags;
 use super::teacher_labels::TeacherLabels;
 
 impl Data {
@@ -26,7 +28,8 @@ impl Data {
         let rules = extractor.encoder.rules;
         let hashes: Vec<u64> = games.par_iter().map(|game| game.canonical_hash(rules)).collect();
         let groups = number_groups(&hashes);
-        Self::new(DataSource::Games(GameData { records: games, hashes, extractor }), rows, groups)
+        let games = GameData { records: games, hashes, extractor, tags: GameTags::default() };
+        Self::new(DataSource::Games(games), rows, groups)
     }
 
     /// Games that are not stored as a dataset.
@@ -86,6 +89,16 @@ impl Data {
         Ok(Self { first_test_game, ..Self::with_games(games, extractor, None) })
     }
 
+    /// Adds the tags of the `dataset` that it was read from. Fails if the features or the filter
+    /// read a tag that no game has.
+    pub fn with_tags(mut self, dataset: &Dataset) -> Result<Self> {
+        if let DataSource::Games(games) = &mut self.source {
+            games.tags = dataset.tags()?;
+            games.tags.ensure_features(&games.extractor.encoder).key("rows")?;
+        }
+        Ok(self)
+    }
+
     /// Positions whose rows are encoded again on each walk.
     pub fn of_positions(positions: Positions) -> Self {
         let hashes = positions.all.iter().map(|scored| scored.diagram.canonical_hash());
@@ -109,11 +122,12 @@ pub struct PositionSource {
 impl PositionSource {
     pub fn load(&self, progress: &Progress) -> Result<Data> {
         let mut reader =
-            GameReader { skip_invalid: self.spec.skip_invalid, ..GameReader::default() };
+            GameReader { skip_invalid: self.spec.skip_invalid, ..GameReader::default() }
+                .for_positions();
         let mut read = |files: &[InputFile]| {
             for file in files {
                 progress.check()?;
-                reader.read_positions(file)?;
+                read_games(&mut reader, &[file], &mut |_| Ok(()))?;
             }
             Ok::<_, Error>(reader.positions.as_ref().map_or(0, Vec::len))
         };

@@ -57,6 +57,9 @@ pub(super) struct PartInfo {
     /// The hash of the teacher's equally good moves, if any. Release 0.1 did not store those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) ties: Option<String>,
+    /// For games from files, the hash of their tags.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) tags: Option<String>,
     pub(super) rows: usize,
     /// For games, the number played to get them.
     pub(super) played: usize,
@@ -68,11 +71,22 @@ pub(super) struct PartInfo {
 impl PartInfo {
     pub(super) fn of(frame: &DataFrame) -> Self {
         let (hash, ties) = (part::hash(frame), part::hash_of_ties(frame));
-        Self { hash, ties, rows: frame.height(), ..Self::default() }
+        Self {
+            hash,
+            ties,
+            tags: part::hash_of_tags(frame),
+            rows: frame.height(),
+            ..Self::default()
+        }
     }
 
     fn is_of(&self, frame: &DataFrame) -> bool {
-        self.hash == part::hash(frame) && self.ties == part::hash_of_ties(frame)
+        let Self { hash, ties, tags, .. } = Self::of(frame);
+        (&self.hash, &self.ties, &self.tags) == (&hash, &ties, &tags)
+    }
+
+    pub(super) fn hash_with_tags(&self) -> String {
+        disk::digest(&(&self.hash, &self.tags))
     }
 
     pub(super) fn hash_of_all(parts: &[Self]) -> String {
@@ -191,13 +205,13 @@ impl Manifest {
     }
 
     pub fn export(&self, folder: &Path, out: &mut dyn Write) -> Result<()> {
-        let with_escaped_names = |part: Result<DataFrame>| {
-            let mut part = part?;
+        let escaped = |part: Result<DataFrame>| {
+            let mut part = part::with_escaped_tags(part?)?;
             let names = part.columns().iter().map(|column| escape_formula(column.name()));
             part.set_column_names(&Vec::from_iter(names)).map_err(Error::new)?;
             Ok(part)
         };
-        part::write_csv(out, self.frames(folder).map(with_escaped_names))
+        part::write_csv(out, self.frames(folder).map(escaped))
     }
 
     /// The recipe, with current paths. An input file that has moved is sought near `manifest`.
@@ -216,8 +230,15 @@ impl Manifest {
         Ok(recipe)
     }
 
+    /// The recipe, with the hash that each of its files had in place of its path.
+    pub(super) fn recipe_by_content(&self) -> Result<Recipe> {
+        let mut recipe = self.settings.clone();
+        inputs::rewrite(&mut recipe, |path, _| Ok(self.hash_of(path).unwrap_or_default().into()))?;
+        Ok(recipe)
+    }
+
     /// The hash that an `input` file had when the dataset was made.
-    pub(super) fn hash_of(&self, input: &Path) -> Option<&str> {
+    fn hash_of(&self, input: &Path) -> Option<&str> {
         self.inputs.get(&input.display().to_string()).map(String::as_str)
     }
 }

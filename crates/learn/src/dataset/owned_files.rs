@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use fliplab_core::disk;
 use fliplab_core::game::GameName;
-use fliplab_core::{disk, inputs};
 
 use super::manifest::{Manifest, PartFile};
 use super::move_values;
@@ -71,10 +71,7 @@ impl OwnedFiles {
     /// Whether the manifest, if any, hashes to the folder's name. A user's renamed copy does not.
     fn has_its_own_name(&self) -> bool {
         self.manifest.as_ref().is_none_or(|manifest| {
-            let mut recipe = manifest.settings.clone();
-            let by_content =
-                |path: &Path, _: &[String]| Ok(manifest.hash_of(path).unwrap_or("").into());
-            let name = inputs::rewrite(&mut recipe, by_content).and_then(|()| games_name(&recipe));
+            let name = manifest.recipe_by_content().and_then(|recipe| games_name(&recipe));
             name.is_ok_and(|(_, name)| name == disk::name_of(&self.folder))
         })
     }

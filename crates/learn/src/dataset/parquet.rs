@@ -20,6 +20,7 @@ use polars_parquet::write::{
 
 use super::pages;
 use super::part::RESULT;
+use super::tags::is_tag_column;
 
 /// The key of our note in a file's metadata.
 const NOTE: &str = "fliplab";
@@ -61,7 +62,10 @@ pub(super) fn encode(
 
     let field = |column: &Column| {
         let kind = column.dtype().to_arrow(CompatLevel::newest());
-        ArrowField::new(column.name().clone(), kind, column.name() == RESULT)
+        // A feature may have a tag's name. Its column is then encoded in `pages`, without nulls.
+        let is_tag =
+            is_tag_column(column.name().trim_end_matches('_')) && column.dtype() != &DataType::Int8;
+        ArrowField::new(column.name().clone(), kind, column.name() == RESULT || is_tag)
     };
     let widened = |mut field: ArrowField| {
         use ArrowDataType::{Int8, Int16, Int32, UInt32};
@@ -143,6 +147,10 @@ impl<'a> ParquetFile<'a> {
     /// The numbers of rows and of columns.
     pub(super) fn shape(&self) -> (usize, usize) {
         (self.metadata.num_rows, self.metadata.schema().columns().len())
+    }
+
+    pub(super) fn names(&self) -> Vec<String> {
+        self.metadata.schema().fields().iter().map(|field| field.name().to_string()).collect()
     }
 
     pub(super) fn note(&self) -> Option<&str> {

@@ -5,16 +5,19 @@ use std::io::Write;
 
 use fliplab_core::error::{Error, ErrorKind, Result, bail};
 use fliplab_core::game::Rules;
-use fliplab_core::record::GameRecord;
+use fliplab_core::record::{GameRecord, TagNumbers};
+use fliplab_core::text::escape_formula;
 use polars::prelude::{
     ChunkedArray, Column, CsvWriter, DataFrame, DataType, Float64Type, Int8Type, Int16Type,
     PolarsError, PolarsNumericType, SerWriter,
 };
 
+use super::tags;
+
 /// The games in every part but the last.
 pub const GAMES_PER_PART: usize = 65_536;
 
-/// The only column that can lack a value: an unfinished game may have no result.
+/// Besides the tags, the only column that can lack a value: an unfinished game may have no result.
 pub(super) const RESULT: &str = "result";
 
 /// The column of a teacher's [`Ties`](fliplab_core::feature::Ties). It is hashed separately, so
@@ -45,8 +48,10 @@ pub(super) fn games(part: &DataFrame, rules: Rules) -> Result<Vec<GameRecord>> {
         bail!("these are not the games of a fliplab dataset")
     };
 
+    let mut numbers = tags::numbers(part).into_iter();
     let game = |(text, result): (Option<&str>, _)| {
-        Some(GameRecord { moves: rules.parse_transcript(text?)?, result })
+        let numbers = numbers.next().and_then(TagNumbers::boxed);
+        Some(GameRecord { moves: rules.parse_transcript(text?)?, result, numbers })
     };
     let games: Option<_> = moves.iter().zip(results.iter()).map(game).collect();
     games.ok_or_else(|| Error::new(format!("the moves are not those of {rules}")))
@@ -62,6 +67,19 @@ pub fn write_csv(
         writer.finish(&mut part?).map_err(Error::new)?;
     }
     Ok(())
+}
+
+/// A column with any text escaped for CSV, so that no spreadsheet runs it as a formula.
+pub(super) fn escaped(column: &Column) -> Column {
+    let Some(texts) = column.try_str() else { return column.clone() };
+    let texts = texts.iter().map(|text| text.map(escape_formula));
+    Column::new(column.name().clone(), Vec::from_iter(texts))
+}
+
+pub(super) fn with_escaped_tags(part: DataFrame) -> Result<DataFrame> {
+    let (others, tags) = split_tags(&part);
+    let columns = others.iter().cloned().chain(tags.iter().map(escaped));
+    DataFrame::new(part.height(), columns.collect()).map_err(Error::new)
 }
 
 /// The values of a column whose type is known.
@@ -94,10 +112,26 @@ pub(super) fn getter<'a>(part: &'a DataFrame, name: &str) -> Result<Getter<'a>> 
 /// Hashes the names and the values, so the result does not depend on how Parquet encodes them.
 pub(super) fn hash(part: &DataFrame) -> String {
     let mut hasher = blake3::Hasher::new();
-    for column in part.columns().iter().filter(|column| column.name() != TIES) {
+    for column in split_tags(part).0.iter().filter(|column| column.name() != TIES) {
         hasher.update(column.name().as_bytes()).update(hash_values(column).as_bytes());
     }
     hasher.finalize().to_hex()[..32].to_owned()
+}
+
+/// The columns of a part before its tags, and those. Only games have a column of text.
+fn split_tags(part: &DataFrame) -> (&[Column], &[Column]) {
+    let columns = part.columns();
+    let is_of_games = columns.len() > 3 && columns[1].dtype() == &DataType::String;
+    columns.split_at(if is_of_games { 3 } else { columns.len() })
+}
+
+/// The tags are hashed apart, so that games have the same hash with them as without.
+pub(super) fn hash_of_tags(part: &DataFrame) -> Option<String> {
+    let (mut hasher, tags) = (blake3::Hasher::new(), split_tags(part).1);
+    for column in tags {
+        hasher.update(hash_values(&column.cast(&DataType::String).ok()?).as_bytes());
+    }
+    (!tags.is_empty()).then(|| hasher.finalize().to_hex()[..32].to_owned())
 }
 
 pub(super) fn hash_of_ties(part: &DataFrame) -> Option<String> {

@@ -23,7 +23,7 @@ const PREFETCH_POSITIONS: usize = 16_384;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PositionsSpec {
-    /// Files, folders or globs: `.obf`, or lines of a board and a score.
+    /// Files, folders or globs: `.obf`, lines of a board and a score, CSV, Parquet or JSON.
     pub files: Vec<InputFile>,
     /// Whether to go on without the invalid lines of a file.
     pub(crate) skip_invalid: bool,

@@ -6,7 +6,7 @@ use fliplab_core::feature::{Catalog, Definitions, Encoder, Label, LabelSpec};
 use fliplab_core::game::{GameName, Rules};
 use fliplab_core::inputs::{InputFile, Inputs, Visitor};
 use fliplab_core::player::{PlayerSpec, Unit};
-use fliplab_core::record::Format;
+use fliplab_core::record::{Format, TagFilter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +51,10 @@ pub struct GamesSpec {
     /// Whether to go on without the invalid games of a file.
     #[serde(skip_serializing_if = "unused")]
     pub skip_invalid: bool,
+    /// Keeps the games whose tags contain these words, as in `{ event = "World" }`. The key `player`
+    /// stands for `black` or `white`.
+    #[serde(rename = "where", skip_serializing_if = "TagFilter::is_empty")]
+    pub(crate) tags: TagFilter,
     /// The number of games kept: by default 1,000 of self-play, or all of the files.
     #[serde(skip_serializing_if = "unused")]
     pub count: Option<usize>,
@@ -74,6 +78,13 @@ impl GamesSpec {
         if self.full_board && rules.grid().is_none() {
             return Err(Error::new("no game can meet `full_board`: the stone game has no board")
                 .key("full_board"));
+        }
+
+        self.tags.check().key("where")?;
+        if self.files.is_empty() && !self.tags.is_empty() {
+            let error =
+                Error::new("`games.where` picks games by their tags, and self-play has none");
+            return Err(error.help("`rows.where` picks decisions by their features").key("where"));
         }
 
         if self.files.is_empty() {
@@ -150,6 +161,9 @@ pub struct RowSpec {
     /// An expression, such as `turn >= 40`. Decisions for which it is 0 are dropped and counted.
     #[serde(rename = "where", skip_serializing_if = "unused")]
     pub filter: Option<String>,
+    /// Keeps a seeded sample of so many decisions of each game.
+    #[serde(skip_serializing_if = "unused")]
+    pub per_game: Option<usize>,
 }
 
 impl Default for RowSpec {
@@ -163,6 +177,7 @@ impl Default for RowSpec {
             teacher: None,
             distinct: false,
             filter: None,
+            per_game: None,
         }
     }
 }
@@ -199,6 +214,7 @@ impl RowSpec {
             return Err(Error::new(cause).help(help).key("target"));
         }
 
+        check_range("per_game", self.per_game.unwrap_or(1), 1..=1000)?;
         let filter = self.filter.as_deref();
         Encoder::new(catalog, rules, label, self.candidates, &self.features, filter, own)
     }

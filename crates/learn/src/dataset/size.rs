@@ -13,12 +13,12 @@ use fliplab_core::record::GameRecord;
 
 use super::data::Data;
 use super::extract::Extractor;
-use super::files::sample_files;
 use super::interner::count_distinct;
 use super::manifest::Manifest;
 use super::matrix::Matrix;
 use super::pairs::PairEncoding;
 use super::part::GAMES_PER_PART;
+use super::records::sample_files;
 use super::samples::Samples;
 use super::split::{Role, Split};
 use super::stored::Dataset;
@@ -157,14 +157,16 @@ impl Dataset {
         }
 
         let (mut sample, in_files) = sample_files(&spec.files);
-        let read = sample.len().max(1) as f64;
-        sample.retain(|game| filter.accepts(game.result, game.moves.len()));
-        let kept = sample.len() as f64 / read;
+        let read = sample.len() as f64;
+        sample.retain(|game| filter.accepts(game.record.result, game.record.moves.len()));
+        // The sample may have none of the few games with some tags, so all of it stands for them.
+        let mut by_tags = spec.tags.matcher();
+        let kept = sample.iter().filter(|game| by_tags.accepts(game)).count() as f64;
+        let kept = (kept + f64::from(!spec.tags.is_empty())) / read.max(1.0);
         let (_, held_out) = sample_files(&self.recipe.test_files);
 
         let stored = Manifest::finished(&self.games_folder).map(|games| games.origin.games as f64);
         let games = stored.unwrap_or((kept * in_files).min(requested) + kept * held_out);
-        sample.truncate(wanted);
-        Ok((sample, games))
+        Ok((sample.into_iter().take(wanted).map(|game| game.record).collect(), games))
     }
 }

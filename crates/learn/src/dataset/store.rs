@@ -11,6 +11,7 @@ use fliplab_core::{disk, memory};
 use polars::prelude::{DataFrame, UInt32Type};
 use rayon::prelude::*;
 
+use super::earlier_labels::EarlierLabels;
 use super::extract::Extractor;
 use super::manifest::{GameOrigin, Manifest, PartFile, PartInfo};
 use super::move_values::{self, MoveValueStore};
@@ -134,7 +135,7 @@ impl Store<'_> {
         };
         let all = family.iter().filter_map(|&dataset| Some((dataset, dataset.extractor.clone()?)));
         let mut pending = Vec::from_iter(all.filter(is_pending));
-        pending.sort_by_key(|(dataset, _)| dataset.teacher_folder.is_some());
+        pending.sort_by_key(|(dataset, _)| !dataset.asks_teacher());
         pending
     }
 
@@ -191,11 +192,13 @@ impl Store<'_> {
                 Some(manifest) => self.stored_games(head, manifest, index)?,
                 None => self.games_part(head, index, size(index))?,
             };
+            // A teacher works on all cores, and a later dataset reuses its answers for an earlier one.
             let mut of_rows = Vec::new();
-            let reads_labels = |dataset: &Dataset| dataset.teacher_folder.is_some();
-            for stage in rows.chunk_by(|a, b| reads_labels(a.0) == reads_labels(b.0)) {
+            for stage in rows.chunk_by(|a, b| !a.0.asks_teacher() && !b.0.asks_teacher()) {
+                let done =
+                    Vec::from_iter(rows[..of_rows.len()].iter().map(|&(dataset, _)| dataset));
                 let made = stage.par_iter().map(|(dataset, extractor)| {
-                    self.rows_part(dataset, extractor, index, &records, &info)
+                    self.rows_part(dataset, extractor, &done, index, &records, &info)
                 });
                 of_rows.extend(made.collect::<Result<Vec<_>>>()?);
             }
@@ -266,10 +269,12 @@ impl Store<'_> {
         Ok((records, info))
     }
 
+    /// The datasets that are `done` have the same games, and their part of this `index` is made.
     fn rows_part(
         &self,
         dataset: &Dataset,
         extractor: &Extractor,
+        done: &[&Dataset],
         index: usize,
         games: &[GameRecord],
         source: &PartInfo,
@@ -286,14 +291,17 @@ impl Store<'_> {
         let extractor = &extractor.with_move_values(first, games, Some(&dataset.games_folder))?;
         let labels = dataset.teacher_folder.as_ref().map(|at| PartFile::new(at, true, index));
         let labels = if_current(labels.and_then(|file| file.read_if_intact()));
+        let label = extractor.encoder.label.for_teacher_labels();
         let (frame, dropped) = if labels.is_none() && extractor.has_teacher() {
+            let earlier = EarlierLabels::find(dataset, done, !self.force)?;
+            let earlier = earlier.of_part(label, dataset.rules, index, games);
+            let extractor = &extractor.clone().with_teacher_labels(Some(earlier));
             let saved = PartFile::unfinished(&dataset.folder, index);
             let (source, save_interval) = (&source_of(source, extractor), SAVE_INTERVAL);
             let labelling =
                 ResumableLabelling { extractor, games, first, source, saved, save_interval };
             labelling.rows(self.force, self.progress)?
         } else {
-            let label = extractor.encoder.label.for_teacher_labels();
             let labels = labels
                 .map(|(rows, _)| TeacherLabels::new(label, first..first + games.len(), [Ok(rows)]));
             let rows =
@@ -310,12 +318,15 @@ impl Store<'_> {
     }
 }
 
-/// A hash of what rows are made from: a part of `games` and, if any feature is compiled into the
-/// user's program, that program's build. A fingerprint on fixed games could miss a change.
-fn source_of(games: &PartInfo, extractor: &Extractor) -> String {
-    match extractor.encoder.has_compiled_features() {
-        true => disk::digest(&(&games.hash, &*disk::PROGRAM_STAMP)),
-        false => games.hash.clone(),
+/// A hash of what rows are made from: a part of `games`, with its tags if the rows read them. If any
+/// feature is compiled into the user's program, it also covers that program's build, as a
+/// fingerprint on fixed games could miss a change.
+fn source_of(games: &PartInfo, Extractor { encoder, .. }: &Extractor) -> String {
+    let hash = if encoder.reads_tags() { games.hash_with_tags() } else { games.hash.clone() };
+    if encoder.has_compiled_features() {
+        disk::digest(&(hash, &*disk::PROGRAM_STAMP))
+    } else {
+        hash
     }
 }
 

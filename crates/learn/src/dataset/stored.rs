@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use super::extract::Extractor;
 use super::manifest::Manifest;
 use super::recipe::Recipe;
+use super::tags::GameTags;
 use super::{part, upgrade};
 
 /// A recipe that has been checked and is ready to be made.
@@ -52,10 +53,15 @@ impl Dataset {
             let encoder = rows.encoder(catalog, context.rules, &recipe.features).key("rows")?;
             let definitions = disk::digest(&inputs::by_content(&encoder.definitions)?);
             let key = (&games_hash, inputs::by_content(rows)?, definitions, encoder.identity());
-            let hash = upgrade::rows_folder_hash(disk::digest(&key), rows);
+            let hash = recipe
+                .sample_seed
+                .map_or_else(|| disk::digest(&key), |seed| disk::digest(&(&key, seed)));
+            let hash = upgrade::rows_folder_hash(hash, rows);
             folder.push(format!("rows-{}", &hash[..16]));
             recipe.features = encoder.definitions.clone();
-            extractor = Some(Extractor::new(Arc::new(encoder), rows, context)?);
+            let unseeded = Extractor::new(Arc::new(encoder), rows, context)?;
+            extractor =
+                Some(unseeded.seeded(recipe.sample_seed.unwrap_or_default(), &recipe.games));
         }
 
         let teacher = recipe.rows.as_ref().and_then(|rows| rows.teacher.as_ref());
@@ -75,10 +81,23 @@ impl Dataset {
         })
     }
 
+    /// Whether making its rows asks a teacher, and does not only read another dataset's labels.
+    pub(super) fn asks_teacher(&self) -> bool {
+        self.teacher_folder.is_none() && self.extractor.as_ref().is_some_and(Extractor::has_teacher)
+    }
+
     /// A hash that tells this dataset from another of the same name. A regenerable one needs none.
     pub fn content_hash(&self) -> Option<String> {
         let hash = || disk::digest_file(&self.folder.join(Manifest::FILE)).unwrap_or_default();
         (!self.is_regenerable).then(hash)
+    }
+
+    /// The tags of the games of a finished dataset.
+    pub(super) fn tags(&self) -> Result<GameTags> {
+        if self.self_play.is_some() {
+            return Ok(GameTags::default());
+        }
+        GameTags::of_parts(Manifest::read(&self.games_folder)?.frames(&self.games_folder))
     }
 
     /// The games of a finished dataset.

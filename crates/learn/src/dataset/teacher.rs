@@ -73,11 +73,18 @@ impl Teacher {
         game: usize,
         history: History,
     ) -> Result<TeacherLabel> {
-        Ok(match (&self.oracle, &self.stored) {
+        let legal = history.position().legal;
+        if encoder.label == Label::Rank && legal.len() < encoder.candidates {
+            // The decision gives no row, whatever the teacher would say.
+            return Ok(TeacherLabel::Best(legal));
+        }
+
+        let stored = self.stored.as_ref().filter(|stored| stored.knows(game, history));
+        Ok(match (&self.oracle, stored) {
             (Oracle::Player(_), Some(known)) => TeacherLabel::Best(known.best(game, history)),
             (Oracle::Evaluator(_), Some(known)) => TeacherLabel::Value(known.value(game, history)),
             (Oracle::Player(player), None) => {
-                let options = encoder.options(history.position(), history.position().legal);
+                let options = encoder.options(history.position(), legal);
                 TeacherLabel::Best(player.choose(history, options)?.wanted)
             }
             (Oracle::Evaluator(evaluator), None) => TeacherLabel::Value(evaluator.value(history)?),

@@ -14,9 +14,25 @@ use super::part;
 pub(super) struct TeacherLabels {
     label: Label,
     first_game: usize,
-    /// For each game and turn: the bits of a value, or a bit set of the best moves' ranks or
-    /// squares. A turn that gave no row has 0.
-    by_turn: Vec<Vec<u64>>,
+    games: Vec<GameLabels>,
+    /// Whether a decision without a label is one that gives no row. Otherwise it is still to be asked.
+    is_complete: bool,
+}
+
+#[derive(Clone, Default)]
+struct GameLabels {
+    /// A bit for each turn that has a label.
+    turns: u128,
+    /// For each turn: the bits of a value, or a bit set of the best moves' ranks or squares.
+    by_turn: Vec<u64>,
+}
+
+impl GameLabels {
+    fn set(&mut self, turn: usize, bits: u64) {
+        self.by_turn.resize(self.by_turn.len().max(turn + 1), 0);
+        self.by_turn[turn] = bits;
+        self.turns |= 1 << turn;
+    }
 }
 
 impl TeacherLabels {
@@ -26,7 +42,7 @@ impl TeacherLabels {
         games: Range<usize>,
         parts: impl IntoIterator<Item = Result<DataFrame>>,
     ) -> Result<Self> {
-        let mut by_turn = vec![Vec::new(); games.len()];
+        let mut labels = Self { is_complete: true, ..Self::partial(label, games.clone()) };
         for rows in parts {
             let rows = rows?;
             let numbers = part::values::<UInt32Type>(&rows, "game")?;
@@ -39,16 +55,33 @@ impl TeacherLabels {
             };
 
             for ((&game, &turn), answer) in numbers.iter().zip(turns).zip(answers) {
-                let of_game = &mut by_turn[game as usize - games.start];
-                of_game.resize(turn as usize, 0);
-                of_game.push(answer);
+                labels.games[game as usize - games.start].set(turn as usize, answer);
             }
         }
-        Ok(Self { label, first_game: games.start, by_turn })
+        Ok(labels)
+    }
+
+    /// No labels so far, for `games`.
+    pub(super) fn partial(label: Label, games: Range<usize>) -> Self {
+        let (first_game, games) = (games.start, vec![GameLabels::default(); games.len()]);
+        Self { label, first_game, games, is_complete: false }
+    }
+
+    /// Gives a `game` the labels that the same game has in `other`, under its `number` there.
+    pub(super) fn add(&mut self, game: usize, other: &Self, number: usize) {
+        let GameLabels { turns, by_turn } = &other.games[number - other.first_game];
+        for (turn, &bits) in by_turn.iter().enumerate().filter(|(turn, _)| turns >> turn & 1 == 1) {
+            self.games[game - self.first_game].set(turn, bits);
+        }
+    }
+
+    /// Whether the teacher need not be asked at the end of `history`.
+    pub(super) fn knows(&self, game: usize, history: History) -> bool {
+        self.is_complete || self.games[game - self.first_game].turns >> history.turn() & 1 == 1
     }
 
     fn bits(&self, game: usize, history: History) -> u64 {
-        self.by_turn[game - self.first_game].get(history.turn()).copied().unwrap_or(0)
+        self.games[game - self.first_game].by_turn.get(history.turn()).copied().unwrap_or(0)
     }
 
     /// The teacher's value at the end of `history`, which is a prefix of game number `game`.

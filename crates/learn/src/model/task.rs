@@ -159,6 +159,9 @@ impl Task {
     pub fn encoder_for_play(&self, catalog: &Catalog, rules: Rules) -> Result<Encoder> {
         self.ensure_no_leak()?;
         let encoder = self.encoder(catalog, rules)?;
+        if let Some(feature) = encoder.tag_features.first() {
+            bail!("it reads `{feature}`, which only a game from a file has");
+        }
         if encoder.label == Label::Outcome && !encoder.sees_move() {
             bail!(
                 "none of its features sees the move, so all moves look alike to it; add one that \

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scorer::{DecisionLabel, Scorer};
 use super::tally::{Score, Tally};
+use super::walk::Listed;
 use crate::dataset::{Data, Role, Split};
 use crate::model::{FittedModel, PredictionCache};
 
@@ -108,7 +109,8 @@ impl TestSample {
             self.score_each(buffer, fitted, progress)?
         };
 
-        let (scorer, outputs) = (Scorer::new(fitted, data, false), fitted.task.target.outputs());
+        let (scorer, outputs) =
+            (Scorer::new(fitted, data, Listed::default()), fitted.task.target.outputs());
         let mut tally = Tally::default();
         for (label, rows) in &self.decisions {
             let scores = &scores[rows.start * outputs..rows.end * outputs];

@@ -1,6 +1,8 @@
 //! How well a model answers: metrics, predictions, importance and verdicts.
 
+mod breakdown;
 mod cases;
+mod grouping;
 mod importance;
 mod known;
 mod leak;
@@ -14,6 +16,7 @@ mod teacher_leak;
 mod verdict;
 mod walk;
 
+pub use breakdown::{GroupScore, TestGroups};
 pub use importance::{Importance, importance};
 pub use known::{KnownShare, UnseenDecisions};
 pub use leak::{Leak, find_leaks};
@@ -22,4 +25,4 @@ pub use player::{agreement, move_loss, value_errors};
 pub use tally::{Metric, Score, Tally};
 pub use verdict::{BaselineTest, Overlap, SeedScores, Verdict};
 pub use verdict::{against_baseline, verdicts, winners};
-pub use walk::{ScoredRows, Tallies, tally};
+pub use walk::{Listed, ScoredRows, Tallies, tally};

@@ -5,8 +5,10 @@ use fliplab_core::game::{Move, Moves};
 use fliplab_core::rng;
 use smallvec::SmallVec;
 
+use super::breakdown::Credit;
 use super::predictions::{AnswerValue, Prediction};
 use super::tally::{Metric, Tally};
+use super::walk::Listed;
 use crate::dataset::{Data, Example, Role};
 use crate::model::{FittedModel, Output, log_share, softmax};
 
@@ -40,18 +42,18 @@ pub(super) struct Scorer<'a> {
     /// Whether equal best scores share the credit. Otherwise the lowest class wins, as in
     /// scikit-learn.
     shares_ties: bool,
-    lists_predictions: bool,
+    listed: Listed,
 }
 
 impl<'a> Scorer<'a> {
-    pub(super) fn new(fitted: &'a FittedModel, data: &'a Data, lists_predictions: bool) -> Self {
+    pub(super) fn new(fitted: &'a FittedModel, data: &'a Data, listed: Listed) -> Self {
         Self {
             target: &fitted.task.target,
             data,
             output: fitted.output(),
             metric: if fitted.task.target == Target::Number { Metric::Mae } else { Metric::R2 },
             shares_ties: data.target() == Target::Choice || fitted.policy().is_some(),
-            lists_predictions,
+            listed,
         }
     }
 
@@ -96,7 +98,7 @@ impl<'a> Scorer<'a> {
         let DecisionLabel { game, turn, .. } = label;
         let error = (truth - guess).abs();
         if self.metric == Metric::Mae {
-            tally.add_test(self.data.cluster_key(game), turn, error);
+            self.add_test(tally, label, 1, error);
             tally.add_plotted(rng::mix((game << 8 | turn) as u64), truth, guess);
         }
 
@@ -134,13 +136,13 @@ impl<'a> Scorer<'a> {
             let right = (0..options.len()).filter(|&option| is_right(option));
             let right: f64 = right.map(|option| options[option]).sum();
             (probability, loss) = (Some(options[guess]), Some(-log_share(right, 1.0)));
-            if self.lists_predictions && moves.is_none() {
+            if self.listed.predictions && moves.is_none() {
                 tally.predictions.probabilities.extend(options.iter().map(|&p| p as f32));
             }
         }
 
         let truth = if is_right(guess) { guess } else { truth };
-        tally.add_test(self.data.cluster_key(label.game), label.turn, credit);
+        self.add_test(tally, label, moves.map_or(1, Moves::len), credit);
         tally.add_top3_and_loss(top3, loss);
         if !self.shares_ties && options.len() <= MAX_CONFUSED {
             tally.add_confusion(options.len(), truth, guess);
@@ -154,10 +156,18 @@ impl<'a> Scorer<'a> {
         self.record(tally, prediction, severity);
     }
 
+    fn add_test(&self, tally: &mut Tally, label: DecisionLabel, rows: usize, credit: f64) {
+        tally.add_test(self.data.cluster_key(label.game), label.turn, credit);
+        if self.listed.credits {
+            let decision = (label.game as u32, label.turn as u8);
+            tally.credits.push(Credit { decision, rows: rows as u8, credit });
+        }
+    }
+
     /// `severity` is how far the answer is off: for a pick, its score minus the right answer's.
     fn record(&self, tally: &mut Tally, prediction: Prediction, severity: f64) {
         tally.worst.add(severity, prediction);
-        if self.lists_predictions {
+        if self.listed.predictions {
             tally.predictions.all.push(prediction);
         }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fliplab_core::stats::{Cluster, Estimate, Quantity};
 use serde::{Deserialize, Serialize};
 
+use super::breakdown::Credit;
 use super::mistakes::WorstMistakes;
 use super::predictions::Predictions;
 
@@ -41,7 +42,7 @@ const MAX_PLOTTED: usize = 300;
 /// Sums over the decisions of one role.
 #[derive(Clone, Default)]
 pub struct Tally {
-    metric: Metric,
+    pub(super) metric: Metric,
     rows: usize,
     decisions: usize,
     /// Right answers, or absolute errors.
@@ -57,6 +58,8 @@ pub struct Tally {
     pub worst: WorstMistakes,
     /// Empty unless predictions were requested.
     pub predictions: Predictions,
+    /// Empty unless a breakdown was requested.
+    pub(super) credits: Vec<Credit>,
 }
 
 /// What R² is made of.
@@ -172,6 +175,7 @@ impl Tally {
         self.add_moments(other.decisions, other.moments);
         self.clusters.extend(other.clusters);
         self.predictions.append(other.predictions);
+        self.credits.extend(other.credits);
         self.worst.merge(other.worst);
         self.plotted.extend(other.plotted);
         self.thin_out();

@@ -30,7 +30,7 @@ pub enum Overlap {
 impl Overlap {
     /// The factor by which the overlap inflates the variance. The noise of two rows counts twice if
     /// each trains the model that tests the other.
-    fn inflation(self) -> f64 {
+    pub(super) fn inflation(self) -> f64 {
         match self {
             Self::None => 1.0,
             Self::Seeds(seeds, test) => {

@@ -37,15 +37,14 @@ pub enum ScoredRows<'a> {
     TestRows,
     /// Those test rows whose position no training game has.
     Unseen(&'a UnseenDecisions),
-    AllRows,
-    /// All rows, with a list of the test rows' predictions.
-    Predictions,
+    AllRows(Listed),
 }
 
-impl ScoredRows<'_> {
-    pub fn all_rows(lists_predictions: bool) -> Self {
-        if lists_predictions { Self::Predictions } else { Self::AllRows }
-    }
+/// What a tally lists of each test decision.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Listed {
+    pub predictions: bool,
+    pub credits: bool,
 }
 
 pub fn tally(
@@ -55,7 +54,8 @@ pub fn tally(
     scope: ScoredRows,
     progress: &Progress,
 ) -> Result<Tallies> {
-    let scorer = Scorer::new(fitted, data, scope == ScoredRows::Predictions);
+    let listed = if let ScoredRows::AllRows(listed) = scope { listed } else { Listed::default() };
+    let scorer = Scorer::new(fitted, data, listed);
     let games = match scope {
         ScoredRows::TestRows => Vec::from_iter(split.games(Role::Test)),
         ScoredRows::Unseen(unseen) => {

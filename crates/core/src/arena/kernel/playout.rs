@@ -54,7 +54,7 @@ impl GameBatch {
         }
 
         let moves = SmallVec::from_buf_and_len(std::array::from_fn(|at| moves[at]), count);
-        GameRecord { moves, result: Some(self.end(lane).0) }
+        GameRecord { moves, result: Some(self.end(lane).0), numbers: None }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use fliplab_core::error::{Error, Result, bail};
+use fliplab_core::error::{Error, Result, bail, excerpt};
 use fliplab_core::feature::{Classes, Label, LabelSpec, Target};
 use fliplab_core::game::Rules;
-use fliplab_core::text::{NumberParser, count, normalize};
+use fliplab_core::text::{NumberParser, count, is_spreadsheet_error, normalize};
 
 use super::reader::{ColumnValues, TableReader};
 use crate::dataset::settings::LabelKind;
@@ -23,11 +23,24 @@ pub(super) struct LabelLevels {
 }
 
 impl LabelLevels {
-    pub(super) fn read(reader: &TableReader, label: &LabelSpec, rules: Rules) -> Result<Self> {
+    /// Unless the label `is_of_classes` for sure, a number in a spreadsheet's format is no word.
+    pub(super) fn read(
+        reader: &TableReader,
+        label: &LabelSpec,
+        rules: Rules,
+        is_of_classes: bool,
+    ) -> Result<Self> {
         let cells = reader.table.column(label.name())?;
         let words: Vec<Option<&str>> = reader.kept.iter().map(|&row| cells[row].text()).collect();
+        if let Some(at) = words.iter().position(|word| word.is_some_and(is_spreadsheet_error)) {
+            let (name, cell) = (label.name(), words[at].unwrap_or_default());
+            let cause = format!("column `{name}`: `{}` is a spreadsheet's error", excerpt(cell));
+            return Err(Error::new(cause).at(reader.table.place(reader.kept[at])));
+        }
+
         // A few words among numbers are typing errors, and are reported as such.
         let non_numbers = words.iter().flatten().filter(|word| !NumberParser::is_number(word));
+        let non_numbers = non_numbers.filter(|word| is_of_classes || !is_formatted_number(word));
         if 10 * non_numbers.count() > words.len() {
             return Ok(Self::of_words(&words));
         }
@@ -120,4 +133,9 @@ impl LabelLevels {
         };
         Ok(self.of_row.iter().map(|level| level.map(|level| of_level[level])).collect())
     }
+}
+
+/// Whether a cell is a number that a format has dressed up, such as `(2.6)`, `5%` or `$3`.
+fn is_formatted_number(cell: &str) -> bool {
+    NumberParser::is_number(cell.replace(['(', ')', '%', '$', '€', '£', '¥'], "").trim())
 }

@@ -16,19 +16,21 @@ use super::spec::TableSpec;
 use crate::dataset::data::{Data, DataSource, TableData};
 use crate::dataset::interner::{Interner, number_groups};
 use crate::dataset::rows::StoredRows;
-use crate::dataset::settings::RowSpec;
+use crate::dataset::settings::{LabelKind, RowSpec};
 
 /// The column that numbers the games in fliplab's own rows, and in many others'.
 const GAME: &str = "game";
 
 impl TableSpec {
     /// `target` is given when a fitted model is scored on the table. Otherwise the label decides.
+    /// The values of each entry of `breakdown` are kept beside the rows.
     pub fn load(
         &self,
         rows: &RowSpec,
         own: &Definitions,
         catalog: &Catalog,
         target: Option<&Target>,
+        breakdown: &[String],
     ) -> Result<Data> {
         let (rules, candidates) = (self.rules()?, rows.candidates.min(32));
         // A feature such as `squares` expands to its columns, unless a column has that name.
@@ -55,7 +57,8 @@ impl TableSpec {
         };
         let mut values: Vec<ColumnValues> = columns.iter().map(feature).collect::<Result<_>>()?;
 
-        let levels = LabelLevels::read(&reader, &rows.label, rules)?;
+        let is_of_classes = rows.target == Some(LabelKind::Class);
+        let levels = LabelLevels::read(&reader, &rows.label, rules, is_of_classes)?;
         let infer_target = || levels.target(&rows.label, rows.target).in_file(&self.file);
         let target = target.cloned().map_or_else(infer_target, Ok)?;
         values.push(levels.labels(&target).in_file(&self.file)?);
@@ -63,15 +66,26 @@ impl TableSpec {
         let group = self.group_cells(&reader, &rows.label)?;
         let complete = self.complete_rows(&reader, &values, group.as_deref(), rows.distinct)?;
         let labels_whole_games = complete.labels_whole_groups(&rows.label);
-        let CompleteRows { interner, cases, mut groups, dropped } = complete;
+        let CompleteRows { interner, cases, mut groups, dropped, kept } = complete;
+
+        let column = |(index, by): (usize, &String)| {
+            reader.breakdown(by, own, &kept).key(index).key("breakdown")
+        };
+        let breakdowns = breakdown.iter().enumerate().map(column).collect::<Result<_>>()?;
 
         let copies = find_copies(&interner, &cases, group.is_some());
         if let Some(copies) = &copies {
             groups = merge_copied_groups(&groups, copies);
         }
         let rows = StoredRows::of_table(interner, cases, &target, dropped);
-        let table =
-            TableData { columns, target, is_grouped: group.is_some(), labels_whole_games, copies };
+        let table = TableData {
+            columns,
+            target,
+            is_grouped: group.is_some(),
+            labels_whole_games,
+            copies,
+            breakdowns,
+        };
         let notices = reader.table.notices;
         Ok(Data { notices, ..Data::new(DataSource::Table(table), Some(rows), groups) })
     }
@@ -106,7 +120,7 @@ impl TableSpec {
 
         let mut dropped = reader.dropped.clone();
         let (mut interner, mut cases, mut groups) = (Interner::default(), Vec::new(), Vec::new());
-        let mut seen = Interner::default();
+        let (mut seen, mut kept) = (Interner::default(), Vec::new());
         for (index, &row) in reader.kept.iter().enumerate() {
             let values: Option<Vec<f64>> = columns.iter().map(|column| column[index]).collect();
             let Some((values, group)) = values.zip(group_of(row)) else {
@@ -122,13 +136,14 @@ impl TableSpec {
             }
             cases.push(interner.intern(features, label[0]));
             groups.push(group);
+            kept.push(index);
         }
 
         if cases.is_empty() {
             let error = Error::new("the table has no complete row to learn from");
             return Err(error.at(self.file.display()));
         }
-        Ok(CompleteRows { interner, cases, groups: number_groups(groups), dropped })
+        Ok(CompleteRows { interner, cases, groups: number_groups(groups), dropped, kept })
     }
 }
 
@@ -139,6 +154,8 @@ struct CompleteRows {
     cases: Vec<u32>,
     groups: Vec<u32>,
     dropped: Dropped,
+    /// The place of each among the rows that the reader has kept.
+    kept: Vec<usize>,
 }
 
 impl CompleteRows {

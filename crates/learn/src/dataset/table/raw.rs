@@ -4,16 +4,20 @@ use std::path::{Path, PathBuf};
 
 use fliplab_core::error::{Error, Result, ResultExt, bail};
 use fliplab_core::feature::MAX_COLUMNS;
+use fliplab_core::record::GameFile;
 use fliplab_core::text::{
-    DecimalMark, LineReader, NumberParser, SEARCHED_LINES, normalize, normalize_name,
+    DecimalMark, Layout, LineReader, NumberParser, SEARCHED_LINES, ensure_width, is_missing,
+    normalize, normalize_name,
 };
 use fliplab_core::{disk, memory, stats};
-use polars::prelude::{Column, DataFrame, DataType, PolarsError, PolarsResult};
+use polars::prelude::{Column, DataFrame, DataType, PolarsResult};
 
-use super::layout::{Layout, MISSING};
 use super::spec::TableSpec;
-use super::text::{FrameWithLines, delimited, fixed_width};
+use crate::dataset::columns::{Batch, delimited, fixed_width, plain_text};
 use crate::dataset::parquet::{self, ParquetFile};
+
+/// The memory that a table in JSON takes for each byte of its file.
+const BYTES_PER_JSON_BYTE: f64 = 12.0;
 
 const READING: &str = "reading the table";
 
@@ -28,9 +32,7 @@ pub(super) enum Cell {
 impl Cell {
     fn of(text: Option<&str>) -> Self {
         let text = text.unwrap_or_default().trim();
-        let is_missing =
-            text.is_empty() || MISSING.iter().any(|word| word.eq_ignore_ascii_case(text));
-        if is_missing { Self::Missing } else { Self::Text(text.to_owned()) }
+        if is_missing(text) { Self::Missing } else { Self::Text(text.to_owned()) }
     }
 
     /// Equal for cells that name the same group.
@@ -49,12 +51,11 @@ impl Cell {
 
 pub(super) struct RawTable {
     file: String,
-    /// The rows, file by file. Only a folder has several, and all have the same columns.
-    parts: Vec<(String, DataFrame)>,
+    /// All have the same columns.
+    batches: Vec<Batch>,
     /// The name of each column, as written and normalised. Names need not be unique.
     names: Vec<(String, String)>,
-    /// The line of each row. A Parquet file has none.
-    lines: Vec<usize>,
+
     separator: u8,
     /// Notices for the user on how the file was read.
     pub(super) notices: Vec<String>,
@@ -69,6 +70,15 @@ impl RawTable {
         }
 
         let size = std::fs::metadata(path).cannot("read", path)?.len() as f64;
+        if spec.columns.is_none() && path.is_file() {
+            let file = GameFile::open(path)?;
+            if file.is_json() {
+                memory::ensure(size * BYTES_PER_JSON_BYTE, READING)?;
+                let notices = Vec::from_iter(file.json_titles().notice(&file.name));
+                return Ok(Self { notices, ..Self::new(path, vec![Batch::of_json(file)?])? });
+            }
+        }
+
         let mut text = LineReader::open(path)?;
         let top = text.peek(SEARCHED_LINES)?;
         // The later half of these lines is less likely to include titles.
@@ -82,7 +92,7 @@ impl RawTable {
 
         if let (Some(names), Some(widths)) = (&spec.columns, &spec.widths) {
             ensure_memory(names)?;
-            return Ok(Self::new(path, fixed_width(text, widths, names.len())?, names));
+            return Self::new(path, vec![fixed_width(text, widths, names)?]);
         }
 
         let layout = match &spec.columns {
@@ -92,8 +102,12 @@ impl RawTable {
         ensure_memory(&layout.names)?;
 
         let mut notices = layout.notices(top, &path.display().to_string());
-        let table = Self::new(path, delimited(text, &layout, &mut notices)?, &layout.names);
-        Ok(Self { separator: layout.separator, notices, ..table })
+        let mut batches = Vec::new();
+        notices.extend(delimited(text, &layout, |batch| {
+            batches.push(batch);
+            Ok(())
+        })?);
+        Ok(Self { separator: layout.separator, notices, ..Self::new(path, batches)? })
     }
 
     /// Reads a Parquet file or a folder of them. `used` is the number of columns that are needed.
@@ -105,32 +119,38 @@ impl RawTable {
         };
         memory::ensure(files.iter().map(need).sum::<Result<f64>>()?, READING)?;
 
-        let (mut parts, mut first) = (Vec::new(), None);
+        let mut batches = Vec::<Batch>::new();
         for file in files {
-            let mut frame = ParquetFile::open(&file)?.read()?;
-            add_partitions(&mut frame, file.strip_prefix(path).unwrap_or(&file)).in_file(&file)?;
-            let columns = Vec::from_iter(frame.columns().iter().map(|c| c.name().to_string()));
-            check_size(&columns).in_file(&file)?;
-
-            let (names, other) = first.get_or_insert_with(|| (columns, file.clone()));
-            let differ = |_| Error::new(format!("this part lacks a column of {}", other.display()));
-            let frame = frame.select(names.iter()).map_err(differ).in_file(&file)?;
-            parts.push((file.display().to_string(), frame));
+            let folders = file.strip_prefix(path).ok().and_then(Path::parent);
+            let mut batch = Batch::of_parquet(&file, folders.unwrap_or(Path::new("")))?;
+            if let Some(Batch { names, file: first, .. }) = batches.first() {
+                let differ = |_| Error::new(format!("this part lacks a column of {first}"));
+                batch.frame = batch.frame.select(names.iter()).map_err(differ).in_file(&file)?;
+                batch.names = names.clone();
+            }
+            batches.push(batch);
         }
-
-        let names = first.map(|(names, _)| names).unwrap_or_default();
-        Ok(Self { parts, ..Self::new(path, FrameWithLines::default(), &names) })
+        Self::new(path, batches)
     }
 
-    fn new(path: &Path, (frame, lines): FrameWithLines, names: &[String]) -> Self {
+    /// Fails unless every row has a cell for each column.
+    fn new(path: &Path, batches: Vec<Batch>) -> Result<Self> {
+        let names = batches.first().map(|batch| batch.names.clone()).unwrap_or_default();
+        check_size(&names).in_file(path)?;
+        for batch in &batches {
+            for (place, width) in (0..batch.frame.height()).map(|row| batch.shape(row)) {
+                ensure_width(width, names.len())
+                    .map_err(|error| error.at(place.within(&batch.file)))?;
+            }
+        }
+
         let names = names.iter().map(|name| (name.clone(), normalize_name(name))).collect();
         let file = path.display().to_string();
-        let parts = vec![(file.clone(), frame)];
-        Self { file, parts, names, lines, separator: b',', notices: Vec::new() }
+        Ok(Self { file, batches, names, separator: b',', notices: Vec::new() })
     }
 
     fn frames(&self) -> impl Iterator<Item = &DataFrame> {
-        self.parts.iter().map(|(_, frame)| frame)
+        self.batches.iter().map(|batch| &batch.frame)
     }
 
     pub(super) fn height(&self) -> usize {
@@ -138,14 +158,11 @@ impl RawTable {
     }
 
     pub(super) fn place(&self, mut row: usize) -> String {
-        if let Some(line) = self.lines.get(row) {
-            return format!("{}:{line}", self.file);
-        }
-        for (file, frame) in &self.parts {
-            if row < frame.height() {
-                return format!("{file}, row {}", row + 1);
+        for batch in &self.batches {
+            if row < batch.frame.height() {
+                return batch.shape(row).0.within(&batch.file);
             }
-            row -= frame.height();
+            row -= batch.frame.height();
         }
         self.file.clone()
     }
@@ -207,23 +224,6 @@ impl RawTable {
     }
 }
 
-/// Adds a column for each folder `NAME=VALUE` on the way to a `part`, as Hive lays a table out.
-fn add_partitions(frame: &mut DataFrame, part: &Path) -> Result<()> {
-    let folders = part.parent().into_iter().flatten().filter_map(|folder| folder.to_str());
-    for folder in folders.filter(|folder| folder.contains('=')) {
-        // The name is percent-encoded as in a URL, but `+` and `&` are literal.
-        let query = folder.replace('+', "%2B").replace('&', "%26");
-        for (name, value) in form_urlencoded::parse(query.as_bytes()) {
-            if frame.column(&name).is_err() {
-                let value = Some(&*value).filter(|value| *value != "__HIVE_DEFAULT_PARTITION__");
-                let column = Column::new((*name).into(), vec![value; frame.height()]);
-                frame.with_column(column).map_err(Error::new)?;
-            }
-        }
-    }
-    Ok(())
-}
-
 /// The peak memory while a table is read: a view of each cell, and a copy of the `used` columns.
 fn bytes_to_read(rows: f64, columns: usize, used: usize) -> f64 {
     rows * (16 * columns + 33 * used + 170) as f64
@@ -237,20 +237,12 @@ fn check_size(names: &[String]) -> Result<()> {
     }
 }
 
-/// Each value as a CSV file would have it, so that a narrow float's 0.1 is 0.1.
 fn cells(column: &Column) -> PolarsResult<Vec<Cell>> {
-    // Some writers store text as bytes. The cast would make any other bytes look alike.
-    if let Ok(bytes) = column.binary()
-        && bytes.iter().flatten().any(|value| str::from_utf8(value).is_err())
-    {
-        return Err(PolarsError::InvalidOperation("raw bytes are no text".into()));
-    }
-
     let is_fraction =
         column.dtype().is_float() || matches!(column.dtype(), DataType::Decimal(_, 1..));
     let cell = |text: Option<&str>| match text.filter(|_| is_fraction).map(str::parse::<f64>) {
         Some(Ok(number)) if !number.is_nan() => Cell::Number(number),
         _ => Cell::of(text),
     };
-    Ok(column.cast(&DataType::String)?.str()?.iter().map(cell).collect())
+    Ok(plain_text(column)?.iter().map(cell).collect())
 }

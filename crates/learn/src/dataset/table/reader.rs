@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use fliplab_core::error::{Error, Result, ResultExt, bail};
-use fliplab_core::feature::{DropReason, Dropped, Expression, Formula, FormulaKind};
+use fliplab_core::feature::{Definitions, DropReason, Dropped, Expression, Formula, FormulaKind};
 use fliplab_core::text::{NumberParser, normalize};
+use polars::prelude::Column;
 use serde_json::Value;
 
 use super::raw::{Cell, RawTable};
 use super::spec::TableSpec;
+use crate::dataset::breakdown::expression;
 
 pub(super) struct TableReader {
     pub(super) table: RawTable,
@@ -104,6 +106,31 @@ impl TableReader {
         let value =
             |row: usize| expression.value(&Vec::from_iter(inputs.iter().map(|input| input[row])));
         Ok((0..self.kept.len()).map(value).collect())
+    }
+
+    /// The numbers or the words of a column, or the values of an expression, in some of the `rows`
+    /// that are kept. The result is named `by`.
+    pub(super) fn breakdown(&self, by: &str, own: &Definitions, rows: &[usize]) -> Result<Column> {
+        let is_column = |name: &str| self.table.has(name);
+        let numbers = match is_column(by) {
+            true => self.column(by),
+            false => expression(by)
+                .and_then(|text| {
+                    Formula::of_filter(&text, own, &Formula::over_columns(own, is_column))
+                })
+                .and_then(|formula| self.feature(&Formula { name: by.to_owned(), ..formula })),
+        };
+        match numbers {
+            Ok(numbers) => {
+                Ok(Column::new(by.into(), Vec::from_iter(rows.iter().map(|&at| numbers[at]))))
+            }
+            Err(_) if is_column(by) => {
+                let cells = self.table.column(by)?;
+                let words = rows.iter().map(|&at| cells[self.kept[at]].text());
+                Ok(Column::new(by.into(), Vec::from_iter(words)))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Drops the rows for which an expression is 0 or missing.

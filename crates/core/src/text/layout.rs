@@ -1,38 +1,61 @@
-//! Finds the separator and the header of a text table. The column names that the config uses
-//! distinguish the header from a title.
+//! Finds the separator and the header of a text table. The names of the columns that are
+//! wanted distinguish the header from a title.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use fliplab_core::text::{self, BLANKS, IgnoredLines, NumberParser, normalize_name, same_name};
+use super::delimited::{BLANKS, is_missing, tidy};
+use super::ignored::IgnoredLines;
+use super::normalize::{normalize_name, same_name};
+use super::number::NumberParser;
 
-/// The words for a missing value. An empty cell is missing too.
-pub(super) const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "nan", "null"];
+/// How far down a header is looked for.
+pub const SEARCHED_LINES: usize = 50;
+
+const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
+
+/// The cells of the first `lines` of a file under each separator in turn, line by line.
+pub fn split_by_each_separator(lines: &[String]) -> [(u8, Vec<Vec<String>>); 5] {
+    SEPARATORS.map(|separator| {
+        // The reader would not count an empty line, so each gets a blank.
+        let line = |line: &String| format!("{:1}\n", tidy(line, separator));
+        let text: String = lines.iter().map(line).collect();
+        let mut reader = csv::ReaderBuilder::new();
+        reader.delimiter(separator).has_headers(false).flexible(true);
+
+        let mut rows = Vec::new();
+        for record in reader.from_reader(text.as_bytes()).records().flatten() {
+            rows.resize(record.position().map_or(1, csv::Position::line) as usize - 1, Vec::new());
+            rows.push(record.iter().map(|cell| cell.trim().to_owned()).collect());
+        }
+        (separator, rows)
+    })
+}
 
 #[derive(Default)]
-pub(super) struct Layout {
-    pub(super) separator: u8,
+pub struct Layout {
+    pub separator: u8,
     /// The lines at the top that are neither the header nor a row.
     titles: usize,
     /// The title lines and the header's lines.
-    pub(super) lines_above: usize,
-    pub(super) names: Vec<String>,
+    pub lines_above: usize,
+    pub names: Vec<String>,
     /// Whether each row begins with a name that the header has no cell for, as R writes them.
     has_row_names: bool,
 }
 
 /// The cells of a row up to its last that is not empty.
-pub(super) fn filled<S: AsRef<str>>(row: &[S]) -> &[S] {
+pub fn filled<S: AsRef<str>>(row: &[S]) -> &[S] {
     &row[..row.iter().rposition(|cell| !cell.as_ref().is_empty()).map_or(0, |last| last + 1)]
 }
 
 impl Layout {
     /// The header is the first line with the most of the `wanted` names, and then the most cells.
-    pub(super) fn with_header(lines: &[String], wanted: &[String]) -> Self {
+    pub fn with_header(lines: &[String], wanted: &[String]) -> Self {
         let wanted: HashSet<String> = wanted.iter().map(|name| normalize_name(name)).collect();
         let (mut best, mut best_fit) = (Self::default(), (0, 0));
 
-        for (separator, rows) in text::split_by_each_separator(lines) {
+        for (separator, rows) in split_by_each_separator(lines) {
             for (line, row) in rows.iter().map(|row| filled(row)).enumerate() {
                 let names: HashSet<String> = row.iter().map(|cell| normalize_name(cell)).collect();
                 // Split at blanks, any title would look like a wide header.
@@ -48,7 +71,7 @@ impl Layout {
     }
 
     /// The layout whose header is `rows[header]`.
-    fn below(header: usize, rows: &[Vec<String>], separator: u8) -> Self {
+    pub(crate) fn below(header: usize, rows: &[Vec<String>], separator: u8) -> Self {
         let mut names = filled(&rows[header]).to_vec();
         // A quoted name may hold a line break.
         let height = 1 + names.iter().map(|name| name.matches('\n').count()).sum::<usize>();
@@ -66,8 +89,8 @@ impl Layout {
     }
 
     /// The separator is the first that gives the most rows a cell for each of the `names`.
-    pub(super) fn with_names(lines: &[String], names: &[String]) -> Self {
-        let mut splits = text::split_by_each_separator(lines);
+    pub fn with_names(lines: &[String], names: &[String]) -> Self {
+        let mut splits = split_by_each_separator(lines);
         splits.sort_by_cached_key(|(_, rows)| {
             let fitting = rows.iter().filter(|row| filled(row).len() == names.len()).count();
             Reverse((fitting, rows.iter().map(Vec::len).min()))
@@ -76,8 +99,8 @@ impl Layout {
 
         // Lines without a value that a feature could have are a title, or a header.
         let is_value = |cell: &String| {
-            let mut words = MISSING.iter().chain(&["true", "false"]);
-            NumberParser::is_number(cell) || words.any(|word| word.eq_ignore_ascii_case(cell))
+            let is_flag = ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(cell));
+            NumberParser::is_number(cell) || is_flag || is_missing(cell) && !cell.is_empty()
         };
         let lines_above = rows.iter().position(|row| row.iter().any(is_value)).unwrap_or(0);
 
@@ -89,7 +112,7 @@ impl Layout {
     }
 
     /// Notices for the user on how the `top` lines of a `file` were interpreted.
-    pub(super) fn notices(&self, top: &[String], file: &str) -> Vec<String> {
+    pub fn notices(&self, top: &[String], file: &str) -> Vec<String> {
         let mut ignored = IgnoredLines::default();
         ignored.add_top(&top[..self.titles]);
         let warning = "the header is one cell short, so the first column is taken for row names";

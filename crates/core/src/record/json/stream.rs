@@ -1,4 +1,4 @@
-//! The items of a JSON file, one at a time, however long its lists and lines are.
+//! The items of a JSON file, one at a time, however long its list or its lines are.
 
 use std::cell::Cell;
 use std::fmt;
@@ -6,28 +6,40 @@ use std::io::{self, BufReader, Read};
 
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-use serde_json::{Deserializer, Map, Value};
+use serde_json::{Deserializer, Value};
 
-use super::game_file::GameFile;
+use super::fields::is_move;
 use crate::error::{Error, Result};
+use crate::memory;
+use crate::record::game_file::GameFile;
 
-const MAX_ITEM_BYTES: usize = 1 << 20;
+/// An item, which may be a whole table, is held in memory. That is checked after each so many bytes.
+const BYTES_PER_CHECK: usize = 1 << 23;
+const MEMORY_PER_BYTE: f64 = 40.0;
 
 /// Takes an item, and the line that it ends on.
 type ItemCallback<'a> = &'a mut dyn FnMut(Value, usize) -> Result<()>;
 
-/// Passes each top-level value to `take`. A list is replaced with its items, and so is an object
-/// with a list of `games`. But a list whose first item `is_move` is one game, and stays whole.
-pub(super) fn each(file: GameFile, is_move: fn(&Value) -> bool, take: ItemCallback) -> Result<()> {
+/// Passes each top-level value below the `titles` to `take`. A list is replaced with its items,
+/// unless they are moves: such a list is one game.
+pub(super) fn each(file: GameFile, titles: usize, take: ItemCallback) -> Result<()> {
     let (name, place) = (file.name.clone(), ReadPosition::default());
-    let bytes = CountingReader { bytes: BufReader::new(file.decoded()), place: &place };
+    let mut bytes = CountingReader { bytes: BufReader::new(file.decoded()), place: &place };
+    while place.line_ends.get() < titles && bytes.read(&mut [0])? > 0 {}
     let (mut json, mut failure) = (Deserializer::from_reader(bytes), None);
 
     // `end` fails as long as another value follows.
     while json.end().is_err() {
-        let mut items = ItemVisitor { is_move, take, place: &place, failure: &mut failure };
+        let mut items = ItemVisitor { take, place: &place, failure: &mut failure };
         if let Err(why) = (&mut items).deserialize(&mut json) {
-            let cause = Error::new(format!("this JSON cannot be read: {why}"));
+            let cause = match why.io_error_kind() {
+                Some(_) => Error::from(io::Error::from(why)),
+                // serde_json would add the line, but counts it from below the titles.
+                None => Error::new(format!(
+                    "this JSON cannot be read: {}",
+                    why.to_string().split(" at line ").next().unwrap_or_default()
+                )),
+            };
             return Err(failure.unwrap_or_else(|| cause.at(format!("{name}:{}", place.line()))));
         }
     }
@@ -37,7 +49,7 @@ pub(super) fn each(file: GameFile, is_move: fn(&Value) -> bool, take: ItemCallba
 #[derive(Default)]
 struct ReadPosition {
     line_ends: Cell<usize>,
-    /// The bytes since the last item.
+    /// The bytes since the last item, or the last check of the memory.
     length: Cell<usize>,
 }
 
@@ -58,15 +70,15 @@ impl<R: Read> Read for CountingReader<'_, R> {
         let (read, ReadPosition { line_ends, length }) = (self.bytes.read(buffer)?, self.place);
         line_ends.update(|ends| ends + buffer[..read].iter().filter(|&&b| b == b'\n').count());
         length.update(|length| length + read);
-        if length.get() > MAX_ITEM_BYTES {
-            return Err(io::Error::other("a game is past the limit of 1 MiB"));
+        if length.get() > BYTES_PER_CHECK {
+            let more = length.take() as f64 * MEMORY_PER_BYTE;
+            memory::ensure(more, "so large a JSON value").map_err(io::Error::other)?;
         }
         Ok(read)
     }
 }
 
 struct ItemVisitor<'a> {
-    is_move: fn(&Value) -> bool,
     take: ItemCallback<'a>,
     place: &'a ReadPosition,
     /// The error from `take`, which serde's error type cannot carry.
@@ -101,7 +113,7 @@ impl<'de> Visitor<'de> for &mut ItemVisitor<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         let Some(first) = list.next_element::<Value>()? else { return Ok(()) };
-        if (self.is_move)(&first) {
+        if is_move(&first) {
             let mut moves = Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?;
             moves.insert(0, first);
             return self.emit(Value::Array(moves));
@@ -114,16 +126,7 @@ impl<'de> Visitor<'de> for &mut ItemVisitor<'_> {
         Ok(())
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let (mut fields, mut is_wrapper) = (Map::new(), false);
-        while let Some(key) = object.next_key::<String>()? {
-            if key == "games" {
-                is_wrapper = true;
-                object.next_value_seed(&mut *self)?;
-            } else {
-                fields.insert(key, object.next_value()?);
-            }
-        }
-        if is_wrapper { Ok(()) } else { self.emit(fields.into()) }
+    fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<(), A::Error> {
+        self.emit(Value::deserialize(de::value::MapAccessDeserializer::new(object))?)
     }
 }

@@ -1,0 +1,191 @@
+//! Finds the rows in a JSON value, which may be one row or a whole table.
+
+use serde_json::{Map, Value};
+
+use super::fields::{is_move, text};
+use crate::error::{Error, Result};
+use crate::game::BoardText;
+use crate::record::columns::{ColumnName, is_like_a_game};
+use crate::record::moves;
+
+type Object = Map<String, Value>;
+
+/// Keys under which a list of objects is the rows, whatever those hold.
+const WRAPPERS: [&str; 5] = ["data", "games", "positions", "records", "rows"];
+
+/// The name of the column of a game or a board that stands alone.
+const BARE: &str = "moves";
+
+pub(super) fn rows(value: Value) -> Result<Vec<Object>> {
+    let Value::Object(object) = value else {
+        return Ok(vec![Object::from_iter([(BARE.into(), value)])]);
+    };
+    if let Some(rows) = split_table(&object) {
+        return Ok(rows);
+    }
+
+    let records = Vec::from_iter(object.iter().filter(|(_, value)| is_record(value)));
+    let is_named = |key: &str| ColumnName::new(key).is_main() || ["game", "opening"].contains(&key);
+    if records.len() > 1 && records.len() == object.len() && !object.keys().any(|key| is_named(key))
+    {
+        let row = |(label, value)| {
+            Object::from_iter([("Label".into(), Value::String(label)), (BARE.into(), value)])
+        };
+        return Ok(object.into_iter().map(row).collect());
+    }
+    if !records.is_empty() {
+        return Ok(vec![object]);
+    }
+
+    let has_lists_of_rows = object.iter().any(|(key, value)| is_list_of_rows(key, value));
+    if has_lists_of_rows {
+        unwrap(object)
+    } else if is_by_index(&object) {
+        Ok(object.into_iter().filter_map(|(_, row)| into_object(row)).collect())
+    } else if is_by_column(&object) {
+        transpose(object)
+    } else {
+        Ok(vec![object])
+    }
+}
+
+fn into_object(value: Value) -> Option<Object> {
+    if let Value::Object(object) = value { Some(object) } else { None }
+}
+
+/// Whether a value is one game or one board.
+fn is_record(value: &Value) -> bool {
+    let is_whole = |item: &Value| {
+        item.as_str().is_some_and(|text| {
+            text.len() > 24 || moves::ply(text).is_none() && moves::is_game(text)
+        })
+    };
+    match value {
+        Value::String(text) => BoardText::resembles(text) || text.len() > 2 && is_like_a_game(text),
+        Value::Array(items) if items.iter().any(is_whole) => false,
+        Value::Array(items) if items.first().is_some_and(is_move) => is_like_a_game(&text(value)),
+        Value::Array(items) => {
+            matches!(items.len(), 8 | 64)
+                && items.iter().all(|item| !item.is_object())
+                && BoardText::resembles(&text(value))
+        }
+        _ => false,
+    }
+}
+
+/// Whether an object has a game or a board, itself or in an inner object.
+fn holds_record(value: &Value) -> bool {
+    value
+        .as_object()
+        .is_some_and(|keys| keys.values().any(|value| is_record(value) || holds_record(value)))
+}
+
+/// The entries of a list, or the values of an object.
+fn entries(value: &Value) -> Vec<&Value> {
+    match value {
+        Value::Array(items) => items.iter().collect(),
+        Value::Object(keys) => keys.values().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// pandas' `orient="split"`: the names under `columns`, and a list for each row under `data`.
+fn split_table(object: &Object) -> Option<Vec<Object>> {
+    let names = Vec::from_iter(object.get("columns")?.as_array()?.iter().map(text));
+    let row =
+        |row: &Value| Some(names.iter().cloned().zip(row.as_array()?.iter().cloned()).collect());
+    object.get("data")?.as_array()?.iter().map(row).collect()
+}
+
+fn is_list_of_rows(key: &str, value: &Value) -> bool {
+    let entries = entries(value);
+    let is_wrapper = WRAPPERS.contains(&key)
+        && (value.is_array() || entries.iter().any(|row| holds_record(row)));
+    let are_objects = entries.iter().all(|row| row.is_object());
+    are_objects && (is_wrapper || value.is_array() && entries.iter().any(|row| holds_record(row)))
+}
+
+/// The rows in an object's lists. Each also gets the object's plain keys, unless it has its own.
+fn unwrap(object: Object) -> Result<Vec<Object>> {
+    let (lists, mut shared): (Object, Object) =
+        object.into_iter().partition(|(key, value)| is_list_of_rows(key, value));
+    shared.retain(|_, value| !value.is_array() && !value.is_object());
+
+    let mut rows = Vec::new();
+    for (_, list) in lists {
+        match list {
+            Value::Array(items) => rows.extend(items.into_iter().filter_map(into_object)),
+            Value::Object(keys) => rows.extend(keys.into_values().filter_map(into_object)),
+            _ => {}
+        }
+    }
+    for row in &mut rows {
+        shared.iter().for_each(|(key, value)| _ = row.entry(key).or_insert_with(|| value.clone()));
+    }
+    Ok(rows)
+}
+
+/// pandas' `orient="index"`, or any other object with a row under each key.
+fn is_by_index(object: &Object) -> bool {
+    let Some(first) = object.values().next().and_then(Value::as_object) else { return false };
+    let has_main = |object: &Object| object.keys().any(|key| ColumnName::new(key).is_main());
+    let is_numbered = |object: &Object| object.keys().all(|key| key.parse::<i64>().is_ok());
+
+    let is_row_like = has_main(first) && object.values().all(holds_record)
+        || !is_numbered(first)
+            && (is_numbered(object) || object.len() > 1 && object.values().all(holds_record));
+    object.values().all(Value::is_object) && !has_main(object) && is_row_like
+}
+
+/// pandas' default, with an object for each column, or a list for each.
+fn is_by_column(object: &Object) -> bool {
+    let has_records = |column: &Value| {
+        let is_row = column
+            .as_object()
+            .is_some_and(|keys| keys.keys().any(|key| ColumnName::new(key).is_main()));
+        !is_row && entries(column).into_iter().any(is_record)
+    };
+    let is_aligned = |pair: &[&Value]| match pair {
+        [Value::Array(a), Value::Array(b)] => a.len() == b.len(),
+        [Value::Object(a), Value::Object(b)] => a.keys().eq(b.keys()),
+        _ => false,
+    };
+    let columns = Vec::from_iter(object.values());
+    columns.iter().any(|column| has_records(column))
+        || columns.len() > 1 && columns.windows(2).all(is_aligned)
+}
+
+/// The rows of an object of columns. A plain value holds for every row.
+fn transpose(object: Object) -> Result<Vec<Object>> {
+    let has_records = |column: &&Value| entries(column).into_iter().any(is_record);
+    let leading = object.values().find(has_records).or(object.values().next());
+    let index =
+        Vec::from_iter(leading.and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned());
+    let mut rows = vec![Object::new(); leading.map_or(0, |column| entries(column).len())];
+
+    for (name, column) in object {
+        let matters = ColumnName::new(&name).bears_meaning() || has_records(&&column);
+        let cells = match column {
+            Value::Array(cells) if cells.len() == rows.len() => cells,
+            // A row that a column has no key for has no value there.
+            Value::Object(mut cells)
+                if index.iter().any(|key| cells.contains_key(key))
+                    && (!matters || cells.len() <= index.len()) =>
+            {
+                index
+                    .iter()
+                    .map(|key| cells.get_mut(key).map(Value::take).unwrap_or_default())
+                    .collect()
+            }
+            Value::Array(_) | Value::Object(_) if matters => {
+                let cause =
+                    format!("{} has other rows than the other keys", ColumnName::new(&name));
+                return Err(Error::new(cause).help("write a list with an object for each row"));
+            }
+            Value::Array(_) | Value::Object(_) => continue,
+            plain => vec![plain; rows.len()],
+        };
+        rows.iter_mut().zip(cells).for_each(|(row, cell)| _ = row.insert(name.clone(), cell));
+    }
+    Ok(rows)
+}
