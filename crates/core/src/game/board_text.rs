@@ -20,8 +20,22 @@ enum Mark {
     White,
 }
 
+/// [`Mark::of`] for ASCII. On a board a `match` would guess wrong at every other cell.
+const ASCII_MARKS: [Option<Mark>; 128] = {
+    let (mut marks, mut code) = ([None; 128], 0);
+    while code < marks.len() {
+        marks[code] = Mark::of_any(code as u8 as char);
+        code += 1;
+    }
+    marks
+};
+
 impl Mark {
     fn of(c: char) -> Option<Self> {
+        ASCII_MARKS.get(c as usize).copied().unwrap_or_else(|| Self::of_any(c))
+    }
+
+    const fn of_any(c: char) -> Option<Self> {
         Some(match c {
             '-' | '.' | '_' | '·' | '・' | '□' => Self::Empty,
             'X' | 'x' => Self::X,
@@ -129,18 +143,9 @@ impl BoardText {
     /// Whether a text begins with something like a board, valid or not.
     pub fn resembles(text: &str) -> bool {
         let text = split_leading_side(text).1;
-        let word = text.split(is_gap).next().unwrap_or_default();
-        let is_mostly_marks = |cells: &mut dyn Iterator<Item = char>, at_least: usize| {
-            let (mut all, mut marks, mut discs, mut stars) = (0, 0, 0, 0);
-            for c in cells {
-                (all, marks) = (all + 1, marks + usize::from(is_mark(c)));
-                (discs, stars) = (discs + usize::from(is_disc(c)), stars + usize::from(c == '*'));
-            }
-            // A rule of dashes or of stars is no board.
-            all >= at_least && 4 * marks >= 3 * all && discs > 0 && stars < marks
-        };
-        is_mostly_marks(&mut word.chars().take(64), 16)
-            || is_mostly_marks(&mut text.chars().filter(|&c| !is_gap(c)).take(56), 48)
+        let word = text.chars().take(32).take_while(|&c| is_mark(c) || !is_gap(c));
+        are_mostly_marks(word, 16)
+            || are_mostly_marks(text.chars().filter(|&c| !is_gap(c)).take(56), 48)
             || is_fen(text)
     }
 
@@ -204,6 +209,19 @@ impl BoardText {
     }
 }
 
+/// Whether there are `at_least` so many `cells`, and three in four are marks. A rule of dashes or
+/// of stars does not count.
+fn are_mostly_marks(cells: impl Iterator<Item = char>, at_least: usize) -> bool {
+    let (mut all, mut by_mark) = (0, [0; 6]);
+    for mark in cells.map(Mark::of) {
+        all += 1;
+        mark.into_iter().for_each(|mark| by_mark[mark as usize] += 1);
+    }
+    let marks: usize = by_mark.iter().sum();
+    let is_rule = [Mark::Empty, Mark::Star].iter().any(|&mark| by_mark[mark as usize] == marks);
+    all >= at_least && 4 * marks >= 3 * all && !is_rule
+}
+
 /// 64 marks in one piece, in 8 rows or one by one. Uneven groups could take the side for a cell.
 fn marks(text: &str) -> Result<(BoardText, &str)> {
     let mut cells = Cells::default();
@@ -229,6 +247,9 @@ fn marks(text: &str) -> Result<(BoardText, &str)> {
 }
 
 fn is_fen(text: &str) -> bool {
+    if !text.bytes().take(9).any(|byte| byte == b'/') {
+        return false;
+    }
     let word = text.split(|c| c != '/' && is_gap(c)).next().unwrap_or_default();
     let is_of_fen = |c: char| matches!(c, '1'..='8' | 'p' | 'P');
     word.matches('/').count() == 7

@@ -30,7 +30,8 @@ pub fn csv_layout(lines: &[String]) -> Option<Layout> {
     layouts.max_by_key(|layout| (layout.separator != BLANKS, layout.names.len()))
 }
 
-/// The header is the last line that could be one, above the first game or board.
+/// The header stands above the first game or board. Of the lines that could be it, it is the last
+/// with the most names that mean something.
 fn layout_with(separator: u8, rows: &[Vec<String>]) -> Option<Layout> {
     let has_record = |row: &Vec<String>| {
         let is_record = |cell: &String| BoardText::resembles(cell) || cell.lines().any(is_game);
@@ -38,7 +39,7 @@ fn layout_with(separator: u8, rows: &[Vec<String>]) -> Option<Layout> {
     };
     let first = (1..rows.len()).find(|&at| has_record(&rows[at]) || counts_up(&rows[at - 1]))?;
 
-    (0..first).rev().find_map(|header| {
+    let layouts = (0..first).filter_map(|header| {
         let (names, width) = (filled(&rows[header]), filled(&rows[first]).len());
         if names.len() < 2 || has_record(&rows[header]) && !counts_up(names) {
             return None;
@@ -60,6 +61,10 @@ fn layout_with(separator: u8, rows: &[Vec<String>]) -> Option<Layout> {
             }
         };
         (is_plausible && columns::is_header(&layout.names, &body)).then_some(layout)
+    });
+    let is_known = |name: &ColumnName| name.is_main() || name.bears_meaning();
+    layouts.max_by_key(|layout| {
+        layout.names.iter().filter(|name| is_known(&ColumnName::new(name))).count()
     })
 }
 
@@ -72,12 +77,12 @@ fn is_numbers(row: &[String]) -> bool {
     row.iter().all(|cell| cell.is_empty() || cell.parse::<f64>().is_ok())
 }
 
-/// Whether a row has cells such as `0, 1, 2, 3`, as the header of an array does.
+/// Whether a row has cells such as `1, 2, 3, 4`, as the header of an array does.
 fn counts_up(row: &[String]) -> bool {
-    let number =
-        |cell: &String| cell.trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u8>().ok();
-    let numbers = Vec::from_iter(row.iter().map(number));
-    numbers.windows(4).any(|run| run == [0, 1, 2, 3].map(Some) || run == [1, 2, 3, 4].map(Some))
+    let numbers = Vec::from_iter(row.iter().map(|cell| Some(ColumnName::new(cell).numbered()?.1)));
+    numbers.windows(4).any(|run| {
+        [[0, 1, 2, 3], [1, 2, 3, 4], [4, 3, 2, 1]].iter().any(|known| run == known.map(Some))
+    })
 }
 
 /// Whether the separator also stands between the moves of a game.

@@ -64,9 +64,9 @@ pub(super) fn on_line(line: &str) -> Option<Result<Vec<i64>>> {
 
 /// A whole number, which NumPy and pandas may write as `3.7e+01` or `37.0`.
 pub(super) fn whole(word: &str) -> Option<i64> {
-    let has_fraction = word.contains('.') && !word.ends_with('.');
-    let as_float =
-        || word.parse::<f64>().ok().filter(|number| has_fraction && number.fract() == 0.0);
+    // A point at the end makes it the number of a move.
+    let is_float = !word.ends_with('.');
+    let as_float = || word.parse::<f64>().ok().filter(|number| is_float && number.fract() == 0.0);
     word.parse().ok().or_else(|| as_float().map(|number| number as i64))
 }
 

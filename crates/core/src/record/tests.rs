@@ -135,6 +135,7 @@ fn a_game_is_found_however_people_wrap_it() {
 fn every_layout_of_a_table_in_json_gives_every_game_with_its_result() {
     for text in [
         r#"{"moves": {"0": "f5d6c3", "1": "f5f6"}, "result": {"0": 4, "1": -2}}"#,
+        r#"{"moves": {"10": "f5f6", "9": "f5d6c3"}, "result": {"9": 4, "10": -2}}"#,
         r#"{"g": {"x": "f5d6c3", "y": "f5f6"}, "result": {"y": -2, "x": 4}}"#,
         r#"{"0": {"g": "f5d6c3", "result": 4}, "1": {"g": "f5f6", "result": -2}}"#,
         r#"{"a": {"moves": "f5d6c3", "result": 4}, "b": {"moves": "f5f6", "result": -2}}"#,
@@ -143,6 +144,7 @@ fn every_layout_of_a_table_in_json_gives_every_game_with_its_result() {
         r#"{"version": 1, "games": ["f5d6c3", "f5f6"], "results": [4, -2]}"#,
         r#"{"moves": [[37, 43, 18], [37, 45]], "result": [4, -2]}"#,
         r#"{"train": [{"moves": "f5d6c3", "result": 4}], "test": [{"moves": "f5f6", "result": -2}]}"#,
+        r#"{"data": {"games": [{"moves": "f5d6c3", "result": 4}, {"moves": "f5f6", "result": -2}]}}"#,
         r#"{"first": "f5d6c3 +4", "second": "f5f6 -2"}"#,
         "{\"opening\": \"f5d6\", \"line\": \"f5d6c3\", \"result\": 4}\n{\"moves\": \"f5f6\", \"result\": -2}",
         "// club\n[\n{\"result\": 4,\n\"moves\": \"f5d6c3\"},\n{\"moves\": \"f5f6\", \"result\": -2}]",
@@ -163,6 +165,7 @@ fn json_that_is_in_doubt_or_is_not_quite_json_is_refused() {
         ("[\n// first\n{\"moves\": \"f5d6c3\", \"result\": 4}]", "this JSON cannot be read"),
         ("[{'moves': 'f5d6c3', 'result': 4}]", "this JSON cannot be read"),
         ("var games = [\n{\"moves\": \"f5d6c3\", \"result\": 4}];", "this JSON cannot be read"),
+        (r#"[[1, "f5d6c3", 4]]"#, "cells have no names"),
         (r#"{"moves": ["f5", "d6", "c3", "oops"]}"#, "move 4, `oops`"),
         (r#"{"board_size": 10, "games": [{"moves": "f5d6c3"}]}"#, "not 8 by 8"),
     ] {

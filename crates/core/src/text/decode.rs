@@ -138,7 +138,7 @@ impl LineReader {
                 continue;
             }
 
-            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
+            let end = memchr::memchr3(b'\n', b'\r', 0, buffer);
             let (ending, length) = (end.map(|end| buffer[end]), end.unwrap_or(buffer.len()));
             line.extend(&buffer[..length]);
             self.bytes.consume(length + usize::from(ending.is_some()));

@@ -72,7 +72,10 @@ impl Layout {
 
     /// The layout whose header is `rows[header]`.
     pub(crate) fn below(header: usize, rows: &[Vec<String>], separator: u8) -> Self {
-        let mut names = filled(&rows[header]).to_vec();
+        // A last column may have no name, as pandas' index has.
+        let below = rows[header + 1..].iter().map(|row| filled(row).len()).max().unwrap_or(0);
+        let width = filled(&rows[header]).len().max(below.min(rows[header].len()));
+        let mut names = rows[header][..width].to_vec();
         // A quoted name may hold a line break.
         let height = 1 + names.iter().map(|name| name.matches('\n').count()).sum::<usize>();
 

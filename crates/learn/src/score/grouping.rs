@@ -4,7 +4,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-
 use serde_json::Value;
 
 use crate::dataset::Values;

@@ -1,6 +1,6 @@
 //! The columns of a file of games: the moves, any board, the result and the tags.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 use super::{ColumnName, Sample};
 use crate::error::{Error, Result, bail, excerpt};
@@ -16,7 +16,7 @@ const MIN_MOVE_COLUMNS: usize = 4;
 
 pub(super) struct GameColumns {
     /// One column of games, or several with a move each.
-    moves: Range<usize>,
+    moves: Vec<usize>,
     /// The boards that each game starts from, unless it ends on them.
     boards: Vec<usize>,
     size: Option<usize>,
@@ -29,7 +29,7 @@ impl GameColumns {
     pub(super) fn find(sample: Sample) -> Result<Option<Self>> {
         let moves = match numbered_moves(sample) {
             Some(columns) => Some(columns),
-            None => transcripts(sample)?.map(|column| column..column + 1),
+            None => transcripts(sample)?.map(|column| vec![column]),
         };
         Ok(moves.map(|moves| Self::around(moves, sample)))
     }
@@ -38,10 +38,10 @@ impl GameColumns {
     pub(super) fn by_name(sample: Sample) -> Option<Self> {
         let has_moves = |at| sample.cells(at).any(moves::is_game);
         let column = *sample.columns(|at, name| name.is_moves() && has_moves(at)).first()?;
-        Some(Self::around(column..column + 1, sample))
+        Some(Self::around(vec![column], sample))
     }
 
-    fn around(moves: Range<usize>, sample: Sample) -> Self {
+    fn around(moves: Vec<usize>, sample: Sample) -> Self {
         let is_final = |name: &ColumnName| name.has_word(&["final", "end", "last", "after"]);
         let is_board = |at| sample.is_mostly(at, BoardText::resembles);
         let boards =
@@ -67,9 +67,9 @@ impl GameColumns {
         let cell = |at: usize| cells.get(at).copied().filter(|cell| !is_missing(cell));
         self.size.and_then(cell).map(start::ensure_eight).transpose()?;
 
-        let mut game = match self.moves.len() {
-            1 => parse_moves(cell(self.moves.start).unwrap_or_default(), numbering)?,
-            _ => parse_list(self.moves.clone().filter_map(cell), numbering)?,
+        let mut game = match self.moves[..] {
+            [only] => parse_moves(cell(only).unwrap_or_default(), numbering)?,
+            _ => parse_list(self.moves.iter().copied().filter_map(cell), numbering)?,
         };
         for board in self.boards.iter().filter_map(|&at| cell(at)) {
             if !ends_on(&game, board) {
@@ -106,22 +106,28 @@ fn ends_on(game: &RawGame, board: &str) -> bool {
     [(x, o), (o, x)].contains(&line.position().discs(Side::Black))
 }
 
-/// Consecutive columns such as `0`, `1`, `2` or `move_1`, `move_2`, if they hold a move each.
-fn numbered_moves(sample: Sample) -> Option<Range<usize>> {
-    let run_from = |first: usize| {
-        let (stem, from @ 0..=1) = sample.names[first].numbered()? else { return None };
-        let names = sample.names[first..].iter().zip(from..);
-        let length = names.take_while(|(name, nth)| name.numbered() == Some((stem, *nth))).count();
-        (length >= MIN_MOVE_COLUMNS).then_some(first..first + length)
+/// Columns such as `0`, `1`, `2` or `move_1`, `move_2`, in that order, if they hold a move each.
+fn numbered_moves(sample: Sample) -> Option<Vec<usize>> {
+    let mut by_stem = BTreeMap::<&str, BTreeMap<usize, usize>>::new();
+    for (at, name) in sample.names.iter().enumerate() {
+        if let Some((stem, number)) = name.numbered() {
+            by_stem.entry(stem).or_default().insert(number, at);
+        }
+    }
+    let without_gaps = |numbered: BTreeMap<usize, usize>| {
+        let first = usize::from(!numbered.contains_key(&0));
+        let is_run = numbered.len() >= MIN_MOVE_COLUMNS
+            && numbered.keys().copied().eq(first..first + numbered.len());
+        is_run.then(|| numbered.into_values().collect())
     };
-    let holds_games = |columns: &Range<usize>| {
+    let holds_games = |columns: &Vec<usize>| {
         sample.rows.iter().any(|row| {
-            let cells = columns.clone().filter_map(|at| row.get(at)).map(String::as_str);
+            let cells = columns.iter().filter_map(|&at| row.get(at)).map(String::as_str);
             let game = parse_list(cells.filter(|cell| !is_missing(cell)), &mut Default::default());
             game.is_ok_and(|game| game.legal_prefix() >= game.moves().count().clamp(3, 8))
         })
     };
-    (0..sample.names.len()).filter_map(run_from).find(holds_games)
+    by_stem.into_values().filter_map(without_gaps).find(holds_games)
 }
 
 /// The column of games. Among several, it is the one that is named so, or that the others begin.

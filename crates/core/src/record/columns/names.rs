@@ -29,25 +29,22 @@ const BOARDS: [&str; 11] = [
     "boardstr",
     "boardstring",
 ];
-const SIDES: [&str; 17] = [
-    "side",
-    "sides",
-    "turn",
+/// A name of the side to move has one of the first words or is one of the keys, and has no word
+/// that is not in these lists.
+const SIDE_WORDS: [&str; 9] =
+    ["side", "sides", "turn", "stm", "mover", "player", "colour", "color", "who"];
+const SIDE_KEYS: [&str; 8] = [
     "tomove",
     "toplay",
-    "sidetomove",
-    "stm",
-    "mover",
-    "player",
-    "colour",
-    "color",
+    "onmove",
     "next",
+    "nexttomove",
+    "sidetomove",
     "nextplayer",
     "currentplayer",
-    "playertomove",
-    "activeplayer",
-    "whoseturn",
 ];
+const MORE_SIDE_WORDS: [&str; 10] =
+    ["to", "on", "move", "moves", "moving", "play", "next", "current", "active", "whose"];
 
 const SCORE_WORDS: [&str; 8] =
     ["score", "scores", "value", "values", "eval", "evaluation", "margin", "diff"];
@@ -102,7 +99,10 @@ impl ColumnName {
     }
 
     pub(super) fn is_side(&self) -> bool {
-        SIDES.contains(&self.key.as_str())
+        let is_known =
+            |word: &String| SIDE_WORDS.iter().chain(&MORE_SIDE_WORDS).any(|known| known == word);
+        SIDE_KEYS.contains(&self.key.as_str())
+            || self.has_word(&SIDE_WORDS) && self.words.iter().all(is_known)
     }
 
     /// Whether it names the games or the boards of a file.
@@ -138,6 +138,11 @@ impl ColumnName {
         Some(colour.map_or(other, Viewpoint::Colour))
     }
 
+    /// Whether it is such as `black_score`, which is not the mover's.
+    pub(in crate::record) fn is_colours_score(&self) -> bool {
+        matches!(self.viewpoint(), Some(Viewpoint::Colour(_)))
+    }
+
     /// The first colour among its words, and the other words. A colour may lead a longer word.
     fn split_colour(&self) -> (Option<Side>, Vec<&str>) {
         let (mut colour, mut rest) = (None, Vec::new());
@@ -157,7 +162,10 @@ impl ColumnName {
     }
 
     /// The stem and the number of a name such as `move_12` or `12`.
-    pub(super) fn numbered(&self) -> Option<(&str, usize)> {
+    pub(in crate::record) fn numbered(&self) -> Option<(&str, usize)> {
+        if let Some(number) = crate::record::numbers::whole(&self.written) {
+            return Some(("", number.try_into().ok()?));
+        }
         let stem = self.key.trim_end_matches(|c: char| c.is_ascii_digit());
         Some((stem, self.key[stem.len()..].parse().ok()?))
     }

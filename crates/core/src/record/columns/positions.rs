@@ -141,7 +141,8 @@ impl PositionColumns {
             ensure_width(cells.len(), self.names.len())?;
         }
         let text = to_half_width(cells[self.board]);
-        let (board, rest) = BoardText::parse(&text)?;
+        let in_column = |error: Error| error.context(format!("column {}", self.names[self.board]));
+        let (board, rest) = BoardText::parse(&text).map_err(in_column)?;
         let mut board = board.ensure_joined(self.joins_sides)?;
 
         for &(at, if_true) in &self.sides {

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use crate::game::{Line, Rules};
-use crate::record::columns::parse_moves;
+use crate::game::{BoardText, Line, Rules};
+use crate::record::columns::{ColumnName, parse_moves};
 use crate::record::moves;
 
 type Fields = Vec<(String, String)>;
@@ -17,10 +17,13 @@ pub(super) fn is_move(item: &Value) -> bool {
 
 /// An object with a board is a position, even if it has a move too.
 fn name_of_move(item: &Value) -> Option<&str> {
-    let in_object = || item["m"].as_str().or(item["move"].as_str());
-    let is_board = |value: &Value| value.as_str().is_some_and(crate::game::BoardText::resembles);
-    let has_board = item.as_object().is_some_and(|keys| keys.values().any(is_board));
-    item.as_str().or_else(|| in_object().filter(|_| !has_board))
+    let is_board = |(key, value): (&String, &Value)| {
+        ColumnName::new(key).is_main() || value.as_str().is_some_and(BoardText::resembles)
+    };
+    let has_board = || item.as_object().is_some_and(|keys| keys.iter().any(is_board));
+    let in_object =
+        || item["m"].as_str().or_else(|| item["move"].as_str().filter(|_| !has_board()));
+    item.as_str().or_else(in_object)
 }
 
 /// A value as the text of a cell. A list keeps its brackets.

@@ -17,6 +17,12 @@ const WRAPPERS: [&str; 5] = ["data", "games", "positions", "records", "rows"];
 const BARE: &str = "moves";
 
 pub(super) fn rows(value: Value) -> Result<Vec<Object>> {
+    if value.as_array().is_some_and(|items| items.iter().any(is_transcript)) {
+        let cause = "this row is a list, whose cells have no names to tell their meaning";
+        return Err(
+            Error::new(cause).help("write an object for each row, with `moves` and `result`")
+        );
+    }
     let Value::Object(object) = value else {
         return Ok(vec![Object::from_iter([(BARE.into(), value)])]);
     };
@@ -39,7 +45,12 @@ pub(super) fn rows(value: Value) -> Result<Vec<Object>> {
 
     let has_lists_of_rows = object.iter().any(|(key, value)| is_list_of_rows(key, value));
     if has_lists_of_rows {
-        unwrap(object)
+        Ok(rows_in_lists(object))
+    } else if let Some(key) = inner_table(&object) {
+        let mut object = object;
+        let Some(Value::Object(mut inner)) = object.remove(&key) else { return Ok(Vec::new()) };
+        share(&object, &mut inner);
+        rows(inner.into())
     } else if is_by_index(&object) {
         Ok(object.into_iter().filter_map(|(_, row)| into_object(row)).collect())
     } else if is_by_column(&object) {
@@ -53,16 +64,24 @@ fn into_object(value: Value) -> Option<Object> {
     if let Value::Object(object) = value { Some(object) } else { None }
 }
 
+/// Whether a value is a text of several moves.
+fn is_transcript(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| moves::ply(text).is_none() && moves::is_game(text))
+}
+
 /// Whether a value is one game or one board.
 fn is_record(value: &Value) -> bool {
-    let is_whole = |item: &Value| {
-        item.as_str().is_some_and(|text| {
-            text.len() > 24 || moves::ply(text).is_none() && moves::is_game(text)
-        })
-    };
     match value {
-        Value::String(text) => BoardText::resembles(text) || text.len() > 2 && is_like_a_game(text),
-        Value::Array(items) if items.iter().any(is_whole) => false,
+        Value::String(text) => {
+            BoardText::resembles(text) || moves::ply(text).is_none() && is_like_a_game(text)
+        }
+        Value::Array(items)
+            if items
+                .iter()
+                .any(|item| is_transcript(item) || item.is_string() && is_record(item)) =>
+        {
+            false
+        }
         Value::Array(items) if items.first().is_some_and(is_move) => is_like_a_game(&text(value)),
         Value::Array(items) => {
             matches!(items.len(), 8 | 64)
@@ -105,11 +124,10 @@ fn is_list_of_rows(key: &str, value: &Value) -> bool {
     are_objects && (is_wrapper || value.is_array() && entries.iter().any(|row| holds_record(row)))
 }
 
-/// The rows in an object's lists. Each also gets the object's plain keys, unless it has its own.
-fn unwrap(object: Object) -> Result<Vec<Object>> {
-    let (lists, mut shared): (Object, Object) =
+/// The rows in an object's lists, each with the object's plain keys.
+fn rows_in_lists(object: Object) -> Vec<Object> {
+    let (lists, shared): (Object, Object) =
         object.into_iter().partition(|(key, value)| is_list_of_rows(key, value));
-    shared.retain(|_, value| !value.is_array() && !value.is_object());
 
     let mut rows = Vec::new();
     for (_, list) in lists {
@@ -119,10 +137,28 @@ fn unwrap(object: Object) -> Result<Vec<Object>> {
             _ => {}
         }
     }
-    for row in &mut rows {
-        shared.iter().for_each(|(key, value)| _ = row.entry(key).or_insert_with(|| value.clone()));
+    rows.iter_mut().for_each(|row| share(&shared, row));
+    rows
+}
+
+/// Gives an `inner` object the plain keys of the `outer` one, unless it has its own.
+fn share(outer: &Object, inner: &mut Object) {
+    for (key, value) in outer.iter().filter(|(_, value)| !value.is_array() && !value.is_object()) {
+        inner.entry(key).or_insert_with(|| value.clone());
     }
-    Ok(rows)
+}
+
+/// The key of an inner object that has the list of rows, as in a web service's answer.
+fn inner_table(object: &Object) -> Option<String> {
+    let has_rows = |inner: &Object| {
+        inner.iter().any(|(key, list)| {
+            list.is_array()
+                && is_list_of_rows(key, list)
+                && entries(list).into_iter().any(holds_record)
+        })
+    };
+    let mut keys = object.iter().filter(|(_, inner)| inner.as_object().is_some_and(has_rows));
+    keys.next().filter(|_| keys.next().is_none()).map(|(key, _)| key.clone())
 }
 
 /// pandas' `orient="index"`, or any other object with a row under each key.
@@ -147,7 +183,9 @@ fn is_by_column(object: &Object) -> bool {
     };
     let is_aligned = |pair: &[&Value]| match pair {
         [Value::Array(a), Value::Array(b)] => a.len() == b.len(),
-        [Value::Object(a), Value::Object(b)] => a.keys().eq(b.keys()),
+        [Value::Object(a), Value::Object(b)] => {
+            a.len() == b.len() && a.keys().all(|key| b.contains_key(key))
+        }
         _ => false,
     };
     let columns = Vec::from_iter(object.values());
@@ -159,8 +197,10 @@ fn is_by_column(object: &Object) -> bool {
 fn transpose(object: Object) -> Result<Vec<Object>> {
     let has_records = |column: &&Value| entries(column).into_iter().any(is_record);
     let leading = object.values().find(has_records).or(object.values().next());
-    let index =
+    let mut index =
         Vec::from_iter(leading.and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned());
+    // The keys of an object have no order, but pandas' row numbers do.
+    index.sort_by_key(|key| key.parse::<i64>().ok());
     let mut rows = vec![Object::new(); leading.map_or(0, |column| entries(column).len())];
 
     for (name, column) in object {

@@ -11,8 +11,9 @@ use std::collections::BTreeSet;
 use super::diagram::{self, Row};
 use super::scores::{ParsedPosition, fields, split_comment};
 use crate::error::{Error, Result, excerpt};
-use crate::game::board_text::side_in;
+use crate::game::board_text::{is_gap, side_in};
 use crate::game::{BoardText, Side};
+use crate::record::columns::ColumnName;
 use crate::record::game_file::GameFile;
 use crate::record::moves;
 use crate::record::sink::{Place, RecordSink};
@@ -164,6 +165,10 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     fn prose(&mut self, line: &str, number: usize) -> Result<()> {
+        if self.boards == 0 {
+            ensure_no_header(line)
+                .map_err(|error| error.at(self.sink.place(Place::Line(number))))?;
+        }
         let is_comment = fields(line).next().is_none();
         let side = if is_comment { side_in_comment(line) } else { side_in(line) };
         if self.open.as_ref().is_some_and(|open| open.is_complete) && !is_comment && side.is_none()
@@ -286,6 +291,14 @@ fn is_label(c: char) -> bool {
 fn side_in_comment(comment: &str) -> Option<Side> {
     let text = comment.trim_start().strip_prefix(['%', '#'])?;
     side_in(text).filter(|&side| side == Side::White || text.to_lowercase().contains("black"))
+}
+
+/// Fails if a title says that the scores are a colour's. It was meant for a header, but fits no row.
+fn ensure_no_header(title: &str) -> Result<()> {
+    let mut names = title.split(is_gap).map(ColumnName::new);
+    let Some(name) = names.find(ColumnName::is_colours_score) else { return Ok(()) };
+    Err(Error::new(format!("this line names {name}, but is not the header of the lines below it"))
+        .help("give a header one name for each cell of a row, such as `board,side,black_score`"))
 }
 
 fn not_a_position(line: &str) -> Error {

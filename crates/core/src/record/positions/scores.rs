@@ -48,6 +48,9 @@ impl ParsedPosition {
 /// Splits a text where its comment begins. A spreadsheet's error, such as `#DIV/0!`, is no comment.
 pub(super) fn split_comment(text: &str) -> (&str, &str) {
     let (data, comment) = text.split_at(text.find(['%', '#']).unwrap_or(text.len()));
+    if comment.is_empty() {
+        return (data, comment);
+    }
     let word = comment.split(|c: char| c.is_whitespace() || ",;\"".contains(c)).next();
     let is_error = word.is_some_and(is_spreadsheet_error);
     if is_error && fields_of(data).next().is_none() { (text, "") } else { (data, comment) }

@@ -62,6 +62,7 @@ fn a_game_and_its_result_are_found_under_any_header() {
         (",moves,result\n0,\"['f5', 'd6', 'c3']\",2\n", Some(2)),
         ("moves,result\n[37 43 18 -1],2\n", Some(2)),
         ("0,1,2,3\n37,43,18,-1\n", None),
+        ("4,3,2,1,0,\n-1,-1,1.8E+01,43,37,7\n", None),
         (",0,1,2,3,result\n0,37.0,43.0,18.0,,2\n", Some(2)),
         ("move_1,move_2,move_3,move_4\nf5,d6,c3,\n", None),
         (&format!("start,side,moves\n{START},X,f5d6c3"), None),
@@ -110,7 +111,7 @@ fn the_movers_score_is_found_under_any_header() {
 fn a_header_that_is_in_doubt_is_refused_with_the_way_to_settle_it() {
     for (text, expected) in [
         ("board,side\n@,1", ["could be Black or White", "`black_to_move`"]),
-        ("board,who\n@,O", ["could be the side to move", "name it `side`"]),
+        ("board,s\n@,O", ["could be the side to move", "name it `side`"]),
         ("board,black_score\n@,4", ["nothing says who is to move", "add a column `side`"]),
         ("board,side,black_score\n@,O,33", ["a lead or a disc count", "`black_margin`"]),
         ("board,side,score,eval\n@,O,4,6", ["both `score` and `eval`", "rename"]),
@@ -122,6 +123,8 @@ fn a_header_that_is_in_doubt_is_refused_with_the_way_to_settle_it() {
         ),
         ("board,side,score\n@,O,#DIV/0!", ["column `score`: `#DIV/0!`", "file:2"]),
         ("board,side,score\n@,O,4\n@,,4", ["who is to move", "file:3"]),
+        ("obf,seen,score\n(cells),(games),(discs)\n@ O,1,4", ["cell 1 of the board", "file:2"]),
+        ("# board side black_score\n@ O 4", ["`black_score`", "header"]),
         ("board,score,seen\n@,4,1\n@,1", ["too short", "file:3"]),
         ("black,moves\nAnn,f5d6\nSmith, Bo,f5f6", ["too long", "file:3"]),
         ("fen,moves\n@,f5d6", ["an unusual position", "file:2"]),

@@ -14,7 +14,7 @@ use serde_json::Value;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TableSpec {
-    /// CSV, TSV, fixed width, Parquet, or a folder of Parquet files.
+    /// CSV, TSV, JSON, fixed width, Parquet, or a folder of Parquet files.
     pub file: InputFile,
     /// The names of the columns, for a file without a header.
     pub columns: Option<Vec<String>>,
