@@ -175,7 +175,9 @@ def test_a_board_can_begin_at_a_position_and_keeps_it_when_it_is_copied():
         assert (board.start, board.transcript, board.to_move) == (f"{AFTER_F5} O", "d6", "black")
         assert pickle.loads(pickle.dumps(board)) == eval(repr(board)) == board != whole
 
-    values = [fliplab.analyse(each, "engine:2")["positions"][-1]["moves"] for each in (board, whole)]
+    values = [
+        fliplab.analyse(each, "engine:2")["positions"][-1]["moves"] for each in (board, whole)
+    ]
     assert values[0] == values[1]
     with pytest.raises(fliplab.Error, match="63 cells"):
         Board(AFTER_F5[1:] + " O")

@@ -78,7 +78,7 @@ fn games_are_picked_by_the_words_of_their_tags() {
     }
     folder.fails("run s.toml --set games.where.player=Ann", &["self-play has none"]);
     folder.fails("run s.toml --set rows.where=year", &["`year` has no value", "no tags at all"]);
-    folder.fails("run s.toml --set breakdown=black", &["Only games from files have tags"]);
+    folder.fails("run s.toml --set breakdown=black", &["only games from files have tags"]);
 }
 
 #[test]

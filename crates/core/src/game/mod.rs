@@ -9,6 +9,7 @@ pub mod othello;
 mod position;
 mod position_text;
 mod rules;
+pub(crate) mod side_text;
 mod stones;
 mod terms;
 #[cfg(test)]

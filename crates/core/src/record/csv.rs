@@ -35,7 +35,13 @@ pub fn csv_layout(lines: &[String]) -> Option<Layout> {
 fn layout_with(separator: u8, rows: &[Vec<String>]) -> Option<Layout> {
     let has_record = |row: &Vec<String>| {
         let is_record = |cell: &String| BoardText::resembles(cell) || cell.lines().any(is_game);
-        row.iter().any(is_record) || columns::is_like_a_game(&row.join(" ")) && is_numbers(row)
+        let joined = row.join(" ");
+        row.iter().any(is_record)
+            || row.windows(64).any(|cells| {
+                cells.iter().all(|cell| cell.chars().count() == 1)
+                    && BoardText::resembles(&cells.concat())
+            })
+            || columns::is_like_a_game(&joined) && is_numbers(row)
     };
     let first = (1..rows.len()).find(|&at| has_record(&rows[at]) || counts_up(&rows[at - 1]))?;
 
@@ -77,12 +83,10 @@ fn is_numbers(row: &[String]) -> bool {
     row.iter().all(|cell| cell.is_empty() || cell.parse::<f64>().is_ok())
 }
 
-/// Whether a row has cells such as `1, 2, 3, 4`, as the header of an array does.
+/// Whether a row has numbered cells from 0 or 1 on, as the header of an array does.
 fn counts_up(row: &[String]) -> bool {
     let numbers = Vec::from_iter(row.iter().map(|cell| Some(ColumnName::new(cell).numbered()?.1)));
-    numbers.windows(4).any(|run| {
-        [[0, 1, 2, 3], [1, 2, 3, 4], [4, 3, 2, 1]].iter().any(|known| run == known.map(Some))
-    })
+    (1..=3).all(|number| numbers.contains(&Some(number))) && numbers.iter().flatten().count() > 3
 }
 
 /// Whether the separator also stands between the moves of a game.

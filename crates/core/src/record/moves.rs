@@ -123,8 +123,9 @@ fn parse_words(text: &str) -> Result<RawGame> {
     }
 
     let after = &words[used..];
-    game.stated_result = after.iter().find_map(|word| result::margin(word));
-    game.has_result = after.first().is_some_and(|word| word.parse::<f64>().is_ok());
+    if !after.is_empty() {
+        (game.stated_result, game.has_result) = result::after_moves(after);
+    }
     let note = after.iter().copied().filter(|word| word.contains(char::is_alphabetic));
     game.add_tag("Note", &Vec::from_iter(note).join(" "));
     Ok(game)

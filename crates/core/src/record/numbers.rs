@@ -51,7 +51,11 @@ pub(super) fn on_line(line: &str) -> Option<Result<Vec<i64>>> {
     let line = to_half_width(line);
     let is_separator = |c: char| c.is_whitespace() || ",;\"".contains(c);
     let inner = line.trim_matches(|c| is_separator(c) || "[]()".contains(c));
-    let words = Vec::from_iter(inner.split(is_separator).filter(|word| !word.is_empty()));
+    let words = Vec::from_iter(
+        inner
+            .split(is_separator)
+            .filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("nan")),
+    );
 
     let numbers = words.iter().filter(|word| whole(word).is_some()).count();
     if 2 * numbers <= words.len() || inner.starts_with('#') {

@@ -18,6 +18,8 @@ pub struct RawGame {
     pub stated_result: Option<i8>,
     /// Whether the file has something where a result would be. It may not have been understood.
     pub has_result: bool,
+    /// Whether its file has only the results 0 and 1, of which 0 may be a draw or a loss.
+    pub is_result_in_doubt: bool,
     pub tags: Vec<(String, String)>,
 }
 
@@ -78,7 +80,7 @@ impl RawGame {
             bail!("it has no moves");
         }
 
-        record.result = record.result.or(self.stated_result);
+        record.result = record.result.or(self.stated_result.filter(|_| !self.is_result_in_doubt));
         record.numbers = TagNumbers::of(&self.tags).boxed();
         Ok(TaggedGame { record, tags: self.tags })
     }

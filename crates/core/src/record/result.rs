@@ -37,7 +37,31 @@ pub(super) fn margin(score: &str) -> Option<i8> {
 
 /// Like [`margin`], but a number without a sign is a margin too.
 pub(super) fn bare_margin(score: &str) -> Option<i8> {
-    margin(score).or_else(|| margin(&format!("+{score}")))
+    let is_number = score.starts_with(|c: char| c.is_ascii_digit());
+    margin(score).or_else(|| margin(&format!("+{score}")).filter(|_| is_number))
+}
+
+/// Black's margin from the `words` after a game, and whether they seem to give one at all.
+pub(super) fn after_moves(words: &[&str]) -> (Option<i8>, bool) {
+    let text = words.join(" ").to_lowercase().replace(" - ", "-");
+    let words = Vec::from_iter(text.split(' '));
+    let mut margins = words.iter().filter_map(|word| margin(word));
+    let first = margins.next();
+
+    let of_colour = (0..words.len()).find_map(|at| {
+        let colour = ["white", "black"].iter().position(|&colour| colour == words[at])?;
+        let (sign, rest) = (2 * colour as i8 - 1, &words[at + 1..]);
+        let lead = || rest.iter().find_map(|word| bare_margin(word)).map_or(1, i8::abs);
+        match *rest.first()? {
+            "wins" | "won" | "win" => Some(sign * lead()),
+            "resigns" | "resigned" | "loses" | "lost" => Some(-sign * lead()),
+            signed if signed.starts_with(['+', '-']) => Some(sign * margin(signed)?),
+            _ => None,
+        }
+    });
+    // Of two that differ, one may be a date.
+    let unrivalled = first.filter(|&first| margins.all(|other| other.signum() == first.signum()));
+    (of_colour.or(unrivalled), first.is_some() || words[0].parse::<f64>().is_ok())
 }
 
 /// Black's margin from both sides' discs; `0-0` says that there is no result.
@@ -59,6 +83,8 @@ pub(super) fn to_discs(margin: Option<i8>) -> (i8, i8) {
 #[derive(Default)]
 pub(super) struct ResultFields {
     margin: Option<i8>,
+    /// The sign of the margin, from a field that says no more.
+    winner: Option<i8>,
     /// Black's and White's.
     discs: [Option<u8>; 2],
     /// Whether any of them seems to state a result.
@@ -70,38 +96,51 @@ impl ResultFields {
     pub(super) fn take(&mut self, name: &str, value: &str) -> bool {
         let letters = name.chars().filter(char::is_ascii_alphabetic);
         let name: String = letters.map(|letter| letter.to_ascii_lowercase()).collect();
-        let Some(word) = RESULT_WORDS.into_iter().find(|word| name.contains(word)) else {
-            return false;
+        let colour = ["black", "white"].iter().position(|colour| name.contains(colour));
+        let rest = ["black", "white", "final"]
+            .iter()
+            .fold(name.clone(), |rest, word| rest.replace(word, ""));
+        let is_count = ["score", "discs", "disks", "stones", "count", "points", "pieces"]
+            .contains(&&*rest)
+            || rest.is_empty() && name.contains("final");
+
+        let stated = match (rest.trim_end_matches('s'), colour) {
+            ("result" | "winner" | "outcome", None) => in_words(value, rest.starts_with("winner")),
+            // A bare number may be a margin or Black's discs.
+            ("score", None) => margin(value),
+            ("margin" | "lead", Some(colour)) => {
+                bare_margin(value).map(|lead| [lead, -lead][colour])
+            }
+            ("won" | "win", Some(colour)) => {
+                ["true", "1", "yes"].contains(&&*value.to_lowercase()).then_some([1, -1][colour])
+            }
+            (_, Some(colour)) if is_count => {
+                self.discs[colour] =
+                    value.trim_end_matches(".0").parse().ok().filter(|&discs| discs <= 64);
+                None
+            }
+            _ if RESULT_WORDS.iter().any(|word| name.contains(word)) => None,
+            _ => return false,
         };
         self.has_any |= is_stated(value);
-
-        match (word, name.replace(word, "").replace("final", "").trim_start_matches('s')) {
-            ("result" | "winner" | "outcome", "") => {
-                self.margin = self.margin.or_else(|| in_words(value, word == "winner"));
-                return true;
-            }
-            // A bare number may be a margin or Black's discs.
-            ("score", "") => self.margin = self.margin.or_else(|| margin(value)),
-            ("margin", side @ ("black" | "white")) => {
-                let sign = if side == "black" { 1 } else { -1 };
-                self.margin = self.margin.or_else(|| Some(sign * bare_margin(value)?));
-            }
-            ("score" | "discs" | "disks" | "stones", side @ ("black" | "white")) => {
-                let discs = value.trim_end_matches(".0").parse().ok().filter(|&discs| discs <= 64);
-                self.discs[usize::from(side == "white")] = discs;
-            }
-            _ => {}
-        }
-        false
+        let known = if stated.is_some_and(|margin| margin.abs() <= 1) {
+            &mut self.winner
+        } else {
+            &mut self.margin
+        };
+        *known = known.or(stated);
+        colour.is_none() && ["result", "winner", "outcome"].contains(&rest.trim_end_matches('s'))
     }
 
-    /// Where only one side's discs are given, the other has the rest.
+    /// Where only one side's discs are given, the other has the rest. The winner need not have more
+    /// discs, as after a loss on time.
     pub(super) fn margin(&self) -> Option<i8> {
         let by_discs = || match self.discs {
             [Some(black), white] => from_discs(black, white.unwrap_or(64 - black)),
             [None, white] => from_discs(64 - white?, white?),
         };
-        self.margin.or_else(by_discs)
+        let agrees = |margin: &i8| self.winner.is_none_or(|winner| winner == margin.signum());
+        self.margin.or_else(by_discs).filter(agrees).or(self.winner)
     }
 }
 
@@ -131,7 +170,7 @@ impl ResultAudit {
         let result = game.record.result;
         self.understood += usize::from(stated.is_some());
         self.contradicted +=
-            usize::from(stated.is_some() && stated.map(i8::signum) != result.map(i8::signum));
+            usize::from(stated.zip(result).is_some_and(|(a, b)| a.signum() != b.signum()));
         self.unread += usize::from(has_result && result.is_none());
     }
 

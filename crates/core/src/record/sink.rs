@@ -161,8 +161,8 @@ impl<'a> RecordSink<'a> {
         Ok(())
     }
 
-    /// Ends a file, whose reading had this `outcome`. Unless it `is_empty`, it must have held a game
-    /// or a position.
+    /// Ends a file, whose reading had this `outcome`. Unless it `is_empty`, it must have held a
+    /// game or a position.
     pub fn finish(self, outcome: Result<()>, is_empty: bool) -> Result<()> {
         let Self { reader, name, .. } = self;
         match outcome {

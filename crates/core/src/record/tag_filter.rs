@@ -12,6 +12,7 @@ use super::game_record::TaggedGame;
 use super::tag_counts::TagCounts;
 use super::tags::tag_name;
 use crate::error::{Error, Result, excerpt};
+use crate::text::plural;
 
 /// The key that either player's name can meet.
 const PLAYER: &str = "player";
@@ -27,6 +28,7 @@ pub struct TagFilter(BTreeMap<String, Wanted>);
 enum Wanted {
     Words(String),
     Number(i64),
+    Flag(bool),
     AnyOf(Vec<Wanted>),
 }
 
@@ -36,6 +38,7 @@ impl Wanted {
         match self {
             Self::Words(text) => vec![words(text)],
             Self::Number(number) => vec![words(&number.to_string())],
+            Self::Flag(flag) => vec![vec![flag.to_string()]],
             Self::AnyOf(all) => all.iter().flat_map(Self::alternatives).collect(),
         }
     }
@@ -46,6 +49,7 @@ impl fmt::Display for Wanted {
         match self {
             Self::Words(text) => write!(f, "`{}`", excerpt(text)),
             Self::Number(number) => write!(f, "`{number}`"),
+            Self::Flag(flag) => write!(f, "`{flag}`"),
             Self::AnyOf(all) => {
                 f.write_str(&Vec::from_iter(all.iter().map(Self::to_string)).join(" or "))
             }
@@ -57,10 +61,22 @@ impl fmt::Display for Wanted {
 fn words(text: &str) -> Vec<String> {
     // Japanese marks its voiced sounds as accents, and they do change a name.
     let is_accent = |c: char| is_combining_mark(c) && c < '\u{3000}';
-    let plain = Vec::from_iter(text.nfkd().filter(|&c| !is_accent(c)).flat_map(char::to_lowercase));
+    let plain = Vec::from_iter(
+        text.nfkd().filter(|&c| !is_accent(c)).flat_map(char::to_lowercase).map(without_stroke),
+    );
     let kind = |c: &char| (c.is_alphabetic() || is_combining_mark(*c), c.is_numeric());
     let runs = plain.chunk_by(|a, b| kind(a) == kind(b));
     runs.filter(|run| kind(&run[0]) != (false, false)).map(String::from_iter).collect()
+}
+
+/// Unicode counts no stroke as an accent.
+fn without_stroke(letter: char) -> char {
+    match letter {
+        'ø' => 'o',
+        'ł' => 'l',
+        'đ' => 'd',
+        other => other,
+    }
 }
 
 /// Whether a tag's `value` has all the `wanted` words. In scripts without blanks a word may be part
@@ -142,7 +158,7 @@ impl TagMatcher<'_> {
         let Some(((key, wanted), condition)) = conditions.clone().find(|(_, met)| met.games == 0)
         else {
             let alone = conditions.by_ref().map(|((key, _), met)| {
-                format!("{} for `{}`", crate::text::plural(met.games, "game"), excerpt(key))
+                format!("{} for `{}`", plural(met.games, "game"), excerpt(key))
             });
             return Error::new("no game meets all of `games.where` at once")
                 .help(format!("one at a time, there are {}", Vec::from_iter(alone).join(", ")));
@@ -170,7 +186,7 @@ impl TagMatcher<'_> {
             true => "; WTHOR's names need WTH.JOU and WTH.TRN beside the games",
             false => "",
         };
-        let (listed, all) = (TagCounts::list(shown), crate::text::plural(values.len(), "value"));
+        let (listed, all) = (TagCounts::list(shown), plural(values.len(), "value"));
         Error::new(format!("no game has {wanted} in its `{}`", excerpt(key)))
             .help(format!("of its {all}, the {kind} are {listed}{names_hint}"))
             .key(key)
@@ -184,7 +200,11 @@ mod tests {
     #[test]
     fn a_tag_contains_whole_words_in_any_order_case_or_accent() {
         let has = |value, wanted| contains(value, &words(wanted));
-        assert!(has("Lefèvre Anne-Marie", "anne LEFEVRE") && has("Saio1200", "Saio"));
+        assert!(
+            has("Lefèvre Anne-Marie", "anne LEFEVRE")
+                && has("Saio1200", "Saio")
+                && has("Søren", "soren")
+        );
         assert!(has("前田実", "前田") && has("World Cup 2001", "2001"));
         assert!(!has("Joanna", "Ann") && !has("Player 10", "Player 1") && !has("ガト", "カト"));
     }

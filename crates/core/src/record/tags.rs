@@ -1,5 +1,7 @@
 //! What a file says about a game: who played it, where and when, and how strong they were.
 
+use std::borrow::Cow;
+
 use super::game_record::TaggedGame;
 use crate::text::{DecimalMark, NumberParser, normalize_name};
 
@@ -40,7 +42,7 @@ pub(super) fn pgn_name(column: &str) -> &str {
 }
 
 /// The name of a tag in configs and datasets, such as `black_rating` for `BlackElo`.
-pub fn tag_name(name: &str) -> std::borrow::Cow<'static, str> {
+pub fn tag_name(name: &str) -> Cow<'static, str> {
     known(name).map_or_else(|| normalize_name(name).into(), |(_, ours)| ours.into())
 }
 
@@ -80,7 +82,7 @@ fn year(date: &str) -> Option<i16> {
     let of_digits = |digits: &str| match digits.len() {
         4 | 8 | 14 => digits[..4].parse().ok(),
         9 | 10 => of_seconds(digits.parse().ok()?),
-        12 | 13 => of_seconds(digits.parse::<u64>().ok()? / 1000),
+        11..=13 => of_seconds(digits.parse::<u64>().ok()? / 1000),
         _ => None,
     };
     date.split(|c: char| !c.is_ascii_digit())
@@ -100,7 +102,7 @@ fn rating(text: &str) -> Option<f64> {
 impl TaggedGame {
     /// Each tag that has a value, under its name in configs, and the `year`. PGN's `?` is no value.
     #[doc(hidden)]
-    pub fn named_tags(&self) -> Vec<(std::borrow::Cow<'static, str>, std::borrow::Cow<'_, str>)> {
+    pub fn named_tags(&self) -> Vec<(Cow<'static, str>, Cow<'_, str>)> {
         let year = self.record.numbers.as_ref().and_then(|numbers| numbers.year);
         let mut named = Vec::from_iter(year.map(|year| ("year".into(), year.to_string().into())));
         for (name, value) in &self.tags {

@@ -77,6 +77,11 @@ fn each_format_is_recognised_and_keeps_a_stated_result() {
         (b"[Event \"x\"]\n[Result \"0-1\"]\n1. F5 {good} D6\n2. C3 0-1\n".to_vec(), -1),
         (b"[Result \"B+4\"]\n1. F5! $1 (1. d3 (1. c4 {)})) D6 ; or f6\n2. C3?".to_vec(), 4),
         (b"f5d6c3 draw".to_vec(), 0),
+        (b"f5d6c3 White wins 37-27".to_vec(), -10),
+        (b"f5d6c3 White +10".to_vec(), -10),
+        (b"f5d6c3 White resigns".to_vec(), 1),
+        (b"f5d6c3 Ann 27 - 37 Bob".to_vec(), -10),
+        (b"Ann 27-37 Bob: f5d6c3".to_vec(), -10),
         (b"40,24,42,54,25,\n".to_vec(), 16),
         (GGF.into(), 2),
         (b"(;GM[2]RE[W+R];B[f5];W[d6];B[c3])".to_vec(), -1),
@@ -119,8 +124,10 @@ fn a_game_is_found_however_people_wrap_it() {
         r#"[["F5", "D6", "C3"]]"#,
         "[\n37,\n43,\n18\n]",
         r#"{"name": "club", "games": [{"moves": [37, 43, 18]}]}"#,
+        r#"{"line": "f5d6c3", "data": [{"t": 1}, {"t": 2}], "rows": []}"#,
         r#"{"position": {"startPos": "f5d6", "moves": [{"t": 1, "m": "c3"}]}}"#,
         "37 43 18 -1 -1",
+        "37.0 43.0 18.0 nan nan",
         "38,44,19,0",
         "56 64 33",
         "45;53;22",
@@ -138,17 +145,24 @@ fn every_layout_of_a_table_in_json_gives_every_game_with_its_result() {
         r#"{"moves": {"10": "f5f6", "9": "f5d6c3"}, "result": {"9": 4, "10": -2}}"#,
         r#"{"g": {"x": "f5d6c3", "y": "f5f6"}, "result": {"y": -2, "x": 4}}"#,
         r#"{"0": {"g": "f5d6c3", "result": 4}, "1": {"g": "f5f6", "result": -2}}"#,
-        r#"{"a": {"moves": "f5d6c3", "result": 4}, "b": {"moves": "f5f6", "result": -2}}"#,
-        r#"{"columns": ["result", "moves"], "index": [0, 1], "data": [[4, "f5d6c3"], [-2, "f5f6"]]}"#,
-        r#"{"schema": {"fields": []}, "data": [{"moves": "f5d6c3", "result": 4}, {"moves": "f5f6", "result": -2}]}"#,
+        r#"{"a": @1, "b": @2}"#,
+        r#"{"columns": ["result", "moves"], "data": [[4, "f5d6c3"], [-2, "f5f6"]]}"#,
+        r#"{"schema": {"fields": []}, "data": [@1, @2]}"#,
         r#"{"version": 1, "games": ["f5d6c3", "f5f6"], "results": [4, -2]}"#,
         r#"{"moves": [[37, 43, 18], [37, 45]], "result": [4, -2]}"#,
-        r#"{"train": [{"moves": "f5d6c3", "result": 4}], "test": [{"moves": "f5f6", "result": -2}]}"#,
-        r#"{"data": {"games": [{"moves": "f5d6c3", "result": 4}, {"moves": "f5f6", "result": -2}]}}"#,
+        r#"{"train": [@1], "test": [@2]}"#,
+        r#"{"data": {"games": [@1, @2]}}"#,
+        r#"{"opening": "f5d6", "games": [@1, @2]}"#,
+        r#"{"openings": [{"moves": "f5d6"}], "games": [@1, @2]}"#,
+        r#"{"opening": "f5", "games": ["f5d6c3 +4", "f5f6 -2"]}"#,
+        r#"{"rounds": [{"result": 4, "games": [{"moves": "f5d6c3"}]}, {"games": [@2]}]}"#,
         r#"{"first": "f5d6c3 +4", "second": "f5f6 -2"}"#,
         "{\"opening\": \"f5d6\", \"line\": \"f5d6c3\", \"result\": 4}\n{\"moves\": \"f5f6\", \"result\": -2}",
         "// club\n[\n{\"result\": 4,\n\"moves\": \"f5d6c3\"},\n{\"moves\": \"f5f6\", \"result\": -2}]",
     ] {
+        let text = &*text
+            .replace("@1", r#"{"moves": "f5d6c3", "result": 4}"#)
+            .replace("@2", r#"{"moves": "f5f6", "result": -2}"#);
         assert_eq!(
             read(text).unwrap(),
             [game("f5d6c3", Some(4)), game("f5f6", Some(-2))],
@@ -181,7 +195,7 @@ fn players_years_and_ratings_are_found_in_every_format_that_has_them() {
         "(;GM[Othello]PB[Ann]RW[1850.00]DT[2004.12.15_12:33:18.MST]B[f5]W[d6];)",
         "(;GM[2]PB[Ann]WR[1850]DT[2004-12-15];B[f5];W[d6])",
         r#"{"moves": "f5d6", "black_player": "Ann", "whiteRating": 1850, "year": 2004}"#,
-        r#"{"moves": "f5d6", "date": 1103000000000, "players": [{"name": "Ann"}, {"rating": 1850}]}"#,
+        r#"{"moves":"f5d6","date":1103000000000,"players":[{"name":"Ann"},{"rating":1850}]}"#,
     ] {
         let file = GameFile::of_text(text, "file").unwrap();
         let game = GameReader::default().read_all(file, Rules::Othello).unwrap().remove(0);
@@ -208,6 +222,7 @@ fn whatever_is_skipped_or_suspect_is_named() {
         ("f5d6c3\n\n# f5f6\nThe end", "passed over 2 lines: line 3, `# f5f6`; line 4, `The end`"),
         ("Club\n[Event \"x\"]\n% later\n1. f5 d6 2. c3", "line 1, `Club`; line 3, `% later`"),
         ("(;GM[2];B[f5];W[d6];B[c3]) won", "line 1, `won`"),
+        ("f5d6c3 03-14 37-27", "1 unfinished game is not understood"),
         ("Club\n0,0,42,54,25,", "line 1, `Club`"),
     ] {
         let (games, notices) = read_with_notices(text).unwrap();
@@ -354,8 +369,8 @@ fn damage_to_one_line_gives_an_error_or_a_notice_or_loses_no_game() {
 fn no_mutation_makes_a_parser_panic_or_pass_an_illegal_game() {
     let mut samples = Vec::from_iter(samples().into_iter().map(String::into_bytes));
     samples.extend([
-        br#"{"id": {"0": 1, "1": 2}, "moves": {"0": "f5d6c3", "1": [37, 45]}, "date": {"0": "2004"}}"#.into(),
-        br#"{"columns": ["moves", "black"], "data": [["f5d6c3", {"name": "a", "rating": 1850}]]}"#.into(),
+        br#"{"moves": {"0": "f5d6c3", "1": [37, 45]}, "date": {"0": "2004"}}"#.into(),
+        br#"{"columns": ["moves", "black"], "data": [["f5d6c3", {"elo": 1850}]]}"#.into(),
     ]);
     samples.extend([GGF.into(), wthor(1), b"[FEN \"8/8/8/3Pp3/3pP3/8/8/8\"]\n1. f5".into()]);
 

@@ -5,6 +5,7 @@ use super::game_record::TaggedGame;
 use super::moves;
 use super::raw_game::RawGame;
 
+use super::result;
 use crate::error::Result;
 use crate::game::{BoardText, Rules};
 use crate::text::to_half_width;
@@ -35,14 +36,22 @@ fn game(line: &str) -> Option<Result<RawGame>> {
     let (label, rest) = line.split_at(label_length(line));
     let (rest, name) = rest.split_at(moves_length(rest));
     Some(moves::parse(rest).map(|mut game| {
+        game.stated_result = game.stated_result.or_else(|| score_in(label));
+        let is_sign = |c: char| c.is_whitespace() || ":=,;|\"".contains(c);
         for text in [label, name] {
-            game.add_tag(
-                "Label",
-                text.trim_matches(|c: char| c.is_whitespace() || ":=,;|\"".contains(c)),
-            );
+            game.add_tag("Label", text.trim_matches(is_sign));
         }
         game
     }))
+}
+
+/// A score before the moves could be a date or a number, unless it has all 64 discs.
+fn score_in(label: &str) -> Option<i8> {
+    moves::words(label).find_map(|word| {
+        let (black, white) = word.split_once('-')?;
+        let (black, white): (u8, u8) = (black.parse().ok()?, white.parse().ok()?);
+        result::from_discs(black, white).filter(|_| black + white == 64)
+    })
 }
 
 /// The number of legal moves in a text that has nothing else before them.

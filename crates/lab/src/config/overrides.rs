@@ -98,9 +98,6 @@ pub(super) fn prune(document: &mut Value) {
     top.retain(|key, value| key != "breakdown" || *value != false && *value != json!([false]));
     if let Some(Value::Object(games)) = top.get_mut("games") {
         games.retain(|key, value| key != "where" || *value != false);
-        if let Some(Value::Object(tags)) = games.get_mut("where") {
-            tags.retain(|_, value| *value != false);
-        }
     }
 
     if let Some(Value::Object(models)) = top.get_mut("models") {

@@ -93,7 +93,8 @@ impl Board {
     }
 
     /// The position after the moves of a [`transcript`](Self::transcript). In Othello the text may
-    /// also be a board with its side to move, as files of positions have it, and any moves from there.
+    /// also be a board with its side to move, as files of positions have it, and any moves from
+    /// there.
     pub fn from_transcript(game: Game, transcript: &str) -> Result<Self> {
         if game == Game::OTHELLO
             && let Some(line) = typed_position(transcript)?

@@ -66,7 +66,9 @@ impl Breakdown {
                 Key::Expression(Box::new(encoder), feature_context)
             }
             Err(_) if is_name && may_have_tags => Key::Tag(tag_name(by).into_owned()),
-            Err(error) if is_name => return Err(error.help("Only games from files have tags.")),
+            Err(error) if is_name => {
+                return Err(error.help("(and only games from files have tags)"));
+            }
             Err(error) => return Err(error),
         };
         Ok(Self { by: by.to_owned(), key })

@@ -51,8 +51,8 @@ pub struct GamesSpec {
     /// Whether to go on without the invalid games of a file.
     #[serde(skip_serializing_if = "unused")]
     pub skip_invalid: bool,
-    /// Keeps the games whose tags contain these words, as in `{ event = "World" }`. The key `player`
-    /// stands for `black` or `white`.
+    /// Keeps the games whose tags contain these words, as in `{ event = "World" }`. The key
+    /// `player` stands for `black` or `white`.
     #[serde(rename = "where", skip_serializing_if = "TagFilter::is_empty")]
     pub(crate) tags: TagFilter,
     /// The number of games kept: by default 1,000 of self-play, or all of the files.

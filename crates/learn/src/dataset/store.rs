@@ -192,7 +192,8 @@ impl Store<'_> {
                 Some(manifest) => self.stored_games(head, manifest, index)?,
                 None => self.games_part(head, index, size(index))?,
             };
-            // A teacher works on all cores, and a later dataset reuses its answers for an earlier one.
+            // A teacher works on all cores, and a later dataset reuses its answers for an earlier
+            // one.
             let mut of_rows = Vec::new();
             for stage in rows.chunk_by(|a, b| !a.0.asks_teacher() && !b.0.asks_teacher()) {
                 let done =
@@ -318,8 +319,8 @@ impl Store<'_> {
     }
 }
 
-/// A hash of what rows are made from: a part of `games`, with its tags if the rows read them. If any
-/// feature is compiled into the user's program, it also covers that program's build, as a
+/// A hash of what rows are made from: a part of `games`, with its tags if the rows read them. If
+/// any feature is compiled into the user's program, it also covers that program's build, as a
 /// fingerprint on fixed games could miss a change.
 fn source_of(games: &PartInfo, Extractor { encoder, .. }: &Extractor) -> String {
     let hash = if encoder.reads_tags() { games.hash_with_tags() } else { games.hash.clone() };

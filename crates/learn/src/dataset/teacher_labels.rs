@@ -15,7 +15,8 @@ pub(super) struct TeacherLabels {
     label: Label,
     first_game: usize,
     games: Vec<GameLabels>,
-    /// Whether a decision without a label is one that gives no row. Otherwise it is still to be asked.
+    /// Whether a decision without a label is one that gives no row. Otherwise it is still to be
+    /// asked.
     is_complete: bool,
 }
 

@@ -20,6 +20,7 @@ pub(super) struct GameColumns {
     /// The boards that each game starts from, unless it ends on them.
     boards: Vec<usize>,
     size: Option<usize>,
+    is_result_in_doubt: bool,
     /// The other columns, each with the name of its tag.
     others: Vec<(usize, String)>,
 }
@@ -51,7 +52,19 @@ impl GameColumns {
         let is_index = |name: &ColumnName| name.key.is_empty() || name.key == "unnamed0";
         let others = sample.columns(|at, name| !moves.contains(&at) && !is_index(name));
         let tag = |at: usize| (at, tags::pgn_name(&sample.names[at].written).to_owned());
+        let is_zero_or_one = |at: usize| {
+            let numbers = || sample.cells(at).map(|cell| cell.parse::<f64>().ok());
+            let has = |number: f64| numbers().any(|other| other == Some(number));
+            has(0.0)
+                && has(1.0)
+                && numbers()
+                    .all(|number| number.is_some_and(|number| (0.0..=1.0).contains(&number)))
+        };
+        let is_result = |name: &ColumnName| ["result", "winner", "outcome"].contains(&&*name.key);
         Self {
+            is_result_in_doubt: !sample
+                .columns(|at, name| is_result(name) && is_zero_or_one(at))
+                .is_empty(),
             size: sample.names.iter().position(|name| name.key == "boardsize"),
             others: others.into_iter().map(tag).collect(),
             moves,
@@ -85,6 +98,7 @@ impl GameColumns {
         }
         game.stated_result = game.stated_result.or(stated.margin());
         game.has_result |= stated.has_any;
+        game.is_result_in_doubt = self.is_result_in_doubt;
         Ok(game)
     }
 }
@@ -172,8 +186,9 @@ pub(in crate::record) fn parse_moves(
     cell: &str,
     numbering: &mut NumberingDetector,
 ) -> Result<RawGame> {
-    let items = || cell.split(|c: char| c.is_whitespace() || ",;[]'\"".contains(c));
-    let items = || items().filter(|item| !item.is_empty());
+    let items = || cell.split(|c: char| c.is_whitespace() || ",;[]()'\"".contains(c));
+    // NumPy 2 writes a list's numbers as `np.int64(37)`.
+    let items = || items().filter(|item| !item.is_empty() && !item.starts_with("np."));
     let has_numbers =
         items().nth(1).is_some() && items().all(|item| numbers::whole(item).is_some());
     if has_numbers || cell.starts_with('[') && cell.ends_with(']') {

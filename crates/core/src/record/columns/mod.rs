@@ -15,6 +15,7 @@ pub use self::positions::is_rows_export;
 use super::numbers::NumberingDetector;
 use super::sink::{Place, RecordSink};
 use crate::error::{Error, ErrorKind, Result};
+use crate::text::{ensure_width, is_missing};
 
 /// What the columns hold is judged from this many rows.
 const SAMPLED_ROWS: usize = 50;
@@ -30,7 +31,7 @@ impl<'a> Sample<'a> {
     /// The cells of a column that are not empty.
     fn cells(self, column: usize) -> impl Iterator<Item = &'a str> {
         let cells = self.rows.iter().filter_map(move |row| row.get(column));
-        cells.map(String::as_str).filter(|cell| !crate::text::is_missing(cell))
+        cells.map(String::as_str).filter(|cell| !is_missing(cell))
     }
 
     /// Whether at least half of a column's cells are of some kind.
@@ -212,7 +213,7 @@ impl<'a, 'b> NamedRows<'a, 'b> {
         match self.header.as_ref().and_then(|(_, header)| header.as_ref()) {
             Some(Header::Games(columns)) => {
                 // People leave out the empty cells at the end of a row that they type.
-                let fits = crate::text::ensure_width(cells.len().max(names.len()), names.len());
+                let fits = ensure_width(cells.len().max(names.len()), names.len());
                 sink.game(fits.and_then(|()| columns.game(cells, &mut self.numbering)), place)
             }
             Some(Header::Positions(columns)) => {

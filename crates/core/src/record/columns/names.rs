@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::error::excerpt;
 use crate::game::Side;
+use crate::game::side_text::side_named;
+use crate::record::numbers;
+use crate::text::to_half_width;
 
 const MOVES: [&str; 9] = [
     "moves",
@@ -46,8 +49,8 @@ const SIDE_KEYS: [&str; 8] = [
 const MORE_SIDE_WORDS: [&str; 10] =
     ["to", "on", "move", "moves", "moving", "play", "next", "current", "active", "whose"];
 
-const SCORE_WORDS: [&str; 8] =
-    ["score", "scores", "value", "values", "eval", "evaluation", "margin", "diff"];
+const SCORE_WORDS: [&str; 9] =
+    ["score", "scores", "value", "values", "eval", "evaluation", "margin", "lead", "diff"];
 
 /// Words that leave a score the mover's.
 const PLAIN_WORDS: [&str; 14] = [
@@ -75,7 +78,7 @@ pub(in crate::record) struct ColumnName {
 impl ColumnName {
     pub(in crate::record) fn new(written: &str) -> Self {
         let (mut spaced, mut after_lower) = (String::new(), false);
-        for c in crate::text::to_half_width(written).chars() {
+        for c in to_half_width(written).chars() {
             if c.is_uppercase() && after_lower {
                 spaced.push(' ');
             }
@@ -149,7 +152,7 @@ impl ColumnName {
         for word in &self.words {
             let black = word.strip_prefix("black").map(|rest| (Side::Black, rest));
             let white = word.strip_prefix("white").map(|rest| (Side::White, rest));
-            let mark = crate::game::board_text::side_named(word).map(|side| (side, ""));
+            let mark = side_named(word).map(|side| (side, ""));
             match black.or(white).or(mark).filter(|_| colour.is_none()) {
                 Some((side, after)) => {
                     colour = Some(side);
@@ -163,7 +166,7 @@ impl ColumnName {
 
     /// The stem and the number of a name such as `move_12` or `12`.
     pub(in crate::record) fn numbered(&self) -> Option<(&str, usize)> {
-        if let Some(number) = crate::record::numbers::whole(&self.written) {
+        if let Some(number) = numbers::whole(&self.written) {
             return Some(("", number.try_into().ok()?));
         }
         let stem = self.key.trim_end_matches(|c: char| c.is_ascii_digit());

@@ -1,4 +1,5 @@
-//! JSON, as rows with named columns: one value a line, a list, or a table in any of pandas' layouts.
+//! JSON, as rows with named columns: one value a line, a list, or a table in any of pandas'
+//! layouts.
 
 mod fields;
 mod shapes;

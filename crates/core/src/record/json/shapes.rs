@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::fields::{is_move, text};
 use crate::error::{Error, Result};
 use crate::game::BoardText;
+use crate::game::side_text::side_in;
 use crate::record::columns::{ColumnName, is_like_a_game};
 use crate::record::moves;
 
@@ -30,27 +31,24 @@ pub(super) fn rows(value: Value) -> Result<Vec<Object>> {
         return Ok(rows);
     }
 
-    let records = Vec::from_iter(object.iter().filter(|(_, value)| is_record(value)));
-    let is_named = |key: &str| ColumnName::new(key).is_main() || ["game", "opening"].contains(&key);
-    if records.len() > 1 && records.len() == object.len() && !object.keys().any(|key| is_named(key))
+    // Beside a list of games, a lone one that is not named for moves is an opening or a remark.
+    let is_named = |key: &str| ColumnName::new(key).is_main();
+    let records =
+        Vec::from_iter(object.iter().filter(|(_, value)| is_record(value)).map(|(key, _)| key));
+    // An object that has a game of its own is a wrapper only around other games.
+    let is_list = |(key, value): (&String, _)| {
+        is_list_of_rows(if records.is_empty() { key } else { "" }, value)
+    };
+    if records.iter().any(|key| is_named(key)) {
+        Ok(vec![object])
+    } else if object.iter().any(is_list) {
+        rows_in_lists(object)
+    } else if records.len() > 1 && records.len() == object.len() && !object.contains_key("opening")
     {
         let row = |(label, value)| {
             Object::from_iter([("Label".into(), Value::String(label)), (BARE.into(), value)])
         };
-        return Ok(object.into_iter().map(row).collect());
-    }
-    if !records.is_empty() {
-        return Ok(vec![object]);
-    }
-
-    let has_lists_of_rows = object.iter().any(|(key, value)| is_list_of_rows(key, value));
-    if has_lists_of_rows {
-        Ok(rows_in_lists(object))
-    } else if let Some(key) = inner_table(&object) {
-        let mut object = object;
-        let Some(Value::Object(mut inner)) = object.remove(&key) else { return Ok(Vec::new()) };
-        share(&object, &mut inner);
-        rows(inner.into())
+        Ok(object.into_iter().map(row).collect())
     } else if is_by_index(&object) {
         Ok(object.into_iter().filter_map(|(_, row)| into_object(row)).collect())
     } else if is_by_column(&object) {
@@ -71,17 +69,12 @@ fn is_transcript(value: &Value) -> bool {
 
 /// Whether a value is one game or one board.
 fn is_record(value: &Value) -> bool {
+    let is_whole = |item: &Value| item.is_string() && is_record(item);
     match value {
         Value::String(text) => {
             BoardText::resembles(text) || moves::ply(text).is_none() && is_like_a_game(text)
         }
-        Value::Array(items)
-            if items
-                .iter()
-                .any(|item| is_transcript(item) || item.is_string() && is_record(item)) =>
-        {
-            false
-        }
+        Value::Array(items) if items.iter().any(is_whole) => false,
         Value::Array(items) if items.first().is_some_and(is_move) => is_like_a_game(&text(value)),
         Value::Array(items) => {
             matches!(items.len(), 8 | 64)
@@ -94,9 +87,12 @@ fn is_record(value: &Value) -> bool {
 
 /// Whether an object has a game or a board, itself or in an inner object.
 fn holds_record(value: &Value) -> bool {
-    value
-        .as_object()
-        .is_some_and(|keys| keys.values().any(|value| is_record(value) || holds_record(value)))
+    keys(value).any(|(_, value)| is_record(value) || holds_record(value))
+}
+
+/// The keys of an object with their values. Anything else has none.
+fn keys(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
 }
 
 /// The entries of a list, or the values of an object.
@@ -116,49 +112,48 @@ fn split_table(object: &Object) -> Option<Vec<Object>> {
     object.get("data")?.as_array()?.iter().map(row).collect()
 }
 
+/// Whether a value lists rows, itself or further in.
 fn is_list_of_rows(key: &str, value: &Value) -> bool {
-    let entries = entries(value);
-    let is_wrapper = WRAPPERS.contains(&key)
-        && (value.is_array() || entries.iter().any(|row| holds_record(row)));
-    let are_objects = entries.iter().all(|row| row.is_object());
-    are_objects && (is_wrapper || value.is_array() && entries.iter().any(|row| holds_record(row)))
-}
-
-/// The rows in an object's lists, each with the object's plain keys.
-fn rows_in_lists(object: Object) -> Vec<Object> {
-    let (lists, shared): (Object, Object) =
-        object.into_iter().partition(|(key, value)| is_list_of_rows(key, value));
-
-    let mut rows = Vec::new();
-    for (_, list) in lists {
-        match list {
-            Value::Array(items) => rows.extend(items.into_iter().filter_map(into_object)),
-            Value::Object(keys) => rows.extend(keys.into_values().filter_map(into_object)),
-            _ => {}
+    let has_lists = |inner: &Value| keys(inner).any(|(key, value)| is_list_of_rows(key, value));
+    let (entries, is_wrapper) = (entries(value), WRAPPERS.contains(&key));
+    let are_objects = !entries.is_empty() && entries.iter().all(|row| row.is_object());
+    match value {
+        Value::Array(_) => {
+            are_objects
+                && (is_wrapper || entries.iter().any(|row| holds_record(row) || has_lists(row)))
+        }
+        _ => {
+            are_objects && is_wrapper && entries.iter().any(|row| holds_record(row))
+                || !holds_record(value) && has_lists(value)
         }
     }
-    rows.iter_mut().for_each(|row| share(&shared, row));
-    rows
 }
 
-/// Gives an `inner` object the plain keys of the `outer` one, unless it has its own.
-fn share(outer: &Object, inner: &mut Object) {
-    for (key, value) in outer.iter().filter(|(_, value)| !value.is_array() && !value.is_object()) {
-        inner.entry(key).or_insert_with(|| value.clone());
+/// The rows in an object's lists, each with the object's plain keys unless it has its own. Beside a
+/// list such as `games`, no other counts.
+fn rows_in_lists(object: Object) -> Result<Vec<Object>> {
+    let (mut lists, mut shared): (Object, Object) =
+        object.into_iter().partition(|(key, value)| is_list_of_rows(key, value));
+    shared.retain(|_, value| !value.is_array() && !value.is_object() && !is_transcript(value));
+    if lists.keys().any(|key| WRAPPERS.contains(&key.as_str())) {
+        lists.retain(|key, _| WRAPPERS.contains(&key.as_str()));
     }
-}
 
-/// The key of an inner object that has the list of rows, as in a web service's answer.
-fn inner_table(object: &Object) -> Option<String> {
-    let has_rows = |inner: &Object| {
-        inner.iter().any(|(key, list)| {
-            list.is_array()
-                && is_list_of_rows(key, list)
-                && entries(list).into_iter().any(holds_record)
-        })
-    };
-    let mut keys = object.iter().filter(|(_, inner)| inner.as_object().is_some_and(has_rows));
-    keys.next().filter(|_| keys.next().is_none()).map(|(key, _)| key.clone())
+    let mut all = Vec::new();
+    for (key, list) in lists {
+        let side = side_in(&key.replace('_', " ")).filter(|_| key.contains("to"));
+        let side = side.map(|side| ("side".to_owned(), side.to_string().into()));
+        let items = if let Value::Array(items) = list { items } else { vec![list] };
+        for item in items {
+            for mut row in rows(item)? {
+                for (key, value) in side.clone().into_iter().chain(shared.clone()) {
+                    row.entry(key).or_insert(value);
+                }
+                all.push(row);
+            }
+        }
+    }
+    Ok(all)
 }
 
 /// pandas' `orient="index"`, or any other object with a row under each key.
@@ -176,9 +171,7 @@ fn is_by_index(object: &Object) -> bool {
 /// pandas' default, with an object for each column, or a list for each.
 fn is_by_column(object: &Object) -> bool {
     let has_records = |column: &Value| {
-        let is_row = column
-            .as_object()
-            .is_some_and(|keys| keys.keys().any(|key| ColumnName::new(key).is_main()));
+        let is_row = keys(column).any(|(key, _)| ColumnName::new(key).is_main());
         !is_row && entries(column).into_iter().any(is_record)
     };
     let is_aligned = |pair: &[&Value]| match pair {
@@ -212,10 +205,8 @@ fn transpose(object: Object) -> Result<Vec<Object>> {
                 if index.iter().any(|key| cells.contains_key(key))
                     && (!matters || cells.len() <= index.len()) =>
             {
-                index
-                    .iter()
-                    .map(|key| cells.get_mut(key).map(Value::take).unwrap_or_default())
-                    .collect()
+                let cell = |key| cells.get_mut(key).map(Value::take).unwrap_or_default();
+                index.iter().map(cell).collect()
             }
             Value::Array(_) | Value::Object(_) if matters => {
                 let cause =

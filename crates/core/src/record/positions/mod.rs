@@ -3,6 +3,7 @@
 mod diagram;
 mod lines;
 mod scores;
+mod sides;
 
 pub(super) use lines::{read, recognises};
 pub(super) use scores::{ParsedPosition, parse_score};

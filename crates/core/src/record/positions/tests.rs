@@ -33,6 +33,7 @@ fn both_kinds_of_line_are_read_from_the_movers_side() {
     for (rest, diagram, score) in [
         (" O; F4:-8; D6:+2; --:-127; % the best is second", as_white, Some(2.0)),
         (" o ;", as_white, None),
+        (" (White to move) +4", as_white, Some(4.0)),
         (" O; -4;", as_white, Some(-4.0)),
         (" % White to move", as_white, None),
         ("\t-40 #7", as_x, Some(-40.0)),
@@ -49,6 +50,10 @@ fn a_line_that_could_be_misread_is_refused() {
         (format!("{} 4", &BOARD[1..]), "63 cells"),
         (format!("{BOARD} X 4\n{BOARD} X 4\n{BOARD}X 4"), "65 cells"),
         (format!("{BOARD}X\n{BOARD}O\n{}O", &BOARD[1..]), "lacks a cell"),
+        (format!("{BOARD} O 4\n{BOARD} X 4\n{BOARD} O 4\n{BOARD} 4"), "who is to move"),
+        (format!("What should White do?\n{BOARD}"), "who is to move"),
+        (format!("Board  Side  Black score\n{BOARD} O 4"), "`Black score`"),
+        (format!("{BOARD},O,4,d6"), "`4` is out of place"),
         (format!("{BOARD} 65"), "not a score"),
         (format!("{BOARD} #DIV/0!"), "`#DIV/0!` is not a score"),
         (format!("{BOARD} 1,5"), "`1` is out of place"),
@@ -67,6 +72,8 @@ fn a_line_that_could_be_misread_is_refused() {
 fn a_doubt_about_a_whole_file_cannot_be_skipped() {
     for (text, cause) in [
         (format!("{BOARD} 0\n{BOARD} 1"), "its score or the side to move"),
+        (format!("{BOARD} 0\n{BOARD} l\n{BOARD} 1"), "its score or the side to move"),
+        (format!("{BOARD} 4\nWhte\n{BOARD} 4\nWhite"), "unclear which line"),
         (format!("{BOARD} -1\n{BOARD} 1"), "its score or the side to move"),
         (format!("Black to move\n{BOARD}\nWhite\n{BOARD}\nWhite"), "unclear which line"),
         (format!("Blck\n{BOARD}\nWhite\n{BOARD}"), "unclear which line"),
@@ -74,6 +81,13 @@ fn a_doubt_about_a_whole_file_cannot_be_skipped() {
         let error = read_skipping(text.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
     }
+}
+
+#[test]
+fn skipping_prose_costs_a_board_only_where_that_could_be_its_side() {
+    let kept = |text: String| read_skipping(text.as_bytes()).unwrap().len();
+    assert_eq!(kept(format!("{BOARD} 4\nSome words\n{BOARD} O\nMore words")), 2);
+    assert_eq!(kept(format!("{BOARD}\nWeiss\n{BOARD}\nBlack")), 1);
 }
 
 /// The rows of a board, with a `gap` between the cells.

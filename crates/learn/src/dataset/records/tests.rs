@@ -1,6 +1,6 @@
 //! Games and positions under a header, and a seeded mutation test of that reader.
 
-use fliplab_core::game::{Diagram, Line, Side};
+use fliplab_core::game::{Diagram, Grid, Line, Side};
 use fliplab_core::record::{Format, ScoredPosition};
 use fliplab_core::rng::Rng;
 use fliplab_core::text::mutations;
@@ -54,6 +54,13 @@ fn a_game_and_its_result_are_found_under_any_header() {
         ("moves,result,note\nf5d6c3,4", Some(4)),
         ("id;Winner;Moves\n7;white;f5d6c3\n", Some(-1)),
         ("moves,black_score\nf5d6c3,20\n", Some(-24)),
+        ("moves,result,winner\nf5d6c3,resign,white\n", Some(-1)),
+        ("moves,winner,black_margin\nf5d6c3,white,-10\n", Some(-10)),
+        ("moves,winner,BlackPoints,WhitePoints\nf5d6c3,white,40,10\n", Some(-1)),
+        ("moves,black_count,final_white\nf5d6c3,40,10\n", Some(30)),
+        ("moves,white_won\nf5d6c3,True\n", Some(-1)),
+        ("id,moves\n1,\"[np.int64(37), np.int64(43), np.int64(18)]\"\n", None),
+        ("m1,m10,m2,m3,m4,m5,m6,m7,m8,m9\nf5,,d6,c3,,,,,,\n", None),
         ("White discs;Black discs;Moves\n10;20;f5d6c3\n", Some(10)),
         ("moves,whiteScore\nf5d6c3,20\n", Some(24)),
         ("#,white_margin,moves\n1,6,f5d6c3\n", Some(-6)),
@@ -79,6 +86,8 @@ fn a_game_and_its_result_are_found_under_any_header() {
 
 #[test]
 fn the_movers_score_is_found_under_any_header() {
+    let squares = Vec::from_iter(Grid::OTHELLO.squares().map(|at| Rules::Othello.move_name(at)));
+    let cells = Vec::from_iter(BOARD.chars().map(String::from));
     let mover_first = BOARD.replace('X', "o").replace('O', "X");
     for (text, score) in [
         ("board,side,score\n@,O,4", Some(4.0)),
@@ -91,6 +100,12 @@ fn the_movers_score_is_found_under_any_header() {
         ("obf,seen,score\n@ O;,12,4", Some(4.0)),
         ("p,turn,side,value,black_margin\n@,1,O,4,-4", Some(4.0)),
         ("board side score\n@ O 4", Some(4.0)),
+        ("board,side,label\n@,O,-4", Some(-4.0)),
+        (
+            &format!("{},side,empties,black_lead\n{},O,59,-4", squares.join(","), cells.join(",")),
+            Some(4.0),
+        ),
+        ("{\"white_to_move\": [{\"board\": \"@\", \"score\": 4}]}", Some(4.0)),
         ("board,side,score\n@,O,#N/A", None),
         ("moves,board,side,score\nf5,@,O,4", Some(4.0)),
         (
@@ -121,6 +136,10 @@ fn a_header_that_is_in_doubt_is_refused_with_the_way_to_settle_it() {
             "game,turn,split,board,side\n0,1,test,@,white",
             ["`X` could be Black", "leave the side out"],
         ),
+        (
+            "game,group,turn,split,board,side\n0,0,1,test,@,white",
+            ["`X` could be Black", "leave the side out"],
+        ),
         ("board,side,score\n@,O,#DIV/0!", ["column `score`: `#DIV/0!`", "file:2"]),
         ("board,side,score\n@,O,4\n@,,4", ["who is to move", "file:3"]),
         ("obf,seen,score\n(cells),(games),(discs)\n@ O,1,4", ["cell 1 of the board", "file:2"]),
@@ -148,6 +167,13 @@ fn whatever_is_skipped_or_suspect_is_named() {
         assert_eq!(games.len() + positions.len(), 1, "{text}");
         assert!(warnings.len() == 1 && warnings[0].contains(notice), "{warnings:?}");
     }
+}
+
+#[test]
+fn results_of_only_0_and_1_are_not_understood() {
+    let Contents { games, warnings, .. } = read("moves,result\nf5d6,1\nf5f6,0").unwrap();
+    assert!(games.iter().all(|game| game.record.result.is_none()));
+    assert!(warnings[0].contains("2 unfinished games is not understood"));
 }
 
 #[test]
