@@ -215,11 +215,10 @@ def test_none_is_only_for_the_parameters_of_an_estimator(config, key):
     [
         (lambda: fliplab.run({}, players={"me": "random"}), "'random' in the config itself"),
         (lambda: fliplab.run({}, models=["logistic"]), 'set={"models.NAME": False}'),
-        (lambda: fliplab.read_games("games.txt")[0:2], "index `games.moves`"),
+        (lambda: fliplab.run({}, games="games.txt"), "name files in `games.files`"),
     ],
 )
 def test_an_argument_of_the_wrong_type_is_refused_with_a_way_out(call, words):
-    Path("games.txt").write_text("f5d6c3\nf5f6e6\n")
     with pytest.raises(TypeError, match=words):
         call()
 

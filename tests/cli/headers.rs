@@ -100,7 +100,11 @@ fn what_rows_writes_is_read_back_as_positions() {
     folder.write(
         "c.toml",
         "games.count = 10
-        rows = { label = 'value', teacher = 'search:1,exact=8', where = 'turn >= 53', features = ['score'] }",
+        [rows]
+        label = 'value'
+        teacher = 'search:1,exact=8'
+        where = 'turn >= 53'
+        features = ['score']",
     );
     for file in ["r.csv", "r.parquet"] {
         folder.text(&format!("rows c.toml --to {file}"));

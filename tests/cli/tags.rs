@@ -174,7 +174,10 @@ fn a_table_and_positions_are_broken_down_too() {
         .collect();
     folder.write("t.csv", format!("x,y,kind\n{rows}")).write(
         "t.toml",
-        "table.file = 't.csv'\nrows = { label = 'y', features = ['x'] }\nsplit.folds = 2\nbreakdown = ['kind', 'x + 1']",
+        "table.file = 't.csv'
+        rows = { label = 'y', features = ['x'] }
+        split.folds = 2
+        breakdown = ['kind', 'x + 1']",
     );
     // The baseline says 0, which is wrong for the kind `a` alone.
     let groups = folder.run("t.toml").remove(0)["breakdown"].take();

@@ -157,8 +157,13 @@ fn every_layout_of_a_table_in_json_gives_every_game_with_its_result() {
         r#"{"opening": "f5", "games": ["f5d6c3 +4", "f5f6 -2"]}"#,
         r#"{"rounds": [{"result": 4, "games": [{"moves": "f5d6c3"}]}, {"games": [@2]}]}"#,
         r#"{"first": "f5d6c3 +4", "second": "f5f6 -2"}"#,
-        "{\"opening\": \"f5d6\", \"line\": \"f5d6c3\", \"result\": 4}\n{\"moves\": \"f5f6\", \"result\": -2}",
-        "// club\n[\n{\"result\": 4,\n\"moves\": \"f5d6c3\"},\n{\"moves\": \"f5f6\", \"result\": -2}]",
+        r#"{"opening": "f5d6", "line": "f5d6c3", "result": 4}
+           @2"#,
+        r#"// club
+           [
+           {"result": 4,
+           "moves": "f5d6c3"},
+           @2]"#,
     ] {
         let text = &*text
             .replace("@1", r#"{"moves": "f5d6c3", "result": 4}"#)
