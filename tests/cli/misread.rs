@@ -50,7 +50,10 @@ fn games_as_programs_and_apps_write_them_are_read() {
 fn a_typo_in_the_first_game_and_an_unknown_format_are_each_called_that() {
     let folder = faults();
     folder.fails("inspect first-game-typo.txt", &["`g9d6", "first-game-typo.txt:1"]);
-    folder.fails("inspect triples.txt", &["the format of this file is not known"]);
+    folder.fails(
+        "inspect triples.txt",
+        &["the format of this file is not known", "`moves` or `board`"],
+    );
 }
 
 #[test]

@@ -134,14 +134,20 @@ impl GameReader {
 
     /// The error for a file without a game or a position.
     pub(super) fn nothing_found(&self) -> Error {
-        let formats = "`fliplab list formats` shows what can be read";
         let (cause, help) = match self.format {
             _ if self.wants_positions => (
                 "found no position".to_owned(),
                 "a board is 64 cells of `X`, `O` or `-`, on a line or in a column `board`",
             ),
-            Some(format) => (format!("found no game in the format `{}`", format.name), formats),
-            None => ("found no game: the format of this file is not known".to_owned(), formats),
+            Some(format) => (
+                format!("found no game in the format `{}`", format.name),
+                "`fliplab list formats` shows what can be read",
+            ),
+            None => (
+                "found no game: the format of this file is not known".to_owned(),
+                "a table needs rows with values under `moves` or `board`; for other files, see \
+                 `fliplab list formats`",
+            ),
         };
         Error::of(ErrorKind::UnknownFormat, cause).help(help)
     }
