@@ -97,7 +97,11 @@ impl GameReader {
 
     /// Passes each game of a file to `take`, or collects its positions.
     pub fn read(&mut self, file: GameFile, take: GameCallback) -> Result<()> {
-        let format = self.format_of(&file);
+        self.read_as(self.format_of(&file), file, take)
+    }
+
+    /// Like [`Self::read`], where the caller has the result of [`Self::format_of`] already.
+    pub fn read_as(&mut self, format: Format, file: GameFile, take: GameCallback) -> Result<()> {
         let is_empty = format.name == "wthor"
             || file.lines.iter().all(|line| matches!(line.trim(), "" | "[]"));
         let is_plain =

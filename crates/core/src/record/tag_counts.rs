@@ -1,11 +1,11 @@
 //! Which tags a collection of games has, and how often each has which value.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::game_record::TaggedGame;
 use crate::error::{Error, ErrorKind, excerpt, quoted};
 use crate::text::count;
 
@@ -37,17 +37,18 @@ pub struct TagSummary {
 }
 
 impl TagCounts {
-    pub fn add(&mut self, game: &TaggedGame) {
-        for (name, value) in game.named_tags() {
-            if self.0.len() < MAX_TAGS && !self.0.contains_key(&*name) {
+    /// Counts the named `tags` of one game.
+    pub fn add(&mut self, tags: &[(Cow<str>, Cow<str>)]) {
+        for (name, value) in tags {
+            if self.0.len() < MAX_TAGS && !self.0.contains_key(&**name) {
                 self.0.insert(name.to_string(), Counts::default());
             }
-            let Some(Counts { games, by_value }) = self.0.get_mut(&*name) else { continue };
+            let Some(Counts { games, by_value }) = self.0.get_mut(&**name) else { continue };
             *games += 1;
-            if let Some(games) = by_value.get_mut(&*value) {
+            if let Some(games) = by_value.get_mut(&**value) {
                 *games += 1;
             } else if by_value.len() < MAX_VALUES {
-                by_value.insert(value.into_owned(), 1);
+                by_value.insert(value.to_string(), 1);
             }
         }
     }

@@ -139,9 +139,10 @@ impl TagMatcher<'_> {
         if self.conditions.is_empty() {
             return true;
         }
-        self.counts.add(game);
+        let tags = game.named_tags();
+        self.counts.add(&tags);
 
-        let (tags, mut meets_all) = (game.named_tags(), true);
+        let mut meets_all = true;
         for Condition { tags: names, alternatives, games } in &mut self.conditions {
             let mut values = tags.iter().filter(|(name, _)| names.iter().any(|tag| tag == name));
             let is_met =

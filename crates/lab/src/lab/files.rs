@@ -115,7 +115,7 @@ impl Lab {
         let (mut counter, mut tags) = (GameCounter::default(), with_tags.then(TagCounts::default));
         read_games(&mut reader, &files, &mut |game| {
             counter.add(&game.record);
-            tags.iter_mut().for_each(|tags| tags.add(&game));
+            tags.iter_mut().for_each(|tags| tags.add(&game.named_tags()));
             self.progress.check()
         })?;
 

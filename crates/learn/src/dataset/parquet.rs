@@ -127,7 +127,7 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
 
 /// A Parquet file of which only the footer has been read.
 pub(super) struct ParquetFile<'a> {
-    path: &'a Path,
+    pub(super) path: &'a Path,
     file: File,
     metadata: FileMetadata,
 }

@@ -10,13 +10,14 @@ use crate::dataset::parquet::ParquetFile;
 
 impl Batch {
     /// `folders` are those between the table's own folder and the `file`.
-    pub(in crate::dataset) fn of_parquet(file: &Path, folders: &Path) -> Result<Self> {
-        let mut frame = ParquetFile::open(file)?.read()?;
-        add_partitions(&mut frame, folders).in_file(file)?;
-        add_fields(&mut frame).in_file(file)?;
+    pub(in crate::dataset) fn of_parquet(file: ParquetFile, folders: &Path) -> Result<Self> {
+        let path = file.path;
+        let mut frame = file.read()?;
+        add_partitions(&mut frame, folders).in_file(path)?;
+        add_fields(&mut frame).in_file(path)?;
 
         let names = frame.columns().iter().map(|column| column.name().to_string()).collect();
-        Ok(Self { file: file.display().to_string(), names, frame, shapes: Vec::new() })
+        Ok(Self { file: path.display().to_string(), names, frame, shapes: Vec::new() })
     }
 }
 

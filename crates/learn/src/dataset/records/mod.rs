@@ -41,8 +41,9 @@ pub fn read_games(
 
         let mut take = |game| take(game);
         let mut sink = RecordSink::new(reader, &path.display().to_string(), &mut take);
-        let is_empty = ParquetFile::open(path)?.shape().0 == 0;
-        let outcome = read_parquet(path, &mut sink);
+        let file = ParquetFile::open(path)?;
+        let is_empty = file.shape().0 == 0;
+        let outcome = read_parquet(file, &mut sink);
         sink.finish(outcome, is_empty)?;
     }
     Ok(())
@@ -50,8 +51,9 @@ pub fn read_games(
 
 /// Like [`read_games`], for one file of text or of WTHOR.
 pub fn read_file(reader: &mut GameReader, file: GameFile, take: GameCallback) -> Result<()> {
-    if reader.format_of(&file).name != "csv" {
-        return reader.read(file, take);
+    let format = reader.format_of(&file);
+    if format.name != "csv" {
+        return reader.read_as(format, file, take);
     }
     let no_header =
         || Error::new("found no header above a column of games or boards").at(&file.name);
@@ -69,7 +71,8 @@ pub fn read_file(reader: &mut GameReader, file: GameFile, take: GameCallback) ->
     sink.finish(outcome, false)
 }
 
-fn read_parquet(path: &Path, sink: &mut RecordSink) -> Result<()> {
+fn read_parquet(file: ParquetFile, sink: &mut RecordSink) -> Result<()> {
+    let path = file.path;
     if is_dataset_part(path) {
         for TaggedGame { record, tags } in read_part(path, Rules::Othello)? {
             let plies = record.moves.into_iter().map(Some).collect();
@@ -79,14 +82,14 @@ fn read_parquet(path: &Path, sink: &mut RecordSink) -> Result<()> {
         return Ok(());
     }
 
-    let (rows, columns) = ParquetFile::open(path)?.shape();
+    let (rows, columns) = file.shape();
     memory::ensure(rows as f64 * (CELL_BYTES * columns as f64 + ROW_BYTES), "reading this file")?;
     let is_partition =
         |folder: &Path| folder.file_name().is_some_and(|name| name.to_string_lossy().contains('='));
     let table = path.ancestors().skip(1).find(|folder| !is_partition(folder));
     let folders = path.parent().zip(table).and_then(|(all, table)| all.strip_prefix(table).ok());
 
-    let batch = Batch::of_parquet(path, folders.unwrap_or(Path::new("")))?;
+    let batch = Batch::of_parquet(file, folders.unwrap_or(Path::new("")))?;
     let mut rows = NamedRows::new(sink);
     let outcome = batch.push_to(&mut rows);
     rows.finish_after(outcome)

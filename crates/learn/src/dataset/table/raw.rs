@@ -6,8 +6,8 @@ use fliplab_core::error::{Error, Result, ResultExt, bail};
 use fliplab_core::feature::MAX_COLUMNS;
 use fliplab_core::record::GameFile;
 use fliplab_core::text::{
-    DecimalMark, Layout, LineReader, NumberParser, SEARCHED_LINES, ensure_width, is_missing,
-    normalize, normalize_name,
+    DecimalMark, Layout, NumberParser, SEARCHED_LINES, ensure_width, is_missing, normalize,
+    normalize_name,
 };
 use fliplab_core::{disk, memory, stats};
 use polars::prelude::{Column, DataFrame, DataType, PolarsResult};
@@ -70,16 +70,14 @@ impl RawTable {
         }
 
         let size = std::fs::metadata(path).cannot("read", path)?.len() as f64;
-        if spec.columns.is_none() && path.is_file() {
-            let file = GameFile::open(path)?;
-            if file.is_json() {
-                memory::ensure(size * BYTES_PER_JSON_BYTE, READING)?;
-                let notices = Vec::from_iter(file.json_titles().notice(&file.name));
-                return Ok(Self { notices, ..Self::new(path, vec![Batch::of_json(file)?])? });
-            }
+        let file = GameFile::open(path)?;
+        if spec.columns.is_none() && path.is_file() && file.is_json() {
+            memory::ensure(size * BYTES_PER_JSON_BYTE, READING)?;
+            let notices = Vec::from_iter(file.json_titles().notice(&file.name));
+            return Ok(Self { notices, ..Self::new(path, vec![Batch::of_json(file)?])? });
         }
 
-        let mut text = LineReader::open(path)?;
+        let mut text = file.text();
         let top = text.peek(SEARCHED_LINES)?;
         // The later half of these lines is less likely to include titles.
         let lengths =
@@ -122,7 +120,8 @@ impl RawTable {
         let mut batches = Vec::<Batch>::new();
         for file in files {
             let folders = file.strip_prefix(path).ok().and_then(Path::parent);
-            let mut batch = Batch::of_parquet(&file, folders.unwrap_or(Path::new("")))?;
+            let folders = folders.unwrap_or(Path::new(""));
+            let mut batch = Batch::of_parquet(ParquetFile::open(&file)?, folders)?;
             if let Some(Batch { names, file: first, .. }) = batches.first() {
                 let differ = |_| Error::new(format!("this part lacks a column of {first}"));
                 batch.frame = batch.frame.select(names.iter()).map_err(differ).in_file(&file)?;
