@@ -47,8 +47,7 @@ pub(crate) fn parse_move(board: &fliplab::Board, given: &Bound<PyAny>) -> PyResu
 impl Board {
     /// The text that makes this board again.
     fn text(&self) -> String {
-        let start = self.0.start().map(|start| start + " ").unwrap_or_default();
-        (start + &self.0.transcript()).trim_end().to_owned()
+        self.0.text().trim_end().to_owned()
     }
 }
 

@@ -162,6 +162,5 @@ fn final_message(board: &Board, side: Side, has_resigned: bool) -> String {
         Some(0) => format!("\n{}It is a draw.", board.draw(paint)),
         Some(_) => format!("\n{}You lose.", board.draw(paint)),
     };
-    let start = board.start().map(|start| start + " ").unwrap_or_default();
-    format!("{verdict}\nTranscript: {start}{}\n", board.transcript())
+    format!("{verdict}\nTranscript: {}\n", board.text())
 }

@@ -40,7 +40,7 @@ impl GameLog {
         let log = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };
 
         let mut reader = GameReader::default();
-        let games = reader.read_all(file, rules)?;
+        let games = reader.read_all(file, rules, GameReader::read)?;
         reader.skipped.warn(progress);
         Ok((log, games.into_iter().map(|game| game.record).collect()))
     }

@@ -46,6 +46,6 @@ pub use sink::{Place, RecordSink};
 pub use stats::{GameCounter, GameStats, PositionStats};
 pub use tag_counts::{TagCounts, TagSummary, unknown_tag};
 pub use tag_filter::{TagFilter, TagMatcher};
-pub use tags::{TagNumbers, tag_name};
+pub use tags::{TagNumbers, pgn_name, tag_name};
 pub use typed::typed_position;
 pub use wthor_names::wthor_name_files;

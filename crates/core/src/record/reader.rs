@@ -121,15 +121,20 @@ impl GameReader {
         sink.finish(outcome, is_empty)
     }
 
-    /// All games of a file. Only games of Othello have tags.
-    pub fn read_all(&mut self, file: GameFile, rules: Rules) -> Result<Vec<TaggedGame>> {
+    /// All games of a file. Those of Othello, which alone have tags, come through `read`.
+    pub fn read_all(
+        &mut self,
+        file: GameFile,
+        rules: Rules,
+        read: fn(&mut Self, GameFile, GameCallback) -> Result<()>,
+    ) -> Result<Vec<TaggedGame>> {
         if rules != Rules::Othello {
             let games = read_transcripts(file.text(), rules)?.into_iter();
             return Ok(games.map(|record| TaggedGame { record, tags: Vec::new() }).collect());
         }
 
         let mut games = Vec::new();
-        self.read(file, &mut |game| {
+        read(self, file, &mut |game| {
             games.push(game);
             Ok(())
         })?;

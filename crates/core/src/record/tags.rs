@@ -37,7 +37,7 @@ fn known(name: &str) -> Option<(&'static str, &'static str)> {
 }
 
 /// PGN's name for the tag that a column holds. An unknown one keeps its own.
-pub(super) fn pgn_name(column: &str) -> &str {
+pub fn pgn_name(column: &str) -> &str {
     known(column).map_or(column, |(pgn, _)| pgn)
 }
 

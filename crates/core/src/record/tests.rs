@@ -16,7 +16,8 @@ const GGF: &str = "1 (;GM[Othello]PB[x]RB[1800]KB[f5]RE[+2.000]\
 
 fn read_with_notices(bytes: impl Into<Vec<u8>>) -> Result<(Vec<GameRecord>, Vec<String>)> {
     let mut reader = GameReader::default();
-    let games = reader.read_all(GameFile::of_bytes(bytes.into(), "file")?, Rules::Othello)?;
+    let file = GameFile::of_bytes(bytes.into(), "file")?;
+    let games = reader.read_all(file, Rules::Othello, GameReader::read)?;
     let untagged = games.into_iter().map(|game| GameRecord { numbers: None, ..game.record });
     Ok((untagged.collect(), reader.skipped.notices))
 }
@@ -203,7 +204,8 @@ fn players_years_and_ratings_are_found_in_every_format_that_has_them() {
         r#"{"moves":"f5d6","date":1103000000000,"players":[{"name":"Ann"},{"rating":1850}]}"#,
     ] {
         let file = GameFile::of_text(text, "file").unwrap();
-        let game = GameReader::default().read_all(file, Rules::Othello).unwrap().remove(0);
+        let games = GameReader::default().read_all(file, Rules::Othello, GameReader::read);
+        let game = games.unwrap().remove(0);
         let expected = TagNumbers { year: Some(2004), ratings: [None, Some(1850.0)] };
         assert_eq!(
             (game.tag("Black"), game.record.numbers.as_deref()),

@@ -109,6 +109,12 @@ impl Board {
         PositionText::from(self.0.history()).start
     }
 
+    /// Its [`start`](Self::start), if any, and its transcript: the text that makes it again.
+    #[doc(hidden)]
+    pub fn text(&self) -> String {
+        self.start().map(|start| start + " ").unwrap_or_default() + &self.transcript()
+    }
+
     /// The game that is played on it.
     pub fn game(&self) -> Game {
         Game(self.0.history().rules)

@@ -42,25 +42,12 @@ fn inline_text(input: &GameFiles) -> Option<String> {
     (!is_path).then_some(text)
 }
 
-/// The games of a file that is in memory. Only games of Othello have tags.
-fn read_all(reader: &mut GameReader, file: GameFile, rules: Rules) -> Result<Vec<TaggedGame>> {
-    if rules != Rules::Othello {
-        return reader.read_all(file, rules);
-    }
-    let mut games = Vec::new();
-    read_file(reader, file, &mut |game| {
-        games.push(game);
-        Ok(())
-    })?;
-    Ok(games)
-}
-
 fn read_inline(text: &str, rules: Rules, reader: &mut GameReader) -> Result<Vec<GameRecord>> {
     if rules != Rules::Othello || text.trim().is_empty() {
         return Ok(vec![Board::from_transcript(Game(rules), text)?.0.history().into()]);
     }
     // The remedies are for files, and do not apply to a typo in an argument.
-    let games = read_all(reader, GameFile::of_text(text, "the argument")?, rules);
+    let games = reader.read_all(GameFile::of_text(text, "the argument")?, rules, read_file);
     Ok(games.map_err(Error::without_help)?.into_iter().map(|game| game.record).collect())
 }
 
@@ -86,8 +73,8 @@ impl Lab {
     /// Each game or position in the `bytes` of a file, with a title. Never empty.
     pub fn read_upload(&self, bytes: Vec<u8>, rules: Rules) -> Result<Vec<(String, PositionText)>> {
         let mut reader = GameReader::default().with_annotations();
-        let games = read_all(&mut reader, GameFile::of_bytes(bytes, "the input")?, rules)
-            .map_err(Error::without_help)?;
+        let file = GameFile::of_bytes(bytes, "the input")?;
+        let games = reader.read_all(file, rules, read_file).map_err(Error::without_help)?;
         let positions = annotated_alone(&mut reader, games.len())?.unwrap_or_default();
         match games.len() + positions.len() {
             0 => bail!("there is no game and no position in this"),

@@ -3,28 +3,21 @@
 use std::collections::BTreeMap;
 
 use fliplab_core::error::{Error, ErrorKind, Result};
-use fliplab_core::record::{TagNumbers, TaggedGame, unknown_tag};
+use fliplab_core::record::{TagNumbers, TaggedGame, pgn_name, unknown_tag};
 use indexmap::IndexSet;
 use polars::prelude::{Column, DataFrame, DataType, StringChunked};
 
 use super::columns::plain_text;
 
-/// The tags that have columns of their own, and PGN's name for each.
-pub(super) const MAIN: [(&str, &str); 6] = [
-    ("black", "Black"),
-    ("white", "White"),
-    ("event", "Event"),
-    ("year", "Year"),
-    ("black_rating", "BlackElo"),
-    ("white_rating", "WhiteElo"),
-];
+/// The tags that have columns of their own.
+const MAIN: [&str; 6] = ["black", "white", "event", "year", "black_rating", "white_rating"];
 
 /// The column of all other tags, as an object of JSON for each game. Every part then has the same
 /// columns, whatever its games.
 pub(super) const OTHERS: &str = "other_tags";
 
 pub(super) fn is_tag_column(name: &str) -> bool {
-    name == OTHERS || MAIN.iter().any(|(tag, _)| *tag == name)
+    name == OTHERS || MAIN.contains(&name)
 }
 
 /// The columns of the tags of `games`.
@@ -71,8 +64,9 @@ pub(super) fn numbers(part: &DataFrame) -> Vec<TagNumbers> {
 /// The tags of each game of a part, under PGN's names.
 pub(super) fn of_each_game(part: &DataFrame) -> Result<Vec<Vec<(String, String)>>> {
     let mut games = vec![Vec::new(); part.height()];
-    for (name, pgn) in MAIN {
+    for name in MAIN {
         let Ok(values) = part.column(name).and_then(plain_text) else { continue };
+        let pgn = pgn_name(name);
         for (tags, value) in games.iter_mut().zip(values.iter()) {
             tags.extend(
                 value.map(|value| (pgn.to_owned(), value.trim_end_matches(".0").to_owned())),
@@ -80,8 +74,7 @@ pub(super) fn of_each_game(part: &DataFrame) -> Result<Vec<Vec<(String, String)>
         }
     }
     for (tags, others) in games.iter_mut().zip(others(part)) {
-        let as_in_pgn =
-            |(tag, value): (String, _)| (if tag == "date" { "Date".into() } else { tag }, value);
+        let as_in_pgn = |(tag, value): (String, _)| (pgn_name(&tag).to_owned(), value);
         tags.extend(others?.into_iter().map(as_in_pgn));
     }
     Ok(games)
@@ -102,7 +95,7 @@ impl GameTags {
     pub(super) fn of_parts(parts: impl Iterator<Item = Result<DataFrame>>) -> Result<Self> {
         let mut all: Option<DataFrame> = None;
         for part in parts {
-            let names = MAIN.iter().map(|(name, _)| *name).chain([OTHERS]);
+            let names = MAIN.into_iter().chain([OTHERS]);
             let Ok(tags) = part?.select(names) else { return Ok(Self::default()) };
             all = Some(match all {
                 Some(all) => all.vstack(&tags).map_err(Error::new)?,

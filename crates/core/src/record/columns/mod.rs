@@ -117,9 +117,18 @@ pub struct NamedRows<'a, 'b> {
 }
 
 impl<'a, 'b> NamedRows<'a, 'b> {
-    pub fn new(sink: &'a mut RecordSink<'b>) -> Self {
+    /// Reads the rows that `feed` pushes. Those before any error of its own are still read.
+    pub fn read<T>(
+        sink: &'a mut RecordSink<'b>,
+        feed: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let (sample, is_sampled, header, has_positions, has_sides, numbering) = Default::default();
-        Self { sink, sample, is_sampled, header, has_positions, has_sides, numbering }
+        let mut rows =
+            Self { sink, sample, is_sampled, header, has_positions, has_sides, numbering };
+
+        let (fed, of_sample) = (feed(&mut rows), rows.read_sample());
+        let fed = fed?;
+        of_sample.map(|()| fed)
     }
 
     /// Takes a row. It may have fewer or more `cells` than there are `names`.
@@ -137,16 +146,10 @@ impl<'a, 'b> NamedRows<'a, 'b> {
         }
 
         if self.is_sampled {
-            return self.read(names, cells, place);
+            return self.read_row(names, cells, place);
         }
         self.sample.push((names.clone(), cells.iter().map(|&cell| cell.into()).collect(), place));
         if self.sample.len() == SAMPLED_ROWS { self.read_sample() } else { Ok(()) }
-    }
-
-    /// Ends a file whose reading had this `outcome`. The rows before any error are still read.
-    pub fn finish_after(mut self, outcome: Result<()>) -> Result<()> {
-        let of_sample = self.read_sample();
-        outcome.and(of_sample)
     }
 
     /// Reads any rows that still wait.
@@ -171,7 +174,7 @@ impl<'a, 'b> NamedRows<'a, 'b> {
         }
 
         self.sample.clone().iter().try_for_each(|(names, cells, place)| {
-            self.read(names, &Vec::from_iter(cells.iter().map(String::as_str)), *place)
+            self.read_row(names, &Vec::from_iter(cells.iter().map(String::as_str)), *place)
         })
     }
 
@@ -207,7 +210,7 @@ impl<'a, 'b> NamedRows<'a, 'b> {
         }
     }
 
-    fn read(&mut self, names: &Names, cells: &[&str], place: Place) -> Result<()> {
+    fn read_row(&mut self, names: &Names, cells: &[&str], place: Place) -> Result<()> {
         self.header_of(names, cells)?;
         let sink = &mut *self.sink;
         match self.header.as_ref().and_then(|(_, header)| header.as_ref()) {

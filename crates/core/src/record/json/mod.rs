@@ -18,9 +18,9 @@ pub(super) const FORMAT: Format = Format {
     recognises: GameFile::is_json,
     read: |file, sink| {
         sink.ignored = file.json_titles();
-        let mut rows = NamedRows::new(sink);
-        let read = file.json_rows(&mut |names, cells, place| rows.push(names, cells, place));
-        rows.finish_after(read)
+        NamedRows::read(sink, |rows| {
+            file.json_rows(&mut |names, cells, place| rows.push(names, cells, place))
+        })
     },
     writer: None,
 };

@@ -62,12 +62,10 @@ pub fn read_file(reader: &mut GameReader, file: GameFile, take: GameCallback) ->
     let mut take = |game| take(game);
     let mut sink = RecordSink::new(reader, &file.name, &mut take);
     sink.notices = layout.notices(&file.lines, &file.name);
-    let mut rows = NamedRows::new(&mut sink);
-    let read = columns::delimited(file.text(), &layout, |batch| batch.push_to(&mut rows));
-
-    let notice = read.clone().unwrap_or_default();
-    let outcome = rows.finish_after(read.map(drop));
-    sink.notices.extend(notice);
+    let notice = NamedRows::read(&mut sink, |rows| {
+        columns::delimited(file.text(), &layout, |batch| batch.push_to(rows))
+    });
+    let outcome = notice.map(|notice| sink.notices.extend(notice));
     sink.finish(outcome, false)
 }
 
@@ -90,9 +88,7 @@ fn read_parquet(file: ParquetFile, sink: &mut RecordSink) -> Result<()> {
     let folders = path.parent().zip(table).and_then(|(all, table)| all.strip_prefix(table).ok());
 
     let batch = Batch::of_parquet(file, folders.unwrap_or(Path::new("")))?;
-    let mut rows = NamedRows::new(sink);
-    let outcome = batch.push_to(&mut rows);
-    rows.finish_after(outcome)
+    NamedRows::read(sink, |rows| batch.push_to(rows))
 }
 
 fn is_dataset_part(path: &Path) -> bool {
