@@ -111,8 +111,7 @@ impl GameReader {
             false => is_plain && positions::recognises(&file),
         };
 
-        let mut take = |game| take(game);
-        let mut sink = RecordSink::new(self, &file.name, &mut take);
+        let mut sink = RecordSink::new(self, &file.name, take);
         let outcome = if has_positions {
             positions::read(file, &mut sink)
         } else {

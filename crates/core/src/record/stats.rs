@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::game_record::GameRecord;
 use super::positions::ScoredPosition;
-
 use crate::game::{Diagram, Grid, Move, Rules};
 use crate::stats;
 

@@ -4,7 +4,6 @@ use super::format::{Format, GameWriter};
 use super::game_record::TaggedGame;
 use super::moves;
 use super::raw_game::RawGame;
-
 use super::result;
 use crate::error::Result;
 use crate::game::{BoardText, Rules};

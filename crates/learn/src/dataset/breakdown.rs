@@ -12,7 +12,6 @@ use rayon::prelude::*;
 
 use super::data::{Data, DataSource, GameData};
 use super::positions::Positions;
-use super::tags::GameTags;
 
 /// A decision: the number of its game, and its turn.
 pub(crate) type DecisionId = (u32, u8);
@@ -130,22 +129,6 @@ impl<'a> Values<'a> {
             (_, Some(words)) => Ok(Self::Words(words.iter().collect())),
             (Err(why), None) => Err(Error::new(why)),
         }
-    }
-}
-
-impl GameTags {
-    /// Fails if an `encoder` reads a tag that no game has.
-    pub(super) fn ensure_features(&self, encoder: &Encoder) -> Result<()> {
-        for feature in encoder.tag_features.iter().chain(&encoder.filter_tag_features) {
-            let found = match feature.as_str() {
-                "year" => self.column("year"),
-                _ => self
-                    .column("black_rating")
-                    .or_else(|error| self.column("white_rating").or(Err(error))),
-            };
-            found.map_err(|error| error.context(format!("`{feature}` has no value")))?;
-        }
-        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use fliplab_core::error::{Error, ErrorKind, Result};
+use fliplab_core::feature::Encoder;
 use fliplab_core::record::{TagNumbers, TaggedGame, pgn_name, unknown_tag};
 use indexmap::IndexSet;
 use polars::prelude::{Column, DataFrame, DataType, StringChunked};
@@ -130,5 +131,19 @@ impl GameTags {
             return Err(unknown_tag(tag, known));
         }
         Ok(Column::new(tag.into(), values))
+    }
+
+    /// Fails if an `encoder` reads a tag that no game has.
+    pub(super) fn ensure_features(&self, encoder: &Encoder) -> Result<()> {
+        for feature in encoder.tag_features.iter().chain(&encoder.filter_tag_features) {
+            let found = match feature.as_str() {
+                "year" => self.column("year"),
+                _ => self
+                    .column("black_rating")
+                    .or_else(|error| self.column("white_rating").or(Err(error))),
+            };
+            found.map_err(|error| error.context(format!("`{feature}` has no value")))?;
+        }
+        Ok(())
     }
 }

@@ -39,8 +39,7 @@ pub fn read_games(
             continue;
         }
 
-        let mut take = |game| take(game);
-        let mut sink = RecordSink::new(reader, &path.display().to_string(), &mut take);
+        let mut sink = RecordSink::new(reader, &path.display().to_string(), take);
         let file = ParquetFile::open(path)?;
         let is_empty = file.shape().0 == 0;
         let outcome = read_parquet(file, &mut sink);
@@ -59,8 +58,7 @@ pub fn read_file(reader: &mut GameReader, file: GameFile, take: GameCallback) ->
         || Error::new("found no header above a column of games or boards").at(&file.name);
     let layout = csv_layout(&file.lines).ok_or_else(no_header)?;
 
-    let mut take = |game| take(game);
-    let mut sink = RecordSink::new(reader, &file.name, &mut take);
+    let mut sink = RecordSink::new(reader, &file.name, take);
     sink.notices = layout.notices(&file.lines, &file.name);
     let notice = NamedRows::read(&mut sink, |rows| {
         columns::delimited(file.text(), &layout, |batch| batch.push_to(rows))

@@ -2,7 +2,6 @@
 
 mod copies;
 mod labels;
-
 mod load;
 mod raw;
 mod reader;

@@ -55,7 +55,6 @@ pub(super) struct RawTable {
     batches: Vec<Batch>,
     /// The name of each column, as written and normalised. Names need not be unique.
     names: Vec<(String, String)>,
-
     separator: u8,
     /// Notices for the user on how the file was read.
     pub(super) notices: Vec<String>,
