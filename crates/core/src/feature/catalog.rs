@@ -5,12 +5,13 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::expression::Expression;
-use super::formula::{Definitions, Formula, FormulaKind};
+use super::formula::{Definitions, FILTER, Formula, FormulaKind};
 use super::measure::{ColumnType, Feature, Measure, Reads, Scope};
 use super::{builtin, patterns};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
 use crate::player::SquareWeights;
+use super::syntax::Variable;
 
 /// Names of dataset columns, which no definition may take. A definition shadows any other built-in
 /// feature of its name, so adding a built-in feature breaks no config.
@@ -120,8 +121,24 @@ impl Catalog {
                 }
             },
             FormulaKind::Expression(expression, inputs) => {
-                let inputs = inputs.into_iter().map(|input| self.compile(input, own, rules));
-                computed(name, *expression, inputs.collect::<Result<_>>()?)
+                let compile = |(input, variable): (Formula, &Variable)| {
+                    let feature = self.compile(input, own, rules)?;
+                    match variable.candidate {
+                        None => Ok(feature),
+                        Some(number) if rules == Rules::Othello => {
+                            Ok(feature.of_candidate(number, name))
+                        }
+                        Some(_) => bail!("only Othello has candidates, which flip most discs"),
+                    }
+                };
+                let inputs = inputs.into_iter().zip(expression.inputs()).map(compile);
+                let mut inputs: Vec<Feature> = inputs.collect::<Result<_>>()?;
+
+                // Without arithmetic, a feature may have several columns or be sparse.
+                if expression.is_plain_candidate() && name != FILTER {
+                    return Ok(Feature { name: name.clone(), ..inputs.remove(0) });
+                }
+                computed(name, *expression, inputs)
             }
             FormulaKind::Weights(numbers) => weights(name, grid()?, &numbers),
             FormulaKind::Patterns(tuples) => patterns::custom(name, grid()?, tuples),

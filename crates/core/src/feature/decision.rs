@@ -85,6 +85,13 @@ impl<'a> Decision<'a> {
         Some(Self::new(self.history.at(turn), self.context, self.candidates, played))
     }
 
+    /// This decision as if its candidate of this `number`, from 1, were played.
+    pub(super) fn with_candidate(&self, number: usize) -> Option<Self> {
+        let mv = self.ranking().iter().nth(number - 1)?;
+        let played = Some((mv, self.history.rules.play(self.history.position(), mv)));
+        Some(Self { played, ranking: self.ranking.clone(), ..*self })
+    }
+
     /// This decision with the discs as they lie after the move.
     pub(super) fn after(&self) -> Option<Self> {
         let (_, next) = self.played?;

@@ -12,6 +12,7 @@ use crate::error::{Error, Result, ResultExt, bail, check_range};
 use crate::game::othello::FlipRanking;
 use crate::game::{Move, Moves, Position, Rules, Term};
 use crate::player::{Context, PlayerSpec};
+use super::syntax::MAX_CANDIDATES;
 
 pub const MAX_COLUMNS: usize = 2000;
 
@@ -48,7 +49,7 @@ impl Encoder {
         filter: Option<&str>,
         own: &Definitions,
     ) -> Result<Self> {
-        check_range("candidates", candidates, 2..=32)?;
+        check_range("candidates", candidates, 2..=MAX_CANDIDATES)?;
         if label == Label::Rank && rules != Rules::Othello {
             return Err(Error::new("`rank` orders moves by discs flipped, which only Othello has")
                 .help("use `move` or `square`")
@@ -196,7 +197,8 @@ impl Encoder {
         leaks.map(|feature| feature.name.clone()).collect()
     }
 
-    /// The features that would leak the label if `player` were its source.
+    /// The features that would leak the label if `player` were its source, beyond
+    /// [`Self::leaks`].
     pub fn features_revealing(&self, player: &PlayerSpec) -> Vec<String> {
         let is_leaf = |name: &str| !self.definitions.contains_key(name);
         let is_source =
@@ -205,7 +207,8 @@ impl Encoder {
             let formula = Formula::resolve(name, &self.definitions, &is_leaf);
             formula.is_ok_and(|formula| formula.reads_player(&is_source))
         };
-        self.features.iter().map(|feature| &feature.name).filter(reveals).cloned().collect()
+        let unmarked = self.features.iter().filter(|feature| !feature.leaks(self.label));
+        unmarked.map(|feature| &feature.name).filter(reveals).cloned().collect()
     }
 
     /// The moves that an answer can name.

@@ -40,6 +40,12 @@ impl Expression {
         self.inputs.iter()
     }
 
+    /// Whether the expression is nothing but `candidate(N, NAME)`.
+    pub(super) fn is_plain_candidate(&self) -> bool {
+        let is_plain = |input: &Variable| input.candidate.is_some() && input.lag == 0;
+        matches!(self.root, Node::Name(_)) && self.inputs().all(is_plain)
+    }
+
     /// None if a needed input is missing, and not finite if the arithmetic is undefined.
     pub fn value(&self, inputs: &[Option<f64>]) -> Option<f64> {
         self.value_of(&self.root, inputs)
@@ -84,7 +90,7 @@ fn parse(text: &str) -> Result<Parsed> {
     syntax::parse(text).map_err(|error| {
         error.context(format!("malformed expression `{}`", excerpt(text))).help(
             "use features, squares, numbers, brackets, + - * / %, comparisons, and, or, not, if, \
-             lag, abs, sqrt, log, exp, sign, min and max",
+             lag, candidate, abs, sqrt, log, exp, sign, min and max",
         )
     })
 }
@@ -192,7 +198,8 @@ mod tests {
         let tokens = ["a ^ 2", "a = b", "a && b", "1.2.3", "é§"];
         let calls = ["f(a)", "min(a)", "abs(a, b)", "if(a, b)"];
         let lags = ["lag(a)", "lag(a, 0)", "lag(a, 1.5)", "lag(a, b)", "lag(a, -1)"];
-        for text in [&structure[..], &tokens, &calls, &lags].concat() {
+        let candidates = ["candidate(a)", "candidate(0, a)", "candidate(33, a)", "candidate(a, 1)"];
+        for text in [&structure[..], &tokens, &calls, &lags, &candidates].concat() {
             assert!(Expression::parse(text).is_err(), "{text}");
         }
     }

@@ -190,29 +190,46 @@ impl Feature {
 
     /// The same measurement, taken after the move and still from the mover's side.
     pub(super) fn after(self) -> Self {
-        fn later<T: 'static>(fill: Fill<T>) -> Fill<T> {
-            Arc::new(move |decision, out| {
-                if let Some(after) = decision.after() {
-                    fill(&after, out);
-                }
-            })
-        }
-
-        let measure = match self.measure {
-            Measure::Number(number) => {
-                Measure::Number(Arc::new(move |decision| number(&decision.after()?)))
-            }
-            Measure::Columns(names, fill) => {
-                let names = move |rules, candidates| {
-                    names(rules, candidates).into_iter().map(|name| name + "_after").collect()
-                };
-                Measure::Columns(Arc::new(names), later(fill))
-            }
-            Measure::Sparse { size, active, fill } => {
-                Measure::Sparse { size, active, fill: later(fill) }
-            }
-        };
+        let measure =
+            self.measure.taken_at(|decision| decision.after(), |column| column + "_after");
         Self { name: self.name + "_after", reads: Reads::Move, measure, ..self }
+    }
+
+    /// The same measurement as if the candidate of this `number` were played, so that it no longer
+    /// sees the real move. Its columns begin with `name`.
+    pub(super) fn of_candidate(self, number: usize, name: &str) -> Self {
+        let reads = if self.needs_game() { Reads::History } else { Reads::State };
+        let prefix = name.to_owned();
+        let measure = self.measure.taken_at(
+            move |decision| decision.with_candidate(number),
+            move |column| format!("{prefix}_{column}"),
+        );
+        // Candidates that flip equally many discs are ordered by their squares.
+        Self { reads, measure, symmetric: false, terms: Vec::new(), ..self }
+    }
+}
+
+impl Measure {
+    /// This measure, taken at the `other` decision. It is missing where there is none.
+    fn taken_at(
+        self,
+        other: impl for<'a> Fn(&Decision<'a>) -> Option<Decision<'a>> + Send + Sync + 'static,
+        rename: impl Fn(String) -> String + Send + Sync + 'static,
+    ) -> Self {
+        match self {
+            Self::Number(number) => Self::Number(Arc::new(move |at| number(&other(at)?))),
+            Self::Columns(names, fill) => Self::Columns(
+                Arc::new(move |rules, candidates| {
+                    names(rules, candidates).into_iter().map(&rename).collect()
+                }),
+                Arc::new(move |at, out| other(at).iter().for_each(|at| fill(at, out))),
+            ),
+            Self::Sparse { size, active, fill } => {
+                let fill: Fill<u32> =
+                    Arc::new(move |at, out| other(at).iter().for_each(|at| fill(at, out)));
+                Self::Sparse { size, active, fill }
+            }
+        }
     }
 }
 

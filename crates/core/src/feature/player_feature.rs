@@ -61,13 +61,12 @@ struct MoveStanding {
 }
 
 impl PlayerFeature {
-    /// Whether the feature would leak a `label` that came from its player. `rank` and `square` are
-    /// left out, as every feature that sees the move leaks them.
+    /// Whether the feature would leak a `label` that came from its player.
     pub(super) fn reveals(&self, label: Label) -> bool {
         match label {
-            Label::Move => self.of != Best,
+            Label::Move | Label::Rank | Label::Square => self.of != Best,
             Label::Value => matches!(self.of, Best | Value | Buckets),
-            _ => false,
+            Label::Outcome | Label::Margin => false,
         }
     }
 

@@ -9,6 +9,9 @@ const MAX_DEPTH: usize = 32;
 /// No game is longer.
 const MAX_LAG: usize = 127;
 
+/// The most moves that `rank` chooses among, and the last that `candidate` can name.
+pub(super) const MAX_CANDIDATES: usize = 32;
+
 #[derive(Clone)]
 pub(super) enum Node {
     Number(f64),
@@ -20,11 +23,12 @@ pub(super) enum Node {
     If(Box<[Node; 3]>),
 }
 
-/// A name's value `lag` moves ago.
+/// A name's value `lag` moves ago, as if the `candidate` of that number had been played then.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Variable {
     pub(crate) name: String,
     pub lag: usize,
+    pub candidate: Option<usize>,
 }
 
 /// How tightly an operator binds, from the loosest.
@@ -168,7 +172,7 @@ impl<'a> Parser<'a> {
             },
             _ if self.peek() == "(" => self.call(token)?,
             _ => {
-                self.names.push(Variable { name: token.to_owned(), lag: 0 });
+                self.names.push(Variable { name: token.to_owned(), lag: 0, candidate: None });
                 Node::Name(self.names.len() - 1)
             }
         })
@@ -209,8 +213,21 @@ impl<'a> Parser<'a> {
             "if" => Ok(Node::If(exactly(function, values)?.into())),
             "lag" => {
                 let [value, moves] = exactly(function, values)?;
-                let moves = whole_lag(&moves)?;
+                let Some(moves) = whole_number(&moves, MAX_LAG) else {
+                    bail!("`lag` looks back a whole number of moves, from 1 to {MAX_LAG}");
+                };
                 self.names[first_name..].iter_mut().for_each(|input| input.lag += moves);
+                Ok(value)
+            }
+            "candidate" => {
+                let [number, value] = exactly(function, values)?;
+                let Some(number) = whole_number(&number, MAX_CANDIDATES) else {
+                    bail!("`candidate` takes first a whole number, from 1 to {MAX_CANDIDATES}");
+                };
+                // An earlier decision keeps the move that was made at it.
+                for input in self.names[first_name..].iter_mut().filter(|input| input.lag == 0) {
+                    input.candidate.get_or_insert(number);
+                }
                 Ok(value)
             }
             _ => bail!("there is no function `{}`", excerpt(function)),
@@ -251,13 +268,10 @@ fn exactly<const N: usize>(function: &str, values: Vec<Node>) -> Result<[Node; N
     values.try_into().map_err(|_| Error::new(format!("`{function}` takes {wanted}")))
 }
 
-fn whole_lag(moves: &Node) -> Result<usize> {
-    match *moves {
-        Node::Number(moves) if moves.fract() == 0.0 && (1.0..=MAX_LAG as f64).contains(&moves) => {
-            Ok(moves as usize)
-        }
-        _ => bail!("`lag` looks back a whole number of moves, from 1 to {MAX_LAG}"),
-    }
+/// The value of a node that is a whole number from 1 to `max`.
+fn whole_number(node: &Node, max: usize) -> Option<usize> {
+    let &Node::Number(number) = node else { return None };
+    (number.fract() == 0.0 && (1.0..=max as f64).contains(&number)).then_some(number as usize)
 }
 
 fn out_of_place(token: &str) -> Error {

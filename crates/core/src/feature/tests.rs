@@ -182,6 +182,30 @@ fn squares_have_names_and_lag_looks_at_an_earlier_decision() {
 }
 
 #[test]
+fn a_candidate_is_measured_as_if_it_were_played_and_is_no_leak() {
+    let own = "board = 'candidate(2, squares_after)'
+               gain = 'candidate(3, score_after - score + 100 * lag(flips, 1))'
+               earlier = 'lag(candidate(1, opp_mobility_after), 1)'";
+    let encoder = encoder(&["board", "gain", "earlier"], own).unwrap();
+    assert!(encoder.leaks().is_empty() && encoder.column_names()[1] == "board_b1_after");
+
+    let game = random_game(Rules::Othello, 3);
+    let game = game.history();
+    let board = |turn: usize| Plain::of(game.positions[turn].own, game.positions[turn].opp);
+    let after = |name, turn, nth: usize| {
+        Some(of_position(name, board(turn).after(*board(turn).ranked().get(nth)?)))
+    };
+    for turn in 1..game.turn() {
+        let expected = || {
+            let gain = after("score", turn, 2)?[0] - of_position("score", board(turn))[0];
+            let gain = gain + 100.0 * plain("flips", game, turn - 1)?[0];
+            Some([after("squares", turn, 1)?, vec![gain], after("opp_mobility", turn - 1, 0)?].concat())
+        };
+        assert_eq!(row(&encoder, game, turn).map(|buffer| buffer.values), expected(), "{turn}");
+    }
+}
+
+#[test]
 fn a_config_may_keep_its_own_feature_of_a_name_that_is_now_built_in() {
     let own = "flips = '7'\nempties = 'turn'";
     Catalog::default().check(&toml::from_str(own).unwrap(), Rules::Othello).unwrap();

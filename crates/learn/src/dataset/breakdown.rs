@@ -1,6 +1,6 @@
 //! An entry of `breakdown`, and the value that it has for each decision.
 
-use fliplab_core::error::{Error, Result};
+use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::feature::{
     Catalog, Definition, Definitions, Encoder, Expression, FeatureContext, Label, RowBuffer,
 };
@@ -60,6 +60,9 @@ impl Breakdown {
 
         let is_name = by.chars().all(|c| c.is_alphanumeric() || "_ ".contains(c));
         let key = match encoder {
+            Ok(encoder) if encoder.columns.len() != 1 => {
+                bail!("`{by}` is more than one number, so it gives no groups")
+            }
             Ok(encoder) => {
                 let feature_context = encoder.feature_context(context)?;
                 Key::Expression(Box::new(encoder), feature_context)

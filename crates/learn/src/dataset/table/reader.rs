@@ -101,6 +101,10 @@ impl TableReader {
             bail!("`lag` needs the history of a game, and a `[table]` has none");
         }
 
+        if expression.inputs().any(|input| input.candidate.is_some()) {
+            bail!("`candidate` needs the position of a game, and a `[table]` has none");
+        }
+
         let inputs: Vec<ColumnValues> =
             inputs.iter().map(|input| self.values(input)).collect::<Result<_>>()?;
         let value =
