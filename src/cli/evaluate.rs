@@ -50,6 +50,7 @@ fn figures(scores: &Evaluation) -> String {
         ("R²", scores.r2.map(share)),
         ("top 3", scores.top3.map(share)),
         ("log loss", scores.log_loss.map(share)),
+        ("Brier", scores.brier.map(share)),
     ];
     let figures = figures.into_iter().filter_map(|(name, text)| Some(format!("{name} {}", text?)));
     let figures = Vec::from_iter(figures);

@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 use super::expression::Expression;
 use super::formula::{Definitions, FILTER, Formula, FormulaKind};
 use super::measure::{ColumnType, Feature, Measure, Reads, Scope};
+use super::syntax::Variable;
 use super::{builtin, patterns};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
 use crate::player::SquareWeights;
-use super::syntax::Variable;
 
 /// Names of dataset columns, which no definition may take. A definition shadows any other built-in
 /// feature of its name, so adding a built-in feature breaks no config.

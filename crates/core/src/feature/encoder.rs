@@ -7,12 +7,12 @@ use super::label::Label;
 use super::measure::{ColumnType, Feature, Measure, Reads};
 use super::player_feature::PlayerFeature;
 use super::row_buffer::FeatureSpan;
+use super::syntax::MAX_CANDIDATES;
 use super::target::{Classes, Target, Ties};
 use crate::error::{Error, Result, ResultExt, bail, check_range};
 use crate::game::othello::FlipRanking;
 use crate::game::{Move, Moves, Position, Rules, Term};
 use crate::player::{Context, PlayerSpec};
-use super::syntax::MAX_CANDIDATES;
 
 pub const MAX_COLUMNS: usize = 2000;
 

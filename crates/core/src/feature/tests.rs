@@ -199,7 +199,10 @@ fn a_candidate_is_measured_as_if_it_were_played_and_is_no_leak() {
         let expected = || {
             let gain = after("score", turn, 2)?[0] - of_position("score", board(turn))[0];
             let gain = gain + 100.0 * plain("flips", game, turn - 1)?[0];
-            Some([after("squares", turn, 1)?, vec![gain], after("opp_mobility", turn - 1, 0)?].concat())
+            Some(
+                [after("squares", turn, 1)?, vec![gain], after("opp_mobility", turn - 1, 0)?]
+                    .concat(),
+            )
         };
         assert_eq!(row(&encoder, game, turn).map(|buffer| buffer.values), expected(), "{turn}");
     }

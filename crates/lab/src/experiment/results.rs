@@ -7,7 +7,9 @@ use fliplab_core::disk;
 use fliplab_core::error::Result;
 use fliplab_core::feature::Dropped;
 use fliplab_learn::model::Plot;
-use fliplab_learn::score::{GroupScore, Importance, KnownShare, Metric, Mistake, Verdict};
+use fliplab_learn::score::{
+    GroupScore, Importance, KnownShare, Metric, Mistake, ReliabilityBin, Verdict,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -154,6 +156,11 @@ pub struct Entry {
     pub(crate) unplayable: bool,
     pub(crate) top3: Option<f64>,
     pub(crate) log_loss: Option<f64>,
+    /// The mean squared distance of its probabilities from the truth, if it gives any.
+    pub brier: Option<f64>,
+    /// How often its answers are right, by the probability that it gives them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) reliability: Vec<ReliabilityBin>,
     pub(crate) confusion: Vec<Vec<u64>>,
     /// For each turn: its number, its test score and its count of decisions.
     pub(crate) by_turn: Vec<(usize, f64, usize)>,
@@ -201,6 +208,7 @@ pub struct Summary {
     pub(crate) r2: Option<f64>,
     pub(crate) top3: Option<f64>,
     pub(crate) log_loss: Option<f64>,
+    pub(crate) brier: Option<f64>,
     pub(crate) play: Vec<Strength>,
     /// The most lines lost by any seed, and the mean score.
     pub(crate) exact: Option<ExactScore>,

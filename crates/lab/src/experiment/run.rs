@@ -199,6 +199,8 @@ fn entry(job: &Job, scores: &JobScores, played: MatchResults) -> Entry {
         unplayable: scores.is_unplayable,
         top3: test.top3,
         log_loss: test.log_loss,
+        brier: test.brier,
+        reliability: test.reliability.clone(),
         confusion: test.confusion.clone(),
         by_turn: if experiment.task.table.is_none() { test.by_turn.clone() } else { Vec::new() },
         predicted: test.predicted.clone(),

@@ -173,6 +173,7 @@ fn summary(seeds: &Seeds, baseline_test: BaselineTest, baseline: Option<f64>) ->
         r2: mean(|entry| entry.r2),
         top3: mean(|entry| entry.top3),
         log_loss: mean(|entry| entry.log_loss),
+        brier: mean(|entry| entry.brier),
         play: mean_strengths(seeds),
         exact: worst_exact(seeds),
         published: seeds[0].job.experiment.config().published.get(&first.model).copied(),

@@ -17,6 +17,7 @@ pub struct Evaluation {
     pub r2: Option<f64>,
     pub top3: Option<f64>,
     pub log_loss: Option<f64>,
+    pub brier: Option<f64>,
     /// The mean loss in discs of the chosen move, if the file scores every move.
     pub move_loss: Option<f64>,
     /// The number of positions behind `move_loss`.
@@ -45,6 +46,7 @@ impl Evaluation {
             r2: score.r2,
             top3: score.top3,
             log_loss: score.log_loss,
+            brier: score.brier,
             ..Self::default()
         }
     }

@@ -73,6 +73,7 @@ impl Results {
             table.add("rmse", |entry| entry.rmse);
             table.add("r2", |entry| entry.r2);
         }
+        table.add("brier", |entry| entry.brier);
 
         table.columns
     }

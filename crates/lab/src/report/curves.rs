@@ -62,3 +62,14 @@ pub(super) fn predicted(entry: &Entry) -> Option<Titled> {
     let title = format!("Predicted against true, on {}", plural(entry.predicted.len(), "test row"));
     Some((title, Figure::Chart(chart)))
 }
+
+/// How often each model's answers are right, against the probability that it gives them.
+pub(super) fn reliability(entries: &[&Entry]) -> Option<Titled> {
+    let series = |entry: &&Entry| {
+        let bins = entry.reliability.iter().map(|bin| (bin.probability, bin.accuracy));
+        (bins.len() > 1).then(|| Series::new(&entry.model, bins))
+    };
+    let series = entries.iter().filter_map(series).collect();
+    let chart = Chart::new("probability of the answer", "share right", series, Style::Diagonal)?;
+    Some(("Reliability of the probabilities".into(), Figure::Chart(chart)))
+}

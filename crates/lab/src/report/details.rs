@@ -25,6 +25,7 @@ pub(super) fn section(results: &Results, view: ExperimentView, shown: &[String])
     let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
 
     let mut figures = Vec::from_iter(curves::by_turn(results, &Vec::from_iter(fits)));
+    figures.extend(curves::reliability(&entries));
     figures.extend(importance(&entries).into_iter().chain(feature_weights(experiment)));
     for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
         let plots = entry.plots.iter().map(|plot| classes::with_names(plot.clone(), experiment));

@@ -17,7 +17,7 @@ pub(super) fn scores(results: &Results) -> Table {
         &["experiment", "model"][..],
         &["metric", "train", "test", "95% interval", "published"],
         &["verdict", "p"],
-        &["could see", "RMSE", "R²", "top 3", "log loss"],
+        &["could see", "RMSE", "R²", "top 3", "log loss", "Brier"],
     ];
     let mut table = Table::new(2, header.concat());
 
@@ -42,6 +42,7 @@ pub(super) fn scores(results: &Results) -> Table {
             score(summary.r2.filter(|_| metric == Metric::Mae), Metric::R2),
             score(summary.top3, Metric::Accuracy),
             score(summary.log_loss, Metric::Accuracy),
+            score(summary.brier, Metric::Accuracy),
         ];
 
         let names = [summary.title(), summary.model.clone().into()];

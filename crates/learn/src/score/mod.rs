@@ -1,6 +1,7 @@
 //! How well a model answers: metrics, predictions, importance and verdicts.
 
 mod breakdown;
+mod calibration;
 mod cases;
 mod grouping;
 mod importance;
@@ -17,6 +18,7 @@ mod verdict;
 mod walk;
 
 pub use breakdown::{GroupScore, TestGroups};
+pub use calibration::ReliabilityBin;
 pub use importance::{Importance, importance};
 pub use known::{KnownShare, UnseenDecisions};
 pub use leak::{Leak, find_leaks};

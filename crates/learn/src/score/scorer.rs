@@ -6,6 +6,7 @@ use fliplab_core::rng;
 use smallvec::SmallVec;
 
 use super::breakdown::Credit;
+use super::calibration::brier;
 use super::predictions::{AnswerValue, Prediction};
 use super::tally::{Metric, Tally};
 use super::walk::Listed;
@@ -129,13 +130,16 @@ impl<'a> Scorer<'a> {
             return;
         }
 
-        let top3 = moves.map(|_| share(&options, is_right, 3));
-        let (mut probability, mut loss) = (None, None);
+        tally.add_top3(moves.map(|_| share(&options, is_right, 3)));
+        let mut probability = None;
         if self.output == Output::Logits {
             softmax(&mut options);
             let right = (0..options.len()).filter(|&option| is_right(option));
             let right: f64 = right.map(|option| options[option]).sum();
-            (probability, loss) = (Some(options[guess]), Some(-log_share(right, 1.0)));
+            let has_two_classes = moves.is_none() && options.len() == 2;
+            let losses = [-log_share(right, 1.0), brier(&options, is_right, has_two_classes)];
+            tally.add_probabilities(losses, options[guess], credit);
+            probability = Some(options[guess]);
             if self.listed.predictions && moves.is_none() {
                 tally.predictions.probabilities.extend(options.iter().map(|&p| p as f32));
             }
@@ -143,7 +147,7 @@ impl<'a> Scorer<'a> {
 
         let truth = if is_right(guess) { guess } else { truth };
         self.add_test(tally, label, moves.map_or(1, Moves::len), credit);
-        tally.add_top3_and_loss(top3, loss);
+
         if !self.shares_ties && options.len() <= MAX_CONFUSED {
             tally.add_confusion(options.len(), truth, guess);
         }

@@ -6,6 +6,7 @@ use fliplab_core::stats::{Cluster, Estimate, Quantity};
 use serde::{Deserialize, Serialize};
 
 use super::breakdown::Credit;
+use super::calibration::{Reliability, ReliabilityBin};
 use super::mistakes::WorstMistakes;
 use super::predictions::Predictions;
 
@@ -49,6 +50,8 @@ pub struct Tally {
     credit: f64,
     top3: Option<f64>,
     loss: Option<f64>,
+    brier: Option<f64>,
+    reliability: Reliability,
     moments: Moments,
     clusters: Vec<Cluster>,
     confusion: Vec<Vec<u64>>,
@@ -83,6 +86,8 @@ pub struct Score {
     pub r2: Option<f64>,
     pub top3: Option<f64>,
     pub log_loss: Option<f64>,
+    pub brier: Option<f64>,
+    pub reliability: Vec<ReliabilityBin>,
     pub(crate) clusters: Vec<Cluster>,
     /// True classes down, predicted ones across.
     pub confusion: Vec<Vec<u64>>,
@@ -125,9 +130,21 @@ impl Tally {
         }
     }
 
-    pub(super) fn add_top3_and_loss(&mut self, top3: Option<f64>, loss: Option<f64>) {
-        let sum = |a: Option<f64>, b| a.into_iter().chain(b).reduce(|a, b| a + b);
-        (self.top3, self.loss) = (sum(self.top3, top3), sum(self.loss, loss));
+    pub(super) fn add_top3(&mut self, credit: Option<f64>) {
+        add_to(&mut self.top3, credit);
+    }
+
+    /// Counts how good the probabilities of a test decision were. The model gave its own answer
+    /// this `probability`, and got this `credit` for it.
+    pub(super) fn add_probabilities(
+        &mut self,
+        [loss, brier]: [f64; 2],
+        probability: f64,
+        credit: f64,
+    ) {
+        add_to(&mut self.loss, Some(loss));
+        add_to(&mut self.brier, Some(brier));
+        self.reliability.add(probability, credit);
     }
 
     pub(super) fn add_plotted(&mut self, key: u64, truth: f64, predicted: f64) {
@@ -171,7 +188,10 @@ impl Tally {
         self.decisions += other.decisions;
         self.credit += other.credit;
 
-        self.add_top3_and_loss(other.top3, other.loss);
+        add_to(&mut self.top3, other.top3);
+        add_to(&mut self.loss, other.loss);
+        add_to(&mut self.brier, other.brier);
+        self.reliability.merge(&other.reliability);
         self.add_moments(other.decisions, other.moments);
         self.clusters.extend(other.clusters);
         self.predictions.append(other.predictions);
@@ -214,9 +234,16 @@ impl Tally {
             predicted: self.plotted.iter().map(|&(_, truth, guess)| (truth, guess)).collect(),
             top3: self.top3.map(mean),
             log_loss: self.loss.map(mean),
+            brier: self.brier.map(mean),
+            reliability: self.reliability.bins(),
             clusters: units.into_values().collect(),
             confusion: self.confusion,
             by_turn: by_turn.collect(),
         }
     }
+}
+
+/// Adds to a sum that is absent until it has a term.
+fn add_to(sum: &mut Option<f64>, term: Option<f64>) {
+    *sum = sum.iter().copied().chain(term).reduce(|a, b| a + b);
 }
