@@ -1,5 +1,6 @@
 //! Plays games: self-play, matches, replays, and exact tree walks of small games.
 
+mod continuation;
 mod exact;
 mod kernel;
 mod lockstep;

@@ -65,7 +65,7 @@ pub struct SelfPlay {
 
 /// How games are played. All strategies give the same games.
 #[derive(Clone, Copy)]
-enum Strategy {
+pub(super) enum Strategy {
     Lanes(Kernel, [SimplePlayer; 2]),
     Lockstep,
     OneByOne,
@@ -141,7 +141,7 @@ impl SelfPlay {
         Ok(())
     }
 
-    fn strategy(&self) -> Result<Strategy> {
+    pub(super) fn strategy(&self) -> Result<Strategy> {
         Ok(match self.simple_players {
             Some(players) => Strategy::Lanes(Kernel::chosen()?, players),
             None if answers_in_batches(self.players())? => Strategy::Lockstep,
@@ -149,7 +149,7 @@ impl SelfPlay {
         })
     }
 
-    fn players(&self) -> [&dyn Player; 2] {
+    pub(super) fn players(&self) -> [&dyn Player; 2] {
         self.players.each_ref().map(|player| &**player)
     }
 
@@ -183,7 +183,7 @@ impl SelfPlay {
     ) -> Vec<(u64, GameRecord)> {
         let mut kept = Vec::with_capacity((attempts.end - attempts.start) as usize);
         for first in attempts.step_by(BATCH) {
-            let mut batch = GameBatch::new(players, self.seed, first);
+            let mut batch = GameBatch::new(players, &self.rules.start(), self.seed, first);
             (kernel.play)(&mut batch);
             for lane in 0..BATCH {
                 let (result, moves) = batch.end(lane);
@@ -209,14 +209,6 @@ impl SelfPlay {
     /// Whether every attempt gives the same game, so that more attempts are futile.
     fn never_varies(&self, progress: &Progress) -> Result<bool> {
         let line = Line::replay(self.rules, &self.attempt(0, progress)?.moves)?;
-        for (turn, &mv) in line.history().moves.iter().enumerate() {
-            let history = line.history().at(turn);
-            let choice = self.players[history.position().side as usize]
-                .choose(history, history.position().legal)?;
-            if choice.probability(mv) < 1.0 {
-                return Ok(false);
-            }
-        }
-        Ok(!self.alternate)
+        Ok(!self.alternate && self.likelihood(line.history(), 0)? >= 1.0)
     }
 }

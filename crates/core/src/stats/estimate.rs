@@ -45,6 +45,14 @@ pub enum Quantity {
     Error,
 }
 
+impl Quantity {
+    /// The bounds of the difference of two means.
+    fn differences(self) -> (f64, f64) {
+        let bound = if self == Self::Share { 1.0 } else { f64::INFINITY };
+        (-bound, bound)
+    }
+}
+
 /// A mean with its uncertainty.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
@@ -124,10 +132,10 @@ impl Estimate {
 
         let differing = units.values().filter(|(_, gap)| gap.abs() > EPSILON).count();
         let influences = Vec::from_iter(units.values().map(|(influence, _)| *influence));
-        let bound = if quantity == Quantity::Share { 1.0 } else { f64::INFINITY };
+
         Self {
             mean,
-            range: (-bound, bound),
+            range: quantity.differences(),
             by_unit: SamplingError::of(&influences, quantity == Quantity::Error),
             by_seed: SamplingError::default(),
             units: units.len(),
@@ -165,6 +173,22 @@ impl Estimate {
         let by_unit = SamplingError { error, freedom: units as f64 - 1.0, skew: 0.0 };
         let by_seed = SamplingError::default();
         Self { mean, range: (0.0, 1.0), by_unit, by_seed, units, differing: units }
+    }
+
+    /// The difference of two independent means, of which only the intervals are known.
+    pub fn unpaired(a: (f64, (f64, f64)), b: (f64, (f64, f64)), quantity: Quantity) -> Self {
+        /// So many that Student's t is the normal distribution.
+        const UNITS: usize = 1 << 20;
+
+        let half_width = |(mean, (low, high)): (f64, (f64, f64))| (mean - low).max(high - mean);
+        let error = half_width(a).hypot(half_width(b)) / Z;
+        Self { range: quantity.differences(), ..Self::of_share(a.0 - b.0, error, UNITS) }
+    }
+
+    /// The distance of the mean from a known `value`.
+    pub fn minus(self, value: f64) -> Self {
+        let range = (self.range.0 - value, self.range.1 - value);
+        Self { mean: self.mean - value, range, differing: self.units, ..self }
     }
 
     /// The mean of the seeds' `scores`, where `self` pools the units of all seeds. A few seeds can

@@ -140,3 +140,9 @@ fn ratings_recover_the_differences_that_made_the_scores() {
     let scores = truth.map(|a| truth.map(|b| 1.0 / (1.0 + 10f64.powf((b - a) / 400.0))).to_vec());
     assert_near(&bradley_terry(&scores, 1000), &truth, 1e-6);
 }
+
+#[test]
+fn the_margins_of_two_independent_means_add_as_the_sides_of_a_right_triangle() {
+    let difference = Estimate::unpaired((0.6, (0.57, 0.63)), (0.5, (0.47, 0.54)), SHARE);
+    assert_near(&ends(difference), &[0.05, 0.15], 1e-5);
+}

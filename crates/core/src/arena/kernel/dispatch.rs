@@ -77,7 +77,7 @@ mod tests {
                 };
                 let expected: Vec<GameRecord> = (first..).take(BATCH).map(&mut ordinary).collect();
                 for kernel in Kernel::available() {
-                    let mut batch = GameBatch::new(players, 5, first);
+                    let mut batch = GameBatch::new(players, &Rules::Othello.start(), 5, first);
                     (kernel.play)(&mut batch);
                     for (lane, game) in expected.iter().enumerate() {
                         assert_eq!(batch.record(lane), *game, "{} with {players:?}", kernel.name);

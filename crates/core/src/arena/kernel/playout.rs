@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::vector::{PASS, Vector, flips};
 use crate::game::othello::{bits, final_margin};
-use crate::game::{Move, Rules};
+use crate::game::{Move, Position, Side};
 use crate::player::SimplePlayer;
 use crate::record::GameRecord;
 use crate::rng::Rng;
@@ -14,10 +14,11 @@ pub(crate) const BATCH: usize = 32;
 
 /// Consecutive attempts of one seed. Each array has a word for each game.
 pub(crate) struct GameBatch {
-    /// Black's, then White's.
+    /// That of the side to move, then the other.
     players: [SimplePlayer; 2],
+    first_side: Side,
     rngs: [[u64; BATCH]; 2],
-    /// Black's and White's discs at the end.
+    /// The discs of those two sides: at the start, and once it has been played at the end.
     discs: [[u64; BATCH]; 2],
     /// The turns, a byte each and eight to a word. No game has more passes than moves.
     turns: [[u64; BATCH]; 16],
@@ -26,19 +27,27 @@ pub(crate) struct GameBatch {
 }
 
 impl GameBatch {
-    pub(crate) fn new(players: [SimplePlayer; 2], seed: u64, first: u64) -> Self {
+    /// Games that go on from `start`. The `players` are Black's, then White's.
+    pub(crate) fn new(players: [SimplePlayer; 2], start: &Position, seed: u64, first: u64) -> Self {
         let states: [_; BATCH] =
             std::array::from_fn(|lane| Rng::new(seed, first + lane as u64).state);
-        let rngs = [0, 1].map(|half| states.map(|state| state[half]));
-        Self { players, rngs, discs: [[0; BATCH]; 2], turns: [[0; BATCH]; 16], words: 0 }
+        Self {
+            players: [start.side, start.side.other()].map(|side| players[side as usize]),
+            first_side: start.side,
+            rngs: [0, 1].map(|half| states.map(|state| state[half])),
+            discs: [[start.own; BATCH], [start.opp; BATCH]],
+            turns: [[0; BATCH]; 16],
+            words: 0,
+        }
     }
 
-    /// A game's result, and its number of moves.
+    /// A game's result for Black, and its number of moves.
     pub(crate) fn end(&self, lane: usize) -> (i8, usize) {
-        let (black, white) = (self.discs[0][lane], self.discs[1][lane]);
-        (final_margin(black, white), (black | white).count_ones() as usize - 4)
+        let (own, opp) = (self.discs[0][lane], self.discs[1][lane]);
+        (self.first_side.sign() * final_margin(own, opp), (own | opp).count_ones() as usize - 4)
     }
 
+    /// The moves that were played in a lane, with the result.
     pub(crate) fn record(&self, lane: usize) -> GameRecord {
         let (mut moves, mut count) = ([Move(0); 72], 0);
         for turns in self.turns[..self.words].iter().map(|words| words[lane]) {
@@ -66,12 +75,13 @@ impl GameBatch {
 )]
 pub(super) fn play<V: Vector, const N: usize>(batch: &mut GameBatch) {
     let lanes = |vector: usize| vector * (BATCH / N)..(vector + 1) * (BATCH / N);
-    let (start, none) = (Rules::Othello.start(), V::splat(0));
-    let mut discs = [[V::splat(start.own); N], [V::splat(start.opp); N]];
-
-    let mut rngs = [[none; 2]; N];
+    let none = V::splat(0);
+    let (mut discs, mut rngs) = ([[none; N]; 2], [[none; 2]; N]);
     for v in 0..N {
-        rngs[v] = [V::load(&batch.rngs[0][lanes(v)]), V::load(&batch.rngs[1][lanes(v)])];
+        for half in 0..2 {
+            discs[half][v] = V::load(&batch.discs[half][lanes(v)]);
+            rngs[v][half] = V::load(&batch.rngs[half][lanes(v)]);
+        }
     }
 
     let (mut options, mut picks, mut turns, mut last) =
