@@ -1,11 +1,12 @@
 //! The keys of one experiment, once variants and overrides have been applied.
 
 use fliplab_core::error::{Error, Result, check_range};
-use fliplab_core::feature::Definitions;
+use fliplab_core::feature::{Definitions, Label};
 use fliplab_core::inputs::{InputFile, Inputs, Visitor};
 use fliplab_core::player::PlayerSpec;
 use fliplab_learn::dataset::{GamesSpec, Holdout, PositionsSpec, RowSpec, SplitSpec, TableSpec};
 use fliplab_learn::model::{MAX_TRIALS, ModelSettings};
+use fliplab_learn::score::Overlap;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,8 @@ pub struct Config {
     /// Gives the test score for each value of these tags, expressions or columns.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) breakdown: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) ceiling: Option<CeilingSpec>,
     pub(crate) games: Option<GamesSpec>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) positions: Option<PositionsSpec>,
@@ -61,6 +64,7 @@ impl Default for Config {
             seed: 1,
             seeds: 1,
             breakdown: Vec::new(),
+            ceiling: None,
             games: None,
             positions: None,
             table: None,
@@ -78,6 +82,31 @@ impl Default for Config {
     }
 }
 
+impl Config {
+    /// The games, if fliplab plays them itself.
+    pub(crate) fn self_play(&self) -> Option<&GamesSpec> {
+        self.games.as_ref().filter(|games| games.files.is_empty())
+    }
+
+    /// The number of turns labelled by a random opening move. A teacher's label there is valid.
+    pub(crate) fn random_labels(&self) -> usize {
+        let Self { games, rows, .. } = self;
+        let imitates = rows.label.of_games().is_ok_and(Label::is_move) && rows.teacher.is_none();
+        games.as_ref().filter(|_| imitates).map_or(0, |games| games.random_plies)
+    }
+
+    /// How training and test rows overlap among the fits in a mean over `seeds` seeds.
+    pub(crate) fn overlap(&self, seeds: usize) -> Overlap {
+        let split = &self.split;
+        let has_one_split = split.seed.is_some() || !split.test_files.is_empty();
+        match split.folds {
+            Some(folds) => Overlap::Folds(folds),
+            None if self.self_play().is_some() || has_one_split => Overlap::None,
+            None => Overlap::Seeds(seeds, split.test),
+        }
+    }
+}
+
 /// The models' inputs are known only after parsing, in [`Settings`](super::Settings).
 impl Inputs for Config {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
@@ -89,6 +118,23 @@ impl Inputs for Config {
         visitor.field("split", &mut self.split)?;
         visitor.field("play", &mut self.play)?;
         visitor.field("rounds", &mut self.rounds)
+    }
+}
+
+/// Measures the best score that any model could reach on self-play.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CeilingSpec {
+    /// The decisions that are played on: by default 2,000, or 400 for slow players.
+    pub(crate) decisions: Option<usize>,
+    /// The playouts of each move: by default 512, or 32 for slow players.
+    pub(crate) playouts: Option<usize>,
+}
+
+impl CeilingSpec {
+    pub(super) fn check(&self) -> Result<()> {
+        check_range("decisions", self.decisions.unwrap_or(10), 10..=1_000_000)?;
+        check_range("playouts", self.playouts.unwrap_or(2), 2..=100_000)
     }
 }
 

@@ -9,7 +9,8 @@ use serde_json::{Map, Value, json};
 use super::source::from_toml;
 
 /// The top-level keys that hold tables.
-pub(super) const TABLES: [&str; 13] = [
+pub(super) const TABLES: [&str; 14] = [
+    "ceiling",
     "games",
     "positions",
     "table",
@@ -85,7 +86,8 @@ fn canonical_name<'a>(kind: &Option<ModelKind>, key: &'a str) -> &'a str {
     kind.as_ref().map_or(key, |kind| kind.canonical_name(key))
 }
 
-/// Removes the tables that are set to `false`. A model set to `true` gets its defaults.
+/// Removes the tables that are set to `false`. A model or `ceiling` set to `true` gets its
+/// defaults.
 pub(super) fn prune(document: &mut Value) {
     let Some(top) = document.as_object_mut() else { return };
     top.retain(|key, value| *value != false || !TABLES.contains(&key.as_str()));
@@ -96,6 +98,9 @@ pub(super) fn prune(document: &mut Value) {
     }
 
     top.retain(|key, value| key != "breakdown" || *value != false && *value != json!([false]));
+    if let Some(ceiling @ Value::Bool(true)) = top.get_mut("ceiling") {
+        *ceiling = json!({});
+    }
     if let Some(Value::Object(games)) = top.get_mut("games") {
         games.retain(|key, value| key != "where" || *value != false);
     }

@@ -70,6 +70,9 @@ impl Study {
         written["sweep"] =
             variant.axes.iter().map(|axis| (axis.key.clone(), values(axis))).collect();
         tidy(&mut written, 0);
+        if config.ceiling.is_some() && written["ceiling"].is_null() {
+            written["ceiling"] = true.into();
+        }
         written
     }
 

@@ -12,7 +12,7 @@ use fliplab_learn::dataset;
 use fliplab_learn::model::{BASELINE, ModelGrid, ModelSettings};
 use indexmap::{IndexMap, IndexSet};
 
-use super::keys::{Config, TuningSpec};
+use super::keys::{CeilingSpec, Config, TuningSpec};
 use super::layered::{LayeredConfig, Origins};
 use super::registry::Registry;
 
@@ -67,6 +67,7 @@ impl Settings {
         settings.identify_players(registry)?;
         settings.config.split.check().key("split")?;
         settings.config.tuning.as_ref().map(TuningSpec::check).transpose().key("tuning")?;
+        settings.config.ceiling.as_ref().map(CeilingSpec::check).transpose().key("ceiling")?;
         normalize_source(&mut settings.config, document.value["rows"].get("label").is_some())?;
 
         let fetch = settings.config.fetch.clone();

@@ -37,6 +37,7 @@ pub fn schema(registry: &Registry) -> Value {
     for key in TABLES {
         keys[key] = removable(keys[key].take());
     }
+    keys["ceiling"] = json!({ "anyOf": [keys["ceiling"].take(), flag] });
     schema
 }
 

@@ -24,6 +24,12 @@ impl ReportFolder {
         let keys = jobs.iter().map(|job| (&job.stem, &job.keys.scores, &job.keys.play));
         let mut hash = disk::digest(&Vec::from_iter(keys));
 
+        let ceilings =
+            Vec::from_iter(jobs.iter().filter_map(|job| job.experiment.config().ceiling));
+        if !ceilings.is_empty() {
+            hash = disk::digest(&(hash, ceilings));
+        }
+
         // Slugs drop characters and file systems may ignore case, so such names are hashed too.
         let of_jobs =
             jobs.iter().flat_map(|job| job.experiment.point.variant.iter().chain([&job.spec.name]));

@@ -31,6 +31,7 @@ const CHECKPOINT: &str = "checkpoint.json";
 const SCORES: &str = "scores.json";
 const PREDICTIONS: &str = "predictions.csv";
 const PLAY: &str = "play.json";
+pub(super) const RETEST: &str = "retest.json";
 
 /// What is cached of a fit beside its model file.
 #[derive(Serialize, Deserialize)]
@@ -97,7 +98,7 @@ struct TestResults {
 }
 
 impl Job<'_> {
-    fn cache(&self) -> Cache {
+    pub(super) fn cache(&self) -> Cache {
         let shared = self.environment.cache();
         Cache { folder: self.scratch.map_or(shared.folder, Into::into), ..shared }
     }
@@ -138,12 +139,15 @@ impl Job<'_> {
         if is_tuned { tunings * self.experiment.trials[self.nth].len() } else { 0 }
     }
 
-    /// Removes the job's fit, checkpoint, scores and matches from the cache.
+    /// Removes all of the job's work from the cache.
     pub(super) fn evict(&self) {
         let CacheKeys { model, scores, play } = &self.keys;
-        let entries = [(model, FIT), (model, CHECKPOINT), (scores, SCORES)];
+        let entries = [(model, FIT), (model, CHECKPOINT), (scores, SCORES), (scores, RETEST)];
         for (key, what) in entries.into_iter().chain(play.iter().map(|key| (key, PLAY))) {
             self.cache().entry(key, what).remove();
+        }
+        if self.nth == 0 {
+            self.evict_ceiling();
         }
     }
 
@@ -202,6 +206,17 @@ impl Job<'_> {
         Ok((fitted, fit))
     }
 
+    /// The model of a finished job. A foreign model's file may not load, and it is fitted again.
+    pub(super) fn model(&self) -> Result<Arc<FittedModel>> {
+        self.saved().or_else(|_| {
+            let prepared = &PreparedData::new(self.experiment, self.environment, false)?;
+            let (spec, _) = self.choose(self.training(prepared, &prepared.main), None)?;
+            let (gauntlet, catalog) = (None, &self.environment.registry.catalog);
+            let training = self.training(prepared, &prepared.main);
+            Ok(rounds::fit(self.experiment, &spec, training, gauntlet, catalog)?.0)
+        })
+    }
+
     /// Tunes, fits and scores the model.
     pub(super) fn fit_and_score(
         &self,
@@ -236,7 +251,8 @@ impl Job<'_> {
             _ => tallies.test.worst.mistakes(data, &prepared.task)?,
         };
 
-        let breakdown = prepared.groups.scores(data, &tallies.test, self.experiment.overlap(1))?;
+        let breakdown =
+            prepared.groups.scores(data, &tallies.test, self.experiment.config().overlap(1))?;
         let scores = JobScores {
             model,
             predictions: predictions.transpose()?,

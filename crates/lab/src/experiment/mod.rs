@@ -2,8 +2,10 @@
 
 mod cache;
 mod cache_keys;
+mod ceiling;
 mod environment;
 mod folder;
+mod fresh;
 mod job;
 mod memory;
 mod plan;
@@ -21,6 +23,7 @@ mod tuning;
 mod unidentified;
 mod upgrade;
 mod warnings;
+mod winners;
 
 pub use environment::Environment;
 pub use plan::{Plan, PlannedFit};

@@ -8,7 +8,7 @@ use fliplab_core::error::Result;
 use fliplab_core::feature::Dropped;
 use fliplab_learn::model::Plot;
 use fliplab_learn::score::{
-    GroupScore, Importance, KnownShare, Metric, Mistake, ReliabilityBin, Verdict,
+    Ceiling, GroupScore, Importance, KnownShare, Metric, Mistake, ReliabilityBin, Score, Verdict,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -30,7 +30,8 @@ pub struct Results {
     pub report: PathBuf,
     /// One entry for each experiment, model and seed that could be fitted.
     pub results: Vec<Entry>,
-    /// The fits without a leak that beat their baseline, corrected for multiple comparisons.
+    /// The fits without a leak that beat their baseline, corrected for multiple comparisons. On
+    /// self-play, one that does so narrowly must do so again on fresh games.
     #[serde(default)]
     pub winners: Vec<Winner>,
     /// What could mislead a reader of these results, each with its remedy.
@@ -45,6 +46,8 @@ pub struct Results {
 
 impl Results {
     pub(crate) const FILE: &str = "results.json";
+    /// Each entry's test score game by game, for comparing it with another run's.
+    pub(crate) const BY_GAME: &str = "by-game.parquet";
 
     /// Opens a report, given its folder or its `results.json`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -83,6 +86,12 @@ pub struct Winner {
     pub experiment: String,
     /// Its name under `[models]`.
     pub model: String,
+}
+
+impl Winner {
+    pub(crate) fn of(fit: &Summary) -> Self {
+        Self { experiment: fit.experiment.clone(), model: fit.model.clone() }
+    }
 }
 
 /// One model of one experiment and seed.
@@ -175,6 +184,54 @@ pub struct Entry {
     pub(crate) mistakes: Vec<Mistake>,
 }
 
+impl Entry {
+    /// An entry that has only what follows from one `test` score.
+    pub(crate) fn of_test(test: &Score) -> Self {
+        Self {
+            experiment: String::new(),
+            model: String::new(),
+            seed: 0,
+            fitted_by: None,
+            tuned: None,
+            trials: Vec::new(),
+            metric: test.metric,
+            train: None,
+            test: test.value,
+            test_low: None,
+            test_high: None,
+            unseen: None,
+            breakdown: Vec::new(),
+            rmse: test.rmse,
+            r2: test.r2,
+            train_rows: 0,
+            test_rows: test.rows,
+            test_decisions: test.decisions,
+            verdict: None,
+            p_value: None,
+            detectable: None,
+            leaks: Vec::new(),
+            dataset: None,
+            teacher_dataset: None,
+            model_file: PathBuf::new(),
+            predictions_file: None,
+            play: Vec::new(),
+            exact: None,
+            cannot_play: None,
+            unplayable: false,
+            top3: test.top3,
+            log_loss: test.log_loss,
+            brier: test.brier,
+            reliability: test.reliability.clone(),
+            confusion: test.confusion.clone(),
+            by_turn: Vec::new(),
+            predicted: test.predicted.clone(),
+            importance: Vec::new(),
+            plots: Vec::new(),
+            mistakes: Vec::new(),
+        }
+    }
+}
+
 /// A score on some of the test decisions.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct UnseenScore {
@@ -189,6 +246,8 @@ pub(crate) struct UnseenScore {
 pub struct Summary {
     pub(crate) experiment: String,
     pub(crate) model: String,
+    /// A hash of all that shaped the model. Results before release 0.3 have none.
+    pub(crate) fit: Option<String>,
     pub(crate) seeds: usize,
     /// The seeds whose own verdict is `above`. Release 0.1 did not count them.
     #[serde(default)]
@@ -200,7 +259,11 @@ pub struct Summary {
     pub(crate) test_high: Option<f64>,
     pub(crate) verdict: Option<Verdict>,
     pub(crate) p_value: Option<f64>,
+    pub(crate) p_uncorrected: Option<f64>,
     pub(crate) detectable: Option<f64>,
+    /// Its second test, if it won narrowly on self-play.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) fresh: Option<FreshTest>,
     pub(crate) leaks: Vec<String>,
     /// Whether train is far better than test.
     pub(crate) overfits: bool,
@@ -213,6 +276,17 @@ pub struct Summary {
     /// The most lines lost by any seed, and the mean score.
     pub(crate) exact: Option<ExactScore>,
     pub(crate) published: Option<Published>,
+}
+
+/// A model against its baseline on fresh games, over all of its seeds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct FreshTest {
+    pub(crate) games: usize,
+    pub(crate) test: f64,
+    pub(crate) test_low: f64,
+    pub(crate) test_high: f64,
+    pub(crate) baseline: f64,
+    pub(crate) verdict: Verdict,
 }
 
 /// A paired test of two models of one experiment, or of one model in two experiments.
@@ -239,6 +313,14 @@ pub struct ExperimentInfo {
     pub(crate) sweep: Map<String, Value>,
     pub(crate) settings: Config,
     pub(crate) leaks: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) ceiling: Option<Ceiling>,
+    /// Why there is none, although the config asks for one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) no_ceiling: Option<String>,
+    /// Identifies the games or the files that its test set is drawn from. Results before release
+    /// 0.3 do not say.
+    pub(crate) test_source: Option<String>,
     pub(crate) classes: Vec<String>,
     pub(crate) games: Option<usize>,
     pub(crate) played: Option<usize>,

@@ -93,7 +93,7 @@ pub(super) fn fit(
         batches.drain(..batches.len().saturating_sub(window));
 
         let data = Data::of_games(batches.concat(), extractor, spec.kind.needs == Needs::Rows)?
-            .without_openings(experiment.random_labels())?;
+            .without_openings(experiment.config().random_labels())?;
         let fold = Fold::new(Split::uniform(data.len(), Role::Train));
         fitted = Arc::new(spec.fit(Training { data: &data, fold: &fold, context, ..first })?);
     }

@@ -1,13 +1,13 @@
 //! Runs a plan. One experiment's data is in memory at a time, and its jobs run in parallel.
 
-use std::path::PathBuf;
-
 use fliplab_core::disk::{self, FORMAT};
 use fliplab_core::error::{Error, ErrorKind, Result};
 use fliplab_core::progress::{Event, Progress};
 use fliplab_learn::dataset::{Dataset, Manifest};
+use fliplab_learn::score::{self, Leak};
 use rayon::prelude::*;
 
+use super::ceiling::{self, Ceilings};
 use super::environment::Environment;
 use super::folder::ReportFolder;
 use super::job::{Job, JobScores};
@@ -17,6 +17,7 @@ use super::results::{Entry, ExperimentInfo, Results};
 use super::strength::MatchResults;
 use super::summary::{self, FinishedJob};
 use super::warnings::warnings;
+use super::winners;
 
 impl Plan {
     /// Makes the datasets and the fits, and writes the report's config and models.
@@ -35,21 +36,36 @@ impl Plan {
 
         let steps: usize = all_jobs.iter().map(|job| 1 + job.trial_count()).sum();
         environment.progress.stage("Fitting and playing", steps);
-        let (mut done, mut failures) = (Vec::new(), Vec::new());
+        let mut outcome = Outcome::default();
         for jobs in &jobs {
-            let (mut finished, failed) = run_experiment(jobs);
+            outcome.add_experiment(jobs);
             environment.progress.check()?;
-            summary::add_verdicts(&mut finished);
-            done.extend(finished);
-            failures.extend(failed);
         }
+        let Outcome { mut done, failures, ceilings } = outcome;
         if done.is_empty() {
             return Err(nothing_fitted(&failures[0], environment.progress));
         }
+        let mut failures = Vec::from_iter(failures.iter().map(Error::to_string));
+
+        summary::share_leaks(&mut done);
+        let too_good = ceiling::passing(&done, &ceilings);
+        for done in done.iter_mut().filter(|done| too_good.contains(&done.entry.experiment)) {
+            done.entry.leaks.push(Leak::AboveCeiling.name().into());
+        }
+
+        let experiments = summary::by_experiment(&done);
+        let (mut summary, comparisons) = summary::summarise(&experiments);
+        let (untested, causes): (Vec<_>, Vec<_>) =
+            winners::retest(&mut summary, &experiments)?.into_iter().unzip();
+        let mut winners = winners::winners(&summary);
+        winners.retain(|winner| !untested.contains(winner));
+        failures.extend(causes);
 
         // Work so far went only to the cache, so a killed run leaves no partial report.
         let report = folder.for_outcome(&done, !failures.is_empty())?;
         disk::write(&report.join("config.toml"), config)?;
+        let tests = done.iter().map(|done| &done.scores.test);
+        score::write_by_game(&report.join(Results::BY_GAME), tests)?;
         done.par_iter_mut().try_for_each(|FinishedJob { job, entry, .. }| {
             let (model, predictions) = job.files(&report);
             entry.model_file = environment.relative(&model);
@@ -57,25 +73,24 @@ impl Plan {
             job.copy_to_report(&report)
         })?;
 
-        summary::share_leaks(&mut done);
-        let (summary, comparisons, winners) = summary::summarise(&done);
         let warnings = warnings(&done);
         warnings.iter().for_each(|warning| environment.progress.warn(warning.clone()));
 
         let by_point = done.chunk_by(|a, b| a.entry.experiment == b.entry.experiment);
+        let info = |done: &[FinishedJob]| experiment_info(&done[0], &ceilings);
         Ok(Results {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
             name: self.study.name.clone(),
             about: self.study.about.clone(),
             report: environment.relative(&report),
-            experiments: by_point.map(|done| experiment_info(&done[0])).collect::<Result<_>>()?,
+            experiments: by_point.map(info).collect::<Result<_>>()?,
             results: done.into_iter().map(|done| done.entry).collect(),
             winners,
             warnings: [self.study.warnings.clone(), warnings].concat(),
             summary,
             comparisons,
-            failures: failures.iter().map(Error::to_string).collect(),
+            failures,
         })
     }
 }
@@ -91,36 +106,53 @@ fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
     }
 }
 
-/// Returns the jobs that finished, and the errors of the others.
-fn run_experiment<'a>(jobs: &'a [Job<'a>]) -> (Vec<FinishedJob<'a>>, Vec<Error>) {
-    let Job { experiment, environment, predictions, .. } = jobs[0];
-    environment.progress.detail(experiment.point.name.clone());
+/// What has come of the jobs so far.
+#[derive(Default)]
+struct Outcome<'a> {
+    done: Vec<FinishedJob<'a>>,
+    failures: Vec<Error>,
+    ceilings: Ceilings<'a>,
+}
 
-    let mut cached: Vec<Option<JobScores>> = jobs.par_iter().map(Job::cached).collect();
-    let needs_data = cached.iter().any(Option::is_none);
-    let prepared = needs_data.then(|| PreparedData::new(experiment, environment, predictions));
+impl<'a> Outcome<'a> {
+    /// Runs the jobs of one experiment and seed.
+    fn add_experiment(&mut self, jobs: &'a [Job<'a>]) {
+        let Job { experiment, environment, predictions, .. } = jobs[0];
+        environment.progress.detail(experiment.point.name.clone());
 
-    // If the data or the baseline fails, every model would fail with the same error.
-    let start = prepared.transpose().and_then(|prepared| {
-        Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref())?, prepared))
-    });
-    let (baseline, prepared) = match start {
-        Ok(start) => start,
-        Err(error) => return (Vec::new(), vec![report_failure(error, &jobs[0], None)]),
-    };
+        let mut cached: Vec<Option<JobScores>> = jobs.par_iter().map(Job::cached).collect();
+        let needs_data = cached.iter().any(Option::is_none);
+        let prepared = needs_data.then(|| PreparedData::new(experiment, environment, predictions));
 
-    let run = |(job, cached): (&'a Job, _)| {
-        run_job(job, cached, prepared.as_ref())
-            .map_err(|error| report_failure(error, job, Some(&job.spec.name)))
-    };
-    let (mut done, mut failures) = (vec![baseline], Vec::new());
-    for outcome in jobs[1..].par_iter().zip(cached).with_max_len(1).map(run).collect::<Vec<_>>() {
-        match outcome {
-            Ok(finished) => done.push(finished),
-            Err(error) => failures.push(error),
+        // If the data or the baseline fails, every model would fail with the same error.
+        let start = prepared.transpose().and_then(|prepared| {
+            Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref())?, prepared))
+        });
+        let (baseline, prepared) = match start {
+            Ok(start) => start,
+            Err(error) => return self.failures.push(report_failure(error, &jobs[0], None)),
+        };
+
+        let run = |(job, cached): (&'a Job, _)| {
+            run_job(job, cached, prepared.as_ref())
+                .map_err(|error| report_failure(error, job, Some(&job.spec.name)))
+        };
+        let others = jobs[1..].par_iter().zip(cached).with_max_len(1).map(run);
+        let mut done = vec![baseline];
+        for outcome in others.collect::<Vec<_>>() {
+            match outcome {
+                Ok(finished) => done.push(finished),
+                Err(error) => self.failures.push(error),
+            }
+        }
+        summary::add_verdicts(&mut done);
+        self.done.extend(done);
+
+        match jobs[0].ceiling(prepared.as_ref().map(|prepared| &prepared.data)) {
+            Ok(ceiling) => self.ceilings.extend(ceiling.map(|it| (&*experiment.point.name, it))),
+            Err(error) => self.failures.push(report_failure(error, &jobs[0], Some("ceiling"))),
         }
     }
-    (done, failures)
 }
 
 /// Adds the job's name to an error, and sends it to the listener at once.
@@ -175,42 +207,25 @@ fn entry(job: &Job, scores: &JobScores, played: MatchResults) -> Entry {
         trials: tuned.as_ref().map(|tuned| tuned.trials.clone()).unwrap_or_default(),
         metric: train.metric,
         train: train.value,
-        test: test.value,
-        test_low: None,
-        test_high: None,
-        unseen: None,
         breakdown: scores.breakdown.clone(),
-        rmse: test.rmse,
-        r2: test.r2,
         train_rows: train.rows,
-        test_rows: test.rows,
-        test_decisions: test.decisions,
-        verdict: None,
-        p_value: None,
-        detectable: None,
         leaks: scores.leaks.clone(),
         dataset: experiment.dataset().and_then(folder),
         teacher_dataset: experiment.teacher_dataset().and_then(folder),
-        model_file: PathBuf::new(),
-        predictions_file: None,
         play: played.strengths,
         exact: played.exact,
         cannot_play: played.refusal,
         unplayable: scores.is_unplayable,
-        top3: test.top3,
-        log_loss: test.log_loss,
-        brier: test.brier,
-        reliability: test.reliability.clone(),
-        confusion: test.confusion.clone(),
         by_turn: if experiment.task.table.is_none() { test.by_turn.clone() } else { Vec::new() },
-        predicted: test.predicted.clone(),
         importance: scores.importance.clone(),
         plots: scores.plots.clone(),
         mistakes: scores.mistakes.clone(),
+        ..Entry::of_test(test)
     }
 }
 
-fn experiment_info(FinishedJob { job, scores, entry }: &FinishedJob) -> Result<ExperimentInfo> {
+fn experiment_info(done: &FinishedJob, ceilings: &Ceilings) -> Result<ExperimentInfo> {
+    let FinishedJob { job, scores, entry } = done;
     let (experiment, point) = (job.experiment, &job.experiment.point);
     let manifest =
         experiment.dataset().map(|dataset| Manifest::read(&dataset.folder)).transpose()?;
@@ -222,6 +237,9 @@ fn experiment_info(FinishedJob { job, scores, entry }: &FinishedJob) -> Result<E
         sweep: point.sweep.iter().map(|change| (change.key(), change.value.clone())).collect(),
         settings: experiment.config().clone(),
         leaks: entry.leaks.clone(),
+        ceiling: ceilings.get(&*point.name).copied(),
+        no_ceiling: experiment.why_no_ceiling().map(str::to_owned),
+        test_source: Some(experiment.test_source()),
         classes: scores.classes.clone(),
         games: origin.map(|origin| origin.games),
         played: origin.map(|origin| origin.played),

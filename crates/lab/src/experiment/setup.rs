@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use fliplab_core::error::{Error, Result, ResultExt, bail};
-use fliplab_core::feature::{Catalog, Encoder, Label};
+use fliplab_core::feature::{Catalog, Encoder};
 use fliplab_core::player::Context;
 use fliplab_core::progress::Progress;
 use fliplab_core::{disk, inputs, rng};
 use fliplab_learn::dataset::{Breakdown, Data, Dataset, Extractor, Split, SplitBy};
 use fliplab_learn::model::{GridPoint, ModelGrid, ModelSpec, Needs, Task};
-use fliplab_learn::score::{Overlap, find_leaks};
+use fliplab_learn::score::find_leaks;
 
 use super::environment::Environment;
 use super::source::RowSource;
@@ -116,6 +116,21 @@ impl Experiment {
         self.with_content(&self.rows_id)
     }
 
+    /// Identifies what the test games or rows are drawn from: the games of self-play, or the files.
+    /// Any split of the same files meets some of the same test games.
+    pub(super) fn test_source(&self) -> String {
+        let Config { games, positions, table, split, .. } = &self.hashed.config;
+        match self.dataset().filter(|dataset| dataset.self_play.is_some()) {
+            Some(dataset) => disk::name_of(&dataset.games_folder),
+            None if !split.test_files.is_empty() => disk::digest(&split.test_files),
+            None => disk::digest(&(
+                games.as_ref().map(|games| &games.files),
+                positions.as_ref().map(|positions| &positions.files),
+                table.as_ref().map(|table| &table.file),
+            )),
+        }
+    }
+
     /// Adds the content of any dataset that its settings do not determine.
     fn with_content(&self, id: &str) -> String {
         let contents = Vec::from_iter(self.datasets().filter_map(Dataset::content_hash));
@@ -189,19 +204,12 @@ impl Experiment {
             )?,
         };
 
-        let data = data.without_openings(self.random_labels())?;
+        let data = data.without_openings(self.config().random_labels())?;
 
-        if rows.filter.is_some() || self.random_labels() > 0 || self.dataset().is_none() {
+        if rows.filter.is_some() || self.config().random_labels() > 0 || self.dataset().is_none() {
             data.ensure_rows()?;
         }
         Ok(data)
-    }
-
-    /// The number of turns labelled by a random opening move. A teacher's label there is valid.
-    pub(super) fn random_labels(&self) -> usize {
-        let Config { games, rows, .. } = self.config();
-        let imitates = self.task.label().is_some_and(Label::is_move) && rows.teacher.is_none();
-        games.as_ref().filter(|_| imitates).map_or(0, |games| games.random_plies)
     }
 
     /// The single split of `data`, or one for each fold.
@@ -225,18 +233,6 @@ impl Experiment {
         progress: &Progress,
     ) -> Result<Vec<String>> {
         find_leaks(data, &self.task, self.config().games.as_ref(), splits, progress)
-    }
-
-    /// How training and test rows overlap among the fits in a mean over `seeds` seeds.
-    pub(super) fn overlap(&self, seeds: usize) -> Overlap {
-        let Config { games, split, .. } = self.config();
-        let is_self_play = games.as_ref().is_some_and(|games| games.files.is_empty());
-        let has_one_split = split.seed.is_some() || !split.test_files.is_empty();
-        match split.folds {
-            Some(folds) => Overlap::Folds(folds),
-            None if is_self_play || has_one_split => Overlap::None,
-            None => Overlap::Seeds(seeds, split.test),
-        }
     }
 }
 

@@ -4,11 +4,11 @@
 use fliplab_core::arena::{ExactScore, Standing};
 use fliplab_core::disk;
 use fliplab_core::stats::{self, Estimate};
-use fliplab_learn::score::{self, BaselineTest, Metric, SeedScores, Verdict};
+use fliplab_learn::score::{self, BaselineTest, Metric, Overlap, Score, SeedScores, Verdict};
 use indexmap::{IndexMap, IndexSet};
 
 use super::job::{Job, JobScores};
-use super::results::{Comparison, Entry, Summary, UnseenScore, Winner};
+use super::results::{Comparison, Entry, Summary, UnseenScore};
 use super::strength::Strength;
 
 /// The gap between train and test that counts as overfitting. For MAE, a share of the baseline's.
@@ -24,26 +24,48 @@ pub(super) struct FinishedJob<'a> {
 }
 
 /// The jobs of one model of one experiment, one for each seed. Never empty.
-type Seeds<'a, 'b> = Vec<&'a FinishedJob<'b>>;
+pub(super) type Seeds<'a, 'b> = Vec<&'a FinishedJob<'b>>;
 
-fn scores<'a>(seeds: &[&'a FinishedJob]) -> SeedScores<'a> {
+pub(super) fn scores<'a>(seeds: &[&'a FinishedJob]) -> SeedScores<'a> {
     let tests = seeds.iter().map(|done| (done.entry.seed, &done.scores.test));
-    SeedScores { overlap: seeds[0].job.experiment.overlap(seeds.len()), seeds: tests.collect() }
+    let overlap = seeds[0].job.experiment.config().overlap(seeds.len());
+    SeedScores { overlap, seeds: tests.collect() }
 }
 
-/// Gives each entry its interval and its verdict. `done` are the models of one experiment and seed.
-pub(super) fn add_verdicts(done: &mut [FinishedJob]) {
-    let scores = Vec::from_iter(done.iter().map(|done| scores(&[done])));
-    let intervals = Vec::from_iter(scores.iter().map(SeedScores::interval));
-    let tests = score::against_baseline(&scores).into_iter().zip(intervals);
-    for (FinishedJob { entry, job, scores }, (test, interval)) in done.iter_mut().zip(tests) {
+/// The jobs of each model of each experiment. An experiment's first model is its baseline.
+pub(super) fn by_experiment<'a, 'b>(done: &'a [FinishedJob<'b>]) -> Vec<Vec<Seeds<'a, 'b>>> {
+    let mut experiments = IndexMap::<&str, IndexMap<&str, Seeds>>::new();
+    for done in done {
+        let models = experiments.entry(&done.entry.experiment).or_default();
+        models.entry(&done.entry.model).or_default().push(done);
+    }
+    experiments.into_values().map(|models| models.into_values().collect()).collect()
+}
+
+/// Gives each entry of one experiment and seed the interval and the verdict of its test score.
+pub(crate) fn set_verdicts(tested: Vec<(&mut Entry, &Score)>, overlap: Overlap) {
+    let scores = tested.iter().map(|&(_, test)| SeedScores { overlap, seeds: vec![(0, test)] });
+    let scores = Vec::from_iter(scores);
+    let tests = score::against_baseline(&scores).into_iter().zip(&scores);
+    for ((entry, _), (test, scores)) in tested.into_iter().zip(tests) {
         let BaselineTest { verdict, p_value, detectable, .. } = test;
         (entry.verdict, entry.p_value, entry.detectable) = (verdict, p_value, detectable);
-        (entry.test_low, entry.test_high) = interval.unzip();
+        (entry.test_low, entry.test_high) = scores.interval().unzip();
+    }
+}
 
-        let unseen = &scores.unseen;
-        let seeds = vec![(entry.seed, unseen)];
-        let interval = SeedScores { overlap: job.experiment.overlap(1), seeds }.interval();
+/// Completes the entries of the models of one experiment and seed.
+pub(super) fn add_verdicts(done: &mut [FinishedJob]) {
+    let Some(overlap) = done.first().map(|done| done.job.experiment.config().overlap(1)) else {
+        return;
+    };
+    set_verdicts(
+        done.iter_mut().map(|done| (&mut done.entry, &done.scores.test)).collect(),
+        overlap,
+    );
+
+    for FinishedJob { entry, scores: JobScores { unseen, .. }, .. } in done {
+        let interval = SeedScores { overlap, seeds: vec![(entry.seed, unseen)] }.interval();
         let ((test_low, test_high), decisions) = (interval.unzip(), unseen.decisions);
         entry.unseen =
             unseen.value.map(|test| UnseenScore { decisions, test, test_low, test_high });
@@ -58,42 +80,23 @@ pub(super) fn share_leaks(done: &mut [FinishedJob]) {
     }
 }
 
-pub(super) fn summarise(done: &[FinishedJob]) -> (Vec<Summary>, Vec<Comparison>, Vec<Winner>) {
-    let mut experiments = IndexMap::<&str, IndexMap<&str, Seeds>>::new();
-    for done in done {
-        let models = experiments.entry(&done.entry.experiment).or_default();
-        models.entry(&done.entry.model).or_default().push(done);
-    }
-
+/// A summary for each model of each of the `experiments`, and the paired comparisons.
+pub(super) fn summarise(experiments: &[Vec<Seeds>]) -> (Vec<Summary>, Vec<Comparison>) {
     let (mut summaries, mut comparisons, mut all_learned) = (Vec::new(), Vec::new(), Vec::new());
-    let mut leak_free = Vec::new();
-    for models in experiments.into_values() {
-        let by_model = Vec::from_iter(models.values().map(|seeds| scores(seeds)));
-        for (seeds, test) in models.values().zip(score::against_baseline(&by_model)) {
+    for models in experiments {
+        let by_model = Vec::from_iter(models.iter().map(|seeds| scores(seeds)));
+        for (seeds, test) in models.iter().zip(score::against_baseline(&by_model)) {
             summaries.push(summary(seeds, test, models[0][0].entry.test));
-            let first = &seeds[0].entry;
-            leak_free.extend(first.leaks.is_empty().then_some((first, test)));
         }
 
-        // The first is the baseline.
-        let learned = models.into_values().skip(1);
-        let learned = Vec::from_iter(learned.filter(|seeds| scores(seeds).is_testable()));
+        let learned = models[1..].iter().filter(|seeds| scores(seeds).is_testable());
+        let learned = Vec::from_iter(learned.cloned());
         comparisons.extend(compare(&learned));
         all_learned.extend(learned);
     }
 
     comparisons.extend(comparable_fits(all_learned).iter().flat_map(|family| compare(family)));
-    (summaries, comparisons, winners(leak_free))
-}
-
-fn winners(leak_free: Vec<(&Entry, BaselineTest)>) -> Vec<Winner> {
-    let (entries, tests): (Vec<_>, Vec<_>) = leak_free.into_iter().unzip();
-    let winning = entries.into_iter().zip(score::winners(&tests)).filter(|(_, wins)| *wins);
-    let winner = |(entry, _): (&Entry, _)| Winner {
-        experiment: entry.experiment.clone(),
-        model: entry.model.clone(),
-    };
-    winning.map(winner).collect()
+    (summaries, comparisons)
 }
 
 /// Groups the distinct fits that share a model name and are scored on the same decisions.
@@ -140,35 +143,50 @@ fn compare(family: &[Seeds]) -> Vec<Comparison> {
 
 /// `baseline` is the baseline's test score.
 fn summary(seeds: &Seeds, baseline_test: BaselineTest, baseline: Option<f64>) -> Summary {
-    let BaselineTest { verdict, p_value, detectable, .. } = baseline_test;
-    let (first, scores) = (&seeds[0].entry, scores(seeds));
-    let mean = |of: fn(&Entry) -> Option<f64>| {
-        let all: Option<Vec<f64>> = seeds.iter().map(|done| of(&done.entry)).collect();
-        all.map(|all| stats::mean(&all))
-    };
-    let (train, test) = (mean(|entry| entry.train), mean(|entry| entry.test));
-    let (test_low, test_high) = scores.interval().unzip();
-    let overfits = |(train, test): (f64, f64)| match first.metric {
+    let entries = Vec::from_iter(seeds.iter().map(|done| &done.entry));
+    let summary = summary_of(&entries, &scores(seeds), baseline_test);
+    let overfits = |(train, test): (f64, f64)| match summary.metric {
         Metric::Mae => test - train > OVERFIT * baseline.unwrap_or(f64::MAX),
         _ => train - test > OVERFIT,
     };
 
+    let Job { experiment, spec, .. } = seeds[0].job;
+    Summary {
+        fit: Some(disk::digest(&Vec::from_iter(seeds.iter().map(|done| &done.job.keys.model)))),
+        overfits: spec.kind.needs.learns_from_data()
+            && summary.train.zip(summary.test).is_some_and(overfits),
+        published: experiment.config().published.get(&spec.name).copied(),
+        ..summary
+    }
+}
+
+/// The means over the `seeds` of one model, which have these test `scores`.
+pub(crate) fn summary_of(seeds: &[&Entry], scores: &SeedScores, test: BaselineTest) -> Summary {
+    let BaselineTest { verdict, p_value, p_uncorrected, detectable } = test;
+    let mean = |of: fn(&Entry) -> Option<f64>| {
+        let all: Option<Vec<f64>> = seeds.iter().copied().map(of).collect();
+        all.map(|all| stats::mean(&all))
+    };
+    let (first, (test_low, test_high)) = (seeds[0], scores.interval().unzip());
+
     Summary {
         experiment: first.experiment.clone(),
         model: first.model.clone(),
+        fit: None,
         seeds: seeds.len(),
-        seeds_above: seeds.iter().filter(|done| done.entry.verdict == Some(Verdict::Above)).count(),
+        seeds_above: seeds.iter().filter(|entry| entry.verdict == Some(Verdict::Above)).count(),
         metric: first.metric,
-        train,
-        test,
+        train: mean(|entry| entry.train),
+        test: mean(|entry| entry.test),
         test_low,
         test_high,
         verdict,
         p_value,
+        p_uncorrected,
         detectable,
+        fresh: None,
         leaks: first.leaks.clone(),
-        overfits: seeds[0].job.spec.kind.needs.learns_from_data()
-            && train.zip(test).is_some_and(overfits),
+        overfits: false,
         rmse: mean(|entry| entry.rmse),
         r2: mean(|entry| entry.r2),
         top3: mean(|entry| entry.top3),
@@ -176,22 +194,22 @@ fn summary(seeds: &Seeds, baseline_test: BaselineTest, baseline: Option<f64>) ->
         brier: mean(|entry| entry.brier),
         play: mean_strengths(seeds),
         exact: worst_exact(seeds),
-        published: seeds[0].job.experiment.config().published.get(&first.model).copied(),
+        published: None,
     }
 }
 
-fn mean_strengths(seeds: &Seeds) -> Vec<Strength> {
+fn mean_strengths(seeds: &[&Entry]) -> Vec<Strength> {
     let over_seeds = |(nth, strength): (usize, &Strength)| {
-        let standings = seeds.iter().filter_map(|done| Some(&done.entry.play.get(nth)?.standing));
+        let standings = seeds.iter().filter_map(|entry| Some(&entry.play.get(nth)?.standing));
         Strength { standing: Standing::over_seeds(&Vec::from_iter(standings)), ..strength.clone() }
     };
-    seeds[0].entry.play.iter().enumerate().map(over_seeds).collect()
+    seeds[0].play.iter().enumerate().map(over_seeds).collect()
 }
 
 /// The most lines lost by any seed, and the mean score.
-fn worst_exact(seeds: &Seeds) -> Option<ExactScore> {
+fn worst_exact(seeds: &[&Entry]) -> Option<ExactScore> {
     let all: Vec<&ExactScore> =
-        seeds.iter().map(|done| done.entry.exact.as_ref()).collect::<Option<_>>()?;
+        seeds.iter().map(|entry| entry.exact.as_ref()).collect::<Option<_>>()?;
     let scores = Vec::from_iter(all.iter().map(|exact| exact.score_against_random));
     Some(ExactScore {
         lost_lines_first: all.iter().map(|exact| exact.lost_lines_first).max()?,

@@ -27,9 +27,7 @@ impl Results {
                 && fit.leaks.is_empty()
                 && fit.p_value.is_some_and(|p| p * fits < ALPHA)
         };
-        let winner =
-            |fit: &Summary| Winner { experiment: fit.experiment.clone(), model: fit.model.clone() };
-        self.winners = self.summary.iter().filter(wins).map(winner).collect();
+        self.winners = self.summary.iter().filter(wins).map(Winner::of).collect();
         self
     }
 }

@@ -28,12 +28,9 @@ fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
         && disk::parquet_files(folder).is_ok()
 }
 
-/// A split that tests only what the model was not trained on, if that is known. It is not for a
-/// table with equal rows, where a new row can look like a training row.
+/// A split that tests only what the model was not trained on, if that is known.
 fn without_training(fitted: &FittedModel, data: &Data) -> Option<Split> {
-    let has_equal_rows =
-        data.is_table() && data.case_values().is_some_and(|cases| cases.len() < data.len());
-    let seen = fitted.trained_on.as_ref().filter(|seen| seen.is_complete() && !has_equal_rows)?;
+    let seen = fitted.known_training(data).filter(|seen| seen.is_complete())?;
     Some(Split::testing(data.len(), |game| !seen.contains(data, game)))
 }
 

@@ -35,6 +35,8 @@ impl<'a> VariantSettings<'a> {
                 !matches!(key.split('.').next(), Some("name" | "about" | "fetch" | "published"))
             });
 
+            flat.extend(points[0].settings.ceiling.map(|_| ("ceiling".into(), true.into())));
+
             for key in points[0].sweep.keys() {
                 let values: IndexSet<&Value> =
                     points.iter().filter_map(|point| point.sweep.get(key)).collect();

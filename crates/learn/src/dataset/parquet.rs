@@ -52,20 +52,35 @@ fn options() -> WriteOptions {
 }
 
 /// Writes one or more `frames` with the same columns, each as a row group.
-pub(super) fn encode(
+pub(crate) fn encode(
     out: &mut dyn Write,
     frames: impl IntoIterator<Item = Result<DataFrame>>,
     note: String,
+) -> Result<()> {
+    // A feature may have a tag's name. Its column is then encoded in `pages`, without nulls.
+    let is_tag = |column: &Column| {
+        is_tag_column(column.name().trim_end_matches('_')) && column.dtype() != &DataType::Int8
+    };
+    encode_with(out, frames, note, |column| column.name() == RESULT || is_tag(column))
+}
+
+/// Writes a table in which any value may be missing.
+pub fn write_parquet(out: &mut dyn Write, table: DataFrame) -> Result<()> {
+    encode_with(out, [Ok(table)], String::new(), |_| true)
+}
+
+fn encode_with(
+    out: &mut dyn Write,
+    frames: impl IntoIterator<Item = Result<DataFrame>>,
+    note: String,
+    is_nullable: impl Fn(&Column) -> bool,
 ) -> Result<()> {
     let mut frames = frames.into_iter();
     let first = frames.next().transpose()?.unwrap_or_default();
 
     let field = |column: &Column| {
         let kind = column.dtype().to_arrow(CompatLevel::newest());
-        // A feature may have a tag's name. Its column is then encoded in `pages`, without nulls.
-        let is_tag =
-            is_tag_column(column.name().trim_end_matches('_')) && column.dtype() != &DataType::Int8;
-        ArrowField::new(column.name().clone(), kind, column.name() == RESULT || is_tag)
+        ArrowField::new(column.name().clone(), kind, is_nullable(column))
     };
     let widened = |mut field: ArrowField| {
         use ArrowDataType::{Int8, Int16, Int32, UInt32};
@@ -126,14 +141,14 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
 }
 
 /// A Parquet file of which only the footer has been read.
-pub(super) struct ParquetFile<'a> {
+pub(crate) struct ParquetFile<'a> {
     pub(super) path: &'a Path,
     file: File,
     metadata: FileMetadata,
 }
 
 impl<'a> ParquetFile<'a> {
-    pub(super) fn open(path: &'a Path) -> Result<Self> {
+    pub(crate) fn open(path: &'a Path) -> Result<Self> {
         let mut file = File::open(path).cannot("read", path)?;
         let metadata = guarded(path, || read_metadata(&mut file))?;
         Ok(Self { path, file, metadata })
@@ -153,7 +168,7 @@ impl<'a> ParquetFile<'a> {
         self.metadata.schema().fields().iter().map(|field| field.name().to_string()).collect()
     }
 
-    pub(super) fn note(&self) -> Option<&str> {
+    pub(crate) fn note(&self) -> Option<&str> {
         self.value(NOTE)
     }
 
@@ -174,7 +189,7 @@ impl<'a> ParquetFile<'a> {
     /// Reads any Parquet file with Parquet's plain types, because polars refuses some types that
     /// writers declare, such as a pandas period. Half floats and 128-bit integers keep their
     /// declared types, without which they would be raw bytes.
-    pub(super) fn read(mut self) -> Result<DataFrame> {
+    pub(crate) fn read(mut self) -> Result<DataFrame> {
         guarded(self.path, || {
             let declared = infer_schema(&self.metadata)?;
             self.metadata.key_value_metadata = None;

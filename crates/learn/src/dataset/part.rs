@@ -83,7 +83,7 @@ pub(super) fn with_escaped_tags(part: DataFrame) -> Result<DataFrame> {
 }
 
 /// The values of a column whose type is known.
-pub(super) fn values<'a, T: PolarsNumericType>(
+pub(crate) fn values<'a, T: PolarsNumericType>(
     part: &'a DataFrame,
     name: &str,
 ) -> Result<&'a [T::Native]> {

@@ -1,11 +1,13 @@
 //! The tables `[games]` and `[rows]` of a config.
 
-use fliplab_core::arena::{GameFilter, Keep};
+use std::sync::Arc;
+
+use fliplab_core::arena::{GameFilter, Keep, SelfPlay};
 use fliplab_core::error::{Error, Result, ResultExt, check_range};
 use fliplab_core::feature::{Catalog, Definitions, Encoder, Label, LabelSpec};
 use fliplab_core::game::{GameName, Rules};
 use fliplab_core::inputs::{InputFile, Inputs, Visitor};
-use fliplab_core::player::{PlayerSpec, Unit};
+use fliplab_core::player::{Context, Player, PlayerSpec, SimplePlayer, Unit, WithOpener};
 use fliplab_core::record::{Format, TagFilter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -99,6 +101,32 @@ impl GamesSpec {
             return Err(Error::new("game files hold only Othello").key("files"));
         }
         Ok(())
+    }
+
+    /// The two players, if they are simple enough to play in vector lanes.
+    pub fn simple_players(&self) -> Option<[SimplePlayer; 2]> {
+        let fits_kernel =
+            self.game == GameName::Othello && !self.alternate && self.random_plies == 0;
+        let players = [self.black.as_ref()?.as_simple()?, self.white.as_ref()?.as_simple()?];
+        fits_kernel.then_some(players)
+    }
+
+    /// `None` if the games come from files.
+    pub fn self_play(&self, seed: u64, context: Context) -> Result<Option<SelfPlay>> {
+        let (Some(black), Some(white)) = (&self.black, &self.white) else { return Ok(None) };
+        let player = |spec: &PlayerSpec| -> Result<Arc<dyn Player>> {
+            let (opener, then) = (Arc::new(SimplePlayer::Random), spec.build(context)?);
+            Ok(Arc::new(WithOpener { opener, until: self.random_plies, then }))
+        };
+
+        Ok(Some(SelfPlay {
+            rules: context.rules,
+            players: [player(black).key("black")?, player(white).key("white")?],
+            simple_players: self.simple_players(),
+            alternate: self.alternate,
+            filter: self.filter(context.rules),
+            seed,
+        }))
     }
 
     pub(super) fn filter(&self, rules: Rules) -> GameFilter {

@@ -8,7 +8,7 @@ use fliplab_core::disk::FORMAT;
 use fliplab_core::error::{Result, ResultExt};
 use fliplab_core::feature::Catalog;
 use fliplab_core::game::Rules;
-use fliplab_core::player::{Context, Player, PlayerSpec, SimplePlayer, WithOpener};
+use fliplab_core::player::{Context, PlayerSpec};
 use fliplab_core::record::GameRecord;
 use fliplab_core::{disk, inputs};
 use rayon::prelude::*;
@@ -43,7 +43,8 @@ impl Dataset {
         context: Context,
     ) -> Result<Self> {
         recipe.games.normalize().key("games")?;
-        let self_play = self_play(&recipe, context).key("games")?;
+        let seed = recipe.seed.unwrap_or_default();
+        let self_play = recipe.games.self_play(seed, context).key("games")?;
 
         let (games_hash, name) = games_name(&inputs::by_content(&recipe.of_games())?)?;
         let games_folder = root.join(name);
@@ -119,28 +120,6 @@ pub(super) fn games_name(recipe: &Recipe) -> Result<(String, String)> {
     };
     let name = format!("{}-{source}-{}", games.rules()?.name(), &hash[..16]);
     Ok((hash, name))
-}
-
-/// The self-play of a recipe. None if the games come from files.
-fn self_play(recipe: &Recipe, context: Context) -> Result<Option<SelfPlay>> {
-    let (games, rules) = (&recipe.games, context.rules);
-    let (Some(black), Some(white)) = (&games.black, &games.white) else { return Ok(None) };
-
-    let player = |spec: &PlayerSpec| -> Result<Arc<dyn Player>> {
-        let (opener, then) = (Arc::new(SimplePlayer::Random), spec.build(context)?);
-        Ok(Arc::new(WithOpener { opener, until: games.random_plies, then }))
-    };
-
-    let fits_kernel = rules == Rules::Othello && !games.alternate && games.random_plies == 0;
-    let simple_players = black.as_simple().zip(white.as_simple()).filter(|_| fits_kernel);
-    Ok(Some(SelfPlay {
-        rules,
-        players: [player(black).key("black")?, player(white).key("white")?],
-        simple_players: simple_players.map(Into::into),
-        alternate: games.alternate,
-        filter: games.filter(rules),
-        seed: recipe.seed.unwrap_or_default(),
-    }))
 }
 
 fn kind_of(player: &PlayerSpec) -> String {

@@ -76,6 +76,14 @@ impl FittedModel {
         if let Learned::Policy(policy) = &self.learned { Some(&**policy) } else { None }
     }
 
+    /// The fingerprints of the training games, if they can tell those in `data` from others. They
+    /// cannot in a table with equal rows, where a new row may look like a training row.
+    pub fn known_training(&self, data: &Data) -> Option<&TrainingFingerprints> {
+        let has_equal_rows =
+            data.is_table() && data.case_values().is_some_and(|cases| cases.len() < data.len());
+        self.trained_on.as_ref().filter(|_| !has_equal_rows)
+    }
+
     /// A model file identifies a player, so the files that the model reads must not have changed.
     pub fn check_inputs(&self) -> Result<()> {
         let reader = if self.policy().is_some() { "its fallback" } else { "a feature" };

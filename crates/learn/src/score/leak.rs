@@ -23,23 +23,25 @@ pub enum Leak {
     OneColourKept,
     OneColourWins,
     FilteredByMove,
+    AboveCeiling,
 }
 
 impl Leak {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::SplitByRow,
         Self::Ungrouped,
         Self::UngroupedPositions,
         Self::OneColourKept,
         Self::OneColourWins,
         Self::FilteredByMove,
+        Self::AboveCeiling,
     ];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|leak| leak.name() == name)
     }
 
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::SplitByRow => "split.by",
             Self::Ungrouped => "table.group",
@@ -47,6 +49,7 @@ impl Leak {
             Self::OneColourKept => "games.keep",
             Self::OneColourWins => "rows.side",
             Self::FilteredByMove => FILTER,
+            Self::AboveCeiling => "ceiling",
         }
     }
 
@@ -59,6 +62,7 @@ impl Leak {
                 "the label belongs to a whole game, whose rows are on both sides of the split"
             }
             Self::FilteredByMove => "the decisions are chosen by the move that is to be predicted",
+            Self::AboveCeiling => "a model is surely better than the ceiling",
             Self::OneColourKept => {
                 "only one colour's wins are kept, and the outcome is just who is to move"
             }
@@ -73,6 +77,7 @@ impl Leak {
         match self {
             Self::SplitByRow => "Split by game.",
             Self::FilteredByMove => "Filter by the position or the history.",
+            Self::AboveCeiling => "Look for a feature that knows the move or the result.",
             Self::Ungrouped => "Set table.group to the column of games.",
             Self::UngroupedPositions => "Hold out a file of other games with split.test_files.",
             Self::OneColourKept => "Keep both colours' wins.",

@@ -32,7 +32,8 @@ impl Metric {
     }
 
     /// What the metric's clusters hold. An R² has none, and so no interval.
-    pub(crate) fn quantity(self) -> Quantity {
+    #[doc(hidden)]
+    pub fn quantity(self) -> Quantity {
         if self == Self::Accuracy { Quantity::Share } else { Quantity::Error }
     }
 }

@@ -59,12 +59,17 @@ impl SeedScores<'_> {
         self.metric() != Metric::R2 && self.seeds.iter().all(|(_, test)| test.value.is_some())
     }
 
-    /// The interval of the test score.
-    pub fn interval(&self) -> Option<(f64, f64)> {
+    /// The test score, as the mean of the seeds.
+    pub fn estimate(&self) -> Estimate {
         let tests = Vec::from_iter(self.seeds.iter().map(|&(_, test)| test));
         let values = Vec::from_iter(tests.iter().filter_map(|test| test.value));
         let score = Estimate::of(&pooled(&tests), self.metric().quantity()).over_seeds(&values);
-        score.inflated(self.overlap.inflation()).interval().filter(|_| self.is_testable())
+        score.inflated(self.overlap.inflation())
+    }
+
+    /// The interval of the test score.
+    pub fn interval(&self) -> Option<(f64, f64)> {
+        self.estimate().interval().filter(|_| self.is_testable())
     }
 
     /// By how much the test score is better than that of `other`, over the seeds that both have.
@@ -109,13 +114,6 @@ pub fn verdicts(differences: &[Estimate]) -> Vec<(Verdict, f64)> {
     differences.iter().zip(stats::holm(&p_values)).map(verdict).collect()
 }
 
-/// Which of a whole report's fits beat their baselines, corrected for all that were tested.
-pub fn winners(tests: &[BaselineTest]) -> Vec<bool> {
-    let differences = Vec::from_iter(tests.iter().filter_map(|test| test.difference));
-    let mut wins = verdicts(&differences).into_iter().map(|(verdict, _)| verdict == Verdict::Above);
-    tests.iter().map(|test| test.difference.is_some() && wins.next() == Some(true)).collect()
-}
-
 /// How a model stands to the baseline.
 #[derive(Clone, Copy, Default)]
 pub struct BaselineTest {
@@ -123,7 +121,8 @@ pub struct BaselineTest {
     pub p_value: Option<f64>,
     /// The gain that the run would detect with a power of 80%.
     pub detectable: Option<f64>,
-    difference: Option<Estimate>,
+    /// The p-value without a correction for the other models.
+    pub p_uncorrected: Option<f64>,
 }
 
 /// Tests the models of one experiment against the first, which is the baseline.
@@ -141,10 +140,12 @@ pub fn against_baseline(models: &[SeedScores]) -> Vec<BaselineTest> {
     };
     let (gains, differences): (Vec<_>, Vec<_>) = tested.iter().map(estimates).unzip();
     for (nth, (verdict, p)) in verdicts(&differences).into_iter().enumerate() {
-        let (detectable, difference) =
-            (gains[nth].detectable(tested.len()), Some(differences[nth]));
-        tests[tested[nth]] =
-            BaselineTest { verdict: Some(verdict), p_value: Some(p), detectable, difference };
+        tests[tested[nth]] = BaselineTest {
+            verdict: Some(verdict),
+            p_value: Some(p),
+            detectable: gains[nth].detectable(tested.len()),
+            p_uncorrected: Some(differences[nth].p_value()),
+        };
     }
     tests
 }

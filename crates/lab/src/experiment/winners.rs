@@ -1,0 +1,154 @@
+//! Which fits are named as winners.
+//!
+//! Someone who changes a setting and runs again looks at the same test games again, and will find
+//! a narrow winner by luck sooner or later. On self-play such a winner must therefore win once
+//! more, on fresh games. On files there are none, and the history corrects for all the looks.
+
+use fliplab_core::error::{ErrorKind, Result};
+use fliplab_core::player::Context;
+use fliplab_core::progress::Event;
+use fliplab_core::rng;
+use fliplab_core::stats::{self, ALPHA};
+use fliplab_learn::dataset::Extractor;
+use fliplab_learn::score::{self, Overlap, Score, SeedScores, Verdict};
+use indexmap::IndexMap;
+
+use super::fresh::FreshGames;
+use super::job::{Job, RETEST};
+use super::results::{FreshTest, Summary, Winner};
+use super::summary::{FinishedJob, Seeds};
+
+/// A winner is narrow unless its corrected p-value is below this, which fifty reruns would not
+/// reach by luck.
+const NARROW: f64 = ALPHA / 50.0;
+
+/// The p-values of fits against their baselines, corrected for all of them. A fit that is met again
+/// with the same result counts once, and one with a leak is not tested.
+pub(crate) struct Correction<'a>(IndexMap<(&'a str, u64), f64>);
+
+impl<'a> Correction<'a> {
+    pub(crate) fn of(fits: impl IntoIterator<Item = &'a Summary>) -> Self {
+        let tests = fits.into_iter().filter_map(|fit| Some((Self::key(fit)?, fit.p_uncorrected?)));
+        let (keys, p_values): (Vec<_>, Vec<_>) =
+            IndexMap::<_, _>::from_iter(tests).into_iter().unzip();
+        Self(keys.into_iter().zip(stats::holm(&p_values)).collect())
+    }
+
+    fn key(fit: &Summary) -> Option<(&str, u64)> {
+        let key = (fit.fit.as_deref()?, fit.p_uncorrected?.to_bits());
+        fit.leaks.is_empty().then_some(key)
+    }
+
+    /// The number of different fits.
+    pub(crate) fn fits(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The corrected p-value of a fit that is above its baseline.
+    pub(crate) fn p_value(&self, fit: &'a Summary) -> Option<f64> {
+        let p_value = *self.0.get(&Self::key(fit)?)?;
+        (fit.verdict == Some(Verdict::Above)).then_some(p_value)
+    }
+
+    fn p_values(fits: &[Summary]) -> Vec<Option<f64>> {
+        let correction = Correction::of(fits);
+        fits.iter().map(|fit| correction.p_value(fit).filter(|&p| p < ALPHA)).collect()
+    }
+}
+
+/// The fits that beat their baselines, corrected for all of `fits`.
+pub(crate) fn winners(fits: &[Summary]) -> Vec<Winner> {
+    let holds = |fit: &Summary| fit.fresh.is_none_or(|fresh| fresh.verdict == Verdict::Above);
+    let passed = fits.iter().zip(Correction::p_values(fits));
+    passed.filter(|(fit, p)| p.is_some() && holds(fit)).map(|(fit, _)| Winner::of(fit)).collect()
+}
+
+/// Tests the narrow winners among `fits` again. `experiments` has their jobs, in the same order.
+/// Returns the fits whose test failed, each with the cause.
+pub(super) fn retest(
+    fits: &mut [Summary],
+    experiments: &[Vec<Seeds>],
+) -> Result<Vec<(Winner, String)>> {
+    let jobs = experiments.iter().flat_map(|models| models.iter().map(|seeds| (&models[0], seeds)));
+    let p_values = Correction::p_values(fits);
+
+    let mut failures = Vec::new();
+    for ((fit, p_value), (baseline, seeds)) in fits.iter_mut().zip(p_values).zip(jobs) {
+        if p_value.is_none_or(|p| p < NARROW) {
+            continue;
+        }
+        match fresh_test(baseline, seeds) {
+            Ok(fresh) => fit.fresh = fresh,
+            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+            Err(error) => {
+                let place = format!("{}, {}, on fresh games", fit.experiment, fit.model);
+                let failure = error.context(place).to_string();
+                seeds[0].job.environment.progress.send(Event::Failure(failure.clone()));
+                failures.push((Winner::of(fit), failure));
+            }
+        }
+    }
+    Ok(failures)
+}
+
+/// `None` if the experiment can have no fresh games, or they only repeat the training games.
+fn fresh_test(baseline: &Seeds, seeds: &Seeds) -> Result<Option<FreshTest>> {
+    let experiment = seeds[0].job.experiment;
+    let is_repeatable = experiment.datasets().all(|dataset| dataset.is_regenerable);
+    let games = FreshGames::like(experiment.config()).ok().filter(|_| is_repeatable);
+    let Some((mut games, (_, extractor))) = games.zip(experiment.extraction()) else {
+        return Ok(None);
+    };
+    // All points of a learning curve have the test games of the largest.
+    if let Some((most, own)) = experiment.point.most_games.zip(experiment.point.fewer_games()) {
+        games.count = games.count * most / own;
+    }
+
+    let mut tests = Vec::new();
+    for FinishedJob { job, entry, .. } in seeds {
+        let same_seed = baseline.iter().filter(|done| done.entry.seed == entry.seed);
+        for baseline in same_seed {
+            tests.push((entry.seed, job.fresh_scores(baseline.job, &games, extractor)?));
+        }
+    }
+    let [of_baseline, of_model] = [0, 1].map(|nth| SeedScores {
+        overlap: Overlap::None,
+        seeds: tests.iter().map(|(seed, scores)| (*seed, &scores[nth])).collect(),
+    });
+    let Some((test_low, test_high)) = of_model.interval() else { return Ok(None) };
+
+    let (verdict, _) = score::verdicts(&[of_model.difference_from(&of_baseline)])[0];
+    Ok(Some(FreshTest {
+        games: games.count * tests.len(),
+        test: of_model.estimate().mean,
+        test_low,
+        test_high,
+        baseline: of_baseline.estimate().mean,
+        verdict,
+    }))
+}
+
+impl Job<'_> {
+    /// The scores of the `baseline` and of this model. Their games depend on the fit, so that no
+    /// two settings meet the same ones.
+    fn fresh_scores(
+        &self,
+        baseline: &Job,
+        games: &FreshGames,
+        extractor: &Extractor,
+    ) -> Result<Vec<Score>> {
+        let Self { experiment, environment, keys, .. } = self;
+        let cached = self.cache().entry(&keys.scores, RETEST);
+        if let Some(scores) = cached.get() {
+            return Ok(scores);
+        }
+
+        environment.progress.detail(format!("{} on fresh games", self.spec.name));
+        let progress = &environment.progress.silent();
+        let context = Context { progress, ..environment.context(experiment.task.game) };
+        let seed = rng::derive(experiment.seed, &keys.model);
+        let scores = games.scores(&[baseline.model()?, self.model()?], extractor, seed, context)?;
+        cached.try_put(&scores);
+        Ok(scores)
+    }
+}
