@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use fliplab_lab::lab as inner;
 use fliplab_learn::model::ModelKind;
+use serde_json::{Map, Value};
 
 use crate::experiments::BUNDLED;
 use crate::{
@@ -145,7 +146,20 @@ impl Lab {
         self.0.past_runs()
     }
 
-    /// The results of a report, given its path, a path within the lab's folder, or its name.
+    /// Those reports, and the columns of a table with every entry of them and its settings.
+    #[doc(hidden)]
+    pub fn history_table(&self) -> Result<(Vec<PastRun>, Map<String, Value>)> {
+        self.0.history_table()
+    }
+
+    /// The folder of a report, which is named as for [`open_run`](Self::open_run), and its results.
+    #[doc(hidden)]
+    pub fn locate_run(&self, report: &Path) -> Result<(PathBuf, Results)> {
+        self.0.latest_run(report).map(|run| (run.folder, run.results))
+    }
+
+    /// The results of a report, given its path, a path within the lab's folder, or its name. The name
+    /// of a config stands for its latest report.
     pub fn open_run(&self, report: impl AsRef<Path>) -> Result<Results> {
         self.0.open_run(report)
     }

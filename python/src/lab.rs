@@ -1,10 +1,10 @@
 //! The lab of one call from Python: the user's features and players, and the lab's operations.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fliplab::{AnalysisRequest, Boards, ErrorKind, Feature, Game, Move, Rows};
+use fliplab::{AnalysisRequest, Boards, ErrorKind, Feature, Game, Move, Results, Rows};
 use numpy::PyUntypedArrayMethods;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -107,9 +107,17 @@ impl Lab {
     fn run(&self, py: Python, asked: RunArgs) -> PyResult<Py<PyAny>> {
         let request = asked.request()?;
         let results = self.drive(py, move |lab| lab.run(&request))?;
-        let columns = results.columns();
-        let (text, html) = (results.to_text(&self.dir), results.to_html());
-        to_python(py, &json!({ "json": results, "columns": columns, "text": text, "html": html }))
+        describe(py, &results, &self.dir.join(&results.report))
+    }
+
+    fn load_run(&self, py: Python, report: PathBuf) -> PyResult<Py<PyAny>> {
+        let (folder, results) = self.drive(py, move |lab| lab.locate_run(&report))?;
+        describe(py, &results, &folder)
+    }
+
+    fn history(&self, py: Python) -> PyResult<Py<PyAny>> {
+        let (runs, columns) = self.drive(py, |lab| lab.history_table())?;
+        to_python(py, &json!({ "runs": runs, "columns": columns }))
     }
 
     fn dataset<'py>(&self, py: Python<'py>, asked: RunArgs) -> PyResult<Bound<'py, PyDict>> {
@@ -183,6 +191,18 @@ impl Lab {
     fn solve(&self, py: Python, files: Files, up_to: Option<usize>) -> PyResult<Py<PyAny>> {
         to_python(py, &self.drive(py, move |lab| lab.solve(&files.into(), up_to))?)
     }
+}
+
+/// All that Python's `Run` shows of the `results` in this `folder`.
+fn describe(py: Python, results: &Results, folder: &Path) -> PyResult<Py<PyAny>> {
+    let fields = json!({
+        "json": results,
+        "columns": results.columns(),
+        "text": results.to_text(folder),
+        "html": results.to_html(),
+        "folder": folder.to_string_lossy(),
+    });
+    to_python(py, &fields)
 }
 
 fn rows(py: Python<'_>, rows: Rows, columns: usize) -> PyResult<Bound<'_, PyDict>> {

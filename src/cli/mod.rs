@@ -3,6 +3,7 @@
 mod analyse;
 mod clean;
 mod compare;
+mod confirm;
 mod console;
 mod convert;
 mod evaluate;

@@ -11,8 +11,8 @@ use fliplab_lab::lab::{Lab, thread_pool};
 
 use super::console::Console;
 use super::{
-    analyse, clean, compare, convert, evaluate, export, generate, gtp, inspect, list, matches, new,
-    play, rows, run, serve, solve, verify,
+    analyse, clean, compare, confirm, convert, evaluate, export, generate, gtp, inspect, list,
+    matches, new, play, rows, run, serve, solve, verify,
 };
 
 /// A lab for machine learning on Othello.
@@ -58,6 +58,7 @@ enum Command {
     Rows(rows::Args),
     Verify(verify::Args),
     Compare(compare::Args),
+    Confirm(confirm::Args),
     Match(matches::Args),
     Play(play::Args),
     Analyse(analyse::Args),
@@ -129,6 +130,7 @@ fn dispatch(command: Command, lab: &Lab, console: &Console) -> Result<()> {
         Command::Rows(args) => args.run(lab, console),
         Command::Verify(args) => args.run(lab, console),
         Command::Compare(args) => args.run(lab, console),
+        Command::Confirm(args) => args.run(lab, console),
         Command::Match(args) => args.run(lab, console),
         Command::Play(args) => args.run(lab, console),
         Command::Analyse(args) => args.run(lab, console),

@@ -52,7 +52,8 @@ impl Args {
         }
 
         let all = plans.iter().map(|plan| lab.run_plan(plan)).collect::<Result<Vec<_>>>()?;
-        let text = || Vec::from_iter(all.iter().map(|run| run.to_text(&lab.dir))).join("\n");
+        let texts = all.iter().map(|run| run.to_text(lab.dir.join(&run.report)));
+        let text = || Vec::from_iter(texts).join("\n");
         match &all[..] {
             [only] => console.result(only, text)?,
             _ => console.result(&all, text)?,

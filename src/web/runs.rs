@@ -9,7 +9,9 @@ use fliplab_core::disk;
 use fliplab_core::error::{Error, Result, ResultExt, check_range};
 use fliplab_core::progress::Event;
 use fliplab_core::text::plural;
-use fliplab_lab::report::{HistoryOrder, PastRun, PastRuns, RunComparison, article, prose};
+use fliplab_lab::report::{
+    HistoryOrder, PastRun, PastRuns, RunComparison, StoredRun, article, prose,
+};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -18,7 +20,7 @@ use super::layout::{Tab, board_url, url};
 use super::site::Shared;
 
 /// The files of a report that can be downloaded.
-const FILES: [&str; 4] = ["report.html", "results.csv", "results.json", "config.toml"];
+const FILES: [&str; 5] = ["report.html", "results.csv", "results.json", "table.tex", "config.toml"];
 
 const COLUMNS: [&str; 5] = ["", "Run", "Date", "Best", "Changed"];
 
@@ -109,10 +111,7 @@ fn table(mut history: PastRuns) -> Markup {
                 }
             }
             p #none.empty hidden { "No run has those words." }
-            p.note {
-                "Tick two or more to compare them. ▲ beats the baseline. "
-                "A change is since the last run of that name."
-            }
+            p.note { "Tick two or more to compare them. " (PastRuns::LEGEND) }
         }
     }
 }
@@ -128,7 +127,7 @@ fn cells(run: &PastRun) -> Markup {
         td.date.faint { (run.date()) }
         td.best {
             span class=[score.1.class()] { (score.0) }
-            @if let Some(best) = &run.best { " " span.faint { (best.label) } }
+            @if let Some(label) = run.best_label() { " " span.faint { (label) } }
         }
         td.changes {
             @if let Some(previous) = &run.previous {
@@ -191,28 +190,27 @@ pub(super) async fn comparison(
         let pairs = query.into_iter().filter(|(key, _)| key == "run");
         let names = Vec::from_iter(pairs.map(|(_, name)| name));
         check_range("the number of runs", names.len(), 1..=MAX_COMPARED)?;
-        let runs = names.iter().map(|name| site.lab.open_report(name));
-        let runs = runs.collect::<Result<Vec<_>>>()?;
+        let open = |name: &String| StoredRun::open(&site.lab.report_file(name, "results.json")?);
+        let runs = names.iter().map(open).collect::<Result<Vec<_>>>()?;
 
-        let (settings, scores) = RunComparison::new(&runs).tables();
+        let comparison = RunComparison::new(&runs)?;
+        let (settings, differences) = (comparison.settings_table(), comparison.differences_table());
         let content = html! {
             h1 { (plural(runs.len(), "run")) " side by side" }
+            @if let Some(answer) = comparison.answer() { p.finding { (prose(&answer)) } }
             div.figures {
                 @for (name, run) in names.iter().zip(&runs) {
                     figure {
                         figcaption { a href=(url("/run", &[("run", name)])) { (name) } }
-                        p { (prose(&run.answer())) }
+                        p { (prose(&run.results.answer())) }
                     }
                 }
             }
             h3 { "Settings that differ" }
             @if settings.rows.is_empty() { p.note { "None." } } @else { (settings.html()) }
             h3 { "Scores" }
-            (scores.html())
-            p.note {
-                "± is half the 95% interval. To test a difference, put both settings into one "
-                "config as variants: its report pairs them game by game."
-            }
+            (comparison.scores_table().html())
+            @if !differences.rows.is_empty() { h3 { "Differences" } (differences.html()) }
         };
         Ok(("Comparison".to_owned(), content))
     });

@@ -246,8 +246,14 @@ impl Standing {
     /// Whether a significant win stops being so after a Bonferroni correction for `matches` tests.
     #[doc(hidden)]
     pub fn may_be_lucky(&self, matches: usize) -> bool {
+        self.low > 0.5 && !self.is_uneven(matches)
+    }
+
+    /// Whether one side is surely the better, after a Bonferroni correction for `matches` tests.
+    #[doc(hidden)]
+    pub fn is_uneven(&self, matches: usize) -> bool {
         let excess = Estimate::of_share(self.score - 0.5, self.standard_error(), self.units());
-        self.low > 0.5 && excess.p_value() * matches as f64 >= stats::ALPHA
+        excess.p_value() * (matches as f64) < stats::ALPHA
     }
 
     /// The mean of one or more matches, each played by the model of a different seed.

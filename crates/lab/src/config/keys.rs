@@ -20,6 +20,9 @@ pub struct Config {
     pub(crate) name: Option<String>,
     /// The question that the experiment answers.
     pub(crate) about: Option<String>,
+    /// What the report's first sentence and its ranking are about.
+    #[serde(skip_serializing_if = "Headline::is_score")]
+    pub(crate) headline: Headline,
     /// How to get the input files; it is shown when one is missing.
     pub(crate) fetch: Option<String>,
     /// Decides the games, the split and every model's start.
@@ -60,6 +63,7 @@ impl Default for Config {
         Self {
             name: None,
             about: None,
+            headline: Headline::Score,
             fetch: None,
             seed: 1,
             seeds: 1,
@@ -121,10 +125,25 @@ impl Inputs for Config {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Headline {
+    /// The test scores.
+    Score,
+    /// The matches of `[play]`.
+    Play,
+}
+
+impl Headline {
+    fn is_score(&self) -> bool {
+        *self == Self::Score
+    }
+}
+
 /// Measures the best score that any model could reach on self-play.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct CeilingSpec {
+pub(crate) struct CeilingSpec {
     /// The decisions that are played on: by default 2,000, or 400 for slow players.
     pub(crate) decisions: Option<usize>,
     /// The playouts of each move: by default 512, or 32 for slow players.

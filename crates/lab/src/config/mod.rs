@@ -17,7 +17,7 @@ mod study;
 mod sweep;
 
 pub use expand::expand;
-pub use keys::{Config, PlaySpec, Published, RoundsSpec, TuningGoal, TuningSpec};
+pub use keys::{Config, Headline, PlaySpec, Published, RoundsSpec, TuningGoal, TuningSpec};
 pub use registry::Registry;
 pub use request::Request;
 pub use resolve::Settings;

@@ -26,8 +26,12 @@ mod warnings;
 mod winners;
 
 pub use environment::Environment;
+pub(crate) use fresh::{FreshGames, tally_untrained};
 pub use plan::{Plan, PlannedFit};
+pub(crate) use results::{Comparison, FreshTest};
 pub use results::{Entry, ExperimentInfo, Results, Summary, Winner};
 pub use setup::Experiment;
 pub use strength::{Strength, openings};
+pub(crate) use summary::{set_verdicts, summary_of};
 pub use tuning::Trial;
+pub(crate) use winners::{Correction, has_narrow_winner, winners};

@@ -15,7 +15,7 @@ use indexmap::IndexMap;
 
 use super::fresh::FreshGames;
 use super::job::{Job, RETEST};
-use super::results::{FreshTest, Summary, Winner};
+use super::results::{FreshTest, Results, Summary, Winner};
 use super::summary::{FinishedJob, Seeds};
 
 /// A winner is narrow unless its corrected p-value is below this, which fifty reruns would not
@@ -24,18 +24,18 @@ const NARROW: f64 = ALPHA / 50.0;
 
 /// The p-values of fits against their baselines, corrected for all of them. A fit that is met again
 /// with the same result counts once, and one with a leak is not tested.
-pub(crate) struct Correction<'a>(IndexMap<(&'a str, u64), f64>);
+pub(crate) struct Correction(IndexMap<(String, u64), f64>);
 
-impl<'a> Correction<'a> {
-    pub(crate) fn of(fits: impl IntoIterator<Item = &'a Summary>) -> Self {
+impl Correction {
+    pub(crate) fn of<'a>(fits: impl IntoIterator<Item = &'a Summary>) -> Self {
         let tests = fits.into_iter().filter_map(|fit| Some((Self::key(fit)?, fit.p_uncorrected?)));
         let (keys, p_values): (Vec<_>, Vec<_>) =
             IndexMap::<_, _>::from_iter(tests).into_iter().unzip();
         Self(keys.into_iter().zip(stats::holm(&p_values)).collect())
     }
 
-    fn key(fit: &Summary) -> Option<(&str, u64)> {
-        let key = (fit.fit.as_deref()?, fit.p_uncorrected?.to_bits());
+    fn key(fit: &Summary) -> Option<(String, u64)> {
+        let key = (fit.fit.clone()?, fit.p_uncorrected?.to_bits());
         fit.leaks.is_empty().then_some(key)
     }
 
@@ -44,15 +44,19 @@ impl<'a> Correction<'a> {
         self.0.len()
     }
 
-    /// The corrected p-value of a fit that is above its baseline.
-    pub(crate) fn p_value(&self, fit: &'a Summary) -> Option<f64> {
+    /// The corrected p-value of a fit, if it beats its baseline.
+    fn p_value(&self, fit: &Summary) -> Option<f64> {
         let p_value = *self.0.get(&Self::key(fit)?)?;
-        (fit.verdict == Some(Verdict::Above)).then_some(p_value)
+        (fit.verdict == Some(Verdict::Above) && p_value < ALPHA).then_some(p_value)
+    }
+
+    pub(crate) fn wins(&self, fit: &Summary) -> bool {
+        self.p_value(fit).is_some()
     }
 
     fn p_values(fits: &[Summary]) -> Vec<Option<f64>> {
-        let correction = Correction::of(fits);
-        fits.iter().map(|fit| correction.p_value(fit).filter(|&p| p < ALPHA)).collect()
+        let correction = Self::of(fits);
+        fits.iter().map(|fit| correction.p_value(fit)).collect()
     }
 }
 
@@ -61,6 +65,12 @@ pub(crate) fn winners(fits: &[Summary]) -> Vec<Winner> {
     let holds = |fit: &Summary| fit.fresh.is_none_or(|fresh| fresh.verdict == Verdict::Above);
     let passed = fits.iter().zip(Correction::p_values(fits));
     passed.filter(|(fit, p)| p.is_some() && holds(fit)).map(|(fit, _)| Winner::of(fit)).collect()
+}
+
+/// Whether a run names a narrow winner that fresh games have not confirmed.
+pub(crate) fn has_narrow_winner(Results { summary, .. }: &Results) -> bool {
+    let mut fits = summary.iter().zip(Correction::p_values(summary));
+    fits.any(|(fit, p)| p.is_some_and(|p| p >= NARROW) && fit.fresh.is_none())
 }
 
 /// Tests the narrow winners among `fits` again. `experiments` has their jobs, in the same order.

@@ -120,7 +120,7 @@ impl Lab {
     }
 
     /// Counts the games or rows of `data` that the model was trained on, and warns of any.
-    fn trained_on(&self, fitted: &FittedModel, data: &Data) -> Option<usize> {
+    pub(super) fn trained_on(&self, fitted: &FittedModel, data: &Data) -> Option<usize> {
         let seen = fitted
             .trained_on
             .as_ref()
@@ -139,7 +139,12 @@ impl Lab {
     }
 
     /// Tries the files as a table and as games, the likelier first. Keeps the first error.
-    fn data_for(&self, task: &Task, files: &[PathBuf], reader: &mut GameReader) -> Result<Data> {
+    pub(super) fn data_for(
+        &self,
+        task: &Task,
+        files: &[PathBuf],
+        reader: &mut GameReader,
+    ) -> Result<Data> {
         if task.table.is_some()
             || files.iter().any(|file| file.ends_with("rows.csv") || is_file_of_rows(file))
         {

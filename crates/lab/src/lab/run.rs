@@ -4,8 +4,8 @@ use fliplab_core::error::Result;
 
 use super::state::Lab;
 use crate::config::Request;
-use crate::experiment::{Plan, PlannedFit, Results};
-use crate::report;
+use crate::experiment::{Plan, PlannedFit, Results, has_narrow_winner};
+use crate::report::{self, PastRun};
 
 impl Lab {
     pub fn run(&self, request: &Request) -> Result<Results> {
@@ -27,6 +27,19 @@ impl Lab {
 
         let results = plan.run(self.environment())?;
         report::write(&results, &self.dir)?;
+        self.warn_of_reruns(&results);
         Ok(results)
+    }
+
+    /// Warns if a narrow winner is none, given the earlier fits on its test games. This is no part
+    /// of the results, which depend on the config and the seed alone.
+    fn warn_of_reruns(&self, results: &Results) {
+        if !has_narrow_winner(results) || self.progress.listener.is_none() {
+            return;
+        }
+        let quiet = Self { progress: self.progress.silent(), ..self.clone() };
+        let runs = quiet.past_runs().unwrap_or_default();
+        let warning = runs.iter().find(|run| run.report == results.report).and_then(PastRun::doubt);
+        warning.into_iter().for_each(|warning| self.progress.warn(warning));
     }
 }

@@ -8,10 +8,11 @@ use fliplab_core::disk;
 use fliplab_core::error::{Error, ErrorKind, Result, excerpt};
 use fliplab_core::game::Rules;
 use rayon::prelude::*;
+use serde_json::{Map, Value};
 
 use super::state::Lab;
 use crate::experiment::Results;
-use crate::report::{PastRun, PastRuns, Playable};
+use crate::report::{PastRun, PastRuns, Playable, RunsTable, StoredRun, TableFormat};
 
 /// How many of the latest runs are searched for models to play.
 const RECENT_RUNS: usize = 20;
@@ -31,7 +32,8 @@ impl Lab {
             self.registry.sandbox.check(&file)?;
             let run = Results::read_summary(&file)?;
             self.progress.advance(1);
-            Ok((date, Results { report: self.environment().relative(&folder), ..run }))
+            let results = Results { report: self.environment().relative(&folder), ..run };
+            Ok(StoredRun { folder, date, results })
         };
         let mut runs = Vec::new();
         for run in folders.into_par_iter().map(read).collect::<Vec<Result<_>>>() {
@@ -49,13 +51,60 @@ impl Lab {
     }
 
     pub fn open_run(&self, report: impl AsRef<Path>) -> Result<Results> {
-        let report = report.as_ref();
+        self.latest_run(report.as_ref()).map(|run| run.results)
+    }
+
+    /// The runs of these `reports`, in their order. A config's name stands for all its runs, from
+    /// the oldest.
+    pub fn open_runs(&self, reports: &[PathBuf]) -> Result<Vec<StoredRun>> {
+        let paths = reports.iter().map(|report| self.find_runs(report));
+        let paths = paths.collect::<Result<Vec<_>>>()?.concat();
+        paths.par_iter().map(|path| self.progress.check().and(StoredRun::open(path))).collect()
+    }
+
+    /// The run of a `report`, or the latest of a config of that name.
+    pub fn latest_run(&self, report: &Path) -> Result<StoredRun> {
+        StoredRun::open(&self.find_runs(report)?.pop().unwrap_or_default())
+    }
+
+    /// The path of a `report`, or else those of a config's reports. There is at least one.
+    fn find_runs(&self, report: &Path) -> Result<Vec<PathBuf>> {
         let places =
             [report.to_owned(), self.dir.join(report), self.environment().reports().join(report)];
-        let Some(found) = places.into_iter().find(|path| path.exists()) else {
+        if let Some(found) = places.into_iter().find(|path| path.exists()) {
+            return Ok(vec![found]);
+        }
+
+        let slug = disk::slug(&report.to_string_lossy());
+        let mut folders = Vec::from_iter(self.report_folders().into_iter().map(|(_, path)| path));
+        folders
+            .retain(|folder| disk::name_of(folder).rsplit_once('-').is_some_and(|it| it.0 == slug));
+        if folders.is_empty() {
             return Err(Error::unknown("report", &disk::name_of(report), self.report_names()));
-        };
-        Results::open(found)
+        }
+        Ok(folders)
+    }
+
+    /// The past runs, and the columns of a table of all their entries with their settings.
+    pub fn history_table(&self) -> Result<(Vec<PastRun>, Map<String, Value>)> {
+        let runs = self.past_runs()?;
+        let columns = RunsTable::new(&self.open_past_runs(&runs)?).columns();
+        Ok((runs, columns))
+    }
+
+    pub fn open_past_runs(&self, runs: &[PastRun]) -> Result<Vec<StoredRun>> {
+        runs.par_iter().map(|run| StoredRun::open(&self.dir.join(&run.report))).collect()
+    }
+
+    /// Writes `runs` as one table, and returns its number of rows.
+    pub fn write_runs(&self, runs: &[StoredRun], to: &Path) -> Result<usize> {
+        let format = TableFormat::of(to)?;
+        if runs.is_empty() {
+            return Err(Error::new("there is no run to write"));
+        }
+        let own_files = runs.iter().flat_map(|run| disk::entries(&run.folder));
+        disk::prepare_output(to, Vec::from_iter(own_files), &self.progress)?;
+        disk::write_with(to, |out| RunsTable::new(runs).write(out, format))
     }
 
     /// A file of the report whose folder in `reports` has this `name`.

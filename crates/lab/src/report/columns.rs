@@ -26,18 +26,36 @@ impl<'a> ResultColumns<'a> {
     }
 }
 
-pub(super) fn csv(results: &Results) -> Result<DataFrame> {
-    let column = |(name, values): (String, Value)| {
-        let name = escape_formula(&name).into();
-        let values = values.as_array().into_iter().flatten();
-        if values.clone().all(|value| value.is_f64() || value.is_null()) {
-            return Column::new(name, Vec::from_iter(values.map(Value::as_f64)));
-        }
-        let text = |value| Some(escape_formula(&plain(value))).filter(|text| !text.is_empty());
-        Column::new(name, Vec::from_iter(values.map(text)))
+/// How a table holds users' text.
+#[derive(Clone, Copy)]
+pub(super) enum Text {
+    AsIs,
+    /// Escaped, so that no spreadsheet runs it as a formula.
+    ForCsv,
+}
+
+/// A data frame of `columns`, each a list of values. It has the narrowest type that holds them all.
+pub(super) fn frame(columns: Map<String, Value>, text: Text) -> Result<DataFrame> {
+    let written = |value: &str| match text {
+        Text::AsIs => value.to_owned(),
+        Text::ForCsv => escape_formula(value),
     };
-    let columns = results.columns().into_iter().map(column).collect();
-    DataFrame::new(results.results.len(), columns).map_err(Error::new)
+    let column = |(name, values): (String, Value)| {
+        let (name, values) = (written(&name).into(), values.as_array().into_iter().flatten());
+        let all = |is: fn(&Value) -> bool| values.clone().all(|value| is(value) || value.is_null());
+        if all(Value::is_i64) && !all(Value::is_null) {
+            Column::new(name, Vec::from_iter(values.map(Value::as_i64)))
+        } else if all(Value::is_number) {
+            Column::new(name, Vec::from_iter(values.map(Value::as_f64)))
+        } else if all(Value::is_boolean) {
+            Column::new(name, Vec::from_iter(values.map(Value::as_bool)))
+        } else {
+            let text = |value| Some(written(&plain(value))).filter(|text| !text.is_empty());
+            Column::new(name, Vec::from_iter(values.map(text)))
+        }
+    };
+    let columns = Vec::from_iter(columns.into_iter().map(column));
+    DataFrame::new(columns.first().map_or(0, Column::len), columns).map_err(Error::new)
 }
 
 impl Results {

@@ -2,17 +2,21 @@
 
 use std::iter::once;
 
-use fliplab_core::disk;
-use fliplab_learn::score::Metric;
+use fliplab_core::error::Result;
+use fliplab_core::text::{count, elide_middle, plural, wrap};
+use fliplab_learn::model::BASELINE;
+use fliplab_learn::score::{Metric, Verdict};
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::differences::{differences, shown};
-use super::numbers::{figure, score, share};
-use super::table::{Cell, Table, Tone};
-use super::views::{marked, opponents};
-use crate::experiment::{Results, Summary};
+use super::differences::{Difference, differences};
+use super::numbers::{figure, interval, score, share, signed_figure, verdict};
+use super::settings::{differing_settings, shown};
+use super::stored::StoredRun;
+use super::table::{Cell, Table, Tone, WIDTH};
+use super::views::{best, marked, opponents, quoted};
+use crate::experiment::Summary;
 
 /// The differing settings and the scores of several runs. Each inner list has an item per run.
 #[derive(Serialize)]
@@ -20,6 +24,7 @@ pub struct RunComparison<'a> {
     reports: Vec<String>,
     settings: IndexMap<String, Vec<Value>>,
     results: Vec<ComparisonRow<'a>>,
+    pub(super) differences: Vec<Difference>,
 }
 
 #[derive(Serialize)]
@@ -30,58 +35,128 @@ struct ComparisonRow<'a> {
 }
 
 impl<'a> RunComparison<'a> {
-    pub fn new(runs: &'a [Results]) -> Self {
+    pub fn new(runs: &'a [StoredRun]) -> Result<Self> {
         // If every run has one experiment, they are matched whatever their names.
-        let single = runs.iter().all(|run| run.experiments.len() == 1);
+        let single = runs.iter().all(|run| run.results.experiments.len() == 1);
         let name = |experiment: &'a str| if single { "" } else { experiment };
 
         let mut results = IndexMap::new();
         for (index, run) in runs.iter().enumerate() {
-            for summary in &run.summary {
+            for summary in &run.results.summary {
                 let (experiment, model) = (name(&summary.experiment), summary.model.as_str());
                 let empty = ComparisonRow { experiment, model, runs: vec![None; runs.len()] };
                 results.entry((experiment, model)).or_insert(empty).runs[index] = Some(summary);
             }
         }
 
-        Self {
-            reports: runs.iter().map(|run| disk::name_of(&run.report)).collect(),
-            settings: differences(runs),
+        let fits = Vec::from_iter(results.values().map(|row| &row.runs[..]));
+        Ok(Self {
+            reports: runs.iter().map(StoredRun::name).collect(),
+            settings: differing_settings(runs.iter().map(|run| &run.results)),
+            differences: differences(runs, &fits)?,
             results: results.into_values().collect(),
-        }
+        })
     }
 
     pub fn text(&self) -> String {
-        let (settings, scores) = self.tables();
+        let (settings, scores) = (self.settings_table(), self.scores_table());
         let settings =
             if settings.rows.is_empty() { "No setting differs.\n".into() } else { settings.text() };
-        format!("{settings}\n{}", scores.text())
+        let differences = Some(self.differences_table()).filter(|table| !table.rows.is_empty());
+
+        let answer = self.answer().map(|answer| wrap(&answer, WIDTH));
+        let tables = [settings, scores.text()].into_iter().chain(differences.map(|it| it.text()));
+        Vec::from_iter(answer.into_iter().chain(tables)).join("\n")
     }
 
-    /// The settings that differ, and the scores.
-    pub fn tables(&self) -> (Table, Table) {
-        let table =
-            |first: &str| Table::new(1, once(first).chain(self.reports.iter().map(String::as_str)));
-        let (mut settings, mut scores) = (table("setting"), table("test score"));
-        settings.names += self.reports.len();
-
-        for (key, values) in &self.settings {
-            settings.row(once(key.clone()).chain(values.iter().map(shown)));
+    /// What the differences come to, if there are several runs. Names stand between backticks.
+    pub fn answer(&self) -> Option<String> {
+        let first = quoted(self.reports.first().filter(|_| self.reports.len() > 1)?);
+        if self.differences.is_empty() {
+            return Some(format!(
+                "No model of {first} has a test score of its kind in another run."
+            ));
         }
 
+        let sure = self.differences.iter().filter(|it| it.verdict != Verdict::Chance);
+        let Some(top) = best(sure.clone(), |it| it.metric.sign() * it.difference) else {
+            return Some(format!("No test score surely differs from that in {first}."));
+        };
+        let Difference { model, report, metric, difference, low, high, .. } = top;
+        let more = match sure.count() {
+            1 => String::new(),
+            all => format!(" In all, {} differ.", plural(all, "score")),
+        };
+        Some(format!(
+            "{} is {} in {} than in {first}{}: {} ({}).{more}",
+            quoted(model),
+            if top.verdict == Verdict::Above { "better" } else { "worse" },
+            quoted(report),
+            self.place_of(top).map(|name| format!(", on {}", quoted(name))).unwrap_or_default(),
+            signed_figure(*difference, *metric),
+            interval(*low, *high, *metric),
+        ))
+    }
+
+    /// The experiment of a difference, if the runs have several.
+    fn place_of<'b>(&self, difference: &'b Difference) -> Option<&'b str> {
+        Some(&*difference.experiment).filter(|_| !self.results[0].experiment.is_empty())
+    }
+
+    fn by_run(&self, corner: &str) -> Table {
+        Table::new(1, once(corner).chain(self.reports.iter().map(String::as_str)))
+    }
+
+    /// The settings that differ.
+    pub fn settings_table(&self) -> Table {
+        let mut table = self.by_run("setting");
+        table.names += self.reports.len();
+        for (key, values) in &self.settings {
+            table.row(once(key.clone()).chain(values.iter().map(shown)));
+        }
+        table
+    }
+
+    pub fn scores_table(&self) -> Table {
+        let mut table = self.by_run("test score");
         for ComparisonRow { experiment, model, runs } in &self.results {
             let tests = runs.iter().map(|fit| fit.map(test_score).unwrap_or_default());
-            scores.row(once(format!("{experiment} {model}").trim().into()).chain(tests));
+            table.row(once(format!("{experiment} {model}").trim().into()).chain(tests));
 
             for opponent in opponents(runs.iter().flatten().copied()) {
                 let played = runs.iter().map(|&fit| play_score(fit?, opponent));
                 let played = played.map(Option::unwrap_or_default);
                 let texts = once(format!("  vs {opponent}")).chain(played);
-                scores.row(texts.map(|text| Cell(text, Tone::Faint)));
+                table.row(texts.map(|text| Cell(text, Tone::Faint)));
             }
         }
+        table.noted("± is half the 95% interval.")
+    }
 
-        (settings, scores)
+    /// The differences that are not 0. Those of a baseline are shown only if they are sure.
+    pub fn differences_table(&self) -> Table {
+        let header = ["run", "model", "difference", "95% interval", "verdict", "paired"];
+        let mut table = Table::new(2, header);
+        let is_shown = |it: &&Difference| {
+            it.difference != 0.0 && (it.model != BASELINE || it.verdict != Verdict::Chance)
+        };
+        for it in self.differences.iter().filter(is_shown) {
+            let place = self.place_of(it).unwrap_or_default();
+            table.row([
+                elide_middle(&it.report, 32).into(),
+                format!("{place} {}", it.model).trim().into(),
+                signed_figure(it.difference, it.metric).into(),
+                Cell(interval(it.low, it.high, it.metric), Tone::Faint),
+                verdict(Some(it.verdict), it.metric),
+                Cell::from(if it.paired { "yes" } else { "no" }),
+            ]);
+        }
+
+        let tests = count(self.differences.iter().filter(|it| it.difference != 0.0).count());
+        table.noted(format!(
+            "Each is the test score minus that in the first run, paired game by game where the test \
+             games are shared. Verdicts allow for luck among all differences: {tests}."
+        ))
     }
 }
 

@@ -64,12 +64,13 @@ pub(super) fn predicted(entry: &Entry) -> Option<Titled> {
 }
 
 /// How often each model's answers are right, against the probability that it gives them.
-pub(super) fn reliability(entries: &[&Entry]) -> Option<Titled> {
+pub(super) fn reliability(entries: &[&Entry], experiment: Option<String>) -> Option<Titled> {
     let series = |entry: &&Entry| {
         let bins = entry.reliability.iter().map(|bin| (bin.probability, bin.accuracy));
         (bins.len() > 1).then(|| Series::new(&entry.model, bins))
     };
     let series = entries.iter().filter_map(series).collect();
     let chart = Chart::new("probability of the answer", "share right", series, Style::Diagonal)?;
-    Some(("Reliability of the probabilities".into(), Figure::Chart(chart)))
+    let place = experiment.map(|name| format!(" in {name}")).unwrap_or_default();
+    Some((format!("Reliability of the probabilities{place}"), Figure::Chart(chart)))
 }

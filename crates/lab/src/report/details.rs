@@ -1,42 +1,88 @@
 //! A section for each experiment: its data, and what each of its models shows.
 
+use std::collections::HashSet;
+
 use fliplab_core::feature::Definition;
 use fliplab_core::player::SquareWeights;
 use fliplab_core::text::{amount_beside, count, plural};
 use fliplab_learn::dataset::RowSpec;
 use fliplab_learn::model::{BASELINE, Plot};
-use fliplab_learn::score::Metric;
+use fliplab_learn::score::{Ceiling, Metric};
 use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::document::{Block, Figure, Section, Titled};
 use super::numbers::{decimals, share};
 use super::table::{Cell, Table, Tone};
-use super::views::{ExperimentView, marked, plain};
+use super::views::{ExperimentView, best, marked, plain};
 use super::{classes, curves, mistakes};
-use crate::experiment::{Entry, ExperimentInfo, Results};
+use crate::experiment::{Entry, ExperimentInfo, Results, Summary};
 
 /// The most rows shown of a model's table; `results.json` has them all.
 const MAX_ROWS: usize = 40;
 
-/// Figures whose titles are in `shown` appear earlier in the report, and are left out.
-pub(super) fn section(results: &Results, view: ExperimentView, shown: &[String]) -> Section {
-    let (experiment, fits) = view;
-    let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
+/// What the report has shown already, and need not repeat.
+#[derive(Default)]
+pub(super) struct Shown<'a> {
+    pub(super) titles: HashSet<String>,
+    /// The fits whose own plots have been drawn, by model and identity.
+    fits: HashSet<(&'a str, &'a str)>,
+}
 
-    let mut figures = Vec::from_iter(curves::by_turn(results, &Vec::from_iter(fits)));
-    figures.extend(curves::reliability(&entries));
-    figures.extend(importance(&entries).into_iter().chain(feature_weights(experiment)));
+/// Whether a model has learned anything that is worth drawing. Among several experiments that is
+/// so for a winner, and for the strongest fit of a model that surely wins in play.
+fn is_worth_drawing(results: &Results, fit: &Summary) -> bool {
+    let is_strongest = || {
+        let same_model = results.learned().filter(|other| other.model == fit.model);
+        let top = best(same_model, |other| other.strength().unwrap_or_default());
+        top.is_some_and(|top| top.identity() == fit.identity())
+            && fit.strength() > Some(0.5)
+            && results.has_uneven_match(fit)
+    };
+    results.experiments.len() == 1 || fit.test.is_none() || results.wins(fit) || is_strongest()
+}
+
+pub(super) fn section<'a>(
+    results: &Results,
+    (experiment, fits): ExperimentView<'a>,
+    shown: &mut Shown<'a>,
+) -> Section {
+    let entries = Vec::from_iter(fits.iter().filter_map(|fit| results.seeds_of(fit).next()));
+    let is_single = results.experiments.len() == 1;
+
+    let mut figures = Vec::new();
+    let has_signal = fits.iter().any(|fit| results.stands_out(fit));
+    if has_signal {
+        let by_turn = curves::by_turn(results, &Vec::from_iter(fits));
+        figures.extend(by_turn.filter(|(title, _)| !shown.titles.contains(title)));
+    }
+    if has_signal || is_single {
+        figures.extend(curves::reliability(&entries, (!is_single).then(|| fits[0].title().0)));
+    }
+    figures.extend(importance(&entries));
+    figures.extend(
+        feature_weights(experiment)
+            .into_iter()
+            .filter(|(title, _)| shown.titles.insert(title.clone())),
+    );
+
     for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
-        let plots = entry.plots.iter().map(|plot| classes::with_names(plot.clone(), experiment));
-        let drawn = curves::predicted(entry).into_iter().chain(plots.filter_map(figure));
-        let drawn = drawn.chain(confusion(entry, &classes::names(experiment)));
+        let draws =
+            is_worth_drawing(results, fit) && shown.fits.insert((&fit.model, fit.identity()));
+        let plots = entry
+            .plots
+            .iter()
+            .filter(|plot| draws || matches!(plot, Plot::Table { .. } | Plot::Outline { .. }));
+        let plots = plots.map(|plot| classes::with_names(plot.clone(), experiment));
+        let predicted = curves::predicted(entry).filter(|_| results.stands_out(fit));
+        let own = predicted.into_iter().chain(plots.filter_map(figure));
+        let own = own.chain(confusion(entry, &classes::names(experiment)));
 
         let label = results.title_of(fit);
-        figures.extend(drawn.map(|(title, figure)| (format!("{label}: {title}"), figure)));
-        figures.extend(mistakes::figure(results, fit));
+        let own = own.map(|(title, figure)| (format!("{label}: {title}"), figure));
+        let own = own.chain(mistakes::figure(results, fit));
+        figures.extend(own.filter(|(title, _)| !shown.titles.contains(title)));
     }
-    figures.retain(|(title, _)| !shown.contains(title));
 
     // Figures of one kind have one size, so grouping them makes even rows.
     figures.sort_by_key(|(_, figure)| match figure {
@@ -77,6 +123,11 @@ fn describe_data(experiment: &ExperimentInfo, entry: &Entry) -> String {
     }
     if experiment.skipped_games > 0 {
         text += &format!(" Skipped: {}.", plural(experiment.skipped_games, "invalid game"));
+    }
+
+    if let Some(Ceiling { decisions, playouts, .. }) = experiment.ceiling {
+        let (decisions, playouts) = (plural(decisions, "decision"), plural(playouts, "playout"));
+        text += &format!(" The ceiling is of {decisions}, with {playouts} a move.");
     }
 
     let train = plural(entry.train_rows, "training row");

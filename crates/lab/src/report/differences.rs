@@ -1,134 +1,122 @@
-//! The settings in which runs differ.
+//! How each model's test score differs from that in a first run.
 
-use fliplab_core::disk;
-use fliplab_core::error::excerpt;
-use indexmap::{IndexMap, IndexSet};
-use serde_json::Value;
+use fliplab_core::error::Result;
+use fliplab_core::stats::Estimate;
+use fliplab_learn::score::{self, Metric, Score, SeedScores, Verdict};
+use serde::Serialize;
 
-use super::views::plain;
-use crate::experiment::{ExperimentInfo, Results};
+use super::stored::StoredRun;
+use crate::experiment::{ExperimentInfo, Summary};
 
-/// Settings by their dotted keys.
-type FlatSettings = IndexMap<String, Value, foldhash::fast::FixedState>;
+/// A model's test score in one run, minus that in the first.
+#[derive(Serialize)]
+pub(super) struct Difference {
+    pub(super) report: String,
+    /// The place of that run among those compared.
+    #[serde(skip)]
+    pub(super) run: usize,
+    pub(super) experiment: String,
+    pub(super) model: String,
+    pub(super) metric: Metric,
+    pub(super) difference: f64,
+    pub(super) low: Option<f64>,
+    pub(super) high: Option<f64>,
+    /// `Above` if it is better. It is corrected for all the differences, and so is `p_value`.
+    pub(super) verdict: Verdict,
+    pub(super) p_value: f64,
+    /// Whether the two were compared game by game.
+    pub(super) paired: bool,
+}
 
-fn flatten(value: Value, key: String, into: &mut FlatSettings) {
-    match value {
-        Value::Object(table) => {
-            for (name, item) in table {
-                flatten(item, if key.is_empty() { name } else { [&*key, &name].join(".") }, into);
-            }
-        }
-        Value::Null => {}
-        _ => _ = into.insert(key, value),
+/// A run, with its test scores game by game if it has them.
+struct Side<'a> {
+    run: &'a StoredRun,
+    by_game: Option<Vec<Score>>,
+}
+
+impl<'a> Side<'a> {
+    fn of(run: &'a StoredRun) -> Result<Self> {
+        Ok(Self { run, by_game: run.by_game()? })
+    }
+
+    fn info(&self, fit: &Summary) -> Option<&ExperimentInfo> {
+        self.run.results.experiment(&fit.experiment)
+    }
+
+    /// The seeds are numbered from 0, so that other seeds on the same test games are paired too.
+    fn scores(&self, fit: &Summary) -> Option<SeedScores<'_>> {
+        let entries = self.run.results.results.iter().zip(self.by_game.as_ref()?);
+        let own =
+            entries.filter(|(it, _)| it.experiment == fit.experiment && it.model == fit.model);
+        let seeds = Vec::from_iter((0..).zip(own.map(|(_, score)| score)));
+        Some(SeedScores { overlap: self.info(fit)?.settings.overlap(seeds.len()), seeds })
     }
 }
 
-/// The settings of one run that can shape a result, variant by variant.
-struct VariantSettings<'a>(IndexMap<&'a str, FlatSettings>);
+/// Whether two experiments ask the same question, so that their scores can be subtracted.
+fn same_label(a: &ExperimentInfo, b: &ExperimentInfo) -> bool {
+    a.settings.rows.label == b.settings.rows.label
+}
 
-impl<'a> VariantSettings<'a> {
-    fn of(run: &'a Results) -> Self {
-        let settings = |points: &'a [ExperimentInfo]| {
-            let mut flat = FlatSettings::default();
-            flatten(disk::json(&points[0].settings), String::new(), &mut flat);
-            flat.retain(|key, _| {
-                !matches!(key.split('.').next(), Some("name" | "about" | "fetch" | "published"))
+/// By how much the fit of `later` is better than that of `first`, and whether that is paired.
+fn gain(first: (&Side, &Summary), later: (&Side, &Summary)) -> Option<(Estimate, bool)> {
+    let [before, after] = [first, later].map(|(side, fit)| side.info(fit));
+    let (before, after, metric) = (before?, after?, first.1.metric);
+    if metric != later.1.metric || !same_label(before, after) {
+        return None;
+    }
+    let with_interval = |fit: &Summary| fit.test.zip(fit.test_low.zip(fit.test_high));
+    let (old, new) = (with_interval(first.1)?, with_interval(later.1)?);
+
+    // The rows of a table are known by their numbers, which mean nothing in another file.
+    let has_numbered_rows = before.settings.table.is_some() || after.settings.table.is_some();
+    let is_paired = |(old, new): &(SeedScores, SeedScores)| {
+        let mut pairs = old.seeds.iter().zip(&new.seeds);
+        old.seeds.len() == new.seeds.len()
+            && pairs.all(|((_, old), (_, new))| old.shares_most_games_with(new))
+            && (!has_numbered_rows || before.test_source == after.test_source)
+    };
+    Some(match first.0.scores(first.1).zip(later.0.scores(later.1)).filter(is_paired) {
+        Some((old, new)) => (new.difference_from(&old), true),
+        None => (Estimate::unpaired(new, old, metric.quantity()).signed(metric.sign()), false),
+    })
+}
+
+/// Each item of `fits` has one model's fit in each of the `runs`, where it has one.
+pub(super) fn differences(
+    runs: &[StoredRun],
+    fits: &[&[Option<&Summary>]],
+) -> Result<Vec<Difference>> {
+    let Some(first) = runs.first().map(Side::of).transpose()? else { return Ok(Vec::new()) };
+    let (mut differences, mut gains) = (Vec::new(), Vec::new());
+    for (nth, run) in runs.iter().enumerate().skip(1) {
+        let later = Side::of(run)?;
+        for (old, new) in fits.iter().filter_map(|fit| fit[0].zip(fit[nth])) {
+            let Some((gain, paired)) = gain((&first, old), (&later, new)) else { continue };
+            let difference = gain.signed(new.metric.sign());
+            let (low, high) = difference.interval().unzip();
+            differences.push(Difference {
+                report: run.name(),
+                run: nth,
+                experiment: new.experiment.clone(),
+                model: new.model.clone(),
+                metric: new.metric,
+                difference: difference.mean,
+                low,
+                high,
+                verdict: Verdict::Chance,
+                p_value: 1.0,
+                paired,
             });
-
-            flat.extend(points[0].settings.ceiling.map(|_| ("ceiling".into(), true.into())));
-
-            for key in points[0].sweep.keys() {
-                let values: IndexSet<&Value> =
-                    points.iter().filter_map(|point| point.sweep.get(key)).collect();
-                flat.insert(key.clone(), values.into_iter().cloned().collect());
-            }
-            (points[0].variant.as_deref().unwrap_or(&run.name), flat)
-        };
-        Self(run.experiments.chunk_by(|a, b| a.variant == b.variant).map(settings).collect())
-    }
-
-    fn value(&self, variant: &str, key: &str) -> Option<&Value> {
-        Some(self.0.get(variant)?.get(key).unwrap_or(&Value::Null))
-    }
-
-    /// The value of `key`, if all variants agree on it.
-    fn common(&self, key: &str) -> Option<&Value> {
-        let mut values = self.0.keys().filter_map(|variant| self.value(variant, key));
-        let first = values.next()?;
-        values.all(|value| value == first).then_some(first)
-    }
-}
-
-/// A value of [`differences`], in brief.
-pub(super) fn shown(value: &Value) -> String {
-    match value {
-        Value::Null => "-".into(),
-        Value::Array(items) => excerpt(&Vec::from_iter(items.iter().map(plain)).join(", ")),
-        _ => excerpt(&plain(value)),
-    }
-}
-
-/// Each key whose values differ, with its value in each run. A key whose difference depends on the
-/// variant is listed as `KEY in VARIANT`.
-pub(super) fn differences<'a>(
-    runs: impl IntoIterator<Item = &'a Results>,
-) -> IndexMap<String, Vec<Value>> {
-    let runs = Vec::from_iter(runs.into_iter().map(VariantSettings::of));
-    let all = || runs.iter().flat_map(|run| &run.0);
-    let mut keys: IndexSet<&String> = all().flat_map(|(_, flat)| flat.keys()).collect();
-    // A shortcut for a run and its rerun, in which most keys are equal.
-    if let [before, after] = &runs[..]
-        && before.0.keys().eq(after.0.keys())
-    {
-        let pairs = || before.0.values().zip(after.0.values());
-        keys.retain(|&key| pairs().any(|(then, now)| then.get(key) != now.get(key)));
-    }
-
-    let mut lines = IndexMap::new();
-    for key in keys {
-        let compared = compare(&runs, key);
-        let mut differing = compared.clone();
-        differing.retain(|_, values| {
-            let known: IndexSet<&Value> = values.iter().flatten().copied().collect();
-            known.len() > 1 || values.iter().flatten().count() == 1
-        });
-
-        let shown = |values: &Vec<Option<&Value>>| {
-            values.iter().map(|value| value.cloned().unwrap_or_default()).collect()
-        };
-        match differing.first() {
-            Some((_, first)) if compared.values().all(|values| values == first) => {
-                lines.insert(key.clone(), shown(first));
-            }
-            _ => lines.extend(
-                differing.iter().map(|(name, values)| (format!("{key} in {name}"), shown(values))),
-            ),
+            gains.push(gain);
         }
     }
-    lines
-}
 
-/// The values of one key in each run, by variant. A run that shares no variant with another is
-/// compared with all of their variants, using the value on which its own variants agree.
-fn compare<'a>(
-    runs: &'a [VariantSettings],
-    key: &str,
-) -> IndexMap<&'a str, Vec<Option<&'a Value>>> {
-    let is_shared = |name: &str| runs.iter().filter(|run| run.0.contains_key(name)).count() > 1;
-    let is_unmatched = |run: &VariantSettings| !run.0.keys().any(|name| is_shared(name));
-    let any_unmatched = runs.iter().any(is_unmatched);
-    let all_agree = runs.iter().all(|run| run.common(key).is_some());
-
-    let mut compared = IndexMap::new();
-    for run in runs {
-        // An unmatched run's common value already appears beside the other runs' variants.
-        let is_shown = is_unmatched(run) && run.common(key).is_some() && !all_agree;
-        for &name in run.0.keys().filter(|name| is_shared(name) || any_unmatched && !is_shown) {
-            let value = |run: &'a VariantSettings| {
-                run.value(name, key).or_else(|| run.common(key).filter(|_| any_unmatched))
-            };
-            compared.insert(name, runs.iter().map(value).collect());
-        }
+    // A fit that no changed setting has touched is no test, and so needs no allowance.
+    let changed = differences.iter_mut().zip(gains).filter(|(it, _)| it.difference != 0.0);
+    let (changed, gains): (Vec<_>, Vec<_>) = changed.unzip();
+    for (difference, test) in changed.into_iter().zip(score::verdicts(&gains)) {
+        (difference.verdict, difference.p_value) = test;
     }
-    compared
+    Ok(differences)
 }

@@ -8,9 +8,11 @@ use fliplab_learn::score::Metric;
 use indexmap::IndexSet;
 
 use super::breakdown::BreakdownView;
-use super::headline::{answers, caveats};
+use super::ceiling;
+use super::headline::{answers, caveats, fresh_tests};
 use super::leaks::{known_positions, leaks};
 use super::numbers::{range, rating, share};
+use super::ranking::differ_in_play;
 use super::views::{best, list, quoted};
 use crate::experiment::{ExperimentInfo, Results, Strength};
 
@@ -24,9 +26,11 @@ impl Results {
 
 pub(super) fn findings(results: &Results) -> Vec<String> {
     let mut sentences = answers(results);
+    sentences.extend(fresh_tests(results));
+    sentences.extend(ceiling::sentences(results));
     sentences.extend(BreakdownView::leading(results).iter().map(BreakdownView::sentence));
-    sentences.extend(exact(results));
-    sentences.extend(play(results));
+    let at = if results.is_about_play() { 0 } else { sentences.len() };
+    sentences.splice(at..at, exact(results).into_iter().chain(play(results)));
     sentences.extend(caveats(results));
     sentences.extend(leaks(results));
     sentences.extend(known_positions(results));
@@ -155,6 +159,10 @@ fn play(results: &Results) -> Option<String> {
     };
 
     let (name, scores) = (results.name_of(top), list(&top.play, result));
-    let does_best = if rivals > 1 { "does best, and " } else { "" };
+    let mut others =
+        players().filter(|fit| (&fit.model, fit.identity()) != (&top.model, top.identity()));
+    let is_ahead =
+        others.clone().all(|other| differ_in_play(top, other)) && others.next().is_some();
+    let does_best = if is_ahead { "does best, and " } else { "" };
     Some(format!("In play {name} {does_best}scores {scores}.{caveat}"))
 }

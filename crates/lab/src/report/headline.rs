@@ -1,14 +1,15 @@
 //! The headline on the test scores, which names only winners, and its caveats.
 
 use fliplab_core::stats::ALPHA;
-use fliplab_core::text::count;
+use fliplab_core::text::{count, plural};
 use fliplab_learn::score::{Metric, Verdict};
+use indexmap::IndexMap;
 
 use super::numbers::{figure, interval, metric_name, score};
 use super::ranking::{Ranked, ranked};
 use super::views::{best, distinct, list};
 use crate::config::CURVE_KEY;
-use crate::experiment::{ExperimentInfo, Results, Summary};
+use crate::experiment::{ExperimentInfo, FreshTest, Results, Summary};
 
 /// A run is underpowered if it cannot detect this gain in accuracy, or this share of an error.
 const LARGE_GAIN: f64 = 0.2;
@@ -28,7 +29,7 @@ pub(super) fn answers(results: &Results) -> Vec<String> {
         let fits = Vec::from_iter(tested(results).filter(|summary| summary.metric == metric));
         let is_rival = |row: &&Ranked| row.fit.metric == metric && row.fit.leaks.is_empty();
         let rivals = Vec::from_iter(ranking.iter().filter(is_rival));
-        (!fits.is_empty()).then(|| match rivals[0].wins {
+        (!fits.is_empty()).then(|| match rivals.iter().any(|row| row.wins) {
             true => best_winner(results, &rivals, distinct(fits.iter().copied())),
             false => no_winner(results, &fits),
         })
@@ -38,11 +39,12 @@ pub(super) fn answers(results: &Results) -> Vec<String> {
     if answers.is_empty() { regression(results).into_iter().collect() } else { answers }
 }
 
-/// The sentence on the first of `rivals`, which share a metric. `models` models were tested.
+/// The sentence on the best winner among `rivals`, which share a metric. `models` were tested.
 fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
-    let Ranked { fit, baseline, .. } = *rivals[0];
-    let (name, metric) = (results.name_of(fit), fit.metric);
-    let unit = if metric == Metric::Mae { results.unit(&fit.experiment) } else { "" };
+    let winners = Vec::from_iter(rivals.iter().filter(|row| row.wins));
+    let top = best(winners.iter(), |row| row.gain().unwrap_or_default()).unwrap_or(&winners[0]);
+    let Ranked { fit, baseline, .. } = ***top;
+    let (name, metric, unit) = (results.name_of(fit), fit.metric, results.unit_of(fit));
     let ends = interval(fit.test_low, fit.test_high, metric);
     let test = format!("test {} {}{unit} ({ends})", metric_name(metric), score(fit.test, metric));
 
@@ -51,17 +53,54 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
         return format!("{name} beats the baseline: {test} against {baseline}.");
     }
 
+    let is_tied = |row: &&&&Ranked| {
+        row.fit.outcome() != fit.outcome() && !row.surely_differs(top, results, false)
+    };
+    let tied = IndexMap::<_, _>::from_iter(
+        winners.iter().filter(is_tied).map(|row| (row.fit.outcome(), row.fit)),
+    );
+    let winners = distinct(winners.iter().map(|row| row.fit));
+    let beat = if winners == 1 { "beats" } else { "beat" };
+    let tally = format!("{} of {} models {beat} the baseline.", count(winners), count(models));
+
+    if !tied.is_empty() {
+        let others = results.names_of(&Vec::from_iter(tied.into_values()));
+        return format!(
+            "{tally} {name} has {test} against {baseline}, and does not surely differ from {others}."
+        );
+    }
+
     // A rival with a larger gain that may be luck ranks lower.
-    let is_top = rivals.iter().all(|other| other.gain() <= rivals[0].gain());
+    let is_top = rivals.iter().all(|other| other.gain() <= top.gain());
     let best = match results.experiment(&fit.experiment).and_then(ExperimentInfo::games_on_curve) {
         Some(_) => "With the most games",
         None if is_top => "Best",
         None => "Best sure winner",
     };
-    let winners = distinct(rivals.iter().filter(|ranked| ranked.wins).map(|ranked| ranked.fit));
-    let beat = if winners == 1 { "beats" } else { "beat" };
-    let tally = format!("{} of {} models {beat} the baseline.", count(winners), count(models));
     format!("{best}: {name}, {test} against a baseline of {baseline}. {tally}")
+}
+
+/// How the narrow winners did on fresh games.
+pub(super) fn fresh_tests(results: &Results) -> impl Iterator<Item = String> {
+    [true, false].into_iter().filter_map(|holds| {
+        let retested = leak_free(results).filter_map(|fit| Some((fit, fit.fresh?)));
+        let mut retested = Vec::from_iter(retested);
+        retested.retain(|(_, fresh)| (fresh.verdict == Verdict::Above) == holds);
+
+        let (fit, FreshTest { games, test, test_low, test_high, baseline, .. }) =
+            *retested.first()?;
+        let [test, baseline] = [test, baseline].map(|score| figure(score, fit.metric));
+        let ends = interval(Some(test_low), Some(test_high), fit.metric);
+        let (name, games) = (results.name_of(fit), plural(games, "fresh game"));
+        let more = match retested.len() - 1 {
+            0 => String::new(),
+            more => format!(" The same goes for {} more.", count(more)),
+        };
+        let (lead, and) = if holds { ("won", "and again") } else { ("led", "but not") };
+        Some(format!(
+            "{name} {lead} narrowly, {and} on {games}: {test} ({ends}) against {baseline}.{more}"
+        ))
+    })
 }
 
 fn no_winner(results: &Results, fits: &[&Summary]) -> String {
@@ -110,15 +149,20 @@ pub(super) fn caveats(results: &Results) -> impl Iterator<Item = String> {
 }
 
 fn lucky(results: &Results, unproven: &[&Summary]) -> Option<String> {
-    let marks =
-        distinct(unproven.iter().copied().filter(|fit| fit.verdict == Some(Verdict::Above)));
+    let marks = distinct(
+        unproven
+            .iter()
+            .copied()
+            .filter(|fit| fit.verdict == Some(Verdict::Above) && fit.fresh.is_none()),
+    );
     let models = count(distinct(tested(results)));
     (marks > 0)
         .then(|| format!("Among {models} models, luck could explain {marks} of the marks ▲."))
 }
 
 fn too_few_seeds(results: &Results, unproven: &[&Summary]) -> Option<String> {
-    let is_steady = |fit: &&Summary| fit.seeds > 1 && 2 * fit.seeds_above > fit.seeds;
+    let is_steady =
+        |fit: &&Summary| fit.fresh.is_none() && fit.seeds > 1 && 2 * fit.seeds_above > fit.seeds;
     let steady = Vec::from_iter(unproven.iter().copied().filter(is_steady));
     let tally = |summary: &&Summary| {
         let Summary { seeds, seeds_above, .. } = summary;
@@ -144,9 +188,9 @@ fn below(results: &Results) -> Option<String> {
 fn swept(results: &Results) -> Option<String> {
     let is_swept = |point: &&ExperimentInfo| point.sweep.keys().any(|key| key != CURVE_KEY);
     let points = results.experiments.iter().filter(is_swept).count();
-    (points > 1 && leak_free(results).any(|fit| fit.test.is_some())).then(|| {
+    (points > 1 && !results.winners.is_empty()).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \
-         model's `tune` chooses its parameters without them."
+         model's `tune` chooses its parameters without them, and `fliplab confirm` tests it anew."
             .to_owned()
     })
 }

@@ -2,23 +2,26 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::SystemTime;
+
+use std::cmp::Ordering;
 
 use chrono::{DateTime, Local};
 use fliplab_core::disk;
 use fliplab_core::error::truncated;
-use fliplab_core::text::{elide_middle, wrap};
+use fliplab_core::text::{elide_middle, plural, wrap};
 use fliplab_learn::score::Metric;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::differences::{differences, shown};
 use super::numbers::{figure, metric_name, share};
 use super::ranking::{Ranked, leaders};
+use super::settings::{differing_settings, shown};
+use super::stored::StoredRun;
 use super::table::{Cell, Table, Tone, WIDTH};
-use crate::experiment::Results;
+use super::views::quoted;
+use crate::experiment::{Correction, Results, Summary};
 
 /// The most changes of a run that the terminal shows.
 const MAX_CHANGES: usize = 3;
@@ -39,10 +42,12 @@ pub struct PastRun {
     date: DateTime<Local>,
     #[doc(hidden)]
     pub about: Option<String>,
-    #[doc(hidden)]
-    pub best: Option<Best>,
+    best: Option<Best>,
     /// Whether any of its experiments leaks.
     leaks: bool,
+    /// Whether its models are ranked by play.
+    #[serde(skip)]
+    is_by_play: bool,
     /// The last run of the same name before it.
     #[doc(hidden)]
     pub previous: Option<PathBuf>,
@@ -52,39 +57,76 @@ pub struct PastRun {
 
 /// The top fit of a run's ranking.
 #[derive(Clone, Debug, Serialize)]
-pub struct Best {
+struct Best {
     experiment: String,
     model: String,
     metric: Metric,
     test: Option<f64>,
+    /// Whether it is a winner, also among all the fits that met its test games.
     beats_baseline: bool,
+    /// The number of those fits, unless the report is of a release that did not tell them apart.
+    fits_on_test_games: Option<usize>,
+    /// Whether its own run named it a winner.
+    #[serde(skip)]
+    won_its_run: bool,
+
     /// Its mean score in play.
     play: Option<f64>,
     /// Its name in a table.
     #[serde(skip)]
-    pub label: String,
+    label: String,
 }
 
-impl PastRun {
-    fn new(date: SystemTime, run: &Results, previous: Option<&Results>) -> Self {
-        let best = |&Ranked { fit, wins, .. }: &Ranked| Best {
+/// For each set of games or files, the correction for all the fits that were tested on it.
+type Corrections<'a> = HashMap<&'a str, Correction>;
+
+fn corrections(runs: &[StoredRun]) -> Corrections<'_> {
+    let mut fits = HashMap::<&str, Vec<&Summary>>::new();
+    for (experiment, own) in runs.iter().flat_map(|run| run.results.points()) {
+        if let Some(source) = &experiment.test_source {
+            fits.entry(source).or_default().extend(own);
+        }
+    }
+    fits.into_iter().map(|(source, fits)| (source, Correction::of(fits))).collect()
+}
+
+impl Best {
+    fn new(&Ranked { fit, wins, .. }: &Ranked, run: &Results, corrections: &Corrections) -> Self {
+        let source = run.experiment(&fit.experiment).and_then(|it| it.test_source.as_deref());
+        let correction = source.and_then(|source| corrections.get(source));
+        // Fresh games were met by this fit alone.
+        let holds = fit.fresh.is_some() || correction.is_none_or(|all| all.wins(fit));
+        Self {
             experiment: fit.experiment.clone(),
             model: fit.model.clone(),
             metric: fit.metric,
             test: fit.test,
-            beats_baseline: wins,
+            beats_baseline: wins && holds,
+            fits_on_test_games: correction.map(Correction::fits),
+            won_its_run: wins,
             play: fit.strength(),
             label: run.label_of(fit),
-        };
+        }
+    }
+}
+
+impl PastRun {
+    fn new(
+        StoredRun { date, results: run, .. }: &StoredRun,
+        previous: Option<&Results>,
+        corrections: &Corrections,
+    ) -> Self {
+        let best = |ranked: &Ranked| Best::new(ranked, run, corrections);
         Self {
             report: run.report.clone(),
             name: run.name.clone(),
             experiments: run.experiments.len(),
             fits: run.summary.iter().map(|fit| fit.seeds).sum(),
-            date: date.into(),
+            date: (*date).into(),
             about: run.about.clone(),
             best: leaders(run, 1).iter().find(|ranked| ranked.is_measured()).map(best),
             leaks: run.experiments.iter().any(|experiment| !experiment.leaks.is_empty()),
+            is_by_play: run.is_about_play(),
             previous: previous.map(|before| before.report.clone()),
             changes: previous.map(|before| changes(before, run)).unwrap_or_default(),
         }
@@ -93,6 +135,24 @@ impl PastRun {
     #[doc(hidden)]
     pub fn date(&self) -> String {
         self.date.format("%Y-%m-%d %H:%M").to_string()
+    }
+
+    /// A warning, if its winner may be luck among the other runs' fits on the same test games.
+    pub(crate) fn doubt(&self) -> Option<String> {
+        let best = self.best.as_ref().filter(|best| best.won_its_run && !best.beats_baseline)?;
+        Some(format!(
+            "the runs in this folder have tried {} on these test games, and among so many the win \
+             of {} may be luck; test it on other files with `fliplab confirm --on`",
+            plural(best.fits_on_test_games?, "fit"),
+            quoted(&best.label),
+        ))
+    }
+
+    /// The best model's name. Among models that may all be guessing, none is the best.
+    #[doc(hidden)]
+    pub fn best_label(&self) -> Option<&str> {
+        let is_named = |best: &&Best| best.won_its_run || best.test.is_none() || self.is_by_play;
+        Some(&self.best.as_ref().filter(is_named)?.label)
     }
 
     /// The best model's test score, or else its score in play.
@@ -168,7 +228,7 @@ fn changes(before: &Results, after: &Results) -> IndexMap<String, Vec<Value>> {
         Value::from_iter(IndexSet::<_>::from_iter(names))
     };
 
-    let mut changes = differences([before, after]);
+    let mut changes = differing_settings([before, after]);
     if variants(before) != variants(after) {
         changes.insert("variants".into(), vec![variants(before), variants(after)]);
     }
@@ -184,18 +244,40 @@ pub enum HistoryOrder {
     Score,
 }
 
+impl HistoryOrder {
+    fn compare(self, a: &PastRun, b: &PastRun) -> Ordering {
+        let order = match self {
+            Self::Date => None,
+            Self::Name => Some(a.name.cmp(&b.name)),
+            Self::Score => a.score_order().partial_cmp(&b.score_order()),
+        };
+        order.unwrap_or(Ordering::Equal).then(a.date.cmp(&b.date))
+    }
+
+    pub fn sort(self, runs: &mut Vec<StoredRun>) {
+        let listed = |run: StoredRun| (PastRun::new(&run, None, &Corrections::new()), run);
+        let mut listed = Vec::from_iter(runs.drain(..).map(listed));
+        listed.sort_by(|a, b| self.compare(&a.0, &b.0));
+        runs.extend(listed.into_iter().map(|(_, run)| run));
+    }
+}
+
 #[derive(Serialize)]
 pub struct PastRuns {
     pub reports: Vec<PastRun>,
 }
 
 impl PastRuns {
+    pub const LEGEND: &str = "▲ beats the baseline, allowing for all the fits here that met the same \
+        test games. A change is since the last run of that name.";
+
     /// `runs` must be sorted from the oldest.
-    pub(crate) fn new(runs: &[(SystemTime, Results)]) -> Self {
+    pub(crate) fn new(runs: &[StoredRun]) -> Self {
         let mut last = HashMap::new();
-        let previous = Vec::from_iter(runs.iter().map(|(_, run)| last.insert(&run.name, run)));
-        let pairs = runs.par_iter().zip(previous);
-        let reports = pairs.map(|((date, run), before)| PastRun::new(*date, run, before));
+        let results = runs.iter().map(|run| &run.results);
+        let previous = Vec::from_iter(results.map(|run| last.insert(&run.name, run)));
+        let (pairs, corrections) = (runs.par_iter().zip(previous), corrections(runs));
+        let reports = pairs.map(|(run, before)| PastRun::new(run, before, &corrections));
         Self { reports: reports.collect() }
     }
 
@@ -209,19 +291,14 @@ impl PastRuns {
     }
 
     pub fn sort(&mut self, order: HistoryOrder) {
-        self.reports.sort_by(|a, b| match order {
-            HistoryOrder::Date => a.date.cmp(&b.date),
-            HistoryOrder::Name => a.name.cmp(&b.name),
-            HistoryOrder::Score => {
-                a.score_order().partial_cmp(&b.score_order()).unwrap_or(a.date.cmp(&b.date))
-            }
-        });
+        self.reports.sort_by(|a, b| order.compare(a, b));
     }
 
     /// A table of the runs, followed by each distinct `about` text.
     pub fn text(&self) -> String {
         let start = |run: &PastRun| {
-            let model = run.best.as_ref().map_or(String::new(), |best| truncated(&best.model, 14));
+            let named = run.best_label().and(run.best.as_ref());
+            let model = named.map_or("-".into(), |best| truncated(&best.model, 14));
             let name = elide_middle(&disk::name_of(&run.report), 32);
             [Cell(run.date(), Tone::Faint), name.into(), model.into(), run.score()]
         };
@@ -247,8 +324,7 @@ impl PastRuns {
         let paragraph = |(name, about)| wrap(&format!("{name}: {about}"), WIDTH);
         let footer: String = IndexSet::<_>::from_iter(texts).into_iter().map(paragraph).collect();
 
-        let legend = "▲ beats the baseline. A change is since the last run of that name.";
-        let table = table.noted(legend).text();
+        let table = table.noted(Self::LEGEND).text();
         if footer.is_empty() { table } else { format!("{table}\n{footer}") }
     }
 }

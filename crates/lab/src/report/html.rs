@@ -8,8 +8,10 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::document::{Block, Figure, Mistakes, Section, pieces};
 use super::findings::{findings, warnings};
+use super::main_tables::main_tables;
+use super::ranking::TERMINAL_ROWS;
 use super::table::{Cell, Table};
-use super::{draw, outline, overview, ranking};
+use super::{draw, outline};
 use crate::experiment::Results;
 
 /// The style sheets of a report.
@@ -53,8 +55,7 @@ impl Results {
             style { (PreEscaped(include_str!("part.css"))) }
             div.fliplab {
                 (answers(self))
-                (ranking::table(self, ranking::TERMINAL_ROWS).html())
-                (overview::table(self).html())
+                @for table in main_tables(self, TERMINAL_ROWS) { (table.html()) }
             }
         };
         part.into_string()
@@ -168,6 +169,9 @@ impl Table {
             div.scroll {
                 table {
                     thead {
+                        @if let Some(groups) = self.groups() {
+                            tr { @for (name, span) in groups { th.group colspan=(span) { (name) } } }
+                        }
                         tr {
                             @for (column, name) in self.header.iter().enumerate() {
                                 th align=[left(column)] { (name) }

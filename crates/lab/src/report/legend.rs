@@ -6,20 +6,21 @@ use indexmap::IndexSet;
 use super::views::{list, marked};
 use crate::experiment::{Results, Summary};
 
-pub(super) fn of_ranking(results: &Results, fits: &[&Summary], has_winner: bool) -> String {
+pub(super) fn of_ranking(results: &Results, fits: &[&Summary], has_ties: bool) -> String {
     let mut legend = of_scores(results, fits);
     if fits.iter().any(|fit| fit.exact.is_some()) {
         legend += " Lines lost: as first player + as second.";
     }
 
+    if has_ties {
+        legend += " Models that do not surely differ share a place.";
+    }
+
     match &results.experiments[..] {
         [only] if only.name == results.name && only.leaks.is_empty() => legend,
         [only] => format!("Experiment: {}. {legend}", marked(&only.name, &only.leaks)),
-        _ if fits.iter().all(|fit| fit.test.is_none()) => legend,
-        _ if has_winner => {
-            legend + " Sure winners lead, and then the largest gains over the baseline."
-        }
-        _ => legend + " These gain most over the baseline, but none is a sure winner.",
+        _ if results.is_about_play() => legend + " These are the strongest in play.",
+        _ => legend + " These are the sure winners that gain most over the baseline.",
     }
 }
 

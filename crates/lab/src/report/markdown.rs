@@ -69,7 +69,7 @@ fn code(lines: &[String]) -> String {
     Vec::from_iter(lines.iter().map(indented)).join("\n")
 }
 
-fn table(table: &Table) -> String {
+pub(super) fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let alignment = |column: usize| if column < table.names { "---" } else { "--:" };
     let rule = (0..table.header.len()).map(|column| alignment(column).to_owned()).collect();
@@ -78,7 +78,7 @@ fn table(table: &Table) -> String {
     };
     let rows = table.rows.iter().map(|row| row.iter().map(cell).collect());
 
-    let header = table.header.iter().map(|name| escape(name)).collect();
+    let header = table.full_header().map(|name| escape(&name)).collect();
     let mut lines = Vec::from_iter([header, rule].into_iter().chain(rows).map(line));
     if !table.notes.is_empty() {
         lines.extend([String::new(), paragraph(&table.notes.join(" "), escape)]);

@@ -8,7 +8,7 @@ use crate::experiment::{Results, Summary};
 pub(super) const NOTE: &str = "These are test positions, each of another game. Answers are from \
     the side of the player to move. Under `fliplab serve` a click opens one on the board.";
 
-/// The mistakes of a fit's first seed.
+/// The mistakes of a fit's first seed. Those of a model that may be guessing say nothing.
 pub(super) fn figure(results: &Results, fit: &Summary) -> Option<Titled> {
     let (entry, rules) = (results.seeds_of(fit).next()?, results.rules_of(fit)?);
     let replayed = |mistake: &Mistake| Some((mistake.position.line(rules).ok()?, mistake.clone()));
@@ -17,5 +17,6 @@ pub(super) fn figure(results: &Results, fit: &Summary) -> Option<Titled> {
 
     let kind = if fit.metric == Metric::Mae { "Largest errors" } else { "Most confident mistakes" };
     let title = format!("{}: {kind}", results.title_of(fit));
-    (!all.is_empty()).then_some((title, Figure::Mistakes(Mistakes { rules, player_file, all })))
+    (!all.is_empty() && results.stands_out(fit))
+        .then_some((title, Figure::Mistakes(Mistakes { rules, player_file, all })))
 }

@@ -1,9 +1,11 @@
-//! A run's `Results`, shown as a terminal table, Markdown, HTML or CSV.
+//! A run's `Results`, shown as a terminal table, Markdown, HTML, LaTeX or CSV, and beside others'.
 
 mod breakdown;
+mod ceiling;
 mod classes;
 mod columns;
 mod compare;
+mod confirmation;
 mod curves;
 mod details;
 mod differences;
@@ -13,9 +15,11 @@ mod findings;
 mod headline;
 mod history;
 mod html;
+mod latex;
 mod leaks;
 mod legend;
 mod listings;
+mod main_tables;
 mod markdown;
 mod mistakes;
 mod names;
@@ -25,6 +29,11 @@ mod overview;
 mod playable;
 mod plots;
 mod ranking;
+mod ranking_table;
+mod replication;
+mod runs_table;
+mod settings;
+mod stored;
 mod sweeps;
 mod table;
 mod terminal;
@@ -33,10 +42,13 @@ mod views;
 mod write;
 
 pub use compare::RunComparison;
+pub use confirmation::Confirmation;
 pub use draw::diagram;
 pub use history::{HistoryOrder, PastRun, PastRuns};
 pub use html::{STYLES, article, prose, whole_page};
 pub use numbers::{elo, figure, interval, range, rating, share, signed};
 pub use playable::Playable;
+pub use runs_table::{RunsTable, TableFormat};
+pub use stored::StoredRun;
 pub use table::Table;
 pub use write::write;

@@ -2,7 +2,7 @@
 
 use fliplab_core::arena::Standing;
 use fliplab_core::text::{amount, signed_digits};
-use fliplab_learn::score::{Metric, Verdict};
+use fliplab_learn::score::{Ceiling, Metric, Verdict};
 
 use super::table::Cell;
 
@@ -38,6 +38,11 @@ pub fn figure(value: f64, metric: Metric) -> String {
     }
 }
 
+/// A difference of scores, with its sign.
+pub(super) fn signed_figure(difference: f64, metric: Metric) -> String {
+    format!("{}{}", if difference > 0.0 { "+" } else { "" }, figure(difference, metric))
+}
+
 pub(super) fn score(value: Option<f64>, metric: Metric) -> String {
     value.map(|value| figure(value, metric)).unwrap_or_default()
 }
@@ -50,6 +55,11 @@ pub fn range(low: Option<f64>, high: Option<f64>) -> String {
 pub fn interval(low: Option<f64>, high: Option<f64>, metric: Metric) -> String {
     let both = |(low, high)| format!("{} to {}", figure(low, metric), figure(high, metric));
     low.zip(high).map(both).unwrap_or_default()
+}
+
+/// A ceiling, in the little room that a wide table has.
+pub(super) fn bracket(ceiling: Ceiling, metric: Metric) -> String {
+    format!("{}–{}", figure(ceiling.low, metric), figure(ceiling.high, metric))
 }
 
 pub(super) fn metric_name(metric: Metric) -> &'static str {

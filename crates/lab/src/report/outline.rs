@@ -3,17 +3,19 @@
 use fliplab_learn::score::Metric;
 
 use super::breakdown::{self, BreakdownView};
-use super::document::{Block, Figure, Section, Titled};
+use super::details::Shown;
+use super::document::{Block, Section, Titled};
+use super::main_tables::main_tables;
 use super::plots::Scatter;
 use super::ranking::{PAGE_ROWS, TERMINAL_ROWS, featured, leaders};
 use super::sweeps::Sweep;
 use super::table::Table;
 use super::views::ExperimentView;
-use super::{curves, details, listings, mistakes, overview, plots, ranking, tuning};
+use super::{curves, details, listings, mistakes, overview, plots, tuning};
 use crate::experiment::{Results, Summary};
 
 const SWEEP: &str = "Except on a learning curve, the point that gains most over its baseline is \
-    labelled or framed. Any bars are 95% intervals.";
+    labelled or framed, if it is surely better than another. Any bars are 95% intervals.";
 const SCORES: &str =
     "Panels of one kind have one scale. Green beats the baseline, and red is worse.";
 const STRENGTH: &str = "Each is the score over both colours. Its 95% interval is not corrected \
@@ -35,7 +37,7 @@ const MAX_OPEN_ROWS: usize = 12;
 
 pub(super) fn sections(results: &Results) -> Vec<Section> {
     let mut outline = Outline { results, featured: featured(results), sections: Vec::new() };
-    outline.add("Ranking", false, [table(ranking::table(results, PAGE_ROWS))]);
+    outline.add("Results", false, main_tables(results, PAGE_ROWS).into_iter().map(table));
     outline.add_highlights();
     outline.add_models();
     outline.add_listings();
@@ -92,12 +94,7 @@ impl Outline<'_> {
         blocks.extend(sweeps.iter().map(|sweep| sweep.constants().map(Block::Text)));
         self.add("The sweep", false, blocks);
 
-        let published = overview::published(results);
-        let has_published = !published.rows.is_empty();
-        let plots = self.scatters().map(|scatter| scatter.published());
-        let scores = has_published.then(|| ("Ours and theirs".into(), Figure::Table(published)));
-        let both = figures(plots.into_iter().chain([scores]).flatten());
-        self.add("Beside the published scores", false, [both]);
+        let has_published = results.summary.iter().any(|fit| fit.published.is_some());
 
         // In a replication, learning by play is only a baseline, so its curves stay in the details.
         let leaders = Vec::from_iter(leaders(results, TERMINAL_ROWS).iter().map(|row| row.fit));
@@ -130,9 +127,9 @@ impl Outline<'_> {
         let panels = TESTED.into_iter().flat_map(|metric| plots::scores(&self.featured, metric));
         let panels = figures(panels);
         let note = panels.as_ref().and_then(|_| text(SCORES));
-        self.add("Test scores", false, [table(overview::table(results)), panels, note]);
+        self.add("Test scores", false, [panels, note]);
 
-        let (panels, exact) = (plots::strength(&self.featured), listings::exact(results));
+        let (panels, exact) = (plots::strength(results, &self.featured), listings::exact(results));
         let note = text(STRENGTH).filter(|_| !panels.is_empty());
         self.add("Playing strength", false, [figures(panels), note, table(exact)]);
 
@@ -151,6 +148,7 @@ impl Outline<'_> {
         let results = self.results;
         let listing = |all: Table| table(all.condensed());
         let is_large = results.summary.len() > MAX_OPEN_ROWS;
+        self.add("Beside the published scores", is_large, [table(overview::published(results))]);
         self.add("Every score", is_large, [listing(listings::scores(results)), text(VERDICTS)]);
         self.add("Every match", is_large, [listing(listings::matches(results))]);
 
@@ -164,14 +162,14 @@ impl Outline<'_> {
     }
 
     fn add_details(&mut self) {
-        let mut shown = Vec::new();
+        let mut shown = Shown::default();
         for block in self.sections.iter().flat_map(|section| &section.blocks) {
             if let Block::Figures(figures) = block {
-                shown.extend(figures.iter().map(|(title, _)| title.clone()));
+                shown.titles.extend(figures.iter().map(|(title, _)| title.clone()));
             }
         }
         for &view in &self.featured {
-            self.sections.push(details::section(self.results, view, &shown));
+            self.sections.push(details::section(self.results, view, &mut shown));
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The compact tables, with variants down and models across.
 
 use fliplab_core::text::{amount, count};
-use fliplab_learn::score::Metric;
+use fliplab_learn::model::BASELINE;
+use fliplab_learn::score::{Ceiling, Metric};
 use indexmap::IndexSet;
 
 use super::legend;
-use super::numbers::{decimals, score, share};
+use super::numbers::{bracket, decimals, score, share};
 use super::table::{Cell, Table, Tone};
 use super::views::opponents;
 use crate::experiment::{Results, Summary};
@@ -16,7 +17,11 @@ pub(super) fn table(results: &Results) -> Table {
     let has_several = results.experiments.len() > 1;
     let unswept = variants.iter().filter(|points| has_several && points.len() == 1);
     let unswept = Vec::from_iter(unswept.map(|points| points[0].1));
-    let fits = Vec::from_iter(unswept.iter().copied().flatten());
+    // An R² beside accuracies would only confuse. The listing of every score has it.
+    let mut fits = Vec::from_iter(unswept.iter().copied().flatten());
+    if fits.iter().any(|fit| fit.metric != Metric::R2 && fit.model != BASELINE) {
+        fits.retain(|fit| fit.metric != Metric::R2);
+    }
 
     let mut models = IndexSet::<_>::from_iter(fits.iter().map(|fit| fit.model.as_str()));
     let mut constant = Vec::from_iter(models.iter().filter_map(|model| constant(model, &unswept)));
@@ -25,9 +30,10 @@ pub(super) fn table(results: &Results) -> Table {
     models.retain(|model| constant.iter().all(|fit| fit.model != *model));
 
     let mut table = Table::new(1, ["experiment", "±"].into_iter().chain(models.iter().copied()));
+    table.add_group("", &["ceiling"]);
     for fits in unswept {
         let mut lines = OverviewTable { table: &mut table, models: &models, fits };
-        lines.add_scores();
+        lines.add_scores(results.experiment(&fits[0].experiment).and_then(|info| info.ceiling));
         lines.add_matches();
     }
 
@@ -84,11 +90,12 @@ struct OverviewTable<'a> {
 }
 
 impl OverviewTable<'_> {
-    fn add_scores(&mut self) {
+    fn add_scores(&mut self, ceiling: Option<Ceiling>) {
         let metric = self.fits[0].metric;
         let margin = self.widest(metric, |fit| fit.test_low.zip(fit.test_high));
         let tests = self.cells(|fit| Some(fit.marked_test()));
-        self.table.row([self.fits[0].title(), margin].into_iter().chain(tests));
+        let ceiling = ceiling.map(|ceiling| Cell(bracket(ceiling, metric), Tone::Faint));
+        self.table.row([self.fits[0].title(), margin].into_iter().chain(tests).chain(ceiling));
 
         self.add("published", |fit| Some(score(fit.published?.test, fit.metric)));
         self.add_faint("train", |fit| Some(score(fit.train, fit.metric)));

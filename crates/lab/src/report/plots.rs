@@ -1,5 +1,7 @@
 //! The plots that compare models.
 
+use std::collections::HashSet;
+
 use fliplab_core::arena::Standing;
 use fliplab_learn::model::{BASELINE, Series};
 use fliplab_learn::score::{Metric, Verdict};
@@ -27,19 +29,29 @@ pub(super) fn scores(points: &[ExperimentView], metric: Metric) -> Vec<Titled> {
             published: fit.published.and_then(|theirs| theirs.test),
         })
     };
-    let panel = |&(_, fits): &ExperimentView| {
+    let panel = |&(info, fits): &ExperimentView| {
         let baseline = fits[0].test.filter(|_| fits[0].metric == metric)?;
         let mut panel = IntervalPlot::new(metric, ("baseline", baseline));
         panel.rows.extend(fits.iter().filter_map(row));
-        panel.rows.sort_by(|a, b| (metric.sign() * b.score).total_cmp(&(metric.sign() * a.score)));
+        panel.ceiling = info.ceiling;
         Some((format!("Test {} in {}", metric_name(metric), fits[0].title().0), panel))
     };
     on_one_scale(points.iter().filter_map(panel).collect())
 }
 
-pub(super) fn strength(points: &[ExperimentView]) -> Vec<Titled> {
+/// A panel for each opponent at each of the `points` where a model, not seen before, surely wins or
+/// loses a match.
+pub(super) fn strength(results: &Results, points: &[ExperimentView]) -> Vec<Titled> {
+    let mut seen = HashSet::new();
+    let shown = points.iter().filter(|&&(_, fits)| {
+        let new = Vec::from_iter(
+            fits[1..].iter().filter(|fit| seen.insert((&fit.model, fit.identity()))),
+        );
+        new.into_iter().any(|fit| results.has_uneven_match(fit))
+    });
+
     let mut panels = IndexMap::new();
-    for fit in points.iter().flat_map(|point| point.1) {
+    for fit in shown.flat_map(|point| point.1) {
         for play in &fit.play {
             let title = format!("Score against {} in {}", play.opponent, fit.title().0);
             let panel =
@@ -53,15 +65,14 @@ pub(super) fn strength(points: &[ExperimentView]) -> Vec<Titled> {
             };
             let name = Cell(fit.model.clone(), Some(verdict).into());
             panel.rows.push(Bar { name, score, low, high, published: None });
-            panel.rows.sort_by(|a, b| b.score.total_cmp(&a.score));
         }
     }
     on_one_scale(panels)
 }
 
-/// Drops the panels of fewer than three rows, which show no more than the numbers do.
+/// Drops the panels of fewer than three rows or bands, which show no more than the numbers do.
 fn on_one_scale(mut panels: IndexMap<String, IntervalPlot>) -> Vec<Titled> {
-    panels.retain(|_, panel| panel.rows.len() > 2);
+    panels.retain(|_, panel| panel.rows.len() + usize::from(panel.ceiling.is_some()) > 2);
     IntervalPlot::share_scale(panels.values_mut().collect());
     panels.into_iter().map(|(title, panel)| (title, Figure::Intervals(panel))).collect()
 }
@@ -100,15 +111,8 @@ impl Scatter<'_> {
         Some(Figure::Chart(chart.labelled(labels)))
     }
 
-    pub(super) fn published(&self) -> Option<Titled> {
-        let name = metric_name(self.metric);
-        let [theirs, ours] = ["published", "our"].map(|whose| format!("{whose} test {name}"));
-        let place = |fit: &Summary| fit.published?.test.zip(fit.test);
-        let plot = self.plot([&theirs, &ours], Style::Diagonal, place)?;
-        Some((format!("Our {name} against the published"), plot))
-    }
-
-    /// The test score against the score in play with each opponent, and against the training score.
+    /// The test score against the score in play with each opponent, if any test score is more than
+    /// luck, and against the training score, if any model overfits.
     pub(super) fn against_test(&self) -> Vec<Titled> {
         let name = metric_name(self.metric);
         let [train, test] = ["train", "test"].map(|role| format!("{role} {name}"));
@@ -119,8 +123,11 @@ impl Scatter<'_> {
             Some((format!("{} against strength, playing {opponent}", title(self.metric)), plot))
         };
         let overfit = self.plot([&train, &test], Style::Diagonal, |fit| fit.train.zip(fit.test));
+        let overfit = overfit.filter(|_| self.results.learned().any(|fit| fit.overfits));
         let overfit = overfit.map(|plot| (format!("Train against test {name}"), plot));
 
-        opponents(&self.results.summary).into_iter().filter_map(strength).chain(overfit).collect()
+        let has_winner = !self.results.winners.is_empty();
+        let opponents = opponents(&self.results.summary).into_iter().filter(|_| has_winner);
+        opponents.filter_map(strength).chain(overfit).collect()
     }
 }

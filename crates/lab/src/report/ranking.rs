@@ -2,23 +2,18 @@
 
 use std::collections::HashSet;
 
-use fliplab_core::text::{amount, count};
 use fliplab_learn::model::BASELINE;
 use fliplab_learn::score::{Metric, Verdict};
 use indexmap::{IndexMap, IndexSet};
 
-use super::legend;
-use super::numbers::{interval, metric_name, score, share, verdict};
-use super::table::{Cell, Table, Tone};
-use super::views::{ExperimentView, opponents};
-use crate::experiment::{Results, Summary};
+use super::numbers::verdict;
+use super::table::{Cell, Tone};
+use super::views::ExperimentView;
+use crate::experiment::{Comparison, Results, Strength, Summary};
 
 /// The length of a ranking of several experiments, in the terminal and on a page.
 pub(super) const TERMINAL_ROWS: usize = 5;
 pub(super) const PAGE_ROWS: usize = 10;
-
-/// The most opponents that a ranking of several experiments shows.
-const MAX_OPPONENTS: usize = 2;
 
 #[derive(Clone, Copy)]
 pub(super) struct Ranked<'a> {
@@ -38,8 +33,31 @@ impl Ranked<'_> {
         self.fit.test.is_some() || !self.fit.play.is_empty()
     }
 
+    /// Whether the run has shown that the two fits are not equally good, in play or else in test.
+    pub(super) fn surely_differs(&self, other: &Self, results: &Results, by_play: bool) -> bool {
+        let (ours, theirs) = (self.fit, other.fit);
+        if by_play {
+            return differ_in_play(ours, theirs);
+        }
+
+        let is_pair = |pair: &&Comparison| {
+            let fits =
+                [(&pair.experiment, &pair.model), (&pair.other_experiment, &pair.other_model)];
+            [ours, theirs].iter().all(|fit| fits.contains(&(&fit.experiment, &fit.model)))
+        };
+        if let Some(pair) = results.comparisons.iter().find(is_pair) {
+            return pair.verdict != Verdict::Chance;
+        }
+        let gain = |&Self { fit, baseline, .. }: &Self| {
+            let gain_at = |test| Summary { test, ..fit.clone() }.gain_over(baseline);
+            Some((fit.gain_over(baseline)?, (gain_at(fit.test_low)?, gain_at(fit.test_high)?)))
+        };
+        let both = gain(self).zip(gain(other)).filter(|_| ours.metric == theirs.metric);
+        both.is_none_or(|(a, b)| are_apart(a, b))
+    }
+
     /// Compared lexicographically; higher is better.
-    fn sort_key(&self) -> [f64; 5] {
+    fn sort_key(&self, by_play: bool) -> [f64; 6] {
         let kind = match (self.gain(), self.fit.metric) {
             (None, _) => 0.0,
             (_, Metric::R2) => 1.0,
@@ -48,10 +66,10 @@ impl Ranked<'_> {
         };
         let [is_leak_free, wins] = [self.fit.leaks.is_empty(), self.wins].map(f64::from);
         let [gain, strength] = [self.gain(), self.fit.strength()].map(Option::unwrap_or_default);
-        [is_leak_free, wins, kind, gain, strength]
+        [is_leak_free, if by_play { strength } else { 0.0 }, wins, kind, gain, strength]
     }
 
-    fn verdict(&self) -> Cell {
+    pub(super) fn verdict(&self) -> Cell {
         match self.fit.verdict {
             _ if !self.fit.leaks.is_empty() => Cell("leak".into(), Tone::Leak),
             _ if self.fit.model == BASELINE => Cell("baseline".into(), Tone::Faint),
@@ -61,19 +79,37 @@ impl Ranked<'_> {
     }
 }
 
-/// The competing fits, from the best. Those that leak come last.
+/// Whether two independent figures, each with its interval, differ by more than luck explains.
+pub(super) fn are_apart(a: (f64, (f64, f64)), b: (f64, (f64, f64))) -> bool {
+    let margin = |(_, (low, high)): (f64, (f64, f64))| (high - low) / 2.0;
+    (a.0 - b.0).abs() > margin(a).hypot(margin(b))
+}
+
+pub(super) fn differ_in_play(a: &Summary, b: &Summary) -> bool {
+    let differs = |play: &Strength| {
+        let scores = [Some(&play.standing), b.against(&play.opponent)];
+        let [ours, theirs] = scores.map(|it| it.map(|it| (it.score, (it.low, it.high))));
+        ours.zip(theirs).is_none_or(|(ours, theirs)| are_apart(ours, theirs))
+    };
+    a.exact != b.exact || a.play.iter().any(differs)
+}
+
+/// The competing fits, from the best. Those that leak come last. The order of fits that do not
+/// differ means nothing, and only [`places`] are shown.
 pub(super) fn ranked(results: &Results) -> Vec<Ranked<'_>> {
     let winners = results.winners.iter().map(|winner| (&winner.experiment, &winner.model));
     let winners = HashSet::<_>::from_iter(winners);
     let wins = |fit: &Summary| winners.contains(&(&fit.experiment, &fit.model));
 
+    let by_play = results.is_about_play();
     let (mut ranking, early) = (Vec::new(), results.early_points());
     for fits in results.by_experiment().filter(|fits| !early.contains(&*fits[0].experiment)) {
         let learned = fits.iter().filter(|fit| fit.model != BASELINE);
         ranking.extend(learned.map(|fit| Ranked { fit, baseline: fits[0].test, wins: wins(fit) }));
     }
     ranking.sort_by(|a, b| {
-        let orders = b.sort_key().into_iter().zip(a.sort_key()).map(|(b, a)| b.total_cmp(&a));
+        let orders = b.sort_key(by_play).into_iter().zip(a.sort_key(by_play));
+        let orders = orders.map(|(b, a)| b.total_cmp(&a));
         orders.fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then)
     });
     ranking
@@ -96,101 +132,19 @@ pub(super) fn leaders(results: &Results, places: usize) -> Vec<Ranked<'_>> {
     distinct.into_values().take(places).collect()
 }
 
-/// The full ranking of a single experiment, or the top `places` fits of several.
-pub(super) fn table(results: &Results, places: usize) -> Table {
-    let is_single = results.experiments.len() == 1;
-    let mut rows = if is_single { ranked(results) } else { leaders(results, places) };
-    let baseline = results.summary.first().filter(|_| is_single);
-    rows.extend(baseline.map(|fit| Ranked { fit, baseline: None, wins: false }));
-
-    let mut columns = RankingTable { rows: &rows, all: Vec::new() };
-    columns.add("model", |row| Some(row.fit.model.clone()));
-    if !is_single {
-        columns.add("experiment", |row| {
-            let place = results.experiment_of(row.fit);
-            Some(if place.is_empty() { Cell("any".into(), Tone::Faint) } else { place.into() })
-        });
-    }
-    let names = columns.all.len();
-    columns.add_scores(is_single);
-    columns.add_matches(is_single);
-
-    let header = columns.all.iter().map(|(name, _)| name.as_str());
-    let mut table = Table::new(1 + names, ["#"].into_iter().chain(header)).wrapped();
-    for (nth, row) in rows.iter().enumerate() {
-        let is_placed = row.fit.leaks.is_empty() && row.fit.model != BASELINE && row.is_measured();
-        let place = Cell(if is_placed { count(nth + 1) } else { "-".into() }, Tone::Faint);
-        let cells = columns.all.iter().map(|(_, column)| column[nth].clone());
-        table.row([place].into_iter().chain(cells));
-    }
-
-    let fits = Vec::from_iter(rows.iter().map(|row| row.fit));
-    let legend = legend::of_ranking(results, &fits, rows.iter().any(|row| row.wins));
-    if is_single { table.trimmed() } else { table.condensed() }.noted(legend)
-}
-
-/// The table, column by column.
-struct RankingTable<'a> {
-    rows: &'a [Ranked<'a>],
-    all: Vec<(String, Vec<Cell>)>,
-}
-
-impl RankingTable<'_> {
-    fn add<C: Into<Cell>>(&mut self, name: &str, cell: impl Fn(&Ranked) -> Option<C>) {
-        let cells = self.rows.iter().map(|row| cell(row).map(Into::into).unwrap_or_default());
-        self.all.push((name.to_owned(), cells.collect()));
-    }
-
-    fn add_faint(&mut self, name: &str, text: impl Fn(&Summary) -> Option<String>) {
-        self.add(name, |row| Some(Cell(text(row.fit)?, Tone::Faint)));
-    }
-
-    fn add_scores(&mut self, in_full: bool) {
-        let first = self.rows.first().map(|row| row.fit.metric);
-        self.add("test", |Ranked { fit, .. }| {
-            let Cell(text, tone) = fit.test.map(|_| fit.marked_test())?;
-            let is_other = Some(fit.metric) != first;
-            let text = if is_other { format!("{} {text}", metric_name(fit.metric)) } else { text };
-            Some(Cell(text, tone))
-        });
-        self.add_faint("95% interval", |fit| {
-            Some(interval(fit.test_low, fit.test_high, fit.metric))
-        });
-        if !in_full {
-            self.add("baseline", |row| {
-                Some(score(row.baseline, row.fit.metric)).filter(|_| row.fit.metric != Metric::R2)
-            });
+/// The place of each of `rows`, which are in order. Only winners have one, or in a run that is about
+/// play those that played. Fits share a place until one surely differs from the first of them.
+pub(super) fn places(results: &Results, rows: &[Ranked]) -> Vec<Option<usize>> {
+    let (by_play, mut first) = (results.is_about_play(), 0);
+    let place = |(nth, row): (usize, &Ranked)| {
+        let has_played = row.fit.leaks.is_empty() && !row.fit.play.is_empty();
+        if !(if by_play { has_played } else { row.wins }) {
+            return None;
         }
-        self.add("verdict", |row| Some(row.verdict()));
-
-        if in_full || self.rows.iter().all(|row| row.fit.test.is_none()) {
-            self.add_faint("train", |fit| Some(score(fit.train, fit.metric)));
+        if nth > 0 && row.surely_differs(&rows[first], results, by_play) {
+            first = nth;
         }
-        if in_full {
-            self.add_faint("published", |fit| Some(score(fit.published?.test, fit.metric)));
-            let is_mae = |fit: &Summary| fit.metric == Metric::Mae;
-            self.add_faint("RMSE", |fit| fit.rmse.filter(|_| is_mae(fit)).map(amount));
-            self.add_faint("R²", |fit| fit.r2.filter(|_| is_mae(fit)).map(share));
-            // With three moves or fewer, top-3 accuracy is always 1.
-            let is_informative = self.rows.iter().any(|row| row.fit.top3 != Some(1.0));
-            self.add_faint("top 3", |fit| fit.top3.filter(|_| is_informative).map(share));
-        }
-    }
-
-    fn add_matches(&mut self, in_full: bool) {
-        let opponents = opponents(self.rows.iter().map(|row| row.fit)).into_iter();
-        for opponent in opponents.take(if in_full { usize::MAX } else { MAX_OPPONENTS }) {
-            self.add(&format!("vs {opponent}"), |row| {
-                let standing = row.fit.against(opponent)?;
-                let score = share(standing.score);
-                let margin = share((standing.high - standing.low) / 2.0);
-                Some(if in_full { format!("{score} ±{margin}") } else { score })
-            });
-        }
-
-        self.add("lines lost", |row| {
-            let exact = row.fit.exact.as_ref()?;
-            Some([exact.lost_lines_first, exact.lost_lines_second].map(count).join(" + "))
-        });
-    }
+        Some(first + 1)
+    };
+    rows.iter().enumerate().map(place).collect()
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use fliplab_learn::model::{BASELINE, Series};
+use fliplab_learn::score::{Ceiling, Metric};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value};
 
@@ -11,6 +12,7 @@ use super::document::{Figure, Titled};
 use super::draw::{Chart, HeatMap, Style};
 use super::names::short_key;
 use super::numbers::{metric_name, share};
+use super::ranking::are_apart;
 use super::table::{Cell, Tone};
 use super::views::{ExperimentView, best, marked, plain, quoted, values};
 use crate::config::CURVE_KEY;
@@ -21,6 +23,8 @@ pub(super) struct Sweep<'a> {
     /// The variant's name, if the run has several.
     variant: Option<&'a str>,
     scores: Vec<SweepScore<'a>>,
+    /// The ceiling of the last point, if all points have much the same.
+    ceiling: Option<Ceiling>,
 }
 
 /// One kind of score of one model, at every point.
@@ -40,27 +44,44 @@ struct Mark<'a> {
     /// The gain over the baseline, or the score in play. A leak ranks lowest.
     quality: f64,
     cell: Cell,
+    /// Whether it is a test score that does not surely beat the baseline.
+    may_be_luck: bool,
 }
 
 /// A fit's test score and its matches, each with its measure.
-fn marks<'a>(&(point, fits): &ExperimentView<'a>, fit: &Summary) -> Vec<(String, Mark<'a>)> {
+fn marks<'a>(
+    &(point, fits): &ExperimentView<'a>,
+    fit: &Summary,
+    wins: bool,
+) -> Vec<(String, Mark<'a>)> {
     let mark = |value: f64, quality: f64, interval: Option<(f64, f64)>, Cell(text, tone)| Mark {
         point: &point.sweep,
         value,
         interval: interval.unwrap_or((value, value)),
         quality: if tone == Tone::Leak { f64::NEG_INFINITY } else { quality },
         cell: Cell(marked(&text, &fit.leaks), tone),
+        may_be_luck: false,
     };
 
     let test = fit.test.zip(fit.gain_over(fits[0].test)).map(|(test, gain)| {
         let name = format!("test {}", metric_name(fit.metric));
-        (name, mark(test, gain, fit.test_low.zip(fit.test_high), fit.marked_test()))
+        let mark = mark(test, gain, fit.test_low.zip(fit.test_high), fit.marked_test());
+        (name, Mark { may_be_luck: !wins, ..mark })
     });
     let matches = fit.play.iter().map(|Strength { opponent, standing, .. }| {
         let (score, interval) = (standing.score, Some((standing.low, standing.high)));
         (format!("score against {opponent}"), mark(score, score, interval, share(score).into()))
     });
     test.into_iter().chain(matches).collect()
+}
+
+/// The best of `marks`, unless they may all be equal.
+fn sure_best<'a, 'b>(marks: impl Iterator<Item = &'a Mark<'b>>) -> Option<&'a Mark<'b>> {
+    let marks = Vec::from_iter(marks.filter(|mark| mark.quality.is_finite()));
+    let top = best(marks.iter().copied(), |mark| mark.quality)?;
+    let differs =
+        |other: &&Mark| are_apart((top.value, top.interval), (other.value, other.interval));
+    (!top.may_be_luck && marks.iter().any(differs)).then_some(top)
 }
 
 /// The most that a `key` changes these marks while the other keys stay as they are.
@@ -129,14 +150,14 @@ impl<'a> Sweep<'a> {
     pub(super) fn all(results: &'a Results) -> Vec<Self> {
         let variants = results.by_variant();
         let swept = variants.iter().filter(|points| points.len() > 1);
-        swept.map(|points| Self::new(points, variants.len() > 1)).collect()
+        swept.map(|points| Self::new(results, points, variants.len() > 1)).collect()
     }
 
-    fn new(points: &[ExperimentView<'a>], is_named: bool) -> Self {
+    fn new(results: &Results, points: &[ExperimentView<'a>], is_named: bool) -> Self {
         let mut all = IndexMap::<_, Vec<Mark>>::new();
         for point in points {
             for fit in point.1 {
-                for (measure, mark) in marks(point, fit) {
+                for (measure, mark) in marks(point, fit, results.wins(fit)) {
                     all.entry((fit.model.as_str(), measure)).or_default().push(mark);
                 }
             }
@@ -144,7 +165,12 @@ impl<'a> Sweep<'a> {
 
         let score = |((model, measure), marks)| SweepScore::new(model, measure, marks, points);
         let variant = points[0].0.variant.as_deref().filter(|_| is_named);
-        Self { variant, scores: all.into_iter().map(score).collect() }
+        let overlaps_all = |ceiling: &Ceiling| {
+            let overlaps = |other: Ceiling| other.low <= ceiling.high && ceiling.low <= other.high;
+            points.iter().all(|(point, _)| point.ceiling.is_some_and(overlaps))
+        };
+        let ceiling = points[points.len() - 1].0.ceiling.filter(overlaps_all);
+        Self { variant, scores: all.into_iter().map(score).collect(), ceiling }
     }
 
     /// The scores that no key changes, in a sentence.
@@ -212,12 +238,15 @@ impl<'a> Sweep<'a> {
         let series = drawn.map(|score| score.series(key)).collect::<Option<_>>()?;
 
         let peak = |score: &&SweepScore| {
-            let top = best(score.marks.iter(), |mark| mark.quality)?;
+            let top = sure_best(score.marks.iter())?;
             let x = top.point.get(key).filter(|_| score.model != BASELINE && key != CURVE_KEY)?;
             Some(((x.as_f64()?, top.value), format!("{}: {}", plain(x), top.cell.0)))
         };
         let labels = scores.iter().filter_map(peak).collect();
-        Some(Chart::new(key, measure, series, Style::Lines)?.labelled(labels))
+        let is_tested =
+            scores[0].measure.starts_with("test") && !measure.ends_with(metric_name(Metric::R2));
+        let chart = Chart::new(key, measure, series, Style::Lines)?.labelled(labels);
+        Some(chart.below(self.ceiling.filter(|_| is_tested)))
     }
 }
 
@@ -243,11 +272,12 @@ fn heat_map(scores: &[&SweepScore]) -> HeatMap {
         |nth: usize| (short_key(first.axes[nth].0, first.model).to_owned(), first.labels(nth));
     let models = (String::new(), scores.iter().map(|score| score.model.to_owned()).collect());
     let is_curve = first.axes.iter().any(|(key, _)| *key == CURVE_KEY);
-    let rivals = marks.iter().filter(|(_, mark)| mark.quality.is_finite() && !is_curve);
+    let top = sure_best(marks.values().copied()).filter(|_| !is_curve);
+    let is_top = |(_, mark): &(_, &&Mark)| top.is_some_and(|top| std::ptr::eq(top, **mark));
     HeatMap {
         across: if is_surface { axis(1) } else { models },
         down: axis(0),
-        best: best(rivals, |(_, mark)| mark.quality).map(|(place, _)| *place),
+        best: marks.iter().find(is_top).map(|(place, _)| *place),
         cells: marks.iter().map(|(&at, mark)| (at, (mark.quality, mark.cell.clone()))).collect(),
         measure: first.measure.clone(),
     }

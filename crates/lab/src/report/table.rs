@@ -1,6 +1,7 @@
 //! A table of text, which comfy-table lays out for the terminal.
 
 use comfy_table::{Attribute, CellAlignment, Color, presets};
+use console::{Alignment, pad_str};
 use fliplab_core::error::truncated;
 use fliplab_core::text::{escape_controls, wrap};
 use fliplab_learn::score::Verdict;
@@ -61,6 +62,8 @@ pub struct Table {
     /// How many columns, from the left, hold names. The rest hold figures.
     pub(super) names: usize,
     pub(super) header: Vec<String>,
+    /// For each column, the heading that it shares with its neighbours; empty if it has none.
+    groups: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
     /// Sentences below the table.
     pub(super) notes: Vec<String>,
@@ -71,14 +74,36 @@ pub struct Table {
 
 impl Table {
     pub fn new<S: Into<String>>(names: usize, header: impl IntoIterator<Item = S>) -> Self {
+        let header = Vec::from_iter(header.into_iter().map(Into::into));
         Self {
             names,
-            header: header.into_iter().map(Into::into).collect(),
+            groups: vec![String::new(); header.len()],
+            header,
             rows: Vec::new(),
             notes: Vec::new(),
             width: WIDTH,
             name_width: usize::MAX,
         }
+    }
+
+    /// Adds `columns` under one heading, to a table that has no rows yet.
+    pub(super) fn add_group(&mut self, heading: &str, columns: &[&str]) {
+        self.header.extend(columns.iter().map(|&name| name.to_owned()));
+        self.groups.resize(self.header.len(), heading.to_owned());
+    }
+
+    /// Each heading over the header, with the number of its columns. `None` if there is none.
+    pub(super) fn groups(&self) -> Option<Vec<(&str, usize)>> {
+        let spans = self.groups.chunk_by(|a, b| a == b).map(|same| (&*same[0], same.len()));
+        self.groups.iter().any(|heading| !heading.is_empty()).then(|| spans.collect())
+    }
+
+    /// The header, with any heading before the name of each of its columns.
+    pub(super) fn full_header(&self) -> impl Iterator<Item = String> {
+        self.groups
+            .iter()
+            .zip(&self.header)
+            .map(|(over, name)| format!("{over} {name}").trim().into())
     }
 
     /// Keeps each row on one line however long, as a list of paths should be.
@@ -126,6 +151,7 @@ impl Table {
             let first = self.rows.first().map(|row| row[column].0.clone()).unwrap_or_default();
             if may_take(&first) && self.rows.iter().all(|row| row[column].0 == first) {
                 taken.insert(0, format!("{} {first}", self.header.remove(column)));
+                self.groups.remove(column);
                 self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
             }
         }
@@ -136,22 +162,39 @@ impl Table {
     pub fn text(&self) -> String {
         let all: Vec<usize> = (0..self.header.len()).collect();
         let widths = self.laid_out(&all).column_max_content_widths();
-        let padded = |&column: &usize| usize::from(widths[column].saturating_add(GAP));
+        let padded = |&column: &usize| usize::from(widths[column].saturating_add(self.gap(column)));
 
         let (names, figures) = all.split_at(self.names);
         let (mut blocks, mut block) = (Vec::new(), names.to_vec());
-        for &column in figures {
-            let needed = block.iter().map(padded).sum::<usize>() + usize::from(widths[column]);
+        for group in figures.chunk_by(|&a, _| self.gap(a) < GAP) {
+            let needed = block.iter().chain(group).map(padded).sum::<usize>() - usize::from(GAP);
             if block.len() > names.len() && needed > self.width {
                 blocks.push(std::mem::replace(&mut block, names.to_vec()));
             }
-            block.push(column);
+            block.extend(group);
         }
         blocks.push(block);
 
-        let texts = blocks.iter().map(|block| self.laid_out(block).trim_fmt() + "\n");
+        let headings = |block: &Vec<usize>| {
+            let mut line = String::new();
+            for group in block.chunk_by(|&a, _| self.gap(a) < GAP) {
+                let width = group.iter().map(padded).sum::<usize>() - usize::from(GAP);
+                let heading = truncated(&escape_controls(&self.groups[group[0]]), width);
+                line += &format!("{}  ", pad_str(&heading, width, Alignment::Center, None));
+            }
+            let line = line.trim_end();
+            if line.is_empty() { String::new() } else { format!("{line}\n") }
+        };
+        let texts =
+            blocks.iter().map(|block| headings(block) + &self.laid_out(block).trim_fmt() + "\n");
         let notes = (!self.notes.is_empty()).then(|| wrap(&self.notes.join(" "), WIDTH));
         Vec::from_iter(texts.chain(notes)).join("\n")
+    }
+
+    /// The spaces after a column, which are fewer within a group.
+    fn gap(&self, column: usize) -> u16 {
+        let heading = Some(&self.groups[column]).filter(|heading| !heading.is_empty());
+        if heading.is_some() && heading == self.groups.get(column + 1) { 1 } else { GAP }
     }
 
     fn laid_out(&self, columns: &[usize]) -> comfy_table::Table {
@@ -167,8 +210,8 @@ impl Table {
                 row[column].styled((column < self.names).then_some(self.name_width))
             }));
         }
-        for column in table.column_iter_mut() {
-            column.set_padding((0, GAP));
+        for (laid_out, &column) in table.column_iter_mut().zip(columns) {
+            laid_out.set_padding((0, self.gap(column)));
         }
         table
     }

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use super::numbers::score;
 use super::table::{Cell, Tone};
-use crate::config::CURVE_KEY;
+use crate::config::{CURVE_KEY, Headline};
 use crate::experiment::{Entry, ExperimentInfo, Results, Summary};
 
 /// An experiment and its models, of which the first is the baseline.
@@ -25,7 +25,7 @@ impl Results {
     }
 
     /// The fits that compete: all but the baselines, and the early points of a learning curve.
-    pub(super) fn learned(&self) -> impl Iterator<Item = &Summary> {
+    pub(super) fn learned(&self) -> impl Iterator<Item = &Summary> + Clone {
         let early = self.early_points();
         let learned = self.summary.iter().filter(|fit| fit.model != BASELINE);
         learned.filter(move |fit| !early.contains(&*fit.experiment))
@@ -68,6 +68,29 @@ impl Results {
         entries.filter(|entry| entry.experiment == fit.experiment && entry.model == fit.model)
     }
 
+    /// Whether the run asks how well its models play, or has tested them in no other way.
+    pub(super) fn is_about_play(&self) -> bool {
+        let asks = self.experiments.iter().any(|it| it.settings.headline == Headline::Play);
+        self.learned().any(|fit| !fit.play.is_empty())
+            && (asks || self.learned().all(|fit| fit.test.is_none()))
+    }
+
+    pub(super) fn wins(&self, fit: &Summary) -> bool {
+        self.winners.iter().any(|it| it.experiment == fit.experiment && it.model == fit.model)
+    }
+
+    /// Whether a fit's answers are more than guesses, so that a figure of them shows something.
+    pub(super) fn stands_out(&self, fit: &Summary) -> bool {
+        let differs = matches!(fit.verdict, Some(Verdict::Above | Verdict::Below));
+        self.wins(fit) || differs && self.experiments.len() == 1
+    }
+
+    /// Whether one of a fit's matches surely has a better side, among all that were played.
+    pub(super) fn has_uneven_match(&self, fit: &Summary) -> bool {
+        let matches = self.learned().map(|fit| fit.play.len()).sum();
+        fit.play.iter().any(|play| play.standing.is_uneven(matches))
+    }
+
     pub(super) fn has(&self, metric: Metric) -> bool {
         self.summary.iter().any(|summary| summary.metric == metric)
     }
@@ -81,6 +104,11 @@ impl Results {
             Unit::Points => " points",
             _ => " discs",
         }
+    }
+
+    /// The unit of a fit's test score, with a leading space; empty if it has none.
+    pub(super) fn unit_of(&self, fit: &Summary) -> &'static str {
+        if fit.metric == Metric::Mae { self.unit(&fit.experiment) } else { "" }
     }
 
     pub(super) fn baseline(&self, experiment: &str) -> Option<f64> {
@@ -101,6 +129,16 @@ impl Summary {
     pub(super) fn title(&self) -> Cell {
         let tone = if self.leaks.is_empty() { Tone::Plain } else { Tone::Leak };
         Cell(marked(&self.experiment, &self.leaks), tone)
+    }
+
+    /// The model's name, marked if its experiment leaks.
+    pub(super) fn marked_model(&self) -> Cell {
+        marked(&self.model, &self.leaks).into()
+    }
+
+    /// Equal for one model's fits in experiments that differ only in what it does not read.
+    pub(super) fn identity(&self) -> &str {
+        self.fit.as_deref().unwrap_or(&self.experiment)
     }
 
     /// The tone of the test score: a leak overrides the verdict.

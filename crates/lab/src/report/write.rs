@@ -7,19 +7,33 @@ use fliplab_core::error::Result;
 use fliplab_learn::dataset::write_csv;
 use rayon::prelude::*;
 
+use super::columns::{self, Text};
+use super::main_tables::main_tables;
 use super::markdown::Markdown;
-use super::{columns, html, outline};
+use super::ranking::PAGE_ROWS;
+use super::{html, latex, listings, outline};
 use crate::experiment::Results;
 
 /// Writes every form of the report into its folder under `dir`.
 pub fn write(results: &Results, dir: &Path) -> Result<()> {
     let (folder, sections) = (dir.join(&results.report), outline::sections(results));
     disk::write_json(&folder.join(Results::FILE), results)?;
-    disk::write_with(&folder.join("results.csv"), |out| write_csv(out, [columns::csv(results)]))?;
+    let frame = columns::frame(results.columns(), Text::ForCsv);
+    disk::write_with(&folder.join("results.csv"), |out| write_csv(out, [frame]))?;
+    disk::write(&folder.join("table.tex"), main_tables_as_latex(results))?;
 
     let Markdown { text, figures } = Markdown::new(results, &sections);
     let write_figure = |(path, svg): (String, String)| disk::write(&folder.join(path), svg);
     Vec::from_iter(figures).into_par_iter().try_for_each(write_figure)?;
     disk::write(&folder.join("report.md"), text)?;
     disk::write(&folder.join("report.html"), html::html(results, &sections))
+}
+
+/// A sweep without a winner has no main table, and the listing of every score takes its place.
+fn main_tables_as_latex(results: &Results) -> String {
+    let mut tables = main_tables(results, PAGE_ROWS);
+    if tables.is_empty() {
+        tables.push(listings::scores(results).condensed());
+    }
+    Vec::from_iter(tables.iter().map(|table| latex::table(table) + "\n")).join("\n")
 }

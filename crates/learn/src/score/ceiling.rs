@@ -43,6 +43,10 @@ impl Ceiling {
     pub fn best(self, metric: Metric) -> f64 {
         if metric == Metric::Mae { self.low } else { self.high }
     }
+
+    pub fn worst(self, metric: Metric) -> f64 {
+        if metric == Metric::Mae { self.high } else { self.low }
+    }
 }
 
 /// A low and a high estimate of the best expected score of decisions, by game and turn. They do not

@@ -1,6 +1,7 @@
 //! Line and scatter charts.
 
 use fliplab_learn::model::Series;
+use fliplab_learn::score::Ceiling;
 use indexmap::IndexSet;
 use maud::{Markup, html};
 
@@ -35,6 +36,7 @@ pub(crate) struct Chart {
     series: Vec<Series>,
     style: Style,
     labels: Vec<(Point, String)>,
+    ceiling: Option<Ceiling>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +96,8 @@ impl Chart {
             _ => distinct(&series),
         };
 
-        let chart = Self { x: x.into(), y: y.into(), series, style, labels: Vec::new() };
+        let (labels, ceiling) = Default::default();
+        let chart = Self { x: x.into(), y: y.into(), series, style, labels, ceiling };
         (points >= MIN_POINTS && !chart.needs_log_of_zero()).then_some(chart)
     }
 
@@ -111,6 +114,11 @@ impl Chart {
         Self { labels, ..self }
     }
 
+    /// Draws any `ceiling` as a band across the chart.
+    pub(crate) fn below(self, ceiling: Option<Ceiling>) -> Self {
+        Self { ceiling, ..self }
+    }
+
     /// A series that is named after one of `models` has that model's colour in every chart.
     pub(crate) fn draw(&self, models: &IndexSet<&str>) -> Picture {
         let colour = |(nth, series): (usize, &Series)| match models.get_index_of(&*series.name) {
@@ -123,6 +131,12 @@ impl Chart {
 
         let body = html! {
             (self.axes(&frame))
+            @if let Some(Ceiling { low, high, .. }) = self.ceiling {
+                @let (left, top) = (frame.left, frame.y(high));
+                rect.ceiling x=(left) y=(top) width=(RIGHT - left)
+                    height=(rounded(frame.y(low) - top).max(1.0)) {}
+                text.faint x=(left + 4.0) y=(rounded(top + 11.0)) { "ceiling" }
+            }
             @for (series, colour) in self.series.iter().zip(&colours) {
                 g class=(colour) { (self.marks(series, &frame)) }
             }
@@ -148,6 +162,7 @@ impl Chart {
         let (mut xs, mut ys): (Vec<f64>, Vec<f64>) = self.points().unzip();
         let intervals = self.series.iter().flat_map(|series| &series.intervals);
         ys.extend(intervals.flat_map(|&(low, high)| [low, high]));
+        ys.extend(self.ceiling.iter().flat_map(|ceiling| [ceiling.low, ceiling.high]));
         if self.style == Style::Diagonal {
             xs.append(&mut ys);
             ys.clone_from(&xs);
@@ -266,7 +281,7 @@ fn place_label(text: &str, (x, y): Point, edge: f64, taken: &[Area]) -> Option<(
             let is_inside = left > edge && left + width < WIDTH && top > 0.0 && top + LINE < BOTTOM;
             if is_inside && !taken.iter().any(|other| other.overlaps(&area)) {
                 let (x, y) = (rounded(at), rounded(top + 11.0));
-                let label = html! { text.label x=(x) y=(y) text-anchor=(anchor) { (text) } };
+                let label = html! { text x=(x) y=(y) text-anchor=(anchor) { (text) } };
                 return Some((area, label));
             }
         }

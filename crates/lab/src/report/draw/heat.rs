@@ -45,14 +45,15 @@ impl HeatMap {
         table
     }
 
-    /// How dark a cell is: from 0 for the worst, and for a leak, to 0.6 for the best.
+    /// How dark a cell is: from nearly 0 for the worst, and for a leak, to 0.6 for the best. Where none is
+    /// the best, all are alike.
     fn shade(&self) -> impl Fn(&(f64, Cell)) -> f64 {
-        let best = self.best.map_or(0.0, |best| self.cells[&best].0);
+        let best = self.best.map(|best| self.cells[&best].0);
         let gap = move |(score, cell): &(f64, Cell)| {
-            (cell.1 != Tone::Leak).then_some((score - best).abs())
+            (cell.1 != Tone::Leak).then_some((score - best?).abs())
         };
         let widest = self.cells.values().filter_map(gap).fold(1e-12, f64::max);
-        move |cell| gap(cell).map_or(0.0, |gap| 0.6 * (1.0 - gap / widest))
+        move |cell| gap(cell).map_or(0.05, |gap| 0.6 * (1.0 - gap / widest))
     }
 
     pub(crate) fn draw(&self) -> Picture {

@@ -1,0 +1,188 @@
+//! Scores a run's saved models on games that no choice has seen.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use fliplab_core::error::{Error, ErrorKind, Result, check_range};
+use fliplab_core::progress::Event;
+use fliplab_core::{disk, rng};
+use fliplab_learn::dataset::Extractor;
+use fliplab_learn::model::{BASELINE, FittedModel};
+use fliplab_learn::score::{self, Overlap, Score, SeedScores, Tally};
+use indexmap::IndexMap;
+
+use super::files::GameFiles;
+use super::state::Lab;
+use crate::config::Config;
+use crate::experiment::{
+    Entry, FreshGames, Summary, set_verdicts, summary_of, tally_untrained, winners,
+};
+use crate::report::{Confirmation, StoredRun};
+
+const MAX_FRESH_GAMES: usize = 1_000_000_000;
+
+/// What a run's models are tested on.
+pub enum ConfirmOn {
+    /// So many games of the run's own players; by default several times its test games.
+    FreshGames(Option<usize>),
+    Files(GameFiles),
+}
+
+impl Lab {
+    /// `run` is a report, or the name of a config for its latest report.
+    pub fn confirm(&self, run: &Path, on: &ConfirmOn) -> Result<Confirmation> {
+        let run = self.latest_run(run)?;
+        let (mut tested, mut summary, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        let mut games = None;
+
+        for experiment in &run.results.experiments {
+            let fresh = match on {
+                ConfirmOn::FreshGames(count) => Some(fresh_games(&experiment.settings, *count)?),
+                ConfirmOn::Files(_) => None,
+            };
+            games = games.max(fresh.as_ref().map(|fresh| fresh.count));
+
+            let entries = run.results.results.iter();
+            let entries =
+                Vec::from_iter(entries.filter(|entry| entry.experiment == experiment.name));
+            let first = tested.len();
+            for same_seed in entries.chunk_by(|a, b| a.seed == b.seed) {
+                let (entries, models) = self.saved_models(&run, same_seed, &mut failures)?;
+                let scores = match (on, &fresh) {
+                    (ConfirmOn::Files(files), _) => self.scores_on_files(&models, files),
+                    (_, Some(fresh)) => self.scores_on_fresh(&models, fresh, &run, entries[0].seed),
+                    (_, None) => Ok(Vec::new()),
+                };
+                let scores = scores.map_err(|error| error.context(&experiment.name))?;
+                tested.extend(with_verdicts(&entries, scores));
+            }
+            summary.extend(summarise(&tested[first..], &run.results.summary));
+        }
+
+        let results = tested.into_iter().map(|(entry, _)| entry).collect();
+        let (report, winners) = (self.environment().relative(&run.folder), winners(&summary));
+        Ok(Confirmation { report, games, results, summary, winners, failures, run: run.results })
+    }
+
+    /// Those of the `entries` whose model can be opened, and their models. The baseline is first.
+    fn saved_models<'a>(
+        &self,
+        run: &StoredRun,
+        entries: &[&'a Entry],
+        failures: &mut Vec<String>,
+    ) -> Result<(Vec<&'a Entry>, Vec<Arc<FittedModel>>)> {
+        let mut opened = (Vec::new(), Vec::new());
+        for &entry in entries {
+            let file = run.folder.join("models").join(disk::name_of(&entry.model_file));
+            match self.registry.load(&file).and_then(|model| model.check_inputs().map(|()| model)) {
+                Ok(model) => opened.extend([(entry, model)]),
+                Err(error) if entry.model == BASELINE => return Err(error),
+                Err(error) => {
+                    let failure = error.context(format!("{}, {}", entry.experiment, entry.model));
+                    self.progress.send(Event::Failure(failure.to_string()));
+                    failures.push(failure.to_string());
+                }
+            }
+        }
+        Ok(opened)
+    }
+
+    /// The games depend on the whole run, so that no other run has met them. Its variants share them.
+    fn scores_on_fresh(
+        &self,
+        models: &[Arc<FittedModel>],
+        games: &FreshGames,
+        run: &StoredRun,
+        seed: u64,
+    ) -> Result<Vec<Score>> {
+        let task = &with_most_features(models).task;
+        let context = self.environment().context(task.game);
+        let encoder = task.encoder(&self.registry.catalog, task.game)?;
+        let extractor = Extractor::new(Arc::new(encoder), &task.rows, context)?;
+
+        self.progress.stage("Playing fresh games", games.count);
+        let seed = rng::derive(seed, &disk::name_of(&run.results.report));
+        games.scores(models, &extractor, seed, context)
+    }
+
+    fn scores_on_files(
+        &self,
+        models: &[Arc<FittedModel>],
+        input: &GameFiles,
+    ) -> Result<Vec<Score>> {
+        self.progress.stage("Scoring", 0);
+        let (mut reader, files) = input.open()?;
+        let fitted = with_most_features(models);
+        let data = self.data_for(&fitted.task, &files, &mut reader)?;
+        data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
+        reader.skipped.warn(&self.progress);
+        self.trained_on(fitted, &data);
+
+        let tallies = tally_untrained(models, &data, &self.progress)?;
+        let scores = Vec::from_iter(tallies.into_iter().map(Tally::score));
+        if scores[0].rows == 0 {
+            let cause = "the files give no row that the models were not trained on";
+            return Err(Error::of(ErrorKind::Invalid, cause));
+        }
+        Ok(scores)
+    }
+}
+
+fn fresh_games(config: &Config, count: Option<usize>) -> Result<FreshGames<'_>> {
+    let mut games = FreshGames::like(config)?;
+    games.count = count.unwrap_or(games.count);
+    check_range("the number of games", games.count, 2..=MAX_FRESH_GAMES).map(|()| games)
+}
+
+/// A model that has the experiment's features. Those that read none do not record them.
+fn with_most_features(models: &[Arc<FittedModel>]) -> &FittedModel {
+    let features = |model: &FittedModel| model.task.rows.features.len();
+    models
+        .iter()
+        .fold(&models[0], |most, model| if features(model) > features(most) { model } else { most })
+}
+
+/// The `entries` of one experiment and seed, with these new test `scores`.
+fn with_verdicts(entries: &[&Entry], scores: Vec<Score>) -> Vec<(Entry, Score)> {
+    let retested = |(&entry, score): (&&Entry, Score)| {
+        let Entry { experiment, model, seed, train, train_rows, leaks, model_file, .. } =
+            entry.clone();
+        let Entry { fitted_by, tuned, .. } = entry.clone();
+        let new = Entry::of_test(&score);
+        let entry = Entry {
+            experiment,
+            model,
+            seed,
+            fitted_by,
+            tuned,
+            train,
+            train_rows,
+            leaks,
+            model_file,
+            ..new
+        };
+        (entry, score)
+    };
+    let mut tested = Vec::from_iter(entries.iter().zip(scores).map(retested));
+    set_verdicts(tested.iter_mut().map(|(entry, score)| (entry, &*score)).collect(), Overlap::None);
+    tested
+}
+
+/// The means over the seeds of one experiment. `before` are the run's own.
+fn summarise(tested: &[(Entry, Score)], before: &[Summary]) -> Vec<Summary> {
+    let mut models = IndexMap::<&str, (Vec<&Entry>, Vec<_>)>::new();
+    for (entry, score) in tested {
+        models.entry(&entry.model).or_default().extend([(entry, (entry.seed, score))]);
+    }
+    let of_seeds = |(entries, seeds)| (entries, SeedScores { overlap: Overlap::None, seeds });
+    let (entries, scores): (Vec<Vec<&Entry>>, Vec<_>) = models.into_values().map(of_seeds).unzip();
+
+    let tests = score::against_baseline(&scores);
+    let summary = |((entries, scores), test): ((&Vec<&Entry>, _), _)| {
+        let Entry { experiment, model, .. } = entries[0];
+        let same = before.iter().find(|fit| fit.experiment == *experiment && fit.model == *model);
+        let fit = same.and_then(|same| same.fit.clone()).unwrap_or_else(|| model.clone());
+        Summary { fit: Some(fit), ..summary_of(entries, scores, test) }
+    };
+    entries.iter().zip(&scores).zip(tests).map(summary).collect()
+}
