@@ -8,11 +8,12 @@ from ._analysis import analyse, solve
 from ._dataset import Dataset, Rows, dataset
 from ._features import Feature
 from ._games import Games, boards, read_games, selfplay
+from ._history import History, history
 from ._match import Match, match
 from ._model import Model, load_model
 from ._native import Board, Error
 from ._progress import LabWarning
-from ._run import Run, run
+from ._run import Run, load_run, run
 
 __version__ = _native.VERSION
 
@@ -22,6 +23,7 @@ __all__ = [
     "Error",
     "Feature",
     "Games",
+    "History",
     "LabWarning",
     "Match",
     "Model",
@@ -30,7 +32,9 @@ __all__ = [
     "analyse",
     "boards",
     "dataset",
+    "history",
     "load_model",
+    "load_run",
     "match",
     "read_games",
     "run",

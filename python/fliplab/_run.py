@@ -8,11 +8,12 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._columns import Columns
 from ._config import Config, FilePath, Request, named, request
 from ._estimators import Estimators
 from ._features import Features
@@ -23,10 +24,6 @@ from ._model import Model, open_model
 from ._own_games import with_games
 from ._players import OwnPlayer, add_players, unidentified
 from ._progress import LabWarning, leak_warning, warn
-
-if TYPE_CHECKING:
-    import pandas
-    import polars
 
 
 def run(
@@ -128,6 +125,34 @@ def run(
     _warn_of_unused(features, experiments)
 
     found = Run.__new__(Run)
+    found._set_up(answer, folder / answer["json"]["report"], open_fit)
+    return found
+
+
+def load_run(
+    report: FilePath,
+    *,
+    dir: FilePath = "",
+    features: Features | None = None,
+    allow_pickle: bool = False,
+    allow_exec: bool = False,
+) -> Run:
+    """Opens the report of an earlier run.
+
+    Args:
+        report: Its folder, the name of that, or the name of a config for its latest run.
+        dir: The lab's folder, in which a name is looked for.
+        features: As for `load_model`, which opens the run's models. So are `allow_pickle` and
+            `allow_exec`.
+    """
+    answer = in_lab(lambda lab: lab.load_run(report), dir=dir)
+    folder = Path(answer["folder"]).absolute()
+
+    def open_fit(entry: dict[str, Any]) -> Model:
+        file = folder / "models" / Path(entry["model_file"]).name
+        return open_model(file, Estimators(allow_pickle), features, allow_exec)
+
+    found = Run.__new__(Run)
     found._set_up(answer, folder, open_fit)
     return found
 
@@ -169,8 +194,10 @@ def _warn_of_unused(features: Iterable[str], experiments: list[dict[str, Any]]) 
             warn(f"no model has seen the feature `{name}`; name it in `rows.features`")
 
 
-class Run:
+class Run(Columns):
     """What a run found. It prints as the command does, and draws itself in a notebook.
+
+    As a table it has a row for each of `results`, with the columns of `results.csv`.
 
     Attributes:
         results: A dict for each experiment, model and seed: the entries of `--json`.
@@ -191,9 +218,10 @@ class Run:
         raise TypeError("a fliplab.Run comes from `fliplab.run`")
 
     def _set_up(
-        self, answer: dict[str, Any], folder: Path, open_fit: Callable[[dict[str, Any]], Model]
+        self, answer: dict[str, Any], report: Path, open_fit: Callable[[dict[str, Any]], Model]
     ) -> None:
         self._answer = answer
+        self._columns = answer["columns"]
         self._open_fit = open_fit
         self.json: dict[str, Any] = answer["json"]
         self.results: list[dict[str, Any]] = self.json["results"]
@@ -201,7 +229,7 @@ class Run:
         self.winners: list[dict[str, str]] = self.json["winners"]
         self.warnings: list[str] = self.json["warnings"] + _leak_warnings(self.json["experiments"])
         self.failures: list[str] = self.json["failures"]
-        self.report: Path = folder / self.json["report"]
+        self.report: Path = report
 
     def model(self, name: str, *, experiment: str | None = None, seed: int | None = None) -> Model:
         """A fitted model. Where several have that name, say which `experiment` and `seed`.
@@ -217,18 +245,6 @@ class Run:
                 raise KeyError(f"there is no {key} {wanted!r}; choose from {known}")
             entries = [entry for entry in entries if wanted in (None, entry[key])]
         return self._open_fit(entries[0])
-
-    def to_pandas(self) -> pandas.DataFrame:
-        """A row for each of `results`, with the columns of `results.csv`."""
-        import pandas
-
-        return pandas.DataFrame(self._answer["columns"])
-
-    def to_polars(self) -> polars.DataFrame:
-        """A row for each of `results`, with the columns of `results.csv`."""
-        import polars
-
-        return polars.DataFrame(self._answer["columns"], strict=False)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(

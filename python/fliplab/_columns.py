@@ -1,0 +1,27 @@
+"""Results as a data frame."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+
+class Columns:
+    """What has a table of results."""
+
+    _columns: dict[str, list[Any]]
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """The table, with a row for each experiment, model and seed."""
+        import pandas
+
+        return pandas.DataFrame(self._columns)
+
+    def to_polars(self) -> polars.DataFrame:
+        """The table, with a row for each experiment, model and seed."""
+        import polars
+
+        return polars.DataFrame(self._columns, strict=False)
