@@ -13,6 +13,7 @@ pub(crate) const BUNDLED: &[(&str, &str)] = &configs![
     "flip-study-tuned",
     "learning-curve",
     "winning-moves",
+    "near-ceiling",
     "tictactoe-trie",
     "tictactoe-network",
     "tictactoe-original",
