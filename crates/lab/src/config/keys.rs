@@ -144,7 +144,7 @@ impl Headline {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct CeilingSpec {
-    /// The decisions that are played on: by default 2,000, or 400 for slow players.
+    /// The decisions that are played on: by default 2,000, or at most 400 for slow players.
     pub(crate) decisions: Option<usize>,
     /// The playouts of each move: by default 512, or 32 for slow players.
     pub(crate) playouts: Option<usize>,

@@ -52,7 +52,11 @@ impl Experiment {
         let config = self.config();
         let (spec, games) = (config.ceiling?, config.self_play()?);
         let is_fast = games.simple_players().is_some() || games.game != GameName::Othello;
-        let (decisions, playouts) = if is_fast { FOR_FAST_PLAYERS } else { FOR_SLOW_PLAYERS };
+        let (decisions, playouts) = match is_fast {
+            true => FOR_FAST_PLAYERS,
+            // The playouts then cost at most a fixed multiple of the games themselves.
+            false => (FOR_SLOW_PLAYERS.0.min(games.count?.div_ceil(2)), FOR_SLOW_PLAYERS.1),
+        };
 
         let size = (spec.decisions.unwrap_or(decisions), spec.playouts.unwrap_or(playouts));
         (self.seed == config.seed && self.why_no_ceiling().is_none()).then_some(size)

@@ -104,6 +104,8 @@ pub struct Entry {
     pub model: String,
     /// The seed of its games, its split and the model's initialisation.
     pub seed: u64,
+    /// A hash of all that shaped the model. Results before release 0.3 have none.
+    pub(crate) fit: Option<String>,
     /// The crate that fitted it, such as `linfa-logistic` or `fliplab`; for a learner that a
     /// program registered, its name. The results of release 0.1 do not say.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -191,6 +193,7 @@ impl Entry {
             experiment: String::new(),
             model: String::new(),
             seed: 0,
+            fit: None,
             fitted_by: None,
             tuned: None,
             trials: Vec::new(),
@@ -246,8 +249,7 @@ pub(crate) struct UnseenScore {
 pub struct Summary {
     pub(crate) experiment: String,
     pub(crate) model: String,
-    /// A hash of all that shaped the model. Results before release 0.3 have none.
-    pub(crate) fit: Option<String>,
+
     pub(crate) seeds: usize,
     /// The seeds whose own verdict is `above`. Release 0.1 did not count them.
     #[serde(default)]

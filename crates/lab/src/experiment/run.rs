@@ -202,6 +202,7 @@ fn entry(job: &Job, scores: &JobScores, played: MatchResults) -> Entry {
         experiment: experiment.point.name.clone(),
         model: job.spec.name.clone(),
         seed: experiment.seed,
+        fit: Some(job.keys.model.clone()),
         fitted_by: scores.fitted_by.clone(),
         tuned: tuned.as_ref().map(|tuned| tuned.parameters.clone()),
         trials: tuned.as_ref().map(|tuned| tuned.trials.clone()).unwrap_or_default(),

@@ -152,7 +152,6 @@ fn summary(seeds: &Seeds, baseline_test: BaselineTest, baseline: Option<f64>) ->
 
     let Job { experiment, spec, .. } = seeds[0].job;
     Summary {
-        fit: Some(disk::digest(&Vec::from_iter(seeds.iter().map(|done| &done.job.keys.model)))),
         overfits: spec.kind.needs.learns_from_data()
             && summary.train.zip(summary.test).is_some_and(overfits),
         published: experiment.config().published.get(&spec.name).copied(),
@@ -172,7 +171,7 @@ pub(crate) fn summary_of(seeds: &[&Entry], scores: &SeedScores, test: BaselineTe
     Summary {
         experiment: first.experiment.clone(),
         model: first.model.clone(),
-        fit: None,
+
         seeds: seeds.len(),
         seeds_above: seeds.iter().filter(|entry| entry.verdict == Some(Verdict::Above)).count(),
         metric: first.metric,

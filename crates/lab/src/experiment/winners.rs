@@ -22,21 +22,24 @@ use super::summary::{FinishedJob, Seeds};
 /// reach by luck.
 const NARROW: f64 = ALPHA / 50.0;
 
-/// The p-values of fits against their baselines, corrected for all of them. A fit that is met again
-/// with the same result counts once, and one with a leak is not tested.
-pub(crate) struct Correction(IndexMap<(String, u64), f64>);
+/// The p-values of fits against their baselines, corrected for all of them. A fit with a leak is
+/// not tested.
+pub(crate) struct Correction(IndexMap<TestKey, f64>);
+
+/// The bits of a fit's scores and of its p-value. A fit that is met again counts once.
+type TestKey = [Option<u64>; 3];
 
 impl Correction {
     pub(crate) fn of<'a>(fits: impl IntoIterator<Item = &'a Summary>) -> Self {
-        let tests = fits.into_iter().filter_map(|fit| Some((Self::key(fit)?, fit.p_uncorrected?)));
+        let tested = fits.into_iter().filter(|fit| fit.leaks.is_empty());
+        let tests = tested.filter_map(|fit| Some((Self::key(fit), fit.p_uncorrected?)));
         let (keys, p_values): (Vec<_>, Vec<_>) =
             IndexMap::<_, _>::from_iter(tests).into_iter().unzip();
         Self(keys.into_iter().zip(stats::holm(&p_values)).collect())
     }
 
-    fn key(fit: &Summary) -> Option<(String, u64)> {
-        let key = (fit.fit.clone()?, fit.p_uncorrected?.to_bits());
-        fit.leaks.is_empty().then_some(key)
+    fn key(fit: &Summary) -> TestKey {
+        [fit.train, fit.test, fit.p_uncorrected].map(|figure| figure.map(f64::to_bits))
     }
 
     /// The number of different fits.
@@ -46,8 +49,9 @@ impl Correction {
 
     /// The corrected p-value of a fit, if it beats its baseline.
     fn p_value(&self, fit: &Summary) -> Option<f64> {
-        let p_value = *self.0.get(&Self::key(fit)?)?;
-        (fit.verdict == Some(Verdict::Above) && p_value < ALPHA).then_some(p_value)
+        let p_value = *self.0.get(&Self::key(fit))?;
+        (fit.verdict == Some(Verdict::Above) && fit.leaks.is_empty() && p_value < ALPHA)
+            .then_some(p_value)
     }
 
     pub(crate) fn wins(&self, fit: &Summary) -> bool {

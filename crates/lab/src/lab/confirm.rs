@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use fliplab_core::error::{Error, ErrorKind, Result, check_range};
+use fliplab_core::error::{Error, Result, check_range};
 use fliplab_core::progress::Event;
 use fliplab_core::{disk, rng};
 use fliplab_learn::dataset::Extractor;
@@ -28,6 +28,12 @@ pub enum ConfirmOn {
     Files(GameFiles),
 }
 
+/// What the models of one experiment are tested on.
+enum TestSet<'a> {
+    Fresh(FreshGames<'a>),
+    Files(&'a GameFiles),
+}
+
 impl Lab {
     /// `run` is a report, or the name of a config for its latest report.
     pub fn confirm(&self, run: &Path, on: &ConfirmOn) -> Result<Confirmation> {
@@ -36,11 +42,14 @@ impl Lab {
         let mut games = None;
 
         for experiment in &run.results.experiments {
-            let fresh = match on {
-                ConfirmOn::FreshGames(count) => Some(fresh_games(&experiment.settings, *count)?),
-                ConfirmOn::Files(_) => None,
+            let test_set = match on {
+                ConfirmOn::Files(files) => TestSet::Files(files),
+                ConfirmOn::FreshGames(count) => {
+                    let fresh = fresh_games(&experiment.settings, *count)?;
+                    games = games.max(Some(fresh.count));
+                    TestSet::Fresh(fresh)
+                }
             };
-            games = games.max(fresh.as_ref().map(|fresh| fresh.count));
 
             let entries = run.results.results.iter();
             let entries =
@@ -48,15 +57,16 @@ impl Lab {
             let first = tested.len();
             for same_seed in entries.chunk_by(|a, b| a.seed == b.seed) {
                 let (entries, models) = self.saved_models(&run, same_seed, &mut failures)?;
-                let scores = match (on, &fresh) {
-                    (ConfirmOn::Files(files), _) => self.scores_on_files(&models, files),
-                    (_, Some(fresh)) => self.scores_on_fresh(&models, fresh, &run, entries[0].seed),
-                    (_, None) => Ok(Vec::new()),
+                let scores = match &test_set {
+                    TestSet::Files(files) => self.scores_on_files(&models, files),
+                    TestSet::Fresh(fresh) => {
+                        self.scores_on_fresh(&models, fresh, &run, entries[0].seed)
+                    }
                 };
                 let scores = scores.map_err(|error| error.context(&experiment.name))?;
                 tested.extend(with_verdicts(&entries, scores));
             }
-            summary.extend(summarise(&tested[first..], &run.results.summary));
+            summary.extend(summarise(&tested[first..]));
         }
 
         let results = tested.into_iter().map(|(entry, _)| entry).collect();
@@ -122,7 +132,7 @@ impl Lab {
         let scores = Vec::from_iter(tallies.into_iter().map(Tally::score));
         if scores[0].rows == 0 {
             let cause = "the files give no row that the models were not trained on";
-            return Err(Error::of(ErrorKind::Invalid, cause));
+            return Err(Error::new(cause));
         }
         Ok(scores)
     }
@@ -144,22 +154,20 @@ fn with_most_features(models: &[Arc<FittedModel>]) -> &FittedModel {
 
 /// The `entries` of one experiment and seed, with these new test `scores`.
 fn with_verdicts(entries: &[&Entry], scores: Vec<Score>) -> Vec<(Entry, Score)> {
-    let retested = |(&entry, score): (&&Entry, Score)| {
-        let Entry { experiment, model, seed, train, train_rows, leaks, model_file, .. } =
-            entry.clone();
-        let Entry { fitted_by, tuned, .. } = entry.clone();
-        let new = Entry::of_test(&score);
+    let retested = |(&old, score): (&&Entry, Score)| {
+        let old = old.clone();
         let entry = Entry {
-            experiment,
-            model,
-            seed,
-            fitted_by,
-            tuned,
-            train,
-            train_rows,
-            leaks,
-            model_file,
-            ..new
+            experiment: old.experiment,
+            model: old.model,
+            seed: old.seed,
+            fit: old.fit,
+            fitted_by: old.fitted_by,
+            tuned: old.tuned,
+            train: old.train,
+            train_rows: old.train_rows,
+            leaks: old.leaks,
+            model_file: old.model_file,
+            ..Entry::of_test(&score)
         };
         (entry, score)
     };
@@ -168,8 +176,8 @@ fn with_verdicts(entries: &[&Entry], scores: Vec<Score>) -> Vec<(Entry, Score)> 
     tested
 }
 
-/// The means over the seeds of one experiment. `before` are the run's own.
-fn summarise(tested: &[(Entry, Score)], before: &[Summary]) -> Vec<Summary> {
+/// The means over the seeds of one experiment.
+fn summarise(tested: &[(Entry, Score)]) -> Vec<Summary> {
     let mut models = IndexMap::<&str, (Vec<&Entry>, Vec<_>)>::new();
     for (entry, score) in tested {
         models.entry(&entry.model).or_default().extend([(entry, (entry.seed, score))]);
@@ -178,11 +186,6 @@ fn summarise(tested: &[(Entry, Score)], before: &[Summary]) -> Vec<Summary> {
     let (entries, scores): (Vec<Vec<&Entry>>, Vec<_>) = models.into_values().map(of_seeds).unzip();
 
     let tests = score::against_baseline(&scores);
-    let summary = |((entries, scores), test): ((&Vec<&Entry>, _), _)| {
-        let Entry { experiment, model, .. } = entries[0];
-        let same = before.iter().find(|fit| fit.experiment == *experiment && fit.model == *model);
-        let fit = same.and_then(|same| same.fit.clone()).unwrap_or_else(|| model.clone());
-        Summary { fit: Some(fit), ..summary_of(entries, scores, test) }
-    };
-    entries.iter().zip(&scores).zip(tests).map(summary).collect()
+    let all = entries.iter().zip(&scores).zip(tests);
+    all.map(|((entries, scores), test)| summary_of(entries, scores, test)).collect()
 }

@@ -57,7 +57,10 @@ impl Confirmation {
 
         let (won, lost): (Vec<_>, Vec<_>) = self.rows().partition(|row| row.wins);
         let mut text = match best(won.iter(), |row| old_gain(row).unwrap_or_default()) {
-            None => format!("On {games} no model beats the baseline."),
+            None if self.summary.iter().all(|fit| fit.leaks.is_empty()) => {
+                format!("On {games} no model beats the baseline.")
+            }
+            None => format!("On {games} no model without a leak beats the baseline."),
             Some(row @ Ranked { fit, baseline, .. }) => format!(
                 "On {games} {} beats the baseline: {} {}{} ({}) against {}.",
                 name(row),

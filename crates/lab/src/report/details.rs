@@ -25,7 +25,7 @@ const MAX_ROWS: usize = 40;
 #[derive(Default)]
 pub(super) struct Shown<'a> {
     pub(super) titles: HashSet<String>,
-    /// The fits whose own plots have been drawn, by model and identity.
+    /// The fits whose own plots have been drawn, by their identity.
     fits: HashSet<(&'a str, &'a str)>,
 }
 
@@ -35,7 +35,7 @@ fn is_worth_drawing(results: &Results, fit: &Summary) -> bool {
     let is_strongest = || {
         let same_model = results.learned().filter(|other| other.model == fit.model);
         let top = best(same_model, |other| other.strength().unwrap_or_default());
-        top.is_some_and(|top| top.identity() == fit.identity())
+        top.is_some_and(|top| results.identity(top) == results.identity(fit))
             && fit.strength() > Some(0.5)
             && results.has_uneven_match(fit)
     };
@@ -43,7 +43,7 @@ fn is_worth_drawing(results: &Results, fit: &Summary) -> bool {
 }
 
 pub(super) fn section<'a>(
-    results: &Results,
+    results: &'a Results,
     (experiment, fits): ExperimentView<'a>,
     shown: &mut Shown<'a>,
 ) -> Section {
@@ -67,8 +67,7 @@ pub(super) fn section<'a>(
     );
 
     for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
-        let draws =
-            is_worth_drawing(results, fit) && shown.fits.insert((&fit.model, fit.identity()));
+        let draws = is_worth_drawing(results, fit) && shown.fits.insert(results.identity(fit));
         let plots = entry
             .plots
             .iter()

@@ -121,9 +121,7 @@ fn exact(results: &Results) -> Option<String> {
     let figures = results.learned().filter_map(|summary| Some((summary, summary.exact.as_ref()?)));
     let figures = Vec::from_iter(figures);
     let fewest = if figures.len() > 1 { ", the fewest of all" } else { "" };
-    let (top, exact) = best(figures.into_iter(), |(_, exact)| {
-        exact.score_against_random - (exact.lost_lines_first + exact.lost_lines_second) as f64
-    })?;
+    let (top, exact) = best(figures.into_iter(), |(fit, _)| fit.merit_in_play())?;
 
     let lines = match (exact.lost_lines_first, exact.lost_lines_second) {
         (0, 0) => "cannot be beaten".to_owned(),
@@ -159,8 +157,7 @@ fn play(results: &Results) -> Option<String> {
     };
 
     let (name, scores) = (results.name_of(top), list(&top.play, result));
-    let mut others =
-        players().filter(|fit| (&fit.model, fit.identity()) != (&top.model, top.identity()));
+    let mut others = players().filter(|fit| results.identity(fit) != results.identity(top));
     let is_ahead =
         others.clone().all(|other| differ_in_play(top, other)) && others.next().is_some();
     let does_best = if is_ahead { "does best, and " } else { "" };

@@ -20,7 +20,7 @@ use super::ranking::{Ranked, leaders};
 use super::settings::{differing_settings, shown};
 use super::stored::StoredRun;
 use super::table::{Cell, Table, Tone, WIDTH};
-use super::views::quoted;
+use super::views::{distinct, quoted};
 use crate::experiment::{Correction, Results, Summary};
 
 /// The most changes of a run that the terminal shows.
@@ -45,9 +45,9 @@ pub struct PastRun {
     best: Option<Best>,
     /// Whether any of its experiments leaks.
     leaks: bool,
-    /// Whether its models are ranked by play.
+    /// Whether `best` is more than the luckiest of several guesses.
     #[serde(skip)]
-    is_by_play: bool,
+    has_best: bool,
     /// The last run of the same name before it.
     #[doc(hidden)]
     pub previous: Option<PathBuf>,
@@ -126,7 +126,9 @@ impl PastRun {
             about: run.about.clone(),
             best: leaders(run, 1).iter().find(|ranked| ranked.is_measured()).map(best),
             leaks: run.experiments.iter().any(|experiment| !experiment.leaks.is_empty()),
-            is_by_play: run.is_about_play(),
+            has_best: !run.winners.is_empty()
+                || run.is_about_play()
+                || distinct(run.learned().filter(|fit| fit.verdict.is_some())) < 2,
             previous: previous.map(|before| before.report.clone()),
             changes: previous.map(|before| changes(before, run)).unwrap_or_default(),
         }
@@ -151,14 +153,14 @@ impl PastRun {
     /// The best model's name. Among models that may all be guessing, none is the best.
     #[doc(hidden)]
     pub fn best_label(&self) -> Option<&str> {
-        let is_named = |best: &&Best| best.won_its_run || best.test.is_none() || self.is_by_play;
-        Some(&self.best.as_ref().filter(is_named)?.label)
+        Some(&self.best.as_ref().filter(|_| self.has_best)?.label)
     }
 
     /// The best model's test score, or else its score in play.
     #[doc(hidden)]
     pub fn score(&self) -> Cell {
         match self.best {
+            Some(_) if !self.has_best => Cell("chance".into(), Tone::Faint),
             Some(Best { test: Some(test), metric, beats_baseline, .. }) => {
                 let kind = if metric == Metric::Accuracy { "" } else { metric_name(metric) };
                 let mark = if beats_baseline { "▲" } else { "" };

@@ -44,9 +44,7 @@ pub(super) fn scores(points: &[ExperimentView], metric: Metric) -> Vec<Titled> {
 pub(super) fn strength(results: &Results, points: &[ExperimentView]) -> Vec<Titled> {
     let mut seen = HashSet::new();
     let shown = points.iter().filter(|&&(_, fits)| {
-        let new = Vec::from_iter(
-            fits[1..].iter().filter(|fit| seen.insert((&fit.model, fit.identity()))),
-        );
+        let new = Vec::from_iter(fits[1..].iter().filter(|fit| seen.insert(results.identity(fit))));
         new.into_iter().any(|fit| results.has_uneven_match(fit))
     });
 

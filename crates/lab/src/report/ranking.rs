@@ -66,7 +66,14 @@ impl Ranked<'_> {
         };
         let [is_leak_free, wins] = [self.fit.leaks.is_empty(), self.wins].map(f64::from);
         let [gain, strength] = [self.gain(), self.fit.strength()].map(Option::unwrap_or_default);
-        [is_leak_free, if by_play { strength } else { 0.0 }, wins, kind, gain, strength]
+        [
+            is_leak_free,
+            if by_play { self.fit.merit_in_play() } else { 0.0 },
+            wins,
+            kind,
+            gain,
+            strength,
+        ]
     }
 
     pub(super) fn verdict(&self) -> Cell {

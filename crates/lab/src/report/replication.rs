@@ -33,7 +33,7 @@ pub(super) fn tables(results: &Results) -> Option<Vec<Table>> {
     }
 
     let mut tables = vec![beside_published(&variants, &published)];
-    tables.extend((!own.is_empty()).then(|| of_own_models(&own)));
+    tables.extend((!own.is_empty()).then(|| of_own_models(results, &own)));
     let last = tables.pop()?.noted(legend);
     Some(tables.into_iter().chain([last]).collect())
 }
@@ -63,10 +63,11 @@ fn beside_published(variants: &[ExperimentView], models: &[&str]) -> Table {
 }
 
 /// A model that reads no features is the same fit in many variants, and has one row for them.
-fn of_own_models(fits: &[&Summary]) -> Table {
-    let mut models = IndexMap::<&str, IndexMap<&str, Vec<&Summary>>>::new();
+fn of_own_models(results: &Results, fits: &[&Summary]) -> Table {
+    let mut models = IndexMap::<&str, IndexMap<_, Vec<&Summary>>>::new();
     for &fit in fits {
-        models.entry(&fit.model).or_default().entry(fit.identity()).or_default().push(fit);
+        let of_model = models.entry(&fit.model).or_default();
+        of_model.entry(results.identity(fit)).or_default().push(fit);
     }
 
     let opponents = opponents(fits.iter().copied());

@@ -139,10 +139,12 @@ impl<'a> RunsTable<'a> {
                 let place = (nth, &fit.experiment, &fit.model);
                 let same =
                     differences.iter().find(|it| (it.run, &it.experiment, &it.model) == place);
-                if let Some(it) = same {
+                if let Some(it) = same.filter(|it| it.difference != 0.0) {
                     row.push(signed_figure(it.difference, it.metric).into());
                     row.push(interval(it.low, it.high, it.metric).into());
                     row.push(verdict(Some(it.verdict), it.metric));
+                } else if same.is_some() {
+                    row.push("none".into());
                 }
                 table.row(row);
             }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use fliplab_core::disk;
 use fliplab_core::error::{Result, ResultExt};
 use fliplab_learn::score::{self, Score};
 
@@ -27,13 +28,14 @@ impl StoredRun {
     /// The name of its folder, which tells it from other runs of its config.
     pub fn name(&self) -> String {
         let folder = std::path::absolute(self.folder.join(".")).unwrap_or_default();
-        fliplab_core::disk::name_of(&folder)
+        disk::name_of(&folder)
     }
 
     /// Each entry's test score game by game, unless the report is of a release that kept none.
     pub(super) fn by_game(&self) -> Result<Option<Vec<Score>>> {
         let file = self.folder.join(Results::BY_GAME);
         let entries = self.results.results.iter().map(|entry| (entry.metric, entry.test));
-        file.exists().then(|| score::read_by_game(&file, entries)).transpose()
+        let scores = file.exists().then(|| score::read_by_game(&file, entries)).transpose();
+        scores.map_err(|error| error.help("run it again, or delete that file to compare unpaired"))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use fliplab_core::arena::Standing;
+use fliplab_core::arena::{ExactScore, Standing};
 use fliplab_core::game::GameName;
 use fliplab_core::player::Unit;
 use fliplab_learn::model::BASELINE;
@@ -75,6 +75,13 @@ impl Results {
             && (asks || self.learned().all(|fit| fit.test.is_none()))
     }
 
+    /// Equal for one model's fits in experiments that differ only in what it does not read.
+    pub(super) fn identity<'a>(&'a self, fit: &'a Summary) -> (&'a str, &'a str) {
+        let mut entries = self.results.iter();
+        let first = entries.find(|it| it.experiment == fit.experiment && it.model == fit.model);
+        (&fit.model, first.and_then(|entry| entry.fit.as_deref()).unwrap_or(&fit.experiment))
+    }
+
     pub(super) fn wins(&self, fit: &Summary) -> bool {
         self.winners.iter().any(|it| it.experiment == fit.experiment && it.model == fit.model)
     }
@@ -136,11 +143,6 @@ impl Summary {
         marked(&self.model, &self.leaks).into()
     }
 
-    /// Equal for one model's fits in experiments that differ only in what it does not read.
-    pub(super) fn identity(&self) -> &str {
-        self.fit.as_deref().unwrap_or(&self.experiment)
-    }
-
     /// The tone of the test score: a leak overrides the verdict.
     pub(super) fn tone(&self) -> Tone {
         if self.leaks.is_empty() { self.verdict.into() } else { Tone::Leak }
@@ -176,6 +178,14 @@ impl Summary {
     pub(super) fn strength(&self) -> Option<f64> {
         let total: f64 = self.play.iter().map(|play| play.standing.score).sum();
         (!self.play.is_empty()).then(|| total / self.play.len() as f64)
+    }
+
+    /// How well it plays, for ranking. Where that is known exactly, fewer lost lines come first.
+    pub(super) fn merit_in_play(&self) -> f64 {
+        let exactly = |exact: &ExactScore| {
+            exact.score_against_random - (exact.lost_lines_first + exact.lost_lines_second) as f64
+        };
+        self.exact.as_ref().map(exactly).or(self.strength()).unwrap_or(f64::NEG_INFINITY)
     }
 
     pub(super) fn against(&self, opponent: &str) -> Option<&Standing> {
