@@ -17,7 +17,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
-const STUDY: &str = "flip-study --only turn-and-discs --set play=false";
+const STUDY: &str = "flip-study --only turn-and-discs --set play=false --set ceiling=false";
 
 fn main() -> Result<()> {
     let wanted = std::env::args().nth(1).filter(|word| word != "--bench");
@@ -184,7 +184,8 @@ fn generate() -> Result<()> {
 fn study() -> Result<()> {
     let mut peer = python()?;
     peer.arg(format!("{SOURCES}/baseline/study.py")).arg(c_baseline()?).args(["sorted", "1"]);
-    let ours = "run flip-study --models logistic,tree,knn --set play=false --set split.by=row";
+    let ours = "run flip-study --models logistic,tree,knn --set play=false --set split.by=row \
+        --set ceiling=false";
     let [peer, ours] = in_turns(5, || Ok([measure(&mut peer)?.0, fliplab(ours)?.0]))?;
 
     println!(

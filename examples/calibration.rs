@@ -107,6 +107,8 @@ enum Claim {
     Match,
     /// That a planted effect is there.
     Power,
+    /// That one of ten runs, each with another depth, has a winner.
+    Reruns,
 }
 
 struct Line {
@@ -141,6 +143,7 @@ fn lines() -> Vec<Line> {
         }
         add(format!("{name}, sweep of 50"), source, Claim::Score, &sweep);
         add(format!("{name}, tuning over 50"), source, Claim::Score, &tuning);
+        add(format!("{name}, ten reruns"), source, Claim::Reruns, "models.tree = {}");
         for (split, keys) in [holdout(), folds(5), seeds(2), seeds(3)] {
             let method = format!("{keys}\n{MODELS}");
             add(format!("{name}, pairs, {split}"), source, Claim::Pair, &method);
@@ -176,6 +179,8 @@ fn lines() -> Vec<Line> {
 /// What one run has claimed. Each list has a yes or no for each chance to claim it.
 #[derive(Default)]
 struct Claims {
+    /// On the run's own test games, without fresh games or the history.
+    first_look: Vec<bool>,
     winner: Vec<bool>,
     below: Vec<bool>,
     covered: Vec<bool>,
@@ -188,6 +193,9 @@ impl Line {
             (Lab::new().in_dir(folder.path()), self.source.config(folder.path(), run)?);
         // Runs of several seeds share none.
         let config = format!("seed = {}\n{rows}\n{}", 10 * run, self.method);
+        if let Claim::Reruns = self.claim {
+            return reruns(&lab, &config);
+        }
         let results = json!(lab.run(&Request::from_toml("calibration", config))?);
         assert_eq!(results["failures"], json!([]));
 
@@ -226,10 +234,28 @@ impl Line {
                 let truth = long.matches[0].standing.score;
                 claims.covered.push(covers(&entries[1]["play"][0], ["low", "high"], truth));
             }
-            Claim::Power => {}
+            Claim::Power => claims.first_look.push(summary[1]["verdict"] == "above"),
+            Claim::Reruns => {}
         }
         Ok(claims)
     }
+}
+
+/// On self-play a winner is one that a run names, and on a table one that the history marks.
+fn reruns(lab: &Lab, config: &str) -> Result<Claims> {
+    let run = |depth: u32| {
+        let request = Request::from_toml("calibration", config);
+        Ok(json!(lab.run(&request.set(format!("models.tree.max_depth={depth}")))?))
+    };
+    let runs: Vec<Value> = (1..=10).map(run).collect::<Result<_>>()?;
+
+    let history = json!(lab.past_runs()?);
+    let winner = match runs[0]["experiments"][0]["games"].is_null() {
+        true => items(&history).iter().any(|run| run["best"]["beats_baseline"] == true),
+        false => runs.iter().any(|run| run["winners"] != json!([])),
+    };
+    let first_look = runs.iter().any(|run| run["summary"][1]["verdict"] == "above");
+    Ok(Claims { first_look: vec![first_look], winner: vec![winner], ..Claims::default() })
 }
 
 fn items(list: &Value) -> &[Value] {
@@ -251,6 +277,7 @@ fn main() -> Result<()> {
         };
 
         let rates = [
+            rate("first look", |run| &run.first_look),
             rate("winner", |run| &run.winner),
             rate("below", |run| &run.below),
             rate("covered", |run| &run.covered),

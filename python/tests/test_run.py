@@ -3,6 +3,7 @@ from pathlib import Path
 import fliplab
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier, StackingClassifier
@@ -224,3 +225,48 @@ def test_the_comparisons_say_whether_an_estimator_beats_a_built_in_model(config)
     assert (found["model"], found["other_model"], found["verdict"]) == ("own", "logistic", "below")
     gap = entry(run, "own")["test"] - entry(run, "logistic")["test"]
     assert found["difference"] == pytest.approx(gap)
+
+
+def test_the_history_is_one_table_with_the_settings_and_a_run_can_be_opened_again():
+    config = {
+        "name": "corners",
+        "rows": {"label": "outcome", "features": ["own_corners", "opp_corners"]},
+        "models": {"logistic": {}},
+    }
+    runs = [fliplab.run(config, set={"games.count": count}, dir="lab") for count in (200, 100)]
+
+    history = fliplab.history("lab")
+    table = history.to_pandas()
+    assert len(history) == 2
+    assert table["games.count"].tolist() == [200, 200, 100, 100]
+    assert table["test"].tolist() == [own["test"] for run in runs for own in run.results]
+    assert history.to_polars()["rows.label"].to_list() == ["outcome"] * 4
+
+    again = fliplab.load_run(runs[0].report.rename("mailed"))
+    assert (again.results, again.report) == (runs[0].results, Path("mailed").absolute())
+    assert again.model("logistic").columns == ["own_corners", "opp_corners"]
+    assert fliplab.load_run("corners", dir="lab").results == runs[1].results
+    with pytest.raises(fliplab.Error, match="unknown report"):
+        fliplab.load_run("nothing")
+
+
+def test_runs_as_parquet_keep_their_types_and_their_gaps(command):
+    for flags in ([], ["--set", "models.tree.max_depth=2", "--set", "play=false"]):
+        command("run", "winning-moves", "--set", "games.count=100", *flags)
+    command("compare", "--to", "runs.parquet")
+
+    table = pl.read_parquet("runs.parquet")
+    assert table["models.tree.max_depth"].to_list() == [10] * 3 + [2] * 3
+    assert table["score_vs_top3"].null_count() == 3
+
+
+def test_an_estimator_that_wins_narrowly_is_tested_on_fresh_games():
+    rows = {"label": "outcome", "features": ["own_corners", "opp_corners"]}
+    models = {"theirs": LogisticRegression()}
+    for seed in range(1, 30):
+        config = {"seed": seed, "games": {"count": 100}, "rows": rows}
+        run = fliplab.run(config, models=models)
+        if fresh := run.json["summary"][1].get("fresh"):
+            break
+
+    assert (fresh["games"], fresh["verdict"], len(run.winners)) == (240, "above", 1)

@@ -11,8 +11,9 @@ use serde_json::Value;
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_fliplab");
 pub(crate) const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// One variant of the flip study, without its matches.
-pub(crate) const SMALL: &str = "flip-study --only turn-and-discs --set play=false";
+/// One variant of the flip study, without its matches and its ceiling.
+pub(crate) const SMALL: &str =
+    "flip-study --only turn-and-discs --set play=false --set ceiling=false";
 
 pub(crate) struct Folder(tempfile::TempDir);
 

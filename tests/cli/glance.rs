@@ -95,7 +95,7 @@ fn the_first_figure_tells_the_story_and_every_figure_is_a_file() {
         ("c.toml --set rows.label=margin --models ridge", "Error by turn"),
         ("c.toml --sweep games.count=100,200,400", "test accuracy by games.count"),
         ("c.toml --set models.tree.tune.max_depth=[1,2,3]", "Tuning tree"),
-        (&format!("{SMALL} --models logistic,tree,knn"), "Our accuracy against the published"),
+        (&format!("{SMALL} --models logistic,tree,knn"), "Test accuracy in turn-and-discs"),
     ] {
         let (results, markdown) = report(&folder, run);
         assert_eq!(figures(&markdown)[0].0, story);
@@ -104,19 +104,57 @@ fn the_first_figure_tells_the_story_and_every_figure_is_a_file() {
             let svg = folder.read(&format!("{}/{file}", word(&results["report"])));
             assert!(svg.contains("xmlns=\"http://www.w3.org/2000/svg\"") && !svg.contains("NaN"));
         }
-
-        // With one model and the baseline it would have two dots.
-        let has_one_model = ["ga: Fitness", "Error by turn"].contains(&story);
-        assert_eq!(markdown.contains("Train against test"), !has_one_model, "{run}");
     }
 }
 
 #[test]
-fn the_study_shows_the_published_scores_under_ours() {
+fn the_study_opens_with_its_table_on_one_screen_and_draws_little() {
+    let folder = Folder::new();
+    let (results, markdown) = report(&folder, "flip-study");
+    let shown = folder.text("run flip-study");
+    assert!(shown.lines().count() <= 35 && shown.lines().all(|line| line.chars().count() <= 100));
+    assert!(figures(&markdown).len() <= 15 && !shown.contains("R²"), "{shown}");
+
+    let row = shown.lines().find(|line| line.starts_with("turn-and-discs")).unwrap();
+    let fit = |model| entry(items(&results["summary"]), "turn-and-discs", model);
+    let ceiling = &results["experiments"][5]["ceiling"];
+    let mut expected = vec![
+        "turn-and-discs".to_owned(),
+        three_digits(&fit("majority")["test"]),
+        format!("{}–{}", three_digits(&ceiling["low"]), three_digits(&ceiling["high"])),
+    ];
+    for (model, published) in [("logistic", ".331"), ("tree", ".329"), ("knn", ".338")] {
+        expected.extend(["train", "test"].map(|role| three_digits(&fit(model)[role])));
+        expected.push(published.into());
+    }
+    assert_eq!(Vec::from_iter(row.split_whitespace()), expected);
+
+    let own = shown.lines().filter(|line| line.starts_with("trie ") || line.starts_with("ga "));
+    assert_eq!(own.count(), 4, "each has one fit for two candidates, and one for three");
+}
+
+#[test]
+fn a_config_about_play_answers_with_play_and_models_that_do_not_differ_get_no_ranks() {
+    let folder = Folder::new();
     let shown =
-        Folder::new().text("run flip-study --only turn-and-discs,discs-after --models logistic");
-    let published = shown.lines().filter_map(|line| line.trim().strip_prefix("published"));
-    assert_eq!(Vec::from_iter(published.map(str::trim)), [".331", ".396"]);
+        |flags: &str| folder.text(&format!("run winning-moves --set ceiling=false {flags}"));
+    let (by_play, by_score) = (shown(""), shown("--set headline=score"));
+
+    assert!(by_play.lines().nth(2).unwrap().starts_with("In play `logistic` does best"));
+    assert!(by_play.contains("\n1  logistic") && by_play.contains("\n2  tree"), "{by_play}");
+    assert!(by_score.replace('\n', " ").contains("does not surely differ from `tree`"));
+    assert!(!by_score.contains('#') && !by_score.contains("Best"), "{by_score}");
+}
+
+#[test]
+fn a_rerun_with_fewer_figures_removes_the_rest_but_not_the_users_own() {
+    let folder = Folder::new();
+    let (results, _) = report(folder.write("c.toml", OUTCOME), "c.toml");
+    let in_report = |file: &str| format!("{}/{file}", word(&results["report"]));
+    let [stale, own] = ["figures/99-old.svg", "figures/98-mine.svg"].map(in_report);
+    folder.write(&stale, "").write(&own, "");
+    folder.write(&in_report("report.md"), "![old](figures/99-old.svg)\n").text("run c.toml");
+    assert!(!folder.path(stale).exists() && folder.path(own).exists());
 }
 
 #[test]

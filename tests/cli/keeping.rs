@@ -91,7 +91,7 @@ fn a_damaged_file_in_the_cache_is_made_again_and_never_reaches_the_report() {
     let report = || {
         folder.text("run c.toml --predictions");
         let files = folder.find("reports/c-*/**/*.*");
-        Vec::from_iter(files.iter().map(|file| fs::read_to_string(file).unwrap()))
+        Vec::from_iter(files.iter().map(|file| fs::read(file).unwrap()))
     };
     let sound = report();
 

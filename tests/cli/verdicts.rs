@@ -57,9 +57,8 @@ fn the_luckiest_point_of_a_sweep_over_noise_is_no_winner() {
     assert_eq!(results["winners"], json!([]));
 
     let shown = folder.prose("run c.toml --seed 5");
-    for words in ["No model beats", "luck could explain", "picked on the test rows", "`tune`"] {
-        assert!(shown.contains(words), "{words}: {shown}");
-    }
+    assert!(shown.contains("No model beats") && shown.contains("luck could explain"), "{shown}");
+    assert!(!shown.contains('•') && !shown.contains("95% interval"), "no ranking: {shown}");
 }
 
 #[test]

@@ -1,0 +1,243 @@
+//! Figures that hold across runs: fresh games, differences, and the history's correction.
+
+use fliplab::{Lab, Request};
+use serde_json::{Value, json};
+
+use crate::folder::*;
+
+/// `top3` picks its rank uniformly, so no feature can tell it.
+const NOISE: &str = "games = { black = 'top3', white = 'top3', count = 200 }
+    rows = { side = 'white', features = ['turn', 'own_discs', 'opp_discs'] }
+    models.tree = {}";
+
+const CORNERS: &str = "games.count = 600
+    rows = { label = 'outcome', features = ['own_corners', 'opp_corners'] }
+    models.logistic = {}";
+
+/// The results of ten runs on noise, each with another depth.
+fn ten_reruns(lab: &Lab, config: &str, seed: u32) -> Vec<Value> {
+    let run = |depth| {
+        let request = Request::from_toml("c", config).set(format!("seed={seed}"));
+        json!(lab.run(&request.set(format!("models.tree.max_depth={depth}"))).unwrap())
+    };
+    (1..=10).map(run).collect()
+}
+
+fn leads(results: &Value) -> bool {
+    results["summary"][1]["verdict"] == "above"
+}
+
+#[test]
+fn a_lucky_lead_is_tested_on_fresh_games_and_is_not_named() {
+    let folder = Folder::new();
+    let lab = Lab::new().in_dir(folder.path(""));
+    let lucky = (1..).flat_map(|seed| ten_reruns(&lab, NOISE, seed)).find(leads).unwrap();
+
+    let fresh = &lucky["summary"][1]["fresh"];
+    assert!(lucky["winners"] == json!([]) && fresh["games"] == 8 * 60, "{fresh}");
+    assert!((number(&fresh["test_low"])..number(&fresh["test_high"])).contains(&(1.0 / 3.0)));
+
+    // Another folder has no history and no cache.
+    let (elsewhere, report) = (Folder::new(), folder.path(word(&lucky["report"])));
+    let again = format!("run {} --threads 1", report.display());
+    assert_eq!(elsewhere.json(&again)["summary"], lucky["summary"]);
+    assert!(elsewhere.prose(&again).contains("led narrowly, but not on 480 fresh games"));
+}
+
+#[test]
+fn a_real_effect_wins_again_on_fresh_games_and_a_clear_one_needs_none() {
+    let folder = Folder::new();
+    let run = |games: u32, seed: u32| {
+        folder
+            .write("c.toml", CORNERS)
+            .json(&format!("run c.toml --set games.count={games} --seed {seed}"))
+    };
+    let narrow =
+        (1..).map(|seed| run(100, seed)).find(|run| run["summary"][1]["fresh"].is_object());
+    assert_eq!(items(&narrow.unwrap()["winners"]).len(), 1);
+
+    let clear = run(3000, 1);
+    assert!(items(&clear["winners"]).len() == 1 && clear["summary"][1]["fresh"].is_null());
+}
+
+#[test]
+#[ignore = "slow"]
+fn ten_reruns_on_noise_name_a_winner_for_few_seeds() {
+    let (mut led, mut named) = (0, 0);
+    for seed in 1..=200 {
+        let folder = Folder::new();
+        let runs = ten_reruns(&Lab::new().in_dir(folder.path("")), NOISE, seed);
+        led += usize::from(runs.iter().any(leads));
+        named += usize::from(runs.iter().any(|run| run["winners"] != json!([])));
+    }
+    assert!(named <= 10 && led > 10, "{named} of 200 are named, and {led} led");
+}
+
+#[test]
+fn on_files_the_history_allows_for_all_fits_on_the_same_test_games() {
+    let folder = Folder::new();
+    folder.write(
+        "c.toml",
+        NOISE.replace("black = 'top3', white = 'top3', count = 200", "files = ['g.txt']"),
+    );
+    folder.text("match top3 top3 --games 200 --save g.txt");
+    let run = |seed: u32, depth: u32| {
+        format!("run c.toml --seed {seed} --set models.tree.max_depth={depth}")
+    };
+
+    let mut tries = (1..).flat_map(|seed| (1..=10).map(move |depth| run(seed, depth)));
+    let lucky = tries.find(|run| folder.json(run)["winners"] != json!([])).unwrap();
+    (1..=10).for_each(|depth| drop(folder.text(&run(1000, depth))));
+    assert!(folder.warnings(&lucky).contains("may be luck"));
+
+    let history = folder.json("compare");
+    let best = &items(&history["reports"]).last().unwrap()["best"];
+    assert!(
+        best["beats_baseline"] == false && number(&best["fits_on_test_games"]) > 10.0,
+        "{best}"
+    );
+
+    // Alone in a folder it is a winner.
+    folder.text(&format!("{lucky} --dir alone"));
+    assert_eq!(folder.json("compare --dir alone")["reports"][0]["best"]["beats_baseline"], true);
+}
+
+#[test]
+fn runs_on_the_same_test_games_differ_as_variants_of_one_run_do() {
+    let folder = Folder::new();
+    let blind = "rows.features = ['own_corners']";
+    folder
+        .write("c.toml", CORNERS)
+        .write("both.toml", format!("{CORNERS}\nvariants.a = {{}}\nvariants.b.{blind}"));
+    let [a, b, other] = ["", "--set rows.features=own_corners", "--seed 2"]
+        .map(|flags| folder.json(&format!("run c.toml {flags}")));
+    let compare = |runs: [&Value; 2]| {
+        let all = folder.json(&format!("compare {} {}", runs[0]["report"], runs[1]["report"]));
+        entry(items(&all["differences"]), "c", "logistic").clone()
+    };
+
+    let (paired, within) = (compare([&a, &b]), &folder.json("run both.toml")["comparisons"][0]);
+    assert!(paired["paired"] == true && within["experiment"] == "b");
+    for field in ["difference", "low", "high"] {
+        assert_near(&paired[field], number(&within[field]), 1e-12, field);
+    }
+    assert_near(
+        &compare([&b, &a])["difference"],
+        -number(&paired["difference"]),
+        1e-12,
+        "reversed",
+    );
+
+    let unpaired = compare([&a, &other]);
+    let [first, second] = [&a, &other].map(|run| &run["results"][1]);
+    let margin = |of: &Value| number(&of["test_high"]) - number(&of["test"]);
+    let high =
+        number(&second["test"]) - number(&first["test"]) + margin(first).hypot(margin(second));
+    assert_near(&unpaired["high"], high, 1e-5, "the high end");
+    assert!(unpaired["paired"] == false && unpaired["verdict"] == "chance");
+
+    // A report of release 0.2 has no scores by game, and a damaged file is not believed.
+    let by_game = |run: &Value| format!("{}/by-game.parquet", word(&run["report"]));
+    folder.copy(&folder.path(by_game(&other)), &by_game(&b));
+    folder
+        .fails(&format!("compare {} {}", a["report"], b["report"]), &["by-game.parquet", "delete"]);
+    std::fs::remove_file(folder.path(by_game(&b))).unwrap();
+    assert_eq!(compare([&a, &b])["paired"], false);
+}
+
+#[test]
+fn a_better_run_is_above_also_where_the_score_is_an_error() {
+    let folder = Folder::new();
+    let run = "run c.toml --models ridge --set rows.label=margin";
+    folder.write("c.toml", CORNERS).text(&format!("{run} --set rows.features=turn"));
+    folder.text(run);
+
+    let differences = folder.json("compare c")["differences"].clone();
+    let ridge = entry(items(&differences), "c", "ridge");
+    assert!(ridge["verdict"] == "above" && number(&ridge["high"]) < 0.0, "{ridge}");
+    assert!(folder.prose("compare c").starts_with("`ridge` is better in"));
+}
+
+#[test]
+fn runs_come_by_date_as_one_table_with_the_settings_that_differ() {
+    let folder = Folder::new();
+    let reports = [300, 100, 200].map(|games| {
+        folder.write("c.toml", CORNERS).json(&format!("run c.toml --set games.count={games}"))["report"].clone()
+    });
+    let [a, b, c] = &reports;
+    let counts = |arguments: &str| {
+        folder.json(&format!("compare {arguments}"))["settings"]["games.count"].clone()
+    };
+    assert_eq!(counts(&format!("{c} {a} {b}")), json!([200, 300, 100]));
+    assert_eq!(counts(&format!("{c} {a} {b} --sort date")), json!([300, 100, 200]));
+    assert_eq!(counts("c"), json!([300, 100, 200]));
+
+    assert_eq!(folder.json("compare --to runs.csv")["rows"], 6);
+    let rows = folder.table("runs.csv");
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| &*row["games.count"])),
+        ["300", "300", "100", "100", "200", "200"]
+    );
+    assert!(rows[1]["model"] == "logistic" && !rows[1].contains_key("rows.label"));
+
+    folder.text("compare c --to runs.md");
+    assert!(folder.read("runs.md").contains("| 100 | logistic |"));
+    folder.fails("compare --to runs.xlsx", &["runs.xlsx", ".parquet"]);
+    folder.fails(&format!("compare c --to {}/results.csv", word(a)), &["is an input"]);
+}
+
+#[test]
+fn confirm_scores_the_saved_models_on_other_games_and_the_same_again() {
+    let folder = Folder::new();
+    let run = folder.write("c.toml", CORNERS).json("run c.toml");
+    std::fs::rename(folder.path(word(&run["report"])), folder.path("mailed")).unwrap();
+
+    let confirmed = folder.json("confirm mailed");
+    let (old, new) = (&run["results"][1], &confirmed["results"][1]);
+    assert!(
+        confirmed["games"] == 8 * 180 && new["verdict"] == "above" && new["train"] == old["train"]
+    );
+    assert!(
+        number(&new["test_rows"]) > 7.0 * number(&old["test_rows"]) && new["test"] != old["test"]
+    );
+    assert_eq!(folder.json("confirm mailed --threads 1"), confirmed);
+
+    // On files it agrees with `evaluate`, and leaves out the games that the model has seen.
+    folder.text("match random random --games 200 --seed 9 --save g.txt");
+    let evaluated = folder.json("evaluate mailed/models/logistic.json g.txt");
+    let on_file = &folder.json("confirm mailed --on g.txt")["results"][1];
+    assert_eq!(
+        [&on_file["test"], &on_file["brier"]],
+        [&evaluated["accuracy"], &evaluated["brier"]]
+    );
+    let dataset = folder.find("datasets/othello-*").remove(0);
+    let on_own = &folder.json(&format!("confirm mailed --on {}", dataset.display()))["results"][1];
+    assert_eq!(on_own["test_rows"], old["test_rows"]);
+
+    folder.text("run c.toml --set games.files=g.txt --set name=real --set games.count=200");
+    folder.fails("confirm real", &["did not play these games", "--on"]);
+    folder.fails("confirm nothing", &["unknown report"]);
+}
+
+#[test]
+fn the_brier_score_and_the_reliability_plot_follow_from_the_predictions() {
+    let folder = Folder::new();
+    let results = folder.write("c.toml", CORNERS).json("run c.toml --predictions");
+    let fit = &results["results"][1];
+    let rows = folder.table(word(&fit["predictions_file"]));
+    let column = |name: &'static str| rows.iter().map(move |row| row[name].parse::<f64>().unwrap());
+    let squares =
+        column("probability_1").zip(column("truth")).map(|(p, truth)| (p - truth).powi(2));
+    assert_near(&fit["brier"], squares.sum::<f64>() / rows.len() as f64, 1e-5, "Brier");
+
+    let over_bins = |field: &str| {
+        let sums = items(&fit["reliability"])
+            .iter()
+            .map(|bin| number(&bin[field]) * number(&bin["decisions"]));
+        json!(sums.sum::<f64>() / rows.len() as f64)
+    };
+    let confidence = column("probability").sum::<f64>() / rows.len() as f64;
+    assert_near(&over_bins("probability"), confidence, 1e-5, "confidence");
+    assert_near(&over_bins("accuracy"), number(&fit["test"]), 1e-9, "accuracy");
+    assert_eq!(folder.find("reports/*/figures/*reliability*").len(), 1);
+}
