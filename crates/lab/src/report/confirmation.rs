@@ -46,7 +46,8 @@ impl Confirmation {
         self.run.summary.iter().find(|old| Winner::of(old) == Winner::of(fit))
     }
 
-    /// The run's own favourite comes first, since picking the best of these scores would flatter it.
+    /// The run's own favourite comes first, since picking the best of these scores would flatter
+    /// it.
     fn answer(&self) -> String {
         let games = self.games.map_or("these files".into(), |games| plural(games, "fresh game"));
         let name = |row: &Ranked| self.run.name_of(self.in_the_run(row.fit).unwrap_or(row.fit));
@@ -98,6 +99,6 @@ impl Confirmation {
             ];
             table.row(cells.into_iter().skip(skipped));
         }
-        table.trimmed().noted("Games that a model was trained on are left out.")
+        table.trimmed()
     }
 }

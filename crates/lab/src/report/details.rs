@@ -60,18 +60,13 @@ pub(super) fn section<'a>(
         figures.extend(curves::reliability(&entries, (!is_single).then(|| fits[0].title().0)));
     }
     figures.extend(importance(&entries));
-    figures.extend(
-        feature_weights(experiment)
-            .into_iter()
-            .filter(|(title, _)| shown.titles.insert(title.clone())),
-    );
+    let weights = feature_weights(experiment).into_iter();
+    figures.extend(weights.filter(|(title, _)| shown.titles.insert(title.clone())));
 
     for (fit, entry) in fits.iter().zip(&entries).filter(|(fit, _)| fit.model != BASELINE) {
         let draws = is_worth_drawing(results, fit) && shown.fits.insert(results.identity(fit));
-        let plots = entry
-            .plots
-            .iter()
-            .filter(|plot| draws || matches!(plot, Plot::Table { .. } | Plot::Outline { .. }));
+        let is_text = |plot: &Plot| matches!(plot, Plot::Table { .. } | Plot::Outline { .. });
+        let plots = entry.plots.iter().filter(|plot| draws || is_text(plot));
         let plots = plots.map(|plot| classes::with_names(plot.clone(), experiment));
         let predicted = curves::predicted(entry).filter(|_| results.stands_out(fit));
         let own = predicted.into_iter().chain(plots.filter_map(figure));

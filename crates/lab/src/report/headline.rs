@@ -28,10 +28,11 @@ pub(super) fn answers(results: &Results) -> Vec<String> {
     let answer = |metric: Metric| {
         let fits = Vec::from_iter(tested(results).filter(|summary| summary.metric == metric));
         let is_rival = |row: &&Ranked| row.fit.metric == metric && row.fit.leaks.is_empty();
-        let rivals = Vec::from_iter(ranking.iter().filter(is_rival));
-        (!fits.is_empty()).then(|| match rivals.iter().any(|row| row.wins) {
-            true => best_winner(results, &rivals, distinct(fits.iter().copied())),
-            false => no_winner(results, &fits),
+        let rivals = Vec::from_iter(ranking.iter().filter(is_rival).copied());
+        let winners = rivals.iter().copied().filter(|row| row.wins);
+        (!fits.is_empty()).then(|| match best(winners, |row| row.gain().unwrap_or_default()) {
+            Some(top) => best_winner(results, top, &rivals, distinct(fits.iter().copied())),
+            None => no_winner(results, &fits),
         })
     };
 
@@ -39,11 +40,9 @@ pub(super) fn answers(results: &Results) -> Vec<String> {
     if answers.is_empty() { regression(results).into_iter().collect() } else { answers }
 }
 
-/// The sentence on the best winner among `rivals`, which share a metric. `models` were tested.
-fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
-    let winners = Vec::from_iter(rivals.iter().filter(|row| row.wins));
-    let top = best(winners.iter(), |row| row.gain().unwrap_or_default()).unwrap_or(&winners[0]);
-    let Ranked { fit, baseline, .. } = ***top;
+/// The sentence on the `top` winner among `rivals`, which share a metric. `models` were tested.
+fn best_winner(results: &Results, top: Ranked, rivals: &[Ranked], models: usize) -> String {
+    let Ranked { fit, baseline, .. } = top;
     let (name, metric, unit) = (results.name_of(fit), fit.metric, results.unit_of(fit));
     let ends = interval(fit.test_low, fit.test_high, metric);
     let test = format!("test {} {}{unit} ({ends})", metric_name(metric), score(fit.test, metric));
@@ -53,21 +52,19 @@ fn best_winner(results: &Results, rivals: &[&Ranked], models: usize) -> String {
         return format!("{name} beats the baseline: {test} against {baseline}.");
     }
 
-    let is_tied = |row: &&&&Ranked| {
-        row.fit.outcome() != fit.outcome() && !row.surely_differs(top, results, false)
-    };
-    let tied = IndexMap::<_, _>::from_iter(
-        winners.iter().filter(is_tied).map(|row| (row.fit.outcome(), row.fit)),
-    );
-    let winners = distinct(winners.iter().map(|row| row.fit));
+    let winners = || rivals.iter().filter(|row| row.wins);
+    let tied = winners().filter(|row| !row.surely_differs(&top, results, false));
+    let mut tied = IndexMap::<_, _>::from_iter(tied.map(|row| (row.fit.outcome(), row.fit)));
+    tied.shift_remove(&fit.outcome());
+
+    let winners = distinct(winners().map(|row| row.fit));
     let beat = if winners == 1 { "beats" } else { "beat" };
     let tally = format!("{} of {} models {beat} the baseline.", count(winners), count(models));
 
     if !tied.is_empty() {
         let others = results.names_of(&Vec::from_iter(tied.into_values()));
-        return format!(
-            "{tally} {name} has {test} against {baseline}, and does not surely differ from {others}."
-        );
+        let lead = format!("{name} has {test} against {baseline}");
+        return format!("{tally} {lead}, and does not surely differ from {others}.");
     }
 
     // A rival with a larger gain that may be luck ranks lower.

@@ -170,7 +170,9 @@ impl Table {
                 table {
                     thead {
                         @if let Some(groups) = self.groups() {
-                            tr { @for (name, span) in groups { th.group colspan=(span) { (name) } } }
+                            tr {
+                                @for (name, span) in groups { th.group colspan=(span) { (name) } }
+                            }
                         }
                         tr {
                             @for (column, name) in self.header.iter().enumerate() {

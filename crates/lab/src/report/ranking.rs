@@ -139,8 +139,9 @@ pub(super) fn leaders(results: &Results, places: usize) -> Vec<Ranked<'_>> {
     distinct.into_values().take(places).collect()
 }
 
-/// The place of each of `rows`, which are in order. Only winners have one, or in a run that is about
-/// play those that played. Fits share a place until one surely differs from the first of them.
+/// The place of each of `rows`, which are in order. Only winners have one, or in a run that is
+/// about play those that played. Fits share a place until one surely differs from the first of
+/// them.
 pub(super) fn places(results: &Results, rows: &[Ranked]) -> Vec<Option<usize>> {
     let (by_play, mut first) = (results.is_about_play(), 0);
     let place = |(nth, row): (usize, &Ranked)| {

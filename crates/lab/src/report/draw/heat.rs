@@ -45,8 +45,8 @@ impl HeatMap {
         table
     }
 
-    /// How dark a cell is: from nearly 0 for the worst, and for a leak, to 0.6 for the best. Where none is
-    /// the best, all are alike.
+    /// How dark a cell is: from nearly 0 for the worst, and for a leak, to 0.6 for the best. Where
+    /// none is the best, all are alike.
     fn shade(&self) -> impl Fn(&(f64, Cell)) -> f64 {
         let best = self.best.map(|best| self.cells[&best].0);
         let gap = move |(score, cell): &(f64, Cell)| {

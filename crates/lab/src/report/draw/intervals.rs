@@ -67,7 +67,8 @@ impl IntervalPlot {
 
         let body = html! {
             @if let Some(Ceiling { low, high, .. }) = self.ceiling {
-                rect.ceiling x=(x(low)) width=(rounded(x(high) - x(low)).max(1.0)) height=(bottom) {}
+                rect.ceiling x=(x(low)) width=(rounded(x(high) - x(low)).max(1.0))
+                    height=(bottom) {}
             }
             g.faint {
                 @for (nth, (tick, text)) in axis.ticks.iter().enumerate() {
