@@ -158,8 +158,8 @@ impl Lab {
         self.0.latest_run(report).map(|run| (run.folder, run.results))
     }
 
-    /// The results of a report, given its path, a path within the lab's folder, or its name. The name
-    /// of a config stands for its latest report.
+    /// The results of a report, given its path, a path within the lab's folder, or its name. The
+    /// name of a config stands for its latest report.
     pub fn open_run(&self, report: impl AsRef<Path>) -> Result<Results> {
         self.0.open_run(report)
     }

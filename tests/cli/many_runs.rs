@@ -161,9 +161,9 @@ fn a_better_run_is_above_also_where_the_score_is_an_error() {
 #[test]
 fn runs_come_by_date_as_one_table_with_the_settings_that_differ() {
     let folder = Folder::new();
-    let reports = [300, 100, 200].map(|games| {
-        folder.write("c.toml", CORNERS).json(&format!("run c.toml --set games.count={games}"))["report"].clone()
-    });
+    folder.write("c.toml", CORNERS);
+    let run = |games| folder.json(&format!("run c.toml --set games.count={games}"));
+    let reports = [300, 100, 200].map(|games| run(games)["report"].clone());
     let [a, b, c] = &reports;
     let counts = |arguments: &str| {
         folder.json(&format!("compare {arguments}"))["settings"]["games.count"].clone()
@@ -217,6 +217,10 @@ fn confirm_scores_the_saved_models_on_other_games_and_the_same_again() {
     folder.text("run c.toml --set games.files=g.txt --set name=real --set games.count=200");
     folder.fails("confirm real", &["did not play these games", "--on"]);
     folder.fails("confirm nothing", &["unknown report"]);
+
+    let tables = Folder::with_faults("verdicts");
+    tables.text("run margins.toml");
+    tables.fails("confirm margins --on margins.csv", &["were fitted and chosen on"]);
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use fliplab_core::error::{Error, Result, check_range};
+use fliplab_core::error::{Result, bail, check_range};
 use fliplab_core::progress::Event;
+use fliplab_core::text::{count, plural};
 use fliplab_core::{disk, rng};
 use fliplab_learn::dataset::Extractor;
 use fliplab_learn::model::{BASELINE, FittedModel};
@@ -58,7 +59,9 @@ impl Lab {
             for same_seed in entries.chunk_by(|a, b| a.seed == b.seed) {
                 let (entries, models) = self.saved_models(&run, same_seed, &mut failures)?;
                 let scores = match &test_set {
-                    TestSet::Files(files) => self.scores_on_files(&models, files),
+                    TestSet::Files(files) => {
+                        self.scores_on_files(&models, files, &experiment.settings)
+                    }
                     TestSet::Fresh(fresh) => {
                         self.scores_on_fresh(&models, fresh, &run, entries[0].seed)
                     }
@@ -97,7 +100,8 @@ impl Lab {
         Ok(opened)
     }
 
-    /// The games depend on the whole run, so that no other run has met them. Its variants share them.
+    /// The games depend on the whole run, so that no other run has met them. Its variants share
+    /// them.
     fn scores_on_fresh(
         &self,
         models: &[Arc<FittedModel>],
@@ -119,20 +123,35 @@ impl Lab {
         &self,
         models: &[Arc<FittedModel>],
         input: &GameFiles,
+        config: &Config,
     ) -> Result<Vec<Score>> {
         self.progress.stage("Scoring", 0);
         let (mut reader, files) = input.open()?;
-        let fitted = with_most_features(models);
-        let data = self.data_for(&fitted.task, &files, &mut reader)?;
+        let content = |file: &Path| disk::digest_file(file).ok().filter(|_| file.is_file());
+        if let Some(table) = config.table.as_ref().and_then(|table| content(&table.file))
+            && files.iter().any(|file| content(file).as_ref() == Some(&table))
+        {
+            bail!("this is the table that the models were fitted and chosen on");
+        }
+
+        let data = self.data_for(&with_most_features(models).task, &files, &mut reader)?;
         data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
         reader.skipped.warn(&self.progress);
-        self.trained_on(fitted, &data);
+
+        let trained_on = models.iter().filter_map(|model| model.known_training(&data));
+        let overlaps = trained_on.map(|seen| (seen.count_in(&data), seen.is_complete()));
+        if let Some((known @ 1.., is_exact)) = overlaps.max() {
+            let share = format!("{} of these {}", count(known), plural(data.len(), data.noun()));
+            if !is_exact {
+                bail!("the models were trained on about {share}, and cannot tell which");
+            }
+            self.progress.warn(format!("left out: the {share} that the models were trained on"));
+        }
 
         let tallies = tally_untrained(models, &data, &self.progress)?;
         let scores = Vec::from_iter(tallies.into_iter().map(Tally::score));
         if scores[0].rows == 0 {
-            let cause = "the files give no row that the models were not trained on";
-            return Err(Error::new(cause));
+            bail!("the files give no row that the models were not trained on");
         }
         Ok(scores)
     }
@@ -141,15 +160,12 @@ impl Lab {
 fn fresh_games(config: &Config, count: Option<usize>) -> Result<FreshGames<'_>> {
     let mut games = FreshGames::like(config)?;
     games.count = count.unwrap_or(games.count);
-    check_range("the number of games", games.count, 2..=MAX_FRESH_GAMES).map(|()| games)
+    check_range("games", games.count, 2..=MAX_FRESH_GAMES).map(|()| games)
 }
 
 /// A model that has the experiment's features. Those that read none do not record them.
 fn with_most_features(models: &[Arc<FittedModel>]) -> &FittedModel {
-    let features = |model: &FittedModel| model.task.rows.features.len();
-    models
-        .iter()
-        .fold(&models[0], |most, model| if features(model) > features(most) { model } else { most })
+    models.iter().max_by_key(|model| model.task.rows.features.len()).unwrap_or(&models[0])
 }
 
 /// The `entries` of one experiment and seed, with these new test `scores`.

@@ -120,7 +120,7 @@ impl Lab {
     }
 
     /// Counts the games or rows of `data` that the model was trained on, and warns of any.
-    pub(super) fn trained_on(&self, fitted: &FittedModel, data: &Data) -> Option<usize> {
+    fn trained_on(&self, fitted: &FittedModel, data: &Data) -> Option<usize> {
         let seen = fitted
             .trained_on
             .as_ref()
