@@ -208,7 +208,7 @@ fn where_there_is_no_ceiling_the_report_says_why() {
         assert!(info["ceiling"].is_null() && word(&info["no_ceiling"]).contains(why), "{keys}");
         assert!(shown.contains("There is no ceiling") && shown.contains(why), "{shown}");
     }
-    folder.fails("run winning-moves --set ceiling.playouts=1", &["playouts", "100,000"]);
+    folder.fails("run winning-moves --set ceiling.playouts=1", &["ceiling.playouts", "from 2"]);
 }
 
 #[test]
