@@ -36,8 +36,7 @@ fn is_worth_drawing(results: &Results, fit: &Summary) -> bool {
         let same_model = results.learned().filter(|other| other.model == fit.model);
         let top = best(same_model, |other| other.strength().unwrap_or_default());
         top.is_some_and(|top| results.identity(top) == results.identity(fit))
-            && fit.strength() > Some(0.5)
-            && results.has_uneven_match(fit)
+            && results.wins_in_play(fit)
     };
     results.experiments.len() == 1 || fit.test.is_none() || results.wins(fit) || is_strongest()
 }

@@ -98,6 +98,10 @@ impl Results {
         fit.play.iter().any(|play| play.standing.is_uneven(matches))
     }
 
+    pub(super) fn wins_in_play(&self, fit: &Summary) -> bool {
+        fit.strength() > Some(0.5) && self.has_uneven_match(fit)
+    }
+
     pub(super) fn has(&self, metric: Metric) -> bool {
         self.summary.iter().any(|summary| summary.metric == metric)
     }
