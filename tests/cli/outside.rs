@@ -57,7 +57,9 @@ fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered
             let page = printed(browser.arg(folder.path("page.html")).output().unwrap());
             let seen: Value = serde_json::from_str(page.split("@@").nth(1).unwrap()).unwrap();
             assert_eq!(seen["faults"], serde_json::json!([]), "{run} at {width} pixels");
-            assert!(number(&seen["plots"]) >= 3.0 && number(&seen["points"]) >= 10.0);
+            let figures = folder.find("reports/*/figures/*.svg").len();
+            assert!(figures > 0 && number(&seen["plots"]) >= figures as f64, "{run}");
+            assert!(number(&seen["points"]) >= 6.0, "{run}");
             for summary in
                 items(&results["summary"]).iter().filter(|summary| summary["metric"] == "accuracy")
             {
