@@ -43,7 +43,10 @@ impl Confirmation {
     }
 
     fn in_the_run(&self, fit: &Summary) -> Option<&Summary> {
-        self.run.summary.iter().find(|old| Winner::of(old) == Winner::of(fit))
+        self.run
+            .summary
+            .iter()
+            .find(|old| old.experiment == fit.experiment && old.model == fit.model)
     }
 
     /// The run's own favourite comes first, since picking the best of these scores would flatter
@@ -73,7 +76,7 @@ impl Confirmation {
             ),
         };
 
-        let had_won = |row: &Ranked| self.run.winners.contains(&Winner::of(row.fit));
+        let had_won = |row: &Ranked| self.run.wins(row.fit);
         let fallen = Vec::from_iter(lost.into_iter().filter(had_won));
         if !fallen.is_empty() {
             text += &format!(" Of the run's winners, not confirmed: {}.", list(&fallen, name));

@@ -53,7 +53,7 @@ fn best_winner(results: &Results, top: Ranked, rivals: &[Ranked], models: usize)
     }
 
     let winners = || rivals.iter().filter(|row| row.wins);
-    let tied = winners().filter(|row| !row.surely_differs(&top, results, false));
+    let tied = winners().filter(|row| !row.differs_in_test(&top, results));
     let mut tied = IndexMap::<_, _>::from_iter(tied.map(|row| (row.fit.outcome(), row.fit)));
     tied.shift_remove(&fit.outcome());
 

@@ -29,8 +29,8 @@ pub(super) fn table(results: &Results) -> Table {
     constant.truncate(models.len().saturating_sub(1));
     models.retain(|model| constant.iter().all(|fit| fit.model != *model));
 
-    let mut table = Table::new(1, ["experiment", "±"].into_iter().chain(models.iter().copied()));
-    table.add_group("", &["ceiling"]);
+    let header = ["experiment", "±"].into_iter().chain(models.iter().copied()).chain(["ceiling"]);
+    let mut table = Table::new(1, header);
     for fits in unswept {
         let mut lines = OverviewTable { table: &mut table, models: &models, fits };
         lines.add_scores(results.experiment(&fits[0].experiment).and_then(|info| info.ceiling));

@@ -33,13 +33,9 @@ impl Ranked<'_> {
         self.fit.test.is_some() || !self.fit.play.is_empty()
     }
 
-    /// Whether the run has shown that the two fits are not equally good, in play or else in test.
-    pub(super) fn surely_differs(&self, other: &Self, results: &Results, by_play: bool) -> bool {
+    /// Whether the run has shown that the test scores of the two fits are not equally good.
+    pub(super) fn differs_in_test(&self, other: &Self, results: &Results) -> bool {
         let (ours, theirs) = (self.fit, other.fit);
-        if by_play {
-            return differ_in_play(ours, theirs);
-        }
-
         let is_pair = |pair: &&Comparison| {
             let fits =
                 [(&pair.experiment, &pair.model), (&pair.other_experiment, &pair.other_model)];
@@ -49,8 +45,8 @@ impl Ranked<'_> {
             return pair.verdict != Verdict::Chance;
         }
         let gain = |&Self { fit, baseline, .. }: &Self| {
-            let gain_at = |test| Summary { test, ..fit.clone() }.gain_over(baseline);
-            Some((fit.gain_over(baseline)?, (gain_at(fit.test_low)?, gain_at(fit.test_high)?)))
+            let gain_at = |score: Option<f64>| fit.gain_at(score?, baseline);
+            Some((gain_at(fit.test)?, (gain_at(fit.test_low)?, gain_at(fit.test_high)?)))
         };
         let both = gain(self).zip(gain(other)).filter(|_| ours.metric == theirs.metric);
         both.is_none_or(|(a, b)| are_apart(a, b))
@@ -145,11 +141,18 @@ pub(super) fn leaders(results: &Results, places: usize) -> Vec<Ranked<'_>> {
 pub(super) fn places(results: &Results, rows: &[Ranked]) -> Vec<Option<usize>> {
     let (by_play, mut first) = (results.is_about_play(), 0);
     let place = |(nth, row): (usize, &Ranked)| {
-        let has_played = row.fit.leaks.is_empty() && !row.fit.play.is_empty();
-        if !(if by_play { has_played } else { row.wins }) {
+        let leader = &rows[first];
+        let has_place =
+            if by_play { row.fit.leaks.is_empty() && !row.fit.play.is_empty() } else { row.wins };
+        if !has_place {
             return None;
         }
-        if nth > 0 && row.surely_differs(&rows[first], results, by_play) {
+
+        let differs = match by_play {
+            true => differ_in_play(row.fit, leader.fit),
+            false => row.differs_in_test(leader, results),
+        };
+        if differs {
             first = nth;
         }
         Some(first + 1)

@@ -1,6 +1,6 @@
 //! The main tables of a study that has published scores in several variants.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::legend;
 use super::numbers::{bracket, score, share};
@@ -17,13 +17,17 @@ pub(super) fn tables(results: &Results) -> Option<Vec<Table>> {
     }
 
     let learned = || variants.iter().flat_map(|(_, fits)| comparable(fits));
-    let times_published =
-        |model: &str| learned().filter(|fit| fit.model == model && fit.published.is_some()).count();
-    let models = IndexSet::<_>::from_iter(learned().map(|fit| fit.model.as_str()));
-    let published = models.into_iter().filter(|model| times_published(model) == variants.len());
-    let published = Some(Vec::from_iter(published)).filter(|models| !models.is_empty())?;
+    let mut times_published = IndexMap::<&str, usize>::new();
+    for fit in learned() {
+        *times_published.entry(&fit.model).or_default() += usize::from(fit.published.is_some());
+    }
+    let published = times_published.iter().filter(|&(_, &times)| times == variants.len());
+    let published = Vec::from_iter(published.map(|(&model, _)| model));
+    if published.is_empty() {
+        return None;
+    }
 
-    let own = Vec::from_iter(learned().filter(|fit| times_published(&fit.model) == 0));
+    let own = Vec::from_iter(learned().filter(|fit| times_published[&*fit.model] == 0));
     let shown = learned().filter(|fit| published.contains(&&*fit.model));
     let shown = Vec::from_iter(shown.map(|fit| Summary { play: Vec::new(), ..fit.clone() }));
     let mut legend = legend::of_scores(results, &Vec::from_iter(shown.iter().chain(own.clone())));
@@ -32,10 +36,11 @@ pub(super) fn tables(results: &Results) -> Option<Vec<Table>> {
         legend += " ceiling: the best that any model could reach.";
     }
 
-    let mut tables = vec![beside_published(&variants, &published)];
-    tables.extend((!own.is_empty()).then(|| of_own_models(results, &own)));
-    let last = tables.pop()?.noted(legend);
-    Some(tables.into_iter().chain([last]).collect())
+    let first = beside_published(&variants, &published);
+    Some(match own.is_empty() {
+        true => vec![first.noted(legend)],
+        false => vec![first, of_own_models(results, &own).noted(legend)],
+    })
 }
 
 /// The learned fits of an experiment whose scores are of the baseline's kind.

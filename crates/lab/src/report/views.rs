@@ -77,9 +77,8 @@ impl Results {
 
     /// Equal for one model's fits in experiments that differ only in what it does not read.
     pub(super) fn identity<'a>(&'a self, fit: &'a Summary) -> (&'a str, &'a str) {
-        let mut entries = self.results.iter();
-        let first = entries.find(|it| it.experiment == fit.experiment && it.model == fit.model);
-        (&fit.model, first.and_then(|entry| entry.fit.as_deref()).unwrap_or(&fit.experiment))
+        let hash = self.seeds_of(fit).next().and_then(|entry| entry.fit.as_deref());
+        (&fit.model, hash.unwrap_or(&fit.experiment))
     }
 
     pub(super) fn wins(&self, fit: &Summary) -> bool {
@@ -169,12 +168,17 @@ impl Summary {
         (&self.model, scores.map(|score| score.map(f64::to_bits)).collect())
     }
 
-    /// The test score's gain over `baseline`; relative for an error. An R² is already a gain.
+    /// The test score's gain over `baseline`.
     pub(super) fn gain_over(&self, baseline: Option<f64>) -> Option<f64> {
+        self.gain_at(self.test?, baseline)
+    }
+
+    /// The gain that a `score` would be; relative for an error. An R² is already a gain.
+    pub(super) fn gain_at(&self, score: f64, baseline: Option<f64>) -> Option<f64> {
         Some(match self.metric {
-            Metric::Accuracy => self.test? - baseline?,
-            Metric::Mae => 1.0 - self.test? / baseline?.max(1e-12),
-            _ => self.test?,
+            Metric::Accuracy => score - baseline?,
+            Metric::Mae => 1.0 - score / baseline?.max(1e-12),
+            _ => score,
         })
     }
 
