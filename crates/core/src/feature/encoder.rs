@@ -174,6 +174,11 @@ impl Encoder {
         !self.tag_features.is_empty() || !self.filter_tag_features.is_empty()
     }
 
+    /// Whether its rows have columns, and no sparse indicators.
+    pub fn is_dense(&self) -> bool {
+        self.indicators == 0 && !self.columns.is_empty()
+    }
+
     pub fn sees_move(&self) -> bool {
         self.features.iter().any(|feature| feature.reads == Reads::Move)
     }

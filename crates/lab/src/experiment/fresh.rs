@@ -54,14 +54,13 @@ impl<'a> FreshGames<'a> {
         context: Context,
     ) -> Result<Vec<Score>> {
         let extractor = &extractor.clone().seeded(seed, self.games);
-        let are_dense = extractor.encoder.indicators == 0 && !extractor.encoder.columns.is_empty();
 
         let mut totals = vec![Tally::default(); models.len()];
         let Some(self_play) = self.games.self_play(seed, context)? else { return Ok(Vec::new()) };
         for (part, first) in (0..self.count).step_by(CHUNK).enumerate() {
             let (games, _) =
                 self_play.part(part, CHUNK.min(self.count - first), context.progress)?;
-            let data = Data::of_games(games, extractor, are_dense)?
+            let data = Data::of_games(games, extractor, extractor.encoder.is_dense())?
                 .without_openings(self.config.random_labels())?;
             let tallies = tally_untrained(models, &data, context.progress)?;
             totals.iter_mut().zip(tallies).for_each(|(total, more)| total.merge(more));

@@ -210,10 +210,10 @@ impl Job<'_> {
     pub(super) fn model(&self) -> Result<Arc<FittedModel>> {
         self.saved().or_else(|_| {
             let prepared = &PreparedData::new(self.experiment, self.environment, false)?;
-            let (spec, _) = self.choose(self.training(prepared, &prepared.main), None)?;
-            let (gauntlet, catalog) = (None, &self.environment.registry.catalog);
             let training = self.training(prepared, &prepared.main);
-            Ok(rounds::fit(self.experiment, &spec, training, gauntlet, catalog)?.0)
+            let (spec, _) = self.choose(training, None)?;
+            let catalog = &self.environment.registry.catalog;
+            Ok(rounds::fit(self.experiment, &spec, training, None, catalog)?.0)
         })
     }
 

@@ -51,9 +51,12 @@ impl Results {
 
     /// Opens a report, given its folder or its `results.json`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
-        disk::VersionedFile::RESULTS.read(&file).map(Self::upgraded)
+        disk::VersionedFile::RESULTS.read(&Self::file_at(path.as_ref())).map(Self::upgraded)
+    }
+
+    /// The `results.json` of a report, given that file or its folder.
+    pub(crate) fn file_at(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() }
     }
 
     /// Reads a `results.json` without its entries and comparisons, which are most of it.

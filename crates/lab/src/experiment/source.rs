@@ -147,8 +147,7 @@ impl GameSource {
 /// Rows are stored unless they are sparse, or every model streams them.
 fn keeps_rows(encoder: &Encoder, models: &[ModelGrid]) -> bool {
     let any_needs = |needs| models.iter().any(|model| model.first.kind.needs == needs);
-    let is_dense = encoder.indicators == 0 && !encoder.columns.is_empty();
-    is_dense && (any_needs(Needs::Rows) || !any_needs(Needs::Stream))
+    encoder.is_dense() && (any_needs(Needs::Rows) || !any_needs(Needs::Stream))
 }
 
 fn position_source(

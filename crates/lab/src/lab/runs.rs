@@ -58,8 +58,12 @@ impl Lab {
     /// the oldest.
     pub fn open_runs(&self, reports: &[PathBuf]) -> Result<Vec<StoredRun>> {
         let paths = reports.iter().map(|report| self.find_runs(report));
-        let paths = paths.collect::<Result<Vec<_>>>()?.concat();
-        paths.par_iter().map(|path| self.progress.check().and(StoredRun::open(path))).collect()
+        self.open_all(&paths.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn open_all(&self, paths: &[PathBuf]) -> Result<Vec<StoredRun>> {
+        let open = |path: &PathBuf| self.progress.check().and_then(|()| StoredRun::open(path));
+        paths.par_iter().map(open).collect()
     }
 
     /// The run of a `report`, or the latest of a config of that name.
@@ -93,7 +97,7 @@ impl Lab {
     }
 
     pub fn open_past_runs(&self, runs: &[PastRun]) -> Result<Vec<StoredRun>> {
-        runs.par_iter().map(|run| StoredRun::open(&self.dir.join(&run.report))).collect()
+        self.open_all(&Vec::from_iter(runs.iter().map(|run| self.dir.join(&run.report))))
     }
 
     /// Writes `runs` as one table, and returns its number of rows.

@@ -19,7 +19,7 @@ pub struct StoredRun {
 impl StoredRun {
     /// `path` is a report's folder, or its `results.json`.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = if path.is_dir() { path.join(Results::FILE) } else { path.to_owned() };
+        let file = Results::file_at(path);
         let results = Results::open(&file)?;
         let date = file.metadata().and_then(|file| file.modified()).cannot("read", &file)?;
         Ok(Self { folder: file.parent().unwrap_or(path).to_owned(), date, results })
