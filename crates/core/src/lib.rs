@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+mod kernel;
 mod standalone;
 
 // These modules serve fliplab's other crates, and may change in any release.

@@ -1,12 +1,12 @@
 //! How a game of self-play could have come about, and how it could go on. Throughout, `black` says
 //! which of the two players has Black.
 
-use super::kernel::{BATCH, GameBatch};
 use super::lockstep::{LiveGame, play_in_lockstep};
 use super::play::play_out;
 use super::selfplay::{SelfPlay, Strategy};
 use crate::error::Result;
 use crate::game::{History, Line};
+use crate::kernel::{BATCH, GameBatch};
 use crate::player::Choice;
 use crate::progress::Progress;
 use crate::record::GameRecord;

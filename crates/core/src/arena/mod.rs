@@ -2,7 +2,7 @@
 
 mod continuation;
 mod exact;
-mod kernel;
+
 mod lockstep;
 mod matches;
 mod play;

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::kernel::{Kernel, REPLAY_LANES, ReplayBatch};
 use crate::error::Result;
 use crate::game::othello::FlipRanking;
 use crate::game::{History, Line, Move, Position, Rules};
+use crate::kernel::{Kernel, REPLAY_LANES, ReplayBatch};
 
 /// Reuses its buffers from one game to the next.
 pub struct Replayer {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::kernel::{BATCH, GameBatch, Kernel};
 use super::lockstep::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
 use super::play::play_out;
 use crate::error::{Error, Result};
 use crate::game::{Line, Rules};
+use crate::kernel::{BATCH, GameBatch, Kernel};
 use crate::player::{Player, SimplePlayer};
 use crate::progress::Progress;
 use crate::record::GameRecord;

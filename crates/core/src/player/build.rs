@@ -11,7 +11,7 @@ use super::nboard::NboardPlayer;
 use super::perfect::Perfect;
 use super::process::EngineCommand;
 use super::search::{Engine, EvalTables};
-use super::simple::{SimplePlayer, WeightsPlayer};
+use super::simple::WeightsPlayer;
 use super::spec::{
     DEFAULT_DEPTH, DEFAULT_EXACT, DEFAULT_TIMEOUT, NamedWeights, PlayerKind, PlayerSpec,
 };
@@ -19,6 +19,7 @@ use super::weights::SquareWeights;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
 use crate::game::{Grid, Rules};
 use crate::inputs::{self, InputFile};
+use crate::kernel::SimplePlayer;
 use crate::progress::Progress;
 
 /// The environment of players and learners: rules, permissions, registry and progress.

@@ -23,6 +23,8 @@ pub use interface::{Choice, Evaluator, Player, WithOpener, epsilon_greedy};
 pub use move_values::{MoveValue, MoveValues, Unit};
 pub use process::{program_identity, stop_engines};
 pub use search::{Bitboards, Engine, EvalTables, MAX_EMPTIES, PatternWeights, Solution, solve};
-pub use simple::{SimplePlayer, WeightsPlayer};
+pub use simple::WeightsPlayer;
 pub use spec::{PLAYERS, PlayerSpec};
 pub use weights::SquareWeights;
+
+pub use crate::kernel::SimplePlayer;

@@ -6,14 +6,7 @@ use super::weights::SquareWeights;
 use crate::error::Result;
 use crate::game::othello::{FlipRanking, flips};
 use crate::game::{History, Moves, Rules};
-
-/// The players that the vector kernel also implements.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SimplePlayer {
-    Random,
-    /// Any of the `n` moves that flip most.
-    Top(usize),
-}
+use crate::kernel::SimplePlayer;
 
 impl Player for SimplePlayer {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::shorthand;
-use super::simple::SimplePlayer;
+
 use crate::disk;
 use crate::error::{Result, bail, check_range};
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
+use crate::kernel::SimplePlayer;
 use crate::settings::{SettingDeserializer, parse_settings};
 
 /// Each player's shorthand and description.

@@ -1,5 +1,5 @@
 //! Othello with one board in each lane of a vector: self-play of `random` and `topN`, and replays.
-//! Every kernel plays exactly the games of [`play_out`](super::play::play_out).
+//! Every kernel plays exactly the games of [`play_out`](crate::arena::play_out).
 
 mod dispatch;
 mod playout;
@@ -9,6 +9,7 @@ mod vector;
 #[allow(unsafe_code, reason = "vector instructions")]
 mod x86;
 
-pub(super) use dispatch::Kernel;
-pub(super) use playout::{BATCH, GameBatch};
-pub(super) use replay::{REPLAY_LANES, ReplayBatch};
+pub(crate) use dispatch::Kernel;
+pub use playout::SimplePlayer;
+pub(crate) use playout::{BATCH, GameBatch};
+pub(crate) use replay::{REPLAY_LANES, ReplayBatch};

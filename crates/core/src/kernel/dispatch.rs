@@ -55,7 +55,7 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::play::play_out;
+    use crate::arena::play_out;
     use crate::game::{Line, Rules};
     use crate::player::SimplePlayer::{Random, Top};
     use crate::record::GameRecord;

@@ -5,12 +5,21 @@ use smallvec::SmallVec;
 use super::vector::{PASS, Vector, flips};
 use crate::game::othello::{bits, final_margin};
 use crate::game::{Move, Position, Side};
-use crate::player::SimplePlayer;
+
 use crate::record::GameRecord;
 use crate::rng::Rng;
 
 /// The number of games in a batch. Interleaving several vectors hides the latency of each.
 pub(crate) const BATCH: usize = 32;
+
+/// The players that the kernel implements.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SimplePlayer {
+    /// Any legal move.
+    Random,
+    /// Any of the `n` moves that flip most.
+    Top(usize),
+}
 
 /// Consecutive attempts of one seed. Each array has a word for each game.
 pub(crate) struct GameBatch {
