@@ -88,6 +88,12 @@ impl<T: Inputs> Inputs for Option<T> {
     }
 }
 
+impl<T: Inputs> Inputs for Box<T> {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        T::visit(self, visitor)
+    }
+}
+
 impl<T: Inputs> Inputs for Vec<T> {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         self.iter_mut().enumerate().try_for_each(|(index, item)| visitor.field(index, item))

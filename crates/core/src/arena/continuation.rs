@@ -51,11 +51,10 @@ impl SelfPlay {
                 }
             }
             Strategy::Lockstep => {
-                let game = |nth| LiveGame { line: history.into(), rng: rng(nth), black };
+                let game = |nth| LiveGame::new(history.into(), rng(nth), black);
                 let mut games = Vec::from_iter((0..count).map(game));
-                ends.extend(
-                    play_in_lockstep(&mut games, self.players(), progress)?.iter().map(end),
-                );
+                let played = play_in_lockstep(&mut games, self.players(), &progress.silent())?;
+                ends.extend(played.iter().map(end));
             }
             Strategy::OneByOne => {
                 let mut line = Line::from(history);

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::lockstep::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
+use super::lockstep::{LOCKSTEP_GAMES, LiveGame, play_in_lockstep};
 use super::play::play_out;
+use super::standing::Standing;
 use crate::error::{Result, bail, check_range};
 use crate::game::{Diagram, Line, Rules};
 use crate::player::{Choice, Player};
@@ -14,6 +14,13 @@ use crate::progress::Progress;
 use crate::record::GameRecord;
 use crate::rng::{self, Rng};
 use crate::stats::{self, Cluster, Estimate, Quantity};
+
+/// A match that may stop early is looked at after this many pairs, or an eighth more if that is
+/// more.
+const PAIRS_BETWEEN_LOOKS: usize = 8;
+
+/// Two games from one opening. The first player is Black in the first.
+pub(super) type Pair = [GameRecord; 2];
 
 /// How each pair of games begins.
 #[derive(Clone)]
@@ -48,38 +55,6 @@ pub struct Match {
     pub openings: Openings,
 }
 
-/// The result of a match, from the first player's side.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Standing {
-    /// The games played, half with each colour.
-    pub games: u64,
-    /// The games won.
-    pub wins: u64,
-    /// The games drawn.
-    pub draws: u64,
-    /// The games lost.
-    pub losses: u64,
-    /// The number of distinct games, up to symmetry.
-    pub distinct: u64,
-    /// The number of different openings, where they come from a file or repeat their games. The
-    /// interval then rests on those, however many games were played.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) openings: Option<u64>,
-    /// The share of the points, where a draw counts half.
-    pub score: f64,
-    /// The low end of the score's 95% interval.
-    pub low: f64,
-    /// The high end of the score's 95% interval.
-    pub high: f64,
-    /// The Elo difference that the score implies.
-    pub elo: f64,
-    /// The Elo difference at `low`; `None` if `low` is 0.
-    pub elo_low: Option<f64>,
-    /// The Elo difference at `high`; `None` if `high` is 1.
-    pub elo_high: Option<f64>,
-}
-
 impl Match {
     #[doc(hidden)]
     pub const MAX_GAMES: usize = 10_000_000;
@@ -97,27 +72,72 @@ impl Match {
         b: &dyn Player,
         progress: &Progress,
     ) -> Result<(Standing, Vec<[GameRecord; 2]>)> {
-        let seed = rng::derive(self.seed, "match");
-        let listed = if let Openings::Listed(lines) = &self.openings { lines.len() } else { 0 };
-        if self.games == 0 || listed == 0 && matches!(self.openings, Openings::Listed(_)) {
+        let mut pairs = Vec::new();
+        self.play_on(&mut pairs, self.games.div_ceil(2), [a, b], progress)?;
+        Ok((self.standing(&pairs), pairs))
+    }
+
+    /// Like [`play`](Self::play), but stops once one side is surely the better. The interval is
+    /// wider than usual, so that it holds wherever the match stops.
+    pub fn play_until_clear(
+        &self,
+        a: &dyn Player,
+        b: &dyn Player,
+        progress: &Progress,
+    ) -> Result<(Standing, Vec<[GameRecord; 2]>)> {
+        let (mut pairs, most) = (Vec::new(), self.games.div_ceil(2));
+        loop {
+            let more = (pairs.len() / 8).max(PAIRS_BETWEEN_LOOKS).min(most - pairs.len());
+            self.play_on(&mut pairs, more, [a, b], progress)?;
+
+            let tally = self.tally(&pairs);
+            let (low, high) = stats::anytime_interval(&tally.clusters);
+            let usual = self.standing_of(&tally);
+            let interval = (usual.low.min(low), usual.high.max(high));
+            let widened = Standing::new(tally.by_result, usual.distinct, usual.score, interval);
+            if widened.is_clear() || pairs.len() == most {
+                return Ok((Standing { openings: usual.openings, ..widened }, pairs));
+            }
+        }
+    }
+
+    /// Adds the next `count` pairs to those that have been played.
+    pub(super) fn play_on(
+        &self,
+        pairs: &mut Vec<Pair>,
+        count: usize,
+        [a, b]: [&dyn Player; 2],
+        progress: &Progress,
+    ) -> Result<()> {
+        if count == 0 || matches!(&self.openings, Openings::Listed(lines) if lines.is_empty()) {
             bail!("a match needs at least one game, and a list of openings at least one opening");
         }
-        let order = Rng::new(seed, u64::MAX).permutation(listed);
-        let open = |pair: usize| self.open(pair, &order, Rng::new(seed, pair as u64));
+        let (order, end) = (self.order(), pairs.len() + count);
+        let open = |pair: usize| self.open(pair, &order, self.stream(pair as u64));
 
-        let count = self.games.div_ceil(2);
-        let pairs = if answers_in_batches([a, b])? {
-            let mut pairs = Vec::with_capacity(count);
-            while pairs.len() < count {
-                let games = (pairs.len()..count).take(LOCKSTEP_GAMES).map(open);
+        if a.prefers_batches() || b.prefers_batches() {
+            while pairs.len() < end {
+                let games = (pairs.len()..end).take(LOCKSTEP_GAMES).map(open);
                 pairs.extend(play_pairs(games.collect(), [a, b], progress)?);
             }
-            pairs
         } else {
             let play = |pair: usize| play_pair(open(pair), [a, b], progress);
-            (0..count).into_par_iter().map(play).collect::<Result<_>>()?
-        };
-        Ok((self.standing(&pairs, &order), pairs))
+            let played: Vec<_> =
+                (pairs.len()..end).into_par_iter().map(play).collect::<Result<_>>()?;
+            // A long match is played in one go, and would need twice its memory for a copy.
+            if pairs.is_empty() { *pairs = played } else { pairs.extend(played) }
+        }
+        Ok(())
+    }
+
+    fn stream(&self, index: u64) -> Rng {
+        Rng::new(rng::derive(self.seed, "match"), index)
+    }
+
+    /// The order in which any listed openings are played.
+    fn order(&self) -> Vec<usize> {
+        let listed = if let Openings::Listed(lines) = &self.openings { lines.len() } else { 0 };
+        self.stream(u64::MAX).permutation(listed)
     }
 
     /// The first game of a pair, after its opening.
@@ -132,19 +152,32 @@ impl Match {
                 line
             }
         };
-        LiveGame { line, rng, black: 0 }
+        LiveGame::new(line, rng, 0)
     }
 
-    /// `order` is the order in which any listed openings were played.
-    fn standing(&self, pairs: &[[GameRecord; 2]], order: &[usize]) -> Standing {
+    pub(super) fn standing(&self, pairs: &[Pair]) -> Standing {
+        self.standing_of(&self.tally(pairs))
+    }
+
+    fn standing_of(&self, Tally { by_result, clusters, distinct }: &Tally) -> Standing {
+        let score = Estimate::of(clusters, Quantity::Share);
+        let is_listed = matches!(self.openings, Openings::Listed(_));
+        Standing {
+            openings: (is_listed || 2 * score.units < clusters.len()).then_some(score.units as u64),
+            ..Standing::of_estimate(*by_result, *distinct, score)
+        }
+    }
+
+    fn tally(&self, pairs: &[Pair]) -> Tally {
+        let order = self.order();
         let hash = |game: &GameRecord| game.canonical_hash(self.rules);
-        let (mut by_game, mut clusters, mut distinct) = ([0; 3], Vec::new(), HashSet::new());
+        let (mut by_result, mut clusters, mut distinct) = ([0; 3], Vec::new(), HashSet::new());
         for (pair, [first, second]) in pairs.iter().enumerate() {
             // The half points of the first player, who is Black and then White.
             let as_black = (1 + first.result.unwrap_or(0).signum()) as usize;
             let as_white = (1 - second.result.unwrap_or(0).signum()) as usize;
-            by_game[as_black] += 1;
-            by_game[as_white] += 1;
+            by_result[as_black] += 1;
+            by_result[as_white] += 1;
 
             let opening = match &self.openings {
                 Openings::Listed(lines) => Some(lines[order[pair % lines.len()]].history()),
@@ -164,21 +197,23 @@ impl Match {
             clusters.push(Cluster { unit, credit: (as_black + as_white) as f64 / 4.0, size: 1 });
         }
 
-        let score = Estimate::of(&clusters, Quantity::Share);
-        let is_listed = matches!(self.openings, Openings::Listed(_));
-
-        Standing {
-            openings: (is_listed || 2 * score.units < pairs.len()).then_some(score.units as u64),
-            ..Standing::new(by_game, distinct.len() as u64, score)
-        }
+        Tally { by_result, clusters, distinct: distinct.len() as u64 }
     }
+}
+
+struct Tally {
+    /// The games that the first player lost, drew and won.
+    by_result: [u64; 3],
+    /// Its score in each pair.
+    clusters: Vec<Cluster>,
+    distinct: u64,
 }
 
 fn play_pair(
     LiveGame { mut line, mut rng, .. }: LiveGame,
     [a, b]: [&dyn Player; 2],
     progress: &Progress,
-) -> Result<[GameRecord; 2]> {
+) -> Result<Pair> {
     let opening = line.history().turn();
     let first = play_out(&mut line, [a, b], &mut rng, progress)?;
 
@@ -193,118 +228,12 @@ fn play_pairs(
     mut games: Vec<LiveGame>,
     [a, b]: [&dyn Player; 2],
     progress: &Progress,
-) -> Result<Vec<[GameRecord; 2]>> {
+) -> Result<Vec<Pair>> {
     let openings = Vec::from_iter(games.iter().map(|game| game.line.history().turn()));
     let first = play_in_lockstep(&mut games, [a, b], progress)?;
-    progress.advance(games.len());
 
     games.iter_mut().zip(openings).for_each(|(game, opening)| game.line.rewind(opening));
     let second = play_in_lockstep(&mut games, [b, a], progress)?;
-    progress.advance(games.len());
+
     Ok(first.into_iter().zip(second).map(Into::into).collect())
-}
-
-impl Standing {
-    fn new([losses, draws, wins]: [u64; 3], distinct: u64, estimate: Estimate) -> Self {
-        let (score, (low, high)) = (estimate.mean, estimate.interval().unwrap_or((0.0, 1.0)));
-        let games = losses + draws + wins;
-        let elo = stats::elo(stats::finite_score(score, games));
-        let [elo_low, elo_high] =
-            [low, high].map(|bound| Some(stats::elo(bound)).filter(|elo| elo.is_finite()));
-        Self {
-            games,
-            wins,
-            draws,
-            losses,
-            distinct,
-            openings: None,
-            score,
-            low,
-            high,
-            elo,
-            elo_low,
-            elo_high,
-        }
-    }
-
-    /// Whether most of its games are copies of others, which in Othello is no accident.
-    #[doc(hidden)]
-    pub fn mostly_repeats(&self, rules: Rules) -> bool {
-        rules == Rules::Othello && 2 * self.distinct < self.games
-    }
-
-    /// The number of independent openings or pairs behind the interval.
-    fn units(&self) -> usize {
-        self.openings.unwrap_or(self.games / 2) as usize
-    }
-
-    /// A conservative standard error of the score, from the interval: nothing else is stored.
-    fn standard_error(&self) -> f64 {
-        (self.score - self.low).max(self.high - self.score) / stats::Z
-    }
-
-    /// Whether a significant win stops being so after a Bonferroni correction for `matches` tests.
-    #[doc(hidden)]
-    pub fn may_be_lucky(&self, matches: usize) -> bool {
-        self.low > 0.5 && !self.is_uneven(matches)
-    }
-
-    /// Whether one side is surely the better, after a Bonferroni correction for `matches` tests.
-    #[doc(hidden)]
-    pub fn is_uneven(&self, matches: usize) -> bool {
-        let excess = Estimate::of_share(self.score - 0.5, self.standard_error(), self.units());
-        excess.p_value() * (matches as f64) < stats::ALPHA
-    }
-
-    /// The mean of one or more matches, each played by the model of a different seed.
-    #[doc(hidden)]
-    pub fn over_seeds(matches: &[&Self]) -> Self {
-        if let [only] = matches {
-            return (*only).clone();
-        }
-        let each = |of: fn(&Self) -> f64| Vec::from_iter(matches.iter().map(|m| of(m)));
-        let total = |of: fn(&Self) -> u64| matches.iter().map(|standing| of(standing)).sum();
-
-        // Seeds that go through the same openings count as one match.
-        let openings = matches.iter().filter_map(|standing| standing.openings).max();
-        let independent = if openings.is_some() { 1 } else { matches.len() };
-        let variance = stats::mean(&each(|m| m.standard_error().powi(2))) / independent as f64;
-        let pooled = Estimate::of_share(0.0, variance.sqrt(), independent * matches[0].units());
-
-        let games = [total(|m| m.losses), total(|m| m.draws), total(|m| m.wins)];
-        let score = pooled.over_seeds(&each(|m| m.score));
-        Self { openings, ..Self::new(games, total(|m| m.distinct), score) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn standing(score: f64, (low, high): (f64, f64)) -> Standing {
-        let any = Standing::new([400, 0, 600], 1000, Estimate::of_share(score, 0.0, 500));
-        Standing { low, high, ..any }
-    }
-
-    #[test]
-    fn the_bounds_of_a_rating_are_those_of_its_score_however_few_the_games() {
-        // Wilson's interval for 10 of 10 begins at 10 / 13.84, which is 166 Elo.
-        let sweep = Standing::new([0, 0, 20], 20, Estimate::of_share(1.0, 0.0, 10));
-        assert_eq!((sweep.elo_low.map(f64::round), sweep.elo_high), (Some(166.0), None));
-    }
-
-    #[test]
-    fn the_mean_over_seeds_is_no_surer_than_its_games_or_its_seeds() {
-        let half_width = |scores: [f64; 4]| {
-            let matches = scores.map(|score| standing(score, (score - 0.03, score + 0.03)));
-            let mean = Standing::over_seeds(&matches.each_ref());
-            (mean.high - mean.low) / 2.0
-        };
-        // The four matches have 2,000 pairs, and t(1999) is 1.9611514.
-        let expected = 1.961_151_4 * 0.03 / 1.96 / 2.0;
-        assert!((half_width([0.6, 0.6, 0.6, 0.601]) - expected).abs() < 1e-9);
-
-        // t(3) is 3.182, and the standard deviation 0.1155.
-        assert!((half_width([0.5, 0.5, 0.7, 0.7]) - 3.182 * 0.1155 / 2.0).abs() < 1e-4);
-    }
 }

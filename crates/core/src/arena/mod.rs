@@ -1,4 +1,4 @@
-//! Plays games: self-play, matches, replays, and exact tree walks of small games.
+//! Plays games: self-play, matches, ratings, replays, and exact tree walks of small games.
 
 mod continuation;
 mod exact;
@@ -8,9 +8,13 @@ mod matches;
 mod play;
 mod replayer;
 mod selfplay;
+mod standing;
+mod targets;
 
 pub use exact::ExactScore;
-pub use matches::{Match, Openings, Standing};
+pub use matches::{Match, Openings};
 pub use play::play_out;
 pub use replayer::Replayer;
 pub use selfplay::{GameFilter, Keep, SelfPlay};
+pub use standing::Standing;
+pub use targets::Targets;

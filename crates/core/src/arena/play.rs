@@ -1,8 +1,8 @@
 //! Plays one game.
 
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::game::Line;
-use crate::player::Player;
+use crate::player::{Choice, Player};
 use crate::progress::Progress;
 use crate::record::GameRecord;
 use crate::rng::Rng;
@@ -19,31 +19,27 @@ pub fn play_out(
 ) -> Result<GameRecord> {
     while !line.position().is_over() {
         progress.check()?;
-        if let Some(resigned) = play_move(line, players[line.position().side as usize], rng)? {
+        let position = line.position();
+        let choice = players[position.side as usize].choose(line.history(), position.legal);
+        if let Some(resigned) = play_move(line, &choice.or_else(Choice::if_resigned)?, rng) {
             return Ok(resigned);
         }
     }
     Ok(line.history().into())
 }
 
-/// Lets `player` move, and returns the game if it resigns instead. Every turn uses one draw, even a
-/// pass. That keeps games in vector lanes in lockstep, and so is part of the dataset format.
+/// Plays a move of `choice`, or returns the game if that is to resign. Every turn uses one draw,
+/// even a pass. That keeps games in vector lanes in lockstep, and so is part of the dataset format.
 #[inline]
-pub(super) fn play_move(
-    line: &mut Line,
-    player: &dyn Player,
-    rng: &mut Rng,
-) -> Result<Option<GameRecord>> {
-    let (history, side) = (line.history(), line.position().side);
+pub(super) fn play_move(line: &mut Line, choice: &Choice, rng: &mut Rng) -> Option<GameRecord> {
+    let history = line.history();
     if history.follows_pass() {
         rng.draw();
     }
-    match player.choose(history, history.position().legal) {
-        Err(error) if error.kind() == ErrorKind::Resigned => {
-            let result = Some(-side.sign() * RESIGNED);
-            return Ok(Some(GameRecord { result, ..history.into() }));
-        }
-        choice => line.push(choice?.pick(rng.draw())),
+    if choice.resigns() {
+        let result = Some(-line.position().side.sign() * RESIGNED);
+        return Some(GameRecord { result, ..history.into() });
     }
-    Ok(None)
+    line.push(choice.pick(rng.draw()));
+    None
 }

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::lockstep::{LOCKSTEP_GAMES, LiveGame, answers_in_batches, play_in_lockstep};
+use super::lockstep::{LOCKSTEP_GAMES, LiveGame, play_in_lockstep};
 use super::play::play_out;
+use super::targets::Targets;
 use crate::error::{Error, Result};
 use crate::game::{Line, Rules};
 use crate::kernel::{BATCH, GameBatch, Kernel};
@@ -40,6 +41,10 @@ pub struct GameFilter {
 }
 
 impl GameFilter {
+    fn keeps(self, game: &GameRecord) -> bool {
+        self.accepts(game.result, game.moves.len())
+    }
+
     pub fn accepts(self, result: Option<i8>, moves: usize) -> bool {
         let wanted = match self.keep {
             Keep::All => true,
@@ -91,12 +96,42 @@ impl SelfPlay {
         wanted: usize,
         progress: &Progress,
     ) -> Result<(Vec<GameRecord>, usize)> {
+        let strategy = self.strategy()?;
+        let play = |attempts| self.attempts(attempts, strategy, progress);
+        self.collect(part, wanted, strategy, progress, play)
+    }
+
+    /// The games of [`part`](Self::part), each with what the players' tree searches thought.
+    pub fn part_with_targets(
+        &self,
+        part: usize,
+        wanted: usize,
+        progress: &Progress,
+    ) -> Result<Vec<(GameRecord, Targets)>> {
+        let play = |attempts: Range<u64>| {
+            let start = |nth| LiveGame { targets: Some(Targets::default()), ..self.start(nth) };
+            let mut games = Vec::from_iter(attempts.clone().map(start));
+            let records = play_in_lockstep(&mut games, self.players(), &progress.silent())?;
+            let games = records.into_iter().zip(games.into_iter().filter_map(|game| game.targets));
+            Ok(attempts.zip(games).filter(|(_, (game, _))| self.filter.keeps(game)).collect())
+        };
+        Ok(self.collect(part, wanted, Strategy::Lockstep, progress, play)?.0)
+    }
+
+    /// Calls `play` on ranges of attempts, until it has returned the `wanted` number of games.
+    fn collect<T: Send>(
+        &self,
+        part: usize,
+        wanted: usize,
+        strategy: Strategy,
+        progress: &Progress,
+        play: impl Fn(Range<u64>) -> Result<Vec<(u64, T)>> + Sync,
+    ) -> Result<(Vec<T>, usize)> {
         let first = (part as u64) << 40;
         let (mut games, mut tried, mut played) = (Vec::with_capacity(wanted), 0, 0);
-        let strategy = self.strategy()?;
         let (stride, largest) = match strategy {
             Strategy::Lanes(..) => (8 * BATCH, 16_384),
-            Strategy::Lockstep => (wanted.min(LOCKSTEP_GAMES), 2048),
+            Strategy::Lockstep => (LOCKSTEP_GAMES, 2048),
             Strategy::OneByOne => (1, 2048),
         };
 
@@ -109,16 +144,18 @@ impl SelfPlay {
                 0 => missing.min(16 * stride),
                 _ => missing * tried / games.len().max(1),
             };
-            let strides = batch.min(largest).div_ceil(stride);
+            let batch = batch.min(largest);
+            // Lanes are played whether or not they are needed.
+            let is_in_lanes = matches!(strategy, Strategy::Lanes(..));
+            let end = tried + if is_in_lanes { batch.next_multiple_of(stride) } else { batch };
 
-            let play_stride = |n: usize| {
+            let play_stride = |start: usize| {
                 progress.check()?;
-                let start = first + (tried + n * stride) as u64;
-                self.attempts(start..start + stride as u64, strategy, progress)
+                play(first + start as u64..first + end.min(start + stride) as u64)
             };
-            let kept: Vec<_> =
-                (0..strides).into_par_iter().map(play_stride).collect::<Result<_>>()?;
-            tried += strides * stride;
+            let strides = (tried..end).into_par_iter().step_by(stride);
+            let kept: Vec<_> = strides.map(play_stride).collect::<Result<_>>()?;
+            tried = end;
 
             for (attempt, game) in kept.into_iter().flatten().take(missing) {
                 games.push(game);
@@ -144,7 +181,9 @@ impl SelfPlay {
     pub(super) fn strategy(&self) -> Result<Strategy> {
         Ok(match self.simple_players {
             Some(players) => Strategy::Lanes(Kernel::chosen()?, players),
-            None if answers_in_batches(self.players())? => Strategy::Lockstep,
+            None if self.players.iter().any(|player| player.prefers_batches()) => {
+                Strategy::Lockstep
+            }
             None => Strategy::OneByOne,
         })
     }
@@ -164,15 +203,13 @@ impl SelfPlay {
             Strategy::Lanes(kernel, players) => return Ok(self.in_lanes(attempts, kernel, players)),
             Strategy::Lockstep => {
                 let mut games = Vec::from_iter(attempts.clone().map(|nth| self.start(nth)));
-                play_in_lockstep(&mut games, self.players(), progress)?
+                play_in_lockstep(&mut games, self.players(), &progress.silent())?
             }
             Strategy::OneByOne => {
                 attempts.clone().map(|nth| self.attempt(nth, progress)).collect::<Result<_>>()?
             }
         };
-        let is_kept =
-            |(_, game): &(u64, GameRecord)| self.filter.accepts(game.result, game.moves.len());
-        Ok(attempts.zip(games).filter(is_kept).collect())
+        Ok(attempts.zip(games).filter(|(_, game)| self.filter.keeps(game)).collect())
     }
 
     fn in_lanes(
@@ -197,11 +234,11 @@ impl SelfPlay {
 
     fn start(&self, attempt: u64) -> LiveGame {
         let black = usize::from(self.alternate && attempt % 2 == 1);
-        LiveGame { line: Line::new(self.rules), rng: Rng::new(self.seed, attempt), black }
+        LiveGame::new(Line::new(self.rules), Rng::new(self.seed, attempt), black)
     }
 
     fn attempt(&self, attempt: u64, progress: &Progress) -> Result<GameRecord> {
-        let LiveGame { mut line, mut rng, black } = self.start(attempt);
+        let LiveGame { mut line, mut rng, black, .. } = self.start(attempt);
         let players = self.players();
         play_out(&mut line, [players[black], players[1 - black]], &mut rng, progress)
     }

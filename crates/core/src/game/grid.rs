@@ -52,7 +52,7 @@ impl Grid {
     }
 
     /// A set of squares under a symmetry.
-    pub(super) fn transform_all(self, mut squares: u64, symmetry: usize) -> u64 {
+    pub fn transform_all(self, mut squares: u64, symmetry: usize) -> u64 {
         if self != Self::OTHELLO {
             let moved = Moves(squares).iter().map(|square| self.transform(square, symmetry));
             return Moves::from_iter(moved).0;

@@ -157,6 +157,15 @@ impl<'a> History<'a> {
         (self.moves[turn], self.positions[turn + 1])
     }
 
+    /// The game after each legal move.
+    pub(crate) fn children(&self) -> impl Iterator<Item = Line> {
+        self.position().legal.iter().map(|mv| {
+            let Self { rules, positions, moves } = *self;
+            let positions = [positions, &[rules.play(self.position(), mv)]].concat();
+            Line { rules, positions, moves: [moves, &[mv]].concat() }
+        })
+    }
+
     /// Whether the side to move has its turn because the other had to pass.
     #[doc(hidden)]
     pub fn follows_pass(&self) -> bool {

@@ -50,10 +50,28 @@ impl GameBatch {
         }
     }
 
+    /// Random games, each from a position and a stream of its own. Read them with [`Self::margin`].
+    pub(crate) fn of_random_playouts(starts: [(&Position, Rng); BATCH]) -> Self {
+        let starts = starts.each_ref();
+        Self {
+            players: [SimplePlayer::Random; 2],
+            first_side: Side::Black,
+            rngs: [0, 1].map(|half| starts.map(|(_, rng)| rng.state[half])),
+            discs: [starts.map(|(start, _)| start.own), starts.map(|(start, _)| start.opp)],
+            turns: [[0; BATCH]; 16],
+            words: 0,
+        }
+    }
+
+    /// A game's final margin, for the side that was to move at its start.
+    pub(crate) fn margin(&self, lane: usize) -> i8 {
+        final_margin(self.discs[0][lane], self.discs[1][lane])
+    }
+
     /// A game's result for Black, and its number of moves.
     pub(crate) fn end(&self, lane: usize) -> (i8, usize) {
-        let (own, opp) = (self.discs[0][lane], self.discs[1][lane]);
-        (self.first_side.sign() * final_margin(own, opp), (own | opp).count_ones() as usize - 4)
+        let discs = self.discs[0][lane] | self.discs[1][lane];
+        (self.first_side.sign() * self.margin(lane), discs.count_ones() as usize - 4)
     }
 
     /// The moves that were played in a lane, with the result.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::interface::{Choice, Evaluator, Player};
+use super::choice::Choice;
+use super::evaluator::Evaluator;
+use super::interface::{Player, choose_each};
 use super::move_values::{MoveValues, Unit};
 use super::search::first_best;
 use super::weights::SquareWeights;
@@ -29,29 +31,42 @@ pub(super) struct AlphaBeta {
 
 impl Player for AlphaBeta {
     fn choose(&self, history: History, allowed: Moves) -> Result<Choice> {
-        let position = *history.position();
+        let position = history.position();
         if allowed.len() == 1 {
             return Ok(allowed.into());
         }
 
-        if self.solves(&position) {
-            let best = first_best((&position).into(), allowed, &self.cancel)?;
+        if self.solves(position) {
+            let best = first_best(position.into(), allowed, &self.cancel)?;
             return Ok(best.map_or(allowed, |(mv, _)| mv.into()).into());
         }
-
-        let mut line = Line::from(history);
-        let (mut best, mut top) = (Moves(0), f64::NEG_INFINITY);
-        for mv in ordered(history, allowed) {
-            // Alpha is just below the best value so far, so that ties get exact values.
-            let floor = top - 1e-9 * (1.0 + top.abs());
-            let value = self.move_value(&mut line, mv, self.depth, floor, f64::INFINITY)?;
-            if value > floor {
-                let ties = value - top <= top - floor && !best.is_empty();
-                (best, top) =
-                    if ties { (Moves(best.0 | mv.bit()), top) } else { (mv.into(), value) };
-            }
+        if self.prefers_batches() {
+            return best_of_known(history, allowed, &self.root_values(history)?);
         }
-        Ok(if best.is_empty() { allowed } else { best }.into())
+        let mut line = Line::from(history);
+        best_of(history, allowed, |mv, alpha| {
+            self.move_value(&mut line, mv, self.depth, alpha, f64::INFINITY)
+        })
+    }
+
+    fn choose_all(&self, games: &[History]) -> Result<Vec<Choice>> {
+        let is_batched = |game: &History| {
+            let position = game.position();
+            self.prefers_batches() && position.legal.len() > 1 && !self.solves(position)
+        };
+        let (batched, others): (Vec<_>, Vec<_>) = games.iter().copied().partition(is_batched);
+        let mut values = self.minimax(&batched, self.depth)?.into_iter();
+        let mut others = choose_each(self, &others)?.into_iter();
+
+        let next = |game: &History| match is_batched(game) {
+            true => Some(best_of_known(*game, game.position().legal, &values.next()?)),
+            false => others.next().map(Ok),
+        };
+        games.iter().filter_map(next).collect()
+    }
+
+    fn prefers_batches(&self) -> bool {
+        self.evaluator.is_slow_to_call()
     }
 
     fn move_values(&self, history: History) -> Result<MoveValues> {
@@ -64,11 +79,7 @@ impl Player for AlphaBeta {
             return Ok(MoveValues { is_exact: true, ..values });
         }
 
-        let mut line = Line::from(history);
-        let (alpha, beta) = (f64::NEG_INFINITY, f64::INFINITY);
-        let search = |mv| self.move_value(&mut line, mv, self.depth, alpha, beta);
-        let values: Vec<_> = legal.iter().map(search).collect::<Result<_>>()?;
-        let scaled = values.into_iter().map(|value| self.scaled(value));
+        let scaled = self.root_values(history)?.into_iter().map(|value| self.scaled(value));
         Ok(MoveValues::new(self.unit(history), legal, scaled))
     }
 }
@@ -109,6 +120,17 @@ impl AlphaBeta {
             (_, Some(scale)) => (value * scale).clamp(-64.0, 64.0),
             (_, None) => value,
         }
+    }
+
+    /// The value of each legal move.
+    fn root_values(&self, history: History) -> Result<Vec<f64>> {
+        if self.prefers_batches() {
+            return Ok(self.minimax(&[history], self.depth)?.concat());
+        }
+        let mut line = Line::from(history);
+        let (alpha, beta) = (f64::NEG_INFINITY, f64::INFINITY);
+        let search = |mv| self.move_value(&mut line, mv, self.depth, alpha, beta);
+        history.position().legal.iter().map(search).collect()
     }
 
     /// The value of `mv` for the side that plays it.
@@ -156,6 +178,30 @@ impl AlphaBeta {
         }
         Ok(best)
     }
+}
+
+/// The best of the `allowed` moves. `value_of` need only be exact above the alpha that it gets.
+fn best_of(
+    history: History,
+    allowed: Moves,
+    mut value_of: impl FnMut(Move, f64) -> Result<f64>,
+) -> Result<Choice> {
+    let (mut best, mut top) = (Moves(0), f64::NEG_INFINITY);
+    for mv in ordered(history, allowed) {
+        // Alpha is just below the best value so far, so that ties get exact values.
+        let floor = top - 1e-9 * (1.0 + top.abs());
+        let value = value_of(mv, floor)?;
+        if value > floor {
+            let ties = value - top <= top - floor && !best.is_empty();
+            (best, top) = if ties { (Moves(best.0 | mv.bit()), top) } else { (mv.into(), value) };
+        }
+    }
+    Ok(if best.is_empty() { allowed } else { best }.into())
+}
+
+/// [`best_of`], given the value of each legal move.
+fn best_of_known(history: History, allowed: Moves, values: &[f64]) -> Result<Choice> {
+    best_of(history, allowed, |mv, _| Ok(values[history.position().legal.count_below(mv)]))
 }
 
 /// Move ordering: corners and moves that leave few replies give the most cutoffs.
@@ -212,6 +258,33 @@ mod tests {
                 let value = |mv| sign * line.with_move(mv, |line| minimax(line, depth - 1));
                 sign * position.legal.iter().map(value).fold(f64::MIN, f64::max)
             }
+        }
+    }
+
+    /// The default evaluation, for which the search makes batches.
+    struct SlowToCall(Heuristic);
+
+    impl Evaluator for SlowToCall {
+        fn value(&self, history: History) -> Result<f64> {
+            self.0.value(history)
+        }
+
+        fn is_slow_to_call(&self) -> bool {
+            true
+        }
+    }
+
+    #[test]
+    fn a_search_in_batches_chooses_as_one_with_pruning_does() {
+        let search = |evaluator| AlphaBeta { depth: 3, exact: 2, evaluator, cancel: Cancel::new() };
+        let pruning = search(Arc::new(Heuristic::default()));
+        let batched = search(Arc::new(SlowToCall(Heuristic::default())));
+
+        let lines = [0, 1, 2].map(|seed| random_game(Rules::Othello, seed));
+        let games = lines.iter().map(Line::history);
+        let games = Vec::from_iter(games.flat_map(|it| (0..it.turn()).map(move |at| it.at(at))));
+        for (&game, choice) in games.iter().zip(batched.choose_all(&games).unwrap()) {
+            assert_eq!(choice.best, pruning.choose(game, game.position().legal).unwrap().best);
         }
     }
 

@@ -5,15 +5,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::alphabeta::{AlphaBeta, Heuristic};
+use super::evaluator::{Evaluator, Role};
 use super::gtp::GtpPlayer;
-use super::interface::{Evaluator, Player, epsilon_greedy};
+use super::interface::Player;
+use super::mcts::{Guide, Mcts, Playouts};
+use super::mixed::epsilon_greedy;
 use super::nboard::NboardPlayer;
 use super::perfect::Perfect;
 use super::process::EngineCommand;
 use super::search::{Engine, EvalTables};
 use super::simple::WeightsPlayer;
 use super::spec::{
-    DEFAULT_DEPTH, DEFAULT_EXACT, DEFAULT_TIMEOUT, NamedWeights, PlayerKind, PlayerSpec,
+    DEFAULT_DEPTH, DEFAULT_EXACT, DEFAULT_SIMULATIONS, DEFAULT_TIMEOUT, NamedWeights, PlayerKind,
+    PlayerSpec,
 };
 use super::weights::SquareWeights;
 use crate::error::{Error, ErrorKind, Result, ResultExt, bail};
@@ -79,9 +83,16 @@ fn needs_lab(file: &Path) -> Error {
 pub struct CustomPlayer {
     /// Identifies the player's behaviour in the hashes of datasets and matches.
     pub identity: String,
-    pub player: Arc<dyn Player>,
+    pub definition: Definition,
     /// The only game that the player can play, if it is limited to one.
     pub rules: Option<Rules>,
+}
+
+#[derive(Clone)]
+pub enum Definition {
+    Built(Arc<dyn Player>),
+    /// Another name for a player, which must not refer to an alias in turn.
+    Alias(PlayerSpec),
 }
 
 impl PlayerSpec {
@@ -95,6 +106,16 @@ impl PlayerSpec {
     }
 
     pub fn build(&self, context: Context) -> Result<Arc<dyn Player>> {
+        self.build_with(0.0, context)
+    }
+
+    /// Builds the player for self-play, where a tree search explores unless it is told not to.
+    /// Otherwise it would play one game over and over.
+    pub fn build_for_self_play(&self, context: Context) -> Result<Arc<dyn Player>> {
+        self.build_with(1.0, context)
+    }
+
+    fn build_with(&self, default_temperature: f64, context: Context) -> Result<Arc<dyn Player>> {
         self.check_files(context)?;
         let rules = context.rules;
         let player: Arc<dyn Player> = match &self.kind {
@@ -111,7 +132,17 @@ impl PlayerSpec {
                 if let Some(supported) = known.rules.filter(|&supported| supported != rules) {
                     bail!("`{name}` plays {supported}, not {rules}");
                 }
-                known.player.clone()
+                match &known.definition {
+                    Definition::Built(player) => player.clone(),
+                    Definition::Alias(spec) => spec.build_with(default_temperature, context)?,
+                }
+            }
+            PlayerKind::Mcts { simulations, temperature, eval, prior } => {
+                let guide = guide(eval.as_deref(), prior.as_deref(), context)?;
+                let simulations = simulations.unwrap_or(DEFAULT_SIMULATIONS);
+                let temperature = temperature.unwrap_or(default_temperature);
+                let cancel = context.progress.cancel.clone();
+                Arc::new(Mcts::new(rules, guide, simulations, temperature, cancel)?)
             }
             PlayerKind::Perfect {} if rules == Rules::Othello => {
                 bail!("Othello is too large for `perfect`; try `engine:6`")
@@ -154,6 +185,17 @@ impl PlayerSpec {
         })
     }
 
+    /// Builds the player as the `eval` or the `prior` of a search, where its epsilon plays no part.
+    fn build_guide(&self, role: Role, context: Context) -> Result<Arc<dyn Evaluator>> {
+        if let (Some(file), Role::Eval) = (self.model_file(), role) {
+            return context.registry.model_evaluator(file, context);
+        }
+        let player = Self { epsilon: 0.0, ..self.clone() }.build(context)?;
+        player
+            .into_evaluator(role)
+            .map_err(|error| error.context(format!("`{self}` cannot guide a search")))
+    }
+
     /// Builds the player if it searches Othello, and so is both a player and an evaluator.
     fn searching_player(&self, context: Context) -> Result<Option<Arc<dyn SearchingPlayer>>> {
         Ok(Some(match &self.kind {
@@ -167,7 +209,10 @@ impl PlayerSpec {
                 {
                     Arc::new(Engine { tables, depth, exact, cancel })
                 } else {
-                    let evaluator = evaluator(eval, context).key("eval")?;
+                    let evaluator = match eval {
+                        Some(eval) => eval.build_guide(Role::Eval, context).key("eval")?,
+                        None => Arc::new(Heuristic::default()),
+                    };
                     Arc::new(AlphaBeta { depth, exact, evaluator, cancel })
                 }
             }
@@ -210,12 +255,13 @@ fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<Eval
     }
 }
 
-fn evaluator(eval: Option<&PlayerSpec>, context: Context) -> Result<Arc<dyn Evaluator>> {
-    Ok(match eval.map(|eval| &eval.kind) {
-        Some(PlayerKind::Weights { name, file }) => weights_player(*name, file, context)?,
-        Some(PlayerKind::Model { file }) => context.registry.model_evaluator(file, context)?,
-        _ => Arc::new(Heuristic::default()),
-    })
+fn guide(eval: Option<&PlayerSpec>, prior: Option<&PlayerSpec>, context: Context) -> Result<Guide> {
+    let eval = match eval {
+        Some(eval) => eval.build_guide(Role::Eval, context).key("eval")?,
+        None => Arc::new(Playouts::new()?),
+    };
+    let prior = prior.map(|prior| prior.build_guide(Role::Prior, context));
+    Ok(Guide { eval, prior: prior.transpose().key("prior")? })
 }
 
 fn weights_player(

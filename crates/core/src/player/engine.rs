@@ -1,6 +1,8 @@
 //! The player `engine:N`: the search on a pattern evaluation.
 
-use super::interface::{Choice, Evaluator, Player};
+use super::choice::Choice;
+use super::evaluator::Evaluator;
+use super::interface::Player;
 use super::move_values::{MoveValues, Unit};
 use super::search::Engine;
 use crate::error::Result;

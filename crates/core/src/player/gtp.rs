@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::interface::{Choice, Player};
+use super::choice::Choice;
+use super::interface::Player;
 use super::process::{EngineCommand, EngineProcess, legal_move, locked};
 use crate::error::{Error, ErrorKind, Result, bail, excerpt};
 use crate::game::{History, Move, Moves};

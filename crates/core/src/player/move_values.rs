@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::evaluator::PerMove;
 use crate::game::{Move, Moves};
 
 /// What move values measure. Higher is always better for the side to move.
@@ -75,6 +76,20 @@ impl MoveValues {
 
     pub fn value_of(&self, mv: Move) -> Option<f64> {
         self.moves.iter().find(|entry| entry.mv == mv)?.value
+    }
+
+    /// A logit for each move, as the prior of a search. A value that is no probability is divided
+    /// by a gap that makes one move clearly better than another.
+    pub fn logits(&self) -> PerMove {
+        /// A prior leaves every move a chance to be searched.
+        const LEAST: f64 = 1e-3;
+        let logit = |entry: &MoveValue| match (self.unit, entry.value.unwrap_or_default()) {
+            (Unit::Probability, chance) => libm::log(chance.max(LEAST)),
+            (Unit::WinProbability, chance) => chance / 0.125,
+            (Unit::Discs, margin) => margin / 4.0,
+            (Unit::Points | Unit::Result | Unit::Sum, points) => points.clamp(-1e9, 1e9),
+        };
+        self.moves.iter().map(|entry| logit(entry) as f32).collect()
     }
 
     /// The moves, best first. Ties stay in ascending order, and moves without a value come last.

@@ -2,7 +2,9 @@
 
 use std::sync::Mutex;
 
-use super::interface::{Choice, Evaluator, Player};
+use super::choice::Choice;
+use super::evaluator::Evaluator;
+use super::interface::Player;
 use super::move_values::{MoveValues, Unit};
 use super::process::{EngineCommand, EngineProcess, legal_move, locked};
 use crate::error::{Error, Result, bail, excerpt};

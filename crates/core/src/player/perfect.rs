@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::interface::{Choice, Evaluator, Player};
+use super::choice::Choice;
+use super::evaluator::Evaluator;
+use super::interface::Player;
 use super::move_values::{MoveValues, Unit};
 use crate::error::Result;
 use crate::game::{History, Move, Moves, Position, Rules};

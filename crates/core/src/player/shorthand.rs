@@ -66,6 +66,7 @@ fn argument(kind: &str, text: &str) -> Result<(String, Value)> {
     Ok(match (kind, text) {
         ("weights", "swh" | "SWH" | "custom") => field("name", text.to_lowercase()),
         ("search" | "engine", _) => field("depth", number_or_text(text)),
+        ("mcts", _) => field("simulations", number_or_text(text)),
         ("top", _) => field("n", number_or_text(text)),
         _ if matches!(kind, "random" | "perfect") || top_n(kind).is_some() => {
             bail!("`{kind}` takes no argument")

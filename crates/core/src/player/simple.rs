@@ -1,6 +1,10 @@
 //! Players that look one move ahead at most.
 
-use super::interface::{Choice, Evaluator, Player};
+use std::sync::Arc;
+
+use super::choice::Choice;
+use super::evaluator::{Evaluator, Role, result_of_log_odds};
+use super::interface::Player;
 use super::move_values::{MoveValues, Unit};
 use super::weights::SquareWeights;
 use crate::error::Result;
@@ -45,10 +49,20 @@ impl Player for WeightsPlayer {
         };
         Ok(MoveValues::new(Unit::Points, before.legal, before.legal.iter().map(value)))
     }
+
+    fn into_evaluator(self: Arc<Self>, _: Role) -> Result<Arc<dyn Evaluator>> {
+        Ok(self)
+    }
 }
 
 impl Evaluator for WeightsPlayer {
     fn value(&self, history: History) -> Result<f64> {
         Ok(self.0.difference(history.position().own, history.position().opp))
+    }
+
+    /// Weights have any scale, so a lead is measured by the largest of them.
+    fn expected_result(&self, value: f64) -> f64 {
+        let largest = self.0.0.iter().map(|weight| weight.abs()).fold(f64::MIN_POSITIVE, f64::max);
+        result_of_log_odds(value / largest)
     }
 }

@@ -10,8 +10,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::mcts::MAX_SIMULATIONS;
 use super::shorthand;
-
 use crate::disk;
 use crate::error::{Result, bail, check_range};
 use crate::inputs::{Input, InputFile, Inputs, Visitor};
@@ -19,7 +19,7 @@ use crate::kernel::SimplePlayer;
 use crate::settings::{SettingDeserializer, parse_settings};
 
 /// Each player's shorthand and description.
-pub const PLAYERS: [(&str, &str); 9] = [
+pub const PLAYERS: [(&str, &str); 10] = [
     ("random", "Any legal move."),
     ("top3", "Any of the 3 moves that flip most discs; any other number works too."),
     (
@@ -36,6 +36,11 @@ pub const PLAYERS: [(&str, &str); 9] = [
         "The strongest: a quick search on self-taught patterns, with values in discs. `eval` and \
          `exact` are as for `search`.",
     ),
+    (
+        "mcts:1000",
+        "Tree search with so many simulations: on random playouts, or on the models `eval` and \
+         `prior`.",
+    ),
     ("perfect", "Never errs, in tic-tac-toe and the stone game."),
     ("model:FILE", "A saved model."),
     ("gtp:COMMAND", "An outside engine. In a file it needs --allow-exec."),
@@ -47,6 +52,7 @@ pub const PLAYERS: [(&str, &str); 9] = [
 
 pub(super) const DEFAULT_DEPTH: usize = 4;
 pub(super) const DEFAULT_EXACT: usize = 12;
+pub(super) const DEFAULT_SIMULATIONS: usize = 1000;
 pub(super) const DEFAULT_TIMEOUT: f64 = 30.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +81,12 @@ pub(super) enum PlayerKind {
         depth: Option<usize>,
         exact: Option<usize>,
         eval: Option<Box<PlayerSpec>>,
+    },
+    Mcts {
+        simulations: Option<usize>,
+        temperature: Option<f64>,
+        eval: Option<Box<PlayerSpec>>,
+        prior: Option<Box<PlayerSpec>>,
     },
     Perfect {},
     Model {
@@ -143,7 +155,8 @@ impl PlayerSpec {
 
     /// Whether the player is random enough to make every game different.
     pub fn is_stochastic(&self) -> bool {
-        self.epsilon > 0.0 || matches!(self.kind, Random {} | Top { n: 2.. })
+        let explores = matches!(self.kind, Mcts { temperature, .. } if temperature > Some(0.0));
+        self.epsilon > 0.0 || explores || matches!(self.kind, Random {} | Top { n: 2.. })
     }
 
     /// Whether it is `search:N` on the default evaluation, whose values are points, not discs.
@@ -169,6 +182,22 @@ impl PlayerSpec {
         if let Model { file } = &self.kind { Some(file) } else { None }
     }
 
+    /// The player itself, and then its `eval` and its `prior`.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.guides().map(|(_, guide)| guide))
+    }
+
+    /// The players that guide its search, each with its key.
+    fn guides(&self) -> impl Iterator<Item = (&'static str, &Self)> {
+        let (eval, prior) = match &self.kind {
+            Search { eval, .. } | Engine { eval, .. } => (eval, &None),
+            Mcts { eval, prior, .. } => (eval, prior),
+            _ => (&None, &None),
+        };
+        let guides = [("eval", eval), ("prior", prior)].into_iter();
+        guides.filter_map(|(key, guide)| Some((key, guide.as_deref()?)))
+    }
+
     /// The name by which a program may have registered it.
     pub fn registered_name(&self) -> Option<&str> {
         if let Registered { name, .. } = &self.kind { Some(name) } else { None }
@@ -176,6 +205,14 @@ impl PlayerSpec {
 
     fn check(&self) -> Result<()> {
         check_range("epsilon", self.epsilon, 0.0..=1.0)?;
+        for (key, guide) in self.guides() {
+            match (key, &guide.kind) {
+                (_, Model { .. } | Registered { .. }) | ("eval", Weights { .. }) => {}
+                ("eval", _) => bail!("`eval` must be a `weights` or a `model` player"),
+                _ => bail!("`prior` must be a `model` player"),
+            }
+        }
+
         match &self.kind {
             Top { n } => check_range("the N of topN", *n, 1..=64),
             Weights { name: Some(_), file: Some(_) } => {
@@ -184,11 +221,12 @@ impl PlayerSpec {
             Weights { file: Some(file), .. } | Model { file } if file.as_os_str().is_empty() => {
                 bail!("the player's file has no name")
             }
-            Search { depth, exact, eval } | Engine { depth, exact, eval } => {
-                let evaluates = |eval: &Self| matches!(eval.kind, Weights { .. } | Model { .. });
-                if !eval.as_deref().is_none_or(evaluates) {
-                    bail!("`eval` must be a `weights` or a `model` player");
-                }
+            Mcts { simulations, temperature, .. } => {
+                let simulations = simulations.unwrap_or(DEFAULT_SIMULATIONS);
+                check_range("simulations", simulations, 1..=MAX_SIMULATIONS)?;
+                check_range("temperature", temperature.unwrap_or(0.0), 0.0..=10.0)
+            }
+            Search { depth, exact, .. } | Engine { depth, exact, .. } => {
                 check_range("depth", depth.unwrap_or(DEFAULT_DEPTH), 1..=12)?;
                 check_range("exact", exact.unwrap_or(DEFAULT_EXACT), 0..=22)
             }
@@ -231,8 +269,10 @@ impl Inputs for PlayerSpec {
         match &mut self.kind {
             Weights { file, .. } => visitor.field("file", file),
             Model { file } => visitor.field("file", file),
-            Search { eval: Some(eval), .. } | Engine { eval: Some(eval), .. } => {
-                visitor.field("eval", &mut **eval)
+            Search { eval, .. } | Engine { eval, .. } => visitor.field("eval", eval),
+            Mcts { eval, prior, .. } => {
+                visitor.field("eval", eval)?;
+                visitor.field("prior", prior)
             }
             Gtp { command, identity, .. } => {
                 visitor.input(Input::Program { command, dir: None, identity })
@@ -260,15 +300,17 @@ impl fmt::Display for PlayerSpec {
             Weights { file: Some(file), .. } => write!(f, "weights:{}", shown(file))?,
             Weights { name: Some(NamedWeights::Custom), .. } => write!(f, "weights:custom")?,
             Weights { .. } => write!(f, "weights:swh")?,
-            Search { depth, exact, eval } | Engine { depth, exact, eval } => {
+            Search { depth, exact, .. } | Engine { depth, exact, .. } => {
                 let name = if let Search { .. } = self.kind { "search" } else { "engine" };
                 write!(f, "{name}:{}", depth.unwrap_or(DEFAULT_DEPTH))?;
                 if let Some(exact) = exact {
                     write!(f, ",exact={exact}")?;
                 }
-                if let Some(eval) = eval {
-                    write!(f, ",eval=")?;
-                    fmt::Display::fmt(eval, f)?;
+            }
+            Mcts { simulations, temperature, .. } => {
+                write!(f, "mcts:{}", simulations.unwrap_or(DEFAULT_SIMULATIONS))?;
+                if let Some(temperature) = temperature {
+                    write!(f, ",temperature={temperature}")?;
                 }
             }
             Perfect {} => write!(f, "perfect")?,
@@ -279,6 +321,10 @@ impl fmt::Display for PlayerSpec {
             }
             Registered { name, .. } => write!(f, "{name}")?,
         }
+        for (key, guide) in self.guides() {
+            write!(f, ",{key}=")?;
+            fmt::Display::fmt(guide, f)?;
+        }
         if self.epsilon > 0.0 { write!(f, ",epsilon={}", self.epsilon) } else { Ok(()) }
     }
 }
@@ -288,9 +334,8 @@ impl fmt::Display for PlayerSpec {
 impl Serialize for PlayerSpec {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.kind {
+            _ if self.guides().next().is_some() => self.table().serialize(serializer),
             Weights { file: Some(_), .. }
-            | Search { eval: Some(_), .. }
-            | Engine { eval: Some(_), .. }
             | Model { .. }
             | Gtp { .. }
             | Nboard { .. }
@@ -345,6 +390,10 @@ mod tests {
             (
                 "search:4, eval=model:a/b.json",
                 "{ kind = 'search', depth = 4, eval = { kind = 'model', file = 'a/b.json' } }",
+            ),
+            (
+                "mcts:8,prior=model:p.json,temperature=0.5",
+                "{ kind = 'mcts', simulations = 8, temperature = 0.5, prior = 'model:p.json' }",
             ),
             ("engine:3,exact=0", "{ kind = 'engine', depth = 3, exact = 0 }"),
             (

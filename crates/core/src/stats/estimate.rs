@@ -175,14 +175,18 @@ impl Estimate {
         Self { mean, range: (0.0, 1.0), by_unit, by_seed, units, differing: units }
     }
 
-    /// The difference of two independent means, of which only the intervals are known.
-    pub fn unpaired(a: (f64, (f64, f64)), b: (f64, (f64, f64)), quantity: Quantity) -> Self {
+    /// An unbounded mean with a normal distribution.
+    pub fn normal(mean: f64, error: f64) -> Self {
         /// So many that Student's t is the normal distribution.
         const UNITS: usize = 1 << 20;
+        Self { range: (f64::NEG_INFINITY, f64::INFINITY), ..Self::of_share(mean, error, UNITS) }
+    }
 
+    /// The difference of two independent means, of which only the intervals are known.
+    pub fn unpaired(a: (f64, (f64, f64)), b: (f64, (f64, f64)), quantity: Quantity) -> Self {
         let half_width = |(mean, (low, high)): (f64, (f64, f64))| (mean - low).max(high - mean);
         let error = half_width(a).hypot(half_width(b)) / Z;
-        Self { range: quantity.differences(), ..Self::of_share(a.0 - b.0, error, UNITS) }
+        Self { range: quantity.differences(), ..Self::normal(a.0 - b.0, error) }
     }
 
     /// The distance of the mean from a known `value`.

@@ -2,8 +2,10 @@
 
 mod estimate;
 mod rating;
+mod sequential;
 #[cfg(test)]
 mod tests;
 
 pub use estimate::{ALPHA, Cluster, Estimate, Quantity, Z, holm, mean, significantly_exceeds};
-pub use rating::{bradley_terry, elo, finite_score};
+pub use rating::{bradley_terry, bradley_terry_intervals, elo, expected_score, finite_score};
+pub use sequential::anytime_interval;

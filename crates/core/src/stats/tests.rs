@@ -146,3 +146,25 @@ fn the_margins_of_two_independent_means_add_as_the_sides_of_a_right_triangle() {
     let difference = Estimate::unpaired((0.6, (0.57, 0.63)), (0.5, (0.47, 0.54)), SHARE);
     assert_near(&ends(difference), &[0.05, 0.15], 1e-5);
 }
+
+#[test]
+fn the_ratings_of_a_round_robin_have_the_errors_of_their_scores() {
+    // At an even score, 0.01 is 4 × 0.01 × 400 / ln 10 = 6.949 Elo. Each of two players gets half.
+    let (low, high) = bradley_terry_intervals(&[0.0; 2], &vec![vec![0.01; 2]; 2]);
+    assert_near(&[low[0], high[1]], &[-1.96 * 6.949 / 2.0, 1.96 * 6.949 / 2.0], 1e-2);
+
+    // Among three equals, a rating is a third of the Elo of each of its two matches.
+    let (_, high) = bradley_terry_intervals(&[0.0; 3], &vec![vec![0.01; 3]; 3]);
+    assert_near(&high, &[1.96 * 6.949 * 2f64.sqrt() / 3.0; 3], 1e-2);
+}
+
+#[test]
+fn a_watched_interval_needs_ten_straight_wins_and_gains_nothing_from_repeats() {
+    // The stakes' mean wealth is 38.2 after 9 wins against a mean of a half, and 66.3 after 10.
+    let wins = |count: u64, units: u64| {
+        let win = |nth| Cluster { unit: nth % units, credit: 1.0, size: 1 };
+        anytime_interval(&Vec::from_iter((0..count).map(win)))
+    };
+    assert!(wins(9, 9).0 < 0.5 && wins(10, 10).0 > 0.5 && wins(10, 10).1 == 1.0);
+    assert_eq!(wins(1000, 9), wins(9, 9));
+}

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::game::{GameName, History, Move, Moves, Rules, Stones};
-use fliplab_core::player::{self as inner, Choice, Context, CustomPlayer, PlayerSpec};
+use fliplab_core::player::{
+    self as inner, Choice, Context, CustomPlayer, Definition, Network, PlayerSpec, Tensor,
+};
 use fliplab_core::rng::Rng;
 
 use super::board::{Board, Game};
@@ -95,22 +97,53 @@ impl<F: Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync> inner::Player fo
 impl Lab {
     #[must_use]
     pub fn with_player(
-        mut self,
+        self,
         name: &str,
         identity: &str,
         best_moves: impl Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync + 'static,
     ) -> Self {
         let player = Arc::new(ClosurePlayer { name: name.to_owned(), best_moves });
-        let registered = CustomPlayer { identity: identity.to_owned(), player, rules: None };
-        self.registry.players.insert(name.to_owned(), registered);
-        self
+        self.register(name, identity, Definition::Built(player), None)
     }
 
     #[must_use]
-    pub fn with_named_player(mut self, name: &str, identity: &str, player: Player) -> Self {
-        let Player { rules, inner: player } = player;
-        let registered = CustomPlayer { identity: identity.to_owned(), player, rules: Some(rules) };
-        self.registry.players.insert(name.to_owned(), registered);
+    pub fn with_named_player(self, name: &str, identity: &str, player: Player) -> Self {
+        self.register(name, identity, Definition::Built(player.inner), Some(player.rules))
+    }
+
+    #[must_use]
+    pub fn with_network(
+        self,
+        name: &str,
+        identity: &str,
+        predict: impl Fn(Tensor) -> Result<(Tensor, Tensor)> + Send + Sync + 'static,
+    ) -> Self {
+        let network = Arc::new(Network { name: name.to_owned(), predict });
+        self.register(name, identity, Definition::Built(network), None)
+    }
+
+    pub fn with_alias(self, name: &str, identity: &str, player: &str) -> Result<Self> {
+        let spec = self.registry.player_spec(player)?;
+        let is_alias = |part: &str| {
+            let known = self.registry.players.get(part).map(|known| &known.definition);
+            part == name || matches!(known, Some(Definition::Alias(_)))
+        };
+        if spec.parts().filter_map(PlayerSpec::registered_name).any(is_alias) {
+            bail!("the search `{name}` cannot be guided by a search");
+        }
+        let rules = self.game_of(std::slice::from_ref(&spec))?;
+        Ok(self.register(name, identity, Definition::Alias(spec), rules))
+    }
+
+    fn register(
+        mut self,
+        name: &str,
+        identity: &str,
+        definition: Definition,
+        rules: Option<Rules>,
+    ) -> Self {
+        let player = CustomPlayer { identity: identity.to_owned(), definition, rules };
+        self.registry.players.insert(name.to_owned(), player);
         self
     }
 
@@ -145,16 +178,20 @@ impl Lab {
         Ok((named.map_or_else(|| PlayerSpec::parse(default(rules)), Ok)?, rules))
     }
 
-    /// Completes `choice` from a model or a registered player among `players`, or else by default.
-    pub(super) fn rules_for(&self, choice: GameChoice, players: &[PlayerSpec]) -> Result<Rules> {
-        let GameChoice { name, pile, take } = choice;
-        let model =
-            players.iter().find_map(PlayerSpec::model_file).map(|file| self.registry.load(file));
+    /// The game of the first model among `players`, or else of a registered player that has one.
+    fn game_of(&self, players: &[PlayerSpec]) -> Result<Option<Rules>> {
+        let parts = || players.iter().flat_map(PlayerSpec::parts);
+        let model = parts().find_map(PlayerSpec::model_file).map(|file| self.registry.load(file));
         let registered =
             |spec: &PlayerSpec| self.registry.players.get(spec.registered_name()?)?.rules;
         let of_model = model.transpose()?.map(|fitted| fitted.task.game);
+        Ok(of_model.or_else(|| parts().find_map(registered)))
+    }
 
-        match (name, of_model.or_else(|| players.iter().find_map(registered))) {
+    /// Completes `choice` from the game of the `players`, or else by default.
+    pub(super) fn rules_for(&self, choice: GameChoice, players: &[PlayerSpec]) -> Result<Rules> {
+        let GameChoice { name, pile, take } = choice;
+        match (name, self.game_of(players)?) {
             (None | Some(GameName::Stones), Some(Rules::Stones(stones))) => {
                 let pile = pile.unwrap_or(stones.pile.into());
                 let take = take.unwrap_or(stones.take.into());

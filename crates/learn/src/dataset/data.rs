@@ -236,7 +236,7 @@ impl Data {
     }
 
     /// Empty for tables and positions.
-    pub(crate) fn records(&self) -> &[GameRecord] {
+    pub fn records(&self) -> &[GameRecord] {
         if let DataSource::Games(games) = &self.source { &games.records } else { &[] }
     }
 

@@ -69,7 +69,7 @@ mod tests {
     use fliplab_core::feature::{Catalog, Definitions};
     use fliplab_core::game::{History, Moves, Rules};
     use fliplab_core::player::{
-        Choice, Context, CustomPlayer, Player, PlayerRegistry, SimplePlayer,
+        Choice, Context, CustomPlayer, Definition, Player, PlayerRegistry, SimplePlayer,
     };
 
     use super::*;
@@ -100,8 +100,11 @@ mod tests {
     #[test]
     fn a_teacher_that_was_stopped_is_asked_only_for_the_rest() {
         let (teacher, progress) = (Arc::new(Tiring(0.into())), Progress::default());
-        let registry =
-            Only(CustomPlayer { identity: "1".into(), player: teacher.clone(), rules: None });
+        let registry = Only(CustomPlayer {
+            identity: "1".into(),
+            definition: Definition::Built(teacher.clone()),
+            rules: None,
+        });
 
         let rules = Rules::Othello;
         let rows: RowSpec =

@@ -115,7 +115,8 @@ impl GamesSpec {
     pub fn self_play(&self, seed: u64, context: Context) -> Result<Option<SelfPlay>> {
         let (Some(black), Some(white)) = (&self.black, &self.white) else { return Ok(None) };
         let player = |spec: &PlayerSpec| -> Result<Arc<dyn Player>> {
-            let (opener, then) = (Arc::new(SimplePlayer::Random), spec.build(context)?);
+            let (opener, then) =
+                (Arc::new(SimplePlayer::Random), spec.build_for_self_play(context)?);
             Ok(Arc::new(WithOpener { opener, until: self.random_plies, then }))
         };
 

@@ -1,5 +1,6 @@
 //! Models: their settings, and how they are fitted, predict, are explained, are saved and play.
 
+mod evaluator;
 mod file;
 mod fingerprints;
 mod fitted;

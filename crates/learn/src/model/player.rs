@@ -1,19 +1,21 @@
-//! A fitted model as a player, and as the evaluation of a search.
+//! A fitted model as a player.
 
 use std::cell::Cell;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use fliplab_core::error::{Result, bail};
+use fliplab_core::error::{Error, Result};
 use fliplab_core::feature::{Catalog, Encoder, FeatureContext, GameContext, Label, RowBuffer};
 use fliplab_core::game::othello::FlipRanking;
 use fliplab_core::game::{History, Line, Move, Moves, Position};
 use fliplab_core::player::{
-    Choice, Context, Evaluator, FINAL_DISC_VALUE, MoveValues, Player, Unit,
+    Choice, Context, Evaluator, FINAL_DISC_VALUE, MoveValues, Player, Role, Unit, choose_each,
 };
 
+use super::evaluator::ModelPrior;
 use super::fitted::FittedModel;
 use super::output::{Output, sigmoid, softmax};
 use super::prediction_cache::PredictionCache;
+use super::prefetch::Wanted;
 
 thread_local! {
     /// Play scores millions of rows, so the buffers are reused.
@@ -35,10 +37,7 @@ impl FittedModel {
         context: Context,
     ) -> Result<Arc<dyn Evaluator>> {
         let encoder = self.task.encoder(catalog, context.rules)?;
-        if encoder.label.is_move() {
-            bail!("it predicts `{}`, not `outcome`, `margin` or `value`", encoder.label.name());
-        }
-        Ok(self.model_player(encoder, context)?)
+        self.model_player(encoder, context)?.into_evaluator(Role::Eval)
     }
 
     fn model_player(
@@ -96,11 +95,24 @@ impl Player for ModelPlayer {
         Ok(best.into())
     }
 
-    fn prefetch(&self, games: &[History]) -> Result<Option<Arc<dyn Player>>> {
-        if !self.fitted.wants_batches() && !self.encoder.has_batch_features() {
-            return Ok(None);
+    fn choose_all(&self, games: &[History]) -> Result<Vec<Choice>> {
+        choose_each(self.prefetched(games, Wanted::Moves)?.as_ref().unwrap_or(self), games)
+    }
+
+    fn prefers_batches(&self) -> bool {
+        self.fitted.wants_batches() || self.encoder.has_batch_features()
+    }
+
+    fn into_evaluator(self: Arc<Self>, role: Role) -> Result<Arc<dyn Evaluator>> {
+        match (role, self.encoder.label) {
+            (Role::Prior, _) => Ok(Arc::new(ModelPrior(self))),
+            (Role::Eval, label) if label.is_move() => {
+                let name = label.name();
+                let cause = format!("it predicts `{name}`, not `outcome`, `margin` or `value`");
+                Err(Error::new(cause).help("a model of moves can be the `prior` of `mcts`"))
+            }
+            (Role::Eval, _) => Ok(self),
         }
-        Ok(Some(Arc::new(self.with_prefetched(games)?)))
     }
 
     fn move_values(&self, history: History) -> Result<MoveValues> {
@@ -197,7 +209,7 @@ impl ModelPlayer {
     }
 
     /// [`Self::scored`] for a decision that is one row, which may see the move `played`.
-    fn scored_row<T>(
+    pub(super) fn scored_row<T>(
         &self,
         history: History,
         played: Option<(Move, Position)>,
@@ -301,31 +313,5 @@ impl ModelPlayer {
             self.encoder.encode_moves(history, game_context, moves, buffer)
         };
         self.scored(history, encode, read)
-    }
-}
-
-impl Evaluator for ModelPlayer {
-    fn value(&self, history: History) -> Result<f64> {
-        // A model that sees the move evaluates the last one, for the side that made it.
-        let (decision, played) = match history.moves.last().filter(|_| self.encoder.sees_move()) {
-            Some(&last) => (history.at(history.turn() - 1), Some((last, *history.position()))),
-            None => (history, None),
-        };
-
-        let output = self.fitted.output();
-        let is_win_share = output == Output::Value && self.encoder.label == Label::Outcome;
-        let even = if is_win_share { 0.5 } else { 0.0 };
-        let value = self.scored_row(decision, played, |scores| output.preference(scores) - even)?;
-
-        let sign = decision.position().side.sign() * history.position().side.sign();
-        Ok(value.unwrap_or(0.0) * f64::from(sign))
-    }
-
-    fn scale(&self) -> Option<f64> {
-        self.encoder.label.is_number().then_some(1.0)
-    }
-
-    fn unit(&self, _: History) -> Unit {
-        if self.encoder.label.is_number() { self.fitted.task.rows.unit() } else { Unit::Points }
     }
 }

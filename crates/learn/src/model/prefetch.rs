@@ -1,4 +1,4 @@
-//! Prefetches for games in lockstep, so that a batch feature or a foreign model is called once.
+//! Prefetches for a batch of games, so that a batch feature or a foreign model is called once.
 
 use std::sync::Mutex;
 
@@ -6,14 +6,27 @@ use fliplab_core::error::Result;
 use fliplab_core::feature::{Label, RowBuffer};
 use fliplab_core::game::{History, Line, Moves};
 
+use fliplab_core::player::Player;
+
 use super::player::ModelPlayer;
 use super::prediction_cache::PredictionCache;
 
+/// What is about to be valued in each game of a batch.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    Positions,
+    Moves,
+}
+
 impl ModelPlayer {
-    /// A copy of the player, with features and predictions prefetched for the next move of `games`.
-    pub(super) fn with_prefetched(&self, games: &[History]) -> Result<Self> {
+    /// A copy of the player that knows its answers in `games`. `None` if a batch would gain
+    /// nothing.
+    pub(super) fn prefetched(&self, games: &[History], wanted: Wanted) -> Result<Option<Self>> {
+        if !self.prefers_batches() || games.is_empty() {
+            return Ok(None);
+        }
         let feature_context = self.feature_context.prefetch(|requests| {
-            self.each_query(games, |history, moves| {
+            self.each_query(games, wanted, |history, moves| {
                 self.encoder.request_boards(history, moves, requests);
                 Ok(())
             })
@@ -28,18 +41,26 @@ impl ModelPlayer {
             cache: None,
         };
         if self.fitted.wants_batches() {
-            player.cache = Some(player.prefetch_predictions(games)?);
+            player.cache = Some(player.prefetch_predictions(games, wanted)?);
         }
-        Ok(player)
+        Ok(Some(player))
     }
 
-    /// Visits each decision that choosing a move in `games` will score, with the moves that get a
-    /// row each, or with no moves if the decision is one row.
+    /// Visits each decision that will be scored, with the moves that get a row each, or with no
+    /// moves if its row sees none.
     fn each_query(
         &self,
         games: &[History],
+        wanted: Wanted,
         mut visit: impl FnMut(History, Moves) -> Result<()>,
     ) -> Result<()> {
+        if wanted == Wanted::Positions {
+            return games.iter().try_for_each(|&game| {
+                let (decision, played) = self.evaluated_decision(game);
+                visit(decision, played.map(|(mv, _)| mv.into()).unwrap_or_default())
+            });
+        }
+
         for &history in games.iter().filter(|game| game.position().legal.len() > 1) {
             let legal = history.position().legal;
             if matches!(self.encoder.label, Label::Rank | Label::Square) {
@@ -58,10 +79,14 @@ impl ModelPlayer {
         Ok(())
     }
 
-    fn prefetch_predictions(&self, games: &[History]) -> Result<Mutex<PredictionCache>> {
+    fn prefetch_predictions(
+        &self,
+        games: &[History],
+        wanted: Wanted,
+    ) -> Result<Mutex<PredictionCache>> {
         let (mut cache, mut buffer) = (PredictionCache::default(), RowBuffer::default());
         self.fitted.prefetch(&mut cache, |request| {
-            self.each_query(games, |history, moves| {
+            self.each_query(games, wanted, |history, moves| {
                 if self.encode_query(history, moves, &mut buffer)? {
                     request(buffer.rows(history.moves_played()).collect());
                 }
