@@ -7,13 +7,13 @@ use std::process::ExitCode;
 
 use fliplab_lab::lab as inner;
 use fliplab_learn::model::ModelKind;
-use serde_json::{Map, Value};
 
 use crate::experiments::BUNDLED;
+use crate::web::Server;
 use crate::{
     Analysis, AnalysisRequest, Board, Cancel, Dataset, Estimator, Event, Feature, ForeignLearner,
-    Game, GameFiles, Games, Learner, Model, Move, PastRun, Player, Request, Result, Results,
-    Session, SessionOptions, Solutions, Standings, Tournament, View, cli,
+    Game, GameFiles, Games, Learner, Model, Move, PastRun, Player, RatingRequest, Ratings, Request,
+    Result, Results, Session, SessionOptions, Solutions, Standings, Tensor, Tournament, View, cli,
 };
 
 /// The features, learners and players that configs can name, and the folder that results go to.
@@ -72,12 +72,6 @@ impl Lab {
         self
     }
 
-    /// Whether a config can name this kind of model.
-    #[doc(hidden)]
-    pub fn has_learner(&self, kind: &str) -> bool {
-        self.0.registry.has_kind(kind)
-    }
-
     /// Adds a player, which configs and matches can then name like any other. A built-in player's
     /// name keeps its meaning.
     ///
@@ -101,6 +95,33 @@ impl Lab {
     #[must_use]
     pub fn with_named_player(self, name: &str, identity: &str, player: Player) -> Self {
         Self(self.0.with_named_player(name, identity, player))
+    }
+
+    /// Adds a policy and value network, in the way of [`with_player`](Self::with_player). Alone it
+    /// plays its likeliest legal move, and `mcts:64,eval=NAME` searches with it.
+    ///
+    /// `predict` gets N × 3 × 8 × 8 numbers: the mover's discs, the opponent's and the legal moves.
+    /// It returns N × 64 logits, and N values from -1 to 1 for the side to move.
+    #[must_use]
+    pub fn with_network(
+        self,
+        name: &str,
+        identity: &str,
+        predict: impl Fn(Tensor) -> Result<(Tensor, Tensor)> + Send + Sync + 'static,
+    ) -> Self {
+        Self(self.0.with_network(name, identity, predict))
+    }
+
+    /// The lab behind this one, for the Python package.
+    #[doc(hidden)]
+    pub fn inner(&self) -> &inner::Lab {
+        &self.0
+    }
+
+    /// Gives a `player`, as that is written, another name.
+    #[doc(hidden)]
+    pub fn with_alias(self, name: &str, identity: &str, player: &str) -> Result<Self> {
+        self.0.with_alias(name, identity, player).map(Self)
     }
 
     /// Lets configs, model files and matches start the programs that they name as players.
@@ -146,18 +167,6 @@ impl Lab {
         self.0.past_runs()
     }
 
-    /// Those reports, and the columns of a table with every entry of them and its settings.
-    #[doc(hidden)]
-    pub fn history_table(&self) -> Result<(Vec<PastRun>, Map<String, Value>)> {
-        self.0.history_table()
-    }
-
-    /// The folder of a report, which is named as for [`open_run`](Self::open_run), and its results.
-    #[doc(hidden)]
-    pub fn locate_run(&self, report: &Path) -> Result<(PathBuf, Results)> {
-        self.0.latest_run(report).map(|run| (run.folder, run.results))
-    }
-
     /// The results of a report, given its path, a path within the lab's folder, or its name. The
     /// name of a config stands for its latest report.
     pub fn open_run(&self, report: impl AsRef<Path>) -> Result<Results> {
@@ -174,6 +183,11 @@ impl Lab {
         self.0.tournament(tournament)
     }
 
+    /// Rates players of Othello on a fixed scale.
+    pub fn rate(&self, request: &RatingRequest) -> Result<Ratings> {
+        self.0.rate(request)
+    }
+
     /// Sets up a game for a person to play.
     pub fn session(&self, options: &SessionOptions) -> Result<Session> {
         self.0.session(options)
@@ -182,7 +196,7 @@ impl Lab {
     /// Plays the `[games]` of a request, which must expand to one experiment with one seed. The
     /// games equal those of its dataset, but nothing is stored.
     pub fn selfplay(&self, request: &Request) -> Result<Games> {
-        self.0.selfplay(request)
+        self.0.selfplay(request, false)
     }
 
     /// Reads and checks games of Othello.
@@ -204,6 +218,22 @@ impl Lab {
     /// Solves positions, or the ends of games. Skips any with more than `up_to` empty squares.
     pub fn solve(&self, input: &GameFiles, up_to: Option<usize>) -> Result<Solutions> {
         self.0.solve(input, up_to)
+    }
+
+    /// Does what `fliplab serve` does, until the lab is cancelled. `greet` gets the text to print.
+    #[doc(hidden)]
+    pub fn serve(
+        &self,
+        port: Option<u16>,
+        open: bool,
+        greet: impl FnOnce(String) -> Result<()>,
+    ) -> Result<()> {
+        let server = Server::bind(&self.0, port)?;
+        greet(server.greeting())?;
+        if open {
+            server.open(&self.0);
+        }
+        server.run()
     }
 
     /// Runs the whole `fliplab` command line, with this lab's features, learners and players.

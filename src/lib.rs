@@ -6,14 +6,18 @@ mod lab;
 mod web;
 
 pub use fliplab_core::feature::{Decision, Feature};
-pub use fliplab_core::{Cancel, Error, ErrorKind, Event, Move, Result, Side, Standing};
+pub use fliplab_core::player::Tensor;
+pub use fliplab_core::{
+    Cancel, Error, ErrorKind, Event, Move, Rating, Result, RungScore, Side, Standing,
+};
 pub use fliplab_lab::config::Request;
 pub use fliplab_lab::experiment::{Entry, Results, Strength, Trial, Winner};
 pub use fliplab_lab::lab::{
     Analysed, Analysis, AnalysisRequest, Board, Dataset, Game, GameFiles, Games, Model, Pairing,
-    Player, Rows, Session, SessionOptions, Solutions, Solved, Standings, Tournament, Valued, View,
+    Player, RatingRequest, Rows, Session, SessionOptions, Solutions, Solved, Standings, Tournament,
+    Valued, View,
 };
-pub use fliplab_lab::report::PastRun;
+pub use fliplab_lab::report::{PastRun, Ratings};
 pub use fliplab_learn::dataset::Samples;
 pub use fliplab_learn::learn::{Estimator, Learner, Predictor};
 pub use fliplab_learn::score::{GroupScore, Metric, Verdict};
@@ -23,7 +27,10 @@ pub use lab::Lab;
 // It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub use {
-    fliplab_core::{error::panic_as_error, feature::Boards},
+    fliplab_core::{
+        arena::Targets, error::panic_as_error, feature::Boards, player::MAX_SIMULATIONS,
+    },
+    fliplab_lab::lab::{Batch, BatchOptions, Batches, TrainingGame},
     fliplab_learn::learn::ForeignLearner,
     fliplab_learn::model::{ForeignModel, Scores},
 };

@@ -16,6 +16,7 @@ use super::options::GameFlags;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   fliplab match weights:swh random --games 10000
+  fliplab match search:3 search:2 --until-clear
   fliplab match search:2 weights:swh top3 random")]
 pub(super) struct Args {
     /// A model's file, or any of `fliplab list players`
@@ -25,6 +26,9 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1000)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Match::MAX_GAMES as u64))]
     games: usize,
+    /// Stop before that, once one of two players is surely the better
+    #[arg(long)]
+    until_clear: bool,
     #[command(flatten)]
     game: GameFlags,
     /// Use this seed
@@ -47,6 +51,7 @@ impl Args {
             game: self.game.choice(),
             players: self.players,
             games: self.games,
+            until_clear: self.until_clear,
             seed: self.seed,
             random_plies: self.random_plies,
             openings: self.openings,
@@ -55,6 +60,7 @@ impl Args {
         })?;
 
         match &standings.matches[..] {
+            [only] if self.until_clear => console.result(only, || describe(only) + &verdict(only)),
             [only] => console.result(only, || describe(only)),
             _ => console.result(&standings, || cross_table(&standings)),
         }
@@ -81,18 +87,31 @@ fn describe(Pairing { a, b, standing, .. }: &Pairing) -> String {
     )
 }
 
-fn cross_table(Standings { players: names, ratings, matches, scores, .. }: &Standings) -> String {
+fn verdict(Pairing { winner, .. }: &Pairing) -> String {
+    match winner {
+        Some(winner) => format!("{winner} is surely the better, so the match stopped there.\n"),
+        None => "Neither is surely the better yet; --games allows more.\n".to_owned(),
+    }
+}
+
+fn cross_table(standings: &Standings) -> String {
+    let Standings { players: names, ratings, ratings_low, ratings_high, matches, scores, .. } =
+        standings;
     let games = count(matches[0].standing.games);
     let mut order: Vec<usize> = (0..names.len()).collect();
     order.sort_by(|&a, &b| ratings[b].total_cmp(&ratings[a]));
 
     let versus = (1..=names.len()).map(|place| format!("vs {place}"));
-    let mut table = Table::new(1, ["player".into(), "Elo".into()].into_iter().chain(versus));
+    let header = ["player", "Elo", "95% interval"].map(String::from);
+    let mut table = Table::new(1, header.into_iter().chain(versus));
 
     for (place, &a) in (1..).zip(&order) {
+        let interval = format!("{} to {}", elo(ratings_low[a]), elo(ratings_high[a]));
         let cells = order.iter().map(|&b| if a == b { "-".into() } else { share(scores[a][b]) });
-        table.row([format!("{place}  {}", names[a]), elo(ratings[a])].into_iter().chain(cells));
+        let rated = [format!("{place}  {}", names[a]), elo(ratings[a]), interval];
+        table.row(rated.into_iter().chain(cells));
     }
 
-    format!("{}\nEach score is over {games} games. The ratings have a mean of 0.\n", table.text())
+    let scale = "The ratings have a mean of 0; `fliplab rate` has a fixed scale.";
+    format!("{}\nEach score is over {games} games. {scale}\n", table.text())
 }

@@ -17,6 +17,7 @@ mod new;
 mod options;
 mod play;
 mod program;
+mod rate;
 mod rows;
 mod run;
 mod serve;

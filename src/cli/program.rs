@@ -12,7 +12,7 @@ use fliplab_lab::lab::{Lab, thread_pool};
 use super::console::Console;
 use super::{
     analyse, clean, compare, confirm, convert, evaluate, export, generate, gtp, inspect, list,
-    matches, new, play, rows, run, serve, solve, verify,
+    matches, new, play, rate, rows, run, serve, solve, verify,
 };
 
 /// A lab for machine learning on Othello.
@@ -60,6 +60,7 @@ enum Command {
     Compare(compare::Args),
     Confirm(confirm::Args),
     Match(matches::Args),
+    Rate(rate::Args),
     Play(play::Args),
     Analyse(analyse::Args),
     Solve(solve::Args),
@@ -132,6 +133,7 @@ fn dispatch(command: Command, lab: &Lab, console: &Console) -> Result<()> {
         Command::Compare(args) => args.run(lab, console),
         Command::Confirm(args) => args.run(lab, console),
         Command::Match(args) => args.run(lab, console),
+        Command::Rate(args) => args.run(lab, console),
         Command::Play(args) => args.run(lab, console),
         Command::Analyse(args) => args.run(lab, console),
         Command::Solve(args) => args.run(lab, console),

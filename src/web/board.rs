@@ -21,18 +21,19 @@ use super::layout::Tab;
 use super::site::Shared;
 
 /// The built-in players on offer, from the weakest: for Othello, and for the small games.
-const OTHELLO: [&str; 9] = [
+const OTHELLO: [&str; 10] = [
     "random",
     "top3",
     "weights:swh",
     "search:2",
+    "mcts:1000",
     "search:4",
     "engine:2",
     "engine:4",
     "engine:6",
     "engine:10",
 ];
-const SMALL_GAMES: [&str; 2] = ["random", "perfect"];
+const SMALL_GAMES: [&str; 3] = ["random", "mcts:20", "perfect"];
 
 #[derive(Deserialize)]
 pub(super) struct GameRequest {
@@ -82,11 +83,15 @@ pub(super) async fn players(
     let offer = site.blocking(move |site| {
         let rules = game.rules()?;
         let of_run = |(run, models): (String, Vec<_>)| json!({ "run": run, "models": models });
+        let own = site.lab.registry.own_players(rules);
+        // A network does not say which game it plays, and most play Othello.
+        let favourite = own.first().copied().filter(|_| rules == Rules::Othello);
+        let built_in = if rules == Rules::Othello { &OTHELLO[..] } else { &SMALL_GAMES };
         Ok(json!({
-            "builtIn": if rules == Rules::Othello { &OTHELLO[..] } else { &SMALL_GAMES },
+            "named": ([&own[..], built_in].concat()),
             "runs": Vec::from_iter(site.lab.recent_models(rules).into_iter().map(of_run)),
-            "opponent": default_opponent(rules),
-            "judge": default_analyst(rules),
+            "opponent": favourite.unwrap_or(default_opponent(rules)),
+            "judge": favourite.unwrap_or(default_analyst(rules)),
         }))
     });
     offer.await.map(Json)

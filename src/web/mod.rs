@@ -14,4 +14,3 @@ mod site;
 mod token;
 
 pub(crate) use server::Server;
-pub(crate) use token::Secret;

@@ -1,13 +1,14 @@
 //! The socket and the routes.
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
-use fliplab_core::error::{Error, Result};
+use fliplab_core::error::{Error, Result, ResultExt};
+use fliplab_core::text::escape_controls;
 use fliplab_lab::lab::{Lab, STACK_BYTES};
 
 use super::site::Site;
@@ -17,6 +18,9 @@ use super::{assets, board, experiment, guard, layout, runs};
 /// Without `--port`, the first free one of these is used.
 const PORTS: std::ops::Range<u16> = 8064..8084;
 
+/// How often the server asks whether it has been cancelled.
+const POLL: Duration = Duration::from_millis(100);
+
 pub(crate) struct Server {
     listener: TcpListener,
     site: Site,
@@ -25,7 +29,21 @@ pub(crate) struct Server {
 
 impl Server {
     /// Port 0 is any that is free. A job will have as many threads as rayon's current pool.
-    pub(crate) fn bind(lab: &Lab, port: Option<u16>, secret: &Secret) -> Result<Self> {
+    ///
+    /// This enters the lab's folder, as the paths that are typed in the browser are relative to it.
+    pub(crate) fn bind(lab: &Lab, port: Option<u16>) -> Result<Self> {
+        let folder = lab.dir.join(".");
+        std::fs::create_dir_all(std::path::absolute(&folder)?)
+            .cannot("create the folder", &lab.dir)?;
+        std::env::set_current_dir(&folder).cannot("open", &lab.dir)?;
+
+        let secret = Secret::stored().or_else(|why| {
+            lab.progress.warn(format!("{why}, so the address will be another after a restart"));
+            Secret::random()
+        })?;
+        // The pages show progress and warnings, and the terminal does not.
+        let lab = lab.clone().in_dir(std::env::current_dir()?).on_event(drop);
+
         let ports = port.map_or_else(|| Vec::from_iter(PORTS), |port| vec![port]);
         let addresses = ports.into_iter().map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
         let addresses = Vec::from_iter(addresses);
@@ -34,8 +52,8 @@ impl Server {
             let error = Error::from(why).context(format!("cannot listen on {}", addresses[0]));
             error.help("choose another with --port; 0 takes any that is free")
         })?;
-        let token = Token::new(secret, &lab.dir, listener.local_addr()?.port());
-        let site = Site::new(lab.clone().sandboxed()?, rayon::current_num_threads());
+        let token = Token::new(&secret, &lab.dir, listener.local_addr()?.port());
+        let site = Site::new(lab.sandboxed()?, rayon::current_num_threads());
         Ok(Self { listener, site, token })
     }
 
@@ -44,21 +62,37 @@ impl Server {
         self.token.address()
     }
 
-    /// A private HTML file that redirects to that address.
-    pub(crate) fn entry_page(&self) -> Result<PathBuf> {
-        self.token.entry_page()
+    pub(crate) fn greeting(&self) -> String {
+        let folder = escape_controls(&self.site.lab.dir.to_string_lossy());
+        format!("{}\nThis is the lab in {folder}. Ctrl-C stops it.\n", self.url())
     }
 
-    /// Serves requests until the program ends.
+    /// Starts a browser on it, or warns `lab` that it cannot.
+    pub(crate) fn open(&self, lab: &Lab) {
+        let opened = self.token.entry_page().and_then(|page| Ok(open::that_detached(page)?));
+        if let Err(why) = opened {
+            lab.progress.warn(why.context("cannot start a browser").to_string());
+        }
+    }
+
+    /// Serves requests until the lab is cancelled.
     pub(crate) fn run(self) -> Result<()> {
         let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build()?;
+        let (progress, jobs) = (self.site.lab.progress.clone(), self.site.jobs.clone());
 
         self.listener.set_nonblocking(true)?;
-        runtime.block_on(async {
+        let served = runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
-            Ok(axum::serve(listener, router(self.site, self.token)).await?)
-        })
+            tokio::spawn(axum::serve(listener, router(self.site, self.token)).into_future());
+            while progress.check().is_ok() {
+                tokio::time::sleep(POLL).await;
+            }
+            Ok(())
+        });
+        jobs.cancel();
+        runtime.shutdown_background();
+        served
     }
 }
 

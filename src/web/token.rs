@@ -24,17 +24,17 @@ pub(super) struct Token {
 }
 
 /// Known only to this user, and the same after a restart.
-pub(crate) struct Secret([u8; 32]);
+pub(super) struct Secret([u8; 32]);
 
 impl Secret {
-    pub(crate) fn random() -> Result<Self> {
+    pub(super) fn random() -> Result<Self> {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes).map_err(Error::new)?;
         Ok(Self(bytes))
     }
 
     /// Reads the secret from the user's own data folder, or creates it there.
-    pub(crate) fn stored() -> Result<Self> {
+    pub(super) fn stored() -> Result<Self> {
         let read = |file: &Path| Hash::from_hex(fs::read(file).ok()?).ok();
         if let Some(known) = read(&private_folder()?.join("secret")) {
             return Ok(Self(known.into()));

@@ -34,7 +34,7 @@ pub mod stats;
 #[doc(hidden)]
 pub mod text;
 
-pub use arena::{Match, Openings, Standing};
+pub use arena::{Ladder, Match, Openings, Rating, RungScore, Standing};
 pub use error::{Error, ErrorKind, Result};
 pub use game::{GameRules, History, Line, Move, Moves, Position, Rules, Side};
 pub use player::{Choice, Player, Solution};

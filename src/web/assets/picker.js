@@ -4,7 +4,7 @@ import { byId, make } from './page.js';
 
 /**
  * @typedef {object} Offer The players of one game.
- * @property {string[]} builtIn
+ * @property {string[]} named A program's own players, and then the built-in ones.
  * @property {{ run: string, models: { label: string, file: string }[] }[]} runs
  * @property {string} opponent The default opponent.
  * @property {string} judge
@@ -37,11 +37,11 @@ export class Picker {
   }
 
   /** @param {Offer} offer */
-  offer({ builtIn, runs }) {
+  offer({ named, runs }) {
     const group = (/** @type {Offer['runs'][0]} */ { run, models }) =>
       make('optgroup', { label: run }, ...models.map(({ label, file }) => new Option(label, file)));
     this.#list.replaceChildren(
-      ...builtIn.map((name) => new Option(name, name)),
+      ...named.map((name) => new Option(name, name)),
       ...runs.map(group),
       new Option('Another…', ''),
     );

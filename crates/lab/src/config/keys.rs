@@ -219,6 +219,9 @@ pub struct PlaySpec {
     pub(crate) random_plies: Option<usize>,
     /// A file of openings, as moves or boards, in place of random moves.
     pub(crate) openings: Option<InputFile>,
+    /// Whether each model is also rated, as by `fliplab rate`. The other keys play no part in that.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) rating: bool,
 }
 
 impl Default for PlaySpec {
@@ -230,6 +233,7 @@ impl Default for PlaySpec {
             league: false,
             random_plies: None,
             openings: None,
+            rating: false,
         }
     }
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use fliplab_core::disk::Sandbox;
 use fliplab_core::error::{Error, Result, ResultExt};
 use fliplab_core::feature::Catalog;
+use fliplab_core::game::Rules;
 use fliplab_core::player::{
-    Context, CustomPlayer, EvalTables, Evaluator, Player, PlayerRegistry, PlayerSpec,
+    Context, CustomPlayer, Definition, EvalTables, Evaluator, Player, PlayerRegistry, PlayerSpec,
 };
 use fliplab_learn::learn;
 use fliplab_learn::model::{FittedModel, ModelKind};
@@ -62,6 +63,20 @@ impl Registry {
 
     pub fn has_kind(&self, name: &str) -> bool {
         self.kinds.iter().any(|kind| kind.name == name)
+    }
+
+    /// The names of the players that a program has added for this game, but not their parts.
+    pub fn own_players(&self, rules: Rules) -> Vec<&str> {
+        let is_part = |name: &str| {
+            self.players.values().any(|player| match &player.definition {
+                Definition::Alias(spec) => {
+                    spec.parts().any(|it| it.registered_name() == Some(name))
+                }
+                Definition::Built(_) => false,
+            })
+        };
+        let playing = self.players.iter().filter(|(_, it)| it.rules.is_none_or(|own| own == rules));
+        playing.map(|(name, _)| name.as_str()).filter(|name| !is_part(name)).collect()
     }
 
     /// Parses an argument as a player, or else as the path of a model file.

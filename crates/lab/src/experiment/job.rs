@@ -332,18 +332,17 @@ impl Job<'_> {
         // No model plays if the experiment leaks, not even one that reads no feature.
         let player = task.ensure_no_leak().and_then(|()| fitted.player(catalog, context));
         let mut played = match player {
-            Ok(player) => gauntlet.play(player, context.progress)?,
+            Ok(player) => gauntlet.play_and_rate(player, context.progress)?,
             Err(why) => MatchResults { refusal: Some(why.cause().into()), ..Default::default() },
         };
 
-        if context.needs_engine(|context| fitted.player(catalog, context)) {
-            played.strengths.iter_mut().for_each(|strength| strength.repeatable = false);
-        }
+        let needs_engine = context.needs_engine(|context| fitted.player(catalog, context));
+        played.strengths.iter_mut().for_each(|strength| strength.repeatable &= !needs_engine);
 
         // Work that was cancelled can look like a refusal.
         context.progress.check()?;
         // An outside engine can change while its command stays the same.
-        if played.strengths.iter().all(|strength| strength.repeatable) {
+        if !needs_engine && played.strengths.iter().all(|strength| strength.repeatable) {
             self.cache().entry(key, PLAY).try_put(&played);
         }
         Ok(played)

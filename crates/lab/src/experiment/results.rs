@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use fliplab_core::arena::ExactScore;
+use fliplab_core::arena::{ExactScore, Rating};
 use fliplab_core::disk;
 use fliplab_core::error::Result;
 use fliplab_core::feature::Dropped;
@@ -162,6 +162,9 @@ pub struct Entry {
     pub(crate) predictions_file: Option<PathBuf>,
     /// Its match against each opponent of `[play]`.
     pub play: Vec<Strength>,
+    /// Its place on the ladder, if `play.rating` asks for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rating: Option<Rating>,
     pub(crate) exact: Option<ExactScore>,
     /// Why the model could not play those matches.
     pub cannot_play: Option<String>,
@@ -221,6 +224,7 @@ impl Entry {
             model_file: PathBuf::new(),
             predictions_file: None,
             play: Vec::new(),
+            rating: None,
             exact: None,
             cannot_play: None,
             unplayable: false,
@@ -278,6 +282,8 @@ pub struct Summary {
     pub(crate) log_loss: Option<f64>,
     pub(crate) brier: Option<f64>,
     pub(crate) play: Vec<Strength>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) rating: Option<Rating>,
     /// The most lines lost by any seed, and the mean score.
     pub(crate) exact: Option<ExactScore>,
     pub(crate) published: Option<Published>,

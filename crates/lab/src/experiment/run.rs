@@ -189,9 +189,11 @@ fn run_job<'a>(
 }
 
 /// The entry's interval, verdict and files are filled in later, as they depend on the other jobs.
-fn entry(job: &Job, scores: &JobScores, played: MatchResults) -> Entry {
+fn entry(job: &Job, scores: &JobScores, mut played: MatchResults) -> Entry {
     let Job { experiment, environment, .. } = job;
     let JobScores { train, test, tuned, .. } = scores;
+    played.rating.iter_mut().for_each(|rating| rating.player.clone_from(&job.spec.name));
+
     // A dataset in the scratch folder is not kept, so it is not listed.
     let folder = |dataset: &Dataset| {
         let mut kept = [&dataset.folder, &dataset.games_folder].into_iter();
@@ -215,6 +217,7 @@ fn entry(job: &Job, scores: &JobScores, played: MatchResults) -> Entry {
         teacher_dataset: experiment.teacher_dataset().and_then(folder),
         play: played.strengths,
         exact: played.exact,
+        rating: played.rating,
         cannot_play: played.refusal,
         unplayable: scores.is_unplayable,
         by_turn: if experiment.task.table.is_none() { test.by_turn.clone() } else { Vec::new() },

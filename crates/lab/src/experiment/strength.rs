@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use fliplab_core::arena::{ExactScore, Match, Openings, Standing};
+use fliplab_core::arena::{ExactScore, Ladder, Match, Openings, Rating, Standing};
 use fliplab_core::error::{Error, Result, ResultExt, check_range};
 use fliplab_core::game::{Line, Rules};
 use fliplab_core::player::{Context, Player, PlayerSpec, epsilon_greedy};
@@ -33,6 +33,7 @@ pub(super) struct Gauntlet {
     /// `None` if the model uses each opponent's epsilon.
     epsilon: Option<f64>,
     opponents: Vec<Opponent>,
+    ladder: Option<Ladder>,
 }
 
 struct Opponent {
@@ -47,6 +48,7 @@ struct Opponent {
 pub(super) struct MatchResults {
     pub(super) strengths: Vec<Strength>,
     pub(super) exact: Option<ExactScore>,
+    pub(super) rating: Option<Rating>,
     /// Why the model cannot play.
     pub(super) refusal: Option<String>,
 }
@@ -91,7 +93,10 @@ impl Gauntlet {
                 is_repeatable: !opponent.needs_engine(context),
             });
         }
-        Ok(Self { rules: context.rules, epsilon, opponents })
+
+        let ladder = play.rating.then_some(Ladder { within: Ladder::WITHIN, seed });
+        ladder.map(|_| Ladder::ensure_game(context.rules)).transpose().key("rating")?;
+        Ok(Self { rules: context.rules, epsilon, opponents, ladder })
     }
 
     pub(super) fn play(&self, model: Arc<dyn Player>, progress: &Progress) -> Result<MatchResults> {
@@ -106,7 +111,17 @@ impl Gauntlet {
         Ok(MatchResults {
             strengths: self.opponents.iter().map(strength).collect::<Result<_>>()?,
             exact: ExactScore::of(&*against(&PlayerSpec::RANDOM), self.rules)?,
-            refusal: None,
+            ..MatchResults::default()
         })
+    }
+
+    /// The matches of [`play`](Self::play), and any rating, which has no player's name yet.
+    pub(super) fn play_and_rate(
+        &self,
+        model: Arc<dyn Player>,
+        progress: &Progress,
+    ) -> Result<MatchResults> {
+        let rating = self.ladder.map(|ladder| ladder.rate("", &*model, &progress.silent()));
+        Ok(MatchResults { rating: rating.transpose()?, ..self.play(model, progress)? })
     }
 }

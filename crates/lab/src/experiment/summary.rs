@@ -1,7 +1,7 @@
 //! Verdicts, means over seeds and paired comparisons. None of them is cached, since each depends
 //! on which other models ran.
 
-use fliplab_core::arena::{ExactScore, Standing};
+use fliplab_core::arena::{ExactScore, Rating, Standing};
 use fliplab_core::disk;
 use fliplab_core::stats::{self, Estimate};
 use fliplab_learn::score::{self, BaselineTest, Metric, Overlap, Score, SeedScores, Verdict};
@@ -192,6 +192,7 @@ pub(crate) fn summary_of(seeds: &[&Entry], scores: &SeedScores, test: BaselineTe
         log_loss: mean(|entry| entry.log_loss),
         brier: mean(|entry| entry.brier),
         play: mean_strengths(seeds),
+        rating: mean_rating(seeds),
         exact: worst_exact(seeds),
         published: None,
     }
@@ -203,6 +204,11 @@ fn mean_strengths(seeds: &[&Entry]) -> Vec<Strength> {
         Strength { standing: Standing::over_seeds(&Vec::from_iter(standings)), ..strength.clone() }
     };
     seeds[0].play.iter().enumerate().map(over_seeds).collect()
+}
+
+fn mean_rating(seeds: &[&Entry]) -> Option<Rating> {
+    let ratings: Vec<_> = seeds.iter().map(|entry| entry.rating.as_ref()).collect::<Option<_>>()?;
+    Some(Rating::over_seeds(&ratings))
 }
 
 /// The most lines lost by any seed, and the mean score.

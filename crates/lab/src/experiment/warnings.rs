@@ -22,6 +22,8 @@ pub(super) fn warnings(done: &[FinishedJob]) -> Vec<String> {
         warnings.extend(about_self_play(done, &name));
         warnings.extend(about_tuning(done, &name));
         warnings.extend(about_matches(done));
+        let misfit = done.entry.rating.as_ref().and_then(|rating| rating.misfit());
+        warnings.extend(misfit.map(|misfit| format!("{name} {misfit}")));
     }
 
     let has_tuning = done.iter().any(|done| done.job.experiment.config().tuning.is_some());

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use fliplab_core::error::{Error, Result, excerpt};
-use fliplab_core::game::{GameName, Grid, Line, Move, Position, PositionText, Rules, Side, Stones};
+use fliplab_core::error::{Error, Result, bail, excerpt};
+use fliplab_core::game::{
+    Diagram, GameName, Grid, Line, Move, Moves, Position, PositionText, Rules, Side, Stones,
+};
 use fliplab_core::record::typed_position;
 use fliplab_core::settings::parse_settings;
 
@@ -102,6 +104,30 @@ impl Board {
             return Ok(Self(line));
         }
         PositionText { start: None, moves: transcript.to_owned() }.line(game.0).map(Self)
+    }
+
+    /// The position with these [`squares`](Self::squares), in the view of Black. Their number says
+    /// whether it is Othello or tic-tac-toe, which gets moves that lead there.
+    pub fn from_squares(squares: &[i8], to_move: Side) -> Result<Self> {
+        if !matches!(squares.len(), 9 | 64)
+            || squares.iter().any(|square| !(-1..=1).contains(square))
+        {
+            bail!("a board has 8 × 8 or 3 × 3 squares: 1 for Black, -1 for White and 0 for none");
+        }
+        let discs =
+            |mark| squares.iter().rfold(0, |discs, &square| discs << 1 | u64::from(square == mark));
+        let (own, opp) = (discs(to_move.sign()), discs(-to_move.sign()));
+
+        if squares.len() == 64 {
+            let side = if to_move == Side::Black { 'X' } else { 'O' };
+            let marks = Diagram { own: discs(1), opp: discs(-1), side: None }.marks(Grid::OTHELLO);
+            return Self::from_transcript(Game::OTHELLO, &format!("{marks} {side}"));
+        }
+        let mut line = Line::new(Rules::Tictactoe);
+        if !fill(&mut line, own, opp, to_move) {
+            bail!("no game of tic-tac-toe reaches this board with {to_move} to move");
+        }
+        Ok(Self(line))
     }
 
     /// The board that its moves begin at, with the side to move; none for the start of a game.
@@ -222,6 +248,20 @@ impl Board {
         }
         text
     }
+}
+
+/// Plays on until `side` is to move, with the marks `own` against `opp`. False if no order of the
+/// moves leads there.
+fn fill(line: &mut Line, own: u64, opp: u64, side: Side) -> bool {
+    let (position, turn) = (*line.position(), line.history().turn());
+    let marks = if position.side == side { own } else { opp };
+    let mut leads_there = |mv| {
+        line.rewind(turn);
+        line.push(mv);
+        fill(line, own, opp, side)
+    };
+    (position.own, position.opp, position.side) == (own, opp, side)
+        || Moves(position.legal.0 & marks).iter().any(&mut leads_there)
 }
 
 /// Reads a transcript or a board of Othello.

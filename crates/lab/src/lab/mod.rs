@@ -1,6 +1,7 @@
 //! What can be done in a lab, one file a use case. The public API is made of these.
 
 mod analyse;
+mod batches;
 mod board;
 mod book;
 mod clean;
@@ -17,6 +18,7 @@ mod input;
 mod listing;
 mod model;
 mod player;
+mod rate;
 mod rows;
 mod run;
 mod runs;
@@ -29,6 +31,7 @@ mod values;
 mod verify;
 
 pub use analyse::{Analysed, Analysis, AnalysisRequest, Valued, default_analyst};
+pub use batches::{Batch, BatchOptions, Batches, TrainingGame};
 pub use board::{Board, Game, View};
 pub use book::BOOK_WEIGHT;
 pub use confirm::ConfirmOn;
@@ -39,6 +42,7 @@ pub use games::Games;
 pub use listing::{ListItem, Topic};
 pub use model::Model;
 pub use player::{GameChoice, Player};
+pub use rate::RatingRequest;
 pub use session::{Session, SessionOptions, default_opponent};
 pub use solve::{Solutions, Solved};
 pub use state::{Lab, STACK_BYTES, thread_pool};

@@ -30,6 +30,8 @@ pub struct Tournament {
     #[doc(hidden)]
     pub games: usize,
     #[doc(hidden)]
+    pub until_clear: bool,
+    #[doc(hidden)]
     pub game: GameChoice,
     #[doc(hidden)]
     pub seed: u64,
@@ -51,6 +53,7 @@ impl Tournament {
         Self {
             players: players.into_iter().map(Into::into).collect(),
             games: 1000,
+            until_clear: false,
             game: GameChoice::default(),
             seed: 1,
             random_plies: None,
@@ -64,6 +67,13 @@ impl Tournament {
     #[must_use]
     pub fn games(self, games: usize) -> Self {
         Self { games, ..self }
+    }
+
+    /// Stops a match of two players once one is surely the better, or else after its
+    /// [`games`](Self::games). The interval is wider, so that it holds wherever the match stops.
+    #[must_use]
+    pub fn until_clear(self) -> Self {
+        Self { until_clear: true, ..self }
     }
 
     /// The game to play.
@@ -106,6 +116,10 @@ pub struct Standings {
     pub players: Vec<String>,
     /// The Elo rating of each, with a mean of 0.
     pub ratings: Vec<f64>,
+    /// The low end of each rating's 95% interval.
+    pub ratings_low: Vec<f64>,
+    /// The high end of each rating's 95% interval.
+    pub ratings_high: Vec<f64>,
     /// The first player's matches, then the second's against the later ones, and so on.
     pub matches: Vec<Pairing>,
     /// Each player's score against each.
@@ -124,6 +138,8 @@ pub struct Pairing {
     pub b: String,
     /// Whether the seed reproduces these games, which an outside engine does not guarantee.
     pub repeatable: bool,
+    /// The player who is surely the better, if the interval leaves out an even score.
+    pub winner: Option<String>,
     /// The match, from the side of `a`.
     #[serde(flatten)]
     pub standing: Standing,
@@ -154,14 +170,16 @@ impl Lab {
         self.progress.stage("Playing", pairings.len() * games);
 
         let (mut matches, mut saved) = (Vec::new(), Vec::new());
-        let mut scores = vec![vec![0.5; count]; count];
+        let (mut scores, mut errors) =
+            (vec![vec![0.5; count]; count], vec![vec![0.0; count]; count]);
         for (first, second) in pairings {
             let (a, b) = (&entrants[first], &entrants[second]);
             let varied = a.is_stochastic || b.is_stochastic;
             let random = || Openings::random(tournament.random_plies, rules, varied);
             let openings = listed.clone().map_or_else(random, Ok)?;
             let series = Match { rules, games, seed, openings };
-            let (standing, pairs) = series.play(&*a.player, &*b.player, &self.progress)?;
+            let play = if tournament.until_clear { Match::play_until_clear } else { Match::play };
+            let (standing, pairs) = play(&series, &*a.player, &*b.player, &self.progress)?;
 
             if standing.mostly_repeats(rules) {
                 let names = format!("{} and {}", a.name, b.name);
@@ -172,21 +190,30 @@ impl Lab {
                 saved.push(TaggedGame::between(as_white, &b.name, &a.name));
             }
             (scores[first][second], scores[second][first]) = (standing.score, 1.0 - standing.score);
-            matches.push(Pairing { a: a.name.clone(), b: b.name.clone(), repeatable, standing });
+            [errors[first][second], errors[second][first]] = [standing.standard_error(); 2];
+
+            let (a, b) = (a.name.clone(), b.name.clone());
+            let winner = standing.is_clear().then_some(if standing.score > 0.5 { &a } else { &b });
+            matches.push(Pairing { winner: winner.cloned(), a, b, repeatable, standing });
         }
 
         if let Some(file) = save {
             write_games(file, rules, &saved)?;
         }
         let ratings = stats::bradley_terry(&scores, matches[0].standing.games);
+        let (ratings_low, ratings_high) = stats::bradley_terry_intervals(&ratings, &errors);
         let players = entrants.into_iter().map(|entrant| entrant.name).collect();
-        Ok(Standings { players, ratings, matches, scores })
+        Ok(Standings { players, ratings, ratings_low, ratings_high, matches, scores })
     }
 
     /// Checks a tournament. Returns its game, its players, and whether the seed can repeat it.
     fn entrants(&self, tournament: &Tournament) -> Result<(Rules, Vec<Entrant>, bool)> {
         check_range("the number of players", tournament.players.len(), 2..=MAX_PLAYERS)?;
         check_range("games", tournament.games, 1..=Match::MAX_GAMES)?;
+        if tournament.until_clear && tournament.players.len() > 2 {
+            let cause = "only a match of two players can stop once it is clear";
+            return Err(Error::new(cause).help("`fliplab rate` spends few games on each of many"));
+        }
         let matches = tournament.players.len() * (tournament.players.len() - 1) / 2;
         let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };
         let bytes = Match::bytes(tournament.games) + SAVED_GAME_BYTES * saved as f64;
@@ -207,13 +234,23 @@ impl Lab {
             let read = inputs::files(&specs).into_iter().chain(tournament.openings.clone());
             disk::prepare_output(output, read, &self.progress)?;
         }
+        Ok((rules, entrants, self.warn_unless_repeatable(&specs, rules, "match")))
+    }
+
+    /// Returns whether a seed can repeat this `work` of these `players`.
+    pub(super) fn warn_unless_repeatable(
+        &self,
+        players: &[PlayerSpec],
+        rules: Rules,
+        work: &str,
+    ) -> bool {
         let context = self.environment().context(rules);
-        let repeatable = !specs.iter().any(|spec| spec.needs_engine(context));
-        if !repeatable {
+        let is_repeatable = !players.iter().any(|spec| spec.needs_engine(context));
+        if !is_repeatable {
             let why = "an outside engine has dice of its own";
-            self.progress.warn(format!("{why}, so the seed may not give this match again"));
+            self.progress.warn(format!("{why}, so the seed may not give this {work} again"));
         }
-        Ok((rules, entrants, repeatable))
+        is_repeatable
     }
 }
 

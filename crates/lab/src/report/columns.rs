@@ -92,6 +92,11 @@ impl Results {
             table.add("r2", |entry| entry.r2);
         }
         table.add("brier", |entry| entry.brier);
+        if self.results.iter().any(|entry| entry.rating.is_some()) {
+            table.add("rating", |entry| Some(entry.rating.as_ref()?.rating));
+            table.add("rating_low", |entry| entry.rating.as_ref()?.low);
+            table.add("rating_high", |entry| entry.rating.as_ref()?.high);
+        }
 
         table.columns
     }

@@ -13,6 +13,7 @@ use super::headline::{answers, caveats, fresh_tests};
 use super::leaks::{known_positions, leaks};
 use super::numbers::{range, rating, share};
 use super::ranking::differ_in_play;
+use super::ratings::{rating_in_full, scale};
 use super::views::{best, list, quoted};
 use crate::experiment::{ExperimentInfo, Results, Strength};
 
@@ -30,7 +31,10 @@ pub(super) fn findings(results: &Results) -> Vec<String> {
     sentences.extend(ceiling::sentences(results));
     sentences.extend(BreakdownView::leading(results).iter().map(BreakdownView::sentence));
     let at = if results.is_about_play() { 0 } else { sentences.len() };
-    sentences.splice(at..at, exact(results).into_iter().chain(play(results)));
+    sentences.splice(
+        at..at,
+        exact(results).into_iter().chain(play(results)).chain(best_rating(results)),
+    );
     sentences.extend(caveats(results));
     sentences.extend(leaks(results));
     sentences.extend(known_positions(results));
@@ -133,6 +137,17 @@ fn exact(results: &Results) -> Option<String> {
 
     let (name, score) = (results.name_of(top), share(exact.score_against_random));
     Some(format!("{name} {lines}; its exact expected score against random is {score}."))
+}
+
+fn best_rating(results: &Results) -> Option<String> {
+    let rated = || results.learned().filter_map(|fit| Some((fit, fit.rating.as_ref()?)));
+    let (top, rating) =
+        rated().reduce(|best, next| if next.1.rating > best.1.rating { next } else { best })?;
+    let (name, rating) = (results.name_of(top), rating_in_full(rating));
+    Some(match rated().count() {
+        1 => format!("{name} rates {rating}. {}", scale()),
+        _ => format!("The highest rating is that of {name}, {rating}. {}", scale()),
+    })
 }
 
 fn play(results: &Results) -> Option<String> {

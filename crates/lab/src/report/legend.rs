@@ -55,6 +55,9 @@ pub(super) fn of_scores(results: &Results, fits: &[&Summary]) -> String {
     if fits.iter().any(|fit| !fit.play.is_empty()) {
         legend += " vs: the share of games won, with a draw as half.";
     }
+    if fits.iter().any(|fit| fit.rating.is_some()) {
+        legend += " Rating: Elo above random.";
+    }
     if let Some(seeds @ 2..) = fits.iter().map(|fit| fit.seeds).max() {
         legend += &format!(" Means of {seeds} seeds.");
     }

@@ -6,6 +6,7 @@ use fliplab_learn::score::Metric;
 use super::legend;
 use super::numbers::{interval, metric_name, score, share};
 use super::ranking::{Ranked, leaders, places, ranked};
+use super::ratings::rating_figure;
 use super::table::{Cell, Table, Tone};
 use super::views::opponents;
 use crate::experiment::{Results, Summary};
@@ -123,6 +124,12 @@ impl RankingTable<'_> {
             });
         }
 
+        self.add("rating", |row| {
+            let rating = row.fit.rating.as_ref()?;
+            let margin = rating.low.and(rating.high).filter(|_| in_full);
+            let margin = margin.map(|_| format!(" ±{:.0}", rating.margin()));
+            Some(rating_figure(rating) + &margin.unwrap_or_default())
+        });
         self.add("lines lost", |row| {
             let exact = row.fit.exact.as_ref()?;
             Some([exact.lost_lines_first, exact.lost_lines_second].map(count).join(" + "))

@@ -29,7 +29,8 @@ pub(super) fn tables(results: &Results) -> Option<Vec<Table>> {
 
     let own = Vec::from_iter(learned().filter(|fit| times_published[&*fit.model] == 0));
     let shown = learned().filter(|fit| published.contains(&&*fit.model));
-    let shown = Vec::from_iter(shown.map(|fit| Summary { play: Vec::new(), ..fit.clone() }));
+    let shown =
+        Vec::from_iter(shown.map(|fit| Summary { play: Vec::new(), rating: None, ..fit.clone() }));
     let mut legend = legend::of_scores(results, &Vec::from_iter(shown.iter().chain(own.clone())));
     legend += " publ.: the published test score.";
     if variants.iter().any(|(info, _)| info.ceiling.is_some()) {
