@@ -15,13 +15,13 @@ class Columns:
     _columns: dict[str, list[Any]]
 
     def to_pandas(self) -> pandas.DataFrame:
-        """The table, with a row for each experiment, model and seed."""
+        """The table, as a data frame."""
         import pandas
 
         return pandas.DataFrame(self._columns)
 
     def to_polars(self) -> polars.DataFrame:
-        """The table, with a row for each experiment, model and seed."""
+        """The table, as a data frame."""
         import polars
 
         return polars.DataFrame(self._columns, strict=False)

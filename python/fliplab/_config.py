@@ -1,6 +1,7 @@
 """A config and the changes to it, as the native half takes them."""
 
 import math
+import operator
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -59,6 +60,13 @@ def named(argument: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
     if not isinstance(given, Mapping) or not all(isinstance(key, str) for key in given):
         raise TypeError(f"`{argument}` is a dict whose keys are names, not {given!r}")
     return given
+
+
+def ensure_counts(**arguments: int) -> None:
+    """Checks that each is a whole number that the native half can take."""
+    for name, number in arguments.items():
+        if not 0 <= operator.index(number) < 2**64:
+            raise ValueError(f"`{name}` cannot be {number}")
 
 
 def _plain(value: Any, key: str, estimators: Collection[str] | None) -> Any:

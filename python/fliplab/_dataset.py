@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._config import Config, FilePath, named, request
+from ._config import Config, FilePath, Request, named, request
 from ._features import Features
 from ._games import Games
 from ._identity import Identities, checked
@@ -22,6 +22,8 @@ from ._progress import leak_warning, warn
 if TYPE_CHECKING:
     import pandas
     import polars
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -151,24 +153,17 @@ def dataset(
 
     Nothing is fitted. The arguments are those of `run`. It warns if the rows leak.
     """
-    ensure_not_forked()
-    config, set = with_games(config, set, games, dir)
-    asked = replace(request(config, set, only=only, estimators=None), force=force)
-    asked.sets += [(table, False) for table in ("models", "play", "published")]
-
-    features, players = named("features", features), named("players", players)
-    identities = checked(identities, [*features, *players])
-    asked.unidentified = unidentified(features, identities) + unidentified(players, identities)
-
-    def work(lab: _native.Lab) -> dict[str, Any]:
-        add_players(lab, players, identities)
-        return lab.dataset(asked)
-
-    fields = in_lab(
-        work,
-        dir=dir,
+    fields = with_rows(
+        _native.Lab.dataset,
+        config,
+        set=set,
+        games=games,
         features=features,
+        players=players,
         identities=identities,
+        only=only,
+        dir=dir,
+        force=force,
         allow_exec=allow_exec,
         threads=threads,
         progress=progress,
@@ -180,3 +175,34 @@ def dataset(
     if fields["leaks"]:
         warn(leak_warning("these rows", fields["leaks"]))
     return Dataset(**fields)
+
+
+def with_rows(
+    read: Callable[[_native.Lab, Request], T],
+    config: Config,
+    *,
+    set: Mapping[str, Any] | None = None,
+    games: Games | ArrayLike | None = None,
+    features: Features | None = None,
+    players: Mapping[str, OwnPlayer] | None = None,
+    identities: Identities | None = None,
+    only: str | None = None,
+    dir: FilePath = "",
+    force: bool = False,
+    **options: Any,
+) -> T:
+    """Calls `read` with the lab and the request that the arguments of `dataset` describe."""
+    ensure_not_forked()
+    config, set = with_games(config, set, games, dir)
+    asked = replace(request(config, set, only=only, estimators=None), force=force)
+    asked.sets += [(table, False) for table in ("models", "play", "published")]
+
+    features, players = named("features", features), named("players", players)
+    identities = checked(identities, [*features, *players])
+    asked.unidentified = unidentified(features, identities) + unidentified(players, identities)
+
+    def work(lab: _native.Lab) -> T:
+        add_players(lab, players, identities)
+        return read(lab, asked)
+
+    return in_lab(work, dir=dir, features=features, identities=identities, **options)

@@ -53,6 +53,8 @@ def _write(games: Games, dir: FilePath) -> Path:
     """Writes one line of JSON for each game. Equal games get the same file."""
     if len(games) == 0:
         raise ValueError("there is no game among these `Games`")
+    if games._rules[0] != "othello":
+        raise ValueError(f"a config takes `Games` of Othello, not of {games._rules[0]}")
 
     lines = []
     for moves, result, tags in zip(games.moves.tolist(), games.results, games.tags, strict=True):

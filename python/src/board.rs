@@ -1,7 +1,11 @@
 //! `fliplab.Board`
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use fliplab::{Game, Move, Side, View};
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use numpy::{
+    AllowTypeChange, PyArray1, PyArray2, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -20,6 +24,10 @@ pub(crate) fn view(name: &str) -> PyResult<View> {
 /// its side to move, as files of positions have them. A move is its name, or its square's number
 /// from a1 = 0. A side that cannot move is skipped, so a pass is never played.
 /// `game` is "othello", "tictactoe", or "stones" with its `pile` and `take`.
+///
+/// It may also be an array of 8 × 8 or 3 × 3 as from `to_numpy`, with the side `to_move`.
+///
+/// Boards are equal if they have the same moves. Do not `play` on one that is the key of a dict.
 #[pyclass(module = "fliplab", eq)]
 #[derive(Clone)]
 pub(crate) struct Board(pub(crate) fliplab::Board);
@@ -44,7 +52,39 @@ pub(crate) fn parse_move(board: &fliplab::Board, given: &Bound<PyAny>) -> PyResu
     mv.ok_or_else(|| PyValueError::new_err(format!("a move's number is 0 to 63, not {number}")))
 }
 
+/// A game's name, pile and take.
+pub(crate) fn rules_of(game: Game) -> (&'static str, Option<usize>, Option<usize>) {
+    let (pile, take) = game.pile_and_take().unzip();
+    (game.name(), pile, take)
+}
+
+/// Whether something is a table, and not a list of moves.
+fn has_rows(given: &Bound<PyAny>) -> bool {
+    given.get_item(0).is_ok_and(|first| !first.is_instance_of::<PyString>() && first.len().is_ok())
+}
+
 impl Board {
+    fn from_array(array: &Bound<PyAny>, to_move: Option<&str>) -> PyResult<Self> {
+        let array: PyArrayLikeDyn<f64, AllowTypeChange> = array.extract()?;
+        let (shape, array) = (array.shape(), array.as_array());
+        if shape != [8, 8] && shape != [3, 3] {
+            let cause = format!("a board has the shape [8, 8] or [3, 3], not {shape:?}");
+            return Err(PyValueError::new_err(cause));
+        }
+        if let Some(odd) = array.iter().find(|square| ![-1.0, 0.0, 1.0].contains(square)) {
+            let cause = format!("a square is 1 for Black, -1 for White or 0, not {odd}");
+            return Err(PyValueError::new_err(cause));
+        }
+        let Some(side) = to_move else {
+            let cause = "an array does not say who moves; add to_move=\"black\" or \"white\"";
+            return Err(PyTypeError::new_err(cause));
+        };
+
+        let squares = Vec::from_iter(array.iter().map(|&square| square as i8));
+        let side = named("`to_move`", side, &SIDES)?;
+        fliplab::Board::from_squares(&squares, side).map(Self).map_err(exception)
+    }
+
     /// The text that makes this board again.
     fn text(&self) -> String {
         self.0.text().trim_end().to_owned()
@@ -54,13 +94,23 @@ impl Board {
 #[pymethods]
 impl Board {
     #[new]
-    #[pyo3(signature = (moves = None, game = "othello", pile = None, take = None))]
+    #[pyo3(signature = (
+        moves = None, game = "othello", pile = None, take = None, *, to_move = None
+    ))]
     fn new(
         moves: Option<Bound<PyAny>>,
         game: &str,
         pile: Option<usize>,
         take: Option<usize>,
+        to_move: Option<&str>,
     ) -> PyResult<Self> {
+        if let Some(squares) = moves.as_ref().filter(|moves| has_rows(moves)) {
+            return Self::from_array(squares, to_move);
+        }
+        if to_move.is_some() {
+            return Err(PyTypeError::new_err("`to_move` goes with an array of 8 × 8 or 3 × 3"));
+        }
+
         let game = Game::named(game, pile, take).map_err(exception)?;
         let mut board = Self(fliplab::Board::new(game));
         let Some(moves) = moves else { return Ok(board) };
@@ -154,8 +204,11 @@ impl Board {
     /// The game's name, pile and take.
     #[getter]
     fn _rules(&self) -> (&'static str, Option<usize>, Option<usize>) {
-        let (pile, take) = self.0.game().pile_and_take().unzip();
-        (self.game(), pile, take)
+        rules_of(self.0.game())
+    }
+
+    fn __hash__(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((self.0.start(), self.0.moves()))
     }
 
     fn _repr_svg_(&self) -> Option<String> {

@@ -4,7 +4,7 @@
 
 use std::cell::OnceCell;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use fliplab::{Cancel, Error, Event};
@@ -21,6 +21,9 @@ thread_local! {
     /// On a thread of the pool: the link to the calling thread.
     static CALLER: OnceCell<Caller> = const { OnceCell::new() };
 }
+
+/// The link to the thread that waits in `serve`, for the threads that the server starts itself.
+static SERVING: Mutex<Option<Caller>> = Mutex::new(None);
 
 #[derive(Clone)]
 struct Caller {
@@ -54,7 +57,7 @@ pub(crate) fn in_python<T: Send + 'static>(
     call: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
 ) -> fliplab::Result<T> {
     let stopped = || Error::new("the call from Python has ended");
-    let caller = CALLER.with(|cell| cell.get().cloned());
+    let caller = CALLER.with(|cell| cell.get().cloned()).or_else(|| serving().clone());
     let Caller { messages, cancel } = caller.ok_or_else(stopped)?;
 
     let (reply, answer) = mpsc::channel();
@@ -73,6 +76,23 @@ pub(crate) fn in_python<T: Send + 'static>(
     };
     messages.send(Message::Call(Box::new(call))).map_err(|_| stopped())?;
     answer.recv().map_err(|_| stopped())?
+}
+
+fn serving() -> MutexGuard<'static, Option<Caller>> {
+    SERVING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs a server, whose threads may then call [`in_python`] as those of the pool do.
+pub(crate) fn with_server_threads(
+    serve: impl FnOnce() -> fliplab::Result<()>,
+) -> fliplab::Result<()> {
+    match &mut *serving() {
+        Some(_) => return Err(Error::new("this process is serving a lab already")),
+        idle => *idle = CALLER.with(|cell| cell.get().cloned()),
+    }
+    let served = fliplab::panic_as_error(serve);
+    *serving() = None;
+    served
 }
 
 impl Driver {

@@ -4,18 +4,21 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fliplab::{AnalysisRequest, Boards, ErrorKind, Feature, Game, Move, Results, Rows};
+use fliplab::{
+    AnalysisRequest, Boards, ErrorKind, Feature, Game, Games, Move, Results, Rows, Targets,
+};
 use numpy::PyUntypedArrayMethods;
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::json;
 
+use crate::arrays::{Batches, GameArrays, from_numpy, to_numpy};
 use crate::board::{self, Board, parse_move};
-use crate::caller::{Driver, in_python};
+use crate::caller::{Driver, in_python, with_server_threads};
 use crate::estimators::Estimators;
 use crate::model::Model;
-use crate::request::{Files, GameChoice, Match, RunArgs};
+use crate::request::{Batching, Files, GameChoice, Match, Rate, RunArgs};
 use crate::values::to_python;
 
 #[pyclass]
@@ -58,7 +61,7 @@ impl Lab {
     }
 
     fn has_learner(&self, kind: &str) -> bool {
-        self.lab.has_learner(kind)
+        self.lab.inner().registry.has_kind(kind)
     }
 
     /// `measure` takes the mover's discs, the opponent's and the moves.
@@ -104,6 +107,32 @@ impl Lab {
         Ok(())
     }
 
+    /// `predict` takes planes, and returns contiguous arrays of logits and of values.
+    fn add_network(&mut self, name: &str, identity: &str, predict: Py<PyAny>) {
+        let function = Arc::new(predict);
+        let predict = move |planes| {
+            let function = function.clone();
+            in_python(move |py| {
+                let (logits, values) =
+                    function.bind(py).call1((to_numpy(py, planes)?,))?.extract()?;
+                Ok((from_numpy(&logits)?, from_numpy(&values)?))
+            })
+        };
+        self.lab = self.lab.clone().with_network(name, identity, predict);
+    }
+
+    fn add_alias(
+        &mut self,
+        py: Python,
+        name: String,
+        identity: String,
+        player: String,
+    ) -> PyResult<()> {
+        let lab = self.lab.clone();
+        self.lab = self.drive(py, move |_| lab.with_alias(&name, &identity, &player))?;
+        Ok(())
+    }
+
     fn run(&self, py: Python, asked: RunArgs) -> PyResult<Py<PyAny>> {
         let request = asked.request()?;
         let results = self.drive(py, move |lab| lab.run(&request))?;
@@ -111,12 +140,12 @@ impl Lab {
     }
 
     fn load_run(&self, py: Python, report: PathBuf) -> PyResult<Py<PyAny>> {
-        let (folder, results) = self.drive(py, move |lab| lab.locate_run(&report))?;
-        describe(py, &results, &folder)
+        let run = self.drive(py, move |lab| lab.inner().latest_run(&report))?;
+        describe(py, &run.results, &run.folder)
     }
 
     fn history(&self, py: Python) -> PyResult<Py<PyAny>> {
-        let (runs, columns) = self.drive(py, |lab| lab.history_table())?;
+        let (runs, columns) = self.drive(py, |lab| lab.inner().history_table())?;
         to_python(py, &json!({ "runs": runs, "columns": columns }))
     }
 
@@ -143,21 +172,59 @@ impl Lab {
         to_python(py, &self.drive(py, move |lab| lab.tournament(&tournament))?.matches[0])
     }
 
-    fn selfplay<'py>(&self, py: Python<'py>, asked: RunArgs) -> PyResult<Bound<'py, PyArray2<i8>>> {
+    fn rate(&self, py: Python, asked: Rate) -> PyResult<Py<PyAny>> {
+        let (request, steps) = asked.request();
+        let rated = self.drive(py, move |lab| lab.rate(&request))?;
+        let (text, curve) = (rated.to_text(), rated.to_svg(steps.as_deref()));
+        to_python(py, &json!({ "ratings": rated.ratings, "text": text, "curve": curve }))
+    }
+
+    fn serve(&self, py: Python, port: Option<u16>, open: bool, greet: Py<PyAny>) -> PyResult<()> {
+        let greet = move |text| in_python(move |py| greet.call1(py, (text,)).map(drop));
+        self.drive(py, move |lab| with_server_threads(|| lab.serve(port, open, greet)))
+    }
+
+    fn selfplay<'py>(
+        &self,
+        py: Python<'py>,
+        asked: RunArgs,
+        targets: bool,
+    ) -> PyResult<Bound<'py, PyDict>> {
         let request = asked.request()?;
-        let games = self.drive(py, move |lab| lab.selfplay(&request))?;
-        PyArray1::from_vec(py, games.moves).reshape([games.results.len(), games.width])
+        games(py, self.drive(py, move |lab| lab.inner().selfplay(&request, targets))?)
     }
 
     fn read_games<'py>(&self, py: Python<'py>, files: Files) -> PyResult<Bound<'py, PyDict>> {
-        let games = self.drive(py, move |lab| lab.read_games(&files.into()))?;
-        let shape = [games.results.len(), games.width];
+        games(py, self.drive(py, move |lab| lab.read_games(&files.into()))?)
+    }
 
-        let fields = PyDict::new(py);
-        fields.set_item("moves", PyArray1::from_vec(py, games.moves).reshape(shape)?)?;
-        fields.set_item("results", games.results)?;
-        fields.set_item("tags", games.tags)?;
-        Ok(fields)
+    fn batches(
+        &self,
+        py: Python,
+        sets: Vec<GameArrays>,
+        game: GameChoice,
+        options: Batching,
+    ) -> PyResult<Batches> {
+        let game = game.game()?.unwrap_or(Game::OTHELLO);
+        let games: Vec<_> = sets.iter().map(GameArrays::games).collect::<PyResult<_>>()?;
+        let games = games.into_iter().flatten().collect();
+        let batches =
+            self.drive(py, move |lab| lab.inner().batches(game, games, options.into()))?;
+        Ok(Batches(batches.into()))
+    }
+
+    fn batches_of_split(
+        &self,
+        py: Python,
+        asked: RunArgs,
+        is_test: bool,
+        options: Batching,
+    ) -> PyResult<Batches> {
+        let request = asked.request()?;
+        let open = move |lab: fliplab::Lab| {
+            lab.inner().batches_of_split(&request, is_test, options.into())
+        };
+        Ok(Batches(self.drive(py, open)?.into()))
     }
 
     fn boards<'py>(
@@ -203,6 +270,22 @@ fn describe(py: Python, results: &Results, folder: &Path) -> PyResult<Py<PyAny>>
         "folder": folder.to_string_lossy(),
     });
     to_python(py, &fields)
+}
+
+/// The fields of Python's `Games`.
+fn games(py: Python<'_>, games: Games) -> PyResult<Bound<'_, PyDict>> {
+    let (shape, fields) = ([games.results.len(), games.width], PyDict::new(py));
+    fields.set_item("moves", PyArray1::from_vec(py, games.moves).reshape(shape)?)?;
+    let results = games.results.iter().map(|result| result.map_or(f64::NAN, f64::from));
+    fields.set_item("results", PyArray1::from_iter(py, results))?;
+    fields.set_item("tags", games.tags)?;
+
+    let arrays = |Targets { values, policies }| {
+        (PyArray1::from_vec(py, values), PyArray1::from_vec(py, policies))
+    };
+    fields.set_item("targets", Vec::from_iter(games.targets.into_iter().map(arrays)))?;
+    fields.set_item("rules", board::rules_of(games.game))?;
+    Ok(fields)
 }
 
 fn rows(py: Python<'_>, rows: Rows, columns: usize) -> PyResult<Bound<'_, PyDict>> {

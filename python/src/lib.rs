@@ -1,5 +1,6 @@
 //! The native half of the Python package. It carries values across, and decides nothing.
 
+mod arrays;
 mod board;
 mod caller;
 mod estimators;
@@ -19,6 +20,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        arrays::Batches,
         board::Board,
         lab::Lab,
         model::Model,
@@ -27,6 +29,9 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const MAX_SIMULATIONS: usize = fliplab::MAX_SIMULATIONS;
 
     #[pymodule_init]
     fn init(_module: &Bound<PyModule>) -> PyResult<()> {

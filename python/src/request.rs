@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fliplab::{Game, GameFiles, Request, Tournament};
+use fliplab::{BatchOptions, Game, GameFiles, RatingRequest, Request, Tournament};
 use pyo3::prelude::*;
 
 use crate::values::{exception, from_python};
@@ -80,6 +80,7 @@ impl GameChoice {
 pub(crate) struct Match {
     players: Vec<String>,
     games: usize,
+    until_clear: bool,
     seed: u64,
     game: GameChoice,
     random_plies: Option<usize>,
@@ -90,9 +91,39 @@ pub(crate) struct Match {
 impl Match {
     pub(crate) fn tournament(self) -> PyResult<Tournament> {
         let plain = Tournament::new(self.players).games(self.games).seed(self.seed);
+        let plain = if self.until_clear { plain.until_clear() } else { plain };
         let of_game = self.game.game()?.into_iter().fold(plain, Tournament::game);
         let opened = self.random_plies.into_iter().fold(of_game, Tournament::random_plies);
         let opened = self.openings.into_iter().fold(opened, Tournament::openings);
         Ok(self.save.into_iter().fold(opened, Tournament::save))
+    }
+}
+
+/// The arguments of `rate`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Rate {
+    players: Vec<String>,
+    names: Option<Vec<String>>,
+    steps: Option<Vec<f64>>,
+    within: f64,
+    seed: u64,
+}
+
+impl Rate {
+    /// The request, and the players' places on the x axis of their curve.
+    pub(crate) fn request(self) -> (RatingRequest, Option<Vec<f64>>) {
+        let request = RatingRequest::new(self.players).within(self.within).seed(self.seed);
+        (RatingRequest { names: self.names, ..request }, self.steps)
+    }
+}
+
+/// The size, whether to augment, the bootstrap and the seed of `batches`.
+#[derive(FromPyObject)]
+pub(crate) struct Batching(usize, bool, f32, u64);
+
+impl From<Batching> for BatchOptions {
+    fn from(Batching(size, augment, bootstrap, seed): Batching) -> Self {
+        Self { size, augment, bootstrap, seed }
     }
 }

@@ -118,10 +118,17 @@ def test_bad_input_is_refused_with_its_cause(call, words, monkeypatch):
         call()
 
 
+def blank(planes):
+    return np.zeros((len(planes), 64)), np.zeros(len(planes))
+
+
 @pytest.mark.parametrize(
     "endless",
     [
         lambda: fliplab.match("engine:8", "engine:8", games=1_000_000),
+        lambda: fliplab.rate(fliplab.mcts(simulations=1_000_000)),
+        lambda: fliplab.rate(fliplab.mcts(fliplab.Network(blank), 1_000_000)),
+        lambda: fliplab.match(fliplab.search(fliplab.Network(blank), 12), "random"),
         lambda: fliplab.solve(fliplab.Board(fliplab.selfplay(1)[0, :26])),
         lambda: fliplab.analyse(fliplab.Board(fliplab.selfplay(1)[0, :26]), "search:12"),
         lambda: fliplab.run("engine-from-zero", set={"models.td.games": 100_000_000}),
