@@ -36,6 +36,7 @@ mod rows;
 mod serve;
 mod solving;
 mod stored;
+mod strength;
 mod study;
 mod tables;
 mod tags;
