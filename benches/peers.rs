@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 
 use fliplab_core::arena::SelfPlay;
 use fliplab_core::player::SimplePlayer;
-use fliplab_core::{Progress, Rules};
+use fliplab_core::rng::Rng;
+use fliplab_core::{Line, Progress, Rules};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -28,6 +29,7 @@ fn main() -> Result<()> {
     let sections = [
         ("kernel", kernel as fn() -> _),
         ("python", package),
+        ("search", search),
         ("solve", solve),
         ("generate", generate),
         ("study", study),
@@ -115,6 +117,43 @@ fn package() -> Result<()> {
         println!("2000 games of boosted trees that predict `{label}`: {seconds:.1} s");
     }
     Ok(())
+}
+
+/// Tree search without a network, on one core. Each peer plays as many games as suit it best.
+fn search() -> Result<()> {
+    const SIMULATIONS: usize = 64;
+    measure(python()?.args(["-m", "pip", "install", "open_spiel", "pgx", "mctx"]))?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+
+    for (name, peer, games) in [("pgx with mctx", "pgx", 128), ("OpenSpiel", "spiel", 10)] {
+        let mut script = python()?;
+        script.arg(format!("{SOURCES}/baseline/search.py")).arg(peer);
+        script.args([games, SIMULATIONS].map(|number| number.to_string()));
+        let [ours, peer] =
+            in_turns(3, || Ok([pool.install(|| simulations(SIMULATIONS))?, figure(&mut script)?]))?;
+        println!(
+            "search: {:.0}x {name} ({ours:.0} and {peer:.0} simulations a second)",
+            ours / peer
+        );
+    }
+    Ok(())
+}
+
+/// The simulations a second of `mcts:N` in 512 games. Like the peers it stops after 50 moves,
+/// before it could solve a position and so save simulations.
+fn simulations(each: usize) -> fliplab_core::Result<f64> {
+    let (rules, name) = (Rules::Othello, format!("mcts:{each},temperature=1"));
+    let player = fliplab_core::player(rules, &name, &Progress::default())?;
+    let (mut lines, mut rng) = (vec![Line::new(rules); 512], Rng::new(1, 0));
+
+    let (started, mut searches) = (Instant::now(), 0);
+    for _ in 0..50 {
+        lines.retain(|line| !line.position().is_over());
+        let choices = player.choose_all(&Vec::from_iter(lines.iter().map(Line::history)))?;
+        searches += choices.len();
+        lines.iter_mut().zip(choices).for_each(|(line, choice)| line.push(choice.pick(rng.draw())));
+    }
+    Ok((searches * each) as f64 / started.elapsed().as_secs_f64())
 }
 
 /// Endgames of 20 empty squares, on one thread. `FLIPLAB_ZEBRA` names Zebra's `scrzebra`.
