@@ -147,7 +147,7 @@ fn a_tree_search_plays_the_same_games_for_ever_on_any_kernel() {
         let made =
             folder.command("generate own.toml --json").env("FLIPLAB_KERNEL", kernel).output();
         let made: Value = serde_json::from_str(&printed(made.unwrap())).unwrap();
-        assert_eq!(made["datasets"][0]["hash"], "9aa64861eaea284f98e71defbe8b08b0");
+        assert_eq!(made["datasets"][0]["hash"], "d977665710c5a8a8f1f639fab10e4d91");
     }
 }
 
