@@ -8,6 +8,7 @@ import argparse
 import collections
 import itertools
 import time
+from typing import Any
 
 import fliplab
 import numpy as np
@@ -24,34 +25,44 @@ RATINGS = 5
 OPPONENTS = ["engine:2,exact=0,epsilon=0.12", "engine:2,exact=0"]
 
 
-def new_model() -> nn.Module:
-    """From three planes to a logit for each square, and one number for the value."""
-    hidden = [nn.Linear(3 * 64, 384), nn.ReLU(), nn.Linear(384, 128), nn.ReLU()]
-    return nn.Sequential(nn.Flatten(), *hidden, nn.Linear(128, 64 + 1))
+class Model(nn.Module):  # type: ignore[misc, unused-ignore]  # mypy may not have PyTorch.
+    """Two hidden layers on the planes, and on a learned vector for each row and column."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.patterns = nn.Embedding.from_pretrained(torch.zeros(4 * 3**8, 8), freeze=False)
+        hidden = [nn.Linear(3 * 64 + 16 * 8, 256), nn.ReLU(), nn.Linear(256, 128), nn.ReLU()]
+        self.layers = nn.Sequential(*hidden, nn.Linear(128, 64 + 1))
+
+    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        # A line is read as a number in base 3. Each distance from the edge has its own vectors.
+        discs = planes[:, 0] + 2 * planes[:, 1]
+        lines = torch.cat([discs, discs.mT], dim=1) @ 3.0 ** torch.arange(8)
+        lines += 3**8 * torch.tensor([0, 1, 2, 3, 3, 2, 1, 0] * 2)
+
+        # A pattern is seldom met, and the factor makes it learn that much faster.
+        vectors = 10 * self.patterns(lines.long())
+        outputs = self.layers(torch.cat([planes.flatten(1), vectors.flatten(1)], dim=1))
+        return outputs[:, :64], outputs[:, 64].tanh()
 
 
-def logits_and_values(model: nn.Module, planes: NDArray[np.float32]) -> tuple[Tensor, Tensor]:
-    outputs = model(torch.from_numpy(planes))
-    return outputs[:, :64], outputs[:, 64].tanh()
-
-
-def as_player(model: nn.Module, simulations: int) -> fliplab.Search:
-    def network(planes: NDArray[np.float32]) -> tuple[Tensor, Tensor]:
+def as_player(model: Model, simulations: int) -> fliplab.Search:
+    def network(planes: NDArray[np.float32]) -> Any:
         with torch.inference_mode():
-            return logits_and_values(model, planes)
+            return model(torch.from_numpy(planes))
 
     return fliplab.mcts(fliplab.Network(network), simulations)
 
 
-def loss(model: nn.Module, batch: fliplab.Batch) -> Tensor:
-    logits, values = logits_and_values(model, batch.planes)
-    illegal = torch.from_numpy(batch.planes[:, 2] == 0).flatten(1)
-    policy, value = torch.from_numpy(batch.policy), torch.from_numpy(batch.value)
+def loss(model: Model, batch: fliplab.Batch) -> Tensor:
+    planes, policy, value = map(torch.from_numpy, [batch.planes, batch.policy, batch.value])
+    logits, values = model(planes)
+    illegal = planes[:, 2].flatten(1) == 0
     policy_loss = nn.functional.cross_entropy(logits.masked_fill(illegal, -1e4), policy)
     return policy_loss + VALUE_WEIGHT * nn.functional.mse_loss(values, value)
 
 
-def train(model: nn.Module, minutes: float, games: int) -> None:
+def train(model: Model, minutes: float, games: int) -> None:
     optimiser = torch.optim.AdamW(model.parameters(), LEARNING_RATE, fused=True)
     learner = as_player(model, SIMULATIONS_IN_TRAINING)
     recent: collections.deque[fliplab.Games] = collections.deque(maxlen=ROUNDS_REMEMBERED)
@@ -87,7 +98,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     torch.manual_seed(1)
-    model = new_model()
+    model = Model()
     train(model, arguments.minutes, arguments.games)
     torch.save(model.state_dict(), arguments.to)
 
