@@ -16,7 +16,9 @@ impl Axis {
         if may_be_logarithmic && low > 0.0 && high / low >= 100.0 {
             Self::logarithmic(low, high)
         } else {
-            Self::linear(low, high)
+            // Counts such as rounds have no halves, but scores of 0 and 1 do.
+            let are_counts = high - low > 1.0 && values.iter().all(|value| value.fract() == 0.0);
+            Self::linear(low, high, if are_counts { 1.0 } else { 0.0 })
         }
     }
 
@@ -28,7 +30,7 @@ impl Axis {
         Self { low, high, logarithmic: true, ticks: ticks.collect() }
     }
 
-    fn linear(low: f64, high: f64) -> Self {
+    fn linear(low: f64, high: f64, least_step: f64) -> Self {
         let margin = if high - low < 1e-9 * (1.0 + high.abs()) {
             0.05 * (1.0 + high.abs())
         } else {
@@ -39,6 +41,7 @@ impl Axis {
         let unit = 10f64.powf(((high - low) / 6.0).log10().floor());
         let mut steps = [1.0, 2.0, 5.0].into_iter().map(|factor| factor * unit);
         let step = steps.find(|step| (high - low) / step <= 6.0).unwrap_or(10.0 * unit);
+        let step = step.max(least_step);
 
         let ticks = (0..7).map(|n| ((low / step).ceil() + f64::from(n)) * step);
         let ticks = ticks.take_while(|&tick| tick <= high);
@@ -62,4 +65,18 @@ fn label(tick: f64, step: f64) -> String {
     let places = (-(step / unit).log10() - 1e-9).ceil().max(0.0) as usize;
     let text = format!("{:.places$}{letter}", tick / unit);
     if text.len() <= 7 { text } else { format!("{tick:.0e}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_get_whole_ticks_and_scores_keep_their_fractions() {
+        let ticks = |values: &[f64]| {
+            Vec::from_iter(Axis::new(values, false).ticks.into_iter().map(|(_, text)| text))
+        };
+        assert_eq!(ticks(&[1.0, 2.0, 3.0]), ["1", "2", "3"]);
+        assert_eq!(ticks(&[0.0, 1.0]), ["0.0", "0.2", "0.4", "0.6", "0.8", "1.0"]);
+    }
 }
