@@ -25,7 +25,8 @@ impl Args {
         let file = lab.new_config(&self.name, self.from.as_deref())?;
         let shown = escape_controls(&file.display().to_string());
         console.result(&json!({ "file": file }), || {
-            format!("Wrote {shown}. Edit it, then: fliplab run {shown}\n")
+            let names = "`fliplab list` shows the features, models and players that it can name.";
+            format!("Wrote {shown}. Edit it, then: fliplab run {shown}\n{names}\n")
         })
     }
 }

@@ -29,9 +29,13 @@ impl From<Error> for Failure {
         let status = match error.kind() {
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::NotAllowed => StatusCode::FORBIDDEN,
+            ErrorKind::Engine => StatusCode::BAD_GATEWAY,
             _ => StatusCode::BAD_REQUEST,
         };
-        Self { status, message: error.to_string(), place: error.line_and_column() }
+        let place = error.line_and_column();
+        // The editor marks the line itself.
+        let error = if place.is_some() { error.without_place() } else { error };
+        Self { status, message: error.without_cli_help().to_string(), place }
     }
 }
 

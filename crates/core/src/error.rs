@@ -55,6 +55,8 @@ struct Details {
     /// The line and column of `place`, if it is in a config.
     line_and_column: Option<(usize, usize)>,
     help: Option<String>,
+    /// A remedy that names a command or a flag.
+    cli_help: Option<String>,
     /// The path of the config key at fault, outermost first.
     key: Vec<String>,
 }
@@ -84,8 +86,8 @@ impl Error {
 impl Error {
     pub fn of(kind: ErrorKind, cause: impl Display) -> Self {
         let cause = cause.to_string();
-        let (place, line_and_column, help, key) = Default::default();
-        Self(Box::new(Details { kind, cause, place, line_and_column, help, key }))
+        let (place, line_and_column, help, cli_help, key) = Default::default();
+        Self(Box::new(Details { kind, cause, place, line_and_column, help, cli_help, key }))
     }
 
     pub fn no_file(path: &Path) -> Self {
@@ -139,15 +141,28 @@ impl Error {
 
     /// Appends a remedy.
     pub fn help(mut self, help: impl Display) -> Self {
-        self.0.help = Some(match self.0.help.take() {
-            Some(earlier) => format!("{earlier} {help}"),
-            None => help.to_string(),
-        });
+        append(&mut self.0.help, help);
+        self
+    }
+
+    /// Appends a remedy that names a command or a flag, and so is of no use in a browser.
+    pub fn cli_help(mut self, help: impl Display) -> Self {
+        append(&mut self.0.cli_help, help);
+        self
+    }
+
+    pub fn without_cli_help(mut self) -> Self {
+        self.0.cli_help = None;
         self
     }
 
     pub fn without_help(mut self) -> Self {
         self.0.help = None;
+        self.without_cli_help()
+    }
+
+    pub fn without_place(mut self) -> Self {
+        (self.0.place, self.0.line_and_column) = (None, None);
         self
     }
 
@@ -190,14 +205,22 @@ impl Error {
     }
 }
 
+fn append(text: &mut Option<String>, more: impl Display) {
+    *text = Some(match text.take() {
+        Some(earlier) => format!("{earlier} {more}"),
+        None => more.to_string(),
+    });
+}
+
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.0.cause)?;
         if let Some(place) = &self.0.place {
             write!(f, "\n  {place}")?;
         }
-        if let Some(help) = &self.0.help {
-            write!(f, "\n  help: {help}")?;
+        let help = Vec::from_iter(self.0.help.iter().chain(&self.0.cli_help).map(String::as_str));
+        if !help.is_empty() {
+            write!(f, "\n  help: {}", help.join(" "))?;
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ impl Sandbox {
 
         let cause = format!("{} leads outside the lab's folder", path.display());
         Err(Error::of(ErrorKind::NotAllowed, cause)
-            .help(format!("`fliplab serve` takes only the files in {}", root.display())))
+            .help(format!("a page can use only the files in {}", root.display())))
     }
 }
 

@@ -150,7 +150,7 @@ impl Catalog {
         let known = || self.features.iter().map(|feature| &feature.name).chain(own.keys());
         let twins = known().filter(|_| name.contains("_aft")).map(|name| format!("{name}_after"));
         Error::unknown("feature", name, known().cloned().chain(twins))
-            .help("`fliplab list features` shows them all")
+            .cli_help("`fliplab list features` shows them all")
     }
 }
 

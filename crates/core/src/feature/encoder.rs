@@ -247,7 +247,8 @@ impl Encoder {
             };
             let name = &feature.name;
             let cause = format!("`{name}` needs {needs}, and a file of positions has no history");
-            Err(Error::new(cause).help("`fliplab list features` marks those that a position has"))
+            Err(Error::new(cause)
+                .cli_help("`fliplab list features` marks those that a position has"))
         };
 
         for (index, feature) in self.features.iter().enumerate() {

@@ -239,7 +239,7 @@ fn program(
     if !context.allow_exec {
         let cause = format!("this would run the program `{command}`");
         let error = Error::of(ErrorKind::NotAllowed, cause);
-        return Err(error.help("if you trust it, pass --allow-exec"));
+        return Err(error.help("if you trust it, start fliplab with --allow-exec"));
     }
     let timeout = Duration::from_secs_f64(seconds.unwrap_or(DEFAULT_TIMEOUT));
     let cancel = context.progress.cancel.clone();

@@ -43,7 +43,7 @@ pub const PLAYERS: [(&str, &str); 10] = [
     ),
     ("perfect", "Never errs, in tic-tac-toe and the stone game."),
     ("model:FILE", "A saved model."),
-    ("gtp:COMMAND", "An outside engine. In a file it needs --allow-exec."),
+    ("gtp:COMMAND", "An outside engine that speaks GTP."),
     (
         "nboard:COMMAND",
         "One that speaks NBoard, and gives values too. It takes `depth`, and a `dir` to start in.",

@@ -23,11 +23,11 @@ impl GameLog {
     pub fn open(path: &Path, rules: Rules, progress: &Progress) -> Result<(Self, Vec<GameRecord>)> {
         let appendable = |writer: &GameWriter| writer.header.is_empty();
         let cause = "games cannot be added to a file of this format or encoding";
-        let refuse = |remedy| Error::new(cause).at(path.display()).help(remedy);
+        let refusal = || Error::new(cause).at(path.display());
 
         let named = GameWriter::for_output(path, rules);
         if !path.exists() && !appendable(&named) {
-            return Err(refuse("name it NAME.txt or NAME.pgn"));
+            return Err(refusal().help("name it NAME.txt or NAME.pgn"));
         }
         let (_, bytes) = locked(path).cannot("open", path)?;
         let (is_blank, is_utf16) = (bytes.trim_ascii().is_empty(), bytes.contains(&0));
@@ -35,7 +35,7 @@ impl GameLog {
 
         let writer = if is_blank { Some(named) } else { file.format().writer };
         let Some(writer) = writer.filter(|writer| appendable(writer) && !is_utf16) else {
-            return Err(refuse("`fliplab convert` makes a transcript file of it"));
+            return Err(refusal().cli_help("`fliplab convert` makes a transcript file of it"));
         };
         let log = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };
 

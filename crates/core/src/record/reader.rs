@@ -142,22 +142,18 @@ impl GameReader {
 
     /// The error for a file without a game or a position.
     pub(super) fn nothing_found(&self) -> Error {
-        let (cause, help) = match self.format {
-            _ if self.wants_positions => (
-                "found no position".to_owned(),
-                "a board is 64 cells of `X`, `O` or `-`, on a line or in a column `board`",
-            ),
-            Some(format) => (
-                format!("found no game in the format `{}`", format.name),
-                "`fliplab list formats` shows what can be read",
-            ),
-            None => (
-                "found no game: the format of this file is not known".to_owned(),
-                "a table needs rows with values under `moves` or `board`; for other files, see \
-                 `fliplab list formats`",
-            ),
-        };
-        Error::of(ErrorKind::UnknownFormat, cause).help(help)
+        let error = |cause: &str| Error::of(ErrorKind::UnknownFormat, cause);
+        let formats = "`fliplab list formats` shows what can be read";
+        match self.format {
+            _ if self.wants_positions => error("found no position")
+                .help("a board is 64 cells of `X`, `O` or `-`, on a line or in a column `board`"),
+            Some(Format { name, .. }) => {
+                error(&format!("found no game in the format `{name}`")).cli_help(formats)
+            }
+            None => error("found no game: the format of this file is not known")
+                .help("a table needs rows with values under `moves` or `board`.")
+                .cli_help(formats),
+        }
     }
 }
 

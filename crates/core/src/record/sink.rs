@@ -11,7 +11,7 @@ use crate::memory;
 use crate::text::IgnoredLines;
 
 const FORMAT_HINT: &str =
-    "(or the format of this file may not be known: see `fliplab list formats`)";
+    "Or the format of this file may not be known: see `fliplab list formats`.";
 
 /// The memory that a position takes, with its group and its roles, and the bytes of its line.
 const POSITION_BYTES: f64 = 100.0;
@@ -90,7 +90,7 @@ impl<'a> RecordSink<'a> {
             Err(error) => error.context(format!("game {}", self.games)),
         };
         let skipped = self.skip(error, place, "`games.skip_invalid`", "games");
-        skipped.map_err(|error| if is_suspect { error.help(FORMAT_HINT) } else { error })
+        skipped.map_err(|error| if is_suspect { error.cli_help(FORMAT_HINT) } else { error })
     }
 
     /// Whether a game casts suspicion on a format that was detected. Fails if every game so far is
@@ -138,8 +138,9 @@ impl<'a> RecordSink<'a> {
     /// Counts an invalid game or position if those are skipped, and else fails.
     fn skip(&mut self, error: Error, place: Place, key: &str, what: &str) -> Result<()> {
         if !self.reader.skip_invalid {
-            let help = format!("--skip-invalid, or {key} in a config, goes on without such {what}");
-            return Err(error.at(self.place(place)).help(help));
+            let help = format!("with {key} in a config, it goes on without such {what}.");
+            let error = error.at(self.place(place)).help(help);
+            return Err(error.cli_help("--skip-invalid does the same."));
         }
         self.reader.skipped.add(&error, || place.within(&self.name));
         Ok(())

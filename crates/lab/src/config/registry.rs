@@ -57,7 +57,7 @@ impl Registry {
         let found = self.experiments.iter().find(|(known, _)| *known == name);
         found.map(|&(_, text)| text).ok_or_else(|| {
             Error::unknown("experiment", name, self.experiments.iter().map(|(name, _)| name))
-                .help("`fliplab list experiments` shows the bundled ones")
+                .cli_help("`fliplab list experiments` shows the bundled ones")
         })
     }
 
@@ -124,7 +124,7 @@ impl PlayerRegistry for Registry {
     fn registered(&self, name: &str) -> Result<&CustomPlayer> {
         self.players.get(name).ok_or_else(|| {
             let known = PlayerSpec::kinds().map(str::to_owned).chain(self.players.keys().cloned());
-            Error::unknown("player", name, known).help("`fliplab list players` shows them all")
+            Error::unknown("player", name, known).cli_help("`fliplab list players` shows them all")
         })
     }
 }

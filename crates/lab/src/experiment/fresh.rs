@@ -29,7 +29,7 @@ impl<'a> FreshGames<'a> {
     pub(crate) fn like(config: &'a Config) -> Result<Self> {
         let Some(games) = config.self_play() else {
             let error = Error::new("fliplab did not play these games, so it cannot play more");
-            return Err(error.help("name other files with `--on`"));
+            return Err(error.cli_help("name other files with `--on`"));
         };
         if config.rows.distinct {
             let cause = "`rows.distinct` tests only on new positions, which fresh games are not";

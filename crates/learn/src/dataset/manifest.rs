@@ -157,7 +157,7 @@ impl Manifest {
         let has_parts = path.join("games").is_dir() || path.join("rows").is_dir();
         if has_parts && !path.join(Self::FILE).exists() {
             let error = Error::new("this dataset is not finished").at(path.display());
-            return Err(error.help("run its `generate` again, without --shard"));
+            return Err(error.cli_help("run its `generate` again, without --shard"));
         }
 
         let file = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
@@ -185,7 +185,7 @@ impl Manifest {
     /// Reads a part, and checks it against the manifest's hash.
     pub(super) fn frame(&self, folder: &Path, index: usize) -> Result<DataFrame> {
         let PartFile(path) = self.part(folder, index);
-        let remedy = "delete the part, or pass --force, and it is made again";
+        let remedy = "delete the part, and it is made again";
         let frame = ParquetFile::open(&path).and_then(ParquetFile::read_narrow);
         let frame = frame.map_err(|error| error.help(remedy))?;
         if !self.parts[index].is_of(&frame) {

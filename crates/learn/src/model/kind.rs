@@ -78,7 +78,7 @@ impl ModelKind {
             PYTHON => Error::of(ErrorKind::UnknownName, "this model is an object of Python")
                 .help("`fliplab.run` and `fliplab.load_model` take it there"),
             _ => Error::unknown("model", name, kinds.iter().map(|kind| &kind.name))
-                .help("`fliplab list models` shows them all"),
+                .cli_help("`fliplab list models` shows them all"),
         })
     }
 }
