@@ -50,9 +50,11 @@ fn ruled(grid: Grid, width: usize, cell: impl Fn(Move) -> String) -> String {
     lines.iter().map(|line| line.trim_end().to_owned() + "\n").collect()
 }
 
-/// What each feature of a linear model adds to the best move over its rival; empty without one.
+/// What each feature of a linear model adds to the best move over its rival, or why it cannot say.
 pub(super) fn reasons(analysed: &Analysed) -> String {
-    let Some(rival) = &analysed.rival else { return String::new() };
+    let Some(rival) = &analysed.rival else {
+        return analysed.note.as_ref().map(|note| format!("{note}\n")).unwrap_or_default();
+    };
     let title = format!("why {} and not {rival}", analysed.moves[0].name);
     let mut table = Table::new(1, [title, analysed.unit.contribution_unit().to_owned()]);
     for reason in &analysed.reasons {

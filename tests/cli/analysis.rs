@@ -179,3 +179,32 @@ fn the_points_of_search_are_called_discs_nowhere() {
     folder.write("start.obf", format!("{0}OX------XO{0} X; 0\n", "-".repeat(27)));
     folder.fails("evaluate search:1 start.obf", &["points of its own"]);
 }
+
+#[test]
+fn a_model_of_ranks_has_reasons_for_each_move_or_says_why_not() {
+    let folder = Folder::new();
+    let entries = folder.run("winning-moves --set games.count=500 --set ceiling=false");
+    let model = word(&entry(&entries, "winning-moves", "logistic")["model_file"]);
+    let analysis = folder.json(&format!("analyse {} --with {model}", crate::engine::GAME));
+
+    let mut kinds = std::collections::BTreeSet::new();
+    for position in items(&analysis["positions"]) {
+        let (moves, played) = (items(&position["moves"]), &position["played"]);
+        let chance = moves.iter().find(|it| it["move"] == *played).map(|it| number(&it["value"]));
+        let (kind, note) = match moves.len() {
+            1 => continue,
+            2 => ("few", "With fewer than 3 moves".to_owned()),
+            _ if chance == Some(0.0) => ("out", format!("`{}` was not a candidate", word(played))),
+            _ => ("in", String::new()),
+        };
+        assert!(position["note"].as_str().unwrap_or_default().starts_with(&note), "{position}");
+        assert_eq!(items(&position["reasons"]).is_empty(), kind != "in");
+        kinds.insert(kind);
+
+        for name in items(&position["reasons"]).iter().map(|reason| word(&reason["feature"])) {
+            let is_of = |it: &Value| name == format!("kind of square of {}", word(&it["move"]));
+            assert!(name == "(intercept)" || moves[..3].iter().any(is_of), "{name}");
+        }
+    }
+    assert_eq!(kinds.len(), 3);
+}

@@ -213,16 +213,24 @@ fn squares() -> Feature {
     columns("squares", about, Reads::Position, names, fill).of(Scope::Boards)
 }
 
+/// One square of each class that the board's symmetries make.
+const SQUARE_CLASSES: [&str; 10] = ["a1", "b1", "c1", "d1", "b2", "c2", "d2", "c3", "d3", "d4"];
+
+/// The candidate, from 0, that a column of `candidate_squares` is about.
+pub fn candidate_of_column(column: &str) -> Option<usize> {
+    let (rank, class) = column.strip_prefix("candidate")?.split_once('_')?;
+    rank.parse().ok().filter(|_| SQUARE_CLASSES.contains(&class))
+}
+
 fn candidate_squares() -> Feature {
-    const CLASSES: [&str; 10] = ["a1", "b1", "c1", "d1", "b2", "c2", "d2", "c3", "d3", "d4"];
     let names = |_, candidates| {
-        let of_rank = |rank| CLASSES.map(|class| format!("candidate{rank}_{class}"));
+        let of_rank = |rank| SQUARE_CLASSES.map(|class| format!("candidate{rank}_{class}"));
         (0..candidates).flat_map(of_rank).collect()
     };
     let fill = |d: &Decision, out: &mut Vec<f64>| {
         for square in d.ranking().iter().take(d.candidates) {
             let class = Grid::OTHELLO.class(square);
-            out.extend((0..CLASSES.len()).map(|other| f64::from(other == class)));
+            out.extend((0..SQUARE_CLASSES.len()).map(|other| f64::from(other == class)));
         }
     };
 

@@ -21,6 +21,8 @@ mod target;
 mod tests;
 
 pub use batch::Boards;
+#[doc(hidden)]
+pub use builtin::candidate_of_column;
 pub use catalog::Catalog;
 pub use context::{FeatureContext, FeaturePlayer, GameContext, GameValues};
 pub use decision::Decision;

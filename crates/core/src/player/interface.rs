@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::choice::Choice;
 use super::evaluator::{Evaluator, Role};
-use super::move_values::MoveValues;
+use super::move_values::{Explanation, MoveValues};
 use crate::error::{Result, bail};
 use crate::game::{History, Move, Moves};
 
@@ -38,9 +38,9 @@ pub trait Player: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// The named terms of the value of `mv`, if that is a sum. All moves have the same names.
-    fn contributions(&self, _history: History, _mv: Move) -> Result<Vec<(String, f64)>> {
-        Ok(Vec::new())
+    /// How the value of `mv` comes about.
+    fn explain(&self, _history: History, _mv: Move) -> Result<Explanation> {
+        Ok(Explanation::Opaque)
     }
 
     /// The player as the `eval` or the `prior` of a search.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::choice::Choice;
 use super::interface::Player;
-use super::move_values::MoveValues;
+use super::move_values::{Explanation, MoveValues};
 use crate::error::Result;
 use crate::game::{History, Move, Moves};
 
@@ -35,8 +35,8 @@ impl Player for EpsilonGreedy {
         self.player.principal_variation(history, mv)
     }
 
-    fn contributions(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
-        self.player.contributions(history, mv)
+    fn explain(&self, history: History, mv: Move) -> Result<Explanation> {
+        self.player.explain(history, mv)
     }
 }
 

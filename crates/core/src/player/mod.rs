@@ -30,7 +30,7 @@ pub use evaluator::{Evaluation, Evaluator, PerMove, Role, result_of_log_odds, re
 pub use interface::{Player, choose_each};
 pub use mcts::MAX_SIMULATIONS;
 pub use mixed::{WithOpener, epsilon_greedy};
-pub use move_values::{MoveValue, MoveValues, Unit};
+pub use move_values::{Explanation, MoveValue, MoveValues, Unit};
 pub use network::{Network, Planes, Tensor};
 pub use process::{program_identity, stop_engines};
 pub use search::{Bitboards, Engine, EvalTables, MAX_EMPTIES, PatternWeights, Solution, solve};

@@ -100,3 +100,15 @@ impl MoveValues {
         moves
     }
 }
+
+/// How a player's value of a move comes about.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Explanation {
+    /// The player cannot tell.
+    Opaque,
+    /// The value is the sum of these named terms. All moves of a position have the same names.
+    Terms(Vec<(String, f64)>),
+    /// A sentence on why the player's model was not asked about this move.
+    Exempt(String),
+}

@@ -2,7 +2,7 @@
 
 use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::game::{History, Line, Move, Position, Rules};
-use fliplab_core::player::{MoveValue, Player, Unit};
+use fliplab_core::player::{Explanation, MoveValue, Player, Unit};
 use fliplab_core::text::count;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -103,6 +103,10 @@ pub struct Analysed {
     pub rival: Option<String>,
     #[doc(hidden)]
     pub reasons: Vec<Reason>,
+    /// Why a model has no reasons for one of the two moves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub note: Option<String>,
     #[serde(skip)]
     #[doc(hidden)]
     pub position: Position,
@@ -225,8 +229,11 @@ impl Analysed {
 
         let loss = played.and_then(|mv| Some(top? - values.value_of(mv)?));
         let rival = played.filter(|_| loss > Some(0.0)).or(ranked.get(1).map(|second| second.mv));
-        let reasons =
-            rival.map_or(Ok(Vec::new()), |rival| reasons(player, history, best, rival))?;
+        let explain = |mv| player.explain(history, mv);
+        let (reasons, note) = match rival {
+            Some(rival) => compare(explain(best)?, explain(rival)?),
+            None => (Vec::new(), None),
+        };
         let line = top.iter().map(|_| best).chain(player.principal_variation(history, best)?);
 
         let valued =
@@ -243,15 +250,27 @@ impl Analysed {
             line: line.map(name).collect(),
             rival: rival.filter(|_| !reasons.is_empty()).map(name),
             reasons,
+            note,
             position: *history.position(),
         })
     }
 }
 
+/// The reasons for the best move over its rival, or else a note on why a model has none.
+fn compare(best: Explanation, rival: Explanation) -> (Vec<Reason>, Option<String>) {
+    match (best, rival) {
+        (Explanation::Exempt(why), _) | (_, Explanation::Exempt(why)) => (Vec::new(), Some(why)),
+        (Explanation::Terms(best), Explanation::Terms(rival)) => {
+            let reasons = reasons(best, rival);
+            let note = reasons.is_empty().then(|| "No feature tells the two moves apart.".into());
+            (reasons, note)
+        }
+        _ => (Vec::new(), None),
+    }
+}
+
 /// The features that most separate two moves, and then the sum of all the others.
-fn reasons(player: &dyn Player, history: History, best: Move, rival: Move) -> Result<Vec<Reason>> {
-    let of_best = player.contributions(history, best)?;
-    let of_rival = player.contributions(history, rival)?;
+fn reasons(of_best: Vec<(String, f64)>, of_rival: Vec<(String, f64)>) -> Vec<Reason> {
     let reason = |((feature, a), (_, b))| Reason { feature, difference: a - b };
     let mut reasons = Vec::from_iter(of_best.into_iter().zip(of_rival).map(reason));
     reasons.retain(|reason| reason.difference.abs() > 1e-9);
@@ -261,5 +280,5 @@ fn reasons(player: &dyn Player, history: History, best: Move, rival: Move) -> Re
         let difference = reasons.drain(REASONS - 1..).map(|other| other.difference).sum();
         reasons.push(Reason { feature: "(all others)".to_owned(), difference });
     }
-    Ok(reasons)
+    reasons
 }

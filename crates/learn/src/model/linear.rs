@@ -21,15 +21,15 @@ impl FittedModel {
     }
 
     /// What each column, pattern and other sparse feature of `row` adds to the number that `read`
-    /// makes of its scores, with the intercept last. Empty unless the model is linear.
+    /// makes of its scores, with the intercept last. `None` unless the model is linear.
     pub(super) fn contributions(
         &self,
         encoder: &Encoder,
         row: Row,
         read: impl Fn(&[f64]) -> f64,
-    ) -> Vec<(String, f64)> {
+    ) -> Option<Vec<(String, f64)>> {
         if !self.is_linear() {
-            return Vec::new();
+            return None;
         }
         let mut values = vec![0.0; row.values.len()];
         let score = |values: &[f64], indicators: &[u32]| {
@@ -49,7 +49,7 @@ impl FittedModel {
             parts.push((name, score(&values, active) - intercept));
         }
         parts.push(("(intercept)".to_owned(), intercept));
-        parts
+        Some(parts)
     }
 
     /// The weights, if all features are patterns and counts and the model predicts one number.

@@ -1,6 +1,7 @@
 //! Models: their settings, and how they are fitted, predict, are explained, are saved and play.
 
 mod evaluator;
+mod explanation;
 mod file;
 mod fingerprints;
 mod fitted;

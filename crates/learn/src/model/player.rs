@@ -8,7 +8,8 @@ use fliplab_core::feature::{Catalog, Encoder, FeatureContext, GameContext, Label
 use fliplab_core::game::othello::FlipRanking;
 use fliplab_core::game::{History, Line, Move, Moves, Position};
 use fliplab_core::player::{
-    Choice, Context, Evaluator, FINAL_DISC_VALUE, MoveValues, Player, Role, Unit, choose_each,
+    Choice, Context, Evaluator, Explanation, FINAL_DISC_VALUE, MoveValues, Player, Role, Unit,
+    choose_each,
 };
 
 use super::evaluator::ModelPrior;
@@ -132,32 +133,8 @@ impl Player for ModelPlayer {
         move_values.map_or_else(|| Ok(self.choose(history, legal)?.probabilities(legal)), Ok)
     }
 
-    fn contributions(&self, history: History, mv: Move) -> Result<Vec<(String, f64)>> {
-        let (output, mut line) = (self.fitted.output(), Line::from(history));
-        line.push(mv);
-        let (after, mover) = (line.history(), history.position().side);
-
-        let (decision, played, class) = match self.encoder.label {
-            Label::Rank | Label::Square => match self.class_of(history, mv) {
-                Some(class) if output != Output::Value => (history, None, Some(class)),
-                _ => return Ok(Vec::new()),
-            },
-            _ if !self.evaluates_positions() => (history, Some(after.played(history.turn())), None),
-            _ if after.position().is_over() => return Ok(Vec::new()),
-            _ => (after, None, None),
-        };
-        let sign = f64::from(mover.sign() * decision.position().side.sign());
-        let read = |scores: &[f64]| match class {
-            Some(class) => scores.get(class).copied().unwrap_or_default(),
-            None => sign * output.preference(scores),
-        };
-
-        let mut buffer = RowBuffer::default();
-        let is_complete = self.with_context(history, |game_context| {
-            self.encoder.encode(decision, game_context, played, &mut buffer)
-        })?;
-        let row = is_complete.then(|| buffer.row(0, decision.moves_played()));
-        Ok(row.map(|row| self.fitted.contributions(&self.encoder, row, read)).unwrap_or_default())
+    fn explain(&self, history: History, mv: Move) -> Result<Explanation> {
+        self.explanation(history, mv)
     }
 }
 
@@ -222,7 +199,7 @@ impl ModelPlayer {
     }
 
     /// The class that stands for a move, if it has one.
-    fn class_of(&self, history: History, mv: Move) -> Option<usize> {
+    pub(super) fn class_of(&self, history: History, mv: Move) -> Option<usize> {
         let (position, count) = (history.position(), self.encoder.candidates);
         if self.encoder.label == Label::Square {
             return Some(mv.index());
