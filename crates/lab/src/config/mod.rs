@@ -15,6 +15,7 @@ mod schema;
 mod source;
 mod study;
 mod sweep;
+mod syntax;
 
 pub use expand::expand;
 pub use keys::{Config, Headline, PlaySpec, Published, RoundsSpec, TuningGoal, TuningSpec};

@@ -9,6 +9,7 @@ use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
 use super::registry::Registry;
+use super::syntax::SyntaxError;
 
 /// What `fliplab new` writes.
 pub const STARTER: &str = include_str!("starter.toml");
@@ -62,11 +63,8 @@ impl ConfigSource {
 
     pub(super) fn parse(&self) -> Result<Value> {
         let table = toml::from_str(&self.text).map_err(|error: toml::de::Error| {
-            let start = error.span().map_or(0, |span| span.start);
-            let cause = format!("this is not valid TOML: {}", error.message().trim());
-            let error = self.point_at(Error::new(cause), start);
-            let is_curly = self.text.get(start..).is_some_and(|rest| rest.starts_with(['“', '‘']));
-            if is_curly { error.help("use straight quotes") } else { error }
+            let SyntaxError { offset, error } = SyntaxError::new(&self.text, &error);
+            self.point_at(error.context("this is not valid TOML"), offset)
         })?;
         from_toml(&table).map_err(|error| self.locate(error, &[]))
     }
