@@ -52,6 +52,28 @@ fn an_error_points_at_the_layer_that_set_its_key() {
 }
 
 #[test]
+fn an_error_in_a_sweep_points_at_its_key_or_its_value() {
+    let top = "games.count = 20\nrows.features = ['turn']\nmodels.knn = {}\n";
+    for (sweep, cause, place) in [
+        ("[sweep]\n'models.knn.kk' = [1, 3]", "unknown key `kk`", "c.toml:5:1"),
+        ("[sweep]\n'models.knm.k' = [1, 3]", "did you mean `knn`", "c.toml:5:"),
+        ("[sweep]\nmodels.knn.k = [\n1,\n0]", "`k` must be", "c.toml:7:1"),
+        ("[sweep]\n'rows.features' = [['turn'],\n['tunr']]", "feature `tunr`", "c.toml:6:2"),
+        ("[variants.a]\n[variants.b]\nsweep.'games.keep' = ['al']", "`al`", "c.toml:6:23"),
+    ] {
+        Folder::new().write("c.toml", [top, sweep].concat()).fails("run c.toml", &[cause, place]);
+    }
+}
+
+#[test]
+fn an_opponent_that_is_listed_twice_is_met_once() {
+    let config = "games.count = 20\nplay = { games = 10, opponents = ['top3', 'random', 'top3'] }";
+    let entries = Folder::new().write("c.toml", config).run("c.toml");
+    let opponents = items(&entries[0]["play"]).iter().map(|play| word(&play["opponent"]));
+    assert_eq!(Vec::from_iter(opponents), ["top3", "random"]);
+}
+
+#[test]
 fn a_key_is_replaced_under_either_of_its_names() {
     let top = "games.count = 20\nrows = { label = 'outcome', features = ['score'] }";
     for knn in ["models.knn.k = 3", "models.knn.tune.k = [1, 3]", "sweep.'models.knn.k' = [1, 3]"] {

@@ -156,9 +156,10 @@ impl Expansion<'_> {
         let (most_games, mut first) = (sweep::most_games(&axes), None);
         for changes in sweep::grid(&axes) {
             let base = variant.clone().or_else(|| changes.is_empty().then(|| study.name.clone()));
-            let swept = changes.iter().map(sweep::describe);
-            let name = Vec::from_iter(base.into_iter().chain(swept)).join(" ");
-            let point = self.point(name, variant.clone(), changes, most_games, document.clone())?;
+            let values = changes.iter().map(sweep::describe);
+            let name = Vec::from_iter(base.into_iter().chain(values)).join(" ");
+            let swept = self.swept(&document, &axes, &changes);
+            let point = self.point(name, variant.clone(), changes, most_games, swept)?;
             first.get_or_insert_with(|| point.settings.config.clone());
 
             let runs: usize = study.points.iter().map(|point| point.settings.config.seeds).sum();
@@ -180,6 +181,22 @@ impl Expansion<'_> {
         Ok(())
     }
 
+    /// The `document` at one point of the grid, which has a change for each of the `axes`.
+    fn swept(
+        &self,
+        document: &LayeredConfig,
+        axes: &[SweepAxis],
+        changes: &[Override],
+    ) -> LayeredConfig {
+        let mut document = document.clone();
+        for (axis, change) in axes.iter().zip(changes) {
+            let sweeps_it =
+                |given: &Override| given.key().ends_with(&format!("sweep.{}", change.key()));
+            document.sweep(axis, change, self.changes.iter().any(sweeps_it));
+        }
+        document
+    }
+
     fn point(
         &mut self,
         name: String,
@@ -188,12 +205,6 @@ impl Expansion<'_> {
         most_games: Option<usize>,
         mut document: LayeredConfig,
     ) -> Result<SweepPoint> {
-        for change in &sweep {
-            let sweeps_it =
-                |given: &Override| given.key().ends_with(&format!("sweep.{}", change.key()));
-            document.sweep(change, self.changes.iter().any(sweeps_it));
-        }
-
         self.drop_unrelated_scores(variant.as_deref(), &mut document);
 
         let locate = |error| document.origins.locate(error);

@@ -224,6 +224,16 @@ pub struct PlaySpec {
     pub(crate) rating: bool,
 }
 
+impl PlaySpec {
+    pub(super) fn drop_repeated_opponents(&mut self) {
+        for opponent in std::mem::take(&mut self.opponents) {
+            if !self.opponents.contains(&opponent) {
+                self.opponents.push(opponent);
+            }
+        }
+    }
+}
+
 impl Default for PlaySpec {
     fn default() -> Self {
         Self {

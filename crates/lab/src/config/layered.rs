@@ -4,13 +4,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fliplab_core::error::{Error, Result};
+use fliplab_core::error::{Error, ErrorKind, Result};
 use fliplab_core::settings::parse_settings;
 use serde_json::{Value, json};
 
 use super::keys::Config;
 use super::overrides::{Override, merge, prune, supersede};
 use super::source::ConfigSource;
+use super::sweep::SweepAxis;
 
 #[derive(Clone)]
 pub(super) struct LayeredConfig {
@@ -30,9 +31,18 @@ struct Layer {
     written: Arc<Value>,
     /// The table within `written` that was merged: a variant's, or the whole.
     prefix: Vec<String>,
-    /// How a message names the layer; `None` for the config's own text.
-    place: Option<String>,
-    on_command_line: bool,
+    place: Place,
+}
+
+/// Where a layer was written.
+#[derive(Clone, Default)]
+enum Place {
+    #[default]
+    Text,
+    /// In a list of the text's `[sweep]`, which sets a key of so many parts.
+    Sweep { list: Vec<String>, index: usize, depth: usize },
+    /// With the words by which a message names it.
+    CommandLine(String),
 }
 
 impl LayeredConfig {
@@ -43,19 +53,27 @@ impl LayeredConfig {
     }
 
     pub(super) fn set(&mut self, change: &Override) {
-        self.apply(change, format!("in `{}`, set on the command line", change.key()), true);
+        let words = format!("in `{}`, set on the command line", change.key());
+        self.apply(change, Place::CommandLine(words));
     }
 
-    pub(super) fn sweep(&mut self, change: &Override, on_command_line: bool) {
-        self.apply(change, format!("in the sweep over `{}`", change.key()), on_command_line);
+    /// Applies one value of a sweep's `axis`.
+    pub(super) fn sweep(&mut self, axis: &SweepAxis, change: &Override, on_command_line: bool) {
+        let place = if on_command_line {
+            Place::CommandLine(format!("in the sweep over `{}`", change.key()))
+        } else {
+            let list = [&["sweep".to_owned()], &axis.written[..]].concat();
+            let index = axis.values.iter().position(|value| value == change).unwrap_or_default();
+            Place::Sweep { list, index, depth: change.path.len() }
+        };
+        self.apply(change, place);
     }
 
-    fn apply(&mut self, change: &Override, place: String, on_command_line: bool) {
+    fn apply(&mut self, change: &Override, place: Place) {
         let written = Arc::new(change.nested());
         supersede(&mut self.value, &written);
         merge(&mut self.value, &written);
-        let layer = Layer { written, prefix: Vec::new(), place: Some(place), on_command_line };
-        self.origins.layers.push(layer);
+        self.origins.layers.push(Layer { written, prefix: Vec::new(), place });
     }
 
     /// This document with the `changes` of a variant, to which any layer may have contributed.
@@ -111,9 +129,20 @@ impl Origins {
 
     /// Points an error at where its key was written.
     pub(super) fn locate(&self, error: Error) -> Error {
-        match self.of(error.key_path()) {
-            Layer { place: Some(place), .. } => error.at(place),
-            Layer { prefix, .. } => self.source.locate(error, prefix),
+        let Layer { place, prefix, .. } = self.of(error.key_path());
+        match place {
+            Place::Text => self.source.locate(error, prefix),
+            Place::CommandLine(words) => error.at(words),
+            Place::Sweep { list, index, depth } => {
+                // An error that is about the swept key, and not its value, points at the key.
+                let mut keys = list.clone();
+                let within = error.key_path().get(*depth..);
+                if let Some(within) = within.filter(|_| error.kind() != ErrorKind::UnknownKey) {
+                    keys.extend([&[index.to_string()], within].concat());
+                }
+                let prefix = &self.of(&keys).prefix;
+                self.source.locate(error.with_key_path(keys.iter().map(String::as_str)), prefix)
+            }
         }
     }
 
@@ -121,7 +150,7 @@ impl Origins {
     /// the command line, and otherwise to the config's folder.
     pub(super) fn file(&self, path: &Path, keys: &[String]) -> PathBuf {
         let ConfigSource { folder, moved, .. } = &*self.source;
-        if self.of(keys).on_command_line {
+        if let Place::CommandLine(_) = self.of(keys).place {
             return path.to_owned();
         }
         moved.get(path).cloned().unwrap_or_else(|| folder.join(path))

@@ -12,7 +12,7 @@ use fliplab_learn::dataset;
 use fliplab_learn::model::{BASELINE, ModelGrid, ModelSettings};
 use indexmap::{IndexMap, IndexSet};
 
-use super::keys::{CeilingSpec, Config, TuningSpec};
+use super::keys::{CeilingSpec, Config, PlaySpec, TuningSpec};
 use super::layered::{LayeredConfig, Origins};
 use super::registry::Registry;
 
@@ -60,6 +60,7 @@ impl Settings {
         check_range("seed", config.seed, 0..=i64::MAX as u64)?;
         check_range("seeds", config.seeds, 1..=1000)?;
         check_breakdown(&mut config.breakdown)?;
+        config.play.iter_mut().for_each(PlaySpec::drop_repeated_opponents);
         add_baseline(&mut config.models)?;
         expand_chains(&mut config)?;
 
@@ -171,7 +172,7 @@ fn normalize_source(config: &mut Config, has_label: bool) -> Result<()> {
         (None, None, Some(table)) => table.check().key("table"),
         (None, None, None) => {
             let cause = "the experiment has neither `[games]` nor a `[table]`, nor `[positions]`";
-            Err(Error::new(cause).help("`fliplab new NAME` writes a config to start from"))
+            Err(Error::new(cause).cli_help("`fliplab new NAME` writes a config to start from"))
         }
         (Some(_), None, Some(_)) => {
             Err(Error::new("an experiment has `[games]` or a `[table]`, not both").key("table"))

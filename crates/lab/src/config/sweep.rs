@@ -14,6 +14,8 @@ pub const CURVE_KEY: &str = "games.count";
 pub(super) struct SweepAxis {
     /// As it was written, with dots.
     pub(super) key: String,
+    /// The keys that lead to its list within `[sweep]`, of which any may have dots.
+    pub(super) written: Vec<String>,
     pub(super) values: Vec<Override>,
 }
 
@@ -26,21 +28,21 @@ impl SweepAxis {
 /// The axes of a sweep, whose keys may be dotted or nested. If a key repeats, the last one wins.
 pub(super) fn axes(sweep: &Value) -> Result<Vec<SweepAxis>> {
     let mut found = IndexMap::new();
-    collect(sweep, "", &mut found)?;
-    Ok(found.into_iter().map(|(key, values)| SweepAxis { key, values }).collect())
+    collect(sweep, &[], &mut found)?;
+    Ok(found.into_values().collect())
 }
 
-fn collect(sweep: &Value, prefix: &str, found: &mut IndexMap<String, Vec<Override>>) -> Result<()> {
+fn collect(sweep: &Value, keys: &[String], found: &mut IndexMap<String, SweepAxis>) -> Result<()> {
     match sweep {
-        Value::Array(values) if !values.is_empty() && !prefix.is_empty() => {
-            let changes = values.iter().map(|value| Override::new(prefix, value.clone()));
-            found.insert(prefix.to_owned(), changes.collect::<Result<_>>()?);
+        Value::Array(values) if !values.is_empty() && !keys.is_empty() => {
+            let key = keys.join(".");
+            let changes = values.iter().map(|value| Override::new(&key, value.clone()));
+            let values = changes.collect::<Result<_>>()?;
+            found.insert(key.clone(), SweepAxis { key, written: keys.to_owned(), values });
         }
         Value::Object(table) => {
             for (key, value) in table {
-                let dotted =
-                    if prefix.is_empty() { key.clone() } else { format!("{prefix}.{key}") };
-                collect(value, &dotted, found).key(key)?;
+                collect(value, &[keys, std::slice::from_ref(key)].concat(), found).key(key)?;
             }
         }
         _ => bail!("a sweep gives each of its keys a list of one or more values"),
