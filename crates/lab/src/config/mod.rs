@@ -1,5 +1,6 @@
 //! From a config's text and the command line to typed settings, and from an error back to its line.
 
+mod edit;
 mod expand;
 mod ignored;
 mod input_hashes;
@@ -17,6 +18,7 @@ mod study;
 mod sweep;
 mod syntax;
 
+pub use edit::{Addition, ConfigDocument};
 pub use expand::expand;
 pub use keys::{Config, Headline, PlaySpec, Published, RoundsSpec, TuningGoal, TuningSpec};
 pub use registry::Registry;
