@@ -231,3 +231,40 @@ fn a_run_says_that_random_games_wrong_td() {
         rows = { label = 'margin', features = ['patterns'], where = 'turn < 30' }";
     assert!(folder.write("td.toml", config).warnings("run td.toml").contains("by good play"));
 }
+
+#[test]
+fn a_model_has_one_colour_in_every_figure() {
+    let config = "games.count = 300
+        rows.label = 'margin'
+        models = { tree.max_depth = 3, ridge = {} }
+        variants = { a.rows.features = ['score'], b.rows.features = ['own_corners', 'opp_corners'] }";
+    let folder = Folder::new();
+    let report = folder.write("c.toml", config).json("run c.toml")["report"].clone();
+    let page = folder.read(&format!("{}/report.html", word(&report)));
+
+    // A legend's entry is its key, which has the colour, and then its name.
+    let mut colours = std::collections::BTreeSet::new();
+    for entry in page.split(")\"><g class=\"c").skip(1) {
+        let name = entry.split("</text>").next().unwrap().rsplit('>').next().unwrap();
+        colours.insert((name.split(',').next().unwrap(), &entry[..1]));
+    }
+    assert!(page.contains(">ridge, b</text>") && page.contains(">ridge</text>"));
+    assert_eq!(Vec::from_iter(colours), [("majority", "0"), ("ridge", "2"), ("tree", "1")]);
+}
+
+#[test]
+fn no_model_is_said_to_lose_the_fewest_lines_if_the_baseline_loses_fewer() {
+    let config = "games = { game = 'tictactoe', count = 300 }
+        rows = { label = 'square', features = ['turn'] }
+        models = { tree = {}, trie = {} }
+        play.games = 10";
+    let folder = Folder::new();
+    let entries = folder.write("c.toml", config).run("c.toml");
+    let lost = |entry: &Value| {
+        number(&entry["exact"]["lost_lines_first"]) + number(&entry["exact"]["lost_lines_second"])
+    };
+    assert!(entries[1..].iter().all(|entry| lost(entry) > lost(&entries[0])), "{entries:?}");
+
+    let text = folder.prose("run c.toml");
+    assert!(text.contains("more than the baseline can") && !text.contains("fewest"), "{text}");
+}

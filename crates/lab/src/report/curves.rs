@@ -3,6 +3,7 @@
 use fliplab_core::text::plural;
 use fliplab_learn::model::{BASELINE, Plot, Series};
 use fliplab_learn::score::Metric;
+use indexmap::IndexSet;
 
 use super::document::{Figure, Titled};
 use super::draw::{Chart, Style};
@@ -16,6 +17,17 @@ const PLAY_AXES: [&str; 3] = ["generation", "round", "games"];
 pub(super) fn curve(plot: &Plot) -> Option<Titled> {
     let Plot::Curve { title, x, y, series } = plot else { return None };
     Some((title.clone(), Figure::Chart(Chart::new(x, y, series.clone(), Style::Lines)?)))
+}
+
+/// One named curve as an SVG file; `None` if it has too few points.
+pub fn curve_svg(
+    title: &str,
+    [x, y]: [&str; 2],
+    name: &str,
+    points: Vec<(f64, f64)>,
+) -> Option<String> {
+    let chart = Chart::new(x, y, vec![Series::new(name, points)], Style::Lines)?;
+    Some(chart.draw(&IndexSet::new()).file(title))
 }
 
 /// The learning curves of a fit that learns by play, in its first seed.
@@ -42,9 +54,11 @@ pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
 
         let is_plain = is_one_experiment || fit.model == BASELINE;
         let name = if is_plain { fit.model.clone() } else { results.label_of(fit) };
-        Some(Series::new(&name, common.map(|&(turn, score, _)| (turn as f64, score))))
+        let points = common.map(|&(turn, score, _)| (turn as f64, score));
+        Some((Series::new(&name, points), fit.model.clone()))
     };
-    let series = fits.iter().filter(|fit| fit.metric == metric).filter_map(series).collect();
+    let (series, models) =
+        fits.iter().filter(|fit| fit.metric == metric).filter_map(series).unzip();
 
     let y = match (metric, results.unit(experiment)) {
         (Metric::Mae, unit) if !unit.is_empty() => format!("test error, in{unit}"),
@@ -52,7 +66,7 @@ pub(super) fn by_turn(results: &Results, fits: &[&Summary]) -> Option<Titled> {
     };
     let is_named = is_one_experiment && results.experiments.len() > 1;
     let place = if is_named { format!(" in {experiment}") } else { String::new() };
-    let chart = Chart::new("turn", &y, series, Style::Lines)?;
+    let chart = Chart::new("turn", &y, series, Style::Lines)?.of_models(models);
     Some((marked(&format!("{} by turn{place}", title(metric)), leaks), Figure::Chart(chart)))
 }
 

@@ -1,5 +1,6 @@
 //! What a run found, in words. The first sentence is the answer.
 
+use fliplab_core::arena::ExactScore;
 use fliplab_core::feature::DropReason;
 use fliplab_core::game::GameName;
 use fliplab_core::text::{count, plural};
@@ -124,8 +125,17 @@ fn data_notes_of(experiment: &ExperimentInfo) -> Vec<String> {
 fn exact(results: &Results) -> Option<String> {
     let figures = results.learned().filter_map(|summary| Some((summary, summary.exact.as_ref()?)));
     let figures = Vec::from_iter(figures);
-    let fewest = if figures.len() > 1 { ", the fewest of all" } else { "" };
-    let (top, exact) = best(figures.into_iter(), |(fit, _)| fit.merit_in_play())?;
+    let (top, exact) = best(figures.iter().copied(), |(fit, _)| fit.merit_in_play())?;
+
+    let lost = |exact: &ExactScore| exact.lost_lines_first + exact.lost_lines_second;
+    let baselines = results.summary.iter().filter(|fit| fit.model == BASELINE);
+    let fewest =
+        match baselines.filter_map(|fit| fit.exact.as_ref()).any(|other| lost(other) < lost(exact))
+        {
+            true => ", more than the baseline can",
+            false if figures.len() > 1 => ", the fewest of all",
+            false => "",
+        };
 
     let lines = match (exact.lost_lines_first, exact.lost_lines_second) {
         (0, 0) => "cannot be beaten".to_owned(),

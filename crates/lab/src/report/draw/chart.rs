@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use maud::{Markup, html};
 
 use super::axis::Axis;
+use super::labels::{LINE, Obstacles, Point};
 use super::picture::{Picture, WIDTH, clipped, rounded, width_of};
 
 /// The series of this name is drawn with larger dots.
@@ -17,12 +18,12 @@ const RIGHT: f64 = 322.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 190.0;
 
-/// Where the legend begins, and the height of a line of text.
+/// Where the legend begins.
 const LEGEND: f64 = 242.0;
-const LINE: f64 = 15.0;
 
-/// The number of series colours in the style sheet.
+/// The numbers of series colours and of dashes in the style sheet.
 const COLOURS: usize = 10;
+const DASHES: usize = 4;
 
 /// A chart of fewer points shows no more than the numbers do.
 const MIN_POINTS: usize = 3;
@@ -34,6 +35,8 @@ pub(crate) struct Chart {
     x: String,
     y: String,
     series: Vec<Series>,
+    /// The model of each series, which is its name unless [`Self::of_models`] says otherwise.
+    owners: Vec<String>,
     style: Style,
     labels: Vec<(Point, String)>,
     ceiling: Option<Ceiling>,
@@ -46,8 +49,6 @@ pub(crate) enum Style {
     /// Dots, with the line on which x equals y.
     Diagonal,
 }
-
-type Point = (f64, f64);
 
 /// Maps values to pixels.
 struct Frame {
@@ -70,20 +71,6 @@ impl Frame {
     }
 }
 
-/// The left, top, right and bottom of something that a label must not cover.
-struct Area([f64; 4]);
-
-impl Area {
-    fn dot((x, y): Point) -> Self {
-        Self([x - 3.0, y - 3.0, x + 3.0, y + 3.0])
-    }
-
-    fn overlaps(&self, Self(other): &Self) -> bool {
-        let [left, top, right, bottom] = self.0;
-        left < other[2] && other[0] < right && top < other[3] && other[1] < bottom
-    }
-}
-
 impl Chart {
     /// `None` if there are too few distinct points, or if no axis could keep them apart.
     pub(crate) fn new(x: &str, y: &str, series: Vec<Series>, style: Style) -> Option<Self> {
@@ -97,7 +84,8 @@ impl Chart {
         };
 
         let (labels, ceiling) = Default::default();
-        let chart = Self { x: x.into(), y: y.into(), series, style, labels, ceiling };
+        let owners = series.iter().map(|series| series.name.clone()).collect();
+        let chart = Self { x: x.into(), y: y.into(), series, owners, style, labels, ceiling };
         (points >= MIN_POINTS && !chart.needs_log_of_zero()).then_some(chart)
     }
 
@@ -119,13 +107,32 @@ impl Chart {
         Self { ceiling, ..self }
     }
 
-    /// A series that is named after one of `models` has that model's colour in every chart.
-    pub(crate) fn draw(&self, models: &IndexSet<&str>) -> Picture {
-        let colour = |(nth, series): (usize, &Series)| match models.get_index_of(&*series.name) {
-            None if series.name == "leak" => "leak".to_owned(),
-            found => format!("c{}", found.unwrap_or(nth + 1) % COLOURS),
+    /// Names the model of each series.
+    pub(crate) fn of_models(self, owners: Vec<String>) -> Self {
+        Self { owners, ..self }
+    }
+
+    /// The CSS classes of each series. Each of `models` has one colour in every chart, and any
+    /// further series of it is dashed. Other series get the colours that no model has.
+    fn classes(&self, models: &IndexSet<&str>) -> Vec<String> {
+        let mut unused = models.len().max(1)..;
+        let class = |(nth, owner): (usize, &String)| {
+            let colour = match models.get_index_of(owner.as_str()) {
+                None if owner == "leak" => return "leak".to_owned(),
+                known => known.or_else(|| unused.next()).unwrap_or_default(),
+            };
+            // Grey is the baseline's alone.
+            let colour = if colour == 0 { 0 } else { 1 + (colour - 1) % (COLOURS - 1) };
+            match self.owners[..nth].iter().filter(|other| *other == owner).count() {
+                0 => format!("c{colour}"),
+                earlier => format!("c{colour} dash{}", 1 + (earlier - 1) % DASHES),
+            }
         };
-        let colours = Vec::from_iter(self.series.iter().enumerate().map(colour));
+        self.owners.iter().enumerate().map(class).collect()
+    }
+
+    pub(crate) fn draw(&self, models: &IndexSet<&str>) -> Picture {
+        let colours = self.classes(models);
         let frame = self.frame();
         let (legend, height) = self.legend(&colours);
 
@@ -135,7 +142,6 @@ impl Chart {
                 @let (left, top) = (frame.left, frame.y(high));
                 rect.ceiling x=(left) y=(top) width=(RIGHT - left)
                     height=(rounded(frame.y(low) - top).max(1.0)) {}
-                text.faint x=(left + 4.0) y=(rounded(top + 11.0)) { "ceiling" }
             }
             @for (series, colour) in self.series.iter().zip(&colours) {
                 g class=(colour) { (self.marks(series, &frame)) }
@@ -228,19 +234,33 @@ impl Chart {
         }
     }
 
+    /// All that is drawn of the series, for labels to keep clear of.
+    fn obstacles(&self, frame: &Frame) -> Obstacles {
+        let mut obstacles = Obstacles::new(frame.left, BOTTOM);
+        for series in &self.series {
+            let places = Vec::from_iter(series.points.iter().map(|&point| frame.at(point)));
+            places.iter().for_each(|&place| obstacles.add_dot(place));
+            for (&(x, _), &(low, high)) in places.iter().zip(&series.intervals) {
+                obstacles.add_line((x, frame.y(low)), (x, frame.y(high)));
+            }
+            if self.style == Style::Lines {
+                places.windows(2).for_each(|ends| obstacles.add_line(ends[0], ends[1]));
+            }
+        }
+        if self.style == Style::Diagonal {
+            obstacles.add_line((frame.left, BOTTOM), (RIGHT, TOP));
+        }
+        obstacles
+    }
+
     /// A label in a cluster of points is ambiguous, so only the first few may go there.
     fn placed_labels(&self, frame: &Frame) -> Vec<Markup> {
-        let mut taken = Vec::from_iter(self.points().map(|point| Area::dot(frame.at(point))));
-        let mut placed = Vec::new();
+        let (mut obstacles, mut placed) = (self.obstacles(frame), Vec::new());
         for (point, text) in &self.labels {
             let at = frame.at(*point);
-            let overlaps = taken.iter().filter(|other| other.overlaps(&Area::dot(at))).count();
-            let limit = if overlaps > 1 { MAX_CROWDED_LABELS } else { MAX_LABELS };
-            if placed.len() < limit
-                && let Some((area, label)) = place_label(&clipped(text, 28), at, frame.left, &taken)
-            {
-                taken.push(area);
-                placed.push(label);
+            let limit = if obstacles.dots_at(at) > 1 { MAX_CROWDED_LABELS } else { MAX_LABELS };
+            if placed.len() < limit {
+                placed.extend(obstacles.place(&clipped(text, 28), at));
             }
         }
         placed
@@ -248,43 +268,28 @@ impl Chart {
 
     /// The legend, and the y of its lower edge.
     fn legend(&self, colours: &[String]) -> (Markup, f64) {
-        let (mut x, mut y, mut entries) = (0.0, LEGEND, Vec::new());
-        for series in &self.series {
-            let name = clipped(&series.name, 44);
-            let width = 12.0 + width_of(&name);
+        let key = |colour: &String| match self.style {
+            Style::Lines => html! { g class=(colour) { polyline points="0,0 20,0" {} } },
+            _ => html! { g class=(colour) { circle.dot cx="5" r="3.5" {} } },
+        };
+        let names = self.series.iter().map(|series| clipped(&series.name, 44));
+        let band = html! { rect.ceiling y="-4" width="20" height="8" {} };
+        let entries = colours.iter().map(key).zip(names);
+        let entries = entries.chain(self.ceiling.map(|_| (band, "ceiling".to_owned())));
+
+        let key_width = if self.style == Style::Lines { 24.0 } else { 12.0 };
+        let (mut x, mut y, mut legend) = (0.0, LEGEND, Vec::new());
+        for (key, name) in entries {
+            let width = key_width + width_of(&name);
             if x > 0.0 && x + width > WIDTH {
                 (x, y) = (0.0, y + LINE);
             }
-            entries.push((x, y, name));
+            legend.push(html! {
+                g transform={ "translate(" (x) " " (y - 3.5) ")" } { (key) }
+                text x=(x + key_width) y=(y) { (name) }
+            });
             x += width + 8.0;
         }
-
-        let legend = html! {
-            @for ((x, y, name), colour) in entries.iter().zip(colours) {
-                g class=(colour) { circle.dot cx=(x + 5.0) cy=(y - 3.5) r="3.5" {} }
-                text x=(x + 12.0) y=(y) { (name) }
-            }
-        };
-        (legend, y + 5.0)
+        (html! { @for entry in legend { (entry) } }, y + 5.0)
     }
-}
-
-/// Finds the first spot around a point that is right of the axis at `edge`, and covers nothing.
-fn place_label(text: &str, (x, y): Point, edge: f64, taken: &[Area]) -> Option<(Area, Markup)> {
-    let width = width_of(text);
-    let anchors = [("start", x + 7.0, 0.0), ("end", x - 7.0, 1.0), ("middle", x, 0.5)];
-    for top in [y - LINE / 2.0, y - LINE - 4.0, y + 4.0] {
-        for (anchor, at, share) in anchors {
-            let left = at - share * width;
-            let area = Area([left, top, left + width, top + LINE]);
-
-            let is_inside = left > edge && left + width < WIDTH && top > 0.0 && top + LINE < BOTTOM;
-            if is_inside && !taken.iter().any(|other| other.overlaps(&area)) {
-                let (x, y) = (rounded(at), rounded(top + 11.0));
-                let label = html! { text x=(x) y=(y) text-anchor=(anchor) { (text) } };
-                return Some((area, label));
-            }
-        }
-    }
-    None
 }

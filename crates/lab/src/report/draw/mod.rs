@@ -5,6 +5,7 @@ mod board;
 mod chart;
 mod heat;
 mod intervals;
+mod labels;
 mod picture;
 
 pub use board::diagram;
