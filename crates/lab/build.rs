@@ -1,5 +1,6 @@
 //! Hashes the code that shapes a fit, a score or a match, for the keys of the cache. Reports, pages
-//! and the command line are left out, so an edit there discards nothing.
+//! and the command line are left out, so an edit there discards no such work. The history's index
+//! also depends on the code of the reports, which has a hash of its own.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -9,13 +10,18 @@ use std::{fs, io};
 const FOLDERS: [&str; 4] = ["../core/src", "../learn/src", "src/config", "src/experiment"];
 
 fn main() -> io::Result<()> {
+    export_hash("FLIPLAB_SOURCES", &FOLDERS)?;
+    export_hash("FLIPLAB_REPORT_SOURCES", &["src/report"])
+}
+
+fn export_hash(variable: &str, folders: &[&str]) -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for folder in FOLDERS.map(Path::new).into_iter().filter(|folder| folder.is_dir()) {
+    for folder in folders.iter().map(Path::new).filter(|folder| folder.is_dir()) {
         add(folder, &mut hasher)?;
         println!("cargo::rerun-if-changed={}", folder.display());
     }
 
-    println!("cargo::rustc-env=FLIPLAB_SOURCES={:016x}", hasher.finish());
+    println!("cargo::rustc-env={variable}={:016x}", hasher.finish());
     Ok(())
 }
 

@@ -16,6 +16,7 @@ mod foreign;
 mod glance;
 mod golden;
 mod headers;
+mod history;
 mod keeping;
 mod leaks;
 mod learners;

@@ -28,7 +28,7 @@ impl Cache {
         disk::digest_file(&self.path(key, what)).is_ok_and(|found| found == hash)
     }
 
-    pub(super) fn entry(&self, key: &str, what: &str) -> CacheFile {
+    pub(crate) fn entry(&self, key: &str, what: &str) -> CacheFile {
         CacheFile(self.path(key, what))
     }
 

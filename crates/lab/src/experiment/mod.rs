@@ -34,4 +34,4 @@ pub use setup::Experiment;
 pub use strength::{Strength, openings};
 pub(crate) use summary::{set_verdicts, summary_of};
 pub use tuning::Trial;
-pub(crate) use winners::{Correction, has_narrow_winner, winners};
+pub(crate) use winners::{BaselineTest, Correction, has_narrow_winner, winners};

@@ -67,17 +67,17 @@ impl Results {
             version: String,
             name: String,
             about: Option<String>,
-            report: PathBuf,
             #[serde(default)]
             winners: Vec<Winner>,
             summary: Vec<Summary>,
             experiments: Vec<ExperimentInfo>,
+            failures: Vec<String>,
         }
 
-        let Partial { format, version, name, about, report, winners, summary, experiments } =
+        let Partial { format, version, name, about, winners, summary, experiments, failures } =
             disk::VersionedFile::RESULTS.read_partial(file, |read: &Partial| read.format)?;
-        let header = Self { format, version, name, about, report, ..Self::default() };
-        Ok(Self { winners, summary, experiments, ..header }.upgraded())
+        let header = Self { format, version, name, about, ..Self::default() };
+        Ok(Self { winners, summary, experiments, failures, ..header }.upgraded())
     }
 }
 

@@ -11,7 +11,8 @@ use fliplab_core::rng;
 use fliplab_core::stats::{self, ALPHA};
 use fliplab_learn::dataset::Extractor;
 use fliplab_learn::score::{self, Overlap, Score, SeedScores, Verdict};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
 
 use super::fresh::FreshGames;
 use super::job::{Job, RETEST};
@@ -22,24 +23,27 @@ use super::summary::{FinishedJob, Seeds};
 /// reach by luck.
 const NARROW: f64 = ALPHA / 50.0;
 
-/// The p-values of fits against their baselines, corrected for all of them. A fit with a leak is
-/// not tested.
-pub(crate) struct Correction(IndexMap<TestKey, f64>);
+/// A fit's test against its baseline: the bits of its two scores and of its uncorrected p-value.
+/// A fit that is met again has the same, and so counts once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct BaselineTest([Option<u64>; 2], u64);
 
-/// The bits of a fit's scores and of its p-value. A fit that is met again counts once.
-type TestKey = [Option<u64>; 3];
+impl BaselineTest {
+    /// A fit with a leak is not tested.
+    pub(crate) fn of(fit: &Summary) -> Option<Self> {
+        let p_value = fit.p_uncorrected.filter(|_| fit.leaks.is_empty())?;
+        Some(Self([fit.train, fit.test].map(|score| score.map(f64::to_bits)), p_value.to_bits()))
+    }
+}
+
+/// The p-values of some tests, corrected for all of them.
+pub(crate) struct Correction(IndexMap<BaselineTest, f64>);
 
 impl Correction {
-    pub(crate) fn of<'a>(fits: impl IntoIterator<Item = &'a Summary>) -> Self {
-        let tested = fits.into_iter().filter(|fit| fit.leaks.is_empty());
-        let tests = tested.filter_map(|fit| Some((Self::key(fit), fit.p_uncorrected?)));
-        let (keys, p_values): (Vec<_>, Vec<_>) =
-            IndexMap::<_, _>::from_iter(tests).into_iter().unzip();
-        Self(keys.into_iter().zip(stats::holm(&p_values)).collect())
-    }
-
-    fn key(fit: &Summary) -> TestKey {
-        [fit.train, fit.test, fit.p_uncorrected].map(|figure| figure.map(f64::to_bits))
+    pub(crate) fn of(tests: impl IntoIterator<Item = BaselineTest>) -> Self {
+        let tests = IndexSet::<_>::from_iter(tests);
+        let p_values = Vec::from_iter(tests.iter().map(|test| f64::from_bits(test.1)));
+        Self(tests.into_iter().zip(stats::holm(&p_values)).collect())
     }
 
     /// The number of different fits.
@@ -47,20 +51,19 @@ impl Correction {
         self.0.len()
     }
 
-    /// The corrected p-value of a fit, if it beats its baseline.
-    fn p_value(&self, fit: &Summary) -> Option<f64> {
-        let p_value = *self.0.get(&Self::key(fit))?;
-        (fit.verdict == Some(Verdict::Above) && fit.leaks.is_empty() && p_value < ALPHA)
-            .then_some(p_value)
+    /// The corrected p-value of a test, if it is significant.
+    pub(crate) fn p_value(&self, test: BaselineTest) -> Option<f64> {
+        self.0.get(&test).copied().filter(|&p_value| p_value < ALPHA)
     }
 
-    pub(crate) fn wins(&self, fit: &Summary) -> bool {
-        self.p_value(fit).is_some()
-    }
-
+    /// The corrected p-value of each fit that beats its baseline.
     fn p_values(fits: &[Summary]) -> Vec<Option<f64>> {
-        let correction = Self::of(fits);
-        fits.iter().map(|fit| correction.p_value(fit)).collect()
+        let correction = Self::of(fits.iter().filter_map(BaselineTest::of));
+        let p_value = |fit: &Summary| {
+            let test = BaselineTest::of(fit).filter(|_| fit.verdict == Some(Verdict::Above))?;
+            correction.p_value(test)
+        };
+        fits.iter().map(p_value).collect()
     }
 }
 

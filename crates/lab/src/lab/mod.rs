@@ -15,6 +15,7 @@ mod export;
 mod files;
 mod games;
 mod generate;
+mod history;
 mod input;
 mod listing;
 mod model;

@@ -1,5 +1,6 @@
 //! The runs that a lab's folder holds.
 
+use std::ffi::OsString;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -8,48 +9,25 @@ use fliplab_core::disk;
 use fliplab_core::error::{Error, ErrorKind, Result, excerpt};
 use fliplab_core::game::Rules;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::state::Lab;
 use crate::experiment::Results;
-use crate::report::{PastRun, PastRuns, Playable, RunsTable, StoredRun, TableFormat};
+use crate::report::{PastRun, Playable, RunsTable, StoredRun, TableFormat};
 
 /// How many of the latest runs are searched for models to play.
 const RECENT_RUNS: usize = 20;
 
+/// A report's folder, with the size and the date of its results.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct ReportStamp {
+    pub(super) date: SystemTime,
+    pub(super) name: OsString,
+    bytes: u64,
+}
+
 impl Lab {
-    pub fn past_runs(&self) -> Result<Vec<PastRun>> {
-        Ok(self.history()?.reports)
-    }
-
-    pub fn history(&self) -> Result<PastRuns> {
-        let folders = self.report_folders();
-        self.progress.stage("Reading reports", folders.len());
-
-        let read = |(date, folder): (SystemTime, PathBuf)| {
-            self.progress.check()?;
-            let file = folder.join(Results::FILE);
-            self.registry.sandbox.check(&file)?;
-            let run = Results::read_summary(&file)?;
-            self.progress.advance(1);
-            let results = Results { report: self.environment().relative(&folder), ..run };
-            Ok(StoredRun { folder, date, results })
-        };
-        let mut runs = Vec::new();
-        for run in folders.into_par_iter().map(read).collect::<Vec<Result<_>>>() {
-            match run {
-                Ok(run) => runs.push(run),
-                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                Err(error) => self.progress.warn(error.to_string()),
-            }
-        }
-
-        let history = PastRuns::new(&runs);
-        // Freeing the runs takes a tenth of the time, so it is done in the background.
-        rayon::spawn(move || drop(runs));
-        Ok(history)
-    }
-
     pub fn open_run(&self, report: impl AsRef<Path>) -> Result<Results> {
         self.latest_run(report.as_ref()).map(|run| run.results)
     }
@@ -80,11 +58,11 @@ impl Lab {
         }
 
         let slug = disk::slug(&report.to_string_lossy());
-        let mut folders = Vec::from_iter(self.report_folders().into_iter().map(|(_, path)| path));
-        folders
-            .retain(|folder| disk::name_of(folder).rsplit_once('-').is_some_and(|it| it.0 == slug));
+        let names = self.report_names();
+        let own = names.iter().filter(|name| name.rsplit_once('-').is_some_and(|it| it.0 == slug));
+        let folders = Vec::from_iter(own.map(|name| self.environment().reports().join(name)));
         if folders.is_empty() {
-            return Err(Error::unknown("report", &disk::name_of(report), self.report_names()));
+            return Err(Error::unknown("report", &disk::name_of(report), names));
         }
         Ok(folders)
     }
@@ -144,18 +122,19 @@ impl Lab {
 
     /// The names of the reports' folders, oldest first.
     pub fn report_names(&self) -> Vec<String> {
-        self.report_folders().iter().map(|(_, folder)| disk::name_of(folder)).collect()
+        self.report_stamps().iter().map(|stamp| stamp.name.display().to_string()).collect()
     }
 
-    /// The reports' folders, each with the time of its results, oldest first.
-    fn report_folders(&self) -> Vec<(SystemTime, PathBuf)> {
-        let dated = |folder: PathBuf| {
+    /// The reports, oldest first.
+    pub(super) fn report_stamps(&self) -> Vec<ReportStamp> {
+        let stamp = |folder: PathBuf| {
             let results = folder.join(Results::FILE).metadata().ok().filter(Metadata::is_file)?;
-            Some((results.modified().ok()?, folder))
+            let (date, bytes) = (results.modified().ok()?, results.len());
+            Some(ReportStamp { date, name: folder.file_name()?.to_owned(), bytes })
         };
         let folders = disk::entries(&self.environment().reports()).into_iter();
-        let mut folders = Vec::from_iter(folders.filter_map(dated));
-        folders.sort();
-        folders
+        let mut stamps = Vec::from_iter(folders.filter_map(stamp));
+        stamps.sort();
+        stamps
     }
 }

@@ -6,13 +6,13 @@ use fliplab_core::error::Result;
 use fliplab_core::text::{count, elide_middle, plural, wrap};
 use fliplab_learn::model::BASELINE;
 use fliplab_learn::score::{Metric, Verdict};
-use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::differences::{Difference, differences};
+use super::matching::{MatchedFits, matched_fits};
 use super::numbers::{figure, interval, score, share, signed_figure, verdict};
-use super::settings::{differing_settings, shown};
+use super::ratings::rating_in_full;
+use super::settings::{Differing, differing_settings, list_changes, shown};
 use super::stored::StoredRun;
 use super::table::{Cell, Table, Tone, WIDTH};
 use super::views::{best, marked, opponents, quoted};
@@ -22,39 +22,19 @@ use crate::experiment::Summary;
 #[derive(Serialize)]
 pub struct RunComparison<'a> {
     reports: Vec<String>,
-    settings: IndexMap<String, Vec<Value>>,
-    results: Vec<ComparisonRow<'a>>,
+    settings: Differing,
+    results: Vec<MatchedFits<'a>>,
     pub(super) differences: Vec<Difference>,
-}
-
-#[derive(Serialize)]
-struct ComparisonRow<'a> {
-    experiment: &'a str,
-    model: &'a str,
-    runs: Vec<Option<&'a Summary>>,
 }
 
 impl<'a> RunComparison<'a> {
     pub fn new(runs: &'a [StoredRun]) -> Result<Self> {
-        // If every run has one experiment, they are matched whatever their names.
-        let single = runs.iter().all(|run| run.results.experiments.len() == 1);
-        let name = |experiment: &'a str| if single { "" } else { experiment };
-
-        let mut results = IndexMap::new();
-        for (index, run) in runs.iter().enumerate() {
-            for summary in &run.results.summary {
-                let (experiment, model) = (name(&summary.experiment), summary.model.as_str());
-                let empty = ComparisonRow { experiment, model, runs: vec![None; runs.len()] };
-                results.entry((experiment, model)).or_insert(empty).runs[index] = Some(summary);
-            }
-        }
-
-        let fits = Vec::from_iter(results.values().map(|row| &row.runs[..]));
+        let results = matched_fits(runs);
         Ok(Self {
             reports: runs.iter().map(StoredRun::name).collect(),
             settings: differing_settings(runs.iter().map(|run| &run.results)),
-            differences: differences(runs, &fits)?,
-            results: results.into_values().collect(),
+            differences: differences(runs, &results)?,
+            results,
         })
     }
 
@@ -107,19 +87,27 @@ impl<'a> RunComparison<'a> {
         Table::new(1, once(corner).chain(self.reports.iter().map(String::as_str)))
     }
 
-    /// The settings that differ.
+    /// The settings that differ. A list that is much like the first run's is shown as its changes.
     pub fn settings_table(&self) -> Table {
-        let mut table = self.by_run("setting");
+        let mut table = self.by_run("setting").wrapped();
         table.names += self.reports.len();
+
+        let mut has_changes = false;
         for (key, values) in &self.settings {
-            table.row(once(key.clone()).chain(values.iter().map(shown)));
+            let cells = values.iter().map(|value| {
+                let changes = list_changes(&values[0], value);
+                has_changes |= changes.is_some();
+                changes.unwrap_or_else(|| shown(value))
+            });
+            table.row(once(key.clone()).chain(cells));
         }
-        table
+        let note = "+ and − mark what came and went since the first run.";
+        if has_changes { table.noted(note) } else { table }
     }
 
     pub fn scores_table(&self) -> Table {
         let mut table = self.by_run("test score");
-        for ComparisonRow { experiment, model, runs } in &self.results {
+        for MatchedFits { experiment, model, runs } in &self.results {
             let tests = runs.iter().map(|fit| fit.map(test_score).unwrap_or_default());
             table.row(once(format!("{experiment} {model}").trim().into()).chain(tests));
 
@@ -128,6 +116,12 @@ impl<'a> RunComparison<'a> {
                 let played = played.map(Option::unwrap_or_default);
                 let texts = once(format!("  vs {opponent}")).chain(played);
                 table.row(texts.map(|text| Cell(text, Tone::Faint)));
+            }
+
+            let ratings = Vec::from_iter(runs.iter().map(|&fit| fit?.rating.as_ref()));
+            if ratings.iter().any(Option::is_some) {
+                let ratings = ratings.iter().map(|it| it.map(rating_in_full).unwrap_or_default());
+                table.row(once("  rating".into()).chain(ratings).map(|it| Cell(it, Tone::Faint)));
             }
         }
         table.noted("± is half the 95% interval.")

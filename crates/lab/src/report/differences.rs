@@ -1,10 +1,13 @@
 //! How each model's test score differs from that in a first run.
 
+use std::collections::HashSet;
+
 use fliplab_core::error::Result;
 use fliplab_core::stats::Estimate;
 use fliplab_learn::score::{self, Metric, Score, SeedScores, Verdict};
 use serde::Serialize;
 
+use super::matching::MatchedFits;
 use super::stored::StoredRun;
 use crate::experiment::{ExperimentInfo, Summary};
 
@@ -82,23 +85,27 @@ fn gain(first: (&Side, &Summary), later: (&Side, &Summary)) -> Option<(Estimate,
     })
 }
 
-/// Each item of `fits` has one model's fit in each of the `runs`, where it has one.
-pub(super) fn differences(
-    runs: &[StoredRun],
-    fits: &[&[Option<&Summary>]],
-) -> Result<Vec<Difference>> {
+pub(super) fn differences(runs: &[StoredRun], fits: &[MatchedFits]) -> Result<Vec<Difference>> {
     let Some(first) = runs.first().map(Side::of).transpose()? else { return Ok(Vec::new()) };
     let (mut differences, mut gains) = (Vec::new(), Vec::new());
     for (nth, run) in runs.iter().enumerate().skip(1) {
         let later = Side::of(run)?;
-        for (old, new) in fits.iter().filter_map(|fit| fit[0].zip(fit[nth])) {
+        let mut pairs = HashSet::new();
+        for (old, new) in fits.iter().filter_map(|fit| fit.runs[0].zip(fit.runs[nth])) {
+            // Beside a third run's sweep, the same two fits meet at each of its points.
+            if !pairs.insert((&old.experiment, &new.experiment, &new.model)) {
+                continue;
+            }
+            let swept_keys = |side: &Side, fit| side.info(fit).map(|info| info.sweep.len());
+            let named = if swept_keys(&first, old) > swept_keys(&later, new) { old } else { new };
+
             let Some((gain, paired)) = gain((&first, old), (&later, new)) else { continue };
             let difference = gain.signed(new.metric.sign());
             let (low, high) = difference.interval().unzip();
             differences.push(Difference {
                 report: run.name(),
                 run: nth,
-                experiment: new.experiment.clone(),
+                experiment: named.experiment.clone(),
                 model: new.model.clone(),
                 metric: new.metric,
                 difference: difference.mean,

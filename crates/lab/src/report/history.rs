@@ -1,16 +1,15 @@
 //! The history of runs: filtered, sorted and listed.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
 
 use fliplab_core::disk;
 use fliplab_core::error::truncated;
 use fliplab_core::text::{elide_middle, wrap};
 use indexmap::IndexSet;
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::past_run::{Corrections, PastRun, corrections};
+use super::digest::RunDigest;
+use super::past_run::{Corrections, PastRun};
 use super::stored::StoredRun;
 use super::table::{Cell, Table, Tone, WIDTH};
 
@@ -22,7 +21,7 @@ pub enum HistoryOrder {
     /// From the oldest
     Date,
     Name,
-    /// From the best, and accuracies before errors
+    /// Winners first, each kind of score from the best
     Score,
 }
 
@@ -37,7 +36,10 @@ impl HistoryOrder {
     }
 
     pub fn sort(self, runs: &mut Vec<StoredRun>) {
-        let listed = |run: StoredRun| (PastRun::new(&run, None, &Corrections::new()), run);
+        let listed = |run: StoredRun| {
+            let (report, digest) = (run.folder.clone(), RunDigest::new(&run.results));
+            (PastRun::new(report, run.date, digest, None, &Corrections::default()), run)
+        };
         let mut listed = Vec::from_iter(runs.drain(..).map(listed));
         listed.sort_by(|a, b| self.compare(&a.0, &b.0));
         runs.extend(listed.into_iter().map(|(_, run)| run));
@@ -52,16 +54,6 @@ pub struct PastRuns {
 impl PastRuns {
     pub const LEGEND: &str = "▲ beats the baseline, allowing for all the fits here that met the \
         same test games. A change is since the last run of that name.";
-
-    /// `runs` must be sorted from the oldest.
-    pub(crate) fn new(runs: &[StoredRun]) -> Self {
-        let mut last = HashMap::new();
-        let results = runs.iter().map(|run| &run.results);
-        let previous = Vec::from_iter(results.map(|run| last.insert(&run.name, run)));
-        let (pairs, corrections) = (runs.par_iter().zip(previous), corrections(runs));
-        let reports = pairs.map(|(run, before)| PastRun::new(run, before, &corrections));
-        Self { reports: reports.collect() }
-    }
 
     /// Keeps the runs that have each word of the `filter`.
     pub fn filter(&mut self, filter: &str) {
@@ -96,7 +88,8 @@ impl PastRuns {
                 changes.push(format!("and {more} more"));
             }
 
-            let mut lines = changes.iter().map(|change| Cell::from(shortened(change, columns)));
+            let changes = changes.iter().map(|change| Cell::from(shortened(change, columns)));
+            let mut lines = run.failed().map(|it| Cell(it, Tone::Below)).into_iter().chain(changes);
             table.row(start.into_iter().chain(lines.next()));
             lines.for_each(|line| table.row(vec![Cell::default(); 4].into_iter().chain([line])));
         }

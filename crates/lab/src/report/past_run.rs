@@ -2,22 +2,21 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use chrono::{DateTime, Local};
 use fliplab_core::disk;
 use fliplab_core::text::plural;
 use fliplab_learn::score::Metric;
-use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::digest::{Leader, RunDigest};
 use super::numbers::{figure, metric_name, share};
-use super::ranking::{Ranked, leaders};
-use super::settings::{differing_settings, shown};
-use super::stored::StoredRun;
+use super::settings::{Differing, list_changes, shown};
 use super::table::{Cell, Tone};
-use super::views::{distinct, quoted};
-use crate::experiment::{Correction, Results, Summary};
+use super::views::quoted;
+use crate::experiment::Correction;
 
 /// One report in the lab's folder. It serialises as an item of `fliplab compare --json`.
 #[derive(Clone, Debug, Serialize)]
@@ -31,6 +30,8 @@ pub struct PastRun {
     pub experiments: usize,
     /// The number of its entries.
     pub fits: usize,
+    /// The number of fits that failed, and so have no entry.
+    pub failures: usize,
     /// When its results were last written.
     pub(super) date: DateTime<Local>,
     #[doc(hidden)]
@@ -45,7 +46,7 @@ pub struct PastRun {
     #[doc(hidden)]
     pub previous: Option<PathBuf>,
     /// The settings that differ from that run's: then, and now.
-    changes: IndexMap<String, Vec<Value>>,
+    changes: Differing,
 }
 
 /// The top fit of a run's ranking.
@@ -71,60 +72,69 @@ struct Best {
 }
 
 /// For each set of games or files, the correction for all the fits that were tested on it.
-pub(super) type Corrections<'a> = HashMap<&'a str, Correction>;
+#[derive(Default)]
+pub(crate) struct Corrections(HashMap<String, Correction>);
 
-pub(super) fn corrections(runs: &[StoredRun]) -> Corrections<'_> {
-    let mut fits = HashMap::<&str, Vec<&Summary>>::new();
-    for (experiment, own) in runs.iter().flat_map(|run| run.results.points()) {
-        if let Some(source) = &experiment.test_source {
-            fits.entry(source).or_default().extend(own);
+impl Corrections {
+    pub(crate) fn new<'a>(runs: impl Iterator<Item = &'a RunDigest>) -> Self {
+        let mut tests = HashMap::<&String, Vec<_>>::new();
+        for (source, own) in runs.flat_map(|run| &run.tests) {
+            tests.entry(source).or_default().extend(own);
         }
+        Self(tests.into_iter().map(|(source, all)| (source.clone(), Correction::of(all))).collect())
     }
-    fits.into_iter().map(|(source, fits)| (source, Correction::of(fits))).collect()
 }
 
 impl Best {
-    fn new(&Ranked { fit, wins, .. }: &Ranked, run: &Results, corrections: &Corrections) -> Self {
-        let source = run.experiment(&fit.experiment).and_then(|it| it.test_source.as_deref());
-        let correction = source.and_then(|source| corrections.get(source));
-        // Fresh games were met by this fit alone.
-        let holds = fit.fresh.is_some() || correction.is_none_or(|all| all.wins(fit));
+    fn new(leader: Leader, corrections: &Corrections) -> Self {
+        let Leader { experiment, model, label, metric, test, play, wins, .. } = leader;
+        let correction = leader.test_source.and_then(|source| corrections.0.get(&source));
+        let holds =
+            correction.zip(leader.open_test).is_none_or(|(all, it)| all.p_value(it).is_some());
         Self {
-            experiment: fit.experiment.clone(),
-            model: fit.model.clone(),
-            metric: fit.metric,
-            test: fit.test,
+            experiment,
+            model,
+            metric,
+            test,
             beats_baseline: wins && holds,
             fits_on_test_games: correction.map(Correction::fits),
             won_its_run: wins,
-            play: fit.strength(),
-            label: run.label_of(fit),
+            play,
+            label,
         }
     }
 }
 
 impl PastRun {
-    pub(super) fn new(
-        StoredRun { date, results: run, .. }: &StoredRun,
-        previous: Option<&Results>,
+    /// `previous` is the last run of the same name before it, with the settings that differ.
+    pub(crate) fn new(
+        report: PathBuf,
+        date: SystemTime,
+        run: RunDigest,
+        previous: Option<(PathBuf, Differing)>,
         corrections: &Corrections,
     ) -> Self {
-        let best = |ranked: &Ranked| Best::new(ranked, run, corrections);
+        let (previous, changes) = previous.unzip();
         Self {
-            report: run.report.clone(),
-            name: run.name.clone(),
-            experiments: run.experiments.len(),
-            fits: run.summary.iter().map(|fit| fit.seeds).sum(),
-            date: (*date).into(),
-            about: run.about.clone(),
-            best: leaders(run, 1).iter().find(|ranked| ranked.is_measured()).map(best),
-            leaks: run.experiments.iter().any(|experiment| !experiment.leaks.is_empty()),
-            has_best: !run.winners.is_empty()
-                || run.is_about_play()
-                || distinct(run.learned().filter(|fit| fit.verdict.is_some())) < 2,
-            previous: previous.map(|before| before.report.clone()),
-            changes: previous.map(|before| changes(before, run)).unwrap_or_default(),
+            report,
+            name: run.name,
+            experiments: run.experiments,
+            fits: run.fits,
+            failures: run.failures,
+            date: date.into(),
+            about: run.about,
+            best: run.leader.map(|leader| Best::new(leader, corrections)),
+            leaks: run.leaks,
+            has_best: run.has_best,
+            previous,
+            changes: changes.unwrap_or_default(),
         }
+    }
+
+    /// How many of its fits failed, if any did.
+    #[doc(hidden)]
+    pub fn failed(&self) -> Option<String> {
+        (self.failures > 0).then(|| format!("{} failed", plural(self.failures, "fit")))
     }
 
     #[doc(hidden)]
@@ -184,19 +194,25 @@ impl PastRun {
 
         for (key, values) in &self.changes {
             if !models.iter().any(|model| key.starts_with(model)) {
-                words.push(format!("{key} {}", change(&values[0], &values[1])));
+                let (then, now) = (&values[0], &values[1]);
+                let in_full = || format!("{} → {}", shown(then), shown(now));
+                words.push(format!("{key} {}", list_changes(then, now).unwrap_or_else(in_full)));
             }
         }
         words.extend((self.previous.is_some() && words.is_empty()).then(|| "no setting".into()));
         words
     }
 
-    /// The sort key: lower is better, and scores of one metric stay together.
-    pub(super) fn score_order(&self) -> (usize, f64) {
+    /// The sort key, of which lower is better. Winners come first, then runs that only played, and
+    /// guesses last. Within each group, scores of one metric stay together.
+    pub(super) fn score_order(&self) -> (usize, usize, f64) {
         match self.best {
-            Some(Best { test: Some(test), metric, .. }) => (metric as usize, -metric.sign() * test),
-            Some(Best { play: Some(play), .. }) => (usize::MAX - 1, -play),
-            _ => (usize::MAX, 0.0),
+            Some(Best { test: Some(test), metric, beats_baseline, .. }) => {
+                let group = if beats_baseline { 0 } else { 3 - usize::from(self.has_best) };
+                (group, metric as usize, -metric.sign() * test)
+            }
+            Some(Best { play: Some(play), .. }) => (1, 0, -play),
+            _ => (usize::MAX, 0, 0.0),
         }
     }
 
@@ -205,32 +221,7 @@ impl PastRun {
     pub fn words(&self) -> String {
         let mut words = vec![self.date(), self.name.clone(), disk::name_of(&self.report)];
         words.extend(self.about.iter().chain(self.best.iter().map(|best| &best.label)).cloned());
-        words.extend(self.changes());
+        words.extend(self.changes().into_iter().chain(self.failed()));
         words.join(" ").to_lowercase()
     }
-}
-
-/// Describes a changed value. For similar lists it names only the added and removed items.
-fn change(then: &Value, now: &Value) -> String {
-    let in_full = format!("{} → {}", shown(then), shown(now));
-    let Some((then, now)) = then.as_array().zip(now.as_array()) else { return in_full };
-
-    let added = now.iter().filter(|item| !then.contains(item));
-    let removed = then.iter().filter(|item| !now.contains(item));
-    let mut steps = Vec::from_iter(added.map(|item| format!("+{}", shown(item))));
-    steps.extend(removed.map(|item| format!("−{}", shown(item))));
-    if (1..now.len().max(then.len())).contains(&steps.len()) { steps.join(" ") } else { in_full }
-}
-
-fn changes(before: &Results, after: &Results) -> IndexMap<String, Vec<Value>> {
-    let variants = |run: &Results| {
-        let names = run.experiments.iter().filter_map(|experiment| experiment.variant.as_deref());
-        Value::from_iter(IndexSet::<_>::from_iter(names))
-    };
-
-    let mut changes = differing_settings([before, after]);
-    if variants(before) != variants(after) {
-        changes.insert("variants".into(), vec![variants(before), variants(after)]);
-    }
-    changes
 }

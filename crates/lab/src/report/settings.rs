@@ -1,12 +1,14 @@
 //! The settings in which runs differ.
 
 use fliplab_core::disk;
-use fliplab_core::error::excerpt;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::views::plain;
 use crate::experiment::{ExperimentInfo, Results};
+
+/// Each key whose values differ, with its value in each run.
+pub(crate) type Differing = IndexMap<String, Vec<Value>>;
 
 /// Settings by their dotted keys.
 pub(super) type FlatSettings = IndexMap<String, Value, foldhash::fast::FixedState>;
@@ -63,20 +65,45 @@ impl<'a> VariantSettings<'a> {
     }
 }
 
-/// A value of [`differing_settings`], in brief.
+/// A value of [`differing_settings`], in words.
 pub(super) fn shown(value: &Value) -> String {
     match value {
         Value::Null => "-".into(),
-        Value::Array(items) => excerpt(&Vec::from_iter(items.iter().map(plain)).join(", ")),
-        _ => excerpt(&plain(value)),
+        Value::Array(items) if items.is_empty() => "-".into(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(plain)).join(", "),
+        _ => plain(value),
     }
 }
 
-/// Each key whose values differ, with its value in each run. A key whose difference depends on the
-/// variant is listed as `KEY in VARIANT`.
-pub(super) fn differing_settings<'a>(
-    runs: impl IntoIterator<Item = &'a Results>,
-) -> IndexMap<String, Vec<Value>> {
+/// The items that came and went between two lists, if that says it more briefly than the lists do.
+pub(super) fn list_changes(then: &Value, now: &Value) -> Option<String> {
+    let (then, now) = then.as_array().zip(now.as_array())?;
+    let added = now.iter().filter(|item| !then.contains(item));
+    let removed = then.iter().filter(|item| !now.contains(item));
+
+    let mut steps = Vec::from_iter(added.map(|item| format!("+{}", shown(item))));
+    steps.extend(removed.map(|item| format!("−{}", shown(item))));
+    (1..now.len().max(then.len())).contains(&steps.len()).then(|| steps.join(" "))
+}
+
+/// A key whose difference depends on the variant is listed as `KEY in VARIANT`, and the names of
+/// the variants as `variants`.
+pub(crate) fn differing_settings<'a>(runs: impl IntoIterator<Item = &'a Results>) -> Differing {
+    let variants = |run: &&Results| {
+        let names = run.experiments.iter().filter_map(|experiment| experiment.variant.as_deref());
+        Value::from_iter(IndexSet::<_>::from_iter(names))
+    };
+    let runs = Vec::from_iter(runs);
+    let variants = Vec::from_iter(runs.iter().map(variants));
+
+    let mut differing = differing_keys(runs);
+    if variants.iter().any(|own| *own != variants[0]) {
+        differing.insert("variants".into(), variants);
+    }
+    differing
+}
+
+fn differing_keys(runs: Vec<&Results>) -> Differing {
     let runs = Vec::from_iter(runs.into_iter().map(VariantSettings::of));
     let all = || runs.iter().flat_map(|run| &run.0);
     let mut keys: IndexSet<&String> = all().flat_map(|(_, flat)| flat.keys()).collect();
