@@ -7,33 +7,19 @@ use axum::body::Bytes;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use fliplab_core::disk;
-use fliplab_core::error::{Result, bail};
+use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::game::{Diagram, History, Line, PositionText, Rules};
-use fliplab_lab::lab::{self, Analysed, Board, Player, default_analyst, default_opponent};
-use fliplab_lab::report::signed;
+use fliplab_lab::lab::{self, Analysed, Board, Player};
+use fliplab_lab::report::{curve_svg, signed};
 use indexmap::IndexMap;
 use maud::PreEscaped;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::failure::JsonResult;
-use super::layout::Tab;
+use super::layout::Page;
+use super::offer::Offer;
 use super::site::Shared;
-
-/// The built-in players on offer, from the weakest: for Othello, and for the small games.
-const OTHELLO: [&str; 10] = [
-    "random",
-    "top3",
-    "weights:swh",
-    "search:2",
-    "mcts:1000",
-    "search:4",
-    "engine:2",
-    "engine:4",
-    "engine:6",
-    "engine:10",
-];
-const SMALL_GAMES: [&str; 3] = ["random", "mcts:20", "perfect"];
 
 #[derive(Deserialize)]
 pub(super) struct GameRequest {
@@ -73,28 +59,14 @@ impl MoveRequest {
 
 pub(super) async fn page() -> Response {
     let content = PreEscaped(include_str!("assets/board.html").to_owned());
-    Tab::Board.page(Ok(("Board".to_owned(), content)))
+    Page::Board.respond(Ok(("Board".to_owned(), content)))
 }
 
 pub(super) async fn players(
     State(site): Shared,
     Json(game): Json<GameRequest>,
-) -> JsonResult<Value> {
-    let offer = site.blocking(move |site| {
-        let rules = game.rules()?;
-        let of_run = |(run, models): (String, Vec<_>)| json!({ "run": run, "models": models });
-        let own = site.lab.registry.own_players(rules);
-        // A network does not say which game it plays, and most play Othello.
-        let favourite = own.first().copied().filter(|_| rules == Rules::Othello);
-        let built_in = if rules == Rules::Othello { &OTHELLO[..] } else { &SMALL_GAMES };
-        Ok(json!({
-            "named": ([&own[..], built_in].concat()),
-            "runs": Vec::from_iter(site.lab.recent_models(rules).into_iter().map(of_run)),
-            "opponent": favourite.unwrap_or(default_opponent(rules)),
-            "judge": favourite.unwrap_or(default_analyst(rules)),
-        }))
-    });
-    offer.await.map(Json)
+) -> JsonResult<Offer> {
+    site.blocking(move |site| Ok(Offer::new(&site.lab, game.rules()?))).await.map(Json)
 }
 
 /// One position of a line, as the page draws it.
@@ -184,6 +156,20 @@ fn with_texts(analysed: &Analysed) -> Value {
     all
 }
 
+/// The course of a game, by its judge.
+#[derive(Deserialize)]
+pub(super) struct Graph {
+    judge: String,
+    /// Each move's number, and the value for Black after it.
+    points: Vec<(f64, f64)>,
+}
+
+/// The graph as a file, drawn like the figures of a report.
+pub(super) async fn graph(Json(Graph { judge, points }): Json<Graph>) -> JsonResult<String> {
+    let svg = curve_svg("The course of the game", ["move", "value for Black"], &judge, points);
+    Ok(Json(svg.ok_or_else(|| Error::new("a graph needs three positions or more"))?))
+}
+
 /// Adds a finished game to a book, and returns the book's number of games.
 pub(super) async fn learn(State(site): Shared, Json(body): Json<MoveRequest>) -> JsonResult<usize> {
     let learned = site.blocking(move |site| match &body.book {
@@ -200,7 +186,7 @@ pub(super) async fn games(
     bytes: Bytes,
 ) -> JsonResult<Value> {
     let read = site.throttled(move |site| {
-        let lines = site.lab.read_upload(bytes.into(), game.rules()?)?;
+        let lines = site.lab.read_upload(&bytes, game.rules()?)?;
         let item = |(title, position)| json!({ "title": title, "position": position });
         Ok(lines.into_iter().map(item).collect())
     });

@@ -1,5 +1,7 @@
-//! The one experiment that runs at a time. It belongs to the server, and so outlives any tab.
+//! The one run or confirmation that goes on at a time. It belongs to the server, and so outlives
+//! any tab.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -7,9 +9,9 @@ use fliplab_core::disk;
 use fliplab_core::error::{ErrorKind, Result, panic_as_error};
 use fliplab_core::progress::{Cancel, Event};
 use fliplab_lab::config::Request;
-use fliplab_lab::experiment::Results;
-use fliplab_lab::lab::{Lab, thread_pool};
-use indexmap::IndexSet;
+use fliplab_lab::lab::{ConfirmOn, Lab, thread_pool};
+use fliplab_lab::report::Confirmation;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::failure::Failure;
@@ -17,10 +19,24 @@ use super::failure::Failure;
 /// The most warnings kept for a job.
 const MAX_NOTES: usize = 20;
 
+/// The most confirmations kept for their reports' pages.
+const MAX_CONFIRMATIONS: usize = 20;
+
+pub(super) enum Task {
+    Run(Request),
+    Confirm { results: PathBuf, on: ConfirmOn },
+}
+
 /// The running job, or else the last.
 #[derive(Clone, Default, Serialize)]
-pub(super) struct Status {
+#[serde(rename_all = "camelCase")]
+pub(super) struct JobStatus {
+    /// That of a config, or of the run that is confirmed.
     name: String,
+    is_confirmation: bool,
+    is_stopping: bool,
+    /// The id of a run's plan, by which the editor knows whether its text is the one that ran.
+    plan: Option<String>,
     #[serde(flatten)]
     state: JobState,
     stage: String,
@@ -53,7 +69,7 @@ enum JobState {
     },
 }
 
-impl Status {
+impl JobStatus {
     fn apply(&mut self, event: Event) {
         match event {
             Event::Stage(stage, steps) => {
@@ -69,16 +85,20 @@ impl Status {
         }
     }
 
+    fn is_running(&self) -> bool {
+        matches!(self.state, JobState::Running)
+    }
+
     fn tick(&mut self) {
-        if let (JobState::Running, Some(started)) = (&self.state, self.started) {
+        if let Some(started) = self.started.filter(|_| self.is_running()) {
             self.seconds = started.elapsed().as_secs();
         }
     }
 
-    fn end(&mut self, outcome: Result<Results>) {
+    fn end(&mut self, outcome: Result<JobState>) {
         self.tick();
         self.state = match outcome {
-            Ok(run) => JobState::Finished { run: disk::name_of(&run.report), answer: run.answer() },
+            Ok(finished) => finished,
             Err(error) if error.kind() == ErrorKind::Cancelled => JobState::Cancelled,
             Err(error) => JobState::Failed { failure: error.into() },
         };
@@ -87,32 +107,40 @@ impl Status {
 
 #[derive(Clone)]
 pub(super) struct Jobs {
-    status: Arc<Mutex<Status>>,
+    status: Arc<Mutex<JobStatus>>,
+    /// By the name of the run, the latest last.
+    confirmations: Arc<Mutex<IndexMap<String, Arc<Confirmation>>>>,
     threads: usize,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Jobs {
     pub(super) fn new(threads: usize) -> Self {
-        Self { status: Arc::default(), threads }
+        Self { status: Arc::default(), confirmations: Arc::default(), threads }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Status> {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(super) fn status(&self) -> Status {
-        let mut status = self.lock();
+    pub(super) fn status(&self) -> JobStatus {
+        let mut status = lock(&self.status);
         status.tick();
         status.clone()
     }
 
-    pub(super) fn cancel(&self) {
-        self.lock().cancel.cancel();
+    pub(super) fn confirmation(&self, run: &str) -> Option<Arc<Confirmation>> {
+        lock(&self.confirmations).get(run).cloned()
     }
 
-    pub(super) fn start(&self, lab: &Lab, request: Request) -> Result<(), Failure> {
-        let mut status = self.lock();
-        if let JobState::Running = status.state {
+    pub(super) fn cancel(&self) {
+        let mut status = lock(&self.status);
+        status.cancel.cancel();
+        status.is_stopping = true;
+    }
+
+    pub(super) fn start(&self, lab: &Lab, name: String, task: Task) -> Result<(), Failure> {
+        let mut status = lock(&self.status);
+        if status.is_running() {
             return Err(Failure::busy("an experiment is running; wait for it, or cancel it"));
         }
 
@@ -121,21 +149,45 @@ impl Jobs {
         #[cfg(target_os = "linux")]
         pool.broadcast(|_| rustix::process::nice(10).ok());
 
-        *status = Status {
-            name: request.experiment.clone(),
+        *status = JobStatus {
+            name: name.clone(),
+            is_confirmation: matches!(task, Task::Confirm { .. }),
             state: JobState::Running,
             stage: "Checking".into(),
             started: Some(Instant::now()),
-            ..Status::default()
+            ..JobStatus::default()
         };
 
-        let (listening, ending) = (self.clone(), self.clone());
+        let (listening, jobs) = (self.status.clone(), self.clone());
         let lab = lab.clone().with_cancel(status.cancel.clone());
-        let lab = lab.on_event(move |event| listening.lock().apply(event));
+        let lab = lab.on_event(move |event| lock(&listening).apply(event));
         pool.spawn(move || {
-            let outcome = panic_as_error(|| lab.run(&request));
-            ending.lock().end(outcome);
+            let outcome = panic_as_error(|| jobs.perform(&lab, name, task));
+            lock(&jobs.status).end(outcome);
         });
         Ok(())
+    }
+
+    fn perform(&self, lab: &Lab, name: String, task: Task) -> Result<JobState> {
+        match task {
+            Task::Run(request) => {
+                let plan = lab.plan(&request)?;
+                lock(&self.status).plan = Some(plan.id());
+                let run = lab.run_plan(&plan)?;
+                Ok(JobState::Finished { run: disk::name_of(&run.report), answer: run.answer() })
+            }
+            Task::Confirm { results, on } => {
+                lock(&self.confirmations).shift_remove(&name);
+                let confirmation = lab.confirm(&results, &on)?;
+                let answer = confirmation.answer();
+
+                let mut kept = lock(&self.confirmations);
+                if kept.len() == MAX_CONFIRMATIONS {
+                    kept.shift_remove_index(0);
+                }
+                kept.insert(name.clone(), Arc::new(confirmation));
+                Ok(JobState::Finished { run: name, answer })
+            }
+        }
     }
 }

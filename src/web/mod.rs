@@ -2,13 +2,17 @@
 
 mod assets;
 mod board;
+mod comparison;
+mod editor;
 mod experiment;
 mod failure;
 mod guard;
+mod history;
 mod job;
 mod layout;
+mod offer;
 mod players;
-mod runs;
+mod report;
 mod server;
 mod site;
 mod token;

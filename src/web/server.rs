@@ -13,7 +13,7 @@ use fliplab_lab::lab::{Lab, STACK_BYTES};
 
 use super::site::Site;
 use super::token::{Secret, Token};
-use super::{assets, board, experiment, guard, layout, runs};
+use super::{assets, board, comparison, editor, experiment, guard, history, layout, report, site};
 
 /// Without `--port`, the first free one of these is used.
 const PORTS: std::ops::Range<u16> = 8064..8084;
@@ -96,23 +96,27 @@ impl Server {
     }
 }
 
-/// No GET changes anything or starts a player, so a link can do no harm.
+/// No GET starts a job or a player, or changes more than the cache, so a link can do no harm.
 fn router(site: Site, token: Token) -> Router {
     Router::new()
-        .route("/", get(runs::history))
-        .route("/run", get(runs::report))
-        .route("/compare", get(runs::comparison))
-        .route("/download", get(runs::download))
+        .route("/", get(history::page))
+        .route("/run", get(report::page))
+        .route("/download", get(report::download))
+        .route("/api/confirm", post(report::confirm))
+        .route("/compare", get(comparison::page))
+        .route("/runs.csv", get(comparison::table))
         .route("/experiment", get(experiment::page))
-        .route("/api/config", get(experiment::config))
-        .route("/api/check", post(experiment::check))
-        .route("/api/job", get(experiment::status).post(experiment::start))
-        .route("/api/job/cancel", post(experiment::cancel))
+        .route("/api/config", get(editor::config))
+        .route("/api/check", post(editor::check))
+        .route("/api/add", post(editor::add))
+        .route("/api/job", get(site::status).post(editor::run))
+        .route("/api/job/cancel", post(site::cancel))
         .route("/board", get(board::page))
         .route("/api/players", post(board::players))
         .route("/api/line", post(board::line))
         .route("/api/reply", post(board::reply))
         .route("/api/analysis", post(board::analysis))
+        .route("/api/graph", post(board::graph))
         .route("/api/learn", post(board::learn))
         .route("/api/games", post(board::games))
         .route("/assets/{name}", get(assets::asset))

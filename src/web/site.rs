@@ -1,17 +1,20 @@
 //! The state that all requests share, and how slow work is kept from blocking them.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use axum::Json;
 use axum::extract::State;
+use fliplab_core::disk;
 use fliplab_core::error::{Result, panic_as_error};
 use fliplab_core::progress::Cancel;
 use fliplab_lab::lab::{Lab, Player};
+use serde::Serialize;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use super::failure::Failure;
-use super::job::Jobs;
+use super::failure::{Failure, JsonResult};
+use super::job::{JobStatus, Jobs};
 use super::players::{PlayerPool, PooledPlayer};
 
 /// The most slow requests, such as searches and checks of configs, that run at once.
@@ -28,12 +31,40 @@ pub(super) struct Site {
     pub(super) jobs: Jobs,
     pub(super) players: PlayerPool,
     permits: Arc<Semaphore>,
+    started: SystemTime,
+}
+
+/// What every page asks for again and again: the job, and what else it must notice.
+#[derive(Serialize)]
+pub(super) struct LabStatus {
+    /// Another after each restart.
+    server: String,
+    /// Another whenever the runs have changed.
+    history: String,
+    #[serde(flatten)]
+    job: JobStatus,
+}
+
+pub(super) async fn status(State(site): Shared) -> JsonResult<LabStatus> {
+    let status = site.blocking(|site| {
+        // The job is asked first, so that the history has the report of one that has finished.
+        let job = site.jobs.status();
+        let history = site.lab.history_version();
+        Ok(LabStatus { server: disk::digest(&site.started), history, job })
+    });
+    status.await.map(Json)
+}
+
+pub(super) async fn cancel(State(site): Shared) -> Json<()> {
+    site.jobs.cancel();
+    Json(())
 }
 
 impl Site {
     pub(super) fn new(lab: Lab, threads: usize) -> Self {
         let permits = Arc::new(Semaphore::new(MAX_PERMITS));
-        Self { lab, jobs: Jobs::new(threads), players: PlayerPool::default(), permits }
+        let (jobs, players) = (Jobs::new(threads), PlayerPool::default());
+        Self { lab, jobs, players, permits, started: SystemTime::now() }
     }
 
     /// Does `work` on a thread of its own, so that no other request waits for it.

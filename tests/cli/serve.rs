@@ -1,111 +1,13 @@
 //! The guards of `fliplab serve`, each against its own server. `tests/browser` drives the pages.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::Child;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::folder::*;
+use crate::server::{SECRET, Server};
 
-const SECRET: &str = "a-secret-word";
 const ENDLESS: &str = "games = { count = 100000, black = 'search:6' }";
-
-/// It serves the folder `lab`, beside which lies a secret.
-struct Server {
-    folder: Folder,
-    child: Child,
-    host: String,
-    /// The path of the address that it has printed.
-    entry: String,
-    /// The line of a request that lets it in.
-    cookie: String,
-}
-
-impl Server {
-    fn start(flags: &str) -> Self {
-        let folder = Folder::new();
-        folder.write("secret.csv", format!("{SECRET},b\n1,2\n"));
-        let (child, host, entry) = Self::spawn(&folder, &format!("--port 0 {flags}"));
-        let mut server = Self { folder, child, host, entry, cookie: String::new() };
-
-        let (_, answer) = server.get(&server.entry);
-        let cookie = answer.split("set-cookie: ").nth(1).unwrap().split(';').next().unwrap();
-        server.cookie = format!("\r\nCookie: other=1; {cookie}");
-        server
-    }
-
-    /// The process, its host, and the path that it has printed.
-    fn spawn(folder: &Folder, flags: &str) -> (Child, String, String) {
-        let mut command = folder.command(&format!("serve --dir lab {flags}"));
-        command.env("HOME", folder.path("home")).env_remove("XDG_DATA_HOME");
-        let mut child = command.spawn().unwrap();
-
-        let mut address = String::new();
-        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut address).unwrap();
-        let (host, path) = address.trim().strip_prefix("http://").unwrap().split_once('/').unwrap();
-        (child, host.to_owned(), format!("/{path}"))
-    }
-
-    fn connect(&self, head: &str, body: &str) -> TcpStream {
-        let mut stream = TcpStream::connect(&self.host).unwrap();
-        let request = format!("{head}{}\r\nConnection: close\r\n\r\n{body}", self.cookie);
-        // The server may answer and close before it has read all.
-        let _ = stream.write_all(request.as_bytes());
-        stream
-    }
-
-    /// The status of the answer, and all of its text.
-    fn send(&self, head: &str, body: &str) -> (u16, String) {
-        let mut answer = Vec::new();
-        let _ = self.connect(head, body).read_to_end(&mut answer);
-        let answer = String::from_utf8_lossy(&answer).into_owned();
-        (answer[9..12].parse().unwrap(), answer)
-    }
-
-    fn get(&self, path: &str) -> (u16, String) {
-        self.send(&format!("GET {path} HTTP/1.1\r\nHost: {}", self.host), "")
-    }
-
-    fn head_of_post(&self, path: &str, length: usize) -> String {
-        let kind = "Content-Type: application/json";
-        format!("POST {path} HTTP/1.1\r\nHost: {}\r\n{kind}\r\nContent-Length: {length}", self.host)
-    }
-
-    fn post(&self, path: &str, body: Value) -> (u16, String) {
-        self.send(&self.head_of_post(path, body.to_string().len()), &body.to_string())
-    }
-
-    /// In the middle of a game, without waiting for the answer.
-    fn ask_for_a_move(&self, player: &str) -> TcpStream {
-        let body = json!({ "player": player, "moves": &crate::engine::GAME[..48] }).to_string();
-        self.connect(&self.head_of_post("/api/reply", body.len()), &body)
-    }
-
-    fn start_job(&self, config: &str) -> u16 {
-        self.post("/api/job", json!({ "name": "job", "text": config })).0
-    }
-
-    /// The job's status, once it has ended.
-    fn ended(&self) -> Value {
-        loop {
-            let (_, answer) = self.get("/api/job");
-            let status: Value =
-                serde_json::from_str(answer.rsplit("\r\n").next().unwrap()).unwrap();
-            if status["state"] != "running" {
-                return status;
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-    }
-}
 
 #[test]
 fn it_listens_on_loopback_only_and_says_if_its_port_is_taken() {
@@ -205,7 +107,8 @@ fn no_address_serves_a_file_outside_the_folder() {
         ["/", "/../secret.csv", "/assets/..%2F..%2Fsecret.csv", "/notes.txt"].map(String::from),
     );
     for run in ["linked", &relative, outside.to_str().unwrap(), "..", ""] {
-        let pages = ["/run?", "/compare?", "/api/config?", "/download?file=results.json&"];
+        let pages =
+            ["/run?", "/compare?", "/runs.csv?", "/api/config?", "/download?file=results.json&"];
         paths.extend(pages.map(|page| format!("{page}run={run}")));
         paths.push(format!("/download?run={run}&file=../../../secret.csv"));
     }
@@ -244,6 +147,43 @@ fn no_config_player_or_book_names_a_file_outside_the_folder() {
     folder.write("c.toml", "games.count = 20\nmodels.trie.fallback = 'weights:weights'");
     let model = &folder.run("c.toml --dir lab")[1]["model_file"];
     assert!(is_refused(&server.post("/api/reply", json!({ "player": model })).1));
+}
+
+#[test]
+fn a_run_is_confirmed_only_on_files_of_the_folder() {
+    let server = Server::start("");
+    server.folder.write("c.toml", "games.count = 20").text("match random random --save out.txt");
+    server.folder.write("lab/in.txt", server.folder.read("out.txt"));
+    let report = server.folder.json("run c.toml --dir lab")["report"].clone();
+
+    let confirm = |file: &str| {
+        let run = word(&report).strip_prefix("reports").map(|name| &name[1..]);
+        server.ask("/api/confirm", json!({ "run": run, "file": file }));
+        server.ended()
+    };
+    for (file, why) in
+        [("../out.txt", "leads outside"), ("*/../../*", "leads outside"), ("-", "no file")]
+    {
+        assert!(word(&confirm(file)["failure"]["message"]).contains(why), "{file}");
+    }
+    assert!(word(&confirm("in.txt")["answer"]).starts_with("On these files"));
+}
+
+#[test]
+fn a_model_that_needs_a_script_is_not_offered_on_the_board() {
+    let server = Server::start("");
+    let config = "games.count = 50
+        rows.label = 'move'
+        models.logistic = {}
+        variants = { own.rows.features = ['mine'], known.rows.features = ['flips'] }";
+    let lab = fliplab::Lab::new().in_dir(server.folder.path("lab"));
+    let mine = fliplab::Feature::of_position("mine", "", |at| at.own().count_ones().into());
+    let lab = lab.with_feature(mine);
+    lab.run(&fliplab::Request::from_toml("c", config)).unwrap();
+
+    let offer = server.ask("/api/players", json!({}));
+    let labels = items(&offer["runs"][0]["models"]).iter().map(|model| word(&model["label"]));
+    assert_eq!(Vec::from_iter(labels), ["logistic, known"]);
 }
 
 #[test]

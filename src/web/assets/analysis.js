@@ -1,17 +1,15 @@
 // What the judge thinks of the position that is shown, and why.
 
-import { byId, make, prose } from './page.js';
+import { fill, make, prose } from './page.js';
 
 /** @typedef {import('./analyst.js').Analysis} Analysis */
-
-const panel = byId('analysis', HTMLElement);
 
 /**
  * @param {string} text
  * @param {string} className
  */
 export function say(text, className = 'note') {
-  panel.replaceChildren(make('p', { className }, ...prose(text)));
+  fill('analysis', make('p', { className }, ...prose(text)));
 }
 
 /** @param {Analysis} analysis */
@@ -33,11 +31,11 @@ function verdict({ moves, line, exact, played, loss, lossText }) {
 }
 
 /** @param {Analysis} analysis */
-function reasons({ moves, rival, reasons, scale, line, exact }) {
+function reasons({ moves, rival, reasons, note, scale, line, exact }) {
   if (!rival) {
     const isSilent = !exact && line.length < 2 && moves.length > 1;
-    const note = 'Only a linear model can tell what each feature adds to a move.';
-    return isSilent ? [make('p', { className: 'note' }, note)] : [];
+    const why = note ?? (isSilent && 'Only a linear model can tell what each feature adds.');
+    return why ? [make('p', { className: 'note' }, ...prose(why))] : [];
   }
 
   const largest = Math.max(...reasons.map(({ difference }) => Math.abs(difference)));
@@ -54,7 +52,8 @@ function reasons({ moves, rival, reasons, scale, line, exact }) {
 export function explain(analysis) {
   const chip = (/** @type {Analysis['moves'][0]} */ { move, text }) =>
     make('li', {}, make('code', {}, move), ` ${text}`);
-  panel.replaceChildren(
+  fill(
+    'analysis',
     make('p', {}, ...prose(verdict(analysis))),
     make('ul', { className: 'chips' }, ...analysis.moves.map(chip)),
     make('p', { className: 'note' }, `Values are ${analysis.meaning}.`),

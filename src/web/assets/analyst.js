@@ -1,7 +1,7 @@
 // Fetches a player's analysis of each position of a game, one request at a time.
 
 import { positionAt } from './game.js';
-import { ask, isAbort, messageOf } from './page.js';
+import { PROGRAM_FAILED, ask, hasStatus, isAbort, messageOf } from './page.js';
 
 /**
  * @typedef {import('./game.js').Game} Game
@@ -13,6 +13,7 @@ import { ask, isAbort, messageOf } from './page.js';
  * @property {string[]} line The best move, and what the judge expects to follow.
  * @property {string | null} rival The move that the reasons compare with the best.
  * @property {{ feature: string, difference: number, text: string }[]} reasons
+ * @property {string} [note] Why a model has no reasons here.
  * @property {string} scale The unit of the reasons.
  * @property {string | null} played
  * @property {number | null} loss
@@ -29,8 +30,10 @@ export class Analyst {
   #isBusy = false;
   #onUpdate;
 
-  /** The error that stopped the analysis, if any. */
+  /** The error that stopped the analysis, until a request has succeeded. */
   failure = '';
+  /** Whether to try again unasked. A program that has failed is not started over and over. */
+  mayRecover = false;
 
   /**
    * @param {string} judge
@@ -63,17 +66,15 @@ export class Analyst {
    * @param {number[]} turns From the most urgent.
    */
   async study(game, turns) {
-    // Retry after a failure once the game has changed.
-    if (game !== this.#wanted?.game) this.failure = '';
     this.#wanted = { game, turns: turns.filter((turn) => game.positions[turn].side) };
-    if (this.#isBusy || this.failure) return;
+    if (this.#isBusy) return;
 
     this.#isBusy = true;
     try {
       while (await this.#askNext()) this.#onUpdate();
     } catch (error) {
       if (isAbort(error)) return;
-      this.failure = messageOf(error);
+      [this.failure, this.mayRecover] = [messageOf(error), !hasStatus(error, PROGRAM_FAILED)];
       this.#onUpdate();
     } finally {
       this.#isBusy = false;
@@ -90,6 +91,7 @@ export class Analyst {
       JSON.stringify(request),
       await ask('/api/analysis', request, this.#stop.signal),
     );
+    [this.failure, this.mayRecover] = ['', false];
     return true;
   }
 

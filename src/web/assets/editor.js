@@ -1,21 +1,29 @@
-// The config's text: its line numbers, the mark on a line with an error, and the reference list.
+// The field of the config's text: its line numbers, the mark on a line, and changes to it.
 
 import { byId } from './page.js';
 
 const text = byId('text', HTMLTextAreaElement);
 const fault = byId('fault', HTMLElement);
 
-/** Makes the field as tall as its text, so that the numbers stay beside their lines. */
-export function fit() {
-  text.rows = Math.max(text.value.split('\n').length + 1, 16);
+/**
+ * Makes the field as tall as its text, so that the numbers stay beside their lines.
+ * @param {number} [marked] The line to mark, from 1.
+ */
+export function drawLines(marked) {
+  text.rows = text.value.split('\n').length + 1;
   const numbers = Array.from({ length: text.rows }, (_, nth) => nth + 1);
   byId('numbers', HTMLElement).textContent = numbers.join('\n');
+
+  fault.hidden = !marked;
+  fault.style.setProperty('--line', String(marked ?? 1));
 }
 
-/** @param {number} [line] From 1. Without one the mark is removed. */
-export function markLine(line) {
-  fault.hidden = !line;
-  fault.style.setProperty('--line', String(line ?? 1));
+/** @param {number} line From 1. It scrolls the editor, and not the page. */
+function reveal(line) {
+  const editor = byId('editor', HTMLElement);
+  const top = parseFloat(getComputedStyle(text).lineHeight) * line;
+  const isInSight = top > editor.scrollTop && top < editor.scrollTop + editor.clientHeight - 16;
+  if (!isInSight) editor.scrollTop = top - editor.clientHeight / 2;
 }
 
 /** @param {[number, number]} place A line and a column, from 1. */
@@ -24,68 +32,27 @@ export function goTo([line, column]) {
   const offset = before.reduce((sum, own) => sum + own.length + 1, column - 1);
   text.focus({ preventScroll: true });
   text.setSelectionRange(offset, offset);
-  fault.scrollIntoView({ block: 'center' });
-}
-
-/** @param {string} config */
-export function setText(config) {
-  text.value = config;
-  // Reinserting the field clears the browser's undo steps, which belong to the old text.
-  fault.before(text);
+  reveal(line);
 }
 
 /**
- * @param {number} offset
- * @param {string} words
+ * Changes the text as if by typing, so that it can be undone, and shows where.
+ * @param {string} changed
  */
-function write(offset, words) {
-  text.focus();
-  text.setSelectionRange(offset, offset);
-  // Unlike a change of the value, this can be undone.
-  document.execCommand('insertText', false, words);
-}
+export function retype(changed) {
+  if (changed === text.value) return;
+  const old = text.value;
+  let [start, end] = [0, 0];
+  while (old[start] === changed[start]) start++;
+  const most = Math.min(old.length, changed.length) - start;
+  while (end < most && old.at(-1 - end) === changed.at(-1 - end)) end++;
 
-/**
- * Adds a name to the list of this `key` that is last before the cursor, or else to the first.
- * @param {string} table Where the list goes if there is none.
- * @param {string} key
- * @param {string} name
- */
-function addToList(table, key, name) {
-  const lists = [...text.value.matchAll(RegExp(`^[^#\\n]*\\b${key} *= *\\[[^\\]]*`, 'gm'))];
-  const list = lists.findLast(({ index }) => index <= text.selectionStart) ?? lists[0];
-  if (list) {
-    const head = list[0].trimEnd();
-    return write(list.index + head.length, `${/[[,]$/.test(head) ? '' : ', '}"${name}"`);
-  }
+  const [focused, { scrollX, scrollY }] = [document.activeElement, window];
+  text.focus({ preventScroll: true });
+  text.setSelectionRange(start, old.length - end);
+  document.execCommand('insertText', false, changed.slice(start, changed.length - end));
 
-  const header = text.value.match(RegExp(`^\\[${table}\\].*`, 'm'));
-  if (header) write((header.index ?? 0) + header[0].length, `\n${key} = ["${name}"]`);
-  else write(0, `${table}.${key} = ["${name}"]\n`);
-}
-
-/** @type {Record<string, (name: string) => void>} */
-const ADD = {
-  Features: (name) => addToList('rows', 'features', name),
-  Players: (name) => addToList('play', 'opponents', name),
-  Models: (name) => write(text.value.length, `\n[models.${name}]\n`),
-};
-
-const lookup = byId('lookup', HTMLInputElement);
-lookup.addEventListener('input', () => {
-  const words = lookup.value.toLowerCase().split(/\s+/);
-  for (const topic of document.querySelectorAll('details')) {
-    const items = [...topic.querySelectorAll('li')];
-    for (const item of items) {
-      item.hidden = !words.every((word) => item.textContent.toLowerCase().includes(word));
-    }
-    topic.hidden = items.every((item) => item.hidden);
-    topic.open = true;
-  }
-  byId('unknown', HTMLElement).hidden = document.querySelector('details:not([hidden])') !== null;
-});
-
-for (const button of document.querySelectorAll('li button')) {
-  const topic = button.closest('details')?.querySelector('h2')?.textContent ?? '';
-  button.addEventListener('click', () => ADD[topic](button.textContent));
+  reveal(changed.slice(0, changed.length - end).split('\n').length);
+  if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+  scrollTo(scrollX, scrollY);
 }

@@ -53,44 +53,9 @@ export async function replay(setup, moves, signal) {
 }
 
 /**
- * Whether a player is the file of a saved model. Only those are taken from an address, since
- * otherwise any link could start a program.
- * @param {string} player
+ * Equal for two games that the same players can play.
+ * @param {Setup} setup
  */
-export function isModel(player) {
-  return player.startsWith('reports/') && !player.includes('=');
-}
-
-/**
- * @param {Game} game
- * @param {number} turn The position that is shown.
- * @param {string} judge
- */
-export function addressOf(game, turn, judge) {
-  const parts = {
-    ...positionAt(game, game.moves.length),
-    at: turn < game.moves.length ? turn : '',
-    model: isModel(judge) ? judge : '',
-  };
-  const given = Object.entries(parts).filter(([, value]) => (value ?? '') !== '');
-  return `/board?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
-}
-
-/** @param {URLSearchParams} query */
-export function readAddress(query) {
-  /** @param {string} key */
-  const number = (key) => {
-    const text = query.get(key);
-    if (text !== null && !/^\d{1,9}$/.test(text)) throw new Error(`\`${key}\` must be a number`);
-    return text === null ? undefined : Number(text);
-  };
-
-  const [game, start] = [query.get('game') ?? 'othello', query.get('start') ?? undefined];
-  const model = query.get('model') ?? '';
-  return {
-    setup: { game, pile: number('pile'), take: number('take'), start },
-    moves: query.get('moves') ?? '',
-    turn: number('at'),
-    model: isModel(model) ? model : undefined,
-  };
+export function rulesOf({ game, pile = 21, take = 3 }) {
+  return game === 'stones' ? `${game}-${pile}-${take}` : game;
 }

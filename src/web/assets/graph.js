@@ -1,81 +1,109 @@
 // The course of a game: a graph of its value, and its worst moves.
 
-import { byId, make } from './page.js';
+import { ask, byId, download, fill, make } from './page.js';
 
-/** @typedef {import('./analyst.js').Analysis | undefined} MaybeAnalysis */
+/**
+ * @typedef {import('./game.js').Game} Game
+ * @typedef {import('./analyst.js').Analysis} Analysis
+ * @typedef {(Analysis | undefined)[]} Analyses One for each position.
+ */
 
 const WORST = 3;
 
 const graph = byId('graph', SVGSVGElement);
-const worst = byId('worst', HTMLElement);
 
-let last = 1;
+/** The worst moves, as they were when the judge had last seen them all. */
+let worst = /** @type {{ turn: number, analysis: Analysis }[]} */ ([]);
 
 /** @param {(turn: number) => void} goTo Called with each turn that is clicked. */
 export function onTurn(goTo) {
   graph.addEventListener('click', ({ clientX }) => {
     const { left, width } = graph.getBoundingClientRect();
-    goTo(Math.round(((clientX - left) / width) * last));
+    goTo(Math.round(((clientX - left) / width) * graph.viewBox.baseVal.width));
   });
-  worst.addEventListener('click', ({ target }) => {
+  byId('worst', HTMLElement).addEventListener('click', ({ target }) => {
     if (target instanceof HTMLButtonElement) goTo(Number(target.value));
   });
 }
 
 /**
+ * Each turn that has a value for Black, with that value.
+ * @param {Analyses} analyses
+ */
+function leadsOf(analyses) {
+  return analyses.flatMap((own, turn) => (own?.lead == null ? [] : [[turn, own.lead]]));
+}
+
+/**
  * The graph's x is the turn, and its y runs from -1 at the top to 1.
- * @param {MaybeAnalysis[]} analyses
+ * @param {Analyses} analyses
  * @param {number} turn
  */
 function drawValue(analyses, turn) {
-  const leads = analyses.flatMap((own, at) => (own?.lead == null ? [] : [[at, own.lead]]));
-  const largest = Math.max(...leads.map(([, lead]) => Math.abs(lead)));
+  const leads = leadsOf(analyses);
+  const largest = Math.max(0, ...leads.map(([, lead]) => Math.abs(lead)));
   const points = leads.map(([at, lead]) => `${at},${-lead / (largest || 1)}`);
   const ends = leads.length ? [`${leads[leads.length - 1][0]},0`, `${leads[0][0]},0`] : [];
 
-  last = Math.max(analyses.length - 1, 1);
+  const last = Math.max(analyses.length - 1, 1);
   graph.setAttribute('viewBox', `0 -1.1 ${last} 2.2`);
   byId('area', SVGElement).setAttribute('points', [...points, ...ends].join(' '));
   byId('curve', SVGElement).setAttribute('points', points.join(' '));
   byId('cursor', SVGElement).setAttribute('d', `M0 0H${last}M${turn} -2V2`);
 
   const hasNoValues = leads.length === 0 && analyses.some(Boolean);
-  byId('plot', HTMLElement).hidden = hasNoValues;
-  byId('reach', HTMLElement).textContent = hasNoValues
-    ? 'This judge rates moves and not positions, so it has no graph.'
-    : `The value for Black, move by move${largest > 0 ? `, within ±${+largest.toFixed(2)}` : ''}.`;
+  const reach = largest > 0 ? `, within ±${+largest.toFixed(2)}` : '';
+  fill('reach', hasNoValues ? 'This judge rates moves, not positions.' : `Black's lead${reach}`);
+  byId('save-graph', HTMLButtonElement).disabled = leads.length < 3;
 }
 
 /**
- * @param {import('./game.js').Game} game
- * @param {MaybeAnalysis[]} analyses
+ * While the judge works, its progress is shown, and the list stays as it was.
+ * @param {Game} game
+ * @param {Analyses} analyses
+ * @param {boolean} isJudging
  */
-function listWorst({ positions }, analyses) {
-  const losses = analyses.flatMap((own, turn) =>
-    own?.loss ? [{ ...own, loss: own.loss, turn }] : [],
+function listWorst({ positions, moves }, analyses, isJudging) {
+  const judged = moves.flatMap((_, turn) =>
+    analyses[turn] ? [{ turn, analysis: analyses[turn] }] : [],
   );
-  const buttons = losses
-    .sort((a, b) => b.loss - a.loss)
-    .slice(0, WORST)
-    .map((own) => {
-      const { age, side } = positions[own.turn];
-      const fault = `${own.lossText} worse than ${own.moves[0].move}`;
-      const text = `${age + 1}. ${side} ${own.played}: ${fault}`;
-      return make('button', { type: 'button', value: String(own.turn) }, text);
-    });
+  if (judged.length === moves.length) {
+    const losing = judged.filter(({ analysis }) => analysis.loss);
+    worst = losing
+      .sort((a, b) => Number(b.analysis.loss) - Number(a.analysis.loss))
+      .slice(0, WORST);
+  } else if (worst.some(({ turn, analysis }) => analyses[turn] !== analysis)) {
+    worst = [];
+  }
 
-  // Keep unchanged buttons, so that they keep the focus.
-  if (worst.textContent === buttons.map((button) => button.textContent).join('')) return;
-  worst.replaceChildren(...buttons);
-  byId('worst-title', HTMLElement).hidden = buttons.length === 0;
+  const buttons = worst.map(({ turn, analysis: { played, lossText, moves } }) => {
+    const { age, side } = positions[turn];
+    const text = `${age + 1}. ${side} ${played}: ${lossText} worse than ${moves[0].move}`;
+    return make('button', { type: 'button', value: String(turn) }, text);
+  });
+  fill('worst', ...buttons);
+
+  const isAtWork = isJudging && judged.length < moves.length;
+  fill('judged', isAtWork ? `Judging: ${judged.length} of ${moves.length} moves` : '');
 }
 
 /**
- * @param {import('./game.js').Game} game
- * @param {MaybeAnalysis[]} analyses One for each position.
+ * @param {Game} game
+ * @param {Analyses} analyses
  * @param {number} turn
+ * @param {boolean} isJudging
  */
-export function drawGraph(game, analyses, turn) {
+export function drawGraph(game, analyses, turn, isJudging) {
   drawValue(analyses, turn);
-  listWorst(game, analyses);
+  listWorst(game, analyses, isJudging);
+}
+
+/**
+ * @param {Game} game
+ * @param {Analyses} analyses
+ * @param {string} judge
+ */
+export async function saveGraph({ positions }, analyses, judge) {
+  const points = leadsOf(analyses).map(([turn, lead]) => [positions[turn].age, lead]);
+  download('game.svg', await ask('/api/graph', { judge, points }), 'image/svg+xml');
 }

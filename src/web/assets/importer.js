@@ -1,39 +1,99 @@
-// Opens a game that is pasted, or one of those in a file.
+// Reads a game that is pasted, or those in a file, and lists them.
 
-import { ask, byId, dismiss } from './page.js';
-
-/** @typedef {{ start?: string, moves: string }} Address */
-
-const pasted = byId('pasted', HTMLTextAreaElement);
-const file = byId('file', HTMLInputElement);
-const list = byId('games', HTMLSelectElement);
+import { Field } from './field.js';
+import {
+  NO_ANSWER,
+  ask,
+  byId,
+  fill,
+  hasStatus,
+  messageOf,
+  onClick,
+  prose,
+  queryOf,
+} from './page.js';
 
 /**
- * @param {() => import('./game.js').Setup} setup The game that is being played.
- * @param {(address: Address) => Promise<void>} open
+ * @typedef {{ start?: string, moves: string }} Transcript
+ * @typedef {{ id: string, games: { title: string, position: Transcript }[] }} GameFile
+ * @typedef {{ file: string, number: number }} Source A file's id, and a game's number from 1.
  */
-export function onImport(setup, open) {
-  /** @type {{ title: string, position: Address }[]} */
-  let games = [];
 
-  /** @param {Blob} content */
-  async function read(content) {
-    dismiss();
-    const { game, pile, take } = setup();
-    const query = `game=${game}${pile ? `&pile=${pile}` : ''}${take ? `&take=${take}` : ''}`;
-    games = await ask(`/api/games?${query}`, content);
+const pasted = byId('pasted', HTMLTextAreaElement);
+const chooser = byId('file', HTMLInputElement);
 
-    list.replaceChildren(...games.map(({ title }) => new Option(title)));
-    list.hidden = games.length < 2;
-    await open(games[0].position);
+/** @param {string} message */
+const complain = (message) => fill('unread', ...prose(message));
+
+export class Importer {
+  /** The last file that was opened. No address could hold it, so the tab keeps it. */
+  #file = /** @type {GameFile | null} */ (JSON.parse(sessionStorage.getItem('file') ?? 'null'));
+  #listed = '';
+  #list;
+  #open;
+
+  /**
+   * @param {() => import('./game.js').Setup} setup The game that is being played.
+   * @param {(position: Transcript, source?: Source) => unknown} open
+   */
+  constructor(setup, open) {
+    this.#open = open;
+    this.#list = new Field('games', HTMLSelectElement, (number) => this.#choose(Number(number)));
+
+    onClick('paste', () => this.#read(new Blob([pasted.value]), setup()));
+    onClick('browse', () => chooser.click());
+    pasted.addEventListener('input', () => complain(''));
+    chooser.addEventListener('change', async () => {
+      for (const file of chooser.files ?? []) await this.#read(file, setup());
+      // Or choosing the same file again would be no change.
+      chooser.value = '';
+    });
   }
 
-  list.addEventListener('change', () => open(games[list.selectedIndex].position));
-  byId('paste', HTMLElement).addEventListener('click', () => read(new Blob([pasted.value])));
-  byId('browse', HTMLElement).addEventListener('click', () => file.click());
-  file.addEventListener('change', () => {
-    const [chosen] = file.files ?? [];
-    // Clear the input, so that choosing the same file again fires another event.
-    return chosen && read(chosen).finally(() => (file.value = ''));
-  });
+  /**
+   * @param {Blob} content
+   * @param {import('./game.js').Setup} setup
+   */
+  async #read(content, { game, pile, take }) {
+    complain('');
+    /** @type {GameFile['games']} */
+    let games;
+    try {
+      games = await ask(`/api/games?${queryOf({ game, pile, take })}`, content);
+    } catch (error) {
+      if (hasStatus(error, NO_ANSWER)) throw error;
+      return complain(messageOf(error));
+    }
+    if (games.length === 1) return this.#open(games[0].position);
+
+    this.#file = { id: crypto.randomUUID().slice(0, 8), games };
+    try {
+      sessionStorage.setItem('file', JSON.stringify(this.#file));
+    } catch {
+      // A list that is too long to keep lasts until the page is loaded again.
+    }
+    return this.#choose(1);
+  }
+
+  /** @param {number} number */
+  #choose(number) {
+    const file = this.#file;
+    return file && this.#open(file.games[number - 1].position, { file: file.id, number });
+  }
+
+  /** @param {Source | undefined} source Where the game on the board is from. */
+  draw(source) {
+    const file = this.#file;
+    this.#list.element.hidden = !file || file.id !== source?.file;
+    if (!file || !source) return;
+
+    if (file.id !== this.#listed) {
+      // Each is appended alone, as there may be more than a call can take.
+      const options = new DocumentFragment();
+      file.games.forEach(({ title }, nth) => options.append(new Option(title, String(nth + 1))));
+      this.#list.setOptions(options);
+    }
+    this.#listed = file.id;
+    this.#list.show(String(source.number));
+  }
 }

@@ -1,107 +1,78 @@
-// Starts, follows and cancels the server's job.
+// Starts, shows and cancels the server's job.
 
-import { ask, byId, dismiss, make, prose } from './page.js';
+import { clearError } from './alert.js';
+import { isBusy, poll } from './lab.js';
+import { BUSY, ask, byId, fill, hasStatus, make, onClick, prose, queryOf } from './page.js';
 
-/**
- * @typedef {object} Status
- * @property {'none' | 'running' | 'cancelled' | 'failed' | 'finished'} state
- * @property {string} name
- * @property {string} stage
- * @property {string} detail
- * @property {number} steps
- * @property {number} done
- * @property {number} seconds
- * @property {string[]} notes
- * @property {import('./page.js').Failure} failure If it has failed.
- * @property {string} run The name of its report, if it has finished.
- * @property {string} answer
- */
-
-/** Milliseconds between polls while a job runs, and while none does: another tab may start one. */
-const BUSY = 250;
-const IDLE = 3000;
-
-const run = byId('run', HTMLButtonElement);
-const cancel = byId('cancel', HTMLButtonElement);
-const progress = byId('progress', HTMLProgressElement);
-
-let shown = '';
-let timer = 0;
-let isLost = false;
+/** @typedef {import('./lab.js').LabStatus} LabStatus */
 
 /**
- * @param {Status} status
- * @returns {(Node | string)[]}
+ * @param {LabStatus} job
+ * @returns {Node[]}
  */
-function outcome({ state, name, stage, detail, seconds, failure, run, answer }) {
-  const named = make('code', {}, name);
+function outcome(job) {
+  const { state, stage, detail, seconds, run } = job;
+  const subject = job.isConfirmation ? `The confirmation of \`${job.name}\`` : `\`${job.name}\``;
+  /** @type {(rest: string, className?: string) => HTMLElement} */
+  const sentence = (rest, className = '') =>
+    make('p', { id: 'outcome', className }, ...prose(subject + rest));
+
   switch (state) {
-    case 'running':
-      return [make('p', {}, named, `: ${stage}${detail && `, ${detail}`} (${seconds} s)`)];
-    case 'cancelled':
-      return [make('p', {}, named, ' was cancelled. A new run goes on from what it had finished.')];
-    case 'failed':
+    case 'running': {
+      const bar = make('progress', { id: 'progress', ariaLabel: 'Progress' });
+      if (job.steps > 0) bar.value = job.done / job.steps;
+      const doing = job.isStopping ? 'Stopping' : stage + (detail && `, ${detail}`);
+      return [bar, sentence(`: ${doing} (${seconds} s)`)];
+    }
+    case 'cancelled': {
+      const kept = job.isConfirmation ? '' : ' A new run goes on from what it had finished.';
+      return [sentence(` was cancelled.${kept}`)];
+    }
+    case 'failed': {
+      const { message, place } = job.failure;
       return [
-        make('p', { className: 'message below' }, named, ' failed: ', ...prose(failure.message)),
+        sentence(` failed${place ? ` at line ${place[0]}` : ''}: ${message}`, 'message below'),
       ];
+    }
     case 'finished': {
-      const href = `/run?${new URLSearchParams({ run })}`;
+      const href = `/run?${queryOf({ run })}`;
       const link = make('a', { href, className: 'button primary' }, 'Open the report');
-      return [make('p', {}, named, ` took ${seconds} s. `, ...prose(answer)), link];
+      return [link, sentence(` took ${seconds} s. ${job.answer}`)];
     }
     default:
       return [];
   }
 }
 
-/** @param {Status} status */
-function show(status) {
-  const isRunning = status.state === 'running';
-  clearTimeout(timer);
-  timer = setTimeout(follow, isRunning ? BUSY : IDLE);
-
-  // Redraw only on a change, so that the focus stays.
-  if (JSON.stringify(status) === shown) return;
-  shown = JSON.stringify(status);
-
-  if (!isRunning && document.activeElement === cancel) run.focus();
-  [run.ariaDisabled, cancel.hidden, progress.hidden] = [String(isRunning), !isRunning, !isRunning];
-  if (!isRunning) cancel.textContent = 'Cancel';
-
-  if (status.steps > 0) progress.value = status.done / status.steps;
-  else progress.removeAttribute('value');
-
-  const notes = status.notes.map((note) =>
-    make('p', { className: 'message leak' }, ...prose(note)),
+/**
+ * @param {LabStatus | undefined} job
+ * @param {boolean} hasOutcome Whether to say how a job has ended. Its warnings show either way.
+ */
+export function drawJob(job, hasOutcome = true) {
+  const notes = (job?.notes ?? []).map((note) =>
+    make('p', { className: 'message note leak' }, ...prose(note)),
   );
-  byId('notes', HTMLElement).replaceChildren(...notes);
-  byId('outcome', HTMLElement).replaceChildren(...outcome(status));
-  byId('outcome', HTMLElement).role = isRunning ? null : 'status';
-  byId('job', HTMLElement).hidden = status.state === 'none';
+  fill('job', ...(job && hasOutcome ? outcome(job) : []), ...notes);
+  // The seconds are not worth reading aloud.
+  byId('job', HTMLElement).role = isBusy(job) ? null : 'status';
+  byId('cancel', HTMLElement).ariaDisabled = String(!isBusy(job));
 }
 
-export async function follow() {
-  try {
-    show(await ask('/api/job'));
-    if (isLost) dismiss();
-    isLost = false;
-  } catch (error) {
-    timer = setTimeout(follow, IDLE);
-    if (isLost) return;
-    isLost = true;
-    throw error;
-  }
+/**
+ * @param {string} path
+ * @param {object} task
+ */
+export async function startJob(path, task) {
+  clearError();
+  // If another tab was quicker, the page will show that one's job.
+  await ask(path, task).catch((error) => {
+    if (!hasStatus(error, BUSY)) throw error;
+  });
+  await poll();
 }
 
-/** @param {object} draft */
-export async function start(draft) {
-  if (run.ariaDisabled === 'true') return;
-  [run.ariaDisabled, shown] = ['true', ''];
-  dismiss();
-  show(await ask('/api/job', draft));
-}
-
-cancel.addEventListener('click', async () => {
-  cancel.textContent = 'Stopping…';
-  show(await ask('/api/job/cancel', {}));
+onClick('cancel', async () => {
+  if (byId('cancel', HTMLElement).ariaDisabled === 'true') return;
+  await ask('/api/job/cancel', {});
+  await poll();
 });

@@ -1,10 +1,22 @@
-// What every page's script needs: its elements, the server, and a place for errors.
+// What every page's script needs: its elements, its address and the server.
 
 /**
  * @typedef {object} Failure
  * @property {string} message
  * @property {[number, number] | null} [place] The line and the column in a config.
  */
+
+/** A request that has failed. */
+export class RequestError extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status That of HTTP, or 0 if the server did not answer.
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
 
 /**
  * @template {Element} T
@@ -32,11 +44,85 @@ export function make(tag, properties = {}, ...children) {
 }
 
 /**
- * A message of the server, whose names stand between backticks.
+ * A message whose names stand between backticks.
  * @param {string} text
  */
 export function prose(text) {
   return text.split('`').map((piece, nth) => (nth % 2 ? make('code', {}, piece) : piece));
+}
+
+/**
+ * Gives an element these children, unless it has equal ones: those keep the focus and a selection,
+ * and are not read aloud again.
+ * @param {string} id
+ * @param {...(Node | string)} children
+ */
+export function fill(id, ...children) {
+  const element = byId(id, HTMLElement);
+  const fresh = /** @type {HTMLElement} */ (element.cloneNode());
+  fresh.append(...children);
+  if (!fresh.isEqualNode(element)) element.replaceChildren(...fresh.childNodes);
+}
+
+/**
+ * @param {string} id
+ * @param {() => unknown} act
+ */
+export function onClick(id, act) {
+  byId(id, HTMLElement).addEventListener('click', act);
+}
+
+/**
+ * Whether a text has each of the words that someone has typed.
+ * @param {string} text
+ * @param {string} words
+ */
+export function hasWords(text, words) {
+  const lower = text.toLowerCase();
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => lower.includes(word));
+}
+
+/**
+ * A query of the values that are not empty. A list repeats its key.
+ * @param {Record<string, string | number | (string | number)[] | undefined>} values
+ */
+export function queryOf(values) {
+  const pairs = Object.entries(values).flatMap(([key, value]) =>
+    [value ?? ''].flat().map((item) => [key, String(item)]),
+  );
+  return new URLSearchParams(pairs.filter(([, value]) => value !== ''));
+}
+
+/**
+ * Rewrites the address, so that a reload or Back restores what it says.
+ * @param {URLSearchParams} query
+ * @param {object | null} unlisted What the tab's history keeps beside it.
+ */
+export function setAddress(query, unlisted = null) {
+  const search = query.size > 0 ? `?${query}` : '';
+  // Browsers limit how often it may be rewritten.
+  const isSame =
+    search === location.search && JSON.stringify(unlisted) === JSON.stringify(history.state);
+  if (!isSame) history.replaceState(unlisted, '', location.pathname + search);
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ */
+async function request(path, options) {
+  const response = await fetch(path, options).catch((error) => {
+    if (options.signal?.aborted) throw error;
+    throw new RequestError('The lab does not answer. It may have been stopped.', 0);
+  });
+  if (response.ok) return response;
+
+  const isJson = response.headers.get('content-type') === 'application/json';
+  const message = isJson ? (await response.json()).message : await response.text();
+  throw new RequestError(message, response.status);
 }
 
 /**
@@ -51,16 +137,27 @@ export async function ask(path, body, signal) {
     body instanceof Blob
       ? { body }
       : { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
-  const sent = fetch(path, body ? { method: 'POST', signal, ...content } : { signal });
-  const response = await sent.catch((error) => {
-    throw signal?.aborted
-      ? error
-      : new Error('The lab does not answer. Is `fliplab serve` running?');
-  });
+  return (await request(path, body ? { method: 'POST', signal, ...content } : { signal })).json();
+}
 
-  if (response.ok) return response.json();
-  const isJson = response.headers.get('content-type') === 'application/json';
-  throw new Error(isJson ? (await response.json()).message : await response.text());
+/**
+ * Replaces a part of the page by what the server would send now.
+ * @param {string} id
+ */
+export async function refresh(id) {
+  const html = await (await request(location.href, {})).text();
+  const fresh = new DOMParser().parseFromString(html, 'text/html').getElementById(id);
+  if (fresh) byId(id, HTMLElement).replaceWith(fresh);
+}
+
+/**
+ * Has the browser save a text as a file.
+ * @param {string} name
+ * @param {string} text
+ * @param {string} type
+ */
+export function download(name, text, type) {
+  make('a', { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
 }
 
 /** @param {unknown} error */
@@ -76,23 +173,14 @@ export function isAbort(error) {
   return error instanceof DOMException && error.name === 'AbortError';
 }
 
-const alert = byId('alert', HTMLElement);
-
-/** @param {unknown} error */
-export function showError(error) {
-  if (isAbort(error)) return;
-  byId('alert-text', HTMLElement).replaceChildren(...prose(messageOf(error)));
-  alert.hidden = false;
+/**
+ * @param {unknown} error
+ * @param {...number} statuses
+ */
+export function hasStatus(error, ...statuses) {
+  return error instanceof RequestError && statuses.includes(error.status);
 }
 
-export function dismiss() {
-  alert.hidden = true;
-}
-
-byId('dismiss', HTMLElement).addEventListener('click', dismiss);
-addEventListener('keydown', (event) => event.key === 'Escape' && dismiss());
-addEventListener('error', (event) => showError(event.error ?? event.message));
-addEventListener('unhandledrejection', (event) => {
-  event.preventDefault();
-  showError(event.reason);
-});
+export const NO_ANSWER = 0;
+export const BUSY = 429;
+export const PROGRAM_FAILED = 502;

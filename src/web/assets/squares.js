@@ -19,14 +19,16 @@ let shape = '';
 
 /** @param {(move: string) => void} play Called with each legal move that is clicked. */
 export function onMove(play) {
-  board.addEventListener('click', ({ target }) => {
+  board.addEventListener('click', ({ target, detail }) => {
     const button = target instanceof Element ? target.closest('button') : null;
-    if (button?.classList.contains('legal')) play(button.value);
+    // The reply can come between the halves of a double click, which would then play two turns.
+    if (detail < 2 && button?.classList.contains('legal')) play(button.value);
   });
 }
 
 /** The board is one stop of the tab key, and the arrows move within it. */
 board.addEventListener('keydown', (event) => {
+  if (event.repeat && event.key === 'Enter') event.preventDefault();
   const from = buttons.findIndex((button) => button === event.target);
   if (from < 0 || event.altKey || !(event.key in STEPS)) return;
   event.preventDefault();
@@ -54,7 +56,7 @@ function build({ game, take = 3 }, { cells }) {
   const letters = Array.from({ length: width }, (_, nth) => String.fromCharCode(97 + nth));
   const numbers = letters.map((_, nth) => String(nth + 1));
   const names = cells ? numbers.flatMap((row) => letters.map((column) => column + row)) : numbers;
-  const parts = () => ['disc', 'value'].map((className) => make('span', { className }));
+  const parts = () => ['disc', 'value', 'mark'].map((className) => make('span', { className }));
   buttons = names.map((value) =>
     make('button', { value, type: 'button', tabIndex: -1 }, ...parts()),
   );
@@ -75,12 +77,16 @@ function build({ game, take = 3 }, { cells }) {
  * @param {import('./game.js').Game} game
  * @param {number} turn
  * @param {boolean} isOpen Whether a click may make a move.
- * @param {import('./analyst.js').Analysis} [analysis]
+ * @param {import('./analyst.js').Analysis | undefined} analysis
+ * @param {import('./mistake.js').Marks} marks
  */
-export function draw({ setup, positions, moves }, turn, isOpen, analysis) {
+export function drawBoard({ setup, positions, moves }, turn, isOpen, analysis, marks) {
   const position = positions[turn];
   build(setup, position);
-  const stones = Array.from({ length: position.left ?? 0 }, () => make('span'));
+  // Stones that are taken keep their places, so that the buttons below keep theirs.
+  const stones = Array.from({ length: positions[0].left ?? 0 }, (_, nth) =>
+    make('span', { className: nth < (position.left ?? 0) ? '' : 'taken' }),
+  );
   board.querySelector('.pile')?.replaceChildren(...stones);
 
   buttons.forEach((button, nth) => {
@@ -91,7 +97,9 @@ export function draw({ setup, positions, moves }, turn, isOpen, analysis) {
     button.dataset.disc = disc ?? '';
     button.classList.toggle('legal', isLegal);
     button.classList.toggle('last', name === moves[turn - 1]);
-    button.classList.toggle('next', name === moves[turn]);
+    button.classList.toggle('next', name === (moves[turn] ?? marks.played));
+    button.classList.toggle('truth', name === marks.truth);
+    button.classList.toggle('answer', name === marks.answer);
     button.classList.toggle(
       'best',
       valued?.value != null && valued.value === analysis?.moves[0].value,
@@ -99,7 +107,9 @@ export function draw({ setup, positions, moves }, turn, isOpen, analysis) {
     button.children[1].textContent = valued?.text.replace(/ of .*/, '') ?? '';
 
     const state = disc ?? (isLegal ? 'legal' : '');
-    button.ariaLabel = [position.cells ? name : `take ${name}`, state, valued?.text]
+    const mark =
+      (name === marks.truth && 'the truth') || (name === marks.answer && "the model's answer");
+    button.ariaLabel = [position.cells ? name : `take ${name}`, state, valued?.text, mark]
       .filter(Boolean)
       .join(', ');
     button.ariaDisabled = String(!isLegal);

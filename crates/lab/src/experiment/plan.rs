@@ -56,6 +56,12 @@ impl Plan {
         &self.study.name
     }
 
+    /// Equal for two plans that would do the same work, on files with the same content.
+    pub fn id(&self) -> String {
+        let of = |experiment: &Experiment| disk::digest(&experiment.hashed.config);
+        disk::digest(&Vec::from_iter(self.experiments.iter().map(of)))
+    }
+
     /// The plan's single experiment, for commands that work on one dataset.
     pub(crate) fn only_experiment(&self) -> Result<&Experiment> {
         let [experiment] = &self.experiments[..] else {

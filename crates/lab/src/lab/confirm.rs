@@ -1,6 +1,6 @@
 //! Scores a run's saved models on games that no choice has seen.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fliplab_core::error::{Result, bail, check_range};
@@ -16,7 +16,7 @@ use super::files::GameFiles;
 use super::state::Lab;
 use crate::config::Config;
 use crate::experiment::{
-    Entry, FreshGames, Summary, set_verdicts, summary_of, tally_untrained, winners,
+    Entry, FreshGames, Results, Summary, set_verdicts, summary_of, tally_untrained, winners,
 };
 use crate::report::{Confirmation, StoredRun};
 
@@ -33,6 +33,14 @@ pub enum ConfirmOn {
 enum TestSet<'a> {
     Fresh(FreshGames<'a>),
     Files(&'a GameFiles),
+}
+
+impl Results {
+    /// Whether the run can be confirmed on fresh games, and so needs no files for that.
+    #[doc(hidden)]
+    pub fn has_fresh_games(&self) -> bool {
+        self.experiments.iter().all(|experiment| FreshGames::like(&experiment.settings).is_ok())
+    }
 }
 
 impl Lab {
@@ -87,6 +95,7 @@ impl Lab {
         let mut opened = (Vec::new(), Vec::new());
         for &entry in entries {
             let file = run.folder.join("models").join(disk::name_of(&entry.model_file));
+            self.registry.sandbox.check(&file)?;
             match self.registry.load(&file).and_then(|model| model.check_inputs().map(|()| model)) {
                 Ok(model) => opened.extend([(entry, model)]),
                 Err(error) if entry.model == BASELINE => return Err(error),
@@ -126,7 +135,11 @@ impl Lab {
         config: &Config,
     ) -> Result<Vec<Score>> {
         self.progress.stage("Scoring", 0);
+        let is_allowed = |file: &PathBuf| self.registry.sandbox.check(file);
+        input.patterns.iter().try_for_each(is_allowed)?;
         let (mut reader, files) = input.open()?;
+        files.iter().try_for_each(is_allowed)?;
+
         let content = |file: &Path| disk::digest_file(file).ok().filter(|_| file.is_file());
         if let Some(table) = config.table.as_ref().and_then(|table| content(&table.file))
             && files.iter().any(|file| content(file).as_ref() == Some(&table))

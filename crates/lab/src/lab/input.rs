@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fliplab_core::error::{Error, ErrorKind, Result, bail, excerpt};
-use fliplab_core::game::{BoardText, Line, PositionText, Rules};
+use fliplab_core::game::{BoardText, Line, PositionText, Rules, Side};
 use fliplab_core::record::{
     AnnotatedPosition, GameFile, GameReader, GameRecord, TaggedGame, typed_position,
 };
@@ -71,10 +71,16 @@ pub(super) fn inline_game(text: &str, rules: Rules) -> Result<Line> {
 
 impl Lab {
     /// Each game or position in the `bytes` of a file, with a title. Never empty.
-    pub fn read_upload(&self, bytes: Vec<u8>, rules: Rules) -> Result<Vec<(String, PositionText)>> {
+    pub fn read_upload(&self, bytes: &[u8], rules: Rules) -> Result<Vec<(String, PositionText)>> {
         let mut reader = GameReader::default().with_annotations();
-        let file = GameFile::of_bytes(bytes, "the input")?;
-        let games = reader.read_all(file, rules, read_file).map_err(Error::without_help)?;
+        let file = GameFile::of_bytes(bytes.to_vec(), "the input")?;
+        let games = match reader.read_all(file, rules, read_file) {
+            Ok(games) => games,
+            Err(error) => {
+                let boards = with_either_side(bytes).filter(|_| rules == Rules::Othello);
+                return boards.ok_or(error.without_help());
+            }
+        };
         let positions = annotated_alone(&mut reader, games.len())?.unwrap_or_default();
         match games.len() + positions.len() {
             0 => bail!("there is no game and no position in this"),
@@ -119,4 +125,19 @@ impl Lab {
             None => Ok(GamesOrPositions::Games(games)),
         }
     }
+}
+
+/// A lone board that does not say who is to move, with each side to choose from. The first is the
+/// one whose turn it is if nobody has passed.
+fn with_either_side(bytes: &[u8]) -> Option<Vec<(String, PositionText)>> {
+    let board = str::from_utf8(bytes).ok()?.trim_end();
+    let with_side = |side: Side| {
+        let line = typed_position(&format!("{board}\n{side}")).ok()??;
+        let discs = (line.position().own | line.position().opp).count_ones();
+        let is_in_turn = (side == Side::Black) == discs.is_multiple_of(2);
+        Some((!is_in_turn, (format!("{side} to move"), line.history().into())))
+    };
+    let mut boards = vec![with_side(Side::Black)?, with_side(Side::White)?];
+    boards.sort_by_key(|(is_out_of_turn, _)| *is_out_of_turn);
+    Some(boards.into_iter().map(|(_, board)| board).collect())
 }

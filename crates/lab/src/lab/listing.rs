@@ -40,6 +40,12 @@ impl ListItem {
     fn new(name: &str, about: &str) -> Self {
         Self { name: name.to_owned(), about: about.to_owned(), ..Self::default() }
     }
+
+    /// Whether the name has a part to fill in, as `model:FILE` has.
+    pub fn is_template(&self) -> bool {
+        let argument = self.name.split_once(':').map(|(_, argument)| argument);
+        argument.is_some_and(|argument| argument.bytes().all(|byte| byte.is_ascii_uppercase()))
+    }
 }
 
 impl Lab {

@@ -113,7 +113,7 @@ impl Lab {
     /// The best models that play this game, in each of the last runs that has any.
     pub fn recent_models(&self, rules: Rules) -> Vec<(String, Vec<Playable>)> {
         let models = |name: String| {
-            let mut models = self.open_report(&name).ok()?.playable();
+            let mut models = self.open_report(&name).ok()?.playable(&self.registry);
             models.retain(|model| model.rules == rules);
             (!models.is_empty()).then_some((name, models))
         };

@@ -51,7 +51,7 @@ impl Confirmation {
 
     /// The run's own favourite comes first, since picking the best of these scores would flatter
     /// it.
-    fn answer(&self) -> String {
+    pub fn answer(&self) -> String {
         let games = self.games.map_or("these files".into(), |games| plural(games, "fresh game"));
         let name = |row: &Ranked| self.run.name_of(self.in_the_run(row.fit).unwrap_or(row.fit));
         let old_gain = |row: &Ranked| {
@@ -84,7 +84,7 @@ impl Confirmation {
         text
     }
 
-    fn table(&self) -> Table {
+    pub fn table(&self) -> Table {
         let header = ["experiment", "model", "test", "95% interval", "verdict", "in the run"];
         let skipped = usize::from(self.run.experiments.len() == 1);
         let mut table = Table::new(2 - skipped, header.into_iter().skip(skipped));

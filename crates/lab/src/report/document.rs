@@ -1,12 +1,9 @@
 //! The report as sections of text, tables and figures, which Markdown and HTML both render.
 
-use std::path::PathBuf;
-
-use fliplab_core::game::{Line, Rules};
-use fliplab_learn::score::Mistake;
 use indexmap::IndexSet;
 
 use super::draw::{self, Chart, HeatMap, IntervalPlot, Picture};
+use super::mistakes::Mistakes;
 use super::table::Table;
 
 pub(super) struct Section {
@@ -19,6 +16,9 @@ pub(super) struct Section {
 pub(super) enum Block {
     /// Prose, with names between backticks.
     Text(String),
+    /// Prose about a command, which a page of the lab leaves out.
+    CliText(String),
+    /// The command that runs it again.
     Command(String),
     Table(Table),
     Figures(Vec<Titled>),
@@ -35,20 +35,6 @@ pub(super) enum Figure {
     Mistakes(Mistakes),
     Table(Table),
     Outline(Vec<String>),
-}
-
-/// The mistakes of one model, each with the moves that lead to its position.
-pub(super) struct Mistakes {
-    pub(super) rules: Rules,
-    /// The model's file, if it can play.
-    pub(super) player_file: Option<PathBuf>,
-    pub(super) all: Vec<(Line, Mistake)>,
-}
-
-impl Mistakes {
-    pub(super) fn pictures(&self) -> impl Iterator<Item = (&Mistake, Picture)> {
-        self.all.iter().map(|(line, mistake)| (mistake, draw::mistake(line.history(), mistake)))
-    }
 }
 
 impl Figure {

@@ -187,7 +187,7 @@ fn swept(results: &Results) -> Option<String> {
     let points = results.experiments.iter().filter(is_swept).count();
     (points > 1 && !results.winners.is_empty()).then(|| {
         "The best point of a sweep is picked on the test rows, which flatters its score. A \
-         model's `tune` chooses its parameters without them, and `fliplab confirm` tests it anew."
+         model's `tune` chooses its parameters without them, and `confirm` tests it anew."
             .to_owned()
     })
 }

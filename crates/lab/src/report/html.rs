@@ -1,14 +1,14 @@
 //! `report.html`: one file with no script and nothing to fetch. maud escapes all text.
 
-use std::path::Path;
-
-use fliplab_core::game::{PositionText, Rules};
+use fliplab_core::disk;
 use indexmap::IndexSet;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::document::{Block, Figure, Mistakes, Section, pieces};
+use super::document::{Block, Figure, Section, pieces};
+use super::downloads::Downloads;
 use super::findings::{findings, warnings};
 use super::main_tables::main_tables;
+use super::mistakes::{MistakeView, Mistakes};
 use super::ranking::TERMINAL_ROWS;
 use super::table::{Cell, Table};
 use super::{draw, outline};
@@ -17,12 +17,21 @@ use crate::experiment::Results;
 /// The style sheets of a report.
 pub const STYLES: [&str; 2] = [draw::STYLE, include_str!("report.css")];
 
-/// Makes the URL that opens a position on the board, with an optional model file to analyse it.
-pub(crate) type Link = fn(Rules, &PositionText, Option<&Path>) -> String;
+/// What a report gains as a page of the lab. Such a page can save its figures and tables, and names
+/// no command.
+pub struct Served {
+    /// What tells the run from others of its name, beside the name of its folder.
+    pub details: Markup,
+    /// What stands between the findings and the sections.
+    pub addendum: Markup,
+    /// The address that opens a mistake on the board.
+    pub mistake_url: fn(&MistakeView) -> String,
+}
 
 pub(super) fn html(results: &Results, sections: &[Section]) -> String {
     let head = html! { style { (PreEscaped(STYLES.concat())) } };
-    whole_page(&results.name, head, html! { main { (Page::new(results, None).report(sections)) } })
+    let page = Page::new(results, None);
+    whole_page(&page.run, head, html! { main { (page.report(sections)) } })
 }
 
 /// Wraps `head` and `body` in the frame that all pages share.
@@ -43,8 +52,8 @@ pub fn whole_page(title: &str, head: Markup, body: Markup) -> String {
 }
 
 /// The whole report as a part of a page that has its [`STYLES`].
-pub fn article(results: &Results, link: Link) -> Markup {
-    Page::new(results, Some(link)).report(&outline::sections(results))
+pub fn article(results: &Results, served: Served) -> Markup {
+    Page::new(results, Some(served)).report(&outline::sections(results))
 }
 
 impl Results {
@@ -82,38 +91,50 @@ pub fn prose(text: &str) -> Markup {
 
 struct Page<'a> {
     results: &'a Results,
+    /// The name of the report's folder.
+    run: String,
     models: IndexSet<&'a str>,
-    link: Option<Link>,
+    served: Option<Served>,
 }
 
 impl<'a> Page<'a> {
-    fn new(results: &'a Results, link: Option<Link>) -> Self {
-        Self { results, models: results.models(), link }
+    fn new(results: &'a Results, served: Option<Served>) -> Self {
+        Self { results, run: disk::name_of(&results.report), models: results.models(), served }
     }
 
     fn report(&self, sections: &[Section]) -> Markup {
         html! {
             header {
                 h1 { (self.results.name) }
+                p.note {
+                    "Run " code { (self.run) }
+                    @if let Some(served) = &self.served { (served.details) }
+                }
                 @if let Some(about) = &self.results.about { p.about { (about) } }
                 (answers(self.results))
             }
+            @if let Some(served) = &self.served { (served.addendum) }
             @for section in sections {
                 details open[!section.folded] {
                     summary { h2 { (section.title) } }
-                    @for block in &section.blocks { (self.block(block)) }
+                    @for block in &section.blocks { (self.block(block, &section.title)) }
                 }
             }
         }
     }
 
-    fn block(&self, block: &Block) -> Markup {
+    fn block(&self, block: &Block, section: &str) -> Markup {
         html! {
-            @match block {
-                Block::Text(text) => p.note { (prose(text)) },
-                Block::Command(command) => pre.command { (command) },
-                Block::Table(table) => (table.html()),
-                Block::Figures(figures) => div.figures {
+            @match (block, &self.served) {
+                (Block::Text(text), _) | (Block::CliText(text), None) => p.note { (prose(text)) },
+                (Block::CliText(_), Some(_)) => {},
+                (Block::Command(command), None) => pre.command { (command) },
+                (Block::Command(_), Some(_)) => p.note { "“Edit and run again”, at the top, opens it." },
+                (Block::Table(table), None) => (table.html()),
+                (Block::Table(table), Some(_)) => {
+                    (table.html()) (Downloads(&self.run).table(section, table))
+                },
+                (Block::Figures(figures), _) => div.figures {
                     @for (title, figure) in figures { (self.figure(title, figure)) }
                 },
             }
@@ -121,33 +142,42 @@ impl<'a> Page<'a> {
     }
 
     fn figure(&self, title: &str, figure: &Figure) -> Markup {
-        let (size, content) = match figure {
-            Figure::Mistakes(mistakes) => (Some("full"), self.boards(mistakes)),
-            Figure::Table(table) => (table.is_wide().then_some("wide"), table.html()),
-            Figure::Outline(lines) => (Some("wide"), html! { pre { (lines.join("\n")) } }),
-            _ => match figure.picture(&self.models) {
-                Some(wide) if wide.is_wide() => {
-                    (Some("wide"), html! { div.scroll { (wide.inline(title)) } })
-                }
-                other => (None, other.map(|picture| picture.inline(title)).unwrap_or_default()),
-            },
+        let picture = figure.picture(&self.models);
+        let (size, content) = match (figure, &picture) {
+            (Figure::Mistakes(mistakes), _) => (Some("full"), self.boards(mistakes)),
+            (Figure::Table(table), _) => (table.is_wide().then_some("wide"), table.html()),
+            (Figure::Outline(lines), _) => (Some("wide"), html! { pre { (lines.join("\n")) } }),
+            (_, Some(wide)) if wide.is_wide() => {
+                (Some("wide"), html! { div.scroll { (wide.inline(title)) } })
+            }
+            _ => (None, picture.as_ref().map(|picture| picture.inline(title)).unwrap_or_default()),
         };
-        html! { figure class=[size] { figcaption { (title) } (content) } }
+
+        let downloads = Downloads(&self.run);
+        let links = self.served.as_ref().and_then(|_| match figure {
+            Figure::Table(table) => Some(downloads.table(title, table)),
+            Figure::Outline(lines) => Some(downloads.text(title, lines)),
+            _ => picture.map(|picture| downloads.picture(title, &picture)),
+        });
+        html! {
+            figure class=[size] { figcaption { (title) } (content) (links.unwrap_or_default()) }
+        }
     }
 
     fn boards(&self, mistakes: &Mistakes) -> Markup {
-        let (rules, player_file) = (mistakes.rules, mistakes.player_file.as_deref());
         html! {
             div.boards {
                 @for (nth, (mistake, picture)) in (1..).zip(mistakes.pictures()) {
                     @let board = picture.inline(&format!("Mistake {nth}"));
-                    @match self.link {
-                        Some(link) => a href=(link(rules, &mistake.position, player_file))
-                            title="Open on the board" { (board) },
+                    @match &self.served {
+                        Some(served) => a href=((served.mistake_url)(&mistakes.view(mistake))) {
+                            (board)
+                        },
                         None => (board),
                     }
                 }
             }
+            @if self.served.is_some() { p.note { "A click opens one on the board." } }
         }
     }
 }

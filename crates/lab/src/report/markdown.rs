@@ -38,7 +38,7 @@ impl Markdown {
 
     fn add_block(&mut self, block: &Block, models: &IndexSet<&str>) {
         match block {
-            Block::Text(text) => self.add(paragraph(text, prose)),
+            Block::Text(text) | Block::CliText(text) => self.add(paragraph(text, prose)),
             Block::Command(command) => self.add(code(std::slice::from_ref(command))),
             Block::Table(rows) => self.add(table(rows)),
             Block::Figures(figures) => figures.iter().for_each(|fig| self.add_figure(fig, models)),

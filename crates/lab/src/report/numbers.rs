@@ -76,6 +76,10 @@ pub(super) fn title(metric: Metric) -> String {
     first.to_uppercase() + rest
 }
 
+pub(super) fn whole(rating: f64) -> String {
+    (rating.round() as i64).to_string()
+}
+
 /// A difference in rating, with its sign.
 pub fn elo(difference: f64) -> String {
     format!("{:+}", difference.round() as i64)

@@ -11,7 +11,7 @@ use super::ranking::{PAGE_ROWS, TERMINAL_ROWS, featured, leaders};
 use super::sweeps::Sweep;
 use super::table::Table;
 use super::views::ExperimentView;
-use super::{curves, details, listings, mistakes, overview, plots, tuning};
+use super::{curves, details, listings, mistakes, overview, plots, ratings, tuning};
 use crate::experiment::{Results, Summary};
 
 const SWEEP: &str = "Except on a learning curve, the point that gains most over its baseline is \
@@ -20,8 +20,8 @@ const SCORES: &str =
     "Panels of one kind have one scale. Green beats the baseline, and red is worse.";
 const STRENGTH: &str = "Each is the score over both colours. Its 95% interval is not corrected \
     for the number of matches.";
-const LOST: &str = "Each is the shortest. To see what the model thought of its moves, run \
-    `fliplab analyse MOVES --with FILE`.";
+const ANALYSE: &str =
+    "To see what the model thought of its moves, run `fliplab analyse MOVES --with FILE`.";
 const VERDICTS: &str = "A verdict compares a model with the baseline game by game, and allows \
     for luck among the models of its experiment. Beside chance stands the gain that the run could \
     see: one that it would find four times in five.";
@@ -56,6 +56,10 @@ fn text(text: &str) -> Option<Block> {
     Some(Block::Text(text.to_owned()))
 }
 
+fn cli_text(text: &str) -> Option<Block> {
+    Some(Block::CliText(text.to_owned()))
+}
+
 fn table(table: Table) -> Option<Block> {
     (!table.rows.is_empty()).then(|| Block::Table(table.trimmed()))
 }
@@ -74,7 +78,7 @@ impl Outline<'_> {
     /// A section that would have nothing but its notes is left out.
     fn add(&mut self, title: &str, folded: bool, blocks: impl IntoIterator<Item = Option<Block>>) {
         let blocks = Vec::from_iter(blocks.into_iter().flatten());
-        if blocks.iter().any(|block| !matches!(block, Block::Text(_))) {
+        if blocks.iter().any(|block| matches!(block, Block::Table(_) | Block::Figures(_))) {
             self.sections.push(Section { title: title.to_owned(), folded, blocks });
         }
     }
@@ -133,12 +137,17 @@ impl Outline<'_> {
         let note = text(STRENGTH).filter(|_| !panels.is_empty());
         self.add("Playing strength", false, [figures(panels), note, table(exact)]);
 
+        let ratings = figures(plots::ratings(&self.featured));
+        self.add("Ratings", false, [ratings, Some(Block::Text(ratings::scale()))]);
+
         let lost = listings::lost_lines(results);
-        self.add("A line that each can lose", false, [table(lost), text(LOST)]);
+        let blocks = [table(lost), text("Each is the shortest."), cli_text(ANALYSE)];
+        self.add("A line that each can lose", false, blocks);
 
         let leaders = leaders(results, PAGE_ROWS);
         let boards = leaders.iter().find_map(|ranked| mistakes::figure(results, ranked.fit));
-        self.add("Mistakes", false, [figures(boards), text(mistakes::NOTE)]);
+        let blocks = [figures(boards), text(mistakes::NOTE), cli_text(mistakes::CLI_NOTE)];
+        self.add("Mistakes", false, blocks);
 
         let scatters = self.scatters().map(|scatter| scatter.against_test());
         self.add("Train, test and play", false, [figures(scatters.into_iter().flatten())]);

@@ -6,6 +6,8 @@ use fliplab_core::game::Rules;
 use serde::Serialize;
 
 use super::ranking::{PAGE_ROWS, Ranked, leaders};
+use super::ratings::rating_figure;
+use crate::config::{Config, Registry};
 use crate::experiment::{Results, Summary};
 
 #[derive(Serialize)]
@@ -13,23 +15,38 @@ pub struct Playable {
     pub label: String,
     /// Relative to the lab's folder.
     pub file: PathBuf,
+    /// Its Elo, if its run has rated it.
+    pub rating: Option<String>,
     #[serde(skip)]
     pub rules: Rules,
 }
 
 impl Results {
-    /// The top models that can play, from the strongest in play.
+    /// The top models that can play in a lab with this `registry`, from the strongest in play.
     #[doc(hidden)]
-    pub fn playable(&self) -> Vec<Playable> {
+    pub fn playable(&self, registry: &Registry) -> Vec<Playable> {
         let mut fits = leaders(self, usize::MAX);
+        fits.retain(|ranked| self.is_known(ranked.fit, registry));
         let strength = |ranked: &Ranked| ranked.fit.strength().unwrap_or_default();
         fits.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
 
         let playable = |Ranked { fit, .. }| {
             let (rules, file) = (self.rules_of(fit)?, self.player_file(fit)?);
-            Some(Playable { label: self.label_of(fit), file, rules })
+            let rating = self.seeds_of(fit).next()?.rating.as_ref().map(rating_figure);
+            Some(Playable { label: self.label_of(fit), file, rating, rules })
         };
         fits.into_iter().filter_map(playable).take(PAGE_ROWS).collect()
+    }
+
+    /// Whether the `registry` has a fit's learner and features, which may be those of a script.
+    fn is_known(&self, fit: &Summary, registry: &Registry) -> bool {
+        let Some((info, rules)) = self.experiment(&fit.experiment).zip(self.rules_of(fit)) else {
+            return false;
+        };
+        let Config { models, rows, features, .. } = &info.settings;
+        let kind = models.get(&fit.model).and_then(|model| model.kind.as_ref());
+        kind.is_some_and(|kind| registry.has_kind(kind))
+            && rows.encoder(&registry.catalog, rules, features).is_ok()
     }
 
     /// The rules of a fit's game; `None` for a fit on a table.

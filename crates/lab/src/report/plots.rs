@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use fliplab_core::arena::Standing;
+use fliplab_core::arena::{Rating, Standing};
 use fliplab_learn::model::{BASELINE, Series};
 use fliplab_learn::score::{Metric, Verdict};
 use indexmap::IndexMap;
@@ -66,6 +66,21 @@ pub(super) fn strength(results: &Results, points: &[ExperimentView]) -> Vec<Titl
         }
     }
     on_one_scale(panels)
+}
+
+/// A panel of ratings for each of the `points` that has them. One that is only a bound has no bar.
+pub(super) fn ratings(points: &[ExperimentView]) -> Vec<Titled> {
+    let row = |fit: &Summary| {
+        let &Rating { rating, low, high, .. } = fit.rating.as_ref()?;
+        let name = fit.model.clone().into();
+        Some(Bar { name, score: rating, low: low?, high: high?, published: None })
+    };
+    let panel = |(_, fits): &ExperimentView| {
+        let mut panel = IntervalPlot::of_ratings();
+        panel.rows.extend(fits.iter().filter_map(row));
+        (format!("Elo in {}", fits[0].title().0), panel)
+    };
+    on_one_scale(points.iter().map(panel).collect())
 }
 
 /// Drops the panels of fewer than three rows or bands, which show no more than the numbers do.

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::draw::{Chart, Style};
+use super::numbers::whole;
 use super::table::{Cell, Table, Tone};
 
 /// The rung that is named beside every rating, to give the scale.
@@ -18,10 +19,6 @@ const LANDMARK: usize = 6;
 pub struct Ratings {
     /// In the order in which the players were given.
     pub ratings: Vec<Rating>,
-}
-
-fn whole(rating: f64) -> String {
-    (rating.round() as i64).to_string()
 }
 
 /// A rating, or its bound if it is beyond the ladder's reach.

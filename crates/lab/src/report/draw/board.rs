@@ -109,10 +109,8 @@ fn cross((x, y): (usize, usize)) -> Markup {
     }
 }
 
-/// The last position of `history`, with the true and the predicted answer. Squares are marked.
-pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
-    let Mistake { side, played, truth, predicted, probability, .. } = mistake;
-    let rules = history.rules;
+/// The truth, and the model's answer with any probability, in words.
+pub(crate) fn answers(mistake: &Mistake, rules: Rules) -> [String; 2] {
     let words = |answer: &NamedAnswer| match answer {
         NamedAnswer::Number(number) => amount(*number),
         NamedAnswer::Word(word) if rules.grid().is_none() && rules.parse_move(word).is_some() => {
@@ -120,13 +118,21 @@ pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
         }
         NamedAnswer::Word(word) => clipped(word, 12),
     };
+    let confidence = mistake.probability.map(|share| format!(", {:.0}%", 100.0 * share));
+    [words(&mistake.truth), words(&mistake.predicted) + &confidence.unwrap_or_default()]
+}
+
+/// The last position of `history`, with the true and the predicted answer. Squares are marked.
+pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
+    let Mistake { side, played, truth, predicted, .. } = mistake;
+    let rules = history.rules;
     let square = |answer: &NamedAnswer| {
-        let grid = rules.grid()?;
-        Some(centre(grid.parse(words(answer).as_bytes())?, grid))
+        let (grid, NamedAnswer::Word(word)) = (rules.grid()?, answer) else { return None };
+        Some(centre(grid.parse(word.as_bytes())?, grid))
     };
 
     let action = played.as_ref().map_or("to play".to_owned(), |mv| format!("plays {mv}"));
-    let confidence = probability.map_or(String::new(), |share| format!(", {:.0}%", 100.0 * share));
+    let [true_answer, own_answer] = answers(mistake, rules);
     let line = |nth: usize| MARGIN + BOARD + 16 * nth;
 
     let body = html! {
@@ -141,9 +147,9 @@ pub(crate) fn mistake(history: History, mistake: &Mistake) -> Picture {
             (clipped(&format!("Move {}: {side} {action}", history.moves_played() + 1), 26))
         }
         (ring((MARGIN + 6, line(2) - 4)))
-        text x=(MARGIN + 17) y=(line(2)) { "Truth: " (words(truth)) }
+        text x=(MARGIN + 17) y=(line(2)) { "Truth: " (true_answer) }
         (cross((MARGIN + 6, line(3) - 4)))
-        text x=(MARGIN + 17) y=(line(3)) { "Model: " (words(predicted)) (confidence) }
+        text x=(MARGIN + 17) y=(line(3)) { "Model: " (own_answer) }
     };
     Picture { width: (2 * MARGIN + BOARD) as f64, height: (line(3) + 6) as f64, body }
 }

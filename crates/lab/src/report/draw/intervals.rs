@@ -5,7 +5,7 @@ use maud::html;
 
 use super::axis::Axis;
 use super::picture::{Picture, WIDTH, clipped, rounded, width_of};
-use crate::report::numbers::{bracket, figure, interval};
+use crate::report::numbers::{bracket, figure, whole};
 use crate::report::table::Cell;
 
 /// The height of a score's row, and of a line of the legend.
@@ -24,7 +24,8 @@ pub(crate) struct Bar {
 }
 
 pub(crate) struct IntervalPlot {
-    metric: Metric,
+    /// `None` for ratings.
+    metric: Option<Metric>,
     /// The name and the value of the line that the scores are drawn against.
     reference: (&'static str, f64),
     pub(crate) ceiling: Option<Ceiling>,
@@ -35,7 +36,16 @@ pub(crate) struct IntervalPlot {
 
 impl IntervalPlot {
     pub(crate) fn new(metric: Metric, reference: (&'static str, f64)) -> Self {
-        Self { metric, reference, ceiling: None, rows: Vec::new(), extent: (-1e-6, 1e-6) }
+        Self { metric: Some(metric), reference, ..Self::of_ratings() }
+    }
+
+    pub(crate) fn of_ratings() -> Self {
+        let (reference, extent) = (("random", 0.0), (-1e-6, 1e-6));
+        Self { metric: None, reference, ceiling: None, rows: Vec::new(), extent }
+    }
+
+    fn figure(&self, value: f64) -> String {
+        self.metric.map_or_else(|| whole(value), |metric| figure(value, metric))
     }
 
     /// Gives the plots one scale, wide enough for all of their rows.
@@ -52,7 +62,7 @@ impl IntervalPlot {
     }
 
     pub(crate) fn draw(&self) -> Picture {
-        let Self { metric, reference: (_, reference), extent: (low, high), .. } = *self;
+        let Self { reference: (_, reference), extent: (low, high), .. } = *self;
         let names = Vec::from_iter(self.rows.iter().map(|bar| clipped(&bar.name.0, 18)));
         let left = 10.0 + names.iter().map(|name| width_of(name)).fold(0.0, f64::max);
         let axis = Axis::new(&[reference + low, reference + high], false);
@@ -83,7 +93,7 @@ impl IntervalPlot {
             @for (nth, bar) in self.rows.iter().enumerate() {
                 @let y = ROW * (nth as f64 + 0.5);
                 g class=[bar.name.1.class()] {
-                    title { (interval(Some(bar.low), Some(bar.high), metric)) }
+                    title { (self.figure(bar.low)) " to " (self.figure(bar.high)) }
                     text y=(y + 3.5) { (names[nth]) }
                     line.whisker x1=(x(bar.low)) x2=(x(bar.high)) y1=(y) y2=(y) {}
                     circle.dot cx=(x(bar.score)) cy=(y) r="3.5" {}
@@ -91,8 +101,7 @@ impl IntervalPlot {
                         path.cross d={ "M" (x(published)) " " (y) "m-4-4l8 8m0-8l-8 8" } {}
                     }
                     text x=(WIDTH) y=(y + 3.5) text-anchor="end" {
-                        (figure(bar.score, metric))
-                        " ±" (figure((bar.high - bar.low) / 2.0, metric))
+                        (self.figure(bar.score)) " ±" (self.figure((bar.high - bar.low) / 2.0))
                     }
                 }
             }
@@ -103,11 +112,12 @@ impl IntervalPlot {
     /// What the marks mean, in two lines.
     fn legend(&self) -> [String; 2] {
         let Self { metric, reference: (name, reference), .. } = *self;
-        let band = self.ceiling.map(|it| format!(" Shaded: ceiling {}.", bracket(it, metric)));
+        let band = self.ceiling.zip(metric).map(|(ceiling, metric)| bracket(ceiling, metric));
+        let band = band.map(|ends| format!(" Shaded: ceiling {ends}."));
         let has_published = self.rows.iter().any(|bar| bar.published.is_some());
         let crosses = if has_published { " ×: the published score." } else { "" };
         [
-            format!("Dashed: {name} {}.{}", figure(reference, metric), band.unwrap_or_default()),
+            format!("Dashed: {name} {}.{}", self.figure(reference), band.unwrap_or_default()),
             format!("Bars: 95% intervals.{crosses}"),
         ]
     }

@@ -9,7 +9,7 @@ mod labels;
 mod picture;
 
 pub use board::diagram;
-pub(super) use board::{mistake, weights};
+pub(super) use board::{answers, mistake, weights};
 pub(super) use chart::{CHOSEN, Chart, Style};
 pub(super) use heat::HeatMap;
 pub(super) use intervals::{Bar, IntervalPlot};
