@@ -21,8 +21,16 @@ function print(what, times) {
   console.log(`${what}: median ${sorted[times.length >> 1]} ms, slowest ${sorted.at(-1)} ms`);
 }
 
+/** In the page: the time since it was requested, once a frame has been drawn. */
+async function timeOfNextFrame() {
+  await new Promise(requestAnimationFrame);
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now();
+}
+
 /**
- * From the request to the end of loading, with so many copies of an experiment's results.
+ * From the request to the frame after loading, with so many copies of an experiment's results. The
+ * first load finds no index, and the last two come after a restart.
  * @param {string} experiment
  */
 async function history(experiment) {
@@ -37,11 +45,14 @@ async function history(experiment) {
   execFileSync('sync');
 
   const [page, times] = [await lab.open('/board'), /** @type {number[]} */ ([])];
-  for (let round = 0; round < 5; round++) {
+  for (let round = 0; round < 10; round++) {
+    if (round === 8) await lab.stopServer().then(() => lab.startServer());
     await page.goto(lab.url);
-    times.push(await page.evaluate(() => performance.getEntriesByType('navigation')[0].duration));
+    times.push(await page.evaluate(timeOfNextFrame));
   }
-  print(`History of ${await page.locator('#runs tr').count()} runs of ${experiment}`, times);
+  const what = `History of ${await page.locator('#runs tr').count()} runs of ${experiment}`;
+  print(`${what}, the first load`, times.slice(0, 1));
+  print(`${what}, later loads`, times.slice(1));
   await lab.stop();
 }
 
@@ -75,7 +86,6 @@ async function clicks(withJob) {
   await lab.stop();
 }
 
-await history('winning-moves');
 await history('flip-study');
 await clicks(false);
 await clicks(true);

@@ -12,8 +12,8 @@ const setting = `rows.features=${JSON.stringify(features.map((name) => `${name}_
 const { results } = lab.command('run', 'who-wins', '--only', 'mobility', '--set', setting);
 const query = new URLSearchParams({ moves: GAME, at: '26', model: results[1].model_file });
 
-const page = await lab.open(`/board?${query}`, { viewport: { width: 1120, height: 900 } });
+const page = await lab.open(`/board?${query}`, { viewport: { width: 1120, height: 934 } });
 await shows(page, '#analysis', 'Why');
-await page.waitForLoadState('networkidle');
+await page.locator('#worst button').first().waitFor();
 await page.screenshot({ path: 'docs/board.png' });
 await lab.stop();
