@@ -247,9 +247,6 @@ impl Chart {
                 places.windows(2).for_each(|ends| obstacles.add_line(ends[0], ends[1]));
             }
         }
-        if self.style == Style::Diagonal {
-            obstacles.add_line((frame.left, BOTTOM), (RIGHT, TOP));
-        }
         obstacles
     }
 
