@@ -38,6 +38,7 @@ const ASSETS: &[(&str, &str)] = &assets![
     "reference.js",
     "report.js",
     "squares.js",
+    "state.js",
     "view.js"
 ];
 

@@ -7,7 +7,7 @@ import { positionAt } from './game.js';
 import { queryOf, setAddress } from './page.js';
 import { isModel, listedAs, playerIn } from './picker.js';
 
-/** @typedef {import('./board.js').State} State */
+/** @typedef {import('./state.js').State} State */
 
 /**
  * @param {URLSearchParams} query

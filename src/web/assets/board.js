@@ -1,160 +1,22 @@
-// The state of the board's page, and what each click makes of it.
+// The board's page: what each click and each key does.
 
-import { gameIn, linkTo, viewIn, writeAddress } from './address.js';
+import { gameIn, linkTo, viewIn } from './address.js';
 import { clearError, showError } from './alert.js';
-import { Analyst } from './analyst.js';
-import { bookName, teach } from './book.js';
 import { Controls } from './controls.js';
-import { positionAt, replay, rulesOf, transcript } from './game.js';
+import { positionAt } from './game.js';
 import { onTurn, saveGraph } from './graph.js';
 import { Importer } from './importer.js';
 import { follow } from './lab.js';
-import { PROGRAM_FAILED, ask, hasStatus, isAbort, messageOf, onClick } from './page.js';
+import { ask, onClick } from './page.js';
 import { isModel, playerIn } from './picker.js';
 import { onMove } from './squares.js';
-import { analysesOf, drawGame, isYours, lastOwnTurn, mustReply } from './view.js';
+import { change, choose, isAtEnd, load, onChange, playOut, reply, state, update } from './state.js';
+import { analysesOf, drawGame, lastOwnTurn, mustReply } from './view.js';
 
 /**
  * @typedef {import('./game.js').Setup} Setup
- * @typedef {import('./picker.js').Choice} Choice
- * @typedef {{ opponent?: Choice, judge?: Choice, learns?: boolean, book?: string }} Choices
- *
- * @typedef {object} State
- * @property {import('./game.js').Game} game
- * @property {string} gameId Another for each new game, though its moves may be the same.
- * @property {string} rules
- * @property {import('./picker.js').Offer} offer
- * @property {number} turn The position that is shown.
- * @property {string} you `Black`, `White` or `both`.
- * @property {Choices} choices
- * @property {import('./mistake.js').Mistake} [mistake]
- * @property {import('./importer.js').Source} [source] The file that the game is from.
- * @property {boolean} showsValues
- * @property {Analyst} analyst
- * @property {boolean} isWaiting Whether a request is about to change the game.
- * @property {{ message: string, mayRecover: boolean }} [failure] Why the opponent has not moved.
- * @property {string} notice
- *
- * @typedef {(signal: AbortSignal) => Promise<Partial<State>>} Change
+ * @typedef {import('./state.js').State} State
  */
-
-/** The address gives the rest, before anything is drawn. */
-const state = /** @type {State} */ ({
-  showsValues: localStorage.getItem('advises') !== 'false',
-  analyst: new Analyst('', draw),
-});
-
-/** The request that will change the game. A newer one aborts it. */
-let pending = new AbortController();
-
-const controls = new Controls({ newGame, takeSide, pick, choose, showValues });
-const importer = new Importer(() => state.game.setup, review);
-
-const isAtEnd = () => state.turn === state.game.moves.length;
-
-function draw() {
-  drawGame(state);
-  controls.draw(state);
-  importer.draw(state.source);
-}
-
-/**
- * Every change goes through here. It is drawn and addressed, and sets the players to work.
- * @param {Partial<State>} changes
- */
-function update(changes) {
-  Object.assign(state, changes);
-  if (!state.isWaiting) writeAddress(state);
-
-  const judge = playerIn(state, 'judge').name;
-  if (state.analyst.judge !== judge) {
-    state.analyst.dismiss();
-    state.analyst = new Analyst(judge, draw);
-  }
-  const canReply = !state.isWaiting && !state.failure && playerIn(state, 'opponent').name;
-  if (mustReply(state) && canReply) reply();
-  draw();
-
-  // A position that the opponent is about to leave is judged once its move is known.
-  const { game, turn, showsValues } = state;
-  const isLasting = (/** @type {number} */ at) => at < game.moves.length || isYours(state, at);
-  const turns = [turn, ...game.positions.map((_, at) => at).reverse()].filter(isLasting);
-  state.analyst.study(game, showsValues && judge ? turns : []);
-}
-
-/**
- * Applies what `load` gives, unless a newer change has begun by then.
- * @param {Change} load
- * @param {boolean} keepsOld Whether Back is to lead to the game as it was.
- */
-async function change(load, keepsOld = false) {
-  pending.abort();
-  pending = new AbortController();
-  const { signal } = pending;
-  state.isWaiting = true;
-  try {
-    const changes = await load(signal);
-    signal.throwIfAborted();
-    if (state.game) clearError();
-    const isWorthKeeping = keepsOld && (state.game.moves.length > 0 || state.game.setup.start);
-    if (isWorthKeeping) history.pushState(history.state, '');
-    update({ isWaiting: false, failure: undefined, notice: '', ...changes });
-  } catch (error) {
-    if (state.game && !signal.aborted) update({ isWaiting: false });
-    throw error;
-  }
-}
-
-/**
- * A game with the players that it can have.
- * @param {Setup} setup
- * @param {string} moves
- * @param {AbortSignal} signal
- */
-async function load(setup, moves, signal) {
-  const rules = rulesOf(setup);
-  const [game, offer] = await Promise.all([
-    replay(setup, moves, signal),
-    rules === state.rules ? state.offer : ask('/api/players', setup, signal),
-  ]);
-  return { game, rules, offer, turn: game.moves.length };
-}
-
-/**
- * The game after a move. If that ends it, any book learns it.
- * @param {string[]} moves
- * @param {boolean} isBranch Whether the move replaces later ones.
- * @param {AbortSignal} signal
- */
-async function playOut(moves, isBranch, signal) {
-  const { setup } = state.game;
-  const game = await replay(setup, transcript(setup, moves), signal);
-  const isLesson = game.result !== null && state.choices.learns && state.you !== 'both';
-  const notice = isLesson ? await teach(state, game) : '';
-  // Someone who has stepped back meanwhile stays there.
-  return { game, notice, turn: isBranch || isAtEnd() ? moves.length : state.turn };
-}
-
-function reply() {
-  const { game, choices } = state;
-  const question = {
-    ...positionAt(game, game.moves.length),
-    player: playerIn(state, 'opponent').name,
-    book: choices.learns ? bookName(state) : undefined,
-    seed: crypto.getRandomValues(new Uint32Array(1))[0],
-  };
-  return change(async (signal) => {
-    try {
-      const move = await ask('/api/reply', question, signal);
-      return await playOut([...game.moves, move], false, signal);
-    } catch (error) {
-      if (isAbort(error)) throw error;
-      return {
-        failure: { message: messageOf(error), mayRecover: !hasStatus(error, PROGRAM_FAILED) },
-      };
-    }
-  });
-}
 
 /**
  * What no longer holds once the game goes another way from a turn on.
@@ -247,15 +109,6 @@ function takeSide(you) {
   return isOver ? newGame(state.game.setup, you) : cutTo(state.turn, { you });
 }
 
-/** @param {Choices} changed */
-function choose(changed) {
-  // An opponent that is thinking is asked no more.
-  const isReplaced = mustReply(state) && Object.keys(changed).some((key) => key !== 'judge');
-  if (isReplaced) pending.abort();
-  const choices = { ...state.choices, ...changed };
-  update(isReplaced ? { choices, isWaiting: false, failure: undefined } : { choices });
-}
-
 /**
  * A model that becomes the opponent becomes the judge too.
  * @param {'opponent' | 'judge'} role
@@ -318,6 +171,14 @@ const ACTIONS = [
     act: () => saveGraph(state.game, analysesOf(state), playerIn(state, 'judge').label),
   },
 ];
+
+const controls = new Controls({ newGame, takeSide, pick, choose, showValues });
+const importer = new Importer(() => state.game.setup, review);
+onChange(() => {
+  drawGame(state);
+  controls.draw(state);
+  importer.draw(state.source);
+});
 
 await open(new URLSearchParams(location.search)).catch((error) => {
   showError(error);

@@ -3,7 +3,7 @@
 import { positionAt } from './game.js';
 import { ask, messageOf } from './page.js';
 
-/** @typedef {import('./board.js').State} State */
+/** @typedef {import('./state.js').State} State */
 
 /**
  * Its name, which follows the game until someone types another.

@@ -10,7 +10,7 @@ import { Picker, playerIn } from './picker.js';
  * @property {(setup: import('./game.js').Setup) => unknown} newGame
  * @property {(you: string) => unknown} takeSide
  * @property {(role: 'opponent' | 'judge', name: string, isTyped: boolean) => void} pick
- * @property {(choices: import('./board.js').Choices) => void} choose
+ * @property {(choices: import('./state.js').Choices) => void} choose
  * @property {(showsValues: boolean) => void} showValues
  */
 
@@ -48,7 +48,7 @@ export class Controls {
     return game === 'stones' ? { game, pile, take } : { game };
   }
 
-  /** @param {import('./board.js').State} state */
+  /** @param {import('./state.js').State} state */
   draw(state) {
     const { game, pile = 21, take = 3 } = state.game.setup;
     this.#kind.show(game);

@@ -26,7 +26,7 @@ export function marksOf(mistake, turn) {
 }
 
 /**
- * @param {import('./board.js').State} state
+ * @param {import('./state.js').State} state
  * @param {{ name: string, label: string }} judge
  */
 export function drawMistake({ mistake, game, turn }, judge) {

@@ -37,7 +37,7 @@ export function listedAs({ named, runs }, name) {
 
 /**
  * Who has a role in the game on the board. A choice stays for as long as it can play.
- * @param {import('./board.js').State} state
+ * @param {import('./state.js').State} state
  * @param {'opponent' | 'judge'} role
  */
 export function playerIn({ choices, offer, rules }, role) {

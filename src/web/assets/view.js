@@ -8,7 +8,7 @@ import { byId, fill, prose } from './page.js';
 import { playerIn } from './picker.js';
 import { drawBoard } from './squares.js';
 
-/** @typedef {import('./board.js').State} State */
+/** @typedef {import('./state.js').State} State */
 
 /**
  * Whether it is for the person to move in a position.
