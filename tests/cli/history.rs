@@ -99,3 +99,19 @@ fn a_comparison_says_which_features_and_variants_came_and_went() {
         assert!(text.contains(words), "{words}: {text}");
     }
 }
+
+#[test]
+fn a_gain_from_a_leak_is_no_answer_of_a_comparison() {
+    let folder = Folder::new();
+    let config =
+        "games = { black = 'top3', white = 'top3', count = 300 }\nmodels.tree.max_depth = 8";
+    folder.write("c.toml", config);
+    let [plain, leaking] = ["", ",score_after"]
+        .map(|more| run(&folder, &format!("--set rows.features=score,best_score{more}")));
+
+    let differences = folder.json(&format!("compare {plain} {leaking}"))["differences"].clone();
+    let tree = entry(items(&differences), "c", "tree");
+    assert!(number(&tree["low"]) > 0.0 && tree["leaks"] == true, "{tree}");
+    let text = folder.prose(&format!("compare {plain} {leaking}"));
+    assert!(text.starts_with("No test score surely differs") && !text.contains("above"), "{text}");
+}

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::differences::{Difference, differences};
 use super::matching::{MatchedFits, matched_fits};
-use super::numbers::{figure, interval, score, share, signed_figure, verdict};
+use super::numbers::{figure, interval, score, share, signed_figure};
 use super::ratings::rating_in_full;
 use super::settings::{Differing, differing_settings, list_changes, shown};
 use super::stored::StoredRun;
@@ -58,9 +58,13 @@ impl<'a> RunComparison<'a> {
             ));
         }
 
-        let sure = self.differences.iter().filter(|it| it.verdict != Verdict::Chance);
+        let leaks = match self.differences.iter().any(|it| it.leaks) {
+            true => " Scores with a leak are left out.",
+            false => "",
+        };
+        let sure = self.differences.iter().filter(|it| it.verdict != Verdict::Chance && !it.leaks);
         let Some(top) = best(sure.clone(), |it| it.metric.sign() * it.difference) else {
-            return Some(format!("No test score surely differs from that in {first}."));
+            return Some(format!("No test score surely differs from that in {first}.{leaks}"));
         };
         let Difference { model, report, metric, difference, low, high, .. } = top;
         let more = match sure.count() {
@@ -68,7 +72,7 @@ impl<'a> RunComparison<'a> {
             all => format!(" In all, {} differ.", plural(all, "score")),
         };
         Some(format!(
-            "{} is {} in {} than in {first}{}: {} ({}).{more}",
+            "{} is {} in {} than in {first}{}: {} ({}).{more}{leaks}",
             quoted(model),
             if top.verdict == Verdict::Above { "better" } else { "worse" },
             quoted(report),
@@ -141,7 +145,7 @@ impl<'a> RunComparison<'a> {
                 format!("{place} {}", it.model).trim().into(),
                 signed_figure(it.difference, it.metric).into(),
                 Cell(interval(it.low, it.high, it.metric), Tone::Faint),
-                verdict(Some(it.verdict), it.metric),
+                it.verdict_cell(),
                 Cell::from(if it.paired { "yes" } else { "no" }),
             ]);
         }
@@ -158,7 +162,7 @@ fn test_score(fit: &Summary) -> Cell {
     let kind = if fit.metric == Metric::Mae { "error " } else { "" };
     let margin = fit.test_low.zip(fit.test_high).map(|ends| margin(ends, fit.metric));
     let text = format!("{kind}{}{}", score(fit.test, fit.metric), margin.unwrap_or_default());
-    Cell(marked(&text, &fit.leaks), fit.verdict.into())
+    Cell(marked(&text, &fit.leaks), fit.tone())
 }
 
 fn play_score(fit: &Summary, opponent: &str) -> Option<String> {

@@ -8,7 +8,9 @@ use fliplab_learn::score::{self, Metric, Score, SeedScores, Verdict};
 use serde::Serialize;
 
 use super::matching::MatchedFits;
+use super::numbers::verdict;
 use super::stored::StoredRun;
+use super::table::{Cell, Tone};
 use crate::experiment::{ExperimentInfo, Summary};
 
 /// A model's test score in one run, minus that in the first.
@@ -29,6 +31,18 @@ pub(super) struct Difference {
     pub(super) p_value: f64,
     /// Whether the two were compared game by game.
     pub(super) paired: bool,
+    /// Whether either fit has a leak, so that the difference says nothing of a real gain.
+    pub(super) leaks: bool,
+}
+
+impl Difference {
+    pub(super) fn verdict_cell(&self) -> Cell {
+        if self.leaks {
+            Cell("leak".into(), Tone::Leak)
+        } else {
+            verdict(Some(self.verdict), self.metric)
+        }
+    }
 }
 
 /// A run, with its test scores game by game if it has them.
@@ -114,6 +128,7 @@ pub(super) fn differences(runs: &[StoredRun], fits: &[MatchedFits]) -> Result<Ve
                 verdict: Verdict::Chance,
                 p_value: 1.0,
                 paired,
+                leaks: !(old.leaks.is_empty() && new.leaks.is_empty()),
             });
             gains.push(gain);
         }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::columns::{self, Text};
 use super::compare::RunComparison;
-use super::numbers::{interval, score, signed_figure, verdict};
+use super::numbers::{interval, score, signed_figure};
 use super::settings::{FlatSettings, flat_settings, shown};
 use super::stored::StoredRun;
 use super::table::{Cell, Table};
@@ -142,7 +142,7 @@ impl<'a> RunsTable<'a> {
                 if let Some(it) = same.filter(|it| it.difference != 0.0) {
                     row.push(signed_figure(it.difference, it.metric).into());
                     row.push(interval(it.low, it.high, it.metric).into());
-                    row.push(verdict(Some(it.verdict), it.metric));
+                    row.push(it.verdict_cell());
                 } else if same.is_some() {
                     row.push("none".into());
                 }
