@@ -66,6 +66,13 @@ fn an_error_in_a_sweep_points_at_its_key_or_its_value() {
 }
 
 #[test]
+fn a_text_in_place_of_a_list_or_a_number_gets_its_remedy() {
+    let folder = Folder::new();
+    folder.write("c.toml", "games.count = '20'").fails("run c.toml", &["without quotes"]);
+    folder.write("c.toml", "play.opponents = 'top3'").fails("run c.toml", &["[\"top3\"]"]);
+}
+
+#[test]
 fn an_opponent_that_is_listed_twice_is_met_once() {
     let config = "games.count = 20\nplay = { games = 10, opponents = ['top3', 'random', 'top3'] }";
     let entries = Folder::new().write("c.toml", config).run("c.toml");

@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Unexpect
 use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, excerpt};
 
 /// Reads settings into their type. An error carries the key that it belongs to.
 pub fn parse_settings<T: DeserializeOwned>(value: &Value) -> Result<T> {
@@ -34,6 +34,18 @@ impl de::Error for Error {
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
         Self::unknown("value", name, known)
+    }
+
+    fn invalid_type(found: Unexpected, expected: &dyn de::Expected) -> Self {
+        let error = Self::new(format!("invalid type: {found}, expected {expected}"));
+        let (Unexpected::Str(text), expected) = (found, expected.to_string()) else { return error };
+        if expected.contains("list") {
+            error.help(format!("put it in brackets: [{:?}]", excerpt(text)))
+        } else if expected.contains("number") && text.parse::<f64>().is_ok() {
+            error.help("write it without quotes")
+        } else {
+            error
+        }
     }
 
     fn missing_field(key: &'static str) -> Self {

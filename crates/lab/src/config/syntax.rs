@@ -147,6 +147,12 @@ impl Fault<'_> {
             explain("the value is missing", "write it after the `=`, on the same line")
         } else if value.starts_with(['“', '”', '„', '‘', '’']) {
             explain("these quotes are curly", "use straight quotes")
+        } else if value.starts_with('=') {
+            explain("there are two `=`", "write only one")
+        } else if value.starts_with('(') {
+            explain("a list has square brackets", "write `[` and `]`")
+        } else if ["none", "null"].contains(&&*value.to_lowercase()) {
+            explain(&format!("there is no value `{shown}`"), "leave the key out, for its default")
         } else if value.contains('"') {
             explain("a quote is missing on this line", "a text needs `\"` at both ends")
         } else if let Some(meant) = as_number_or_boolean(value) {
@@ -196,12 +202,25 @@ impl Fault<'_> {
 
     fn reworded(&self, message: &str) -> SyntaxError {
         let has = |words: &str| message.contains(words);
-        let (cause, help) = if has("expected `,`") {
+        let line = self.text.lines().nth(self.line_of(self.offset) - 1).unwrap_or_default();
+        let rest = self.text.get(self.offset..).unwrap_or_default();
+        let is_header = line.trim_start().starts_with('[') && !line.contains(['=', ',']);
+
+        let (cause, help) = if line.contains('\u{a0}') {
+            ("this line has a no-break space", "type its spaces anew")
+        } else if is_header && has("unclosed table") {
+            ("a name has a space", "write it with `-`, or put it in quotes")
+        } else if has("expected `,`") {
             ("a comma is missing", "put one between any two items")
-        } else if has("key with no value") {
+        } else if line.matches(']').count() > line.matches('[').count() {
+            ("a `]` closes nothing", "add the `[` that opens it, or delete it")
+        } else if has("key with no value") || has("missing assignment") {
             ("a `=` is missing", "write `key = value`, or begin a comment with `#`")
+        } else if has("unexpected key or value") && rest.starts_with(',') {
+            ("a comma follows the value", "delete it, or put a list between `[` and `]`")
         } else if has("unexpected key or value") {
-            ("the line goes on after its end", "give each key its own line, and match the brackets")
+            let help = "give each key its own line, and write a quote within a text as `\\\"`";
+            ("the line goes on after its value", help)
         } else if has("escape") || has("unicode") {
             ("`\\` has a special meaning between double quotes", "write a path with `/`")
         } else {
@@ -225,7 +244,11 @@ fn as_number_or_boolean(text: &str) -> Option<String> {
     let (digits, divisor) = number.strip_suffix('%').map_or((&*number, 1.0), |it| (it, 100.0));
     match digits.parse::<f64>() {
         Ok(number) => number.is_finite().then(|| (number / divisor).to_string()),
-        Err(_) => text.parse::<bool>().is_ok().then_some(text),
+        Err(_) => match digits {
+            "true" | "yes" | "on" => Some("true".into()),
+            "false" | "no" | "off" => Some("false".into()),
+            _ => Some((digits.strip_suffix('k')?.parse::<f64>().ok()? * 1000.0).to_string()),
+        },
     }
 }
 
@@ -264,7 +287,19 @@ mod tests {
             ("a = [\"x\" \"y\"]", 1, "a comma is missing"),
             ("a = { b = 1 c = 2 }", 1, "a comma is missing"),
             ("a: 1", 1, "a `=` is missing"),
-            ("a = [1]]", 1, "match the brackets"),
+            ("a = [1]]", 1, "a `]` closes nothing"),
+            ("a = \"x\", \"y\"]", 1, "a `]` closes nothing"),
+            ("a = 1\nsplit]", 2, "a `]` closes nothing"),
+            ("a = \"x\", \"y\"", 1, "put a list between"),
+            ("a = (\"x\", \"y\")", 1, "square brackets"),
+            ("a = \"the \"best\" one\"", 1, "a quote within a text"),
+            ("a = { b: 1 }", 1, "a `=` is missing"),
+            ("a == 1", 1, "write only one"),
+            ("a = 5k", 1, "write 5000"),
+            ("a = yes", 1, "write true"),
+            ("a = None", 1, "leave the key out"),
+            ("a\u{a0}= 1", 1, "no-break space"),
+            ("[variants.my squares]", 1, "a name has a space"),
             ("[a]\nb = 1\n[c]\nb = 1\nd = 1\nb = 2", 6, "`b` is already set on line 4"),
             ("[a]\n[b]\n[a]", 3, "`a` is already set on line 1"),
             ("models = { tree = {} }\n[models.knn]", 2, "`models` is already set on line 1"),
