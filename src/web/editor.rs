@@ -103,12 +103,11 @@ pub(super) struct Clicked {
 pub(super) async fn add(State(site): Shared, Json(click): Json<Click>) -> JsonResult<Clicked> {
     let clicked = site.throttled(move |site| {
         let Click { text, addition, variant } = click;
-        if ConfigDocument::parse(&text).is_err() {
-            let message = "Nothing can be added until the marked line is mended.".to_owned();
-            return Ok(Clicked { text, message });
-        }
-        let edited = site.lab.add_to_config(&text, &addition, variant.as_deref())?;
-        Ok(Clicked { message: describe(&edited, addition.name()), text: edited.text })
+        let name = addition.name();
+        Ok(match site.lab.add_to_config(&text, &addition, variant.as_deref()) {
+            Ok(edited) => Clicked { message: describe(&edited, name), text: edited.text },
+            Err(why) => Clicked { message: not_added(name, why.cause()), text },
+        })
     });
     clicked.await.map(Json)
 }
@@ -124,10 +123,14 @@ fn describe(Edited { gained, refused, .. }: &Edited, name: &str) -> String {
 
     match (gained.is_empty(), refused.first().map(|(_, why)| why.cause())) {
         (true, None) => format!("`{name}` is already there."),
-        (true, Some(why)) => format!("`{name}` was not added: {why}."),
+        (true, Some(why)) => not_added(name, why),
         (false, None) => format!("Added `{name}`{gainers}."),
         (false, Some(why)) => format!("Added `{name}`{gainers}, but not{refusers}: {why}."),
     }
+}
+
+fn not_added(name: &str, why: &str) -> String {
+    format!("`{name}` was not added: {why}.")
 }
 
 pub(super) async fn run(State(site): Shared, Json(draft): Json<Draft>) -> JsonResult<()> {

@@ -164,7 +164,11 @@ fn a_click_says_what_came_of_it() {
         ("games.count = 20\nmodels.tree = {}", "feature", "turn", "Added `turn`."),
         (table, "feature", "flips", "Added `flips`."),
         (table, "feature", "parity", "`parity` was not added: "),
-        ("games.count = [", "feature", "turn", "until the marked line is mended"),
+        ("games.count = [", "feature", "turn", "not added: the text is not valid TOML"),
+        (variants, "feature", "year", "not added: only games from files have tags"),
+        (variants, "player", "random", "not added: no model can play: none of its features sees"),
+        ("games.count = 20\nmodels.tree = {}", "feature", "taken", "`taken` was not added"),
+        ("games.count = 20\nsweep.rows.features = [[], ['turn']]", "feature", "turn", "the same"),
     ] {
         let click = json!({ "text": text, "addition": { "kind": kind, "name": name } });
         let answer = server.ask("/api/add", click);

@@ -44,7 +44,7 @@ pub struct ConfigDocument(DocumentMut);
 
 impl ConfigDocument {
     pub fn parse(text: &str) -> Result<Self> {
-        text.parse().map(Self).map_err(|error| Error::new(error.message()))
+        text.parse().map(Self).map_err(|_| Error::new("the text is not valid TOML"))
     }
 
     pub fn text(&self) -> String {
@@ -161,9 +161,18 @@ impl ConfigDocument {
         self.get(path).and_then(Item::as_bool) == Some(false)
     }
 
-    /// Sets a value, and makes the tables on its path in the style of their surroundings.
+    /// Sets a value, and makes the tables on its path in the style of their surroundings. A value
+    /// of the wrong kind on that path is for its author to mend, and nothing is set.
     fn set(&mut self, path: &[String], mut value: Value) {
-        let Some((last, tables)) = path.split_last() else { return };
+        let is_replaceable = |depth: usize| {
+            self.get(&path[..depth]).is_none_or(|item| {
+                item.is_bool()
+                    || if depth < path.len() { item.is_table_like() } else { item.is_array() }
+            })
+        };
+        let all_replaceable = (1..=path.len()).all(is_replaceable);
+        let Some((last, tables)) = path.split_last().filter(|_| all_replaceable) else { return };
+
         let mut item = self.0.as_item_mut();
         for (depth, key) in tables.iter().enumerate() {
             if !item.get(key).is_some_and(Item::is_table_like) {
@@ -274,6 +283,7 @@ mod tests {
             ("rows = { label = 'move' } # a", "rows = { label = 'move', features = [\"x\"] } # a"),
             ("rows.features = [ 'a' ] # b", "rows.features = [ 'a', \"x\" ] # b"),
             ("rows.features = ['x']", "rows.features = ['x']"),
+            ("rows.features = 'a'", "rows.features = 'a'"),
             ("rows.features = [\n  'a' # ]\n]", "rows.features = [\n  'a', # ]\n  \"x\"\n]"),
             ("rows.features = [\n  'a', # b\n]", "rows.features = [\n  'a', # b\n  \"x\",\n]"),
             (

@@ -151,6 +151,20 @@ impl Experiment {
         players.any(|player| player.needs_engine(context)) || context.needs_engine(check)
     }
 
+    pub(crate) fn reads_tags_of_self_play(&self) -> bool {
+        self.config().self_play().is_some()
+            && self.source.encoder().is_some_and(Encoder::reads_tags)
+    }
+
+    /// Fails if every model but the baseline learns from rows with which no move can be chosen.
+    pub(crate) fn ensure_a_model_plays(&self, catalog: &Catalog) -> Result<()> {
+        let learned = &self.models()[1..];
+        if learned.is_empty() || !learned.iter().all(reads_rows) {
+            return Ok(());
+        }
+        self.task.encoder_for_play(catalog, self.task.game).map(drop)
+    }
+
     pub(super) fn tuning(&self) -> TuningSpec {
         self.config().tuning.unwrap_or_default()
     }
@@ -236,6 +250,10 @@ impl Experiment {
     }
 }
 
+fn reads_rows(grid: &ModelGrid) -> bool {
+    matches!(grid.first.kind.needs, Needs::Rows | Needs::Stream)
+}
+
 /// The rounds of a model; none if it does not learn from games.
 pub(super) fn rounds_of<'a>(config: &'a Config, spec: &ModelSpec) -> Option<&'a RoundsSpec> {
     config.rounds.as_ref().filter(|_| spec.kind.needs.learns_from_data())
@@ -289,7 +307,7 @@ fn tuning_gauntlet(
         return Err(refuse(Error::new("no opponent is named in `[play]`")));
     };
     task.ensure_no_leak().map_err(refuse)?;
-    if tuned().any(|grid| matches!(grid.first.kind.needs, Needs::Rows | Needs::Stream)) {
+    if tuned().any(reads_rows) {
         task.encoder_for_play(catalog, task.game).map_err(refuse)?;
     }
 

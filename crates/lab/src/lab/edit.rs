@@ -1,11 +1,11 @@
-//! Adds to a config in an editor, without ever breaking one that works.
+//! Adds to a config in an editor, but only where the result can run and uses it.
 
 use fliplab_core::error::{Error, Result, bail};
 use indexmap::IndexMap;
 
 use super::state::Lab;
 use crate::config::{Addition, ConfigDocument, Request};
-use crate::experiment::Plan;
+use crate::experiment::{Experiment, Plan};
 
 /// A config after an addition. A config without variants is one variant, named `None`.
 pub struct Edited {
@@ -41,15 +41,17 @@ impl Lab {
             None => to_all.add_everywhere(addition),
         }
 
-        // A config that does not plan yet may need this very addition, or several.
-        let Ok(before) = self.plan_of(&document, None).map(|plan| uses(&plan, addition)) else {
-            chosen.retain(|_| to_all.text() != document.text());
-            return Ok(Edited { text: to_all.text(), gained: chosen, refused: Vec::new() });
+        // A config that does not plan yet may need this very addition.
+        let before = self.plan_of(&document, None).map(|plan| usage(&plan, addition));
+        let before = before.unwrap_or_default();
+        let check = |changed: &ConfigDocument, variant: Option<&str>| {
+            self.ensure_used(&self.plan_of(changed, variant)?, addition, &before)
         };
 
         let all = chosen.len();
-        chosen.retain(|variant| before.get(variant) != Some(&true));
-        if chosen.len() == all && self.ensure_used(&to_all, addition, variant).is_ok() {
+        chosen.retain(|variant| before.get(variant).is_none_or(|usage| !usage.is_everywhere()));
+        let is_changed = to_all.text() != document.text();
+        if chosen.len() == all && is_changed && check(&to_all, variant).is_ok() {
             return Ok(Edited { text: to_all.text(), gained: chosen, refused: Vec::new() });
         }
 
@@ -57,7 +59,8 @@ impl Lab {
         for variant in chosen {
             let mut changed = document.clone();
             changed.add(variant.as_deref(), addition);
-            match self.ensure_used(&changed, addition, variant.as_deref()) {
+            match check(&changed, variant.as_deref()) {
+                Ok(()) if changed.text() == document.text() => {}
                 Ok(()) => {
                     document = changed;
                     gained.push(variant);
@@ -75,34 +78,63 @@ impl Lab {
         self.plan(&variant.into_iter().fold(request, Request::only))
     }
 
-    fn ensure_used(
-        &self,
-        document: &ConfigDocument,
-        addition: &Addition,
-        variant: Option<&str>,
-    ) -> Result<()> {
-        let plan = self.plan_of(document, variant)?;
-        if !uses(&plan, addition).values().all(|&is_used| is_used) {
-            bail!("another key of the config would override it");
+    fn ensure_used(&self, plan: &Plan, addition: &Addition, before: &Usages) -> Result<()> {
+        for (variant, usage) in usage(plan, addition) {
+            if !usage.is_everywhere() {
+                bail!("another key of the config would override it");
+            }
+            if before.get(&variant).is_some_and(|old| old.experiments > usage.experiments) {
+                bail!("two lists of the sweep would become the same");
+            }
         }
 
-        // Only a table itself can tell whether it has a feature's columns.
         let variants = plan.experiments.chunk_by(|a, b| a.point.variant == b.point.variant);
-        for experiment in variants.map(|experiments| &experiments[0]) {
-            if matches!(addition, Addition::Feature(_)) && experiment.config().table.is_some() {
-                experiment.load(self.environment(), false)?;
+        let mut firsts = variants.map(|experiments| &experiments[0]);
+        match addition {
+            Addition::Model(_) => Ok(()),
+            Addition::Feature(_) => firsts.try_for_each(|first| self.ensure_features(first)),
+            Addition::Player(_) => {
+                let players =
+                    firsts.map(|first| first.ensure_a_model_plays(&self.registry.catalog));
+                let any = players.reduce(Result::or).unwrap_or(Ok(()));
+                any.map_err(|why| why.context("no model can play"))
             }
+        }
+    }
+
+    /// Checks what a run would find out only from its data.
+    fn ensure_features(&self, experiment: &Experiment) -> Result<()> {
+        if experiment.config().table.is_some() {
+            experiment.load(self.environment(), false)?;
+        }
+        if experiment.reads_tags_of_self_play() {
+            bail!("only games from files have tags");
         }
         Ok(())
     }
 }
 
-/// For each variant, whether every point of its sweep uses the `addition`.
-fn uses(plan: &Plan, addition: &Addition) -> IndexMap<Option<String>, bool> {
-    let mut uses = IndexMap::new();
-    for experiment in &plan.experiments {
-        let variant = experiment.point.variant.clone();
-        *uses.entry(variant).or_insert(true) &= addition.is_in(experiment.config());
+/// How many experiments a variant has, and how many of them use an addition.
+#[derive(Default)]
+struct Usage {
+    experiments: usize,
+    users: usize,
+}
+
+type Usages = IndexMap<Option<String>, Usage>;
+
+impl Usage {
+    fn is_everywhere(&self) -> bool {
+        self.users == self.experiments
     }
-    uses
+}
+
+fn usage(plan: &Plan, addition: &Addition) -> Usages {
+    let mut usages = Usages::new();
+    for experiment in &plan.experiments {
+        let usage = usages.entry(experiment.point.variant.clone()).or_default();
+        usage.experiments += 1;
+        usage.users += usize::from(addition.is_in(experiment.config()));
+    }
+    usages
 }
