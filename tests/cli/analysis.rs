@@ -202,7 +202,9 @@ fn a_model_of_ranks_has_reasons_for_each_move_or_says_why_not() {
         kinds.insert(kind);
 
         for name in items(&position["reasons"]).iter().map(|reason| word(&reason["feature"])) {
-            let is_of = |it: &Value| name == format!("kind of square of {}", word(&it["move"]));
+            let is_of = |it: &Value| name.starts_with(&format!("{} is ", word(&it["move"])));
+            let is_corner = ["a1", "h1", "a8", "h8"].contains(&&name[..2]);
+            assert_eq!(name.ends_with("is a corner"), is_corner, "{name}");
             assert!(name == "(intercept)" || moves[..3].iter().any(is_of), "{name}");
         }
     }

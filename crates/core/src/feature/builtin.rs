@@ -213,18 +213,30 @@ fn squares() -> Feature {
     columns("squares", about, Reads::Position, names, fill).of(Scope::Boards)
 }
 
-/// One square of each class that the board's symmetries make.
-const SQUARE_CLASSES: [&str; 10] = ["a1", "b1", "c1", "d1", "b2", "c2", "d2", "c3", "d3", "d4"];
+/// One square of each class that the board's symmetries make, and what players call that class.
+const SQUARE_CLASSES: [(&str, &str); 10] = [
+    ("a1", "a corner"),
+    ("b1", "a C-square"),
+    ("c1", "an A-square"),
+    ("d1", "a B-square"),
+    ("b2", "an X-square"),
+    ("c2", "next to the edge"),
+    ("d2", "next to the edge"),
+    ("c3", "an inner square"),
+    ("d3", "an inner square"),
+    ("d4", "an inner square"),
+];
 
-/// The candidate, from 0, that a column of `candidate_squares` is about.
-pub fn candidate_of_column(column: &str) -> Option<usize> {
-    let (rank, class) = column.strip_prefix("candidate")?.split_once('_')?;
-    rank.parse().ok().filter(|_| SQUARE_CLASSES.contains(&class))
+/// What a column of `candidate_squares` is about: the candidate, from 0, and its class in words.
+pub fn candidate_of_column(column: &str) -> Option<(usize, &'static str)> {
+    let (rank, square) = column.strip_prefix("candidate")?.split_once('_')?;
+    let (_, words) = SQUARE_CLASSES.iter().find(|(class, _)| *class == square)?;
+    Some((rank.parse().ok()?, words))
 }
 
 fn candidate_squares() -> Feature {
     let names = |_, candidates| {
-        let of_rank = |rank| SQUARE_CLASSES.map(|class| format!("candidate{rank}_{class}"));
+        let of_rank = |rank| SQUARE_CLASSES.map(|(class, _)| format!("candidate{rank}_{class}"));
         (0..candidates).flat_map(of_rank).collect()
     };
     let fill = |d: &Decision, out: &mut Vec<f64>| {

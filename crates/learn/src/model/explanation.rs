@@ -67,7 +67,9 @@ impl ModelPlayer {
 
 /// A column such as `candidate2_d3` names a class of squares, which would be read as a move.
 fn term_name(column: String, history: History) -> String {
-    let candidate = candidate_of_column(&column)
-        .and_then(|rank| FlipRanking::of(history.position()).iter().nth(rank));
-    candidate.map_or(column, |mv| format!("kind of square of {}", history.rules.move_name(mv)))
+    let in_words = |(rank, class)| {
+        let mv = FlipRanking::of(history.position()).iter().nth(rank)?;
+        Some(format!("{} is {class}", history.rules.move_name(mv)))
+    };
+    candidate_of_column(&column).and_then(in_words).unwrap_or(column)
 }
