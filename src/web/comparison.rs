@@ -36,7 +36,7 @@ pub(super) async fn page(State(site): Shared, query: RunsQuery) -> Response {
             ("Scores", comparison.scores_table(), ""),
         ];
 
-        let stem = format!("{}-compared", names[0]);
+        let downloads = Downloads::new(&format!("{}-compared", names[0]));
         let query = Vec::from_iter(names.iter().map(|name| ("run", name.as_str())));
         let content = html! {
             h1 { (plural(runs.len(), "run")) " side by side" }
@@ -54,7 +54,7 @@ pub(super) async fn page(State(site): Shared, query: RunsQuery) -> Response {
                 @if table.rows.is_empty() {
                     p.note { (if_empty) }
                 } @else {
-                    (table.html()) (Downloads(&stem).table(title, table))
+                    (table.html()) (downloads.table(title, table))
                 }
             }
             p.save { "Save every fit of these runs as " a href=(url("/runs.csv", &query)) { "CSV" } }

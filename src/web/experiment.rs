@@ -62,7 +62,7 @@ fn origins(lab: &Lab) -> Markup {
         dialog #origins aria-labelledby="origins-title" closedby="any" {
             form.toolbar method="dialog" { h2 #origins-title { "Start from" } button { "Close" } }
             h3 { "Your drafts" }
-            p.note { "This browser keeps each text that you edit, until you delete it here." }
+            p.note { "This browser keeps each text that you edit, for the lab on this port." }
             ul #drafts {}
             h3 { "Bundled" }
             ul {

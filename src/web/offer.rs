@@ -6,7 +6,7 @@ use fliplab_lab::report::Playable;
 use serde::Serialize;
 
 /// The built-in players of Othello, from the weakest, each with what `fliplab rate` gives for it.
-/// The last is beyond the ladder.
+/// The last has not been rated.
 const OTHELLO: [(&str, Option<u32>); 10] = [
     ("random", Some(0)),
     ("top3", Some(38)),

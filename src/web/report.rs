@@ -96,7 +96,7 @@ fn confirmation(results: &Results, confirmation: Option<&Confirmation>) -> Marku
                 } @else {
                     label.note {
                         "Tests the saved models on other files of the lab: "
-                        input #files required placeholder="wthor/WTH_2024.wtb";
+                        input name="files" required placeholder="a file, a folder or a glob";
                     }
                 }
             }
@@ -105,7 +105,7 @@ fn confirmation(results: &Results, confirmation: Option<&Confirmation>) -> Marku
                 @if let Some(confirmation) = confirmation {
                     @let table = confirmation.table();
                     p { strong { (prose(&confirmation.answer())) } }
-                    (table.html()) (Downloads(&run).table("Confirmation", &table))
+                    (table.html()) (Downloads::new(&run).table("Confirmation", &table))
                 }
             }
         }

@@ -149,6 +149,7 @@ test('the list of a file follows Back and a reload, and goes with a new game', a
 
   await button(page, 'New game').click();
   await games.waitFor({ state: 'hidden' });
+  await shows(page, '#status', 'Your move.');
 });
 
 test('bad input is told of until it is changed, and a board of eight lines opens', async () => {
@@ -230,6 +231,8 @@ test('going through a list with the arrows does nothing until Enter', async () =
     await list(page, name).focus();
     for (const key of ['ArrowDown', 'ArrowDown', 'Escape']) await page.keyboard.press(key);
   }
+  await page.keyboard.press('ArrowDown');
+  await page.locator('#tally').click();
   await list(page, 'You play').focus();
   for (const key of ['ArrowDown', 'ArrowDown', 'ArrowUp']) await page.keyboard.press(key);
   await page.waitForResponse('**/api/job');

@@ -117,6 +117,8 @@ test('a text outlasts its tab, whatever a second tab does', async () => {
   const fourth = await ready(lab.openIn(profile, '/experiment'));
   await config(third).fill(`${SMALL}seed = 3`);
   await config(fourth).fill(`${SMALL}seed = 4`);
+  // A fifth opens what the fourth has typed.
+  await config(await ready(lab.openIn(profile, '/experiment'))).fill('seed = 5');
   for (const [page, seed] of [
     [third, 3],
     [fourth, 4],

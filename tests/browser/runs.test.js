@@ -72,7 +72,7 @@ test('a mistake of a renamed report opens on the board, judged by its model', as
   const colours = await circles.evaluateAll((all) => all.map((own) => getComputedStyle(own).fill));
   await figure.click();
   await shows(page, '#analysis', `It likes ${mistake.predicted} best`);
-  await shows(page, '#analysis h3', `Why ${mistake.predicted} and not`);
+  await shows(page, '#analysis h3', `Why ${mistake.predicted} and not ${mistake.truth}`);
   assert.equal(await page.locator('#transcript').textContent(), mistake.moves);
 
   const marks = await page
@@ -121,7 +121,7 @@ test('a report names its run, has a ceiling and ratings, and saves all it shows'
 
   const link = (title) => page.getByRole('link', { name: title, exact: true });
   const figure = await saved(page, link('Save Elo in winning-moves as SVG'));
-  assert.equal(figure.name, `${name}-elo-in-winning-moves.svg`);
+  assert.match(figure.name, RegExp(`^${name}-\\d+-elo-in-winning-moves.svg$`));
   const [file] = readdirSync(join(lab.dir, report, 'figures')).filter((own) => own.includes('elo'));
   assert.equal(figure.text, readFileSync(join(lab.dir, report, 'figures', file), 'utf8'));
 

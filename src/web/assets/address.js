@@ -52,7 +52,11 @@ export function viewIn(query, { game, offer, rules }) {
   return {
     turn: turnIn('at'),
     you: you ?? (isPosition ? 'both' : 'Black'),
-    choices: history.state?.choices ?? { opponent: player('opponent'), judge: player('judge') },
+    choices: history.state?.choices ?? {
+      you,
+      opponent: player('opponent'),
+      judge: player('judge'),
+    },
     mistake: truth
       ? { turn: turnIn('mistake'), truth, answer, by, played: played || undefined }
       : undefined,

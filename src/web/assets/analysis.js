@@ -12,8 +12,11 @@ export function say(text, className = 'note') {
   fill('analysis', make('p', { className }, ...prose(text)));
 }
 
-/** @param {Analysis} analysis */
-function verdict({ moves, line, exact, played, loss, lossText }) {
+/**
+ * @param {Analysis} analysis
+ * @param {string} role What the move is that it sets against the best.
+ */
+function verdict({ moves, line, exact, played, loss, lossText }, role) {
   const [best] = moves;
   if (best.value === null) return 'It has not seen this position.';
 
@@ -25,9 +28,9 @@ function verdict({ moves, line, exact, played, loss, lossText }) {
   const choice = `It likes \`${best.move}\` best, at ${value}${then}.${others}`;
   if (!played) return choice;
 
-  if (loss === null) return `${choice} It has not seen \`${played}\`, which was played.`;
+  if (loss === null) return `${choice} It has not seen \`${played}\`, which ${role}.`;
   const worth = loss > 0 ? `${lossText} worse` : 'as good as any';
-  return `${choice} \`${played}\` was played, and is ${worth}.`;
+  return `${choice} \`${played}\` ${role}, and is ${worth}.`;
 }
 
 /** @param {Analysis} analysis */
@@ -48,13 +51,16 @@ function reasons({ moves, rival, reasons, note, scale, line, exact }) {
   return [title, make('div', { className: 'reasons' }, ...rows)];
 }
 
-/** @param {Analysis} analysis */
-export function explain(analysis) {
+/**
+ * @param {Analysis} analysis
+ * @param {boolean} isPlayed Whether its `played` is a move of the game, and not a mistake's truth.
+ */
+export function explain(analysis, isPlayed) {
   const chip = (/** @type {Analysis['moves'][0]} */ { move, text }) =>
     make('li', {}, make('code', {}, move), ` ${text}`);
   fill(
     'analysis',
-    make('p', {}, ...prose(verdict(analysis))),
+    make('p', {}, ...prose(verdict(analysis, isPlayed ? 'was played' : 'is the truth'))),
     make('ul', { className: 'chips' }, ...analysis.moves.map(chip)),
     make('p', { className: 'note' }, `Values are ${analysis.meaning}.`),
     ...reasons(analysis),

@@ -28,6 +28,7 @@ export class Analyst {
   #wanted;
   #stop = new AbortController();
   #isBusy = false;
+  #rivalAt;
   #onUpdate;
 
   /** The error that stopped the analysis, until a request has succeeded. */
@@ -37,9 +38,11 @@ export class Analyst {
 
   /**
    * @param {string} judge
+   * @param {(turn: number) => string | undefined} rivalAt The move to set against the best.
    * @param {() => void} onUpdate
    */
-  constructor(judge, onUpdate) {
+  constructor(judge, rivalAt, onUpdate) {
+    this.#rivalAt = rivalAt;
     this.judge = judge;
     this.#onUpdate = onUpdate;
   }
@@ -49,7 +52,11 @@ export class Analyst {
    * @param {number} turn
    */
   #request(game, turn) {
-    return { ...positionAt(game, turn), played: game.moves[turn], player: this.judge };
+    return {
+      ...positionAt(game, turn),
+      played: game.moves[turn] ?? this.#rivalAt(turn),
+      player: this.judge,
+    };
   }
 
   /**

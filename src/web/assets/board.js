@@ -86,9 +86,12 @@ function begin(setup, moves, changes) {
   return change(async (signal) => ({ ...(await load(setup, moves, signal)), ...fresh }), true);
 }
 
-/** @param {Setup} setup */
-function newGame(setup = state.game.setup, you = state.you) {
-  return begin({ ...setup, start: undefined }, '', { you });
+/**
+ * After a review, the person has the colour again that they had chosen.
+ * @param {Setup} setup
+ */
+function newGame(setup) {
+  return begin(setup, '', { you: state.choices.you ?? 'Black' });
 }
 
 /**
@@ -104,9 +107,10 @@ function review({ start, moves }, source) {
  * @param {string} you
  */
 function takeSide(you) {
+  update({ choices: { ...state.choices, you } });
   if (you === 'both') return cutTo(state.game.moves.length, { you });
   const isOver = !state.game.positions[state.turn].side;
-  return isOver ? newGame(state.game.setup, you) : cutTo(state.turn, { you });
+  return isOver ? newGame(controls.setup()) : cutTo(state.turn, { you });
 }
 
 /**
@@ -162,7 +166,7 @@ const ACTIONS = [
   { id: 'forward', key: 'arrowright', act: () => goTo(state.turn + 1) },
   { id: 'last', key: 'end', act: () => goTo(Infinity) },
   { id: 'undo', key: 'u', act: () => lastOwnTurn(state) >= 0 && cutTo(lastOwnTurn(state)) },
-  { id: 'new', key: 'n', act: () => newGame() },
+  { id: 'new', key: 'n', act: () => newGame(controls.setup()) },
   { id: 'retry', act: () => update({ turn: state.game.moves.length, failure: undefined }) },
   { id: 'share', act: share },
   { id: 'to-mistake', act: () => goTo(state.mistake?.turn ?? state.turn) },
@@ -172,6 +176,7 @@ const ACTIONS = [
   },
 ];
 
+/** @type {Controls} */
 const controls = new Controls({ newGame, takeSide, pick, choose, showValues });
 const importer = new Importer(() => state.game.setup, review);
 onChange(() => {

@@ -28,7 +28,7 @@ export class Controls {
 
   /** @param {Actions} actions */
   constructor({ newGame, takeSide, pick, choose, showValues }) {
-    const restart = () => newGame(this.#setup());
+    const restart = () => newGame(this.setup());
     this.#kind = new Field('kind', HTMLSelectElement, restart);
     this.#pile = new Field('pile', HTMLInputElement, restart);
     this.#take = new Field('take', HTMLInputElement, restart);
@@ -41,8 +41,11 @@ export class Controls {
     advises.addEventListener('change', () => showValues(advises.checked));
   }
 
-  /** @returns {import('./game.js').Setup} */
-  #setup() {
+  /**
+   * The game that the fields name.
+   * @returns {import('./game.js').Setup}
+   */
+  setup() {
     const game = this.#kind.element.value;
     const [pile, take] = [this.#pile, this.#take].map(({ element }) => element.valueAsNumber);
     return game === 'stones' ? { game, pile, take } : { game };

@@ -28,16 +28,18 @@ export function allDrafts() {
 
 /**
  * Stores the next version of a draft, and returns its key. That is a new one if another tab has
- * changed the draft meanwhile, so that both texts are kept.
+ * begun the draft or changed it, so that no tab can take a text from another.
  * @param {string} key Empty for a text that is no draft yet.
  * @param {Draft} before
  * @param {Draft} after
  */
 export function keepDraft(key, before, { name, text }) {
   const stored = readDraft(key);
-  const isOwn = stored?.text === before.text && stored.name === before.name;
+  const isUnchanged = stored?.text === before.text && stored.name === before.name;
+  const isOwn = isUnchanged && sessionStorage.getItem(key) === 'own';
   const place = isOwn ? key : `draft-${crypto.randomUUID().slice(0, 8)}`;
   localStorage.setItem(place, JSON.stringify({ name, text, time: Date.now(), format: FORMAT }));
+  sessionStorage.setItem(place, 'own');
   return place;
 }
 

@@ -35,7 +35,7 @@ const PAUSE = 350;
 
 const name = byId('name', HTMLInputElement);
 const text = byId('text', HTMLTextAreaElement);
-const reference = new Reference((variant) => update({ variant }), enqueue);
+const reference = new Reference(update, enqueue);
 
 const query = new URLSearchParams(location.search);
 const state = {
@@ -48,6 +48,8 @@ const state = {
   variants: /** @type {string[]} */ ([]),
   /** The variant that a click adds to; empty for all. */
   variant: query.get('variant') ?? '',
+  /** The words that the reference is searched for. */
+  find: query.get('find') ?? '',
   /** What the last click did. */
   added: '',
   lab: /** @type {LabStatus | undefined} */ (undefined),
@@ -66,6 +68,14 @@ const canRun = () => state.lab !== undefined && !isBusy(state.lab) && !state.isS
 
 /** Whether the lab's job is a run of the very plan that the text gives. */
 const isOwnJob = () => state.lab?.plan === state.check?.fits?.plan;
+
+/** A job that has ended is shown if it is about this experiment, and a failure while it holds. */
+function isJobShown() {
+  const { lab, draft, isJobNews } = state;
+  if (!lab || isBusy(lab)) return true;
+  const isNamesake = lab.name === draft.name.trim() && lab.state !== 'failed';
+  return !lab.isConfirmation && (isJobNews || isOwnJob() || isNamesake);
+}
 
 /** @returns {Node[]} */
 function verdict() {
@@ -91,17 +101,16 @@ function draw() {
   const { lab, check } = state;
   drawLines(check?.failure?.place?.[0]);
   fill('verdict', ...verdict());
-  reference.draw(state.variants, chosenVariant(), state.added);
+  reference.draw({ ...state, variant: chosenVariant() });
 
-  const isOutdated = lab?.state === 'failed' && !isOwnJob() && !state.isJobNews;
-  drawJob(isOutdated ? undefined : lab);
+  drawJob(isJobShown() ? lab : undefined);
   byId('run', HTMLElement).ariaDisabled = String(!canRun());
 }
 
 /** @param {Partial<typeof state>} changes */
 function update(changes) {
   Object.assign(state, changes);
-  setAddress(queryOf({ ...state.origin, variant: state.variant }));
+  setAddress(queryOf({ ...state.origin, variant: state.variant, find: state.find }));
   draw();
 }
 
@@ -219,7 +228,9 @@ byId('verdict', HTMLElement).addEventListener('click', ({ target }) => {
   if (place && target instanceof HTMLButtonElement) goTo(place);
 });
 addEventListener('keydown', (event) => {
-  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) run();
+  // On a link these keys open a new tab.
+  const isOnLink = event.target instanceof HTMLAnchorElement;
+  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && !isOnLink) run();
 });
 addEventListener('focus', () => state.isChecked && !state.isStarting && check());
 follow(labChanged);

@@ -7,7 +7,8 @@ const KEY_DELAY = 100;
 
 /**
  * A browser reports a change for each arrow or letter with which someone goes through a closed
- * list. Such a value is chosen by Enter, or by leaving the field, and Escape takes it back.
+ * list. Such a value is chosen by Enter or Tab, and taken back by Escape or a click elsewhere.
+ * What is typed into an input counts however it is left.
  * @template {HTMLSelectElement | HTMLInputElement} T
  */
 export class Field {
@@ -32,14 +33,17 @@ export class Field {
     element.addEventListener('keydown', (event) => {
       const { key } = /** @type {KeyboardEvent} */ (event);
       keyTime = key === 'Enter' ? -Infinity : event.timeStamp;
-      if (key === 'Enter') choose();
+      if (key === 'Enter' || key === 'Tab') choose();
       if (key === 'Escape') element.value = this.#settled;
     });
     element.addEventListener('change', ({ timeStamp }) => {
       if (timeStamp - keyTime > KEY_DELAY) choose();
     });
-    // Going to another window is no choice.
-    element.addEventListener('blur', () => document.hasFocus() && choose());
+    element.addEventListener('blur', () => {
+      if (element instanceof HTMLSelectElement) element.value = this.#settled;
+      // Going to another window is no choice.
+      else if (document.hasFocus()) choose();
+    });
   }
 
   /**

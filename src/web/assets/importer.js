@@ -42,7 +42,11 @@ export class Importer {
 
     onClick('paste', () => this.#read(new Blob([pasted.value]), setup()));
     onClick('browse', () => chooser.click());
-    pasted.addEventListener('input', () => complain(''));
+    pasted.value = sessionStorage.getItem('pasted') ?? '';
+    pasted.addEventListener('input', () => {
+      complain('');
+      sessionStorage.setItem('pasted', pasted.value);
+    });
     chooser.addEventListener('change', async () => {
       for (const file of chooser.files ?? []) await this.#read(file, setup());
       // Or choosing the same file again would be no change.

@@ -55,16 +55,17 @@ export function follow(listener) {
 function noticeRestart(now) {
   /** @type {LabStatus | undefined} */
   const last = JSON.parse(sessionStorage.getItem('lab') ?? 'null') ?? undefined;
-  const { server, state, name } = now;
-  sessionStorage.setItem('lab', JSON.stringify({ server, state, name }));
+  const { server, history, state, name } = now;
+  sessionStorage.setItem('lab', JSON.stringify({ server, history, state, name }));
 
   if (!last || last.server === server) {
     if (isBusy(now)) setAlert('restart', '');
-  } else if (isBusy(last)) {
+  } else if (isBusy(last) && last.history === history) {
+    // A job that has finished since would have left a report.
     const again = 'Run it again, and it goes on from what it had finished.';
     setAlert('restart', `The lab was restarted, which stopped \`${last.name}\`. ${again}`);
   } else if (polls > 1) {
-    setAlert('restart', 'The lab was restarted. Nothing on this page is lost.');
+    setAlert('restart', 'The lab was restarted, and answers again.');
   }
 }
 

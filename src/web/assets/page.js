@@ -6,6 +6,11 @@
  * @property {[number, number] | null} [place] The line and the column in a config.
  */
 
+/** The statuses of a failed request that a page tells apart. */
+export const NO_ANSWER = 0;
+export const BUSY = 429;
+export const PROGRAM_FAILED = 502;
+
 /** A request that has failed. */
 export class RequestError extends Error {
   /**
@@ -116,7 +121,10 @@ export function setAddress(query, unlisted = null) {
 async function request(path, options) {
   const response = await fetch(path, options).catch((error) => {
     if (options.signal?.aborted) throw error;
-    throw new RequestError('The lab does not answer. It may have been stopped.', 0);
+    throw new RequestError(
+      'The lab does not answer. It may have stopped, or moved to another address.',
+      NO_ANSWER,
+    );
   });
   if (response.ok) return response;
 
@@ -180,7 +188,3 @@ export function isAbort(error) {
 export function hasStatus(error, ...statuses) {
   return error instanceof RequestError && statuses.includes(error.status);
 }
-
-export const NO_ANSWER = 0;
-export const BUSY = 429;
-export const PROGRAM_FAILED = 502;

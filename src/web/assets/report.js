@@ -1,7 +1,7 @@
 // A report: its sections are open as the address says, and its run can be confirmed.
 
 import { drawJob, startJob } from './job.js';
-import { follow, isBusy } from './lab.js';
+import { follow, isBusy, poll } from './lab.js';
 import { byId, queryOf, refresh, setAddress } from './page.js';
 
 const run = byId('confirming', HTMLElement).dataset.run;
@@ -22,27 +22,33 @@ for (const section of sections) {
   });
 }
 
-/** Whether this page has started or seen the confirmation that is the lab's job. */
+/** Whether this page has started or seen the lab's job, and so tells how it has ended. */
 let isWatching = false;
+let hasAnswer = true;
 
-byId('confirm-form', HTMLFormElement).addEventListener('submit', async (event) => {
+const form = byId('confirm-form', HTMLFormElement);
+
+form.addEventListener('submit', async (event) => {
   event.preventDefault();
   if (confirm.ariaDisabled === 'true') return;
-  [confirm.ariaDisabled, isWatching] = ['true', true];
-  const files = document.getElementById('files');
-  await startJob('/api/confirm', {
-    run,
-    file: files instanceof HTMLInputElement ? files.value : '',
-  });
+  [confirm.ariaDisabled, isWatching, hasAnswer] = ['true', true, false];
+  await startJob('/api/confirm', { run, file: new FormData(form).get('files') ?? '' });
+});
+
+form.addEventListener('input', () => {
+  isWatching = false;
+  return poll();
 });
 
 follow((lab) => {
   const isOwn = Boolean(lab?.isConfirmation && lab.name === run);
+  if (isOwn && isBusy(lab)) [isWatching, hasAnswer] = [true, false];
+
   // Another job is shown while it keeps this run from being confirmed.
-  drawJob(isOwn || isBusy(lab) ? lab : undefined, lab?.state !== 'finished');
+  drawJob((isOwn && isWatching) || isBusy(lab) ? lab : undefined, lab?.state !== 'finished');
   confirm.ariaDisabled = String(!lab || isBusy(lab));
 
-  const hasEnded = isOwn && isWatching && !isBusy(lab);
-  if (isOwn) isWatching = isBusy(lab);
-  return hasEnded && refresh('confirmation');
+  if (!isOwn || isBusy(lab) || hasAnswer) return;
+  hasAnswer = true;
+  return refresh('confirmation');
 });

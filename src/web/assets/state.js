@@ -5,6 +5,7 @@ import { clearError } from './alert.js';
 import { Analyst } from './analyst.js';
 import { bookName, teach } from './book.js';
 import { positionAt, replay, rulesOf, transcript } from './game.js';
+import { marksOf } from './mistake.js';
 import { PROGRAM_FAILED, ask, hasStatus, isAbort, messageOf } from './page.js';
 import { playerIn } from './picker.js';
 import { isYours, mustReply } from './view.js';
@@ -12,7 +13,8 @@ import { isYours, mustReply } from './view.js';
 /**
  * @typedef {import('./game.js').Setup} Setup
  * @typedef {import('./picker.js').Choice} Choice
- * @typedef {{ opponent?: Choice, judge?: Choice, learns?: boolean, book?: string }} Choices
+ * @typedef {{ you?: string, opponent?: Choice, judge?: Choice, learns?: boolean, book?: string }}
+ *   Choices What the person has chosen, which outlasts a game.
  *
  * @typedef {object} State
  * @property {import('./game.js').Game} game
@@ -36,7 +38,7 @@ import { isYours, mustReply } from './view.js';
 /** The address gives the rest, before anything is drawn. */
 export const state = /** @type {State} */ ({
   showsValues: localStorage.getItem('advises') !== 'false',
-  analyst: new Analyst('', () => {}),
+  analyst: new Analyst('', truthAt, () => {}),
 });
 
 /** The request that will change the game. A newer one aborts it. */
@@ -44,6 +46,16 @@ let pending = new AbortController();
 let draw = () => {};
 
 export const isAtEnd = () => state.turn === state.game.moves.length;
+
+/**
+ * The move that was right in a report's mistake, if the truth is a move.
+ * @param {number} turn
+ * @returns {string | undefined}
+ */
+function truthAt(turn) {
+  const { truth } = marksOf(state.mistake, turn);
+  return state.game.positions[turn].legal.find((move) => move === truth);
+}
 
 /** @param {() => void} drawPage Called after each change, and as the judge works. */
 export function onChange(drawPage) {
@@ -61,7 +73,7 @@ export function update(changes) {
   const judge = playerIn(state, 'judge').name;
   if (state.analyst.judge !== judge) {
     state.analyst.dismiss();
-    state.analyst = new Analyst(judge, draw);
+    state.analyst = new Analyst(judge, truthAt, draw);
   }
   const canReply = !state.isWaiting && !state.failure && playerIn(state, 'opponent').name;
   if (mustReply(state) && canReply) reply();

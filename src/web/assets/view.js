@@ -103,7 +103,7 @@ function drawAnalysis(state, analysis) {
 
   if (!showsValues) say('Values are hidden.');
   else if (!analyst.judge) say('Name a judge.');
-  else if (analysis) explain(analysis);
+  else if (analysis) explain(analysis, turn < game.moves.length);
   else if (analyst.failure) say(analyst.failure, 'message below');
   else if (mustReply(state)) say('Waiting for the opponent.');
   else if (game.positions[turn].side) say('Thinking…');

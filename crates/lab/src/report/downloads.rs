@@ -19,25 +19,33 @@ const CSV: FileType = ("CSV", "csv", "text/csv");
 const LATEX: FileType = ("LaTeX", "tex", "application/x-tex");
 const TEXT: FileType = ("text", "txt", "text/plain");
 
-/// Makes such links. The names of their files begin with this text, which says what they are from.
-#[derive(Clone, Copy)]
-pub struct Downloads<'a>(pub &'a str);
+/// Makes the links of one page. A file is named after the page, its number there and its title.
+pub struct Downloads {
+    page: String,
+    made: std::cell::Cell<usize>,
+}
 
-impl Downloads<'_> {
-    pub fn table(self, title: &str, table: &Table) -> Markup {
+impl Downloads {
+    pub fn new(page: &str) -> Self {
+        Self { page: page.to_owned(), made: 0.into() }
+    }
+
+    pub fn table(&self, title: &str, table: &Table) -> Markup {
         self.links(title, [(CSV, csv(table)), (LATEX, latex::table(table) + "\n")])
     }
 
-    pub(super) fn picture(self, title: &str, picture: &Picture) -> Markup {
+    pub(super) fn picture(&self, title: &str, picture: &Picture) -> Markup {
         self.links(title, [(SVG, picture.file(title))])
     }
 
-    pub(super) fn text(self, title: &str, lines: &[String]) -> Markup {
+    pub(super) fn text(&self, title: &str, lines: &[String]) -> Markup {
         self.links(title, [(TEXT, lines.join("\n") + "\n")])
     }
 
-    fn links(self, title: &str, files: impl IntoIterator<Item = (FileType, String)>) -> Markup {
-        let stem = format!("{}-{}", self.0, disk::slug(title).to_lowercase());
+    fn links(&self, title: &str, files: impl IntoIterator<Item = (FileType, String)>) -> Markup {
+        self.made.update(|made| made + 1);
+        let stem =
+            format!("{}-{:02}-{}", self.page, self.made.get(), disk::slug(title).to_lowercase());
         html! {
             p.save {
                 "Save as"

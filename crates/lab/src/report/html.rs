@@ -95,11 +95,13 @@ struct Page<'a> {
     run: String,
     models: IndexSet<&'a str>,
     served: Option<Served>,
+    downloads: Downloads,
 }
 
 impl<'a> Page<'a> {
     fn new(results: &'a Results, served: Option<Served>) -> Self {
-        Self { results, run: disk::name_of(&results.report), models: results.models(), served }
+        let run = disk::name_of(&results.report);
+        Self { results, models: results.models(), served, downloads: Downloads::new(&run), run }
     }
 
     fn report(&self, sections: &[Section]) -> Markup {
@@ -132,16 +134,16 @@ impl<'a> Page<'a> {
                 (Block::Command(_), Some(_)) => p.note { "“Edit and run again”, at the top, opens it." },
                 (Block::Table(table), None) => (table.html()),
                 (Block::Table(table), Some(_)) => {
-                    (table.html()) (Downloads(&self.run).table(section, table))
+                    (table.html()) (self.downloads.table(section, table))
                 },
                 (Block::Figures(figures), _) => div.figures {
-                    @for (title, figure) in figures { (self.figure(title, figure)) }
+                    @for (title, figure) in figures { (self.figure(title, figure, section)) }
                 },
             }
         }
     }
 
-    fn figure(&self, title: &str, figure: &Figure) -> Markup {
+    fn figure(&self, title: &str, figure: &Figure, section: &str) -> Markup {
         let picture = figure.picture(&self.models);
         let (size, content) = match (figure, &picture) {
             (Figure::Mistakes(mistakes), _) => (Some("full"), self.boards(mistakes)),
@@ -153,9 +155,10 @@ impl<'a> Page<'a> {
             _ => (None, picture.as_ref().map(|picture| picture.inline(title)).unwrap_or_default()),
         };
 
-        let downloads = Downloads(&self.run);
+        // A table's title does not say which experiment it is of.
+        let (downloads, in_section) = (&self.downloads, format!("{title}, {section}"));
         let links = self.served.as_ref().and_then(|_| match figure {
-            Figure::Table(table) => Some(downloads.table(title, table)),
+            Figure::Table(table) => Some(downloads.table(&in_section, table)),
             Figure::Outline(lines) => Some(downloads.text(title, lines)),
             _ => picture.map(|picture| downloads.picture(title, &picture)),
         });
