@@ -35,6 +35,8 @@ async function timeOfNextFrame() {
  */
 async function history(experiment) {
   const lab = await Lab.start();
+  // Signing in visits the history, so it comes before there is any run to index.
+  const page = await lab.open('/assets/icon.svg');
   const { report } = lab.command('run', experiment);
   for (let copy = 1; copy < RUNS; copy++) {
     const folder = join(lab.dir, `${report}-${copy}`);
@@ -44,7 +46,7 @@ async function history(experiment) {
   // Or the disk would still be busy with the copies.
   execFileSync('sync');
 
-  const [page, times] = [await lab.open('/board'), /** @type {number[]} */ ([])];
+  const times = /** @type {number[]} */ ([]);
   for (let round = 0; round < 10; round++) {
     if (round === 8) await lab.stopServer().then(() => lab.startServer());
     await page.goto(lab.url);
