@@ -10,6 +10,7 @@ from pathlib import Path
 
 import fliplab
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 SERVER = """
 import fliplab, numpy as np
@@ -73,7 +74,8 @@ def server(tmp_path):
 def test_the_board_offers_plays_and_consults_own_players_until_ctrl_c(server):
     process, post = server
     offer = post("api/players")
-    assert offer["named"][:3] == ["mine", "alone", "random"] and offer["judge"] == "mine"
+    names = [player["name"] for player in offer["named"]]
+    assert names[:3] == ["mine", "alone", "random"] and offer["judge"] == "mine"
     assert post("api/reply", player="mine", moves="f5") == "f6"
     assert post("api/analysis", player="mine", moves="f5")["unit"] == "win_probability"
     assert post("api/analysis", player="alone", moves="f5")["moves"][0]["move"] == "f6"
@@ -87,3 +89,14 @@ def test_an_exception_of_a_served_network_ends_the_call_with_its_traceback(serve
     with pytest.raises(OSError):
         post("api/reply", player="mine", moves="f5d6c3d3c4f4f6f3")
     assert process.wait(10) == 1 and "in last_square" in process.stderr.read()
+
+
+def test_the_board_does_not_offer_an_estimator_that_it_cannot_open(server):
+    _, post = server
+    config = {"games": {"count": 50}, "rows": {"label": "move", "features": ["flips"]}}
+    config["models"] = {"logistic": {}}
+    fliplab.run(config, models={"pickled": DecisionTreeClassifier(max_depth=2)}, dir="lab")
+
+    [run] = post("api/players")["runs"]
+    assert [model["label"] for model in run["models"]] == ["logistic"]
+    assert post("api/reply", player=run["models"][0]["file"], moves="f5") in ["d6", "f4", "f6"]

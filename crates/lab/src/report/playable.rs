@@ -45,7 +45,7 @@ impl Results {
         };
         let Config { models, rows, features, .. } = &info.settings;
         let kind = models.get(&fit.model).and_then(|model| model.kind.as_ref());
-        kind.is_some_and(|kind| registry.has_kind(kind))
+        registry.kinds.iter().any(|known| Some(&known.name) == kind && !known.is_pickled())
             && rows.encoder(&registry.catalog, rules, features).is_ok()
     }
 

@@ -58,6 +58,11 @@ impl ModelKind {
         }
     }
 
+    /// Whether its models are pickles, which are opened only at their user's word.
+    pub fn is_pickled(&self) -> bool {
+        self.name == PYTHON
+    }
+
     /// How a message refers to a model of this kind. Python's users never write their kind's name.
     pub fn subject(name: &str) -> String {
         if name == PYTHON { "this estimator".to_owned() } else { format!("`{name}`") }
