@@ -23,7 +23,8 @@ impl SyntaxError {
         let message = error.message().trim();
         let is_repeated = message.starts_with("duplicate") || message.starts_with("cannot extend");
         let explained = fault.unclosed_quote().or_else(|| fault.unclosed_bracket());
-        let explained = explained.or_else(|| fault.repeated_key(span).filter(|_| is_repeated));
+        let explained =
+            explained.or_else(|| if is_repeated { fault.repeated_key(span) } else { None });
         explained.or_else(|| fault.bare_value()).unwrap_or_else(|| fault.reworded(message))
     }
 
