@@ -26,12 +26,12 @@ impl Results {
     #[doc(hidden)]
     pub fn playable(&self, registry: &Registry) -> Vec<Playable> {
         let mut fits = leaders(self, usize::MAX);
-        fits.retain(|ranked| self.is_known(ranked.fit, registry));
         let strength = |ranked: &Ranked| ranked.fit.strength().unwrap_or_default();
         fits.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
 
         let playable = |Ranked { fit, .. }| {
-            let (rules, file) = (self.rules_of(fit)?, self.player_file(fit)?);
+            let file = self.player_file(fit)?;
+            let rules = self.rules_of(fit).filter(|&rules| self.is_known(fit, rules, registry))?;
             let rating = self.seeds_of(fit).next()?.rating.as_ref().map(rating_figure);
             Some(Playable { label: self.label_of(fit), file, rating, rules })
         };
@@ -39,8 +39,8 @@ impl Results {
     }
 
     /// Whether the `registry` has a fit's learner and features, which may be those of a script.
-    fn is_known(&self, fit: &Summary, registry: &Registry) -> bool {
-        let Some((info, rules)) = self.experiment(&fit.experiment).zip(self.rules_of(fit)) else {
+    fn is_known(&self, fit: &Summary, rules: Rules, registry: &Registry) -> bool {
+        let Some(info) = self.experiment(&fit.experiment) else {
             return false;
         };
         let Config { models, rows, features, .. } = &info.settings;
