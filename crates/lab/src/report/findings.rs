@@ -129,13 +129,15 @@ fn exact(results: &Results) -> Option<String> {
 
     let lost = |exact: &ExactScore| exact.lost_lines_first + exact.lost_lines_second;
     let baselines = results.summary.iter().filter(|fit| fit.model == BASELINE);
-    let fewest =
-        match baselines.filter_map(|fit| fit.exact.as_ref()).any(|other| lost(other) < lost(exact))
-        {
-            true => ", more than the baseline can",
-            false if figures.len() > 1 => ", the fewest of all",
-            false => "",
-        };
+    let baseline_loses_fewer =
+        baselines.filter_map(|fit| fit.exact.as_ref()).any(|other| lost(other) < lost(exact));
+    let fewest = if baseline_loses_fewer {
+        ", more than the baseline can"
+    } else if figures.len() > 1 {
+        ", the fewest of all"
+    } else {
+        ""
+    };
 
     let lines = match (exact.lost_lines_first, exact.lost_lines_second) {
         (0, 0) => "cannot be beaten".to_owned(),

@@ -208,7 +208,11 @@ impl PastRun {
     pub(super) fn score_order(&self) -> (usize, usize, f64) {
         match self.best {
             Some(Best { test: Some(test), metric, beats_baseline, .. }) => {
-                let group = if beats_baseline { 0 } else { 3 - usize::from(self.has_best) };
+                let group = match (beats_baseline, self.has_best) {
+                    (true, _) => 0,
+                    (false, true) => 2,
+                    (false, false) => 3,
+                };
                 (group, metric as usize, -metric.sign() * test)
             }
             Some(Best { play: Some(play), .. }) => (1, 0, -play),
