@@ -2,7 +2,7 @@
 //! any tab.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use fliplab_core::disk;
@@ -15,6 +15,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::failure::Failure;
+use super::lock;
 
 /// The most warnings kept for a job.
 const MAX_NOTES: usize = 20;
@@ -111,10 +112,6 @@ pub(super) struct Jobs {
     /// By the name of the run, the latest last.
     confirmations: Arc<Mutex<IndexMap<String, Arc<Confirmation>>>>,
     threads: usize,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Jobs {

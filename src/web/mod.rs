@@ -17,4 +17,11 @@ mod server;
 mod site;
 mod token;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub(crate) use server::Server;
+
+/// A request or a job that panics while it holds a lock must not fail all later ones.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use fliplab_core::error::Result;
@@ -11,6 +11,8 @@ use fliplab_core::inputs;
 use fliplab_core::player::PlayerSpec;
 use fliplab_core::progress::Cancel;
 use fliplab_lab::lab::{BOOK_WEIGHT, Lab, Player};
+
+use super::lock;
 
 const MAX_IDLE: usize = 4;
 
@@ -51,10 +53,6 @@ impl PooledPlayer {
 pub(super) struct PlayerPool(Mutex<VecDeque<PooledPlayer>>);
 
 impl PlayerPool {
-    fn lock(&self) -> MutexGuard<'_, VecDeque<PooledPlayer>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Takes the idle player that matches, or else a new one. Only `give_back` keeps it for reuse.
     pub(super) fn take(
         &self,
@@ -69,14 +67,14 @@ impl PlayerPool {
         let stamps = inputs::files(&spec).iter().chain(&book).map(stamp).collect();
         let key = PlayerKey { spec, rules, book, stamps };
 
-        let mut idle = self.lock();
+        let mut idle = lock(&self.0);
         let known = idle.iter().position(|pooled| pooled.key == key);
         let known = known.and_then(|place| idle.remove(place));
         known.unwrap_or(PooledPlayer { key, player: None, cancel: Cancel::new() })
     }
 
     pub(super) fn give_back(&self, pooled: PooledPlayer) {
-        let mut idle = self.lock();
+        let mut idle = lock(&self.0);
         idle.push_front(pooled);
         idle.truncate(MAX_IDLE);
     }
