@@ -69,7 +69,7 @@ pub(super) async fn page(
     Page::Report.respond(made.await)
 }
 
-/// The run's date, and what has changed since the last of its name.
+/// The run's date, and a link that compares it with the last of its name.
 fn details(lab: &Lab, results: &Results) -> Markup {
     let runs = lab.past_runs().unwrap_or_default();
     html! {
