@@ -30,6 +30,15 @@ export function gameIn(query) {
 }
 
 /**
+ * Whether an address may name this player.
+ * @param {State['offer']} offer
+ * @param {string} name
+ */
+function mayBeLinked(offer, name) {
+  return isModel(name) || Boolean(listedAs(offer, name));
+}
+
+/**
  * All else that an address says, once its game has been replayed.
  * @param {URLSearchParams} query
  * @param {Pick<State, 'game' | 'offer' | 'rules'>} loaded
@@ -40,7 +49,7 @@ export function viewIn(query, { game, offer, rules }) {
     Math.min(numberIn(query, key) ?? Infinity, game.moves.length);
   const player = (/** @type {string} */ role) => {
     const name = query.get(role) ?? query.get('model') ?? '';
-    return isModel(name) || listedAs(offer, name) ? { name, rules } : undefined;
+    return mayBeLinked(offer, name) ? { name, rules } : undefined;
   };
 
   // A position that is opened from a link is for study, so no opponent replies to it.
@@ -71,8 +80,7 @@ export function viewIn(query, { game, offer, rules }) {
  */
 function playerFor(state, role) {
   const { name } = playerIn(state, role);
-  const mayBeLinked = isModel(name) || listedAs(state.offer, name);
-  return mayBeLinked && name !== state.offer[role] ? name : undefined;
+  return mayBeLinked(state.offer, name) && name !== state.offer[role] ? name : undefined;
 }
 
 /**
