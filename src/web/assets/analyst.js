@@ -1,7 +1,7 @@
 // Fetches a player's analysis of each position of a game, one request at a time.
 
 import { positionAt } from './game.js';
-import { PROGRAM_FAILED, ask, hasStatus, isAbort, messageOf } from './page.js';
+import { ask, isAbort, setbackOf } from './page.js';
 
 /**
  * @typedef {import('./game.js').Game} Game
@@ -31,10 +31,11 @@ export class Analyst {
   #rivalAt;
   #onUpdate;
 
-  /** The error that stopped the analysis, until a request has succeeded. */
-  failure = '';
-  /** Whether to try again unasked. A program that has failed is not started over and over. */
-  mayRecover = false;
+  /**
+   * What stopped the analysis, until a request has succeeded.
+   * @type {import('./page.js').Setback | undefined}
+   */
+  failure;
 
   /**
    * @param {string} judge
@@ -81,7 +82,7 @@ export class Analyst {
       while (await this.#askNext()) this.#onUpdate();
     } catch (error) {
       if (isAbort(error)) return;
-      [this.failure, this.mayRecover] = [messageOf(error), !hasStatus(error, PROGRAM_FAILED)];
+      this.failure = setbackOf(error);
       this.#onUpdate();
     } finally {
       this.#isBusy = false;
@@ -98,7 +99,7 @@ export class Analyst {
       JSON.stringify(request),
       await ask('/api/analysis', request, this.#stop.signal),
     );
-    [this.failure, this.mayRecover] = ['', false];
+    this.failure = undefined;
     return true;
   }
 

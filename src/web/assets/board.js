@@ -149,7 +149,7 @@ async function share() {
 async function labChanged(lab, before) {
   if (!lab) return;
   if (state.failure?.mayRecover && mustReply(state) && !state.isWaiting) reply();
-  if (state.analyst.mayRecover) update({});
+  if (state.analyst.failure?.mayRecover) update({});
 
   if (lab.server !== before?.server || lab.history !== before.history) {
     const { rules, game } = state;

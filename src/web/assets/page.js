@@ -9,10 +9,10 @@
 /** The statuses of a failed request that a page tells apart. */
 export const NO_ANSWER = 0;
 export const BUSY = 429;
-export const PROGRAM_FAILED = 502;
+const PROGRAM_FAILED = 502;
 
 /** A request that has failed. */
-export class RequestError extends Error {
+class RequestError extends Error {
   /**
    * @param {string} message
    * @param {number} status That of HTTP, or 0 if the server did not answer.
@@ -183,8 +183,23 @@ export function isAbort(error) {
 
 /**
  * @param {unknown} error
- * @param {...number} statuses
+ * @param {number} status
  */
-export function hasStatus(error, ...statuses) {
-  return error instanceof RequestError && statuses.includes(error.status);
+export function hasStatus(error, status) {
+  return error instanceof RequestError && error.status === status;
+}
+
+/**
+ * @typedef {object} Setback Why a player has not answered.
+ * @property {string} message
+ * @property {boolean} mayRecover Whether to try again unasked. A program that has failed is not
+ *   started over and over.
+ */
+
+/**
+ * @param {unknown} error
+ * @returns {Setback}
+ */
+export function setbackOf(error) {
+  return { message: messageOf(error), mayRecover: !hasStatus(error, PROGRAM_FAILED) };
 }

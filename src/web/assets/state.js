@@ -6,7 +6,7 @@ import { Analyst } from './analyst.js';
 import { bookName, teach } from './book.js';
 import { positionAt, replay, rulesOf, transcript } from './game.js';
 import { marksOf } from './mistake.js';
-import { PROGRAM_FAILED, ask, hasStatus, isAbort, messageOf } from './page.js';
+import { ask, isAbort, setbackOf } from './page.js';
 import { playerIn } from './picker.js';
 import { isYours, mustReply } from './view.js';
 
@@ -29,7 +29,7 @@ import { isYours, mustReply } from './view.js';
  * @property {boolean} showsValues
  * @property {Analyst} analyst
  * @property {boolean} isWaiting Whether a request is about to change the game.
- * @property {{ message: string, mayRecover: boolean }} [failure] Why the opponent has not moved.
+ * @property {import('./page.js').Setback} [failure] Why the opponent has not moved.
  * @property {string} notice
  *
  * @typedef {(signal: AbortSignal) => Promise<Partial<State>>} Change
@@ -153,9 +153,7 @@ export function reply() {
       return await playOut([...game.moves, move], false, signal);
     } catch (error) {
       if (isAbort(error)) throw error;
-      return {
-        failure: { message: messageOf(error), mayRecover: !hasStatus(error, PROGRAM_FAILED) },
-      };
+      return { failure: setbackOf(error) };
     }
   });
 }

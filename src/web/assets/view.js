@@ -104,7 +104,7 @@ function drawAnalysis(state, analysis) {
   if (!showsValues) say('Values are hidden.');
   else if (!analyst.judge) say('Name a judge.');
   else if (analysis) explain(analysis, turn < game.moves.length);
-  else if (analyst.failure) say(analyst.failure, 'message below');
+  else if (analyst.failure) say(analyst.failure.message, 'message below');
   else if (mustReply(state)) say('Waiting for the opponent.');
   else if (game.positions[turn].side) say('Thinking…');
   else say('The game is over. Step back to see each move judged.');
