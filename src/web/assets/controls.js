@@ -2,6 +2,7 @@
 
 import { bookName } from './book.js';
 import { Field } from './field.js';
+import { DEFAULT_PILE, DEFAULT_TAKE } from './game.js';
 import { byId } from './page.js';
 import { Picker, playerIn } from './picker.js';
 
@@ -53,7 +54,7 @@ export class Controls {
 
   /** @param {import('./state.js').State} state */
   draw(state) {
-    const { game, pile = 21, take = 3 } = state.game.setup;
+    const { game, pile = DEFAULT_PILE, take = DEFAULT_TAKE } = state.game.setup;
     this.#kind.show(game);
     this.#pile.show(String(pile));
     this.#take.show(String(take));

@@ -2,6 +2,10 @@
 
 import { ask } from './page.js';
 
+/** The stones game of an address that names no pile and no take. */
+export const DEFAULT_PILE = 21;
+export const DEFAULT_TAKE = 3;
+
 /**
  * @typedef {object} Setup What a game is, before its moves.
  * @property {string} game
@@ -56,6 +60,6 @@ export async function replay(setup, moves, signal) {
  * Equal for two games that the same players can play.
  * @param {Setup} setup
  */
-export function rulesOf({ game, pile = 21, take = 3 }) {
+export function rulesOf({ game, pile = DEFAULT_PILE, take = DEFAULT_TAKE }) {
   return game === 'stones' ? `${game}-${pile}-${take}` : game;
 }
