@@ -15,7 +15,7 @@ fn holds(rating: &Value, value: f64) -> bool {
 
 #[test]
 fn the_rungs_in_the_docs_are_rated_at_their_own_places() {
-    let page = crate::project::files("docs/strength.md").remove(0).1;
+    let page = crate::project::files("docs/players.md").remove(0).1;
     let rungs = page.split("| Rung |").nth(1).unwrap().lines().skip(2).take(7);
     for cells in rungs.map(|line| Vec::from_iter(line.split(['|', '`']).map(str::trim))) {
         let (rung, place) = (cells[2], cells[4].replace(',', "").parse().unwrap());
