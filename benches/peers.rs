@@ -74,8 +74,9 @@ fn kernel() -> Result<()> {
     build.current_dir(format!("{SOURCES}/peer"));
     measure(build.env("RUSTFLAGS", "-C target-cpu=native").env("CARGO_TARGET_DIR", &target))?;
 
-    for (path, player) in
-        ["avx512", "avx2", "portable"].into_iter().flat_map(|path| [(path, "random"), (path, "3")])
+    for (path, player) in ["avx512", "avx2", "neon", "portable"]
+        .into_iter()
+        .flat_map(|path| [(path, "random"), (path, "3")])
     {
         let mut ours = Command::new(current_exe()?);
         ours.arg(format!("--play={player}")).env("FLIPLAB_KERNEL", path);

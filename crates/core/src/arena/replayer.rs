@@ -30,7 +30,7 @@ impl Replayed<'_> {
 impl Replayer {
     pub fn new(rules: Rules) -> Self {
         let kernel =
-            Kernel::chosen().ok().filter(|kernel| rules == Rules::Othello && kernel.is_wide());
+            Kernel::chosen().ok().filter(|kernel| rules == Rules::Othello && kernel.lanes > 1);
         Self::with(rules, kernel)
     }
 

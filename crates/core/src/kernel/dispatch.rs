@@ -2,19 +2,24 @@
 
 use super::playout::{BATCH, GameBatch};
 use super::replay::{REPLAY_LANES, ReplayBatch};
-#[cfg(target_arch = "x86_64")]
-use super::x86;
 use crate::error::{Error, Result};
 
 /// The environment variable that forces a kernel.
 const VARIABLE: &str = "FLIPLAB_KERNEL";
 
-const PORTABLE: &str = "portable";
+const PORTABLE: Kernel = Kernel {
+    name: "portable",
+    lanes: 1,
+    play: super::playout::play::<u64, BATCH>,
+    replay: super::replay::replay::<u64, REPLAY_LANES>,
+};
 
 /// A kernel that this processor is known to support.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
     pub(super) name: &'static str,
+    /// The number of boards in a vector.
+    pub(crate) lanes: usize,
     pub(crate) play: fn(&mut GameBatch),
     pub(crate) replay: fn(&mut ReplayBatch),
 }
@@ -24,17 +29,11 @@ impl Kernel {
     pub(crate) fn available() -> Vec<Self> {
         let mut kernels = Vec::new();
         #[cfg(target_arch = "x86_64")]
-        kernels.extend(x86::available());
-        kernels.push(Self {
-            name: PORTABLE,
-            play: super::playout::play::<u64, BATCH>,
-            replay: super::replay::replay::<u64, REPLAY_LANES>,
-        });
+        kernels.extend(super::x86::available());
+        #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+        kernels.extend([super::neon::KERNEL]);
+        kernels.push(PORTABLE);
         kernels
-    }
-
-    pub(crate) fn is_wide(self) -> bool {
-        self.name != PORTABLE
     }
 
     pub(crate) fn chosen() -> Result<Self> {
@@ -60,6 +59,13 @@ mod tests {
     use crate::player::SimplePlayer::{Random, Top};
     use crate::record::GameRecord;
     use crate::rng::Rng;
+
+    #[test]
+    #[cfg(target_arch = "aarch64")]
+    fn an_arm_processor_prefers_neon() {
+        let names = Vec::from_iter(Kernel::available().iter().map(|kernel| kernel.name));
+        assert_eq!(names, ["neon", "portable"]);
+    }
 
     #[test]
     fn every_path_plays_the_games_of_the_ordinary_players() {

@@ -2,6 +2,11 @@
 //! Every kernel plays exactly the games of [`play_out`](crate::arena::play_out).
 
 mod dispatch;
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+mod intrinsics;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+#[allow(unsafe_code, reason = "vector instructions")]
+mod neon;
 mod playout;
 mod replay;
 mod vector;

@@ -14,7 +14,7 @@ pub(super) trait Vector: Lanes {
     fn plus(self, other: Self) -> Self;
     /// The product of the low 32 bits of each.
     fn times(self, other: Self) -> Self;
-    /// Shifts each lane left by its own amount; 64 or more gives 0.
+    /// Shifts each lane left by its own amount, which is below 128. From 64 it gives 0.
     fn shl_by(self, amounts: Self) -> Self;
     /// Shifts each lane right by its own amount, which is below 64.
     fn shr_by(self, amounts: Self) -> Self;

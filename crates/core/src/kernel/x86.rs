@@ -1,12 +1,12 @@
-//! The lanes of AVX-512 and AVX2. All of the kernel's `unsafe` is here.
+//! The lanes of AVX-512 and AVX2.
 //!
 //! Both vector types are private, and are used only by the functions that [`available`] returns
 //! after detecting their target features. So wherever such a value exists, those are supported.
 
 use std::arch::x86_64::*;
-use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use super::dispatch::Kernel;
+use super::intrinsics::{methods, operators};
 use super::playout::{self, BATCH, GameBatch};
 use super::replay::{self, REPLAY_LANES, ReplayBatch};
 use super::vector::Vector;
@@ -25,6 +25,7 @@ macro_rules! kernel {
         }
         ($(is_x86_feature_detected!($feature))&&*).then_some(Kernel {
             name: $name,
+            lanes: $lanes,
             // SAFETY: it is handed out only if the features have been found.
             play: |batch| unsafe { play(batch) },
             // SAFETY: as for `play`.
@@ -51,56 +52,14 @@ struct Avx512Lanes(__m512i);
 #[derive(Clone, Copy)]
 struct Avx2Lanes(__m256i);
 
-/// Methods whose bodies are vector instructions.
-macro_rules! methods {
-    ($(fn $name:ident($($parameter:tt)*) -> $output:ty = $body:expr;)*) => {$(
-        #[inline(always)]
-        fn $name($($parameter)*) -> $output {
-            // SAFETY: the processor has this type's instructions, as the module's head explains. A
-            // load or store goes through a slice that has just been cut to the vector's length.
-            unsafe { $body }
-        }
-    )*};
-}
-
-macro_rules! operators {
-    ($vector:ident, $and:ident, $or:ident, $xor:ident, $left:ident, $right:ident) => {
-        operators!(@ $vector: BitAnd<Self>,
-            fn bitand(self, other: Self) -> Self = Self($and(self.0, other.0)););
-        operators!(@ $vector: BitOr<Self>,
-            fn bitor(self, other: Self) -> Self = Self($or(self.0, other.0)););
-        operators!(@ $vector: BitXor<Self>,
-            fn bitxor(self, other: Self) -> Self = Self($xor(self.0, other.0)););
-        operators!(@ $vector: Not, fn not(self) -> Self = Self($xor(self.0, Self::splat(!0).0)););
-        operators!(@ $vector: Shl<u32>, fn shl(self, by: u32) -> Self =
-            Self($left(self.0, _mm_cvtsi32_si128(by as i32))););
-        operators!(@ $vector: Shr<u32>, fn shr(self, by: u32) -> Self =
-            Self($right(self.0, _mm_cvtsi32_si128(by as i32))););
-    };
-    (@ $vector:ident: $operator:ty, $($method:tt)*) => {
-        impl $operator for $vector {
-            type Output = Self;
-            methods!($($method)*);
-        }
-    };
-}
-
-operators!(
-    Avx512Lanes,
-    _mm512_and_si512,
-    _mm512_or_si512,
-    _mm512_xor_si512,
-    _mm512_sll_epi64,
-    _mm512_srl_epi64
-);
-operators!(
-    Avx2Lanes,
-    _mm256_and_si256,
-    _mm256_or_si256,
-    _mm256_xor_si256,
-    _mm256_sll_epi64,
-    _mm256_srl_epi64
-);
+operators!(Avx512Lanes, _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512, |words, by| [
+    _mm512_sll_epi64(words, _mm_cvtsi32_si128(by as i32)),
+    _mm512_srl_epi64(words, _mm_cvtsi32_si128(by as i32)),
+]);
+operators!(Avx2Lanes, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256, |words, by| [
+    _mm256_sll_epi64(words, _mm_cvtsi32_si128(by as i32)),
+    _mm256_srl_epi64(words, _mm_cvtsi32_si128(by as i32)),
+]);
 
 impl Lanes for Avx512Lanes {
     methods! {

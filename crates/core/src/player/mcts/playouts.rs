@@ -48,7 +48,7 @@ impl Evaluator for Playouts {
 
     fn evaluate(&self, games: &[History]) -> Result<Vec<Evaluation>> {
         // Fewer playouts than this are quicker one at a time than in the lanes of a whole batch.
-        let least = if self.0.is_wide() { 6 } else { 16 };
+        let least = if self.0.lanes >= 4 { 6 } else { 16 };
         let mut evaluations = Vec::with_capacity(games.len());
         for games in games.chunks(BATCH) {
             if games[0].rules == Rules::Othello && games.len() >= least {
