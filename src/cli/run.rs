@@ -3,9 +3,10 @@
 use fliplab_core::error::{Result, bail};
 use fliplab_core::text::{bytes, plural};
 use fliplab_lab::config::Request;
-use fliplab_lab::experiment::{Plan, PlannedFit};
+use fliplab_lab::experiment::{Plan, PlannedFit, ShardResults};
 use fliplab_lab::lab::Lab;
 use fliplab_lab::report::Table;
+use fliplab_learn::dataset::Shard;
 use serde_json::json;
 
 use super::console::{Console, open_in_browser};
@@ -25,6 +26,9 @@ pub(super) struct Args {
     models: Vec<String>,
     #[command(flatten)]
     changes: Changes,
+    /// Do share I of N of the fits, from 0; the same command without this flag writes the report
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["force", "open"])]
+    shard: Option<Shard>,
     /// List what would run, what is cached and the memory needed, and stop
     #[arg(long)]
     dry_run: bool,
@@ -44,11 +48,16 @@ impl Args {
         };
         let plans: Vec<_> = self.experiments.iter().map(plan).collect::<Result<_>>()?;
         if self.dry_run {
-            let fits: Vec<PlannedFit> = plans.iter().flat_map(|plan| lab.dry_run(plan)).collect();
+            let fits: Vec<PlannedFit> =
+                plans.iter().flat_map(|plan| lab.dry_run(plan, self.shard)).collect();
             let peaks = plans.iter().map(Plan::peak).collect::<Result<Option<Vec<_>>>>()?;
             let memory = peaks.map(|peaks| peaks.into_iter().fold(0.0, f64::max) as u64);
             let fields = json!({ "fits": fits, "memory": memory });
             return console.result(&fields, || describe_dry_run(&fits, memory));
+        }
+
+        if let Some(shard) = self.shard {
+            return run_shard(&plans, shard, lab, console);
         }
 
         let all = plans.iter().map(|plan| lab.run_plan(plan)).collect::<Result<Vec<_>>>()?;
@@ -68,6 +77,28 @@ impl Args {
         }
         Ok(())
     }
+}
+
+fn run_shard(plans: &[Plan], shard: Shard, lab: &Lab, console: &Console) -> Result<()> {
+    let mut all = ShardResults::default();
+    for plan in plans {
+        let ShardResults { fits, failures } = lab.run_shard(plan, shard)?;
+        all.fits.extend(fits);
+        all.failures.extend(failures);
+    }
+
+    console.result(&all, || {
+        let cached = all.fits.iter().filter(|fit| fit.cached).count();
+        format!(
+            "This shard ran {}, and found {cached} cached. When all shards are done, run the same \
+             command\nwithout --shard.\n",
+            plural(all.fits.len() - cached, "fit")
+        )
+    })?;
+    if !all.failures.is_empty() {
+        bail!("{} failed", plural(all.failures.len(), "fit"));
+    }
+    Ok(())
 }
 
 fn describe_dry_run(fits: &[PlannedFit], memory: Option<u64>) -> String {

@@ -75,7 +75,7 @@ pub(super) async fn check(State(site): Shared, Json(draft): Json<Draft>) -> Json
         let verdict = match draft.request().and_then(|request| site.lab.plan(&request)) {
             Err(error) => Verdict::Failure(error.into()),
             Ok(plan) => {
-                let fits = site.lab.dry_run(&plan);
+                let fits = site.lab.dry_run(&plan, None);
                 let cached = fits.iter().filter(|fit| fit.cached).count();
                 Verdict::Fits { all: fits.len(), cached, name: plan.name().into(), plan: plan.id() }
             }

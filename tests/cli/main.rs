@@ -37,6 +37,7 @@ mod reports;
 mod rows;
 mod serve;
 mod server;
+mod shards;
 mod solving;
 mod stored;
 mod strength;

@@ -28,13 +28,24 @@ pub struct Plan {
     unidentified: Unidentified,
 }
 
-/// One line of a dry run.
+/// A fit of a dry run or of a shard, and whether the cache had it before any work.
 #[derive(Serialize)]
 pub struct PlannedFit {
     pub experiment: String,
     pub model: String,
     pub seed: u64,
     pub cached: bool,
+}
+
+impl PlannedFit {
+    pub(super) fn of(job: &Job) -> Self {
+        Self {
+            experiment: job.experiment.point.name.clone(),
+            model: job.spec.name.clone(),
+            seed: job.experiment.seed,
+            cached: !job.force && job.is_finished(),
+        }
+    }
 }
 
 impl Plan {
@@ -97,7 +108,7 @@ impl Plan {
     /// The first seed of each point stands for all.
     fn bytes(&self, sample_games: usize) -> Result<f64> {
         let (mut peak, mut kept) = (0.0, 0.0);
-        for (point, family) in self.datasets_by_games() {
+        for (point, family) in datasets_by_games(&self.experiments) {
             if family[0].recipe.seed.is_none_or(|seed| seed == point.settings.config.seed) {
                 peak = Dataset::bytes_to_make(&family)?.max(peak);
             }
@@ -118,33 +129,16 @@ impl Plan {
         Ok(peak + kept)
     }
 
-    /// The datasets, grouped by their games, each group with the first point that uses it.
-    fn datasets_by_games(&self) -> Vec<(&SweepPoint, Vec<&Dataset>)> {
-        let mut families = IndexMap::<&Path, (&SweepPoint, IndexMap<&Path, &Dataset>)>::new();
-        for experiment in &self.experiments {
-            for dataset in experiment.datasets() {
-                let empty = (&*experiment.point, IndexMap::new());
-                let (_, family) = families.entry(&dataset.games_folder).or_insert(empty);
-                family.insert(&dataset.folder, dataset);
-            }
-        }
-        families.into_values().map(|(point, all)| (point, all.into_values().collect())).collect()
-    }
-
-    /// Makes the missing parts of the datasets. Games that several share are played once.
+    /// Makes the missing parts of all the datasets, or one shard of those parts.
     pub(crate) fn make_datasets(&self, shard: Option<Shard>, progress: &Progress) -> Result<()> {
         let store = Store { force: self.request.force, shard, progress };
-        let extractions = || self.experiments.iter().filter_map(Experiment::extraction);
-        extractions().try_for_each(|(dataset, rows)| store.delete_move_values(dataset, rows))?;
+        make_datasets(&Vec::from_iter(&self.experiments), &store)?;
 
-        for (point, family) in self.datasets_by_games() {
-            // A setting may turn out to be wrong only in the course of the work.
-            let locate = |error: Error| {
-                if error.key_path().is_empty() { error } else { point.locate(error) }
-            };
-            store.make(&family).map_err(locate)?;
+        if shard.is_none() {
+            let datasets = self.experiments.iter().flat_map(Experiment::datasets);
+            datasets.for_each(Dataset::remove_stale_temp_files);
         }
-        extractions().try_for_each(|(dataset, rows)| store.make_move_values(dataset, rows))
+        Ok(())
     }
 
     /// The jobs of each experiment, the baseline's first.
@@ -172,15 +166,56 @@ impl Plan {
         all
     }
 
-    pub(crate) fn dry_run(&self, environment: Environment) -> Vec<PlannedFit> {
-        let planned = |job: &Job| PlannedFit {
-            experiment: job.experiment.point.name.clone(),
-            model: job.spec.name.clone(),
-            seed: job.experiment.seed,
-            cached: !job.force && job.is_finished(),
-        };
-        self.jobs(environment).iter().flatten().map(planned).collect()
+    /// The jobs that belong to the `shard`, of each experiment that has any.
+    pub(super) fn jobs_in<'a>(
+        &'a self,
+        shard: Option<Shard>,
+        environment: Environment<'a>,
+    ) -> Vec<Vec<Job<'a>>> {
+        let (mut all, experiments) = (self.jobs(environment), self.experiments.len());
+        for (nth, jobs) in all.iter_mut().enumerate() {
+            jobs.retain(|job| shard.is_none_or(|shard| shard.has_fit(nth, experiments, job.nth)));
+        }
+        all.retain(|jobs| !jobs.is_empty());
+        all
     }
+
+    pub(crate) fn dry_run(
+        &self,
+        shard: Option<Shard>,
+        environment: Environment,
+    ) -> Vec<PlannedFit> {
+        self.jobs_in(shard, environment).iter().flatten().map(PlannedFit::of).collect()
+    }
+}
+
+/// Makes the missing parts of the experiments' datasets. Games that several share are played once.
+pub(super) fn make_datasets(experiments: &[&Experiment], store: &Store) -> Result<()> {
+    let extractions = || experiments.iter().filter_map(|experiment| experiment.extraction());
+    extractions().try_for_each(|(dataset, rows)| store.delete_move_values(dataset, rows))?;
+
+    for (point, family) in datasets_by_games(experiments.iter().copied()) {
+        // A setting may turn out to be wrong only in the course of the work.
+        let locate =
+            |error: Error| if error.key_path().is_empty() { error } else { point.locate(error) };
+        store.make(&family).map_err(locate)?;
+    }
+    extractions().try_for_each(|(dataset, rows)| store.make_move_values(dataset, rows))
+}
+
+/// The datasets, grouped by their games, each group with the first point that uses it.
+fn datasets_by_games<'a>(
+    experiments: impl IntoIterator<Item = &'a Experiment>,
+) -> Vec<(&'a SweepPoint, Vec<&'a Dataset>)> {
+    let mut families = IndexMap::<&Path, (&SweepPoint, IndexMap<&Path, &Dataset>)>::new();
+    for experiment in experiments {
+        for dataset in experiment.datasets() {
+            let empty = (&*experiment.point, IndexMap::new());
+            let (_, family) = families.entry(&dataset.games_folder).or_insert(empty);
+            family.insert(&dataset.folder, dataset);
+        }
+    }
+    families.into_values().map(|(point, all)| (point, all.into_values().collect())).collect()
 }
 
 /// `[EXPERIMENT.]MODEL[.seedN]`

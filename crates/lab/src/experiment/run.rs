@@ -34,8 +34,7 @@ impl Plan {
         refits.for_each(|job| job.evict_fit());
         let config = self.study.to_toml()?;
 
-        let steps: usize = all_jobs.iter().map(|job| 1 + job.trial_count()).sum();
-        environment.progress.stage("Fitting and playing", steps);
+        start_fitting(all_jobs, environment.progress);
         let mut outcome = Outcome::default();
         for jobs in &jobs {
             outcome.add_experiment(jobs);
@@ -95,6 +94,11 @@ impl Plan {
     }
 }
 
+pub(super) fn start_fitting<'a>(jobs: impl IntoIterator<Item = &'a Job<'a>>, progress: &Progress) {
+    let steps = jobs.into_iter().map(|job| 1 + job.trial_count()).sum();
+    progress.stage("Fitting and playing", steps);
+}
+
 /// The error of a run in which every fit failed. `first` is the first failure.
 fn nothing_fitted(first: &Error, progress: &Progress) -> Error {
     const CAUSE: &str = "no model could be fitted";
@@ -117,18 +121,11 @@ struct Outcome<'a> {
 impl<'a> Outcome<'a> {
     /// Runs the jobs of one experiment and seed.
     fn add_experiment(&mut self, jobs: &'a [Job<'a>]) {
-        let Job { experiment, environment, predictions, .. } = jobs[0];
-        environment.progress.detail(experiment.point.name.clone());
-
-        let mut cached: Vec<Option<JobScores>> = jobs.par_iter().map(Job::cached).collect();
-        let needs_data = cached.iter().any(Option::is_none);
-        let prepared = needs_data.then(|| PreparedData::new(experiment, environment, predictions));
-
         // If the data or the baseline fails, every model would fail with the same error.
-        let start = prepared.transpose().and_then(|prepared| {
-            Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref())?, prepared))
+        let start = cached_or_prepared(jobs).and_then(|(mut cached, prepared)| {
+            Ok((run_job(&jobs[0], cached.remove(0), prepared.as_ref())?, cached, prepared))
         });
-        let (baseline, prepared) = match start {
+        let (baseline, cached, prepared) = match start {
             Ok(start) => start,
             Err(error) => return self.failures.push(report_failure(error, &jobs[0], None)),
         };
@@ -148,15 +145,29 @@ impl<'a> Outcome<'a> {
         summary::add_verdicts(&mut done);
         self.done.extend(done);
 
+        let name = &*jobs[0].experiment.point.name;
         match jobs[0].ceiling(prepared.as_ref().map(|prepared| &prepared.data)) {
-            Ok(ceiling) => self.ceilings.extend(ceiling.map(|it| (&*experiment.point.name, it))),
+            Ok(ceiling) => self.ceilings.extend(ceiling.map(|ceiling| (name, ceiling))),
             Err(error) => self.failures.push(report_failure(error, &jobs[0], Some("ceiling"))),
         }
     }
 }
 
+/// The cached scores of some jobs of one experiment, and its data if any job has none.
+pub(super) fn cached_or_prepared(
+    jobs: &[Job],
+) -> Result<(Vec<Option<JobScores>>, Option<PreparedData>)> {
+    let Job { experiment, environment, predictions, .. } = jobs[0];
+    environment.progress.detail(experiment.point.name.clone());
+
+    let cached: Vec<Option<JobScores>> = jobs.par_iter().map(Job::cached).collect();
+    let needs_data = cached.iter().any(Option::is_none);
+    let prepared = needs_data.then(|| PreparedData::new(experiment, environment, predictions));
+    Ok((cached, prepared.transpose()?))
+}
+
 /// Adds the job's name to an error, and sends it to the listener at once.
-fn report_failure(error: Error, job: &Job, model: Option<&str>) -> Error {
+pub(super) fn report_failure(error: Error, job: &Job, model: Option<&str>) -> Error {
     let Job { experiment, environment, .. } = job;
     let seed = (experiment.config().seeds > 1).then(|| format!("seed {}", experiment.seed));
     let names = [Some(experiment.point.name.as_str()), model, seed.as_deref()];
@@ -168,7 +179,7 @@ fn report_failure(error: Error, job: &Job, model: Option<&str>) -> Error {
     error
 }
 
-fn run_job<'a>(
+pub(super) fn run_job<'a>(
     job: &'a Job<'a>,
     cached: Option<JobScores>,
     prepared: Option<&PreparedData>,

@@ -83,6 +83,9 @@ impl Lab {
 
         let _lock = self.lock_shared()?;
         Store { force, shard, progress: &self.progress }.make(&[&dataset])?;
+        if shard.is_none() {
+            dataset.remove_stale_temp_files();
+        }
         let made = self.describe(&dataset, shard, csv)?;
         if let Some(hash) = made.hash.as_ref().filter(|&hash| *hash != manifest.hash) {
             let expected = &manifest.hash;

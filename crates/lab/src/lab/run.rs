@@ -1,10 +1,11 @@
 //! Runs an experiment, from its config to its report.
 
 use fliplab_core::error::Result;
+use fliplab_learn::dataset::Shard;
 
 use super::state::Lab;
 use crate::config::Request;
-use crate::experiment::{Plan, PlannedFit, Results, has_narrow_winner};
+use crate::experiment::{Plan, PlannedFit, Results, ShardResults, has_narrow_winner};
 use crate::report::{self, PastRun};
 
 impl Lab {
@@ -17,8 +18,15 @@ impl Lab {
         Plan::new(request, self.environment())
     }
 
-    pub fn dry_run(&self, plan: &Plan) -> Vec<PlannedFit> {
-        plan.dry_run(self.environment())
+    pub fn dry_run(&self, plan: &Plan, shard: Option<Shard>) -> Vec<PlannedFit> {
+        plan.dry_run(shard, self.environment())
+    }
+
+    /// Does a share of the plan's fits, which [`Self::run_plan`] then takes from the cache.
+    pub fn run_shard(&self, plan: &Plan, shard: Shard) -> Result<ShardResults> {
+        plan.ensure_memory()?;
+        let _lock = self.lock_shared()?;
+        plan.run_shard(shard, self.environment())
     }
 
     pub fn run_plan(&self, plan: &Plan) -> Result<Results> {

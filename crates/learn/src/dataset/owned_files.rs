@@ -7,7 +7,7 @@ use fliplab_core::game::GameName;
 
 use super::manifest::{Manifest, PartFile};
 use super::move_values;
-use super::stored::games_name;
+use super::stored::{Dataset, games_name};
 
 /// A folder of games, or of rows within one, and our files in it.
 pub struct OwnedFiles {
@@ -19,8 +19,17 @@ pub struct OwnedFiles {
 }
 
 /// The folders that may hold a dataset's temporary files.
-pub(super) fn temp_file_folders(folder: &Path) -> [PathBuf; 3] {
+fn temp_file_folders(folder: &Path) -> [PathBuf; 3] {
     [folder.to_owned(), folder.join("games"), folder.join("rows")]
+}
+
+impl Dataset {
+    /// Removes the temporary files of killed runs. A shard must not do so: on a cluster's file
+    /// system, it may not see the locks on the files that other nodes are writing.
+    pub fn remove_stale_temp_files(&self) {
+        let folders = [&self.folder, &self.games_folder].map(|folder| temp_file_folders(folder));
+        folders.iter().flatten().for_each(|folder| disk::remove_stale_temp_files(folder));
+    }
 }
 
 /// The folders in `parent` whose name is a stem and a hash, as ours are.

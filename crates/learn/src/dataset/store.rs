@@ -15,33 +15,14 @@ use super::earlier_labels::EarlierLabels;
 use super::extract::Extractor;
 use super::manifest::{GameOrigin, Manifest, PartFile, PartInfo};
 use super::move_values::{self, MoveValueStore};
-use super::owned_files::temp_file_folders;
 use super::part::{self, GAMES_PER_PART};
 use super::resume::ResumableLabelling;
+use super::shard::Shard;
 use super::stored::Dataset;
 use super::teacher_labels::TeacherLabels;
 
 /// A teacher's work is saved within a part, once a batch of games takes this long.
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
-
-/// A share of the parts: those whose number modulo `of` is `index`.
-#[derive(Clone, Copy, Debug)]
-pub struct Shard {
-    index: usize,
-    of: usize,
-}
-
-impl std::str::FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = |(index, of): (&str, &str)| {
-            Some(Self { index: index.parse().ok()?, of: of.parse().ok()? })
-        };
-        let shard = text.split_once('/').and_then(parse).filter(|shard| shard.index < shard.of);
-        shard.ok_or("a shard is I/N with I from 0 to N-1, such as 0/4")
-    }
-}
 
 pub struct Store<'a> {
     /// Whether to make everything anew.
@@ -55,8 +36,8 @@ impl Store<'_> {
     /// Makes whatever is missing of a `family` of one or more datasets, which have the same games.
     pub fn make(&self, family: &[&Dataset]) -> Result<()> {
         let head = family[0];
-        let folders = || family.iter().map(|dataset| &dataset.folder).chain([&head.games_folder]);
-        folders().try_for_each(|folder| Manifest::ensure_not_newer(folder))?;
+        let mut folders = family.iter().map(|dataset| &dataset.folder).chain([&head.games_folder]);
+        folders.try_for_each(|folder| Manifest::ensure_not_newer(folder))?;
 
         let is_usable =
             |games: &Manifest| head.self_play.is_some() || games.origin.has_current_reader();
@@ -87,10 +68,6 @@ impl Store<'_> {
 
         if games.is_none() || !pending.is_empty() {
             self.make_parts(head, games, &pending)?;
-        }
-        if self.shard.is_none() {
-            let folders = folders().flat_map(|folder| temp_file_folders(folder));
-            folders.for_each(|folder| disk::remove_stale_temp_files(&folder));
         }
         self.warn_of_missing_games(head)
     }
@@ -181,8 +158,7 @@ impl Store<'_> {
         let count = stored.or(head.recipe.games.count).unwrap_or_default();
         let size = |index: usize| GAMES_PER_PART.min(count - index * GAMES_PER_PART);
 
-        let in_shard =
-            |index: &usize| self.shard.is_none_or(|shard| index % shard.of == shard.index);
+        let in_shard = |&index: &usize| self.shard.is_none_or(|shard| shard.has_part(index));
         let indices: Vec<usize> = (0..count.div_ceil(GAMES_PER_PART)).filter(in_shard).collect();
         let steps = indices.iter().map(|&index| size(index) * (1 + rows.len())).sum();
         self.progress.stage("Making games and rows", steps);
