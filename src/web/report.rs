@@ -50,7 +50,7 @@ pub(super) async fn page(
             div.toolbar.actions {
                 a.button href=(url("/experiment", &[("run", &run)])) { "Edit and run again" }
                 @if let Some(model) = results.playable(&site.lab.registry).first() {
-                    @let query = vec![("model", model_name(&model.file))];
+                    @let query = vec![("model", model.file.display().to_string())];
                     a.button href=(board_url(model.rules, &PositionText::default(), query)) {
                         "Play " (model.label)
                     }
@@ -112,16 +112,11 @@ fn confirmation(results: &Results, confirmation: Option<&Confirmation>) -> Marku
     }
 }
 
-/// A model's file, as the board names it on every system.
-fn model_name(file: &Path) -> String {
-    file.to_string_lossy().replace('\\', "/")
-}
-
 fn mistake_url(view: &MistakeView) -> String {
     let [truth, answer] = view.answers.clone();
     let mut query = vec![("truth", truth), ("answer", answer), ("by", view.model.to_owned())];
     query.extend(view.mistake.played.clone().map(|mv| ("played", mv)));
-    query.extend(view.player_file.map(|file| ("model", model_name(file))));
+    query.extend(view.player_file.map(|file| ("model", file.display().to_string())));
     board_url(view.rules, &view.mistake.position, query)
 }
 

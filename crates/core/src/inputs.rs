@@ -160,5 +160,5 @@ pub fn find(old: &Path, hash: &str, near: &Path) -> Option<PathBuf> {
     let has_hash = |path: &PathBuf| disk::digest_file(path).is_ok_and(|found| found == hash);
     let mut places =
         [old.to_owned()].into_iter().chain(by_suffix).chain(subfolders.map(|sub| sub.join(name)));
-    places.find(has_hash)?.canonicalize().ok()
+    disk::real_path(&places.find(has_hash)?).ok()
 }

@@ -1,8 +1,8 @@
 //! Lists folders and makes file names.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use crate::error::{Error, Result, ResultExt};
 
@@ -25,6 +25,16 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 /// The last part of a path, as text.
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// The folder that holds `path`, which for a bare name is the current one.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The absolute path without links, to store or to show: on Windows, without `\\?\` before it.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
 }
 
 /// The Parquet files in a folder and below it, which make up one table. Files and folders whose

@@ -9,7 +9,8 @@ mod versioned;
 mod write;
 
 pub use cache_file::CacheFile;
-pub use folders::{entries, files, name_of, parquet_files, slug};
+pub(crate) use folders::folder_of;
+pub use folders::{entries, files, name_of, parquet_files, real_path, slug};
 pub use hash::{PROGRAM_STAMP, digest, digest_file, is_hash, json};
 pub use packed::Packed;
 pub use sandbox::Sandbox;

@@ -24,8 +24,10 @@ impl Sandbox {
         }
 
         let cause = format!("{} leads outside the lab's folder", path.display());
-        Err(Error::of(ErrorKind::NotAllowed, cause)
-            .help(format!("a page can use only the files in {}", root.display())))
+        Err(Error::of(ErrorKind::NotAllowed, cause).help(format!(
+            "a page can use only the files in {}",
+            dunce::simplified(root).display()
+        )))
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use super::folders::{entries, name_of};
+use super::folders::{entries, folder_of, name_of};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::progress::Progress;
 
@@ -50,10 +50,6 @@ fn new_temp_file(folder: &Path) -> io::Result<NamedTempFile> {
         let _ = file.lock();
         if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
     })
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Replaces the file with what `fill` writes, or leaves it as it was if that fails.

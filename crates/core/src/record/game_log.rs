@@ -37,7 +37,7 @@ impl GameLog {
         let Some(writer) = writer.filter(|writer| appendable(writer) && !is_utf16) else {
             return Err(refusal().cli_help("`fliplab convert` makes a transcript file of it"));
         };
-        let log = Self { path: path.canonicalize().cannot("open", path)?, rules, writer };
+        let log = Self { path: crate::disk::real_path(path).cannot("open", path)?, rules, writer };
 
         let mut reader = GameReader::default();
         let games = reader.read_all(file, rules, GameReader::read)?;

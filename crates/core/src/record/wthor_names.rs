@@ -26,9 +26,8 @@ pub fn wthor_name_files(games: &Path) -> Vec<PathBuf> {
 }
 
 fn find(games: &Path, (ending, _): Kind) -> Option<PathBuf> {
-    let folder = games.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
     let names = [format!("wth.{ending}"), format!("wthor.{ending}")];
-    disk::entries(folder)
+    disk::entries(disk::folder_of(games))
         .into_iter()
         .rfind(|file| names.contains(&disk::name_of(file).to_lowercase()))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fliplab_core::disk::Sandbox;
+use fliplab_core::disk::{self, Sandbox};
 use fliplab_core::error::{Error, ErrorKind, Result, ResultExt, bail, check_range};
 use fliplab_core::feature::{Definition, Expression, Label, LabelSpec};
 use fliplab_core::game::GameName;
@@ -107,7 +107,7 @@ impl Settings {
             }
             let path = std::path::absolute(origins.file(path, keys))?;
             sandbox.check(&path)?;
-            Ok(path.canonicalize().unwrap_or(path))
+            Ok(disk::real_path(&path).unwrap_or(path))
         })?;
 
         expand_files(&mut self.config)?;

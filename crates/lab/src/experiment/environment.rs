@@ -37,8 +37,12 @@ impl<'a> Environment<'a> {
         Cache { folder: self.reports().join(".cache"), has_own_code: self.registry.has_own_code() }
     }
 
-    /// `path` relative to the lab's folder, as results record it.
+    /// `path` relative to the lab's folder, as results record it: with `/`, which every system reads.
     pub(crate) fn relative(self, path: &Path) -> PathBuf {
-        path.strip_prefix(self.dir).unwrap_or(path).to_owned()
+        let path = path.strip_prefix(self.dir).unwrap_or(path);
+        match path.to_str() {
+            Some(text) if cfg!(windows) && path.is_relative() => text.replace('\\', "/").into(),
+            _ => path.to_owned(),
+        }
     }
 }

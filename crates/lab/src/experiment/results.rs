@@ -193,6 +193,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The model's file in a `report` that may have been moved or renamed.
+    pub(crate) fn model_in(&self, report: &Path) -> PathBuf {
+        report.join("models").join(disk::name_of(&self.model_file))
+    }
+
     /// An entry that has only what follows from one `test` score.
     pub(crate) fn of_test(test: &Score) -> Self {
         Self {

@@ -94,7 +94,7 @@ impl Lab {
     ) -> Result<(Vec<&'a Entry>, Vec<Arc<FittedModel>>)> {
         let mut opened = (Vec::new(), Vec::new());
         for &entry in entries {
-            let file = run.folder.join("models").join(disk::name_of(&entry.model_file));
+            let file = entry.model_in(&run.folder);
             self.registry.sandbox.check(&file)?;
             match self.registry.load(&file).and_then(|model| model.check_inputs().map(|()| model)) {
                 Ok(model) => opened.extend([(entry, model)]),

@@ -103,9 +103,10 @@ impl Lab {
     /// The results of the report `name`, with current paths, as its folder may have been renamed.
     pub fn open_report(&self, name: &str) -> Result<Results> {
         let mut run = Results::open(self.report_file(name, Results::FILE)?)?;
-        run.report = self.environment().relative(&self.environment().reports().join(name));
+        let (environment, folder) = (self.environment(), self.environment().reports().join(name));
+        run.report = environment.relative(&folder);
         for entry in &mut run.results {
-            entry.model_file = run.report.join("models").join(disk::name_of(&entry.model_file));
+            entry.model_file = environment.relative(&entry.model_in(&folder));
         }
         Ok(run)
     }
