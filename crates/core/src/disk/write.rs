@@ -44,12 +44,27 @@ pub fn remove_stale_temp_files(folder: &Path) {
 fn new_temp_file(folder: &Path) -> io::Result<NamedTempFile> {
     // Opened by hand, because `tempfile` would make it private, and datasets are shared.
     tempfile::Builder::new().prefix(TEMP_PREFIX).make_in(folder, |path| {
-        let file = File::create_new(path)?;
-        // Not every shared file system has locks. If a clean-up removed the file before it was
-        // locked, `AlreadyExists` makes `tempfile` try again.
-        let _ = file.lock();
+        let file = create_in_use(path)?;
+        // A clean-up may have removed it before it was marked. `tempfile` then tries again.
         if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
     })
+}
+
+/// Creates a file that [`remove_stale_temp_files`] leaves alone while it is open.
+#[cfg(not(windows))]
+fn create_in_use(path: &Path) -> io::Result<File> {
+    let file = File::create_new(path)?;
+    // Not every shared file system has locks.
+    let _ = file.lock();
+    Ok(file)
+}
+
+/// A lock on Windows would also stop readers once the file is renamed, so only writers are barred.
+#[cfg(windows)]
+fn create_in_use(path: &Path) -> io::Result<File> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ_AND_DELETE: u32 = 1 | 4;
+    File::options().write(true).create_new(true).share_mode(SHARE_READ_AND_DELETE).open(path)
 }
 
 /// Replaces the file with what `fill` writes, or leaves it as it was if that fails.
@@ -64,7 +79,7 @@ pub fn write_via<T>(
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
     fs::create_dir_all(folder_of(path)).cannot("create the folder", folder_of(path))?;
-    let temp_file = new_temp_file(folder).cannot("write", path)?;
+    let mut temp_file = new_temp_file(folder).cannot("write", path)?;
     if let Some(old) = path.symlink_metadata().ok().filter(fs::Metadata::is_file) {
         let _ = temp_file.as_file().set_permissions(old.permissions());
     }
@@ -74,7 +89,9 @@ pub fn write_via<T>(
     open_temp_files().retain(|open| open != temp_file.path());
 
     let value = filled?;
-    temp_file.persist(path).map_err(|error| error.error).cannot("write", path)?;
+    // Unlike `persist`, this replaces a file that a reader on Windows has open.
+    fs::rename(temp_file.path(), path).cannot("write", path)?;
+    temp_file.disable_cleanup(true);
     Ok(value)
 }
 
