@@ -2,8 +2,8 @@
 
 use std::env;
 use std::fs::Metadata;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{self, Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -81,7 +81,7 @@ impl EngineCommand {
             bail!("the command is empty, or a quote is never closed")
         };
 
-        let mut command = Command::new(program);
+        let mut command = Command::new(program_path(program, self.dir.as_deref())?);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -104,18 +104,28 @@ impl EngineCommand {
     }
 }
 
+/// A program such as `./ntest` is in `dir`. Unix would look for it there, but Windows would not.
+fn program_path(program: &str, dir: Option<&Path>) -> io::Result<PathBuf> {
+    match dir {
+        Some(dir) if program.contains(path::is_separator) => path::absolute(dir.join(program)),
+        _ => Ok(program.into()),
+    }
+}
+
 /// Identifies the engine that `command` starts in `dir`, by a hash of the size and modification
 /// time of the program and of each argument that is a file.
 pub fn program_identity(command: &str, dir: Option<&Path>) -> String {
     let words = words(command, cfg!(windows));
-    let here = words.iter().map(|word| dir.unwrap_or(Path::new("")).join(word));
-    let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-    let on_path = words.first().and_then(|program| {
-        folders.iter().map(|folder| folder.join(program)).find(|file| file.is_file())
-    });
+    // On Windows, `ntest` starts `ntest.exe`.
+    let find = |folder: &Path, word: &String| {
+        let names = [word.clone(), format!("{word}{}", env::consts::EXE_SUFFIX)];
+        names.iter().find_map(|name| folder.join(name).metadata().ok().filter(Metadata::is_file))
+    };
+    let here = words.iter().filter_map(|word| find(dir.unwrap_or(Path::new("")), word));
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let on_path = env::split_paths(&folders).find_map(|folder| find(&folder, words.first()?));
 
-    let files =
-        here.chain(on_path).filter_map(|file| file.metadata().ok().filter(Metadata::is_file));
+    let files = here.chain(on_path);
     let stamps = Vec::from_iter(files.map(|file| (file.len(), file.modified().ok())));
     disk::digest(&format!("{stamps:?}"))
 }
