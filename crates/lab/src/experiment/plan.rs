@@ -226,7 +226,16 @@ fn stem(experiment: &Experiment, spec: &ModelSpec) -> String {
         Some(disk::slug(&spec.name)),
         (experiment.config().seeds > 1).then(|| format!("seed{}", experiment.seed)),
     ];
-    Vec::from_iter(parts.into_iter().flatten()).join(".")
+    let stem = Vec::from_iter(parts.into_iter().flatten()).join(".");
+    if is_windows_device(&stem) { format!("_{stem}") } else { stem }
+}
+
+/// Windows keeps a few names for devices, whatever follows their first dot.
+fn is_windows_device(file_name: &str) -> bool {
+    let first = file_name.split('.').next().unwrap_or_default().to_lowercase();
+    let is_numbered = matches!(first.as_bytes(), [_, _, _, b'0'..=b'9']);
+    ["aux", "con", "nul", "prn"].contains(&&*first)
+        || is_numbered && ["com", "lpt"].contains(&&first[..3])
 }
 
 /// Appends a number to a name that is `taken`, ignoring case as some file systems do.

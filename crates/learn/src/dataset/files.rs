@@ -11,6 +11,9 @@ use super::records::is_unknown_format;
 /// Extensions of files that often lie beside games but hold none. JSON is judged by its content.
 const COMPANIONS: [&str; 4] = ["md", "toml", "zip", "html"];
 
+/// How the names of other such files begin. Windows adds the last two to folders by itself.
+const IGNORED: [&str; 5] = [".", "readme", "licen", "desktop.ini", "thumbs.db"];
+
 /// Whether a file has WTHOR's names, which are read with the games beside it.
 fn is_of_names(file: &Path) -> bool {
     let ending = file.extension().unwrap_or_default();
@@ -83,7 +86,7 @@ fn contents(path: &Path) -> Result<Vec<PathBuf>> {
         let name = disk::name_of(path).to_lowercase();
         let is_companion = COMPANIONS.iter().any(|ending| name.ends_with(&format!(".{ending}")))
             || name.ends_with(".json") && is_unknown_format(path);
-        let is_ignored = [".", "readme", "licen"].iter().any(|start| name.starts_with(start));
+        let is_ignored = IGNORED.iter().any(|start| name.starts_with(start));
         !(is_companion || is_ignored || path.is_dir() && path.is_symlink())
     };
 
