@@ -239,7 +239,8 @@ impl Lab {
     /// Runs the whole `fliplab` command line, with this lab's features, learners and players.
     /// Unlike the rest of the library it prints, and it takes over Ctrl-C and the panic hook.
     pub fn main(self) -> ExitCode {
-        self.main_with(std::env::args_os())
+        // The shells of Windows leave patterns such as `reports/*` to the program.
+        self.main_with(wild::args_os())
     }
 
     /// Like [`main`](Self::main), with these `arguments`. The first is the program's name.
