@@ -82,6 +82,18 @@ fn games_are_picked_by_the_words_of_their_tags() {
 }
 
 #[test]
+fn a_name_that_ends_like_a_number_comes_back_whole_from_a_dataset() {
+    let folder = Folder::new();
+    folder.write("g.pgn", "[Black \"Edax 4.0\"]\n[BlackElo \"1850\"]\n\nf5 d6 c3 d3 c4\n");
+    folder.write("c.toml", CONFIG).text("generate c.toml");
+
+    let dataset = folder.find("datasets/*/manifest.json").remove(0);
+    folder.text(&format!("convert {dataset:?} --to back.pgn"));
+    let written = folder.read("back.pgn");
+    assert!(written.contains("[Black \"Edax 4.0\"]") && written.contains("[BlackElo \"1850\"]"));
+}
+
+#[test]
 fn the_year_and_the_ratings_are_features_and_rows_exports_the_tags() {
     let folder = with_games();
     let sets = "--set rows.label=square --set rows.features=own_rating,opp_rating,year \

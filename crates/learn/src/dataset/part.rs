@@ -129,7 +129,8 @@ fn split_tags(part: &DataFrame) -> (&[Column], &[Column]) {
 pub(super) fn hash_of_tags(part: &DataFrame) -> Option<String> {
     let (mut hasher, tags) = (blake3::Hasher::new(), split_tags(part).1);
     for column in tags {
-        hasher.update(hash_values(&column.cast(&DataType::String).ok()?).as_bytes());
+        let texts = Column::new(column.name().clone(), super::tags::as_text(column));
+        hasher.update(hash_values(&texts).as_bytes());
     }
     (!tags.is_empty()).then(|| hasher.finalize().to_hex()[..32].to_owned())
 }

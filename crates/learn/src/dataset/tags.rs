@@ -66,12 +66,9 @@ pub(super) fn numbers(part: &DataFrame) -> Vec<TagNumbers> {
 pub(super) fn of_each_game(part: &DataFrame) -> Result<Vec<Vec<(String, String)>>> {
     let mut games = vec![Vec::new(); part.height()];
     for name in MAIN {
-        let Ok(values) = part.column(name).and_then(plain_text) else { continue };
-        let pgn = pgn_name(name);
-        for (tags, value) in games.iter_mut().zip(values.iter()) {
-            tags.extend(
-                value.map(|value| (pgn.to_owned(), value.trim_end_matches(".0").to_owned())),
-            );
+        let Ok(column) = part.column(name) else { continue };
+        for (tags, value) in games.iter_mut().zip(as_text(column)) {
+            tags.extend(value.map(|value| (pgn_name(name).to_owned(), value)));
         }
     }
     for (tags, others) in games.iter_mut().zip(others(part)) {
@@ -79,6 +76,15 @@ pub(super) fn of_each_game(part: &DataFrame) -> Result<Vec<Vec<(String, String)>
         tags.extend(others?.into_iter().map(as_in_pgn));
     }
     Ok(games)
+}
+
+/// The values of a tag's column, with a rating as `1850` and not `1850.0`.
+pub(super) fn as_text(column: &Column) -> Vec<Option<String>> {
+    if let Some(ratings) = column.try_f64() {
+        return ratings.iter().map(|rating| Some(rating?.to_string())).collect();
+    }
+    let texts = plain_text(column).ok();
+    texts.iter().flat_map(StringChunked::iter).map(|text| text.map(str::to_owned)).collect()
 }
 
 fn others(part: &DataFrame) -> impl Iterator<Item = Result<BTreeMap<String, String>>> {
