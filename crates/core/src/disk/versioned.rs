@@ -23,6 +23,8 @@ impl VersionedFile {
     pub const RESULTS: Self = Self { what: "results file", newest: FORMAT };
     /// Packed models have format 2.
     pub const MODEL: Self = Self { what: "model file", newest: 2 };
+    /// The note in the Parquet file of a report's scores.
+    pub const SCORES: Self = Self { what: "file of scores", newest: 1 };
 
     /// Reads such a file, after checking its `format`.
     pub fn read<T: DeserializeOwned>(self, path: &Path) -> Result<T> {
@@ -40,7 +42,8 @@ impl VersionedFile {
         valid.map_or_else(|| self.parse(&bytes).in_file(path), Ok)
     }
 
-    fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
+    /// Parses the content of such a file, after checking its `format`.
+    pub fn parse<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
         #[derive(Deserialize)]
         struct Version {
             format: u64,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use fliplab_core::disk;
-use fliplab_core::error::{Result, ResultExt};
+use fliplab_core::error::{ErrorKind, Result, ResultExt};
 use fliplab_learn::score::{self, Score};
 
 use crate::experiment::Results;
@@ -36,6 +36,9 @@ impl StoredRun {
         let file = self.folder.join(Results::BY_GAME);
         let entries = self.results.results.iter().map(|entry| (entry.metric, entry.test));
         let scores = file.exists().then(|| score::read_by_game(&file, entries)).transpose();
-        scores.map_err(|error| error.help("run it again, or delete that file to compare unpaired"))
+        scores.map_err(|error| match error.kind() {
+            ErrorKind::NewerFormat => error,
+            _ => error.help("run it again, or delete that file to compare unpaired"),
+        })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use fliplab_core::disk::{self, FORMAT};
+use fliplab_core::disk::{self, VersionedFile};
 use fliplab_core::error::{Error, ErrorKind, Result, ResultExt};
 use fliplab_core::stats::{self, Cluster};
 use polars::prelude::{Column, DataFrame, Float64Type, Int32Type, UInt64Type};
+use serde::de::IgnoredAny;
 
 use super::tally::{Metric, Score};
 use crate::dataset::{ParquetFile, encode_parquet, values};
@@ -22,11 +23,8 @@ pub fn write_by_game<'a>(path: &Path, entries: impl Iterator<Item = &'a Score>) 
         ];
         DataFrame::new(clusters.len(), columns).map_err(Error::new)
     };
-    disk::write_with(path, |out| encode_parquet(out, (0..).zip(entries).map(frame), note()))
-}
-
-fn note() -> String {
-    format!(r#"{{"format":{FORMAT}}}"#)
+    let note = serde_json::json!({ "format": VersionedFile::SCORES.newest }).to_string();
+    disk::write_with(path, |out| encode_parquet(out, (0..).zip(entries).map(frame), note))
 }
 
 /// The test scores of `entries`, of which the metric and the value are known and are checked.
@@ -37,9 +35,8 @@ pub fn read_by_game(
     let mismatch =
         || Error::of(ErrorKind::Damaged, "these are not the report's scores").at(path.display());
     let file = ParquetFile::open(path)?;
-    if file.note() != Some(&note()) {
-        return Err(mismatch());
-    }
+    let note = file.note().ok_or_else(mismatch)?;
+    VersionedFile::SCORES.parse::<IgnoredAny>(note.as_bytes()).in_file(path)?;
 
     let frame = file.read()?;
     let whole = |name| values::<Int32Type>(&frame, name).in_file(path);
