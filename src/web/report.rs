@@ -22,7 +22,8 @@ use super::site::Shared;
 /// The files of a report that can be downloaded.
 const FILES: [&str; 5] = ["report.html", "results.csv", "results.json", "table.tex", "config.toml"];
 
-const OLD: &str = "Release 0.1 made these results, and it got some wrong. Run it again to be sure.";
+const OLD: &str =
+    "An earlier release made these results, and it got some wrong. Run it again to be sure.";
 
 #[derive(Deserialize)]
 pub(super) struct RunQuery {
@@ -56,12 +57,13 @@ pub(super) async fn page(
                     }
                 }
                 span.downloads {
-                    @for file in FILES {
+                    // A report of an earlier release lacks some.
+                    @for file in FILES.iter().filter(|file| results.report.join(file).is_file()) {
                         a href=(url("/download", &[("run", &run), ("file", file)])) { (file) } " "
                     }
                 }
             }
-            @if results.is_from_0_1() { p.leak { (OLD) } }
+            @if results.may_be_wrong() { p.leak { (OLD) } }
             (article(&results, served))
         };
         Ok((run, content))

@@ -83,7 +83,7 @@ impl Site {
     ) -> Result<T, Failure> {
         let permit = timeout(PERMIT_TIMEOUT, self.permits.clone().acquire_owned()).await;
         let Ok(Ok(permit)) = permit else {
-            return Err(Failure::busy("four players are thinking already; try again soon"));
+            return Err(Failure::busy("the lab is busy with other requests; try again soon"));
         };
         let holding_permit = move |site: &Self| {
             let _permit = permit;

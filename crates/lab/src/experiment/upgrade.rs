@@ -8,16 +8,16 @@ use fliplab_learn::score::Verdict;
 use super::results::{Results, Summary, Winner};
 
 impl Results {
-    /// Whether release 0.1 made these results. CHANGELOG.md lists what it got wrong.
+    /// Whether a release with known faults made these results. CHANGELOG.md lists the faults.
     #[doc(hidden)]
-    pub fn is_from_0_1(&self) -> bool {
-        self.version.starts_with("0.1.")
+    pub fn may_be_wrong(&self) -> bool {
+        ["0.1.", "0.2."].iter().any(|release| self.version.starts_with(release))
     }
 
     /// Release 0.1 named no winners, and stored too little for Holm's test. Bonferroni's is
     /// stricter, so every fit that passes it is a winner.
     pub(super) fn upgraded(mut self) -> Self {
-        if !self.is_from_0_1() || !self.winners.is_empty() {
+        if !self.version.starts_with("0.1.") || !self.winners.is_empty() {
             return self;
         }
 
