@@ -23,7 +23,7 @@ def analyse(
     threads: int | None = None,
     progress: bool | None = None,
 ) -> dict[str, Any]:
-    """Gives every move of a game a value, and returns what `fliplab analyse --json` prints.
+    """Gives every move of a game a value, and returns a dict.
 
     Each of its `positions` has `turn`, `side`, `played`, `loss`, `exact`, and `moves` from the
     best, each with its `move` and `value`. The last position of an unfinished game is among them.
@@ -54,7 +54,7 @@ def solve(
     threads: int | None = None,
     progress: bool | None = None,
 ) -> dict[str, Any]:
-    """Solves endgames of Othello, and returns what `fliplab solve --json` prints.
+    """Solves endgames of Othello, and returns a dict.
 
     Each of its `positions` has a best `move`, the final `score` for the side to move, and the
     `line` of perfect play. 20 empty squares take a moment, and each more over twice as long.

@@ -28,7 +28,7 @@ class History(Columns):
     of `results.csv`, and each setting under its dotted key.
 
     Attributes:
-        runs: A dict for each run: the `reports` of `fliplab compare --json`.
+        runs: A dict for each run, with its settings and its best score.
     """
 
     runs: list[dict[str, Any]]

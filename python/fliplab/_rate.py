@@ -125,7 +125,7 @@ def rate(
         players: As for `match`. The keys of a dict name them. If those are numbers, such as the
             steps of checkpoints, they are the x axis of the curve.
         within: It plays until the 95% interval is within so many Elo of the rating. That takes
-            about 600 games, and four times as many for half as much.
+            500 to 1,400 games, and four times as many for half the width.
         allow_exec, threads, progress: As for `run`.
     """
     ensure_counts(seed=seed)

@@ -200,7 +200,7 @@ class Run(Columns):
     As a table it has a row for each of `results`, with the columns of `results.csv`.
 
     Attributes:
-        results: A dict for each experiment, model and seed: the entries of `--json`.
+        results: A dict for each experiment, model and seed, as in `results.json`.
         comparisons: Paired tests between the models of an experiment, and of one model between
             feature sets. Each has the `difference` of the test score of `model` in `experiment`
             from that of `other_model` in `other_experiment`, its 95% interval from `low` to
@@ -209,7 +209,7 @@ class Run(Columns):
             the whole report.
         warnings: What could mislead a reader of these results, such as a leak.
         failures: The fits that failed, and why. An exception in your own code is raised instead.
-        json: All of `--json`, with the means over seeds and the settings.
+        json: All of `results.json`, with the means over seeds and the settings.
         report: The folder with `report.html` and the models.
     """
 

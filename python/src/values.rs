@@ -20,8 +20,21 @@ pyo3::create_exception!(
     "Raised by a callback to give the lab an error, which it may put in its place or get over."
 );
 
+/// The flags that an error's help may name, and the arguments that do the same in Python.
+const ARGUMENTS: [(&str, &str); 5] = [
+    ("start fliplab with --allow-exec", "pass allow_exec=True"),
+    ("--number N", "number=N"),
+    ("--port", "port=N"),
+    ("--skip-invalid", "skip_invalid=True"),
+    ("--up-to N", "up_to=N"),
+];
+
 pub(crate) fn exception(error: fliplab::Error) -> PyErr {
-    let raised = Error::new_err(error.to_string());
+    let mut message = error.to_string();
+    let help = message.split_off(message.rfind("\n  help: ").unwrap_or(message.len()));
+    message += &ARGUMENTS.iter().fold(help, |help, (flag, argument)| help.replace(flag, argument));
+
+    let raised = Error::new_err(message);
     let kind = format!("{:?}", error.kind());
     Python::attach(|py| raised.value(py).setattr("kind", kind)).err().unwrap_or(raised)
 }

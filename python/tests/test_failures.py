@@ -247,3 +247,10 @@ def test_an_estimator_is_not_called_python(config):
     assert repr(model) == "<fliplab.Model 'own': LogisticRegression>"
     with pytest.raises(fliplab.Error, match="^this estimator needs more than a row"):
         model.predict([[0, 0]])
+
+
+def test_an_error_names_the_argument_and_not_the_flag(tmp_path):
+    file = tmp_path / "games.txt"
+    file.write_text("f5d6c3\nf5f5\n")
+    with pytest.raises(fliplab.Error, match="skip_invalid=True does the same"):
+        fliplab.read_games(file)

@@ -84,7 +84,7 @@ impl Expansion<'_> {
         let exists =
             |name: &String| listed.contains_key(name) || listed.is_empty() && name == file_name;
         if let Some(name) = self.request.only.iter().find(|name| !exists(name)) {
-            return Err(Error::unknown("variant", name, listed.keys()).at("--only"));
+            return Err(Error::unknown("variant", name, listed.keys()).at("among those to run"));
         }
 
         let mut variants = Vec::from_iter(listed.is_empty().then(|| (None, top.clone())));

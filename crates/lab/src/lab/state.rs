@@ -17,9 +17,7 @@ pub const STACK_BYTES: usize = 16 << 20;
 /// A pool for a lab's work. With 0 `threads` it has one for each core.
 pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(
-        |why| {
-            Error::new(why).context("cannot start the threads").help("ask for fewer with --threads")
-        },
+        |why| Error::new(why).context("cannot start the threads").help("ask for fewer threads"),
     )
 }
 

@@ -212,7 +212,9 @@ impl Lab {
         check_range("games", tournament.games, 1..=Match::MAX_GAMES)?;
         if tournament.until_clear && tournament.players.len() > 2 {
             let cause = "only a match of two players can stop once it is clear";
-            return Err(Error::new(cause).help("`fliplab rate` spends few games on each of many"));
+            return Err(
+                Error::new(cause).cli_help("`fliplab rate` spends few games on each of many")
+            );
         }
         let matches = tournament.players.len() * (tournament.players.len() - 1) / 2;
         let saved = if tournament.save.is_some() { matches * tournament.games } else { 0 };

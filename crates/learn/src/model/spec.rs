@@ -91,7 +91,7 @@ impl ModelSpec {
 
     fn refusal(&self, why: Error) -> Error {
         why.with_subject(ModelKind::subject(&self.kind.name))
-            .cli_help(format!("`--set models.{}=false` leaves it out", self.name))
+            .cli_help(format!("setting `models.{}=false` leaves it out", self.name))
     }
 
     pub fn check_parameters(&self, context: Context) -> Result<()> {
