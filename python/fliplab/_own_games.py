@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._config import Config, FilePath, named
-from ._games import Games
+from ._games import Games, checked_moves
 
 
 def with_games(
@@ -46,7 +46,7 @@ def _as_games(games: Games | ArrayLike) -> Games:
         raise TypeError(
             "`games` is what `read_games` or `selfplay` returns; name files in `games.files`"
         )
-    return Games(moves, np.full(len(moves), math.nan), [{}] * len(moves))
+    return Games(checked_moves(moves), np.full(len(moves), math.nan), [{}] * len(moves))
 
 
 def _write(games: Games, dir: FilePath) -> Path:
