@@ -14,6 +14,7 @@ from typing import Any, overload
 from . import _native
 from ._columns import Columns
 from ._config import FilePath, ensure_counts
+from ._console import printable
 from ._lab import in_lab
 from ._players import Player, spec_of
 
@@ -78,7 +79,7 @@ class Ratings(Columns):
         Path(path).write_text(self._curve, encoding="utf-8")
 
     def __repr__(self) -> str:
-        return self._text.rstrip()
+        return printable(self._text.rstrip())
 
     def _repr_html_(self) -> str:
         table = f"<pre>{html.escape(self._text)}</pre>"

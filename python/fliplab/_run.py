@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._columns import Columns
 from ._config import Config, FilePath, Request, named, request
+from ._console import printable
 from ._estimators import Estimators
 from ._features import Features
 from ._games import Games
@@ -253,7 +254,7 @@ class Run(Columns):
         )
 
     def __repr__(self) -> str:
-        return str(self._answer["text"]).rstrip()
+        return printable(self._answer["text"].rstrip())
 
     def _repr_html_(self) -> str:
         return str(self._answer["html"])

@@ -270,3 +270,9 @@ def test_an_estimator_that_wins_narrowly_is_tested_on_fresh_games():
             break
 
     assert (fresh["games"], fresh["verdict"], len(run.winners)) == (240, "above", 1)
+
+
+def test_a_run_prints_to_a_pipe_that_is_not_utf_8(script, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    code = "import fliplab; print(fliplab.run('winning-moves', set={'games.count': 300}))"
+    assert "^ above" in script(code)
