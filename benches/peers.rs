@@ -23,7 +23,8 @@ const STUDY: &str = "flip-study --only turn-and-discs --set play=false --set cei
 fn main() -> Result<()> {
     let wanted = std::env::args().nth(1).filter(|word| word != "--bench");
     if let Some(top) = wanted.as_deref().and_then(|word| word.strip_prefix("--play=")) {
-        return play(top.parse().ok());
+        let games = std::env::args().nth(2).map_or(Ok(65_536), |games| games.parse())?;
+        return play(top.parse().ok(), games);
     }
 
     let sections = [
@@ -48,9 +49,9 @@ fn main() -> Result<()> {
 }
 
 /// One core's self-play, in a process of its own so that the environment can force the path.
-fn play(top: Option<usize>) -> Result<()> {
+/// Each of its four parts has so many `games`.
+fn play(top: Option<usize>, games: usize) -> Result<()> {
     const PARTS: usize = 4;
-    const GAMES: usize = 65_536;
     let player = top.map_or(SimplePlayer::Random, SimplePlayer::Top);
     let self_play = SelfPlay {
         simple_players: Some([player; 2]),
@@ -60,10 +61,10 @@ fn play(top: Option<usize>) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     let started = Instant::now();
     pool.install(|| {
-        (0..PARTS).try_for_each(|part| self_play.part(part, GAMES, &Progress::default()).map(drop))
+        (0..PARTS).try_for_each(|part| self_play.part(part, games, &Progress::default()).map(drop))
     })?;
 
-    println!("{}", (PARTS * GAMES) as f64 / started.elapsed().as_secs_f64());
+    println!("{}", (PARTS * games) as f64 / started.elapsed().as_secs_f64());
     Ok(())
 }
 
