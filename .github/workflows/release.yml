@@ -16,8 +16,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest runner, because its C library sets the oldest Linux that the files run on.
-          - { os: ubuntu-22.04, name: linux-x86_64 }
+          - { os: ubuntu-24.04, name: linux-x86_64 }
+          - { os: ubuntu-24.04-arm, name: linux-arm64 }
           - { os: macos-latest, name: macos-arm64 }
           - { os: windows-latest, name: windows-x86_64 }
     runs-on: ${{ matrix.os }}
@@ -28,16 +28,16 @@ jobs:
     env:
       RUSTUP_TOOLCHAIN: '1.95'
     steps:
-      # The bundled configs and pages are compiled in, so they must be the same bytes everywhere.
-      - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: '3.11'
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: python -m pip install maturin
+      - run: python -m pip install cargo-zigbuild
+        if: runner.os == 'Linux'
       - run: scripts/release-files ${{ matrix.name }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.name }}
           path: target/dist
@@ -45,11 +45,11 @@ jobs:
   draft:
     if: github.ref_type == 'tag'
     needs: build
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
