@@ -14,21 +14,18 @@ use crate::rng::Rng;
 
 impl SelfPlay {
     /// The choice of the player who is to move at the end of `history`.
-    #[doc(hidden)]
     pub fn choice(&self, history: History, black: usize) -> Result<Choice> {
         let position = history.position();
         self.players[black ^ position.side as usize].choose(history, position.legal)
     }
 
     /// The probability that the players make the moves of `history`.
-    #[doc(hidden)]
     pub fn likelihood(&self, history: History, black: usize) -> Result<f64> {
         let of_move = |(turn, &mv)| Ok(self.choice(history.at(turn), black)?.probability(mv));
         history.moves.iter().enumerate().map(of_move).product()
     }
 
     /// Plays `count` games on from `history`, and returns the results of those that would be kept.
-    #[doc(hidden)]
     pub fn play_on(
         &self,
         history: History,

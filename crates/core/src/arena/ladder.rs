@@ -70,7 +70,7 @@ struct Rung {
 }
 
 impl Ladder {
-    /// The usual precision.
+    /// The default for `within`.
     pub const WITHIN: f64 = 30.0;
 
     /// Fails for any game but Othello.
@@ -84,6 +84,7 @@ impl Ladder {
     }
 
     /// About the number of games that a rating takes. Fails unless `within` is from 5 to 400.
+    #[doc(hidden)]
     pub fn usual_games(&self) -> Result<usize> {
         check_range("within", self.within, 5.0..=400.0)?;
         Ok((2.0 * self.usual_pairs()) as usize + 100)
@@ -95,6 +96,7 @@ impl Ladder {
     }
 
     /// Rates a `player` of Othello, in rounds against the rungs nearest to its rating so far.
+    /// Fails unless `within` is from 5 to 400.
     pub fn rate(&self, name: &str, player: &dyn Player, progress: &Progress) -> Result<Rating> {
         let most_games = (PATIENCE * self.usual_games()?) as u64;
         let mut rungs: Vec<Rung> =

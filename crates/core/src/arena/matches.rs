@@ -79,6 +79,7 @@ impl Match {
 
     /// Like [`play`](Self::play), but stops once one side is surely the better. The interval is
     /// wider than usual, so that it holds wherever the match stops.
+    #[doc(hidden)]
     pub fn play_until_clear(
         &self,
         a: &dyn Player,

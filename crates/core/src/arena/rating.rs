@@ -126,6 +126,7 @@ impl Rating {
     }
 
     /// If its results fit no single rating, a sentence that says so, without its subject.
+    #[doc(hidden)]
     pub fn misfit(&self) -> Option<String> {
         let is_misfit = |rung: &&RungScore| {
             let least = self.low.map_or(0.0, |low| rung.expected(low));

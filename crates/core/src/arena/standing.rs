@@ -71,6 +71,7 @@ impl Standing {
     }
 
     /// Whether the interval leaves out an even score.
+    #[doc(hidden)]
     pub fn is_clear(&self) -> bool {
         self.low > 0.5 || self.high < 0.5
     }

@@ -21,7 +21,6 @@ mod target;
 mod tests;
 
 pub use batch::Boards;
-#[doc(hidden)]
 pub use builtin::candidate_of_column;
 pub use catalog::Catalog;
 pub use context::{FeatureContext, FeaturePlayer, GameContext, GameValues};

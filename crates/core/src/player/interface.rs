@@ -28,6 +28,7 @@ pub trait Player: Send + Sync {
     }
 
     /// The value of each legal move of an unfinished `history`. By default, its probability.
+    #[doc(hidden)]
     fn move_values(&self, history: History) -> Result<MoveValues> {
         let legal = history.position().legal;
         Ok(self.choose(history, legal)?.probabilities(legal))
@@ -39,6 +40,7 @@ pub trait Player: Send + Sync {
     }
 
     /// How the value of `mv` comes about.
+    #[doc(hidden)]
     fn explain(&self, _history: History, _mv: Move) -> Result<Explanation> {
         Ok(Explanation::Opaque)
     }
