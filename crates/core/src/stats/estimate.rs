@@ -176,7 +176,7 @@ impl Estimate {
     }
 
     /// An unbounded mean with a normal distribution.
-    pub fn normal(mean: f64, error: f64) -> Self {
+    pub(crate) fn normal(mean: f64, error: f64) -> Self {
         /// So many that Student's t is the normal distribution.
         const UNITS: usize = 1 << 20;
         Self { range: (f64::NEG_INFINITY, f64::INFINITY), ..Self::of_share(mean, error, UNITS) }

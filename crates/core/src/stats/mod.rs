@@ -7,5 +7,6 @@ mod sequential;
 mod tests;
 
 pub use estimate::{ALPHA, Cluster, Estimate, Quantity, Z, holm, mean, significantly_exceeds};
-pub use rating::{bradley_terry, bradley_terry_intervals, elo, expected_score, finite_score};
-pub use sequential::anytime_interval;
+pub use rating::{bradley_terry, bradley_terry_intervals, elo};
+pub(crate) use rating::{expected_score, finite_score};
+pub(crate) use sequential::anytime_interval;

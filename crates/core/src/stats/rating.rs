@@ -8,12 +8,12 @@ pub fn elo(score: f64) -> f64 {
 }
 
 /// The score that a rating `difference` implies.
-pub fn expected_score(difference: f64) -> f64 {
+pub(crate) fn expected_score(difference: f64) -> f64 {
     1.0 / (1.0 + libm::exp10(-difference / 400.0))
 }
 
 /// Clamps a score so that its rating is finite: a clean sweep counts as if one game were drawn.
-pub fn finite_score(score: f64, games: u64) -> f64 {
+pub(crate) fn finite_score(score: f64, games: u64) -> f64 {
     let margin = 0.5 / games as f64;
     score.clamp(margin, 1.0 - margin)
 }

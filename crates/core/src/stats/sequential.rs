@@ -12,7 +12,7 @@ const STAKES: [f64; 6] = [0.8, 0.4, 0.2, 0.1, 0.05, 0.025];
 
 /// The 95% interval of the mean of scores from 0 to 1, which holds at all lengths of `clusters` at
 /// once. A unit that comes again is no new evidence, so only its first score counts.
-pub fn anytime_interval(clusters: &[Cluster]) -> (f64, f64) {
+pub(crate) fn anytime_interval(clusters: &[Cluster]) -> (f64, f64) {
     let (mut seen, mut counts) = (HashSet::new(), BTreeMap::<u64, f64>::new());
     for cluster in clusters.iter().filter(|cluster| seen.insert(cluster.unit)) {
         *counts.entry((cluster.credit / f64::from(cluster.size)).to_bits()).or_default() += 1.0;

@@ -23,7 +23,7 @@ const DETECTION_BYTES: u64 = 1 << 16;
 const PIPE_HEAD: u64 = 1 << 20;
 
 /// The encoding that chardetng detects. A byte-order mark overrides it in [`decoded`].
-pub fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding> {
+pub(crate) fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     loop {
         let mut chunk = Vec::new();
@@ -36,7 +36,7 @@ pub fn encoding_of(mut bytes: impl Read) -> io::Result<&'static Encoding> {
 }
 
 /// Transcodes to UTF-8. UTF-8 input passes unchanged, so an invalid byte is not hidden as U+FFFD.
-pub fn decoded(bytes: impl Read, encoding: &'static Encoding) -> impl Read {
+pub(crate) fn decoded(bytes: impl Read, encoding: &'static Encoding) -> impl Read {
     DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
         .bom_override(true)
@@ -176,7 +176,7 @@ pub fn open(path: &Path) -> io::Result<(Box<dyn Read>, &'static Encoding)> {
 }
 
 /// How a path that is read is named in a message.
-pub fn display_path(path: &Path) -> String {
+pub(crate) fn display_path(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
 }
 

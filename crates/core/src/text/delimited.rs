@@ -8,7 +8,7 @@ use super::format::plural;
 use crate::error::{Error, Result, bail};
 
 /// As a separator, it stands for any run of blanks.
-pub const BLANKS: u8 = b' ';
+pub(crate) const BLANKS: u8 = b' ';
 
 /// The words for a missing value. An empty cell is missing too.
 const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "nan", "null"];

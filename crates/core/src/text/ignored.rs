@@ -25,7 +25,7 @@ impl IgnoredLines {
     }
 
     /// Records `lines`, which are the first of their file.
-    pub fn add_top(&mut self, lines: &[String]) {
+    pub(crate) fn add_top(&mut self, lines: &[String]) {
         (1..).zip(lines).for_each(|(number, line)| self.add(number, line));
     }
 

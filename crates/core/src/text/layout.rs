@@ -15,7 +15,7 @@ pub const SEARCHED_LINES: usize = 50;
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
 
 /// The cells of the first `lines` of a file under each separator in turn, line by line.
-pub fn split_by_each_separator(lines: &[String]) -> [(u8, Vec<Vec<String>>); 5] {
+pub(crate) fn split_by_each_separator(lines: &[String]) -> [(u8, Vec<Vec<String>>); 5] {
     SEPARATORS.map(|separator| {
         // The reader would not count an empty line, so each gets a blank.
         let line = |line: &String| format!("{:1}\n", tidy(line, separator));
@@ -45,7 +45,7 @@ pub struct Layout {
 }
 
 /// The cells of a row up to its last that is not empty.
-pub fn filled<S: AsRef<str>>(row: &[S]) -> &[S] {
+pub(crate) fn filled<S: AsRef<str>>(row: &[S]) -> &[S] {
     &row[..row.iter().rposition(|cell| !cell.as_ref().is_empty()).map_or(0, |last| last + 1)]
 }
 

@@ -9,15 +9,17 @@ pub mod mutations;
 mod normalize;
 mod number;
 
-pub use decode::{
-    LineReader, MAX_SMALL_FILE_BYTES, decoded, display_path, encoding_of, open, read_small,
-};
-pub use delimited::{BLANKS, RowShape, TableBody, ensure_width, is_missing, is_spreadsheet_error};
+pub use decode::{LineReader, MAX_SMALL_FILE_BYTES, open, read_small};
+pub(crate) use decode::{decoded, display_path, encoding_of};
+pub(crate) use delimited::BLANKS;
+pub use delimited::{RowShape, TableBody, ensure_width, is_missing, is_spreadsheet_error};
 pub use format::{
     amount, amount_beside, bytes, count, csv_line, elide_middle, escape_controls, escape_formula,
     ordinal, plural, signed_digits, wrap,
 };
 pub use ignored::IgnoredLines;
-pub use layout::{Layout, SEARCHED_LINES, filled, split_by_each_separator};
-pub use normalize::{normalize, normalize_name, same_name, to_half_width};
+pub use layout::{Layout, SEARCHED_LINES};
+pub(crate) use layout::{filled, split_by_each_separator};
+pub(crate) use normalize::to_half_width;
+pub use normalize::{normalize, normalize_name, same_name};
 pub use number::{DecimalMark, NumberParser};

@@ -20,7 +20,7 @@ pub fn same_name(a: &str, b: &str) -> bool {
 }
 
 /// Converts to ASCII the full-width characters of Japanese keyboards, and the typeset minus.
-pub fn to_half_width(text: &str) -> Cow<'_, str> {
+pub(crate) fn to_half_width(text: &str) -> Cow<'_, str> {
     let narrow = |c: char| match c {
         '−' => '-',
         '！'..='～' => char::from(b'!' + (u32::from(c) - u32::from('！')) as u8),

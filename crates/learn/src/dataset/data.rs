@@ -250,7 +250,7 @@ impl Data {
     }
 
     /// The values of each stored case, which `Example::cases` indexes.
-    pub fn case_values(&self) -> Option<&Matrix> {
+    pub(crate) fn case_values(&self) -> Option<&Matrix> {
         self.rows.as_ref().map(|rows| &rows.values)
     }
 
