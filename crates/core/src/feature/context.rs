@@ -5,16 +5,11 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::batch::{BatchFeature, BoardKey, Prefetched};
 use crate::error::{Error, Result};
 use crate::game::History;
-use crate::player::{Context, Player, PlayerSpec, WeightsPlayer};
+use crate::player::{Context, PerMove, Player, PlayerSpec, WeightsPlayer};
 use crate::record::{GameRecord, TagNumbers};
-
-/// A value for each legal move, in ascending order of move.
-pub(crate) type LegalMoveValues = SmallVec<[f32; 16]>;
 
 /// The move values of every decision of a game, concatenated.
 pub type GameValues = Box<[f32]>;
@@ -30,13 +25,13 @@ pub struct FeaturePlayer {
 
 impl FeaturePlayer {
     /// The move values at the end of `history`. A move without a value counts as 0.
-    fn values(&self, history: History) -> Result<LegalMoveValues> {
+    fn values(&self, history: History) -> Result<PerMove> {
         let moves = self.player.move_values(history)?.moves;
         Ok(moves.iter().map(|entry| entry.value.unwrap_or_default() as f32).collect())
     }
 
     /// The move values at the end of `history`, from the stored values of `game` if there are any.
-    pub fn values_in(&self, game: Option<usize>, history: History) -> Result<LegalMoveValues> {
+    pub fn values_in(&self, game: Option<usize>, history: History) -> Result<PerMove> {
         game.and_then(|game| self.stored_values(game, history))
             .map_or_else(|| self.values(history), Ok)
     }
@@ -49,11 +44,11 @@ impl FeaturePlayer {
         Ok(all.into())
     }
 
-    fn stored_values(&self, game: usize, history: History) -> Option<LegalMoveValues> {
+    fn stored_values(&self, game: usize, history: History) -> Option<PerMove> {
         let (first, games) = self.stored.as_ref()?;
         let earlier = history.positions[..history.turn()].iter().map(|then| then.legal.len());
         let values = games.get(game.checked_sub(*first)?)?.get(earlier.sum::<usize>()..)?;
-        values.get(..history.position().legal.len()).map(LegalMoveValues::from_slice)
+        values.get(..history.position().legal.len()).map(PerMove::from_slice)
     }
 }
 
@@ -103,7 +98,7 @@ pub struct GameContext<'a> {
     game: Option<usize>,
     pub(super) numbers: Option<&'a TagNumbers>,
     /// Move values, keyed by the player's index and the turn.
-    cache: RefCell<Vec<((usize, usize), LegalMoveValues)>>,
+    cache: RefCell<Vec<((usize, usize), PerMove)>>,
     /// During a prefetch, boards are collected here instead of being measured.
     requests: Option<&'a RefCell<Prefetched>>,
     failure: RefCell<Option<Error>>,
@@ -117,7 +112,7 @@ impl<'a> GameContext<'a> {
     }
 
     /// None if the player fails. Features cannot return errors, so [`Self::check`] reports it.
-    pub(super) fn values(&self, spec: &PlayerSpec, history: History) -> Option<LegalMoveValues> {
+    pub(super) fn values(&self, spec: &PlayerSpec, history: History) -> Option<PerMove> {
         let nth = self.context.players.iter().position(|player| player.spec == *spec)?;
         let (key, mut cache) = ((nth, history.turn()), self.cache.borrow_mut());
         if let Some((_, values)) = cache.iter().rfind(|(known, _)| *known == key) {

@@ -31,4 +31,5 @@ pub use formula::{Definition, Definitions, FILTER, Formula, FormulaKind};
 pub use label::{DropReason, Dropped, Label, LabelSpec};
 pub use measure::{ColumnType, Feature, Reads};
 pub use row_buffer::{FeatureSpan, Row, RowBuffer};
+pub use syntax::MAX_CANDIDATES;
 pub use target::{Answer, Classes, Target, Ties};

@@ -10,7 +10,7 @@ const MAX_DEPTH: usize = 32;
 const MAX_LAG: usize = 127;
 
 /// The most moves that `rank` chooses among, and the last that `candidate` can name.
-pub(super) const MAX_CANDIDATES: usize = 32;
+pub const MAX_CANDIDATES: usize = 32;
 
 #[derive(Clone)]
 pub(super) enum Node {

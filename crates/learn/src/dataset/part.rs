@@ -115,7 +115,7 @@ pub(super) fn hash(part: &DataFrame) -> String {
     for column in split_tags(part).0.iter().filter(|column| column.name() != TIES) {
         hasher.update(column.name().as_bytes()).update(hash_values(column).as_bytes());
     }
-    hasher.finalize().to_hex()[..32].to_owned()
+    short_hex(hasher.finalize())
 }
 
 /// The columns of a part before its tags, and those. Only games have a column of text.
@@ -132,11 +132,16 @@ pub(super) fn hash_of_tags(part: &DataFrame) -> Option<String> {
         let texts = Column::new(column.name().clone(), super::tags::as_text(column));
         hasher.update(hash_values(&texts).as_bytes());
     }
-    (!tags.is_empty()).then(|| hasher.finalize().to_hex()[..32].to_owned())
+    (!tags.is_empty()).then(|| short_hex(hasher.finalize()))
 }
 
 pub(super) fn hash_of_ties(part: &DataFrame) -> Option<String> {
-    Some(hash_values(part.column(TIES).ok()?).to_hex()[..32].to_owned())
+    Some(short_hex(hash_values(part.column(TIES).ok()?)))
+}
+
+/// The first 128 bits of a hash, as a manifest stores them.
+fn short_hex(hash: blake3::Hash) -> String {
+    hash.to_hex()[..32].to_owned()
 }
 
 /// A column of an unexpected type hashes as empty, and so matches no manifest.

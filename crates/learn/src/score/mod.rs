@@ -29,6 +29,5 @@ pub use leak::{Leak, find_leaks};
 pub use mistakes::{Mistake, NamedAnswer};
 pub use player::{agreement, move_loss, value_errors};
 pub use tally::{Metric, Score, Tally};
-pub use verdict::{BaselineTest, Overlap, SeedScores, Verdict};
-pub use verdict::{against_baseline, verdicts};
+pub use verdict::{BaselineTest, Overlap, SeedScores, Verdict, against_baseline, verdicts};
 pub use walk::{Listed, ScoredRows, Tallies, tally};

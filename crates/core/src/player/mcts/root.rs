@@ -19,6 +19,9 @@ const SOLVED: f32 = 100.0;
 /// The scale of the noise in a search that does not explore. It only breaks ties.
 const TIE_BREAK: f32 = 1e-3;
 
+/// The floor of a prior, which keeps its logarithm finite.
+const MIN_PRIOR: f32 = 1e-12;
+
 /// The settings of a search.
 #[derive(Clone, Copy)]
 pub(super) struct Settings {
@@ -131,7 +134,7 @@ impl Search {
         let moves = self.tree.root_moves();
         let visited = || moves.iter().filter(|node| node.visits > 0);
         let visits: f32 = visited().map(|node| node.visits as f32).sum();
-        let weight = |node: &Node| node.prior.max(1e-12);
+        let weight = |node: &Node| node.prior.max(MIN_PRIOR);
         let total: f32 = visited().map(weight).sum();
         let mean: f32 = visited().map(|node| weight(node) / total * node.value).sum();
 
@@ -149,7 +152,7 @@ impl Search {
 
         let logit = |(node, value): (&Node, f32)| {
             let solved = if node.is_solved { SOLVED * value } else { 0.0 };
-            libm::logf(node.prior.max(1e-12)) + scale * (value - least) + solved
+            libm::logf(node.prior.max(MIN_PRIOR)) + scale * (value - least) + solved
         };
         moves.iter().zip(values).map(logit).collect()
     }

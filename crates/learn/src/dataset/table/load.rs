@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fliplab_core::error::{Error, Result, ResultExt};
 use fliplab_core::feature::{
-    Catalog, Definitions, DropReason, Dropped, Formula, Label, LabelSpec, Target,
+    Catalog, Definitions, DropReason, Dropped, Formula, Label, LabelSpec, MAX_CANDIDATES, Target,
 };
 use fliplab_core::text::same_name;
 
@@ -32,7 +32,7 @@ impl TableSpec {
         target: Option<&Target>,
         breakdown: &[String],
     ) -> Result<Data> {
-        let (rules, candidates) = (self.rules()?, rows.candidates.min(32));
+        let (rules, candidates) = (self.rules()?, rows.candidates.min(MAX_CANDIDATES));
         // A feature such as `squares` expands to its columns, unless a column has that name.
         let expand = |name: &String| match catalog.feature_of_column(name, rules) {
             Some(feature) if !feature.is_sparse() => feature.columns(rules, candidates),
