@@ -244,11 +244,16 @@ fn marks(text: &str) -> Result<(BoardText, &str)> {
     Ok((BoardText { is_joined, ..cells.board()? }, rest))
 }
 
+/// Splits a text after its first word, which in FEN is the board. A slash does not end that word.
+fn split_fen(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c| c != '/' && is_gap(c)).unwrap_or(text.len()))
+}
+
 fn is_fen(text: &str) -> bool {
     if !text.bytes().take(9).any(|byte| byte == b'/') {
         return false;
     }
-    let word = text.split(|c| c != '/' && is_gap(c)).next().unwrap_or_default();
+    let (word, _) = split_fen(text);
     let is_of_fen = |c: char| matches!(c, '1'..='8' | 'p' | 'P');
     word.matches('/').count() == 7
         && word.contains(is_of_fen)
@@ -258,7 +263,7 @@ fn is_fen(text: &str) -> bool {
 /// Rows between slashes, with a digit for a run of empty squares. Edax writes `p` for Black and `P`
 /// for White, and begins with row 8 as chess does. With other marks row 1 is first.
 fn fen(text: &str) -> Result<(BoardText, &str)> {
-    let (word, rest) = text.split_at(text.find(|c| c != '/' && is_gap(c)).unwrap_or(text.len()));
+    let (word, rest) = split_fen(text);
     let mut rows = Vec::from_iter(word.split('/'));
     if word.contains(['p', 'P']) {
         rows.reverse();

@@ -48,4 +48,4 @@ pub use tag_counts::{TagCounts, TagSummary, unknown_tag};
 pub use tag_filter::{TagFilter, TagMatcher};
 pub use tags::{TagNumbers, pgn_name, tag_name};
 pub use typed::typed_position;
-pub use wthor_names::wthor_name_files;
+pub use wthor_names::{is_wthor_name_file, wthor_name_files};

@@ -129,7 +129,7 @@ impl ResultFields {
             &mut self.margin
         };
         *known = known.or(stated);
-        colour.is_none() && ["result", "winner", "outcome"].contains(&rest.trim_end_matches('s'))
+        colour.is_none() && RESULT_NAMES.contains(&rest.trim_end_matches('s'))
     }
 
     /// Where only one side's discs are given, the other has the rest. The winner need not have more
@@ -144,6 +144,10 @@ impl ResultFields {
     }
 }
 
+/// The names of a field that holds the result and nothing else.
+pub(super) const RESULT_NAMES: [&str; 3] = ["result", "winner", "outcome"];
+
+/// A field with one of these words in its name may state a result.
 const RESULT_WORDS: [&str; 8] =
     ["result", "winner", "outcome", "margin", "score", "discs", "disks", "stones"];
 

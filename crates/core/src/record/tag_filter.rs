@@ -155,10 +155,10 @@ impl TagMatcher<'_> {
 
     /// Why no game has been accepted, with what there is to choose from.
     pub fn explain(&self) -> Error {
-        let mut conditions = self.filter.0.iter().zip(&self.conditions);
+        let conditions = self.filter.0.iter().zip(&self.conditions);
         let Some(((key, wanted), condition)) = conditions.clone().find(|(_, met)| met.games == 0)
         else {
-            let alone = conditions.by_ref().map(|((key, _), met)| {
+            let alone = conditions.map(|((key, _), met)| {
                 format!("{} for `{}`", plural(met.games, "game"), excerpt(key))
             });
             return Error::new("no game meets all of `games.where` at once")

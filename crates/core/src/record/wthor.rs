@@ -7,7 +7,7 @@ use super::format::Format;
 use super::game_file::GameFile;
 use super::raw_game::RawGame;
 use super::sink::{Place, RecordSink};
-use super::wthor_names::{EVENTS, NameList, PLAYERS};
+use super::wthor_names::{EVENTS, HEADER_BYTES, NameList, PLAYERS};
 use crate::error::{Error, Result, ResultExt, bail};
 use crate::game::Grid;
 use crate::text::{count, plural};
@@ -24,7 +24,6 @@ pub(super) const FORMAT: Format = Format {
     writer: None,
 };
 
-const HEADER_BYTES: usize = 16;
 const GAME_BYTES: usize = 68;
 
 fn read(file: GameFile, sink: &mut RecordSink) -> Result<()> {

@@ -8,12 +8,19 @@ use crate::disk;
 use crate::error::{Error, ErrorKind, Result, ResultExt};
 use crate::text::{count, plural};
 
-const HEADER_BYTES: usize = 16;
+/// Files of games and files of names both begin with a header of this size.
+pub(super) const HEADER_BYTES: usize = 16;
 
 /// The ending of a file of names, and the bytes that each name has in it.
 type Kind = (&'static str, usize);
 pub(super) const PLAYERS: Kind = ("jou", 20);
 pub(super) const EVENTS: Kind = ("trn", 26);
+
+/// Whether a file has the extension of WTHOR's lists of players or of events.
+pub fn is_wthor_name_file(file: &Path) -> bool {
+    let ending = file.extension().unwrap_or_default();
+    [PLAYERS, EVENTS].iter().any(|&(known, _)| ending.eq_ignore_ascii_case(known))
+}
 
 /// The files of names that go with a file of games; none unless that is a `.wtb`.
 pub fn wthor_name_files(games: &Path) -> Vec<PathBuf> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fliplab_core::disk;
 use fliplab_core::error::{Error, Result, ResultExt};
+use fliplab_core::record::is_wthor_name_file;
 
 use super::manifest::Manifest;
 use super::records::is_unknown_format;
@@ -14,19 +15,14 @@ const COMPANIONS: [&str; 4] = ["md", "toml", "zip", "html"];
 /// How the names of other such files begin. Windows adds the last two to folders by itself.
 const IGNORED: [&str; 5] = [".", "readme", "licen", "desktop.ini", "thumbs.db"];
 
-/// Whether a file has WTHOR's names, which are read with the games beside it.
-fn is_of_names(file: &Path) -> bool {
-    let ending = file.extension().unwrap_or_default();
-    ["jou", "trn"].iter().any(|names| ending.eq_ignore_ascii_case(names))
-}
-
 /// The files that paths, folders and globs stand for, each once, in order.
 pub fn expand_paths(patterns: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
     let mut files = indexmap::IndexSet::new();
     for (index, pattern) in patterns.iter().enumerate() {
         files.extend(matches(pattern.as_ref()).key(index)?);
     }
-    let (names, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_of_names(file));
+    let (names, others): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| is_wthor_name_file(file));
     match names.first() {
         Some(file) if others.is_empty() => {
             let error =
