@@ -1,5 +1,5 @@
-//! How a game of self-play could have come about, and how it could go on. Throughout, `black` says
-//! which of the two players has Black.
+//! The likelihood of a game of self-play so far, and playouts from it, for measuring the ceiling.
+//! Throughout, `black` is the index of the player who has Black.
 
 use super::lockstep::{LiveGame, play_in_lockstep};
 use super::play::play_out;
@@ -26,7 +26,7 @@ impl SelfPlay {
     }
 
     /// Plays `count` games on from `history`, and returns the results of those that would be kept.
-    pub fn play_on(
+    pub fn playouts(
         &self,
         history: History,
         black: usize,
@@ -91,7 +91,7 @@ mod tests {
         let all = (0..=line.history().turn()).map(|turn| line.history().at(turn));
         for history in all.filter(|history| !history.follows_pass()) {
             let [ordinary, in_lanes] = [None, Some([Top(3), Random])].map(|players| {
-                self_play(players).play_on(history, 0, 40, 7, &Progress::default()).unwrap()
+                self_play(players).playouts(history, 0, 40, 7, &Progress::default()).unwrap()
             });
             assert!(ordinary == in_lanes && !ordinary.is_empty(), "{}", history.turn());
         }

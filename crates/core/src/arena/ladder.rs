@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::matches::{Match, Openings, Pair};
-use super::rating::{Rating, RungScore, Scores, neighbours};
+use super::rating::{Rating, RungScore, RungScores, neighbours};
 use crate::error::{Error, Result, check_range};
 use crate::game::Rules;
 use crate::player::{BuiltIn, Context, Player, PlayerSpec};
@@ -36,27 +36,29 @@ const RANDOM_PLIES: usize = 8;
 /// The rung at which every player begins.
 const FIRST_RUNG: usize = 3;
 
-/// The most Elo by which one round's opponents differ from the last's. A lucky start would
-/// otherwise bring in the slowest rungs.
-const LONGEST_STEP: f64 = 400.0;
+/// The most Elo by which the opponents change from one round to the next. A lucky start would
+/// otherwise bring in the strongest rungs, which are slow.
+const MAX_STEP_ELO: f64 = 400.0;
 
 /// The fewest pairs of a round, and of a rung that is played at all.
 const ROUND_PAIRS: f64 = 16.0;
 const RUNG_PAIRS: usize = 4;
 
-/// A round at most multiplies the games near the rating by the first of these, and by the second
-/// once they are as many as an even match would need. An interval can narrow at once, as the next
-/// rung comes to rule out its far end.
-const GROWTH: [f64; 2] = [4.0, 1.2];
+/// The largest factor by which one round multiplies the games near the rating.
+const MAX_GROWTH: f64 = 4.0;
 
-/// A player whose score hardly changes from rung to rung is given up on after this many times the
-/// usual games.
-const PATIENCE: usize = 10;
+/// The same limit once those games are as many as an even match needs. It is small because a few
+/// games against the next rung can suddenly narrow the interval.
+const LATE_GROWTH: f64 = 1.2;
+
+/// A rating stops at this multiple of the usual games, even if its interval is still too wide. That
+/// happens where a player's score hardly changes from rung to rung.
+const MAX_GAMES_FACTOR: usize = 10;
 
 /// The settings of a rating.
 #[derive(Clone, Copy, Debug)]
 pub struct Ladder {
-    /// The games go on until both ends of the 95% interval are within so many Elo of the rating.
+    /// The games go on until both ends of the 95% interval are this close to the rating, in Elo.
     pub within: f64,
     /// The seed of the openings and of the players' random choices.
     pub seed: u64,
@@ -98,7 +100,7 @@ impl Ladder {
     /// Rates a `player` of Othello, in rounds against the rungs nearest to its rating so far.
     /// Fails unless `within` is from 5 to 400.
     pub fn rate(&self, name: &str, player: &dyn Player, progress: &Progress) -> Result<Rating> {
-        let most_games = (PATIENCE * self.usual_games()?) as u64;
+        let most_games = (MAX_GAMES_FACTOR * self.usual_games()?) as u64;
         let mut rungs: Vec<Rung> =
             RUNGS.iter().map(|(name, _)| self.rung(name, progress)).collect::<Result<_>>()?;
 
@@ -107,11 +109,11 @@ impl Ladder {
         loop {
             for (nth, total) in wanted {
                 let Rung { opponent, series, pairs } = &mut rungs[nth];
-                series.play_on(pairs, total - pairs.len(), [player, &**opponent], progress)?;
+                series.play_more(pairs, total - pairs.len(), [player, &**opponent], progress)?;
             }
 
             let rating = scores(&rungs).rating(name, aim);
-            aim = rating.rating.clamp(aim - LONGEST_STEP, aim + LONGEST_STEP);
+            aim = rating.rating.clamp(aim - MAX_STEP_ELO, aim + MAX_STEP_ELO);
             let shares = self.shares(aim);
             let has_met_all = shares.iter().all(|&(nth, _)| !rungs[nth].pairs.is_empty());
             let is_settled = has_met_all && aim == rating.rating && rating.margin() <= self.within;
@@ -151,7 +153,7 @@ impl Ladder {
     ) -> Vec<(usize, usize)> {
         let played: f64 = shares.iter().map(|&(nth, _)| rungs[nth].pairs.len() as f64).sum();
         let needed = played * (margin / self.within).powi(2);
-        let most = self.usual_pairs().clamp(played * GROWTH[1], played * GROWTH[0]);
+        let most = self.usual_pairs().clamp(played * LATE_GROWTH, played * MAX_GROWTH);
         let total = needed.min(most).max(played + ROUND_PAIRS);
 
         // Rungs that have had more than their share leave less for the others.
@@ -167,10 +169,10 @@ impl Ladder {
     }
 }
 
-fn scores(rungs: &[Rung]) -> Scores {
+fn scores(rungs: &[Rung]) -> RungScores {
     let played = rungs.iter().zip(RUNGS).filter(|(rung, _)| !rung.pairs.is_empty());
     let score = |(Rung { series, pairs, .. }, (name, rating)): (&Rung, _)| {
         RungScore::new(name, rating, &series.standing(pairs))
     };
-    Scores(played.map(score).collect())
+    RungScores(played.map(score).collect())
 }

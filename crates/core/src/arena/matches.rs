@@ -15,8 +15,8 @@ use crate::record::GameRecord;
 use crate::rng::{self, Rng};
 use crate::stats::{self, Cluster, Estimate, Quantity};
 
-/// A match that may stop early is looked at after this many pairs, or an eighth more if that is
-/// more.
+/// The fewest pairs between two checks of a match that may stop early. In a long match, the gap is
+/// an eighth of the pairs so far.
 const PAIRS_BETWEEN_LOOKS: usize = 8;
 
 /// Two games from one opening. The first player is Black in the first.
@@ -73,7 +73,7 @@ impl Match {
         progress: &Progress,
     ) -> Result<(Standing, Vec<[GameRecord; 2]>)> {
         let mut pairs = Vec::new();
-        self.play_on(&mut pairs, self.games.div_ceil(2), [a, b], progress)?;
+        self.play_more(&mut pairs, self.games.div_ceil(2), [a, b], progress)?;
         Ok((self.standing(&pairs), pairs))
     }
 
@@ -89,7 +89,7 @@ impl Match {
         let (mut pairs, most) = (Vec::new(), self.games.div_ceil(2));
         loop {
             let more = (pairs.len() / 8).max(PAIRS_BETWEEN_LOOKS).min(most - pairs.len());
-            self.play_on(&mut pairs, more, [a, b], progress)?;
+            self.play_more(&mut pairs, more, [a, b], progress)?;
 
             let tally = self.tally(&pairs);
             let (low, high) = stats::anytime_interval(&tally.clusters);
@@ -103,7 +103,7 @@ impl Match {
     }
 
     /// Adds the next `count` pairs to those that have been played.
-    pub(super) fn play_on(
+    pub(super) fn play_more(
         &self,
         pairs: &mut Vec<Pair>,
         count: usize,

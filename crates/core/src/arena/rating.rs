@@ -1,7 +1,7 @@
 //! A rating with its interval, from the scores against some rungs of the ladder.
 //!
-//! Strength is not transitive, so one curve need not fit all rungs. A place on the ladder is
-//! therefore judged by the rung below it and the rung above it alone, the nearer counting more.
+//! Strength is not transitive, so a single Elo curve need not fit all rungs. A candidate rating is
+//! therefore tested only against the rung below it and the rung above it, weighted by nearness.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,13 +9,13 @@ use super::ladder::{LADDER_VERSION, RUNGS};
 use super::standing::Standing;
 use crate::stats::{self, Estimate, Z};
 
-/// Ratings reach this far beyond the ends of the ladder. Farther out nearly all games end alike.
-const REACH: f64 = 300.0;
-const LOWEST: f64 = RUNGS[0].1 - REACH;
-const HIGHEST: f64 = RUNGS[RUNGS.len() - 1].1 + REACH;
+/// Ratings reach this far beyond the ends of the ladder. Farther out, one side nearly always wins.
+const MAX_EXTRAPOLATION: f64 = 300.0;
+const LOWEST: f64 = RUNGS[0].1 - MAX_EXTRAPOLATION;
+const HIGHEST: f64 = RUNGS[RUNGS.len() - 1].1 + MAX_EXTRAPOLATION;
 
-/// A score does not fit a rating if it is off by so many standard errors, and by so many Elo.
-/// Smaller gaps are common, as chance hurts the rungs more against some players than others.
+/// A score does not fit a rating if it is off by both this many standard errors and this many Elo.
+/// Smaller gaps are common: the rungs' random moves cost more against some players than others.
 const MISFIT_ERRORS: f64 = 3.0;
 const MISFIT_ELO: f64 = 150.0;
 
@@ -77,11 +77,11 @@ pub(super) fn neighbours(ratings: &[f64], place: f64) -> [(usize, f64); 2] {
 }
 
 /// The scores against at least one rung, from the weakest.
-pub(super) struct Scores(pub(super) Vec<RungScore>);
+pub(super) struct RungScores(pub(super) Vec<RungScore>);
 
-impl Scores {
+impl RungScores {
     /// By how many standard errors the scores are above those of a player with this `rating`.
-    fn excess(&self, rating: f64) -> f64 {
+    fn z_score(&self, rating: f64) -> f64 {
         let (mut excess, mut variance) = (0.0, 0.0);
         let ratings = Vec::from_iter(self.0.iter().map(|rung| rung.rating));
         for (nth, weight) in neighbours(&ratings, rating) {
@@ -92,24 +92,24 @@ impl Scores {
         excess / variance.sqrt()
     }
 
-    /// Goes from `start` in whole steps of a `direction`, up to the first rating that has been
-    /// passed by `margin` standard errors. `None` if there is none in reach.
-    fn walk(&self, start: f64, direction: f64, margin: f64) -> Option<f64> {
+    /// Steps from `start` by one Elo in `direction`, which is 1 or -1. Returns the first rating
+    /// that lies `margin` standard errors beyond the scores, or `None` if the scale ends first.
+    fn scan(&self, start: f64, direction: f64, margin: f64) -> Option<f64> {
         let places = std::iter::successors(Some(start), |place| Some(place + direction));
         let mut in_reach = places.take_while(|place| (LOWEST..=HIGHEST).contains(place));
-        in_reach.find(|&place| -direction * self.excess(place) >= margin)
+        in_reach.find(|&place| -direction * self.z_score(place) >= margin)
     }
 
-    /// The rating nearest to `guess` that fits the scores, and all around it that they allow.
+    /// The rating nearest to `guess` that fits the scores, with its 95% interval.
     pub(super) fn rating(self, player: &str, guess: f64) -> Rating {
         let (direction, end) =
-            if self.excess(guess) > 0.0 { (1.0, HIGHEST) } else { (-1.0, LOWEST) };
-        let rating = self.walk(guess, direction, 0.0).unwrap_or(end);
+            if self.z_score(guess) > 0.0 { (1.0, HIGHEST) } else { (-1.0, LOWEST) };
+        let rating = self.scan(guess, direction, 0.0).unwrap_or(end);
         Rating {
             player: player.to_owned(),
             rating,
-            low: self.walk(rating, -1.0, Z),
-            high: self.walk(rating, 1.0, Z),
+            low: self.scan(rating, -1.0, Z),
+            high: self.scan(rating, 1.0, Z),
             games: self.0.iter().map(|rung| rung.games).sum(),
             ladder: LADDER_VERSION,
             rungs: self.0,
@@ -118,14 +118,14 @@ impl Scores {
 }
 
 impl Rating {
-    /// The distance to the farther end of the interval, as far as ratings reach.
+    /// The distance to the farther end of the interval. An open end counts as the end of the scale.
     #[doc(hidden)]
     pub fn margin(&self) -> f64 {
         let (low, high) = (self.low.unwrap_or(LOWEST), self.high.unwrap_or(HIGHEST));
         (self.rating - low).max(high - self.rating)
     }
 
-    /// If its results fit no single rating, a sentence that says so, without its subject.
+    /// A warning if the scores fit no single rating. The caller puts the player's name before it.
     #[doc(hidden)]
     pub fn misfit(&self) -> Option<String> {
         let is_misfit = |rung: &&RungScore| {
@@ -179,7 +179,7 @@ mod tests {
             score,
             error: 0.02,
         };
-        Scores(scores.iter().map(rung).collect()).rating("it", 0.0)
+        RungScores(scores.iter().map(rung).collect()).rating("it", 0.0)
     }
 
     #[test]
@@ -202,7 +202,7 @@ mod tests {
 
     #[test]
     fn far_above_the_ladder_a_rating_is_only_a_lower_bound() {
-        let Rating { low, high, .. } = rated(&[(HIGHEST - REACH, 0.99)]);
+        let Rating { low, high, .. } = rated(&[(HIGHEST - MAX_EXTRAPOLATION, 0.99)]);
         assert_eq!((low, high), (Some(HIGHEST), None));
     }
 }

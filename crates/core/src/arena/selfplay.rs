@@ -101,7 +101,7 @@ impl SelfPlay {
         self.collect(part, wanted, strategy, progress, play)
     }
 
-    /// The games of [`part`](Self::part), each with what the players' tree searches thought.
+    /// The games of [`part`](Self::part), each with the targets from its tree searches.
     pub fn part_with_targets(
         &self,
         part: usize,

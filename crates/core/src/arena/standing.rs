@@ -76,7 +76,7 @@ impl Standing {
         self.low > 0.5 || self.high < 0.5
     }
 
-    /// Whether most of its games are copies of others, which in Othello is no accident.
+    /// Whether most of its games are copies of others. False for small games, which always repeat.
     #[doc(hidden)]
     pub fn mostly_repeats(&self, rules: Rules) -> bool {
         rules == Rules::Othello && 2 * self.distinct < self.games
@@ -96,12 +96,12 @@ impl Standing {
     /// Whether a significant win stops being so after a Bonferroni correction for `matches` tests.
     #[doc(hidden)]
     pub fn may_be_lucky(&self, matches: usize) -> bool {
-        self.low > 0.5 && !self.is_uneven(matches)
+        self.low > 0.5 && !self.is_significant_among(matches)
     }
 
     /// Whether one side is surely the better, after a Bonferroni correction for `matches` tests.
     #[doc(hidden)]
-    pub fn is_uneven(&self, matches: usize) -> bool {
+    pub fn is_significant_among(&self, matches: usize) -> bool {
         let excess = Estimate::of_share(self.score - 0.5, self.standard_error(), self.units());
         excess.p_value() * (matches as f64) < stats::ALPHA
     }

@@ -1,4 +1,4 @@
-//! What a tree search thought during a game, kept as the targets of a network.
+//! The values and policies that a tree search found during a game, to train a network on.
 
 use crate::player::Choice;
 

@@ -94,7 +94,7 @@ impl Results {
     /// Whether one of a fit's matches surely has a better side, among all that were played.
     pub(super) fn has_uneven_match(&self, fit: &Summary) -> bool {
         let matches = self.learned().map(|fit| fit.play.len()).sum();
-        fit.play.iter().any(|play| play.standing.is_uneven(matches))
+        fit.play.iter().any(|play| play.standing.is_significant_among(matches))
     }
 
     pub(super) fn wins_in_play(&self, fit: &Summary) -> bool {

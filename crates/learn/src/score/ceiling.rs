@@ -170,7 +170,7 @@ impl CeilingSampler<'_> {
 
             let count = (self.playouts as f64 / 2.0 * weight / heaviest).ceil() as usize;
             let results = line.with_move(mv, |line| {
-                self.self_play.play_on(line.history(), black, count, seed ^ nth, self.progress)
+                self.self_play.playouts(line.history(), black, count, seed ^ nth, self.progress)
             })?;
             let side = history.position().side;
             for answer in results.into_iter().filter_map(|result| self.answer(side, mv, result)) {
