@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::alphabeta::{AlphaBeta, Heuristic};
-use super::evaluator::{Evaluator, Role};
+use super::evaluator::{Evaluator, GuideRole};
 use super::gtp::GtpPlayer;
 use super::interface::Player;
 use super::mcts::{Guide, Mcts, Playouts};
@@ -83,13 +83,13 @@ fn needs_lab(file: &Path) -> Error {
 pub struct CustomPlayer {
     /// Identifies the player's behaviour in the hashes of datasets and matches.
     pub identity: String,
-    pub definition: Definition,
+    pub definition: PlayerDefinition,
     /// The only game that the player can play, if it is limited to one.
     pub rules: Option<Rules>,
 }
 
 #[derive(Clone)]
-pub enum Definition {
+pub enum PlayerDefinition {
     Built(Arc<dyn Player>),
     /// Another name for a player, which must not refer to an alias in turn.
     Alias(PlayerSpec),
@@ -133,8 +133,10 @@ impl PlayerSpec {
                     bail!("`{name}` plays {supported}, not {rules}");
                 }
                 match &known.definition {
-                    Definition::Built(player) => player.clone(),
-                    Definition::Alias(spec) => spec.build_with(default_temperature, context)?,
+                    PlayerDefinition::Built(player) => player.clone(),
+                    PlayerDefinition::Alias(spec) => {
+                        spec.build_with(default_temperature, context)?
+                    }
                 }
             }
             PlayerKind::Mcts { simulations, temperature, eval, prior } => {
@@ -186,8 +188,8 @@ impl PlayerSpec {
     }
 
     /// Builds the player as the `eval` or the `prior` of a search, where its epsilon plays no part.
-    fn build_guide(&self, role: Role, context: Context) -> Result<Arc<dyn Evaluator>> {
-        if let (Some(file), Role::Eval) = (self.model_file(), role) {
+    fn build_guide(&self, role: GuideRole, context: Context) -> Result<Arc<dyn Evaluator>> {
+        if let (Some(file), GuideRole::Eval) = (self.model_file(), role) {
             return context.registry.model_evaluator(file, context);
         }
         let player = Self { epsilon: 0.0, ..self.clone() }.build(context)?;
@@ -210,7 +212,7 @@ impl PlayerSpec {
                     Arc::new(Engine { tables, depth, exact, cancel })
                 } else {
                     let evaluator = match eval {
-                        Some(eval) => eval.build_guide(Role::Eval, context).key("eval")?,
+                        Some(eval) => eval.build_guide(GuideRole::Eval, context).key("eval")?,
                         None => Arc::new(Heuristic::default()),
                     };
                     Arc::new(AlphaBeta { depth, exact, evaluator, cancel })
@@ -257,10 +259,10 @@ fn tables(eval: Option<&PlayerSpec>, context: Context) -> Result<Option<Arc<Eval
 
 fn guide(eval: Option<&PlayerSpec>, prior: Option<&PlayerSpec>, context: Context) -> Result<Guide> {
     let eval = match eval {
-        Some(eval) => eval.build_guide(Role::Eval, context).key("eval")?,
+        Some(eval) => eval.build_guide(GuideRole::Eval, context).key("eval")?,
         None => Arc::new(Playouts::new()?),
     };
-    let prior = prior.map(|prior| prior.build_guide(Role::Prior, context));
+    let prior = prior.map(|prior| prior.build_guide(GuideRole::Prior, context));
     Ok(Guide { eval, prior: prior.transpose().key("prior")? })
 }
 

@@ -29,7 +29,7 @@ impl From<f64> for Evaluation {
 
 /// What a search wants of an evaluator.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum GuideRole {
     /// Values, with a policy if that comes at no cost.
     Eval,
     /// A policy. Its values are ignored.
@@ -69,7 +69,7 @@ pub trait Evaluator: Send + Sync {
     }
 }
 
-// What shapes a game uses `libm`, whose last digits are the same on every system.
+// These functions use `libm`, so that games are the same on every system to the last digit.
 
 /// The expected result, from -1 to 1, for an expected final margin.
 pub fn result_of_margin(discs: f64) -> f64 {

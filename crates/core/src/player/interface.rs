@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::choice::Choice;
-use super::evaluator::{Evaluator, Role};
+use super::evaluator::{Evaluator, GuideRole};
 use super::move_values::{Explanation, MoveValues};
 use crate::error::{Result, bail};
 use crate::game::{History, Move, Moves};
@@ -47,7 +47,7 @@ pub trait Player: Send + Sync {
 
     /// The player as the `eval` or the `prior` of a search.
     #[doc(hidden)]
-    fn into_evaluator(self: Arc<Self>, _role: Role) -> Result<Arc<dyn Evaluator>> {
+    fn into_evaluator(self: Arc<Self>, _role: GuideRole) -> Result<Arc<dyn Evaluator>> {
         bail!("it only names its moves; use a model or a network")
     }
 }

@@ -23,10 +23,12 @@ mod spec;
 mod weights;
 
 pub use alphabeta::FINAL_DISC_VALUE;
-pub use build::{BuiltIn, Context, CustomPlayer, Definition, PlayerRegistry};
+pub use build::{BuiltIn, Context, CustomPlayer, PlayerDefinition, PlayerRegistry};
 pub use bundled::STEPS_PER_DISC;
 pub use choice::Choice;
-pub use evaluator::{Evaluation, Evaluator, PerMove, Role, result_of_log_odds, result_of_margin};
+pub use evaluator::{
+    Evaluation, Evaluator, GuideRole, PerMove, result_of_log_odds, result_of_margin,
+};
 pub use interface::{Player, choose_each};
 pub use mcts::MAX_SIMULATIONS;
 pub use mixed::{WithOpener, epsilon_greedy};

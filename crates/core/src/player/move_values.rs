@@ -110,5 +110,5 @@ pub enum Explanation {
     /// The value is the sum of these named terms. All moves of a position have the same names.
     Terms(Vec<(String, f64)>),
     /// A sentence on why the player's model was not asked about this move.
-    Exempt(String),
+    NotEvaluated(String),
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::choice::Choice;
-use super::evaluator::{Evaluation, Evaluator, PerMove, Role, softmax};
+use super::evaluator::{Evaluation, Evaluator, GuideRole, PerMove, softmax};
 use super::interface::Player;
 use super::move_values::{MoveValues, Unit};
 use crate::error::{Error, Result, bail};
@@ -53,7 +53,7 @@ impl Planes {
     }
 }
 
-/// Alone, it plays its likeliest legal move.
+/// A network that a program has registered. As a player, it picks its likeliest legal move.
 pub struct Network<F> {
     pub name: String,
     /// Takes [`Planes`], and returns a logit for every move and a value for each position.
@@ -151,7 +151,7 @@ impl<F: Fn(Tensor) -> Result<(Tensor, Tensor)> + Send + Sync + 'static> Player f
         Ok(MoveValues::new(Unit::Probability, history.position().legal, chances))
     }
 
-    fn into_evaluator(self: Arc<Self>, _: Role) -> Result<Arc<dyn Evaluator>> {
+    fn into_evaluator(self: Arc<Self>, _: GuideRole) -> Result<Arc<dyn Evaluator>> {
         Ok(self)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::choice::Choice;
-use super::evaluator::{Evaluator, Role, result_of_log_odds};
+use super::evaluator::{Evaluator, GuideRole, result_of_log_odds};
 use super::interface::Player;
 use super::move_values::{MoveValues, Unit};
 use super::weights::SquareWeights;
@@ -50,7 +50,7 @@ impl Player for WeightsPlayer {
         Ok(MoveValues::new(Unit::Points, before.legal, before.legal.iter().map(value)))
     }
 
-    fn into_evaluator(self: Arc<Self>, _: Role) -> Result<Arc<dyn Evaluator>> {
+    fn into_evaluator(self: Arc<Self>, _: GuideRole) -> Result<Arc<dyn Evaluator>> {
         Ok(self)
     }
 }

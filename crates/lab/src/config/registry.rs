@@ -8,7 +8,8 @@ use fliplab_core::error::{Error, Result, ResultExt};
 use fliplab_core::feature::Catalog;
 use fliplab_core::game::Rules;
 use fliplab_core::player::{
-    Context, CustomPlayer, Definition, EvalTables, Evaluator, Player, PlayerRegistry, PlayerSpec,
+    Context, CustomPlayer, EvalTables, Evaluator, Player, PlayerDefinition, PlayerRegistry,
+    PlayerSpec,
 };
 use fliplab_learn::learn;
 use fliplab_learn::model::{FittedModel, ModelKind};
@@ -69,10 +70,10 @@ impl Registry {
     pub fn own_players(&self, rules: Rules) -> Vec<&str> {
         let is_part = |name: &str| {
             self.players.values().any(|player| match &player.definition {
-                Definition::Alias(spec) => {
+                PlayerDefinition::Alias(spec) => {
                     spec.parts().any(|it| it.registered_name() == Some(name))
                 }
-                Definition::Built(_) => false,
+                PlayerDefinition::Built(_) => false,
             })
         };
         let playing = self.players.iter().filter(|(_, it)| it.rules.is_none_or(|own| own == rules));

@@ -259,7 +259,9 @@ impl Analysed {
 /// The reasons for the best move over its rival, or else a note on why a model has none.
 fn compare(best: Explanation, rival: Explanation) -> (Vec<Reason>, Option<String>) {
     match (best, rival) {
-        (Explanation::Exempt(why), _) | (_, Explanation::Exempt(why)) => (Vec::new(), Some(why)),
+        (Explanation::NotEvaluated(why), _) | (_, Explanation::NotEvaluated(why)) => {
+            (Vec::new(), Some(why))
+        }
         (Explanation::Terms(best), Explanation::Terms(rival)) => {
             let reasons = reasons(best, rival);
             let note = reasons.is_empty().then(|| "No feature tells the two moves apart.".into());

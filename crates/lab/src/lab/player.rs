@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fliplab_core::error::{Error, Result, bail};
 use fliplab_core::game::{GameName, History, Move, Moves, Rules, Stones};
 use fliplab_core::player::{
-    self as inner, Choice, Context, CustomPlayer, Definition, Network, PlayerSpec, Tensor,
+    self as inner, Choice, Context, CustomPlayer, Network, PlayerDefinition, PlayerSpec, Tensor,
 };
 use fliplab_core::rng::Rng;
 
@@ -103,12 +103,12 @@ impl Lab {
         best_moves: impl Fn(&Board, &[Move]) -> Result<Vec<Move>> + Send + Sync + 'static,
     ) -> Self {
         let player = Arc::new(ClosurePlayer { name: name.to_owned(), best_moves });
-        self.register(name, identity, Definition::Built(player), None)
+        self.register(name, identity, PlayerDefinition::Built(player), None)
     }
 
     #[must_use]
     pub fn with_named_player(self, name: &str, identity: &str, player: Player) -> Self {
-        self.register(name, identity, Definition::Built(player.inner), Some(player.rules))
+        self.register(name, identity, PlayerDefinition::Built(player.inner), Some(player.rules))
     }
 
     #[must_use]
@@ -119,27 +119,27 @@ impl Lab {
         predict: impl Fn(Tensor) -> Result<(Tensor, Tensor)> + Send + Sync + 'static,
     ) -> Self {
         let network = Arc::new(Network { name: name.to_owned(), predict });
-        self.register(name, identity, Definition::Built(network), None)
+        self.register(name, identity, PlayerDefinition::Built(network), None)
     }
 
     pub fn with_alias(self, name: &str, identity: &str, player: &str) -> Result<Self> {
         let spec = self.registry.player_spec(player)?;
         let is_alias = |part: &str| {
             let known = self.registry.players.get(part).map(|known| &known.definition);
-            part == name || matches!(known, Some(Definition::Alias(_)))
+            part == name || matches!(known, Some(PlayerDefinition::Alias(_)))
         };
         if spec.parts().filter_map(PlayerSpec::registered_name).any(is_alias) {
             bail!("the search `{name}` cannot be guided by a search");
         }
         let rules = self.game_of(std::slice::from_ref(&spec))?;
-        Ok(self.register(name, identity, Definition::Alias(spec), rules))
+        Ok(self.register(name, identity, PlayerDefinition::Alias(spec), rules))
     }
 
     fn register(
         mut self,
         name: &str,
         identity: &str,
-        definition: Definition,
+        definition: PlayerDefinition,
         rules: Option<Rules>,
     ) -> Self {
         let player = CustomPlayer { identity: identity.to_owned(), definition, rules };

@@ -69,7 +69,7 @@ mod tests {
     use fliplab_core::feature::{Catalog, Definitions};
     use fliplab_core::game::{History, Moves, Rules};
     use fliplab_core::player::{
-        Choice, Context, CustomPlayer, Definition, Player, PlayerRegistry, SimplePlayer,
+        Choice, Context, CustomPlayer, Player, PlayerDefinition, PlayerRegistry, SimplePlayer,
     };
 
     use super::*;
@@ -102,7 +102,7 @@ mod tests {
         let (teacher, progress) = (Arc::new(Tiring(0.into())), Progress::default());
         let registry = Only(CustomPlayer {
             identity: "1".into(),
-            definition: Definition::Built(teacher.clone()),
+            definition: PlayerDefinition::Built(teacher.clone()),
             rules: None,
         });
 

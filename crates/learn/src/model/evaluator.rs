@@ -11,7 +11,7 @@ use fliplab_core::player::{
 
 use super::output::Output;
 use super::player::ModelPlayer;
-use super::prefetch::Wanted;
+use super::prefetch::PrefetchFor;
 
 impl ModelPlayer {
     /// The decision whose row evaluates the end of `history`. A model that sees the move evaluates
@@ -44,7 +44,7 @@ impl Evaluator for ModelPlayer {
     }
 
     fn evaluate(&self, games: &[History]) -> Result<Vec<Evaluation>> {
-        let prefetched = self.prefetched(games, Wanted::Positions)?;
+        let prefetched = self.prefetched(games, PrefetchFor::Positions)?;
         let model = prefetched.as_ref().unwrap_or(self);
         games.iter().map(|&game| model.value(game).map(Evaluation::from)).collect()
     }
@@ -81,7 +81,7 @@ impl Evaluator for ModelPrior {
     }
 
     fn evaluate(&self, games: &[History]) -> Result<Vec<Evaluation>> {
-        let prefetched = self.0.prefetched(games, Wanted::Moves)?;
+        let prefetched = self.0.prefetched(games, PrefetchFor::Moves)?;
         let model = prefetched.as_ref().unwrap_or(&self.0);
         let evaluate = |&game: &History| match game.position().legal.len() {
             1 => Ok(Evaluation::default()),

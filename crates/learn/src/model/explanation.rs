@@ -20,7 +20,7 @@ impl ModelPlayer {
 
         let (decision, played, class) = match self.encoder.label {
             Label::Rank | Label::Square => match self.class_of(history, mv) {
-                None => return Ok(Explanation::Exempt(self.why_no_candidate(history, mv))),
+                None => return Ok(Explanation::NotEvaluated(self.why_no_candidate(history, mv))),
                 Some(_) if output == Output::Value => return Ok(Explanation::Opaque),
                 class => (history, None, class),
             },
@@ -28,7 +28,7 @@ impl ModelPlayer {
             _ if after.position().is_over() => {
                 let name = history.rules.move_name(mv);
                 let why = format!("`{name}` ends the game, so its value is the result.");
-                return Ok(Explanation::Exempt(why));
+                return Ok(Explanation::NotEvaluated(why));
             }
             _ => (after, None, None),
         };
@@ -44,7 +44,7 @@ impl ModelPlayer {
         })?;
         if !is_complete {
             let why = "A feature has no value in this position, so the model is not asked.";
-            return Ok(Explanation::Exempt(why.to_owned()));
+            return Ok(Explanation::NotEvaluated(why.to_owned()));
         }
 
         let row = buffer.row(0, decision.moves_played());

@@ -8,7 +8,7 @@ use fliplab_core::feature::{Catalog, Encoder, FeatureContext, GameContext, Label
 use fliplab_core::game::othello::FlipRanking;
 use fliplab_core::game::{History, Line, Move, Moves, Position};
 use fliplab_core::player::{
-    Choice, Context, Evaluator, Explanation, FINAL_DISC_VALUE, MoveValues, Player, Role, Unit,
+    Choice, Context, Evaluator, Explanation, FINAL_DISC_VALUE, GuideRole, MoveValues, Player, Unit,
     choose_each,
 };
 
@@ -16,7 +16,7 @@ use super::evaluator::ModelPrior;
 use super::fitted::FittedModel;
 use super::output::{Output, sigmoid, softmax};
 use super::prediction_cache::PredictionCache;
-use super::prefetch::Wanted;
+use super::prefetch::PrefetchFor;
 
 thread_local! {
     /// Play scores millions of rows, so the buffers are reused.
@@ -38,7 +38,7 @@ impl FittedModel {
         context: Context,
     ) -> Result<Arc<dyn Evaluator>> {
         let encoder = self.task.encoder(catalog, context.rules)?;
-        self.model_player(encoder, context)?.into_evaluator(Role::Eval)
+        self.model_player(encoder, context)?.into_evaluator(GuideRole::Eval)
     }
 
     fn model_player(
@@ -97,22 +97,22 @@ impl Player for ModelPlayer {
     }
 
     fn choose_all(&self, games: &[History]) -> Result<Vec<Choice>> {
-        choose_each(self.prefetched(games, Wanted::Moves)?.as_ref().unwrap_or(self), games)
+        choose_each(self.prefetched(games, PrefetchFor::Moves)?.as_ref().unwrap_or(self), games)
     }
 
     fn prefers_batches(&self) -> bool {
         self.fitted.wants_batches() || self.encoder.has_batch_features()
     }
 
-    fn into_evaluator(self: Arc<Self>, role: Role) -> Result<Arc<dyn Evaluator>> {
+    fn into_evaluator(self: Arc<Self>, role: GuideRole) -> Result<Arc<dyn Evaluator>> {
         match (role, self.encoder.label) {
-            (Role::Prior, _) => Ok(Arc::new(ModelPrior(self))),
-            (Role::Eval, label) if label.is_move() => {
+            (GuideRole::Prior, _) => Ok(Arc::new(ModelPrior(self))),
+            (GuideRole::Eval, label) if label.is_move() => {
                 let name = label.name();
                 let cause = format!("it predicts `{name}`, not `outcome`, `margin` or `value`");
                 Err(Error::new(cause).help("a model of moves can be the `prior` of `mcts`"))
             }
-            (Role::Eval, _) => Ok(self),
+            (GuideRole::Eval, _) => Ok(self),
         }
     }
 

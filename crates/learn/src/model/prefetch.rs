@@ -13,7 +13,7 @@ use super::prediction_cache::PredictionCache;
 
 /// What is about to be valued in each game of a batch.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wanted {
+pub(super) enum PrefetchFor {
     Positions,
     Moves,
 }
@@ -21,7 +21,11 @@ pub(super) enum Wanted {
 impl ModelPlayer {
     /// A copy of the player that knows its answers in `games`. `None` if a batch would gain
     /// nothing.
-    pub(super) fn prefetched(&self, games: &[History], wanted: Wanted) -> Result<Option<Self>> {
+    pub(super) fn prefetched(
+        &self,
+        games: &[History],
+        wanted: PrefetchFor,
+    ) -> Result<Option<Self>> {
         if !self.prefers_batches() || games.is_empty() {
             return Ok(None);
         }
@@ -51,10 +55,10 @@ impl ModelPlayer {
     fn each_query(
         &self,
         games: &[History],
-        wanted: Wanted,
+        wanted: PrefetchFor,
         mut visit: impl FnMut(History, Moves) -> Result<()>,
     ) -> Result<()> {
-        if wanted == Wanted::Positions {
+        if wanted == PrefetchFor::Positions {
             return games.iter().try_for_each(|&game| {
                 let (decision, played) = self.evaluated_decision(game);
                 visit(decision, played.map(|(mv, _)| mv.into()).unwrap_or_default())
@@ -82,7 +86,7 @@ impl ModelPlayer {
     fn prefetch_predictions(
         &self,
         games: &[History],
-        wanted: Wanted,
+        wanted: PrefetchFor,
     ) -> Result<Mutex<PredictionCache>> {
         let (mut cache, mut buffer) = (PredictionCache::default(), RowBuffer::default());
         self.fitted.prefetch(&mut cache, |request| {

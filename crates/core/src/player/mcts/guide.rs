@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::game::History;
 use crate::player::evaluator::{Evaluation, Evaluator};
 
+/// The evaluators of a tree search.
 pub(crate) struct Guide {
     pub(crate) eval: Arc<dyn Evaluator>,
     /// Without one, the policy is that of `eval`, if it has any.

@@ -16,8 +16,8 @@ use crate::progress::Cancel;
 
 pub const MAX_SIMULATIONS: usize = 1_000_000;
 
-/// The most trees in a batch of an evaluator that is slow to call. For any other they are as many
-/// as the kernel has lanes, which also fit the processor's cache.
+/// The most trees in a batch if the evaluator is slow to call. Otherwise the limit is the kernel's
+/// [`BATCH`], which keeps the trees in the processor's cache.
 const LARGE_BATCH: usize = 1024;
 
 /// A batch has fewer trees where they would take more bytes than this. It is the same on every
@@ -41,7 +41,7 @@ impl Mcts {
         temperature: f64,
         cancel: Cancel,
     ) -> Result<Self> {
-        // Othello has 12 legal moves on average where it has most.
+        // Othello's branching factor peaks at about 12, in the midgame.
         let branching = if rules == Rules::Othello { 16 } else { rules.action_count() };
         let nodes = (simulations + 1) * branching;
         let tree_bytes = nodes * size_of::<Node>();
@@ -101,7 +101,7 @@ impl Player for Mcts {
         true
     }
 
-    /// Halving leaves the weaker moves with a few simulations, so each gets a search of its own.
+    /// Sequential halving spends little on the weaker moves, so here each move is searched alone.
     fn move_values(&self, history: History) -> Result<MoveValues> {
         let children = Vec::from_iter(history.children());
         let unfinished = children.iter().map(Line::history).filter(|game| game.result().is_none());

@@ -16,7 +16,7 @@ impl Playouts {
     fn in_lanes(&self, games: &[History]) -> impl Iterator<Item = Evaluation> {
         let start = |lane: usize| {
             let game = games[lane.min(games.len() - 1)];
-            (game.position(), stream_of(game))
+            (game.position(), rng_for(game))
         };
         let mut batch = GameBatch::of_random_playouts(std::array::from_fn(start));
         (self.0.play)(&mut batch);
@@ -26,15 +26,15 @@ impl Playouts {
 
 /// Random numbers that follow from the position and the last few moves. A search therefore always
 /// gives the same answer, in any batch.
-pub(super) fn stream_of(game: History) -> Rng {
+pub(super) fn rng_for(game: History) -> Rng {
     let recent = game.moves.iter().rev().take(8).fold(0, |word, mv| word << 8 | u64::from(mv.0));
     Rng::new(game.position().own, game.position().opp ^ rng::mix(recent))
 }
 
 impl Evaluator for Playouts {
-    /// Plays the game that a lane of the kernel does, in which a pass uses a draw too.
+    /// Plays the same game as a lane of the kernel, so a pass uses up a random number too.
     fn value(&self, history: History) -> Result<f64> {
-        let (mut position, mut rng) = (*history.position(), stream_of(history));
+        let (mut position, mut rng) = (*history.position(), rng_for(history));
         while let Some(mv) = position.legal.iter().nth(rng::scale(rng.draw(), position.legal.len()))
         {
             let mover = position.side;

@@ -3,18 +3,19 @@
 
 use smallvec::SmallVec;
 
-use super::playouts::stream_of;
+use super::playouts::rng_for;
 use super::tree::{Node, Tree};
 use crate::game::{History, Moves};
 use crate::player::choice::{Choice, SearchResult};
 use crate::player::evaluator::{Evaluation, PerMove, softmax};
 
-/// A value from 0 to 1 counts as `VALUE_SCALE * (VALUE_VISITS + the most visits)` in logits.
+/// `c_scale` and `c_visit` of Gumbel AlphaZero. A value is normalised to 0..1, and then multiplied
+/// by `VALUE_SCALE * (VALUE_VISITS + the most visits)` to give logits.
 const VALUE_SCALE: f32 = 0.1;
 const VALUE_VISITS: f32 = 50.0;
 
 /// The logits that a solved win gains and a solved loss loses: more than any prior can make up.
-const SOLVED: f32 = 100.0;
+const SOLVED_LOGITS: f32 = 100.0;
 
 /// The scale of the noise in a search that does not explore. It only breaks ties.
 const TIE_BREAK: f32 = 1e-3;
@@ -37,7 +38,7 @@ pub(super) struct Search {
     moves: Moves,
     temperature: f32,
     /// The evaluator's own value of the root.
-    first_value: f32,
+    raw_value: f32,
     /// Gumbel noise for each move. Added to the logits, it makes the candidates a sample of the
     /// prior.
     noise: PerMove,
@@ -58,25 +59,25 @@ impl Search {
         let mut tree = Tree::new(game, nodes);
         tree.expand(moves, evaluation);
 
-        let (mut rng, scale) = (stream_of(game), if temperature > 0.0 { 1.0 } else { TIE_BREAK });
+        let (mut rng, scale) = (rng_for(game), if temperature > 0.0 { 1.0 } else { TIE_BREAK });
         let mut gumbel = || -libm::logf(-libm::log(rng.unit().max(1e-9)) as f32);
         let mut search = Self {
             tree,
             moves,
             temperature,
-            first_value: evaluation.value as f32,
+            raw_value: evaluation.value as f32,
             noise: moves.iter().map(|_| scale * gumbel()).collect(),
             ranking: (0..moves.len()).collect(),
             candidates: moves.len(),
             simulations_left: simulations,
             until_halving: 0,
         };
-        search.keep((simulations / 2).max(2).min(simulations));
+        search.keep_best((simulations / 2).max(2).min(simulations));
         search
     }
 
     /// Keeps the best `count` of the candidates, and gives them their share of the simulations.
-    fn keep(&mut self, count: usize) {
+    fn keep_best(&mut self, count: usize) {
         self.rank();
         self.candidates = self.candidates.min(count);
         let rounds = self.candidates.next_power_of_two().ilog2() as usize;
@@ -102,7 +103,7 @@ impl Search {
     pub(super) fn advance(&mut self) -> bool {
         while self.simulations_left > 0 && !self.tree.root().is_solved {
             if self.until_halving == 0 {
-                self.keep(self.candidates.div_ceil(2));
+                self.keep_best(self.candidates.div_ceil(2));
             }
             self.simulations_left -= 1;
             self.until_halving -= 1;
@@ -138,7 +139,7 @@ impl Search {
         let total: f32 = visited().map(weight).sum();
         let mean: f32 = visited().map(|node| weight(node) / total * node.value).sum();
 
-        let mixed = (self.first_value + visits * mean) / (1.0 + visits);
+        let mixed = (self.raw_value + visits * mean) / (1.0 + visits);
         moves.iter().map(|node| if node.visits > 0 { node.value } else { mixed }).collect()
     }
 
@@ -151,7 +152,7 @@ impl Search {
         let scale = VALUE_SCALE * (VALUE_VISITS + most_visits as f32) / range;
 
         let logit = |(node, value): (&Node, f32)| {
-            let solved = if node.is_solved { SOLVED * value } else { 0.0 };
+            let solved = if node.is_solved { SOLVED_LOGITS * value } else { 0.0 };
             libm::logf(node.prior.max(MIN_PRIOR)) + scale * (value - least) + solved
         };
         moves.iter().zip(values).map(logit).collect()
