@@ -7,7 +7,7 @@ use super::game_record::TaggedGame;
 use super::tags::{MAIN_TAGS, pgn_name};
 use crate::error::Error;
 use crate::game::{BoardText, Rules};
-use crate::text::{self, BLANKS, Layout, csv_line, filled};
+use crate::text::{self, BLANKS, Layout, csv_line, trimmed};
 
 pub(super) const FORMAT: Format = Format {
     name: "csv",
@@ -46,29 +46,29 @@ fn layout_with(separator: u8, rows: &[Vec<String>]) -> Option<Layout> {
     let first = (1..rows.len()).find(|&at| has_record(&rows[at]) || counts_up(&rows[at - 1]))?;
 
     let layouts = (0..first).filter_map(|header| {
-        let (names, width) = (filled(&rows[header]), filled(&rows[first]).len());
+        let (names, width) = (trimmed(&rows[header]), trimmed(&rows[first]).len());
         if names.len() < 2 || has_record(&rows[header]) && !counts_up(names) {
             return None;
         }
         let layout = Layout::below(header, rows, separator);
-        let body = rows[header + 1..].iter().map(|row| filled(row)).filter(|row| !row.is_empty());
+        let body = rows[header + 1..].iter().map(|row| trimmed(row)).filter(|row| !row.is_empty());
         let body = Vec::from_iter(body);
 
-        let has_main = names.iter().any(|name| ColumnName::new(name).is_main());
+        let has_moves_or_board = names.iter().any(|name| ColumnName::new(name).is_moves_or_board());
         let fits = layout.names.len() == width || layout.names.len() == rows[first].len();
         let is_name = |cell: &String| !cell.starts_with(|c: char| c.is_ascii_digit() || c == '#');
         let is_plausible = match separator {
             // Any title has blanks, and so has a transcript.
-            BLANKS => fits && (has_main && !has_split_game(&body) || counts_up(names)),
+            BLANKS => fits && (has_moves_or_board && !has_split_game(&body) || counts_up(names)),
             _ => {
-                has_main && width > 1
+                has_moves_or_board && width > 1
                     || counts_up(names)
                     || fits && names.iter().all(is_name) && !has_split_game(&body)
             }
         };
         (is_plausible && columns::is_header(&layout.names, &body)).then_some(layout)
     });
-    let is_known = |name: &ColumnName| name.is_main() || name.bears_meaning();
+    let is_known = |name: &ColumnName| name.is_moves_or_board() || name.is_side_result_or_score();
     layouts.max_by_key(|layout| {
         layout.names.iter().filter(|name| is_known(&ColumnName::new(name))).count()
     })

@@ -34,7 +34,7 @@ impl GameFile {
     }
 
     /// The file as far as its head goes, which is enough for a sample of its games.
-    pub fn head_alone(self) -> Self {
+    pub fn head_only(self) -> Self {
         Self { size: None, rest: Box::new(std::io::empty()), ..self }
     }
 

@@ -32,7 +32,7 @@ mod typed;
 mod wthor;
 mod wthor_names;
 
-pub use columns::{NamedRows, Names, is_rows_export};
+pub use columns::{HeaderNames, NamedRows, is_rows_export};
 pub use csv::csv_layout;
 pub use format::{Format, GameWriter};
 pub use formats::FORMATS;

@@ -19,7 +19,7 @@ pub struct RawGame {
     /// Whether the file has something where a result would be. It may not have been understood.
     pub has_result: bool,
     /// Whether its file has only the results 0 and 1, of which 0 may be a draw or a loss.
-    pub is_result_in_doubt: bool,
+    pub is_result_ambiguous: bool,
     pub tags: Vec<(String, String)>,
 }
 
@@ -80,7 +80,7 @@ impl RawGame {
             bail!("it has no moves");
         }
 
-        record.result = record.result.or(self.stated_result.filter(|_| !self.is_result_in_doubt));
+        record.result = record.result.or(self.stated_result.filter(|_| !self.is_result_ambiguous));
         record.numbers = TagNumbers::of(&self.tags).boxed();
         Ok(TaggedGame { record, tags: self.tags })
     }

@@ -27,7 +27,7 @@ pub enum Place {
     Line(usize),
     /// From 1, in a file that has no lines, or whose rows span them all.
     Row(usize),
-    Anywhere,
+    WholeFile,
 }
 
 impl Place {
@@ -35,7 +35,7 @@ impl Place {
         match self {
             Self::Line(line) => format!("{file}:{line}"),
             Self::Row(row) => format!("{file}, row {row}"),
-            Self::Anywhere => file.to_owned(),
+            Self::WholeFile => file.to_owned(),
         }
     }
 }

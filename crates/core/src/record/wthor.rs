@@ -74,7 +74,7 @@ fn read(file: GameFile, sink: &mut RecordSink) -> Result<()> {
             ("White", named(&players, 4)),
         ];
         let tags = tags.map(|(tag, value)| (tag.to_owned(), value)).into();
-        sink.game(parse_game(&game).map(|game| RawGame { tags, ..game }), Place::Anywhere)?;
+        sink.game(parse_game(&game).map(|game| RawGame { tags, ..game }), Place::WholeFile)?;
     }
     sink.notices.extend(too_short.map(|list| {
         format!("{name}: {} lacks some of its names, which stay numbers", list.display())

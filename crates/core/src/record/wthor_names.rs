@@ -12,9 +12,9 @@ use crate::text::{count, plural};
 pub(super) const HEADER_BYTES: usize = 16;
 
 /// The ending of a file of names, and the bytes that each name has in it.
-type Kind = (&'static str, usize);
-pub(super) const PLAYERS: Kind = ("jou", 20);
-pub(super) const EVENTS: Kind = ("trn", 26);
+type NameFileKind = (&'static str, usize);
+pub(super) const PLAYERS: NameFileKind = ("jou", 20);
+pub(super) const EVENTS: NameFileKind = ("trn", 26);
 
 /// Whether a file has the extension of WTHOR's lists of players or of events.
 pub fn is_wthor_name_file(file: &Path) -> bool {
@@ -32,7 +32,7 @@ pub fn wthor_name_files(games: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-fn find(games: &Path, (ending, _): Kind) -> Option<PathBuf> {
+fn find(games: &Path, (ending, _): NameFileKind) -> Option<PathBuf> {
     let names = [format!("wth.{ending}"), format!("wthor.{ending}")];
     disk::entries(disk::folder_of(games))
         .into_iter()
@@ -49,7 +49,7 @@ pub(super) struct NameList {
 
 impl NameList {
     /// The list of this `kind` beside a file of `games`.
-    pub(super) fn beside(games: Option<&Path>, kind @ (_, width): Kind) -> Result<Self> {
+    pub(super) fn beside(games: Option<&Path>, kind @ (_, width): NameFileKind) -> Result<Self> {
         let Some(file) = games.and_then(|games| find(games, kind)) else {
             return Ok(Self::default());
         };

@@ -45,7 +45,7 @@ pub struct Layout {
 }
 
 /// The cells of a row up to its last that is not empty.
-pub(crate) fn filled<S: AsRef<str>>(row: &[S]) -> &[S] {
+pub(crate) fn trimmed<S: AsRef<str>>(row: &[S]) -> &[S] {
     &row[..row.iter().rposition(|cell| !cell.as_ref().is_empty()).map_or(0, |last| last + 1)]
 }
 
@@ -56,7 +56,7 @@ impl Layout {
         let (mut best, mut best_fit) = (Self::default(), (0, 0));
 
         for (separator, rows) in split_by_each_separator(lines) {
-            for (line, row) in rows.iter().map(|row| filled(row)).enumerate() {
+            for (line, row) in rows.iter().map(|row| trimmed(row)).enumerate() {
                 let names: HashSet<String> = row.iter().map(|cell| normalize_name(cell)).collect();
                 // Split at blanks, any title would look like a wide header.
                 let width = if separator == BLANKS { row.len().min(2) } else { row.len() };
@@ -73,18 +73,18 @@ impl Layout {
     /// The layout whose header is `rows[header]`.
     pub(crate) fn below(header: usize, rows: &[Vec<String>], separator: u8) -> Self {
         // A last column may have no name, as pandas' index has.
-        let below = rows[header + 1..].iter().map(|row| filled(row).len()).max().unwrap_or(0);
-        let width = filled(&rows[header]).len().max(below.min(rows[header].len()));
+        let below = rows[header + 1..].iter().map(|row| trimmed(row).len()).max().unwrap_or(0);
+        let width = trimmed(&rows[header]).len().max(below.min(rows[header].len()));
         let mut names = rows[header][..width].to_vec();
         // A quoted name may hold a line break.
         let height = 1 + names.iter().map(|name| name.matches('\n').count()).sum::<usize>();
 
-        let body = Vec::from_iter(rows[header + 1..].iter().filter(|row| !filled(row).is_empty()));
+        let body = Vec::from_iter(rows[header + 1..].iter().filter(|row| !trimmed(row).is_empty()));
         let firsts: HashSet<&String> = body.iter().map(|row| &row[0]).collect();
         let has_row_names = body.len() > 1
             && firsts.len() == body.len()
             && body.iter().all(|row| row.len() == rows[header].len() + 1)
-            && body.iter().any(|row| filled(row).len() > names.len());
+            && body.iter().any(|row| trimmed(row).len() > names.len());
         if has_row_names {
             names.insert(0, String::new());
         }
@@ -95,7 +95,7 @@ impl Layout {
     pub fn with_names(lines: &[String], names: &[String]) -> Self {
         let mut splits = split_by_each_separator(lines);
         splits.sort_by_cached_key(|(_, rows)| {
-            let fitting = rows.iter().filter(|row| filled(row).len() == names.len()).count();
+            let fitting = rows.iter().filter(|row| trimmed(row).len() == names.len()).count();
             Reverse((fitting, rows.iter().map(Vec::len).min()))
         });
         let [(separator, rows), ..] = splits;

@@ -19,7 +19,7 @@ pub use format::{
 };
 pub use ignored::IgnoredLines;
 pub use layout::{Layout, SEARCHED_LINES};
-pub(crate) use layout::{filled, split_by_each_separator};
+pub(crate) use layout::{split_by_each_separator, trimmed};
 pub(crate) use normalize::to_half_width;
 pub use normalize::{normalize, normalize_name, same_name};
 pub use number::{DecimalMark, NumberParser};

@@ -10,7 +10,8 @@ use fliplab_core::record::{AnnotatedPosition, GameReader};
 use fliplab_core::text::{count, plural};
 use fliplab_core::{disk, inputs};
 use fliplab_learn::dataset::{
-    Data, Extractor, Manifest, Positions, Role, Split, TableSpec, collect_games, is_file_of_rows,
+    Data, Extractor, Manifest, Positions, Role, Split, TableSpec, collect_games,
+    is_rows_export_file,
 };
 use fliplab_learn::model::{FittedModel, Task};
 use fliplab_learn::score::{self, Listed, ScoredRows, Tallies};
@@ -146,7 +147,7 @@ impl Lab {
         reader: &mut GameReader,
     ) -> Result<Data> {
         if task.table.is_some()
-            || files.iter().any(|file| file.ends_with("rows.csv") || is_file_of_rows(file))
+            || files.iter().any(|file| file.ends_with("rows.csv") || is_rows_export_file(file))
         {
             self.table_for(task, files)
                 .or_else(|error| self.games_for(task, files, reader).or(Err(error)))

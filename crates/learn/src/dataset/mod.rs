@@ -61,7 +61,7 @@ pub(crate) use part::values;
 pub use part::{GAMES_PER_PART, write_csv};
 pub use positions::{Positions, PositionsSpec};
 pub use recipe::Recipe;
-pub use records::{collect_games, is_file_of_rows, read_file, read_games};
+pub use records::{collect_games, is_rows_export_file, read_file, read_games};
 pub use samples::{Fold, Samples};
 pub use settings::{GamesSpec, LabelKind, RowSpec, Sides};
 pub use shard::Shard;

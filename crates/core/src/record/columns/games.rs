@@ -20,7 +20,7 @@ pub(super) struct GameColumns {
     /// The boards that each game starts from, unless it ends on them.
     boards: Vec<usize>,
     size: Option<usize>,
-    is_result_in_doubt: bool,
+    is_result_ambiguous: bool,
     /// The other columns, each with the name of its tag.
     others: Vec<(usize, String)>,
 }
@@ -32,17 +32,17 @@ impl GameColumns {
             Some(columns) => Some(columns),
             None => transcripts(sample)?.map(|column| vec![column]),
         };
-        Ok(moves.map(|moves| Self::around(moves, sample)))
+        Ok(moves.map(|moves| Self::with_move_columns(moves, sample)))
     }
 
     /// The columns, if one is named for moves. Its games are then invalid, which is worth an error.
     pub(super) fn by_name(sample: Sample) -> Option<Self> {
         let has_moves = |at| sample.cells(at).any(moves::is_game);
         let column = *sample.columns(|at, name| name.is_moves() && has_moves(at)).first()?;
-        Some(Self::around(vec![column], sample))
+        Some(Self::with_move_columns(vec![column], sample))
     }
 
-    fn around(moves: Vec<usize>, sample: Sample) -> Self {
+    fn with_move_columns(moves: Vec<usize>, sample: Sample) -> Self {
         let is_final = |name: &ColumnName| name.has_word(&["final", "end", "last", "after"]);
         let is_board = |at| sample.is_mostly(at, BoardText::resembles);
         let boards =
@@ -62,7 +62,7 @@ impl GameColumns {
         };
         let is_result = |name: &ColumnName| RESULT_NAMES.contains(&&*name.key);
         Self {
-            is_result_in_doubt: !sample
+            is_result_ambiguous: !sample
                 .columns(|at, name| is_result(name) && is_zero_or_one(at))
                 .is_empty(),
             size: sample.names.iter().position(|name| name.key == "boardsize"),
@@ -98,7 +98,7 @@ impl GameColumns {
         }
         game.stated_result = game.stated_result.or(stated.margin());
         game.has_result |= stated.has_any;
-        game.is_result_in_doubt = self.is_result_in_doubt;
+        game.is_result_ambiguous = self.is_result_ambiguous;
         Ok(game)
     }
 }

@@ -58,7 +58,7 @@ enum Header {
 
 /// Which of the two a caller can use. It decides only where a file has both moves and boards.
 #[derive(Clone, Copy, PartialEq)]
-enum Wanted {
+enum WantedRecords {
     Games,
     Positions,
     Either,
@@ -66,14 +66,14 @@ enum Wanted {
 
 impl Header {
     /// `None` if the columns hold neither. An error is a doubt about the whole file.
-    fn of(names: &[String], rows: &[&[String]], wanted: Wanted) -> Result<Option<Self>> {
+    fn of(names: &[String], rows: &[&[String]], wanted: WantedRecords) -> Result<Option<Self>> {
         let names = Vec::from_iter(names.iter().map(|name| ColumnName::new(name)));
         let sample = Sample { names: &names, rows };
 
         let prefers_positions = match wanted {
-            Wanted::Games => false,
-            Wanted::Positions => true,
-            Wanted::Either => {
+            WantedRecords::Games => false,
+            WantedRecords::Positions => true,
+            WantedRecords::Either => {
                 positions::has_side_column(sample) && !games::has_start_column(sample)
             }
         };
@@ -86,7 +86,7 @@ impl Header {
             return Ok(Some(Self::Positions(positions)));
         }
         Ok(match wanted {
-            Wanted::Positions => None,
+            WantedRecords::Positions => None,
             _ => {
                 GameColumns::find(sample)?.or_else(|| GameColumns::by_name(sample)).map(Self::Games)
             }
@@ -96,20 +96,20 @@ impl Header {
 
 /// Whether a line of these `names` is the header of games or positions, given the `rows` below it.
 pub(super) fn is_header(names: &[String], rows: &[&[String]]) -> bool {
-    !matches!(Header::of(names, rows, Wanted::Either), Ok(None))
+    !matches!(Header::of(names, rows, WantedRecords::Either), Ok(None))
 }
 
 /// The names of a file's columns, which its rows share.
-pub type Names = Rc<[String]>;
+pub type HeaderNames = Rc<[String]>;
 
 /// Turns the rows of one file into games or positions.
 pub struct NamedRows<'a, 'b> {
     sink: &'a mut RecordSink<'b>,
     /// The first rows, which wait until there are enough of them to judge the columns by.
-    sample: Vec<(Names, Vec<String>, Place)>,
+    sample: Vec<(HeaderNames, Vec<String>, Place)>,
     is_sampled: bool,
     /// The header of the latest row. Only in JSON can the next have other names.
-    header: Option<(Names, Option<Header>)>,
+    header: Option<(HeaderNames, Option<Header>)>,
     /// Whether any of the first rows holds a position, and whether any has a side to move.
     has_positions: bool,
     has_sides: bool,
@@ -132,7 +132,7 @@ impl<'a, 'b> NamedRows<'a, 'b> {
     }
 
     /// Takes a row. It may have fewer or more `cells` than there are `names`.
-    pub fn push(&mut self, names: &Names, cells: &[&str], place: Place) -> Result<()> {
+    pub fn push(&mut self, names: &HeaderNames, cells: &[&str], place: Place) -> Result<()> {
         let is_comment = |first: &&str| {
             first.starts_with(['#', '%'])
                 && (cells.len() == 1 || first[1..].chars().next().is_none_or(|c| c == ' '))
@@ -179,8 +179,8 @@ impl<'a, 'b> NamedRows<'a, 'b> {
     }
 
     /// The header for these `names`, judged by the first rows that have them, or else by `cells`.
-    fn header_of(&mut self, names: &Names, cells: &[&str]) -> Result<Option<&Header>> {
-        let is_current = |(known, _): &(Names, _)| Rc::ptr_eq(known, names) || known == names;
+    fn header_of(&mut self, names: &HeaderNames, cells: &[&str]) -> Result<Option<&Header>> {
+        let is_current = |(known, _): &(HeaderNames, _)| Rc::ptr_eq(known, names) || known == names;
         if !self.header.as_ref().is_some_and(is_current) {
             let cells = Vec::from_iter(cells.iter().map(|&cell| cell.to_owned()));
             let same = self.sample.iter().filter(|(other, ..)| other == names);
@@ -189,7 +189,7 @@ impl<'a, 'b> NamedRows<'a, 'b> {
                 rows.push(&cells);
             }
 
-            let file = self.sink.place(Place::Anywhere);
+            let file = self.sink.place(Place::WholeFile);
             let header =
                 Header::of(names, &rows, self.wanted()).map_err(|error| error.at(&file))?;
             if let Some(Header::Positions(columns)) = &header
@@ -202,15 +202,15 @@ impl<'a, 'b> NamedRows<'a, 'b> {
         Ok(self.header.as_ref().and_then(|(_, header)| header.as_ref()))
     }
 
-    fn wanted(&self) -> Wanted {
+    fn wanted(&self) -> WantedRecords {
         match (self.sink.reader.wants_positions, &self.sink.reader.positions) {
-            (true, _) => Wanted::Positions,
-            (_, None) => Wanted::Games,
-            _ => Wanted::Either,
+            (true, _) => WantedRecords::Positions,
+            (_, None) => WantedRecords::Games,
+            _ => WantedRecords::Either,
         }
     }
 
-    fn read_row(&mut self, names: &Names, cells: &[&str], place: Place) -> Result<()> {
+    fn read_row(&mut self, names: &HeaderNames, cells: &[&str], place: Place) -> Result<()> {
         self.header_of(names, cells)?;
         let sink = &mut *self.sink;
         match self.header.as_ref().and_then(|(_, header)| header.as_ref()) {

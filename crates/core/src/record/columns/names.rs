@@ -109,12 +109,12 @@ impl ColumnName {
     }
 
     /// Whether it names the games or the boards of a file.
-    pub(in crate::record) fn is_main(&self) -> bool {
+    pub(in crate::record) fn is_moves_or_board(&self) -> bool {
         self.is_moves() || self.is_board()
     }
 
     /// Whether passing over such a column could change what a game or a position means.
-    pub(in crate::record) fn bears_meaning(&self) -> bool {
+    pub(in crate::record) fn is_side_result_or_score(&self) -> bool {
         self.is_side() || self.is_result() || self.has_word(&SCORE_WORDS)
     }
 

@@ -18,7 +18,7 @@ pub(super) fn is_move(item: &Value) -> bool {
 /// An object with a board is a position, even if it has a move too.
 fn name_of_move(item: &Value) -> Option<&str> {
     let is_board = |(key, value): (&String, &Value)| {
-        ColumnName::new(key).is_main() || value.as_str().is_some_and(BoardText::resembles)
+        ColumnName::new(key).is_moves_or_board() || value.as_str().is_some_and(BoardText::resembles)
     };
     let has_board = || item.as_object().is_some_and(|keys| keys.iter().any(is_board));
     let in_object =

@@ -5,7 +5,7 @@ mod fields;
 mod shapes;
 mod stream;
 
-use super::columns::{NamedRows, Names};
+use super::columns::{HeaderNames, NamedRows};
 use super::format::Format;
 use super::game_file::GameFile;
 use super::sink::Place;
@@ -26,7 +26,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 /// Takes the names and the cells of a row, and its place.
-type RowCallback<'a> = &'a mut dyn FnMut(&Names, &[&str], Place) -> Result<()>;
+type RowCallback<'a> = &'a mut dyn FnMut(&HeaderNames, &[&str], Place) -> Result<()>;
 
 impl GameFile {
     /// Whether it is meant for JSON. It need not be valid: read as lines of transcripts, it would
@@ -65,7 +65,7 @@ impl GameFile {
     /// Passes each row of a file of JSON to `take`.
     pub fn json_rows(self, take: RowCallback) -> Result<()> {
         let (file, titles) = (self.name.clone(), self.first_json_line().unwrap_or(0));
-        let (mut names, mut rows) = (Names::default(), 0);
+        let (mut names, mut rows) = (HeaderNames::default(), 0);
 
         stream::each(self, titles, &mut |value, line| {
             let place = Place::Line(line);

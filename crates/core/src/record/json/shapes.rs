@@ -32,7 +32,7 @@ pub(super) fn rows(value: Value) -> Result<Vec<Object>> {
     }
 
     // Beside a list of games, a lone one that is not named for moves is an opening or a remark.
-    let is_named = |key: &str| ColumnName::new(key).is_main();
+    let is_named = |key: &str| ColumnName::new(key).is_moves_or_board();
     let records =
         Vec::from_iter(object.iter().filter(|(_, value)| is_record(value)).map(|(key, _)| key));
     // An object that has a game of its own is a wrapper only around other games.
@@ -159,19 +159,20 @@ fn rows_in_lists(object: Object) -> Result<Vec<Object>> {
 /// pandas' `orient="index"`, or any other object with a row under each key.
 fn is_by_index(object: &Object) -> bool {
     let Some(first) = object.values().next().and_then(Value::as_object) else { return false };
-    let has_main = |object: &Object| object.keys().any(|key| ColumnName::new(key).is_main());
+    let has_moves_or_board =
+        |object: &Object| object.keys().any(|key| ColumnName::new(key).is_moves_or_board());
     let is_numbered = |object: &Object| object.keys().all(|key| key.parse::<i64>().is_ok());
 
-    let is_row_like = has_main(first) && object.values().all(holds_record)
+    let is_row_like = has_moves_or_board(first) && object.values().all(holds_record)
         || !is_numbered(first)
             && (is_numbered(object) || object.len() > 1 && object.values().all(holds_record));
-    object.values().all(Value::is_object) && !has_main(object) && is_row_like
+    object.values().all(Value::is_object) && !has_moves_or_board(object) && is_row_like
 }
 
 /// pandas' default, with an object for each column, or a list for each.
 fn is_by_column(object: &Object) -> bool {
     let has_records = |column: &Value| {
-        let is_row = keys(column).any(|(key, _)| ColumnName::new(key).is_main());
+        let is_row = keys(column).any(|(key, _)| ColumnName::new(key).is_moves_or_board());
         !is_row && entries(column).into_iter().any(is_record)
     };
     let is_aligned = |pair: &[&Value]| match pair {
@@ -197,7 +198,7 @@ fn transpose(object: Object) -> Result<Vec<Object>> {
     let mut rows = vec![Object::new(); leading.map_or(0, |column| entries(column).len())];
 
     for (name, column) in object {
-        let matters = ColumnName::new(&name).bears_meaning() || has_records(&&column);
+        let matters = ColumnName::new(&name).is_side_result_or_score() || has_records(&&column);
         let cells = match column {
             Value::Array(cells) if cells.len() == rows.len() => cells,
             // A row that a column has no key for has no value there.

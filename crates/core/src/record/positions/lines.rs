@@ -8,7 +8,7 @@
 
 use super::diagram::{self, Row};
 use super::scores::{ParsedPosition, fields, split_comment};
-use super::sides::{OpenBoard, SideMatcher, side_in_comment};
+use super::sides::{PendingBoard, SideMatcher, side_in_comment};
 use crate::error::{Error, Result};
 use crate::game::BoardText;
 use crate::game::board_text::is_gap;
@@ -95,7 +95,7 @@ impl Style {
         }
     }
 
-    fn board(self, text: &str, line: usize) -> OpenBoard {
+    fn board(self, text: &str, line: usize) -> PendingBoard {
         let (board, scores) = match BoardText::parse(text) {
             Ok((mut board, rest)) => {
                 board.side = board.side.or_else(|| side_in_comment(split_comment(rest).1));
@@ -103,7 +103,7 @@ impl Style {
             }
             Err(error) => (Err(error), String::new()),
         };
-        OpenBoard { board, scores, line, is_diagram: false, needs_side: self.has_sides }
+        PendingBoard { board, scores, line, is_diagram: false, needs_side: self.has_sides }
     }
 }
 
@@ -135,7 +135,7 @@ impl Drawing {
         let with_sides =
             |board| margins.iter().map(|text| side_in(text)).try_fold(board, BoardText::with_side);
         let board = diagram::board(rows).and_then(with_sides);
-        matcher.board(OpenBoard {
+        matcher.board(PendingBoard {
             board,
             scores: String::new(),
             line,

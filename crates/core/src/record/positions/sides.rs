@@ -10,7 +10,7 @@ use crate::game::{BoardText, Side};
 use crate::record::sink::{Place, RecordSink};
 
 /// A board that waits for the lines below it.
-pub(super) struct OpenBoard {
+pub(super) struct PendingBoard {
     pub(super) board: Result<BoardText>,
     /// The text after the board and its side.
     pub(super) scores: String,
@@ -43,7 +43,7 @@ enum SideLines {
 
 pub(super) struct SideMatcher<'a, 'b> {
     sink: &'a mut RecordSink<'b>,
-    open: Option<OpenBoard>,
+    open: Option<PendingBoard>,
     /// Whether the latest board is one line with its side, below which prose is out of place.
     is_complete: bool,
     gap: Gap,
@@ -53,13 +53,13 @@ pub(super) struct SideMatcher<'a, 'b> {
     has_sides_below: bool,
     /// The line of the first board that would lack its side, if others have theirs below them.
     first_without_side: Option<usize>,
-    digits: Digits,
+    codes: SideCodes,
 }
 
 impl<'a, 'b> SideMatcher<'a, 'b> {
     pub(super) fn new(sink: &'a mut RecordSink<'b>) -> Self {
         let (open, is_complete, gap, side_lines, boards) = Default::default();
-        let (has_sides_below, first_without_side, digits) = Default::default();
+        let (has_sides_below, first_without_side, codes) = Default::default();
         Self {
             sink,
             open,
@@ -69,7 +69,7 @@ impl<'a, 'b> SideMatcher<'a, 'b> {
             boards,
             has_sides_below,
             first_without_side,
-            digits,
+            codes,
         }
     }
 
@@ -99,7 +99,7 @@ impl<'a, 'b> SideMatcher<'a, 'b> {
     }
 
     /// Takes the next board.
-    pub(super) fn board(&mut self, mut next: OpenBoard) -> Result<()> {
+    pub(super) fn board(&mut self, mut next: PendingBoard) -> Result<()> {
         self.end_board()?;
         let has_side = next.board.as_ref().is_ok_and(|board| board.side.is_some());
         next.needs_side |= self.gap.mentions_white && fields(&next.scores).next().is_none();
@@ -136,7 +136,8 @@ impl<'a, 'b> SideMatcher<'a, 'b> {
 
     /// Passes on the open board, with any side below it.
     fn end_board(&mut self) -> Result<()> {
-        let Some(OpenBoard { mut board, scores, line, needs_side, .. }) = self.open.take() else {
+        let Some(PendingBoard { mut board, scores, line, needs_side, .. }) = self.open.take()
+        else {
             return Ok(());
         };
         let looks_below = self.side_lines == SideLines::Below;
@@ -158,7 +159,7 @@ impl<'a, 'b> SideMatcher<'a, 'b> {
 
         // Prose below a board that has no score could be its side, in words that are not known.
         if stray.is_none() || score.is_some() {
-            score.filter(|_| lacks_side).into_iter().for_each(|score| self.digits.add(score, line));
+            score.filter(|_| lacks_side).into_iter().for_each(|score| self.codes.add(score, line));
             let position = board.and_then(|board| ParsedPosition::new(board, &scores));
             self.sink.position(position, Place::Line(line))?;
         }
@@ -178,7 +179,7 @@ impl<'a, 'b> SideMatcher<'a, 'b> {
             return Err(self.unclear(line));
         }
 
-        let Some(line) = self.digits.doubt() else { return Ok(()) };
+        let Some(line) = self.codes.ambiguous_line() else { return Ok(()) };
         let help =
             "write a side as `X` or `O`; if these are scores, begin with the line `board score`";
         Err(Error::new("the number after each board could be its score or the side to move")
@@ -205,7 +206,7 @@ fn not_a_position(line: &str) -> Error {
 
 /// The numbers after the boards that have no side.
 #[derive(Default)]
-struct Digits {
+struct SideCodes {
     /// Those that programs use for a side, and how often they have come.
     codes: BTreeSet<i8>,
     of_codes: usize,
@@ -213,7 +214,7 @@ struct Digits {
     first_line: Option<usize>,
 }
 
-impl Digits {
+impl SideCodes {
     fn add(&mut self, number: &str, line: usize) {
         let code = number
             .parse::<i8>()
@@ -227,7 +228,7 @@ impl Digits {
 
     /// The first line, if nearly all are two such codes. Exact scores are even, so 0 and 2 are
     /// none.
-    fn doubt(&self) -> Option<usize> {
+    fn ambiguous_line(&self) -> Option<usize> {
         let has_odd = self.codes.iter().any(|code| code % 2 != 0);
         self.first_line
             .filter(|_| has_odd && self.codes.len() <= 2 && 10 * self.of_codes >= 9 * self.all)

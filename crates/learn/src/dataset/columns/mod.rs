@@ -6,7 +6,7 @@ mod parquet;
 mod text;
 
 use fliplab_core::error::{Error, Result};
-use fliplab_core::record::{NamedRows, Names, Place};
+use fliplab_core::record::{HeaderNames, NamedRows, Place};
 use polars::prelude::{Column, DataFrame, PolarsError, PolarsResult, StringChunked};
 use polars::prelude::{DataType, IntoColumn};
 
@@ -19,7 +19,7 @@ const ROWS_AT_ONCE: usize = 1 << 14;
 pub(super) struct Batch {
     pub(super) file: String,
     /// As they are written. They need not differ, so the frame's columns may have others.
-    pub(super) names: Names,
+    pub(super) names: HeaderNames,
     pub(super) frame: DataFrame,
     /// The place of each row, and the number of its cells. Parquet needs neither.
     shapes: Vec<(Place, usize)>,
@@ -29,7 +29,7 @@ impl Batch {
     /// A frame of text, from the cells of each column.
     fn of_cells(
         file: &str,
-        names: Names,
+        names: HeaderNames,
         cells: Vec<Vec<String>>,
         shapes: Vec<(Place, usize)>,
     ) -> Result<Self> {

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use fliplab_core::error::{Error, Result};
-use fliplab_core::record::{Names, Place};
+use fliplab_core::record::{HeaderNames, Place};
 use fliplab_core::text::{Layout, LineReader, TableBody};
 use polars::prelude::{CsvReadOptions, DataType, Field, Schema, SerReader};
 
@@ -20,7 +20,7 @@ pub(in crate::dataset) fn delimited(
     layout: &Layout,
     mut take: impl FnMut(Batch) -> Result<()>,
 ) -> Result<Option<String>> {
-    let (file, names) = (text.name().to_owned(), Names::from(&layout.names[..]));
+    let (file, names) = (text.name().to_owned(), HeaderNames::from(&layout.names[..]));
     let numbers = Vec::from_iter((0..names.len()).map(|column| column.to_string()));
     let schema = numbers.iter().map(|name| Field::new(name.into(), DataType::String));
     let options = CsvReadOptions::default()

@@ -73,7 +73,7 @@ fn read_parquet(file: ParquetFile, sink: &mut RecordSink) -> Result<()> {
         for TaggedGame { record, tags } in read_part(path, Rules::Othello)? {
             let plies = record.moves.into_iter().map(Some).collect();
             let game = RawGame { plies, stated_result: record.result, tags, ..RawGame::default() };
-            sink.game(Ok(game), Place::Anywhere)?;
+            sink.game(Ok(game), Place::WholeFile)?;
         }
         return Ok(());
     }
@@ -160,7 +160,7 @@ pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<TaggedGame>, f64)
             let rows = ParquetFile::open(file).map_or(0, |file| file.shape().0);
             read += size(file) as f64 * (games.len() - before) as f64 / rows.max(1) as f64;
         } else {
-            let head = GameFile::open(file).map(GameFile::head_alone);
+            let head = GameFile::open(file).map(GameFile::head_only);
             let _ = head.and_then(|head| read_file(&mut reader, head, &mut take));
             read += size(file).min(GameFile::HEAD_BYTES) as f64;
         }
@@ -179,7 +179,7 @@ pub(super) fn is_unknown_format(path: &Path) -> bool {
 }
 
 /// Whether `fliplab rows` wrote a file. It is then a table first, and a file of positions second.
-pub fn is_file_of_rows(path: &Path) -> bool {
+pub fn is_rows_export_file(path: &Path) -> bool {
     let names = match parquet::is_parquet(path) {
         true => ParquetFile::open(path).ok().map(|file| file.names()),
         false if path.is_file() => {

@@ -23,12 +23,12 @@ pub(super) struct LabelLevels {
 }
 
 impl LabelLevels {
-    /// Unless the label `is_of_classes` for sure, a number in a spreadsheet's format is no word.
+    /// Unless the label `is_categorical` for sure, a number in a spreadsheet's format is no word.
     pub(super) fn read(
         reader: &TableReader,
         label: &LabelSpec,
         rules: Rules,
-        is_of_classes: bool,
+        is_categorical: bool,
     ) -> Result<Self> {
         let cells = reader.table.column(label.name())?;
         let words: Vec<Option<&str>> = reader.kept.iter().map(|&row| cells[row].text()).collect();
@@ -40,7 +40,7 @@ impl LabelLevels {
 
         // A few words among numbers are typing errors, and are reported as such.
         let non_numbers = words.iter().flatten().filter(|word| !NumberParser::is_number(word));
-        let non_numbers = non_numbers.filter(|word| is_of_classes || !is_formatted_number(word));
+        let non_numbers = non_numbers.filter(|word| is_categorical || !is_formatted_number(word));
         if 10 * non_numbers.count() > words.len() {
             return Ok(Self::of_words(&words));
         }

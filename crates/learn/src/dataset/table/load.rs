@@ -57,8 +57,8 @@ impl TableSpec {
         };
         let mut values: Vec<ColumnValues> = columns.iter().map(feature).collect::<Result<_>>()?;
 
-        let is_of_classes = rows.target == Some(LabelKind::Class);
-        let levels = LabelLevels::read(&reader, &rows.label, rules, is_of_classes)?;
+        let is_categorical = rows.target == Some(LabelKind::Class);
+        let levels = LabelLevels::read(&reader, &rows.label, rules, is_categorical)?;
         let infer_target = || levels.target(&rows.label, rows.target).in_file(&self.file);
         let target = target.cloned().map_or_else(infer_target, Ok)?;
         values.push(levels.labels(&target).in_file(&self.file)?);

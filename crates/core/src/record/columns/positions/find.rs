@@ -43,14 +43,14 @@ impl PositionColumns {
         let Some(board) = board_columns(sample)? else { return Ok(None) };
         let texts = Vec::from_iter(sample.rows.iter().map(|row| board_text(&board, row)));
         let boards = Vec::from_iter(texts.iter().filter_map(|text| BoardText::parse(text).ok()));
-        let x_moves = is_export(sample.names);
+        let x_is_mover = is_export(sample.names);
 
-        let sides = side_columns(sample, x_moves)?;
+        let sides = side_columns(sample, x_is_mover)?;
         let has_side = !sides.is_empty() || boards.iter().any(|(board, _)| board.side.is_some());
         if !has_side {
             ensure_no_side(sample, &board, &boards)?;
         }
-        let (scores, discs) = score_columns(sample, x_moves, has_side)?;
+        let (scores, discs) = score_columns(sample, x_is_mover, has_side)?;
 
         let has_score = !scores.is_empty()
             || discs.is_some()
@@ -60,11 +60,11 @@ impl PositionColumns {
                 || sides.iter().any(|side| side.0 == at)
                 || scores.iter().any(|score| score.0 == at)
         };
-        let is_complete = x_moves || has_side && has_score;
+        let is_complete = x_is_mover || has_side && has_score;
         let score_cells = scores.iter().flat_map(|&(at, _)| sample.cells(at));
         Ok(Some(Self {
             names: sample.names.to_vec(),
-            passed_over: sample
+            unused_columns: sample
                 .columns(|at, name| !is_complete && !is_used(at) && !name.key.is_empty()),
             numbers: NumberParser::of(None, score_cells).or(Some(DecimalMark::Point)),
             joins_sides: BoardText::are_joined(boards.iter().map(|&(board, _)| board)),
@@ -72,7 +72,7 @@ impl PositionColumns {
             sides,
             scores,
             discs,
-            x_moves,
+            x_is_mover,
         }))
     }
 }
@@ -111,15 +111,15 @@ fn board_columns(sample: Sample) -> Result<Option<Vec<usize>>> {
     }
 }
 
-fn side_columns(sample: Sample, x_moves: bool) -> Result<Vec<(usize, Option<Side>)>> {
-    let names_side = |cell: &str| side_in(cell).is_some() || x_moves && cell == "unknown";
+fn side_columns(sample: Sample, x_is_mover: bool) -> Result<Vec<(usize, Option<Side>)>> {
+    let names_side = |cell: &str| side_in(cell).is_some() || x_is_mover && cell == "unknown";
     let worded = sample.columns(|at, name| name.is_side() && sample.is_mostly(at, names_side));
     let flags = sample.columns(|_, name| name.side_if_true().is_some());
 
     let is_ours = |&at: &usize| sample.cells(at).all(|cell| ["black", "white"].contains(&cell));
     let has = |keys: &&&[&str]| sample.names.iter().any(|name| keys.contains(&name.key.as_str()));
     let is_like_export = EXPORTED[..4].iter().filter(has).count() >= 3;
-    if is_like_export && !x_moves && worded.iter().any(is_ours) {
+    if is_like_export && !x_is_mover && worded.iter().any(is_ours) {
         let cause = "`X` could be Black, or the mover as in the file of `fliplab rows`";
         return Err(Error::new(cause).help(
             "if it is Black, write the side as `X` or `O`; if it is the mover, leave the side out",
@@ -151,13 +151,13 @@ fn ensure_no_side(sample: Sample, board: &[usize], boards: &[(BoardText, &str)])
 type ScoreColumns = (Vec<(usize, Viewpoint)>, Option<[usize; 2]>);
 
 /// The columns of leads, and any pair that counts discs.
-fn score_columns(sample: Sample, x_moves: bool, has_side: bool) -> Result<ScoreColumns> {
+fn score_columns(sample: Sample, x_is_mover: bool, has_side: bool) -> Result<ScoreColumns> {
     // In fliplab's rows `score` is a feature, and only the label is a score.
     let is_label = |at: usize| {
         at + 1 == sample.names.len() && ["margin", "value"].contains(&&*sample.names[at].key)
     };
     let column = |at: usize| Some((at, sample.names[at].viewpoint()?));
-    let all = (0..sample.names.len()).filter(|&at| !x_moves || is_label(at)).filter_map(column);
+    let all = (0..sample.names.len()).filter(|&at| !x_is_mover || is_label(at)).filter_map(column);
     let mut scores = Vec::from_iter(all);
 
     // A label could be a move or a class, unless it has losses. A result could be Black's.
@@ -166,7 +166,7 @@ fn score_columns(sample: Sample, x_moves: bool, has_side: bool) -> Result<ScoreC
     let is_vague = |name: &ColumnName| {
         ["label", "target", "y"].contains(&&*name.key) || name.is_result() && !has_side
     };
-    if scores.is_empty() && !x_moves {
+    if scores.is_empty() && !x_is_mover {
         let vague = sample.columns(|at, name| is_vague(name) && has_loss(at));
         scores.extend(vague.into_iter().map(|at| (at, Viewpoint::Mover)));
     }

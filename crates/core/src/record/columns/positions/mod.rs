@@ -25,11 +25,11 @@ pub(super) struct PositionColumns {
     /// Black's and White's discs, at the end or now.
     discs: Option<[usize; 2]>,
     /// Whether `X` is the mover even where a side is given, as in the file of `fliplab rows`.
-    x_moves: bool,
+    x_is_mover: bool,
     joins_sides: bool,
     numbers: NumberParser,
     /// The columns that were not used, if the boards lack a side or a score.
-    passed_over: Vec<usize>,
+    unused_columns: Vec<usize>,
 }
 
 /// The text of the board in a row, which may be short.
@@ -52,7 +52,7 @@ impl PositionColumns {
 
     /// Names the columns that could have held the side or the score, but are not known to.
     pub(super) fn notice(&self, file: &str) -> Option<String> {
-        let names = self.passed_over.iter().take(10).map(|&at| self.names[at].to_string());
+        let names = self.unused_columns.iter().take(10).map(|&at| self.names[at].to_string());
         let names = Some(Vec::from_iter(names).join(", ")).filter(|names| !names.is_empty())?;
         Some(format!(
             "{file}: passed over the columns {names}; the side to move is read from `side`, and \
@@ -104,10 +104,10 @@ impl PositionColumns {
             let cell = cells.get(at).copied().unwrap_or_default();
             board = board.with_side(self.side(at, cell, if_true)?)?;
         }
-        if needs_side && board.side.is_none() && !self.x_moves {
+        if needs_side && board.side.is_none() && !self.x_is_mover {
             return Err(BoardText::lacks_side());
         }
-        if self.x_moves && board.side == Some(Side::White) {
+        if self.x_is_mover && board.side == Some(Side::White) {
             (board.x, board.o) = (board.o, board.x);
         }
         ParsedPosition::new(board, rest)
