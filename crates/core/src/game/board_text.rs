@@ -18,7 +18,7 @@ enum Mark {
     White,
 }
 
-/// [`Mark::of`] for ASCII. On a board a `match` would guess wrong at every other cell.
+/// [`Mark::of`] as a table for ASCII. A `match` would mispredict its branch at every other cell.
 const ASCII_MARKS: [Option<Mark>; 128] = {
     let (mut marks, mut code) = ([None; 128], 0);
     while code < marks.len() {
@@ -163,7 +163,7 @@ impl BoardText {
         Ok((board, if has_chess_fields { after.trim_start_matches(is_of_chess) } else { after }))
     }
 
-    /// Like [`Self::parse`], for a text that seldom has a board, and so is worth no error.
+    /// Like [`Self::parse`], but returns `None` quickly for a text that begins with no board.
     pub(crate) fn leading(text: &str) -> Option<(Self, &str)> {
         let first = text.trim_start_matches(is_gap).chars().next()?;
         (is_mark(first) || is_fen(text)).then(|| Self::parse(text).ok()).flatten()
@@ -207,8 +207,8 @@ impl BoardText {
     }
 }
 
-/// Whether there are `at_least` so many `cells`, and three in four are marks. A rule of dashes or
-/// of stars does not count.
+/// Whether the `cells` number `at_least`, and three in four are marks. A horizontal rule of dashes
+/// or of stars does not count.
 fn are_mostly_marks(cells: impl Iterator<Item = char>, at_least: usize) -> bool {
     let (mut all, mut by_mark) = (0, [0; 6]);
     for mark in cells.map(Mark::of) {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::error::{Error, ErrorKind, excerpt, quoted};
 use crate::text::count;
 
-/// Later tags, and later values of a tag, are not told apart.
+/// Tags beyond these limits are not counted, and neither are further values of a tag.
 const MAX_TAGS: usize = 100;
 const MAX_VALUES: usize = 100_000;
 

@@ -1,5 +1,5 @@
-//! Delimited text, made regular for polars. That knows no line numbers, fills up a short row in
-//! silence, and refuses a quote within a cell, so the lines are measured and tidied on their way.
+//! Prepares delimited text for polars, which has no line numbers, pads short rows silently and
+//! refuses a quote within a cell. This notes each row's line and width, and normalises its quotes.
 
 use std::borrow::Cow;
 

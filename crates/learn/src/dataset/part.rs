@@ -118,7 +118,7 @@ pub(super) fn hash(part: &DataFrame) -> String {
     short_hex(hasher.finalize())
 }
 
-/// The columns of a part before its tags, and those. Only games have a column of text.
+/// Splits a part's columns where its tags begin. A part of games is known by its column of text.
 fn split_tags(part: &DataFrame) -> (&[Column], &[Column]) {
     let columns = part.columns();
     let is_of_games = columns.len() > 3 && columns[1].dtype() == &DataType::String;

@@ -17,7 +17,7 @@ const MIN_MOVE_COLUMNS: usize = 4;
 pub(super) struct GameColumns {
     /// One column of games, or several with a move each.
     moves: Vec<usize>,
-    /// The boards that each game starts from, unless it ends on them.
+    /// The columns of boards. Each is taken for the game's start, unless the game ends on it.
     boards: Vec<usize>,
     size: Option<usize>,
     is_result_ambiguous: bool,
@@ -35,7 +35,7 @@ impl GameColumns {
         Ok(moves.map(|moves| Self::with_move_columns(moves, sample)))
     }
 
-    /// The columns, if one is named for moves. Its games are then invalid, which is worth an error.
+    /// Finds the moves by the name of their column alone, so that its invalid games get an error.
     pub(super) fn by_name(sample: Sample) -> Option<Self> {
         let has_moves = |at| sample.cells(at).any(moves::is_game);
         let column = *sample.columns(|at, name| name.is_moves() && has_moves(at)).first()?;
@@ -103,7 +103,7 @@ impl GameColumns {
     }
 }
 
-/// Whether a column gives the same board in every row, as that of the games' start does.
+/// Whether a column mostly holds boards of four discs, and so gives the start of each game.
 pub(super) fn has_start_column(sample: Sample) -> bool {
     let is_start = |cell: &str| {
         BoardText::parse(cell).is_ok_and(|(board, _)| (board.x | board.o).count_ones() == 4)
@@ -144,7 +144,8 @@ fn numbered_moves(sample: Sample) -> Option<Vec<usize>> {
     by_stem.into_values().filter_map(without_gaps).find(holds_games)
 }
 
-/// The column of games. Among several, it is the one that is named so, or that the others begin.
+/// The column of games. Among several, those named for moves come first. The longest is taken if
+/// the others hold only its openings.
 fn transcripts(sample: Sample) -> Result<Option<usize>> {
     let parse = |cell: &str| parse_moves(cell, &mut Default::default()).ok();
     let with_moves = |at_least: usize| {

@@ -65,7 +65,7 @@ enum WantedRecords {
 }
 
 impl Header {
-    /// `None` if the columns hold neither. An error is a doubt about the whole file.
+    /// `None` if the columns hold neither. Fails if they are ambiguous, which no option can skip.
     fn of(names: &[String], rows: &[&[String]], wanted: WantedRecords) -> Result<Option<Self>> {
         let names = Vec::from_iter(names.iter().map(|name| ColumnName::new(name)));
         let sample = Sample { names: &names, rows };
@@ -77,7 +77,7 @@ impl Header {
                 positions::has_side_column(sample) && !games::has_start_column(sample)
             }
         };
-        // Games from the mirrored start are not known by their moves.
+        // Moves from the mirrored start look illegal, so their column is found by its name.
         let mirrored = || GameColumns::by_name(sample).filter(|_| games::has_start_column(sample));
         if !prefers_positions && let Some(games) = GameColumns::find(sample)?.or_else(mirrored) {
             return Ok(Some(Self::Games(games)));
@@ -117,7 +117,7 @@ pub struct NamedRows<'a, 'b> {
 }
 
 impl<'a, 'b> NamedRows<'a, 'b> {
-    /// Reads the rows that `feed` pushes. Those before any error of its own are still read.
+    /// Reads the rows that `feed` pushes. If it fails, the rows pushed so far are still read.
     pub fn read<T>(
         sink: &'a mut RecordSink<'b>,
         feed: impl FnOnce(&mut Self) -> Result<T>,

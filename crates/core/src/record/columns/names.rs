@@ -32,8 +32,9 @@ const BOARDS: [&str; 11] = [
     "boardstr",
     "boardstring",
 ];
-/// A name of the side to move has one of the first words or is one of the keys, and has no word
-/// that is not in these lists.
+
+/// A column gives the side to move if its key is in `SIDE_KEYS`. So does one that has a word of
+/// `SIDE_WORDS`, and no word outside that list and `MORE_SIDE_WORDS`.
 const SIDE_WORDS: [&str; 9] =
     ["side", "sides", "turn", "stm", "mover", "player", "colour", "color", "who"];
 const SIDE_KEYS: [&str; 8] = [
@@ -52,7 +53,7 @@ const MORE_SIDE_WORDS: [&str; 10] =
 const SCORE_WORDS: [&str; 9] =
     ["score", "scores", "value", "values", "eval", "evaluation", "margin", "lead", "diff"];
 
-/// Words that leave a score the mover's.
+/// Words that may stand in a score's name without changing whose score it is.
 const PLAIN_WORDS: [&str; 14] = [
     "for", "final", "exact", "best", "true", "mover", "own", "stm", "side", "to", "move", "pov",
     "disc", "s",
@@ -113,7 +114,7 @@ impl ColumnName {
         self.is_moves() || self.is_board()
     }
 
-    /// Whether passing over such a column could change what a game or a position means.
+    /// Whether ignoring such a column could change what a game or a position means.
     pub(in crate::record) fn is_side_result_or_score(&self) -> bool {
         self.is_side() || self.is_result() || self.has_word(&SCORE_WORDS)
     }

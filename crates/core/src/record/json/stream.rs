@@ -13,8 +13,8 @@ use crate::error::{Error, Result};
 use crate::memory;
 use crate::record::game_file::GameFile;
 
-/// An item, which may be a whole table, is held in memory. That is checked after each so many
-/// bytes.
+/// An item, which may be a whole table, is held in memory. The room for it is checked at this
+/// interval.
 const BYTES_PER_CHECK: usize = 1 << 23;
 const MEMORY_PER_BYTE: f64 = 40.0;
 

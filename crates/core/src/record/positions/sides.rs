@@ -31,7 +31,7 @@ struct Gap {
     mentions_white: bool,
 }
 
-/// Where the sides stand that have lines of their own. The first board settles that.
+/// Whether a line that names a side is above or below its board. The first board decides.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum SideLines {
     #[default]
@@ -204,10 +204,10 @@ fn not_a_position(line: &str) -> Error {
     Error::new(format!("`{}` is neither a board nor a side to move", excerpt(line.trim())))
 }
 
-/// The numbers after the boards that have no side.
+/// Counts the numbers after boards without a side, which may be sides and not scores.
 #[derive(Default)]
 struct SideCodes {
-    /// Those that programs use for a side, and how often they have come.
+    /// Those seen so far that programs use for a side, from -1 to 2.
     codes: BTreeSet<i8>,
     of_codes: usize,
     all: usize,
@@ -226,8 +226,8 @@ impl SideCodes {
         self.first_line.get_or_insert(line);
     }
 
-    /// The first line, if nearly all are two such codes. Exact scores are even, so 0 and 2 are
-    /// none.
+    /// The first line, if nearly all numbers are one of two such codes. One of the two must be odd,
+    /// as 0 and 2 are ordinary exact scores.
     fn ambiguous_line(&self) -> Option<usize> {
         let has_odd = self.codes.iter().any(|code| code % 2 != 0);
         self.first_line

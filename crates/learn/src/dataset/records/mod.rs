@@ -171,7 +171,7 @@ pub(super) fn sample_files(files: &[impl AsRef<Path>]) -> (Vec<TaggedGame>, f64)
     (games, count)
 }
 
-/// Whether a file is in no format of games or positions, as far as its first tells.
+/// Whether a file is in no format of games or positions. It is read only up to its first game.
 pub(super) fn is_unknown_format(path: &Path) -> bool {
     let stop = &mut |_| Err(Error::new("it has a game"));
     let first = read_games(&mut GameReader::default(), &[path], stop);

@@ -23,7 +23,7 @@ pub(super) struct LabelLevels {
 }
 
 impl LabelLevels {
-    /// Unless the label `is_categorical` for sure, a number in a spreadsheet's format is no word.
+    /// A cell such as `5%` counts as a number, unless the config says that the label is a class.
     pub(super) fn read(
         reader: &TableReader,
         label: &LabelSpec,

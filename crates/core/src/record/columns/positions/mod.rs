@@ -60,8 +60,8 @@ impl PositionColumns {
         ))
     }
 
-    /// The position of a row, or what is wrong with it. The outer error is a doubt about the whole
-    /// file. Where other rows give a side, the row `needs_side` too.
+    /// The position of a row. An inner error is about this row and can be skipped, while an outer
+    /// one is about the whole file. `needs_side` is set where other rows give a side.
     pub(super) fn position(
         &self,
         cells: &[&str],
