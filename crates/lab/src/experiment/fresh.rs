@@ -75,7 +75,7 @@ pub(crate) fn tally_untrained(
     data: &Data,
     progress: &Progress,
 ) -> Result<Vec<Tally>> {
-    let trained_on = || models.iter().filter_map(|model| model.known_training(data));
+    let trained_on = || models.iter().filter_map(|model| model.usable_fingerprints(data));
     let split = Split::testing(data.len(), |game| !trained_on().any(|it| it.contains(data, game)));
     let tally = |model: &Arc<FittedModel>| {
         Ok(score::tally(model, data, &split, ScoredRows::TestRows, progress)?.test)

@@ -12,7 +12,7 @@ use fliplab_learn::dataset::Fold;
 use fliplab_learn::model::{FLIPLAB, FittedModel, ModelSpec, Needs, Plot, Policy, Training};
 use fliplab_learn::score;
 use fliplab_learn::score::{
-    GroupScore, Importance, KnownShare, Listed, Mistake, Score, ScoredRows, Tallies, Tally,
+    GroupScore, Importance, KnownShare, Mistake, PerDecision, Score, ScoredRows, Tallies, Tally,
 };
 use serde::{Deserialize, Serialize};
 
@@ -288,7 +288,7 @@ impl Job<'_> {
     ) -> Result<TestResults> {
         let PreparedData { data, main, folds, groups, .. } = prepared;
         let folds = if folds.is_empty() { std::slice::from_ref(&main.split) } else { folds };
-        let rows = ScoredRows::AllRows(Listed {
+        let rows = ScoredRows::AllRows(PerDecision {
             predictions: self.predictions,
             credits: !groups.is_empty(),
         });

@@ -151,7 +151,7 @@ impl Lab {
         data.notices().iter().for_each(|notice| self.progress.warn(notice.clone()));
         reader.skipped.warn(&self.progress);
 
-        let trained_on = models.iter().filter_map(|model| model.known_training(&data));
+        let trained_on = models.iter().filter_map(|model| model.usable_fingerprints(&data));
         let overlaps = trained_on.map(|seen| (seen.count_in(&data), seen.is_complete()));
         if let Some((known @ 1.., is_exact)) = overlaps.max() {
             let share = format!("{} of these {}", count(known), plural(data.len(), data.noun()));

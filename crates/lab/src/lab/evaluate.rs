@@ -14,7 +14,7 @@ use fliplab_learn::dataset::{
     is_rows_export_file,
 };
 use fliplab_learn::model::{FittedModel, Task};
-use fliplab_learn::score::{self, Listed, ScoredRows, Tallies};
+use fliplab_learn::score::{self, PerDecision, ScoredRows, Tallies};
 
 use super::evaluation::Evaluation;
 use super::files::{GameFiles, positions_alone};
@@ -31,7 +31,7 @@ fn is_folder_of_rows(folder: &Path, task: &Task) -> bool {
 
 /// A split that tests only what the model was not trained on, if that is known.
 fn without_training(fitted: &FittedModel, data: &Data) -> Option<Split> {
-    let seen = fitted.known_training(data).filter(|seen| seen.is_complete())?;
+    let seen = fitted.usable_fingerprints(data).filter(|seen| seen.is_complete())?;
     Some(Split::testing(data.len(), |game| !seen.contains(data, game)))
 }
 
@@ -96,7 +96,7 @@ impl Lab {
 
         let split = Split::uniform(data.len(), Role::Test);
         let rows =
-            ScoredRows::AllRows(Listed { predictions: predictions.is_some(), credits: false });
+            ScoredRows::AllRows(PerDecision { predictions: predictions.is_some(), credits: false });
         let Tallies { test, dropped, .. } = score::tally(&fitted, &data, &split, rows, progress)?;
         if let Some(path) = predictions {
             test.predictions.write(path, &fitted.task)?;

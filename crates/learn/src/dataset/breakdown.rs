@@ -31,7 +31,7 @@ enum Key {
 }
 
 /// The value of each of some decisions, unless it is missing.
-pub(crate) enum Values<'a> {
+pub(crate) enum BreakdownValues<'a> {
     Numbers(Vec<Option<f64>>),
     Words(Vec<Option<&'a str>>),
 }
@@ -121,7 +121,7 @@ impl Breakdown {
     }
 }
 
-impl<'a> Values<'a> {
+impl<'a> BreakdownValues<'a> {
     /// Text counts as numbers if all of it is.
     pub(crate) fn of(column: &'a Column) -> Result<Self> {
         match (column.strict_cast(&DataType::Float64), column.try_str()) {

@@ -19,18 +19,18 @@ use super::teacher_labels::TeacherLabels;
 
 /// The datasets of teacher labels that may overlap with a new one.
 #[derive(Default)]
-pub(super) struct EarlierLabels(Vec<Source>);
+pub(super) struct EarlierLabels(Vec<LabelSource>);
 
-struct Source {
+struct LabelSource {
     games: PathBuf,
     rows: PathBuf,
     /// The parts to look through. If `None`, a game can only be in the part of the same number.
     parts: Option<Range<usize>>,
 }
 
-/// The label under which a recipe's teacher answers, and a hash of all that decides its answers and
-/// the games that it may meet. `recipe` must name each file by its content.
-fn question(Recipe { seed, games, rows, .. }: &Recipe) -> Option<(Label, String)> {
+/// Identifies the labels of a recipe's teacher: their kind, and a hash of the teacher and of the
+/// settings of its games. `recipe` must name each file by its content.
+fn teacher_key(Recipe { seed, games, rows, .. }: &Recipe) -> Option<(Label, String)> {
     let rows = rows.as_ref()?;
     let (teacher, label) =
         (rows.teacher.as_ref()?, rows.label.of_games().ok()?.for_teacher_labels());
@@ -42,27 +42,27 @@ fn question(Recipe { seed, games, rows, .. }: &Recipe) -> Option<(Label, String)
     ))
 }
 
-/// Whether a recipe's rows are teacher labels and nothing else, that answer this `question`.
-fn answers(recipe: &Recipe, wanted: &(Label, String)) -> bool {
+/// Whether a recipe's rows have no features, and teacher labels with the `wanted` key.
+fn has_only_labels_for(recipe: &Recipe, wanted: &(Label, String)) -> bool {
     let is_bare = recipe
         .rows
         .as_ref()
         .is_some_and(|rows| rows.features.is_empty() && rows.label.is(wanted.0));
-    is_bare && question(recipe).as_ref() == Some(wanted)
+    is_bare && teacher_key(recipe).as_ref() == Some(wanted)
 }
 
 impl EarlierLabels {
-    /// Those among the `family` that is being made, and with `stored` those in the same lab.
+    /// Looks among the `family` that is being made and, if `stored` is set, in the whole lab.
     pub(super) fn find(dataset: &Dataset, family: &[&Dataset], stored: bool) -> Result<Self> {
-        let Some(wanted) = question(&inputs::by_content(&dataset.recipe)?) else {
+        let Some(wanted) = teacher_key(&inputs::by_content(&dataset.recipe)?) else {
             return Ok(Self::default());
         };
 
         let mut sources = Vec::new();
         for other in family {
-            if answers(&inputs::by_content(&other.recipe)?, &wanted) {
+            if has_only_labels_for(&inputs::by_content(&other.recipe)?, &wanted) {
                 let (games, rows) = (other.games_folder.clone(), other.folder.clone());
-                sources.push(Source { games, rows, parts: None });
+                sources.push(LabelSource { games, rows, parts: None });
             }
         }
 
@@ -71,11 +71,8 @@ impl EarlierLabels {
             let source = |rows: PathBuf| {
                 let manifest = Manifest::read(&rows.join(Manifest::FILE)).ok()?;
                 let parts = dataset.self_play.is_none().then_some(0..manifest.parts.len());
-                answers(&manifest.recipe_by_content().ok()?, &wanted).then(|| Source {
-                    games: games.clone(),
-                    rows,
-                    parts,
-                })
+                has_only_labels_for(&manifest.recipe_by_content().ok()?, &wanted)
+                    .then(|| LabelSource { games: games.clone(), rows, parts })
             };
             sources.extend(disk::entries(&games).into_iter().filter_map(source));
         }
@@ -94,7 +91,7 @@ impl EarlierLabels {
         let first = index * GAMES_PER_PART;
         let mut labels = TeacherLabels::partial(label, first..first + games.len());
 
-        for Source { games: games_folder, rows, parts } in &self.0 {
+        for LabelSource { games: games_folder, rows, parts } in &self.0 {
             for part in parts.clone().unwrap_or(index..index + 1) {
                 let Some((theirs, known)) = read(label, rules, games_folder, rows, part) else {
                     continue;

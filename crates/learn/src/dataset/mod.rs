@@ -43,7 +43,7 @@ mod upgrade;
 mod verify;
 
 pub use breakdown::Breakdown;
-pub(crate) use breakdown::{DecisionId, Values};
+pub(crate) use breakdown::{BreakdownValues, DecisionId};
 pub use data::Data;
 pub use example::Example;
 pub use export::Export;

@@ -159,7 +159,7 @@ impl Dataset {
         let (mut sample, in_files) = sample_files(&spec.files);
         let read = sample.len() as f64;
         sample.retain(|game| filter.accepts(game.record.result, game.record.moves.len()));
-        // The sample may have none of the few games with some tags, so all of it stands for them.
+        // Games with rare tags may be missing from the sample, so it is not filtered by tags.
         let mut by_tags = spec.tags.matcher();
         let kept = sample.iter().filter(|game| by_tags.accepts(game)).count() as f64;
         let kept = (kept + f64::from(!spec.tags.is_empty())) / read.max(1.0);

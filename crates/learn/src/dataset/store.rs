@@ -168,8 +168,8 @@ impl Store<'_> {
                 Some(manifest) => self.stored_games(head, manifest, index)?,
                 None => self.games_part(head, index, size(index))?,
             };
-            // A teacher works on all cores, and a later dataset reuses its answers for an earlier
-            // one.
+            // Datasets that ask a teacher are made one at a time. The teacher already uses all
+            // cores, and each dataset can reuse the labels of those before it.
             let mut of_rows = Vec::new();
             for stage in rows.chunk_by(|a, b| !a.0.asks_teacher() && !b.0.asks_teacher()) {
                 let done =

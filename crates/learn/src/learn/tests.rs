@@ -369,8 +369,10 @@ fn every_kind_of_model_predicts_and_plays_as_before_once_saved_and_loaded() {
 
         let [before, after] = [model, loaded].map(|model| {
             let (data, all) = (&problem.data, Split::uniform(20, Role::Test));
-            let rows =
-                ScoredRows::AllRows(crate::score::Listed { predictions: true, credits: false });
+            let rows = ScoredRows::AllRows(crate::score::PerDecision {
+                predictions: true,
+                credits: false,
+            });
             let test = tally(&model, data, &all, rows, &PROGRESS).unwrap().test;
             let player = Arc::new(model).player(&CATALOG, context()).unwrap();
             let games = SelfPlay::of(player, Rules::Othello, 1).part(0, 2, &PROGRESS).unwrap();

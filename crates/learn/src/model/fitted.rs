@@ -78,7 +78,7 @@ impl FittedModel {
 
     /// The fingerprints of the training games, if they can tell those in `data` from others. They
     /// cannot in a table with many equal rows, where a new row is likely to equal a training row.
-    pub fn known_training(&self, data: &Data) -> Option<&TrainingFingerprints> {
+    pub fn usable_fingerprints(&self, data: &Data) -> Option<&TrainingFingerprints> {
         let has_many_equal_rows = data.is_table()
             && data.case_values().is_some_and(|distinct| 10 * distinct.len() < 9 * data.len());
         self.trained_on.as_ref().filter(|_| !has_many_equal_rows)

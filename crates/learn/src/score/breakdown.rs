@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::grouping::Grouping;
 use super::tally::{Metric, Tally};
 use super::verdict::{Overlap, Verdict, verdicts};
-use crate::dataset::{Breakdown, Data, DecisionId, Role, Split, Values};
+use crate::dataset::{Breakdown, BreakdownValues, Data, DecisionId, Role, Split};
 
 /// A model's test score on the decisions that have one value of a `breakdown`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ pub struct GroupScore {
 
 /// What one test decision adds to a score: its share of a right answer, or its error.
 #[derive(Clone, Copy)]
-pub(super) struct Credit {
+pub(super) struct DecisionCredit {
     pub(super) decision: DecisionId,
     pub(super) rows: u8,
     pub(super) credit: f64,
@@ -70,7 +70,7 @@ impl TestGroups {
 
         let grouping = |(index, breakdown): (usize, &Breakdown)| {
             let column = breakdown.column(data, &decisions).key(index).key("breakdown")?;
-            Ok((breakdown.by.clone(), Grouping::of(&Values::of(&column)?)))
+            Ok((breakdown.by.clone(), Grouping::of(&BreakdownValues::of(&column)?)))
         };
         let groupings = breakdowns.iter().enumerate().map(grouping).collect::<Result<_>>()?;
         Ok(Self { decisions, groupings })
@@ -87,7 +87,7 @@ impl TestGroups {
         for (by, Grouping { labels, groups }) in
             self.groupings.iter().filter(|_| !credits.is_empty())
         {
-            let group = |credit: &Credit| {
+            let group = |credit: &DecisionCredit| {
                 groups[self.decisions.partition_point(|&other| other < credit.decision)]
             };
             let sums = sums_by_game(data, credits, credits.iter().map(group).collect())
@@ -106,7 +106,11 @@ struct GameSum {
 }
 
 /// Has polars add up the `credits` of each game within each of their `groups`.
-fn sums_by_game(data: &Data, credits: &[Credit], groups: Vec<u32>) -> PolarsResult<Vec<GameSum>> {
+fn sums_by_game(
+    data: &Data,
+    credits: &[DecisionCredit],
+    groups: Vec<u32>,
+) -> PolarsResult<Vec<GameSum>> {
     let games = credits.iter().map(|credit| data.cluster_key(credit.decision.0 as usize));
     let columns = vec![
         Column::new("group".into(), groups),

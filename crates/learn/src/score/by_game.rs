@@ -27,7 +27,7 @@ pub fn write_by_game<'a>(path: &Path, entries: impl Iterator<Item = &'a Score>) 
     disk::write_with(path, |out| encode_parquet(out, (0..).zip(entries).map(frame), note))
 }
 
-/// The test scores of `entries`, of which the metric and the value are known and are checked.
+/// Reads the test scores of `entries`. Fails unless their means are the report's values.
 pub fn read_by_game(
     path: &Path,
     entries: impl Iterator<Item = (Metric, Option<f64>)>,

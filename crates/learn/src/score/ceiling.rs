@@ -1,8 +1,8 @@
 //! The best score that any model could reach on games of self-play.
 //!
-//! A sample of the decisions is played on many times by the games' own players, which tells how
-//! likely each answer is. The best answer is flattered where the same playouts choose and value it,
-//! and is undervalued where one half chooses it and the other half values it. The truth is between.
+//! From a sample of decisions, the games' own players make many playouts, which give each answer's
+//! probability. Choosing and scoring the best answer on the same playouts is optimistic, while
+//! choosing it on one half and scoring it on the other is pessimistic. The truth lies between.
 
 use std::collections::BTreeMap;
 
@@ -99,8 +99,8 @@ impl CeilingSampler<'_> {
         rng::mix(rng::derive(self.self_play.seed, purpose) ^ (game << 8 | turn) as u64)
     }
 
-    /// Games and turns, in order. Each decision has a lot of its own, so rows that lack a few of
-    /// another experiment's decisions have nearly the same sample.
+    /// The sampled games and turns, in order. Each decision has its own random key, so experiments
+    /// that differ in a few decisions get nearly the same sample.
     fn sample(&self, data: &Data) -> Result<Vec<(usize, usize)>> {
         let step = data.len().div_ceil(GAMES_PER_DECISION * self.decisions).max(1);
         let mut sample = Vec::new();
@@ -123,13 +123,13 @@ impl CeilingSampler<'_> {
         let (first, second) = (half("first")?, half("second")?);
 
         let all = first.plus(&second);
-        let flattered = all.best_score(&all, label);
+        let optimistic = all.best_score(&all, label);
         let crossed = [second.best_score(&first, label), first.best_score(&second, label)];
         // Where no playout would be kept, nothing is known.
         let (worst, best) = if label.is_number() { (MAX_ERROR, 0.0) } else { (0.0, 1.0) };
-        let flattered = flattered.unwrap_or(best);
-        let undervalued = crossed.iter().map(|score| score.unwrap_or(worst) / 2.0).sum();
-        Ok(if label.is_number() { [flattered, undervalued] } else { [undervalued, flattered] })
+        let optimistic = optimistic.unwrap_or(best);
+        let pessimistic = crossed.iter().map(|score| score.unwrap_or(worst) / 2.0).sum();
+        Ok(if label.is_number() { [optimistic, pessimistic] } else { [pessimistic, optimistic] })
     }
 
     /// The ways in which the game can go on from `history`, as far as a model can know. A model of
@@ -144,10 +144,10 @@ impl CeilingSampler<'_> {
         let mut branches = Vec::new();
         for black in 0..=usize::from(self_play.alternate) {
             // If the players change colours, their moves so far tell who has which.
-            let seated =
+            let seating =
                 if self_play.alternate { self_play.likelihood(history, black)? } else { 1.0 };
             let choice = self_play.choice(history, black)?;
-            let branch = |mv| Branch { black, mv, weight: seated * choice.probability(mv) };
+            let branch = |mv| Branch { black, mv, weight: seating * choice.probability(mv) };
             branches.extend(moves.iter().map(branch).filter(|branch| branch.weight > 0.0));
         }
         Ok(branches)
@@ -231,7 +231,7 @@ impl Answers {
         best.map(|(&answer, _)| answer)
     }
 
-    /// The expected score of the answer that is best by the `chooser`.
+    /// The expected score, by these weights, of the answer that is best by those of `chooser`.
     fn best_score(&self, chooser: &Self, label: Label) -> Option<f64> {
         let guess = f64::from(chooser.best(label)?);
         let score = |(&answer, weight): (&i8, &f64)| {

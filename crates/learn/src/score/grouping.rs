@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::dataset::Values;
+use crate::dataset::BreakdownValues;
 
 /// Up to this many values each get a group.
 const MAX_VALUES: usize = 20;
 
-/// More numbers than that get at most this many bins, and of more words so many are kept.
+/// With more values than that, numbers are put into bins, and only the commonest words are kept.
 const MAX_BINS: f64 = 12.0;
 const COMMONEST_WORDS: usize = 15;
 
@@ -25,10 +25,10 @@ pub(super) struct Grouping {
 }
 
 impl Grouping {
-    pub(super) fn of(values: &Values) -> Self {
+    pub(super) fn of(values: &BreakdownValues) -> Self {
         match values {
-            Values::Numbers(numbers) => Self::of_numbers(numbers),
-            Values::Words(words) => Self::of_words(words),
+            BreakdownValues::Numbers(numbers) => Self::of_numbers(numbers),
+            BreakdownValues::Words(words) => Self::of_words(words),
         }
     }
 
@@ -105,11 +105,12 @@ mod tests {
 
     #[test]
     fn a_few_values_are_groups_and_many_are_round_bins_that_an_outlier_does_not_stretch() {
-        let few = Grouping::of(&Values::Numbers(vec![Some(3.0), None, Some(0.5), Some(3.0)]));
+        let few =
+            Grouping::of(&BreakdownValues::Numbers(vec![Some(3.0), None, Some(0.5), Some(3.0)]));
         assert_eq!((json!(few.labels), few.groups), (json!([0.5, 3, null]), vec![1, 2, 0, 1]));
 
         let years = (0..470).map(|nth| Some(f64::from(1977 + nth / 10))).chain([Some(9999.0)]);
-        let many = Grouping::of(&Values::Numbers(years.collect()));
+        let many = Grouping::of(&BreakdownValues::Numbers(years.collect()));
         assert_eq!(json!(many.labels[..2]), json!(["1977 to 1979", "1980 to 1984"]));
         assert_eq!(json!(many.labels[9..]), json!(["2020 to 9999", null]));
         assert_eq!([29, 30, 470].map(|nth| many.groups[nth]), [0, 1, 9]);
@@ -118,7 +119,8 @@ mod tests {
     #[test]
     fn of_many_words_the_commonest_are_kept() {
         let names = Vec::from_iter((0..30).flat_map(|nth| vec![format!("p{nth}"); nth + 1]));
-        let words = Grouping::of(&Values::Words(names.iter().map(|name| Some(&**name)).collect()));
+        let words =
+            Grouping::of(&BreakdownValues::Words(names.iter().map(|name| Some(&**name)).collect()));
         assert_eq!(
             json!([&words.labels[0], &words.labels[14], &words.labels[15]]),
             json!(["p29", "p15", OTHERS])

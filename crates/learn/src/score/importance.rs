@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scorer::{DecisionLabel, Scorer};
 use super::tally::{Score, Tally};
-use super::walk::Listed;
+use super::walk::PerDecision;
 use crate::dataset::{Data, Role, Split};
 use crate::model::{FittedModel, PredictionCache};
 
@@ -110,7 +110,7 @@ impl TestSample {
         };
 
         let (scorer, outputs) =
-            (Scorer::new(fitted, data, Listed::default()), fitted.task.target.outputs());
+            (Scorer::new(fitted, data, PerDecision::default()), fitted.task.target.outputs());
         let mut tally = Tally::default();
         for (label, rows) in &self.decisions {
             let scores = &scores[rows.start * outputs..rows.end * outputs];

@@ -30,4 +30,4 @@ pub use mistakes::{Mistake, NamedAnswer};
 pub use player::{agreement, move_loss, value_errors};
 pub use tally::{Metric, Score, Tally};
 pub use verdict::{BaselineTest, Overlap, SeedScores, Verdict, against_baseline, verdicts};
-pub use walk::{Listed, ScoredRows, Tallies, tally};
+pub use walk::{PerDecision, ScoredRows, Tallies, tally};

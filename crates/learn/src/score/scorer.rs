@@ -5,11 +5,11 @@ use fliplab_core::game::{Move, Moves};
 use fliplab_core::rng;
 use smallvec::SmallVec;
 
-use super::breakdown::Credit;
+use super::breakdown::DecisionCredit;
 use super::calibration::brier;
 use super::predictions::{AnswerValue, Prediction};
 use super::tally::{Metric, Tally};
-use super::walk::Listed;
+use super::walk::PerDecision;
 use crate::dataset::{Data, Example, Role};
 use crate::model::{FittedModel, Output, log_share, softmax};
 
@@ -43,18 +43,18 @@ pub(super) struct Scorer<'a> {
     /// Whether equal best scores share the credit. Otherwise the lowest class wins, as in
     /// scikit-learn.
     shares_ties: bool,
-    listed: Listed,
+    kept: PerDecision,
 }
 
 impl<'a> Scorer<'a> {
-    pub(super) fn new(fitted: &'a FittedModel, data: &'a Data, listed: Listed) -> Self {
+    pub(super) fn new(fitted: &'a FittedModel, data: &'a Data, kept: PerDecision) -> Self {
         Self {
             target: &fitted.task.target,
             data,
             output: fitted.output(),
             metric: if fitted.task.target == Target::Number { Metric::Mae } else { Metric::R2 },
             shares_ties: data.target() == Target::Choice || fitted.policy().is_some(),
-            listed,
+            kept,
         }
     }
 
@@ -140,7 +140,7 @@ impl<'a> Scorer<'a> {
             let losses = [-log_share(right, 1.0), brier(&options, is_right, has_two_classes)];
             tally.add_probabilities(losses, options[guess], credit);
             probability = Some(options[guess]);
-            if self.listed.predictions && moves.is_none() {
+            if self.kept.predictions && moves.is_none() {
                 tally.predictions.probabilities.extend(options.iter().map(|&p| p as f32));
             }
         }
@@ -162,16 +162,16 @@ impl<'a> Scorer<'a> {
 
     fn add_test(&self, tally: &mut Tally, label: DecisionLabel, rows: usize, credit: f64) {
         tally.add_test(self.data.cluster_key(label.game), label.turn, credit);
-        if self.listed.credits {
+        if self.kept.credits {
             let decision = (label.game as u32, label.turn as u8);
-            tally.credits.push(Credit { decision, rows: rows as u8, credit });
+            tally.credits.push(DecisionCredit { decision, rows: rows as u8, credit });
         }
     }
 
     /// `severity` is how far the answer is off: for a pick, its score minus the right answer's.
     fn record(&self, tally: &mut Tally, prediction: Prediction, severity: f64) {
         tally.worst.add(severity, prediction);
-        if self.listed.predictions {
+        if self.kept.predictions {
             tally.predictions.all.push(prediction);
         }
     }

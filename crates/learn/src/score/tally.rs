@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fliplab_core::stats::{Cluster, Estimate, Quantity};
 use serde::{Deserialize, Serialize};
 
-use super::breakdown::Credit;
+use super::breakdown::DecisionCredit;
 use super::calibration::{Reliability, ReliabilityBin};
 use super::mistakes::WorstMistakes;
 use super::predictions::Predictions;
@@ -63,7 +63,7 @@ pub struct Tally {
     /// Empty unless predictions were requested.
     pub predictions: Predictions,
     /// Empty unless a breakdown was requested.
-    pub(super) credits: Vec<Credit>,
+    pub(super) credits: Vec<DecisionCredit>,
 }
 
 /// What R² is made of.

@@ -37,12 +37,12 @@ pub enum ScoredRows<'a> {
     TestRows,
     /// Those test rows whose position no training game has.
     Unseen(&'a UnseenDecisions),
-    AllRows(Listed),
+    AllRows(PerDecision),
 }
 
-/// What a tally lists of each test decision.
+/// What a tally keeps for each test decision, besides its sums.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Listed {
+pub struct PerDecision {
     pub predictions: bool,
     pub credits: bool,
 }
@@ -54,8 +54,8 @@ pub fn tally(
     scope: ScoredRows,
     progress: &Progress,
 ) -> Result<Tallies> {
-    let listed = if let ScoredRows::AllRows(listed) = scope { listed } else { Listed::default() };
-    let scorer = Scorer::new(fitted, data, listed);
+    let kept = if let ScoredRows::AllRows(kept) = scope { kept } else { PerDecision::default() };
+    let scorer = Scorer::new(fitted, data, kept);
     let games = match scope {
         ScoredRows::TestRows => Vec::from_iter(split.games(Role::Test)),
         ScoredRows::Unseen(unseen) => {
