@@ -27,7 +27,7 @@ const MAX_RUNS: usize = 10_000;
 /// A variant's name, unless the file has no variants, and its merged document.
 type Merged = (Option<String>, LayeredConfig);
 
-pub fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Result<Study> {
+pub(crate) fn expand(request: &Request, registry: &Registry, progress: &Progress) -> Result<Study> {
     let changes = request.changes()?;
     let mut source = request.source(registry)?;
     source.moved =

@@ -15,7 +15,7 @@ use serde_json::Value;
 /// A fliplab experiment.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Config {
+pub(crate) struct Config {
     /// Names the report; by default the file's name does.
     pub(crate) name: Option<String>,
     /// The question that the experiment answers.
@@ -127,7 +127,7 @@ impl Inputs for Config {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Headline {
+pub(crate) enum Headline {
     /// The test scores.
     Score,
     /// The matches of `[play]`.
@@ -160,7 +160,7 @@ impl CeilingSpec {
 /// How each model's `tune` is decided, on the training games alone.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct TuningSpec {
+pub(crate) struct TuningSpec {
     /// Cross-validates each point over this many folds of the training games; by default 3.
     pub(super) folds: Option<usize>,
     /// Holds out this share of the training games, in place of `folds`.
@@ -173,7 +173,7 @@ pub struct TuningSpec {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum TuningGoal {
+pub(crate) enum TuningGoal {
     /// The experiment's metric.
     #[default]
     Score,
@@ -205,7 +205,7 @@ impl TuningSpec {
 /// The matches that every model plays.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct PlaySpec {
+pub(crate) struct PlaySpec {
     /// Whom each model meets.
     pub(crate) opponents: Vec<PlayerSpec>,
     /// The games of each match, half with each colour.
@@ -258,7 +258,7 @@ impl Inputs for PlaySpec {
 /// Rounds of self-play: the model of one round plays the games of the next.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct RoundsSpec {
+pub(crate) struct RoundsSpec {
     /// The rounds after the first fit.
     pub(crate) count: usize,
     /// The new games of each round.
@@ -296,7 +296,7 @@ impl Inputs for RoundsSpec {
 /// Someone else's scores for a model.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Published {
+pub(crate) struct Published {
     pub(crate) train: Option<f64>,
     pub(crate) test: Option<f64>,
 }

@@ -19,12 +19,12 @@ mod sweep;
 mod syntax;
 
 pub use edit::{Addition, ConfigDocument};
-pub use expand::expand;
-pub use keys::{Config, Headline, PlaySpec, Published, RoundsSpec, TuningGoal, TuningSpec};
+pub(crate) use expand::expand;
+pub(crate) use keys::{Config, Headline, PlaySpec, Published, RoundsSpec, TuningGoal, TuningSpec};
 pub use registry::Registry;
 pub use request::Request;
-pub use resolve::Settings;
+pub(crate) use resolve::Settings;
 pub use schema::schema;
 pub use source::STARTER;
-pub use study::{Study, SweepPoint};
-pub use sweep::CURVE_KEY;
+pub(crate) use study::{Study, SweepPoint};
+pub(crate) use sweep::CURVE_KEY;

@@ -21,7 +21,7 @@ const MAX_BREAKDOWNS: usize = 10;
 
 /// A config, with its models' parameters parsed.
 #[derive(Clone)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub(crate) config: Config,
     /// The baseline is the first.
     pub(crate) models: Vec<ModelGrid>,

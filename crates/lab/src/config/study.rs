@@ -10,7 +10,7 @@ use super::overrides::Override;
 use super::resolve::Settings;
 use super::sweep::SweepAxis;
 
-pub struct Study {
+pub(crate) struct Study {
     pub(crate) name: String,
     pub(crate) about: Option<String>,
     /// Ordered by variant, and then by place in the sweep.
@@ -21,7 +21,7 @@ pub struct Study {
 }
 
 /// One variant at one place of its sweep. With a seed it is an experiment.
-pub struct SweepPoint {
+pub(crate) struct SweepPoint {
     pub(crate) name: String,
     /// None in a file without variants.
     pub(crate) variant: Option<String>,

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::overrides::Override;
 
 /// A sweep over this key is a learning curve.
-pub const CURVE_KEY: &str = "games.count";
+pub(crate) const CURVE_KEY: &str = "games.count";
 
 /// One swept key.
 pub(super) struct SweepAxis {

@@ -10,7 +10,7 @@ use super::cache::Cache;
 use crate::config::Registry;
 
 #[derive(Clone, Copy)]
-pub struct Environment<'a> {
+pub(crate) struct Environment<'a> {
     /// The only field that affects results.
     pub(crate) registry: &'a Registry,
     /// The folder that holds `datasets` and `reports`.

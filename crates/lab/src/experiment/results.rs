@@ -258,7 +258,7 @@ pub(crate) struct UnseenScore {
 
 /// One model of one experiment, as the mean over its seeds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Summary {
+pub(crate) struct Summary {
     pub(crate) experiment: String,
     pub(crate) model: String,
 
@@ -322,7 +322,7 @@ pub(crate) struct Comparison {
 
 /// What an experiment was, and what data its first seed had.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ExperimentInfo {
+pub(crate) struct ExperimentInfo {
     pub(crate) name: String,
     pub(crate) variant: Option<String>,
     /// Its value for each swept key.

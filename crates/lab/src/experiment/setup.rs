@@ -18,7 +18,7 @@ use super::unidentified::Unidentified;
 use crate::config::{Config, PlaySpec, RoundsSpec, Settings, SweepPoint, TuningGoal, TuningSpec};
 
 /// One point of a study with one seed, checked and ready to run.
-pub struct Experiment {
+pub(crate) struct Experiment {
     pub(crate) point: Arc<SweepPoint>,
     pub(crate) seed: u64,
     pub(crate) task: Task,

@@ -54,7 +54,7 @@ pub(super) struct MatchResults {
 }
 
 /// The games or the boards of a file, as openings.
-pub fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result<Openings> {
+pub(crate) fn openings(file: &Path, rules: Rules, progress: &Progress) -> Result<Openings> {
     let mut reader = GameReader { positions: Some(Vec::new()), ..GameReader::default() };
     let games = dataset::collect_games(&mut reader, &dataset::expand_paths(&[file])?, rules)?;
     reader.skipped.warn(progress);
