@@ -18,7 +18,7 @@ use super::tuning::Trial;
 use crate::config::{Config, Published};
 
 /// The results of one config. It serialises to the same JSON as `fliplab run --json`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Results {
     pub(crate) format: u32,
@@ -76,8 +76,21 @@ impl Results {
 
         let Partial { format, version, name, about, winners, summary, experiments, failures } =
             disk::VersionedFile::RESULTS.read_partial(file, |read: &Partial| read.format)?;
-        let header = Self { format, version, name, about, ..Self::default() };
-        Ok(Self { winners, summary, experiments, failures, ..header }.upgraded())
+        let read = Self {
+            format,
+            version,
+            name,
+            about,
+            report: PathBuf::new(),
+            results: Vec::new(),
+            winners,
+            warnings: Vec::new(),
+            summary,
+            comparisons: Vec::new(),
+            experiments,
+            failures,
+        };
+        Ok(read.upgraded())
     }
 }
 

@@ -108,6 +108,7 @@ impl Board {
 
     /// The position with these [`squares`](Self::squares), in the view of Black. Their number says
     /// whether it is Othello or tic-tac-toe, which gets moves that lead there.
+    #[doc(hidden)]
     pub fn from_squares(squares: &[i8], to_move: Side) -> Result<Self> {
         if !matches!(squares.len(), 9 | 64)
             || squares.iter().any(|square| !(-1..=1).contains(square))

@@ -31,6 +31,7 @@ impl Lab {
 impl Model {
     /// Replaces the lab's [`Cancel`] for the model's predictions and its player's searches.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_cancel(self, cancel: Cancel) -> Self {
         Self { lab: self.lab.with_cancel(cancel), ..self }
     }

@@ -69,6 +69,7 @@ impl Ratings {
 
     /// The ratings as a curve in an SVG file, or `None` for fewer than three. The x axis has a
     /// player's `steps` of training if they are given, and otherwise its place in the list.
+    #[doc(hidden)]
     pub fn to_svg(&self, steps: Option<&[f64]>) -> Option<String> {
         let places = Vec::from_iter((1..=self.ratings.len()).map(|place| place as f64));
         let chart = steps.and_then(|steps| self.curve("step", steps));
