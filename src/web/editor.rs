@@ -9,7 +9,7 @@ use fliplab_lab::lab::{Edited, Lab};
 use serde::{Deserialize, Serialize};
 
 use super::failure::{Failure, JsonResult};
-use super::job::Task;
+use super::job::JobSpec;
 use super::site::Shared;
 
 /// A config in the editor.
@@ -60,12 +60,12 @@ pub(super) struct Check {
     /// `None` if the text is not TOML.
     variants: Option<Vec<String>>,
     #[serde(flatten)]
-    verdict: Verdict,
+    verdict: PlanCheck,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Verdict {
+enum PlanCheck {
     Fits { all: usize, cached: usize, name: String, plan: String },
     Failure(Failure),
 }
@@ -73,11 +73,16 @@ enum Verdict {
 pub(super) async fn check(State(site): Shared, Json(draft): Json<Draft>) -> JsonResult<Check> {
     let checked = site.throttled(move |site| {
         let verdict = match draft.request().and_then(|request| site.lab.plan(&request)) {
-            Err(error) => Verdict::Failure(error.into()),
+            Err(error) => PlanCheck::Failure(error.into()),
             Ok(plan) => {
                 let fits = site.lab.dry_run(&plan, None);
                 let cached = fits.iter().filter(|fit| fit.cached).count();
-                Verdict::Fits { all: fits.len(), cached, name: plan.name().into(), plan: plan.id() }
+                PlanCheck::Fits {
+                    all: fits.len(),
+                    cached,
+                    name: plan.name().into(),
+                    plan: plan.id(),
+                }
             }
         };
         let variants = ConfigDocument::parse(&draft.text).ok().map(|it| it.variants());
@@ -135,5 +140,5 @@ fn not_added(name: &str, why: &str) -> String {
 
 pub(super) async fn run(State(site): Shared, Json(draft): Json<Draft>) -> JsonResult<()> {
     let request = draft.request()?;
-    site.jobs.start(&site.lab, request.experiment.clone(), Task::Run(request)).map(Json)
+    site.jobs.start(&site.lab, request.experiment.clone(), JobSpec::Run(request)).map(Json)
 }

@@ -23,7 +23,7 @@ const MAX_NOTES: usize = 20;
 /// The most confirmations kept for their reports' pages.
 const MAX_CONFIRMATIONS: usize = 20;
 
-pub(super) enum Task {
+pub(super) enum JobSpec {
     Run(Request),
     Confirm { results: PathBuf, on: ConfirmOn },
 }
@@ -135,7 +135,7 @@ impl Jobs {
         status.is_stopping = true;
     }
 
-    pub(super) fn start(&self, lab: &Lab, name: String, task: Task) -> Result<(), Failure> {
+    pub(super) fn start(&self, lab: &Lab, name: String, spec: JobSpec) -> Result<(), Failure> {
         let mut status = lock(&self.status);
         if status.is_running() {
             return Err(Failure::busy("an experiment is running; wait for it, or cancel it"));
@@ -148,7 +148,7 @@ impl Jobs {
 
         *status = JobStatus {
             name: name.clone(),
-            is_confirmation: matches!(task, Task::Confirm { .. }),
+            is_confirmation: matches!(spec, JobSpec::Confirm { .. }),
             state: JobState::Running,
             stage: "Checking".into(),
             started: Some(Instant::now()),
@@ -159,21 +159,21 @@ impl Jobs {
         let lab = lab.clone().with_cancel(status.cancel.clone());
         let lab = lab.on_event(move |event| lock(&listening).apply(event));
         pool.spawn(move || {
-            let outcome = panic_as_error(|| jobs.perform(&lab, name, task));
+            let outcome = panic_as_error(|| jobs.perform(&lab, name, spec));
             lock(&jobs.status).end(outcome);
         });
         Ok(())
     }
 
-    fn perform(&self, lab: &Lab, name: String, task: Task) -> Result<JobState> {
-        match task {
-            Task::Run(request) => {
+    fn perform(&self, lab: &Lab, name: String, spec: JobSpec) -> Result<JobState> {
+        match spec {
+            JobSpec::Run(request) => {
                 let plan = lab.plan(&request)?;
                 lock(&self.status).plan = Some(plan.id());
                 let run = lab.run_plan(&plan)?;
                 Ok(JobState::Finished { run: disk::name_of(&run.report), answer: run.answer() })
             }
-            Task::Confirm { results, on } => {
+            JobSpec::Confirm { results, on } => {
                 lock(&self.confirmations).shift_remove(&name);
                 let confirmation = lab.confirm(&results, &on)?;
                 let answer = confirmation.answer();

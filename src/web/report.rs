@@ -15,7 +15,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::failure::JsonResult;
-use super::job::Task;
+use super::job::JobSpec;
 use super::layout::{Page, attachment, board_url, url};
 use super::site::Shared;
 
@@ -144,5 +144,5 @@ pub(super) async fn confirm(
         // With the folder before it, `-` is a file and not the server's input.
         file => ConfirmOn::Files(GameFiles::new([Path::new(".").join(file)])),
     };
-    site.jobs.start(&site.lab, run, Task::Confirm { results, on }).map(Json)
+    site.jobs.start(&site.lab, run, JobSpec::Confirm { results, on }).map(Json)
 }

@@ -37,4 +37,4 @@ pub use strength::Strength;
 pub(crate) use strength::openings;
 pub(crate) use summary::{set_verdicts, summary_of};
 pub use tuning::Trial;
-pub(crate) use winners::{BaselineTest, Correction, has_narrow_winner, winners};
+pub(crate) use winners::{Correction, TestKey, has_narrow_winner, winners};

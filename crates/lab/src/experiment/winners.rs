@@ -23,12 +23,12 @@ use super::summary::{FinishedJob, Seeds};
 /// reach by luck.
 const NARROW: f64 = ALPHA / 50.0;
 
-/// A fit's test against its baseline: the bits of its two scores and of its uncorrected p-value.
-/// A fit that is met again has the same, and so counts once.
+/// Identifies a fit's test against its baseline, by the bits of its train score, test score and
+/// uncorrected p-value. A fit that several experiments or runs share has one key, and counts once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct BaselineTest([Option<u64>; 2], u64);
+pub(crate) struct TestKey([Option<u64>; 2], u64);
 
-impl BaselineTest {
+impl TestKey {
     /// A fit with a leak is not tested.
     pub(crate) fn of(fit: &Summary) -> Option<Self> {
         let p_value = fit.p_uncorrected.filter(|_| fit.leaks.is_empty())?;
@@ -37,10 +37,10 @@ impl BaselineTest {
 }
 
 /// The p-values of some tests, corrected for all of them.
-pub(crate) struct Correction(IndexMap<BaselineTest, f64>);
+pub(crate) struct Correction(IndexMap<TestKey, f64>);
 
 impl Correction {
-    pub(crate) fn of(tests: impl IntoIterator<Item = BaselineTest>) -> Self {
+    pub(crate) fn of(tests: impl IntoIterator<Item = TestKey>) -> Self {
         let tests = IndexSet::<_>::from_iter(tests);
         let p_values = Vec::from_iter(tests.iter().map(|test| f64::from_bits(test.1)));
         Self(tests.into_iter().zip(stats::holm(&p_values)).collect())
@@ -52,15 +52,15 @@ impl Correction {
     }
 
     /// The corrected p-value of a test, if it is significant.
-    pub(crate) fn p_value(&self, test: BaselineTest) -> Option<f64> {
+    pub(crate) fn p_value(&self, test: TestKey) -> Option<f64> {
         self.0.get(&test).copied().filter(|&p_value| p_value < ALPHA)
     }
 
     /// The corrected p-value of each fit that beats its baseline.
     fn p_values(fits: &[Summary]) -> Vec<Option<f64>> {
-        let correction = Self::of(fits.iter().filter_map(BaselineTest::of));
+        let correction = Self::of(fits.iter().filter_map(TestKey::of));
         let p_value = |fit: &Summary| {
-            let test = BaselineTest::of(fit).filter(|_| fit.verdict == Some(Verdict::Above))?;
+            let test = TestKey::of(fit).filter(|_| fit.verdict == Some(Verdict::Above))?;
             correction.p_value(test)
         };
         fits.iter().map(p_value).collect()

@@ -27,7 +27,7 @@ struct IndexEntry {
 }
 
 /// A run's entry, and its results if they had to be read.
-type Listed = (IndexEntry, Option<Results>);
+type ListedRun = (IndexEntry, Option<Results>);
 
 impl Lab {
     pub fn past_runs(&self) -> Result<Vec<PastRun>> {
@@ -64,7 +64,7 @@ impl Lab {
     }
 
     /// Reads the reports that are not `known`. One that cannot be read is left out with a warning.
-    fn listed_runs(&self, known: &[IndexEntry]) -> Result<Vec<Listed>> {
+    fn listed_runs(&self, known: &[IndexEntry]) -> Result<Vec<ListedRun>> {
         let known = HashMap::<_, _>::from_iter(known.iter().map(|entry| (&entry.stamp, entry)));
         let stamps = self.report_stamps();
         self.progress.stage("Reading reports", stamps.len());
@@ -93,7 +93,7 @@ impl Lab {
     }
 
     /// The entry of a `run` that comes after the one `before`.
-    fn entry_after(&self, run: &Listed, before: Option<&Listed>) -> Result<IndexEntry> {
+    fn entry_after(&self, run: &ListedRun, before: Option<&ListedRun>) -> Result<IndexEntry> {
         let entry = run.0.clone();
         let Some(before) = before else { return Ok(IndexEntry { previous: None, ..entry }) };
         if entry.previous.as_ref().is_some_and(|(stamp, _)| *stamp == before.0.stamp) {

@@ -28,17 +28,17 @@ impl<'a> ResultColumns<'a> {
 
 /// How a table holds users' text.
 #[derive(Clone, Copy)]
-pub(super) enum Text {
+pub(super) enum Escaping {
     AsIs,
     /// Escaped, so that no spreadsheet runs it as a formula.
     ForCsv,
 }
 
 /// A data frame of `columns`, each a list of values. It has the narrowest type that holds them all.
-pub(super) fn frame(columns: Map<String, Value>, text: Text) -> Result<DataFrame> {
-    let written = |value: &str| match text {
-        Text::AsIs => value.to_owned(),
-        Text::ForCsv => escape_formula(value),
+pub(super) fn frame(columns: Map<String, Value>, escaping: Escaping) -> Result<DataFrame> {
+    let written = |value: &str| match escaping {
+        Escaping::AsIs => value.to_owned(),
+        Escaping::ForCsv => escape_formula(value),
     };
     let column = |(name, values): (String, Value)| {
         let (name, values) = (written(&name).into(), values.as_array().into_iter().flatten());

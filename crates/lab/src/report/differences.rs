@@ -46,12 +46,12 @@ impl Difference {
 }
 
 /// A run, with its test scores game by game if it has them.
-struct Side<'a> {
+struct ComparedRun<'a> {
     run: &'a StoredRun,
     by_game: Option<Vec<Score>>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> ComparedRun<'a> {
     fn of(run: &'a StoredRun) -> Result<Self> {
         Ok(Self { run, by_game: run.by_game()? })
     }
@@ -76,8 +76,11 @@ fn same_label(a: &ExperimentInfo, b: &ExperimentInfo) -> bool {
 }
 
 /// By how much the fit of `later` is better than that of `first`, and whether that is paired.
-fn gain(first: (&Side, &Summary), later: (&Side, &Summary)) -> Option<(Estimate, bool)> {
-    let [before, after] = [first, later].map(|(side, fit)| side.info(fit));
+fn gain(
+    first: (&ComparedRun, &Summary),
+    later: (&ComparedRun, &Summary),
+) -> Option<(Estimate, bool)> {
+    let [before, after] = [first, later].map(|(run, fit)| run.info(fit));
     let (before, after, metric) = (before?, after?, first.1.metric);
     if metric != later.1.metric || !same_label(before, after) {
         return None;
@@ -100,17 +103,17 @@ fn gain(first: (&Side, &Summary), later: (&Side, &Summary)) -> Option<(Estimate,
 }
 
 pub(super) fn differences(runs: &[StoredRun], fits: &[MatchedFits]) -> Result<Vec<Difference>> {
-    let Some(first) = runs.first().map(Side::of).transpose()? else { return Ok(Vec::new()) };
+    let Some(first) = runs.first().map(ComparedRun::of).transpose()? else { return Ok(Vec::new()) };
     let (mut differences, mut gains) = (Vec::new(), Vec::new());
     for (nth, run) in runs.iter().enumerate().skip(1) {
-        let later = Side::of(run)?;
+        let later = ComparedRun::of(run)?;
         let mut pairs = HashSet::new();
         for (old, new) in fits.iter().filter_map(|fit| fit.runs[0].zip(fit.runs[nth])) {
             // Beside a third run's sweep, the same two fits meet at each of its points.
             if !pairs.insert((&old.experiment, &new.experiment, &new.model)) {
                 continue;
             }
-            let swept_keys = |side: &Side, fit| side.info(fit).map(|info| info.sweep.len());
+            let swept_keys = |run: &ComparedRun, fit| run.info(fit).map(|info| info.sweep.len());
             let named = if swept_keys(&first, old) > swept_keys(&later, new) { old } else { new };
 
             let Some((gain, paired)) = gain((&first, old), (&later, new)) else { continue };

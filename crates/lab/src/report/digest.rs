@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ranking::{Ranked, leaders};
 use super::views::distinct;
-use crate::experiment::{BaselineTest, Results};
+use crate::experiment::{Results, TestKey};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RunDigest {
@@ -19,7 +19,7 @@ pub(crate) struct RunDigest {
     /// Whether the leader is more than the luckiest of several guesses.
     pub(super) has_best: bool,
     /// For each experiment, what its test games are drawn from, and the tests that met them.
-    pub(super) tests: Vec<(String, Vec<BaselineTest>)>,
+    pub(super) tests: Vec<(String, Vec<TestKey>)>,
 }
 
 /// The top fit of a run's ranking.
@@ -37,14 +37,14 @@ pub(super) struct Leader {
     pub(super) wins: bool,
     pub(super) test_source: Option<String>,
     /// The test that other runs can put in doubt. None can once it has met fresh games.
-    pub(super) open_test: Option<BaselineTest>,
+    pub(super) open_test: Option<TestKey>,
 }
 
 impl RunDigest {
     pub(crate) fn new(run: &Results) -> Self {
         let tests = run.points().filter_map(|(experiment, fits)| {
             let source = experiment.test_source.clone()?;
-            Some((source, fits.iter().filter_map(BaselineTest::of).collect()))
+            Some((source, fits.iter().filter_map(TestKey::of).collect()))
         });
         let leader = leaders(run, 1).into_iter().find(Ranked::is_measured);
         Self {
@@ -74,7 +74,7 @@ impl Leader {
             play: fit.strength(),
             wins,
             test_source: run.experiment(&fit.experiment).and_then(|it| it.test_source.clone()),
-            open_test: BaselineTest::of(fit).filter(|_| fit.fresh.is_none()),
+            open_test: TestKey::of(fit).filter(|_| fit.fresh.is_none()),
         }
     }
 }

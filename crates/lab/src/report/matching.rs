@@ -17,14 +17,14 @@ pub(super) struct MatchedFits<'a> {
 
 /// One experiment of a run.
 #[derive(Clone, Copy)]
-struct Point<'a> {
+struct RunExperiment<'a> {
     /// `None` if every run has only one, as their names then do not matter.
     variant: Option<&'a str>,
     info: &'a ExperimentInfo,
     fits: &'a [Summary],
 }
 
-impl<'a> Point<'a> {
+impl<'a> RunExperiment<'a> {
     fn all_of(run: &'a Results, by_variant: bool) -> Vec<Self> {
         let point = |(info, fits): (&'a ExperimentInfo, _)| {
             let variant = by_variant.then(|| info.variant.as_deref().unwrap_or(&run.name));
@@ -44,12 +44,13 @@ impl<'a> Point<'a> {
 /// An experiment that does not sweep a key stands beside each point of a run that does.
 pub(super) fn matched_fits<'a>(runs: &'a [StoredRun]) -> Vec<MatchedFits<'a>> {
     let by_variant = runs.iter().any(|run| run.results.by_variant().len() > 1);
-    let runs = Vec::from_iter(runs.iter().map(|run| Point::all_of(&run.results, by_variant)));
+    let runs =
+        Vec::from_iter(runs.iter().map(|run| RunExperiment::all_of(&run.results, by_variant)));
     if runs.iter().all(|points| points.len() == 1) {
         return by_model("", &Vec::from_iter(runs.iter().map(|points| points[0].fits)));
     }
 
-    let mut rows: Vec<Point> = Vec::new();
+    let mut rows: Vec<RunExperiment> = Vec::new();
     for point in runs.iter().flatten() {
         if !rows.iter().any(|row| point.stands_for(row)) {
             rows.retain(|row| !row.stands_for(point));
@@ -57,8 +58,8 @@ pub(super) fn matched_fits<'a>(runs: &'a [StoredRun]) -> Vec<MatchedFits<'a>> {
         }
     }
 
-    let of_row = |row: &Point<'a>| {
-        let fits = |points: &Vec<Point<'a>>| {
+    let of_row = |row: &RunExperiment<'a>| {
+        let fits = |points: &Vec<RunExperiment<'a>>| {
             points.iter().find(|point| point.stands_for(row)).map_or(&[][..], |point| point.fits)
         };
         by_model(&row.info.name, &Vec::from_iter(runs.iter().map(fits)))

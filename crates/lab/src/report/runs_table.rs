@@ -9,7 +9,7 @@ use fliplab_learn::dataset::{write_csv, write_parquet};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value};
 
-use super::columns::{self, Text};
+use super::columns::{self, Escaping};
 use super::compare::RunComparison;
 use super::numbers::{interval, score, signed_figure};
 use super::settings::{FlatSettings, flat_settings, shown};
@@ -154,12 +154,12 @@ impl<'a> RunsTable<'a> {
 
     /// Writes the table with the settings that differ, and returns its number of rows.
     pub fn write(&self, out: &mut dyn Write, format: TableFormat) -> Result<usize> {
-        let frame = |text| columns::frame(self.columns_with(&self.differing_keys()), text);
+        let frame = |escaping| columns::frame(self.columns_with(&self.differing_keys()), escaping);
         let entries = self.runs.iter().map(|run| run.results.results.len()).sum();
         let render = match format {
-            TableFormat::Csv => return write_csv(out, [frame(Text::ForCsv)]).map(|()| entries),
+            TableFormat::Csv => return write_csv(out, [frame(Escaping::ForCsv)]).map(|()| entries),
             TableFormat::Parquet => {
-                return write_parquet(out, frame(Text::AsIs)?).map(|()| entries);
+                return write_parquet(out, frame(Escaping::AsIs)?).map(|()| entries);
             }
             TableFormat::Markdown => markdown::table,
             TableFormat::Latex => latex::table,

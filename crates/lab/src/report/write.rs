@@ -9,7 +9,7 @@ use fliplab_learn::dataset::write_csv;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::columns::{self, Text};
+use super::columns::{self, Escaping};
 use super::main_tables::main_tables;
 use super::markdown::Markdown;
 use super::ranking::PAGE_ROWS;
@@ -20,7 +20,7 @@ use crate::experiment::Results;
 pub fn write(results: &Results, dir: &Path) -> Result<()> {
     let (folder, sections) = (dir.join(&results.report), outline::sections(results));
     disk::write_json(&folder.join(Results::FILE), results)?;
-    let frame = columns::frame(results.columns(), Text::ForCsv);
+    let frame = columns::frame(results.columns(), Escaping::ForCsv);
     disk::write_with(&folder.join("results.csv"), |out| write_csv(out, [frame]))?;
     disk::write(&folder.join("table.tex"), main_tables_as_latex(results))?;
 
