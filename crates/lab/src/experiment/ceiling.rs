@@ -1,4 +1,4 @@
-//! An experiment's ceiling: whether it has one, its cache, and the scores that pass it.
+//! An experiment's ceiling: whether it has one, its cache, and the scores that exceed it.
 
 use fliplab_core::disk;
 use fliplab_core::error::Result;
@@ -114,7 +114,7 @@ impl Job<'_> {
 
 /// The experiments without a known leak in which a model is surely better than the ceiling,
 /// corrected for all that are tested.
-pub(super) fn passing(done: &[FinishedJob], ceilings: &Ceilings) -> IndexSet<String> {
+pub(super) fn exceeded_by(done: &[FinishedJob], ceilings: &Ceilings) -> IndexSet<String> {
     let (mut names, mut p_values) = (Vec::new(), Vec::new());
     for seeds in by_experiment(done).iter().flat_map(|models| &models[1..]) {
         let (entry, scores) = (&seeds[0].entry, scores(seeds));

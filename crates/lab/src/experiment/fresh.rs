@@ -26,7 +26,7 @@ pub(crate) struct FreshGames<'a> {
 
 impl<'a> FreshGames<'a> {
     /// Fails if there can be none.
-    pub(crate) fn like(config: &'a Config) -> Result<Self> {
+    pub(crate) fn for_config(config: &'a Config) -> Result<Self> {
         let Some(games) = config.self_play() else {
             let error = Error::new("fliplab did not play these games, so it cannot play more");
             return Err(error.cli_help("name other files with `--on`"));
@@ -62,7 +62,7 @@ impl<'a> FreshGames<'a> {
                 self_play.part(part, CHUNK.min(self.count - first), context.progress)?;
             let data = Data::of_games(games, extractor, extractor.encoder.is_dense())?
                 .without_openings(self.config.random_labels())?;
-            let tallies = tally_untrained(models, &data, context.progress)?;
+            let tallies = tally_held_out(models, &data, context.progress)?;
             totals.iter_mut().zip(tallies).for_each(|(total, more)| total.merge(more));
         }
         Ok(totals.into_iter().map(Tally::score).collect())
@@ -70,7 +70,7 @@ impl<'a> FreshGames<'a> {
 }
 
 /// Tallies each of the `models` on those games of `data` that none of them was trained on.
-pub(crate) fn tally_untrained(
+pub(crate) fn tally_held_out(
     models: &[Arc<FittedModel>],
     data: &Data,
     progress: &Progress,

@@ -27,7 +27,7 @@ mod warnings;
 mod winners;
 
 pub(crate) use environment::Environment;
-pub(crate) use fresh::{FreshGames, tally_untrained};
+pub(crate) use fresh::{FreshGames, tally_held_out};
 pub use plan::{Plan, PlannedFit};
 pub(crate) use results::{Comparison, ExperimentInfo, FreshTest, Summary};
 pub use results::{Entry, Results, Winner};
@@ -37,4 +37,4 @@ pub use strength::Strength;
 pub(crate) use strength::openings;
 pub(crate) use summary::{set_verdicts, summary_of};
 pub use tuning::Trial;
-pub(crate) use winners::{Correction, TestKey, has_narrow_winner, winners};
+pub(crate) use winners::{HolmCorrection, TestKey, has_narrow_winner, winners};

@@ -47,7 +47,7 @@ impl Plan {
         let mut failures = Vec::from_iter(failures.iter().map(Error::to_string));
 
         summary::share_leaks(&mut done);
-        let too_good = ceiling::passing(&done, &ceilings);
+        let too_good = ceiling::exceeded_by(&done, &ceilings);
         for done in done.iter_mut().filter(|done| too_good.contains(&done.entry.experiment)) {
             done.entry.leaks.push(Leak::AboveCeiling.name().into());
         }

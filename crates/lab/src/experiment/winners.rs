@@ -37,9 +37,9 @@ impl TestKey {
 }
 
 /// The p-values of some tests, corrected for all of them.
-pub(crate) struct Correction(IndexMap<TestKey, f64>);
+pub(crate) struct HolmCorrection(IndexMap<TestKey, f64>);
 
-impl Correction {
+impl HolmCorrection {
     pub(crate) fn of(tests: impl IntoIterator<Item = TestKey>) -> Self {
         let tests = IndexSet::<_>::from_iter(tests);
         let p_values = Vec::from_iter(tests.iter().map(|test| f64::from_bits(test.1)));
@@ -70,13 +70,13 @@ impl Correction {
 /// The fits that beat their baselines, corrected for all of `fits`.
 pub(crate) fn winners(fits: &[Summary]) -> Vec<Winner> {
     let holds = |fit: &Summary| fit.fresh.is_none_or(|fresh| fresh.verdict == Verdict::Above);
-    let passed = fits.iter().zip(Correction::p_values(fits));
+    let passed = fits.iter().zip(HolmCorrection::p_values(fits));
     passed.filter(|(fit, p)| p.is_some() && holds(fit)).map(|(fit, _)| Winner::of(fit)).collect()
 }
 
 /// Whether a run names a narrow winner that fresh games have not confirmed.
 pub(crate) fn has_narrow_winner(Results { summary, .. }: &Results) -> bool {
-    let mut fits = summary.iter().zip(Correction::p_values(summary));
+    let mut fits = summary.iter().zip(HolmCorrection::p_values(summary));
     fits.any(|(fit, p)| p.is_some_and(|p| p >= NARROW) && fit.fresh.is_none())
 }
 
@@ -87,7 +87,7 @@ pub(super) fn retest(
     experiments: &[Vec<Seeds>],
 ) -> Result<Vec<(Winner, String)>> {
     let jobs = experiments.iter().flat_map(|models| models.iter().map(|seeds| (&models[0], seeds)));
-    let p_values = Correction::p_values(fits);
+    let p_values = HolmCorrection::p_values(fits);
 
     let mut failures = Vec::new();
     for ((fit, p_value), (baseline, seeds)) in fits.iter_mut().zip(p_values).zip(jobs) {
@@ -112,7 +112,7 @@ pub(super) fn retest(
 fn fresh_test(baseline: &Seeds, seeds: &Seeds) -> Result<Option<FreshTest>> {
     let experiment = seeds[0].job.experiment;
     let is_repeatable = experiment.datasets().all(|dataset| dataset.is_regenerable);
-    let games = FreshGames::like(experiment.config()).ok().filter(|_| is_repeatable);
+    let games = FreshGames::for_config(experiment.config()).ok().filter(|_| is_repeatable);
     let Some((mut games, (_, extractor))) = games.zip(experiment.extraction()) else {
         return Ok(None);
     };

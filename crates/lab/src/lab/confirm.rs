@@ -16,7 +16,7 @@ use super::files::GameFiles;
 use super::state::Lab;
 use crate::config::Config;
 use crate::experiment::{
-    Entry, FreshGames, Results, Summary, set_verdicts, summary_of, tally_untrained, winners,
+    Entry, FreshGames, Results, Summary, set_verdicts, summary_of, tally_held_out, winners,
 };
 use crate::report::{Confirmation, StoredRun};
 
@@ -39,7 +39,9 @@ impl Results {
     /// Whether the run can be confirmed on fresh games, and so needs no files for that.
     #[doc(hidden)]
     pub fn has_fresh_games(&self) -> bool {
-        self.experiments.iter().all(|experiment| FreshGames::like(&experiment.settings).is_ok())
+        self.experiments
+            .iter()
+            .all(|experiment| FreshGames::for_config(&experiment.settings).is_ok())
     }
 }
 
@@ -161,7 +163,7 @@ impl Lab {
             self.progress.warn(format!("left out: the {share} that the models were trained on"));
         }
 
-        let tallies = tally_untrained(models, &data, &self.progress)?;
+        let tallies = tally_held_out(models, &data, &self.progress)?;
         let scores = Vec::from_iter(tallies.into_iter().map(Tally::score));
         if scores[0].rows == 0 {
             bail!("the files give no row that the models were not trained on");
@@ -171,7 +173,7 @@ impl Lab {
 }
 
 fn fresh_games(config: &Config, count: Option<usize>) -> Result<FreshGames<'_>> {
-    let mut games = FreshGames::like(config)?;
+    let mut games = FreshGames::for_config(config)?;
     games.count = count.unwrap_or(games.count);
     check_range("games", games.count, 2..=MAX_FRESH_GAMES).map(|()| games)
 }

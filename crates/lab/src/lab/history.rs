@@ -13,7 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::runs::ReportStamp;
 use super::state::Lab;
 use crate::experiment::Results;
-use crate::report::{Corrections, Differing, PastRun, PastRuns, RunDigest, differing_settings};
+use crate::report::{
+    Differing, HistoryCorrections, PastRun, PastRuns, RunDigest, differing_settings,
+};
 
 /// Identifies the code that makes a digest. `build.rs` computes the hash.
 const DIGEST_SOURCES: &str = env!("FLIPLAB_REPORT_SOURCES");
@@ -36,7 +38,7 @@ impl Lab {
 
     pub fn history(&self) -> Result<PastRuns> {
         let entries = self.updated_index()?;
-        let corrections = Corrections::new(entries.iter().map(|entry| &entry.digest));
+        let corrections = HistoryCorrections::new(entries.iter().map(|entry| &entry.digest));
         let past_run = |IndexEntry { stamp, digest, previous }| {
             let previous = previous.map(|(stamp, changes)| (self.report_of(&stamp), changes));
             PastRun::new(self.report_of(&stamp), stamp.date, digest, previous, &corrections)

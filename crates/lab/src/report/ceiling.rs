@@ -13,12 +13,12 @@ pub(super) fn sentences(results: &Results) -> impl Iterator<Item = String> {
     let has_any = results.experiments.iter().any(|info| info.ceiling.is_some());
     let subject = if has_any { "Some experiments have" } else { "There is" };
     let reasons = IndexSet::<_>::from_iter(reasons).into_iter();
-    progress(results)
+    gap_closed(results)
         .into_iter()
         .chain(reasons.map(move |why| format!("{subject} no ceiling, as {why}.")))
 }
 
-fn progress(results: &Results) -> Option<String> {
+fn gap_closed(results: &Results) -> Option<String> {
     let winners = ranked(results).into_iter().filter(|row| row.wins);
     let top = best(winners, |row| row.gain().unwrap_or_default())?;
     let ExperimentInfo { ceiling, .. } = results.experiment(&top.fit.experiment)?;

@@ -50,7 +50,7 @@ pub(super) fn section<'a>(
     let is_single = results.experiments.len() == 1;
 
     let mut figures = Vec::new();
-    let has_signal = fits.iter().any(|fit| results.stands_out(fit));
+    let has_signal = fits.iter().any(|fit| results.differs_from_chance(fit));
     if has_signal {
         let by_turn = curves::by_turn(results, &Vec::from_iter(fits));
         figures.extend(by_turn.filter(|(title, _)| !shown.titles.contains(title)));
@@ -67,7 +67,7 @@ pub(super) fn section<'a>(
         let is_text = |plot: &Plot| matches!(plot, Plot::Table { .. } | Plot::Outline { .. });
         let plots = entry.plots.iter().filter(|plot| draws || is_text(plot));
         let plots = plots.map(|plot| classes::with_names(plot.clone(), experiment));
-        let predicted = curves::predicted(entry).filter(|_| results.stands_out(fit));
+        let predicted = curves::predicted(entry).filter(|_| results.differs_from_chance(fit));
         let own = predicted.into_iter().chain(plots.filter_map(figure));
         let own = own.chain(confusion(entry, &classes::names(experiment)));
 

@@ -125,7 +125,7 @@ fn data_notes_of(experiment: &ExperimentInfo) -> Vec<String> {
 fn exact(results: &Results) -> Option<String> {
     let figures = results.learned().filter_map(|summary| Some((summary, summary.exact.as_ref()?)));
     let figures = Vec::from_iter(figures);
-    let (top, exact) = best(figures.iter().copied(), |(fit, _)| fit.merit_in_play())?;
+    let (top, exact) = best(figures.iter().copied(), |(fit, _)| fit.play_sort_key())?;
 
     let lost = |exact: &ExactScore| exact.lost_lines_first + exact.lost_lines_second;
     let baselines = results.summary.iter().filter(|fit| fit.model == BASELINE);

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::digest::RunDigest;
-use super::past_run::{Corrections, PastRun};
+use super::past_run::{HistoryCorrections, PastRun};
 use super::stored::StoredRun;
 use super::table::{Cell, Table, Tone, WIDTH};
 
@@ -38,7 +38,7 @@ impl HistoryOrder {
     pub fn sort(self, runs: &mut Vec<StoredRun>) {
         let listed = |run: StoredRun| {
             let (report, digest) = (run.folder.clone(), RunDigest::new(&run.results));
-            (PastRun::new(report, run.date, digest, None, &Corrections::default()), run)
+            (PastRun::new(report, run.date, digest, None, &HistoryCorrections::default()), run)
         };
         let mut listed = Vec::from_iter(runs.drain(..).map(listed));
         listed.sort_by(|a, b| self.compare(&a.0, &b.0));

@@ -51,7 +51,7 @@ impl Mistakes {
 /// The mistakes of a fit's first seed. Those of a model that may be guessing say nothing.
 pub(super) fn figure(results: &Results, fit: &Summary) -> Option<Titled> {
     let is_single = results.experiments.len() == 1;
-    if !(results.stands_out(fit) || is_single && results.wins_in_play(fit)) {
+    if !(results.differs_from_chance(fit) || is_single && results.wins_in_play(fit)) {
         return None;
     }
 

@@ -56,7 +56,7 @@ pub use history::{HistoryOrder, PastRuns};
 pub use html::{STYLES, Served, article, prose, whole_page};
 pub use mistakes::MistakeView;
 pub use numbers::{elo, figure, interval, range, rating, share, signed};
-pub(crate) use past_run::Corrections;
+pub(crate) use past_run::HistoryCorrections;
 pub use past_run::PastRun;
 pub use playable::Playable;
 pub use ratings::Ratings;

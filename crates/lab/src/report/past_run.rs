@@ -16,7 +16,7 @@ use super::numbers::{figure, metric_name, share};
 use super::settings::{Differing, list_changes, shown};
 use super::table::{Cell, Tone};
 use super::views::quoted;
-use crate::experiment::Correction;
+use crate::experiment::HolmCorrection;
 
 /// One report in the lab's folder. It serialises as an item of `fliplab compare --json`.
 #[derive(Clone, Debug, Serialize)]
@@ -73,20 +73,21 @@ struct Best {
 
 /// For each set of games or files, the correction for all the fits that were tested on it.
 #[derive(Default)]
-pub(crate) struct Corrections(HashMap<String, Correction>);
+pub(crate) struct HistoryCorrections(HashMap<String, HolmCorrection>);
 
-impl Corrections {
+impl HistoryCorrections {
     pub(crate) fn new<'a>(runs: impl Iterator<Item = &'a RunDigest>) -> Self {
         let mut tests = HashMap::<&String, Vec<_>>::new();
         for (source, own) in runs.flat_map(|run| &run.tests) {
             tests.entry(source).or_default().extend(own);
         }
-        Self(tests.into_iter().map(|(source, all)| (source.clone(), Correction::of(all))).collect())
+        let corrected = tests.into_iter().map(|(it, all)| (it.clone(), HolmCorrection::of(all)));
+        Self(corrected.collect())
     }
 }
 
 impl Best {
-    fn new(leader: Leader, corrections: &Corrections) -> Self {
+    fn new(leader: Leader, corrections: &HistoryCorrections) -> Self {
         let Leader { experiment, model, label, metric, test, play, wins, .. } = leader;
         let correction = leader.test_source.and_then(|source| corrections.0.get(&source));
         let holds =
@@ -97,7 +98,7 @@ impl Best {
             metric,
             test,
             beats_baseline: wins && holds,
-            fits_on_test_games: correction.map(Correction::fits),
+            fits_on_test_games: correction.map(HolmCorrection::fits),
             won_its_run: wins,
             play,
             label,
@@ -112,7 +113,7 @@ impl PastRun {
         date: SystemTime,
         run: RunDigest,
         previous: Option<(PathBuf, Differing)>,
-        corrections: &Corrections,
+        corrections: &HistoryCorrections,
     ) -> Self {
         let (previous, changes) = previous.unzip();
         Self {

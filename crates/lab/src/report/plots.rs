@@ -45,7 +45,7 @@ pub(super) fn strength(results: &Results, points: &[ExperimentView]) -> Vec<Titl
     let mut seen = HashSet::new();
     let shown = points.iter().filter(|&&(_, fits)| {
         let new = Vec::from_iter(fits[1..].iter().filter(|fit| seen.insert(results.identity(fit))));
-        new.into_iter().any(|fit| results.has_uneven_match(fit))
+        new.into_iter().any(|fit| results.has_significant_match(fit))
     });
 
     let mut panels = IndexMap::new();

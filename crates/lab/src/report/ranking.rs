@@ -49,7 +49,7 @@ impl Ranked<'_> {
             Some((gain_at(fit.test)?, (gain_at(fit.test_low)?, gain_at(fit.test_high)?)))
         };
         let both = gain(self).zip(gain(other)).filter(|_| ours.metric == theirs.metric);
-        both.is_none_or(|(a, b)| are_apart(a, b))
+        both.is_none_or(|(a, b)| differ_significantly(a, b))
     }
 
     /// Compared lexicographically; higher is better.
@@ -64,7 +64,7 @@ impl Ranked<'_> {
         let [gain, strength] = [self.gain(), self.fit.strength()].map(Option::unwrap_or_default);
         [
             is_leak_free,
-            if by_play { self.fit.merit_in_play() } else { 0.0 },
+            if by_play { self.fit.play_sort_key() } else { 0.0 },
             wins,
             kind,
             gain,
@@ -83,7 +83,7 @@ impl Ranked<'_> {
 }
 
 /// Whether two independent figures, each with its interval, differ by more than luck explains.
-pub(super) fn are_apart(a: (f64, (f64, f64)), b: (f64, (f64, f64))) -> bool {
+pub(super) fn differ_significantly(a: (f64, (f64, f64)), b: (f64, (f64, f64))) -> bool {
     let margin = |(_, (low, high)): (f64, (f64, f64))| (high - low) / 2.0;
     (a.0 - b.0).abs() > margin(a).hypot(margin(b))
 }
@@ -92,7 +92,7 @@ pub(super) fn differ_in_play(a: &Summary, b: &Summary) -> bool {
     let differs = |play: &Strength| {
         let scores = [Some(&play.standing), b.against(&play.opponent)];
         let [ours, theirs] = scores.map(|it| it.map(|it| (it.score, (it.low, it.high))));
-        ours.zip(theirs).is_none_or(|(ours, theirs)| are_apart(ours, theirs))
+        ours.zip(theirs).is_none_or(|(ours, theirs)| differ_significantly(ours, theirs))
     };
     a.exact != b.exact || a.play.iter().any(differs)
 }
@@ -105,7 +105,7 @@ pub(super) fn ranked(results: &Results) -> Vec<Ranked<'_>> {
     let wins = |fit: &Summary| winners.contains(&(&fit.experiment, &fit.model));
 
     let by_play = results.is_about_play();
-    let (mut ranking, early) = (Vec::new(), results.early_points());
+    let (mut ranking, early) = (Vec::new(), results.smaller_curve_points());
     for fits in results.by_experiment().filter(|fits| !early.contains(&*fits[0].experiment)) {
         let learned = fits.iter().filter(|fit| fit.model != BASELINE);
         ranking.extend(learned.map(|fit| Ranked { fit, baseline: fits[0].test, wins: wins(fit) }));

@@ -12,7 +12,7 @@ use super::document::{Figure, Titled};
 use super::draw::{Chart, HeatMap, Style};
 use super::names::short_key;
 use super::numbers::{metric_name, share};
-use super::ranking::are_apart;
+use super::ranking::differ_significantly;
 use super::table::{Cell, Tone};
 use super::views::{ExperimentView, best, marked, plain, quoted, values};
 use crate::config::CURVE_KEY;
@@ -79,8 +79,9 @@ fn marks<'a>(
 fn sure_best<'a, 'b>(marks: impl Iterator<Item = &'a Mark<'b>>) -> Option<&'a Mark<'b>> {
     let marks = Vec::from_iter(marks.filter(|mark| mark.quality.is_finite()));
     let top = best(marks.iter().copied(), |mark| mark.quality)?;
-    let differs =
-        |other: &&Mark| are_apart((top.value, top.interval), (other.value, other.interval));
+    let differs = |other: &&Mark| {
+        differ_significantly((top.value, top.interval), (other.value, other.interval))
+    };
     (!top.may_be_luck && marks.iter().any(differs)).then_some(top)
 }
 

@@ -24,16 +24,16 @@ impl Results {
         self.summary.iter().map(|summary| summary.model.as_str()).collect()
     }
 
-    /// The fits that compete: all but the baselines, and the early points of a learning curve.
+    /// The fits that compete: all but the baselines, and the smaller points of a learning curve.
     pub(super) fn learned(&self) -> impl Iterator<Item = &Summary> + Clone {
-        let early = self.early_points();
+        let early = self.smaller_curve_points();
         let learned = self.summary.iter().filter(|fit| fit.model != BASELINE);
         learned.filter(move |fit| !early.contains(&*fit.experiment))
     }
 
     /// The experiments that have fewer games than their learning curve goes up to. They show how a
     /// model learns, and if one of them scores best, that is luck.
-    pub(super) fn early_points(&self) -> HashSet<&str> {
+    pub(super) fn smaller_curve_points(&self) -> HashSet<&str> {
         let mut early = HashSet::new();
         for points in self.experiments.chunk_by(|a, b| a.variant == b.variant) {
             let max_games = points.iter().map(ExperimentInfo::games_on_curve).max().flatten();
@@ -86,19 +86,19 @@ impl Results {
     }
 
     /// Whether a fit's answers are more than guesses, so that a figure of them shows something.
-    pub(super) fn stands_out(&self, fit: &Summary) -> bool {
+    pub(super) fn differs_from_chance(&self, fit: &Summary) -> bool {
         let differs = matches!(fit.verdict, Some(Verdict::Above | Verdict::Below));
         self.wins(fit) || differs && self.experiments.len() == 1
     }
 
     /// Whether one of a fit's matches surely has a better side, among all that were played.
-    pub(super) fn has_uneven_match(&self, fit: &Summary) -> bool {
+    pub(super) fn has_significant_match(&self, fit: &Summary) -> bool {
         let matches = self.learned().map(|fit| fit.play.len()).sum();
         fit.play.iter().any(|play| play.standing.is_significant_among(matches))
     }
 
     pub(super) fn wins_in_play(&self, fit: &Summary) -> bool {
-        fit.strength() > Some(0.5) && self.has_uneven_match(fit)
+        fit.strength() > Some(0.5) && self.has_significant_match(fit)
     }
 
     pub(super) fn has(&self, metric: Metric) -> bool {
@@ -189,7 +189,7 @@ impl Summary {
     }
 
     /// How well it plays, for ranking. Where that is known exactly, fewer lost lines come first.
-    pub(super) fn merit_in_play(&self) -> f64 {
+    pub(super) fn play_sort_key(&self) -> f64 {
         let exactly = |exact: &ExactScore| {
             exact.score_against_random - (exact.lost_lines_first + exact.lost_lines_second) as f64
         };
