@@ -99,7 +99,7 @@ fn table(mut history: PastRuns) -> Markup {
             }
             tbody #runs {
                 @for (nth, run) in history.reports.iter().rev().enumerate() {
-                    tr data-run=(disk::name_of(&run.report)) data-words=(run.words())
+                    tr data-run=(disk::name_of(&run.report)) data-words=(run.search_text())
                         data-date=(nth) data-name=[by_name.get_index_of(&run.report)]
                         data-score=[by_score.get_index_of(&run.report)] { (cells(run)) }
                 }
@@ -125,7 +125,7 @@ fn cells(run: &PastRun) -> Markup {
         td.best {
             span class=[score.1.class()] { (score.0) }
             @if let Some(label) = run.best_label() { " " span.faint { (label) } }
-            @if let Some(failed) = run.failed() { div.below { (failed) } }
+            @if let Some(failed) = run.failure_note() { div.below { (failed) } }
         }
         td.changes {
             @if let Some(previous) = &run.previous {

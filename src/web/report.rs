@@ -10,7 +10,7 @@ use fliplab_core::error::{Error, ResultExt};
 use fliplab_core::game::PositionText;
 use fliplab_lab::experiment::Results;
 use fliplab_lab::lab::{ConfirmOn, GameFiles, Lab};
-use fliplab_lab::report::{Confirmation, Downloads, MistakeView, Served, article, prose};
+use fliplab_lab::report::{Confirmation, Downloads, MistakeView, ServedExtras, article, prose};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -41,7 +41,7 @@ pub(super) async fn page(
 ) -> Response {
     let made = site.blocking(move |site| {
         let results = site.lab.open_report(&run)?;
-        let served = Served {
+        let served = ServedExtras {
             details: details(&site.lab, &results),
             addendum: confirmation(&results, site.jobs.confirmation(&run).as_deref()),
             mistake_url,

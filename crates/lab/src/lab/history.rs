@@ -14,7 +14,7 @@ use super::runs::ReportStamp;
 use super::state::Lab;
 use crate::experiment::Results;
 use crate::report::{
-    Differing, HistoryCorrections, PastRun, PastRuns, RunDigest, differing_settings,
+    HistoryCorrections, PastRun, PastRuns, RunDigest, SettingDifferences, differing_settings,
 };
 
 /// Identifies the code that makes a digest. `build.rs` computes the hash.
@@ -25,7 +25,7 @@ struct IndexEntry {
     stamp: ReportStamp,
     digest: RunDigest,
     /// The last run of the same name before it, and the settings that differ from that one's.
-    previous: Option<(ReportStamp, Differing)>,
+    previous: Option<(ReportStamp, SettingDifferences)>,
 }
 
 /// A run's entry, and its results if they had to be read.

@@ -47,7 +47,8 @@ impl Lab {
         }
         let quiet = Self { progress: self.progress.silent(), ..self.clone() };
         let runs = quiet.past_runs().unwrap_or_default();
-        let warning = runs.iter().find(|run| run.report == results.report).and_then(PastRun::doubt);
+        let warning =
+            runs.iter().find(|run| run.report == results.report).and_then(PastRun::luck_warning);
         warning.into_iter().for_each(|warning| self.progress.warn(warning));
     }
 }

@@ -12,7 +12,7 @@ use super::differences::{Difference, differences};
 use super::matching::{MatchedFits, matched_fits};
 use super::numbers::{figure, interval, score, share, signed_figure};
 use super::ratings::rating_in_full;
-use super::settings::{Differing, differing_settings, list_changes, shown};
+use super::settings::{SettingDifferences, differing_settings, list_changes, setting_text};
 use super::stored::StoredRun;
 use super::table::{Cell, Table, Tone, WIDTH};
 use super::views::{best, marked, opponents, quoted};
@@ -22,7 +22,7 @@ use crate::experiment::Summary;
 #[derive(Serialize)]
 pub struct RunComparison<'a> {
     reports: Vec<String>,
-    settings: Differing,
+    settings: SettingDifferences,
     results: Vec<MatchedFits<'a>>,
     pub(super) differences: Vec<Difference>,
 }
@@ -101,7 +101,7 @@ impl<'a> RunComparison<'a> {
             let cells = values.iter().map(|value| {
                 let changes = list_changes(&values[0], value);
                 has_changes |= changes.is_some();
-                changes.unwrap_or_else(|| shown(value))
+                changes.unwrap_or_else(|| setting_text(value))
             });
             table.row(once(key.clone()).chain(cells));
         }

@@ -14,7 +14,7 @@ use super::headline::{answers, caveats, fresh_tests};
 use super::leaks::{known_positions, leaks};
 use super::numbers::{range, rating, share};
 use super::ranking::differ_in_play;
-use super::ratings::{rating_in_full, scale};
+use super::ratings::{rating_in_full, scale_note};
 use super::views::{best, list, quoted};
 use crate::experiment::{ExperimentInfo, Results, Strength};
 
@@ -157,8 +157,8 @@ fn best_rating(results: &Results) -> Option<String> {
         rated().reduce(|best, next| if next.1.rating > best.1.rating { next } else { best })?;
     let (name, rating) = (results.name_of(top), rating_in_full(rating));
     Some(match rated().count() {
-        1 => format!("{name} rates {rating}. {}", scale()),
-        _ => format!("The highest rating is that of {name}, {rating}. {}", scale()),
+        1 => format!("{name} rates {rating}. {}", scale_note()),
+        _ => format!("The highest rating is that of {name}, {rating}. {}", scale_note()),
     })
 }
 

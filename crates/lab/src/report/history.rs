@@ -59,7 +59,7 @@ impl PastRuns {
     pub fn filter(&mut self, filter: &str) {
         let filter = filter.to_lowercase();
         self.reports.retain(|run| {
-            let words = run.words();
+            let words = run.search_text();
             filter.split_whitespace().all(|word| words.contains(word))
         });
     }
@@ -89,7 +89,8 @@ impl PastRuns {
             }
 
             let changes = changes.iter().map(|change| Cell::from(shortened(change, columns)));
-            let mut lines = run.failed().map(|it| Cell(it, Tone::Below)).into_iter().chain(changes);
+            let mut lines =
+                run.failure_note().map(|it| Cell(it, Tone::Below)).into_iter().chain(changes);
             table.row(start.into_iter().chain(lines.next()));
             lines.for_each(|line| table.row(vec![Cell::default(); 4].into_iter().chain([line])));
         }

@@ -19,7 +19,7 @@ pub const STYLES: [&str; 2] = [draw::STYLE, include_str!("report.css")];
 
 /// What a report gains as a page of the lab. Such a page can save its figures and tables, and names
 /// no command.
-pub struct Served {
+pub struct ServedExtras {
     /// What tells the run from others of its name, beside the name of its folder.
     pub details: Markup,
     /// What stands between the findings and the sections.
@@ -52,7 +52,7 @@ pub fn whole_page(title: &str, head: Markup, body: Markup) -> String {
 }
 
 /// The whole report as a part of a page that has its [`STYLES`].
-pub fn article(results: &Results, served: Served) -> Markup {
+pub fn article(results: &Results, served: ServedExtras) -> Markup {
     Page::new(results, Some(served)).report(&outline::sections(results))
 }
 
@@ -94,12 +94,12 @@ struct Page<'a> {
     /// The name of the report's folder.
     run: String,
     models: IndexSet<&'a str>,
-    served: Option<Served>,
+    served: Option<ServedExtras>,
     downloads: Downloads,
 }
 
 impl<'a> Page<'a> {
-    fn new(results: &'a Results, served: Option<Served>) -> Self {
+    fn new(results: &'a Results, served: Option<ServedExtras>) -> Self {
         let run = disk::name_of(&results.report);
         Self { results, models: results.models(), served, downloads: Downloads::new(&run), run }
     }

@@ -34,7 +34,7 @@ impl<'a> RunExperiment<'a> {
     }
 
     /// Whether it is the same point as `other`, but for keys that only `other` sweeps.
-    fn stands_for(&self, other: &Self) -> bool {
+    fn covers(&self, other: &Self) -> bool {
         let mut swept = self.info.sweep.iter();
         self.variant == other.variant
             && swept.all(|(key, value)| other.info.sweep.get(key) == Some(value))
@@ -52,15 +52,15 @@ pub(super) fn matched_fits<'a>(runs: &'a [StoredRun]) -> Vec<MatchedFits<'a>> {
 
     let mut rows: Vec<RunExperiment> = Vec::new();
     for point in runs.iter().flatten() {
-        if !rows.iter().any(|row| point.stands_for(row)) {
-            rows.retain(|row| !row.stands_for(point));
+        if !rows.iter().any(|row| point.covers(row)) {
+            rows.retain(|row| !row.covers(point));
             rows.push(*point);
         }
     }
 
     let of_row = |row: &RunExperiment<'a>| {
         let fits = |points: &Vec<RunExperiment<'a>>| {
-            points.iter().find(|point| point.stands_for(row)).map_or(&[][..], |point| point.fits)
+            points.iter().find(|point| point.covers(row)).map_or(&[][..], |point| point.fits)
         };
         by_model(&row.info.name, &Vec::from_iter(runs.iter().map(fits)))
     };

@@ -58,7 +58,7 @@ pub fn interval(low: Option<f64>, high: Option<f64>, metric: Metric) -> String {
 }
 
 /// A ceiling, in the little room that a wide table has.
-pub(super) fn bracket(ceiling: Ceiling, metric: Metric) -> String {
+pub(super) fn ceiling_range(ceiling: Ceiling, metric: Metric) -> String {
     format!("{}–{}", figure(ceiling.low, metric), figure(ceiling.high, metric))
 }
 
@@ -76,7 +76,7 @@ pub(super) fn title(metric: Metric) -> String {
     first.to_uppercase() + rest
 }
 
-pub(super) fn whole(rating: f64) -> String {
+pub(super) fn rounded_elo(rating: f64) -> String {
     (rating.round() as i64).to_string()
 }
 

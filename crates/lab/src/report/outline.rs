@@ -138,7 +138,7 @@ impl Outline<'_> {
         self.add("Playing strength", false, [figures(panels), note, table(exact)]);
 
         let ratings = figures(plots::ratings(&self.featured));
-        self.add("Ratings", false, [ratings, Some(Block::Text(ratings::scale()))]);
+        self.add("Ratings", false, [ratings, Some(Block::Text(ratings::scale_note()))]);
 
         let lost = listings::lost_lines(results);
         let blocks = [table(lost), text("Each is the shortest."), cli_text(ANALYSE)];

@@ -6,7 +6,7 @@ use fliplab_learn::score::{Ceiling, Metric};
 use indexmap::IndexSet;
 
 use super::legend;
-use super::numbers::{bracket, decimals, score, share};
+use super::numbers::{ceiling_range, decimals, score, share};
 use super::table::{Cell, Table, Tone};
 use super::views::opponents;
 use crate::experiment::{Results, Summary};
@@ -94,7 +94,7 @@ impl OverviewTable<'_> {
         let metric = self.fits[0].metric;
         let margin = self.widest(metric, |fit| fit.test_low.zip(fit.test_high));
         let tests = self.cells(|fit| Some(fit.marked_test()));
-        let ceiling = ceiling.map(|ceiling| Cell(bracket(ceiling, metric), Tone::Faint));
+        let ceiling = ceiling.map(|ceiling| Cell(ceiling_range(ceiling, metric), Tone::Faint));
         self.table.row([self.fits[0].title(), margin].into_iter().chain(tests).chain(ceiling));
 
         self.add("published", |fit| Some(score(fit.published?.test, fit.metric)));

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::digest::{Leader, RunDigest};
 use super::numbers::{figure, metric_name, share};
-use super::settings::{Differing, list_changes, shown};
+use super::settings::{SettingDifferences, list_changes, setting_text};
 use super::table::{Cell, Tone};
 use super::views::quoted;
 use crate::experiment::HolmCorrection;
@@ -46,7 +46,7 @@ pub struct PastRun {
     #[doc(hidden)]
     pub previous: Option<PathBuf>,
     /// The settings that differ from that run's: then, and now.
-    changes: Differing,
+    changes: SettingDifferences,
 }
 
 /// The top fit of a run's ranking.
@@ -112,7 +112,7 @@ impl PastRun {
         report: PathBuf,
         date: SystemTime,
         run: RunDigest,
-        previous: Option<(PathBuf, Differing)>,
+        previous: Option<(PathBuf, SettingDifferences)>,
         corrections: &HistoryCorrections,
     ) -> Self {
         let (previous, changes) = previous.unzip();
@@ -134,7 +134,7 @@ impl PastRun {
 
     /// How many of its fits failed, if any did.
     #[doc(hidden)]
-    pub fn failed(&self) -> Option<String> {
+    pub fn failure_note(&self) -> Option<String> {
         (self.failures > 0).then(|| format!("{} failed", plural(self.failures, "fit")))
     }
 
@@ -144,7 +144,7 @@ impl PastRun {
     }
 
     /// A warning, if its winner may be luck among the other runs' fits on the same test games.
-    pub(crate) fn doubt(&self) -> Option<String> {
+    pub(crate) fn luck_warning(&self) -> Option<String> {
         let best = self.best.as_ref().filter(|best| best.won_its_run && !best.beats_baseline)?;
         Some(format!(
             "the runs in this folder have tried {} on these test games, and among so many the win \
@@ -196,7 +196,7 @@ impl PastRun {
         for (key, values) in &self.changes {
             if !models.iter().any(|model| key.starts_with(model)) {
                 let (then, now) = (&values[0], &values[1]);
-                let in_full = || format!("{} → {}", shown(then), shown(now));
+                let in_full = || format!("{} → {}", setting_text(then), setting_text(now));
                 words.push(format!("{key} {}", list_changes(then, now).unwrap_or_else(in_full)));
             }
         }
@@ -223,10 +223,10 @@ impl PastRun {
 
     /// The text that a filter searches, in lower case.
     #[doc(hidden)]
-    pub fn words(&self) -> String {
+    pub fn search_text(&self) -> String {
         let mut words = vec![self.date(), self.name.clone(), disk::name_of(&self.report)];
         words.extend(self.about.iter().chain(self.best.iter().map(|best| &best.label)).cloned());
-        words.extend(self.changes().into_iter().chain(self.failed()));
+        words.extend(self.changes().into_iter().chain(self.failure_note()));
         words.join(" ").to_lowercase()
     }
 }

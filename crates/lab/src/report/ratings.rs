@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::draw::{Chart, Style};
-use super::numbers::whole;
+use super::numbers::rounded_elo;
 use super::table::{Cell, Table, Tone};
 
 /// The rung that is named beside every rating, to give the scale.
@@ -24,15 +24,15 @@ pub struct Ratings {
 /// A rating, or its bound if it is beyond the ladder's reach.
 pub(super) fn rating_figure(rating: &Rating) -> String {
     match (rating.low, rating.high) {
-        (Some(low), None) => format!("at least {}", whole(low)),
-        (None, Some(high)) => format!("at most {}", whole(high)),
-        _ => whole(rating.rating),
+        (Some(low), None) => format!("at least {}", rounded_elo(low)),
+        (None, Some(high)) => format!("at most {}", rounded_elo(high)),
+        _ => rounded_elo(rating.rating),
     }
 }
 
 /// Empty for a rating that is only a bound.
 pub(super) fn rating_interval(rating: &Rating) -> String {
-    let both = |(low, high)| format!("{} to {}", whole(low), whole(high));
+    let both = |(low, high)| format!("{} to {}", rounded_elo(low), rounded_elo(high));
     rating.low.zip(rating.high).map(both).unwrap_or_default()
 }
 
@@ -44,7 +44,8 @@ pub(super) fn rating_in_full(rating: &Rating) -> String {
     }
 }
 
-pub(super) fn scale() -> String {
+/// A sentence that gives the scale of ratings.
+pub(super) fn scale_note() -> String {
     let (landmark, rating) = RUNGS[LANDMARK];
     format!("On ladder {LADDER_VERSION}, random has 0 and {landmark} has {rating}.")
 }
@@ -54,7 +55,8 @@ impl Ratings {
     pub fn to_text(&self) -> String {
         if let [only] = &self.ratings[..] {
             let (rating, games) = (rating_in_full(only), count(only.games));
-            return format!("{} rates {rating}, from {games} games.\n{}\n", only.player, scale());
+            let (player, scale) = (&only.player, scale_note());
+            return format!("{player} rates {rating}, from {games} games.\n{scale}\n");
         }
 
         let mut table = Table::new(1, ["player", "rating", "95% interval", "games"]).wrapped();
@@ -64,7 +66,7 @@ impl Ratings {
             let plain = [rating.player.clone(), rating_figure(rating)].map(Cell::from);
             table.row(plain.into_iter().chain(faint));
         }
-        format!("{}\n{}\n", table.text(), scale())
+        format!("{}\n{}\n", table.text(), scale_note())
     }
 
     /// The ratings as a curve in an SVG file, or `None` for fewer than three. The x axis has a

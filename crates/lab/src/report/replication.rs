@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::legend;
-use super::numbers::{bracket, score, share};
+use super::numbers::{ceiling_range, score, share};
 use super::table::{Cell, Table, Tone};
 use super::views::{ExperimentView, opponents};
 use crate::experiment::{Results, Summary};
@@ -55,7 +55,8 @@ fn beside_published(variants: &[ExperimentView], models: &[&str]) -> Table {
 
     for (info, fits) in variants {
         let Summary { test, metric, .. } = fits[0];
-        let ceiling = info.ceiling.map(|ceiling| bracket(ceiling, metric)).unwrap_or_default();
+        let ceiling =
+            info.ceiling.map(|ceiling| ceiling_range(ceiling, metric)).unwrap_or_default();
         let mut row = vec![fits[0].title(), score(test, metric).into(), ceiling.into()];
 
         for fit in models.iter().filter_map(|model| fits.iter().find(|fit| fit.model == *model)) {

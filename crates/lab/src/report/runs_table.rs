@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::columns::{self, Escaping};
 use super::compare::RunComparison;
 use super::numbers::{interval, score, signed_figure};
-use super::settings::{FlatSettings, flat_settings, shown};
+use super::settings::{FlatSettings, flat_settings, setting_text};
 use super::stored::StoredRun;
 use super::table::{Cell, Table};
 use super::views::plain;
@@ -127,7 +127,8 @@ impl<'a> RunsTable<'a> {
                 let mut row = vec![Cell::from(run.name())];
                 row.extend(has_several.then(|| fit.experiment.clone().into()));
                 row.extend(
-                    keys.iter().map(|key| shown(self.setting(nth, &fit.experiment, key)).into()),
+                    keys.iter()
+                        .map(|key| setting_text(self.setting(nth, &fit.experiment, key)).into()),
                 );
                 row.extend([
                     fit.marked_model(),

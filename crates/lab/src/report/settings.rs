@@ -8,7 +8,7 @@ use super::views::plain;
 use crate::experiment::{ExperimentInfo, Results};
 
 /// Each key whose values differ, with its value in each run.
-pub(crate) type Differing = IndexMap<String, Vec<Value>>;
+pub(crate) type SettingDifferences = IndexMap<String, Vec<Value>>;
 
 /// Settings by their dotted keys.
 pub(super) type FlatSettings = IndexMap<String, Value, foldhash::fast::FixedState>;
@@ -66,7 +66,7 @@ impl<'a> VariantSettings<'a> {
 }
 
 /// A value of [`differing_settings`], in words.
-pub(super) fn shown(value: &Value) -> String {
+pub(super) fn setting_text(value: &Value) -> String {
     match value {
         Value::Null => "-".into(),
         Value::Array(items) if items.is_empty() => "-".into(),
@@ -81,14 +81,16 @@ pub(super) fn list_changes(then: &Value, now: &Value) -> Option<String> {
     let added = now.iter().filter(|item| !then.contains(item));
     let removed = then.iter().filter(|item| !now.contains(item));
 
-    let mut steps = Vec::from_iter(added.map(|item| format!("+{}", shown(item))));
-    steps.extend(removed.map(|item| format!("−{}", shown(item))));
+    let mut steps = Vec::from_iter(added.map(|item| format!("+{}", setting_text(item))));
+    steps.extend(removed.map(|item| format!("−{}", setting_text(item))));
     (1..now.len().max(then.len())).contains(&steps.len()).then(|| steps.join(" "))
 }
 
 /// A key whose difference depends on the variant is listed as `KEY in VARIANT`, and the names of
 /// the variants as `variants`.
-pub(crate) fn differing_settings<'a>(runs: impl IntoIterator<Item = &'a Results>) -> Differing {
+pub(crate) fn differing_settings<'a>(
+    runs: impl IntoIterator<Item = &'a Results>,
+) -> SettingDifferences {
     let variants = |run: &&Results| {
         let names = run.experiments.iter().filter_map(|experiment| experiment.variant.as_deref());
         Value::from_iter(IndexSet::<_>::from_iter(names))
@@ -103,7 +105,7 @@ pub(crate) fn differing_settings<'a>(runs: impl IntoIterator<Item = &'a Results>
     differing
 }
 
-fn differing_keys(runs: Vec<&Results>) -> Differing {
+fn differing_keys(runs: Vec<&Results>) -> SettingDifferences {
     let runs = Vec::from_iter(runs.into_iter().map(VariantSettings::of));
     let all = || runs.iter().flat_map(|run| &run.0);
     let mut keys: IndexSet<&String> = all().flat_map(|(_, flat)| flat.keys()).collect();

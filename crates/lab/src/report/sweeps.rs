@@ -247,7 +247,7 @@ impl<'a> Sweep<'a> {
         let is_tested =
             scores[0].measure.starts_with("test") && !measure.ends_with(metric_name(Metric::R2));
         let chart = Chart::new(key, measure, series, Style::Lines)?.labelled(labels);
-        Some(chart.below(self.ceiling.filter(|_| is_tested)))
+        Some(chart.with_ceiling(self.ceiling.filter(|_| is_tested)))
     }
 }
 

@@ -103,7 +103,7 @@ impl Chart {
     }
 
     /// Draws any `ceiling` as a band across the chart.
-    pub(crate) fn below(self, ceiling: Option<Ceiling>) -> Self {
+    pub(crate) fn with_ceiling(self, ceiling: Option<Ceiling>) -> Self {
         Self { ceiling, ..self }
     }
 

@@ -5,7 +5,7 @@ use maud::html;
 
 use super::axis::Axis;
 use super::picture::{Picture, WIDTH, clipped, rounded, width_of};
-use crate::report::numbers::{bracket, figure, whole};
+use crate::report::numbers::{ceiling_range, figure, rounded_elo};
 use crate::report::table::Cell;
 
 /// The height of a score's row, and of a line of the legend.
@@ -45,7 +45,7 @@ impl IntervalPlot {
     }
 
     fn figure(&self, value: f64) -> String {
-        self.metric.map_or_else(|| whole(value), |metric| figure(value, metric))
+        self.metric.map_or_else(|| rounded_elo(value), |metric| figure(value, metric))
     }
 
     /// Gives the plots one scale, wide enough for all of their rows.
@@ -112,7 +112,7 @@ impl IntervalPlot {
     /// What the marks mean, in two lines.
     fn legend(&self) -> [String; 2] {
         let Self { metric, reference: (name, reference), .. } = *self;
-        let band = self.ceiling.zip(metric).map(|(ceiling, metric)| bracket(ceiling, metric));
+        let band = self.ceiling.zip(metric).map(|(ceiling, metric)| ceiling_range(ceiling, metric));
         let band = band.map(|ends| format!(" Shaded: ceiling {ends}."));
         let has_published = self.rows.iter().any(|bar| bar.published.is_some());
         let crosses = if has_published { " ×: the published score." } else { "" };
