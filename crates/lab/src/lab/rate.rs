@@ -73,10 +73,9 @@ impl Lab {
             let (player, name) = (build(spec)?, escape_controls(name));
             self.progress.stage(&format!("Rating {name}"), games);
             let rating = ladder.rate(&name, &*player, &self.progress)?;
-            rating
-                .misfit()
-                .into_iter()
-                .for_each(|misfit| self.progress.warn(format!("`{name}` {misfit}")));
+            if let Some(misfit) = rating.misfit() {
+                self.progress.warn(format!("`{name}` {misfit}"));
+            }
             Ok(rating)
         };
         Ok(Ratings { ratings: specs.iter().zip(&names).map(rate).collect::<Result<_>>()? })

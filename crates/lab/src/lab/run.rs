@@ -47,8 +47,9 @@ impl Lab {
         }
         let quiet = Self { progress: self.progress.silent(), ..self.clone() };
         let runs = quiet.past_runs().unwrap_or_default();
-        let warning =
-            runs.iter().find(|run| run.report == results.report).and_then(PastRun::luck_warning);
-        warning.into_iter().for_each(|warning| self.progress.warn(warning));
+        let own = runs.iter().find(|run| run.report == results.report);
+        if let Some(warning) = own.and_then(PastRun::luck_warning) {
+            self.progress.warn(warning);
+        }
     }
 }

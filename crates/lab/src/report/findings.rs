@@ -1,6 +1,5 @@
 //! What a run found, in words. The first sentence is the answer.
 
-use fliplab_core::arena::ExactScore;
 use fliplab_core::feature::DropReason;
 use fliplab_core::game::GameName;
 use fliplab_core::text::{count, plural};
@@ -15,7 +14,7 @@ use super::leaks::{known_positions, leaks};
 use super::numbers::{range, rating, share};
 use super::ranking::differ_in_play;
 use super::ratings::{rating_in_full, scale_note};
-use super::views::{best, list, quoted};
+use super::views::{best, lines_lost, list, quoted};
 use crate::experiment::{ExperimentInfo, Results, Strength};
 
 impl Results {
@@ -127,10 +126,10 @@ fn exact(results: &Results) -> Option<String> {
     let figures = Vec::from_iter(figures);
     let (top, exact) = best(figures.iter().copied(), |(fit, _)| fit.play_sort_key())?;
 
-    let lost = |exact: &ExactScore| exact.lost_lines_first + exact.lost_lines_second;
     let baselines = results.summary.iter().filter(|fit| fit.model == BASELINE);
-    let baseline_loses_fewer =
-        baselines.filter_map(|fit| fit.exact.as_ref()).any(|other| lost(other) < lost(exact));
+    let baseline_loses_fewer = baselines
+        .filter_map(|fit| fit.exact.as_ref())
+        .any(|other| lines_lost(other) < lines_lost(exact));
     let fewest = if baseline_loses_fewer {
         ", more than the baseline can"
     } else if figures.len() > 1 {
@@ -153,8 +152,7 @@ fn exact(results: &Results) -> Option<String> {
 
 fn best_rating(results: &Results) -> Option<String> {
     let rated = || results.learned().filter_map(|fit| Some((fit, fit.rating.as_ref()?)));
-    let (top, rating) =
-        rated().reduce(|best, next| if next.1.rating > best.1.rating { next } else { best })?;
+    let (top, rating) = best(rated(), |(_, rating)| rating.rating)?;
     let (name, rating) = (results.name_of(top), rating_in_full(rating));
     Some(match rated().count() {
         1 => format!("{name} rates {rating}. {}", scale_note()),

@@ -190,15 +190,18 @@ impl Summary {
 
     /// How well it plays, for ranking. Where that is known exactly, fewer lost lines come first.
     pub(super) fn play_sort_key(&self) -> f64 {
-        let exactly = |exact: &ExactScore| {
-            exact.score_against_random - (exact.lost_lines_first + exact.lost_lines_second) as f64
-        };
+        let exactly = |exact: &ExactScore| exact.score_against_random - lines_lost(exact) as f64;
         self.exact.as_ref().map(exactly).or(self.strength()).unwrap_or(f64::NEG_INFINITY)
     }
 
     pub(super) fn against(&self, opponent: &str) -> Option<&Standing> {
         self.play.iter().find(|play| play.opponent == opponent).map(|play| &play.standing)
     }
+}
+
+/// The lines that a model can lose, as either player.
+pub(super) fn lines_lost(exact: &ExactScore) -> u64 {
+    exact.lost_lines_first + exact.lost_lines_second
 }
 
 /// The number of fits, counting those with the same outcome once.
