@@ -70,18 +70,18 @@ impl ConfigDocument {
         }
     }
 
-    /// Adds it at the top level, and wherever a variant would hide that.
+    /// Makes the addition at the top level, and in each variant that overrides the top level.
     pub(crate) fn add_everywhere(&mut self, addition: &Addition) {
         let variants = self.variants();
-        let mut takers = Vec::from_iter(variants.iter().map(|name| Some(name.as_str())));
-        takers.retain(|&variant| self.overrides(variant, addition));
-        if takers.len() < variants.len() || variants.is_empty() {
-            takers.insert(0, None);
+        let mut targets = Vec::from_iter(variants.iter().map(|name| Some(name.as_str())));
+        targets.retain(|&variant| self.overrides(variant, addition));
+        if targets.len() < variants.len() || variants.is_empty() {
+            targets.insert(0, None);
         }
-        takers.into_iter().for_each(|variant| self.add(variant, addition));
+        targets.into_iter().for_each(|variant| self.add(variant, addition));
     }
 
-    /// Adds it to one variant, which gets its own copy of a list that it had shared.
+    /// Makes the addition in one variant. A list that the variant inherits is copied into it first.
     pub(crate) fn add(&mut self, variant: Option<&str>, addition: &Addition) {
         let Some(key) = list_key(addition) else {
             let path = path_in(variant, &["models", addition.name()]);
@@ -116,7 +116,7 @@ impl ConfigDocument {
     }
 
     /// The list that decides `key` for a variant, with the variant that has it and its keys there.
-    /// A sweep's list is one of lists, and comes before all others.
+    /// A swept key has a list of lists, which takes precedence over the plain key.
     fn list_in_effect<'a>(
         &self,
         variant: Option<&'a str>,
@@ -142,7 +142,7 @@ impl ConfigDocument {
         among(&swept).or_else(|| among(&plain))
     }
 
-    /// A `[play]` that names no opponents has some all the same, and keeps them.
+    /// The list to start from. A `[play]` without `opponents` has default ones, which must stay.
     fn default_list(&self, variant: Option<&str>, addition: &Addition) -> Array {
         let play = [variant, None].into_iter().find_map(|it| self.get(&path_in(it, &["play"])));
         match addition {

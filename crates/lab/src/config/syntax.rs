@@ -49,7 +49,7 @@ impl Fault<'_> {
         self.text[..offset].matches('\n').count() + 1
     }
 
-    /// It is looked for first, as it swallows the brackets on its line.
+    /// This check comes first, because an unclosed string hides the brackets on its line.
     fn unclosed_quote(&self) -> Option<SyntaxError> {
         let missing_quote = |token: &Token| {
             let quote = match token.kind() {
@@ -109,8 +109,8 @@ impl Fault<'_> {
         })
     }
 
-    /// The parser does not say where a key was first set. Under another name, the second key lands
-    /// in the same table as the first.
+    /// The parser does not say where a key was first set. So this renames the second key, parses
+    /// again, and looks for the first in the table that has the new name.
     fn repeated_key(&self, span: std::ops::Range<usize>) -> Option<SyntaxError> {
         const STAND_IN: &str = "the-key-that-is-repeated";
         fn beside_stand_in(value: &DeValue, key: &str) -> Option<usize> {

@@ -63,7 +63,7 @@ impl Experiment {
     }
 }
 
-/// The baseline's job stands for its experiment.
+/// A ceiling belongs to an experiment, so only the baseline's job calls these.
 impl Job<'_> {
     /// The key of the ceiling, and that of its decisions' bounds, which the features do not affect.
     fn ceiling_keys(&self, decisions: usize, playouts: usize) -> (String, String) {

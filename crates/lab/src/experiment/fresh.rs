@@ -25,7 +25,7 @@ pub(crate) struct FreshGames<'a> {
 }
 
 impl<'a> FreshGames<'a> {
-    /// Fails if there can be none.
+    /// Fails unless the config has self-play, and no `rows.distinct`.
     pub(crate) fn for_config(config: &'a Config) -> Result<Self> {
         let Some(games) = config.self_play() else {
             let error = Error::new("fliplab did not play these games, so it cannot play more");

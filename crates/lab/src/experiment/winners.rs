@@ -1,8 +1,8 @@
 //! Which fits are named as winners.
 //!
-//! Someone who changes a setting and runs again looks at the same test games again, and will find
-//! a narrow winner by luck sooner or later. On self-play such a winner must therefore win once
-//! more, on fresh games. On files there are none, and the history corrects for all the looks.
+//! Reruns with other settings reuse the test games, so one of them will win narrowly by luck. On
+//! self-play, a narrow winner must therefore win again on fresh games. Files cannot supply fresh
+//! games, so there the history corrects for all the runs on the same files.
 
 use fliplab_core::error::{ErrorKind, Result};
 use fliplab_core::player::Context;
@@ -36,7 +36,7 @@ impl TestKey {
     }
 }
 
-/// The p-values of some tests, corrected for all of them.
+/// The p-value of each distinct test, corrected by Holm's method.
 pub(crate) struct HolmCorrection(IndexMap<TestKey, f64>);
 
 impl HolmCorrection {

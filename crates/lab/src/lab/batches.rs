@@ -117,7 +117,7 @@ impl Batches {
         if unread == 0 { Ok(Some(samples)) } else { Err(foreign()) }
     }
 
-    /// Takes a random position from the pool, after filling that.
+    /// Refills the pool, and takes a random position from it.
     fn draw(&mut self) -> Option<Sample> {
         while self.pool.len() < POOL
             && let Some(nth) = self.waiting.pop()

@@ -1,4 +1,4 @@
-//! Scores a run's saved models on games that no choice has seen.
+//! Scores a run's saved models on games that were not used to train or choose them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -111,8 +111,8 @@ impl Lab {
         Ok(opened)
     }
 
-    /// The games depend on the whole run, so that no other run has met them. Its variants share
-    /// them.
+    /// The games' seed is derived from the report's name. The run's variants thus share their
+    /// games, and every other run gets different ones.
     fn scores_on_fresh(
         &self,
         models: &[Arc<FittedModel>],
@@ -178,7 +178,7 @@ fn fresh_games(config: &Config, count: Option<usize>) -> Result<FreshGames<'_>> 
     check_range("games", games.count, 2..=MAX_FRESH_GAMES).map(|()| games)
 }
 
-/// A model that has the experiment's features. Those that read none do not record them.
+/// A model whose task lists the experiment's features. A model that reads no feature lists none.
 fn with_most_features(models: &[Arc<FittedModel>]) -> &FittedModel {
     models.iter().max_by_key(|model| model.task.rows.features.len()).unwrap_or(&models[0])
 }

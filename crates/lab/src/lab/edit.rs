@@ -10,7 +10,7 @@ use crate::experiment::{Experiment, Plan};
 /// A config after an addition. A config without variants is one variant, named `None`.
 pub struct Edited {
     pub text: String,
-    /// The variants that have gained it. If there is none, it was there already.
+    /// The variants that got the addition. Those that already had it are in neither list.
     pub gained: Vec<Option<String>>,
     /// The variants that cannot use it, and are left as they were.
     pub refused: Vec<(Option<String>, Error)>,
@@ -41,7 +41,7 @@ impl Lab {
             None => to_all.add_everywhere(addition),
         }
 
-        // A config that does not plan yet may need this very addition.
+        // An invalid config is no error here, because the addition may be what it lacks.
         let before = self.plan_of(&document, None).map(|plan| usage(&plan, addition));
         let before = before.unwrap_or_default();
         let check = |changed: &ConfigDocument, variant: Option<&str>| {

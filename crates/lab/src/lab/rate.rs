@@ -59,8 +59,8 @@ impl Lab {
         let specs: Vec<PlayerSpec> = specs.collect::<Result<_>>()?;
         let names = names.clone().unwrap_or_else(|| PlayerSpec::names(&specs));
 
-        // A fault in the last player should not wait for the games of the first. They are not
-        // kept, as all checkpoints together might not fit in memory.
+        // Each player is built once as a check, so that errors come before any game. It is then
+        // dropped and built again, because many checkpoints might not fit in memory together.
         let build = |spec: &PlayerSpec| -> Result<_> {
             Ladder::ensure_game(self.rules_for(GameChoice::default(), std::slice::from_ref(spec))?)
                 .map_err(|error| error.context(format!("cannot rate `{spec}`")))?;

@@ -39,8 +39,8 @@ impl Lab {
         Ok(results)
     }
 
-    /// Warns if a narrow winner is none, given the earlier fits on its test games. This is no part
-    /// of the results, which depend on the config and the seed alone.
+    /// Warns if a narrow winner is not significant among all earlier fits on its test games. The
+    /// warning is not stored in the results, which depend on the config and the seed alone.
     fn warn_of_reruns(&self, results: &Results) {
         if !has_narrow_winner(results) || self.progress.listener.is_none() {
             return;

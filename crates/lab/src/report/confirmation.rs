@@ -1,4 +1,4 @@
-//! What `confirm` found: a run's models on games that no choice has seen.
+//! What `confirm` found: the scores of a run's models on new games.
 
 use std::path::PathBuf;
 
@@ -49,8 +49,8 @@ impl Confirmation {
             .find(|old| old.experiment == fit.experiment && old.model == fit.model)
     }
 
-    /// The run's own favourite comes first, since picking the best of these scores would flatter
-    /// it.
+    /// Names the confirmed winner that was best in the original run. Picking the best of the new
+    /// scores would bias that score upwards.
     pub fn answer(&self) -> String {
         let games = self.games.map_or("these files".into(), |games| plural(games, "fresh game"));
         let name = |row: &Ranked| self.run.name_of(self.in_the_run(row.fit).unwrap_or(row.fit));

@@ -109,7 +109,7 @@ pub(super) fn differences(runs: &[StoredRun], fits: &[MatchedFits]) -> Result<Ve
         let later = ComparedRun::of(run)?;
         let mut pairs = HashSet::new();
         for (old, new) in fits.iter().filter_map(|fit| fit.runs[0].zip(fit.runs[nth])) {
-            // Beside a third run's sweep, the same two fits meet at each of its points.
+            // If only a third run has a sweep, this pair is matched once for each of its points.
             if !pairs.insert((&old.experiment, &new.experiment, &new.model)) {
                 continue;
             }
@@ -137,7 +137,7 @@ pub(super) fn differences(runs: &[StoredRun], fits: &[MatchedFits]) -> Result<Ve
         }
     }
 
-    // A fit that no changed setting has touched is no test, and so needs no allowance.
+    // A difference of exactly 0 comes from an unchanged fit, so the correction does not count it.
     let changed = differences.iter_mut().zip(gains).filter(|(it, _)| it.difference != 0.0);
     let (changed, gains): (Vec<_>, Vec<_>) = changed.unzip();
     for (difference, test) in changed.into_iter().zip(score::verdicts(&gains)) {

@@ -18,7 +18,7 @@ pub(crate) struct RunDigest {
     pub(super) leader: Option<Leader>,
     /// Whether the leader is more than the luckiest of several guesses.
     pub(super) has_best: bool,
-    /// For each experiment, what its test games are drawn from, and the tests that met them.
+    /// For each experiment, the source of its test games, and the tests of its fits.
     pub(super) tests: Vec<(String, Vec<TestKey>)>,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct Leader {
     /// Whether its own run named it a winner.
     pub(super) wins: bool,
     pub(super) test_source: Option<String>,
-    /// The test that other runs can put in doubt. None can once it has met fresh games.
+    /// Its test, which the history corrects for other runs. `None` if fresh games have retested it.
     pub(super) open_test: Option<TestKey>,
 }
 

@@ -20,7 +20,7 @@ pub const STYLES: [&str; 2] = [draw::STYLE, include_str!("report.css")];
 /// What a report gains as a page of the lab. Such a page can save its figures and tables, and names
 /// no command.
 pub struct ServedExtras {
-    /// What tells the run from others of its name, beside the name of its folder.
+    /// Follows the run's name in the header, such as its date.
     pub details: Markup,
     /// What stands between the findings and the sections.
     pub addendum: Markup,

@@ -41,7 +41,7 @@ impl<'a> RunExperiment<'a> {
     }
 }
 
-/// An experiment that does not sweep a key stands beside each point of a run that does.
+/// If only one run sweeps a key, each of its points is matched with the same fit of another run.
 pub(super) fn matched_fits<'a>(runs: &'a [StoredRun]) -> Vec<MatchedFits<'a>> {
     let by_variant = runs.iter().any(|run| run.results.by_variant().len() > 1);
     let runs =

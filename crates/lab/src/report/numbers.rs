@@ -57,7 +57,7 @@ pub fn interval(low: Option<f64>, high: Option<f64>, metric: Metric) -> String {
     low.zip(high).map(both).unwrap_or_default()
 }
 
-/// A ceiling, in the little room that a wide table has.
+/// A ceiling's two ends in short form, such as `.358–.368`.
 pub(super) fn ceiling_range(ceiling: Ceiling, metric: Metric) -> String {
     format!("{}–{}", figure(ceiling.low, metric), figure(ceiling.high, metric))
 }

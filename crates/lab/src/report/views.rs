@@ -91,7 +91,7 @@ impl Results {
         self.wins(fit) || differs && self.experiments.len() == 1
     }
 
-    /// Whether one of a fit's matches surely has a better side, among all that were played.
+    /// Whether any of a fit's matches differs significantly from .5, corrected for all matches.
     pub(super) fn has_significant_match(&self, fit: &Summary) -> bool {
         let matches = self.learned().map(|fit| fit.play.len()).sum();
         fit.play.iter().any(|play| play.standing.is_significant_among(matches))
