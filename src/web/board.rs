@@ -76,7 +76,7 @@ struct BoardState {
     cells: Option<String>,
     left: Option<usize>,
     /// The number of moves played.
-    age: usize,
+    ply: usize,
     /// The side to move; `None` once the game is over.
     side: Option<String>,
     legal: Vec<String>,
@@ -89,7 +89,7 @@ impl From<History<'_>> for BoardState {
         Self {
             cells: rules.grid().map(|grid| Diagram::by_colour(position).marks(grid)),
             left: rules.grid().is_none().then(|| rules.stones_left(position)),
-            age: history.moves_played(),
+            ply: history.moves_played(),
             side: (!position.is_over()).then(|| position.side.to_string()),
             legal: position.legal.iter().map(|mv| rules.move_name(mv)).collect(),
             passed: history.follows_pass(),

@@ -27,7 +27,7 @@ impl Draft {
         Ok(Request::from_toml(self.name.trim(), &self.text))
     }
 
-    /// The name moves to its field, where it can be changed.
+    /// A past run's config. Its `name` is taken out, because the editor has a field for that.
     fn of_run(lab: &Lab, run: &str) -> Result<Self> {
         let text = text::read_small(&lab.report_file(run, "config.toml")?)?;
         let mut document = ConfigDocument::parse(&text)?;
@@ -38,15 +38,18 @@ impl Draft {
 
 /// A past run, a bundled config, or else the starter.
 #[derive(Deserialize)]
-pub(super) struct Origin {
+pub(super) struct ConfigQuery {
     run: Option<String>,
     from: Option<String>,
 }
 
-pub(super) async fn config(State(site): Shared, Query(origin): Query<Origin>) -> JsonResult<Draft> {
+pub(super) async fn config(
+    State(site): Shared,
+    Query(origin): Query<ConfigQuery>,
+) -> JsonResult<Draft> {
     let draft = site.blocking(|site| match origin {
-        Origin { run: Some(run), .. } => Draft::of_run(&site.lab, &run),
-        Origin { from: Some(name), .. } if name != "starter" => {
+        ConfigQuery { run: Some(run), .. } => Draft::of_run(&site.lab, &run),
+        ConfigQuery { from: Some(name), .. } if name != "starter" => {
             Ok(Draft { text: site.lab.registry.experiment(&name)?.into(), name })
         }
         _ => Ok(Draft { name: "my-idea".into(), text: STARTER.into() }),
@@ -92,7 +95,7 @@ pub(super) async fn check(State(site): Shared, Json(draft): Json<Draft>) -> Json
 }
 
 #[derive(Deserialize)]
-pub(super) struct Click {
+pub(super) struct AddRequest {
     text: String,
     addition: Addition,
     /// `None` for all of them.
@@ -100,18 +103,21 @@ pub(super) struct Click {
 }
 
 #[derive(Serialize)]
-pub(super) struct Clicked {
+pub(super) struct AddResponse {
     text: String,
     message: String,
 }
 
-pub(super) async fn add(State(site): Shared, Json(click): Json<Click>) -> JsonResult<Clicked> {
+pub(super) async fn add(
+    State(site): Shared,
+    Json(click): Json<AddRequest>,
+) -> JsonResult<AddResponse> {
     let clicked = site.throttled(move |site| {
-        let Click { text, addition, variant } = click;
+        let AddRequest { text, addition, variant } = click;
         let name = addition.name();
         Ok(match site.lab.add_to_config(&text, &addition, variant.as_deref()) {
-            Ok(edited) => Clicked { message: describe(&edited, name), text: edited.text },
-            Err(why) => Clicked { message: not_added(name, why.cause()), text },
+            Ok(edited) => AddResponse { message: describe(&edited, name), text: edited.text },
+            Err(why) => AddResponse { message: not_added(name, why.cause()), text },
         })
     });
     clicked.await.map(Json)

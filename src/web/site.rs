@@ -34,12 +34,12 @@ pub(super) struct Site {
     started: SystemTime,
 }
 
-/// What every page asks for again and again: the job, and what else it must notice.
+/// What every page polls.
 #[derive(Serialize)]
 pub(super) struct LabStatus {
-    /// Another after each restart.
+    /// Changes with each restart.
     server: String,
-    /// Another whenever the runs have changed.
+    /// Changes whenever a report is added, removed or rewritten.
     history: String,
     #[serde(flatten)]
     job: JobStatus,

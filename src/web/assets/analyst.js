@@ -1,7 +1,7 @@
 // Fetches a player's analysis of each position of a game, one request at a time.
 
 import { positionAt } from './game.js';
-import { ask, isAbort, setbackOf } from './page.js';
+import { ask, isAbort, playerFailure } from './page.js';
 
 /**
  * @typedef {import('./game.js').Game} Game
@@ -33,7 +33,7 @@ export class Analyst {
 
   /**
    * What stopped the analysis, until a request has succeeded.
-   * @type {import('./page.js').Setback | undefined}
+   * @type {import('./page.js').PlayerFailure | undefined}
    */
   failure;
 
@@ -73,7 +73,7 @@ export class Analyst {
    * @param {Game} game
    * @param {number[]} turns From the most urgent.
    */
-  async study(game, turns) {
+  async analyse(game, turns) {
     this.#wanted = { game, turns: turns.filter((turn) => game.positions[turn].side) };
     if (this.#isBusy) return;
 
@@ -82,7 +82,7 @@ export class Analyst {
       while (await this.#askNext()) this.#onUpdate();
     } catch (error) {
       if (isAbort(error)) return;
-      this.failure = setbackOf(error);
+      this.failure = playerFailure(error);
       this.#onUpdate();
     } finally {
       this.#isBusy = false;
@@ -103,7 +103,7 @@ export class Analyst {
     return true;
   }
 
-  dismiss() {
+  cancel() {
     this.#stop.abort();
   }
 }

@@ -19,14 +19,14 @@ export function bookName({ choices, rules }) {
  * @param {State} state
  * @param {import('./game.js').Game} game
  */
-export async function teach(state, game) {
-  const lesson = { ...positionAt(game, game.moves.length), book: bookName(state) };
-  const key = `taught ${state.gameId} ${JSON.stringify(lesson)}`;
-  if (sessionStorage.getItem(key)) return `This game is in ${lesson.book} already.`;
+export async function addToBook(state, game) {
+  const entry = { ...positionAt(game, game.moves.length), book: bookName(state) };
+  const key = `taught ${state.gameId} ${JSON.stringify(entry)}`;
+  if (sessionStorage.getItem(key)) return `This game is in ${entry.book} already.`;
 
   sessionStorage.setItem(key, 'true');
   try {
-    return `This is game ${await ask('/api/learn', lesson)} in ${lesson.book}.`;
+    return `This is game ${await ask('/api/learn', entry)} in ${entry.book}.`;
   } catch (error) {
     sessionStorage.removeItem(key);
     return `The game was not learned: ${messageOf(error)}`;

@@ -61,7 +61,7 @@ export class Controls {
     byId('stones', HTMLElement).hidden = game !== 'stones';
 
     this.#you.show(state.you);
-    byId('rivalry', HTMLFieldSetElement).disabled = state.you === 'both';
+    byId('opponent-fields', HTMLFieldSetElement).disabled = state.you === 'both';
     this.#opponent.draw(state.offer, playerIn(state, 'opponent').name);
     learns.checked = state.choices.learns ?? false;
     this.#book.show(bookName(state));

@@ -73,8 +73,8 @@ const isOwnJob = () => state.lab?.plan === state.check?.fits?.plan;
 function isJobShown() {
   const { lab, draft, isJobNews } = state;
   if (!lab || isBusy(lab)) return true;
-  const isNamesake = lab.name === draft.name.trim() && lab.state !== 'failed';
-  return !lab.isConfirmation && (isJobNews || isOwnJob() || isNamesake);
+  const hasSameName = lab.name === draft.name.trim() && lab.state !== 'failed';
+  return !lab.isConfirmation && (isJobNews || isOwnJob() || hasSameName);
 }
 
 /** @returns {Node[]} */

@@ -16,7 +16,7 @@ export const DEFAULT_TAKE = 3;
  * @typedef {object} Position
  * @property {string | null} cells `X` for Black, `O` for White, or `-`.
  * @property {number | null} left The stones, in the game that has no cells.
- * @property {number} age The number of moves played.
+ * @property {number} ply The number of moves played.
  * @property {'Black' | 'White' | null} side Who is to move.
  * @property {string[]} legal
  * @property {boolean} passed Whether the other side has just had to pass.

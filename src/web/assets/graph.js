@@ -77,8 +77,8 @@ function listWorst({ positions, moves }, analyses, isJudging) {
   }
 
   const buttons = worst.map(({ turn, analysis: { played, lossText, moves } }) => {
-    const { age, side } = positions[turn];
-    const text = `${age + 1}. ${side} ${played}: ${lossText} worse than ${moves[0].move}`;
+    const { ply, side } = positions[turn];
+    const text = `${ply + 1}. ${side} ${played}: ${lossText} worse than ${moves[0].move}`;
     return make('button', { type: 'button', value: String(turn) }, text);
   });
   fill('worst', ...buttons);
@@ -104,6 +104,6 @@ export function drawGraph(game, analyses, turn, isJudging) {
  * @param {string} judge
  */
 export async function saveGraph({ positions }, analyses, judge) {
-  const points = leadsOf(analyses).map(([turn, lead]) => [positions[turn].age, lead]);
+  const points = leadsOf(analyses).map(([turn, lead]) => [positions[turn].ply, lead]);
   download('game.svg', await ask('/api/graph', { judge, points }), 'image/svg+xml');
 }

@@ -71,7 +71,7 @@ function update(changes) {
   draw();
 }
 
-async function listAnew() {
+async function refreshList() {
   await refresh('history');
   update({ isStale: false });
 }
@@ -84,13 +84,13 @@ addEventListener('change', ({ target }) => {
   update({ ticked: state.ticked.includes(run) ? others : [...others, run] });
 });
 onClick('untick', () => update({ ticked: [] }));
-onClick('update', listAnew);
+onClick('update', refreshList);
 onClick('compare', () => location.assign(`/compare?${queryOf({ run: tickedRuns() })}`));
 
 follow((lab) => {
   if (!lab || lab.history === byId('history', HTMLElement).dataset.version) return;
   // Rows do not move while someone is working on them.
   const isInUse = document.querySelector('#runs:hover, #runs :focus-visible');
-  return isInUse ? update({ isStale: true }) : listAnew();
+  return isInUse ? update({ isStale: true }) : refreshList();
 });
 draw();

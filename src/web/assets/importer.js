@@ -23,7 +23,7 @@ const pasted = byId('pasted', HTMLTextAreaElement);
 const chooser = byId('file', HTMLInputElement);
 
 /** @param {string} message */
-const complain = (message) => fill('unread', ...prose(message));
+const showProblem = (message) => fill('unread', ...prose(message));
 
 export class Importer {
   /** The last file that was opened. No address could hold it, so the tab keeps it. */
@@ -44,12 +44,12 @@ export class Importer {
     onClick('browse', () => chooser.click());
     pasted.value = sessionStorage.getItem('pasted') ?? '';
     pasted.addEventListener('input', () => {
-      complain('');
+      showProblem('');
       sessionStorage.setItem('pasted', pasted.value);
     });
     chooser.addEventListener('change', async () => {
       for (const file of chooser.files ?? []) await this.#read(file, setup());
-      // Or choosing the same file again would be no change.
+      // Otherwise choosing the same file again would fire no event.
       chooser.value = '';
     });
   }
@@ -59,14 +59,14 @@ export class Importer {
    * @param {import('./game.js').Setup} setup
    */
   async #read(content, { game, pile, take }) {
-    complain('');
+    showProblem('');
     /** @type {GameFile['games']} */
     let games;
     try {
       games = await ask(`/api/games?${queryOf({ game, pile, take })}`, content);
     } catch (error) {
       if (hasStatus(error, NO_ANSWER)) throw error;
-      return complain(messageOf(error));
+      return showProblem(messageOf(error));
     }
     if (games.length === 1) return this.#open(games[0].position);
 

@@ -5,8 +5,8 @@ import { ask, messageOf } from './page.js';
 
 /**
  * @typedef {object} LabStatus The job that runs, or else the last, and what else may change.
- * @property {string} server Another after each restart.
- * @property {string} history Another whenever the runs have changed.
+ * @property {string} server Changes with each restart.
+ * @property {string} history Changes whenever a report is added, removed or rewritten.
  * @property {'none' | 'running' | 'cancelled' | 'failed' | 'finished'} state
  * @property {string} name
  * @property {boolean} isConfirmation

@@ -33,11 +33,11 @@ export function drawMistake({ mistake, game, turn }, judge) {
   byId('mistake', HTMLElement).hidden = !mistake;
   if (!mistake) return;
 
-  const { age, side } = game.positions[mistake.turn];
+  const { ply, side } = game.positions[mistake.turn];
   const action = mistake.played ? `plays ${mistake.played}` : 'to play';
   fill(
     'mistake-title',
-    ...prose(`A mistake of \`${mistake.by}\`. Move ${age + 1}: ${side} ${action}.`),
+    ...prose(`A mistake of \`${mistake.by}\`. Move ${ply + 1}: ${side} ${action}.`),
   );
   fill('truth', `Truth: ${mistake.truth}`);
   fill('answer', `Model: ${mistake.answer}`);

@@ -190,7 +190,7 @@ export function hasStatus(error, status) {
 }
 
 /**
- * @typedef {object} Setback Why a player has not answered.
+ * @typedef {object} PlayerFailure Why an opponent or a judge has not answered.
  * @property {string} message
  * @property {boolean} mayRecover Whether to try again unasked. A program that has failed is not
  *   started over and over.
@@ -198,8 +198,8 @@ export function hasStatus(error, status) {
 
 /**
  * @param {unknown} error
- * @returns {Setback}
+ * @returns {PlayerFailure}
  */
-export function setbackOf(error) {
+export function playerFailure(error) {
   return { message: messageOf(error), mayRecover: !hasStatus(error, PROGRAM_FAILED) };
 }

@@ -35,13 +35,13 @@ export class Reference {
     this.#variant.element.disabled = variants.length === 0;
     fill('added', ...prose(added));
 
-    if (find !== this.#found) sift(find);
+    if (find !== this.#found) filterTopics(find);
     this.#found = find;
   }
 }
 
 /** @param {string} words */
-function sift(words) {
+function filterTopics(words) {
   if (lookup.value !== words) lookup.value = words;
   const topics = [...byId('topics', HTMLElement).querySelectorAll('details')];
   for (const topic of topics) {

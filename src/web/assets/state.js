@@ -3,10 +3,10 @@
 import { writeAddress } from './address.js';
 import { clearError } from './alert.js';
 import { Analyst } from './analyst.js';
-import { bookName, teach } from './book.js';
+import { addToBook, bookName } from './book.js';
 import { positionAt, replay, rulesOf, transcript } from './game.js';
 import { marksOf } from './mistake.js';
-import { ask, isAbort, setbackOf } from './page.js';
+import { ask, isAbort, playerFailure } from './page.js';
 import { playerIn } from './picker.js';
 import { isYours, mustReply } from './view.js';
 
@@ -18,7 +18,7 @@ import { isYours, mustReply } from './view.js';
  *
  * @typedef {object} State
  * @property {import('./game.js').Game} game
- * @property {string} gameId Another for each new game, though its moves may be the same.
+ * @property {string} gameId Unique to each new game, even if its moves repeat an earlier one.
  * @property {string} rules
  * @property {import('./picker.js').Offer} offer
  * @property {number} turn The position that is shown.
@@ -29,7 +29,7 @@ import { isYours, mustReply } from './view.js';
  * @property {boolean} showsValues
  * @property {Analyst} analyst
  * @property {boolean} isWaiting Whether a request is about to change the game.
- * @property {import('./page.js').Setback} [failure] Why the opponent has not moved.
+ * @property {import('./page.js').PlayerFailure} [failure] Why the opponent has not moved.
  * @property {string} notice
  *
  * @typedef {(signal: AbortSignal) => Promise<Partial<State>>} Change
@@ -72,7 +72,7 @@ export function update(changes) {
 
   const judge = playerIn(state, 'judge').name;
   if (state.analyst.judge !== judge) {
-    state.analyst.dismiss();
+    state.analyst.cancel();
     state.analyst = new Analyst(judge, truthAt, draw);
   }
   const canReply = !state.isWaiting && !state.failure && playerIn(state, 'opponent').name;
@@ -83,7 +83,7 @@ export function update(changes) {
   const { game, turn, showsValues } = state;
   const isLasting = (/** @type {number} */ at) => at < game.moves.length || isYours(state, at);
   const turns = [turn, ...game.positions.map((_, at) => at).reverse()].filter(isLasting);
-  state.analyst.study(game, showsValues && judge ? turns : []);
+  state.analyst.analyse(game, showsValues && judge ? turns : []);
 }
 
 /**
@@ -133,8 +133,8 @@ export async function load(setup, moves, signal) {
 export async function playOut(moves, isBranch, signal) {
   const { setup } = state.game;
   const game = await replay(setup, transcript(setup, moves), signal);
-  const isLesson = game.result !== null && state.choices.learns && state.you !== 'both';
-  const notice = isLesson ? await teach(state, game) : '';
+  const isForBook = game.result !== null && state.choices.learns && state.you !== 'both';
+  const notice = isForBook ? await addToBook(state, game) : '';
   // Someone who has stepped back meanwhile stays there.
   return { game, notice, turn: isBranch || isAtEnd() ? moves.length : state.turn };
 }
@@ -153,7 +153,7 @@ export function reply() {
       return await playOut([...game.moves, move], false, signal);
     } catch (error) {
       if (isAbort(error)) throw error;
-      return { failure: setbackOf(error) };
+      return { failure: playerFailure(error) };
     }
   });
 }

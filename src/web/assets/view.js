@@ -39,7 +39,7 @@ export function analysesOf({ game, analyst, showsValues }) {
 }
 
 /**
- * Your own pass is told of until your next move, as the opponent may be too quick to see it.
+ * A pass of yours is shown until your next move, because the opponent's reply may come at once.
  * @param {State} state
  */
 function pass(state) {
@@ -74,12 +74,12 @@ function situation(state) {
 
 /** @param {State} state */
 function tally({ game, turn }) {
-  const { cells, left, age } = game.positions[turn];
+  const { cells, left, ply } = game.positions[turn];
   const count = (/** @type {string} */ mark) =>
     [...(cells ?? '')].filter((own) => own === mark).length;
   const state = { othello: `Black ${count('X')}, White ${count('O')}`, stones: `${left} left` };
-  const whole = turn === game.moves.length ? '' : ` of ${age - turn + game.moves.length}`;
-  const place = age > 0 ? `after move ${age}${whole}` : 'at the start';
+  const whole = turn === game.moves.length ? '' : ` of ${ply - turn + game.moves.length}`;
+  const place = ply > 0 ? `after move ${ply}${whole}` : 'at the start';
   return [Object(state)[game.setup.game], place].filter(Boolean).join(' · ');
 }
 
