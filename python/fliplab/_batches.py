@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._config import Config, Request, ensure_counts
-from ._dataset import Dataset, Rows, with_rows
+from ._dataset import Dataset, Rows, call_on_config
 from ._games import Games, checked_moves
 from ._lab import in_lab
 
@@ -70,7 +70,7 @@ def batches(
         def read(lab: _native.Lab, asked: Request) -> _native.Batches:
             return lab.batches_of_split(asked, split == "test", batching)
 
-        return map(Batch._make, with_rows(read, games, **options))
+        return map(Batch._make, call_on_config(read, games, **options))
 
     if split is not None:
         raise ValueError("only a config has a `split`; slice these games instead")

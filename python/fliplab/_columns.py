@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     import polars
 
 
-class Columns:
-    """What has a table of results."""
+class AsDataFrame:
+    """A base class that gives its `_columns` as a data frame."""
 
     _columns: dict[str, list[Any]]
 

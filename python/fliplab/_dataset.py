@@ -153,7 +153,7 @@ def dataset(
 
     Nothing is fitted. The arguments are those of `run`. It warns if the rows leak.
     """
-    fields = with_rows(
+    fields = call_on_config(
         _native.Lab.dataset,
         config,
         set=set,
@@ -177,7 +177,7 @@ def dataset(
     return Dataset(**fields)
 
 
-def with_rows(
+def call_on_config(
     read: Callable[[_native.Lab, Request], T],
     config: Config,
     *,

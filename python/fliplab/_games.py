@@ -64,8 +64,8 @@ def checked_moves(games: ArrayLike) -> NDArray[np.int8]:
     moves = np.asarray(games)
     if moves.ndim not in (1, 2) or moves.dtype.kind not in "iu":
         raise TypeError(f"games are rows of whole numbers, not {moves.dtype} of {moves.shape}")
-    for stranger in moves[(moves < -1) | (moves > 63)][:1]:
-        raise ValueError(f"a move is a square from 0 to 63, or -1 past the end, not {stranger}")
+    if (wrong := moves[(moves < -1) | (moves > 63)]).size:
+        raise ValueError(f"a move is a square from 0 to 63, or -1 past the end, not {wrong[0]}")
     return moves.astype(np.int8, copy=False)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ._columns import Columns
+from ._columns import AsDataFrame
 from ._config import FilePath
 from ._lab import in_lab
 
@@ -21,7 +21,7 @@ def history(dir: FilePath = "") -> History:
     return found
 
 
-class History(Columns):
+class History(AsDataFrame):
     """The runs of a lab, from the oldest.
 
     As a table it has a row for each entry of each run: its `report`, `name` and `date`, the columns

@@ -19,7 +19,7 @@ from ._games import Games, checked_moves
 def with_games(
     config: Config, sets: Mapping[str, Any] | None, games: Games | ArrayLike | None, dir: FilePath
 ) -> tuple[Config, Mapping[str, Any]]:
-    """A config and its changes, with the file of any `Games` in their place."""
+    """Returns the config and its `set`, with each `Games` replaced by the path of a file."""
 
     def as_files(value: Any, key: str) -> Any:
         match value:

@@ -36,12 +36,10 @@ def add_players(lab: _native.Lab, players: Mapping[str, OwnPlayer], identities: 
 def unidentified(own: Mapping[str, object], identities: Identities) -> list[str]:
     """The names that need an identity and lack one. A model without Python code needs none."""
 
-    def is_its_files(thing: object) -> bool:
+    def needs_no_identity(thing: object) -> bool:
         return all(isinstance(part, Model) and part._is_its_file for part in parts(thing))
 
-    return [
-        name for name, thing in own.items() if name not in identities and not is_its_files(thing)
-    ]
+    return [name for name in own if name not in identities and not needs_no_identity(own[name])]
 
 
 def parts(player: object) -> list[object]:
@@ -57,7 +55,7 @@ def spec_of(lab: _native.Lab, players: Iterable[Player]) -> list[str]:
         if isinstance(player, str):
             return player
         if isinstance(player, Search):
-            return _table(player, {key: spec(guide) for key, guide in player.guides.items()})
+            return _inline_toml(player, {key: spec(guide) for key, guide in player.guides.items()})
 
         is_named = isinstance(player, Model | Network)
         name = getattr(player, "name" if is_named else "__name__", "function")
@@ -71,7 +69,7 @@ def spec_of(lab: _native.Lab, players: Iterable[Player]) -> list[str]:
     return [spec(player) for player in players]
 
 
-def _table(search: Search, guides: Mapping[str, str]) -> str:
+def _inline_toml(search: Search, guides: Mapping[str, str]) -> str:
     """The search as an inline table of TOML, given the texts of its guides."""
     fields = {**search.settings, **guides}.items()
     return (
@@ -93,7 +91,7 @@ def _add(lab: _native.Lab, name: str, identity: str, player: OwnPlayer) -> None:
             guides[key] = guide if isinstance(guide, str) else f"<{key} of {name}>"
             if not isinstance(guide, str):
                 _add(lab, guides[key], identity, guide)
-        table = _table(player, guides)
+        table = _inline_toml(player, guides)
         lab.add_alias(name, known_by + table, table)
     elif callable(player):
         lab.add_function(name, known_by, lambda board: _as_list(player(board)))

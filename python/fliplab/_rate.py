@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, overload
 
 from . import _native
-from ._columns import Columns
+from ._columns import AsDataFrame
 from ._config import FilePath, ensure_counts
 from ._console import printable
 from ._lab import in_lab
@@ -46,7 +46,7 @@ class Rating:
         return f"{self.player} rates {self.rating:.0f} Elo ({self.low:.0f} to {self.high:.0f})"
 
 
-class Ratings(Columns):
+class Ratings(AsDataFrame):
     """A `Rating` for each of several players, found by the same index or key as the player.
 
     It prints as a table, and a notebook also draws its curve.

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._columns import Columns
+from ._columns import AsDataFrame
 from ._config import Config, FilePath, Request, named, request
 from ._console import printable
 from ._estimators import Estimators
@@ -195,7 +195,7 @@ def _warn_of_unused(features: Iterable[str], experiments: list[dict[str, Any]]) 
             warn(f"no model has seen the feature `{name}`; name it in `rows.features`")
 
 
-class Run(Columns):
+class Run(AsDataFrame):
     """What a run found. It prints as the command does, and draws itself in a notebook.
 
     As a table it has a row for each of `results`, with the columns of `results.csv`.
