@@ -245,3 +245,14 @@ fn the_brier_score_and_the_reliability_plot_follow_from_the_predictions() {
     assert_near(&over_bins("accuracy"), number(&fit["test"]), 1e-9, "accuracy");
     assert_eq!(folder.find("reports/*/figures/*reliability*").len(), 1);
 }
+
+#[test]
+fn runs_that_predict_different_things_have_no_difference() {
+    let folder = Folder::new();
+    let first = folder.write("c.toml", NOISE).json("run c.toml");
+    for other_label in ["rows.candidates=2", "rows.teacher=top1"] {
+        let other = folder.json(&format!("run c.toml --set {other_label}"));
+        let compared = folder.json(&format!("compare {} {}", first["report"], other["report"]));
+        assert_eq!(compared["differences"], json!([]), "{other_label}");
+    }
+}

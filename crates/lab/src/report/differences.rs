@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use fliplab_core::error::Result;
+use fliplab_core::feature::{Label, LabelSpec};
 use fliplab_core::stats::Estimate;
 use fliplab_learn::score::{self, Metric, Score, SeedScores, Verdict};
 use serde::Serialize;
+use serde_json::json;
 
 use super::matching::MatchedFits;
 use super::numbers::verdict;
@@ -72,7 +74,13 @@ impl<'a> ComparedRun<'a> {
 
 /// Whether two experiments ask the same question, so that their scores can be subtracted.
 fn same_label(a: &ExperimentInfo, b: &ExperimentInfo) -> bool {
-    a.settings.rows.label == b.settings.rows.label
+    let label = |info: &ExperimentInfo| {
+        let rows = &info.settings.rows;
+        let game = info.settings.games.as_ref().map(|games| games.game).unwrap_or_default();
+        let candidates = (rows.label == LabelSpec::Known(Label::Rank)).then_some(rows.candidates);
+        json!([game, rows.label, candidates, rows.teacher])
+    };
+    label(a) == label(b)
 }
 
 /// By how much the fit of `later` is better than that of `first`, and whether that is paired.
