@@ -256,3 +256,15 @@ fn runs_that_predict_different_things_have_no_difference() {
         assert_eq!(compared["differences"], json!([]), "{other_label}");
     }
 }
+
+#[test]
+fn a_table_of_runs_has_the_difference_from_each_point_of_the_first_runs_sweep() {
+    let folder = Folder::new();
+    let swept = folder.write("c.toml", NOISE).json("run c.toml --sweep models.tree.max_depth=1,2");
+    let plain = folder.json("run c.toml");
+    folder.text(&format!("compare {} {} --to runs.md", swept["report"], plain["report"]));
+
+    let table = folder.read("runs.md");
+    let is_difference = |row: &&str| row.contains("against") && row.contains("| tree");
+    assert_eq!(table.lines().filter(is_difference).count(), 2, "{table}");
+}

@@ -153,7 +153,8 @@ impl<'a> RunComparison<'a> {
         let tests = count(self.differences.iter().filter(|it| it.difference != 0.0).count());
         table.noted(format!(
             "Each is the test score minus that in the first run, paired game by game where the \
-             test games are shared. Verdicts allow for luck among all differences: {tests}."
+             test games are shared. Verdicts allow for luck among all that changed, baselines \
+             included: {tests}."
         ))
     }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::matching::MatchedFits;
-use super::numbers::verdict;
+use super::numbers::{interval, signed_figure, verdict};
 use super::stored::StoredRun;
 use super::table::{Cell, Tone};
 use crate::experiment::{ExperimentInfo, Summary};
@@ -22,7 +22,10 @@ pub(super) struct Difference {
     /// The place of that run among those compared.
     #[serde(skip)]
     pub(super) run: usize,
+    /// The name of whichever of the two experiments is a point of a sweep.
     pub(super) experiment: String,
+    #[serde(skip)]
+    pub(super) later_experiment: String,
     pub(super) model: String,
     pub(super) metric: Metric,
     pub(super) difference: f64,
@@ -38,6 +41,15 @@ pub(super) struct Difference {
 }
 
 impl Difference {
+    /// Its size, its interval and its verdict.
+    pub(super) fn cells(&self) -> Vec<Cell> {
+        if self.difference == 0.0 {
+            return vec!["none".into()];
+        }
+        let size = signed_figure(self.difference, self.metric);
+        vec![size.into(), interval(self.low, self.high, self.metric).into(), self.verdict_cell()]
+    }
+
     pub(super) fn verdict_cell(&self) -> Cell {
         if self.leaks {
             Cell("leak".into(), Tone::Leak)
@@ -131,6 +143,7 @@ pub(super) fn differences(runs: &[StoredRun], fits: &[MatchedFits]) -> Result<Ve
                 report: run.name(),
                 run: nth,
                 experiment: named.experiment.clone(),
+                later_experiment: new.experiment.clone(),
                 model: new.model.clone(),
                 metric: new.metric,
                 difference: difference.mean,

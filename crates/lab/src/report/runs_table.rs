@@ -11,7 +11,8 @@ use serde_json::{Map, Value};
 
 use super::columns::{self, Escaping};
 use super::compare::RunComparison;
-use super::numbers::{interval, score, signed_figure};
+use super::differences::Difference;
+use super::numbers::{interval, score};
 use super::settings::{FlatSettings, flat_settings, setting_text};
 use super::stored::StoredRun;
 use super::table::{Cell, Table};
@@ -137,17 +138,20 @@ impl<'a> RunsTable<'a> {
                     interval(fit.test_low, fit.test_high, fit.metric).into(),
                 ]);
 
+                // If only the first run has a sweep, a fit differs from each of its points.
                 let place = (nth, &fit.experiment, &fit.model);
-                let same =
-                    differences.iter().find(|it| (it.run, &it.experiment, &it.model) == place);
-                if let Some(it) = same.filter(|it| it.difference != 0.0) {
-                    row.push(signed_figure(it.difference, it.metric).into());
-                    row.push(interval(it.low, it.high, it.metric).into());
-                    row.push(it.verdict_cell());
-                } else if same.is_some() {
-                    row.push("none".into());
+                let is_own = |it: &&Difference| (it.run, &it.later_experiment, &it.model) == place;
+                let own = Vec::from_iter(differences.iter().filter(is_own));
+                if own.is_empty() {
+                    table.row(row.clone());
                 }
-                table.row(row);
+                for difference in own {
+                    let mut row = row.clone();
+                    if has_several && difference.experiment != fit.experiment {
+                        row[1] = format!("against {}", difference.experiment).into();
+                    }
+                    table.row(row.into_iter().chain(difference.cells()));
+                }
             }
         }
         Ok(table.trimmed().noted("A difference is the test score minus that in the first run."))
