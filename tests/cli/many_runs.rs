@@ -268,3 +268,10 @@ fn a_table_of_runs_has_the_difference_from_each_point_of_the_first_runs_sweep() 
     let is_difference = |row: &&str| row.contains("against") && row.contains("| tree");
     assert_eq!(table.lines().filter(is_difference).count(), 2, "{table}");
 }
+
+#[test]
+fn a_folder_with_the_name_of_a_config_does_not_hide_its_runs() {
+    let folder = Folder::new();
+    let run = folder.write("mine.toml", NOISE).json("run mine.toml --dir mine");
+    assert_eq!(folder.json("confirm mine --games 100 --dir mine")["games"], 100, "{run}");
+}

@@ -53,18 +53,20 @@ impl Lab {
     fn find_runs(&self, report: &Path) -> Result<Vec<PathBuf>> {
         let places =
             [report.to_owned(), self.dir.join(report), self.environment().reports().join(report)];
-        if let Some(found) = places.into_iter().find(|path| path.exists()) {
-            return Ok(vec![found]);
+        if let Some(found) = places.iter().find(|path| Results::file_at(path).exists()) {
+            return Ok(vec![found.clone()]);
         }
 
         let slug = disk::slug(&report.to_string_lossy());
         let names = self.report_names();
         let own = names.iter().filter(|name| name.rsplit_once('-').is_some_and(|it| it.0 == slug));
         let folders = Vec::from_iter(own.map(|name| self.environment().reports().join(name)));
-        if folders.is_empty() {
-            return Err(Error::unknown("report", &disk::name_of(report), names));
+        if !folders.is_empty() {
+            return Ok(folders);
         }
-        Ok(folders)
+        // Opening a folder without results gives the better error.
+        let folder = places.into_iter().find(|path| path.exists()).map(|folder| vec![folder]);
+        folder.ok_or_else(|| Error::unknown("report", &disk::name_of(report), names))
     }
 
     /// The past runs, and the columns of a table of all their entries with their settings.
