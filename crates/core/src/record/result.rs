@@ -145,7 +145,7 @@ impl ResultFields {
 }
 
 /// The names of a field that holds the result and nothing else.
-pub(super) const RESULT_NAMES: [&str; 3] = ["result", "winner", "outcome"];
+const RESULT_NAMES: [&str; 3] = ["result", "winner", "outcome"];
 
 /// A field with one of these words in its name may state a result.
 const RESULT_WORDS: [&str; 8] =

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, bail, excerpt};
 use crate::game::{BoardText, Line, Rules, Side};
 use crate::record::numbers::{self, NumberingDetector};
 use crate::record::raw_game::RawGame;
-use crate::record::result::{RESULT_NAMES, ResultFields};
+use crate::record::result::ResultFields;
 use crate::record::{moves, start, tags};
 use crate::text::is_missing;
 
@@ -60,7 +60,7 @@ impl GameColumns {
                 && numbers()
                     .all(|number| number.is_some_and(|number| (0.0..=1.0).contains(&number)))
         };
-        let is_result = |name: &ColumnName| RESULT_NAMES.contains(&&*name.key);
+        let is_result = |name: &ColumnName| ResultFields::default().take(&name.key, "");
         Self {
             is_result_ambiguous: !sample
                 .columns(|at, name| is_result(name) && is_zero_or_one(at))

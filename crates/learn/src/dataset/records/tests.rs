@@ -171,9 +171,12 @@ fn whatever_is_skipped_or_suspect_is_named() {
 
 #[test]
 fn results_of_only_0_and_1_are_not_understood() {
-    let Contents { games, warnings, .. } = read("moves,result\nf5d6,1\nf5f6,0").unwrap();
-    assert!(games.iter().all(|game| game.record.result.is_none()));
-    assert!(warnings[0].contains("2 unfinished games is not understood"));
+    for name in ["result", "final_result", "Winners"] {
+        let text = format!("moves,{name}\nf5d6,1\nf5f6,0");
+        let Contents { games, warnings, .. } = read(text).unwrap();
+        assert!(games.iter().all(|game| game.record.result.is_none()), "{name}");
+        assert!(warnings[0].contains("2 unfinished games is not understood"));
+    }
 }
 
 #[test]
