@@ -79,8 +79,14 @@ fn year(date: &str) -> Option<i16> {
         // Up to 2100, the third of every four years from 1970 is a leap year.
         Some(1970 + i16::try_from((4 * (seconds / 86_400) + 2) / 1461).ok()?)
     };
+    // As a count of seconds, a date such as 2004123115 would lie after 2030.
+    let has_year_first = |digits: &str| {
+        matches!(&digits[..2], "18" | "19" | "20") && &digits[4..6] <= "12" && &digits[6..8] <= "31"
+    };
     let of_digits = |digits: &str| match digits.len() {
-        4 | 8 | 14 => digits[..4].parse().ok(),
+        4 => digits.parse().ok(),
+        8 | 10 | 12 | 14 if has_year_first(digits) => digits[..4].parse().ok(),
+        8 => digits[4..].parse().ok(),
         9 | 10 => of_seconds(digits.parse().ok()?),
         11..=13 => of_seconds(digits.parse::<u64>().ok()? / 1000),
         _ => None,
@@ -125,6 +131,8 @@ mod tests {
         // 1,104,537,600 seconds are the first of 2005, after the 366 days of 2004.
         let dates = ["2004", "2004.??.??", "31/12/2004", "20041231", "1104537599", "1104537599999"];
         assert_eq!(dates.map(year), [Some(2004); 6]);
+        let compact = ["2004123115", "200412311530", "20041231153059", "19122004", "12312004"];
+        assert_eq!(compact.map(year), [Some(2004); 5]);
         assert_eq!(["1104537600", "????.??.??", "12/31/04"].map(year), [Some(2005), None, None]);
     }
 
