@@ -92,8 +92,11 @@ fn bins(sorted: &[f64]) -> impl Fn(f64) -> f64 + use<> {
     move |number| (number.clamp(low, high) / width).floor()
 }
 
-/// A number to six significant digits.
+/// A number to six significant digits, or with all digits before its point if those are more.
 fn short(number: f64) -> String {
+    if number.abs() >= 1e6 {
+        return number.round().to_string();
+    }
     format!("{number:.5e}").parse().unwrap_or(number).to_string()
 }
 
@@ -102,6 +105,11 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_large_number_keeps_its_digits_in_a_label() {
+        assert_eq!([20_041_231.0, 0.123_456_789].map(short), ["20041231", "0.123457"]);
+    }
 
     #[test]
     fn a_few_values_are_groups_and_many_are_round_bins_that_an_outlier_does_not_stretch() {
