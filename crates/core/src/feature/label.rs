@@ -170,7 +170,12 @@ impl Dropped {
             return Error::new(format!("`rows.where` leaves no rows (dropped: {reasons})"))
                 .under(["rows", "where"]);
         }
-        Error::new(format!("there are no rows (dropped: {reasons})"))
+        let error = Error::new(format!("there are no rows (dropped: {reasons})"));
+        if self.0.contains_key(&DropReason::MissingValue) {
+            return error
+                .help("remove the features that this data lacks, such as a colour or a rating");
+        }
+        error
     }
 
     pub fn merge(&mut self, more: &Self) {
