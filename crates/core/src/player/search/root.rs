@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bitboards::Bitboards;
-use super::cpu::{Cpu, Portable, entered};
+use super::cpu::{Cpu, Portable};
 use super::evaluation::{DISC, EvalTables};
 use super::midgame::Midgame;
 use super::move_list::{Child, MoveList};
@@ -17,17 +17,24 @@ use crate::progress::Cancel;
 pub const MAX_EMPTIES: usize = 34;
 
 /// Evaluates `$body` with `$cpu` bound to the fastest [`Cpu`] that this processor supports.
+#[cfg(target_arch = "x86_64")]
 macro_rules! with_cpu {
     (|$cpu:ident| $body:expr) => {
-        'found: {
-            #[cfg(target_arch = "x86_64")]
-            if let Some($cpu) = super::x86::Avx2::detect() {
-                break 'found entered!($cpu, $body);
-            }
+        if let Some($cpu) = super::x86::Avx2::detect() {
+            super::cpu::entered!($cpu, $body)
+        } else {
             let $cpu = Portable;
             $body
         }
     };
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+macro_rules! with_cpu {
+    (|$cpu:ident| $body:expr) => {{
+        let $cpu = Portable;
+        $body
+    }};
 }
 
 /// A fixed-depth search that solves endgames. Values are for the side to move: in discs where it

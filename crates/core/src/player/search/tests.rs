@@ -3,12 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use super::bitboards::Bitboards;
-use super::cpu::{Cpu, Portable};
+use super::cpu::Portable;
 use super::evaluation::{DISC, EvalTables, PatternWeights};
 use super::root::{Engine, first_best, solve, solve_on};
 use crate::error::ErrorKind;
 use crate::game::tests::random_game;
-use crate::game::{Grid, Move, Moves, NTuple, Position, Rules, Term, TermIndexer};
+use crate::game::{Grid, Move, NTuple, Position, Rules, Term, TermIndexer};
 use crate::progress::Cancel;
 use crate::rng::Rng;
 
@@ -78,6 +78,9 @@ fn assert_as_minimax(engine: &Engine, position: &Position, depth: usize) {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn vector_code_gives_the_moves_flips_and_values_of_portable_code() {
+    use super::cpu::Cpu;
+    use crate::game::Moves;
+
     let avx2 = super::x86::Avx2::detect().expect("this test needs a processor with AVX2");
     let boards = positions(200).map(|position| Bitboards::from(&position));
 
