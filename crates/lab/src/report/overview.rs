@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::legend;
 use super::numbers::{ceiling_range, decimals, score, share};
+use super::ratings::rating_figure;
 use super::table::{Cell, Table, Tone};
 use super::views::opponents;
 use crate::experiment::{Results, Summary};
@@ -116,6 +117,7 @@ impl OverviewTable<'_> {
             });
         }
 
+        self.add("rating", |fit| fit.rating.as_ref().map(rating_figure));
         self.add("lines lost, first", |fit| Some(count(fit.exact.as_ref()?.lost_lines_first)));
         self.add("lines lost, second", |fit| Some(count(fit.exact.as_ref()?.lost_lines_second)));
     }
