@@ -69,7 +69,7 @@ fn fliplab_plays_itself_through_gtp_as_it_does_directly() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "it looks for processes in /proc")]
 fn an_engine_that_dies_stalls_or_cheats_is_reported_and_leaves_no_process() {
     let folder = Folder::new();
     for (on_genmove, cause) in [
@@ -180,14 +180,20 @@ fn a_trie_does_not_play_once_the_file_of_its_fallback_has_changed() {
 }
 
 #[test]
-#[cfg(unix)]
 fn an_engine_is_met_anew_in_each_run_and_its_last_words_are_shown() {
     let folder = Folder::new();
-    folder.write("c.toml", "games.count = 20\nplay = { games = 2, opponents = ['gtp:sh engine'] }");
-    folder.write("engine", format!("exec {PROGRAM} gtp random")).text("run c.toml --allow-exec");
-    folder
-        .write("engine", "echo no eval.dat >&2")
-        .fails("run c.toml --allow-exec", &["saying: no eval.dat"]);
+    let config = format!("games.count = 20\nplay = {{ games = 2, opponents = ['{ENGINE}'] }}");
+    folder.write("c.toml", config);
+    folder.engine(&format!("\"{PROGRAM}\" gtp random")).text("run c.toml --allow-exec");
+    folder.engine("echo no eval.dat>&2").fails("run c.toml --allow-exec", &["saying: no eval.dat"]);
+}
+
+#[test]
+fn an_engine_named_by_a_relative_path_is_found_in_its_folder() {
+    let folder = Folder::new();
+    folder.copy_program(PROGRAM.as_ref(), "engines/other");
+    let engine = "\"{ kind = 'gtp', command = './other gtp top1', dir = 'engines' }\"";
+    assert_eq!(folder.json(&format!("match random {engine} --games 2"))["games"], 2);
 }
 
 #[test]

@@ -104,8 +104,9 @@ fn a_setting_that_can_have_no_effect_gets_a_warning() {
 }
 
 #[test]
-#[cfg(unix)]
 fn input_just_past_each_limit_is_refused_under_caps_on_memory_and_time() {
+    // Only Linux can cap a program's memory.
+    let has_caps = cfg!(target_os = "linux");
     let list =
         |n: usize, item: &dyn Fn(usize) -> String| (0..n).map(item).collect::<Vec<_>>().join(",");
     let table =
@@ -148,16 +149,15 @@ fn input_just_past_each_limit_is_refused_under_caps_on_memory_and_time() {
         (table("wide.csv"), "2001 columns, past the limit"),
         (table("long.csv"), "longer than the limit of 1 MiB"),
     ] {
-        let mut capped = std::process::Command::new("sh");
-        capped.args([
-            "-c",
-            "ulimit -v 2000000; ulimit -t 20; exec \"$0\" run c.toml --threads 2",
-            PROGRAM,
-        ]);
-        refused(
-            &capped.current_dir(folder.write("c.toml", config).path("")).output().unwrap(),
-            &[cause],
-        );
+        folder.write("c.toml", config);
+        if has_caps {
+            let script = "ulimit -v 2000000; ulimit -t 20; exec \"$0\" run c.toml --threads 2";
+            let mut capped = std::process::Command::new("sh");
+            capped.args(["-c", script, PROGRAM]).current_dir(folder.path(""));
+            refused(&capped.output().unwrap(), &[cause]);
+        } else {
+            folder.fails("run c.toml", &[cause]);
+        }
     }
 }
 

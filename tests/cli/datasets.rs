@@ -98,7 +98,7 @@ fn shards_killed_runs_and_parallel_runs_all_end_with_the_same_hash() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "it fills the disk with Unix's ulimit")]
 fn a_write_that_runs_out_of_room_is_named_and_leaves_nothing_in_the_way() {
     let folder = Folder::new();
     let mut capped = std::process::Command::new("sh");

@@ -15,6 +15,9 @@ pub(crate) const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 pub(crate) const SMALL: &str =
     "flip-study --only turn-and-discs --set play=false --set ceiling=false";
 
+/// The player that [`Folder::engine`] writes the script of.
+pub(crate) const ENGINE: &str = if cfg!(unix) { "gtp:sh engine" } else { "gtp:cmd /c engine.cmd" };
+
 pub(crate) struct Folder(tempfile::TempDir);
 
 impl Folder {
@@ -48,6 +51,24 @@ impl Folder {
             self.copy(&entry.path(), &Path::new(to).join(entry.file_name()).to_string_lossy());
         }
         self
+    }
+
+    /// Makes [`ENGINE`] run a `command`, which Unix's shell and that of Windows must both understand.
+    pub(crate) fn engine(&self, command: &str) -> &Self {
+        self.write("engine", command).write("engine.cmd", format!("@{command}"))
+    }
+
+    /// Copies a program, and returns the path of the copy.
+    pub(crate) fn copy_program(&self, program: &Path, name: &str) -> PathBuf {
+        let copy = self.path(name).with_extension(std::env::consts::EXE_EXTENSION);
+        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        if cfg!(unix) {
+            // A file that this process has written could still be busy in another test's fork.
+            printed(Command::new("cp").args([program, &copy]).output().unwrap());
+        } else {
+            std::fs::copy(program, &copy).unwrap();
+        }
+        copy
     }
 
     pub(crate) fn read(&self, name: &str) -> String {

@@ -109,46 +109,49 @@ fn a_damaged_file_in_the_cache_is_made_again_and_never_reaches_the_report() {
     }
 }
 
-#[cfg(unix)]
 fn set_engine(folder: &Folder, player: &str) {
-    folder.write("engine", format!("exec {PROGRAM} gtp {player}"));
+    folder.engine(&format!("\"{PROGRAM}\" gtp {player}"));
 }
 
 #[test]
-#[cfg(unix)]
 fn an_engines_games_are_reused_until_it_changes_and_fits_follow_them() {
-    let folder = with_config("games.black = 'gtp:sh engine'");
+    let folder = with_config(&format!("games.black = '{ENGINE}'"));
     let scores = || {
         let fit = folder.run("c.toml --allow-exec").remove(1);
         (fit["train"].clone(), folder.find("datasets/othello-*").len())
     };
-    // It plays as a file says that its command does not name.
-    folder.write("engine", format!("exec {PROGRAM} gtp $(cat player)")).write("player", "top1");
+    // It plays by a file that its command does not name. No two moves tie with these weights.
+    let set_weights = |step: i32| {
+        let weights = (0..64).map(|at| format!("{} ", f64::from(at * step).sin()));
+        folder.write("weights", String::from_iter(weights));
+    };
+    set_engine(&folder, "weights:weights");
+    set_weights(1);
     let (first, _) = scores();
-    folder.write("player", "top2");
+    set_weights(5);
     assert_eq!(scores(), (first.clone(), 1));
 
     folder.text("generate c.toml --allow-exec --force --threads 1");
     assert_ne!(scores().0, first);
 
-    set_engine(&folder, "top1");
+    set_engine(&folder, "weights:./weights");
+    set_weights(1);
     assert_eq!(scores(), (first, 2));
 }
 
 #[test]
-#[cfg(unix)]
 fn nothing_else_that_an_engine_had_a_part_in_is_reused() {
     for config in [
-        "play.games = 2\nmodels.trie.fallback = 'gtp:sh engine'",
+        "play.games = 2\nmodels.trie.fallback = 'ENGINE'",
         "[models.ga]\npopulation = 4\nelites = 1\ngenerations = 1\ngames = 1\n\
-         opponent = 'gtp:sh engine'",
-        "models.sgd = {}\nrounds = { count = 1, games = 20, opener = 'gtp:sh engine' }",
+         opponent = 'ENGINE'",
+        "models.sgd = {}\nrounds = { count = 1, games = 20, opener = 'ENGINE' }",
     ] {
-        let folder = with_config(config);
+        let folder = with_config(&config.replace("ENGINE", ENGINE));
         set_engine(&folder, "top1");
         let fit = folder.run("c.toml --allow-exec").pop().unwrap();
         assert!(items(&fit["play"]).iter().all(|played| played["repeatable"] == false));
-        folder.write("engine", "echo gone >&2").fails("run c.toml --allow-exec", &["saying: gone"]);
+        folder.engine("echo gone>&2").fails("run c.toml --allow-exec", &["saying: gone"]);
     }
 }
 
@@ -168,7 +171,7 @@ fn after_a_kill_the_same_command_leaves_no_draft() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Windows has no modes.
 fn a_file_that_grows_or_is_replaced_keeps_its_mode_and_one_that_grows_its_links() {
     use std::os::unix::fs::PermissionsExt;
 
@@ -240,7 +243,6 @@ fn clean_leaves_a_copy_of_some_rows_that_has_a_name_of_its_own() {
 }
 
 /// `fliplab run c.toml --json`, on a disk that takes no file of more than 200 KiB.
-#[cfg(unix)]
 fn run_on_a_full_disk(folder: &Folder) -> Value {
     let script = "trap '' XFSZ; ulimit -f 400; exec \"$0\" run c.toml --json";
     let mut command = std::process::Command::new("sh");
@@ -250,7 +252,7 @@ fn run_on_a_full_disk(folder: &Folder) -> Value {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "it fills the disk with Unix's ulimit")]
 fn a_run_with_failures_leaves_a_more_complete_report_as_it_is() {
     let folder = with_config("models.forest = {}");
     let whole = word(&folder.json("run c.toml")["report"]).to_owned();
@@ -267,7 +269,6 @@ fn a_run_with_failures_leaves_a_more_complete_report_as_it_is() {
 }
 
 #[test]
-#[cfg(unix)]
 #[ignore = "slow"]
 fn a_checkpoint_that_cannot_be_written_fails_no_fit() {
     let config = "games.count = 5\nrows = { label = 'margin', features = ['corner'] }
@@ -301,15 +302,12 @@ fn names_that_a_folder_cannot_tell_apart_get_a_report_each() {
 
 /// A new build with other style sheets differs only as such a copy does.
 #[test]
-#[cfg(unix)]
 fn another_build_of_the_same_learners_reuses_the_cached_fits() {
     let folder = Folder::new();
     let run = format!("run {SMALL} --models tree");
     folder.text(&run);
 
-    let copy = folder.path("rebuilt");
-    assert!(Command::new("cp").arg(PROGRAM).arg(&copy).status().unwrap().success());
-    let mut dry_run = Command::new(copy);
+    let mut dry_run = Command::new(folder.copy_program(PROGRAM.as_ref(), "rebuilt"));
     dry_run.args(run.split(' ')).arg("--dry-run").current_dir(folder.path(""));
     assert!(printed(dry_run.output().unwrap()).contains("0 fits to run, 2 cached"));
 }

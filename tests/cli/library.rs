@@ -299,7 +299,6 @@ fn a_session_takes_turns_undoes_and_ends() {
 
 /// Run by itself, this test starts a copy of its program, as if that had been built anew.
 #[test]
-#[cfg(unix)]
 fn the_rows_of_a_programs_own_feature_are_not_reused_by_another_build() {
     const NAME: &str =
         "library::the_rows_of_a_programs_own_feature_are_not_reused_by_another_build";
@@ -321,10 +320,8 @@ fn the_rows_of_a_programs_own_feature_are_not_reused_by_another_build() {
 
     let folder = Folder::new();
     assert_eq!(rare_value(&folder.path(""), 1.0), 1.0);
-    // A file that this process has had open for writing could still be busy in another test's fork.
-    let paths = [std::env::current_exe().unwrap(), folder.path("rebuilt")];
-    assert!(std::process::Command::new("cp").args(paths).status().unwrap().success());
-    let mut rebuilt = std::process::Command::new(folder.path("rebuilt"));
+    let copy = folder.copy_program(&std::env::current_exe().unwrap(), "rebuilt");
+    let mut rebuilt = std::process::Command::new(copy);
     let output =
         rebuilt.args(["--exact", NAME]).env("FLIPLAB_TEST_REBUILT", folder.path("")).output();
     assert!(crate::folder::printed(output.unwrap()).contains("1 passed"));

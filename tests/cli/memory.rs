@@ -14,14 +14,12 @@ fn with_megabytes(folder: &Folder, arguments: &str, megabytes: u32) -> Output {
 }
 
 /// `fliplab run` with so many KiB of address space.
-#[cfg(target_os = "linux")]
 fn capped(folder: &Folder, config: &str, cap: u64) -> Output {
     let script = format!("ulimit -v {cap}; exec \"$0\" run {config} --threads 2");
     Command::new("sh").args(["-c", &script, PROGRAM]).current_dir(folder.path("")).output().unwrap()
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 #[ignore = "slow"]
 fn the_configs_that_release_0_1_aborted_on_run_or_are_refused_before_any_work() {
     for name in ["distinct", "files", "folds", "forest", "mlp", "play"] {
@@ -41,7 +39,6 @@ fn the_configs_that_release_0_1_aborted_on_run_or_are_refused_before_any_work() 
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 #[ignore = "slow"]
 fn the_least_address_space_that_passes_the_check_is_enough() {
     for keys in [
@@ -82,7 +79,6 @@ exec "$0" run "$1" --dir "$2"
 "#;
 
 #[test]
-#[cfg(target_os = "linux")]
 #[ignore = "needs a mount namespace"]
 fn the_limit_of_its_own_cgroup_counts_and_not_only_the_roots() {
     let folder = Folder::new();

@@ -1,5 +1,4 @@
 //! Outside engines that speak NBoard.
-#![cfg(unix)]
 
 use crate::folder::*;
 
@@ -26,6 +25,7 @@ fn relay() -> String {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "its engine is a Unix shell script")]
 fn an_engine_is_told_the_game_with_its_passes_and_teaches_its_values() {
     let config = "games.files = ['game.txt']\nsplit.test = 0
         rows = { label = 'value', where = 'turn >= 50 and own_mobility > 1' }";
@@ -51,6 +51,7 @@ fn an_engine_is_told_the_game_with_its_passes_and_teaches_its_values() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "its engine is a Unix shell script")]
 fn an_engine_that_dies_stalls_cheats_or_gives_no_value_is_reported() {
     let folder = Folder::new();
     let player = "'nboard:sh engine.sh,timeout=1'";
@@ -89,12 +90,14 @@ fn analysed(turns: usize, answer: &str) -> (String, Vec<f64>) {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "its engine is a Unix shell script")]
 fn a_blank_value_is_zero() {
     let (unit, values) = analysed(2, r#"echo "=== $move//0.01""#);
     assert!(unit == "discs" && values.len() > 1 && values.iter().all(|&value| value == 0.0));
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "its engine is a Unix shell script")]
 fn a_solve_for_win_or_loss_is_never_taken_for_a_margin() {
     let answer = r#"if [ $depth = 60 ]; then set -- 30 100%; else set -- 2 100%W; fi
         echo "search $move $1 0 $2"; echo "=== $move/$1/0.01""#;

@@ -22,7 +22,6 @@ const INSPECTION: &str = concat!("<script>", include_str!("inspection.js"), "</s
 
 #[test]
 #[ignore = "needs Chromium"]
-#[cfg(unix)]
 fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered() {
     let curve = "learning-curve --sweep games.count=10,100,1000 --seeds 2";
     let map = "winning-moves --set games.count=1000 --sweep models.tree.max_depth=2,4,8 \
@@ -49,6 +48,7 @@ fn the_page_shows_its_tables_and_plots_in_a_browser_with_no_label_cut_or_covered
                 "--dump-dom",
                 &format!("--window-size={width},900"),
             ]);
+            #[cfg(unix)]
             browser.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
             browser.arg(format!(
                 "--user-data-dir={}",

@@ -28,7 +28,7 @@ fn the_server_tells_quarry_and_gogui_what_game_it_plays() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "its engine is a Unix shell script")]
 fn an_engine_that_resigns_loses_that_game() {
     let folder = Folder::new();
     let engine =
@@ -47,7 +47,7 @@ fn an_engine_that_resigns_loses_that_game() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "Slurm's scripts are for Unix")]
 fn failed_tasks_of_a_slurm_array_can_be_submitted_again() {
     let arguments = |task: &[(&str, &str)]| {
         let mut script = std::process::Command::new("sh");

@@ -18,7 +18,6 @@ pub(crate) fn files(pattern: &str) -> Vec<(PathBuf, String)> {
 /// A `toml` block that opens with `# NAME.toml` is saved as that file, and must pass a dry run. The
 /// `sh` blocks of a page run in order in one folder; a `bash` block needs more than that.
 #[test]
-#[cfg(unix)]
 #[ignore = "slow"]
 fn the_configs_and_commands_in_the_docs_work() {
     let search_path = format!(

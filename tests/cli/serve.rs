@@ -40,18 +40,19 @@ fn only_the_printed_address_lets_a_browser_in() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_restart_locks_no_tab_out_and_the_secret_is_its_owners_alone() {
-    use std::os::unix::fs::PermissionsExt;
-
     let mut server = Server::start("");
     server.child.kill().and_then(|()| server.child.wait()).unwrap();
     let port = server.host.rsplit(':').next().unwrap();
     (server.child, ..) = Server::spawn(&server.folder, &format!("--port {port}"));
     assert_eq!(server.get("/").0, 200);
 
-    let secret = server.folder.find("home/**/fliplab/secret").remove(0);
-    assert_eq!(secret.metadata().unwrap().permissions().mode() & 0o077, 0);
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let secret = server.folder.find("home/**/fliplab/secret").remove(0);
+        assert_eq!(secret.metadata().unwrap().permissions().mode() & 0o077, 0);
+    }
     assert_ne!(Server::start("").entry, server.entry);
 }
 
@@ -89,7 +90,6 @@ fn another_site_can_link_to_a_page_and_do_nothing_else() {
 }
 
 #[test]
-#[cfg(unix)]
 fn no_address_serves_a_file_outside_the_folder() {
     let server = Server::start("");
     let folder = &server.folder;
@@ -98,6 +98,7 @@ fn no_address_serves_a_file_outside_the_folder() {
     let outside = folder.path(word(&outside["report"]));
 
     folder.copy(&outside, "lab/reports/own").write("lab/notes.txt", SECRET);
+    #[cfg(unix)]
     std::os::unix::fs::symlink(&outside, folder.path("lab/reports/linked")).unwrap();
     assert!(server.get("/download?run=own&file=config.toml").1.contains(SECRET));
     std::fs::remove_dir_all(folder.path("lab/reports/own")).unwrap();
@@ -119,17 +120,19 @@ fn no_address_serves_a_file_outside_the_folder() {
 }
 
 #[test]
-#[cfg(unix)]
 fn no_config_player_or_book_names_a_file_outside_the_folder() {
     let server = Server::start("");
     let folder = &server.folder;
     folder.write("weights", "1 ".repeat(64)).write("lab/games/own.txt", "f5d6\n");
+    #[cfg(unix)]
     std::os::unix::fs::symlink(folder.path("secret.csv"), folder.path("lab/games/link.txt"))
         .unwrap();
     let check = |config: &str| server.post("/api/check", json!({ "name": "c", "text": config })).1;
     let is_refused = |answer: &str| answer.contains("leads outside") && !answer.contains(SECRET);
 
-    for file in ["../secret.csv", "../absent", "games/link.txt", "games", "g*/*.txt", "*/../../*"] {
+    // On Windows, only an administrator can make a link.
+    let by_link = ["games/link.txt", "games", "g*/*.txt"].into_iter().filter(|_| cfg!(unix));
+    for file in ["../secret.csv", "../absent", "*/../../*"].into_iter().chain(by_link) {
         assert!(is_refused(&check(&format!("games.files = ['{file}']"))), "{file}");
     }
     let table = format!("table.file = {:?}\nrows.label = 'b'", folder.path("secret.csv"));
@@ -187,12 +190,13 @@ fn a_model_that_needs_a_script_is_not_offered_on_the_board() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_program_is_started_only_with_leave() {
     for (flags, is_started) in [("", false), ("--allow-exec", true)] {
         let server = Server::start(flags);
-        let (_, answer) = server.post("/api/reply", json!({ "player": "gtp:touch by-board" }));
-        server.start_job("games.black = 'gtp:touch by-config'");
+        let mkdir = if cfg!(unix) { "gtp:mkdir" } else { "gtp:cmd /c mkdir" };
+        let (_, answer) =
+            server.post("/api/reply", json!({ "player": format!("{mkdir} by-board") }));
+        server.start_job(&format!("games.black = '{mkdir} by-config'"));
 
         assert_eq!(server.ended()["state"], "failed");
         assert_eq!(answer.contains("--allow-exec"), !is_started, "{answer}");
@@ -230,7 +234,7 @@ fn one_job_runs_at_a_time_and_none_stops_the_server() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "its engine is a Unix shell script")]
 fn only_four_players_think_at_once_and_an_engine_ends_when_its_tab_closes() {
     let server = Server::start("--allow-exec");
     let think = |nth| {

@@ -69,15 +69,15 @@ fn bad_input_names_its_place_and_too_many_empties_are_refused_before_any_work() 
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "it sends a Unix signal")]
 fn a_long_solve_stops_at_ctrl_c() {
     let folder = Folder::new();
     let mut child = folder.command(&format!("solve {}", &GAME[..54])).spawn().unwrap();
     std::thread::sleep(std::time::Duration::from_secs(2));
     assert!(child.try_wait().unwrap().is_none());
 
-    let id = rustix::process::Pid::from_child(&child);
-    rustix::process::kill_process(id, rustix::process::Signal::INT).unwrap();
+    let interrupt = format!("kill -INT {}", child.id());
+    printed(std::process::Command::new("sh").args(["-c", &interrupt]).output().unwrap());
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }
 

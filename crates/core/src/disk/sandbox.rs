@@ -43,14 +43,33 @@ fn is_within(path: &Path, root: &Path) -> bool {
         && rest.all(|step| matches!(step, Component::Normal(_)))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
-    use std::os::unix::fs::symlink;
-
     use super::*;
 
+    fn admits(lab: &Path, path: &str) -> bool {
+        Sandbox::new(lab).unwrap().check(&lab.join(path)).is_ok()
+    }
+
     #[test]
-    fn no_path_and_no_link_leads_out() {
+    fn no_path_leads_out() {
+        let outer = tempfile::tempdir().unwrap();
+        let lab = outer.path().join("lab");
+        std::fs::create_dir_all(lab.join("games")).unwrap();
+
+        for path in ["games", "games/*.txt", "new/file", "games/../new"] {
+            assert!(admits(&lab, path), "{path}");
+        }
+        for path in ["..", "../lab2", "*/../.."] {
+            assert!(!admits(&lab, path), "{path}");
+        }
+    }
+
+    #[test]
+    #[cfg(unix)] // On Windows, only an administrator can make a link.
+    fn no_link_leads_out() {
+        use std::os::unix::fs::symlink;
+
         let outer = tempfile::tempdir().unwrap();
         let lab = outer.path().join("lab");
         for folder in ["games", "linked"] {
@@ -61,12 +80,9 @@ mod tests {
         symlink(lab.join("games"), lab.join("inner")).unwrap();
         symlink(lab.join("linked"), lab.join("twice")).unwrap();
 
-        let admits = |path: &str| Sandbox::new(&lab).unwrap().check(&lab.join(path)).is_ok();
-        for path in ["games", "games/*.txt", "new/file", "games/../new", "inner/new"] {
-            assert!(admits(path), "{path}");
-        }
-        for path in ["..", "../lab2", "*/../..", "linked", "linked/up/x", "dangling", "twice"] {
-            assert!(!admits(path), "{path}");
+        assert!(admits(&lab, "inner/new"));
+        for path in ["linked", "linked/up/x", "dangling", "twice"] {
+            assert!(!admits(&lab, path), "{path}");
         }
     }
 }
