@@ -192,8 +192,9 @@ fn an_engine_is_met_anew_in_each_run_and_its_last_words_are_shown() {
 fn an_engine_named_by_a_relative_path_is_found_in_its_folder() {
     let folder = Folder::new();
     folder.copy_program(PROGRAM.as_ref(), "engines/other");
-    let engine = "\"{ kind = 'gtp', command = './other gtp top1', dir = 'engines' }\"";
-    assert_eq!(folder.json(&format!("match random {engine} --games 2"))["games"], 2);
+    // It speaks no NBoard, but it starts, and says so.
+    let engine = "\"{ kind = 'nboard', command = './other nonsense', dir = 'engines' }\"";
+    folder.fails(&format!("match random {engine} --games 2"), &["it ended before", "--help"]);
 }
 
 #[test]
@@ -215,6 +216,6 @@ fn models_whose_files_have_one_name_are_told_apart_by_their_folders() {
     let entries =
         folder.run(&format!("c.toml --set play.games=2 --set \"play.opponents={searches}\""));
     for (played, file) in items(&entries[1]["play"]).iter().zip(["a/m.json", "b/m.json"]) {
-        assert!(word(&played["opponent"]).ends_with(file), "{played}");
+        assert!(with_slashes(word(&played["opponent"])).ends_with(file), "{played}");
     }
 }

@@ -193,7 +193,7 @@ fn advice_in_a_page_names_no_command_and_no_flag() {
         let output = server.folder.write("c.toml", text).output("run c.toml", "");
         let in_terminal = String::from_utf8_lossy(&output.stderr);
         assert!(
-            in_terminal.contains("`fliplab ") || in_terminal.contains("--set"),
+            in_terminal.contains("`fliplab ") || in_terminal.contains("=false` leaves it out"),
             "{in_terminal}"
         );
     }

@@ -66,7 +66,8 @@ impl Folder {
             // A file that this process has written could still be busy in another test's fork.
             printed(Command::new("cp").args([program, &copy]).output().unwrap());
         } else {
-            std::fs::copy(program, &copy).unwrap();
+            // `fs::copy` would keep the file's date on Windows, which a new build does not.
+            std::fs::write(&copy, std::fs::read(program).unwrap()).unwrap();
         }
         copy
     }
@@ -156,9 +157,9 @@ pub(crate) fn printed(output: Output) -> String {
 
 #[track_caller]
 pub(crate) fn refused(output: &Output, expected: &[&str]) {
-    let message = String::from_utf8_lossy(&output.stderr);
+    let message = with_slashes(&String::from_utf8_lossy(&output.stderr));
     assert!(
-        expected.iter().all(|part| message.contains(part)),
+        expected.iter().all(|part| message.contains(&with_slashes(part))),
         "expected {expected:?} in: {message}"
     );
 
@@ -167,6 +168,11 @@ pub(crate) fn refused(output: &Output, expected: &[&str]) {
         "{}: {message}",
         output.status
     );
+}
+
+/// A text whose paths are written as on Unix.
+pub(crate) fn with_slashes(text: &str) -> String {
+    if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() }
 }
 
 pub(crate) fn items(list: &Value) -> &[Value] {

@@ -60,11 +60,15 @@ fn check(release: &str, stored: &str) {
 
 /// What a program prints as JSON, less what depends on the folder or on the release.
 fn answer(program: &str, arguments: &str, folder: &Folder) -> Value {
-    let here = folder.path("").canonicalize().unwrap();
+    let here = fliplab_core::disk::real_path(&folder.path("")).unwrap();
     let mut command = Command::new(program);
     command.args(arguments.split(' ')).arg("--json").current_dir(&here).stdin(Stdio::null());
 
-    let text = printed(command.output().unwrap()).replace(&*here.to_string_lossy(), "HERE");
+    let mut text = printed(command.output().unwrap());
+    if cfg!(windows) {
+        text = text.replace(r"\\", "/");
+    }
+    let text = text.replace(&with_slashes(&here.to_string_lossy()), "HERE");
     let mut answer: Value = serde_json::from_str(&text).unwrap();
     answer.as_object_mut().unwrap().shift_remove("version");
     abridge(&mut answer);

@@ -160,11 +160,11 @@ fn after_a_kill_the_same_command_leaves_no_draft() {
     let folder = Folder::new();
     let generate = format!("generate {SMALL} --set games.count=200000");
     folder.kill_at(&generate, "datasets/*/rows-*/.unfinished-*", 1);
-    let rows = folder.find("datasets/*/rows-*").remove(0).display().to_string();
+    let rows = folder.find("datasets/*/rows-*").remove(0);
     assert!(folder.find("datasets/*/*/rows/.*f*").is_empty());
 
     folder.text(&generate);
-    let convert = format!("convert {rows} --to all.pgn");
+    let convert = format!("convert {rows:?} --to all.pgn");
     folder.kill_at(&convert, ".unfinished-*", 1);
     folder.text(&convert);
     assert_eq!(folder.find("**/.unfinished-*"), [] as [&std::path::Path; 0]);

@@ -39,7 +39,7 @@ fn a_lucky_lead_is_tested_on_fresh_games_and_is_not_named() {
 
     // Another folder has no history and no cache.
     let (elsewhere, report) = (Folder::new(), folder.path(word(&lucky["report"])));
-    let again = format!("run {} --threads 1", report.display());
+    let again = format!("run {report:?} --threads 1");
     assert_eq!(elsewhere.json(&again)["summary"], lucky["summary"]);
     assert!(elsewhere.prose(&again).contains("led narrowly, but not on 480 fresh games"));
 }
@@ -211,7 +211,7 @@ fn confirm_scores_the_saved_models_on_other_games_and_the_same_again() {
         [&evaluated["accuracy"], &evaluated["brier"]]
     );
     let dataset = folder.find("datasets/othello-*").remove(0);
-    let on_own = &folder.json(&format!("confirm mailed --on {}", dataset.display()))["results"][1];
+    let on_own = &folder.json(&format!("confirm mailed --on {dataset:?}"))["results"][1];
     assert_eq!(on_own["test_rows"], old["test_rows"]);
 
     folder.text("run c.toml --set games.files=g.txt --set name=real --set games.count=200");
@@ -250,7 +250,7 @@ fn the_brier_score_and_the_reliability_plot_follow_from_the_predictions() {
 fn runs_that_predict_different_things_have_no_difference() {
     let folder = Folder::new();
     let first = folder.write("c.toml", NOISE).json("run c.toml");
-    for other_label in ["rows.candidates=2", "rows.teacher=top1"] {
+    for other_label in ["rows.candidates=2", "rows.teacher=top2"] {
         let other = folder.json(&format!("run c.toml --set {other_label}"));
         let compared = folder.json(&format!("compare {} {}", first["report"], other["report"]));
         assert_eq!(compared["differences"], json!([]), "{other_label}");

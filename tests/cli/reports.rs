@@ -62,7 +62,7 @@ fn a_rerun_says_when_an_input_has_changed() {
         folder
             .write("w", "2 ".repeat(64))
             .warnings(&rerun)
-            .contains("/w has changed since the report was made")
+            .contains("w has changed since the report was made")
     );
 }
 
