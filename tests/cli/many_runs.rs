@@ -275,3 +275,15 @@ fn a_folder_with_the_name_of_a_config_does_not_hide_its_runs() {
     let run = folder.write("mine.toml", NOISE).json("run mine.toml --dir mine");
     assert_eq!(folder.json("confirm mine --games 100 --dir mine")["games"], 100, "{run}");
 }
+
+#[test]
+fn runs_that_share_no_model_are_compared_by_their_best() {
+    let folder = Folder::new();
+    let blind = CORNERS.replace("models.logistic", "models.tree").replace("_corners", "_mobility");
+    folder.write("blind.toml", blind).write("corners.toml", CORNERS);
+    folder.text("run blind.toml corners.toml --set \"rows.where=turn > 55\"");
+
+    let answer = folder.prose("compare blind corners");
+    assert!(answer.starts_with("`logistic` is better in `corners-"), "{answer}");
+    assert!(answer.contains("than `tree` in `blind-"), "{answer}");
+}

@@ -72,10 +72,11 @@ impl<'a> RunComparison<'a> {
             all => format!(" In all, {} differ.", plural(all, "score")),
         };
         Some(format!(
-            "{} is {} in {} than in {first}{}: {} ({}).{more}{leaks}",
+            "{} is {} in {} than {}in {first}{}: {} ({}).{more}{leaks}",
             quoted(model),
             if top.verdict == Verdict::Above { "better" } else { "worse" },
             quoted(report),
+            top.first_model.as_deref().map(|name| quoted(name) + " ").unwrap_or_default(),
             self.place_of(top).map(|name| format!(", on {}", quoted(name))).unwrap_or_default(),
             signed_figure(*difference, *metric),
             interval(*low, *high, *metric),
@@ -140,9 +141,11 @@ impl<'a> RunComparison<'a> {
         };
         for it in self.differences.iter().filter(is_shown) {
             let place = self.place_of(it).unwrap_or_default();
+            let against = it.first_model.as_ref().map(|name| format!(" against {name}"));
+            let against = against.unwrap_or_default();
             table.row([
                 elide_middle(&it.report, 32).into(),
-                format!("{place} {}", it.model).trim().into(),
+                format!("{place} {}{against}", it.model).trim().into(),
                 signed_figure(it.difference, it.metric).into(),
                 Cell(interval(it.low, it.high, it.metric), Tone::Faint),
                 it.verdict_cell(),

@@ -5,12 +5,14 @@ use std::collections::HashSet;
 use fliplab_core::error::Result;
 use fliplab_core::feature::{Label, LabelSpec};
 use fliplab_core::stats::Estimate;
+use fliplab_learn::model::BASELINE;
 use fliplab_learn::score::{self, Metric, Score, SeedScores, Verdict};
 use serde::Serialize;
 use serde_json::json;
 
 use super::matching::MatchedFits;
 use super::numbers::{interval, signed_figure, verdict};
+use super::ranking::ranked;
 use super::stored::StoredRun;
 use super::table::{Cell, Tone};
 use crate::experiment::{ExperimentInfo, Summary};
@@ -27,6 +29,9 @@ pub(super) struct Difference {
     #[serde(skip)]
     pub(super) later_experiment: String,
     pub(super) model: String,
+    /// The first run's model, if the runs share none and their best are compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) first_model: Option<String>,
     pub(super) metric: Metric,
     pub(super) difference: f64,
     pub(super) low: Option<f64>,
@@ -68,6 +73,10 @@ struct ComparedRun<'a> {
 impl<'a> ComparedRun<'a> {
     fn of(run: &'a StoredRun) -> Result<Self> {
         Ok(Self { run, by_game: run.by_game()? })
+    }
+
+    fn best(&self) -> Option<&'a Summary> {
+        ranked(&self.run.results).first().map(|row| row.fit)
     }
 
     fn info(&self, fit: &Summary) -> Option<&ExperimentInfo> {
@@ -128,7 +137,11 @@ pub(super) fn differences(runs: &[StoredRun], fits: &[MatchedFits]) -> Result<Ve
     for (nth, run) in runs.iter().enumerate().skip(1) {
         let later = ComparedRun::of(run)?;
         let mut pairs = HashSet::new();
-        for (old, new) in fits.iter().filter_map(|fit| fit.runs[0].zip(fit.runs[nth])) {
+        let mut matched = Vec::from_iter(fits.iter().filter_map(|it| it.runs[0].zip(it.runs[nth])));
+        if matched.iter().all(|(old, _)| old.model == BASELINE) {
+            matched.extend(first.best().zip(later.best()));
+        }
+        for (old, new) in matched {
             // If only a third run has a sweep, this pair is matched once for each of its points.
             if !pairs.insert((&old.experiment, &new.experiment, &new.model)) {
                 continue;
@@ -145,6 +158,7 @@ pub(super) fn differences(runs: &[StoredRun], fits: &[MatchedFits]) -> Result<Ve
                 experiment: named.experiment.clone(),
                 later_experiment: new.experiment.clone(),
                 model: new.model.clone(),
+                first_model: (old.model != new.model).then(|| old.model.clone()),
                 metric: new.metric,
                 difference: difference.mean,
                 low,
