@@ -287,3 +287,15 @@ fn runs_that_share_no_model_are_compared_by_their_best() {
     assert!(answer.starts_with("`logistic` is better in `corners-"), "{answer}");
     assert!(answer.contains("than `tree` in `blind-"), "{answer}");
 }
+
+#[test]
+fn a_model_that_only_one_run_has_is_one_difference_in_the_settings() {
+    let folder = Folder::new();
+    folder.write("c.toml", NOISE).text("run c.toml");
+    folder.text("run c.toml --set models.knn.k=3 --set models.tree.max_depth=2");
+    folder.text("compare c --to runs.md");
+
+    for text in [folder.text("compare c"), folder.read("runs.md")] {
+        assert!(text.contains("depth") && !text.contains("models.knn.weights"), "{text}");
+    }
+}

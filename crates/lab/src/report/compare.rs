@@ -12,7 +12,9 @@ use super::differences::{Difference, differences};
 use super::matching::{MatchedFits, matched_fits};
 use super::numbers::{figure, interval, score, share, signed_figure};
 use super::ratings::rating_in_full;
-use super::settings::{SettingDifferences, differing_settings, list_changes, setting_text};
+use super::settings::{
+    SettingDifferences, differing_settings, follows_from_kind, list_changes, setting_text,
+};
 use super::stored::StoredRun;
 use super::table::{Cell, Table, Tone, WIDTH};
 use super::views::{best, marked, opponents, quoted};
@@ -98,7 +100,8 @@ impl<'a> RunComparison<'a> {
         table.names += self.reports.len();
 
         let mut has_changes = false;
-        for (key, values) in &self.settings {
+        let values_of = |key: &str| self.settings.get(key).cloned().unwrap_or_default();
+        for (key, values) in self.settings.iter().filter(|it| !follows_from_kind(it.0, values_of)) {
             let cells = values.iter().map(|value| {
                 let changes = list_changes(&values[0], value);
                 has_changes |= changes.is_some();

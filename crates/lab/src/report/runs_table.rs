@@ -13,7 +13,7 @@ use super::columns::{self, Escaping};
 use super::compare::RunComparison;
 use super::differences::Difference;
 use super::numbers::{interval, score};
-use super::settings::{FlatSettings, flat_settings, setting_text};
+use super::settings::{FlatSettings, flat_settings, follows_from_kind, setting_text};
 use super::stored::StoredRun;
 use super::table::{Cell, Table};
 use super::views::plain;
@@ -116,7 +116,12 @@ impl<'a> RunsTable<'a> {
     fn for_reading(&self) -> Result<Table> {
         let differences = RunComparison::new(self.runs)?.differences;
         let has_several = self.runs.iter().any(|run| run.results.experiments.len() > 1);
-        let keys = self.differing_keys();
+        let values_of = |key: &str| -> Vec<Value> {
+            self.all_settings().map(|flat| flat.get(key).cloned().unwrap_or_default()).collect()
+        };
+        // The column of models shows which ones a run has.
+        let mut keys = self.differing_keys();
+        keys.retain(|key| !key.ends_with(".kind") && !follows_from_kind(key, values_of));
 
         let names = ["run"].into_iter().chain(has_several.then_some("experiment"));
         let names = Vec::from_iter(names.chain(keys.iter().copied()).chain(["model"]));

@@ -65,6 +65,19 @@ impl<'a> VariantSettings<'a> {
     }
 }
 
+/// Whether `key` differs only because some runs lack its model, which the model's `kind` shows.
+/// `values` gives a key's value in each run.
+pub(super) fn follows_from_kind(key: &str, values: impl Fn(&str) -> Vec<Value>) -> bool {
+    let (path, variant) = key.split_at(key.find(" in ").unwrap_or(key.len()));
+    let Some((model, setting)) = path.strip_prefix("models.").and_then(|it| it.split_once('.'))
+    else {
+        return false;
+    };
+    let kinds = values(&format!("models.{model}.kind{variant}"));
+    let with_model = values(key).into_iter().zip(kinds).filter(|(_, kind)| !kind.is_null());
+    setting != "kind" && IndexSet::<_>::from_iter(with_model.map(|(value, _)| value)).len() == 1
+}
+
 /// A value of [`differing_settings`], in words.
 pub(super) fn setting_text(value: &Value) -> String {
     match value {
