@@ -104,7 +104,8 @@ impl PastRuns {
     }
 }
 
-/// Fits a change into `columns` columns, first by dropping the leading parts of its dotted key.
+/// Fits a change into `columns` columns, first by dropping the leading parts of its dotted key,
+/// and then the old value.
 fn shortened(mut change: &str, columns: usize) -> String {
     while change.chars().count() > columns
         && let Some((step, rest)) = change.split_once('.')
@@ -112,5 +113,21 @@ fn shortened(mut change: &str, columns: usize) -> String {
     {
         change = rest;
     }
-    truncated(change, columns)
+    match change.split_once(' ').zip(change.split_once(" → ")) {
+        Some(((key, _), (_, now))) if change.chars().count() > columns => {
+            truncated(&format!("{key} → {now}"), columns)
+        }
+        _ => truncated(change, columns),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_change_keeps_its_new_value() {
+        let change = "rows.features own_corners, opp_corners, own_stable → squares";
+        assert_eq!(shortened(change, 30), "features → squares");
+    }
 }
