@@ -7,14 +7,14 @@ use serde_json::Value;
 
 use super::document::{Figure, Titled};
 use super::draw::{Bar, IntervalPlot};
-use super::numbers::{figure, interval, metric_name, p_value, title, verdict};
+use super::numbers::{figure, interval, metric_name, p_value, title};
 use super::ranking::{featured, ranked};
 use super::table::{Cell, Table, Tone};
 use super::views::{best, plain, quoted};
 use crate::experiment::{Entry, Results, Summary};
 
-pub(super) const NOTE: &str = "A verdict sets a group against all the others together, game by \
-    game, and allows for the number of groups. Where the baseline differs too, the decisions may \
+pub(super) const NOTE: &str = "Each group is tested against all the others together, game by \
+    game, allowing for the number of groups. Where the baseline differs too, the decisions may \
     simply be easier. With several seeds these are the first one's.";
 
 /// One entry of `breakdown`, for the best fit of an experiment.
@@ -77,10 +77,9 @@ impl<'a> BreakdownView<'a> {
         let header = [
             self.by(),
             if has_games { "games" } else { "units" },
-            "rows",
             &entry.model,
             "95% interval",
-            "verdict",
+            "vs the rest",
         ];
         let others = rivals
             .iter()
@@ -96,10 +95,9 @@ impl<'a> BreakdownView<'a> {
             let cells = [
                 name(group).into(),
                 count(group.games).into(),
-                count(group.rows).into(),
                 Cell(figure(group.test, entry.metric), group.verdict.into()),
                 Cell(interval(group.test_low, group.test_high, entry.metric), Tone::Faint),
-                verdict(group.verdict, entry.metric),
+                against_the_rest(group.verdict, entry.metric),
             ];
             table.row(cells.into_iter().chain(rivals.iter().map(of_rival)));
         }
@@ -156,4 +154,15 @@ impl<'a> BreakdownView<'a> {
 
 fn name(group: &GroupScore) -> String {
     if group.value == Value::Null { "(unknown)".to_owned() } else { plain(&group.value) }
+}
+
+/// The usual words of a verdict would be read as a comparison with the baseline.
+fn against_the_rest(verdict: Option<Verdict>, metric: Metric) -> Cell {
+    let word = match verdict {
+        None => "",
+        Some(Verdict::Chance) => "similar",
+        Some(sure) if (sure == Verdict::Above) == (metric.sign() > 0.0) => "higher",
+        Some(_) => "lower",
+    };
+    Cell(word.into(), verdict.into())
 }
