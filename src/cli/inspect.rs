@@ -58,7 +58,7 @@ fn describe_games(stats: &GameStats, files: usize) -> String {
 }
 
 fn describe_tags(tags: &[TagSummary]) -> String {
-    let mut table = Table::new(2, ["tag", "commonest", "games", "values"]);
+    let mut table = Table::new(2, ["tag", "commonest value", "games with the tag", "values"]);
     for TagSummary { tag, games, values, commonest } in tags {
         table.row([tag.clone(), truncated(commonest, 36), count(games), count(values)]);
     }
