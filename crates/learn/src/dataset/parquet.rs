@@ -117,8 +117,10 @@ fn write_rows(writer: &mut FileWriter<&mut dyn Write>, frame: &DataFrame) -> Pol
         };
 
         // Packed numbers and transcripts hardly shrink.
-        let shrinks =
-            matches!(column.dtype(), DataType::Int16 | DataType::UInt64 | DataType::Float64);
+        let shrinks = match column.dtype() {
+            DataType::String => column.name() != "moves",
+            kind => matches!(kind, DataType::Int16 | DataType::UInt64 | DataType::Float64),
+        };
         let compression = if shrinks { CompressionOptions::Snappy } else { options().compression };
         let pages = Compressor::new(pages.into_iter().map(Ok), compression, Vec::new());
         Ok(DynStreamingIterator::new(pages.map_err(Into::into)))
