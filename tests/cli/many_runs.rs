@@ -299,3 +299,17 @@ fn a_model_that_only_one_run_has_is_one_difference_in_the_settings() {
         assert!(text.contains("depth") && !text.contains("models.knn.weights"), "{text}");
     }
 }
+
+#[test]
+fn a_model_that_a_sweep_leaves_alone_is_ranked_by_its_paired_test_at_each_point() {
+    let config = "games.count = 1500\nmodels = { logistic = {}, tree = {} }
+        [rows]\nlabel = 'outcome'\nwhere = 'turn >= 30'\nper_game = 8
+        features = ['own_stable', 'opp_stable', 'own_corners', 'opp_corners']";
+    let (folder, run) = (Folder::new(), "run c.toml --sweep models.tree.max_depth=2,4,8 --seeds 5");
+    let results = folder.write("c.toml", config).json(run);
+
+    let is_of_both = |pair: &&Value| pair["model"] == "tree" && pair["other_model"] == "logistic";
+    let pairs = items(&results["comparisons"]).iter().filter(is_of_both);
+    assert_eq!(Vec::from_iter(pairs.map(|pair| word(&pair["verdict"]))), ["below"; 3]);
+    assert!(!folder.prose(run).contains("does not surely differ from"));
+}

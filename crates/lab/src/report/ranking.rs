@@ -36,10 +36,20 @@ impl Ranked<'_> {
     /// Whether the run has shown that the test scores of the two fits are not equally good.
     pub(super) fn differs_in_test(&self, other: &Self, results: &Results) -> bool {
         let (ours, theirs) = (self.fit, other.fit);
+        // A model that a sweep leaves unchanged is the same fit at every point.
+        let [our_points, their_points] = [ours, theirs].map(|fit| {
+            let is_same =
+                |other: &&Summary| other.test == fit.test && other.outcome() == fit.outcome();
+            let same = results.summary.iter().filter(is_same);
+            HashSet::<_>::from_iter(same.map(|fit| (&fit.experiment, &fit.model)))
+        });
         let is_pair = |pair: &&Comparison| {
             let fits =
                 [(&pair.experiment, &pair.model), (&pair.other_experiment, &pair.other_model)];
-            [ours, theirs].iter().all(|fit| fits.contains(&(&fit.experiment, &fit.model)))
+            let is_ours_and_theirs = |[a, b]: [usize; 2]| {
+                our_points.contains(&fits[a]) && their_points.contains(&fits[b])
+            };
+            is_ours_and_theirs([0, 1]) || is_ours_and_theirs([1, 0])
         };
         if let Some(pair) = results.comparisons.iter().find(is_pair) {
             return pair.verdict != Verdict::Chance;
