@@ -15,7 +15,7 @@ use super::console::Console;
 pub(super) struct Args {
     /// The file is NAME.toml
     name: String,
-    /// Copy this bundled experiment instead
+    /// Copy this bundled experiment instead, without its published scores
     #[arg(long, value_name = "EXPERIMENT")]
     from: Option<String>,
 }

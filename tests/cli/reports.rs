@@ -146,3 +146,12 @@ fn a_paired_test_and_importance_both_find_the_feature_that_matters() {
     let importance = &entry(items(&results["results"]), "seeing", "logistic")["importance"];
     assert!(number(&importance[1]["drop"]) > number(&importance[0]["drop"]));
 }
+
+#[test]
+fn a_copy_of_the_study_shows_no_published_scores_beside_its_own() {
+    let folder = Folder::new();
+    folder.text("new mine --from flip-study");
+    let flags = "--only turn-and-discs --models tree --set play=false --set ceiling=false";
+    let shows_published = |config| folder.text(&format!("run {config} {flags}")).contains("publ");
+    assert_eq!(["flip-study", "mine.toml"].map(shows_published), [true, false]);
+}

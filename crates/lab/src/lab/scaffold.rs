@@ -24,7 +24,9 @@ impl Lab {
         }
 
         let text = from.map_or(Ok(STARTER), |name| self.registry.experiment(name))?;
-        disk::write(&file, format!("#:schema ./{SCHEMA}\n{text}"))?;
+        // A copy is made to be changed, and the published scores would then be of another question.
+        let lines = text.split_inclusive('\n').filter(|line| !line.starts_with("published."));
+        disk::write(&file, format!("#:schema ./{SCHEMA}\n{}", String::from_iter(lines)))?;
 
         let (path, schema) = (file.with_file_name(SCHEMA), self.schema());
         let is_ours = |text: Vec<u8>| {
