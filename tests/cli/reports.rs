@@ -155,3 +155,12 @@ fn a_copy_of_the_study_shows_no_published_scores_beside_its_own() {
     let shows_published = |config| folder.text(&format!("run {config} {flags}")).contains("publ");
     assert_eq!(["flip-study", "mine.toml"].map(shows_published), [true, false]);
 }
+
+#[test]
+fn a_run_says_how_many_moves_were_no_candidates() {
+    let mentions = |player: &str| {
+        let run = format!("run {SMALL} --models tree --set games.white={player}");
+        Folder::new().prose(&run).contains("outside the 3 of `rows.candidates`")
+    };
+    assert_eq!(["top3", "top4"].map(mentions), [false, true]);
+}

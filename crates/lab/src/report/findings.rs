@@ -110,6 +110,10 @@ fn data_notes_of(experiment: &ExperimentInfo) -> Vec<String> {
     if let Some(&moves) = dropped.0.get(&DropReason::RandomOpening) {
         sentences.push(format!("Left out: {}.", plural(moves, "random opening move")));
     }
+    if let Some(moves) = dropped.0.get(&DropReason::NotACandidate) {
+        let (moves, candidates) = (plural(moves, "move"), settings.rows.candidates);
+        sentences.push(format!("Left out: {moves} outside the {candidates} of `rows.candidates`."));
+    }
     if settings.table.is_some() && *duplicates > 0 {
         let copies = format!("Copies in the table: {}.", plural(*duplicates, "row"));
         sentences.push(format!("{copies} No copy of a test row is trained on."));
