@@ -15,6 +15,7 @@ from ._config import FilePath, request
 from ._lab import in_lab
 from ._native import Board
 from ._players import Player, spec_of
+from ._progress import warn
 
 
 @overload
@@ -54,6 +55,9 @@ def selfplay(
 
     played = in_lab(work, allow_exec=allow_exec, threads=threads, progress=progress)
     moves: NDArray[np.int8] = played["moves"]
+    sample = moves[:100]
+    if len(sample) >= 20 and (sample == sample[0]).all():
+        warn("these players repeat one game; vary the openings with random_plies=8")
     if not targets:
         return moves
     return Games(moves, played["results"], [{} for _ in moves], played["targets"], played["rules"])

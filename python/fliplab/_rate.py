@@ -74,8 +74,10 @@ class Ratings(AsDataFrame):
 
     def save_curve(self, path: FilePath) -> None:
         """Writes the curve of three or more ratings as SVG."""
-        if self._curve is None or Path(path).suffix.lower() != ".svg":
-            raise ValueError("a curve needs three or more players, and a file that ends in .svg")
+        if self._curve is None:
+            raise ValueError("a curve needs three or more players")
+        if Path(path).suffix.lower() != ".svg":
+            raise ValueError(f"a curve is saved as .svg, not as {Path(path).name}")
         Path(path).write_text(self._curve, encoding="utf-8")
 
     def __repr__(self) -> str:

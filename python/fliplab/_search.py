@@ -67,6 +67,6 @@ def _checked(**guides: Guide | None) -> dict[str, Guide]:
     for key, guide in guides.items():
         if not isinstance(guide, Guide | None):
             raise TypeError(
-                f"`{key}` is a fliplab.Network, a fliplab.Model or a text, not {guide!r}"
+                f"`{key}` is a fliplab.Network, a fliplab.Model or a text, not {type(guide).__name__}"
             )
     return {key: guide for key, guide in guides.items() if guide is not None}

@@ -243,3 +243,14 @@ def test_a_board_is_a_key_and_comes_back_from_its_array():
         Board(2 * np.eye(8), to_move="black")
     with pytest.raises(fliplab.Error, match="no game of tic-tac-toe"):
         Board(np.eye(3), to_move="white")
+
+
+def test_a_network_has_the_name_that_it_is_given():
+    assert "<new>" in repr(fliplab.match(Network(corners, name="new"), Network(corners), games=2))
+
+
+def test_a_beginners_mistakes_with_a_network_are_named():
+    with pytest.raises(TypeError, match="its logits before its values"):
+        fliplab.match(Network(lambda planes: corners(planes)[::-1]), "random", games=2)
+    with pytest.raises(fliplab.LabWarning, match="random_plies=8"):
+        fliplab.selfplay(20, black="top1", white="top1")
