@@ -22,6 +22,11 @@ fn every_command_gives_what_release_0_2_gave() {
     check("release-0.2", "format-2");
 }
 
+#[test]
+fn every_command_gives_what_release_0_3_gave() {
+    check("release-0.3", "stored-0.3");
+}
+
 /// Runs the commands of a `release`, beside the files that it `stored`.
 fn check(release: &str, stored: &str) {
     let fixtures = Path::new(PROJECT).join("tests/fixtures");

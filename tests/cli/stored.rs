@@ -68,8 +68,9 @@ fn lab_of(format: &str) -> (Folder, PathBuf) {
 
 #[test]
 fn every_stored_dataset_is_made_again_from_its_manifest_alone() {
-    for format in ["format-1", "format-2"] {
-        let manifests = format!("tests/fixtures/{format}/datasets/**/manifest.json");
+    for format in ["format-1", "format-2", "stored-0.3"] {
+        // A dataset of real games needs its files too.
+        let manifests = format!("tests/fixtures/{format}/datasets/othello-[!f]*/**/manifest.json");
         for (file, text) in files(&manifests) {
             let made = Folder::new().write("manifest.json", &text).json("generate manifest.json");
             let stored: Value = serde_json::from_str(&text).unwrap();
@@ -79,10 +80,30 @@ fn every_stored_dataset_is_made_again_from_its_manifest_alone() {
 }
 
 #[test]
-fn the_results_of_format_2_open_whole() {
-    let (file, text) = files("tests/fixtures/format-2/reports/*/results.json").remove(0);
-    let opened = serde_json::to_value(fliplab::Results::open(file).unwrap()).unwrap();
-    assert!(holds(&opened, &serde_json::from_str(&text).unwrap()));
+fn the_results_of_releases_0_2_and_0_3_open_whole() {
+    for stored in ["format-2", "stored-0.3"] {
+        let (file, text) =
+            files(&format!("tests/fixtures/{stored}/reports/*/results.json")).remove(0);
+        let opened = serde_json::to_value(fliplab::Results::open(file).unwrap()).unwrap();
+        assert!(holds(&opened, &serde_json::from_str(&text).unwrap()), "{stored}");
+    }
+}
+
+#[test]
+fn the_scores_by_game_of_release_0_3_pair_with_a_rerun_and_a_later_version_is_refused() {
+    let (folder, report) = lab_of("stored-0.3");
+    folder.copy(&Path::new(PROJECT).join("tests/fixtures/release-0.3/inputs"), "");
+    let rerun = folder.json("run fixture.toml --set models.tree.max_depth=1");
+    let compare = format!("compare {report:?} {}", rerun["report"]);
+    let differences = folder.json(&compare)["differences"].take();
+    assert_eq!(items(&differences).iter().filter(|it| it["paired"] == true).count(), 6);
+
+    let (file, version) = (report.join("by-game.parquet"), br#"{"format":1}"#);
+    let mut bytes = std::fs::read(&file).unwrap();
+    let at = bytes.windows(version.len()).rposition(|window| window == version).unwrap();
+    bytes[at..][..version.len()].copy_from_slice(br#"{"format":2}"#);
+    std::fs::write(file, bytes).unwrap();
+    folder.fails(&compare, &["by-game.parquet", "format 2, newer than"]);
 }
 
 #[test]
