@@ -47,15 +47,15 @@ fn a_rating_is_as_precise_as_asked_on_any_threads_and_spends_its_games_nearby() 
 #[test]
 fn several_ratings_give_a_table_and_a_curve_and_what_cannot_be_rated_is_refused() {
     let folder = Folder::new();
-    let table = folder.text("rate mcts:2 mcts:20 mcts:200 --within 60 --plot curve.svg");
+    let table = folder.text("rate mcts:2 mcts:16 mcts:80 --within 60 --plot curve.svg");
     let figure = |line: &str| line.split_whitespace().nth(1).unwrap().parse::<i32>().unwrap();
     assert!(table.lines().skip(1).take(3).map(figure).is_sorted(), "{table}");
-    assert!(folder.read("curve.svg").contains("mcts:200"));
+    assert!(folder.read("curve.svg").contains("mcts:80"));
 
     folder.fails("rate top3 --plot curve.svg", &["three or more"]);
     folder.fails("rate top3 --within 0", &["`within` must be from 5 to 400"]);
     folder.fails("rate engine:12 perfect", &["too large for `perfect`"]);
-    let model = folder.run("tictactoe-trie --set play=false").pop().unwrap();
+    let model = folder.run("tictactoe-trie --set play=false --set games.count=500").pop().unwrap();
     folder.fails(&format!("rate {}", word(&model["model_file"])), &["the ladder is for Othello"]);
     folder.fails("run tictactoe-trie --set play.rating=true", &["the ladder is for Othello"]);
 }

@@ -304,7 +304,7 @@ fn random_opening_moves_are_no_labels_though_the_dataset_keeps_them() {
     let streamed = run("--models sgd");
     assert_eq!(streamed["experiments"][0]["dropped"], json!({ "random_opening": 1200 }));
     assert_eq!(streamed["results"][1]["test_rows"], filtered["results"][1]["test_rows"]);
-    assert_eq!(run("--set rows.teacher=top1")["experiments"][0]["dropped"], json!({}));
+    assert_eq!(run("--models sgd --set rows.teacher=top1")["experiments"][0]["dropped"], json!({}));
 
     // Release 0.2 made this.
     let made = &folder.json("generate random-openings.toml")["datasets"][0];
