@@ -66,6 +66,8 @@ test('the keyboard alone plays and steps, and a pass is announced', async () => 
   await page.keyboard.press('Tab');
   await page.keyboard.press('ArrowLeft');
   await shows(page, '#tally', 'after move 7 of 8');
+  // A move is drawn at once, and enters the address when the server has answered.
+  await page.waitForURL(/at=7/);
   await shows(await open(page.url().slice(lab.url.length)), '#tally', 'after move 7 of 8');
 });
 
