@@ -183,13 +183,14 @@ impl Extractor {
         mut visit: impl FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
         if !self.encoder.has_batch_features() {
-            return self.walk_with(&self.feature_context, games, turns, visit);
+            let games = &mut games.into_iter();
+            return self.walk_with(&self.feature_context, games, turns, &mut visit);
         }
 
         let mut dropped = Dropped::default();
         for games in Vec::from_iter(games).chunks(CHUNK) {
             let feature_context = self.prefetch(games.iter().map(|&(_, record)| record), &turns)?;
-            let games = games.iter().copied();
+            let games = &mut games.iter().copied();
             dropped.merge(&self.walk_with(&feature_context, games, turns.clone(), &mut visit)?);
         }
         Ok(dropped)
@@ -251,17 +252,17 @@ impl Extractor {
         Ok(sampling.draw(&record.moves, eligible))
     }
 
-    #[inline]
-    fn walk_with<'a>(
+    /// Not generic, because it is large and would be compiled again for each of many callers.
+    fn walk_with(
         &self,
         feature_context: &FeatureContext,
-        games: impl IntoIterator<Item = (usize, &'a GameRecord)>,
+        games: &mut dyn Iterator<Item = (usize, &GameRecord)>,
         turns: Range<usize>,
-        mut visit: impl FnMut(&Example) -> Result<()>,
+        visit: &mut dyn FnMut(&Example) -> Result<()>,
     ) -> Result<Dropped> {
         let encoder = &*self.encoder;
         let (mut buffer, mut dropped) = (RowBuffer::default(), Dropped::default());
-        let games = games.into_iter().map(|(game, record)| {
+        let games = games.map(|(game, record)| {
             // A sample is drawn from the whole game.
             let end = if self.sampling.is_some() { usize::MAX } else { turns.end };
             ((game, record), &record.moves[..end.min(record.moves.len())])
