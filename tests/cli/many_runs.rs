@@ -286,6 +286,9 @@ fn runs_that_share_no_model_are_compared_by_their_best() {
     let answer = folder.prose("compare blind corners");
     assert!(answer.starts_with("`logistic` is better in `corners-"), "{answer}");
     assert!(answer.contains("than `tree` in `blind-"), "{answer}");
+
+    folder.text("compare blind corners --to runs.md");
+    assert!(folder.read("runs.md").contains("| logistic against tree |"));
 }
 
 #[test]
@@ -298,6 +301,17 @@ fn a_model_that_only_one_run_has_is_one_difference_in_the_settings() {
     for text in [folder.text("compare c"), folder.read("runs.md")] {
         assert!(text.contains("depth") && !text.contains("models.knn.weights"), "{text}");
     }
+}
+
+#[test]
+fn a_table_of_runs_shows_that_a_model_has_changed_its_kind() {
+    let folder = Folder::new();
+    folder.write("c.toml", NOISE).text("run c.toml --set models.mine.kind=sgd");
+    folder.text("run c.toml --set models.mine.kind=knn");
+    folder.text("compare c --to runs.md");
+
+    let table = folder.read("runs.md");
+    assert!(table.contains("| sgd |") && table.contains("| knn |"), "{table}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::matching::{MatchedFits, matched_fits};
 use super::numbers::{figure, interval, score, share, signed_figure};
 use super::ratings::rating_in_full;
 use super::settings::{
-    SettingDifferences, differing_settings, follows_from_kind, list_changes, setting_text,
+    SettingDifferences, differing_settings, list_changes, setting_text, worth_showing,
 };
 use super::stored::StoredRun;
 use super::table::{Cell, Table, Tone, WIDTH};
@@ -100,8 +100,7 @@ impl<'a> RunComparison<'a> {
         table.names += self.reports.len();
 
         let mut has_changes = false;
-        let values_of = |key: &str| self.settings.get(key).cloned().unwrap_or_default();
-        for (key, values) in self.settings.iter().filter(|it| !follows_from_kind(it.0, values_of)) {
+        for (key, values) in worth_showing(&self.settings) {
             let cells = values.iter().map(|value| {
                 let changes = list_changes(&values[0], value);
                 has_changes |= changes.is_some();
@@ -144,16 +143,10 @@ impl<'a> RunComparison<'a> {
         };
         for it in self.differences.iter().filter(is_shown) {
             let place = self.place_of(it).unwrap_or_default();
-            let against = it.first_model.as_ref().map(|name| format!(" against {name}"));
-            let against = against.unwrap_or_default();
-            table.row([
-                elide_middle(&it.report, 32).into(),
-                format!("{place} {}{against}", it.model).trim().into(),
-                signed_figure(it.difference, it.metric).into(),
-                Cell(interval(it.low, it.high, it.metric), Tone::Faint),
-                it.verdict_cell(),
-                Cell::from(if it.paired { "yes" } else { "no" }),
-            ]);
+            let model = format!("{place} {}{}", it.model, it.against());
+            let names = [elide_middle(&it.report, 32).into(), model.trim().into()];
+            let paired = Cell::from(if it.paired { "yes" } else { "no" });
+            table.row(names.into_iter().chain(it.cells()).chain([paired]));
         }
 
         let tests = count(self.differences.iter().filter(|it| it.difference != 0.0).count());

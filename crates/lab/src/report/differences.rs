@@ -51,16 +51,20 @@ impl Difference {
         if self.difference == 0.0 {
             return vec!["none".into()];
         }
-        let size = signed_figure(self.difference, self.metric);
-        vec![size.into(), interval(self.low, self.high, self.metric).into(), self.verdict_cell()]
+        let verdict = match self.leaks {
+            true => Cell("leak".into(), Tone::Leak),
+            false => verdict(Some(self.verdict), self.metric),
+        };
+        vec![
+            signed_figure(self.difference, self.metric).into(),
+            Cell(interval(self.low, self.high, self.metric), Tone::Faint),
+            verdict,
+        ]
     }
 
-    pub(super) fn verdict_cell(&self) -> Cell {
-        if self.leaks {
-            Cell("leak".into(), Tone::Leak)
-        } else {
-            verdict(Some(self.verdict), self.metric)
-        }
+    /// What follows the model's name, if the first run's model is another.
+    pub(super) fn against(&self) -> String {
+        self.first_model.as_ref().map(|name| format!(" against {name}")).unwrap_or_default()
     }
 }
 

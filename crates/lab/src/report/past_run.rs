@@ -9,11 +9,12 @@ use fliplab_core::disk;
 use fliplab_core::text::plural;
 use fliplab_learn::score::Metric;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::digest::{Leader, RunDigest};
 use super::numbers::{figure, metric_name, share};
-use super::settings::{SettingDifferences, list_changes, setting_text};
+use super::settings::{
+    SettingDifferences, list_changes, model_of_kind, setting_text, worth_showing,
+};
 use super::table::{Cell, Tone};
 use super::views::quoted;
 use crate::experiment::HolmCorrection;
@@ -185,21 +186,20 @@ impl PastRun {
     /// The changes in words. An added or removed model is one change, not one for each key.
     #[doc(hidden)]
     pub fn changes(&self) -> Vec<String> {
-        let whole_model = |(key, values): (&String, &Vec<Value>)| {
-            let (model, place) = key.strip_prefix("models.")?.split_once(".kind")?;
-            let verb = ["added", "removed"][values.iter().position(Value::is_null)?];
-            Some((format!("models.{model}."), format!("{verb} {model}{place}")))
-        };
-        let (models, mut words): (Vec<_>, Vec<_>) =
-            self.changes.iter().filter_map(whole_model).unzip();
-
-        for (key, values) in &self.changes {
-            if !models.iter().any(|model| key.starts_with(model)) {
-                let (then, now) = (&values[0], &values[1]);
-                let in_full = || format!("{} → {}", setting_text(then), setting_text(now));
-                words.push(format!("{key} {}", list_changes(then, now).unwrap_or_else(in_full)));
+        let (mut words, mut settings) = (Vec::new(), Vec::new());
+        for (key, values) in worth_showing(&self.changes) {
+            let (then, now) = (&values[0], &values[1]);
+            match model_of_kind(key) {
+                Some(model) if then.is_null() => words.push(format!("added {model}")),
+                Some(model) if now.is_null() => words.push(format!("removed {model}")),
+                _ => {
+                    let in_full = || format!("{} → {}", setting_text(then), setting_text(now));
+                    let change = list_changes(then, now).unwrap_or_else(in_full);
+                    settings.push(format!("{key} {change}"));
+                }
             }
         }
+        words.append(&mut settings);
         words.extend((self.previous.is_some() && words.is_empty()).then(|| "no setting".into()));
         words
     }

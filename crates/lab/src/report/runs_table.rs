@@ -13,7 +13,7 @@ use super::columns::{self, Escaping};
 use super::compare::RunComparison;
 use super::differences::Difference;
 use super::numbers::{interval, score};
-use super::settings::{FlatSettings, flat_settings, follows_from_kind, setting_text};
+use super::settings::{FlatSettings, differs_by_absence, flat_settings, setting_text};
 use super::stored::StoredRun;
 use super::table::{Cell, Table};
 use super::views::plain;
@@ -121,10 +121,11 @@ impl<'a> RunsTable<'a> {
         };
         // The column of models shows which ones a run has.
         let mut keys = self.differing_keys();
-        keys.retain(|key| !key.ends_with(".kind") && !follows_from_kind(key, values_of));
+        keys.retain(|key| !differs_by_absence(key, values_of));
 
         let names = ["run"].into_iter().chain(has_several.then_some("experiment"));
         let names = Vec::from_iter(names.chain(keys.iter().copied()).chain(["model"]));
+        let model_column = names.len() - 1;
         let figures = ["train", "test", "95% interval", "difference", "its interval", "verdict"];
         let mut table = Table::new(names.len(), names.into_iter().chain(figures));
 
@@ -155,6 +156,7 @@ impl<'a> RunsTable<'a> {
                     if has_several && difference.experiment != fit.experiment {
                         row[1] = format!("against {}", difference.experiment).into();
                     }
+                    row[model_column].0 += &difference.against();
                     table.row(row.into_iter().chain(difference.cells()));
                 }
             }

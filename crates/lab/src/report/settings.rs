@@ -65,17 +65,35 @@ impl<'a> VariantSettings<'a> {
     }
 }
 
-/// Whether `key` differs only because some runs lack its model, which the model's `kind` shows.
-/// `values` gives a key's value in each run.
-pub(super) fn follows_from_kind(key: &str, values: impl Fn(&str) -> Vec<Value>) -> bool {
+/// Splits `models.MODEL.SETTING in VARIANT` into the model, the setting and any ` in VARIANT`.
+fn model_key(key: &str) -> Option<(&str, &str, &str)> {
     let (path, variant) = key.split_at(key.find(" in ").unwrap_or(key.len()));
-    let Some((model, setting)) = path.strip_prefix("models.").and_then(|it| it.split_once('.'))
-    else {
-        return false;
-    };
+    let (model, setting) = path.strip_prefix("models.")?.split_once('.')?;
+    Some((model, setting, variant))
+}
+
+/// If `key` is a model's kind: the model's name, with any ` in VARIANT`.
+pub(super) fn model_of_kind(key: &str) -> Option<String> {
+    let (model, setting, variant) = model_key(key)?;
+    (setting == "kind").then(|| format!("{model}{variant}"))
+}
+
+/// Whether `key` differs only because some runs lack its model. `values` gives a key's value in
+/// each run.
+pub(super) fn differs_by_absence(key: &str, values: impl Fn(&str) -> Vec<Value>) -> bool {
+    let Some((model, _, variant)) = model_key(key) else { return false };
     let kinds = values(&format!("models.{model}.kind{variant}"));
     let with_model = values(key).into_iter().zip(kinds).filter(|(_, kind)| !kind.is_null());
-    setting != "kind" && IndexSet::<_>::from_iter(with_model.map(|(value, _)| value)).len() == 1
+    IndexSet::<_>::from_iter(with_model.map(|(value, _)| value)).len() == 1
+}
+
+/// The differences to show to a reader, for whom its `kind` stands for a model that some runs lack.
+pub(super) fn worth_showing(
+    differences: &SettingDifferences,
+) -> impl Iterator<Item = (&String, &Vec<Value>)> {
+    let values = |key: &str| differences.get(key).cloned().unwrap_or_default();
+    let is_shown = move |key| model_of_kind(key).is_some() || !differs_by_absence(key, values);
+    differences.iter().filter(move |(key, _)| is_shown(key))
 }
 
 /// A value of [`differing_settings`], in words.
