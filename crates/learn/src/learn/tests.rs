@@ -143,6 +143,13 @@ fn linfa_fits_a_weak_signal_and_newton_the_strong_one_on_which_linfa_hangs() {
     }
 }
 
+#[test]
+fn linfa_is_not_given_classes_that_one_column_separates() {
+    let rows = Vec::from_iter((0..40).map(|nth| vec![f64::from(nth % 2); 2]));
+    let model = Problem::of_rows(&rows).fit(json!({ "kind": "logistic" }));
+    assert_eq!(model.fitted_by.as_deref(), Some("fliplab"));
+}
+
 /// Rows with signals from none to perfect, on scales far apart, with outliers and rare indicators.
 fn awkward_rows(rng: &mut Rng) -> Vec<Vec<f64>> {
     let (count, width, classes) = ([6, 40, 400][rng.below(3)], 1 + rng.below(4), 2 + rng.below(3));

@@ -12,13 +12,17 @@ use serde::{Deserialize, Serialize};
 
 use super::lbfgs;
 use super::model::Linear;
-use super::newton::{Loss, Problem, check_parameters};
+use super::newton::{Loss, Outlook, Problem, check_parameters};
 use crate::dataset::{PairEncoding, Samples, Size};
 use crate::model::{FLIPLAB, Output, Trained, Trainer, Training, softmax};
 
 /// linfa's loss is wrong once the logits of two rows are about 34 apart, and then it crawls, hangs
 /// or stops early. It is used only if no logit is estimated to move further than this.
 const MAX_LOGIT_CHANGE: f64 = 12.0;
+
+/// A fit that removes more than this share of the loss may all but separate the classes. The loss is
+/// then far from quadratic, and the logits move much further than estimated.
+const MAX_GAIN: f64 = 0.2;
 
 /// The intercept of a class without rows, such as a centre square. Its optimum is at minus
 /// infinity, and here its probability is 0 already.
@@ -66,7 +70,7 @@ impl Trainer for Logistic {
         let mut theta = without_features(samples, self.fit_intercept);
 
         if lbfgs::is_quick(samples)
-            && problem.max_logit_change(&CrossEntropy, &theta)? <= MAX_LOGIT_CHANGE
+            && is_weak_signal(problem.outlook(&CrossEntropy, &theta)?)
             && let Some(weights) = lbfgs::fit(samples, alpha, self.fit_intercept, &theta, progress)
             && weights.iter().all(|weight| weight.is_finite())
         {
@@ -80,6 +84,10 @@ impl Trainer for Logistic {
         let weights = problem.solve(&CrossEntropy, theta, self.max_iter, progress)?;
         Ok(Trained::by(FLIPLAB, Linear::new(weights.view(), Output::Logits)))
     }
+}
+
+fn is_weak_signal(outlook: Outlook) -> bool {
+    outlook.logit_change <= MAX_LOGIT_CHANGE && outlook.gain <= MAX_GAIN
 }
 
 /// Where both solvers start: no weight on any column, and intercepts that give each class its

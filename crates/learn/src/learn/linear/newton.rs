@@ -71,6 +71,15 @@ struct NewtonStep {
     preconditioner: Array2<f64>,
 }
 
+/// What a quadratic approximation of the loss at some coefficients predicts of the whole fit.
+pub(super) struct Outlook {
+    /// How far any score can move among the coefficients that are no worse. They lie within twice
+    /// the Newton decrement.
+    pub(super) logit_change: f64,
+    /// The share of the loss that the fit removes.
+    pub(super) gain: f64,
+}
+
 impl<'a> Problem<'a> {
     /// The penalty is `alpha` times half the square of each weight. `intercept` is that factor for
     /// the intercept, or `None` to fix the intercept at 0.
@@ -144,14 +153,15 @@ impl<'a> Problem<'a> {
         Ok(self.step(loss, &point)?.decrement <= CLOSE_ENOUGH * (1.0 + point.value))
     }
 
-    /// How far any score can move among the coefficients that are no worse than `theta`. Under a
-    /// quadratic approximation of the loss, they lie within twice the Newton decrement.
-    pub(super) fn max_logit_change(&self, loss: &impl Loss, theta: &Array2<f64>) -> Result<f64> {
-        let NewtonStep { decrement, preconditioner, .. } =
-            self.step(loss, &self.iterate(loss, theta))?;
+    pub(super) fn outlook(&self, loss: &impl Loss, theta: &Array2<f64>) -> Result<Outlook> {
+        let point = self.iterate(loss, theta);
+        let NewtonStep { decrement, preconditioner, .. } = self.step(loss, &point)?;
         let leverages =
             self.blocks().flat_map(|(_, x)| (x.dot(&preconditioner) * x).sum_axis(Axis(1)));
-        Ok(2.0 * (decrement * leverages.fold(0.0, f64::max)).sqrt())
+        Ok(Outlook {
+            logit_change: 2.0 * (decrement * leverages.fold(0.0, f64::max)).sqrt(),
+            gain: decrement / 2.0 / point.value,
+        })
     }
 
     /// Blocks of standardised rows plus an intercept column, each with the index of its first case.
