@@ -13,6 +13,8 @@ const SLACK: f64 = 1.25;
 /// and a factor for the spare capacity of vectors.
 const RESERVED_BY_THREADS: f64 = 140e6;
 const RESERVED_BY_BYTE: f64 = 1.1;
+/// Less than this is not worth a measurement, which reads a dozen of the system's files.
+const NEGLIGIBLE: f64 = 100e3;
 
 /// The memory of this process at one moment, in bytes.
 #[derive(Clone, Copy)]
@@ -86,7 +88,7 @@ fn address_space() -> Option<u64> {
 
 /// Checks that `what`, which allocates `more` bytes, fits in the memory that is free now.
 pub fn ensure(more: f64, what: &str) -> Result<()> {
-    MemoryBudget::measure().ensure(more, what)
+    if more < NEGLIGIBLE { Ok(()) } else { MemoryBudget::measure().ensure(more, what) }
 }
 
 /// The worst combined peak of some tasks, when each thread runs one at a time.
